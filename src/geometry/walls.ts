@@ -1,0 +1,158 @@
+import Flatbush from "flatbush";
+import {
+  type Box,
+  boxAround,
+  boxContains,
+  boxOutline,
+  clamp,
+  type Outline,
+  type Point,
+  polygonContains,
+} from "./shapes.ts";
+
+export interface Wall {
+  readonly points: Outline;
+  /** A solid wall is a filled polygon; any other is a thin line through its points. */
+  readonly solid: boolean;
+}
+
+/** The gap kept between a body and a wall, so that rounding never starts a step inside one. */
+const SKIN = 1e-4;
+const MAX_SLIDES = 4;
+
+/** Everything in a space that stops movement, its edge included. */
+export class Walls {
+  readonly #walls: readonly Wall[];
+  readonly #bounds: Box | null;
+  readonly #index: Flatbush | null = null;
+  // The earliest contact of the sweep in progress.
+  #hitTime = 1;
+  #normalX = 0;
+  #normalY = 0;
+
+  constructor(walls: readonly Wall[], bounds: Box | null) {
+    this.#bounds = bounds;
+    const edges: Wall[] = [];
+    if (bounds) {
+      const ring = [...boxOutline(bounds), bounds.minX, bounds.minY];
+      for (let i = 0; i < 8; i += 2) edges.push({ points: ring.slice(i, i + 4), solid: false });
+    }
+    this.#walls = walls.concat(edges);
+    if (this.#walls.length === 0) return;
+    this.#index = new Flatbush(this.#walls.length);
+    for (const wall of this.#walls) {
+      const box = boxAround(wall.points);
+      this.#index.add(box.minX, box.minY, box.maxX, box.maxY);
+    }
+    this.#index.finish();
+  }
+
+  /** Whether a disc of this radius overlaps a wall or lies beyond the edge. With no radius, tests the point. */
+  blocked(x: number, y: number, radius = 0): boolean {
+    if (this.#bounds && !boxContains(this.#bounds, x, y)) return true;
+    for (const found of this.#index?.search(x - radius, y - radius, x + radius, y + radius) ?? []) {
+      const { points, solid } = this.#walls[found]!;
+      if (solid && polygonContains(points, x, y)) return true;
+      for (let i = solid ? 0 : 2; i < points.length; i += 2) {
+        const j = (i || points.length) - 2;
+        if (distanceToSegment(x, y, points[j]!, points[j + 1]!, points[i]!, points[i + 1]!) < radius) return true;
+      }
+    }
+    return false;
+  }
+
+  /** The point itself if a disc fits there, else the nearest place that fits, in steps of half a metre. */
+  nearestFree(x: number, y: number, radius: number, withinMetres = 128): Point | null {
+    let best: Point | null = null;
+    let bestDistance = Infinity;
+    for (let ring = 0; ring / 2 <= withinMetres && ring < bestDistance; ring++) {
+      for (let i = -ring; i <= ring; i++) {
+        for (let j = -ring; j <= ring; j += Math.abs(i) === ring ? 1 : 2 * ring) {
+          const distance = Math.hypot(i, j);
+          if (distance >= bestDistance || this.blocked(x + i / 2, y + j / 2, radius + SKIN)) continue;
+          best = { x: x + i / 2, y: y + j / 2 };
+          bestDistance = distance;
+        }
+      }
+    }
+    return best;
+  }
+
+  /** Moves a disc by (dx, dy), sliding along what it meets. The whole path is swept, so no speed tunnels. */
+  slide(body: { x: number; y: number }, dx: number, dy: number, radius: number): void {
+    const size = Math.max(radius, SKIN);
+    const reach = Math.sqrt(dx * dx + dy * dy) + size + SKIN;
+    const near = this.#index?.search(body.x - reach, body.y - reach, body.x + reach, body.y + reach);
+    if (!near?.length) {
+      body.x += dx;
+      body.y += dy;
+      return;
+    }
+    let restX = dx;
+    let restY = dy;
+    for (let slide = 0; slide < MAX_SLIDES; slide++) {
+      this.#hitTime = 1;
+      for (const found of near) this.#sweepWall(this.#walls[found]!, body, restX, restY, size);
+      const time = this.#hitTime;
+      body.x += restX * time;
+      body.y += restY * time;
+      if (time === 1) return;
+      const into = restX * this.#normalX + restY * this.#normalY;
+      restX = (restX - into * this.#normalX) * (1 - time);
+      restY = (restY - into * this.#normalY) * (1 - time);
+      // In a corner the slide would turn against the wish, and the body would shake.
+      if (restX * dx + restY * dy <= 0) return;
+    }
+  }
+
+  #sweepWall({ points, solid }: Wall, { x, y }: Point, dx: number, dy: number, radius: number): void {
+    for (let i = 0; i < points.length; i += 2) {
+      const fromX = x - points[i]!;
+      const fromY = y - points[i + 1]!;
+      this.#sweepCorner(fromX, fromY, dx, dy, radius);
+      if (i === 0 && !solid) continue;
+      const j = (i || points.length) - 2;
+      this.#sweepSide(fromX, fromY, points[j]! - points[i]!, points[j + 1]! - points[i + 1]!, dx, dy, radius);
+    }
+  }
+
+  /** The side runs from the origin to (sideX, sideY). */
+  #sweepSide(x: number, y: number, sideX: number, sideY: number, dx: number, dy: number, radius: number): void {
+    const length = Math.sqrt(sideX * sideX + sideY * sideY);
+    if (length === 0) return;
+    const across = (y * sideX - x * sideY) / length;
+    const normalX = (across < 0 ? sideY : -sideY) / length;
+    const normalY = (across < 0 ? -sideX : sideX) / length;
+    const approach = -(dx * normalX + dy * normalY);
+    const gap = Math.abs(across) - radius;
+    if (approach <= 1e-9 || gap > approach) return;
+    const touch = Math.max(0, gap / approach);
+    const along = ((x + dx * touch) * sideX + (y + dy * touch) * sideY) / length;
+    if (along >= 0 && along <= length) this.#hit((gap - SKIN) / approach, normalX, normalY);
+  }
+
+  /** The corner is at the origin. */
+  #sweepCorner(x: number, y: number, dx: number, dy: number, radius: number): void {
+    const approach = -(x * dx + y * dy);
+    const speedSquared = dx * dx + dy * dy;
+    const distanceSquared = x * x + y * y;
+    const entry = (reach: number): number =>
+      (approach - Math.sqrt(approach * approach - speedSquared * (distanceSquared - reach * reach))) / speedSquared;
+    if (approach <= 1e-9 || !(entry(radius) <= 1)) return;
+    const time = Math.max(0, entry(radius + SKIN));
+    const length = Math.hypot(x + dx * time, y + dy * time);
+    this.#hit(time, (x + dx * time) / length, (y + dy * time) / length);
+  }
+
+  #hit(time: number, normalX: number, normalY: number): void {
+    if (Math.max(0, time) >= this.#hitTime) return;
+    this.#hitTime = Math.max(0, time);
+    this.#normalX = normalX;
+    this.#normalY = normalY;
+  }
+}
+
+function distanceToSegment(x: number, y: number, ax: number, ay: number, bx: number, by: number): number {
+  const along = clamp(((x - ax) * (bx - ax) + (y - ay) * (by - ay)) / ((bx - ax) ** 2 + (by - ay) ** 2) || 0, 0, 1);
+  return Math.hypot(x - ax - along * (bx - ax), y - ay - along * (by - ay));
+}

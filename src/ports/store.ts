@@ -1,0 +1,37 @@
+/**
+ * `value` is plain data: null, booleans, numbers, strings, arrays, plain objects and Maps with string keys.
+ * Neither side changes a value once it has passed it on.
+ */
+export interface Row<Value = unknown> {
+  /** At most 1,500 bytes of UTF-8, with no NUL. */
+  readonly key: string;
+  /** The one index: rows are listed by shelf. At most 400 bytes of UTF-8, with no NUL. */
+  readonly shelf: string;
+  /** What a commit compares. The writer chooses it, and may keep it the same. */
+  readonly tag: string;
+  readonly value: Value;
+}
+
+/** A commit names each key once. */
+export interface Change {
+  readonly key: string;
+  /** The tag that the row must have, or null if it must not exist. */
+  readonly expect: string | null;
+  /** The new contents, or null to delete the row. Without it the change is only a condition. */
+  readonly put?: Omit<Row, "key"> | null;
+}
+
+export interface Store {
+  /** The rows as they were at one moment, no older than any commit that has finished, in any process. */
+  read(keys: readonly string[]): Promise<(Row | undefined)[]>;
+  /** Every row on these shelves at one such moment, in no particular order. */
+  list(shelves: readonly string[]): Promise<Row[]>;
+  /**
+   * Makes all the changes, durably, and gives an empty list; or makes none, and gives the keys (at least one) whose
+   * expectation failed. Commits are serialisable. After a rejection the outcome is unknown, and may still be to come.
+   */
+  commit(changes: readonly Change[]): Promise<string[]>;
+  /** Every row of the store as it was at one moment, without holding them all in memory. */
+  scan(): AsyncIterable<Row>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,107 @@
+import type { Box, Outline, Point, Shape } from "../geometry/shapes.ts";
+import type { Wall } from "../geometry/walls.ts";
+
+/** What every reader makes of a file, whatever its format. All lengths are in metres. */
+export interface SpaceMap {
+  /** The file's stem, made unique among the maps that were read together. */
+  readonly name: string;
+  /** The absolute path of the file. */
+  readonly file: string;
+  /** The edge, which is a wall. Null for a space without one. */
+  readonly bounds: Box | null;
+  readonly walls: readonly Wall[];
+  readonly zones: readonly Zone[];
+  /** Named entries are markers too. */
+  readonly markers: readonly Marker[];
+  readonly paths: readonly Path[];
+  readonly doors: readonly Door[];
+  /** Where players arrive unless told otherwise. */
+  readonly entry: Point;
+  readonly properties: Properties;
+  /** Built on request, since only a viewer needs it. */
+  art(): Art;
+}
+
+/** The opened file's map first, then those that its doors lead to. */
+export interface MapSet {
+  readonly maps: readonly SpaceMap[];
+  readonly warnings: readonly string[];
+}
+
+export type Property = string | number | boolean | null | readonly Property[] | Properties;
+export interface Properties {
+  readonly [name: string]: Property;
+}
+
+/** Red, green and blue, from 0 to 1. */
+export type Color = readonly [number, number, number];
+
+export interface Features {
+  readonly fog?: { readonly near: number; readonly far: number; readonly color: Color };
+  readonly sounds?: readonly { readonly url: string; readonly volume: number; readonly loop: boolean }[];
+}
+
+export interface Zone {
+  readonly name: string;
+  readonly class: string;
+  readonly priority: number;
+  readonly shape: Shape;
+  readonly features: Features;
+  readonly properties: Properties;
+}
+
+export interface Marker {
+  readonly name: string;
+  readonly class: string;
+  readonly x: number;
+  readonly y: number;
+  readonly z: number;
+  readonly heading: number;
+  readonly properties: Properties;
+}
+
+export interface Path {
+  readonly name: string;
+  readonly class: string;
+  readonly points: Outline;
+  readonly properties: Properties;
+}
+
+export interface Door {
+  readonly name: string;
+  readonly shape: Shape;
+  /** `space#marker`, or `space` for its default entry. */
+  readonly to: string;
+}
+
+/** A map's pictures, flat on the ground. */
+export interface Art {
+  /** Absolute paths of pictures that exist. */
+  readonly images: readonly string[];
+  readonly stamps: readonly Stamp[];
+  /** Bottom first. */
+  readonly layers: readonly ArtLayer[];
+  readonly background: Color | null;
+}
+
+/** A rectangle of a picture, and how it lies relative to the point where it is stamped. */
+export interface Stamp {
+  readonly image: number;
+  /** x, y, width and height in pixels, from the picture's top left. Null for the whole picture. */
+  readonly source: readonly [number, number, number, number] | null;
+  /** Where the rectangle's top left corner lands. */
+  readonly corner: readonly [number, number];
+  /** From there to its top right corner. */
+  readonly across: readonly [number, number];
+  /** From there to its bottom left corner. */
+  readonly down: readonly [number, number];
+}
+
+export interface ArtLayer {
+  readonly name: string;
+  readonly opacity: number;
+  /** Drawn over the entities, as roofs and treetops are. */
+  readonly overhead: boolean;
+  /** stamp, x, y for each thing drawn, in drawing order. */
+  readonly cells: readonly number[];
+}
