@@ -1,0 +1,28 @@
+import type { Box } from "../geometry/shapes.ts";
+import type { Wall } from "../geometry/walls.ts";
+import type { Art, SpaceMap, Zone } from "./map.ts";
+
+/** What anyone may know of a space's map: enough to draw it. */
+export interface Scene {
+  readonly bounds: Box | null;
+  readonly walls: readonly Wall[];
+  /** Without their properties, which belong to the game's server code and may be secret. */
+  readonly zones: readonly Pick<Zone, "name" | "class" | "shape">[];
+  /** Its `images` are URLs, relative to the viewer's page. */
+  readonly art: Art;
+}
+
+/** Fields are copied by name, so that one added to the map is not published by accident. */
+export function sceneOf(map: SpaceMap, art: Art, pictureUrl: (index: number) => string): Scene {
+  return {
+    bounds: map.bounds,
+    walls: map.walls,
+    zones: map.zones.map((zone) => ({ name: zone.name, class: zone.class, shape: zone.shape })),
+    art: {
+      images: art.images.map((_path, index) => pictureUrl(index)),
+      stamps: art.stamps,
+      layers: art.layers,
+      background: art.background,
+    },
+  };
+}
