@@ -200,7 +200,7 @@ export function layOutTown() {
   const site = new Site(96, 64);
   site.marker("start", "", 44.5, 36.5);
   for (const [trade, x, y] of VILLAGERS) site.marker(trade, "villager", x, y);
-  site.zone("market", 36.5, 29.5, 16, 11);
+  site.zone("market", 36, 30.25, 17, 12);
   site.zone("orchard", 8, 7, 21, 10);
   site.zone("pond", 6, 46, 20, 14, { ellipse: true });
   site.zone("fields", 81, 40, 12, 17);

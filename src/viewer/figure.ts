@@ -1,0 +1,86 @@
+import { Color, Euler, MathUtils, Matrix4, SRGBColorSpace, type Vector3 } from "three";
+import { pick, seededRandom } from "../base/random.ts";
+import type { Entity } from "../client/index.ts";
+import { FIGURE_HEIGHT, type SHAPES } from "./figure-shapes.ts";
+import { PITCH } from "./stage.ts";
+
+/** Seen from so high, an upright figure would be all hat. It leans back, as the houses in tile art do. */
+const LEAN = PITCH - MathUtils.degToRad(22);
+const STRIDE_RADIANS_PER_METRE = 4;
+const FASTEST_STRIDE_RADIANS_PER_SECOND = 17;
+const TURN_PER_SECOND = 14;
+
+const colors = (...list: string[]): Color[] => list.map((color) => new Color(color));
+const SKINS = colors("#ffdcbc", "#f6c79e", "#e2a877", "#bd8154", "#94603f");
+const HAIRS = colors("#3b2f38", "#5c3a28", "#8c5230", "#c4622d", "#e8bd5c", "#d9d5d6");
+const LEATHER = new Color("#5a3c2e");
+const STRAW = new Color("#ecc970");
+
+export type Part = keyof typeof SHAPES;
+
+const body = new Matrix4();
+const limb = new Matrix4();
+const attitude = new Euler();
+
+/** How one entity looks, which follows from its id and so is the same for everyone, and how it is stepping. */
+export class Figure {
+  readonly entity: Entity;
+  readonly #outfit: [Part, Color][];
+  readonly #skin: Color;
+  readonly #height: number;
+  #x: number;
+  #y: number;
+  #heading: number;
+  #phase = 0;
+  /** From 0 at rest to 1 in full stride. */
+  #swing = 0;
+
+  constructor(entity: Entity) {
+    this.entity = entity;
+    this.#x = entity.x;
+    this.#y = entity.y;
+    this.#heading = entity.heading;
+    const random = seededRandom(entity.id);
+    const cloth = new Color().setHSL(random(), entity.player ? 0.78 : 0.36, 0.56, SRGBColorSpace);
+    const hair = pick(random, HAIRS)!;
+    this.#skin = pick(random, SKINS)!;
+    this.#outfit = [
+      ["tunic", cloth],
+      ["head", this.#skin],
+      ["hair", hair],
+    ];
+    const style = random();
+    if (entity.player) this.#outfit.push(["pointedHat", cloth]);
+    else if (style < 0.6) this.#outfit.push(style < 0.3 ? ["strawHat", STRAW] : ["bun", hair]);
+    this.#height = FIGURE_HEIGHT + (entity.player ? 0.2 : 0);
+  }
+
+  /** Where the name goes. */
+  get crown(): [x: number, y: number, z: number] {
+    const { x, y, z } = this.entity;
+    return [x, y - this.#height * Math.sin(LEAN), z + this.#height * Math.cos(LEAN)];
+  }
+
+  advance(seconds: number): void {
+    const { x, y, heading } = this.entity;
+    const metres = Math.hypot(x - this.#x, y - this.#y);
+    this.#x = x;
+    this.#y = y;
+    const ease = 1 - Math.exp(-TURN_PER_SECOND * seconds);
+    this.#phase += Math.min(metres * STRIDE_RADIANS_PER_METRE, seconds * FASTEST_STRIDE_RADIANS_PER_SECOND);
+    this.#swing = MathUtils.lerp(this.#swing, metres > seconds * 0.2 ? 1 : 0, ease);
+    this.#heading += (MathUtils.euclideanModulo(heading - this.#heading + Math.PI, 2 * Math.PI) - Math.PI) * ease;
+  }
+
+  /** Gives each part its place, for a figure whose feet are at `feet`. The matrix is reused after each call. */
+  pose(feet: Vector3, draw: (part: Part, matrix: Matrix4, color: Color) => void): void {
+    const step = Math.sin(this.#phase) * this.#swing;
+    body.makeRotationFromEuler(attitude.set(-LEAN, -this.#heading, -0.1 * this.#swing));
+    body.setPosition(feet.x, feet.y + Math.abs(step) * 0.12, feet.z);
+    for (const [part, color] of this.#outfit) draw(part, body, color);
+    for (const side of [-1, 1]) {
+      draw("boot", limb.makeTranslation(side * step * 0.2, 0, side * 0.12).premultiply(body), LEATHER);
+      draw("hand", limb.makeTranslation(-side * step * 0.17, 0, side * 0.3).premultiply(body), this.#skin);
+    }
+  }
+}

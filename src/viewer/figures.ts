@@ -1,0 +1,84 @@
+import { BackSide, type BufferGeometry, Matrix4, MeshBasicMaterial, MeshLambertMaterial, Vector3 } from "three";
+import type { Client } from "../client/index.ts";
+import { Copies } from "./copies.ts";
+import { Figure, type Part } from "./figure.ts";
+import { HALO, SHADOW, SHAPES } from "./figure-shapes.ts";
+import type { Labels } from "./labels.ts";
+import { FLAT, STRATA, type Stage } from "./stage.ts";
+
+const INK_WIDTH = 0.04;
+/** An ink line doubles a figure's triangles, so in a crowd only the nearest have one. */
+const MOST_INKED = 40;
+
+/** A slightly larger shape, whose inside shows round the real one as an ink line. */
+function swollen(shape: BufferGeometry): BufferGeometry {
+  const geometry = shape.clone();
+  const positions = geometry.getAttribute("position").array;
+  const normals = geometry.getAttribute("normal").array;
+  positions.set(positions.map((value, i) => value + normals[i]! * INK_WIDTH));
+  return geometry;
+}
+
+/** Draws every entity that is on the screen, in a number of draw calls that does not grow with the crowd. */
+export class Figures {
+  readonly #stage: Stage;
+  readonly #client: Client;
+  readonly #figures = new Set<Figure>();
+  readonly #parts = new Map<Part, { fill: Copies; ink: Copies }>();
+  readonly #shadows: Copies;
+  readonly #halo: Copies;
+
+  constructor(stage: Stage, client: Client) {
+    this.#stage = stage;
+    this.#client = client;
+    const fill = new MeshLambertMaterial({ vertexColors: true });
+    const ink = new MeshBasicMaterial({ color: "#33242b", side: BackSide });
+    for (const [part, shape] of Object.entries(SHAPES)) {
+      this.#parts.set(part as Part, {
+        fill: new Copies(stage.scene, shape, fill, STRATA.standing),
+        ink: new Copies(stage.scene, swollen(shape), ink, STRATA.standing),
+      });
+    }
+    const mark = (shape: BufferGeometry, color: string, opacity: number): Copies =>
+      new Copies(stage.scene, shape, new MeshBasicMaterial({ ...FLAT, color, opacity }), STRATA.shadows);
+    this.#shadows = mark(SHADOW, "#23284a", 0.3);
+    this.#halo = mark(HALO, "#ffd45e", 0.95);
+    client.each("*", (entity) => {
+      const figure = new Figure(entity);
+      this.#figures.add(figure);
+      return () => this.#figures.delete(figure);
+    });
+  }
+
+  update(seconds: number, labels: Labels): void {
+    for (const { fill, ink } of this.#parts.values()) {
+      fill.clear();
+      ink.clear();
+    }
+    this.#shadows.clear();
+    this.#halo.clear();
+    for (const figure of this.#figures) figure.advance(seconds);
+
+    const { me } = this.#client;
+    const distance = ({ entity }: Figure): number => Math.hypot(entity.x - me.x, entity.y - me.y);
+    const shown = [...this.#figures]
+      .filter(({ entity }) => this.#stage.project(entity.x, entity.y, entity.z))
+      .sort((a, b) => distance(a) - distance(b));
+    const feet = new Vector3();
+    const underfoot = new Matrix4();
+    for (const [rank, figure] of shown.entries()) {
+      const { entity } = figure;
+      feet.set(entity.x, entity.z, entity.y).sub(this.#stage.focus);
+      this.#shadows.add(underfoot.setPosition(feet));
+      if (entity.id === me.id) this.#halo.add(underfoot);
+      figure.pose(feet, (part, matrix, color) => {
+        const { fill, ink } = this.#parts.get(part)!;
+        fill.add(matrix, color);
+        if (rank < MOST_INKED) ink.add(matrix);
+      });
+      const { name } = entity.state;
+      const kind = entity.id === me.id ? "me" : entity.player ? "player" : "npc";
+      if (typeof name === "string") labels.show(entity, kind, name, ...figure.crown);
+    }
+  }
+}

@@ -1,0 +1,60 @@
+import { DoubleSide, type Mesh, ShaderMaterial, Vector2 } from "three";
+import { type Box, boxOutline } from "../geometry/shapes.ts";
+import { overlapOf } from "./outlines.ts";
+import type { Feature } from "./patch.ts";
+import { FLAT, STRATA } from "./stage.ts";
+import { Triangles } from "./triangles.ts";
+
+/** The pattern repeats after this many metres, so that its coordinates can stay small. */
+const PERIOD = 64;
+
+const vertexShader = /* glsl */ `
+  uniform vec2 phase;
+  varying vec2 vAt;
+
+  void main() {
+    vAt = position.xz + phase;
+    gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);
+  }
+`;
+
+const fragmentShader = /* glsl */ `
+  varying vec2 vAt;
+
+  void main() {
+    vec2 square = mod(floor(vAt), ${PERIOD}.0);
+    float chequer = mod(square.x + square.y, 2.0);
+    float mottle = fract(dot(square, square.yx * vec2(0.371, 0.593) + vec2(0.137, 0.719)));
+    gl_FragColor = vec4(vec3(0.53, 0.70, 0.44) + chequer * 0.018 + mottle * vec3(0.026, 0.016, 0.0), 1.0);
+  }
+`;
+
+/** A lawn for a space without art, mown in squares of a metre so that the eye can tell it is moving. */
+export class Ground implements Feature {
+  readonly #phase = new Vector2();
+  readonly #material = new ShaderMaterial({
+    ...FLAT,
+    side: DoubleSide,
+    uniforms: { phase: { value: this.#phase } },
+    vertexShader,
+    fragmentShader,
+  });
+  readonly #bounds: Box | null;
+
+  constructor(bounds: Box | null) {
+    this.#bounds = bounds;
+  }
+
+  build(area: Box): Mesh[] {
+    const box = overlapOf(area, this.#bounds ?? area);
+    if (!box) return [];
+    const lawn = new Triangles(area);
+    lawn.level(boxOutline(box));
+    this.#phase.set(area.minX % PERIOD, area.minY % PERIOD);
+    return [lawn.toMesh(this.#material, STRATA.ground)];
+  }
+
+  dispose(): void {
+    this.#material.dispose();
+  }
+}

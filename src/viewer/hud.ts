@@ -1,0 +1,56 @@
+import type { Client, Status } from "../client/index.ts";
+
+export function element(id: string): HTMLElement {
+  return document.getElementById(id)!;
+}
+
+/** Names come from other players, so they are only ever set as text. An unchanged text costs no layout. */
+export function setText(target: HTMLElement, text: string): void {
+  if (target.textContent !== text) target.textContent = text;
+}
+
+type MapStatus = "loading" | "ready" | { readonly failure: string };
+
+/** Where the player is, and what is wrong if anything is. */
+export class Hud {
+  #status: Status | "failed" = "connected";
+  #reason = "";
+  #map: MapStatus = "loading";
+
+  setStatus(status: Status | "failed", reason = ""): void {
+    this.#status = status;
+    this.#reason = reason;
+    this.#showStatus();
+  }
+
+  setMapStatus(status: MapStatus): void {
+    this.#map = status;
+    this.#showStatus();
+  }
+
+  showPlace({ me, space, entities }: Client): void {
+    let players = 0;
+    for (const entity of entities.values()) if (entity.player) players++;
+    setText(element("space"), space.name);
+    setText(element("region"), `region ${Math.floor(me.x / space.unit)}, ${Math.floor(me.y / space.unit)}`);
+    setText(element("company"), `${players} ${players === 1 ? "player" : "players"} in view`);
+  }
+
+  #notice(): { text: string; failed: boolean } {
+    if (this.#status === "failed") return { text: `Cannot join: ${this.#reason}`, failed: true };
+    if (this.#status === "closed") return { text: `Disconnected: ${this.#reason}`, failed: true };
+    if (this.#status === "reconnecting") return { text: "Reconnecting…", failed: false };
+    if (typeof this.#map === "object") return { text: `Cannot load the map: ${this.#map.failure}`, failed: true };
+    return { text: this.#map === "loading" ? "Loading the map…" : "", failed: false };
+  }
+
+  #showStatus(): void {
+    const { text, failed } = this.#notice();
+    const notice = element("status");
+    setText(notice, text);
+    notice.hidden = text === "";
+    notice.classList.toggle("failed", failed);
+    element("place").hidden = this.#status === "failed";
+    element("help").hidden = this.#status !== "connected";
+  }
+}

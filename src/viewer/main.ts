@@ -1,0 +1,78 @@
+import { messageOf } from "../base/errors.ts";
+import { type Client, connect } from "../client/index.ts";
+import { Controls } from "./controls.ts";
+import { Figures } from "./figures.ts";
+import { element, Hud } from "./hud.ts";
+import { Labels } from "./labels.ts";
+import { loadScenery, type Scenery } from "./scenery.ts";
+import { Stage } from "./stage.ts";
+
+declare global {
+  interface Window {
+    /** The page's client, for the console. */
+    marchland: Client;
+  }
+}
+
+/** A tab that comes back from the background must not treat its absence as one long frame. */
+const LONGEST_FRAME_SECONDS = 0.25;
+
+async function start(hud: Hud): Promise<void> {
+  const canvas = element("view") as HTMLCanvasElement;
+  const stage = new Stage(canvas);
+  const query = new URLSearchParams(location.search);
+  const client = await connect(location.href, {
+    name: query.get("name") ?? undefined,
+    token: query.get("token") ?? undefined,
+  });
+  window.marchland = client;
+
+  const labels = new Labels(element("labels"), stage);
+  const figures = new Figures(stage, client);
+  const steer = (): void => {
+    // A game with a movement of its own may take other inputs, which only its own client knows how to give.
+    if (client.me.input.includes("x") && client.me.input.includes("y")) client.me.move(controls.direction());
+  };
+  const controls = new Controls(canvas, { steer, zoom: (factor) => stage.zoom(factor) });
+
+  let scenery: Scenery | undefined;
+  let loading: AbortController | undefined;
+  const enterSpace = async (): Promise<void> => {
+    loading?.abort();
+    loading = new AbortController();
+    const { signal } = loading;
+    scenery?.dispose();
+    scenery = undefined;
+    hud.setMapStatus("loading");
+    try {
+      scenery = await loadScenery(stage, client.space, signal);
+      hud.setMapStatus("ready");
+    } catch (error) {
+      if (!signal.aborted) hud.setMapStatus({ failure: messageOf(error) });
+    }
+  };
+  client.onSpace(enterSpace);
+  hud.setStatus(client.status);
+  client.onStatus((status, reason) => {
+    hud.setStatus(status, reason?.message);
+    // The map may have been asked for while the server was away.
+    if (status === "connected" && !scenery) enterSpace();
+  });
+
+  let lastMs = performance.now();
+  stage.animate(() => {
+    const nowMs = performance.now();
+    const seconds = Math.min((nowMs - lastMs) / 1000, LONGEST_FRAME_SECONDS);
+    lastMs = nowMs;
+    steer();
+    client.update(nowMs);
+    stage.follow(client.me, seconds);
+    scenery?.update(labels);
+    figures.update(seconds, labels);
+    labels.finishFrame();
+    hud.showPlace(client);
+  });
+}
+
+const hud = new Hud();
+start(hud).catch((error: unknown) => hud.setStatus("failed", messageOf(error)));

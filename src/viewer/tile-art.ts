@@ -1,0 +1,129 @@
+import { BufferAttribute, BufferGeometry, Mesh } from "three";
+import { type Box, boxAround } from "../geometry/shapes.ts";
+import type { Art, ArtLayer, Stamp } from "../world/map.ts";
+import { type Feature, indexBoxes } from "./patch.ts";
+import type { Picture } from "./picture.ts";
+import { STRATA } from "./stage.ts";
+
+interface Quad {
+  readonly stamp: Stamp;
+  readonly x: number;
+  readonly y: number;
+  readonly opacity: number;
+}
+
+interface Batch {
+  readonly image: number;
+  readonly quads: Quad[];
+}
+
+const CORNERS = [
+  [0, 0],
+  [1, 0],
+  [0, 1],
+  [1, 1],
+] as const;
+const TRIANGLES = [0, 2, 1, 1, 2, 3];
+
+function cornerOf({ stamp, x, y }: Quad, u: number, v: number): [number, number] {
+  const { corner, across, down } = stamp;
+  return [x + corner[0] + u * across[0] + v * down[0], y + corner[1] + u * across[1] + v * down[1]];
+}
+
+function boxOf(quad: Quad): Box {
+  const [left, top] = cornerOf(quad, 0, 0);
+  const { across, down } = quad.stamp;
+  const box = boxAround([0, 0, across[0], across[1], down[0], down[1], across[0] + down[0], across[1] + down[1]]);
+  return { minX: left + box.minX, minY: top + box.minY, maxX: left + box.maxX, maxY: top + box.maxY };
+}
+
+/** The layers of a map's art that lie under the entities, or those that lie over them. */
+export class TileArt implements Feature {
+  readonly isEmpty: boolean;
+  readonly #pictures: readonly (Picture | undefined)[];
+  readonly #stratum: number;
+  readonly #layers: ((area: Box) => Quad[])[];
+
+  /** A picture that could not be loaded is undefined, and what is stamped from it is left out. */
+  constructor(art: Art, pictures: readonly (Picture | undefined)[], overhead: boolean) {
+    this.#pictures = pictures;
+    this.#stratum = overhead ? STRATA.overhead : STRATA.art;
+    const drawable = ({ cells }: ArtLayer): boolean =>
+      cells.some((stamp, i) => i % 3 === 0 && pictures[art.stamps[stamp]!.image]);
+    const layers = art.layers.filter((layer) => layer.overhead === overhead && drawable(layer));
+    this.isEmpty = layers.length === 0;
+    this.#layers = layers.map(({ cells, opacity }) => {
+      const quad = (i: number): Quad => ({
+        stamp: art.stamps[cells[i * 3]!]!,
+        x: cells[i * 3 + 1]!,
+        y: cells[i * 3 + 2]!,
+        opacity,
+      });
+      const search = indexBoxes(cells.length / 3, (i) => boxOf(quad(i)));
+      return (area) => search(area).map(quad);
+    });
+  }
+
+  build(area: Box): Mesh[] {
+    const quads = this.#layers.flatMap((search) => search(area)).filter(({ stamp }) => this.#pictures[stamp.image]);
+    return batch(quads, area).map(({ image, quads }, i, batches) => {
+      const picture = this.#pictures[image]!;
+      const mesh = new Mesh(geometryOf(quads, picture, area), picture.material);
+      mesh.renderOrder = this.#stratum + i / batches.length;
+      return mesh;
+    });
+  }
+
+  dispose(): void {
+    for (const picture of this.#pictures) picture?.dispose();
+  }
+}
+
+/**
+ * Groups quads by picture, to save draw calls, without changing what covers what: each joins the first batch of its
+ * picture that is drawn no earlier than anything beneath it.
+ */
+function batch(quads: readonly Quad[], area: Box): Batch[] {
+  const width = area.maxX - area.minX;
+  /** For each square metre, the last batch that draws on it. */
+  const tops = new Uint32Array(width * (area.maxY - area.minY));
+  const batches: Batch[] = [];
+  for (const quad of quads) {
+    const box = boxOf(quad);
+    const squares: number[] = [];
+    for (let y = Math.max(area.minY, Math.floor(box.minY)); y < Math.min(area.maxY, box.maxY); y++) {
+      for (let x = Math.max(area.minX, Math.floor(box.minX)); x < Math.min(area.maxX, box.maxX); x++) {
+        squares.push((y - area.minY) * width + x - area.minX);
+      }
+    }
+    let chosen = squares.reduce((top, square) => Math.max(top, tops[square]!), 0);
+    while (chosen < batches.length && batches[chosen]!.image !== quad.stamp.image) chosen++;
+    batches[chosen] ??= { image: quad.stamp.image, quads: [] };
+    batches[chosen]!.quads.push(quad);
+    for (const square of squares) tops[square] = chosen;
+  }
+  return batches;
+}
+
+function geometryOf(quads: readonly Quad[], picture: Picture, area: Box): BufferGeometry {
+  const positions = new Float32Array(quads.length * 4 * 3);
+  const texels = new Float32Array(quads.length * 4 * 3);
+  const sources = new Float32Array(quads.length * 4 * 4);
+  const indices = new Uint32Array(quads.length * 6).map((_, i) => Math.floor(i / 6) * 4 + TRIANGLES[i % 6]!);
+  let vertex = 0;
+  for (const quad of quads) {
+    const source = quad.stamp.source ?? [0, 0, picture.width, picture.height];
+    for (const [u, v] of CORNERS) {
+      const [x, y] = cornerOf(quad, u, v);
+      positions.set([x - area.minX, 0, y - area.minY], vertex * 3);
+      texels.set([source[0] + u * source[2], source[1] + v * source[3], quad.opacity], vertex * 3);
+      sources.set(source, vertex * 4);
+      vertex++;
+    }
+  }
+  return new BufferGeometry()
+    .setAttribute("position", new BufferAttribute(positions, 3))
+    .setAttribute("texel", new BufferAttribute(texels, 3))
+    .setAttribute("source", new BufferAttribute(sources, 4))
+    .setIndex(new BufferAttribute(indices, 1));
+}

@@ -1,0 +1,105 @@
+import { DoubleSide, type Mesh, MeshBasicMaterial } from "three";
+import { type Box, boxAround, clamp, type Outline, type Point, type Shape } from "../geometry/shapes.ts";
+import { Walls } from "../geometry/walls.ts";
+import type { Scene } from "../world/scene.ts";
+import type { Labels } from "./labels.ts";
+import { type Side, sidesOf, thicken } from "./outlines.ts";
+import { type Feature, indexBoxes } from "./patch.ts";
+import { FLAT, STRATA } from "./stage.ts";
+import { Triangles } from "./triangles.ts";
+
+const DASH_PERIOD = 0.5;
+const DASH_WIDTH = 0.07;
+/** Roughly what a name covers before any zooming. */
+const LETTER_METRES = 0.2;
+const LINE_METRES = 0.625;
+
+interface Outlined {
+  readonly name: string;
+  readonly sides: readonly Side[];
+  /** The pieces of a painted zone, whose sides are no part of the outline where they meet. */
+  readonly pieces: Walls | null;
+  /** Where the name goes: the middle of the lowest side. */
+  readonly foot: Point;
+}
+
+function outlinesOf(shape: Shape): readonly Outline[] {
+  if (shape.kind === "polygon") return [shape.points];
+  if (shape.kind === "tiles") return shape.pieces;
+  const count = clamp(Math.round((2 * Math.PI * shape.radius) / DASH_PERIOD), 12, 1024);
+  const angles = Array.from({ length: count }, (_, i) => (2 * Math.PI * i) / count);
+  return [angles.flatMap((a) => [shape.x + Math.cos(a) * shape.radius, shape.y + Math.sin(a) * shape.radius])];
+}
+
+function outline({ name, shape }: Scene["zones"][number]): Outlined {
+  const outlines = outlinesOf(shape);
+  const sides = outlines.flatMap((points) => sidesOf(points, true));
+  const pieces = outlines.map((points) => ({ points, solid: true }));
+  const foot = sides
+    .map(([ax, ay, bx, by]) => ({ x: (ax + bx) / 2, y: (ay + by) / 2 }))
+    .reduce((lowest, middle) => (middle.y > lowest.y ? middle : lowest), { x: 0, y: -Infinity });
+  return { name, sides, foot, pieces: pieces.length > 1 ? new Walls(pieces, null) : null };
+}
+
+/** The dashes of a side that can fall in an area: a side may be kilometres long. */
+function dashesOf([ax, ay, bx, by]: Side, { minX, minY, maxX, maxY }: Box): Side[] {
+  const length = Math.hypot(bx - ax, by - ay);
+  const count = Math.max(1, Math.round(length / DASH_PERIOD));
+  const nearest = (((minX + maxX) / 2 - ax) * (bx - ax) + ((minY + maxY) / 2 - ay) * (by - ay)) / length ** 2;
+  const reach = Math.hypot(maxX - minX, maxY - minY) / 2 / length;
+  const at = (i: number): [number, number] => [ax + ((bx - ax) * i) / count, ay + ((by - ay) * i) / count];
+  const dashes: Side[] = [];
+  for (let i = Math.max(0, Math.floor((nearest - reach) * count)); i < Math.min(1, nearest + reach) * count; i++) {
+    dashes.push([...at(i + 0.2), ...at(i + 0.8)]);
+  }
+  return dashes;
+}
+
+/** Each name sits on its zone's outline, or below it if another name is there. */
+function placeNames(zones: readonly Outlined[]): Map<Outlined, Point> {
+  const places = new Map<Outlined, Point>();
+  for (const zone of zones.filter(({ name }) => name).sort((a, b) => a.foot.y - b.foot.y)) {
+    const place = { x: zone.foot.x, y: zone.foot.y + LINE_METRES / 2 };
+    for (const [other, { x, y }] of places) {
+      const beside = Math.abs(x - place.x) < ((zone.name.length + other.name.length + 4) * LETTER_METRES) / 2;
+      if (beside && Math.abs(y - place.y) < LINE_METRES) place.y = y + LINE_METRES;
+    }
+    places.set(zone, place);
+  }
+  return places;
+}
+
+/** Each zone's dashed outline and name. */
+export class Zones implements Feature {
+  readonly #material = new MeshBasicMaterial({ ...FLAT, color: "#fffbea", opacity: 0.6, side: DoubleSide });
+  readonly #zones: readonly Outlined[];
+  readonly #search: (area: Box) => number[];
+  #names = new Map<Outlined, Point>();
+
+  constructor({ zones }: Scene) {
+    this.#zones = zones.map(outline).filter(({ sides }) => sides.length > 0);
+    this.#search = indexBoxes(this.#zones.length, (i) => boxAround(this.#zones[i]!.sides.flat()));
+  }
+
+  build(area: Box): Mesh[] {
+    const near = this.#search(area).map((i) => this.#zones[i]!);
+    this.#names = placeNames(near);
+    const triangles = new Triangles(area);
+    for (const { sides, pieces } of near) {
+      for (const dash of sides.flatMap((side) => dashesOf(side, area))) {
+        const box = thicken(dash, DASH_WIDTH);
+        const inner = pieces?.blocked(box[0]!, box[1]!) && pieces.blocked(box[4]!, box[5]!);
+        if (!inner) triangles.level(box);
+      }
+    }
+    return [triangles.toMesh(this.#material, STRATA.lines)];
+  }
+
+  label(labels: Labels): void {
+    for (const [zone, { x, y }] of this.#names) labels.show(zone, "zone", zone.name, x, y, 0);
+  }
+
+  dispose(): void {
+    this.#material.dispose();
+  }
+}
