@@ -1,0 +1,97 @@
+// Everything that a change must pass, from a fresh clone. Arguments go to vitest. The last line gives the totals.
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { findProgram, findPrograms } from "./programs.js";
+
+const totals = { passed: 0, failed: 0, skipped: 0 };
+
+/** @type {(program: string, ...args: string[]) => boolean} */
+function succeeds(program, ...args) {
+  return spawnSync(program, args, { stdio: ["ignore", "inherit", "inherit"] }).status === 0;
+}
+
+/** @type {(name: string, script: string, ...args: string[]) => void} */
+function check(name, script, ...args) {
+  console.log(`> ${name}`);
+  if (succeeds(process.execPath, script, ...args)) return;
+  console.log(`Failed: ${name}`);
+  totals.failed += 1;
+}
+
+/** @type {() => string[]} */
+function missingPackages() {
+  const { nats, postgres, chromium } = findPrograms();
+  const packages = Object.entries({ "nats-server": nats, postgresql: postgres, chromium });
+  return packages.filter(([, path]) => path === null).map(([name]) => name);
+}
+
+/** @type {(packages: string[]) => void} */
+function install(packages) {
+  const isRoot = process.getuid?.() === 0;
+  if (!findProgram("apt-get") || !(isRoot || spawnSync("sudo", ["-n", "true"]).status === 0)) return;
+  console.log(`> installing ${packages.join(", ")}`);
+  /** @type {(...args: string[]) => boolean} */
+  const apt = (...args) => {
+    const command = ["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", ...args];
+    return isRoot ? succeeds("env", ...command) : succeeds("sudo", "-n", "env", ...command);
+  };
+  apt("update");
+  // One at a time, so that a package which this release lacks does not keep out the others.
+  for (const name of packages) apt("install", "--yes", "--no-install-recommends", name);
+}
+
+/** @type {() => void} */
+function runTests() {
+  const dir = mkdtempSync(join(tmpdir(), "marchland-report-"));
+  const file = join(dir, "report.json");
+  const reporters = ["--reporter=default", "--reporter=json", `--outputFile.json=${file}`];
+  const ok = succeeds(
+    process.execPath,
+    "node_modules/vitest/vitest.mjs",
+    "run",
+    ...reporters,
+    ...process.argv.slice(2),
+  );
+  const report = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : { testResults: [] };
+  rmSync(dir, { recursive: true });
+
+  let failed = 0;
+  for (const { status, assertionResults } of report.testResults) {
+    const failedBefore = failed;
+    for (const test of assertionResults) {
+      if (test.status === "passed") totals.passed += 1;
+      else if (test.status === "failed") failed += 1;
+      else totals.skipped += 1;
+    }
+    // A file that could not be loaded, or whose hook threw, has no failed test to show for it.
+    if (status === "failed" && failed === failedBefore) failed += 1;
+  }
+  // Nor does an unhandled error, or a crash of vitest itself.
+  totals.failed += ok ? failed : Math.max(failed, 1);
+}
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+check("install and build", "scripts/ready.js");
+if (missingPackages().length > 0) install(missingPackages());
+check("lint", "node_modules/@biomejs/biome/bin/biome", "check", "--error-on-warnings", ".");
+for (const project of ["tsconfig.json", "src/viewer/tsconfig.json"]) {
+  check(`types of ${project}`, "node_modules/typescript/bin/tsc", "--noEmit", "--project", project);
+}
+runTests();
+
+const missing = missingPackages();
+if (missing.length > 0) {
+  console.log(`Some suites were skipped. To run them, install these (by Debian's names): ${missing.join(" ")}`);
+}
+if (process.env.CI === "true" && totals.skipped > 0) {
+  console.log(`With CI=true a skipped test is a failure, and ${totals.skipped} were skipped.`);
+  totals.failed += totals.skipped;
+  totals.skipped = 0;
+}
+console.log(
+  `${totals.passed} passed, ${totals.failed} failed${totals.skipped > 0 ? `, ${totals.skipped} skipped` : ""}`,
+);
+process.exitCode = totals.failed > 0 ? 1 : 0;
