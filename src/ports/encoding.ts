@@ -1,0 +1,18 @@
+import { Encoder } from "cbor-x";
+
+// Record definitions only pay when they are shared, and each row or packet must be readable alone.
+const cbor = new Encoder({ useRecords: false, variableMapSize: true, copyBuffers: true, tagUint8Array: false });
+
+/**
+ * Plain data, Maps and Uint8Arrays as CBOR. Numbers are exact, except that -0 becomes 0.
+ * The result is a view of a larger buffer. That is never overwritten, but copy what is kept for long, to let it go.
+ */
+export function encode(value: unknown): Uint8Array {
+  return cbor.encode(value);
+}
+
+/** Throws on anything but one whole value. The result shares no memory with `bytes`. */
+export function decode(bytes: Uint8Array): unknown {
+  // cbor-x adds a property to its source, and would give Buffers in place of Uint8Arrays if the source were one.
+  return cbor.decode(new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length));
+}

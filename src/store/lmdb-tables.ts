@@ -1,0 +1,104 @@
+import { type Database, open, type RootDatabase, type RootDatabaseOptionsWithPath } from "lmdb";
+import { InputError, messageOf } from "../base/errors.ts";
+import { checkLayout, LAYOUT } from "./layout.ts";
+
+export interface Tables {
+  readonly root: RootDatabase;
+  /** The layout's number, and the gate of `writeIf`. */
+  readonly meta: Database<unknown, string>;
+  /** Key to shelf, NUL, tag. Apart from the values, because most commits only check it. Its version is a stamp. */
+  readonly heads: Database<string, string>;
+  readonly values: Database<Uint8Array, string>;
+  /** An empty entry for each shelf, NUL, key. */
+  readonly shelves: Database<Uint8Array, string>;
+}
+
+/** The head at `key` must have this stamp, or be absent if it is null. */
+export interface Condition {
+  readonly key: string;
+  readonly stamp: number | null;
+}
+
+const GATE = "gate";
+/** Each condition is a few frames of the call stack. */
+const MAX_NESTING = 256;
+
+/** Plain UTF-8 after one byte, since LMDB has no empty key. The default encoding lengthens control characters. */
+const UTF8_KEYS = {
+  keyEncoder: {
+    writeKey(key: string, target: Buffer, start: number): number {
+      target[start] = 1;
+      return start + 1 + target.write(key, start + 1);
+    },
+    readKey: (source: Buffer, start: number, end: number): string => source.toString("utf8", start + 1, end),
+  },
+};
+
+export async function openTables(dir: string): Promise<Tables> {
+  const options: RootDatabaseOptionsWithPath & { txnStartThreshold: number; batchStartThreshold: number } = {
+    path: dir,
+    noSubdir: false,
+    // With these the writer thread takes the lock only for batches that are complete, and never waits for this thread.
+    eventTurnBatching: false,
+    txnStartThreshold: Infinity,
+    batchStartThreshold: Infinity,
+    // Each process takes a place or two, and the default of 126 is too few for a large machine.
+    maxReaders: 1024,
+  };
+  let root: RootDatabase | undefined;
+  try {
+    root = open(options);
+    const meta = root.openDB<unknown, string>("meta", { encoding: "json", useVersions: true });
+    if (!meta.doesExist("layout"))
+      meta.transactionSync(() => meta.doesExist("layout") || meta.putSync("layout", LAYOUT));
+    checkLayout(meta.get("layout"), dir);
+    return {
+      root,
+      meta,
+      heads: root.openDB("heads", { ...UTF8_KEYS, encoding: "string", useVersions: true }),
+      values: root.openDB("values", { ...UTF8_KEYS, encoding: "binary" }),
+      shelves: root.openDB("shelves", { ...UTF8_KEYS, encoding: "binary" }),
+    };
+  } catch (error) {
+    await root?.close();
+    throw error instanceof InputError ? error : new InputError(`${dir}: cannot open the store: ${messageOf(error)}`);
+  }
+}
+
+/**
+ * Queues the writes that `write` makes, to happen in one transaction if every condition holds by then, and tells
+ * whether they did once they are on disk. All of it runs on lmdb's writer thread.
+ *
+ * lmdb joins conditions only by nesting them, which the stack limits, and a nested `ifNoExists` reports success even
+ * inside a block that failed. So each group of conditions guards one step of a counter, the gate, and the writes depend
+ * on the gate's having taken every step.
+ */
+export async function writeIf(tables: Tables, conditions: readonly Condition[], write: () => void): Promise<boolean> {
+  const { root, meta, heads } = tables;
+  let steps = 0;
+  let index = 0;
+  const nest = (): void => {
+    if (index === conditions.length || index === (steps + 1) * MAX_NESTING) {
+      meta.put(GATE, 0, steps + 1, steps).catch(ignoreFailure);
+      return;
+    }
+    const { key, stamp } = conditions[index++]!;
+    (stamp === null ? heads.ifNoExists(key, nest) : heads.ifVersion(key, stamp, nest)).catch(ignoreFailure);
+  };
+
+  let passed: Promise<boolean> | undefined;
+  root
+    .batch(() => {
+      meta.put(GATE, 0, 0).catch(ignoreFailure);
+      for (; index < conditions.length; steps++) nest();
+      passed = meta.ifVersion(GATE, steps, write);
+    })
+    .catch(ignoreFailure);
+  const [written] = await Promise.all([passed, root.flushed]);
+  return written === true;
+}
+
+/** A failed transaction rejects a promise for each block, and one more inside the error. The caller needs only one. */
+function ignoreFailure(error: { commitError?: Promise<unknown> }): void {
+  error.commitError?.catch(() => {});
+}

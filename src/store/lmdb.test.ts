@@ -1,0 +1,128 @@
+import type { ChildProcess } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { open } from "lmdb";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { crash, forkScript, nextMessage, scratchFolder } from "../../test/support/scratch.ts";
+import { InputError } from "../base/errors.ts";
+import type { Store } from "../ports/store.ts";
+import { openStore } from "./index.ts";
+import { lockFolder } from "./lock.ts";
+
+/** Starts processes, and sets them all going at once. */
+async function race(count: number, job: string, dir: string): Promise<ChildProcess[]> {
+  const children = Array.from({ length: count }, () => forkScript("store-process.ts", [job, dir]));
+  await Promise.all(children.map(nextMessage));
+  for (const child of children) child.send("go");
+  return children;
+}
+
+async function openForTest(dir: string): Promise<Store> {
+  const store = await openStore(dir);
+  onTestFinished(() => store.close());
+  return store;
+}
+
+describe("an LMDB folder", () => {
+  it("G1: gives each row to exactly one of several processes, and shows their commits at once", async () => {
+    const dir = scratchFolder();
+    const store = await openForTest(dir);
+    expect(await store.list(["claims"])).toEqual([]);
+    const children = await race(3, "claim", dir);
+    const won = (await Promise.all(children.map(nextMessage))) as number[][];
+    expect(won.flat()).toHaveLength(100);
+    for (const [index, numbers] of won.entries()) {
+      const rows = await store.read(numbers.map((n) => `claim${n}`));
+      expect(rows.map((row) => row?.tag)).toEqual(numbers.map(() => `${children[index]!.pid}`));
+    }
+  });
+
+  it("keeps every finished commit, and no part of another, when its writers are killed", async () => {
+    const dir = scratchFolder();
+    const keys = Array.from({ length: 300 }, (_, n) => `k${n}`);
+    const first = await openStore(dir);
+    await first.commit(keys.map((key) => ({ key, expect: null, put: { shelf: "counts", tag: "0", value: 0 } })));
+    await first.close();
+
+    const counts: number[] = [];
+    for (let round = 0; round < 2; round++) {
+      const writers = await race(2, "count", dir);
+      for (const writer of writers) writer.on("message", (count) => counts.push(count as number));
+      // The second must carry on past any lock that the first died holding.
+      for (const writer of writers) {
+        const enough = counts.length + 15;
+        await expect.poll(() => counts.length, { interval: 7, timeout: 20_000 }).toBeGreaterThan(enough);
+        await crash(writer);
+      }
+      const store = await openStore(dir);
+      const values = new Set((await store.read(keys)).map((row) => row?.value));
+      await store.close();
+      expect(values.size).toBe(1);
+      expect([...values][0]).toBeGreaterThanOrEqual(Math.max(...counts));
+    }
+    expect(new Set(counts).size).toBe(counts.length);
+  });
+
+  it("finishes its commits before it closes, and then refuses", async () => {
+    const dir = join(scratchFolder(), "new", "world.v2");
+    const store = await openStore(dir);
+    const commit = store.commit([{ key: "a", expect: null, put: { shelf: "s", tag: "t", value: 1 } }]);
+    await store.close();
+    expect(await commit).toEqual([]);
+    await expect(store.read(["a"])).rejects.toThrow("closed");
+    expect(await (await openForTest(dir)).list(["s"])).toHaveLength(1);
+  });
+
+  it("is refused and left alone if a newer release wrote it", async () => {
+    const dir = scratchFolder();
+    const root = open({ path: dir });
+    await root.openDB("meta", { encoding: "json", useVersions: true }).put("layout", 2);
+    await root.close();
+    const before = readFileSync(join(dir, "data.mdb"));
+    await expect(openStore(dir)).rejects.toThrow(InputError);
+    await expect(openStore(dir)).rejects.toThrow(`${dir}: the data has layout 2`);
+    expect(readFileSync(join(dir, "data.mdb")).equals(before)).toBe(true);
+  });
+
+  it("is refused if it is a file", async () => {
+    const file = join(scratchFolder(), "file");
+    writeFileSync(file, "text");
+    await expect(openStore(file)).rejects.toThrow(InputError);
+    await expect(lockFolder(file)).rejects.toThrow(InputError);
+  });
+
+  it("is refused if it holds something else", async () => {
+    const dir = scratchFolder();
+    writeFileSync(join(dir, "data.mdb"), "text".repeat(5000));
+    await expect(openStore(dir)).rejects.toThrow(`${dir}: cannot open the store`);
+  });
+
+  it("is not what a URL of an unknown kind means", async () => {
+    await expect(openStore("mysql://name:secret@127.0.0.1/world")).rejects.toThrow(
+      new InputError('A store is a folder or a postgres:// URL, not a "mysql://" URL.'),
+    );
+  });
+});
+
+describe("lockFolder", () => {
+  it("refuses a second server until the first lets go, however long the path", async () => {
+    const dir = join(scratchFolder(), "a".repeat(200), "b".repeat(200));
+    const release = await lockFolder(dir);
+    await expect(lockFolder(dir)).rejects.toThrow(InputError);
+    const [other] = await race(1, "lock", dir);
+    expect(await nextMessage(other!)).toContain(`${dir}: another server (process ${process.pid})`);
+    await release();
+    await release();
+    await (await lockFolder(dir))();
+  });
+
+  it("admits one of two servers that start together, and is free once that one is killed", async () => {
+    const dir = scratchFolder();
+    const servers = await race(2, "lock", dir);
+    const answers = await Promise.all(servers.map(nextMessage));
+    expect(answers.filter((answer) => answer === "locked")).toHaveLength(1);
+    await expect(lockFolder(dir)).rejects.toThrow("another server");
+    await crash(servers[answers.indexOf("locked")]!);
+    await (await lockFolder(dir))();
+  });
+});

@@ -1,0 +1,78 @@
+import { decode, encode } from "../ports/encoding.ts";
+import type { Change, Row, Store } from "../ports/store.ts";
+import { checkChanges } from "./changes.ts";
+
+type Kept = Row<Uint8Array>;
+
+function revive({ key, shelf, tag, value }: Kept): Row {
+  return { key, shelf, tag, value: decode(value) };
+}
+
+function* reviveEach(rows: readonly Kept[]): IterableIterator<Row> {
+  for (const row of rows) yield revive(row);
+}
+
+/** The rules of a `Store`, synchronously. Values are kept encoded, so a reader gets what a real store would give. */
+export class MemoryRows {
+  readonly #byKey = new Map<string, Kept>();
+  readonly #byShelf = new Map<string, Map<string, Kept>>();
+
+  read(keys: readonly string[]): (Row | undefined)[] {
+    return keys.map((key) => {
+      const row = this.#byKey.get(key);
+      return row && revive(row);
+    });
+  }
+
+  list(shelves: readonly string[]): Row[] {
+    return [...new Set(shelves)].flatMap((shelf) => Array.from(this.#byShelf.get(shelf)?.values() ?? [], revive));
+  }
+
+  commit(changes: readonly Change[]): string[] {
+    checkChanges(changes);
+    const failed = changes.filter(({ key, expect }) => (this.#byKey.get(key)?.tag ?? null) !== expect);
+    if (failed.length > 0) return failed.map(({ key }) => key);
+
+    // Encoding can throw, so all of it comes before the first change.
+    const values = changes.map(({ put }) => put && new Uint8Array(encode(put.value)));
+    changes.forEach(({ key, put }, index) => {
+      if (put) this.#put({ key, shelf: put.shelf, tag: put.tag, value: values[index]! });
+      else if (put === null) this.#delete(key);
+    });
+    return [];
+  }
+
+  /** Every row as it is now, whatever is committed while they are being read. */
+  rows(): IterableIterator<Row> {
+    return reviveEach([...this.#byKey.values()]);
+  }
+
+  #put(row: Kept): void {
+    if (this.#byKey.get(row.key)?.shelf !== row.shelf) this.#delete(row.key);
+    this.#byKey.set(row.key, row);
+    const shelf = this.#byShelf.get(row.shelf) ?? new Map<string, Kept>();
+    this.#byShelf.set(row.shelf, shelf.set(row.key, row));
+  }
+
+  #delete(key: string): void {
+    const row = this.#byKey.get(key);
+    if (!row) return;
+    this.#byKey.delete(key);
+    const shelf = this.#byShelf.get(row.shelf)!;
+    shelf.delete(key);
+    if (shelf.size === 0) this.#byShelf.delete(row.shelf);
+  }
+}
+
+export function memoryStore(): Store {
+  const rows = new MemoryRows();
+  return {
+    read: async (keys) => rows.read(keys),
+    list: async (shelves) => rows.list(shelves),
+    commit: async (changes) => rows.commit(changes),
+    async *scan(): AsyncIterable<Row> {
+      yield* rows.rows();
+    },
+    close: async () => {},
+  };
+}

@@ -1,0 +1,47 @@
+// Another process on a data folder. It says "ready", and starts its job when it is sent any message.
+import { once } from "node:events";
+import { messageOf } from "../../src/base/errors.ts";
+import { openLmdbStore } from "../../src/store/lmdb.ts";
+import { lockFolder } from "../../src/store/lock.ts";
+
+const [job, dir] = process.argv.slice(2) as [string, string];
+
+async function start(): Promise<void> {
+  process.send!("ready");
+  await once(process, "message");
+}
+
+const jobs: Record<string, () => Promise<void>> = {
+  /** Races to create a hundred rows, and says which it won. */
+  async claim(): Promise<void> {
+    const store = await openLmdbStore(dir);
+    await start();
+    const won: number[] = [];
+    for (let n = 0; n < 100; n++) {
+      const put = { shelf: "claims", tag: `${process.pid}`, value: new Uint8Array(5000) };
+      if ((await store.commit([{ key: `claim${n}`, expect: null, put }])).length === 0) won.push(n);
+    }
+    process.send!(won);
+  },
+
+  /** Raises the count in every row of a shelf together, for ever, and says each count that it has committed. */
+  async count(): Promise<void> {
+    const store = await openLmdbStore(dir);
+    await start();
+    for (;;) {
+      const rows = await store.list(["counts"]);
+      const count = Number(rows[0]!.tag) + 1;
+      const put = { shelf: "counts", tag: `${count}`, value: count };
+      const failed = await store.commit(rows.map(({ key, tag }) => ({ key, expect: tag, put })));
+      if (failed.length === 0) process.send!(count);
+    }
+  },
+
+  async lock(): Promise<void> {
+    await start();
+    process.send!(await lockFolder(dir).then(() => "locked", messageOf));
+  },
+};
+
+process.on("disconnect", () => process.exit());
+await jobs[job!]!();
