@@ -68,7 +68,7 @@ export class Controls {
     );
   }
 
-  /** No longer than 1. */
+  /** Right and down the screen, and no longer than 1. */
   direction(): { x: number; y: number } {
     let { x, y } = this.#stick ?? { x: 0, y: 0 };
     for (const code of this.#held) {

@@ -67,5 +67,5 @@ export const SHAPES = {
   boot: paint(bead(0.1).scale(1.4, 0.9, 1).translate(0.03, 0.07, 0)),
 } satisfies Record<string, BufferGeometry>;
 
-export const SHADOW = new CircleGeometry(0.4, 14).scale(1, 0.7, 1).rotateX(-Math.PI / 2);
-export const HALO = new RingGeometry(0.48, 0.58, 24).scale(1, 0.72, 1).rotateX(-Math.PI / 2);
+export const SHADOW = new CircleGeometry(0.4, 14).rotateX(-Math.PI / 2);
+export const HALO = new RingGeometry(0.48, 0.58, 24).rotateX(-Math.PI / 2);

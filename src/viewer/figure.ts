@@ -2,10 +2,10 @@ import { Color, Euler, MathUtils, Matrix4, SRGBColorSpace, type Vector3 } from "
 import { pick, seededRandom } from "../base/random.ts";
 import type { Entity } from "../client/index.ts";
 import { FIGURE_HEIGHT, type SHAPES } from "./figure-shapes.ts";
-import { PITCH } from "./stage.ts";
+import { type Outlook, onGround } from "./outlook.ts";
 
-/** Seen from so high, an upright figure would be all hat. It leans back, as the houses in tile art do. */
-const LEAN = PITCH - MathUtils.degToRad(22);
+/** Seen from high up, an upright figure would be all hat. It leans back, as the houses in tile art do. */
+const leanFor = ({ pitch }: Outlook): number => pitch - MathUtils.degToRad(22);
 const STRIDE_RADIANS_PER_METRE = 4;
 const FASTEST_STRIDE_RADIANS_PER_SECOND = 17;
 const TURN_PER_SECOND = 14;
@@ -41,7 +41,7 @@ export class Figure {
     this.#y = entity.y;
     this.#heading = entity.heading;
     const random = seededRandom(entity.id);
-    const cloth = new Color().setHSL(random(), entity.player ? 0.78 : 0.36, 0.56, SRGBColorSpace);
+    const cloth = new Color().setHSL(random(), entity.player ? 0.66 : 0.34, 0.56, SRGBColorSpace);
     const hair = pick(random, HAIRS)!;
     this.#skin = pick(random, SKINS)!;
     this.#outfit = [
@@ -56,9 +56,11 @@ export class Figure {
   }
 
   /** Where the name goes. */
-  get crown(): [x: number, y: number, z: number] {
+  crown(outlook: Outlook): [x: number, y: number, z: number] {
     const { x, y, z } = this.entity;
-    return [x, y - this.#height * Math.sin(LEAN), z + this.#height * Math.cos(LEAN)];
+    const lean = leanFor(outlook);
+    const back = onGround(outlook, 0, -this.#height * Math.sin(lean));
+    return [x + back.x, y + back.y, z + this.#height * Math.cos(lean)];
   }
 
   advance(seconds: number): void {
@@ -73,9 +75,10 @@ export class Figure {
   }
 
   /** Gives each part its place, for a figure whose feet are at `feet`. The matrix is reused after each call. */
-  pose(feet: Vector3, draw: (part: Part, matrix: Matrix4, color: Color) => void): void {
+  pose(feet: Vector3, outlook: Outlook, draw: (part: Part, matrix: Matrix4, color: Color) => void): void {
     const step = Math.sin(this.#phase) * this.#swing;
-    body.makeRotationFromEuler(attitude.set(-LEAN, -this.#heading, -0.1 * this.#swing));
+    body.makeRotationFromEuler(attitude.set(-leanFor(outlook), -this.#heading - outlook.yaw, -0.1 * this.#swing));
+    body.premultiply(limb.makeRotationY(outlook.yaw));
     body.setPosition(feet.x, feet.y + Math.abs(step) * 0.12, feet.z);
     for (const [part, color] of this.#outfit) draw(part, body, color);
     for (const side of [-1, 1]) {

@@ -8,7 +8,7 @@ import { FLAT, STRATA, type Stage } from "./stage.ts";
 
 const INK_WIDTH = 0.04;
 /** An ink line doubles a figure's triangles, so in a crowd only the nearest have one. */
-const MOST_INKED = 40;
+const MOST_INKED = 32;
 
 /** A slightly larger shape, whose inside shows round the real one as an ink line. */
 function swollen(shape: BufferGeometry): BufferGeometry {
@@ -65,20 +65,22 @@ export class Figures {
       .filter(({ entity }) => this.#stage.project(entity.x, entity.y, entity.z))
       .sort((a, b) => distance(a) - distance(b));
     const feet = new Vector3();
-    const underfoot = new Matrix4();
+    const { outlook } = this.#stage;
+    // Marks on the ground are flattened as the leaning figures make the ground seem to be.
+    const underfoot = new Matrix4().makeRotationY(outlook.yaw).scale(new Vector3(1, 1, 0.63 / Math.sin(outlook.pitch)));
     for (const [rank, figure] of shown.entries()) {
       const { entity } = figure;
       feet.set(entity.x, entity.z, entity.y).sub(this.#stage.focus);
       this.#shadows.add(underfoot.setPosition(feet));
       if (entity.id === me.id) this.#halo.add(underfoot);
-      figure.pose(feet, (part, matrix, color) => {
+      figure.pose(feet, outlook, (part, matrix, color) => {
         const { fill, ink } = this.#parts.get(part)!;
         fill.add(matrix, color);
         if (rank < MOST_INKED) ink.add(matrix);
       });
       const { name } = entity.state;
       const kind = entity.id === me.id ? "me" : entity.player ? "player" : "npc";
-      if (typeof name === "string") labels.show(entity, kind, name, ...figure.crown);
+      if (typeof name === "string") labels.show(entity, kind, name, ...figure.crown(outlook));
     }
   }
 }

@@ -2,7 +2,7 @@ import { setText } from "./hud.ts";
 import type { Stage } from "./stage.ts";
 
 /** For each kind. More than this cannot be read, and would slow the page. */
-const MOST_SHOWN = 40;
+const MOST_SHOWN = 24;
 
 export type LabelKind = "me" | "player" | "npc" | "zone";
 

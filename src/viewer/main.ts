@@ -4,6 +4,7 @@ import { Controls } from "./controls.ts";
 import { Figures } from "./figures.ts";
 import { element, Hud } from "./hud.ts";
 import { Labels } from "./labels.ts";
+import { onGround } from "./outlook.ts";
 import { loadScenery, type Scenery } from "./scenery.ts";
 import { Stage } from "./stage.ts";
 
@@ -31,7 +32,9 @@ async function start(hud: Hud): Promise<void> {
   const figures = new Figures(stage, client);
   const steer = (): void => {
     // A game with a movement of its own may take other inputs, which only its own client knows how to give.
-    if (client.me.input.includes("x") && client.me.input.includes("y")) client.me.move(controls.direction());
+    if (!client.me.input.includes("x") || !client.me.input.includes("y")) return;
+    const { x, y } = controls.direction();
+    client.me.move({ ...onGround(stage.outlook, x, y) });
   };
   const controls = new Controls(canvas, { steer, zoom: (factor) => stage.zoom(factor) });
 

@@ -3,7 +3,7 @@ import { Group, type Mesh } from "three";
 import { type Box, boxContains, grow } from "../geometry/shapes.ts";
 import type { Stage } from "./stage.ts";
 
-const MARGIN_METRES = 12;
+const MARGIN_METRES = 8;
 
 /**
  * Meshes for the chunk of a space that is on the screen and a margin round it, built anew when the view leaves it.

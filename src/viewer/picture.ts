@@ -1,4 +1,5 @@
 import { DoubleSide, LinearMipmapNearestFilter, OneFactor, ShaderMaterial, TextureLoader, Vector2 } from "three";
+import type { Stamp } from "../world/map.ts";
 import { FLAT } from "./stage.ts";
 
 const vertexShader = /* glsl */ `
@@ -33,11 +34,29 @@ const fragmentShader = /* glsl */ `
   }
 `;
 
+type Source = NonNullable<Stamp["source"]>;
+
 export interface Picture {
   readonly width: number;
   readonly height: number;
   readonly material: ShaderMaterial;
+  /** Whether nothing shows through a part of it. */
+  isOpaque(source: Source): boolean;
   dispose(): void;
+}
+
+function alphasOf(image: HTMLImageElement): Uint8Array {
+  const context = new OffscreenCanvas(image.width, image.height).getContext("2d", { willReadFrequently: true })!;
+  context.drawImage(image, 0, 0);
+  const { data } = context.getImageData(0, 0, image.width, image.height);
+  return new Uint8Array(data.length / 4).map((_, i) => data[i * 4 + 3]!);
+}
+
+function isFull(alphas: Uint8Array, stride: number, [x, y, width, height]: Source): boolean {
+  for (let row = y; row < y + height; row++) {
+    for (let column = x; column < x + width; column++) if (alphas[row * stride + column] !== 255) return false;
+  }
+  return true;
 }
 
 /** Art is not lit, so its colours go from the file to the screen unconverted. */
@@ -57,10 +76,17 @@ export async function loadPicture(url: string): Promise<Picture> {
     vertexShader,
     fragmentShader,
   });
+  let alphas: Uint8Array | undefined;
+  const opaque = new WeakMap<Source, boolean>();
   return {
     width,
     height,
     material,
+    isOpaque(source: Source): boolean {
+      alphas ??= alphasOf(texture.image);
+      if (!opaque.has(source)) opaque.set(source, isFull(alphas, width, source));
+      return opaque.get(source)!;
+    },
     dispose(): void {
       texture.dispose();
       material.dispose();

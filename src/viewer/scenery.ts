@@ -4,6 +4,7 @@ import type { Scene } from "../world/scene.ts";
 import { Borders } from "./borders.ts";
 import { Ground } from "./ground.ts";
 import type { Labels } from "./labels.ts";
+import { FROM_ABOVE, outlookOn } from "./outlook.ts";
 import { type Feature, Patch } from "./patch.ts";
 import { loadPicture } from "./picture.ts";
 import { Solids } from "./solids.ts";
@@ -37,6 +38,7 @@ export async function loadScenery(stage: Stage, space: SpaceDetails, signal: Abo
   const background = floor.isEmpty ? null : scene.art.background;
   if (floor.isEmpty) features.push(new Solids(scene));
   if (!background) features.push(new Ground(scene.bounds));
+  stage.outlook = floor.isEmpty ? FROM_ABOVE : outlookOn(scene.art);
   stage.scene.background = background ? new Color().setRGB(...background, SRGBColorSpace) : BACKDROP;
 
   const patch = new Patch(stage, (area) => features.flatMap((feature) => feature.build(area)));

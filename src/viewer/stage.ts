@@ -10,10 +10,9 @@ import {
   Vector3,
   WebGLRenderer,
 } from "three";
-import { type Box, clamp, type Point, type Pose } from "../geometry/shapes.ts";
+import { type Box, boxAround, clamp, type Point, type Pose } from "../geometry/shapes.ts";
+import { FROM_ABOVE, type Outlook, onGround } from "./outlook.ts";
 
-/** How steeply the camera looks down. Tile art is drawn for a view from above, so it stays close to that. */
-export const PITCH = MathUtils.degToRad(64);
 const HALF_FIELD = MathUtils.degToRad(7);
 const FOLLOW_PER_SECOND = 9;
 /** Further than this is a door or a teleport, and the camera cuts rather than flies. */
@@ -40,6 +39,7 @@ export class Stage {
   readonly focus = new Vector3(Infinity, 0, 0);
   /** The ground that is on the screen lies within this. */
   view: Box = { minX: 0, minY: 0, maxX: 0, maxY: 0 };
+  outlook: Outlook = FROM_ABOVE;
   readonly #renderer: WebGLRenderer;
   readonly #camera = new PerspectiveCamera(MathUtils.radToDeg(HALF_FIELD * 2));
   readonly #scratch = new Vector3();
@@ -100,8 +100,10 @@ export class Stage {
     const pixelsPerMetre = Math.max(28, Math.sqrt(this.#width * this.#height) / 28) * this.#zoom;
     const distance = this.#height / 2 / pixelsPerMetre / Math.tan(HALF_FIELD);
     const camera = this.#camera;
-    camera.position.set(0, Math.sin(PITCH), Math.cos(PITCH)).multiplyScalar(distance);
-    camera.rotation.x = -PITCH;
+    const { pitch, yaw } = this.outlook;
+    const setback = Math.cos(pitch) * distance;
+    camera.position.set(Math.sin(yaw) * setback, Math.sin(pitch) * distance, Math.cos(yaw) * setback);
+    camera.rotation.set(-pitch, yaw, 0, "YXZ");
     camera.aspect = this.#width / this.#height;
     camera.near = distance / 10;
     camera.far = distance * 10;
@@ -109,13 +111,10 @@ export class Stage {
     camera.updateMatrixWorld();
 
     const altitude = camera.position.y + Math.max(0, this.focus.y);
-    const groundY = (angle: number): number => this.focus.z + camera.position.z - altitude / Math.tan(angle);
-    const reach = (altitude / Math.sin(PITCH - HALF_FIELD)) * Math.sin(HALF_FIELD) * camera.aspect;
-    this.view = {
-      minX: this.focus.x - reach,
-      maxX: this.focus.x + reach,
-      minY: groundY(PITCH - HALF_FIELD),
-      maxY: groundY(PITCH + HALF_FIELD),
-    };
+    const reach = (altitude / Math.sin(pitch - HALF_FIELD)) * Math.sin(HALF_FIELD) * camera.aspect;
+    const corners = [pitch - HALF_FIELD, pitch + HALF_FIELD].flatMap((angle) =>
+      [-reach, reach].map((right) => onGround(this.outlook, right, setback - altitude / Math.tan(angle))),
+    );
+    this.view = boxAround(corners.flatMap(({ x, y }) => [this.focus.x + x, this.focus.z + y]));
   }
 }

@@ -1,10 +1,11 @@
 import { BufferAttribute, BufferGeometry, Mesh } from "three";
-import { type Box, boxAround } from "../geometry/shapes.ts";
+import type { Box } from "../geometry/shapes.ts";
 import type { Art, ArtLayer, Stamp } from "../world/map.ts";
 import { type Feature, indexBoxes } from "./patch.ts";
 import type { Picture } from "./picture.ts";
 import { STRATA } from "./stage.ts";
 
+/** A stamp, with its top left corner at (x, y). */
 interface Quad {
   readonly stamp: Stamp;
   readonly x: number;
@@ -17,24 +18,21 @@ interface Batch {
   readonly quads: Quad[];
 }
 
-const CORNERS = [
-  [0, 0],
-  [1, 0],
-  [0, 1],
-  [1, 1],
-] as const;
 const TRIANGLES = [0, 2, 1, 1, 2, 3];
 
-function cornerOf({ stamp, x, y }: Quad, u: number, v: number): [number, number] {
-  const { corner, across, down } = stamp;
-  return [x + corner[0] + u * across[0] + v * down[0], y + corner[1] + u * across[1] + v * down[1]];
+function boxOf({ stamp: { across, down }, x, y }: Quad): Box {
+  return {
+    minX: x + Math.min(0, across[0]) + Math.min(0, down[0]),
+    minY: y + Math.min(0, across[1]) + Math.min(0, down[1]),
+    maxX: x + Math.max(0, across[0]) + Math.max(0, down[0]),
+    maxY: y + Math.max(0, across[1]) + Math.max(0, down[1]),
+  };
 }
 
-function boxOf(quad: Quad): Box {
-  const [left, top] = cornerOf(quad, 0, 0);
-  const { across, down } = quad.stamp;
-  const box = boxAround([0, 0, across[0], across[1], down[0], down[1], across[0] + down[0], across[1] + down[1]]);
-  return { minX: left + box.minX, minY: top + box.minY, maxX: left + box.maxX, maxY: top + box.maxY };
+function coincide(a: Quad, b: Quad): boolean {
+  const same = (side: "across" | "down"): boolean =>
+    a.stamp[side][0] === b.stamp[side][0] && a.stamp[side][1] === b.stamp[side][1];
+  return a.x === b.x && a.y === b.y && same("across") && same("down");
 }
 
 /** The layers of a map's art that lie under the entities, or those that lie over them. */
@@ -53,12 +51,10 @@ export class TileArt implements Feature {
     const layers = art.layers.filter((layer) => layer.overhead === overhead && drawable(layer));
     this.isEmpty = layers.length === 0;
     this.#layers = layers.map(({ cells, opacity }) => {
-      const quad = (i: number): Quad => ({
-        stamp: art.stamps[cells[i * 3]!]!,
-        x: cells[i * 3 + 1]!,
-        y: cells[i * 3 + 2]!,
-        opacity,
-      });
+      const quad = (i: number): Quad => {
+        const stamp = art.stamps[cells[i * 3]!]!;
+        return { stamp, x: cells[i * 3 + 1]! + stamp.corner[0], y: cells[i * 3 + 2]! + stamp.corner[1], opacity };
+      };
       const search = indexBoxes(cells.length / 3, (i) => boxOf(quad(i)));
       return (area) => search(area).map(quad);
     });
@@ -66,7 +62,7 @@ export class TileArt implements Feature {
 
   build(area: Box): Mesh[] {
     const quads = this.#layers.flatMap((search) => search(area)).filter(({ stamp }) => this.#pictures[stamp.image]);
-    return batch(quads, area).map(({ image, quads }, i, batches) => {
+    return batch(this.#uncovered(quads), area).map(({ image, quads }, i, batches) => {
       const picture = this.#pictures[image]!;
       const mesh = new Mesh(geometryOf(quads, picture, area), picture.material);
       mesh.renderOrder = this.#stratum + i / batches.length;
@@ -76,6 +72,22 @@ export class TileArt implements Feature {
 
   dispose(): void {
     for (const picture of this.#pictures) picture?.dispose();
+  }
+
+  /** Leaves out tiles that lie under an opaque one of the same place and shape. Most maps are several layers deep. */
+  #uncovered(quads: readonly Quad[]): Quad[] {
+    // Keyed by a hash of the place: a clash only lets a hidden tile be drawn.
+    const covers = new Map<number, Quad>();
+    const shown: Quad[] = [];
+    for (const quad of quads.toReversed()) {
+      const { image, source } = quad.stamp;
+      const place = (quad.x * 4 + quad.y * 16384) | 0;
+      const cover = covers.get(place);
+      if (cover && coincide(cover, quad)) continue;
+      shown.push(quad);
+      if (source && quad.opacity === 1 && this.#pictures[image]!.isOpaque(source)) covers.set(place, quad);
+    }
+    return shown.reverse();
   }
 }
 
@@ -111,12 +123,16 @@ function geometryOf(quads: readonly Quad[], picture: Picture, area: Box): Buffer
   const sources = new Float32Array(quads.length * 4 * 4);
   const indices = new Uint32Array(quads.length * 6).map((_, i) => Math.floor(i / 6) * 4 + TRIANGLES[i % 6]!);
   let vertex = 0;
-  for (const quad of quads) {
-    const source = quad.stamp.source ?? [0, 0, picture.width, picture.height];
-    for (const [u, v] of CORNERS) {
-      const [x, y] = cornerOf(quad, u, v);
-      positions.set([x - area.minX, 0, y - area.minY], vertex * 3);
-      texels.set([source[0] + u * source[2], source[1] + v * source[3], quad.opacity], vertex * 3);
+  for (const { stamp, x, y, opacity } of quads) {
+    const source = stamp.source ?? [0, 0, picture.width, picture.height];
+    for (let corner = 0; corner < 4; corner++) {
+      const u = corner & 1;
+      const v = corner >> 1;
+      positions[vertex * 3] = x + u * stamp.across[0] + v * stamp.down[0] - area.minX;
+      positions[vertex * 3 + 2] = y + u * stamp.across[1] + v * stamp.down[1] - area.minY;
+      texels[vertex * 3] = source[0] + u * source[2];
+      texels[vertex * 3 + 1] = source[1] + v * source[3];
+      texels[vertex * 3 + 2] = opacity;
       sources.set(source, vertex * 4);
       vertex++;
     }

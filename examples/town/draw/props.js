@@ -60,16 +60,20 @@ export const well = sprite(["^^", "##", "##"], (picture) => {
 
 function stall(color, wares) {
   return sprite(["^^^.", "###.", "###."], (picture) => {
-    picture.rect(3, 26, 42, 9, WOOD[3]).rect(3, 35, 42, 9, (x, y) => WOOD[y === 0 ? 4 : x % 6 === 5 ? 1 : 2]);
+    picture
+      .rect(3, 18, 42, 8, WOOD[0])
+      .rect(3, 26, 42, 9, WOOD[3])
+      .rect(3, 35, 42, 9, (x, y) => WOOD[y === 0 ? 4 : x % 6 === 5 ? 1 : 2]);
     for (const x of [2, 44]) picture.rect(x, 18, 2, 28, (i) => WOOD[2 - i]);
     for (const [i, ware] of wares.entries()) {
-      picture.rect(6 + i * 12, 26, 11, 8, WOOD[0]);
+      picture.rect(6 + i * 12, 25, 11, 9, WOOD[1]);
       for (let n = 0; n < 6; n++) {
-        const [x, y] = [7 + i * 12 + (n % 3) * 3, 25 + Math.floor(n / 3) * 4 + (n % 2)];
+        const [x, y] = [7 + i * 12 + (n % 3) * 3, 26 + Math.floor(n / 3) * 3];
         picture
           .rect(x, y, 3, 3, ware)
           .dot(x, y, "#ffffff90")
-          .dot(x + 2, y + 2, SHADOW);
+          .rect(x, y + 2, 3, 1, SHADOW)
+          .rect(x + 2, y, 1, 3, SHADOW);
       }
     }
     awning(picture, 2, 4, 44, 17, color).outline();
