@@ -14,7 +14,14 @@ const SHADOW_LENGTH = 0.22;
 /** The walls and the edge of a space that has no art to show them. */
 export class Solids implements Feature {
   readonly #top = new MeshBasicMaterial({ color: "#efe3c8", side: DoubleSide });
-  readonly #side = new MeshLambertMaterial({ color: "#c9a988", side: DoubleSide, flatShading: true });
+  // Set back in depth, or the sides where two walls touch would speckle their tops.
+  readonly #side = new MeshLambertMaterial({
+    color: "#c9a988",
+    side: DoubleSide,
+    flatShading: true,
+    polygonOffset: true,
+    polygonOffsetFactor: 1,
+  });
   // Opaque, so that shadows which overlap are no darker.
   readonly #shadow = new MeshBasicMaterial({ ...FLAT, color: "#6b9563", side: DoubleSide });
   readonly #footprints: readonly Outline[];
