@@ -1,0 +1,94 @@
+import { type Box, boxAround, clamp } from "../../geometry/shapes.ts";
+import { readGrid } from "./grid.ts";
+import type { Library } from "./library.ts";
+import { MAX_METRES, MAX_NESTING } from "./limits.ts";
+import type { Layer, LayerTraits, Named, TiledMap, TileUse } from "./model.ts";
+import { Node } from "./node.ts";
+import { inheritFromTile } from "./objects.ts";
+import { readPicture } from "./pictures.ts";
+import { flagSetting, readProperties, toColor } from "./properties.ts";
+import { readChunks } from "./tile-data.ts";
+
+const TOP: LayerTraits = { offset: { x: 0, y: 0 }, opacity: 1, drawn: true, collides: false, overhead: undefined };
+
+interface Context {
+  readonly library: Library;
+  readonly infinite: boolean;
+  readonly tileOf: (gid: number) => TileUse | null;
+}
+
+export function readMapFile(file: string, library: Library): TiledMap {
+  const root = Node.open(file, "map");
+  library.reading.budget.spend("maps", 1, root.place);
+  if (!root.xml && !root.has("layers")) root.fail("not a Tiled map: it has no layers");
+  const infinite = root.flag("infinite", false);
+  const size = (key: string): number =>
+    infinite ? root.integer(key, 0, MAX_METRES, 0) : root.integer(key, 1, MAX_METRES);
+  const stated = { minX: 0, minY: 0, maxX: size("width") || 1, maxY: size("height") || 1 };
+  const grid = readGrid(root, stated.maxY);
+  const tileOf = library.palette(root, root.list("tilesets", "tileset"));
+  const layers = [...readLayers(root, TOP, 0, { library, infinite, tileOf })];
+  const background = root.text("backgroundcolor", "");
+  return {
+    file,
+    grid,
+    extent: (infinite ? boxAroundChunks(layers) : null) ?? stated,
+    layers,
+    tileOf,
+    properties: readProperties(root, library.home),
+    background: background ? toColor(background, "backgroundcolor", root.place) : null,
+  };
+}
+
+function* readLayers(group: Node, inherited: LayerTraits, depth: number, context: Context): Generator<Layer> {
+  if (depth > MAX_NESTING) group.fail(`groups are nested more than ${MAX_NESTING} deep`);
+  const { library, infinite, tileOf } = context;
+  const { budget, warnings } = library.reading;
+  for (const node of group.list("layers", "layer", "objectgroup", "imagelayer", "group")) {
+    budget.spend("layers", 1, node.place);
+    const kind = node.xml?.name ?? node.choice("type", ["tilelayer", "objectgroup", "imagelayer", "group"]);
+    const named: Named = {
+      name: node.text("name", "").trim(),
+      class: node.text("class", ""),
+      properties: readProperties(node, library.home),
+      place: node.place,
+    };
+    const common = { ...named, ...readTraits(node, named, inherited, kind === "imagelayer") };
+    if (kind === "group") {
+      yield* readLayers(node, common, depth + 1, context);
+    } else if (kind === "objectgroup") {
+      const objects = Array.from(node.list("objects", "object"), (object) =>
+        inheritFromTile(library.object(object, tileOf)),
+      );
+      const drawnByY = node.choice("draworder", ["topdown", "index"], "topdown") === "topdown";
+      yield { ...common, kind: "objects", objects, drawnByY };
+    } else if (kind === "imagelayer") {
+      const picture = readPicture(node, warnings);
+      const repeats = { repeatX: node.flag("repeatx", false), repeatY: node.flag("repeaty", false) };
+      if (picture) yield { ...common, kind: "image", picture, ...repeats };
+    } else {
+      yield { ...common, kind: "tiles", chunks: readChunks(node, infinite, budget) };
+    }
+  }
+}
+
+function readTraits(node: Node, named: Named, group: LayerTraits, isImage: boolean): LayerTraits {
+  // An image layer had a position before layers had offsets.
+  const offset = (axis: "x" | "y"): number =>
+    group.offset[axis] + node.number(`offset${axis}`, isImage ? node.number(axis, 0) : 0);
+  const collisionLayer = /^collisions?$/i.test(named.name);
+  return {
+    offset: { x: offset("x"), y: offset("y") },
+    opacity: group.opacity * clamp(node.number("opacity", 1), 0, 1),
+    drawn: group.drawn && node.flag("visible", true) && !collisionLayer,
+    collides: flagSetting(named, "collides") ?? (collisionLayer || group.collides),
+    overhead: flagSetting(named, "overhead") ?? group.overhead,
+  };
+}
+
+function boxAroundChunks(layers: readonly Layer[]): Box | null {
+  const corners = layers
+    .flatMap((layer) => (layer.kind === "tiles" ? layer.chunks : []))
+    .flatMap(({ x, y, width, height, gids }) => (gids.length > 0 ? [x, y, x + width, y + height] : []));
+  return corners.length > 0 ? boxAround(corners) : null;
+}

@@ -1,0 +1,129 @@
+import type { Box, Outline, Point } from "../../geometry/shapes.ts";
+import type { Color, Properties } from "../../world/map.ts";
+import type { Warnings } from "../warnings.ts";
+import type { Grid } from "./grid.ts";
+import type { Budget } from "./limits.ts";
+import type { Matrix } from "./matrix.ts";
+
+/** What the maps that are read together share. */
+export interface Reading {
+  readonly warnings: Warnings;
+  readonly budget: Budget;
+}
+
+/** A map file, checked and with its references followed, but still in the editor's pixels. */
+export interface TiledMap {
+  readonly file: string;
+  readonly grid: Grid;
+  /** In cells. */
+  readonly extent: Box;
+  /** Bottom first, with groups dissolved. */
+  readonly layers: readonly Layer[];
+  /** Null for an empty cell, and for a tile whose tileset is missing. */
+  readonly tileOf: (gid: number) => TileUse | null;
+  readonly properties: Properties;
+  readonly background: Color | null;
+}
+
+/** A map in its space. */
+export interface PlacedMap extends TiledMap {
+  /** From pixels on the editor's screen to metres. */
+  readonly toSpace: Matrix;
+}
+
+/** What a group hands down to its layers. */
+export interface LayerTraits {
+  readonly offset: Point;
+  readonly opacity: number;
+  readonly drawn: boolean;
+  readonly collides: boolean;
+  /** Undefined where no property says. */
+  readonly overhead: boolean | undefined;
+}
+
+export interface Named {
+  readonly name: string;
+  readonly class: string;
+  readonly properties: Properties;
+  /** For messages. */
+  readonly place: string;
+}
+
+export interface TileLayer extends Named, LayerTraits {
+  readonly kind: "tiles";
+  readonly chunks: readonly Chunk[];
+}
+
+export interface ObjectLayer extends Named, LayerTraits {
+  readonly kind: "objects";
+  readonly objects: readonly TiledObject[];
+  readonly drawnByY: boolean;
+}
+
+export interface ImageLayer extends Named, LayerTraits {
+  readonly kind: "image";
+  readonly picture: Picture;
+  readonly repeatX: boolean;
+  readonly repeatY: boolean;
+}
+
+export type Layer = TileLayer | ObjectLayer | ImageLayer;
+
+/** A rectangle of cells. A layer of a finite map is one chunk. */
+export interface Chunk {
+  readonly x: number;
+  readonly y: number;
+  readonly width: number;
+  readonly height: number;
+  readonly gids: Uint32Array;
+}
+
+export interface TiledObject extends Named {
+  readonly form: "rectangle" | "ellipse" | "capsule" | "point" | "polygon" | "polyline" | "text" | "tile";
+  readonly x: number;
+  readonly y: number;
+  readonly width: number;
+  readonly height: number;
+  /** Degrees. */
+  readonly rotation: number;
+  readonly visible: boolean;
+  readonly points: Outline;
+  readonly use: TileUse | null;
+}
+
+export interface Picture {
+  /** Null unless it exists and may be served. */
+  readonly file: string | null;
+  /** 0 where unknown. */
+  readonly width: number;
+  readonly height: number;
+}
+
+/** How a tileset's tiles are laid on a map. */
+export interface TileStyle {
+  readonly offset: Point;
+  /** A tile object's anchor, as fractions of its size from its top left. Null for the map's default. */
+  readonly anchor: Point | null;
+  readonly fillsCell: boolean;
+  readonly keepsAspect: boolean;
+  /** The cell in which collision shapes were drawn, if that was an isometric one. */
+  readonly isometricCell: Point | null;
+}
+
+export interface Tile {
+  readonly style: TileStyle;
+  readonly class: string;
+  readonly properties: Properties;
+  readonly collides: boolean;
+  readonly shapes: readonly TiledObject[];
+  readonly picture: string | null;
+  readonly source: readonly [number, number, number, number] | null;
+  readonly width: number;
+  readonly height: number;
+}
+
+export interface TileUse {
+  readonly tile: Tile;
+  /** The top four bits of the gid. */
+  readonly flips: number;
+}

@@ -1,0 +1,79 @@
+import { quote } from "../../base/errors.ts";
+import type { Outline } from "../../geometry/shapes.ts";
+import type { TiledObject, TileUse } from "./model.ts";
+import { type Node, toNumber } from "./node.ts";
+import { readProperties } from "./properties.ts";
+import { MAX_GID } from "./tile-data.ts";
+
+const FORMS = ["ellipse", "capsule", "point", "polygon", "polyline", "text"] as const;
+
+const BLANK: TiledObject = {
+  name: "",
+  class: "",
+  properties: {},
+  place: "",
+  form: "rectangle",
+  x: 0,
+  y: 0,
+  width: 0,
+  height: 0,
+  rotation: 0,
+  visible: true,
+  points: [],
+  use: null,
+};
+
+/** Tiled 1.9 alone wrote `class`. */
+export function classOf(node: Node): string {
+  return node.text("type", "") || node.text("class", "");
+}
+
+/** Takes whatever the node leaves out from the template, except the position. */
+export function readObject(
+  node: Node,
+  home: string,
+  tileOf: (gid: number) => TileUse | null,
+  template: TiledObject = BLANK,
+): TiledObject {
+  const gid = node.integer("gid", 0, MAX_GID, 0);
+  const form = gid ? "tile" : FORMS.find((name) => (node.xml ? node.child(name) : node.get(name)));
+  return {
+    name: node.text("name", template.name).trim(),
+    class: classOf(node) || template.class,
+    properties: { ...template.properties, ...readProperties(node, home) },
+    place: node.place,
+    form: form ?? template.form,
+    x: node.number("x", 0),
+    y: node.number("y", 0),
+    width: node.number("width", template.width),
+    height: node.number("height", template.height),
+    rotation: node.number("rotation", template.rotation),
+    visible: node.flag("visible", template.visible),
+    points: form === "polygon" || form === "polyline" ? readPoints(node, form) : template.points,
+    use: gid ? tileOf(gid) : template.use,
+  };
+}
+
+/** Comes after the template, since an instance may show another tile than its template does. */
+export function inheritFromTile(object: TiledObject): TiledObject {
+  if (!object.use) return object;
+  const { tile } = object.use;
+  return {
+    ...object,
+    class: object.class || tile.class,
+    properties: { ...tile.properties, ...object.properties },
+    width: object.width || tile.width,
+    height: object.height || tile.height,
+  };
+}
+
+function readPoints(object: Node, form: "polygon" | "polyline"): Outline {
+  if (!object.xml) return [...object.list(form, "point")].flatMap((point) => [point.number("x"), point.number("y")]);
+  const node = object.child(form)!;
+  const pairs = node.text("points").match(/[^\s,]+(\s*,\s*[^\s,]*)*/g) ?? [];
+  return pairs.flatMap((pair) => {
+    const parts = pair.split(",");
+    if (parts.length !== 2) node.fail(`a point must be x,y, not ${quote(pair)}`);
+    return parts.map((part) => toNumber(part, "a point's coordinate", node.place));
+  });
+}

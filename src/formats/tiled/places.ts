@@ -1,0 +1,136 @@
+import type { Outline, Point, Shape } from "../../geometry/shapes.ts";
+import type { Marker, Path, Zone } from "../../world/map.ts";
+import { featuresOf } from "./features.ts";
+import { layerFrame, settle, shapeFrame, tileObjectOutline } from "./frames.ts";
+import { chain, type Matrix, snap } from "./matrix.ts";
+import type { Named, ObjectLayer, PlacedMap, Reading, TiledObject, TileLayer } from "./model.ts";
+import { hasArea, outlineOf } from "./outlines.ts";
+import { flagSetting, numberSetting, sameName, textSetting } from "./properties.ts";
+import { CellSet } from "./rectangles.ts";
+import { forEachCell } from "./tile-data.ts";
+
+const ZONE_SIDES = 64;
+/** These say how a layer is walked on or drawn, so they do not make it a zone. */
+const LAYER_SETTINGS = ["collides", "overhead"];
+
+/** A door whose far side is not yet known. */
+export interface Exit {
+  readonly owner: Named;
+  readonly shape: Shape;
+  readonly url: string;
+}
+
+/** An area where players arrive. It becomes a marker once the walls of the whole space are known. */
+export interface EntryArea {
+  readonly owner: Named;
+  readonly shape: Shape;
+}
+
+/** What one map's layers and objects mean, apart from walls and pictures. */
+export class Places {
+  readonly zones: Zone[] = [];
+  readonly markers: Marker[] = [];
+  readonly paths: Path[] = [];
+  readonly exits: Exit[] = [];
+  readonly entryAreas: EntryArea[] = [];
+  /** The first thing that is called `start`, or lies in an object layer of that name. */
+  start: Shape | Point | null = null;
+  readonly #map: PlacedMap;
+  readonly #reading: Reading;
+
+  constructor(map: PlacedMap, reading: Reading) {
+    this.#map = map;
+    this.#reading = reading;
+    for (const layer of map.layers) {
+      if (layer.kind === "tiles") this.#addPainted(layer);
+      if (layer.kind === "objects") for (const object of layer.objects) this.#addObject(object, layer);
+    }
+  }
+
+  #addPainted(layer: TileLayer): void {
+    const isZone = Object.keys(layer.properties).some((key) => !LAYER_SETTINGS.some((name) => sameName(key, name)));
+    if (!isZone && !isEntry(layer)) return;
+    const cells = new CellSet();
+    forEachCell(layer, (_, column, row) => cells.add(column, row));
+    const frame = layerFrame(this.#map, layer);
+    const pieces = Array.from(cells.outlines(this.#map.grid), (piece) => this.#settle(frame, piece, layer));
+    if (pieces.length === 0) return;
+    const shape: Shape = { kind: "tiles", pieces };
+    if (isZone) this.#addZone(layer, shape);
+    if (isEntry(layer)) this.entryAreas.push({ owner: layer, shape });
+    if (isStart(layer)) this.start ??= shape;
+  }
+
+  #addObject(object: TiledObject, layer: ObjectLayer): void {
+    const { name, properties, form } = object;
+    const onlyAWall = layer.collides && (hasArea(object) || outlineOf(object, 4).length > 0);
+    if (form === "text" || onlyAWall) return;
+    const { grid } = this.#map;
+    const toSpace = layerFrame(this.#map, layer);
+    const frame = chain(shapeFrame(object, grid.projection), toSpace);
+    let spot: Shape | Point | null = null;
+
+    if (form === "polyline") {
+      this.paths.push({ name, class: object.class, points: this.#settle(frame, object.points, object), properties });
+      this.#addExit(object, null);
+    } else if (form !== "tile" && hasArea(object)) {
+      const shape = this.#shapeOf(object, frame);
+      this.#addZone(object, shape);
+      if (isEntry(object)) this.entryAreas.push({ owner: object, shape });
+      spot = shape;
+    } else {
+      const [x = 0, y = 0] = this.#settle(frame, [0, 0], object);
+      spot = { x, y };
+      this.markers.push(markerAt(object, spot, Math.atan2(frame[1], frame[0]) + 0));
+      const box = hasArea(object) ? this.#settle(toSpace, tileObjectOutline(object, grid), object) : null;
+      this.#addExit(object, box && { kind: "polygon", points: box });
+    }
+    if (isStart(object) || sameName(layer.name, "start")) this.start ??= spot;
+  }
+
+  #shapeOf(object: TiledObject, frame: Matrix): Shape {
+    const points = this.#settle(frame, outlineOf(object, ZONE_SIDES), object);
+    const [a, b, c, d] = frame;
+    const staysRound = Math.abs(a - d) + Math.abs(b + c) < 1e-12;
+    const isRound = (object.form === "ellipse" || object.form === "capsule") && object.width === object.height;
+    if (!isRound || !staysRound) return { kind: "polygon", points };
+    const [x = 0, y = 0] = this.#settle(frame, [object.width / 2, object.height / 2], object);
+    return { kind: "circle", x, y, radius: snap((Math.abs(object.width) / 2) * Math.hypot(a, b)) };
+  }
+
+  #addZone(owner: Named, shape: Shape): void {
+    this.zones.push({
+      name: owner.name,
+      class: owner.class,
+      priority: numberSetting(owner, "priority") ?? 0,
+      shape,
+      features: featuresOf(owner, this.#map.file, this.#reading.warnings),
+      properties: owner.properties,
+    });
+    this.#addExit(owner, shape);
+  }
+
+  #addExit(owner: Named, shape: Shape | null): void {
+    const url = textSetting(owner, "exitUrl");
+    if (url === undefined) return;
+    if (shape) this.exits.push({ owner, shape, url });
+    else this.#reading.warnings.add(owner.place, "it has an exitUrl but no area, so it is not a door");
+  }
+
+  #settle(frame: Matrix, points: Outline, owner: Named): Outline {
+    return settle(frame, points, owner.place, this.#reading.budget);
+  }
+}
+
+export function markerAt(owner: Omit<Named, "place">, { x, y }: Point, heading = 0): Marker {
+  return { name: owner.name, class: owner.class, x, y, z: 0, heading, properties: owner.properties };
+}
+
+function isEntry(owner: Named): boolean {
+  return sameName(owner.name, "start") || flagSetting(owner, "start") || flagSetting(owner, "startLayer") || false;
+}
+
+/** An entry without a name could be reached in no other way. */
+function isStart(owner: Named): boolean {
+  return sameName(owner.name, "start") || (owner.name === "" && isEntry(owner));
+}

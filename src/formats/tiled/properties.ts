@@ -1,0 +1,110 @@
+import path from "node:path";
+import { quote } from "../../base/errors.ts";
+import type { Color, Properties, Property } from "../../world/map.ts";
+import { isRemote, refuse, resolveFrom } from "../files.ts";
+import { isRecord } from "../json.ts";
+import { MAX_NESTING } from "./limits.ts";
+import type { Named } from "./model.ts";
+import { type Node, toFlag, toNumber } from "./node.ts";
+
+const TYPES = ["string", "int", "float", "bool", "color", "file", "object", "class", "list"] as const;
+
+/**
+ * `home` is the map's folder, to which the file properties of tilesets and templates are made relative.
+ * Names come from the user, so objects are built by `Object.fromEntries`, to which `__proto__` is an ordinary name.
+ */
+export function readProperties(owner: Node, home: string, depth = 0): Properties {
+  const dictionary = owner.get("properties");
+  if (isRecord(dictionary)) return readDictionary(owner, dictionary, owner.get("propertytypes"), home, depth);
+  const holder = owner.xml ? owner.child("properties") : owner;
+  const nodes = [...(holder?.list("properties", "property") ?? [])];
+  return Object.fromEntries(nodes.map((node) => [node.text("name"), readValue(node, home, depth)]));
+}
+
+/** The form of early JSON maps, and of the members of a class in all JSON maps. */
+export function readDictionary(owner: Node, values: object, types: unknown, home: string, depth = 0): Properties {
+  return Object.fromEntries(
+    Object.entries(values).map(([name, value]: [string, unknown]) => {
+      const type = isRecord(types) && Object.hasOwn(types, name) ? types[name] : undefined;
+      return [name, readValue(owner.inner(`property ${quote(name)}`, { type, value }), home, depth)];
+    }),
+  );
+}
+
+function readValue(node: Node, home: string, depth: number): Property {
+  if (depth > MAX_NESTING) node.fail(`properties are nested more than ${MAX_NESTING} deep`);
+  const value = node.get("value") ?? node.xml?.text;
+  const type = node.choice("type", TYPES, impliedType(value));
+  if (type === "list") return readList(node, home, depth + 1);
+  if (type === "class") {
+    if (node.xml) return readProperties(node, home, depth + 1);
+    return readDictionary(node, node.child("value")?.values ?? {}, null, home, depth + 1);
+  }
+  if (value === undefined) return null;
+  if (type === "bool") return toFlag(value, "the value", node.place);
+  if (type === "float") return toNumber(value, "the value", node.place);
+  if (type === "int" || type === "object") {
+    const number = toNumber(value, "the value", node.place);
+    if (!Number.isInteger(number)) node.fail(`the value must be a whole number, not ${quote(value)}`);
+    return type === "object" && number === 0 ? null : number;
+  }
+  if (typeof value === "object") node.fail(`the value must be text, not ${quote(value)}`);
+  const text = String(value);
+  if (type === "color" && text !== "") toColor(text, "the value", node.place);
+  if (type !== "file" || text === "" || isRemote(text) || path.dirname(node.file) === home) return text;
+  return path.relative(home, resolveFrom(node.file, text)).replaceAll(path.sep, "/");
+}
+
+function readList(node: Node, home: string, depth: number): Property[] {
+  const items = node.get("value");
+  const nodes = Array.isArray(items)
+    ? items.map((item, i) => node.inner(`item ${i + 1}`, isRecord(item) && "value" in item ? item : { value: item }))
+    : [...node.list("value", "item")];
+  return nodes.map((item) => readValue(item, home, depth));
+}
+
+function impliedType(value: unknown): (typeof TYPES)[number] {
+  if (typeof value === "number") return "float";
+  if (typeof value === "boolean") return "bool";
+  if (Array.isArray(value)) return "list";
+  return isRecord(value) ? "class" : "string";
+}
+
+/** From `#RRGGBB` or `#AARRGGBB`, without the alpha. */
+export function toColor(value: unknown, name: string, place: string): Color {
+  const digits = typeof value === "string" && /^#?(?:[\da-f]{2})?([\da-f]{6})$/i.exec(value.trim())?.[1];
+  if (!digits) refuse(place, `${name} must be a colour such as #ff8800, not ${quote(value)}`);
+  const rgb = Number.parseInt(digits, 16);
+  return [(rgb >> 16) / 255, ((rgb >> 8) & 255) / 255, (rgb & 255) / 255];
+}
+
+/** People type these names by hand, so letter case and stray spaces do not count. */
+export function sameName(typed: string, name: string): boolean {
+  return typed.trim().toLowerCase() === name.toLowerCase();
+}
+
+type Owner = Pick<Named, "properties" | "place">;
+
+/** A property that Marchland itself acts on. An empty one counts as not set. */
+export function setting({ properties }: Owner, name: string): Property | undefined {
+  const key = Object.keys(properties).findLast((typed) => sameName(typed, name));
+  const value = key === undefined ? null : properties[key];
+  return value === null || (typeof value === "string" && value.trim() === "") ? undefined : value;
+}
+
+export function flagSetting(owner: Owner, name: string): boolean | undefined {
+  const value = setting(owner, name);
+  return value === undefined ? undefined : toFlag(value, name, owner.place);
+}
+
+export function numberSetting(owner: Owner, name: string): number | undefined {
+  const value = setting(owner, name);
+  return value === undefined ? undefined : toNumber(value, name, owner.place);
+}
+
+export function textSetting(owner: Owner, name: string): string | undefined {
+  const value = setting(owner, name);
+  if (value !== undefined && typeof value !== "string")
+    refuse(owner.place, `${name} must be text, not ${quote(value)}`);
+  return value?.trim();
+}

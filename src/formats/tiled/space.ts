@@ -1,0 +1,114 @@
+import path from "node:path";
+import { type Box, boxAround, boxOutline, type Point, type Shape } from "../../geometry/shapes.ts";
+import type { Door, Marker, SpaceMap } from "../../world/map.ts";
+import { shown } from "../files.ts";
+import { artOf } from "./art.ts";
+import { centreOf, FreeSpots, spotsIn } from "./entries.ts";
+import { settle } from "./frames.ts";
+import type { PlacedMap, Reading } from "./model.ts";
+import { type Exit, markerAt, Places } from "./places.ts";
+import { sameName } from "./properties.ts";
+import { boxAroundAll, gapsBetween } from "./rectangles.ts";
+import { wallsOf } from "./walls.ts";
+
+/** One map file within a space. */
+export interface Part {
+  readonly file: string;
+  readonly exits: readonly Exit[];
+  /** The `to` of a door that leads to this entry, or with "" to the default one. Null if there is no such entry. */
+  address(entry: string): string | null;
+}
+
+export interface Space {
+  readonly map: SpaceMap;
+  /** The map's own list, to be filled once the spaces beyond are read. */
+  readonly doors: Door[];
+  /** The space's own file first, and then for a `.world` its maps. */
+  readonly parts: readonly Part[];
+}
+
+/** Makes one space of one map, or of the several maps of a `.world`. */
+export function buildSpace(name: string, file: string, maps: readonly PlacedMap[], reading: Reading): Space {
+  const { budget, warnings } = reading;
+  const grounds = maps.map((map): Box => {
+    const place = map.file === file ? shown(file) : `${shown(file)}, map ${shown(map.file)}`;
+    return boxAround(settle(map.toSpace, map.grid.outlineAround(map.extent), place, budget));
+  });
+  const bounds = boxAroundAll(grounds);
+  const gaps = gapsBetween(grounds).map((gap) => ({ points: boxOutline(gap), solid: true }));
+  const walls = maps.flatMap((map) => wallsOf(map, budget)).concat(gaps);
+  const contents = maps.map((map) => new Places(map, reading));
+
+  const spots = new FreeSpots(walls, bounds);
+  let hasRoom = true;
+  const freeSpot = (target: Shape | Point): Point => {
+    const spot = hasRoom ? spots.near(target) : null;
+    if (spot) return spot;
+    hasRoom = false;
+    warnings.add(shown(file), "no free spot was found for players to enter at");
+    return "kind" in target ? spotsIn(target)[0]! : target;
+  };
+  const markersByMap = contents.map(({ markers, entryAreas }) =>
+    markers.concat(entryAreas.map(({ owner, shape }) => markerAt(owner, freeSpot(shape)))),
+  );
+  const markers = markersByMap.flat();
+  const doors: Door[] = [];
+  const map: SpaceMap = {
+    name,
+    file,
+    bounds,
+    walls,
+    zones: contents.flatMap(({ zones }) => zones),
+    markers,
+    paths: contents.flatMap(({ paths }) => paths),
+    doors,
+    entry: freeSpot(contents.find(({ start }) => start)?.start ?? centreOf(bounds)),
+    properties: maps[0]!.properties,
+    art: artOf.bind(null, maps),
+  };
+
+  const address = (marker: Marker | undefined): string | null => (marker ? `${name}#${marker.name}` : null);
+  const whole: Part = {
+    file,
+    exits: maps[0]!.file === file ? contents[0]!.exits : [],
+    address: (entry) => (entry === "" ? name : address(findMarker(markers, entry))),
+  };
+  if (maps[0]!.file === file) return { map, doors, parts: [whole] };
+
+  // The maps of a world often reuse an entry's name, so one that would be ambiguous gets a marker of its own.
+  const members = maps.map((member, i): Part => {
+    const stem = path.parse(member.file).name;
+    const added = new Map<string, Marker>();
+    const add = (label: string, make: () => Marker): string | null => {
+      if (!added.has(label)) {
+        added.set(label, { ...make(), name: unusedName(label, (taken) => markers.some((m) => m.name === taken)) });
+        markers.push(added.get(label)!);
+      }
+      return address(added.get(label));
+    };
+    const start = (): Marker =>
+      markerAt({ name: "", class: "", properties: {} }, freeSpot(contents[i]!.start ?? centreOf(grounds[i]!)));
+    return {
+      file: member.file,
+      exits: contents[i]!.exits,
+      address(entry) {
+        if (entry === "") return add(stem, start);
+        const marker = findMarker(markersByMap[i]!, entry);
+        if (!marker || findMarker(markers, marker.name) === marker) return address(marker);
+        return add(`${stem}/${marker.name}`, () => marker);
+      },
+    };
+  });
+  return { map, doors, parts: [whole, ...members] };
+}
+
+/** `name`, or else `name-2`, `name-3` and so on. */
+export function unusedName(name: string, isTaken: (name: string) => boolean): string {
+  let unused = name;
+  for (let count = 2; isTaken(unused); count++) unused = `${name}-${count}`;
+  return unused;
+}
+
+function findMarker(markers: readonly Marker[], name: string): Marker | undefined {
+  return markers.find((marker) => marker.name === name) ?? markers.find((marker) => sameName(marker.name, name));
+}
