@@ -1,0 +1,25 @@
+import { Client } from "@colyseus/sdk";
+import { inputSender } from "../../walk/raw-input.js";
+import { decodeOneIn } from "./index.js";
+
+/** The first player makes the room and the rest wait for it, so that there is exactly one. */
+let roomId;
+
+export async function join({ url, index, name }) {
+  const client = new Client(url);
+  const joining = roomId ? roomId.then((id) => client.joinById(id, { name })) : client.create("plaza", { name });
+  roomId ??= joining.then((room) => room.roomId);
+  const room = await joining;
+  room.reconnection.enabled = false;
+  room.onLeave((code) => {
+    throw new Error(`${name} was disconnected with code ${code}`);
+  });
+
+  const decodes = index % decodeOneIn === 0;
+  if (!decodes) room.serializer.patch = () => {};
+  return {
+    move: inputSender(index, (bytes) => room.sendBytes(0, bytes)),
+    onFrame: (listener) => room.onStateChange(listener),
+    view: decodes && (() => room.state.walkers.toJSON()),
+  };
+}

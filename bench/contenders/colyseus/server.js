@@ -1,0 +1,72 @@
+import { Room, Server } from "@colyseus/core";
+import { Encoder, StateView, schema, t } from "@colyseus/schema";
+import { WebSocketTransport } from "@colyseus/ws-transport";
+import { answer } from "../../harness/questions.js";
+import { side, speed, tickRate, Walker } from "../../walk/plaza.js";
+import { readInput } from "../../walk/raw-input.js";
+import { refreshViews } from "./interest.js";
+
+// Every client's patch of one tick is written into this buffer, end to end, and an overflow encodes again.
+Encoder.BUFFER_SIZE = 4 * 1024 * 1024;
+
+const ticksPerRefresh = 4;
+
+// The narrowest fields that keep a position within 2 cm. The ground is flat, so there is no height to send.
+const coordinate = () => t.quantized({ min: 0, max: side, bits: 16 });
+const Pose = schema({ x: coordinate(), y: coordinate(), heading: t.angle({ bits: 8 }) }, "Pose");
+// The name is the map's key, which saves sending both a name and an id whenever a walker comes into view.
+const State = schema({ walkers: t.map(Pose).view() }, "State");
+
+/** Exact positions, in plain objects: reading a schema field goes through an accessor and gives the rounded value. */
+const bodies = [];
+
+const clamp = (value) => Math.min(side, Math.max(0, value));
+
+function steer(body, bytes) {
+  readInput(bytes, body);
+  const length = Math.sqrt(body.inputX ** 2 + body.inputY ** 2);
+  if (length === 0) return;
+  if (length > 1) {
+    body.inputX /= length;
+    body.inputY /= length;
+  }
+  body.pose.heading = body.heading = Math.atan2(body.inputY, body.inputX);
+}
+
+class Plaza extends Room {
+  state = new State();
+
+  onCreate() {
+    this.autoDispose = false;
+    this.onMessageBytes(0, (client, bytes) => steer(client.userData, bytes));
+    this.setFixedTimestep((step) => this.step(step), tickRate);
+    // Patches follow each step instead. Done before the timestep is set, this would start a spare clock timer.
+    this.patchRate = null;
+  }
+
+  onJoin(client, { name }) {
+    const { x, y } = new Walker(name);
+    const pose = new Pose({ x, y, heading: 0 });
+    this.state.walkers.set(name, pose);
+    client.view = new StateView();
+    client.userData = { name, x, y, heading: 0, inputX: 0, inputY: 0, pose, view: client.view, seen: [], mark: 0 };
+    bodies.push(client.userData);
+  }
+
+  step({ dt, tick }) {
+    for (const body of bodies) {
+      if (body.inputX === 0 && body.inputY === 0) continue;
+      body.pose.x = body.x = clamp(body.x + body.inputX * speed * dt);
+      body.pose.y = body.y = clamp(body.y + body.inputY * speed * dt);
+    }
+    if (tick % ticksPerRefresh === 0) refreshViews(bodies);
+    this.broadcastPatch();
+  }
+}
+
+const transport = new WebSocketTransport({ pingInterval: 0 });
+const server = new Server({ transport, greet: false, gracefullyShutdown: false });
+server.define("plaza", Plaza);
+await server.listen(0, "127.0.0.1");
+answer({ poses: () => Object.fromEntries(bodies.map(({ name, x, y, heading }) => [name, { x, y, heading }])) });
+console.log(`colyseus: http://127.0.0.1:${transport.server.address().port}`);

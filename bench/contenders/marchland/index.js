@@ -1,0 +1,26 @@
+import { fileURLToPath } from "node:url";
+import { sum } from "../../harness/statistics.js";
+
+const cli = fileURLToPath(new URL("../../../dist/cli/main.js", import.meta.url));
+const world = fileURLToPath(new URL("world.ts", import.meta.url));
+
+/** The real command line and the real client, with regions of `unit` metres. */
+export function marchland({ name = "marchland", unit, workers }) {
+  const flags = ["--unit", String(unit), ...(workers ? ["--workers", String(workers)] : [])];
+  return {
+    name,
+    about: `marchland serve ${flags.join(" ")}, with its store on. Every client decodes and has its view checked.`,
+    args: (folder) => [cli, "serve", world, "--host", "127.0.0.1", "--port", "0", "--data", folder, ...flags],
+    clientModule: import.meta.resolve("./client.js"),
+    // Players get their own pose at full precision, apart from the rounded poses of others that are being checked.
+    truth: (_server, views) => Object.fromEntries(Object.entries(views).map(([owner, view]) => [owner, view[owner]])),
+    handoffs,
+  };
+}
+
+async function handoffs(url) {
+  const metrics = await (await fetch(`${url}/metrics`)).text();
+  const series = [...metrics.matchAll(/^marchland_handoffs_total(?:\{.*\})? (\S+)$/gm)];
+  if (series.length === 0) throw new Error("/metrics has no marchland_handoffs_total");
+  return sum(series.map(([, value]) => Number(value)));
+}

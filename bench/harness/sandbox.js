@@ -1,0 +1,72 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { processTree } from "./machine.js";
+
+const signals = ["SIGINT", "SIGTERM", "SIGHUP"];
+
+/**
+ * Runs `work` with a temporary folder and a way to start pinned Node processes, and leaves neither behind.
+ * It fails as soon as one of those processes ends, the deadline passes, or the runner is told to stop.
+ */
+export async function inSandbox(deadlineSeconds, work) {
+  const folder = mkdtempSync(join(tmpdir(), "marchland-bench-"));
+  const children = new Set();
+  let fail;
+  const failed = new Promise((_, reject) => {
+    fail = reject;
+  });
+  const deadline = setTimeout(() => fail(new Error(`not done after ${deadlineSeconds} s`)), deadlineSeconds * 1000);
+  const interrupt = (signal) => fail(new Error(`stopped by ${signal}`));
+  for (const signal of signals) process.on(signal, interrupt);
+
+  function start({ label, core, args, env }) {
+    // The parent-death signal covers the one ending that the runner cannot clean up after: its own SIGKILL.
+    const command = ["--pdeathsig", "KILL", "taskset", "--cpu-list", String(core), process.execPath, ...args];
+    const child = spawn("setpriv", command, {
+      env: { ...process.env, NODE_ENV: "production", ...env },
+      stdio: ["ignore", "pipe", "inherit", "ipc"],
+    });
+    child.stdout.pipe(process.stderr, { end: false });
+    child.once("spawn", () => children.add(child));
+    child.on("error", fail);
+    child.once("exit", (status, signal) => {
+      children.delete(child);
+      fail(new Error(`${label} ended early, with ${signal ?? `status ${status}`}`));
+    });
+    return child;
+  }
+
+  try {
+    return await Promise.race([failed, work({ folder, start })]);
+  } finally {
+    clearTimeout(deadline);
+    await Promise.all([...children].map(killTree));
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    for (const signal of signals) process.off(signal, interrupt);
+  }
+}
+
+function killTree(child) {
+  for (const { pid } of processTree(child.pid)) {
+    try {
+      process.kill(pid, "SIGKILL");
+    } catch (error) {
+      if (error.code !== "ESRCH") throw error;
+    }
+  }
+  return once(child, "exit");
+}
+
+/** The first loopback URL that a server prints. */
+export function printedUrl(child) {
+  return new Promise((resolve) => {
+    createInterface(child.stdout).on("line", (line) => {
+      const url = line.match(/http:\/\/127\.0\.0\.1:\d+/);
+      if (url) resolve(url[0]);
+    });
+  });
+}

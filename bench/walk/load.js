@@ -1,0 +1,68 @@
+// The load generator: one process that holds every client of one run, and answers the runner's questions.
+
+import { subscribe } from "node:diagnostics_channel";
+import { answer } from "../harness/questions.js";
+import { sum } from "../harness/statistics.js";
+import { nameOf, Walker } from "./plaza.js";
+import { everyTick } from "./ticker.js";
+
+const joinsAtOnce = 20;
+const standing = { x: 0, y: 0 };
+
+// Bytes are counted on the TCP sockets, beneath every client library, so that none reports on itself.
+const sockets = [];
+subscribe("net.client.socket", ({ socket }) => sockets.push(socket));
+
+const players = [];
+let frames = 0;
+let walking = true;
+let watch;
+
+answer({
+  async start({ clientModule, url, clients, analog, unit }) {
+    const { join } = await import(clientModule);
+    if (unit) watch = new (await import("./crossings.js")).CrossingWatch(unit);
+    const add = async (index) => {
+      const walker = new Walker(nameOf(index));
+      const client = await join({ url, index, name: walker.name });
+      const follow = watch?.follow(client);
+      client.onFrame((tick) => {
+        frames++;
+        follow?.(tick);
+      });
+      players[index] = { walker, client };
+    };
+    let next = 0;
+    const joiner = async () => {
+      while (next < clients) await add(next++);
+    };
+    await Promise.all(Array.from({ length: joinsAtOnce }, joiner));
+    everyTick(() => {
+      for (const { walker, client } of players) client.move(walking ? walker.step(analog) : standing);
+    });
+  },
+
+  counters: () => ({
+    frames,
+    bytesDown: sum(sockets.map((socket) => socket.bytesRead)),
+    bytesUp: sum(sockets.map((socket) => socket.bytesWritten)),
+    socketsOpened: sockets.length,
+  }),
+
+  watchCrossings: () => watch.start(),
+  crossings: () => watch.summary(),
+
+  stand() {
+    walking = false;
+  },
+
+  poses() {
+    const planned = {};
+    const views = {};
+    for (const { walker, client } of players) {
+      planned[walker.name] = { x: walker.x, y: walker.y };
+      if (client.view) views[walker.name] = client.view();
+    }
+    return { planned, views };
+  },
+});

@@ -1,0 +1,134 @@
+// One run of walkers against one server: connect, warm up, measure a window, stand still, check the views.
+
+import { resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { compare } from "../harness/compare.js";
+import { cores, processTree, residentMiB, writeCalls } from "../harness/machine.js";
+import { ask } from "../harness/questions.js";
+import { inSandbox, printedUrl } from "../harness/sandbox.js";
+import { sum } from "../harness/statistics.js";
+import { side, speed, tickRate, viewRadius } from "./plaza.js";
+import { checkViews } from "./views.js";
+
+const settleSeconds = 2;
+/** For starting, joining and checking. With the default window, nine runs cannot outlast ten minutes. */
+const slackSeconds = 35;
+const busiestCore = 0.9;
+const lowestFrameRate = 0.95 * tickRate;
+/** Inputs land a tick or two early or late. More drift than that explains means lost ticks or lost inputs. */
+const mostDriftMetres = 2;
+
+export const defaults = { clients: 500, warmup: 5, seconds: 15, runs: 3 };
+
+/**
+ * Runs the walk against each contender. `analog` changes every input every tick, and `unit` is the spacing of the
+ * borders at which clients watch for delays.
+ */
+export async function compareWalks(contenders, options) {
+  const { clients, warmup, seconds, runs, profile } = options;
+  const results = await compare(contenders, options, (contender) =>
+    inSandbox(warmup + seconds + slackSeconds, (sandbox) => measure(sandbox, contender, options)),
+  );
+  const warnings = Object.entries(results).flatMap(([name, result]) =>
+    result.runs.flatMap((run, index) => doubts(run).map((doubt) => `${name}, run ${index + 1}: ${doubt}`)),
+  );
+  if (profile) warnings.push("CPU time includes the profiler's");
+  return {
+    settings: { clients, warmup, seconds, runs, tickRate, speed, viewRadius, side, ground: "flat" },
+    contenders: results,
+    warnings,
+  };
+}
+
+function doubts(run) {
+  return [
+    run.serverCoreShare > busiestCore && "the server nearly filled its core, which may understate its cost",
+    run.loadCoreShare > busiestCore && "the load generator nearly filled its core",
+    run.framesPerClientSecond < lowestFrameRate && `only ${run.framesPerClientSecond.toFixed(1)} frames a second`,
+    run.driftMetres > mostDriftMetres && `walkers ended a median ${run.driftMetres.toFixed(1)} m off their routes`,
+  ].filter(Boolean);
+}
+
+async function measure({ folder, start }, contender, { scenario, clients, warmup, seconds, analog, unit, profile }) {
+  const core = cores();
+  const server = start({
+    label: "the server",
+    core: core.server,
+    args: contender.args(folder),
+    env: profile && {
+      NODE_OPTIONS: `--import=${import.meta.resolve("../harness/profiler.js")}`,
+      BENCH_PROFILE: resolve(`${scenario}-${contender.name}`),
+    },
+  });
+  const url = await printedUrl(server);
+  const load = start({
+    label: "the load generator",
+    core: core.clients,
+    args: [fileURLToPath(import.meta.resolve("./load.js"))],
+  });
+  const toggleProfiler = () => {
+    for (const { pid } of processTree(server.pid)) process.kill(pid, "SIGUSR2");
+  };
+
+  await ask(load, "start", { clientModule: contender.clientModule, url, clients, analog, unit });
+  await sleep(warmup * 1000);
+  if (profile) toggleProfiler();
+
+  // Asking a server costs it time, so its own counters are read just outside the window.
+  const handoffsBefore = await contender.handoffs?.(url);
+  if (unit) await ask(load, "watchCrossings");
+  const before = await sample(server, load);
+  await sleep(seconds * 1000);
+  const after = await sample(server, load);
+  const figures = between(before, after, clients);
+  if (contender.handoffs) {
+    figures.handoffsPerSecond = ((await contender.handoffs(url)) - handoffsBefore) / figures.windowSeconds;
+  }
+  if (unit) Object.assign(figures, await ask(load, "crossings"));
+  if (profile) toggleProfiler();
+
+  await ask(load, "stand");
+  await sleep(settleSeconds * 1000);
+  if (!contender.truth) return figures;
+  const { planned, views } = await ask(load, "poses");
+  return { ...figures, ...checkViews({ planned, views, truth: await contender.truth(server, views) }) };
+}
+
+async function sample(server, load) {
+  const counters = await ask(load, "counters");
+  return {
+    ...counters,
+    seconds: performance.now() / 1000,
+    server: processTree(server.pid),
+    load: processTree(load.pid),
+    inputs: writeCalls(load.pid),
+  };
+}
+
+function between(before, after, clients) {
+  const pids = ({ server }) => server.map(({ pid }) => pid);
+  if (String(pids(before)) !== String(pids(after))) throw new Error("a server process started or ended in the window");
+  if (before.socketsOpened !== after.socketsOpened) throw new Error("a client reconnected in the window");
+
+  const windowSeconds = after.seconds - before.seconds;
+  const used = (who, kind) => sum(after[who].map((one, index) => one[kind] - before[who][index][kind]));
+  const cpuSeconds = (who) => used(who, "userSeconds") + used(who, "systemSeconds");
+  const perClientTick = (cpu) => (cpu * 1e6) / (clients * windowSeconds * tickRate);
+  const perClientSecond = (counter) => (after[counter] - before[counter]) / (clients * windowSeconds);
+  return {
+    cpuMicrosPerClientTick: perClientTick(cpuSeconds("server")),
+    userMicrosPerClientTick: perClientTick(used("server", "userSeconds")),
+    systemMicrosPerClientTick: perClientTick(used("server", "systemSeconds")),
+    bytesDownPerClientSecond: perClientSecond("bytesDown"),
+    bytesUpPerClientSecond: perClientSecond("bytesUp"),
+    framesPerClientSecond: perClientSecond("frames"),
+    inputsPerClientSecond: perClientSecond("inputs"),
+    serverProcesses: after.server.length,
+    serverResidentMiB: sum(pids(after).map(residentMiB)),
+    serverCpuSeconds: cpuSeconds("server"),
+    windowSeconds,
+    serverCoreShare: cpuSeconds("server") / windowSeconds,
+    loadCoreShare: cpuSeconds("load") / windowSeconds,
+  };
+}
