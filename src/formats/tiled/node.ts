@@ -80,7 +80,8 @@ export class Node {
   }
 
   number(key: string, fallback?: number): number {
-    return toNumber(this.#need(key, fallback), key, this.place);
+    // A script that writes JSON turns NaN into null, which must not pass for a field left out.
+    return toNumber(this.values[key] === null ? null : this.#need(key, fallback), key, this.place);
   }
 
   integer(key: string, low: number, high: number, fallback?: number): number {

@@ -5,7 +5,7 @@ import { layerFrame, settle, shapeFrame, tileObjectOutline } from "./frames.ts";
 import { chain, type Matrix, snap } from "./matrix.ts";
 import type { Named, ObjectLayer, PlacedMap, Reading, TiledObject, TileLayer } from "./model.ts";
 import { hasArea, outlineOf } from "./outlines.ts";
-import { flagSetting, numberSetting, sameName, textSetting } from "./properties.ts";
+import { numberSetting, sameName, setting, textSetting } from "./properties.ts";
 import { CellSet } from "./rectangles.ts";
 import { forEachCell } from "./tile-data.ts";
 
@@ -126,8 +126,10 @@ export function markerAt(owner: Omit<Named, "place">, { x, y }: Point, heading =
   return { name: owner.name, class: owner.class, x, y, z: 0, heading, properties: owner.properties };
 }
 
+/** A game may use `start` for a time or a number of its own, so other values are no mistake. */
 function isEntry(owner: Named): boolean {
-  return sameName(owner.name, "start") || flagSetting(owner, "start") || flagSetting(owner, "startLayer") || false;
+  const isSet = (name: string): boolean => [true, "true"].some((yes) => setting(owner, name) === yes);
+  return sameName(owner.name, "start") || isSet("start") || isSet("startLayer");
 }
 
 /** An entry without a name could be reached in no other way. */

@@ -4,7 +4,7 @@ import type { Door, Marker, SpaceMap } from "../../world/map.ts";
 import { shown } from "../files.ts";
 import { artOf } from "./art.ts";
 import { centreOf, FreeSpots, spotsIn } from "./entries.ts";
-import { settle } from "./frames.ts";
+import { layerFrame, settle } from "./frames.ts";
 import type { PlacedMap, Reading } from "./model.ts";
 import { type Exit, markerAt, Places } from "./places.ts";
 import { sameName } from "./properties.ts";
@@ -32,6 +32,7 @@ export function buildSpace(name: string, file: string, maps: readonly PlacedMap[
   const { budget, warnings } = reading;
   const grounds = maps.map((map): Box => {
     const place = map.file === file ? shown(file) : `${shown(file)}, map ${shown(map.file)}`;
+    for (const layer of map.layers) settle(layerFrame(map, layer), [0, 0], layer.place, budget);
     return boxAround(settle(map.toSpace, map.grid.outlineAround(map.extent), place, budget));
   });
   const bounds = boxAroundAll(grounds);
