@@ -28,7 +28,7 @@ export type Shape =
   | { readonly kind: "tiles"; readonly pieces: readonly Outline[] };
 
 export function clamp(value: number, low: number, high: number): number {
-  return value < low ? low : value > high ? high : value;
+  return Math.max(low, Math.min(value, high));
 }
 
 export function grow(box: Box, by: number): Box {

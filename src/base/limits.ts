@@ -1,0 +1,55 @@
+/** Every bound on a size or a queue. `docs/limits.md` gives the policy and the counter of each. */
+export const LIMITS = {
+  coordinateMetres: 1e8,
+  clientFrameBytes: 16 * 1024,
+  clientFramesPerSecond: 500,
+  /** The client library keeps this many commands unconfirmed at most, and the gateway allows twice as many. */
+  commandsInFlight: 256,
+  commandsWaitingInClient: 1024,
+  actionsPerTick: 16,
+  loginsAtOnce: 64,
+  loginsWaiting: 8192,
+  userIdLength: 128,
+  /** Above this many unsent bytes, a client's frames are skipped. */
+  socketBufferBytes: 64 * 1024,
+  eventBytesPerClient: 256 * 1024,
+  appearancesPerFrame: 256,
+  entitiesPerRegion: 200_000,
+  effectsPerHandler: 10_000,
+  lettersPerRegion: 100_000,
+  searchesPerRegion: 1024,
+  letterHops: 32,
+  itemsPerLink: 10_000,
+  /** Uncommitted rows and undelivered durable messages, above which a region takes no new durable message. */
+  durablePerRegion: 50_000,
+  hintsPerRegion: 50_000,
+  tasksPerEntity: 16,
+  tasksPerWorker: 4096,
+} as const;
+
+/** Every wait, in milliseconds. None of them decides who owns what: the store does. */
+export const TIMES = {
+  beatMs: 250,
+  /** A member is taken for dead after this many of one's own beats have come back with none of its. */
+  silentBeats: 8,
+  commitMs: 250,
+  /** A row whose only change is its pose waits this long, which leaves time to commit within the second. */
+  poseCommitMs: 700,
+  retryMs: 250,
+  pollMs: 1000,
+  /** Movement lost to a handoff or a late tick is made up, unless it is more than this. */
+  makeUpMs: 1000,
+  /** How long an observer keeps an entity that has moved, for its new owner to speak. */
+  limboMs: 1500,
+  /** A region with no player near goes on for this long, and then sleeps. */
+  idleMs: 10_000,
+  searchMs: 5000,
+  trailMs: 60_000,
+  loginMs: 10_000,
+  hookMs: 5000,
+  taskMs: 10_000,
+  /** A player whose connection broke stays in the world this long, to be resumed. */
+  resumeMs: 15_000,
+  /** A client that answers no ping, or reads nothing, for this long is cut off. */
+  silentClientMs: 10_000,
+} as const;

@@ -1,0 +1,222 @@
+import { describeGame, type Schema, type Welcome } from "../protocol/welcome.ts";
+import type { Codec, Plain } from "../schema/field.ts";
+import { fieldFrom } from "../schema/t.ts";
+import type { Game } from "../world/game.ts";
+import { Clock } from "./clock.ts";
+import { Commands } from "./commands.ts";
+import { Connection } from "./connection.ts";
+import { guarded, Listeners } from "./listeners.ts";
+import type { Platform } from "./socket.ts";
+import type { Client, CloseReason, ConnectOptions, SpaceDetails, Status } from "./types.ts";
+import { codecsOf, type FrameNews, type Shown, View } from "./view.ts";
+
+const POLL_MS = 50;
+
+/** Why `connect` failed. */
+export class ConnectError extends Error {
+  override name = "ConnectError";
+  readonly code: CloseReason["code"];
+
+  constructor({ code, message }: CloseReason) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export function startClient<G extends Game>(
+  game: G | null,
+  urls: readonly string[],
+  options: ConnectOptions,
+  platform: Platform,
+): Promise<Client<G>> {
+  return new Promise((resolve, reject) => {
+    const client = new LiveClient(game && describeGame(game.catalog), urls, options, platform);
+    const stop = client.onStatus((status, reason) => {
+      if (status === "reconnecting") return;
+      stop();
+      if (reason) reject(new ConnectError(reason));
+      else resolve(client as never);
+    });
+  });
+}
+
+/** `Client`, without the game's types. */
+class LiveClient {
+  status: Status = "reconnecting";
+  space: SpaceDetails = { name: "", unit: 0, viewRadius: 0 };
+  readonly stats = { bytesReceived: 0, framesReceived: 0 };
+  readonly entities = new Map<string, Shown>();
+  readonly #platform: Platform;
+  readonly #connection: Connection;
+  readonly #commands = new Commands();
+  readonly #stopPolling: () => void;
+  readonly #appeared = new Listeners<[Shown]>();
+  readonly #gone = new Listeners<[Shown]>();
+  readonly #changed = new Listeners<[Shown, string[]]>();
+  readonly #events = new Listeners<[string, unknown]>();
+  readonly #spaces = new Listeners<[SpaceDetails]>();
+  readonly #statuses = new Listeners<[Status, CloseReason?]>();
+  readonly #frames = new Listeners<[number]>();
+  /** Events from before the game could listen: those that came with the first frame. */
+  #early: [string, unknown][] | null = [];
+  #schema: Schema | null;
+  #view!: View;
+  #clock!: Clock;
+
+  constructor(schema: Schema | null, urls: readonly string[], options: ConnectOptions, platform: Platform) {
+    this.#schema = schema;
+    this.#platform = platform;
+    this.#connection = new Connection(urls, options, platform, {
+      welcome: (welcome) => this.#welcome(welcome),
+      frame: (bytes) => this.#frame(bytes),
+      broken: (reason) => this.#setStatus("reconnecting", reason),
+      closed: (reason) => {
+        this.#stopPolling();
+        this.#setStatus("closed", reason);
+      },
+    });
+    this.#stopPolling = platform.every(POLL_MS, () => {
+      this.#connection.poll();
+      this.#releaseEarlyEvents();
+      this.#flush();
+    });
+  }
+
+  get me(): Shown {
+    return this.#view.own;
+  }
+
+  each(type: string, appear: (entity: Shown) => unknown): () => void {
+    const cleanUps = new Map<Shown, unknown>();
+    const add = (entity: Shown): void => {
+      if ((type === "*" || entity.type === type) && !cleanUps.has(entity))
+        cleanUps.set(
+          entity,
+          guarded(() => appear(entity)),
+        );
+    };
+    const remove = (entity: Shown): void => {
+      const cleanUp = cleanUps.get(entity);
+      cleanUps.delete(entity);
+      if (typeof cleanUp === "function") guarded(() => cleanUp());
+    };
+    const stops = [this.#appeared.add(add), this.#gone.add(remove)];
+    for (const entity of this.entities.values()) add(entity);
+    return () => {
+      for (const stop of stops) stop();
+      for (const entity of [...cleanUps.keys()]) remove(entity);
+    };
+  }
+
+  onChange(type: string, listener: (entity: Shown, fields: string[]) => void): () => void {
+    return this.#changed.add((entity, fields) => (type === "*" || entity.type === type) && listener(entity, fields));
+  }
+
+  onEvent(event: string, listener: (payload: unknown) => void): () => void {
+    return this.#events.add((name, payload) => name === event && listener(payload));
+  }
+
+  onSpace(listener: (space: SpaceDetails) => void): () => void {
+    guarded(() => listener(this.space));
+    return this.#spaces.add(listener);
+  }
+
+  onStatus(listener: (status: Status, reason?: CloseReason) => void): () => void {
+    return this.#statuses.add(listener);
+  }
+
+  onFrame(listener: (tick: number) => void): () => void {
+    return this.#frames.add(listener);
+  }
+
+  update(nowMs: number = this.#platform.now()): void {
+    this.#view.interpolate(this.#clock.shownTick(nowMs));
+  }
+
+  close(): void {
+    this.#flush();
+    this.#connection.end({ code: "left", message: "you left" });
+  }
+
+  #welcome({ schema, id, type, resumed }: Welcome): void {
+    if (this.#schema && JSON.stringify(this.#schema) !== JSON.stringify(schema)) {
+      this.#connection.end({ code: "wrong_game", message: "the server runs another version of the game: reload" });
+      return;
+    }
+    this.#schema = schema;
+    this.#clock ??= new Clock(schema.tickRate);
+    this.#commands.restart(resumed);
+    if (this.#view?.own.id === id) return;
+    // The first welcome, or one for a new character because the old one is gone.
+    const lost = [...this.entities.values()];
+    this.entities.clear();
+    for (const entity of lost) this.#gone.call(entity);
+    this.#view = new View(schema, id, type, this.entities);
+    const description = schema.types[type]!;
+    const input = fieldFrom(description.input).codec as Codec<Plain>;
+    const actions = codecsOf(description.actions).map(({ name, codec }, index) => [
+      name,
+      (payload: unknown) => this.#command(() => this.#commands.act(index, codec as Codec<Plain>, payload)),
+    ]);
+    Object.assign(this.me, {
+      input: Object.keys(input.initial()),
+      move: (intent: unknown) => this.#command(() => this.#commands.move(input, intent)),
+      actions: Object.fromEntries(actions),
+    });
+  }
+
+  #command(queue: () => void): void {
+    if (this.status === "closed") return;
+    queue();
+    this.#flush();
+  }
+
+  #flush(): void {
+    if (this.status !== "connected") return;
+    const now = this.#platform.now();
+    const tick = this.#clock.commandTick(now);
+    for (let frame = this.#commands.nextFrame(tick, now); frame; frame = this.#commands.nextFrame(tick, now)) {
+      this.#connection.send(frame);
+    }
+  }
+
+  #frame(bytes: Uint8Array): void {
+    this.stats.bytesReceived += bytes.length;
+    this.stats.framesReceived++;
+    const news = this.#view.apply(bytes);
+    this.#clock.heard(news.tick, this.#platform.now());
+    if (news.ack) {
+      this.#commands.confirm(news.ack.number);
+      this.#clock.confirmed(news.ack.earlyTicks);
+    }
+    this.#announce(news);
+    this.#flush();
+  }
+
+  #announce({ space, gone, appeared, changed, events, tick }: FrameNews): void {
+    if (space) this.space = space;
+    for (const entity of gone) this.#gone.call(entity);
+    if (space) this.#spaces.call(space);
+    for (const entity of appeared) this.#appeared.call(entity);
+    for (const [entity, fields] of changed) this.#changed.call(entity, fields);
+    for (const event of events) {
+      if (this.#early) this.#early.push(event);
+      else this.#events.call(...event);
+    }
+    if (this.status === "reconnecting") this.#setStatus("connected");
+    this.#frames.call(tick);
+  }
+
+  #releaseEarlyEvents(): void {
+    if (!this.#early || this.stats.framesReceived === 0) return;
+    const events = this.#early;
+    this.#early = null;
+    for (const event of events) this.#events.call(...event);
+  }
+
+  #setStatus(status: Status, reason?: CloseReason): void {
+    if (status === this.status) return;
+    this.status = status;
+    this.#statuses.call(status, reason);
+  }
+}

@@ -1,0 +1,98 @@
+import { Writer } from "../base/bytes.ts";
+import { LIMITS } from "../base/limits.ts";
+import { COMMAND } from "../protocol/wire.ts";
+import { type Codec, type Plain, sameValue } from "../schema/field.ts";
+
+interface Queued {
+  readonly kind: number;
+  readonly payload: Uint8Array;
+}
+
+/** The most that a command's number, tick and kind can take. */
+const HEADER_BYTES = 24;
+const REPEAT_MS = 1000;
+
+/** Keeps each input and action until the server confirms it, so that a resumed connection loses none. */
+export class Commands {
+  readonly #out = new Writer();
+  /** The first has the number `#confirmed + 1`. */
+  #queue: Queued[] = [];
+  #confirmed = 0;
+  /** How many of the queue went out on this connection. */
+  #sent = 0;
+  #intent: Plain | null = null;
+  #intentBytes: Uint8Array | null = null;
+  #lastTick = 0;
+  #lastMoveTick = 0;
+  #lastSentMs = 0;
+  #lastIsUnsentMove = false;
+
+  move(codec: Codec<Plain>, input: unknown): void {
+    const intent = codec.check(input, true);
+    if (sameValue(this.#intent, intent)) return;
+    this.#intent = intent;
+    this.#intentBytes = this.#encode(codec, intent);
+    // An intent that never left is of no use once there is a newer one.
+    if (this.#queue.length > this.#sent && this.#lastIsUnsentMove) this.#queue.pop();
+    this.#queue.push({ kind: COMMAND.move, payload: this.#intentBytes });
+    this.#lastIsUnsentMove = true;
+  }
+
+  act(index: number, codec: Codec<Plain>, payload: unknown): void {
+    if (this.#queue.length >= LIMITS.commandsWaitingInClient) {
+      throw new Error(`${LIMITS.commandsWaitingInClient} actions are already waiting for the server`);
+    }
+    this.#queue.push({ kind: COMMAND.action + index, payload: this.#encode(codec, codec.check(payload ?? {})) });
+    this.#lastIsUnsentMove = false;
+  }
+
+  confirm(number: number): void {
+    const count = Math.min(number - this.#confirmed, this.#queue.length);
+    if (count <= 0) return;
+    this.#queue.splice(0, count);
+    this.#confirmed += count;
+    this.#sent = Math.max(0, this.#sent - count);
+  }
+
+  /** On a new connection. A new session cannot tell which actions the old one applied, so it repeats none. */
+  restart(resumed: boolean): void {
+    this.#sent = 0;
+    this.#lastSentMs = Number.NEGATIVE_INFINITY;
+    if (resumed) return;
+    this.#queue = [];
+    this.#confirmed = 0;
+  }
+
+  /** The frame to send now, if there is one. */
+  nextFrame(tick: number, nowMs: number): Uint8Array | null {
+    const queue = this.#queue;
+    if (this.#intentBytes && queue.length === this.#sent && nowMs - this.#lastSentMs >= REPEAT_MS) {
+      queue.push({ kind: COMMAND.move, payload: this.#intentBytes });
+      this.#lastIsUnsentMove = true;
+    }
+    const end = Math.min(queue.length, LIMITS.commandsInFlight);
+    // A stick changes on every animation frame, and the server takes only one intent a tick.
+    const onlyMove = queue.length === this.#sent + 1 && this.#lastIsUnsentMove;
+    if (this.#sent >= end || (onlyMove && tick <= this.#lastMoveTick)) return null;
+    const out = this.#out;
+    this.#lastTick = Math.max(this.#lastTick, tick);
+    out.uint(this.#confirmed + this.#sent + 1);
+    out.uint(this.#lastTick);
+    while (this.#sent < end && out.length + queue[this.#sent]!.payload.length + 8 <= LIMITS.clientFrameBytes) {
+      const { kind, payload } = queue[this.#sent++]!;
+      if (kind === COMMAND.move) this.#lastMoveTick = tick;
+      out.uint(kind);
+      out.raw(payload);
+    }
+    if (this.#sent === queue.length) this.#lastIsUnsentMove = false;
+    this.#lastSentMs = nowMs;
+    return out.take();
+  }
+
+  #encode(codec: Codec<Plain>, value: Plain): Uint8Array {
+    codec.write(this.#out, value);
+    const bytes = this.#out.take();
+    if (bytes.length + HEADER_BYTES <= LIMITS.clientFrameBytes) return bytes;
+    throw new RangeError(`a command of ${bytes.length} bytes does not fit a frame of ${LIMITS.clientFrameBytes}`);
+  }
+}

@@ -1,0 +1,137 @@
+import { messageOf } from "../base/errors.ts";
+import { TIMES } from "../base/limits.ts";
+import type { Welcome } from "../protocol/welcome.ts";
+import { CLOSE_CODES, type CloseName, type Hello, PROTOCOL_VERSION } from "../protocol/wire.ts";
+import type { ClientSocket, Platform } from "./socket.ts";
+import type { CloseReason, ConnectOptions } from "./types.ts";
+
+/** After these, the same client may well be let in again. */
+const PASSING: readonly CloseReason["code"][] = ["unreachable", "restarting", "too_slow", "busy", "login_timeout"];
+/** Any code but 1000 and 1001 tells the gateway to keep the session. */
+const GIVING_UP_ON_SOCKET = 4999;
+
+export interface ConnectionEvents {
+  welcome(welcome: Welcome): void;
+  frame(bytes: Uint8Array): void;
+  broken(reason: CloseReason): void;
+  closed(reason: CloseReason): void;
+}
+
+/** One socket after another, to whichever gateway answers, for one session. */
+export class Connection {
+  readonly #urls: readonly string[];
+  readonly #options: ConnectOptions;
+  readonly #platform: Platform;
+  readonly #events: ConnectionEvents;
+  #socket: ClientSocket | null = null;
+  #attempt = 0;
+  #failures = 0;
+  #guest: string | undefined;
+  #resume: string | undefined;
+  #retryAtMs = Infinity;
+  #brokenAtMs: number | null = null;
+  /** Since when an answer has been owed, if one is. */
+  #waitingSinceMs = Infinity;
+  #ended = false;
+
+  constructor(urls: readonly string[], options: ConnectOptions, platform: Platform, events: ConnectionEvents) {
+    this.#urls = urls;
+    this.#options = options;
+    this.#platform = platform;
+    this.#events = events;
+    this.#guest = options.storage?.getItem(this.#storageKey) ?? undefined;
+    this.#open();
+  }
+
+  get #storageKey(): string {
+    return `marchland guest ${this.#urls[0]}`;
+  }
+
+  send(bytes: Uint8Array): void {
+    this.#waitingSinceMs = Math.min(this.#waitingSinceMs, this.#platform.now());
+    this.#socket?.send(bytes);
+  }
+
+  poll(): void {
+    const now = this.#platform.now();
+    if (now >= this.#retryAtMs) this.#open();
+    else if (now - this.#waitingSinceMs > TIMES.loginMs + 2000) {
+      this.#lost({ code: "unreachable", message: "the server does not answer" });
+    }
+  }
+
+  end(reason: CloseReason): void {
+    if (this.#ended) return;
+    this.#ended = true;
+    this.#drop(CLOSE_CODES.left);
+    this.#events.closed(reason);
+  }
+
+  #open(): void {
+    const url = this.#urls[this.#attempt++ % this.#urls.length]!;
+    this.#retryAtMs = Infinity;
+    this.#waitingSinceMs = this.#platform.now();
+    const socket = this.#platform.open(url, {
+      open: () => {
+        const { token, name } = this.#options;
+        const hello: Hello = { protocol: PROTOCOL_VERSION, token, name, guest: this.#guest, resume: this.#resume };
+        if (socket === this.#socket) socket.send(JSON.stringify(hello));
+      },
+      message: (data) => {
+        if (socket === this.#socket) this.#receive(data);
+      },
+      close: (number, message) => {
+        if (socket !== this.#socket) return;
+        const names = Object.keys(CLOSE_CODES) as CloseName[];
+        const code = names.find((name) => name !== "left" && CLOSE_CODES[name] === number);
+        this.#lost(
+          code ? { code, message: message || code } : { code: "unreachable", message: `no connection to ${url}` },
+        );
+      },
+    });
+    this.#socket = socket;
+  }
+
+  #receive(data: string | Uint8Array): void {
+    this.#waitingSinceMs = Infinity;
+    try {
+      if (typeof data !== "string") {
+        this.#events.frame(data);
+        return;
+      }
+      const welcome: Welcome = JSON.parse(data);
+      this.#resume = welcome.resume;
+      this.#guest = welcome.guest ?? this.#guest;
+      if (welcome.guest) this.#options.storage?.setItem(this.#storageKey, welcome.guest);
+      this.#brokenAtMs = null;
+      this.#failures = 0;
+      this.#events.welcome(welcome);
+    } catch (error) {
+      this.end({ code: "bad_frame", message: `the server's frame cannot be read: ${messageOf(error)}` });
+    }
+  }
+
+  #lost(reason: CloseReason): void {
+    const now = this.#platform.now();
+    this.#drop(GIVING_UP_ON_SOCKET);
+    this.#brokenAtMs ??= now;
+    // A first connection tries each address once, so that a wrong one is an error and not a long silence.
+    const patient = this.#resume
+      ? now - this.#brokenAtMs < (this.#options.reconnectSeconds ?? 60) * 1000
+      : this.#attempt < this.#urls.length;
+    if (!patient || !PASSING.includes(reason.code)) {
+      this.end(reason);
+      return;
+    }
+    this.#retryAtMs = now + Math.min(2000, 100 * 2 ** this.#failures++) * (0.5 + this.#platform.random());
+    this.#events.broken(reason);
+  }
+
+  #drop(code: number): void {
+    const socket = this.#socket;
+    this.#socket = null;
+    this.#retryAtMs = Infinity;
+    this.#waitingSinceMs = Infinity;
+    socket?.close(code);
+  }
+}

@@ -1,0 +1,41 @@
+import { openSocket } from "#socket";
+import type { Game } from "../world/game.ts";
+import { startClient } from "./client.ts";
+import { guarded } from "./listeners.ts";
+import type { Platform } from "./socket.ts";
+import type { Client, ConnectOptions } from "./types.ts";
+
+export { ConnectError } from "./client.ts";
+export type { Client, CloseReason, ConnectOptions, Entity, Player, SpaceDetails, Status } from "./types.ts";
+
+/** One gateway's URL, or several to move between when one fails. */
+type Address = string | URL | readonly (string | URL)[];
+
+const platform: Platform = {
+  open: openSocket,
+  now: () => performance.now(),
+  random: Math.random,
+  every(ms, run) {
+    const timer = setInterval(run, ms);
+    return () => clearInterval(timer);
+  },
+};
+
+function socketUrl(address: string | URL): string {
+  const url = new URL(address, globalThis.location?.href);
+  return `${url.protocol.replace(/^http/, "ws")}//${url.host}${url.pathname}`;
+}
+
+/**
+ * Joins a world, and resolves once the player is in it. With a game, everything is typed, and a server that runs
+ * another is refused. Without one, the client follows the schema that the server sends.
+ */
+export function connect<G extends Game>(game: G, address: Address, options?: ConnectOptions): Promise<Client<G>>;
+export function connect(address: Address, options?: ConnectOptions): Promise<Client>;
+export async function connect(...args: unknown[]): Promise<Client> {
+  const game = (args[0] as Game | undefined)?.catalog ? (args.shift() as Game) : null;
+  const [address, options] = args as [Address, ConnectOptions?];
+  // Only a page has a tab to tie a guest to; and a sandboxed page throws at the mere mention of its storage.
+  const storage = options?.storage ?? (globalThis.document && guarded(() => sessionStorage));
+  return startClient(game, [address].flat().map(socketUrl), { ...options, storage }, platform);
+}

@@ -1,0 +1,7 @@
+import { adapt, type ClientSocket, type SocketEvents } from "./socket.ts";
+
+export function openSocket(url: string, events: SocketEvents): ClientSocket {
+  const socket = new WebSocket(url);
+  socket.binaryType = "arraybuffer";
+  return adapt(socket, events);
+}

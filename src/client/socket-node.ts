@@ -1,0 +1,6 @@
+import { WebSocket } from "ws";
+import { adapt, type ClientSocket, type SocketEvents } from "./socket.ts";
+
+export function openSocket(url: string, events: SocketEvents): ClientSocket {
+  return adapt(new WebSocket(url, { perMessageDeflate: false }), events);
+}

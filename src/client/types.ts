@@ -1,0 +1,101 @@
+import type { Id } from "../base/ids.ts";
+import type { Pose } from "../geometry/shapes.ts";
+import type { CloseName } from "../protocol/wire.ts";
+import type { Values, Visibility } from "../schema/field.ts";
+import type { Game, InputOf, PayloadArgument, PlayerName, TypeName } from "../world/game.ts";
+import type { DeepReadonly } from "../world/handlers.ts";
+
+/** A client that was given no game knows fields by name only. */
+type Loose<G extends Game, Typed> = string extends TypeName<G> ? Readonly<Record<string, unknown>> : Typed;
+
+/** An entity in view. The object stays the same for as long as it is. Its pose is smoothed by `client.update`. */
+export type Entity<G extends Game = Game, K extends TypeName<G> = TypeName<G>> = K extends unknown
+  ? Visible<G, K, "public">
+  : never;
+
+interface Visible<G extends Game, K extends TypeName<G>, V extends Visibility> extends Readonly<Pose> {
+  readonly id: Id<K>;
+  readonly type: K;
+  readonly player: boolean;
+  /** The pose as last received. */
+  readonly latest: Readonly<Pose>;
+  readonly state: Loose<G, DeepReadonly<Values<G["entities"][K]["state"], V>>>;
+}
+
+interface Controls<G extends Game, K extends TypeName<G>> {
+  /** The names of the input's fields. */
+  readonly input: readonly string[];
+  /** Says what the player intends from now on. Call it as often as you like: only changes are sent. */
+  move(input: Loose<G, Readonly<Partial<Values<InputOf<G["entities"][K]>>>>>): void;
+  /** Each applies once, in order, also across a broken connection. */
+  readonly actions: {
+    readonly [Name in keyof G["entities"][K]["actions"]]: (
+      ...payload: PayloadArgument<Values<G["entities"][K]["actions"][Name]>>
+    ) => void;
+  };
+}
+
+/** The client's own entity. */
+export type Player<G extends Game = Game, K extends TypeName<G> = PlayerName<G>> = K extends unknown
+  ? Visible<G, K, "public" | "private"> & Controls<G, K>
+  : never;
+
+type EventName<G extends Game> = { [K in PlayerName<G>]: keyof G["entities"][K]["events"] & string }[PlayerName<G>];
+type EventPayload<G extends Game, Name extends string> = {
+  [K in PlayerName<G>]: Name extends keyof G["entities"][K]["events"]
+    ? Values<G["entities"][K]["events"][Name]>
+    : never;
+}[PlayerName<G>];
+type Chosen<G extends Game, K> = Entity<G, K extends TypeName<G> ? K : TypeName<G>>;
+
+export interface SpaceDetails {
+  readonly name: string;
+  /** The side of a region, in metres. */
+  readonly unit: number;
+  readonly viewRadius: number;
+}
+
+export type Status = "connected" | "reconnecting" | "closed";
+
+export interface CloseReason {
+  readonly code: CloseName | "unreachable" | "wrong_game";
+  readonly message: string;
+}
+
+export interface ConnectOptions {
+  /** Given to the world's `auth` hook. */
+  readonly token?: string;
+  /** What a new guest would like to be called. */
+  readonly name?: string;
+  /** Where a guest's key is kept: `sessionStorage` unless given, so that each tab is a player of its own. */
+  readonly storage?: { getItem(key: string): string | null; setItem(key: string, value: string): void };
+  /** How long to try to get a broken connection back: 60 s unless given, and 0 for not at all. */
+  readonly reconnectSeconds?: number;
+}
+
+/** Every `on…` and `each` gives the function that stops it. Listeners outlast a reconnection. */
+export interface Client<G extends Game = Game> {
+  readonly me: Player<G>;
+  /** Everything in view, `me` included. */
+  readonly entities: ReadonlyMap<string, Entity<G>>;
+  readonly space: SpaceDetails;
+  readonly status: Status;
+  readonly stats: { readonly bytesReceived: number; readonly framesReceived: number };
+  /** Calls `appear` for each entity of the type, now and later, and what it returns when that entity goes. */
+  each<K extends TypeName<G> | "*">(type: K, appear: (entity: Chosen<G, K>) => unknown): () => void;
+  /** After state fields of an entity of the type have changed. */
+  onChange<K extends TypeName<G> | "*">(
+    type: K,
+    listener: (entity: Chosen<G, K>, fields: readonly string[]) => void,
+  ): () => void;
+  onEvent<Name extends EventName<G>>(event: Name, listener: (payload: EventPayload<G, Name>) => void): () => void;
+  /** Now, and whenever the player enters another space. */
+  onSpace(listener: (space: SpaceDetails) => void): () => void;
+  onStatus(listener: (status: Status, reason?: CloseReason) => void): () => void;
+  /** After each frame from the server. */
+  onFrame(listener: (tick: number) => void): () => void;
+  /** Moves every entity to its smoothed pose. Call it before drawing, with the time as `performance.now()` gives it. */
+  update(nowMs?: number): void;
+  /** Logs out. */
+  close(): void;
+}

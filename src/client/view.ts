@@ -1,0 +1,226 @@
+import { Reader } from "../base/bytes.ts";
+import type { Pose } from "../geometry/shapes.ts";
+import { readFields } from "../protocol/fields.ts";
+import type { Named, Schema } from "../protocol/welcome.ts";
+import { ENTRY, PART, SECTION, STEPS_PER_METRE, STEPS_PER_TURN } from "../protocol/wire.ts";
+import { type Codec, type Plain, sameValue } from "../schema/field.ts";
+import { fieldFrom } from "../schema/t.ts";
+import { Track } from "./track.ts";
+import type { SpaceDetails } from "./types.ts";
+
+export type Codecs = readonly { readonly name: string; readonly codec: Codec<unknown> }[];
+
+export function codecsOf(named: Named): Codecs {
+  return named.map(([name, descriptor]) => ({ name, codec: fieldFrom(descriptor).codec }));
+}
+
+/** The object that a game holds. */
+export interface Shown extends Pose {
+  readonly id: string;
+  readonly type: string;
+  readonly player: boolean;
+  readonly latest: Pose;
+  readonly state: Plain;
+}
+
+/** A shown entity, with what decoding needs. */
+class Known {
+  readonly shown: Shown;
+  readonly fields: Codecs;
+  readonly track = new Track();
+  // In steps of the wire.
+  x = 0;
+  y = 0;
+  z = 0;
+  heading = 0;
+  stepX = 0;
+  stepY = 0;
+  stepZ = 0;
+
+  constructor(shown: Shown, fields: Codecs) {
+    this.shown = shown;
+    this.fields = fields;
+  }
+}
+
+/** What one frame did. The client tells the game only once the whole frame is applied. */
+export interface FrameNews {
+  readonly tick: number;
+  ack?: { readonly number: number; readonly earlyTicks: number };
+  space?: SpaceDetails;
+  readonly appeared: Shown[];
+  readonly gone: Shown[];
+  readonly changed: [Shown, string[]][];
+  readonly events: [string, unknown][];
+}
+
+/** Decodes state frames into entities. */
+export class View {
+  readonly entities: Map<string, Shown>;
+  /** Until the game asks for interpolation, an entity's pose is the latest one. */
+  interpolating = false;
+  readonly #schema: Schema;
+  readonly #fields: readonly Codecs[];
+  readonly #events: Codecs;
+  readonly #own: Known;
+  #list: Known[] = [];
+  #tick = 0;
+  #space = "";
+
+  constructor(schema: Schema, id: string, type: number, entities: Map<string, Shown>) {
+    this.entities = entities;
+    this.#schema = schema;
+    this.#fields = schema.types.map(({ fields }) => codecsOf(fields));
+    this.#events = codecsOf(schema.types[type]!.events);
+    this.#own = this.#create(id, type);
+  }
+
+  get own(): Shown {
+    return this.#own.shown;
+  }
+
+  interpolate(tick: number): void {
+    this.interpolating = true;
+    this.#own.track.poseAt(tick, this.own);
+    for (const { track, shown } of this.#list) track.poseAt(tick, shown);
+  }
+
+  apply(bytes: Uint8Array): FrameNews {
+    const from = new Reader(bytes);
+    const sections = from.u8();
+    const reset = sections & SECTION.reset;
+    this.#tick = from.uint() + (reset ? 0 : this.#tick);
+    const news: FrameNews = { tick: this.#tick, appeared: [], gone: [], changed: [], events: [] };
+    if (sections & SECTION.space) {
+      const space = { name: from.string(), unit: from.f64(), viewRadius: from.f64() };
+      if (space.name !== this.#space) news.space = space;
+      this.#space = space.name;
+    }
+    if (sections & SECTION.ack) news.ack = { number: from.uint(), earlyTicks: from.int() };
+    if (sections & SECTION.pose) this.#readOwnPose(from);
+    if (sections & SECTION.fields) this.#readFields(from, this.#own, news);
+    if (!this.entities.has(this.own.id)) this.#add(this.own, news);
+
+    // A reset lists everything anew. Those that stay keep their objects, so the game sees no change.
+    const earlier = reset ? new Map(this.#list.splice(0).map((known) => [known.shown.id, known])) : undefined;
+    this.#readEntries(from, news);
+    const appearances = sections & SECTION.appear ? from.uint() : 0;
+    for (let i = 0; i < appearances; i++) this.#readAppearance(from, earlier, news);
+    for (const { shown } of earlier?.values() ?? []) this.#remove(shown, news);
+
+    const events = sections & SECTION.events ? from.uint() : 0;
+    for (let i = 0; i < events; i++) {
+      const { name, codec } = this.#events[from.uint()]!;
+      news.events.push([name, codec.read(from)]);
+    }
+    return news;
+  }
+
+  #create(id: string, type: number): Known {
+    const { name, player } = this.#schema.types[type]!;
+    const pose = { x: 0, y: 0, z: 0, heading: 0 };
+    return new Known({ id, type: name, player, ...pose, latest: pose, state: {} }, this.#fields[type]!);
+  }
+
+  #add(shown: Shown, news: FrameNews): void {
+    Object.assign(shown, shown.latest);
+    this.entities.set(shown.id, shown);
+    news.appeared.push(shown);
+  }
+
+  #remove(shown: Shown, news: FrameNews): void {
+    this.entities.delete(shown.id);
+    news.gone.push(shown);
+  }
+
+  #readOwnPose(from: Reader): void {
+    const { latest } = this.own;
+    const parts = from.u8();
+    if (parts & PART.x) latest.x = from.f64();
+    if (parts & PART.y) latest.y = from.f64();
+    if (parts & PART.z) latest.z = from.f64();
+    if (parts & PART.heading) latest.heading = from.f32();
+    this.#sample(this.#own, (parts & PART.jump) !== 0);
+  }
+
+  #readFields(from: Reader, { shown, fields }: Known, news: FrameNews): void {
+    const names: string[] = [];
+    readFields(from, (index, bytes) => {
+      const { name, codec } = fields[index]!;
+      const value = codec.read(new Reader(bytes));
+      if (sameValue(value, shown.state[name])) return;
+      shown.state[name] = value;
+      names.push(name);
+    });
+    if (names.length > 0 && this.entities.has(shown.id)) news.changed.push([shown, names]);
+  }
+
+  #readEntries(from: Reader, news: FrameNews): void {
+    const list = this.#list;
+    let kept = 0;
+    let run = 0;
+    for (const known of list) {
+      let entry: number = run > 0 ? ENTRY.predicted : from.u8();
+      if (entry === ENTRY.run) [entry, run] = [ENTRY.predicted, from.uint()];
+      if (run > 0) run--;
+      if (entry === ENTRY.gone) {
+        this.#remove(known.shown, news);
+        continue;
+      }
+      list[kept++] = known;
+      const parts = entry >= ENTRY.parts ? entry : 0;
+      if (parts === 0) {
+        known.stepX += (entry % 5) - 2;
+        known.stepY += (Math.floor(entry / 5) % 5) - 2;
+        known.stepZ += Math.floor(entry / 25) - 2;
+      }
+      if (parts & PART.x) known.stepX += from.int();
+      if (parts & PART.y) known.stepY += from.int();
+      if (parts & PART.z) known.stepZ += from.int();
+      if (parts & PART.heading) known.heading = from.int();
+      if (parts & PART.fields) this.#readFields(from, known, news);
+      known.x += known.stepX;
+      known.y += known.stepY;
+      known.z += known.stepZ;
+      if (parts & PART.jump) known.stepX = known.stepY = known.stepZ = 0;
+      this.#place(known, (parts & PART.jump) !== 0);
+    }
+    list.length = kept;
+  }
+
+  #readAppearance(from: Reader, earlier: Map<string, Known> | undefined, news: FrameNews): void {
+    const type = from.uint();
+    const id = from.string();
+    const known = earlier?.get(id) ?? this.#create(id, type);
+    known.x = from.int();
+    known.y = from.int();
+    known.z = from.int();
+    known.heading = from.int();
+    known.stepX = from.int();
+    known.stepY = from.int();
+    known.stepZ = from.int();
+    this.#readFields(from, known, news);
+    this.#place(known, news.space !== undefined);
+    this.#list.push(known);
+    if (!earlier?.delete(id)) this.#add(known.shown, news);
+  }
+
+  #place(known: Known, jump: boolean): void {
+    const { latest } = known.shown;
+    latest.x = known.x / STEPS_PER_METRE;
+    latest.y = known.y / STEPS_PER_METRE;
+    latest.z = known.z / STEPS_PER_METRE;
+    latest.heading = (known.heading * 2 * Math.PI) / STEPS_PER_TURN;
+    this.#sample(known, jump);
+  }
+
+  #sample({ shown, track }: Known, jump: boolean): void {
+    const { latest } = shown;
+    track.add(this.#tick, latest, jump);
+    if (this.interpolating) return;
+    shown.x = latest.x;
+    shown.y = latest.y;
+    shown.z = latest.z;
+    shown.heading = latest.heading;
+  }
+}

@@ -1,0 +1,6 @@
+export type { Id } from "./base/ids.ts";
+export { type Body, type Movement, movement, type StepContext } from "./movement/movement.ts";
+export { walk } from "./movement/walk.ts";
+export type { Field } from "./schema/field.ts";
+export { t } from "./schema/t.ts";
+export { defineGame, type EntityDefinition, entity, type Game } from "./world/game.ts";

@@ -1,0 +1,41 @@
+import { InputError, quote } from "../base/errors.ts";
+import type { Pose } from "../geometry/shapes.ts";
+import type { PlainFields, Values } from "../schema/field.ts";
+
+/** All that a step may read and change. It travels with its entity at full precision. */
+export interface Body extends Pose {
+  vx: number;
+  vy: number;
+  vz: number;
+}
+
+export interface StepContext {
+  /** The length of a tick, in seconds. */
+  readonly dt: number;
+  /** Moves the body as a disc, sliding along walls and the space's edge. No speed passes through one. */
+  slide(body: Body, dx: number, dy: number, radius: number): void;
+}
+
+export interface Movement<Input extends PlainFields = PlainFields> {
+  /** The fields of an intent. At rest, and while a player is away, each has its initial value. */
+  readonly input: Input;
+  /** How much room the entity needs where it arrives. */
+  readonly radius: number;
+  step(body: Body, input: Readonly<Values<Input>>, context: StepContext): void;
+}
+
+export function checkedMeasure(value: number, what: string): number {
+  if (typeof value === "number" && value >= 0 && value < Infinity) return value;
+  throw new InputError(`${what} must be a number of 0 or more, not ${quote(value)}`);
+}
+
+/** A game's own way to move. `step` runs once a tick, and must depend on its arguments alone. */
+export function movement<Input extends PlainFields>(definition: {
+  input: Input;
+  radius?: number;
+  step: (body: Body, input: Readonly<Values<Input>>, context: StepContext) => void;
+}): Movement<Input> {
+  const { input, radius = 0, step } = definition;
+  if (typeof step !== "function") throw new InputError(`a movement's step must be a function, not ${quote(step)}`);
+  return { input, radius: checkedMeasure(radius, "a movement's radius"), step };
+}

@@ -1,0 +1,54 @@
+/** The numbers of the wire between a client and a gateway. `docs/protocol.md` is its specification. */
+export const PROTOCOL_VERSION = 1;
+
+export const STEPS_PER_METRE = 64;
+export const STEPS_PER_TURN = 1024;
+
+/** The first byte of a state frame says which sections follow. */
+export const SECTION = { reset: 1, space: 2, ack: 4, pose: 8, fields: 16, appear: 32, events: 64 } as const;
+
+/** The parts of a change to an entity. */
+export const PART = { x: 1, y: 2, z: 4, heading: 8, fields: 16, jump: 32 } as const;
+
+/** The first byte of an entry for a listed entity. Below `gone` it holds three small residuals. */
+export const ENTRY = { predicted: 62, gone: 125, run: 126, parts: 128 } as const;
+
+/** A command's kind. An action's is `action` plus its index. */
+export const COMMAND = { move: 0, action: 1 } as const;
+
+export const CLOSE_CODES = {
+  left: 1000,
+  bad_frame: 4000,
+  wrong_protocol: 4001,
+  refused: 4002,
+  login_failed: 4003,
+  login_timeout: 4004,
+  replaced: 4005,
+  despawned: 4006,
+  flooding: 4007,
+  too_slow: 4008,
+  busy: 4009,
+  restarting: 4010,
+  frame_too_large: 1009,
+} as const;
+
+export type CloseName = keyof typeof CLOSE_CODES;
+
+/** The client's first frame, as JSON text. */
+export interface Hello {
+  readonly protocol: number;
+  readonly token?: string;
+  readonly name?: string;
+  /** The key that an earlier welcome gave this guest. */
+  readonly guest?: string;
+  /** The key that the welcome of a broken connection gave. */
+  readonly resume?: string;
+}
+
+/** One input or action. Commands are numbered from 1 in each session. */
+export interface Command {
+  readonly tick: number;
+  /** Null for an input. */
+  readonly action: string | null;
+  readonly payload: Record<string, unknown>;
+}

@@ -1,0 +1,112 @@
+import type { Reader } from "../base/bytes.ts";
+import { InputError, quote } from "../base/errors.ts";
+import { BadValue, type Codec, Field, type Fields, type Plain } from "./field.ts";
+import { checkedMax, stringCodec } from "./scalars.ts";
+
+const mapKey = stringCodec(128, "");
+
+/** Names become object keys and parts of ids, so they are kept plain. */
+export function checkName(name: string, what: string): void {
+  if (/^[A-Za-z]\w{0,31}$/.test(name) && !(name in Object.prototype)) return;
+  throw new InputError(`${quote(name)} cannot name ${what}: use a letter, then up to 31 letters, digits or _`);
+}
+
+export function codecOf<T>(field: Field<T>, where: string): Codec<T> {
+  if (!(field instanceof Field)) throw new InputError(`${where} must be a type such as t.u32(), not ${quote(field)}`);
+  return field.codec;
+}
+
+export function plainCodecOf<T>(field: Field<T>, where: string): Codec<T> {
+  const codec = codecOf(field, where);
+  if (field.visibility === "public") return codec;
+  throw new InputError(`${where} cannot be ${field.visibility}: only a top-level field of a state can`);
+}
+
+export function checkWithin<T>(codec: Codec<T>, value: unknown, step: string | number, lenient?: boolean): T {
+  try {
+    return codec.check(value, lenient);
+  } catch (error) {
+    throw BadValue.within(error, step);
+  }
+}
+
+function readCount(from: Reader, max: number): number {
+  const count = from.uint();
+  if (count > max) throw new BadValue(`must hold at most ${max} items, not ${count}`);
+  return count;
+}
+
+export function listCodec<T>(item: Codec<T>, max: number): Codec<T[]> {
+  return {
+    descriptor: { kind: "list", of: item.descriptor, max: checkedMax(max, "t.list") },
+    initial: () => [],
+    check(value, lenient) {
+      if (!Array.isArray(value)) throw new BadValue(`must be a list, not ${quote(value)}`);
+      if (value.length > max) throw new BadValue(`must hold at most ${max} items, not ${value.length}`);
+      return Array.from(value, (each, index) => checkWithin(item, each, index, lenient));
+    },
+    write(out, value) {
+      out.uint(value.length);
+      for (const each of value) item.write(out, each);
+    },
+    read: (from) => Array.from({ length: readCount(from, max) }, () => item.read(from)),
+  };
+}
+
+export function mapCodec<T>(item: Codec<T>, max: number): Codec<Map<string, T>> {
+  return {
+    descriptor: { kind: "map", of: item.descriptor, max: checkedMax(max, "t.map") },
+    initial: () => new Map(),
+    check(value, lenient) {
+      if (!(value instanceof Map)) throw new BadValue(`must be a Map, not ${quote(value)}`);
+      if (value.size > max) throw new BadValue(`must hold at most ${max} items, not ${value.size}`);
+      const copy = new Map<string, T>();
+      for (const [key, each] of value)
+        copy.set(checkWithin(mapKey, key, "key"), checkWithin(item, each, quote(key), lenient));
+      return copy;
+    },
+    write(out, value) {
+      out.uint(value.size);
+      for (const [key, each] of value) {
+        out.string(key);
+        item.write(out, each);
+      }
+    },
+    read: (from) => new Map(Array.from({ length: readCount(from, max) }, () => [mapKey.read(from), item.read(from)])),
+  };
+}
+
+/**
+ * A missing field takes its initial value. An unknown one is an error, except in a lenient check, which is how
+ * stored values come to fit a type that has gained or lost fields.
+ */
+export function recordCodec(fields: Fields, where: string, unwrap = plainCodecOf): Codec<Plain> {
+  const entries = Object.entries(fields).map(([name, field]) => {
+    checkName(name, `a field of ${where}`);
+    return { name, codec: unwrap(field, `${where}.${name}`) };
+  });
+  const build = (valueFor: (codec: Codec<unknown>, name: string) => unknown): Plain => {
+    const record: Plain = {};
+    for (const { name, codec } of entries) record[name] = valueFor(codec, name);
+    return record;
+  };
+  return {
+    descriptor: { kind: "record", fields: entries.map(({ name, codec }) => [name, codec.descriptor]) },
+    initial: () => build((codec) => codec.initial()),
+    check(value, lenient) {
+      if (typeof value !== "object" || !value || Array.isArray(value) || value instanceof Map) {
+        throw new BadValue(`must be an object, not ${quote(value)}`);
+      }
+      const unknown = lenient ? undefined : Object.keys(value).find((name) => !Object.hasOwn(fields, name));
+      if (unknown !== undefined) throw new BadValue(`has no field ${quote(unknown)}`);
+      return build((codec, name) => {
+        const given = (value as Plain)[name];
+        return given === undefined ? codec.initial() : checkWithin(codec, given, name, lenient);
+      });
+    },
+    write(out, value) {
+      for (const { name, codec } of entries) codec.write(out, value[name]);
+    },
+    read: (from) => build((codec) => codec.read(from)),
+  };
+}

@@ -1,0 +1,66 @@
+import { InputError, quote } from "../base/errors.ts";
+import { choices } from "../base/options.ts";
+import { boxContains, type Pose } from "../geometry/shapes.ts";
+import { type Square, spaceOfRegion } from "../grid/grid.ts";
+import type { Place } from "./handlers.ts";
+import type { Space } from "./space.ts";
+
+export interface Location extends Readonly<Pose> {
+  readonly space: string;
+}
+
+/** All the spaces of a world, and the way from a place's name to its coordinates. */
+export class Atlas {
+  readonly spaces: ReadonlyMap<string, Space>;
+  readonly first: Space;
+
+  constructor(spaces: readonly Space[]) {
+    this.spaces = new Map(spaces.map((space) => [space.name, space]));
+    this.first = spaces[0]!;
+  }
+
+  space(name: string): Space {
+    const space = this.spaces.get(name);
+    if (!space) throw new InputError(`the world has no space ${quote(name)}; ${choices(this.spaces.keys())}`);
+    return space;
+  }
+
+  region(id: string): { space: Space; square: Square } {
+    const space = this.space(spaceOfRegion(id));
+    return { space, square: space.grid.region(id) };
+  }
+
+  /** For a location that `locate` gave, or an entity's own. */
+  regionOf({ space, x, y }: Location): string {
+    return this.space(space).grid.regionAt(x, y)!.id;
+  }
+
+  /** The place itself or, if a disc of this radius does not fit there, the nearest free spot. */
+  locate(place: Place, radius: number, from: { space: string; heading: number }): Location {
+    const wanted = this.#resolve(place, from);
+    const { walls, grid } = this.space(wanted.space);
+    const { x, y, z, heading } = wanted;
+    if (![x, y, z, heading].every(Number.isFinite)) {
+      throw new InputError(
+        `a place needs finite numbers, not (${[x, y, z].map(quote).join(", ")}) facing ${quote(heading)}`,
+      );
+    }
+    const free = walls.nearestFree(x, y, radius);
+    if (free && boxContains(grid.extent, free.x, free.y)) return { ...wanted, ...free };
+    throw new InputError(`there is no free ground near (${x}, ${y}) in the space ${quote(wanted.space)}`);
+  }
+
+  #resolve(place: Place, from: { space: string; heading: number }): Location {
+    const { heading } = from;
+    if (typeof place !== "string") {
+      return { space: place.space ?? from.space, x: place.x, y: place.y, z: place.z ?? 0, heading };
+    }
+    const [name, ...rest] = place.split("#");
+    const space = this.space(name!);
+    if (rest.length === 0) return { space: space.name, z: 0, heading, ...space.map.entry };
+    const marker = space.marker(rest.join("#"));
+    if (marker) return { space: space.name, x: marker.x, y: marker.y, z: marker.z, heading: marker.heading };
+    const known = choices(new Set(space.map.markers.map((each) => each.name).filter(Boolean)));
+    throw new InputError(`the space ${quote(name)} has no marker ${quote(rest.join("#"))}; ${known}`);
+  }
+}

@@ -1,0 +1,166 @@
+import type { Id } from "../base/ids.ts";
+import type { Values } from "../schema/field.ts";
+import type { Game, InputOf, PayloadArgument, TypeName } from "./game.ts";
+import type { Marker } from "./map.ts";
+
+/** Anything but a promise, so that an async handler does not compile and `=> me.spawn(…)` does. */
+// biome-ignore lint/suspicious/noConfusingVoidType: a handler with a block body returns void
+export type Sync = void | string | number | boolean | null;
+
+export type Tasks = Readonly<Record<string, (argument: never) => unknown>>;
+
+/** What the types of handlers need to know of a setup. */
+export interface Scope {
+  readonly game: Game;
+  readonly space: string;
+  readonly tasks: Tasks;
+}
+
+/** A space's default entry, one of its markers, or a point. A point without a space is in the current one. */
+export type Place<Space extends string = string> =
+  | Space
+  | `${Space}#${string}`
+  | { readonly space?: Space; readonly x: number; readonly y: number; readonly z?: number };
+
+type Definition<S extends Scope, K extends string> = S["game"]["entities"][K];
+type Inbox<S extends Scope, K extends string> = Definition<S, K>["messages"] & Definition<S, K>["durable"];
+
+export type DeepReadonly<T> = T extends string | number | boolean | null
+  ? T
+  : T extends Map<string, infer Item>
+    ? ReadonlyMap<string, DeepReadonly<Item>>
+    : { readonly [K in keyof T]: DeepReadonly<T[K]> };
+
+export interface SpawnOptions<S extends Scope, K extends string> {
+  readonly at?: Place<S["space"]>;
+  readonly heading?: number;
+  readonly state?: Partial<Values<Definition<S, K>["state"]>>;
+}
+
+/** Another entity, as it was at the end of the last tick. */
+export interface Other<S extends Scope, K extends string> {
+  readonly id: Id<K>;
+  readonly type: K;
+  readonly x: number;
+  readonly y: number;
+  readonly z: number;
+  readonly heading: number;
+  /** On the ground, from the entity that asked. */
+  readonly distance: number;
+  readonly state: DeepReadonly<Values<Definition<S, K>["state"], "public">>;
+}
+
+/** What game code may know of a space. */
+export interface SpaceInfo<Space extends string = string> {
+  readonly name: Space;
+  readonly markers: readonly Marker[];
+  /** Whether a disc here would overlap a wall or lie beyond the edge. */
+  blocked(x: number, y: number, radius?: number): boolean;
+}
+
+/**
+ * The entity that a handler runs for. A handler is all or nothing: what it asks for happens after it returns, and
+ * if it throws, or leaves a value that does not fit its type, nothing happens at all.
+ */
+export interface Me<S extends Scope, K extends string> {
+  readonly id: Id<K>;
+  readonly type: K;
+  readonly x: number;
+  readonly y: number;
+  readonly z: number;
+  readonly heading: number;
+  readonly space: SpaceInfo<S["space"]>;
+  readonly state: Values<Definition<S, K>["state"]>;
+  /** The id that `auth` gave, or a guest's. Null for an entity that is not a player. */
+  readonly userId: true extends Definition<S, K>["player"] ? string : null;
+  /** The time of this tick, in seconds since 1970. */
+  readonly time: number;
+  /** A number in [0, 1) that the simulator can repeat. */
+  random(): number;
+
+  /** Sets the intent that its movement follows from now on. */
+  move(input: Partial<Values<InputOf<Definition<S, K>>>>): void;
+  face(heading: number): void;
+  /** Goes there at once, or to the nearest free spot. */
+  travel(to: Place<S["space"]>): void;
+
+  /** Sets a timer, in place of any of that name. */
+  after<Name extends keyof Definition<S, K>["timers"] & string>(
+    seconds: number,
+    timer: Name,
+    ...payload: PayloadArgument<Values<Definition<S, K>["timers"][Name]>>
+  ): void;
+  cancel(timer: keyof Definition<S, K>["timers"] & string): void;
+
+  /** The message arrives on a later tick, wherever its target is by then. */
+  send<To extends TypeName<S["game"]>, Name extends keyof Inbox<S, To> & string>(
+    to: Id<To> | null,
+    message: Name,
+    ...payload: PayloadArgument<Values<Inbox<S, To>[Name]>>
+  ): void;
+  /** Sends an event to this player's client. */
+  emit<Name extends keyof Definition<S, K>["events"] & string>(
+    event: Name,
+    ...payload: PayloadArgument<Values<Definition<S, K>["events"][Name]>>
+  ): void;
+  /** Starts slow work outside the tick. The handler of that name under `tasks` gets the outcome, once. */
+  task<Name extends keyof S["tasks"] & string>(task: Name, ...argument: Parameters<S["tasks"][Name]>): void;
+
+  /** The new entity is where this one is, unless `at` says otherwise. */
+  spawn<Type extends TypeName<S["game"]>>(type: Type, options?: SpawnOptions<S, Type>): Id<Type>;
+  despawn(): void;
+
+  /** The others of this type within the radius, nearest first. */
+  near<Type extends TypeName<S["game"]>>(type: Type, radius: number): Other<S, Type>[];
+  nearest<Type extends TypeName<S["game"]>>(type: Type, radius: number): Other<S, Type> | undefined;
+}
+
+export type TaskOutcome<T> = { readonly ok: true; readonly value: T } | { readonly ok: false; readonly error: string };
+
+/** A durable message, as its sender hears of it again. */
+export type Receipt<S extends Scope> = {
+  [To in TypeName<S["game"]>]: {
+    [Name in keyof Definition<S, To>["durable"] & string]: {
+      readonly to: Id<To>;
+      readonly name: Name;
+      readonly payload: Values<Definition<S, To>["durable"][Name]>;
+    };
+  }[keyof Definition<S, To>["durable"] & string];
+}[TypeName<S["game"]>];
+
+type Each<S extends Scope, K extends string, Group> = keyof Group extends never
+  ? Record<string, never>
+  : { readonly [Name in keyof Group]?: (me: Me<S, K>, payload: Values<Group[Name]>) => Sync };
+
+export interface Handlers<S extends Scope, K extends string> {
+  /** Once in the entity's life. */
+  readonly start?: (me: Me<S, K>) => Sync;
+  /** Every tick while a player is near. `dt` is in seconds. */
+  readonly tick?: (me: Me<S, K>, dt: number) => Sync;
+  /** Each time its player logs in, but not when a broken connection resumes. */
+  readonly login?: (me: Me<S, K>) => Sync;
+  /** Just before its player leaves the world. */
+  readonly logout?: (me: Me<S, K>) => Sync;
+  readonly actions?: Each<S, K, Definition<S, K>["actions"]>;
+  /** Both ordinary and durable ones. */
+  readonly messages?: Each<S, K, Inbox<S, K>>;
+  readonly timers?: Each<S, K, Definition<S, K>["timers"]>;
+  readonly tasks?: {
+    readonly [Name in keyof S["tasks"]]?: (
+      me: Me<S, K>,
+      outcome: TaskOutcome<Awaited<ReturnType<S["tasks"][Name]>>>,
+    ) => Sync;
+  };
+  /** A durable message that it sent has taken effect. */
+  readonly delivered?: (me: Me<S, K>, receipt: Receipt<S>) => Sync;
+  /** A durable message that it sent never will: the target is gone, or its handler threw. */
+  readonly returned?: (me: Me<S, K>, receipt: Receipt<S>) => Sync;
+}
+
+/** Handlers as the core calls them, with the types forgotten. */
+export type Handler = (me: unknown, argument?: unknown) => unknown;
+export const SINGLE_HANDLERS = ["start", "tick", "login", "logout", "delivered", "returned"] as const;
+export const HANDLER_GROUPS = ["actions", "messages", "timers", "tasks"] as const;
+export type Behaviour = { readonly [Name in (typeof SINGLE_HANDLERS)[number]]?: Handler } & {
+  readonly [Group in (typeof HANDLER_GROUPS)[number]]?: Readonly<Record<string, Handler | undefined>>;
+};

@@ -1,0 +1,29 @@
+import { hashText } from "../base/random.ts";
+import type { Atlas } from "./atlas.ts";
+import { type Catalog, PAYLOAD_GROUPS } from "./catalog.ts";
+import type { World } from "./setup.ts";
+
+/** A world with its maps read: everything that stays the same while it runs. */
+export interface Rules {
+  readonly world: World;
+  readonly catalog: Catalog;
+  readonly atlas: Atlas;
+  /** Members work together only if theirs are equal. Handlers are left out, so code can be replaced one by one. */
+  readonly digest: string;
+}
+
+export function makeRules(world: World, atlas: Atlas): Rules {
+  const { catalog } = world.game;
+  const types = catalog.types.map((type) => [
+    [type.name, type.player, type.stored, type.input.descriptor],
+    type.fields.map(({ name, visibility, codec }) => [name, visibility, codec.descriptor]),
+    PAYLOAD_GROUPS.map((group) => [...type[group].values()].map(({ name, codec }) => [name, codec.descriptor])),
+  ]);
+  const spaces = [...atlas.spaces.values()].map(({ name, grid, map, viewRadius, queryRadius }) => [
+    [name, grid.unit, map.bounds, viewRadius, queryRadius],
+    map.walls,
+  ]);
+  const text = JSON.stringify([catalog.tickRate, world.options.migrations?.length ?? 0, types, spaces]);
+  const digest = [hashText(text), hashText(text, text.length)].map((half) => half.toString(36)).join("");
+  return { world, catalog, atlas, digest };
+}

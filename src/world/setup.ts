@@ -1,0 +1,169 @@
+import { InputError, quote } from "../base/errors.ts";
+import type { Id } from "../base/ids.ts";
+import { checkKeys } from "../base/options.ts";
+import type { Box } from "../geometry/shapes.ts";
+import type { Plain } from "../schema/field.ts";
+import { typeNamed } from "./catalog.ts";
+import type { Game, PlayerName, TypeName } from "./game.ts";
+import {
+  type Behaviour,
+  HANDLER_GROUPS,
+  type Handlers,
+  type Scope,
+  SINGLE_HANDLERS,
+  type SpaceInfo,
+  type SpawnOptions,
+  type Sync,
+  type Tasks,
+} from "./handlers.ts";
+
+export interface SpaceOptions {
+  /** A map file. A relative path starts from the world module's folder. */
+  readonly map?: string | URL;
+  /** The edge of a space without a map. With neither, the space is open ground without end. */
+  readonly bounds?: Box;
+  /** The side of a region in metres: 256 unless given. */
+  readonly unit?: number;
+  /** How far a player sees: 64 m unless given. */
+  readonly viewRadius?: number;
+  /** The widest query that game code may make: 32 m unless given. */
+  readonly queryRadius?: number;
+}
+
+export interface User {
+  /** The same id finds the same character. At most 128 characters. */
+  readonly id: string;
+}
+
+export interface Guest extends User {
+  /** What the client asked to be called, cut to 24 characters, or a made-up name. */
+  readonly name: string;
+}
+
+export interface Credentials {
+  readonly token: string;
+}
+
+export interface SetupOptions<U extends User, Space extends string, T extends Tasks> {
+  /** Says who a client is; null or undefined refuses them. Without it, players are guests. */
+  readonly auth?: (credentials: Credentials) => U | null | undefined | Promise<U | null | undefined>;
+  /** Slow work for `me.task`. Each takes and gives plain data. */
+  readonly tasks?: T;
+  readonly spaces: Readonly<Record<Space, SpaceOptions>>;
+}
+
+/** What `enter` gives: the character that a new player gets. */
+export interface Entrance {
+  readonly type: string;
+  readonly options: SpawnOptions<Scope, string>;
+}
+
+export interface EntityHandlers {
+  readonly type: string;
+  readonly behaviour: Behaviour;
+}
+
+/** A space, while it is being given its first entities. */
+export interface Populating<S extends Scope> extends SpaceInfo<S["space"]> {
+  /** Gives the same numbers at every start. */
+  random(): number;
+  spawn<Type extends TypeName<S["game"]>>(type: Type, options?: SpawnOptions<S, Type>): void;
+}
+
+/**
+ * Rewrites stored values. A key is an entity type for its state, or `type.name` for the payload of one of its timers or
+ * durable messages. Giving null deletes the entity, the timer or the message.
+ */
+export type Migration = Readonly<Record<string, (stored: Plain, id: Id) => Plain | null>>;
+
+export interface WorldOptions<S extends Scope, U extends User> {
+  /** What `setup.entity` gave, as a list or as a module's exports. */
+  readonly entities?: readonly EntityHandlers[] | Readonly<Record<string, EntityHandlers>>;
+  /** Makes the character of a user who has none. */
+  readonly join: (
+    user: U,
+    enter: <Type extends PlayerName<S["game"]>>(type: Type, options?: SpawnOptions<S, Type>) => Entrance,
+  ) => Entrance | Promise<Entrance>;
+  /** Places the first entities. It runs at every start, and only spawns beyond those of earlier starts happen. */
+  readonly populate?: { readonly [Space in S["space"]]?: (space: Populating<S>) => Sync };
+  /** Only ever add to the end: the store remembers how many have run. */
+  readonly migrations?: readonly Migration[];
+}
+
+/** A game with its spaces and its code: what `serve` and `simulate` run. */
+export interface World<G extends Game = Game> {
+  readonly game: G;
+  /** @internal */
+  readonly setup: SetupOptions<User, string, Tasks>;
+  /** @internal */
+  readonly options: WorldOptions<Scope, User>;
+  /** @internal */
+  readonly behaviours: ReadonlyMap<string, Behaviour>;
+}
+
+export interface Setup<S extends Scope, U extends User> {
+  entity<Type extends TypeName<S["game"]>>(type: Type, handlers: Handlers<S, Type>): EntityHandlers;
+  world(options: WorldOptions<S, U>): World<S["game"]>;
+}
+
+export function defineSetup<
+  G extends Game,
+  Space extends string,
+  U extends User = Guest,
+  T extends Tasks = Record<never, never>,
+>(game: G, setup: SetupOptions<U, Space, T>): Setup<{ game: G; space: Space; tasks: T }, U> {
+  if (!game?.catalog) throw new InputError(`defineSetup takes what defineGame gave, not ${quote(game)}`);
+  checkKeys(setup, ["auth", "tasks", "spaces"], "the setup");
+  checkFunctions({ auth: setup.auth, ...setup.tasks }, "the setup");
+  if (Object.keys(setup.spaces ?? {}).length === 0) throw new InputError("the setup needs at least one space");
+  for (const [name, space] of Object.entries(setup.spaces)) {
+    checkKeys(space, ["map", "bounds", "unit", "viewRadius", "queryRadius"], `the space ${quote(name)}`);
+  }
+  return {
+    entity: (type, handlers) => checkHandlers(game, Object.keys(setup.tasks ?? {}), type, handlers as Behaviour),
+    world(options) {
+      checkKeys(options, ["entities", "join", "populate", "migrations"], "the world");
+      checkKeys(options.populate ?? {}, Object.keys(setup.spaces), "populate, which goes by space,");
+      checkFunctions({ join: options.join ?? null, ...options.populate }, "the world");
+      const behaviours = new Map<string, Behaviour>();
+      for (const [key, handlers] of Object.entries(options.entities ?? [])) {
+        if (!handlers?.behaviour) throw new InputError(`entities.${key} must be made by setup.entity(…)`);
+        if (behaviours.has(handlers.type))
+          throw new InputError(`entities has two sets of handlers for ${handlers.type}`);
+        behaviours.set(handlers.type, handlers.behaviour);
+      }
+      return { game, setup, options: options as never, behaviours };
+    },
+  };
+}
+
+function checkFunctions(functions: object, where: string): void {
+  for (const [name, value] of Object.entries(functions)) {
+    if (value === undefined || typeof value === "function") continue;
+    throw new InputError(`${name} of ${where} must be a function, not ${quote(value)}`);
+  }
+}
+
+function checkHandlers(game: Game, tasks: string[], name: string, behaviour: Behaviour): EntityHandlers {
+  const type = typeNamed(game.catalog, name);
+  const where = `the handlers of ${name}`;
+  checkKeys(behaviour, [...SINGLE_HANDLERS, ...HANDLER_GROUPS], `the set of handlers for ${name}`);
+  checkFunctions(Object.fromEntries(SINGLE_HANDLERS.map((single) => [single, behaviour[single]])), where);
+  const known = {
+    actions: [...type.actions.keys()],
+    messages: [...type.messages.keys(), ...type.durable.keys()],
+    timers: [...type.timers.keys()],
+    tasks,
+  };
+  for (const group of HANDLER_GROUPS) {
+    checkKeys(behaviour[group] ?? {}, known[group], group === "tasks" ? "the setup's tasks" : `${name}.${group}`);
+    checkFunctions(behaviour[group] ?? {}, where);
+  }
+  if (!type.stored && (behaviour.delivered || behaviour.returned)) {
+    throw new InputError(`${name} has a delivered or returned handler, so it needs persistent: true`);
+  }
+  if (!type.player && (behaviour.login || behaviour.logout)) {
+    throw new InputError(`${name} has a login or logout handler, so it needs player: true`);
+  }
+  return { type: name, behaviour };
+}
