@@ -1,0 +1,120 @@
+import type { Change, Row } from "./store.ts";
+
+export type Outcome<T = unknown> =
+  | { readonly ok: true; readonly value: T }
+  | { readonly ok: false; readonly error: string };
+
+/** What each counter counts. A server exports it as `marchland_NAME_total`. */
+export const COUNTERS = {
+  handoffs: "Entities that left one region for another",
+  takeovers: "Regions recovered from a worker that did not release them",
+  region_moves: "Regions released to another worker",
+  regions_abandoned: "Regions dropped because the store refused their commit or another worker holds them",
+  commits: "Commits that landed",
+  store_failures: "Store calls that failed or had an unknown outcome",
+  handler_errors: "Handlers and movement steps that threw",
+  messages_dropped: "Messages that found no target, or met a full queue",
+  durable_dropped: "Durable messages that could reach neither their target nor a handler of their sender",
+  tasks_refused: "Tasks that met a full queue",
+  departures_delayed: "Ticks that an entity waited at a border because the link to its neighbour was full",
+  feed_resets: "Feeds begun anew after a gap",
+  logins: "Logins and resumptions",
+  logins_refused: "Logins that failed, timed out or met a full queue",
+  clients_cut_off: "Connections closed for a bad frame, flooding or not reading",
+  frames_sent: "State frames sent to clients",
+  frames_skipped: "State frames withheld from clients that were behind",
+  bytes_sent: "Bytes of state frames sent to clients",
+  bytes_received: "Bytes of command frames from clients",
+} as const;
+
+export type Counter = keyof typeof COUNTERS;
+
+/** A step in the history of a region or of one of its entities. The simulator checks the guarantees against these. */
+export interface Trace {
+  readonly kind: RegionStep | EntityStep;
+  readonly region: string;
+  readonly epoch: number;
+  readonly id?: string;
+  readonly generation?: number;
+  readonly hop?: number;
+  /**
+   * claim: "recovered" or "woken". depart: the destination. action: `session.number`. letter: the letter's own key.
+   * mail: `key stage`.
+   */
+  readonly detail?: string;
+}
+export type RegionStep = "claim" | "release" | "abandon";
+export type EntityStep =
+  | ("spawn" | "arrive" | "adopt")
+  | ("despawn" | "depart" | "offline" | "discard")
+  | ("confirm" | "action" | "letter" | "mail");
+
+/** All that a gateway or a worker has of the outside. No callback is called before its method has returned. */
+export interface Host {
+  /** Milliseconds since 1970. */
+  now(): number;
+  /** Milliseconds from any start, for measuring work. */
+  stopwatch(): number;
+  random(): number;
+  /** Letters and digits that nobody can guess. */
+  secret(): string;
+  /** Letters and digits from which nobody can recover the text. */
+  hash(text: string): string;
+  /** As `Bus.send`. */
+  send(to: string, packet: unknown): void;
+  /** As the methods of `Store`, with null for a rejection. Each calls `done` exactly once. */
+  read(keys: readonly string[], done: (rows: (Row | undefined)[] | null) => void): void;
+  list(shelves: readonly string[], done: (rows: Row[] | null) => void): void;
+  commit(changes: readonly Change[], done: (conflicts: string[] | null) => void): void;
+  /** Runs a hook or a task of the game, which may throw or give a promise. Past the deadline, it has failed. */
+  run(work: () => unknown, deadlineMs: number, done: (outcome: Outcome) => void): void;
+  log(level: "info" | "warn" | "error", message: string, details?: Readonly<Record<string, unknown>>): void;
+  count(counter: Counter, by?: number): void;
+  /** How long one tick of a worker, or one round of frames of a gateway, took. */
+  timed(what: "tick" | "frames", ms: number): void;
+  readonly trace?: (step: Trace) => void;
+  /** The member cannot go on, and its process should end with this message. */
+  fail(message: string): void;
+}
+
+/** What the store gave a member when it joined. */
+export interface Enrolment {
+  /** Never given out twice. */
+  readonly number: number;
+  /** Members with lower numbers are known to be dead, so their regions are taken over without a wait. */
+  readonly deadBelow: number;
+}
+
+/** A gateway or a worker, as its host drives it. */
+export interface Member {
+  readonly address: string;
+  /** Takes what the bus brings to its address or to everyone. */
+  receive(packet: unknown): void;
+  /** Does what is due, and gives the time at which to call it again. An early call does no harm. */
+  pump(): number;
+  /** Tells the cluster that a member has certainly ended. */
+  bury(address: string): void;
+  /** Begins an orderly stop. Keep pumping until `drained`. */
+  drain(): void;
+  readonly drained: boolean;
+  /** A gateway has a worker to turn to; a worker hears the bus. */
+  readonly healthy: boolean;
+  /** Present sizes, by name. A server exports each as `marchland_NAME`. */
+  gauges(): Record<string, number>;
+}
+
+/** A client's connection, as a gateway uses it. */
+export interface Socket {
+  /** The bytes are valid only during the call. */
+  send(data: string | Uint8Array): void;
+  /** The reason has at most 120 bytes. */
+  close(code: number, reason: string): void;
+  /** Bytes that have been sent but have not left. */
+  readonly buffered: number;
+}
+
+/** What a transport tells a gateway about one connection. */
+export interface SocketListener {
+  message(data: string | Uint8Array): void;
+  closed(code: number): void;
+}

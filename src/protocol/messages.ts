@@ -1,0 +1,154 @@
+import type { Id, Stamp } from "../base/ids.ts";
+import type { Outcome } from "../ports/host.ts";
+import type { Plain } from "../schema/field.ts";
+import type { EntityRecord } from "./rows.ts";
+import type { Command } from "./wire.ts";
+
+/** All that one member has to say to another at one moment. */
+export interface Packet {
+  readonly from: string;
+  /** Of the sender's rules. A packet with another digest is ignored. */
+  readonly digest: string;
+  readonly messages: readonly Message[];
+}
+
+export type Message = Beat | Gone | Need | Watch | Batch | Seek | RegionMessage;
+
+/** To everyone. */
+export interface Beat {
+  readonly kind: "beat";
+  readonly number: number;
+  /** Counts only the beats that the clock called for. */
+  readonly pulse: number;
+  readonly load: number;
+  readonly draining: boolean;
+  /** All that the sender holds, when that has changed and once a second. */
+  readonly regions: readonly (readonly [id: string, epoch: number, life: number])[] | null;
+}
+
+export interface Gone {
+  readonly kind: "gone";
+  readonly member: string;
+}
+
+/** Asks a worker to hold these regions, unless another does. */
+export interface Need {
+  readonly kind: "need";
+  readonly regions: readonly string[];
+  /** A player is near, so they should run and not only take messages. */
+  readonly near: boolean;
+  readonly forwarded: boolean;
+}
+
+export type CellName = readonly [space: string, key: number];
+
+/** Changes a subscription. Number 1 begins a session. */
+export interface Watch {
+  readonly kind: "watch";
+  readonly session: number;
+  readonly number: number;
+  readonly add: readonly CellName[];
+  readonly remove: readonly CellName[];
+}
+
+/** One tick of one worker's feed, for one subscriber. */
+export interface Batch {
+  readonly kind: "batch";
+  readonly session: number;
+  readonly number: number;
+  /** The number of the last watch that it follows. */
+  readonly watched: number;
+  readonly tick: number;
+  readonly bytes: Uint8Array;
+  readonly reports: readonly Report[];
+}
+
+/** What only a player's own gateway hears. */
+export interface Report extends Stamp {
+  readonly id: Id;
+  readonly login: number;
+  /** Where commands should go, and where in the world that is. */
+  readonly region: string;
+  readonly x: number;
+  readonly y: number;
+  readonly applied: number;
+  readonly earlyTicks: number;
+  /** Private fields, as `writeFields` gives them. */
+  readonly fields: Uint8Array | null;
+  /** The fields are all of them. */
+  readonly full: boolean;
+  /** Each is an index and a payload, as on the wire. */
+  readonly events: readonly Uint8Array[];
+  readonly end: "left" | "replaced" | "despawned" | null;
+}
+
+/** Asks every worker where an entity is. */
+export interface Seek {
+  readonly kind: "seek";
+  readonly id: Id;
+  readonly asker: string;
+}
+
+/** Where an entity was, as of a stamp. */
+export interface Hint extends Stamp {
+  readonly region: string;
+}
+
+export type RegionMessage = { readonly region: string } & (
+  | Drive
+  | Items
+  | { readonly kind: "taken"; readonly by: string; readonly life: number; readonly yours: number; readonly count: number }
+  | { readonly kind: "found"; readonly id: Id; readonly hint: Hint }
+  | { readonly kind: "outcome"; readonly letter: Letter }
+  /** There is something new on its shelves. */
+  | { readonly kind: "fetch" }
+  /** An entity waits for its commit. */
+  | { readonly kind: "hurry" }
+);
+
+/** A gateway's word on one player. Repeats do no harm. */
+export interface Drive {
+  readonly kind: "drive";
+  readonly gateway: string;
+  readonly id: Id;
+  readonly login: number;
+  readonly session: number;
+  /** No command up to this number will come again. */
+  readonly floor: number;
+  /** The number of the first of `commands`. */
+  readonly first: number;
+  readonly commands: readonly Command[];
+  readonly link: "up" | "dropped" | "left";
+  /** Asks for all private fields. */
+  readonly full: boolean;
+}
+
+/** A stretch of the numbered link from one life of a region to one life of another. */
+export interface Items {
+  readonly kind: "items";
+  readonly from: string;
+  readonly life: number;
+  readonly yours: number;
+  readonly first: number;
+  readonly items: readonly LinkItem[];
+}
+
+export type LinkItem = Offer | Letter;
+
+export interface Offer {
+  readonly kind: "offer";
+  readonly record: EntityRecord;
+  /** The source's commit that gives the entity's row to the destination. */
+  readonly epoch: number;
+  readonly serial: number;
+  readonly jumped: boolean;
+}
+
+/** Anything that must find an entity. */
+export type Letter = { readonly key: string; readonly to: Id; readonly hops: number } & (
+  | { readonly kind: "message"; readonly name: string; readonly payload: Plain }
+  /** The key is that of the task. */
+  | { readonly kind: "result"; readonly outcome: Outcome }
+  /** The key is that of a durable message's row. */
+  | { readonly kind: "nudge" }
+);

@@ -1,0 +1,165 @@
+import type { Id, Stamp } from "../base/ids.ts";
+import type { Change } from "../ports/store.ts";
+import type { Plain } from "../schema/field.ts";
+import type { Location } from "../world/atlas.ts";
+import type { Letter, LinkItem } from "./messages.ts";
+
+/** The version of everything in this file. */
+export const STORE_FORMAT = 1;
+
+/** The tag of this row is the digest of the rules. Claims and logins depend on it, which fences outdated members. */
+export const WORLD_KEY = "world";
+
+export const keyOf = {
+  entity: (id: string): string => `entity/${id}`,
+  region: (id: string): string => `region/${id}`,
+  user: (id: string): string => `user/${id}`,
+  mail: (id: string): string => `mail/${id}`,
+} as const;
+
+export const shelfOf = {
+  /** Entities that the region has taken. */
+  residents: (region: string): string => `at/${region}`,
+  /** Entities that are the region's, but that it may not have heard of. */
+  arrivals: (region: string): string => `to/${region}`,
+  /** Durable messages that the region must see to their recipients. */
+  post: (region: string): string => `post/${region}`,
+  /** Durable messages that wait for an offline player. */
+  kept: (entity: string): string => `kept/${entity}`,
+  offline: "offline",
+  /** Regions that some worker should hold. */
+  awake: "awake",
+  asleep: "asleep",
+  users: "users",
+} as const;
+
+/** The region that an entity's row gives it to, or null for an offline player. */
+export function regionOfShelf(shelf: string): string | null {
+  return shelf === shelfOf.offline ? null : shelf.slice(shelf.indexOf("/") + 1);
+}
+
+export interface Timer {
+  readonly name: string;
+  readonly dueMs: number;
+  readonly payload: Plain;
+}
+
+export interface RunningTask {
+  readonly key: string;
+  readonly name: string;
+  readonly dueMs: number;
+}
+
+export interface PlayerRecord {
+  readonly user: string;
+  /** Raised by every login and resumption. */
+  readonly login: number;
+  /** The login that began the numbering of commands. */
+  readonly session: number;
+  /** The number of the last command applied. */
+  readonly applied: number;
+  /** Null before its `login` handler has run, and after its `logout` handler. */
+  readonly gateway: string | null;
+  /** How long it has gone without word from its gateway. */
+  readonly silentMs: number;
+}
+
+/** A whole entity, in a row or in a handoff. Fields go by name, so that a game may add, remove and reorder them. */
+export interface EntityRecord extends Stamp {
+  readonly id: Id;
+  readonly space: string;
+  /** x, y, z, heading, vx, vy, vz. */
+  readonly body: readonly number[];
+  /** The last tick whose step it took. */
+  readonly tick: number;
+  readonly input: Plain;
+  readonly state: Plain;
+  readonly timers: readonly Timer[];
+  readonly tasks: readonly RunningTask[];
+  readonly started: boolean;
+  readonly player: PlayerRecord | null;
+}
+
+export function newRecord(id: Id, at: Location, state: Plain, user: string | null): EntityRecord {
+  return {
+    id,
+    generation: 0,
+    hop: 0,
+    space: at.space,
+    body: [at.x, at.y, at.z, at.heading, 0, 0, 0],
+    tick: 0,
+    input: {},
+    state,
+    timers: [],
+    tasks: [],
+    started: false,
+    player: user === null ? null : { user, login: 0, session: 0, applied: 0, gateway: null, silentMs: 0 },
+  };
+}
+
+export function locationOf({ space, body }: EntityRecord): Location {
+  return { space, x: body[0]!, y: body[1]!, z: body[2]!, heading: body[3]! };
+}
+
+export function entityTag({ generation, hop }: Stamp): string {
+  return `${generation}.${hop}`;
+}
+
+export function putEntity(record: EntityRecord, shelf: string, expect: string | null): Change {
+  return { key: keyOf.entity(record.id), expect, put: { shelf, tag: entityTag(record), value: record } };
+}
+
+/** What a region was in the middle of when it was released. */
+export interface Parked {
+  readonly outgoing: readonly { to: string; life: number | null; first: number; items: readonly LinkItem[] }[];
+  readonly incoming: readonly { from: string; life: number; taken: number }[];
+  readonly letters: readonly Letter[];
+}
+
+export interface RegionRecord {
+  /** Null once it has been released. */
+  readonly worker: string | null;
+  /** Raised by every claim. */
+  readonly epoch: number;
+  /** Counts the commits of this epoch. */
+  readonly serial: number;
+  /** The epoch since which the region has forgotten nothing: only a recovery raises it. */
+  readonly life: number;
+  readonly parked: Parked | null;
+}
+
+export function regionTag({ epoch, serial, worker }: RegionRecord): string {
+  return `${epoch}.${serial}.${worker ?? ""}`;
+}
+
+/** The tag of its row is its login. */
+export interface UserRecord {
+  readonly entity: Id;
+  readonly login: number;
+  readonly session: number;
+  /** Hashes of the session's resume key, and of the outdated key that its client showed at login, if any. */
+  readonly resume: string;
+  readonly earlier: string | null;
+}
+
+/** A durable message, or the receipt that it has become. */
+export interface MailRecord {
+  readonly key: string;
+  readonly stage: "sent" | "delivered" | "returned";
+  /** Counts its changes, and is the tag of its row. */
+  readonly version: number;
+  readonly from: Id;
+  readonly to: Id;
+  readonly name: string;
+  readonly payload: Plain;
+}
+
+export function recipientOf(mail: MailRecord): Id {
+  return mail.stage === "sent" ? mail.to : mail.from;
+}
+
+/** The change that takes a stored durable message to another shelf or stage. */
+export function moveMail(mail: MailRecord, shelf: string, stage = mail.stage): Change {
+  const value: MailRecord = { ...mail, stage, version: mail.version + 1 };
+  return { key: mail.key, expect: String(mail.version), put: { shelf, tag: String(value.version), value } };
+}
