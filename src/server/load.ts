@@ -1,0 +1,75 @@
+import { realpathSync } from "node:fs";
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { InputError, quote } from "../base/errors.ts";
+import { readMaps } from "../formats/index.ts";
+import { Atlas } from "../world/atlas.ts";
+import type { SpaceMap } from "../world/map.ts";
+import { makeRules, type Rules } from "../world/rules.ts";
+import type { SpaceOptions, World } from "../world/setup.ts";
+import { openGround, Space } from "../world/space.ts";
+
+export interface LoadOptions {
+  /** The folder that relative map paths start from: the working directory unless given. */
+  readonly base?: string;
+  /** The side of every region in metres, in place of each space's own. */
+  readonly unit?: number;
+}
+
+export interface Loaded {
+  readonly rules: Rules;
+  readonly warnings: string[];
+}
+
+/** Reads a world's maps. A map that only doors lead to becomes a space with the options of the one that led there. */
+export function loadRules(world: World, { base = ".", unit }: LoadOptions = {}): Loaded {
+  if (!world?.behaviours) throw new InputError(`a world is what setup.world(…) gives, not ${quote(world)}`);
+  const declared = Object.entries(world.setup.spaces).map(([name, given]) => {
+    const options: SpaceOptions = { ...given, unit: unit ?? given.unit };
+    const read = options.map === undefined ? null : readMaps(mapPath(name, options, base));
+    return { name, options, maps: read?.maps ?? [openGround(name, options.bounds)], warnings: read?.warnings ?? [] };
+  });
+
+  const taken = new Set(declared.map(({ name }) => name));
+  const nameOfFile = new Map<string, string>();
+  for (const { name, options, maps } of declared.toReversed()) {
+    if (options.map !== undefined) nameOfFile.set(realpathSync(maps[0]!.file), name);
+  }
+
+  const named: Space[] = [];
+  const reached: Space[] = [];
+  for (const { name, options, maps } of declared) {
+    const [own, ...others] = maps;
+    const fresh = others.filter(({ file }) => !nameOfFile.has(realpathSync(file)));
+    for (const map of fresh) nameOfFile.set(realpathSync(map.file), claimName(map.name, taken));
+    const names = new Map(others.map((map) => [map.name, nameOfFile.get(realpathSync(map.file))!]));
+    names.set(own!.name, name);
+    const spaceOf = (map: SpaceMap): Space => new Space(names.get(map.name)!, renamed(map, names), options);
+    named.push(spaceOf(own!));
+    reached.push(...fresh.map(spaceOf));
+  }
+  return {
+    rules: makeRules(world, new Atlas([...named, ...reached])),
+    warnings: [...new Set(declared.flatMap(({ warnings }) => warnings))],
+  };
+}
+
+function mapPath(name: string, { map, bounds }: SpaceOptions, base: string): string {
+  if (bounds) throw new InputError(`the space ${quote(name)} has both a map and bounds; a map has its own edge`);
+  if (typeof map === "string") return resolve(base, map);
+  if (map instanceof URL && map.protocol === "file:") return fileURLToPath(map);
+  throw new InputError(`the map of the space ${quote(name)} must be a path or a file: URL, not ${quote(map)}`);
+}
+
+function claimName(wanted: string, taken: Set<string>): string {
+  let name = wanted;
+  for (let number = 2; taken.has(name); number++) name = `${wanted}-${number}`;
+  taken.add(name);
+  return name;
+}
+
+/** A reader names spaces after their files, and the world has the last word. */
+function renamed(map: SpaceMap, names: ReadonlyMap<string, string>): SpaceMap {
+  const doors = map.doors.map((door) => ({ ...door, to: door.to.replace(/^[^#]*/, (to) => names.get(to) ?? to) }));
+  return { ...map, name: names.get(map.name)!, doors };
+}
