@@ -1,0 +1,98 @@
+import type { Trace } from "../ports/host.ts";
+import { type EntityRecord, keyOf, regionOfShelf } from "../protocol/rows.ts";
+import { typeOfEntity } from "../world/catalog.ts";
+import type { Cluster, Resident } from "./cluster.ts";
+
+/** One entity between two loads from its row. A rollback ends a life, so within one nothing may happen twice. */
+interface Life {
+  session: number;
+  action: number;
+  readonly mail: Set<string>;
+}
+
+const CENSUS_MS = 200;
+
+/** Follows every entity through the trace, and counts them in the workers' memory. */
+export class EntityAudit {
+  readonly #cluster: Cluster;
+  readonly #lives = new Map<string, Life>();
+  readonly #letters = new Set<string>();
+  /** The last step that placed each transient entity that has not despawned. */
+  readonly #transients = new Map<string, { step: Trace; ms: number }>();
+  readonly #recoveries = new Map<string, { epoch: number; ms: number }>();
+
+  constructor(cluster: Cluster) {
+    this.#cluster = cluster;
+    cluster.tracers.add((step) => this.#traced(step));
+    cluster.timeline.every(CENSUS_MS, () => this.#census());
+  }
+
+  /** For a cluster at rest: each transient entity is somewhere, unless a region that had it crashed. */
+  checkNoneLost(): void {
+    const { journal, storage } = this.#cluster;
+    const present = new Set<string>(this.#cluster.residents().map(({ record }) => record.id));
+    for (const [id, { step, ms }] of this.#transients) {
+      if (present.has(id) || storage.rows.read([keyOf.entity(id)])[0]) continue;
+      const destination = step.kind === "depart" ? step.detail! : step.region;
+      if ((this.#recoveries.get(step.region)?.epoch ?? 0) > step.epoch) continue;
+      if ((this.#recoveries.get(destination)?.ms ?? 0) > ms) continue;
+      journal.violate("G2", `${id} was lost, though no region that had it crashed`, id, step.region, destination);
+    }
+  }
+
+  #traced(step: Trace): void {
+    const { rules, timeline, journal } = this.#cluster;
+    const { kind, region, epoch, id, detail = "" } = step;
+    if (kind === "claim" && detail === "recovered") this.#recoveries.set(region, { epoch, ms: timeline.now });
+    if (id === undefined) return;
+    if (!typeOfEntity(rules.catalog, id)?.stored) {
+      if (kind === "despawn") this.#transients.delete(id);
+      else if (["spawn", "arrive", "adopt", "depart"].includes(kind))
+        this.#transients.set(id, { step, ms: timeline.now });
+    }
+    if (kind === "adopt") this.#lives.delete(`${id} ${step.generation}`);
+    if (kind === "action") this.#acted(id, this.#lifeOf(step), detail);
+    if (kind === "letter" && !addNew(this.#letters, detail)) {
+      journal.violate("G6", `the message ${detail} reached ${id} twice`, id);
+    }
+    if (kind === "mail" && !addNew(this.#lifeOf(step).mail, detail)) {
+      journal.violate("G6", `${id} handled the durable message ${detail} twice`, id, detail.split(" ")[0]!);
+    }
+  }
+
+  #lifeOf({ id, generation }: Trace): Life {
+    const key = `${id} ${generation}`;
+    const life = this.#lives.get(key) ?? { session: 0, action: 0, mail: new Set() };
+    this.#lives.set(key, life);
+    return life;
+  }
+
+  #acted(id: string, life: Life, detail: string): void {
+    const [session = 0, action = 0] = detail.split(".").map(Number);
+    if ((session - life.session || action - life.action) <= 0) {
+      this.#cluster.journal.violate("G4", `${id} applied action ${detail} after ${life.session}.${life.action}`, id);
+    }
+    Object.assign(life, { session, action });
+  }
+
+  #census(): void {
+    const { journal, storage, rules } = this.#cluster;
+    const seen = new Map<string, Resident>();
+    for (const resident of this.#cluster.residents()) {
+      const { held, region, record } = resident;
+      if (held) continue;
+      const { id } = record;
+      const twin = seen.get(id);
+      if (twin) journal.violate("G2", `${id} is in both ${twin.region} and ${region}`, id, twin.region, region);
+      seen.set(id, resident);
+      const [row] = typeOfEntity(rules.catalog, id)?.stored ? storage.rows.read([keyOf.entity(id)]) : [];
+      if (!row || regionOfShelf(row.shelf) === region) continue;
+      const { generation, hop } = row.value as EntityRecord;
+      journal.violate("G1", `${region} runs ${id}, whose row is on ${row.shelf} as ${generation}.${hop}`, id, region);
+    }
+  }
+}
+
+function addNew(set: Set<string>, item: string): boolean {
+  return set.size < set.add(item).size;
+}

@@ -1,0 +1,90 @@
+import { compareStamps } from "../base/ids.ts";
+import type { Change, Row } from "../ports/store.ts";
+import { type EntityRecord, keyOf, type MailRecord, type RegionRecord, regionOfShelf } from "../protocol/rows.ts";
+import { typeOfEntity } from "../world/catalog.ts";
+import type { Cluster } from "./cluster.ts";
+import type { Landing } from "./storage.ts";
+
+/** What a key names, if it is of that kind. */
+export function nameIn(key: string, kind: keyof typeof keyOf): string | null {
+  const prefix = keyOf[kind]("");
+  return key.startsWith(prefix) ? key.slice(prefix.length) : null;
+}
+
+/** Checks each commit that lands against who owned its rows, whatever conditions the commit itself carried. */
+export class StoreAudit {
+  readonly #cluster: Cluster;
+  readonly #despawned = new Set<string>();
+  readonly #deleted = new Set<string>();
+
+  constructor(cluster: Cluster) {
+    this.#cluster = cluster;
+    cluster.tracers.add(({ kind, id }) => kind === "despawn" && this.#despawned.add(id!));
+    cluster.storage.watchers.add((landing) => this.#landed(landing));
+  }
+
+  #landed({ writer, changes, before }: Landing): void {
+    const former = new Map(before.map((row) => [row?.key, row]));
+    const owns = (region: string): boolean =>
+      [former.get(keyOf.region(region))?.value as RegionRecord | undefined, this.#cluster.regionRecord(region)].some(
+        (record) => record?.worker === writer,
+      );
+    for (const change of changes) {
+      if (change.put === undefined) continue;
+      const was = former.get(change.key);
+      const [region, id] = [nameIn(change.key, "region"), nameIn(change.key, "entity")];
+      if (region !== null) this.#region(region, writer, change, was);
+      if (id !== null) this.#entity(id, writer, change, was, owns);
+      if (nameIn(change.key, "mail") !== null) this.#mail(writer, change, was);
+    }
+  }
+
+  #region(region: string, writer: string, { put }: Change, row: Row | undefined): void {
+    const was = row?.value as RegionRecord | undefined;
+    const now = put?.value as RegionRecord | undefined;
+    if (!was || !now || now.epoch > was.epoch) return;
+    if (now.epoch === was.epoch && was.worker === writer && now.serial > was.serial) return;
+    this.#cluster.journal.violate(
+      "G1",
+      `${writer} wrote ${region} at epoch ${now.epoch}, commit ${now.serial}, ` +
+        `when it was ${was.worker ?? "nobody"}'s at epoch ${was.epoch}, commit ${was.serial}`,
+      region,
+    );
+  }
+
+  #entity(id: string, writer: string, change: Change, row: Row | undefined, owns: (region: string) => boolean): void {
+    const { journal, rules } = this.#cluster;
+    const { put } = change;
+    if (put?.shelf !== row?.shelf || put?.tag !== row?.tag) {
+      journal.note(id, put ? `stored as ${put.tag} on ${put.shelf} by ${writer}` : `row deleted by ${writer}`);
+    }
+    const owner = row && regionOfShelf(row.shelf);
+    if (owner && !owns(owner)) {
+      journal.violate(
+        "G1",
+        `${writer} wrote ${id}, which belongs to ${owner}, a region that it does not hold`,
+        id,
+        owner,
+      );
+    }
+    if (row && put && compareStamps(put.value as EntityRecord, row.value as EntityRecord) < 0) {
+      journal.violate("G1", `${writer} wrote ${id} as ${put.tag} over its later self ${row.tag}`, id);
+    }
+    if (!typeOfEntity(rules.catalog, id)?.stored) return;
+    if (put && this.#deleted.has(id)) journal.violate("G2", `${id} came back after its row was deleted`, id);
+    if (put || !row) return;
+    this.#deleted.add(id);
+    if (!this.#despawned.has(id)) journal.violate("G2", `${writer} deleted ${id}, which never despawned`, id);
+  }
+
+  #mail(writer: string, { key, put }: Change, row: Row | undefined): void {
+    const { journal } = this.#cluster;
+    const was = row?.value as MailRecord | undefined;
+    const now = put?.value as MailRecord | undefined;
+    journal.note(key, now ? `${now.name} from ${now.from} to ${now.to}: ${now.stage}, on ${put?.shelf}` : "deleted");
+    if (now && (this.#deleted.has(key) || (was && was.stage !== "sent" && was.stage !== now.stage))) {
+      journal.violate("G6", `${writer} stored ${key} as ${now.stage} after it was settled`, key, now.to);
+    }
+    if (was && !now) this.#deleted.add(key);
+  }
+}

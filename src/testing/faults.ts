@@ -1,0 +1,163 @@
+import { between, pick } from "../base/random.ts";
+import type { Cluster } from "./cluster.ts";
+import { CLUSTER } from "./journal.ts";
+import { CALM } from "./network.ts";
+import type { Process } from "./process.ts";
+
+/** Draws faults from the seed. Each seed favours a mix of its own, and leaves some kinds out altogether. */
+export class Faults {
+  readonly #cluster: Cluster;
+  /** What ends each fault that is in force. */
+  readonly #cures = new Set<() => void>();
+  #active = false;
+
+  constructor(cluster: Cluster) {
+    this.#cluster = cluster;
+  }
+
+  /** `extra` are further faults to draw from. */
+  start(extra: readonly (() => void)[] = []): void {
+    const { random, timeline } = this.#cluster;
+    const kinds = [
+      () => this.#badWeather(),
+      () => this.#partition(),
+      () => this.#pause(),
+      () => this.#crashWorker(),
+      () => this.#endGateway(),
+      () => this.#drainWorker(),
+      () => this.#addWorker(),
+      () => this.#storeOutage(),
+      () => this.#storeDoubt(),
+      ...extra,
+    ];
+    const mix = kinds.flatMap((kind) => Array.from({ length: Math.floor(random() * 4) }, () => kind));
+    const gapMs = between(random, 500, 2500);
+    const strike = (): void => {
+      if (!this.#active) return;
+      pick(random, mix)?.();
+      timeline.after(random() < 0.08 ? between(random, 3000, 6000) : random() * gapMs, strike);
+    };
+    this.#active = true;
+    timeline.after(random() * gapMs, strike);
+  }
+
+  /** Ends every fault but a pause, which ends by itself, and draws no more. */
+  heal(): void {
+    this.#active = false;
+    for (const cure of this.#cures) cure();
+    this.#note("healed");
+  }
+
+  #badWeather(): void {
+    const { network, random } = this.#cluster;
+    const some = (most: number): number => (random() < 0.6 ? Number((random() * most).toFixed(2)) : 0);
+    const weather = { loss: some(0.4), duplication: some(0.3), jitterMs: some(400), stragglers: some(0.05) };
+    network.weather = weather;
+    this.#lasting(`bus weather ${JSON.stringify(weather)}`, 6000, () => {
+      if (network.weather === weather) network.weather = CALM;
+    });
+  }
+
+  #partition(): void {
+    const { network, random, workers, gateways } = this.#cluster;
+    const end = (): string | undefined => (random() < 0.3 ? undefined : this.#any([...workers, ...gateways])?.address);
+    const [deaf, mute] = [end(), end()];
+    const cut = (from: string, to: string): boolean => from === (mute ?? from) && to === (deaf ?? to);
+    network.cuts.add(cut);
+    this.#lasting(`partition from ${mute ?? "all"} to ${deaf ?? "all"}`, 5000, () => network.cuts.delete(cut));
+  }
+
+  #pause(): void {
+    const { random, workers, gateways } = this.#cluster;
+    const process = this.#any([...workers, ...gateways]);
+    const ms = Math.ceil(between(random, 50, 5000));
+    process?.pause(ms);
+    if (process) this.#note(`${process.address} paused for ${ms} ms`);
+  }
+
+  #crashWorker(): void {
+    const cluster = this.#cluster;
+    const worker = this.#any(cluster.workers);
+    if (!worker) return;
+    if (cluster.random() < 0.3) worker.mourners.add(() => cluster.timeline.after(5, () => cluster.bury(worker)));
+    this.#replace(worker, () => cluster.addWorker());
+    this.#crash(worker);
+  }
+
+  #drainWorker(): void {
+    const worker = this.#any(this.#cluster.workers);
+    if (!worker) return;
+    this.#later(() => this.#cluster.addWorker());
+    this.#drain(worker);
+  }
+
+  #endGateway(): void {
+    const cluster = this.#cluster;
+    const gateway = this.#any(cluster.gateways);
+    if (!gateway || gateway.draining) return;
+    const number = cluster.gateways.findIndex((each) => each === gateway);
+    this.#replace(gateway, () => cluster.gateways[number] === gateway && cluster.addGateway(number));
+    if (cluster.random() < 0.7) this.#crash(gateway);
+    else this.#drain(gateway);
+  }
+
+  #addWorker(): void {
+    if (this.#cluster.workers.filter(({ alive }) => alive).length < 5) this.#cluster.addWorker();
+  }
+
+  #storeOutage(): void {
+    const { storage } = this.#cluster;
+    storage.down = true;
+    this.#lasting("store outage", 4000, () => {
+      storage.down = false;
+    });
+  }
+
+  #storeDoubt(): void {
+    const { storage, random } = this.#cluster;
+    storage.doubt = Number((random() * 0.5).toFixed(2));
+    storage.latencyMs = Math.ceil(4 + random() ** 2 * 400);
+    this.#lasting(`store rejects ${storage.doubt} of calls and takes ${storage.latencyMs} ms`, 6000, () =>
+      Object.assign(storage, { doubt: 0, latencyMs: 4 }),
+    );
+  }
+
+  /** Between any two of the things that it sends or commits. */
+  #crash(process: Process): void {
+    process.fuse = Math.floor(this.#cluster.random() * 12);
+  }
+
+  #drain(process: Process): void {
+    this.#note(`${process.address} begins to drain`);
+    process.drain();
+  }
+
+  #replace(process: Process, start: () => void): void {
+    process.mourners.add(() => this.#later(start));
+  }
+
+  #later(run: () => void): void {
+    this.#cluster.timeline.after(this.#cluster.random() * 3000, run);
+  }
+
+  #lasting(what: string, mostMs: number, end: () => void): void {
+    const { random, timeline } = this.#cluster;
+    const cure = (): void => {
+      if (!this.#cures.delete(cure)) return;
+      end();
+      this.#note(`end of ${what}`);
+    };
+    this.#cures.add(cure);
+    this.#note(what);
+    timeline.after(between(random, 100, mostMs), cure);
+  }
+
+  #any(processes: readonly Process[]): Process | undefined {
+    const running = processes.filter(({ alive, member }) => alive && member);
+    return pick(this.#cluster.random, running);
+  }
+
+  #note(text: string): void {
+    this.#cluster.journal.note(CLUSTER, text);
+  }
+}

@@ -1,0 +1,40 @@
+import { checkKeys, checkRange } from "../base/options.ts";
+import { loadRules } from "../server/load.ts";
+import type { Game } from "../world/game.ts";
+import type { World } from "../world/setup.ts";
+import { Cluster } from "./cluster.ts";
+import { Simulation } from "./simulation.ts";
+
+export type { Violation } from "./journal.ts";
+export type { LogEntry } from "./process.ts";
+export type { ServerEntity, Simulation } from "./simulation.ts";
+
+export interface SimulateOptions {
+  /** The same seed gives the same history: 1 unless given. */
+  readonly seed?: number;
+  /** 1 unless given. */
+  readonly workers?: number;
+  /** 1 unless given. Clients take turns at which they try first. */
+  readonly gateways?: number;
+  /** How long a packet takes, on the bus and between a client and its gateway: 1 unless given. */
+  readonly delayMs?: number;
+  /** Draws faults of every kind from the seed, until `heal`. */
+  readonly faults?: boolean;
+  /** The folder that relative map paths start from: the working directory unless given. */
+  readonly base?: string;
+}
+
+/** Runs a world in virtual time, with the real gateways, workers and client, and no sockets. */
+export function simulate<G extends Game>(world: World<G>, options: SimulateOptions = {}): Simulation<G> {
+  checkKeys(options, ["seed", "workers", "gateways", "delayMs", "faults", "base"], "the options of simulate");
+  const { seed = 1, workers = 1, gateways = 1, delayMs = 1, faults = false, base } = options;
+  const { rules, warnings } = loadRules(world, { base });
+  const cluster = new Cluster(rules, {
+    seed,
+    workers: checkRange(workers, 1, 64, "workers"),
+    gateways: checkRange(gateways, 1, 64, "gateways"),
+    delayMs: checkRange(delayMs, 0, 10_000, "delayMs"),
+  });
+  for (const message of warnings) cluster.logs.push({ level: "warn", message, details: {} });
+  return new Simulation(cluster, faults);
+}

@@ -1,0 +1,78 @@
+import { createHash } from "node:crypto";
+import { START_MS, type Timeline } from "./timeline.ts";
+
+export interface Violation {
+  readonly seed: number;
+  /** "G1" to "G11"; "failure" for a gateway or worker that threw; "coverage" for a run that proved too little. */
+  readonly guarantee: string;
+  readonly message: string;
+  /** The last steps of what is at fault, among the faults of that time. */
+  readonly history: string[];
+}
+
+interface Entry {
+  readonly order: number;
+  readonly ms: number;
+  readonly text: string;
+}
+
+/** The subject of faults, which are part of every history. */
+export const CLUSTER = "cluster";
+const ENTRIES_PER_SUBJECT = 40;
+const MOST_VIOLATIONS = 20;
+
+/** What happened to each entity, region and durable message, and what should not have. */
+export class Journal {
+  readonly violations: Violation[] = [];
+  readonly #seed: number;
+  readonly #timeline: Timeline;
+  readonly #entries = new Map<string, Entry[]>();
+  readonly #blamed = new Set<string>();
+  readonly #digest = createHash("sha256");
+  #count = 0;
+
+  constructor(seed: number, timeline: Timeline) {
+    this.#seed = seed;
+    this.#timeline = timeline;
+  }
+
+  get hash(): string {
+    return this.#digest.copy().digest("hex");
+  }
+
+  note(subject: string, text: string): void {
+    const entries = this.#entries.get(subject) ?? [];
+    this.#entries.set(subject, entries);
+    if (entries.push({ order: this.#count++, ms: this.#timeline.now, text }) > ENTRIES_PER_SUBJECT) entries.shift();
+    this.absorb(`${this.#timeline.now} ${subject} ${text}`);
+  }
+
+  /** Adds to the hash without adding to a history. */
+  absorb(data: string | Uint8Array): void {
+    this.#digest.update(data);
+  }
+
+  history(subjects: readonly string[]): string[] {
+    return [...new Set([CLUSTER, ...subjects])]
+      .flatMap((subject) => (this.#entries.get(subject) ?? []).map((entry) => ({ subject, ...entry })))
+      .sort((a, b) => a.order - b.order)
+      .map(({ ms, subject, text }) => `${seconds(ms)} ${subject}: ${text}`);
+  }
+
+  /** The first subject is blamed only once for each guarantee. */
+  violate(guarantee: string, message: string, ...subjects: string[]): void {
+    const key = `${guarantee} ${subjects[0] ?? message}`;
+    if (this.#blamed.has(key) || this.violations.length >= MOST_VIOLATIONS) return;
+    this.#blamed.add(key);
+    this.violations.push({
+      seed: this.#seed,
+      guarantee,
+      message: `at ${seconds(this.#timeline.now)}, ${message}`,
+      history: this.history(subjects),
+    });
+  }
+}
+
+function seconds(ms: number): string {
+  return `${((ms - START_MS) / 1000).toFixed(3)} s`;
+}

@@ -1,0 +1,112 @@
+import type { ClientSocket, SocketEvents } from "../client/socket.ts";
+import type { Gateway } from "../gateway/gateway.ts";
+import type { Socket, SocketListener } from "../ports/host.ts";
+import type { Process } from "./process.ts";
+import type { Timeline } from "./timeline.ts";
+
+/** The WebSocket code for a connection that ended with no word from the other side. */
+const BROKEN = 1006;
+
+const copy = (data: string | Uint8Array): string | Uint8Array =>
+  typeof data === "string" ? data : new Uint8Array(data);
+
+/** One connection to a gateway, as its client holds it. Both directions keep their order. */
+export class Line implements ClientSocket {
+  /** What the gateway is told has been sent but has not left. */
+  buffered = 0;
+  readonly gateway: Process<Gateway>;
+  readonly #timeline: Timeline;
+  readonly #delayMs: number;
+  readonly #events: SocketEvents;
+  readonly #mourn = (): void => this.#closeClientEnd(BROKEN, "");
+  #listener: SocketListener | null = null;
+  #clientEndOpen = true;
+  #cut = false;
+
+  constructor(timeline: Timeline, gateway: Process<Gateway>, delayMs: number, events: SocketEvents) {
+    this.gateway = gateway;
+    this.#timeline = timeline;
+    this.#delayMs = delayMs;
+    this.#events = events;
+    if (!gateway.alive) this.#mourn();
+    gateway.mourners.add(this.#mourn);
+    timeline.after(delayMs, () => gateway.enter((member) => this.#accept(member)));
+  }
+
+  send(data: string | Uint8Array): void {
+    const sent = copy(data);
+    this.#toGateway(() => this.#cut || this.#listener?.message(sent));
+  }
+
+  close(code: number): void {
+    this.#closeGatewayEnd(code);
+    this.#closeClientEnd(code, "");
+  }
+
+  /** Breaks the connection, and loses what is on its way. */
+  cut(): void {
+    this.#cut = true;
+    this.close(BROKEN);
+  }
+
+  #accept(gateway: Gateway): void {
+    const buffered = (): number => this.buffered;
+    const socket: Socket = {
+      send: (data) => {
+        const sent = copy(data);
+        if (this.gateway.survives()) this.#toClient(() => this.#cut || this.#events.message(sent));
+      },
+      close: (code, reason) => {
+        this.#closeClientEnd(code, reason);
+        this.#closeGatewayEnd(code);
+      },
+      get buffered(): number {
+        return buffered();
+      },
+    };
+    this.#toClient(() => this.#events.open());
+    this.#listener = gateway.accept(socket);
+  }
+
+  #closeClientEnd(code: number, reason: string): void {
+    this.#toClient(() => {
+      this.#clientEndOpen = false;
+      this.gateway.mourners.delete(this.#mourn);
+      this.#events.close(code, reason);
+    });
+  }
+
+  #closeGatewayEnd(code: number): void {
+    this.#toGateway(() => {
+      const listener = this.#listener;
+      this.#listener = null;
+      listener?.closed(code);
+    });
+  }
+
+  #toClient(arrive: () => void): void {
+    this.#timeline.after(this.#delayMs, () => this.#clientEndOpen && arrive());
+  }
+
+  #toGateway(arrive: () => void): void {
+    this.#timeline.after(this.#delayMs, () => this.gateway.enter(arrive));
+  }
+}
+
+/** A connection with no client behind it, which keeps all that it receives. */
+export class RawLine extends Line {
+  readonly received: (string | Uint8Array)[];
+  readonly closes: { code: number; reason: string }[];
+
+  constructor(timeline: Timeline, gateway: Process<Gateway>, delayMs: number) {
+    const received: RawLine["received"] = [];
+    const closes: RawLine["closes"] = [];
+    super(timeline, gateway, delayMs, {
+      open: () => {},
+      message: (data) => received.push(data),
+      close: (code, reason) => closes.push({ code, reason }),
+    });
+    this.received = received;
+    this.closes = closes;
+  }
+}

@@ -1,0 +1,163 @@
+import { InputError, quote } from "../base/errors.ts";
+import { type Id, typeOfId } from "../base/ids.ts";
+import type { Client, ConnectOptions } from "../client/types.ts";
+import type { Counter, Member } from "../ports/host.ts";
+import { locationOf } from "../protocol/rows.ts";
+import type { Values } from "../schema/field.ts";
+import type { Game, TypeName } from "../world/game.ts";
+import type { DeepReadonly } from "../world/handlers.ts";
+import { EntityAudit } from "./audit-entities.ts";
+import { StoreAudit } from "./audit-store.ts";
+import type { Cluster, Resident } from "./cluster.ts";
+import { Faults } from "./faults.ts";
+import { CLUSTER, type Violation } from "./journal.ts";
+import type { Line } from "./line.ts";
+import type { LogEntry, Process } from "./process.ts";
+
+/** A copy of an entity as its worker has it, with every field. */
+export type ServerEntity<G extends Game = Game, K extends TypeName<G> = TypeName<G>> = K extends unknown
+  ? {
+      readonly id: Id<K>;
+      readonly type: K;
+      readonly space: string;
+      readonly x: number;
+      readonly y: number;
+      readonly z: number;
+      readonly heading: number;
+      readonly state: DeepReadonly<Values<G["entities"][K]["state"]>>;
+      readonly region: string;
+      readonly worker: number;
+    }
+  : never;
+
+const CONNECT_SECONDS = 60;
+
+/** A world in virtual time, which passes only while `connect`, `advance` or `until` is awaited. */
+export class Simulation<G extends Game = Game> {
+  /** @internal */
+  readonly cluster: Cluster;
+  readonly #faults: Faults;
+  readonly #lines = new WeakMap<object, Line[]>();
+
+  /** @internal */
+  constructor(cluster: Cluster, faults: boolean) {
+    this.cluster = cluster;
+    this.#faults = new Faults(cluster);
+    new StoreAudit(cluster);
+    new EntityAudit(cluster);
+    if (faults) this.#faults.start();
+  }
+
+  /** In seconds since 1970, as `me.time`. */
+  get time(): number {
+    return this.cluster.timeline.now / 1000;
+  }
+
+  get logs(): readonly LogEntry[] {
+    return this.cluster.logs;
+  }
+
+  /** Totals over all gateways and workers. */
+  get counters(): Readonly<Record<Counter, number>> {
+    return this.cluster.counters;
+  }
+
+  /** The guarantees that have been broken so far. */
+  get violations(): readonly Violation[] {
+    return this.cluster.journal.violations;
+  }
+
+  /** Runs until a new client is in the world. If it is refused, this rejects as the real `connect` does. */
+  async connect(options: ConnectOptions = {}): Promise<Client<G>> {
+    const { joined, lines } = this.cluster.call(options);
+    let settled = false;
+    const settle = (): void => {
+      settled = true;
+    };
+    joined.then(settle, settle);
+    await this.until(() => settled, CONNECT_SECONDS);
+    const client = await joined;
+    this.#lines.set(client, lines);
+    return client as never;
+  }
+
+  async advance(seconds: number): Promise<void> {
+    await this.cluster.timeline.run(millisecondsIn(seconds));
+  }
+
+  /** Runs until the condition holds, and rejects if that takes longer than `seconds`. */
+  async until(condition: () => unknown, seconds = 10): Promise<void> {
+    if (await this.cluster.timeline.run(millisecondsIn(seconds), condition)) return;
+    throw new Error(`after ${seconds} s of virtual time, this still does not hold: ${condition}`);
+  }
+
+  /** The entities of the regions that are awake. One that is between two regions at this instant is missing. */
+  entities<K extends TypeName<G> = TypeName<G>>(type?: K): ServerEntity<G, K>[] {
+    const found = new Map<string, Resident>();
+    for (const resident of this.cluster.residents()) {
+      const { id } = resident.record;
+      if ((type === undefined || typeOfId(id) === type) && !(resident.held && found.has(id))) found.set(id, resident);
+    }
+    return Array.from(found.values(), ({ record, region, worker }) => {
+      const { id, state } = record;
+      return { id, type: typeOfId(id), ...locationOf(record), state: structuredClone(state), region, worker } as never;
+    });
+  }
+
+  /** Gives its number. Workers and gateways are each numbered from 0, in the order in which they were started. */
+  addWorker(): number {
+    return this.cluster.addWorker();
+  }
+
+  crashWorker(worker: number): void {
+    numbered(this.cluster.workers, worker, "worker").end({ how: "crashed" });
+  }
+
+  /** As SIGSTOP, and SIGCONT that much later. */
+  pauseWorker(worker: number, seconds: number): void {
+    const process = numbered(this.cluster.workers, worker, "worker");
+    process.pause(millisecondsIn(seconds));
+    this.cluster.journal.note(CLUSTER, `${process.address} paused for ${seconds} s`);
+  }
+
+  /** Begins an orderly stop, as SIGTERM does. */
+  drainWorker(worker: number): void {
+    numbered(this.cluster.workers, worker, "worker").drain();
+  }
+
+  crashGateway(gateway: number): void {
+    numbered(this.cluster.gateways, gateway, "gateway").end({ how: "crashed" });
+  }
+
+  /** Every call to the store fails until `startStore`. */
+  stopStore(): void {
+    this.cluster.storage.down = true;
+  }
+
+  startStore(): void {
+    this.cluster.storage.down = false;
+  }
+
+  /** Cuts a client's connection as a bad network would. The client then resumes by itself. */
+  breakConnection(client: Client<G>): void {
+    const lines = this.#lines.get(client);
+    if (!lines) throw new InputError("breakConnection takes a client that this simulation's connect gave");
+    lines.at(-1)?.cut();
+  }
+
+  /** Ends the faults that `faults: true` draws. */
+  heal(): void {
+    this.#faults.heal();
+  }
+}
+
+function millisecondsIn(seconds: number): number {
+  if (seconds >= 0 && seconds < Infinity) return seconds * 1000;
+  throw new InputError(`a time must be 0 or more seconds, not ${quote(seconds)}`);
+}
+
+function numbered<M extends Member>(processes: readonly Process<M>[], number: number, what: string): Process<M> {
+  const process = processes[number];
+  if (process) return process;
+  throw new InputError(`there is no ${what} ${quote(number)}: they are numbered from 0 to ${processes.length - 1}`);
+}

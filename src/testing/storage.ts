@@ -1,0 +1,78 @@
+import type { Random } from "../base/random.ts";
+import { decode, encode } from "../ports/encoding.ts";
+import type { Change, Row, Store } from "../ports/store.ts";
+import { MemoryRows } from "../store/memory.ts";
+import type { Timeline } from "./timeline.ts";
+
+/** A commit that has landed. `before` has the row that each change found. */
+export interface Landing {
+  readonly writer: string;
+  readonly changes: readonly Change[];
+  readonly before: readonly (Row | undefined)[];
+}
+
+const LATE_MS = 4000;
+
+/** The simulated store. */
+export class Storage {
+  readonly rows = new MemoryRows();
+  down = false;
+  /** The most that a call takes, each way. */
+  latencyMs = 4;
+  /** The share of calls that are rejected. Such a commit may have landed, may land later, or may never. */
+  doubt = 0;
+  readonly watchers = new Set<(landing: Landing) => void>();
+  readonly #timeline: Timeline;
+  readonly #random: Random;
+
+  constructor(timeline: Timeline, random: Random) {
+    this.#timeline = timeline;
+    this.#random = random;
+  }
+
+  /** The same rows with no delay and no faults, for starting a world or a member. */
+  direct(): Store {
+    const { rows } = this;
+    return {
+      read: async (keys) => rows.read(keys),
+      list: async (shelves) => rows.list(shelves),
+      commit: async (changes) => this.#land("start-up", changes),
+      async *scan(): AsyncIterable<Row> {
+        yield* rows.rows();
+      },
+      close: async () => {},
+    };
+  }
+
+  query<T>(ask: (rows: MemoryRows) => T, done: (answer: T | null) => void): void {
+    this.#travel(() => {
+      const answer = this.down || this.#random() < this.doubt ? null : ask(this.rows);
+      this.#travel(() => done(answer));
+    });
+  }
+
+  commit(writer: string, given: readonly Change[], done: (conflicts: string[] | null) => void): void {
+    const changes = decode(encode(given)) as Change[];
+    this.#travel(() => {
+      let answer: string[] | null = null;
+      if (!this.down && this.#random() >= this.doubt) answer = this.#land(writer, changes);
+      else if (!this.down) {
+        const fate = this.#random();
+        if (fate < 0.4) this.#land(writer, changes);
+        else if (fate < 0.8) this.#timeline.after(this.#random() ** 2 * LATE_MS, () => this.#land(writer, changes));
+      }
+      this.#travel(() => done(answer));
+    });
+  }
+
+  #land(writer: string, changes: readonly Change[]): string[] {
+    const before = this.rows.read(changes.map(({ key }) => key));
+    const conflicts = this.rows.commit(changes);
+    if (conflicts.length === 0) for (const watch of this.watchers) watch({ writer, changes, before });
+    return conflicts;
+  }
+
+  #travel(arrive: () => void): void {
+    this.#timeline.after(this.#random() * this.latencyMs, arrive);
+  }
+}
