@@ -45,6 +45,7 @@ export class Faults {
   heal(): void {
     this.#active = false;
     for (const cure of this.#cures) cure();
+    for (const process of [...this.#cluster.workers, ...this.#cluster.gateways]) process.fuse = Infinity;
     this.#note("healed");
   }
 
@@ -78,7 +79,7 @@ export class Faults {
   #crashWorker(): void {
     const cluster = this.#cluster;
     const worker = this.#any(cluster.workers);
-    if (!worker) return;
+    if (!worker || worker.fuse < Infinity) return;
     if (cluster.random() < 0.3) worker.mourners.add(() => cluster.timeline.after(5, () => cluster.bury(worker)));
     this.#replace(worker, () => cluster.addWorker());
     this.#crash(worker);
@@ -95,7 +96,7 @@ export class Faults {
     const cluster = this.#cluster;
     const gateway = this.#any(cluster.gateways);
     if (!gateway || gateway.draining) return;
-    const number = cluster.gateways.findIndex((each) => each === gateway);
+    const number = cluster.gateways.indexOf(gateway);
     this.#replace(gateway, () => cluster.gateways[number] === gateway && cluster.addGateway(number));
     if (cluster.random() < 0.7) this.#crash(gateway);
     else this.#drain(gateway);
@@ -152,7 +153,7 @@ export class Faults {
     timeline.after(between(random, 100, mostMs), cure);
   }
 
-  #any(processes: readonly Process[]): Process | undefined {
+  #any<P extends Process>(processes: readonly P[]): P | undefined {
     const running = processes.filter(({ alive, member }) => alive && member);
     return pick(this.#cluster.random, running);
   }

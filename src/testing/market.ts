@@ -1,0 +1,223 @@
+import { pick } from "../base/random.ts";
+import { walk } from "../movement/walk.ts";
+import { t } from "../schema/t.ts";
+import { defineGame, entity } from "../world/game.ts";
+import type { Place } from "../world/handlers.ts";
+import { defineSetup, type World } from "../world/setup.ts";
+
+export const STARTING_GOLD = 100;
+/** The values of server fields and private fields begin with these, so that they can be found in a frame. */
+export const SERVER_MARK = "server-only";
+export const PRIVATE_MARK = "private-to-";
+
+const UNIT = 16;
+const FAR = 5_000_000;
+const MULES = 4;
+const REMEMBERED_NONCES = 24;
+
+/** A handler that sees a guarantee broken writes that in `complaint`. */
+const witness = { pulses: t.u32(), secret: t.string(16, SERVER_MARK).server(), complaint: t.string(80).server() };
+const pulse = { number: t.u32() };
+const grant = { gold: t.u32() };
+
+const game = defineGame({
+  entities: {
+    hero: entity({
+      player: true,
+      state: {
+        ...witness,
+        gold: t.u32(STARTING_GOLD).private(),
+        pin: t.string(64).private(),
+        friend: t.ref("hero").server(),
+        nonces: t.list(t.f64(), REMEMBERED_NONCES).server(),
+        appraisals: t.u8().server(),
+      },
+      movement: walk({ speed: 9 }),
+      actions: {
+        pay: { to: t.ref("hero"), gold: t.u8() },
+        tip: {},
+        drop: { gold: t.u8() },
+        take: {},
+        sign: { nonce: t.f64() },
+        leap: { where: t.u8() },
+        whistle: {},
+        appraise: { gold: t.u8() },
+      },
+      events: { paid: grant },
+      durable: { grant },
+      timers: { pulse },
+    }),
+    mule: entity({
+      persistent: true,
+      state: { ...witness, gold: t.u32() },
+      movement: walk({ speed: 7 }),
+      messages: { pat: { number: t.u32() } },
+      durable: { grant },
+      timers: { pulse },
+    }),
+    loot: entity({
+      persistent: true,
+      state: { gold: t.u32(), claimed: t.bool() },
+      messages: { claim: { by: t.ref("hero") } },
+      durable: { grant },
+    }),
+    wolf: entity({ state: witness, movement: walk({ speed: 12 }), timers: { pulse, die: {} } }),
+  },
+});
+
+/** Corners, where four regions meet. */
+const CORNERS: readonly Place<"market" | "cellar">[] = [
+  { space: "market", x: 0, y: 0 },
+  { space: "market", x: UNIT, y: 0 },
+  { space: "market", x: 0, y: UNIT },
+  { space: "market", x: UNIT, y: UNIT },
+  { space: "cellar", x: FAR, y: -FAR },
+];
+
+/** The ordinary messages of one run, by number. This lies outside the world, so a crash does not roll it back. */
+export type Pats = { readonly sentAt: number; readonly to: string; received: number }[];
+
+interface Pulsing {
+  readonly state: { pulses: number; complaint: string };
+  random(): number;
+  after(seconds: number, timer: "pulse", payload: { number: number }): void;
+}
+
+function beat(me: Pulsing, { number }: { number: number }): void {
+  if (number !== me.state.pulses) me.state.complaint = `G2 got timer ${number} in place of ${me.state.pulses}`;
+  me.after(0.3 + me.random(), "pulse", { number: ++me.state.pulses });
+}
+
+function wander(me: { random(): number; move(input: { x: number; y: number }): void }): void {
+  me.move({ x: me.random() * 4 - 2, y: me.random() * 4 - 2 });
+}
+
+function spend(me: { state: { gold: number } }, wanted: number): { gold: number } {
+  const gold = Math.min(me.state.gold, wanted % 16);
+  me.state.gold -= gold;
+  return { gold };
+}
+
+function earn(me: { state: { gold: number } }, { gold }: { gold: number }): void {
+  me.state.gold += gold;
+}
+
+/** The built-in game: small regions, so that everything crosses all the time, and gold that only changes hands. */
+export function market(pats: Pats): World {
+  const sizes = { unit: UNIT, viewRadius: 14, queryRadius: 8 };
+  const setup = defineSetup(game, {
+    tasks: { appraise: async (gold: number) => (gold % 4 === 0 ? Promise.reject(new Error("no idea")) : gold) },
+    spaces: {
+      market: { ...sizes, bounds: { minX: -12, minY: -12, maxX: UNIT + 12, maxY: UNIT + 12 } },
+      cellar: { ...sizes, bounds: { minX: FAR - 8, minY: -FAR - 8, maxX: FAR + 8, maxY: -FAR + 8 } },
+    },
+  });
+
+  const hero = setup.entity("hero", {
+    start: (me) => {
+      me.state.pin = `${PRIVATE_MARK}${me.id};`;
+      beat(me, { number: 0 });
+    },
+    timers: { pulse: beat },
+    actions: {
+      pay: (me, { to, gold }) => {
+        me.state.friend = to === null || to === me.id ? me.state.friend : to;
+        if (me.state.friend) me.send(me.state.friend, "grant", spend(me, gold));
+      },
+      tip: (me) => {
+        const [mule, loot] = [me.nearest("mule", 8), me.nearest("loot", 8)];
+        if (loot) me.send(loot.id, "grant", spend(me, 1));
+        if (!mule) return;
+        me.send(mule.id, "grant", spend(me, 2));
+        me.send(mule.id, "pat", { number: pats.push({ sentAt: me.time, to: mule.id, received: 0 }) - 1 });
+      },
+      drop: (me, { gold }) => {
+        const at = gold % 3 === 0 ? pick(() => me.random(), CORNERS) : undefined;
+        if (me.near("loot", 8).length < 2) me.spawn("loot", { at, state: spend(me, gold) });
+      },
+      take: (me) => {
+        for (const { id } of me.near("loot", 8)) me.send(id, "claim", { by: me.id });
+      },
+      sign: (me, { nonce }) => {
+        if (me.state.nonces.includes(nonce)) me.state.complaint = "G4 applied one action twice";
+        me.state.nonces = [...me.state.nonces, nonce].slice(-REMEMBERED_NONCES);
+      },
+      leap: (me, { where }) => me.travel(CORNERS[where % CORNERS.length]!),
+      whistle: (me) => void me.spawn("wolf"),
+      appraise: (me, { gold }) => {
+        if (me.state.appraisals >= 4) return;
+        me.state.appraisals++;
+        me.task("appraise", gold);
+      },
+    },
+    tasks: {
+      appraise: (me) => {
+        if (me.state.appraisals === 0) me.state.complaint = "G6 got the outcome of a task twice";
+        else me.state.appraisals--;
+      },
+    },
+    messages: {
+      grant: (me, payload) => {
+        earn(me, payload);
+        me.emit("paid", payload);
+      },
+    },
+    returned: (me, { payload }) => earn(me, payload),
+  });
+
+  const mule = setup.entity("mule", {
+    start: (me) => beat(me, { number: 0 }),
+    timers: {
+      pulse: (me, payload) => {
+        beat(me, payload);
+        wander(me);
+        const lucky = me.nearest("hero", 8);
+        if (lucky && me.state.gold > 0) me.send(lucky.id, "grant", spend(me, 3));
+      },
+    },
+    messages: { grant: earn, pat: (_, { number }) => pats[number]!.received++ },
+    returned: (me, { payload }) => earn(me, payload),
+  });
+
+  const loot = setup.entity("loot", {
+    messages: {
+      claim: (me, { by }) => {
+        if (me.state.claimed) return;
+        me.send(by, "grant", { gold: me.state.gold });
+        Object.assign(me.state, { gold: 0, claimed: true });
+      },
+      grant: earn,
+    },
+    delivered: (me) => {
+      me.state.claimed = false;
+      if (me.state.gold === 0) me.despawn();
+    },
+    returned: (me, { payload }) => earn(me, payload),
+  });
+
+  const wolf = setup.entity("wolf", {
+    start: (me) => {
+      beat(me, { number: 0 });
+      wander(me);
+      me.after(2 + me.random() * 6, "die");
+    },
+    timers: {
+      pulse: (me, payload) => {
+        beat(me, payload);
+        wander(me);
+        if (me.random() < 0.1) me.travel(pick(() => me.random(), CORNERS)!);
+      },
+      die: (me) => me.despawn(),
+    },
+  });
+
+  return setup.world({
+    entities: [hero, mule, loot, wolf],
+    join: (_, enter) => enter("hero", { at: CORNERS[0] }),
+    populate: {
+      market: (space) => {
+        for (const at of CORNERS.slice(0, MULES)) space.spawn("mule", { at });
+      },
+    },
+  });
+}

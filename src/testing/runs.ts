@@ -1,0 +1,105 @@
+import { createHash } from "node:crypto";
+import { InputError } from "../base/errors.ts";
+import { between, pick, seededRandom } from "../base/random.ts";
+import { loadRules } from "../server/load.ts";
+import type { Rules } from "../world/rules.ts";
+import type { World } from "../world/setup.ts";
+import { EntityAudit } from "./audit-entities.ts";
+import { MarketAudit } from "./audit-market.ts";
+import { RestAudit } from "./audit-rest.ts";
+import { StoreAudit } from "./audit-store.ts";
+import { crashAlone } from "./audit-takeover.ts";
+import { Bot } from "./bot.ts";
+import { Cluster } from "./cluster.ts";
+import { Faults } from "./faults.ts";
+import { freezable } from "./freeze.ts";
+import type { Violation } from "./journal.ts";
+import { market, type Pats } from "./market.ts";
+
+export interface RunOptions {
+  /** With neither this nor `rules`, the built-in game runs. */
+  readonly world?: World;
+  readonly rules?: Rules;
+  /** Of the first run. Each further run takes the next. */
+  readonly seed: number;
+  readonly runs: number;
+}
+
+export interface RunReport {
+  readonly violations: Violation[];
+  readonly handoffs: number;
+  readonly crashes: number;
+  /** A digest of every step, commit and frame. */
+  readonly hash: string;
+}
+
+const BOTS = 6;
+const CALM_MS = 4000;
+const STORM_MS = 20_000;
+/** Longer than any wait in the core, so that whatever is still wrong will stay wrong. */
+const CONVERGE_MS = 40_000;
+/** Longer than a pause or a late packet, which may still be to come when the faults stop. */
+const AFTERMATH_MS = 6000;
+const LEAST_HANDOFFS = 20;
+
+/** Runs a cluster under faults once for each seed, and checks the guarantees. */
+export async function runSimulations({ world, rules, seed, runs }: RunOptions): Promise<RunReport> {
+  const given = rules ?? (world && loadRules(world).rules);
+  const total = { violations: [] as Violation[], handoffs: 0, crashes: 0 };
+  const digest = createHash("sha256");
+  for (let run = 0; run < runs; run++) {
+    const { journal, counters, crashes } = await runOnce(given, seed + run);
+    total.violations.push(...journal.violations);
+    total.handoffs += counters.handoffs;
+    total.crashes += crashes;
+    digest.update(journal.hash);
+  }
+  return { ...total, hash: digest.digest("hex").slice(0, 16) };
+}
+
+async function runOnce(given: Rules | undefined, seed: number): Promise<Cluster> {
+  let frozen = false;
+  const pats: Pats = [];
+  const shape = seededRandom(`shape ${seed}`);
+  const rules = freezable(given ?? loadRules(market(pats)).rules, () => frozen, given === undefined);
+  const cluster = new Cluster(rules, {
+    seed,
+    workers: Math.floor(between(shape, 2, 5)),
+    gateways: 2,
+    delayMs: pick(shape, [0, 1, 1, 5, 20])!,
+  });
+  const { timeline, journal, random } = cluster;
+  const bots: Bot[] = [];
+  new StoreAudit(cluster);
+  const entities = new EntityAudit(cluster);
+  const rest = new RestAudit(cluster, bots);
+  const gold = given ? null : new MarketAudit(cluster, pats, () => frozen);
+
+  await timeline.run(1000);
+  for (let i = 1; i <= BOTS; i++) bots.push(new Bot(cluster, `bot-${i}`));
+  for (const bot of bots) bot.onFrame = (bytes, viewer) => gold?.checkFrame(bytes, viewer);
+  await timeline.run(CALM_MS);
+  if (bots.every(({ refusal }) => refusal)) {
+    throw new InputError(`no bot can log in with the tokens "bot-1" to "bot-${BOTS}": ${bots[0]?.refusal}`);
+  }
+  gold?.checkMessages(true);
+  await crashAlone(cluster, bots);
+  cluster.addWorker();
+
+  const faults = new Faults(cluster);
+  faults.start([() => pick(random, bots)?.breakConnection(), () => pick(random, bots)?.logInTwice()]);
+  await timeline.run(STORM_MS);
+  faults.heal();
+  for (const bot of bots) bot.rest();
+  frozen = true;
+  await timeline.run(AFTERMATH_MS);
+
+  for (let ms = 0; ms < CONVERGE_MS && [...rest.findings()].length > 0; ms += 500) await timeline.run(500);
+  for (const [guarantee, message, ...subjects] of rest.findings()) journal.violate(guarantee, message, ...subjects);
+  entities.checkNoneLost();
+  gold?.checkMessages(false);
+  if (gold && cluster.counters.handoffs < LEAST_HANDOFFS) {
+    journal.violate("coverage", `only ${cluster.counters.handoffs} handoffs happened, which proves too little`);
+  }
+  return cluster;
+}
