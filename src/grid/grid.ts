@@ -33,7 +33,7 @@ export class Grid {
   }
 
   regionAt(x: number, y: number): Square | null {
-    return boxContains(this.extent, x, y) ? this.#square(Math.floor(x / this.unit), Math.floor(y / this.unit)) : null;
+    return boxContains(this.extent, x, y) ? this.#square(this.#indexOf(x), this.#indexOf(y)) : null;
   }
 
   region(id: string): Square {
@@ -44,10 +44,12 @@ export class Grid {
   /** The regions that overlap a box. */
   regionsIn(box: Box): Square[] {
     const { unit, extent } = this;
+    const [minX, minY] = [Math.max(box.minX, extent.minX), Math.max(box.minY, extent.minY)];
     const [maxX, maxY] = [Math.min(box.maxX, extent.maxX), Math.min(box.maxY, extent.maxY)];
+    if (minX >= maxX || minY >= maxY) return [];
     const found: Square[] = [];
-    for (let row = Math.floor(Math.max(box.minY, extent.minY) / unit); row * unit < maxY; row++) {
-      for (let column = Math.floor(Math.max(box.minX, extent.minX) / unit); column * unit < maxX; column++) {
+    for (let row = this.#indexOf(minY); row * unit < maxY; row++) {
+      for (let column = this.#indexOf(minX); column * unit < maxX; column++) {
         found.push(this.#square(column, row));
       }
     }
@@ -56,6 +58,12 @@ export class Grid {
 
   neighbours({ id, box }: Square): Square[] {
     return this.regionsIn(grow(box, this.unit / 2)).filter((other) => other.id !== id);
+  }
+
+  /** With a fractional unit the division can round across a border, so the products that make the boxes decide. */
+  #indexOf(coordinate: number): number {
+    const nearest = Math.round(coordinate / this.unit);
+    return nearest * this.unit <= coordinate ? nearest : nearest - 1;
   }
 
   #square(column: number, row: number): Square {
