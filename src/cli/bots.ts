@@ -1,0 +1,118 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { InputError, messageOf, quote } from "../base/errors.ts";
+import { between } from "../base/random.ts";
+import { startClient } from "../client/client.ts";
+import type { Platform } from "../client/socket.ts";
+import { openSocket } from "../client/socket-node.ts";
+import type { Client } from "../client/types.ts";
+import { SECTION } from "../protocol/wire.ts";
+
+const JOINING_AT_ONCE = 32;
+const TURN_MS = [200, 1500] as const;
+
+export interface BotsFlags {
+  readonly count: number;
+  readonly seconds: number;
+  readonly token: string;
+  readonly json?: boolean;
+}
+
+/** A real client that wanders, and times the server's answers. */
+class Bot {
+  client: Client | undefined;
+  disconnects = 0;
+  #longestWaitMs = 0;
+  #waitingSinceMs = Infinity;
+  #turning: NodeJS.Timeout | undefined;
+
+  async join(url: string, name: string, token: string): Promise<void> {
+    const client = await startClient(null, [url], { name, token }, this.#platform());
+    this.client = client;
+    let connected = true;
+    client.onStatus((status, reason) => {
+      if (connected && reason?.code !== "left") this.disconnects += 1;
+      connected = status === "connected";
+    });
+    if (client.me.input.includes("x") && client.me.input.includes("y")) this.#turn(client);
+  }
+
+  /** Gives the longest wait for a move to be confirmed. One that never was counts too. */
+  leave(): number {
+    this.#confirmed();
+    clearTimeout(this.#turning);
+    this.client?.close();
+    return this.#longestWaitMs;
+  }
+
+  #turn(client: Client): void {
+    // Whole numbers fit an input of any signed type.
+    const heading = (Math.floor(Math.random() * 8) * Math.PI) / 4;
+    client.me.move({ x: Math.round(Math.cos(heading)), y: Math.round(Math.sin(heading)) });
+    this.#turning = setTimeout(() => this.#turn(client), between(Math.random, ...TURN_MS));
+  }
+
+  #confirmed(): void {
+    this.#longestWaitMs = Math.max(this.#longestWaitMs, performance.now() - this.#waitingSinceMs);
+    this.#waitingSinceMs = Infinity;
+  }
+
+  #platform(): Platform {
+    return {
+      now: () => performance.now(),
+      random: Math.random,
+      every(ms, run) {
+        const timer = setInterval(run, ms);
+        return () => clearInterval(timer);
+      },
+      open: (url, events) => {
+        const socket = openSocket(url, {
+          ...events,
+          message: (data) => {
+            if (typeof data !== "string" && data[0]! & SECTION.ack) this.#confirmed();
+            events.message(data);
+          },
+        });
+        return {
+          send: (data) => {
+            if (typeof data !== "string") this.#waitingSinceMs = Math.min(this.#waitingSinceMs, performance.now());
+            socket.send(data);
+          },
+          close: (code) => socket.close(code),
+        };
+      },
+    };
+  }
+}
+
+function socketUrl(address: string): string {
+  const url = URL.canParse(address) ? new URL(address) : undefined;
+  if (url && /^(http|ws)s?:$/.test(url.protocol)) {
+    return `${url.protocol.replace("http", "ws")}//${url.host}${url.pathname}`;
+  }
+  throw new InputError(`a world's URL starts with http:// or ws://, unlike ${quote(address)}`);
+}
+
+export async function botsCommand(address: string, { count, seconds, token, json }: BotsFlags): Promise<void> {
+  const url = socketUrl(address);
+  const bots = Array.from({ length: count }, () => new Bot());
+  const failures: string[] = [];
+  const queue = bots.entries();
+  const joinRest = async (): Promise<void> => {
+    for (const [index, bot] of queue) {
+      await bot.join(url, `bot-${index + 1}`, `${token}${index + 1}`).catch((error) => failures.push(messageOf(error)));
+    }
+  };
+  await Promise.all(Array.from({ length: JOINING_AT_ONCE }, joinRest));
+  if (failures.length < count) await sleep(seconds * 1000);
+
+  const report = {
+    connected: count - failures.length,
+    disconnects: bots.reduce((sum, bot) => sum + bot.disconnects, 0),
+    maxGapMs: Math.round(bots.reduce((longest, bot) => Math.max(longest, bot.leave()), 0)),
+    bytesReceived: bots.reduce((sum, bot) => sum + (bot.client?.stats.bytesReceived ?? 0), 0),
+  };
+  const { connected, disconnects, maxGapMs } = report;
+  const summary = `${connected} of ${count} connected, ${disconnects} disconnects, longest wait ${maxGapMs} ms`;
+  console.log(json ? JSON.stringify(report, null, 2) : summary);
+  if (failures.length > 0) throw new InputError(`${failures.length} of ${count} bots could not join: ${failures[0]}`);
+}

@@ -1,0 +1,103 @@
+import { type Point, shapeContains } from "../geometry/shapes.ts";
+import type { Door, Features, Zone } from "../world/map.ts";
+import type { Space } from "../world/space.ts";
+import { loadWorldFile } from "./world-file.ts";
+
+export interface InspectFlags {
+  readonly at?: Point;
+  readonly unit?: number;
+  readonly json?: boolean;
+}
+
+interface SpaceReport {
+  readonly name: string;
+  readonly unit: number;
+  readonly bounds: Space["map"]["bounds"];
+  readonly walls: number;
+  readonly regions: readonly never[];
+  readonly zones: readonly Omit<Zone, "shape">[];
+  readonly markers: readonly { name: string; class: string; position: number[] }[];
+  readonly boundaries: readonly never[];
+  readonly doors: readonly Omit<Door, "shape">[];
+  readonly portals: readonly never[];
+}
+
+interface PointReport {
+  readonly region: string | null;
+  readonly zones: readonly string[];
+  readonly blocked: boolean;
+  readonly height: number;
+  readonly environment: { readonly fog: Features["fog"] | null; readonly sounds: NonNullable<Features["sounds"]> };
+}
+
+export async function inspectCommand(file: string, { at, unit, json }: InspectFlags): Promise<void> {
+  const { rules, warnings } = await loadWorldFile(file, unit);
+  const spaces = [...rules.atlas.spaces.values()].map(reportSpace);
+  const point = at && reportPoint(rules.atlas.first, at);
+  if (json) return console.log(JSON.stringify({ spaces, warnings, at: point }, null, 2));
+  const lines = [
+    ...spaces.flatMap(spaceLines),
+    ...(at && point ? pointLines(at, point) : []),
+    ...warnings.map((warning) => `warning: ${warning}`),
+  ];
+  // Names come from the map, and must not steer the terminal.
+  console.log(lines.map((line) => line.replace(/\p{Cc}/gu, " ")).join("\n"));
+}
+
+function reportSpace({ name, grid, map }: Space): SpaceReport {
+  return {
+    name,
+    unit: grid.unit,
+    bounds: map.bounds,
+    walls: map.walls.length,
+    regions: [],
+    zones: map.zones.map(({ shape: _, ...zone }) => zone),
+    markers: map.markers.map(({ name, class: kind, x, y, z }) => ({ name, class: kind, position: [x, y, z] })),
+    boundaries: [],
+    doors: map.doors.map(({ name, to }) => ({ name, to })),
+    portals: [],
+  };
+}
+
+function reportPoint({ grid, map, walls }: Space, { x, y }: Point): PointReport {
+  const zones = map.zones.filter(({ shape }) => shapeContains(shape, x, y)).sort((a, b) => b.priority - a.priority);
+  return {
+    region: grid.regionAt(x, y)?.id ?? null,
+    zones: zones.map(({ name }) => name),
+    blocked: walls.blocked(x, y),
+    height: 0,
+    environment: {
+      fog: zones.find(({ features }) => features.fog)?.features.fog ?? null,
+      sounds: zones.flatMap(({ features }) => features.sounds ?? []),
+    },
+  };
+}
+
+function listLine(what: string, names: readonly string[]): string {
+  const distinct = [...new Set(names)].filter(Boolean);
+  return `  ${what}: ${names.length}${distinct.length > 0 ? ` (${distinct.join(", ")})` : ""}`;
+}
+
+function spaceLines({ name, unit, bounds, walls, zones, markers, doors }: SpaceReport): string[] {
+  const size = bounds ? `(${bounds.minX}, ${bounds.minY}) to (${bounds.maxX}, ${bounds.maxY})` : "without end";
+  const nameOf = (named: { name: string }): string => named.name;
+  const exits = doors.map((door) => `${door.name} to ${door.to}`);
+  return [
+    `space ${name}: ${size}, in regions of ${unit} m`,
+    `  walls: ${walls}`,
+    listLine("zones", zones.map(nameOf)),
+    listLine("markers", markers.map(nameOf)),
+    listLine("doors", exits),
+  ];
+}
+
+function pointLines({ x, y }: Point, { region, zones, blocked, environment }: PointReport): string[] {
+  const { fog, sounds } = environment;
+  const urls = sounds.map(({ url }) => url);
+  return [
+    `at (${x}, ${y}): ${blocked ? "blocked" : "free"}, ${region === null ? "in no region" : `in region ${region}`}`,
+    listLine("zones", zones),
+    listLine("sounds", urls),
+    `  fog: ${fog ? `from ${fog.near} m to ${fog.far} m` : "none"}`,
+  ];
+}

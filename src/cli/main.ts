@@ -1,0 +1,104 @@
+#!/usr/bin/env node
+import { readFileSync } from "node:fs";
+import { Command, CommanderError, type Option } from "commander";
+import { InputError } from "../base/errors.ts";
+import { LOG_LEVELS, ROLES } from "../server/options.ts";
+import { duration, flag, point, wholeNumber } from "./flags.ts";
+import { placeOf } from "./place.ts";
+
+const { version, description } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
+const WORLD = "a world module, or a map to walk about in";
+
+const json = (): Option => flag("--json", "print one JSON document");
+const unit = (): Option => flag("--unit <metres>", "the side of every region").argParser(wholeNumber(8, 8192));
+const data = (): Option => flag("--data <folder>", "the embedded store's folder").conflicts("store");
+const store = (): Option => flag("--store <url>", "a postgres:// URL, in place of a data folder");
+
+function storeOf(command: Command): string {
+  const flags = command.opts<{ data?: string; store?: string }>();
+  return flags.store || flags.data || command.error("error: give --data <folder> or --store <url>");
+}
+
+// Each command loads its own code, so that none waits for the others'.
+const program = new Command("marchland").description(description).version(version).exitOverride();
+
+program
+  .command("serve")
+  .description("run a world, with its viewer, /healthz and /metrics")
+  .argument("<world>", WORLD)
+  .addOption(flag("--host <address>", "the address to listen on").default("127.0.0.1"))
+  .addOption(
+    flag("--port <number>", "the port, or 0 for any that is free")
+      .env(process.env.MARCHLAND_PORT ? "MARCHLAND_PORT" : "PORT")
+      .argParser(wholeNumber(0, 65_535))
+      .default(4000),
+  )
+  .addOption(data())
+  .addOption(store())
+  .addOption(flag("--bus <url>", "a nats:// URL, to work with other machines"))
+  .addOption(flag("--role <role>", "what this process does in a cluster").choices(ROLES).default("all"))
+  .addOption(flag("--workers <count>", "worker processes to fork").argParser(wholeNumber(0, 256)).default(0))
+  .addOption(unit())
+  .addOption(flag("--log-level <level>", "the least that is logged").choices(LOG_LEVELS).default("info"))
+  .action(async (file, flags) => (await import("./serve.ts")).serveCommand(file, flags));
+
+program
+  .command("inspect")
+  .description("show what a world holds, and what is wrong with it")
+  .argument("<world>", WORLD)
+  .addOption(flag("--at <x,y>", "also show what applies at this point of its first space").argParser(point))
+  .addOption(unit())
+  .addOption(json())
+  .action(async (file, flags) => (await import("./inspect.ts")).inspectCommand(file, flags));
+
+program
+  .command("bots")
+  .description("wander about a running world with real clients")
+  .argument("<url>", "the world's http:// or ws:// URL")
+  .addOption(flag("--count <number>", "how many bots").argParser(wholeNumber(1, 50_000)).default(10))
+  .addOption(flag("--seconds <number>", "how long they stay once all have joined").argParser(duration).default(10))
+  .addOption(flag("--token <prefix>", "each bot's token is this and its number").default("bot-"))
+  .addOption(json())
+  .action(async (url, flags) => (await import("./bots.ts")).botsCommand(url, flags));
+
+program
+  .command("simulate")
+  .description("run a cluster under faults in virtual time, and check the guarantees")
+  .argument("[world]", `${WORLD}; without one, a built-in trading game`)
+  .addOption(
+    flag("--seed <number>", "the first run's seed")
+      .argParser(wholeNumber(0, 2 ** 48))
+      .default(1),
+  )
+  .addOption(flag("--runs <number>", "how many seeds to try").argParser(wholeNumber(1, 1e6)).default(1))
+  .addOption(unit())
+  .addOption(json())
+  .action(async (file, flags) => (await import("./simulate.ts")).simulateCommand(file, flags));
+
+program
+  .command("backup")
+  .description("save a whole world to a file, also while it runs")
+  .argument("<file>", "the file to write")
+  .addOption(data())
+  .addOption(store())
+  .action(async (file, _flags, command) => (await import("./backup.ts")).backupCommand(file, storeOf(command)));
+
+program
+  .command("restore")
+  .description("fill an empty store from a backup")
+  .argument("<file>", "the file to read")
+  .addOption(data())
+  .addOption(store())
+  .action(async (file, _flags, command) => (await import("./backup.ts")).restoreCommand(file, storeOf(command)));
+
+/** Says what went wrong, and gives the exit status. Only a bug of Marchland's own gets a stack trace. */
+function explain(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  if (!(error instanceof InputError)) console.error(error);
+  else console.error(["marchland", placeOf(error.cause), error.message].filter(Boolean).join(": "));
+  return 1;
+}
+
+process.exitCode = await program.parseAsync().then(() => 0, explain);
+// A world module may have left timers or connections open. Output to a pipe has to get there first.
+process.stdout.write("", () => process.stderr.write("", () => process.exit()));

@@ -1,0 +1,25 @@
+import { resolve } from "node:path";
+import { InputError } from "../base/errors.ts";
+import { checkServeOptions, type ServeOptions } from "../server/options.ts";
+import { start } from "../server/serve.ts";
+import { defaultData, loadWorldFile } from "./world-file.ts";
+
+export interface ServeFlags extends ServeOptions {
+  readonly workers: number;
+}
+
+/** Runs until a signal has stopped the world. */
+export async function serveCommand(file: string, { workers, ...flags }: ServeFlags): Promise<void> {
+  checkServeOptions(flags);
+  if (workers > 0 && flags.role === "gateway") throw new InputError('the role "gateway" runs no workers');
+  const loaded = await loadWorldFile(file, flags.unit);
+  const plan = {
+    count: workers,
+    module: new URL("worker.js", import.meta.url),
+    args: [resolve(file), String(flags.unit ?? "")],
+  };
+  const world = await start(loaded, { ...flags, data: flags.data || defaultData(file) }, workers > 0 ? plan : null);
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => void world.close());
+  console.log(world.url);
+  await world.closed;
+}

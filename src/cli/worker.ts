@@ -1,0 +1,6 @@
+// The program of each process that `serve --workers` forks.
+import { runForked } from "../server/forked.ts";
+import { loadWorldFile } from "./world-file.ts";
+
+const [file, unit] = process.argv.slice(2);
+await runForked(async () => (await loadWorldFile(file!, unit ? Number(unit) : undefined)).rules);

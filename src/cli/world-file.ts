@@ -1,0 +1,54 @@
+import { dirname, extname, parse, resolve } from "node:path";
+import { InputError, messageOf } from "../base/errors.ts";
+import { isFile, refuse, shown, whyMissing } from "../formats/files.ts";
+import { isMapFile } from "../formats/index.ts";
+import { type Loaded, loadRules } from "../server/load.ts";
+import type { World } from "../world/setup.ts";
+import { defaultWorld } from "./default-world.ts";
+import { placeOf } from "./place.ts";
+
+const MODULE_EXTENSIONS = [".ts", ".mts", ".js", ".mjs"];
+
+/** The data folder of a world that was given none. */
+export function defaultData(file: string): string {
+  return `.marchland/${parse(file).name}`;
+}
+
+/** Loads WORLD: a world module, or a map to be served with the default game. */
+export async function loadWorldFile(file: string, unit?: number): Promise<Loaded> {
+  const path = resolve(file);
+  if (isMapFile(path)) {
+    const space = parse(path).name.replaceAll("#", "-").slice(0, 80);
+    return loadRules(defaultWorld(space, path), { unit });
+  }
+  if (!isFile(path)) refuse(shown(path), `it ${whyMissing(path)}`);
+  if (!MODULE_EXTENSIONS.includes(extname(path))) {
+    refuse(shown(path), `it is neither a map that Marchland reads nor a module (${MODULE_EXTENSIONS.join(", ")})`);
+  }
+  const world = await importDefault(path);
+  if (!world?.behaviours) refuse(shown(path), "its default export must be what setup.world(…) gives");
+  try {
+    return loadRules(world, { base: dirname(path), unit });
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`${shown(path)}: ${error.message}`) : error;
+  }
+}
+
+/** The module gets this very copy of the package, wherever it lies and whatever is installed beside it. */
+async function importDefault(path: string): Promise<World | undefined> {
+  const { createJiti } = await import("jiti");
+  const virtualModules = {
+    marchland: await import("../index.ts"),
+    "marchland/server": await import("../server/index.ts"),
+    "marchland/client": await import("../client/index.ts"),
+    "marchland/testing": await import("../testing/index.ts"),
+  };
+  try {
+    return (await createJiti(path, { virtualModules }).import<{ default?: World }>(path)).default;
+  } catch (error) {
+    const cause = messageOf(error)
+      .split("\nRequire stack:")[0]!
+      .replace(/\s*\n\s*/g, " ");
+    refuse(placeOf(error) ?? shown(path), cause);
+  }
+}

@@ -1,0 +1,154 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { InputError } from "../base/errors.ts";
+import { FORK_OPTIONS } from "../bus/child.ts";
+import { DRAIN_DEADLINE_MS, until } from "./drive.ts";
+import type { Log } from "./log.ts";
+import type { Snapshot } from "./metrics.ts";
+import type { LogLevel } from "./options.ts";
+
+export const PULSE_MS = 250;
+/** Counted in the parent's own pulses, so that a stall of the parent kills nobody. */
+const HUNG_PULSES = 3000 / PULSE_MS;
+const STARTING_PULSES = 60_000 / PULSE_MS;
+const LONGEST_BACKOFF_MS = 10_000;
+const METRICS_DEADLINE_MS = 500;
+
+/** What a forked worker is told. It goes by message, since a URL may hold a password and arguments are public. */
+export interface Orders {
+  readonly store: string;
+  /** Without one, the bus is the pipe to the parent. */
+  readonly bus: string | undefined;
+  readonly worldId: string;
+  readonly digest: string;
+  readonly deadBelow: number;
+  readonly logLevel: LogLevel | undefined;
+}
+
+export type ToChild = { kind: "start"; orders: Orders; label: string } | { kind: "metrics" } | { kind: "stop" };
+export type ToParent =
+  | { kind: "waiting" }
+  | { kind: "pulse"; address: string; healthy: boolean }
+  | { kind: "metrics"; snapshot: Snapshot }
+  | { kind: "failed"; message: string };
+
+/** The program that each worker runs. It loads the world, and then calls `runForked`. */
+export interface ForkPlan {
+  readonly count: number;
+  readonly module: URL;
+  readonly args: readonly string[];
+}
+
+export interface ForkEvents {
+  readonly log: Log;
+  forked(child: ChildProcess): void;
+  ended(address: string): void;
+}
+
+interface Child {
+  readonly process: ChildProcess;
+  /** Null until it has joined the cluster. */
+  address: string | null;
+  healthy: boolean;
+  silentPulses: number;
+  snapshot: Snapshot | null;
+}
+
+/** Keeps a number of worker processes running, and replaces any that die or hang. */
+export class Forks {
+  restarts = 0;
+  readonly #plan: ForkPlan;
+  readonly #orders: Orders;
+  readonly #events: ForkEvents;
+  readonly #children = new Set<Child>();
+  readonly #watchdog = setInterval(() => this.#killHung(), PULSE_MS);
+  #startFailure: string | null = null;
+  #stopping = false;
+
+  constructor(plan: ForkPlan, orders: Orders, events: ForkEvents) {
+    this.#plan = plan;
+    this.#orders = orders;
+    this.#events = events;
+    for (let slot = 1; slot <= plan.count; slot++) this.#fork(`worker${slot}`, 0);
+  }
+
+  get healthy(): boolean {
+    return [...this.#children].some(({ healthy }) => healthy);
+  }
+
+  /** Waits until all have joined, and throws if one could not. */
+  async started(): Promise<void> {
+    const joined = (): boolean => [...this.#children].filter(({ address }) => address).length === this.#plan.count;
+    await until(() => this.#startFailure !== null || joined(), Infinity);
+    if (this.#startFailure !== null) throw new InputError(`a worker could not start: ${this.#startFailure}`);
+  }
+
+  /** Those of the workers that answer in time. */
+  async snapshots(): Promise<Snapshot[]> {
+    const asked = [...this.#children].filter(({ address }) => address);
+    for (const child of asked) {
+      child.snapshot = null;
+      tell(child, { kind: "metrics" });
+    }
+    await until(() => asked.every(({ snapshot }) => snapshot), METRICS_DEADLINE_MS);
+    return asked.map(({ snapshot }) => snapshot ?? []);
+  }
+
+  async stop(orderly: boolean): Promise<void> {
+    this.#stopping = true;
+    for (const child of this.#children) {
+      if (orderly && child.address) tell(child, { kind: "stop" });
+      else child.process.kill("SIGKILL");
+    }
+    await until(() => this.#children.size === 0, DRAIN_DEADLINE_MS + 2000);
+    for (const child of this.#children) child.process.kill("SIGKILL");
+    clearInterval(this.#watchdog);
+  }
+
+  #fork(label: string, failures: number): void {
+    if (this.#stopping) return;
+    const process = fork(this.#plan.module, this.#plan.args, FORK_OPTIONS);
+    const child: Child = { process, address: null, healthy: false, silentPulses: 0, snapshot: null };
+    let failure: string | undefined;
+    this.#children.add(child);
+    this.#events.forked(process);
+    process.on("message", (message: ToParent) => {
+      child.silentPulses = 0;
+      if (message.kind === "waiting") tell(child, { kind: "start", orders: this.#orders, label });
+      else if (message.kind === "metrics") child.snapshot = message.snapshot;
+      else if (message.kind === "failed") failure = message.message;
+      else if (message.kind === "pulse") {
+        if (!child.address) this.#events.log("info", "worker started", { member: message.address, child: process.pid });
+        child.address = message.address;
+        child.healthy = message.healthy;
+      }
+    });
+    process.on("error", (error) => this.#ended(child, label, failures, error.message));
+    // A worker that was stopped in a commit holds LMDB's write lock, so its replacement comes only after its end.
+    process.on("exit", (code, signal) => this.#ended(child, label, failures, failure ?? signal ?? `status ${code}`));
+  }
+
+  #ended(child: Child, label: string, failures: number, cause: string): void {
+    if (!this.#children.delete(child)) return;
+    if (child.address) this.#events.ended(child.address);
+    else this.#startFailure = cause;
+    if (this.#stopping) return;
+    this.restarts += 1;
+    this.#events.log("error", "worker ended, and will be replaced", { member: child.address, cause });
+    const waitMs = child.address ? 0 : Math.min(PULSE_MS * 2 ** failures, LONGEST_BACKOFF_MS);
+    setTimeout(() => this.#fork(label, child.address ? 0 : failures + 1), waitMs).unref();
+  }
+
+  #killHung(): void {
+    for (const child of this.#children) {
+      child.silentPulses += 1;
+      if (child.silentPulses !== (child.address ? HUNG_PULSES : STARTING_PULSES)) continue;
+      this.#events.log("error", "worker hangs, and will be killed", { member: child.address });
+      child.process.kill("SIGKILL");
+    }
+  }
+}
+
+function tell(child: Child, message: ToChild): void {
+  // Sending fails only if the child has ended, which its exit reports.
+  child.process.send(message, () => {});
+}

@@ -1,0 +1,77 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import type { Duplex } from "node:stream";
+import { getRequestListener } from "@hono/node-server";
+import { Hono } from "hono";
+import { InputError, messageOf, quote } from "../base/errors.ts";
+import type { WebSockets } from "../transport/websocket.ts";
+
+export interface Site {
+  healthy(): boolean;
+  metrics(): Promise<string>;
+  /** Null in a process without a gateway. */
+  readonly players: { readonly viewer: Hono; readonly sockets: WebSockets } | null;
+}
+
+/** A path as a prefix: empty for the root, and never with a slash at its end. */
+export function prefixOf(path: string): string {
+  if (/^(\/[\w.~-]+)*\/?$/.test(path)) return path.replace(/\/$/, "");
+  throw new InputError(`the path must be like "/play", not ${quote(path)}`);
+}
+
+export async function listen(host: string, port: number): Promise<Server> {
+  const server = createServer();
+  try {
+    await once(server.listen(port, host), "listening");
+    return server;
+  } catch (error) {
+    const inUse = (error as NodeJS.ErrnoException).code === "EADDRINUSE";
+    const cause = inUse ? "the port is in use. Stop what uses it, or choose another port." : messageOf(error);
+    throw new InputError(`cannot listen on ${host}:${port}: ${cause}`);
+  }
+}
+
+/** Only the prefix, if the server does not listen on a port. */
+export function urlOf(server: Server, prefix: string): string {
+  const bound = server.address();
+  if (bound === null || typeof bound === "string") return prefix;
+  const address = ["0.0.0.0", "::"].includes(bound.address) ? "127.0.0.1" : bound.address;
+  const scheme = "setSecureContext" in server ? "https" : "http";
+  return `${scheme}://${address.includes(":") ? `[${address}]` : address}:${bound.port}${prefix}`;
+}
+
+function routesOf(site: Site, prefix: string): Hono {
+  const routes = new Hono()
+    .get(`${prefix}/healthz`, (c) => (site.healthy() ? c.text("ok\n") : c.text("not ready\n", 503)))
+    .get(`${prefix}/metrics`, async (c) =>
+      c.body(await site.metrics(), 200, { "Content-Type": "text/plain; version=0.0.4; charset=utf-8" }),
+    );
+  if (!site.players) return routes;
+  // The page's own URLs are relative.
+  if (prefix) routes.get(prefix, (c) => c.redirect(`${prefix}/${new URL(c.req.url).search}`));
+  return routes.route(`${prefix}/`, site.players.viewer);
+}
+
+/** Answers every request under the prefix, and leaves the others to the server's own listeners, until it is undone. */
+export function mount(server: Server, prefix: string, site: Site): () => void {
+  const answer = getRequestListener(routesOf(site, prefix).fetch, { overrideGlobalObjects: false });
+  const others = server.listeners("request") as ((request: IncomingMessage, response: ServerResponse) => void)[];
+  const pathOf = ({ url = "" }: IncomingMessage): string => `${url.split("?", 1)[0]}/`;
+
+  const onRequest = (request: IncomingMessage, response: ServerResponse): void => {
+    if (pathOf(request).startsWith(`${prefix}/`)) void answer(request, response);
+    else if (others.length === 0) response.writeHead(404).end();
+    else for (const other of others) other.call(server, request, response);
+  };
+  const onUpgrade = (request: IncomingMessage, stream: Duplex, head: Buffer): void => {
+    const ours = [`${prefix}/`, `${prefix}//`].includes(pathOf(request));
+    if (ours && site.players) site.players.sockets.upgrade(request, stream, head);
+    else if (server.listenerCount("upgrade") === 1) stream.destroy();
+  };
+
+  server.removeAllListeners("request").on("request", onRequest).on("upgrade", onUpgrade);
+  return () => {
+    server.off("request", onRequest).off("upgrade", onUpgrade);
+    for (const other of others) server.on("request", other);
+  };
+}

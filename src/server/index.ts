@@ -1,0 +1,5 @@
+export type { Me, Other, Place } from "../world/handlers.ts";
+export type { Marker } from "../world/map.ts";
+export { defineSetup, type Migration, type World } from "../world/setup.ts";
+export type { ServeOptions } from "./options.ts";
+export { type RunningWorld, serve } from "./serve.ts";

@@ -1,0 +1,14 @@
+import { destination, pino } from "pino";
+import type { Host } from "../ports/host.ts";
+import type { LogLevel } from "./options.ts";
+
+export type Log = Host["log"];
+
+/** One line of JSON for each entry, on standard error. */
+export function openLog(level: LogLevel = "info"): Log {
+  const logger = pino(
+    { level, formatters: { level: (label) => ({ level: label }) }, redact: ["token", "guest", "resume"] },
+    destination(2),
+  );
+  return (severity, message, details = {}) => logger[severity](details, message);
+}

@@ -1,0 +1,50 @@
+import type { Server } from "node:http";
+import { InputError, quote } from "../base/errors.ts";
+import { checkKeys, checkRange } from "../base/options.ts";
+import type { LoadOptions } from "./load.ts";
+
+export const ROLES = ["all", "gateway", "worker"] as const;
+export const LOG_LEVELS = ["info", "warn", "error", "silent"] as const;
+export type LogLevel = (typeof LOG_LEVELS)[number];
+
+export interface ServeOptions extends LoadOptions {
+  /** An HTTP server to share, with its own request listeners already added. Without it, the world opens a port. */
+  readonly server?: Server;
+  /** The world answers every request under this path: "/" unless given. */
+  readonly path?: string;
+  /** 127.0.0.1 unless given. */
+  readonly host?: string;
+  /** 4000 unless given, and 0 for any that is free. */
+  readonly port?: number;
+  /** The folder of the embedded store: .marchland/world unless given. */
+  readonly data?: string;
+  /** A postgres:// URL, in place of `data`. */
+  readonly store?: string;
+  /** A nats:// URL, to work with other processes. They need a `store` to share. */
+  readonly bus?: string;
+  /** What this process does in a cluster: "all" unless given. */
+  readonly role?: (typeof ROLES)[number];
+  /** The least that is logged to standard error: "info" unless given. */
+  readonly logLevel?: LogLevel;
+}
+
+export function isFolder(store: string): boolean {
+  return !store.includes("://");
+}
+
+export function checkServeOptions(options: ServeOptions): void {
+  const known = ["server", "path", "host", "port", "data", "store", "bus", "role", "logLevel", "base", "unit"];
+  checkKeys(options, known, "serve's options");
+  const { port = 0, data, store, bus, role = "all", logLevel = "info" } = options;
+  checkRange(port, 0, 65_535, "the port");
+  checkChoice(role, ROLES, "the role");
+  checkChoice(logLevel, LOG_LEVELS, "the log level");
+  if (data && store) throw new InputError("give either a data folder or a store, not both");
+  if (role !== "all" && !bus)
+    throw new InputError(`the role ${quote(role)} needs a bus (nats://…) to reach the others`);
+  if (bus && isFolder(store ?? "")) throw new InputError("processes on a bus need a store (postgres://…) to share");
+}
+
+function checkChoice(value: string, choices: readonly string[], what: string): void {
+  if (!choices.includes(value)) throw new InputError(`${what} must be ${choices.join(" or ")}, not ${quote(value)}`);
+}
