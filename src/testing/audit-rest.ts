@@ -37,6 +37,9 @@ export class RestAudit {
     for (const { held, region, record } of residents) {
       if (held) yield ["G2", `the handoff of ${record.id} to ${region} never ended`, record.id, region];
     }
+    for (const { alive, draining, address } of [...this.#cluster.workers, ...this.#cluster.gateways]) {
+      if (alive && draining) yield ["G7", `${address} never finished its orderly stop`];
+    }
     const awake = new Set(residents.map(({ region }) => region));
     for (const row of this.#cluster.storage.rows.rows()) {
       if (nameIn(row.key, "mail") !== null) yield* this.#mail(row);
