@@ -1,0 +1,150 @@
+import { describe, expect, it } from "vitest";
+import type { Id } from "../base/ids.ts";
+import type { Row, Store } from "../ports/store.ts";
+import { type EntityRecord, type MailRecord, newRecord, putEntity, WORLD_KEY } from "../protocol/rows.ts";
+import type { Fields } from "../schema/field.ts";
+import { t } from "../schema/t.ts";
+import { memoryStore } from "../store/memory.ts";
+import { defineGame, entity } from "../world/game.ts";
+import { defineSetup, type Migration } from "../world/setup.ts";
+import { enrol, type PrepareOptions, prepareWorld } from "./enrol.ts";
+import { loadRules } from "./load.ts";
+
+interface Variant extends Partial<PrepareOptions> {
+  readonly state?: Fields;
+  readonly chests?: number;
+  readonly unit?: number;
+  readonly space?: string;
+  readonly migrations?: readonly Migration[];
+}
+
+const HERO = "hero.z.0" as Id;
+
+function prepare(store: Store, variant: Variant = {}): Promise<{ worldId: string }> {
+  const { state = { gold: t.u32(7) }, chests = 1, unit = 64, space = "land", migrations, ...options } = variant;
+  const durable = { pay: { gold: t.u32() } };
+  const game = defineGame({
+    entities: { hero: entity({ player: true, durable }), chest: entity({ persistent: true, state, durable }) },
+  });
+  const world = defineSetup(game, { spaces: { [space]: { unit } } }).world({
+    join: (_user, enter) => enter("hero"),
+    populate: {
+      [space]: (land) => {
+        for (let i = 0; i < chests; i++) land.spawn("chest", { at: { x: 40 + i, y: 0 } });
+      },
+    },
+    migrations,
+  });
+  return prepareWorld(store, loadRules(world).rules, { makeId: () => "first", ...options });
+}
+
+async function rows<Value>(store: Store, prefix = ""): Promise<Row<Value>[]> {
+  const found: Row[] = [];
+  for await (const row of store.scan()) if (row.key.startsWith(prefix)) found.push(row);
+  return found as Row<Value>[];
+}
+
+const chestsOf = (store: Store): Promise<Row<EntityRecord>[]> => rows(store, "entity/chest");
+
+/** One chest, and a hero who was online and had just paid it. */
+async function played(): Promise<Store> {
+  const store = memoryStore();
+  await prepare(store);
+  const [chest] = await chestsOf(store);
+  const hero = newRecord(HERO, { space: "land", x: 20, y: 3, z: 0, heading: 0 }, {}, "ann");
+  const mail = { key: "mail/1", stage: "sent", version: 1, from: HERO, to: chest!.value.id, name: "pay" };
+  await store.commit([
+    putEntity({ ...hero, player: { ...hero.player!, gateway: "g2" } }, "at/land@0,0", null),
+    {
+      key: mail.key,
+      expect: null,
+      put: { shelf: "post/land@0,0", tag: "1", value: { ...mail, payload: { gold: 2 } } },
+    },
+    { key: "region/land@0,0", expect: null, put: { shelf: "awake", tag: "1.1.w3", value: {} } },
+  ]);
+  return store;
+}
+
+async function expectRefusal(store: Store, variant: Variant, message: string): Promise<void> {
+  const before = await rows(store);
+  await expect(prepare(store, variant)).rejects.toThrow(message);
+  expect(await rows(store)).toEqual(before);
+}
+
+describe("a store", () => {
+  it("gives each number out once", async () => {
+    const store = memoryStore();
+    const numbers = await Promise.all(Array.from({ length: 20 }, () => enrol(store)));
+    expect(new Set(numbers).size).toBe(20);
+  });
+
+  it("is populated once by processes that start together, and later only with what is new", async () => {
+    const store = memoryStore();
+    const ids = await Promise.all(["a", "b", "c"].map((id) => prepare(store, { chests: 2, makeId: () => id })));
+    expect(new Set(ids.map(({ worldId }) => worldId)).size).toBe(1);
+    for (const chests of [1, 3]) await Promise.all([prepare(store, { chests }), prepare(store, { chests })]);
+    expect((await chestsOf(store)).map(({ value }) => value.body[0]).sort()).toEqual([40, 41, 42]);
+  });
+
+  it("of a newer format is refused", async () => {
+    const store = await played();
+    const [row] = await store.read([WORLD_KEY]);
+    await store.commit([{ key: WORLD_KEY, expect: row!.tag, put: { ...row!, value: { format: 99 } } }]);
+    await expectRefusal(store, {}, "format 99");
+  });
+});
+
+describe("a changed game", () => {
+  it("is refused while the cluster runs", async () => {
+    await expectRefusal(await played(), { unit: 16, isRunning: async () => true }, "does not match");
+  });
+
+  it("may add and remove fields, and a removed one does not come back", async () => {
+    const store = await played();
+    await prepare(store, { state: { label: t.string(8, "new"), gold: t.u32() } });
+    expect((await chestsOf(store))[0]!.value.state).toEqual({ label: "new", gold: 7 });
+    await prepare(store, { state: {} });
+    await prepare(store, { state: { gold: t.bool() } });
+    expect((await chestsOf(store))[0]!.value.state).toEqual({ gold: false });
+  });
+
+  it("needs a migration for any other change, and runs it once", async () => {
+    const store = await played();
+    const state = { gold: t.string(8) };
+    await expectRefusal(store, { state }, "chest.state.gold was u32 and is now string(8)");
+    await expectRefusal(store, { state, migrations: [{ chest: (old) => old }] }, "gold must be a string");
+    const migrations: Migration[] = [{ chest: ({ gold }) => ({ gold: `${gold}!` }) }];
+    for (const unit of [64, 32]) await prepare(store, { state, migrations, unit });
+    expect((await chestsOf(store))[0]!.value.state).toEqual({ gold: "7!" });
+    await expectRefusal(store, { state }, "has been through 1 migrations");
+  });
+
+  it("with another unit finds entities and their post in the new regions, and players offline", async () => {
+    const store = await played();
+    await prepare(store, { unit: 16 });
+    const [hero] = await rows<EntityRecord>(store, "entity/hero");
+    expect(hero).toMatchObject({ shelf: "offline", value: { player: { gateway: null } } });
+    expect(hero!.value.body.slice(0, 2)).toEqual([20, 3]);
+    expect(await chestsOf(store)).toMatchObject([{ shelf: "to/land@2,0" }]);
+    expect(await rows(store, "mail/")).toMatchObject([{ shelf: "post/land@2,0" }]);
+    expect(await store.read(["region/land@0,0"])).toEqual([undefined]);
+  });
+
+  it("returns durable messages whose target a migration deleted", async () => {
+    const store = await played();
+    await prepare(store, { migrations: [{ chest: () => null }] });
+    expect(await chestsOf(store)).toEqual([]);
+    expect(await rows<MailRecord>(store, "mail/")).toMatchObject([
+      { shelf: `kept/${HERO}`, value: { stage: "returned", payload: { gold: 2 } } },
+    ]);
+  });
+
+  it("without a space moves its players out, and keeps the rest until it is back", async () => {
+    const store = await played();
+    await prepare(store, { space: "sea", chests: 0 });
+    expect(await rows(store, "entity/hero")).toMatchObject([{ value: { space: "sea" } }]);
+    expect(await chestsOf(store)).toMatchObject([{ shelf: "offline" }]);
+    await prepare(store);
+    expect(await chestsOf(store)).toMatchObject([{ shelf: "to/land@0,0" }]);
+  });
+});
