@@ -37,6 +37,12 @@ export const TIMES = {
   poseCommitMs: 700,
   retryMs: 250,
   pollMs: 1000,
+  /** An idle feed repeats its number this often, and one that is silent for the longer time begins anew. */
+  idleFeedMs: 500,
+  silentFeedMs: 2000,
+  /** A gateway speaks for each player this often. Without word for the longer time, the player stands still. */
+  driveMs: 1000,
+  silentDriveMs: 2500,
   /** Movement lost to a handoff or a late tick is made up, unless it is more than this. */
   makeUpMs: 1000,
   /** How long an observer keeps an entity that has moved, for its new owner to speak. */

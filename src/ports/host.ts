@@ -1,8 +1,7 @@
 import type { Change, Row } from "./store.ts";
 
 export type Outcome<T = unknown> =
-  | { readonly ok: true; readonly value: T }
-  | { readonly ok: false; readonly error: string };
+  { readonly ok: true; readonly value: T } | { readonly ok: false; readonly error: string };
 
 /** What each counter counts. A server exports it as `marchland_NAME_total`. */
 export const COUNTERS = {

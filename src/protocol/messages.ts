@@ -4,6 +4,11 @@ import type { Plain } from "../schema/field.ts";
 import type { EntityRecord } from "./rows.ts";
 import type { Command } from "./wire.ts";
 
+/** An address is `g` for a gateway or `w` for a worker, and the member's number. */
+export function isGateway(address: string): boolean {
+  return address.startsWith("g");
+}
+
 /** All that one member has to say to another at one moment. */
 export interface Packet {
   readonly from: string;
@@ -97,7 +102,7 @@ export interface Hint extends Stamp {
 export type RegionMessage = { readonly region: string } & (
   | Drive
   | Items
-  | { readonly kind: "taken"; readonly by: string; readonly life: number; readonly yours: number; readonly count: number }
+  | Taken
   | { readonly kind: "found"; readonly id: Id; readonly hint: Hint }
   | { readonly kind: "outcome"; readonly letter: Letter }
   /** There is something new on its shelves. */
@@ -131,6 +136,15 @@ export interface Items {
   readonly yours: number;
   readonly first: number;
   readonly items: readonly LinkItem[];
+}
+
+/** How many of a link's items its destination has taken. */
+export interface Taken {
+  readonly kind: "taken";
+  readonly by: string;
+  readonly life: number;
+  readonly yours: number;
+  readonly count: number;
 }
 
 export type LinkItem = Offer | Letter;

@@ -8,6 +8,7 @@ export class Outbox {
   readonly #digest: string;
   readonly #loop: (packet: Packet) => void;
   #waiting = new Map<string, Message[]>();
+  #flushing = false;
 
   /** `loop` takes what a member addresses to itself. */
   constructor(host: Host, from: string, digest: string, loop: (packet: Packet) => void) {
@@ -24,13 +25,18 @@ export class Outbox {
   }
 
   flush(): void {
-    const waiting = this.#waiting;
-    if (waiting.size === 0) return;
-    this.#waiting = new Map();
-    for (const [to, messages] of waiting) {
-      const packet: Packet = { from: this.#from, digest: this.#digest, messages };
-      if (to === this.#from) this.#loop(packet);
-      else this.#host.send(to, packet);
+    // What `loop` posts in answer goes out after all that was posted before it.
+    if (this.#flushing) return;
+    this.#flushing = true;
+    while (this.#waiting.size > 0) {
+      const waiting = this.#waiting;
+      this.#waiting = new Map();
+      for (const [to, messages] of waiting) {
+        const packet: Packet = { from: this.#from, digest: this.#digest, messages };
+        if (to === this.#from) this.#loop(packet);
+        else this.#host.send(to, packet);
+      }
     }
+    this.#flushing = false;
   }
 }

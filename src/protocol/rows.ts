@@ -111,7 +111,13 @@ export function putEntity(record: EntityRecord, shelf: string, expect: string | 
 
 /** What a region was in the middle of when it was released. */
 export interface Parked {
-  readonly outgoing: readonly { to: string; life: number | null; first: number; items: readonly LinkItem[] }[];
+  readonly outgoing: readonly {
+    to: string;
+    life: number | null;
+    first: number;
+    sent: number;
+    items: readonly LinkItem[];
+  }[];
   readonly incoming: readonly { from: string; life: number; taken: number }[];
   readonly letters: readonly Letter[];
 }
@@ -162,4 +168,8 @@ export function recipientOf(mail: MailRecord): Id {
 export function moveMail(mail: MailRecord, shelf: string, stage = mail.stage): Change {
   const value: MailRecord = { ...mail, stage, version: mail.version + 1 };
   return { key: mail.key, expect: String(mail.version), put: { shelf, tag: String(value.version), value } };
+}
+
+export function removeMail(mail: MailRecord): Change {
+  return { key: mail.key, expect: String(mail.version), put: null };
 }

@@ -1,12 +1,12 @@
 import { InputError, messageOf, quote } from "../base/errors.ts";
 import type { Id } from "../base/ids.ts";
-import { checkKeys } from "../base/options.ts";
 import { seededRandom } from "../base/random.ts";
 import type { Change } from "../ports/store.ts";
 import { newRecord, putEntity, shelfOf } from "../protocol/rows.ts";
 import { typeNamed } from "../world/catalog.ts";
 import type { Scope, SpawnOptions } from "../world/handlers.ts";
 import type { Rules } from "../world/rules.ts";
+import { planSpawn } from "../world/spawn.ts";
 
 /** How many entities `populate` has placed, by `space#type`. */
 export type Counts = Readonly<Record<string, number>>;
@@ -23,14 +23,11 @@ export function populate(
     const spawn = (name: string, options: SpawnOptions<Scope, string> = {}): void => {
       const type = typeNamed(catalog, name);
       if (type.player) throw new InputError(`${name} is a player, which only join can make`);
-      checkKeys(options, ["at", "heading", "state"], `the spawn of a ${name}`);
       const key = `${space}#${name}`;
       counts[key] = (counts[key] ?? 0) + 1;
       if (counts[key] <= (earlier[key] ?? 0)) return;
-      const found = atlas.locate(options.at ?? space, type.movement?.radius ?? 0, { space, heading: 0 });
-      const at = { ...found, heading: options.heading ?? found.heading };
-      if (!Number.isFinite(at.heading)) throw new InputError(`a heading must be a number, not ${quote(at.heading)}`);
-      const record = newRecord(mint(name), at, type.state.check(options.state ?? {}), null);
+      const { at, state } = planSpawn(atlas, type, options, space);
+      const record = newRecord(mint(name), at, state, null);
       changes.push(putEntity(record, shelfOf.arrivals(atlas.regionOf(at)), null));
     };
     try {

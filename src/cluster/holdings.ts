@@ -1,0 +1,166 @@
+import { TIMES } from "../base/limits.ts";
+import type { Beat, Need } from "../protocol/messages.ts";
+import { keyOf, shelfOf } from "../protocol/rows.ts";
+import { discard, hurry } from "../region/arrivals.ts";
+import { claim } from "../region/claim.ts";
+import { abandon, canRelease, isQuiet, release } from "../region/commits.ts";
+import { Region } from "../region/region.ts";
+import type { Site } from "../region/site.ts";
+import type { Node } from "./node.ts";
+import { place, shed } from "./placement.ts";
+
+/** How long a region with nobody near stays after its last message. */
+const LINGER_MS = 2000;
+/** How long a leaving region waits for its holds. Then a move is called off, and a drain lets them go. */
+const LEAVE_MS = 3000;
+const BALANCE_MS = 1000;
+/** Loads must be measured afresh before regions move again. */
+const SETTLE_MS = 8000;
+const SWEEP_MS = 3000;
+
+/** The regions that one worker holds: how they are claimed, moved, put to sleep and lost. */
+export class Holdings {
+  readonly regions = new Map<string, Region>();
+  draining = false;
+  readonly #node: Node;
+  readonly #site: Site;
+  /** Regions that are being claimed or released, and whether a player is near. */
+  readonly #changing = new Map<string, boolean>();
+  readonly #leaving = new Map<Region, { readonly to: string | undefined; readonly sinceMs: number }>();
+  #balanceAtMs = 0;
+  #sweepAtMs = 0;
+
+  constructor(node: Node, site: Site) {
+    this.#node = node;
+    this.#site = site;
+  }
+
+  get empty(): boolean {
+    return this.regions.size + this.#changing.size === 0;
+  }
+
+  open(id: string): Region | undefined {
+    const region = this.regions.get(id);
+    return region?.phase === "closed" ? undefined : region;
+  }
+
+  need({ regions, near, forwarded }: Need): void {
+    const { roster, address, rules, host } = this.#node;
+    for (const id of regions) {
+      const region = this.regions.get(id);
+      const holder = roster.holders.get(id)?.worker;
+      if (region) region[near ? "nearMs" : "busyMs"] = host.now();
+      else if (this.#changing.has(id)) this.#changing.set(id, near || this.#changing.get(id)!);
+      else if (forwarded) this.#claim(id, near, true);
+      else if (holder && holder !== address) this.#forward(holder, id, near);
+      else if (this.draining) this.#forward(place(rules.atlas, roster, id), id, near);
+      else this.#claim(id, near, false);
+    }
+  }
+
+  heard({ regions }: Beat): void {
+    for (const [id, epoch] of regions ?? []) {
+      const region = this.regions.get(id);
+      if (region && epoch > region.record.epoch) abandon(region);
+    }
+  }
+
+  /** After each tick. */
+  tend(nowMs: number): void {
+    for (const region of this.regions.values()) {
+      if (this.draining && region.phase === "open") this.#leave(region, undefined, nowMs);
+      const idle = !region.running && nowMs - region.busyMs >= LINGER_MS;
+      if (region.phase === "leaving") this.#tendLeaving(region, nowMs);
+      else if (region.phase === "open" && idle && canRelease(region) && isQuiet(region)) this.#release(region, null);
+      if (region.phase !== "closed") continue;
+      this.regions.delete(region.id);
+      this.#leaving.delete(region);
+      this.#node.roster.changed();
+    }
+    if (nowMs >= this.#balanceAtMs) this.#balance(nowMs);
+    if (nowMs >= this.#sweepAtMs) this.#sweep(nowMs);
+  }
+
+  #claim(id: string, near: boolean, forwarded: boolean): void {
+    const { roster, host } = this.#node;
+    if (this.draining) return;
+    this.#changing.set(id, near);
+    claim(
+      this.#site,
+      id,
+      (worker) => roster.isAlive(worker),
+      (got) => {
+        const nearNow = this.#changing.get(id)!;
+        this.#changing.delete(id);
+        if (typeof got === "string" && !forwarded) this.#forward(got, id, nearNow);
+        if (!(got instanceof Region)) return;
+        if (nearNow) got.nearMs = host.now();
+        this.regions.set(id, got);
+        roster.changed();
+      },
+    );
+  }
+
+  #forward(worker: string | undefined, id: string, near: boolean): void {
+    if (worker) this.#node.outbox.post(worker, { kind: "need", regions: [id], near, forwarded: true });
+  }
+
+  #leave(region: Region, to: string | undefined, nowMs: number): void {
+    region.phase = "leaving";
+    this.#leaving.set(region, { to, sinceMs: nowMs });
+  }
+
+  #tendLeaving(region: Region, nowMs: number): void {
+    const { rules, roster, storeAnswers } = this.#node;
+    const { to, sinceMs } = this.#leaving.get(region)!;
+    const late = nowMs - sinceMs >= LEAVE_MS;
+    // A released region stands still until the store has taken it and given it out again.
+    if (!this.draining && (late || !storeAnswers)) {
+      region.phase = "open";
+      this.#leaving.delete(region);
+      return;
+    }
+    for (const hold of region.holds.values()) {
+      if (late) discard(region, hold);
+      else hurry(region, hold);
+    }
+    if (canRelease(region)) this.#release(region, () => to ?? place(rules.atlas, roster, region.id));
+  }
+
+  #release(region: Region, heir: (() => string | undefined) | null): void {
+    const { id, running } = region;
+    const wanted = heir && (running || !isQuiet(region));
+    this.#changing.set(id, false);
+    release(region, () => {
+      const near = running || this.#changing.get(id)!;
+      this.#changing.delete(id);
+      if (wanted) {
+        this.#node.host.count("region_moves");
+        this.#forward(heir(), id, near);
+      } else if (near) this.#node.need(id, true);
+    });
+  }
+
+  #balance(nowMs: number): void {
+    const { rules, roster, address, storeAnswers } = this.#node;
+    this.#balanceAtMs = nowMs + BALANCE_MS;
+    if (this.draining || !storeAnswers || this.#leaving.size > 0) return;
+    const { tickMs } = rules.catalog;
+    const settled = [...this.regions.values()].filter(({ age, running }) => running && age * tickMs >= TIMES.pollMs);
+    const plan = shed(rules.atlas, roster, address, settled);
+    if (!plan) return;
+    for (const id of plan.regions) this.#leave(this.regions.get(id)!, plan.to, nowMs);
+    this.#balanceAtMs = nowMs + SETTLE_MS;
+  }
+
+  /** A dead worker's region may have players or durable messages to see to, though nobody is near to ask for it. */
+  #sweep(nowMs: number): void {
+    const { roster, address, host } = this.#node;
+    this.#sweepAtMs = nowMs + SWEEP_MS;
+    if (this.draining || roster.workers.find((worker) => !roster.peers.get(worker)!.draining) !== address) return;
+    host.list([shelfOf.awake], (rows) => {
+      const ids = rows?.map(({ key }) => key.slice(keyOf.region("").length)) ?? [];
+      for (const id of ids.sort()) if (!roster.holders.has(id)) this.#node.summon(id, false);
+    });
+  }
+}

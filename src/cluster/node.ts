@@ -1,0 +1,130 @@
+import { TIMES } from "../base/limits.ts";
+import { EVERYONE } from "../ports/bus.ts";
+import type { Enrolment, Host } from "../ports/host.ts";
+import type { Message, Packet } from "../protocol/messages.ts";
+import { Outbox } from "../protocol/outbox.ts";
+import type { Rules } from "../world/rules.ts";
+import { place } from "./placement.ts";
+import { Roster, type Self } from "./roster.ts";
+
+/** What makes a node a gateway or a worker. */
+export interface Role extends Self {
+  handle(from: string, message: Message): void;
+}
+
+/** A member's place in the cluster: its address, its roster and its mail, and its way to the store. */
+export class Node {
+  readonly address: string;
+  readonly rules: Rules;
+  /** Whatever one of its callbacks posts is sent when that returns. */
+  readonly host: Host;
+  readonly outbox: Outbox;
+  readonly roster: Roster;
+  /** Whether the last call to the store succeeded. */
+  storeAnswers = true;
+  readonly #role: Role;
+  /** By worker, for regions that a player is not near and is near. */
+  readonly #needs = [new Map<string, string[]>(), new Map<string, string[]>()] as const;
+  readonly #askedMs = new Map<string, number>();
+  #later: { readonly dueMs: number; readonly run: () => void }[] = [];
+
+  constructor(rules: Rules, host: Host, prefix: "g" | "w", { number, deadBelow }: Enrolment, role: Role) {
+    this.address = `${prefix}${number}`;
+    this.rules = rules;
+    this.host = this.#wrap(host);
+    this.outbox = new Outbox(host, this.address, rules.digest, (packet) => this.receive(packet));
+    this.roster = new Roster(host, this.outbox, this.address, deadBelow, role);
+    this.#role = role;
+  }
+
+  receive(packet: unknown): void {
+    const { from, digest, messages } = packet as Packet;
+    if (digest !== this.rules.digest) return;
+    for (const message of messages) {
+      if (message.kind === "gone") this.roster.bury(message.member);
+      else if (message.kind === "beat") this.roster.hear(from, message);
+      this.#role.handle(from, message);
+    }
+    this.flush();
+  }
+
+  /** Tells everyone that a member, which may be this one, has ended. */
+  bury(member: string): void {
+    this.roster.bury(member);
+    this.outbox.post(EVERYONE, { kind: "gone", member });
+    this.outbox.flush();
+  }
+
+  /** Asks for a region to be held, or to go on running. */
+  need(region: string, near: boolean): void {
+    const worker = this.roster.holders.get(region)?.worker ?? place(this.rules.atlas, this.roster, region);
+    if (worker === undefined) return;
+    const needs = this.#needs[near ? 1 : 0];
+    const regions = needs.get(worker);
+    if (regions) regions.push(region);
+    else needs.set(worker, [region]);
+  }
+
+  /** As `need`, for a region with no holder. It may be called on every tick. */
+  summon(region: string, near: boolean): void {
+    if (this.#askedMs.has(region)) return;
+    this.#askedMs.set(region, this.host.now());
+    this.need(region, near);
+  }
+
+  later(ms: number, run: () => void): void {
+    this.#later.push({ dueMs: this.host.now() + ms, run });
+  }
+
+  /** Gives the time of the next beat. */
+  pump(nowMs: number): number {
+    for (const [region, ms] of this.#askedMs) if (Math.abs(nowMs - ms) >= TIMES.retryMs) this.#askedMs.delete(region);
+    const due = this.#later.filter(({ dueMs }) => dueMs <= nowMs);
+    if (due.length > 0) this.#later = this.#later.filter(({ dueMs }) => dueMs > nowMs);
+    for (const { run } of due) run();
+    this.roster.pump(nowMs);
+    return (Math.floor(nowMs / TIMES.beatMs) + 1) * TIMES.beatMs;
+  }
+
+  flush(): void {
+    this.#needs.forEach((needs, near) => {
+      for (const [worker, regions] of needs) {
+        this.outbox.post(worker, { kind: "need", regions, near: near === 1, forwarded: false });
+      }
+      needs.clear();
+    });
+    this.outbox.flush();
+  }
+
+  #wrap(host: Host): Host {
+    const then =
+      <T>(done: (answer: T) => void) =>
+      (answer: T): void => {
+        done(answer);
+        this.flush();
+      };
+    const stored = <T>(done: (answer: T | null) => void): ((answer: T | null) => void) =>
+      then((answer) => {
+        this.storeAnswers = answer !== null;
+        if (answer === null) host.count("store_failures");
+        done(answer);
+      });
+    return {
+      now: () => host.now(),
+      stopwatch: () => host.stopwatch(),
+      random: () => host.random(),
+      secret: () => host.secret(),
+      hash: (text) => host.hash(text),
+      send: (to, packet) => host.send(to, packet),
+      read: (keys, done) => host.read(keys, stored(done)),
+      list: (shelves, done) => host.list(shelves, stored(done)),
+      commit: (changes, done) => host.commit(changes, stored(done)),
+      run: (work, deadlineMs, done) => host.run(work, deadlineMs, then(done)),
+      log: (level, message, details) => host.log(level, message, details),
+      count: (counter, by) => host.count(counter, by),
+      timed: (what, ms) => host.timed(what, ms),
+      trace: host.trace,
+      fail: (message) => host.fail(message),
+    };
+  }
+}

@@ -1,0 +1,154 @@
+import { TIMES } from "../base/limits.ts";
+import { EVERYONE } from "../ports/bus.ts";
+import type { Host } from "../ports/host.ts";
+import { type Beat, isGateway } from "../protocol/messages.ts";
+import type { Outbox } from "../protocol/outbox.ts";
+
+export interface Peer {
+  readonly address: string;
+  load: number;
+  draining: boolean;
+  regions: readonly string[];
+  number: number;
+  /** The number of the beat that `regions` came in. */
+  listed: number;
+  /** The count of echoes when it was last heard. */
+  heard: number;
+}
+
+export interface Holder {
+  readonly worker: string;
+  readonly epoch: number;
+  readonly life: number;
+}
+
+/** What a member says of itself. */
+export interface Self {
+  load(): number;
+  draining(): boolean;
+  regions(): NonNullable<Beat["regions"]>;
+}
+
+const PULSES_PER_LIST = 4;
+const REMEMBERED_DEAD = 4096;
+
+/**
+ * Who is alive and who holds what, as far as one member has heard. It only says where to send things and when to try a
+ * takeover. Silence is counted in the member's own beats as the bus brings them back, so one that is stalled or cut off
+ * takes nobody else for dead.
+ */
+export class Roster {
+  readonly peers = new Map<string, Peer>();
+  readonly holders = new Map<string, Holder>();
+  /** The live workers, in the order in which they enrolled. */
+  workers: readonly string[] = [];
+  /** Called for each member that is taken for dead. */
+  onDeath: (member: string) => void = () => {};
+  readonly #host: Host;
+  readonly #outbox: Outbox;
+  readonly #address: string;
+  readonly #deadBelow: number;
+  readonly #self: Self;
+  readonly #ended = new Set<string>();
+  #number = 0;
+  #pulse = 0;
+  #pulseMs = -Infinity;
+  #changed = false;
+  #echoes = 0;
+  #echoed = 0;
+  #echoMs = -Infinity;
+
+  constructor(host: Host, outbox: Outbox, address: string, deadBelow: number, self: Self) {
+    this.#host = host;
+    this.#outbox = outbox;
+    this.#address = address;
+    this.#deadBelow = deadBelow;
+    this.#self = self;
+  }
+
+  get hearsBus(): boolean {
+    return this.#host.now() - this.#echoMs < TIMES.silentBeats * TIMES.beatMs;
+  }
+
+  /** A member that has only just started gives those it has not heard the benefit of the doubt. */
+  isAlive(member: string): boolean {
+    if (this.#ended.has(member) || numberOf(member) < this.#deadBelow) return false;
+    return this.peers.has(member) || this.#echoes < TIMES.silentBeats;
+  }
+
+  /** Has the next `pump` tell everyone. */
+  changed(): void {
+    this.#changed = true;
+  }
+
+  pump(nowMs: number): void {
+    const due = Math.floor(nowMs / TIMES.beatMs) !== Math.floor(this.#pulseMs / TIMES.beatMs);
+    if (!due && !this.#changed) return;
+    if (due) [this.#pulse, this.#pulseMs] = [this.#pulse + 1, nowMs];
+    const regions = this.#changed || this.#pulse % PULSES_PER_LIST === 1 ? this.#self.regions() : null;
+    const [load, draining] = [this.#self.load(), this.#self.draining()];
+    const beat: Beat = { kind: "beat", number: ++this.#number, pulse: this.#pulse, load, draining, regions };
+    this.#changed = false;
+    this.#note(this.#address, beat);
+    this.#outbox.post(EVERYONE, beat);
+  }
+
+  hear(from: string, beat: Beat): void {
+    if (from !== this.#address) this.#note(from, beat);
+    else if (beat.pulse > this.#echoed) {
+      this.#echoed = beat.pulse;
+      this.#echoMs = this.#host.now();
+      this.#echoes++;
+      for (const { address, heard } of this.peers.values()) {
+        if (address !== this.#address && this.#echoes - heard > TIMES.silentBeats) this.#lose(address);
+      }
+    }
+  }
+
+  /** The member has certainly ended, so no late beat brings it back. */
+  bury(member: string): void {
+    this.#ended.add(member);
+    if (this.#ended.size > REMEMBERED_DEAD) this.#ended.delete(this.#ended.values().next().value!);
+    if (member !== this.#address) this.#lose(member);
+  }
+
+  #note(address: string, { number, load, draining, regions }: Beat): void {
+    if (this.#ended.has(address)) return;
+    let peer = this.peers.get(address);
+    if (!peer) {
+      peer = { address, load, draining, regions: [], number: 0, listed: 0, heard: 0 };
+      this.peers.set(address, peer);
+      this.#listWorkers();
+      // A newcomer need not wait for the next list.
+      if (address !== this.#address) this.changed();
+    }
+    if (number > peer.number) Object.assign(peer, { number, load, draining, heard: this.#echoes });
+    if (!regions || number <= peer.listed) return;
+    this.#vacate(peer);
+    peer.listed = number;
+    peer.regions = regions.map(([id]) => id);
+    for (const [id, epoch, life] of regions) {
+      if (epoch >= (this.holders.get(id)?.epoch ?? 0)) this.holders.set(id, { worker: address, epoch, life });
+    }
+  }
+
+  #lose(address: string): void {
+    const peer = this.peers.get(address);
+    if (peer) this.#vacate(peer);
+    this.peers.delete(address);
+    this.#listWorkers();
+    this.onDeath(address);
+  }
+
+  #vacate({ address, regions }: Peer): void {
+    for (const id of regions) if (this.holders.get(id)?.worker === address) this.holders.delete(id);
+  }
+
+  #listWorkers(): void {
+    this.workers = [...this.peers.keys()].filter((peer) => !isGateway(peer)).sort((a, b) => numberOf(a) - numberOf(b));
+  }
+}
+
+function numberOf(address: string): number {
+  return Number(address.slice(1));
+}

@@ -1,0 +1,60 @@
+import { messageOf } from "../base/errors.ts";
+import type { Id } from "../base/ids.ts";
+import { LIMITS, TIMES } from "../base/limits.ts";
+import { decode, encode } from "../ports/encoding.ts";
+import type { Host, Outcome } from "../ports/host.ts";
+import type { Letter } from "../protocol/messages.ts";
+
+interface Finished {
+  readonly region: string;
+  readonly letter: Letter;
+  readonly untilMs: number;
+}
+
+/** Runs a worker's tasks, and keeps each outcome until the region that began it can be reached. */
+export class Tasks {
+  readonly #host: Host;
+  #running = 0;
+  #finished: Finished[] = [];
+
+  constructor(host: Host) {
+    this.#host = host;
+  }
+
+  get size(): number {
+    return this.#running + this.#finished.length;
+  }
+
+  start(region: string, to: Id, key: string, work: () => unknown): void {
+    const host = this.#host;
+    const finish = (outcome: Outcome): void => {
+      const letter: Letter = { kind: "result", key, to, hops: 0, outcome: plain(outcome) };
+      this.#finished.push({ region, letter, untilMs: host.now() + TIMES.searchMs });
+    };
+    if (this.#running >= LIMITS.tasksPerWorker) {
+      host.count("tasks_refused");
+      finish({ ok: false, error: `${LIMITS.tasksPerWorker} tasks are already running` });
+      return;
+    }
+    this.#running++;
+    host.run(work, TIMES.taskMs, (outcome) => {
+      this.#running--;
+      finish(outcome);
+    });
+  }
+
+  /** `pass` gives whether it could. */
+  pump(nowMs: number, pass: (region: string, letter: Letter) => boolean): void {
+    if (this.#finished.length === 0) return;
+    this.#finished = this.#finished.filter(({ region, letter, untilMs }) => !pass(region, letter) && nowMs < untilMs);
+  }
+}
+
+/** The value as it would be after a journey, so that a handler gets the same whether or not its entity has moved. */
+function plain(outcome: Outcome): Outcome {
+  try {
+    return decode(encode(outcome)) as Outcome;
+  } catch (error) {
+    return { ok: false, error: `a task must give plain data: ${messageOf(error)}` };
+  }
+}

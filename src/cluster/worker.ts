@@ -1,0 +1,213 @@
+import { messageOf } from "../base/errors.ts";
+import { type Id, idMint } from "../base/ids.ts";
+import { TIMES } from "../base/limits.ts";
+import { Mirror } from "../feed/mirror.ts";
+import { Publisher } from "../feed/publisher.ts";
+import { Replica } from "../feed/replica.ts";
+import { Subscriber } from "../feed/subscriber.ts";
+import { EVERYONE } from "../ports/bus.ts";
+import type { Enrolment, Host, Member } from "../ports/host.ts";
+import type { Letter, Message, RegionMessage, Seek } from "../protocol/messages.ts";
+import type { EntityRecord } from "../protocol/rows.ts";
+import type { Region } from "../region/region.ts";
+import type { Site } from "../region/site.ts";
+import { receive, runTick } from "../region/tick.ts";
+import type { Rules } from "../world/rules.ts";
+import { Holdings } from "./holdings.ts";
+import { Node } from "./node.ts";
+import { Shelves } from "./shelves.ts";
+import { Tasks } from "./tasks.ts";
+
+/** What a region and an entity cost outside their ticks, in cores. These keep the noise in tiny loads from moving regions. */
+const REGION_LOAD = 2e-4;
+const ENTITY_LOAD = 2e-5;
+const LOAD_SMOOTHING_MS = 3000;
+/** How long a drain waits for tasks once its regions have gone. */
+const DRAIN_TASKS_MS = 5000;
+
+/** Simulates regions. */
+export class Worker implements Member {
+  drained = false;
+  readonly #node: Node;
+  readonly #publisher: Publisher;
+  readonly #subscriber: Subscriber;
+  readonly #holdings: Holdings;
+  readonly #shelves: Shelves;
+  readonly #tasks: Tasks;
+  readonly #blamedMs = new Map<string, number>();
+  #tick = 0;
+  #drainMs = Infinity;
+
+  constructor(rules: Rules, outside: Host, enrolment: Enrolment) {
+    const node = new Node(rules, outside, "w", enrolment, {
+      handle: (from, message) => this.#handle(from, message),
+      load: () => this.#sum(({ load }) => load),
+      draining: () => this.#holdings.draining,
+      regions: () => Array.from(this.#holdings.regions, ([id, { record }]) => [id, record.epoch, record.life]),
+    });
+    const { address, host, outbox, roster } = node;
+    const replica = new Replica(rules.catalog, (id, type, space) => new Mirror(id, type, space));
+    this.#node = node;
+    this.#publisher = new Publisher(outbox);
+    this.#subscriber = new Subscriber(host, outbox, replica);
+    this.#shelves = new Shelves(host);
+    this.#tasks = new Tasks(host);
+    const site: Site = {
+      ...{ address, rules, host, replica, publisher: this.#publisher },
+      mint: idMint(enrolment.number),
+      reach: (region) => this.#reach(region),
+      tell: (message) => this.#tell(message),
+      seek: (id, asker) => outbox.post(EVERYONE, { kind: "seek", id, asker }),
+      startTask: (region, id, key, work) => this.#tasks.start(region, id, key, work),
+      blame: (where, id, error) => this.#blame(where, id, error),
+      later: (ms, run) => node.later(ms, run),
+    };
+    this.#holdings = new Holdings(node, site);
+    roster.onDeath = (member) => this.#publisher.forget(member);
+  }
+
+  get address(): string {
+    return this.#node.address;
+  }
+
+  get healthy(): boolean {
+    return this.#node.roster.hearsBus && !this.#holdings.draining;
+  }
+
+  receive(packet: unknown): void {
+    this.#node.receive(packet);
+  }
+
+  bury(address: string): void {
+    this.#node.bury(address);
+  }
+
+  drain(): void {
+    this.#holdings.draining = true;
+    this.#drainMs = Math.min(this.#drainMs, this.#node.host.now());
+    this.#node.roster.changed();
+  }
+
+  pump(): number {
+    const node = this.#node;
+    const { tickMs } = node.rules.catalog;
+    const nowMs = node.host.now();
+    const tick = Math.floor(nowMs / tickMs);
+    // A clock that was set back by a little is waited for.
+    if (tick > this.#tick || (this.#tick - tick) * tickMs > TIMES.makeUpMs) this.#runTick(tick, nowMs);
+    const beatMs = node.pump(nowMs);
+    this.#subscriber.pump(node.roster.workers, nowMs);
+    node.flush();
+    const finished = this.#holdings.empty && (this.#tasks.size === 0 || nowMs - this.#drainMs > DRAIN_TASKS_MS);
+    if (this.#holdings.draining && finished && !this.drained) {
+      this.drained = true;
+      node.bury(node.address);
+    }
+    return Math.min(beatMs, (tick + 1) * tickMs);
+  }
+
+  gauges(): Record<string, number> {
+    return {
+      regions: this.#holdings.regions.size,
+      entities: this.#sum(({ entities }) => entities.size),
+      players: this.#sum(({ players }) => players.size),
+      load: this.#sum(({ load }) => load),
+      held_entities: this.#sum(({ holds }) => holds.size),
+      queued_letters: this.#sum(({ letters }) => letters.queued),
+      queued_link_items: this.#sum(({ links }) => links.queued),
+      queued_writes: this.#sum(({ ledger }) => ledger.size),
+      queued_durable: this.#sum(({ mail }) => mail.courier.size),
+      queued_tasks: this.#tasks.size,
+    };
+  }
+
+  /** Every entity that it simulates. */
+  *records(): Iterable<{ region: string; epoch: number; held: boolean; record: EntityRecord }> {
+    for (const { id, record, entities, phase } of this.#holdings.regions.values()) {
+      if (phase === "closed") continue;
+      for (const entity of entities.values()) {
+        yield { region: id, epoch: record.epoch, held: entity.hold !== null, record: entity.record() };
+      }
+    }
+  }
+
+  #runTick(tick: number, nowMs: number): void {
+    const { host, rules } = this.#node;
+    const { tickMs } = rules.catalog;
+    const { regions } = this.#holdings;
+    const startMs = host.stopwatch();
+    let lapMs = startMs;
+    this.#tick = tick;
+    this.#tasks.pump(nowMs, (region, letter) => this.#passOutcome(region, letter));
+    for (const region of regions.values()) {
+      if (region.phase === "closed") continue;
+      runTick(region, tick);
+      const endMs = host.stopwatch();
+      const load = (endMs - lapMs) / tickMs + REGION_LOAD + region.entities.size * ENTITY_LOAD;
+      region.load += (load - region.load) * Math.max(tickMs / LOAD_SMOOTHING_MS, 1 / region.age);
+      lapMs = endMs;
+    }
+    this.#holdings.tend(nowMs);
+    this.#shelves.pump(regions);
+    this.#publisher.flush(tick, nowMs);
+    host.timed("tick", host.stopwatch() - startMs);
+  }
+
+  #handle(from: string, message: Message): void {
+    if (message.kind === "beat") this.#holdings.heard(message);
+    else if (message.kind === "need") this.#holdings.need(message);
+    else if (message.kind === "watch") this.#publisher.watch(from, message);
+    else if (message.kind === "seek") this.#answer(message);
+    else if (message.kind === "batch") {
+      const nowMs = this.#node.host.now();
+      if (this.#subscriber.admits(from, message, nowMs)) this.#subscriber.apply(from, message, nowMs);
+    } else if (message.kind !== "gone") {
+      const region = this.#holdings.open(message.region);
+      if (region) receive(region, message);
+    }
+  }
+
+  #answer({ id, asker }: Seek): void {
+    for (const region of this.#holdings.regions.values()) {
+      const entity = region.phase !== "closed" && region.entities.get(id);
+      if (!entity) continue;
+      const hint = { region: region.id, generation: entity.generation, hop: entity.hop };
+      this.#tell({ kind: "found", region: asker, id, hint });
+    }
+  }
+
+  #reach(region: string): number | undefined {
+    const life = this.#node.roster.holders.get(region)?.life;
+    if (life === undefined) this.#node.summon(region, false);
+    return life;
+  }
+
+  #tell(message: RegionMessage): void {
+    const holder = this.#node.roster.holders.get(message.region);
+    if (holder) this.#node.outbox.post(holder.worker, message);
+  }
+
+  #passOutcome(region: string, letter: Letter): boolean {
+    const here = this.#holdings.open(region);
+    if (here) here.letters.take(letter);
+    else if (this.#reach(region) === undefined) return false;
+    else this.#tell({ kind: "outcome", region, letter });
+    return true;
+  }
+
+  /** A handler that throws on every tick, for every entity, is logged once a second. */
+  #blame(where: string, entity: Id, error: unknown): void {
+    const { host } = this.#node;
+    host.count("handler_errors");
+    if (Math.abs(host.now() - (this.#blamedMs.get(where) ?? -Infinity)) < 1000) return;
+    this.#blamedMs.set(where, host.now());
+    const stack = error instanceof Error ? error.stack : undefined;
+    host.log("error", `${where} failed: ${messageOf(error)}`, { entity, stack });
+  }
+
+  #sum(measure: (region: Region) => number): number {
+    let sum = 0;
+    for (const region of this.#holdings.regions.values()) sum += measure(region);
+    return sum;
+  }
+}

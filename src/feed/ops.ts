@@ -1,0 +1,34 @@
+import type { Reader, Writer } from "../base/bytes.ts";
+import type { Pose } from "../geometry/shapes.ts";
+
+/**
+ * The feed is a run of operations: one of these bytes, a slot, and what the comment says. A slot stands for one
+ * entity's stay in one cell, and means something only within its own worker's feed.
+ */
+export const OP = {
+  /** Id, region, generation, hop, whether it jumped there, pose, public fields. */
+  enter: 0,
+  /** Pose. */
+  pose: 1,
+  /** Pose, reached without passing the ground between. */
+  jump: 2,
+  /** Public fields. */
+  fields: 3,
+  /** Pose, whether it jumped there, and its last step in x and y. It lives on in another cell or region. */
+  moved: 4,
+  gone: 5,
+} as const;
+
+export function writePose(out: Writer, pose: Readonly<Pose>): void {
+  out.f64(pose.x);
+  out.f64(pose.y);
+  out.f64(pose.z);
+  out.f64(pose.heading);
+}
+
+export function readPose(from: Reader, pose: Pose): void {
+  pose.x = from.f64();
+  pose.y = from.f64();
+  pose.z = from.f64();
+  pose.heading = from.f64();
+}

@@ -1,0 +1,208 @@
+import { Writer } from "../base/bytes.ts";
+import type { Stamp } from "../base/ids.ts";
+import { TIMES } from "../base/limits.ts";
+import type { Pose } from "../geometry/shapes.ts";
+import { cellAt } from "../grid/cells.ts";
+import { type FieldBytes, writeFields } from "../protocol/fields.ts";
+import { isGateway, type Report, type Watch } from "../protocol/messages.ts";
+import type { Outbox } from "../protocol/outbox.ts";
+import { OP, writePose } from "./ops.ts";
+
+/** What the feed reads of an entity. */
+export interface Subject extends Stamp {
+  readonly id: string;
+  readonly body: Readonly<Pose>;
+  publicFields(): Readonly<FieldBytes>;
+}
+
+/** An entity's stay in one cell. */
+export interface Entry {
+  readonly slot: number;
+  readonly cell: Cell;
+  readonly region: string;
+  readonly subject: Subject;
+}
+
+class Cell {
+  readonly space: string;
+  readonly key: number;
+  readonly entries = new Set<Entry>();
+  readonly ops = new Writer(0);
+  watchers = 0;
+
+  constructor(space: string, key: number) {
+    this.space = space;
+    this.key = key;
+  }
+}
+
+class Subscription {
+  readonly session: number;
+  readonly cells = new Set<Cell>();
+  /** Taken in order, and applied after the changes of the current tick. */
+  watches: Watch[] = [];
+  reports: Report[] = [];
+  watched = 0;
+  number = 0;
+  sentMs = 0;
+
+  constructor(session: number) {
+    this.session = session;
+  }
+}
+
+/** One worker's feed. Each change is encoded once, into its cell, and copied to those who watch that cell. */
+export class Publisher {
+  readonly #outbox: Outbox;
+  readonly #spaces = new Map<string, Map<number, Cell>>();
+  readonly #subscriptions = new Map<string, Subscription>();
+  readonly #out = new Writer();
+  readonly #freeSlots: number[] = [];
+  /** The cells of a tick reach an observer in no set order, so a slot rests until the tick is out. */
+  readonly #restingSlots: number[] = [];
+  readonly #changed: Cell[] = [];
+  #slots = 0;
+
+  constructor(outbox: Outbox) {
+    this.#outbox = outbox;
+  }
+
+  enter(space: string, region: string, subject: Subject, jumped: boolean): Entry {
+    const cell = this.#cell(space, cellAt(subject.body.x, subject.body.y));
+    const entry = { slot: this.#freeSlots.pop() ?? this.#slots++, cell, region, subject };
+    cell.entries.add(entry);
+    writeEnter(this.#opsOf(cell), entry, jumped);
+    return entry;
+  }
+
+  pose(entry: Entry, jumped: boolean): void {
+    writePose(this.#begin(entry, jumped ? OP.jump : OP.pose), entry.subject.body);
+  }
+
+  fields(entry: Entry, changed: Readonly<FieldBytes>): void {
+    writeFields(this.#begin(entry, OP.fields), changed);
+  }
+
+  /** Observers keep the entity, at `to`, until it enters somewhere. Meanwhile they may go on by its last step. */
+  moved(entry: Entry, to: Readonly<Pose>, jumped: boolean, stepX: number, stepY: number): void {
+    const out = this.#begin(entry, OP.moved);
+    writePose(out, to);
+    out.u8(Number(jumped));
+    out.f64(stepX);
+    out.f64(stepY);
+    this.#close(entry);
+  }
+
+  gone(entry: Entry): void {
+    this.#begin(entry, OP.gone);
+    this.#close(entry);
+  }
+
+  /** A gateway with no subscription misses the report, and asks again when it has one. */
+  report(gateway: string, report: Report): void {
+    this.#subscriptions.get(gateway)?.reports.push(report);
+  }
+
+  watch(from: string, watch: Watch): void {
+    let subscription = this.#subscriptions.get(from);
+    if (watch.number === 1 && watch.session > (subscription?.session ?? 0)) {
+      this.forget(from);
+      subscription = new Subscription(watch.session);
+      this.#subscriptions.set(from, subscription);
+    }
+    if (subscription?.session !== watch.session || watch.number !== subscription.watched + 1) return;
+    subscription.watched++;
+    subscription.watches.push(watch);
+  }
+
+  forget(member: string): void {
+    for (const cell of this.#subscriptions.get(member)?.cells ?? []) this.#unwatch(cell);
+    this.#subscriptions.delete(member);
+  }
+
+  /** Ends a tick. Gateways time their frames by the batches, so they get one even when nothing changed. */
+  flush(tick: number, nowMs: number): void {
+    const out = this.#out;
+    for (const [member, subscription] of this.#subscriptions) {
+      const { cells, watches, reports, session, watched } = subscription;
+      for (const cell of this.#changed) if (cells.has(cell)) out.raw(cell.ops.buffer, 0, cell.ops.length);
+      for (const watch of watches) this.#apply(watch, cells);
+      const idle = out.length + watches.length === 0 && !isGateway(member);
+      if (idle && Math.abs(nowMs - subscription.sentMs) < TIMES.idleFeedMs) continue;
+      const number = ++subscription.number;
+      this.#outbox.post(member, { kind: "batch", session, number, watched, tick, bytes: out.take(), reports });
+      subscription.watches = [];
+      subscription.reports = [];
+      subscription.sentMs = nowMs;
+    }
+    for (const cell of this.#changed.splice(0)) {
+      cell.ops.length = 0;
+      this.#sweep(cell);
+    }
+    for (const slot of this.#restingSlots.splice(0)) this.#freeSlots.push(slot);
+  }
+
+  #apply({ add, remove }: Watch, cells: Set<Cell>): void {
+    const out = this.#out;
+    for (const [space, key] of remove) {
+      const cell = this.#cell(space, key);
+      for (const { slot } of cell.entries) {
+        out.u8(OP.gone);
+        out.uint(slot);
+      }
+      cells.delete(cell);
+      this.#unwatch(cell);
+    }
+    for (const [space, key] of add) {
+      const cell = this.#cell(space, key);
+      cells.add(cell);
+      cell.watchers++;
+      for (const entry of cell.entries) writeEnter(out, entry, false);
+    }
+  }
+
+  #begin({ cell, slot }: Entry, op: number): Writer {
+    const out = this.#opsOf(cell);
+    out.u8(op);
+    out.uint(slot);
+    return out;
+  }
+
+  #opsOf(cell: Cell): Writer {
+    if (cell.ops.length === 0) this.#changed.push(cell);
+    return cell.ops;
+  }
+
+  #close(entry: Entry): void {
+    entry.cell.entries.delete(entry);
+    this.#restingSlots.push(entry.slot);
+  }
+
+  #cell(space: string, key: number): Cell {
+    const cells = this.#spaces.get(space) ?? new Map<number, Cell>();
+    const cell = cells.get(key) ?? new Cell(space, key);
+    this.#spaces.set(space, cells.set(key, cell));
+    return cell;
+  }
+
+  #unwatch(cell: Cell): void {
+    cell.watchers--;
+    this.#sweep(cell);
+  }
+
+  #sweep({ space, key, watchers, entries, ops }: Cell): void {
+    if (watchers + entries.size + ops.length === 0) this.#spaces.get(space)?.delete(key);
+  }
+}
+
+function writeEnter(out: Writer, { slot, region, subject }: Entry, jumped: boolean): void {
+  out.u8(OP.enter);
+  out.uint(slot);
+  out.string(subject.id);
+  out.string(region);
+  out.uint(subject.generation);
+  out.uint(subject.hop);
+  out.u8(Number(jumped));
+  writePose(out, subject.body);
+  writeFields(out, subject.publicFields());
+}

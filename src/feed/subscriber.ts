@@ -1,0 +1,98 @@
+import { TIMES } from "../base/limits.ts";
+import type { Host } from "../ports/host.ts";
+import type { Batch, Watch } from "../protocol/messages.ts";
+import type { Outbox } from "../protocol/outbox.ts";
+import type { Mirror } from "./mirror.ts";
+import type { Replica, Slots } from "./replica.ts";
+
+interface Source<M> {
+  readonly session: number;
+  readonly slots: Slots<M>;
+  /** Watches that no batch has confirmed. */
+  watches: Watch[];
+  watched: number;
+  number: number;
+  tick: number;
+  sentMs: number;
+  heardMs: number;
+}
+
+/**
+ * Keeps a replica fed. Every worker is asked for the same cells, so nothing changes here when a region moves, and an
+ * entity that has strayed past its region's border is still seen.
+ */
+export class Subscriber<M extends Mirror = Mirror> {
+  readonly #host: Host;
+  readonly #outbox: Outbox;
+  readonly #replica: Replica<M>;
+  readonly #sources = new Map<string, Source<M>>();
+  #sessions = 0;
+
+  constructor(host: Host, outbox: Outbox, replica: Replica<M>) {
+    this.#host = host;
+    this.#outbox = outbox;
+    this.#replica = replica;
+  }
+
+  /** Whether every feed that had reached the tick `kept` has also reached `tick`. */
+  reached(tick: number, kept: number): boolean {
+    for (const source of this.#sources.values()) if (source.tick >= kept && source.tick < tick) return false;
+    return true;
+  }
+
+  /** Sends what has changed in the set of cells, and mends what has broken. */
+  pump(workers: readonly string[], nowMs: number): void {
+    const { add, remove } = this.#replica.settle();
+    for (const [worker, source] of this.#sources) {
+      if (!workers.includes(worker) || Math.abs(nowMs - source.heardMs) > TIMES.silentFeedMs) {
+        this.#end(worker, source, nowMs);
+        continue;
+      }
+      if (source.watches.length > 0 && nowMs - source.sentMs >= TIMES.retryMs) {
+        for (const watch of source.watches) this.#outbox.post(worker, watch);
+        source.sentMs = nowMs;
+      }
+      if (add.length + remove.length > 0) this.#watch(worker, source, { add, remove }, nowMs);
+    }
+    for (const worker of workers) if (!this.#sources.has(worker)) this.#begin(worker, nowMs);
+    this.#replica.expire(nowMs);
+  }
+
+  /** Whether the batch is the next of its feed. After a gap, the feed begins anew. */
+  admits(worker: string, { session, number }: Batch, nowMs: number): boolean {
+    const source = this.#sources.get(worker);
+    if (source?.session !== session || number <= source.number) return false;
+    if (number === source.number + 1) return true;
+    this.#host.count("feed_resets");
+    this.#end(worker, source, nowMs);
+    return false;
+  }
+
+  /** For a batch that was admitted. */
+  apply(worker: string, { number, watched, tick, bytes }: Batch, nowMs: number): void {
+    const source = this.#sources.get(worker)!;
+    source.number = number;
+    source.tick = tick;
+    source.heardMs = nowMs;
+    if (source.watches.length > 0) source.watches = source.watches.filter((watch) => watch.number > watched);
+    this.#replica.apply(source.slots, bytes, tick, nowMs);
+  }
+
+  #begin(worker: string, nowMs: number): void {
+    const session = ++this.#sessions;
+    const source = { session, slots: [], watches: [], watched: 0, number: 0, tick: -1, sentMs: 0, heardMs: nowMs };
+    this.#sources.set(worker, source);
+    this.#watch(worker, source, { add: this.#replica.announced(), remove: [] }, nowMs);
+  }
+
+  #watch(worker: string, source: Source<M>, change: Pick<Watch, "add" | "remove">, nowMs: number): void {
+    const watch: Watch = { kind: "watch", session: source.session, number: ++source.watched, ...change };
+    if (source.watches.push(watch) === 1) source.sentMs = nowMs;
+    this.#outbox.post(worker, watch);
+  }
+
+  #end(worker: string, source: Source<M>, nowMs: number): void {
+    this.#sources.delete(worker);
+    this.#replica.orphan(source.slots, nowMs);
+  }
+}

@@ -1,0 +1,50 @@
+import { Reader } from "../base/bytes.ts";
+import { COMMAND, type Command } from "../protocol/wire.ts";
+import type { EntityType, Payload } from "../world/catalog.ts";
+
+/** A client's commands, from when they are read until a region says that it has applied them. */
+export class Commands {
+  /** The first has the number `floor + 1`. */
+  waiting: Command[] = [];
+  floor = 0;
+  /** How many of them have gone to the player's present region. */
+  sent = 0;
+  readonly #type: EntityType;
+  readonly #actions: readonly Payload[];
+  /** A resumed session's numbers go on from wherever its client says. */
+  #numbered: boolean;
+
+  constructor(type: EntityType, resumed: boolean) {
+    this.#type = type;
+    this.#actions = [...type.actions.values()];
+    this.#numbered = !resumed;
+  }
+
+  /** Throws if the frame is bad. No command waits for a tick beyond `latestTick`. */
+  read(frame: Uint8Array, latestTick: number): void {
+    const from = new Reader(frame);
+    let number = from.uint();
+    const tick = Math.min(from.uint(), latestTick);
+    if (!this.#numbered) this.floor = Math.max(this.floor, number - 1);
+    this.#numbered = true;
+    const next = this.floor + this.waiting.length + 1;
+    if (number < 1 || number > next) throw new RangeError(`command ${number} came when ${next} was due`);
+    for (; !from.done; number++) {
+      const kind = from.uint();
+      const action = kind === COMMAND.move ? null : this.#actions[kind - COMMAND.action];
+      if (action === undefined) throw new RangeError(`there is no command of kind ${kind}`);
+      const payload = (action?.codec ?? this.#type.input).read(from);
+      if (number >= next) this.waiting.push({ tick, action: action?.name ?? null, payload });
+    }
+  }
+
+  /** Gives whether this is news. */
+  confirm(applied: number): boolean {
+    const count = applied - this.floor;
+    if (count <= 0) return false;
+    this.waiting = this.waiting.slice(count);
+    this.sent = Math.max(0, this.sent - count);
+    this.floor = applied;
+    return true;
+  }
+}

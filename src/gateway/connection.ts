@@ -1,0 +1,204 @@
+import { Writer } from "../base/bytes.ts";
+import { messageOf } from "../base/errors.ts";
+import type { Id } from "../base/ids.ts";
+import { LIMITS, TIMES } from "../base/limits.ts";
+import type { Node } from "../cluster/node.ts";
+import type { Replica } from "../feed/replica.ts";
+import type { Socket, SocketListener } from "../ports/host.ts";
+import type { Schema, Welcome } from "../protocol/welcome.ts";
+import { CLOSE_CODES, type CloseName, PROTOCOL_VERSION } from "../protocol/wire.ts";
+import type { Admission } from "./admission.ts";
+import { type Refusal, readHello } from "./identity.ts";
+import type { Interests } from "./interest.ts";
+import { Login, type Ticket } from "./login.ts";
+import { type Ending, Session } from "./session.ts";
+import type { Round, Sight } from "./sights.ts";
+
+/** What the connections of one gateway share. */
+export interface Hall {
+  readonly node: Node;
+  readonly replica: Replica<Sight>;
+  readonly interests: Interests;
+  readonly admission: Admission;
+  readonly schema: Schema;
+  readonly connections: Set<Connection>;
+  /** By entity. */
+  readonly sessions: Map<string, Connection>;
+  mint(prefix: string): Id;
+}
+
+const GOING_AWAY = 1001;
+const REASONS: Readonly<Record<string, string>> = {
+  replaced: "you have logged in elsewhere",
+  despawned: "your character has left the world",
+};
+const out = new Writer(4096);
+
+/** One client, from its hello until its player has been seen off. */
+export class Connection implements SocketListener {
+  session: Session | null = null;
+  readonly #hall: Hall;
+  readonly #turn: number;
+  #socket: Socket | null;
+  #login: Login | null = null;
+  #welcomed = false;
+  /** For the welcome, or for the logout once the socket has gone. */
+  #deadlineMs: number;
+  #own: Sight | undefined;
+  #second = 0;
+  #framesThisSecond = 0;
+  #blockedMs = Infinity;
+
+  constructor(hall: Hall, socket: Socket, turn: number) {
+    this.#hall = hall;
+    this.#socket = socket;
+    this.#turn = turn;
+    this.#deadlineMs = hall.node.host.now() + TIMES.loginMs;
+    hall.connections.add(this);
+  }
+
+  get playing(): boolean {
+    return this.#welcomed && this.#socket !== null;
+  }
+
+  message(data: string | Uint8Array): void {
+    if (!this.#socket) return;
+    if (!this.#login) this.#greet(data);
+    else if (!this.#welcomed || typeof data === "string") this.close("bad_frame", "a command frame was not due");
+    else this.#take(data, this.session!);
+  }
+
+  closed(code: number): void {
+    if (this.#socket) this.#detach(code === CLOSE_CODES.left || code === GOING_AWAY);
+  }
+
+  close(code: CloseName, reason: string): void {
+    const socket = this.#socket;
+    if (!socket) return;
+    const { host } = this.#hall.node;
+    if (code === "bad_frame" || code === "flooding" || code === "too_slow") host.count("clients_cut_off");
+    else if (!this.#welcomed && code !== "restarting") host.count("logins_refused");
+    this.#detach(code === "bad_frame" || code === "flooding");
+    socket.close(CLOSE_CODES[code], reason.replace(/[^ -~]/g, "?").slice(0, 120));
+  }
+
+  pump(nowMs: number): void {
+    this.session?.pump(nowMs);
+    if (this.session?.link === "dropped") this.#finish();
+    else if (nowMs < this.#deadlineMs) return;
+    else if (this.#socket) this.close("login_timeout", "the login took too long");
+    else this.#finish();
+  }
+
+  frame(round: Round, nowMs: number): void {
+    const [socket, session] = [this.#socket, this.session];
+    if (!socket || !session?.begun) return;
+    const { replica, node } = this.#hall;
+    const { frames, ticket } = session;
+    if (!this.#own || this.#own.gone) this.#own = replica.mirrors.get(ticket.entity);
+    const own = this.#own;
+    if (own) session.follow(own);
+    if (!this.#welcomed) {
+      if (!own) return;
+      this.#welcome(socket, session);
+    }
+    if (socket.buffered > LIMITS.socketBufferBytes) {
+      node.host.count("frames_skipped");
+      frames.reset = true;
+      this.#blockedMs = Math.min(this.#blockedMs, nowMs);
+      if (nowMs - this.#blockedMs < TIMES.silentClientMs && frames.eventBytes <= LIMITS.eventBytesPerClient) return;
+      this.close("too_slow", "you are not reading what you are sent");
+      return;
+    }
+    this.#blockedMs = Infinity;
+    if (!frames.write(out, round, own, own ? node.rules.atlas.space(own.space) : null, session.interest!)) return;
+    socket.send(out.buffer.subarray(0, out.length));
+    round.frames++;
+    round.bytes += out.length;
+  }
+
+  #greet(data: string | Uint8Array): void {
+    const { node, admission, mint } = this.#hall;
+    const hello = readHello(data);
+    if ("code" in hello) {
+      this.close(hello.code, hello.reason);
+      return;
+    }
+    this.#login = new Login(node, mint, hello, (result) => {
+      admission.leave();
+      this.#admitted(result);
+    });
+    if (!admission.enter(this.#login)) this.close("busy", "too many are logging in: try again");
+  }
+
+  #admitted(result: Ticket | Refusal | null): void {
+    if (result === null || "code" in result) {
+      if (result) this.close(result.code, result.reason);
+      return;
+    }
+    const { node, interests, sessions, connections } = this.#hall;
+    const rival = sessions.get(result.entity);
+    if (rival && rival.session!.ticket.login > result.login) {
+      this.#ended("replaced");
+      return;
+    }
+    if (rival) rival.#ended("replaced");
+    node.host.count("logins");
+    this.session = new Session(node, interests, result, this.#turn, (ending) => this.#ended(ending));
+    sessions.set(result.entity, this);
+    connections.add(this);
+    if (this.#socket) this.session.pump(node.host.now());
+    else this.#detach(false);
+  }
+
+  #welcome(socket: Socket, { ticket, type }: Session): void {
+    const { entity: id, resumed, resume, guest } = ticket;
+    const { schema } = this.#hall;
+    const welcome: Welcome = { protocol: PROTOCOL_VERSION, schema, id, type: type.index, resumed, resume, guest };
+    socket.send(JSON.stringify(welcome));
+    this.#welcomed = true;
+    this.#deadlineMs = Infinity;
+  }
+
+  #take(frame: Uint8Array, { commands }: Session): void {
+    const { host, rules } = this.#hall.node;
+    const nowMs = host.now();
+    const second = Math.floor(nowMs / 1000);
+    if (second !== this.#second) [this.#second, this.#framesThisSecond] = [second, 0];
+    host.count("bytes_received", frame.length);
+    try {
+      commands.read(frame, Math.ceil((nowMs + TIMES.makeUpMs) / rules.catalog.tickMs));
+    } catch (error) {
+      this.close("bad_frame", messageOf(error));
+      return;
+    }
+    if (++this.#framesThisSecond > LIMITS.clientFramesPerSecond) this.close("flooding", "too many frames a second");
+    else if (commands.waiting.length > 2 * LIMITS.commandsInFlight) {
+      commands.waiting.length = commands.sent;
+      this.close("flooding", "too many unconfirmed commands");
+    }
+  }
+
+  /** A player stays to be resumed unless it `left`, or its client never had the key to resume it with. */
+  #detach(left: boolean): void {
+    const { session } = this;
+    this.#socket = null;
+    this.#deadlineMs = this.#hall.node.host.now() + TIMES.resumeMs;
+    if (this.#login) this.#login.cancelled = true;
+    if (!session) this.#finish();
+    else session.setLink(left || !(this.#welcomed || session.ticket.resumed) ? "left" : "dropped");
+  }
+
+  #ended(ending: Ending): void {
+    if (ending !== "offline") this.close(ending, REASONS[ending]!);
+    this.#finish();
+  }
+
+  #finish(): void {
+    const { connections, sessions } = this.#hall;
+    connections.delete(this);
+    if (this.session) sessions.delete(this.session.ticket.entity);
+    this.session?.dispose();
+    this.session = null;
+  }
+}

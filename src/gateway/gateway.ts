@@ -1,0 +1,152 @@
+import { idMint } from "../base/ids.ts";
+import { TIMES } from "../base/limits.ts";
+import { Node } from "../cluster/node.ts";
+import { Replica } from "../feed/replica.ts";
+import { Subscriber } from "../feed/subscriber.ts";
+import type { Enrolment, Host, Member, Socket, SocketListener } from "../ports/host.ts";
+import type { Batch } from "../protocol/messages.ts";
+import { describeGame } from "../protocol/welcome.ts";
+import type { Rules } from "../world/rules.ts";
+import { Admission } from "./admission.ts";
+import { Connection, type Hall } from "./connection.ts";
+import { Interests } from "./interest.ts";
+import { Round, Sight } from "./sights.ts";
+
+/** Commands go to the workers in one packet, this long before each tick. */
+const LEAD_MS = 5;
+/** How long a drain waits for the regions to take the last logouts. */
+const DRAIN_MS = 2000;
+
+/** Holds the players' connections, and builds what each one sees. */
+export class Gateway implements Member {
+  drained = false;
+  readonly #hall: Hall;
+  readonly #node: Node;
+  readonly #subscriber: Subscriber<Sight>;
+  readonly #round = new Round();
+  /** The latest tick that any worker has sent. */
+  #newest = 0;
+  #roundMs = 0;
+  #accepted = 0;
+  #drainMs = Infinity;
+
+  constructor(rules: Rules, host: Host, enrolment: Enrolment) {
+    const node = new Node(rules, host, "g", enrolment, {
+      handle: (from, message) => message.kind === "batch" && this.#take(from, message),
+      load: () => 0,
+      draining: () => this.#drainMs < Infinity,
+      regions: () => [],
+    });
+    const replica = new Replica(rules.catalog, (id, type, space) => new Sight(id, type, space));
+    this.#node = node;
+    this.#subscriber = new Subscriber(node.host, node.outbox, replica);
+    this.#hall = {
+      node,
+      replica,
+      interests: new Interests(node, replica),
+      admission: new Admission(),
+      schema: describeGame(rules.catalog),
+      connections: new Set(),
+      sessions: new Map(),
+      mint: idMint(enrolment.number),
+    };
+  }
+
+  get address(): string {
+    return this.#node.address;
+  }
+
+  get healthy(): boolean {
+    const { roster } = this.#node;
+    return this.#drainMs === Infinity && roster.hearsBus && roster.workers.length > 0;
+  }
+
+  accept(socket: Socket): SocketListener {
+    return new Connection(this.#hall, socket, this.#accepted++);
+  }
+
+  receive(packet: unknown): void {
+    this.#node.receive(packet);
+  }
+
+  bury(address: string): void {
+    this.#node.bury(address);
+  }
+
+  drain(): void {
+    this.#drainMs = Math.min(this.#drainMs, this.#node.host.now());
+  }
+
+  pump(): number {
+    const node = this.#node;
+    const { connections, interests } = this.#hall;
+    const { tickMs } = node.rules.catalog;
+    const nowMs = node.host.now();
+    const draining = this.#drainMs < Infinity;
+    const beatMs = node.pump(nowMs);
+    // Watches go before drives, so that a worker has somewhere to send its reports.
+    this.#subscriber.pump(node.roster.workers, nowMs);
+    for (const connection of connections) {
+      if (draining) connection.close("restarting", "the gateway is stopping");
+      connection.pump(nowMs);
+    }
+    interests.pump(nowMs);
+    node.flush();
+    if (draining && !this.drained && (connections.size === 0 || nowMs - this.#drainMs > DRAIN_MS)) {
+      this.drained = true;
+      node.bury(node.address);
+    }
+    const leadMs = Math.min(LEAD_MS, tickMs / 4);
+    const driveMs = (Math.floor((nowMs + leadMs) / tickMs) + 1) * tickMs - leadMs;
+    return tickMs > TIMES.beatMs ? Math.min(beatMs, driveMs) : driveMs;
+  }
+
+  gauges(): Record<string, number> {
+    const { connections, admission, replica } = this.#hall;
+    const all = [...connections];
+    return {
+      players: all.filter(({ playing }) => playing).length,
+      mirrors: replica.mirrors.size,
+      queued_logins: admission.size,
+      queued_commands: all.reduce((sum, { session }) => sum + (session?.commands.waiting.length ?? 0), 0),
+    };
+  }
+
+  /**
+   * A round of frames goes out once every worker that is keeping up has sent the tick, so that an entity which crosses
+   * between two of them is seen in one or the other. It waits for none beyond the start of the next tick.
+   */
+  #take(worker: string, batch: Batch): void {
+    const nowMs = this.#node.host.now();
+    const round = this.#round;
+    const { sessions } = this.#hall;
+    if (!this.#subscriber.admits(worker, batch, nowMs)) return;
+    if (batch.tick > this.#newest && this.#newest > round.tick) this.#sendFrames(nowMs);
+    this.#subscriber.apply(worker, batch, nowMs);
+    if (batch.number === 1) for (const { session } of sessions.values()) session?.doubt();
+    for (const report of batch.reports) {
+      const session = sessions.get(report.id)?.session;
+      if (session?.ticket.login === report.login) session.report(report, batch.tick, nowMs);
+    }
+    // The worker whose clock led has gone, or a clock has been set back.
+    const adrift = batch.tick < round.tick && Math.abs(nowMs - this.#roundMs) > TIMES.makeUpMs;
+    this.#newest = adrift ? batch.tick : Math.max(this.#newest, batch.tick);
+    if (adrift || (this.#newest > round.tick && this.#subscriber.reached(this.#newest, round.tick))) {
+      this.#sendFrames(nowMs);
+    }
+  }
+
+  #sendFrames(nowMs: number): void {
+    const { host } = this.#node;
+    const { replica, connections } = this.#hall;
+    const round = this.#round;
+    const startMs = host.stopwatch();
+    this.#roundMs = nowMs;
+    replica.coast(this.#newest);
+    round.begin(this.#newest, replica.mirrors.values());
+    for (const connection of connections) connection.frame(round, nowMs);
+    host.count("frames_sent", round.frames);
+    host.count("bytes_sent", round.bytes);
+    host.timed("frames", host.stopwatch() - startMs);
+  }
+}

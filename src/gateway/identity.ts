@@ -1,0 +1,79 @@
+import { quote } from "../base/errors.ts";
+import { LIMITS, TIMES } from "../base/limits.ts";
+import type { Host } from "../ports/host.ts";
+import { type CloseName, type Hello, PROTOCOL_VERSION } from "../protocol/wire.ts";
+import type { Guest, User, World } from "../world/setup.ts";
+
+/** Why a connection is closed. The reason goes to the client. */
+export interface Refusal {
+  readonly code: CloseName;
+  readonly reason: string;
+}
+
+export interface Identity {
+  readonly user: User;
+  /** The key to a guest's character. */
+  readonly guest?: string;
+}
+
+const NAME_LENGTH = 24;
+
+export function readHello(data: string | Uint8Array): Hello | Refusal {
+  const bad: Refusal = { code: "bad_frame", reason: "the first frame must be a hello, in JSON" };
+  let hello: Hello;
+  try {
+    hello = typeof data === "string" ? JSON.parse(data) : null;
+  } catch {
+    return bad;
+  }
+  if (typeof hello?.protocol !== "number") return bad;
+  const { protocol, token, name, guest, resume } = hello;
+  if (protocol !== PROTOCOL_VERSION) {
+    return { code: "wrong_protocol", reason: `this server speaks version ${PROTOCOL_VERSION}, not ${protocol}` };
+  }
+  const texts = [token, name, guest, resume].every((value) => value === undefined || typeof value === "string");
+  return texts ? { protocol, token, name, guest, resume } : bad;
+}
+
+/** Says who a client is: by the world's `auth` hook, or else as a guest. */
+export function identify(host: Host, world: World, hello: Hello, done: (who: Identity | Refusal) => void): void {
+  const { auth } = world.setup;
+  if (!auth) {
+    const guest = /^[0-9a-z]{32}$/.test(hello.guest ?? "") ? hello.guest! : host.secret();
+    // Game code may show the id to anyone, so it must not give the key away.
+    const id = `guest:${host.hash(guest)}`;
+    const user: Guest = { id, name: tidyName(hello.name ?? "") || `Guest ${id.slice(-4)}` };
+    done({ user, guest });
+    return;
+  }
+  const ask = (): unknown => auth({ token: hello.token ?? "" });
+  host.run(ask, TIMES.hookMs, (outcome) => {
+    const user = outcome.ok ? (outcome.value as User | null | undefined) : null;
+    if (!outcome.ok) done(hookFailed(host, "auth", withoutToken(outcome.error, hello.token)));
+    else if (!user) done({ code: "refused", reason: "the login was refused" });
+    else if (isUserId(user.id)) done({ user });
+    else {
+      const problem = `it must give a user whose id is text of 1 to ${LIMITS.userIdLength} characters`;
+      done(hookFailed(host, "auth", `${problem}, not ${withoutToken(quote(user.id), hello.token)}`));
+    }
+  });
+}
+
+/** What went wrong is for the log. The client is told only that something did. */
+export function hookFailed(host: Host, hook: string, error: string): Refusal {
+  host.log("error", `${hook} failed: ${error}`);
+  return { code: "login_failed", reason: "the login failed" };
+}
+
+function withoutToken(text: string, token: string | undefined): string {
+  return token && token.length >= 8 ? text.replaceAll(token, "[token]") : text;
+}
+
+function isUserId(id: unknown): boolean {
+  return typeof id === "string" && id.length <= LIMITS.userIdLength && /^[^\p{Cc}\p{Cs}]+$/u.test(id);
+}
+
+function tidyName(name: string): string {
+  const spaced = name.replace(/[\s\p{Cc}]+/gu, " ").trim();
+  return spaced.slice(0, NAME_LENGTH).replace(/\p{Cs}/gu, "");
+}

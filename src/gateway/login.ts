@@ -1,0 +1,143 @@
+import { InputError, messageOf, quote } from "../base/errors.ts";
+import type { Id } from "../base/ids.ts";
+import { TIMES } from "../base/limits.ts";
+import type { Node } from "../cluster/node.ts";
+import type { Change, Row } from "../ports/store.ts";
+import {
+  type EntityRecord,
+  keyOf,
+  newRecord,
+  putEntity,
+  shelfOf,
+  type UserRecord,
+  WORLD_KEY,
+} from "../protocol/rows.ts";
+import type { Hello } from "../protocol/wire.ts";
+import { typeNamed } from "../world/catalog.ts";
+import type { Entrance } from "../world/setup.ts";
+import { planSpawn } from "../world/spawn.ts";
+import { hookFailed, type Identity, identify, type Refusal } from "./identity.ts";
+
+/** A login that the store has accepted. */
+export interface Ticket {
+  readonly user: string;
+  readonly entity: Id;
+  readonly login: number;
+  readonly session: number;
+  readonly resumed: boolean;
+  readonly resume: string;
+  readonly guest?: string;
+}
+
+/** Takes a client from its hello to a ticket. Raising the number in the user's row is what cuts off an earlier login. */
+export class Login {
+  /** Stops it at its next step. */
+  cancelled = false;
+  readonly #node: Node;
+  readonly #mint: (prefix: string) => Id;
+  readonly #hello: Hello;
+  readonly #done: (result: Ticket | Refusal | null) => void;
+  #who!: Identity;
+  #character: EntityRecord | null = null;
+
+  /** `done` is called once, with null if the login was cancelled in time. */
+  constructor(node: Node, mint: (prefix: string) => Id, hello: Hello, done: (result: Ticket | Refusal | null) => void) {
+    this.#node = node;
+    this.#mint = mint;
+    this.#hello = hello;
+    this.#done = done;
+  }
+
+  start(): void {
+    identify(this.#node.host, this.#node.rules.world, this.#hello, (who) => {
+      if ("code" in who) this.#done(who);
+      else {
+        this.#who = who;
+        this.#look();
+      }
+    });
+  }
+
+  #look(): void {
+    const { host } = this.#node;
+    if (this.cancelled) {
+      this.#done(null);
+      return;
+    }
+    host.read([keyOf.user(this.#who.user.id)], (users) => {
+      const user = users?.[0];
+      if (!users) this.#retry();
+      else if (!user) this.#create(user);
+      else {
+        host.read([keyOf.entity((user.value as UserRecord).entity)], (entities) => {
+          if (!entities) this.#retry();
+          else if (entities[0]) this.#sign(user, entities[0]);
+          else this.#create(user);
+        });
+      }
+    });
+  }
+
+  #retry(): void {
+    this.#node.later(TIMES.retryMs, () => this.#look());
+  }
+
+  #create(user: Row | undefined): void {
+    const { host, rules } = this.#node;
+    if (this.#character) {
+      this.#sign(user, undefined);
+      return;
+    }
+    const join = (): unknown => rules.world.options.join(this.#who.user, (type, options = {}) => ({ type, options }));
+    host.run(join, TIMES.hookMs, (outcome) => {
+      try {
+        if (!outcome.ok) throw new Error(outcome.error);
+        this.#character = this.#characterFor(outcome.value as Entrance);
+      } catch (error) {
+        this.#done(hookFailed(host, "join", messageOf(error)));
+        return;
+      }
+      this.#sign(user, undefined);
+    });
+  }
+
+  #characterFor(entrance: Entrance): EntityRecord {
+    const { rules } = this.#node;
+    if (!entrance?.options) throw new InputError(`it must give what enter(…) gave, not ${quote(entrance)}`);
+    const type = typeNamed(rules.catalog, entrance.type);
+    if (!type.player) throw new InputError(`${type.name} needs player: true`);
+    const { at, state } = planSpawn(rules.atlas, type, entrance.options, rules.atlas.first.name);
+    return newRecord(this.#mint(type.name), at, state, this.#who.user.id);
+  }
+
+  /** Without an entity's row, the new character is stored along with the login. */
+  #sign(row: Row | undefined, entity: Row | undefined): void {
+    const { host, rules } = this.#node;
+    const before = row?.value as UserRecord | undefined;
+    const shown = this.#hello.resume === undefined ? null : host.hash(this.#hello.resume);
+    const online = entity !== undefined && entity.shelf !== shelfOf.offline;
+    const resumed = online && shown === before?.resume;
+    // A key that is neither the session's nor the one that the session replaced belongs to a client that was cut off.
+    if (this.cancelled || (online && !resumed && shown !== null && shown !== before?.earlier)) {
+      this.#done(this.cancelled ? null : { code: "replaced", reason: "you have logged in elsewhere" });
+      return;
+    }
+    const login = (before?.login ?? 0) + 1;
+    const resume = resumed ? this.#hello.resume! : host.secret();
+    const id = entity ? before!.entity : this.#character!.id;
+    const value: UserRecord = resumed
+      ? { ...before!, login }
+      : { entity: id, login, session: login, resume: host.hash(resume), earlier: shown };
+    const { user, guest } = this.#who;
+    const changes: Change[] = [
+      { key: WORLD_KEY, expect: rules.digest },
+      { key: keyOf.user(user.id), expect: row?.tag ?? null, put: { shelf: shelfOf.users, tag: String(login), value } },
+    ];
+    if (!entity) changes.push(putEntity(this.#character!, shelfOf.offline, null));
+    host.commit(changes, (conflicts) => {
+      if (conflicts?.includes(WORLD_KEY)) host.fail("the stored world has been upgraded to another game definition");
+      if (conflicts?.length !== 0) this.#retry();
+      else this.#done({ user: user.id, entity: id, login, session: value.session, resumed, resume, guest });
+    });
+  }
+}

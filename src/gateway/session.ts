@@ -1,0 +1,161 @@
+import { Reader } from "../base/bytes.ts";
+import { compareStamps, type Stamp } from "../base/ids.ts";
+import { TIMES } from "../base/limits.ts";
+import type { Node } from "../cluster/node.ts";
+import { spaceOfRegion } from "../grid/grid.ts";
+import { readFields } from "../protocol/fields.ts";
+import type { Drive, Report } from "../protocol/messages.ts";
+import { type EntityType, typeOfEntity } from "../world/catalog.ts";
+import { Commands } from "./commands.ts";
+import { Frames } from "./frames.ts";
+import type { Interest, Interests } from "./interest.ts";
+import { type Located, locate } from "./locate.ts";
+import type { Ticket } from "./login.ts";
+import type { Sight } from "./sights.ts";
+
+export type Ending = "replaced" | "despawned" | "offline";
+
+/** A region answers every drive, so this much silence means that the player is not where it was thought to be. */
+const LOST_MS = TIMES.driveMs + 2 * TIMES.retryMs;
+const RESEND_MS = 300;
+
+/** A gateway's hold on one player: where it is, and the talk with its region. */
+export class Session {
+  readonly ticket: Ticket;
+  readonly type: EntityType;
+  readonly commands: Commands;
+  readonly frames: Frames;
+  interest: Interest | null = null;
+  link: Drive["link"] = "up";
+  /** Whether a region has taken the login, and sent the private fields. */
+  begun = false;
+  readonly #node: Node;
+  readonly #interests: Interests;
+  readonly #end: (ending: Ending) => void;
+  #region: string | null = null;
+  #stamp: Stamp = { generation: 0, hop: 0 };
+  /** The epoch of the region that the last drive went to, or 0 if everything should be sent again. */
+  #epoch = 0;
+  #wantsFull = true;
+  #drivenMs = 0;
+  #resentMs = 0;
+  #locateAtMs = 0;
+  #over = false;
+
+  constructor(node: Node, interests: Interests, ticket: Ticket, turn: number, end: (ending: Ending) => void) {
+    this.ticket = ticket;
+    this.type = typeOfEntity(node.rules.catalog, ticket.entity)!;
+    this.commands = new Commands(this.type, ticket.resumed);
+    this.frames = new Frames(turn);
+    this.#node = node;
+    this.#interests = interests;
+    this.#end = end;
+  }
+
+  /** Reports may have been lost. */
+  doubt(): void {
+    this.#wantsFull = true;
+    this.#epoch = 0;
+  }
+
+  setLink(link: "dropped" | "left"): void {
+    this.link = link;
+    this.#epoch = 0;
+  }
+
+  dispose(): void {
+    this.#over = true;
+    if (this.interest) this.#interests.drop(this.interest);
+    this.interest = null;
+  }
+
+  /** Keeps the interest around the player between reports. */
+  follow(own: Sight): void {
+    if (compareStamps(own, this.#stamp) >= 0) this.#lookAt(own.space, own.x, own.y);
+  }
+
+  pump(nowMs: number): void {
+    if (nowMs >= this.#locateAtMs) this.#locate();
+    const holder = this.#region !== null && this.#node.roster.holders.get(this.#region);
+    if (!holder) return;
+    const { commands, link } = this;
+    const unanswered = commands.sent > 0 || this.#wantsFull || link === "left";
+    if (holder.epoch !== this.#epoch || (unanswered && nowMs - this.#resentMs >= RESEND_MS)) commands.sent = 0;
+    else if (commands.sent === commands.waiting.length && Math.abs(nowMs - this.#drivenMs) < TIMES.driveMs) return;
+    const { entity: id, login, session } = this.ticket;
+    const { floor, sent, waiting } = commands;
+    const { address: gateway, outbox } = this.#node;
+    const [first, full] = [floor + sent + 1, this.#wantsFull];
+    const region = this.#region!;
+    const unsent = waiting.slice(sent);
+    outbox.post(holder.worker, {
+      kind: "drive",
+      region,
+      gateway,
+      id,
+      login,
+      session,
+      floor,
+      first,
+      commands: unsent,
+      link,
+      full,
+    });
+    if (sent === 0) this.#resentMs = nowMs;
+    commands.sent = waiting.length;
+    this.#epoch = holder.epoch;
+    this.#drivenMs = nowMs;
+  }
+
+  report(report: Report, tick: number, nowMs: number): void {
+    const { frames } = this;
+    const { applied, earlyTicks, fields, end } = report;
+    const order = compareStamps(report, this.#stamp);
+    if (end === "replaced") this.#end(end);
+    if (end === "replaced" || report.generation < this.#stamp.generation) return;
+    for (const event of report.events) frames.addEvent(tick, event);
+    if (this.commands.confirm(applied)) {
+      frames.ack = { number: applied, earlyTicks };
+      this.#resentMs = nowMs;
+    }
+    if (order < 0) return;
+    this.#locateAtMs = nowMs + LOST_MS;
+    this.#aim(report.region, report, report.x, report.y);
+    if (fields) readFields(new Reader(fields), (index, bytes) => frames.setPrivate(index, bytes));
+    if (report.full) [this.#wantsFull, this.begun] = [false, true];
+    if (end === "despawned") this.#end(end);
+    else if (end === "left" && this.link === "left") this.#end("offline");
+    else if (end === "left") this.#locateAtMs = nowMs + 2 * TIMES.commitMs;
+  }
+
+  #aim(region: string, { generation, hop }: Stamp, x: number, y: number): void {
+    if (generation !== this.#stamp.generation || hop !== this.#stamp.hop || region !== this.#region) {
+      this.#stamp = { generation, hop };
+      this.#region = region;
+      this.doubt();
+    }
+    this.#lookAt(spaceOfRegion(region), x, y);
+  }
+
+  #lookAt(space: string, x: number, y: number): void {
+    this.interest = this.#interests.follow(this.interest, this.#node.rules.atlas.space(space), x, y);
+  }
+
+  #locate(): void {
+    const wanted = (): boolean => this.link === "up" && !this.#over;
+    this.#locateAtMs = Infinity;
+    locate(this.#node, this.ticket, wanted, (found) => this.#over || this.#located(found));
+  }
+
+  #located(found: Located): void {
+    const { host, roster, outbox } = this.#node;
+    this.#locateAtMs = host.now() + (found && this.begun ? TIMES.pollMs : 2 * TIMES.retryMs);
+    if (typeof found === "string") this.#end(found);
+    else if (found && compareStamps(found.record, this.#stamp) >= 0) {
+      const { region, record } = found;
+      const holder = roster.holders.get(region);
+      this.#aim(region, record, record.body[0]!, record.body[1]!);
+      if (holder) outbox.post(holder.worker, { kind: "fetch", region });
+    }
+  }
+}

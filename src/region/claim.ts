@@ -1,0 +1,76 @@
+import type { Change, Row } from "../ports/store.ts";
+import {
+  type EntityRecord,
+  entityTag,
+  keyOf,
+  putEntity,
+  type RegionRecord,
+  shelfOf,
+  WORLD_KEY,
+} from "../protocol/rows.ts";
+import { typeOfEntity } from "../world/catalog.ts";
+import { Entity } from "./entity.ts";
+import { commitFenced } from "./fence.ts";
+import { Region } from "./region.ts";
+import type { Site } from "./site.ts";
+
+/** The region, or the live worker that has it, or null if the attempt failed. */
+export type Claimed = Region | string | null;
+
+/** Takes a region from the store, unless its row names another worker for which `isAlive` holds. */
+export function claim(
+  site: Site,
+  id: string,
+  isAlive: (worker: string) => boolean,
+  done: (got: Claimed) => void,
+): void {
+  const { host } = site;
+  host.read([keyOf.region(id)], (rows) => {
+    const worker = (rows?.[0]?.value as RegionRecord | undefined)?.worker;
+    if (!rows) done(null);
+    else if (worker && worker !== site.address && isAlive(worker)) done(worker);
+    else {
+      // Listed after the region's row was read, so any commit in between makes the claim fail.
+      host.list([shelfOf.residents(id), shelfOf.arrivals(id)], (entities) => {
+        if (entities) take(site, id, rows[0], entities, done);
+        else done(null);
+      });
+    }
+  });
+}
+
+function take(site: Site, id: string, row: Row | undefined, rows: Row[], done: (got: Claimed) => void): void {
+  const { host, rules } = site;
+  const before = row?.value as RegionRecord | undefined;
+  const epoch = (before?.epoch ?? 0) + 1;
+  const parked = before?.parked;
+  const record = { worker: site.address, epoch, serial: 0, life: parked ? before.life : epoch, parked: null };
+  const changes: Change[] = [{ key: WORLD_KEY, expect: rules.digest }];
+  const entities = rows
+    .sort((a, b) => (a.key < b.key ? -1 : 1))
+    .map(({ key, tag, value }) => {
+      // The last owner may have raised the generation once without committing it.
+      const next = { ...(value as EntityRecord), generation: (value as EntityRecord).generation + 2 };
+      const { stored } = typeOfEntity(rules.catalog, next.id)!;
+      changes.push(stored ? putEntity(next, shelfOf.residents(id), tag) : { key, expect: tag, put: null });
+      return new Entity(rules, next, stored ? entityTag(next) : null);
+    });
+
+  commitFenced(site, { region: id, expect: row?.tag ?? null, shelf: shelfOf.awake, record, changes }, (conflicts) => {
+    if (conflicts.includes(WORLD_KEY)) host.fail("the stored world has been upgraded to another game definition");
+    if (conflicts.length > 0) {
+      done(null);
+      return;
+    }
+    const region = new Region(site, id, record);
+    region.trace("claim", null, before?.worker ? "recovered" : "woken");
+    if (before?.worker) {
+      host.count("takeovers");
+      host.log("info", "recovered a region", { region: id, from: before.worker, epoch });
+    }
+    for (const entity of entities) region.add(entity, "adopt");
+    if (parked) region.links.unpark(parked);
+    for (const letter of parked?.letters ?? []) region.letters.take(letter);
+    done(region);
+  });
+}

@@ -1,0 +1,82 @@
+import { TIMES } from "../base/limits.ts";
+import type { Change } from "../ports/store.ts";
+import { entityTag, putEntity, type RegionRecord, regionTag, shelfOf } from "../protocol/rows.ts";
+import type { Entity } from "./entity.ts";
+import { commitFenced } from "./fence.ts";
+import { Ledger } from "./ledger.ts";
+import { suspend } from "./publish.ts";
+import type { Region } from "./region.ts";
+
+/** Hands the ledger to the store when that is due. All regions keep one rhythm, so a store can group their commits. */
+export function commitIfDue(region: Region): void {
+  const { nowMs, ledger } = region;
+  const onBeat = Math.floor(nowMs / TIMES.commitMs) !== Math.floor(region.commitMs / TIMES.commitMs);
+  if (region.committing || !(onBeat || region.hurried) || (region.phase === "leaving" && canRelease(region))) return;
+  region.commitMs = nowMs;
+  region.hurried = false;
+  if (Math.abs(nowMs - region.poseCommitMs) >= TIMES.poseCommitMs) {
+    region.poseCommitMs = nowMs;
+    for (const entity of region.entities.values()) if (entity.stale && !entity.hold) region.touch(entity);
+  }
+  if (ledger.size === 0) return;
+  commit(region, shelfOf.awake, {}, (landed) => landed || abandon(region));
+}
+
+/** Whether everything that the region has could go into one commit now. */
+export function canRelease(region: Region): boolean {
+  return region.holds.size + region.adopting === 0 && !region.committing;
+}
+
+/** Whether nothing would be left undone if the region slept. */
+export function isQuiet({ players, links, letters, mail, ledger, listedMs }: Region): boolean {
+  const waiting = players.size + letters.queued + ledger.afterwards.length;
+  return waiting === 0 && links.idle && mail.idle && listedMs > -Infinity;
+}
+
+/** Stores the whole region, transient entities too, for any worker to go on with. */
+export function release(region: Region, done: () => void): void {
+  const shelf = isQuiet(region) ? shelfOf.asleep : shelfOf.awake;
+  const parked = { ...region.links.park(), letters: region.letters.park() };
+  for (const entity of region.entities.values()) {
+    if (entity.stale || !entity.type.stored) region.ledger.entities.add(entity);
+  }
+  region.trace("release", null);
+  close(region);
+  commit(region, shelf, { worker: null, parked }, done);
+}
+
+/** Drops a region that is no longer this worker's, with all that it has not committed. */
+export function abandon(region: Region): void {
+  if (region.phase === "closed") return;
+  region.trace("abandon", null);
+  region.site.host.count("regions_abandoned");
+  region.site.host.log("warn", "another worker has taken a region over", { region: region.id });
+  close(region);
+}
+
+function close(region: Region): void {
+  region.phase = "closed";
+  region.site.replica.unwatch(region.watched);
+  for (const entity of region.entities.values()) suspend(region, entity);
+}
+
+function commit(region: Region, shelf: string, news: Partial<RegionRecord>, done: (landed: boolean) => void): void {
+  const { ledger, record: before } = region;
+  const changes = [...ledger.changes, ...Array.from(ledger.entities, (entity) => save(region, entity))];
+  const record = { ...before, serial: before.serial + 1, ...news };
+  region.record = record;
+  region.ledger = new Ledger();
+  region.committing = true;
+  commitFenced(region.site, { region: region.id, expect: regionTag(before), shelf, record, changes }, (conflicts) => {
+    region.committing = false;
+    if (conflicts.length === 0) for (const step of ledger.afterwards) step();
+    done(conflicts.length === 0);
+  });
+}
+
+function save(region: Region, entity: Entity): Change {
+  const change = putEntity(entity.record(), shelfOf.residents(region.id), entity.rowTag);
+  entity.rowTag = entityTag(entity);
+  entity.stale = false;
+  return change;
+}

@@ -1,0 +1,128 @@
+import type { Id } from "../base/ids.ts";
+import { typeOfId } from "../base/ids.ts";
+import { TIMES } from "../base/limits.ts";
+import type { Change, Row } from "../ports/store.ts";
+import {
+  type EntityRecord,
+  keyOf,
+  type MailRecord,
+  moveMail,
+  putEntity,
+  recipientOf,
+  removeMail,
+  shelfOf,
+} from "../protocol/rows.ts";
+import type { Rules } from "../world/rules.ts";
+import type { Region } from "./region.ts";
+
+interface Carried {
+  readonly mail: MailRecord;
+  readonly sinceMs: number;
+  nudgedMs: number;
+}
+
+/** An entity that has only just been spawned has no row yet, so a missing row must stay missing for this long. */
+const ABSENT_MS = 2000;
+const RECIPIENTS_AT_ONCE = 256;
+
+export function wantsReceipt({ world }: Rules, mail: MailRecord, stage: "delivered" | "returned"): boolean {
+  return world.behaviours.get(typeOfId(mail.from))?.[stage] !== undefined;
+}
+
+/**
+ * Sees the durable messages on a region's shelf to their recipients. It nudges until the row is gone, puts it by for an
+ * offline player, or turns it round. Each of its commits is conditional on all that it read, so it needs no epoch.
+ */
+export class Courier {
+  readonly #region: Region;
+  #carried = new Map<string, Carried>();
+  #checking = false;
+
+  constructor(region: Region) {
+    this.#region = region;
+  }
+
+  get size(): number {
+    return this.#carried.size;
+  }
+
+  carry(mail: MailRecord): void {
+    const nowMs = this.#region.site.host.now();
+    this.#carried.set(mail.key, { mail, sinceMs: nowMs, nudgedMs: nowMs });
+    this.#nudge(mail);
+  }
+
+  /** Takes all that was on the shelf at some moment since `askedMs`. */
+  listed(rows: readonly Row[], askedMs: number): void {
+    const nowMs = this.#region.site.host.now();
+    const earlier = this.#carried;
+    const overdue = new Map<Id, Carried[]>();
+    this.#carried = new Map([...earlier].filter(([, { sinceMs }]) => sinceMs >= askedMs));
+    for (const { key, value } of rows) {
+      const mail = value as MailRecord;
+      const carried = earlier.get(key);
+      if (!carried || carried.mail.version < mail.version) {
+        this.carry(mail);
+        continue;
+      }
+      this.#carried.set(key, carried);
+      if (Math.abs(nowMs - carried.nudgedMs) < TIMES.pollMs - TIMES.retryMs) continue;
+      carried.nudgedMs = nowMs;
+      this.#nudge(carried.mail);
+      if (carried.mail.version !== mail.version) continue;
+      const group = overdue.get(recipientOf(mail));
+      if (group) group.push(carried);
+      else if (overdue.size < RECIPIENTS_AT_ONCE) overdue.set(recipientOf(mail), [carried]);
+    }
+    if (overdue.size > 0 && !this.#checking) this.#check([...overdue], nowMs);
+  }
+
+  #nudge(mail: MailRecord): void {
+    this.#region.letters.take({ kind: "nudge", key: mail.key, to: recipientOf(mail), hops: 0 });
+  }
+
+  #check(overdue: readonly [Id, Carried[]][], nowMs: number): void {
+    const { host, replica } = this.#region.site;
+    this.#checking = true;
+    const keys = overdue.map(([id]) => keyOf.entity(id));
+    host.read(keys, (rows) => {
+      this.#checking = false;
+      if (!rows) return;
+      overdue.forEach(([id, group], index) => {
+        const row = rows[index];
+        if (row?.shelf === shelfOf.offline) this.#keep(row, group);
+        const lost = row || replica.mirrors.has(id) ? [] : group.filter(({ sinceMs }) => nowMs - sinceMs >= ABSENT_MS);
+        if (lost.length > 0) this.#turnBack(id, lost);
+      });
+    });
+  }
+
+  /** The player's hop goes up, so that a login which has not seen these messages fails and looks again. */
+  #keep({ tag, value }: Row, group: readonly Carried[]): void {
+    const record = value as EntityRecord;
+    const player = putEntity({ ...record, hop: record.hop + 1 }, shelfOf.offline, tag);
+    this.#commit([player, ...group.map(({ mail }) => moveMail(mail, shelfOf.kept(record.id)))], 0);
+  }
+
+  #turnBack(id: Id, group: readonly Carried[]): void {
+    const { site, id: region } = this.#region;
+    let dropped = 0;
+    const changes = group.map(({ mail }) => {
+      if (mail.stage === "sent" && wantsReceipt(site.rules, mail, "returned")) {
+        return moveMail(mail, shelfOf.post(region), "returned");
+      }
+      if (mail.stage !== "delivered") dropped++;
+      return removeMail(mail);
+    });
+    this.#commit([{ key: keyOf.entity(id), expect: null }, ...changes], dropped);
+  }
+
+  /** Whatever the outcome, the next listing shows what is left to do. */
+  #commit(changes: readonly Change[], dropped: number): void {
+    const { host } = this.#region.site;
+    host.commit(changes, (conflicts) => {
+      if (conflicts?.length === 0) host.count("durable_dropped", dropped);
+      this.#region.fetching = true;
+    });
+  }
+}

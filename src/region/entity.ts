@@ -1,0 +1,148 @@
+import { Writer } from "../base/bytes.ts";
+import type { Id } from "../base/ids.ts";
+import type { Entry } from "../feed/publisher.ts";
+import type { Body } from "../movement/movement.ts";
+import type { FieldBytes } from "../protocol/fields.ts";
+import type { EntityRecord, PlayerRecord, RunningTask, Timer } from "../protocol/rows.ts";
+import type { Command } from "../protocol/wire.ts";
+import type { Plain } from "../schema/field.ts";
+import type { Location } from "../world/atlas.ts";
+import { type EntityType, typeOfEntity } from "../world/catalog.ts";
+import type { Behaviour } from "../world/handlers.ts";
+import type { Rules } from "../world/rules.ts";
+import type { Hold } from "./ledger.ts";
+
+const NO_BEHAVIOUR: Behaviour = {};
+const scratch = new Writer();
+
+/** A player's side of an entity. Only what a `PlayerRecord` has travels: its gateway repeats the rest. */
+export class Player {
+  readonly user: string;
+  login: number;
+  session: number;
+  applied: number;
+  gateway: string | null;
+  silentMs: number;
+  /** The first has the number `applied + 1`. */
+  commands: { readonly command: Command; readonly earlyTicks: number }[] = [];
+  events: Uint8Array[] = [];
+  earlyTicks = 0;
+  leaving = false;
+  reportDue = true;
+  fullReportDue = true;
+
+  constructor({ user, login, session, applied, gateway, silentMs }: PlayerRecord) {
+    this.user = user;
+    this.login = login;
+    this.session = session;
+    this.applied = applied;
+    this.gateway = gateway;
+    this.silentMs = silentMs;
+  }
+
+  record(): PlayerRecord {
+    const { user, login, session, applied, gateway, silentMs } = this;
+    return { user, login, session, applied, gateway, silentMs };
+  }
+}
+
+/** An entity in the region that owns it. State, input, timers and tasks are replaced and never changed, so a record can share them. */
+export class Entity {
+  readonly id: Id;
+  readonly type: EntityType;
+  readonly behaviour: Behaviour;
+  readonly body: Body;
+  readonly player: Player | null;
+  space: string;
+  generation: number;
+  hop: number;
+  tick: number;
+  input: Plain;
+  state: Plain;
+  timers: readonly Timer[] = [];
+  tasks: readonly RunningTask[] = [];
+  /** The first moment at which a timer or a task is due. */
+  dueMs = Infinity;
+  started: boolean;
+  /** False once it has left this region, for any reason. */
+  present = true;
+
+  /** The tag that its row has once the commits made so far have landed, or null if it has none. */
+  rowTag: string | null;
+  hold: Hold | null = null;
+  /** Its row is out of date, though only in ways that can wait. */
+  stale = false;
+
+  destination: Location | null = null;
+  /** It should have left, but its next region cannot take it yet. */
+  waiting = false;
+  stepX = 0;
+  stepY = 0;
+
+  entry: Entry | null = null;
+  moved = false;
+  jumped = false;
+  changedFields: Set<number> | null = null;
+  readonly #bytes: FieldBytes = [];
+
+  constructor({ catalog, world }: Rules, record: EntityRecord, rowTag: string | null) {
+    const [x = 0, y = 0, z = 0, heading = 0, vx = 0, vy = 0, vz = 0] = record.body;
+    this.id = record.id;
+    this.type = typeOfEntity(catalog, record.id)!;
+    this.behaviour = world.behaviours.get(this.type.name) ?? NO_BEHAVIOUR;
+    this.body = { x, y, z, heading, vx, vy, vz };
+    this.player = record.player && new Player(record.player);
+    this.space = record.space;
+    this.generation = record.generation;
+    this.hop = record.hop;
+    this.tick = record.tick;
+    this.input = this.type.input.check(record.input, true);
+    this.state = record.state;
+    this.started = record.started;
+    this.rowTag = rowTag;
+    this.schedule(record.timers, record.tasks);
+  }
+
+  schedule(timers: readonly Timer[], tasks: readonly RunningTask[]): void {
+    this.timers = timers;
+    this.tasks = tasks;
+    this.dueMs = Infinity;
+    for (const { dueMs } of [...timers, ...tasks]) this.dueMs = Math.min(this.dueMs, dueMs);
+  }
+
+  setState(state: Plain, changed: readonly number[]): void {
+    this.state = state;
+    for (const index of changed) {
+      if (index >= this.type.ownCount) continue;
+      this.#bytes[index] = undefined;
+      this.changedFields ??= new Set();
+      this.changedFields.add(index);
+    }
+  }
+
+  /** The encoded fields numbered from `start` up to `end`: all of them, or `only` those. */
+  fieldBytes(start: number, end: number, only?: ReadonlySet<number>): FieldBytes {
+    const fields: FieldBytes = [];
+    for (let index = start; index < end; index++) {
+      if (only && !only.has(index)) continue;
+      if (!this.#bytes[index]) {
+        const { name, codec } = this.type.fields[index]!;
+        codec.write(scratch, this.state[name]);
+        this.#bytes[index] = scratch.take();
+      }
+      fields[index] = this.#bytes[index];
+    }
+    return fields;
+  }
+
+  publicFields(): FieldBytes {
+    return this.fieldBytes(0, this.type.publicCount);
+  }
+
+  record(): EntityRecord {
+    const { id, generation, hop, space, tick, input, state, timers, tasks, started } = this;
+    const { x, y, z, heading, vx, vy, vz } = this.body;
+    const [body, player] = [[x, y, z, heading, vx, vy, vz], this.player?.record() ?? null];
+    return { id, generation, hop, space, body, tick, input, state, timers, tasks, started, player };
+  }
+}

@@ -1,0 +1,124 @@
+import { LIMITS, TIMES } from "../base/limits.ts";
+import type { Items, LinkItem, Taken } from "../protocol/messages.ts";
+import type { Parked } from "../protocol/rows.ts";
+import type { Site } from "./site.ts";
+
+interface Outgoing {
+  life: number | null;
+  /** The number of the first of `items`, counted from 1 for each pair of lives. */
+  first: number;
+  items: LinkItem[];
+  /** How many of them may have been taken. */
+  sent: number;
+  sentMs: number;
+}
+
+const ITEMS_PER_RESEND = 1024;
+
+/** Carries offers and letters to other regions once each and in order, for as long as neither end is recovered. */
+export class Links {
+  readonly #site: Site;
+  readonly #region: string;
+  readonly #life: number;
+  readonly #outgoing = new Map<string, Outgoing>();
+  readonly #incoming = new Map<string, { life: number; taken: number }>();
+  /** The links with items to send, and those that are owed an answer. */
+  readonly #busy = new Map<string, Outgoing>();
+  readonly #owed = new Set<string>();
+
+  constructor(site: Site, region: string, life: number) {
+    this.#site = site;
+    this.#region = region;
+    this.#life = life;
+  }
+
+  get idle(): boolean {
+    return this.#busy.size + this.#owed.size === 0;
+  }
+
+  get queued(): number {
+    return [...this.#busy.values()].reduce((sum, { items }) => sum + items.length, 0);
+  }
+
+  isFull(to: string): boolean {
+    return (this.#busy.get(to)?.items.length ?? 0) >= LIMITS.itemsPerLink;
+  }
+
+  send(to: string, item: LinkItem): void {
+    const link = this.#outgoing.get(to) ?? { life: null, first: 1, items: [], sent: 0, sentMs: 0 };
+    link.items.push(item);
+    this.#outgoing.set(to, link);
+    this.#busy.set(to, link);
+  }
+
+  /** Gives the items that are new. */
+  receive({ from, life, yours, first, items }: Items): readonly LinkItem[] {
+    let link = this.#incoming.get(from);
+    if (yours !== this.#life || life < (link?.life ?? 0)) return [];
+    if (link?.life !== life) link = { life, taken: 0 };
+    this.#incoming.set(from, link);
+    this.#owed.add(from);
+    const fresh = first > link.taken + 1 ? [] : items.slice(link.taken + 1 - first);
+    link.taken += fresh.length;
+    return fresh;
+  }
+
+  taken({ by, life, yours, count }: Taken): void {
+    const link = this.#busy.get(by);
+    if (link?.life !== life || yours !== this.#life || count < link.first) return;
+    const done = count + 1 - link.first;
+    link.items = link.items.slice(done);
+    link.first += done;
+    link.sent -= done;
+    link.sentMs = this.#site.host.now();
+    if (link.items.length === 0) this.#busy.delete(by);
+  }
+
+  flush(nowMs: number): void {
+    for (const from of this.#owed) {
+      const { life, taken } = this.#incoming.get(from)!;
+      this.#site.tell({ kind: "taken", region: from, by: this.#region, life: this.#life, yours: life, count: taken });
+    }
+    this.#owed.clear();
+    for (const [to, link] of this.#busy) {
+      const life = this.#site.reach(to);
+      if (life === undefined || life < (link.life ?? 0)) continue;
+      if (life !== link.life) this.#renew(to, link, life);
+      if (link.sent === 0) link.sentMs = nowMs;
+      else if (Math.abs(nowMs - link.sentMs) >= TIMES.retryMs) {
+        link.sentMs = nowMs;
+        this.#transmit(to, link, 0, Math.min(link.sent, ITEMS_PER_RESEND));
+      }
+      this.#transmit(to, link, link.sent, link.items.length);
+      link.sent = link.items.length;
+    }
+  }
+
+  park(): Pick<Parked, "outgoing" | "incoming"> {
+    return {
+      outgoing: Array.from(this.#outgoing, ([to, { life, first, items, sent }]) => ({ to, life, first, items, sent })),
+      incoming: Array.from(this.#incoming, ([from, { life, taken }]) => ({ from, life, taken })),
+    };
+  }
+
+  unpark({ outgoing, incoming }: Parked): void {
+    for (const { to, items, ...rest } of outgoing) {
+      const link = { ...rest, items: [...items], sentMs: 0 };
+      this.#outgoing.set(to, link);
+      if (items.length > 0) this.#busy.set(to, link);
+    }
+    for (const { from, life, taken } of incoming) this.#incoming.set(from, { life, taken });
+  }
+
+  /** What an earlier life may have taken is never sent again. A stored entity among it gets there by its row. */
+  #renew(to: string, link: Outgoing, life: number): void {
+    Object.assign(link, { life, first: 1, items: link.items.slice(link.sent), sent: 0 });
+    if (link.items.length === 0) this.#busy.delete(to);
+  }
+
+  #transmit(to: string, { life, first, items }: Outgoing, start: number, end: number): void {
+    if (start === end) return;
+    const stretch = { first: first + start, items: items.slice(start, end) };
+    this.#site.tell({ kind: "items", region: to, from: this.#region, life: this.#life, yours: life!, ...stretch });
+  }
+}

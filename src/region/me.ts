@@ -1,0 +1,222 @@
+import { Writer } from "../base/bytes.ts";
+import { InputError, quote } from "../base/errors.ts";
+import { type Id, isId } from "../base/ids.ts";
+import { LIMITS, TIMES } from "../base/limits.ts";
+import { checkRange, choices } from "../base/options.ts";
+import { newRecord } from "../protocol/rows.ts";
+import { checkWithin } from "../schema/containers.ts";
+import type { Plain } from "../schema/field.ts";
+import { type EntityType, type Payload, type PayloadGroup, typeNamed, typeOfEntity } from "../world/catalog.ts";
+import type { Other, Place, Scope, SpaceInfo, SpawnOptions } from "../world/handlers.ts";
+import { checkHeading, planSpawn } from "../world/spawn.ts";
+import { Entity } from "./entity.ts";
+import { near } from "./queries.ts";
+import type { Region } from "./region.ts";
+
+const scratch = new Writer();
+
+/** One run of one handler: what it has asked for, none of which has happened yet. */
+export class Call {
+  readonly region: Region;
+  readonly entity: Entity;
+  /** None of them can fail. */
+  readonly effects: (() => void)[] = [];
+  /** A copy, made when the handler first looks. */
+  state: Plain | null = null;
+  tasks = 0;
+  despawning = false;
+  over = false;
+
+  constructor(region: Region, entity: Entity) {
+    this.region = region;
+    this.entity = entity;
+  }
+}
+
+/** `Me`, without the game's types. */
+export class LiveMe {
+  readonly id: Id;
+  readonly type: string;
+  readonly x: number;
+  readonly y: number;
+  readonly z: number;
+  readonly heading: number;
+  readonly #call: Call;
+
+  constructor(call: Call) {
+    const { id, type, body } = call.entity;
+    this.id = id;
+    this.type = type.name;
+    this.x = body.x;
+    this.y = body.y;
+    this.z = body.z;
+    this.heading = body.heading;
+    this.#call = call;
+  }
+
+  get #live(): Call {
+    if (!this.#call.over) return this.#call;
+    throw new Error("`me` was used after its handler had returned: use me.after for later, and me.task for slow work");
+  }
+
+  get space(): SpaceInfo {
+    return this.#call.region.space.info;
+  }
+
+  get userId(): string | null {
+    return this.#call.entity.player?.user ?? null;
+  }
+
+  get time(): number {
+    return this.#call.region.nowMs / 1000;
+  }
+
+  get state(): Plain {
+    const call = this.#live;
+    if (call.state) return call.state;
+    const state = { ...call.entity.state };
+    for (const { name, codec } of call.entity.type.fields) {
+      if (typeof state[name] === "object") state[name] = codec.check(state[name]);
+    }
+    call.state = state;
+    return state;
+  }
+
+  random(): number {
+    return this.#live.region.site.host.random();
+  }
+
+  move(input: unknown): void {
+    const { entity } = this.#live;
+    if (!entity.type.movement) throw new InputError(`${this.type} has no movement`);
+    const intent = checkWithin(entity.type.input, input, "input");
+    this.#defer(() => Object.assign(entity, { input: intent, stale: true }));
+  }
+
+  face(heading: number): void {
+    const { entity } = this.#live;
+    checkHeading(heading);
+    this.#defer(() => {
+      entity.body.heading = heading;
+      entity.destination &&= { ...entity.destination, heading };
+      entity.moved = entity.stale = true;
+    });
+  }
+
+  travel(to: Place): void {
+    const { entity, region } = this.#live;
+    const from = { space: entity.space, heading: this.heading };
+    const destination = region.site.rules.atlas.locate(to, entity.type.movement?.radius ?? 0, from);
+    this.#defer(() => Object.assign(entity, { destination }));
+  }
+
+  after(seconds: number, name: string, given: unknown = {}): void {
+    const { entity, region } = this.#live;
+    const payload = checkWithin(payloadOf(entity.type, "timers", name).codec, given, name);
+    const dueMs = region.nowMs + Math.round(checkRange(seconds, 0, 1e10, "a timer's seconds") * 1000);
+    this.cancel(name);
+    this.#defer(() => entity.schedule([...entity.timers, { name, dueMs, payload }], entity.tasks));
+  }
+
+  cancel(name: string): void {
+    const { entity, region } = this.#live;
+    payloadOf(entity.type, "timers", name);
+    this.#defer(() => {
+      const others = entity.timers.filter((timer) => timer.name !== name);
+      entity.schedule(others, entity.tasks);
+      region.touch(entity);
+    });
+  }
+
+  send(to: unknown, name: string, given: unknown = {}): void {
+    const { entity, region } = this.#live;
+    if (to === null) return;
+    const type = isId(to) && typeOfEntity(region.site.rules.catalog, to);
+    if (!isId(to) || !type) throw new InputError(`a message must go to an entity's id, not ${quote(to)}`);
+    const durable = type.durable.has(name);
+    const payload = checkWithin(payloadOf(type, durable ? "durable" : "messages", name).codec, given, name);
+    if (!durable) this.#defer(() => region.letters.send(to, name, payload));
+    else if (region.mail.hasRoom(entity)) this.#defer(() => region.mail.send(entity, to, name, payload));
+    else throw new RangeError(`${LIMITS.durablePerRegion} durable messages and rows are already waiting for the store`);
+  }
+
+  emit(name: string, given: unknown = {}): void {
+    const { entity } = this.#live;
+    const { codec, index } = payloadOf(entity.type, "events", name);
+    const payload = checkWithin(codec, given, name);
+    this.#defer(() => {
+      scratch.uint(index);
+      codec.write(scratch, payload);
+      const bytes = scratch.take();
+      if (entity.player?.gateway) entity.player.events.push(bytes);
+    });
+  }
+
+  task(name: string, given?: unknown): void {
+    const { entity, region } = this.#live;
+    const tasks = region.site.rules.world.setup.tasks ?? {};
+    if (!Object.hasOwn(tasks, name)) {
+      throw new InputError(`the setup has no task ${quote(name)}; ${choices(Object.keys(tasks))}`);
+    }
+    if (entity.tasks.length + ++this.#call.tasks > LIMITS.tasksPerEntity) {
+      throw new RangeError(`an entity can have only ${LIMITS.tasksPerEntity} tasks at once`);
+    }
+    const argument = structuredClone(given);
+    this.#defer(() => {
+      const key = region.site.mint("task");
+      // Its worker says when the time is up. This is for when that worker dies.
+      const dueMs = region.nowMs + TIMES.taskMs + TIMES.pollMs;
+      entity.schedule(entity.timers, [...entity.tasks, { key, name, dueMs }]);
+      region.touch(entity);
+      region.site.startTask(region.id, entity.id, key, () => tasks[name]!(argument as never));
+    });
+  }
+
+  spawn(name: string, options: SpawnOptions<Scope, string> = {}): Id {
+    const { entity: parent, region } = this.#live;
+    const { rules } = region.site;
+    const type = typeNamed(rules.catalog, name);
+    if (type.player) throw new InputError(`${name} is a player, which only join can make`);
+    const here = { space: parent.space, x: this.x, y: this.y, z: this.z, heading: this.heading };
+    const { at, state } = planSpawn(rules.atlas, type, options, here);
+    const home = rules.atlas.regionOf(at);
+    if (region.entities.size >= LIMITS.entitiesPerRegion || region.links.isFull(home)) {
+      throw new RangeError(`there is no room for another entity at (${at.x}, ${at.y})`);
+    }
+    const record = newRecord(region.site.mint(name), home === region.id ? at : here, state, null);
+    this.#defer(() => {
+      const child = new Entity(rules, { ...record, tick: region.tick }, null);
+      if (home !== region.id) child.destination = at;
+      // It is stored together with whatever its parent gave up for it, or not at all.
+      if (type.stored) child.hold = parent.hold;
+      child.hold?.members.push(child);
+      region.add(child, "spawn");
+      region.touch(child);
+      region.touch(parent);
+    });
+    return record.id;
+  }
+
+  despawn(): void {
+    this.#live.despawning = true;
+  }
+
+  near(type: string, radius: number): Other<Scope, string>[] {
+    return near(this.#live.region, this.#call.entity, type, radius, Infinity);
+  }
+
+  nearest(type: string, radius: number): Other<Scope, string> | undefined {
+    return near(this.#live.region, this.#call.entity, type, radius, 1)[0];
+  }
+
+  #defer(effect: () => void): void {
+    if (this.#call.effects.push(effect) <= LIMITS.effectsPerHandler) return;
+    throw new RangeError(`one handler can ask for only ${LIMITS.effectsPerHandler} things`);
+  }
+}
+
+function payloadOf(type: EntityType, group: PayloadGroup, name: string): Payload {
+  const payload = type[group].get(name);
+  if (!payload) throw new InputError(`${type.name}.${group} has no ${quote(name)}; ${choices(type[group].keys())}`);
+  return payload;
+}

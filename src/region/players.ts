@@ -1,0 +1,117 @@
+import { LIMITS, TIMES } from "../base/limits.ts";
+import type { Drive } from "../protocol/messages.ts";
+import { hurry } from "./arrivals.ts";
+import { goOffline } from "./departures.ts";
+import type { Entity, Player } from "./entity.ts";
+import { report } from "./publish.ts";
+import type { Region } from "./region.ts";
+import { runHandler } from "./run.ts";
+
+/** Takes the gateways' words, and applies the commands that are due. */
+export function drivePlayers(region: Region): void {
+  const { earlyDrives, entities, nowMs } = region;
+  for (const [id, { drive, untilMs }] of earlyDrives) {
+    const entity = entities.get(id);
+    if (entity || nowMs > untilMs) earlyDrives.delete(id);
+    if (entity) takeDrive(region, entity, drive);
+  }
+  for (const drive of region.drives.splice(0)) {
+    const entity = entities.get(drive.id);
+    if (entity) takeDrive(region, entity, drive);
+    else earlyDrives.set(drive.id, { drive, untilMs: nowMs + TIMES.retryMs });
+  }
+  for (const entity of region.players) {
+    const player = entity.player!;
+    if (player.commands.length > 0) applyCommands(region, entity, player);
+    player.silentMs += region.site.rules.catalog.tickMs;
+    if (player.leaving ? player.commands.length === 0 : player.silentMs >= TIMES.resumeMs) logOut(region, entity);
+    else if (player.silentMs >= TIMES.silentDriveMs) rest(entity);
+  }
+}
+
+function takeDrive(region: Region, entity: Entity, drive: Drive): void {
+  const player = entity.player!;
+  if (!entity.present) return;
+  if (drive.login < player.login) {
+    const { id, generation, hop } = entity;
+    const nothing = { region: region.id, x: 0, y: 0, applied: 0, earlyTicks: 0, fields: null, full: false, events: [] };
+    region.site.publisher.report(drive.gateway, {
+      id,
+      generation,
+      hop,
+      login: drive.login,
+      ...nothing,
+      end: "replaced",
+    });
+    return;
+  }
+  if (drive.login > player.login || !player.gateway) logIn(region, entity, player, drive);
+  if (drive.floor > player.applied) {
+    player.commands.splice(0, drive.floor - player.applied);
+    player.applied = drive.floor;
+  }
+  const known = player.applied + player.commands.length + 1 - drive.first;
+  for (const command of known < 0 ? [] : drive.commands.slice(known)) {
+    player.commands.push({ command, earlyTicks: command.tick - region.tick });
+  }
+  player.fullReportDue ||= drive.full;
+  player.reportDue ||= player.commands.length === 0 || known >= drive.commands.length;
+  if (drive.link === "up") player.silentMs = 0;
+  else if (drive.link === "left") player.leaving = true;
+  else player.silentMs = Math.max(player.silentMs, TIMES.silentDriveMs);
+}
+
+function logIn(region: Region, entity: Entity, player: Player, { login, session, gateway }: Drive): void {
+  const afresh = session !== player.session || !player.gateway;
+  if (login > player.login) report(region, entity, { end: "replaced" });
+  if (session !== player.session) {
+    Object.assign(player, { session, applied: 0, commands: [] });
+    rest(entity);
+  }
+  Object.assign(player, { login, gateway, leaving: false, fullReportDue: true });
+  region.touch(entity);
+  if (afresh) runHandler(region, entity, entity.behaviour.login, "login");
+}
+
+function applyCommands(region: Region, entity: Entity, player: Player): void {
+  let actions = 0;
+  while (entity.present && player.commands.length > 0) {
+    const { command, earlyTicks } = player.commands[0]!;
+    const { tick, action, payload } = command;
+    if (tick > region.tick || (action !== null && ++actions > LIMITS.actionsPerTick)) return;
+    player.commands.shift();
+    player.applied++;
+    player.earlyTicks = earlyTicks;
+    player.reportDue = entity.stale = true;
+    if (action === null) entity.input = payload;
+    else {
+      region.trace("action", entity, `${player.session}.${player.applied}`);
+      // The gateway keeps the command until it is confirmed, so the handler gets a copy.
+      const copy = entity.type.actions.get(action)!.codec.check(payload);
+      runHandler(region, entity, entity.behaviour.actions?.[action], `actions.${action}`, copy);
+    }
+  }
+}
+
+function logOut(region: Region, entity: Entity): void {
+  if (!entity.present) return;
+  rest(entity);
+  if (entity.hold) {
+    hurry(region, entity.hold);
+    return;
+  }
+  if (entity.player!.gateway) runHandler(region, entity, entity.behaviour.logout, "logout");
+  if (!entity.present) return;
+  // A handler may have sent it somewhere, to begin from there next time.
+  const { destination } = entity;
+  if (destination) {
+    const { space, ...pose } = destination;
+    entity.space = space;
+    Object.assign(entity.body, pose);
+  }
+  goOffline(region, entity);
+}
+
+function rest(entity: Entity): void {
+  entity.input = entity.type.input.initial();
+}

@@ -1,0 +1,59 @@
+import { Writer } from "../base/bytes.ts";
+import { cellAt } from "../grid/cells.ts";
+import { writeFields } from "../protocol/fields.ts";
+import type { Report } from "../protocol/messages.ts";
+import type { Entity } from "./entity.ts";
+import type { Region } from "./region.ts";
+
+const scratch = new Writer();
+
+/** Tells the feed, and a player's gateway, how the entity has changed. */
+export function publish(region: Region, entity: Entity): void {
+  if (!entity.started) return;
+  const { publisher } = region.site;
+  const { body, changedFields, type, player } = entity;
+  if (entity.moved && entity.entry?.cell.key !== cellAt(body.x, body.y)) suspend(region, entity);
+  if (!entity.entry) entity.entry = publisher.enter(entity.space, region.id, entity, entity.jumped);
+  else {
+    if (entity.moved) publisher.pose(entity.entry, entity.jumped);
+    const open = changedFields && entity.fieldBytes(0, type.publicCount, changedFields);
+    if (open?.length) publisher.fields(entity.entry, open);
+  }
+  if (player) {
+    const own = changedFields !== null && [...changedFields].some((index) => index >= type.publicCount);
+    if (own || player.reportDue || player.fullReportDue || player.events.length > 0) report(region, entity, null);
+  }
+  entity.moved = entity.jumped = false;
+  entity.changedFields = null;
+}
+
+/** Takes the entity out of the feed. Observers keep it until it enters again, here or elsewhere. */
+export function suspend(region: Region, entity: Entity): void {
+  const { entry, body, jumped, stepX, stepY } = entity;
+  if (entry) region.site.publisher.moved(entry, body, jumped, stepX, stepY);
+  entity.entry = null;
+}
+
+/** Takes the entity out of the feed, and out of sight. */
+export function withdraw(region: Region, entity: Entity): void {
+  if (entity.entry) region.site.publisher.gone(entity.entry);
+  entity.entry = null;
+}
+
+/** A last report has no fields: it could arrive after the next region's first, which has them all. */
+export function report(region: Region, entity: Entity, last: { to?: string; end?: Report["end"] } | null): void {
+  const { id, generation, hop, body, type, player, changedFields } = entity;
+  if (!player?.gateway) return;
+  const { login, applied, earlyTicks, events } = player;
+  const full = !last && player.fullReportDue;
+  let fields: Uint8Array | null = null;
+  if (full || (!last && changedFields)) {
+    writeFields(scratch, entity.fieldBytes(type.publicCount, type.ownCount, full ? undefined : changedFields!));
+    fields = scratch.take();
+  }
+  const where = { region: last?.to ?? region.id, x: body.x, y: body.y };
+  const news = { applied, earlyTicks, fields, full, events, end: last?.end ?? null };
+  region.site.publisher.report(player.gateway, { id, generation, hop, login, ...where, ...news });
+  player.events = [];
+  player.reportDue = player.fullReportDue = false;
+}

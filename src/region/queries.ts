@@ -1,0 +1,44 @@
+import { InputError, quote } from "../base/errors.ts";
+import type { Mirror } from "../feed/mirror.ts";
+import { cellKey, cellOf } from "../grid/cells.ts";
+import { typeNamed } from "../world/catalog.ts";
+import type { Other, Scope } from "../world/handlers.ts";
+import type { Entity } from "./entity.ts";
+import type { Region } from "./region.ts";
+
+/**
+ * The others of a type within a radius, nearest first. Neighbours in the same region are read from the feed as well,
+ * so an answer does not depend on where the borders are, or on who has had their turn.
+ */
+export function near(
+  region: Region,
+  asker: Entity,
+  name: string,
+  radius: number,
+  most: number,
+): Other<Scope, string>[] {
+  const { site, space } = region;
+  const type = typeNamed(site.rules.catalog, name);
+  if (typeof radius !== "number" || !(radius >= 0 && radius <= space.queryRadius)) {
+    throw new InputError(
+      `a query's radius must be from 0 to ${space.queryRadius}, the queryRadius of the space ${quote(space.name)}, ` +
+        `not ${quote(radius)}`,
+    );
+  }
+  const { x, y } = asker.body;
+  const found: { mirror: Mirror; distance: number }[] = [];
+  for (let row = cellOf(y - radius); row <= cellOf(y + radius); row++) {
+    for (let column = cellOf(x - radius); column <= cellOf(x + radius); column++) {
+      for (const mirror of site.replica.cell(space.name, cellKey(column, row))?.mirrors ?? []) {
+        if (mirror.type !== type || mirror.id === asker.id) continue;
+        const distance = Math.sqrt((mirror.x - x) ** 2 + (mirror.y - y) ** 2);
+        if (distance <= radius) found.push({ mirror, distance });
+      }
+    }
+  }
+  found.sort((a, b) => a.distance - b.distance || (a.mirror.id < b.mirror.id ? -1 : 1));
+  return found.slice(0, most).map(({ mirror, distance }) => {
+    const { id, x, y, z, heading, state } = mirror;
+    return { id, type: name, x, y, z, heading, distance, state: state as never };
+  });
+}

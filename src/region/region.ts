@@ -1,0 +1,137 @@
+import type { Id, Stamp } from "../base/ids.ts";
+import { TIMES } from "../base/limits.ts";
+import type { WatchedCell } from "../feed/mirror.ts";
+import { type Box, grow } from "../geometry/shapes.ts";
+import { type Square, STRAY_METRES } from "../grid/grid.ts";
+import type { StepContext } from "../movement/movement.ts";
+import type { EntityStep, RegionStep } from "../ports/host.ts";
+import type { Drive } from "../protocol/messages.ts";
+import type { RegionRecord } from "../protocol/rows.ts";
+import type { Space } from "../world/space.ts";
+import type { Entity } from "./entity.ts";
+import { type Hold, Ledger } from "./ledger.ts";
+import { Letters } from "./letters.ts";
+import { Links } from "./links.ts";
+import { Mail } from "./mail.ts";
+import type { Site } from "./site.ts";
+
+/** What became of an entity that was here. */
+export interface Trail extends Stamp {
+  /** Null if it despawned or went offline. */
+  readonly region: string | null;
+  /** The commit that says so, and the count of ticks run at the time. */
+  readonly serial: number;
+  readonly age: number;
+}
+
+/** The state of one region on the worker that holds it. The phases of its tick, in `tick.ts`, do the work. */
+export class Region {
+  readonly id: string;
+  readonly site: Site;
+  readonly space: Space;
+  readonly square: Square;
+  /** An entity stays while it is inside the first of these, and may wait to leave inside the second. */
+  readonly margin: Box;
+  readonly stray: Box;
+  readonly stepContext: StepContext;
+  readonly watched: readonly WatchedCell[];
+
+  readonly entities = new Map<string, Entity>();
+  readonly players = new Set<Entity>();
+  readonly unstarted = new Set<Entity>();
+  readonly holds = new Map<string, Hold>();
+  readonly trails = new Map<string, Trail>();
+  /** The gateways' words since the last tick, and those for players that may be about to arrive. */
+  drives: Drive[] = [];
+  readonly earlyDrives = new Map<string, { readonly drive: Drive; readonly untilMs: number }>();
+  readonly links: Links;
+  readonly letters: Letters;
+  readonly mail: Mail;
+
+  /** Its row as of the last commit that was made, which has not landed while `committing`. */
+  record: RegionRecord;
+  ledger = new Ledger();
+  committing = false;
+  hurried = false;
+  commitMs = 0;
+  poseCommitMs = 0;
+  /** Its shelves should be read now. */
+  fetching = true;
+  /** When its shelves were last read. */
+  listedMs = -Infinity;
+  /** How many transient entities it will take once their rows have been deleted. */
+  adopting = 0;
+
+  tick = 0;
+  /** The time of `tick`. */
+  nowMs = 0;
+  /** How many ticks it has run. */
+  age = 0;
+  /** When a player was last near, and when it last had anything to do. */
+  nearMs = -Infinity;
+  busyMs: number;
+  /** The share of a core that it takes, smoothed. */
+  load = 0;
+  /** A leaving region takes nothing new from its neighbours. A closed one does nothing more. */
+  phase: "open" | "leaving" | "closed" = "open";
+
+  constructor(site: Site, id: string, record: RegionRecord) {
+    const { space, square } = site.rules.atlas.region(id);
+    this.id = id;
+    this.site = site;
+    this.space = space;
+    this.square = square;
+    this.margin = grow(square.box, space.grid.margin);
+    this.stray = grow(square.box, STRAY_METRES);
+    this.stepContext = {
+      dt: 1 / site.rules.catalog.tickRate,
+      slide: (body, dx, dy, radius) => space.walls.slide(body, dx, dy, radius),
+    };
+    this.watched = site.replica.watch(space.name, grow(this.stray, space.queryRadius));
+    this.record = record;
+    this.busyMs = site.host.now();
+    this.links = new Links(site, id, record.life);
+    this.letters = new Letters(this);
+    this.mail = new Mail(this);
+  }
+
+  /** With no player near, time stands still: the region only takes arrivals and messages, until it can sleep. */
+  get running(): boolean {
+    return this.players.size > 0 || this.nowMs - this.nearMs < TIMES.idleMs;
+  }
+
+  add(entity: Entity, step: EntityStep): void {
+    this.entities.set(entity.id, entity);
+    this.trails.delete(entity.id);
+    if (entity.player) this.players.add(entity);
+    if (!entity.started) this.unstarted.add(entity);
+    this.trace(step, entity);
+  }
+
+  remove(entity: Entity): void {
+    entity.present = false;
+    this.entities.delete(entity.id);
+    this.players.delete(entity);
+    this.unstarted.delete(entity);
+    this.ledgerOf(entity).entities.delete(entity);
+  }
+
+  leaveTrail({ id, generation, hop }: Stamp & { id: Id }, region: string | null): void {
+    this.trails.set(id, { generation, hop, region, serial: this.record.serial + 1, age: this.age });
+  }
+
+  ledgerOf(entity: Entity): Ledger {
+    return entity.hold?.ledger ?? this.ledger;
+  }
+
+  /** Puts the entity in the next commit. */
+  touch(entity: Entity): void {
+    if (entity.type.stored && entity.present) this.ledgerOf(entity).entities.add(entity);
+  }
+
+  trace(kind: RegionStep | EntityStep, entity: (Stamp & { id: Id }) | null, detail?: string): void {
+    if (!this.site.host.trace) return;
+    const { id, generation, hop } = entity ?? {};
+    this.site.host.trace({ kind, region: this.id, epoch: this.record.epoch, id, generation, hop, detail });
+  }
+}

@@ -1,0 +1,26 @@
+import type { Id } from "../base/ids.ts";
+import type { Publisher } from "../feed/publisher.ts";
+import type { Replica } from "../feed/replica.ts";
+import type { Host } from "../ports/host.ts";
+import type { RegionMessage } from "../protocol/messages.ts";
+import type { Rules } from "../world/rules.ts";
+
+/** All that a region has of its worker. */
+export interface Site {
+  readonly address: string;
+  readonly rules: Rules;
+  readonly host: Host;
+  readonly publisher: Publisher;
+  readonly replica: Replica;
+  mint(prefix: string): Id;
+  /** The life of a region that a live worker holds. Without one, the region is asked for. */
+  reach(region: string): number | undefined;
+  /** Lost if nobody holds the region. */
+  tell(message: RegionMessage): void;
+  /** Asks every worker. The one that has the entity answers `found`. */
+  seek(id: Id, asker: string): void;
+  startTask(region: string, id: Id, key: string, work: () => unknown): void;
+  /** Counts and logs a failure of game code. */
+  blame(where: string, id: Id, error: unknown): void;
+  later(ms: number, run: () => void): void;
+}

@@ -1,0 +1,73 @@
+import { TIMES } from "../base/limits.ts";
+import type { RegionMessage } from "../protocol/messages.ts";
+import { checkHolds, takeOffer } from "./arrivals.ts";
+import { commitIfDue } from "./commits.ts";
+import { depart } from "./departures.ts";
+import { makeUp, step } from "./movement.ts";
+import { drivePlayers } from "./players.ts";
+import { publish } from "./publish.ts";
+import type { Region } from "./region.ts";
+import { runHandler, startEntities } from "./run.ts";
+import { fireTimers } from "./timers.ts";
+
+/** Takes what has come for a region between two ticks. No game code runs until the next. */
+export function receive(region: Region, message: RegionMessage): void {
+  if (message.kind === "drive") region.drives.push(message);
+  else if (message.kind === "taken") region.links.taken(message);
+  else if (message.kind === "found") region.letters.found(message.id, message.hint);
+  else if (message.kind === "outcome") region.letters.take(message.letter);
+  else if (message.kind === "fetch") region.fetching = true;
+  else if (message.kind === "hurry") region.hurried = true;
+  else if (region.phase === "open") {
+    region.busyMs = region.site.host.now();
+    for (const item of region.links.receive(message)) {
+      if (item.kind === "offer") takeOffer(region, message.from, item);
+      else region.letters.take(item);
+    }
+  }
+}
+
+export function runTick(region: Region, tick: number): void {
+  region.tick = tick;
+  region.nowMs = Math.round(tick * region.site.rules.catalog.tickMs);
+  // The first tick only publishes, so that the first query finds its mirrors.
+  if (region.age++ > 0) simulate(region);
+  for (const entity of region.entities.values()) {
+    depart(region, entity);
+    if (entity.present) publish(region, entity);
+  }
+  region.letters.forward();
+  region.links.flush(region.nowMs);
+  checkHolds(region, region.nowMs);
+  forgetTrails(region);
+  commitIfDue(region);
+}
+
+function simulate(region: Region): void {
+  const { entities, running, nowMs, stepContext } = region;
+  if (running) for (const entity of entities.values()) makeUp(region, entity);
+  startEntities(region);
+  region.letters.deliver();
+  region.mail.deliver();
+  drivePlayers(region);
+  if (running) {
+    for (const entity of entities.values()) {
+      if (!entity.started) continue;
+      if (entity.dueMs <= nowMs) fireTimers(region, entity);
+      if (entity.tick < region.tick) runHandler(region, entity, entity.behaviour.tick, "tick", stepContext.dt);
+    }
+  }
+  startEntities(region);
+  if (running) for (const entity of entities.values()) step(region, entity);
+}
+
+/** A trail also keeps an old row or offer from bringing its entity back, so it stays until its commit has landed. */
+function forgetTrails(region: Region): void {
+  const landed = region.record.serial - Number(region.committing);
+  const oldest = region.age - TIMES.trailMs / region.site.rules.catalog.tickMs;
+  const settled = !region.committing && region.ledger.size === 0;
+  for (const [id, { age, serial }] of region.trails) {
+    if (age > oldest || (serial > landed && !settled)) return;
+    region.trails.delete(id);
+  }
+}

@@ -1,0 +1,37 @@
+import { TIMES } from "../base/limits.ts";
+import type { Outcome } from "../ports/host.ts";
+import type { Entity } from "./entity.ts";
+import type { Region } from "./region.ts";
+import { runHandler } from "./run.ts";
+
+/** Fires what was due when the tick began, earliest first. */
+export function fireTimers(region: Region, entity: Entity): void {
+  const due = entity.timers.filter(({ dueMs }) => dueMs <= region.nowMs).sort((a, b) => a.dueMs - b.dueMs);
+  for (const timer of due) {
+    // An earlier one may have cancelled or replaced it.
+    if (!entity.present || !entity.timers.includes(timer)) continue;
+    entity.schedule(
+      entity.timers.filter((other) => other !== timer),
+      entity.tasks,
+    );
+    region.touch(entity);
+    const payload = entity.type.timers.get(timer.name)?.codec.check(timer.payload);
+    runHandler(region, entity, entity.behaviour.timers?.[timer.name], `timers.${timer.name}`, payload);
+  }
+  for (const { key, dueMs } of entity.tasks) {
+    if (dueMs > region.nowMs) continue;
+    finishTask(region, entity, key, { ok: false, error: `no answer within ${TIMES.taskMs / 1000} s` });
+  }
+}
+
+/** Does nothing if the task has finished already. */
+export function finishTask(region: Region, entity: Entity, key: string, outcome: Outcome): void {
+  const task = entity.tasks.find((each) => each.key === key);
+  if (!task || !entity.present) return;
+  entity.schedule(
+    entity.timers,
+    entity.tasks.filter((other) => other !== task),
+  );
+  region.touch(entity);
+  runHandler(region, entity, entity.behaviour.tasks?.[task.name], `tasks.${task.name}`, outcome);
+}
