@@ -2,6 +2,8 @@ import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { readMaps } from "../../src/formats/index.ts";
 import { Walls } from "../../src/geometry/walls.ts";
+import { simulate } from "../../src/testing/index.ts";
+import world from "./world.ts";
 
 const { maps, warnings } = readMaps(fileURLToPath(new URL("town.tmj", import.meta.url)));
 const town = maps[0]!;
@@ -27,4 +29,22 @@ test("every villager can be walked to from the start", () => {
   const villagers = town.markers.filter((marker) => marker.class === "villager");
   expect(villagers).toHaveLength(20);
   expect(villagers.filter(({ x, y }) => !reached.has(`${x},${y}`))).toEqual([]);
+});
+
+test("villagers wander near their homes, some over a border, and outlive a worker", async () => {
+  const sim = simulate(world, { workers: 2, base: fileURLToPath(new URL(".", import.meta.url)) });
+  const { me } = await sim.connect({ name: "Ada" });
+  expect(me).toMatchObject({ x: town.entry.x, y: town.entry.y, state: { name: "Ada" } });
+  const visits = new Set<string>();
+  for (let second = 0; second < 60; second++) {
+    await sim.advance(1);
+    if (second === 30) sim.crashWorker(sim.entities("visitor")[0]!.worker);
+    for (const { id, region, x, y, state } of sim.entities("villager")) {
+      visits.add(`${id} ${region}`);
+      expect(Math.hypot(x - state.home.x, y - state.home.y)).toBeLessThan(16);
+    }
+  }
+  await sim.until(() => sim.entities("villager").length === 20);
+  expect(visits.size).toBeGreaterThan(22);
+  expect([sim.violations, sim.counters.handler_errors ?? 0]).toEqual([[], 0]);
 });

@@ -1,0 +1,51 @@
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { simulate } from "../src/testing/index.ts";
+import { typeErrors } from "./support/compile.ts";
+import { scratchFolder } from "./support/scratch.ts";
+
+const pages = ["README.md", ...readdirSync("docs").map((name) => `docs/${name}`)].filter((path) => /\.md$/.test(path));
+const textOf = (page: string): string => readFileSync(page, "utf8");
+
+/** An example whose first line is a comment such as `// game.ts` is that file. Any other is a module of its own. */
+function examplesOf(page: string): Record<string, string> {
+  const blocks = [...textOf(page).matchAll(/^```ts\n(.*?)^```/gms)].map(([, code]) => code!);
+  return Object.fromEntries(blocks.map((code, i) => [/^\/\/ ([\w.-]+\.ts)\b/.exec(code)?.[1] ?? `${i + 1}.ts`, code]));
+}
+
+test("the TypeScript examples compile", () => {
+  // A page may import the README's game and world, unless it shows a game of its own.
+  const shared = Object.entries(examplesOf("README.md")).filter(([name]) => ["game.ts", "world.ts"].includes(name));
+  const files = pages.flatMap((page) => {
+    const own = examplesOf(page);
+    const all = [...("game.ts" in own ? [] : shared), ...Object.entries(own)];
+    return all.map(([name, code]) => [`${page}/${name}`, code]);
+  });
+  expect(shared).toHaveLength(2);
+  expect(typeErrors(Object.fromEntries(files))).toEqual([]);
+});
+
+test("in the README's game, two heroes reach for one coin and one is paid", async () => {
+  const dir = scratchFolder();
+  for (const [name, code] of Object.entries(examplesOf("README.md"))) writeFileSync(join(dir, name), code);
+  const sim = simulate((await import(join(dir, "world.ts"))).default, { workers: 2 });
+  const clients = [await sim.connect(), await sim.connect()];
+  await sim.advance(1);
+  for (const { me } of clients) me.actions.take();
+  await sim.advance(3);
+  expect(clients.map(({ me }) => me.state.gold).sort()).toEqual([0, 5]);
+  expect(sim.entities("coin").filter(({ x }) => x < 2)).toEqual([]);
+  expect(sim.violations).toEqual([]);
+});
+
+test("links lead to files that exist", () => {
+  const links = pages.flatMap((page) =>
+    [...textOf(page).matchAll(/\]\((?!https?:)([^)#\s]+)[^)]*\)/g)].map(([, to]) => join(dirname(page), to!)),
+  );
+  expect(links.filter((path) => !existsSync(path))).toEqual([]);
+});
+
+test("the README lists every page", () => {
+  expect(pages.slice(1).filter((page) => !textOf("README.md").includes(`](${page})`))).toEqual([]);
+});

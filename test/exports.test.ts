@@ -1,0 +1,39 @@
+import { readFileSync } from "node:fs";
+import { parseSync } from "vite";
+import { expect, test } from "vitest";
+
+/** Each name is a promise to users. Add one only with its documentation. */
+const EXPORTS = {
+  ".": {
+    values: ["defineGame", "entity", "movement", "t", "walk"],
+    types: ["Body", "EntityDefinition", "Field", "Game", "Id", "Movement", "StepContext"],
+  },
+  "./server": {
+    values: ["defineSetup", "serve"],
+    types: ["Marker", "Me", "Migration", "Other", "Place", "RunningWorld", "ServeOptions", "World"],
+  },
+  "./client": {
+    values: ["ConnectError", "connect"],
+    types: ["Client", "CloseReason", "ConnectOptions", "Entity", "Player", "SpaceDetails", "Status"],
+  },
+  "./testing": {
+    values: ["simulate"],
+    types: ["LogEntry", "ServerEntity", "SimulateOptions", "Simulation", "Violation"],
+  },
+};
+
+const entryPoints: Record<string, string> = JSON.parse(readFileSync("package.json", "utf8")).exports;
+
+test("the package has four entry points", () => {
+  expect(Object.keys(entryPoints)).toEqual(Object.keys(EXPORTS));
+});
+
+test.each(Object.entries(EXPORTS))("%s exports what is listed, and no more", async (entryPoint, expected) => {
+  const file = entryPoints[entryPoint]!.replace(/^\.\/dist\/(.*)\.js$/, "src/$1.ts");
+  const values = Object.keys(await import(`../${file}`)).sort();
+  const types = parseSync(file, readFileSync(file, "utf8"))
+    .module.staticExports.flatMap(({ entries }) => entries.map(({ exportName }) => exportName.name ?? "*"))
+    .filter((name) => !values.includes(name))
+    .sort();
+  expect({ values, types }).toEqual(expected);
+});

@@ -1,0 +1,195 @@
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { defineGame, entity, t, walk } from "marchland";
+import { defineSetup, serve } from "marchland/server";
+import { expect, onTestFinished, test } from "vitest";
+import { WebSocket } from "ws";
+import { CLOSE_CODES } from "../src/protocol/wire.ts";
+import { commandFrame, Decoder, f32, string, uint } from "./support/decoder.ts";
+import { scratchFolder } from "./support/scratch.ts";
+
+const PATIENCE = { timeout: 20_000 };
+const specification = readFileSync("docs/protocol.md", "utf8");
+
+const game = defineGame({
+  entities: {
+    stone: entity({
+      state: {
+        kind: t.enum(["flint", "slate"], "slate"),
+        numbers: t.record({ a: t.u16(300), b: t.i32(-70_000), c: t.f32(0.5), d: t.f64(0.1), e: t.bool(true) }),
+        marks: t.map(t.list(t.string(8))),
+        owner: t.ref("hero"),
+      },
+    }),
+    hero: entity({
+      player: true,
+      state: { secret: t.string(8, "hidden").server(), said: t.u32().private(), word: t.string(16) },
+      movement: walk({ speed: 8 }),
+      actions: { say: { word: t.string(16) }, leap: { x: t.u32() } },
+      events: { echo: { word: t.string(16) } },
+    }),
+  },
+});
+const setup = defineSetup(game, { spaces: { field: { unit: 16, viewRadius: 40 } } });
+const hero = setup.entity("hero", {
+  actions: {
+    say: (me, { word }) => {
+      me.state.word = word;
+      me.state.said++;
+      me.emit("echo", { word });
+    },
+    leap: (me, { x }) => me.travel({ x, y: 8, z: 1 }),
+  },
+});
+const world = setup.world({
+  entities: [hero],
+  join: (_, enter) => enter("hero", { at: { space: "field", x: 14, y: 8 } }),
+  populate: {
+    field: (field) => {
+      const state = { marks: new Map([["é", ["a", "語"]]]) };
+      for (let x = -3; x < 3; x++) field.spawn("stone", { at: { x, y: -2.5 }, heading: Math.PI / 2, state });
+    },
+  },
+});
+
+const move = (x: number, y: number): number[] => [0, ...f32(x), ...f32(y)];
+const say = (word: string): number[] => [1, ...string(word)];
+const leap = (x: number): number[] => [2, ...uint(x)];
+
+async function start(): Promise<string> {
+  const running = await serve(world, { port: 0, data: scratchFolder(), logLevel: "error" });
+  onTestFinished(() => running.close());
+  return running.url.replace("http", "ws");
+}
+
+async function greet(url: string, hello: object): Promise<WebSocket> {
+  const socket = new WebSocket(url);
+  onTestFinished(() => socket.terminate());
+  await once(socket, "open");
+  socket.send(JSON.stringify({ protocol: 1, ...hello }));
+  return socket;
+}
+
+/** Resolves at the first state frame. A frame that the decoder cannot read is an unhandled error. */
+async function join(url: string, hello: object = {}): Promise<{ socket: WebSocket; view: Decoder }> {
+  const socket = await greet(url, hello);
+  return new Promise((resolve, reject) => {
+    let view: Decoder;
+    socket.on("close", (code) => reject(new Error(`closed with ${code}`)));
+    socket.on("message", (data: Buffer, binary) => {
+      if (binary) {
+        view.read(data);
+        resolve({ socket, view });
+      } else view = new Decoder(JSON.parse(data.toString()));
+    });
+  });
+}
+
+const closeCode = async (socket: WebSocket): Promise<number> => (await once(socket, "close"))[0];
+
+test("the first frames give the schema, the player, and values of every kind", async () => {
+  const { view } = await join(await start());
+  expect(view.welcome).toMatchObject({ protocol: 1, type: 1, resumed: false, schema: { tickRate: 20 } });
+  expect(JSON.stringify(view.welcome)).not.toMatch(/secret|hidden/);
+  expect(view.space).toEqual({ name: "field", unit: 16, viewRadius: 40 });
+  expect(view.own).toEqual({ x: 14, y: 8, z: 0, heading: 0, state: { word: "", said: 0 } });
+
+  await expect.poll(() => view.list.length, PATIENCE).toBe(6);
+  expect(view.list.find(({ position }) => position[0] === -3 * 64)).toMatchObject({
+    type: 0,
+    position: [-192, -160, 0],
+    heading: 256,
+    state: {
+      kind: "slate",
+      numbers: { a: 300, b: -70_000, c: 0.5, d: 0.1, e: true },
+      marks: new Map([["é", ["a", "語"]]]),
+      owner: null,
+    },
+  });
+});
+
+test("one client follows another that walks over a border, speaks, leaps and leaves", async () => {
+  const url = await start();
+  const [{ view: watcher }, { view, socket }] = [await join(url), await join(url)];
+  const seen = (): unknown => watcher.list.find(({ id }) => id === view.welcome.id);
+  await expect.poll(seen, PATIENCE).toMatchObject({ position: [14 * 64, 8 * 64, 0] });
+
+  socket.send(commandFrame(1, view.tick, move(0.8, -0.3)));
+  await expect.poll(() => view.own.x, PATIENCE).toBeGreaterThan(20);
+  socket.send(commandFrame(2, view.tick, move(0, 0), say("héllo")));
+  await expect.poll(() => [view.acked, view.events], PATIENCE).toEqual([3, [["echo", { word: "héllo" }]]]);
+  expect(view.own.heading).toBeCloseTo(Math.atan2(-0.3, 0.8), 2);
+  await expect.poll(() => view.own.state, PATIENCE).toEqual({ word: "héllo", said: 1 });
+  const position = (): number[] => [view.own.x, view.own.y, 0].map((metres) => Math.round(metres * 64));
+  await expect
+    .poll(seen, PATIENCE)
+    .toEqual(expect.objectContaining({ position: position(), state: { word: "héllo" } }));
+
+  socket.send(commandFrame(4, view.tick, leap(3)));
+  await expect.poll(seen, PATIENCE).toMatchObject({ position: [3 * 64, 8 * 64, 64], step: [0, 0, 0] });
+  socket.close(1000);
+  await expect.poll(seen, PATIENCE).toBeUndefined();
+  expect(watcher.list).toHaveLength(6);
+  expect([...watcher.entryBytes]).toEqual(expect.arrayContaining([62, 125, 126]));
+});
+
+test("a resumed session applies a repeated command once, and a new one numbers from 1", async () => {
+  const url = await start();
+  const first = await join(url);
+  const { id, guest, resume } = first.view.welcome;
+  first.socket.send(commandFrame(1, first.view.tick, say("one")));
+  await expect.poll(() => first.view.acked, PATIENCE).toBe(1);
+  first.socket.terminate();
+
+  const second = await join(url, { guest, resume });
+  expect(second.view.welcome).toMatchObject({ id, resumed: true });
+  second.socket.send(commandFrame(1, second.view.tick, say("one"), say("two")));
+  await expect.poll(() => second.view.own.state, PATIENCE).toEqual({ word: "two", said: 2 });
+
+  const replaced = closeCode(second.socket);
+  const third = await join(url, { guest });
+  expect(third.view.welcome).toMatchObject({ id, resumed: false });
+  expect(await replaced).toBe(4005);
+  third.socket.send(commandFrame(1, third.view.tick, say("three")));
+  await expect.poll(() => third.view.own.state, PATIENCE).toEqual({ word: "three", said: 3 });
+});
+
+test("a bad frame closes its own connection with the specified code", async () => {
+  const url = await start();
+  const bystander = await join(url);
+  expect(await closeCode(await greet(url, { protocol: 2 }))).toBe(4001);
+  const frames: [Buffer, number][] = [
+    [commandFrame(1, 0, [9]), 4000],
+    [commandFrame(1, 0, move(1, 0).slice(0, -1)), 4000],
+    [commandFrame(1, 0, move(Number.NaN, 0)), 4000],
+    [commandFrame(1, 0, say("x".repeat(17))), 4000],
+    [Buffer.alloc(16 * 1024 + 1), 1009],
+  ];
+  for (const [frame, code] of frames) {
+    const { socket } = await join(url);
+    socket.send(frame);
+    expect(await closeCode(socket)).toBe(code);
+  }
+  bystander.socket.send(commandFrame(1, bystander.view.tick, say("still here")));
+  await expect.poll(() => bystander.view.acked, PATIENCE).toBe(1);
+});
+
+test("the specification's example frame means what it says", () => {
+  const welcome = JSON.parse(/```json\n(.*?)```/s.exec(specification)![1]!);
+  const hex = /### An example.*?```\n(.*?)```/s.exec(specification)![1]!.match(/^([0-9a-f]{2} )+/gm)!;
+  const view = new Decoder(welcome);
+  const walker = (id: string): number[] => [0, ...string(id), 0, 0, 0, 0, 2, 0, 0, 0];
+  view.read(Buffer.from([1 + 32, 7, 3, ...["a", "b", "c"].flatMap(walker)]));
+  view.read(Buffer.from(hex.join("").replaceAll(" ", ""), "hex"));
+  expect(view.tick).toBe(8);
+  expect(view.list.map(({ position, heading }) => [position[0], heading])).toEqual([
+    [1, 0],
+    [1, 0],
+    [20, 256],
+  ]);
+});
+
+test("the specification lists every close code", () => {
+  const rows = [...specification.matchAll(/^\| (\d{4}) \| `(\w+)`/gm)];
+  expect(Object.fromEntries(rows.map(([, code, name]) => [name, Number(code)]))).toEqual(CLOSE_CODES);
+});

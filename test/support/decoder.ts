@@ -1,0 +1,158 @@
+// A second reader and writer of the wire, made from docs/protocol.md. It must import nothing from src/.
+
+type Named = [string, Descriptor][];
+interface Descriptor {
+  kind: string;
+  values?: string[];
+  of?: Descriptor;
+  fields?: Named;
+}
+export interface Welcome {
+  protocol: number;
+  id: string;
+  type: number;
+  resumed: boolean;
+  resume: string;
+  guest?: string;
+  schema: { tickRate: number; types: { name: string; fields: Named; actions: Named; events: Named }[] };
+}
+type State = Record<string, unknown>;
+interface Listed {
+  id: string;
+  type: number;
+  position: number[];
+  step: number[];
+  heading: number;
+  state: State;
+}
+
+const times = <T>(count: number, read: () => T): T[] => Array.from({ length: count }, read);
+
+class Bytes {
+  rest: Buffer;
+
+  constructor(bytes: Buffer) {
+    this.rest = bytes;
+  }
+
+  take(count: number): Buffer {
+    if (count > this.rest.length) throw new Error("the frame is cut short");
+    const taken = this.rest.subarray(0, count);
+    this.rest = this.rest.subarray(count);
+    return taken;
+  }
+
+  byte = (): number => this.take(1).readUInt8();
+  f32 = (): number => this.take(4).readFloatLE();
+  f64 = (): number => this.take(8).readDoubleLE();
+  blob = (): Buffer => this.take(this.uint());
+  string = (): string => this.blob().toString();
+
+  uint = (): number => {
+    const byte = this.byte();
+    return byte < 128 ? byte : byte - 128 + 128 * this.uint();
+  };
+
+  int = (): number => {
+    const folded = this.uint();
+    return folded % 2 ? (-1 - folded) / 2 : folded / 2;
+  };
+
+  value({ kind, values, of, fields }: Descriptor): unknown {
+    if (kind === "f32" || kind === "f64" || kind === "string") return this[kind]();
+    if (kind === "bool") return this.uint() === 1;
+    if (kind === "enum") return values![this.uint()];
+    if (kind === "ref") return this.string() || null;
+    if (kind === "list") return times(this.uint(), () => this.value(of!));
+    if (kind === "map") return new Map(times(this.uint(), () => [this.string(), this.value(of!)] as const));
+    if (kind === "record") return Object.fromEntries(fields!.map(([name, type]) => [name, this.value(type)]));
+    return kind.startsWith("u") ? this.uint() : this.int();
+  }
+}
+
+export class Decoder {
+  readonly welcome: Welcome;
+  readonly own = { x: 0, y: 0, z: 0, heading: 0, state: {} as State };
+  readonly events: [string, unknown][] = [];
+  /** The first byte of every entry so far. */
+  readonly entryBytes = new Set<number>();
+  list: Listed[] = [];
+  tick = 0;
+  acked = 0;
+  space?: { name: string; unit: number; viewRadius: number };
+
+  constructor(welcome: Welcome) {
+    this.welcome = welcome;
+  }
+
+  read(frame: Buffer): void {
+    const from = new Bytes(frame);
+    const flags = from.byte();
+    if (flags & 1) [this.tick, this.list] = [0, []];
+    this.tick += from.uint();
+    if (flags & 2) this.space = { name: from.string(), unit: from.f64(), viewRadius: from.f64() };
+    if (flags & 4) [this.acked] = [from.uint(), from.int()];
+    if (flags & 8) {
+      const parts = from.byte();
+      for (const [bit, axis] of (["x", "y", "z"] as const).entries())
+        if (parts & (1 << bit)) this.own[axis] = from.f64();
+      if (parts & 8) this.own.heading = from.f32();
+    }
+    if (flags & 16) this.#fields(from, this.welcome.type, this.own.state);
+    this.#entries(from);
+    if (flags & 32) this.list.push(...times(from.uint(), () => this.#appearance(from)));
+    for (let count = flags & 64 ? from.uint() : 0; count > 0; count--) {
+      const [name, type] = this.welcome.schema.types[this.welcome.type]!.events[from.uint()]!;
+      this.events.push([name, from.value(type)]);
+    }
+    if (from.rest.length > 0) throw new Error(`${from.rest.length} bytes are left over`);
+  }
+
+  #fields(from: Bytes, type: number, state: State): State {
+    for (let number = from.uint(); number > 0; number = from.uint()) {
+      const [name, descriptor] = this.welcome.schema.types[type]!.fields[number - 1]!;
+      state[name] = new Bytes(from.blob()).value(descriptor);
+    }
+    return state;
+  }
+
+  #appearance(from: Bytes): Listed {
+    const [type, id, position, heading] = [from.uint(), from.string(), times(3, from.int), from.int()];
+    return { type, id, position, heading, step: times(3, from.int), state: this.#fields(from, type, {}) };
+  }
+
+  #entries(from: Bytes): void {
+    let implied = 0;
+    this.list = this.list.filter((entity) => {
+      let b = implied-- > 0 ? 62 : from.byte();
+      this.entryBytes.add(b);
+      if (b === 125) return false;
+      if (b === 126) [b, implied] = [62, from.uint() - 1];
+      const parts = b >= 128 ? b : 0;
+      const change = (axis: number): number => {
+        if (b <= 124) return (Math.floor(b / 5 ** axis) % 5) - 2;
+        return parts & (1 << axis) ? from.int() : 0;
+      };
+      entity.step = entity.step.map((step, axis) => step + change(axis));
+      if (parts & 8) entity.heading = from.int();
+      if (parts & 16) this.#fields(from, entity.type, entity.state);
+      entity.position = entity.position.map((at, axis) => at + entity.step[axis]!);
+      if (parts & 32) entity.step = [0, 0, 0];
+      return true;
+    });
+  }
+}
+
+export const uint = (n: number): number[] => (n < 128 ? [n] : [(n % 128) + 128, ...uint(Math.floor(n / 128))]);
+export const string = (text: string): number[] => [...uint(Buffer.byteLength(text)), ...Buffer.from(text)];
+
+export function f32(value: number): number[] {
+  const bytes = Buffer.alloc(4);
+  bytes.writeFloatLE(value);
+  return [...bytes];
+}
+
+/** Each command is its kind and then its value. */
+export function commandFrame(first: number, tick: number, ...commands: number[][]): Buffer {
+  return Buffer.from([...uint(first), ...uint(tick), ...commands.flat()]);
+}

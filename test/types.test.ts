@@ -1,0 +1,96 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { typeErrors } from "./support/compile.ts";
+
+const GAME = `
+import { defineGame, entity, t, walk } from "marchland";
+import { connect } from "marchland/client";
+import { defineSetup } from "marchland/server";
+
+const game = defineGame({
+  entities: {
+    hero: entity({
+      player: true,
+      state: { name: t.string(24), gold: t.u32().private(), party: t.string(16).server(), bag: t.list(t.u8()) },
+      movement: walk({ speed: 6 }),
+      actions: { say: { text: t.string(80) } },
+      events: { hurt: { by: t.ref("wolf") } },
+      durable: { grant: { gold: t.u32() } },
+    }),
+    wolf: entity({ state: { mood: t.enum(["calm", "wild"]) }, messages: { pet: {} }, timers: { die: {} } }),
+  },
+});
+export const setup = defineSetup(game, {
+  auth: async ({ token }) => ({ id: token, level: 1 }),
+  tasks: { rank: async (id: string) => id.length },
+  spaces: { land: {} },
+});
+export const client = await connect(game, "ws://localhost:4000");
+export { entity, t };
+`;
+
+const hero = (body: string): string => `setup.entity("hero", { tick: (me) => { ${body}; } })`;
+const wolf = (body: string): string => `setup.entity("wolf", { tick: (me) => { ${body}; } })`;
+const world = (rest: string): string => `setup.world({ join: (_, enter) => enter("hero"), ${rest} })`;
+
+/** In each, `«right|wrong»` marks the only difference between code that must compile and code that must not. */
+const MISTAKES: Record<string, string> = {
+  "handlers of a misspelt entity": `setup.entity("«hero|herro»", {})`,
+  "spawning a misspelt entity": hero(`me.spawn("«wolf|wolfe»")`),
+  "a query for a misspelt entity": hero(`me.near("«wolf|wolfe»", 5)`),
+  "a misspelt field": hero("me.state.«gold|golld» = 1"),
+  "a misspelt field of a spawn": hero(`me.spawn("wolf", { state: { «mood|mod»: "calm" } })`),
+  "a value of the wrong type": hero(`me.state.gold = «1|"1"»`),
+  "a value outside an enum": wolf(`me.state.mood = "«wild|mild»"`),
+  "a misspelt message": hero(`me.send(me.spawn("wolf"), "«pet|pat»")`),
+  "a message for another type": hero(`me.send(«me.spawn("wolf")|me.id», "pet")`),
+  "a message without its payload": hero(`me.send(me.id, "grant"«, { gold: 1 }|»)`),
+  "a handler for a misspelt message": `setup.entity("hero", { messages: { «grant|grunt»: () => {} } })`,
+  "a handler in a group that is empty": `setup.entity("«wolf|hero»", { timers: { die: () => {} } })`,
+  "a misspelt handler": `setup.entity("hero", { «start|begin»: () => {} })`,
+  "a misspelt timer": wolf(`me.after(1, "«die|dye»")`),
+  "cancelling a misspelt timer": wolf(`me.cancel("«die|dye»")`),
+  "a misspelt event": hero(`me.emit("«hurt|hart»", { by: null })`),
+  "a reference to the wrong type": hero(`me.emit("hurt", { by: «me.spawn("wolf")|me.id» })`),
+  "a misspelt input": hero("me.move({ «x|z»: 1 })"),
+  "a task with the wrong argument": hero(`me.task("rank", «"a"|1»)`),
+  "the value of a task that may have failed": `setup.entity("hero", { tasks: { rank: (_, o) => «o.ok && |»o.value } })`,
+  "a misspelt space": hero(`me.travel("«land|lamd»#gate")`),
+  "a point in a misspelt space": hero(`me.travel({ space: "«land|lamd»", x: 0, y: 0 })`),
+  "populating a misspelt space": world("populate: { «land|lamd»: () => {} }"),
+  "an async handler": `setup.entity("hero", { start: «|async» () => {} })`,
+  "an async action handler": `setup.entity("hero", { actions: { say: «|async» () => {} } })`,
+  "an async populate": world("populate: { land: «|async» () => {} }"),
+  "a private field of another": wolf(`me.nearest("hero", 5)?.state.«name|gold»`),
+  "a server field of another": wolf(`me.nearest("hero", 5)?.state.«name|party»`),
+  "changing another": hero(`«me|me.near("hero", 5)[0]!».state.name = ""`),
+  "changing a list of another": hero(`«me|me.near("hero", 5)[0]!».state.bag.push(1)`),
+  "entering as something that is no player": `setup.world({ join: (_, enter) => enter("«hero|wolf»") })`,
+  "a field that auth does not give": `setup.world({ join: (user, enter) => enter("hero", { heading: user.«level|rank» }) })`,
+  "a private field inside a list": "t.list(t.u8()«|.private()»)",
+  "a misspelt part of a definition": "entity({ «persistent|persistant»: true })",
+  "a client that reads another's private field": `client.each("hero", (hero) => hero.state.«name|gold»)`,
+  "a client that reads its own server field": "client.me.state.«gold|party»",
+  "a client that watches a misspelt entity": `client.each("«wolf|wolfe»", () => {})`,
+  "a client with a misspelt action": `client.me.actions.«say|sey»({ text: "" })`,
+  "a client with a misspelt event": `client.onEvent("«hurt|hart»", () => {})`,
+};
+
+test("each mistake is a compile error, and the same code without it is not", () => {
+  const files: Record<string, string> = { "game.ts": GAME };
+  const wrong = Object.entries(MISTAKES).map(([name, code]) => {
+    const stem = name.replace(/\W+/g, "-");
+    const text = `import { client, entity, setup, t } from "./game.ts";\n${code};`;
+    files[`${stem}.right.ts`] = text.replace(/«(.*)\|(.*)»/, "$1");
+    files[`${stem}.wrong.ts`] = text.replace(/«(.*)\|(.*)»/, "$2");
+    return `${stem}.wrong.ts`;
+  });
+  const errors = typeErrors(files);
+  expect(errors.filter((error) => !wrong.some((file) => error.startsWith(file)))).toEqual([]);
+  expect(wrong.filter((file) => !errors.some((error) => error.startsWith(file)))).toEqual([]);
+});
+
+test("the town compiles", () => {
+  const files = ["game.ts", "world.ts"].map((name) => [name, readFileSync(`examples/town/${name}`, "utf8")]);
+  expect(typeErrors(Object.fromEntries(files))).toEqual([]);
+});
