@@ -15,7 +15,8 @@ export class Frames {
   eventBytes = 0;
   #events: { readonly tick: number; readonly bytes: Uint8Array }[] = [];
   readonly #view: View;
-  readonly #pose: Pose = { x: 0, y: 0, z: 0, heading: 0 };
+  /** As last sent. A resumed client has a pose already, so the first frame must replace every part. */
+  readonly #pose: Pose = { x: Number.NaN, y: Number.NaN, z: Number.NaN, heading: Number.NaN };
   /** The own entity's fields: the latest of the private ones, those to send, and the public ones as last sent. */
   readonly #private: FieldBytes = [];
   #changed: FieldBytes | null = null;

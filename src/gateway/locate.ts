@@ -35,7 +35,7 @@ export function locate(node: Node, ticket: Ticket, wanted: () => boolean, done: 
 
 function bringOnline({ host, rules }: Node, row: Row, done: (found: Located) => void): void {
   const stored = row.value as EntityRecord;
-  const record = { ...stored, hop: stored.hop + 1, tick: 0 };
+  const record = { ...stored, hop: stored.hop + 1 };
   const region = rules.atlas.regionOf(locationOf(record));
   host.list([shelfOf.kept(record.id)], (kept) => {
     if (!kept) {

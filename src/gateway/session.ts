@@ -36,6 +36,9 @@ export class Session {
   #stamp: Stamp = { generation: 0, hop: 0 };
   /** The epoch of the region that the last drive went to, or 0 if everything should be sent again. */
   #epoch = 0;
+  #life = 0;
+  /** The last command that was unconfirmed when a worker died. */
+  #suspect = 0;
   #wantsFull = true;
   #drivenMs = 0;
   #resentMs = 0;
@@ -79,6 +82,7 @@ export class Session {
     const holder = this.#region !== null && this.#node.roster.holders.get(this.#region);
     if (!holder) return;
     const { commands, link } = this;
+    if (holder.life !== this.#life) this.#survive(holder.life);
     const unanswered = commands.sent > 0 || this.#wantsFull || link === "left";
     if (holder.epoch !== this.#epoch || (unanswered && nowMs - this.#resentMs >= RESEND_MS)) commands.sent = 0;
     else if (commands.sent === commands.waiting.length && Math.abs(nowMs - this.#drivenMs) < TIMES.driveMs) return;
@@ -128,9 +132,26 @@ export class Session {
     else if (end === "left") this.#locateAtMs = nowMs + 2 * TIMES.commitMs;
   }
 
+  /** An action whose handler never returns would kill one worker after another, so it is given up after the second. */
+  #survive(life: number): void {
+    const { commands } = this;
+    const { host } = this.#node;
+    const recovered = this.#life !== 0;
+    const count = this.#suspect - commands.floor;
+    this.#life = life;
+    if (!recovered) return;
+    if (count > 0) {
+      host.count("commands_dropped", count);
+      host.log("warn", "gave up commands that two workers died with", { entity: this.ticket.entity, count });
+      commands.confirm(this.#suspect);
+      this.frames.ack = { number: this.#suspect, earlyTicks: 0 };
+    } else this.#suspect = commands.floor + commands.sent;
+  }
+
   #aim(region: string, { generation, hop }: Stamp, x: number, y: number): void {
     if (generation !== this.#stamp.generation || hop !== this.#stamp.hop || region !== this.#region) {
       this.#stamp = { generation, hop };
+      if (region !== this.#region) this.#life = 0;
       this.#region = region;
       this.doubt();
     }

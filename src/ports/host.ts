@@ -20,6 +20,7 @@ export const COUNTERS = {
   logins: "Logins and resumptions",
   logins_refused: "Logins that failed, timed out or met a full queue",
   clients_cut_off: "Connections closed for a bad frame, flooding or not reading",
+  commands_dropped: "Commands given up because two workers in a row died with them unconfirmed",
   frames_sent: "State frames sent to clients",
   frames_skipped: "State frames withheld from clients that were behind",
   bytes_sent: "Bytes of state frames sent to clients",

@@ -11,6 +11,8 @@ interface Life {
 }
 
 const CENSUS_MS = 200;
+/** For this long after a recovery, a neighbour may not have heard of it and still hand off to the dead worker. */
+const NEWS_MS = 6000;
 
 /** Follows every entity through the trace, and counts them in the workers' memory. */
 export class EntityAudit {
@@ -35,7 +37,7 @@ export class EntityAudit {
       if (present.has(id) || storage.rows.read([keyOf.entity(id)])[0]) continue;
       const destination = step.kind === "depart" ? step.detail! : step.region;
       if ((this.#recoveries.get(step.region)?.epoch ?? 0) > step.epoch) continue;
-      if ((this.#recoveries.get(destination)?.ms ?? 0) > ms) continue;
+      if ((this.#recoveries.get(destination)?.ms ?? 0) > ms - NEWS_MS) continue;
       journal.violate("G2", `${id} was lost, though no region that had it crashed`, id, step.region, destination);
     }
   }

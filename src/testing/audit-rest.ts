@@ -83,7 +83,7 @@ export class RestAudit {
       return;
     }
     const applied = this.#applied.get(`${id} ${own.player?.session}`)?.size ?? 0;
-    if (applied !== actionsSent)
+    if (applied > actionsSent || applied < actionsSent - this.#cluster.counters.commands_dropped)
       yield ["G4", `${id} applied ${applied} of the ${actionsSent} actions of its session`, id];
     yield* this.#view(client, own, records);
   }
