@@ -16,13 +16,15 @@ export interface SpaceMap {
   readonly paths: readonly Path[];
   readonly doors: readonly Door[];
   /** Where players arrive unless told otherwise. */
-  readonly entry: Point;
+  readonly entry: Point & { readonly z?: number; readonly heading?: number };
   readonly properties: Properties;
+  /** What applies where no zone says otherwise. Water here is a sea, all over the space. */
+  readonly features: Features;
   /** Built on request, since only a viewer needs it. */
   art(): Art;
 }
 
-/** The opened file's map first, then those that its doors lead to. */
+/** The opened file's map first, then those that its doors and instance entries lead to. */
 export interface MapSet {
   readonly maps: readonly SpaceMap[];
   readonly warnings: readonly string[];
@@ -36,9 +38,69 @@ export interface Properties {
 /** Red, green and blue, from 0 to 1. */
 export type Color = readonly [number, number, number];
 
+export type Vector = readonly [x: number, y: number, z: number];
+
+export interface Fog {
+  readonly near: number;
+  readonly far: number;
+  readonly color: Color;
+}
+
+export interface AmbientLight {
+  readonly color: Color;
+}
+
+export interface DirectionalLight {
+  /** The way that the light travels. */
+  readonly direction: Vector;
+  readonly diffuse: Color;
+  readonly specular: Color;
+}
+
+export interface Sound {
+  /** A reader gives an absolute path for a local file. */
+  readonly url: string;
+  readonly volume: number;
+  readonly loop: boolean;
+}
+
+/** `count` plants of one kind, scattered over the whole zone. */
+export interface Plants {
+  readonly name: string;
+  readonly count: number;
+  /** Each is between these heights, in metres. */
+  readonly minHeight: number;
+  readonly maxHeight: number;
+}
+
+export interface Forest {
+  readonly name: string;
+  /** The same seed puts the same trees in the same places for everyone. */
+  readonly seed: number;
+  readonly windSpeed: number;
+  readonly windDirection: Vector;
+  readonly trees: readonly Plants[];
+}
+
+export interface Grass {
+  readonly name: string;
+  readonly seed: number;
+  readonly plants: readonly (Plants & { readonly color: Color })[];
+}
+
+export interface Water {
+  readonly height: number;
+}
+
+/** What a zone does to the look and sound of a place. */
 export interface Features {
-  readonly fog?: { readonly near: number; readonly far: number; readonly color: Color };
-  readonly sounds?: readonly { readonly url: string; readonly volume: number; readonly loop: boolean }[];
+  readonly fog?: Fog;
+  readonly ambientLight?: AmbientLight;
+  readonly directionalLight?: DirectionalLight;
+  readonly sounds?: readonly Sound[];
+  readonly forests?: readonly Forest[];
+  readonly grass?: Grass;
+  readonly water?: Water;
 }
 
 export interface Zone {
@@ -72,6 +134,8 @@ export interface Door {
   readonly shape: Shape;
   /** `space#marker`, or `space` for its default entry. */
   readonly to: string;
+  /** Among them may be `guard`, `capacity` and `onRequest`. */
+  readonly properties: Properties;
 }
 
 /** A map's pictures, flat on the ground. */

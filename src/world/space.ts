@@ -59,6 +59,7 @@ export function openGround(name: string, bounds: Box | undefined): SpaceMap {
     doors: [],
     entry: bounds ? { x: (bounds.minX + bounds.maxX) / 2, y: (bounds.minY + bounds.maxY) / 2 } : { x: 0, y: 0 },
     properties: {},
+    features: {},
     art: () => ({ images: [], stamps: [], layers: [], background: null }),
   };
 }
