@@ -24,7 +24,9 @@ test("the extension picks the reader, in any letter case", () => {
     false,
   ]);
   expect(read({ "My Town.TMX": XML }).maps[0]!.name).toBe("My Town");
-  expect(refusal({ "a.txt": "" })).toBe("a.txt: not a map file; the known extensions are .tmx, .tmj, .json, .world");
+  expect(refusal({ "a.txt": "" })).toBe(
+    "a.txt: not a map file; the known extensions are .tmx, .tmj, .json, .world, .mvw, .mwc",
+  );
 });
 
 describe.each([

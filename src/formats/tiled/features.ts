@@ -1,32 +1,116 @@
 import { clamp } from "../../geometry/shapes.ts";
-import type { Features } from "../../world/map.ts";
+import type { Color, Features, Plants, Vector } from "../../world/map.ts";
 import { isRemote, refuse, resolveFrom } from "../files.ts";
+import { MAX_METRES, MAX_PLANTS } from "../limits.ts";
 import type { Warnings } from "../warnings.ts";
+import { AMBIENT_LIGHT, DIRECTIONAL_LIGHT, FOG, FOREST, GRASS } from "./classes.ts";
 import type { Named } from "./model.ts";
 import { flagSetting, numberSetting, setting, textSetting, toColor } from "./properties.ts";
 
-const FOG_DEPTH_METRES = 100;
-const FOG_COLOR = "#cccccc";
+/** A zone, or a map as a whole. */
+type Owner = Omit<Named, "class">;
 
 /** `file` is the map, to which sounds are relative. */
-export function featuresOf(zone: Named, file: string, warnings: Warnings): Features {
-  return { ...fogOf(zone), ...soundsOf(zone, file, warnings) };
+export function featuresOf(owner: Owner, file: string, warnings: Warnings): Features {
+  return {
+    ...fogOf(owner),
+    ...ambientLightOf(owner),
+    ...directionalLightOf(owner),
+    ...soundsOf(owner, file, warnings),
+    ...forestsOf(owner),
+    ...grassOf(owner),
+    ...waterOf(owner),
+  };
 }
 
-function fogOf(zone: Named): Features {
-  if (["fogNear", "fogFar", "fogColor"].every((name) => setting(zone, name) === undefined)) return {};
-  const near = numberSetting(zone, "fogNear") ?? 0;
-  const far = numberSetting(zone, "fogFar") ?? near + FOG_DEPTH_METRES;
-  if (far < near) refuse(zone.place, `fogFar must be at least fogNear (${near}), not ${far}`);
-  return { fog: { near, far, color: toColor(setting(zone, "fogColor") ?? FOG_COLOR, "fogColor", zone.place) } };
+function fogOf(owner: Owner): Features {
+  if (!setsAny(owner, FOG)) return {};
+  const near = numberSetting(owner, "fogNear") ?? FOG.fogNear.value;
+  const far = numberSetting(owner, "fogFar") ?? near + FOG.fogFar.value;
+  if (far < near) refuse(owner.place, `fogFar must be at least fogNear (${near}), not ${far}`);
+  return { fog: { near, far, color: colorOf(owner, FOG, "fogColor") } };
 }
 
-function soundsOf(zone: Named, file: string, warnings: Warnings): Features {
-  const reference = textSetting(zone, "playAudio");
+function ambientLightOf(owner: Owner): Features {
+  if (!setsAny(owner, AMBIENT_LIGHT)) return {};
+  return { ambientLight: { color: colorOf(owner, AMBIENT_LIGHT, "ambientColor") } };
+}
+
+function directionalLightOf(owner: Owner): Features {
+  if (!setsAny(owner, DIRECTIONAL_LIGHT)) return {};
+  const along = (axis: "X" | "Y" | "Z"): number =>
+    numberSetting(owner, `lightDirection${axis}`) ?? DIRECTIONAL_LIGHT[`lightDirection${axis}`].value;
+  const direction: Vector = [along("X"), along("Y"), along("Z")];
+  if (direction.every((part) => part === 0)) refuse(owner.place, "lightDirectionX, Y and Z must not all be 0");
+  const diffuse = colorOf(owner, DIRECTIONAL_LIGHT, "lightDiffuse");
+  return { directionalLight: { direction, diffuse, specular: colorOf(owner, DIRECTIONAL_LIGHT, "lightSpecular") } };
+}
+
+function soundsOf(owner: Owner, file: string, warnings: Warnings): Features {
+  const reference = textSetting(owner, "playAudio");
   if (reference === undefined) return {};
   const remote = isRemote(reference);
   if (!remote) warnings.find(file, "sound", reference);
   const url = remote ? reference : resolveFrom(file, reference);
-  const volume = clamp(numberSetting(zone, "audioVolume") ?? 1, 0, 1);
-  return { sounds: [{ url, volume, loop: flagSetting(zone, "audioLoop") ?? false }] };
+  const volume = clamp(numberSetting(owner, "audioVolume") ?? 1, 0, 1);
+  return { sounds: [{ url, volume, loop: flagSetting(owner, "audioLoop") ?? false }] };
+}
+
+function forestsOf(owner: Owner): Features {
+  if (!setsAny(owner, FOREST)) return {};
+  const trees = [plantsOf(owner, "forest")];
+  return {
+    forests: [{ name: owner.name, seed: seedOf(owner, "forest"), windSpeed: 0, windDirection: [1, 0, 0], trees }],
+  };
+}
+
+function grassOf(owner: Owner): Features {
+  if (!setsAny(owner, GRASS)) return {};
+  const plants = [{ ...plantsOf(owner, "grass"), color: colorOf(owner, GRASS, "grassColor") }];
+  return { grass: { name: owner.name, seed: seedOf(owner, "grass"), plants } };
+}
+
+function waterOf(owner: Owner): Features {
+  const height = numberWithin(owner, "waterHeight", -MAX_METRES, MAX_METRES);
+  return height === undefined ? {} : { water: { height } };
+}
+
+function plantsOf(owner: Owner, kind: "forest" | "grass"): Plants {
+  const usual = { ...FOREST, ...GRASS };
+  const count = wholeWithin(owner, `${kind}Count`, 0, MAX_PLANTS) ?? usual[`${kind}Count`].value;
+  const low = numberWithin(owner, `${kind}MinHeight`, 0, MAX_METRES);
+  const high = numberWithin(owner, `${kind}MaxHeight`, 0, MAX_METRES);
+  const minHeight = low ?? Math.min(usual[`${kind}MinHeight`].value, high ?? Infinity);
+  const maxHeight = high ?? Math.max(usual[`${kind}MaxHeight`].value, minHeight);
+  if (maxHeight < minHeight)
+    refuse(owner.place, `${kind}MaxHeight must be at least ${kind}MinHeight (${minHeight}), not ${maxHeight}`);
+  return { name: kind === "forest" ? "tree" : "grass", count, minHeight, maxHeight };
+}
+
+function seedOf(owner: Owner, kind: "forest" | "grass"): number {
+  return wholeWithin(owner, `${kind}Seed`, -(2 ** 31), 2 ** 32 - 1) ?? 0;
+}
+
+function setsAny(owner: Owner, members: object): boolean {
+  return Object.keys(members).some((name) => setting(owner, name) !== undefined);
+}
+
+function colorOf<Name extends string>(
+  owner: Owner,
+  usual: Record<NoInfer<Name>, { value: string }>,
+  name: Name,
+): Color {
+  return toColor(setting(owner, name) ?? usual[name].value, name, owner.place);
+}
+
+function numberWithin(owner: Owner, name: string, low: number, high: number): number | undefined {
+  const value = numberSetting(owner, name);
+  if (value === undefined || (value >= low && value <= high)) return value;
+  refuse(owner.place, `${name} must be from ${low} to ${high}, not ${value}`);
+}
+
+function wholeWithin(owner: Owner, name: string, low: number, high: number): number | undefined {
+  const value = numberWithin(owner, name, low, high);
+  if (value === undefined || Number.isInteger(value)) return value;
+  refuse(owner.place, `${name} must be a whole number, not ${value}`);
 }

@@ -1,7 +1,8 @@
 import { boxOutline, type Outline } from "../../geometry/shapes.ts";
 import { refuse } from "../files.ts";
+import { MAX_METRES } from "../limits.ts";
 import type { Grid } from "./grid.ts";
-import { type Budget, MAX_METRES } from "./limits.ts";
+import type { Budget } from "./limits.ts";
 import { apply, chain, IDENTITY, linear, type Matrix, rotation, scaling, transform, translation } from "./matrix.ts";
 import type { Layer, PlacedMap, TiledObject, TileUse } from "./model.ts";
 

@@ -21,13 +21,15 @@ describe("doors", () => {
 
   test("that lead nowhere are warnings", () => {
     const urls = ["gone.tmj", "gone.tmj#a", "https://example.com/a.tmj", "notes.txt", "b.tmj#nowhere"];
-    const { maps, warnings } = read({ "a.tmj": room(...urls.map(door)), "b.tmj": room(), "notes.txt": "" });
-    expect(maps[0]!.doors.map(({ to }) => to)).toEqual(["b"]);
+    const doors = urls.map((url, i) => ({ ...door(url), name: `d${i}` }));
+    const { maps, warnings } = read({ "a.tmj": room(...doors), "b.tmj": room(), "notes.txt": "" });
+    expect(maps[0]!.doors.map(({ to }) => to)).toEqual([]);
     expect(warnings).toEqual([
-      expect.stringContaining('"gone.tmj" is missing'),
+      expect.stringMatching(/object "d0": exitUrl "gone.tmj" is missing, so the door leads nowhere/),
+      expect.stringMatching(/object "d1": exitUrl "gone.tmj" is missing/),
       expect.stringContaining('"https://example.com/a.tmj" is remote'),
       expect.stringContaining('"notes.txt" is not a Tiled map'),
-      expect.stringContaining('b.tmj has no entry "nowhere"'),
+      expect.stringMatching(/object "d4": .*b.tmj has no entry "nowhere"/),
     ]);
   });
 

@@ -3,14 +3,16 @@ import path from "node:path";
 import querystring from "node:querystring";
 import { quote } from "../../base/errors.ts";
 import type { MapSet } from "../../world/map.ts";
-import { extensionOf, isRemote, shown } from "../files.ts";
+import { extensionOf, isFile, isRemote, resolveFrom, shown, whyMissing } from "../files.ts";
+import { Budget } from "../limits.ts";
+import { spaceName } from "../names.ts";
 import { Warnings } from "../warnings.ts";
 import { Library } from "./library.ts";
-import { Budget } from "./limits.ts";
+import { TOTALS } from "./limits.ts";
 import { readMapFile } from "./map-file.ts";
 import { chain, translation } from "./matrix.ts";
 import type { Reading, TiledMap } from "./model.ts";
-import { buildSpace, type Part, type Space, unusedName } from "./space.ts";
+import { buildSpace, type Part, type Space } from "./space.ts";
 import { readWorldFile } from "./world-file.ts";
 
 export const TILED_EXTENSIONS: readonly string[] = [".tmx", ".tmj", ".json", ".world"];
@@ -21,7 +23,7 @@ export function readTiled(file: string): MapSet {
 }
 
 class Atlas {
-  readonly #reading: Reading = { warnings: new Warnings(), budget: new Budget() };
+  readonly #reading: Reading = { warnings: new Warnings(), budget: new Budget(TOTALS) };
   readonly #libraries = new Map<string, Library>();
   readonly #spaces: Space[] = [];
   /** By real path, so that a cycle of doors ends even through symbolic links. */
@@ -34,7 +36,7 @@ class Atlas {
       for (const part of parts) {
         for (const { owner, shape, url } of part.exits) {
           const to = this.#follow(url, part, owner.place);
-          if (to !== null) doors.push({ name: owner.name, shape, to });
+          if (to !== null) doors.push({ name: owner.name, shape, to, properties: owner.properties });
         }
       }
     }
@@ -47,9 +49,10 @@ class Atlas {
     const maps = members.map((member) => this.#readMap(member.file));
     const { toMetres } = maps[0]!.grid;
     const placed = members.map(({ x, y }, i) => ({ ...maps[i]!, toSpace: chain(translation(x, y), toMetres) }));
-    // In an address, "#" ends the space's name.
-    const stem = path.parse(file).name.replaceAll("#", "-");
-    const name = unusedName(stem, (taken) => this.#spaces.some(({ map }) => map.name === taken));
+    const name = spaceName(
+      file,
+      this.#spaces.map(({ map }) => map),
+    );
     const space = buildSpace(name, file, placed, this.#reading);
     this.#spaces.push(space);
     for (const part of space.parts) {
@@ -67,28 +70,25 @@ class Atlas {
 
   /** A door's `to`, or null after a warning if it leads nowhere. */
   #follow(url: string, from: Part, place: string): string | null {
-    const { warnings } = this.#reading;
     const [, target = "", fragment = ""] = /^([^?#]*)[^#]*#?(.*)$/s.exec(url)!;
     const reference = isRemote(target) ? target : querystring.unescape(target).trim();
     const entry = querystring.unescape(fragment).trim();
-    const part = reference === "" ? from : this.#partAt(reference, from.file);
+    const part = reference === "" ? from : this.#partAt(reference, from.file, place);
     if (!part) return null;
-    const address = part.address(entry);
-    if (address !== null) return address;
-    const cause = `${shown(part.file)} has no entry ${quote(entry)}, so the door leads to its default entry`;
-    warnings.add(place, cause, `${part.file}#${entry}`);
-    return part.address("");
+    return part.address(entry) ?? this.#nowhere(place, `${shown(part.file)} has no entry ${quote(entry)}`);
   }
 
-  #partAt(reference: string, from: string): Part | null {
-    const { warnings } = this.#reading;
-    const loss = "its doors are left out";
-    const file = warnings.find(from, "exitUrl", reference, loss);
-    if (!file) return null;
-    if (TILED_EXTENSIONS.includes(extensionOf(file))) {
-      return this.#parts.get(realpathSync.native(file)) ?? this.#open(file);
-    }
-    warnings.add(shown(from), `exitUrl ${quote(reference)} is not a Tiled map, so ${loss}`);
+  #partAt(reference: string, from: string, place: string): Part | null {
+    const nowhere = (fault: string): null => this.#nowhere(place, `exitUrl ${quote(reference)} ${fault}`);
+    if (isRemote(reference)) return nowhere("is remote and is not fetched");
+    const file = resolveFrom(from, reference);
+    if (!isFile(file)) return nowhere(whyMissing(file));
+    if (!TILED_EXTENSIONS.includes(extensionOf(file))) return nowhere("is not a Tiled map");
+    return this.#parts.get(realpathSync.native(file)) ?? this.#open(file);
+  }
+
+  #nowhere(place: string, cause: string): null {
+    this.#reading.warnings.add(place, `${cause}, so the door leads nowhere`);
     return null;
   }
 }

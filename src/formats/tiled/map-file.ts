@@ -1,12 +1,13 @@
 import { type Box, boxAround, clamp } from "../../geometry/shapes.ts";
+import { MAX_METRES } from "../limits.ts";
 import { readGrid } from "./grid.ts";
 import type { Library } from "./library.ts";
-import { MAX_METRES, MAX_NESTING } from "./limits.ts";
+import { MAX_NESTING } from "./limits.ts";
 import type { Layer, LayerTraits, Named, TiledMap, TileUse } from "./model.ts";
 import { Node } from "./node.ts";
 import { inheritFromTile } from "./objects.ts";
 import { readPicture } from "./pictures.ts";
-import { flagSetting, readProperties, toColor } from "./properties.ts";
+import { flagSetting, readProperties, toColor, withClassDefaults } from "./properties.ts";
 import { readChunks } from "./tile-data.ts";
 
 const TOP: LayerTraits = { offset: { x: 0, y: 0 }, opacity: 1, drawn: true, collides: false, overhead: undefined };
@@ -35,7 +36,7 @@ export function readMapFile(file: string, library: Library): TiledMap {
     extent: (infinite ? boxAroundChunks(layers) : null) ?? stated,
     layers,
     tileOf,
-    properties: readProperties(root, library.home),
+    properties: withClassDefaults(root.text("class", ""), readProperties(root, library.home)),
     background: background ? toColor(background, "backgroundcolor", root.place) : null,
   };
 }

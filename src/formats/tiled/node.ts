@@ -1,27 +1,8 @@
 import { quote } from "../../base/errors.ts";
 import { readText, refuse, shown } from "../files.ts";
 import { isRecord, parseJson } from "../json.ts";
+import { toFlag, toNumber } from "../values.ts";
 import { parseXml, type XmlElement } from "../xml.ts";
-
-const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
-const FLAGS: ReadonlyMap<string, boolean> = new Map([
-  ["true", true],
-  ["1", true],
-  ["false", false],
-  ["0", false],
-]);
-
-/** Text counts, because XML and early JSON maps hold every value as text. */
-export function toNumber(value: unknown, name: string, place: string): number {
-  const number = typeof value === "string" && DECIMAL.test(value.trim()) ? Number(value) : value;
-  if (typeof number === "number" && Number.isFinite(number)) return number;
-  refuse(place, `${name} must be a number, not ${quote(value)}`);
-}
-
-export function toFlag(value: unknown, name: string, place: string): boolean {
-  const flag = typeof value === "object" ? undefined : FLAGS.get(String(value).trim().toLowerCase());
-  return flag ?? refuse(place, `${name} must be true or false, not ${quote(value)}`);
-}
 
 /** An XML element or a JSON object. Tiled names their fields alike, so that one reader serves both. */
 export class Node {

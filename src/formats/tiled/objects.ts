@@ -1,7 +1,8 @@
 import { quote } from "../../base/errors.ts";
 import type { Outline } from "../../geometry/shapes.ts";
+import { toNumber } from "../values.ts";
 import type { TiledObject, TileUse } from "./model.ts";
-import { type Node, toNumber } from "./node.ts";
+import type { Node } from "./node.ts";
 import { readProperties } from "./properties.ts";
 import { MAX_GID } from "./tile-data.ts";
 

@@ -5,7 +5,7 @@ import { layerFrame, settle, shapeFrame, tileObjectOutline } from "./frames.ts";
 import { chain, type Matrix, snap } from "./matrix.ts";
 import type { Named, ObjectLayer, PlacedMap, Reading, TiledObject, TileLayer } from "./model.ts";
 import { hasArea, outlineOf } from "./outlines.ts";
-import { numberSetting, sameName, setting, textSetting } from "./properties.ts";
+import { numberSetting, sameName, setting, textSetting, withClassDefaults } from "./properties.ts";
 import { CellSet } from "./rectangles.ts";
 import { forEachCell } from "./tile-data.ts";
 
@@ -48,7 +48,8 @@ export class Places {
   }
 
   #addPainted(layer: TileLayer): void {
-    const isZone = Object.keys(layer.properties).some((key) => !LAYER_SETTINGS.some((name) => sameName(key, name)));
+    const keys = Object.keys(withClassDefaults(layer.class, layer.properties));
+    const isZone = keys.some((key) => !LAYER_SETTINGS.some((name) => sameName(key, name)));
     if (!isZone && !isEntry(layer)) return;
     const cells = new CellSet();
     forEachCell(layer, (_, column, row) => cells.add(column, row));
@@ -63,6 +64,10 @@ export class Places {
 
   #addObject(object: TiledObject, layer: ObjectLayer): void {
     const { name, properties, form } = object;
+    if (form === "polygon" && object.points.length < 6) {
+      const cause = `a polygon needs three points and this has ${object.points.length / 2}, so it is not a zone`;
+      this.#reading.warnings.add(object.place, cause);
+    }
     const onlyAWall = layer.collides && (hasArea(object) || outlineOf(object, 4).length > 0);
     if (form === "text" || onlyAWall) return;
     const { grid } = this.#map;
@@ -98,9 +103,16 @@ export class Places {
     return { kind: "circle", x, y, radius: snap((Math.abs(object.width) / 2) * Math.hypot(a, b)) };
   }
 
-  #addZone(owner: Named, shape: Shape): void {
+  #addZone(saved: Named, shape: Shape): void {
+    const { name, place } = saved;
+    const owner: Named = {
+      name,
+      class: saved.class,
+      properties: withClassDefaults(saved.class, saved.properties),
+      place,
+    };
     this.zones.push({
-      name: owner.name,
+      name,
       class: owner.class,
       priority: numberSetting(owner, "priority") ?? 0,
       shape,
@@ -112,9 +124,11 @@ export class Places {
 
   #addExit(owner: Named, shape: Shape | null): void {
     const url = textSetting(owner, "exitUrl");
-    if (url === undefined) return;
-    if (shape) this.exits.push({ owner, shape, url });
-    else this.#reading.warnings.add(owner.place, "it has an exitUrl but no area, so it is not a door");
+    const { warnings } = this.#reading;
+    if (url === undefined) {
+      if (sameName(owner.class, "door")) warnings.add(owner.place, "it has no exitUrl, so the door leads nowhere");
+    } else if (shape) this.exits.push({ owner, shape, url });
+    else warnings.add(owner.place, "it has an exitUrl but no area, so it is not a door");
   }
 
   #settle(frame: Matrix, points: Outline, owner: Named): Outline {

@@ -3,9 +3,11 @@ import { quote } from "../../base/errors.ts";
 import type { Color, Properties, Property } from "../../world/map.ts";
 import { isRemote, refuse, resolveFrom } from "../files.ts";
 import { isRecord } from "../json.ts";
+import { toFlag, toNumber } from "../values.ts";
+import { classNamed, defaultsOf, typesOf } from "./classes.ts";
 import { MAX_NESTING } from "./limits.ts";
 import type { Named } from "./model.ts";
-import { type Node, toFlag, toNumber } from "./node.ts";
+import type { Node } from "./node.ts";
 
 const TYPES = ["string", "int", "float", "bool", "color", "file", "object", "class", "list"] as const;
 
@@ -18,7 +20,44 @@ export function readProperties(owner: Node, home: string, depth = 0): Properties
   if (isRecord(dictionary)) return readDictionary(owner, dictionary, owner.get("propertytypes"), home, depth);
   const holder = owner.xml ? owner.child("properties") : owner;
   const nodes = [...(holder?.list("properties", "property") ?? [])];
-  return Object.fromEntries(nodes.map((node) => [node.text("name"), readValue(node, home, depth)]));
+  const plain: [string, Property][] = [];
+  const flattened: Properties[] = [];
+  for (const node of nodes) {
+    const members = depth === 0 ? readShippedClass(node, home) : null;
+    if (members) flattened.push(members);
+    else plain.push([node.text("name"), readValue(node, home, depth)]);
+  }
+  return overlay([...flattened, Object.fromEntries(plain)]);
+}
+
+/** The members of a property whose type is one of Marchland's classes, or null for any other property. */
+function readShippedClass(node: Node, home: string): Properties | null {
+  const className = node.text("propertytype", "");
+  const members = classNamed(className);
+  if (!members || node.choice("type", TYPES, "string") !== "class") return null;
+  const saved = node.xml
+    ? readProperties(node, home, 1)
+    : readDictionary(node, node.child("value")?.values ?? {}, typesOf(members), home, 1);
+  return withClassDefaults(className, saved);
+}
+
+/** Tiled does not save the members that are left at their defaults. */
+export function withClassDefaults(className: string, saved: Properties): Properties {
+  const members = classNamed(className);
+  return members ? overlay([defaultsOf(members), saved]) : saved;
+}
+
+/** A name in a later set hides that name in the earlier ones, whatever its letter case. */
+function overlay(sets: readonly Properties[]): Properties {
+  if (sets.length === 1) return sets[0]!;
+  const lastSet = new Map(sets.flatMap((set, i) => Object.keys(set).map((name) => [folded(name), i] as const)));
+  return Object.fromEntries(
+    sets.flatMap((set, i) => Object.entries(set).filter(([name]) => lastSet.get(folded(name)) === i)),
+  );
+}
+
+function folded(name: string): string {
+  return name.trim().toLowerCase();
 }
 
 /** The form of early JSON maps, and of the members of a class in all JSON maps. */
@@ -80,7 +119,7 @@ export function toColor(value: unknown, name: string, place: string): Color {
 
 /** People type these names by hand, so letter case and stray spaces do not count. */
 export function sameName(typed: string, name: string): boolean {
-  return typed.trim().toLowerCase() === name.toLowerCase();
+  return folded(typed) === name.toLowerCase();
 }
 
 type Owner = Pick<Named, "properties" | "place">;

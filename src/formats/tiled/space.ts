@@ -2,8 +2,10 @@ import path from "node:path";
 import { type Box, boxAround, boxOutline, type Point, type Shape } from "../../geometry/shapes.ts";
 import type { Door, Marker, SpaceMap } from "../../world/map.ts";
 import { shown } from "../files.ts";
+import { unusedName } from "../names.ts";
 import { artOf } from "./art.ts";
 import { centreOf, FreeSpots, spotsIn } from "./entries.ts";
+import { featuresOf } from "./features.ts";
 import { layerFrame, settle } from "./frames.ts";
 import type { PlacedMap, Reading } from "./model.ts";
 import { type Exit, markerAt, Places } from "./places.ts";
@@ -65,6 +67,7 @@ export function buildSpace(name: string, file: string, maps: readonly PlacedMap[
     doors,
     entry: freeSpot(contents.find(({ start }) => start)?.start ?? centreOf(bounds)),
     properties: maps[0]!.properties,
+    features: featuresOf({ ...maps[0]!, name: "", place: shown(maps[0]!.file) }, maps[0]!.file, warnings),
     art: artOf.bind(null, maps),
   };
 
@@ -101,13 +104,6 @@ export function buildSpace(name: string, file: string, maps: readonly PlacedMap[
     };
   });
   return { map, doors, parts: [whole, ...members] };
-}
-
-/** `name`, or else `name-2`, `name-3` and so on. */
-export function unusedName(name: string, isTaken: (name: string) => boolean): string {
-  let unused = name;
-  for (let count = 2; isTaken(unused); count++) unused = `${name}-${count}`;
-  return unused;
 }
 
 function findMarker(markers: readonly Marker[], name: string): Marker | undefined {

@@ -1,7 +1,8 @@
 import { gunzipSync, inflateSync } from "node:zlib";
 import { Decompress } from "fzstd";
 import { messageOf, quote } from "../../base/errors.ts";
-import { type Budget, MAX_LAYER_TILES, MAX_METRES } from "./limits.ts";
+import { MAX_METRES } from "../limits.ts";
+import { type Budget, MAX_LAYER_TILES } from "./limits.ts";
 import type { Chunk, TileLayer } from "./model.ts";
 import type { Node } from "./node.ts";
 

@@ -2,8 +2,9 @@ import { readdirSync } from "node:fs";
 import path from "node:path";
 import { runInNewContext } from "node:vm";
 import { messageOf, quote } from "../../base/errors.ts";
+import { toNumber } from "../values.ts";
 import type { Warnings } from "../warnings.ts";
-import { Node, toNumber } from "./node.ts";
+import { Node } from "./node.ts";
 
 const PATTERN_TIMEOUT_MS = 1000;
 

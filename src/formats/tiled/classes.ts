@@ -1,0 +1,68 @@
+import type { Properties } from "../../world/map.ts";
+
+interface Member<Value = string | number | boolean> {
+  readonly type: "string" | "file" | "color" | "int" | "float" | "bool";
+  readonly value: Value;
+}
+export type Members = Readonly<Record<string, Member>>;
+
+const TEXT: Member<string> = { type: "string", value: "" };
+const int = (value: number): Member<number> => ({ type: "int", value });
+const float = (value: number): Member<number> => ({ type: "float", value });
+const color = (rgb: string): Member<string> => ({ type: "color", value: `#ff${rgb}` });
+
+export const FOG = { fogNear: float(0), fogFar: float(100), fogColor: color("cccccc") };
+export const AMBIENT_LIGHT = { ambientColor: color("808080") };
+export const DIRECTIONAL_LIGHT = {
+  lightDirectionX: float(0),
+  lightDirectionY: float(0),
+  lightDirectionZ: float(-1),
+  lightDiffuse: color("ffffff"),
+  lightSpecular: color("ffffff"),
+};
+export const FOREST = {
+  forestSeed: int(0),
+  forestCount: int(20),
+  forestMinHeight: float(4),
+  forestMaxHeight: float(8),
+};
+export const GRASS = {
+  grassSeed: int(0),
+  grassCount: int(200),
+  grassMinHeight: float(0.2),
+  grassMaxHeight: float(0.5),
+  grassColor: color("4c9a2a"),
+};
+const RANK = { priority: int(0) };
+const GATE = { guard: TEXT, capacity: int(0) };
+
+/** The custom types of `tiled/propertytypes.json`, which a test holds to this table. */
+export const CLASSES: Readonly<Record<string, Members>> = {
+  fog: { ...FOG, ...RANK },
+  light: { ...AMBIENT_LIGHT, ...DIRECTIONAL_LIGHT, ...RANK },
+  ambientLight: { ...AMBIENT_LIGHT, ...RANK },
+  directionalLight: { ...DIRECTIONAL_LIGHT, ...RANK },
+  sound: { playAudio: { type: "file", value: "" }, audioVolume: float(1), audioLoop: { type: "bool", value: true } },
+  water: { waterHeight: float(0.25) },
+  forest: FOREST,
+  grass: GRASS,
+  door: { exitUrl: TEXT, ...GATE, onRequest: { type: "bool", value: false } },
+  trigger: { onEnter: TEXT, onLeave: TEXT },
+  gate: GATE,
+};
+
+const BY_LOWER_CASE = new Map(Object.entries(CLASSES).map(([name, members]) => [name.toLowerCase(), members]));
+
+export function classNamed(name: string): Members | undefined {
+  return BY_LOWER_CASE.get(name.trim().toLowerCase());
+}
+
+/** Empty text, 0 and false are left out: they stand for "not set", which Tiled's types cannot otherwise say. */
+export function defaultsOf(members: Members): Properties {
+  return Object.fromEntries(Object.entries(members).flatMap(([name, { value }]) => (value ? [[name, value]] : [])));
+}
+
+/** A JSON map does not say what type a member has. */
+export function typesOf(members: Members): Record<string, string> {
+  return Object.fromEntries(Object.entries(members).map(([name, { type }]) => [name, type]));
+}
