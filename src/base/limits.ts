@@ -23,6 +23,12 @@ export const LIMITS = {
   /** Uncommitted rows and undelivered durable messages, above which a region takes no new durable message. */
   durablePerRegion: 50_000,
   hintsPerRegion: 50_000,
+  capacity: 100_000,
+  returnPoints: 8,
+  /** Names of zones that have been set or removed in one space while the world runs. */
+  zoneEditsPerSpace: 10_000,
+  /** A region remembers the numbering of this many links each way, besides those in use. */
+  idleLinks: 1024,
   tasksPerEntity: 16,
   tasksPerWorker: 4096,
 } as const;
@@ -51,6 +57,11 @@ export const TIMES = {
   idleMs: 10_000,
   searchMs: 5000,
   trailMs: 60_000,
+  /** A player stays where it is if its journey has not begun by then, and a seat that it has not used is given up. */
+  journeyMs: 5000,
+  /** Changes to zones are announced. They are also looked for this often, in case that was lost. */
+  zonePollMs: 5000,
+  slowTriggerMs: 10,
   loginMs: 10_000,
   hookMs: 5000,
   taskMs: 10_000,

@@ -55,6 +55,11 @@ export function boxAround(points: Outline): Box {
   return box;
 }
 
+export function boxOfShape(shape: Shape): Box {
+  if (shape.kind === "circle") return grow(boxAround([shape.x, shape.y]), shape.radius);
+  return boxAround(shape.kind === "polygon" ? shape.points : shape.pieces.flat());
+}
+
 /** Even-odd, with the same edge rule as `boxContains`. */
 export function polygonContains(points: Outline, x: number, y: number): boolean {
   let inside = false;

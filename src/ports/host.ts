@@ -9,6 +9,8 @@ export const COUNTERS = {
   takeovers: "Regions recovered from a worker that did not release them",
   region_moves: "Regions released to another worker",
   regions_abandoned: "Regions dropped because the store refused their commit or another worker holds them",
+  instances_opened: "Instances made from their templates",
+  instances_closed: "Instances closed because they were empty",
   commits: "Commits that landed",
   store_failures: "Store calls that failed or had an unknown outcome",
   handler_errors: "Handlers and movement steps that threw",
@@ -39,7 +41,7 @@ export interface Trace {
   readonly hop?: number;
   /**
    * claim: "recovered" or "woken". depart: the destination. action: `session.number`. letter: the letter's own key.
-   * mail: `key stage`.
+   * mail: `key stage`. enter and leave: `reason key`.
    */
   readonly detail?: string;
 }
@@ -47,6 +49,7 @@ export type RegionStep = "claim" | "release" | "abandon";
 export type EntityStep =
   | ("spawn" | "arrive" | "adopt")
   | ("despawn" | "depart" | "offline" | "discard")
+  | ("enter" | "leave")
   | ("confirm" | "action" | "letter" | "mail");
 
 /** All that a gateway or a worker has of the outside. No callback is called before its method has returned. */

@@ -3,9 +3,9 @@
  * Neither side changes a value once it has passed it on.
  */
 export interface Row<Value = unknown> {
-  /** At most 1,500 bytes of UTF-8, with no NUL. */
+  /** At most 1,300 bytes of UTF-8, with no NUL. */
   readonly key: string;
-  /** The one index: rows are listed by shelf. At most 400 bytes of UTF-8, with no NUL. */
+  /** The one index: rows are listed by shelf. At most 600 bytes of UTF-8, with no NUL. */
   readonly shelf: string;
   /** What a commit compares. The writer chooses it, and may keep it the same. */
   readonly tag: string;

@@ -17,7 +17,7 @@ export interface Packet {
   readonly messages: readonly Message[];
 }
 
-export type Message = Beat | Gone | Need | Watch | Batch | Seek | RegionMessage;
+export type Message = Beat | Gone | Need | Watch | Batch | Seek | ZonesChanged | RegionMessage;
 
 /** To everyone. */
 export interface Beat {
@@ -84,6 +84,8 @@ export interface Report extends Stamp {
   readonly full: boolean;
   /** Each is an index and a payload, as on the wire. */
   readonly events: readonly Uint8Array[];
+  /** As JSON. */
+  readonly notices: readonly string[];
   readonly end: "left" | "replaced" | "despawned" | null;
 }
 
@@ -92,6 +94,12 @@ export interface Seek {
   readonly kind: "seek";
   readonly id: Id;
   readonly asker: string;
+}
+
+/** To everyone. */
+export interface ZonesChanged {
+  readonly kind: "zones";
+  readonly space: string;
 }
 
 /** Where an entity was, as of a stamp. */
@@ -134,6 +142,8 @@ export interface Items {
   readonly from: string;
   readonly life: number;
   readonly yours: number;
+  /** Nothing up to this number will come again. */
+  readonly floor: number;
   readonly first: number;
   readonly items: readonly LinkItem[];
 }

@@ -2,6 +2,9 @@ import type { Id, Stamp } from "../base/ids.ts";
 import type { Change } from "../ports/store.ts";
 import type { Plain } from "../schema/field.ts";
 import type { Location } from "../world/atlas.ts";
+import type { Zone } from "../world/map.ts";
+import type { EnterReason } from "../world/triggers.ts";
+import { spaceOfRegion } from "../grid/grid.ts";
 import type { Letter, LinkItem } from "./messages.ts";
 
 /** The version of everything in this file. */
@@ -15,6 +18,9 @@ export const keyOf = {
   region: (id: string): string => `region/${id}`,
   user: (id: string): string => `user/${id}`,
   mail: (id: string): string => `mail/${id}`,
+  zoneEdit: (id: string): string => `zone/${id}`,
+  venue: (name: string): string => `venue/${name}`,
+  ruin: (space: string): string => `ruin/${space}`,
 } as const;
 
 export const shelfOf = {
@@ -29,7 +35,12 @@ export const shelfOf = {
   offline: "offline",
   /** Regions that some worker should hold. */
   awake: "awake",
-  asleep: "asleep",
+  asleep: (space: string): string => `asleep/${space}`,
+  zoneEdits: (space: string): string => `zones/${space}`,
+  venues: (space: string): string => `venues/${space}`,
+  /** The venues of instances that close when they are empty, and what is left to clear away of those that have. */
+  instances: "instances",
+  ruins: "ruins",
   users: "users",
 } as const;
 
@@ -49,6 +60,46 @@ export interface RunningTask {
   readonly name: string;
   readonly dueMs: number;
 }
+
+/** A zone that an entity has entered and not left, with what its leave needs if the zone is gone by then. */
+export interface Membership extends Pick<Zone, "name" | "class" | "properties"> {
+  readonly key: string;
+}
+
+/** A player's claim on a venue. Only while its row lists this can it be one of that venue's holders. */
+export interface Seat {
+  readonly venue: string;
+  /** Null until it is granted. Then the space that it is for, which for an instance is news. */
+  readonly space: string | null;
+  /** When it is given up, or null once it is in use. */
+  readonly untilMs: number | null;
+}
+
+/** Where an entity is going, as soon as it may. */
+export interface Journey {
+  /** The space may be a template. */
+  readonly to: Location;
+  readonly instance: string | null;
+  readonly remember: boolean | null;
+  /** The key of the door that it is going through. */
+  readonly door: string | null;
+  readonly untilMs: number;
+}
+
+/** An entity's dealings with zones and spaces. */
+export interface Whereabouts {
+  readonly zones: readonly Membership[];
+  /** The time of the latest change to its space's zones that it has known of. */
+  readonly zonesAsOfMs: number;
+  /** How it has just got here, until the zones here have been told. */
+  readonly arriving: EnterReason | null;
+  readonly journey: Journey | null;
+  readonly seats: readonly Seat[];
+  /** The latest last. */
+  readonly returns: readonly Location[];
+}
+
+export const JUST_SPAWNED: Whereabouts = { zones: [], zonesAsOfMs: 0, arriving: "spawned", journey: null, seats: [], returns: [] };
 
 export interface PlayerRecord {
   readonly user: string;
@@ -78,6 +129,7 @@ export interface EntityRecord extends Stamp {
   readonly tasks: readonly RunningTask[];
   readonly started: boolean;
   readonly player: PlayerRecord | null;
+  readonly whereabouts: Whereabouts;
 }
 
 export function newRecord(id: Id, at: Location, state: Plain, user: string | null): EntityRecord {
@@ -94,6 +146,7 @@ export function newRecord(id: Id, at: Location, state: Plain, user: string | nul
     tasks: [],
     started: false,
     player: user === null ? null : { user, login: 0, session: 0, applied: 0, gateway: null, silentMs: 0 },
+    whereabouts: JUST_SPAWNED,
   };
 }
 
@@ -111,6 +164,8 @@ export function putEntity(record: EntityRecord, shelf: string, expect: string | 
 
 /** What a region was in the middle of when it was released. */
 export interface Parked {
+  /** How many items it has ever sent. */
+  readonly issued: number;
   readonly outgoing: readonly {
     to: string;
     life: number | null;
@@ -136,6 +191,30 @@ export interface RegionRecord {
 
 export function regionTag({ epoch, serial, worker }: RegionRecord): string {
   return `${epoch}.${serial}.${worker ?? ""}`;
+}
+
+/** A row for a region that has never been held, so that it can be found when its instance closes. */
+export function putUnclaimed(region: string, expect: string | null): Change {
+  const value: RegionRecord = { worker: null, epoch: 0, serial: 0, life: 0, parked: null };
+  const put = { shelf: shelfOf.asleep(spaceOfRegion(region)), tag: regionTag(value), value };
+  return { key: keyOf.region(region), expect, put };
+}
+
+/** A zone that was set while the world ran, or null for one that was removed. */
+export interface ZoneEdit {
+  readonly name: string;
+  readonly ms: number;
+  readonly zone: Zone | null;
+}
+
+/** A place that counts its players. The tag of its row is new at every change. */
+export interface VenueRecord {
+  readonly name: string;
+  /** The space that it is in, or the instance that it is. */
+  readonly space: string;
+  /** Those whose own rows no longer list it are struck off when room is needed, or when there are `checkAt` of them. */
+  readonly holders: readonly Id[];
+  readonly checkAt: number;
 }
 
 /** The tag of its row is its login. */

@@ -5,7 +5,7 @@ import type { Site } from "./site.ts";
 
 interface Outgoing {
   life: number | null;
-  /** The number of the first of `items`, counted from 1 for each pair of lives. */
+  /** The number of the first of `items`. */
   first: number;
   items: LinkItem[];
   /** How many of them may have been taken. */
@@ -25,6 +25,8 @@ export class Links {
   /** The links with items to send, and those that are owed an answer. */
   readonly #busy = new Map<string, Outgoing>();
   readonly #owed = new Set<string>();
+  /** A link that was forgotten begins again above every number that it had. */
+  #issued = 0;
 
   constructor(site: Site, region: string, life: number) {
     this.#site = site;
@@ -45,19 +47,21 @@ export class Links {
   }
 
   send(to: string, item: LinkItem): void {
-    const link = this.#outgoing.get(to) ?? { life: null, first: 1, items: [], sent: 0, sentMs: 0 };
+    const link = this.#outgoing.get(to) ?? { life: null, first: this.#issued + 1, items: [], sent: 0, sentMs: 0 };
+    this.#issued++;
     link.items.push(item);
-    this.#outgoing.set(to, link);
     this.#busy.set(to, link);
+    remember(this.#outgoing, to, link, this.#busy);
   }
 
   /** Gives the items that are new. */
-  receive({ from, life, yours, first, items }: Items): readonly LinkItem[] {
+  receive({ from, life, yours, floor, first, items }: Items): readonly LinkItem[] {
     let link = this.#incoming.get(from);
     if (yours !== this.#life || life < (link?.life ?? 0)) return [];
     if (link?.life !== life) link = { life, taken: 0 };
-    this.#incoming.set(from, link);
+    link.taken = Math.max(link.taken, floor);
     this.#owed.add(from);
+    remember(this.#incoming, from, link, this.#owed);
     const fresh = first > link.taken + 1 ? [] : items.slice(link.taken + 1 - first);
     link.taken += fresh.length;
     return fresh;
@@ -94,14 +98,16 @@ export class Links {
     }
   }
 
-  park(): Pick<Parked, "outgoing" | "incoming"> {
+  park(): Omit<Parked, "letters"> {
     return {
+      issued: this.#issued,
       outgoing: Array.from(this.#outgoing, ([to, { life, first, items, sent }]) => ({ to, life, first, items, sent })),
       incoming: Array.from(this.#incoming, ([from, { life, taken }]) => ({ from, life, taken })),
     };
   }
 
-  unpark({ outgoing, incoming }: Parked): void {
+  unpark({ issued, outgoing, incoming }: Parked): void {
+    this.#issued = issued;
     for (const { to, items, ...rest } of outgoing) {
       const link = { ...rest, items: [...items], sentMs: 0 };
       this.#outgoing.set(to, link);
@@ -112,13 +118,23 @@ export class Links {
 
   /** What an earlier life may have taken is never sent again. A stored entity among it gets there by its row. */
   #renew(to: string, link: Outgoing, life: number): void {
-    Object.assign(link, { life, first: 1, items: link.items.slice(link.sent), sent: 0 });
+    Object.assign(link, { life, first: link.first + link.sent, items: link.items.slice(link.sent), sent: 0 });
     if (link.items.length === 0) this.#busy.delete(to);
   }
 
   #transmit(to: string, { life, first, items }: Outgoing, start: number, end: number): void {
     if (start === end) return;
-    const stretch = { first: first + start, items: items.slice(start, end) };
+    const stretch = { floor: first - 1, first: first + start, items: items.slice(start, end) };
     this.#site.tell({ kind: "items", region: to, from: this.#region, life: this.#life, yours: life!, ...stretch });
+  }
+}
+
+/** A region beside which instances come and go would otherwise remember them all. */
+function remember<T>(links: Map<string, T>, region: string, link: T, inUse: { has(region: string): boolean }): void {
+  links.delete(region);
+  links.set(region, link);
+  for (const oldest of links.keys()) {
+    if (links.size <= LIMITS.idleLinks) return;
+    if (!inUse.has(oldest)) links.delete(oldest);
   }
 }

@@ -3,7 +3,7 @@ import { idMint } from "../base/ids.ts";
 import type { Change, Row, Store } from "../ports/store.ts";
 import { STORE_FORMAT, WORLD_KEY } from "../protocol/rows.ts";
 import type { Rules } from "../world/rules.ts";
-import { type Counts, populate } from "./populate.ts";
+import { type Counts, populateWorld } from "./populate.ts";
 import { type Shape, shapeOf } from "./shape.ts";
 import { upgrade } from "./upgrade.ts";
 
@@ -56,7 +56,7 @@ export async function prepareWorld(store: Store, rules: Rules, options: PrepareO
 
     // The world's tag stays the same when only its counts change, so it is the counter that stops a second populating.
     const member = nextMember(counter);
-    const { changes: spawns, counts } = populate(rules, stored?.populated ?? {}, idMint(member.number));
+    const { changes: spawns, counts } = populateWorld(rules, stored?.populated ?? {}, idMint(member.number));
     if (stored && !outdated && spawns.length === 0) return { worldId: stored.id };
 
     const upgrades = outdated ? await upgrade(store, rules, stored.shape, migrations.slice(stored.migrations)) : [];

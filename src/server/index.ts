@@ -3,3 +3,5 @@ export type { Marker } from "../world/map.ts";
 export { defineSetup, type Migration, type World } from "../world/setup.ts";
 export type { ServeOptions } from "./options.ts";
 export { type RunningWorld, serve } from "./serve.ts";
+export type { Zone } from "../world/map.ts";
+export { messageTrigger } from "../zones/built-in.ts";

@@ -6,7 +6,12 @@ import { readMaps } from "../formats/index.ts";
 import { Atlas } from "../world/atlas.ts";
 import type { SpaceMap } from "../world/map.ts";
 import { makeRules, type Rules } from "../world/rules.ts";
-import type { SpaceOptions, World } from "../world/setup.ts";
+import { furnish } from "../world/furnish.ts";
+import type { SpaceOptions } from "../world/places.ts";
+import type { World } from "../world/setup.ts";
+import { settingOf } from "../zones/settings.ts";
+import { checkZones } from "../zones/check.ts";
+import { Sounds } from "./sounds.ts";
 import { openGround, Space } from "../world/space.ts";
 
 export interface LoadOptions {
@@ -19,9 +24,11 @@ export interface LoadOptions {
 export interface Loaded {
   readonly rules: Rules;
   readonly warnings: string[];
+  /** The sound files that maps name, by their URLs. */
+  readonly sounds: ReadonlyMap<string, string>;
 }
 
-/** Reads a world's maps. A map that only doors lead to becomes a space with the options of the one that led there. */
+/** Reads a world's maps. A map that only doors lead to becomes a space with the sizes of the one that led there. */
 export function loadRules(world: World, { base = ".", unit }: LoadOptions = {}): Loaded {
   if (!world?.behaviours) throw new InputError(`a world is what setup.world(…) gives, not ${quote(world)}`);
   const declared = Object.entries(world.setup.spaces).map(([name, given]) => {
@@ -36,6 +43,8 @@ export function loadRules(world: World, { base = ".", unit }: LoadOptions = {}):
     if (options.map !== undefined) nameOfFile.set(realpathSync(maps[0]!.file), name);
   }
 
+  const warnings = declared.flatMap((space) => space.warnings);
+  const sounds = new Sounds();
   const named: Space[] = [];
   const reached: Space[] = [];
   for (const { name, options, maps } of declared) {
@@ -44,14 +53,16 @@ export function loadRules(world: World, { base = ".", unit }: LoadOptions = {}):
     for (const map of fresh) nameOfFile.set(realpathSync(map.file), claimName(map.name, taken));
     const names = new Map(others.map((map) => [map.name, nameOfFile.get(realpathSync(map.file))!]));
     names.set(own!.name, name);
-    const spaceOf = (map: SpaceMap): Space => new Space(names.get(map.name)!, renamed(map, names), options);
-    named.push(spaceOf(own!));
-    reached.push(...fresh.map(spaceOf));
+    const spaceOf = (map: SpaceMap, given: SpaceOptions): Space => {
+      const full = furnish(world.game.catalog, sounds.publish(renamed(map, names)), given, (text) => warnings.push(text));
+      return new Space(full.name, full, given);
+    };
+    const { unit, viewRadius, queryRadius } = options;
+    named.push(spaceOf(own!, options));
+    reached.push(...fresh.map((map) => spaceOf(map, { unit, viewRadius, queryRadius })));
   }
-  return {
-    rules: makeRules(world, new Atlas([...named, ...reached])),
-    warnings: [...new Set(declared.flatMap(({ warnings }) => warnings))],
-  };
+  const rules = makeRules(world, new Atlas([...named, ...reached]));
+  return { rules, warnings: [...new Set([...warnings, ...checkZones(rules)])], sounds: sounds.files };
 }
 
 function mapPath(name: string, { map, bounds }: SpaceOptions, base: string): string {
@@ -71,5 +82,11 @@ function claimName(wanted: string, taken: Set<string>): string {
 /** A reader names spaces after their files, and the world has the last word. */
 function renamed(map: SpaceMap, names: ReadonlyMap<string, string>): SpaceMap {
   const doors = map.doors.map((door) => ({ ...door, to: door.to.replace(/^[^#]*/, (to) => names.get(to) ?? to) }));
-  return { ...map, name: names.get(map.name)!, doors };
+  const zones = map.zones.map((zone) => {
+    const instanceName = names.get(String(settingOf(zone.properties, "instanceName")));
+    const properties = { ...zone.properties };
+    for (const key of Object.keys(properties)) if (instanceName && /^instanceName$/i.test(key)) properties[key] = instanceName;
+    return { ...zone, properties };
+  });
+  return { ...map, name: names.get(map.name)!, doors, zones };
 }

@@ -97,7 +97,7 @@ export async function start(loaded: Loaded, options: ServeOptions, plan: ForkPla
 
 async function assemble(
   life: Lifetime,
-  { rules, warnings }: Loaded,
+  { rules, warnings, sounds }: Loaded,
   options: ServeOptions,
   prefix: string,
   plan: ForkPlan | null,
@@ -139,7 +139,7 @@ async function assemble(
       ended: (address) => gateway?.bury(address),
     });
   const players = gateway && {
-    viewer: viewerRoutes(new Map([...rules.atlas.spaces].map(([name, { map }]) => [name, map]))),
+    viewer: viewerRoutes(new Map([...rules.atlas.spaces].map(([name, { map }]) => [name, map])), sounds),
     sockets: new WebSockets({
       accept: (socket) => gateway.accept(socket),
       cutOff: () => host.count("clients_cut_off"),

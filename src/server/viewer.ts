@@ -12,12 +12,15 @@ import { sceneOf } from "../world/scene.ts";
 /** Both src/server and dist/server are two folders below the package. */
 const BUILT_VIEWER = fileURLToPath(new URL("../../dist/viewer/", import.meta.url));
 
+const AUDIO = Object.fromEntries(["mp3", "ogg", "oga", "opus", "wav", "m4a", "aac", "flac"].map((kind) => [kind, "audio"]));
+
 const guard = secureHeaders({
   contentSecurityPolicy: {
     defaultSrc: ["'none'"],
     scriptSrc: ["'self'"],
     styleSrc: ["'self'"],
     imgSrc: ["'self'"],
+    mediaSrc: ["'self'"],
     connectSrc: ["'self'"],
     baseUri: ["'none'"],
     formAction: ["'none'"],
@@ -43,7 +46,7 @@ interface Published {
  * The viewer's page and what it draws, for maps keyed by their space's name. The page's URLs are relative, so under a
  * path prefix its own URL must end in a slash.
  */
-export function viewerRoutes(maps: ReadonlyMap<string, SpaceMap>): Hono {
+export function viewerRoutes(maps: ReadonlyMap<string, SpaceMap>, sounds: ReadonlyMap<string, string> = new Map()): Hono {
   const published = new Map<string, Published>();
 
   function publish(space: string | undefined): Published | undefined {
@@ -70,6 +73,10 @@ export function viewerRoutes(maps: ReadonlyMap<string, SpaceMap>): Hono {
     .get("/scene", fresh, (c) => {
       const json = publish(c.req.query("space"))?.json;
       return json ? c.body(json, 200, { "Content-Type": "application/json" }) : c.notFound();
+    })
+    .get("/sounds/:index{\\d+}/:name", fresh, async (c, next) => {
+      const path = sounds.get(`sounds/${c.req.param("index")}/${encodeURIComponent(c.req.param("name"))}`);
+      return path && getMimeType(path, AUDIO) ? serveStatic({ path })(c, next) : c.notFound();
     })
     .get("/pictures/:index{\\d+}", fresh, async (c, next) => {
       const path = publish(c.req.query("space"))?.pictures[Number(c.req.param("index"))];

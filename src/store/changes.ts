@@ -1,8 +1,8 @@
 import { assert, quote } from "../base/errors.ts";
 import type { Change } from "../ports/store.ts";
 
-const MAX_KEY_BYTES = 1500;
-const MAX_SHELF_BYTES = 400;
+const MAX_KEY_BYTES = 1300;
+const MAX_SHELF_BYTES = 600;
 
 function fits(text: string, maxBytes: number): boolean {
   return !text.includes("\0") && (text.length * 3 <= maxBytes || Buffer.byteLength(text) <= maxBytes);

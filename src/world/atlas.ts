@@ -3,26 +3,51 @@ import { choices } from "../base/options.ts";
 import { boxContains, type Pose } from "../geometry/shapes.ts";
 import { type Square, spaceOfRegion } from "../grid/grid.ts";
 import type { Place } from "./handlers.ts";
-import type { Space } from "./space.ts";
+import { Space } from "./space.ts";
 
 export interface Location extends Readonly<Pose> {
   readonly space: string;
 }
 
+const REMEMBERED_INSTANCES = 4096;
+
 /** All the spaces of a world, and the way from a place's name to its coordinates. */
 export class Atlas {
   readonly spaces: ReadonlyMap<string, Space>;
   readonly first: Space;
+  readonly #instances = new Map<string, Space>();
 
   constructor(spaces: readonly Space[]) {
     this.spaces = new Map(spaces.map((space) => [space.name, space]));
     this.first = spaces[0]!;
   }
 
+  /** Whether a stored name still means something: a space, or an instance of what is still a template. */
+  has(name: string): boolean {
+    const space = this.spaces.get(name.split("#")[0]!);
+    return space !== undefined && space.isTemplate === name.includes("#");
+  }
+
+  /** Two calls for one instance may give two objects, so compare spaces by name. */
   space(name: string): Space {
+    const known = this.spaces.get(name) ?? this.#instances.get(name);
+    if (known) return known;
+    const template = this.#declared(name.split("#")[0]!);
+    const instance = new Space(name, template.map, template.options, template);
+    if (this.#instances.size >= REMEMBERED_INSTANCES) this.#instances.clear();
+    this.#instances.set(name, instance);
+    return instance;
+  }
+
+  #declared(name: string): Space {
     const space = this.spaces.get(name);
     if (!space) throw new InputError(`the world has no space ${quote(name)}; ${choices(this.spaces.keys())}`);
     return space;
+  }
+
+  /** From inside an instance, the name of its template means that instance. */
+  #seenFrom(here: string, name: string): Space {
+    return name === here || name === this.space(here).template ? this.space(here) : this.#declared(name);
   }
 
   region(id: string): { space: Space; square: Square } {
@@ -53,10 +78,11 @@ export class Atlas {
   #resolve(place: Place, from: { space: string; heading: number }): Location {
     const { heading } = from;
     if (typeof place !== "string") {
-      return { space: place.space ?? from.space, x: place.x, y: place.y, z: place.z ?? 0, heading };
+      if (typeof place !== "object" || !place) throw new InputError(`a place must be a name or a point, not ${quote(place)}`);
+      return { space: this.#seenFrom(from.space, place.space ?? from.space).name, x: place.x, y: place.y, z: place.z ?? 0, heading };
     }
     const [name, ...rest] = place.split("#");
-    const space = this.space(name!);
+    const space = this.#seenFrom(from.space, name!);
     if (rest.length === 0) return { space: space.name, z: 0, heading, ...space.map.entry };
     const marker = space.marker(rest.join("#"));
     if (marker) return { space: space.name, x: marker.x, y: marker.y, z: marker.z, heading: marker.heading };

@@ -2,8 +2,8 @@ import { InputError, quote } from "../base/errors.ts";
 import { typeOfId } from "../base/ids.ts";
 import { checkKeys, checkRange, choices } from "../base/options.ts";
 import type { Movement } from "../movement/movement.ts";
-import { checkName, codecOf, recordCodec } from "../schema/containers.ts";
-import type { Codec, Descriptor, Plain, Visibility } from "../schema/field.ts";
+import { checkName, codecOf, plainCodecOf, recordCodec } from "../schema/containers.ts";
+import type { Codec, Descriptor, Plain, PlainFields, Visibility } from "../schema/field.ts";
 import type { Entities, EntityDefinition, Payloads } from "./game.ts";
 
 export interface StateField {
@@ -43,6 +43,8 @@ export interface Catalog {
   readonly tickMs: number;
   readonly types: readonly EntityType[];
   readonly byName: ReadonlyMap<string, EntityType>;
+  /** The game's own zone features. */
+  readonly features: ReadonlyMap<string, Codec<unknown>>;
 }
 
 export function typeOfEntity(catalog: Catalog, id: string): EntityType | undefined {
@@ -55,11 +57,11 @@ export function typeNamed(catalog: Catalog, name: string): EntityType {
   return type;
 }
 
-export function compileCatalog(entities: Entities, tickRate: number): Catalog {
+export function compileCatalog(entities: Entities, features: PlainFields, tickRate: number): Catalog {
   checkRange(tickRate, 1, 120, "tickRate");
   const types = Object.entries(entities ?? {}).map(([name, definition], index) => compileType(name, index, definition));
   const byName = new Map(types.map((type) => [type.name, type]));
-  const catalog = { tickRate, tickMs: 1000 / tickRate, types, byName };
+  const catalog = { tickRate, tickMs: 1000 / tickRate, types, byName, features: compileFeatures(features) };
   for (const type of types) {
     const payloads = PAYLOAD_GROUPS.flatMap((group) => [...type[group].values()].map(({ codec }) => codec));
     for (const { descriptor } of [type.state, type.input, ...payloads]) {
@@ -71,6 +73,19 @@ export function compileCatalog(entities: Entities, tickRate: number): Catalog {
     }
   }
   return catalog;
+}
+
+function compileFeatures(features: PlainFields): Map<string, Codec<unknown>> {
+  const builtIn = ["fog", "ambientLight", "directionalLight", "sounds", "forests", "grass", "water"];
+  return new Map(
+    Object.entries(features).map(([name, field]) => {
+      checkName(name, "a feature");
+      const codec = plainCodecOf(field, `the feature ${name}`);
+      if (builtIn.includes(name)) throw new InputError(`the feature ${name} is built in: give yours another name`);
+      if (typeof codec.initial() !== "object") return [name, codec];
+      throw new InputError(`the feature ${name} must be a number, a boolean, a string or an enum`);
+    }),
+  );
 }
 
 function referredTypes(descriptor: Descriptor): string[] {

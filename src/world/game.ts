@@ -1,5 +1,5 @@
 import type { Movement } from "../movement/movement.ts";
-import type { Fields, PlainFields } from "../schema/field.ts";
+import type { Field, Fields, PlainFields } from "../schema/field.ts";
 import { type Catalog, compileCatalog } from "./catalog.ts";
 
 /** Payload types by name. */
@@ -36,8 +36,12 @@ export interface EntityDefinition<
 
 export type Entities = Readonly<Record<string, EntityDefinition>>;
 
-export interface Game<E extends Entities = Entities> {
+/** The types of a game's own zone features. */
+export type FeatureFields = Readonly<Record<string, Field<string | number | boolean, "public">>>;
+
+export interface Game<E extends Entities = Entities, F extends PlainFields = PlainFields> {
   readonly entities: E;
+  readonly features: F;
   readonly tickRate: number;
   /** @internal */
   readonly catalog: Catalog;
@@ -71,12 +75,15 @@ export function entity<
 }
 
 /** Everything that the server and its clients must agree on. `tickRate` is ticks a second, 20 unless given. */
-export function defineGame<E extends Entities>({
+export function defineGame<E extends Entities, F extends FeatureFields = None>({
   entities,
+  features = {} as F,
   tickRate = 20,
 }: {
   entities: E;
+  /** What zones can say of a place besides fog, light and sound. A field's initial value applies where none does. */
+  features?: F;
   tickRate?: number;
-}): Game<E> {
-  return { entities, tickRate, catalog: compileCatalog(entities, tickRate) };
+}): Game<E, NoInfer<F>> {
+  return { entities, features, tickRate, catalog: compileCatalog(entities, features, tickRate) };
 }

@@ -1,11 +1,18 @@
 import type { Id } from "../base/ids.ts";
 import type { Values } from "../schema/field.ts";
 import type { Game, InputOf, PayloadArgument, TypeName } from "./game.ts";
-import type { Marker } from "./map.ts";
+import type { Environment } from "./environment.ts";
+import type { Zone } from "./map.ts";
+import type { SpaceInfo, TravelOptions, ZoneOptions } from "./places.ts";
+import type { Refusal } from "./triggers.ts";
 
 /** Anything but a promise, so that an async handler does not compile and `=> me.spawn(…)` does. */
 // biome-ignore lint/suspicious/noConfusingVoidType: a handler with a block body returns void
 export type Sync = void | string | number | boolean | null;
+
+export function isPromise(value: unknown): value is Promise<unknown> {
+  return typeof value === "object" && value !== null && "then" in value && "catch" in value;
+}
 
 export type Tasks = Readonly<Record<string, (argument: never) => unknown>>;
 
@@ -50,14 +57,6 @@ export interface Other<S extends Scope, K extends string> {
   readonly state: DeepReadonly<Values<Definition<S, K>["state"], "public">>;
 }
 
-/** What game code may know of a space. */
-export interface SpaceInfo<Space extends string = string> {
-  readonly name: Space;
-  readonly markers: readonly Marker[];
-  /** Whether a disc here would overlap a wall or lie beyond the edge. */
-  blocked(x: number, y: number, radius?: number): boolean;
-}
-
 /**
  * The entity that a handler runs for. A handler is all or nothing: what it asks for happens after it returns, and
  * if it throws, or leaves a value that does not fit its type, nothing happens at all.
@@ -71,6 +70,9 @@ export interface Me<S extends Scope, K extends string> {
   readonly heading: number;
   readonly space: SpaceInfo<S["space"]>;
   readonly state: Values<Definition<S, K>["state"]>;
+  /** The zones that it is in, highest priority first, and the features that they give this spot. */
+  readonly zones: readonly Zone[];
+  readonly environment: Environment<S["game"]>;
   /** The id that `auth` gave, or a guest's. Null for an entity that is not a player. */
   readonly userId: true extends Definition<S, K>["player"] ? string : null;
   /** The time of this tick, in seconds since 1970. */
@@ -81,8 +83,16 @@ export interface Me<S extends Scope, K extends string> {
   /** Sets the intent that its movement follows from now on. */
   move(input: Partial<Values<InputOf<Definition<S, K>>>>): void;
   face(heading: number): void;
-  /** Goes there at once, or to the nearest free spot. */
-  travel(to: Place<S["space"]>): void;
+  /** Goes there, or to the nearest free spot. A player that cannot stays where it is, and its `refused` handler runs. */
+  travel(to: Place<S["space"]>, options?: TravelOptions): void;
+  /** Goes to its latest return point, if it has one, and gives whether it has. */
+  travelBack(): boolean;
+  /** Goes through a door that this player stands in, and gives whether there is one. */
+  useDoor(name?: string): boolean;
+
+  /** Adds a zone to this space, in place of any of that name. It is stored, and applies a few ticks later. */
+  setZone(zone: ZoneOptions<S["game"]>): void;
+  removeZone(name: string): void;
 
   /** Sets a timer, in place of any of that name. */
   after<Name extends keyof Definition<S, K>["timers"] & string>(
@@ -141,6 +151,8 @@ export interface Handlers<S extends Scope, K extends string> {
   readonly login?: (me: Me<S, K>) => Sync;
   /** Just before its player leaves the world. */
   readonly logout?: (me: Me<S, K>) => Sync;
+  /** A guard or a capacity has kept its player out, or its journey could not begin in time. */
+  readonly refused?: (me: Me<S, K>, refusal: Refusal) => Sync;
   readonly actions?: Each<S, K, Definition<S, K>["actions"]>;
   /** Both ordinary and durable ones. */
   readonly messages?: Each<S, K, Inbox<S, K>>;
@@ -159,7 +171,7 @@ export interface Handlers<S extends Scope, K extends string> {
 
 /** Handlers as the core calls them, with the types forgotten. */
 export type Handler = (me: unknown, argument?: unknown) => unknown;
-export const SINGLE_HANDLERS = ["start", "tick", "login", "logout", "delivered", "returned"] as const;
+export const SINGLE_HANDLERS = ["start", "tick", "login", "logout", "refused", "delivered", "returned"] as const;
 export const HANDLER_GROUPS = ["actions", "messages", "timers", "tasks"] as const;
 export type Behaviour = { readonly [Name in (typeof SINGLE_HANDLERS)[number]]?: Handler } & {
   readonly [Group in (typeof HANDLER_GROUPS)[number]]?: Readonly<Record<string, Handler | undefined>>;

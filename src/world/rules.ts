@@ -19,8 +19,8 @@ export function makeRules(world: World, atlas: Atlas): Rules {
     type.fields.map(({ name, visibility, codec }) => [name, visibility, codec.descriptor]),
     PAYLOAD_GROUPS.map((group) => [...type[group].values()].map(({ name, codec }) => [name, codec.descriptor])),
   ]);
-  const spaces = [...atlas.spaces.values()].map(({ name, grid, map, viewRadius, queryRadius }) => [
-    [name, grid.unit, map.bounds, viewRadius, queryRadius],
+  const spaces = [...atlas.spaces.values()].map(({ name, grid, map, viewRadius, queryRadius, isTemplate }) => [
+    [name, grid.unit, map.bounds, viewRadius, queryRadius, isTemplate],
     map.walls,
   ]);
   const text = JSON.stringify([catalog.tickRate, world.options.migrations?.length ?? 0, types, spaces]);

@@ -1,7 +1,6 @@
 import { InputError, quote } from "../base/errors.ts";
 import type { Id } from "../base/ids.ts";
 import { checkKeys } from "../base/options.ts";
-import type { Box } from "../geometry/shapes.ts";
 import type { Plain } from "../schema/field.ts";
 import { typeNamed } from "./catalog.ts";
 import type { Game, PlayerName, TypeName } from "./game.ts";
@@ -11,24 +10,13 @@ import {
   type Handlers,
   type Scope,
   SINGLE_HANDLERS,
-  type SpaceInfo,
+  type Me,
   type SpawnOptions,
   type Sync,
   type Tasks,
 } from "./handlers.ts";
-
-export interface SpaceOptions {
-  /** A map file. A relative path starts from the world module's folder. */
-  readonly map?: string | URL;
-  /** The edge of a space without a map. With neither, the space is open ground without end. */
-  readonly bounds?: Box;
-  /** The side of a region in metres: 256 unless given. */
-  readonly unit?: number;
-  /** How far a player sees: 64 m unless given. */
-  readonly viewRadius?: number;
-  /** The widest query that game code may make: 32 m unless given. */
-  readonly queryRadius?: number;
-}
+import type { SpaceInfo, SpaceOptions } from "./places.ts";
+import type { Guard, ReadyTrigger, Trigger } from "./triggers.ts";
 
 export interface User {
   /** The same id finds the same character. At most 128 characters. */
@@ -44,12 +32,12 @@ export interface Credentials {
   readonly token: string;
 }
 
-export interface SetupOptions<U extends User, Space extends string, T extends Tasks> {
+export interface SetupOptions<G extends Game, U extends User, Space extends string, T extends Tasks> {
   /** Says who a client is; null or undefined refuses them. Without it, players are guests. */
   readonly auth?: (credentials: Credentials) => U | null | undefined | Promise<U | null | undefined>;
   /** Slow work for `me.task`. Each takes and gives plain data. */
   readonly tasks?: T;
-  readonly spaces: Readonly<Record<Space, SpaceOptions>>;
+  readonly spaces: Readonly<Record<Space, NoInfer<SpaceOptions<G, Space>>>>;
 }
 
 /** What `enter` gives: the character that a new player gets. */
@@ -84,7 +72,14 @@ export interface WorldOptions<S extends Scope, U extends User> {
     user: U,
     enter: <Type extends PlayerName<S["game"]>>(type: Type, options?: SpawnOptions<S, Type>) => Entrance,
   ) => Entrance | Promise<Entrance>;
-  /** Places the first entities. It runs at every start, and only spawns beyond those of earlier starts happen. */
+  /** By the names that zones list in `onEnter` and `onLeave`. They are for players, unless made by `setup.trigger`. */
+  readonly triggers?: Readonly<Record<string, Trigger<Me<S, PlayerName<S["game"]>>> | ReadyTrigger>>;
+  /** By the names that zones, doors and spaces give as their `guard`. */
+  readonly guards?: Readonly<Record<string, Guard<S["game"]>>>;
+  /**
+   * Places the first entities of a space, or of each new instance. For a space it runs at every start, and only spawns
+   * beyond those of earlier starts happen.
+   */
   readonly populate?: { readonly [Space in S["space"]]?: (space: Populating<S>) => Sync };
   /** Only ever add to the end: the store remembers how many have run. */
   readonly migrations?: readonly Migration[];
@@ -94,7 +89,7 @@ export interface WorldOptions<S extends Scope, U extends User> {
 export interface World<G extends Game = Game> {
   readonly game: G;
   /** @internal */
-  readonly setup: SetupOptions<User, string, Tasks>;
+  readonly setup: SetupOptions<Game, User, string, Tasks>;
   /** @internal */
   readonly options: WorldOptions<Scope, User>;
   /** @internal */
@@ -103,28 +98,40 @@ export interface World<G extends Game = Game> {
 
 export interface Setup<S extends Scope, U extends User> {
   entity<Type extends TypeName<S["game"]>>(type: Type, handlers: Handlers<S, Type>): EntityHandlers;
+  /** A trigger for these entity types, in place of players. */
+  trigger<Type extends TypeName<S["game"]>>(types: readonly Type[], trigger: Trigger<Me<S, Type>>): ReadyTrigger;
   world(options: WorldOptions<S, U>): World<S["game"]>;
 }
+
+const SPACE_KEYS = [
+  ...["map", "bounds", "unit", "viewRadius", "queryRadius"],
+  ...["zones", "doors", "markers", "features", "guard", "capacity", "instance", "persistent"],
+];
 
 export function defineSetup<
   G extends Game,
   Space extends string,
   U extends User = Guest,
   T extends Tasks = Record<never, never>,
->(game: G, setup: SetupOptions<U, Space, T>): Setup<{ game: G; space: Space; tasks: T }, U> {
+>(game: G, setup: SetupOptions<G, U, Space, T>): Setup<{ game: G; space: Space; tasks: T }, U> {
   if (!game?.catalog) throw new InputError(`defineSetup takes what defineGame gave, not ${quote(game)}`);
   checkKeys(setup, ["auth", "tasks", "spaces"], "the setup");
   checkFunctions({ auth: setup.auth, ...setup.tasks }, "the setup");
   if (Object.keys(setup.spaces ?? {}).length === 0) throw new InputError("the setup needs at least one space");
   for (const [name, space] of Object.entries(setup.spaces)) {
-    checkKeys(space, ["map", "bounds", "unit", "viewRadius", "queryRadius"], `the space ${quote(name)}`);
+    checkKeys(space, SPACE_KEYS, `the space ${quote(name)}`);
   }
   return {
     entity: (type, handlers) => checkHandlers(game, Object.keys(setup.tasks ?? {}), type, handlers as Behaviour),
+    trigger: (types, trigger) => ({ ...trigger, types: types.map((type) => typeNamed(game.catalog, type).name) }) as never,
     world(options) {
-      checkKeys(options, ["entities", "join", "populate", "migrations"], "the world");
+      checkKeys(options, ["entities", "join", "triggers", "guards", "populate", "migrations"], "the world");
+      for (const [name, trigger] of Object.entries(options.triggers ?? {})) {
+        checkKeys(trigger, ["class", "enter", "leave", "types"], `the trigger ${quote(name)}`);
+        checkFunctions({ enter: trigger.enter, leave: trigger.leave }, `the trigger ${quote(name)}`);
+      }
       checkKeys(options.populate ?? {}, Object.keys(setup.spaces), "populate, which goes by space,");
-      checkFunctions({ join: options.join ?? null, ...options.populate }, "the world");
+      checkFunctions({ join: options.join ?? null, ...options.populate, ...options.guards }, "the world");
       const behaviours = new Map<string, Behaviour>();
       for (const [key, handlers] of Object.entries(options.entities ?? [])) {
         if (!handlers?.behaviour) throw new InputError(`entities.${key} must be made by setup.entity(…)`);
@@ -132,7 +139,7 @@ export function defineSetup<
           throw new InputError(`entities has two sets of handlers for ${handlers.type}`);
         behaviours.set(handlers.type, handlers.behaviour);
       }
-      return { game, setup, options: options as never, behaviours };
+      return { game, setup: setup as never, options: options as never, behaviours };
     },
   };
 }
@@ -162,8 +169,8 @@ function checkHandlers(game: Game, tasks: string[], name: string, behaviour: Beh
   if (!type.stored && (behaviour.delivered || behaviour.returned)) {
     throw new InputError(`${name} has a delivered or returned handler, so it needs persistent: true`);
   }
-  if (!type.player && (behaviour.login || behaviour.logout)) {
-    throw new InputError(`${name} has a login or logout handler, so it needs player: true`);
+  if (!type.player && (behaviour.login || behaviour.logout || behaviour.refused)) {
+    throw new InputError(`${name} has a login, logout or refused handler, so it needs player: true`);
   }
   return { type: name, behaviour };
 }

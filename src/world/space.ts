@@ -4,34 +4,54 @@ import { checkRange } from "../base/options.ts";
 import type { Box } from "../geometry/shapes.ts";
 import { Walls } from "../geometry/walls.ts";
 import { Grid } from "../grid/grid.ts";
-import type { SpaceInfo } from "./handlers.ts";
 import type { Marker, SpaceMap } from "./map.ts";
-import type { SpaceOptions } from "./setup.ts";
+import type { SpaceOptions } from "./places.ts";
 
-/** One coordinate system, ready to be simulated. */
+const KEY_LENGTH = 64;
+
+export function checkInstanceKey(key: unknown): string {
+  if (typeof key === "string" && key.length <= KEY_LENGTH && /^[^\p{Cc}\p{Cs}]+$/u.test(key)) return key;
+  throw new InputError(`an instance's key must be text of 1 to ${KEY_LENGTH} characters, not ${quote(key)}`);
+}
+
+/** One coordinate system, ready to be simulated. An instance's name is `template#key#serial`. */
 export class Space {
   readonly name: string;
+  /** The name that game code and clients know it by, and the key of an instance. */
+  readonly template: string;
+  readonly key: string | null;
   readonly map: SpaceMap;
+  readonly options: SpaceOptions;
   readonly grid: Grid;
   readonly walls: Walls;
   readonly viewRadius: number;
   readonly queryRadius: number;
-  readonly info: SpaceInfo;
   readonly #markers: ReadonlyMap<string, Marker>;
 
-  constructor(name: string, map: SpaceMap, { unit = 256, viewRadius = 64, queryRadius = 32 }: SpaceOptions) {
-    if (!/^[^#\p{Cc}]{1,80}$/u.test(name)) {
+  /** An instance shares what it can with the space that it is `of`. */
+  constructor(name: string, map: SpaceMap, options: SpaceOptions, of?: Space) {
+    const { unit = 256, viewRadius = 64, queryRadius = 32, capacity, instance, persistent } = options;
+    if (!of && !/^[^#\p{Cc}]{1,80}$/u.test(name)) {
       throw new InputError(`${quote(name)} cannot name a space: use 1 to 80 characters, and no #`);
     }
-    const of = `of the space ${quote(name)}`;
+    const whose = `of the space ${quote(name)}`;
+    if (capacity !== undefined) checkRange(capacity, 1, LIMITS.capacity, `the capacity ${whose}`);
+    if (persistent && !instance) throw new InputError(`persistent ${whose} means nothing without instance`);
     this.name = name;
+    this.template = of?.name ?? name;
+    this.key = of ? name.slice(of.name.length + 1, name.lastIndexOf("#")) : null;
     this.map = map;
-    this.grid = new Grid(name, checkRange(unit, 8, 8192, `the unit ${of}`), map.bounds);
-    this.walls = new Walls(map.walls, map.bounds);
-    this.viewRadius = checkRange(viewRadius, 1, 1024, `the viewRadius ${of}`);
-    this.queryRadius = checkRange(queryRadius, 0, 1024, `the queryRadius ${of}`);
-    this.#markers = new Map(map.markers.map((marker) => [marker.name, marker]));
-    this.info = { name, markers: map.markers, blocked: (x, y, radius) => this.walls.blocked(x, y, radius) };
+    this.options = options;
+    this.grid = new Grid(name, checkRange(unit, 8, 8192, `the unit ${whose}`), map.bounds);
+    this.walls = of?.walls ?? new Walls(map.walls, map.bounds);
+    this.viewRadius = checkRange(viewRadius, 1, 1024, `the viewRadius ${whose}`);
+    this.queryRadius = checkRange(queryRadius, 0, 1024, `the queryRadius ${whose}`);
+    this.#markers = of ? of.#markers : new Map(map.markers.map((marker) => [marker.name, marker]));
+  }
+
+  /** Nothing is ever in a template itself. */
+  get isTemplate(): boolean {
+    return this.key === null && Boolean(this.options.instance);
   }
 
   /** Of two with one name, the last. */

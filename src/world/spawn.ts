@@ -1,12 +1,20 @@
+import { InputError, quote } from "../base/errors.ts";
 import { checkKeys, checkRange } from "../base/options.ts";
 import { checkWithin } from "../schema/containers.ts";
 import type { Plain } from "../schema/field.ts";
 import type { Atlas, Location } from "./atlas.ts";
 import type { EntityType } from "./catalog.ts";
 import type { Scope, SpawnOptions } from "./handlers.ts";
+import { Space } from "./space.ts";
 
 export function checkHeading(heading: number): number {
   return checkRange(heading, -1e6, 1e6, "a heading");
+}
+
+/** An instance is opened by a player's coming, so nothing else can be put there from outside. */
+export function checkNotTemplate(atlas: Atlas, type: EntityType, { space }: Location): void {
+  if (type.player || !atlas.space(space).isTemplate) return;
+  throw new InputError(`only a player can go into an instance of ${quote(space)}: place a ${type.name} with populate`);
 }
 
 /** Where a new entity begins, and with what state. Without `at`, it is at `from`: a location, or a space's entry. */
@@ -14,11 +22,15 @@ export function planSpawn(
   atlas: Atlas,
   type: EntityType,
   options: SpawnOptions<Scope, string>,
-  from: Location | string,
+  from: Location | Space,
+  by: "join" | "code",
 ): { at: Location; state: Plain } {
+  if (type.player && by === "code") throw new InputError(`${type.name} is a player, which only join can make`);
+  if (!type.player && by === "join") throw new InputError(`${type.name} needs player: true`);
   checkKeys(options, ["at", "heading", "state"], `the options for a new ${type.name}`);
-  const origin = typeof from === "string" ? { space: from, heading: 0 } : from;
-  const found = atlas.locate(options.at ?? from, type.movement?.radius ?? 0, origin);
+  const [origin, here] = from instanceof Space ? [{ space: from.name, heading: 0 }, from.template] : [from, from];
+  const found = atlas.locate(options.at ?? here, type.movement?.radius ?? 0, origin);
+  checkNotTemplate(atlas, type, found);
   return {
     at: { ...found, heading: checkHeading(options.heading ?? found.heading) },
     state: checkWithin(type.state, options.state ?? {}, "state"),

@@ -1,0 +1,27 @@
+import { basename, isAbsolute } from "node:path";
+import type { Features, SpaceMap } from "../world/map.ts";
+
+/** Gives the sound files that maps name URLs of their own, so that no client learns a path on the server. */
+export class Sounds {
+  /** By URL, relative to the world's own. */
+  readonly files = new Map<string, string>();
+  readonly #urls = new Map<string, string>();
+
+  publish(map: SpaceMap): SpaceMap {
+    const zones = map.zones.map((zone) => ({ ...zone, features: this.#rewrite(zone.features) }));
+    return { ...map, zones, features: this.#rewrite(map.features) };
+  }
+
+  #rewrite(features: Features): Features {
+    const sounds = features.sounds?.map((sound) => ({ ...sound, url: this.#urlOf(sound.url) }));
+    return sounds ? { ...features, sounds } : features;
+  }
+
+  #urlOf(file: string): string {
+    if (!isAbsolute(file)) return file;
+    const url = this.#urls.get(file) ?? `sounds/${this.files.size}/${encodeURIComponent(basename(file))}`;
+    this.#urls.set(file, url);
+    this.files.set(url, file);
+    return url;
+  }
+}

@@ -1,0 +1,107 @@
+import type { Pose, Shape } from "../geometry/shapes.ts";
+import type { Values } from "../schema/field.ts";
+import type { Game } from "./game.ts";
+import type { Features, Marker, Properties, Zone } from "./map.ts";
+import type { Visitor } from "./triggers.ts";
+import type { Box } from "../geometry/shapes.ts";
+
+type FeatureOptions<G extends Game> = Features &
+  (string extends keyof G["features"] ? unknown : Partial<Values<G["features"]>>);
+
+export interface ZoneOptions<G extends Game = Game> {
+  readonly name: string;
+  readonly shape: Shape;
+  readonly class?: string;
+  /** Where zones overlap, each feature comes from the highest. 0 unless given. */
+  readonly priority?: number;
+  readonly features?: FeatureOptions<G>;
+  /** Marchland reads `onEnter`, `onLeave`, `guard` and `capacity`. The rest are the game's. */
+  readonly properties?: Properties;
+}
+
+export interface DoorOptions<Space extends string = string> {
+  readonly name: string;
+  readonly shape: Shape;
+  readonly to: Space | `${Space}#${string}`;
+  /** It waits for `me.useDoor()`, and does not open to a player who walks in. */
+  readonly onRequest?: boolean;
+  readonly guard?: string;
+  /** How many may be through it at once. A player counts until it next travels or logs out. */
+  readonly capacity?: number;
+}
+
+export interface MarkerOptions extends Partial<Marker> {
+  readonly name: string;
+  readonly x: number;
+  readonly y: number;
+}
+
+export interface SpaceOptions<G extends Game = Game, Space extends string = string> {
+  /** A map file. A relative path starts from the world module's folder. */
+  readonly map?: string | URL;
+  /** The edge of a space without a map. With neither, the space is open ground without end. */
+  readonly bounds?: Box;
+  /** The side of a region in metres: 256 unless given. */
+  readonly unit?: number;
+  /** How far a player sees: 64 m unless given. */
+  readonly viewRadius?: number;
+  /** The widest query that game code may make: 32 m unless given. */
+  readonly queryRadius?: number;
+  /** Besides those of the map. */
+  readonly zones?: readonly ZoneOptions<G>[];
+  readonly doors?: readonly DoorOptions<Space>[];
+  readonly markers?: readonly MarkerOptions[];
+  /** What applies where no zone says otherwise. */
+  readonly features?: FeatureOptions<G>;
+  /** The name of one of the world's guards. */
+  readonly guard?: string;
+  /** The most players in the space, or in each instance of it. */
+  readonly capacity?: number;
+  /** Makes the space a template. The function gives the key of a player's instance; with `true`, each has their own. */
+  readonly instance?: boolean | ((who: Visitor<G>) => string);
+  /** Its instances keep what is in them while they are empty. */
+  readonly persistent?: boolean;
+}
+
+export interface TravelOptions {
+  /** The key of the instance to go to, in place of the one that the space would choose. */
+  readonly instance?: string;
+  /** Makes the place that is left a return point. Unless given, that is so for going into an instance. */
+  readonly remember?: boolean;
+}
+
+export interface SearchOptions {
+  /** Besides its name, a result has everything, or only these. */
+  readonly parts?: "all" | "shape" | "properties";
+  /** A list, a `Map` by name, or a list of names. */
+  readonly result?: "list" | "keyed" | "names";
+}
+
+type Part<T extends Zone | Marker, ShapeKey extends keyof T, O> = O extends { parts: "shape" }
+  ? Pick<T, "name" | ShapeKey>
+  : O extends { parts: "properties" }
+    ? Pick<T, "name" | "properties">
+    : T;
+type Found<Item, O> = O extends { result: "names" } ? string[] : O extends { result: "keyed" } ? Map<string, Item> : Item[];
+
+/** What game code may know of a space. Zones and markers are searched over the whole of it. */
+export interface SpaceInfo<Space extends string = string> {
+  /** For an instance, the name of its template. */
+  readonly name: Space;
+  /** The key of an instance, or null. */
+  readonly instance: string | null;
+  readonly markers: readonly Marker[];
+  /** Whether a disc here would overlap a wall or lie beyond the edge. */
+  blocked(x: number, y: number, radius?: number): boolean;
+  /** Of two with one name, the first. */
+  zone(name: string): Zone | undefined;
+  /** Highest priority first. */
+  zonesAt(x: number, y: number): Zone[];
+  /** Those whose properties equal every entry of the query, in type and value. */
+  findZones<const O extends SearchOptions>(query?: Properties, options?: O): Found<Part<Zone, "shape", O>, O>;
+  /** Of two with one name, the last. */
+  marker(name: string): Marker | undefined;
+  /** Nearest first. */
+  markersAt(x: number, y: number, radius?: number): Marker[];
+  findMarkers<const O extends SearchOptions>(query?: Properties, options?: O): Found<Part<Marker, keyof Pose, O>, O>;
+}

@@ -1,0 +1,77 @@
+import { InputError, quote } from "../base/errors.ts";
+import type { Id } from "../base/ids.ts";
+import { hashText } from "../base/random.ts";
+import type { Plain } from "../schema/field.ts";
+import { typeOfEntity } from "../world/catalog.ts";
+import type { Zone } from "../world/map.ts";
+import type { Rules } from "../world/rules.ts";
+import { checkInstanceKey, type Space } from "../world/space.ts";
+import type { LooseVisitor } from "../world/triggers.ts";
+import type { Area } from "./area.ts";
+
+/** A place that counts its players. */
+export interface Venue {
+  /** Unique in the world. */
+  readonly name: string;
+  readonly capacity: number;
+  /** The space that it is in. For an instance: its template, and the key. */
+  readonly space: string;
+  readonly key: string | null;
+}
+
+export function venueOfSpace({ template, options }: Space, key: string | null): Venue | null {
+  const { capacity = Infinity } = options;
+  if (key === null && capacity === Infinity) return null;
+  return { name: key === null ? `space/${template}` : `space/${template}#${key}`, capacity, space: template, key };
+}
+
+/** A zone's name may be of any length. */
+export function venueNameOf(space: string, areaKey: string): string {
+  return `${areaKey.slice(0, 4)}/${space}/${hashText(areaKey).toString(36)}${hashText(areaKey, 1).toString(36)}`;
+}
+
+export function isDoorVenue(name: string): boolean {
+  return name.startsWith("door/");
+}
+
+export function venueOfArea(space: string, { key, capacity }: Area): Venue | null {
+  return capacity === null ? null : { name: venueNameOf(space, key), capacity, space, key: null };
+}
+
+/** Asks the game's own code about one player. That code gets a copy of the state, and a throw is a refusal. */
+export class Porter {
+  readonly #rules: Rules;
+  readonly #visitor: LooseVisitor;
+  readonly #blame: (where: string, error: unknown) => void;
+
+  constructor(rules: Rules, id: Id, userId: string, state: Plain, blame: (where: string, error: unknown) => void) {
+    const type = typeOfEntity(rules.catalog, id)!;
+    this.#rules = rules;
+    this.#visitor = { id, type: type.name, userId, state: type.state.check(state) };
+    this.#blame = blame;
+  }
+
+  /** `zone` is null for the guard of a whole space. */
+  admits(guard: string | null | undefined, zone: Zone | null): boolean {
+    if (guard === null || guard === undefined) return true;
+    const guards = this.#rules.world.options.guards ?? {};
+    try {
+      const answer: unknown = Object.hasOwn(guards, guard) && guards[guard]!(this.#visitor as never, zone);
+      if (typeof answer === "boolean") return answer;
+      throw new InputError(`a guard must give true or false, not ${quote(answer)}`);
+    } catch (error) {
+      this.#blame(`guards.${guard}`, error);
+      return false;
+    }
+  }
+
+  /** Which instance of a template the player gets when none is named. Null if the game's function failed. */
+  keyFor({ template, options: { instance } }: Space): string | null {
+    try {
+      return typeof instance === "function" ? checkInstanceKey(instance(this.#visitor as never)) : this.#visitor.id;
+    } catch (error) {
+      this.#blame(`spaces.${template}.instance`, error);
+      return null;
+    }
+  }
+}

@@ -1,0 +1,33 @@
+import type { Plain } from "../schema/field.ts";
+import type { Catalog } from "../world/catalog.ts";
+import type { Scenery } from "../world/environment.ts";
+import type { Features, Sound } from "../world/map.ts";
+import type { Plan } from "./book.ts";
+
+/** Each feature comes from the zone of highest priority that has it, else from the space. Sounds add up. */
+export function environmentAt(catalog: Catalog, plan: Plan, x: number, y: number): Plain & { sounds: Sound[] } {
+  const sources = [...plan.featured.at(x, y).map(({ features }) => features), plan.defaults];
+  const first = (name: string): unknown => sources.find((features) => features[name] !== undefined)?.[name];
+  const sounds = new Map<string, Sound>();
+  for (const sound of sources.flatMap((features: Features) => features.sounds ?? [])) {
+    if (!sounds.has(sound.url)) sounds.set(sound.url, sound);
+  }
+  return {
+    ...Object.fromEntries(["fog", "ambientLight", "directionalLight"].map((name) => [name, first(name) ?? null])),
+    ...Object.fromEntries(Array.from(catalog.features, ([name, codec]) => [name, first(name) ?? codec.initial()])),
+    sounds: [...sounds.values()],
+  };
+}
+
+export function sceneryOf({ featured, defaults }: Plan): Scenery {
+  const sea = (defaults as Features).water;
+  const zones = featured.items.map(({ shape, zone }) => ({ shape, ...zone.features }));
+  return {
+    forests: zones.flatMap(({ shape, forests = [] }) => forests.map((forest) => ({ ...forest, shape }))),
+    grass: zones.flatMap(({ shape, grass }) => (grass ? { ...grass, shape } : [])),
+    water: [
+      ...(sea ? [{ ...sea, shape: null }] : []),
+      ...zones.flatMap(({ shape, water }) => (water ? { ...water, shape } : [])),
+    ],
+  };
+}

@@ -1,0 +1,61 @@
+import { InputError, quote } from "../base/errors.ts";
+import { checkKeys } from "../base/options.ts";
+import { sameValue } from "../schema/field.ts";
+import type { Marker, Properties, Zone } from "../world/map.ts";
+import type { SearchOptions, SpaceInfo } from "../world/places.ts";
+import type { Space } from "../world/space.ts";
+import { keyOfZone } from "./area.ts";
+import type { Plan } from "./book.ts";
+
+/** What game code may ask of a space, with its zones as `plan` has them at the time. */
+export function describeSpace(space: Space, plan: () => Plan): SpaceInfo {
+  const { markers } = space.map;
+  const zones = (): Zone[] => plan().areas.flatMap(({ door, zone }) => (door ? [] : zone));
+  const zoneShape = ({ shape }: Zone): object => ({ shape });
+  const markerShape = ({ x, y, z, heading }: Marker): object => ({ x, y, z, heading });
+  return {
+    name: space.template,
+    instance: space.key,
+    markers,
+    blocked: (x, y, radius) => space.walls.blocked(x, y, radius),
+    zone: (name) => plan().area(keyOfZone(name))?.zone,
+    zonesAt: (x, y) => Array.from(plan().zones.at(x, y), ({ zone }) => zone),
+    findZones: (query, options) => search(zones(), zoneShape, query, options, "first") as never,
+    marker: (name) => space.marker(name),
+    markersAt(x: number, y: number, radius = 0): Marker[] {
+      const distance = (marker: Marker): number => Math.hypot(marker.x - x, marker.y - y);
+      return markers.filter((marker) => distance(marker) <= radius).sort((a, b) => distance(a) - distance(b));
+    },
+    findMarkers: (query, options) => search(markers, markerShape, query, options, "last") as never,
+  };
+}
+
+function search<T extends Zone | Marker>(
+  all: readonly T[],
+  shapeOf: (item: T) => object,
+  query: Properties = {},
+  options: SearchOptions = {},
+  winner: "first" | "last",
+): unknown {
+  checkKeys(options, ["parts", "result"], "the options of a search");
+  const { parts = "all", result = "list" } = options;
+  if (!["all", "shape", "properties"].includes(parts)) {
+    throw new InputError(`a search's parts must be "all", "shape" or "properties", not ${quote(parts)}`);
+  }
+  const wanted = Object.entries(query);
+  const found = all.filter(({ properties }) =>
+    wanted.every(([name, value]) => Object.hasOwn(properties, name) && sameValue(properties[name], value)),
+  );
+  const select = (item: T): object => {
+    if (parts === "all") return item;
+    return { name: item.name, ...(parts === "shape" ? shapeOf(item) : { properties: item.properties }) };
+  };
+  if (result === "list") return found.map(select);
+  if (result === "names") return found.map(({ name }) => name);
+  if (result !== "keyed") {
+    throw new InputError(`a search's result must be "list", "keyed" or "names", not ${quote(result)}`);
+  }
+  const keyed = new Map<string, object>();
+  for (const item of found) if (winner === "last" || !keyed.has(item.name)) keyed.set(item.name, select(item));
+  return keyed;
+}
