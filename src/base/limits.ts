@@ -35,6 +35,8 @@ export const TIMES = {
   commitMs: 250,
   /** A row whose only change is its pose waits this long, which leaves time to commit within the second. */
   poseCommitMs: 700,
+  /** A held entity stands still once its source has been silent this long, since a rollback may undo all that it does. */
+  silentSourceMs: 500,
   retryMs: 250,
   pollMs: 1000,
   /** An idle feed repeats its number this often, and one that is silent for the longer time begins anew. */

@@ -14,6 +14,7 @@ export interface Peer {
   listed: number;
   /** The count of echoes when it was last heard. */
   heard: number;
+  heardMs: number;
 }
 
 export interface Holder {
@@ -76,6 +77,11 @@ export class Roster {
     return this.peers.has(member) || this.#echoes < TIMES.silentBeats;
   }
 
+  heardMs(region: string, epoch: number): number | undefined {
+    const holder = this.holders.get(region);
+    return holder?.epoch === epoch ? this.peers.get(holder.worker)?.heardMs : undefined;
+  }
+
   /** Has the next `pump` tell everyone. */
   changed(): void {
     this.#changed = true;
@@ -116,13 +122,14 @@ export class Roster {
     if (this.#ended.has(address)) return;
     let peer = this.peers.get(address);
     if (!peer) {
-      peer = { address, load, draining, regions: [], number: 0, listed: 0, heard: 0 };
+      peer = { address, load, draining, regions: [], number: 0, listed: 0, heard: 0, heardMs: 0 };
       this.peers.set(address, peer);
       this.#listWorkers();
       // A newcomer need not wait for the next list.
       if (address !== this.#address) this.changed();
     }
-    if (number > peer.number) Object.assign(peer, { number, load, draining, heard: this.#echoes });
+    const heardMs = this.#host.now();
+    if (number > peer.number) Object.assign(peer, { number, load, draining, heard: this.#echoes, heardMs });
     if (!regions || number <= peer.listed) return;
     this.#vacate(peer);
     peer.listed = number;

@@ -56,6 +56,7 @@ export class Worker implements Member {
       ...{ address, rules, host, replica, publisher: this.#publisher },
       mint: idMint(enrolment.number),
       reach: (region) => this.#reach(region),
+      heardMs: (region, epoch) => roster.heardMs(region, epoch),
       tell: (message) => this.#tell(message),
       seek: (id, asker) => outbox.post(EVERYONE, { kind: "seek", id, asker }),
       startTask: (region, id, key, work) => this.#tasks.start(region, id, key, work),

@@ -18,7 +18,7 @@ export function takeOffer(region: Region, source: string, { record, epoch, seria
   const entity = new Entity(rules, record, stored ? entityTag(record) : null);
   entity.jumped = jumped;
   if (stored) {
-    const times = { checkAtMs: host.now() + TIMES.pollMs, hurriedMs: 0 };
+    const times = { checkAtMs: host.now() + TIMES.pollMs, hurriedMs: 0, heardMs: host.now() };
     entity.hold = { id, generation, hop, source, epoch, serial, ledger: new Ledger(), members: [entity], ...times };
     region.holds.set(id, entity.hold);
   }
@@ -60,6 +60,16 @@ export function checkHolds(region: Region, nowMs: number): void {
       else if (source?.epoch !== hold.epoch || source.serial >= hold.serial) discard(region, hold);
     });
   }
+}
+
+/**
+ * Whether the entity is held for a source that may have died. If it played on until the takeover, the rollback would
+ * cost it those seconds too. A source that only waits for the store still beats, so play goes on then.
+ */
+export function isStalled({ site, nowMs }: Region, { hold }: Entity): boolean {
+  if (!hold) return false;
+  hold.heardMs = Math.max(hold.heardMs, site.heardMs(hold.source, hold.epoch) ?? -Infinity);
+  return nowMs - hold.heardMs > TIMES.silentSourceMs;
 }
 
 /** Asks a hold's source to commit now. */

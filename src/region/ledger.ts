@@ -36,4 +36,6 @@ export interface Hold extends Stamp {
   readonly members: Entity[];
   checkAtMs: number;
   hurriedMs: number;
+  /** When the source was last known to be alive. */
+  heardMs: number;
 }

@@ -1,6 +1,6 @@
 import { LIMITS, TIMES } from "../base/limits.ts";
 import type { Drive } from "../protocol/messages.ts";
-import { hurry } from "./arrivals.ts";
+import { hurry, isStalled } from "./arrivals.ts";
 import { goOffline } from "./departures.ts";
 import type { Entity, Player } from "./entity.ts";
 import { report } from "./publish.ts";
@@ -22,7 +22,7 @@ export function drivePlayers(region: Region): void {
   }
   for (const entity of region.players) {
     const player = entity.player!;
-    if (player.commands.length > 0) applyCommands(region, entity, player);
+    if (player.commands.length > 0 && !isStalled(region, entity)) applyCommands(region, entity, player);
     player.silentMs += region.site.rules.catalog.tickMs;
     if (player.leaving ? player.commands.length === 0 : player.silentMs >= TIMES.resumeMs) logOut(region, entity);
     else if (player.silentMs >= TIMES.silentDriveMs) rest(entity);

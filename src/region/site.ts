@@ -15,6 +15,8 @@ export interface Site {
   mint(prefix: string): Id;
   /** The life of a region that a live worker holds. Without one, the region is asked for. */
   reach(region: string): number | undefined;
+  /** When the last beat came from the worker that holds a region at this epoch, if one is known to. */
+  heardMs(region: string, epoch: number): number | undefined;
   /** Lost if nobody holds the region. */
   tell(message: RegionMessage): void;
   /** Asks every worker. The one that has the entity answers `found`. */

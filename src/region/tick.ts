@@ -1,6 +1,6 @@
 import { TIMES } from "../base/limits.ts";
 import type { RegionMessage } from "../protocol/messages.ts";
-import { checkHolds, takeOffer } from "./arrivals.ts";
+import { checkHolds, isStalled, takeOffer } from "./arrivals.ts";
 import { commitIfDue } from "./commits.ts";
 import { depart } from "./departures.ts";
 import { makeUp, step } from "./movement.ts";
@@ -45,20 +45,20 @@ export function runTick(region: Region, tick: number): void {
 
 function simulate(region: Region): void {
   const { entities, running, nowMs, stepContext } = region;
-  if (running) for (const entity of entities.values()) makeUp(region, entity);
+  if (running) for (const entity of entities.values()) if (!isStalled(region, entity)) makeUp(region, entity);
   startEntities(region);
   region.letters.deliver();
   region.mail.deliver();
   drivePlayers(region);
   if (running) {
     for (const entity of entities.values()) {
-      if (!entity.started) continue;
+      if (!entity.started || isStalled(region, entity)) continue;
       if (entity.dueMs <= nowMs) fireTimers(region, entity);
       if (entity.tick < region.tick) runHandler(region, entity, entity.behaviour.tick, "tick", stepContext.dt);
     }
   }
   startEntities(region);
-  if (running) for (const entity of entities.values()) step(region, entity);
+  if (running) for (const entity of entities.values()) if (!isStalled(region, entity)) step(region, entity);
 }
 
 /** A trail also keeps an old row or offer from bringing its entity back, so it stays until its commit has landed. */
