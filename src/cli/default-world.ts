@@ -4,12 +4,16 @@ import { defineGame, entity } from "../world/game.ts";
 import { defineSetup, type World } from "../world/setup.ts";
 
 const game = defineGame({
-  entities: { avatar: entity({ player: true, state: { name: t.string(24) }, movement: walk({ speed: 5 }) }) },
+  entities: {
+    avatar: entity({ player: true, state: { name: t.string(24) }, movement: walk({ speed: 5 }), actions: { use: {} } }),
+  },
 });
 
-/** What a bare map is served with: guests who walk about. */
+/** What a bare map is served with: guests who walk about and use its doors. */
 export function defaultWorld(space: string, map: string): World {
-  return defineSetup(game, { spaces: { [space]: { map } } }).world({
+  const setup = defineSetup(game, { spaces: { [space]: { map } } });
+  return setup.world({
+    entities: [setup.entity("avatar", { actions: { use: (me) => me.useDoor() } })],
     join: (guest, enter) => enter("avatar", { at: space, state: { name: guest.name } }),
   });
 }

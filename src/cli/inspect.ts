@@ -1,6 +1,11 @@
-import { type Point, shapeContains } from "../geometry/shapes.ts";
-import type { Door, Features, Zone } from "../world/map.ts";
+import type { Point } from "../geometry/shapes.ts";
+import type { Plain } from "../schema/field.ts";
+import type { Environment } from "../world/environment.ts";
+import type { Door, Zone } from "../world/map.ts";
+import type { Rules } from "../world/rules.ts";
 import type { Space } from "../world/space.ts";
+import { planOfMap } from "../zones/book.ts";
+import { environmentAt } from "../zones/environment.ts";
 import { loadWorldFile } from "./world-file.ts";
 
 export interface InspectFlags {
@@ -18,7 +23,7 @@ interface SpaceReport {
   readonly zones: readonly Omit<Zone, "shape">[];
   readonly markers: readonly { name: string; class: string; position: number[] }[];
   readonly boundaries: readonly never[];
-  readonly doors: readonly Omit<Door, "shape">[];
+  readonly doors: readonly Pick<Door, "name" | "to">[];
   readonly portals: readonly never[];
 }
 
@@ -27,13 +32,13 @@ interface PointReport {
   readonly zones: readonly string[];
   readonly blocked: boolean;
   readonly height: number;
-  readonly environment: { readonly fog: Features["fog"] | null; readonly sounds: NonNullable<Features["sounds"]> };
+  readonly environment: Environment & Plain;
 }
 
 export async function inspectCommand(file: string, { at, unit, json }: InspectFlags): Promise<void> {
   const { rules, warnings } = await loadWorldFile(file, unit);
   const spaces = [...rules.atlas.spaces.values()].map(reportSpace);
-  const point = at && reportPoint(rules.atlas.first, at);
+  const point = at && reportPoint(rules, at);
   if (json) return console.log(JSON.stringify({ spaces, warnings, at: point }, null, 2));
   const lines = [
     ...spaces.flatMap(spaceLines),
@@ -59,17 +64,15 @@ function reportSpace({ name, grid, map }: Space): SpaceReport {
   };
 }
 
-function reportPoint({ grid, map, walls }: Space, { x, y }: Point): PointReport {
-  const zones = map.zones.filter(({ shape }) => shapeContains(shape, x, y)).sort((a, b) => b.priority - a.priority);
+function reportPoint(rules: Rules, { x, y }: Point): PointReport {
+  const { grid, walls } = rules.atlas.first;
+  const plan = planOfMap(rules, rules.atlas.first);
   return {
     region: grid.regionAt(x, y)?.id ?? null,
-    zones: zones.map(({ name }) => name),
+    zones: plan.zones.at(x, y).map(({ zone }) => zone.name),
     blocked: walls.blocked(x, y),
     height: 0,
-    environment: {
-      fog: zones.find(({ features }) => features.fog)?.features.fog ?? null,
-      sounds: zones.flatMap(({ features }) => features.sounds ?? []),
-    },
+    environment: environmentAt(rules.catalog, plan, x, y),
   };
 }
 

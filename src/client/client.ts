@@ -1,10 +1,13 @@
+import type { News } from "../protocol/news.ts";
 import { describeGame, type Schema, type Welcome } from "../protocol/welcome.ts";
-import type { Codec, Plain } from "../schema/field.ts";
+import { type Codec, type Plain, sameValue } from "../schema/field.ts";
 import { fieldFrom } from "../schema/t.ts";
+import type { Environment, Notice, Scenery } from "../world/environment.ts";
 import type { Game } from "../world/game.ts";
 import { Clock } from "./clock.ts";
 import { Commands } from "./commands.ts";
 import { Connection } from "./connection.ts";
+import { applyNews, NO_ENVIRONMENT } from "./environment.ts";
 import { guarded, Listeners } from "./listeners.ts";
 import type { Platform } from "./socket.ts";
 import type { Client, CloseReason, ConnectOptions, SpaceDetails, Status } from "./types.ts";
@@ -43,7 +46,9 @@ export function startClient<G extends Game>(
 /** `Client`, without the game's types. */
 class LiveClient {
   status: Status = "reconnecting";
-  space: SpaceDetails = { name: "", unit: 0, viewRadius: 0 };
+  space: SpaceDetails = { name: "", instance: null, unit: 0, viewRadius: 0 };
+  environment = NO_ENVIRONMENT;
+  scenery: Scenery = { forests: [], grass: [], water: [] };
   readonly stats = { bytesReceived: 0, framesReceived: 0 };
   readonly entities = new Map<string, Shown>();
   readonly #platform: Platform;
@@ -55,10 +60,13 @@ class LiveClient {
   readonly #changed = new Listeners<[Shown, string[]]>();
   readonly #events = new Listeners<[string, unknown]>();
   readonly #spaces = new Listeners<[SpaceDetails]>();
+  readonly #environments = new Listeners<[Environment, string[]]>();
+  readonly #sceneries = new Listeners<[Scenery]>();
+  readonly #notices = new Listeners<[Notice]>();
   readonly #statuses = new Listeners<[Status, CloseReason?]>();
   readonly #frames = new Listeners<[number]>();
-  /** Events from before the game could listen: those that came with the first frame. */
-  #early: [string, unknown][] | null = [];
+  /** Events and notices from before the game could listen: those that came with the first frame. */
+  #early: (() => void)[] | null = [];
   #schema: Schema | null;
   #view!: View;
   #clock!: Clock;
@@ -119,6 +127,20 @@ class LiveClient {
   onSpace(listener: (space: SpaceDetails) => void): () => void {
     guarded(() => listener(this.space));
     return this.#spaces.add(listener);
+  }
+
+  onEnvironment(listener: (environment: Environment, changed: string[]) => void): () => void {
+    guarded(() => listener(this.environment, Object.keys(this.environment)));
+    return this.#environments.add(listener);
+  }
+
+  onScenery(listener: (scenery: Scenery) => void): () => void {
+    guarded(() => listener(this.scenery));
+    return this.#sceneries.add(listener);
+  }
+
+  onNotice(listener: (notice: Notice) => void): () => void {
+    return this.#notices.add(listener);
   }
 
   onStatus(listener: (status: Status, reason?: CloseReason) => void): () => void {
@@ -193,25 +215,40 @@ class LiveClient {
     this.#flush();
   }
 
-  #announce({ space, gone, appeared, changed, events, tick }: FrameNews): void {
+  #announce({ space, gone, appeared, changed, events, zones, tick }: FrameNews): void {
     if (space) this.space = space;
     for (const entity of gone) this.#gone.call(entity);
     if (space) this.#spaces.call(space);
     for (const entity of appeared) this.#appeared.call(entity);
     for (const [entity, fields] of changed) this.#changed.call(entity, fields);
-    for (const event of events) {
-      if (this.#early) this.#early.push(event);
-      else this.#events.call(...event);
-    }
+    if (zones) this.#surround(zones);
+    for (const event of events) this.#tell(() => this.#events.call(...event));
+    for (const notice of zones?.notices ?? []) this.#tell(() => this.#notices.call(notice));
     if (this.status === "reconnecting") this.#setStatus("connected");
     this.#frames.call(tick);
+  }
+
+  #surround(news: News): void {
+    const { environment, changed } = applyNews(this.environment, news);
+    if (changed.length > 0) {
+      this.environment = environment;
+      this.#environments.call(environment, changed);
+    }
+    if (!news.scenery || sameValue(news.scenery, this.scenery)) return;
+    this.scenery = news.scenery;
+    this.#sceneries.call(news.scenery);
+  }
+
+  #tell(call: () => void): void {
+    if (this.#early) this.#early.push(call);
+    else call();
   }
 
   #releaseEarlyEvents(): void {
     if (!this.#early || this.stats.framesReceived === 0) return;
     const events = this.#early;
     this.#early = null;
-    for (const event of events) this.#events.call(...event);
+    for (const call of events) call();
   }
 
   #setStatus(status: Status, reason?: CloseReason): void {

@@ -39,3 +39,4 @@ export async function connect(...args: unknown[]): Promise<Client> {
   const storage = options?.storage ?? (globalThis.document && guarded(() => sessionStorage));
   return startClient(game, [address].flat().map(socketUrl), { ...options, storage }, platform);
 }
+export type { Environment, Notice, Scenery } from "../world/environment.ts";

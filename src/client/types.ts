@@ -2,6 +2,7 @@ import type { Id } from "../base/ids.ts";
 import type { Pose } from "../geometry/shapes.ts";
 import type { CloseName } from "../protocol/wire.ts";
 import type { Values, Visibility } from "../schema/field.ts";
+import type { Environment, Notice, Scenery } from "../world/environment.ts";
 import type { Game, InputOf, PayloadArgument, PlayerName, TypeName } from "../world/game.ts";
 import type { DeepReadonly } from "../world/handlers.ts";
 
@@ -49,7 +50,9 @@ type EventPayload<G extends Game, Name extends string> = {
 type Chosen<G extends Game, K> = Entity<G, K extends TypeName<G> ? K : TypeName<G>>;
 
 export interface SpaceDetails {
+  /** For an instance, the name of its template, and its key. */
   readonly name: string;
+  readonly instance: string | null;
   /** The side of a region, in metres. */
   readonly unit: number;
   readonly viewRadius: number;
@@ -79,6 +82,9 @@ export interface Client<G extends Game = Game> {
   /** Everything in view, `me` included. */
   readonly entities: ReadonlyMap<string, Entity<G>>;
   readonly space: SpaceDetails;
+  /** The features where the player stands, and those that are seen from anywhere in its space. */
+  readonly environment: Environment<G>;
+  readonly scenery: Scenery;
   readonly status: Status;
   readonly stats: { readonly bytesReceived: number; readonly framesReceived: number };
   /** Calls `appear` for each entity of the type, now and later, and what it returns when that entity goes. */
@@ -91,6 +97,12 @@ export interface Client<G extends Game = Game> {
   onEvent<Name extends EventName<G>>(event: Name, listener: (payload: EventPayload<G, Name>) => void): () => void;
   /** Now, and whenever the player enters another space. */
   onSpace(listener: (space: SpaceDetails) => void): () => void;
+  /** Now, and after each change, with the names of the features that changed. A sound that goes on is the same object. */
+  onEnvironment(listener: (environment: Environment<G>, changed: readonly string[]) => void): () => void;
+  /** Now, and after each change. */
+  onScenery(listener: (scenery: Scenery) => void): () => void;
+  /** For each message of a message trigger. */
+  onNotice(listener: (notice: Notice) => void): () => void;
   onStatus(listener: (status: Status, reason?: CloseReason) => void): () => void;
   /** After each frame from the server. */
   onFrame(listener: (tick: number) => void): () => void;

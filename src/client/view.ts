@@ -1,6 +1,7 @@
 import { Reader } from "../base/bytes.ts";
 import type { Pose } from "../geometry/shapes.ts";
 import { readFields } from "../protocol/fields.ts";
+import type { News } from "../protocol/news.ts";
 import type { Named, Schema } from "../protocol/welcome.ts";
 import { ENTRY, PART, SECTION, STEPS_PER_METRE, STEPS_PER_TURN } from "../protocol/wire.ts";
 import { type Codec, type Plain, sameValue } from "../schema/field.ts";
@@ -48,6 +49,7 @@ export interface FrameNews {
   readonly tick: number;
   ack?: { readonly number: number; readonly earlyTicks: number };
   space?: SpaceDetails;
+  zones?: News;
   readonly appeared: Shown[];
   readonly gone: Shown[];
   readonly changed: [Shown, string[]][];
@@ -65,7 +67,7 @@ export class View {
   readonly #own: Known;
   #list: Known[] = [];
   #tick = 0;
-  #space = "";
+  #space: SpaceDetails | undefined;
 
   constructor(schema: Schema, id: string, type: number, entities: Map<string, Shown>) {
     this.entities = entities;
@@ -92,9 +94,9 @@ export class View {
     this.#tick = from.uint() + (reset ? 0 : this.#tick);
     const news: FrameNews = { tick: this.#tick, appeared: [], gone: [], changed: [], events: [] };
     if (sections & SECTION.space) {
-      const space = { name: from.string(), unit: from.f64(), viewRadius: from.f64() };
-      if (space.name !== this.#space) news.space = space;
-      this.#space = space.name;
+      const space = { name: from.string(), instance: from.string() || null, unit: from.f64(), viewRadius: from.f64() };
+      if (!sameValue(space, this.#space)) news.space = space;
+      this.#space = space;
     }
     if (sections & SECTION.ack) news.ack = { number: from.uint(), earlyTicks: from.int() };
     if (sections & SECTION.pose) this.#readOwnPose(from);
@@ -113,6 +115,7 @@ export class View {
       const { name, codec } = this.#events[from.uint()]!;
       news.events.push([name, codec.read(from)]);
     }
+    if (sections & SECTION.news) news.zones = JSON.parse(from.string());
     return news;
   }
 

@@ -1,6 +1,5 @@
 import { TIMES } from "../base/limits.ts";
 import type { Beat, Need } from "../protocol/messages.ts";
-import { keyOf, shelfOf } from "../protocol/rows.ts";
 import { discard, hurry } from "../region/arrivals.ts";
 import { claim } from "../region/claim.ts";
 import { abandon, canRelease, isQuiet, release } from "../region/commits.ts";
@@ -8,6 +7,7 @@ import { Region } from "../region/region.ts";
 import type { Site } from "../region/site.ts";
 import type { Node } from "./node.ts";
 import { place, shed } from "./placement.ts";
+import { sweep } from "./sweep.ts";
 
 /** How long a region with nobody near stays after its last message. */
 const LINGER_MS = 2000;
@@ -153,14 +153,10 @@ export class Holdings {
     this.#balanceAtMs = nowMs + SETTLE_MS;
   }
 
-  /** A dead worker's region may have players or durable messages to see to, though nobody is near to ask for it. */
   #sweep(nowMs: number): void {
-    const { roster, address, host } = this.#node;
+    const { roster, address } = this.#node;
+    const first = roster.workers.find((worker) => !roster.peers.get(worker)!.draining);
     this.#sweepAtMs = nowMs + SWEEP_MS;
-    if (this.draining || roster.workers.find((worker) => !roster.peers.get(worker)!.draining) !== address) return;
-    host.list([shelfOf.awake], (rows) => {
-      const ids = rows?.map(({ key }) => key.slice(keyOf.region("").length)) ?? [];
-      for (const id of ids.sort()) if (!roster.holders.has(id)) this.#node.summon(id, false);
-    });
+    if (first === address && !this.draining) sweep(this.#node);
   }
 }

@@ -1,11 +1,14 @@
+import { type Id, idMint } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import { EVERYONE } from "../ports/bus.ts";
 import type { Enrolment, Host } from "../ports/host.ts";
 import type { Message, Packet } from "../protocol/messages.ts";
 import { Outbox } from "../protocol/outbox.ts";
 import type { Rules } from "../world/rules.ts";
+import { Books } from "./books.ts";
 import { place } from "./placement.ts";
 import { Roster, type Self } from "./roster.ts";
+import { Venues } from "./venues.ts";
 
 /** What makes a node a gateway or a worker. */
 export interface Role extends Self {
@@ -20,6 +23,9 @@ export class Node {
   readonly host: Host;
   readonly outbox: Outbox;
   readonly roster: Roster;
+  readonly books: Books;
+  readonly venues: Venues;
+  readonly mint: (prefix: string) => Id;
   /** Whether the last call to the store succeeded. */
   storeAnswers = true;
   readonly #role: Role;
@@ -34,6 +40,9 @@ export class Node {
     this.host = this.#wrap(host);
     this.outbox = new Outbox(host, this.address, rules.digest, (packet) => this.receive(packet));
     this.roster = new Roster(host, this.outbox, this.address, deadBelow, role);
+    this.mint = idMint(number);
+    this.books = new Books(rules, this.host, this.outbox);
+    this.venues = new Venues(rules, this.host, this.mint);
     this.#role = role;
   }
 
@@ -43,6 +52,7 @@ export class Node {
     for (const message of messages) {
       if (message.kind === "gone") this.roster.bury(message.member);
       else if (message.kind === "beat") this.roster.hear(from, message);
+      else if (message.kind === "zones" && from !== this.address) this.books.changed(message.space);
       this.#role.handle(from, message);
     }
     this.flush();
@@ -82,6 +92,7 @@ export class Node {
     const due = this.#later.filter(({ dueMs }) => dueMs <= nowMs);
     if (due.length > 0) this.#later = this.#later.filter(({ dueMs }) => dueMs > nowMs);
     for (const { run } of due) run();
+    this.books.pump(nowMs);
     this.roster.pump(nowMs);
     return (Math.floor(nowMs / TIMES.beatMs) + 1) * TIMES.beatMs;
   }

@@ -1,5 +1,5 @@
 import { messageOf } from "../base/errors.ts";
-import { type Id, idMint } from "../base/ids.ts";
+import type { Id } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import { Mirror } from "../feed/mirror.ts";
 import { Publisher } from "../feed/publisher.ts";
@@ -34,7 +34,7 @@ export class Worker implements Member {
   readonly #holdings: Holdings;
   readonly #shelves: Shelves;
   readonly #tasks: Tasks;
-  readonly #blamedMs = new Map<string, number>();
+  readonly #loggedMs = new Map<string, number>();
   #tick = 0;
   #drainMs = Infinity;
 
@@ -54,7 +54,8 @@ export class Worker implements Member {
     this.#tasks = new Tasks(host);
     const site: Site = {
       ...{ address, rules, host, replica, publisher: this.#publisher },
-      mint: idMint(enrolment.number),
+      ...{ books: node.books, venues: node.venues, mint: node.mint },
+      warn: (message, details) => this.#log("warn", message, message, details),
       reach: (region) => this.#reach(region),
       heardMs: (region, epoch) => roster.heardMs(region, epoch),
       tell: (message) => this.#tell(message),
@@ -162,7 +163,7 @@ export class Worker implements Member {
     else if (message.kind === "batch") {
       const nowMs = this.#node.host.now();
       if (this.#subscriber.admits(from, message, nowMs)) this.#subscriber.apply(from, message, nowMs);
-    } else if (message.kind !== "gone") {
+    } else if (message.kind !== "gone" && message.kind !== "zones") {
       const region = this.#holdings.open(message.region);
       if (region) receive(region, message);
     }
@@ -196,14 +197,18 @@ export class Worker implements Member {
     return true;
   }
 
-  /** A handler that throws on every tick, for every entity, is logged once a second. */
   #blame(where: string, entity: Id, error: unknown): void {
-    const { host } = this.#node;
-    host.count("handler_errors");
-    if (Math.abs(host.now() - (this.#blamedMs.get(where) ?? -Infinity)) < 1000) return;
-    this.#blamedMs.set(where, host.now());
     const stack = error instanceof Error ? error.stack : undefined;
-    host.log("error", `${where} failed: ${messageOf(error)}`, { entity, stack });
+    this.#node.host.count("handler_errors");
+    this.#log("error", where, `${where} failed: ${messageOf(error)}`, { entity, stack });
+  }
+
+  /** What goes wrong on every tick, for every entity, is logged once a second. */
+  #log(level: "warn" | "error", topic: string, message: string, details: Readonly<Record<string, unknown>>): void {
+    const { host } = this.#node;
+    if (Math.abs(host.now() - (this.#loggedMs.get(topic) ?? -Infinity)) < 1000) return;
+    this.#loggedMs.set(topic, host.now());
+    host.log(level, message, details);
   }
 
   #sum(measure: (region: Region) => number): number {

@@ -17,6 +17,8 @@ export const OP = {
   /** Pose, whether it jumped there, and its last step in x and y. It lives on in another cell or region. */
   moved: 4,
   gone: 5,
+  /** JSON, for the clients that see it. */
+  notice: 6,
 } as const;
 
 export function writePose(out: Writer, pose: Readonly<Pose>): void {

@@ -83,6 +83,10 @@ export class Publisher {
     writeFields(this.#begin(entry, OP.fields), changed);
   }
 
+  notice(entry: Entry, json: string): void {
+    this.#begin(entry, OP.notice).string(json);
+  }
+
   /** Observers keep the entity, at `to`, until it enters somewhere. Meanwhile they may go on by its last step. */
   moved(entry: Entry, to: Readonly<Pose>, jumped: boolean, stepX: number, stepY: number): void {
     const out = this.#begin(entry, OP.moved);
@@ -191,7 +195,9 @@ export class Publisher {
   }
 
   #sweep({ space, key, watchers, entries, ops }: Cell): void {
-    if (watchers + entries.size + ops.length === 0) this.#spaces.get(space)?.delete(key);
+    const cells = this.#spaces.get(space);
+    if (watchers + entries.size + ops.length === 0) cells?.delete(key);
+    if (cells?.size === 0) this.#spaces.delete(space);
   }
 }
 

@@ -28,6 +28,7 @@ const COAST_TICKS = 4;
 /** The mirrors of all the entities in the cells that one member watches. */
 export class Replica<M extends Mirror = Mirror> {
   readonly mirrors = new Map<string, M>();
+  onNotice: (mirror: M, json: string) => void = () => {};
   readonly #catalog: Catalog;
   readonly #make: (id: Id, type: EntityType, space: string) => M;
   readonly #spaces = new Map<string, Map<number, WatchedCell<M>>>();
@@ -74,6 +75,7 @@ export class Replica<M extends Mirror = Mirror> {
       if (wanted !== cell.announced) (wanted ? add : remove).push([cell.space, cell.key]);
       cell.announced = wanted;
       if (!wanted) this.#spaces.get(cell.space)?.delete(cell.key);
+      if (this.#spaces.get(cell.space)?.size === 0) this.#spaces.delete(cell.space);
     }
     this.#unsettled.clear();
     return { add, remove };
@@ -96,7 +98,10 @@ export class Replica<M extends Mirror = Mirror> {
       } else if (op === OP.fields) readFields(from, (index, field) => mirror?.setField(index, field));
       else if (op === OP.enter) this.#enter(slots, slot, from);
       else if (op === OP.moved) this.#moved(mirror, from, tick, nowMs);
-      else if (mirror) this.#remove(mirror);
+      else if (op === OP.notice) {
+        const json = from.string();
+        if (mirror) this.onNotice(mirror, json);
+      } else if (mirror) this.#remove(mirror);
     }
   }
 

@@ -1,6 +1,5 @@
 import { Writer } from "../base/bytes.ts";
 import { messageOf } from "../base/errors.ts";
-import type { Id } from "../base/ids.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import type { Node } from "../cluster/node.ts";
 import type { Replica } from "../feed/replica.ts";
@@ -24,13 +23,14 @@ export interface Hall {
   readonly connections: Set<Connection>;
   /** By entity. */
   readonly sessions: Map<string, Connection>;
-  mint(prefix: string): Id;
 }
 
 const GOING_AWAY = 1001;
 const REASONS: Readonly<Record<string, string>> = {
   replaced: "you have logged in elsewhere",
   despawned: "your character has left the world",
+  full: "there is no room for you: try again later",
+  refused: "you may not enter the world",
 };
 const out = new Writer(4096);
 
@@ -111,6 +111,7 @@ export class Connection implements SocketListener {
       return;
     }
     this.#blockedMs = Infinity;
+    if (own) frames.news = session.surroundings.update(node.books.get(own.space).plan, own);
     if (!frames.write(out, round, own, own ? node.rules.atlas.space(own.space) : null, session.interest!)) return;
     socket.send(out.buffer.subarray(0, out.length));
     round.frames++;
@@ -118,13 +119,13 @@ export class Connection implements SocketListener {
   }
 
   #greet(data: string | Uint8Array): void {
-    const { node, admission, mint } = this.#hall;
+    const { node, admission } = this.#hall;
     const hello = readHello(data);
     if ("code" in hello) {
       this.close(hello.code, hello.reason);
       return;
     }
-    this.#login = new Login(node, mint, hello, (result) => {
+    this.#login = new Login(node, hello, (result) => {
       admission.leave();
       this.#admitted(result);
     });

@@ -1,6 +1,7 @@
 import type { Writer } from "../base/bytes.ts";
 import type { Pose } from "../geometry/shapes.ts";
 import { type FieldBytes, writeFields } from "../protocol/fields.ts";
+import type { News } from "../protocol/news.ts";
 import { PART, SECTION } from "../protocol/wire.ts";
 import type { Space } from "../world/space.ts";
 import type { Interest } from "./interest.ts";
@@ -12,7 +13,9 @@ export class Frames {
   /** The client has missed a frame, so the next one must list everything anew. */
   reset = true;
   ack: { readonly number: number; readonly earlyTicks: number } | null = null;
+  news: News | null = null;
   eventBytes = 0;
+  #notices: string[] = [];
   #events: { readonly tick: number; readonly bytes: Uint8Array }[] = [];
   readonly #view: View;
   /** As last sent. A resumed client has a pose already, so the first frame must replace every part. */
@@ -41,21 +44,29 @@ export class Frames {
     this.eventBytes += bytes.length;
   }
 
+  addNotice(json: string): void {
+    this.#notices.push(json);
+    this.eventBytes += json.length;
+  }
+
   /**
    * Writes this round's frame, and gives whether it says anything. A frame that does must be sent. `own` is missing
    * while the player is between two spaces, but never for the first frame.
    */
   write(out: Writer, round: Round, own: Sight | undefined, space: Space | null, interest: Interest): boolean {
     const first = this.#space === null;
-    const arrived = space !== null && space !== this.#space;
+    const arrived = space !== null && space.name !== this.#space?.name;
     const reset = this.reset || arrived || round.tick < this.#tick;
     const here = space ?? this.#space!;
+    // The subject of a notice may be going out of view in this very frame, or coming into it.
+    const seen = round.notices.length > 0 ? round.notices.map(({ sight }) => this.#view.lists(sight)) : null;
     let sections = reset ? SECTION.reset | SECTION.space : 0;
     out.length = 0;
     out.u8(0);
     out.uint(reset ? round.tick : round.tick - this.#tick);
     if (reset) {
-      out.string(here.name);
+      out.string(here.template);
+      out.string(here.key ?? "");
       out.f64(here.grid.unit);
       out.f64(here.viewRadius);
       this.#view.clear();
@@ -78,7 +89,7 @@ export class Frames {
     const refresh = own && (reset || own.leapt || this.#view.isDue(round, own, here.viewRadius));
     const mark = refresh ? ++round.marks : 0;
     const news = this.#view.writeEntries(out, round, this.#pose, here.viewRadius, mark);
-    if (refresh && interest.space === here) {
+    if (refresh && interest.space.name === here.name) {
       own.mark = mark;
       // After a missed frame, leaving some for later would make them blink.
       const all = this.reset && !first;
@@ -88,10 +99,21 @@ export class Frames {
       sections |= SECTION.events;
       this.#writeEvents(out);
     }
+    if (seen) {
+      for (const [index, { sight, json }] of round.notices.entries()) {
+        if (seen[index] || this.#view.lists(sight)) this.#notices.push(json);
+      }
+    }
+    if (this.news || this.#notices.length > 0) {
+      sections |= SECTION.news;
+      const notices = this.#notices.splice(0).map((json) => JSON.parse(json));
+      out.string(JSON.stringify(notices.length > 0 ? { ...this.news, notices } : this.news));
+    }
 
     out.buffer[0] = sections;
+    this.eventBytes = 0;
     this.reset = false;
-    this.ack = this.#changed = null;
+    this.ack = this.news = this.#changed = null;
     this.#space = here;
     if (sections === 0 && !news) return false;
     this.#tick = round.tick;
@@ -132,6 +154,5 @@ export class Frames {
     out.uint(this.#events.length);
     for (const { bytes } of this.#events.sort((a, b) => a.tick - b.tick)) out.raw(bytes);
     this.#events = [];
-    this.eventBytes = 0;
   }
 }

@@ -1,4 +1,3 @@
-import { idMint } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import { Node } from "../cluster/node.ts";
 import { Replica } from "../feed/replica.ts";
@@ -38,6 +37,7 @@ export class Gateway implements Member {
       regions: () => [],
     });
     const replica = new Replica(rules.catalog, (id, type, space) => new Sight(id, type, space));
+    replica.onNotice = (sight, json) => this.#round.notices.push({ sight, json });
     this.#node = node;
     this.#subscriber = new Subscriber(node.host, node.outbox, replica);
     this.#hall = {
@@ -48,7 +48,6 @@ export class Gateway implements Member {
       schema: describeGame(rules.catalog),
       connections: new Set(),
       sessions: new Map(),
-      mint: idMint(enrolment.number),
     };
   }
 
@@ -145,6 +144,7 @@ export class Gateway implements Member {
     replica.coast(this.#newest);
     round.begin(this.#newest, replica.mirrors.values());
     for (const connection of connections) connection.frame(round, nowMs);
+    round.notices.length = 0;
     host.count("frames_sent", round.frames);
     host.count("bytes_sent", round.bytes);
     host.timed("frames", host.stopwatch() - startMs);

@@ -33,7 +33,8 @@ export class Interests {
 
   /** Gives `old` if it still serves. */
   follow(old: Interest | null, space: Space, x: number, y: number): Interest {
-    if (old?.space === space && Math.abs(x - old.x) < SLACK_METRES && Math.abs(y - old.y) < SLACK_METRES) return old;
+    if (old?.space.name === space.name && Math.abs(x - old.x) < SLACK_METRES && Math.abs(y - old.y) < SLACK_METRES)
+      return old;
     const box = grow({ minX: x, minY: y, maxX: x, maxY: y }, space.viewRadius + 2 * SLACK_METRES);
     const regions = space.grid.regionsIn(grow(box, STRAY_METRES)).map(({ id }) => id);
     for (const id of regions) {

@@ -34,16 +34,14 @@ export class Login {
   /** Stops it at its next step. */
   cancelled = false;
   readonly #node: Node;
-  readonly #mint: (prefix: string) => Id;
   readonly #hello: Hello;
   readonly #done: (result: Ticket | Refusal | null) => void;
   #who!: Identity;
   #character: EntityRecord | null = null;
 
   /** `done` is called once, with null if the login was cancelled in time. */
-  constructor(node: Node, mint: (prefix: string) => Id, hello: Hello, done: (result: Ticket | Refusal | null) => void) {
+  constructor(node: Node, hello: Hello, done: (result: Ticket | Refusal | null) => void) {
     this.#node = node;
-    this.#mint = mint;
     this.#hello = hello;
     this.#done = done;
   }
@@ -105,9 +103,8 @@ export class Login {
     const { rules } = this.#node;
     if (!entrance?.options) throw new InputError(`it must give what enter(…) gave, not ${quote(entrance)}`);
     const type = typeNamed(rules.catalog, entrance.type);
-    if (!type.player) throw new InputError(`${type.name} needs player: true`);
-    const { at, state } = planSpawn(rules.atlas, type, entrance.options, rules.atlas.first.name);
-    return newRecord(this.#mint(type.name), at, state, this.#who.user.id);
+    const { at, state } = planSpawn(rules.atlas, type, entrance.options, rules.atlas.first, "join");
+    return newRecord(this.#node.mint(type.name), at, state, this.#who.user.id);
   }
 
   /** Without an entity's row, the new character is stored along with the login. */

@@ -12,8 +12,9 @@ import type { Interest, Interests } from "./interest.ts";
 import { type Located, locate } from "./locate.ts";
 import type { Ticket } from "./login.ts";
 import type { Sight } from "./sights.ts";
+import { Surroundings } from "./surroundings.ts";
 
-export type Ending = "replaced" | "despawned" | "offline";
+export type Ending = Extract<Located, string>;
 
 /** A region answers every drive, so this much silence means that the player is not where it was thought to be. */
 const LOST_MS = TIMES.driveMs + 2 * TIMES.retryMs;
@@ -25,6 +26,7 @@ export class Session {
   readonly type: EntityType;
   readonly commands: Commands;
   readonly frames: Frames;
+  readonly surroundings: Surroundings;
   interest: Interest | null = null;
   link: Drive["link"] = "up";
   /** Whether a region has taken the login, and sent the private fields. */
@@ -50,6 +52,7 @@ export class Session {
     this.type = typeOfEntity(node.rules.catalog, ticket.entity)!;
     this.commands = new Commands(this.type, ticket.resumed);
     this.frames = new Frames(turn);
+    this.surroundings = new Surroundings(node.rules.catalog);
     this.#node = node;
     this.#interests = interests;
     this.#end = end;
@@ -118,6 +121,7 @@ export class Session {
     if (end === "replaced") this.#end(end);
     if (end === "replaced" || report.generation < this.#stamp.generation) return;
     for (const event of report.events) frames.addEvent(tick, event);
+    for (const notice of report.notices) frames.addNotice(notice);
     if (this.commands.confirm(applied)) {
       frames.ack = { number: applied, earlyTicks };
       this.#resentMs = nowMs;

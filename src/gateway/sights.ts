@@ -56,6 +56,7 @@ export class Round {
   readonly long = new Writer(4096);
   /** Those that have just come or jumped, which viewers should not wait to notice. */
   readonly fresh: Sight[] = [];
+  readonly notices: { readonly sight: Sight; readonly json: string }[] = [];
 
   begin(tick: number, sights: Iterable<Sight>): void {
     this.tick = tick;

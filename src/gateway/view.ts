@@ -24,6 +24,10 @@ export class View {
     this.#list.length = 0;
   }
 
+  lists(sight: Sight): boolean {
+    return this.#list.includes(sight);
+  }
+
   /** Whether it should work out again who is in view. */
   isDue({ number, fresh }: Round, eye: Point, radius: number): boolean {
     if (this.#behind || (number + this.#turn) % ROUNDS_PER_REFRESH === 0) return true;

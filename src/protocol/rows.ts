@@ -1,10 +1,10 @@
 import type { Id, Stamp } from "../base/ids.ts";
+import { spaceOfRegion } from "../grid/grid.ts";
 import type { Change } from "../ports/store.ts";
 import type { Plain } from "../schema/field.ts";
 import type { Location } from "../world/atlas.ts";
 import type { Zone } from "../world/map.ts";
 import type { EnterReason } from "../world/triggers.ts";
-import { spaceOfRegion } from "../grid/grid.ts";
 import type { Letter, LinkItem } from "./messages.ts";
 
 /** The version of everything in this file. */
@@ -99,7 +99,14 @@ export interface Whereabouts {
   readonly returns: readonly Location[];
 }
 
-export const JUST_SPAWNED: Whereabouts = { zones: [], zonesAsOfMs: 0, arriving: "spawned", journey: null, seats: [], returns: [] };
+export const JUST_SPAWNED: Whereabouts = {
+  zones: [],
+  zonesAsOfMs: 0,
+  arriving: "spawned",
+  journey: null,
+  seats: [],
+  returns: [],
+};
 
 export interface PlayerRecord {
   readonly user: string;

@@ -5,7 +5,7 @@ export const STEPS_PER_METRE = 64;
 export const STEPS_PER_TURN = 1024;
 
 /** The first byte of a state frame says which sections follow. */
-export const SECTION = { reset: 1, space: 2, ack: 4, pose: 8, fields: 16, appear: 32, events: 64 } as const;
+export const SECTION = { reset: 1, space: 2, ack: 4, pose: 8, fields: 16, appear: 32, events: 64, news: 128 } as const;
 
 /** The parts of a change to an entity. */
 export const PART = { x: 1, y: 2, z: 4, heading: 8, fields: 16, jump: 32 } as const;
@@ -29,6 +29,7 @@ export const CLOSE_CODES = {
   too_slow: 4008,
   busy: 4009,
   restarting: 4010,
+  full: 4011,
   frame_too_large: 1009,
 } as const;
 

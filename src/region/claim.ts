@@ -6,9 +6,11 @@ import {
   putEntity,
   type RegionRecord,
   shelfOf,
+  type VenueRecord,
   WORLD_KEY,
 } from "../protocol/rows.ts";
 import { typeOfEntity } from "../world/catalog.ts";
+import { venueNameOfSpace } from "../zones/access.ts";
 import { Entity } from "./entity.ts";
 import { commitFenced } from "./fence.ts";
 import { Region } from "./region.ts";
@@ -24,25 +26,37 @@ export function claim(
   isAlive: (worker: string) => boolean,
   done: (got: Claimed) => void,
 ): void {
-  const { host } = site;
-  host.read([keyOf.region(id)], (rows) => {
+  const { host, rules, books } = site;
+  const { name, template, key } = rules.atlas.region(id).space;
+  const venue = key === null ? [] : [keyOf.venue(venueNameOfSpace(template, key))];
+  host.read([keyOf.region(id), ...venue], (rows) => {
     const worker = (rows?.[0]?.value as RegionRecord | undefined)?.worker;
-    if (!rows) done(null);
-    else if (worker && worker !== site.address && isAlive(worker)) done(worker);
-    else {
+    if (!rows) return done(null);
+    if (worker && worker !== site.address && isAlive(worker)) return done(worker);
+    const condemned = key !== null && (rows[1]?.value as VenueRecord | undefined)?.space !== name;
+    books.load(name, (book) => {
+      if (!book) return done(null);
       // Listed after the region's row was read, so any commit in between makes the claim fail.
       host.list([shelfOf.residents(id), shelfOf.arrivals(id)], (entities) => {
-        if (entities) take(site, id, rows[0], entities, done);
+        if (entities) take(site, id, rows[0], entities, condemned, done);
         else done(null);
       });
-    }
+    });
   });
 }
 
-function take(site: Site, id: string, row: Row | undefined, rows: Row[], done: (got: Claimed) => void): void {
+function take(
+  site: Site,
+  id: string,
+  row: Row | undefined,
+  rows: Row[],
+  condemned: boolean,
+  done: (got: Claimed) => void,
+): void {
   const { host, rules } = site;
   const before = row?.value as RegionRecord | undefined;
-  const epoch = (before?.epoch ?? 0) + 1;
+  // A condemned region may have deleted its row before, and its neighbours must still see this life as a later one.
+  const epoch = (before?.epoch ?? (condemned ? host.now() : 0)) + 1;
   const parked = before?.parked;
   const record = { worker: site.address, epoch, serial: 0, life: parked ? before.life : epoch, parked: null };
   const changes: Change[] = [{ key: WORLD_KEY, expect: rules.digest }];
@@ -62,7 +76,7 @@ function take(site: Site, id: string, row: Row | undefined, rows: Row[], done: (
       done(null);
       return;
     }
-    const region = new Region(site, id, record);
+    const region = new Region(site, id, record, condemned);
     region.trace("claim", null, before?.worker ? "recovered" : "woken");
     if (before?.worker) {
       host.count("takeovers");

@@ -35,7 +35,8 @@ export function isQuiet({ players, links, letters, mail, ledger, listedMs }: Reg
 
 /** Stores the whole region, transient entities too, for any worker to go on with. */
 export function release(region: Region, done: () => void): void {
-  const shelf = isQuiet(region) ? shelfOf.asleep : shelfOf.awake;
+  const cleared = region.condemned && region.entities.size === 0;
+  const shelf = isQuiet(region) ? (cleared ? null : shelfOf.asleep(region.space.name)) : shelfOf.awake;
   const parked = { ...region.links.park(), letters: region.letters.park() };
   for (const entity of region.entities.values()) {
     if (entity.stale || !entity.type.stored) region.ledger.entities.add(entity);
@@ -60,7 +61,12 @@ function close(region: Region): void {
   for (const entity of region.entities.values()) suspend(region, entity);
 }
 
-function commit(region: Region, shelf: string, news: Partial<RegionRecord>, done: (landed: boolean) => void): void {
+function commit(
+  region: Region,
+  shelf: string | null,
+  news: Partial<RegionRecord>,
+  done: (landed: boolean) => void,
+): void {
   const { ledger, record: before } = region;
   const changes = [...ledger.changes, ...Array.from(ledger.entities, (entity) => save(region, entity))];
   const record = { ...before, serial: before.serial + 1, ...news };

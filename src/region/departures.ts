@@ -4,6 +4,7 @@ import { hurry } from "./arrivals.ts";
 import type { Entity } from "./entity.ts";
 import { report, suspend, withdraw } from "./publish.ts";
 import type { Region } from "./region.ts";
+import { leaveZones } from "./zones.ts";
 
 /** Hands the entity off if it has walked past the margin or has somewhere to travel to. */
 export function depart(region: Region, entity: Entity): void {
@@ -13,8 +14,8 @@ export function depart(region: Region, entity: Entity): void {
   if (!destination && boxContains(region.margin, body.x, body.y)) return;
   const to = destination ? site.rules.atlas.regionOf(destination) : region.space.grid.regionAt(body.x, body.y)!.id;
   if (to !== region.id && hold) hurry(region, hold);
-  // A walker can wait on this side for as long as it takes. A journey is part of what a handler did, so it is
-  // committed with the rest.
+  // A walker can wait on this side for as long as it takes. One with a destination has left its zones
+  // already, so it goes.
   else if (!destination && (site.reach(to) === undefined || region.links.isFull(to))) {
     entity.waiting = true;
     site.host.count("departures_delayed");
@@ -50,6 +51,8 @@ function handOff(region: Region, entity: Entity, to: string): void {
 }
 
 export function despawn(region: Region, entity: Entity): void {
+  leaveZones(region, entity, "despawned");
+  if (!entity.present) return;
   const { rowTag, id } = entity;
   if (rowTag !== null) region.ledgerOf(entity).changes.push({ key: keyOf.entity(id), expect: rowTag, put: null });
   report(region, entity, { end: "despawned" });
@@ -61,6 +64,7 @@ export function goOffline(region: Region, entity: Entity): void {
   report(region, entity, { end: "left" });
   entity.hop++;
   entity.input = {};
+  entity.update({ seats: [] });
   Object.assign(entity.player!, { gateway: null, silentMs: 0 });
   region.ledger.changes.push(putEntity(entity.record(), shelfOf.offline, entity.rowTag));
   leaveWorld(region, entity, "offline");

@@ -3,13 +3,16 @@ import type { Id } from "../base/ids.ts";
 import type { Entry } from "../feed/publisher.ts";
 import type { Body } from "../movement/movement.ts";
 import type { FieldBytes } from "../protocol/fields.ts";
-import type { EntityRecord, PlayerRecord, RunningTask, Timer } from "../protocol/rows.ts";
+import type { EntityRecord, PlayerRecord, RunningTask, Seat, Timer, Whereabouts } from "../protocol/rows.ts";
 import type { Command } from "../protocol/wire.ts";
 import type { Plain } from "../schema/field.ts";
 import type { Location } from "../world/atlas.ts";
 import { type EntityType, typeOfEntity } from "../world/catalog.ts";
 import type { Behaviour } from "../world/handlers.ts";
 import type { Rules } from "../world/rules.ts";
+import type { Area } from "../zones/area.ts";
+import type { Plan } from "../zones/book.ts";
+import type { Tracker } from "../zones/tracker.ts";
 import type { Hold } from "./ledger.ts";
 
 const NO_BEHAVIOUR: Behaviour = {};
@@ -26,6 +29,13 @@ export class Player {
   /** The first has the number `applied + 1`. */
   commands: { readonly command: Command; readonly earlyTicks: number }[] = [];
   events: Uint8Array[] = [];
+  /** As JSON: for its own client, and for those who see it. */
+  notices: string[] = [];
+  publicNotices: string[] = [];
+  /** The seats that have been asked for from here, and the last that was denied. */
+  readonly asking = new Set<Seat>();
+  denial: { venue: string; only: string | null; answer: "full" | "gone"; untilMs: number } | null = null;
+  refusedMs = -Infinity;
   earlyTicks = 0;
   leaving = false;
   reportDue = true;
@@ -73,6 +83,12 @@ export class Entity {
   /** Its row is out of date, though only in ways that can wait. */
   stale = false;
 
+  where: Whereabouts;
+  /** The zones that its memberships agree with, and its way through those that matter to it. */
+  plan: Plan | null = null;
+  tracker: Tracker<Area> | null = null;
+
+  /** Where it goes at the end of this tick. */
   destination: Location | null = null;
   /** It should have left, but its next region cannot take it yet. */
   waiting = false;
@@ -99,6 +115,7 @@ export class Entity {
     this.input = this.type.input.check(record.input, true);
     this.state = record.state;
     this.started = record.started;
+    this.where = record.whereabouts;
     this.rowTag = rowTag;
     this.schedule(record.timers, record.tasks);
   }
@@ -108,6 +125,11 @@ export class Entity {
     this.tasks = tasks;
     this.dueMs = Infinity;
     for (const { dueMs } of [...timers, ...tasks]) this.dueMs = Math.min(this.dueMs, dueMs);
+  }
+
+  update(news: Partial<Whereabouts>): void {
+    this.where = { ...this.where, ...news };
+    this.stale = true;
   }
 
   setState(state: Plain, changed: readonly number[]): void {
@@ -143,6 +165,20 @@ export class Entity {
     const { id, generation, hop, space, tick, input, state, timers, tasks, started } = this;
     const { x, y, z, heading, vx, vy, vz } = this.body;
     const [body, player] = [[x, y, z, heading, vx, vy, vz], this.player?.record() ?? null];
-    return { id, generation, hop, space, body, tick, input, state, timers, tasks, started, player };
+    return {
+      id,
+      generation,
+      hop,
+      space,
+      body,
+      tick,
+      input,
+      state,
+      timers,
+      tasks,
+      started,
+      player,
+      whereabouts: this.where,
+    };
   }
 }

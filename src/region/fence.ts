@@ -7,7 +7,8 @@ import type { Site } from "./site.ts";
 export interface Fenced {
   readonly region: string;
   readonly expect: string | null;
-  readonly shelf: string;
+  /** Null deletes the row. */
+  readonly shelf: string | null;
   readonly record: RegionRecord;
   readonly changes: readonly Change[];
 }
@@ -20,7 +21,7 @@ export function commitFenced(site: Site, fenced: Fenced, done: (conflicts: reado
   const { host } = site;
   const { region, expect, shelf, record } = fenced;
   const [key, tag] = [keyOf.region(region), regionTag(record)];
-  const changes = [{ key, expect, put: { shelf, tag, value: record } }, ...fenced.changes];
+  const changes = [{ key, expect, put: shelf === null ? null : { shelf, tag, value: record } }, ...fenced.changes];
 
   const finish = (conflicts: readonly string[]): void => {
     if (conflicts.length === 0) host.count("commits");

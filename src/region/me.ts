@@ -2,16 +2,24 @@ import { Writer } from "../base/bytes.ts";
 import { InputError, quote } from "../base/errors.ts";
 import { type Id, isId } from "../base/ids.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
-import { checkRange, choices } from "../base/options.ts";
+import { checkKeys, checkRange, choices } from "../base/options.ts";
 import { newRecord } from "../protocol/rows.ts";
 import { checkWithin } from "../schema/containers.ts";
 import type { Plain } from "../schema/field.ts";
 import { type EntityType, type Payload, type PayloadGroup, typeNamed, typeOfEntity } from "../world/catalog.ts";
-import type { Other, Place, Scope, SpaceInfo, SpawnOptions } from "../world/handlers.ts";
-import { checkHeading, planSpawn } from "../world/spawn.ts";
+import type { Notice } from "../world/environment.ts";
+import { checkZone } from "../world/furnish.ts";
+import type { Other, Place, Scope, SpawnOptions } from "../world/handlers.ts";
+import type { Zone } from "../world/map.ts";
+import type { SpaceInfo, TravelOptions, ZoneOptions } from "../world/places.ts";
+import { checkInstanceKey } from "../world/space.ts";
+import { checkHeading, checkNotTemplate, planSpawn } from "../world/spawn.ts";
+import { environmentAt } from "../zones/environment.ts";
 import { Entity } from "./entity.ts";
+import { openDoor, setOut } from "./journeys.ts";
 import { near } from "./queries.ts";
 import type { Region } from "./region.ts";
+import { planZoneEdit } from "./zone-edits.ts";
 
 const scratch = new Writer();
 
@@ -60,7 +68,16 @@ export class LiveMe {
   }
 
   get space(): SpaceInfo {
-    return this.#call.region.space.info;
+    return this.#call.region.info;
+  }
+
+  get zones(): Zone[] {
+    return this.space.zonesAt(this.x, this.y);
+  }
+
+  get environment(): Plain {
+    const { site, book } = this.#call.region;
+    return environmentAt(site.rules.catalog, book.plan, this.x, this.y);
   }
 
   get userId(): string | null {
@@ -98,16 +115,70 @@ export class LiveMe {
     checkHeading(heading);
     this.#defer(() => {
       entity.body.heading = heading;
-      entity.destination &&= { ...entity.destination, heading };
+      const { journey } = entity.where;
+      if (journey) entity.update({ journey: { ...journey, to: { ...journey.to, heading } } });
       entity.moved = entity.stale = true;
     });
   }
 
-  travel(to: Place): void {
+  travel(place: Place, options: TravelOptions = {}): void {
     const { entity, region } = this.#live;
-    const from = { space: entity.space, heading: this.heading };
-    const destination = region.site.rules.atlas.locate(to, entity.type.movement?.radius ?? 0, from);
-    this.#defer(() => Object.assign(entity, { destination }));
+    const { atlas } = region.site.rules;
+    checkKeys(options, ["instance", "remember"], "the options of a journey");
+    const instance = options.instance === undefined ? null : checkInstanceKey(options.instance);
+    let to = atlas.locate(place, entity.type.movement?.radius ?? 0, { space: entity.space, heading: this.heading });
+    if (instance !== null) {
+      to = { ...to, space: atlas.space(to.space).template };
+      if (!atlas.space(to.space).isTemplate) throw new InputError(`the space ${quote(to.space)} has no instances`);
+    }
+    checkNotTemplate(atlas, entity.type, to);
+    const remember = options.remember === undefined ? null : Boolean(options.remember);
+    if (remember && !entity.player) throw new InputError("only a player has return points");
+    this.#defer(() => setOut(region, entity, to, { instance, remember }));
+  }
+
+  travelBack(): boolean {
+    const { entity, region } = this.#live;
+    const to = entity.where.returns.at(-1);
+    if (to) this.#defer(() => setOut(region, entity, to, { remember: false }));
+    return to !== undefined;
+  }
+
+  useDoor(name?: string): boolean {
+    const { entity, region } = this.#live;
+    const here = region.book.plan.watchedBy(entity.type).at(this.x, this.y);
+    const door = here.find(({ door, zone }) => door && zone.name === (name ?? zone.name));
+    if (door) this.#defer(() => openDoor(region, entity, door));
+    return door !== undefined;
+  }
+
+  setZone(options: ZoneOptions): void {
+    const { entity, region } = this.#live;
+    const zone = checkZone(region.site.rules.catalog, options);
+    if (zone.name === "") throw new InputError("a zone that is set needs a name");
+    this.#defer(planZoneEdit(region, entity, zone.name, zone));
+  }
+
+  removeZone(name: string): void {
+    const { entity, region } = this.#live;
+    if (typeof name !== "string") throw new InputError(`a zone is removed by its name, not by ${quote(name)}`);
+    this.#defer(planZoneEdit(region, entity, name, null));
+  }
+
+  /** For the message trigger, like the next. */
+  visibleState(toOwner: boolean): Plain {
+    const { state, type } = this.#live.entity;
+    const fields = type.fields.slice(0, toOwner ? type.ownCount : type.publicCount);
+    return Object.fromEntries(fields.map(({ name }) => [name, state[name]]));
+  }
+
+  notify(notice: Omit<Notice, "player">): void {
+    const { player } = this.#live.entity;
+    const json = JSON.stringify({ ...notice, player: this.id });
+    this.#defer(() => {
+      if (player?.gateway) player.notices.push(json);
+      if (notice.mode === "subject") player?.publicNotices.push(json);
+    });
   }
 
   after(seconds: number, name: string, given: unknown = {}): void {
@@ -176,9 +247,8 @@ export class LiveMe {
     const { entity: parent, region } = this.#live;
     const { rules } = region.site;
     const type = typeNamed(rules.catalog, name);
-    if (type.player) throw new InputError(`${name} is a player, which only join can make`);
     const here = { space: parent.space, x: this.x, y: this.y, z: this.z, heading: this.heading };
-    const { at, state } = planSpawn(rules.atlas, type, options, here);
+    const { at, state } = planSpawn(rules.atlas, type, options, here, "code");
     const home = rules.atlas.regionOf(at);
     if (region.entities.size >= LIMITS.entitiesPerRegion || region.links.isFull(home)) {
       throw new RangeError(`there is no room for another entity at (${at.x}, ${at.y})`);

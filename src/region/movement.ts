@@ -2,6 +2,7 @@ import { TIMES } from "../base/limits.ts";
 import { boxContains } from "../geometry/shapes.ts";
 import type { Entity } from "./entity.ts";
 import type { Region } from "./region.ts";
+import { sweep } from "./zones.ts";
 
 /** Takes the steps of the ticks that the entity missed, on its way here or because this tick is late. */
 export function makeUp(region: Region, entity: Entity): void {
@@ -16,7 +17,7 @@ export function step(region: Region, entity: Entity): void {
   if (entity.tick >= region.tick) return;
   entity.tick++;
   const { body, type } = entity;
-  if (!type.movement || !entity.started) return;
+  if (!type.movement || !entity.started || !entity.present) return;
   const { x, y, z, heading } = body;
   let allowed = false;
   try {
@@ -29,6 +30,7 @@ export function step(region: Region, entity: Entity): void {
   } catch (error) {
     region.site.blame(`${type.name}.movement`, entity.id, error);
   }
+  if (allowed && entity.tracker && (body.x !== x || body.y !== y)) allowed = sweep(region, entity, x, y);
   if (!allowed) Object.assign(body, { x, y, z, heading, vx: 0, vy: 0, vz: 0 });
   entity.stepX = body.x - x;
   entity.stepY = body.y - y;

@@ -6,6 +6,8 @@ import type { Entity, Player } from "./entity.ts";
 import { report } from "./publish.ts";
 import type { Region } from "./region.ts";
 import { runHandler } from "./run.ts";
+import { settleSeats } from "./seats.ts";
+import { leaveZones, reconcile } from "./zones.ts";
 
 /** Takes the gateways' words, and applies the commands that are due. */
 export function drivePlayers(region: Region): void {
@@ -23,6 +25,7 @@ export function drivePlayers(region: Region): void {
   for (const entity of region.players) {
     const player = entity.player!;
     if (player.commands.length > 0 && !isStalled(region, entity)) applyCommands(region, entity, player);
+    settleSeats(region, entity);
     player.silentMs += region.site.rules.catalog.tickMs;
     if (player.leaving ? player.commands.length === 0 : player.silentMs >= TIMES.resumeMs) logOut(region, entity);
     else if (player.silentMs >= TIMES.silentDriveMs) rest(entity);
@@ -34,7 +37,17 @@ function takeDrive(region: Region, entity: Entity, drive: Drive): void {
   if (!entity.present) return;
   if (drive.login < player.login) {
     const { id, generation, hop } = entity;
-    const nothing = { region: region.id, x: 0, y: 0, applied: 0, earlyTicks: 0, fields: null, full: false, events: [] };
+    const nothing = {
+      region: region.id,
+      x: 0,
+      y: 0,
+      applied: 0,
+      earlyTicks: 0,
+      fields: null,
+      full: false,
+      events: [],
+      notices: [],
+    };
     region.site.publisher.report(drive.gateway, {
       id,
       generation,
@@ -63,6 +76,8 @@ function takeDrive(region: Region, entity: Entity, drive: Drive): void {
 
 function logIn(region: Region, entity: Entity, player: Player, { login, session, gateway }: Drive): void {
   const afresh = session !== player.session || !player.gateway;
+  // It has zones only if the world was upgraded while it was online.
+  if (!player.gateway) leaveZones(region, entity, "disconnected");
   if (login > player.login) report(region, entity, { end: "replaced" });
   if (session !== player.session) {
     Object.assign(player, { session, applied: 0, commands: [] });
@@ -71,6 +86,7 @@ function logIn(region: Region, entity: Entity, player: Player, { login, session,
   Object.assign(player, { login, gateway, leaving: false, fullReportDue: true });
   region.touch(entity);
   if (afresh) runHandler(region, entity, entity.behaviour.login, "login");
+  reconcile(region, entity);
 }
 
 function applyCommands(region: Region, entity: Entity, player: Player): void {
@@ -101,15 +117,8 @@ function logOut(region: Region, entity: Entity): void {
     return;
   }
   if (entity.player!.gateway) runHandler(region, entity, entity.behaviour.logout, "logout");
-  if (!entity.present) return;
-  // A handler may have sent it somewhere, to begin from there next time.
-  const { destination } = entity;
-  if (destination) {
-    const { space, ...pose } = destination;
-    entity.space = space;
-    Object.assign(entity.body, pose);
-  }
-  goOffline(region, entity);
+  leaveZones(region, entity, "disconnected");
+  if (entity.present) goOffline(region, entity);
 }
 
 function rest(entity: Entity): void {

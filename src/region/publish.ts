@@ -20,8 +20,10 @@ export function publish(region: Region, entity: Entity): void {
     if (open?.length) publisher.fields(entity.entry, open);
   }
   if (player) {
+    announce(region, entity);
     const own = changedFields !== null && [...changedFields].some((index) => index >= type.publicCount);
-    if (own || player.reportDue || player.fullReportDue || player.events.length > 0) report(region, entity, null);
+    if (own || player.reportDue || player.fullReportDue || player.events.length + player.notices.length > 0)
+      report(region, entity, null);
   }
   entity.moved = entity.jumped = false;
   entity.changedFields = null;
@@ -30,21 +32,28 @@ export function publish(region: Region, entity: Entity): void {
 /** Takes the entity out of the feed. Observers keep it until it enters again, here or elsewhere. */
 export function suspend(region: Region, entity: Entity): void {
   const { entry, body, jumped, stepX, stepY } = entity;
+  announce(region, entity);
   if (entry) region.site.publisher.moved(entry, body, jumped, stepX, stepY);
   entity.entry = null;
 }
 
 /** Takes the entity out of the feed, and out of sight. */
 export function withdraw(region: Region, entity: Entity): void {
+  announce(region, entity);
   if (entity.entry) region.site.publisher.gone(entity.entry);
   entity.entry = null;
+}
+
+function announce(region: Region, { entry, player }: Entity): void {
+  if (!entry || !player?.publicNotices.length) return;
+  for (const notice of player.publicNotices.splice(0)) region.site.publisher.notice(entry, notice);
 }
 
 /** A last report has no fields: it could arrive after the next region's first, which has them all. */
 export function report(region: Region, entity: Entity, last: { to?: string; end?: Report["end"] } | null): void {
   const { id, generation, hop, body, type, player, changedFields } = entity;
   if (!player?.gateway) return;
-  const { login, applied, earlyTicks, events } = player;
+  const { login, applied, earlyTicks, events, notices } = player;
   const full = !last && player.fullReportDue;
   let fields: Uint8Array | null = null;
   if (full || (!last && changedFields)) {
@@ -52,8 +61,9 @@ export function report(region: Region, entity: Entity, last: { to?: string; end?
     fields = scratch.take();
   }
   const where = { region: last?.to ?? region.id, x: body.x, y: body.y };
-  const news = { applied, earlyTicks, fields, full, events, end: last?.end ?? null };
+  const news = { applied, earlyTicks, fields, full, events, notices, end: last?.end ?? null };
   region.site.publisher.report(player.gateway, { id, generation, hop, login, ...where, ...news });
   player.events = [];
+  player.notices = [];
   player.reportDue = player.fullReportDue = false;
 }

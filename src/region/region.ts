@@ -7,7 +7,10 @@ import type { StepContext } from "../movement/movement.ts";
 import type { EntityStep, RegionStep } from "../ports/host.ts";
 import type { Drive } from "../protocol/messages.ts";
 import type { RegionRecord } from "../protocol/rows.ts";
+import type { SpaceInfo } from "../world/places.ts";
 import type { Space } from "../world/space.ts";
+import type { Book } from "../zones/book.ts";
+import { describeSpace } from "../zones/search.ts";
 import type { Entity } from "./entity.ts";
 import { type Hold, Ledger } from "./ledger.ts";
 import { Letters } from "./letters.ts";
@@ -34,6 +37,10 @@ export class Region {
   readonly margin: Box;
   readonly stray: Box;
   readonly stepContext: StepContext;
+  readonly book: Book;
+  readonly info: SpaceInfo;
+  /** Its instance has closed, so it only clears itself away. */
+  readonly condemned: boolean;
   readonly watched: readonly WatchedCell[];
 
   readonly entities = new Map<string, Entity>();
@@ -55,6 +62,8 @@ export class Region {
   hurried = false;
   commitMs = 0;
   poseCommitMs = 0;
+  /** The time given to its last change to the zones. */
+  editMs = 0;
   /** Its shelves should be read now. */
   fetching = true;
   /** When its shelves were last read. */
@@ -75,7 +84,7 @@ export class Region {
   /** A leaving region takes nothing new from its neighbours. A closed one does nothing more. */
   phase: "open" | "leaving" | "closed" = "open";
 
-  constructor(site: Site, id: string, record: RegionRecord) {
+  constructor(site: Site, id: string, record: RegionRecord, condemned: boolean) {
     const { space, square } = site.rules.atlas.region(id);
     this.id = id;
     this.site = site;
@@ -88,6 +97,9 @@ export class Region {
       slide: (body, dx, dy, radius) => space.walls.slide(body, dx, dy, radius),
     };
     this.watched = site.replica.watch(space.name, grow(this.stray, space.queryRadius));
+    this.book = site.books.get(space.name);
+    this.info = describeSpace(space, () => this.book.plan);
+    this.condemned = condemned;
     this.record = record;
     this.busyMs = site.host.now();
     this.links = new Links(site, id, record.life);

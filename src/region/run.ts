@@ -1,10 +1,11 @@
 import { checkWithin } from "../schema/containers.ts";
 import { type Plain, sameValue } from "../schema/field.ts";
-import type { Handler } from "../world/handlers.ts";
+import { type Handler, isPromise } from "../world/handlers.ts";
 import { despawn } from "./departures.ts";
 import type { Entity } from "./entity.ts";
 import { Call, LiveMe } from "./me.ts";
 import type { Region } from "./region.ts";
+import { reconcile } from "./zones.ts";
 
 /** Runs game code for an entity, all or nothing. Gives whether there was a handler and it succeeded. */
 export function runHandler(
@@ -24,7 +25,7 @@ export function runHandler(
     }
     if (call.state) keepState(region, entity, call.state);
   } catch (error) {
-    region.site.blame(`${entity.type.name}.${name}`, entity.id, error);
+    region.site.blame(name.startsWith("triggers.") ? name : `${entity.type.name}.${name}`, entity.id, error);
     return false;
   } finally {
     call.over = true;
@@ -43,11 +44,8 @@ export function startEntities(region: Region): void {
     entity.started = true;
     region.touch(entity);
     runHandler(region, entity, entity.behaviour.start, "start");
+    reconcile(region, entity);
   }
-}
-
-function isPromise(value: unknown): value is Promise<unknown> {
-  return typeof value === "object" && value !== null && "then" in value && "catch" in value;
 }
 
 /** Throws, with nothing kept, unless every value fits its type. */

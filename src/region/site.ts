@@ -4,6 +4,8 @@ import type { Replica } from "../feed/replica.ts";
 import type { Host } from "../ports/host.ts";
 import type { RegionMessage } from "../protocol/messages.ts";
 import type { Rules } from "../world/rules.ts";
+import type { Venue, VenueAnswer } from "../zones/access.ts";
+import type { Book } from "../zones/book.ts";
 
 /** All that a region has of its worker. */
 export interface Site {
@@ -12,6 +14,13 @@ export interface Site {
   readonly host: Host;
   readonly publisher: Publisher;
   readonly replica: Replica;
+  readonly books: {
+    get(space: string): Book;
+    load(space: string, done: (book: Book | null) => void): void;
+    /** Tells everyone that the space's zones have changed. */
+    announce(space: string): void;
+  };
+  readonly venues: { request(venue: Venue, id: Id, done: (answer: VenueAnswer) => void): void };
   mint(prefix: string): Id;
   /** The life of a region that a live worker holds. Without one, the region is asked for. */
   reach(region: string): number | undefined;
@@ -24,5 +33,7 @@ export interface Site {
   startTask(region: string, id: Id, key: string, work: () => unknown): void;
   /** Counts and logs a failure of game code. */
   blame(where: string, id: Id, error: unknown): void;
+  /** Logs, unless the same was logged within the last second. */
+  warn(message: string, details: Readonly<Record<string, unknown>>): void;
   later(ms: number, run: () => void): void;
 }

@@ -2,13 +2,15 @@ import { TIMES } from "../base/limits.ts";
 import type { RegionMessage } from "../protocol/messages.ts";
 import { checkHolds, isStalled, takeOffer } from "./arrivals.ts";
 import { commitIfDue } from "./commits.ts";
-import { depart } from "./departures.ts";
+import { depart, despawn } from "./departures.ts";
+import { travel } from "./journeys.ts";
 import { makeUp, step } from "./movement.ts";
 import { drivePlayers } from "./players.ts";
 import { publish } from "./publish.ts";
 import type { Region } from "./region.ts";
 import { runHandler, startEntities } from "./run.ts";
 import { fireTimers } from "./timers.ts";
+import { reconcile } from "./zones.ts";
 
 /** Takes what has come for a region between two ticks. No game code runs until the next. */
 export function receive(region: Region, message: RegionMessage): void {
@@ -30,10 +32,13 @@ export function receive(region: Region, message: RegionMessage): void {
 export function runTick(region: Region, tick: number): void {
   region.tick = tick;
   region.nowMs = Math.round(tick * region.site.rules.catalog.tickMs);
+  region.book.used = true;
   // The first tick only publishes, so that the first query finds its mirrors.
   if (region.age++ > 0) simulate(region);
   for (const entity of region.entities.values()) {
-    depart(region, entity);
+    const { journey } = entity.where;
+    if (journey && entity.started && !isStalled(region, entity)) travel(region, entity, journey);
+    if (entity.present) depart(region, entity);
     if (entity.present) publish(region, entity);
   }
   region.letters.forward();
@@ -45,7 +50,11 @@ export function runTick(region: Region, tick: number): void {
 
 function simulate(region: Region): void {
   const { entities, running, nowMs, stepContext } = region;
-  if (running) for (const entity of entities.values()) if (!isStalled(region, entity)) makeUp(region, entity);
+  for (const entity of entities.values()) {
+    if (region.condemned && !entity.player) despawn(region, entity);
+    else reconcile(region, entity);
+    if (running && !isStalled(region, entity)) makeUp(region, entity);
+  }
   startEntities(region);
   region.letters.deliver();
   region.mail.deliver();

@@ -4,15 +4,15 @@ import { fileURLToPath } from "node:url";
 import { InputError, quote } from "../base/errors.ts";
 import { readMaps } from "../formats/index.ts";
 import { Atlas } from "../world/atlas.ts";
-import type { SpaceMap } from "../world/map.ts";
-import { makeRules, type Rules } from "../world/rules.ts";
 import { furnish } from "../world/furnish.ts";
+import type { SpaceMap } from "../world/map.ts";
 import type { SpaceOptions } from "../world/places.ts";
+import { makeRules, type Rules } from "../world/rules.ts";
 import type { World } from "../world/setup.ts";
-import { settingOf } from "../zones/settings.ts";
-import { checkZones } from "../zones/check.ts";
-import { Sounds } from "./sounds.ts";
 import { openGround, Space } from "../world/space.ts";
+import { checkZones } from "../zones/check.ts";
+import { settingOf } from "../zones/settings.ts";
+import { Sounds } from "./sounds.ts";
 
 export interface LoadOptions {
   /** The folder that relative map paths start from: the working directory unless given. */
@@ -54,7 +54,9 @@ export function loadRules(world: World, { base = ".", unit }: LoadOptions = {}):
     const names = new Map(others.map((map) => [map.name, nameOfFile.get(realpathSync(map.file))!]));
     names.set(own!.name, name);
     const spaceOf = (map: SpaceMap, given: SpaceOptions): Space => {
-      const full = furnish(world.game.catalog, sounds.publish(renamed(map, names)), given, (text) => warnings.push(text));
+      const full = furnish(world.game.catalog, sounds.publish(renamed(map, names)), given, (text) =>
+        warnings.push(text),
+      );
       return new Space(full.name, full, given);
     };
     const { unit, viewRadius, queryRadius } = options;
@@ -85,7 +87,8 @@ function renamed(map: SpaceMap, names: ReadonlyMap<string, string>): SpaceMap {
   const zones = map.zones.map((zone) => {
     const instanceName = names.get(String(settingOf(zone.properties, "instanceName")));
     const properties = { ...zone.properties };
-    for (const key of Object.keys(properties)) if (instanceName && /^instanceName$/i.test(key)) properties[key] = instanceName;
+    for (const key of Object.keys(properties))
+      if (instanceName && /^instanceName$/i.test(key)) properties[key] = instanceName;
     return { ...zone, properties };
   });
   return { ...map, name: names.get(map.name)!, doors, zones };

@@ -7,9 +7,11 @@ import {
   type MailRecord,
   moveMail,
   putEntity,
+  putUnclaimed,
   recipientOf,
   regionOfShelf,
   shelfOf,
+  type VenueRecord,
 } from "../protocol/rows.ts";
 import type { Location } from "../world/atlas.ts";
 import { typeOfEntity } from "../world/catalog.ts";
@@ -29,17 +31,29 @@ export async function upgrade(
   const changes: Change[] = [];
   const shelves = new Map<string, string>();
   const post: Row[] = [];
+  const regions = new Map<string, Row>();
+  /** The regions of instances that have entities, which must be found when the instance closes. */
+  const furnished = new Set<string>();
   for await (const row of store.scan()) {
     if (row.key.startsWith(keyOf.mail(""))) post.push(row);
     // What a region had parked is either transient, or has a row of its own as well.
-    else if (row.key.startsWith(keyOf.region(""))) changes.push(remove(row));
-    else if (row.key.startsWith(keyOf.entity(""))) {
+    else if (row.key.startsWith(keyOf.region(""))) regions.set(row.key, row);
+    else if (row.shelf === shelfOf.ruins || row.shelf === shelfOf.instances) {
+      if (!rules.atlas.has((row.value as VenueRecord).space)) changes.push(remove(row));
+    } else if (row.key.startsWith(keyOf.entity(""))) {
       const record = migrator.entity(row.value as EntityRecord);
       const settled = record && settle(rules, record);
       if (settled) shelves.set(settled.record.id, settled.shelf);
+      if (settled?.record.space.includes("#") && settled.shelf !== shelfOf.offline)
+        furnished.add(regionOfShelf(settled.shelf)!);
       changes.push(settled ? putEntity(settled.record, settled.shelf, row.tag) : remove(row));
     }
   }
+  for (const region of furnished) {
+    changes.push(putUnclaimed(region, regions.get(keyOf.region(region))?.tag ?? null));
+    regions.delete(keyOf.region(region));
+  }
+  for (const row of regions.values()) changes.push(remove(row));
   for (const row of post) {
     const mail = migrator.mail(row.value as MailRecord);
     changes.push((mail && redirect(mail, shelves)) ?? remove(row));
@@ -53,25 +67,28 @@ function remove({ key, tag }: Row): Change {
 
 function settle(rules: Rules, stored: EntityRecord): { record: EntityRecord; shelf: string } {
   const player = stored.player && { ...stored.player, gateway: null, silentMs: 0 };
-  const record = { ...stored, generation: stored.generation + 1, input: {}, player };
+  const radius = typeOfEntity(rules.catalog, stored.id)?.movement?.radius ?? 0;
+  const returns = stored.whereabouts.returns.flatMap((point) => nearby(rules, point, radius) ?? []);
+  const whereabouts = { ...stored.whereabouts, journey: null, seats: [], returns };
+  const record = { ...stored, generation: stored.generation + 1, input: {}, player, whereabouts };
   // What stood in a space that is gone stays out of play, and comes back if the space does.
-  if (!player && !rules.atlas.spaces.has(record.space)) return { record, shelf: shelfOf.offline };
-  const at = freeSpot(rules, record);
+  if (!player && !rules.atlas.has(record.space)) return { record, shelf: shelfOf.offline };
+  const { atlas } = rules;
+  const home = atlas.has(record.space) ? atlas.start(radius, record.space) : (returns.at(-1) ?? atlas.start(radius));
+  const at = nearby(rules, locationOf(record), radius) ?? home;
   return {
     record: { ...record, space: at.space, body: [at.x, at.y, at.z, at.heading, 0, 0, 0] },
     shelf: player ? shelfOf.offline : shelfOf.arrivals(rules.atlas.regionOf(at)),
   };
 }
 
-/** Where it was, or near there if a wall has come, or at an entry if the ground has gone. */
-function freeSpot({ atlas, catalog }: Rules, record: EntityRecord): Location {
-  const was = locationOf(record);
-  const radius = typeOfEntity(catalog, record.id)?.movement?.radius ?? 0;
+/** The spot itself, or one near it if a wall has come. Null if the ground has gone. */
+function nearby({ atlas }: Rules, was: Location, radius: number): Location | null {
   try {
-    return atlas.locate(was, radius, was);
+    return atlas.has(was.space) ? atlas.locate(was, radius, was) : null;
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    return atlas.locate(atlas.spaces.has(was.space) ? was.space : atlas.first.name, radius, was);
+    return null;
   }
 }
 

@@ -12,7 +12,9 @@ import { sceneOf } from "../world/scene.ts";
 /** Both src/server and dist/server are two folders below the package. */
 const BUILT_VIEWER = fileURLToPath(new URL("../../dist/viewer/", import.meta.url));
 
-const AUDIO = Object.fromEntries(["mp3", "ogg", "oga", "opus", "wav", "m4a", "aac", "flac"].map((kind) => [kind, "audio"]));
+const AUDIO = Object.fromEntries(
+  ["mp3", "ogg", "oga", "opus", "wav", "m4a", "aac", "flac"].map((kind) => [kind, "audio"]),
+);
 
 const guard = secureHeaders({
   contentSecurityPolicy: {
@@ -46,7 +48,10 @@ interface Published {
  * The viewer's page and what it draws, for maps keyed by their space's name. The page's URLs are relative, so under a
  * path prefix its own URL must end in a slash.
  */
-export function viewerRoutes(maps: ReadonlyMap<string, SpaceMap>, sounds: ReadonlyMap<string, string> = new Map()): Hono {
+export function viewerRoutes(
+  maps: ReadonlyMap<string, SpaceMap>,
+  sounds: ReadonlyMap<string, string> = new Map(),
+): Hono {
   const published = new Map<string, Published>();
 
   function publish(space: string | undefined): Published | undefined {

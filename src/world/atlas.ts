@@ -60,6 +60,11 @@ export class Atlas {
     return this.space(space).grid.regionAt(x, y)!.id;
   }
 
+  /** Where a player begins in a space, if nothing says otherwise. */
+  start(radius: number, space = this.first.name): Location {
+    return this.locate(this.space(space).template, radius, { space, heading: 0 });
+  }
+
   /** The place itself or, if a disc of this radius does not fit there, the nearest free spot. */
   locate(place: Place, radius: number, from: { space: string; heading: number }): Location {
     const wanted = this.#resolve(place, from);
@@ -78,8 +83,15 @@ export class Atlas {
   #resolve(place: Place, from: { space: string; heading: number }): Location {
     const { heading } = from;
     if (typeof place !== "string") {
-      if (typeof place !== "object" || !place) throw new InputError(`a place must be a name or a point, not ${quote(place)}`);
-      return { space: this.#seenFrom(from.space, place.space ?? from.space).name, x: place.x, y: place.y, z: place.z ?? 0, heading };
+      if (typeof place !== "object" || !place)
+        throw new InputError(`a place must be a name or a point, not ${quote(place)}`);
+      return {
+        space: this.#seenFrom(from.space, place.space ?? from.space).name,
+        x: place.x,
+        y: place.y,
+        z: place.z ?? 0,
+        heading,
+      };
     }
     const [name, ...rest] = place.split("#");
     const space = this.#seenFrom(from.space, name!);

@@ -18,7 +18,9 @@ const BUILT_IN_FEATURES: Readonly<Record<keyof Features, { readonly codec: Codec
   ambientLight: t.record({ color: triple }),
   directionalLight: t.record({ direction: triple, diffuse: triple, specular: triple }),
   sounds: t.list(t.record({ url: t.string(2048), volume: t.f64(1), loop: t.bool() })),
-  forests: t.list(t.record({ name, seed: t.f64(), windSpeed: t.f64(), windDirection: triple, trees: t.list(t.record(plants)) })),
+  forests: t.list(
+    t.record({ name, seed: t.f64(), windSpeed: t.f64(), windDirection: triple, trees: t.list(t.record(plants)) }),
+  ),
   grass: t.record({ name, seed: t.f64(), plants: t.list(t.record({ ...plants, color: triple })) }),
   water: t.record({ height: t.f64() }),
 };
@@ -31,7 +33,12 @@ const label = t.record({ name, class: name, priority: t.f64() }).codec;
 class NoArea extends InputError {}
 
 /** A map with what a space's options add to it. */
-export function furnish(catalog: Catalog, map: SpaceMap, options: SpaceOptions, warn: (text: string) => void): SpaceMap {
+export function furnish(
+  catalog: Catalog,
+  map: SpaceMap,
+  options: SpaceOptions,
+  warn: (text: string) => void,
+): SpaceMap {
   const each = <In, Out>(what: string, given: readonly In[] = [], check: (item: In) => Out): Out[] =>
     given.flatMap((item) => {
       try {
@@ -102,7 +109,8 @@ function checkShape(shape: Shape): Shape {
     return points.map(coordinate);
   };
   if (shape?.kind === "polygon") return { kind: shape.kind, points: outline(shape.points) };
-  if (shape?.kind === "tiles" && shape.pieces?.length > 0) return { kind: shape.kind, pieces: shape.pieces.map(outline) };
+  if (shape?.kind === "tiles" && shape.pieces?.length > 0)
+    return { kind: shape.kind, pieces: shape.pieces.map(outline) };
   if (shape?.kind !== "circle") throw new InputError('a shape must have the kind "polygon", "circle" or "tiles"');
   const radius = checkRange(shape.radius, 0, most, "a circle's radius");
   return { kind: shape.kind, x: coordinate(shape.x), y: coordinate(shape.y), radius };
@@ -110,9 +118,11 @@ function checkShape(shape: Shape): Shape {
 
 function checkProperties(properties: Properties): Properties {
   const check = (value: unknown, path: string, depth: number): Property => {
-    if (value === null || ["string", "boolean"].includes(typeof value) || Number.isFinite(value)) return value as Property;
+    if (value === null || ["string", "boolean"].includes(typeof value) || Number.isFinite(value))
+      return value as Property;
     if (Array.isArray(value) && depth < 16) return value.map((item) => check(item, path, depth + 1));
-    if (value?.constructor !== Object || depth >= 16) throw new InputError(`${path} must be JSON data, not ${quote(value)}`);
+    if (value?.constructor !== Object || depth >= 16)
+      throw new InputError(`${path} must be JSON data, not ${quote(value)}`);
     const entries = Object.entries(value as Plain).filter(([, item]) => item !== undefined);
     return Object.fromEntries(entries.map(([key, item]) => [key, check(item, `${path}.${key}`, depth + 1)]));
   };

@@ -1,7 +1,7 @@
 import type { Id } from "../base/ids.ts";
 import type { Values } from "../schema/field.ts";
-import type { Game, InputOf, PayloadArgument, TypeName } from "./game.ts";
 import type { Environment } from "./environment.ts";
+import type { Game, InputOf, PayloadArgument, TypeName } from "./game.ts";
 import type { Zone } from "./map.ts";
 import type { SpaceInfo, TravelOptions, ZoneOptions } from "./places.ts";
 import type { Refusal } from "./triggers.ts";

@@ -1,9 +1,8 @@
-import type { Pose, Shape } from "../geometry/shapes.ts";
+import type { Box, Pose, Shape } from "../geometry/shapes.ts";
 import type { Values } from "../schema/field.ts";
 import type { Game } from "./game.ts";
 import type { Features, Marker, Properties, Zone } from "./map.ts";
 import type { Visitor } from "./triggers.ts";
-import type { Box } from "../geometry/shapes.ts";
 
 type FeatureOptions<G extends Game> = Features &
   (string extends keyof G["features"] ? unknown : Partial<Values<G["features"]>>);
@@ -82,7 +81,11 @@ type Part<T extends Zone | Marker, ShapeKey extends keyof T, O> = O extends { pa
   : O extends { parts: "properties" }
     ? Pick<T, "name" | "properties">
     : T;
-type Found<Item, O> = O extends { result: "names" } ? string[] : O extends { result: "keyed" } ? Map<string, Item> : Item[];
+type Found<Item, O> = O extends { result: "names" }
+  ? string[]
+  : O extends { result: "keyed" }
+    ? Map<string, Item>
+    : Item[];
 
 /** What game code may know of a space. Zones and markers are searched over the whole of it. */
 export interface SpaceInfo<Space extends string = string> {

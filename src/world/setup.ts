@@ -8,9 +8,9 @@ import {
   type Behaviour,
   HANDLER_GROUPS,
   type Handlers,
+  type Me,
   type Scope,
   SINGLE_HANDLERS,
-  type Me,
   type SpawnOptions,
   type Sync,
   type Tasks,
@@ -123,7 +123,8 @@ export function defineSetup<
   }
   return {
     entity: (type, handlers) => checkHandlers(game, Object.keys(setup.tasks ?? {}), type, handlers as Behaviour),
-    trigger: (types, trigger) => ({ ...trigger, types: types.map((type) => typeNamed(game.catalog, type).name) }) as never,
+    trigger: (types, trigger) =>
+      ({ ...trigger, types: types.map((type) => typeNamed(game.catalog, type).name) }) as never,
     world(options) {
       checkKeys(options, ["entities", "join", "triggers", "guards", "populate", "migrations"], "the world");
       for (const [name, trigger] of Object.entries(options.triggers ?? {})) {

@@ -17,12 +17,23 @@ export interface Venue {
   /** The space that it is in. For an instance: its template, and the key. */
   readonly space: string;
   readonly key: string | null;
+  /** The one instance that will do, for a player who is going back to it. */
+  readonly only: string | null;
 }
 
-export function venueOfSpace({ template, options }: Space, key: string | null): Venue | null {
+/** The space that the seat is for, or why there is none. Null if the store did not answer. */
+export type VenueAnswer = { readonly space: string } | "full" | "gone" | null;
+
+export function venueOfSpace(space: Space, key: string | null): Venue | null {
+  const { template, options } = space;
   const { capacity = Infinity } = options;
   if (key === null && capacity === Infinity) return null;
-  return { name: key === null ? `space/${template}` : `space/${template}#${key}`, capacity, space: template, key };
+  const only = space.key === null ? null : space.name;
+  return { name: venueNameOfSpace(template, key), capacity, space: template, key, only };
+}
+
+export function venueNameOfSpace(template: string, key: string | null): string {
+  return key === null ? `space/${template}` : `space/${template}#${key}`;
 }
 
 /** A zone's name may be of any length. */
@@ -30,12 +41,8 @@ export function venueNameOf(space: string, areaKey: string): string {
   return `${areaKey.slice(0, 4)}/${space}/${hashText(areaKey).toString(36)}${hashText(areaKey, 1).toString(36)}`;
 }
 
-export function isDoorVenue(name: string): boolean {
-  return name.startsWith("door/");
-}
-
 export function venueOfArea(space: string, { key, capacity }: Area): Venue | null {
-  return capacity === null ? null : { name: venueNameOf(space, key), capacity, space, key: null };
+  return capacity === null ? null : { name: venueNameOf(space, key), capacity, space, key: null, only: null };
 }
 
 /** Asks the game's own code about one player. That code gets a copy of the state, and a throw is a refusal. */

@@ -43,7 +43,8 @@ export function compileZone(rules: Rules, key: string, zone: Zone, warn: Warn): 
       const trigger = Object.hasOwn(triggers, name) ? triggers[name] : undefined;
       if (trigger?.[part]) found.set(name, trigger);
       else if (trigger) warn(`${property} names the trigger ${quote(name)}, which has no ${part}`);
-      else warn(`${property} names the trigger ${quote(name)}, which the world lacks; ${choices(Object.keys(triggers))}`);
+      else
+        warn(`${property} names the trigger ${quote(name)}, which the world lacks; ${choices(Object.keys(triggers))}`);
     }
     return [...found];
   };

@@ -24,13 +24,17 @@ export function messageTrigger(options: MessageTriggerOptions = {}): ReadyTrigge
   }
   const copy = (source: Readonly<Record<string, unknown>>, list: Property | undefined): Properties => {
     const names = list === "ALL" ? Object.keys(source) : namesIn(list).filter((name) => Object.hasOwn(source, name));
-    return Object.fromEntries(names.filter((name) => !exclude.includes(name)).map((name) => [name, asJson(source[name])]));
+    return Object.fromEntries(
+      names.filter((name) => !exclude.includes(name)).map((name) => [name, asJson(source[name])]),
+    );
   };
   const send = (who: Passer, zone: Zone, regionAction: string): void => {
     const setting = (name: string): Property | undefined => settingOf(zone.properties, name);
     const kind = String(setting("messageClass") ?? "extension").toLowerCase();
     if (kind !== "extension" && kind !== "property") {
-      throw new InputError(`the zone ${quote(zone.name)} has the messageClass ${quote(kind)}: use extension or property`);
+      throw new InputError(
+        `the zone ${quote(zone.name)} has the messageClass ${quote(kind)}: use extension or property`,
+      );
     }
     const subtype = kind === "extension" ? setting("messageExtensionType") : undefined;
     const properties = {

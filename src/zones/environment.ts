@@ -1,19 +1,22 @@
 import type { Plain } from "../schema/field.ts";
 import type { Catalog } from "../world/catalog.ts";
-import type { Scenery } from "../world/environment.ts";
+import type { Environment, Scenery } from "../world/environment.ts";
 import type { Features, Sound } from "../world/map.ts";
 import type { Plan } from "./book.ts";
 
 /** Each feature comes from the zone of highest priority that has it, else from the space. Sounds add up. */
-export function environmentAt(catalog: Catalog, plan: Plan, x: number, y: number): Plain & { sounds: Sound[] } {
+export function environmentAt(catalog: Catalog, plan: Plan, x: number, y: number): Environment & Plain {
   const sources = [...plan.featured.at(x, y).map(({ features }) => features), plan.defaults];
-  const first = (name: string): unknown => sources.find((features) => features[name] !== undefined)?.[name];
+  const first = <T>(name: string): T | undefined =>
+    sources.find((features) => features[name] !== undefined)?.[name] as T;
   const sounds = new Map<string, Sound>();
   for (const sound of sources.flatMap((features: Features) => features.sounds ?? [])) {
     if (!sounds.has(sound.url)) sounds.set(sound.url, sound);
   }
   return {
-    ...Object.fromEntries(["fog", "ambientLight", "directionalLight"].map((name) => [name, first(name) ?? null])),
+    fog: first("fog") ?? null,
+    ambientLight: first("ambientLight") ?? null,
+    directionalLight: first("directionalLight") ?? null,
     ...Object.fromEntries(Array.from(catalog.features, ([name, codec]) => [name, first(name) ?? codec.initial()])),
     sounds: [...sounds.values()],
   };

@@ -98,7 +98,8 @@ export class Tracker<Item extends Shaped> {
           lastMeeting.get(each)! <= index
             ? shapeContains(item.shape, x, y)
             : shapeContains(item.shape, fromX + (x - fromX) * between, fromY + (y - fromY) * between);
-        if (entering !== (inside.get(each) ?? shapeContains(item.shape, fromX, fromY))) changed.push({ item, entering });
+        if (entering !== (inside.get(each) ?? shapeContains(item.shape, fromX, fromY)))
+          changed.push({ item, entering });
         inside.set(each, entering);
       }
       crossings.push(...changed.sort((a, b) => Number(a.entering) - Number(b.entering)));
@@ -109,7 +110,15 @@ export class Tracker<Item extends Shaped> {
 }
 
 /** Notes where a step crosses or touches an edge. A meeting too many costs only a question. */
-function meet(edges: ArrayLike<number>, at: number, x: number, y: number, dx: number, dy: number, length: number): void {
+function meet(
+  edges: ArrayLike<number>,
+  at: number,
+  x: number,
+  y: number,
+  dx: number,
+  dy: number,
+  length: number,
+): void {
   const number = edges[at + 4]!;
   const px = edges[at]! - x;
   const py = edges[at + 1]! - y;

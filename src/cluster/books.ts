@@ -1,0 +1,93 @@
+import { TIMES } from "../base/limits.ts";
+import { EVERYONE } from "../ports/bus.ts";
+import type { Host } from "../ports/host.ts";
+import type { Outbox } from "../protocol/outbox.ts";
+import { shelfOf } from "../protocol/rows.ts";
+import type { Rules } from "../world/rules.ts";
+import { Book, type Plan, planOfMap } from "../zones/book.ts";
+
+/** Keeps the zones of the spaces that one member is using up to date. */
+export class Books {
+  readonly #rules: Rules;
+  readonly #host: Host;
+  readonly #outbox: Outbox;
+  readonly #maps = new Map<string, Plan>();
+  readonly #books = new Map<string, Book>();
+  #waiting: { readonly book: Book; readonly done: (book: Book | null) => void }[] = [];
+  #reading = false;
+  #pollMs = 0;
+
+  constructor(rules: Rules, host: Host, outbox: Outbox) {
+    this.#rules = rules;
+    this.#host = host;
+    this.#outbox = outbox;
+  }
+
+  /** A book that is not asked for, or marked as used, is dropped after two polls. */
+  get(space: string): Book {
+    let book = this.#books.get(space);
+    if (!book) {
+      const { template } = this.#rules.atlas.space(space);
+      const map = this.#maps.get(template) ?? planOfMap(this.#rules, this.#rules.atlas.space(template));
+      this.#maps.set(template, map);
+      book = new Book(this.#rules, map);
+      this.#books.set(space, book);
+    }
+    book.used = true;
+    return book;
+  }
+
+  /** Gives null if the store did not answer. */
+  load(space: string, done: (book: Book | null) => void): void {
+    const book = this.get(space);
+    if (book.loaded) done(book);
+    else {
+      this.#waiting.push({ book, done });
+      this.#read();
+    }
+  }
+
+  announce(space: string): void {
+    this.changed(space);
+    this.#outbox.post(EVERYONE, { kind: "zones", space });
+  }
+
+  changed(space: string): void {
+    const book = this.#books.get(space);
+    if (book) book.stale = true;
+  }
+
+  pump(nowMs: number): void {
+    if (Math.abs(nowMs - this.#pollMs) >= TIMES.zonePollMs && !this.#reading) {
+      this.#pollMs = nowMs;
+      for (const [space, book] of this.#books) {
+        if (!book.used) this.#books.delete(space);
+        [book.used, book.stale] = [false, true];
+      }
+    }
+    this.#read();
+  }
+
+  /** One listing at a time, so that an older answer never follows a newer. */
+  #read(): void {
+    if (this.#reading) return;
+    const due = [...this.#books].filter(([, book]) => book.stale);
+    if (due.length === 0) return;
+    this.#reading = true;
+    for (const [, book] of due) book.stale = false;
+    const shelves = due.map(([space]) => shelfOf.zoneEdits(space));
+    this.#host.list(shelves, (rows) => {
+      due.forEach(([, book], index) => {
+        book.stale ||= !rows;
+        const spent = rows ? book.update(rows.filter(({ shelf }) => shelf === shelves[index])) : [];
+        const changes = spent.map(({ key, tag }) => ({ key, expect: tag, put: null }));
+        if (changes.length > 0) this.#host.commit(changes, () => {});
+      });
+      this.#reading = false;
+      const waiting = this.#waiting;
+      this.#waiting = waiting.filter(({ book }) => rows && !book.loaded);
+      for (const { book, done } of waiting) if (book.loaded || !rows) done(book.loaded ? book : null);
+      if (this.#waiting.length > 0) this.#read();
+    });
+  }
+}

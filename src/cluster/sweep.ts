@@ -1,0 +1,52 @@
+import { spaceOfRegion } from "../grid/grid.ts";
+import type { Change, Row } from "../ports/store.ts";
+import { keyOf, shelfOf, type VenueRecord } from "../protocol/rows.ts";
+import type { Node } from "./node.ts";
+import { checkHolders } from "./venues.ts";
+
+const INSTANCES_AT_ONCE = 64;
+const REGIONS_AT_ONCE = 64;
+
+const regionIn = ({ key }: Row): string => key.slice(keyOf.region("").length);
+const remove = ({ key, tag }: Row): Change => ({ key, expect: tag, put: null });
+
+/**
+ * Sees to what no player is near enough to ask for: a dead worker's regions, and instances that have emptied. One
+ * worker does it, but every step is conditional, so two would do no harm.
+ */
+export function sweep(node: Node): void {
+  node.host.list([shelfOf.awake, shelfOf.instances, shelfOf.ruins], (listed) => {
+    const rows = listed?.sort((a, b) => (a.key < b.key ? -1 : 1)) ?? [];
+    const awake = rows.filter(({ shelf }) => shelf === shelfOf.awake).map(regionIn);
+    for (const id of awake) if (!node.roster.holders.has(id)) node.summon(id, false);
+    const busy = new Set(awake.map(spaceOfRegion));
+    const idle = rows.filter(({ shelf, value }) => shelf !== shelfOf.awake && !busy.has((value as VenueRecord).space));
+    for (const row of idle.slice(0, INSTANCES_AT_ONCE)) {
+      if (row.shelf === shelfOf.ruins) clearAway(node, row);
+      else closeIfEmpty(node, row);
+    }
+  });
+}
+
+/** Whoever asks for its key from now on opens a new one. */
+function closeIfEmpty({ host }: Node, row: Row): void {
+  const venue = row.value as VenueRecord;
+  checkHolders(host, venue, (checked) => {
+    if (checked?.live.length !== 0) return;
+    const ruin = { key: keyOf.ruin(venue.space), expect: null, put: { shelf: shelfOf.ruins, tag: "", value: venue } };
+    host.commit([remove(row), ruin, ...checked.changes], (conflicts) => {
+      if (conflicts?.length === 0) host.count("instances_closed");
+    });
+  });
+}
+
+/** A region that wakes in a closed instance despawns all that it has, and deletes its own row. The rest goes last. */
+function clearAway(node: Node, ruin: Row): void {
+  const { space } = ruin.value as VenueRecord;
+  node.host.list([shelfOf.asleep(space), shelfOf.zoneEdits(space), shelfOf.venues(space)], (rows) => {
+    if (!rows) return;
+    const regions = rows.filter(({ shelf }) => shelf === shelfOf.asleep(space)).map(regionIn);
+    for (const id of regions.sort().slice(0, REGIONS_AT_ONCE)) node.summon(id, false);
+    if (regions.length === 0) node.host.commit([ruin, ...rows].map(remove), () => {});
+  });
+}

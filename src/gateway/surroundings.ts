@@ -1,0 +1,49 @@
+import type { News } from "../protocol/news.ts";
+import { type Plain, sameValue } from "../schema/field.ts";
+import type { Catalog } from "../world/catalog.ts";
+import type { Area } from "../zones/area.ts";
+import type { Plan } from "../zones/book.ts";
+import { environmentAt, sceneryOf } from "../zones/environment.ts";
+import { Tracker } from "../zones/tracker.ts";
+import type { Sight } from "./sights.ts";
+
+/** The features that one client has been told of. They follow from where it is, so no worker need speak of them. */
+export class Surroundings {
+  readonly #catalog: Catalog;
+  #plan: Plan | null = null;
+  #tracker: Tracker<Area> | null = null;
+  #x = 0;
+  #y = 0;
+  #features: Plain = {};
+  #sounds = new Set<string>();
+  #scenery: News["scenery"];
+
+  constructor(catalog: Catalog) {
+    this.#catalog = catalog;
+  }
+
+  /** What has changed since the last call, if anything. */
+  update(plan: Plan, { x, y, leapt }: Sight): News | null {
+    const anew = plan !== this.#plan || leapt;
+    if (!anew && !this.#tracker) return null;
+    const crossed = anew || this.#tracker?.step(this.#x, this.#y, x, y);
+    this.#x = x;
+    this.#y = y;
+    if (!crossed) return null;
+    if (anew) this.#tracker = plan.featured.items.length > 0 ? new Tracker(plan.featured, x, y) : null;
+
+    const news: News = this.#plan ? {} : { first: true };
+    const scenery = plan === this.#plan ? this.#scenery : sceneryOf(plan);
+    if (!sameValue(scenery, this.#scenery)) news.scenery = scenery;
+    const { sounds, ...features } = environmentAt(this.#catalog, plan, x, y);
+    const changed = Object.entries(features).filter(([name, value]) => !sameValue(value, this.#features[name]));
+    const urls = new Set(sounds.map(({ url }) => url));
+    const started = sounds.filter(({ url }) => !this.#sounds.has(url));
+    const stopped = [...this.#sounds].filter((url) => !urls.has(url));
+    if (changed.length > 0) news.features = Object.fromEntries(changed);
+    if (started.length > 0) news.started = started;
+    if (stopped.length > 0) news.stopped = stopped;
+    [this.#plan, this.#scenery, this.#features, this.#sounds] = [plan, scenery, features, urls];
+    return Object.keys(news).length > 0 ? news : null;
+  }
+}

@@ -1,0 +1,154 @@
+import { LIMITS, TIMES } from "../base/limits.ts";
+import type { Journey } from "../protocol/rows.ts";
+import type { Location } from "../world/atlas.ts";
+import type { Refusal } from "../world/triggers.ts";
+import { Porter, venueOfArea, venueOfSpace } from "../zones/access.ts";
+import type { Area } from "../zones/area.ts";
+import { hurry } from "./arrivals.ts";
+import type { Entity } from "./entity.ts";
+import type { Region } from "./region.ts";
+import { runHandler } from "./run.ts";
+import { wantSeat } from "./seats.ts";
+import { leaveZones } from "./zones.ts";
+
+/** Where a journey ends, and the venues that count the player there. */
+interface Cleared {
+  readonly to: Location;
+  readonly venues: readonly string[];
+}
+
+export function setOut(region: Region, entity: Entity, to: Location, how: Partial<Journey> = {}): void {
+  const untilMs = region.nowMs + TIMES.journeyMs;
+  entity.update({ journey: { to, instance: null, remember: null, door: null, untilMs, ...how } });
+  region.touch(entity);
+}
+
+export function openDoor(region: Region, entity: Entity, { door, key, zone }: Area): void {
+  const from = { space: entity.space, heading: entity.body.heading };
+  try {
+    const to = region.site.rules.atlas.locate(door!.to, entity.type.movement?.radius ?? 0, from);
+    setOut(region, entity, to, { door: key });
+  } catch (error) {
+    region.site.blame(`the door ${zone.name}`, entity.id, error);
+  }
+}
+
+/** The one rule for a zone or a door, however a player comes to it. Tells the player if it says no. */
+export function mayEnter(region: Region, entity: Entity, space: string, area: Area): boolean | "waiting" {
+  const venue = venueOfArea(space, area);
+  const passes = area.guard === null || porterOf(region, entity).admits(area.guard, area.zone);
+  const seat = passes && venue && wantSeat(region, entity, venue);
+  if (seat === "waiting") return seat;
+  if (passes && typeof seat !== "string") return true;
+  refuse(region, entity, passes ? "full" : "guard", space, area.zone.name);
+  return false;
+}
+
+/** Takes a journey as far as it can go in this tick. When all is ready, the entity has a destination. */
+export function travel(region: Region, entity: Entity, journey: Journey): void {
+  const { site } = region;
+  const cleared = entity.player ? clear(region, entity, journey) : { to: journey.to, venues: [] };
+  if (entity.where.journey !== journey || !entity.present) return;
+  if (typeof cleared === "object") {
+    const next = site.rules.atlas.regionOf(cleared.to);
+    const near = next === region.id;
+    // A player is not sent where nobody would take it.
+    const awake = near || !entity.player || site.reach(next) !== undefined;
+    if (!near && entity.hold) hurry(region, entity.hold);
+    else if (awake) {
+      go(region, entity, journey, cleared);
+      return;
+    }
+  }
+  const late = entity.player && region.nowMs >= journey.untilMs;
+  if (cleared !== false && !late) return;
+  entity.update({ journey: null });
+  region.touch(entity);
+  if (cleared !== false) refuse(region, entity, "timeout", journey.to.space, null);
+}
+
+function clear(region: Region, entity: Entity, journey: Journey): Cleared | false | "waiting" {
+  const { rules, books } = region.site;
+  const { to, instance } = journey;
+  const target = rules.atlas.space(to.space);
+  const door = journey.door === null ? undefined : region.book.plan.area(journey.door);
+  const venues: string[] = [];
+  const pass = (space: string, area: Area): boolean | "waiting" => {
+    const venue = venueOfArea(space, area);
+    if (venue) venues.push(venue.name);
+    return mayEnter(region, entity, space, area);
+  };
+  const opened = !door || pass(entity.space, door);
+  if (opened !== true) return opened;
+
+  let space = target.name;
+  if (space !== entity.space) {
+    const porter = porterOf(region, entity);
+    const key = target.isTemplate ? (instance ?? porter.keyFor(target)) : target.key;
+    if ((target.isTemplate && key === null) || !porter.admits(target.options.guard, null)) {
+      return refuse(region, entity, "guard", space, null);
+    }
+    const venue = venueOfSpace(target, key);
+    const seat = venue ? wantSeat(region, entity, venue) : { space };
+    if (seat === "gone") fallBack(region, entity);
+    if (seat === "full") return refuse(region, entity, "full", space, null);
+    if (typeof seat === "string") return "waiting";
+    if (venue) venues.push(venue.name);
+    space = seat.space;
+  }
+
+  const book = books.get(space);
+  if (!book.loaded) return "waiting";
+  for (const area of book.plan.watchedBy(entity.type).at(to.x, to.y)) {
+    const stays = space === entity.space && entity.where.zones.some(({ key }) => key === area.key);
+    const answer = stays || area.door !== null || pass(space, area);
+    if (answer !== true) return answer;
+  }
+  return { to: { ...to, space }, venues };
+}
+
+/** The instance that the player was going back to has closed. */
+function fallBack(region: Region, entity: Entity): void {
+  const { atlas } = region.site.rules;
+  const gone = entity.where.journey!.to.space;
+  const returns = entity.where.returns.filter(({ space }) => space !== gone);
+  entity.update({ returns });
+  setOut(region, entity, returns.at(-1) ?? atlas.start(entity.type.movement?.radius ?? 0), { remember: false });
+}
+
+function go(region: Region, entity: Entity, journey: Journey, { to, venues }: Cleared): void {
+  const { x, y, z, heading } = entity.body;
+  const leaves = to.space !== entity.space;
+  entity.update({ journey: null });
+  leaveZones(region, entity, "travelled", to);
+  if (!entity.present) return;
+
+  let { returns } = entity.where;
+  const last = returns.at(-1);
+  const back = last?.space === to.space && (leaves || (last.x === to.x && last.y === to.y));
+  if (journey.remember ?? (leaves && !back && region.site.rules.atlas.space(to.space).key !== null)) {
+    returns = [...returns, { space: entity.space, x, y, z, heading }].slice(-LIMITS.returnPoints);
+  } else if (back) returns = returns.slice(0, -1);
+
+  const seats = entity.where.seats.flatMap((seat) => {
+    if (venues.includes(seat.venue)) return { ...seat, untilMs: null };
+    return !leaves && !seat.venue.startsWith("door/") ? seat : [];
+  });
+  entity.update({ returns, seats, arriving: "travelled", ...(leaves ? { zonesAsOfMs: 0 } : {}) });
+  entity.destination = to;
+  entity.plan = entity.tracker = null;
+}
+
+/** A player who pushes against a guarded zone hears of it once a second. */
+function refuse(region: Region, entity: Entity, reason: Refusal["reason"], name: string, zone: string | null): false {
+  const player = entity.player!;
+  const space = region.site.rules.atlas.space(name).template;
+  if (region.nowMs - player.refusedMs < TIMES.pollMs && !entity.where.journey && reason !== "timeout") return false;
+  player.refusedMs = region.nowMs;
+  runHandler(region, entity, entity.behaviour.refused, "refused", { reason, space, zone });
+  return false;
+}
+
+function porterOf({ site }: Region, { id, player, state }: Entity): Porter {
+  return new Porter(site.rules, id, player!.user, state, (where, error) => site.blame(where, id, error));
+}

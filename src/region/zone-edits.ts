@@ -1,0 +1,33 @@
+import { InputError } from "../base/errors.ts";
+import { LIMITS } from "../base/limits.ts";
+import { keyOf, shelfOf, type ZoneEdit } from "../protocol/rows.ts";
+import type { Zone } from "../world/map.ts";
+import { compileZone, keyOfZone } from "../zones/area.ts";
+import type { Entity } from "./entity.ts";
+import type { Region } from "./region.ts";
+
+/** Keeps the order of the changes that one tick makes. */
+const EDIT_STEP_MS = 0.001;
+
+/** Throws if the change cannot be made, and otherwise gives the function that makes it. */
+export function planZoneEdit(region: Region, entity: Entity, name: string, zone: Zone | null): () => void {
+  const { site, book, space } = region;
+  if (zone) {
+    compileZone(site.rules, "", zone, (problem) => {
+      throw new InputError(problem);
+    });
+    if (book.editCount >= LIMITS.zoneEditsPerSpace && !book.plan.area(keyOfZone(name))) {
+      throw new RangeError(`only ${LIMITS.zoneEditsPerSpace} zones can be set in one space`);
+    }
+  }
+  return () => {
+    region.editMs = Math.max(region.nowMs, book.asOfMs, region.editMs) + EDIT_STEP_MS;
+    const value: ZoneEdit = { name, ms: region.editMs, zone };
+    const ledger = region.ledgerOf(entity);
+    const put = { shelf: shelfOf.zoneEdits(space.name), tag: "", value };
+    ledger.changes.push({ key: keyOf.zoneEdit(site.mint("zone")), expect: null, put });
+    ledger.afterwards.push(() => site.books.announce(space.name));
+    region.touch(entity);
+    region.hurried = true;
+  };
+}

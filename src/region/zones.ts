@@ -1,0 +1,115 @@
+import { TIMES } from "../base/limits.ts";
+import { shapeContains } from "../geometry/shapes.ts";
+import type { Membership } from "../protocol/rows.ts";
+import type { Location } from "../world/atlas.ts";
+import type { Handler } from "../world/handlers.ts";
+import type { EnterReason, LeaveReason } from "../world/triggers.ts";
+import { type Area, compileZone, isFor, type NamedTrigger } from "../zones/area.ts";
+import type { Plan } from "../zones/book.ts";
+import { Tracker } from "../zones/tracker.ts";
+import type { Entity } from "./entity.ts";
+import { mayEnter, openDoor } from "./journeys.ts";
+import type { Region } from "./region.ts";
+import { runHandler } from "./run.ts";
+import { settleSeats } from "./seats.ts";
+
+/**
+ * Makes the entity's zones agree with where it stands, if it is new here or the zones have changed. After a handoff
+ * they already do, so nothing happens.
+ */
+export function reconcile(region: Region, entity: Entity): void {
+  const { book } = region;
+  const { plan } = book;
+  if (entity.plan === plan || !entity.started || !entity.present || entity.player?.gateway === null) return;
+  const { x, y } = entity.body;
+  const layout = plan.watchedBy(entity.type);
+  const { arriving, zonesAsOfMs } = entity.where;
+  if (entity.tracker?.layout !== layout) entity.tracker = layout.items.length > 0 ? new Tracker(layout, x, y) : null;
+  // It comes from a worker that has heard of a change before this one, and must not be told that it was undone.
+  if (zonesAsOfMs > book.asOfMs) {
+    book.stale = true;
+    return;
+  }
+  const before = entity.plan;
+  entity.plan = plan;
+  if (arriving || zonesAsOfMs < book.asOfMs) entity.update({ arriving: null, zonesAsOfMs: book.asOfMs });
+  const here = layout.at(x, y);
+  for (const member of entity.where.zones) {
+    if (!here.some(({ key }) => key === member.key)) leave(region, entity, member, "removed", before);
+  }
+  for (const area of here) enter(region, entity, area, arriving ?? "added");
+  settleSeats(region, entity);
+}
+
+/** Runs the triggers along the step that the entity has just taken. Gives false, having run none, if its way is barred. */
+export function sweep(region: Region, entity: Entity, fromX: number, fromY: number): boolean {
+  const { tracker, body } = entity;
+  const crossings = tracker?.step(fromX, fromY, body.x, body.y);
+  if (!tracker || !crossings) return true;
+  const barred = ({ item, entering }: (typeof crossings)[number]): boolean =>
+    entering && !item.door && mayEnter(region, entity, region.space.name, item) !== true;
+  if (entity.player && crossings.some(barred)) {
+    entity.tracker = new Tracker(tracker.layout, fromX, fromY);
+    return false;
+  }
+  for (const { item, entering } of crossings) {
+    const member = entity.where.zones.find(({ key }) => key === item.key);
+    if (entering) enter(region, entity, item, "walked");
+    else if (member) leave(region, entity, member, "walked");
+  }
+  settleSeats(region, entity);
+  return true;
+}
+
+/** Leaves every zone, except those that also cover `to`: a journey touches only its two ends. */
+export function leaveZones(region: Region, entity: Entity, reason: LeaveReason, to?: Location): void {
+  for (const member of entity.where.zones) {
+    const area = to?.space === entity.space && region.book.plan.area(member.key);
+    if (!area || !shapeContains(area.shape, to.x, to.y)) leave(region, entity, member, reason);
+  }
+}
+
+function enter(region: Region, entity: Entity, area: Area, reason: EnterReason): void {
+  const { key, zone, door } = area;
+  const { zones } = entity.where;
+  if (!entity.present || zones.some((member) => member.key === key)) return;
+  entity.update({ zones: [...zones, { key, name: zone.name, class: zone.class, properties: zone.properties }] });
+  region.touch(entity);
+  region.trace("enter", entity, `${reason} ${key}`);
+  fire(region, entity, area.onEnter, "enter", area, reason);
+  // Only a step arms a door, so one that a player arrives on stays shut until it has stepped off.
+  if (door && !door.onRequest && reason === "walked" && !entity.where.journey) openDoor(region, entity, area);
+}
+
+function leave(region: Region, entity: Entity, member: Membership, reason: LeaveReason, before?: Plan | null): void {
+  const { key, ...remembered } = member;
+  const { zones } = entity.where;
+  if (!entity.present || !zones.includes(member)) return;
+  entity.update({ zones: zones.filter((other) => other !== member) });
+  region.touch(entity);
+  region.trace("leave", entity, `${reason} ${key}`);
+  if (key.startsWith("door")) return;
+  const known = region.book.plan.area(key) ?? before?.area(key);
+  const nowhere = { ...remembered, priority: 0, shape: { kind: "tiles", pieces: [] }, features: {} } as const;
+  const area = known ?? compileZone(region.site.rules, key, nowhere, () => {});
+  fire(region, entity, area.onLeave, "leave", area, reason);
+}
+
+function fire(
+  region: Region,
+  entity: Entity,
+  triggers: readonly NamedTrigger[],
+  part: "enter" | "leave",
+  { zone }: Area,
+  reason: EnterReason | LeaveReason,
+): void {
+  const { site } = region;
+  for (const [name, trigger] of triggers) {
+    if (!isFor(trigger, entity.type)) continue;
+    const handler: Handler = (me) => trigger[part]!(me as never, zone, reason as never);
+    const startMs = site.host.stopwatch();
+    runHandler(region, entity, handler, `triggers.${name}.${part}`);
+    const ms = site.host.stopwatch() - startMs;
+    if (ms >= TIMES.slowTriggerMs) site.warn(`the trigger ${name} is slow`, { zone: zone.name, ms: Math.round(ms) });
+  }
+}
