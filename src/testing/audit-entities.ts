@@ -8,6 +8,8 @@ interface Life {
   session: number;
   action: number;
   readonly mail: Set<string>;
+  /** The last thing that it did at each zone. */
+  readonly zones: Map<string, "enter" | "leave">;
 }
 
 const CENSUS_MS = 200;
@@ -54,6 +56,8 @@ export class EntityAudit {
     }
     if (kind === "adopt") this.#lives.delete(`${id} ${step.generation}`);
     if (kind === "action") this.#acted(id, this.#lifeOf(step), detail);
+    if (kind === "enter" || kind === "leave") this.#crossed(id, this.#lifeOf(step), kind, detail);
+    if (kind === "despawn" || kind === "offline") this.#left(id, this.#lifeOf(step));
     if (kind === "letter" && !addNew(this.#letters, detail)) {
       journal.violate("G6", `the message ${detail} reached ${id} twice`, id);
     }
@@ -64,7 +68,7 @@ export class EntityAudit {
 
   #lifeOf({ id, generation }: Trace): Life {
     const key = `${id} ${generation}`;
-    const life = this.#lives.get(key) ?? { session: 0, action: 0, mail: new Set() };
+    const life = this.#lives.get(key) ?? { session: 0, action: 0, mail: new Set(), zones: new Map() };
     this.#lives.set(key, life);
     return life;
   }
@@ -75,6 +79,19 @@ export class EntityAudit {
       this.#cluster.journal.violate("G4", `${id} applied action ${detail} after ${life.session}.${life.action}`, id);
     }
     Object.assign(life, { session, action });
+  }
+
+  #crossed(id: string, { zones }: Life, kind: "enter" | "leave", detail: string): void {
+    const zone = detail.slice(detail.indexOf(" ") + 1);
+    if (zones.get(zone) === kind)
+      this.#cluster.journal.violate("G5", `${id} has ${kind} twice in a row at ${zone}`, id);
+    zones.set(zone, kind);
+  }
+
+  #left(id: string, { zones }: Life): void {
+    for (const [zone, kind] of zones) {
+      if (kind === "enter") this.#cluster.journal.violate("G5", `${id} went without leaving ${zone}`, id);
+    }
   }
 
   #census(): void {

@@ -3,7 +3,8 @@ import type { Row } from "../ports/store.ts";
 import type { EntityRecord, MailRecord } from "../protocol/rows.ts";
 import { nameIn } from "./audit-store.ts";
 import type { Cluster } from "./cluster.ts";
-import { type Pats, PRIVATE_MARK, SERVER_MARK, STARTING_GOLD } from "./market.ts";
+import type { Pats } from "./market.ts";
+import { PRIVATE_MARK, SERVER_MARK, STARTING_GOLD } from "./market-game.ts";
 import type { Landing } from "./storage.ts";
 
 /** Without faults, a message has arrived after this long. */
@@ -79,7 +80,7 @@ export class MarketAudit {
     const { journal } = this.#cluster;
     const { complaint = "", appraisals = 0 } = state as { complaint?: string; appraisals?: number };
     if (complaint) journal.violate(complaint.slice(0, 2), `${id}${complaint.slice(2)}`, id);
-    if (this.#frozen() || !started || typeOfId(id) === "loot") return;
+    if (this.#frozen() || !started || ["loot", "idol"].includes(typeOfId(id))) return;
     const pulses = timers.filter(({ name }) => name === "pulse").length;
     if (pulses !== 1) journal.violate("G2", `${id} has ${pulses} timers where it should have one`, id);
     if (tasks.length !== appraisals) journal.violate("G2", `${id} has ${tasks.length} of its ${appraisals} tasks`, id);

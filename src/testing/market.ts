@@ -1,69 +1,10 @@
 import { pick } from "../base/random.ts";
-import { walk } from "../movement/walk.ts";
-import { t } from "../schema/t.ts";
-import { defineGame, entity } from "../world/game.ts";
 import type { Place } from "../world/handlers.ts";
 import { defineSetup, type World } from "../world/setup.ts";
+import { FAR, game, PRIVATE_MARK, REMEMBERED_NONCES, UNIT } from "./market-game.ts";
+import { DOORS, PAINTED, VAULT_CAPACITY, VAULT_ZONES, ZONES } from "./market-zones.ts";
 
-export const STARTING_GOLD = 100;
-/** The values of server fields and private fields begin with these, so that they can be found in a frame. */
-export const SERVER_MARK = "server-only";
-export const PRIVATE_MARK = "private-to-";
-
-const UNIT = 16;
-const FAR = 5_000_000;
 const MULES = 4;
-const REMEMBERED_NONCES = 24;
-
-/** A handler that sees a guarantee broken writes that in `complaint`. */
-const witness = { pulses: t.u32(), secret: t.string(16, SERVER_MARK).server(), complaint: t.string(80).server() };
-const pulse = { number: t.u32() };
-const grant = { gold: t.u32() };
-
-const game = defineGame({
-  entities: {
-    hero: entity({
-      player: true,
-      state: {
-        ...witness,
-        gold: t.u32(STARTING_GOLD).private(),
-        pin: t.string(64).private(),
-        friend: t.ref("hero").server(),
-        nonces: t.list(t.f64(), REMEMBERED_NONCES).server(),
-        appraisals: t.u8().server(),
-      },
-      movement: walk({ speed: 9 }),
-      actions: {
-        pay: { to: t.ref("hero"), gold: t.u8() },
-        tip: {},
-        drop: { gold: t.u8() },
-        take: {},
-        sign: { nonce: t.f64() },
-        leap: { where: t.u8() },
-        whistle: {},
-        appraise: { gold: t.u8() },
-      },
-      events: { paid: grant },
-      durable: { grant },
-      timers: { pulse },
-    }),
-    mule: entity({
-      persistent: true,
-      state: { ...witness, gold: t.u32() },
-      movement: walk({ speed: 7 }),
-      messages: { pat: { number: t.u32() } },
-      durable: { grant },
-      timers: { pulse },
-    }),
-    loot: entity({
-      persistent: true,
-      state: { gold: t.u32(), claimed: t.bool() },
-      messages: { claim: { by: t.ref("hero") } },
-      durable: { grant },
-    }),
-    wolf: entity({ state: witness, movement: walk({ speed: 12 }), timers: { pulse, die: {} } }),
-  },
-});
 
 /** Corners, where four regions meet. */
 const CORNERS: readonly Place<"market" | "cellar">[] = [
@@ -108,8 +49,20 @@ export function market(pats: Pats): World {
   const setup = defineSetup(game, {
     tasks: { appraise: async (gold: number) => (gold % 4 === 0 ? Promise.reject(new Error("no idea")) : gold) },
     spaces: {
-      market: { ...sizes, bounds: { minX: -12, minY: -12, maxX: UNIT + 12, maxY: UNIT + 12 } },
+      market: {
+        ...sizes,
+        bounds: { minX: -12, minY: -12, maxX: UNIT + 12, maxY: UNIT + 12 },
+        zones: ZONES,
+        doors: DOORS,
+      },
       cellar: { ...sizes, bounds: { minX: FAR - 8, minY: -FAR - 8, maxX: FAR + 8, maxY: -FAR + 8 } },
+      vault: {
+        ...sizes,
+        bounds: { minX: -6, minY: -6, maxX: 6, maxY: 6 },
+        zones: VAULT_ZONES,
+        instance: () => "0",
+        capacity: VAULT_CAPACITY,
+      },
     },
   });
 
@@ -133,7 +86,9 @@ export function market(pats: Pats): World {
       },
       drop: (me, { gold }) => {
         const at = gold % 3 === 0 ? pick(() => me.random(), CORNERS) : undefined;
-        if (me.near("loot", 8).length < 2) me.spawn("loot", { at, state: spend(me, gold) });
+        // An instance takes what is in it along when it closes.
+        if (me.space.instance === null && me.near("loot", 8).length < 2)
+          me.spawn("loot", { at, state: spend(me, gold) });
       },
       take: (me) => {
         for (const { id } of me.near("loot", 8)) me.send(id, "claim", { by: me.id });
@@ -143,6 +98,13 @@ export function market(pats: Pats): World {
         me.state.nonces = [...me.state.nonces, nonce].slice(-REMEMBERED_NONCES);
       },
       leap: (me, { where }) => me.travel(CORNERS[where % CORNERS.length]!),
+      delve: (me, { key }) => me.travel("vault", { instance: String(key % 3) }),
+      surface: (me) => me.travelBack(),
+      paint: (me, { where }) => {
+        const zone = PAINTED[where % 9];
+        if (zone) me.setZone(zone);
+        else me.removeZone(PAINTED[where % 2]!.name);
+      },
       whistle: (me) => void me.spawn("wolf"),
       appraise: (me, { gold }) => {
         if (me.state.appraisals >= 4) return;
@@ -211,10 +173,28 @@ export function market(pats: Pats): World {
     },
   });
 
+  const watch = setup.trigger(["hero", "mule", "wolf"], {
+    class: "watched",
+    enter: ({ state }, { name }) => {
+      if (state.inside.includes(name)) state.complaint = `G5 entered ${name} twice`;
+      else state.inside.push(name);
+    },
+    leave: ({ state }, { name }) => {
+      if (!state.inside.includes(name)) state.complaint = `G5 left ${name} without entering it`;
+      state.inside = state.inside.filter((other) => other !== name);
+    },
+  });
+
   return setup.world({
+    triggers: { watch },
+    guards: { even: ({ state }) => state.gold % 2 === 0 },
     entities: [hero, mule, loot, wolf],
     join: (_, enter) => enter("hero", { at: CORNERS[0] }),
     populate: {
+      vault: (vault) => {
+        vault.spawn("idol", { at: { x: -3, y: -3 } });
+        vault.spawn("wolf");
+      },
       market: (space) => {
         for (const at of CORNERS.slice(0, MULES)) space.spawn("mule", { at });
       },

@@ -6,9 +6,10 @@ import type { Rules } from "../world/rules.ts";
 import type { World } from "../world/setup.ts";
 import { EntityAudit } from "./audit-entities.ts";
 import { MarketAudit } from "./audit-market.ts";
-import { RestAudit } from "./audit-rest.ts";
+import { type Finding, RestAudit } from "./audit-rest.ts";
 import { StoreAudit } from "./audit-store.ts";
 import { crashAlone } from "./audit-takeover.ts";
+import { ZoneAudit } from "./audit-zones.ts";
 import { Bot } from "./bot.ts";
 import { Cluster } from "./cluster.ts";
 import { Faults } from "./faults.ts";
@@ -74,6 +75,8 @@ async function runOnce(given: Rules | undefined, seed: number): Promise<Cluster>
   const entities = new EntityAudit(cluster);
   const rest = new RestAudit(cluster, bots);
   const gold = given ? null : new MarketAudit(cluster, pats, () => frozen);
+  const zones = given ? null : new ZoneAudit(cluster, bots);
+  const findings = (): Finding[] => [...rest.findings(), ...(zones?.findings() ?? [])];
 
   await timeline.run(1000);
   for (let i = 1; i <= BOTS; i++) bots.push(new Bot(cluster, `bot-${i}`));
@@ -94,8 +97,8 @@ async function runOnce(given: Rules | undefined, seed: number): Promise<Cluster>
   frozen = true;
   await timeline.run(AFTERMATH_MS);
 
-  for (let ms = 0; ms < CONVERGE_MS && [...rest.findings()].length > 0; ms += 500) await timeline.run(500);
-  for (const [guarantee, message, ...subjects] of rest.findings()) journal.violate(guarantee, message, ...subjects);
+  for (let ms = 0; ms < CONVERGE_MS && findings().length > 0; ms += 500) await timeline.run(500);
+  for (const [guarantee, message, ...subjects] of findings()) journal.violate(guarantee, message, ...subjects);
   entities.checkNoneLost();
   gold?.checkMessages(false);
   if (gold && cluster.counters.handoffs < LEAST_HANDOFFS) {

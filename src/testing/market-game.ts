@@ -1,0 +1,73 @@
+import { walk } from "../movement/walk.ts";
+import { t } from "../schema/t.ts";
+import { defineGame, entity } from "../world/game.ts";
+
+export const STARTING_GOLD = 100;
+/** The values of server fields and private fields begin with these, so that they can be found in a frame. */
+export const SERVER_MARK = "server-only";
+export const PRIVATE_MARK = "private-to-";
+
+export const UNIT = 16;
+export const FAR = 5_000_000;
+export const REMEMBERED_NONCES = 24;
+
+/** A handler that sees a guarantee broken writes that in `complaint`. */
+const witness = {
+  pulses: t.u32(),
+  secret: t.string(16, SERVER_MARK).server(),
+  complaint: t.string(80).server(),
+  /** The zones that its triggers say it is in. */
+  inside: t.list(t.string(16)).server(),
+};
+const pulse = { number: t.u32() };
+const grant = { gold: t.u32() };
+
+export const game = defineGame({
+  features: { toll: t.u8() },
+  entities: {
+    hero: entity({
+      player: true,
+      state: {
+        ...witness,
+        gold: t.u32(STARTING_GOLD).private(),
+        pin: t.string(64).private(),
+        friend: t.ref("hero").server(),
+        nonces: t.list(t.f64(), REMEMBERED_NONCES).server(),
+        appraisals: t.u8().server(),
+      },
+      movement: walk({ speed: 9 }),
+      actions: {
+        pay: { to: t.ref("hero"), gold: t.u8() },
+        tip: {},
+        drop: { gold: t.u8() },
+        take: {},
+        sign: { nonce: t.f64() },
+        leap: { where: t.u8() },
+        whistle: {},
+        delve: { key: t.u8() },
+        surface: {},
+        paint: { where: t.u8() },
+        appraise: { gold: t.u8() },
+      },
+      events: { paid: grant },
+      durable: { grant },
+      timers: { pulse },
+    }),
+    mule: entity({
+      persistent: true,
+      state: { ...witness, gold: t.u32() },
+      movement: walk({ speed: 7 }),
+      messages: { pat: { number: t.u32() } },
+      durable: { grant },
+      timers: { pulse },
+    }),
+    loot: entity({
+      persistent: true,
+      state: { gold: t.u32(), claimed: t.bool() },
+      messages: { claim: { by: t.ref("hero") } },
+      durable: { grant },
+    }),
+    idol: entity({ persistent: true }),
+    wolf: entity({ state: witness, movement: walk({ speed: 12 }), timers: { pulse, die: {} } }),
+  },
+});
