@@ -1,8 +1,8 @@
-import { setText } from "./hud.ts";
 import type { Stage } from "./stage.ts";
 
 /** For each kind. More than this cannot be read, and would slow the page. */
 const MOST_SHOWN = 24;
+const ROW_PIXELS = 19;
 
 export type LabelKind = "me" | "player" | "npc" | "zone";
 
@@ -11,6 +11,9 @@ export class Labels {
   readonly #parent: HTMLElement;
   readonly #stage: Stage;
   readonly #counts = new Map<LabelKind, number>();
+  readonly #widths = new WeakMap<HTMLElement, number>();
+  /** The names placed in this frame, by the middle of their lower edge. */
+  #placed: { x: number; y: number; width: number }[] = [];
   #previous = new Map<object, HTMLElement>();
   #current = new Map<object, HTMLElement>();
 
@@ -30,7 +33,11 @@ export class Labels {
       this.#parent.appendChild(Object.assign(document.createElement("div"), { className: kind }));
     this.#previous.delete(owner);
     this.#current.set(owner, label);
-    setText(label, text);
+    if (label.textContent !== text) {
+      label.textContent = text;
+      this.#widths.set(label, label.offsetWidth);
+    }
+    if (kind !== "zone") this.#giveWay(label, at.x, at.y);
     // Text between pixels is blurred.
     label.style.transform = `translate(round(${at.x}px - 50%, 1px), round(${at.y}px - 100%, 1px))`;
   }
@@ -40,5 +47,20 @@ export class Labels {
     this.#previous = this.#current;
     this.#current = new Map();
     this.#counts.clear();
+    this.#placed = [];
+  }
+
+  /** A name that would cover an earlier one moves up a row, and fades if that is taken too. */
+  #giveWay(label: HTMLElement, x: number, y: number): void {
+    const width = this.#widths.get(label)!;
+    const lift = [0, ROW_PIXELS].find((lift) =>
+      this.#placed.every(
+        (other) => Math.abs(other.x - x) * 2 >= other.width + width || Math.abs(other.y - y + lift) >= ROW_PIXELS - 2,
+      ),
+    );
+    label.style.opacity = lift === undefined ? "0" : "1";
+    if (lift === undefined) return;
+    label.style.translate = `0 ${-lift}px`;
+    this.#placed.push({ x, y: y - lift, width });
   }
 }
