@@ -25,7 +25,7 @@ describe.skipIf(!available.nats || !available.postgres)("G6 and G7, with real pr
   let postgres: Service;
   const gateways: TestServer[] = [];
   const workers: TestServer[] = [];
-  const started: TestServer[] = [];
+  const started: Promise<TestServer>[] = [];
   const traders: Trader[] = [];
   const measured: Record<string, Suffered> = {};
 
@@ -33,8 +33,9 @@ describe.skipIf(!available.nats || !available.postgres)("G6 and G7, with real pr
   const goldOf = ({ client }: Trader): number => client.me.state.gold;
 
   async function start(role: "gateway" | "worker"): Promise<void> {
-    const server = await startServer(flags(role));
-    started.push(server);
+    const starting = startServer(flags(role));
+    started.push(starting);
+    const server = await starting;
     (role === "gateway" ? gateways : workers).push(server);
     await untilHealthy(server);
   }
@@ -142,7 +143,7 @@ describe.skipIf(!available.nats || !available.postgres)("G6 and G7, with real pr
 
   afterAll(async () => {
     for (const trader of traders) trader.leave();
-    await Promise.all(started.map((server) => server.stop("SIGKILL")));
+    await Promise.allSettled(started.map(async (server) => (await server).stop("SIGKILL")));
     await Promise.all([nats?.stop(), postgres?.stop()]);
     if (process.env.MEASURE) console.table(measured);
   });
