@@ -30,8 +30,9 @@ export function receive(region: Region, message: RegionMessage): void {
 export function runTick(region: Region, tick: number): void {
   region.tick = tick;
   region.nowMs = Math.round(tick * region.site.rules.catalog.tickMs);
-  // The first tick only publishes, so that the first query finds its mirrors.
+  // The first tick runs no handlers, so that the first query finds its mirrors.
   if (region.age++ > 0) simulate(region);
+  else if (region.running) catchUp(region);
   for (const entity of region.entities.values()) {
     depart(region, entity);
     if (entity.present) publish(region, entity);
@@ -41,6 +42,15 @@ export function runTick(region: Region, tick: number): void {
   checkHolds(region, region.nowMs);
   forgetTrails(region);
   commitIfDue(region);
+}
+
+/** Observers have carried a moved region's walkers on, so publishing their stored poses would pull them back. */
+function catchUp(region: Region): void {
+  for (const entity of region.entities.values()) {
+    if (isStalled(region, entity)) continue;
+    makeUp(region, entity);
+    step(region, entity);
+  }
 }
 
 function simulate(region: Region): void {
