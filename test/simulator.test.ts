@@ -1,0 +1,89 @@
+import { afterEach, expect, test, vi } from "vitest";
+import type { Change } from "../src/ports/store.ts";
+import type { Items } from "../src/protocol/messages.ts";
+import { Outbox } from "../src/protocol/outbox.ts";
+import { keyOf, type RegionRecord } from "../src/protocol/rows.ts";
+import { Mail } from "../src/region/mail.ts";
+import type { Violation } from "../src/testing/journal.ts";
+import { runSimulations } from "../src/testing/runs.ts";
+import { Storage } from "../src/testing/storage.ts";
+
+/** Every seed that has ever shown a violation. */
+const ONCE_FAILED = [7, 8, 17, 35, 39, 60];
+const FIRST_SEEDS = Array.from({ length: 24 }, (_, index) => index + 1);
+
+const isRegion = ({ key }: Change): boolean => key.startsWith(keyOf.region(""));
+const epochOf = (row: Change["put"]): number => (row?.value as RegionRecord | undefined)?.epoch ?? Number.NaN;
+
+afterEach(() => vi.restoreAllMocks());
+
+/** The first violation of one of these guarantees that a few seeds show. */
+async function firstViolation(...guarantees: string[]): Promise<Violation | undefined> {
+  for (const seed of FIRST_SEEDS.slice(0, 12)) {
+    const { violations } = await runSimulations({ seed, runs: 1 });
+    const found = violations.find(({ guarantee }) => guarantees.includes(guarantee));
+    if (found) return found;
+  }
+  return undefined;
+}
+
+test.each([...new Set([...FIRST_SEEDS, ...ONCE_FAILED])])("seed %i breaks no guarantee", async (seed) => {
+  const { violations, handoffs, crashes } = await runSimulations({ seed, runs: 1 });
+  expect(violations).toEqual([]);
+  expect(handoffs).toBeGreaterThanOrEqual(20);
+  expect(crashes).toBeGreaterThanOrEqual(1);
+});
+
+test("a seed repeats its history, and another seed has another", async () => {
+  const hashes: string[] = [];
+  for (const seed of [1, 2, 1]) hashes.push((await runSimulations({ seed, runs: 1 })).hash);
+  expect(hashes[2]).toBe(hashes[0]);
+  expect(hashes[1]).not.toBe(hashes[0]);
+});
+
+/** Has the store ignore the conditions that `waived` picks from each commit. */
+function waive(waived: (change: Change, stale: boolean) => boolean): void {
+  const { commit } = Storage.prototype;
+  vi.spyOn(Storage.prototype, "commit").mockImplementation(function (this: Storage, writer, changes, done) {
+    const rows = this.rows.read(changes.map(({ key }) => key));
+    const stale = changes.some((change, index) => isRegion(change) && epochOf(change.put) < epochOf(rows[index]));
+    const tampered = changes.map((change, index) =>
+      waived(change, stale) ? { ...change, expect: rows[index]?.tag ?? null } : change,
+    );
+    commit.call(this, writer, tampered, done);
+  });
+}
+
+test.each<[string, Parameters<typeof waive>[0]]>([
+  ["a removed epoch check", isRegion],
+  ["an earlier owner's write that the store accepts", (_, stale) => stale],
+])("G1: the simulator catches %s", async (_, waived) => {
+  waive(waived);
+  const violation = await firstViolation("G1");
+  expect(violation?.message).toMatch(/epoch|does not hold/);
+  expect(violation?.history.length).toBeGreaterThan(0);
+});
+
+test("G2: the simulator catches a dropped retry", async () => {
+  const { post } = Outbox.prototype;
+  const sent = new WeakSet<Items["items"][number]>();
+  vi.spyOn(Outbox.prototype, "post").mockImplementation(function (this: Outbox, to, message) {
+    if (message.kind === "items") {
+      if (message.items.every((item) => sent.has(item))) return;
+      for (const item of message.items) sent.add(item);
+    }
+    post.call(this, to, message);
+  });
+  expect(await firstViolation("G2")).toBeDefined();
+});
+
+test("G6: the simulator catches a doubled durable message", async () => {
+  const { send } = Mail.prototype;
+  let count = 0;
+  vi.spyOn(Mail.prototype, "send").mockImplementation(function (this: Mail, ...message) {
+    send.apply(this, message);
+    if (++count === 5) send.apply(this, message);
+  });
+  const violation = await firstViolation("G6");
+  expect(violation).toMatchObject({ seed: 1, message: expect.stringContaining("changed the total of gold") });
+});
