@@ -33,8 +33,9 @@ export function runTick(region: Region, tick: number): void {
   region.tick = tick;
   region.nowMs = Math.round(tick * region.site.rules.catalog.tickMs);
   region.book.used = true;
-  // The first tick only publishes, so that the first query finds its mirrors.
+  // The first tick only moves things on, so that the first handler's query finds its mirrors.
   if (region.age++ > 0) simulate(region);
+  else if (region.running) catchUp(region);
   for (const entity of region.entities.values()) {
     const { journey } = entity.where;
     if (journey && entity.started && !isStalled(region, entity)) travel(region, entity, journey);
@@ -46,6 +47,16 @@ export function runTick(region: Region, tick: number): void {
   checkHolds(region, region.nowMs);
   forgetTrails(region);
   commitIfDue(region);
+}
+
+/** Observers have carried a moved region's walkers on, so publishing their stored poses would pull them back. */
+function catchUp(region: Region): void {
+  for (const entity of region.entities.values()) {
+    if (isStalled(region, entity)) continue;
+    reconcile(region, entity);
+    makeUp(region, entity);
+    step(region, entity);
+  }
 }
 
 function simulate(region: Region): void {
