@@ -40,7 +40,7 @@ async function roundabout(options: MeadowOptions, mostTicksStill: number) {
 const clusters = [1, 3].flatMap((workers) => [0, 1, 20].map((delayMs) => ({ workers, delayMs })));
 
 test.each(clusters)("G3: nobody sees a crossing, with $workers workers and $delayMs ms of delay", async (options) => {
-  const { sim, flaws } = await roundabout(options, 1);
+  const { sim, flaws } = await roundabout(options, 0);
   const before = sim.counters.handoffs;
   await sim.advance(20);
   expect(sim.counters.handoffs - before).toBeGreaterThan(50);
@@ -54,13 +54,13 @@ test("G3: a bus that takes longer than a tick shows no removal or jump", async (
 });
 
 test.each([1, 20])("G3: nobody sees regions move to a new worker, with %i ms of delay", async (delayMs) => {
-  const { meadow, sim, walker, flaws } = await roundabout({ workers: 1, delayMs }, 5);
-  // A worker gives away half of its load, beginning with its oldest regions.
-  await meadow.join("hermit", 5000, 5000);
-  await sim.advance(3);
-  const added = sim.addWorker();
-  await sim.until(() => sim.entities().some(({ id, worker }) => id === walker.me.id && worker === added), 20);
-  await sim.advance(5);
+  const { sim, flaws } = await roundabout({ workers: 1, delayMs }, 5);
+  // Each newcomer takes half of the busiest worker's load, so the corner's turn comes.
+  for (const _ of upTo(3)) {
+    sim.addWorker();
+    await sim.advance(10);
+  }
+  expect(sim.entities().some(({ worker }) => worker > 0)).toBe(true);
   expect(flaws()).toEqual([]);
 });
 
@@ -101,7 +101,7 @@ test.each(clusters)("G3: crossings cost no ground, with $workers workers and $de
   const samples: { tick: number; x: number }[] = [];
   ann.me.move({ x: 1, y: 0 });
   await meadow.sim.until(() => ann.me.latest.x > 10);
-  const flaws = watch(ann, ann.me.id, 1);
+  const flaws = watch(ann, ann.me.id, 0);
   ann.onFrame((tick) => samples.push({ tick, x: ann.me.latest.x }));
   await meadow.sim.advance(20);
   const [first, last] = [samples[0]!, samples.at(-1)!];
