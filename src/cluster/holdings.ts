@@ -26,6 +26,8 @@ export class Holdings {
   readonly #site: Site;
   /** Regions that are being claimed or released, and whether a player is near. */
   readonly #changing = new Map<string, boolean>();
+  /** Those among them that another worker has since passed on, which a claim that was begun earlier may not know. */
+  readonly #urged = new Set<string>();
   readonly #leaving = new Map<Region, { readonly to: string | undefined; readonly sinceMs: number }>();
   #balanceAtMs = 0;
   #sweepAtMs = 0;
@@ -50,8 +52,10 @@ export class Holdings {
       const region = this.regions.get(id);
       const holder = roster.holders.get(id)?.worker;
       if (region) region[near ? "nearMs" : "busyMs"] = host.now();
-      else if (this.#changing.has(id)) this.#changing.set(id, near || this.#changing.get(id)!);
-      else if (forwarded) this.#claim(id, near, true);
+      else if (this.#changing.has(id)) {
+        this.#changing.set(id, near || this.#changing.get(id)!);
+        if (forwarded) this.#urged.add(id);
+      } else if (forwarded) this.#claim(id, near, true);
       else if (holder && holder !== address) this.#forward(holder, id, near);
       else if (this.draining) this.#forward(place(rules.atlas, roster, id), id, near);
       else this.#claim(id, near, false);
@@ -71,7 +75,8 @@ export class Holdings {
       if (this.draining && region.phase === "open") this.#leave(region, undefined, nowMs);
       const idle = !region.running && nowMs - region.busyMs >= LINGER_MS;
       if (region.phase === "leaving") this.#tendLeaving(region, nowMs);
-      else if (region.phase === "open" && idle && canRelease(region) && isQuiet(region)) this.#release(region, null);
+      else if (region.phase === "open" && idle && canRelease(region) && isQuiet(region))
+        this.#release(region, undefined);
       if (region.phase !== "closed") continue;
       this.regions.delete(region.id);
       this.#leaving.delete(region);
@@ -92,7 +97,9 @@ export class Holdings {
       (got) => {
         const nearNow = this.#changing.get(id)!;
         this.#changing.delete(id);
-        if (typeof got === "string" && !forwarded) this.#forward(got, id, nearNow);
+        const urged = this.#urged.delete(id);
+        if (urged && !(got instanceof Region)) this.#claim(id, nearNow, true);
+        else if (typeof got === "string" && !forwarded) this.#forward(got, id, nearNow);
         if (!(got instanceof Region)) return;
         if (nearNow) got.nearMs = host.now();
         this.regions.set(id, got);
@@ -124,19 +131,20 @@ export class Holdings {
       if (late) discard(region, hold);
       else hurry(region, hold);
     }
-    if (canRelease(region)) this.#release(region, () => to ?? place(rules.atlas, roster, region.id));
+    if (canRelease(region)) this.#release(region, to ?? place(rules.atlas, roster, region.id));
   }
 
-  #release(region: Region, heir: (() => string | undefined) | null): void {
+  #release(region: Region, to: string | undefined): void {
     const { id, running } = region;
-    const wanted = heir && (running || !isQuiet(region));
+    const heir = running || !isQuiet(region) ? to : undefined;
     this.#changing.set(id, false);
-    release(region, () => {
+    release(region, heir, () => {
       const near = running || this.#changing.get(id)!;
       this.#changing.delete(id);
-      if (wanted) {
+      this.#urged.delete(id);
+      if (heir) {
         this.#node.host.count("region_moves");
-        this.#forward(heir(), id, near);
+        this.#forward(heir, id, near);
       } else if (near) this.#node.need(id, true);
     });
   }

@@ -15,6 +15,7 @@ import { receive, runTick } from "../region/tick.ts";
 import type { Rules } from "../world/rules.ts";
 import { Holdings } from "./holdings.ts";
 import { Node } from "./node.ts";
+import type { Holder } from "./roster.ts";
 import { Shelves } from "./shelves.ts";
 import { Tasks } from "./tasks.ts";
 
@@ -178,10 +179,10 @@ export class Worker implements Member {
     }
   }
 
-  #reach(region: string): number | undefined {
-    const life = this.#node.roster.holders.get(region)?.life;
-    if (life === undefined) this.#node.summon(region, false);
-    return life;
+  #reach(region: string): Holder | undefined {
+    const holder = this.#node.roster.holders.get(region);
+    if (!holder) this.#node.summon(region, false);
+    return holder;
   }
 
   #tell(message: RegionMessage): void {

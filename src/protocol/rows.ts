@@ -182,6 +182,8 @@ export interface Parked {
   }[];
   readonly incoming: readonly { from: string; life: number; taken: number }[];
   readonly letters: readonly Letter[];
+  /** The worker that it is meant for. Others leave it alone until then, or it would often go straight back. */
+  readonly heir: { readonly worker: string; readonly untilMs: number } | null;
 }
 
 export interface RegionRecord {

@@ -30,7 +30,9 @@ export function claim(
   const { name, template, key } = rules.atlas.region(id).space;
   const venue = key === null ? [] : [keyOf.venue(venueNameOfSpace(template, key))];
   host.read([keyOf.region(id), ...venue], (rows) => {
-    const worker = (rows?.[0]?.value as RegionRecord | undefined)?.worker;
+    const record = rows?.[0]?.value as RegionRecord | undefined;
+    const heir = record?.parked?.heir;
+    const worker = heir && host.now() < heir.untilMs ? heir.worker : record?.worker;
     if (!rows) return done(null);
     if (worker && worker !== site.address && isAlive(worker)) return done(worker);
     const condemned = key !== null && (rows[1]?.value as VenueRecord | undefined)?.space !== name;

@@ -34,10 +34,11 @@ export function isQuiet({ players, links, letters, mail, ledger, listedMs }: Reg
 }
 
 /** Stores the whole region, transient entities too, for any worker to go on with. */
-export function release(region: Region, done: () => void): void {
+export function release(region: Region, worker: string | undefined, done: () => void): void {
   const cleared = region.condemned && region.entities.size === 0;
   const shelf = isQuiet(region) ? (cleared ? null : shelfOf.asleep(region.space.name)) : shelfOf.awake;
-  const parked = { ...region.links.park(), letters: region.letters.park() };
+  const heir = worker === undefined ? null : { worker, untilMs: region.nowMs + TIMES.pollMs };
+  const parked = { ...region.links.park(), letters: region.letters.park(), heir };
   for (const entity of region.entities.values()) {
     if (entity.stale || !entity.type.stored) region.ledger.entities.add(entity);
   }

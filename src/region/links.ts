@@ -11,6 +11,8 @@ interface Outgoing {
   /** How many of them may have been taken. */
   sent: number;
   sentMs: number;
+  /** Of the holder that they went to. A new one is sent them at once. */
+  epoch: number;
 }
 
 const ITEMS_PER_RESEND = 1024;
@@ -47,7 +49,14 @@ export class Links {
   }
 
   send(to: string, item: LinkItem): void {
-    const link = this.#outgoing.get(to) ?? { life: null, first: this.#issued + 1, items: [], sent: 0, sentMs: 0 };
+    const link = this.#outgoing.get(to) ?? {
+      life: null,
+      first: this.#issued + 1,
+      items: [],
+      sent: 0,
+      sentMs: 0,
+      epoch: 0,
+    };
     this.#issued++;
     link.items.push(item);
     this.#busy.set(to, link);
@@ -85,20 +94,22 @@ export class Links {
     }
     this.#owed.clear();
     for (const [to, link] of this.#busy) {
-      const life = this.#site.reach(to);
-      if (life === undefined || life < (link.life ?? 0)) continue;
+      const holder = this.#site.reach(to);
+      if (!holder || holder.life < (link.life ?? 0)) continue;
+      const { life, epoch } = holder;
       if (life !== link.life) this.#renew(to, link, life);
       if (link.sent === 0) link.sentMs = nowMs;
-      else if (Math.abs(nowMs - link.sentMs) >= TIMES.retryMs) {
+      else if (epoch !== link.epoch || Math.abs(nowMs - link.sentMs) >= TIMES.retryMs) {
         link.sentMs = nowMs;
         this.#transmit(to, link, 0, Math.min(link.sent, ITEMS_PER_RESEND));
       }
       this.#transmit(to, link, link.sent, link.items.length);
       link.sent = link.items.length;
+      link.epoch = epoch;
     }
   }
 
-  park(): Omit<Parked, "letters"> {
+  park(): Omit<Parked, "letters" | "heir"> {
     return {
       issued: this.#issued,
       outgoing: Array.from(this.#outgoing, ([to, { life, first, items, sent }]) => ({ to, life, first, items, sent })),
@@ -109,7 +120,7 @@ export class Links {
   unpark({ issued, outgoing, incoming }: Parked): void {
     this.#issued = issued;
     for (const { to, items, ...rest } of outgoing) {
-      const link = { ...rest, items: [...items], sentMs: 0 };
+      const link = { ...rest, items: [...items], sentMs: 0, epoch: 0 };
       this.#outgoing.set(to, link);
       if (items.length > 0) this.#busy.set(to, link);
     }

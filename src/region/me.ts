@@ -15,31 +15,13 @@ import type { SpaceInfo, TravelOptions, ZoneOptions } from "../world/places.ts";
 import { checkInstanceKey } from "../world/space.ts";
 import { checkHeading, checkNotTemplate, planSpawn } from "../world/spawn.ts";
 import { environmentAt } from "../zones/environment.ts";
+import type { Call } from "./call.ts";
 import { Entity } from "./entity.ts";
 import { openDoor, setOut } from "./journeys.ts";
 import { near } from "./queries.ts";
-import type { Region } from "./region.ts";
 import { planZoneEdit } from "./zone-edits.ts";
 
 const scratch = new Writer();
-
-/** One run of one handler: what it has asked for, none of which has happened yet. */
-export class Call {
-  readonly region: Region;
-  readonly entity: Entity;
-  /** None of them can fail. */
-  readonly effects: (() => void)[] = [];
-  /** A copy, made when the handler first looks. */
-  state: Plain | null = null;
-  tasks = 0;
-  despawning = false;
-  over = false;
-
-  constructor(region: Region, entity: Entity) {
-    this.region = region;
-    this.entity = entity;
-  }
-}
 
 /** `Me`, without the game's types. */
 export class LiveMe {
@@ -60,11 +42,6 @@ export class LiveMe {
     this.z = body.z;
     this.heading = body.heading;
     this.#call = call;
-  }
-
-  get #live(): Call {
-    if (!this.#call.over) return this.#call;
-    throw new Error("`me` was used after its handler had returned: use me.after for later, and me.task for slow work");
   }
 
   get space(): SpaceInfo {
@@ -89,31 +66,24 @@ export class LiveMe {
   }
 
   get state(): Plain {
-    const call = this.#live;
-    if (call.state) return call.state;
-    const state = { ...call.entity.state };
-    for (const { name, codec } of call.entity.type.fields) {
-      if (typeof state[name] === "object") state[name] = codec.check(state[name]);
-    }
-    call.state = state;
-    return state;
+    return this.#call.live.workingState();
   }
 
   random(): number {
-    return this.#live.region.site.host.random();
+    return this.#call.live.region.site.host.random();
   }
 
   move(input: unknown): void {
-    const { entity } = this.#live;
+    const { entity } = this.#call.live;
     if (!entity.type.movement) throw new InputError(`${this.type} has no movement`);
     const intent = checkWithin(entity.type.input, input, "input");
-    this.#defer(() => Object.assign(entity, { input: intent, stale: true }));
+    this.#call.defer(() => Object.assign(entity, { input: intent, stale: true }));
   }
 
   face(heading: number): void {
-    const { entity } = this.#live;
+    const { entity } = this.#call.live;
     checkHeading(heading);
-    this.#defer(() => {
+    this.#call.defer(() => {
       entity.body.heading = heading;
       const { journey } = entity.where;
       if (journey) entity.update({ journey: { ...journey, to: { ...journey.to, heading } } });
@@ -122,7 +92,7 @@ export class LiveMe {
   }
 
   travel(place: Place, options: TravelOptions = {}): void {
-    const { entity, region } = this.#live;
+    const { entity, region } = this.#call.live;
     const { atlas } = region.site.rules;
     checkKeys(options, ["instance", "remember"], "the options of a journey");
     const instance = options.instance === undefined ? null : checkInstanceKey(options.instance);
@@ -134,65 +104,65 @@ export class LiveMe {
     checkNotTemplate(atlas, entity.type, to);
     const remember = options.remember === undefined ? null : Boolean(options.remember);
     if (remember && !entity.player) throw new InputError("only a player has return points");
-    this.#defer(() => setOut(region, entity, to, { instance, remember }));
+    this.#call.defer(() => setOut(region, entity, to, { instance, remember }));
   }
 
   travelBack(): boolean {
-    const { entity, region } = this.#live;
+    const { entity, region } = this.#call.live;
     const to = entity.where.returns.at(-1);
-    if (to) this.#defer(() => setOut(region, entity, to, { remember: false }));
+    if (to) this.#call.defer(() => setOut(region, entity, to, { remember: false }));
     return to !== undefined;
   }
 
   useDoor(name?: string): boolean {
-    const { entity, region } = this.#live;
+    const { entity, region } = this.#call.live;
     const here = region.book.plan.watchedBy(entity.type).at(this.x, this.y);
     const door = here.find(({ door, zone }) => door && zone.name === (name ?? zone.name));
-    if (door) this.#defer(() => openDoor(region, entity, door));
+    if (door) this.#call.defer(() => openDoor(region, entity, door));
     return door !== undefined;
   }
 
   setZone(options: ZoneOptions): void {
-    const { entity, region } = this.#live;
+    const { entity, region } = this.#call.live;
     const zone = checkZone(region.site.rules.catalog, options);
     if (zone.name === "") throw new InputError("a zone that is set needs a name");
-    this.#defer(planZoneEdit(region, entity, zone.name, zone));
+    this.#call.defer(planZoneEdit(region, entity, zone.name, zone));
   }
 
   removeZone(name: string): void {
-    const { entity, region } = this.#live;
+    const { entity, region } = this.#call.live;
     if (typeof name !== "string") throw new InputError(`a zone is removed by its name, not by ${quote(name)}`);
-    this.#defer(planZoneEdit(region, entity, name, null));
+    this.#call.defer(planZoneEdit(region, entity, name, null));
   }
 
   /** For the message trigger, like the next. */
   visibleState(toOwner: boolean): Plain {
-    const { state, type } = this.#live.entity;
+    const { state, type } = this.#call.live.entity;
     const fields = type.fields.slice(0, toOwner ? type.ownCount : type.publicCount);
     return Object.fromEntries(fields.map(({ name }) => [name, state[name]]));
   }
 
   notify(notice: Omit<Notice, "player">): void {
-    const { player } = this.#live.entity;
+    const { player } = this.#call.live.entity;
     const json = JSON.stringify({ ...notice, player: this.id });
-    this.#defer(() => {
+    this.#call.defer(() => {
       if (player?.gateway) player.notices.push(json);
       if (notice.mode === "subject") player?.publicNotices.push(json);
     });
   }
 
   after(seconds: number, name: string, given: unknown = {}): void {
-    const { entity, region } = this.#live;
+    const { entity, region } = this.#call.live;
     const payload = checkWithin(payloadOf(entity.type, "timers", name).codec, given, name);
     const dueMs = region.nowMs + Math.round(checkRange(seconds, 0, 1e10, "a timer's seconds") * 1000);
     this.cancel(name);
-    this.#defer(() => entity.schedule([...entity.timers, { name, dueMs, payload }], entity.tasks));
+    this.#call.defer(() => entity.schedule([...entity.timers, { name, dueMs, payload }], entity.tasks));
   }
 
   cancel(name: string): void {
-    const { entity, region } = this.#live;
+    const { entity, region } = this.#call.live;
     payloadOf(entity.type, "timers", name);
-    this.#defer(() => {
+    this.#call.defer(() => {
       const others = entity.timers.filter((timer) => timer.name !== name);
       entity.schedule(others, entity.tasks);
       region.touch(entity);
@@ -200,22 +170,22 @@ export class LiveMe {
   }
 
   send(to: unknown, name: string, given: unknown = {}): void {
-    const { entity, region } = this.#live;
+    const { entity, region } = this.#call.live;
     if (to === null) return;
     const type = isId(to) && typeOfEntity(region.site.rules.catalog, to);
     if (!isId(to) || !type) throw new InputError(`a message must go to an entity's id, not ${quote(to)}`);
     const durable = type.durable.has(name);
     const payload = checkWithin(payloadOf(type, durable ? "durable" : "messages", name).codec, given, name);
-    if (!durable) this.#defer(() => region.letters.send(to, name, payload));
-    else if (region.mail.hasRoom(entity)) this.#defer(() => region.mail.send(entity, to, name, payload));
+    if (!durable) this.#call.defer(() => region.letters.send(to, name, payload));
+    else if (region.mail.hasRoom(entity)) this.#call.defer(() => region.mail.send(entity, to, name, payload));
     else throw new RangeError(`${LIMITS.durablePerRegion} durable messages and rows are already waiting for the store`);
   }
 
   emit(name: string, given: unknown = {}): void {
-    const { entity } = this.#live;
+    const { entity } = this.#call.live;
     const { codec, index } = payloadOf(entity.type, "events", name);
     const payload = checkWithin(codec, given, name);
-    this.#defer(() => {
+    this.#call.defer(() => {
       scratch.uint(index);
       codec.write(scratch, payload);
       const bytes = scratch.take();
@@ -224,7 +194,7 @@ export class LiveMe {
   }
 
   task(name: string, given?: unknown): void {
-    const { entity, region } = this.#live;
+    const { entity, region } = this.#call.live;
     const tasks = region.site.rules.world.setup.tasks ?? {};
     if (!Object.hasOwn(tasks, name)) {
       throw new InputError(`the setup has no task ${quote(name)}; ${choices(Object.keys(tasks))}`);
@@ -233,7 +203,7 @@ export class LiveMe {
       throw new RangeError(`an entity can have only ${LIMITS.tasksPerEntity} tasks at once`);
     }
     const argument = structuredClone(given);
-    this.#defer(() => {
+    this.#call.defer(() => {
       const key = region.site.mint("task");
       // Its worker says when the time is up. This is for when that worker dies.
       const dueMs = region.nowMs + TIMES.taskMs + TIMES.pollMs;
@@ -244,7 +214,7 @@ export class LiveMe {
   }
 
   spawn(name: string, options: SpawnOptions<Scope, string> = {}): Id {
-    const { entity: parent, region } = this.#live;
+    const { entity: parent, region } = this.#call.live;
     const { rules } = region.site;
     const type = typeNamed(rules.catalog, name);
     const here = { space: parent.space, x: this.x, y: this.y, z: this.z, heading: this.heading };
@@ -254,7 +224,7 @@ export class LiveMe {
       throw new RangeError(`there is no room for another entity at (${at.x}, ${at.y})`);
     }
     const record = newRecord(region.site.mint(name), home === region.id ? at : here, state, null);
-    this.#defer(() => {
+    this.#call.defer(() => {
       const child = new Entity(rules, { ...record, tick: region.tick }, null);
       if (home !== region.id) child.destination = at;
       // It is stored together with whatever its parent gave up for it, or not at all.
@@ -268,20 +238,15 @@ export class LiveMe {
   }
 
   despawn(): void {
-    this.#live.despawning = true;
+    this.#call.live.despawning = true;
   }
 
   near(type: string, radius: number): Other<Scope, string>[] {
-    return near(this.#live.region, this.#call.entity, type, radius, Infinity);
+    return near(this.#call.live.region, this.#call.entity, type, radius, Infinity);
   }
 
   nearest(type: string, radius: number): Other<Scope, string> | undefined {
-    return near(this.#live.region, this.#call.entity, type, radius, 1)[0];
-  }
-
-  #defer(effect: () => void): void {
-    if (this.#call.effects.push(effect) <= LIMITS.effectsPerHandler) return;
-    throw new RangeError(`one handler can ask for only ${LIMITS.effectsPerHandler} things`);
+    return near(this.#call.live.region, this.#call.entity, type, radius, 1)[0];
   }
 }
 

@@ -1,9 +1,8 @@
-import { checkWithin } from "../schema/containers.ts";
-import { type Plain, sameValue } from "../schema/field.ts";
 import { type Handler, isPromise } from "../world/handlers.ts";
+import { Call } from "./call.ts";
 import { despawn } from "./departures.ts";
 import type { Entity } from "./entity.ts";
-import { Call, LiveMe } from "./me.ts";
+import { LiveMe } from "./me.ts";
 import type { Region } from "./region.ts";
 import { reconcile } from "./zones.ts";
 
@@ -23,7 +22,7 @@ export function runHandler(
       result.catch(() => {});
       throw new TypeError("a handler must not be async: give slow work to me.task");
     }
-    if (call.state) keepState(region, entity, call.state);
+    call.keepState();
   } catch (error) {
     region.site.blame(name.startsWith("triggers.") ? name : `${entity.type.name}.${name}`, entity.id, error);
     return false;
@@ -46,22 +45,4 @@ export function startEntities(region: Region): void {
     runHandler(region, entity, entity.behaviour.start, "start");
     reconcile(region, entity);
   }
-}
-
-/** Throws, with nothing kept, unless every value fits its type. */
-function keepState(region: Region, entity: Entity, working: Plain): void {
-  const { type } = entity;
-  const changed: number[] = [];
-  let state = entity.state;
-  if (Object.keys(working).length !== type.fields.length) type.state.check(working);
-  type.fields.forEach(({ name, codec }, index) => {
-    if (sameValue(state[name], working[name])) return;
-    const value = checkWithin(codec, working[name], `state.${name}`);
-    if (sameValue(state[name], value)) return;
-    if (changed.push(index) === 1) state = { ...state };
-    state[name] = value;
-  });
-  if (changed.length === 0) return;
-  entity.setState(state, changed);
-  region.touch(entity);
 }

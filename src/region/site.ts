@@ -22,8 +22,8 @@ export interface Site {
   };
   readonly venues: { request(venue: Venue, id: Id, done: (answer: VenueAnswer) => void): void };
   mint(prefix: string): Id;
-  /** The life of a region that a live worker holds. Without one, the region is asked for. */
-  reach(region: string): number | undefined;
+  /** The life and epoch of a region that a live worker holds. Without one, the region is asked for. */
+  reach(region: string): { readonly life: number; readonly epoch: number } | undefined;
   /** When the last beat came from the worker that holds a region at this epoch, if one is known to. */
   heardMs(region: string, epoch: number): number | undefined;
   /** Lost if nobody holds the region. */

@@ -4,7 +4,7 @@ import type { Membership } from "../protocol/rows.ts";
 import type { Location } from "../world/atlas.ts";
 import type { Handler } from "../world/handlers.ts";
 import type { EnterReason, LeaveReason } from "../world/triggers.ts";
-import { type Area, compileZone, isFor, type NamedTrigger } from "../zones/area.ts";
+import { type Area, compileZone, isFor, type NamedTrigger, sameTriggers } from "../zones/area.ts";
 import type { Plan } from "../zones/book.ts";
 import { Tracker } from "../zones/tracker.ts";
 import type { Entity } from "./entity.ts";
@@ -35,7 +35,8 @@ export function reconcile(region: Region, entity: Entity): void {
   if (arriving || zonesAsOfMs < book.asOfMs) entity.update({ arriving: null, zonesAsOfMs: book.asOfMs });
   const here = layout.at(x, y);
   for (const member of entity.where.zones) {
-    if (!here.some(({ key }) => key === member.key)) leave(region, entity, member, "removed", before);
+    const stays = here.some(({ key, zone }) => key === member.key && sameTriggers(zone, member));
+    if (!stays) leave(region, entity, member, "removed", before);
   }
   for (const area of here) enter(region, entity, area, arriving ?? "added");
   settleSeats(region, entity);
@@ -89,7 +90,9 @@ function leave(region: Region, entity: Entity, member: Membership, reason: Leave
   region.touch(entity);
   region.trace("leave", entity, `${reason} ${key}`);
   if (key.startsWith("door")) return;
-  const known = region.book.plan.area(key) ?? before?.area(key);
+  // The leave is owed to the triggers that had the enter, whatever the zone has become.
+  const versions = [before?.area(key), region.book.plan.area(key)];
+  const known = versions.find((version) => version && sameTriggers(version.zone, member));
   const nowhere = { ...remembered, priority: 0, shape: { kind: "tiles", pieces: [] }, features: {} } as const;
   const area = known ?? compileZone(region.site.rules, key, nowhere, () => {});
   fire(region, entity, area.onLeave, "leave", area, reason);
