@@ -3,7 +3,39 @@ import { game } from "./game.ts";
 
 const ROAM_METRES = 6;
 
-const setup = defineSetup(game, { spaces: { town: { map: "town.tmj", unit: 32 } } });
+const setup = defineSetup(game, {
+  spaces: {
+    town: {
+      map: "town.tmj",
+      unit: 32,
+      // The map's own zones only name places. These change what a visitor sees.
+      zones: [
+        {
+          name: "misty woods",
+          shape: { kind: "polygon", points: [0, 20, 9, 22, 12, 36, 9, 45, 0, 48] },
+          features: { fog: { near: 2, far: 14, color: [0.78, 0.84, 0.86] } },
+        },
+        {
+          name: "sunset bank",
+          shape: { kind: "polygon", points: [79, 0, 96, 0, 96, 64, 79, 64] },
+          features: {
+            ambientLight: { color: [0.62, 0.48, 0.56] },
+            directionalLight: { direction: [0.9, 0, -0.4], diffuse: [1, 0.62, 0.2], specular: [1, 0.8, 0.5] },
+          },
+        },
+        {
+          name: "old bridge",
+          shape: { kind: "polygon", points: [72, 35, 79, 35, 79, 38, 72, 38] },
+          properties: {
+            onEnter: "enterMessage",
+            messageRegionProperties: "message",
+            message: "The old bridge. No toll today.",
+          },
+        },
+      ],
+    },
+  },
+});
 
 // Villagers stroll across the borders of regions all day, and nothing here needs to know.
 const villager = setup.entity("villager", {

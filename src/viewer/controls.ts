@@ -20,14 +20,15 @@ interface Handlers {
   /** Called at once when the direction changes: a hidden tab draws no frames, and its player must still stop. */
   steer(): void;
   zoom(factor: number): void;
+  use(): void;
 }
 
-/** The keyboard, the wheel, and a stick that appears wherever a finger or the mouse goes down. */
+/** The keyboard, the wheel, the button, and a stick that appears wherever a finger or the mouse goes down. */
 export class Controls {
   readonly #held = new Set<string>();
   #stick: { pointer: number; fromX: number; fromY: number; x: number; y: number } | null = null;
 
-  constructor(surface: HTMLElement, { steer, zoom }: Handlers) {
+  constructor(surface: HTMLElement, { steer, zoom, use }: Handlers) {
     const on = <K extends keyof WindowEventMap>(type: K, handle: (event: WindowEventMap[K]) => void): void =>
       addEventListener(type, (event) => {
         handle(event);
@@ -39,15 +40,16 @@ export class Controls {
       else if (event.code in KEYS && !event.ctrlKey && !event.altKey) {
         this.#held.add(event.code);
         event.preventDefault();
-      }
+      } else if (event.code === "KeyE" && !event.repeat && !event.ctrlKey && !event.altKey) use();
     });
+    element("use").addEventListener("click", use);
     on("keyup", (event) => this.#held.delete(event.code));
     on("blur", () => {
       this.#held.clear();
       this.#release();
     });
     on("pointerdown", (event) => {
-      if (this.#stick || event.button !== 0) return;
+      if (this.#stick || event.button !== 0 || event.composedPath().includes(element("use"))) return;
       surface.setPointerCapture(event.pointerId);
       this.#stick = { pointer: event.pointerId, fromX: event.clientX, fromY: event.clientY, x: 0, y: 0 };
       Object.assign(element("stick").style, { left: `${event.clientX}px`, top: `${event.clientY}px` });

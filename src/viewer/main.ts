@@ -2,11 +2,16 @@ import { messageOf } from "../base/errors.ts";
 import { type Client, connect } from "../client/index.ts";
 import { Controls } from "./controls.ts";
 import { Figures } from "./figures.ts";
+import { Fog } from "./fog.ts";
 import { element, Hud } from "./hud.ts";
 import { Labels } from "./labels.ts";
+import { Lights } from "./lights.ts";
+import { Nature } from "./nature.ts";
 import { onGround } from "./outlook.ts";
 import { loadScenery, type Scenery } from "./scenery.ts";
+import { Sounds } from "./sounds.ts";
 import { Stage } from "./stage.ts";
+import { showNotice } from "./toasts.ts";
 
 declare global {
   interface Window {
@@ -17,6 +22,7 @@ declare global {
 
 /** A tab that comes back from the background must not treat its absence as one long frame. */
 const LONGEST_FRAME_SECONDS = 0.25;
+const FADE_PER_SECOND = 2.5;
 
 async function start(hud: Hud): Promise<void> {
   const canvas = element("view") as HTMLCanvasElement;
@@ -36,7 +42,18 @@ async function start(hud: Hud): Promise<void> {
     const { x, y } = controls.direction();
     client.me.move({ ...onGround(stage.outlook, x, y) });
   };
-  const controls = new Controls(canvas, { steer, zoom: (factor) => stage.zoom(factor) });
+  const use = (): void => {
+    if (client.status === "connected") client.me.actions.use?.({});
+  };
+  const controls = new Controls(canvas, { steer, use, zoom: (factor) => stage.zoom(factor) });
+
+  const fog = new Fog(stage);
+  const lights = new Lights(stage);
+  const nature = new Nature(stage);
+  const sounds = new Sounds(element("sounds"));
+  client.onEnvironment((environment) => sounds.play(environment.sounds));
+  client.onScenery((scenery) => nature.set(scenery));
+  client.onNotice((notice) => showNotice(element("toasts"), notice, client));
 
   let scenery: Scenery | undefined;
   let loading: AbortController | undefined;
@@ -46,6 +63,7 @@ async function start(hud: Hud): Promise<void> {
     const { signal } = loading;
     scenery?.dispose();
     scenery = undefined;
+    stage.cut();
     hud.setMapStatus("loading");
     try {
       scenery = await loadScenery(stage, client.space, signal);
@@ -58,6 +76,7 @@ async function start(hud: Hud): Promise<void> {
   hud.setStatus(client.status);
   client.onStatus((status, reason) => {
     hud.setStatus(status, reason?.message);
+    if (status === "closed") sounds.play([]);
     // The map may have been asked for while the server was away.
     if (status === "connected" && !scenery) enterSpace();
   });
@@ -71,6 +90,10 @@ async function start(hud: Hud): Promise<void> {
     client.update(nowMs);
     stage.follow(client.me, seconds);
     scenery?.update(labels);
+    nature.update(seconds);
+    const ease = 1 - Math.exp(-FADE_PER_SECOND * seconds);
+    fog.update(client.environment.fog, ease);
+    lights.update(client.environment, ease);
     figures.update(seconds, labels);
     labels.finishFrame();
     hud.showPlace(client);

@@ -1,7 +1,16 @@
-import type { Box, Outline } from "../geometry/shapes.ts";
+import { type Box, clamp, type Outline, type Shape } from "../geometry/shapes.ts";
 
 /** From x, y, and to x, y. */
 export type Side = readonly [number, number, number, number];
+
+/** A circle becomes a polygon whose sides are about `step` long. */
+export function outlinesOf(shape: Shape, step: number): readonly Outline[] {
+  if (shape.kind === "polygon") return [shape.points];
+  if (shape.kind === "tiles") return shape.pieces;
+  const count = clamp(Math.round((2 * Math.PI * shape.radius) / step), 12, 1024);
+  const angles = Array.from({ length: count }, (_, i) => (2 * Math.PI * i) / count);
+  return [angles.flatMap((a) => [shape.x + Math.cos(a) * shape.radius, shape.y + Math.sin(a) * shape.radius])];
+}
 
 export function sidesOf(points: Outline, closed: boolean): Side[] {
   const sides: Side[] = [];

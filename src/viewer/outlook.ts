@@ -8,10 +8,13 @@ export interface Outlook {
   readonly pitch: number;
   /** Radians from +y towards +x, of the direction that runs down the screen. */
   readonly yaw: number;
+  /** The world's x is reversed. Swapping y and z for three.js mirrors a map whose +y is north, and this undoes it. */
+  readonly mirrored?: boolean;
 }
 
 /** Most tile art is drawn for a view from above, so this stays close to one. */
 export const FROM_ABOVE: Outlook = { pitch: MathUtils.degToRad(64), yaw: 0 };
+export const FROM_THE_SOUTH: Outlook = { ...FROM_ABOVE, yaw: Math.PI, mirrored: true };
 const LOWEST_PITCH = MathUtils.degToRad(25);
 
 /**
@@ -33,6 +36,7 @@ export function outlookOn({ stamps }: Art): Outlook {
 }
 
 /** Turns a step right and down the screen into one along the ground. */
-export function onGround({ yaw }: Outlook, right: number, down: number): Point {
-  return { x: right * Math.cos(yaw) + down * Math.sin(yaw), y: down * Math.cos(yaw) - right * Math.sin(yaw) };
+export function onGround({ yaw, mirrored }: Outlook, right: number, down: number): Point {
+  const x = right * Math.cos(yaw) + down * Math.sin(yaw);
+  return { x: mirrored ? -x : x, y: down * Math.cos(yaw) - right * Math.sin(yaw) };
 }

@@ -1,5 +1,5 @@
 import Flatbush from "flatbush";
-import { Group, type Mesh } from "three";
+import { Group, InstancedMesh, type Mesh } from "three";
 import { type Box, boxContains, grow } from "../geometry/shapes.ts";
 import type { Stage } from "./stage.ts";
 
@@ -22,7 +22,8 @@ export class Patch {
   }
 
   update(): void {
-    const { view, world } = this.#stage;
+    const { view, world, groundZ } = this.#stage;
+    this.#group.position.y = groundZ;
     const built = this.#area;
     if (built && boxContains(built, view.minX, view.minY) && boxContains(built, view.maxX, view.maxY)) return;
     this.clear();
@@ -33,13 +34,16 @@ export class Patch {
       mesh.frustumCulled = false;
       this.#group.add(mesh);
     }
-    this.#group.position.set(this.#area.minX, 0, this.#area.minY);
+    this.#group.position.set(this.#area.minX, groundZ, this.#area.minY);
     world.add(this.#group);
   }
 
   /** Materials outlast a chunk, and are left to their owners. */
   clear(): void {
-    for (const mesh of this.#meshes) mesh.geometry.dispose();
+    for (const mesh of this.#meshes) {
+      mesh.geometry.dispose();
+      if (mesh instanceof InstancedMesh) mesh.dispose();
+    }
     this.#group.clear().removeFromParent();
     this.#meshes = [];
     this.#area = null;

@@ -4,7 +4,7 @@ import type { Scene } from "../world/scene.ts";
 import { Borders } from "./borders.ts";
 import { Ground } from "./ground.ts";
 import type { Labels } from "./labels.ts";
-import { FROM_ABOVE, outlookOn } from "./outlook.ts";
+import { FROM_ABOVE, FROM_THE_SOUTH, outlookOn } from "./outlook.ts";
 import { type Feature, Patch } from "./patch.ts";
 import { loadPicture } from "./picture.ts";
 import { Solids } from "./solids.ts";
@@ -12,7 +12,7 @@ import { BACKDROP, type Stage } from "./stage.ts";
 import { TileArt } from "./tile-art.ts";
 import { Zones } from "./zones.ts";
 
-/** All that stands still in one space. */
+/** All that the map of one space shows. */
 export interface Scenery {
   update(labels: Labels): void;
   dispose(): void;
@@ -38,14 +38,16 @@ export async function loadScenery(stage: Stage, space: SpaceDetails, signal: Abo
   const background = floor.isEmpty ? null : scene.art.background;
   if (floor.isEmpty) features.push(new Solids(scene));
   if (!background) features.push(new Ground(scene.bounds));
-  stage.outlook = floor.isEmpty ? FROM_ABOVE : outlookOn(scene.art);
+  if (scene.northUp) stage.outlook = FROM_THE_SOUTH;
+  else stage.outlook = floor.isEmpty ? FROM_ABOVE : outlookOn(scene.art);
+  stage.groundFollows = floor.isEmpty;
   stage.scene.background = background ? new Color().setRGB(...background, SRGBColorSpace) : BACKDROP;
 
   const patch = new Patch(stage, (area) => features.flatMap((feature) => feature.build(area)));
   return {
     update(labels: Labels): void {
       patch.update();
-      zones.label(labels);
+      zones.label(labels, stage.groundZ);
     },
     dispose(): void {
       patch.clear();

@@ -1,9 +1,9 @@
 import { DoubleSide, type Mesh, MeshBasicMaterial } from "three";
-import { type Box, boxAround, clamp, type Outline, type Point, type Shape } from "../geometry/shapes.ts";
+import { type Box, boxAround, type Point } from "../geometry/shapes.ts";
 import { Walls } from "../geometry/walls.ts";
 import type { Scene } from "../world/scene.ts";
 import type { Labels } from "./labels.ts";
-import { type Side, sidesOf, thicken } from "./outlines.ts";
+import { outlinesOf, type Side, sidesOf, thicken } from "./outlines.ts";
 import { type Feature, indexBoxes } from "./patch.ts";
 import { FLAT, STRATA } from "./stage.ts";
 import { Triangles } from "./triangles.ts";
@@ -23,21 +23,13 @@ interface Outlined {
   readonly foot: Point;
 }
 
-function outlinesOf(shape: Shape): readonly Outline[] {
-  if (shape.kind === "polygon") return [shape.points];
-  if (shape.kind === "tiles") return shape.pieces;
-  const count = clamp(Math.round((2 * Math.PI * shape.radius) / DASH_PERIOD), 12, 1024);
-  const angles = Array.from({ length: count }, (_, i) => (2 * Math.PI * i) / count);
-  return [angles.flatMap((a) => [shape.x + Math.cos(a) * shape.radius, shape.y + Math.sin(a) * shape.radius])];
-}
-
-function outline({ name, shape }: Scene["zones"][number]): Outlined {
-  const outlines = outlinesOf(shape);
+function outline({ name, shape }: Scene["zones"][number], down: number): Outlined {
+  const outlines = outlinesOf(shape, DASH_PERIOD);
   const sides = outlines.flatMap((points) => sidesOf(points, true));
   const pieces = outlines.map((points) => ({ points, solid: true }));
   const foot = sides
     .map(([ax, ay, bx, by]) => ({ x: (ax + bx) / 2, y: (ay + by) / 2 }))
-    .reduce((lowest, middle) => (middle.y > lowest.y ? middle : lowest), { x: 0, y: -Infinity });
+    .reduce((lowest, middle) => (middle.y * down > lowest.y * down ? middle : lowest), { x: 0, y: -Infinity * down });
   return { name, sides, foot, pieces: pieces.length > 1 ? new Walls(pieces, null) : null };
 }
 
@@ -56,13 +48,13 @@ function dashesOf([ax, ay, bx, by]: Side, { minX, minY, maxX, maxY }: Box): Side
 }
 
 /** Each name sits on its zone's outline, or below it if another name is there. */
-function placeNames(zones: readonly Outlined[]): Map<Outlined, Point> {
+function placeNames(zones: readonly Outlined[], down: number): Map<Outlined, Point> {
   const places = new Map<Outlined, Point>();
-  for (const zone of zones.filter(({ name }) => name).sort((a, b) => a.foot.y - b.foot.y)) {
-    const place = { x: zone.foot.x, y: zone.foot.y + LINE_METRES / 2 };
+  for (const zone of zones.filter(({ name }) => name).sort((a, b) => (a.foot.y - b.foot.y) * down)) {
+    const place = { x: zone.foot.x, y: zone.foot.y + (down * LINE_METRES) / 2 };
     for (const [other, { x, y }] of places) {
       const beside = Math.abs(x - place.x) < ((zone.name.length + other.name.length + 4) * LETTER_METRES) / 2;
-      if (beside && Math.abs(y - place.y) < LINE_METRES) place.y = y + LINE_METRES;
+      if (beside && Math.abs(y - place.y) < LINE_METRES) place.y = y + down * LINE_METRES;
     }
     places.set(zone, place);
   }
@@ -74,16 +66,19 @@ export class Zones implements Feature {
   readonly #material = new MeshBasicMaterial({ ...FLAT, color: "#fffbea", opacity: 0.6, side: DoubleSide });
   readonly #zones: readonly Outlined[];
   readonly #search: (area: Box) => number[];
+  /** The sign of y down the screen. */
+  readonly #down: number;
   #names = new Map<Outlined, Point>();
 
-  constructor({ zones }: Scene) {
-    this.#zones = zones.map(outline).filter(({ sides }) => sides.length > 0);
+  constructor({ zones, northUp }: Scene) {
+    this.#down = northUp ? -1 : 1;
+    this.#zones = zones.map((zone) => outline(zone, this.#down)).filter(({ sides }) => sides.length > 0);
     this.#search = indexBoxes(this.#zones.length, (i) => boxAround(this.#zones[i]!.sides.flat()));
   }
 
   build(area: Box): Mesh[] {
     const near = this.#search(area).map((i) => this.#zones[i]!);
-    this.#names = placeNames(near);
+    this.#names = placeNames(near, this.#down);
     const triangles = new Triangles(area);
     for (const { sides, pieces } of near) {
       for (const dash of sides.flatMap((side) => dashesOf(side, area))) {
@@ -95,8 +90,8 @@ export class Zones implements Feature {
     return [triangles.toMesh(this.#material, STRATA.lines)];
   }
 
-  label(labels: Labels): void {
-    for (const [zone, { x, y }] of this.#names) labels.show(zone, "zone", zone.name, x, y, 0);
+  label(labels: Labels, z: number): void {
+    for (const [zone, { x, y }] of this.#names) labels.show(zone, "zone", zone.name, x, y, z);
   }
 
   dispose(): void {

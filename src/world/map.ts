@@ -9,6 +9,8 @@ export interface SpaceMap {
   readonly file: string;
   /** The edge, which is a wall. Null for a space without one. */
   readonly bounds: Box | null;
+  /** Its +y is north, and is shown up the screen. Otherwise +y runs down, as in a tile map. */
+  readonly northUp?: boolean;
   readonly walls: readonly Wall[];
   readonly zones: readonly Zone[];
   /** Named entries are markers too. */

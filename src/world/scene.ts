@@ -5,6 +5,7 @@ import type { Art, SpaceMap, Zone } from "./map.ts";
 /** What anyone may know of a space's map: enough to draw it. */
 export interface Scene {
   readonly bounds: Box | null;
+  readonly northUp: boolean;
   readonly walls: readonly Wall[];
   /** Without their properties, which belong to the game's server code and may be secret. */
   readonly zones: readonly Pick<Zone, "name" | "class" | "shape">[];
@@ -16,6 +17,7 @@ export interface Scene {
 export function sceneOf(map: SpaceMap, art: Art, pictureUrl: (index: number) => string): Scene {
   return {
     bounds: map.bounds,
+    northUp: map.northUp ?? false,
     walls: map.walls,
     zones: map.zones.map((zone) => ({ name: zone.name, class: zone.class, shape: zone.shape })),
     art: {

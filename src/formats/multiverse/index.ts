@@ -60,6 +60,7 @@ class Worlds {
       name,
       file,
       bounds: null,
+      northUp: true,
       walls: [],
       zones,
       markers,
