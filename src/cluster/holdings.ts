@@ -154,7 +154,11 @@ export class Holdings {
     this.#balanceAtMs = nowMs + BALANCE_MS;
     if (this.draining || !storeAnswers || this.#leaving.size > 0) return;
     const { tickMs } = rules.catalog;
-    const settled = [...this.regions.values()].filter(({ age, running }) => running && age * tickMs >= TIMES.pollMs);
+    // A move begins a region's wait for sleep anew, so one that nobody asks for any more stays where it is.
+    const wanted = ({ players, nearMs }: Region): boolean => players.size > 0 || nowMs - nearMs < 2 * TIMES.pollMs;
+    const settled = [...this.regions.values()].filter(
+      (region) => wanted(region) && region.age * tickMs >= TIMES.pollMs,
+    );
     const plan = shed(rules.atlas, roster, address, settled);
     if (!plan) return;
     for (const id of plan.regions) this.#leave(this.regions.get(id)!, plan.to, nowMs);

@@ -88,7 +88,9 @@ export class Worker implements Member {
   drain(): void {
     this.#holdings.draining = true;
     this.#drainMs = Math.min(this.#drainMs, this.#node.host.now());
+    // At once, or it would choose itself as the heir of the first regions to go.
     this.#node.roster.changed();
+    this.#node.roster.pump(this.#node.host.now());
   }
 
   pump(): number {
