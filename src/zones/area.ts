@@ -1,7 +1,7 @@
 import { messageOf, quote } from "../base/errors.ts";
 import { choices } from "../base/options.ts";
 import type { Shape } from "../geometry/shapes.ts";
-import type { Plain } from "../schema/field.ts";
+import { type Plain, sameValue } from "../schema/field.ts";
 import type { EntityType } from "../world/catalog.ts";
 import type { Door, Properties, Zone } from "../world/map.ts";
 import type { Rules } from "../world/rules.ts";
@@ -34,6 +34,18 @@ export function isFor({ types }: LooseTrigger, type: EntityType): boolean {
   return types ? types.includes(type.name) : type.player;
 }
 
+/** Whether two versions of a zone run the same triggers. */
+export function sameTriggers(a: Pick<Zone, "class" | "properties">, b: typeof a): boolean {
+  const same = (list: string): boolean =>
+    sameValue(namesIn(settingOf(a.properties, list)), namesIn(settingOf(b.properties, list)));
+  return a.class === b.class && same("onEnter") && same("onLeave");
+}
+
+/** Game code is given these, and a change to one would reach only the worker that made it. */
+function freeze(value: unknown): void {
+  if (typeof value === "object" && value !== null) Object.values(Object.freeze(value)).forEach(freeze);
+}
+
 export function compileZone(rules: Rules, key: string, zone: Zone, warn: Warn): Area {
   const triggers = { ...BUILT_IN_TRIGGERS, ...rules.world.options.triggers } as Record<string, LooseTrigger>;
   const ofClass = Object.entries(triggers).filter(([, trigger]) => zone.class !== "" && trigger.class === zone.class);
@@ -52,6 +64,7 @@ export function compileZone(rules: Rules, key: string, zone: Zone, warn: Warn): 
   const access = accessOf(rules, settingOf(zone.properties, "exitUrl") === undefined ? zone.properties : {}, warn);
   const [onEnter, onLeave] = [listed("onEnter", "enter"), listed("onLeave", "leave")];
   const features = featuresOf(rules, zone, warn);
+  freeze([zone.properties, zone.features]);
   return { key, shape: zone.shape, zone, door: null, onEnter, onLeave, ...access, features };
 }
 
