@@ -34,15 +34,21 @@ export async function upgrade(
   const regions = new Map<string, Row>();
   /** The regions of instances that have entities, which must be found when the instance closes. */
   const furnished = new Set<string>();
+  /** The instances that would close when empty, and whose templates are gone. */
+  const doomed = new Set<string>();
+  for (const row of await store.list([shelfOf.instances, shelfOf.ruins])) {
+    const { space } = row.value as VenueRecord;
+    if (rules.atlas.has(space)) continue;
+    doomed.add(space);
+    changes.push(...[row, ...(await store.list([shelfOf.zoneEdits(space), shelfOf.venues(space)]))].map(remove));
+  }
   for await (const row of store.scan()) {
     if (row.key.startsWith(keyOf.mail(""))) post.push(row);
     // What a region had parked is either transient, or has a row of its own as well.
     else if (row.key.startsWith(keyOf.region(""))) regions.set(row.key, row);
-    else if (row.shelf === shelfOf.ruins || row.shelf === shelfOf.instances) {
-      if (!rules.atlas.has((row.value as VenueRecord).space)) changes.push(remove(row));
-    } else if (row.key.startsWith(keyOf.entity(""))) {
+    else if (row.key.startsWith(keyOf.entity(""))) {
       const record = migrator.entity(row.value as EntityRecord);
-      const settled = record && settle(rules, record);
+      const settled = record && (record.player || !doomed.has(record.space)) ? settle(rules, record) : null;
       if (settled) shelves.set(settled.record.id, settled.shelf);
       if (settled?.record.space.includes("#") && settled.shelf !== shelfOf.offline)
         furnished.add(regionOfShelf(settled.shelf)!);
