@@ -8,6 +8,7 @@ import { connect } from "marchland/client";
 import { defineSetup } from "marchland/server";
 
 const game = defineGame({
+  features: { pvp: t.bool() },
   entities: {
     hero: entity({
       player: true,
@@ -26,12 +27,15 @@ export const setup = defineSetup(game, {
   spaces: { land: {} },
 });
 export const client = await connect(game, "ws://localhost:4000");
-export { entity, t };
+export const shape = { kind: "circle", x: 0, y: 0, radius: 1 } as const;
+export { defineSetup, entity, game, t };
 `;
 
 const hero = (body: string): string => `setup.entity("hero", { tick: (me) => { ${body}; } })`;
 const wolf = (body: string): string => `setup.entity("wolf", { tick: (me) => { ${body}; } })`;
 const world = (rest: string): string => `setup.world({ join: (_, enter) => enter("hero"), ${rest} })`;
+const crypt = (options: string): string => `defineSetup(game, { spaces: { land: {}, crypt: { ${options} } } })`;
+const gate = (body: string): string => world(`triggers: { gate: { enter: (who, zone, reason) => { ${body}; } } }`);
 
 /** In each, `«right|wrong»` marks the only difference between code that must compile and code that must not. */
 const MISTAKES: Record<string, string> = {
@@ -61,6 +65,26 @@ const MISTAKES: Record<string, string> = {
   "an async handler": `setup.entity("hero", { start: «|async» () => {} })`,
   "an async action handler": `setup.entity("hero", { actions: { say: «|async» () => {} } })`,
   "an async populate": world("populate: { land: «|async» () => {} }"),
+  "a misspelt feature of a zone": crypt(`zones: [{ name: "a", shape, features: { «pvp|pvb»: true } }]`),
+  "a feature of the wrong type": crypt("features: { pvp: «true|1» }"),
+  "a misspelt feature of a zone that is set": hero(`me.setZone({ name: "a", shape, features: { «pvp|pvb»: true } })`),
+  "a misspelt feature in a handler": hero("me.environment.«pvp|pvb»"),
+  "a misspelt feature in a client": "client.onEnvironment(({ fog, «pvp|pvb» }) => fog?.far)",
+  "a door to a misspelt space": crypt(`doors: [{ name: "a", shape, to: "«land|lamd»#gate" }]`),
+  "a misspelt field in an instance function": crypt("instance: (who) => who.state.«party|partie»"),
+  "a misspelt space beside an instance function": `${crypt("instance: (who) => who.state.party")}.entity("hero", { start: (me) => me.travel("«crypt|cript»") })`,
+  "a misspelt field in a trigger": gate("who.state.«gold|golld» = 1"),
+  "a misspelt space in a trigger": gate(`if (zone.properties.open) who.travel("«land|lamd»#entry")`),
+  "a reason of the wrong kind": gate(`reason === "«spawned|despawned»"`),
+  "a player's field in a trigger for wolves": world(
+    `triggers: { den: setup.trigger(["wolf"], { leave: (who) => who.state.«mood|name» }) }`,
+  ),
+  "a trigger for a misspelt entity": `setup.trigger(["«wolf|wolfe»"], {})`,
+  "an async trigger": world("triggers: { gate: { enter: «|async» () => {} } }"),
+  "an async trigger for wolves": `setup.trigger(["wolf"], { leave: «|async» () => {} })`,
+  "a misspelt field in a guard": world("guards: { rich: (who) => who.state.«gold|golld» > 1 }"),
+  "an async guard": world("guards: { rich: «|async» () => true }"),
+  "a part that a search did not ask for": hero(`me.space.findZones({}, { parts: "shape" })[0]?.«shape|properties»`),
   "a private field of another": wolf(`me.nearest("hero", 5)?.state.«name|gold»`),
   "a server field of another": wolf(`me.nearest("hero", 5)?.state.«name|party»`),
   "changing another": hero(`«me|me.near("hero", 5)[0]!».state.name = ""`),
@@ -80,7 +104,7 @@ test("each mistake is a compile error, and the same code without it is not", () 
   const files: Record<string, string> = { "game.ts": GAME };
   const wrong = Object.entries(MISTAKES).map(([name, code]) => {
     const stem = name.replace(/\W+/g, "-");
-    const text = `import { client, entity, setup, t } from "./game.ts";\n${code};`;
+    const text = `import { client, defineSetup, entity, game, setup, shape, t } from "./game.ts";\n${code};`;
     files[`${stem}.right.ts`] = text.replace(/«(.*)\|(.*)»/, "$1");
     files[`${stem}.wrong.ts`] = text.replace(/«(.*)\|(.*)»/, "$2");
     return `${stem}.wrong.ts`;

@@ -1,0 +1,108 @@
+import { expect, test } from "vitest";
+import { box, noted, type Player, Yard } from "../support/yard.ts";
+
+/** Players 100 m apart along x, from x = 2, on more than one worker. */
+async function spread(yard: Yard, count: number): Promise<Player[]> {
+  const players = await yard.connectAll(count);
+  for (const [i, player] of players.entries()) yard.order(player, (me) => me.travel({ x: 2 + 100 * i, y: 8 }));
+  await yard.sim.advance(2);
+  expect(new Set(yard.sim.entities("hero").map(({ worker }) => worker)).size).toBeGreaterThan(1);
+  return players;
+}
+
+test("G5: a zone is set, reshaped and removed on every worker", async () => {
+  const yard = new Yard({ land: {} }, { sim: { gateways: 2 } });
+  const players = await spread(yard, 6);
+  const storm = (from: number, to: number) => ({ ...noted("storm", box(from, to)), features: { pvp: true } });
+  const pvp = (): number[] => players.map(({ environment }) => Number(environment.pvp));
+
+  await yard.run(players[0]!, (me) => me.setZone(storm(50, 350)));
+  expect(pvp()).toEqual([0, 1, 1, 1, 0, 0]);
+  await yard.run(players[5]!, (me) => me.setZone(storm(250, 450)));
+  expect(pvp()).toEqual([0, 0, 0, 1, 1, 0]);
+  await yard.run(players[2]!, (me) => me.removeZone("storm"));
+  expect(pvp()).toEqual([0, 0, 0, 0, 0, 0]);
+
+  const once = ["enter storm added", "leave storm removed"];
+  expect(players.map(({ me }) => me.state.diary)).toEqual([[], once, once, once, once, []]);
+});
+
+test("G5: removing one of the map's zones is a leave, which is given the zone as it was", async () => {
+  const shapes: unknown[] = [];
+  const yard = new Yard(
+    { land: { zones: [noted("hall", box(0, 9), { onLeave: "note, look" })] } },
+    { triggers: { look: { leave: (_, zone) => shapes.push(zone.shape) } } },
+  );
+  const ann = await yard.connect();
+  await yard.run(ann, (me) => me.removeZone("hall"));
+  expect(ann.me.state.diary).toEqual(["enter hall spawned", "leave hall removed"]);
+  expect(shapes).toEqual([box(0, 9)]);
+  expect(await yard.run(ann, (me) => me.space.zone("hall"))).toBeUndefined();
+});
+
+test("G5: a zone that is replaced by one without triggers still gives its leave", async () => {
+  const yard = new Yard({ land: { zones: [noted("hall", box(0, 9))] } });
+  const ann = await yard.connect();
+  await yard.run(ann, (me) => me.setZone({ name: "hall", shape: box(50, 60) }));
+  expect(ann.me.state.diary).toEqual(["enter hall spawned", "leave hall removed"]);
+});
+
+test("G5: a zone that gains triggers around a player gives the enter before any leave", async () => {
+  const yard = new Yard({ land: { zones: [{ name: "hall", shape: box(0, 9), properties: { capacity: 5 } }] } });
+  const ann = await yard.connect();
+  await yard.run(ann, (me) => me.setZone(noted("hall", box(0, 9))));
+  await yard.walk(ann, 10);
+  expect(ann.me.state.diary).toEqual(["enter hall added", "leave hall walked"]);
+});
+
+test("of one handler's changes the last counts, and of a handler that throws, none", async () => {
+  const yard = new Yard({ land: {} });
+  const ann = await yard.connect();
+  await yard.run(ann, (me) => {
+    for (let x = 20; x <= 40; x++) me.setZone({ name: "a", shape: box(x, 50) });
+  });
+  const both = yard.run(ann, (me) => {
+    me.removeZone("a");
+    me.setZone(noted("b", box(0, 9), { onEnter: "nope" }));
+  });
+  await expect(both).rejects.toThrow('"nope"');
+  expect(await yard.run(ann, (me) => me.space.findZones({}, { parts: "shape" }))).toEqual([
+    { name: "a", shape: box(40, 50) },
+  ]);
+  expect(yard.rowsAbout("zones/land")).toHaveLength(1);
+});
+
+test("changes to zones survive a restart", async () => {
+  const spaces = { land: { zones: [noted("old", box(0, 9))] } };
+  const first = new Yard(spaces);
+  const before = await first.connect();
+  await first.run(before, (me) => {
+    me.removeZone("old");
+    me.setZone({ ...noted("new", box(0, 9)), features: { toll: 4 } });
+  });
+  await first.logOut(before);
+
+  const second = await first.restart(spaces);
+  const ann = await second.connect();
+  expect(ann.environment.toll).toBe(4);
+  expect(await second.run(ann, (me) => me.space.findZones({}, { result: "names" }))).toEqual(["new"]);
+  expect(second.seen).toEqual(["hero enter new connected"]);
+});
+
+test("G5: a zone that a new map lacks is left by a player who was in it at the stop", async () => {
+  const first = new Yard({ land: { zones: [noted("old", box(0, 9))] } });
+  await first.connect();
+  await first.sim.advance(1);
+  const second = await first.restart({ land: { unit: 32, zones: [noted("new", box(0, 9))] } });
+  const ann = await second.connect();
+  await second.sim.advance(1);
+  expect(ann.me.state.diary).toEqual(["enter old spawned", "leave old disconnected", "enter new connected"]);
+});
+
+test("a zone that is set in an instance is that instance's alone", async () => {
+  const yard = new Yard({ land: {}, crypt: { instance: true } });
+  const players = await yard.connectAll(2);
+  for (const player of players) await yard.run(player, (me) => me.travel("crypt"));
+  await yard.run(players[0]!, (me) => me.setZone(noted("trap", box(-5, 5, -5, 5))));
+  expect(players.map(({ me }) => me.state.diary)).toEqual([["enter trap added"], []]);
+});
