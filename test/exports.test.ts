@@ -9,12 +9,23 @@ const EXPORTS = {
     types: ["Body", "EntityDefinition", "Field", "Game", "Id", "Movement", "StepContext"],
   },
   "./server": {
-    values: ["defineSetup", "serve"],
-    types: ["Marker", "Me", "Migration", "Other", "Place", "RunningWorld", "ServeOptions", "World"],
+    values: ["defineSetup", "messageTrigger", "serve"],
+    types: ["Marker", "Me", "Migration", "Other", "Place", "RunningWorld", "ServeOptions", "World", "Zone"],
   },
   "./client": {
     values: ["ConnectError", "connect"],
-    types: ["Client", "CloseReason", "ConnectOptions", "Entity", "Player", "SpaceDetails", "Status"],
+    types: [
+      "Client",
+      "CloseReason",
+      "ConnectOptions",
+      "Entity",
+      "Environment",
+      "Notice",
+      "Player",
+      "Scenery",
+      "SpaceDetails",
+      "Status",
+    ],
   },
   "./testing": {
     values: ["simulate"],

@@ -30,7 +30,14 @@ const game = defineGame({
     }),
   },
 });
-const setup = defineSetup(game, { spaces: { field: { unit: 16, viewRadius: 40 } } });
+const owl = { url: "owl.ogg", volume: 1, loop: true };
+const wood = {
+  name: "wood",
+  shape: { kind: "circle", x: 100, y: 8, radius: 5 },
+  features: { sounds: [owl], ambientLight: { color: [0, 1, 0] } },
+  properties: { onEnter: "enterMessage" },
+} as const;
+const setup = defineSetup(game, { spaces: { field: { unit: 16, viewRadius: 40, zones: [wood], capacity: 8 } } });
 const hero = setup.entity("hero", {
   actions: {
     say: (me, { word }) => {
@@ -91,7 +98,7 @@ test("the first frames give the schema, the player, and values of every kind", a
   const { view } = await join(await start());
   expect(view.welcome).toMatchObject({ protocol: 1, type: 1, resumed: false, schema: { tickRate: 20 } });
   expect(JSON.stringify(view.welcome)).not.toMatch(/secret|hidden/);
-  expect(view.space).toEqual({ name: "field", unit: 16, viewRadius: 40 });
+  expect(view.space).toEqual({ name: "field", instance: "", unit: 16, viewRadius: 40 });
   expect(view.own).toEqual({ x: 14, y: 8, z: 0, heading: 0, state: { word: "", said: 0 } });
 
   await expect.poll(() => view.list.length, PATIENCE).toBe(6);
@@ -131,6 +138,28 @@ test("one client follows another that walks over a border, speaks, leaps and lea
   await expect.poll(seen, PATIENCE).toBeUndefined();
   expect(watcher.list).toHaveLength(6);
   expect([...watcher.entryBytes]).toEqual(expect.arrayContaining([62, 125, 126]));
+});
+
+test("news gives every feature at first, and then changes and notices", async () => {
+  const { view, socket } = await join(await start());
+  const features = { fog: null, ambientLight: null, directionalLight: null };
+  expect(view.news).toEqual([{ first: true, features, scenery: { forests: [], grass: [], water: [] } }]);
+  socket.send(commandFrame(1, view.tick, leap(100)));
+  await expect
+    .poll(() => Object.assign({}, ...view.news.slice(1)), PATIENCE)
+    .toEqual({
+      features: { ambientLight: wood.features.ambientLight },
+      started: [owl],
+      notices: [expect.objectContaining({ zone: "wood", player: view.welcome.id })],
+    });
+  socket.send(commandFrame(2, view.tick, leap(0)));
+  await expect.poll(() => view.news.at(-1), PATIENCE).toEqual({ features: { ambientLight: null }, stopped: [owl.url] });
+});
+
+test("a login to a full world is closed with the specified code", async () => {
+  const url = await start();
+  await Promise.all(Array.from({ length: 8 }, () => join(url)));
+  expect(await closeCode(await greet(url, {}))).toBe(4011);
 });
 
 test("a resumed session applies a repeated command once, and a new one numbers from 1", async () => {

@@ -58,7 +58,7 @@ function conformance(open: () => Promise<Store>): void {
     const odd = ["", "NULL", "a", "a\x01", "ab", "q\"{,}\\' ", "\x01\x02\x1b", "é🙂\ufeff", "\ufeff"];
     const rows = [
       ...odd.map((text) => row(text, text, text)),
-      row("\x01".repeat(1500), "t".repeat(5000), "é".repeat(200)),
+      row("\x01".repeat(1300), "t".repeat(5000), "é".repeat(300)),
     ];
     expect(await store.commit(rows.map(create))).toEqual([]);
     for (const each of rows) expect(await store.list([each.shelf, each.shelf])).toEqual([each]);
@@ -73,8 +73,8 @@ function conformance(open: () => Promise<Store>): void {
   });
 
   it.each([
-    ["a long key", create(row("é".repeat(751)))],
-    ["a long shelf", create(row("b", "t", "s".repeat(401)))],
+    ["a long key", create(row("é".repeat(651)))],
+    ["a long shelf", create(row("b", "t", "s".repeat(601)))],
     ["a NUL in a key", create(row("b\0"))],
     ["a NUL in a tag", create(row("b", "\0"))],
     ["a key named twice", create(row("a"))],

@@ -74,12 +74,13 @@ export class Decoder {
   readonly welcome: Welcome;
   readonly own = { x: 0, y: 0, z: 0, heading: 0, state: {} as State };
   readonly events: [string, unknown][] = [];
+  readonly news: Record<string, unknown>[] = [];
   /** The first byte of every entry so far. */
   readonly entryBytes = new Set<number>();
   list: Listed[] = [];
   tick = 0;
   acked = 0;
-  space?: { name: string; unit: number; viewRadius: number };
+  space?: { name: string; instance: string; unit: number; viewRadius: number };
 
   constructor(welcome: Welcome) {
     this.welcome = welcome;
@@ -90,7 +91,8 @@ export class Decoder {
     const flags = from.byte();
     if (flags & 1) [this.tick, this.list] = [0, []];
     this.tick += from.uint();
-    if (flags & 2) this.space = { name: from.string(), unit: from.f64(), viewRadius: from.f64() };
+    if (flags & 2)
+      this.space = { name: from.string(), instance: from.string(), unit: from.f64(), viewRadius: from.f64() };
     if (flags & 4) [this.acked] = [from.uint(), from.int()];
     if (flags & 8) {
       const parts = from.byte();
@@ -105,6 +107,7 @@ export class Decoder {
       const [name, type] = this.welcome.schema.types[this.welcome.type]!.events[from.uint()]!;
       this.events.push([name, from.value(type)]);
     }
+    if (flags & 128) this.news.push(JSON.parse(from.string()));
     if (from.rest.length > 0) throw new Error(`${from.rest.length} bytes are left over`);
   }
 
