@@ -59,10 +59,12 @@ answer({
   poses() {
     const planned = {};
     const views = {};
+    const own = {};
     for (const { walker, client } of players) {
       planned[walker.name] = { x: walker.x, y: walker.y };
+      own[walker.name] = client.position?.();
       if (client.view) views[walker.name] = client.view();
     }
-    return { planned, views };
+    return { planned, views, own };
   },
 });

@@ -91,8 +91,8 @@ async function measure({ folder, start }, contender, { scenario, clients, warmup
   await ask(load, "stand");
   await sleep(settleSeconds * 1000);
   if (!contender.truth) return figures;
-  const { planned, views } = await ask(load, "poses");
-  return { ...figures, ...checkViews({ planned, views, truth: await contender.truth(server, views) }) };
+  const { planned, views, own } = await ask(load, "poses");
+  return { ...figures, ...checkViews({ planned, views, truth: await contender.truth(server, { own }) }) };
 }
 
 async function sample(server, load) {

@@ -77,3 +77,6 @@ export class Walker {
 function toward(angle) {
   return { x: Math.cos(angle), y: Math.sin(angle) };
 }
+
+/** Decoding every view would load the clients' core, and through the cache the server's, more for one contender than another. */
+export const decodeOneIn = 10;

@@ -1,6 +1,6 @@
 import { Client } from "@colyseus/sdk";
+import { decodeOneIn } from "../../walk/plaza.js";
 import { inputSender } from "../../walk/raw-input.js";
-import { decodeOneIn } from "./index.js";
 
 /** The first player makes the room and the rest wait for it, so that there is exactly one. */
 let roomId;

@@ -1,11 +1,9 @@
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { ask } from "../../harness/questions.js";
+import { decodeOneIn } from "../../walk/plaza.js";
 
 const { dependencies } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
-
-/** Decoding is the clients' cost, not the server's, and doing it for all of them would crowd their core. */
-export const decodeOneIn = 10;
 
 export const colyseus = {
   name: "colyseus",

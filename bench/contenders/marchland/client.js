@@ -1,6 +1,9 @@
 import { connect } from "../../../dist/client/index.js";
+import { decodeOneIn } from "../../walk/plaza.js";
+import { skim } from "./skimmer.js";
 
-export async function join({ url, name }) {
+export async function join({ url, index, name }) {
+  if (index % decodeOneIn !== 0) return skim({ url, name });
   const client = await connect(url, { name });
   // The client would resume by itself, and it swallows what a listener throws.
   client.onStatus((status, reason) => {

@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { sum } from "../../harness/statistics.js";
+import { decodeOneIn } from "../../walk/plaza.js";
 
 const cli = fileURLToPath(new URL("../../../dist/cli/main.js", import.meta.url));
 const world = fileURLToPath(new URL("world.ts", import.meta.url));
@@ -9,11 +10,11 @@ export function marchland({ name = "marchland", unit, workers }) {
   const flags = ["--unit", String(unit), ...(workers ? ["--workers", String(workers)] : [])];
   return {
     name,
-    about: `marchland serve ${flags.join(" ")}, with its store on. Every client decodes and has its view checked.`,
+    about: `marchland serve ${flags.join(" ")}, with its store on. One client in ${decodeOneIn} is the real one and has its view checked; the rest read only their own pose.`,
     args: (folder) => [cli, "serve", world, "--host", "127.0.0.1", "--port", "0", "--data", folder, ...flags],
     clientModule: import.meta.resolve("./client.js"),
     // Players get their own pose at full precision, apart from the rounded poses of others that are being checked.
-    truth: (_server, views) => Object.fromEntries(Object.entries(views).map(([owner, view]) => [owner, view[owner]])),
+    truth: (_server, { own }) => own,
     handoffs,
   };
 }

@@ -1,0 +1,64 @@
+import { once } from "node:events";
+import { WebSocket } from "ws";
+import { Reader } from "../../../dist/base/bytes.js";
+import { Clock } from "../../../dist/client/clock.js";
+import { Commands } from "../../../dist/client/commands.js";
+import { PART, PROTOCOL_VERSION, SECTION } from "../../../dist/protocol/wire.js";
+import { fieldFrom } from "../../../dist/schema/t.js";
+
+/**
+ * A client that sends what the real one does, and reads each frame only as far as its own pose. The server cannot tell
+ * the difference, and the load generator no longer competes with it for the cache.
+ */
+export async function skim({ url, name }) {
+  const socket = new WebSocket(url);
+  socket.on("close", (code) => {
+    throw new Error(`${name} was disconnected with code ${code}`);
+  });
+  await once(socket, "open");
+  socket.send(JSON.stringify({ protocol: PROTOCOL_VERSION, name }));
+
+  const commands = new Commands();
+  const pose = { x: 0, y: 0, z: 0, heading: 0 };
+  let [input, clock, listener, tick] = [null, null, null, 0];
+  const flush = () => {
+    const frame = commands.nextFrame(clock.commandTick(performance.now()), performance.now());
+    if (frame) socket.send(frame);
+  };
+  const read = (from) => {
+    const sections = from.u8();
+    tick = from.uint() + (sections & SECTION.reset ? 0 : tick);
+    clock.heard(tick, performance.now());
+    if (sections & SECTION.space) for (const part of ["string", "string", "f64", "f64"]) from[part]();
+    if (sections & SECTION.ack) {
+      commands.confirm(from.uint());
+      clock.confirmed(from.int());
+    }
+    const parts = sections & SECTION.pose ? from.u8() : 0;
+    for (const axis of ["x", "y", "z"]) if (parts & PART[axis]) pose[axis] = from.f64();
+    if (parts & PART.heading) pose.heading = from.f32();
+  };
+  await new Promise((joined) => {
+    socket.on("message", (data, binary) => {
+      if (binary) {
+        read(new Reader(data));
+        listener?.(tick);
+        joined();
+        return;
+      }
+      const { schema, type } = JSON.parse(data);
+      input = fieldFrom(schema.types[type].input).codec;
+      clock = new Clock(schema.tickRate);
+    });
+  });
+  return {
+    move(direction) {
+      commands.move(input, direction);
+      flush();
+    },
+    onFrame(given) {
+      listener = given;
+    },
+    position: () => pose,
+  };
+}
