@@ -13,13 +13,13 @@ import { checkViews } from "./views.js";
 
 const settleSeconds = 2;
 /** For starting, joining and checking. With the default window, nine runs cannot outlast ten minutes. */
-const slackSeconds = 35;
+const slackSeconds = 25;
 const busiestCore = 0.9;
 const lowestFrameRate = 0.95 * tickRate;
 /** Inputs land a tick or two early or late. More drift than that explains means lost ticks or lost inputs. */
 const mostDriftMetres = 2;
 
-export const defaults = { clients: 500, warmup: 5, seconds: 15, runs: 3 };
+export const defaults = { clients: 500, warmup: 20, seconds: 12, runs: 3 };
 
 /**
  * Runs the walk against each contender. `analog` changes every input every tick, and `unit` is the spacing of the
@@ -71,6 +71,8 @@ async function measure({ folder, start }, contender, { scenario, clients, warmup
     for (const { pid } of processTree(server.pid)) process.kill(pid, "SIGUSR2");
   };
 
+  // The first HTTP answer makes V8 discard its optimised code, once, which belongs to start-up and not to the window.
+  await contender.handoffs?.(url);
   await ask(load, "start", { clientModule: contender.clientModule, url, clients, analog, unit });
   await sleep(warmup * 1000);
   if (profile) toggleProfiler();

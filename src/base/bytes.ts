@@ -1,6 +1,14 @@
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
+export function sameBytes(a: Uint8Array | undefined, b: Uint8Array): boolean {
+  return a?.length === b.length && a.every((byte, at) => byte === b[at]);
+}
+
+export function utf8(text: string): Uint8Array {
+  return encoder.encode(text);
+}
+
 /** Little-endian. A `uint` is LEB128 up to 2^53, and an `int` is a zigzagged `uint`. */
 export class Writer {
   buffer: Uint8Array;
@@ -63,7 +71,7 @@ export class Writer {
   }
 
   string(text: string): void {
-    this.blob(encoder.encode(text));
+    this.blob(utf8(text));
   }
 
   /** A copy of what was written. The writer is empty again. */
@@ -125,6 +133,13 @@ export class Reader {
 
   f64(): number {
     return this.#view.getFloat64(this.#skip(8), true);
+  }
+
+  /** Reads `count` of them into an array, from `at` on. */
+  f64s(into: Float64Array, at: number, count: number): void {
+    const view = this.#view;
+    const start = this.#skip(8 * count);
+    for (let index = 0; index < count; index++) into[at + index] = view.getFloat64(start + 8 * index, true);
   }
 
   /** A view, not a copy. */

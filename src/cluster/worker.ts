@@ -1,7 +1,6 @@
 import { messageOf } from "../base/errors.ts";
 import type { Id } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
-import { Mirror } from "../feed/mirror.ts";
 import { Publisher } from "../feed/publisher.ts";
 import { Replica } from "../feed/replica.ts";
 import { Subscriber } from "../feed/subscriber.ts";
@@ -31,6 +30,7 @@ export class Worker implements Member {
   drained = false;
   readonly #node: Node;
   readonly #publisher: Publisher;
+  readonly #replica: Replica;
   readonly #subscriber: Subscriber;
   readonly #holdings: Holdings;
   readonly #shelves: Shelves;
@@ -47,8 +47,9 @@ export class Worker implements Member {
       regions: () => Array.from(this.#holdings.regions, ([id, { record }]) => [id, record.epoch, record.life]),
     });
     const { address, host, outbox, roster } = node;
-    const replica = new Replica(rules.catalog, (id, type, space) => new Mirror(id, type, space));
+    const replica = new Replica(rules.catalog);
     this.#node = node;
+    this.#replica = replica;
     this.#publisher = new Publisher(outbox);
     this.#subscriber = new Subscriber(host, outbox, replica);
     this.#shelves = new Shelves(host);
@@ -143,6 +144,7 @@ export class Worker implements Member {
     const startMs = host.stopwatch();
     let lapMs = startMs;
     this.#tick = tick;
+    this.#replica.table.clear();
     this.#tasks.pump(nowMs, (region, letter) => this.#passOutcome(region, letter));
     for (const region of regions.values()) {
       if (region.phase === "closed") continue;

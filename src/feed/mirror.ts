@@ -1,17 +1,18 @@
-import { Reader } from "../base/bytes.ts";
+import { Reader, sameBytes, utf8 } from "../base/bytes.ts";
 import type { Id } from "../base/ids.ts";
-import type { Box } from "../geometry/shapes.ts";
-import { cellBox } from "../grid/cells.ts";
 import type { FieldBytes } from "../protocol/fields.ts";
 import type { Plain } from "../schema/field.ts";
 import type { EntityType } from "../world/catalog.ts";
+import { FLAG, POSE_SIZE, type Table } from "./table.ts";
 
 /** A cell that this member watches. */
-export class WatchedCell<M extends Mirror = Mirror> {
+export class WatchedCell {
+  readonly column: number;
+  readonly row: number;
+  /** The table's rows of the mirrors that are in it. */
+  readonly rows: number[] = [];
   readonly space: string;
   readonly key: number;
-  readonly box: Box;
-  readonly mirrors: M[] = [];
   watchers = 0;
   /** Whether the workers have been told of it. */
   announced = false;
@@ -19,7 +20,8 @@ export class WatchedCell<M extends Mirror = Mirror> {
   constructor(space: string, key: number, column: number, row: number) {
     this.space = space;
     this.key = key;
-    this.box = cellBox(column, row);
+    this.column = column | 0;
+    this.row = row | 0;
   }
 }
 
@@ -28,29 +30,50 @@ export class Mirror {
   readonly id: Id;
   readonly type: EntityType;
   readonly space: string;
+  /** Its pose is in the table. */
+  readonly row: number;
   readonly fields: FieldBytes = [];
   region = "";
   generation = 0;
   hop = 0;
-  x = Number.NaN;
-  y = Number.NaN;
-  z = Number.NaN;
-  heading = Number.NaN;
-  /** Cleared by whoever uses them. */
-  jumped = false;
+  /** Since the table was last cleared. */
   changedFields: FieldBytes | null = null;
   /** The slots of the feed that speaks for it, and its own among them. Null between owners. */
-  feed: unknown[] | null = null;
+  feed: number[] | null = null;
   slot = 0;
   cell: WatchedCell | null = null;
   indexInCell = 0;
-  gone = false;
+  readonly #table: Table;
+  #idBytes: Uint8Array | undefined;
   #state: Plain | null = null;
 
-  constructor(id: Id, type: EntityType, space: string) {
+  constructor(table: Table, row: number, id: Id, type: EntityType, space: string) {
+    this.#table = table;
+    this.row = row;
     this.id = id;
     this.type = type;
     this.space = space;
+  }
+
+  get x(): number {
+    return this.#table.poses[this.row * POSE_SIZE]!;
+  }
+
+  get y(): number {
+    return this.#table.poses[this.row * POSE_SIZE + 1]!;
+  }
+
+  get z(): number {
+    return this.#table.poses[this.row * POSE_SIZE + 2]!;
+  }
+
+  get heading(): number {
+    return this.#table.poses[this.row * POSE_SIZE + 3]!;
+  }
+
+  get idBytes(): Uint8Array {
+    this.#idBytes ??= utf8(this.id);
+    return this.#idBytes;
   }
 
   /** The public fields, decoded when first asked for. Every handler that asks gets this one copy, so it is frozen. */
@@ -64,8 +87,8 @@ export class Mirror {
   }
 
   setField(index: number, bytes: Uint8Array): void {
-    const old = this.fields[index];
-    if (old?.length === bytes.length && old.every((byte, at) => byte === bytes[at])) return;
+    if (sameBytes(this.fields[index], bytes)) return;
+    this.#table.flag(this.row, FLAG.fields);
     this.changedFields ??= [];
     // A copy, or one small field would keep a whole batch in memory.
     this.changedFields[index] = this.fields[index] = new Uint8Array(bytes);

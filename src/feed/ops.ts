@@ -1,4 +1,4 @@
-import type { Reader, Writer } from "../base/bytes.ts";
+import type { Writer } from "../base/bytes.ts";
 import type { Pose } from "../geometry/shapes.ts";
 
 /**
@@ -26,11 +26,4 @@ export function writePose(out: Writer, pose: Readonly<Pose>): void {
   out.f64(pose.y);
   out.f64(pose.z);
   out.f64(pose.heading);
-}
-
-export function readPose(from: Reader, pose: Pose): void {
-  pose.x = from.f64();
-  pose.y = from.f64();
-  pose.z = from.f64();
-  pose.heading = from.f64();
 }

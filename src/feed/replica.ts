@@ -1,17 +1,19 @@
 import { Reader } from "../base/bytes.ts";
 import { compareStamps, type Id } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
-import type { Box, Pose } from "../geometry/shapes.ts";
+import type { Box } from "../geometry/shapes.ts";
 import { cellAt, cellKey, eachCell } from "../grid/cells.ts";
 import { spaceOfRegion } from "../grid/grid.ts";
 import { readFields } from "../protocol/fields.ts";
 import type { CellName } from "../protocol/messages.ts";
-import { type Catalog, type EntityType, typeOfEntity } from "../world/catalog.ts";
-import { type Mirror, WatchedCell } from "./mirror.ts";
-import { OP, readPose } from "./ops.ts";
+import { type Catalog, typeOfEntity } from "../world/catalog.ts";
+import { Mirror, WatchedCell } from "./mirror.ts";
+import { OP } from "./ops.ts";
+import { FLAG, POSE_SIZE, Table } from "./table.ts";
 
-/** One worker's slots. A slot is empty while a later owner speaks for its entity. */
-export type Slots<M> = (M | undefined)[];
+/** The table's row for each of one worker's slots. A slot has none while a later owner speaks for its entity. */
+export type Slots = number[];
+const NONE = -1;
 
 /** An entity between owners. */
 interface Limbo {
@@ -26,30 +28,29 @@ interface Limbo {
 const COAST_TICKS = 4;
 
 /** The mirrors of all the entities in the cells that one member watches. */
-export class Replica<M extends Mirror = Mirror> {
-  readonly mirrors = new Map<string, M>();
-  onNotice: (mirror: M, json: string) => void = () => {};
+export class Replica {
+  readonly mirrors = new Map<string, Mirror>();
+  onNotice: (mirror: Mirror, json: string) => void = () => {};
   readonly #catalog: Catalog;
-  readonly #make: (id: Id, type: EntityType, space: string) => M;
-  readonly #spaces = new Map<string, Map<number, WatchedCell<M>>>();
-  readonly #unsettled = new Set<WatchedCell<M>>();
-  readonly #limbo = new Map<M, Limbo>();
-  readonly #ignored: Pose = { x: 0, y: 0, z: 0, heading: 0 };
+  readonly table = new Table();
+  readonly #spaces = new Map<string, Map<number, WatchedCell>>();
+  readonly #unsettled = new Set<WatchedCell>();
+  readonly #limbo = new Map<Mirror, Limbo>();
+  readonly #ignored = new Float64Array(POSE_SIZE);
 
-  constructor(catalog: Catalog, make: (id: Id, type: EntityType, space: string) => M) {
+  constructor(catalog: Catalog) {
     this.#catalog = catalog;
-    this.#make = make;
   }
 
-  cell(space: string, key: number): WatchedCell<M> | undefined {
+  cell(space: string, key: number): WatchedCell | undefined {
     return this.#spaces.get(space)?.get(key);
   }
 
   /** Watches the cells of a box until they are given to `unwatch`. */
-  watch(space: string, box: Box): WatchedCell<M>[] {
-    const cells = this.#spaces.get(space) ?? new Map<number, WatchedCell<M>>();
+  watch(space: string, box: Box): WatchedCell[] {
+    const cells = this.#spaces.get(space) ?? new Map<number, WatchedCell>();
     this.#spaces.set(space, cells);
-    const watched: WatchedCell<M>[] = [];
+    const watched: WatchedCell[] = [];
     eachCell(box, (column, row) => {
       const key = cellKey(column, row);
       let cell = cells.get(key);
@@ -63,7 +64,7 @@ export class Replica<M extends Mirror = Mirror> {
     return watched;
   }
 
-  unwatch(cells: readonly WatchedCell<M>[]): void {
+  unwatch(cells: readonly WatchedCell[]): void {
     for (const cell of cells) if (--cell.watchers === 0) this.#unsettled.add(cell);
   }
 
@@ -86,16 +87,18 @@ export class Replica<M extends Mirror = Mirror> {
     return cells.filter(({ announced }) => announced).map(({ space, key }) => [space, key]);
   }
 
-  apply(slots: Slots<M>, bytes: Uint8Array, tick: number, nowMs: number): void {
+  apply(slots: Slots, bytes: Uint8Array, tick: number, nowMs: number): void {
     const from = new Reader(bytes);
     while (!from.done) {
       const op = from.u8();
       const slot = from.uint();
-      const mirror = slots[slot];
+      const row = slots[slot] ?? NONE;
       if (op === OP.pose || op === OP.jump) {
-        readPose(from, mirror ?? this.#ignored);
-        if (mirror && op === OP.jump) mirror.jumped = true;
-      } else if (op === OP.fields) readFields(from, (index, field) => mirror?.setField(index, field));
+        this.#readPose(from, row, op === OP.jump);
+        continue;
+      }
+      const mirror = row === NONE ? undefined : this.table.mirrors[row];
+      if (op === OP.fields) readFields(from, (index, field) => mirror?.setField(index, field));
       else if (op === OP.enter) this.#enter(slots, slot, from);
       else if (op === OP.moved) this.#moved(mirror, from, tick, nowMs);
       else if (op === OP.notice) {
@@ -106,8 +109,9 @@ export class Replica<M extends Mirror = Mirror> {
   }
 
   /** A feed has ended. Its entities stay a while, for a new feed to speak for them. */
-  orphan(slots: Slots<M>, nowMs: number): void {
-    for (const mirror of slots) {
+  orphan(slots: Slots, nowMs: number): void {
+    for (const row of slots) {
+      const mirror = this.table.mirrors[row];
       if (mirror) this.#suspend(mirror, { untilMs: nowMs + TIMES.limboMs, stepX: 0, stepY: 0, tick: 0, lastTick: 0 });
     }
   }
@@ -121,86 +125,91 @@ export class Replica<M extends Mirror = Mirror> {
     for (const [mirror, limbo] of this.#limbo) {
       const ticks = Math.min(tick, limbo.lastTick) - limbo.tick;
       if (ticks <= 0) continue;
-      mirror.x += limbo.stepX * ticks;
-      mirror.y += limbo.stepY * ticks;
+      this.table.poses[mirror.row * POSE_SIZE]! += limbo.stepX * ticks;
+      this.table.poses[mirror.row * POSE_SIZE + 1]! += limbo.stepY * ticks;
       limbo.tick += ticks;
     }
   }
 
-  #enter(slots: Slots<M>, slot: number, from: Reader): void {
+  #readPose(from: Reader, row: number, jumped: boolean): void {
+    if (row === NONE) from.f64s(this.#ignored, 0, POSE_SIZE);
+    else from.f64s(this.table.poses, row * POSE_SIZE, POSE_SIZE);
+    if (jumped && row !== NONE) this.table.flag(row, FLAG.jumped);
+  }
+
+  #enter(slots: Slots, slot: number, from: Reader): void {
     const id = from.string() as Id;
     const region = from.string();
     const stamp = { generation: from.uint(), hop: from.uint() };
     const jumped = from.u8() === 1;
     let mirror = this.mirrors.get(id);
     if (mirror && compareStamps(stamp, mirror) < 0) {
-      readPose(from, this.#ignored);
+      this.#readPose(from, NONE, false);
       readFields(from, () => {});
       return;
     }
     const space = spaceOfRegion(region);
     if (mirror?.space !== space) {
       if (mirror) this.#remove(mirror);
-      mirror = this.#make(id, typeOfEntity(this.#catalog, id)!, space);
+      mirror = this.table.add((row) => new Mirror(this.table, row, id, typeOfEntity(this.#catalog, id)!, space));
       this.mirrors.set(id, mirror);
     }
     this.#disown(mirror);
     this.#limbo.delete(mirror);
-    while (slots.length < slot) slots.push(undefined);
-    slots[slot] = mirror;
+    while (slots.length < slot) slots.push(NONE);
+    slots[slot] = mirror.row;
     mirror.feed = slots;
     mirror.slot = slot;
     mirror.region = region;
     mirror.generation = stamp.generation;
     mirror.hop = stamp.hop;
-    mirror.jumped ||= jumped;
-    readPose(from, mirror);
+    this.#readPose(from, mirror.row, jumped);
     readFields(from, (index, field) => mirror.setField(index, field));
     this.#place(mirror);
   }
 
-  #moved(mirror: M | undefined, from: Reader, tick: number, nowMs: number): void {
-    readPose(from, mirror ?? this.#ignored);
+  #moved(mirror: Mirror | undefined, from: Reader, tick: number, nowMs: number): void {
+    this.#readPose(from, mirror?.row ?? NONE, false);
     const jumped = from.u8() === 1;
     const [stepX, stepY] = [from.f64(), from.f64()];
     if (!mirror) return;
-    mirror.jumped ||= jumped;
+    if (jumped) this.table.flag(mirror.row, FLAG.jumped);
     this.#suspend(mirror, { untilMs: nowMs + TIMES.limboMs, stepX, stepY, tick, lastTick: tick + COAST_TICKS });
     this.#place(mirror);
   }
 
-  #suspend(mirror: M, limbo: Limbo): void {
+  #suspend(mirror: Mirror, limbo: Limbo): void {
     this.#disown(mirror);
     this.#limbo.set(mirror, limbo);
   }
 
-  #remove(mirror: M): void {
+  #remove(mirror: Mirror): void {
     this.#disown(mirror);
     this.#lift(mirror);
     this.#limbo.delete(mirror);
     this.mirrors.delete(mirror.id);
-    mirror.gone = true;
+    this.table.flag(mirror.row, FLAG.gone);
   }
 
-  #disown(mirror: M): void {
-    if (mirror.feed) mirror.feed[mirror.slot] = undefined;
+  #disown(mirror: Mirror): void {
+    if (mirror.feed) mirror.feed[mirror.slot] = NONE;
     mirror.feed = null;
   }
 
-  #place(mirror: M): void {
+  #place(mirror: Mirror): void {
     const cell = this.cell(mirror.space, cellAt(mirror.x, mirror.y));
     if (cell === mirror.cell) return;
     this.#lift(mirror);
     if (!cell) return;
     mirror.cell = cell;
-    mirror.indexInCell = cell.mirrors.push(mirror) - 1;
+    mirror.indexInCell = cell.rows.push(mirror.row) - 1;
   }
 
-  #lift(mirror: M): void {
-    const last = mirror.cell?.mirrors.pop();
-    if (last && last !== mirror) {
-      mirror.cell!.mirrors[mirror.indexInCell] = last;
-      last.indexInCell = mirror.indexInCell;
+  #lift(mirror: Mirror): void {
+    const last = mirror.cell?.rows.pop();
+    if (last !== undefined && last !== mirror.row) {
+      mirror.cell!.rows[mirror.indexInCell] = last;
+      this.table.mirrors[last]!.indexInCell = mirror.indexInCell;
     }
     mirror.cell = null;
   }

@@ -2,12 +2,11 @@ import { TIMES } from "../base/limits.ts";
 import type { Host } from "../ports/host.ts";
 import type { Batch, Watch } from "../protocol/messages.ts";
 import type { Outbox } from "../protocol/outbox.ts";
-import type { Mirror } from "./mirror.ts";
 import type { Replica, Slots } from "./replica.ts";
 
-interface Source<M> {
+interface Source {
   readonly session: number;
-  readonly slots: Slots<M>;
+  readonly slots: Slots;
   /** Watches that no batch has confirmed. */
   watches: Watch[];
   watched: number;
@@ -21,14 +20,14 @@ interface Source<M> {
  * Keeps a replica fed. Every worker is asked for the same cells, so nothing changes here when a region moves, and an
  * entity that has strayed past its region's border is still seen.
  */
-export class Subscriber<M extends Mirror = Mirror> {
+export class Subscriber {
   readonly #host: Host;
   readonly #outbox: Outbox;
-  readonly #replica: Replica<M>;
-  readonly #sources = new Map<string, Source<M>>();
+  readonly #replica: Replica;
+  readonly #sources = new Map<string, Source>();
   #sessions = 0;
 
-  constructor(host: Host, outbox: Outbox, replica: Replica<M>) {
+  constructor(host: Host, outbox: Outbox, replica: Replica) {
     this.#host = host;
     this.#outbox = outbox;
     this.#replica = replica;
@@ -85,13 +84,13 @@ export class Subscriber<M extends Mirror = Mirror> {
     this.#watch(worker, source, { add: this.#replica.announced(), remove: [] }, nowMs);
   }
 
-  #watch(worker: string, source: Source<M>, change: Pick<Watch, "add" | "remove">, nowMs: number): void {
+  #watch(worker: string, source: Source, change: Pick<Watch, "add" | "remove">, nowMs: number): void {
     const watch: Watch = { kind: "watch", session: source.session, number: ++source.watched, ...change };
     if (source.watches.push(watch) === 1) source.sentMs = nowMs;
     this.#outbox.post(worker, watch);
   }
 
-  #end(worker: string, source: Source<M>, nowMs: number): void {
+  #end(worker: string, source: Source, nowMs: number): void {
     this.#sources.delete(worker);
     this.#replica.orphan(source.slots, nowMs);
   }

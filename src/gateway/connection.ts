@@ -1,22 +1,23 @@
-import { Writer } from "../base/bytes.ts";
+import type { Writer } from "../base/bytes.ts";
 import { messageOf } from "../base/errors.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import type { Node } from "../cluster/node.ts";
 import type { Replica } from "../feed/replica.ts";
 import type { Socket, SocketListener } from "../ports/host.ts";
 import type { Schema, Welcome } from "../protocol/welcome.ts";
-import { CLOSE_CODES, type CloseName, PROTOCOL_VERSION } from "../protocol/wire.ts";
+import { CLOSE_CODES, type CloseName, PART, PROTOCOL_VERSION } from "../protocol/wire.ts";
 import type { Admission } from "./admission.ts";
+import type { Frames } from "./frames.ts";
 import { type Refusal, readHello } from "./identity.ts";
 import type { Interests } from "./interest.ts";
 import { Login, type Ticket } from "./login.ts";
+import { GONE, type Round } from "./round.ts";
 import { type Ending, Session } from "./session.ts";
-import type { Round, Sight } from "./sights.ts";
 
 /** What the connections of one gateway share. */
 export interface Hall {
   readonly node: Node;
-  readonly replica: Replica<Sight>;
+  readonly replica: Replica;
   readonly interests: Interests;
   readonly admission: Admission;
   readonly schema: Schema;
@@ -32,7 +33,8 @@ const REASONS: Readonly<Record<string, string>> = {
   full: "there is no room for you: try again later",
   refused: "you may not enter the world",
 };
-const out = new Writer(4096);
+/** While nothing is happening, a connection is looked at only on every fourth turn. Each has a turn of its own. */
+const TURNS = 4;
 
 /** One client, from its hello until its player has been seen off. */
 export class Connection implements SocketListener {
@@ -44,7 +46,13 @@ export class Connection implements SocketListener {
   #welcomed = false;
   /** For the welcome, or for the logout once the socket has gone. */
   #deadlineMs: number;
-  #own: Sight | undefined;
+  /** Its frames, from the welcome until the socket goes, and its player's row in the table. */
+  #frames: Frames | null = null;
+  #own = -1;
+  /** Whether it needs every pump, and every round of frames, and not only its turn. */
+  #busy = true;
+  #watchful = false;
+  #blocked = false;
   #second = 0;
   #framesThisSecond = 0;
   #blockedMs = Infinity;
@@ -82,40 +90,62 @@ export class Connection implements SocketListener {
     socket.close(CLOSE_CODES[code], reason.replace(/[^ -~]/g, "?").slice(0, 120));
   }
 
-  pump(nowMs: number): void {
-    this.session?.pump(nowMs);
-    if (this.session?.link === "dropped") this.#finish();
+  /** Its session may have something to send. */
+  rouse(): void {
+    this.#busy = true;
+  }
+
+  pump(nowMs: number, number: number): void {
+    if (!this.#busy && (number + this.#turn) % TURNS !== 0) return;
+    const { session } = this;
+    session?.pump(nowMs);
+    this.#busy = session !== null && !session.settled;
+    if (session?.link === "dropped") this.#finish();
     else if (nowMs < this.#deadlineMs) return;
     else if (this.#socket) this.close("login_timeout", "the login took too long");
     else this.#finish();
   }
 
-  frame(round: Round, nowMs: number): void {
+  /** Appends its frame for this round, if it has one. That must then be given to `send`. */
+  frame(out: Writer, round: Round, nowMs: number): void {
+    const found = (this.#own < 0 || round.codes[this.#own] === GONE) && this.#findOwn();
+    const [frames, own] = [this.#frames, this.#own];
+    if (!frames || (this.#blocked && this.#skips(frames, nowMs))) return;
+    const leapt = own >= 0 && (found || frames.reset || (round.parts[own]! & PART.jump) !== 0);
+    const refresh = leapt || (round.number + this.#turn) % TURNS === 0;
+    if (own >= 0 && (refresh || this.#watchful)) {
+      this.session!.follow(round.table.mirrors[own]!, leapt);
+      this.#watchful = this.session!.surroundings.varies;
+    }
+    frames.write(out, round, own, refresh);
+  }
+
+  send(frames: Uint8Array, start: number, end: number): void {
+    const socket = this.#socket;
+    socket?.sendFrame(frames, start, end);
+    this.#blocked = socket !== null && socket.buffered > LIMITS.socketBufferBytes;
+  }
+
+  #findOwn(): boolean {
     const [socket, session] = [this.#socket, this.session];
-    if (!socket || !session?.begun) return;
-    const { replica, node } = this.#hall;
-    const { frames, ticket } = session;
-    if (!this.#own || this.#own.gone) this.#own = replica.mirrors.get(ticket.entity);
-    const own = this.#own;
-    if (own) session.follow(own);
-    if (!this.#welcomed) {
-      if (!own) return;
-      this.#welcome(socket, session);
-    }
-    if (socket.buffered > LIMITS.socketBufferBytes) {
-      node.host.count("frames_skipped");
-      frames.reset = true;
-      this.#blockedMs = Math.min(this.#blockedMs, nowMs);
-      if (nowMs - this.#blockedMs < TIMES.silentClientMs && frames.eventBytes <= LIMITS.eventBytesPerClient) return;
+    const own = socket && session?.begun && this.#hall.replica.mirrors.get(session.ticket.entity);
+    this.#own = own ? own.row : -1;
+    if (!own) return false;
+    session.frames.found(this.#hall.node.rules.atlas.space(own.space));
+    if (!this.#welcomed) this.#welcome(socket, session);
+    return true;
+  }
+
+  #skips(frames: Frames, nowMs: number): boolean {
+    this.#blocked = this.#socket!.buffered > LIMITS.socketBufferBytes;
+    this.#blockedMs = this.#blocked ? Math.min(this.#blockedMs, nowMs) : Infinity;
+    if (!this.#blocked) return false;
+    this.#hall.node.host.count("frames_skipped");
+    frames.reset = true;
+    if (nowMs - this.#blockedMs >= TIMES.silentClientMs || frames.eventBytes > LIMITS.eventBytesPerClient) {
       this.close("too_slow", "you are not reading what you are sent");
-      return;
     }
-    this.#blockedMs = Infinity;
-    if (own) frames.news = session.surroundings.update(node.books.get(own.space).plan, own);
-    if (!frames.write(out, round, own, own ? node.rules.atlas.space(own.space) : null, session.interest!)) return;
-    socket.send(out.buffer.subarray(0, out.length));
-    round.frames++;
-    round.bytes += out.length;
+    return true;
   }
 
   #greet(data: string | Uint8Array): void {
@@ -145,25 +175,28 @@ export class Connection implements SocketListener {
     }
     if (rival) rival.#ended("replaced");
     node.host.count("logins");
-    this.session = new Session(node, interests, result, this.#turn, (ending) => this.#ended(ending));
+    this.session = new Session(node, interests, result, (ending) => this.#ended(ending));
     sessions.set(result.entity, this);
     connections.add(this);
+    this.#busy = true;
     if (this.#socket) this.session.pump(node.host.now());
     else this.#detach(false);
   }
 
-  #welcome(socket: Socket, { ticket, type }: Session): void {
+  #welcome(socket: Socket, { ticket, type, frames }: Session): void {
     const { entity: id, resumed, resume, guest } = ticket;
     const { schema } = this.#hall;
     const welcome: Welcome = { protocol: PROTOCOL_VERSION, schema, id, type: type.index, resumed, resume, guest };
-    socket.send(JSON.stringify(welcome));
+    socket.sendText(JSON.stringify(welcome));
     this.#welcomed = true;
+    this.#frames = frames;
     this.#deadlineMs = Infinity;
   }
 
   #take(frame: Uint8Array, { commands }: Session): void {
     const { host, rules } = this.#hall.node;
     const nowMs = host.now();
+    this.#busy = true;
     const second = Math.floor(nowMs / 1000);
     if (second !== this.#second) [this.#second, this.#framesThisSecond] = [second, 0];
     host.count("bytes_received", frame.length);
@@ -183,7 +216,8 @@ export class Connection implements SocketListener {
   /** A player stays to be resumed unless it `left`, or its client never had the key to resume it with. */
   #detach(left: boolean): void {
     const { session } = this;
-    this.#socket = null;
+    this.#socket = this.#frames = null;
+    this.#busy = true;
     this.#deadlineMs = this.#hall.node.host.now() + TIMES.resumeMs;
     if (this.#login) this.#login.cancelled = true;
     if (!session) this.#finish();

@@ -1,12 +1,15 @@
-import type { Writer } from "../base/bytes.ts";
-import type { Pose } from "../geometry/shapes.ts";
+import { sameBytes, type Writer } from "../base/bytes.ts";
+import { LIMITS } from "../base/limits.ts";
+import type { WatchedCell } from "../feed/mirror.ts";
+import { POSE_SIZE } from "../feed/table.ts";
 import { type FieldBytes, writeFields } from "../protocol/fields.ts";
 import type { News } from "../protocol/news.ts";
 import { PART, SECTION } from "../protocol/wire.ts";
 import type { Space } from "../world/space.ts";
-import type { Interest } from "./interest.ts";
-import { LONG, type Round, type Sight } from "./sights.ts";
-import { View } from "./view.ts";
+import { LONG, type Round } from "./round.ts";
+import { findUnlisted, hasNewcomer, writeEntries } from "./view.ts";
+
+const WHOLE_POSE = PART.x | PART.y | PART.z | PART.heading;
 
 /** What one client has been told, and what it is still owed. It writes the state frames of `docs/protocol.md`. */
 export class Frames {
@@ -15,144 +18,145 @@ export class Frames {
   ack: { readonly number: number; readonly earlyTicks: number } | null = null;
   news: News | null = null;
   eventBytes = 0;
-  #notices: string[] = [];
-  #events: { readonly tick: number; readonly bytes: Uint8Array }[] = [];
-  readonly #view: View;
-  /** As last sent. A resumed client has a pose already, so the first frame must replace every part. */
-  readonly #pose: Pose = { x: Number.NaN, y: Number.NaN, z: Number.NaN, heading: Number.NaN };
-  /** The own entity's fields: the latest of the private ones, those to send, and the public ones as last sent. */
-  readonly #private: FieldBytes = [];
+  /** The cells in which to look for others. */
+  cells: readonly WatchedCell[] = [];
+  /** The rows of the entities that the client lists, in its own order. */
+  readonly #list: number[] = [];
+  #notices: string[] | null = null;
+  #events: { readonly tick: number; readonly bytes: Uint8Array }[] | null = null;
+  /** The own entity's fields as the client has them or is about to, and those to send. */
+  readonly #fields: FieldBytes = [];
   #changed: FieldBytes | null = null;
-  readonly #public: FieldBytes = [];
-  #own: Sight | null = null;
   #space: Space | null = null;
-  #tick = 0;
+  /** The own entity has a new mirror, which may be in a new space. */
+  #found = false;
+  #arrived = false;
+  #first = true;
+  #behind = false;
+  /** The number of ticks since the last frame that was sent. */
+  #ticks = 0;
 
-  constructor(turn: number) {
-    this.#view = new View(turn);
+  found(space: Space): void {
+    this.#found = true;
+    this.#arrived ||= space.name !== this.#space?.name;
+    this.#space = space;
   }
 
-  setPrivate(index: number, bytes: Uint8Array): void {
-    const old = this.#private[index];
-    if (old?.length === bytes.length && old.every((byte, at) => byte === bytes[at])) return;
+  setField(index: number, bytes: Uint8Array): void {
+    if (sameBytes(this.#fields[index], bytes)) return;
     this.#changed ??= [];
-    this.#changed[index] = this.#private[index] = new Uint8Array(bytes);
+    this.#changed[index] = this.#fields[index] = new Uint8Array(bytes);
   }
 
   addEvent(tick: number, bytes: Uint8Array): void {
+    this.#events ??= [];
     this.#events.push({ tick, bytes });
     this.eventBytes += bytes.length;
   }
 
   addNotice(json: string): void {
+    this.#notices ??= [];
     this.#notices.push(json);
     this.eventBytes += json.length;
   }
 
   /**
-   * Writes this round's frame, and gives whether it says anything. A frame that does must be sent. `own` is missing
-   * while the player is between two spaces, but never for the first frame.
+   * Appends this round's frame, unless it would say nothing. `own` is the player's row, or negative while it is between
+   * two spaces. With `refresh`, it works out again who is in view.
    */
-  write(out: Writer, round: Round, own: Sight | undefined, space: Space | null, interest: Interest): boolean {
-    const first = this.#space === null;
-    const arrived = space !== null && space.name !== this.#space?.name;
-    const reset = this.reset || arrived || round.tick < this.#tick;
-    const here = space ?? this.#space!;
+  write(out: Writer, round: Round, own: number, refresh: boolean): void {
+    const start = out.length;
+    const list = this.#list;
+    const space = this.#space!;
+    const reset = this.reset || this.#arrived || round.elapsed < 0;
     // The subject of a notice may be going out of view in this very frame, or coming into it.
-    const seen = round.notices.length > 0 ? round.notices.map(({ sight }) => this.#view.lists(sight)) : null;
+    const seen = round.notices.length > 0 ? round.notices.map(({ row }) => list.includes(row)) : null;
     let sections = reset ? SECTION.reset | SECTION.space : 0;
-    out.length = 0;
+    this.#ticks += reset ? 0 : round.elapsed;
     out.u8(0);
-    out.uint(reset ? round.tick : round.tick - this.#tick);
-    if (reset) {
-      out.string(here.template);
-      out.string(here.key ?? "");
-      out.f64(here.grid.unit);
-      out.f64(here.viewRadius);
-      this.#view.clear();
-    }
+    out.uint(reset ? round.tick : this.#ticks);
+    if (reset) this.#writeSpace(out, space);
     if (this.ack) {
       sections |= SECTION.ack;
       out.uint(this.ack.number);
       out.int(this.ack.earlyTicks);
     }
-    if (own) {
-      if (this.#writePose(out, own, arrived)) sections |= SECTION.pose;
-      if (reset || own.code === LONG || own !== this.#own) this.#notePublic(own);
-      this.#own = own;
-    }
+    if (own >= 0) sections |= this.#writeOwn(out, round, own, reset || this.#found);
     if (this.#changed) {
       sections |= SECTION.fields;
       writeFields(out, this.#changed);
     }
 
-    const refresh = own && (reset || own.leapt || this.#view.isDue(round, own, here.viewRadius));
-    const mark = refresh ? ++round.marks : 0;
-    const news = this.#view.writeEntries(out, round, this.#pose, here.viewRadius, mark);
-    if (refresh && interest.space.name === here.name) {
-      own.mark = mark;
-      // After a missed frame, leaving some for later would make them blink.
-      const all = this.reset && !first;
-      if (this.#view.writeAppearances(out, interest, own, mark, all)) sections |= SECTION.appear;
-    }
-    if (this.#events.length > 0) {
-      sections |= SECTION.events;
-      this.#writeEvents(out);
-    }
-    if (seen) {
-      for (const [index, { sight, json }] of round.notices.entries()) {
-        if (seen[index] || this.#view.lists(sight)) this.#notices.push(json);
-      }
-    }
-    if (this.news || this.#notices.length > 0) {
-      sections |= SECTION.news;
-      const notices = this.#notices.splice(0).map((json) => JSON.parse(json));
-      out.string(JSON.stringify(notices.length > 0 ? { ...this.news, notices } : this.news));
-    }
+    const looks = own >= 0 && (refresh || reset || this.#behind || hasNewcomer(round, own, space.viewRadius));
+    const moved = writeEntries(out, round, list, looks ? own : -1, space.viewRadius);
+    if (looks) sections |= this.#writeAppearances(out, round, own);
+    if (this.#events) sections |= this.#writeEvents(out, this.#events);
+    if (seen) this.#overhear(round, seen);
+    if (this.news || this.#notices) sections |= this.#writeNews(out);
 
-    out.buffer[0] = sections;
+    if (sections === 0 && !moved) out.length = start;
+    else this.#ticks = 0;
+    out.buffer[start] = sections;
     this.eventBytes = 0;
-    this.reset = false;
-    this.ack = this.news = this.#changed = null;
-    this.#space = here;
-    if (sections === 0 && !news) return false;
-    this.#tick = round.tick;
-    return true;
+    this.reset = this.#found = this.#arrived = this.#first = false;
+    this.ack = this.news = this.#changed = this.#events = this.#notices = null;
   }
 
-  #writePose(out: Writer, own: Sight, arrived: boolean): boolean {
-    const pose = this.#pose;
-    const parts =
-      (own.x !== pose.x ? PART.x : 0) |
-      (own.y !== pose.y ? PART.y : 0) |
-      (own.z !== pose.z ? PART.z : 0) |
-      (own.heading !== pose.heading ? PART.heading : 0) |
-      (own.leapt || arrived ? PART.jump : 0);
-    if (parts === 0) return false;
-    out.u8(parts);
-    if (parts & PART.x) out.f64(own.x);
-    if (parts & PART.y) out.f64(own.y);
-    if (parts & PART.z) out.f64(own.z);
-    if (parts & PART.heading) out.f32(own.heading);
-    pose.x = own.x;
-    pose.y = own.y;
-    pose.z = own.z;
-    pose.heading = own.heading;
-    return true;
+  #writeSpace(out: Writer, { template, key, grid, viewRadius }: Space): void {
+    out.string(template);
+    out.string(key ?? "");
+    out.f64(grid.unit);
+    out.f64(viewRadius);
+    this.#list.length = 0;
   }
 
-  #notePublic({ fields }: Sight): void {
-    for (let index = 0; index < fields.length; index++) {
-      if (fields[index] === this.#public[index]) continue;
-      this.#changed ??= [];
-      this.#changed[index] = this.#public[index] = fields[index];
+  #writeOwn(out: Writer, { table, codes, parts: changes }: Round, own: number, whole: boolean): number {
+    const { poses } = table;
+    const at = own * POSE_SIZE;
+    const parts = changes[own]! | (whole ? WHOLE_POSE : 0) | (this.#arrived ? PART.jump : 0);
+    if (whole || codes[own] === LONG) {
+      for (const [index, bytes] of table.mirrors[own]!.fields.entries()) this.setField(index, bytes!);
     }
+    if (parts === 0) return 0;
+    out.u8(parts);
+    if (parts & PART.x) out.f64(poses[at]!);
+    if (parts & PART.y) out.f64(poses[at + 1]!);
+    if (parts & PART.z) out.f64(poses[at + 2]!);
+    if (parts & PART.heading) out.f32(poses[at + 3]!);
+    return SECTION.pose;
+  }
+
+  #writeAppearances(out: Writer, round: Round, own: number): number {
+    const { name, viewRadius } = this.#space!;
+    if (this.cells[0]?.space !== name) return 0;
+    const found = findUnlisted(round, this.cells, own, viewRadius);
+    // After a missed frame, leaving some for later would make them blink.
+    this.#behind = found.length > LIMITS.appearancesPerFrame && (this.#first || !this.reset);
+    if (this.#behind) found.length = LIMITS.appearancesPerFrame;
+    if (found.length === 0) return 0;
+    out.uint(found.length);
+    for (const row of found) {
+      round.writeAppearance(out, row);
+      this.#list.push(row);
+    }
+    return SECTION.appear;
   }
 
   /** Two workers' reports may come in either order around a handoff. */
-  #writeEvents(out: Writer): void {
-    out.uint(this.#events.length);
-    for (const { bytes } of this.#events.sort((a, b) => a.tick - b.tick)) out.raw(bytes);
-    this.#events = [];
+  #writeEvents(out: Writer, events: { readonly tick: number; readonly bytes: Uint8Array }[]): number {
+    out.uint(events.length);
+    for (const { bytes } of events.sort((a, b) => a.tick - b.tick)) out.raw(bytes);
+    return SECTION.events;
+  }
+
+  #overhear({ notices }: Round, seen: readonly boolean[]): void {
+    for (const [index, { row, json }] of notices.entries()) {
+      if (seen[index] || this.#list.includes(row)) this.addNotice(json);
+    }
+  }
+
+  #writeNews(out: Writer): number {
+    out.string(JSON.stringify({ ...this.news, notices: this.#notices?.map((json) => JSON.parse(json)) }));
+    return SECTION.news;
   }
 }

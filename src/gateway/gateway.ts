@@ -1,3 +1,4 @@
+import { Writer } from "../base/bytes.ts";
 import { TIMES } from "../base/limits.ts";
 import { Node } from "../cluster/node.ts";
 import { Replica } from "../feed/replica.ts";
@@ -9,7 +10,7 @@ import type { Rules } from "../world/rules.ts";
 import { Admission } from "./admission.ts";
 import { Connection, type Hall } from "./connection.ts";
 import { Interests } from "./interest.ts";
-import { Round, Sight } from "./sights.ts";
+import { Round } from "./round.ts";
 
 /** Commands go to the workers in one packet, this long before each tick. */
 const LEAD_MS = 5;
@@ -21,12 +22,14 @@ export class Gateway implements Member {
   drained = false;
   readonly #hall: Hall;
   readonly #node: Node;
-  readonly #subscriber: Subscriber<Sight>;
-  readonly #round = new Round();
+  readonly #subscriber: Subscriber;
+  readonly #round: Round;
+  readonly #out = new Writer(4096);
   /** The latest tick that any worker has sent. */
   #newest = 0;
   #roundMs = 0;
   #accepted = 0;
+  #pumps = 0;
   #drainMs = Infinity;
 
   constructor(rules: Rules, host: Host, enrolment: Enrolment) {
@@ -36,8 +39,9 @@ export class Gateway implements Member {
       draining: () => this.#drainMs < Infinity,
       regions: () => [],
     });
-    const replica = new Replica(rules.catalog, (id, type, space) => new Sight(id, type, space));
-    replica.onNotice = (sight, json) => this.#round.notices.push({ sight, json });
+    const replica = new Replica(rules.catalog);
+    replica.onNotice = ({ row }, json) => this.#round.notices.push({ row, json });
+    this.#round = new Round(replica.table);
     this.#node = node;
     this.#subscriber = new Subscriber(node.host, node.outbox, replica);
     this.#hall = {
@@ -85,9 +89,10 @@ export class Gateway implements Member {
     const beatMs = node.pump(nowMs);
     // Watches go before drives, so that a worker has somewhere to send its reports.
     this.#subscriber.pump(node.roster.workers, nowMs);
+    this.#pumps++;
     for (const connection of connections) {
       if (draining) connection.close("restarting", "the gateway is stopping");
-      connection.pump(nowMs);
+      connection.pump(nowMs, this.#pumps);
     }
     interests.pump(nowMs);
     node.flush();
@@ -122,10 +127,15 @@ export class Gateway implements Member {
     if (!this.#subscriber.admits(worker, batch, nowMs)) return;
     if (batch.tick > this.#newest && this.#newest > round.tick) this.#sendFrames(nowMs);
     this.#subscriber.apply(worker, batch, nowMs);
-    if (batch.number === 1) for (const { session } of sessions.values()) session?.doubt();
+    for (const connection of batch.number === 1 ? sessions.values() : []) {
+      connection.session?.doubt();
+      connection.rouse();
+    }
     for (const report of batch.reports) {
-      const session = sessions.get(report.id)?.session;
-      if (session?.ticket.login === report.login) session.report(report, batch.tick, nowMs);
+      const connection = sessions.get(report.id);
+      if (connection?.session?.ticket.login !== report.login) continue;
+      connection.session.report(report, batch.tick, nowMs);
+      if (!connection.session?.settled) connection.rouse();
     }
     // The worker whose clock led has gone, or a clock has been set back.
     const adrift = batch.tick < round.tick && Math.abs(nowMs - this.#roundMs) > TIMES.makeUpMs;
@@ -142,11 +152,21 @@ export class Gateway implements Member {
     const startMs = host.stopwatch();
     this.#roundMs = nowMs;
     replica.coast(this.#newest);
-    round.begin(this.#newest, replica.mirrors.values());
-    for (const connection of connections) connection.frame(round, nowMs);
-    round.notices.length = 0;
-    host.count("frames_sent", round.frames);
-    host.count("bytes_sent", round.bytes);
+    round.begin(this.#newest);
+    // Every frame is built before any is sent, since each system call pushes the tables out of the cache.
+    const out = this.#out;
+    const [senders, ends]: [Connection[], number[]] = [[], [0]];
+    out.length = 0;
+    for (const connection of connections) {
+      connection.frame(out, round, nowMs);
+      if (out.length > ends[senders.length]!) ends[senders.push(connection)] = out.length;
+    }
+    round.end();
+    for (let index = 0; index < senders.length; index++) {
+      senders[index]!.send(out.buffer, ends[index]!, ends[index + 1]!);
+    }
+    host.count("frames_sent", senders.length);
+    host.count("bytes_sent", out.length);
     host.timed("frames", host.stopwatch() - startMs);
   }
 }

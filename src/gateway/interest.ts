@@ -5,7 +5,6 @@ import type { Replica } from "../feed/replica.ts";
 import { grow } from "../geometry/shapes.ts";
 import { STRAY_METRES } from "../grid/grid.ts";
 import type { Space } from "../world/space.ts";
-import type { Sight } from "./sights.ts";
 
 /** A player moves this far before its interest follows, which reaches twice as far beyond its view. */
 const SLACK_METRES = 12;
@@ -15,18 +14,18 @@ export interface Interest {
   readonly space: Space;
   readonly x: number;
   readonly y: number;
-  readonly cells: readonly WatchedCell<Sight>[];
+  readonly cells: readonly WatchedCell[];
   readonly regions: readonly string[];
 }
 
 /** Keeps the cells of all a gateway's players watched, and their regions awake. */
 export class Interests {
   readonly #node: Node;
-  readonly #replica: Replica<Sight>;
+  readonly #replica: Replica;
   readonly #regions = new Map<string, number>();
   #renewedMs = 0;
 
-  constructor(node: Node, replica: Replica<Sight>) {
+  constructor(node: Node, replica: Replica) {
     this.#node = node;
     this.#replica = replica;
   }

@@ -2,6 +2,7 @@ import { Reader } from "../base/bytes.ts";
 import { compareStamps, type Stamp } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import type { Node } from "../cluster/node.ts";
+import type { Mirror } from "../feed/mirror.ts";
 import { spaceOfRegion } from "../grid/grid.ts";
 import { readFields } from "../protocol/fields.ts";
 import type { Drive, Report } from "../protocol/messages.ts";
@@ -11,7 +12,6 @@ import { Frames } from "./frames.ts";
 import type { Interest, Interests } from "./interest.ts";
 import { type Located, locate } from "./locate.ts";
 import type { Ticket } from "./login.ts";
-import type { Sight } from "./sights.ts";
 import { Surroundings } from "./surroundings.ts";
 
 export type Ending = Extract<Located, string>;
@@ -25,7 +25,7 @@ export class Session {
   readonly ticket: Ticket;
   readonly type: EntityType;
   readonly commands: Commands;
-  readonly frames: Frames;
+  readonly frames = new Frames();
   readonly surroundings: Surroundings;
   interest: Interest | null = null;
   link: Drive["link"] = "up";
@@ -47,11 +47,10 @@ export class Session {
   #locateAtMs = 0;
   #over = false;
 
-  constructor(node: Node, interests: Interests, ticket: Ticket, turn: number, end: (ending: Ending) => void) {
+  constructor(node: Node, interests: Interests, ticket: Ticket, end: (ending: Ending) => void) {
     this.ticket = ticket;
     this.type = typeOfEntity(node.rules.catalog, ticket.entity)!;
     this.commands = new Commands(this.type, ticket.resumed);
-    this.frames = new Frames(turn);
     this.surroundings = new Surroundings(node.rules.catalog);
     this.#node = node;
     this.#interests = interests;
@@ -75,9 +74,16 @@ export class Session {
     this.interest = null;
   }
 
-  /** Keeps the interest around the player between reports. */
-  follow(own: Sight): void {
-    if (compareStamps(own, this.#stamp) >= 0) this.#lookAt(own.space, own.x, own.y);
+  /** Keeps the interest and the surroundings up with the player, between reports. */
+  follow(own: Mirror, leapt: boolean): void {
+    const { space, x, y } = own;
+    if (compareStamps(own, this.#stamp) >= 0) this.#lookAt(space, x, y);
+    this.frames.news = this.surroundings.update(this.#node.books.get(space).plan, x, y, leapt);
+  }
+
+  /** Whether its region has all that it should. */
+  get settled(): boolean {
+    return this.commands.waiting.length === 0 && !this.#wantsFull && this.#epoch !== 0 && this.link === "up";
   }
 
   pump(nowMs: number): void {
@@ -129,7 +135,7 @@ export class Session {
     if (order < 0) return;
     this.#locateAtMs = nowMs + LOST_MS;
     this.#aim(report.region, report, report.x, report.y);
-    if (fields) readFields(new Reader(fields), (index, bytes) => frames.setPrivate(index, bytes));
+    if (fields) readFields(new Reader(fields), (index, bytes) => frames.setField(index, bytes));
     if (report.full) [this.#wantsFull, this.begun] = [false, true];
     if (end === "despawned") this.#end(end);
     else if (end === "left" && this.link === "left") this.#end("offline");
@@ -164,6 +170,7 @@ export class Session {
 
   #lookAt(space: string, x: number, y: number): void {
     this.interest = this.#interests.follow(this.interest, this.#node.rules.atlas.space(space), x, y);
+    this.frames.cells = this.interest.cells;
   }
 
   #locate(): void {

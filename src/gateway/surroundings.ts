@@ -5,7 +5,6 @@ import type { Area } from "../zones/area.ts";
 import type { Plan } from "../zones/book.ts";
 import { environmentAt, sceneryOf } from "../zones/environment.ts";
 import { Tracker } from "../zones/tracker.ts";
-import type { Sight } from "./sights.ts";
 
 /** The features that one client has been told of. They follow from where it is, so no worker need speak of them. */
 export class Surroundings {
@@ -22,8 +21,13 @@ export class Surroundings {
     this.#catalog = catalog;
   }
 
+  /** Whether a step can change anything. */
+  get varies(): boolean {
+    return this.#tracker !== null;
+  }
+
   /** What has changed since the last call, if anything. */
-  update(plan: Plan, { x, y, leapt }: Sight): News | null {
+  update(plan: Plan, x: number, y: number, leapt: boolean): News | null {
     const anew = plan !== this.#plan || leapt;
     if (!anew && !this.#tracker) return null;
     const crossed = anew || this.#tracker?.step(this.#x, this.#y, x, y);

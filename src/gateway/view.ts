@@ -1,106 +1,93 @@
 import type { Writer } from "../base/bytes.ts";
-import { LIMITS } from "../base/limits.ts";
-import type { Point } from "../geometry/shapes.ts";
+import type { WatchedCell } from "../feed/mirror.ts";
+import { FLAG, POSE_SIZE } from "../feed/table.ts";
+import { CELL_METRES } from "../grid/cells.ts";
 import { ENTRY } from "../protocol/wire.ts";
-import type { Interest } from "./interest.ts";
-import { LONG, type Round, type Sight, STILL } from "./sights.ts";
+import { GONE, LONG, NEWS, type Round } from "./round.ts";
 
-const ROUNDS_PER_REFRESH = 4;
 /** With more newcomers than this in one round, checking each costs more than it is worth. */
 const MOST_FRESH = 32;
+const SHORTEST_RUN = 5;
 
-/** The other entities that one client lists, in its own order. */
-export class View {
-  readonly #list: Sight[] = [];
-  readonly #turn: number;
-  #behind = false;
-
-  /** `turn` staggers the refreshes of different views. */
-  constructor(turn: number) {
-    this.#turn = turn;
-  }
-
-  clear(): void {
-    this.#list.length = 0;
-  }
-
-  lists(sight: Sight): boolean {
-    return this.#list.includes(sight);
-  }
-
-  /** Whether it should work out again who is in view. */
-  isDue({ number, fresh }: Round, eye: Point, radius: number): boolean {
-    if (this.#behind || (number + this.#turn) % ROUNDS_PER_REFRESH === 0) return true;
-    if (fresh.length > MOST_FRESH) return false;
-    for (const { x, y, leapt } of fresh) {
-      if (leapt || (x - eye.x) ** 2 + (y - eye.y) ** 2 <= radius * radius) return true;
-    }
-    return false;
-  }
-
-  /**
-   * Writes an entry for each listed entity, and gives whether any says something. With a `mark`, it drops those beyond
-   * the radius and marks the rest.
-   */
-  writeEntries(out: Writer, round: Round, eye: Point, radius: number, mark: number): boolean {
-    const list = this.#list;
-    const { x, y } = eye;
-    const reach = radius * radius;
-    let kept = 0;
-    let run = 0;
-    let news = false;
-    for (let index = 0; index < list.length; index++) {
-      const sight = list[index]!;
-      let { code } = sight;
-      if (sight.gone || (mark !== 0 && (sight.x - x) ** 2 + (sight.y - y) ** 2 > reach)) code = ENTRY.gone;
-      else {
-        if (kept !== index) list[kept] = sight;
-        kept++;
-        if (mark !== 0) sight.mark = mark;
-      }
-      news ||= code !== STILL;
-      if (code === STILL || code === ENTRY.predicted) {
-        run++;
-        continue;
-      }
-      if (run > 0) writeRun(out, run);
-      run = 0;
-      if (code === LONG) out.raw(round.long.buffer, sight.start, sight.end);
-      else out.u8(code);
-    }
-    if (run > 0) writeRun(out, run);
-    if (kept !== list.length) list.length = kept;
-    return news;
-  }
-
-  /** Adds the unmarked entities within the radius, nearest first, and gives whether there were any. */
-  writeAppearances(out: Writer, { cells, space }: Interest, { x, y }: Point, mark: number, all: boolean): boolean {
-    const reach = space.viewRadius ** 2;
-    const found: Sight[] = [];
-    for (const { box, mirrors } of cells) {
-      if (mirrors.length === 0) continue;
-      const gapX = Math.max(box.minX - x, 0, x - box.maxX);
-      const gapY = Math.max(box.minY - y, 0, y - box.maxY);
-      if (gapX * gapX + gapY * gapY > reach) continue;
-      for (const sight of mirrors) {
-        if (sight.mark !== mark && (sight.x - x) ** 2 + (sight.y - y) ** 2 <= reach) found.push(sight);
-      }
-    }
-    this.#behind = !all && found.length > LIMITS.appearancesPerFrame;
-    if (found.length === 0) return false;
-    found.sort((a, b) => (a.x - x) ** 2 + (a.y - y) ** 2 - (b.x - x) ** 2 - (b.y - y) ** 2);
-    if (this.#behind) found.length = LIMITS.appearancesPerFrame;
-    out.uint(found.length);
-    for (const sight of found) {
-      sight.writeAppearance(out);
-      this.#list.push(sight);
-    }
-    return true;
-  }
+function squaredDistance(poses: Float64Array, a: number, b: number): number {
+  const dx = poses[a * POSE_SIZE]! - poses[b * POSE_SIZE]!;
+  const dy = poses[a * POSE_SIZE + 1]! - poses[b * POSE_SIZE + 1]!;
+  return dx * dx + dy * dy;
 }
 
-function writeRun(out: Writer, run: number): void {
-  out.u8(run > 2 ? ENTRY.run : ENTRY.predicted);
-  if (run > 2) out.uint(run);
-  else if (run === 2) out.u8(ENTRY.predicted);
+/** Whether something has come or jumped that the viewer in the row `eye` should not wait to notice. */
+export function hasNewcomer({ fresh, table }: Round, eye: number, radius: number): boolean {
+  if (fresh.length > MOST_FRESH) return false;
+  for (let index = 0; index < fresh.length; index++) {
+    const row = fresh[index]!;
+    if (table.flags[row]! & FLAG.jumped || squaredDistance(table.poses, row, eye) <= radius * radius) return true;
+  }
+  return false;
+}
+
+/**
+ * Writes an entry for each row of a client's list, and gives whether any says something. With an `eye` that is not
+ * negative, it drops those beyond the radius and marks the rest, for `findUnlisted`.
+ */
+export function writeEntries(out: Writer, round: Round, list: number[], eye: number, radius: number): boolean {
+  const { codes, spans } = round;
+  const reach = radius * radius;
+  const { poses } = round.table;
+  const { marks } = round;
+  const mark = eye < 0 ? 0 : ++round.lastMark;
+  let kept = 0;
+  let run = 0;
+  let seen = 0;
+  out.reserve(list.length);
+  // Which entities go on as predicted is as good as random, so the usual path does not branch on that.
+  for (let index = 0; index < list.length; index++) {
+    const row = list[index]!;
+    const code = eye >= 0 && squaredDistance(poses, row, eye) > reach ? GONE : codes[row]!;
+    const byte = code & 255;
+    if (run >= SHORTEST_RUN && byte !== ENTRY.predicted) foldRun(out, run, list.length - index);
+    run = (run + 1) & (((byte ^ ENTRY.predicted) - 1) >> 31);
+    seen |= code;
+    if (code !== LONG) out.buffer[out.length++] = byte;
+    else {
+      out.raw(round.long.buffer, spans[2 * row], spans[2 * row + 1]);
+      out.reserve(list.length - index);
+    }
+    if (code === GONE) continue;
+    list[kept++] = row;
+    marks[row] = mark;
+  }
+  if (run >= SHORTEST_RUN) foldRun(out, run, 0);
+  while (list.length > kept) list.pop();
+  return (seen & NEWS) !== 0;
+}
+
+/** The unmarked rows within the radius, nearest first. */
+export function findUnlisted(round: Round, cells: readonly WatchedCell[], eye: number, radius: number): number[] {
+  const { marks, lastMark } = round;
+  const { poses } = round.table;
+  const x = poses[eye * POSE_SIZE]!;
+  const y = poses[eye * POSE_SIZE + 1]!;
+  const reach = radius * radius;
+  const found: number[] = [];
+  marks[eye] = lastMark;
+  for (let index = 0; index < cells.length; index++) {
+    const { column, row: line, rows } = cells[index]!;
+    const gapX = Math.max(column * CELL_METRES - x, 0, x - (column + 1) * CELL_METRES);
+    const gapY = Math.max(line * CELL_METRES - y, 0, y - (line + 1) * CELL_METRES);
+    if (gapX * gapX + gapY * gapY > reach) continue;
+    for (let at = 0; at < rows.length; at++) {
+      const row = rows[at]!;
+      if (marks[row] !== lastMark && squaredDistance(poses, row, eye) <= reach) found.push(row);
+    }
+  }
+  if (found.length > 1) found.sort((a, b) => squaredDistance(poses, a, eye) - squaredDistance(poses, b, eye));
+  return found;
+}
+
+/** Replaces the last entries, all of them predicted, and leaves room for the `rest`. */
+function foldRun(out: Writer, run: number, rest: number): void {
+  out.length -= run;
+  out.u8(ENTRY.run);
+  out.uint(run);
+  out.reserve(rest);
 }

@@ -108,8 +108,9 @@ export interface Member {
 
 /** A client's connection, as a gateway uses it. */
 export interface Socket {
+  sendText(text: string): void;
   /** The bytes are valid only during the call. */
-  send(data: string | Uint8Array): void;
+  sendFrame(bytes: Uint8Array, start: number, end: number): void;
   /** The reason has at most 120 bytes. */
   close(code: number, reason: string): void;
   /** Bytes that have been sent but have not left. */

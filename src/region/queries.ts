@@ -29,7 +29,8 @@ export function near(
   const found: { mirror: Mirror; distance: number }[] = [];
   for (let row = cellOf(y - radius); row <= cellOf(y + radius); row++) {
     for (let column = cellOf(x - radius); column <= cellOf(x + radius); column++) {
-      for (const mirror of site.replica.cell(space.name, cellKey(column, row))?.mirrors ?? []) {
+      for (const index of site.replica.cell(space.name, cellKey(column, row))?.rows ?? []) {
+        const mirror = site.replica.table.mirrors[index]!;
         if (mirror.type !== type || mirror.id === asker.id) continue;
         const distance = Math.sqrt((mirror.x - x) ** 2 + (mirror.y - y) ** 2);
         if (distance <= radius) found.push({ mirror, distance });

@@ -51,11 +51,12 @@ export class Line implements ClientSocket {
 
   #accept(gateway: Gateway): void {
     const buffered = (): number => this.buffered;
+    const send = (data: string | Uint8Array): void => {
+      if (this.gateway.survives()) this.#toClient(() => this.#cut || this.#events.message(data));
+    };
     const socket: Socket = {
-      send: (data) => {
-        const sent = copy(data);
-        if (this.gateway.survives()) this.#toClient(() => this.#cut || this.#events.message(sent));
-      },
+      sendText: send,
+      sendFrame: (bytes, start, end) => send(bytes.slice(start, end)),
       close: (code, reason) => {
         this.#closeClientEnd(code, reason);
         this.#closeGatewayEnd(code);

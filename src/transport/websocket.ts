@@ -3,12 +3,12 @@ import type { Duplex } from "node:stream";
 import { WebSocket, WebSocketServer } from "ws";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import type { Socket, SocketListener } from "../ports/host.ts";
+import { descriptorOf, writeFrame } from "./frame.ts";
 
 /** Silence is counted in sweeps and not by the clock, so that a stall of this process cuts nobody off. */
 const SWEEPS_TO_CUT_OFF = 10;
 const SWEEPS_TO_PING = 4;
 const CLOSE_TIMEOUT_MS = 1000;
-const FINAL_BINARY_FRAME = 0x82;
 
 export interface WebSocketEvents {
   accept(socket: Socket): SocketListener;
@@ -16,38 +16,29 @@ export interface WebSocketEvents {
   cutOff(): void;
 }
 
-/** The header and a copy of the payload in one buffer, which costs less to send than the two that `ws` would write. */
-function binaryFrame(payload: Uint8Array): Buffer {
-  const { length } = payload;
-  const start = length < 126 ? 2 : length < 2 ** 16 ? 4 : 10;
-  const frame = Buffer.allocUnsafe(start + length);
-  frame[0] = FINAL_BINARY_FRAME;
-  frame[1] = start === 2 ? length : start === 4 ? 126 : 127;
-  if (start === 4) frame.writeUInt16BE(length, 2);
-  if (start === 10) frame.writeBigUInt64BE(BigInt(length), 2);
-  frame.set(payload, start);
-  return frame;
-}
-
 class Connection implements Socket {
   silentSweeps = 0;
   readonly socket: WebSocket;
   readonly #stream: Duplex;
+  readonly #descriptor: number | null;
 
   constructor(socket: WebSocket, stream: Duplex) {
     this.socket = socket;
     this.#stream = stream;
+    this.#descriptor = descriptorOf(stream);
   }
 
   get buffered(): number {
     return this.#stream.writableLength;
   }
 
-  send(data: string | Uint8Array): void {
-    if (this.socket.readyState !== WebSocket.OPEN) return;
-    // Without compression `ws` queues nothing, so its frames and these stay in order.
-    if (typeof data === "string") this.socket.send(data);
-    else this.#stream.write(binaryFrame(data));
+  sendText(text: string): void {
+    if (this.socket.readyState === WebSocket.OPEN) this.socket.send(text);
+  }
+
+  /** Without compression `ws` queues nothing, so its frames and these stay in order. */
+  sendFrame(bytes: Uint8Array, start: number, end: number): void {
+    if (this.socket.readyState === WebSocket.OPEN) writeFrame(this.#stream, this.#descriptor, bytes, start, end);
   }
 
   close(code: number, reason: string): void {

@@ -1,0 +1,55 @@
+import type { Mirror } from "./mirror.ts";
+
+/** A pose is x, y, z and heading. */
+export const POSE_SIZE = 4;
+
+/** What has happened to a mirror since the table was last cleared. */
+export const FLAG = { new: 1, jumped: 2, fields: 4, gone: 8 } as const;
+
+export function enlarged<T extends Float64Array | Int32Array | Uint8Array>(array: T, length: number): T {
+  if (length <= array.length) return array;
+  const larger = new (array.constructor as new (length: number) => T)(2 * length);
+  larger.set(array);
+  return larger;
+}
+
+/**
+ * What is read of every mirror on every tick, side by side in memory, by each mirror's row. Between two ticks the
+ * kernel's work on the sockets empties the cache, so a visit to an object costs more than all that is done there.
+ */
+export class Table {
+  readonly mirrors: (Mirror | undefined)[] = [];
+  poses = new Float64Array(0);
+  flags = new Uint8Array(0);
+  readonly #free: number[] = [];
+  #flagged: number[] = [];
+
+  /** `make` is given the new mirror's row. */
+  add(make: (row: number) => Mirror): Mirror {
+    const row = this.#free.pop() ?? this.mirrors.length;
+    const mirror = make(row);
+    this.mirrors[row] = mirror;
+    this.poses = enlarged(this.poses, (row + 1) * POSE_SIZE);
+    this.flags = enlarged(this.flags, row + 1);
+    this.flag(row, FLAG.new);
+    return mirror;
+  }
+
+  flag(row: number, flag: number): void {
+    if (this.flags[row] === 0) this.#flagged.push(row);
+    this.flags[row]! |= flag;
+  }
+
+  /** For when every user of the rows has seen the flags. Only then is the row of a mirror that has gone used again. */
+  clear(): void {
+    for (const row of this.#flagged) {
+      if (this.flags[row]! & FLAG.fields) this.mirrors[row]!.changedFields = null;
+      if (this.flags[row]! & FLAG.gone) {
+        this.mirrors[row] = undefined;
+        this.#free.push(row);
+      }
+      this.flags[row] = 0;
+    }
+    this.#flagged = [];
+  }
+}

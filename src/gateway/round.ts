@@ -1,0 +1,129 @@
+import { Writer } from "../base/bytes.ts";
+import { enlarged, FLAG, POSE_SIZE, type Table } from "../feed/table.ts";
+import { writeFields } from "../protocol/fields.ts";
+import { ENTRY, PART, STEPS_PER_METRE, STEPS_PER_TURN } from "../protocol/wire.ts";
+
+/**
+ * A code's low byte is the entry itself, unless it is `LONG`, whose bytes are in the round's `long`. Every code has the
+ * bit `NEWS`, except that of an entity to which nothing at all has happened.
+ */
+export const NEWS = 256;
+export const GONE = NEWS | ENTRY.gone;
+export const LONG = NEWS | 255;
+const STILL = ENTRY.predicted;
+
+/** For each mirror: x, y, z, heading and the three steps as clients have them, a gap, and its exact pose. */
+const KNOWN_SIZE = 12;
+const EXACT = 8;
+
+/** One round of frames. All who list an entity are in step, so its entry is encoded once, and kept by its row. */
+export class Round {
+  readonly table: Table;
+  tick = 0;
+  /** The ticks since the last round. Negative if a clock was set back. */
+  elapsed = 0;
+  /** Counts rounds. */
+  number = 0;
+  codes = new Int32Array(0);
+  /** Which parts of the exact pose have changed, for the entity's own client. */
+  parts = new Uint8Array(0);
+  readonly long = new Writer(4096);
+  /** Where each long entry starts and ends. */
+  spans = new Int32Array(0);
+  /** A viewer puts a new mark on those that it lists, while it looks for others. */
+  marks = new Int32Array(0);
+  lastMark = 0;
+  /** Those that have just come or jumped, which viewers should not wait to notice. */
+  readonly fresh: number[] = [];
+  readonly notices: { readonly row: number; readonly json: string }[] = [];
+  #known = new Float64Array(0);
+
+  constructor(table: Table) {
+    this.table = table;
+  }
+
+  begin(tick: number): void {
+    const { mirrors, flags } = this.table;
+    const rows = mirrors.length;
+    this.elapsed = this.tick === 0 ? 0 : tick - this.tick;
+    this.tick = tick;
+    this.number++;
+    this.codes = enlarged(this.codes, rows);
+    this.parts = enlarged(this.parts, rows);
+    this.spans = enlarged(this.spans, 2 * rows);
+    this.marks = enlarged(this.marks, rows).fill(0);
+    this.#known = enlarged(this.#known, rows * KNOWN_SIZE);
+    this.lastMark = this.long.length = this.fresh.length = 0;
+    for (let row = 0; row < rows; row++) {
+      if (flags[row]! & FLAG.gone) this.codes[row] = GONE;
+      else if (mirrors[row] !== undefined) this.#encode(row, flags[row]!);
+    }
+  }
+
+  end(): void {
+    this.notices.length = 0;
+    this.table.clear();
+  }
+
+  writeAppearance(out: Writer, row: number): void {
+    const mirror = this.table.mirrors[row]!;
+    out.uint(mirror.type.index);
+    out.blob(mirror.idBytes);
+    for (let part = 0; part < 7; part++) out.int(this.#known[row * KNOWN_SIZE + part]!);
+    writeFields(out, mirror.fields);
+  }
+
+  #encode(row: number, flags: number): void {
+    const known = this.#known;
+    const { poses } = this.table;
+    const at = row * KNOWN_SIZE;
+    const pose = row * POSE_SIZE;
+    let parts = flags & FLAG.jumped ? PART.jump : 0;
+    for (let part = 0; part < POSE_SIZE; part++) {
+      if (known[at + EXACT + part] !== poses[pose + part]) parts |= 1 << part;
+      known[at + EXACT + part] = poses[pose + part]!;
+    }
+    this.parts[row] = parts;
+
+    const x = Math.round(poses[pose]! * STEPS_PER_METRE);
+    const y = Math.round(poses[pose + 1]! * STEPS_PER_METRE);
+    const z = Math.round(poses[pose + 2]! * STEPS_PER_METRE);
+    const heading = Math.round((poses[pose + 3]! * STEPS_PER_TURN) / (2 * Math.PI)) & (STEPS_PER_TURN - 1);
+    const dx = x - known[at]! - known[at + 4]!;
+    const dy = y - known[at + 1]! - known[at + 5]!;
+    const dz = z - known[at + 2]! - known[at + 6]!;
+    const moves = x !== known[at] || y !== known[at + 1] || z !== known[at + 2];
+    const extras =
+      (heading !== known[at + 3] ? PART.heading : 0) | (flags & FLAG.fields ? PART.fields : 0) | (parts & PART.jump);
+    const fresh = (flags & (FLAG.new | FLAG.jumped)) !== 0;
+    if (fresh) this.fresh.push(row);
+    known[at + 4] = fresh ? 0 : x - known[at]!;
+    known[at + 5] = fresh ? 0 : y - known[at + 1]!;
+    known[at + 6] = fresh ? 0 : z - known[at + 2]!;
+    known[at] = x;
+    known[at + 1] = y;
+    known[at + 2] = z;
+    known[at + 3] = heading;
+
+    if (flags & FLAG.new) this.codes[row] = STILL;
+    else if (extras !== 0 || Math.abs(dx) > 2 || Math.abs(dy) > 2 || Math.abs(dz) > 2) {
+      this.#encodeLong(row, extras, dx, dy, dz, heading);
+    } else {
+      const code = ENTRY.predicted + dx + 5 * dy + 25 * dz;
+      this.codes[row] = moves || code !== ENTRY.predicted ? NEWS | code : STILL;
+    }
+  }
+
+  #encodeLong(row: number, extras: number, dx: number, dy: number, dz: number, heading: number): void {
+    const out = this.long;
+    this.codes[row] = LONG;
+    this.spans[2 * row] = out.length;
+    out.u8(ENTRY.parts | extras | (dx ? PART.x : 0) | (dy ? PART.y : 0) | (dz ? PART.z : 0));
+    if (dx) out.int(dx);
+    if (dy) out.int(dy);
+    if (dz) out.int(dz);
+    if (extras & PART.heading) out.int(heading);
+    if (extras & PART.fields) writeFields(out, this.table.mirrors[row]!.changedFields!);
+    this.spans[2 * row + 1] = out.length;
+  }
+}
