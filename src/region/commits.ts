@@ -29,8 +29,8 @@ export function canRelease(region: Region): boolean {
 
 /** Whether nothing would be left undone if the region slept. */
 export function isQuiet({ players, links, letters, mail, ledger, listedMs }: Region): boolean {
-  const waiting = players.size + letters.queued + ledger.afterwards.length;
-  return waiting === 0 && links.idle && mail.idle && listedMs > -Infinity;
+  const waiting = players.size + mail.courier.size + letters.queued + ledger.afterwards.length;
+  return waiting === 0 && links.idle && !mail.busy && listedMs > -Infinity;
 }
 
 /** Stores the whole region, transient entities too, for any worker to go on with. */

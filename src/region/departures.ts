@@ -37,6 +37,7 @@ function handOff(region: Region, entity: Entity, to: string): void {
   entity.hop++;
   const record = entity.record();
   const { epoch, serial } = region.record;
+  region.corresponding = true;
   region.links.send(to, { kind: "offer", record, epoch, serial: serial + 1, jumped: entity.jumped });
   if (entity.type.stored) {
     ledger.changes.push(putEntity(record, shelfOf.arrivals(to), entity.rowTag));

@@ -31,7 +31,7 @@ export class Player {
   events: Uint8Array[] = [];
   /** As JSON: for its own client, and for those who see it. */
   notices: string[] = [];
-  publicNotices: string[] = [];
+  publicNotices: string[] | null = null;
   /** The seats that have been asked for from here, and the last that was denied. */
   readonly asking = new Set<Seat>();
   denial: { venue: string; only: string | null; answer: "full" | "gone"; untilMs: number } | null = null;

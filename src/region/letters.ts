@@ -37,6 +37,7 @@ export class Letters {
   }
 
   take(letter: Letter): void {
+    this.#region.corresponding = true;
     if (this.queued < LIMITS.lettersPerRegion) this.#inbox.push(letter);
     else this.#drop(letter);
   }
@@ -120,6 +121,7 @@ export class Letters {
 
   #pass(letter: Letter, to: string): void {
     const { links } = this.#region;
+    this.#region.corresponding = true;
     if (letter.hops >= LIMITS.letterHops || links.isFull(to)) this.#drop(letter);
     else links.send(to, { ...letter, hops: letter.hops + 1 });
   }

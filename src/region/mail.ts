@@ -30,8 +30,9 @@ export class Mail {
     this.courier = new Courier(region);
   }
 
-  get idle(): boolean {
-    return this.courier.size + this.#nudged.size + this.#ready.length === 0 && !this.#reading;
+  /** Whether it has rows to read or handle. */
+  get busy(): boolean {
+    return this.#nudged.size + this.#ready.length > 0 || this.#reading;
   }
 
   hasRoom(sender: Entity): boolean {

@@ -146,8 +146,10 @@ export class LiveMe {
     const { player } = this.#call.live.entity;
     const json = JSON.stringify({ ...notice, player: this.id });
     this.#call.defer(() => {
-      if (player?.gateway) player.notices.push(json);
-      if (notice.mode === "subject") player?.publicNotices.push(json);
+      if (!player?.gateway) return;
+      player.notices.push(json);
+      player.reportDue = true;
+      if (notice.mode === "subject") player.publicNotices = [...(player.publicNotices ?? []), json];
     });
   }
 
@@ -189,7 +191,9 @@ export class LiveMe {
       scratch.uint(index);
       codec.write(scratch, payload);
       const bytes = scratch.take();
-      if (entity.player?.gateway) entity.player.events.push(bytes);
+      if (!entity.player?.gateway) return;
+      entity.player.events.push(bytes);
+      entity.player.reportDue = true;
     });
   }
 

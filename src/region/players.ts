@@ -11,17 +11,7 @@ import { leaveZones, reconcile } from "./zones.ts";
 
 /** Takes the gateways' words, and applies the commands that are due. */
 export function drivePlayers(region: Region): void {
-  const { earlyDrives, entities, nowMs } = region;
-  for (const [id, { drive, untilMs }] of earlyDrives) {
-    const entity = entities.get(id);
-    if (entity || nowMs > untilMs) earlyDrives.delete(id);
-    if (entity) takeDrive(region, entity, drive);
-  }
-  for (const drive of region.drives.splice(0)) {
-    const entity = entities.get(drive.id);
-    if (entity) takeDrive(region, entity, drive);
-    else earlyDrives.set(drive.id, { drive, untilMs: nowMs + TIMES.retryMs });
-  }
+  if (region.drives.length > 0) takeDrives(region);
   for (const entity of region.players) {
     const player = entity.player!;
     if (player.commands.length > 0 && !isStalled(region, entity)) applyCommands(region, entity, player);
@@ -30,6 +20,15 @@ export function drivePlayers(region: Region): void {
     if (player.leaving ? player.commands.length === 0 : player.silentMs >= TIMES.resumeMs) logOut(region, entity);
     else if (player.silentMs >= TIMES.silentDriveMs) rest(entity);
   }
+}
+
+/** The word on a player that is not here is kept for a moment, since the player may be about to arrive. */
+function takeDrives(region: Region): void {
+  region.drives = region.drives.filter(({ drive, untilMs }) => {
+    const entity = region.entities.get(drive.id);
+    if (entity) takeDrive(region, entity, drive);
+    return !entity && region.nowMs < untilMs;
+  });
 }
 
 function takeDrive(region: Region, entity: Entity, drive: Drive): void {

@@ -22,8 +22,7 @@ export function publish(region: Region, entity: Entity): void {
   if (player) {
     announce(region, entity);
     const own = changedFields !== null && [...changedFields].some((index) => index >= type.publicCount);
-    if (own || player.reportDue || player.fullReportDue || player.events.length + player.notices.length > 0)
-      report(region, entity, null);
+    if (own || player.reportDue || player.fullReportDue) report(region, entity, null);
   }
   entity.moved = entity.jumped = false;
   entity.changedFields = null;
@@ -45,8 +44,9 @@ export function withdraw(region: Region, entity: Entity): void {
 }
 
 function announce(region: Region, { entry, player }: Entity): void {
-  if (!entry || !player?.publicNotices.length) return;
-  for (const notice of player.publicNotices.splice(0)) region.site.publisher.notice(entry, notice);
+  if (!entry || !player?.publicNotices) return;
+  for (const notice of player.publicNotices) region.site.publisher.notice(entry, notice);
+  player.publicNotices = null;
 }
 
 /** A last report has no fields: it could arrive after the next region's first, which has them all. */

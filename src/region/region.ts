@@ -48,9 +48,7 @@ export class Region {
   readonly unstarted = new Set<Entity>();
   readonly holds = new Map<string, Hold>();
   readonly trails = new Map<string, Trail>();
-  /** The gateways' words since the last tick, and those for players that may be about to arrive. */
-  drives: Drive[] = [];
-  readonly earlyDrives = new Map<string, { readonly drive: Drive; readonly untilMs: number }>();
+  drives: { readonly drive: Drive; readonly untilMs: number }[] = [];
   readonly links: Links;
   readonly letters: Letters;
   readonly mail: Mail;
@@ -64,6 +62,8 @@ export class Region {
   poseCommitMs = 0;
   /** The time given to its last change to the zones. */
   editMs = 0;
+  /** Whether it may have letters, link items or holds. Most ticks of most regions need not look. */
+  corresponding = true;
   /** Its shelves should be read now. */
   fetching = true;
   /** When its shelves were last read. */

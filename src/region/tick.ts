@@ -12,15 +12,18 @@ import { runHandler, startEntities } from "./run.ts";
 import { fireTimers } from "./timers.ts";
 import { reconcile } from "./zones.ts";
 
+const TICKS_PER_TIDYING = 64;
+
 /** Takes what has come for a region between two ticks. No game code runs until the next. */
 export function receive(region: Region, message: RegionMessage): void {
-  if (message.kind === "drive") region.drives.push(message);
+  if (message.kind === "drive") region.drives.push({ drive: message, untilMs: region.site.host.now() + TIMES.retryMs });
   else if (message.kind === "taken") region.links.taken(message);
   else if (message.kind === "found") region.letters.found(message.id, message.hint);
   else if (message.kind === "outcome") region.letters.take(message.letter);
   else if (message.kind === "fetch") region.fetching = true;
   else if (message.kind === "hurry") region.hurried = true;
   else if (region.phase === "open") {
+    region.corresponding = true;
     region.busyMs = region.site.host.now();
     for (const item of region.links.receive(message)) {
       if (item.kind === "offer") takeOffer(region, message.from, item);
@@ -42,11 +45,17 @@ export function runTick(region: Region, tick: number): void {
     if (entity.present) depart(region, entity);
     if (entity.present) publish(region, entity);
   }
-  region.letters.forward();
-  region.links.flush(region.nowMs);
-  checkHolds(region, region.nowMs);
-  forgetTrails(region);
+  if (region.corresponding) correspond(region);
+  if (region.age % TICKS_PER_TIDYING === 0) forgetTrails(region);
   commitIfDue(region);
+}
+
+function correspond(region: Region): void {
+  const { letters, links, mail, holds, nowMs } = region;
+  letters.forward();
+  links.flush(nowMs);
+  checkHolds(region, nowMs);
+  region.corresponding = letters.queued + holds.size > 0 || !links.idle || mail.busy;
 }
 
 /** Observers have carried a moved region's walkers on, so publishing their stored poses would pull them back. */
@@ -67,8 +76,10 @@ function simulate(region: Region): void {
     if (running && !isStalled(region, entity)) makeUp(region, entity);
   }
   startEntities(region);
-  region.letters.deliver();
-  region.mail.deliver();
+  if (region.corresponding) {
+    region.letters.deliver();
+    region.mail.deliver();
+  }
   drivePlayers(region);
   if (running) {
     for (const entity of entities.values()) {
