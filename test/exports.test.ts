@@ -10,7 +10,19 @@ const EXPORTS = {
   },
   "./server": {
     values: ["defineSetup", "messageTrigger", "serve"],
-    types: ["Marker", "Me", "Migration", "Other", "Place", "RunningWorld", "ServeOptions", "World", "Zone"],
+    types: [
+      "Marker",
+      "Me",
+      "Migration",
+      "Other",
+      "Place",
+      "RunningWorld",
+      "ServeOptions",
+      "Shape",
+      "World",
+      "Zone",
+      "ZoneOptions",
+    ],
   },
   "./client": {
     values: ["ConnectError", "connect"],
@@ -41,7 +53,7 @@ test("the package has four entry points", () => {
 
 test.each(Object.entries(EXPORTS))("%s exports what is listed, and no more", async (entryPoint, expected) => {
   const file = entryPoints[entryPoint]!.replace(/^\.\/dist\/(.*)\.js$/, "src/$1.ts");
-  const values = Object.keys(await import(`../${file}`)).sort();
+  const values = Object.keys(await import(/* @vite-ignore */ `../${file}`)).sort();
   const types = parseSync(file, readFileSync(file, "utf8"))
     .module.staticExports.flatMap(({ entries }) => entries.map(({ exportName }) => exportName.name ?? "*"))
     .filter((name) => !values.includes(name))

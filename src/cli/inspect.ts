@@ -16,6 +16,8 @@ export interface InspectFlags {
 
 interface SpaceReport {
   readonly name: string;
+  /** It is made into instances. */
+  readonly template: boolean;
   readonly unit: number;
   readonly bounds: Space["map"]["bounds"];
   readonly walls: number;
@@ -23,7 +25,7 @@ interface SpaceReport {
   readonly zones: readonly Omit<Zone, "shape">[];
   readonly markers: readonly { name: string; class: string; position: number[] }[];
   readonly boundaries: readonly never[];
-  readonly doors: readonly Pick<Door, "name" | "to">[];
+  readonly doors: readonly Omit<Door, "shape">[];
   readonly portals: readonly never[];
 }
 
@@ -49,9 +51,10 @@ export async function inspectCommand(file: string, { at, unit, json }: InspectFl
   console.log(lines.map((line) => line.replace(/\p{Cc}/gu, " ")).join("\n"));
 }
 
-function reportSpace({ name, grid, map }: Space): SpaceReport {
+function reportSpace({ name, grid, map, isTemplate }: Space): SpaceReport {
   return {
     name,
+    template: isTemplate,
     unit: grid.unit,
     bounds: map.bounds,
     walls: map.walls.length,
@@ -59,7 +62,7 @@ function reportSpace({ name, grid, map }: Space): SpaceReport {
     zones: map.zones.map(({ shape: _, ...zone }) => zone),
     markers: map.markers.map(({ name, class: kind, x, y, z }) => ({ name, class: kind, position: [x, y, z] })),
     boundaries: [],
-    doors: map.doors.map(({ name, to }) => ({ name, to })),
+    doors: map.doors.map(({ name, to, properties }) => ({ name, to, properties })),
     portals: [],
   };
 }
@@ -81,12 +84,12 @@ function listLine(what: string, names: readonly string[]): string {
   return `  ${what}: ${names.length}${distinct.length > 0 ? ` (${distinct.join(", ")})` : ""}`;
 }
 
-function spaceLines({ name, unit, bounds, walls, zones, markers, doors }: SpaceReport): string[] {
+function spaceLines({ name, template, unit, bounds, walls, zones, markers, doors }: SpaceReport): string[] {
   const size = bounds ? `(${bounds.minX}, ${bounds.minY}) to (${bounds.maxX}, ${bounds.maxY})` : "without end";
   const nameOf = (named: { name: string }): string => named.name;
   const exits = doors.map((door) => `${door.name} to ${door.to}`);
   return [
-    `space ${name}: ${size}, in regions of ${unit} m`,
+    `${template ? "template" : "space"} ${name}: ${size}, in regions of ${unit} m`,
     `  walls: ${walls}`,
     listLine("zones", zones.map(nameOf)),
     listLine("markers", markers.map(nameOf)),

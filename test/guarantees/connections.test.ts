@@ -126,14 +126,21 @@ test("G10: the client library queues a burst of actions, which apply a few a tic
   expect(Math.max(...perTick.values())).toBe(LIMITS.actionsPerTick);
 });
 
+/** A socket's buffer grows only by a write, so the next frame is the one that overfills it. */
+async function clog({ sim }: Meadow, client: Player, line: { buffered: number }): Promise<void> {
+  const frames = client.stats.framesReceived;
+  line.buffered = LIMITS.socketBufferBytes + 1;
+  client.me.move({ x: 0, y: 0 });
+  await sim.until(() => client.stats.framesReceived > frames);
+}
+
 test("G10: a slow reader's frames are skipped, and it catches up with all its events", async () => {
   const meadow = new Meadow();
   const { slow, line, statuses } = await reader(meadow);
   const bob = await meadow.join("bob");
   const echoes: number[] = [];
   slow.onEvent("echo", ({ n }) => echoes.push(n));
-  line.buffered = LIMITS.socketBufferBytes + 1;
-  await meadow.sim.advance(0.01);
+  await clog(meadow, slow, line);
   const before = slow.stats.bytesReceived;
   bob.me.move({ x: 0.1, y: 0 });
   for (const n of upTo(5)) {
@@ -153,7 +160,7 @@ test("G10: a slow reader's frames are skipped, and it catches up with all its ev
 test("G10: a client that reads nothing is closed as too_slow, and resumes", async () => {
   const meadow = new Meadow();
   const { slow, line, statuses } = await reader(meadow);
-  line.buffered = LIMITS.socketBufferBytes + 1;
+  await clog(meadow, slow, line);
   await meadow.sim.advance(TIMES.silentClientMs / 1000 + 2);
   expect(statuses).toEqual(["reconnecting: too_slow", "connected"]);
   expect(meadow.seen(slow.me.id, "login")).toHaveLength(1);
@@ -163,7 +170,7 @@ test("G10: a client that reads nothing is closed as too_slow, and resumes", asyn
 test("G10: a slow reader is closed early if its events pile up", async () => {
   const meadow = new Meadow();
   const { slow, line, statuses } = await reader(meadow);
-  line.buffered = LIMITS.socketBufferBytes + 1;
+  await clog(meadow, slow, line);
   const text = "x".repeat(4096);
   meadow.order(slow, (me) => upTo(LIMITS.eventBytesPerClient / text.length + 1).map(() => me.emit("story", { text })));
   await meadow.sim.advance(1);
