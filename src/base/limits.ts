@@ -1,6 +1,10 @@
 /** Every bound on a size or a queue. `docs/limits.md` gives the policy and the counter of each. */
 export const LIMITS = {
   coordinateMetres: 1e8,
+  /** How far from a point that is given an entity may be put, to find it room. */
+  freeSpotMetres: 16,
+  /** A view reaches across at most this many regions each way. */
+  regionsPerView: 16,
   clientFrameBytes: 16 * 1024,
   clientFramesPerSecond: 500,
   /** The client library keeps this many commands unconfirmed at most, and the gateway allows twice as many. */

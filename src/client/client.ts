@@ -46,7 +46,7 @@ export function startClient<G extends Game>(
 /** `Client`, without the game's types. */
 class LiveClient {
   status: Status = "reconnecting";
-  space: SpaceDetails = { name: "", instance: null, unit: 0, viewRadius: 0 };
+  space: SpaceDetails = { name: "", instanceId: null, unit: 0, viewRadius: 0 };
   environment = NO_ENVIRONMENT;
   scenery: Scenery = { forests: [], grass: [], water: [] };
   readonly stats = { bytesReceived: 0, framesReceived: 0 };

@@ -50,9 +50,9 @@ type EventPayload<G extends Game, Name extends string> = {
 type Chosen<G extends Game, K> = Entity<G, K extends TypeName<G> ? K : TypeName<G>>;
 
 export interface SpaceDetails {
-  /** For an instance, the name of its template, and its key. */
+  /** For an instance, the name of its template, and an id that says nothing of its key. */
   readonly name: string;
-  readonly instance: string | null;
+  readonly instanceId: string | null;
   /** The side of a region, in metres. */
   readonly unit: number;
   readonly viewRadius: number;

@@ -94,7 +94,12 @@ export class View {
     this.#tick = from.uint() + (reset ? 0 : this.#tick);
     const news: FrameNews = { tick: this.#tick, appeared: [], gone: [], changed: [], events: [] };
     if (sections & SECTION.space) {
-      const space = { name: from.string(), instance: from.string() || null, unit: from.f64(), viewRadius: from.f64() };
+      const space = {
+        name: from.string(),
+        instanceId: from.string() || null,
+        unit: from.f64(),
+        viewRadius: from.f64(),
+      };
       if (!sameValue(space, this.#space)) news.space = space;
       this.#space = space;
     }

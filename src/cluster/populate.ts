@@ -3,7 +3,7 @@ import type { Id } from "../base/ids.ts";
 import { seededRandom } from "../base/random.ts";
 import { type EntityRecord, newRecord } from "../protocol/rows.ts";
 import { typeNamed } from "../world/catalog.ts";
-import { isPromise, type Scope, type SpawnOptions } from "../world/handlers.ts";
+import { checkSync, type Scope, type SpawnOptions } from "../world/handlers.ts";
 import type { Rules } from "../world/rules.ts";
 import type { Space } from "../world/space.ts";
 import { planSpawn } from "../world/spawn.ts";
@@ -28,10 +28,8 @@ export function populate(rules: Rules, space: Space, mint: (type: string) => Id 
   };
   try {
     const random = seededRandom(space.key === null ? space.name : `${space.template}#${space.key}`);
-    const result = world.options.populate?.[space.template]?.({ ...info, random, spawn });
-    if (!isPromise(result)) return records;
-    result.catch(() => {});
-    throw new InputError("it must not be async");
+    checkSync(world.options.populate?.[space.template]?.({ ...info, random, spawn }));
+    return records;
   } catch (error) {
     throw new InputError(`populate of the space ${quote(space.template)}: ${messageOf(error)}`, { cause: error });
   }

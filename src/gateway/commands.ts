@@ -1,4 +1,5 @@
 import { Reader } from "../base/bytes.ts";
+import { LIMITS } from "../base/limits.ts";
 import { COMMAND, type Command } from "../protocol/wire.ts";
 import type { EntityType, Payload } from "../world/catalog.ts";
 
@@ -20,8 +21,8 @@ export class Commands {
     this.#numbered = !resumed;
   }
 
-  /** Throws if the frame is bad. No command waits for a tick beyond `latestTick`. */
-  read(frame: Uint8Array, latestTick: number): void {
+  /** Throws, and takes none of it, if the frame is bad. Gives false if it is too much. No command waits for a tick beyond `latestTick`. */
+  read(frame: Uint8Array, latestTick: number): boolean {
     const from = new Reader(frame);
     let number = from.uint();
     const tick = Math.min(from.uint(), latestTick);
@@ -29,13 +30,17 @@ export class Commands {
     this.#numbered = true;
     const next = this.floor + this.waiting.length + 1;
     if (number < 1 || number > next) throw new RangeError(`command ${number} came when ${next} was due`);
+    const taken: Command[] = [];
     for (; !from.done; number++) {
       const kind = from.uint();
       const action = kind === COMMAND.move ? null : this.#actions[kind - COMMAND.action];
       if (action === undefined) throw new RangeError(`there is no command of kind ${kind}`);
       const payload = (action?.codec ?? this.#type.input).read(from);
-      if (number >= next) this.waiting.push({ tick, action: action?.name ?? null, payload });
+      if (number >= next) taken.push({ tick, action: action?.name ?? null, payload });
+      if (this.waiting.length + taken.length > 2 * LIMITS.commandsInFlight) return false;
     }
+    this.waiting.push(...taken);
+    return true;
   }
 
   /** Gives whether this is news. */

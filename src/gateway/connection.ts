@@ -200,16 +200,12 @@ export class Connection implements SocketListener {
     const second = Math.floor(nowMs / 1000);
     if (second !== this.#second) [this.#second, this.#framesThisSecond] = [second, 0];
     host.count("bytes_received", frame.length);
+    const latestTick = Math.ceil((nowMs + TIMES.makeUpMs) / rules.catalog.tickMs);
     try {
-      commands.read(frame, Math.ceil((nowMs + TIMES.makeUpMs) / rules.catalog.tickMs));
+      if (++this.#framesThisSecond > LIMITS.clientFramesPerSecond) this.close("flooding", "too many frames a second");
+      else if (!commands.read(frame, latestTick)) this.close("flooding", "too many unconfirmed commands");
     } catch (error) {
       this.close("bad_frame", messageOf(error));
-      return;
-    }
-    if (++this.#framesThisSecond > LIMITS.clientFramesPerSecond) this.close("flooding", "too many frames a second");
-    else if (commands.waiting.length > 2 * LIMITS.commandsInFlight) {
-      commands.waiting.length = commands.sent;
-      this.close("flooding", "too many unconfirmed commands");
     }
   }
 

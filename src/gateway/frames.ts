@@ -102,9 +102,10 @@ export class Frames {
     this.ack = this.news = this.#changed = this.#events = this.#notices = null;
   }
 
-  #writeSpace(out: Writer, { template, key, grid, viewRadius }: Space): void {
+  #writeSpace(out: Writer, { name, template, key, grid, viewRadius }: Space): void {
     out.string(template);
-    out.string(key ?? "");
+    // The key may come from a server field, so the client gets the serial.
+    out.string(key === null ? "" : name.slice(name.lastIndexOf("#") + 1));
     out.f64(grid.unit);
     out.f64(viewRadius);
     this.#list.length = 0;

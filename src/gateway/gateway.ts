@@ -95,6 +95,8 @@ export class Gateway implements Member {
       connection.pump(nowMs, this.#pumps);
     }
     interests.pump(nowMs);
+    // With no worker to time them, frames must still go out.
+    if (Math.abs(nowMs - this.#roundMs) > TIMES.silentFeedMs) this.#sendFrames(nowMs);
     node.flush();
     if (draining && !this.drained && (connections.size === 0 || nowMs - this.#drainMs > DRAIN_MS)) {
       this.drained = true;

@@ -2,7 +2,7 @@ import { TIMES } from "../base/limits.ts";
 import type { Node } from "../cluster/node.ts";
 import type { WatchedCell } from "../feed/mirror.ts";
 import type { Replica } from "../feed/replica.ts";
-import { grow } from "../geometry/shapes.ts";
+import { grow, overlap } from "../geometry/shapes.ts";
 import { STRAY_METRES } from "../grid/grid.ts";
 import type { Space } from "../world/space.ts";
 
@@ -41,7 +41,7 @@ export class Interests {
       this.#regions.set(id, count + 1);
       if (count === 0 && this.#node.roster.holders.has(id)) this.#node.need(id, true);
     }
-    const interest = { space, x, y, cells: this.#replica.watch(space.name, box), regions };
+    const interest = { space, x, y, cells: this.#replica.watch(space.name, overlap(box, space.grid.extent)), regions };
     if (old) this.drop(old);
     return interest;
   }

@@ -19,6 +19,8 @@ export type Ending = Extract<Located, string>;
 /** A region answers every drive, so this much silence means that the player is not where it was thought to be. */
 const LOST_MS = TIMES.driveMs + 2 * TIMES.retryMs;
 const RESEND_MS = 300;
+/** A client whose commands get no answer at all gives its gateway up, though the fault may be a worker's. */
+const REASSURE_MS = 3000;
 
 /** A gateway's hold on one player: where it is, and the talk with its region. */
 export class Session {
@@ -44,6 +46,7 @@ export class Session {
   #wantsFull = true;
   #drivenMs = 0;
   #resentMs = 0;
+  #answeredMs = 0;
   #locateAtMs = 0;
   #over = false;
 
@@ -88,6 +91,11 @@ export class Session {
 
   pump(nowMs: number): void {
     if (nowMs >= this.#locateAtMs) this.#locate();
+    if (this.commands.waiting.length === 0) this.#answeredMs = nowMs;
+    else if (nowMs - this.#answeredMs >= REASSURE_MS) {
+      this.#answeredMs = nowMs;
+      this.frames.ack ??= { number: this.commands.floor, earlyTicks: 0 };
+    }
     const holder = this.#region !== null && this.#node.roster.holders.get(this.#region);
     if (!holder) return;
     const { commands, link } = this;

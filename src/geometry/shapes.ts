@@ -35,6 +35,12 @@ export function grow(box: Box, by: number): Box {
   return { minX: box.minX - by, minY: box.minY - by, maxX: box.maxX + by, maxY: box.maxY + by };
 }
 
+/** Its sides are the wrong way round if the boxes do not meet. */
+export function overlap(a: Box, b: Box): Box {
+  const [minX, minY] = [Math.max(a.minX, b.minX), Math.max(a.minY, b.minY)];
+  return { minX, minY, maxX: Math.min(a.maxX, b.maxX), maxY: Math.min(a.maxY, b.maxY) };
+}
+
 /** The low edges belong to the box and the high ones do not, so a shared edge belongs to exactly one. */
 export function boxContains(box: Box, x: number, y: number): boolean {
   return x >= box.minX && x < box.maxX && y >= box.minY && y < box.maxY;

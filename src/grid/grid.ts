@@ -1,5 +1,5 @@
 import { LIMITS } from "../base/limits.ts";
-import { type Box, boxContains, grow } from "../geometry/shapes.ts";
+import { type Box, boxContains, grow, overlap } from "../geometry/shapes.ts";
 
 /** How far past its region's border an entity may be while it waits to be handed off. Observers allow for it. */
 export const STRAY_METRES = 8;
@@ -43,9 +43,8 @@ export class Grid {
 
   /** The regions that overlap a box. */
   regionsIn(box: Box): Square[] {
-    const { unit, extent } = this;
-    const [minX, minY] = [Math.max(box.minX, extent.minX), Math.max(box.minY, extent.minY)];
-    const [maxX, maxY] = [Math.min(box.maxX, extent.maxX), Math.min(box.maxY, extent.maxY)];
+    const { unit } = this;
+    const { minX, minY, maxX, maxY } = overlap(box, this.extent);
     if (minX >= maxX || minY >= maxY) return [];
     const found: Square[] = [];
     for (let row = this.#indexOf(minY); row * unit < maxY; row++) {

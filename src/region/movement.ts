@@ -1,5 +1,6 @@
-import { TIMES } from "../base/limits.ts";
+import { LIMITS, TIMES } from "../base/limits.ts";
 import { boxContains } from "../geometry/shapes.ts";
+import { checkSync } from "../world/handlers.ts";
 import type { Entity } from "./entity.ts";
 import type { Region } from "./region.ts";
 import { sweep } from "./zones.ts";
@@ -21,12 +22,13 @@ export function step(region: Region, entity: Entity): void {
   const { x, y, z, heading } = body;
   let allowed = false;
   try {
-    type.movement.step(body, entity.input, region.stepContext);
+    checkSync(type.movement.step(body, entity.input, region.stepContext));
     if (!Number.isFinite(body.x + body.y + body.z + body.heading + body.vx + body.vy + body.vz)) {
       throw new RangeError("the step left a value in the body that is not a finite number");
     }
     const free = !(entity.hold || entity.waiting) || boxContains(region.stray, body.x, body.y);
-    allowed = free && boxContains(region.space.grid.extent, body.x, body.y);
+    allowed =
+      free && Math.abs(body.z) <= LIMITS.coordinateMetres && boxContains(region.space.grid.extent, body.x, body.y);
   } catch (error) {
     region.site.blame(`${type.name}.movement`, entity.id, error);
   }

@@ -1,7 +1,7 @@
 import type { Id, Stamp } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import type { WatchedCell } from "../feed/mirror.ts";
-import { type Box, grow } from "../geometry/shapes.ts";
+import { type Box, grow, overlap } from "../geometry/shapes.ts";
 import { type Square, STRAY_METRES } from "../grid/grid.ts";
 import type { StepContext } from "../movement/movement.ts";
 import type { EntityStep, RegionStep } from "../ports/host.ts";
@@ -96,7 +96,7 @@ export class Region {
       dt: 1 / site.rules.catalog.tickRate,
       slide: (body, dx, dy, radius) => space.walls.slide(body, dx, dy, radius),
     };
-    this.watched = site.replica.watch(space.name, grow(this.stray, space.queryRadius));
+    this.watched = site.replica.watch(space.name, overlap(grow(this.stray, space.queryRadius), space.grid.extent));
     this.book = site.books.get(space.name);
     this.info = describeSpace(space, () => this.book.plan);
     this.condemned = condemned;

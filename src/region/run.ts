@@ -1,4 +1,4 @@
-import { type Handler, isPromise } from "../world/handlers.ts";
+import { checkSync, type Handler } from "../world/handlers.ts";
 import { Call } from "./call.ts";
 import { despawn } from "./departures.ts";
 import type { Entity } from "./entity.ts";
@@ -17,11 +17,7 @@ export function runHandler(
   if (!handler || !entity.present) return false;
   const call = new Call(region, entity);
   try {
-    const result = handler(new LiveMe(call), argument);
-    if (isPromise(result)) {
-      result.catch(() => {});
-      throw new TypeError("a handler must not be async: give slow work to me.task");
-    }
+    checkSync(handler(new LiveMe(call), argument));
     call.keepState();
   } catch (error) {
     region.site.blame(name.startsWith("triggers.") ? name : `${entity.type.name}.${name}`, entity.id, error);

@@ -31,7 +31,7 @@ export class Hud {
   showPlace({ me, space, entities, status }: Client): void {
     let players = 0;
     for (const entity of entities.values()) if (entity.player) players++;
-    setText(element("space"), space.instance === null ? space.name : `${space.name} (${space.instance})`);
+    setText(element("space"), space.name);
     setText(element("region"), `region ${Math.floor(me.x / space.unit)}, ${Math.floor(me.y / space.unit)}`);
     setText(element("company"), `${players} ${players === 1 ? "player" : "players"} in view`);
     element("use").toggleAttribute("hidden", status !== "connected" || !me.actions.use);

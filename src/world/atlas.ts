@@ -1,5 +1,6 @@
 import { InputError, quote } from "../base/errors.ts";
-import { choices } from "../base/options.ts";
+import { LIMITS } from "../base/limits.ts";
+import { checkRange, choices } from "../base/options.ts";
 import { boxContains, type Pose } from "../geometry/shapes.ts";
 import { type Square, spaceOfRegion } from "../grid/grid.ts";
 import type { Place } from "./handlers.ts";
@@ -62,7 +63,8 @@ export class Atlas {
 
   /** Where a player begins in a space, if nothing says otherwise. */
   start(radius: number, space = this.first.name): Location {
-    return this.locate(this.space(space).template, radius, { space, heading: 0 });
+    const { map, walls } = this.space(space);
+    return { space, z: 0, heading: 0, ...map.entry, ...walls.nearestFree(map.entry.x, map.entry.y, radius) };
   }
 
   /** The place itself or, if a disc of this radius does not fit there, the nearest free spot. */
@@ -75,7 +77,9 @@ export class Atlas {
         `a place needs finite numbers, not (${[x, y, z].map(quote).join(", ")}) facing ${quote(heading)}`,
       );
     }
-    const free = walls.nearestFree(x, y, radius);
+    checkRange(z, -LIMITS.coordinateMetres, LIMITS.coordinateMetres, "a place's z");
+    // A point may come from a client, and a search costs the square of its reach.
+    const free = walls.nearestFree(x, y, radius, typeof place === "string" ? undefined : LIMITS.freeSpotMetres);
     if (free && boxContains(grid.extent, free.x, free.y)) return { ...wanted, ...free };
     throw new InputError(`there is no free ground near (${x}, ${y}) in the space ${quote(wanted.space)}`);
   }

@@ -10,8 +10,11 @@ import type { Refusal } from "./triggers.ts";
 // biome-ignore lint/suspicious/noConfusingVoidType: a handler with a block body returns void
 export type Sync = void | string | number | boolean | null;
 
-export function isPromise(value: unknown): value is Promise<unknown> {
-  return typeof value === "object" && value !== null && "then" in value && "catch" in value;
+/** Refuses a promise from game code, whose rejection would otherwise end the process. */
+export function checkSync<T>(result: T): T {
+  if (typeof result !== "object" || result === null || !("then" in result && "catch" in result)) return result;
+  (result as unknown as Promise<unknown>).catch(() => {});
+  throw new TypeError("it must not be async: slow work belongs in a task");
 }
 
 export type Tasks = Readonly<Record<string, (argument: never) => unknown>>;

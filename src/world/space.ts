@@ -46,6 +46,8 @@ export class Space {
     this.walls = of?.walls ?? new Walls(map.walls, map.bounds);
     this.viewRadius = checkRange(viewRadius, 1, 1024, `the viewRadius ${whose}`);
     this.queryRadius = checkRange(queryRadius, 0, 1024, `the queryRadius ${whose}`);
+    const least = Math.ceil(Math.max(viewRadius, queryRadius) / LIMITS.regionsPerView);
+    if (unit < least) throw new InputError(`the unit ${whose} must be at least ${least} for its radii, not ${unit}`);
     this.#markers = of ? of.#markers : new Map(map.markers.map((marker) => [marker.name, marker]));
   }
 

@@ -3,6 +3,7 @@ import type { Id } from "../base/ids.ts";
 import { hashText } from "../base/random.ts";
 import type { Plain } from "../schema/field.ts";
 import { typeOfEntity } from "../world/catalog.ts";
+import { checkSync } from "../world/handlers.ts";
 import type { Zone } from "../world/map.ts";
 import type { Rules } from "../world/rules.ts";
 import { checkInstanceKey, type Space } from "../world/space.ts";
@@ -63,7 +64,7 @@ export class Porter {
     if (guard === null || guard === undefined) return true;
     const guards = this.#rules.world.options.guards ?? {};
     try {
-      const answer: unknown = Object.hasOwn(guards, guard) && guards[guard]!(this.#visitor as never, zone);
+      const answer: unknown = Object.hasOwn(guards, guard) && checkSync(guards[guard]!(this.#visitor as never, zone));
       if (typeof answer === "boolean") return answer;
       throw new InputError(`a guard must give true or false, not ${quote(answer)}`);
     } catch (error) {
@@ -75,7 +76,9 @@ export class Porter {
   /** Which instance of a template the player gets when none is named. Null if the game's function failed. */
   keyFor({ template, options: { instance } }: Space): string | null {
     try {
-      return typeof instance === "function" ? checkInstanceKey(instance(this.#visitor as never)) : this.#visitor.id;
+      return typeof instance === "function"
+        ? checkInstanceKey(checkSync(instance(this.#visitor as never)))
+        : this.#visitor.id;
     } catch (error) {
       this.#blame(`spaces.${template}.instance`, error);
       return null;

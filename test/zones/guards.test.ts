@@ -140,3 +140,23 @@ test("a zone that is set around players does not count them", async () => {
   await yard.run(ann, (me) => me.setZone(noted("booth", box(0, 9), { capacity: 1 })));
   for (const { me } of [ann, bob]) expect(me.state.diary).toEqual(["enter booth added"]);
 });
+
+test("G10: an async guard that rejects keeps the player out, and is logged", async () => {
+  const rich = () => Promise.reject(new Error("the database is down"));
+  const yard = new Yard({ land: { zones: [VAULT] } }, { guards: { rich: rich as never } });
+  const ann = await yard.connect();
+  await yard.push([ann], 1, 2);
+  expect(ann.me.latest.x).toBeLessThan(10);
+  expect(yard.sim.logs.map(({ message }) => message).join()).toContain("guards.rich failed: it must not be async");
+});
+
+test("G10: a journey to a height that the wire cannot carry is an error, and nobody is cut off", async () => {
+  const yard = new Yard({ land: {} });
+  const [ann, bob] = [await yard.connect("ann"), await yard.connect("bob")];
+  await expect(yard.run(ann, (me) => me.travel({ x: 1, y: 8, z: 1e20 }))).rejects.toThrow("a place's z must be");
+  expect([ann.status, bob.status]).toEqual(["connected", "connected"]);
+});
+
+test("a view that would wake thousands of regions is refused at start-up", () => {
+  expect(() => new Yard({ land: { unit: 8, viewRadius: 1024 } })).toThrow("must be at least 64 for its radii, not 8");
+});

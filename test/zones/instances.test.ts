@@ -16,6 +16,8 @@ const OPTIONS: YardOptions = { populate: { crypt: furnish, home: furnish } };
 const chestsOf = ({ entities }: Player): string[] => [...entities.keys()].filter((id) => id.startsWith("chest"));
 const smash = (me: Hero): void => me.send(me.nearest("chest", 5)!.id, "smash");
 
+const keyOf = (yard: Yard, player: Player) => yard.run(player, (me) => me.space.instance);
+
 test("many who arrive at once from different workers get exactly one instance for each key", async () => {
   const yard = new Yard(SPACES, { ...OPTIONS, sim: { gateways: 2 } });
   const players = await yard.connectAll(12);
@@ -31,7 +33,7 @@ test("many who arrive at once from different workers get exactly one instance fo
   await yard.sim.advance(3);
   expect(yard.sim.counters.instances_opened).toBe(2);
   for (const [i, player] of players.entries()) {
-    expect(player.space).toMatchObject({ name: "crypt", instance: i % 2 ? "blue" : "red" });
+    expect([player.space.name, await keyOf(yard, player)]).toEqual(["crypt", i % 2 ? "blue" : "red"]);
     expect([player.entities.size, chestsOf(player)]).toEqual([7, chestsOf(players[i % 2]!)]);
   }
   expect(chestsOf(players[0]!)).not.toEqual(chestsOf(players[1]!));
@@ -44,7 +46,7 @@ test("an instance is chosen by name, and inside it the template's name means tha
   await yard.run(ann, (me) => me.travel({ space: "crypt", x: 3, y: 3 }));
   expect(await yard.run(ann, (me) => [me.space.name, me.space.instance, me.x])).toEqual(["crypt", "raid #7/語", 3]);
   await yard.run(ann, (me) => me.travel("crypt", { instance: "a@1,2" }));
-  expect(ann.space.instance).toBe("a@1,2");
+  expect(await keyOf(yard, ann)).toBe("a@1,2");
   expect(ann.me.state.diary).toEqual(["enter tomb travelled", "leave tomb travelled", "enter tomb travelled"]);
 });
 
@@ -94,7 +96,7 @@ test("a persistent instance keeps its contents while empty, and is populated onc
   const yard = new Yard(SPACES, OPTIONS);
   const ann = await yard.connect();
   await yard.run(ann, (me) => me.travel("home"));
-  expect(ann.space.instance).toBe(ann.me.id);
+  expect(await keyOf(yard, ann)).toBe(ann.me.id);
   const own = await yard.run(ann, (me) => {
     smash(me);
     return me.spawn("chest");
@@ -113,7 +115,9 @@ test("an instance holds its capacity, and another key has its own", async () => 
     yard.order(player, (me) => me.travel("crypt", { instance: i < 3 ? "a" : "b" }));
   }
   await yard.sim.advance(2);
-  expect(players.map(({ space }) => space.instance).sort()).toEqual(["a", "a", "b", null]);
+  const keys = [];
+  for (const player of players) keys.push(await keyOf(yard, player));
+  expect(keys.sort()).toEqual(["a", "a", "b", null]);
   expect(yard.seen).toContain("hero refused full crypt null");
 });
 
@@ -158,7 +162,7 @@ test("a login goes on in an instance that is still open, and else at the return 
   await yard.run(first, (me) => me.travel("crypt"));
   await yard.logOut(first);
   const second = await yard.connect();
-  expect(second.space.instance).toBe("red");
+  expect(await keyOf(yard, second)).toBe("red");
   await yard.logOut(second);
   await yard.sim.until(() => yard.sim.counters.instances_closed === 1, CLOSING_SECONDS);
   await yard.run(await yard.connect("bob"), (me) => me.travel("crypt"));
@@ -172,7 +176,7 @@ test("a player who joins into a template gets a new instance when its own has go
   const yard = new Yard({ crypt: SPACES.crypt }, { join: (_, enter) => enter("hero") });
   await yard.logOut(await yard.connect());
   await yard.sim.until(() => yard.sim.counters.instances_closed === 1, CLOSING_SECONDS);
-  expect((await yard.connect()).space).toMatchObject({ name: "crypt", instance: "red" });
+  expect(await keyOf(yard, await yard.connect())).toBe("red");
 });
 
 test("after an upgrade, a persistent instance has its contents and an empty one is cleared away", async () => {
@@ -201,4 +205,14 @@ test("after an upgrade that drops a template, its players are at their return po
   expect([ann.space.name, ann.me.latest.x, second.errors]).toEqual(["land", 2, []]);
   expect(ann.me.state.diary).toEqual(["enter tomb travelled", "leave tomb disconnected"]);
   expect(second.rowsAbout("crypt")).toEqual([]);
+});
+
+test("G9: a key that comes from a server field reaches no client", async () => {
+  const yard = new Yard({ land: {}, crypt: { instance: (who) => who.state.party } });
+  const ann = await yard.connect();
+  await yard.run(ann, (me) => (me.state.party = "secret"));
+  await yard.run(ann, (me) => me.travel("crypt"));
+  expect(await keyOf(yard, ann)).toBe("secret");
+  expect(ann.space.instanceId).not.toBeNull();
+  expect(JSON.stringify(ann.space)).not.toContain("secret");
 });
