@@ -1,4 +1,5 @@
 import { Reader, sameBytes, utf8 } from "../base/bytes.ts";
+import { freeze } from "../base/freeze.ts";
 import type { Id } from "../base/ids.ts";
 import type { FieldBytes } from "../protocol/fields.ts";
 import type { Plain } from "../schema/field.ts";
@@ -94,17 +95,4 @@ export class Mirror {
     this.changedFields[index] = this.fields[index] = new Uint8Array(bytes);
     this.#state = null;
   }
-}
-
-function refuseChange(): never {
-  throw new TypeError("another entity's state is read-only");
-}
-
-function freeze<T>(value: T): T {
-  if (typeof value !== "object" || value === null) return value;
-  for (const item of value instanceof Map ? value.values() : Object.values(value)) freeze(item);
-  if (value instanceof Map) {
-    for (const name of ["set", "delete", "clear"]) Object.defineProperty(value, name, { value: refuseChange });
-  }
-  return Object.freeze(value);
 }

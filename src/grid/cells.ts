@@ -18,11 +18,6 @@ export function cellAt(x: number, y: number): number {
   return cellKey(cellOf(x), cellOf(y));
 }
 
-export function cellBox(column: number, row: number): Box {
-  const [minX, minY] = [column * CELL_METRES, row * CELL_METRES];
-  return { minX, minY, maxX: minX + CELL_METRES, maxY: minY + CELL_METRES };
-}
-
 /** Visits each cell that overlaps the box, whose high edges do not belong to it. */
 export function eachCell(box: Box, visit: (column: number, row: number) => void): void {
   for (let row = cellOf(box.minY); row * CELL_METRES < box.maxY; row++) {

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { LIMITS } from "../base/limits.ts";
 import { type Box, boxContains } from "../geometry/shapes.ts";
-import { CELL_METRES, cellAt, cellBox, cellKey, cellOf, eachCell } from "./cells.ts";
+import { CELL_METRES, cellAt, cellKey, cellOf, eachCell } from "./cells.ts";
 import { Grid, spaceOfRegion } from "./grid.ts";
 
 const SEEDED = { seed: 1, numRuns: 1000 };
@@ -13,6 +13,11 @@ const origins = fc.oneof(fc.integer({ min: -300, max: 300 }), fc.integer({ min: 
 /** In units: on a line, a hair to either side of it, or anywhere. */
 const offsets = fc.oneof(fc.constantFrom(0, 1e-9, -1e-9, 1e-17, -1e-17), fc.double({ min: -1, max: 1, noNaN: true }));
 const nearLine = (origin: number, offset: number, unit: number): number => (Math.round(origin / unit) + offset) * unit;
+
+function cellBox(column: number, row: number): Box {
+  const [minX, minY] = [column * CELL_METRES, row * CELL_METRES];
+  return { minX, minY, maxX: minX + CELL_METRES, maxY: minY + CELL_METRES };
+}
 
 const overlap = (a: Box, b: Box): boolean =>
   Math.max(a.minX, b.minX) < Math.min(a.maxX, b.maxX) && Math.max(a.minY, b.minY) < Math.min(a.maxY, b.maxY);

@@ -2,21 +2,11 @@ import { DoubleSide, type Mesh, ShaderMaterial, Vector2 } from "three";
 import { type Box, boxOutline } from "../geometry/shapes.ts";
 import { overlapOf } from "./outlines.ts";
 import type { Feature } from "./patch.ts";
-import { FLAT, STRATA } from "./stage.ts";
+import { FLAT, PATTERN_SHADER, STRATA } from "./stage.ts";
 import { Triangles } from "./triangles.ts";
 
 /** The pattern repeats after this many metres, so that its coordinates can stay small. */
 const PERIOD = 64;
-
-const vertexShader = /* glsl */ `
-  uniform vec2 phase;
-  varying vec2 vAt;
-
-  void main() {
-    vAt = position.xz + phase;
-    gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);
-  }
-`;
 
 const fragmentShader = /* glsl */ `
   varying vec2 vAt;
@@ -36,7 +26,7 @@ export class Ground implements Feature {
     ...FLAT,
     side: DoubleSide,
     uniforms: { phase: { value: this.#phase } },
-    vertexShader,
+    vertexShader: PATTERN_SHADER,
     fragmentShader,
   });
   readonly #bounds: Box | null;

@@ -1,4 +1,4 @@
-import { type Box, clamp, type Outline, type Shape } from "../geometry/shapes.ts";
+import { type Box, clamp, type Outline, overlap, type Shape } from "../geometry/shapes.ts";
 
 /** From x, y, and to x, y. */
 export type Side = readonly [number, number, number, number];
@@ -29,9 +29,6 @@ export function thicken([ax, ay, bx, by]: Side, width: number): Outline {
 }
 
 export function overlapOf(a: Box, b: Box): Box | null {
-  const minX = Math.max(a.minX, b.minX);
-  const minY = Math.max(a.minY, b.minY);
-  const maxX = Math.min(a.maxX, b.maxX);
-  const maxY = Math.min(a.maxY, b.maxY);
-  return minX < maxX && minY < maxY ? { minX, minY, maxX, maxY } : null;
+  const both = overlap(a, b);
+  return both.minX < both.maxX && both.minY < both.maxY ? both : null;
 }

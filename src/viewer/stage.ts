@@ -23,6 +23,17 @@ export const STRATA = {
 /** For a flat thing's material. three.js draws `transparent` materials last; these blend, yet keep their stratum. */
 export const FLAT = { blending: CustomBlending, depthTest: false, depthWrite: false } as const;
 
+/** For a pattern on the ground: it gives each point as `vAt`, shifted by `phase`. */
+export const PATTERN_SHADER = /* glsl */ `
+  uniform vec2 phase;
+  varying vec2 vAt;
+
+  void main() {
+    vAt = position.xz + phase;
+    gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);
+  }
+`;
+
 export const BACKDROP = new Color("#222b36");
 
 /**

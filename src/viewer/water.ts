@@ -3,22 +3,12 @@ import type { Scenery } from "../client/index.ts";
 import { type Box, boxAround, boxContains, boxOutline, grow, type Outline } from "../geometry/shapes.ts";
 import { outlinesOf, sidesOf, thicken } from "./outlines.ts";
 import { type Feature, indexBoxes } from "./patch.ts";
-import { FLAT, STRATA, type Stage } from "./stage.ts";
+import { FLAT, PATTERN_SHADER, STRATA, type Stage } from "./stage.ts";
 import { Triangles } from "./triangles.ts";
 
 /** The ripples repeat after this many metres, and as many seconds, so that their numbers can stay small. */
 const PERIOD = 20 * Math.PI;
 const SHORE_WIDTH = 0.7;
-
-const vertexShader = /* glsl */ `
-  uniform vec2 phase;
-  varying vec2 vAt;
-
-  void main() {
-    vAt = position.xz + phase;
-    gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);
-  }
-`;
 
 const fragmentShader = /* glsl */ `
   uniform float time;
@@ -40,7 +30,7 @@ export class Waters implements Feature {
     ...FLAT,
     side: DoubleSide,
     uniforms: { phase: { value: this.#phase }, time: this.#time },
-    vertexShader,
+    vertexShader: PATTERN_SHADER,
     fragmentShader,
   });
   readonly #shore = new MeshBasicMaterial({ ...FLAT, color: "#dccf9f", side: DoubleSide });

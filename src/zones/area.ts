@@ -1,4 +1,5 @@
 import { messageOf, quote } from "../base/errors.ts";
+import { freeze } from "../base/freeze.ts";
 import { choices } from "../base/options.ts";
 import type { Shape } from "../geometry/shapes.ts";
 import { type Plain, sameValue } from "../schema/field.ts";
@@ -39,11 +40,6 @@ export function sameTriggers(a: Pick<Zone, "class" | "properties">, b: typeof a)
   const same = (list: string): boolean =>
     sameValue(namesIn(settingOf(a.properties, list)), namesIn(settingOf(b.properties, list)));
   return a.class === b.class && same("onEnter") && same("onLeave");
-}
-
-/** Game code is given these, and a change to one would reach only the worker that made it. */
-function freeze(value: unknown): void {
-  if (typeof value === "object" && value !== null) Object.values(Object.freeze(value)).forEach(freeze);
 }
 
 export function compileZone(rules: Rules, key: string, zone: Zone, warn: Warn): Area {
