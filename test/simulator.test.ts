@@ -9,7 +9,7 @@ import { runSimulations } from "../src/testing/runs.ts";
 import { Storage } from "../src/testing/storage.ts";
 
 /** Every seed that has ever shown a violation. */
-const ONCE_FAILED = [7, 8, 17, 35, 37, 39, 47, 60, 68, 71, 79, 83, 90, 101];
+const ONCE_FAILED = [7, 8, 17, 35, 37, 39, 47, 60, 68, 71, 79, 83, 90, 101, 1602];
 const FIRST_SEEDS = Array.from({ length: 24 }, (_, index) => index + 1);
 
 const isRegion = ({ key }: Change): boolean => key.startsWith(keyOf.region(""));

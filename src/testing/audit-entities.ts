@@ -32,11 +32,17 @@ export class EntityAudit {
   }
 
   /** For a cluster at rest: each transient entity is somewhere, unless a region that had it crashed. */
-  checkNoneLost(): void {
-    const { journal, storage } = this.#cluster;
-    const present = new Set<string>(this.#cluster.residents().map(({ record }) => record.id));
-    for (const [id, { step, ms }] of this.#transients) {
-      if (present.has(id) || storage.rows.read([keyOf.entity(id)])[0]) continue;
+  async checkNoneLost(): Promise<void> {
+    const { journal, storage, timeline } = this.#cluster;
+    const missing = (): string[] => {
+      const present = new Set<string>(this.#cluster.residents().map(({ record }) => record.id));
+      return [...this.#transients.keys()].filter((id) => !present.has(id) && !storage.rows.read([keyOf.entity(id)])[0]);
+    };
+    // While a region is being released or claimed, its entities are in neither a worker nor the store.
+    const suspects = missing();
+    if (suspects.length > 0) await timeline.run(CENSUS_MS);
+    for (const id of missing().filter((each) => suspects.includes(each))) {
+      const { step, ms } = this.#transients.get(id)!;
       const destination = step.kind === "depart" ? step.detail! : step.region;
       if ((this.#recoveries.get(step.region)?.epoch ?? 0) > step.epoch) continue;
       if ((this.#recoveries.get(destination)?.ms ?? 0) > ms - NEWS_MS) continue;

@@ -99,7 +99,7 @@ async function runOnce(given: Rules | undefined, seed: number): Promise<Cluster>
 
   for (let ms = 0; ms < CONVERGE_MS && findings().length > 0; ms += 500) await timeline.run(500);
   for (const [guarantee, message, ...subjects] of findings()) journal.violate(guarantee, message, ...subjects);
-  entities.checkNoneLost();
+  await entities.checkNoneLost();
   gold?.checkMessages(false);
   if (gold && cluster.counters.handoffs < LEAST_HANDOFFS) {
     journal.violate("coverage", `only ${cluster.counters.handoffs} handoffs happened, which proves too little`);
