@@ -1,5 +1,7 @@
 import type { Box, Outline, Point, Shape } from "../geometry/shapes.ts";
 import type { Wall } from "../geometry/walls.ts";
+import type { RegionOptions } from "../grid/regions.ts";
+import type { PlacedHeightfield } from "../terrain/heightfield.ts";
 
 /** What every reader makes of a file, whatever its format. All lengths are in metres. */
 export interface SpaceMap {
@@ -11,6 +13,10 @@ export interface SpaceMap {
   readonly bounds: Box | null;
   /** Its +y is north, and is shown up the screen. Otherwise +y runs down, as in a tile map. */
   readonly northUp?: boolean;
+  /** With these, there are no others. Without, regions of one unit cover the space. */
+  readonly regions?: readonly RegionOptions[];
+  /** With this, even if it is empty, the ground has a height and can be edited. The pieces do not overlap. */
+  readonly terrain?: readonly PlacedHeightfield[];
   readonly walls: readonly Wall[];
   readonly zones: readonly Zone[];
   /** Named entries are markers too. */
