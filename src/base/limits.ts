@@ -5,6 +5,17 @@ export const LIMITS = {
   freeSpotMetres: 16,
   /** A view reaches across at most this many regions each way. */
   regionsPerView: 16,
+  regionMetres: 8192,
+  /** Named regions in one space, and regions in the answer to one question. */
+  regionsPerSpace: 10_000,
+  ridersPerEntity: 32,
+  /** How far from its vehicle a rider may sit. */
+  riderOffsetMetres: 4,
+  /** Heights are held within this, above and below 0. */
+  heightMetres: 1e6,
+  /** The side of the box that one edit of the terrain may cover. */
+  terrainEditMetres: 128,
+  terrainBytesPerSecond: 48 * 1024,
   clientFrameBytes: 16 * 1024,
   clientFramesPerSecond: 500,
   /** The client library keeps this many commands unconfirmed at most, and the gateway allows twice as many. */
@@ -65,7 +76,11 @@ export const TIMES = {
   trailMs: 60_000,
   /** A player stays where it is if its journey has not begun by then, and a seat that it has not used is given up. */
   journeyMs: 5000,
-  /** Changes to zones are announced. They are also looked for this often, in case that was lost. */
+  /** A vehicle and its riders stand still this long for one of them that is missing, and then go on without it. */
+  partyMs: 3000,
+  /** A player asks for a place in a region with a capacity this long before it would get there. */
+  lookAheadMs: 600,
+  /** Changes to zones and terrain are announced. They are also looked for this often, in case that was lost. */
   zonePollMs: 5000,
   slowTriggerMs: 10,
   loginMs: 10_000,

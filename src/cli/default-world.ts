@@ -1,19 +1,15 @@
-import { walk } from "../movement/walk.ts";
-import { t } from "../schema/t.ts";
-import { defineGame, entity } from "../world/game.ts";
-import { defineSetup, type World } from "../world/setup.ts";
+import type { Format } from "../formats/index.ts";
+import type { World } from "../world/setup.ts";
+import { drivers } from "./games/drivers.ts";
+import { walkers } from "./games/walkers.ts";
 
-const game = defineGame({
-  entities: {
-    avatar: entity({ player: true, state: { name: t.string(24) }, movement: walk({ speed: 5 }), actions: { use: {} } }),
-  },
-});
+const GAMES: Readonly<Record<Format, (space: string, map: string) => World>> = {
+  tiled: walkers,
+  multiverse: walkers,
+  opensimulator: drivers,
+};
 
-/** What a bare map is served with: guests who walk about and use its doors. */
-export function defaultWorld(space: string, map: string): World {
-  const setup = defineSetup(game, { spaces: { [space]: { map } } });
-  return setup.world({
-    entities: [setup.entity("avatar", { actions: { use: (me) => me.useDoor() } })],
-    join: (guest, enter) => enter("avatar", { at: space, state: { name: guest.name } }),
-  });
+/** What a bare map is served with. */
+export function defaultWorld(format: Format, space: string, map: string): World {
+  return GAMES[format](space, map);
 }

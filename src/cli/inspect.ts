@@ -1,4 +1,5 @@
 import type { Point } from "../geometry/shapes.ts";
+import { describeRegion, type RegionInfo } from "../grid/regions.ts";
 import type { Plain } from "../schema/field.ts";
 import type { Environment } from "../world/environment.ts";
 import type { Door, Zone } from "../world/map.ts";
@@ -21,7 +22,7 @@ interface SpaceReport {
   readonly unit: number;
   readonly bounds: Space["map"]["bounds"];
   readonly walls: number;
-  readonly regions: readonly never[];
+  readonly regions: readonly (Omit<RegionInfo, "box"> & { handle: string | null })[];
   readonly zones: readonly Omit<Zone, "shape">[];
   readonly markers: readonly { name: string; class: string; position: number[] }[];
   readonly boundaries: readonly never[];
@@ -58,7 +59,9 @@ function reportSpace({ name, grid, map, isTemplate }: Space): SpaceReport {
     unit: grid.unit,
     bounds: map.bounds,
     walls: map.walls.length,
-    regions: [],
+    regions: (grid.regions ?? []).map(({ box: _, ...region }) => {
+      return { ...region, handle: grid.handleOf(region)?.toString() ?? null };
+    }),
     zones: map.zones.map(({ shape: _, ...zone }) => zone),
     markers: map.markers.map(({ name, class: kind, x, y, z }) => ({ name, class: kind, position: [x, y, z] })),
     boundaries: [],
@@ -71,10 +74,10 @@ function reportPoint(rules: Rules, { x, y }: Point): PointReport {
   const { grid, walls } = rules.atlas.first;
   const plan = planOfMap(rules, rules.atlas.first);
   return {
-    region: grid.regionAt(x, y)?.id ?? null,
+    region: grid.regionAt(x, y)?.name ?? null,
     zones: plan.zones.at(x, y).map(({ zone }) => zone.name),
     blocked: walls.blocked(x, y),
-    height: 0,
+    height: (grid.contains(x, y) && rules.atlas.first.naturalTerrain()?.heightAt(x, y)) || 0,
     environment: environmentAt(rules.catalog, plan, x, y),
   };
 }
@@ -84,12 +87,13 @@ function listLine(what: string, names: readonly string[]): string {
   return `  ${what}: ${names.length}${distinct.length > 0 ? ` (${distinct.join(", ")})` : ""}`;
 }
 
-function spaceLines({ name, template, unit, bounds, walls, zones, markers, doors }: SpaceReport): string[] {
+function spaceLines({ name, template, unit, bounds, regions, walls, zones, markers, doors }: SpaceReport): string[] {
   const size = bounds ? `(${bounds.minX}, ${bounds.minY}) to (${bounds.maxX}, ${bounds.maxY})` : "without end";
   const nameOf = (named: { name: string }): string => named.name;
   const exits = doors.map((door) => `${door.name} to ${door.to}`);
   return [
-    `${template ? "template" : "space"} ${name}: ${size}, in regions of ${unit} m`,
+    `${template ? "template" : "space"} ${name}: ${regions.length > 0 ? `in units of` : `${size}, in regions of`} ${unit} m`,
+    ...regions.map((region) => `  region ${describeRegion(region)}`),
     `  walls: ${walls}`,
     listLine("zones", zones.map(nameOf)),
     listLine("markers", markers.map(nameOf)),
@@ -97,11 +101,12 @@ function spaceLines({ name, template, unit, bounds, walls, zones, markers, doors
   ];
 }
 
-function pointLines({ x, y }: Point, { region, zones, blocked, environment }: PointReport): string[] {
+function pointLines({ x, y }: Point, { region, zones, blocked, height, environment }: PointReport): string[] {
   const { fog, sounds } = environment;
   const urls = sounds.map(({ url }) => url);
   return [
     `at (${x}, ${y}): ${blocked ? "blocked" : "free"}, ${region === null ? "in no region" : `in region ${region}`}`,
+    `  height: ${Number(height.toFixed(3))} m`,
     listLine("zones", zones),
     listLine("sounds", urls),
     `  fog: ${fog ? `from ${fog.near} m to ${fog.far} m` : "none"}`,

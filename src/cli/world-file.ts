@@ -1,11 +1,12 @@
 import { dirname, extname, parse, resolve } from "node:path";
 import { InputError, messageOf } from "../base/errors.ts";
 import { isFile, refuse, shown, whyMissing } from "../formats/files.ts";
-import { isMapFile } from "../formats/index.ts";
+import { formatOf } from "../formats/index.ts";
 import { type Loaded, loadRules } from "../server/load.ts";
 import type { World } from "../world/setup.ts";
 import { defaultWorld } from "./default-world.ts";
 import { placeOf } from "./place.ts";
+import { showProgress } from "./progress.ts";
 
 const MODULE_EXTENSIONS = [".ts", ".mts", ".js", ".mjs"];
 
@@ -17,9 +18,10 @@ export function defaultData(file: string): string {
 /** Loads WORLD: a world module, or a map to be served with the default game. */
 export async function loadWorldFile(file: string, unit?: number): Promise<Loaded> {
   const path = resolve(file);
-  if (isMapFile(path)) {
+  const format = MODULE_EXTENSIONS.includes(extname(path)) ? null : formatOf(path);
+  if (format) {
     const space = parse(path).name.replaceAll("#", "-").slice(0, 80);
-    return loadRules(defaultWorld(space, path), { unit });
+    return loadRules(defaultWorld(format, space, path), { unit }, showProgress());
   }
   if (!isFile(path)) refuse(shown(path), `it ${whyMissing(path)}`);
   if (!MODULE_EXTENSIONS.includes(extname(path))) {
@@ -28,7 +30,7 @@ export async function loadWorldFile(file: string, unit?: number): Promise<Loaded
   const world = await importDefault(path);
   if (!world?.behaviours) refuse(shown(path), "its default export must be what setup.world(…) gives");
   try {
-    return loadRules(world, { base: dirname(path), unit });
+    return loadRules(world, { base: dirname(path), unit }, showProgress());
   } catch (error) {
     throw error instanceof InputError ? new InputError(`${shown(path)}: ${error.message}`) : error;
   }

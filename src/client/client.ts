@@ -1,4 +1,4 @@
-import type { News } from "../protocol/news.ts";
+import type { News, RegionDetails } from "../protocol/news.ts";
 import { describeGame, type Schema, type Welcome } from "../protocol/welcome.ts";
 import { type Codec, type Plain, sameValue } from "../schema/field.ts";
 import { fieldFrom } from "../schema/t.ts";
@@ -8,9 +8,10 @@ import { Clock } from "./clock.ts";
 import { Commands } from "./commands.ts";
 import { Connection } from "./connection.ts";
 import { applyNews, NO_ENVIRONMENT } from "./environment.ts";
-import { guarded, Listeners } from "./listeners.ts";
+import { Ground } from "./ground.ts";
+import { eachOf, guarded, Listeners } from "./listeners.ts";
 import type { Platform } from "./socket.ts";
-import type { Client, CloseReason, ConnectOptions, SpaceDetails, Status } from "./types.ts";
+import type { Client, CloseReason, ConnectOptions, SpaceDetails, Status, TerrainTile } from "./types.ts";
 import { codecsOf, type FrameNews, type Shown, View } from "./view.ts";
 
 const POLL_MS = 50;
@@ -46,7 +47,8 @@ export function startClient<G extends Game>(
 /** `Client`, without the game's types. */
 class LiveClient {
   status: Status = "reconnecting";
-  space: SpaceDetails = { name: "", instanceId: null, unit: 0, viewRadius: 0 };
+  space: SpaceDetails = { name: "", instanceId: null, unit: 0, viewRadius: 0, hasTerrain: false };
+  region: RegionDetails = { name: "", x: 0, y: 0, size: 0 };
   environment = NO_ENVIRONMENT;
   scenery: Scenery = { forests: [], grass: [], water: [] };
   readonly stats = { bytesReceived: 0, framesReceived: 0 };
@@ -57,6 +59,10 @@ class LiveClient {
   readonly #stopPolling: () => void;
   readonly #appeared = new Listeners<[Shown]>();
   readonly #gone = new Listeners<[Shown]>();
+  readonly #ground = new Ground();
+  readonly #tileAppeared = new Listeners<[TerrainTile]>();
+  readonly #tileGone = new Listeners<[TerrainTile]>();
+  readonly #regions = new Listeners<[RegionDetails]>();
   readonly #changed = new Listeners<[Shown, string[]]>();
   readonly #events = new Listeners<[string, unknown]>();
   readonly #spaces = new Listeners<[SpaceDetails]>();
@@ -95,25 +101,21 @@ class LiveClient {
   }
 
   each(type: string, appear: (entity: Shown) => unknown): () => void {
-    const cleanUps = new Map<Shown, unknown>();
-    const add = (entity: Shown): void => {
-      if ((type === "*" || entity.type === type) && !cleanUps.has(entity))
-        cleanUps.set(
-          entity,
-          guarded(() => appear(entity)),
-        );
-    };
-    const remove = (entity: Shown): void => {
-      const cleanUp = cleanUps.get(entity);
-      cleanUps.delete(entity);
-      if (typeof cleanUp === "function") guarded(() => cleanUp());
-    };
-    const stops = [this.#appeared.add(add), this.#gone.add(remove)];
-    for (const entity of this.entities.values()) add(entity);
-    return () => {
-      for (const stop of stops) stop();
-      for (const entity of [...cleanUps.keys()]) remove(entity);
-    };
+    const wanted = (entity: Shown): unknown => (type === "*" || entity.type === type) && appear(entity);
+    return eachOf(this.entities.values(), this.#appeared, this.#gone, wanted);
+  }
+
+  eachTile(appear: (tile: TerrainTile) => unknown): () => void {
+    return eachOf(this.#ground.tiles.values(), this.#tileAppeared, this.#tileGone, appear);
+  }
+
+  heightAt(x: number, y: number): number | null {
+    return this.#ground.heightAt(x, y);
+  }
+
+  onRegion(listener: (region: RegionDetails) => void): () => void {
+    guarded(() => listener(this.region));
+    return this.#regions.add(listener);
   }
 
   onChange(type: string, listener: (entity: Shown, fields: string[]) => void): () => void {
@@ -173,7 +175,7 @@ class LiveClient {
     const lost = [...this.entities.values()];
     this.entities.clear();
     for (const entity of lost) this.#gone.call(entity);
-    this.#view = new View(schema, id, type, this.entities);
+    this.#view = new View(schema, id, type, this.entities, this.#ground);
     const description = schema.types[type]!;
     const input = fieldFrom(description.input).codec as Codec<Plain>;
     const actions = codecsOf(description.actions).map(({ name, codec }, index) => [
@@ -215,10 +217,12 @@ class LiveClient {
     this.#flush();
   }
 
-  #announce({ space, gone, appeared, changed, events, zones, tick }: FrameNews): void {
+  #announce({ space, gone, appeared, changed, events, zones, tiles, tick }: FrameNews): void {
     if (space) this.space = space;
     for (const entity of gone) this.#gone.call(entity);
+    for (const tile of tiles?.gone ?? []) this.#tileGone.call(tile);
     if (space) this.#spaces.call(space);
+    for (const tile of tiles?.appeared ?? []) this.#tileAppeared.call(tile);
     for (const entity of appeared) this.#appeared.call(entity);
     for (const [entity, fields] of changed) this.#changed.call(entity, fields);
     if (zones) this.#surround(zones);
@@ -229,6 +233,10 @@ class LiveClient {
   }
 
   #surround(news: News): void {
+    if (news.region && !sameValue(news.region, this.region)) {
+      this.region = news.region;
+      this.#regions.call(news.region);
+    }
     const { environment, changed } = applyNews(this.environment, news);
     if (changed.length > 0) {
       this.environment = environment;

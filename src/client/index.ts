@@ -5,8 +5,18 @@ import { guarded } from "./listeners.ts";
 import type { Platform } from "./socket.ts";
 import type { Client, ConnectOptions } from "./types.ts";
 
+export type { RegionDetails } from "../protocol/news.ts";
 export { ConnectError } from "./client.ts";
-export type { Client, CloseReason, ConnectOptions, Entity, Player, SpaceDetails, Status } from "./types.ts";
+export type {
+  Client,
+  CloseReason,
+  ConnectOptions,
+  Entity,
+  Player,
+  SpaceDetails,
+  Status,
+  TerrainTile,
+} from "./types.ts";
 
 /** One gateway's URL, or several to move between when one fails. */
 type Address = string | URL | readonly (string | URL)[];

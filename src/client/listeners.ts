@@ -21,3 +21,29 @@ export class Listeners<Arguments extends unknown[]> {
     if (this.#all.size > 0) for (const { listener } of [...this.#all]) guarded(() => listener(...args));
   }
 }
+
+/** Calls `appear` for each item, now and later, and what it returns when that item goes or the caller stops. */
+export function eachOf<Item>(
+  present: Iterable<Item>,
+  appeared: Listeners<[Item]>,
+  gone: Listeners<[Item]>,
+  appear: (item: Item) => unknown,
+): () => void {
+  const cleanUps = new Map<Item, unknown>();
+  const add = (item: Item): void => {
+    if (cleanUps.has(item)) return;
+    const cleanUp = guarded(() => appear(item));
+    cleanUps.set(item, cleanUp);
+  };
+  const remove = (item: Item): void => {
+    const cleanUp = cleanUps.get(item);
+    cleanUps.delete(item);
+    if (typeof cleanUp === "function") guarded(() => cleanUp());
+  };
+  const stops = [appeared.add(add), gone.add(remove)];
+  for (const item of present) add(item);
+  return () => {
+    for (const stop of stops) stop();
+    for (const item of [...cleanUps.keys()]) remove(item);
+  };
+}

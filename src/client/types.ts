@@ -1,5 +1,6 @@
 import type { Id } from "../base/ids.ts";
 import type { Pose } from "../geometry/shapes.ts";
+import type { RegionDetails } from "../protocol/news.ts";
 import type { CloseName } from "../protocol/wire.ts";
 import type { Values, Visibility } from "../schema/field.ts";
 import type { Environment, Notice, Scenery } from "../world/environment.ts";
@@ -53,9 +54,22 @@ export interface SpaceDetails {
   /** For an instance, the name of its template, and an id that says nothing of its key. */
   readonly name: string;
   readonly instanceId: string | null;
-  /** The side of a region, in metres. */
+  /** In metres. Every region's corner and side are whole numbers of it. */
   readonly unit: number;
   readonly viewRadius: number;
+  readonly hasTerrain: boolean;
+}
+
+/** A square of terrain. Near the player there are fine ones, and the coarse ones that cover the same ground too. */
+export interface TerrainTile {
+  /** Its corner with the lowest x and y, and its side: 16, 64 or 256 m. */
+  readonly x: number;
+  readonly y: number;
+  readonly size: number;
+  /** The metres between its samples. */
+  readonly step: number;
+  /** 17 × 17, from that corner, with x varying fastest. */
+  readonly heights: Float32Array;
 }
 
 export type Status = "connected" | "reconnecting" | "closed";
@@ -82,6 +96,8 @@ export interface Client<G extends Game = Game> {
   /** Everything in view, `me` included. */
   readonly entities: ReadonlyMap<string, Entity<G>>;
   readonly space: SpaceDetails;
+  /** The region that the player is in. */
+  readonly region: RegionDetails;
   /** The features where the player stands, and those that are seen from anywhere in its space. */
   readonly environment: Environment<G>;
   readonly scenery: Scenery;
@@ -97,6 +113,12 @@ export interface Client<G extends Game = Game> {
   onEvent<Name extends EventName<G>>(event: Name, listener: (payload: EventPayload<G, Name>) => void): () => void;
   /** Now, and whenever the player enters another space. */
   onSpace(listener: (space: SpaceDetails) => void): () => void;
+  /** Now, and whenever the player enters another region. */
+  onRegion(listener: (region: RegionDetails) => void): () => void;
+  /** From the finest tile that has come, or null if none has. */
+  heightAt(x: number, y: number): number | null;
+  /** As `each`, for the tiles of terrain. One that is edited goes, and comes anew. */
+  eachTile(appear: (tile: TerrainTile) => unknown): () => void;
   /** Now, and after each change, with the names of the features that changed. A sound that goes on is the same object. */
   onEnvironment(listener: (environment: Environment<G>, changed: readonly string[]) => void): () => void;
   /** Now, and after each change. */

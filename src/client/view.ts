@@ -3,9 +3,10 @@ import type { Pose } from "../geometry/shapes.ts";
 import { readFields } from "../protocol/fields.ts";
 import type { News } from "../protocol/news.ts";
 import type { Named, Schema } from "../protocol/welcome.ts";
-import { ENTRY, PART, SECTION, STEPS_PER_METRE, STEPS_PER_TURN } from "../protocol/wire.ts";
+import { ENTRY, PART, SECTION, STEPS_PER_METRE, STEPS_PER_TURN, TRAIT } from "../protocol/wire.ts";
 import { type Codec, type Plain, sameValue } from "../schema/field.ts";
 import { fieldFrom } from "../schema/t.ts";
+import type { Ground, TileNews } from "./ground.ts";
 import { Track } from "./track.ts";
 import type { SpaceDetails } from "./types.ts";
 
@@ -50,6 +51,7 @@ export interface FrameNews {
   ack?: { readonly number: number; readonly earlyTicks: number };
   space?: SpaceDetails;
   zones?: News;
+  tiles?: TileNews;
   readonly appeared: Shown[];
   readonly gone: Shown[];
   readonly changed: [Shown, string[]][];
@@ -64,13 +66,15 @@ export class View {
   readonly #schema: Schema;
   readonly #fields: readonly Codecs[];
   readonly #events: Codecs;
+  readonly #ground: Ground;
   readonly #own: Known;
   #list: Known[] = [];
   #tick = 0;
   #space: SpaceDetails | undefined;
 
-  constructor(schema: Schema, id: string, type: number, entities: Map<string, Shown>) {
+  constructor(schema: Schema, id: string, type: number, entities: Map<string, Shown>, ground: Ground) {
     this.entities = entities;
+    this.#ground = ground;
     this.#schema = schema;
     this.#fields = schema.types.map(({ fields }) => codecsOf(fields));
     this.#events = codecsOf(schema.types[type]!.events);
@@ -93,12 +97,13 @@ export class View {
     const reset = sections & SECTION.reset;
     this.#tick = from.uint() + (reset ? 0 : this.#tick);
     const news: FrameNews = { tick: this.#tick, appeared: [], gone: [], changed: [], events: [] };
-    if (sections & SECTION.space) {
+    if (reset) {
       const space = {
         name: from.string(),
         instanceId: from.string() || null,
         unit: from.f64(),
         viewRadius: from.f64(),
+        hasTerrain: (from.u8() & TRAIT.terrain) !== 0,
       };
       if (!sameValue(space, this.#space)) news.space = space;
       this.#space = space;
@@ -121,6 +126,11 @@ export class View {
       news.events.push([name, codec.read(from)]);
     }
     if (sections & SECTION.news) news.zones = JSON.parse(from.string());
+    if (news.space || news.zones?.first || sections & SECTION.terrain) {
+      news.tiles = { gone: [], appeared: [] };
+      if (news.space || news.zones?.first) this.#ground.clear(news.tiles);
+      if (sections & SECTION.terrain) this.#ground.read(from, news.tiles);
+    }
     return news;
   }
 

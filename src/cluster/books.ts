@@ -27,10 +27,7 @@ export class Books {
   get(space: string): Book {
     let book = this.#books.get(space);
     if (!book) {
-      const { template } = this.#rules.atlas.space(space);
-      const map = this.#maps.get(template) ?? planOfMap(this.#rules, this.#rules.atlas.space(template));
-      this.#maps.set(template, map);
-      book = new Book(this.#rules, map);
+      book = new Book(this.#rules, this.#planOf(this.#rules.atlas.space(space).template));
       this.#books.set(space, book);
     }
     book.used = true;
@@ -45,6 +42,12 @@ export class Books {
       this.#waiting.push({ book, done });
       this.#read();
     }
+  }
+
+  /** The space's regions have changed. */
+  regrid(space: string): void {
+    this.#maps.delete(space);
+    this.#books.get(space)?.rebase(this.#planOf(space));
   }
 
   announce(space: string): void {
@@ -66,6 +69,12 @@ export class Books {
       }
     }
     this.#read();
+  }
+
+  #planOf(template: string): Plan {
+    const map = this.#maps.get(template) ?? planOfMap(this.#rules, this.#rules.atlas.space(template));
+    this.#maps.set(template, map);
+    return map;
   }
 
   /** One listing at a time, so that an older answer never follows a newer. */

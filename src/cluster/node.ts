@@ -4,10 +4,12 @@ import { EVERYONE } from "../ports/bus.ts";
 import type { Enrolment, Host } from "../ports/host.ts";
 import type { Message, Packet } from "../protocol/messages.ts";
 import { Outbox } from "../protocol/outbox.ts";
-import type { Rules } from "../world/rules.ts";
+import { forkRules, type Rules } from "../world/rules.ts";
 import { Books } from "./books.ts";
+import { Grids } from "./grids.ts";
 import { place } from "./placement.ts";
 import { Roster, type Self } from "./roster.ts";
+import { Terrains } from "./terrains.ts";
 import { Venues } from "./venues.ts";
 
 /** What makes a node a gateway or a worker. */
@@ -24,6 +26,8 @@ export class Node {
   readonly outbox: Outbox;
   readonly roster: Roster;
   readonly books: Books;
+  readonly grids: Grids;
+  readonly terrains: Terrains;
   readonly venues: Venues;
   readonly mint: (prefix: string) => Id;
   /** Whether the last call to the store succeeded. */
@@ -36,13 +40,15 @@ export class Node {
 
   constructor(rules: Rules, host: Host, prefix: "g" | "w", { number, deadBelow }: Enrolment, role: Role) {
     this.address = `${prefix}${number}`;
-    this.rules = rules;
+    this.rules = forkRules(rules);
     this.host = this.#wrap(host);
     this.outbox = new Outbox(host, this.address, rules.digest, (packet) => this.receive(packet));
     this.roster = new Roster(host, this.outbox, this.address, deadBelow, role);
     this.mint = idMint(number);
-    this.books = new Books(rules, this.host, this.outbox);
-    this.venues = new Venues(rules, this.host, this.mint);
+    this.books = new Books(this.rules, this.host, this.outbox);
+    this.grids = new Grids(this.rules.atlas, this.host, (space) => this.books.regrid(space));
+    this.terrains = new Terrains(this.host, this.outbox, prefix === "w" ? this.mint : null);
+    this.venues = new Venues(this.rules, this.host, this.mint);
     this.#role = role;
   }
 
@@ -53,6 +59,7 @@ export class Node {
       if (message.kind === "gone") this.roster.bury(message.member);
       else if (message.kind === "beat") this.roster.hear(from, message);
       else if (message.kind === "zones" && from !== this.address) this.books.changed(message.space);
+      else if (message.kind === "terrain" && from !== this.address) this.terrains.changed(message.space, message.plots);
       this.#role.handle(from, message);
     }
     this.flush();
@@ -93,6 +100,8 @@ export class Node {
     if (due.length > 0) this.#later = this.#later.filter(({ dueMs }) => dueMs > nowMs);
     for (const { run } of due) run();
     this.books.pump(nowMs);
+    this.grids.pump(nowMs);
+    this.terrains.pump(nowMs);
     this.roster.pump(nowMs);
     return (Math.floor(nowMs / TIMES.beatMs) + 1) * TIMES.beatMs;
   }

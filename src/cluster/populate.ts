@@ -15,10 +15,11 @@ export function populate(rules: Rules, space: Space, mint: (type: string) => Id 
   const { world, catalog, atlas } = rules;
   const records: EntityRecord[] = [];
   let plan: Plan | undefined;
-  const info = describeSpace(space, () => {
+  const zones = (): Plan => {
     plan ??= planOfMap(rules, space);
     return plan;
-  });
+  };
+  const info = describeSpace(space, zones, space.naturalTerrain());
   const spawn = (name: string, options: SpawnOptions<Scope, string> = {}): void => {
     const type = typeNamed(catalog, name);
     const id = mint(name);

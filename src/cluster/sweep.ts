@@ -1,6 +1,8 @@
+import { TIMES } from "../base/limits.ts";
+import type { GridChanges } from "../grid/changes.ts";
 import { spaceOfRegion } from "../grid/grid.ts";
 import type { Change, Row } from "../ports/store.ts";
-import { keyOf, shelfOf, type VenueRecord } from "../protocol/rows.ts";
+import { keyOf, regionOfShelf, shelfOf, shelvesOfInstance, type VenueRecord } from "../protocol/rows.ts";
 import type { Node } from "./node.ts";
 import { checkHolders } from "./venues.ts";
 
@@ -11,10 +13,11 @@ const regionIn = ({ key }: Row): string => key.slice(keyOf.region("").length);
 const remove = ({ key, tag }: Row): Change => ({ key, expect: tag, put: null });
 
 /**
- * Sees to what no player is near enough to ask for: a dead worker's regions, and instances that have emptied. One
+ * Sees to what no player is near enough to ask for: a dead worker's regions, removed ones, and instances that have emptied. One
  * worker does it, but every step is conditional, so two would do no harm.
  */
 export function sweep(node: Node): void {
+  for (const row of node.grids.rows.values()) emptyRetired(node, row as Row<GridChanges>);
   node.host.list([shelfOf.awake, shelfOf.instances, shelfOf.ruins], (listed) => {
     const rows = listed?.sort((a, b) => (a.key < b.key ? -1 : 1)) ?? [];
     const awake = rows.filter(({ shelf }) => shelf === shelfOf.awake).map(regionIn);
@@ -26,6 +29,27 @@ export function sweep(node: Node): void {
       else closeIfEmpty(node, row);
     }
   });
+}
+
+/** A removed region is woken until it is empty. It is watched for a while, for members that had not heard of it. */
+function emptyRetired(node: Node, { key, shelf, tag, value }: Row<GridChanges>): void {
+  const { host, rules } = node;
+  const ids = value.retired.map(({ id }) => id).slice(0, REGIONS_AT_ONCE);
+  if (ids.length === 0) return;
+  host.list(
+    ids.flatMap((id) => [shelfOf.residents(id), shelfOf.arrivals(id)]),
+    (rows) => {
+      if (!rows) return;
+      const occupied = new Set(rows.map((row) => regionOfShelf(row.shelf)!).sort());
+      const isGone = (id: string): boolean => rules.atlas.region(id).space.grid.lacks(id);
+      for (const id of occupied) if (isGone(id)) node.need(id, false);
+      const retired = value.retired.filter(({ id, ms }) => {
+        return isGone(id) && (!ids.includes(id) || occupied.has(id) || host.now() - ms < TIMES.trailMs);
+      });
+      const put = { shelf, tag: String(Number(tag) + 1), value: { ...value, retired } };
+      if (retired.length < value.retired.length) host.commit([{ key, expect: tag, put }], () => {});
+    },
+  );
 }
 
 /** Whoever asks for its key from now on opens a new one. */
@@ -43,7 +67,7 @@ function closeIfEmpty({ host }: Node, row: Row): void {
 /** A region that wakes in a closed instance despawns all that it has, and deletes its own row. The rest goes last. */
 function clearAway(node: Node, ruin: Row): void {
   const { space } = ruin.value as VenueRecord;
-  node.host.list([shelfOf.asleep(space), shelfOf.zoneEdits(space), shelfOf.venues(space)], (rows) => {
+  node.host.list([shelfOf.asleep(space), ...shelvesOfInstance(space)], (rows) => {
     if (!rows) return;
     const regions = rows.filter(({ shelf }) => shelf === shelfOf.asleep(space)).map(regionIn);
     for (const id of regions.sort().slice(0, REGIONS_AT_ONCE)) node.summon(id, false);

@@ -134,7 +134,7 @@ export class Venues {
       this.#host.count("handler_errors");
       this.#host.log("error", messageOf(error));
     }
-    const regionOf = (record: EntityRecord): string => atlas.regionOf(locationOf(record));
+    const regionOf = (record: EntityRecord): string => atlas.regionOf(locationOf(record))!;
     const regions = new Set(records.filter((record) => record.space === space).map(regionOf));
     return [
       ...records.map((record) => putEntity(record, shelfOf.arrivals(regionOf(record)), null)),

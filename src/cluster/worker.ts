@@ -50,13 +50,13 @@ export class Worker implements Member {
     const replica = new Replica(rules.catalog);
     this.#node = node;
     this.#replica = replica;
-    this.#publisher = new Publisher(outbox);
+    this.#publisher = new Publisher(outbox, address);
     this.#subscriber = new Subscriber(host, outbox, replica);
     this.#shelves = new Shelves(host);
     this.#tasks = new Tasks(host);
     const site: Site = {
-      ...{ address, rules, host, replica, publisher: this.#publisher },
-      ...{ books: node.books, venues: node.venues, mint: node.mint },
+      ...{ address, rules: node.rules, host, replica, publisher: this.#publisher },
+      ...{ books: node.books, grids: node.grids, terrains: node.terrains, venues: node.venues, mint: node.mint },
       warn: (message, details) => this.#log("warn", message, message, details),
       reach: (region) => this.#reach(region),
       heardMs: (region, epoch) => roster.heardMs(region, epoch),
@@ -123,6 +123,7 @@ export class Worker implements Member {
       queued_link_items: this.#sum(({ links }) => links.queued),
       queued_writes: this.#sum(({ ledger }) => ledger.size),
       queued_durable: this.#sum(({ mail }) => mail.courier.size),
+      terrain_tiles: this.#node.terrains.tileCount,
       queued_tasks: this.#tasks.size,
     };
   }
@@ -168,7 +169,7 @@ export class Worker implements Member {
     else if (message.kind === "batch") {
       const nowMs = this.#node.host.now();
       if (this.#subscriber.admits(from, message, nowMs)) this.#subscriber.apply(from, message, nowMs);
-    } else if (message.kind !== "gone" && message.kind !== "zones") {
+    } else if ("region" in message) {
       const region = this.#holdings.open(message.region);
       if (region) receive(region, message);
     }

@@ -6,7 +6,7 @@ import type { Plain } from "../schema/field.ts";
 import type { EntityType } from "../world/catalog.ts";
 import { FLAG, POSE_SIZE, type Table } from "./table.ts";
 
-/** A cell that this member watches. */
+/** A cell that this member watches, or has a mirror in. */
 export class WatchedCell {
   readonly column: number;
   readonly row: number;

@@ -14,12 +14,21 @@ export const OP = {
   jump: 2,
   /** Public fields. */
   fields: 3,
-  /** Pose, whether it jumped there, and its last step in x and y. It lives on in another cell or region. */
+  /** Pose, whether it jumped there, and its last step. It lives on in another cell or region. */
   moved: 4,
   gone: 5,
   /** JSON, for the clients that see it. */
   notice: 6,
 } as const;
+
+/** How far an entity went in its last tick. */
+export interface Step {
+  stepX: number;
+  stepY: number;
+  stepZ: number;
+}
+
+export const NO_STEP: Readonly<Step> = { stepX: 0, stepY: 0, stepZ: 0 };
 
 export function writePose(out: Writer, pose: Readonly<Pose>): void {
   out.f64(pose.x);

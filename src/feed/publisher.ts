@@ -6,7 +6,7 @@ import { cellAt } from "../grid/cells.ts";
 import { type FieldBytes, writeFields } from "../protocol/fields.ts";
 import { isGateway, type Report, type Watch } from "../protocol/messages.ts";
 import type { Outbox } from "../protocol/outbox.ts";
-import { OP, writePose } from "./ops.ts";
+import { OP, type Step, writePose } from "./ops.ts";
 
 /** What the feed reads of an entity. */
 export interface Subject extends Stamp {
@@ -54,6 +54,7 @@ class Subscription {
 /** One worker's feed. Each change is encoded once, into its cell, and copied to those who watch that cell. */
 export class Publisher {
   readonly #outbox: Outbox;
+  readonly #address: string;
   readonly #spaces = new Map<string, Map<number, Cell>>();
   readonly #subscriptions = new Map<string, Subscription>();
   readonly #out = new Writer();
@@ -63,8 +64,10 @@ export class Publisher {
   readonly #changed: Cell[] = [];
   #slots = 0;
 
-  constructor(outbox: Outbox) {
+  /** The worker itself, at `address`, gets every cell, so a large region need watch only the strip along its border. */
+  constructor(outbox: Outbox, address: string) {
     this.#outbox = outbox;
+    this.#address = address;
   }
 
   enter(space: string, region: string, subject: Subject, jumped: boolean): Entry {
@@ -88,12 +91,13 @@ export class Publisher {
   }
 
   /** Observers keep the entity, at `to`, until it enters somewhere. Meanwhile they may go on by its last step. */
-  moved(entry: Entry, to: Readonly<Pose>, jumped: boolean, stepX: number, stepY: number): void {
+  moved(entry: Entry, to: Readonly<Pose>, jumped: boolean, step: Readonly<Step>): void {
     const out = this.#begin(entry, OP.moved);
     writePose(out, to);
     out.u8(Number(jumped));
-    out.f64(stepX);
-    out.f64(stepY);
+    out.f64(step.stepX);
+    out.f64(step.stepY);
+    out.f64(step.stepZ);
     this.#close(entry);
   }
 
@@ -129,8 +133,10 @@ export class Publisher {
     const out = this.#out;
     for (const [member, subscription] of this.#subscriptions) {
       const { cells, watches, reports, session, watched } = subscription;
-      for (const cell of this.#changed) if (cells.has(cell)) out.raw(cell.ops.buffer, 0, cell.ops.length);
-      for (const watch of watches) this.#apply(watch, cells);
+      const own = member === this.#address;
+      if (own && subscription.number === 0) this.#writeAll();
+      else for (const cell of this.#changed) if (own || cells.has(cell)) out.raw(cell.ops.buffer, 0, cell.ops.length);
+      if (!own) for (const watch of watches) this.#apply(watch, cells);
       const idle = out.length + watches.length === 0 && !isGateway(member);
       if (idle && Math.abs(nowMs - subscription.sentMs) < TIMES.idleFeedMs) continue;
       const number = ++subscription.number;
@@ -144,6 +150,12 @@ export class Publisher {
       this.#sweep(cell);
     }
     for (const slot of this.#restingSlots.splice(0)) this.#freeSlots.push(slot);
+  }
+
+  #writeAll(): void {
+    for (const cells of this.#spaces.values()) {
+      for (const { entries } of cells.values()) for (const entry of entries) writeEnter(this.#out, entry, false);
+    }
   }
 
   #apply({ add, remove }: Watch, cells: Set<Cell>): void {

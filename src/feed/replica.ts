@@ -2,13 +2,13 @@ import { Reader } from "../base/bytes.ts";
 import { compareStamps, type Id } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import type { Box } from "../geometry/shapes.ts";
-import { cellAt, cellKey, eachCell } from "../grid/cells.ts";
+import { cellKey, cellOf, eachCell, isCellIn } from "../grid/cells.ts";
 import { spaceOfRegion } from "../grid/grid.ts";
 import { readFields } from "../protocol/fields.ts";
 import type { CellName } from "../protocol/messages.ts";
 import { type Catalog, typeOfEntity } from "../world/catalog.ts";
 import { Mirror, WatchedCell } from "./mirror.ts";
-import { OP } from "./ops.ts";
+import { NO_STEP, OP, type Step } from "./ops.ts";
 import { FLAG, POSE_SIZE, Table } from "./table.ts";
 
 /** The table's row for each of one worker's slots. A slot has none while a later owner speaks for its entity. */
@@ -16,10 +16,8 @@ export type Slots = number[];
 const NONE = -1;
 
 /** An entity between owners. */
-interface Limbo {
+interface Limbo extends Step {
   readonly untilMs: number;
-  readonly stepX: number;
-  readonly stepY: number;
   /** The tick that its pose is of, and the last to which it may be carried on. */
   tick: number;
   readonly lastTick: number;
@@ -46,18 +44,12 @@ export class Replica {
     return this.#spaces.get(space)?.get(key);
   }
 
-  /** Watches the cells of a box until they are given to `unwatch`. */
-  watch(space: string, box: Box): WatchedCell[] {
-    const cells = this.#spaces.get(space) ?? new Map<number, WatchedCell>();
-    this.#spaces.set(space, cells);
+  /** Watches the cells of a box, except those wholly in its `hole`, until they are given to `unwatch`. */
+  watch(space: string, box: Box, hole?: Box): WatchedCell[] {
     const watched: WatchedCell[] = [];
     eachCell(box, (column, row) => {
-      const key = cellKey(column, row);
-      let cell = cells.get(key);
-      if (!cell) {
-        cell = new WatchedCell(space, key, column, row);
-        cells.set(key, cell);
-      }
+      if (hole && isCellIn(hole, column, row)) return;
+      const cell = this.#cellAt(space, column, row);
       if (cell.watchers++ === 0) this.#unsettled.add(cell);
       watched.push(cell);
     });
@@ -75,7 +67,7 @@ export class Replica {
       const wanted = cell.watchers > 0;
       if (wanted !== cell.announced) (wanted ? add : remove).push([cell.space, cell.key]);
       cell.announced = wanted;
-      if (!wanted) this.#spaces.get(cell.space)?.delete(cell.key);
+      if (!wanted && cell.rows.length === 0) this.#spaces.get(cell.space)?.delete(cell.key);
       if (this.#spaces.get(cell.space)?.size === 0) this.#spaces.delete(cell.space);
     }
     this.#unsettled.clear();
@@ -112,7 +104,7 @@ export class Replica {
   orphan(slots: Slots, nowMs: number): void {
     for (const row of slots) {
       const mirror = this.table.mirrors[row];
-      if (mirror) this.#suspend(mirror, { untilMs: nowMs + TIMES.limboMs, stepX: 0, stepY: 0, tick: 0, lastTick: 0 });
+      if (mirror) this.#suspend(mirror, { untilMs: nowMs + TIMES.limboMs, ...NO_STEP, tick: 0, lastTick: 0 });
     }
   }
 
@@ -127,6 +119,7 @@ export class Replica {
       if (ticks <= 0) continue;
       this.table.poses[mirror.row * POSE_SIZE]! += limbo.stepX * ticks;
       this.table.poses[mirror.row * POSE_SIZE + 1]! += limbo.stepY * ticks;
+      this.table.poses[mirror.row * POSE_SIZE + 2]! += limbo.stepZ * ticks;
       limbo.tick += ticks;
     }
   }
@@ -171,10 +164,10 @@ export class Replica {
   #moved(mirror: Mirror | undefined, from: Reader, tick: number, nowMs: number): void {
     this.#readPose(from, mirror?.row ?? NONE, false);
     const jumped = from.u8() === 1;
-    const [stepX, stepY] = [from.f64(), from.f64()];
+    const [stepX, stepY, stepZ] = [from.f64(), from.f64(), from.f64()];
     if (!mirror) return;
     if (jumped) this.table.flag(mirror.row, FLAG.jumped);
-    this.#suspend(mirror, { untilMs: nowMs + TIMES.limboMs, stepX, stepY, tick, lastTick: tick + COAST_TICKS });
+    this.#suspend(mirror, { untilMs: nowMs + TIMES.limboMs, stepX, stepY, stepZ, tick, lastTick: tick + COAST_TICKS });
     this.#place(mirror);
   }
 
@@ -197,10 +190,9 @@ export class Replica {
   }
 
   #place(mirror: Mirror): void {
-    const cell = this.cell(mirror.space, cellAt(mirror.x, mirror.y));
+    const cell = this.#cellAt(mirror.space, cellOf(mirror.x), cellOf(mirror.y));
     if (cell === mirror.cell) return;
     this.#lift(mirror);
-    if (!cell) return;
     mirror.cell = cell;
     mirror.indexInCell = cell.rows.push(mirror.row) - 1;
   }
@@ -211,6 +203,17 @@ export class Replica {
       mirror.cell!.rows[mirror.indexInCell] = last;
       this.table.mirrors[last]!.indexInCell = mirror.indexInCell;
     }
+    if (mirror.cell?.watchers === 0) this.#unsettled.add(mirror.cell);
     mirror.cell = null;
+  }
+
+  /** A cell is kept while it is watched or has a mirror. */
+  #cellAt(space: string, column: number, row: number): WatchedCell {
+    const key = cellKey(column, row);
+    let cell = this.cell(space, key);
+    if (cell) return cell;
+    cell = new WatchedCell(space, key, column, row);
+    this.#spaces.set(space, (this.#spaces.get(space) ?? new Map<number, WatchedCell>()).set(key, cell));
+    return cell;
   }
 }

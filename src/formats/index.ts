@@ -1,25 +1,41 @@
 import path from "node:path";
 import type { MapSet } from "../world/map.ts";
-import { extensionOf, refuse, shown } from "./files.ts";
+import { extensionOf, isFile, refuse, shown, whyMissing } from "./files.ts";
 import { MULTIVERSE_EXTENSIONS, readMultiverse } from "./multiverse/index.ts";
+import { holdsRegions, OPENSIMULATOR_EXTENSIONS, type Progress, readOpenSimulator } from "./opensimulator/index.ts";
 import { readTiled, TILED_EXTENSIONS } from "./tiled/index.ts";
 
-type Reader = (file: string) => MapSet;
+export { type Progress, readTerrain } from "./opensimulator/index.ts";
 
-const READERS: ReadonlyMap<string, Reader> = new Map([
-  ...TILED_EXTENSIONS.map((extension) => [extension, readTiled] as const),
-  ...MULTIVERSE_EXTENSIONS.map((extension) => [extension, readMultiverse] as const),
+export type Format = "tiled" | "multiverse" | "opensimulator";
+
+const READERS: Readonly<Record<Format, (file: string, progress?: Progress) => MapSet>> = {
+  tiled: readTiled,
+  multiverse: readMultiverse,
+  opensimulator: readOpenSimulator,
+};
+
+const FORMATS: ReadonlyMap<string, Format> = new Map([
+  ...TILED_EXTENSIONS.map((extension) => [extension, "tiled"] as const),
+  ...MULTIVERSE_EXTENSIONS.map((extension) => [extension, "multiverse"] as const),
+  ...OPENSIMULATOR_EXTENSIONS.map((extension) => [extension, "opensimulator"] as const),
 ]);
 
-/** Goes by the name alone: the file need not exist. */
+/** A known extension decides, and then the file need not exist. A folder or a file with a `[section]` holds regions. */
+export function formatOf(file: string): Format | null {
+  return FORMATS.get(extensionOf(file)) ?? (holdsRegions(file) ? "opensimulator" : null);
+}
+
 export function isMapFile(file: string): boolean {
-  return READERS.has(extensionOf(file));
+  return formatOf(file) !== null;
 }
 
 /** Reads a map and those that its doors and instance entries lead to. Whatever is wrong with them is a warning or one `InputError`. */
-export function readMaps(file: string): MapSet {
+export function readMaps(file: string, progress?: Progress): MapSet {
   const absolute = path.resolve(file);
-  const reader = READERS.get(extensionOf(file));
-  if (!reader) refuse(shown(absolute), `not a map file; the known extensions are ${[...READERS.keys()].join(", ")}`);
-  return reader(absolute);
+  const format = formatOf(absolute);
+  if (format) return READERS[format](absolute, progress);
+  if (!isFile(absolute)) refuse(shown(absolute), `it ${whyMissing(absolute)}`);
+  const known = [...FORMATS.keys()].join(", ");
+  refuse(shown(absolute), `not a map file: it has no [section] of a region, and the known extensions are ${known}`);
 }

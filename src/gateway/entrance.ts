@@ -71,7 +71,8 @@ export class Entrance {
     const key = target.isTemplate ? (named ?? this.#porter.keyFor(target)) : target.key;
     const open = !this.#barred.has(target.name) && !(target.isTemplate && key === null);
     const venue = venueOfSpace(target, key);
-    if (!open || !this.#porter.admits(target.options.guard, null)) this.tryNext();
+    if (!open || !target.grid.contains(place.x, place.y) || !this.#porter.admits(target.options.guard, null))
+      this.tryNext();
     else if (venue) this.#reserve(venue, target.name, (space) => this.#tryZones({ ...place, space }));
     else this.#tryZones(place);
   }
@@ -120,6 +121,10 @@ export class Entrance {
     const { id, started, whereabouts } = this.#record;
     const { space, x, y, z, heading } = place;
     const region = rules.atlas.regionOf(place);
+    if (region === undefined) {
+      this.#done(null);
+      return;
+    }
     const used = whereabouts.returns.findLastIndex((point) => point.space === space && space !== this.#record.space);
     const returns = used < 0 ? whereabouts.returns : whereabouts.returns.slice(0, used);
     const arriving = started ? "connected" : "spawned";

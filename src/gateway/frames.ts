@@ -4,8 +4,9 @@ import type { WatchedCell } from "../feed/mirror.ts";
 import { POSE_SIZE } from "../feed/table.ts";
 import { type FieldBytes, writeFields } from "../protocol/fields.ts";
 import type { News } from "../protocol/news.ts";
-import { PART, SECTION } from "../protocol/wire.ts";
+import { PART, SECTION, TRAIT } from "../protocol/wire.ts";
 import type { Space } from "../world/space.ts";
+import type { Horizon } from "./horizon.ts";
 import { LONG, type Round } from "./round.ts";
 import { findUnlisted, hasNewcomer, writeEntries } from "./view.ts";
 
@@ -17,6 +18,7 @@ export class Frames {
   reset = true;
   ack: { readonly number: number; readonly earlyTicks: number } | null = null;
   news: News | null = null;
+  horizon: Horizon | null = null;
   eventBytes = 0;
   /** The cells in which to look for others. */
   cells: readonly WatchedCell[] = [];
@@ -71,7 +73,7 @@ export class Frames {
     const reset = this.reset || this.#arrived || round.elapsed < 0;
     // The subject of a notice may be going out of view in this very frame, or coming into it.
     const seen = round.notices.length > 0 ? round.notices.map(({ row }) => list.includes(row)) : null;
-    let sections = reset ? SECTION.reset | SECTION.space : 0;
+    let sections = reset ? SECTION.reset : 0;
     this.#ticks += reset ? 0 : round.elapsed;
     out.u8(0);
     out.uint(reset ? round.tick : this.#ticks);
@@ -93,6 +95,7 @@ export class Frames {
     if (this.#events) sections |= this.#writeEvents(out, this.#events);
     if (seen) this.#overhear(round, seen);
     if (this.news || this.#notices) sections |= this.#writeNews(out);
+    if (this.horizon?.owes && this.horizon.write(out, round)) sections |= SECTION.terrain;
 
     if (sections === 0 && !moved) out.length = start;
     else this.#ticks = 0;
@@ -102,12 +105,13 @@ export class Frames {
     this.ack = this.news = this.#changed = this.#events = this.#notices = null;
   }
 
-  #writeSpace(out: Writer, { name, template, key, grid, viewRadius }: Space): void {
+  #writeSpace(out: Writer, { name, template, key, grid, viewRadius, relief }: Space): void {
     out.string(template);
     // The key may come from a server field, so the client gets the serial.
     out.string(key === null ? "" : name.slice(name.lastIndexOf("#") + 1));
     out.f64(grid.unit);
     out.f64(viewRadius);
+    out.u8(relief ? TRAIT.terrain : 0);
     this.#list.length = 0;
   }
 

@@ -113,6 +113,7 @@ export class Gateway implements Member {
     return {
       players: all.filter(({ playing }) => playing).length,
       mirrors: replica.mirrors.size,
+      terrain_tiles: this.#node.terrains.tileCount,
       queued_logins: admission.size,
       queued_commands: all.reduce((sum, { session }) => sum + (session?.commands.waiting.length ?? 0), 0),
     };

@@ -3,7 +3,7 @@ import type { Node } from "../cluster/node.ts";
 import type { WatchedCell } from "../feed/mirror.ts";
 import type { Replica } from "../feed/replica.ts";
 import { grow, overlap } from "../geometry/shapes.ts";
-import { STRAY_METRES } from "../grid/grid.ts";
+import { type Grid, STRAY_METRES } from "../grid/grid.ts";
 import type { Space } from "../world/space.ts";
 
 /** A player moves this far before its interest follows, which reaches twice as far beyond its view. */
@@ -12,6 +12,7 @@ const SLACK_METRES = 12;
 /** The cells that one player may soon see, and the regions that must run for that. */
 export interface Interest {
   readonly space: Space;
+  readonly grid: Grid;
   readonly x: number;
   readonly y: number;
   readonly cells: readonly WatchedCell[];
@@ -32,16 +33,24 @@ export class Interests {
 
   /** Gives `old` if it still serves. */
   follow(old: Interest | null, space: Space, x: number, y: number): Interest {
-    if (old?.space.name === space.name && Math.abs(x - old.x) < SLACK_METRES && Math.abs(y - old.y) < SLACK_METRES)
-      return old;
+    const { grid } = space;
+    const same = old?.space.name === space.name && (old.grid === grid || !space.isChangeable);
+    if (same && Math.abs(x - old.x) < SLACK_METRES && Math.abs(y - old.y) < SLACK_METRES) return old;
     const box = grow({ minX: x, minY: y, maxX: x, maxY: y }, space.viewRadius + 2 * SLACK_METRES);
-    const regions = space.grid.regionsIn(grow(box, STRAY_METRES)).map(({ id }) => id);
+    const regions = grid.regionsIn(grow(box, STRAY_METRES)).map(({ id }) => id);
     for (const id of regions) {
       const count = this.#regions.get(id) ?? 0;
       this.#regions.set(id, count + 1);
       if (count === 0 && this.#node.roster.holders.has(id)) this.#node.need(id, true);
     }
-    const interest = { space, x, y, cells: this.#replica.watch(space.name, overlap(box, space.grid.extent)), regions };
+    const interest = {
+      space,
+      grid,
+      x,
+      y,
+      cells: this.#replica.watch(space.name, overlap(box, grow(grid.extent, STRAY_METRES))),
+      regions,
+    };
     if (old) this.drop(old);
     return interest;
   }

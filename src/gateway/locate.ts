@@ -16,7 +16,7 @@ export function locate(node: Node, ticket: Ticket, wanted: () => boolean, done: 
     else {
       const region = regionOfShelf(row.shelf);
       if (region !== null) done({ region, record: row.value as EntityRecord });
-      else if (wanted()) new Entrance(node, row, done).tryNext();
+      else if (wanted()) node.grids.refresh((fresh) => (fresh ? new Entrance(node, row, done).tryNext() : done(null)));
       else done("offline");
     }
   });

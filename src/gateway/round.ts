@@ -12,6 +12,8 @@ export const GONE = NEWS | ENTRY.gone;
 export const LONG = NEWS | 255;
 const STILL = ENTRY.predicted;
 
+const TILES_PER_ROUND = 96;
+
 /** For each mirror: x, y, z, heading and the three steps as clients have them, a gap, and its exact pose. */
 const KNOWN_SIZE = 12;
 const EXACT = 8;
@@ -36,6 +38,8 @@ export class Round {
   /** Those that have just come or jumped, which viewers should not wait to notice. */
   readonly fresh: number[] = [];
   readonly notices: { readonly row: number; readonly json: string }[] = [];
+  /** How many more tiles of terrain may be read and packed in it. */
+  tilesLeft = 0;
   #known = new Float64Array(0);
 
   constructor(table: Table) {
@@ -48,6 +52,7 @@ export class Round {
     this.elapsed = this.tick === 0 ? 0 : tick - this.tick;
     this.tick = tick;
     this.number++;
+    this.tilesLeft = TILES_PER_ROUND;
     this.codes = enlarged(this.codes, rows);
     this.parts = enlarged(this.parts, rows);
     this.spans = enlarged(this.spans, 2 * rows);

@@ -9,6 +9,7 @@ import type { Drive, Report } from "../protocol/messages.ts";
 import { type EntityType, typeOfEntity } from "../world/catalog.ts";
 import { Commands } from "./commands.ts";
 import { Frames } from "./frames.ts";
+import { Horizon } from "./horizon.ts";
 import type { Interest, Interests } from "./interest.ts";
 import { type Located, locate } from "./locate.ts";
 import type { Ticket } from "./login.ts";
@@ -75,13 +76,26 @@ export class Session {
     this.#over = true;
     if (this.interest) this.#interests.drop(this.interest);
     this.interest = null;
+    this.frames.horizon?.dispose();
+    this.frames.horizon = null;
   }
 
-  /** Keeps the interest and the surroundings up with the player, between reports. */
+  /** Keeps the interest, the surroundings and the terrain up with the player, between reports. */
   follow(own: Mirror, leapt: boolean): void {
     const { space, x, y } = own;
     if (compareStamps(own, this.#stamp) >= 0) this.#lookAt(space, x, y);
-    this.frames.news = this.surroundings.update(this.#node.books.get(space).plan, x, y, leapt);
+    const { frames } = this;
+    const { books, terrains, rules } = this.#node;
+    const here = rules.atlas.space(space);
+    frames.news = this.surroundings.update(books.get(space).plan, x, y, leapt);
+    const region = this.surroundings.regionNews(here.grid, own.region);
+    if (region) frames.news = { ...frames.news, region };
+    if (frames.horizon?.space.name !== space) {
+      const terrain = terrains.get(here);
+      frames.horizon?.dispose();
+      frames.horizon = terrain && new Horizon(here, terrain, rules.catalog.tickRate);
+    }
+    frames.horizon?.follow(x, y);
   }
 
   /** Whether its region has all that it should. */

@@ -1,3 +1,4 @@
+import type { Grid } from "../grid/grid.ts";
 import type { News } from "../protocol/news.ts";
 import { type Plain, sameValue } from "../schema/field.ts";
 import type { Catalog } from "../world/catalog.ts";
@@ -16,6 +17,9 @@ export class Surroundings {
   #features: Plain = {};
   #sounds = new Set<string>();
   #scenery: News["scenery"];
+  #grid: Grid | null = null;
+  #regionId = "";
+  #region: News["region"];
 
   constructor(catalog: Catalog) {
     this.#catalog = catalog;
@@ -24,6 +28,19 @@ export class Surroundings {
   /** Whether a step can change anything. */
   get varies(): boolean {
     return this.#tracker !== null;
+  }
+
+  /** The player's region, if the client does not know it yet. */
+  regionNews(grid: Grid, id: string): News["region"] {
+    if (grid === this.#grid && id === this.#regionId) return undefined;
+    const { name, x, y, size } = grid.region(id);
+    // An id holds the key of an instance, which may come from a server field.
+    const region = { name: name === id ? id.slice(id.lastIndexOf("@") + 1) : name, x, y, size };
+    [this.#grid, this.#regionId] = [grid, id];
+    if (grid.lacks(id) && this.#region) return undefined;
+    const known = sameValue(region, this.#region);
+    this.#region = region;
+    return known ? undefined : region;
   }
 
   /** What has changed since the last call, if anything. */

@@ -24,14 +24,17 @@ const MAX_SLIDES = 4;
 export class Walls {
   readonly #walls: readonly Wall[];
   readonly #bounds: Box | null;
+  readonly #hasGround: (x: number, y: number) => boolean;
   readonly #index: Flatbush | null = null;
   // The earliest contact of the sweep in progress.
   #hitTime = 1;
   #normalX = 0;
   #normalY = 0;
 
-  constructor(walls: readonly Wall[], bounds: Box | null) {
+  /** Wherever `hasGround` changes, there must be one of the walls. */
+  constructor(walls: readonly Wall[], bounds: Box | null, hasGround = (_x: number, _y: number): boolean => true) {
     this.#bounds = bounds;
+    this.#hasGround = hasGround;
     const edges: Wall[] = [];
     if (bounds) {
       const ring = [...boxOutline(bounds), bounds.minX, bounds.minY];
@@ -49,7 +52,7 @@ export class Walls {
 
   /** Whether a disc of this radius overlaps a wall or lies beyond the edge. With no radius, tests the point. */
   blocked(x: number, y: number, radius = 0): boolean {
-    if (this.#bounds && !boxContains(this.#bounds, x, y)) return true;
+    if ((this.#bounds && !boxContains(this.#bounds, x, y)) || !this.#hasGround(x, y)) return true;
     for (const found of this.#index?.search(x - radius, y - radius, x + radius, y + radius) ?? []) {
       const { points, solid } = this.#walls[found]!;
       if (solid && polygonContains(points, x, y)) return true;

@@ -24,3 +24,7 @@ export function eachCell(box: Box, visit: (column: number, row: number) => void)
     for (let column = cellOf(box.minX); column * CELL_METRES < box.maxX; column++) visit(column, row);
   }
 }
+
+export function isCellIn({ minX, minY, maxX, maxY }: Box, column: number, row: number): boolean {
+  return column > cellOf(minX) && column < cellOf(maxX) && row > cellOf(minY) && row < cellOf(maxY);
+}

@@ -12,6 +12,8 @@ export interface Body extends Pose {
 export interface StepContext {
   /** The length of a tick, in seconds. */
   readonly dt: number;
+  /** Null in a space without terrain. */
+  readonly terrain: { heightAt(x: number, y: number): number } | null;
   /** Moves the body as a disc, sliding along walls and the space's edge. No speed passes through one. */
   slide(body: Body, dx: number, dy: number, radius: number): void;
 }

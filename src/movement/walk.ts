@@ -12,14 +12,16 @@ export function walk({ speed, radius = 0.4 }: { speed: number; radius?: number }
     radius,
     step(body, { x, y }, context) {
       const length = Math.sqrt(x * x + y * y);
-      const { x: fromX, y: fromY } = body;
+      const { x: fromX, y: fromY, z: fromZ } = body;
       if (length > 0) {
         const stride = (speed * context.dt) / Math.max(1, length);
         body.heading = Math.atan2(y, x);
         context.slide(body, x * stride, y * stride, radius);
       }
+      if (context.terrain) body.z = context.terrain.heightAt(body.x, body.y);
       body.vx = (body.x - fromX) / context.dt;
       body.vy = (body.y - fromY) / context.dt;
+      body.vz = (body.z - fromZ) / context.dt;
     },
   });
 }

@@ -17,7 +17,7 @@ export interface Packet {
   readonly messages: readonly Message[];
 }
 
-export type Message = Beat | Gone | Need | Watch | Batch | Seek | ZonesChanged | RegionMessage;
+export type Message = Beat | Gone | Need | Watch | Batch | Seek | ZonesChanged | TerrainChanged | RegionMessage;
 
 /** To everyone. */
 export interface Beat {
@@ -100,6 +100,13 @@ export interface Seek {
 export interface ZonesChanged {
   readonly kind: "zones";
   readonly space: string;
+}
+
+/** To everyone. */
+export interface TerrainChanged {
+  readonly kind: "terrain";
+  readonly space: string;
+  readonly plots: readonly string[];
 }
 
 /** Where an entity was, as of a stamp. */

@@ -1,10 +1,20 @@
 import type { Notice, Scenery } from "../world/environment.ts";
 import type { Sound } from "../world/map.ts";
 
+export interface RegionDetails {
+  readonly name: string;
+  /** Its corner with the lowest x and y, and its side, in metres. */
+  readonly x: number;
+  readonly y: number;
+  readonly size: number;
+}
+
 /** The section of a state frame that is JSON, since it is rare and its contents have no schema. */
 export interface News {
   /** It is the connection's first, so any sound that it does not start has stopped. */
   first?: true;
+  /** The region that the player is now in. */
+  region?: RegionDetails;
   features?: Readonly<Record<string, unknown>>;
   started?: readonly Sound[];
   /** URLs. */

@@ -19,6 +19,8 @@ export const keyOf = {
   user: (id: string): string => `user/${id}`,
   mail: (id: string): string => `mail/${id}`,
   zoneEdit: (id: string): string => `zone/${id}`,
+  terrainEdit: (id: string): string => `terrain/${id}`,
+  grid: (space: string): string => `grid/${space}`,
   venue: (name: string): string => `venue/${name}`,
   ruin: (space: string): string => `ruin/${space}`,
 } as const;
@@ -37,12 +39,21 @@ export const shelfOf = {
   awake: "awake",
   asleep: (space: string): string => `asleep/${space}`,
   zoneEdits: (space: string): string => `zones/${space}`,
+  /** An instance has one plot, without a name. */
+  terrainEdits: (space: string, plot: string): string => `terrain/${space}@${plot}`,
+  /** The changes to each space's regions. The tag of such a row counts them. */
+  grids: "grids",
   venues: (space: string): string => `venues/${space}`,
   /** The venues of instances that close when they are empty, and what is left to clear away of those that have. */
   instances: "instances",
   ruins: "ruins",
   users: "users",
 } as const;
+
+/** What an instance leaves in the store, besides its regions and entities. */
+export function shelvesOfInstance(space: string): string[] {
+  return [shelfOf.zoneEdits(space), shelfOf.terrainEdits(space, ""), shelfOf.venues(space)];
+}
 
 /** The region that an entity's row gives it to, or null for an offline player. */
 export function regionOfShelf(shelf: string): string | null {
@@ -86,7 +97,16 @@ export interface Journey {
   readonly untilMs: number;
 }
 
-/** An entity's dealings with zones and spaces. */
+/** A rider's side of its tie to a vehicle. */
+export interface Ride {
+  readonly on: Id;
+  readonly offset: readonly [ahead: number, left: number, up: number];
+  readonly steer: boolean;
+  /** When it gives up getting on, or null once it is on. */
+  readonly untilMs: number | null;
+}
+
+/** An entity's dealings with zones, spaces and vehicles. */
 export interface Whereabouts {
   readonly zones: readonly Membership[];
   /** The time of the latest change to its space's zones that it has known of. */
@@ -97,6 +117,8 @@ export interface Whereabouts {
   readonly seats: readonly Seat[];
   /** The latest last. */
   readonly returns: readonly Location[];
+  readonly ride: Ride | null;
+  readonly riders: readonly Id[];
 }
 
 export const JUST_SPAWNED: Whereabouts = {
@@ -106,6 +128,8 @@ export const JUST_SPAWNED: Whereabouts = {
   journey: null,
   seats: [],
   returns: [],
+  ride: null,
+  riders: [],
 };
 
 export interface PlayerRecord {

@@ -5,7 +5,19 @@ export const STEPS_PER_METRE = 64;
 export const STEPS_PER_TURN = 1024;
 
 /** The first byte of a state frame says which sections follow. */
-export const SECTION = { reset: 1, space: 2, ack: 4, pose: 8, fields: 16, appear: 32, events: 64, news: 128 } as const;
+export const SECTION = {
+  reset: 1,
+  terrain: 2,
+  ack: 4,
+  pose: 8,
+  fields: 16,
+  appear: 32,
+  events: 64,
+  news: 128,
+} as const;
+
+/** What a reset says of the space, besides its name and sizes. */
+export const TRAIT = { terrain: 1 } as const;
 
 /** The parts of a change to an entity. */
 export const PART = { x: 1, y: 2, z: 4, heading: 8, fields: 16, jump: 32 } as const;

@@ -13,7 +13,7 @@ import { typeOfEntity } from "../world/catalog.ts";
 import { venueNameOfSpace } from "../zones/access.ts";
 import { Entity } from "./entity.ts";
 import { commitFenced } from "./fence.ts";
-import { Region } from "./region.ts";
+import { Region, reachOf } from "./region.ts";
 import type { Site } from "./site.ts";
 
 /** The region, or the live worker that has it, or null if the attempt failed. */
@@ -26,7 +26,7 @@ export function claim(
   isAlive: (worker: string) => boolean,
   done: (got: Claimed) => void,
 ): void {
-  const { host, rules, books } = site;
+  const { host, rules } = site;
   const { name, template, key } = rules.atlas.region(id).space;
   const venue = key === null ? [] : [keyOf.venue(venueNameOfSpace(template, key))];
   host.read([keyOf.region(id), ...venue], (rows) => {
@@ -36,14 +36,23 @@ export function claim(
     if (!rows) return done(null);
     if (worker && worker !== site.address && isAlive(worker)) return done(worker);
     const condemned = key !== null && (rows[1]?.value as VenueRecord | undefined)?.space !== name;
-    books.load(name, (book) => {
-      if (!book) return done(null);
+    survey(site, id, (known) => {
+      if (!known) return done(null);
       // Listed after the region's row was read, so any commit in between makes the claim fail.
       host.list([shelfOf.residents(id), shelfOf.arrivals(id)], (entities) => {
         if (entities) take(site, id, rows[0], entities, condemned, done);
         else done(null);
       });
     });
+  });
+}
+
+/** Learns how the region's grid, zones and terrain have changed from the map's. */
+function survey({ rules, grids, books, terrains }: Site, id: string, done: (known: boolean) => void): void {
+  const { space, square } = rules.atlas.region(id);
+  grids.refresh((fresh) => {
+    if (!fresh) return done(false);
+    books.load(space.name, (book) => (book ? terrains.load(space, reachOf(space, square), done) : done(false)));
   });
 }
 

@@ -4,6 +4,7 @@ import { entityTag, putEntity, type RegionRecord, regionTag, shelfOf } from "../
 import type { Entity } from "./entity.ts";
 import { commitFenced } from "./fence.ts";
 import { Ledger } from "./ledger.ts";
+import { matesOf } from "./party.ts";
 import { suspend } from "./publish.ts";
 import type { Region } from "./region.ts";
 
@@ -59,6 +60,7 @@ export function abandon(region: Region): void {
 function close(region: Region): void {
   region.phase = "closed";
   region.site.replica.unwatch(region.watched);
+  for (const plot of region.plots) plot.holders--;
   for (const entity of region.entities.values()) suspend(region, entity);
 }
 
@@ -69,6 +71,8 @@ function commit(
   done: (landed: boolean) => void,
 ): void {
   const { ledger, record: before } = region;
+  // A vehicle and its riders are stored as of one moment.
+  for (const entity of ledger.entities) for (const mate of matesOf(region, entity)) region.touch(mate);
   const changes = [...ledger.changes, ...Array.from(ledger.entities, (entity) => save(region, entity))];
   const record = { ...before, serial: before.serial + 1, ...news };
   region.record = record;

@@ -1,38 +1,58 @@
+import { NO_STEP } from "../feed/ops.ts";
 import { boxContains } from "../geometry/shapes.ts";
 import { keyOf, putEntity, shelfOf } from "../protocol/rows.ts";
 import { hurry } from "./arrivals.ts";
 import type { Entity } from "./entity.ts";
+import { disband, ridersOf } from "./party.ts";
 import { report, suspend, withdraw } from "./publish.ts";
 import type { Region } from "./region.ts";
+import { rescue } from "./rescue.ts";
 import { leaveZones } from "./zones.ts";
 
-/** Hands the entity off if it has walked past the margin or has somewhere to travel to. */
+/** Hands the entity off, with its riders, if it has walked past the margin or has somewhere to travel to. */
 export function depart(region: Region, entity: Entity): void {
-  const { body, destination, hold } = entity;
-  const { site } = region;
+  const { body, destination, where } = entity;
   entity.waiting = false;
-  if (!destination && boxContains(region.margin, body.x, body.y)) return;
-  const to = destination ? site.rules.atlas.regionOf(destination) : region.space.grid.regionAt(body.x, body.y)!.id;
-  if (to !== region.id && hold) hurry(region, hold);
+  if (where.ride) return;
+  if (!destination && !region.retired && boxContains(region.margin, body.x, body.y)) {
+    if (region.hasGround(body.x, body.y)) return;
+  }
+  const { site } = region;
+  const riders = ridersOf(region, entity);
+  const party = [entity, ...(riders ?? [])];
+  const to = site.rules.atlas.regionOf(destination ?? { space: entity.space, x: body.x, y: body.y });
+  const holds = to === region.id ? [] : party.flatMap(({ hold }) => hold ?? []);
+  entity.waiting = true;
+  if (to === undefined) {
+    for (const member of party) member.destination = null;
+    rescue(region, entity);
+  } else if (!riders || holds.length > 0) for (const hold of holds) hurry(region, hold);
   // A walker can wait on this side for as long as it takes. One with a destination has left its zones
   // already, so it goes.
   else if (!destination && (site.reach(to) === undefined || region.links.isFull(to))) {
-    entity.waiting = true;
     site.host.count("departures_delayed");
   } else {
-    if (destination) {
-      const { x, y, z, heading } = destination;
-      if (destination.space !== entity.space) withdraw(region, entity);
-      Object.assign(body, { x, y, z, heading, vx: 0, vy: 0, vz: 0 });
-      Object.assign(entity, { space: destination.space, destination: null, stepX: 0, stepY: 0 });
-      entity.moved = entity.jumped = true;
-      region.touch(entity);
+    entity.waiting = false;
+    for (const member of party) {
+      land(region, member);
+      if (to !== region.id) handOff(region, member, to);
     }
-    if (to !== region.id) handOff(region, entity, to);
   }
 }
 
-function handOff(region: Region, entity: Entity, to: string): void {
+/** Puts the entity at its destination, if it has one. */
+export function land(region: Region, entity: Entity): void {
+  const { body, destination } = entity;
+  if (!destination) return;
+  const { space, x, y, z, heading } = destination;
+  if (space !== entity.space) withdraw(region, entity);
+  Object.assign(body, { x, y, z, heading, vx: 0, vy: 0, vz: 0 });
+  Object.assign(entity, { space, destination: null, rescues: 0, moved: true, jumped: true }, NO_STEP);
+  if (boxContains(region.stray, x, y)) region.lift(entity);
+  region.touch(entity);
+}
+
+export function handOff(region: Region, entity: Entity, to: string): void {
   const { site, ledger } = region;
   entity.hop++;
   const record = entity.record();
@@ -54,6 +74,7 @@ function handOff(region: Region, entity: Entity, to: string): void {
 export function despawn(region: Region, entity: Entity): void {
   leaveZones(region, entity, "despawned");
   if (!entity.present) return;
+  disband(region, entity);
   const { rowTag, id } = entity;
   if (rowTag !== null) region.ledgerOf(entity).changes.push({ key: keyOf.entity(id), expect: rowTag, put: null });
   report(region, entity, { end: "despawned" });
@@ -62,6 +83,7 @@ export function despawn(region: Region, entity: Entity): void {
 
 /** For a player that is not held. */
 export function goOffline(region: Region, entity: Entity): void {
+  disband(region, entity);
   report(region, entity, { end: "left" });
   entity.hop++;
   entity.input = {};

@@ -94,6 +94,12 @@ export class Entity {
   waiting = false;
   stepX = 0;
   stepY = 0;
+  stepZ = 0;
+  /** How long it has waited for its vehicle or a rider. */
+  missingMs = 0;
+  /** How often it has been sent away from where there is no region, and when it last was. */
+  rescues = 0;
+  rescuedMs = -Infinity;
 
   entry: Entry | null = null;
   moved = false;

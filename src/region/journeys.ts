@@ -6,6 +6,7 @@ import { Porter, venueOfArea, venueOfSpace } from "../zones/access.ts";
 import type { Area } from "../zones/area.ts";
 import { hurry } from "./arrivals.ts";
 import type { Entity } from "./entity.ts";
+import { ridersOf, seatOf, untie, vehicleOf } from "./party.ts";
 import type { Region } from "./region.ts";
 import { runHandler } from "./run.ts";
 import { wantSeat } from "./seats.ts";
@@ -23,7 +24,9 @@ export function setOut(region: Region, entity: Entity, to: Location, how: Partia
   region.touch(entity);
 }
 
-export function openDoor(region: Region, entity: Entity, { door, key, zone }: Area): void {
+/** A rider opens it for its whole party. */
+export function openDoor(region: Region, opener: Entity, { door, key, zone }: Area): void {
+  const entity = vehicleOf(region, opener) ?? opener;
   const from = { space: entity.space, heading: entity.body.heading };
   try {
     const to = region.site.rules.atlas.locate(door!.to, entity.type.movement?.radius ?? 0, from);
@@ -40,34 +43,61 @@ export function mayEnter(region: Region, entity: Entity, space: string, area: Ar
   const seat = passes && venue && wantSeat(region, entity, venue);
   if (seat === "waiting") return seat;
   if (passes && typeof seat !== "string") return true;
-  refuse(region, entity, passes ? "full" : "guard", space, area.zone.name);
+  refuse(region, entity, passes ? "full" : "guard", space, area, false);
   return false;
 }
 
-/** Takes a journey as far as it can go in this tick. When all is ready, the entity has a destination. */
+/** Takes a journey as far as it can go in this tick. When all is ready, the entity and its riders have destinations. */
 export function travel(region: Region, entity: Entity, journey: Journey): void {
   const { site } = region;
-  const cleared = entity.player ? clear(region, entity, journey) : { to: journey.to, venues: [] };
+  const riders = ridersOf(region, entity);
+  const party = [entity, ...(riders ?? [])];
+  const players = party.filter(({ player }) => player);
+  const cleared = riders ? clearParty(region, party, journey) : "waiting";
   if (entity.where.journey !== journey || !entity.present) return;
-  if (typeof cleared === "object") {
-    const next = site.rules.atlas.regionOf(cleared.to);
+  const next = typeof cleared === "object" ? site.rules.atlas.regionOf(cleared[0]!.to) : undefined;
+  if (typeof cleared === "object" && next !== undefined) {
     const near = next === region.id;
+    const holds = near ? [] : party.flatMap(({ hold }) => hold ?? []);
     // A player is not sent where nobody would take it.
-    const awake = near || !entity.player || site.reach(next) !== undefined;
-    if (!near && entity.hold) hurry(region, entity.hold);
-    else if (awake) {
-      go(region, entity, journey, cleared);
+    const awake = near || players.length === 0 || site.reach(next) !== undefined;
+    for (const hold of holds) hurry(region, hold);
+    if (holds.length === 0 && awake) {
+      untie(region, entity);
+      party.forEach((member, index) => {
+        if (index === 0 || vehicleOf(region, member) === entity) go(region, member, journey, cleared[index]!);
+      });
       return;
     }
   }
-  const late = entity.player && region.nowMs >= journey.untilMs;
-  if (cleared !== false && !late) return;
+  const hopeless = cleared === false || (typeof cleared === "object" && next === undefined);
+  if (!hopeless && !(players.length > 0 && region.nowMs >= journey.untilMs)) return;
   entity.update({ journey: null });
   region.touch(entity);
-  if (cleared !== false) refuse(region, entity, "timeout", journey.to.space, null);
+  if (cleared !== false) for (const member of players) refuse(region, member, "timeout", journey.to.space, null, true);
 }
 
-function clear(region: Region, entity: Entity, journey: Journey): Cleared | false | "waiting" {
+/** Every member must be let in. The first player chooses the instance. */
+function clearParty(region: Region, party: readonly Entity[], journey: Journey): Cleared[] | false | "waiting" {
+  const { atlas } = region.site.rules;
+  let { space } = journey.to;
+  const answers: ReturnType<typeof clear>[] = [];
+  for (const [index, member] of party.entries()) {
+    const { ride } = member.where;
+    const to = { ...(index > 0 && ride ? seatOf(journey.to, ride) : journey.to), space };
+    const answer = clear(region, member, { ...journey, to });
+    if (answer === false || (answer === "waiting" && atlas.space(space).isTemplate)) return answer;
+    if (answer !== "waiting") space = answer.to.space;
+    answers.push(answer);
+  }
+  if (answers.includes("waiting")) return "waiting";
+  return (
+    !atlas.space(space).isTemplate && (answers as Cleared[]).map(({ to, venues }) => ({ to: { ...to, space }, venues }))
+  );
+}
+
+export function clear(region: Region, entity: Entity, journey: Journey): Cleared | false | "waiting" {
+  if (!entity.player) return { to: journey.to, venues: [] };
   const { rules, books } = region.site;
   const { to, instance } = journey;
   const target = rules.atlas.space(to.space);
@@ -86,12 +116,12 @@ function clear(region: Region, entity: Entity, journey: Journey): Cleared | fals
     const porter = porterOf(region, entity);
     const key = target.isTemplate ? (instance ?? porter.keyFor(target)) : target.key;
     if ((target.isTemplate && key === null) || !porter.admits(target.options.guard, null)) {
-      return refuse(region, entity, "guard", space, null);
+      return refuse(region, entity, "guard", space, null, true);
     }
     const venue = venueOfSpace(target, key);
     const seat = venue ? wantSeat(region, entity, venue) : { space };
-    if (seat === "gone") fallBack(region, entity);
-    if (seat === "full") return refuse(region, entity, "full", space, null);
+    if (seat === "gone" && entity.where.journey) fallBack(region, entity);
+    if (seat === "full") return refuse(region, entity, "full", space, null, true);
     if (typeof seat === "string") return "waiting";
     if (venue) venues.push(venue.name);
     space = seat.space;
@@ -116,7 +146,7 @@ function fallBack(region: Region, entity: Entity): void {
   setOut(region, entity, returns.at(-1) ?? atlas.start(entity.type.movement?.radius ?? 0), { remember: false });
 }
 
-function go(region: Region, entity: Entity, journey: Journey, { to, venues }: Cleared): void {
+export function go(region: Region, entity: Entity, journey: Journey, { to, venues }: Cleared): void {
   const { x, y, z, heading } = entity.body;
   const leaves = to.space !== entity.space;
   entity.update({ journey: null });
@@ -139,13 +169,21 @@ function go(region: Region, entity: Entity, journey: Journey, { to, venues }: Cl
   entity.plan = entity.tracker = null;
 }
 
-/** A player who pushes against a guarded zone hears of it once a second. */
-function refuse(region: Region, entity: Entity, reason: Refusal["reason"], name: string, zone: string | null): false {
+/** A player who pushes against a guarded zone hears of it once a second, unless it is `always` to. */
+export function refuse(
+  region: Region,
+  entity: Entity,
+  reason: Refusal["reason"],
+  name: string,
+  area: Area | null,
+  always: boolean,
+): false {
   const player = entity.player!;
   const space = region.site.rules.atlas.space(name).template;
-  if (region.nowMs - player.refusedMs < TIMES.pollMs && !entity.where.journey && reason !== "timeout") return false;
+  if (region.nowMs - player.refusedMs < TIMES.pollMs && !entity.where.journey && !always) return false;
   player.refusedMs = region.nowMs;
-  runHandler(region, entity, entity.behaviour.refused, "refused", { reason, space, zone });
+  const barrier = area?.isRegion ? { zone: null, region: area.zone.name } : { zone: area?.zone.name ?? null };
+  runHandler(region, entity, entity.behaviour.refused, "refused", { reason, space, ...barrier });
   return false;
 }
 

@@ -3,22 +3,27 @@ import { InputError, quote } from "../base/errors.ts";
 import { type Id, isId } from "../base/ids.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import { checkKeys, checkRange, choices } from "../base/options.ts";
+import type { Point, Shape } from "../geometry/shapes.ts";
 import { newRecord } from "../protocol/rows.ts";
 import { checkWithin } from "../schema/containers.ts";
 import type { Plain } from "../schema/field.ts";
+import type { HeightFunction } from "../terrain/relief.ts";
 import { type EntityType, type Payload, type PayloadGroup, typeNamed, typeOfEntity } from "../world/catalog.ts";
 import type { Notice } from "../world/environment.ts";
 import { checkZone } from "../world/furnish.ts";
-import type { Other, Place, Scope, SpawnOptions } from "../world/handlers.ts";
+import type { Other, Place, RideOptions, Scope, SpawnOptions } from "../world/handlers.ts";
 import type { Zone } from "../world/map.ts";
 import type { SpaceInfo, TravelOptions, ZoneOptions } from "../world/places.ts";
 import { checkInstanceKey } from "../world/space.ts";
 import { checkHeading, checkNotTemplate, planSpawn } from "../world/spawn.ts";
 import { environmentAt } from "../zones/environment.ts";
+import { planRide } from "./boarding.ts";
 import type { Call } from "./call.ts";
 import { Entity } from "./entity.ts";
 import { openDoor, setOut } from "./journeys.ts";
+import { dismount, isRiding } from "./party.ts";
 import { near } from "./queries.ts";
+import { planTerrainEdit } from "./terrain-edits.ts";
 import { planZoneEdit } from "./zone-edits.ts";
 
 const scratch = new Writer();
@@ -101,7 +106,7 @@ export class LiveMe {
       to = { ...to, space: atlas.space(to.space).template };
       if (!atlas.space(to.space).isTemplate) throw new InputError(`the space ${quote(to.space)} has no instances`);
     }
-    checkNotTemplate(atlas, entity.type, to);
+    if (entity.where.riders.length === 0) checkNotTemplate(atlas, entity.type, to);
     const remember = options.remember === undefined ? null : Boolean(options.remember);
     if (remember && !entity.player) throw new InputError("only a player has return points");
     this.#call.defer(() => setOut(region, entity, to, { instance, remember }));
@@ -120,6 +125,35 @@ export class LiveMe {
     const door = here.find(({ door, zone }) => door && zone.name === (name ?? zone.name));
     if (door) this.#call.defer(() => openDoor(region, entity, door));
     return door !== undefined;
+  }
+
+  get vehicle(): Id | null {
+    const { entity } = this.#call;
+    return isRiding(entity) ? entity.where.ride!.on : null;
+  }
+
+  get riders(): Id[] {
+    return [...this.#call.entity.where.riders];
+  }
+
+  ride(on: unknown, options: RideOptions = {}): void {
+    const { entity, region } = this.#call.live;
+    this.#call.defer(planRide(region, entity, on, options));
+  }
+
+  dismount(): void {
+    const { entity, region } = this.#call.live;
+    this.#call.defer(() => dismount(region, entity));
+  }
+
+  setHeight(where: Shape | Point, height: number | HeightFunction): void {
+    const { entity, region } = this.#call.live;
+    this.#call.defer(planTerrainEdit(region, entity, where, "set", height));
+  }
+
+  addHeight(where: Shape | Point, metres: number | HeightFunction): void {
+    const { entity, region } = this.#call.live;
+    this.#call.defer(planTerrainEdit(region, entity, where, "add", metres));
   }
 
   setZone(options: ZoneOptions): void {
@@ -223,7 +257,7 @@ export class LiveMe {
     const type = typeNamed(rules.catalog, name);
     const here = { space: parent.space, x: this.x, y: this.y, z: this.z, heading: this.heading };
     const { at, state } = planSpawn(rules.atlas, type, options, here, "code");
-    const home = rules.atlas.regionOf(at);
+    const home = rules.atlas.regionOf(at)!;
     if (region.entities.size >= LIMITS.entitiesPerRegion || region.links.isFull(home)) {
       throw new RangeError(`there is no room for another entity at (${at.x}, ${at.y})`);
     }

@@ -30,9 +30,9 @@ export function publish(region: Region, entity: Entity): void {
 
 /** Takes the entity out of the feed. Observers keep it until it enters again, here or elsewhere. */
 export function suspend(region: Region, entity: Entity): void {
-  const { entry, body, jumped, stepX, stepY } = entity;
+  const { entry, body, jumped } = entity;
   announce(region, entity);
-  if (entry) region.site.publisher.moved(entry, body, jumped, stepX, stepY);
+  if (entry) region.site.publisher.moved(entry, body, jumped, entity);
   entity.entry = null;
 }
 

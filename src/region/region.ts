@@ -1,12 +1,14 @@
 import type { Id, Stamp } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import type { WatchedCell } from "../feed/mirror.ts";
-import { type Box, grow, overlap } from "../geometry/shapes.ts";
-import { type Square, STRAY_METRES } from "../grid/grid.ts";
+import { type Box, boxContains, grow, overlap } from "../geometry/shapes.ts";
+import { STRAY_METRES } from "../grid/grid.ts";
+import type { RegionInfo } from "../grid/regions.ts";
 import type { StepContext } from "../movement/movement.ts";
 import type { EntityStep, RegionStep } from "../ports/host.ts";
 import type { Drive } from "../protocol/messages.ts";
 import type { RegionRecord } from "../protocol/rows.ts";
+import type { Plot, Terrain } from "../terrain/terrain.ts";
 import type { SpaceInfo } from "../world/places.ts";
 import type { Space } from "../world/space.ts";
 import type { Book } from "../zones/book.ts";
@@ -27,12 +29,18 @@ export interface Trail extends Stamp {
   readonly age: number;
 }
 
+/** All that the entities of a region can ask about. */
+export function reachOf(space: Space, { box }: RegionInfo): Box {
+  const reach = grow(box, STRAY_METRES + space.queryRadius);
+  return space.map.bounds ? overlap(reach, space.map.bounds) : reach;
+}
+
 /** The state of one region on the worker that holds it. The phases of its tick, in `tick.ts`, do the work. */
 export class Region {
   readonly id: string;
   readonly site: Site;
   readonly space: Space;
-  readonly square: Square;
+  readonly square: RegionInfo;
   /** An entity stays while it is inside the first of these, and may wait to leave inside the second. */
   readonly margin: Box;
   readonly stray: Box;
@@ -41,7 +49,11 @@ export class Region {
   readonly info: SpaceInfo;
   /** Its instance has closed, so it only clears itself away. */
   readonly condemned: boolean;
+  /** It has been removed from its grid, so it only sends its occupants away. */
+  retired = false;
   readonly watched: readonly WatchedCell[];
+  readonly terrain: Terrain | null;
+  readonly plots: readonly Plot[];
 
   readonly entities = new Map<string, Entity>();
   readonly players = new Set<Entity>();
@@ -60,7 +72,7 @@ export class Region {
   hurried = false;
   commitMs = 0;
   poseCommitMs = 0;
-  /** The time given to its last change to the zones. */
+  /** The time given to its last change to the zones or the terrain. */
   editMs = 0;
   /** Whether it may have letters, link items or holds. Most ticks of most regions need not look. */
   corresponding = true;
@@ -92,13 +104,18 @@ export class Region {
     this.square = square;
     this.margin = grow(square.box, space.grid.margin);
     this.stray = grow(square.box, STRAY_METRES);
+    const terrain = site.terrains.get(space);
+    this.terrain = terrain;
+    this.plots = terrain?.plotsIn(reachOf(space, square)) ?? [];
+    for (const plot of this.plots) plot.holders++;
     this.stepContext = {
       dt: 1 / site.rules.catalog.tickRate,
+      terrain: terrain && { heightAt: (x, y) => this.info.heightAt(x, y) },
       slide: (body, dx, dy, radius) => space.walls.slide(body, dx, dy, radius),
     };
-    this.watched = site.replica.watch(space.name, overlap(grow(this.stray, space.queryRadius), space.grid.extent));
+    this.watched = site.replica.watch(space.name, reachOf(space, square), grow(square.box, -2 * STRAY_METRES));
     this.book = site.books.get(space.name);
-    this.info = describeSpace(space, () => this.book.plan);
+    this.info = describeSpace(space, () => this.book.plan, terrain);
     this.condemned = condemned;
     this.record = record;
     this.busyMs = site.host.now();
@@ -112,7 +129,19 @@ export class Region {
     return this.players.size > 0 || this.nowMs - this.nearMs < TIMES.idleMs;
   }
 
+  /** Whether any region has this point. */
+  hasGround(x: number, y: number): boolean {
+    const { grid } = this.space;
+    return grid.contains(x, y, !this.retired && boxContains(this.square.box, x, y) ? this.square : undefined);
+  }
+
+  /** Nothing arrives under the ground. */
+  lift({ body, space }: Entity): void {
+    if (this.terrain && space === this.space.name) body.z = Math.max(body.z, this.terrain.heightAt(body.x, body.y));
+  }
+
   add(entity: Entity, step: EntityStep): void {
+    if (entity.where.arriving) this.lift(entity);
     this.entities.set(entity.id, entity);
     this.trails.delete(entity.id);
     if (entity.player) this.players.add(entity);

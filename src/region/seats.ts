@@ -1,6 +1,8 @@
 import { TIMES } from "../base/limits.ts";
+import { boxContains } from "../geometry/shapes.ts";
 import type { Seat } from "../protocol/rows.ts";
-import { type Venue, venueNameOf } from "../zones/access.ts";
+import { type Venue, venueNameOf, venueOfArea } from "../zones/access.ts";
+import { keyOfRegion } from "../zones/area.ts";
 import type { Entity } from "./entity.ts";
 import type { Region } from "./region.ts";
 
@@ -34,6 +36,18 @@ export function wantSeat(region: Region, entity: Entity, venue: Venue): SeatAnsw
     }),
   );
   return "waiting";
+}
+
+/** Asks for a seat in the region that the player is heading for, so that it need not wait at the border. */
+export function lookAhead(region: Region, entity: Entity): void {
+  const { space, square, book } = region;
+  if (!space.grid.regions || !entity.present) return;
+  const { x, y, vx, vy } = entity.body;
+  const [aheadX, aheadY] = [x + (vx * TIMES.lookAheadMs) / 1000, y + (vy * TIMES.lookAheadMs) / 1000];
+  if (boxContains(square.box, aheadX, aheadY) && boxContains(square.box, x, y)) return;
+  const next = space.grid.regionAt(aheadX, aheadY);
+  const area = next && !boxContains(next.box, x, y) && book.plan.area(keyOfRegion(next));
+  if (area) wantSeat(region, entity, venueOfArea(space.name, area)!);
 }
 
 /** Keeps the seats of the zones that the player is in, and gives up those of zones that it has left or never reached. */

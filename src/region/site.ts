@@ -1,9 +1,12 @@
 import type { Id } from "../base/ids.ts";
 import type { Publisher } from "../feed/publisher.ts";
 import type { Replica } from "../feed/replica.ts";
+import type { Box } from "../geometry/shapes.ts";
 import type { Host } from "../ports/host.ts";
 import type { RegionMessage } from "../protocol/messages.ts";
+import type { Terrain } from "../terrain/terrain.ts";
 import type { Rules } from "../world/rules.ts";
+import type { Space } from "../world/space.ts";
 import type { Venue, VenueAnswer } from "../zones/access.ts";
 import type { Book } from "../zones/book.ts";
 
@@ -19,6 +22,13 @@ export interface Site {
     load(space: string, done: (book: Book | null) => void): void;
     /** Tells everyone that the space's zones have changed. */
     announce(space: string): void;
+  };
+  readonly grids: { refresh(done: (fresh: boolean) => void): void };
+  readonly terrains: {
+    get(space: Space): Terrain | null;
+    load(space: Space, box: Box, done: (loaded: boolean) => void): void;
+    /** Tells everyone that these plots have been edited. */
+    announce(space: string, plots: readonly string[]): void;
   };
   readonly venues: { request(venue: Venue, id: Id, done: (answer: VenueAnswer) => void): void };
   mint(prefix: string): Id;

@@ -1,10 +1,12 @@
 import { TIMES } from "../base/limits.ts";
 import type { RegionMessage } from "../protocol/messages.ts";
 import { checkHolds, isStalled, takeOffer } from "./arrivals.ts";
+import { board } from "./boarding.ts";
 import { commitIfDue } from "./commits.ts";
 import { depart, despawn } from "./departures.ts";
 import { travel } from "./journeys.ts";
 import { makeUp, step } from "./movement.ts";
+import { gather } from "./party.ts";
 import { drivePlayers } from "./players.ts";
 import { publish } from "./publish.ts";
 import type { Region } from "./region.ts";
@@ -36,15 +38,20 @@ export function runTick(region: Region, tick: number): void {
   region.tick = tick;
   region.nowMs = Math.round(tick * region.site.rules.catalog.tickMs);
   region.book.used = true;
+  region.retired = region.space.grid.lacks(region.id);
   // The first tick only moves things on, so that the first handler's query finds its mirrors.
   if (region.age++ > 0) simulate(region);
   else if (region.running) catchUp(region);
   for (const entity of region.entities.values()) {
-    const { journey } = entity.where;
-    if (journey && entity.started && !isStalled(region, entity)) travel(region, entity, journey);
+    const { journey, ride, riders } = entity.where;
+    if (ride || riders.length > 0) gather(region, entity);
+    if (entity.started && !isStalled(region, entity)) {
+      if (journey) travel(region, entity, journey);
+      else if (ride && ride.untilMs !== null) board(region, entity, ride);
+    }
     if (entity.present) depart(region, entity);
-    if (entity.present) publish(region, entity);
   }
+  for (const entity of region.entities.values()) publish(region, entity);
   if (region.corresponding) correspond(region);
   if (region.age % TICKS_PER_TIDYING === 0) forgetTrails(region);
   commitIfDue(region);

@@ -9,6 +9,12 @@ import type { Region } from "./region.ts";
 /** Keeps the order of the changes that one tick makes. */
 const EDIT_STEP_MS = 0.001;
 
+/** The time of a new change to the zones or the terrain: later than any that the region knows of. */
+export function nextEditMs(region: Region): number {
+  region.editMs = Math.max(region.nowMs, region.book.asOfMs, region.editMs) + EDIT_STEP_MS;
+  return region.editMs;
+}
+
 /** Throws if the change cannot be made, and otherwise gives the function that makes it. */
 export function planZoneEdit(region: Region, entity: Entity, name: string, zone: Zone | null): () => void {
   const { site, book, space } = region;
@@ -21,8 +27,7 @@ export function planZoneEdit(region: Region, entity: Entity, name: string, zone:
     }
   }
   return () => {
-    region.editMs = Math.max(region.nowMs, book.asOfMs, region.editMs) + EDIT_STEP_MS;
-    const value: ZoneEdit = { name, ms: region.editMs, zone };
+    const value: ZoneEdit = { name, ms: nextEditMs(region), zone };
     const ledger = region.ledgerOf(entity);
     const put = { shelf: shelfOf.zoneEdits(space.name), tag: "", value };
     ledger.changes.push({ key: keyOf.zoneEdit(site.mint("zone")), expect: null, put });

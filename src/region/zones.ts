@@ -6,7 +6,7 @@ import type { Handler } from "../world/handlers.ts";
 import type { EnterReason, LeaveReason } from "../world/triggers.ts";
 import { type Area, compileZone, isFor, type NamedTrigger, sameTriggers } from "../zones/area.ts";
 import type { Plan } from "../zones/book.ts";
-import { Tracker } from "../zones/tracker.ts";
+import { type Crossing, Tracker } from "../zones/tracker.ts";
 import type { Entity } from "./entity.ts";
 import { mayEnter, openDoor } from "./journeys.ts";
 import type { Region } from "./region.ts";
@@ -42,24 +42,33 @@ export function reconcile(region: Region, entity: Entity): void {
   settleSeats(region, entity);
 }
 
-/** Runs the triggers along the step that the entity has just taken. Gives false, having run none, if its way is barred. */
-export function sweep(region: Region, entity: Entity, fromX: number, fromY: number): boolean {
+type Crossings = readonly Crossing<Area>[] | null;
+
+/** What the step that the entity has just taken crosses, or false if its way is barred. */
+export function probe(region: Region, entity: Entity, fromX: number, fromY: number): Crossings | false {
   const { tracker, body } = entity;
-  const crossings = tracker?.step(fromX, fromY, body.x, body.y);
-  if (!tracker || !crossings) return true;
-  const barred = ({ item, entering }: (typeof crossings)[number]): boolean =>
+  if (!tracker || (body.x === fromX && body.y === fromY)) return null;
+  const crossings = tracker.step(fromX, fromY, body.x, body.y);
+  if (!crossings || !entity.player) return crossings;
+  const barred = ({ item, entering }: Crossing<Area>): boolean =>
     entering && !item.door && mayEnter(region, entity, region.space.name, item) !== true;
-  if (entity.player && crossings.some(barred)) {
-    entity.tracker = new Tracker(tracker.layout, fromX, fromY);
-    return false;
-  }
+  return !crossings.some(barred) && crossings;
+}
+
+/** For an entity whose probed step has been taken back. */
+export function retrace(entity: Entity): void {
+  entity.tracker &&= new Tracker(entity.tracker.layout, entity.body.x, entity.body.y);
+}
+
+/** Runs the triggers along a probed step. */
+export function cross(region: Region, entity: Entity, crossings: Crossings): void {
+  if (!crossings) return;
   for (const { item, entering } of crossings) {
     const member = entity.where.zones.find(({ key }) => key === item.key);
     if (entering) enter(region, entity, item, "walked");
     else if (member) leave(region, entity, member, "walked");
   }
   settleSeats(region, entity);
-  return true;
 }
 
 /** Leaves every zone, except those that also cover `to`: a journey touches only its two ends. */

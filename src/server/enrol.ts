@@ -4,6 +4,7 @@ import type { Change, Row, Store } from "../ports/store.ts";
 import { STORE_FORMAT, WORLD_KEY } from "../protocol/rows.ts";
 import type { Rules } from "../world/rules.ts";
 import { type Counts, populateWorld } from "./populate.ts";
+import { storedRules } from "./registry.ts";
 import { type Shape, shapeOf } from "./shape.ts";
 import { upgrade } from "./upgrade.ts";
 
@@ -56,10 +57,11 @@ export async function prepareWorld(store: Store, rules: Rules, options: PrepareO
 
     // The world's tag stays the same when only its counts change, so it is the counter that stops a second populating.
     const member = nextMember(counter);
-    const { changes: spawns, counts } = populateWorld(rules, stored?.populated ?? {}, idMint(member.number));
+    const present = await storedRules(store, rules);
+    const { changes: spawns, counts } = populateWorld(present, stored?.populated ?? {}, idMint(member.number));
     if (stored && !outdated && spawns.length === 0) return { worldId: stored.id };
 
-    const upgrades = outdated ? await upgrade(store, rules, stored.shape, migrations.slice(stored.migrations)) : [];
+    const upgrades = outdated ? await upgrade(store, present, stored.shape, migrations.slice(stored.migrations)) : [];
     const value: WorldRecord = {
       format: STORE_FORMAT,
       id: stored?.id ?? options.makeId(),
@@ -93,7 +95,7 @@ async function checkUpgradable(stored: WorldRecord, migrations: number, { isRunn
 
 function mismatch(): InputError {
   return new InputError(
-    "this game definition does not match the one that the cluster is running: its entities, spaces, walls, unit or " +
+    "this game definition does not match the one that the cluster is running: its entities, spaces, regions, walls, unit or " +
       "migrations differ. Use the same world and --unit, or stop every process of the cluster to change them.",
   );
 }

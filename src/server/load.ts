@@ -1,8 +1,6 @@
 import { realpathSync } from "node:fs";
-import { resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import { InputError, quote } from "../base/errors.ts";
-import { readMaps } from "../formats/index.ts";
+import { type Progress, readMaps } from "../formats/index.ts";
 import { Atlas } from "../world/atlas.ts";
 import { furnish } from "../world/furnish.ts";
 import type { SpaceMap } from "../world/map.ts";
@@ -12,12 +10,13 @@ import type { World } from "../world/setup.ts";
 import { openGround, Space } from "../world/space.ts";
 import { checkZones } from "../zones/check.ts";
 import { settingOf } from "../zones/settings.ts";
+import { pathOf, withGround } from "./ground.ts";
 import { Sounds } from "./sounds.ts";
 
 export interface LoadOptions {
   /** The folder that relative map paths start from: the working directory unless given. */
   readonly base?: string;
-  /** The side of every region in metres, in place of each space's own. */
+  /** In metres, in place of each space's own. */
   readonly unit?: number;
 }
 
@@ -29,11 +28,11 @@ export interface Loaded {
 }
 
 /** Reads a world's maps. A map that only doors lead to becomes a space with the sizes of the one that led there. */
-export function loadRules(world: World, { base = ".", unit }: LoadOptions = {}): Loaded {
+export function loadRules(world: World, { base = ".", unit }: LoadOptions = {}, progress?: Progress): Loaded {
   if (!world?.behaviours) throw new InputError(`a world is what setup.world(…) gives, not ${quote(world)}`);
   const declared = Object.entries(world.setup.spaces).map(([name, given]) => {
     const options: SpaceOptions = { ...given, unit: unit ?? given.unit };
-    const read = options.map === undefined ? null : readMaps(mapPath(name, options, base));
+    const read = options.map === undefined ? null : readMaps(mapPath(name, options, base), progress);
     return { name, options, maps: read?.maps ?? [openGround(name, options.bounds)], warnings: read?.warnings ?? [] };
   });
 
@@ -54,9 +53,8 @@ export function loadRules(world: World, { base = ".", unit }: LoadOptions = {}):
     const names = new Map(others.map((map) => [map.name, nameOfFile.get(realpathSync(map.file))!]));
     names.set(own!.name, name);
     const spaceOf = (map: SpaceMap, given: SpaceOptions): Space => {
-      const full = furnish(world.game.catalog, sounds.publish(renamed(map, names)), given, (text) =>
-        warnings.push(text),
-      );
+      const grounded = withGround(sounds.publish(renamed(map, names)), given, base, progress);
+      const full = furnish(world.game.catalog, grounded, given, (text) => warnings.push(text));
       return new Space(full.name, full, given);
     };
     const { unit, viewRadius, queryRadius } = options;
@@ -69,9 +67,7 @@ export function loadRules(world: World, { base = ".", unit }: LoadOptions = {}):
 
 function mapPath(name: string, { map, bounds }: SpaceOptions, base: string): string {
   if (bounds) throw new InputError(`the space ${quote(name)} has both a map and bounds; a map has its own edge`);
-  if (typeof map === "string") return resolve(base, map);
-  if (map instanceof URL && map.protocol === "file:") return fileURLToPath(map);
-  throw new InputError(`the map of the space ${quote(name)} must be a path or a file: URL, not ${quote(map)}`);
+  return pathOf(map, base, `the map of the space ${quote(name)}`);
 }
 
 function claimName(wanted: string, taken: Set<string>): string {

@@ -25,7 +25,7 @@ export function populateWorld(
   );
   for (const [key, count] of Object.entries(earlier)) counts[key] = Math.max(count, counts[key] ?? 0);
   const changes = records.map((record) =>
-    putEntity(record, shelfOf.arrivals(atlas.regionOf(locationOf(record))), null),
+    putEntity(record, shelfOf.arrivals(atlas.regionOf(locationOf(record))!), null),
   );
   return { changes, counts };
 }

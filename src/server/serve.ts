@@ -13,18 +13,20 @@ import { joinWorld, openSharedBus } from "./cluster.ts";
 import { drive, until } from "./drive.ts";
 import { enrol } from "./enrol.ts";
 import { type ForkPlan, Forks } from "./forks.ts";
+import { gridRoutes } from "./grid-routes.ts";
 import { realHost, type Services } from "./host.ts";
 import { listen, mount, prefixOf, urlOf } from "./http.ts";
 import { type Loaded, loadRules } from "./load.ts";
 import { openLog } from "./log.ts";
 import { Metrics, metricsText } from "./metrics.ts";
 import { checkServeOptions, isFolder, type ServeOptions } from "./options.ts";
+import { openRegistry, type Regions } from "./registry.ts";
 import { viewerRoutes } from "./viewer.ts";
 
 /** A gateway whose workers are elsewhere may have none yet, so start-up waits for health no longer than this. */
 const HEALTHY_WITHIN_MS = 2000;
 
-export interface RunningWorld {
+export interface RunningWorld extends Regions {
   /** Where the viewer is, and what clients connect to. On a shared server that is not listening yet, only the path. */
   readonly url: string;
   /** Settles when the world has stopped. It rejects if the world stopped by itself, because it could not go on. */
@@ -80,8 +82,9 @@ export async function start(loaded: Loaded, options: ServeOptions, plan: ForkPla
   try {
     const prefix = prefixOf(options.path ?? "/");
     const assembled = assemble(life, loaded, options, prefix, plan);
-    const server = await Promise.race([assembled, life.closed.then(() => assembled)]);
+    const { server, regions } = await Promise.race([assembled, life.closed.then(() => assembled)]);
     return {
+      ...regions,
       get url(): string {
         return urlOf(server, prefix);
       },
@@ -101,7 +104,7 @@ async function assemble(
   options: ServeOptions,
   prefix: string,
   plan: ForkPlan | null,
-): Promise<Server> {
+): Promise<{ server: Server; regions: Regions }> {
   const { role = "all", logLevel } = options;
   const where = options.store || options.data || ".marchland/world";
   if (isFolder(where)) life.defer(await lockFolder(where));
@@ -138,8 +141,10 @@ async function assemble(
       forked: (child) => hub?.attach(child),
       ended: (address) => gateway?.bury(address),
     });
+  const regions = openRegistry(store, rules, Date.now);
+  const maps = new Map([...rules.atlas.spaces].map(([name, { map }]) => [name, map]));
   const players = gateway && {
-    viewer: viewerRoutes(new Map([...rules.atlas.spaces].map(([name, { map }]) => [name, map])), sounds),
+    viewer: viewerRoutes(maps, sounds).route("/", gridRoutes(regions, rules.atlas.first.name)),
     sockets: new WebSockets({
       accept: (socket) => gateway.accept(socket),
       cutOff: () => host.count("clients_cut_off"),
@@ -168,5 +173,5 @@ async function assemble(
   await forks?.started();
   await until(healthy, HEALTHY_WITHIN_MS);
   log("info", "serving", { role, members: [gateway?.address, worker?.address].filter(Boolean), digest: rules.digest });
-  return server;
+  return { server, regions };
 }

@@ -11,6 +11,7 @@ import {
   recipientOf,
   regionOfShelf,
   shelfOf,
+  shelvesOfInstance,
   type VenueRecord,
 } from "../protocol/rows.ts";
 import type { Location } from "../world/atlas.ts";
@@ -40,7 +41,7 @@ export async function upgrade(
     const { space } = row.value as VenueRecord;
     if (rules.atlas.has(space)) continue;
     doomed.add(space);
-    changes.push(...[row, ...(await store.list([shelfOf.zoneEdits(space), shelfOf.venues(space)]))].map(remove));
+    changes.push(...[row, ...(await store.list(shelvesOfInstance(space)))].map(remove));
   }
   for await (const row of store.scan()) {
     if (row.key.startsWith(keyOf.mail(""))) post.push(row);
@@ -75,7 +76,14 @@ function settle(rules: Rules, stored: EntityRecord): { record: EntityRecord; she
   const player = stored.player && { ...stored.player, gateway: null, silentMs: 0 };
   const radius = typeOfEntity(rules.catalog, stored.id)?.movement?.radius ?? 0;
   const returns = stored.whereabouts.returns.flatMap((point) => nearby(rules, point, radius) ?? []);
-  const whereabouts = { ...stored.whereabouts, journey: null, seats: [], returns };
+  // Players go offline, which ends their rides.
+  const isPlayer = (id: string): boolean => typeOfEntity(rules.catalog, id)?.player ?? true;
+  const { ride, riders } = stored.whereabouts;
+  const party = {
+    ride: player || !ride || isPlayer(ride.on) ? null : ride,
+    riders: player ? [] : riders.filter((id) => !isPlayer(id)),
+  };
+  const whereabouts = { ...stored.whereabouts, journey: null, seats: [], returns, ...party };
   const record = { ...stored, generation: stored.generation + 1, input: {}, player, whereabouts };
   // What stood in a space that is gone stays out of play, and comes back if the space does.
   if (!player && !rules.atlas.has(record.space)) return { record, shelf: shelfOf.offline };
@@ -84,7 +92,7 @@ function settle(rules: Rules, stored: EntityRecord): { record: EntityRecord; she
   const at = nearby(rules, locationOf(record), radius) ?? home;
   return {
     record: { ...record, space: at.space, body: [at.x, at.y, at.z, at.heading, 0, 0, 0] },
-    shelf: player ? shelfOf.offline : shelfOf.arrivals(rules.atlas.regionOf(at)),
+    shelf: player ? shelfOf.offline : shelfOf.arrivals(rules.atlas.regionOf(at)!),
   };
 }
 

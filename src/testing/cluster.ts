@@ -7,6 +7,7 @@ import { Gateway } from "../gateway/gateway.ts";
 import { COUNTERS, type Counter, type Enrolment, type Member, type Trace } from "../ports/host.ts";
 import { type EntityRecord, keyOf, type RegionRecord } from "../protocol/rows.ts";
 import { enrol, prepareWorld } from "../server/enrol.ts";
+import { openRegistry, type Regions } from "../server/registry.ts";
 import type { Rules } from "../world/rules.ts";
 import { CLUSTER, Journal } from "./journal.ts";
 import { Line, RawLine } from "./line.ts";
@@ -115,6 +116,11 @@ export class Cluster implements Surroundings {
       joining = false;
     });
     return { joined, lines };
+  }
+
+  async regions(): Promise<Regions> {
+    await this.#started;
+    return openRegistry(this.storage.direct(), this.rules, () => this.timeline.now);
   }
 
   openRaw(gateway = 0): RawLine {

@@ -1,6 +1,8 @@
 import { InputError, quote } from "../base/errors.ts";
 import { type Id, typeOfId } from "../base/ids.ts";
 import type { Client, ConnectOptions } from "../client/types.ts";
+import type { Grid } from "../grid/grid.ts";
+import type { RegionOptions } from "../grid/regions.ts";
 import type { Counter, Member } from "../ports/host.ts";
 import { locationOf } from "../protocol/rows.ts";
 import type { Values } from "../schema/field.ts";
@@ -25,6 +27,7 @@ export type ServerEntity<G extends Game = Game, K extends TypeName<G> = TypeName
       readonly z: number;
       readonly heading: number;
       readonly state: DeepReadonly<Values<G["entities"][K]["state"]>>;
+      readonly vehicle: Id | null;
       readonly region: string;
       readonly worker: number;
     }
@@ -99,9 +102,26 @@ export class Simulation<G extends Game = Game> {
       if ((type === undefined || typeOfId(id) === type) && !(resident.held && found.has(id))) found.set(id, resident);
     }
     return Array.from(found.values(), ({ record, region, worker }) => {
-      const { id, state } = record;
-      return { id, type: typeOfId(id), ...locationOf(record), state: structuredClone(state), region, worker } as never;
+      const { id, whereabouts } = record;
+      const [state, vehicle] = [
+        structuredClone(record.state),
+        whereabouts.ride?.untilMs === null ? whereabouts.ride.on : null,
+      ];
+      return { id, type: typeOfId(id), ...locationOf(record), state, vehicle, region, worker } as never;
     });
+  }
+
+  /** These three are as those of a running world. Gateways and workers follow a change as time passes. */
+  grid(space: string): Promise<Grid> {
+    return this.cluster.regions().then((regions) => regions.grid(space));
+  }
+
+  addRegion(space: string, region: RegionOptions): Promise<void> {
+    return this.cluster.regions().then((regions) => regions.addRegion(space, region));
+  }
+
+  removeRegion(space: string, name: string): Promise<void> {
+    return this.cluster.regions().then((regions) => regions.removeRegion(space, name));
   }
 
   /** Gives its number. Workers and gateways are each numbered from 0, in the order in which they were started. */

@@ -1,8 +1,9 @@
 import { InputError, quote } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
 import { checkRange, choices } from "../base/options.ts";
-import { boxContains, type Pose } from "../geometry/shapes.ts";
-import { type Square, spaceOfRegion } from "../grid/grid.ts";
+import type { Pose } from "../geometry/shapes.ts";
+import { spaceOfRegion } from "../grid/grid.ts";
+import { describeRegion, type RegionInfo } from "../grid/regions.ts";
 import type { Place } from "./handlers.ts";
 import { Space } from "./space.ts";
 
@@ -23,6 +24,12 @@ export class Atlas {
     this.first = spaces[0]!;
   }
 
+  /** An atlas whose grids can be changed without changing these. */
+  fork(): Atlas {
+    const copy = (space: Space): Space => new Space(space.name, space.map, space.options, space);
+    return new Atlas(Array.from(this.spaces.values(), (space) => (space.isChangeable ? copy(space) : space)));
+  }
+
   /** Whether a stored name still means something: a space, or an instance of what is still a template. */
   has(name: string): boolean {
     const space = this.spaces.get(name.split("#")[0]!);
@@ -33,14 +40,14 @@ export class Atlas {
   space(name: string): Space {
     const known = this.spaces.get(name) ?? this.#instances.get(name);
     if (known) return known;
-    const template = this.#declared(name.split("#")[0]!);
+    const template = this.declared(name.split("#")[0]!);
     const instance = new Space(name, template.map, template.options, template);
     if (this.#instances.size >= REMEMBERED_INSTANCES) this.#instances.clear();
     this.#instances.set(name, instance);
     return instance;
   }
 
-  #declared(name: string): Space {
+  declared(name: string): Space {
     const space = this.spaces.get(name);
     if (!space) throw new InputError(`the world has no space ${quote(name)}; ${choices(this.spaces.keys())}`);
     return space;
@@ -48,23 +55,23 @@ export class Atlas {
 
   /** From inside an instance, the name of its template means that instance. */
   #seenFrom(here: string, name: string): Space {
-    return name === here || name === this.space(here).template ? this.space(here) : this.#declared(name);
+    return name === here || name === this.space(here).template ? this.space(here) : this.declared(name);
   }
 
-  region(id: string): { space: Space; square: Square } {
+  region(id: string): { space: Space; square: RegionInfo } {
     const space = this.space(spaceOfRegion(id));
     return { space, square: space.grid.region(id) };
   }
 
-  /** For a location that `locate` gave, or an entity's own. */
-  regionOf({ space, x, y }: Location): string {
-    return this.space(space).grid.regionAt(x, y)!.id;
+  /** A location that `locate` gave has one, until that region is removed. */
+  regionOf({ space, x, y }: Omit<Location, "z" | "heading">): string | undefined {
+    return this.space(space).grid.regionAt(x, y)?.id;
   }
 
   /** Where a player begins in a space, if nothing says otherwise. */
   start(radius: number, space = this.first.name): Location {
-    const { map, walls } = this.space(space);
-    return { space, z: 0, heading: 0, ...map.entry, ...walls.nearestFree(map.entry.x, map.entry.y, radius) };
+    const { entry, walls } = this.space(space);
+    return { space, z: 0, heading: 0, ...entry, ...walls.nearestFree(entry.x, entry.y, radius) };
   }
 
   /** The place itself or, if a disc of this radius does not fit there, the nearest free spot. */
@@ -78,9 +85,12 @@ export class Atlas {
       );
     }
     checkRange(z, -LIMITS.coordinateMetres, LIMITS.coordinateMetres, "a place's z");
+    if (grid.regions && !grid.contains(x, y)) {
+      throw new InputError(`there is no region at (${x}, ${y}) in the space ${quote(wanted.space)}`);
+    }
     // A point may come from a client, and a search costs the square of its reach.
     const free = walls.nearestFree(x, y, radius, typeof place === "string" ? undefined : LIMITS.freeSpotMetres);
-    if (free && boxContains(grid.extent, free.x, free.y)) return { ...wanted, ...free };
+    if (free && grid.contains(free.x, free.y)) return { ...wanted, ...free };
     throw new InputError(`there is no free ground near (${x}, ${y}) in the space ${quote(wanted.space)}`);
   }
 
@@ -89,20 +99,34 @@ export class Atlas {
     if (typeof place !== "string") {
       if (typeof place !== "object" || !place)
         throw new InputError(`a place must be a name or a point, not ${quote(place)}`);
-      return {
-        space: this.#seenFrom(from.space, place.space ?? from.space).name,
-        x: place.x,
-        y: place.y,
-        z: place.z ?? 0,
-        heading,
-      };
+      const space = this.#seenFrom(from.space, place.space ?? from.space);
+      if ("region" in place && place.region !== undefined) return { ...inRegion(space, place.region, place), heading };
+      return { space: space.name, x: place.x!, y: place.y!, z: place.z ?? 0, heading };
     }
     const [name, ...rest] = place.split("#");
     const space = this.#seenFrom(from.space, name!);
-    if (rest.length === 0) return { space: space.name, z: 0, heading, ...space.map.entry };
-    const marker = space.marker(rest.join("#"));
+    if (rest.length === 0) return { space: space.name, z: 0, heading, ...space.entry };
+    const spot = rest.join("#");
+    const marker = space.marker(spot);
     if (marker) return { space: space.name, x: marker.x, y: marker.y, z: marker.z, heading: marker.heading };
-    const known = choices(new Set(space.map.markers.map((each) => each.name).filter(Boolean)));
-    throw new InputError(`the space ${quote(name)} has no marker ${quote(rest.join("#"))}; ${known}`);
+    if (space.grid.regions && space.grid.byName(spot)) return { ...inRegion(space, spot, {}), heading };
+    const known = choices(
+      new Set([...space.map.markers, ...(space.grid.regions ?? [])].flatMap((at) => at.name || [])),
+    );
+    throw new InputError(`the space ${quote(name)} has no marker ${quote(spot)}; ${known}`);
   }
+}
+
+function inRegion({ name: space, grid }: Space, name: string, local: Partial<Pose>): Omit<Location, "heading"> {
+  const region = grid.byName(String(name)) ?? grid.byId(String(name));
+  if (!region) {
+    const known = grid.regions ? `; ${choices(grid.regions.map((each) => each.name))}` : "";
+    throw new InputError(`the space ${quote(space)} has no region ${quote(name)}${known}`);
+  }
+  const { x, y, z } = local.x === undefined && local.y === undefined ? region.landing : local;
+  const point = grid.toWorld(region, { x: x!, y: y! });
+  if (typeof x === "number" && typeof y === "number" && grid.contains(point.x, point.y, region)) {
+    return { space, ...point, z: local.z ?? z ?? 0 };
+  }
+  throw new InputError(`(${quote(x)}, ${quote(y)}) is not within the region ${describeRegion(region)}`);
 }

@@ -98,7 +98,7 @@ function checkTriples(value: unknown, path: string): void {
   }
 }
 
-function checkShape(shape: Shape): Shape {
+export function checkShape(shape: Shape): Shape {
   const most = LIMITS.coordinateMetres;
   const coordinate = (value: unknown): number => checkRange(value, -most, most, "a coordinate");
   const outline = (points: Outline): Outline => {

@@ -1,5 +1,7 @@
 import type { Id } from "../base/ids.ts";
+import type { Point, Shape } from "../geometry/shapes.ts";
 import type { Values } from "../schema/field.ts";
+import type { HeightFunction } from "../terrain/relief.ts";
 import type { Environment } from "./environment.ts";
 import type { Game, InputOf, PayloadArgument, TypeName } from "./game.ts";
 import type { Zone } from "./map.ts";
@@ -26,11 +28,22 @@ export interface Scope {
   readonly tasks: Tasks;
 }
 
-/** A space's default entry, one of its markers, or a point. A point without a space is in the current one. */
+/**
+ * A space's default entry, one of its markers or regions, a point, or a point as measured from a region's corner (its
+ * landing, without x and y). Without a space, it is in the current one.
+ */
 export type Place<Space extends string = string> =
   | Space
   | `${Space}#${string}`
-  | { readonly space?: Space; readonly x: number; readonly y: number; readonly z?: number };
+  | { readonly space?: Space; readonly x: number; readonly y: number; readonly z?: number }
+  | { readonly space?: Space; readonly region: string; readonly x?: number; readonly y?: number; readonly z?: number };
+
+export interface RideOptions {
+  /** Where it sits: x is ahead of the vehicle, y to its left and z above it. */
+  readonly offset?: { readonly x?: number; readonly y?: number; readonly z?: number };
+  /** Its input moves the vehicle. */
+  readonly steer?: boolean;
+}
 
 type Definition<S extends Scope, K extends string> = S["game"]["entities"][K];
 type Inbox<S extends Scope, K extends string> = Definition<S, K>["messages"] & Definition<S, K>["durable"];
@@ -93,6 +106,17 @@ export interface Me<S extends Scope, K extends string> {
   /** Goes through a door that this player stands in, and gives whether there is one. */
   useDoor(name?: string): boolean;
 
+  /** Gets on another entity within the query radius, a few ticks later. From then on they go everywhere as one. */
+  ride(vehicle: Id, options?: RideOptions): void;
+  dismount(): void;
+  readonly vehicle: Id | null;
+  readonly riders: readonly Id[];
+
+  /** Gives the terrain's samples in a shape, or the one nearest a point, a height. It is stored, and applies a few ticks later. */
+  setHeight(where: Shape | Point, height: number | HeightFunction): void;
+  /** As `setHeight`, but edits that are made at once all add up. */
+  addHeight(where: Shape | Point, metres: number | HeightFunction): void;
+
   /** Adds a zone to this space, in place of any of that name. It is stored, and applies a few ticks later. */
   setZone(zone: ZoneOptions<S["game"]>): void;
   removeZone(name: string): void;
@@ -154,7 +178,7 @@ export interface Handlers<S extends Scope, K extends string> {
   readonly login?: (me: Me<S, K>) => Sync;
   /** Just before its player leaves the world. */
   readonly logout?: (me: Me<S, K>) => Sync;
-  /** A guard or a capacity has kept its player out, or its journey could not begin in time. */
+  /** A guard or a capacity has kept its player out, or its journey or ride could not begin in time. */
   readonly refused?: (me: Me<S, K>, refusal: Refusal) => Sync;
   readonly actions?: Each<S, K, Definition<S, K>["actions"]>;
   /** Both ordinary and durable ones. */

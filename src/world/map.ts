@@ -1,3 +1,5 @@
+import type { Boundary } from "../boundaries/boundary.ts";
+import type { Attitude, Vector } from "../geometry/rotation.ts";
 import type { Box, Outline, Point, Shape } from "../geometry/shapes.ts";
 import type { Wall } from "../geometry/walls.ts";
 import type { RegionOptions } from "../grid/regions.ts";
@@ -17,6 +19,10 @@ export interface SpaceMap {
   readonly regions?: readonly RegionOptions[];
   /** With this, even if it is empty, the ground has a height and can be edited. The pieces do not overlap. */
   readonly terrain?: readonly PlacedHeightfield[];
+  /** With 3, it is flown through, and distances count z. */
+  readonly dimensions?: 2 | 3;
+  readonly boundaries?: readonly Boundary[];
+  readonly sphericalDoors?: readonly SphericalDoor[];
   readonly walls: readonly Wall[];
   readonly zones: readonly Zone[];
   /** Named entries are markers too. */
@@ -24,7 +30,7 @@ export interface SpaceMap {
   readonly paths: readonly Path[];
   readonly doors: readonly Door[];
   /** Where players arrive unless told otherwise. */
-  readonly entry: Point & { readonly z?: number; readonly heading?: number };
+  readonly entry: Point & Readonly<Partial<Attitude>> & { readonly z?: number };
   readonly properties: Properties;
   /** What applies where no zone says otherwise. Water here is a sea, all over the space. */
   readonly features: Features;
@@ -45,8 +51,6 @@ export interface Properties {
 
 /** Red, green and blue, from 0 to 1. */
 export type Color = readonly [number, number, number];
-
-export type Vector = readonly [x: number, y: number, z: number];
 
 export interface Fog {
   readonly near: number;
@@ -127,6 +131,8 @@ export interface Marker {
   readonly y: number;
   readonly z: number;
   readonly heading: number;
+  readonly pitch?: number;
+  readonly roll?: number;
   readonly properties: Properties;
 }
 
@@ -144,6 +150,16 @@ export interface Door {
   readonly to: string;
   /** Among them may be `guard`, `capacity` and `onRequest`. */
   readonly properties: Properties;
+}
+
+/** What flies into it arrives at `to` with the speed that it had, turned as that marker is. */
+export interface SphericalDoor {
+  readonly name: string;
+  readonly center: Vector;
+  readonly radius: number;
+  readonly to: string;
+  /** What arrives inside it cannot use it until it has left the sphere and this many seconds have passed. */
+  readonly delay: number;
 }
 
 /** A map's pictures, flat on the ground. */

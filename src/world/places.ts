@@ -1,5 +1,8 @@
 import type { Box, Pose, Shape } from "../geometry/shapes.ts";
+import type { Grid } from "../grid/grid.ts";
+import type { RegionOptions } from "../grid/regions.ts";
 import type { Values } from "../schema/field.ts";
+import type { HeightFunction } from "../terrain/relief.ts";
 import type { Game } from "./game.ts";
 import type { Features, Marker, Properties, Zone } from "./map.ts";
 import type { Visitor } from "./triggers.ts";
@@ -40,8 +43,12 @@ export interface SpaceOptions<G extends Game = Game, Space extends string = stri
   readonly map?: string | URL;
   /** The edge of a space without a map. With neither, the space is open ground without end. */
   readonly bounds?: Box;
-  /** The side of a region in metres: 256 unless given. */
+  /** The side of a region in metres, or what the named regions' sizes are multiples of: 256 unless given. */
   readonly unit?: number;
+  /** Besides those of the map. A space that names any has no others. Each may name a terrain file of its size. */
+  readonly regions?: readonly (RegionOptions & { readonly terrain?: string | URL })[];
+  /** A terrain file, which begins at (0, 0), or the height at each whole metre that no file covers. */
+  readonly terrain?: string | URL | HeightFunction;
   /** How far a player sees: 64 m unless given. */
   readonly viewRadius?: number;
   /** The widest query that game code may make: 32 m unless given. */
@@ -94,6 +101,9 @@ export interface SpaceInfo<Space extends string = string> {
   /** The key of an instance, or null. */
   readonly instance: string | null;
   readonly markers: readonly Marker[];
+  readonly grid: Grid;
+  /** 0 in a space without terrain. Edits are certain to count only within the query radius of the entity that asks. */
+  heightAt(x: number, y: number): number;
   /** Whether a disc here would overlap a wall or lie beyond the edge. */
   blocked(x: number, y: number, radius?: number): boolean;
   /** Of two with one name, the first. */

@@ -22,8 +22,14 @@ export function makeRules(world: World, atlas: Atlas): Rules {
   const spaces = [...atlas.spaces.values()].map(({ name, grid, map, viewRadius, queryRadius, isTemplate }) => [
     [name, grid.unit, map.bounds, viewRadius, queryRadius, isTemplate],
     map.walls,
+    [map.terrain !== undefined, grid.regions?.map(({ id, name, capacity }) => [id, name, capacity])],
   ]);
   const text = JSON.stringify([catalog.tickRate, world.options.migrations?.length ?? 0, types, spaces]);
   const digest = [hashText(text), hashText(text, text.length)].map((half) => half.toString(36)).join("");
   return { world, catalog, atlas, digest };
+}
+
+/** Rules for one member, which hears of changes to the grids in its own time. */
+export function forkRules(rules: Rules): Rules {
+  return { ...rules, atlas: rules.atlas.fork() };
 }

@@ -104,7 +104,7 @@ export interface Setup<S extends Scope, U extends User> {
 }
 
 const SPACE_KEYS = [
-  ...["map", "bounds", "unit", "viewRadius", "queryRadius"],
+  ...["map", "bounds", "unit", "regions", "terrain", "viewRadius", "queryRadius"],
   ...["zones", "doors", "markers", "features", "guard", "capacity", "instance", "persistent"],
 ];
 

@@ -1,9 +1,14 @@
-import { InputError, quote } from "../base/errors.ts";
+import { InputError, messageOf, quote } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
 import { checkRange } from "../base/options.ts";
 import type { Box } from "../geometry/shapes.ts";
 import { Walls } from "../geometry/walls.ts";
+import { applyChanges, type GridChanges } from "../grid/changes.ts";
 import { Grid } from "../grid/grid.ts";
+import type { RegionOptions } from "../grid/regions.ts";
+import { rimOf } from "../grid/rim.ts";
+import { Relief } from "../terrain/relief.ts";
+import { Terrain } from "../terrain/terrain.ts";
 import type { Marker, SpaceMap } from "./map.ts";
 import type { SpaceOptions } from "./places.ts";
 
@@ -22,13 +27,16 @@ export class Space {
   readonly key: string | null;
   readonly map: SpaceMap;
   readonly options: SpaceOptions;
-  readonly grid: Grid;
-  readonly walls: Walls;
+  /** Both are replaced when a region is added or removed. */
+  grid: Grid;
+  walls: Walls;
+  /** Null if the space has no terrain. */
+  readonly relief: Relief | null;
   readonly viewRadius: number;
   readonly queryRadius: number;
   readonly #markers: ReadonlyMap<string, Marker>;
 
-  /** An instance shares what it can with the space that it is `of`. */
+  /** An instance, or a copy with the same name, shares what it can with the space that it is `of`. */
   constructor(name: string, map: SpaceMap, options: SpaceOptions, of?: Space) {
     const { unit = 256, viewRadius = 64, queryRadius = 32, capacity, instance, persistent } = options;
     if (!of && !/^[^#\p{Cc}]{1,80}$/u.test(name)) {
@@ -39,11 +47,14 @@ export class Space {
     if (persistent && !instance) throw new InputError(`persistent ${whose} means nothing without instance`);
     this.name = name;
     this.template = of?.name ?? name;
-    this.key = of ? name.slice(of.name.length + 1, name.lastIndexOf("#")) : null;
+    this.key = of && of.name !== name ? name.slice(of.name.length + 1, name.lastIndexOf("#")) : null;
     this.map = map;
     this.options = options;
-    this.grid = new Grid(name, checkRange(unit, 8, 8192, `the unit ${whose}`), map.bounds);
-    this.walls = of?.walls ?? new Walls(map.walls, map.bounds);
+    checkRange(unit, 8, LIMITS.regionMetres, `the unit ${whose}`);
+    this.grid = of?.name === name ? of.grid : new Grid(name, unit, map.bounds, map.regions);
+    this.walls = of?.walls ?? this.#wall();
+    const heights = typeof options.terrain === "function" ? options.terrain : undefined;
+    this.relief = of?.relief ?? (map.terrain ? new Relief(map.terrain, heights) : null);
     this.viewRadius = checkRange(viewRadius, 1, 1024, `the viewRadius ${whose}`);
     this.queryRadius = checkRange(queryRadius, 0, 1024, `the queryRadius ${whose}`);
     const least = Math.ceil(Math.max(viewRadius, queryRadius) / LIMITS.regionsPerView);
@@ -54,6 +65,43 @@ export class Space {
   /** Nothing is ever in a template itself. */
   get isTemplate(): boolean {
     return this.key === null && Boolean(this.options.instance);
+  }
+
+  /** Whether regions can be added and removed while the world runs. */
+  get isChangeable(): boolean {
+    return this.map.regions !== undefined && !this.options.instance;
+  }
+
+  /** Where players arrive unless told otherwise. If the map's entry has no region, the nearest landing. */
+  get entry(): SpaceMap["entry"] {
+    const { entry } = this.map;
+    const [region] = this.grid.contains(entry.x, entry.y) ? [] : this.grid.nearestTo(entry.x, entry.y, 1);
+    return region ? { ...region.landing, ...this.grid.toWorld(region, region.landing) } : entry;
+  }
+
+  /** The ground without any edits. What its height function throws, so does a question to it. */
+  naturalTerrain(): Terrain | null {
+    const rethrow = (error: unknown): never => {
+      throw new InputError(`the terrain of the space ${quote(this.template)}: ${messageOf(error)}`, { cause: error });
+    };
+    return this.relief && new Terrain(this.relief, true, rethrow);
+  }
+
+  gridOf(regions: readonly RegionOptions[]): Grid {
+    return new Grid(this.name, this.grid.unit, this.map.bounds, regions);
+  }
+
+  /** Gives the regions that it has from now on. */
+  regrid(changes: GridChanges): RegionOptions[] {
+    const regions = applyChanges(this.map.regions!, changes, (some) => this.gridOf(some));
+    this.grid = this.gridOf(regions);
+    this.walls = this.#wall();
+    return regions;
+  }
+
+  #wall(): Walls {
+    const { grid, map } = this;
+    return new Walls([...map.walls, ...rimOf(grid)], map.bounds, (x, y) => !grid.regions || grid.contains(x, y));
   }
 
   /** Of two with one name, the last. */

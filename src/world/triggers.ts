@@ -63,4 +63,6 @@ export interface Refusal {
   readonly space: string;
   /** The name of the zone or door that stood in the way, if one did. */
   readonly zone: string | null;
+  /** The name of the region, if that was full. */
+  readonly region?: string;
 }

@@ -1,7 +1,8 @@
 import { messageOf, quote } from "../base/errors.ts";
 import { freeze } from "../base/freeze.ts";
 import { choices } from "../base/options.ts";
-import type { Shape } from "../geometry/shapes.ts";
+import { boxOutline, type Shape } from "../geometry/shapes.ts";
+import type { RegionInfo } from "../grid/regions.ts";
 import { type Plain, sameValue } from "../schema/field.ts";
 import type { EntityType } from "../world/catalog.ts";
 import type { Door, Properties, Zone } from "../world/map.ts";
@@ -20,6 +21,8 @@ export interface Area {
   readonly shape: Shape;
   readonly zone: Zone;
   readonly door: { readonly to: string; readonly onRequest: boolean } | null;
+  /** It stands for a region with a capacity, and game code never sees it. */
+  readonly isRegion?: true;
   readonly onEnter: readonly NamedTrigger[];
   readonly onLeave: readonly NamedTrigger[];
   /** The name of a guard. One that the world does not have lets nobody by. */
@@ -70,7 +73,7 @@ function compileDoor(rules: Rules, key: string, { name, shape, to, properties }:
   return { key, shape, zone, door, onEnter: [], onLeave: [], ...accessOf(rules, properties, warn), features: {} };
 }
 
-/** The zones and then the doors of a space's map. A door to nowhere is left out. */
+/** The zones and the doors of a space's map, and its regions that have a capacity. A door to nowhere is left out. */
 export function compileAreas(rules: Rules, space: Space, warn: Warn): Area[] {
   const counts = new Map<string, number>();
   const keyFor = (name: string): string => {
@@ -92,7 +95,24 @@ export function compileAreas(rules: Rules, space: Space, warn: Warn): Area[] {
     }
     return compileDoor(rules, keyFor(`door ${door.name}`), door, about("door", door.name));
   });
-  return [...zones, ...doors];
+  const regions = (space.grid.regions ?? []).filter(({ capacity }) => capacity !== null).map(compileRegion);
+  return [...zones, ...doors, ...regions];
+}
+
+function compileRegion({ x, y, size, name, box, capacity }: RegionInfo): Area {
+  const shape = { kind: "polygon", points: boxOutline(box) } as const;
+  const zone = { name, class: "", priority: 0, shape, features: {}, properties: {} };
+  const nothing = { door: null, onEnter: [], onLeave: [], guard: null, features: {} };
+  return { key: keyOfRegion({ x, y, size }), shape, zone, isRegion: true, capacity, ...nothing };
+}
+
+export function keyOfRegion({ x, y, size }: Pick<RegionInfo, "x" | "y" | "size">): string {
+  return `zone@${x},${y},${size}`;
+}
+
+/** Whether it is a zone, and neither a door nor a region. */
+export function isZone({ door, isRegion }: Area): boolean {
+  return !door && !isRegion;
 }
 
 /** The key of the first zone of this name, which is also that of one set while the world runs. */

@@ -4,7 +4,7 @@ import type { Plain } from "../schema/field.ts";
 import type { EntityType } from "../world/catalog.ts";
 import type { Rules } from "../world/rules.ts";
 import type { Space } from "../world/space.ts";
-import { type Area, compileAreas, compileZone, featuresOf, isFor, keyOfZone } from "./area.ts";
+import { type Area, compileAreas, compileZone, featuresOf, isFor, isZone, keyOfZone } from "./area.ts";
 import { Layout } from "./layout.ts";
 
 /** The zones and doors of a space at one moment. */
@@ -20,7 +20,7 @@ export class Plan {
   #byKey: Map<string, Area> | undefined;
 
   constructor(areas: readonly Area[], defaults: Readonly<Plain>) {
-    const zones = areas.filter(({ door }) => !door).sort((a, b) => b.zone.priority - a.zone.priority);
+    const zones = areas.filter(isZone).sort((a, b) => b.zone.priority - a.zone.priority);
     this.areas = areas;
     this.defaults = defaults;
     this.zones = new Layout(zones);
@@ -68,7 +68,7 @@ export class Book {
   /** Whether anyone has used it lately. */
   used = true;
   readonly #rules: Rules;
-  readonly #map: Plan;
+  #map: Plan;
   #edits = new Map<string, { readonly key: string; readonly area: Area | null }>();
 
   constructor(rules: Rules, map: Plan) {
@@ -79,6 +79,14 @@ export class Book {
 
   get editCount(): number {
     return this.#edits.size;
+  }
+
+  /** Makes the plan anew, from the map's and the changes to it. */
+  rebase(map: Plan): void {
+    const kept = map.areas.filter((area) => !isZone(area) || !this.#edits.has(area.zone.name));
+    const set = [...this.#edits.values()].flatMap(({ area }) => area ?? []);
+    this.#map = map;
+    this.plan = new Plan([...kept, ...set], map.defaults);
   }
 
   /** Takes all the rows of changes, and gives those that no longer matter. */
@@ -97,9 +105,7 @@ export class Book {
       this.#edits.set(name, known?.key === row.key ? known : { key: row.key, area: compile() });
     }
     if (before.size !== latest.size || [...this.#edits].some(([name, edit]) => before.get(name) !== edit)) {
-      const kept = this.#map.areas.filter(({ door, zone }) => door || !latest.has(zone.name));
-      const set = [...this.#edits.values()].flatMap(({ area }) => area ?? []);
-      this.plan = new Plan([...kept, ...set], this.#map.defaults);
+      this.rebase(this.#map);
     }
     // The very last row stays, whatever it says, so that `asOfMs` never goes back.
     return ordered.slice(0, -1).filter((row) => {

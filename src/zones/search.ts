@@ -1,22 +1,33 @@
 import { InputError, quote } from "../base/errors.ts";
-import { checkKeys } from "../base/options.ts";
+import { LIMITS } from "../base/limits.ts";
+import { checkKeys, checkRange } from "../base/options.ts";
+import type { Grid } from "../grid/grid.ts";
 import { sameValue } from "../schema/field.ts";
+import type { Terrain } from "../terrain/terrain.ts";
 import type { Marker, Properties, Zone } from "../world/map.ts";
 import type { SearchOptions, SpaceInfo } from "../world/places.ts";
 import type { Space } from "../world/space.ts";
-import { keyOfZone } from "./area.ts";
+import { isZone, keyOfZone } from "./area.ts";
 import type { Plan } from "./book.ts";
 
 /** What game code may ask of a space, with its zones as `plan` has them at the time. */
-export function describeSpace(space: Space, plan: () => Plan): SpaceInfo {
+export function describeSpace(space: Space, plan: () => Plan, terrain: Terrain | null): SpaceInfo {
   const { markers } = space.map;
-  const zones = (): Zone[] => plan().areas.flatMap(({ door, zone }) => (door ? [] : zone));
+  const zones = (): Zone[] => Array.from(plan().areas.filter(isZone), ({ zone }) => zone);
   const zoneShape = ({ shape }: Zone): object => ({ shape });
   const markerShape = ({ x, y, z, heading }: Marker): object => ({ x, y, z, heading });
   return {
     name: space.template,
     instance: space.key,
     markers,
+    get grid(): Grid {
+      return space.grid;
+    },
+    heightAt(x: number, y: number): number {
+      for (const metres of [x, y])
+        checkRange(metres, -LIMITS.coordinateMetres, LIMITS.coordinateMetres, "a coordinate");
+      return terrain?.heightAt(x, y) ?? 0;
+    },
     blocked: (x, y, radius) => space.walls.blocked(x, y, radius),
     zone: (name) => plan().area(keyOfZone(name))?.zone,
     zonesAt: (x, y) => Array.from(plan().zones.at(x, y), ({ zone }) => zone),

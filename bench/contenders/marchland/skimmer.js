@@ -29,7 +29,7 @@ export async function skim({ url, name }) {
     const sections = from.u8();
     tick = from.uint() + (sections & SECTION.reset ? 0 : tick);
     clock.heard(tick, performance.now());
-    if (sections & SECTION.space) for (const part of ["string", "string", "f64", "f64"]) from[part]();
+    if (sections & SECTION.reset) for (const part of ["string", "string", "f64", "f64", "u8"]) from[part]();
     if (sections & SECTION.ack) {
       commands.confirm(from.uint());
       clock.confirmed(from.int());

@@ -1,5 +1,6 @@
+import type { Vector } from "../../geometry/rotation.ts";
 import { clamp } from "../../geometry/shapes.ts";
-import type { Color, Features, Plants, Vector } from "../../world/map.ts";
+import type { Color, Features, Plants } from "../../world/map.ts";
 import { isRemote, refuse, resolveFrom } from "../files.ts";
 import { MAX_METRES, MAX_PLANTS } from "../limits.ts";
 import type { Warnings } from "../warnings.ts";

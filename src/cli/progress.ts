@@ -1,0 +1,20 @@
+import type { Progress } from "../formats/index.ts";
+
+/** An import that is done by then needs no word. */
+const QUIET_MS = 1000;
+const INTERVAL_MS = 500;
+const MAX_NAME_LENGTH = 100;
+
+/** Reports a slow import on standard error, in whole lines, which suit a log as well as a terminal. */
+export function showProgress(): Progress {
+  let due: number | undefined;
+  return (what, fraction) => {
+    const now = performance.now();
+    due ??= now + QUIET_MS;
+    if (now < due) return;
+    due = now + INTERVAL_MS;
+    const name = what.length > MAX_NAME_LENGTH ? `…${what.slice(-MAX_NAME_LENGTH)}` : what;
+    const safe = name.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, " ");
+    process.stderr.write(`Reading ${safe}: ${Math.floor(fraction * 100)}%\n`);
+  };
+}

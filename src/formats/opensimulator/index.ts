@@ -1,0 +1,42 @@
+import path from "node:path";
+import type { Heightfield } from "../../terrain/heightfield.ts";
+import type { MapSet } from "../../world/map.ts";
+import { extensionOf, refuse } from "../files.ts";
+import { readArchive } from "./archive.ts";
+import { UNIT } from "./limits.ts";
+import { newReading, type Progress, type Reading } from "./reading.ts";
+import { readRegionFiles } from "./region-files.ts";
+import type { Site } from "./site.ts";
+import { square } from "./sizes.ts";
+import { spaceOf } from "./space.ts";
+import { openTerrain, TERRAIN_EXTENSIONS } from "./terrain.ts";
+
+export type { Progress } from "./reading.ts";
+export { holdsRegions } from "./region-files.ts";
+
+export const OPENSIMULATOR_EXTENSIONS: readonly string[] = [".ini", ".oar", ...TERRAIN_EXTENSIONS];
+
+/** Reads an archive, a terrain, a region file or a folder of region files, given by its absolute path. */
+export function readOpenSimulator(file: string, progress?: Progress): MapSet {
+  const reading = newReading(progress);
+  const map = spaceOf(file, readSites(file, reading));
+  return { maps: [map], warnings: reading.warnings.list() };
+}
+
+/** The heights of a terrain file, of any side from 16 to 8192. Whatever is wrong with it is one `InputError`. */
+export function readTerrain(file: string, progress?: Progress): Heightfield {
+  return openTerrain(path.resolve(file), newReading(progress)).load();
+}
+
+function readSites(file: string, reading: Reading): Site[] {
+  const extension = extensionOf(file);
+  if (extension === ".oar") return readArchive(file, reading);
+  if (!TERRAIN_EXTENSIONS.includes(extension)) return readRegionFiles(file, reading);
+  const terrain = openTerrain(file, reading);
+  const { size, place } = terrain;
+  if (size % UNIT !== 0) {
+    const nearest = square(Math.max(1, Math.round(size / UNIT)) * UNIT);
+    refuse(place, `it is ${square(size)} m, but a region's side is a multiple of ${UNIT} m, such as ${nearest}`);
+  }
+  return [{ region: { name: path.parse(file).name, x: 0, y: 0, size }, place, terrain }];
+}

@@ -1,0 +1,88 @@
+import { quote } from "../../base/errors.ts";
+import { type Box, boxOutline, type Outline } from "../../geometry/shapes.ts";
+import type { Zone } from "../../world/map.ts";
+import { refuse } from "../files.ts";
+import type { Grid } from "../tiled/grid.ts";
+import { CellSet } from "../tiled/rectangles.ts";
+import type { Warnings } from "../warnings.ts";
+import { readXml, textIn } from "./archive-xml.ts";
+import type { Totals } from "./limits.ts";
+import type { Listed } from "./manifest.ts";
+import type { Reading } from "./reading.ts";
+import { square } from "./sizes.ts";
+import type { TarEntry } from "./tar.ts";
+
+/** The side of the square that one bit stands for. */
+const SQUARE_METRES = 4;
+/** Any other reference would be taken for a file of the server's, and be served to players. */
+const STREAM = /^https?:\/\//i;
+
+/** A parcel whose region may not be known yet. */
+export interface Parcel {
+  readonly name: string;
+  readonly description: string;
+  readonly music: string;
+  /** The side in metres of the square that its bitmap covers. */
+  readonly side: number;
+  readonly squares: CellSet;
+  readonly place: string;
+}
+
+export function readParcel(entry: TarEntry, reading: Reading): Parcel {
+  const { place } = entry;
+  const root = readXml(entry, "LandData", reading);
+  const base64 = textIn(root, "Bitmap");
+  if (/[^\w\s+/=]/.test(base64)) refuse(place, "its Bitmap is not base64");
+  const bitmap = Buffer.from(base64, "base64");
+  const across = Math.sqrt(bitmap.length * 8);
+  if (!Number.isInteger(across)) refuse(place, `the ${bitmap.length} bytes of its Bitmap are not a square of bits`);
+  // A slice of the XML would keep all of it in memory, bitmap included.
+  const text = (name: string): string => structuredClone(textIn(root, name));
+  return {
+    name: text("Name"),
+    description: text("Description"),
+    music: text("MusicURL"),
+    side: across * SQUARE_METRES,
+    squares: squaresOf(bitmap, across, place, reading.totals),
+    place,
+  };
+}
+
+function squaresOf(bitmap: Buffer, across: number, place: string, totals: Totals): CellSet {
+  const squares = new CellSet();
+  let previous = -1;
+  let count = 0;
+  for (let at = 0; at < bitmap.length; at++) {
+    for (let bits = bitmap[at]!, index = at * 8; bits !== 0; bits >>= 1, index++) {
+      if ((bits & 1) === 0) continue;
+      const column = index % across;
+      if (column === 0 || index !== previous + 1) totals.spend("strips of parcels", 1, place);
+      squares.add(column, (index - column) / across);
+      previous = index;
+      count += 1;
+    }
+  }
+  totals.spend("squares of parcels", count, place);
+  return squares;
+}
+
+/** No zone if the parcel has no land. */
+export function zonesOf(parcel: Parcel, { x, y, size }: Listed, warnings: Warnings): Zone[] {
+  const { name, description, music, side, squares, place } = parcel;
+  const covers = `its Bitmap covers ${square(side)} m, but its region is ${square(size)} m`;
+  if (side > size) refuse(place, covers);
+  const outlineAround = (box: Box): Outline =>
+    boxOutline(box).map((value, i) => value * SQUARE_METRES + (i % 2 === 0 ? x : y));
+  // Of a grid whose cells merge, nothing else is asked.
+  const pieces = [...squares.outlines({ merges: true, outlineAround } as Grid)];
+  if (pieces.length === 0) {
+    warnings.add(place, `the parcel ${quote(name)} has no land, so it is left out`);
+    return [];
+  }
+  if (side < size) warnings.add(place, `${covers}, so it is put in the south-west corner`);
+  const plays = STREAM.test(music);
+  if (music && !plays) warnings.add(place, `MusicURL ${quote(music)} is not an http or https URL, so it is not played`);
+  const features = plays ? { sounds: [{ url: music, volume: 1, loop: true }] } : {};
+  const properties = { ...(description && { Description: description }), ...(music && { MusicURL: music }) };
+  return [{ name, class: "parcel", priority: 0, shape: { kind: "tiles", pieces }, features, properties }];
+}

@@ -1,0 +1,22 @@
+import { refuse } from "../files.ts";
+import { Warnings } from "../warnings.ts";
+import { MAX_TEXT_BYTES, newTotals, type Totals } from "./limits.ts";
+
+/** Told how far the decoding of a file has come, from 0 to 1. */
+export type Progress = (what: string, fraction: number) => void;
+
+/** What the files that are read together share. */
+export interface Reading {
+  readonly warnings: Warnings;
+  readonly totals: Totals;
+  readonly progress: Progress;
+}
+
+export function newReading(progress: Progress = () => {}): Reading {
+  return { warnings: new Warnings(), totals: newTotals(), progress };
+}
+
+export function spendText(bytes: number, place: string, { totals }: Reading): void {
+  if (bytes > MAX_TEXT_BYTES) refuse(place, `it has ${bytes} bytes; the limit is ${MAX_TEXT_BYTES / 2 ** 20} MiB`);
+  totals.spend("bytes of text", bytes, place);
+}

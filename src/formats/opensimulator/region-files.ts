@@ -1,0 +1,60 @@
+import { readdirSync, statSync } from "node:fs";
+import path from "node:path";
+import { messageOf } from "../../base/errors.ts";
+import { extensionOf, isFile, readText, refuse, shown } from "../files.ts";
+import { withFile } from "./binary.ts";
+import { hasSection, parseIni } from "./ini.ts";
+import { type Reading, spendText } from "./reading.ts";
+import { siteOf } from "./region-section.ts";
+import type { Site } from "./site.ts";
+import { openTerrain, type Terrain } from "./terrain.ts";
+
+/** A line of code can look like a section. */
+const MODULE = /\.[cm]?[jt]sx?$/i;
+const PEEK_BYTES = 64 * 1024;
+
+/** Whether a path that no extension accounts for is a folder or a region file, which may have any name. */
+export function holdsRegions(file: string): boolean {
+  if (isFolder(file)) return true;
+  if (MODULE.test(file)) return false;
+  if (/\.ini\./i.test(path.basename(file))) return true;
+  try {
+    return hasSection(withFile(file, (open) => open.bytesAt(0, PEEK_BYTES).toString()));
+  } catch {
+    return false;
+  }
+}
+
+/** Reads a region file, or those of a folder. */
+export function readRegionFiles(fileOrFolder: string, reading: Reading): Site[] {
+  const terrains = new Map<string, Terrain>();
+  const open = (file: string): Terrain => {
+    if (!terrains.has(file)) terrains.set(file, openTerrain(file, reading));
+    return terrains.get(file)!;
+  };
+  return (isFolder(fileOrFolder) ? filesIn(fileOrFolder) : [fileOrFolder]).flatMap((file) => {
+    spendText(isFile(file) ? statSync(file).size : 0, shown(file), reading);
+    return parseIni(readText(file), file, reading).map((section) => siteOf(section, file, reading.warnings, open));
+  });
+}
+
+function isFolder(file: string): boolean {
+  try {
+    return statSync(file).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+function filesIn(folder: string): string[] {
+  let names: string[];
+  try {
+    names = readdirSync(folder);
+  } catch (error) {
+    refuse(shown(folder), `it cannot be read: ${messageOf(error)}`);
+  }
+  // Editors and macOS leave hidden twins of a file beside it.
+  const wanted = names.filter((name) => extensionOf(name) === ".ini" && !name.startsWith("."));
+  if (wanted.length === 0) refuse(shown(folder), "it is a folder with no region file (.ini) in it");
+  return wanted.sort().map((name) => path.join(folder, name));
+}

@@ -1,0 +1,48 @@
+import { boxOutline } from "../../geometry/shapes.ts";
+import type { Art, SpaceMap, Zone } from "../../world/map.ts";
+import { spaceName } from "../names.ts";
+import { checkSites, type Site } from "./site.ts";
+
+/** OpenSimulator's own. */
+const DEFAULT_WATER_HEIGHT = 20;
+const NO_ART: Art = { images: [], stamps: [], layers: [], background: null };
+
+/** There must be at least one site. */
+export function spaceOf(file: string, sites: readonly Site[]): SpaceMap {
+  checkSites(sites);
+  const terrain = sites.flatMap(({ region: { x, y }, terrain }) =>
+    terrain ? [{ x, y, heights: terrain.load() }] : [],
+  );
+  const usual = terrain.length > 0 ? DEFAULT_WATER_HEIGHT : undefined;
+  const levels = sites.map(({ waterHeight }) => waterHeight ?? usual);
+  const sea = levels.find((level) => level !== undefined);
+  const waters = sites.flatMap((site, i) => {
+    const level = levels[i];
+    return level === undefined || level === sea ? [] : [waterZone(site, level)];
+  });
+  const { x, y, size, landing = { x: size / 2, y: size / 2 } } = sites[0]!.region;
+  return {
+    name: spaceName(file, []),
+    file,
+    bounds: null,
+    northUp: true,
+    regions: sites.map(({ region }) => region),
+    terrain,
+    walls: [],
+    zones: [...sites.flatMap(({ parcels = [] }) => parcels), ...waters],
+    markers: [],
+    paths: [],
+    doors: [],
+    entry: { ...landing, x: x + landing.x, y: y + landing.y },
+    properties: {},
+    features: sea === undefined ? {} : { water: { height: sea } },
+    art: () => NO_ART,
+  };
+}
+
+/** It ranks below the parcels and a game's own zones, as the space's water does. */
+function waterZone({ region: { name, x, y, size } }: Site, height: number): Zone {
+  const points = boxOutline({ minX: x, minY: y, maxX: x + size, maxY: y + size });
+  const features = { water: { height } };
+  return { name, class: "water", priority: -1, shape: { kind: "polygon", points }, features, properties: {} };
+}

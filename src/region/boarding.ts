@@ -1,0 +1,75 @@
+import { InputError, quote } from "../base/errors.ts";
+import { isId } from "../base/ids.ts";
+import { LIMITS, TIMES } from "../base/limits.ts";
+import { checkKeys, checkRange } from "../base/options.ts";
+import type { Ride } from "../protocol/rows.ts";
+import type { RideOptions } from "../world/handlers.ts";
+import { hurry } from "./arrivals.ts";
+import { handOff, land } from "./departures.ts";
+import type { Entity } from "./entity.ts";
+import { clear, go, refuse } from "./journeys.ts";
+import { dismount, seatOf, untie } from "./party.ts";
+import type { Region } from "./region.ts";
+
+/** Throws if the ride makes no sense, and otherwise gives the function that begins it. */
+export function planRide(region: Region, entity: Entity, on: unknown, options: RideOptions): () => void {
+  if (!isId(on) || on === entity.id) throw new InputError(`a vehicle must be another entity's id, not ${quote(on)}`);
+  checkKeys(options, ["offset", "steer"], "the options of a ride");
+  checkKeys(options.offset ?? {}, ["x", "y", "z"], "a rider's offset");
+  const most = LIMITS.riderOffsetMetres;
+  const part = (axis: "x" | "y" | "z"): number =>
+    checkRange(options.offset?.[axis] ?? 0, -most, most, `offset.${axis}`);
+  const offset = [part("x"), part("y"), part("z")] as const;
+  const ride = { on, offset, steer: Boolean(options.steer), untilMs: region.nowMs + TIMES.partyMs };
+  return () => {
+    dismount(region, entity);
+    entity.update({ ride, journey: null });
+    region.touch(entity);
+  };
+}
+
+/** Takes an entity as far towards its seat as it can go in this tick. It meets the same guards as on a journey. */
+export function board(region: Region, entity: Entity, ride: Ride): void {
+  const vehicle = region.entities.get(ride.on);
+  const fail = (reason: "full" | "timeout"): void => {
+    untie(region, entity);
+    if (entity.player) refuse(region, entity, reason, entity.space, null, true);
+  };
+  const taken = vehicle && (vehicle.where.ride || vehicle.where.riders.length >= LIMITS.ridersPerEntity);
+  if (taken || entity.where.riders.length > 0) fail("full");
+  else if (region.nowMs >= ride.untilMs!) fail("timeout");
+  else if (!vehicle) follow(region, entity, ride);
+  else if (entity.hold ?? vehicle.hold) hurry(region, (entity.hold ?? vehicle.hold)!);
+  else if (vehicle.started && !vehicle.destination && isNear(region, entity, vehicle.body)) {
+    mount(region, entity, vehicle, ride);
+  }
+}
+
+function isNear({ space }: Region, { body }: Entity, { x, y }: { x: number; y: number }): boolean {
+  return Math.hypot(x - body.x, y - body.y) <= space.queryRadius + LIMITS.riderOffsetMetres;
+}
+
+/** The entity goes to its vehicle's region without moving, and comes back by itself if it does not get on. */
+function follow(region: Region, entity: Entity, { on }: Ride): void {
+  const { site, links, id } = region;
+  const mirror = site.replica.mirrors.get(on);
+  if (mirror?.space !== entity.space || mirror.region === id || !isNear(region, entity, mirror)) return;
+  if (entity.hold) hurry(region, entity.hold);
+  else if (site.reach(mirror.region) && !links.isFull(mirror.region)) handOff(region, entity, mirror.region);
+}
+
+function mount(region: Region, entity: Entity, vehicle: Entity, ride: Ride): void {
+  const to = { space: entity.space, ...seatOf(vehicle.body, ride) };
+  const journey = { to, instance: null, remember: false, door: null, untilMs: ride.untilMs! };
+  const cleared = clear(region, entity, journey);
+  if (entity.where.ride !== ride || !entity.present || cleared === "waiting") return;
+  if (cleared === false) {
+    untie(region, entity);
+    return;
+  }
+  entity.update({ ride: { ...ride, untilMs: null } });
+  vehicle.update({ riders: [...vehicle.where.riders, entity.id] });
+  region.touch(vehicle);
+  go(region, entity, journey, cleared);
+  if (entity.present) land(region, entity);
+}

@@ -1,0 +1,51 @@
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { InputError, quote } from "../base/errors.ts";
+import { type Progress, readTerrain } from "../formats/index.ts";
+import { checkRegion, describeRegion } from "../grid/regions.ts";
+import type { PlacedHeightfield } from "../terrain/heightfield.ts";
+import type { SpaceMap } from "../world/map.ts";
+import type { SpaceOptions } from "../world/places.ts";
+
+export function pathOf(file: unknown, base: string, what: string): string {
+  if (typeof file === "string") return resolve(base, file);
+  if (file instanceof URL && file.protocol === "file:") return fileURLToPath(file);
+  throw new InputError(`${what} must be a path or a file: URL, not ${quote(file)}`);
+}
+
+/** A map with the regions and the terrain that a space's options add to it. */
+export function withGround(map: SpaceMap, options: SpaceOptions, base: string, progress?: Progress): SpaceMap {
+  const { terrain, unit = 256 } = options;
+  const whose = `of the space ${quote(map.name)}`;
+  if (!Array.isArray(options.regions ?? [])) throw new InputError(`the regions ${whose} must be a list`);
+  const pieces: PlacedHeightfield[] = [...(map.terrain ?? [])];
+  const added = (options.regions ?? []).map(({ terrain: file, ...given }) => {
+    const region = checkRegion(given, unit);
+    if (file === undefined) return region;
+    const heights = readTerrain(pathOf(file, base, `the terrain of the region ${quote(region.name)}`), progress);
+    if (heights.size !== region.size) {
+      throw new InputError(
+        `the terrain ${quote(String(file))} is ${heights.size} m, unlike its region ${describeRegion(region)}`,
+      );
+    }
+    pieces.push({ x: region.x, y: region.y, heights });
+    return region;
+  });
+  const regions = map.regions || options.regions ? [...(map.regions ?? []), ...added] : undefined;
+  let { bounds, entry } = map;
+  const bare = options.map === undefined && !bounds;
+  if (terrain !== undefined && typeof terrain !== "function") {
+    if (pieces.length > 0) throw new InputError(`the terrain ${whose} is a file, but its regions have their own`);
+    const heights = readTerrain(pathOf(terrain, base, `the terrain ${whose}`), progress);
+    pieces.push({ x: 0, y: 0, heights });
+    if (bare && !regions) {
+      bounds = { minX: 0, minY: 0, maxX: heights.size, maxY: heights.size };
+      entry = { x: heights.size / 2, y: heights.size / 2 };
+    }
+  }
+  const [first] = added;
+  if (bare && first) entry = { x: first.x + first.landing!.x, y: first.y + first.landing!.y, z: first.landing!.z };
+  const hasTerrain = map.terrain !== undefined || terrain !== undefined || pieces.length > 0;
+  const northUp = map.northUp ?? (options.map === undefined && (hasTerrain || regions !== undefined));
+  return { ...map, bounds, entry, regions, terrain: hasTerrain ? pieces : undefined, northUp };
+}
