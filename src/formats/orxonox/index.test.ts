@@ -148,6 +148,7 @@ describe("the syntax", () => {
   test.each([
     ["no quotes", level("<SpaceBoundaries maxDistance=5/>")],
     ["any case, and spaces", level("<spaceboundaries MAXDISTANCE\n=\n' 5.0f '></SpaceBoundaries >")],
+    ["no-break spaces", level("<SpaceBoundaries\u00a0maxDistance\u00a0=5/>")],
     ["comments", level("<!--SpaceBoundaries/--><!-- -- <SpaceBoundaries/> --><SpaceBoundaries maxDistance=5 />")],
     ["templates", level("<Template><A><SpaceBoundaries/></A></Template><Template/><SpaceBoundaries maxDistance=5 />")],
     [
@@ -248,6 +249,7 @@ describe("bad input", () => {
     expect(() => read("<SpaceBoundaries/>\n".repeat(MAX_OBJECTS + 1))).toThrow(
       "line 4097, SpaceBoundaries: more than 4096",
     );
+    expect(() => read(`<SpawnPoint name=${"a".repeat(257)}/>`)).toThrow("name must be at most 256 characters long");
     const file = write({ "a.oxw": "" });
     truncateSync(file, MAX_LEVEL_BYTES + 1);
     expect(() => readOrxonox(file)).toThrow("the limit for a level is 16 MiB");

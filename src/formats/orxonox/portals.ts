@@ -32,14 +32,12 @@ export function portalsOf(scene: Scene, space: string, names: Names): { exits: M
   };
 
   const doorNames = new Names();
+  const parts = new Set<Element>();
   const linksByEntrance = new Map<EndPoint, Element>();
   const doors = scene.find("PortalLink").flatMap((link) => {
     const [from, to] = [endOf(link, "fromID"), endOf(link, "toID")];
     if (!from || !to) return [];
-    for (const element of [link, from.element, to.element]) {
-      if (element.flag("active", true)) continue;
-      element.warn("it is inactive, but its door is open, since no level events are run", "active");
-    }
+    parts.add(link).add(from.element).add(to.element);
     const rival = linksByEntrance.get(from);
     if (rival)
       link.warn(`the link of line ${rival.line} has the fromID "${from.id}" too, and a ship can take only one`);
@@ -50,6 +48,10 @@ export function portalsOf(scene: Scene, space: string, names: Names): { exits: M
       to: `${space}#${to.marker.name}`,
     };
   });
+  for (const part of parts) {
+    if (part.flag("active", true)) continue;
+    part.warn("it is inactive, but its door is open, since no level events are run", "active");
+  }
   return { exits: ends.map(({ marker }) => marker), doors };
 }
 

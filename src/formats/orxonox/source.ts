@@ -31,7 +31,8 @@ export class Source {
     if (size > MAX_LEVEL_BYTES) {
       refuse(this.shownFile, `it has ${size} bytes; the limit for a level is ${MAX_LEVEL_BYTES / 2 ** 20} MiB`);
     }
-    this.text = readText(file).replace(/\r\n?/g, "\n");
+    // Text from a web page has no-break spaces, which would become part of the name beside them.
+    this.text = readText(file).replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ");
     if (this.text.trim() === "") refuse(this.shownFile, "it is empty");
     for (const { index } of this.text.matchAll(/\n/g)) this.#lineStarts.push(index + 1);
     this.masked = this.#mask();
