@@ -1,7 +1,7 @@
 import { truncateSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { MAX_FILE_BYTES } from "./files.ts";
-import { isMapFile, readMaps } from "./index.ts";
+import { formatOf, readMaps } from "./index.ts";
 import { contents, objects, painted, read, readOne, refusal, sheet, tmj, tmx, write } from "./tiled/fixtures.ts";
 
 const XML = tmx(`<layer name="collision" width="4" height="3"><data encoding="csv">
@@ -15,17 +15,12 @@ two</property></properties></object></objectgroup>`);
 const JSON_TEXT = JSON.stringify(tmj([painted("collision", ["1...", "....", "...1"])]), null, 1);
 
 test("the extension picks the reader, in any letter case", () => {
-  expect(["a.tmx", "a.TMJ", "a.Json", "a.world", "a.ts", "tmx"].map(isMapFile)).toEqual([
-    true,
-    true,
-    true,
-    true,
-    false,
-    false,
-  ]);
+  expect(["a.tmx", "a.TMJ", "a.Json", "a.world"].map(formatOf)).toEqual(Array(4).fill("tiled"));
+  expect(["a.MVW", "a.Oar", "a.ts", "tmx"].map(formatOf)).toEqual(["multiverse", "opensimulator", null, null]);
   expect(read({ "My Town.TMX": XML }).maps[0]!.name).toBe("My Town");
   expect(refusal({ "a.txt": "" })).toBe(
-    "a.txt: not a map file; the known extensions are .tmx, .tmj, .json, .world, .mvw, .mwc",
+    "a.txt: not a map file: it has no [section] of a region, and the known extensions are " +
+      ".tmx, .tmj, .json, .world, .mvw, .mwc, .ini, .oar, .r32, .f32, .raw, .ter, .png",
   );
 });
 

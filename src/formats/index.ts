@@ -26,10 +26,6 @@ export function formatOf(file: string): Format | null {
   return FORMATS.get(extensionOf(file)) ?? (holdsRegions(file) ? "opensimulator" : null);
 }
 
-export function isMapFile(file: string): boolean {
-  return formatOf(file) !== null;
-}
-
 /** Reads a map and those that its doors and instance entries lead to. Whatever is wrong with them is a warning or one `InputError`. */
 export function readMaps(file: string, progress?: Progress): MapSet {
   const absolute = path.resolve(file);

@@ -4,19 +4,21 @@ import { parseXml, type XmlElement } from "../xml.ts";
 import { type Reading, spendText } from "./reading.ts";
 import type { TarEntry } from "./tar.ts";
 
-/** Returns the root element, which must have the given name. */
-export function readXml(entry: TarEntry, rootName: string, reading: Reading): XmlElement {
-  spendText(entry.size, entry.place, reading);
-  const bytes = new Uint8Array(entry.size);
-  entry.fill(bytes);
-  // OpenSimulator declares UTF-16, and writes UTF-8.
-  const text = new TextDecoder().decode(bytes);
-  for (let at = text.indexOf("<"); at >= 0; at = text.indexOf("<", at + 1)) {
-    reading.totals.spend("XML tags", 1, entry.place);
-  }
-  const root = parseXml(text, entry.place);
-  if (root.name !== rootName) refuse(entry.place, `expected the element ${rootName}, not ${quote(root.name)}`);
-  return root;
+/** Gives `use` the root element, which must have the given name, once the entry has gone by. */
+export function readXml(entry: TarEntry, rootName: string, reading: Reading, use: (root: XmlElement) => void): void {
+  const { size, place } = entry;
+  if (size === 0) refuse(place, "it is empty");
+  spendText(size, place, reading);
+  const bytes = Buffer.alloc(size);
+  entry.read(bytes, () => {
+    // OpenSimulator declares UTF-16, and writes UTF-8.
+    const text = new TextDecoder().decode(bytes);
+    for (let at = text.indexOf("<"); at >= 0; at = text.indexOf("<", at + 1))
+      reading.totals.spend("XML tags", 1, place);
+    const root = parseXml(text, place);
+    if (root.name !== rootName) refuse(place, `expected the element ${rootName}, not ${quote(root.name)}`);
+    use(root);
+  });
 }
 
 export function childrenOf(parent: XmlElement | undefined, name: string): XmlElement[] {

@@ -11,8 +11,8 @@ import { PackedHeights } from "./packed-heights.ts";
 import { type Parcel, readParcel, zonesOf } from "./parcels.ts";
 import type { Reading } from "./reading.ts";
 import { type Site, uuidOf } from "./site.ts";
-import { samplesAcross, terrainSide } from "./sizes.ts";
-import { Tar, type TarEntry } from "./tar.ts";
+import { samplesAcross, square, terrainSide } from "./sizes.ts";
+import { readTar, type TarEntry } from "./tar.ts";
 import type { Terrain } from "./terrain.ts";
 
 /** A name that begins with `._` is macOS's note about the file of that name. */
@@ -29,16 +29,19 @@ interface Found {
 /** Reads an archive in one pass. `archive.xml` may come last, so nothing is put in its place before the end. */
 export function readArchive(file: string, reading: Reading): Site[] {
   const byDir = new Map<string, Found>();
-  let manifest: Listed[] | undefined;
-  withFile(file, (open) => {
-    for (const entry of new Tar(file, open, reading).entries()) {
-      if (entry.name === "archive.xml") manifest = readManifest(entry, reading);
-      else take(entry, byDir, reading);
+  let manifest: Map<string, Listed> | undefined;
+  const visit = (entry: TarEntry): void => {
+    if (entry.name !== "archive.xml") take(entry, byDir, manifest, reading);
+    else {
+      readXml(entry, "archive", reading, (root) => {
+        manifest = readManifest(root, entry.place, reading);
+      });
     }
-  });
+  };
+  withFile(file, (open) => readTar(file, open, reading, visit));
   if (!manifest) refuse(shown(file), "not an OpenSimulator archive: it has no archive.xml");
-  const sites = manifest.map((listed): Site => {
-    const { dir, id, x, y, size, place } = listed;
+  const sites = [...manifest].map(([dir, listed]): Site => {
+    const { id, x, y, size, place } = listed;
     const { name = dir || path.parse(file).name, parcels = [], ...rest } = byDir.get(dir) ?? {};
     byDir.delete(dir);
     const zones = parcels.flatMap((parcel) => zonesOf(parcel, listed, reading.warnings));
@@ -51,7 +54,12 @@ export function readArchive(file: string, reading: Reading): Site[] {
   return sites;
 }
 
-function take(entry: TarEntry, byDir: Map<string, Found>, reading: Reading): void {
+function take(
+  entry: TarEntry,
+  byDir: Map<string, Found>,
+  manifest: Map<string, Listed> | undefined,
+  reading: Reading,
+): void {
   const [, dir = "", folder, name, extension = ""] = WANTED.exec(entry.name) ?? [];
   if (!folder) return;
   if (!(folder === "terrains" ? /^[rf]32$/i : /^xml$/i).test(extension)) {
@@ -61,30 +69,35 @@ function take(entry: TarEntry, byDir: Map<string, Found>, reading: Reading): voi
   const found = byDir.get(dir) ?? { parcels: [] };
   byDir.set(dir, found);
   if (folder === "landdata") {
-    found.parcels.push(readParcel(entry, reading));
+    readXml(entry, "LandData", reading, (root) => found.parcels.push(readParcel(root, entry.place, reading.totals)));
   } else if (folder === "terrains") {
     if (found.terrain) refuse(entry.place, "its region already has a terrain");
-    found.terrain = readHeights(entry, reading);
+    found.terrain = readHeights(entry, manifest?.get(dir), reading);
     found.name = name;
   } else {
-    const water = textIn(readXml(entry, "RegionSettings", reading), "Terrain/WaterHeight");
-    if (water) found.waterHeight = toNumber(water, "WaterHeight", entry.place);
+    readXml(entry, "RegionSettings", reading, (root) => {
+      const water = textIn(root, "Terrain/WaterHeight");
+      if (water) found.waterHeight = toNumber(water, "WaterHeight", entry.place);
+    });
     found.name ??= name;
   }
 }
 
-function readHeights({ size: bytes, place, fill }: TarEntry, { totals }: Reading): Terrain {
+/** If its region is known by now, a terrain of the wrong size is refused unread. */
+function readHeights({ size: bytes, place, read }: TarEntry, region: Listed | undefined, { totals }: Reading): Terrain {
   const across = samplesAcross(bytes, 4, place);
   const size = terrainSide(across, across, place);
+  if (region && region.size !== size)
+    refuse(place, `it is ${square(size)} m, but its region is ${square(region.size)} m`);
   // A tiny terrain costs as much as one of a whole unit, and no region could use it.
   totals.spend("heights to decode", Math.max(size, UNIT) ** 2, place);
   const heights = new PackedHeights(size);
   const row = new Float32Array(across);
   const rowBytes = Buffer.from(row.buffer);
-  for (let y = 0; y < across; y++) {
-    fill(rowBytes);
+  let y = 0;
+  read(rowBytes, () => {
     if (endianness() === "BE") rowBytes.swap32();
-    heights.setRow(y, row);
-  }
+    heights.setRow(y++, row);
+  });
   return { size, place, load: () => heights };
 }

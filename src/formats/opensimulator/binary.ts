@@ -33,7 +33,7 @@ export function withFile<Result>(file: string, use: (open: OpenFile) => Result):
   }
 }
 
-export function* piecesOf(open: OpenFile, start: number, onRead?: (position: number) => void): Generator<Uint8Array> {
+export function* piecesOf(open: OpenFile, start: number, onRead?: (position: number) => void): Generator<Buffer> {
   for (let position = start; position < open.size; position += PIECE_BYTES) {
     onRead?.(Math.min(position + PIECE_BYTES, open.size));
     yield open.bytesAt(position, PIECE_BYTES);
@@ -42,15 +42,15 @@ export function* piecesOf(open: OpenFile, start: number, onRead?: (position: num
 
 /** Hands out bytes in the amounts that a parser asks for, whatever pieces they arrive in. */
 export class ByteStream {
-  readonly #source: Iterator<Uint8Array>;
-  #rest: Uint8Array = new Uint8Array(0);
+  readonly #source: Iterator<Buffer>;
+  #rest: Buffer = Buffer.alloc(0);
 
-  constructor(source: Iterator<Uint8Array>) {
+  constructor(source: Iterator<Buffer>) {
     this.#source = source;
   }
 
   /** From one to `most` bytes, or null at the end. */
-  some(most: number): Uint8Array | null {
+  some(most: number): Buffer | null {
     while (this.#rest.length === 0) {
       const next = this.#source.next();
       if (next.done) return null;

@@ -1,16 +1,16 @@
+import { LIMITS } from "../../base/limits.ts";
 import { Budget } from "../limits.ts";
 
 /** One step of the grid, and the smallest region, in metres. */
 export const UNIT = 256;
-export const MAX_SIDE = 8192;
+export const MAX_SIDE = LIMITS.regionMetres;
 export const MIN_TERRAIN_SIDE = 16;
-export const MAX_REGIONS = 10_000;
 export const MAX_NAME_LENGTH = 200;
 /** Of one region file, and of one XML file in an archive. */
 export const MAX_TEXT_BYTES = 16 * 2 ** 20;
 
 const TOTALS = {
-  regions: MAX_REGIONS,
+  regions: LIMITS.regionsPerSpace,
   keys: 1_000_000,
   "bytes of text": 128 * 2 ** 20,
   "XML tags": 2_000_000,

@@ -5,12 +5,11 @@ import { refuse } from "../files.ts";
 import type { Grid } from "../tiled/grid.ts";
 import { CellSet } from "../tiled/rectangles.ts";
 import type { Warnings } from "../warnings.ts";
-import { readXml, textIn } from "./archive-xml.ts";
+import type { XmlElement } from "../xml.ts";
+import { textIn } from "./archive-xml.ts";
 import type { Totals } from "./limits.ts";
 import type { Listed } from "./manifest.ts";
-import type { Reading } from "./reading.ts";
 import { square } from "./sizes.ts";
-import type { TarEntry } from "./tar.ts";
 
 /** The side of the square that one bit stands for. */
 const SQUARE_METRES = 4;
@@ -28,9 +27,7 @@ export interface Parcel {
   readonly place: string;
 }
 
-export function readParcel(entry: TarEntry, reading: Reading): Parcel {
-  const { place } = entry;
-  const root = readXml(entry, "LandData", reading);
+export function readParcel(root: XmlElement, place: string, totals: Totals): Parcel {
   const base64 = textIn(root, "Bitmap");
   if (/[^\w\s+/=]/.test(base64)) refuse(place, "its Bitmap is not base64");
   const bitmap = Buffer.from(base64, "base64");
@@ -43,7 +40,7 @@ export function readParcel(entry: TarEntry, reading: Reading): Parcel {
     description: text("Description"),
     music: text("MusicURL"),
     side: across * SQUARE_METRES,
-    squares: squaresOf(bitmap, across, place, reading.totals),
+    squares: squaresOf(bitmap, across, place, totals),
     place,
   };
 }

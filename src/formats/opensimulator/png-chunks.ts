@@ -45,7 +45,7 @@ export function readPngHeader(open: OpenFile, place: string): PngHeader {
 }
 
 /** Yields the compressed pixels piece by piece, and adds the bytes of a palette that it passes to `palette`. */
-export function* pngData(open: OpenFile, place: string, palette: number[]): Generator<Uint8Array> {
+export function* pngData(open: OpenFile, place: string, palette: number[]): Generator<Buffer> {
   const stream = new ByteStream(piecesOf(open, SIGNATURE_BYTES));
   const head = Buffer.alloc(8);
   const tail = Buffer.alloc(4);

@@ -1,7 +1,8 @@
+import { Inflate } from "minizlib";
 import type { Heightfield } from "../../terrain/heightfield.ts";
 import { shown } from "../files.ts";
 import { ByteStream, withFile } from "./binary.ts";
-import { unzlib } from "./inflate.ts";
+import { inflate } from "./inflate.ts";
 import { PackedHeights } from "./packed-heights.ts";
 import { type PngHeader, pngData } from "./png-chunks.ts";
 import { pngRows } from "./png-rows.ts";
@@ -19,13 +20,13 @@ const EVEN_ROW_PASSES = [
 
 type Rows = (width: number, height: number) => Generator<Float32Array>;
 
-/** Decodes row by row. The libraries hold a picture several times over, and inflate whatever it contains. */
+/** Decodes row by row. A PNG library takes over 500 MB for the largest terrain, and inflates whatever a file holds. */
 export function decodePng(file: string, header: PngHeader, size: number, progress: Progress): Heightfield {
   const place = shown(file);
   return withFile(file, (open) => {
     const palette: number[] = [];
     const data = pngData(open, place, palette);
-    const pixels = new ByteStream(unzlib(data, place));
+    const pixels = new ByteStream(inflate(new Inflate({}), data, place));
     let decoded = 0;
     const rows: Rows = function* (width, height) {
       for (const row of pngRows(pixels, { ...header, width, height }, palette, place)) {

@@ -9,14 +9,12 @@ import { siteOf } from "./region-section.ts";
 import type { Site } from "./site.ts";
 import { openTerrain, type Terrain } from "./terrain.ts";
 
-/** A line of code can look like a section. */
-const MODULE = /\.[cm]?[jt]sx?$/i;
 const PEEK_BYTES = 64 * 1024;
 
 /** Whether a path that no extension accounts for is a folder or a region file, which may have any name. */
 export function holdsRegions(file: string): boolean {
   if (isFolder(file)) return true;
-  if (MODULE.test(file)) return false;
+  // Such as Regions.ini.example, which should be told that it has no section.
   if (/\.ini\./i.test(path.basename(file))) return true;
   try {
     return hasSection(withFile(file, (open) => open.bytesAt(0, PEEK_BYTES).toString()));

@@ -1,4 +1,5 @@
 import { InputError, quote } from "../../base/errors.ts";
+import { LIMITS } from "../../base/limits.ts";
 import type { RegionOptions } from "../../grid/regions.ts";
 import { isRemote, refuse, resolveFrom, shown } from "../files.ts";
 import { MAX_METRES } from "../limits.ts";
@@ -45,11 +46,11 @@ export function siteOf(section: Section, file: string, warnings: Warnings, open:
   };
   const place = placeOf(section.line);
   const [location, landing, capacity] = [get("Location"), get("DefaultLanding"), get("MaxAgents")];
-  const [terrain, water] = [get("Terrain"), get("WaterHeight")];
+  const [uuid, terrain, water] = [get("RegionUUID"), get("Terrain"), get("WaterHeight")];
   if (!location) warnings.add(place, `it has no Location, so it is put at ${DEFAULT_LOCATION}`);
   const side = (axis: "X" | "Y"): number => {
     const value = get(`Size${axis}`) ?? get(`RegionSize${axis}`);
-    return value ? wholeNumber(value) : 0;
+    return value ? wholeNumber(value, MAX_METRES) : 0;
   };
   const size = regionSide(side("X"), side("Y"), place, warnings);
   const others = [...settings].filter(([key]) => !MEANINGFUL.has(key) && !PASSWORD.test(key));
@@ -59,9 +60,9 @@ export function siteOf(section: Section, file: string, warnings: Warnings, open:
       name,
       ...originOf(location?.text ?? DEFAULT_LOCATION, location?.place ?? place),
       size,
-      ...uuidOf(get("RegionUUID")?.text),
+      ...(uuid && checkedUuid(uuid, warnings)),
       ...(landing && landingOf(landing, size, warnings)),
-      ...(capacity && { capacity: wholeNumber(capacity) }),
+      ...(capacity && { capacity: wholeNumber(capacity, LIMITS.capacity) }),
       properties: Object.fromEntries(others.map(([, { key, value }]) => [key, value])),
     },
     terrain: terrain && terrainOf(terrain, file, open),
@@ -69,10 +70,16 @@ export function siteOf(section: Section, file: string, warnings: Warnings, open:
   };
 }
 
-function wholeNumber({ key, text, place }: Value): number {
+function wholeNumber({ key, text, place }: Value, most: number): number {
   const number = toNumber(text, key, place);
-  if (Number.isSafeInteger(number) && number >= 0) return number;
-  refuse(place, `${key} must be a whole number from 0, not ${quote(text)}`);
+  if (Number.isInteger(number) && number >= 0 && number <= most) return number;
+  refuse(place, `${key} must be a whole number from 0 to ${most}, not ${quote(text)}`);
+}
+
+function checkedUuid({ key, text, place }: Value, warnings: Warnings): Pick<RegionOptions, "uuid"> {
+  const found = uuidOf(text);
+  if (!found.uuid) warnings.add(place, `${key} ${quote(text)} is not a UUID, so the region has none`);
+  return found;
 }
 
 function originOf(text: string, place: string): { x: number; y: number } {

@@ -1,3 +1,4 @@
+import Flatbush from "flatbush";
 import { quote } from "../../base/errors.ts";
 import type { RegionOptions } from "../../grid/regions.ts";
 import type { Zone } from "../../world/map.ts";
@@ -19,21 +20,30 @@ export interface Site {
   readonly parcels?: readonly Zone[];
 }
 
-export function uuidOf(text = ""): { uuid?: string } {
+export function uuidOf(text: string): { uuid?: string } {
   return UUID.test(text) ? { uuid: text.toLowerCase() } : {};
 }
 
-/** Refuses regions that are wrong in themselves, overlap or share a name. */
+/** Refuses regions that are wrong in themselves, overlap or share a name. The grid would too, but knows no files. */
 export function checkSites(sites: readonly Site[]): void {
   const byName = new Map<string, Site>();
-  const overlaps = new Overlaps();
+  const index = new Flatbush(sites.length);
+  // A metre short, so that regions which only touch do not meet.
+  const boxOf = ({ region: { x, y, size } }: Site) => [x, y, x + size - 1, y + size - 1] as const;
   for (const site of sites) {
     checkSite(site);
     const name = site.region.name.toLowerCase();
     const namesake = byName.get(name);
     if (namesake) refuse(site.place, `${described(site)} has the name of ${described(namesake)} in ${namesake.place}`);
     byName.set(name, site);
-    const other = overlaps.add(site);
+    index.add(...boxOf(site));
+  }
+  index.finish();
+  for (const site of sites.toReversed()) {
+    const other = index
+      .search(...boxOf(site))
+      .map((at) => sites[at]!)
+      .find((each) => each !== site);
     if (other) refuse(site.place, `${described(site)} overlaps ${described(other)} in ${other.place}`);
   }
 }
@@ -53,28 +63,4 @@ function checkSite(site: Site): void {
 
 function described({ region: { name, x, y, size } }: Site): string {
   return `the region ${quote(name)} (${square(size)} m at ${x / UNIT},${y / UNIT})`;
-}
-
-/** Buckets of 8 × 8 units: the largest region is in 25, and none holds more than 64 regions that do not overlap. */
-class Overlaps {
-  static readonly #SIDE = 8 * UNIT;
-  readonly #buckets = new Map<string, Site[]>();
-
-  /** Returns an earlier region that it overlaps. */
-  add(site: Site): Site | undefined {
-    const side = Overlaps.#SIDE;
-    const { x, y, size } = site.region;
-    const meets = ({ region: other }: Site): boolean =>
-      other.x < x + size && x < other.x + other.size && other.y < y + size && y < other.y + other.size;
-    for (let row = Math.floor(y / side); row * side < y + size; row++) {
-      for (let column = Math.floor(x / side); column * side < x + size; column++) {
-        const key = `${column},${row}`;
-        const bucket = this.#buckets.get(key) ?? [];
-        const other = bucket.find(meets);
-        if (other) return other;
-        this.#buckets.set(key, [...bucket, site]);
-      }
-    }
-    return undefined;
-  }
 }

@@ -1,113 +1,109 @@
+import { Gunzip } from "minizlib";
+import { Parser } from "tar/parse";
+import type { ReadEntry } from "tar/read-entry";
 import { quote } from "../../base/errors.ts";
 import { refuse, shown } from "../files.ts";
-import { ByteStream, type OpenFile } from "./binary.ts";
-import { gunzip } from "./inflate.ts";
+import { type OpenFile, piecesOf } from "./binary.ts";
+import { inflate } from "./inflate.ts";
 import type { Reading } from "./reading.ts";
 
-const BLOCK = 512;
-const MAX_LONG_NAME_BYTES = 64 * 1024;
+const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
+const BLOCK_BYTES = 512;
 /** No stretch of what is passed over may expand to more than this many times its size, plus the allowance. */
 const MAX_RATIO = 100;
-const ALLOWANCE_BYTES = 256 * 2 ** 20;
+const ALLOWANCE_BYTES = 64 * 2 ** 20;
 const MAX_PASSED_BYTES = 16 * 2 ** 30;
 
-/** A file in an archive. It can be read only until the next is asked for. */
+/** A file in an archive. It is passed over unless `read` is called at once. */
 export interface TarEntry {
   readonly name: string;
   readonly size: number;
   /** The archive and the entry, for a message. */
   readonly place: string;
-  /** Gives its next bytes. The caller answers for how much it takes. */
-  fill(target: Uint8Array): void;
+  /** Fills `part` with its next bytes and calls `take`, over and over. The caller answers for the entry's size. */
+  read(part: Buffer, take: () => void): void;
 }
 
-/** Streams a gzipped tar. It asks for no `ustar` magic, which OpenSimulator leaves out. */
-export class Tar {
-  readonly #shown: string;
-  readonly #reading: Reading;
-  readonly #bytes: ByteStream;
+/** Streams a gzipped tar. It has visited every file, and checked the archive's checksum, when it returns. */
+export function readTar(file: string, open: OpenFile, reading: Reading, visit: (entry: TarEntry) => void): void {
+  const archive = shown(file);
+  if (!open.bytesAt(0, 2).equals(GZIP_MAGIC)) refuse(archive, "it is not compressed with gzip, as an archive is");
+  const expansion = new Expansion();
+  let place = archive;
+  let ended = false;
+
+  const onReadEntry = (entry: ReadEntry): void => {
+    const name = entry.path.replace(/^\.\//, "");
+    place = `${archive}, entry ${quote(name)}`;
+    reading.totals.spend("archive entries", 1, place);
+    const read: TarEntry["read"] = (part, take) => {
+      entry.on("data", inParts(part, take));
+      entry.on("data", ({ length }) => expansion.excuse(length));
+    };
+    if (entry.type.endsWith("File")) visit({ name, size: entry.size, place, read });
+    entry.resume();
+  };
+  // The parser would inflate a second layer of compression by itself, unseen by the limits here.
+  const parser = new Parser({ onReadEntry, maxDecompressionRatio: 0 });
+  parser.on("warn", (_code, message, { entry }) => {
+    if (entry) refuse(place, "it is cut short");
+    if (place === archive) refuse(archive, "what it holds is not a tar archive");
+    refuse(place, `the tar header after it is damaged (${message})`);
+  });
+  parser.on("eof", () => {
+    ended = true;
+  });
+
+  const input = piecesOf(open, 0, (position) => {
+    expansion.reach(position);
+    reading.progress(archive, position / open.size);
+  });
+  let bytes = 0;
+  for (const piece of inflate(new Gunzip({}), input, archive)) {
+    // The parser would hoard whatever follows the end.
+    if (!ended) parser.write(piece);
+    bytes += piece.length;
+    expansion.charge(piece.length, place);
+  }
+  parser.end();
+  if (!ended && bytes % BLOCK_BYTES !== 0) refuse(place, "the tar header after it is cut short");
+}
+
+function inParts(part: Buffer, take: () => void): (piece: Buffer) => void {
+  let filled = 0;
+  return (piece) => {
+    for (let used = 0; used < piece.length; ) {
+      const copied = piece.copy(part, filled, used);
+      used += copied;
+      filled = (filled + copied) % part.length;
+      if (filled === 0) take();
+    }
+  };
+}
+
+/** Bounds what is inflated only to be passed over. Level terrain shrinks a thousandfold, so what is read is excused. */
+class Expansion {
   #position = 0;
   #credit = ALLOWANCE_BYTES;
   #passed = 0;
 
-  constructor(file: string, open: OpenFile, reading: Reading) {
-    this.#shown = shown(file);
-    this.#reading = reading;
-    const onRead = (position: number): void => {
-      this.#credit = Math.min(ALLOWANCE_BYTES, this.#credit + (position - this.#position) * MAX_RATIO);
-      this.#position = position;
-      reading.progress(this.#shown, position / open.size);
-    };
-    this.#bytes = new ByteStream(gunzip(open, this.#shown, onRead));
+  /** The compressed file has been read up to here. */
+  reach(position: number): void {
+    this.#credit = Math.min(ALLOWANCE_BYTES, this.#credit + (position - this.#position) * MAX_RATIO);
+    this.#position = position;
   }
 
-  *entries(): Generator<TarEntry> {
-    const header = Buffer.alloc(BLOCK);
-    let longName: string | undefined;
-    for (let count = 1; this.#readHeader(header, count); count++) {
-      const name = (longName ?? nameIn(header)).replace(/^\.\//, "");
-      const place = `${this.#shown}, entry ${quote(name)}`;
-      const size = Number.parseInt(textAt(header, 124, 12), 8);
-      const type = textAt(header, 156, 1);
-      let left = size;
-      const fill = (target: Uint8Array): void => {
-        if (this.#bytes.fill(target) < target.length) refuse(place, "it is cut short");
-        left -= target.length;
-      };
-      longName = undefined;
-      if (type === "" || type === "0") yield { name, size, place, fill };
-      else if ((type === "L" || type === "x") && size <= MAX_LONG_NAME_BYTES) {
-        const body = Buffer.alloc(size);
-        fill(body);
-        this.#charge(size, place);
-        longName = type === "L" ? textAt(body, 0, size) : /^\d+ path=(.*)$/m.exec(body.toString())?.[1];
-      }
-      if (!this.#pass(left + (-size & (BLOCK - 1)), place)) refuse(place, "it is cut short");
-    }
-    // The checksum comes last.
-    this.#pass(Infinity, `${this.#shown}, after the last entry`);
+  excuse(bytes: number): void {
+    this.#credit += bytes;
+    this.#passed -= bytes;
   }
 
-  /** False at the end of the archive. */
-  #readHeader(header: Buffer, count: number): boolean {
-    const place = `${this.#shown}, entry ${count}`;
-    const filled = this.#bytes.fill(header);
-    if (header.subarray(0, filled).every((byte) => byte === 0)) return false;
-    if (filled < BLOCK) refuse(place, "its tar header is cut short");
-    if (!/^ *[0-7]+ *$/.test(textAt(header, 124, 12))) refuse(place, "it has no tar header");
-    this.#reading.totals.spend("archive entries", 1, place);
-    this.#charge(BLOCK, place);
-    return true;
-  }
-
-  /** False if the archive ends first. */
-  #pass(length: number, place: string): boolean {
-    for (let left = length; left > 0; ) {
-      const piece = this.#bytes.some(left);
-      if (!piece) return false;
-      this.#charge(piece.length, place);
-      left -= piece.length;
-    }
-    return true;
-  }
-
-  #charge(length: number, place: string): void {
-    this.#credit -= length;
-    this.#passed += length;
+  charge(bytes: number, place: string): void {
+    this.#credit -= bytes;
+    this.#passed += bytes;
     if (this.#credit < 0) refuse(place, `the archive expands more than ${MAX_RATIO} times here, which is the limit`);
     if (this.#passed > MAX_PASSED_BYTES) {
       refuse(place, `the archive expands to more than ${MAX_PASSED_BYTES / 2 ** 30} GiB, which is the limit`);
     }
   }
-}
-
-function nameIn(header: Buffer): string {
-  const prefix = textAt(header, 257, 6) === "ustar" ? textAt(header, 345, 155) : "";
-  return `${prefix && `${prefix}/`}${textAt(header, 0, 100)}`;
-}
-
-function textAt(bytes: Buffer, start: number, length: number): string {
-  const field = bytes.subarray(start, start + length);
-  const end = field.indexOf(0);
-  return field.toString("utf8", 0, end < 0 ? length : end);
 }
