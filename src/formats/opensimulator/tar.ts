@@ -44,11 +44,11 @@ export function readTar(file: string, open: OpenFile, reading: Reading, visit: (
     entry.resume();
   };
   // The parser would inflate a second layer of compression by itself, unseen by the limits here.
-  const parser = new Parser({ onReadEntry, maxDecompressionRatio: 0 });
-  parser.on("warn", (_code, message, { entry }) => {
+  const parser = new Parser({ onReadEntry, strict: true, maxDecompressionRatio: 0 });
+  parser.on("error", ({ entry }) => {
     if (entry) refuse(place, "it is cut short");
     if (place === archive) refuse(archive, "what it holds is not a tar archive");
-    refuse(place, `the tar header after it is damaged (${message})`);
+    refuse(place, "the tar header after it is damaged");
   });
   parser.on("eof", () => {
     ended = true;
