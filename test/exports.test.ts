@@ -11,11 +11,14 @@ const EXPORTS = {
   "./server": {
     values: ["defineSetup", "messageTrigger", "serve"],
     types: [
+      "Grid",
       "Marker",
       "Me",
       "Migration",
       "Other",
       "Place",
+      "RegionInfo",
+      "RegionOptions",
       "RunningWorld",
       "ServeOptions",
       "Shape",
@@ -34,9 +37,11 @@ const EXPORTS = {
       "Environment",
       "Notice",
       "Player",
+      "RegionDetails",
       "Scenery",
       "SpaceDetails",
       "Status",
+      "TerrainTile",
     ],
   },
   "./testing": {

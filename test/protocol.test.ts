@@ -25,7 +25,7 @@ const game = defineGame({
       player: true,
       state: { secret: t.string(8, "hidden").server(), said: t.u32().private(), word: t.string(16) },
       movement: walk({ speed: 8 }),
-      actions: { say: { word: t.string(16) }, leap: { x: t.u32() } },
+      actions: { say: { word: t.string(16) }, leap: { x: t.u32() }, climb: {} },
       events: { echo: { word: t.string(16) } },
     }),
   },
@@ -37,7 +37,13 @@ const wood = {
   features: { sounds: [owl], ambientLight: { color: [0, 1, 0] } },
   properties: { onEnter: "enterMessage" },
 } as const;
-const setup = defineSetup(game, { spaces: { field: { unit: 16, viewRadius: 40, zones: [wood], capacity: 8 } } });
+const hill = (x: number, y: number): number => 700 + 40 * Math.sin(x / 7) * Math.cos(y / 5);
+const setup = defineSetup(game, {
+  spaces: {
+    field: { unit: 16, viewRadius: 40, zones: [wood], capacity: 8 },
+    hills: { terrain: hill, regions: [{ name: "Top", x: -512, y: 0, size: 512 }] },
+  },
+});
 const hero = setup.entity("hero", {
   actions: {
     say: (me, { word }) => {
@@ -46,6 +52,7 @@ const hero = setup.entity("hero", {
       me.emit("echo", { word });
     },
     leap: (me, { x }) => me.travel({ x, y: 8, z: 1 }),
+    climb: (me) => me.travel("hills"),
   },
 });
 const world = setup.world({
@@ -98,7 +105,7 @@ test("the first frames give the schema, the player, and values of every kind", a
   const { view } = await join(await start());
   expect(view.welcome).toMatchObject({ protocol: 1, type: 1, resumed: false, schema: { tickRate: 20 } });
   expect(JSON.stringify(view.welcome)).not.toMatch(/secret|hidden/);
-  expect(view.space).toEqual({ name: "field", instance: "", unit: 16, viewRadius: 40 });
+  expect(view.space).toEqual({ name: "field", instance: "", unit: 16, viewRadius: 40, traits: 0 });
   expect(view.own).toEqual({ x: 14, y: 8, z: 0, heading: 0, state: { word: "", said: 0 } });
 
   await expect.poll(() => view.list.length, PATIENCE).toBe(6);
@@ -143,17 +150,37 @@ test("one client follows another that walks over a border, speaks, leaps and lea
 test("news gives every feature at first, and then changes and notices", async () => {
   const { view, socket } = await join(await start());
   const features = { fog: null, ambientLight: null, directionalLight: null };
-  expect(view.news).toEqual([{ first: true, features, scenery: { forests: [], grass: [], water: [] } }]);
+  const region = { name: "0,0", x: 0, y: 0, size: 16 };
+  expect(view.news).toEqual([{ first: true, region, features, scenery: { forests: [], grass: [], water: [] } }]);
   socket.send(commandFrame(1, view.tick, leap(100)));
   await expect
     .poll(() => Object.assign({}, ...view.news.slice(1)), PATIENCE)
     .toEqual({
       features: { ambientLight: wood.features.ambientLight },
+      region: { ...region, name: "6,0", x: 96 },
       started: [owl],
       notices: [expect.objectContaining({ zone: "wood", player: view.welcome.id })],
     });
   socket.send(commandFrame(2, view.tick, leap(0)));
-  await expect.poll(() => view.news.at(-1), PATIENCE).toEqual({ features: { ambientLight: null }, stopped: [owl.url] });
+  await expect
+    .poll(() => view.news.at(-1), PATIENCE)
+    .toMatchObject({ features: { ambientLight: null }, stopped: [owl.url] });
+});
+
+test("tiles of every level give the terrain's heights", async () => {
+  const { view, socket } = await join(await start());
+  socket.send(commandFrame(1, view.tick, [3]));
+  const wanted = ["0 -17 15", "1 -5 3", "2 -2 0"];
+  await expect.poll(() => wanted.every((name) => view.tiles.has(name)), PATIENCE).toBe(true);
+  expect([view.space?.traits, view.news.at(-1)?.region]).toEqual([1, { name: "Top", x: -512, y: 0, size: 512 }]);
+  for (const name of wanted) {
+    const [level, column, row] = name.split(" ").map(Number) as [number, number, number];
+    const step = 4 ** level;
+    const truth = (at: number): number =>
+      hill((column * 16 + (at % 17)) * step, (row * 16 + Math.floor(at / 17)) * step);
+    const errors = view.tiles.get(name)!.map((height, at) => Math.abs(height - truth(at)));
+    expect([errors.length, Math.max(...errors) < step / 500]).toEqual([289, true]);
+  }
 });
 
 test("a login to a full world is closed with the specified code", async () => {
@@ -208,7 +235,7 @@ test("the specification's example frame means what it says", () => {
   const hex = /### An example.*?```\n(.*?)```/s.exec(specification)![1]!.match(/^([0-9a-f]{2} )+/gm)!;
   const view = new Decoder(welcome);
   const walker = (id: string): number[] => [0, ...string(id), 0, 0, 0, 0, 2, 0, 0, 0];
-  view.read(Buffer.from([1 + 32, 7, 3, ...["a", "b", "c"].flatMap(walker)]));
+  view.read(Buffer.from([1 + 32, 7, ...Array(19).fill(0), 3, ...["a", "b", "c"].flatMap(walker)]));
   view.read(Buffer.from(hex.join("").replaceAll(" ", ""), "hex"));
   expect(view.tick).toBe(8);
   expect(view.list.map(({ position, heading }) => [position[0], heading])).toEqual([

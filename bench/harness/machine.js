@@ -50,5 +50,7 @@ export function processTree(root) {
 
 export const residentMiB = (pid) => field(`/proc/${pid}/status`, "VmRSS") / 1024;
 
+export const peakResidentMiB = (pid) => field(`/proc/${pid}/status`, "VmHWM") / 1024;
+
 /** A client makes one such call for each message that it sends. */
 export const writeCalls = (pid) => Number(field(`/proc/${pid}/io`, "syscw"));

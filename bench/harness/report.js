@@ -4,7 +4,7 @@ export const asJson = (report) => JSON.stringify(report, (_, value) => rounded(v
 
 function table(rows) {
   const cells = rows.map((row) => row.map((cell) => String(rounded(cell) ?? "-")));
-  const widths = cells[0].map((_, column) => Math.max(...cells.map((row) => row[column].length)));
+  const widths = (cells[0] ?? []).map((_, column) => Math.max(...cells.map((row) => row[column].length)));
   const pad = (cell, column) => (column === 0 ? cell.padEnd(widths[0]) : cell.padStart(widths[column]));
   return cells.map((row) => row.map(pad).join("  ")).join("\n");
 }

@@ -35,7 +35,7 @@ export async function compareWalks(contenders, options) {
   );
   if (profile) warnings.push("CPU time includes the profiler's");
   return {
-    settings: { clients, warmup, seconds, runs, tickRate, speed, viewRadius, side, ground: "flat" },
+    settings: { clients, warmup, seconds, runs, tickRate, speed, viewRadius, side, ground: "hills" },
     contenders: results,
     warnings,
   };

@@ -10,6 +10,9 @@ export const viewRadius = 64;
 /** Random waypoints crowd the middle, so this is the side at which 500 walkers each see about 50 others. */
 export const side = 420;
 
+/** Gentle hills: 6 m from trough to crest, and never steeper than 1 in 10. */
+export const heightAt = (x, y) => 4 + 3 * Math.sin(x / 30) * Math.cos(y / 40);
+
 /** Walkers steer blind, so their waypoints leave room to drift without meeting the edge. */
 const edgeMargin = 5;
 

@@ -4,7 +4,7 @@ import { viewRadius, Walker } from "./plaza.js";
 const positionTolerance = 0.02;
 const headingTolerance = (2 * Math.PI) / 256;
 
-const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y, (a.z ?? 0) - (b.z ?? 0));
+const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 const turn = (a, b) => Math.abs(Math.atan2(Math.sin(a - b), Math.cos(a - b)));
 
 /**
@@ -26,7 +26,7 @@ export function checkViews({ truth, planned, views }) {
         if (range < viewRadius - positionTolerance) fault(`does not see ${name}`);
         continue;
       }
-      const error = distance(seen, actual);
+      const error = Math.hypot(distance(seen, actual), seen.z - actual.z);
       if (range > viewRadius + positionTolerance) fault(`still sees ${name}`);
       else if (!(error <= positionTolerance)) fault(`has ${name} ${error.toFixed(3)} m out of place`);
       else if (!(turn(seen.heading, actual.heading) <= headingTolerance)) fault(`has ${name} facing the wrong way`);

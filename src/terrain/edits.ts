@@ -49,7 +49,9 @@ export function editsIn(shape: Shape, how: "set" | "add", value: number | Height
   const { minX, minY, maxX, maxY } = boxOfShape(shape);
   const [most, span] = [LIMITS.heightMetres, Math.max(maxX - minX, maxY - minY)];
   if (span > LIMITS.terrainEditMetres) {
-    throw new InputError(`one edit of the terrain can be ${LIMITS.terrainEditMetres} m wide, not ${quote(span)}`);
+    throw new InputError(
+      `one edit of the terrain can be at most ${LIMITS.terrainEditMetres} m wide, not ${quote(span)}`,
+    );
   }
   const edits = new Map<number, { column: number; row: number; set: number[]; add: number[] }>();
   for (let y = Math.ceil(minY); y <= maxY; y++) {

@@ -17,6 +17,7 @@ export class Faults {
 
   /** `extra` are further faults to draw from. */
   start(extra: readonly (() => void)[] = []): void {
+    if (this.#active) return;
     const { random, timeline } = this.#cluster;
     const kinds = [
       () => this.#badWeather(),

@@ -34,6 +34,7 @@ export const game = defineGame({
         friend: t.ref("hero").server(),
         nonces: t.list(t.f64(), REMEMBERED_NONCES).server(),
         appraisals: t.u8().server(),
+        spadefuls: t.u32().server(),
       },
       movement: walk({ speed: 9 }),
       actions: {
@@ -44,6 +45,8 @@ export const game = defineGame({
         sign: { nonce: t.f64() },
         leap: { where: t.u8() },
         whistle: {},
+        ride: { seat: t.u8() },
+        dig: {},
         delve: { key: t.u8() },
         surface: {},
         paint: { where: t.u8() },

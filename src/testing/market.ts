@@ -1,18 +1,21 @@
 import { pick } from "../base/random.ts";
 import type { Place } from "../world/handlers.ts";
 import { defineSetup, type World } from "../world/setup.ts";
+import { FIELDS, hills, PIT } from "./market-fields.ts";
 import { FAR, game, PRIVATE_MARK, REMEMBERED_NONCES, UNIT } from "./market-game.ts";
 import { DOORS, PAINTED, VAULT_CAPACITY, VAULT_ZONES, ZONES } from "./market-zones.ts";
 
 const MULES = 4;
 
 /** Corners, where four regions meet. */
-const CORNERS: readonly Place<"market" | "cellar">[] = [
+const CORNERS: readonly Place<"market" | "cellar" | "fields">[] = [
   { space: "market", x: 0, y: 0 },
   { space: "market", x: UNIT, y: 0 },
   { space: "market", x: 0, y: UNIT },
   { space: "market", x: UNIT, y: UNIT },
   { space: "cellar", x: FAR, y: -FAR },
+  { space: "fields", x: -0.5, y: 0 },
+  { space: "fields", x: -1, y: UNIT - 1 },
 ];
 
 /** The ordinary messages of one run, by number. This lies outside the world, so a crash does not roll it back. */
@@ -56,6 +59,7 @@ export function market(pats: Pats): World {
         doors: DOORS,
       },
       cellar: { ...sizes, bounds: { minX: FAR - 8, minY: -FAR - 8, maxX: FAR + 8, maxY: -FAR + 8 } },
+      fields: { ...sizes, regions: FIELDS, terrain: hills },
       vault: {
         ...sizes,
         bounds: { minX: -6, minY: -6, maxX: 6, maxY: 6 },
@@ -106,6 +110,16 @@ export function market(pats: Pats): World {
         else me.removeZone(PAINTED[where % 2]!.name);
       },
       whistle: (me) => void me.spawn("wolf"),
+      ride: (me, { seat }) => {
+        const mount = me.nearest(seat % 4 === 0 ? "wolf" : "mule", 8);
+        if (me.vehicle) me.dismount();
+        else if (mount) me.ride(mount.id, { offset: { x: (seat % 3) - 1, z: 1 }, steer: seat % 2 === 1 });
+      },
+      dig: (me) => {
+        if (me.space.name !== "fields") return;
+        me.addHeight(PIT, -1);
+        me.state.spadefuls++;
+      },
       appraise: (me, { gold }) => {
         if (me.state.appraisals >= 4) return;
         me.state.appraisals++;
@@ -198,6 +212,7 @@ export function market(pats: Pats): World {
       market: (space) => {
         for (const at of CORNERS.slice(0, MULES)) space.spawn("mule", { at });
       },
+      fields: (space) => void space.spawn("mule", { at: { x: -1, y: 1 } }),
     },
   });
 }

@@ -5,6 +5,7 @@ import { loadRules } from "../server/load.ts";
 import type { Rules } from "../world/rules.ts";
 import type { World } from "../world/setup.ts";
 import { EntityAudit } from "./audit-entities.ts";
+import { FieldAudit } from "./audit-fields.ts";
 import { MarketAudit } from "./audit-market.ts";
 import { type Finding, RestAudit } from "./audit-rest.ts";
 import { StoreAudit } from "./audit-store.ts";
@@ -76,7 +77,8 @@ async function runOnce(given: Rules | undefined, seed: number): Promise<Cluster>
   const rest = new RestAudit(cluster, bots);
   const gold = given ? null : new MarketAudit(cluster, pats, () => frozen);
   const zones = given ? null : new ZoneAudit(cluster, bots);
-  const findings = (): Finding[] => [...rest.findings(), ...(zones?.findings() ?? [])];
+  const fields = given ? null : new FieldAudit(cluster, bots);
+  const findings = (): Finding[] => [rest, zones, fields].flatMap((audit) => [...(audit?.findings() ?? [])]);
 
   await timeline.run(1000);
   for (let i = 1; i <= BOTS; i++) bots.push(new Bot(cluster, `bot-${i}`));
@@ -90,7 +92,11 @@ async function runOnce(given: Rules | undefined, seed: number): Promise<Cluster>
   cluster.addWorker();
 
   const faults = new Faults(cluster);
-  faults.start([() => pick(random, bots)?.breakConnection(), () => pick(random, bots)?.logInTwice()]);
+  faults.start([
+    () => pick(random, bots)?.breakConnection(),
+    () => pick(random, bots)?.logInTwice(),
+    () => fields?.toggleFair(),
+  ]);
   await timeline.run(STORM_MS);
   faults.heal();
   for (const bot of bots) bot.rest();

@@ -165,7 +165,12 @@ export class Simulation<G extends Game = Game> {
     lines.at(-1)?.cut();
   }
 
-  /** Ends the faults that `faults: true` draws. */
+  /** Begins to draw faults from the seed, as `faults: true` does from the start. */
+  startFaults(): void {
+    this.#faults.start();
+  }
+
+  /** Ends those faults. */
   heal(): void {
     this.#faults.heal();
   }

@@ -27,6 +27,7 @@ interface Listed {
 }
 
 const times = <T>(count: number, read: () => T): T[] => Array.from({ length: count }, read);
+const unfold = (folded: number): number => (folded % 2 ? (-1 - folded) / 2 : folded / 2);
 
 class Bytes {
   rest: Buffer;
@@ -53,10 +54,7 @@ class Bytes {
     return byte < 128 ? byte : byte - 128 + 128 * this.uint();
   };
 
-  int = (): number => {
-    const folded = this.uint();
-    return folded % 2 ? (-1 - folded) / 2 : folded / 2;
-  };
+  int = (): number => unfold(this.uint());
 
   value({ kind, values, of, fields }: Descriptor): unknown {
     if (kind === "f32" || kind === "f64" || kind === "string") return this[kind]();
@@ -70,6 +68,21 @@ class Bytes {
   }
 }
 
+function heightsOf(from: Bytes, step: number): number[] {
+  const group = (): number[] => {
+    const width = from.byte();
+    const bits = [...from.take(2 * width)].flatMap((byte) => [0, 1, 2, 3, 4, 5, 6, 7].map((bit) => (byte >> bit) & 1));
+    return times(16, () => bits.splice(0, width).reduce((sum, bit, place) => sum + bit * 2 ** place, 0)).map(unfold);
+  };
+  const heights: number[] = [];
+  const at = (column: number, row: number): number => (column < 0 || row < 0 ? 0 : heights[row * 17 + column]!);
+  for (const residual of [from.int(), ...times(18, group).flat()]) {
+    const [column, row] = [heights.length % 17, Math.floor(heights.length / 17)];
+    heights.push(residual + at(column - 1, row) + at(column, row - 1) - at(column - 1, row - 1));
+  }
+  return heights.map((height) => (height * step) / 256);
+}
+
 export class Decoder {
   readonly welcome: Welcome;
   readonly own = { x: 0, y: 0, z: 0, heading: 0, state: {} as State };
@@ -80,7 +93,9 @@ export class Decoder {
   list: Listed[] = [];
   tick = 0;
   acked = 0;
-  space?: { name: string; instance: string; unit: number; viewRadius: number };
+  space?: { name: string; instance: string; unit: number; viewRadius: number; traits: number };
+  /** Heights in metres, by "level column row". */
+  readonly tiles = new Map<string, number[]>();
 
   constructor(welcome: Welcome) {
     this.welcome = welcome;
@@ -91,8 +106,11 @@ export class Decoder {
     const flags = from.byte();
     if (flags & 1) [this.tick, this.list] = [0, []];
     this.tick += from.uint();
-    if (flags & 2)
-      this.space = { name: from.string(), instance: from.string(), unit: from.f64(), viewRadius: from.f64() };
+    if (flags & 1) {
+      const [name, instance] = [from.string(), from.string()];
+      if (name !== this.space?.name || instance !== this.space.instance) this.tiles.clear();
+      this.space = { name, instance, unit: from.f64(), viewRadius: from.f64(), traits: from.byte() };
+    }
     if (flags & 4) [this.acked] = [from.uint(), from.int()];
     if (flags & 8) {
       const parts = from.byte();
@@ -108,6 +126,11 @@ export class Decoder {
       this.events.push([name, from.value(type)]);
     }
     if (flags & 128) this.news.push(JSON.parse(from.string()));
+    for (let level = flags & 2 ? from.byte() - 1 : -1; level >= 0; level = from.byte() - 1) {
+      const [name, blob] = [`${level} ${from.int()} ${from.int()}`, from.blob()];
+      if (blob.length === 0) this.tiles.delete(name);
+      else this.tiles.set(name, heightsOf(new Bytes(blob), 4 ** level));
+    }
     if (from.rest.length > 0) throw new Error(`${from.rest.length} bytes are left over`);
   }
 

@@ -24,6 +24,7 @@ export const game = defineGame({
     }),
     bullet: entity({ movement: walk({ speed: 1000 }) }),
     wolf: entity({ movement: walk({ speed: 10 }) }),
+    cart: entity({ persistent: true, movement: walk({ speed: 20 }), messages: { smash: {} } }),
     chest: entity({ persistent: true, messages: { smash: {} } }),
   },
 });
@@ -69,10 +70,11 @@ export class Yard {
       entities: [
         setup.entity("hero", {
           actions: { run: (me, { job }) => this.#jobs[job]!(me) },
-          refused: (me, { reason, space, zone }) => note(me, `refused ${reason} ${space} ${zone}`),
+          refused: (me, { reason, space, zone, region }) => note(me, `refused ${reason} ${space} ${region ?? zone}`),
         }),
         setup.entity("bullet", { start: (me) => me.move({ x: 1 }) }),
         setup.entity("wolf", { start: (me) => me.move({ x: 1 }) }),
+        setup.entity("cart", { messages: { smash: (me) => me.despawn() } }),
         setup.entity("chest", { messages: { smash: (me) => me.despawn() } }),
       ],
       join: ({ id }, enter) => enter("hero", { at: { space: "land", x: 2, y: 8 }, state: { name: id } }),

@@ -2,7 +2,7 @@ import { Room, Server } from "@colyseus/core";
 import { Encoder, StateView, schema, t } from "@colyseus/schema";
 import { WebSocketTransport } from "@colyseus/ws-transport";
 import { answer } from "../../harness/questions.js";
-import { side, speed, tickRate, Walker } from "../../walk/plaza.js";
+import { heightAt, side, speed, tickRate, Walker } from "../../walk/plaza.js";
 import { readInput } from "../../walk/raw-input.js";
 import { refreshViews } from "./interest.js";
 
@@ -11,9 +11,10 @@ Encoder.BUFFER_SIZE = 4 * 1024 * 1024;
 
 const ticksPerRefresh = 4;
 
-// The narrowest fields that keep a position within 2 cm. The ground is flat, so there is no height to send.
+// The narrowest fields that keep a position within 2 cm.
 const coordinate = () => t.quantized({ min: 0, max: side, bits: 16 });
-const Pose = schema({ x: coordinate(), y: coordinate(), heading: t.angle({ bits: 8 }) }, "Pose");
+const height = t.quantized({ min: 1, max: 7, bits: 8 });
+const Pose = schema({ x: coordinate(), y: coordinate(), z: height, heading: t.angle({ bits: 8 }) }, "Pose");
 // The name is the map's key, which saves sending both a name and an id whenever a walker comes into view.
 const State = schema({ walkers: t.map(Pose).view() }, "State");
 
@@ -46,10 +47,11 @@ class Plaza extends Room {
 
   onJoin(client, { name }) {
     const { x, y } = new Walker(name);
-    const pose = new Pose({ x, y, heading: 0 });
+    const z = heightAt(x, y);
+    const pose = new Pose({ x, y, z, heading: 0 });
     this.state.walkers.set(name, pose);
     client.view = new StateView();
-    client.userData = { name, x, y, heading: 0, inputX: 0, inputY: 0, pose, view: client.view, seen: [], mark: 0 };
+    client.userData = { name, x, y, z, heading: 0, inputX: 0, inputY: 0, pose, view: client.view, seen: [], mark: 0 };
     bodies.push(client.userData);
   }
 
@@ -58,6 +60,7 @@ class Plaza extends Room {
       if (body.inputX === 0 && body.inputY === 0) continue;
       body.pose.x = body.x = clamp(body.x + body.inputX * speed * dt);
       body.pose.y = body.y = clamp(body.y + body.inputY * speed * dt);
+      body.pose.z = body.z = heightAt(body.x, body.y);
     }
     if (tick % ticksPerRefresh === 0) refreshViews(bodies);
     this.broadcastPatch();
@@ -68,5 +71,5 @@ const transport = new WebSocketTransport({ pingInterval: 0 });
 const server = new Server({ transport, greet: false, gracefullyShutdown: false });
 server.define("plaza", Plaza);
 await server.listen(0, "127.0.0.1");
-answer({ poses: () => Object.fromEntries(bodies.map(({ name, x, y, heading }) => [name, { x, y, heading }])) });
+answer({ poses: () => Object.fromEntries(bodies.map(({ name, x, y, z, heading }) => [name, { x, y, z, heading }])) });
 console.log(`colyseus: http://127.0.0.1:${transport.server.address().port}`);

@@ -1,6 +1,6 @@
 import { defineGame, entity, t, walk } from "marchland";
 import { defineSetup } from "marchland/server";
-import { side, speed, viewRadius, Walker } from "../../walk/plaza.js";
+import { heightAt, side, speed, viewRadius, Walker } from "../../walk/plaza.js";
 
 const game = defineGame({
   entities: {
@@ -10,7 +10,7 @@ const game = defineGame({
 
 // The size of a region comes from `--unit`.
 const setup = defineSetup(game, {
-  spaces: { plaza: { bounds: { minX: 0, minY: 0, maxX: side, maxY: side }, viewRadius } },
+  spaces: { plaza: { bounds: { minX: 0, minY: 0, maxX: side, maxY: side }, viewRadius, terrain: heightAt } },
 });
 
 export default setup.world({
