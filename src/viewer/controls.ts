@@ -11,6 +11,9 @@ const KEYS: Readonly<Record<string, readonly [number, number]>> = {
   ArrowDown: [0, 1],
   ArrowRight: [1, 0],
 };
+const TURN_KEYS: Readonly<Record<string, number>> = { KeyQ: 1, KeyR: -1 };
+const TURN_RADIANS_PER_SECOND = 2;
+const TURN_RADIANS_PER_PIXEL = 0.006;
 const STICK_REACH_PIXELS = 48;
 const STICK_SLACK_PIXELS = 6;
 /** The stick moves in steps, since a trembling thumb would otherwise send a new input every tick. */
@@ -20,15 +23,20 @@ interface Handlers {
   /** Called at once when the direction changes: a hidden tab draws no frames, and its player must still stop. */
   steer(): void;
   zoom(factor: number): void;
+  turn(left: number, down: number): void;
   use(): void;
 }
 
-/** The keyboard, the wheel, the button, and a stick that appears wherever a finger or the mouse goes down. */
+/**
+ * The keyboard, the wheel, the button, and a stick that appears wherever a finger or the mouse goes down. The right
+ * button or a second finger turns the view.
+ */
 export class Controls {
   readonly #held = new Set<string>();
   #stick: { pointer: number; fromX: number; fromY: number; x: number; y: number } | null = null;
+  #grip: { pointer: number; x: number; y: number } | null = null;
 
-  constructor(surface: HTMLElement, { steer, zoom, use }: Handlers) {
+  constructor(surface: HTMLElement, { steer, zoom, turn, use }: Handlers) {
     const on = <K extends keyof WindowEventMap>(type: K, handle: (event: WindowEventMap[K]) => void): void =>
       addEventListener(type, (event) => {
         handle(event);
@@ -37,7 +45,7 @@ export class Controls {
     on("keydown", (event) => {
       // macOS reports no release for a key that is let go while Command is down.
       if (event.metaKey) this.#held.clear();
-      else if (event.code in KEYS && !event.ctrlKey && !event.altKey) {
+      else if ((event.code in KEYS || event.code in TURN_KEYS) && !event.ctrlKey && !event.altKey) {
         this.#held.add(event.code);
         event.preventDefault();
       } else if (event.code === "KeyE" && !event.repeat && !event.ctrlKey && !event.altKey) use();
@@ -46,19 +54,33 @@ export class Controls {
     on("keyup", (event) => this.#held.delete(event.code));
     on("blur", () => {
       this.#held.clear();
+      this.#grip = null;
       this.#release();
     });
     on("pointerdown", (event) => {
-      if (this.#stick || event.button !== 0 || event.composedPath().includes(element("use"))) return;
+      if (event.composedPath().includes(element("use"))) return;
+      if (this.#stick || event.button === 2) {
+        this.#grip = { pointer: event.pointerId, x: event.clientX, y: event.clientY };
+      }
+      if (this.#stick || event.button !== 0) return;
       surface.setPointerCapture(event.pointerId);
       this.#stick = { pointer: event.pointerId, fromX: event.clientX, fromY: event.clientY, x: 0, y: 0 };
       Object.assign(element("stick").style, { left: `${event.clientX}px`, top: `${event.clientY}px` });
       element("stick").hidden = false;
       this.#drag(event);
     });
-    on("pointermove", (event) => this.#drag(event));
+    on("pointermove", (event) => {
+      this.#drag(event);
+      if (event.pointerId !== this.#grip?.pointer) return;
+      const { clientX: x, clientY: y } = event;
+      turn((this.#grip.x - x) * TURN_RADIANS_PER_PIXEL, (y - this.#grip.y) * TURN_RADIANS_PER_PIXEL);
+      Object.assign(this.#grip, { x, y });
+    });
     for (const type of ["pointerup", "pointercancel"] as const) {
-      on(type, (event) => event.pointerId === this.#stick?.pointer && this.#release());
+      on(type, (event) => {
+        if (event.pointerId === this.#stick?.pointer) this.#release();
+        if (event.pointerId === this.#grip?.pointer) this.#grip = null;
+      });
     }
     surface.addEventListener(
       "wheel",
@@ -74,11 +96,16 @@ export class Controls {
   direction(): { x: number; y: number } {
     let { x, y } = this.#stick ?? { x: 0, y: 0 };
     for (const code of this.#held) {
-      x += KEYS[code]![0];
-      y += KEYS[code]![1];
+      x += KEYS[code]?.[0] ?? 0;
+      y += KEYS[code]?.[1] ?? 0;
     }
     const length = Math.max(1, Math.hypot(x, y));
     return { x: x / length, y: y / length };
+  }
+
+  /** How fast the keys turn the view to the left, in radians a second. */
+  turning(): number {
+    return [...this.#held].reduce((sum, code) => sum + (TURN_KEYS[code] ?? 0), 0) * TURN_RADIANS_PER_SECOND;
   }
 
   #drag(event: PointerEvent): void {

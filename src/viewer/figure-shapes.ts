@@ -15,7 +15,7 @@ import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 export const FIGURE_HEIGHT = 1.5;
 const HEAD_Y = 0.92;
 
-function paint(geometry: BufferGeometry, color = "#ffffff"): BufferGeometry {
+export function paint(geometry: BufferGeometry, color = "#ffffff"): BufferGeometry {
   const rgb = new Color(color).toArray();
   const colors = new Float32Array(geometry.getAttribute("position").count * 3).map((_, i) => rgb[i % 3]!);
   return geometry.setAttribute("color", new BufferAttribute(colors, 3));

@@ -5,7 +5,7 @@ import { FIGURE_HEIGHT, type SHAPES } from "./figure-shapes.ts";
 import { type Outlook, onGround } from "./outlook.ts";
 
 /** Seen from high up, an upright figure would be all hat. It leans back, as the houses in tile art do. */
-const leanFor = ({ pitch }: Outlook): number => pitch - MathUtils.degToRad(22);
+const leanFor = ({ pitch, immersed }: Outlook): number => (immersed ? 0 : pitch - MathUtils.degToRad(22));
 const STRIDE_RADIANS_PER_METRE = 4;
 const FASTEST_STRIDE_RADIANS_PER_SECOND = 17;
 const TURN_PER_SECOND = 14;
@@ -84,6 +84,15 @@ export class Figure {
     for (const side of [-1, 1]) {
       draw("boot", limb.makeTranslation(side * step * 0.2, 0, side * 0.12).premultiply(body), LEATHER);
       draw("hand", limb.makeTranslation(-side * step * 0.17, 0, side * 0.3).premultiply(body), this.#skin);
+    }
+  }
+
+  /** As `pose`, with its feet and hands out before it. */
+  sit(seat: Matrix4, draw: (part: Part, matrix: Matrix4, color: Color) => void): void {
+    for (const [part, color] of this.#outfit) draw(part, seat, color);
+    for (const side of [-1, 1]) {
+      draw("boot", limb.makeTranslation(0.32, 0.12, side * 0.14).premultiply(seat), LEATHER);
+      draw("hand", limb.makeTranslation(0.34, 0.1, side * 0.19).premultiply(seat), this.#skin);
     }
   }
 }

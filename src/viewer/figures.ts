@@ -1,11 +1,23 @@
-import { BackSide, type BufferGeometry, Matrix4, MeshBasicMaterial, MeshLambertMaterial, Vector3 } from "three";
-import type { Client } from "../client/index.ts";
+import {
+  BackSide,
+  type BufferGeometry,
+  type Color,
+  Matrix4,
+  MeshBasicMaterial,
+  MeshLambertMaterial,
+  Vector3,
+} from "three";
+import type { Client, Entity } from "../client/index.ts";
+import { Buggies } from "./buggies.ts";
 import { Copies } from "./copies.ts";
 import { Figure, type Part } from "./figure.ts";
 import { HALO, SHADOW, SHAPES } from "./figure-shapes.ts";
 import type { Labels } from "./labels.ts";
-import { FLAT, STRATA, type Stage } from "./stage.ts";
+import { slopeAt } from "./slope.ts";
+import { MARK, STRATA, type Stage } from "./stage.ts";
 
+/** Of the marks under a figure, above uneven ground. */
+const MARK_LIFT = 0.04;
 const INK_WIDTH = 0.04;
 /** An ink line doubles a figure's triangles, so in a crowd only the nearest have one. */
 const MOST_INKED = 32;
@@ -27,6 +39,7 @@ export class Figures {
   readonly #parts = new Map<Part, { fill: Copies; ink: Copies }>();
   readonly #shadows: Copies;
   readonly #halo: Copies;
+  readonly #buggies: Buggies;
 
   constructor(stage: Stage, client: Client) {
     this.#stage = stage;
@@ -40,14 +53,20 @@ export class Figures {
       });
     }
     const mark = (shape: BufferGeometry, color: string, opacity: number): Copies =>
-      new Copies(stage.scene, shape, new MeshBasicMaterial({ ...FLAT, color, opacity }), STRATA.shadows);
+      new Copies(stage.scene, shape, new MeshBasicMaterial({ ...MARK, color, opacity }), STRATA.shadows);
     this.#shadows = mark(SHADOW, "#23284a", 0.3);
     this.#halo = mark(HALO, "#ffd45e", 0.95);
-    client.each("*", (entity) => {
+    this.#buggies = new Buggies(stage, client);
+    client.each("*", (entity: Entity) => {
+      if (entity.type === "buggy") return this.#buggies.add(entity);
       const figure = new Figure(entity);
       this.#figures.add(figure);
       return () => this.#figures.delete(figure);
     });
+  }
+
+  get riding(): boolean {
+    return this.#buggies.seatOf(this.#client.me) !== null;
   }
 
   update(seconds: number, labels: Labels): void {
@@ -58,26 +77,36 @@ export class Figures {
     this.#shadows.clear();
     this.#halo.clear();
     for (const figure of this.#figures) figure.advance(seconds);
+    this.#buggies.update(seconds);
 
     const { me } = this.#client;
+    const { outlook } = this.#stage;
+    const ground = (x: number, y: number): number | null => this.#client.heightAt(x, y);
     const distance = ({ entity }: Figure): number => Math.hypot(entity.x - me.x, entity.y - me.y);
     const shown = [...this.#figures]
-      .filter(({ entity }) => this.#stage.project(entity.x, entity.y, entity.z))
+      .filter(({ entity }) => this.#stage.project(entity.x, entity.y, entity.z + (outlook.immersed ? 1 : 0)))
       .sort((a, b) => distance(a) - distance(b));
     const feet = new Vector3();
-    const { outlook } = this.#stage;
     // Marks on the ground are flattened as the leaning figures make the ground seem to be.
-    const underfoot = new Matrix4().makeRotationY(outlook.yaw).scale(new Vector3(1, 1, 0.63 / Math.sin(outlook.pitch)));
+    const flattened = new Matrix4().makeRotationY(outlook.yaw).scale(new Vector3(1, 1, 0.63 / Math.sin(outlook.pitch)));
     for (const [rank, figure] of shown.entries()) {
       const { entity } = figure;
       feet.set(entity.x, entity.z, entity.y).sub(this.#stage.focus);
-      this.#shadows.add(underfoot.setPosition(feet));
-      if (entity.id === me.id) this.#halo.add(underfoot);
-      figure.pose(feet, outlook, (part, matrix, color) => {
+      const draw = (part: Part, matrix: Matrix4, color: Color): void => {
         const { fill, ink } = this.#parts.get(part)!;
         fill.add(matrix, color);
         if (rank < MOST_INKED) ink.add(matrix);
-      });
+      };
+      const seat = this.#buggies.seatOf(entity);
+      if (seat) figure.sit(seat, draw);
+      else {
+        const underfoot = outlook.immersed
+          ? slopeAt(ground, entity.x, entity.y, 0.5).setPosition(feet.x, feet.y + MARK_LIFT, feet.z)
+          : flattened.setPosition(feet);
+        this.#shadows.add(underfoot);
+        if (entity.id === me.id) this.#halo.add(underfoot);
+        figure.pose(feet, outlook, draw);
+      }
       const { name } = entity.state;
       const kind = entity.id === me.id ? "me" : entity.player ? "player" : "npc";
       if (typeof name === "string") labels.show(entity, kind, name, ...figure.crown(outlook));

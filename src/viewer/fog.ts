@@ -1,7 +1,7 @@
-import { MathUtils, type Mesh, Vector2, Vector3 } from "three";
+import { MathUtils, Vector2, Vector3 } from "three";
 import type { Environment } from "../client/index.ts";
 import { STRATA, type Stage } from "./stage.ts";
-import { addVeil } from "./veil.ts";
+import { addVeil, removeVeil, type Veil } from "./veil.ts";
 
 /** Thinner than this changes no pixel. */
 const UNSEEN = 1 / 512;
@@ -25,7 +25,7 @@ export class Fog {
   readonly #range = new Vector2();
   readonly #color = new Vector3();
   readonly #strength = { value: 0 };
-  readonly #veil: Mesh;
+  readonly #veil: Veil;
 
   constructor(stage: Stage) {
     this.#stage = stage;
@@ -45,5 +45,9 @@ export class Fog {
     }
     this.#strength.value = MathUtils.lerp(this.#strength.value, seen ? 1 : 0, ease);
     this.#veil.visible = this.#strength.value > UNSEEN;
+  }
+
+  dispose(): void {
+    removeVeil(this.#veil);
   }
 }

@@ -1,7 +1,7 @@
 import { DoubleSide, type Mesh, ShaderMaterial, Vector2 } from "three";
 import { type Box, boxOutline } from "../geometry/shapes.ts";
-import { overlapOf } from "./outlines.ts";
 import type { Feature } from "./patch.ts";
+import type { Regions } from "./regions.ts";
 import { FLAT, PATTERN_SHADER, STRATA } from "./stage.ts";
 import { Triangles } from "./triangles.ts";
 
@@ -29,17 +29,15 @@ export class Ground implements Feature {
     vertexShader: PATTERN_SHADER,
     fragmentShader,
   });
-  readonly #bounds: Box | null;
+  readonly #regions: Regions;
 
-  constructor(bounds: Box | null) {
-    this.#bounds = bounds;
+  constructor(regions: Regions) {
+    this.#regions = regions;
   }
 
   build(area: Box): Mesh[] {
-    const box = overlapOf(area, this.#bounds ?? area);
-    if (!box) return [];
     const lawn = new Triangles(area);
-    lawn.level(boxOutline(box));
+    for (const box of this.#regions.groundIn(area)) lawn.level(boxOutline(box));
     this.#phase.set(area.minX % PERIOD, area.minY % PERIOD);
     return [lawn.toMesh(this.#material, STRATA.ground)];
   }

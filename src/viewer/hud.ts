@@ -11,6 +11,14 @@ export function setText(target: HTMLElement, text: string): void {
 
 type MapStatus = "loading" | "ready" | { readonly failure: string };
 
+interface Situation {
+  /** The space's regions have names of their own. */
+  readonly named: boolean;
+  /** The player can turn the camera. */
+  readonly turns: boolean;
+  readonly riding: boolean;
+}
+
 /** Where the player is, and what is wrong if anything is. */
 export class Hud {
   #status: Status | "failed" = "connected";
@@ -28,13 +36,21 @@ export class Hud {
     this.#showStatus();
   }
 
-  showPlace({ me, space, entities, status }: Client): void {
+  showPlace({ me, space, region, entities, status }: Client, { named, turns, riding }: Situation): void {
     let players = 0;
     for (const entity of entities.values()) if (entity.player) players++;
+    const name = named ? region.name : `region ${Math.floor(me.x / space.unit)}, ${Math.floor(me.y / space.unit)}`;
+    // The smoothed pose lags behind the region, and would be outside it just after a border.
+    const { x, y, z } = me.latest;
+    const position = `at ${Math.floor(x - region.x)}, ${Math.floor(y - region.y)} · height ${Math.round(z)} m`;
+    const surveyed = named || space.hasTerrain;
     setText(element("space"), space.name);
-    setText(element("region"), `region ${Math.floor(me.x / space.unit)}, ${Math.floor(me.y / space.unit)}`);
+    setText(element("region"), surveyed ? `${name} · ${region.size} × ${region.size} m` : name);
+    setText(element("position"), surveyed ? position : "");
     setText(element("company"), `${players} ${players === 1 ? "player" : "players"} in view`);
-    element("use").toggleAttribute("hidden", status !== "connected" || !me.actions.use);
+    setText(element("verb"), !me.actions.drive ? "Use" : riding ? "Get off" : "Drive");
+    element("use").toggleAttribute("hidden", status !== "connected" || !(me.actions.drive ?? me.actions.use));
+    element("turning").toggleAttribute("hidden", !turns);
   }
 
   #notice(): { text: string; failed: boolean } {

@@ -5,6 +5,8 @@ import { onGround } from "./outlook.ts";
 import { STRATA, type Stage } from "./stage.ts";
 import { addVeil } from "./veil.ts";
 
+export type Lighting = Pick<Environment, "ambientLight" | "directionalLight">;
+
 // Together these give level ground a light of 1, so that art keeps its own colours.
 const USUAL_AMBIENT: Rgb = [0.6, 0.6, 0.6];
 const USUAL_DIFFUSE: Rgb = [0.48, 0.48, 0.48];
@@ -47,7 +49,7 @@ export class Lights {
   }
 
   /** Goes the fraction `ease` of the way to these lights. */
-  update({ ambientLight, directionalLight }: Environment, ease: number): void {
+  update({ ambientLight, directionalLight }: Lighting, ease: number): void {
     const step = this.#lit ? ease : 1;
     this.#lit = true;
     const overShoulder = onGround(this.#stage.outlook, 2, -1.5);

@@ -2,13 +2,13 @@ import { messageOf } from "../base/errors.ts";
 import { type Client, connect } from "../client/index.ts";
 import { Controls } from "./controls.ts";
 import { Figures } from "./figures.ts";
-import { Fog } from "./fog.ts";
+import { Flatland } from "./flatland.ts";
 import { element, Hud } from "./hud.ts";
 import { Labels } from "./labels.ts";
+import { Landscape } from "./landscape.ts";
 import { Lights } from "./lights.ts";
-import { Nature } from "./nature.ts";
 import { onGround } from "./outlook.ts";
-import { loadScenery, type Scenery } from "./scenery.ts";
+import type { Setting } from "./setting.ts";
 import { Sounds } from "./sounds.ts";
 import { Stage } from "./stage.ts";
 import { showNotice } from "./toasts.ts";
@@ -43,30 +43,35 @@ async function start(hud: Hud): Promise<void> {
     client.me.move({ ...onGround(stage.outlook, x, y) });
   };
   const use = (): void => {
-    if (client.status === "connected") client.me.actions.use?.({});
+    if (client.status === "connected") (client.me.actions.drive ?? client.me.actions.use)?.({});
   };
-  const controls = new Controls(canvas, { steer, use, zoom: (factor) => stage.zoom(factor) });
+  const turn = (left: number, down: number): void => stage.rig.turn?.(left, down);
+  const controls = new Controls(canvas, { steer, use, turn, zoom: (factor) => stage.rig.zoom(factor) });
+  addEventListener("contextmenu", (event) => stage.rig.turn && event.preventDefault());
 
-  const fog = new Fog(stage);
   const lights = new Lights(stage);
-  const nature = new Nature(stage);
   const sounds = new Sounds(element("sounds"));
   client.onEnvironment((environment) => sounds.play(environment.sounds));
-  client.onScenery((scenery) => nature.set(scenery));
   client.onNotice((notice) => showNotice(element("toasts"), notice, client));
 
-  let scenery: Scenery | undefined;
+  let setting: Setting | undefined;
+  let loaded = false;
   let loading: AbortController | undefined;
   const enterSpace = async (): Promise<void> => {
     loading?.abort();
     loading = new AbortController();
     const { signal } = loading;
-    scenery?.dispose();
-    scenery = undefined;
+    loaded = false;
+    const Kind = client.space.hasTerrain ? Landscape : Flatland;
+    if (!(setting instanceof Kind)) {
+      setting?.dispose();
+      setting = new Kind(stage, client);
+    }
     stage.cut();
     hud.setMapStatus("loading");
     try {
-      scenery = await loadScenery(stage, client.space, signal);
+      await setting.enter(signal);
+      loaded = true;
       hud.setMapStatus("ready");
     } catch (error) {
       if (!signal.aborted) hud.setMapStatus({ failure: messageOf(error) });
@@ -78,7 +83,7 @@ async function start(hud: Hud): Promise<void> {
     hud.setStatus(status, reason?.message);
     if (status === "closed") sounds.play([]);
     // The map may have been asked for while the server was away.
-    if (status === "connected" && !scenery) enterSpace();
+    if (status === "connected" && !loaded) enterSpace();
   });
 
   let lastMs = performance.now();
@@ -86,17 +91,20 @@ async function start(hud: Hud): Promise<void> {
     const nowMs = performance.now();
     const seconds = Math.min((nowMs - lastMs) / 1000, LONGEST_FRAME_SECONDS);
     lastMs = nowMs;
+    turn(controls.turning() * seconds, 0);
     steer();
     client.update(nowMs);
     stage.follow(client.me, seconds);
-    scenery?.update(labels);
-    nature.update(seconds);
     const ease = 1 - Math.exp(-FADE_PER_SECOND * seconds);
-    fog.update(client.environment.fog, ease);
-    lights.update(client.environment, ease);
+    setting?.update(seconds, ease, labels);
+    lights.update(setting?.lighting ?? client.environment, ease);
     figures.update(seconds, labels);
     labels.finishFrame();
-    hud.showPlace(client);
+    hud.showPlace(client, {
+      named: setting?.regions?.named ?? false,
+      turns: Boolean(stage.rig.turn),
+      riding: figures.riding,
+    });
   });
 }
 

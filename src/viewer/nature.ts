@@ -17,8 +17,7 @@ export class Nature {
   }
 
   set(scenery: Scenery): void {
-    this.#patch.clear();
-    for (const feature of this.#features) feature.dispose();
+    this.dispose();
     this.#features = [new Waters(this.#stage, scenery), new Greenery(scenery)];
   }
 
@@ -30,5 +29,10 @@ export class Nature {
     }
     this.#features[0]?.advance(seconds);
     this.#patch.update();
+  }
+
+  dispose(): void {
+    this.#patch.clear();
+    for (const feature of this.#features) feature.dispose();
   }
 }

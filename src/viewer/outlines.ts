@@ -1,4 +1,4 @@
-import { type Box, clamp, type Outline, overlap, type Shape } from "../geometry/shapes.ts";
+import { type Box, boxContains, clamp, grow, type Outline, overlap, type Shape } from "../geometry/shapes.ts";
 
 /** From x, y, and to x, y. */
 export type Side = readonly [number, number, number, number];
@@ -18,6 +18,21 @@ export function sidesOf(points: Outline, closed: boolean): Side[] {
     sides.push([points.at(i - 2)!, points.at(i - 1)!, points[i]!, points[i + 1]!]);
   }
   return sides.filter(([ax, ay, bx, by]) => ax !== bx || ay !== by);
+}
+
+/** A side cut into pieces of about `step`, without those that cannot fall in an area: a side may be kilometres long. */
+export function piecesOf([ax, ay, bx, by]: Side, { minX, minY, maxX, maxY }: Box, step: number, gap = 0): Side[] {
+  const length = Math.hypot(bx - ax, by - ay);
+  const count = Math.max(1, Math.round(length / step));
+  const nearest = (((minX + maxX) / 2 - ax) * (bx - ax) + ((minY + maxY) / 2 - ay) * (by - ay)) / length ** 2;
+  const reach = Math.hypot(maxX - minX, maxY - minY) / 2 / length;
+  const at = (i: number): [number, number] => [ax + ((bx - ax) * i) / count, ay + ((by - ay) * i) / count];
+  const pieces: Side[] = [];
+  for (let i = Math.max(0, Math.floor((nearest - reach) * count)); i < Math.min(1, nearest + reach) * count; i++) {
+    pieces.push([...at(i + gap / 2), ...at(i + 1 - gap / 2)]);
+  }
+  const within = grow({ minX, minY, maxX, maxY }, step);
+  return pieces.filter(([x, y]) => boxContains(within, x, y));
 }
 
 /** The rectangle that a side covers when it is drawn with a width. */

@@ -10,6 +10,8 @@ export interface Outlook {
   readonly yaw: number;
   /** The world's x is reversed. Swapping y and z for three.js mirrors a map whose +y is north, and this undoes it. */
   readonly mirrored?: boolean;
+  /** The camera stands in the scene, not far above it, so things keep their true shapes and hide what is behind. */
+  readonly immersed?: boolean;
 }
 
 /** Most tile art is drawn for a view from above, so this stays close to one. */

@@ -21,7 +21,9 @@ import { type Box, clamp, grow } from "../geometry/shapes.ts";
 import type { Grass, Plants } from "../world/map.ts";
 import type { Feature } from "./patch.ts";
 import { Bed, type Plant } from "./scatter.ts";
-import { FLAT, STRATA } from "./stage.ts";
+import { slopeAt } from "./slope.ts";
+import { MARK, STRATA } from "./stage.ts";
+import { LEVEL, type Lie } from "./triangles.ts";
 
 /** `densest` is for a square metre of one zone, and `most` for a chunk. */
 const TREES = { densest: 0.05, most: 800, tallest: 30 };
@@ -42,12 +44,16 @@ const TUFT = mergeGeometries(
 );
 
 /** Foliage between the camera and the player is cut away, ever more thinly towards the rim of the hole. */
-function seeThrough(material: Material): Material {
+function seeThrough(material: Material, immersed: boolean): Material {
+  material.defines = { IMMERSED: immersed };
   material.onBeforeCompile = (shader) => {
     shader.fragmentShader = shader.fragmentShader.replace(
       "void main() {",
       /* glsl */ `void main() {
         float grain = fract(dot(floor(gl_FragCoord.xy), vec2(0.7549, 0.5698)));
+        #ifdef IMMERSED
+          if (vViewPosition.z < length(cameraPosition))
+        #endif
         if (length(vViewPosition.xy + vec2(0.0, 0.6)) < 1.6 + 1.4 * grain) discard;`,
     );
   };
@@ -64,13 +70,16 @@ function nearest<Kind extends Plants>(beds: readonly Bed<Kind>[], area: Box, mos
 /** Trees and grass, in four draw calls. */
 export class Greenery implements Feature {
   readonly #bark = new MeshLambertMaterial({ color: "#7a5638", flatShading: true });
-  readonly #foliage = seeThrough(new MeshLambertMaterial({ flatShading: true }));
+  readonly #foliage: Material;
   readonly #blades = new MeshLambertMaterial();
-  readonly #shade = new MeshBasicMaterial({ ...FLAT, color: "#23284a", opacity: 0.2 });
+  readonly #shade = new MeshBasicMaterial({ ...MARK, color: "#23284a", opacity: 0.2 });
+  readonly #lie: Lie;
   readonly #forests: readonly Bed<Plants>[];
   readonly #meadows: readonly Bed<Grass["plants"][number]>[];
 
-  constructor({ forests, grass }: Scenery) {
+  constructor({ forests, grass }: Scenery, lie?: Lie) {
+    this.#lie = lie ?? LEVEL;
+    this.#foliage = seeThrough(new MeshLambertMaterial({ flatShading: true }), lie !== undefined);
     this.#forests = forests.map(
       ({ name, seed, shape, trees }) => new Bed(`${name} ${seed}`, shape, trees, TREES.densest),
     );
@@ -92,19 +101,21 @@ export class Greenery implements Feature {
       const size = new Vector3();
       for (const [i, { x, y, height, variety }] of plants.entries()) {
         matrix.makeRotationY(variety * 100).scale(size.setScalar(clamp(height, 0.01, tallest)));
-        mesh.setMatrixAt(i, matrix.setPosition(x - area.minX, 0, y - area.minY));
+        if (material === this.#shade) matrix.premultiply(slopeAt(this.#lie, x, y, size.x / 5));
+        mesh.setMatrixAt(i, matrix.setPosition(x - area.minX, this.#lie(x, y)!, y - area.minY));
       }
       mesh.renderOrder = material === this.#shade ? STRATA.shadows : STRATA.standing;
       return mesh;
     };
     const color = new Color();
-    const trees = nearest(this.#forests, grow(area, OVERHANG_METRES), TREES.most);
+    const rooted = ({ x, y }: Plant): boolean => this.#lie(x, y) !== null;
+    const trees = nearest(this.#forests, grow(area, OVERHANG_METRES), TREES.most).filter(rooted);
     const crowns = copies(CROWN, this.#foliage, trees, TREES.tallest);
     for (const [i, { kind, variety }] of trees.entries()) {
       const hue = 0.2 + (hashText(kind.name) / 2 ** 32) * 0.16 + variety * 0.04;
       crowns.setColorAt(i, color.setHSL(hue, 0.45, 0.34 + variety * 0.1, SRGBColorSpace));
     }
-    const grass = nearest(this.#meadows, area, TUFTS.most);
+    const grass = nearest(this.#meadows, area, TUFTS.most).filter(rooted);
     const tufts = copies(TUFT, this.#blades, grass, TUFTS.tallest);
     for (const [i, { kind, variety }] of grass.entries()) {
       color.setRGB(...kind.color, SRGBColorSpace);

@@ -1,20 +1,23 @@
-import { Color, CustomBlending, Group, MathUtils, PerspectiveCamera, Scene, Vector3, WebGLRenderer } from "three";
-import { type Box, boxAround, clamp, type Point, type Pose } from "../geometry/shapes.ts";
-import { FROM_ABOVE, type Outlook, onGround } from "./outlook.ts";
+import { Color, CustomBlending, Group, PerspectiveCamera, Scene, Vector3, WebGLRenderer } from "three";
+import type { Box, Point, Pose } from "../geometry/shapes.ts";
+import type { Outlook } from "./outlook.ts";
+import { OverheadRig } from "./overhead-rig.ts";
+import type { Rig } from "./rig.ts";
 
-const HALF_FIELD = MathUtils.degToRad(7);
 const FOLLOW_PER_SECOND = 9;
 /** Further than this is a door or a teleport, and the camera cuts rather than flies. */
 const CUT_METRES = 16;
 
-/** The order of drawing. Only what is `standing` uses the depth buffer. */
+/** The order of drawing. Only terrain and what is `standing` write to the depth buffer. */
 export const STRATA = {
   ground: 0,
+  sky: 0.5,
   art: 1,
   water: 2,
   lines: 3,
   shadows: 4,
   standing: 5,
+  surface: 5.5,
   overhead: 6,
   light: 7,
   fog: 8,
@@ -22,6 +25,9 @@ export const STRATA = {
 
 /** For a flat thing's material. three.js draws `transparent` materials last; these blend, yet keep their stratum. */
 export const FLAT = { blending: CustomBlending, depthTest: false, depthWrite: false } as const;
+
+/** For a flat thing that a hill can hide. It is brought forward in depth, so that the ground under it cannot. */
+export const MARK = { ...FLAT, depthTest: true, polygonOffset: true, polygonOffsetFactor: -2 } as const;
 
 /** For a pattern on the ground: it gives each point as `vAt`, shifted by `phase`. */
 export const PATTERN_SHADER = /* glsl */ `
@@ -49,23 +55,25 @@ export class Stage {
   readonly focus = new Vector3(Infinity, 0, 0);
   /** The ground that is on the screen lies within this. */
   view: Box = { minX: 0, minY: 0, maxX: 0, maxY: 0 };
-  outlook: Outlook = FROM_ABOVE;
+  rig: Rig = new OverheadRig();
   /** Whether the ground is wherever the player's feet land, as it is where no art fixes it at 0. */
   groundFollows = false;
-  readonly camera = new PerspectiveCamera(MathUtils.radToDeg(HALF_FIELD * 2));
+  readonly camera = new PerspectiveCamera();
   readonly #renderer: WebGLRenderer;
   readonly #scratch = new Vector3();
   #landedZ = 0;
   #width = 0;
   #height = 0;
-  #zoom = 1;
-  #wantedZoom = 1;
 
   constructor(canvas: HTMLCanvasElement) {
     // The art smooths its own edges, and under software rendering multisampling costs a third of the frames.
     this.#renderer = new WebGLRenderer({ canvas, antialias: false });
     this.scene.add(this.world);
     this.scene.background = BACKDROP;
+  }
+
+  get outlook(): Outlook {
+    return this.rig.outlook;
   }
 
   /** The height at which the ground, and all that lies on it, is drawn. */
@@ -86,10 +94,6 @@ export class Stage {
     });
   }
 
-  zoom(factor: number): void {
-    this.#wantedZoom = clamp(this.#wantedZoom * factor, 0.35, 3);
-  }
-
   follow({ x, y, z }: Readonly<Pose>, seconds: number): void {
     const ease = 1 - Math.exp(-FOLLOW_PER_SECOND * seconds);
     const target = this.#scratch.set(x, z, y);
@@ -97,11 +101,15 @@ export class Stage {
     this.#landedZ = arrived ? z : Math.min(z, this.#landedZ);
     if (arrived) this.focus.copy(target);
     else this.focus.lerp(target, ease);
-    this.#zoom = MathUtils.lerp(this.#zoom, this.#wantedZoom, ease);
     this.world.position.copy(this.focus).negate();
     this.scene.scale.x = this.outlook.mirrored ? -1 : 1;
     this.#fitWindow();
-    this.#aim();
+    const { camera, focus, groundZ } = this;
+    camera.aspect = this.#width / this.#height;
+    const shot = { focus, groundZ, width: this.#width, height: this.#height, ease, cut: arrived };
+    this.view = this.rig.aim(camera, shot);
+    camera.updateProjectionMatrix();
+    camera.updateMatrixWorld();
   }
 
   /** Where a point of the world is on the page, or null if it is well off it. */
@@ -117,28 +125,5 @@ export class Stage {
     this.#width = innerWidth;
     this.#height = innerHeight;
     this.#renderer.setDrawingBufferSize(innerWidth, innerHeight, ratio);
-  }
-
-  #aim(): void {
-    // A large screen shows the same ground larger, and a phone shows less of it rather than specks.
-    const pixelsPerMetre = Math.max(28, Math.sqrt(this.#width * this.#height) / 28) * this.#zoom;
-    const distance = this.#height / 2 / pixelsPerMetre / Math.tan(HALF_FIELD);
-    const { camera } = this;
-    const { pitch, yaw } = this.outlook;
-    const setback = Math.cos(pitch) * distance;
-    camera.position.set(Math.sin(yaw) * setback, Math.sin(pitch) * distance, Math.cos(yaw) * setback);
-    camera.rotation.set(-pitch, yaw, 0, "YXZ");
-    camera.aspect = this.#width / this.#height;
-    camera.near = distance / 10;
-    camera.far = distance * 10;
-    camera.updateProjectionMatrix();
-    camera.updateMatrixWorld();
-
-    const altitude = camera.position.y + Math.max(0, this.focus.y - this.groundZ);
-    const reach = (altitude / Math.sin(pitch - HALF_FIELD)) * Math.sin(HALF_FIELD) * camera.aspect;
-    const corners = [pitch - HALF_FIELD, pitch + HALF_FIELD].flatMap((angle) =>
-      [-reach, reach].map((right) => onGround(this.outlook, right, setback - altitude / Math.tan(angle))),
-    );
-    this.view = boxAround(corners.flatMap(({ x, y }) => [this.focus.x + x, this.focus.z + y]));
   }
 }

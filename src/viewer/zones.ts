@@ -3,12 +3,13 @@ import { type Box, boxAround, type Point } from "../geometry/shapes.ts";
 import { Walls } from "../geometry/walls.ts";
 import type { Scene } from "../world/scene.ts";
 import type { Labels } from "./labels.ts";
-import { outlinesOf, type Side, sidesOf, thicken } from "./outlines.ts";
+import { outlinesOf, piecesOf, type Side, sidesOf, thicken } from "./outlines.ts";
 import { type Feature, indexBoxes } from "./patch.ts";
-import { FLAT, STRATA } from "./stage.ts";
-import { Triangles } from "./triangles.ts";
+import { MARK, STRATA } from "./stage.ts";
+import { LEVEL, type Lie, Triangles } from "./triangles.ts";
 
 const DASH_PERIOD = 0.5;
+const DASH_GAP = 0.4;
 const DASH_WIDTH = 0.07;
 /** Roughly what a name covers before any zooming. */
 const LETTER_METRES = 0.2;
@@ -33,20 +34,6 @@ function outline({ name, shape }: Scene["zones"][number], down: number): Outline
   return { name, sides, foot, pieces: pieces.length > 1 ? new Walls(pieces, null) : null };
 }
 
-/** The dashes of a side that can fall in an area: a side may be kilometres long. */
-function dashesOf([ax, ay, bx, by]: Side, { minX, minY, maxX, maxY }: Box): Side[] {
-  const length = Math.hypot(bx - ax, by - ay);
-  const count = Math.max(1, Math.round(length / DASH_PERIOD));
-  const nearest = (((minX + maxX) / 2 - ax) * (bx - ax) + ((minY + maxY) / 2 - ay) * (by - ay)) / length ** 2;
-  const reach = Math.hypot(maxX - minX, maxY - minY) / 2 / length;
-  const at = (i: number): [number, number] => [ax + ((bx - ax) * i) / count, ay + ((by - ay) * i) / count];
-  const dashes: Side[] = [];
-  for (let i = Math.max(0, Math.floor((nearest - reach) * count)); i < Math.min(1, nearest + reach) * count; i++) {
-    dashes.push([...at(i + 0.2), ...at(i + 0.8)]);
-  }
-  return dashes;
-}
-
 /** Each name sits on its zone's outline, or below it if another name is there. */
 function placeNames(zones: readonly Outlined[], down: number): Map<Outlined, Point> {
   const places = new Map<Outlined, Point>();
@@ -63,14 +50,16 @@ function placeNames(zones: readonly Outlined[], down: number): Map<Outlined, Poi
 
 /** Each zone's dashed outline and name. */
 export class Zones implements Feature {
-  readonly #material = new MeshBasicMaterial({ ...FLAT, color: "#fffbea", opacity: 0.6, side: DoubleSide });
+  readonly #material = new MeshBasicMaterial({ ...MARK, color: "#fffbea", opacity: 0.6, side: DoubleSide });
   readonly #zones: readonly Outlined[];
   readonly #search: (area: Box) => number[];
   /** The sign of y down the screen. */
   readonly #down: number;
+  readonly #lie: Lie;
   #names = new Map<Outlined, Point>();
 
-  constructor({ zones, northUp }: Scene) {
+  constructor({ zones, northUp }: Scene, lie = LEVEL) {
+    this.#lie = lie;
     this.#down = northUp ? -1 : 1;
     this.#zones = zones.map((zone) => outline(zone, this.#down)).filter(({ sides }) => sides.length > 0);
     this.#search = indexBoxes(this.#zones.length, (i) => boxAround(this.#zones[i]!.sides.flat()));
@@ -79,9 +68,9 @@ export class Zones implements Feature {
   build(area: Box): Mesh[] {
     const near = this.#search(area).map((i) => this.#zones[i]!);
     this.#names = placeNames(near, this.#down);
-    const triangles = new Triangles(area);
+    const triangles = new Triangles(area, this.#lie);
     for (const { sides, pieces } of near) {
-      for (const dash of sides.flatMap((side) => dashesOf(side, area))) {
+      for (const dash of sides.flatMap((side) => piecesOf(side, area, DASH_PERIOD, DASH_GAP))) {
         const box = thicken(dash, DASH_WIDTH);
         const inner = pieces?.blocked(box[0]!, box[1]!) && pieces.blocked(box[4]!, box[5]!);
         if (!inner) triangles.level(box);
@@ -90,8 +79,11 @@ export class Zones implements Feature {
     return [triangles.toMesh(this.#material, STRATA.lines)];
   }
 
-  label(labels: Labels, z: number): void {
-    for (const [zone, { x, y }] of this.#names) labels.show(zone, "zone", zone.name, x, y, z);
+  label(labels: Labels, groundZ: number): void {
+    for (const [zone, { x, y }] of this.#names) {
+      const z = this.#lie(x, y);
+      if (z !== null) labels.show(zone, "zone", zone.name, x, y, groundZ + z);
+    }
   }
 
   dispose(): void {

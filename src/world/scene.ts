@@ -6,6 +6,8 @@ import type { Art, SpaceMap, Zone } from "./map.ts";
 export interface Scene {
   readonly bounds: Box | null;
   readonly northUp: boolean;
+  /** Its regions are those that `/grid` lists. Otherwise they are one unit each, and cover the space. */
+  readonly namedRegions: boolean;
   readonly walls: readonly Wall[];
   /** Without their properties, which belong to the game's server code and may be secret. */
   readonly zones: readonly Pick<Zone, "name" | "class" | "shape">[];
@@ -18,6 +20,7 @@ export function sceneOf(map: SpaceMap, art: Art, pictureUrl: (index: number) => 
   return {
     bounds: map.bounds,
     northUp: map.northUp ?? false,
+    namedRegions: map.regions !== undefined,
     walls: map.walls,
     zones: map.zones.map((zone) => ({ name: zone.name, class: zone.class, shape: zone.shape })),
     art: {

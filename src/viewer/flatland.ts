@@ -1,0 +1,78 @@
+import { Color, SRGBColorSpace } from "three";
+import type { Client } from "../client/index.ts";
+import { Borders } from "./borders.ts";
+import { Chart, survey } from "./chart.ts";
+import { Fog } from "./fog.ts";
+import { Ground } from "./ground.ts";
+import type { Labels } from "./labels.ts";
+import type { Lighting } from "./lights.ts";
+import { Nature } from "./nature.ts";
+import { FROM_ABOVE, FROM_THE_SOUTH, outlookOn } from "./outlook.ts";
+import { OverheadRig } from "./overhead-rig.ts";
+import type { Feature } from "./patch.ts";
+import { loadPicture } from "./picture.ts";
+import type { Regions } from "./regions.ts";
+import type { Setting } from "./setting.ts";
+import { Solids } from "./solids.ts";
+import { BACKDROP, type Stage } from "./stage.ts";
+import { TileArt } from "./tile-art.ts";
+import { Zones } from "./zones.ts";
+
+/** Spaces without terrain: art or a lawn, seen from above. */
+export class Flatland implements Setting {
+  readonly #stage: Stage;
+  readonly #client: Client;
+  readonly #rig = new OverheadRig();
+  readonly #fog: Fog;
+  readonly #nature: Nature;
+  readonly #stopListening: () => void;
+  #chart: Chart | null = null;
+
+  constructor(stage: Stage, client: Client) {
+    this.#stage = stage;
+    this.#client = client;
+    this.#fog = new Fog(stage);
+    this.#nature = new Nature(stage);
+    this.#stopListening = client.onScenery((scenery) => this.#nature.set(scenery));
+    stage.rig = this.#rig;
+  }
+
+  get regions(): Regions | null {
+    return this.#chart?.regions ?? null;
+  }
+
+  get lighting(): Lighting {
+    return this.#client.environment;
+  }
+
+  async enter(signal: AbortSignal): Promise<void> {
+    this.#chart?.dispose();
+    this.#chart = null;
+    const { scene, regions } = await survey(this.#client, signal);
+    // Tiled reads more formats than browsers do, and one such picture should not cost the whole map.
+    const pictures = await Promise.all(scene.art.images.map((url) => loadPicture(url).catch(() => undefined)));
+    signal.throwIfAborted();
+
+    const floor = new TileArt(scene.art, pictures, false);
+    const features: Feature[] = [floor, new TileArt(scene.art, pictures, true), new Borders(regions)];
+    const background = floor.isEmpty ? null : scene.art.background;
+    if (floor.isEmpty) features.push(new Solids(scene));
+    if (!background) features.push(new Ground(regions));
+    if (scene.northUp) this.#rig.outlook = FROM_THE_SOUTH;
+    else this.#rig.outlook = floor.isEmpty ? FROM_ABOVE : outlookOn(scene.art);
+    this.#stage.groundFollows = floor.isEmpty;
+    this.#stage.scene.background = background ? new Color().setRGB(...background, SRGBColorSpace) : BACKDROP;
+    this.#chart = new Chart(this.#stage, regions, new Zones(scene), features);
+  }
+
+  update(seconds: number, ease: number, labels: Labels): void {
+    this.#chart?.update(this.#client, labels);
+    this.#nature.update(seconds);
+    this.#fog.update(this.#client.environment.fog, ease);
+  }
+
+  dispose(): void {
+    this.#stopListening();
+    for (const part of [this.#chart, this.#nature, this.#fog]) part?.dispose();
+  }
+}

@@ -1,0 +1,61 @@
+/** Square rings round a centre, each with squares twice as large as those of the one inside it. */
+const RINGS = [
+  { step: 1, reach: 48 },
+  { step: 2, reach: 96 },
+  { step: 4, reach: 176 },
+  { step: 8, reach: 288 },
+  { step: 16, reach: 1024 },
+] as const;
+
+export const REACH_METRES = 1024;
+/** The centre moves by this much, so that every point stays on a sample of the terrain and nothing swims. */
+export const STRIDE_METRES = 16;
+
+export interface Square {
+  /** Its middle. */
+  readonly x: number;
+  readonly y: number;
+  /** Its points in turn. Triangles fan out from the first. */
+  readonly loop: readonly number[];
+}
+
+/** A disc of squares round the origin. Neighbours share every point along their common side, so it cannot crack. */
+export interface Lattice {
+  /** x and y of each point. */
+  readonly points: Int16Array;
+  /** The nearest rings first. */
+  readonly squares: readonly Square[];
+}
+
+/** The side of the squares at an offset from the centre. */
+export function stepAt(x: number, y: number): number {
+  const away = Math.max(Math.abs(x), Math.abs(y));
+  return RINGS.find(({ reach }) => away < reach)?.step ?? STRIDE_METRES;
+}
+
+export function buildLattice(): Lattice {
+  const points: number[] = [];
+  const squares: Square[] = [];
+  const numbers = new Map<number, number>();
+  const keyOf = (x: number, y: number): number => (y + REACH_METRES) * 4 * REACH_METRES + x + REACH_METRES;
+  const pointAt = (x: number, y: number): number => {
+    if (!numbers.has(keyOf(x, y))) numbers.set(keyOf(x, y), points.push(x, y) / 2 - 1);
+    return numbers.get(keyOf(x, y))!;
+  };
+  for (const { step, reach } of RINGS) {
+    for (let south = -reach; south < reach; south += step) {
+      for (let west = -reach; west < reach; west += step) {
+        const [x, y, east, north] = [west + step / 2, south + step / 2, west + step, south + step];
+        if (stepAt(x, y) !== step || Math.hypot(x, y) > REACH_METRES) continue;
+        // From the south-west, so that it is split as the server splits it.
+        const loop = [pointAt(west, south), pointAt(west, north), pointAt(east, north), pointAt(east, south)];
+        // Against a finer ring, one side has a point in its middle, and the fan starts there.
+        const middles = step === 1 ? [] : [keyOf(west, y), keyOf(x, north), keyOf(east, y), keyOf(x, south)];
+        const side = middles.findIndex((key) => numbers.has(key));
+        if (side >= 0) loop.unshift(numbers.get(middles[side]!)!, ...loop.splice(side + 1));
+        squares.push({ x, y, loop });
+      }
+    }
+  }
+  return { points: Int16Array.from(points), squares };
+}

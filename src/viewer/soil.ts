@@ -1,0 +1,64 @@
+import { type Material, MeshLambertMaterial } from "three";
+import { AIR_SHADER, type Air } from "./air.ts";
+import { GRAIN_SHADER, type Grain } from "./grain.ts";
+
+const VARYINGS = /* glsl */ `
+  varying vec2 vAt;
+  varying vec3 vPoint;
+  varying float vAboveWater;
+  varying float vLevelness;
+`;
+
+const PLACE = /* glsl */ `
+  vAt = position.xz + phase;
+  vPoint = (modelMatrix * vec4(position, 1.0)).xyz;
+  vAboveWater = position.y - water;
+  vLevelness = normalize(normal).y;
+`;
+
+const COLOR = /* glsl */ `
+  float broad = grain(vAt, 4.0) - 0.5;
+  float fine = grain(vAt.yx + vAt * vec2(1.0, -1.0), 0.5) + grain(vAt, 0.125) - 1.0;
+  // Without water there is nothing to measure height from, and all is lowland.
+  float height = vAboveWater > 1e4 ? 12.0 : vAboveWater;
+  vec3 soil = mix(vec3(0.40, 0.60, 0.29), vec3(0.56, 0.62, 0.35), smoothstep(4.0, 60.0, height + broad * 10.0));
+  soil = mix(soil, vec3(0.85, 0.78, 0.58), 1.0 - smoothstep(0.55, 0.9, height + broad * 0.25 + fine * 0.12));
+  soil *= mix(0.82, 1.0, smoothstep(0.0, 0.25, height));
+  float steep = 1.0 - smoothstep(0.70, 0.82, vLevelness + broad * 0.07 + fine * 0.02);
+  float bare = max(steep, smoothstep(70.0, 100.0, height + broad * 14.0));
+  soil = mix(soil, vec3(0.55, 0.51, 0.47) + broad * 0.05, bare);
+  soil = mix(soil, vec3(0.94, 0.95, 0.97), smoothstep(112.0, 122.0, height + broad * 14.0 - steep * 25.0));
+  diffuseColor.rgb = pow(soil * (1.0 + broad * 0.07 + fine * 0.08), vec3(2.2));
+`;
+
+const DISTANCE = /* glsl */ `
+  vec3 seen = gl_FragColor.rgb;
+  vec3 point = vPoint;
+  if (submerged) seen *= vec3(0.72, 0.92, 0.95);
+  else if (vAboveWater < 0.0) {
+    float depth = -vAboveWater;
+    seen = mix(seen, vec3(0.25, 0.66, 0.68), 1.0 - exp(-0.7 * depth));
+    seen = mix(seen, DEEP, 1.0 - exp(-0.18 * depth));
+    seen = mix(seen, vec3(0.95), 0.6 * smoothstep(0.0, 0.02, depth) * (1.0 - smoothstep(0.03, 0.14, depth + fine * 0.08)));
+    // The air ends where the line of sight meets the water.
+    point = mix(point, cameraPosition, depth / max(cameraPosition.y - point.y, depth));
+  }
+  gl_FragColor.rgb = throughAir(seen, point);
+`;
+
+/** Lit as figures are, and coloured by slope and by height above the water: sand, grass, rock and snow. */
+export function soilMaterial(air: Air, grain: Grain): Material {
+  const material = new MeshLambertMaterial({ fog: false });
+  material.onBeforeCompile = (shader) => {
+    Object.assign(shader.uniforms, air.uniforms, grain.uniforms);
+    shader.vertexShader = shader.vertexShader.replace(
+      "void main() {",
+      `attribute float water; uniform vec2 phase; ${VARYINGS} void main() { ${PLACE}`,
+    );
+    shader.fragmentShader = shader.fragmentShader
+      .replace("void main() {", `${VARYINGS} ${GRAIN_SHADER} ${AIR_SHADER} void main() {`)
+      .replace("#include <color_fragment>", COLOR)
+      .replace("#include <fog_fragment>", DISTANCE);
+  };
+  return material;
+}
