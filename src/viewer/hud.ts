@@ -12,8 +12,8 @@ export function setText(target: HTMLElement, text: string): void {
 type MapStatus = "loading" | "ready" | { readonly failure: string };
 
 interface Situation {
-  /** The space's regions have names of their own. */
-  readonly named: boolean;
+  /** The space's regions have names of their own. Undefined until that is known. */
+  readonly named: boolean | undefined;
   /** The player can turn the camera. */
   readonly turns: boolean;
   readonly riding: boolean;
@@ -45,7 +45,8 @@ export class Hud {
     const position = `at ${Math.floor(x - region.x)}, ${Math.floor(y - region.y)} · height ${Math.round(z)} m`;
     const surveyed = named || space.hasTerrain;
     setText(element("space"), space.name);
-    setText(element("region"), surveyed ? `${name} · ${region.size} × ${region.size} m` : name);
+    const size = surveyed ? ` · ${region.size} × ${region.size} m` : "";
+    setText(element("region"), named === undefined ? "" : name + size);
     setText(element("position"), surveyed ? position : "");
     setText(element("company"), `${players} ${players === 1 ? "player" : "players"} in view`);
     setText(element("verb"), !me.actions.drive ? "Use" : riding ? "Get off" : "Drive");

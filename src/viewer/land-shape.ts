@@ -5,8 +5,8 @@ import type { Lie } from "./triangles.ts";
 
 /** Where the land ends, a cliff goes this far below it and the water, so that it is not seen to be a sheet. */
 const CLIFF_METRES = 40;
-/** The water level that the shader is given where there is no water. */
-const DRY = -1e5;
+/** Without water there is nothing to measure height from, and all is lowland. */
+const LOWLAND_METRES = 12;
 
 export interface Terrain {
   readonly ground: Lie;
@@ -14,7 +14,7 @@ export interface Terrain {
   covers(x: number, y: number): boolean;
 }
 
-/** The lattice, laid over the terrain round `centre` and relative to it. Its attribute `water` is the water's level. */
+/** The lattice, laid over the terrain round `centre` and relative to it, with the attribute `aboveWater`. */
 export function shapeLand({ points, squares }: Lattice, centre: Point, terrain: Terrain): BufferGeometry {
   const count = points.length / 2;
   // Infinity until it is asked for, and NaN where no tile has come.
@@ -43,10 +43,10 @@ export function shapeLand({ points, squares }: Lattice, centre: Point, terrain: 
   const shape = new Shape(count + rim.length * 4, triangles + rim.length * 2);
   const place = (point: number, sunk: boolean): number => {
     const [x, y] = [points[point * 2]!, points[point * 2 + 1]!];
-    if (!Number.isFinite(heights[point])) return shape.point(x, y, 0, DRY);
+    if (!Number.isFinite(heights[point])) return shape.point(x, y, 0, 0);
     const water = terrain.water(centre.x + x, centre.y + y);
     const z = sunk ? Math.min(heights[point]!, water ?? Infinity) - CLIFF_METRES : heights[point]!;
-    return shape.point(x, y, z, water ?? DRY);
+    return shape.point(x, y, z, water === null ? LOWLAND_METRES : z - water);
   };
   for (let point = 0; point < count; point++) place(point, false);
   for (const loop of loops) for (let i = 2; i < loop.length; i++) shape.face(loop[0]!, loop[i - 1]!, loop[i]!);
@@ -62,7 +62,7 @@ export function shapeLand({ points, squares }: Lattice, centre: Point, terrain: 
 class Shape {
   readonly #positions: Float32Array;
   readonly #normals: Float32Array;
-  readonly #water: Float32Array;
+  readonly #aboveWater: Float32Array;
   readonly #index: Uint32Array;
   #points = 0;
   #corners = 0;
@@ -70,16 +70,16 @@ class Shape {
   constructor(points: number, faces: number) {
     this.#positions = new Float32Array(points * 3);
     this.#normals = new Float32Array(points * 3);
-    this.#water = new Float32Array(points);
+    this.#aboveWater = new Float32Array(points);
     this.#index = new Uint32Array(faces * 3);
   }
 
-  point(x: number, y: number, z: number, water: number): number {
+  point(x: number, y: number, z: number, aboveWater: number): number {
     const at = this.#points * 3;
     this.#positions[at] = x;
     this.#positions[at + 1] = z;
     this.#positions[at + 2] = y;
-    this.#water[this.#points] = water;
+    this.#aboveWater[this.#points] = aboveWater;
     return this.#points++;
   }
 
@@ -106,6 +106,6 @@ class Shape {
       .setIndex(new BufferAttribute(this.#index, 1))
       .setAttribute("position", new BufferAttribute(this.#positions, 3))
       .setAttribute("normal", new BufferAttribute(this.#normals, 3))
-      .setAttribute("water", new BufferAttribute(this.#water, 1));
+      .setAttribute("aboveWater", new BufferAttribute(this.#aboveWater, 1));
   }
 }

@@ -1,14 +1,15 @@
 import { BufferGeometry, type Material, Mesh } from "three";
 import type { Client } from "../client/index.ts";
-import type { Point } from "../geometry/shapes.ts";
+import { boxAround, boxContains, grow, type Point } from "../geometry/shapes.ts";
 import { shapeLand } from "./land-shape.ts";
 import { buildLattice, REACH_METRES, STRIDE_METRES, stepAt } from "./lattice.ts";
 import type { Regions } from "./regions.ts";
 import { STRATA, type Stage } from "./stage.ts";
 import type { Lie } from "./triangles.ts";
 
-/** Tiles come with every tick, and are gathered for this long. */
-const GATHER_MS = 250;
+/** Tiles come with every tick and a new mesh can cost a frame, so they are gathered: briefly if they are near. */
+const GATHER_MS = { near: 200, far: 1000 };
+const NEAR_METRES = 48;
 const HAIR_METRES = 1e-4;
 
 /** The terrain round the player, in one mesh. Each point of it has the height of the finest tile that has come. */
@@ -22,8 +23,8 @@ export class Land {
   readonly #stopListening: () => void;
   #regions: Regions | null = null;
   #version = 0;
-  #stale = true;
-  #builtMs = -Infinity;
+  #gatherMs = Infinity;
+  #builtMs = 0;
 
   constructor(stage: Stage, client: Client, water: Lie, material: Material) {
     this.#client = client;
@@ -33,16 +34,17 @@ export class Land {
       renderOrder: STRATA.ground,
     });
     stage.world.add(this.#mesh);
-    const spoil = (): void => this.spoil();
-    this.#stopListening = client.eachTile(() => {
+    this.#stopListening = client.eachTile(({ x, y, size }) => {
+      const near = grow(boxAround([x, y, x + size, y + size]), NEAR_METRES);
+      const spoil = (): void => this.spoil(boxContains(near, client.me.x, client.me.y) ? "near" : "far");
       spoil();
       return spoil;
     });
   }
 
   /** It will soon be built anew. */
-  spoil(): void {
-    this.#stale = true;
+  spoil(where: keyof typeof GATHER_MS): void {
+    this.#gatherMs = Math.min(this.#gatherMs, GATHER_MS[where]);
   }
 
   /** The height as it is drawn, which in the distance is coarser than what is known. */
@@ -64,12 +66,12 @@ export class Land {
     const { x, y } = this.#client.me;
     const moved = Math.max(Math.abs(x - this.centre.x), Math.abs(y - this.centre.y)) > STRIDE_METRES * 0.75;
     const regridded = regions !== this.#regions || (regions?.version ?? 0) !== this.#version;
-    if (!moved && !regridded && !(this.#stale && performance.now() - this.#builtMs > GATHER_MS)) return false;
+    if (!moved && !regridded && performance.now() - this.#builtMs < this.#gatherMs) return false;
     const snap = (metres: number): number => Math.round(metres / STRIDE_METRES) * STRIDE_METRES;
     this.centre = { x: snap(x), y: snap(y) };
     this.#regions = regions;
     this.#version = regions?.version ?? 0;
-    this.#stale = false;
+    this.#gatherMs = Infinity;
     this.#mesh.geometry.dispose();
     this.#mesh.geometry = shapeLand(this.#lattice, this.centre, {
       ground: this.#sample,

@@ -52,7 +52,7 @@ export class Landscape implements Setting {
     this.#plants = new Patch(stage, (area) => this.#greenery?.build(area) ?? []);
     this.#stopListening = client.onScenery((scenery) => {
       this.#seas.set(scenery);
-      this.#land.spoil();
+      this.#land.spoil("near");
       this.#plants.clear();
       this.#greenery?.dispose();
       this.#greenery = new Greenery(scenery, this.#dryGround);

@@ -101,7 +101,7 @@ async function start(hud: Hud): Promise<void> {
     figures.update(seconds, labels);
     labels.finishFrame();
     hud.showPlace(client, {
-      named: setting?.regions?.named ?? false,
+      named: setting?.regions?.named,
       turns: Boolean(stage.rig.turn),
       riding: figures.riding,
     });

@@ -1,14 +1,4 @@
-import {
-  BufferGeometry,
-  DoubleSide,
-  Float32BufferAttribute,
-  Mesh,
-  OneFactor,
-  ShaderMaterial,
-  ShapeUtils,
-  Vector2,
-  ZeroFactor,
-} from "three";
+import { BufferGeometry, DoubleSide, Float32BufferAttribute, Mesh, ShaderMaterial, ShapeUtils, Vector2 } from "three";
 import type { Scenery } from "../client/index.ts";
 import {
   type Box,
@@ -80,11 +70,9 @@ export class Seas {
   constructor(stage: Stage, air: Air, grain: Grain) {
     const uniforms = { ...air.uniforms, ...grain.uniforms, time: this.#time };
     const behind = { ...MARK, polygonOffsetFactor: 0.5, polygonOffsetUnits: 4 };
-    // The canvas must stay opaque, or the page behind it would brighten the horizon.
-    const opaque = { blendSrcAlpha: ZeroFactor, blendDstAlpha: OneFactor };
     const material = new ShaderMaterial({
       ...behind,
-      ...opaque,
+
       side: DoubleSide,
       uniforms,
       vertexShader,

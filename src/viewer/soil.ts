@@ -12,15 +12,14 @@ const VARYINGS = /* glsl */ `
 const PLACE = /* glsl */ `
   vAt = position.xz + phase;
   vPoint = (modelMatrix * vec4(position, 1.0)).xyz;
-  vAboveWater = position.y - water;
+  vAboveWater = aboveWater;
   vLevelness = normalize(normal).y;
 `;
 
 const COLOR = /* glsl */ `
   float broad = grain(vAt, 4.0) - 0.5;
   float fine = grain(vAt.yx + vAt * vec2(1.0, -1.0), 0.5) + grain(vAt, 0.125) - 1.0;
-  // Without water there is nothing to measure height from, and all is lowland.
-  float height = vAboveWater > 1e4 ? 12.0 : vAboveWater;
+  float height = vAboveWater;
   vec3 soil = mix(vec3(0.40, 0.60, 0.29), vec3(0.56, 0.62, 0.35), smoothstep(4.0, 60.0, height + broad * 10.0));
   soil = mix(soil, vec3(0.85, 0.78, 0.58), 1.0 - smoothstep(0.55, 0.9, height + broad * 0.25 + fine * 0.12));
   soil *= mix(0.82, 1.0, smoothstep(0.0, 0.25, height));
@@ -53,7 +52,7 @@ export function soilMaterial(air: Air, grain: Grain): Material {
     Object.assign(shader.uniforms, air.uniforms, grain.uniforms);
     shader.vertexShader = shader.vertexShader.replace(
       "void main() {",
-      `attribute float water; uniform vec2 phase; ${VARYINGS} void main() { ${PLACE}`,
+      `attribute float aboveWater; uniform vec2 phase; ${VARYINGS} void main() { ${PLACE}`,
     );
     shader.fragmentShader = shader.fragmentShader
       .replace("void main() {", `${VARYINGS} ${GRAIN_SHADER} ${AIR_SHADER} void main() {`)

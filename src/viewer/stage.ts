@@ -1,4 +1,14 @@
-import { Color, CustomBlending, Group, PerspectiveCamera, Scene, Vector3, WebGLRenderer } from "three";
+import {
+  Color,
+  CustomBlending,
+  Group,
+  OneFactor,
+  PerspectiveCamera,
+  Scene,
+  Vector3,
+  WebGLRenderer,
+  ZeroFactor,
+} from "three";
 import type { Box, Point, Pose } from "../geometry/shapes.ts";
 import type { Outlook } from "./outlook.ts";
 import { OverheadRig } from "./overhead-rig.ts";
@@ -27,7 +37,15 @@ export const STRATA = {
 export const FLAT = { blending: CustomBlending, depthTest: false, depthWrite: false } as const;
 
 /** For a flat thing that a hill can hide. It is brought forward in depth, so that the ground under it cannot. */
-export const MARK = { ...FLAT, depthTest: true, polygonOffset: true, polygonOffsetFactor: -2 } as const;
+export const MARK = {
+  ...FLAT,
+  depthTest: true,
+  polygonOffset: true,
+  polygonOffsetFactor: -2,
+  // The canvas stays opaque, or the page behind it would brighten what the haze has hidden.
+  blendSrcAlpha: ZeroFactor,
+  blendDstAlpha: OneFactor,
+} as const;
 
 /** For a pattern on the ground: it gives each point as `vAt`, shifted by `phase`. */
 export const PATTERN_SHADER = /* glsl */ `
