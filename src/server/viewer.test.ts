@@ -43,6 +43,14 @@ describe("a scene", () => {
     for (const hidden of ["secret", folder, "tiles.png"]) expect(text).not.toContain(hidden);
   });
 
+  test("says whether the space names its regions, and nothing of them", async () => {
+    const regions = [{ name: "secret", x: 0, y: 0 }];
+    const sceneOf = async (map: SpaceMap): Promise<string> => (await serving(map).request("/scene?space=yard")).text();
+    const [uniform, named] = [await sceneOf(mapNaming()), await sceneOf({ ...mapNaming(), regions })];
+    expect([uniform, named].map((text) => JSON.parse(text).namedRegions)).toEqual([false, true]);
+    expect(named).not.toContain("secret");
+  });
+
   test("is built once, when first asked for, and is compressed", async () => {
     const map = mapNaming();
     const routes = serving(map);

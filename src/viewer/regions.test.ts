@@ -1,0 +1,34 @@
+import { afterEach, expect, test, vi } from "vitest";
+import type { Scene } from "../world/scene.ts";
+import { Regions } from "./regions.ts";
+
+const SPACE = { name: "isles", instanceId: null, unit: 256, viewRadius: 64, hasTerrain: true };
+const ART = { images: [], stamps: [], layers: [], background: null };
+const SCENE: Scene = { bounds: null, northUp: true, namedRegions: true, walls: [], zones: [], art: ART };
+const AREA = { minX: -2000, minY: -2000, maxX: 2000, maxY: 2000 };
+const LARGE = { x: 0, y: 0, size: 512 };
+const BESIDE = { x: 512, y: 256, size: 256 };
+const AT_THE_CORNER = { x: -256, y: 512, size: 256 };
+
+const answer = (...regions: object[]): unknown => vi.stubGlobal("fetch", async () => Response.json({ regions }));
+afterEach(() => vi.unstubAllGlobals());
+
+test("a border runs only where two regions meet, and there is no ground in the gaps", async () => {
+  const regions = new Regions(SPACE, SCENE, new AbortController().signal);
+  answer(LARGE, BESIDE, AT_THE_CORNER);
+  await regions.follow({ x: 0, y: 0 });
+  expect(regions.bordersIn(AREA)).toEqual([[512, 256, 512, 512]]);
+  expect([regions.covers(600, 300), regions.covers(600, 100)]).toEqual([true, false]);
+});
+
+test("a region that has been removed goes, but not because the server fails to answer", async () => {
+  const regions = new Regions(SPACE, SCENE, new AbortController().signal);
+  answer(LARGE, BESIDE);
+  await regions.follow({ x: 0, y: 0 });
+  vi.stubGlobal("fetch", async () => new Response(null, { status: 503 }));
+  await expect(regions.follow({ x: 300, y: 0 })).rejects.toThrow("503");
+  expect(regions.covers(600, 300)).toBe(true);
+  answer(LARGE);
+  await regions.follow({ x: 0, y: 0 });
+  expect(regions.covers(600, 300)).toBe(false);
+});
