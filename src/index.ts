@@ -1,4 +1,5 @@
 export type { Id } from "./base/ids.ts";
+export { fly } from "./movement/fly.ts";
 export { type Body, type Movement, movement, type StepContext } from "./movement/movement.ts";
 export { walk } from "./movement/walk.ts";
 export type { Field } from "./schema/field.ts";

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 /** Each name is a promise to users. Add one only with its documentation. */
 const EXPORTS = {
   ".": {
-    values: ["defineGame", "entity", "movement", "t", "walk"],
+    values: ["defineGame", "entity", "fly", "movement", "t", "walk"],
     types: ["Body", "EntityDefinition", "Field", "Game", "Id", "Movement", "StepContext"],
   },
   "./server": {
@@ -30,6 +30,7 @@ const EXPORTS = {
   "./client": {
     values: ["ConnectError", "connect"],
     types: [
+      "BoundaryDetails",
       "Client",
       "CloseReason",
       "ConnectOptions",

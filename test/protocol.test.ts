@@ -25,7 +25,7 @@ const game = defineGame({
       player: true,
       state: { secret: t.string(8, "hidden").server(), said: t.u32().private(), word: t.string(16) },
       movement: walk({ speed: 8 }),
-      actions: { say: { word: t.string(16) }, leap: { x: t.u32() }, climb: {} },
+      actions: { say: { word: t.string(16) }, leap: { x: t.u32() }, climb: {}, lean: {} },
       events: { echo: { word: t.string(16) } },
     }),
   },
@@ -52,6 +52,7 @@ const hero = setup.entity("hero", {
       me.emit("echo", { word });
     },
     leap: (me, { x }) => me.travel({ x, y: 8, z: 1 }),
+    lean: (me) => me.face(0, Math.PI / 4, -Math.PI / 2),
     climb: (me) => me.travel("hills"),
   },
 });
@@ -106,7 +107,7 @@ test("the first frames give the schema, the player, and values of every kind", a
   expect(view.welcome).toMatchObject({ protocol: 1, type: 1, resumed: false, schema: { tickRate: 20 } });
   expect(JSON.stringify(view.welcome)).not.toMatch(/secret|hidden/);
   expect(view.space).toEqual({ name: "field", instance: "", unit: 16, viewRadius: 40, traits: 0 });
-  expect(view.own).toEqual({ x: 14, y: 8, z: 0, heading: 0, state: { word: "", said: 0 } });
+  expect(view.own).toEqual({ x: 14, y: 8, z: 0, heading: 0, tilt: [0, 0], state: { word: "", said: 0 } });
 
   await expect.poll(() => view.list.length, PATIENCE).toBe(6);
   expect(view.list.find(({ position }) => position[0] === -3 * 64)).toMatchObject({
@@ -181,6 +182,18 @@ test("tiles of every level give the terrain's heights", async () => {
     const errors = view.tiles.get(name)!.map((height, at) => Math.abs(height - truth(at)));
     expect([errors.length, Math.max(...errors) < step / 500]).toEqual([289, true]);
   }
+});
+
+test("a tilt reaches its own client, one that was watching, and one that comes later", async () => {
+  const url = await start();
+  const [{ view: watcher }, { view, socket }] = [await join(url), await join(url)];
+  const tiltIn = ({ list }: Decoder): unknown => list.find(({ id }) => id === view.welcome.id)?.tilt;
+  await expect.poll(() => tiltIn(watcher), PATIENCE).toEqual([0, 0]);
+  socket.send(commandFrame(1, view.tick, [4]));
+  await expect.poll(() => tiltIn(watcher), PATIENCE).toEqual([128, -256]);
+  await expect.poll(() => view.own.tilt, PATIENCE).toEqual([Math.PI / 4, -Math.PI / 2].map(Math.fround));
+  const { view: latecomer } = await join(url);
+  await expect.poll(() => tiltIn(latecomer), PATIENCE).toEqual([128, -256]);
 });
 
 test("a login to a full world is closed with the specified code", async () => {

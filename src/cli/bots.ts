@@ -33,7 +33,8 @@ class Bot {
       if (connected && reason?.code !== "left") this.disconnects += 1;
       connected = status === "connected";
     });
-    if (client.me.input.includes("x") && client.me.input.includes("y")) this.#turn(client);
+    const has = (name: string): boolean => client.me.input.includes(name);
+    if ((has("x") && has("y")) || (has("forward") && has("yaw") && has("pitch"))) this.#turn(client);
   }
 
   /** Gives the longest wait for a move to be confirmed. One that never was counts too. */
@@ -47,7 +48,8 @@ class Bot {
   #turn(client: Client): void {
     // Whole numbers fit an input of any signed type.
     const heading = (Math.floor(Math.random() * 8) * Math.PI) / 4;
-    client.me.move({ x: Math.round(Math.cos(heading)), y: Math.round(Math.sin(heading)) });
+    const [x, y] = [Math.round(Math.cos(heading)), Math.round(Math.sin(heading))];
+    client.me.move(client.me.input.includes("x") ? { x, y } : { forward: 1, yaw: x, pitch: y });
     this.#turning = setTimeout(() => this.#turn(client), between(Math.random, ...TURN_MS));
   }
 

@@ -1,8 +1,9 @@
+import type { Boundary } from "../boundaries/boundary.ts";
 import type { Point } from "../geometry/shapes.ts";
 import { describeRegion, type RegionInfo } from "../grid/regions.ts";
 import type { Plain } from "../schema/field.ts";
 import type { Environment } from "../world/environment.ts";
-import type { Door, Zone } from "../world/map.ts";
+import type { Door, Features, Zone } from "../world/map.ts";
 import type { Rules } from "../world/rules.ts";
 import type { Space } from "../world/space.ts";
 import { planOfMap } from "../zones/book.ts";
@@ -19,13 +20,16 @@ interface SpaceReport {
   readonly name: string;
   /** It is made into instances. */
   readonly template: boolean;
+  readonly dimensions: 2 | 3;
+  readonly terrain: boolean;
+  readonly features: Features;
   readonly unit: number;
   readonly bounds: Space["map"]["bounds"];
   readonly walls: number;
   readonly regions: readonly (Omit<RegionInfo, "box"> & { handle: string | null })[];
   readonly zones: readonly Omit<Zone, "shape">[];
   readonly markers: readonly { name: string; class: string; position: number[] }[];
-  readonly boundaries: readonly never[];
+  readonly boundaries: readonly Boundary[];
   readonly doors: readonly Omit<Door, "shape">[];
   readonly portals: readonly never[];
 }
@@ -52,10 +56,13 @@ export async function inspectCommand(file: string, { at, unit, json }: InspectFl
   console.log(lines.map((line) => line.replace(/\p{Cc}/gu, " ")).join("\n"));
 }
 
-function reportSpace({ name, grid, map, isTemplate }: Space): SpaceReport {
+function reportSpace({ name, grid, map, isTemplate, dimensions, relief }: Space): SpaceReport {
   return {
     name,
     template: isTemplate,
+    dimensions,
+    terrain: relief !== null,
+    features: map.features,
     unit: grid.unit,
     bounds: map.bounds,
     walls: map.walls.length,
@@ -64,8 +71,11 @@ function reportSpace({ name, grid, map, isTemplate }: Space): SpaceReport {
     }),
     zones: map.zones.map(({ shape: _, ...zone }) => zone),
     markers: map.markers.map(({ name, class: kind, x, y, z }) => ({ name, class: kind, position: [x, y, z] })),
-    boundaries: [],
-    doors: map.doors.map(({ name, to, properties }) => ({ name, to, properties })),
+    boundaries: map.boundaries ?? [],
+    doors: [
+      ...map.doors.map(({ name, to, properties }) => ({ name, to, properties })),
+      ...(map.sphericalDoors ?? []).map((door) => ({ properties: {}, ...door })),
+    ],
     portals: [],
   };
 }
@@ -87,13 +97,18 @@ function listLine(what: string, names: readonly string[]): string {
   return `  ${what}: ${names.length}${distinct.length > 0 ? ` (${distinct.join(", ")})` : ""}`;
 }
 
-function spaceLines({ name, template, unit, bounds, regions, walls, zones, markers, doors }: SpaceReport): string[] {
+function spaceLines(report: SpaceReport): string[] {
+  const { name, template, unit, bounds, regions, terrain, features, boundaries, walls, zones, markers, doors } = report;
   const size = bounds ? `(${bounds.minX}, ${bounds.minY}) to (${bounds.maxX}, ${bounds.maxY})` : "without end";
   const nameOf = (named: { name: string }): string => named.name;
   const exits = doors.map((door) => `${door.name} to ${door.to}`);
   return [
     `${template ? "template" : "space"} ${name}: ${regions.length > 0 ? `in units of` : `${size}, in regions of`} ${unit} m`,
     ...regions.map((region) => `  region ${describeRegion(region)}`),
+    ...(terrain ? [`  terrain${features.water ? `, with water at ${features.water.height} m` : ""}`] : []),
+    ...boundaries.map(({ name, reaction, radius, center }) => {
+      return `  ${name}: ${reaction}, ${radius} m around (${center.map((metres) => Number(metres.toFixed(3))).join(", ")})`;
+    }),
     `  walls: ${walls}`,
     listLine("zones", zones.map(nameOf)),
     listLine("markers", markers.map(nameOf)),

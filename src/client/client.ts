@@ -4,6 +4,7 @@ import { type Codec, type Plain, sameValue } from "../schema/field.ts";
 import { fieldFrom } from "../schema/t.ts";
 import type { Environment, Notice, Scenery } from "../world/environment.ts";
 import type { Game } from "../world/game.ts";
+import { Boundaries } from "./boundaries.ts";
 import { Clock } from "./clock.ts";
 import { Commands } from "./commands.ts";
 import { Connection } from "./connection.ts";
@@ -11,7 +12,15 @@ import { applyNews, NO_ENVIRONMENT } from "./environment.ts";
 import { Ground } from "./ground.ts";
 import { eachOf, guarded, Listeners } from "./listeners.ts";
 import type { Platform } from "./socket.ts";
-import type { Client, CloseReason, ConnectOptions, SpaceDetails, Status, TerrainTile } from "./types.ts";
+import type {
+  BoundaryDetails,
+  Client,
+  CloseReason,
+  ConnectOptions,
+  SpaceDetails,
+  Status,
+  TerrainTile,
+} from "./types.ts";
 import { codecsOf, type FrameNews, type Shown, View } from "./view.ts";
 
 const POLL_MS = 50;
@@ -47,7 +56,7 @@ export function startClient<G extends Game>(
 /** `Client`, without the game's types. */
 class LiveClient {
   status: Status = "reconnecting";
-  space: SpaceDetails = { name: "", instanceId: null, unit: 0, viewRadius: 0, hasTerrain: false };
+  space: SpaceDetails = { name: "", instanceId: null, unit: 0, viewRadius: 0, hasTerrain: false, dimensions: 2 };
   region: RegionDetails = { name: "", x: 0, y: 0, size: 0 };
   environment = NO_ENVIRONMENT;
   scenery: Scenery = { forests: [], grass: [], water: [] };
@@ -59,6 +68,7 @@ class LiveClient {
   readonly #stopPolling: () => void;
   readonly #appeared = new Listeners<[Shown]>();
   readonly #gone = new Listeners<[Shown]>();
+  readonly #boundaries = new Boundaries(() => this.me);
   readonly #ground = new Ground();
   readonly #tileAppeared = new Listeners<[TerrainTile]>();
   readonly #tileGone = new Listeners<[TerrainTile]>();
@@ -103,6 +113,14 @@ class LiveClient {
   each(type: string, appear: (entity: Shown) => unknown): () => void {
     const wanted = (entity: Shown): unknown => (type === "*" || entity.type === type) && appear(entity);
     return eachOf(this.entities.values(), this.#appeared, this.#gone, wanted);
+  }
+
+  get boundaries(): readonly BoundaryDetails[] {
+    return this.#boundaries.list;
+  }
+
+  eachWarning(start: (boundary: BoundaryDetails) => unknown): () => void {
+    return this.#boundaries.eachWarning(start);
   }
 
   eachTile(appear: (tile: TerrainTile) => unknown): () => void {
@@ -219,6 +237,7 @@ class LiveClient {
 
   #announce({ space, gone, appeared, changed, events, zones, tiles, tick }: FrameNews): void {
     if (space) this.space = space;
+    if (space || zones?.first || zones?.boundaries) this.#boundaries.set(zones?.boundaries ?? []);
     for (const entity of gone) this.#gone.call(entity);
     for (const tile of tiles?.gone ?? []) this.#tileGone.call(tile);
     if (space) this.#spaces.call(space);
@@ -226,6 +245,7 @@ class LiveClient {
     for (const entity of appeared) this.#appeared.call(entity);
     for (const [entity, fields] of changed) this.#changed.call(entity, fields);
     if (zones) this.#surround(zones);
+    this.#boundaries.check(this.me.latest);
     for (const event of events) this.#tell(() => this.#events.call(...event));
     for (const notice of zones?.notices ?? []) this.#tell(() => this.#notices.call(notice));
     if (this.status === "reconnecting") this.#setStatus("connected");

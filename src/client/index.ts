@@ -8,6 +8,7 @@ import type { Client, ConnectOptions } from "./types.ts";
 export type { RegionDetails } from "../protocol/news.ts";
 export { ConnectError } from "./client.ts";
 export type {
+  BoundaryDetails,
   Client,
   CloseReason,
   ConnectOptions,

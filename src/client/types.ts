@@ -1,4 +1,7 @@
 import type { Id } from "../base/ids.ts";
+import type { Boundary } from "../boundaries/boundary.ts";
+import type { WallSight } from "../boundaries/signs.ts";
+import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
 import type { RegionDetails } from "../protocol/news.ts";
 import type { CloseName } from "../protocol/wire.ts";
@@ -15,12 +18,12 @@ export type Entity<G extends Game = Game, K extends TypeName<G> = TypeName<G>> =
   ? Visible<G, K, "public">
   : never;
 
-interface Visible<G extends Game, K extends TypeName<G>, V extends Visibility> extends Readonly<Pose> {
+interface Visible<G extends Game, K extends TypeName<G>, V extends Visibility> extends Readonly<Pose & Attitude> {
   readonly id: Id<K>;
   readonly type: K;
   readonly player: boolean;
   /** The pose as last received. */
-  readonly latest: Readonly<Pose>;
+  readonly latest: Readonly<Pose & Attitude>;
   readonly state: Loose<G, DeepReadonly<Values<G["entities"][K]["state"], V>>>;
 }
 
@@ -58,6 +61,13 @@ export interface SpaceDetails {
   readonly unit: number;
   readonly viewRadius: number;
   readonly hasTerrain: boolean;
+  /** With 3, the view is a sphere. */
+  readonly dimensions: 2 | 3;
+}
+
+export interface BoundaryDetails extends Omit<Boundary, "entities"> {
+  /** Its nearest point to where the player is drawn, with an opacity from 0 to 1. Null while it does not show. */
+  readonly wall: WallSight | null;
 }
 
 /** A square of terrain. Near the player there are fine ones, and the coarse ones that cover the same ground too. */
@@ -101,6 +111,8 @@ export interface Client<G extends Game = Game> {
   /** The features where the player stands, and those that are seen from anywhere in its space. */
   readonly environment: Environment<G>;
   readonly scenery: Scenery;
+  /** Those of the space that apply to the player. */
+  readonly boundaries: readonly BoundaryDetails[];
   readonly status: Status;
   readonly stats: { readonly bytesReceived: number; readonly framesReceived: number };
   /** Calls `appear` for each entity of the type, now and later, and what it returns when that entity goes. */
@@ -123,6 +135,8 @@ export interface Client<G extends Game = Game> {
   onEnvironment(listener: (environment: Environment<G>, changed: readonly string[]) => void): () => void;
   /** Now, and after each change. */
   onScenery(listener: (scenery: Scenery) => void): () => void;
+  /** Calls `start` for each boundary that warns the player, now and later, and what it returns when that warning ends. */
+  eachWarning(start: (boundary: BoundaryDetails) => unknown): () => void;
   /** For each message of a message trigger. */
   onNotice(listener: (notice: Notice) => void): () => void;
   onStatus(listener: (status: Status, reason?: CloseReason) => void): () => void;

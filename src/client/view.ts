@@ -1,4 +1,5 @@
 import { Reader } from "../base/bytes.ts";
+import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
 import { readFields } from "../protocol/fields.ts";
 import type { News } from "../protocol/news.ts";
@@ -17,11 +18,11 @@ export function codecsOf(named: Named): Codecs {
 }
 
 /** The object that a game holds. */
-export interface Shown extends Pose {
+export interface Shown extends Pose, Attitude {
   readonly id: string;
   readonly type: string;
   readonly player: boolean;
-  readonly latest: Pose;
+  readonly latest: Pose & Attitude;
   readonly state: Plain;
 }
 
@@ -98,13 +99,7 @@ export class View {
     this.#tick = from.uint() + (reset ? 0 : this.#tick);
     const news: FrameNews = { tick: this.#tick, appeared: [], gone: [], changed: [], events: [] };
     if (reset) {
-      const space = {
-        name: from.string(),
-        instanceId: from.string() || null,
-        unit: from.f64(),
-        viewRadius: from.f64(),
-        hasTerrain: (from.u8() & TRAIT.terrain) !== 0,
-      };
+      const space = readSpace(from);
       if (!sameValue(space, this.#space)) news.space = space;
       this.#space = space;
     }
@@ -136,7 +131,7 @@ export class View {
 
   #create(id: string, type: number): Known {
     const { name, player } = this.#schema.types[type]!;
-    const pose = { x: 0, y: 0, z: 0, heading: 0 };
+    const pose = { x: 0, y: 0, z: 0, heading: 0, pitch: 0, roll: 0 };
     return new Known({ id, type: name, player, ...pose, latest: pose, state: {} }, this.#fields[type]!);
   }
 
@@ -158,6 +153,7 @@ export class View {
     if (parts & PART.y) latest.y = from.f64();
     if (parts & PART.z) latest.z = from.f64();
     if (parts & PART.heading) latest.heading = from.f32();
+    if (parts & PART.tilt) [latest.pitch, latest.roll] = [from.f32(), from.f32()];
     this.#sample(this.#own, (parts & PART.jump) !== 0);
   }
 
@@ -196,6 +192,7 @@ export class View {
       if (parts & PART.y) known.stepY += from.int();
       if (parts & PART.z) known.stepZ += from.int();
       if (parts & PART.heading) known.heading = from.int();
+      if (parts & PART.tilt) readTilt(from, known.shown.latest);
       if (parts & PART.fields) this.#readFields(from, known, news);
       known.x += known.stepX;
       known.y += known.stepY;
@@ -207,9 +204,9 @@ export class View {
   }
 
   #readAppearance(from: Reader, earlier: Map<string, Known> | undefined, news: FrameNews): void {
-    const type = from.uint();
+    const kind = from.uint();
     const id = from.string();
-    const known = earlier?.get(id) ?? this.#create(id, type);
+    const known = earlier?.get(id) ?? this.#create(id, kind >> 1);
     known.x = from.int();
     known.y = from.int();
     known.z = from.int();
@@ -217,6 +214,8 @@ export class View {
     known.stepX = from.int();
     known.stepY = from.int();
     known.stepZ = from.int();
+    if (kind & 1) readTilt(from, known.shown.latest);
+    else known.shown.latest.pitch = known.shown.latest.roll = 0;
     this.#readFields(from, known, news);
     this.#place(known, news.space !== undefined);
     this.#list.push(known);
@@ -228,7 +227,7 @@ export class View {
     latest.x = known.x / STEPS_PER_METRE;
     latest.y = known.y / STEPS_PER_METRE;
     latest.z = known.z / STEPS_PER_METRE;
-    latest.heading = (known.heading * 2 * Math.PI) / STEPS_PER_TURN;
+    latest.heading = radians(known.heading);
     this.#sample(known, jump);
   }
 
@@ -240,5 +239,22 @@ export class View {
     shown.y = latest.y;
     shown.z = latest.z;
     shown.heading = latest.heading;
+    shown.pitch = latest.pitch;
+    shown.roll = latest.roll;
   }
+}
+
+function radians(steps: number): number {
+  return (steps * 2 * Math.PI) / STEPS_PER_TURN;
+}
+
+function readTilt(from: Reader, into: Attitude): void {
+  into.pitch = radians(from.int());
+  into.roll = radians(from.int());
+}
+
+function readSpace(from: Reader): SpaceDetails {
+  const named = { name: from.string(), instanceId: from.string() || null, unit: from.f64(), viewRadius: from.f64() };
+  const traits = from.u8();
+  return { ...named, hasTerrain: (traits & TRAIT.terrain) !== 0, dimensions: traits & TRAIT.threeDimensions ? 3 : 2 };
 }

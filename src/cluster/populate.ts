@@ -1,9 +1,10 @@
 import { InputError, messageOf, quote } from "../base/errors.ts";
 import type { Id } from "../base/ids.ts";
 import { seededRandom } from "../base/random.ts";
+import { checkSync } from "../base/sync.ts";
 import { type EntityRecord, newRecord } from "../protocol/rows.ts";
 import { typeNamed } from "../world/catalog.ts";
-import { checkSync, type Scope, type SpawnOptions } from "../world/handlers.ts";
+import type { Scope, SpawnOptions } from "../world/handlers.ts";
 import type { Rules } from "../world/rules.ts";
 import type { Space } from "../world/space.ts";
 import { planSpawn } from "../world/spawn.ts";

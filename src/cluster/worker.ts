@@ -47,7 +47,7 @@ export class Worker implements Member {
       regions: () => Array.from(this.#holdings.regions, ([id, { record }]) => [id, record.epoch, record.life]),
     });
     const { address, host, outbox, roster } = node;
-    const replica = new Replica(rules.catalog);
+    const replica = new Replica(rules);
     this.#node = node;
     this.#replica = replica;
     this.#publisher = new Publisher(outbox, address);

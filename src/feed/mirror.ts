@@ -34,6 +34,8 @@ export class Mirror {
   /** Its pose is in the table. */
   readonly row: number;
   readonly fields: FieldBytes = [];
+  pitch = 0;
+  roll = 0;
   region = "";
   generation = 0;
   hop = 0;
@@ -85,6 +87,13 @@ export class Mirror {
     };
     this.#state ??= freeze(Object.fromEntries(this.fields.map(decode)));
     return this.#state;
+  }
+
+  setTilt(pitch: number, roll: number): void {
+    if (pitch === this.pitch && roll === this.roll) return;
+    this.#table.flag(this.row, FLAG.tilted);
+    this.pitch = pitch;
+    this.roll = roll;
   }
 
   setField(index: number, bytes: Uint8Array): void {

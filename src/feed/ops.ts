@@ -6,7 +6,7 @@ import type { Pose } from "../geometry/shapes.ts";
  * entity's stay in one cell, and means something only within its own worker's feed.
  */
 export const OP = {
-  /** Id, region, generation, hop, whether it jumped there, pose, public fields. */
+  /** Id, region, generation, hop, whether it jumped there, pose, tilt, public fields. */
   enter: 0,
   /** Pose. */
   pose: 1,
@@ -19,6 +19,8 @@ export const OP = {
   gone: 5,
   /** JSON, for the clients that see it. */
   notice: 6,
+  /** Pitch and roll, which are apart from the pose so that walkers do not pay for them. */
+  tilt: 7,
 } as const;
 
 /** How far an entity went in its last tick. */

@@ -1,8 +1,8 @@
 import { Writer } from "../base/bytes.ts";
 import type { Stamp } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
+import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
-import { cellAt } from "../grid/cells.ts";
 import { type FieldBytes, writeFields } from "../protocol/fields.ts";
 import { isGateway, type Report, type Watch } from "../protocol/messages.ts";
 import type { Outbox } from "../protocol/outbox.ts";
@@ -11,7 +11,7 @@ import { OP, type Step, writePose } from "./ops.ts";
 /** What the feed reads of an entity. */
 export interface Subject extends Stamp {
   readonly id: string;
-  readonly body: Readonly<Pose>;
+  readonly body: Readonly<Pose & Attitude>;
   publicFields(): Readonly<FieldBytes>;
 }
 
@@ -21,6 +21,9 @@ export interface Entry {
   readonly cell: Cell;
   readonly region: string;
   readonly subject: Subject;
+  /** As last published. */
+  pitch: number;
+  roll: number;
 }
 
 class Cell {
@@ -70,16 +73,21 @@ export class Publisher {
     this.#address = address;
   }
 
-  enter(space: string, region: string, subject: Subject, jumped: boolean): Entry {
-    const cell = this.#cell(space, cellAt(subject.body.x, subject.body.y));
-    const entry = { slot: this.#freeSlots.pop() ?? this.#slots++, cell, region, subject };
+  enter(space: string, key: number, region: string, subject: Subject, jumped: boolean): Entry {
+    const cell = this.#cell(space, key);
+    const { pitch, roll } = subject.body;
+    const entry = { slot: this.#freeSlots.pop() ?? this.#slots++, cell, region, subject, pitch, roll };
     cell.entries.add(entry);
     writeEnter(this.#opsOf(cell), entry, jumped);
     return entry;
   }
 
   pose(entry: Entry, jumped: boolean): void {
-    writePose(this.#begin(entry, jumped ? OP.jump : OP.pose), entry.subject.body);
+    const { body } = entry.subject;
+    writePose(this.#begin(entry, jumped ? OP.jump : OP.pose), body);
+    if (body.pitch === entry.pitch && body.roll === entry.roll) return;
+    [entry.pitch, entry.roll] = [body.pitch, body.roll];
+    writeTilt(this.#begin(entry, OP.tilt), entry);
   }
 
   fields(entry: Entry, changed: Readonly<FieldBytes>): void {
@@ -213,6 +221,11 @@ export class Publisher {
   }
 }
 
+function writeTilt(out: Writer, { pitch, roll }: Readonly<Omit<Attitude, "heading">>): void {
+  out.f64(pitch);
+  out.f64(roll);
+}
+
 function writeEnter(out: Writer, { slot, region, subject }: Entry, jumped: boolean): void {
   out.u8(OP.enter);
   out.uint(slot);
@@ -222,5 +235,6 @@ function writeEnter(out: Writer, { slot, region, subject }: Entry, jumped: boole
   out.uint(subject.hop);
   out.u8(Number(jumped));
   writePose(out, subject.body);
+  writeTilt(out, subject.body);
   writeFields(out, subject.publicFields());
 }

@@ -6,7 +6,8 @@ import { cellKey, cellOf, eachCell, isCellIn } from "../grid/cells.ts";
 import { spaceOfRegion } from "../grid/grid.ts";
 import { readFields } from "../protocol/fields.ts";
 import type { CellName } from "../protocol/messages.ts";
-import { type Catalog, typeOfEntity } from "../world/catalog.ts";
+import { typeOfEntity } from "../world/catalog.ts";
+import type { Rules } from "../world/rules.ts";
 import { Mirror, WatchedCell } from "./mirror.ts";
 import { NO_STEP, OP, type Step } from "./ops.ts";
 import { FLAG, POSE_SIZE, Table } from "./table.ts";
@@ -29,15 +30,15 @@ const COAST_TICKS = 4;
 export class Replica {
   readonly mirrors = new Map<string, Mirror>();
   onNotice: (mirror: Mirror, json: string) => void = () => {};
-  readonly #catalog: Catalog;
+  readonly #rules: Rules;
   readonly table = new Table();
   readonly #spaces = new Map<string, Map<number, WatchedCell>>();
   readonly #unsettled = new Set<WatchedCell>();
   readonly #limbo = new Map<Mirror, Limbo>();
   readonly #ignored = new Float64Array(POSE_SIZE);
 
-  constructor(catalog: Catalog) {
-    this.#catalog = catalog;
+  constructor(rules: Rules) {
+    this.#rules = rules;
   }
 
   cell(space: string, key: number): WatchedCell | undefined {
@@ -47,8 +48,9 @@ export class Replica {
   /** Watches the cells of a box, except those wholly in its `hole`, until they are given to `unwatch`. */
   watch(space: string, box: Box, hole?: Box): WatchedCell[] {
     const watched: WatchedCell[] = [];
-    eachCell(box, (column, row) => {
-      if (hole && isCellIn(hole, column, row)) return;
+    const side = this.#rules.atlas.space(space).cellMetres;
+    eachCell(box, side, (column, row) => {
+      if (hole && isCellIn(hole, side, column, row)) return;
       const cell = this.#cellAt(space, column, row);
       if (cell.watchers++ === 0) this.#unsettled.add(cell);
       watched.push(cell);
@@ -93,6 +95,7 @@ export class Replica {
       if (op === OP.fields) readFields(from, (index, field) => mirror?.setField(index, field));
       else if (op === OP.enter) this.#enter(slots, slot, from);
       else if (op === OP.moved) this.#moved(mirror, from, tick, nowMs);
+      else if (op === OP.tilt) readTilt(from, mirror);
       else if (op === OP.notice) {
         const json = from.string();
         if (mirror) this.onNotice(mirror, json);
@@ -138,13 +141,14 @@ export class Replica {
     let mirror = this.mirrors.get(id);
     if (mirror && compareStamps(stamp, mirror) < 0) {
       this.#readPose(from, NONE, false);
+      readTilt(from, undefined);
       readFields(from, () => {});
       return;
     }
     const space = spaceOfRegion(region);
     if (mirror?.space !== space) {
       if (mirror) this.#remove(mirror);
-      mirror = this.table.add((row) => new Mirror(this.table, row, id, typeOfEntity(this.#catalog, id)!, space));
+      mirror = this.table.add((row) => new Mirror(this.table, row, id, typeOfEntity(this.#rules.catalog, id)!, space));
       this.mirrors.set(id, mirror);
     }
     this.#disown(mirror);
@@ -157,6 +161,7 @@ export class Replica {
     mirror.generation = stamp.generation;
     mirror.hop = stamp.hop;
     this.#readPose(from, mirror.row, jumped);
+    readTilt(from, mirror);
     readFields(from, (index, field) => mirror.setField(index, field));
     this.#place(mirror);
   }
@@ -190,7 +195,8 @@ export class Replica {
   }
 
   #place(mirror: Mirror): void {
-    const cell = this.#cellAt(mirror.space, cellOf(mirror.x), cellOf(mirror.y));
+    const side = this.#rules.atlas.space(mirror.space).cellMetres;
+    const cell = this.#cellAt(mirror.space, cellOf(mirror.x, side), cellOf(mirror.y, side));
     if (cell === mirror.cell) return;
     this.#lift(mirror);
     mirror.cell = cell;
@@ -216,4 +222,9 @@ export class Replica {
     this.#spaces.set(space, (this.#spaces.get(space) ?? new Map<number, WatchedCell>()).set(key, cell));
     return cell;
   }
+}
+
+function readTilt(from: Reader, mirror: Mirror | undefined): void {
+  const [pitch, roll] = [from.f64(), from.f64()];
+  mirror?.setTilt(pitch, roll);
 }

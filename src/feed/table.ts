@@ -4,7 +4,7 @@ import type { Mirror } from "./mirror.ts";
 export const POSE_SIZE = 4;
 
 /** What has happened to a mirror since the table was last cleared. */
-export const FLAG = { new: 1, jumped: 2, fields: 4, gone: 8 } as const;
+export const FLAG = { new: 1, jumped: 2, fields: 4, gone: 8, tilted: 16 } as const;
 
 export function enlarged<T extends Float64Array | Int32Array | Uint8Array>(array: T, length: number): T {
   if (length <= array.length) return array;

@@ -3,22 +3,25 @@ import type { MapSet } from "../world/map.ts";
 import { extensionOf, isFile, refuse, shown, whyMissing } from "./files.ts";
 import { MULTIVERSE_EXTENSIONS, readMultiverse } from "./multiverse/index.ts";
 import { holdsRegions, OPENSIMULATOR_EXTENSIONS, type Progress, readOpenSimulator } from "./opensimulator/index.ts";
+import { ORXONOX_EXTENSIONS, readOrxonox } from "./orxonox/index.ts";
 import { readTiled, TILED_EXTENSIONS } from "./tiled/index.ts";
 
 export { type Progress, readTerrain } from "./opensimulator/index.ts";
 
-export type Format = "tiled" | "multiverse" | "opensimulator";
+export type Format = "tiled" | "multiverse" | "opensimulator" | "orxonox";
 
 const READERS: Readonly<Record<Format, (file: string, progress?: Progress) => MapSet>> = {
   tiled: readTiled,
   multiverse: readMultiverse,
   opensimulator: readOpenSimulator,
+  orxonox: readOrxonox,
 };
 
 const FORMATS: ReadonlyMap<string, Format> = new Map([
   ...TILED_EXTENSIONS.map((extension) => [extension, "tiled"] as const),
   ...MULTIVERSE_EXTENSIONS.map((extension) => [extension, "multiverse"] as const),
   ...OPENSIMULATOR_EXTENSIONS.map((extension) => [extension, "opensimulator"] as const),
+  ...ORXONOX_EXTENSIONS.map((extension) => [extension, "orxonox"] as const),
 ]);
 
 /** A known extension decides, and then the file need not exist. A folder or a file with a `[section]` holds regions. */

@@ -3,6 +3,7 @@ import { TIMES } from "../base/limits.ts";
 import type { Node } from "../cluster/node.ts";
 import type { Change, Row } from "../ports/store.ts";
 import {
+  bodyAt,
   type EntityRecord,
   locationOf,
   type MailRecord,
@@ -119,7 +120,7 @@ export class Entrance {
   #arrive(place: Location): void {
     const { host, rules } = this.#node;
     const { id, started, whereabouts } = this.#record;
-    const { space, x, y, z, heading } = place;
+    const { space } = place;
     const region = rules.atlas.regionOf(place);
     if (region === undefined) {
       this.#done(null);
@@ -131,7 +132,7 @@ export class Entrance {
     const where = { seats: this.#seats, journey: null, zonesAsOfMs: 0, returns, arriving } as const;
     host.list([shelfOf.kept(id)], (kept) => {
       const mail = kept?.map(({ value }) => moveMail(value as MailRecord, shelfOf.post(region)));
-      const pose = { space, body: [x, y, z, heading, 0, 0, 0] };
+      const pose = { space, body: bodyAt(place) };
       if (!mail) this.#done(null);
       else this.#save(pose, where, shelfOf.arrivals(region), mail, () => this.#done({ region, record: this.#record }));
     });

@@ -10,7 +10,7 @@ import type { Horizon } from "./horizon.ts";
 import { LONG, type Round } from "./round.ts";
 import { findUnlisted, hasNewcomer, writeEntries } from "./view.ts";
 
-const WHOLE_POSE = PART.x | PART.y | PART.z | PART.heading;
+const WHOLE_POSE = PART.x | PART.y | PART.z | PART.heading | PART.tilt;
 
 /** What one client has been told, and what it is still owed. It writes the state frames of `docs/protocol.md`. */
 export class Frames {
@@ -89,8 +89,8 @@ export class Frames {
       writeFields(out, this.#changed);
     }
 
-    const looks = own >= 0 && (refresh || reset || this.#behind || hasNewcomer(round, own, space.viewRadius));
-    const moved = writeEntries(out, round, list, looks ? own : -1, space.viewRadius);
+    const looks = own >= 0 && (refresh || reset || this.#behind || hasNewcomer(round, own, space));
+    const moved = writeEntries(out, round, list, looks ? own : -1, space);
     if (looks) sections |= this.#writeAppearances(out, round, own);
     if (this.#events) sections |= this.#writeEvents(out, this.#events);
     if (seen) this.#overhear(round, seen);
@@ -105,13 +105,13 @@ export class Frames {
     this.ack = this.news = this.#changed = this.#events = this.#notices = null;
   }
 
-  #writeSpace(out: Writer, { name, template, key, grid, viewRadius, relief }: Space): void {
+  #writeSpace(out: Writer, { name, template, key, grid, viewRadius, relief, dimensions }: Space): void {
     out.string(template);
     // The key may come from a server field, so the client gets the serial.
     out.string(key === null ? "" : name.slice(name.lastIndexOf("#") + 1));
     out.f64(grid.unit);
     out.f64(viewRadius);
-    out.u8(relief ? TRAIT.terrain : 0);
+    out.u8((relief ? TRAIT.terrain : 0) | (dimensions === 3 ? TRAIT.threeDimensions : 0));
     this.#list.length = 0;
   }
 
@@ -128,13 +128,17 @@ export class Frames {
     if (parts & PART.y) out.f64(poses[at + 1]!);
     if (parts & PART.z) out.f64(poses[at + 2]!);
     if (parts & PART.heading) out.f32(poses[at + 3]!);
+    if (parts & PART.tilt) {
+      out.f32(table.mirrors[own]!.pitch);
+      out.f32(table.mirrors[own]!.roll);
+    }
     return SECTION.pose;
   }
 
   #writeAppearances(out: Writer, round: Round, own: number): number {
-    const { name, viewRadius } = this.#space!;
-    if (this.cells[0]?.space !== name) return 0;
-    const found = findUnlisted(round, this.cells, own, viewRadius);
+    const space = this.#space!;
+    if (this.cells[0]?.space !== space.name) return 0;
+    const found = findUnlisted(round, this.cells, own, space);
     // After a missed frame, leaving some for later would make them blink.
     this.#behind = found.length > LIMITS.appearancesPerFrame && (this.#first || !this.reset);
     if (this.#behind) found.length = LIMITS.appearancesPerFrame;

@@ -39,7 +39,7 @@ export class Gateway implements Member {
       draining: () => this.#drainMs < Infinity,
       regions: () => [],
     });
-    const replica = new Replica(rules.catalog);
+    const replica = new Replica(rules);
     replica.onNotice = ({ row }, json) => this.#round.notices.push({ row, json });
     this.#round = new Round(replica.table);
     this.#node = node;

@@ -3,11 +3,11 @@ import type { Node } from "../cluster/node.ts";
 import type { WatchedCell } from "../feed/mirror.ts";
 import type { Replica } from "../feed/replica.ts";
 import { grow, overlap } from "../geometry/shapes.ts";
-import { type Grid, STRAY_METRES } from "../grid/grid.ts";
+import type { Grid } from "../grid/grid.ts";
 import type { Space } from "../world/space.ts";
 
-/** A player moves this far before its interest follows, which reaches twice as far beyond its view. */
-const SLACK_METRES = 12;
+/** A player moves this part of a cell before its interest follows, which reaches twice as far beyond its view. */
+const SLACK = 3 / 8;
 
 /** The cells that one player may soon see, and the regions that must run for that. */
 export interface Interest {
@@ -33,11 +33,12 @@ export class Interests {
 
   /** Gives `old` if it still serves. */
   follow(old: Interest | null, space: Space, x: number, y: number): Interest {
-    const { grid } = space;
+    const { grid, strayMetres } = space;
+    const slack = SLACK * space.cellMetres;
     const same = old?.space.name === space.name && (old.grid === grid || !space.isChangeable);
-    if (same && Math.abs(x - old.x) < SLACK_METRES && Math.abs(y - old.y) < SLACK_METRES) return old;
-    const box = grow({ minX: x, minY: y, maxX: x, maxY: y }, space.viewRadius + 2 * SLACK_METRES);
-    const regions = grid.regionsIn(grow(box, STRAY_METRES)).map(({ id }) => id);
+    if (same && Math.abs(x - old.x) < slack && Math.abs(y - old.y) < slack) return old;
+    const box = grow({ minX: x, minY: y, maxX: x, maxY: y }, space.viewRadius + 2 * slack);
+    const regions = grid.regionsIn(grow(box, strayMetres)).map(({ id }) => id);
     for (const id of regions) {
       const count = this.#regions.get(id) ?? 0;
       this.#regions.set(id, count + 1);
@@ -48,7 +49,7 @@ export class Interests {
       grid,
       x,
       y,
-      cells: this.#replica.watch(space.name, overlap(box, grow(grid.extent, STRAY_METRES))),
+      cells: this.#replica.watch(space.name, overlap(box, grow(grid.extent, strayMetres))),
       regions,
     };
     if (old) this.drop(old);

@@ -1,5 +1,7 @@
 import { Writer } from "../base/bytes.ts";
+import type { Mirror } from "../feed/mirror.ts";
 import { enlarged, FLAG, POSE_SIZE, type Table } from "../feed/table.ts";
+import { wrap } from "../geometry/rotation.ts";
 import { writeFields } from "../protocol/fields.ts";
 import { ENTRY, PART, STEPS_PER_METRE, STEPS_PER_TURN } from "../protocol/wire.ts";
 
@@ -72,9 +74,11 @@ export class Round {
 
   writeAppearance(out: Writer, row: number): void {
     const mirror = this.table.mirrors[row]!;
-    out.uint(mirror.type.index);
+    const tilted = mirror.pitch !== 0 || mirror.roll !== 0;
+    out.uint(2 * mirror.type.index + Number(tilted));
     out.blob(mirror.idBytes);
     for (let part = 0; part < 7; part++) out.int(this.#known[row * KNOWN_SIZE + part]!);
+    if (tilted) writeTilt(out, mirror);
     writeFields(out, mirror.fields);
   }
 
@@ -83,7 +87,8 @@ export class Round {
     const { poses } = this.table;
     const at = row * KNOWN_SIZE;
     const pose = row * POSE_SIZE;
-    let parts = flags & FLAG.jumped ? PART.jump : 0;
+    const events = (flags & FLAG.jumped ? PART.jump : 0) | (flags & FLAG.tilted ? PART.tilt : 0);
+    let parts = events;
     for (let part = 0; part < POSE_SIZE; part++) {
       if (known[at + EXACT + part] !== poses[pose + part]) parts |= 1 << part;
       known[at + EXACT + part] = poses[pose + part]!;
@@ -98,8 +103,7 @@ export class Round {
     const dy = y - known[at + 1]! - known[at + 5]!;
     const dz = z - known[at + 2]! - known[at + 6]!;
     const moves = x !== known[at] || y !== known[at + 1] || z !== known[at + 2];
-    const extras =
-      (heading !== known[at + 3] ? PART.heading : 0) | (flags & FLAG.fields ? PART.fields : 0) | (parts & PART.jump);
+    const extras = (heading !== known[at + 3] ? PART.heading : 0) | (flags & FLAG.fields ? PART.fields : 0) | events;
     const fresh = (flags & (FLAG.new | FLAG.jumped)) !== 0;
     if (fresh) this.fresh.push(row);
     known[at + 4] = fresh ? 0 : x - known[at]!;
@@ -128,7 +132,12 @@ export class Round {
     if (dy) out.int(dy);
     if (dz) out.int(dz);
     if (extras & PART.heading) out.int(heading);
+    if (extras & PART.tilt) writeTilt(out, this.table.mirrors[row]!);
     if (extras & PART.fields) writeFields(out, this.table.mirrors[row]!.changedFields!);
     this.spans[2 * row + 1] = out.length;
   }
+}
+
+function writeTilt(out: Writer, { pitch, roll }: Mirror): void {
+  for (const angle of [pitch, roll]) out.int(Math.round((wrap(angle) * STEPS_PER_TURN) / (2 * Math.PI)));
 }

@@ -37,6 +37,8 @@ export class Session {
   readonly #node: Node;
   readonly #interests: Interests;
   readonly #end: (ending: Ending) => void;
+  /** The one that the client has been told of. */
+  #space: string | null = null;
   #region: string | null = null;
   #stamp: Stamp = { generation: 0, hop: 0 };
   /** The epoch of the region that the last drive went to, or 0 if everything should be sent again. */
@@ -90,10 +92,13 @@ export class Session {
     frames.news = this.surroundings.update(books.get(space).plan, x, y, leapt);
     const region = this.surroundings.regionNews(here.grid, own.region);
     if (region) frames.news = { ...frames.news, region };
-    if (frames.horizon?.space.name !== space) {
-      const terrain = terrains.get(here);
+    if (this.#space !== space) {
+      const [terrain, { boundaries }] = [terrains.get(here), here.confinesOf(this.type)];
+      this.#space = space;
       frames.horizon?.dispose();
       frames.horizon = terrain && new Horizon(here, terrain, rules.catalog.tickRate);
+      if (boundaries.length > 0)
+        frames.news = { ...frames.news, boundaries: boundaries.map(({ entities: _, ...rest }) => rest) };
     }
     frames.horizon?.follow(x, y);
   }

@@ -1,10 +1,8 @@
 import type { Box } from "../geometry/shapes.ts";
 
-/** The feed is grouped by cells of this size. They lie on the space's own axes and know nothing of regions. */
-export const CELL_METRES = 32;
-
-export function cellOf(coordinate: number): number {
-  return Math.floor(coordinate / CELL_METRES);
+/** The feed is grouped by cells, whose side depends on the space. They lie on its axes and know nothing of regions. */
+export function cellOf(coordinate: number, side: number): number {
+  return Math.floor(coordinate / side);
 }
 
 /** A different whole number for each cell, small near the origin, where a Map hashes it fastest. */
@@ -14,17 +12,19 @@ export function cellKey(column: number, row: number): number {
   return a >= b ? a * a + a + b : a + b * b;
 }
 
-export function cellAt(x: number, y: number): number {
-  return cellKey(cellOf(x), cellOf(y));
+export function cellAt(x: number, y: number, side: number): number {
+  return cellKey(cellOf(x, side), cellOf(y, side));
 }
 
 /** Visits each cell that overlaps the box, whose high edges do not belong to it. */
-export function eachCell(box: Box, visit: (column: number, row: number) => void): void {
-  for (let row = cellOf(box.minY); row * CELL_METRES < box.maxY; row++) {
-    for (let column = cellOf(box.minX); column * CELL_METRES < box.maxX; column++) visit(column, row);
+export function eachCell(box: Box, side: number, visit: (column: number, row: number) => void): void {
+  for (let row = cellOf(box.minY, side); row * side < box.maxY; row++) {
+    for (let column = cellOf(box.minX, side); column * side < box.maxX; column++) visit(column, row);
   }
 }
 
-export function isCellIn({ minX, minY, maxX, maxY }: Box, column: number, row: number): boolean {
-  return column > cellOf(minX) && column < cellOf(maxX) && row > cellOf(minY) && row < cellOf(maxY);
+export function isCellIn({ minX, minY, maxX, maxY }: Box, side: number, column: number, row: number): boolean {
+  return (
+    column > cellOf(minX, side) && column < cellOf(maxX, side) && row > cellOf(minY, side) && row < cellOf(maxY, side)
+  );
 }

@@ -2,10 +2,11 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { LIMITS } from "../base/limits.ts";
 import { type Box, boxContains } from "../geometry/shapes.ts";
-import { CELL_METRES, cellAt, cellKey, cellOf, eachCell } from "./cells.ts";
+import { cellAt, cellKey, cellOf, eachCell } from "./cells.ts";
 import { Grid, spaceOfRegion } from "./grid.ts";
 
 const SEEDED = { seed: 1, numRuns: 1000 };
+const CELL_METRES = 32;
 const FAR = LIMITS.coordinateMetres - 100_000;
 
 const units = fc.oneof(fc.constantFrom(8, 32, 256), fc.integer({ min: 8, max: 8192 }), fc.constantFrom(8.1, 33.3));
@@ -66,7 +67,7 @@ test("there is no region beyond the edge", () => {
 });
 
 test("every cell has a key of its own, also at the ends of the world", () => {
-  const last = cellOf(LIMITS.coordinateMetres);
+  const last = cellOf(LIMITS.coordinateMetres, CELL_METRES);
   const cells = around(0, 0, 1).flatMap(([x, y]) => around(x * last, y * last, 20));
   const keys = cells.map(([column, row]) => cellKey(column, row));
   expect(keys.every(Number.isSafeInteger)).toBe(true);
@@ -79,10 +80,12 @@ test("the cells of a box are those that overlap it", () => {
     const minX = nearLine(originX, offset, CELL_METRES);
     const box = { minX, minY, maxX: minX + width, maxY: minY + height };
     const visited: number[] = [];
-    eachCell(box, (column, row) => visited.push(cellKey(column, row) + 0));
-    const expected = around(cellOf(minX), cellOf(minY), 4).filter(([x, y]) => overlap(cellBox(x, y), box));
+    eachCell(box, CELL_METRES, (column, row) => visited.push(cellKey(column, row) + 0));
+    const expected = around(cellOf(minX, CELL_METRES), cellOf(minY, CELL_METRES), 4).filter(([x, y]) =>
+      overlap(cellBox(x, y), box),
+    );
     expect(visited).toEqual(expected.map(([column, row]) => cellKey(column, row)));
-    expect(visited[0]).toBe(cellAt(minX, minY) + 0);
+    expect(visited[0]).toBe(cellAt(minX, minY, CELL_METRES) + 0);
   });
   fc.assert(property, SEEDED);
 });

@@ -5,9 +5,6 @@ import { LIMITS } from "../base/limits.ts";
 import { type Box, boxAround, boxContains, grow, overlap, type Point } from "../geometry/shapes.ts";
 import { checkRegion, describeRegion, type RegionInfo, type RegionOptions } from "./regions.ts";
 
-/** How far past its region's border an entity may be while it waits to be handed off. Observers allow for it. */
-export const STRAY_METRES = 8;
-
 const EVERYWHERE = grow({ minX: 0, minY: 0, maxX: 0, maxY: 0 }, LIMITS.coordinateMetres);
 const NO_PROPERTIES = freeze({});
 const HALF_HANDLE = 2 ** 32;

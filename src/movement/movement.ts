@@ -1,12 +1,25 @@
 import { InputError, quote } from "../base/errors.ts";
+import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
 import type { PlainFields, Values } from "../schema/field.ts";
 
 /** All that a step may read and change. It travels with its entity at full precision. */
-export interface Body extends Pose {
+export interface Body extends Pose, Attitude {
   vx: number;
   vy: number;
   vz: number;
+}
+
+export function copyBody(to: Body, from: Readonly<Body>): void {
+  to.x = from.x;
+  to.y = from.y;
+  to.z = from.z;
+  to.heading = from.heading;
+  to.pitch = from.pitch;
+  to.roll = from.roll;
+  to.vx = from.vx;
+  to.vy = from.vy;
+  to.vz = from.vz;
 }
 
 export interface StepContext {

@@ -1,3 +1,4 @@
+import type { Boundary } from "../boundaries/boundary.ts";
 import type { Notice, Scenery } from "../world/environment.ts";
 import type { Sound } from "../world/map.ts";
 
@@ -15,6 +16,8 @@ export interface News {
   first?: true;
   /** The region that the player is now in. */
   region?: RegionDetails;
+  /** Those that apply to the player, when it comes into a space that has any. */
+  boundaries?: readonly Boundary[];
   features?: Readonly<Record<string, unknown>>;
   started?: readonly Sound[];
   /** URLs. */

@@ -1,4 +1,5 @@
 import type { Id, Stamp } from "../base/ids.ts";
+import type { Position } from "../geometry/spheres.ts";
 import { spaceOfRegion } from "../grid/grid.ts";
 import type { Change } from "../ports/store.ts";
 import type { Plain } from "../schema/field.ts";
@@ -119,6 +120,10 @@ export interface Whereabouts {
   readonly returns: readonly Location[];
   readonly ride: Ride | null;
   readonly riders: readonly Id[];
+  /** Where and when its last journey ended, if that space has spherical doors. */
+  readonly landed: (Readonly<Position> & { readonly ms: number }) | null;
+  /** Damage that does not yet make a whole point. */
+  readonly wear: number;
 }
 
 export const JUST_SPAWNED: Whereabouts = {
@@ -130,6 +135,8 @@ export const JUST_SPAWNED: Whereabouts = {
   returns: [],
   ride: null,
   riders: [],
+  landed: null,
+  wear: 0,
 };
 
 export interface PlayerRecord {
@@ -150,7 +157,7 @@ export interface PlayerRecord {
 export interface EntityRecord extends Stamp {
   readonly id: Id;
   readonly space: string;
-  /** x, y, z, heading, vx, vy, vz. */
+  /** x, y, z, heading, vx, vy, vz, pitch, roll. */
   readonly body: readonly number[];
   /** The last tick whose step it took. */
   readonly tick: number;
@@ -169,7 +176,7 @@ export function newRecord(id: Id, at: Location, state: Plain, user: string | nul
     generation: 0,
     hop: 0,
     space: at.space,
-    body: [at.x, at.y, at.z, at.heading, 0, 0, 0],
+    body: bodyAt(at),
     tick: 0,
     input: {},
     state,
@@ -181,8 +188,12 @@ export function newRecord(id: Id, at: Location, state: Plain, user: string | nul
   };
 }
 
+export function bodyAt({ x, y, z, heading, pitch = 0, roll = 0, velocity = [0, 0, 0] }: Location): number[] {
+  return [x, y, z, heading, ...velocity, pitch, roll];
+}
+
 export function locationOf({ space, body }: EntityRecord): Location {
-  return { space, x: body[0]!, y: body[1]!, z: body[2]!, heading: body[3]! };
+  return { space, x: body[0]!, y: body[1]!, z: body[2]!, heading: body[3]!, pitch: body[7]!, roll: body[8]! };
 }
 
 export function entityTag({ generation, hop }: Stamp): string {

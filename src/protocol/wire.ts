@@ -17,10 +17,10 @@ export const SECTION = {
 } as const;
 
 /** What a reset says of the space, besides its name and sizes. */
-export const TRAIT = { terrain: 1 } as const;
+export const TRAIT = { terrain: 1, threeDimensions: 2 } as const;
 
 /** The parts of a change to an entity. */
-export const PART = { x: 1, y: 2, z: 4, heading: 8, fields: 16, jump: 32 } as const;
+export const PART = { x: 1, y: 2, z: 4, heading: 8, fields: 16, jump: 32, tilt: 64 } as const;
 
 /** The first byte of an entry for a listed entity. Below `gone` it holds three small residuals. */
 export const ENTRY = { predicted: 62, gone: 125, run: 126, parts: 128 } as const;

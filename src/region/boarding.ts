@@ -2,6 +2,7 @@ import { InputError, quote } from "../base/errors.ts";
 import { isId } from "../base/ids.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import { checkKeys, checkRange } from "../base/options.ts";
+import type { Position } from "../geometry/spheres.ts";
 import type { Ride } from "../protocol/rows.ts";
 import type { RideOptions } from "../world/handlers.ts";
 import { hurry } from "./arrivals.ts";
@@ -45,8 +46,11 @@ export function board(region: Region, entity: Entity, ride: Ride): void {
   }
 }
 
-function isNear({ space }: Region, { body }: Entity, { x, y }: { x: number; y: number }): boolean {
-  return Math.hypot(x - body.x, y - body.y) <= space.queryRadius + LIMITS.riderOffsetMetres;
+function isNear({ space }: Region, { body }: Entity, { x, y, z }: Readonly<Position>): boolean {
+  return (
+    Math.hypot(x - body.x, y - body.y, space.dimensions === 3 ? z - body.z : 0) <=
+    space.queryRadius + LIMITS.riderOffsetMetres
+  );
 }
 
 /** The entity goes to its vehicle's region without moving, and comes back by itself if it does not get on. */

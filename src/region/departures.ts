@@ -44,9 +44,9 @@ export function depart(region: Region, entity: Entity): void {
 export function land(region: Region, entity: Entity): void {
   const { body, destination } = entity;
   if (!destination) return;
-  const { space, x, y, z, heading } = destination;
+  const { space, x, y, z, heading, pitch = 0, roll = 0, velocity: [vx, vy, vz] = [0, 0, 0] } = destination;
   if (space !== entity.space) withdraw(region, entity);
-  Object.assign(body, { x, y, z, heading, vx: 0, vy: 0, vz: 0 });
+  Object.assign(body, { x, y, z, heading, pitch, roll, vx, vy, vz });
   Object.assign(entity, { space, destination: null, rescues: 0, moved: true, jumped: true }, NO_STEP);
   if (boxContains(region.stray, x, y)) region.lift(entity);
   region.touch(entity);

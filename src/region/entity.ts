@@ -108,11 +108,11 @@ export class Entity {
   readonly #bytes: FieldBytes = [];
 
   constructor({ catalog, world }: Rules, record: EntityRecord, rowTag: string | null) {
-    const [x = 0, y = 0, z = 0, heading = 0, vx = 0, vy = 0, vz = 0] = record.body;
+    const [x = 0, y = 0, z = 0, heading = 0, vx = 0, vy = 0, vz = 0, pitch = 0, roll = 0] = record.body;
     this.id = record.id;
     this.type = typeOfEntity(catalog, record.id)!;
     this.behaviour = world.behaviours.get(this.type.name) ?? NO_BEHAVIOUR;
-    this.body = { x, y, z, heading, vx, vy, vz };
+    this.body = { x, y, z, heading, pitch, roll, vx, vy, vz };
     this.player = record.player && new Player(record.player);
     this.space = record.space;
     this.generation = record.generation;
@@ -169,8 +169,8 @@ export class Entity {
 
   record(): EntityRecord {
     const { id, generation, hop, space, tick, input, state, timers, tasks, started } = this;
-    const { x, y, z, heading, vx, vy, vz } = this.body;
-    const [body, player] = [[x, y, z, heading, vx, vy, vz], this.player?.record() ?? null];
+    const { x, y, z, heading, vx, vy, vz, pitch, roll } = this.body;
+    const [body, player] = [[x, y, z, heading, vx, vy, vz, pitch, roll], this.player?.record() ?? null];
     return {
       id,
       generation,

@@ -18,7 +18,8 @@ interface Cleared {
   readonly venues: readonly string[];
 }
 
-export function setOut(region: Region, entity: Entity, to: Location, how: Partial<Journey> = {}): void {
+export function setOut(region: Region, entity: Entity, place: Location, how: Partial<Journey> = {}): void {
+  const to = region.site.rules.atlas.space(place.space).outsideKeepOut(entity.type, place);
   const untilMs = region.nowMs + TIMES.journeyMs;
   entity.update({ journey: { to, instance: null, remember: null, door: null, untilMs, ...how } });
   region.touch(entity);
@@ -147,7 +148,7 @@ function fallBack(region: Region, entity: Entity): void {
 }
 
 export function go(region: Region, entity: Entity, journey: Journey, { to, venues }: Cleared): void {
-  const { x, y, z, heading } = entity.body;
+  const { x, y, z, heading, pitch, roll } = entity.body;
   const leaves = to.space !== entity.space;
   entity.update({ journey: null });
   leaveZones(region, entity, "travelled", to);
@@ -157,14 +158,16 @@ export function go(region: Region, entity: Entity, journey: Journey, { to, venue
   const last = returns.at(-1);
   const back = last?.space === to.space && (leaves || (last.x === to.x && last.y === to.y));
   if (journey.remember ?? (leaves && !back && region.site.rules.atlas.space(to.space).key !== null)) {
-    returns = [...returns, { space: entity.space, x, y, z, heading }].slice(-LIMITS.returnPoints);
+    returns = [...returns, { space: entity.space, x, y, z, heading, pitch, roll }].slice(-LIMITS.returnPoints);
   } else if (back) returns = returns.slice(0, -1);
 
   const seats = entity.where.seats.flatMap((seat) => {
     if (venues.includes(seat.venue)) return { ...seat, untilMs: null };
     return !leaves && !seat.venue.startsWith("door/") ? seat : [];
   });
-  entity.update({ returns, seats, arriving: "travelled", ...(leaves ? { zonesAsOfMs: 0 } : {}) });
+  const { sphericalDoors } = region.site.rules.atlas.space(to.space).map;
+  const landed = sphericalDoors?.length ? { x: to.x, y: to.y, z: to.z, ms: region.nowMs } : null;
+  entity.update({ returns, seats, landed, arriving: "travelled", ...(leaves ? { zonesAsOfMs: 0 } : {}) });
   entity.destination = to;
   entity.plan = entity.tracker = null;
 }

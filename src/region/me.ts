@@ -15,7 +15,7 @@ import type { Other, Place, RideOptions, Scope, SpawnOptions } from "../world/ha
 import type { Zone } from "../world/map.ts";
 import type { SpaceInfo, TravelOptions, ZoneOptions } from "../world/places.ts";
 import { checkInstanceKey } from "../world/space.ts";
-import { checkHeading, checkNotTemplate, planSpawn } from "../world/spawn.ts";
+import { checkAttitude, checkNotTemplate, planSpawn } from "../world/spawn.ts";
 import { environmentAt } from "../zones/environment.ts";
 import { planRide } from "./boarding.ts";
 import type { Call } from "./call.ts";
@@ -36,6 +36,11 @@ export class LiveMe {
   readonly y: number;
   readonly z: number;
   readonly heading: number;
+  readonly pitch: number;
+  readonly roll: number;
+  readonly vx: number;
+  readonly vy: number;
+  readonly vz: number;
   readonly #call: Call;
 
   constructor(call: Call) {
@@ -46,6 +51,11 @@ export class LiveMe {
     this.y = body.y;
     this.z = body.z;
     this.heading = body.heading;
+    this.pitch = body.pitch;
+    this.roll = body.roll;
+    this.vx = body.vx;
+    this.vy = body.vy;
+    this.vz = body.vz;
     this.#call = call;
   }
 
@@ -85,13 +95,13 @@ export class LiveMe {
     this.#call.defer(() => Object.assign(entity, { input: intent, stale: true }));
   }
 
-  face(heading: number): void {
+  face(heading: number, pitch: number = this.pitch, roll: number = this.roll): void {
     const { entity } = this.#call.live;
-    checkHeading(heading);
+    const attitude = checkAttitude({ heading, pitch, roll });
     this.#call.defer(() => {
-      entity.body.heading = heading;
+      Object.assign(entity.body, attitude);
       const { journey } = entity.where;
-      if (journey) entity.update({ journey: { ...journey, to: { ...journey.to, heading } } });
+      if (journey) entity.update({ journey: { ...journey, to: { ...journey.to, ...attitude } } });
       entity.moved = entity.stale = true;
     });
   }
@@ -101,7 +111,7 @@ export class LiveMe {
     const { atlas } = region.site.rules;
     checkKeys(options, ["instance", "remember"], "the options of a journey");
     const instance = options.instance === undefined ? null : checkInstanceKey(options.instance);
-    let to = atlas.locate(place, entity.type.movement?.radius ?? 0, { space: entity.space, heading: this.heading });
+    let to = atlas.locate(place, entity.type.movement?.radius ?? 0, { space: entity.space, ...entity.body });
     if (instance !== null) {
       to = { ...to, space: atlas.space(to.space).template };
       if (!atlas.space(to.space).isTemplate) throw new InputError(`the space ${quote(to.space)} has no instances`);
@@ -255,7 +265,8 @@ export class LiveMe {
     const { entity: parent, region } = this.#call.live;
     const { rules } = region.site;
     const type = typeNamed(rules.catalog, name);
-    const here = { space: parent.space, x: this.x, y: this.y, z: this.z, heading: this.heading };
+    const { x, y, z, heading, pitch, roll } = this;
+    const here = { space: parent.space, x, y, z, heading, pitch, roll };
     const { at, state } = planSpawn(rules.atlas, type, options, here, "code");
     const home = rules.atlas.regionOf(at)!;
     if (region.entities.size >= LIMITS.entitiesPerRegion || region.links.isFull(home)) {

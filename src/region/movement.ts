@@ -1,12 +1,20 @@
 import { LIMITS, TIMES } from "../base/limits.ts";
-import { boxContains, type Pose } from "../geometry/shapes.ts";
-import { checkSync } from "../world/handlers.ts";
+import { boxContains } from "../geometry/shapes.ts";
+import type { Position } from "../geometry/spheres.ts";
+import { advance } from "../movement/advance.ts";
+import { type Body, copyBody } from "../movement/movement.ts";
 import { isStalled } from "./arrivals.ts";
 import type { Entity } from "./entity.ts";
 import { ridersOf, seatOf } from "./party.ts";
 import type { Region } from "./region.ts";
 import { lookAhead } from "./seats.ts";
+import { hurt, passDoors } from "./spheres.ts";
 import { cross, probe, retrace } from "./zones.ts";
+
+/** The points at which a step bounced, or why it does not count. One that only has to `wait` keeps its velocity. */
+type Outcome = readonly Position[] | "stop" | "wait";
+
+const start: Body = { x: 0, y: 0, z: 0, heading: 0, pitch: 0, roll: 0, vx: 0, vy: 0, vz: 0 };
 
 /** Takes the steps of the ticks that the entity missed, on its way here or because this tick is late. */
 export function makeUp(region: Region, entity: Entity): void {
@@ -23,14 +31,15 @@ export function step(region: Region, entity: Entity): void {
   if (entity.where.ride || !entity.started || !entity.present) return;
   if (entity.where.riders.length > 0) stepParty(region, entity);
   else if (entity.type.movement) {
-    const { body } = entity;
-    const { x, y, z, heading } = body;
-    const crossings = propel(region, entity) && probe(region, entity, x, y);
-    if (crossings === false) stay(entity, { x, y, z, heading });
-    note(entity, x, y, z, heading);
+    copyBody(start, entity.body);
+    const outcome = propel(region, entity);
+    const crossings = typeof outcome === "object" && probe(region, entity, start.x, start.y);
+    if (crossings === false) stay(entity, start, outcome === "wait");
+    note(entity, start);
     if (crossings) cross(region, entity, crossings);
-    if (entity.player) lookAhead(region, entity);
-  }
+    if (crossings !== false) tryDoors(region, entity, start, outcome);
+    finish(region, entity, start);
+  } else finish(region, entity, entity.body);
 }
 
 /** The step counts only if every member may take it. */
@@ -40,50 +49,60 @@ function stepParty(region: Region, vehicle: Entity): void {
   const party = [vehicle, ...riders];
   const before = party.map(({ body }) => ({ ...body }));
   const driver = riders.find(({ where }) => where.ride!.steer);
-  const moved = !vehicle.type.movement || propel(region, vehicle, driver);
+  const outcome = vehicle.type.movement ? propel(region, vehicle, driver) : [];
+  const moved = typeof outcome === "object";
   const { vx, vy, vz } = vehicle.body;
   for (const { body, where } of moved ? riders : [])
     Object.assign(body, seatOf(vehicle.body, where.ride!), { vx, vy, vz });
   const found = party.map((member, index) => moved && probe(region, member, before[index]!.x, before[index]!.y));
   const barred = found.includes(false);
   party.forEach((member, index) => {
-    const { x, y, z, heading } = before[index]!;
-    if (barred) stay(member, { x, y, z, heading });
-    note(member, x, y, z, heading);
+    if (barred) stay(member, before[index]!, outcome === "wait");
+    note(member, before[index]!);
   });
   party.forEach((member, index) => {
     if (!barred) cross(region, member, found[index] || null);
-    if (member.player) lookAhead(region, member);
+    finish(region, member, before[index]!);
   });
+  if (!barred) tryDoors(region, vehicle, before[0]!, outcome);
 }
 
-/** Runs the entity's movement, and gives whether it may be where that left it. */
-function propel(region: Region, entity: Entity, driver?: Entity): boolean {
+function propel(region: Region, entity: Entity, driver?: Entity): Outcome {
   const { body, type } = entity;
   try {
     if (driver) entity.input = type.input.check(driver.input, true);
-    checkSync(type.movement!.step(body, entity.input, region.stepContext));
-    if (!Number.isFinite(body.x + body.y + body.z + body.heading + body.vx + body.vy + body.vz)) {
-      throw new RangeError("the step left a value in the body that is not a finite number");
-    }
+    const bends = advance(type.movement!, body, entity.input, region.stepContext, region.space.confinesOf(type));
+    if (Math.abs(body.z) > LIMITS.coordinateMetres || !region.hasGround(body.x, body.y)) return "stop";
+    return (entity.hold || entity.waiting) && !boxContains(region.stray, body.x, body.y) ? "wait" : bends;
   } catch (error) {
     region.site.blame(`${type.name}.movement`, entity.id, error);
-    return false;
+    return "stop";
   }
-  const free = !(entity.hold || entity.waiting) || boxContains(region.stray, body.x, body.y);
-  return free && Math.abs(body.z) <= LIMITS.coordinateMetres && region.hasGround(body.x, body.y);
 }
 
-function stay(entity: Entity, pose: Pose): void {
-  Object.assign(entity.body, pose, { vx: 0, vy: 0, vz: 0 });
+function stay(entity: Entity, before: Readonly<Body>, waiting: boolean): void {
+  const { body } = entity;
+  copyBody(body, before);
+  if (!waiting) body.vx = body.vy = body.vz = 0;
   retrace(entity);
 }
 
 /** Takes note of a step from this pose. */
-function note(entity: Entity, x: number, y: number, z: number, heading: number): void {
+function note(entity: Entity, { x, y, z, heading, pitch, roll }: Readonly<Body>): void {
   const { body } = entity;
   entity.stepX = body.x - x;
   entity.stepY = body.y - y;
   entity.stepZ = body.z - z;
-  if (body.x !== x || body.y !== y || body.z !== z || body.heading !== heading) entity.moved = entity.stale = true;
+  const turned = body.heading !== heading || body.pitch !== pitch || body.roll !== roll;
+  if (turned || body.x !== x || body.y !== y || body.z !== z) entity.moved = entity.stale = true;
+}
+
+function tryDoors(region: Region, entity: Entity, from: Readonly<Position>, outcome: Outcome): void {
+  if (region.book.plan.spheres.length === 0 || typeof outcome !== "object") return;
+  passDoors(region, entity, [from, ...outcome, entity.body]);
+}
+
+function finish(region: Region, entity: Entity, from: Readonly<Position>): void {
+  if (entity.behaviour.hurt) hurt(region, entity, from);
+  if (entity.player) lookAhead(region, entity);
 }

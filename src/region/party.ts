@@ -1,6 +1,9 @@
 import { TIMES } from "../base/limits.ts";
+import { confine } from "../boundaries/confine.ts";
+import { type Attitude, quaternionOf, rotate } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
 import type { Ride } from "../protocol/rows.ts";
+import type { Location } from "../world/atlas.ts";
 import type { Entity } from "./entity.ts";
 import { setOut } from "./journeys.ts";
 import type { Region } from "./region.ts";
@@ -40,9 +43,10 @@ export function matesOf(region: Region, entity: Entity): readonly Entity[] {
   return vehicle ? [vehicle] : ridersHere(region, entity);
 }
 
-export function seatOf({ x, y, z, heading }: Pose, { offset: [ahead, left, up] }: Ride): Pose {
-  const [cos, sin] = [Math.cos(heading), Math.sin(heading)];
-  return { x: x + ahead * cos - left * sin, y: y + ahead * sin + left * cos, z: z + up, heading };
+export function seatOf(vehicle: Omit<Location, "space">, { offset }: Ride): Pose & Attitude {
+  const { x, y, z, heading, pitch = 0, roll = 0 } = vehicle;
+  const [dx, dy, dz] = rotate(quaternionOf({ heading, pitch, roll }), offset);
+  return { x: x + dx, y: y + dy, z: z + dz, heading, pitch, roll };
 }
 
 /** Gives up on a vehicle or a rider that has been missing for too long. */
@@ -72,7 +76,7 @@ export function untie(region: Region, rider: Entity): void {
   region.touch(vehicle);
 }
 
-/** A seat may hang over a wall, so the rider ends up as near to it as it could have walked from the vehicle. */
+/** A seat may hang over a wall or a boundary, so the rider ends up as near to it as it could have walked from the vehicle. */
 export function dismount(region: Region, rider: Entity): void {
   const [riding, vehicle] = [isRiding(rider), vehicleOf(region, rider)];
   const { body, space } = rider;
@@ -82,10 +86,13 @@ export function dismount(region: Region, rider: Entity): void {
   if (!riding || rider.destination || rider.where.journey) return;
   const spot = { ...(vehicle?.body ?? body) };
   walls.slide(spot, body.x - spot.x, body.y - spot.y, radius);
+  const { boundaries, level } = region.space.confinesOf(rider.type);
+  spot.z = body.z - up;
+  confine(boundaries, spot, vehicle?.body ?? body, level);
   const free = walls.nearestFree(spot.x, spot.y, radius, STEP_OFF_METRES);
-  Object.assign(body, { z: body.z - up, vx: 0, vy: 0, vz: 0 });
+  Object.assign(body, { z: spot.z, vx: 0, vy: 0, vz: 0 });
   rider.moved = true;
-  if (free && Math.hypot(free.x - body.x, free.y - body.y) > 1e-3) {
+  if (free && Math.hypot(free.x - body.x, free.y - body.y) > 1e-7) {
     setOut(region, rider, { space, ...free, z: body.z, heading: body.heading }, { remember: false });
   }
 }

@@ -12,8 +12,9 @@ export function publish(region: Region, entity: Entity): void {
   if (!entity.started) return;
   const { publisher } = region.site;
   const { body, changedFields, type, player } = entity;
-  if (entity.moved && entity.entry?.cell.key !== cellAt(body.x, body.y)) suspend(region, entity);
-  if (!entity.entry) entity.entry = publisher.enter(entity.space, region.id, entity, entity.jumped);
+  const cell = cellAt(body.x, body.y, region.space.cellMetres);
+  if (entity.moved && entity.entry?.cell.key !== cell) suspend(region, entity);
+  if (!entity.entry) entity.entry = publisher.enter(entity.space, cell, region.id, entity, entity.jumped);
   else {
     if (entity.moved) publisher.pose(entity.entry, entity.jumped);
     const open = changedFields && entity.fieldBytes(0, type.publicCount, changedFields);

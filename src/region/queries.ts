@@ -25,21 +25,22 @@ export function near(
         `not ${quote(radius)}`,
     );
   }
-  const { x, y } = asker.body;
+  const { x, y, z } = asker.body;
+  const [side, depth] = [space.cellMetres, space.dimensions - 2];
   const found: { mirror: Mirror; distance: number }[] = [];
-  for (let row = cellOf(y - radius); row <= cellOf(y + radius); row++) {
-    for (let column = cellOf(x - radius); column <= cellOf(x + radius); column++) {
+  for (let row = cellOf(y - radius, side); row <= cellOf(y + radius, side); row++) {
+    for (let column = cellOf(x - radius, side); column <= cellOf(x + radius, side); column++) {
       for (const index of site.replica.cell(space.name, cellKey(column, row))?.rows ?? []) {
         const mirror = site.replica.table.mirrors[index]!;
         if (mirror.type !== type || mirror.id === asker.id) continue;
-        const distance = Math.sqrt((mirror.x - x) ** 2 + (mirror.y - y) ** 2);
+        const distance = Math.sqrt((mirror.x - x) ** 2 + (mirror.y - y) ** 2 + depth * (mirror.z - z) ** 2);
         if (distance <= radius) found.push({ mirror, distance });
       }
     }
   }
   found.sort((a, b) => a.distance - b.distance || (a.mirror.id < b.mirror.id ? -1 : 1));
   return found.slice(0, most).map(({ mirror, distance }) => {
-    const { id, x, y, z, heading, state } = mirror;
-    return { id, type: name, x, y, z, heading, distance, state: state as never };
+    const { id, x, y, z, heading, pitch, roll, state } = mirror;
+    return { id, type: name, x, y, z, heading, pitch, roll, distance, state: state as never };
   });
 }

@@ -2,7 +2,6 @@ import type { Id, Stamp } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import type { WatchedCell } from "../feed/mirror.ts";
 import { type Box, boxContains, grow, overlap } from "../geometry/shapes.ts";
-import { STRAY_METRES } from "../grid/grid.ts";
 import type { RegionInfo } from "../grid/regions.ts";
 import type { StepContext } from "../movement/movement.ts";
 import type { EntityStep, RegionStep } from "../ports/host.ts";
@@ -31,7 +30,7 @@ export interface Trail extends Stamp {
 
 /** All that the entities of a region can ask about. */
 export function reachOf(space: Space, { box }: RegionInfo): Box {
-  const reach = grow(box, STRAY_METRES + space.queryRadius);
+  const reach = grow(box, space.strayMetres + space.queryRadius);
   return space.map.bounds ? overlap(reach, space.map.bounds) : reach;
 }
 
@@ -103,7 +102,7 @@ export class Region {
     this.space = space;
     this.square = square;
     this.margin = grow(square.box, space.grid.margin);
-    this.stray = grow(square.box, STRAY_METRES);
+    this.stray = grow(square.box, space.strayMetres);
     const terrain = site.terrains.get(space);
     this.terrain = terrain;
     this.plots = terrain?.plotsIn(reachOf(space, square)) ?? [];
@@ -113,7 +112,7 @@ export class Region {
       terrain: terrain && { heightAt: (x, y) => this.info.heightAt(x, y) },
       slide: (body, dx, dy, radius) => space.walls.slide(body, dx, dy, radius),
     };
-    this.watched = site.replica.watch(space.name, reachOf(space, square), grow(square.box, -2 * STRAY_METRES));
+    this.watched = site.replica.watch(space.name, reachOf(space, square), grow(square.box, -2 * space.strayMetres));
     this.book = site.books.get(space.name);
     this.info = describeSpace(space, () => this.book.plan, terrain);
     this.condemned = condemned;

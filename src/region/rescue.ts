@@ -1,7 +1,6 @@
 import { InputError } from "../base/errors.ts";
 import { TIMES } from "../base/limits.ts";
 import { clamp, grow } from "../geometry/shapes.ts";
-import { STRAY_METRES } from "../grid/grid.ts";
 import type { Entity } from "./entity.ts";
 import { setOut } from "./journeys.ts";
 import type { Region } from "./region.ts";
@@ -15,14 +14,14 @@ const REGIONS_TRIED = 16;
 export function rescue(region: Region, entity: Entity): void {
   const { body, space, where } = entity;
   if (where.journey || region.nowMs - entity.rescuedMs < TIMES.retryMs) return;
-  const { grid } = region.space;
+  const { grid, strayMetres } = region.space;
   const nearest = grid.nearestTo(body.x, body.y, REGIONS_TRIED);
   const haven = nearest[entity.rescues++ % nearest.length];
   entity.rescuedMs = region.nowMs;
   if (!haven) return;
   const { minX, minY, maxX, maxY } = grow(haven.box, -grid.margin);
   const edge = { x: clamp(body.x, minX, maxX), y: clamp(body.y, minY, maxY), z: body.z };
-  const place = Math.hypot(edge.x - body.x, edge.y - body.y) <= STRAY_METRES ? edge : { region: haven.id };
+  const place = Math.hypot(edge.x - body.x, edge.y - body.y) <= strayMetres ? edge : { region: haven.id };
   try {
     const to = region.site.rules.atlas.locate(place, entity.type.movement?.radius ?? 0, { space, ...body });
     setOut(region, entity, to, { remember: false });

@@ -1,4 +1,5 @@
-import { checkSync, type Handler } from "../world/handlers.ts";
+import { checkSync } from "../base/sync.ts";
+import type { Handler } from "../world/handlers.ts";
 import { Call } from "./call.ts";
 import { despawn } from "./departures.ts";
 import type { Entity } from "./entity.ts";

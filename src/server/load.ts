@@ -79,7 +79,10 @@ function claimName(wanted: string, taken: Set<string>): string {
 
 /** A reader names spaces after their files, and the world has the last word. */
 function renamed(map: SpaceMap, names: ReadonlyMap<string, string>): SpaceMap {
-  const doors = map.doors.map((door) => ({ ...door, to: door.to.replace(/^[^#]*/, (to) => names.get(to) ?? to) }));
+  const redirect = <D extends { readonly to: string }>(door: D): D => {
+    return { ...door, to: door.to.replace(/^[^#]*/, (to) => names.get(to) ?? to) };
+  };
+  const [doors, sphericalDoors] = [map.doors.map(redirect), map.sphericalDoors?.map(redirect)];
   const zones = map.zones.map((zone) => {
     const instanceName = names.get(String(settingOf(zone.properties, "instanceName")));
     const properties = { ...zone.properties };
@@ -87,5 +90,5 @@ function renamed(map: SpaceMap, names: ReadonlyMap<string, string>): SpaceMap {
       if (instanceName && /^instanceName$/i.test(key)) properties[key] = instanceName;
     return { ...zone, properties };
   });
-  return { ...map, name: names.get(map.name)!, doors, zones };
+  return { ...map, name: names.get(map.name)!, doors, sphericalDoors, zones };
 }

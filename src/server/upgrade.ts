@@ -1,6 +1,7 @@
 import { InputError } from "../base/errors.ts";
 import type { Change, Row, Store } from "../ports/store.ts";
 import {
+  bodyAt,
   type EntityRecord,
   keyOf,
   locationOf,
@@ -91,7 +92,7 @@ function settle(rules: Rules, stored: EntityRecord): { record: EntityRecord; she
   const home = atlas.has(record.space) ? atlas.start(radius, record.space) : (returns.at(-1) ?? atlas.start(radius));
   const at = nearby(rules, locationOf(record), radius) ?? home;
   return {
-    record: { ...record, space: at.space, body: [at.x, at.y, at.z, at.heading, 0, 0, 0] },
+    record: { ...record, space: at.space, body: bodyAt(at) },
     shelf: player ? shelfOf.offline : shelfOf.arrivals(rules.atlas.regionOf(at)!),
   };
 }

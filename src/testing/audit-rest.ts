@@ -1,7 +1,8 @@
 import type { Client, Entity } from "../client/types.ts";
+import { wrap } from "../geometry/rotation.ts";
 import type { Row } from "../ports/store.ts";
 import { type EntityRecord, keyOf, locationOf, type MailRecord, recipientOf, shelfOf } from "../protocol/rows.ts";
-import { STEPS_PER_METRE } from "../protocol/wire.ts";
+import { STEPS_PER_METRE, STEPS_PER_TURN } from "../protocol/wire.ts";
 import { sameValue } from "../schema/field.ts";
 import { typeOfEntity } from "../world/catalog.ts";
 import { nameIn } from "./audit-store.ts";
@@ -92,12 +93,13 @@ export class RestAudit {
   *#view(client: Client, own: EntityRecord, records: ReadonlyMap<string, EntityRecord>): Iterable<Finding> {
     const { atlas, catalog } = this.#cluster.rules;
     const eye = locationOf(own);
-    const { viewRadius } = atlas.space(eye.space);
+    const { viewRadius, dimensions } = atlas.space(eye.space);
     const wrong = (id: string, how: string): Finding => ["G8", `the client of ${own.id} ${how}`, id, own.id];
     for (const id of client.entities.keys()) if (!records.has(id)) yield wrong(id, `shows ${id}, which is nowhere`);
     for (const [id, record] of records) {
       const at = locationOf(record);
-      const distance = at.space === eye.space ? Math.hypot(at.x - eye.x, at.y - eye.y) : Infinity;
+      const height = dimensions === 3 ? at.z - eye.z : 0;
+      const distance = at.space === eye.space ? Math.hypot(at.x - eye.x, at.y - eye.y, height) : Infinity;
       const shown = client.entities.get(id);
       if (!shown) {
         if (distance < viewRadius - ROUNDING_METRES) yield wrong(id, `lacks ${id}, ${distance.toFixed(2)} m away`);
@@ -107,6 +109,8 @@ export class RestAudit {
       const { x, y, z } = shown.latest;
       const error = Math.hypot(x - at.x, y - at.y, z - at.z);
       if (error > (record === own ? 0 : ROUNDING_METRES)) yield wrong(id, `has ${id} ${error} m from where it is`);
+      const twist = Math.hypot(wrap(shown.latest.pitch - at.pitch!), wrap(shown.latest.roll - at.roll!));
+      if (twist > (2 * Math.PI) / STEPS_PER_TURN) yield wrong(id, `has ${id} tilted by ${twist} too much`);
       const { fields, publicCount, ownCount } = typeOfEntity(catalog, id)!;
       for (const { name } of fields.slice(0, record === own ? ownCount : publicCount)) {
         if (!sameValue(record.state[name], shown.state[name])) yield wrong(id, `has an outdated ${name} of ${id}`);

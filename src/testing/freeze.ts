@@ -31,7 +31,7 @@ export function freezable(rules: Rules, frozen: () => boolean, settling: boolean
       });
       return [group, Object.fromEntries(handlers)];
     });
-    return Object.fromEntries([...singles, ...groups]);
+    return { ...behaviour, ...Object.fromEntries([...singles, ...groups]) };
   };
 
   const types = rules.catalog.types.map((type) => ({

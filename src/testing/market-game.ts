@@ -1,3 +1,4 @@
+import { fly } from "../movement/fly.ts";
 import { walk } from "../movement/walk.ts";
 import { t } from "../schema/t.ts";
 import { defineGame, entity } from "../world/game.ts";
@@ -34,6 +35,8 @@ export const game = defineGame({
         friend: t.ref("hero").server(),
         nonces: t.list(t.f64(), REMEMBERED_NONCES).server(),
         appraisals: t.u8().server(),
+        /** An instance would take a mule and its gold along when it closed, so the stairs are shut to one. */
+        choseMule: t.bool().server(),
         spadefuls: t.u32().server(),
       },
       movement: walk({ speed: 9 }),
@@ -69,6 +72,12 @@ export const game = defineGame({
       state: { gold: t.u32(), claimed: t.bool() },
       messages: { claim: { by: t.ref("hero") } },
       durable: { grant },
+    }),
+    drone: entity({
+      persistent: true,
+      state: { ...witness, shield: t.u16(60_000) },
+      movement: fly({ thrust: 60, drag: 1, turnRate: 3 }),
+      timers: { pulse },
     }),
     idol: entity({ persistent: true }),
     wolf: entity({ state: witness, movement: walk({ speed: 12 }), timers: { pulse, die: {} } }),

@@ -35,4 +35,6 @@ export const PAINTED = watched(
   })),
 );
 
-export const DOORS: readonly DoorOptions<"vault">[] = [{ name: "stairs", shape: box(-12, -12, -4, 0), to: "vault" }];
+export const DOORS: readonly DoorOptions<"vault">[] = [
+  { name: "stairs", shape: box(-12, -12, -4, 0), to: "vault", guard: "muleless" },
+];

@@ -3,12 +3,13 @@ import type { Place } from "../world/handlers.ts";
 import { defineSetup, type World } from "../world/setup.ts";
 import { FIELDS, hills, PIT } from "./market-fields.ts";
 import { FAR, game, PRIVATE_MARK, REMEMBERED_NONCES, UNIT } from "./market-game.ts";
+import { SKY } from "./market-sky.ts";
 import { DOORS, PAINTED, VAULT_CAPACITY, VAULT_ZONES, ZONES } from "./market-zones.ts";
 
 const MULES = 4;
 
 /** Corners, where four regions meet. */
-const CORNERS: readonly Place<"market" | "cellar" | "fields">[] = [
+const CORNERS: readonly Place<"market" | "cellar" | "fields" | "sky">[] = [
   { space: "market", x: 0, y: 0 },
   { space: "market", x: UNIT, y: 0 },
   { space: "market", x: 0, y: UNIT },
@@ -16,6 +17,7 @@ const CORNERS: readonly Place<"market" | "cellar" | "fields">[] = [
   { space: "cellar", x: FAR, y: -FAR },
   { space: "fields", x: -0.5, y: 0 },
   { space: "fields", x: -1, y: UNIT - 1 },
+  { space: "sky", x: 0, y: 0 },
 ];
 
 /** The ordinary messages of one run, by number. This lies outside the world, so a crash does not roll it back. */
@@ -60,6 +62,7 @@ export function market(pats: Pats): World {
       },
       cellar: { ...sizes, bounds: { minX: FAR - 8, minY: -FAR - 8, maxX: FAR + 8, maxY: -FAR + 8 } },
       fields: { ...sizes, regions: FIELDS, terrain: hills },
+      sky: { ...sizes, ...SKY },
       vault: {
         ...sizes,
         bounds: { minX: -6, minY: -6, maxX: 6, maxY: 6 },
@@ -111,9 +114,11 @@ export function market(pats: Pats): World {
       },
       whistle: (me) => void me.spawn("wolf"),
       ride: (me, { seat }) => {
-        const mount = me.nearest(seat % 4 === 0 ? "wolf" : "mule", 8);
-        if (me.vehicle) me.dismount();
-        else if (mount) me.ride(mount.id, { offset: { x: (seat % 3) - 1, z: 1 }, steer: seat % 2 === 1 });
+        const mount = me.nearest("drone", 8) ?? me.nearest(seat % 4 === 0 ? "wolf" : "mule", 8);
+        if (me.vehicle) return me.dismount();
+        if (!mount) return;
+        me.state.choseMule = mount.type === "mule";
+        me.ride(mount.id, { offset: { x: (seat % 3) - 1, z: 1 }, steer: seat % 2 === 1 });
       },
       dig: (me) => {
         if (me.space.name !== "fields") return;
@@ -187,6 +192,17 @@ export function market(pats: Pats): World {
     },
   });
 
+  const drone = setup.entity("drone", {
+    start: (me) => beat(me, { number: 0 }),
+    hurt: "shield",
+    timers: {
+      pulse: (me, payload) => {
+        beat(me, payload);
+        me.move({ forward: 1, yaw: me.random() - 0.5, pitch: me.random() - 0.5, roll: me.random() });
+      },
+    },
+  });
+
   const watch = setup.trigger(["hero", "mule", "wolf"], {
     class: "watched",
     enter: ({ state }, { name }) => {
@@ -201,8 +217,8 @@ export function market(pats: Pats): World {
 
   return setup.world({
     triggers: { watch },
-    guards: { even: ({ state }) => state.gold % 2 === 0 },
-    entities: [hero, mule, loot, wolf],
+    guards: { even: ({ state }) => state.gold % 2 === 0, muleless: ({ state }) => !state.choseMule },
+    entities: [hero, mule, loot, wolf, drone],
     join: (_, enter) => enter("hero", { at: CORNERS[0] }),
     populate: {
       vault: (vault) => {
@@ -211,6 +227,9 @@ export function market(pats: Pats): World {
       },
       market: (space) => {
         for (const at of CORNERS.slice(0, MULES)) space.spawn("mule", { at });
+      },
+      sky: (space) => {
+        for (const heading of [0, -1.5]) space.spawn("drone", { heading });
       },
       fields: (space) => void space.spawn("mule", { at: { x: -1, y: 1 } }),
     },

@@ -8,6 +8,7 @@ import { EntityAudit } from "./audit-entities.ts";
 import { FieldAudit } from "./audit-fields.ts";
 import { MarketAudit } from "./audit-market.ts";
 import { type Finding, RestAudit } from "./audit-rest.ts";
+import { watchSky } from "./audit-sky.ts";
 import { StoreAudit } from "./audit-store.ts";
 import { crashAlone } from "./audit-takeover.ts";
 import { ZoneAudit } from "./audit-zones.ts";
@@ -78,6 +79,7 @@ async function runOnce(given: Rules | undefined, seed: number): Promise<Cluster>
   const gold = given ? null : new MarketAudit(cluster, pats, () => frozen);
   const zones = given ? null : new ZoneAudit(cluster, bots);
   const fields = given ? null : new FieldAudit(cluster, bots);
+  if (!given) watchSky(cluster);
   const findings = (): Finding[] => [rest, zones, fields].flatMap((audit) => [...(audit?.findings() ?? [])]);
 
   await timeline.run(1000);

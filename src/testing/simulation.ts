@@ -26,6 +26,8 @@ export type ServerEntity<G extends Game = Game, K extends TypeName<G> = TypeName
       readonly y: number;
       readonly z: number;
       readonly heading: number;
+      readonly pitch: number;
+      readonly roll: number;
       readonly state: DeepReadonly<Values<G["entities"][K]["state"]>>;
       readonly vehicle: Id | null;
       readonly region: string;

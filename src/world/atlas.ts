@@ -1,15 +1,21 @@
 import { InputError, quote } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
 import { checkRange, choices } from "../base/options.ts";
+import type { Attitude, Vector } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
 import { spaceOfRegion } from "../grid/grid.ts";
 import { describeRegion, type RegionInfo } from "../grid/regions.ts";
 import type { Place } from "./handlers.ts";
 import { Space } from "./space.ts";
 
-export interface Location extends Readonly<Pose> {
+/** Where an entity is put. It is level and at rest, unless this says otherwise. */
+export interface Location extends Readonly<Pose>, Readonly<Partial<Omit<Attitude, "heading">>> {
   readonly space: string;
+  readonly velocity?: Vector;
 }
+
+/** What a place leaves unsaid stays as it is here. */
+type Origin = Pick<Location, "space" | "heading" | "pitch" | "roll">;
 
 const REMEMBERED_INSTANCES = 4096;
 
@@ -75,7 +81,7 @@ export class Atlas {
   }
 
   /** The place itself or, if a disc of this radius does not fit there, the nearest free spot. */
-  locate(place: Place, radius: number, from: { space: string; heading: number }): Location {
+  locate(place: Place, radius: number, from: Origin): Location {
     const wanted = this.#resolve(place, from);
     const { walls, grid } = this.space(wanted.space);
     const { x, y, z, heading } = wanted;
@@ -94,27 +100,32 @@ export class Atlas {
     throw new InputError(`there is no free ground near (${x}, ${y}) in the space ${quote(wanted.space)}`);
   }
 
-  #resolve(place: Place, from: { space: string; heading: number }): Location {
-    const { heading } = from;
+  #resolve(place: Place, from: Origin): Location {
+    const facing = facingOf(from);
     if (typeof place !== "string") {
       if (typeof place !== "object" || !place)
         throw new InputError(`a place must be a name or a point, not ${quote(place)}`);
       const space = this.#seenFrom(from.space, place.space ?? from.space);
-      if ("region" in place && place.region !== undefined) return { ...inRegion(space, place.region, place), heading };
-      return { space: space.name, x: place.x!, y: place.y!, z: place.z ?? 0, heading };
+      if ("region" in place && place.region !== undefined)
+        return { ...inRegion(space, place.region, place), ...facing };
+      return { space: space.name, x: place.x!, y: place.y!, z: place.z ?? 0, ...facing };
     }
     const [name, ...rest] = place.split("#");
     const space = this.#seenFrom(from.space, name!);
-    if (rest.length === 0) return { space: space.name, z: 0, heading, ...space.entry };
+    if (rest.length === 0) return { space: space.name, z: 0, ...facing, ...space.entry };
     const spot = rest.join("#");
     const marker = space.marker(spot);
-    if (marker) return { space: space.name, x: marker.x, y: marker.y, z: marker.z, heading: marker.heading };
-    if (space.grid.regions && space.grid.byName(spot)) return { ...inRegion(space, spot, {}), heading };
+    if (marker) return { space: space.name, x: marker.x, y: marker.y, z: marker.z, ...facingOf(marker) };
+    if (space.grid.regions && space.grid.byName(spot)) return { ...inRegion(space, spot, {}), ...facing };
     const known = choices(
       new Set([...space.map.markers, ...(space.grid.regions ?? [])].flatMap((at) => at.name || [])),
     );
     throw new InputError(`the space ${quote(name)} has no marker ${quote(spot)}; ${known}`);
   }
+}
+
+function facingOf({ heading, pitch = 0, roll = 0 }: Omit<Origin, "space">): Attitude {
+  return { heading, pitch, roll };
 }
 
 function inRegion({ name: space, grid }: Space, name: string, local: Partial<Pose>): Omit<Location, "heading"> {

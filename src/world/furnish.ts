@@ -6,8 +6,9 @@ import { checkWithin } from "../schema/containers.ts";
 import type { Codec, Plain } from "../schema/field.ts";
 import { t } from "../schema/t.ts";
 import type { Catalog } from "./catalog.ts";
-import type { Door, Features, Marker, Properties, Property, SpaceMap, Zone } from "./map.ts";
+import type { Door, Features, Marker, Properties, Property, SpaceMap, SphericalDoor, Zone } from "./map.ts";
 import type { DoorOptions, MarkerOptions, SpaceOptions, ZoneOptions } from "./places.ts";
+import { checkBoundary, checkVector } from "./spheres.ts";
 
 const name = t.string(200);
 const triple = t.list(t.f64(), 3);
@@ -25,7 +26,16 @@ const BUILT_IN_FEATURES: Readonly<Record<keyof Features, { readonly codec: Codec
   water: t.record({ height: t.f64() }),
 };
 const TRIPLES = ["color", "direction", "diffuse", "specular", "windDirection"];
-const marker = t.record({ name, class: name, x: t.f64(), y: t.f64(), z: t.f64(), heading: t.f64() }).codec;
+const marker = t.record({
+  name,
+  class: name,
+  x: t.f64(),
+  y: t.f64(),
+  z: t.f64(),
+  heading: t.f64(),
+  pitch: t.f64(),
+  roll: t.f64(),
+}).codec;
 const door = t.record({ name, to: t.string(400), onRequest: t.bool(), guard: name, capacity: t.u32() }).codec;
 const label = t.record({ name, class: name, priority: t.f64() }).codec;
 
@@ -51,10 +61,15 @@ export function furnish(
       }
     });
   const [features] = each("features", [{ name: "features" }], () => checkFeatures(catalog, options.features ?? {}));
+  const doors = each("door", options.doors, checkDoor);
+  const count = map.boundaries?.length ?? 0;
+  const boundaries = options.boundaries?.map((given, index) => ({ name: `boundary ${count + index + 1}`, ...given }));
   return {
     ...map,
+    boundaries: [...(map.boundaries ?? []), ...each("boundary", boundaries, (given) => checkBoundary(catalog, given))],
+    sphericalDoors: [...(map.sphericalDoors ?? []), ...doors.filter((door) => "center" in door)],
     zones: [...map.zones, ...each("zone", options.zones, (zone) => checkZone(catalog, zone))],
-    doors: [...map.doors, ...each("door", options.doors, checkDoor)],
+    doors: [...map.doors, ...doors.filter((door) => "shape" in door)],
     markers: [...map.markers, ...each("marker", options.markers, checkMarker)],
     features: { ...map.features, ...features },
   };
@@ -70,9 +85,16 @@ export function checkZone(catalog: Catalog, { shape, features = {}, properties =
   };
 }
 
-function checkDoor({ shape, ...rest }: DoorOptions): Door {
+function checkDoor({ shape, delay, ...rest }: DoorOptions): Door | SphericalDoor {
   const { name, to, ...properties } = door.check(rest);
-  return { name, to, shape: checkShape(shape), properties };
+  if (shape?.kind !== "sphere") {
+    if (delay !== undefined) throw new InputError("only a door whose shape is a sphere has a delay");
+    return { name, to, shape: checkShape(shape), properties };
+  }
+  if (properties.onRequest) throw new InputError("a door whose shape is a sphere cannot be onRequest");
+  const center = checkVector([shape.x, shape.y, shape.z], "a sphere's x, y and z");
+  const radius = checkRange(shape.radius, 0, LIMITS.coordinateMetres, "a sphere's radius");
+  return { name, to, center, radius, delay: checkRange(delay ?? 0, 0, 1e6, "the delay"), properties };
 }
 
 function checkMarker({ properties = {}, ...rest }: MarkerOptions): Marker {

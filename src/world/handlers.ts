@@ -1,4 +1,6 @@
 import type { Id } from "../base/ids.ts";
+import type { Damage } from "../boundaries/damage.ts";
+import type { Vector } from "../geometry/rotation.ts";
 import type { Point, Shape } from "../geometry/shapes.ts";
 import type { Values } from "../schema/field.ts";
 import type { HeightFunction } from "../terrain/relief.ts";
@@ -11,13 +13,6 @@ import type { Refusal } from "./triggers.ts";
 /** Anything but a promise, so that an async handler does not compile and `=> me.spawn(…)` does. */
 // biome-ignore lint/suspicious/noConfusingVoidType: a handler with a block body returns void
 export type Sync = void | string | number | boolean | null;
-
-/** Refuses a promise from game code, whose rejection would otherwise end the process. */
-export function checkSync<T>(result: T): T {
-  if (typeof result !== "object" || result === null || !("then" in result && "catch" in result)) return result;
-  (result as unknown as Promise<unknown>).catch(() => {});
-  throw new TypeError("it must not be async: slow work belongs in a task");
-}
 
 export type Tasks = Readonly<Record<string, (argument: never) => unknown>>;
 
@@ -57,6 +52,10 @@ export type DeepReadonly<T> = T extends string | number | boolean | null
 export interface SpawnOptions<S extends Scope, K extends string> {
   readonly at?: Place<S["space"]>;
   readonly heading?: number;
+  readonly pitch?: number;
+  readonly roll?: number;
+  /** In m/s, for a movement that keeps one, as `fly` does. */
+  readonly velocity?: Vector;
   readonly state?: Partial<Values<Definition<S, K>["state"]>>;
 }
 
@@ -68,7 +67,9 @@ export interface Other<S extends Scope, K extends string> {
   readonly y: number;
   readonly z: number;
   readonly heading: number;
-  /** On the ground, from the entity that asked. */
+  readonly pitch: number;
+  readonly roll: number;
+  /** From the entity that asked. It counts z only in a space of three dimensions. */
   readonly distance: number;
   readonly state: DeepReadonly<Values<Definition<S, K>["state"], "public">>;
 }
@@ -84,6 +85,12 @@ export interface Me<S extends Scope, K extends string> {
   readonly y: number;
   readonly z: number;
   readonly heading: number;
+  readonly pitch: number;
+  readonly roll: number;
+  /** In m/s. */
+  readonly vx: number;
+  readonly vy: number;
+  readonly vz: number;
   readonly space: SpaceInfo<S["space"]>;
   readonly state: Values<Definition<S, K>["state"]>;
   /** The zones that it is in, highest priority first, and the features that they give this spot. */
@@ -98,7 +105,7 @@ export interface Me<S extends Scope, K extends string> {
 
   /** Sets the intent that its movement follows from now on. */
   move(input: Partial<Values<InputOf<Definition<S, K>>>>): void;
-  face(heading: number): void;
+  face(heading: number, pitch?: number, roll?: number): void;
   /** Goes there, or to the nearest free spot. A player that cannot stays where it is, and its `refused` handler runs. */
   travel(to: Place<S["space"]>, options?: TravelOptions): void;
   /** Goes to its latest return point, if it has one, and gives whether it has. */
@@ -169,6 +176,8 @@ type Each<S extends Scope, K extends string, Group> = keyof Group extends never
   ? Record<string, never>
   : { readonly [Name in keyof Group]?: (me: Me<S, K>, payload: Values<Group[Name]>) => Sync };
 
+type NumberField<State> = { [Name in keyof State]: State[Name] extends number ? Name : never }[keyof State];
+
 export interface Handlers<S extends Scope, K extends string> {
   /** Once in the entity's life. */
   readonly start?: (me: Me<S, K>) => Sync;
@@ -180,6 +189,8 @@ export interface Handlers<S extends Scope, K extends string> {
   readonly logout?: (me: Me<S, K>) => Sync;
   /** A guard or a capacity has kept its player out, or its journey or ride could not begin in time. */
   readonly refused?: (me: Me<S, K>, refusal: Refusal) => Sync;
+  /** Each tick beyond a damage boundary. The name of a number in its state takes the damage from that, down to 0. */
+  readonly hurt?: NumberField<Values<Definition<S, K>["state"]>> | ((me: Me<S, K>, damage: Damage) => Sync);
   readonly actions?: Each<S, K, Definition<S, K>["actions"]>;
   /** Both ordinary and durable ones. */
   readonly messages?: Each<S, K, Inbox<S, K>>;
@@ -198,8 +209,20 @@ export interface Handlers<S extends Scope, K extends string> {
 
 /** Handlers as the core calls them, with the types forgotten. */
 export type Handler = (me: unknown, argument?: unknown) => unknown;
-export const SINGLE_HANDLERS = ["start", "tick", "login", "logout", "refused", "delivered", "returned"] as const;
+export const SINGLE_HANDLERS = [
+  "start",
+  "tick",
+  "login",
+  "logout",
+  "refused",
+  "hurt",
+  "delivered",
+  "returned",
+] as const;
 export const HANDLER_GROUPS = ["actions", "messages", "timers", "tasks"] as const;
 export type Behaviour = { readonly [Name in (typeof SINGLE_HANDLERS)[number]]?: Handler } & {
   readonly [Group in (typeof HANDLER_GROUPS)[number]]?: Readonly<Record<string, Handler | undefined>>;
+} & {
+  /** `hurt` takes only whole amounts, so fractions are saved up. */
+  readonly hurtsWhole?: boolean;
 };

@@ -160,6 +160,8 @@ export interface SphericalDoor {
   readonly to: string;
   /** What arrives inside it cannot use it until it has left the sphere and this many seconds have passed. */
   readonly delay: number;
+  /** Among them may be `guard` and `capacity`. */
+  readonly properties?: Properties;
 }
 
 /** A map's pictures, flat on the ground. */

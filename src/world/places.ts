@@ -1,9 +1,11 @@
+import type { Boundary } from "../boundaries/boundary.ts";
 import type { Box, Pose, Shape } from "../geometry/shapes.ts";
+import type { Position } from "../geometry/spheres.ts";
 import type { Grid } from "../grid/grid.ts";
 import type { RegionOptions } from "../grid/regions.ts";
 import type { Values } from "../schema/field.ts";
 import type { HeightFunction } from "../terrain/relief.ts";
-import type { Game } from "./game.ts";
+import type { Game, TypeName } from "./game.ts";
 import type { Features, Marker, Properties, Zone } from "./map.ts";
 import type { Visitor } from "./triggers.ts";
 
@@ -23,13 +25,22 @@ export interface ZoneOptions<G extends Game = Game> {
 
 export interface DoorOptions<Space extends string = string> {
   readonly name: string;
-  readonly shape: Shape;
+  /** A sphere takes anything that moves, and keeps its speed. */
+  readonly shape: Shape | ({ readonly kind: "sphere"; readonly radius: number } & Readonly<Position>);
   readonly to: Space | `${Space}#${string}`;
   /** It waits for `me.useDoor()`, and does not open to a player who walks in. */
   readonly onRequest?: boolean;
   readonly guard?: string;
   /** How many may be through it at once. A player counts until it next travels or logs out. */
   readonly capacity?: number;
+  /** For a sphere: the seconds for which it stays shut to what has arrived inside it. */
+  readonly delay?: number;
+}
+
+export interface BoundaryOptions<G extends Game = Game> extends Partial<Omit<Boundary, "entities">> {
+  readonly radius: number;
+  /** The entity types that it applies to. All, unless given. */
+  readonly entities?: readonly TypeName<G>[];
 }
 
 export interface MarkerOptions extends Partial<Marker> {
@@ -49,6 +60,8 @@ export interface SpaceOptions<G extends Game = Game, Space extends string = stri
   readonly regions?: readonly (RegionOptions & { readonly terrain?: string | URL })[];
   /** A terrain file, which begins at (0, 0), or the height at each whole metre that no file covers. */
   readonly terrain?: string | URL | HeightFunction;
+  /** With 3, views and queries count z, and the sizes are by default those for flying: 2048, 1024 and 256 m. */
+  readonly dimensions?: 2 | 3;
   /** How far a player sees: 64 m unless given. */
   readonly viewRadius?: number;
   /** The widest query that game code may make: 32 m unless given. */
@@ -57,6 +70,7 @@ export interface SpaceOptions<G extends Game = Game, Space extends string = stri
   readonly zones?: readonly ZoneOptions<G>[];
   readonly doors?: readonly DoorOptions<Space>[];
   readonly markers?: readonly MarkerOptions[];
+  readonly boundaries?: readonly BoundaryOptions<G>[];
   /** What applies where no zone says otherwise. */
   readonly features?: FeatureOptions<G>;
   /** The name of one of the world's guards. */

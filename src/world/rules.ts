@@ -19,11 +19,13 @@ export function makeRules(world: World, atlas: Atlas): Rules {
     type.fields.map(({ name, visibility, codec }) => [name, visibility, codec.descriptor]),
     PAYLOAD_GROUPS.map((group) => [...type[group].values()].map(({ name, codec }) => [name, codec.descriptor])),
   ]);
-  const spaces = [...atlas.spaces.values()].map(({ name, grid, map, viewRadius, queryRadius, isTemplate }) => [
-    [name, grid.unit, map.bounds, viewRadius, queryRadius, isTemplate],
-    map.walls,
-    [map.terrain !== undefined, grid.regions?.map(({ id, name, capacity }) => [id, name, capacity])],
-  ]);
+  const spaces = [...atlas.spaces.values()].map(
+    ({ name, grid, map, viewRadius, queryRadius, dimensions, isTemplate }) => [
+      [name, grid.unit, map.bounds, viewRadius, queryRadius, dimensions, isTemplate],
+      [map.walls, map.boundaries],
+      [map.terrain !== undefined, grid.regions?.map(({ id, name, capacity }) => [id, name, capacity])],
+    ],
+  );
   const text = JSON.stringify([catalog.tickRate, world.options.migrations?.length ?? 0, types, spaces]);
   const digest = [hashText(text), hashText(text, text.length)].map((half) => half.toString(36)).join("");
   return { world, catalog, atlas, digest };

@@ -1,12 +1,14 @@
 import { InputError, quote } from "../base/errors.ts";
 import type { Id } from "../base/ids.ts";
 import { checkKeys } from "../base/options.ts";
+import type { Damage } from "../boundaries/damage.ts";
 import type { Plain } from "../schema/field.ts";
-import { typeNamed } from "./catalog.ts";
+import { type EntityType, typeNamed } from "./catalog.ts";
 import type { Game, PlayerName, TypeName } from "./game.ts";
 import {
   type Behaviour,
   HANDLER_GROUPS,
+  type Handler,
   type Handlers,
   type Me,
   type Scope,
@@ -104,7 +106,7 @@ export interface Setup<S extends Scope, U extends User> {
 }
 
 const SPACE_KEYS = [
-  ...["map", "bounds", "unit", "regions", "terrain", "viewRadius", "queryRadius"],
+  ...["map", "bounds", "unit", "regions", "terrain", "viewRadius", "queryRadius", "dimensions", "boundaries"],
   ...["zones", "doors", "markers", "features", "guard", "capacity", "instance", "persistent"],
 ];
 
@@ -152,10 +154,21 @@ function checkFunctions(functions: object, where: string): void {
   }
 }
 
-function checkHandlers(game: Game, tasks: string[], name: string, behaviour: Behaviour): EntityHandlers {
+/** The `hurt` handler that the name of a field stands for. */
+function wearing({ name: typeName, fields }: EntityType, field: string): Behaviour {
+  const kind = fields.find(({ name }) => name === field)?.codec.descriptor.kind ?? "";
+  if (!/^[uif]\d+$/.test(kind)) throw new InputError(`hurt names ${quote(field)}, which is no number of ${typeName}`);
+  const hurt = ({ state }: { state: Record<string, number> }, { amount }: Damage): void => {
+    if (state[field]! > 0) state[field] = Math.max(0, state[field]! - amount);
+  };
+  return { hurt: hurt as Handler, hurtsWhole: !kind.startsWith("f") };
+}
+
+function checkHandlers(game: Game, tasks: string[], name: string, given: Behaviour): EntityHandlers {
   const type = typeNamed(game.catalog, name);
   const where = `the handlers of ${name}`;
-  checkKeys(behaviour, [...SINGLE_HANDLERS, ...HANDLER_GROUPS], `the set of handlers for ${name}`);
+  checkKeys(given, [...SINGLE_HANDLERS, ...HANDLER_GROUPS], `the set of handlers for ${name}`);
+  const behaviour = typeof given.hurt === "string" ? { ...given, ...wearing(type, given.hurt) } : given;
   checkFunctions(Object.fromEntries(SINGLE_HANDLERS.map((single) => [single, behaviour[single]])), where);
   const known = {
     actions: [...type.actions.keys()],

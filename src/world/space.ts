@@ -1,18 +1,24 @@
 import { InputError, messageOf, quote } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
 import { checkRange } from "../base/options.ts";
+import { expel } from "../boundaries/confine.ts";
 import type { Box } from "../geometry/shapes.ts";
+import type { Position } from "../geometry/spheres.ts";
 import { Walls } from "../geometry/walls.ts";
 import { applyChanges, type GridChanges } from "../grid/changes.ts";
 import { Grid } from "../grid/grid.ts";
 import type { RegionOptions } from "../grid/regions.ts";
 import { rimOf } from "../grid/rim.ts";
+import type { Confines } from "../movement/advance.ts";
 import { Relief } from "../terrain/relief.ts";
 import { Terrain } from "../terrain/terrain.ts";
+import type { EntityType } from "./catalog.ts";
 import type { Marker, SpaceMap } from "./map.ts";
 import type { SpaceOptions } from "./places.ts";
 
 const KEY_LENGTH = 64;
+const GROUND = { unit: 256, viewRadius: 64, queryRadius: 32 };
+const OPEN_SPACE = { unit: 2048, viewRadius: 1024, queryRadius: 256 };
 
 export function checkInstanceKey(key: unknown): string {
   if (typeof key === "string" && key.length <= KEY_LENGTH && /^[^\p{Cc}\p{Cs}]+$/u.test(key)) return key;
@@ -34,18 +40,31 @@ export class Space {
   readonly relief: Relief | null;
   readonly viewRadius: number;
   readonly queryRadius: number;
+  readonly dimensions: 2 | 3;
+  /** The side of the feed's cells. It grows with the view, so that a player always watches a few dozen. */
+  readonly cellMetres: number;
+  /** How far past its region's border an entity may be while it waits to be handed off. Observers allow for it. */
+  readonly strayMetres: number;
+  readonly #confines: Confines[] = [];
   readonly #markers: ReadonlyMap<string, Marker>;
 
   /** An instance, or a copy with the same name, shares what it can with the space that it is `of`. */
   constructor(name: string, map: SpaceMap, options: SpaceOptions, of?: Space) {
-    const { unit = 256, viewRadius = 64, queryRadius = 32, capacity, instance, persistent } = options;
+    const { dimensions = map.dimensions ?? 2, capacity, instance, persistent } = options;
+    const usual = dimensions === 3 ? OPEN_SPACE : GROUND;
+    const { viewRadius = usual.viewRadius, queryRadius = usual.queryRadius } = options;
+    const unit = options.unit ?? (map.regions ? GROUND : usual).unit;
     if (!of && !/^[^#\p{Cc}]{1,80}$/u.test(name)) {
       throw new InputError(`${quote(name)} cannot name a space: use 1 to 80 characters, and no #`);
     }
     const whose = `of the space ${quote(name)}`;
     if (capacity !== undefined) checkRange(capacity, 1, LIMITS.capacity, `the capacity ${whose}`);
     if (persistent && !instance) throw new InputError(`persistent ${whose} means nothing without instance`);
+    if (dimensions !== 2 && dimensions !== 3) {
+      throw new InputError(`dimensions ${whose} must be 2 or 3, not ${quote(dimensions)}`);
+    }
     this.name = name;
+    this.dimensions = dimensions;
     this.template = of?.name ?? name;
     this.key = of && of.name !== name ? name.slice(of.name.length + 1, name.lastIndexOf("#")) : null;
     this.map = map;
@@ -57,6 +76,8 @@ export class Space {
     this.relief = of?.relief ?? (map.terrain ? new Relief(map.terrain, heights) : null);
     this.viewRadius = checkRange(viewRadius, 1, 1024, `the viewRadius ${whose}`);
     this.queryRadius = checkRange(queryRadius, 0, 1024, `the queryRadius ${whose}`);
+    this.cellMetres = 32 * Math.max(1, Math.floor(viewRadius / 64));
+    this.strayMetres = this.cellMetres / 4;
     const least = Math.ceil(Math.max(viewRadius, queryRadius) / LIMITS.regionsPerView);
     if (unit < least) throw new InputError(`the unit ${whose} must be at least ${least} for its radii, not ${unit}`);
     this.#markers = of ? of.#markers : new Map(map.markers.map((marker) => [marker.name, marker]));
@@ -85,6 +106,21 @@ export class Space {
       throw new InputError(`the terrain of the space ${quote(this.template)}: ${messageOf(error)}`, { cause: error });
     };
     return this.relief && new Terrain(this.relief, true, rethrow);
+  }
+
+  confinesOf({ index, name }: EntityType): Confines {
+    this.#confines[index] ??= {
+      boundaries: (this.map.boundaries ?? []).filter(({ entities }) => entities?.includes(name) ?? true),
+      level: this.dimensions === 2,
+    };
+    return this.#confines[index];
+  }
+
+  /** An entity that moves arrives on the surface of a keep-out sphere, in place of inside it. */
+  outsideKeepOut<At extends Readonly<Position>>(type: EntityType, at: At): At {
+    const { boundaries, level } = this.confinesOf(type);
+    const { x, y, z } = type.movement ? expel(boundaries, at, level) : at;
+    return this.grid.contains(x, y) ? { ...at, x, y, z } : at;
   }
 
   gridOf(regions: readonly RegionOptions[]): Grid {

@@ -1,14 +1,17 @@
 import { InputError, quote } from "../base/errors.ts";
 import { checkKeys, checkRange } from "../base/options.ts";
+import type { Attitude } from "../geometry/rotation.ts";
 import { checkWithin } from "../schema/containers.ts";
 import type { Plain } from "../schema/field.ts";
 import type { Atlas, Location } from "./atlas.ts";
 import type { EntityType } from "./catalog.ts";
 import type { Scope, SpawnOptions } from "./handlers.ts";
 import { Space } from "./space.ts";
+import { checkVector } from "./spheres.ts";
 
-export function checkHeading(heading: number): number {
-  return checkRange(heading, -1e6, 1e6, "a heading");
+export function checkAttitude({ heading, pitch, roll }: Attitude): Attitude {
+  const angle = (value: number, what: string): number => checkRange(value, -1e6, 1e6, what);
+  return { heading: angle(heading, "a heading"), pitch: angle(pitch, "a pitch"), roll: angle(roll, "a roll") };
 }
 
 /** An instance is opened by a player's coming, so nothing else can be put there from outside. */
@@ -27,12 +30,14 @@ export function planSpawn(
 ): { at: Location; state: Plain } {
   if (type.player && by === "code") throw new InputError(`${type.name} is a player, which only join can make`);
   if (!type.player && by === "join") throw new InputError(`${type.name} needs player: true`);
-  checkKeys(options, ["at", "heading", "state"], `the options for a new ${type.name}`);
+  checkKeys(options, ["at", "heading", "pitch", "roll", "velocity", "state"], `the options for a new ${type.name}`);
   const [origin, here] = from instanceof Space ? [{ space: from.name, heading: 0 }, from.template] : [from, from];
   const found = atlas.locate(options.at ?? here, type.movement?.radius ?? 0, origin);
   checkNotTemplate(atlas, type, found);
+  const { heading = found.heading, pitch = found.pitch ?? 0, roll = found.roll ?? 0, velocity = [0, 0, 0] } = options;
+  const motion = { ...checkAttitude({ heading, pitch, roll }), velocity: checkVector(velocity, "a velocity") };
   return {
-    at: { ...found, heading: checkHeading(options.heading ?? found.heading) },
+    at: { ...atlas.space(found.space).outsideKeepOut(type, found), ...motion },
     state: checkWithin(type.state, options.state ?? {}, "state"),
   };
 }

@@ -1,9 +1,9 @@
 import { InputError, quote } from "../base/errors.ts";
 import type { Id } from "../base/ids.ts";
 import { hashText } from "../base/random.ts";
+import { checkSync } from "../base/sync.ts";
 import type { Plain } from "../schema/field.ts";
 import { typeOfEntity } from "../world/catalog.ts";
-import { checkSync } from "../world/handlers.ts";
 import type { Zone } from "../world/map.ts";
 import type { Rules } from "../world/rules.ts";
 import { checkInstanceKey, type Space } from "../world/space.ts";

@@ -5,7 +5,7 @@ import { boxOutline, type Shape } from "../geometry/shapes.ts";
 import type { RegionInfo } from "../grid/regions.ts";
 import { type Plain, sameValue } from "../schema/field.ts";
 import type { EntityType } from "../world/catalog.ts";
-import type { Door, Properties, Zone } from "../world/map.ts";
+import type { Door, Properties, SphericalDoor, Zone } from "../world/map.ts";
 import type { Rules } from "../world/rules.ts";
 import type { Space } from "../world/space.ts";
 import type { LooseTrigger } from "../world/triggers.ts";
@@ -20,7 +20,7 @@ export interface Area {
   readonly key: string;
   readonly shape: Shape;
   readonly zone: Zone;
-  readonly door: { readonly to: string; readonly onRequest: boolean } | null;
+  readonly door: { readonly to: string; readonly onRequest: boolean; readonly sphere?: SphericalDoor } | null;
   /** It stands for a region with a capacity, and game code never sees it. */
   readonly isRegion?: true;
   readonly onEnter: readonly NamedTrigger[];
@@ -67,9 +67,13 @@ export function compileZone(rules: Rules, key: string, zone: Zone, warn: Warn): 
   return { key, shape: zone.shape, zone, door: null, onEnter, onLeave, ...access, features };
 }
 
-function compileDoor(rules: Rules, key: string, { name, shape, to, properties }: Door, warn: Warn): Area {
+function compileDoor(rules: Rules, key: string, given: Door | SphericalDoor, warn: Warn): Area {
+  const { name, to, properties = {} } = given;
+  const sphere = "center" in given ? given : undefined;
+  const shape: Shape =
+    "shape" in given ? given.shape : { kind: "circle", x: given.center[0], y: given.center[1], radius: given.radius };
   const zone = { name, class: "", priority: 0, shape, features: {}, properties };
-  const door = { to, onRequest: String(settingOf(properties, "onRequest")).toLowerCase() === "true" };
+  const door = { to, sphere, onRequest: String(settingOf(properties, "onRequest")).toLowerCase() === "true" };
   return { key, shape, zone, door, onEnter: [], onLeave: [], ...accessOf(rules, properties, warn), features: {} };
 }
 
@@ -86,7 +90,7 @@ export function compileAreas(rules: Rules, space: Space, warn: Warn): Area[] {
   const zones = space.map.zones.map((zone) =>
     compileZone(rules, keyFor(`zone ${zone.name}`), zone, about("zone", zone.name)),
   );
-  const doors = space.map.doors.flatMap((door) => {
+  const doors = [...space.map.doors, ...(space.map.sphericalDoors ?? [])].flatMap((door) => {
     try {
       rules.atlas.locate(door.to, 0, { space: space.name, heading: 0 });
     } catch (error) {

@@ -16,6 +16,8 @@ export class Plan {
   readonly zones: Layout<Area>;
   /** Those of them that have features. */
   readonly featured: Layout<Area>;
+  /** The spherical doors. No layout has them, since layouts lie on the ground. */
+  readonly spheres: readonly Area[];
   readonly #watched = new Map<EntityType, Layout<Area>>();
   #byKey: Map<string, Area> | undefined;
 
@@ -23,6 +25,7 @@ export class Plan {
     const zones = areas.filter(isZone).sort((a, b) => b.zone.priority - a.zone.priority);
     this.areas = areas;
     this.defaults = defaults;
+    this.spheres = areas.filter(({ door }) => door?.sphere);
     this.zones = new Layout(zones);
     this.featured = new Layout(zones.filter(({ features }) => Object.keys(features).length > 0));
   }
@@ -39,7 +42,7 @@ export class Plan {
       [...onEnter, ...onLeave].some(([, trigger]) => isFor(trigger, type));
     let layout = this.#watched.get(type);
     if (!layout) {
-      layout = new Layout(this.areas.filter(matters));
+      layout = new Layout(this.areas.filter((area) => !area.door?.sphere && matters(area)));
       this.#watched.set(type, layout);
     }
     return layout;

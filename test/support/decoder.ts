@@ -23,6 +23,7 @@ interface Listed {
   position: number[];
   step: number[];
   heading: number;
+  tilt: number[];
   state: State;
 }
 
@@ -85,7 +86,7 @@ function heightsOf(from: Bytes, step: number): number[] {
 
 export class Decoder {
   readonly welcome: Welcome;
-  readonly own = { x: 0, y: 0, z: 0, heading: 0, state: {} as State };
+  readonly own = { x: 0, y: 0, z: 0, heading: 0, tilt: [0, 0], state: {} as State };
   readonly events: [string, unknown][] = [];
   readonly news: Record<string, unknown>[] = [];
   /** The first byte of every entry so far. */
@@ -117,6 +118,7 @@ export class Decoder {
       for (const [bit, axis] of (["x", "y", "z"] as const).entries())
         if (parts & (1 << bit)) this.own[axis] = from.f64();
       if (parts & 8) this.own.heading = from.f32();
+      if (parts & 64) this.own.tilt = times(2, from.f32);
     }
     if (flags & 16) this.#fields(from, this.welcome.type, this.own.state);
     this.#entries(from);
@@ -143,8 +145,9 @@ export class Decoder {
   }
 
   #appearance(from: Bytes): Listed {
-    const [type, id, position, heading] = [from.uint(), from.string(), times(3, from.int), from.int()];
-    return { type, id, position, heading, step: times(3, from.int), state: this.#fields(from, type, {}) };
+    const [kind, id, position, heading] = [from.uint(), from.string(), times(3, from.int), from.int()];
+    const [type, step, tilt] = [Math.floor(kind / 2), times(3, from.int), kind % 2 ? times(2, from.int) : [0, 0]];
+    return { type, id, position, heading, step, tilt, state: this.#fields(from, type, {}) };
   }
 
   #entries(from: Bytes): void {
@@ -161,6 +164,7 @@ export class Decoder {
       };
       entity.step = entity.step.map((step, axis) => step + change(axis));
       if (parts & 8) entity.heading = from.int();
+      if (parts & 64) entity.tilt = times(2, from.int);
       if (parts & 16) this.#fields(from, entity.type, entity.state);
       entity.position = entity.position.map((at, axis) => at + entity.step[axis]!);
       if (parts & 32) entity.step = [0, 0, 0];
