@@ -5,11 +5,11 @@ import { expect, test } from "vitest";
 /** Each name is a promise to users. Add one only with its documentation. */
 const EXPORTS = {
   ".": {
-    values: ["defineGame", "entity", "fly", "movement", "t", "walk"],
-    types: ["Body", "EntityDefinition", "Field", "Game", "Id", "Movement", "StepContext"],
+    values: ["compass", "defineGame", "entity", "fly", "movement", "t", "walk"],
+    types: ["Body", "Direction", "EntityDefinition", "Field", "Game", "Id", "Movement", "StepContext"],
   },
   "./server": {
-    values: ["defineSetup", "messageTrigger", "serve"],
+    values: ["defineSetup", "earthlike", "messageTrigger", "serve"],
     types: [
       "Grid",
       "Marker",
@@ -19,6 +19,8 @@ const EXPORTS = {
       "Place",
       "RegionInfo",
       "RegionOptions",
+      "Room",
+      "RoomDraft",
       "RunningWorld",
       "ServeOptions",
       "Shape",
@@ -30,6 +32,7 @@ const EXPORTS = {
   "./client": {
     values: ["ConnectError", "connect"],
     types: [
+      "BiomeDetails",
       "BoundaryDetails",
       "Client",
       "CloseReason",
@@ -39,6 +42,7 @@ const EXPORTS = {
       "Notice",
       "Player",
       "RegionDetails",
+      "RoomDetails",
       "Scenery",
       "SpaceDetails",
       "Status",

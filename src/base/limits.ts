@@ -16,6 +16,10 @@ export const LIMITS = {
   /** The side of the box that one edit of the terrain may cover. */
   terrainEditMetres: 128,
   terrainBytesPerSecond: 48 * 1024,
+  nativesPerRoom: 256,
+  descriptionLength: 2000,
+  /** A view reaches across at most this many rooms each way, and a client's biome map across exactly as many. */
+  biomeMapRooms: 16,
   clientFrameBytes: 16 * 1024,
   clientFramesPerSecond: 500,
   /** The client library keeps this many commands unconfirmed at most, and the gateway allows twice as many. */
@@ -74,6 +78,8 @@ export const TIMES = {
   idleMs: 10_000,
   searchMs: 5000,
   trailMs: 60_000,
+  /** A sleeping region's row is deleted after this long, by when its neighbours have nothing left to resend. */
+  dozeMs: 60_000,
   /** A player stays where it is if its journey has not begun by then, and a seat that it has not used is given up. */
   journeyMs: 5000,
   /** A vehicle and its riders stand still this long for one of them that is missing, and then go on without it. */

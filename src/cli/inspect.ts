@@ -1,6 +1,8 @@
 import type { Boundary } from "../boundaries/boundary.ts";
 import type { Point } from "../geometry/shapes.ts";
 import { describeRegion, type RegionInfo } from "../grid/regions.ts";
+import { nameOfCell } from "../rooms/compass.ts";
+import type { RoomRules, RoomView } from "../rooms/types.ts";
 import type { Plain } from "../schema/field.ts";
 import type { Environment } from "../world/environment.ts";
 import type { Door, Features, Zone } from "../world/map.ts";
@@ -22,6 +24,7 @@ interface SpaceReport {
   readonly template: boolean;
   readonly dimensions: 2 | 3;
   readonly terrain: boolean;
+  readonly rooms: Pick<RoomRules, "size" | "seed" | "extent" | "wrap"> | null;
   readonly features: Features;
   readonly unit: number;
   readonly bounds: Space["map"]["bounds"];
@@ -40,6 +43,7 @@ interface PointReport {
   readonly blocked: boolean;
   readonly height: number;
   readonly environment: Environment & Plain;
+  readonly room?: RoomView & { readonly properties: Plain };
 }
 
 export async function inspectCommand(file: string, { at, unit, json }: InspectFlags): Promise<void> {
@@ -62,6 +66,9 @@ function reportSpace({ name, grid, map, isTemplate, dimensions, relief }: Space)
     template: isTemplate,
     dimensions,
     terrain: relief !== null,
+    rooms: map.rooms
+      ? { size: map.rooms.size, seed: map.rooms.seed, extent: map.rooms.extent, wrap: map.rooms.wrap }
+      : null,
     features: map.features,
     unit: grid.unit,
     bounds: map.bounds,
@@ -81,14 +88,16 @@ function reportSpace({ name, grid, map, isTemplate, dimensions, relief }: Space)
 }
 
 function reportPoint(rules: Rules, { x, y }: Point): PointReport {
-  const { grid, walls } = rules.atlas.first;
+  const { grid, walls, rooms } = rules.atlas.first;
+  const room = rooms?.get(rooms.cellAt({ x, y, z: 0 }));
   const plan = planOfMap(rules, rules.atlas.first);
   return {
     region: grid.regionAt(x, y)?.name ?? null,
     zones: plan.zones.at(x, y).map(({ zone }) => zone.name),
-    blocked: walls.blocked(x, y),
+    blocked: walls.blocked(x, y) || room?.closed === true,
     height: (grid.contains(x, y) && rules.atlas.first.naturalTerrain()?.heightAt(x, y)) || 0,
-    environment: environmentAt(rules.catalog, plan, x, y),
+    environment: environmentAt(rules.catalog, plan, x, y, room?.features),
+    ...(room && { room: { ...rooms!.viewOf(room), properties: room.properties } }),
   };
 }
 
@@ -105,6 +114,7 @@ function spaceLines(report: SpaceReport): string[] {
   return [
     `${template ? "template" : "space"} ${name}: ${regions.length > 0 ? `in units of` : `${size}, in regions of`} ${unit} m`,
     ...regions.map((region) => `  region ${describeRegion(region)}`),
+    ...(report.rooms ? [`  rooms of ${report.rooms.size} m, from the seed ${JSON.stringify(report.rooms.seed)}`] : []),
     ...(terrain ? [`  terrain${features.water ? `, with water at ${features.water.height} m` : ""}`] : []),
     ...boundaries.map(({ name, reaction, radius, center }) => {
       return `  ${name}: ${reaction}, ${radius} m around (${center.map((metres) => Number(metres.toFixed(3))).join(", ")})`;
@@ -116,12 +126,15 @@ function spaceLines(report: SpaceReport): string[] {
   ];
 }
 
-function pointLines({ x, y }: Point, { region, zones, blocked, height, environment }: PointReport): string[] {
+function pointLines({ x, y }: Point, { region, zones, blocked, height, environment, room }: PointReport): string[] {
   const { fog, sounds } = environment;
   const urls = sounds.map(({ url }) => url);
   return [
     `at (${x}, ${y}): ${blocked ? "blocked" : "free"}, ${region === null ? "in no region" : `in region ${region}`}`,
     `  height: ${Number(height.toFixed(3))} m`,
+    ...(room
+      ? [`  room ${nameOfCell(room)}: ${room.biome}, with exits ${room.exits.join(" ")}. ${room.description}`]
+      : []),
     listLine("zones", zones),
     listLine("sounds", urls),
     `  fog: ${fog ? `from ${fog.near} m to ${fog.far} m` : "none"}`,

@@ -11,12 +11,15 @@ import { Connection } from "./connection.ts";
 import { applyNews, NO_ENVIRONMENT } from "./environment.ts";
 import { Ground } from "./ground.ts";
 import { eachOf, guarded, Listeners } from "./listeners.ts";
+import { Chart } from "./rooms.ts";
 import type { Platform } from "./socket.ts";
 import type {
+  BiomeDetails,
   BoundaryDetails,
   Client,
   CloseReason,
   ConnectOptions,
+  RoomDetails,
   SpaceDetails,
   Status,
   TerrainTile,
@@ -69,6 +72,7 @@ class LiveClient {
   readonly #appeared = new Listeners<[Shown]>();
   readonly #gone = new Listeners<[Shown]>();
   readonly #boundaries = new Boundaries(() => this.me);
+  readonly #chart = new Chart();
   readonly #ground = new Ground();
   readonly #tileAppeared = new Listeners<[TerrainTile]>();
   readonly #tileGone = new Listeners<[TerrainTile]>();
@@ -121,6 +125,22 @@ class LiveClient {
 
   eachWarning(start: (boundary: BoundaryDetails) => unknown): () => void {
     return this.#boundaries.eachWarning(start);
+  }
+
+  get room(): RoomDetails | null {
+    return this.#chart.room;
+  }
+
+  onRoom(listener: (room: RoomDetails | null) => void): () => void {
+    return this.#chart.onRoom(listener);
+  }
+
+  eachRoom(appear: (room: RoomDetails) => unknown): () => void {
+    return this.#chart.eachRoom(appear);
+  }
+
+  biomeAt(x: number, y: number): BiomeDetails | null {
+    return this.#chart.biomeAt(x, y);
   }
 
   eachTile(appear: (tile: TerrainTile) => unknown): () => void {
@@ -237,7 +257,8 @@ class LiveClient {
 
   #announce({ space, gone, appeared, changed, events, zones, tiles, tick }: FrameNews): void {
     if (space) this.space = space;
-    if (space || zones?.first || zones?.boundaries) this.#boundaries.set(zones?.boundaries ?? []);
+    const anew = Boolean(space || zones?.first);
+    if (anew || zones?.boundaries) this.#boundaries.set(zones?.boundaries ?? []);
     for (const entity of gone) this.#gone.call(entity);
     for (const tile of tiles?.gone ?? []) this.#tileGone.call(tile);
     if (space) this.#spaces.call(space);
@@ -245,6 +266,7 @@ class LiveClient {
     for (const entity of appeared) this.#appeared.call(entity);
     for (const [entity, fields] of changed) this.#changed.call(entity, fields);
     if (zones) this.#surround(zones);
+    if (anew || zones?.rooms) this.#chart.apply(zones?.rooms, anew || zones?.rooms?.layout !== undefined);
     this.#boundaries.check(this.me.latest);
     for (const event of events) this.#tell(() => this.#events.call(...event));
     for (const notice of zones?.notices ?? []) this.#tell(() => this.#notices.call(notice));

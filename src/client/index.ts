@@ -8,12 +8,14 @@ import type { Client, ConnectOptions } from "./types.ts";
 export type { RegionDetails } from "../protocol/news.ts";
 export { ConnectError } from "./client.ts";
 export type {
+  BiomeDetails,
   BoundaryDetails,
   Client,
   CloseReason,
   ConnectOptions,
   Entity,
   Player,
+  RoomDetails,
   SpaceDetails,
   Status,
   TerrainTile,

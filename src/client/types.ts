@@ -5,6 +5,7 @@ import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
 import type { RegionDetails } from "../protocol/news.ts";
 import type { CloseName } from "../protocol/wire.ts";
+import type { Biome, RoomView } from "../rooms/types.ts";
 import type { Values, Visibility } from "../schema/field.ts";
 import type { Environment, Notice, Scenery } from "../world/environment.ts";
 import type { Game, InputOf, PayloadArgument, PlayerName, TypeName } from "../world/game.ts";
@@ -70,6 +71,17 @@ export interface BoundaryDetails extends Omit<Boundary, "entities"> {
   readonly wall: WallSight | null;
 }
 
+export interface BiomeDetails extends Biome {
+  readonly name: string;
+}
+
+/** Beyond the edge of a wrapping space, its x and y go on counting, so that it is drawn in the right place. */
+export interface RoomDetails extends Omit<RoomView, "biome"> {
+  /** Its side in metres. Its south-west corner and its floor are at its coordinates times this. */
+  readonly size: number;
+  readonly biome: BiomeDetails;
+}
+
 /** A square of terrain. Near the player there are fine ones, and the coarse ones that cover the same ground too. */
 export interface TerrainTile {
   /** Its corner with the lowest x and y, and its side: 16, 64 or 256 m. */
@@ -111,6 +123,8 @@ export interface Client<G extends Game = Game> {
   /** The features where the player stands, and those that are seen from anywhere in its space. */
   readonly environment: Environment<G>;
   readonly scenery: Scenery;
+  /** The room that the player is in. Null in a space without rooms. */
+  readonly room: RoomDetails | null;
   /** Those of the space that apply to the player. */
   readonly boundaries: readonly BoundaryDetails[];
   readonly status: Status;
@@ -127,6 +141,12 @@ export interface Client<G extends Game = Game> {
   onSpace(listener: (space: SpaceDetails) => void): () => void;
   /** Now, and whenever the player enters another region. */
   onRegion(listener: (region: RegionDetails) => void): () => void;
+  /** Now, and whenever the player enters another room. */
+  onRoom(listener: (room: RoomDetails | null) => void): () => void;
+  /** As `each`, for the rooms within the view, on the player's level. */
+  eachRoom(appear: (room: RoomDetails) => unknown): () => void;
+  /** By a room's coordinates, on the player's level. Null beyond the edge, and more than 16 rooms away. */
+  biomeAt(x: number, y: number): BiomeDetails | null;
   /** From the finest tile that has come, or null if none has. */
   heightAt(x: number, y: number): number | null;
   /** As `each`, for the tiles of terrain. One that is edited goes, and comes anew. */

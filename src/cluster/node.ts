@@ -102,6 +102,7 @@ export class Node {
     this.books.pump(nowMs);
     this.grids.pump(nowMs);
     this.terrains.pump(nowMs);
+    for (const { rooms } of this.rules.atlas.spaces.values()) rooms?.pump(nowMs);
     this.roster.pump(nowMs);
     return (Math.floor(nowMs / TIMES.beatMs) + 1) * TIMES.beatMs;
   }

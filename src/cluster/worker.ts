@@ -11,6 +11,7 @@ import type { EntityRecord } from "../protocol/rows.ts";
 import type { Region } from "../region/region.ts";
 import type { Site } from "../region/site.ts";
 import { receive, runTick } from "../region/tick.ts";
+import type { Cell } from "../rooms/compass.ts";
 import type { Rules } from "../world/rules.ts";
 import { Holdings } from "./holdings.ts";
 import { Node } from "./node.ts";
@@ -117,6 +118,7 @@ export class Worker implements Member {
       regions: this.#holdings.regions.size,
       entities: this.#sum(({ entities }) => entities.size),
       players: this.#sum(({ players }) => players.size),
+      rooms: this.#sum(({ rooms }) => rooms?.live.size ?? 0),
       load: this.#sum(({ load }) => load),
       held_entities: this.#sum(({ holds }) => holds.size),
       queued_letters: this.#sum(({ letters }) => letters.queued),
@@ -135,6 +137,14 @@ export class Worker implements Member {
       for (const entity of entities.values()) {
         yield { region: id, epoch: record.epoch, held: entity.hold !== null, record: entity.record() };
       }
+    }
+  }
+
+  *liveRooms(): Iterable<Cell & { space: string }> {
+    for (const { space, rooms, phase } of this.#holdings.regions.values()) {
+      if (phase === "closed" || !rooms) continue;
+      for (const { blueprint } of rooms.live.values())
+        yield { space: space.name, x: blueprint.x, y: blueprint.y, z: blueprint.z };
     }
   }
 

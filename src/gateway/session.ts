@@ -1,18 +1,21 @@
 import { Reader } from "../base/bytes.ts";
 import { compareStamps, type Stamp } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
+import type { Boundary } from "../boundaries/boundary.ts";
 import type { Node } from "../cluster/node.ts";
 import type { Mirror } from "../feed/mirror.ts";
 import { spaceOfRegion } from "../grid/grid.ts";
 import { readFields } from "../protocol/fields.ts";
 import type { Drive, Report } from "../protocol/messages.ts";
 import { type EntityType, typeOfEntity } from "../world/catalog.ts";
+import type { Space } from "../world/space.ts";
 import { Commands } from "./commands.ts";
 import { Frames } from "./frames.ts";
 import { Horizon } from "./horizon.ts";
 import type { Interest, Interests } from "./interest.ts";
 import { type Located, locate } from "./locate.ts";
 import type { Ticket } from "./login.ts";
+import { Lookout } from "./lookout.ts";
 import { Surroundings } from "./surroundings.ts";
 
 export type Ending = Extract<Located, string>;
@@ -39,6 +42,7 @@ export class Session {
   readonly #end: (ending: Ending) => void;
   /** The one that the client has been told of. */
   #space: string | null = null;
+  #lookout: Lookout | null = null;
   #region: string | null = null;
   #stamp: Stamp = { generation: 0, hop: 0 };
   /** The epoch of the region that the last drive went to, or 0 if everything should be sent again. */
@@ -86,21 +90,26 @@ export class Session {
   follow(own: Mirror, leapt: boolean): void {
     const { space, x, y } = own;
     if (compareStamps(own, this.#stamp) >= 0) this.#lookAt(space, x, y);
-    const { frames } = this;
-    const { books, terrains, rules } = this.#node;
+    const { frames, surroundings } = this;
+    const { books, rules } = this.#node;
     const here = rules.atlas.space(space);
-    frames.news = this.surroundings.update(books.get(space).plan, x, y, leapt);
-    const region = this.surroundings.regionNews(here.grid, own.region);
-    if (region) frames.news = { ...frames.news, region };
-    if (this.#space !== space) {
-      const [terrain, { boundaries }] = [terrains.get(here), here.confinesOf(this.type)];
-      this.#space = space;
-      frames.horizon?.dispose();
-      frames.horizon = terrain && new Horizon(here, terrain, rules.catalog.tickRate);
-      if (boundaries.length > 0)
-        frames.news = { ...frames.news, boundaries: boundaries.map(({ entities: _, ...rest }) => rest) };
-    }
+    const boundaries = this.#space === space ? undefined : this.#enter(here);
+    const rooms = this.#lookout?.follow(own);
+    frames.news = surroundings.update(books.get(space).plan, x, y, leapt, this.#lookout?.features);
+    const region = surroundings.regionNews(here.grid, own.region);
+    if (region || rooms || boundaries) frames.news = { ...frames.news, region, rooms, boundaries };
     frames.horizon?.follow(x, y);
+  }
+
+  /** Gives the boundaries that the client should know of, if there are any. */
+  #enter(space: Space): Boundary[] | undefined {
+    const { terrains, rules } = this.#node;
+    const [terrain, { boundaries }] = [terrains.get(space), space.confinesOf(this.type)];
+    this.#space = space.name;
+    this.#lookout = space.rooms && new Lookout(space.rooms, space.roomReach);
+    this.frames.horizon?.dispose();
+    this.frames.horizon = terrain && new Horizon(space, terrain, rules.catalog.tickRate);
+    return boundaries.length > 0 ? boundaries.map(({ entities: _, ...rest }) => rest) : undefined;
   }
 
   /** Whether its region has all that it should. */

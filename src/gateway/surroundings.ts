@@ -15,6 +15,7 @@ export class Surroundings {
   #x = 0;
   #y = 0;
   #features: Plain = {};
+  #room: Readonly<Plain> | undefined;
   #sounds = new Set<string>();
   #scenery: News["scenery"];
   #grid: Grid | null = null;
@@ -44,8 +45,9 @@ export class Surroundings {
   }
 
   /** What has changed since the last call, if anything. */
-  update(plan: Plan, x: number, y: number, leapt: boolean): News | null {
-    const anew = plan !== this.#plan || leapt;
+  update(plan: Plan, x: number, y: number, leapt: boolean, room?: Readonly<Plain>): News | null {
+    const anew = plan !== this.#plan || leapt || room !== this.#room;
+    this.#room = room;
     if (!anew && !this.#tracker) return null;
     const crossed = anew || this.#tracker?.step(this.#x, this.#y, x, y);
     this.#x = x;
@@ -56,7 +58,7 @@ export class Surroundings {
     const news: News = this.#plan ? {} : { first: true };
     const scenery = plan === this.#plan ? this.#scenery : sceneryOf(plan);
     if (!sameValue(scenery, this.#scenery)) news.scenery = scenery;
-    const { sounds, ...features } = environmentAt(this.#catalog, plan, x, y);
+    const { sounds, ...features } = environmentAt(this.#catalog, plan, x, y, room);
     const changed = Object.entries(features).filter(([name, value]) => !sameValue(value, this.#features[name]));
     const urls = new Set(sounds.map(({ url }) => url));
     const started = sounds.filter(({ url }) => !this.#sounds.has(url));

@@ -9,7 +9,6 @@ import { GONE, LONG, NEWS, type Round } from "./round.ts";
 const MOST_FRESH = 32;
 const SHORTEST_RUN = 5;
 
-/** `depth` is 1 where z counts, and otherwise 0. */
 function squaredDistance(poses: Float64Array, a: number, b: number, depth: number): number {
   const dx = poses[a * POSE_SIZE]! - poses[b * POSE_SIZE]!;
   const dy = poses[a * POSE_SIZE + 1]! - poses[b * POSE_SIZE + 1]!;
@@ -21,7 +20,7 @@ function squaredDistance(poses: Float64Array, a: number, b: number, depth: numbe
 export function hasNewcomer({ fresh, table }: Round, eye: number, space: Space): boolean {
   if (fresh.length > MOST_FRESH) return false;
   const reach = space.viewRadius * space.viewRadius;
-  const depth = space.dimensions - 2;
+  const { depth } = space;
   for (let index = 0; index < fresh.length; index++) {
     const row = fresh[index]!;
     if (table.flags[row]! & FLAG.jumped || squaredDistance(table.poses, row, eye, depth) <= reach) return true;
@@ -36,7 +35,7 @@ export function hasNewcomer({ fresh, table }: Round, eye: number, space: Space):
 export function writeEntries(out: Writer, round: Round, list: number[], eye: number, space: Space): boolean {
   const { codes, spans } = round;
   const reach = space.viewRadius * space.viewRadius;
-  const depth = space.dimensions - 2;
+  const { depth } = space;
   const { poses } = round.table;
   const { marks } = round;
   const mark = eye < 0 ? 0 : ++round.lastMark;
@@ -73,7 +72,7 @@ export function findUnlisted(round: Round, cells: readonly WatchedCell[], eye: n
   const x = poses[eye * POSE_SIZE]!;
   const y = poses[eye * POSE_SIZE + 1]!;
   const reach = space.viewRadius * space.viewRadius;
-  const depth = space.dimensions - 2;
+  const { depth } = space;
   const side = space.cellMetres;
   const found: number[] = [];
   marks[eye] = lastMark;

@@ -82,11 +82,11 @@ export class Walls {
   }
 
   /** Moves a disc by (dx, dy), sliding along what it meets. The whole path is swept, so no speed tunnels. */
-  slide(body: { x: number; y: number }, dx: number, dy: number, radius: number): void {
+  slide(body: { x: number; y: number }, dx: number, dy: number, radius: number, more?: readonly Wall[]): void {
     const size = Math.max(radius, SKIN);
     const reach = Math.sqrt(dx * dx + dy * dy) + size + SKIN;
     const near = this.#index?.search(body.x - reach, body.y - reach, body.x + reach, body.y + reach);
-    if (!near?.length) {
+    if (!near?.length && !more?.length) {
       body.x += dx;
       body.y += dy;
       return;
@@ -95,7 +95,8 @@ export class Walls {
     let restY = dy;
     for (let slide = 0; slide < MAX_SLIDES; slide++) {
       this.#hitTime = 1;
-      for (const found of near) this.#sweepWall(this.#walls[found]!, body, restX, restY, size);
+      for (const found of near ?? []) this.#sweepWall(this.#walls[found]!, body, restX, restY, size);
+      for (const wall of more ?? []) this.#sweepWall(wall, body, restX, restY, size);
       const time = this.#hitTime;
       body.x += restX * time;
       body.y += restY * time;

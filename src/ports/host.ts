@@ -11,6 +11,7 @@ export const COUNTERS = {
   regions_abandoned: "Regions dropped because the store refused their commit or another worker holds them",
   instances_opened: "Instances made from their templates",
   instances_closed: "Instances closed because they were empty",
+  rooms_woken: "Rooms that became live",
   commits: "Commits that landed",
   store_failures: "Store calls that failed or had an unknown outcome",
   handler_errors: "Handlers and movement steps that threw",

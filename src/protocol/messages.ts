@@ -1,5 +1,6 @@
 import type { Id, Stamp } from "../base/ids.ts";
 import type { Outcome } from "../ports/host.ts";
+import type { Cell } from "../rooms/compass.ts";
 import type { Plain } from "../schema/field.ts";
 import type { EntityRecord } from "./rows.ts";
 import type { Command } from "./wire.ts";
@@ -122,6 +123,8 @@ export type RegionMessage = { readonly region: string } & (
   | { readonly kind: "outcome"; readonly letter: Letter }
   /** There is something new on its shelves. */
   | { readonly kind: "fetch" }
+  /** Somebody is in this cell, so the rooms within its reach should be live. */
+  | { readonly kind: "rooms"; readonly cell: Cell; readonly reach: number }
   /** An entity waits for its commit. */
   | { readonly kind: "hurry" }
 );

@@ -1,4 +1,6 @@
 import type { Boundary } from "../boundaries/boundary.ts";
+import type { Cell } from "../rooms/compass.ts";
+import type { Biome, RoomView } from "../rooms/types.ts";
 import type { Notice, Scenery } from "../world/environment.ts";
 import type { Sound } from "../world/map.ts";
 
@@ -10,6 +12,20 @@ export interface RegionDetails {
   readonly size: number;
 }
 
+/** The player is in another room. Each list has the cells that have come within its reach, as `cellsGained` orders them. */
+export interface RoomNews {
+  /** In the first for a space. */
+  readonly layout?: {
+    readonly size: number;
+    readonly reach: number;
+    readonly mapReach: number;
+    readonly biomes: Readonly<Record<string, Biome>>;
+  };
+  readonly here: Cell;
+  readonly near: readonly (Omit<RoomView, keyof Cell> | null)[];
+  readonly map: readonly (string | null)[];
+}
+
 /** The section of a state frame that is JSON, since it is rare and its contents have no schema. */
 export interface News {
   /** It is the connection's first, so any sound that it does not start has stopped. */
@@ -18,6 +34,7 @@ export interface News {
   region?: RegionDetails;
   /** Those that apply to the player, when it comes into a space that has any. */
   boundaries?: readonly Boundary[];
+  rooms?: RoomNews;
   features?: Readonly<Record<string, unknown>>;
   started?: readonly Sound[];
   /** URLs. */

@@ -4,6 +4,7 @@ import { spaceOfRegion } from "../grid/grid.ts";
 import type { Change } from "../ports/store.ts";
 import type { Plain } from "../schema/field.ts";
 import type { Location } from "../world/atlas.ts";
+import { type Catalog, typeOfEntity } from "../world/catalog.ts";
 import type { Zone } from "../world/map.ts";
 import type { EnterReason } from "../world/triggers.ts";
 import type { Letter, LinkItem } from "./messages.ts";
@@ -21,6 +22,7 @@ export const keyOf = {
   mail: (id: string): string => `mail/${id}`,
   zoneEdit: (id: string): string => `zone/${id}`,
   terrainEdit: (id: string): string => `terrain/${id}`,
+  slot: (name: string): string => `slot/${name}`,
   grid: (space: string): string => `grid/${space}`,
   venue: (name: string): string => `venue/${name}`,
   ruin: (space: string): string => `ruin/${space}`,
@@ -38,7 +40,10 @@ export const shelfOf = {
   offline: "offline",
   /** Regions that some worker should hold. */
   awake: "awake",
+  /** Those of an instance, which must be found when it closes. Any other dozes, until its row is deleted. */
   asleep: (space: string): string => `asleep/${space}`,
+  dozing: "dozing",
+  slots: (space: string): string => `slots/${space}`,
   zoneEdits: (space: string): string => `zones/${space}`,
   /** An instance has one plot, without a name. */
   terrainEdits: (space: string, plot: string): string => `terrain/${space}@${plot}`,
@@ -53,7 +58,7 @@ export const shelfOf = {
 
 /** What an instance leaves in the store, besides its regions and entities. */
 export function shelvesOfInstance(space: string): string[] {
-  return [shelfOf.zoneEdits(space), shelfOf.terrainEdits(space, ""), shelfOf.venues(space)];
+  return [shelfOf.zoneEdits(space), shelfOf.terrainEdits(space, ""), shelfOf.venues(space), shelfOf.slots(space)];
 }
 
 /** The region that an entity's row gives it to, or null for an offline player. */
@@ -107,6 +112,20 @@ export interface Ride {
   readonly untilMs: number | null;
 }
 
+export interface Origin {
+  /** `space@x,y,z/type/number`, or null once it has left that space. */
+  readonly slot: string | null;
+  readonly regrowMs: number | null;
+  /** It differs from what the generator gives, so it is stored. */
+  readonly kept: boolean;
+}
+
+/** While this row exists, a room does not spawn one of its natives. */
+export interface SlotRecord {
+  /** When it regrows. Null if it never does, or is still alive. */
+  readonly untilMs: number | null;
+}
+
 /** An entity's dealings with zones, spaces and vehicles. */
 export interface Whereabouts {
   readonly zones: readonly Membership[];
@@ -124,6 +143,8 @@ export interface Whereabouts {
   readonly landed: (Readonly<Position> & { readonly ms: number }) | null;
   /** Damage that does not yet make a whole point. */
   readonly wear: number;
+  /** Null unless a room spawned it. */
+  readonly origin: Origin | null;
 }
 
 export const JUST_SPAWNED: Whereabouts = {
@@ -137,6 +158,7 @@ export const JUST_SPAWNED: Whereabouts = {
   riders: [],
   landed: null,
   wear: 0,
+  origin: null,
 };
 
 export interface PlayerRecord {
@@ -188,6 +210,11 @@ export function newRecord(id: Id, at: Location, state: Plain, user: string | nul
   };
 }
 
+/** Whether it has a row while it lives. */
+export function isStored(catalog: Catalog, { id, whereabouts }: EntityRecord): boolean {
+  return whereabouts.origin?.kept ?? typeOfEntity(catalog, id)?.stored ?? false;
+}
+
 export function bodyAt({ x, y, z, heading, pitch = 0, roll = 0, velocity = [0, 0, 0] }: Location): number[] {
   return [x, y, z, heading, ...velocity, pitch, roll];
 }
@@ -206,6 +233,8 @@ export function putEntity(record: EntityRecord, shelf: string, expect: string | 
 
 /** What a region was in the middle of when it was released. */
 export interface Parked {
+  /** When it was. */
+  readonly ms: number;
   /** How many items it has ever sent. */
   readonly issued: number;
   readonly outgoing: readonly {

@@ -2,8 +2,7 @@ import { compareStamps, type Stamp } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import type { Row } from "../ports/store.ts";
 import type { Offer } from "../protocol/messages.ts";
-import { type EntityRecord, entityTag, keyOf, type RegionRecord } from "../protocol/rows.ts";
-import { typeOfEntity } from "../world/catalog.ts";
+import { type EntityRecord, entityTag, isStored, keyOf, type RegionRecord } from "../protocol/rows.ts";
 import { Entity } from "./entity.ts";
 import { type Hold, Ledger } from "./ledger.ts";
 import { suspend } from "./publish.ts";
@@ -14,7 +13,7 @@ export function takeOffer(region: Region, source: string, { record, epoch, seria
   if (!makeRoom(region, record)) return;
   const { rules, host } = region.site;
   const { id, generation, hop } = record;
-  const stored = typeOfEntity(rules.catalog, id)!.stored;
+  const stored = isStored(rules.catalog, record);
   const entity = new Entity(rules, record, stored ? entityTag(record) : null);
   entity.jumped = jumped;
   if (stored) {
@@ -32,7 +31,7 @@ export function takeShelved(region: Region, rows: readonly Row[]): void {
     const hold = region.holds.get(record.id);
     if (hold && entityTag(hold) === tag) confirm(region, hold);
     else if (region.phase !== "open" || !makeRoom(region, record)) continue;
-    else if (typeOfEntity(region.site.rules.catalog, record.id)!.stored) adopt(region, record, tag);
+    else if (isStored(region.site.rules.catalog, record)) adopt(region, record, tag);
     else {
       // A transient entity's row goes first, or a crash would bring it back after it had walked on.
       region.leaveTrail(record, region.id);

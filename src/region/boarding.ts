@@ -9,6 +9,7 @@ import { hurry } from "./arrivals.ts";
 import { handOff, land } from "./departures.ts";
 import type { Entity } from "./entity.ts";
 import { clear, go, refuse } from "./journeys.ts";
+import { keep } from "./natives.ts";
 import { dismount, seatOf, untie } from "./party.ts";
 import type { Region } from "./region.ts";
 
@@ -48,7 +49,7 @@ export function board(region: Region, entity: Entity, ride: Ride): void {
 
 function isNear({ space }: Region, { body }: Entity, { x, y, z }: Readonly<Position>): boolean {
   return (
-    Math.hypot(x - body.x, y - body.y, space.dimensions === 3 ? z - body.z : 0) <=
+    Math.hypot(x - body.x, y - body.y, Math.sqrt(space.depth) * (z - body.z)) <=
     space.queryRadius + LIMITS.riderOffsetMetres
   );
 }
@@ -71,6 +72,7 @@ function mount(region: Region, entity: Entity, vehicle: Entity, ride: Ride): voi
     untie(region, entity);
     return;
   }
+  for (const member of [entity, vehicle]) keep(region, member);
   entity.update({ ride: { ...ride, untilMs: null } });
   vehicle.update({ riders: [...vehicle.where.riders, entity.id] });
   region.touch(vehicle);

@@ -12,8 +12,11 @@ export class Call {
   readonly effects: (() => void)[] = [];
   tasks = 0;
   despawning = false;
+  /** It has done something that a room's generator would not do again. */
+  lasting = false;
   over = false;
   #state: Plain | null = null;
+  #changed = false;
 
   constructor(region: Region, entity: Entity) {
     this.region = region;
@@ -23,6 +26,16 @@ export class Call {
   get live(): this {
     if (!this.over) return this;
     throw new Error("`me` was used after its handler had returned: use me.after for later, and me.task for slow work");
+  }
+
+  get changedState(): boolean {
+    return this.#changed;
+  }
+
+  /** As `defer`, for what goes into the store. */
+  store(effect: () => void): void {
+    this.defer(effect);
+    this.lasting = true;
   }
 
   defer(effect: () => void): void {
@@ -58,6 +71,7 @@ export class Call {
     });
     if (changed.length === 0) return;
     entity.setState(state, changed);
+    this.#changed = true;
     this.region.touch(entity);
   }
 }

@@ -2,6 +2,7 @@ import type { Change, Row } from "../ports/store.ts";
 import {
   type EntityRecord,
   entityTag,
+  isStored,
   keyOf,
   putEntity,
   type RegionRecord,
@@ -9,7 +10,6 @@ import {
   type VenueRecord,
   WORLD_KEY,
 } from "../protocol/rows.ts";
-import { typeOfEntity } from "../world/catalog.ts";
 import { venueNameOfSpace } from "../zones/access.ts";
 import { Entity } from "./entity.ts";
 import { commitFenced } from "./fence.ts";
@@ -66,8 +66,8 @@ function take(
 ): void {
   const { host, rules } = site;
   const before = row?.value as RegionRecord | undefined;
-  // A condemned region may have deleted its row before, and its neighbours must still see this life as a later one.
-  const epoch = (before?.epoch ?? (condemned ? host.now() : 0)) + 1;
+  // It may have had a row before, and its neighbours must still see this life as a later one.
+  const epoch = (before?.epoch ?? Math.floor(host.now())) + 1;
   const parked = before?.parked;
   const record = { worker: site.address, epoch, serial: 0, life: parked ? before.life : epoch, parked: null };
   const changes: Change[] = [{ key: WORLD_KEY, expect: rules.digest }];
@@ -76,7 +76,7 @@ function take(
     .map(({ key, tag, value }) => {
       // The last owner may have raised the generation once without committing it.
       const next = { ...(value as EntityRecord), generation: (value as EntityRecord).generation + 2 };
-      const { stored } = typeOfEntity(rules.catalog, next.id)!;
+      const stored = isStored(rules.catalog, next);
       changes.push(stored ? putEntity(next, shelfOf.residents(id), tag) : { key, expect: tag, put: null });
       return new Entity(rules, next, stored ? entityTag(next) : null);
     });

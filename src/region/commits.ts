@@ -29,19 +29,20 @@ export function canRelease(region: Region): boolean {
 }
 
 /** Whether nothing would be left undone if the region slept. */
-export function isQuiet({ players, links, letters, mail, ledger, listedMs }: Region): boolean {
+export function isQuiet({ players, links, letters, mail, ledger, listedMs, rooms }: Region): boolean {
   const waiting = players.size + mail.courier.size + letters.queued + ledger.afterwards.length;
-  return waiting === 0 && links.idle && !mail.busy && listedMs > -Infinity;
+  return waiting === 0 && links.idle && !mail.busy && listedMs > -Infinity && (rooms?.idle ?? true);
 }
 
 /** Stores the whole region, transient entities too, for any worker to go on with. */
 export function release(region: Region, worker: string | undefined, done: () => void): void {
   const cleared = region.condemned && region.entities.size === 0;
-  const shelf = isQuiet(region) ? (cleared ? null : shelfOf.asleep(region.space.name)) : shelfOf.awake;
+  const bed = region.space.key === null ? shelfOf.dozing : shelfOf.asleep(region.space.name);
+  const shelf = isQuiet(region) ? (cleared ? null : bed) : shelfOf.awake;
   const heir = worker === undefined ? null : { worker, untilMs: region.nowMs + TIMES.pollMs };
-  const parked = { ...region.links.park(), letters: region.letters.park(), heir };
+  const parked = { ...region.links.park(), letters: region.letters.park(), heir, ms: region.nowMs };
   for (const entity of region.entities.values()) {
-    if (entity.stale || !entity.type.stored) region.ledger.entities.add(entity);
+    if (entity.stale || !entity.stored) region.ledger.entities.add(entity);
   }
   region.trace("release", null);
   close(region);

@@ -3,6 +3,7 @@ import { boxContains } from "../geometry/shapes.ts";
 import { keyOf, putEntity, shelfOf } from "../protocol/rows.ts";
 import { hurry } from "./arrivals.ts";
 import type { Entity } from "./entity.ts";
+import { emigrate, keep, vacateSlot } from "./natives.ts";
 import { disband, ridersOf } from "./party.ts";
 import { report, suspend, withdraw } from "./publish.ts";
 import type { Region } from "./region.ts";
@@ -45,7 +46,10 @@ export function land(region: Region, entity: Entity): void {
   const { body, destination } = entity;
   if (!destination) return;
   const { space, x, y, z, heading, pitch = 0, roll = 0, velocity: [vx, vy, vz] = [0, 0, 0] } = destination;
-  if (space !== entity.space) withdraw(region, entity);
+  if (space !== entity.space) {
+    withdraw(region, entity);
+    emigrate(region, entity);
+  }
   Object.assign(body, { x, y, z, heading, pitch, roll, vx, vy, vz });
   Object.assign(entity, { space, destination: null, rescues: 0, moved: true, jumped: true }, NO_STEP);
   if (boxContains(region.stray, x, y)) region.lift(entity);
@@ -54,12 +58,13 @@ export function land(region: Region, entity: Entity): void {
 
 export function handOff(region: Region, entity: Entity, to: string): void {
   const { site, ledger } = region;
+  keep(region, entity);
   entity.hop++;
   const record = entity.record();
   const { epoch, serial } = region.record;
   region.corresponding = true;
   region.links.send(to, { kind: "offer", record, epoch, serial: serial + 1, jumped: entity.jumped });
-  if (entity.type.stored) {
+  if (entity.stored) {
     ledger.changes.push(putEntity(record, shelfOf.arrivals(to), entity.rowTag));
     ledger.afterwards.push(() => site.tell({ kind: "fetch", region: to }));
   }
@@ -71,9 +76,16 @@ export function handOff(region: Region, entity: Entity, to: string): void {
   site.host.count("handoffs");
 }
 
-export function despawn(region: Region, entity: Entity): void {
+/** A native that `fades` goes only because nobody is near. */
+export function despawn(region: Region, entity: Entity, fades = false): void {
   leaveZones(region, entity, "despawned");
   if (!entity.present) return;
+  // A trigger has just changed it, so it stays, and enters its zones again.
+  if (fades && entity.type.stored && entity.stored) {
+    entity.plan = null;
+    return;
+  }
+  vacateSlot(region, entity, fades);
   disband(region, entity);
   const { rowTag, id } = entity;
   if (rowTag !== null) region.ledgerOf(entity).changes.push({ key: keyOf.entity(id), expect: rowTag, put: null });

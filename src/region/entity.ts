@@ -126,6 +126,11 @@ export class Entity {
     this.schedule(record.timers, record.tasks);
   }
 
+  /** Whether it has a row while it lives. */
+  get stored(): boolean {
+    return this.where.origin?.kept ?? this.type.stored;
+  }
+
   schedule(timers: readonly Timer[], tasks: readonly RunningTask[]): void {
     this.timers = timers;
     this.tasks = tasks;

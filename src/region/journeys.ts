@@ -6,6 +6,7 @@ import { Porter, venueOfArea, venueOfSpace } from "../zones/access.ts";
 import type { Area } from "../zones/area.ts";
 import { hurry } from "./arrivals.ts";
 import type { Entity } from "./entity.ts";
+import { keep } from "./natives.ts";
 import { ridersOf, seatOf, untie, vehicleOf } from "./party.ts";
 import type { Region } from "./region.ts";
 import { runHandler } from "./run.ts";
@@ -168,6 +169,7 @@ export function go(region: Region, entity: Entity, journey: Journey, { to, venue
   const { sphericalDoors } = region.site.rules.atlas.space(to.space).map;
   const landed = sphericalDoors?.length ? { x: to.x, y: to.y, z: to.z, ms: region.nowMs } : null;
   entity.update({ returns, seats, landed, arriving: "travelled", ...(leaves ? { zonesAsOfMs: 0 } : {}) });
+  if (entity.type.stored) keep(region, entity);
   entity.destination = to;
   entity.plan = entity.tracker = null;
 }

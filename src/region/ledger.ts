@@ -14,6 +14,14 @@ export class Ledger {
     return this.entities.size + this.changes.length;
   }
 
+  /** For a row that may be changed twice before one commit, which can name it only once. */
+  amend(change: Change): void {
+    const at = this.changes.findIndex(({ key }) => key === change.key);
+    const merged = { ...change, expect: (this.changes[at] ?? change).expect };
+    if (at >= 0) this.changes.splice(at, 1);
+    if (merged.expect !== null || merged.put !== null) this.changes.push(merged);
+  }
+
   absorb(other: Ledger): void {
     for (const entity of other.entities) this.entities.add(entity);
     for (const change of other.changes) this.changes.push(change);

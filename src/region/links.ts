@@ -109,7 +109,7 @@ export class Links {
     }
   }
 
-  park(): Omit<Parked, "letters" | "heir"> {
+  park(): Omit<Parked, "letters" | "heir" | "ms"> {
     return {
       issued: this.#issued,
       outgoing: Array.from(this.#outgoing, ([to, { life, first, items, sent }]) => ({ to, life, first, items, sent })),

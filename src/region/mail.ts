@@ -6,6 +6,7 @@ import { typeOfEntity } from "../world/catalog.ts";
 import { hurry } from "./arrivals.ts";
 import { Courier, wantsReceipt } from "./courier.ts";
 import type { Entity } from "./entity.ts";
+import { keep } from "./natives.ts";
 import type { Region } from "./region.ts";
 import { runHandler } from "./run.ts";
 
@@ -50,7 +51,15 @@ export class Mail {
   }
 
   nudged(entity: Entity, key: string): void {
-    this.#nudged.set(key, entity);
+    const region = this.#region;
+    if (entity.stored) {
+      this.#nudged.set(key, entity);
+      return;
+    }
+    // Only an entity with a row can take it.
+    keep(region, entity);
+    region.hurried = true;
+    region.ledger.afterwards.push(() => region.letters.take({ kind: "nudge", key, to: entity.id, hops: 0 }));
   }
 
   deliver(): void {

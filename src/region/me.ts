@@ -4,25 +4,26 @@ import { type Id, isId } from "../base/ids.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import { checkKeys, checkRange, choices } from "../base/options.ts";
 import type { Point, Shape } from "../geometry/shapes.ts";
-import { newRecord } from "../protocol/rows.ts";
 import { checkWithin } from "../schema/containers.ts";
 import type { Plain } from "../schema/field.ts";
 import type { HeightFunction } from "../terrain/relief.ts";
-import { type EntityType, type Payload, type PayloadGroup, typeNamed, typeOfEntity } from "../world/catalog.ts";
+import { type EntityType, type Payload, type PayloadGroup, typeOfEntity } from "../world/catalog.ts";
 import type { Notice } from "../world/environment.ts";
 import { checkZone } from "../world/furnish.ts";
+import { checkDirection, type Room } from "../world/generators.ts";
 import type { Other, Place, RideOptions, Scope, SpawnOptions } from "../world/handlers.ts";
 import type { Zone } from "../world/map.ts";
 import type { SpaceInfo, TravelOptions, ZoneOptions } from "../world/places.ts";
 import { checkInstanceKey } from "../world/space.ts";
-import { checkAttitude, checkNotTemplate, planSpawn } from "../world/spawn.ts";
+import { checkAttitude, checkNotTemplate } from "../world/spawn.ts";
 import { environmentAt } from "../zones/environment.ts";
 import { planRide } from "./boarding.ts";
 import type { Call } from "./call.ts";
-import { Entity } from "./entity.ts";
+import { planChild } from "./children.ts";
 import { openDoor, setOut } from "./journeys.ts";
 import { dismount, isRiding } from "./party.ts";
 import { near } from "./queries.ts";
+import { planStep } from "./steps.ts";
 import { planTerrainEdit } from "./terrain-edits.ts";
 import { planZoneEdit } from "./zone-edits.ts";
 
@@ -68,8 +69,17 @@ export class LiveMe {
   }
 
   get environment(): Plain {
-    const { site, book } = this.#call.region;
-    return environmentAt(site.rules.catalog, book.plan, this.x, this.y);
+    const {
+      site,
+      book,
+      space: { rooms },
+    } = this.#call.region;
+    return environmentAt(site.rules.catalog, book.plan, this.x, this.y, rooms?.get(rooms.cellAt(this))?.features);
+  }
+
+  get room(): Room | null {
+    const cell = this.#call.region.space.rooms?.cellAt(this);
+    return cell ? this.space.room(cell.x, cell.y, cell.z) : null;
   }
 
   get userId(): string | null {
@@ -122,6 +132,13 @@ export class LiveMe {
     this.#call.defer(() => setOut(region, entity, to, { instance, remember }));
   }
 
+  step(direction: unknown): boolean {
+    const { entity, region } = this.#call.live;
+    const go = planStep(region, entity, checkDirection(direction));
+    if (go) this.#call.defer(go);
+    return go !== null;
+  }
+
   travelBack(): boolean {
     const { entity, region } = this.#call.live;
     const to = entity.where.returns.at(-1);
@@ -158,25 +175,25 @@ export class LiveMe {
 
   setHeight(where: Shape | Point, height: number | HeightFunction): void {
     const { entity, region } = this.#call.live;
-    this.#call.defer(planTerrainEdit(region, entity, where, "set", height));
+    this.#call.store(planTerrainEdit(region, entity, where, "set", height));
   }
 
   addHeight(where: Shape | Point, metres: number | HeightFunction): void {
     const { entity, region } = this.#call.live;
-    this.#call.defer(planTerrainEdit(region, entity, where, "add", metres));
+    this.#call.store(planTerrainEdit(region, entity, where, "add", metres));
   }
 
   setZone(options: ZoneOptions): void {
     const { entity, region } = this.#call.live;
     const zone = checkZone(region.site.rules.catalog, options);
     if (zone.name === "") throw new InputError("a zone that is set needs a name");
-    this.#call.defer(planZoneEdit(region, entity, zone.name, zone));
+    this.#call.store(planZoneEdit(region, entity, zone.name, zone));
   }
 
   removeZone(name: string): void {
     const { entity, region } = this.#call.live;
     if (typeof name !== "string") throw new InputError(`a zone is removed by its name, not by ${quote(name)}`);
-    this.#call.defer(planZoneEdit(region, entity, name, null));
+    this.#call.store(planZoneEdit(region, entity, name, null));
   }
 
   /** For the message trigger, like the next. */
@@ -223,7 +240,7 @@ export class LiveMe {
     const durable = type.durable.has(name);
     const payload = checkWithin(payloadOf(type, durable ? "durable" : "messages", name).codec, given, name);
     if (!durable) this.#call.defer(() => region.letters.send(to, name, payload));
-    else if (region.mail.hasRoom(entity)) this.#call.defer(() => region.mail.send(entity, to, name, payload));
+    else if (region.mail.hasRoom(entity)) this.#call.store(() => region.mail.send(entity, to, name, payload));
     else throw new RangeError(`${LIMITS.durablePerRegion} durable messages and rows are already waiting for the store`);
   }
 
@@ -262,28 +279,10 @@ export class LiveMe {
   }
 
   spawn(name: string, options: SpawnOptions<Scope, string> = {}): Id {
-    const { entity: parent, region } = this.#call.live;
-    const { rules } = region.site;
-    const type = typeNamed(rules.catalog, name);
-    const { x, y, z, heading, pitch, roll } = this;
-    const here = { space: parent.space, x, y, z, heading, pitch, roll };
-    const { at, state } = planSpawn(rules.atlas, type, options, here, "code");
-    const home = rules.atlas.regionOf(at)!;
-    if (region.entities.size >= LIMITS.entitiesPerRegion || region.links.isFull(home)) {
-      throw new RangeError(`there is no room for another entity at (${at.x}, ${at.y})`);
-    }
-    const record = newRecord(region.site.mint(name), home === region.id ? at : here, state, null);
-    this.#call.defer(() => {
-      const child = new Entity(rules, { ...record, tick: region.tick }, null);
-      if (home !== region.id) child.destination = at;
-      // It is stored together with whatever its parent gave up for it, or not at all.
-      if (type.stored) child.hold = parent.hold;
-      child.hold?.members.push(child);
-      region.add(child, "spawn");
-      region.touch(child);
-      region.touch(parent);
-    });
-    return record.id;
+    const { entity, region } = this.#call.live;
+    const { id, make } = planChild(region, entity, name, options);
+    this.#call.store(make);
+    return id;
   }
 
   despawn(): void {

@@ -5,10 +5,12 @@ import { advance } from "../movement/advance.ts";
 import { type Body, copyBody } from "../movement/movement.ts";
 import { isStalled } from "./arrivals.ts";
 import type { Entity } from "./entity.ts";
+import { keep } from "./natives.ts";
 import { ridersOf, seatOf } from "./party.ts";
 import type { Region } from "./region.ts";
 import { lookAhead } from "./seats.ts";
 import { hurt, passDoors } from "./spheres.ts";
+import { wrapAround } from "./steps.ts";
 import { cross, probe, retrace } from "./zones.ts";
 
 /** The points at which a step bounced, or why it does not count. One that only has to `wait` keeps its velocity. */
@@ -72,7 +74,8 @@ function propel(region: Region, entity: Entity, driver?: Entity): Outcome {
   try {
     if (driver) entity.input = type.input.check(driver.input, true);
     const bends = advance(type.movement!, body, entity.input, region.stepContext, region.space.confinesOf(type));
-    if (Math.abs(body.z) > LIMITS.coordinateMetres || !region.hasGround(body.x, body.y)) return "stop";
+    if (Math.abs(body.z) > LIMITS.coordinateMetres) return "stop";
+    if (!region.hasGround(body.x, body.y)) return wrapAround(region, entity) ? "wait" : "stop";
     return (entity.hold || entity.waiting) && !boxContains(region.stray, body.x, body.y) ? "wait" : bends;
   } catch (error) {
     region.site.blame(`${type.name}.movement`, entity.id, error);
@@ -105,4 +108,5 @@ function tryDoors(region: Region, entity: Entity, from: Readonly<Position>, outc
 function finish(region: Region, entity: Entity, from: Readonly<Position>): void {
   if (entity.behaviour.hurt) hurt(region, entity, from);
   if (entity.player) lookAhead(region, entity);
+  else if (entity.type.stored && (entity.stepX !== 0 || entity.stepY !== 0)) keep(region, entity);
 }

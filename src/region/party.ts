@@ -85,7 +85,7 @@ export function dismount(region: Region, rider: Entity): void {
   untie(region, rider);
   if (!riding || rider.destination || rider.where.journey) return;
   const spot = { ...(vehicle?.body ?? body) };
-  walls.slide(spot, body.x - spot.x, body.y - spot.y, radius);
+  region.space.slide(spot, body.x - spot.x, body.y - spot.y, radius);
   const { boundaries, level } = region.space.confinesOf(rider.type);
   spot.z = body.z - up;
   confine(boundaries, spot, vehicle?.body ?? body, level);

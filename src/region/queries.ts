@@ -26,7 +26,7 @@ export function near(
     );
   }
   const { x, y, z } = asker.body;
-  const [side, depth] = [space.cellMetres, space.dimensions - 2];
+  const { cellMetres: side, depth } = space;
   const found: { mirror: Mirror; distance: number }[] = [];
   for (let row = cellOf(y - radius, side); row <= cellOf(y + radius, side); row++) {
     for (let column = cellOf(x - radius, side); column <= cellOf(x + radius, side); column++) {

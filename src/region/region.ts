@@ -17,6 +17,7 @@ import { type Hold, Ledger } from "./ledger.ts";
 import { Letters } from "./letters.ts";
 import { Links } from "./links.ts";
 import { Mail } from "./mail.ts";
+import { LiveRooms } from "./rooms.ts";
 import type { Site } from "./site.ts";
 
 /** What became of an entity that was here. */
@@ -53,6 +54,7 @@ export class Region {
   readonly watched: readonly WatchedCell[];
   readonly terrain: Terrain | null;
   readonly plots: readonly Plot[];
+  readonly rooms: LiveRooms | null;
 
   readonly entities = new Map<string, Entity>();
   readonly players = new Set<Entity>();
@@ -110,8 +112,9 @@ export class Region {
     this.stepContext = {
       dt: 1 / site.rules.catalog.tickRate,
       terrain: terrain && { heightAt: (x, y) => this.info.heightAt(x, y) },
-      slide: (body, dx, dy, radius) => space.walls.slide(body, dx, dy, radius),
+      slide: (body, dx, dy, radius) => space.slide(body, dx, dy, radius),
     };
+    this.rooms = space.rooms && new LiveRooms(this, space.rooms);
     this.watched = site.replica.watch(space.name, reachOf(space, square), grow(square.box, -2 * space.strayMetres));
     this.book = site.books.get(space.name);
     this.info = describeSpace(space, () => this.book.plan, terrain);
@@ -145,6 +148,7 @@ export class Region {
     this.trails.delete(entity.id);
     if (entity.player) this.players.add(entity);
     if (!entity.started) this.unstarted.add(entity);
+    this.rooms?.added(entity);
     this.trace(step, entity);
   }
 
@@ -153,6 +157,7 @@ export class Region {
     this.entities.delete(entity.id);
     this.players.delete(entity);
     this.unstarted.delete(entity);
+    this.rooms?.removed(entity);
     this.ledgerOf(entity).entities.delete(entity);
   }
 
@@ -166,7 +171,7 @@ export class Region {
 
   /** Puts the entity in the next commit. */
   touch(entity: Entity): void {
-    if (entity.type.stored && entity.present) this.ledgerOf(entity).entities.add(entity);
+    if (entity.stored && entity.present) this.ledgerOf(entity).entities.add(entity);
   }
 
   trace(kind: RegionStep | EntityStep, entity: (Stamp & { id: Id }) | null, detail?: string): void {

@@ -4,6 +4,7 @@ import { Call } from "./call.ts";
 import { despawn } from "./departures.ts";
 import type { Entity } from "./entity.ts";
 import { LiveMe } from "./me.ts";
+import { keep } from "./natives.ts";
 import type { Region } from "./region.ts";
 import { reconcile } from "./zones.ts";
 
@@ -26,6 +27,8 @@ export function runHandler(
   } finally {
     call.over = true;
   }
+  // `start` runs each time that a room wakes, so what it does to the state is no difference.
+  if (entity.type.stored && (call.lasting || (call.changedState && name !== "start"))) keep(region, entity);
   for (const effect of call.effects) effect();
   if (call.despawning) despawn(region, entity);
   return true;

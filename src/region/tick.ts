@@ -23,6 +23,7 @@ export function receive(region: Region, message: RegionMessage): void {
   else if (message.kind === "found") region.letters.found(message.id, message.hint);
   else if (message.kind === "outcome") region.letters.take(message.letter);
   else if (message.kind === "fetch") region.fetching = true;
+  else if (message.kind === "rooms") region.rooms?.want(message.cell, message.reach);
   else if (message.kind === "hurry") region.hurried = true;
   else if (region.phase === "open") {
     region.corresponding = true;
@@ -51,6 +52,7 @@ export function runTick(region: Region, tick: number): void {
     }
     if (entity.present) depart(region, entity);
   }
+  region.rooms?.tend();
   for (const entity of region.entities.values()) publish(region, entity);
   if (region.corresponding) correspond(region);
   if (region.age % TICKS_PER_TIDYING === 0) forgetTrails(region);

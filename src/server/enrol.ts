@@ -5,6 +5,7 @@ import { STORE_FORMAT, WORLD_KEY } from "../protocol/rows.ts";
 import type { Rules } from "../world/rules.ts";
 import { type Counts, populateWorld } from "./populate.ts";
 import { storedRules } from "./registry.ts";
+import { checkSeeds } from "./seeds.ts";
 import { type Shape, shapeOf } from "./shape.ts";
 import { upgrade } from "./upgrade.ts";
 
@@ -18,6 +19,8 @@ interface WorldRecord {
   /** How many of the game's migrations the data has been through. */
   readonly migrations: number;
   readonly populated: Counts;
+  /** By space, as `seedOf` gives them. That of a space which is gone stays, since its rows do. */
+  readonly seeds: Readonly<Record<string, string>>;
 }
 
 export interface PrepareOptions {
@@ -61,6 +64,7 @@ export async function prepareWorld(store: Store, rules: Rules, options: PrepareO
     const { changes: spawns, counts } = populateWorld(present, stored?.populated ?? {}, idMint(member.number));
     if (stored && !outdated && spawns.length === 0) return { worldId: stored.id };
 
+    const seeds = await checkSeeds(store, rules, stored?.seeds ?? {});
     const upgrades = outdated ? await upgrade(store, present, stored.shape, migrations.slice(stored.migrations)) : [];
     const value: WorldRecord = {
       format: STORE_FORMAT,
@@ -68,6 +72,7 @@ export async function prepareWorld(store: Store, rules: Rules, options: PrepareO
       shape: shapeOf(rules.catalog),
       migrations: migrations.length,
       populated: counts,
+      seeds,
     };
     const world: Change = { key: WORLD_KEY, expect: row?.tag ?? null, put: { shelf: SHELF, tag: rules.digest, value } };
     const conflicts = await store.commit([world, member.change, ...upgrades, ...spawns]);

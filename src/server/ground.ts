@@ -1,9 +1,11 @@
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { InputError, quote } from "../base/errors.ts";
+import { InputError, messageOf, quote } from "../base/errors.ts";
 import { type Progress, readTerrain } from "../formats/index.ts";
 import { checkRegion, describeRegion } from "../grid/regions.ts";
 import type { PlacedHeightfield } from "../terrain/heightfield.ts";
+import type { Catalog } from "../world/catalog.ts";
+import { boundsOfRooms, checkRooms } from "../world/generators.ts";
 import type { SpaceMap } from "../world/map.ts";
 import type { SpaceOptions } from "../world/places.ts";
 
@@ -11,6 +13,19 @@ export function pathOf(file: unknown, base: string, what: string): string {
   if (typeof file === "string") return resolve(base, file);
   if (file instanceof URL && file.protocol === "file:") return fileURLToPath(file);
   throw new InputError(`${what} must be a path or a file: URL, not ${quote(file)}`);
+}
+
+/** A map with the rooms that a space's options give it. */
+export function withRooms(catalog: Catalog, map: SpaceMap, options: SpaceOptions): SpaceMap {
+  if (options.rooms === undefined) return map;
+  try {
+    const clash = (["map", "bounds", "regions"] as const).find((key) => options[key] !== undefined);
+    if (clash) throw new InputError(`they cannot be combined with ${clash}: give them an extent`);
+    const rooms = checkRooms(catalog, map.name, options.rooms, map.terrain !== undefined || options.dimensions === 3);
+    return { ...map, rooms, bounds: boundsOfRooms(rooms), northUp: true };
+  } catch (error) {
+    throw new InputError(`the rooms of the space ${quote(map.name)}: ${messageOf(error)}`, { cause: error });
+  }
 }
 
 /** A map with the regions and the terrain that a space's options add to it. */

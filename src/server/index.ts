@@ -1,6 +1,8 @@
 export type { Shape } from "../geometry/shapes.ts";
 export type { Grid } from "../grid/grid.ts";
 export type { RegionInfo, RegionOptions } from "../grid/regions.ts";
+export { earthlike } from "../rooms/earthlike.ts";
+export type { Room, RoomDraft } from "../world/generators.ts";
 export type { Me, Other, Place } from "../world/handlers.ts";
 export type { Marker, Zone } from "../world/map.ts";
 export type { ZoneOptions } from "../world/places.ts";

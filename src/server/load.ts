@@ -10,7 +10,7 @@ import type { World } from "../world/setup.ts";
 import { openGround, Space } from "../world/space.ts";
 import { checkZones } from "../zones/check.ts";
 import { settingOf } from "../zones/settings.ts";
-import { pathOf, withGround } from "./ground.ts";
+import { pathOf, withGround, withRooms } from "./ground.ts";
 import { Sounds } from "./sounds.ts";
 
 export interface LoadOptions {
@@ -43,6 +43,7 @@ export function loadRules(world: World, { base = ".", unit }: LoadOptions = {}, 
   }
 
   const warnings = declared.flatMap((space) => space.warnings);
+  const { catalog } = world.game;
   const sounds = new Sounds();
   const named: Space[] = [];
   const reached: Space[] = [];
@@ -54,7 +55,7 @@ export function loadRules(world: World, { base = ".", unit }: LoadOptions = {}, 
     names.set(own!.name, name);
     const spaceOf = (map: SpaceMap, given: SpaceOptions): Space => {
       const grounded = withGround(sounds.publish(renamed(map, names)), given, base, progress);
-      const full = furnish(world.game.catalog, grounded, given, (text) => warnings.push(text));
+      const full = furnish(catalog, withRooms(catalog, grounded, given), given, (text) => warnings.push(text));
       return new Space(full.name, full, given);
     };
     const { unit, viewRadius, queryRadius } = options;

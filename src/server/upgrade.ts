@@ -49,7 +49,9 @@ export async function upgrade(
     // What a region had parked is either transient, or has a row of its own as well.
     else if (row.key.startsWith(keyOf.region(""))) regions.set(row.key, row);
     else if (row.key.startsWith(keyOf.entity(""))) {
-      const record = migrator.entity(row.value as EntityRecord);
+      // A pristine native was only parked, and its room will spawn it again.
+      const pristine = (row.value as EntityRecord).whereabouts.origin?.kept === false;
+      const record = pristine ? null : migrator.entity(row.value as EntityRecord);
       const settled = record && (record.player || !doomed.has(record.space)) ? settle(rules, record) : null;
       if (settled) shelves.set(settled.record.id, settled.shelf);
       if (settled?.record.space.includes("#") && settled.shelf !== shelfOf.offline)

@@ -1,3 +1,4 @@
+import { Recent } from "../base/recent.ts";
 import type { Box } from "../geometry/shapes.ts";
 import { cellKey } from "../grid/cells.ts";
 import { Earthwork, type PatchEdit } from "./edits.ts";
@@ -21,38 +22,6 @@ export interface Plot {
   used: boolean;
 }
 
-/** Keeps what has been asked for since the last sweep but one. */
-class Recent<Value> {
-  #young = new Map<number, Value>();
-  #old = new Map<number, Value>();
-
-  get size(): number {
-    return this.#young.size + this.#old.size;
-  }
-
-  get(key: number): Value | undefined {
-    const young = this.#young.get(key);
-    const old = young ? undefined : this.#old.get(key);
-    if (old) this.set(key, old);
-    return young ?? old;
-  }
-
-  set(key: number, value: Value): Value {
-    this.#old.delete(key);
-    this.#young.set(key, value);
-    return value;
-  }
-
-  delete(key: number): void {
-    this.#young.delete(key);
-    this.#old.delete(key);
-  }
-
-  sweep(): void {
-    [this.#old, this.#young] = [this.#young, new Map()];
-  }
-}
-
 /** The ground of one space with its edits, in one member. It holds only the tiles that are being used. */
 export class Terrain {
   readonly plots = new Map<string, Plot>();
@@ -63,8 +32,8 @@ export class Terrain {
   readonly #relief: Relief;
   readonly #whole: boolean;
   readonly #blame: (error: unknown) => void;
-  readonly #patches = new Recent<Float32Array>();
-  readonly #packed = new Recent<Uint8Array>();
+  readonly #patches = new Recent<number, Float32Array>();
+  readonly #packed = new Recent<number, Uint8Array>();
 
   /** A terrain that is `whole` has one plot, so that all its edits can be found and cleared away. */
   constructor(relief: Relief, whole: boolean, blame: (error: unknown) => void) {

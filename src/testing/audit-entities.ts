@@ -1,5 +1,5 @@
 import type { Trace } from "../ports/host.ts";
-import { type EntityRecord, keyOf, regionOfShelf } from "../protocol/rows.ts";
+import { type EntityRecord, isStored, keyOf, regionOfShelf } from "../protocol/rows.ts";
 import { typeOfEntity } from "../world/catalog.ts";
 import type { Cluster, Resident } from "./cluster.ts";
 
@@ -110,7 +110,7 @@ export class EntityAudit {
       const twin = seen.get(id);
       if (twin) journal.violate("G2", `${id} is in both ${twin.region} and ${region}`, id, twin.region, region);
       seen.set(id, resident);
-      const [row] = typeOfEntity(rules.catalog, id)?.stored ? storage.rows.read([keyOf.entity(id)]) : [];
+      const [row] = isStored(rules.catalog, record) ? storage.rows.read([keyOf.entity(id)]) : [];
       if (!row || regionOfShelf(row.shelf) === region) continue;
       const { generation, hop } = row.value as EntityRecord;
       journal.violate("G1", `${region} runs ${id}, whose row is on ${row.shelf} as ${generation}.${hop}`, id, region);

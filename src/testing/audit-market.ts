@@ -16,7 +16,7 @@ const PIN = new RegExp(`${PRIVATE_MARK}([^;]*);`, "g");
 function worth({ key, value }: Pick<Row, "key" | "value">): number {
   if (nameIn(key, "mail") !== null) {
     const { stage, payload } = value as MailRecord;
-    return stage === "delivered" ? 0 : (payload.gold as number);
+    return stage === "delivered" ? 0 : ((payload.gold as number | undefined) ?? 0);
   }
   if (nameIn(key, "entity") === null) return 0;
   const { state, player } = value as EntityRecord;
@@ -80,7 +80,7 @@ export class MarketAudit {
     const { journal } = this.#cluster;
     const { complaint = "", appraisals = 0 } = state as { complaint?: string; appraisals?: number };
     if (complaint) journal.violate(complaint.slice(0, 2), `${id}${complaint.slice(2)}`, id);
-    if (this.#frozen() || !started || ["loot", "idol"].includes(typeOfId(id))) return;
+    if (this.#frozen() || !started || ["loot", "idol", "seam", "vole"].includes(typeOfId(id))) return;
     const pulses = timers.filter(({ name }) => name === "pulse").length;
     if (pulses !== 1) journal.violate("G2", `${id} has ${pulses} timers where it should have one`, id);
     if (tasks.length !== appraisals) journal.violate("G2", `${id} has ${tasks.length} of its ${appraisals} tasks`, id);

@@ -1,7 +1,15 @@
 import type { Client, Entity } from "../client/types.ts";
 import { wrap } from "../geometry/rotation.ts";
 import type { Row } from "../ports/store.ts";
-import { type EntityRecord, keyOf, locationOf, type MailRecord, recipientOf, shelfOf } from "../protocol/rows.ts";
+import {
+  type EntityRecord,
+  isStored,
+  keyOf,
+  locationOf,
+  type MailRecord,
+  recipientOf,
+  shelfOf,
+} from "../protocol/rows.ts";
 import { STEPS_PER_METRE, STEPS_PER_TURN } from "../protocol/wire.ts";
 import { sameValue } from "../schema/field.ts";
 import { typeOfEntity } from "../world/catalog.ts";
@@ -63,7 +71,7 @@ export class RestAudit {
   ): Iterable<Finding> {
     const stored = value as EntityRecord;
     const { id } = stored;
-    if (!typeOfEntity(this.#cluster.rules.catalog, id)?.stored) return;
+    if (!isStored(this.#cluster.rules.catalog, stored)) return;
     const live = records.get(id);
     const region = [...awake].find((each) => shelf === shelfOf.residents(each) || shelf === shelfOf.arrivals(each));
     if (!live && region) yield ["G2", `${id} is stored on ${shelf}, but that region does not have it`, id, region];
@@ -93,12 +101,12 @@ export class RestAudit {
   *#view(client: Client, own: EntityRecord, records: ReadonlyMap<string, EntityRecord>): Iterable<Finding> {
     const { atlas, catalog } = this.#cluster.rules;
     const eye = locationOf(own);
-    const { viewRadius, dimensions } = atlas.space(eye.space);
+    const { viewRadius, depth } = atlas.space(eye.space);
     const wrong = (id: string, how: string): Finding => ["G8", `the client of ${own.id} ${how}`, id, own.id];
     for (const id of client.entities.keys()) if (!records.has(id)) yield wrong(id, `shows ${id}, which is nowhere`);
     for (const [id, record] of records) {
       const at = locationOf(record);
-      const height = dimensions === 3 ? at.z - eye.z : 0;
+      const height = Math.sqrt(depth) * (at.z - eye.z);
       const distance = at.space === eye.space ? Math.hypot(at.x - eye.x, at.y - eye.y, height) : Infinity;
       const shown = client.entities.get(id);
       if (!shown) {

@@ -1,7 +1,13 @@
 import { compareStamps } from "../base/ids.ts";
 import type { Change, Row } from "../ports/store.ts";
-import { type EntityRecord, keyOf, type MailRecord, type RegionRecord, regionOfShelf } from "../protocol/rows.ts";
-import { typeOfEntity } from "../world/catalog.ts";
+import {
+  type EntityRecord,
+  isStored,
+  keyOf,
+  type MailRecord,
+  type RegionRecord,
+  regionOfShelf,
+} from "../protocol/rows.ts";
 import type { Cluster } from "./cluster.ts";
 import type { Landing } from "./storage.ts";
 
@@ -70,7 +76,7 @@ export class StoreAudit {
     if (row && put && compareStamps(put.value as EntityRecord, row.value as EntityRecord) < 0) {
       journal.violate("G1", `${writer} wrote ${id} as ${put.tag} over its later self ${row.tag}`, id);
     }
-    if (!typeOfEntity(rules.catalog, id)?.stored) return;
+    if (!isStored(rules.catalog, (put ?? row)!.value as EntityRecord)) return;
     if (put && this.#deleted.has(id)) journal.violate("G2", `${id} came back after its row was deleted`, id);
     if (put || !row) return;
     this.#deleted.add(id);

@@ -1,7 +1,6 @@
 import { pick } from "../base/random.ts";
-import { type EntityRecord, keyOf, locationOf } from "../protocol/rows.ts";
+import { type EntityRecord, isStored, keyOf, locationOf } from "../protocol/rows.ts";
 import { sameValue } from "../schema/field.ts";
-import { typeOfEntity } from "../world/catalog.ts";
 import type { Bot } from "./bot.ts";
 import type { Cluster } from "./cluster.ts";
 
@@ -11,7 +10,7 @@ const RESUME_MS = 5000;
 /** Crashes one worker of a cluster that has no other fault, which is when G7 puts figures on the harm. */
 export async function crashAlone(cluster: Cluster, bots: readonly Bot[]): Promise<void> {
   const { timeline, journal, storage, rules, random } = cluster;
-  const stored = cluster.residents().filter(({ record }) => typeOfEntity(rules.catalog, record.id)?.stored);
+  const stored = cluster.residents().filter(({ record }) => isStored(rules.catalog, record));
   const earlier = structuredClone(stored.filter(({ held }) => !held).map(({ record }) => record));
   await timeline.run(ROLLBACK_MS);
 

@@ -1,5 +1,6 @@
 import { fly } from "../movement/fly.ts";
 import { walk } from "../movement/walk.ts";
+import { compass } from "../rooms/compass.ts";
 import { t } from "../schema/t.ts";
 import { defineGame, entity } from "../world/game.ts";
 
@@ -37,6 +38,7 @@ export const game = defineGame({
         appraisals: t.u8().server(),
         /** An instance would take a mule and its gold along when it closed, so the stairs are shut to one. */
         choseMule: t.bool().server(),
+        nuggets: t.list(t.string(16), 1000).server(),
         spadefuls: t.u32().server(),
       },
       movement: walk({ speed: 9 }),
@@ -50,13 +52,14 @@ export const game = defineGame({
         whistle: {},
         ride: { seat: t.u8() },
         dig: {},
+        step: { direction: t.enum(compass) },
         delve: { key: t.u8() },
         surface: {},
         paint: { where: t.u8() },
         appraise: { gold: t.u8() },
       },
       events: { paid: grant },
-      durable: { grant },
+      durable: { grant, nugget: { name: t.string(16) } },
       timers: { pulse },
     }),
     mule: entity({
@@ -79,6 +82,12 @@ export const game = defineGame({
       movement: fly({ thrust: 60, drag: 1, turnRate: 3 }),
       timers: { pulse },
     }),
+    seam: entity({
+      persistent: true,
+      state: { home: t.string(8), left: t.u8(2) },
+      messages: { mine: { by: t.ref("hero") } },
+    }),
+    vole: entity({ state: { home: t.string(8) }, movement: walk({ speed: 5 }), messages: { stamp: {} } }),
     idol: entity({ persistent: true }),
     wolf: entity({ state: witness, movement: walk({ speed: 12 }), timers: { pulse, die: {} } }),
   },

@@ -3,13 +3,14 @@ import type { Place } from "../world/handlers.ts";
 import { defineSetup, type World } from "../world/setup.ts";
 import { FIELDS, hills, PIT } from "./market-fields.ts";
 import { FAR, game, PRIVATE_MARK, REMEMBERED_NONCES, UNIT } from "./market-game.ts";
+import { MINE } from "./market-mine.ts";
 import { SKY } from "./market-sky.ts";
 import { DOORS, PAINTED, VAULT_CAPACITY, VAULT_ZONES, ZONES } from "./market-zones.ts";
 
 const MULES = 4;
 
 /** Corners, where four regions meet. */
-const CORNERS: readonly Place<"market" | "cellar" | "fields" | "sky">[] = [
+const CORNERS: readonly Place<"market" | "cellar" | "fields" | "sky" | "mine">[] = [
   { space: "market", x: 0, y: 0 },
   { space: "market", x: UNIT, y: 0 },
   { space: "market", x: 0, y: UNIT },
@@ -18,6 +19,8 @@ const CORNERS: readonly Place<"market" | "cellar" | "fields" | "sky">[] = [
   { space: "fields", x: -0.5, y: 0 },
   { space: "fields", x: -1, y: UNIT - 1 },
   { space: "sky", x: 0, y: 0 },
+  { space: "mine", x: 0, y: 0 },
+  { space: "mine", room: { x: 2, y: 1, z: -1 } },
 ];
 
 /** The ordinary messages of one run, by number. This lies outside the world, so a crash does not roll it back. */
@@ -63,6 +66,7 @@ export function market(pats: Pats): World {
       cellar: { ...sizes, bounds: { minX: FAR - 8, minY: -FAR - 8, maxX: FAR + 8, maxY: -FAR + 8 } },
       fields: { ...sizes, regions: FIELDS, terrain: hills },
       sky: { ...sizes, ...SKY },
+      mine: { ...sizes, viewRadius: 8, rooms: MINE },
       vault: {
         ...sizes,
         bounds: { minX: -6, minY: -6, maxX: 6, maxY: 6 },
@@ -99,6 +103,7 @@ export function market(pats: Pats): World {
       },
       take: (me) => {
         for (const { id } of me.near("loot", 8)) me.send(id, "claim", { by: me.id });
+        for (const { id } of me.near("seam", 8)) me.send(id, "mine", { by: me.id });
       },
       sign: (me, { nonce }) => {
         if (me.state.nonces.includes(nonce)) me.state.complaint = "G4 applied one action twice";
@@ -120,7 +125,9 @@ export function market(pats: Pats): World {
         me.state.choseMule = mount.type === "mule";
         me.ride(mount.id, { offset: { x: (seat % 3) - 1, z: 1 }, steer: seat % 2 === 1 });
       },
+      step: (me, { direction }) => me.room !== null && me.step(direction),
       dig: (me) => {
+        me.send(me.nearest("vole", 3)?.id ?? null, "stamp");
         if (me.space.name !== "fields") return;
         me.addHeight(PIT, -1);
         me.state.spadefuls++;
@@ -142,6 +149,7 @@ export function market(pats: Pats): World {
         earn(me, payload);
         me.emit("paid", payload);
       },
+      nugget: (me, { name }) => me.state.nuggets.push(name),
     },
     returned: (me, { payload }) => earn(me, payload),
   });
@@ -203,6 +211,16 @@ export function market(pats: Pats): World {
     },
   });
 
+  const seam = setup.entity("seam", {
+    messages: {
+      mine: (me, { by }) => {
+        me.send(by, "nugget", { name: `${me.state.home}/${me.state.left--}` });
+        if (me.state.left === 0) me.despawn();
+      },
+    },
+  });
+  const vole = setup.entity("vole", { start: wander, messages: { stamp: (me) => me.despawn() } });
+
   const watch = setup.trigger(["hero", "mule", "wolf"], {
     class: "watched",
     enter: ({ state }, { name }) => {
@@ -218,7 +236,7 @@ export function market(pats: Pats): World {
   return setup.world({
     triggers: { watch },
     guards: { even: ({ state }) => state.gold % 2 === 0, muleless: ({ state }) => !state.choseMule },
-    entities: [hero, mule, loot, wolf, drone],
+    entities: [hero, mule, loot, wolf, drone, seam, vole],
     join: (_, enter) => enter("hero", { at: CORNERS[0] }),
     populate: {
       vault: (vault) => {

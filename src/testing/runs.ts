@@ -7,6 +7,7 @@ import type { World } from "../world/setup.ts";
 import { EntityAudit } from "./audit-entities.ts";
 import { FieldAudit } from "./audit-fields.ts";
 import { MarketAudit } from "./audit-market.ts";
+import { watchMine } from "./audit-mine.ts";
 import { type Finding, RestAudit } from "./audit-rest.ts";
 import { watchSky } from "./audit-sky.ts";
 import { StoreAudit } from "./audit-store.ts";
@@ -79,7 +80,7 @@ async function runOnce(given: Rules | undefined, seed: number): Promise<Cluster>
   const gold = given ? null : new MarketAudit(cluster, pats, () => frozen);
   const zones = given ? null : new ZoneAudit(cluster, bots);
   const fields = given ? null : new FieldAudit(cluster, bots);
-  if (!given) watchSky(cluster);
+  for (const watch of given ? [] : [watchSky, watchMine]) watch(cluster);
   const findings = (): Finding[] => [rest, zones, fields].flatMap((audit) => [...(audit?.findings() ?? [])]);
 
   await timeline.run(1000);

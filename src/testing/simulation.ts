@@ -5,6 +5,7 @@ import type { Grid } from "../grid/grid.ts";
 import type { RegionOptions } from "../grid/regions.ts";
 import type { Counter, Member } from "../ports/host.ts";
 import { locationOf } from "../protocol/rows.ts";
+import type { Cell } from "../rooms/compass.ts";
 import type { Values } from "../schema/field.ts";
 import type { Game, TypeName } from "../world/game.ts";
 import type { DeepReadonly } from "../world/handlers.ts";
@@ -111,6 +112,11 @@ export class Simulation<G extends Game = Game> {
       ];
       return { id, type: typeOfId(id), ...locationOf(record), state, vehicle, region, worker } as never;
     });
+  }
+
+  /** The rooms that are live. */
+  rooms(): (Cell & { space: string })[] {
+    return this.cluster.workers.flatMap(({ alive, member }) => (alive && member ? [...member.liveRooms()] : []));
   }
 
   /** These three are as those of a running world. Gateways and workers follow a change as time passes. */

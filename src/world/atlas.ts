@@ -1,10 +1,12 @@
-import { InputError, quote } from "../base/errors.ts";
+import { InputError, messageOf, quote } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
 import { checkRange, choices } from "../base/options.ts";
 import type { Attitude, Vector } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
 import { spaceOfRegion } from "../grid/grid.ts";
 import { describeRegion, type RegionInfo } from "../grid/regions.ts";
+import { type Cell, nameOfCell } from "../rooms/compass.ts";
+import { checkCell } from "./generators.ts";
 import type { Place } from "./handlers.ts";
 import { Space } from "./space.ts";
 
@@ -82,7 +84,7 @@ export class Atlas {
 
   /** The place itself or, if a disc of this radius does not fit there, the nearest free spot. */
   locate(place: Place, radius: number, from: Origin): Location {
-    const wanted = this.#resolve(place, from);
+    const wanted = this.#inOpenRoom(this.#resolve(place, from), typeof place === "string");
     const { walls, grid } = this.space(wanted.space);
     const { x, y, z, heading } = wanted;
     if (![x, y, z, heading].every(Number.isFinite)) {
@@ -100,12 +102,30 @@ export class Atlas {
     throw new InputError(`there is no free ground near (${x}, ${y}) in the space ${quote(wanted.space)}`);
   }
 
+  /** In a wrapping space, a point beyond the edge stands for one inside. A named place in a closed room gives way to the nearest open one. */
+  #inOpenRoom(at: Location, named: boolean): Location {
+    const { rooms, template } = this.space(at.space);
+    if (!rooms || !Number.isFinite(at.x + at.y + at.z)) return at;
+    const cell = rooms.cellAt(at);
+    const room = rooms.get(cell);
+    if (room && !room.closed) {
+      return { ...at, x: at.x + (room.x - cell.x) * rooms.size, y: at.y + (room.y - cell.y) * rooms.size };
+    }
+    const open = named && rooms.nearestOpen(cell);
+    if (open) return { ...at, ...rooms.centerOf(open) };
+    const cause = room?.failure ? `, since its generator failed: ${messageOf(room.failure.error)}` : "";
+    throw new InputError(
+      `the room ${nameOfCell(cell)} of the space ${quote(template)} ${room ? "is closed" : "does not exist"}${cause}`,
+    );
+  }
+
   #resolve(place: Place, from: Origin): Location {
     const facing = facingOf(from);
     if (typeof place !== "string") {
       if (typeof place !== "object" || !place)
         throw new InputError(`a place must be a name or a point, not ${quote(place)}`);
       const space = this.#seenFrom(from.space, place.space ?? from.space);
+      if ("room" in place) return { ...inRoom(space, place.room), ...facing };
       if ("region" in place && place.region !== undefined)
         return { ...inRegion(space, place.region, place), ...facing };
       return { space: space.name, x: place.x!, y: place.y!, z: place.z ?? 0, ...facing };
@@ -126,6 +146,13 @@ export class Atlas {
 
 function facingOf({ heading, pitch = 0, roll = 0 }: Omit<Origin, "space">): Attitude {
   return { heading, pitch, roll };
+}
+
+function inRoom({ name: space, template, rooms }: Space, given: Partial<Cell>): Omit<Location, "heading"> {
+  if (!rooms) throw new InputError(`the space ${quote(template)} has no rooms`);
+  const cell = checkCell(given?.x, given?.y, given?.z);
+  if (rooms.resolve(cell)) return { space, ...rooms.centerOf(cell) };
+  throw new InputError(`the room ${nameOfCell(cell)} of the space ${quote(template)} does not exist`);
 }
 
 function inRegion({ name: space, grid }: Space, name: string, local: Partial<Pose>): Omit<Location, "heading"> {

@@ -28,6 +28,7 @@ export interface EntityType extends Readonly<Record<PayloadGroup, ReadonlyMap<st
   readonly player: boolean;
   /** It has a row while it lives: a player or a persistent entity. */
   readonly stored: boolean;
+  readonly wakesRooms: boolean;
   readonly state: Codec<Plain>;
   /** Public fields, then private ones, then the server's. A field's index here is its number on the wire. */
   readonly fields: readonly StateField[];
@@ -96,7 +97,11 @@ function referredTypes(descriptor: Descriptor): string[] {
 
 function compileType(name: string, index: number, definition: EntityDefinition): EntityType {
   checkName(name, "an entity");
-  checkKeys(definition, ["player", "persistent", "state", "movement", ...PAYLOAD_GROUPS], `the entity ${name}`);
+  checkKeys(
+    definition,
+    ["player", "persistent", "wakesRooms", "state", "movement", ...PAYLOAD_GROUPS],
+    `the entity ${name}`,
+  );
   if (!definition.state) throw new InputError(`the entity ${name} must be made by entity({ … })`);
   const { player, movement } = definition;
   const payloads = (group: PayloadGroup): Map<string, Payload> =>
@@ -112,6 +117,7 @@ function compileType(name: string, index: number, definition: EntityDefinition):
     index,
     player,
     stored: player || definition.persistent,
+    wakesRooms: definition.wakesRooms,
     state,
     fields: [...open, ...own, ...withVisibility("server")],
     publicCount: open.length,

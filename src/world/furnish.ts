@@ -101,7 +101,7 @@ function checkMarker({ properties = {}, ...rest }: MarkerOptions): Marker {
   return { ...marker.check(rest), properties: checkProperties(properties) };
 }
 
-function checkFeatures({ features: own }: Catalog, given: object): Features {
+export function checkFeatures({ features: own }: Catalog, given: object): Features {
   checkKeys(given, [...Object.keys(BUILT_IN_FEATURES), ...own.keys()], "features");
   const features: Plain = {};
   for (const [key, value] of Object.entries(given)) {
@@ -138,7 +138,7 @@ export function checkShape(shape: Shape): Shape {
   return { kind: shape.kind, x: coordinate(shape.x), y: coordinate(shape.y), radius };
 }
 
-function checkProperties(properties: Properties): Properties {
+export function checkProperties(properties: Properties): Properties {
   const check = (value: unknown, path: string, depth: number): Property => {
     if (value === null || ["string", "boolean"].includes(typeof value) || Number.isFinite(value))
       return value as Property;

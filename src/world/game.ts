@@ -21,6 +21,8 @@ export interface EntityDefinition<
   readonly player: Player;
   /** It has a row in the store, so it survives a crash. */
   readonly persistent: boolean;
+  /** As a player does, it keeps the rooms around it live, and makes them as it moves. */
+  readonly wakesRooms: boolean;
   readonly state: State;
   readonly movement: Movement<Input> | null;
   /** From its client. */
@@ -71,7 +73,7 @@ export function entity<
   definition: Partial<EntityDefinition<Player, State, Input, Actions, Events, Messages, Durable, Timers>>,
 ): NoInfer<EntityDefinition<Player, State, Input, Actions, Events, Messages, Durable, Timers>> {
   const empty = { state: {}, actions: {}, events: {}, messages: {}, durable: {}, timers: {} };
-  return { player: false, persistent: false, movement: null, ...empty, ...definition } as never;
+  return { player: false, persistent: false, wakesRooms: false, movement: null, ...empty, ...definition } as never;
 }
 
 /** Everything that the server and its clients must agree on. `tickRate` is ticks a second, 20 unless given. */

@@ -2,10 +2,12 @@ import type { Id } from "../base/ids.ts";
 import type { Damage } from "../boundaries/damage.ts";
 import type { Vector } from "../geometry/rotation.ts";
 import type { Point, Shape } from "../geometry/shapes.ts";
+import type { Direction } from "../rooms/compass.ts";
 import type { Values } from "../schema/field.ts";
 import type { HeightFunction } from "../terrain/relief.ts";
 import type { Environment } from "./environment.ts";
 import type { Game, InputOf, PayloadArgument, TypeName } from "./game.ts";
+import type { Room } from "./generators.ts";
 import type { Zone } from "./map.ts";
 import type { SpaceInfo, TravelOptions, ZoneOptions } from "./places.ts";
 import type { Refusal } from "./triggers.ts";
@@ -25,13 +27,14 @@ export interface Scope {
 
 /**
  * A space's default entry, one of its markers or regions, a point, or a point as measured from a region's corner (its
- * landing, without x and y). Without a space, it is in the current one.
+ * landing, without x and y), or the middle of a room. Without a space, it is in the current one.
  */
 export type Place<Space extends string = string> =
   | Space
   | `${Space}#${string}`
   | { readonly space?: Space; readonly x: number; readonly y: number; readonly z?: number }
-  | { readonly space?: Space; readonly region: string; readonly x?: number; readonly y?: number; readonly z?: number };
+  | { readonly space?: Space; readonly region: string; readonly x?: number; readonly y?: number; readonly z?: number }
+  | { readonly space?: Space; readonly room: { readonly x: number; readonly y: number; readonly z?: number } };
 
 export interface RideOptions {
   /** Where it sits: x is ahead of the vehicle, y to its left and z above it. */
@@ -96,6 +99,8 @@ export interface Me<S extends Scope, K extends string> {
   /** The zones that it is in, highest priority first, and the features that they give this spot. */
   readonly zones: readonly Zone[];
   readonly environment: Environment<S["game"]>;
+  /** Null in a space without rooms. */
+  readonly room: Room | null;
   /** The id that `auth` gave, or a guest's. Null for an entity that is not a player. */
   readonly userId: true extends Definition<S, K>["player"] ? string : null;
   /** The time of this tick, in seconds since 1970. */
@@ -108,6 +113,8 @@ export interface Me<S extends Scope, K extends string> {
   face(heading: number, pitch?: number, roll?: number): void;
   /** Goes there, or to the nearest free spot. A player that cannot stays where it is, and its `refused` handler runs. */
   travel(to: Place<S["space"]>, options?: TravelOptions): void;
+  /** Sets out for the middle of the next room. Gives false if that way is shut, or if it is already on its way somewhere. */
+  step(direction: Direction): boolean;
   /** Goes to its latest return point, if it has one, and gives whether it has. */
   travelBack(): boolean;
   /** Goes through a door that this player stands in, and gives whether there is one. */

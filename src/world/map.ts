@@ -3,6 +3,7 @@ import type { Attitude, Vector } from "../geometry/rotation.ts";
 import type { Box, Outline, Point, Shape } from "../geometry/shapes.ts";
 import type { Wall } from "../geometry/walls.ts";
 import type { RegionOptions } from "../grid/regions.ts";
+import type { RoomRules } from "../rooms/types.ts";
 import type { PlacedHeightfield } from "../terrain/heightfield.ts";
 
 /** What every reader makes of a file, whatever its format. All lengths are in metres. */
@@ -23,6 +24,7 @@ export interface SpaceMap {
   readonly dimensions?: 2 | 3;
   readonly boundaries?: readonly Boundary[];
   readonly sphericalDoors?: readonly SphericalDoor[];
+  readonly rooms?: RoomRules;
   readonly walls: readonly Wall[];
   readonly zones: readonly Zone[];
   /** Named entries are markers too. */

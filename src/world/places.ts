@@ -6,10 +6,11 @@ import type { RegionOptions } from "../grid/regions.ts";
 import type { Values } from "../schema/field.ts";
 import type { HeightFunction } from "../terrain/relief.ts";
 import type { Game, TypeName } from "./game.ts";
+import type { Room, RoomOptions } from "./generators.ts";
 import type { Features, Marker, Properties, Zone } from "./map.ts";
 import type { Visitor } from "./triggers.ts";
 
-type FeatureOptions<G extends Game> = Features &
+export type FeatureOptions<G extends Game> = Features &
   (string extends keyof G["features"] ? unknown : Partial<Values<G["features"]>>);
 
 export interface ZoneOptions<G extends Game = Game> {
@@ -60,6 +61,8 @@ export interface SpaceOptions<G extends Game = Game, Space extends string = stri
   readonly regions?: readonly (RegionOptions & { readonly terrain?: string | URL })[];
   /** A terrain file, which begins at (0, 0), or the height at each whole metre that no file covers. */
   readonly terrain?: string | URL | HeightFunction;
+  /** Makes it a generated space. It can then have no `map`, `bounds` or `regions`. */
+  readonly rooms?: RoomOptions<G>;
   /** With 3, views and queries count z, and the sizes are by default those for flying: 2048, 1024 and 256 m. */
   readonly dimensions?: 2 | 3;
   /** How far a player sees: 64 m unless given. */
@@ -118,6 +121,10 @@ export interface SpaceInfo<Space extends string = string> {
   readonly grid: Grid;
   /** 0 in a space without terrain. Edits are certain to count only within the query radius of the entity that asks. */
   heightAt(x: number, y: number): number;
+  /** By whole coordinates. It is generated if need be, but not woken. Null where there is none. */
+  room(x: number, y: number, z?: number): Room | null;
+  /** As `room(x, y, z).biome`, but makes no room. */
+  biome(x: number, y: number, z?: number): string | null;
   /** Whether a disc here would overlap a wall or lie beyond the edge. */
   blocked(x: number, y: number, radius?: number): boolean;
   /** Of two with one name, the first. */

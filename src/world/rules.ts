@@ -1,4 +1,5 @@
 import { hashText } from "../base/random.ts";
+import type { RoomRules } from "../rooms/types.ts";
 import type { Atlas } from "./atlas.ts";
 import { type Catalog, PAYLOAD_GROUPS } from "./catalog.ts";
 import type { World } from "./setup.ts";
@@ -15,20 +16,26 @@ export interface Rules {
 export function makeRules(world: World, atlas: Atlas): Rules {
   const { catalog } = world.game;
   const types = catalog.types.map((type) => [
-    [type.name, type.player, type.stored, type.input.descriptor],
+    [type.name, type.player, type.stored, type.wakesRooms, type.input.descriptor],
     type.fields.map(({ name, visibility, codec }) => [name, visibility, codec.descriptor]),
     PAYLOAD_GROUPS.map((group) => [...type[group].values()].map(({ name, codec }) => [name, codec.descriptor])),
   ]);
   const spaces = [...atlas.spaces.values()].map(
     ({ name, grid, map, viewRadius, queryRadius, dimensions, isTemplate }) => [
       [name, grid.unit, map.bounds, viewRadius, queryRadius, dimensions, isTemplate],
-      [map.walls, map.boundaries],
+      [map.walls, map.boundaries, map.rooms && [seedOf(map.rooms), map.rooms.extent]],
       [map.terrain !== undefined, grid.regions?.map(({ id, name, capacity }) => [id, name, capacity])],
     ],
   );
   const text = JSON.stringify([catalog.tickRate, world.options.migrations?.length ?? 0, types, spaces]);
   const digest = [hashText(text), hashText(text, text.length)].map((half) => half.toString(36)).join("");
   return { world, catalog, atlas, digest };
+}
+
+/** What stored changes to a space's rooms make sense only with. */
+export function seedOf({ seed, size, wrap, extent }: RoomRules): string {
+  const period = wrap ? `, wrapping at ${JSON.stringify([extent.x, extent.y])}` : "";
+  return `the seed ${JSON.stringify(seed)} and rooms of ${size} m${period}`;
 }
 
 /** Rules for one member, which hears of changes to the grids in its own time. */

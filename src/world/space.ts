@@ -10,6 +10,8 @@ import { Grid } from "../grid/grid.ts";
 import type { RegionOptions } from "../grid/regions.ts";
 import { rimOf } from "../grid/rim.ts";
 import type { Confines } from "../movement/advance.ts";
+import { Rooms } from "../rooms/rooms.ts";
+import { slideThrough } from "../rooms/walls.ts";
 import { Relief } from "../terrain/relief.ts";
 import { Terrain } from "../terrain/terrain.ts";
 import type { EntityType } from "./catalog.ts";
@@ -41,6 +43,11 @@ export class Space {
   readonly viewRadius: number;
   readonly queryRadius: number;
   readonly dimensions: 2 | 3;
+  /** What a squared difference in z counts for in a distance: nothing, itself, or enough to keep levels of rooms apart. */
+  readonly depth: number;
+  /** Null unless it is generated. A player keeps those live that are this many rooms away, or fewer. */
+  readonly rooms: Rooms | null;
+  readonly roomReach: number;
   /** The side of the feed's cells. It grows with the view, so that a player always watches a few dozen. */
   readonly cellMetres: number;
   /** How far past its region's border an entity may be while it waits to be handed off. Observers allow for it. */
@@ -53,7 +60,8 @@ export class Space {
     const { dimensions = map.dimensions ?? 2, capacity, instance, persistent } = options;
     const usual = dimensions === 3 ? OPEN_SPACE : GROUND;
     const { viewRadius = usual.viewRadius, queryRadius = usual.queryRadius } = options;
-    const unit = options.unit ?? (map.regions ? GROUND : usual).unit;
+    const tile = map.rooms?.size ?? 1;
+    const unit = options.unit ?? Math.ceil((map.regions ? GROUND : usual).unit / tile) * tile;
     if (!of && !/^[^#\p{Cc}]{1,80}$/u.test(name)) {
       throw new InputError(`${quote(name)} cannot name a space: use 1 to 80 characters, and no #`);
     }
@@ -70,6 +78,10 @@ export class Space {
     this.map = map;
     this.options = options;
     checkRange(unit, 8, LIMITS.regionMetres, `the unit ${whose}`);
+    if (map.rooms && unit % tile !== 0) {
+      throw new InputError(`the unit ${whose} must be a multiple of its rooms' ${tile} m, not ${unit}`);
+    }
+    this.rooms = of?.rooms ?? (map.rooms ? new Rooms(map.rooms) : null);
     this.grid = of?.name === name ? of.grid : new Grid(name, unit, map.bounds, map.regions);
     this.walls = of?.walls ?? this.#wall();
     const heights = typeof options.terrain === "function" ? options.terrain : undefined;
@@ -78,6 +90,12 @@ export class Space {
     this.queryRadius = checkRange(queryRadius, 0, 1024, `the queryRadius ${whose}`);
     this.cellMetres = 32 * Math.max(1, Math.floor(viewRadius / 64));
     this.strayMetres = this.cellMetres / 4;
+    const levels = map.rooms && map.rooms.extent.z?.[0] !== (map.rooms.extent.z?.[1] ?? Number.NaN);
+    this.depth = levels ? (2048 / tile) ** 2 : dimensions - 2;
+    this.roomReach = Math.ceil(viewRadius / tile);
+    if (map.rooms && this.roomReach > LIMITS.biomeMapRooms) {
+      throw new InputError(`the viewRadius ${whose} can span ${LIMITS.biomeMapRooms} rooms, not ${this.roomReach}`);
+    }
     const least = Math.ceil(Math.max(viewRadius, queryRadius) / LIMITS.regionsPerView);
     if (unit < least) throw new InputError(`the unit ${whose} must be at least ${least} for its radii, not ${unit}`);
     this.#markers = of ? of.#markers : new Map(map.markers.map((marker) => [marker.name, marker]));
@@ -95,6 +113,7 @@ export class Space {
 
   /** Where players arrive unless told otherwise. If the map's entry has no region, the nearest landing. */
   get entry(): SpaceMap["entry"] {
+    if (this.rooms) return this.rooms.centerOf(this.rooms.entry);
     const { entry } = this.map;
     const [region] = this.grid.contains(entry.x, entry.y) ? [] : this.grid.nearestTo(entry.x, entry.y, 1);
     return region ? { ...region.landing, ...this.grid.toWorld(region, region.landing) } : entry;
@@ -106,6 +125,11 @@ export class Space {
       throw new InputError(`the terrain of the space ${quote(this.template)}: ${messageOf(error)}`, { cause: error });
     };
     return this.relief && new Terrain(this.relief, true, rethrow);
+  }
+
+  slide(body: Position, dx: number, dy: number, radius: number): void {
+    if (this.rooms) slideThrough(this.rooms, this.walls, body, dx, dy, radius);
+    else this.walls.slide(body, dx, dy, radius);
   }
 
   confinesOf({ index, name }: EntityType): Confines {
@@ -137,7 +161,13 @@ export class Space {
 
   #wall(): Walls {
     const { grid, map } = this;
-    return new Walls([...map.walls, ...rimOf(grid)], map.bounds, (x, y) => !grid.regions || grid.contains(x, y));
+    // Rooms have their own walls, and their edge may wrap.
+    const edge = map.rooms ? null : map.bounds;
+    return new Walls(
+      [...map.walls, ...rimOf(grid)],
+      edge,
+      (x, y) => !(grid.regions || map.rooms) || grid.contains(x, y),
+    );
   }
 
   /** Of two with one name, the last. */

@@ -4,9 +4,15 @@ import type { Environment, Scenery } from "../world/environment.ts";
 import type { Features, Sound } from "../world/map.ts";
 import type { Plan } from "./book.ts";
 
-/** Each feature comes from the zone of highest priority that has it, else from the space. Sounds add up. */
-export function environmentAt(catalog: Catalog, plan: Plan, x: number, y: number): Environment & Plain {
-  const sources = [...plan.featured.at(x, y).map(({ features }) => features), plan.defaults];
+/** Each feature comes from the zone of highest priority that has it, else from the room, else from the space. Sounds add up. */
+export function environmentAt(
+  catalog: Catalog,
+  plan: Plan,
+  x: number,
+  y: number,
+  room: Readonly<Plain> = {},
+): Environment & Plain {
+  const sources = [...plan.featured.at(x, y).map(({ features }) => features), room, plan.defaults];
   const first = <T>(name: string): T | undefined =>
     sources.find((features) => features[name] !== undefined)?.[name] as T;
   const sounds = new Map<string, Sound>();

@@ -4,6 +4,7 @@ import { checkKeys, checkRange } from "../base/options.ts";
 import type { Grid } from "../grid/grid.ts";
 import { sameValue } from "../schema/field.ts";
 import type { Terrain } from "../terrain/terrain.ts";
+import { checkCell, type Room } from "../world/generators.ts";
 import type { Marker, Properties, Zone } from "../world/map.ts";
 import type { SearchOptions, SpaceInfo } from "../world/places.ts";
 import type { Space } from "../world/space.ts";
@@ -28,6 +29,11 @@ export function describeSpace(space: Space, plan: () => Plan, terrain: Terrain |
         checkRange(metres, -LIMITS.coordinateMetres, LIMITS.coordinateMetres, "a coordinate");
       return terrain?.heightAt(x, y) ?? 0;
     },
+    room(x: number, y: number, z?: number): Room | null {
+      const room = space.rooms?.get(checkCell(x, y, z));
+      return room ? { ...space.rooms!.viewOf(room), properties: room.properties as Properties } : null;
+    },
+    biome: (x, y, z) => space.rooms?.biomeAt(checkCell(x, y, z)) ?? null,
     blocked: (x, y, radius) => space.walls.blocked(x, y, radius),
     zone: (name) => plan().area(keyOfZone(name))?.zone,
     zonesAt: (x, y) => Array.from(plan().zones.at(x, y), ({ zone }) => zone),

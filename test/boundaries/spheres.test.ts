@@ -38,7 +38,7 @@ test("a client that runs the shared step with the boundaries that it was sent pr
   const pilot = await hangar.sim.connect();
   const input = { forward: 1, left: 0.25, up: 0, yaw: 0.125, pitch: 0.0625, roll: 0 };
   pilot.me.move(input);
-  const start = await hangar.run(pilot, (me) => me);
+  const start = await hangar.run(pilot, (me) => ({ ...me, time: me.time }));
   const { x, y, z, heading, pitch, roll, vx, vy, vz } = start;
   const body: Body = { x, y, z, heading, pitch, roll, vx, vy, vz };
   const slide = (at: Body, dx: number, dy: number) => Object.assign(at, { x: at.x + dx, y: at.y + dy });

@@ -111,7 +111,7 @@ describe("instanceEntry", () => {
     const yard = yardWith({ instanceName: "hall", locMarker: "spawn" }, instance);
     const ann = await yard.connect();
     await yard.push([ann], 1, 0.25);
-    expect([ann.space.name, ann.me.latest]).toEqual(["hall", { x: 40, y: 3, z: 20, heading: 2 }]);
+    expect([ann.space.name, ann.me.latest]).toMatchObject(["hall", { x: 40, y: 3, z: 20, heading: 2 }]);
   });
 
   test("does not send straight back a player who returns into it", async () => {

@@ -27,7 +27,7 @@ test("a door leads to its marker in another space, on the same connection", asyn
   ann.onSpace(({ name }) => events.push(name));
   await yard.walk(ann, 7);
   expect(await yard.run(ann, (me) => me.useDoor())).toBe(true);
-  expect(ann.me.latest).toEqual({ x: 105, y: 8, z: -3, heading: 1 });
+  expect(ann.me.latest).toEqual({ x: 105, y: 8, z: -3, heading: 1, pitch: 0, roll: 0 });
   expect(events).toEqual(["land", "cellar"]);
 });
 

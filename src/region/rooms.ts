@@ -1,0 +1,222 @@
+import { messageOf, quote } from "../base/errors.ts";
+import { TIMES } from "../base/limits.ts";
+import { boxContains } from "../geometry/shapes.ts";
+import type { Row } from "../ports/store.ts";
+import { JUST_SPAWNED, keyOf, newRecord, type SlotRecord } from "../protocol/rows.ts";
+import { type Cell, nameOfCell } from "../rooms/compass.ts";
+import type { Rooms } from "../rooms/rooms.ts";
+import type { Blueprint, Native } from "../rooms/types.ts";
+import { despawn } from "./departures.ts";
+import { Entity } from "./entity.ts";
+import type { Region } from "./region.ts";
+import { roomsAround, Wakers } from "./wakers.ts";
+
+interface LiveRoom {
+  readonly name: string;
+  readonly blueprint: Blueprint;
+  wantedMs: number;
+  /** When to ask the store which of its natives it should have. */
+  checkMs: number;
+}
+
+/** For each region and tick. */
+const WAKES = 16;
+const VISITS = 8;
+/** How often a live room looks for a native that may regrow, while that is alive somewhere. */
+const REGROW_POLL_MS = 5000;
+/** Wakers call once a second, and a region that has just moved has yet to hear them. */
+const CALL_MS = 2.5 * TIMES.pollMs;
+
+/** The live rooms of one region: it wakes them, spawns their natives, and clears both away, a few each tick. */
+export class LiveRooms {
+  readonly live = new Map<string, LiveRoom>();
+  readonly #region: Region;
+  readonly #rooms: Rooms;
+  readonly #wakers: Wakers;
+  readonly #wanted = new Map<string, Cell>();
+  readonly #due = new Set<LiveRoom>();
+  /** The slots of the pristine natives that are here, and those whose rows are on their way to the store. */
+  readonly #filled = new Set<string>();
+  readonly #unsettled = new Set<string>();
+  /** The natives that go when nobody is near. */
+  readonly #fading = new Set<Entity>();
+  #roomsInTurn: Iterator<LiveRoom> = [].values();
+  #nativesInTurn: Iterator<Entity> = [].values();
+  #reading = false;
+
+  constructor(region: Region, rooms: Rooms) {
+    this.#region = region;
+    this.#rooms = rooms;
+    this.#wakers = new Wakers(region, rooms);
+  }
+
+  get idle(): boolean {
+    return this.live.size + this.#wanted.size + this.#fading.size + this.#wakers.size === 0;
+  }
+
+  added(entity: Entity): void {
+    const { origin } = entity.where;
+    this.#wakers.add(entity);
+    if (origin?.slot) this.#fading.add(entity);
+    if (origin?.kept === false) this.#filled.add(origin.slot!);
+  }
+
+  removed(entity: Entity): void {
+    const { origin } = entity.where;
+    this.#wakers.remove(entity);
+    this.#fading.delete(entity);
+    if (origin?.kept === false) this.#filled.delete(origin.slot!);
+  }
+
+  /** The slot's row is in the ledger. Until that has landed, the store's word on it is out of date. */
+  awaitCommit(slot: string): void {
+    this.#filled.delete(slot);
+    this.#unsettled.add(slot);
+    this.#region.ledger.afterwards.push(() => {
+      const room = this.live.get(homeOf(slot));
+      this.#unsettled.delete(slot);
+      if (room) room.checkMs = 0;
+    });
+  }
+
+  /** Somebody is in this cell, which may be another region's. */
+  want(center: Cell, reach: number): void {
+    const region = this.#region;
+    region.nearMs = region.site.host.now();
+    for (const [name, cell] of region.condemned ? [] : roomsAround(this.#rooms, center, reach)) {
+      const room = this.live.get(name);
+      const { x, y } = this.#rooms.centerOf(cell);
+      if (room) room.wantedMs = region.nearMs;
+      else if (boxContains(region.square.box, x, y)) this.#wanted.set(name, cell);
+    }
+  }
+
+  tend(): void {
+    this.#wakers.tend();
+    let wakes = 0;
+    for (const [name, cell] of this.#wanted) {
+      if (wakes++ === WAKES) break;
+      this.#wanted.delete(name);
+      this.#wake(name, cell);
+    }
+    this.#roomsInTurn = visit(this.live, this.#roomsInTurn, (room) => this.#visitRoom(room));
+    if (this.#region.age * this.#region.site.rules.catalog.tickMs >= CALL_MS) {
+      this.#nativesInTurn = visit(this.#fading, this.#nativesInTurn, (entity) => this.#visitNative(entity));
+    }
+    if (this.#due.size > 0 && !this.#reading) this.#read();
+  }
+
+  #wake(name: string, cell: Cell): void {
+    const { site, space, nowMs } = this.#region;
+    const room = { name, blueprint: this.#rooms.get(cell)!, wantedMs: nowMs, checkMs: Infinity };
+    const { natives, failure } = room.blueprint;
+    this.live.set(name, room);
+    site.host.count("rooms_woken");
+    if (natives.length > 0) this.#due.add(room);
+    if (!failure) return;
+    const { error } = failure;
+    site.host.count("handler_errors");
+    const message = `the room ${name} of the space ${quote(space.template)} stays closed, since its generator failed`;
+    site.host.log("error", `${message}: ${messageOf(error)}`, {
+      stack: error instanceof Error ? error.stack : undefined,
+    });
+  }
+
+  #visitRoom(room: LiveRoom): void {
+    const { nowMs } = this.#region;
+    this.#rooms.retain(room.blueprint);
+    if (nowMs >= room.checkMs) this.#due.add(room);
+    if (nowMs - room.wantedMs < Math.max(CALL_MS, this.#rooms.rules.graceMs)) return;
+    this.live.delete(room.name);
+    this.#due.delete(room);
+  }
+
+  #visitNative(entity: Entity): void {
+    const { origin, journey } = entity.where;
+    if (!origin?.slot || (origin.kept && entity.type.stored)) this.#fading.delete(entity);
+    else if (entity.hold || journey || entity.destination) return;
+    else if (!origin.kept && this.live.has(homeOf(origin.slot))) return;
+    else if (!this.#isWatched(entity)) despawn(this.#region, entity, true);
+  }
+
+  /** Within the margin, it may stand in a neighbour's room, which is as good as the one of this region beside it. */
+  #isWatched({ body }: Entity): boolean {
+    const { minX, minY, maxX, maxY } = this.#region.square.box;
+    const [x, y] = [Math.min(Math.max(body.x, minX), maxX - 1), Math.min(Math.max(body.y, minY), maxY - 1)];
+    return this.live.has(nameOfCell(this.#rooms.cellAt({ x, y, z: body.z })));
+  }
+
+  #read(): void {
+    const region = this.#region;
+    const asked = [...this.#due].flatMap((room) => {
+      room.checkMs = Infinity;
+      const natives = room.blueprint.natives.map((native) => ({ room, native, slot: this.#slotOf(room, native) }));
+      return natives.filter(({ slot }) => this.#isOpen(slot));
+    });
+    this.#due.clear();
+    if (asked.length === 0) return;
+    this.#reading = true;
+    region.site.host.read(
+      asked.map(({ slot }) => keyOf.slot(slot)),
+      (rows) => {
+        this.#reading = false;
+        asked.forEach(({ room, native, slot }, index) => {
+          if (this.live.get(room.name) !== room || !this.#isOpen(slot)) return;
+          if (!rows || region.phase !== "open") room.checkMs = region.nowMs + TIMES.retryMs;
+          else if (rows[index]) this.#wait(room, native, rows[index] as Row<SlotRecord>, slot);
+          else this.#spawn(room, native, slot);
+        });
+      },
+    );
+  }
+
+  #isOpen(slot: string): boolean {
+    return !this.#filled.has(slot) && !this.#unsettled.has(slot);
+  }
+
+  /** The slot is taken. Once its time is up, its row is deleted, and then the room is looked at again. */
+  #wait(room: LiveRoom, { regrowMs }: Native, { key, tag, value: { untilMs } }: Row<SlotRecord>, slot: string): void {
+    const { nowMs, ledger } = this.#region;
+    if (untilMs === null || nowMs < untilMs) {
+      room.checkMs = Math.min(room.checkMs, untilMs ?? (regrowMs === null ? Infinity : nowMs + REGROW_POLL_MS));
+      return;
+    }
+    ledger.amend({ key, expect: tag, put: null });
+    this.awaitCommit(slot);
+  }
+
+  #spawn({ blueprint }: LiveRoom, { type, x, y, heading, state, regrowMs }: Native, slot: string): void {
+    const region = this.#region;
+    const { site, space, tick } = region;
+    const { size } = this.#rooms;
+    const at = {
+      space: space.name,
+      x: blueprint.x * size + x,
+      y: blueprint.y * size + y,
+      z: blueprint.z * size,
+      heading,
+    };
+    const whereabouts = { ...JUST_SPAWNED, origin: { slot, regrowMs, kept: false } };
+    const record = { ...newRecord(site.mint(type), at, state, null), tick, whereabouts };
+    region.add(new Entity(site.rules, record, null), "spawn");
+  }
+
+  #slotOf({ name }: LiveRoom, { slot }: Native): string {
+    return `${this.#region.space.name}@${name}/${slot}`;
+  }
+}
+
+function homeOf(slot: string): string {
+  const start = slot.lastIndexOf("@") + 1;
+  return slot.slice(start, slot.indexOf("/", start));
+}
+
+/** Goes on through a collection from where the last tick stopped, so that all of it is seen within two seconds or so. */
+function visit<T>(all: Set<T> | Map<string, T>, turn: Iterator<T>, see: (item: T) => void): Iterator<T> {
+  for (let left = Math.max(VISITS, all.size / 40); left > 0; left--) {
+    const next = turn.next();
+    if (next.done) return all.values();
+    see(next.value);
+  }
+  return turn;
+}

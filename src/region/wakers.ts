@@ -1,0 +1,78 @@
+import { TIMES } from "../base/limits.ts";
+import { type Cell, cellsGained, nameOfCell } from "../rooms/compass.ts";
+import type { Rooms } from "../rooms/rooms.ts";
+import type { Entity } from "./entity.ts";
+import type { Region } from "./region.ts";
+
+/** The entities of one region that keep rooms live. Each calls on the owners of the rooms around it, as it moves and once a second. */
+export class Wakers {
+  readonly #region: Region;
+  readonly #rooms: Rooms;
+  readonly #calls = new Map<Entity, { cell: Cell | null; dueMs: number }>();
+
+  constructor(region: Region, rooms: Rooms) {
+    this.#region = region;
+    this.#rooms = rooms;
+  }
+
+  get size(): number {
+    return this.#calls.size;
+  }
+
+  add(entity: Entity): void {
+    if (entity.player || entity.type.wakesRooms) this.#calls.set(entity, { cell: null, dueMs: 0 });
+  }
+
+  remove(entity: Entity): void {
+    this.#calls.delete(entity);
+  }
+
+  tend(): void {
+    const { nowMs, space } = this.#region;
+    for (const [{ body, player }, call] of this.#calls) {
+      const cell = this.#rooms.cellAt(body);
+      if (nowMs < call.dueMs && cell.x === call.cell!.x && cell.y === call.cell!.y && cell.z === call.cell!.z) continue;
+      call.cell = cell;
+      call.dueMs = this.#call(cell, player ? space.roomReach : 1) ? nowMs + TIMES.pollMs : 0;
+    }
+  }
+
+  /** Gives whether every owner is awake. */
+  #call(cell: Cell, reach: number): boolean {
+    const { site, space, id, rooms: own } = this.#region;
+    const rooms = this.#rooms;
+    const [columns, rows] = [new Map<number, number>(), new Map<number, number>()];
+    for (let offset = -reach; offset <= reach; offset++) {
+      for (const other of [
+        rooms.resolve({ ...cell, x: cell.x + offset }),
+        rooms.resolve({ ...cell, y: cell.y + offset }),
+      ]) {
+        if (!other) continue;
+        const center = rooms.centerOf(other);
+        const { x, y } = space.grid.toUnits(center);
+        columns.set(x, center.x);
+        rows.set(y, center.y);
+      }
+    }
+    let heard = true;
+    for (const x of columns.values()) {
+      for (const y of rows.values()) {
+        const owner = space.grid.regionAt(x, y)!.id;
+        if (owner === id) own!.want(cell, reach);
+        else if (site.reach(owner)) site.tell({ kind: "rooms", region: owner, cell, reach });
+        else heard = false;
+      }
+    }
+    return heard;
+  }
+}
+
+/** The rooms within reach of a cell, by name, nearest first. */
+export function roomsAround(rooms: Rooms, center: Cell, reach: number): [string, Cell][] {
+  const distance = ({ x, y }: Cell): number => (x - center.x) ** 2 + (y - center.y) ** 2;
+  const cells = cellsGained(null, center, reach).sort((a, b) => distance(a) - distance(b));
+  return cells.flatMap((each): [string, Cell][] => {
+    const cell = rooms.resolve(each);
+    return cell ? [[nameOfCell(cell), cell]] : [];
+  });
+}
