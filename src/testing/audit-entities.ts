@@ -56,7 +56,8 @@ export class EntityAudit {
     if (kind === "claim" && detail === "recovered") this.#recoveries.set(region, { epoch, ms: timeline.now });
     if (id === undefined) return;
     if (!typeOfEntity(rules.catalog, id)?.stored) {
-      if (kind === "despawn") this.#transients.delete(id);
+      // A copy that is discarded was a stored one: a native that had left its region.
+      if (kind === "despawn" || kind === "discard") this.#transients.delete(id);
       else if (["spawn", "arrive", "adopt", "depart"].includes(kind))
         this.#transients.set(id, { step, ms: timeline.now });
     }

@@ -51,6 +51,10 @@ function earn(me: { state: { gold: number } }, { gold }: { gold: number }): void
   me.state.gold += gold;
 }
 
+function refund(me: { state: { gold: number } }, { payload }: { payload: { gold: number } | { name: string } }): void {
+  if ("gold" in payload) earn(me, payload);
+}
+
 /** The built-in game: small regions, so that everything crosses all the time, and gold that only changes hands. */
 export function market(pats: Pats): World {
   const sizes = { unit: UNIT, viewRadius: 14, queryRadius: 8 };
@@ -151,7 +155,7 @@ export function market(pats: Pats): World {
       },
       nugget: (me, { name }) => me.state.nuggets.push(name),
     },
-    returned: (me, { payload }) => earn(me, payload),
+    returned: refund,
   });
 
   const mule = setup.entity("mule", {
@@ -165,7 +169,7 @@ export function market(pats: Pats): World {
       },
     },
     messages: { grant: earn, pat: (_, { number }) => pats[number]!.received++ },
-    returned: (me, { payload }) => earn(me, payload),
+    returned: refund,
   });
 
   const loot = setup.entity("loot", {
@@ -181,7 +185,7 @@ export function market(pats: Pats): World {
       me.state.claimed = false;
       if (me.state.gold === 0) me.despawn();
     },
-    returned: (me, { payload }) => earn(me, payload),
+    returned: refund,
   });
 
   const wolf = setup.entity("wolf", {
@@ -221,7 +225,7 @@ export function market(pats: Pats): World {
   });
   const vole = setup.entity("vole", { start: wander, messages: { stamp: (me) => me.despawn() } });
 
-  const watch = setup.trigger(["hero", "mule", "wolf"], {
+  const watch = setup.trigger(["hero", "mule", "wolf", "drone"], {
     class: "watched",
     enter: ({ state }, { name }) => {
       if (state.inside.includes(name)) state.complaint = `G5 entered ${name} twice`;

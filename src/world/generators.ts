@@ -16,6 +16,8 @@ import type { Sync } from "./handlers.ts";
 import type { Properties, Property } from "./map.ts";
 import type { FeatureOptions } from "./places.ts";
 
+type Writable<T> = { -readonly [K in keyof T]: T[K] };
+
 interface NativeOptions<State> {
   /** Metres from the room's south-west corner. Somewhere at random, unless given. */
   readonly at?: Point;
@@ -33,7 +35,7 @@ export interface RoomDraft<G extends Game = Game> extends Spot {
   /** For game code. Clients are not sent them. */
   properties: Record<string, Property>;
   /** They apply where no zone says otherwise. */
-  features: Omit<FeatureOptions<G>, "forests" | "grass" | "water">;
+  features: Writable<Omit<FeatureOptions<G>, "forests" | "grass" | "water">>;
   /** The eight level exits are open until blocked, and `up` and `down` are blocked until opened. */
   block(...exits: Direction[]): void;
   open(...exits: Direction[]): void;
