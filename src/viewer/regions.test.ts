@@ -2,7 +2,7 @@ import { afterEach, expect, test, vi } from "vitest";
 import type { Scene } from "../world/scene.ts";
 import { Regions } from "./regions.ts";
 
-const SPACE = { name: "isles", instanceId: null, unit: 256, viewRadius: 64, hasTerrain: true };
+const SPACE = { dimensions: 2 as const, name: "isles", instanceId: null, unit: 256, viewRadius: 64, hasTerrain: true };
 const ART = { images: [], stamps: [], layers: [], background: null };
 const SCENE: Scene = { bounds: null, northUp: true, namedRegions: true, walls: [], zones: [], art: ART };
 const AREA = { minX: -2000, minY: -2000, maxX: 2000, maxY: 2000 };
