@@ -43,6 +43,13 @@ describe("a scene", () => {
     for (const hidden of ["secret", folder, "tiles.png"]) expect(text).not.toContain(hidden);
   });
 
+  test("shows where spherical doors are, and not where they lead", async () => {
+    const shown = { name: "wormhole", center: [1, 2, 3], radius: 4 } as const;
+    const sphericalDoors = [{ ...shown, to: "yard#secret", delay: 2, properties: { guard: "secret" } }];
+    const scene: Scene = await (await serving({ ...mapNaming(), sphericalDoors }).request("/scene?space=yard")).json();
+    expect(scene.sphericalDoors).toEqual([shown]);
+  });
+
   test("says whether the space names its regions, and nothing of them", async () => {
     const regions = [{ name: "secret", x: 0, y: 0 }];
     const sceneOf = async (map: SpaceMap): Promise<string> => (await serving(map).request("/scene?space=yard")).text();

@@ -1,3 +1,4 @@
+import { clamp } from "../geometry/shapes.ts";
 import { element } from "./hud.ts";
 
 /** By position on the keyboard, so that WASD has the same shape in every layout. */
@@ -12,6 +13,18 @@ const KEYS: Readonly<Record<string, readonly [number, number]>> = {
   ArrowRight: [1, 0],
 };
 const TURN_KEYS: Readonly<Record<string, number>> = { KeyQ: 1, KeyR: -1 };
+const FLIGHT_KEYS: Readonly<Record<string, readonly [keyof Flight, number]>> = {
+  KeyW: ["forward", 1],
+  KeyS: ["forward", -1],
+  KeyA: ["yaw", 1],
+  KeyD: ["yaw", -1],
+  ArrowLeft: ["yaw", 1],
+  ArrowRight: ["yaw", -1],
+  ArrowUp: ["pitch", 1],
+  ArrowDown: ["pitch", -1],
+  KeyQ: ["roll", -1],
+  KeyE: ["roll", 1],
+};
 const TURN_RADIANS_PER_SECOND = 2;
 const TURN_RADIANS_PER_PIXEL = 0.006;
 const STICK_REACH_PIXELS = 48;
@@ -19,7 +32,11 @@ const STICK_SLACK_PIXELS = 6;
 /** The stick moves in steps, since a trembling thumb would otherwise send a new input every tick. */
 const STICK_STEPS = 8;
 
+type Flight = Record<"forward" | "yaw" | "pitch" | "roll", number>;
+
 interface Handlers {
+  /** Whether the player flies. E then rolls, and F takes its place. */
+  flies(): boolean;
   /** Called at once when the direction changes: a hidden tab draws no frames, and its player must still stop. */
   steer(): void;
   zoom(factor: number): void;
@@ -36,7 +53,7 @@ export class Controls {
   #stick: { pointer: number; fromX: number; fromY: number; x: number; y: number } | null = null;
   #grip: { pointer: number; x: number; y: number } | null = null;
 
-  constructor(surface: HTMLElement, { steer, zoom, turn, use }: Handlers) {
+  constructor(surface: HTMLElement, { flies, steer, zoom, turn, use }: Handlers) {
     const on = <K extends keyof WindowEventMap>(type: K, handle: (event: WindowEventMap[K]) => void): void =>
       addEventListener(type, (event) => {
         handle(event);
@@ -45,10 +62,11 @@ export class Controls {
     on("keydown", (event) => {
       // macOS reports no release for a key that is let go while Command is down.
       if (event.metaKey) this.#held.clear();
-      else if ((event.code in KEYS || event.code in TURN_KEYS) && !event.ctrlKey && !event.altKey) {
+      if (event.metaKey || event.ctrlKey || event.altKey) return;
+      if (flies() ? event.code in FLIGHT_KEYS : event.code in KEYS || event.code in TURN_KEYS) {
         this.#held.add(event.code);
         event.preventDefault();
-      } else if (event.code === "KeyE" && !event.repeat && !event.ctrlKey && !event.altKey) use();
+      } else if (event.code === (flies() ? "KeyF" : "KeyE") && !event.repeat) use();
     });
     element("use").addEventListener("click", use);
     on("keyup", (event) => this.#held.delete(event.code));
@@ -101,6 +119,18 @@ export class Controls {
     }
     const length = Math.max(1, Math.hypot(x, y));
     return { x: x / length, y: y / length };
+  }
+
+  /** The inputs of a flight, each from -1 to 1. The stick thrusts for as long as it is held. */
+  flight(): Flight {
+    const stick = this.#stick;
+    const flight = { forward: stick ? 1 : 0, yaw: 0 - (stick?.x ?? 0), pitch: 0 - (stick?.y ?? 0), roll: 0 };
+    for (const code of this.#held) {
+      const [input, amount] = FLIGHT_KEYS[code] ?? ["forward", 0];
+      flight[input] += amount;
+    }
+    for (const [input] of Object.values(FLIGHT_KEYS)) flight[input] = clamp(flight[input], -1, 1);
+    return flight;
   }
 
   /** How fast the keys turn the view to the left, in radians a second. */

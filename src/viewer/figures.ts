@@ -83,7 +83,8 @@ export class Figures {
     const { outlook } = this.#stage;
     const ground = (x: number, y: number): number | null => this.#client.heightAt(x, y);
     const distance = ({ entity }: Figure): number => Math.hypot(entity.x - me.x, entity.y - me.y);
-    const shown = [...this.#figures]
+    // In three dimensions they are ships.
+    const shown = [...(this.#client.space.dimensions === 3 ? [] : this.#figures)]
       .filter(({ entity }) => this.#stage.project(entity.x, entity.y, entity.z + (outlook.immersed ? 1 : 0)))
       .sort((a, b) => distance(a) - distance(b));
     const feet = new Vector3();

@@ -17,6 +17,8 @@ interface Situation {
   /** The player can turn the camera. */
   readonly turns: boolean;
   readonly riding: boolean;
+  readonly flies: boolean;
+  readonly speed: number | undefined;
 }
 
 /** Where the player is, and what is wrong if anything is. */
@@ -36,7 +38,7 @@ export class Hud {
     this.#showStatus();
   }
 
-  showPlace({ me, space, region, entities, status }: Client, { named, turns, riding }: Situation): void {
+  showPlace({ me, space, region, entities, status }: Client, { named, turns, riding, flies, speed }: Situation): void {
     let players = 0;
     for (const entity of entities.values()) if (entity.player) players++;
     const name = named ? region.name : `region ${Math.floor(me.x / space.unit)}, ${Math.floor(me.y / space.unit)}`;
@@ -47,11 +49,18 @@ export class Hud {
     setText(element("space"), space.name);
     const size = surveyed ? ` · ${region.size} × ${region.size} m` : "";
     setText(element("region"), named === undefined ? "" : name + size);
-    setText(element("position"), surveyed ? position : "");
+    if (space.dimensions === 3) setText(element("position"), `at ${[x, y, z].map(Math.round).join(", ")}`);
+    else setText(element("position"), surveyed ? position : "");
+    setText(element("speed"), `${Math.round(speed ?? 0)} m/s`);
+    element("speed").toggleAttribute("hidden", speed === undefined);
+    setText(element("use-key"), flies ? "F" : "E");
     setText(element("company"), `${players} ${players === 1 ? "player" : "players"} in view`);
     setText(element("verb"), !me.actions.drive ? "Use" : riding ? "Get off" : "Drive");
     element("use").toggleAttribute("hidden", status !== "connected" || !(me.actions.drive ?? me.actions.use));
-    element("turning").toggleAttribute("hidden", !turns);
+    element("turning").toggleAttribute("hidden", !turns || flies);
+    element("walking").toggleAttribute("hidden", flies);
+    element("flying").toggleAttribute("hidden", !flies);
+    element("legend").toggleAttribute("hidden", space.dimensions === 3);
   }
 
   #notice(): { text: string; failed: boolean } {

@@ -1,8 +1,10 @@
 import { messageOf } from "../base/errors.ts";
 import { type Client, connect } from "../client/index.ts";
+import { Banner } from "./banner.ts";
 import { Controls } from "./controls.ts";
 import { Figures } from "./figures.ts";
 import { Flatland } from "./flatland.ts";
+import { HealthBar } from "./health-bar.ts";
 import { element, Hud } from "./hud.ts";
 import { Labels } from "./labels.ts";
 import { Landscape } from "./landscape.ts";
@@ -11,6 +13,7 @@ import { onGround } from "./outlook.ts";
 import type { Setting } from "./setting.ts";
 import { Sounds } from "./sounds.ts";
 import { Stage } from "./stage.ts";
+import { Starscape } from "./starscape.ts";
 import { showNotice } from "./toasts.ts";
 
 declare global {
@@ -36,7 +39,14 @@ async function start(hud: Hud): Promise<void> {
 
   const labels = new Labels(element("labels"), stage);
   const figures = new Figures(stage, client);
+  const flies = (): boolean => ["forward", "yaw", "pitch"].every((name) => client.me.input.includes(name));
+  const throttle = (): number => (flies() ? Math.max(0, controls.flight().forward) : 0);
   const steer = (): void => {
+    if (flies()) {
+      const { roll, ...steering } = controls.flight();
+      client.me.move(client.me.input.includes("roll") ? { ...steering, roll } : steering);
+      return;
+    }
     // A game with a movement of its own may take other inputs, which only its own client knows how to give.
     if (!client.me.input.includes("x") || !client.me.input.includes("y")) return;
     const { x, y } = controls.direction();
@@ -46,9 +56,11 @@ async function start(hud: Hud): Promise<void> {
     if (client.status === "connected") (client.me.actions.drive ?? client.me.actions.use)?.({});
   };
   const turn = (left: number, down: number): void => stage.rig.turn?.(left, down);
-  const controls = new Controls(canvas, { steer, use, turn, zoom: (factor) => stage.rig.zoom(factor) });
+  const controls = new Controls(canvas, { flies, steer, use, turn, zoom: (factor) => stage.rig.zoom(factor) });
   addEventListener("contextmenu", (event) => stage.rig.turn && event.preventDefault());
 
+  const banner = new Banner(client);
+  const healthBar = new HealthBar();
   const lights = new Lights(stage);
   const sounds = new Sounds(element("sounds"));
   client.onEnvironment((environment) => sounds.play(environment.sounds));
@@ -62,10 +74,10 @@ async function start(hud: Hud): Promise<void> {
     loading = new AbortController();
     const { signal } = loading;
     loaded = false;
-    const Kind = client.space.hasTerrain ? Landscape : Flatland;
+    const Kind = client.space.dimensions === 3 ? Starscape : client.space.hasTerrain ? Landscape : Flatland;
     if (!(setting instanceof Kind)) {
       setting?.dispose();
-      setting = new Kind(stage, client);
+      setting = new Kind(stage, client, throttle);
     }
     stage.cut();
     hud.setMapStatus("loading");
@@ -91,19 +103,23 @@ async function start(hud: Hud): Promise<void> {
     const nowMs = performance.now();
     const seconds = Math.min((nowMs - lastMs) / 1000, LONGEST_FRAME_SECONDS);
     lastMs = nowMs;
-    turn(controls.turning() * seconds, 0);
+    if (!flies()) turn(controls.turning() * seconds, 0);
     steer();
     client.update(nowMs);
-    stage.follow(client.me, seconds);
+    stage.follow(client.me, seconds, nowMs);
     const ease = 1 - Math.exp(-FADE_PER_SECOND * seconds);
     setting?.update(seconds, ease, labels);
     lights.update(setting?.lighting ?? client.environment, ease);
     figures.update(seconds, labels);
     labels.finishFrame();
+    banner.update();
+    healthBar.update(client.me.state.health, seconds);
     hud.showPlace(client, {
       named: setting?.regions?.named,
       turns: Boolean(stage.rig.turn),
       riding: figures.riding,
+      flies: flies(),
+      speed: setting?.speed,
     });
   });
 }

@@ -2,7 +2,7 @@ import { PerspectiveCamera, Vector3 } from "three";
 import { expect, test } from "vitest";
 import { OrbitRig } from "./orbit-rig.ts";
 
-const shotAt = (focus: Vector3) => ({ focus, groundZ: 0, width: 400, height: 300, ease: 0.1, cut: false });
+const shotAt = (focus: Vector3) => ({ focus, groundZ: 0, width: 400, height: 300, ease: 0.1, cut: false, nowMs: 0 });
 
 test.each([true, false])("the camera is never under the ground, however it turns (north up: %s)", (northUp) => {
   const crags = (x: number, y: number): number => 40 * Math.sin(x / 9) * Math.cos(y / 5) + x;

@@ -4,7 +4,15 @@ import { Regions } from "./regions.ts";
 
 const SPACE = { dimensions: 2 as const, name: "isles", instanceId: null, unit: 256, viewRadius: 64, hasTerrain: true };
 const ART = { images: [], stamps: [], layers: [], background: null };
-const SCENE: Scene = { bounds: null, northUp: true, namedRegions: true, walls: [], zones: [], art: ART };
+const SCENE: Scene = {
+  bounds: null,
+  northUp: true,
+  namedRegions: true,
+  sphericalDoors: [],
+  walls: [],
+  zones: [],
+  art: ART,
+};
 const AREA = { minX: -2000, minY: -2000, maxX: 2000, maxY: 2000 };
 const LARGE = { x: 0, y: 0, size: 512 };
 const BESIDE = { x: 512, y: 256, size: 256 };

@@ -13,11 +13,15 @@ export interface Shot {
   readonly ease: number;
   /** The player has just arrived, so nothing is to be smoothed. */
   readonly cut: boolean;
+  /** The time that the poses are for. */
+  readonly nowMs: number;
 }
 
 /** A way of carrying the camera. */
 export interface Rig {
   readonly outlook: Outlook;
+  /** The focus keeps up with the player at any speed, so only a new space is a cut. */
+  readonly rigid?: boolean;
   /** Places the camera relative to the focus, and gives the ground whose details are worth building. */
   aim(camera: PerspectiveCamera, shot: Shot): Box;
   zoom(factor: number): void;

@@ -7,6 +7,8 @@ export interface Setting {
   /** Null until the space has loaded. */
   readonly regions: Regions | null;
   readonly lighting: Lighting;
+  /** The player's, in metres a second, where it is worth showing. */
+  readonly speed?: number;
   /** Shows the client's space. Leaves the stage untouched once `signal` is aborted, as it is when the player moves on. */
   enter(signal: AbortSignal): Promise<void>;
   /** Whatever fades goes the fraction `ease` of its way. */

@@ -112,19 +112,19 @@ export class Stage {
     });
   }
 
-  follow({ x, y, z }: Readonly<Pose>, seconds: number): void {
+  follow({ x, y, z }: Readonly<Pose>, seconds: number, nowMs: number): void {
     const ease = 1 - Math.exp(-FOLLOW_PER_SECOND * seconds);
     const target = this.#scratch.set(x, z, y);
-    const arrived = target.distanceTo(this.focus) > CUT_METRES;
+    const arrived = target.distanceTo(this.focus) > (this.rig.rigid ? Number.MAX_VALUE : CUT_METRES);
     this.#landedZ = arrived ? z : Math.min(z, this.#landedZ);
-    if (arrived) this.focus.copy(target);
+    if (arrived || this.rig.rigid) this.focus.copy(target);
     else this.focus.lerp(target, ease);
     this.world.position.copy(this.focus).negate();
     this.scene.scale.x = this.outlook.mirrored ? -1 : 1;
     this.#fitWindow();
     const { camera, focus, groundZ } = this;
     camera.aspect = this.#width / this.#height;
-    const shot = { focus, groundZ, width: this.#width, height: this.#height, ease, cut: arrived };
+    const shot = { focus, groundZ, width: this.#width, height: this.#height, ease, cut: arrived, nowMs };
     this.view = this.rig.aim(camera, shot);
     camera.updateProjectionMatrix();
     camera.updateMatrixWorld();

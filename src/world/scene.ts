@@ -1,6 +1,6 @@
 import type { Box } from "../geometry/shapes.ts";
 import type { Wall } from "../geometry/walls.ts";
-import type { Art, SpaceMap, Zone } from "./map.ts";
+import type { Art, SpaceMap, SphericalDoor, Zone } from "./map.ts";
 
 /** What anyone may know of a space's map: enough to draw it. */
 export interface Scene {
@@ -11,6 +11,8 @@ export interface Scene {
   readonly walls: readonly Wall[];
   /** Without their properties, which belong to the game's server code and may be secret. */
   readonly zones: readonly Pick<Zone, "name" | "class" | "shape">[];
+  /** Without where they lead, or their properties. */
+  readonly sphericalDoors: readonly Pick<SphericalDoor, "name" | "center" | "radius">[];
   /** Its `images` are URLs, relative to the viewer's page. */
   readonly art: Art;
 }
@@ -23,6 +25,7 @@ export function sceneOf(map: SpaceMap, art: Art, pictureUrl: (index: number) => 
     namedRegions: map.regions !== undefined,
     walls: map.walls,
     zones: map.zones.map((zone) => ({ name: zone.name, class: zone.class, shape: zone.shape })),
+    sphericalDoors: (map.sphericalDoors ?? []).map(({ name, center, radius }) => ({ name, center, radius })),
     art: {
       images: art.images.map((_path, index) => pictureUrl(index)),
       stamps: art.stamps,
