@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { InputError, messageOf, quote } from "../base/errors.ts";
+import { InputError, messageOf } from "../base/errors.ts";
 import { between } from "../base/random.ts";
 import { startClient } from "../client/client.ts";
 import type { Platform } from "../client/socket.ts";
 import { openSocket } from "../client/socket-node.ts";
 import type { Client } from "../client/types.ts";
-import { SECTION } from "../protocol/wire.ts";
+import { isConfirmation, platformWith, socketUrl } from "./sockets.ts";
 
 const JOINING_AT_ONCE = 32;
 const TURN_MS = [200, 1500] as const;
@@ -59,39 +59,23 @@ class Bot {
   }
 
   #platform(): Platform {
-    return {
-      now: () => performance.now(),
-      random: Math.random,
-      every(ms, run) {
-        const timer = setInterval(run, ms);
-        return () => clearInterval(timer);
-      },
-      open: (url, events) => {
-        const socket = openSocket(url, {
-          ...events,
-          message: (data) => {
-            if (typeof data !== "string" && data[0]! & SECTION.ack) this.#confirmed();
-            events.message(data);
-          },
-        });
-        return {
-          send: (data) => {
-            if (typeof data !== "string") this.#waitingSinceMs = Math.min(this.#waitingSinceMs, performance.now());
-            socket.send(data);
-          },
-          close: (code) => socket.close(code),
-        };
-      },
-    };
+    return platformWith((url, events) => {
+      const socket = openSocket(url, {
+        ...events,
+        message: (data) => {
+          if (isConfirmation(data)) this.#confirmed();
+          events.message(data);
+        },
+      });
+      return {
+        send: (data) => {
+          if (typeof data !== "string") this.#waitingSinceMs = Math.min(this.#waitingSinceMs, performance.now());
+          socket.send(data);
+        },
+        close: (code) => socket.close(code),
+      };
+    });
   }
-}
-
-function socketUrl(address: string): string {
-  const url = URL.canParse(address) ? new URL(address) : undefined;
-  if (url && /^(http|ws)s?:$/.test(url.protocol)) {
-    return `${url.protocol.replace("http", "ws")}//${url.host}${url.pathname}`;
-  }
-  throw new InputError(`a world's URL starts with http:// or ws://, unlike ${quote(address)}`);
 }
 
 export async function botsCommand(address: string, { count, seconds, token, json }: BotsFlags): Promise<void> {

@@ -62,6 +62,15 @@ program
   .action(async (url, flags) => (await import("./bots.ts")).botsCommand(url, flags));
 
 program
+  .command("play")
+  .description("play in a running world of rooms, in this terminal")
+  .argument("<url>", "the world's http:// or ws:// URL")
+  .addOption(flag("--name <name>", "what a new guest is called"))
+  .addOption(flag("--token <token>", "for a world with accounts"))
+  .addOption(flag("--guest-file <file>", "keeps a guest's key, to come back as the same character"))
+  .action(async (url, flags) => (await import("./play/index.ts")).playCommand(url, flags));
+
+program
   .command("simulate")
   .description("run a cluster under faults in virtual time, and check the guarantees")
   .argument("[world]", `${WORLD}; without one, a built-in trading game`)

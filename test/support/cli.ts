@@ -12,6 +12,8 @@ export interface RunOptions {
   readonly env?: Readonly<Record<string, string>>;
   /** The repository's root unless given. */
   readonly cwd?: string;
+  /** All of its standard input. */
+  readonly input?: string;
 }
 
 export interface Finished {
@@ -37,11 +39,12 @@ interface Launched {
   readonly finished: Promise<Finished>;
 }
 
-function launch(args: readonly string[], { env, cwd = ROOT }: RunOptions): Launched {
+function launch(args: readonly string[], { env, cwd = ROOT, input }: RunOptions): Launched {
   const child = spawn(process.execPath, [join(ROOT, "dist/cli/main.js"), ...args], {
     cwd,
     env: { ...process.env, PORT: "0", ...env },
   });
+  if (input !== undefined) child.stdin.end(input);
   const output = { stdout: "", stderr: "" };
   for (const stream of ["stdout", "stderr"] as const) {
     child[stream].setEncoding("utf8").on("data", (text: string) => {

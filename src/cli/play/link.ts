@@ -1,0 +1,77 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { InputError, messageOf } from "../../base/errors.ts";
+import { startClient } from "../../client/client.ts";
+import type { ClientSocket, SocketEvents } from "../../client/socket.ts";
+import { openSocket } from "../../client/socket-node.ts";
+import type { Client, ConnectOptions } from "../../client/types.ts";
+import type { TypeDescription, Welcome } from "../../protocol/welcome.ts";
+import { isConfirmation, platformWith } from "../sockets.ts";
+import { harmless } from "./text.ts";
+
+const POLL_MS = 10;
+const CONFIRM_MS = 30_000;
+const GOODBYE_MS = 1000;
+const RECONNECT_SECONDS = 15;
+
+/** A client, with what only its socket shows: the player's type, and when a command has been applied. */
+export class Link {
+  client!: Client;
+  #welcome = "";
+  #confirmations = 0;
+  #sockets = 0;
+
+  static async open(url: string, options: ConnectOptions): Promise<Link> {
+    const link = new Link();
+    const platform = platformWith((address, events) => link.#open(address, events));
+    try {
+      link.client = await startClient(null, [url], { ...options, reconnectSeconds: RECONNECT_SECONDS }, platform);
+    } catch (error) {
+      throw new InputError(harmless(`cannot join ${url}: ${messageOf(error)}`));
+    }
+    return link;
+  }
+
+  get type(): TypeDescription {
+    const { schema, type }: Welcome = JSON.parse(this.#welcome);
+    return schema.types[type]!;
+  }
+
+  /** Resolves once the action's handler has run. What that set going may take longer. */
+  async act(action: string, payload: Readonly<Record<string, string>>): Promise<void> {
+    const before = this.#confirmations;
+    this.client.me.actions[action]!(payload);
+    await this.until(() => this.#confirmations > before, CONFIRM_MS);
+  }
+
+  /** Gives whether the condition came to hold before the time was up or the client closed. */
+  until(condition: () => boolean, limitMs: number): Promise<boolean> {
+    return poll(() => condition() || this.client.status === "closed", limitMs).then(condition);
+  }
+
+  /** Waits for the server to hear it, or the player would stand in the world until the session ran out. */
+  async close(): Promise<void> {
+    this.client.close();
+    await poll(() => this.#sockets === 0, GOODBYE_MS);
+  }
+
+  #open(url: string, events: SocketEvents): ClientSocket {
+    this.#sockets++;
+    return openSocket(url, {
+      open: () => events.open(),
+      message: (data) => {
+        if (typeof data === "string") this.#welcome = data;
+        if (isConfirmation(data)) this.#confirmations++;
+        events.message(data);
+      },
+      close: (code, reason) => {
+        this.#sockets--;
+        events.close(code, reason);
+      },
+    });
+  }
+}
+
+async function poll(done: () => boolean, limitMs: number): Promise<void> {
+  const endMs = performance.now() + limitMs;
+  while (!done() && performance.now() < endMs) await sleep(POLL_MS);
+}
