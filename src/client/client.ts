@@ -222,6 +222,7 @@ class LiveClient {
     ]);
     Object.assign(this.me, {
       input: Object.keys(input.initial()),
+      payloads: { actions: description.actions, events: description.events },
       move: (intent: unknown) => this.#command(() => this.#commands.move(input, intent)),
       actions: Object.fromEntries(actions),
     });

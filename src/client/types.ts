@@ -4,6 +4,7 @@ import type { WallSight } from "../boundaries/signs.ts";
 import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
 import type { RegionDetails } from "../protocol/news.ts";
+import type { TypeDescription } from "../protocol/welcome.ts";
 import type { CloseName } from "../protocol/wire.ts";
 import type { Biome, RoomView } from "../rooms/types.ts";
 import type { Values, Visibility } from "../schema/field.ts";
@@ -31,6 +32,8 @@ interface Visible<G extends Game, K extends TypeName<G>, V extends Visibility> e
 interface Controls<G extends Game, K extends TypeName<G>> {
   /** The names of the input's fields. */
   readonly input: readonly string[];
+  /** The name and type of each of its actions and events, for a client that was given no game. */
+  readonly payloads: Pick<TypeDescription, "actions" | "events">;
   /** Says what the player intends from now on. Call it as often as you like: only changes are sent. */
   move(input: Loose<G, Readonly<Partial<Values<InputOf<G["entities"][K]>>>>>): void;
   /** Each applies once, in order, also across a broken connection. */

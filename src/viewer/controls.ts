@@ -42,7 +42,11 @@ interface Handlers {
   zoom(factor: number): void;
   turn(left: number, down: number): void;
   use(): void;
+  drop(): void;
 }
+
+/** Keys that go into a line of text are not controls. */
+export const isTyping = ({ target }: Event): boolean => target instanceof HTMLInputElement;
 
 /**
  * The keyboard, the wheel, the button, and a stick that appears wherever a finger or the mouse goes down. The right
@@ -53,7 +57,7 @@ export class Controls {
   #stick: { pointer: number; fromX: number; fromY: number; x: number; y: number } | null = null;
   #grip: { pointer: number; x: number; y: number } | null = null;
 
-  constructor(surface: HTMLElement, { flies, steer, zoom, turn, use }: Handlers) {
+  constructor(surface: HTMLElement, { flies, steer, zoom, turn, use, drop }: Handlers) {
     const on = <K extends keyof WindowEventMap>(type: K, handle: (event: WindowEventMap[K]) => void): void =>
       addEventListener(type, (event) => {
         handle(event);
@@ -62,13 +66,20 @@ export class Controls {
     on("keydown", (event) => {
       // macOS reports no release for a key that is let go while Command is down.
       if (event.metaKey) this.#held.clear();
-      if (event.metaKey || event.ctrlKey || event.altKey) return;
+      if (event.metaKey || event.ctrlKey || event.altKey || isTyping(event)) return;
       if (flies() ? event.code in FLIGHT_KEYS : event.code in KEYS || event.code in TURN_KEYS) {
         this.#held.add(event.code);
         event.preventDefault();
       } else if (event.code === (flies() ? "KeyF" : "KeyE") && !event.repeat) use();
+      else if (event.code === "KeyG" && !event.repeat) drop();
     });
     element("use").addEventListener("click", use);
+    element("drop").addEventListener("click", drop);
+    // A button that kept the focus after a click would take Enter for itself.
+    on(
+      "mousedown",
+      (event) => event.target instanceof HTMLElement && event.target.closest("button") && event.preventDefault(),
+    );
     on("keyup", (event) => this.#held.delete(event.code));
     on("blur", () => {
       this.#held.clear();
@@ -76,7 +87,7 @@ export class Controls {
       this.#release();
     });
     on("pointerdown", (event) => {
-      if (event.composedPath().includes(element("use"))) return;
+      if (event.target instanceof HTMLElement && event.target.closest("button, input, #description")) return;
       if (this.#stick || event.button === 2) {
         this.#grip = { pointer: event.pointerId, x: event.clientX, y: event.clientY };
       }

@@ -4,6 +4,7 @@ import {
   CircleGeometry,
   Color,
   LatheGeometry,
+  OctahedronGeometry,
   RingGeometry,
   SphereGeometry,
   Vector2,
@@ -63,6 +64,14 @@ export const SHAPES = {
     .translate(0, 0.22, 0)
     .rotateZ(0.4)
     .translate(0, HEAD_Y, 0),
+  /** All there is of an item. */
+  heap: paint(
+    mergeGeometries([
+      new OctahedronGeometry(0.36).scale(1, 1.35, 1).translate(0, 0.42, 0),
+      new OctahedronGeometry(0.22).rotateX(0.5).translate(0.06, 0.2, 0.34),
+      new OctahedronGeometry(0.18).rotateX(-0.6).translate(0.1, 0.16, -0.32),
+    ]),
+  ),
   hand: paint(bead(0.085).translate(0, 0.4, 0)),
   boot: paint(bead(0.1).scale(1.4, 0.9, 1).translate(0.03, 0.07, 0)),
 } satisfies Record<string, BufferGeometry>;

@@ -8,6 +8,7 @@ import { type Outlook, onGround } from "./outlook.ts";
 const leanFor = ({ pitch, immersed }: Outlook): number => (immersed ? 0 : pitch - MathUtils.degToRad(22));
 const STRIDE_RADIANS_PER_METRE = 4;
 const FASTEST_STRIDE_RADIANS_PER_SECOND = 17;
+const HEAP_HEIGHT = 1;
 const TURN_PER_SECOND = 14;
 
 const colors = (...list: string[]): Color[] => list.map((color) => new Color(color));
@@ -25,6 +26,8 @@ const attitude = new Euler();
 /** How one entity looks, which follows from its id and so is the same for everyone, and how it is stepping. */
 export class Figure {
   readonly entity: Entity;
+  /** It has a `count`, so it is a heap of things, in a colour that follows from their name. */
+  readonly isItem: boolean;
   readonly #outfit: [Part, Color][];
   readonly #skin: Color;
   readonly #height: number;
@@ -40,8 +43,10 @@ export class Figure {
     this.#x = entity.x;
     this.#y = entity.y;
     this.#heading = entity.heading;
-    const random = seededRandom(entity.id);
-    const cloth = new Color().setHSL(random(), entity.player ? 0.66 : 0.34, 0.56, SRGBColorSpace);
+    const { name, count } = entity.state;
+    this.isItem = !entity.player && typeof count === "number";
+    const random = seededRandom(this.isItem ? `${name ?? entity.type}` : entity.id);
+    const cloth = new Color().setHSL(random(), entity.player || this.isItem ? 0.66 : 0.34, 0.56, SRGBColorSpace);
     const hair = pick(random, HAIRS)!;
     this.#skin = pick(random, SKINS)!;
     this.#outfit = [
@@ -52,7 +57,8 @@ export class Figure {
     const style = random();
     if (entity.player) this.#outfit.push(["pointedHat", cloth]);
     else if (style < 0.6) this.#outfit.push(style < 0.3 ? ["strawHat", STRAW] : ["bun", hair]);
-    this.#height = FIGURE_HEIGHT + (entity.player ? 0.2 : 0);
+    if (this.isItem) this.#outfit = [["heap", cloth]];
+    this.#height = this.isItem ? HEAP_HEIGHT : FIGURE_HEIGHT + (entity.player ? 0.2 : 0);
   }
 
   /** Where the name goes. */
@@ -81,6 +87,7 @@ export class Figure {
     body.premultiply(limb.makeRotationY(outlook.yaw));
     body.setPosition(feet.x, feet.y + Math.abs(step) * 0.12, feet.z);
     for (const [part, color] of this.#outfit) draw(part, body, color);
+    if (this.isItem) return;
     for (const side of [-1, 1]) {
       draw("boot", limb.makeTranslation(side * step * 0.2, 0, side * 0.12).premultiply(body), LEATHER);
       draw("hand", limb.makeTranslation(-side * step * 0.17, 0, side * 0.3).premultiply(body), this.#skin);

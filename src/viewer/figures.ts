@@ -9,6 +9,7 @@ import {
 } from "three";
 import type { Client, Entity } from "../client/index.ts";
 import { Buggies } from "./buggies.ts";
+import { counted } from "./conventions.ts";
 import { Copies } from "./copies.ts";
 import { Figure, type Part } from "./figure.ts";
 import { HALO, SHADOW, SHAPES } from "./figure-shapes.ts";
@@ -108,9 +109,10 @@ export class Figures {
         if (entity.id === me.id) this.#halo.add(underfoot);
         figure.pose(feet, outlook, draw);
       }
-      const { name } = entity.state;
+      const { name, count } = entity.state;
       const kind = entity.id === me.id ? "me" : entity.player ? "player" : "npc";
-      if (typeof name === "string") labels.show(entity, kind, name, ...figure.crown(outlook));
+      if (typeof name !== "string") continue;
+      labels.show(entity, kind, figure.isItem && name ? counted(name, Number(count)) : name, ...figure.crown(outlook));
     }
   }
 }

@@ -1,5 +1,6 @@
 import { Color, SRGBColorSpace } from "three";
 import type { Client } from "../client/index.ts";
+import { clamp } from "../geometry/shapes.ts";
 import { Borders } from "./borders.ts";
 import { Chart, survey } from "./chart.ts";
 import { Fog } from "./fog.ts";
@@ -12,19 +13,25 @@ import { OverheadRig } from "./overhead-rig.ts";
 import type { Feature } from "./patch.ts";
 import { loadPicture } from "./picture.ts";
 import type { Regions } from "./regions.ts";
+import { Rooms } from "./rooms.ts";
 import type { Setting } from "./setting.ts";
 import { Solids } from "./solids.ts";
 import { BACKDROP, type Stage } from "./stage.ts";
 import { TileArt } from "./tile-art.ts";
 import { Zones } from "./zones.ts";
 
-/** Spaces without terrain: art or a lawn, seen from above. */
+/** Rooms larger than this are shown smaller, down to `LEAST_SCALE`, so that their neighbours are in sight. */
+const ROOM_METRES = 12;
+const LEAST_SCALE = 0.5;
+
+/** Spaces without terrain: art, rooms or a lawn, seen from above. */
 export class Flatland implements Setting {
   readonly #stage: Stage;
   readonly #client: Client;
   readonly #rig = new OverheadRig();
   readonly #fog: Fog;
   readonly #nature: Nature;
+  readonly #rooms: Rooms;
   readonly #stopListening: () => void;
   #chart: Chart | null = null;
 
@@ -33,6 +40,7 @@ export class Flatland implements Setting {
     this.#client = client;
     this.#fog = new Fog(stage);
     this.#nature = new Nature(stage);
+    this.#rooms = new Rooms(stage, client);
     this.#stopListening = client.onScenery((scenery) => this.#nature.set(scenery));
     stage.rig = this.#rig;
   }
@@ -56,8 +64,8 @@ export class Flatland implements Setting {
     const floor = new TileArt(scene.art, pictures, false);
     const features: Feature[] = [floor, new TileArt(scene.art, pictures, true), new Borders(regions)];
     const background = floor.isEmpty ? null : scene.art.background;
-    if (floor.isEmpty) features.push(new Solids(scene));
-    if (!background) features.push(new Ground(regions));
+    if (floor.isEmpty && !scene.hasRooms) features.push(new Solids(scene));
+    if (!background && !scene.hasRooms) features.push(new Ground(regions));
     if (scene.northUp) this.#rig.outlook = FROM_THE_SOUTH;
     else this.#rig.outlook = floor.isEmpty ? FROM_ABOVE : outlookOn(scene.art);
     this.#stage.groundFollows = floor.isEmpty;
@@ -67,12 +75,14 @@ export class Flatland implements Setting {
 
   update(seconds: number, ease: number, labels: Labels): void {
     this.#chart?.update(this.#client, labels);
+    this.#rig.scale = clamp(ROOM_METRES / (this.#client.room?.size ?? 1), LEAST_SCALE, 1);
+    this.#rooms.update();
     this.#nature.update(seconds);
     this.#fog.update(this.#client.environment.fog, ease);
   }
 
   dispose(): void {
     this.#stopListening();
-    for (const part of [this.#chart, this.#nature, this.#fog]) part?.dispose();
+    for (const part of [this.#chart, this.#rooms, this.#nature, this.#fog]) part?.dispose();
   }
 }

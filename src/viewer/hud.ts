@@ -1,4 +1,5 @@
 import type { Client, Status } from "../client/index.ts";
+import { stepsOf, usageOf } from "./conventions.ts";
 
 export function element(id: string): HTMLElement {
   return document.getElementById(id)!;
@@ -18,6 +19,8 @@ interface Situation {
   readonly turns: boolean;
   readonly riding: boolean;
   readonly flies: boolean;
+  /** The arrow keys step from room to room. */
+  readonly steps: boolean;
   readonly speed: number | undefined;
 }
 
@@ -38,7 +41,8 @@ export class Hud {
     this.#showStatus();
   }
 
-  showPlace({ me, space, region, entities, status }: Client, { named, turns, riding, flies, speed }: Situation): void {
+  showPlace({ me, space, region, room, entities, status }: Client, situation: Situation): void {
+    const { named, turns, riding, flies, steps, speed } = situation;
     let players = 0;
     for (const entity of entities.values()) if (entity.player) players++;
     const name = named ? region.name : `region ${Math.floor(me.x / space.unit)}, ${Math.floor(me.y / space.unit)}`;
@@ -55,10 +59,15 @@ export class Hud {
     element("speed").toggleAttribute("hidden", speed === undefined);
     setText(element("use-key"), flies ? "F" : "E");
     setText(element("company"), `${players} ${players === 1 ? "player" : "players"} in view`);
-    setText(element("verb"), !me.actions.drive ? "Use" : riding ? "Get off" : "Drive");
-    element("use").toggleAttribute("hidden", status !== "connected" || !(me.actions.drive ?? me.actions.use));
+    const usage = usageOf(me);
+    setText(element("verb"), { drive: riding ? "Get off" : "Drive", use: "Use", take: "Take" }[usage ?? "use"]);
+    element("drop").toggleAttribute("hidden", status !== "connected" || !me.actions.drop);
+    element("use").toggleAttribute("hidden", status !== "connected" || !usage);
     element("turning").toggleAttribute("hidden", !turns || flies);
-    element("walking").toggleAttribute("hidden", flies);
+    element("walking").toggleAttribute("hidden", flies || steps);
+    element("stepping").toggleAttribute("hidden", !steps);
+    const climbs = stepsOf(me).some((way) => (way === "up" || way === "down") && room?.exits.includes(way));
+    element("climbing").toggleAttribute("hidden", !climbs);
     element("flying").toggleAttribute("hidden", !flies);
     element("legend").toggleAttribute("hidden", space.dimensions === 3);
   }

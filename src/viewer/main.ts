@@ -1,7 +1,9 @@
 import { messageOf } from "../base/errors.ts";
 import { type Client, connect } from "../client/index.ts";
 import { Banner } from "./banner.ts";
+import { BiomeMap } from "./biome-map.ts";
 import { Controls } from "./controls.ts";
+import { usageOf } from "./conventions.ts";
 import { Figures } from "./figures.ts";
 import { Flatland } from "./flatland.ts";
 import { HealthBar } from "./health-bar.ts";
@@ -10,11 +12,14 @@ import { Labels } from "./labels.ts";
 import { Landscape } from "./landscape.ts";
 import { Lights } from "./lights.ts";
 import { onGround } from "./outlook.ts";
+import { RoomPanel } from "./room-panel.ts";
 import type { Setting } from "./setting.ts";
 import { Sounds } from "./sounds.ts";
+import { Speech } from "./speech.ts";
 import { Stage } from "./stage.ts";
 import { Starscape } from "./starscape.ts";
-import { showNotice } from "./toasts.ts";
+import { listenForSteps, onlySteps } from "./steps.ts";
+import { showToasts } from "./toasts.ts";
 
 declare global {
   interface Window {
@@ -52,19 +57,22 @@ async function start(hud: Hud): Promise<void> {
     const { x, y } = controls.direction();
     client.me.move({ ...onGround(stage.outlook, x, y) });
   };
-  const use = (): void => {
-    if (client.status === "connected") (client.me.actions.drive ?? client.me.actions.use)?.({});
+  const act = (name: string | undefined): void => {
+    if (name && client.status === "connected") client.me.actions[name]?.({});
   };
+  const use = (): void => act(usageOf(client.me));
+  const drop = (): void => act("drop");
   const turn = (left: number, down: number): void => stage.rig.turn?.(left, down);
-  const controls = new Controls(canvas, { flies, steer, use, turn, zoom: (factor) => stage.rig.zoom(factor) });
+  const controls = new Controls(canvas, { flies, steer, use, drop, turn, zoom: (factor) => stage.rig.zoom(factor) });
   addEventListener("contextmenu", (event) => stage.rig.turn && event.preventDefault());
 
-  const banner = new Banner(client);
   const healthBar = new HealthBar();
   const lights = new Lights(stage);
   const sounds = new Sounds(element("sounds"));
   client.onEnvironment((environment) => sounds.play(environment.sounds));
-  client.onNotice((notice) => showNotice(element("toasts"), notice, client));
+  showToasts(element("toasts"), client);
+  listenForSteps(client);
+  const panels = [new RoomPanel(client), new BiomeMap(client), new Speech(client), new Banner(client)];
 
   let setting: Setting | undefined;
   let loaded = false;
@@ -98,6 +106,7 @@ async function start(hud: Hud): Promise<void> {
     if (status === "connected" && !loaded) enterSpace();
   });
 
+  let lastLevel = 0;
   let lastMs = performance.now();
   stage.animate(() => {
     const nowMs = performance.now();
@@ -106,19 +115,24 @@ async function start(hud: Hud): Promise<void> {
     if (!flies()) turn(controls.turning() * seconds, 0);
     steer();
     client.update(nowMs);
+    // The ground is drawn where the player last arrived, and the level above may be too near to count as an arrival.
+    const level = client.room ? Math.floor(client.me.z / client.room.size) : 0;
+    if (level !== lastLevel) stage.cut();
+    lastLevel = level;
     stage.follow(client.me, seconds, nowMs);
     const ease = 1 - Math.exp(-FADE_PER_SECOND * seconds);
     setting?.update(seconds, ease, labels);
     lights.update(setting?.lighting ?? client.environment, ease);
     figures.update(seconds, labels);
     labels.finishFrame();
-    banner.update();
+    for (const panel of panels) panel.update();
     healthBar.update(client.me.state.health, seconds);
     hud.showPlace(client, {
       named: setting?.regions?.named,
       turns: Boolean(stage.rig.turn),
       riding: figures.riding,
       flies: flies(),
+      steps: onlySteps(client),
       speed: setting?.speed,
     });
   });

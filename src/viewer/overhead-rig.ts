@@ -8,6 +8,8 @@ const HALF_FIELD = MathUtils.degToRad(7);
 /** A long lens from far above, for level ground. */
 export class OverheadRig implements Rig {
   outlook = FROM_ABOVE;
+  /** How large things are before the player zooms. */
+  scale = 1;
   #zoom = 1;
   #wantedZoom = 1;
 
@@ -18,7 +20,7 @@ export class OverheadRig implements Rig {
   aim(camera: PerspectiveCamera, { focus, groundZ, width, height, ease }: Shot): Box {
     this.#zoom = MathUtils.lerp(this.#zoom, this.#wantedZoom, ease);
     // A large screen shows the same ground larger, and a phone shows less of it rather than specks.
-    const pixelsPerMetre = Math.max(28, Math.sqrt(width * height) / 28) * this.#zoom;
+    const pixelsPerMetre = Math.max(28, Math.sqrt(width * height) / 28) * this.#zoom * this.scale;
     const distance = height / 2 / pixelsPerMetre / Math.tan(HALF_FIELD);
     const { pitch, yaw } = this.outlook;
     const setback = Math.cos(pitch) * distance;

@@ -9,6 +9,7 @@ const SCENE: Scene = {
   northUp: true,
   namedRegions: true,
   sphericalDoors: [],
+  hasRooms: false,
   walls: [],
   zones: [],
   art: ART,

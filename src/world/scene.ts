@@ -8,6 +8,8 @@ export interface Scene {
   readonly northUp: boolean;
   /** Its regions are those that `/grid` lists. Otherwise they are one unit each, and cover the space. */
   readonly namedRegions: boolean;
+  /** Its ground is that of generated rooms, which come over the connection. */
+  readonly hasRooms: boolean;
   readonly walls: readonly Wall[];
   /** Without their properties, which belong to the game's server code and may be secret. */
   readonly zones: readonly Pick<Zone, "name" | "class" | "shape">[];
@@ -23,6 +25,7 @@ export function sceneOf(map: SpaceMap, art: Art, pictureUrl: (index: number) => 
     bounds: map.bounds,
     northUp: map.northUp ?? false,
     namedRegions: map.regions !== undefined,
+    hasRooms: map.rooms !== undefined,
     walls: map.walls,
     zones: map.zones.map((zone) => ({ name: zone.name, class: zone.class, shape: zone.shape })),
     sphericalDoors: (map.sphericalDoors ?? []).map(({ name, center, radius }) => ({ name, center, radius })),

@@ -1,0 +1,42 @@
+import type { Player } from "../client/index.ts";
+import { compass, type Direction } from "../rooms/compass.ts";
+import type { Descriptor } from "../schema/field.ts";
+
+// What the viewer makes of a game that it was not written for, from the shapes of its actions and events.
+
+type Described = Pick<Player, "payloads">;
+
+function fieldOf({ payloads }: Described, action: string, field: string): Descriptor | undefined {
+  const payload = payloads.actions.find(([name]) => name === action)?.[1];
+  return payload?.kind === "record" ? payload.fields.find(([name]) => name === field)?.[1] : undefined;
+}
+
+/** Those that the action `step` takes. None if there is no such action. */
+export function stepsOf(me: Described): readonly Direction[] {
+  const direction = fieldOf(me, "step", "direction");
+  if (direction?.kind === "string") return compass.filter((way) => way.length <= direction.max);
+  return direction?.kind === "enum" ? compass.filter((way) => direction.values.includes(way)) : [];
+}
+
+/** The most characters that the action `say` takes. 0 if there is no such action. */
+export function longestSpeechOf(me: Described): number {
+  const text = fieldOf(me, "say", "text");
+  return text?.kind === "string" ? text.max : 0;
+}
+
+/** The action of the use key and button. */
+export function usageOf({ actions }: Pick<Player, "actions">): "drive" | "use" | "take" | undefined {
+  return (["drive", "use", "take"] as const).find((name) => name in actions);
+}
+
+/** A bag is a list of names, or a map or record from names to counts. */
+export function contentsOf(bag: unknown): string[] {
+  if (typeof bag !== "object" || bag === null) return [];
+  if (Array.isArray(bag)) return bag.filter((item) => typeof item === "string");
+  const counts: [unknown, unknown][] = bag instanceof Map ? [...bag] : Object.entries(bag);
+  return counts.flatMap(([name, count]) => (typeof count === "number" && count > 0 ? counted(`${name}`, count) : []));
+}
+
+export function counted(name: string, count: number): string {
+  return count > 1 ? `${name} × ${count}` : name;
+}
