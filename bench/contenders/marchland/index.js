@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { sum } from "../../harness/statistics.js";
+import { metric } from "../../harness/metrics.js";
 import { decodeOneIn } from "../../walk/plaza.js";
 
 const cli = fileURLToPath(new URL("../../../dist/cli/main.js", import.meta.url));
@@ -15,13 +15,6 @@ export function marchland({ name = "marchland", unit, workers }) {
     clientModule: import.meta.resolve("./client.js"),
     // Players get their own pose at full precision, apart from the rounded poses of others that are being checked.
     truth: (_server, { own }) => own,
-    handoffs,
+    handoffs: (url) => metric(url, "handoffs_total"),
   };
-}
-
-async function handoffs(url) {
-  const metrics = await (await fetch(`${url}/metrics`)).text();
-  const series = [...metrics.matchAll(/^marchland_handoffs_total(?:\{.*\})? (\S+)$/gm)];
-  if (series.length === 0) throw new Error("/metrics has no marchland_handoffs_total");
-  return sum(series.map(([, value]) => Number(value)));
 }
