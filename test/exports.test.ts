@@ -41,6 +41,7 @@ const EXPORTS = {
       "Environment",
       "Notice",
       "Player",
+      "Profile",
       "RegionDetails",
       "RoomDetails",
       "Scenery",

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 
 const LAYERS = [
   ["base", "geometry"],
-  ["schema", "grid", "terrain", "boundaries", "movement"],
+  ["schema", "grid", "terrain", "boundaries", "movement", "playback"],
   ["world", "ports", "protocol", "feed", "zones", "rooms", "portals"],
   ["region", "gateway", "cluster"],
   ["formats", "store", "bus", "transport"],

@@ -48,6 +48,20 @@ export const LIMITS = {
   zoneEditsPerSpace: 10_000,
   /** A region remembers the numbering of this many links each way, besides those in use. */
   idleLinks: 1024,
+  profileNameLength: 64,
+  urlLength: 512,
+  /** The ids whose profiles one client holds, and is told of changes to. */
+  profilesPerClient: 1024,
+  /** Redirects that a client follows in a row. */
+  redirects: 3,
+  portalRadiusMetres: 256,
+  /** What a portal takes from another world. */
+  linkedEntities: 512,
+  linkedFrameBytes: 256 * 1024,
+  linkedBytesPerSecond: 1024 * 1024,
+  linkedFramesPerSecond: 500,
+  /** Connections to one gateway with one portal key. */
+  onlookersPerKey: 64,
   tasksPerEntity: 16,
   tasksPerWorker: 4096,
 } as const;
@@ -89,6 +103,11 @@ export const TIMES = {
   /** Changes to zones and terrain are announced. They are also looked for this often, in case that was lost. */
   zonePollMs: 5000,
   slowTriggerMs: 10,
+  /** A portal stays open this long after its last viewer, who may just have walked through it. */
+  portalLingerMs: 2000,
+  /** A player's listing is announced this often, and dropped if it has not been for the longer time. */
+  relistMs: 30_000,
+  listingMs: 70_000,
   loginMs: 10_000,
   hookMs: 5000,
   taskMs: 10_000,

@@ -26,7 +26,7 @@ class Bot {
   #turning: NodeJS.Timeout | undefined;
 
   async join(url: string, name: string, token: string): Promise<void> {
-    const client = await startClient(null, [url], { name, token }, this.#platform());
+    const client = await startClient(null, [url], { name, token, atDoor: () => false }, this.#platform());
     this.client = client;
     let connected = true;
     client.onStatus((status, reason) => {

@@ -5,7 +5,7 @@ import { nameOfCell } from "../rooms/compass.ts";
 import type { RoomRules, RoomView } from "../rooms/types.ts";
 import type { Plain } from "../schema/field.ts";
 import type { Environment } from "../world/environment.ts";
-import type { Door, Features, Zone } from "../world/map.ts";
+import type { Door, Features, Portal, Zone } from "../world/map.ts";
 import type { Rules } from "../world/rules.ts";
 import type { Space } from "../world/space.ts";
 import { planOfMap } from "../zones/book.ts";
@@ -34,7 +34,7 @@ interface SpaceReport {
   readonly markers: readonly { name: string; class: string; position: number[] }[];
   readonly boundaries: readonly Boundary[];
   readonly doors: readonly Omit<Door, "shape">[];
-  readonly portals: readonly never[];
+  readonly portals: readonly Omit<Portal, "key">[];
 }
 
 interface PointReport {
@@ -83,7 +83,7 @@ function reportSpace({ name, grid, map, isTemplate, dimensions, relief }: Space)
       ...map.doors.map(({ name, to, properties }) => ({ name, to, properties })),
       ...(map.sphericalDoors ?? []).map((door) => ({ properties: {}, ...door })),
     ],
-    portals: [],
+    portals: (map.portals ?? []).map(({ key: _, ...portal }) => portal),
   };
 }
 
@@ -110,7 +110,7 @@ function spaceLines(report: SpaceReport): string[] {
   const { name, template, unit, bounds, regions, terrain, features, boundaries, walls, zones, markers, doors } = report;
   const size = bounds ? `(${bounds.minX}, ${bounds.minY}) to (${bounds.maxX}, ${bounds.maxY})` : "without end";
   const nameOf = (named: { name: string }): string => named.name;
-  const exits = doors.map((door) => `${door.name} to ${door.to}`);
+  const leading = (way: { name: string; to: string }): string => `${way.name} to ${way.to}`;
   return [
     `${template ? "template" : "space"} ${name}: ${regions.length > 0 ? `in units of` : `${size}, in regions of`} ${unit} m`,
     ...regions.map((region) => `  region ${describeRegion(region)}`),
@@ -122,7 +122,8 @@ function spaceLines(report: SpaceReport): string[] {
     `  walls: ${walls}`,
     listLine("zones", zones.map(nameOf)),
     listLine("markers", markers.map(nameOf)),
-    listLine("doors", exits),
+    listLine("doors", doors.map(leading)),
+    ...(report.portals.length > 0 ? [listLine("portals", report.portals.map(leading))] : []),
   ];
 }
 

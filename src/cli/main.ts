@@ -37,6 +37,8 @@ program
   .addOption(store())
   .addOption(flag("--bus <url>", "a nats:// URL, to work with other machines"))
   .addOption(flag("--role <role>", "what this process does in a cluster").choices(ROLES).default("all"))
+  .addOption(flag("--public-url <url>", "where clients reach this very gateway, for redirects"))
+  .addOption(flag("--max-clients <count>", "the most connections to this gateway").argParser(wholeNumber(1, 1e6)))
   .addOption(flag("--workers <count>", "worker processes to fork").argParser(wholeNumber(0, 256)).default(0))
   .addOption(unit())
   .addOption(flag("--log-level <level>", "the least that is logged").choices(LOG_LEVELS).default("info"))

@@ -1,30 +1,18 @@
-import type { News, RegionDetails } from "../protocol/news.ts";
+import { Clock } from "../playback/clock.ts";
 import { describeGame, type Schema, type Welcome } from "../protocol/welcome.ts";
-import { type Codec, type Plain, sameValue } from "../schema/field.ts";
+import type { Aside } from "../protocol/wire.ts";
+import type { Codec, Plain } from "../schema/field.ts";
 import { fieldFrom } from "../schema/t.ts";
-import type { Environment, Notice, Scenery } from "../world/environment.ts";
 import type { Game } from "../world/game.ts";
-import { Boundaries } from "./boundaries.ts";
-import { Clock } from "./clock.ts";
+import type { Profile } from "../world/profiles.ts";
 import { Commands } from "./commands.ts";
-import { Connection } from "./connection.ts";
-import { applyNews, NO_ENVIRONMENT } from "./environment.ts";
-import { Ground } from "./ground.ts";
-import { eachOf, guarded, Listeners } from "./listeners.ts";
-import { Chart } from "./rooms.ts";
+import { Knowledge } from "./knowledge.ts";
+import { Listeners } from "./listeners.ts";
+import { Profiles } from "./profiles.ts";
 import type { Platform } from "./socket.ts";
-import type {
-  BiomeDetails,
-  BoundaryDetails,
-  Client,
-  CloseReason,
-  ConnectOptions,
-  RoomDetails,
-  SpaceDetails,
-  Status,
-  TerrainTile,
-} from "./types.ts";
-import { codecsOf, type FrameNews, type Shown, View } from "./view.ts";
+import { Traveller } from "./traveller.ts";
+import type { Client, CloseReason, ConnectOptions, Status } from "./types.ts";
+import { codecsOf, type Shown, View } from "./view.ts";
 
 const POLL_MS = 50;
 
@@ -56,56 +44,55 @@ export function startClient<G extends Game>(
   });
 }
 
+function objectionTo(schema: Schema, known: Schema | null): CloseReason | null {
+  if (!known || JSON.stringify(known) === JSON.stringify(schema)) return null;
+  return { code: "wrong_game", message: "the server runs another game, or another version of it: reload" };
+}
+
 /** `Client`, without the game's types. */
-class LiveClient {
+class LiveClient extends Knowledge {
   status: Status = "reconnecting";
-  space: SpaceDetails = { name: "", instanceId: null, unit: 0, viewRadius: 0, hasTerrain: false, dimensions: 2 };
-  region: RegionDetails = { name: "", x: 0, y: 0, size: 0 };
-  environment = NO_ENVIRONMENT;
-  scenery: Scenery = { forests: [], grass: [], water: [] };
   readonly stats = { bytesReceived: 0, framesReceived: 0 };
-  readonly entities = new Map<string, Shown>();
   readonly #platform: Platform;
-  readonly #connection: Connection;
-  readonly #commands = new Commands();
+  readonly #traveller: Traveller;
+  readonly #profiles = new Profiles();
   readonly #stopPolling: () => void;
-  readonly #appeared = new Listeners<[Shown]>();
-  readonly #gone = new Listeners<[Shown]>();
-  readonly #boundaries = new Boundaries(() => this.me);
-  readonly #chart = new Chart();
-  readonly #ground = new Ground();
-  readonly #tileAppeared = new Listeners<[TerrainTile]>();
-  readonly #tileGone = new Listeners<[TerrainTile]>();
-  readonly #regions = new Listeners<[RegionDetails]>();
-  readonly #changed = new Listeners<[Shown, string[]]>();
-  readonly #events = new Listeners<[string, unknown]>();
-  readonly #spaces = new Listeners<[SpaceDetails]>();
-  readonly #environments = new Listeners<[Environment, string[]]>();
-  readonly #sceneries = new Listeners<[Scenery]>();
-  readonly #notices = new Listeners<[Notice]>();
   readonly #statuses = new Listeners<[Status, CloseReason?]>();
   readonly #frames = new Listeners<[number]>();
-  /** Events and notices from before the game could listen: those that came with the first frame. */
-  #early: (() => void)[] | null = [];
+  readonly #worlds = new Listeners<[string]>();
+  readonly #failedDoors = new Listeners<[string, CloseReason]>();
+  #commands = new Commands();
+  /** That of the game that was given, or else of the world that the player is in. */
   #schema: Schema | null;
+  /** Null while the player's world has yet to welcome it. */
+  #id: string | null = null;
   #view!: View;
   #clock!: Clock;
 
-  constructor(schema: Schema | null, urls: readonly string[], options: ConnectOptions, platform: Platform) {
-    this.#schema = schema;
+  constructor(given: Schema | null, urls: readonly string[], options: ConnectOptions, platform: Platform) {
+    super();
+    this.#schema = given;
     this.#platform = platform;
-    this.#connection = new Connection(urls, options, platform, {
+    this.#traveller = new Traveller(urls, options, platform, {
       welcome: (welcome) => this.#welcome(welcome),
+      aside: (aside) => this.#aside(aside),
       frame: (bytes) => this.#frame(bytes),
       broken: (reason) => this.#setStatus("reconnecting", reason),
       closed: (reason) => {
         this.#stopPolling();
         this.#setStatus("closed", reason);
       },
+      objection: (schema) => objectionTo(schema, given),
+      leaving: () => {
+        [this.#schema, this.#id, this.#commands] = [given, null, new Commands()];
+        this.#profiles.forget();
+      },
+      arrived: () => this.#worlds.call(this.url),
+      stayed: (url, reason) => this.#failedDoors.call(url, reason),
     });
     this.#stopPolling = platform.every(POLL_MS, () => {
-      this.#connection.poll();
-      this.#releaseEarlyEvents();
+      this.#traveller.poll();
+      if (this.stats.framesReceived > 0) this.releaseEarlyEvents();
       this.#flush();
     });
   }
@@ -114,73 +101,30 @@ class LiveClient {
     return this.#view.own;
   }
 
-  each(type: string, appear: (entity: Shown) => unknown): () => void {
-    const wanted = (entity: Shown): unknown => (type === "*" || entity.type === type) && appear(entity);
-    return eachOf(this.entities.values(), this.#appeared, this.#gone, wanted);
+  get url(): string {
+    return this.#traveller.url;
   }
 
-  get boundaries(): readonly BoundaryDetails[] {
-    return this.#boundaries.list;
+  profile(id: string | null): Profile | null {
+    return id === null ? null : this.#profiles.get(id);
   }
 
-  eachWarning(start: (boundary: BoundaryDetails) => unknown): () => void {
-    return this.#boundaries.eachWarning(start);
+  onProfile(listener: (id: string, profile: Profile | null) => void): () => void {
+    const stops = [
+      this.#profiles.changes.add(listener),
+      this.each("*", ({ id, player }) => player && this.profile(id)),
+    ];
+    return () => {
+      for (const stop of stops) stop();
+    };
   }
 
-  get room(): RoomDetails | null {
-    return this.#chart.room;
+  onWorld(listener: (url: string) => void): () => void {
+    return this.#worlds.add(listener);
   }
 
-  onRoom(listener: (room: RoomDetails | null) => void): () => void {
-    return this.#chart.onRoom(listener);
-  }
-
-  eachRoom(appear: (room: RoomDetails) => unknown): () => void {
-    return this.#chart.eachRoom(appear);
-  }
-
-  biomeAt(x: number, y: number): BiomeDetails | null {
-    return this.#chart.biomeAt(x, y);
-  }
-
-  eachTile(appear: (tile: TerrainTile) => unknown): () => void {
-    return eachOf(this.#ground.tiles.values(), this.#tileAppeared, this.#tileGone, appear);
-  }
-
-  heightAt(x: number, y: number): number | null {
-    return this.#ground.heightAt(x, y);
-  }
-
-  onRegion(listener: (region: RegionDetails) => void): () => void {
-    guarded(() => listener(this.region));
-    return this.#regions.add(listener);
-  }
-
-  onChange(type: string, listener: (entity: Shown, fields: string[]) => void): () => void {
-    return this.#changed.add((entity, fields) => (type === "*" || entity.type === type) && listener(entity, fields));
-  }
-
-  onEvent(event: string, listener: (payload: unknown) => void): () => void {
-    return this.#events.add((name, payload) => name === event && listener(payload));
-  }
-
-  onSpace(listener: (space: SpaceDetails) => void): () => void {
-    guarded(() => listener(this.space));
-    return this.#spaces.add(listener);
-  }
-
-  onEnvironment(listener: (environment: Environment, changed: string[]) => void): () => void {
-    guarded(() => listener(this.environment, Object.keys(this.environment)));
-    return this.#environments.add(listener);
-  }
-
-  onScenery(listener: (scenery: Scenery) => void): () => void {
-    guarded(() => listener(this.scenery));
-    return this.#sceneries.add(listener);
-  }
-
-  onNotice(listener: (notice: Notice) => void): () => void {
-    return this.#notices.add(listener);
+  onDoorFailed(listener: (url: string, reason: CloseReason) => void): () => void {
+    return this.#failedDoors.add(listener);
   }
 
   onStatus(listener: (status: Status, reason?: CloseReason) => void): () => void {
@@ -197,23 +141,26 @@ class LiveClient {
 
   close(): void {
     this.#flush();
-    this.#connection.end({ code: "left", message: "you left" });
+    this.#traveller.close();
   }
 
   #welcome({ schema, id, type, resumed }: Welcome): void {
-    if (this.#schema && JSON.stringify(this.#schema) !== JSON.stringify(schema)) {
-      this.#connection.end({ code: "wrong_game", message: "the server runs another version of the game: reload" });
+    const objection = objectionTo(schema, this.#schema);
+    if (objection) {
+      this.#traveller.connection.end(objection);
       return;
     }
     this.#schema = schema;
-    this.#clock ??= new Clock(schema.tickRate);
     this.#commands.restart(resumed);
-    if (this.#view?.own.id === id) return;
-    // The first welcome, or one for a new character because the old one is gone.
-    const lost = [...this.entities.values()];
-    this.entities.clear();
-    for (const entity of lost) this.#gone.call(entity);
-    this.#view = new View(schema, id, type, this.entities, this.#ground);
+    this.#profiles.restart();
+    if (this.#id === id) return;
+    // The first welcome of a world, or one for a new character because the old one is gone.
+    const interpolating = this.#view?.interpolating ?? false;
+    this.#id = id;
+    this.forgetEntities();
+    this.#clock = new Clock(schema.tickRate);
+    this.#view = new View(schema, id, type, this.entities, this.ground);
+    this.#view.interpolating = interpolating;
     const description = schema.types[type]!;
     const input = fieldFrom(description.input).codec as Codec<Plain>;
     const actions = codecsOf(description.actions).map(({ name, codec }, index) => [
@@ -236,11 +183,19 @@ class LiveClient {
 
   #flush(): void {
     if (this.status !== "connected") return;
+    const { connection } = this.#traveller;
     const now = this.#platform.now();
     const tick = this.#clock.commandTick(now);
     for (let frame = this.#commands.nextFrame(tick, now); frame; frame = this.#commands.nextFrame(tick, now)) {
-      this.#connection.send(frame);
+      connection.send(frame);
     }
+    const profiles = this.#profiles.nextQuestion();
+    if (profiles) connection.ask({ profiles });
+  }
+
+  #aside({ profiles, door }: Aside): void {
+    if (profiles) this.#profiles.take(profiles);
+    if (door) void this.#traveller.goThrough(door);
   }
 
   #frame(bytes: Uint8Array): void {
@@ -252,54 +207,10 @@ class LiveClient {
       this.#commands.confirm(news.ack.number);
       this.#clock.confirmed(news.ack.earlyTicks);
     }
-    this.#announce(news);
-    this.#flush();
-  }
-
-  #announce({ space, gone, appeared, changed, events, zones, tiles, tick }: FrameNews): void {
-    if (space) this.space = space;
-    const anew = Boolean(space || zones?.first);
-    if (anew || zones?.boundaries) this.#boundaries.set(zones?.boundaries ?? []);
-    for (const entity of gone) this.#gone.call(entity);
-    for (const tile of tiles?.gone ?? []) this.#tileGone.call(tile);
-    if (space) this.#spaces.call(space);
-    for (const tile of tiles?.appeared ?? []) this.#tileAppeared.call(tile);
-    for (const entity of appeared) this.#appeared.call(entity);
-    for (const [entity, fields] of changed) this.#changed.call(entity, fields);
-    if (zones) this.#surround(zones);
-    if (anew || zones?.rooms) this.#chart.apply(zones?.rooms, anew || zones?.rooms?.layout !== undefined);
-    this.#boundaries.check(this.me.latest);
-    for (const event of events) this.#tell(() => this.#events.call(...event));
-    for (const notice of zones?.notices ?? []) this.#tell(() => this.#notices.call(notice));
+    this.announce(news);
     if (this.status === "reconnecting") this.#setStatus("connected");
-    this.#frames.call(tick);
-  }
-
-  #surround(news: News): void {
-    if (news.region && !sameValue(news.region, this.region)) {
-      this.region = news.region;
-      this.#regions.call(news.region);
-    }
-    const { environment, changed } = applyNews(this.environment, news);
-    if (changed.length > 0) {
-      this.environment = environment;
-      this.#environments.call(environment, changed);
-    }
-    if (!news.scenery || sameValue(news.scenery, this.scenery)) return;
-    this.scenery = news.scenery;
-    this.#sceneries.call(news.scenery);
-  }
-
-  #tell(call: () => void): void {
-    if (this.#early) this.#early.push(call);
-    else call();
-  }
-
-  #releaseEarlyEvents(): void {
-    if (!this.#early || this.stats.framesReceived === 0) return;
-    const events = this.#early;
-    this.#early = null;
-    for (const call of events) call();
+    this.#frames.call(news.tick);
+    this.#flush();
   }
 
   #setStatus(status: Status, reason?: CloseReason): void {

@@ -1,17 +1,28 @@
 import { messageOf } from "../base/errors.ts";
 import { TIMES } from "../base/limits.ts";
+import { pageUrl } from "../base/urls.ts";
 import type { Welcome } from "../protocol/welcome.ts";
-import { CLOSE_CODES, type CloseName, type Hello, PROTOCOL_VERSION } from "../protocol/wire.ts";
+import {
+  type Aside,
+  CLOSE_CODES,
+  type CloseName,
+  type Hello,
+  PROTOCOL_VERSION,
+  type Question,
+} from "../protocol/wire.ts";
+import { Route } from "./route.ts";
 import type { ClientSocket, Platform } from "./socket.ts";
 import type { CloseReason, ConnectOptions } from "./types.ts";
 
 /** After these, the same client may well be let in again. */
 const PASSING: readonly CloseReason["code"][] = ["unreachable", "restarting", "too_slow", "busy", "login_timeout"];
+const LOOP: CloseReason = { code: "redirect_loop", message: "the gateways keep sending you to each other" };
 /** Any code but 1000 and 1001 tells the gateway to keep the session. */
 const GIVING_UP_ON_SOCKET = 4999;
 
 export interface ConnectionEvents {
   welcome(welcome: Welcome): void;
+  aside(aside: Aside): void;
   frame(bytes: Uint8Array): void;
   broken(reason: CloseReason): void;
   closed(reason: CloseReason): void;
@@ -19,32 +30,42 @@ export interface ConnectionEvents {
 
 /** One socket after another, to whichever gateway answers, for one session. */
 export class Connection {
-  readonly #urls: readonly string[];
+  events: ConnectionEvents;
+  ended = false;
+  readonly #route: Route;
   readonly #options: ConnectOptions;
   readonly #platform: Platform;
-  readonly #events: ConnectionEvents;
+  readonly #storageKey: string;
   #socket: ClientSocket | null = null;
-  #attempt = 0;
+  #welcomed = false;
   #failures = 0;
+  #entrance: string | undefined;
   #guest: string | undefined;
   #resume: string | undefined;
   #retryAtMs = Infinity;
   #brokenAtMs: number | null = null;
   /** Since when an answer has been owed, if one is. */
   #waitingSinceMs = Infinity;
-  #ended = false;
 
-  constructor(urls: readonly string[], options: ConnectOptions, platform: Platform, events: ConnectionEvents) {
-    this.#urls = urls;
+  constructor(
+    urls: readonly string[],
+    entrance: string | undefined,
+    options: ConnectOptions,
+    platform: Platform,
+    events: ConnectionEvents,
+  ) {
+    this.#route = new Route(urls);
+    this.#entrance = entrance;
     this.#options = options;
     this.#platform = platform;
-    this.#events = events;
+    this.events = events;
+    this.#storageKey = `marchland guest ${pageUrl(urls[0]!)}`;
     this.#guest = options.storage?.getItem(this.#storageKey) ?? undefined;
     this.#open();
   }
 
-  get #storageKey(): string {
-    return `marchland guest ${this.#urls[0]}`;
+  ask(question: Question): void {
+    this.#socket?.send(JSON.stringify(question));
   }
 
   send(bytes: Uint8Array): void {
@@ -61,20 +82,23 @@ export class Connection {
   }
 
   end(reason: CloseReason): void {
-    if (this.#ended) return;
-    this.#ended = true;
+    if (this.ended) return;
+    this.ended = true;
     this.#drop(CLOSE_CODES.left);
-    this.#events.closed(reason);
+    this.events.closed(reason);
   }
 
   #open(): void {
-    const url = this.#urls[this.#attempt++ % this.#urls.length]!;
+    const url = this.#route.next();
+    this.#welcomed = false;
     this.#retryAtMs = Infinity;
     this.#waitingSinceMs = this.#platform.now();
     const socket = this.#platform.open(url, {
       open: () => {
-        const { token, name } = this.#options;
-        const hello: Hello = { protocol: PROTOCOL_VERSION, token, name, guest: this.#guest, resume: this.#resume };
+        const { token, name, avatar } = this.#options;
+        const keys = { token, guest: this.#guest, resume: this.#resume };
+        const wishes = { name, avatar, entrance: this.#entrance, stay: this.#route.stays || undefined };
+        const hello: Hello = { protocol: PROTOCOL_VERSION, ...keys, ...wishes };
         if (socket === this.#socket) socket.send(JSON.stringify(hello));
       },
       message: (data) => {
@@ -96,35 +120,42 @@ export class Connection {
     this.#waitingSinceMs = Infinity;
     try {
       if (typeof data !== "string") {
-        this.#events.frame(data);
-        return;
-      }
-      const welcome: Welcome = JSON.parse(data);
-      this.#resume = welcome.resume;
-      this.#guest = welcome.guest ?? this.#guest;
-      if (welcome.guest) this.#options.storage?.setItem(this.#storageKey, welcome.guest);
-      this.#brokenAtMs = null;
-      this.#failures = 0;
-      this.#events.welcome(welcome);
+        [this.#brokenAtMs, this.#failures] = [null, 0];
+        this.#route.settle();
+        this.events.frame(data);
+      } else if (this.#welcomed) this.events.aside(JSON.parse(data));
+      else this.#welcome(JSON.parse(data));
     } catch (error) {
       this.end({ code: "bad_frame", message: `the server's frame cannot be read: ${messageOf(error)}` });
     }
   }
 
-  #lost(reason: CloseReason): void {
+  #welcome(welcome: Welcome): void {
+    this.#welcomed = true;
+    this.#entrance = undefined;
+    this.#resume = welcome.resume;
+    this.#guest = welcome.guest ?? this.#guest;
+    if (welcome.guest) this.#options.storage?.setItem(this.#storageKey, welcome.guest);
+    this.events.welcome(welcome);
+  }
+
+  #lost(given: CloseReason): void {
+    const redirected = given.code === "redirected" && this.#route.redirect(given.message);
+    const reason: CloseReason = redirected || given.code !== "redirected" ? given : LOOP;
     const now = this.#platform.now();
     this.#drop(GIVING_UP_ON_SOCKET);
     this.#brokenAtMs ??= now;
     // A first connection tries each address once, so that a wrong one is an error and not a long silence.
     const patient = this.#resume
       ? now - this.#brokenAtMs < (this.#options.reconnectSeconds ?? 60) * 1000
-      : this.#attempt < this.#urls.length;
-    if (!patient || !PASSING.includes(reason.code)) {
+      : this.#route.hasUntried;
+    if (!(redirected || (patient && PASSING.includes(reason.code)))) {
       this.end(reason);
       return;
     }
-    this.#retryAtMs = now + Math.min(2000, 100 * 2 ** this.#failures++) * (0.5 + this.#platform.random());
-    this.#events.broken(reason);
+    if (redirected) this.#open();
+    else this.#retryAtMs = now + Math.min(2000, 100 * 2 ** this.#failures++) * (0.5 + this.#platform.random());
+    this.events.broken(reason);
   }
 
   #drop(code: number): void {

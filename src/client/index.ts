@@ -6,6 +6,7 @@ import type { Platform } from "./socket.ts";
 import type { Client, ConnectOptions } from "./types.ts";
 
 export type { RegionDetails } from "../protocol/news.ts";
+export type { Profile } from "../world/profiles.ts";
 export { ConnectError } from "./client.ts";
 export type {
   BiomeDetails,
@@ -21,7 +22,7 @@ export type {
   TerrainTile,
 } from "./types.ts";
 
-/** One gateway's URL, or several to move between when one fails. */
+/** One gateway's URL, or several to move between when one fails. After a #, it may name an entrance. */
 type Address = string | URL | readonly (string | URL)[];
 
 const platform: Platform = {
@@ -34,11 +35,6 @@ const platform: Platform = {
   },
 };
 
-function socketUrl(address: string | URL): string {
-  const url = new URL(address, globalThis.location?.href);
-  return `${url.protocol.replace(/^http/, "ws")}//${url.host}${url.pathname}`;
-}
-
 /**
  * Joins a world, and resolves once the player is in it. With a game, everything is typed, and a server that runs
  * another is refused. Without one, the client follows the schema that the server sends.
@@ -50,6 +46,7 @@ export async function connect(...args: unknown[]): Promise<Client> {
   const [address, options] = args as [Address, ConnectOptions?];
   // Only a page has a tab to tie a guest to; and a sandboxed page throws at the mere mention of its storage.
   const storage = options?.storage ?? (globalThis.document && guarded(() => sessionStorage));
-  return startClient(game, [address].flat().map(socketUrl), { ...options, storage }, platform);
+  const urls = [address].flat().map((url) => new URL(url, globalThis.location?.href).href);
+  return startClient(game, urls, { ...options, storage }, platform);
 }
 export type { Environment, Notice, Scenery } from "../world/environment.ts";

@@ -3,6 +3,7 @@ import type { Boundary } from "../boundaries/boundary.ts";
 import type { WallSight } from "../boundaries/signs.ts";
 import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
+import type { SpaceDetails } from "../protocol/listed.ts";
 import type { RegionDetails } from "../protocol/news.ts";
 import type { TypeDescription } from "../protocol/welcome.ts";
 import type { CloseName } from "../protocol/wire.ts";
@@ -11,6 +12,7 @@ import type { Values, Visibility } from "../schema/field.ts";
 import type { Environment, Notice, Scenery } from "../world/environment.ts";
 import type { Game, InputOf, PayloadArgument, PlayerName, TypeName } from "../world/game.ts";
 import type { DeepReadonly } from "../world/handlers.ts";
+import type { Profile } from "../world/profiles.ts";
 
 /** A client that was given no game knows fields by name only. */
 type Loose<G extends Game, Typed> = string extends TypeName<G> ? Readonly<Record<string, unknown>> : Typed;
@@ -24,6 +26,8 @@ interface Visible<G extends Game, K extends TypeName<G>, V extends Visibility> e
   readonly id: Id<K>;
   readonly type: K;
   readonly player: boolean;
+  /** The name of the portal that it is seen through, or null if it is really here. */
+  readonly portal: string | null;
   /** The pose as last received. */
   readonly latest: Readonly<Pose & Attitude>;
   readonly state: Loose<G, DeepReadonly<Values<G["entities"][K]["state"], V>>>;
@@ -57,17 +61,7 @@ type EventPayload<G extends Game, Name extends string> = {
 }[PlayerName<G>];
 type Chosen<G extends Game, K> = Entity<G, K extends TypeName<G> ? K : TypeName<G>>;
 
-export interface SpaceDetails {
-  /** For an instance, the name of its template, and an id that says nothing of its key. */
-  readonly name: string;
-  readonly instanceId: string | null;
-  /** In metres. Every region's corner and side are whole numbers of it. */
-  readonly unit: number;
-  readonly viewRadius: number;
-  readonly hasTerrain: boolean;
-  /** With 3, the view is a sphere. */
-  readonly dimensions: 2 | 3;
-}
+export type { SpaceDetails };
 
 export interface BoundaryDetails extends Omit<Boundary, "entities"> {
   /** Its nearest point to where the player is drawn, with an opacity from 0 to 1. Null while it does not show. */
@@ -100,24 +94,32 @@ export interface TerrainTile {
 export type Status = "connected" | "reconnecting" | "closed";
 
 export interface CloseReason {
-  readonly code: CloseName | "unreachable" | "wrong_game";
+  readonly code: CloseName | "unreachable" | "wrong_game" | "redirect_loop";
   readonly message: string;
 }
+
+type Passport = Pick<ConnectOptions, "token"> | false;
 
 export interface ConnectOptions {
   /** Given to the world's `auth` hook. */
   readonly token?: string;
-  /** What a new guest would like to be called. */
+  /** What a guest would like to be called, and the URL of the model that it would like to be shown as. */
   readonly name?: string;
+  readonly avatar?: string;
   /** Where a guest's key is kept: `sessionStorage` unless given, so that each tab is a player of its own. */
   readonly storage?: { getItem(key: string): string | null; setItem(key: string, value: string): void };
   /** How long to try to get a broken connection back: 60 s unless given, and 0 for not at all. */
   readonly reconnectSeconds?: number;
+  /** Asked at each door to another world. It gives a token for that world, or false to stay. Without it, the player goes with none. */
+  readonly atDoor?: (url: string) => Passport | Promise<Passport>;
 }
 
 /** Every `on…` and `each` gives the function that stops it. Listeners outlast a reconnection. */
 export interface Client<G extends Game = Game> {
+  /** Another object after a door to another world. */
   readonly me: Player<G>;
+  /** The world that the player is in, as the URL of its viewer. */
+  readonly url: string;
   /** Everything in view, `me` included. */
   readonly entities: ReadonlyMap<string, Entity<G>>;
   readonly space: SpaceDetails;
@@ -140,6 +142,14 @@ export interface Client<G extends Game = Game> {
     listener: (entity: Chosen<G, K>, fields: readonly string[]) => void,
   ): () => void;
   onEvent<Name extends EventName<G>>(event: Name, listener: (payload: EventPayload<G, Name>) => void): () => void;
+  /** A player's name and avatar, or null until the directory has answered. */
+  profile(id: string | null): Profile | null;
+  /** For each answer or change. From now on the client asks about every player that it meets. */
+  onProfile(listener: (id: string, profile: Profile | null) => void): () => void;
+  /** After the player has gone through a door to another world. */
+  onWorld(listener: (url: string) => void): () => void;
+  /** The other world was down or said no, so the player has stayed. */
+  onDoorFailed(listener: (url: string, reason: CloseReason) => void): () => void;
   /** Now, and whenever the player enters another space. */
   onSpace(listener: (space: SpaceDetails) => void): () => void;
   /** Now, and whenever the player enters another region. */

@@ -1,15 +1,18 @@
 import { Reader } from "../base/bytes.ts";
 import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
+import { Track } from "../playback/track.ts";
 import { readFields } from "../protocol/fields.ts";
+import { Listed, readAppearance, readEntries, readSpace, type SpaceDetails } from "../protocol/listed.ts";
 import type { News } from "../protocol/news.ts";
 import type { Named, Schema } from "../protocol/welcome.ts";
-import { ENTRY, PART, SECTION, STEPS_PER_METRE, STEPS_PER_TURN, TRAIT } from "../protocol/wire.ts";
+import { PART, SECTION } from "../protocol/wire.ts";
 import { type Codec, type Plain, sameValue } from "../schema/field.ts";
 import { fieldFrom } from "../schema/t.ts";
 import type { Ground, TileNews } from "./ground.ts";
-import { Track } from "./track.ts";
-import type { SpaceDetails } from "./types.ts";
+
+/** One that leaves a portal farther than this from where it was shown has not walked out of it. */
+const LONGEST_STRIDE_METRES = 4;
 
 export type Codecs = readonly { readonly name: string; readonly codec: Codec<unknown> }[];
 
@@ -22,25 +25,19 @@ export interface Shown extends Pose, Attitude {
   readonly id: string;
   readonly type: string;
   readonly player: boolean;
+  portal: string | null;
   readonly latest: Pose & Attitude;
   readonly state: Plain;
 }
 
 /** A shown entity, with what decoding needs. */
-class Known {
+class Known extends Listed {
   readonly shown: Shown;
   readonly fields: Codecs;
   readonly track = new Track();
-  // In steps of the wire.
-  x = 0;
-  y = 0;
-  z = 0;
-  heading = 0;
-  stepX = 0;
-  stepY = 0;
-  stepZ = 0;
 
   constructor(shown: Shown, fields: Codecs) {
+    super();
     this.shown = shown;
     this.fields = fields;
   }
@@ -102,18 +99,14 @@ export class View {
       const space = readSpace(from);
       if (!sameValue(space, this.#space)) news.space = space;
       this.#space = space;
+      if (news.space) this.#own.track.clear();
     }
     if (sections & SECTION.ack) news.ack = { number: from.uint(), earlyTicks: from.int() };
     if (sections & SECTION.pose) this.#readOwnPose(from);
     if (sections & SECTION.fields) this.#readFields(from, this.#own, news);
     if (!this.entities.has(this.own.id)) this.#add(this.own, news);
 
-    // A reset lists everything anew. Those that stay keep their objects, so the game sees no change.
-    const earlier = reset ? new Map(this.#list.splice(0).map((known) => [known.shown.id, known])) : undefined;
-    this.#readEntries(from, news);
-    const appearances = sections & SECTION.appear ? from.uint() : 0;
-    for (let i = 0; i < appearances; i++) this.#readAppearance(from, earlier, news);
-    for (const { shown } of earlier?.values() ?? []) this.#remove(shown, news);
+    this.#readList(from, sections, news);
 
     const events = sections & SECTION.events ? from.uint() : 0;
     for (let i = 0; i < events; i++) {
@@ -132,7 +125,7 @@ export class View {
   #create(id: string, type: number): Known {
     const { name, player } = this.#schema.types[type]!;
     const pose = { x: 0, y: 0, z: 0, heading: 0, pitch: 0, roll: 0 };
-    return new Known({ id, type: name, player, ...pose, latest: pose, state: {} }, this.#fields[type]!);
+    return new Known({ id, type: name, player, portal: null, ...pose, latest: pose, state: {} }, this.#fields[type]!);
   }
 
   #add(shown: Shown, news: FrameNews): void {
@@ -169,66 +162,39 @@ export class View {
     if (names.length > 0 && this.entities.has(shown.id)) news.changed.push([shown, names]);
   }
 
-  #readEntries(from: Reader, news: FrameNews): void {
-    const list = this.#list;
-    let kept = 0;
-    let run = 0;
-    for (const known of list) {
-      let entry: number = run > 0 ? ENTRY.predicted : from.u8();
-      if (entry === ENTRY.run) [entry, run] = [ENTRY.predicted, from.uint()];
-      if (run > 0) run--;
-      if (entry === ENTRY.gone) {
-        this.#remove(known.shown, news);
-        continue;
-      }
-      list[kept++] = known;
-      const parts = entry >= ENTRY.parts ? entry : 0;
-      if (parts === 0) {
-        known.stepX += (entry % 5) - 2;
-        known.stepY += (Math.floor(entry / 5) % 5) - 2;
-        known.stepZ += Math.floor(entry / 25) - 2;
-      }
-      if (parts & PART.x) known.stepX += from.int();
-      if (parts & PART.y) known.stepY += from.int();
-      if (parts & PART.z) known.stepZ += from.int();
-      if (parts & PART.heading) known.heading = from.int();
-      if (parts & PART.tilt) readTilt(from, known.shown.latest);
-      if (parts & PART.fields) this.#readFields(from, known, news);
-      known.x += known.stepX;
-      known.y += known.stepY;
-      known.z += known.stepZ;
-      if (parts & PART.jump) known.stepX = known.stepY = known.stepZ = 0;
-      this.#place(known, (parts & PART.jump) !== 0);
-    }
-    list.length = kept;
+  #readList(from: Reader, sections: number, news: FrameNews): void {
+    // One that is listed anew, after a reset or by another way through a portal, keeps its object.
+    const dropped = new Map<string, Known>();
+    const gone = (known: Known): void => void dropped.set(known.shown.id, known);
+    if (sections & SECTION.reset) this.#list.splice(0).forEach(gone);
+    readEntries(from, this.#list, {
+      gone,
+      stepped: (known, parts) => {
+        if (parts & PART.fields) this.#readFields(from, known, news);
+        known.copyPose(known.shown.latest);
+        this.#sample(known, (parts & PART.jump) !== 0);
+      },
+    });
+    for (let count = sections & SECTION.appear ? from.uint() : 0; count > 0; count--) this.#appear(from, dropped, news);
+    for (const { shown } of dropped.values()) this.#remove(shown, news);
   }
 
-  #readAppearance(from: Reader, earlier: Map<string, Known> | undefined, news: FrameNews): void {
-    const kind = from.uint();
-    const id = from.string();
-    const known = earlier?.get(id) ?? this.#create(id, kind >> 1);
-    known.x = from.int();
-    known.y = from.int();
-    known.z = from.int();
-    known.heading = from.int();
-    known.stepX = from.int();
-    known.stepY = from.int();
-    known.stepZ = from.int();
-    if (kind & 1) readTilt(from, known.shown.latest);
-    else known.shown.latest.pitch = known.shown.latest.roll = 0;
+  #appear(from: Reader, dropped: Map<string, Known>, news: FrameNews): void {
+    let switched = false;
+    const known = readAppearance(from, (id, type, portal) => {
+      const found = dropped.get(id) ?? this.#create(id, type);
+      switched = found.shown.portal !== portal;
+      found.shown.portal = portal;
+      return found;
+    });
+    const { shown, track } = known;
+    const { x, y } = shown.latest;
     this.#readFields(from, known, news);
-    this.#place(known, news.space !== undefined);
+    known.copyPose(shown.latest);
+    if (news.space) track.clear();
+    this.#sample(known, switched && Math.hypot(shown.latest.x - x, shown.latest.y - y) > LONGEST_STRIDE_METRES);
     this.#list.push(known);
-    if (!earlier?.delete(id)) this.#add(known.shown, news);
-  }
-
-  #place(known: Known, jump: boolean): void {
-    const { latest } = known.shown;
-    latest.x = known.x / STEPS_PER_METRE;
-    latest.y = known.y / STEPS_PER_METRE;
-    latest.z = known.z / STEPS_PER_METRE;
-    latest.heading = radians(known.heading);
-    this.#sample(known, jump);
+    if (!dropped.delete(shown.id)) this.#add(shown, news);
   }
 
   #sample({ shown, track }: Known, jump: boolean): void {
@@ -242,19 +208,4 @@ export class View {
     shown.pitch = latest.pitch;
     shown.roll = latest.roll;
   }
-}
-
-function radians(steps: number): number {
-  return (steps * 2 * Math.PI) / STEPS_PER_TURN;
-}
-
-function readTilt(from: Reader, into: Attitude): void {
-  into.pitch = radians(from.int());
-  into.roll = radians(from.int());
-}
-
-function readSpace(from: Reader): SpaceDetails {
-  const named = { name: from.string(), instanceId: from.string() || null, unit: from.f64(), viewRadius: from.f64() };
-  const traits = from.u8();
-  return { ...named, hasTerrain: (traits & TRAIT.terrain) !== 0, dimensions: traits & TRAIT.threeDimensions ? 3 : 2 };
 }

@@ -7,6 +7,7 @@ import { Outbox } from "../protocol/outbox.ts";
 import { forkRules, type Rules } from "../world/rules.ts";
 import { Books } from "./books.ts";
 import { Grids } from "./grids.ts";
+import { Listings } from "./listings.ts";
 import { place } from "./placement.ts";
 import { Roster, type Self } from "./roster.ts";
 import { Terrains } from "./terrains.ts";
@@ -29,6 +30,7 @@ export class Node {
   readonly grids: Grids;
   readonly terrains: Terrains;
   readonly venues: Venues;
+  readonly listings: Listings;
   readonly mint: (prefix: string) => Id;
   /** Whether the last call to the store succeeded. */
   storeAnswers = true;
@@ -49,6 +51,7 @@ export class Node {
     this.grids = new Grids(this.rules.atlas, this.host, (space) => this.books.regrid(space));
     this.terrains = new Terrains(this.host, this.outbox, prefix === "w" ? this.mint : null);
     this.venues = new Venues(this.rules, this.host, this.mint);
+    this.listings = new Listings(this.host, this.outbox, this.roster, this.address);
     this.#role = role;
   }
 
@@ -58,6 +61,7 @@ export class Node {
     for (const message of messages) {
       if (message.kind === "gone") this.roster.bury(message.member);
       else if (message.kind === "beat") this.roster.hear(from, message);
+      else if (message.kind === "listings") this.listings.hear(from, message);
       else if (message.kind === "zones" && from !== this.address) this.books.changed(message.space);
       else if (message.kind === "terrain" && from !== this.address) this.terrains.changed(message.space, message.plots);
       this.#role.handle(from, message);
@@ -103,6 +107,7 @@ export class Node {
     this.grids.pump(nowMs);
     this.terrains.pump(nowMs);
     for (const { rooms } of this.rules.atlas.spaces.values()) rooms?.pump(nowMs);
+    this.listings.pump(nowMs);
     this.roster.pump(nowMs);
     return (Math.floor(nowMs / TIMES.beatMs) + 1) * TIMES.beatMs;
   }
@@ -141,6 +146,8 @@ export class Node {
       list: (shelves, done) => host.list(shelves, stored(done)),
       commit: (changes, done) => host.commit(changes, stored(done)),
       run: (work, deadlineMs, done) => host.run(work, deadlineMs, then(done)),
+      dial: (url, listener) =>
+        host.dial(url, { open: () => listener.open(), message: then(listener.message), closed: then(listener.closed) }),
       log: (level, message, details) => host.log(level, message, details),
       count: (counter, by) => host.count(counter, by),
       timed: (what, ms) => host.timed(what, ms),

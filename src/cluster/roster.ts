@@ -1,7 +1,7 @@
 import { TIMES } from "../base/limits.ts";
 import { EVERYONE } from "../ports/bus.ts";
 import type { Host } from "../ports/host.ts";
-import { type Beat, isGateway } from "../protocol/messages.ts";
+import { type Beat, type Gate, isGateway } from "../protocol/messages.ts";
 import type { Outbox } from "../protocol/outbox.ts";
 
 export interface Peer {
@@ -9,6 +9,7 @@ export interface Peer {
   load: number;
   draining: boolean;
   regions: readonly string[];
+  gate: Gate | null;
   number: number;
   /** The number of the beat that `regions` came in. */
   listed: number;
@@ -28,6 +29,7 @@ export interface Self {
   load(): number;
   draining(): boolean;
   regions(): NonNullable<Beat["regions"]>;
+  gate?(whole: boolean): Gate | null;
 }
 
 const PULSES_PER_LIST = 4;
@@ -93,7 +95,8 @@ export class Roster {
     if (due) [this.#pulse, this.#pulseMs] = [this.#pulse + 1, nowMs];
     const regions = this.#changed || this.#pulse % PULSES_PER_LIST === 1 ? this.#self.regions() : null;
     const [load, draining] = [this.#self.load(), this.#self.draining()];
-    const beat: Beat = { kind: "beat", number: ++this.#number, pulse: this.#pulse, load, draining, regions };
+    const gate = this.#self.gate?.(regions !== null) ?? null;
+    const beat: Beat = { kind: "beat", number: ++this.#number, pulse: this.#pulse, load, draining, regions, gate };
     this.#changed = false;
     this.#note(this.#address, beat);
     this.#outbox.post(EVERYONE, beat);
@@ -118,17 +121,18 @@ export class Roster {
     if (member !== this.#address) this.#lose(member);
   }
 
-  #note(address: string, { number, load, draining, regions }: Beat): void {
+  #note(address: string, { number, load, draining, regions, gate }: Beat): void {
     if (this.#ended.has(address)) return;
     let peer = this.peers.get(address);
     if (!peer) {
-      peer = { address, load, draining, regions: [], number: 0, listed: 0, heard: 0, heardMs: 0 };
+      peer = { address, load, draining, regions: [], gate: null, number: 0, listed: 0, heard: 0, heardMs: 0 };
       this.peers.set(address, peer);
       this.#listWorkers();
       // A newcomer need not wait for the next list.
       if (address !== this.#address) this.changed();
     }
     const heardMs = this.#host.now();
+    if (number > peer.number && gate) peer.gate = { ...gate, watches: gate.watches ?? peer.gate?.watches ?? null };
     if (number > peer.number) Object.assign(peer, { number, load, draining, heard: this.#echoes, heardMs });
     if (!regions || number <= peer.listed) return;
     this.#vacate(peer);

@@ -12,6 +12,7 @@ import type { Region } from "../region/region.ts";
 import type { Site } from "../region/site.ts";
 import { receive, runTick } from "../region/tick.ts";
 import type { Cell } from "../rooms/compass.ts";
+import type { Directory } from "../world/profiles.ts";
 import type { Rules } from "../world/rules.ts";
 import { Holdings } from "./holdings.ts";
 import { Node } from "./node.ts";
@@ -48,7 +49,7 @@ export class Worker implements Member {
       regions: () => Array.from(this.#holdings.regions, ([id, { record }]) => [id, record.epoch, record.life]),
     });
     const { address, host, outbox, roster } = node;
-    const replica = new Replica(rules);
+    const replica = new Replica(rules, "queries");
     this.#node = node;
     this.#replica = replica;
     this.#publisher = new Publisher(outbox, address);
@@ -58,6 +59,7 @@ export class Worker implements Member {
     const site: Site = {
       ...{ address, rules: node.rules, host, replica, publisher: this.#publisher },
       ...{ books: node.books, grids: node.grids, terrains: node.terrains, venues: node.venues, mint: node.mint },
+      listings: node.listings,
       warn: (message, details) => this.#log("warn", message, message, details),
       reach: (region) => this.#reach(region),
       heardMs: (region, epoch) => roster.heardMs(region, epoch),
@@ -73,6 +75,10 @@ export class Worker implements Member {
 
   get address(): string {
     return this.#node.address;
+  }
+
+  get directory(): Directory {
+    return this.#node.listings.directory;
   }
 
   get healthy(): boolean {

@@ -10,6 +10,8 @@ import { FLAG, POSE_SIZE, type Table } from "./table.ts";
 export class WatchedCell {
   readonly column: number;
   readonly row: number;
+  /** In metres. */
+  readonly side: number;
   /** The table's rows of the mirrors that are in it. */
   readonly rows: number[] = [];
   readonly space: string;
@@ -18,11 +20,12 @@ export class WatchedCell {
   /** Whether the workers have been told of it. */
   announced = false;
 
-  constructor(space: string, key: number, column: number, row: number) {
+  constructor(space: string, key: number, column: number, row: number, side: number) {
     this.space = space;
     this.key = key;
     this.column = column | 0;
     this.row = row | 0;
+    this.side = side | 0;
   }
 }
 
@@ -36,6 +39,8 @@ export class Mirror {
   readonly fields: FieldBytes = [];
   pitch = 0;
   roll = 0;
+  /** The name of the portal that shows it, if it is only an image. */
+  portal: string | null = null;
   region = "";
   generation = 0;
   hop = 0;

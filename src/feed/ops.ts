@@ -21,6 +21,8 @@ export const OP = {
   notice: 6,
   /** Pitch and roll, which are apart from the pose so that walkers do not pay for them. */
   tilt: 7,
+  /** As `moved`, but it has gone through a portal's door, so it is here only to be looked at. */
+  slipped: 8,
 } as const;
 
 /** How far an entity went in its last tick. */

@@ -99,8 +99,8 @@ export class Publisher {
   }
 
   /** Observers keep the entity, at `to`, until it enters somewhere. Meanwhile they may go on by its last step. */
-  moved(entry: Entry, to: Readonly<Pose>, jumped: boolean, step: Readonly<Step>): void {
-    const out = this.#begin(entry, OP.moved);
+  moved(entry: Entry, to: Readonly<Pose>, jumped: boolean, step: Readonly<Step>, op: number): void {
+    const out = this.#begin(entry, op);
     writePose(out, to);
     out.u8(Number(jumped));
     out.f64(step.stepX);

@@ -37,8 +37,11 @@ export class Replica {
   readonly #limbo = new Map<Mirror, Limbo>();
   readonly #ignored = new Float64Array(POSE_SIZE);
 
-  constructor(rules: Rules) {
+  readonly #use: "views" | "queries";
+
+  constructor(rules: Rules, use: "views" | "queries") {
     this.#rules = rules;
+    this.#use = use;
   }
 
   cell(space: string, key: number): WatchedCell | undefined {
@@ -94,8 +97,10 @@ export class Replica {
       const mirror = row === NONE ? undefined : this.table.mirrors[row];
       if (op === OP.fields) readFields(from, (index, field) => mirror?.setField(index, field));
       else if (op === OP.enter) this.#enter(slots, slot, from);
-      else if (op === OP.moved) this.#moved(mirror, from, tick, nowMs);
-      else if (op === OP.tilt) readTilt(from, mirror);
+      else if (op === OP.moved || op === OP.slipped) {
+        this.#moved(mirror, from, tick, nowMs);
+        if (mirror && op === OP.slipped && this.#use === "queries") this.#remove(mirror);
+      } else if (op === OP.tilt) readTilt(from, mirror);
       else if (op === OP.notice) {
         const json = from.string();
         if (mirror) this.onNotice(mirror, json);
@@ -218,7 +223,7 @@ export class Replica {
     const key = cellKey(column, row);
     let cell = this.cell(space, key);
     if (cell) return cell;
-    cell = new WatchedCell(space, key, column, row);
+    cell = new WatchedCell(space, key, column, row, this.#rules.atlas.space(space).cellMetres);
     this.#spaces.set(space, (this.#spaces.get(space) ?? new Map<number, WatchedCell>()).set(key, cell));
     return cell;
   }

@@ -1,30 +1,24 @@
 import type { Writer } from "../base/bytes.ts";
 import { messageOf } from "../base/errors.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
-import type { Node } from "../cluster/node.ts";
-import type { Replica } from "../feed/replica.ts";
 import type { Socket, SocketListener } from "../ports/host.ts";
-import type { Schema, Welcome } from "../protocol/welcome.ts";
-import { CLOSE_CODES, type CloseName, PART, PROTOCOL_VERSION } from "../protocol/wire.ts";
-import type { Admission } from "./admission.ts";
+import type { Welcome } from "../protocol/welcome.ts";
+import {
+  type Aside,
+  CLOSE_CODES,
+  type CloseName,
+  type Hello,
+  PART,
+  PROTOCOL_VERSION,
+  type Question,
+} from "../protocol/wire.ts";
 import type { Frames } from "./frames.ts";
+import type { Hall } from "./hall.ts";
 import { type Refusal, readHello } from "./identity.ts";
-import type { Interests } from "./interest.ts";
 import { Login, type Ticket } from "./login.ts";
+import { Onlooker } from "./onlooker.ts";
 import { GONE, type Round } from "./round.ts";
 import { type Ending, Session } from "./session.ts";
-
-/** What the connections of one gateway share. */
-export interface Hall {
-  readonly node: Node;
-  readonly replica: Replica;
-  readonly interests: Interests;
-  readonly admission: Admission;
-  readonly schema: Schema;
-  readonly connections: Set<Connection>;
-  /** By entity. */
-  readonly sessions: Map<string, Connection>;
-}
 
 const GOING_AWAY = 1001;
 const REASONS: Readonly<Record<string, string>> = {
@@ -33,6 +27,7 @@ const REASONS: Readonly<Record<string, string>> = {
   full: "there is no room for you: try again later",
   refused: "you may not enter the world",
 };
+const TOO_SLOW = "you are not reading what you are sent";
 /** While nothing is happening, a connection is looked at only on every fourth turn. Each has a turn of its own. */
 const TURNS = 4;
 
@@ -43,6 +38,8 @@ export class Connection implements SocketListener {
   readonly #turn: number;
   #socket: Socket | null;
   #login: Login | null = null;
+  #onlooker: Onlooker | null = null;
+  #hello: Hello | null = null;
   #welcomed = false;
   /** For the welcome, or for the logout once the socket has gone. */
   #deadlineMs: number;
@@ -66,14 +63,29 @@ export class Connection implements SocketListener {
   }
 
   get playing(): boolean {
-    return this.#welcomed && this.#socket !== null;
+    return this.#frames !== null;
   }
 
   message(data: string | Uint8Array): void {
     if (!this.#socket) return;
-    if (!this.#login) this.#greet(data);
-    else if (!this.#welcomed || typeof data === "string") this.close("bad_frame", "a command frame was not due");
-    else this.#take(data, this.session!);
+    if (!this.#hello) this.#greet(data);
+    else if (this.#welcomed) this.#take(data);
+    else this.close("bad_frame", "nothing is due before the welcome");
+  }
+
+  /** One that does not read gets none. */
+  tell(aside: Aside): void {
+    const socket = this.#socket;
+    if (socket && socket.buffered > LIMITS.eventBytesPerClient) this.close("too_slow", TOO_SLOW);
+    else if (this.#welcomed) socket?.sendText(JSON.stringify(aside));
+  }
+
+  /** Sends the client to another gateway if there is one, and otherwise closes as given. */
+  turnAway(code: CloseName, reason: string): void {
+    const hello = this.#hello;
+    const url = hello && this.#socket && !hello.portalKey && this.#hall.usher.refuge(this.session?.region ?? null);
+    if (url && !(hello.stay && !this.#welcomed)) this.close("redirected", url);
+    else this.close(code, reason);
   }
 
   closed(code: number): void {
@@ -85,6 +97,7 @@ export class Connection implements SocketListener {
     if (!socket) return;
     const { host } = this.#hall.node;
     if (code === "bad_frame" || code === "flooding" || code === "too_slow") host.count("clients_cut_off");
+    else if (code === "redirected") host.count("redirects");
     else if (!this.#welcomed && code !== "restarting") host.count("logins_refused");
     this.#detach(code === "bad_frame" || code === "flooding");
     socket.close(CLOSE_CODES[code], reason.replace(/[^ -~]/g, "?").slice(0, 120));
@@ -108,6 +121,10 @@ export class Connection implements SocketListener {
 
   /** Appends its frame for this round, if it has one. That must then be given to `send`. */
   frame(out: Writer, round: Round, nowMs: number): void {
+    if (this.#onlooker) {
+      if (!(this.#blocked && this.#skips(this.#onlooker, nowMs))) this.#onlooker.write(out, round);
+      return;
+    }
     const found = (this.#own < 0 || round.codes[this.#own] === GONE) && this.#findOwn();
     const [frames, own] = [this.#frames, this.#own];
     if (!frames || (this.#blocked && this.#skips(frames, nowMs))) return;
@@ -136,30 +153,54 @@ export class Connection implements SocketListener {
     return true;
   }
 
-  #skips(frames: Frames, nowMs: number): boolean {
+  #skips(frames: { reset: boolean; readonly eventBytes?: number }, nowMs: number): boolean {
     this.#blocked = this.#socket!.buffered > LIMITS.socketBufferBytes;
     this.#blockedMs = this.#blocked ? Math.min(this.#blockedMs, nowMs) : Infinity;
     if (!this.#blocked) return false;
     this.#hall.node.host.count("frames_skipped");
     frames.reset = true;
-    if (nowMs - this.#blockedMs >= TIMES.silentClientMs || frames.eventBytes > LIMITS.eventBytesPerClient) {
-      this.close("too_slow", "you are not reading what you are sent");
+    if (nowMs - this.#blockedMs >= TIMES.silentClientMs || (frames.eventBytes ?? 0) > LIMITS.eventBytesPerClient) {
+      this.close("too_slow", TOO_SLOW);
     }
     return true;
   }
 
   #greet(data: string | Uint8Array): void {
-    const { node, admission } = this.#hall;
+    const { usher, entrances } = this.#hall;
     const hello = readHello(data);
     if ("code" in hello) {
       this.close(hello.code, hello.reason);
       return;
     }
+    const { portalKey, entrance } = hello;
+    this.#hello = hello;
+    if (portalKey !== undefined) this.#watch(portalKey);
+    else if (entrance !== undefined && !entrances.has(entrance))
+      this.close("refused", "the world has no such entrance");
+    else if (usher.room < 0) this.turnAway("full", "the server is full: try again later");
+    else this.#logIn({ ...hello, entrance: entrance && entrances.get(entrance) });
+  }
+
+  #watch(key: string): void {
+    const { spots, node } = this.#hall;
+    const spot = spots.get(node.host.hash(key));
+    if (!spot) this.close("refused", "the world has issued no such key");
+    else if (spot.onlookers >= LIMITS.onlookersPerKey) this.close("full", "too many portals are using this key");
+    else {
+      this.#onlooker = new Onlooker(this.#hall, spot);
+      this.#socket!.sendText(JSON.stringify(this.#onlooker.welcome));
+      this.#welcomed = true;
+      this.#deadlineMs = Infinity;
+    }
+  }
+
+  #logIn(hello: Hello): void {
+    const { node, admission } = this.#hall;
     this.#login = new Login(node, hello, (result) => {
       admission.leave();
       this.#admitted(result);
     });
-    if (!admission.enter(this.#login)) this.close("busy", "too many are logging in: try again");
+    if (!admission.enter(this.#login)) this.turnAway("busy", "too many are logging in: try again");
   }
 
   #admitted(result: Ticket | Refusal | null): void {
@@ -167,7 +208,7 @@ export class Connection implements SocketListener {
       if (result) this.close(result.code, result.reason);
       return;
     }
-    const { node, interests, sessions, connections } = this.#hall;
+    const { node, sessions, connections } = this.#hall;
     const rival = sessions.get(result.entity);
     if (rival && rival.session!.ticket.login > result.login) {
       this.#ended("replaced");
@@ -175,7 +216,7 @@ export class Connection implements SocketListener {
     }
     if (rival) rival.#ended("replaced");
     node.host.count("logins");
-    this.session = new Session(node, interests, result, (ending) => this.#ended(ending));
+    this.session = new Session(this.#hall, result, (ending) => this.#ended(ending));
     sessions.set(result.entity, this);
     connections.add(this);
     this.#busy = true;
@@ -183,7 +224,7 @@ export class Connection implements SocketListener {
     else this.#detach(false);
   }
 
-  #welcome(socket: Socket, { ticket, type, frames }: Session): void {
+  #welcome(socket: Socket, { ticket, type, frames, region }: Session): void {
     const { entity: id, resumed, resume, guest } = ticket;
     const { schema } = this.#hall;
     const welcome: Welcome = { protocol: PROTOCOL_VERSION, schema, id, type: type.index, resumed, resume, guest };
@@ -191,9 +232,11 @@ export class Connection implements SocketListener {
     this.#welcomed = true;
     this.#frames = frames;
     this.#deadlineMs = Infinity;
+    const better = !this.#hello!.stay && !resumed && region !== null && this.#hall.usher.watcherOf(region);
+    if (better) this.close("redirected", better);
   }
 
-  #take(frame: Uint8Array, { commands }: Session): void {
+  #take(frame: string | Uint8Array): void {
     const { host, rules } = this.#hall.node;
     const nowMs = host.now();
     this.#busy = true;
@@ -203,16 +246,25 @@ export class Connection implements SocketListener {
     const latestTick = Math.ceil((nowMs + TIMES.makeUpMs) / rules.catalog.tickMs);
     try {
       if (++this.#framesThisSecond > LIMITS.clientFramesPerSecond) this.close("flooding", "too many frames a second");
-      else if (!commands.read(frame, latestTick)) this.close("flooding", "too many unconfirmed commands");
+      else if (typeof frame === "string") this.#answer(JSON.parse(frame));
+      else if (!this.session) this.close("bad_frame", "a portal can send no commands");
+      else if (!this.session.commands.read(frame, latestTick)) this.close("flooding", "too many unconfirmed commands");
     } catch (error) {
       this.close("bad_frame", messageOf(error));
     }
   }
 
+  #answer({ profiles }: Question): void {
+    if (!Array.isArray(profiles)) throw new RangeError("that is no question");
+    this.#hall.enquiries.ask(this, profiles);
+  }
+
   /** A player stays to be resumed unless it `left`, or its client never had the key to resume it with. */
   #detach(left: boolean): void {
     const { session } = this;
-    this.#socket = this.#frames = null;
+    this.#onlooker?.dispose();
+    this.#hall.enquiries.forget(this);
+    this.#socket = this.#frames = this.#onlooker = null;
     this.#busy = true;
     this.#deadlineMs = this.#hall.node.host.now() + TIMES.resumeMs;
     if (this.#login) this.#login.cancelled = true;

@@ -13,7 +13,7 @@ import {
   shelfOf,
   type Whereabouts,
 } from "../protocol/rows.ts";
-import type { Location } from "../world/atlas.ts";
+import type { Atlas, Location } from "../world/atlas.ts";
 import { typeOfEntity } from "../world/catalog.ts";
 import { Porter, type Venue, venueOfArea, venueOfSpace } from "../zones/access.ts";
 import type { Area } from "../zones/area.ts";
@@ -22,8 +22,8 @@ import type { Area } from "../zones/area.ts";
 export type Entered = { readonly region: string; readonly record: EntityRecord } | "full" | "refused" | null;
 
 /**
- * Brings an offline player into the world, past the same guards and capacities as a journey. Failing its own spot, it
- * tries that space's entry, each return point, and the world's entry.
+ * Brings an offline player into the world, past the same guards and capacities as a journey. Failing the entrance that it
+ * asked for and its own spot, it tries that space's entry, each return point, and the world's entry.
  */
 export class Entrance {
   readonly #node: Node;
@@ -36,7 +36,7 @@ export class Entrance {
   #seats: Seat[] = [];
   #refusal: "full" | "refused" = "refused";
 
-  constructor(node: Node, row: Row, done: (entered: Entered) => void) {
+  constructor(node: Node, row: Row, entrance: string | undefined, done: (entered: Entered) => void) {
     const { rules, host } = node;
     const record = row.value as EntityRecord;
     const { id, player, state, whereabouts } = record;
@@ -50,6 +50,7 @@ export class Entrance {
       host.log("error", `${where} failed: ${messageOf(error)}`, { entity: id });
     });
     this.#places = [
+      ...(entrance === undefined ? [] : placeOf(rules.atlas, entrance, radius, own)),
       ...(whereabouts.journey?.door === null ? [whereabouts.journey.to] : []),
       own,
       rules.atlas.start(radius, own.space),
@@ -154,5 +155,14 @@ export class Entrance {
       this.#tag = change.put!.tag;
       then();
     });
+  }
+}
+
+/** None if its region has been removed, or it has no free ground. */
+function placeOf(atlas: Atlas, entrance: string, radius: number, { heading }: Location): Location[] {
+  try {
+    return [atlas.locate(entrance, radius, { space: atlas.first.name, heading })];
+  } catch {
+    return [];
   }
 }

@@ -1,14 +1,12 @@
 import { sameBytes, type Writer } from "../base/bytes.ts";
-import { LIMITS } from "../base/limits.ts";
-import type { WatchedCell } from "../feed/mirror.ts";
 import { POSE_SIZE } from "../feed/table.ts";
 import { type FieldBytes, writeFields } from "../protocol/fields.ts";
 import type { News } from "../protocol/news.ts";
-import { PART, SECTION, TRAIT } from "../protocol/wire.ts";
+import { PART, SECTION } from "../protocol/wire.ts";
 import type { Space } from "../world/space.ts";
 import type { Horizon } from "./horizon.ts";
 import { LONG, type Round } from "./round.ts";
-import { findUnlisted, hasNewcomer, writeEntries } from "./view.ts";
+import { Sight, STIRRED } from "./sight.ts";
 
 const WHOLE_POSE = PART.x | PART.y | PART.z | PART.heading | PART.tilt;
 
@@ -20,10 +18,7 @@ export class Frames {
   news: News | null = null;
   horizon: Horizon | null = null;
   eventBytes = 0;
-  /** The cells in which to look for others. */
-  cells: readonly WatchedCell[] = [];
-  /** The rows of the entities that the client lists, in its own order. */
-  readonly #list: number[] = [];
+  readonly sight = new Sight();
   #notices: string[] | null = null;
   #events: { readonly tick: number; readonly bytes: Uint8Array }[] | null = null;
   /** The own entity's fields as the client has them or is about to, and those to send. */
@@ -34,7 +29,6 @@ export class Frames {
   #found = false;
   #arrived = false;
   #first = true;
-  #behind = false;
   /** The number of ticks since the last frame that was sent. */
   #ticks = 0;
 
@@ -68,16 +62,16 @@ export class Frames {
    */
   write(out: Writer, round: Round, own: number, refresh: boolean): void {
     const start = out.length;
-    const list = this.#list;
+    const { sight } = this;
     const space = this.#space!;
     const reset = this.reset || this.#arrived || round.elapsed < 0;
     // The subject of a notice may be going out of view in this very frame, or coming into it.
-    const seen = round.notices.length > 0 ? round.notices.map(({ row }) => list.includes(row)) : null;
+    const seen = round.notices.length > 0 ? round.notices.map(({ row }) => sight.list.includes(row)) : null;
     let sections = reset ? SECTION.reset : 0;
     this.#ticks += reset ? 0 : round.elapsed;
     out.u8(0);
     out.uint(reset ? round.tick : this.#ticks);
-    if (reset) this.#writeSpace(out, space);
+    if (reset) sight.reset(out, space, space.viewRadius);
     if (this.ack) {
       sections |= SECTION.ack;
       out.uint(this.ack.number);
@@ -89,30 +83,20 @@ export class Frames {
       writeFields(out, this.#changed);
     }
 
-    const looks = own >= 0 && (refresh || reset || this.#behind || hasNewcomer(round, own, space));
-    const moved = writeEntries(out, round, list, looks ? own : -1, space);
-    if (looks) sections |= this.#writeAppearances(out, round, own);
+    const sighted = own >= 0 && sight.cells[0]?.space === space.name;
+    const looks = sighted && (refresh || reset || sight.isAlert(round));
+    sections |= sight.write(out, round, own, looks, this.reset && !this.#first);
     if (this.#events) sections |= this.#writeEvents(out, this.#events);
     if (seen) this.#overhear(round, seen);
     if (this.news || this.#notices) sections |= this.#writeNews(out);
     if (this.horizon?.owes && this.horizon.write(out, round)) sections |= SECTION.terrain;
 
-    if (sections === 0 && !moved) out.length = start;
+    if (sections === 0) out.length = start;
     else this.#ticks = 0;
-    out.buffer[start] = sections;
+    out.buffer[start] = sections & ~STIRRED;
     this.eventBytes = 0;
     this.reset = this.#found = this.#arrived = this.#first = false;
     this.ack = this.news = this.#changed = this.#events = this.#notices = null;
-  }
-
-  #writeSpace(out: Writer, { name, template, key, grid, viewRadius, relief, dimensions }: Space): void {
-    out.string(template);
-    // The key may come from a server field, so the client gets the serial.
-    out.string(key === null ? "" : name.slice(name.lastIndexOf("#") + 1));
-    out.f64(grid.unit);
-    out.f64(viewRadius);
-    out.u8((relief ? TRAIT.terrain : 0) | (dimensions === 3 ? TRAIT.threeDimensions : 0));
-    this.#list.length = 0;
   }
 
   #writeOwn(out: Writer, { table, codes, parts: changes }: Round, own: number, whole: boolean): number {
@@ -123,6 +107,10 @@ export class Frames {
       for (const [index, bytes] of table.mirrors[own]!.fields.entries()) this.setField(index, bytes!);
     }
     if (parts === 0) return 0;
+    const { eye } = this.sight;
+    eye.x = poses[at]!;
+    eye.y = poses[at + 1]!;
+    eye.z = poses[at + 2]!;
     out.u8(parts);
     if (parts & PART.x) out.f64(poses[at]!);
     if (parts & PART.y) out.f64(poses[at + 1]!);
@@ -135,22 +123,6 @@ export class Frames {
     return SECTION.pose;
   }
 
-  #writeAppearances(out: Writer, round: Round, own: number): number {
-    const space = this.#space!;
-    if (this.cells[0]?.space !== space.name) return 0;
-    const found = findUnlisted(round, this.cells, own, space);
-    // After a missed frame, leaving some for later would make them blink.
-    this.#behind = found.length > LIMITS.appearancesPerFrame && (this.#first || !this.reset);
-    if (this.#behind) found.length = LIMITS.appearancesPerFrame;
-    if (found.length === 0) return 0;
-    out.uint(found.length);
-    for (const row of found) {
-      round.writeAppearance(out, row);
-      this.#list.push(row);
-    }
-    return SECTION.appear;
-  }
-
   /** Two workers' reports may come in either order around a handoff. */
   #writeEvents(out: Writer, events: { readonly tick: number; readonly bytes: Uint8Array }[]): number {
     out.uint(events.length);
@@ -160,7 +132,7 @@ export class Frames {
 
   #overhear({ notices }: Round, seen: readonly boolean[]): void {
     for (const [index, { row, json }] of notices.entries()) {
-      if (seen[index] || this.#list.includes(row)) this.addNotice(json);
+      if (seen[index] || this.sight.list.includes(row)) this.addNotice(json);
     }
   }
 

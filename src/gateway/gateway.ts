@@ -7,10 +7,15 @@ import type { Enrolment, Host, Member, Socket, SocketListener } from "../ports/h
 import type { Batch } from "../protocol/messages.ts";
 import { describeGame } from "../protocol/welcome.ts";
 import type { Rules } from "../world/rules.ts";
+import { entrancesOf, spotsOf } from "../zones/entrances.ts";
 import { Admission } from "./admission.ts";
-import { Connection, type Hall } from "./connection.ts";
+import { Connection } from "./connection.ts";
+import { Enquiries } from "./enquiries.ts";
+import type { Hall } from "./hall.ts";
 import { Interests } from "./interest.ts";
+import { Portals } from "./portals.ts";
 import { Round } from "./round.ts";
+import { type GatewayOptions, Usher } from "./usher.ts";
 
 /** Commands go to the workers in one packet, this long before each tick. */
 const LEAD_MS = 5;
@@ -32,25 +37,33 @@ export class Gateway implements Member {
   #pumps = 0;
   #drainMs = Infinity;
 
-  constructor(rules: Rules, host: Host, enrolment: Enrolment) {
+  constructor(rules: Rules, host: Host, enrolment: Enrolment, options: GatewayOptions = {}) {
     const node = new Node(rules, host, "g", enrolment, {
       handle: (from, message) => message.kind === "batch" && this.#take(from, message),
       load: () => 0,
       draining: () => this.#drainMs < Infinity,
       regions: () => [],
+      gate: (whole) => this.#hall.usher.gate(whole),
     });
-    const replica = new Replica(rules);
+    const replica = new Replica(rules, "views");
     replica.onNotice = ({ row }, json) => this.#round.notices.push({ row, json });
     this.#round = new Round(replica.table);
     this.#node = node;
     this.#subscriber = new Subscriber(node.host, node.outbox, replica);
+    const interests = new Interests(node, replica);
+    const connections = new Set<Connection>();
     this.#hall = {
       node,
       replica,
-      interests: new Interests(node, replica),
+      interests,
+      portals: new Portals(node, replica.table, interests),
+      enquiries: new Enquiries(node),
+      usher: new Usher(node, interests, options, () => connections.size),
+      entrances: entrancesOf(rules.atlas),
+      spots: new Map(spotsOf(rules.atlas).map((spot) => [host.hash(spot.key), { ...spot, onlookers: 0 }])),
       admission: new Admission(),
       schema: describeGame(rules.catalog),
-      connections: new Set(),
+      connections,
       sessions: new Map(),
     };
   }
@@ -82,7 +95,7 @@ export class Gateway implements Member {
 
   pump(): number {
     const node = this.#node;
-    const { connections, interests } = this.#hall;
+    const { connections, interests, portals, enquiries } = this.#hall;
     const { tickMs } = node.rules.catalog;
     const nowMs = node.host.now();
     const draining = this.#drainMs < Infinity;
@@ -91,10 +104,13 @@ export class Gateway implements Member {
     this.#subscriber.pump(node.roster.workers, nowMs);
     this.#pumps++;
     for (const connection of connections) {
-      if (draining) connection.close("restarting", "the gateway is stopping");
+      if (draining) connection.turnAway("restarting", "the gateway is stopping");
       connection.pump(nowMs, this.#pumps);
     }
+    if (draining) portals.closeAll();
+    portals.pump(nowMs);
     interests.pump(nowMs);
+    enquiries.pump();
     // With no worker to time them, frames must still go out.
     if (Math.abs(nowMs - this.#roundMs) > TIMES.silentFeedMs) this.#sendFrames(nowMs);
     node.flush();
@@ -112,6 +128,7 @@ export class Gateway implements Member {
     const all = [...connections];
     return {
       players: all.filter(({ playing }) => playing).length,
+      portals: this.#hall.portals.size,
       mirrors: replica.mirrors.size,
       terrain_tiles: this.#node.terrains.tileCount,
       queued_logins: admission.size,
@@ -138,6 +155,7 @@ export class Gateway implements Member {
       const connection = sessions.get(report.id);
       if (connection?.session?.ticket.login !== report.login) continue;
       connection.session.report(report, batch.tick, nowMs);
+      if (report.door !== null) connection.tell({ door: report.door });
       if (!connection.session?.settled) connection.rouse();
     }
     // The worker whose clock led has gone, or a clock has been set back.
@@ -155,6 +173,7 @@ export class Gateway implements Member {
     const startMs = host.stopwatch();
     this.#roundMs = nowMs;
     replica.coast(this.#newest);
+    this.#hall.portals.reflect(nowMs);
     round.begin(this.#newest);
     // Every frame is built before any is sent, since each system call pushes the tables out of the cache.
     const out = this.#out;

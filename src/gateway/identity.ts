@@ -2,6 +2,7 @@ import { quote } from "../base/errors.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import type { Host } from "../ports/host.ts";
 import { type CloseName, type Hello, PROTOCOL_VERSION } from "../protocol/wire.ts";
+import { tidyName, tidyProfile } from "../world/profiles.ts";
 import type { Guest, User, World } from "../world/setup.ts";
 
 /** Why a connection is closed. The reason goes to the client. */
@@ -27,12 +28,13 @@ export function readHello(data: string | Uint8Array): Hello | Refusal {
     return bad;
   }
   if (typeof hello?.protocol !== "number") return bad;
-  const { protocol, token, name, guest, resume } = hello;
+  const { protocol, token, name, avatar, guest, resume, entrance, portalKey } = hello;
   if (protocol !== PROTOCOL_VERSION) {
     return { code: "wrong_protocol", reason: `this server speaks version ${PROTOCOL_VERSION}, not ${protocol}` };
   }
-  const texts = [token, name, guest, resume].every((value) => value === undefined || typeof value === "string");
-  return texts ? { protocol, token, name, guest, resume } : bad;
+  const texts = { token, name, avatar, guest, resume, entrance, portalKey };
+  const sound = Object.values(texts).every((value) => value === undefined || typeof value === "string");
+  return sound ? { protocol, ...texts, stay: hello.stay === true } : bad;
 }
 
 /** Says who a client is: by the world's `auth` hook, or else as a guest. */
@@ -42,7 +44,8 @@ export function identify(host: Host, world: World, hello: Hello, done: (who: Ide
     const guest = /^[0-9a-z]{32}$/.test(hello.guest ?? "") ? hello.guest! : host.secret();
     // Game code may show the id to anyone, so it must not give the key away.
     const id = `guest:${host.hash(guest)}`;
-    const user: Guest = { id, name: tidyName(hello.name ?? "") || `Guest ${id.slice(-4)}` };
+    const name = tidyName(hello.name ?? "", NAME_LENGTH) || `Guest ${id.slice(-4)}`;
+    const user: Guest = { id, name, avatar: tidyProfile(hello).avatar };
     done({ user, guest });
     return;
   }
@@ -71,9 +74,4 @@ function withoutToken(text: string, token: string | undefined): string {
 
 function isUserId(id: unknown): boolean {
   return typeof id === "string" && id.length <= LIMITS.userIdLength && /^[^\p{Cc}\p{Cs}]+$/u.test(id);
-}
-
-function tidyName(name: string): string {
-  const spaced = name.replace(/[\s\p{Cc}]+/gu, " ").trim();
-  return spaced.slice(0, NAME_LENGTH).replace(/\p{Cs}/gu, "");
 }

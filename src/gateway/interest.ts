@@ -9,12 +9,13 @@ import type { Space } from "../world/space.ts";
 /** A player moves this part of a cell before its interest follows, which reaches twice as far beyond its view. */
 const SLACK = 3 / 8;
 
-/** The cells that one player may soon see, and the regions that must run for that. */
+/** The cells that a player may soon see or that a portal shows, and the regions that must run for that. */
 export interface Interest {
   readonly space: Space;
   readonly grid: Grid;
   readonly x: number;
   readonly y: number;
+  readonly reach: number;
   readonly cells: readonly WatchedCell[];
   readonly regions: readonly string[];
 }
@@ -31,13 +32,30 @@ export class Interests {
     this.#replica = replica;
   }
 
-  /** Gives `old` if it still serves. */
+  get regions(): string[] {
+    return [...this.#regions.keys()];
+  }
+
+  watchersOf(region: string): number {
+    return this.#regions.get(region) ?? 0;
+  }
+
+  /** For a player. Gives `old` if it still serves. */
   follow(old: Interest | null, space: Space, x: number, y: number): Interest {
-    const { grid, strayMetres } = space;
     const slack = SLACK * space.cellMetres;
-    const same = old?.space.name === space.name && (old.grid === grid || !space.isChangeable);
+    const same = old?.space.name === space.name && (old.grid === space.grid || !space.isChangeable);
     if (same && Math.abs(x - old.x) < slack && Math.abs(y - old.y) < slack) return old;
-    const box = grow({ minX: x, minY: y, maxX: x, maxY: y }, space.viewRadius + 2 * slack);
+    return this.watch(space, x, y, space.viewRadius + 2 * slack, old);
+  }
+
+  /** For one that stays where it is, while regions come and go. */
+  renew(old: Interest): Interest {
+    return old.grid === old.space.grid ? old : this.watch(old.space, old.x, old.y, old.reach, old);
+  }
+
+  watch(space: Space, x: number, y: number, reach: number, old: Interest | null = null): Interest {
+    const { grid, strayMetres } = space;
+    const box = grow({ minX: x, minY: y, maxX: x, maxY: y }, reach);
     const regions = grid.regionsIn(grow(box, strayMetres)).map(({ id }) => id);
     for (const id of regions) {
       const count = this.#regions.get(id) ?? 0;
@@ -49,6 +67,7 @@ export class Interests {
       grid,
       x,
       y,
+      reach,
       cells: this.#replica.watch(space.name, overlap(box, grow(grid.extent, strayMetres))),
       regions,
     };

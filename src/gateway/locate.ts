@@ -16,7 +16,8 @@ export function locate(node: Node, ticket: Ticket, wanted: () => boolean, done: 
     else {
       const region = regionOfShelf(row.shelf);
       if (region !== null) done({ region, record: row.value as EntityRecord });
-      else if (wanted()) node.grids.refresh((fresh) => (fresh ? new Entrance(node, row, done).tryNext() : done(null)));
+      else if (wanted())
+        node.grids.refresh((fresh) => (fresh ? new Entrance(node, row, ticket.entrance, done).tryNext() : done(null)));
       else done("offline");
     }
   });

@@ -14,6 +14,7 @@ import {
 } from "../protocol/rows.ts";
 import type { Hello } from "../protocol/wire.ts";
 import { typeNamed } from "../world/catalog.ts";
+import { type Profile, tidyProfile } from "../world/profiles.ts";
 import type { Entrance } from "../world/setup.ts";
 import { planSpawn } from "../world/spawn.ts";
 import { hookFailed, type Identity, identify, type Refusal } from "./identity.ts";
@@ -27,6 +28,9 @@ export interface Ticket {
   readonly resumed: boolean;
   readonly resume: string;
   readonly guest?: string;
+  readonly profile: Profile;
+  /** The `space#marker` at which it comes in. */
+  readonly entrance?: string;
 }
 
 /** Takes a client from its hello to a ticket. Raising the number in the user's row is what cuts off an earlier login. */
@@ -126,6 +130,7 @@ export class Login {
       ? { ...before!, login }
       : { entity: id, login, session: login, resume: host.hash(resume), earlier: shown };
     const { user, guest } = this.#who;
+    const wishes = { profile: tidyProfile(user), entrance: this.#hello.entrance };
     const changes: Change[] = [
       { key: WORLD_KEY, expect: rules.digest },
       { key: keyOf.user(user.id), expect: row?.tag ?? null, put: { shelf: shelfOf.users, tag: String(login), value } },
@@ -134,7 +139,7 @@ export class Login {
     host.commit(changes, (conflicts) => {
       if (conflicts?.includes(WORLD_KEY)) host.fail("the stored world has been upgraded to another game definition");
       if (conflicts?.length !== 0) this.#retry();
-      else this.#done({ user: user.id, entity: id, login, session: value.session, resumed, resume, guest });
+      else this.#done({ user: user.id, entity: id, login, session: value.session, resumed, resume, guest, ...wishes });
     });
   }
 }

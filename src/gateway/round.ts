@@ -3,7 +3,7 @@ import type { Mirror } from "../feed/mirror.ts";
 import { enlarged, FLAG, POSE_SIZE, type Table } from "../feed/table.ts";
 import { wrap } from "../geometry/rotation.ts";
 import { writeFields } from "../protocol/fields.ts";
-import { ENTRY, PART, STEPS_PER_METRE, STEPS_PER_TURN } from "../protocol/wire.ts";
+import { APPEARANCE, ENTRY, PART, STEPS_PER_METRE, STEPS_PER_TURN } from "../protocol/wire.ts";
 
 /**
  * A code's low byte is the entry itself, unless it is `LONG`, whose bytes are in the round's `long`. Every code has the
@@ -34,7 +34,7 @@ export class Round {
   readonly long = new Writer(4096);
   /** Where each long entry starts and ends. */
   spans = new Int32Array(0);
-  /** A viewer puts a new mark on those that it lists, while it looks for others. */
+  /** A viewer puts a new mark on those in its view. */
   marks = new Int32Array(0);
   lastMark = 0;
   /** Those that have just come or jumped, which viewers should not wait to notice. */
@@ -75,8 +75,10 @@ export class Round {
   writeAppearance(out: Writer, row: number): void {
     const mirror = this.table.mirrors[row]!;
     const tilted = mirror.pitch !== 0 || mirror.roll !== 0;
-    out.uint(2 * mirror.type.index + Number(tilted));
+    const traits = (tilted ? APPEARANCE.tilted : 0) | (mirror.portal === null ? 0 : APPEARANCE.portal);
+    out.uint(APPEARANCE.type * mirror.type.index + traits);
     out.blob(mirror.idBytes);
+    if (mirror.portal !== null) out.string(mirror.portal);
     for (let part = 0; part < 7; part++) out.int(this.#known[row * KNOWN_SIZE + part]!);
     if (tilted) writeTilt(out, mirror);
     writeFields(out, mirror.fields);

@@ -11,11 +11,13 @@ import { type EntityType, typeOfEntity } from "../world/catalog.ts";
 import type { Space } from "../world/space.ts";
 import { Commands } from "./commands.ts";
 import { Frames } from "./frames.ts";
+import type { Hall } from "./hall.ts";
 import { Horizon } from "./horizon.ts";
 import type { Interest, Interests } from "./interest.ts";
 import { type Located, locate } from "./locate.ts";
 import type { Ticket } from "./login.ts";
 import { Lookout } from "./lookout.ts";
+import type { Portals } from "./portals.ts";
 import { Surroundings } from "./surroundings.ts";
 
 export type Ending = Extract<Located, string>;
@@ -39,6 +41,7 @@ export class Session {
   begun = false;
   readonly #node: Node;
   readonly #interests: Interests;
+  readonly #portals: Portals;
   readonly #end: (ending: Ending) => void;
   /** The one that the client has been told of. */
   #space: string | null = null;
@@ -57,14 +60,19 @@ export class Session {
   #locateAtMs = 0;
   #over = false;
 
-  constructor(node: Node, interests: Interests, ticket: Ticket, end: (ending: Ending) => void) {
+  constructor({ node, interests, portals }: Hall, ticket: Ticket, end: (ending: Ending) => void) {
     this.ticket = ticket;
     this.type = typeOfEntity(node.rules.catalog, ticket.entity)!;
     this.commands = new Commands(this.type, ticket.resumed);
     this.surroundings = new Surroundings(node.rules.catalog);
     this.#node = node;
     this.#interests = interests;
+    this.#portals = portals;
     this.#end = end;
+  }
+
+  get region(): string | null {
+    return this.#region;
   }
 
   /** Reports may have been lost. */
@@ -82,6 +90,8 @@ export class Session {
     this.#over = true;
     if (this.interest) this.#interests.drop(this.interest);
     this.interest = null;
+    this.#portals.release(this.frames.sight.portals);
+    this.frames.sight.portals = [];
     this.frames.horizon?.dispose();
     this.frames.horizon = null;
   }
@@ -131,7 +141,7 @@ export class Session {
     const unanswered = commands.sent > 0 || this.#wantsFull || link === "left";
     if (holder.epoch !== this.#epoch || (unanswered && nowMs - this.#resentMs >= RESEND_MS)) commands.sent = 0;
     else if (commands.sent === commands.waiting.length && Math.abs(nowMs - this.#drivenMs) < TIMES.driveMs) return;
-    const { entity: id, login, session } = this.ticket;
+    const { entity: id, login, session, profile } = this.ticket;
     const { floor, sent, waiting } = commands;
     const { address: gateway, outbox } = this.#node;
     const [first, full] = [floor + sent + 1, this.#wantsFull];
@@ -144,6 +154,7 @@ export class Session {
       id,
       login,
       session,
+      profile,
       floor,
       first,
       commands: unsent,
@@ -205,8 +216,14 @@ export class Session {
   }
 
   #lookAt(space: string, x: number, y: number): void {
-    this.interest = this.#interests.follow(this.interest, this.#node.rules.atlas.space(space), x, y);
-    this.frames.cells = this.interest.cells;
+    const interest = this.#interests.follow(this.interest, this.#node.rules.atlas.space(space), x, y);
+    if (interest === this.interest) return;
+    const { sight } = this.frames;
+    const before = sight.portals;
+    this.interest = interest;
+    sight.cells = interest.cells;
+    sight.portals = this.#portals.hold(interest.space, interest, interest.reach);
+    this.#portals.release(before);
   }
 
   #locate(): void {

@@ -24,6 +24,9 @@ export const COUNTERS = {
   logins_refused: "Logins that failed, timed out or met a full queue",
   clients_cut_off: "Connections closed for a bad frame, flooding or not reading",
   commands_dropped: "Commands given up because two workers in a row died with them unconfirmed",
+  redirects: "Clients sent to another gateway",
+  links_broken: "Connections to other worlds that failed, ended or broke a limit",
+  linked_entities_dropped: "Entities of other worlds that were not shown because there were too many",
   frames_sent: "State frames sent to clients",
   frames_skipped: "State frames withheld from clients that were behind",
   bytes_sent: "Bytes of state frames sent to clients",
@@ -72,6 +75,8 @@ export interface Host {
   commit(changes: readonly Change[], done: (conflicts: string[] | null) => void): void;
   /** Runs a hook or a task of the game, which may throw or give a promise. Past the deadline, it has failed. */
   run(work: () => unknown, deadlineMs: number, done: (outcome: Outcome) => void): void;
+  /** Opens a WebSocket to another world. It is closed if the other side falls silent, or sends too large a frame. */
+  dial(url: string, listener: DialListener): Dialled;
   log(level: "info" | "warn" | "error", message: string, details?: Readonly<Record<string, unknown>>): void;
   count(counter: Counter, by?: number): void;
   /** How long one tick of a worker, or one round of frames of a gateway, took. */
@@ -122,4 +127,16 @@ export interface Socket {
 export interface SocketListener {
   message(data: string | Uint8Array): void;
   closed(code: number): void;
+}
+
+export interface DialListener {
+  readonly open: () => void;
+  readonly message: (data: string | Uint8Array) => void;
+  /** Called once, also when the socket never opened. */
+  readonly closed: (reason: string) => void;
+}
+
+export interface Dialled {
+  send(text: string): void;
+  close(): void;
 }

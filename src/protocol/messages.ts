@@ -2,6 +2,7 @@ import type { Id, Stamp } from "../base/ids.ts";
 import type { Outcome } from "../ports/host.ts";
 import type { Cell } from "../rooms/compass.ts";
 import type { Plain } from "../schema/field.ts";
+import type { Profile } from "../world/profiles.ts";
 import type { EntityRecord } from "./rows.ts";
 import type { Command } from "./wire.ts";
 
@@ -18,7 +19,8 @@ export interface Packet {
   readonly messages: readonly Message[];
 }
 
-export type Message = Beat | Gone | Need | Watch | Batch | Seek | ZonesChanged | TerrainChanged | RegionMessage;
+export type Message =
+  Beat | Gone | Need | Watch | Batch | Seek | ZonesChanged | TerrainChanged | Listings | RegionMessage;
 
 /** To everyone. */
 export interface Beat {
@@ -30,6 +32,33 @@ export interface Beat {
   readonly draining: boolean;
   /** All that the sender holds, when that has changed and once a second. */
   readonly regions: readonly (readonly [id: string, epoch: number, life: number])[] | null;
+  readonly gate: Gate | null;
+}
+
+/** What a gateway that has an address of its own says, for redirects. */
+export interface Gate {
+  readonly url: string;
+  readonly clients: number;
+  readonly room: number;
+  /** The regions that it watches. Like a worker's, they come once a second. */
+  readonly watches: readonly string[] | null;
+}
+
+/** One entry of the directory. Of two for one id, the higher stamp counts, and then the later. */
+export interface ListingNews extends Stamp {
+  readonly id: Id;
+  readonly ms: number;
+  /** Null in another world. */
+  readonly space: string | null;
+  /** Null once the player has left. */
+  readonly profile: Profile | null;
+}
+
+/** Changes go to everyone. A member that may have missed some asks another for the whole directory. */
+export interface Listings {
+  readonly kind: "listings";
+  readonly as: "news" | "request" | "whole";
+  readonly listings: readonly ListingNews[];
 }
 
 export interface Gone {
@@ -87,6 +116,8 @@ export interface Report extends Stamp {
   readonly events: readonly Uint8Array[];
   /** As JSON. */
   readonly notices: readonly string[];
+  /** The URL of a world that the player has found a door to. */
+  readonly door: string | null;
   readonly end: "left" | "replaced" | "despawned" | null;
 }
 
@@ -136,6 +167,7 @@ export interface Drive {
   readonly id: Id;
   readonly login: number;
   readonly session: number;
+  readonly profile: Profile;
   /** No command up to this number will come again. */
   readonly floor: number;
   /** The number of the first of `commands`. */

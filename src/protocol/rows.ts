@@ -6,6 +6,7 @@ import type { Plain } from "../schema/field.ts";
 import type { Location } from "../world/atlas.ts";
 import { type Catalog, typeOfEntity } from "../world/catalog.ts";
 import type { Zone } from "../world/map.ts";
+import type { Profile } from "../world/profiles.ts";
 import type { EnterReason } from "../world/triggers.ts";
 import type { Letter, LinkItem } from "./messages.ts";
 
@@ -173,6 +174,7 @@ export interface PlayerRecord {
   readonly gateway: string | null;
   /** How long it has gone without word from its gateway. */
   readonly silentMs: number;
+  readonly profile: Profile;
 }
 
 /** A whole entity, in a row or in a handoff. Fields go by name, so that a game may add, remove and reorder them. */
@@ -193,6 +195,7 @@ export interface EntityRecord extends Stamp {
 }
 
 export function newRecord(id: Id, at: Location, state: Plain, user: string | null): EntityRecord {
+  const profile = { name: "", avatar: null };
   return {
     id,
     generation: 0,
@@ -205,7 +208,7 @@ export function newRecord(id: Id, at: Location, state: Plain, user: string | nul
     timers: [],
     tasks: [],
     started: false,
-    player: user === null ? null : { user, login: 0, session: 0, applied: 0, gateway: null, silentMs: 0 },
+    player: user === null ? null : { user, login: 0, session: 0, applied: 0, gateway: null, silentMs: 0, profile },
     whereabouts: JUST_SPAWNED,
   };
 }

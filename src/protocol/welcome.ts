@@ -1,3 +1,4 @@
+import type { Pose } from "../geometry/shapes.ts";
 import type { Descriptor } from "../schema/field.ts";
 import type { Catalog, Payload } from "../world/catalog.ts";
 
@@ -29,6 +30,14 @@ export interface Welcome {
   readonly resumed: boolean;
   readonly resume: string;
   readonly guest?: string;
+}
+
+/** What another world's portal gets in place of that. */
+export interface PortalWelcome {
+  readonly protocol: number;
+  readonly schema: Schema;
+  /** The pose of the marker that its key is for. */
+  readonly spot: Pose;
 }
 
 /** What a client may know of a game. Not even the names of server fields are in it. */

@@ -1,3 +1,5 @@
+import type { Profile } from "../world/profiles.ts";
+
 /** The numbers of the wire between a client and a gateway. `docs/protocol.md` is its specification. */
 export const PROTOCOL_VERSION = 1;
 
@@ -25,6 +27,9 @@ export const PART = { x: 1, y: 2, z: 4, heading: 8, fields: 16, jump: 32, tilt: 
 /** The first byte of an entry for a listed entity. Below `gone` it holds three small residuals. */
 export const ENTRY = { predicted: 62, gone: 125, run: 126, parts: 128 } as const;
 
+/** An appearance begins with these, plus `type` times the index of its type. */
+export const APPEARANCE = { tilted: 1, portal: 2, type: 4 } as const;
+
 /** A command's kind. An action's is `action` plus its index. */
 export const COMMAND = { move: 0, action: 1 } as const;
 
@@ -42,6 +47,7 @@ export const CLOSE_CODES = {
   busy: 4009,
   restarting: 4010,
   full: 4011,
+  redirected: 4012,
   frame_too_large: 1009,
 } as const;
 
@@ -52,10 +58,30 @@ export interface Hello {
   readonly protocol: number;
   readonly token?: string;
   readonly name?: string;
+  readonly avatar?: string;
   /** The key that an earlier welcome gave this guest. */
   readonly guest?: string;
   /** The key that the welcome of a broken connection gave. */
   readonly resume?: string;
+  /** The marker to come in at, as `marker` or `space#marker`. */
+  readonly entrance?: string;
+  /** The client will follow no redirect that it can do without. */
+  readonly stay?: boolean;
+  /** It is another world's portal, and will only watch. */
+  readonly portalKey?: string;
+}
+
+/** What a client sends as JSON text after its hello. */
+export interface Question {
+  /** Ids. */
+  readonly profiles?: readonly string[];
+}
+
+/** What a gateway sends as JSON text after its welcome. */
+export interface Aside {
+  readonly profiles?: readonly (readonly [id: string, profile: Profile | null])[];
+  /** The player has gone through a door to this URL. */
+  readonly door?: string;
 }
 
 /** One input or action. Commands are numbered from 1 in each session. */

@@ -3,6 +3,7 @@ import { boxContains } from "../geometry/shapes.ts";
 import { keyOf, putEntity, shelfOf } from "../protocol/rows.ts";
 import { hurry } from "./arrivals.ts";
 import type { Entity } from "./entity.ts";
+import { list } from "./listing.ts";
 import { emigrate, keep, vacateSlot } from "./natives.ts";
 import { disband, ridersOf } from "./party.ts";
 import { report, suspend, withdraw } from "./publish.ts";
@@ -109,5 +110,6 @@ function leaveWorld(region: Region, entity: Entity, step: "despawn" | "offline")
   withdraw(region, entity);
   region.remove(entity);
   region.leaveTrail(entity, null);
+  list(region, entity, false);
   region.trace(step, entity);
 }

@@ -9,6 +9,7 @@ import type { Plain } from "../schema/field.ts";
 import type { Location } from "../world/atlas.ts";
 import { type EntityType, typeOfEntity } from "../world/catalog.ts";
 import type { Behaviour } from "../world/handlers.ts";
+import type { Profile } from "../world/profiles.ts";
 import type { Rules } from "../world/rules.ts";
 import type { Area } from "../zones/area.ts";
 import type { Plan } from "../zones/book.ts";
@@ -26,6 +27,11 @@ export class Player {
   applied: number;
   gateway: string | null;
   silentMs: number;
+  profile: Profile;
+  /** When to see that the directory has it right. */
+  listAtMs = 0;
+  /** The URL of the world that its client should go to. */
+  door: string | null = null;
   /** The first has the number `applied + 1`. */
   commands: { readonly command: Command; readonly earlyTicks: number }[] = [];
   events: Uint8Array[] = [];
@@ -41,18 +47,19 @@ export class Player {
   reportDue = true;
   fullReportDue = true;
 
-  constructor({ user, login, session, applied, gateway, silentMs }: PlayerRecord) {
+  constructor({ user, login, session, applied, gateway, silentMs, profile }: PlayerRecord) {
     this.user = user;
     this.login = login;
     this.session = session;
     this.applied = applied;
     this.gateway = gateway;
     this.silentMs = silentMs;
+    this.profile = profile;
   }
 
   record(): PlayerRecord {
-    const { user, login, session, applied, gateway, silentMs } = this;
-    return { user, login, session, applied, gateway, silentMs };
+    const { user, login, session, applied, gateway, silentMs, profile } = this;
+    return { user, login, session, applied, gateway, silentMs, profile };
   }
 }
 

@@ -1,4 +1,5 @@
 import { LIMITS, TIMES } from "../base/limits.ts";
+import { OP } from "../feed/ops.ts";
 import type { Journey } from "../protocol/rows.ts";
 import type { Location } from "../world/atlas.ts";
 import type { Refusal } from "../world/triggers.ts";
@@ -8,6 +9,7 @@ import { hurry } from "./arrivals.ts";
 import type { Entity } from "./entity.ts";
 import { keep } from "./natives.ts";
 import { ridersOf, seatOf, untie, vehicleOf } from "./party.ts";
+import { suspend } from "./publish.ts";
 import type { Region } from "./region.ts";
 import { runHandler } from "./run.ts";
 import { wantSeat } from "./seats.ts";
@@ -24,18 +26,6 @@ export function setOut(region: Region, entity: Entity, place: Location, how: Par
   const untilMs = region.nowMs + TIMES.journeyMs;
   entity.update({ journey: { to, instance: null, remember: null, door: null, untilMs, ...how } });
   region.touch(entity);
-}
-
-/** A rider opens it for its whole party. */
-export function openDoor(region: Region, opener: Entity, { door, key, zone }: Area): void {
-  const entity = vehicleOf(region, opener) ?? opener;
-  const from = { space: entity.space, heading: entity.body.heading };
-  try {
-    const to = region.site.rules.atlas.locate(door!.to, entity.type.movement?.radius ?? 0, from);
-    setOut(region, entity, to, { door: key });
-  } catch (error) {
-    region.site.blame(`the door ${zone.name}`, entity.id, error);
-  }
 }
 
 /** The one rule for a zone or a door, however a player comes to it. Tells the player if it says no. */
@@ -170,6 +160,7 @@ export function go(region: Region, entity: Entity, journey: Journey, { to, venue
   const landed = sphericalDoors?.length ? { x: to.x, y: to.y, z: to.z, ms: region.nowMs } : null;
   entity.update({ returns, seats, landed, arriving: "travelled", ...(leaves ? { zonesAsOfMs: 0 } : {}) });
   if (entity.type.stored) keep(region, entity);
+  if (journey.door !== null && region.book.plan.area(journey.door)?.door?.portal) suspend(region, entity, OP.slipped);
   entity.destination = to;
   entity.plan = entity.tracker = null;
 }

@@ -14,13 +14,15 @@ import { checkDirection, type Room } from "../world/generators.ts";
 import type { Other, Place, RideOptions, Scope, SpawnOptions } from "../world/handlers.ts";
 import type { Zone } from "../world/map.ts";
 import type { SpaceInfo, TravelOptions, ZoneOptions } from "../world/places.ts";
+import { type Directory, type Profile, tidyProfile } from "../world/profiles.ts";
 import { checkInstanceKey } from "../world/space.ts";
 import { checkAttitude, checkNotTemplate } from "../world/spawn.ts";
 import { environmentAt } from "../zones/environment.ts";
 import { planRide } from "./boarding.ts";
 import type { Call } from "./call.ts";
 import { planChild } from "./children.ts";
-import { openDoor, setOut } from "./journeys.ts";
+import { openDoor } from "./doors.ts";
+import { setOut } from "./journeys.ts";
 import { dismount, isRiding } from "./party.ts";
 import { near } from "./queries.ts";
 import { planStep } from "./steps.ts";
@@ -84,6 +86,27 @@ export class LiveMe {
 
   get userId(): string | null {
     return this.#call.entity.player?.user ?? null;
+  }
+
+  get profile(): Profile | null {
+    return this.#call.entity.player?.profile ?? null;
+  }
+
+  get directory(): Directory {
+    return this.#call.region.site.listings.directory;
+  }
+
+  setProfile(given: Partial<Profile>): void {
+    const { entity, region } = this.#call.live;
+    const { player } = entity;
+    if (!player) throw new InputError("only a player has a profile");
+    checkKeys(given, ["name", "avatar"], "a profile");
+    if (given.avatar && !tidyProfile(given).avatar) throw new InputError(`${quote(given.avatar)} is no avatar's URL`);
+    const news = { ...given };
+    this.#call.defer(() => {
+      Object.assign(player, { profile: tidyProfile({ ...player.profile, ...news }), listAtMs: 0 });
+      region.touch(entity);
+    });
   }
 
   get time(): number {

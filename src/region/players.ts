@@ -3,6 +3,7 @@ import type { Drive } from "../protocol/messages.ts";
 import { hurry, isStalled } from "./arrivals.ts";
 import { goOffline } from "./departures.ts";
 import type { Entity, Player } from "./entity.ts";
+import { list } from "./listing.ts";
 import { report } from "./publish.ts";
 import type { Region } from "./region.ts";
 import { runHandler } from "./run.ts";
@@ -16,9 +17,14 @@ export function drivePlayers(region: Region): void {
     const player = entity.player!;
     if (player.commands.length > 0 && !isStalled(region, entity)) applyCommands(region, entity, player);
     settleSeats(region, entity);
+    if (region.nowMs >= player.listAtMs && player.gateway && entity.present) list(region, entity, true);
     player.silentMs += region.site.rules.catalog.tickMs;
     if (player.leaving ? player.commands.length === 0 : player.silentMs >= TIMES.resumeMs) logOut(region, entity);
-    else if (player.silentMs >= TIMES.silentDriveMs) rest(entity);
+    else if (player.silentMs >= TIMES.silentDriveMs) {
+      rest(entity);
+      // Or a move of its region would begin the count again.
+      entity.stale = true;
+    }
   }
 }
 
@@ -46,6 +52,7 @@ function takeDrive(region: Region, entity: Entity, drive: Drive): void {
       full: false,
       events: [],
       notices: [],
+      door: null,
     };
     region.site.publisher.report(drive.gateway, {
       id,
@@ -73,7 +80,7 @@ function takeDrive(region: Region, entity: Entity, drive: Drive): void {
   else player.silentMs = Math.max(player.silentMs, TIMES.silentDriveMs);
 }
 
-function logIn(region: Region, entity: Entity, player: Player, { login, session, gateway }: Drive): void {
+function logIn(region: Region, entity: Entity, player: Player, { login, session, gateway, profile }: Drive): void {
   const afresh = session !== player.session || !player.gateway;
   // It has zones only if the world was upgraded while it was online.
   if (!player.gateway) leaveZones(region, entity, "disconnected");
@@ -84,6 +91,7 @@ function logIn(region: Region, entity: Entity, player: Player, { login, session,
   }
   Object.assign(player, { login, gateway, leaving: false, fullReportDue: true });
   region.touch(entity);
+  if (afresh) Object.assign(player, { profile, listAtMs: 0 });
   if (afresh) runHandler(region, entity, entity.behaviour.login, "login");
   reconcile(region, entity);
 }

@@ -1,4 +1,5 @@
 import { Writer } from "../base/bytes.ts";
+import { OP } from "../feed/ops.ts";
 import { cellAt } from "../grid/cells.ts";
 import { writeFields } from "../protocol/fields.ts";
 import type { Report } from "../protocol/messages.ts";
@@ -30,10 +31,10 @@ export function publish(region: Region, entity: Entity): void {
 }
 
 /** Takes the entity out of the feed. Observers keep it until it enters again, here or elsewhere. */
-export function suspend(region: Region, entity: Entity): void {
+export function suspend(region: Region, entity: Entity, op: number = OP.moved): void {
   const { entry, body, jumped } = entity;
   announce(region, entity);
-  if (entry) region.site.publisher.moved(entry, body, jumped, entity);
+  if (entry) region.site.publisher.moved(entry, body, jumped, entity, op);
   entity.entry = null;
 }
 
@@ -54,7 +55,7 @@ function announce(region: Region, { entry, player }: Entity): void {
 export function report(region: Region, entity: Entity, last: { to?: string; end?: Report["end"] } | null): void {
   const { id, generation, hop, body, type, player, changedFields } = entity;
   if (!player?.gateway) return;
-  const { login, applied, earlyTicks, events, notices } = player;
+  const { login, applied, earlyTicks, events, notices, door } = player;
   const full = !last && player.fullReportDue;
   let fields: Uint8Array | null = null;
   if (full || (!last && changedFields)) {
@@ -62,9 +63,10 @@ export function report(region: Region, entity: Entity, last: { to?: string; end?
     fields = scratch.take();
   }
   const where = { region: last?.to ?? region.id, x: body.x, y: body.y };
-  const news = { applied, earlyTicks, fields, full, events, notices, end: last?.end ?? null };
+  const news = { applied, earlyTicks, fields, full, events, notices, door, end: last?.end ?? null };
   region.site.publisher.report(player.gateway, { id, generation, hop, login, ...where, ...news });
   player.events = [];
   player.notices = [];
+  player.door = null;
   player.reportDue = player.fullReportDue = false;
 }

@@ -3,8 +3,9 @@ import type { Publisher } from "../feed/publisher.ts";
 import type { Replica } from "../feed/replica.ts";
 import type { Box } from "../geometry/shapes.ts";
 import type { Host } from "../ports/host.ts";
-import type { RegionMessage } from "../protocol/messages.ts";
+import type { ListingNews, RegionMessage } from "../protocol/messages.ts";
 import type { Terrain } from "../terrain/terrain.ts";
+import type { Directory } from "../world/profiles.ts";
 import type { Rules } from "../world/rules.ts";
 import type { Space } from "../world/space.ts";
 import type { Venue, VenueAnswer } from "../zones/access.ts";
@@ -30,6 +31,7 @@ export interface Site {
     /** Tells everyone that these plots have been edited. */
     announce(space: string, plots: readonly string[]): void;
   };
+  readonly listings: { readonly directory: Directory; assert(claim: Omit<ListingNews, "ms">): void };
   readonly venues: { request(venue: Venue, id: Id, done: (answer: VenueAnswer) => void): void };
   mint(prefix: string): Id;
   /** The life and epoch of a region that a live worker holds. Without one, the region is asked for. */

@@ -1,7 +1,9 @@
+import { isWorldUrl } from "../base/urls.ts";
 import { damageAlong } from "../boundaries/damage.ts";
 import { attitudeOf, compose, quaternionOf, rotate } from "../geometry/rotation.ts";
 import { chord, fromCenter, legBetween, type Position } from "../geometry/spheres.ts";
 import type { Area } from "../zones/area.ts";
+import { showOut } from "./doors.ts";
 import type { Entity } from "./entity.ts";
 import { setOut } from "./journeys.ts";
 import type { Region } from "./region.ts";
@@ -40,9 +42,14 @@ export function passDoors(region: Region, entity: Entity, path: readonly Readonl
 }
 
 /** The velocity is taken now, since the entity flies on while its journey is being prepared, and may bounce. */
-function passThrough(region: Region, entity: Entity, { door, key, zone }: Area): void {
+function passThrough(region: Region, entity: Entity, area: Area): void {
+  const { door, key, zone } = area;
   const { atlas } = region.site.rules;
   const { body, type, space, player, where } = entity;
+  if (isWorldUrl(door!.to)) {
+    showOut(region, entity, area);
+    return;
+  }
   try {
     const exit = atlas.locate(door!.to, type.movement?.radius ?? 0, { space, heading: 0 });
     if (atlas.space(exit.space).isTemplate && !player && where.riders.length === 0) return;

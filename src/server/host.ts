@@ -3,6 +3,7 @@ import { messageOf } from "../base/errors.ts";
 import type { Bus } from "../ports/bus.ts";
 import type { Host, Outcome } from "../ports/host.ts";
 import type { Store } from "../ports/store.ts";
+import { dial } from "../transport/dial.ts";
 import type { Log } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
 
@@ -50,6 +51,7 @@ export function realHost({ store, bus, log, metrics, fail }: Services): Host {
     list: (shelves, done) => ask(store.list(shelves), done),
     commit: (changes, done) => ask(store.commit(changes), done),
     run: (work, deadlineMs, done) => void outcomeOf(work, deadlineMs).then(done),
+    dial,
     log,
     count(counter, by = 1): void {
       metrics.counts[counter] += by;

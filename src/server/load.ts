@@ -1,5 +1,6 @@
 import { realpathSync } from "node:fs";
 import { InputError, quote } from "../base/errors.ts";
+import { isWorldUrl } from "../base/urls.ts";
 import { type Progress, readMaps } from "../formats/index.ts";
 import { Atlas } from "../world/atlas.ts";
 import { furnish } from "../world/furnish.ts";
@@ -9,6 +10,7 @@ import { makeRules, type Rules } from "../world/rules.ts";
 import type { World } from "../world/setup.ts";
 import { openGround, Space } from "../world/space.ts";
 import { checkZones } from "../zones/check.ts";
+import { entrancesOf, spotsOf } from "../zones/entrances.ts";
 import { settingOf } from "../zones/settings.ts";
 import { pathOf, withGround, withRooms } from "./ground.ts";
 import { Sounds } from "./sounds.ts";
@@ -63,6 +65,8 @@ export function loadRules(world: World, { base = ".", unit }: LoadOptions = {}, 
     reached.push(...fresh.map((map) => spaceOf(map, { unit, viewRadius, queryRadius })));
   }
   const rules = makeRules(world, new Atlas([...named, ...reached]));
+  // These throw now what would otherwise stop only a gateway.
+  for (const check of [entrancesOf, spotsOf]) check(rules.atlas);
   return { rules, warnings: [...new Set([...warnings, ...checkZones(rules)])], sounds: sounds.files };
 }
 
@@ -81,7 +85,7 @@ function claimName(wanted: string, taken: Set<string>): string {
 /** A reader names spaces after their files, and the world has the last word. */
 function renamed(map: SpaceMap, names: ReadonlyMap<string, string>): SpaceMap {
   const redirect = <D extends { readonly to: string }>(door: D): D => {
-    return { ...door, to: door.to.replace(/^[^#]*/, (to) => names.get(to) ?? to) };
+    return isWorldUrl(door.to) ? door : { ...door, to: door.to.replace(/^[^#]*/, (to) => names.get(to) ?? to) };
   };
   const [doors, sphericalDoors] = [map.doors.map(redirect), map.sphericalDoors?.map(redirect)];
   const zones = map.zones.map((zone) => {
@@ -91,5 +95,5 @@ function renamed(map: SpaceMap, names: ReadonlyMap<string, string>): SpaceMap {
       if (instanceName && /^instanceName$/i.test(key)) properties[key] = instanceName;
     return { ...zone, properties };
   });
-  return { ...map, name: names.get(map.name)!, doors, sphericalDoors, zones };
+  return { ...map, name: names.get(map.name)!, doors, sphericalDoors, portals: map.portals?.map(redirect), zones };
 }

@@ -1,6 +1,7 @@
 import type { Server } from "node:http";
 import { InputError, quote } from "../base/errors.ts";
 import { checkKeys, checkRange } from "../base/options.ts";
+import { isWorldUrl } from "../base/urls.ts";
 import type { LoadOptions } from "./load.ts";
 
 export const ROLES = ["all", "gateway", "worker"] as const;
@@ -24,6 +25,10 @@ export interface ServeOptions extends LoadOptions {
   readonly bus?: string;
   /** What this process does in a cluster: "all" unless given. */
   readonly role?: (typeof ROLES)[number];
+  /** The URL at which clients reach this very gateway. Gateways that have one send clients to each other. */
+  readonly publicUrl?: string;
+  /** The most connections that this gateway takes: 10,000 unless given. */
+  readonly maxClients?: number;
   /** The least that is logged to standard error: "info" unless given. */
   readonly logLevel?: LogLevel;
 }
@@ -34,9 +39,18 @@ export function isFolder(store: string): boolean {
 
 export function checkServeOptions(options: ServeOptions): void {
   const known = ["server", "path", "host", "port", "data", "store", "bus", "role", "logLevel", "base", "unit"];
-  checkKeys(options, known, "serve's options");
+  checkKeys(options, [...known, "publicUrl", "maxClients"], "serve's options");
   const { port = 0, data, store, bus, role = "all", logLevel = "info" } = options;
   checkRange(port, 0, 65_535, "the port");
+  const { publicUrl, maxClients = 1 } = options;
+  checkRange(maxClients, 1, 1e6, "the most clients");
+  // It travels as the reason of a WebSocket's close.
+  if (
+    publicUrl !== undefined &&
+    !(isWorldUrl(publicUrl) && URL.canParse(publicUrl) && /^[!-~]{1,120}$/.test(publicUrl))
+  ) {
+    throw new InputError(`the public URL must be an http(s):// URL of at most 120 characters, not ${quote(publicUrl)}`);
+  }
   checkChoice(role, ROLES, "the role");
   checkChoice(logLevel, LOG_LEVELS, "the log level");
   if (data && store) throw new InputError("give either a data folder or a store, not both");

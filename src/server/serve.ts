@@ -131,7 +131,7 @@ async function assemble(
   const services: Services = { store, bus, log, metrics, fail };
   const host = realHost(services);
 
-  const gateway = role === "worker" ? null : new Gateway(rules, host, { number: first, deadBelow });
+  const gateway = role === "worker" ? null : new Gateway(rules, host, { number: first, deadBelow }, options);
   const worker = role === "gateway" || plan ? null : new Worker(rules, host, { number: second, deadBelow });
   const orders = { store: where, bus: options.bus, worldId, digest: rules.digest, deadBelow, logLevel };
   const forks =

@@ -10,18 +10,16 @@ import {
   recipientOf,
   shelfOf,
 } from "../protocol/rows.ts";
-import { STEPS_PER_METRE, STEPS_PER_TURN } from "../protocol/wire.ts";
-import { sameValue } from "../schema/field.ts";
+import { STEPS_PER_TURN } from "../protocol/wire.ts";
+import { type Descriptor, sameValue } from "../schema/field.ts";
 import { typeOfEntity } from "../world/catalog.ts";
 import { nameIn } from "./audit-store.ts";
 import type { Bot } from "./bot.ts";
 import type { Cluster } from "./cluster.ts";
+import { ROUNDING_METRES, type Sighting, sightingsOf } from "./sightings.ts";
 
 /** The guarantee, the message, and whose history to show. */
 export type Finding = readonly [guarantee: string, message: string, ...subjects: string[]];
-
-/** Distances are judged between poses that were rounded for the wire. */
-const ROUNDING_METRES = 2 / STEPS_PER_METRE;
 
 /** Says what keeps a healed and frozen world from being what it should have converged to. */
 export class RestAudit {
@@ -55,6 +53,7 @@ export class RestAudit {
       if (nameIn(row.key, "entity") !== null) yield* this.#row(row, records, awake);
     }
     for (const bot of this.#bots) yield* this.#player(bot, records);
+    yield* this.#listing(records);
   }
 
   *#mail({ key, shelf, value }: Row): Iterable<Finding> {
@@ -101,30 +100,60 @@ export class RestAudit {
   *#view(client: Client, own: EntityRecord, records: ReadonlyMap<string, EntityRecord>): Iterable<Finding> {
     const { atlas, catalog } = this.#cluster.rules;
     const eye = locationOf(own);
-    const { viewRadius, depth } = atlas.space(eye.space);
     const wrong = (id: string, how: string): Finding => ["G8", `the client of ${own.id} ${how}`, id, own.id];
-    for (const id of client.entities.keys()) if (!records.has(id)) yield wrong(id, `shows ${id}, which is nowhere`);
+    const unexplained = new Set<Entity>(client.entities.values());
     for (const [id, record] of records) {
-      const at = locationOf(record);
-      const height = Math.sqrt(depth) * (at.z - eye.z);
-      const distance = at.space === eye.space ? Math.hypot(at.x - eye.x, at.y - eye.y, height) : Infinity;
-      const shown = client.entities.get(id);
-      if (!shown) {
-        if (distance < viewRadius - ROUNDING_METRES) yield wrong(id, `lacks ${id}, ${distance.toFixed(2)} m away`);
-        continue;
+      const ways = sightingsOf(atlas, eye, record);
+      const local = ways.filter(({ foreign }) => !foreign);
+      // Only the first certain way counts. Another world's entity has another id, so it is known by where it stands.
+      const allowed = local.slice(0, local.findIndex(({ certain }) => certain) + 1 || undefined);
+      const claims = [{ ways: allowed, candidates: [client.entities.get(id)] }];
+      for (const way of ways) {
+        if (way.foreign)
+          claims.push({ ways: [way], candidates: [...unexplained].filter((other) => !records.has(other.id)) });
       }
-      if (distance > viewRadius + ROUNDING_METRES) yield wrong(id, `shows ${id}, ${distance.toFixed(2)} m away`);
-      const { x, y, z } = shown.latest;
-      const error = Math.hypot(x - at.x, y - at.y, z - at.z);
-      if (error > (record === own ? 0 : ROUNDING_METRES)) yield wrong(id, `has ${id} ${error} m from where it is`);
-      const twist = Math.hypot(wrap(shown.latest.pitch - at.pitch!), wrap(shown.latest.roll - at.roll!));
-      if (twist > (2 * Math.PI) / STEPS_PER_TURN) yield wrong(id, `has ${id} tilted by ${twist} too much`);
-      const { fields, publicCount, ownCount } = typeOfEntity(catalog, id)!;
-      for (const { name } of fields.slice(0, record === own ? ownCount : publicCount)) {
-        if (!sameValue(record.state[name], shown.state[name])) yield wrong(id, `has an outdated ${name} of ${id}`);
+      const { fields, publicCount, ownCount, name: type } = typeOfEntity(catalog, id)!;
+      for (const { ways, candidates } of claims) {
+        const exact = record === own && !ways[0]?.foreign;
+        const known = fields.slice(0, exact ? ownCount : publicCount);
+        const fits = (shown: Entity | undefined): boolean =>
+          shown?.type === type &&
+          ways.some((way) => isShownAs(shown, way, exact)) &&
+          known.every(
+            ({ name, codec }) =>
+              (ways[0]!.foreign && hasRef(codec.descriptor)) || sameValue(record.state[name], shown.state[name]),
+          );
+        const shown = candidates.find(fits);
+        if (shown) unexplained.delete(shown);
+        else if (ways.some(({ certain }) => certain))
+          yield wrong(id, `lacks ${id} as it is, by ${JSON.stringify(ways)}`);
+      }
+    }
+    for (const { id, portal, latest } of unexplained) {
+      yield wrong(id, `shows ${id} as it is not, at ${JSON.stringify({ ...latest, portal })}`);
+    }
+  }
+
+  *#listing(records: ReadonlyMap<string, EntityRecord>): Iterable<Finding> {
+    for (const { alive, address, member } of this.#cluster.workers) {
+      for (const { id, player, space } of alive && member ? records.values() : []) {
+        const listing = member!.directory.get(id);
+        if (!player?.gateway || (listing?.name === player.profile.name && listing.space === space.split("#")[0]))
+          continue;
+        yield ["directory", `${address} lists ${id} as ${JSON.stringify(listing)}`, id];
       }
     }
   }
+}
+
+function isShownAs({ latest, portal }: Entity, { at, ...way }: Sighting, exact: boolean): boolean {
+  const error = Math.hypot(latest.x - at.x, latest.y - at.y, latest.z - at.z);
+  const twist = Math.hypot(wrap(latest.pitch - at.pitch!), wrap(latest.roll - at.roll!));
+  return portal === way.portal && error <= (exact ? 0 : ROUNDING_METRES) && twist <= (2 * Math.PI) / STEPS_PER_TURN;
+}
+
+function hasRef(descriptor: Descriptor): boolean {
+  return JSON.stringify(descriptor).includes('"kind":"ref"');
 }
 
 function idOf(client: Client): string {

@@ -71,14 +71,18 @@ export class Bot {
       setItem: (key: string, value: string) => void this.#kept.set(key, value),
     };
     let viewer = "";
-    const { joined, lines } = this.#cluster.call({ name: this.#name, token: this.#name, storage }, (data) => {
-      this.#cluster.journal.absorb(data);
-      if (typeof data !== "string") return this.onFrame(data, viewer);
-      const { id, resumed }: Welcome = JSON.parse(data);
-      viewer = id;
-      this.#cluster.journal.note(id, `${this.#name} is welcomed to ${resumed ? "its session" : "a new session"}`);
-      if (current() && !resumed) this.actionsSent = 0;
-    });
+    const { joined, lines } = this.#cluster.call(
+      { name: this.#name, token: this.#name, storage, atDoor: () => false },
+      (data) => {
+        this.#cluster.journal.absorb(data);
+        if (typeof data !== "string") return this.onFrame(data, viewer);
+        const { id, resumed }: Partial<Welcome> = JSON.parse(data);
+        if (id === undefined) return;
+        viewer = id;
+        this.#cluster.journal.note(id, `${this.#name} is welcomed to ${resumed ? "its session" : "a new session"}`);
+        if (current() && !resumed) this.actionsSent = 0;
+      },
+    );
     this.client = null;
     this.#lines = lines;
     joined.then(
@@ -104,7 +108,7 @@ export class Bot {
   #statusChanged(status: Status, reason: CloseReason | undefined): void {
     this.#note(`client ${status}${reason ? `: ${reason.code}, ${reason.message}` : ""}`);
     if (status === "connected") return;
-    const line = this.#lines.at(-1)!;
+    const line = this.#lines.at(reason?.code === "redirected" ? -2 : -1)!;
     const excused =
       status === "closed"
         ? reason?.code === "left" || reason?.code === "despawned"

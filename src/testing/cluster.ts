@@ -1,6 +1,7 @@
 import { type Random, seededRandom } from "../base/random.ts";
+import { pageUrl } from "../base/urls.ts";
 import { startClient } from "../client/client.ts";
-import type { Platform } from "../client/socket.ts";
+import type { Platform, SocketEvents } from "../client/socket.ts";
 import type { Client, ConnectOptions } from "../client/types.ts";
 import { Worker } from "../cluster/worker.ts";
 import { Gateway } from "../gateway/gateway.ts";
@@ -21,6 +22,21 @@ export interface ClusterOptions {
   readonly workers: number;
   readonly gateways: number;
   readonly delayMs: number;
+  /** Its gateways have public URLs. */
+  readonly redirects?: boolean;
+  readonly maxClients?: number;
+  /** The world's own, by which the others on its web know it. */
+  readonly url?: string;
+  readonly web?: Web;
+}
+
+export const SIMULATED_URL = "http://world.test/";
+
+/** Simulated worlds that share their time, and can reach each other. */
+export class Web {
+  readonly timeline = new Timeline();
+  /** The gateway that answers each URL. */
+  readonly hosts = new Map<string, () => Process<Gateway>>();
 }
 
 /** An entity in the memory of the worker that the store gives its region to. */
@@ -43,7 +59,8 @@ export interface Caller {
 /** Real gateways, workers and clients on a simulated bus, store and clock. */
 export class Cluster implements Surroundings {
   readonly rules: Rules;
-  readonly timeline = new Timeline();
+  readonly timeline: Timeline;
+  readonly web: Web;
   readonly random: Random;
   readonly network: Network;
   readonly storage: Storage;
@@ -55,17 +72,24 @@ export class Cluster implements Surroundings {
   readonly counters = Object.fromEntries(Object.keys(COUNTERS).map((name) => [name, 0])) as Record<Counter, number>;
   readonly tracers = new Set<(step: Trace, member: string) => void>();
   crashes = 0;
-  readonly #delayMs: number;
+  readonly #options: ClusterOptions;
   #started: Promise<unknown>;
   #callers = 0;
 
-  constructor(rules: Rules, { seed, workers, gateways, delayMs }: ClusterOptions) {
+  constructor(rules: Rules, options: ClusterOptions) {
+    const { seed, workers, gateways, delayMs, url = SIMULATED_URL, web = new Web() } = options;
+    this.web = web;
+    this.timeline = web.timeline;
+    web.hosts.set(
+      pageUrl(url),
+      () => this.gateways.find(({ alive, draining }) => alive && !draining) ?? this.gateways[0]!,
+    );
     this.rules = rules;
     this.random = seededRandom(seed);
     this.network = new Network(this.timeline, this.random, delayMs);
     this.storage = new Storage(this.timeline, this.random);
     this.journal = new Journal(seed, this.timeline);
-    this.#delayMs = delayMs;
+    this.#options = options;
     this.#started = prepareWorld(this.storage.direct(), rules, { makeId: () => "simulated" });
     for (let i = 0; i < workers; i++) this.addWorker();
     for (let i = 0; i < gateways; i++) this.addGateway();
@@ -77,7 +101,10 @@ export class Cluster implements Surroundings {
 
   /** With the number of one that has ended, the new gateway answers in its place. */
   addGateway(number = this.gateways.length): number {
-    this.gateways[number] = this.#start((host, enrolment) => new Gateway(this.rules, host, enrolment));
+    const { redirects, maxClients } = this.#options;
+    const options = { publicUrl: redirects ? this.#urlOf(number) : undefined, maxClients };
+    this.gateways[number] = this.#start((host, enrolment) => new Gateway(this.rules, host, enrolment, options));
+    this.web.hosts.set(this.#urlOf(number), () => this.gateways[number]!);
     return number;
   }
 
@@ -94,28 +121,37 @@ export class Cluster implements Surroundings {
         const message = (data: string | Uint8Array): void => {
           tap?.(data);
           events.message(data);
-          if (joining) timeline.letPromisesRun();
+          if (joining || typeof data === "string") timeline.letPromisesRun();
         };
         const close = (code: number, reason: string): void => {
           events.close(code, reason);
           timeline.letPromisesRun();
         };
-        lines.push(new Line(timeline, gateways[Number(url)]!, this.#delayMs, { ...events, message, close }));
+        lines.push(this.open(url, { ...events, message, close }));
         return lines.at(-1)!;
       },
     };
     const first = this.#callers++;
-    const urls = gateways.map((_, index) => String((first + index) % gateways.length));
+    const own = gateways.map((_, index) => this.#urlOf((first + index) % gateways.length));
+    const home = pageUrl(this.#options.url ?? SIMULATED_URL);
+    const urls = own.length > 1 ? [...own, home] : [home];
     // The client files a guest's key under its first address, which differs from call to call.
     const { storage: given } = options;
+    const shared = (key: string): string => key.replace(own[0]!, home);
     const storage = given && {
-      getItem: () => given.getItem("marchland guest"),
-      setItem: (_: string, value: string) => given.setItem("marchland guest", value),
+      getItem: (key: string) => given.getItem(shared(key)),
+      setItem: (key: string, value: string) => given.setItem(shared(key), value),
     };
     const joined = startClient(this.rules.world.game, urls, { ...options, storage }, platform).finally(() => {
       joining = false;
     });
     return { joined, lines };
+  }
+
+  /** A URL that no simulated world has is a host that is down. */
+  open(url: string, events: SocketEvents): Line {
+    const gateway = this.web.hosts.get(pageUrl(url))?.() ?? Object.assign(new Process<Gateway>(this), { alive: false });
+    return new Line(this.timeline, gateway, this.#options.delayMs, events);
   }
 
   async regions(): Promise<Regions> {
@@ -124,7 +160,7 @@ export class Cluster implements Surroundings {
   }
 
   openRaw(gateway = 0): RawLine {
-    return new RawLine(this.timeline, this.gateways[gateway]!, this.#delayMs);
+    return new RawLine(this.timeline, this.gateways[gateway]!, this.#options.delayMs);
   }
 
   regionRecord(region: string): RegionRecord | undefined {
@@ -159,6 +195,10 @@ export class Cluster implements Surroundings {
     this.journal.note(CLUSTER, `${member} ${ending.how}`);
     if (ending.how === "crashed") this.crashes++;
     if (ending.how === "failed") this.journal.violate("failure", `${member} failed: ${ending.error}`);
+  }
+
+  #urlOf(gateway: number): string {
+    return `${pageUrl(this.#options.url ?? SIMULATED_URL)}${gateway}/`;
   }
 
   #start<M extends Member>(make: (host: Process, enrolment: Enrolment) => M): Process<M> {

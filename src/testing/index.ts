@@ -22,15 +22,25 @@ export interface SimulateOptions {
   readonly faults?: boolean;
   /** The folder that relative map paths start from: the working directory unless given. */
   readonly base?: string;
+  /** The URL by which the doors and portals of other worlds know this one. */
+  readonly url?: string;
+  /** Another simulation, whose time this one shares, and whose worlds it can reach. */
+  readonly beside?: Pick<Simulation, "time">;
 }
 
 /** Runs a world in virtual time, with the real gateways, workers and client, and no sockets. */
 export function simulate<G extends Game>(world: World<G>, options: SimulateOptions = {}): Simulation<G> {
-  checkKeys(options, ["seed", "workers", "gateways", "delayMs", "faults", "base"], "the options of simulate");
-  const { seed = 1, workers = 1, gateways = 1, delayMs = 1, faults = false, base } = options;
+  checkKeys(
+    options,
+    ["seed", "workers", "gateways", "delayMs", "faults", "base", "url", "beside"],
+    "the options of simulate",
+  );
+  const { seed = 1, workers = 1, gateways = 1, delayMs = 1, faults = false, base, url, beside } = options;
   const { rules, warnings } = loadRules(world, { base });
   const cluster = new Cluster(rules, {
     seed,
+    url,
+    web: (beside as Simulation | undefined)?.cluster.web,
     workers: checkRange(workers, 1, 64, "workers"),
     gateways: checkRange(gateways, 1, 64, "gateways"),
     delayMs: checkRange(delayMs, 0, 10_000, "delayMs"),

@@ -4,6 +4,7 @@ import { defineSetup, type World } from "../world/setup.ts";
 import { FIELDS, hills, PIT } from "./market-fields.ts";
 import { FAR, game, PRIVATE_MARK, REMEMBERED_NONCES, UNIT } from "./market-game.ts";
 import { MINE } from "./market-mine.ts";
+import { CELLAR_PORTALS, FIELD_PORTALS, MARKET_PORTALS } from "./market-portals.ts";
 import { SKY } from "./market-sky.ts";
 import { DOORS, PAINTED, VAULT_CAPACITY, VAULT_ZONES, ZONES } from "./market-zones.ts";
 
@@ -66,9 +67,10 @@ export function market(pats: Pats): World {
         bounds: { minX: -12, minY: -12, maxX: UNIT + 12, maxY: UNIT + 12 },
         zones: ZONES,
         doors: DOORS,
+        ...MARKET_PORTALS,
       },
-      cellar: { ...sizes, bounds: { minX: FAR - 8, minY: -FAR - 8, maxX: FAR + 8, maxY: -FAR + 8 } },
-      fields: { ...sizes, regions: FIELDS, terrain: hills },
+      cellar: { ...sizes, ...CELLAR_PORTALS, bounds: { minX: FAR - 8, minY: -FAR - 8, maxX: FAR + 8, maxY: -FAR + 8 } },
+      fields: { ...sizes, ...FIELD_PORTALS, regions: FIELDS, terrain: hills },
       sky: { ...sizes, ...SKY },
       mine: { ...sizes, viewRadius: 8, rooms: MINE },
       vault: {

@@ -1,7 +1,9 @@
 import { createHash } from "node:crypto";
 import { messageOf } from "../base/errors.ts";
 import type { Random } from "../base/random.ts";
-import type { Counter, Host, Member, Outcome, Trace } from "../ports/host.ts";
+import type { SocketEvents } from "../client/socket.ts";
+import type { Counter, DialListener, Dialled, Host, Member, Outcome, Trace } from "../ports/host.ts";
+import type { Line } from "./line.ts";
 import type { Network } from "./network.ts";
 import type { Storage } from "./storage.ts";
 import type { Timeline } from "./timeline.ts";
@@ -20,6 +22,8 @@ export interface Surroundings {
   readonly random: Random;
   readonly logs: LogEntry[];
   readonly counters: Record<Counter, number>;
+  /** Opens a connection to a simulated gateway. */
+  open(url: string, events: SocketEvents): Line;
   traced(member: string, step: Trace): void;
   ended(member: string, ending: Ending): void;
 }
@@ -157,6 +161,20 @@ export class Process<M extends Member = Member> implements Host {
         (value) => settle({ ok: true, value }),
         (error) => settle({ ok: false, error: messageOf(error) }),
       );
+  }
+
+  dial(url: string, listener: DialListener): Dialled {
+    const close = (): void => line.close(1000);
+    const line = this.#around.open(url, {
+      open: () => this.enter(listener.open),
+      message: (data) => this.enter(() => listener.message(data)),
+      close: (_, reason) => {
+        this.mourners.delete(close);
+        this.enter(() => listener.closed(reason));
+      },
+    });
+    this.mourners.add(close);
+    return { send: (text) => line.send(text), close };
   }
 
   log(level: LogEntry["level"], message: string, details: LogEntry["details"] = {}): void {

@@ -70,6 +70,7 @@ async function runOnce(given: Rules | undefined, seed: number): Promise<Cluster>
     seed,
     workers: Math.floor(between(shape, 2, 5)),
     gateways: 2,
+    redirects: seed % 2 === 0,
     delayMs: pick(shape, [0, 1, 1, 5, 20])!,
   });
   const { timeline, journal, random } = cluster;

@@ -1,6 +1,7 @@
 import { InputError, messageOf, quote } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
 import { checkKeys, checkRange } from "../base/options.ts";
+import { isWorldUrl } from "../base/urls.ts";
 import type { Outline, Shape } from "../geometry/shapes.ts";
 import { checkWithin } from "../schema/containers.ts";
 import type { Codec, Plain } from "../schema/field.ts";
@@ -8,6 +9,7 @@ import { t } from "../schema/t.ts";
 import type { Catalog } from "./catalog.ts";
 import type { Door, Features, Marker, Properties, Property, SpaceMap, SphericalDoor, Zone } from "./map.ts";
 import type { DoorOptions, MarkerOptions, SpaceOptions, ZoneOptions } from "./places.ts";
+import { checkPortal, checkWorldUrl } from "./portals.ts";
 import { checkBoundary, checkVector } from "./spheres.ts";
 
 const name = t.string(200);
@@ -70,6 +72,7 @@ export function furnish(
     sphericalDoors: [...(map.sphericalDoors ?? []), ...doors.filter((door) => "center" in door)],
     zones: [...map.zones, ...each("zone", options.zones, (zone) => checkZone(catalog, zone))],
     doors: [...map.doors, ...doors.filter((door) => "shape" in door)],
+    portals: each("portal", [...(map.portals ?? []), ...(options.portals ?? [])], checkPortal),
     markers: [...map.markers, ...each("marker", options.markers, checkMarker)],
     features: { ...map.features, ...features },
   };
@@ -87,6 +90,7 @@ export function checkZone(catalog: Catalog, { shape, features = {}, properties =
 
 function checkDoor({ shape, delay, ...rest }: DoorOptions): Door | SphericalDoor {
   const { name, to, ...properties } = door.check(rest);
+  if (isWorldUrl(to)) checkWorldUrl(to);
   if (shape?.kind !== "sphere") {
     if (delay !== undefined) throw new InputError("only a door whose shape is a sphere has a delay");
     return { name, to, shape: checkShape(shape), properties };

@@ -6,10 +6,11 @@ import type { Direction } from "../rooms/compass.ts";
 import type { Values } from "../schema/field.ts";
 import type { HeightFunction } from "../terrain/relief.ts";
 import type { Environment } from "./environment.ts";
-import type { Game, InputOf, PayloadArgument, TypeName } from "./game.ts";
+import type { Game, InputOf, PayloadArgument, PlayerName, TypeName } from "./game.ts";
 import type { Room } from "./generators.ts";
 import type { Zone } from "./map.ts";
 import type { SpaceInfo, TravelOptions, ZoneOptions } from "./places.ts";
+import type { Directory, Profile } from "./profiles.ts";
 import type { Refusal } from "./triggers.ts";
 
 /** Anything but a promise, so that an async handler does not compile and `=> me.spawn(…)` does. */
@@ -103,6 +104,11 @@ export interface Me<S extends Scope, K extends string> {
   readonly room: Room | null;
   /** The id that `auth` gave, or a guest's. Null for an entity that is not a player. */
   readonly userId: true extends Definition<S, K>["player"] ? string : null;
+  /** Its name and avatar in the directory. Null for an entity that is not a player. */
+  readonly profile: true extends Definition<S, K>["player"] ? Profile : null;
+  /** Changes them until its next login. */
+  setProfile(profile: Partial<Profile>): void;
+  readonly directory: Directory<PlayerName<S["game"]>>;
   /** The time of this tick, in seconds since 1970. */
   readonly time: number;
   /** A number in [0, 1) that the simulator can repeat. */

@@ -1,6 +1,6 @@
 import type { Boundary } from "../boundaries/boundary.ts";
 import type { Attitude, Vector } from "../geometry/rotation.ts";
-import type { Box, Outline, Point, Shape } from "../geometry/shapes.ts";
+import type { Box, Outline, Point, Pose, Shape } from "../geometry/shapes.ts";
 import type { Wall } from "../geometry/walls.ts";
 import type { RegionOptions } from "../grid/regions.ts";
 import type { RoomRules } from "../rooms/types.ts";
@@ -24,6 +24,7 @@ export interface SpaceMap {
   readonly dimensions?: 2 | 3;
   readonly boundaries?: readonly Boundary[];
   readonly sphericalDoors?: readonly SphericalDoor[];
+  readonly portals?: readonly Portal[];
   readonly rooms?: RoomRules;
   readonly walls: readonly Wall[];
   readonly zones: readonly Zone[];
@@ -148,7 +149,7 @@ export interface Path {
 export interface Door {
   readonly name: string;
   readonly shape: Shape;
-  /** `space#marker`, or `space` for its default entry. */
+  /** `space#marker`, `space` for its default entry, or another world's URL. */
   readonly to: string;
   /** Among them may be `guard`, `capacity` and `onRequest`. */
   readonly properties: Properties;
@@ -164,6 +165,25 @@ export interface SphericalDoor {
   readonly delay: number;
   /** Among them may be `guard` and `capacity`. */
   readonly properties?: Properties;
+}
+
+/** Its pose is the one that the far marker is shown in, so its heading is the way that one looks through it. */
+export interface Portal extends Readonly<Pose> {
+  readonly name: string;
+  /** `space#marker`, or another world's URL. */
+  readonly to: string;
+  /** The key that the other world has issued. */
+  readonly key?: string;
+  /** It shows those within this of the far marker. 32 m unless given. */
+  readonly radius?: number;
+  /** The width of a window across its heading. With it, a viewer gets only those that it could see through that. */
+  readonly opening?: number;
+  /** The far marker shows this side too. */
+  readonly bothWays?: boolean;
+  /** A player who walks through the opening comes out on the far side. */
+  readonly door?: boolean;
+  /** The name of the door's guard. */
+  readonly guard?: string;
 }
 
 /** A map's pictures, flat on the ground. */

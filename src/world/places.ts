@@ -7,7 +7,7 @@ import type { Values } from "../schema/field.ts";
 import type { HeightFunction } from "../terrain/relief.ts";
 import type { Game, TypeName } from "./game.ts";
 import type { Room, RoomOptions } from "./generators.ts";
-import type { Features, Marker, Properties, Zone } from "./map.ts";
+import type { Features, Marker, Portal, Properties, Zone } from "./map.ts";
 import type { Visitor } from "./triggers.ts";
 
 export type FeatureOptions<G extends Game> = Features &
@@ -24,11 +24,29 @@ export interface ZoneOptions<G extends Game = Game> {
   readonly properties?: Properties;
 }
 
+/** After a #, it may name one of that world's entrances. */
+type WorldUrl = `${"http" | "https" | "ws" | "wss"}://${string}`;
+
+export interface PortalOptions<Space extends string = string> extends Omit<Portal, "z" | "heading" | "to"> {
+  readonly z?: number;
+  readonly heading?: number;
+  readonly to: `${Space}#${string}` | WorldUrl;
+}
+
+/** Lets the portals of other worlds show what is near a marker. */
+export interface PortalKey {
+  /** A secret of at least 16 characters. */
+  readonly key: string;
+  readonly marker: string;
+  /** 32 m unless given. */
+  readonly radius?: number;
+}
+
 export interface DoorOptions<Space extends string = string> {
   readonly name: string;
   /** A sphere takes anything that moves, and keeps its speed. */
   readonly shape: Shape | ({ readonly kind: "sphere"; readonly radius: number } & Readonly<Position>);
-  readonly to: Space | `${Space}#${string}`;
+  readonly to: Space | `${Space}#${string}` | WorldUrl;
   /** It waits for `me.useDoor()`, and does not open to a player who walks in. */
   readonly onRequest?: boolean;
   readonly guard?: string;
@@ -72,7 +90,11 @@ export interface SpaceOptions<G extends Game = Game, Space extends string = stri
   /** Besides those of the map. */
   readonly zones?: readonly ZoneOptions<G>[];
   readonly doors?: readonly DoorOptions<Space>[];
+  readonly portals?: readonly PortalOptions<Space>[];
   readonly markers?: readonly MarkerOptions[];
+  /** The markers that a client may ask to come in at, besides those with the property `entrance`. */
+  readonly entrances?: readonly string[];
+  readonly portalKeys?: readonly PortalKey[];
   readonly boundaries?: readonly BoundaryOptions<G>[];
   /** What applies where no zone says otherwise. */
   readonly features?: FeatureOptions<G>;

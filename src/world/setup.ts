@@ -18,11 +18,15 @@ import {
   type Tasks,
 } from "./handlers.ts";
 import type { SpaceInfo, SpaceOptions } from "./places.ts";
+import { checkAvatarHosts } from "./profiles.ts";
 import type { Guard, ReadyTrigger, Trigger } from "./triggers.ts";
 
 export interface User {
   /** The same id finds the same character. At most 128 characters. */
   readonly id: string;
+  /** These two go into the directory at each login. */
+  readonly name?: string;
+  readonly avatar?: string | null;
 }
 
 export interface Guest extends User {
@@ -39,6 +43,8 @@ export interface SetupOptions<G extends Game, U extends User, Space extends stri
   readonly auth?: (credentials: Credentials) => U | null | undefined | Promise<U | null | undefined>;
   /** Slow work for `me.task`. Each takes and gives plain data. */
   readonly tasks?: T;
+  /** The hosts that avatars may be loaded from, such as "cdn.example.com". Any other avatar is left out. */
+  readonly avatarHosts?: readonly string[];
   readonly spaces: Readonly<Record<Space, NoInfer<SpaceOptions<G, Space>>>>;
 }
 
@@ -108,6 +114,7 @@ export interface Setup<S extends Scope, U extends User> {
 const SPACE_KEYS = [
   ...["map", "bounds", "unit", "regions", "terrain", "viewRadius", "queryRadius", "dimensions", "boundaries", "rooms"],
   ...["zones", "doors", "markers", "features", "guard", "capacity", "instance", "persistent"],
+  ...["portals", "entrances", "portalKeys"],
 ];
 
 export function defineSetup<
@@ -117,7 +124,8 @@ export function defineSetup<
   T extends Tasks = Record<never, never>,
 >(game: G, setup: SetupOptions<G, U, Space, T>): Setup<{ game: G; space: Space; tasks: T }, U> {
   if (!game?.catalog) throw new InputError(`defineSetup takes what defineGame gave, not ${quote(game)}`);
-  checkKeys(setup, ["auth", "tasks", "spaces"], "the setup");
+  checkKeys(setup, ["auth", "tasks", "avatarHosts", "spaces"], "the setup");
+  checkAvatarHosts(setup.avatarHosts ?? []);
   checkFunctions({ auth: setup.auth, ...setup.tasks }, "the setup");
   if (Object.keys(setup.spaces ?? {}).length === 0) throw new InputError("the setup needs at least one space");
   for (const [name, space] of Object.entries(setup.spaces)) {

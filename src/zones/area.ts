@@ -1,8 +1,11 @@
 import { messageOf, quote } from "../base/errors.ts";
 import { freeze } from "../base/freeze.ts";
 import { choices } from "../base/options.ts";
+import { isWorldUrl } from "../base/urls.ts";
 import { boxOutline, type Shape } from "../geometry/shapes.ts";
 import type { RegionInfo } from "../grid/regions.ts";
+import { thresholdOf } from "../portals/geometry.ts";
+import { type Joint, jointsOf } from "../portals/joints.ts";
 import { type Plain, sameValue } from "../schema/field.ts";
 import type { EntityType } from "../world/catalog.ts";
 import type { Door, Properties, SphericalDoor, Zone } from "../world/map.ts";
@@ -20,7 +23,12 @@ export interface Area {
   readonly key: string;
   readonly shape: Shape;
   readonly zone: Zone;
-  readonly door: { readonly to: string; readonly onRequest: boolean; readonly sphere?: SphericalDoor } | null;
+  readonly door: {
+    readonly to: string;
+    readonly onRequest: boolean;
+    readonly sphere?: SphericalDoor;
+    readonly portal?: Joint;
+  } | null;
   /** It stands for a region with a capacity, and game code never sees it. */
   readonly isRegion?: true;
   readonly onEnter: readonly NamedTrigger[];
@@ -92,15 +100,23 @@ export function compileAreas(rules: Rules, space: Space, warn: Warn): Area[] {
   );
   const doors = [...space.map.doors, ...(space.map.sphericalDoors ?? [])].flatMap((door) => {
     try {
-      rules.atlas.locate(door.to, 0, { space: space.name, heading: 0 });
+      if (!isWorldUrl(door.to)) rules.atlas.locate(door.to, 0, { space: space.name, heading: 0 });
     } catch (error) {
       about("door", door.name)(`it leads nowhere: ${messageOf(error)}`);
       return [];
     }
     return compileDoor(rules, keyFor(`door ${door.name}`), door, about("door", door.name));
   });
+  const thresholds = jointsOf(rules.atlas, space).flatMap((portal) => {
+    const { name, to, door, opening, guard } = portal;
+    if (!door) return [];
+    const shape = { kind: "polygon", points: thresholdOf(portal, opening!) } as const;
+    const given = { name, to, shape, properties: { guard: guard ?? null } };
+    const area = compileDoor(rules, keyFor(`door ${name}`), given, about("portal", name));
+    return { ...area, door: { to, onRequest: false, portal } };
+  });
   const regions = (space.grid.regions ?? []).filter(({ capacity }) => capacity !== null).map(compileRegion);
-  return [...zones, ...doors, ...regions];
+  return [...zones, ...doors, ...thresholds, ...regions];
 }
 
 function compileRegion({ x, y, size, name, box, capacity }: RegionInfo): Area {

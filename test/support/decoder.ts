@@ -145,8 +145,10 @@ export class Decoder {
   }
 
   #appearance(from: Bytes): Listed {
-    const [kind, id, position, heading] = [from.uint(), from.string(), times(3, from.int), from.int()];
-    const [type, step, tilt] = [Math.floor(kind / 2), times(3, from.int), kind % 2 ? times(2, from.int) : [0, 0]];
+    const [kind, id] = [from.uint(), from.string()];
+    if (kind & 2) from.string();
+    const [position, heading] = [times(3, from.int), from.int()];
+    const [type, step, tilt] = [Math.floor(kind / 4), times(3, from.int), kind % 2 ? times(2, from.int) : [0, 0]];
     return { type, id, position, heading, step, tilt, state: this.#fields(from, type, {}) };
   }
 

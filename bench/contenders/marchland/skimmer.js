@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { WebSocket } from "ws";
 import { Reader } from "../../../dist/base/bytes.js";
-import { Clock } from "../../../dist/client/clock.js";
 import { Commands } from "../../../dist/client/commands.js";
+import { Clock } from "../../../dist/playback/clock.js";
 import { PART, PROTOCOL_VERSION, SECTION } from "../../../dist/protocol/wire.js";
 import { fieldFrom } from "../../../dist/schema/t.js";
 

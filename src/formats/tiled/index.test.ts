@@ -5,6 +5,45 @@ const door = (exitUrl: string): Json => ({ name: "door", width: 10, height: 10, 
 const room = (...list: Json[]): Json => tmj([objects(list)]);
 const GATE = { name: "gate", x: 15, y: 15 };
 
+describe("portals", () => {
+  const point = (properties: Json): Json => ({
+    name: "pane",
+    x: 5,
+    y: 5,
+    rotation: 90,
+    point: true,
+    ...props(properties),
+  });
+
+  test("show a marker of another map, which is read too", () => {
+    const { maps, warnings } = read({
+      "hall.tmj": room(
+        point({ PortalTo: " yard.tmj#gate", portalOpening: 2, portalDoor: true, portalBothWays: "true" }),
+      ),
+      "yard.tmj": room(GATE),
+    });
+    const portal = { name: "pane", to: "yard#gate", heading: Math.PI / 2, opening: 2, door: true, bothWays: true };
+    expect([maps.map(({ portals }) => portals), warnings]).toMatchObject([[[portal], []], []]);
+  });
+
+  test("and doors lead to other worlds by their URLs", () => {
+    const url = "https://example.com/play#kerb";
+    const exit = { ...door(""), ...props({ worldUrl: url }) };
+    const { maps } = read({ "hall.tmj": room(point({ portalTo: url, portalKey: "secret" }), exit) });
+    expect(maps).toMatchObject([{ portals: [{ to: url, key: "secret" }], doors: [{ to: url }] }]);
+  });
+
+  test("that show nothing are warnings", () => {
+    const { warnings } = read({
+      "a.tmj": room(point({ portalTo: "gone.tmj#a" }), { ...door(""), ...props({ portalTo: "#a" }) }),
+    });
+    expect(warnings).toEqual([
+      expect.stringContaining("only a point can be a portal"),
+      expect.stringContaining('portalTo "gone.tmj" is missing, so the portal leads nowhere'),
+    ]);
+  });
+});
+
 describe("doors", () => {
   test("lead to further spaces, and a cycle ends", () => {
     const { maps, warnings } = read({

@@ -2,6 +2,7 @@ import { realpathSync } from "node:fs";
 import path from "node:path";
 import querystring from "node:querystring";
 import { quote } from "../../base/errors.ts";
+import { isWorldUrl } from "../../base/urls.ts";
 import type { MapSet } from "../../world/map.ts";
 import { extensionOf, isFile, isRemote, resolveFrom, shown, whyMissing } from "../files.ts";
 import { Budget } from "../limits.ts";
@@ -22,6 +23,9 @@ export function readTiled(file: string): MapSet {
   return new Atlas().read(file);
 }
 
+/** Where in a map something names another, by which property, and what it is. */
+type Reference = readonly [place: string, property: string, what: string];
+
 class Atlas {
   readonly #reading: Reading = { warnings: new Warnings(), budget: new Budget(TOTALS) };
   readonly #libraries = new Map<string, Library>();
@@ -32,11 +36,15 @@ class Atlas {
   read(file: string): MapSet {
     this.#open(file);
     // The list grows as doors lead to further spaces.
-    for (const { parts, doors } of this.#spaces) {
+    for (const { parts, doors, portals } of this.#spaces) {
       for (const part of parts) {
-        for (const { owner, shape, url } of part.exits) {
-          const to = this.#follow(url, part, owner.place);
+        for (const { owner, shape, url, abroad } of part.exits) {
+          const to = abroad ? url : this.#follow(url, part, [owner.place, "exitUrl", "door"]);
           if (to !== null) doors.push({ name: owner.name, shape, to, properties: owner.properties });
+        }
+        for (const { place, ...portal } of part.portals) {
+          const to = isWorldUrl(portal.to) ? portal.to : this.#follow(portal.to, part, [place, "portalTo", "portal"]);
+          if (to !== null) portals.push({ ...portal, to });
         }
       }
     }
@@ -68,8 +76,8 @@ class Atlas {
     return readMapFile(file, this.#libraries.get(home)!);
   }
 
-  /** A door's `to`, or null after a warning if it leads nowhere. */
-  #follow(url: string, from: Part, place: string): string | null {
+  /** A door's or a portal's `to`, or null after a warning if it leads nowhere. */
+  #follow(url: string, from: Part, place: Reference): string | null {
     const [, target = "", fragment = ""] = /^([^?#]*)[^#]*#?(.*)$/s.exec(url)!;
     const reference = isRemote(target) ? target : querystring.unescape(target).trim();
     const entry = querystring.unescape(fragment).trim();
@@ -78,8 +86,8 @@ class Atlas {
     return part.address(entry) ?? this.#nowhere(place, `${shown(part.file)} has no entry ${quote(entry)}`);
   }
 
-  #partAt(reference: string, from: string, place: string): Part | null {
-    const nowhere = (fault: string): null => this.#nowhere(place, `exitUrl ${quote(reference)} ${fault}`);
+  #partAt(reference: string, from: string, place: Reference): Part | null {
+    const nowhere = (fault: string): null => this.#nowhere(place, `${place[1]} ${quote(reference)} ${fault}`);
     if (isRemote(reference)) return nowhere("is remote and is not fetched");
     const file = resolveFrom(from, reference);
     if (!isFile(file)) return nowhere(whyMissing(file));
@@ -87,8 +95,8 @@ class Atlas {
     return this.#parts.get(realpathSync.native(file)) ?? this.#open(file);
   }
 
-  #nowhere(place: string, cause: string): null {
-    this.#reading.warnings.add(place, `${cause}, so the door leads nowhere`);
+  #nowhere([place, , what]: Reference, cause: string): null {
+    this.#reading.warnings.add(place, `${cause}, so the ${what} leads nowhere`);
     return null;
   }
 }

@@ -1,11 +1,13 @@
+import { quote } from "../../base/errors.ts";
+import { isWorldUrl } from "../../base/urls.ts";
 import type { Outline, Point, Shape } from "../../geometry/shapes.ts";
-import type { Marker, Path, Zone } from "../../world/map.ts";
+import type { Marker, Path, Portal, Zone } from "../../world/map.ts";
 import { featuresOf } from "./features.ts";
 import { layerFrame, settle, shapeFrame, tileObjectOutline } from "./frames.ts";
 import { chain, type Matrix, snap } from "./matrix.ts";
 import type { Named, ObjectLayer, PlacedMap, Reading, TiledObject, TileLayer } from "./model.ts";
 import { hasArea, outlineOf } from "./outlines.ts";
-import { numberSetting, sameName, setting, textSetting, withClassDefaults } from "./properties.ts";
+import { flagSetting, numberSetting, sameName, setting, textSetting, withClassDefaults } from "./properties.ts";
 import { CellSet } from "./rectangles.ts";
 import { forEachCell } from "./tile-data.ts";
 
@@ -18,6 +20,13 @@ export interface Exit {
   readonly owner: Named;
   readonly shape: Shape;
   readonly url: string;
+  /** The URL is that of another world, and not of a map. */
+  readonly abroad?: true;
+}
+
+/** A portal whose `to` is still as it was typed. */
+export interface PlacedPortal extends Portal {
+  readonly place: string;
 }
 
 /** An area where players arrive. It becomes a marker once the walls of the whole space are known. */
@@ -32,6 +41,7 @@ export class Places {
   readonly markers: Marker[] = [];
   readonly paths: Path[] = [];
   readonly exits: Exit[] = [];
+  readonly portals: PlacedPortal[] = [];
   readonly entryAreas: EntryArea[] = [];
   /** The first thing that is called `start`, or lies in an object layer of that name. */
   start: Shape | Point | null = null;
@@ -87,6 +97,7 @@ export class Places {
       const [x = 0, y = 0] = this.#settle(frame, [0, 0], object);
       spot = { x, y };
       this.markers.push(markerAt(object, spot, Math.atan2(frame[1], frame[0]) + 0));
+      this.portals.push(...portalAt(object, this.markers.at(-1)!));
       const box = hasArea(object) ? this.#settle(toSpace, tileObjectOutline(object, grid), object) : null;
       this.#addExit(object, box && { kind: "polygon", points: box });
     }
@@ -125,7 +136,12 @@ export class Places {
   #addExit(owner: Named, shape: Shape | null): void {
     const url = textSetting(owner, "exitUrl");
     const { warnings } = this.#reading;
-    if (url === undefined) {
+    const world = textSetting(owner, "worldUrl");
+    if (shape && textSetting(owner, "portalTo")) warnings.add(owner.place, "only a point can be a portal");
+    if (world !== undefined && shape && isWorldUrl(world) && URL.canParse(world))
+      this.exits.push({ owner, shape, url: world, abroad: true });
+    else if (world !== undefined) warnings.add(owner.place, `worldUrl needs an area and a URL, and is ${quote(world)}`);
+    else if (url === undefined) {
       if (sameName(owner.class, "door")) warnings.add(owner.place, "it has no exitUrl, so the door leads nowhere");
     } else if (shape) this.exits.push({ owner, shape, url });
     else warnings.add(owner.place, "it has an exitUrl but no area, so it is not a door");
@@ -138,6 +154,15 @@ export class Places {
 
 export function markerAt(owner: Omit<Named, "place">, { x, y }: Point, heading = 0): Marker {
   return { name: owner.name, class: owner.class, x, y, z: 0, heading, properties: owner.properties };
+}
+
+function portalAt(owner: Named, { name, x, y, z, heading }: Marker): PlacedPortal[] {
+  const to = textSetting(owner, "portalTo");
+  if (to === undefined) return [];
+  const [key, guard] = [textSetting(owner, "portalKey"), textSetting(owner, "guard")];
+  const [radius, opening] = [numberSetting(owner, "portalRadius"), numberSetting(owner, "portalOpening")];
+  const [bothWays, door] = [flagSetting(owner, "portalBothWays"), flagSetting(owner, "portalDoor")];
+  return [{ name, x, y, z, heading, to, key, guard, radius, opening, bothWays, door, place: owner.place }];
 }
 
 /** A game may use `start` for a time or a number of its own, so other values are no mistake. */

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { type Box, boxAround, boxOutline, type Point, type Shape } from "../../geometry/shapes.ts";
-import type { Door, Marker, SpaceMap } from "../../world/map.ts";
+import type { Door, Marker, Portal, SpaceMap } from "../../world/map.ts";
 import { shown } from "../files.ts";
 import { unusedName } from "../names.ts";
 import { artOf } from "./art.ts";
@@ -8,7 +8,7 @@ import { centreOf, FreeSpots, spotsIn } from "./entries.ts";
 import { featuresOf } from "./features.ts";
 import { layerFrame, settle } from "./frames.ts";
 import type { PlacedMap, Reading } from "./model.ts";
-import { type Exit, markerAt, Places } from "./places.ts";
+import { type Exit, markerAt, type PlacedPortal, Places } from "./places.ts";
 import { sameName } from "./properties.ts";
 import { boxAroundAll, gapsBetween } from "./rectangles.ts";
 import { wallsOf } from "./walls.ts";
@@ -17,14 +17,16 @@ import { wallsOf } from "./walls.ts";
 export interface Part {
   readonly file: string;
   readonly exits: readonly Exit[];
+  readonly portals: readonly PlacedPortal[];
   /** The `to` of a door that leads to this entry, or with "" to the default one. Null if there is no such entry. */
   address(entry: string): string | null;
 }
 
 export interface Space {
   readonly map: SpaceMap;
-  /** The map's own list, to be filled once the spaces beyond are read. */
+  /** The map's own lists, to be filled once the spaces beyond are read. */
   readonly doors: Door[];
+  readonly portals: Portal[];
   /** The space's own file first, and then for a `.world` its maps. */
   readonly parts: readonly Part[];
 }
@@ -55,7 +57,7 @@ export function buildSpace(name: string, file: string, maps: readonly PlacedMap[
     markers.concat(entryAreas.map(({ owner, shape }) => markerAt(owner, freeSpot(shape)))),
   );
   const markers = markersByMap.flat();
-  const doors: Door[] = [];
+  const [doors, portals]: [Door[], Portal[]] = [[], []];
   const map: SpaceMap = {
     name,
     file,
@@ -65,6 +67,7 @@ export function buildSpace(name: string, file: string, maps: readonly PlacedMap[
     markers,
     paths: contents.flatMap(({ paths }) => paths),
     doors,
+    portals,
     entry: freeSpot(contents.find(({ start }) => start)?.start ?? centreOf(bounds)),
     properties: maps[0]!.properties,
     features: featuresOf({ ...maps[0]!, name: "", place: shown(maps[0]!.file) }, maps[0]!.file, warnings),
@@ -75,9 +78,10 @@ export function buildSpace(name: string, file: string, maps: readonly PlacedMap[
   const whole: Part = {
     file,
     exits: maps[0]!.file === file ? contents[0]!.exits : [],
+    portals: maps[0]!.file === file ? contents[0]!.portals : [],
     address: (entry) => (entry === "" ? name : address(findMarker(markers, entry))),
   };
-  if (maps[0]!.file === file) return { map, doors, parts: [whole] };
+  if (maps[0]!.file === file) return { map, doors, portals, parts: [whole] };
 
   // The maps of a world often reuse an entry's name, so one that would be ambiguous gets a marker of its own.
   const members = maps.map((member, i): Part => {
@@ -95,6 +99,7 @@ export function buildSpace(name: string, file: string, maps: readonly PlacedMap[
     return {
       file: member.file,
       exits: contents[i]!.exits,
+      portals: contents[i]!.portals,
       address(entry) {
         if (entry === "") return add(stem, start);
         const marker = findMarker(markersByMap[i]!, entry);
@@ -103,7 +108,7 @@ export function buildSpace(name: string, file: string, maps: readonly PlacedMap[
       },
     };
   });
-  return { map, doors, parts: [whole, ...members] };
+  return { map, doors, portals, parts: [whole, ...members] };
 }
 
 function findMarker(markers: readonly Marker[], name: string): Marker | undefined {

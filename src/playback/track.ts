@@ -13,6 +13,11 @@ export class Track {
   #count = 0;
   #moving = false;
 
+  clear(): void {
+    this.#count = 0;
+    this.#moving = false;
+  }
+
   add(tick: number, pose: Readonly<Pose & Attitude>, jump: boolean): void {
     const { x, y, z } = pose;
     const samples = this.#samples;

@@ -1,0 +1,21 @@
+/** Whether a door or a portal leads to another world, and not to a place in this one. */
+export function isWorldUrl(to: string): boolean {
+  return /^(https?|wss?):\/\//i.test(to);
+}
+
+/** What to open a WebSocket to, for a world's URL. Throws if it is none. */
+export function socketUrl(address: string | URL, base?: string): string {
+  const { protocol, host, pathname, href } = new URL(address, base);
+  if (!isWorldUrl(href)) throw new TypeError(`${href} is neither an http:// nor a ws:// URL`);
+  return `${protocol.replace(/^http/, "ws")}//${host}${pathname}`;
+}
+
+/** One spelling for each world: that of its viewer's page. */
+export function pageUrl(address: string): string {
+  return socketUrl(address).replace(/^ws/, "http").replace(/\/?$/, "/");
+}
+
+/** The marker that a world's URL names, if any. */
+export function entranceIn(address: string): string | undefined {
+  return decodeURIComponent(new URL(address).hash.slice(1)) || undefined;
+}

@@ -1,0 +1,103 @@
+import { messageOf } from "../base/errors.ts";
+import { entranceIn, pageUrl } from "../base/urls.ts";
+import type { Schema, Welcome } from "../protocol/welcome.ts";
+import { Connection, type ConnectionEvents } from "./connection.ts";
+import type { Platform } from "./socket.ts";
+import type { CloseReason, ConnectOptions } from "./types.ts";
+
+export interface TravellerEvents extends ConnectionEvents {
+  /** Why the client cannot play that game, if it cannot. */
+  objection(schema: Schema): CloseReason | null;
+  /** These two come before another world's welcome, and after its first frame. */
+  leaving(): void;
+  arrived(): void;
+  stayed(url: string, reason: CloseReason): void;
+}
+
+const LEFT: CloseReason = { code: "left", message: "you left" };
+const UNHEARD: ConnectionEvents = { welcome() {}, aside() {}, frame() {}, broken() {}, closed() {} };
+
+/** The connection to the world that the player is in. At a door, it lets go only once the next world has the player. */
+export class Traveller {
+  connection: Connection;
+  url: string;
+  readonly #home: readonly string[];
+  readonly #options: ConnectOptions;
+  readonly #platform: Platform;
+  readonly #events: TravellerEvents;
+  /** The connection to the world beyond a door, or true while the game is being asked about that. */
+  #next: Connection | boolean = false;
+
+  constructor(urls: readonly string[], options: ConnectOptions, platform: Platform, events: TravellerEvents) {
+    const keys = new Map<string, string>();
+    const storage = { getItem: (key: string) => keys.get(key) ?? null, setItem: keys.set.bind(keys) };
+    this.#home = urls;
+    this.#options = { ...options, storage: options.storage ?? storage };
+    this.#platform = platform;
+    this.#events = events;
+    this.url = pageUrl(urls[0]!);
+    this.connection = new Connection(urls, entranceIn(urls[0]!), this.#options, platform, events);
+  }
+
+  poll(): void {
+    this.connection.poll();
+    if (typeof this.#next !== "object") return;
+    if (this.connection.ended) this.#giveUp(this.#next);
+    else this.#next.poll();
+  }
+
+  close(): void {
+    if (typeof this.#next === "object") this.#giveUp(this.#next);
+    this.connection.end(LEFT);
+  }
+
+  async goThrough(door: string): Promise<void> {
+    if (this.#next) return;
+    this.#next = true;
+    try {
+      const [url, entrance] = [pageUrl(door), entranceIn(door)];
+      const passport = this.#options.atDoor ? await this.#options.atDoor(door) : {};
+      const isHome = this.#home.some((address) => pageUrl(address) === url);
+      // The token that the client began with is for its first world alone.
+      const token = (passport ? passport.token : undefined) ?? (isHome ? this.#options.token : undefined);
+      if (passport === false || this.connection.ended) this.#next = false;
+      else this.#knock(door, isHome ? this.#home : [url], entrance, { ...this.#options, token });
+    } catch (error) {
+      this.#stay(door, { code: "unreachable", message: messageOf(error) });
+    }
+  }
+
+  #knock(door: string, urls: readonly string[], entrance: string | undefined, options: ConnectOptions): void {
+    const events = this.#events;
+    let welcomed: Welcome;
+    const next: Connection = new Connection(urls, entrance, options, this.#platform, {
+      ...UNHEARD,
+      welcome: (welcome) => {
+        const objection = events.objection(welcome.schema);
+        if (objection) next.end(objection);
+        welcomed = welcome;
+      },
+      frame: (bytes) => {
+        this.#giveUp(this.connection);
+        [this.connection, this.url, next.events] = [next, pageUrl(urls[0]!), events];
+        events.leaving();
+        events.welcome(welcomed);
+        events.frame(bytes);
+        events.arrived();
+      },
+      closed: (reason) => this.#stay(door, reason),
+    });
+    this.#next = next;
+  }
+
+  #giveUp(connection: Connection): void {
+    this.#next = false;
+    connection.events = UNHEARD;
+    connection.end(LEFT);
+  }
+
+  #stay(door: string, reason: CloseReason): void {
+    this.#next = false;
+    this.#events.stayed(door, reason);
+  }
+}

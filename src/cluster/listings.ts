@@ -1,0 +1,112 @@
+import { compareStamps, type Id } from "../base/ids.ts";
+import { TIMES } from "../base/limits.ts";
+import { EVERYONE } from "../ports/bus.ts";
+import type { Host } from "../ports/host.ts";
+import type { ListingNews, Listings as Message } from "../protocol/messages.ts";
+import type { Outbox } from "../protocol/outbox.ts";
+import { sameValue } from "../schema/field.ts";
+import type { Directory, Listing } from "../world/profiles.ts";
+import type { Roster } from "./roster.ts";
+
+/** A change is announced again this much later, in case it was lost. */
+const REPEATS_MS = [1000, 4000];
+
+/** One member's copy of the directory. Whoever has a player announces it, so the store is not in the way of an answer. */
+export class Listings {
+  onChange: (id: Id) => void = () => {};
+  readonly directory: Directory = {
+    get: (id) => listingOf(this.#all.get(id ?? "")),
+    named: (name) => this.directory.get([...(this.#byName.get(String(name).toLowerCase()) ?? [])].sort()[0] ?? null),
+    online: () => [...this.#all.values()].flatMap((news) => (news.space === null ? [] : (listingOf(news) ?? []))),
+  };
+  readonly #host: Host;
+  readonly #outbox: Outbox;
+  readonly #roster: Roster;
+  readonly #address: string;
+  /** In the order in which they were last announced. One that has left stays a while, to outrank late news. */
+  readonly #all = new Map<string, ListingNews>();
+  readonly #byName = new Map<string, Set<string>>();
+  #due: ListingNews[] = [];
+  readonly #repeats: ListingNews[][] = REPEATS_MS.map(() => []);
+  #askAtMs = 0;
+
+  constructor(host: Host, outbox: Outbox, roster: Roster, address: string) {
+    this.#host = host;
+    this.#outbox = outbox;
+    this.#roster = roster;
+    this.#address = address;
+  }
+
+  /** Announces it, unless the same has been announced lately. */
+  assert(claim: Omit<ListingNews, "ms">): void {
+    const known = this.#all.get(claim.id);
+    const news = { ...claim, ms: Math.max(this.#host.now(), (known?.ms ?? 0) + 1) };
+    const same = known !== undefined && isSame(known, news);
+    if (same && news.ms - known.ms < TIMES.relistMs) return;
+    this.#take(news);
+    this.#due.push(news);
+    for (const queue of same ? [] : this.#repeats) queue.push(news);
+  }
+
+  hear(from: string, { as, listings }: Message): void {
+    if (as === "request") this.#outbox.post(from, { kind: "listings", as: "whole", listings: [...this.#all.values()] });
+    if (as === "whole") this.#askAtMs = Infinity;
+    for (const news of listings) this.#take(news);
+  }
+
+  pump(nowMs: number): void {
+    this.#repeats.forEach((queue, index) => {
+      const waiting = queue.findIndex(({ ms }) => nowMs - ms < REPEATS_MS[index]!);
+      if (waiting !== 0) this.#due = this.#due.concat(queue.splice(0, waiting < 0 ? queue.length : waiting));
+    });
+    if (this.#due.length > 0)
+      this.#outbox.post(EVERYONE, { kind: "listings", as: "news", listings: this.#due.splice(0) });
+    for (const news of this.#all.values()) {
+      if (nowMs - news.ms < TIMES.listingMs) break;
+      this.#drop(news);
+      if (news.profile) this.onChange(news.id);
+    }
+    this.#catchUp(nowMs);
+  }
+
+  #catchUp(nowMs: number): void {
+    if (!this.#roster.hearsBus) this.#askAtMs = 0;
+    if (nowMs < this.#askAtMs) return;
+    const eldest = this.#roster.workers.find((worker) => worker !== this.#address);
+    if (!eldest) return;
+    this.#askAtMs = nowMs + TIMES.pollMs;
+    this.#outbox.post(eldest, { kind: "listings", as: "request", listings: [] });
+  }
+
+  #take(news: ListingNews): void {
+    const known = this.#all.get(news.id);
+    if (known && (compareStamps(news, known) || news.ms - known.ms) <= 0) return;
+    if (known) this.#drop(known);
+    this.#all.set(news.id, news);
+    const name = nameOf(news);
+    if (name !== null) this.#byName.set(name, (this.#byName.get(name) ?? new Set<string>()).add(news.id));
+    if (!sameValue(news.profile, known?.profile ?? null)) this.onChange(news.id);
+  }
+
+  #drop(news: ListingNews): void {
+    const name = nameOf(news);
+    this.#all.delete(news.id);
+    if (name === null) return;
+    const ids = this.#byName.get(name)!;
+    ids.delete(news.id);
+    if (ids.size === 0) this.#byName.delete(name);
+  }
+}
+
+function isSame(a: ListingNews, b: ListingNews): boolean {
+  return a.generation === b.generation && a.space === b.space && sameValue(a.profile, b.profile);
+}
+
+/** Another world's players cannot pass for this one's. */
+function nameOf({ profile, space }: ListingNews): string | null {
+  return profile && space !== null ? profile.name.toLowerCase() : null;
+}
+
+function listingOf(news: ListingNews | undefined): Listing | undefined {
+  return news?.profile ? { id: news.id, ...news.profile, space: news.space } : undefined;
+}

@@ -1,0 +1,28 @@
+import type { Node } from "../cluster/node.ts";
+import type { Replica } from "../feed/replica.ts";
+import type { Schema } from "../protocol/welcome.ts";
+import type { Spot } from "../zones/entrances.ts";
+import type { Admission } from "./admission.ts";
+import type { Connection } from "./connection.ts";
+import type { Enquiries } from "./enquiries.ts";
+import type { Interests } from "./interest.ts";
+import type { Portals } from "./portals.ts";
+import type { Usher } from "./usher.ts";
+
+/** What the connections of one gateway share. */
+export interface Hall {
+  readonly node: Node;
+  readonly replica: Replica;
+  readonly interests: Interests;
+  readonly portals: Portals;
+  readonly admission: Admission;
+  readonly enquiries: Enquiries;
+  readonly usher: Usher;
+  readonly schema: Schema;
+  readonly entrances: ReadonlyMap<string, string>;
+  /** By the hash of each one's key, with how many are watching it. */
+  readonly spots: ReadonlyMap<string, Spot & { onlookers: number }>;
+  readonly connections: Set<Connection>;
+  /** By entity. */
+  readonly sessions: Map<string, Connection>;
+}

@@ -1,0 +1,84 @@
+import { TIMES } from "../base/limits.ts";
+import type { Node } from "../cluster/node.ts";
+import type { Table } from "../feed/table.ts";
+import type { Point } from "../geometry/shapes.ts";
+import { type Joint, jointsOf } from "../portals/joints.ts";
+import type { Space } from "../world/space.ts";
+import type { Interest, Interests } from "./interest.ts";
+import { Link } from "./link.ts";
+import { OpenPortal } from "./portal.ts";
+
+const NONE: readonly OpenPortal[] = [];
+
+/** Opens the portals that a gateway's players are near, and closes the others. */
+export class Portals {
+  readonly #node: Node;
+  readonly #table: Table;
+  readonly #interests: Interests;
+  /** By template. */
+  readonly #joints = new Map<string, readonly Joint[]>();
+  readonly #open = new Map<string, OpenPortal>();
+
+  constructor(node: Node, table: Table, interests: Interests) {
+    this.#node = node;
+    this.#table = table;
+    this.#interests = interests;
+  }
+
+  get size(): number {
+    return this.#open.size;
+  }
+
+  /** Those that could show anything to a viewer within `reach` of a point. They stay open until they are released. */
+  hold(space: Space, { x, y }: Readonly<Point>, reach: number): readonly OpenPortal[] {
+    const joints = this.#joints.get(space.template) ?? jointsOf(this.#node.rules.atlas, space);
+    this.#joints.set(space.template, joints);
+    if (joints.length === 0) return NONE;
+    return joints.flatMap((joint, index) => {
+      const extent = joint.opening === undefined ? joint.radius : joint.opening / 2;
+      if (Math.hypot(joint.x - x, joint.y - y) > reach + extent) return [];
+      const key = `${index} ${space.name}`;
+      const portal =
+        this.#open.get(key) ?? new OpenPortal(this.#table, joint, space.name, this.#sourceOf(joint, space));
+      this.#open.set(key, portal);
+      portal.viewers++;
+      portal.closeAtMs = Infinity;
+      return portal;
+    });
+  }
+
+  release(portals: readonly OpenPortal[]): void {
+    for (const portal of portals)
+      if (--portal.viewers === 0) portal.closeAtMs = this.#node.host.now() + TIMES.portalLingerMs;
+  }
+
+  reflect(nowMs: number): void {
+    for (const portal of this.#open.values()) portal.reflect(nowMs);
+  }
+
+  pump(nowMs: number): void {
+    for (const [key, portal] of this.#open) {
+      if (nowMs >= portal.closeAtMs) this.#close(key, portal);
+      else if (portal.source instanceof Link) portal.source.pump(nowMs);
+      else portal.source = this.#interests.renew(portal.source);
+    }
+  }
+
+  closeAll(): void {
+    for (const [key, portal] of this.#open) this.#close(key, portal);
+  }
+
+  #sourceOf(joint: Joint, here: Space): Interest | Link {
+    const { far, radius } = joint;
+    if (!far) return new Link(this.#node, joint);
+    const space = far.space === here.template ? here : this.#node.rules.atlas.space(far.space);
+    return this.#interests.watch(space, far.x, far.y, radius + space.strayMetres);
+  }
+
+  #close(key: string, portal: OpenPortal): void {
+    this.#open.delete(key);
+    portal.clear();
+    if (portal.source instanceof Link) portal.source.close();
+    else this.#interests.drop(portal.source);
+  }
+}

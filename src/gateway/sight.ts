@@ -1,0 +1,172 @@
+import type { Writer } from "../base/bytes.ts";
+import { LIMITS } from "../base/limits.ts";
+import type { WatchedCell } from "../feed/mirror.ts";
+import { FLAG, POSE_SIZE } from "../feed/table.ts";
+import type { Position } from "../geometry/spheres.ts";
+import { localTo, seesThrough } from "../portals/geometry.ts";
+import { ENTRY, SECTION, TRAIT } from "../protocol/wire.ts";
+import type { Space } from "../world/space.ts";
+import type { OpenPortal } from "./portal.ts";
+import { GONE, LONG, NEWS, type Round } from "./round.ts";
+
+/** With more newcomers than this in one round, checking each costs more than it is worth. */
+const MOST_FRESH = 32;
+const SHORTEST_RUN = 5;
+
+/** Besides the sections that it has written, `Sight.write` gives this if an entry says something. */
+export const STIRRED = 256;
+
+/** The rows in view of whoever is looking now. */
+const inView: number[] = [];
+
+/** Whom one viewer lists. It writes the entries and appearances of its frames. */
+export class Sight {
+  /** Where to look. */
+  cells: readonly WatchedCell[] = [];
+  portals: readonly OpenPortal[] = [];
+  /** In the viewer's own order. */
+  readonly list: number[] = [];
+  readonly eye: Position = { x: 0, y: 0, z: 0 };
+  #radius = 0;
+  #depth = 0;
+  /** Some are still to appear. */
+  #behind = false;
+
+  /** Writes the section of a reset. */
+  reset(out: Writer, { name, template, key, grid, relief, dimensions, depth }: Space, radius: number): void {
+    out.string(template);
+    // The key may come from a server field, so the client gets the serial.
+    out.string(key === null ? "" : name.slice(name.lastIndexOf("#") + 1));
+    out.f64(grid.unit);
+    out.f64(radius);
+    out.u8((relief ? TRAIT.terrain : 0) | (dimensions === 3 ? TRAIT.threeDimensions : 0));
+    this.list.length = 0;
+    this.#radius = radius;
+    this.#depth = depth;
+  }
+
+  /** Whether it should look in this round, although it is not its turn. */
+  isAlert({ fresh, table }: Round): boolean {
+    if (this.#behind || this.portals.length > 0) return true;
+    if (fresh.length > MOST_FRESH) return false;
+    for (let index = 0; index < fresh.length; index++) {
+      const row = fresh[index]!;
+      if (table.flags[row]! & FLAG.jumped || this.#distance(table.poses, row) <= this.#radius ** 2) return true;
+    }
+    return false;
+  }
+
+  /**
+   * With `looks`, it works out again who is in view, other than the row `own`. After a missed frame it must be `whole`,
+   * since leaving some for later would make them blink.
+   */
+  write(out: Writer, round: Round, own: number, looks: boolean, whole: boolean): number {
+    const mark = looks ? this.#look(round, own) : 0;
+    const stirred = this.#writeEntries(out, round, mark) ? STIRRED : 0;
+    return stirred | (looks ? this.#writeAppearances(out, round, mark, whole) : 0);
+  }
+
+  /** Squared. */
+  #distance(poses: Float64Array, row: number): number {
+    const { eye } = this;
+    const dx = poses[row * POSE_SIZE]! - eye.x;
+    const dy = poses[row * POSE_SIZE + 1]! - eye.y;
+    const dz = poses[row * POSE_SIZE + 2]! - eye.z;
+    return dx * dx + dy * dy + this.#depth * dz * dz;
+  }
+
+  /** Gives the mark that it has put on those in view. */
+  #look(round: Round, own: number): number {
+    const { cells } = this;
+    const { marks, table } = round;
+    const { poses } = table;
+    const { x, y } = this.eye;
+    const reach = this.#radius ** 2;
+    const mark = ++round.lastMark;
+    let count = 0;
+    for (let index = 0; index < cells.length; index++) {
+      const { column, row: line, side, rows } = cells[index]!;
+      const gapX = Math.max(column * side - x, 0, x - (column + 1) * side);
+      const gapY = Math.max(line * side - y, 0, y - (line + 1) * side);
+      if (gapX * gapX + gapY * gapY > reach) continue;
+      for (let at = 0; at < rows.length; at++) {
+        const row = rows[at]!;
+        if (row === own || this.#distance(poses, row) > reach) continue;
+        marks[row] = mark;
+        inView[count++] = row;
+      }
+    }
+    inView.length = count;
+    if (this.portals.length > 0) this.#lookThrough(round, own, mark);
+    return mark;
+  }
+
+  /** An id is listed once: as the entity itself if that is in view, or else by the first portal that shows it. */
+  #lookThrough({ marks, table }: Round, own: number, mark: number): void {
+    const listed = new Set([own, ...inView].map((row) => table.mirrors[row]!.id));
+    for (const { joint, images } of this.portals) {
+      const [eyeAhead, eyeLeft] = localTo(joint, this.eye);
+      for (const { mirror, ahead, left } of images.values()) {
+        if (joint.opening !== undefined && !seesThrough(joint.opening, eyeAhead, eyeLeft, ahead, left)) continue;
+        if (this.#distance(table.poses, mirror.row) > this.#radius ** 2 || listed.has(mirror.id)) continue;
+        listed.add(mirror.id);
+        marks[mirror.row] = mark;
+        inView.push(mirror.row);
+      }
+    }
+  }
+
+  /** Given a mark, it drops those that lack it, and takes it off the rest. */
+  #writeEntries(out: Writer, round: Round, mark: number): boolean {
+    const { list } = this;
+    const { codes, spans, marks } = round;
+    let kept = 0;
+    let run = 0;
+    let seen = 0;
+    out.reserve(list.length);
+    // Which entities go on as predicted is as good as random, so the usual path does not branch on that.
+    for (let index = 0; index < list.length; index++) {
+      const row = list[index]!;
+      const code = mark !== 0 && marks[row] !== mark ? GONE : codes[row]!;
+      const byte = code & 255;
+      if (run >= SHORTEST_RUN && byte !== ENTRY.predicted) foldRun(out, run, list.length - index);
+      run = (run + 1) & (((byte ^ ENTRY.predicted) - 1) >> 31);
+      seen |= code;
+      if (code !== LONG) out.buffer[out.length++] = byte;
+      else {
+        out.raw(round.long.buffer, spans[2 * row], spans[2 * row + 1]);
+        out.reserve(list.length - index);
+      }
+      if (code === GONE) continue;
+      list[kept++] = row;
+      marks[row] = 0;
+    }
+    if (run >= SHORTEST_RUN) foldRun(out, run, 0);
+    while (list.length > kept) list.pop();
+    return (seen & NEWS) !== 0;
+  }
+
+  /** Nearest first. */
+  #writeAppearances(out: Writer, round: Round, mark: number, whole: boolean): number {
+    const { marks, table } = round;
+    const found = inView.length > this.list.length ? inView.filter((row) => marks[row] === mark) : [];
+    found.sort((a, b) => this.#distance(table.poses, a) - this.#distance(table.poses, b));
+    this.#behind = found.length > LIMITS.appearancesPerFrame && !whole;
+    if (this.#behind) found.length = LIMITS.appearancesPerFrame;
+    if (found.length === 0) return 0;
+    out.uint(found.length);
+    for (const row of found) {
+      round.writeAppearance(out, row);
+      this.list.push(row);
+    }
+    return SECTION.appear;
+  }
+}
+
+/** Replaces the last entries, all of them predicted, and leaves room for the `rest`. */
+function foldRun(out: Writer, run: number, rest: number): void {
+  out.length -= run;
+  out.u8(ENTRY.run);
+  out.uint(run);
+  out.reserve(rest);
+}

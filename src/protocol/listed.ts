@@ -1,0 +1,99 @@
+import type { Reader } from "../base/bytes.ts";
+import type { Attitude } from "../geometry/rotation.ts";
+import type { Pose } from "../geometry/shapes.ts";
+import { APPEARANCE, ENTRY, PART, STEPS_PER_METRE, STEPS_PER_TURN, TRAIT } from "./wire.ts";
+
+const RADIANS_PER_STEP = (2 * Math.PI) / STEPS_PER_TURN;
+
+/** One entity of a viewer's list, in the steps of the wire. */
+export class Listed {
+  x = 0;
+  y = 0;
+  z = 0;
+  heading = 0;
+  pitch = 0;
+  roll = 0;
+  stepX = 0;
+  stepY = 0;
+  stepZ = 0;
+
+  /** In metres and radians. */
+  copyPose(into: Pose & Attitude): void {
+    into.x = this.x / STEPS_PER_METRE;
+    into.y = this.y / STEPS_PER_METRE;
+    into.z = this.z / STEPS_PER_METRE;
+    into.heading = this.heading * RADIANS_PER_STEP;
+    into.pitch = this.pitch * RADIANS_PER_STEP;
+    into.roll = this.roll * RADIANS_PER_STEP;
+  }
+}
+
+export interface ListVisitor<L> {
+  gone(listed: L): void;
+  /** If the parts include fields, it must read them. */
+  stepped(listed: L, parts: number): void;
+}
+
+/** Reads an entry for each entity of the list, and leaves in it those that stay. */
+export function readEntries<L extends Listed>(from: Reader, list: L[], visitor: ListVisitor<L>): void {
+  let kept = 0;
+  let run = 0;
+  for (const listed of list) {
+    let entry: number = run > 0 ? ENTRY.predicted : from.u8();
+    if (entry === ENTRY.run) [entry, run] = [ENTRY.predicted, from.uint()];
+    if (run > 0) run--;
+    if (entry === ENTRY.gone) {
+      visitor.gone(listed);
+      continue;
+    }
+    list[kept++] = listed;
+    const parts = entry >= ENTRY.parts ? entry : 0;
+    if (parts === 0) {
+      listed.stepX += (entry % 5) - 2;
+      listed.stepY += (Math.floor(entry / 5) % 5) - 2;
+      listed.stepZ += Math.floor(entry / 25) - 2;
+    }
+    if (parts & PART.x) listed.stepX += from.int();
+    if (parts & PART.y) listed.stepY += from.int();
+    if (parts & PART.z) listed.stepZ += from.int();
+    if (parts & PART.heading) listed.heading = from.int();
+    if (parts & PART.tilt) [listed.pitch, listed.roll] = [from.int(), from.int()];
+    listed.x += listed.stepX;
+    listed.y += listed.stepY;
+    listed.z += listed.stepZ;
+    if (parts & PART.jump) listed.stepX = listed.stepY = listed.stepZ = 0;
+    visitor.stepped(listed, parts);
+  }
+  list.length = kept;
+}
+
+/** Reads an appearance up to its fields, into the entity that `find` gives for it. */
+export function readAppearance<L extends Listed>(
+  from: Reader,
+  find: (id: string, type: number, portal: string | null) => L,
+): L {
+  const [kind, id] = [from.uint(), from.string()];
+  const listed = find(id, Math.floor(kind / APPEARANCE.type), kind & APPEARANCE.portal ? from.string() : null);
+  [listed.x, listed.y, listed.z, listed.heading] = [from.int(), from.int(), from.int(), from.int()];
+  [listed.stepX, listed.stepY, listed.stepZ] = [from.int(), from.int(), from.int()];
+  [listed.pitch, listed.roll] = kind & APPEARANCE.tilted ? [from.int(), from.int()] : [0, 0];
+  return listed;
+}
+
+export interface SpaceDetails {
+  /** For an instance, the name of its template, and an id that says nothing of its key. */
+  readonly name: string;
+  readonly instanceId: string | null;
+  /** In metres. Every region's corner and side are whole numbers of it. */
+  readonly unit: number;
+  readonly viewRadius: number;
+  readonly hasTerrain: boolean;
+  /** With 3, the view is a sphere. */
+  readonly dimensions: 2 | 3;
+}
+
+export function readSpace(from: Reader): SpaceDetails {
+  const named = { name: from.string(), instanceId: from.string() || null, unit: from.f64(), viewRadius: from.f64() };
+  const traits = from.u8();
+  return { ...named, hasTerrain: (traits & TRAIT.terrain) !== 0, dimensions: traits & TRAIT.threeDimensions ? 3 : 2 };
+}

@@ -1,0 +1,10 @@
+import { TIMES } from "../base/limits.ts";
+import type { Entity } from "./entity.ts";
+import type { Region } from "./region.ts";
+
+/** Has the directory say whether a player is online, and who and where it is. */
+export function list({ site, space, nowMs }: Region, { id, generation, hop, player }: Entity, online: boolean): void {
+  if (!player) return;
+  player.listAtMs = nowMs + TIMES.zonePollMs;
+  site.listings.assert({ id, generation, hop, space: space.template, profile: online ? player.profile : null });
+}
