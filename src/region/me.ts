@@ -5,95 +5,36 @@ import { LIMITS, TIMES } from "../base/limits.ts";
 import { checkKeys, checkRange, choices } from "../base/options.ts";
 import type { Point, Shape } from "../geometry/shapes.ts";
 import { checkWithin } from "../schema/containers.ts";
-import type { Plain } from "../schema/field.ts";
 import type { HeightFunction } from "../terrain/relief.ts";
 import { type EntityType, type Payload, type PayloadGroup, typeOfEntity } from "../world/catalog.ts";
 import type { Notice } from "../world/environment.ts";
 import { checkZone } from "../world/furnish.ts";
-import { checkDirection, type Room } from "../world/generators.ts";
-import type { Other, Place, RideOptions, Scope, SpawnOptions } from "../world/handlers.ts";
-import type { Zone } from "../world/map.ts";
-import type { SpaceInfo, TravelOptions, ZoneOptions } from "../world/places.ts";
-import { type Directory, type Profile, tidyProfile } from "../world/profiles.ts";
+import { checkDirection } from "../world/generators.ts";
+import type { Place, RideOptions, Scope, SpawnOptions } from "../world/handlers.ts";
+import type { TravelOptions, ZoneOptions } from "../world/places.ts";
+import { type Profile, tidyProfile } from "../world/profiles.ts";
 import { checkInstanceKey } from "../world/space.ts";
 import { checkAttitude, checkNotTemplate } from "../world/spawn.ts";
-import { environmentAt } from "../zones/environment.ts";
 import { planRide } from "./boarding.ts";
 import type { Call } from "./call.ts";
 import { planChild } from "./children.ts";
 import { openDoor } from "./doors.ts";
 import { setOut } from "./journeys.ts";
-import { dismount, isRiding } from "./party.ts";
-import { near } from "./queries.ts";
+import { dismount } from "./party.ts";
+import { Senses } from "./senses.ts";
 import { planStep } from "./steps.ts";
 import { planTerrainEdit } from "./terrain-edits.ts";
 import { planZoneEdit } from "./zone-edits.ts";
 
 const scratch = new Writer();
 
-/** `Me`, without the game's types. */
-export class LiveMe {
-  readonly id: Id;
-  readonly type: string;
-  readonly x: number;
-  readonly y: number;
-  readonly z: number;
-  readonly heading: number;
-  readonly pitch: number;
-  readonly roll: number;
-  readonly vx: number;
-  readonly vy: number;
-  readonly vz: number;
+/** `Me`, without the game's types: what a handler can do, on top of what it can read. */
+export class LiveMe extends Senses {
   readonly #call: Call;
 
   constructor(call: Call) {
-    const { id, type, body } = call.entity;
-    this.id = id;
-    this.type = type.name;
-    this.x = body.x;
-    this.y = body.y;
-    this.z = body.z;
-    this.heading = body.heading;
-    this.pitch = body.pitch;
-    this.roll = body.roll;
-    this.vx = body.vx;
-    this.vy = body.vy;
-    this.vz = body.vz;
+    super(call);
     this.#call = call;
-  }
-
-  get space(): SpaceInfo {
-    return this.#call.region.info;
-  }
-
-  get zones(): Zone[] {
-    return this.space.zonesAt(this.x, this.y);
-  }
-
-  get environment(): Plain {
-    const {
-      site,
-      book,
-      space: { rooms },
-    } = this.#call.region;
-    return environmentAt(site.rules.catalog, book.plan, this.x, this.y, rooms?.get(rooms.cellAt(this))?.features);
-  }
-
-  get room(): Room | null {
-    const cell = this.#call.region.space.rooms?.cellAt(this);
-    return cell ? this.space.room(cell.x, cell.y, cell.z) : null;
-  }
-
-  get userId(): string | null {
-    return this.#call.entity.player?.user ?? null;
-  }
-
-  get profile(): Profile | null {
-    return this.#call.entity.player?.profile ?? null;
-  }
-
-  get directory(): Directory {
-    return this.#call.region.site.listings.directory;
   }
 
   setProfile(given: Partial<Profile>): void {
@@ -107,18 +48,6 @@ export class LiveMe {
       Object.assign(player, { profile: tidyProfile({ ...player.profile, ...news }), listAtMs: 0 });
       region.touch(entity);
     });
-  }
-
-  get time(): number {
-    return this.#call.region.nowMs / 1000;
-  }
-
-  get state(): Plain {
-    return this.#call.live.workingState();
-  }
-
-  random(): number {
-    return this.#call.live.region.site.host.random();
   }
 
   move(input: unknown): void {
@@ -177,15 +106,6 @@ export class LiveMe {
     return door !== undefined;
   }
 
-  get vehicle(): Id | null {
-    const { entity } = this.#call;
-    return isRiding(entity) ? entity.where.ride!.on : null;
-  }
-
-  get riders(): Id[] {
-    return [...this.#call.entity.where.riders];
-  }
-
   ride(on: unknown, options: RideOptions = {}): void {
     const { entity, region } = this.#call.live;
     this.#call.defer(planRide(region, entity, on, options));
@@ -219,13 +139,7 @@ export class LiveMe {
     this.#call.store(planZoneEdit(region, entity, name, null));
   }
 
-  /** For the message trigger, like the next. */
-  visibleState(toOwner: boolean): Plain {
-    const { state, type } = this.#call.live.entity;
-    const fields = type.fields.slice(0, toOwner ? type.ownCount : type.publicCount);
-    return Object.fromEntries(fields.map(({ name }) => [name, state[name]]));
-  }
-
+  /** For the message trigger. */
   notify(notice: Omit<Notice, "player">): void {
     const { player } = this.#call.live.entity;
     const json = JSON.stringify({ ...notice, player: this.id });
@@ -310,14 +224,6 @@ export class LiveMe {
 
   despawn(): void {
     this.#call.live.despawning = true;
-  }
-
-  near(type: string, radius: number): Other<Scope, string>[] {
-    return near(this.#call.live.region, this.#call.entity, type, radius, Infinity);
-  }
-
-  nearest(type: string, radius: number): Other<Scope, string> | undefined {
-    return near(this.#call.live.region, this.#call.entity, type, radius, 1)[0];
   }
 }
 
