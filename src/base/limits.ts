@@ -22,6 +22,10 @@ export const LIMITS = {
   biomeMapRooms: 16,
   clientFrameBytes: 16 * 1024,
   clientFramesPerSecond: 500,
+  /** With the headers of SCTP, DTLS, UDP and IPv6 it fits the 1280 bytes that every path carries. */
+  datagramBytes: 1100,
+  /** Channels of one gateway that have been offered, and have brought no datagram yet. */
+  halfOpenChannels: 256,
   /** The client library keeps this many commands unconfirmed at most, and the gateway allows twice as many. */
   commandsInFlight: 256,
   commandsWaitingInClient: 1024,
@@ -115,4 +119,9 @@ export const TIMES = {
   resumeMs: 15_000,
   /** A client that answers no ping, or reads nothing, for this long is cut off. */
   silentClientMs: 10_000,
+  /** A client may offer a channel of datagrams this often, and has the longer time to open it. */
+  offerMs: 5000,
+  halfOpenMs: 10_000,
+  /** An open channel carries a datagram this often, so that its client knows that it works. */
+  idleChannelMs: 500,
 } as const;

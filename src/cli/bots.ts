@@ -3,8 +3,8 @@ import { InputError, messageOf } from "../base/errors.ts";
 import { between } from "../base/random.ts";
 import { startClient } from "../client/client.ts";
 import type { Platform } from "../client/socket.ts";
-import { openSocket } from "../client/socket-node.ts";
-import type { Client } from "../client/types.ts";
+import { callPeer, openSocket } from "../client/socket-node.ts";
+import type { Client, Transport } from "../client/types.ts";
 import { isConfirmation, platformWith, socketUrl } from "./sockets.ts";
 
 const JOINING_AT_ONCE = 32;
@@ -14,6 +14,7 @@ export interface BotsFlags {
   readonly count: number;
   readonly seconds: number;
   readonly token: string;
+  readonly transport: Transport;
   readonly json?: boolean;
 }
 
@@ -25,8 +26,9 @@ class Bot {
   #waitingSinceMs = Infinity;
   #turning: NodeJS.Timeout | undefined;
 
-  async join(url: string, name: string, token: string): Promise<void> {
-    const client = await startClient(null, [url], { name, token, atDoor: () => false }, this.#platform());
+  async join(url: string, name: string, token: string, transport: Transport): Promise<void> {
+    const platform = { ...this.#platform(), call: callPeer };
+    const client = await startClient(null, [url], { name, token, transport, atDoor: () => false }, platform);
     this.client = client;
     let connected = true;
     client.onStatus((status, reason) => {
@@ -78,14 +80,17 @@ class Bot {
   }
 }
 
-export async function botsCommand(address: string, { count, seconds, token, json }: BotsFlags): Promise<void> {
+export async function botsCommand(address: string, flags: BotsFlags): Promise<void> {
+  const { count, seconds, token, transport, json } = flags;
   const url = socketUrl(address);
   const bots = Array.from({ length: count }, () => new Bot());
   const failures: string[] = [];
   const queue = bots.entries();
   const joinRest = async (): Promise<void> => {
     for (const [index, bot] of queue) {
-      await bot.join(url, `bot-${index + 1}`, `${token}${index + 1}`).catch((error) => failures.push(messageOf(error)));
+      await bot
+        .join(url, `bot-${index + 1}`, `${token}${index + 1}`, transport)
+        .catch((error) => failures.push(messageOf(error)));
     }
   };
   await Promise.all(Array.from({ length: JOINING_AT_ONCE }, joinRest));
@@ -93,12 +98,14 @@ export async function botsCommand(address: string, { count, seconds, token, json
 
   const report = {
     connected: count - failures.length,
+    overUdp: bots.filter(({ client }) => client?.transport === "udp").length,
     disconnects: bots.reduce((sum, bot) => sum + bot.disconnects, 0),
     maxGapMs: Math.round(bots.reduce((longest, bot) => Math.max(longest, bot.leave()), 0)),
     bytesReceived: bots.reduce((sum, bot) => sum + (bot.client?.stats.bytesReceived ?? 0), 0),
   };
   const { connected, disconnects, maxGapMs } = report;
-  const summary = `${connected} of ${count} connected, ${disconnects} disconnects, longest wait ${maxGapMs} ms`;
+  const how = transport === "udp" ? ` (${report.overUdp} over UDP)` : "";
+  const summary = `${connected} of ${count} connected${how}, ${disconnects} disconnects, longest wait ${maxGapMs} ms`;
   console.log(json ? JSON.stringify(report, null, 2) : summary);
   if (failures.length > 0) throw new InputError(`${failures.length} of ${count} bots could not join: ${failures[0]}`);
 }

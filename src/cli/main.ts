@@ -39,6 +39,9 @@ program
   .addOption(flag("--role <role>", "what this process does in a cluster").choices(ROLES).default("all"))
   .addOption(flag("--public-url <url>", "where clients reach this very gateway, for redirects"))
   .addOption(flag("--max-clients <count>", "the most connections to this gateway").argParser(wholeNumber(1, 1e6)))
+  .addOption(flag("--udp-address <host[:port]>", "where clients send datagrams, if a forwarder is in between"))
+  .addOption(flag("--stun <url>", "a stun: URL, to learn this server's public address from"))
+  .addOption(flag("--no-udp", "offer no UDP"))
   .addOption(flag("--workers <count>", "worker processes to fork").argParser(wholeNumber(0, 256)).default(0))
   .addOption(unit())
   .addOption(flag("--log-level <level>", "the least that is logged").choices(LOG_LEVELS).default("info"))
@@ -60,6 +63,7 @@ program
   .addOption(flag("--count <number>", "how many bots").argParser(wholeNumber(1, 50_000)).default(10))
   .addOption(flag("--seconds <number>", "how long they stay once all have joined").argParser(duration).default(10))
   .addOption(flag("--token <prefix>", "each bot's token is this and its number").default("bot-"))
+  .addOption(flag("--transport <name>", "with udp, they also use datagrams").choices(["tcp", "udp"]).default("tcp"))
   .addOption(json())
   .action(async (url, flags) => (await import("./bots.ts")).botsCommand(url, flags));
 

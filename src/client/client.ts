@@ -6,12 +6,13 @@ import { fieldFrom } from "../schema/t.ts";
 import type { Game } from "../world/game.ts";
 import type { Profile } from "../world/profiles.ts";
 import { Commands } from "./commands.ts";
+import { Datagrams } from "./datagrams.ts";
 import { Knowledge } from "./knowledge.ts";
 import { Listeners } from "./listeners.ts";
 import { Profiles } from "./profiles.ts";
 import type { Platform } from "./socket.ts";
 import { Traveller } from "./traveller.ts";
-import type { Client, CloseReason, ConnectOptions, Status } from "./types.ts";
+import type { Client, CloseReason, ConnectOptions, Status, Transport } from "./types.ts";
 import { codecsOf, type Shown, View } from "./view.ts";
 
 const POLL_MS = 50;
@@ -62,6 +63,7 @@ class LiveClient extends Knowledge {
   readonly #worlds = new Listeners<[string]>();
   readonly #failedDoors = new Listeners<[string, CloseReason]>();
   #commands = new Commands();
+  #datagrams: Datagrams | null = null;
   /** That of the game that was given, or else of the world that the player is in. */
   #schema: Schema | null;
   /** Null while the player's world has yet to welcome it. */
@@ -74,7 +76,10 @@ class LiveClient extends Knowledge {
     this.#schema = given;
     this.#platform = platform;
     this.#traveller = new Traveller(urls, options, platform, {
-      welcome: (welcome) => this.#welcome(welcome),
+      welcome: (welcome) => {
+        this.#welcome(welcome);
+        if (options.transport === "udp") this.#renewDatagrams();
+      },
       aside: (aside) => this.#aside(aside),
       frame: (bytes) => this.#frame(bytes),
       broken: (reason) => this.#setStatus("reconnecting", reason),
@@ -103,6 +108,10 @@ class LiveClient extends Knowledge {
 
   get url(): string {
     return this.#traveller.url;
+  }
+
+  get transport(): Transport {
+    return this.#datagrams?.working ? "udp" : "tcp";
   }
 
   profile(id: string | null): Profile | null {
@@ -175,6 +184,18 @@ class LiveClient extends Knowledge {
     });
   }
 
+  #renewDatagrams(): void {
+    const { connection, url } = this.#traveller;
+    this.#datagrams?.close();
+    if (connection.ended) return;
+    this.#datagrams = new Datagrams(this.#platform, {
+      url,
+      view: this.#view,
+      offer: (udp) => connection.ask({ udp }),
+      heard: (tick) => this.#clock.heard(tick, this.#platform.now()),
+    });
+  }
+
   #command(queue: () => void): void {
     if (this.status === "closed") return;
     queue();
@@ -188,12 +209,15 @@ class LiveClient extends Knowledge {
     const tick = this.#clock.commandTick(now);
     for (let frame = this.#commands.nextFrame(tick, now); frame; frame = this.#commands.nextFrame(tick, now)) {
       connection.send(frame);
+      this.#datagrams?.repeat(frame, this.#commands.lastSent);
     }
+    this.#datagrams?.flush();
     const profiles = this.#profiles.nextQuestion();
     if (profiles) connection.ask({ profiles });
   }
 
-  #aside({ profiles, door }: Aside): void {
+  #aside({ profiles, door, udp }: Aside): void {
+    if (udp !== undefined) this.#datagrams?.answer(udp);
     if (profiles) this.#profiles.take(profiles);
     if (door) void this.#traveller.goThrough(door);
   }
@@ -201,10 +225,12 @@ class LiveClient extends Knowledge {
   #frame(bytes: Uint8Array): void {
     this.stats.bytesReceived += bytes.length;
     this.stats.framesReceived++;
+    const overtaken = this.#datagrams?.frame();
     const news = this.#view.apply(bytes);
-    this.#clock.heard(news.tick, this.#platform.now());
+    if (!overtaken) this.#clock.heard(news.tick, this.#platform.now());
     if (news.ack) {
       this.#commands.confirm(news.ack.number);
+      this.#datagrams?.confirm(news.ack.number);
       this.#clock.confirmed(news.ack.earlyTicks);
     }
     this.announce(news);
@@ -214,6 +240,7 @@ class LiveClient extends Knowledge {
   }
 
   #setStatus(status: Status, reason?: CloseReason): void {
+    if (status !== "connected") this.#datagrams?.close();
     if (status === this.status) return;
     this.status = status;
     this.#statuses.call(status, reason);

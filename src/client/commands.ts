@@ -27,6 +27,11 @@ export class Commands {
   #lastSentMs = 0;
   #lastIsUnsentMove = false;
 
+  /** The number of the last command that went out. */
+  get lastSent(): number {
+    return this.#confirmed + this.#sent;
+  }
+
   move(codec: Codec<Plain>, input: unknown): void {
     const intent = codec.check(input, true);
     if (sameValue(this.#intent, intent)) return;

@@ -1,4 +1,4 @@
-import { openSocket } from "#socket";
+import { callPeer, openSocket } from "#socket";
 import type { Game } from "../world/game.ts";
 import { startClient } from "./client.ts";
 import { guarded } from "./listeners.ts";
@@ -20,6 +20,7 @@ export type {
   SpaceDetails,
   Status,
   TerrainTile,
+  Transport,
 } from "./types.ts";
 
 /** One gateway's URL, or several to move between when one fails. After a #, it may name an entrance. */
@@ -27,6 +28,7 @@ type Address = string | URL | readonly (string | URL)[];
 
 const platform: Platform = {
   open: openSocket,
+  call: callPeer,
   now: () => performance.now(),
   random: Math.random,
   every(ms, run) {

@@ -1,5 +1,7 @@
 import { adapt, type ClientSocket, type SocketEvents } from "./socket.ts";
 
+export { callPeer } from "./peer-browser.ts";
+
 export function openSocket(url: string, events: SocketEvents): ClientSocket {
   const socket = new WebSocket(url);
   socket.binaryType = "arraybuffer";

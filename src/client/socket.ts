@@ -1,3 +1,5 @@
+import type { Caller, PeerEvents } from "../ports/peer.ts";
+
 export interface SocketEvents {
   open(): void;
   message(data: string | Uint8Array): void;
@@ -13,6 +15,8 @@ export interface ClientSocket {
 /** Everything that a client needs from outside, so that the simulator can run the same client in virtual time. */
 export interface Platform {
   open(url: string, events: SocketEvents): ClientSocket;
+  /** Begins a channel of datagrams to the world at that URL, if it can. */
+  call?(url: string, events: PeerEvents): Caller | null;
   /** Milliseconds, as `performance.now()`. */
   now(): number;
   /** Gives the function that stops it. */

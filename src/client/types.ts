@@ -93,6 +93,8 @@ export interface TerrainTile {
 
 export type Status = "connected" | "reconnecting" | "closed";
 
+export type Transport = "tcp" | "udp";
+
 export interface CloseReason {
   readonly code: CloseName | "unreachable" | "wrong_game" | "redirect_loop";
   readonly message: string;
@@ -110,6 +112,8 @@ export interface ConnectOptions {
   readonly storage?: { getItem(key: string): string | null; setItem(key: string, value: string): void };
   /** How long to try to get a broken connection back: 60 s unless given, and 0 for not at all. */
   readonly reconnectSeconds?: number;
+  /** With "udp", poses and commands also go by datagrams, for as long as those get through. "tcp" unless given. */
+  readonly transport?: Transport;
   /** Asked at each door to another world. It gives a token for that world, or false to stay. Without it, the player goes with none. */
   readonly atDoor?: (url: string) => Passport | Promise<Passport>;
 }
@@ -133,6 +137,8 @@ export interface Client<G extends Game = Game> {
   /** Those of the space that apply to the player. */
   readonly boundaries: readonly BoundaryDetails[];
   readonly status: Status;
+  /** "udp" while datagrams are arriving. The WebSocket is in use either way. */
+  readonly transport: Transport;
   readonly stats: { readonly bytesReceived: number; readonly framesReceived: number };
   /** Calls `appear` for each entity of the type, now and later, and what it returns when that entity goes. */
   each<K extends TypeName<G> | "*">(type: K, appear: (entity: Chosen<G, K>) => unknown): () => void;

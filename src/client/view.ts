@@ -31,7 +31,7 @@ export interface Shown extends Pose, Attitude {
 }
 
 /** A shown entity, with what decoding needs. */
-class Known extends Listed {
+export class Known extends Listed {
   readonly shown: Shown;
   readonly fields: Codecs;
   readonly track = new Track();
@@ -61,6 +61,8 @@ export class View {
   readonly entities: Map<string, Shown>;
   /** Until the game asks for interpolation, an entity's pose is the latest one. */
   interpolating = false;
+  /** Says whether a datagram has brought a pose that the present frame must not take back. */
+  overtaken: ((known: Known) => boolean) | null = null;
   readonly #schema: Schema;
   readonly #fields: readonly Codecs[];
   readonly #events: Codecs;
@@ -81,6 +83,21 @@ export class View {
 
   get own(): Shown {
     return this.#own.shown;
+  }
+
+  get listed(): readonly Known[] {
+    return this.#list;
+  }
+
+  /** That of the last frame. */
+  get tick(): number {
+    return this.#tick;
+  }
+
+  /** Takes a pose that has come before its frame. */
+  place(known: Known, pose: Listed, tick: number, jump: boolean): void {
+    pose.copyPose(known.shown.latest);
+    this.#sample(known, jump, tick);
   }
 
   interpolate(tick: number): void {
@@ -171,6 +188,7 @@ export class View {
       gone,
       stepped: (known, parts) => {
         if (parts & PART.fields) this.#readFields(from, known, news);
+        if (this.overtaken?.(known)) return;
         known.copyPose(known.shown.latest);
         this.#sample(known, (parts & PART.jump) !== 0);
       },
@@ -197,9 +215,9 @@ export class View {
     if (!dropped.delete(shown.id)) this.#add(shown, news);
   }
 
-  #sample({ shown, track }: Known, jump: boolean): void {
+  #sample({ shown, track }: Known, jump: boolean, tick: number = this.#tick): void {
     const { latest } = shown;
-    track.add(this.#tick, latest, jump);
+    track.add(tick, latest, jump);
     if (this.interpolating) return;
     shown.x = latest.x;
     shown.y = latest.y;

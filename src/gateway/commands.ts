@@ -43,6 +43,23 @@ export class Commands {
     return true;
   }
 
+  /** The number of the last command that has come. */
+  get received(): number {
+    return this.floor + this.waiting.length;
+  }
+
+  /** As `read`, for the frames that a datagram repeats. It stops at a gap, which the WebSocket will fill. */
+  readRepeated(datagram: Uint8Array, latestTick: number): boolean {
+    const from = new Reader(datagram);
+    if (from.u8() !== 0) throw new RangeError("that is no datagram of commands");
+    while (!from.done) {
+      const frame = from.blob();
+      if (!this.#numbered || new Reader(frame).uint() > this.received + 1) break;
+      if (!this.read(frame, latestTick)) return false;
+    }
+    return true;
+  }
+
   /** Gives whether this is news. */
   confirm(applied: number): boolean {
     const count = applied - this.floor;

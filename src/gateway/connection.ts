@@ -12,6 +12,7 @@ import {
   PROTOCOL_VERSION,
   type Question,
 } from "../protocol/wire.ts";
+import type { Channel } from "./datagrams.ts";
 import type { Frames } from "./frames.ts";
 import type { Hall } from "./hall.ts";
 import { type Refusal, readHello } from "./identity.ts";
@@ -39,6 +40,7 @@ export class Connection implements SocketListener {
   #socket: Socket | null;
   #login: Login | null = null;
   #onlooker: Onlooker | null = null;
+  #channel: Channel | null = null;
   #hello: Hello | null = null;
   #welcomed = false;
   /** For the welcome, or for the logout once the socket has gone. */
@@ -71,6 +73,11 @@ export class Connection implements SocketListener {
     if (!this.#hello) this.#greet(data);
     else if (this.#welcomed) this.#take(data);
     else this.close("bad_frame", "nothing is due before the welcome");
+  }
+
+  datagram(bytes: Uint8Array): void {
+    this.#hall.node.host.count("datagrams_received");
+    this.#take(bytes, "readRepeated");
   }
 
   /** One that does not read gets none. */
@@ -140,6 +147,7 @@ export class Connection implements SocketListener {
   send(frames: Uint8Array, start: number, end: number): void {
     const socket = this.#socket;
     socket?.sendFrame(frames, start, end);
+    this.#channel?.follow(frames[start]!);
     this.#blocked = socket !== null && socket.buffered > LIMITS.socketBufferBytes;
   }
 
@@ -236,7 +244,7 @@ export class Connection implements SocketListener {
     if (better) this.close("redirected", better);
   }
 
-  #take(frame: string | Uint8Array): void {
+  #take(frame: string | Uint8Array, read: "read" | "readRepeated" = "read"): void {
     const { host, rules } = this.#hall.node;
     const nowMs = host.now();
     this.#busy = true;
@@ -248,15 +256,17 @@ export class Connection implements SocketListener {
       if (++this.#framesThisSecond > LIMITS.clientFramesPerSecond) this.close("flooding", "too many frames a second");
       else if (typeof frame === "string") this.#answer(JSON.parse(frame));
       else if (!this.session) this.close("bad_frame", "a portal can send no commands");
-      else if (!this.session.commands.read(frame, latestTick)) this.close("flooding", "too many unconfirmed commands");
+      else if (!this.session.commands[read](frame, latestTick)) this.close("flooding", "too many unconfirmed commands");
     } catch (error) {
       this.close("bad_frame", messageOf(error));
     }
   }
 
-  #answer({ profiles }: Question): void {
-    if (!Array.isArray(profiles)) throw new RangeError("that is no question");
-    this.#hall.enquiries.ask(this, profiles);
+  #answer({ profiles, udp }: Question): void {
+    const { datagrams, enquiries } = this.#hall;
+    if (Array.isArray(profiles)) enquiries.ask(this, profiles);
+    else if (typeof udp !== "string" || !this.session) throw new RangeError("that is no question");
+    else this.#channel = datagrams.offer(this, this.#socket!, udp, this.#channel);
   }
 
   /** A player stays to be resumed unless it `left`, or its client never had the key to resume it with. */
@@ -264,6 +274,7 @@ export class Connection implements SocketListener {
     const { session } = this;
     this.#onlooker?.dispose();
     this.#hall.enquiries.forget(this);
+    this.#hall.datagrams.close(this);
     this.#socket = this.#frames = this.#onlooker = null;
     this.#busy = true;
     this.#deadlineMs = this.#hall.node.host.now() + TIMES.resumeMs;

@@ -10,6 +10,7 @@ import type { Rules } from "../world/rules.ts";
 import { entrancesOf, spotsOf } from "../zones/entrances.ts";
 import { Admission } from "./admission.ts";
 import { Connection } from "./connection.ts";
+import { Datagrams } from "./datagrams.ts";
 import { Enquiries } from "./enquiries.ts";
 import type { Hall } from "./hall.ts";
 import { Interests } from "./interest.ts";
@@ -58,6 +59,7 @@ export class Gateway implements Member {
       interests,
       portals: new Portals(node, replica.table, interests),
       enquiries: new Enquiries(node),
+      datagrams: new Datagrams(node.host),
       usher: new Usher(node, interests, options, () => connections.size),
       entrances: entrancesOf(rules.atlas),
       spots: new Map(spotsOf(rules.atlas).map((spot) => [host.hash(spot.key), { ...spot, onlookers: 0 }])),
@@ -128,6 +130,7 @@ export class Gateway implements Member {
     const all = [...connections];
     return {
       players: all.filter(({ playing }) => playing).length,
+      channels: this.#hall.datagrams.size,
       portals: this.#hall.portals.size,
       mirrors: replica.mirrors.size,
       terrain_tiles: this.#node.terrains.tileCount,
@@ -187,6 +190,7 @@ export class Gateway implements Member {
     for (let index = 0; index < senders.length; index++) {
       senders[index]!.send(out.buffer, ends[index]!, ends[index + 1]!);
     }
+    this.#hall.datagrams.send(round, nowMs);
     host.count("frames_sent", senders.length);
     host.count("bytes_sent", out.length);
     host.timed("frames", host.stopwatch() - startMs);

@@ -4,6 +4,7 @@ import type { Schema } from "../protocol/welcome.ts";
 import type { Spot } from "../zones/entrances.ts";
 import type { Admission } from "./admission.ts";
 import type { Connection } from "./connection.ts";
+import type { Datagrams } from "./datagrams.ts";
 import type { Enquiries } from "./enquiries.ts";
 import type { Interests } from "./interest.ts";
 import type { Portals } from "./portals.ts";
@@ -17,6 +18,7 @@ export interface Hall {
   readonly portals: Portals;
   readonly admission: Admission;
   readonly enquiries: Enquiries;
+  readonly datagrams: Datagrams;
   readonly usher: Usher;
   readonly schema: Schema;
   readonly entrances: ReadonlyMap<string, string>;

@@ -140,6 +140,6 @@ export class Round {
   }
 }
 
-function writeTilt(out: Writer, { pitch, roll }: Mirror): void {
+export function writeTilt(out: Writer, { pitch, roll }: Mirror): void {
   for (const angle of [pitch, roll]) out.int(Math.round((wrap(angle) * STEPS_PER_TURN) / (2 * Math.PI)));
 }

@@ -1,3 +1,4 @@
+import type { Peer, PeerEvents } from "./peer.ts";
 import type { Change, Row } from "./store.ts";
 
 export type Outcome<T = unknown> =
@@ -31,6 +32,9 @@ export const COUNTERS = {
   frames_skipped: "State frames withheld from clients that were behind",
   bytes_sent: "Bytes of state frames sent to clients",
   bytes_received: "Bytes of command frames from clients",
+  datagrams_sent: "Datagrams sent to clients",
+  datagrams_received: "Datagrams from clients",
+  channels_failed: "Offers of a channel of datagrams that were refused, or never opened",
 } as const;
 
 export type Counter = keyof typeof COUNTERS;
@@ -121,6 +125,8 @@ export interface Socket {
   close(code: number, reason: string): void;
   /** Bytes that have been sent but have not left. */
   readonly buffered: number;
+  /** Takes up the client's offer of a channel of datagrams, or gives null. */
+  answer?(offer: string, events: PeerEvents): Peer | null;
 }
 
 /** What a transport tells a gateway about one connection. */

@@ -75,6 +75,8 @@ export interface Hello {
 export interface Question {
   /** Ids. */
   readonly profiles?: readonly string[];
+  /** An offer of a channel of datagrams. */
+  readonly udp?: string;
 }
 
 /** What a gateway sends as JSON text after its welcome. */
@@ -82,6 +84,8 @@ export interface Aside {
   readonly profiles?: readonly (readonly [id: string, profile: Profile | null])[];
   /** The player has gone through a door to this URL. */
   readonly door?: string;
+  /** The answer to an offer, or null if the channel has been refused or has closed. */
+  readonly udp?: string | null;
 }
 
 /** One input or action. Commands are numbered from 1 in each session. */

@@ -1,4 +1,4 @@
-import { type ChildProcess, fork } from "node:child_process";
+import { type ChildProcess, fork, type StdioOptions } from "node:child_process";
 import { InputError } from "../base/errors.ts";
 import { FORK_OPTIONS } from "../bus/child.ts";
 import { DRAIN_DEADLINE_MS, until } from "./drive.ts";
@@ -40,6 +40,8 @@ export interface ForkPlan {
 
 export interface ForkEvents {
   readonly log: Log;
+  /** Descriptors of this process that a child would inherit, and must not. */
+  withheld(): readonly number[];
   forked(child: ChildProcess): void;
   ended(address: string): void;
 }
@@ -106,7 +108,10 @@ export class Forks {
 
   #fork(label: string, failures: number): void {
     if (this.#stopping) return;
-    const process = fork(this.#plan.module, this.#plan.args, FORK_OPTIONS);
+    const process = fork(this.#plan.module, this.#plan.args, {
+      ...FORK_OPTIONS,
+      stdio: stdioWithout(this.#events.withheld()),
+    });
     const child: Child = { process, address: null, healthy: false, silentPulses: 0, snapshot: null };
     let failure: string | undefined;
     this.#children.add(child);
@@ -146,6 +151,12 @@ export class Forks {
       child.process.kill("SIGKILL");
     }
   }
+}
+
+/** Node cannot close a descriptor in a child, but it can put standard error in its place. */
+function stdioWithout(descriptors: readonly number[]): StdioOptions {
+  const length = Math.max(FORK_OPTIONS.stdio.length - 1, ...descriptors) + 1;
+  return Array.from({ length }, (_, at) => FORK_OPTIONS.stdio[at] ?? (descriptors.includes(at) ? 2 : "ignore"));
 }
 
 function tell(child: Child, message: ToChild): void {

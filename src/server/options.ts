@@ -3,12 +3,13 @@ import { InputError, quote } from "../base/errors.ts";
 import { checkKeys, checkRange } from "../base/options.ts";
 import { isWorldUrl } from "../base/urls.ts";
 import type { LoadOptions } from "./load.ts";
+import { checkUdpSettings, type UdpSettings } from "./udp.ts";
 
 export const ROLES = ["all", "gateway", "worker"] as const;
 export const LOG_LEVELS = ["info", "warn", "error", "silent"] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
 
-export interface ServeOptions extends LoadOptions {
+export interface ServeOptions extends LoadOptions, UdpSettings {
   /** An HTTP server to share, with its own request listeners already added. Without it, the world opens a port. */
   readonly server?: Server;
   /** The world answers every request under this path: "/" unless given. */
@@ -39,7 +40,8 @@ export function isFolder(store: string): boolean {
 
 export function checkServeOptions(options: ServeOptions): void {
   const known = ["server", "path", "host", "port", "data", "store", "bus", "role", "logLevel", "base", "unit"];
-  checkKeys(options, [...known, "publicUrl", "maxClients"], "serve's options");
+  checkKeys(options, [...known, "publicUrl", "maxClients", "udp", "udpAddress", "stun"], "serve's options");
+  checkUdpSettings(options);
   const { port = 0, data, store, bus, role = "all", logLevel = "info" } = options;
   checkRange(port, 0, 65_535, "the port");
   const { publicUrl, maxClients = 1 } = options;

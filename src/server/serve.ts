@@ -21,6 +21,7 @@ import { openLog } from "./log.ts";
 import { Metrics, metricsText } from "./metrics.ts";
 import { checkServeOptions, isFolder, type ServeOptions } from "./options.ts";
 import { openRegistry, type Regions } from "./registry.ts";
+import { UdpService } from "./udp.ts";
 import { viewerRoutes } from "./viewer.ts";
 
 /** A gateway whose workers are elsewhere may have none yet, so start-up waits for health no longer than this. */
@@ -133,11 +134,14 @@ async function assemble(
 
   const gateway = role === "worker" ? null : new Gateway(rules, host, { number: first, deadBelow }, options);
   const worker = role === "gateway" || plan ? null : new Worker(rules, host, { number: second, deadBelow });
+  const udp = new UdpService(server, options, log);
+  life.defer(() => udp.close());
   const orders = { store: where, bus: options.bus, worldId, digest: rules.digest, deadBelow, logLevel };
   const forks =
     plan &&
     new Forks(plan, orders, {
       log,
+      withheld: () => udp.descriptors,
       forked: (child) => hub?.attach(child),
       ended: (address) => gateway?.bury(address),
     });
@@ -148,6 +152,7 @@ async function assemble(
     sockets: new WebSockets({
       accept: (socket) => gateway.accept(socket),
       cutOff: () => host.count("clients_cut_off"),
+      answer: (offer, localAddress, events) => udp.answer(offer, localAddress, events),
     }),
   };
   const healthy = (): boolean => !life.ending && [gateway, worker, forks].every((part) => part?.healthy ?? true);
@@ -170,6 +175,7 @@ async function assemble(
     life.defer(drive(gateway, services));
   }
 
+  if (gateway) await udp.start();
   await forks?.started();
   await until(healthy, HEALTHY_WITHIN_MS);
   log("info", "serving", { role, members: [gateway?.address, worker?.address].filter(Boolean), digest: rules.digest });

@@ -1,6 +1,6 @@
 import { messageOf } from "../base/errors.ts";
 import { between, pick } from "../base/random.ts";
-import type { Client, CloseReason, Entity, Status } from "../client/types.ts";
+import type { Client, CloseReason, Entity, Status, Transport } from "../client/types.ts";
 import type { Welcome } from "../protocol/welcome.ts";
 import type { Plain } from "../schema/field.ts";
 import { type EntityType, typeNamed } from "../world/catalog.ts";
@@ -17,6 +17,7 @@ interface Controls {
 }
 
 const LOGOUT_CHANCE = 0.01;
+const STALL_CHANCE = 0.05;
 
 /** One user, who wanders, acts at random, logs out and comes back. It reports what no client should ever see. */
 export class Bot {
@@ -29,6 +30,7 @@ export class Bot {
   onFrame: (bytes: Uint8Array, viewer: string) => void = () => {};
   readonly #cluster: Cluster;
   readonly #name: string;
+  readonly #transport: Transport;
   readonly #kept = new Map<string, string>();
   /** Connections that may end without a guarantee being broken. */
   readonly #doomed = new WeakSet<Line>();
@@ -36,7 +38,8 @@ export class Bot {
   #logins = 0;
   #resting = false;
 
-  constructor(cluster: Cluster, name: string) {
+  constructor(cluster: Cluster, name: string, transport: Transport = "tcp") {
+    this.#transport = transport;
     this.#cluster = cluster;
     this.#name = name;
     this.#logIn();
@@ -72,7 +75,7 @@ export class Bot {
     };
     let viewer = "";
     const { joined, lines } = this.#cluster.call(
-      { name: this.#name, token: this.#name, storage, atDoor: () => false },
+      { name: this.#name, token: this.#name, storage, transport: this.#transport, atDoor: () => false },
       (data) => {
         this.#cluster.journal.absorb(data);
         if (typeof data !== "string") return this.onFrame(data, viewer);
@@ -141,6 +144,7 @@ export class Bot {
       this.#me.actions[action.name]!(randomValue(action.codec.descriptor, random, ids));
       this.actionsSent++;
     } while (random() < 0.2);
+    if (client.transport === "udp" && random() < STALL_CHANCE) this.#lines.at(-1)!.stall(random() * 1500);
     if (random() < LOGOUT_CHANCE) client.close();
   }
 

@@ -10,6 +10,7 @@ import { type EntityRecord, keyOf, type RegionRecord } from "../protocol/rows.ts
 import { enrol, prepareWorld } from "../server/enrol.ts";
 import { openRegistry, type Regions } from "../server/registry.ts";
 import type { Rules } from "../world/rules.ts";
+import { Channel } from "./channel.ts";
 import { CLUSTER, Journal } from "./journal.ts";
 import { Line, RawLine } from "./line.ts";
 import { Network } from "./network.ts";
@@ -112,6 +113,7 @@ export class Cluster implements Surroundings {
   call(options: ConnectOptions, tap?: (data: string | Uint8Array) => void): Caller {
     const { timeline, gateways } = this;
     const lines: Line[] = [];
+    const channels = new Map<string, Channel>();
     let joining = true;
     const platform: Platform = {
       now: () => timeline.now,
@@ -127,8 +129,13 @@ export class Cluster implements Surroundings {
           events.close(code, reason);
           timeline.letPromisesRun();
         };
-        lines.push(this.open(url, { ...events, message, close }));
+        lines.push(Object.assign(this.open(url, { ...events, message, close }), { channels }));
         return lines.at(-1)!;
+      },
+      call: (_url, events) => {
+        const offer = `offer ${channels.size}`;
+        channels.set(offer, new Channel(this, this.#options.delayMs, offer, events, (bytes) => tap?.(bytes)));
+        return channels.get(offer)!;
       },
     };
     const first = this.#callers++;

@@ -1,6 +1,7 @@
 import type { ClientSocket, SocketEvents } from "../client/socket.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import type { Socket, SocketListener } from "../ports/host.ts";
+import type { Channel } from "./channel.ts";
 import type { Process } from "./process.ts";
 import type { Timeline } from "./timeline.ts";
 
@@ -14,6 +15,8 @@ const copy = (data: string | Uint8Array): string | Uint8Array =>
 export class Line implements ClientSocket {
   /** What the gateway is told has been sent but has not left. */
   buffered = 0;
+  /** Those that its client has begun, by their offers. */
+  channels: ReadonlyMap<string, Channel> = new Map();
   readonly gateway: Process<Gateway>;
   readonly #timeline: Timeline;
   readonly #delayMs: number;
@@ -22,6 +25,8 @@ export class Line implements ClientSocket {
   #listener: SocketListener | null = null;
   #clientEndOpen = true;
   #cut = false;
+  /** What has arrived at either end while it is stalled. */
+  #held: (() => void)[] | null = null;
 
   constructor(timeline: Timeline, gateway: Process<Gateway>, delayMs: number, events: SocketEvents) {
     this.gateway = gateway;
@@ -49,6 +54,17 @@ export class Line implements ClientSocket {
     this.close(BROKEN);
   }
 
+  /** Holds everything up in both directions, as the loss of one packet does. */
+  stall(ms: number): void {
+    if (this.#held) return;
+    const held: (() => void)[] = [];
+    this.#held = held;
+    this.#timeline.after(ms, () => {
+      this.#held = null;
+      for (const arrive of held) arrive();
+    });
+  }
+
   #accept(gateway: Gateway): void {
     const buffered = (): number => this.buffered;
     const send = (data: string | Uint8Array): void => {
@@ -61,6 +77,7 @@ export class Line implements ClientSocket {
         this.#closeClientEnd(code, reason);
         this.#closeGatewayEnd(code);
       },
+      answer: (offer, events) => this.channels.get(offer)?.answer(this.gateway, events) ?? null,
       get buffered(): number {
         return buffered();
       },
@@ -86,11 +103,15 @@ export class Line implements ClientSocket {
   }
 
   #toClient(arrive: () => void): void {
-    this.#timeline.after(this.#delayMs, () => this.#clientEndOpen && arrive());
+    this.#carry(() => this.#clientEndOpen && arrive());
   }
 
   #toGateway(arrive: () => void): void {
-    this.#timeline.after(this.#delayMs, () => this.gateway.enter(arrive));
+    this.#carry(() => this.gateway.enter(arrive));
+  }
+
+  #carry(arrive: () => void): void {
+    this.#timeline.after(this.#delayMs, () => (this.#held ? this.#held.push(arrive) : arrive()));
   }
 }
 

@@ -85,7 +85,7 @@ async function runOnce(given: Rules | undefined, seed: number): Promise<Cluster>
   const findings = (): Finding[] => [rest, zones, fields].flatMap((audit) => [...(audit?.findings() ?? [])]);
 
   await timeline.run(1000);
-  for (let i = 1; i <= BOTS; i++) bots.push(new Bot(cluster, `bot-${i}`));
+  for (let i = 1; i <= BOTS; i++) bots.push(new Bot(cluster, `bot-${i}`, i % 2 === 0 ? "udp" : "tcp"));
   for (const bot of bots) bot.onFrame = (bytes, viewer) => gold?.checkFrame(bytes, viewer);
   await timeline.run(CALM_MS);
   if (bots.every(({ refusal }) => refusal)) {

@@ -1,8 +1,10 @@
 import type { IncomingMessage } from "node:http";
+import type { Socket as Stream } from "node:net";
 import type { Duplex } from "node:stream";
 import { WebSocket, WebSocketServer } from "ws";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import type { Socket, SocketListener } from "../ports/host.ts";
+import type { Peer, PeerEvents } from "../ports/peer.ts";
 import { descriptorOf, writeFrame } from "./frame.ts";
 
 /** Silence is counted in sweeps and not by the clock, so that a stall of this process cuts nobody off. */
@@ -14,6 +16,8 @@ export interface WebSocketEvents {
   accept(socket: Socket): SocketListener;
   /** A client broke the WebSocket protocol or sent too large a frame. Its connection is closing. */
   cutOff(): void;
+  /** As `Socket.answer`, with the address at which that client's connection arrived. */
+  answer?(offer: string, localAddress: string, events: PeerEvents): Peer | null;
 }
 
 class Connection implements Socket {
@@ -21,8 +25,10 @@ class Connection implements Socket {
   readonly socket: WebSocket;
   readonly #stream: Duplex;
   readonly #descriptor: number | null;
+  readonly #events: WebSocketEvents;
 
-  constructor(socket: WebSocket, stream: Duplex) {
+  constructor(socket: WebSocket, stream: Duplex, events: WebSocketEvents) {
+    this.#events = events;
     this.socket = socket;
     this.#stream = stream;
     this.#descriptor = descriptorOf(stream);
@@ -39,6 +45,11 @@ class Connection implements Socket {
   /** Without compression `ws` queues nothing, so its frames and these stay in order. */
   sendFrame(bytes: Uint8Array, start: number, end: number): void {
     if (this.socket.readyState === WebSocket.OPEN) writeFrame(this.#stream, this.#descriptor, bytes, start, end);
+  }
+
+  answer(offer: string, events: PeerEvents): Peer | null {
+    const { localAddress } = this.#stream as Stream;
+    return localAddress === undefined ? null : (this.#events.answer?.(offer, localAddress, events) ?? null);
   }
 
   close(code: number, reason: string): void {
@@ -64,7 +75,9 @@ export class WebSockets {
   }
 
   upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
-    this.#server.handleUpgrade(request, stream, head, (socket) => this.#open(new Connection(socket, stream)));
+    this.#server.handleUpgrade(request, stream, head, (socket) =>
+      this.#open(new Connection(socket, stream, this.#events)),
+    );
   }
 
   /** Takes no new connection, and gives the others a moment to finish closing. */

@@ -39,6 +39,7 @@ async function start(hud: Hud): Promise<void> {
   const client = await connect(location.href, {
     name: query.get("name") ?? undefined,
     token: query.get("token") ?? undefined,
+    transport: query.get("transport") === "udp" ? "udp" : "tcp",
   });
   window.marchland = client;
 

@@ -1,0 +1,129 @@
+import { Writer } from "../base/bytes.ts";
+import { LIMITS, TIMES } from "../base/limits.ts";
+import type { Host, Socket } from "../ports/host.ts";
+import type { Peer } from "../ports/peer.ts";
+import { type Aside, SECTION } from "../protocol/wire.ts";
+import { Poses } from "./poses.ts";
+import type { Round } from "./round.ts";
+import type { Session } from "./session.ts";
+
+/** A connection, as its channel needs it. */
+export interface ChannelOwner {
+  readonly session: Session | null;
+  tell(aside: Aside): void;
+  datagram(bytes: Uint8Array): void;
+}
+
+/** One client's channel of datagrams. It follows the client's state frames, which stay the truth. */
+export class Channel {
+  readonly offeredMs: number;
+  peer: Peer | null = null;
+  answered = false;
+  /** A datagram has come since the last one was sent. */
+  owed = false;
+  sentMs = 0;
+  /** The state frames sent since the answer, the number of the last that had a reset, and the last one's tick. */
+  frames = 0;
+  resetFrame = 0;
+  tick = 0;
+  /** The value of `frames` when `tick` was set. */
+  dated = 0;
+
+  constructor(offeredMs: number) {
+    this.offeredMs = offeredMs;
+  }
+
+  /** Takes the first byte of each state frame. */
+  follow(sections: number): void {
+    if (!this.answered) return;
+    this.frames++;
+    if (sections & SECTION.reset) this.resetFrame = this.frames;
+  }
+}
+
+/** The channels of one gateway. A client that has not asked for one is not among them, and costs nothing. */
+export class Datagrams {
+  readonly #host: Host;
+  readonly #channels = new Map<ChannelOwner, Channel>();
+  /** Those whose client has yet to send a datagram. */
+  readonly #halfOpen = new Set<ChannelOwner>();
+  readonly #poses = new Poses();
+  readonly #out = new Writer(LIMITS.datagramBytes);
+
+  constructor(host: Host) {
+    this.#host = host;
+  }
+
+  /** How many are open. */
+  get size(): number {
+    return this.#channels.size - this.#halfOpen.size;
+  }
+
+  /** Answers an offer, now or later. The channel that it gives takes the place of `last`, the owner's earlier one. */
+  offer(owner: ChannelOwner, socket: Socket, offer: string, last: Channel | null): Channel {
+    const nowMs = this.#host.now();
+    this.close(owner);
+    const hasty = last !== null && Math.abs(nowMs - last.offeredMs) < TIMES.offerMs;
+    const channel = new Channel(hasty ? last.offeredMs : nowMs);
+    if (socket.answer && !hasty && this.#halfOpen.size < LIMITS.halfOpenChannels) {
+      channel.peer = socket.answer(offer, {
+        described: (answer) => {
+          channel.answered = true;
+          owner.tell({ udp: answer });
+        },
+        message: (bytes) => {
+          this.#halfOpen.delete(owner);
+          channel.owed = true;
+          owner.datagram(bytes);
+        },
+        closed: () => this.#end(owner),
+      });
+    }
+    if (channel.peer) {
+      this.#channels.set(owner, channel);
+      this.#halfOpen.add(owner);
+    } else {
+      this.#host.count("channels_failed");
+      owner.tell({ udp: null });
+    }
+    return channel;
+  }
+
+  close(owner: ChannelOwner): void {
+    this.#channels.get(owner)?.peer?.close();
+    this.#channels.delete(owner);
+    this.#halfOpen.delete(owner);
+  }
+
+  /** For after the round's frames have gone. */
+  send(round: Round, nowMs: number): void {
+    for (const [owner, channel] of this.#channels) {
+      if (channel.dated !== channel.frames) [channel.dated, channel.tick] = [channel.frames, round.tick];
+      if (!this.#halfOpen.has(owner)) this.#send(owner.session!, channel, round, nowMs);
+      else if (Math.abs(nowMs - channel.offeredMs) > TIMES.halfOpenMs) this.#end(owner);
+    }
+  }
+
+  #send({ frames, commands }: Session, channel: Channel, round: Round, nowMs: number): void {
+    const out = this.#out;
+    out.length = 0;
+    out.uint(commands.received);
+    out.uint(channel.frames);
+    out.uint(channel.resetFrame);
+    out.uint(channel.tick);
+    const header = out.length;
+    // While a client's frames are being skipped its list is stale, and may name rows that others have taken.
+    if (!frames.reset) this.#poses.write(out, round, frames.sight);
+    if (out.length === header && !channel.owed && Math.abs(nowMs - channel.sentMs) < TIMES.idleChannelMs) return;
+    channel.owed = false;
+    channel.sentMs = nowMs;
+    channel.peer!.send(out.buffer.subarray(0, out.length));
+    this.#host.count("datagrams_sent");
+  }
+
+  #end(owner: ChannelOwner): void {
+    if (this.#halfOpen.has(owner)) this.#host.count("channels_failed");
+    this.close(owner);
+    owner.tell({ udp: null });
+  }
+}

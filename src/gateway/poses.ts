@@ -1,0 +1,72 @@
+import { Writer } from "../base/bytes.ts";
+import { LIMITS } from "../base/limits.ts";
+import { enlarged, POSE_SIZE } from "../feed/table.ts";
+import { poseKey } from "../protocol/datagrams.ts";
+import { PART, STEPS_PER_METRE, STEPS_PER_TURN } from "../protocol/wire.ts";
+import { type Round, writeTilt } from "./round.ts";
+import type { Sight } from "./sight.ts";
+
+/** A stop or a jump is said in this many rounds, since any one datagram may be lost. */
+const REPEATS = 5;
+
+/** For each row: the rounds until which its move and its jump are said, the jump's tick, and its entry's round and span. */
+const [MOVED, JUMPED, JUMP_TICK, ENCODED, START, END, NOTE_SIZE] = [0, 1, 2, 3, 4, 5, 6];
+
+/** The entries of datagrams. Each is encoded once a round, and only if a viewer with a channel lists its entity. */
+export class Poses {
+  readonly #entries = new Writer(4096);
+  #notes = new Float64Array(0);
+  #round = 0;
+
+  /** Appends those of the viewer's list that are moving or have just stopped. If not all fit, the nearest do. */
+  write(out: Writer, round: Round, { list, eye }: Sight): void {
+    if (round.number !== this.#round) this.#begin(round);
+    const notes = this.#notes;
+    const { poses } = round.table;
+    const moving = list.filter((row) => this.#note(round, row));
+    const distance = (row: number): number => {
+      const at = row * POSE_SIZE;
+      return (poses[at]! - eye.x) ** 2 + (poses[at + 1]! - eye.y) ** 2 + (poses[at + 2]! - eye.z) ** 2;
+    };
+    for (const row of moving.sort((a, b) => distance(a) - distance(b))) {
+      const at = row * NOTE_SIZE;
+      if (notes[at + ENCODED] !== round.number) this.#encode(round, row);
+      const [start, end] = [notes[at + START]!, notes[at + END]!];
+      if (out.length + end - start > LIMITS.datagramBytes) return;
+      out.raw(this.#entries.buffer, start, end);
+    }
+  }
+
+  #begin({ number, table, fresh }: Round): void {
+    this.#round = number;
+    this.#entries.length = 0;
+    this.#notes = enlarged(this.#notes, table.mirrors.length * NOTE_SIZE);
+    // The row may have been another entity's.
+    for (const row of fresh) this.#notes[row * NOTE_SIZE + JUMPED] = 0;
+  }
+
+  /** Gives whether there is anything to say. */
+  #note({ parts, number, tick }: Round, row: number): boolean {
+    const notes = this.#notes;
+    const at = row * NOTE_SIZE;
+    if (parts[row] !== 0) notes[at + MOVED] = number + REPEATS;
+    if (parts[row]! & PART.jump) [notes[at + JUMPED], notes[at + JUMP_TICK]] = [number + REPEATS, tick];
+    return notes[at + MOVED]! > number;
+  }
+
+  #encode({ table, number }: Round, row: number): void {
+    const [out, notes, at] = [this.#entries, this.#notes, row * NOTE_SIZE];
+    const mirror = table.mirrors[row]!;
+    const tilted = mirror.pitch !== 0 || mirror.roll !== 0;
+    const jumped = notes[at + JUMPED]! > number;
+    notes[at + ENCODED] = number;
+    notes[at + START] = out.length;
+    out.uint(poseKey(mirror.id, mirror.portal));
+    out.u8((tilted ? PART.tilt : 0) | (jumped ? PART.jump : 0));
+    for (const metres of [mirror.x, mirror.y, mirror.z]) out.int(Math.round(metres * STEPS_PER_METRE));
+    out.int(Math.round((table.poses[row * POSE_SIZE + 3]! * STEPS_PER_TURN) / (2 * Math.PI)) & (STEPS_PER_TURN - 1));
+    if (tilted) writeTilt(out, mirror);
+    if (jumped) out.uint(notes[at + JUMP_TICK]!);
+    notes[at + END] = out.length;
+  }
+}
