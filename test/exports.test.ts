@@ -48,6 +48,7 @@ const EXPORTS = {
       "SpaceDetails",
       "Status",
       "TerrainTile",
+      "Transport",
     ],
   },
   "./testing": {
