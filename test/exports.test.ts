@@ -9,7 +9,7 @@ const EXPORTS = {
     types: ["Body", "Direction", "EntityDefinition", "Field", "Game", "Id", "Movement", "StepContext"],
   },
   "./server": {
-    values: ["defineSetup", "earthlike", "messageTrigger", "serve"],
+    values: ["defineSetup", "earthlike", "jwtAuth", "messageTrigger", "serve"],
     types: [
       "Grid",
       "Marker",

@@ -80,6 +80,8 @@ export const TIMES = {
   poseCommitMs: 700,
   /** A held entity stands still once its source has been silent this long, since a rollback may undo all that it does. */
   silentSourceMs: 500,
+  /** Commands go to the workers in one packet, this long before each tick. */
+  leadMs: 5,
   retryMs: 250,
   pollMs: 1000,
   /** An idle feed repeats its number this often, and one that is silent for the longer time begins anew. */

@@ -24,3 +24,7 @@ export function point(text: string): Point {
   if (Number.isFinite(x) && Number.isFinite(y) && rest.length === 0) return { x, y };
   throw new InvalidArgumentError("It must be two numbers, such as 12.5,-3.");
 }
+
+export function list(text: string): string[] {
+  return text.split(",").flatMap((item) => item.trim() || []);
+}

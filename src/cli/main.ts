@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { Command, CommanderError, type Option } from "commander";
 import { InputError } from "../base/errors.ts";
 import { LOG_LEVELS, ROLES } from "../server/options.ts";
-import { duration, flag, point, wholeNumber } from "./flags.ts";
+import { duration, flag, list, point, wholeNumber } from "./flags.ts";
 import { placeOf } from "./place.ts";
 
 const { version, description } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
@@ -42,6 +42,7 @@ program
   .addOption(flag("--udp-address <host[:port]>", "where clients send datagrams, if a forwarder is in between"))
   .addOption(flag("--stun <url>", "a stun: URL, to learn this server's public address from"))
   .addOption(flag("--no-udp", "offer no UDP"))
+  .addOption(flag("--origins <list>", "the only sites whose pages may connect, with commas").argParser(list))
   .addOption(flag("--workers <count>", "worker processes to fork").argParser(wholeNumber(0, 256)).default(0))
   .addOption(unit())
   .addOption(flag("--log-level <level>", "the least that is logged").choices(LOG_LEVELS).default("info"))

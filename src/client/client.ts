@@ -1,14 +1,14 @@
-import { Clock } from "../playback/clock.ts";
+import type { Movement } from "../movement/movement.ts";
 import { describeGame, type Schema, type Welcome } from "../protocol/welcome.ts";
-import type { Aside } from "../protocol/wire.ts";
+import type { ActionRefusal, Aside } from "../protocol/wire.ts";
 import type { Codec, Plain } from "../schema/field.ts";
 import { fieldFrom } from "../schema/t.ts";
 import type { Game } from "../world/game.ts";
 import type { Profile } from "../world/profiles.ts";
-import { Commands } from "./commands.ts";
 import { Datagrams } from "./datagrams.ts";
 import { Knowledge } from "./knowledge.ts";
 import { Listeners } from "./listeners.ts";
+import { Pilot } from "./pilot.ts";
 import { Profiles } from "./profiles.ts";
 import type { Platform } from "./socket.ts";
 import { Traveller } from "./traveller.ts";
@@ -35,7 +35,7 @@ export function startClient<G extends Game>(
   platform: Platform,
 ): Promise<Client<G>> {
   return new Promise((resolve, reject) => {
-    const client = new LiveClient(game && describeGame(game.catalog), urls, options, platform);
+    const client = new LiveClient(game, urls, options, platform);
     const stop = client.onStatus((status, reason) => {
       if (status === "reconnecting") return;
       stop();
@@ -53,7 +53,7 @@ function objectionTo(schema: Schema, known: Schema | null): CloseReason | null {
 /** `Client`, without the game's types. */
 class LiveClient extends Knowledge {
   status: Status = "reconnecting";
-  readonly stats = { bytesReceived: 0, framesReceived: 0 };
+  readonly stats = { bytesReceived: 0, framesReceived: 0, roundTripMs: 0, delayMs: 0, correctionMetres: 0 };
   readonly #platform: Platform;
   readonly #traveller: Traveller;
   readonly #profiles = new Profiles();
@@ -62,17 +62,21 @@ class LiveClient extends Knowledge {
   readonly #frames = new Listeners<[number]>();
   readonly #worlds = new Listeners<[string]>();
   readonly #failedDoors = new Listeners<[string, CloseReason]>();
-  #commands = new Commands();
   #datagrams: Datagrams | null = null;
+  readonly #refusals = new Listeners<[ActionRefusal]>();
+  /** The movement of each type, or false if the client is not to predict. */
+  readonly #movementOf: (type: number) => Movement | null | false;
   /** That of the game that was given, or else of the world that the player is in. */
   #schema: Schema | null;
   /** Null while the player's world has yet to welcome it. */
   #id: string | null = null;
   #view!: View;
-  #clock!: Clock;
+  #pilot!: Pilot;
 
-  constructor(given: Schema | null, urls: readonly string[], options: ConnectOptions, platform: Platform) {
+  constructor(game: Game | null, urls: readonly string[], options: ConnectOptions, platform: Platform) {
     super();
+    const given = game && describeGame(game.catalog);
+    this.#movementOf = (type) => options.predict !== false && (game?.catalog.types[type]?.movement ?? null);
     this.#schema = given;
     this.#platform = platform;
     this.#traveller = new Traveller(urls, options, platform, {
@@ -89,7 +93,7 @@ class LiveClient extends Knowledge {
       },
       objection: (schema) => objectionTo(schema, given),
       leaving: () => {
-        [this.#schema, this.#id, this.#commands] = [given, null, new Commands()];
+        [this.#schema, this.#id] = [given, null];
         this.#profiles.forget();
       },
       arrived: () => this.#worlds.call(this.url),
@@ -136,6 +140,10 @@ class LiveClient extends Knowledge {
     return this.#failedDoors.add(listener);
   }
 
+  onRefusal(listener: (refusal: ActionRefusal) => void): () => void {
+    return this.#refusals.add(listener);
+  }
+
   onStatus(listener: (status: Status, reason?: CloseReason) => void): () => void {
     return this.#statuses.add(listener);
   }
@@ -145,7 +153,8 @@ class LiveClient extends Knowledge {
   }
 
   update(nowMs: number = this.#platform.now()): void {
-    this.#view.interpolate(this.#clock.shownTick(nowMs));
+    this.#flush();
+    this.#pilot.update(nowMs);
   }
 
   close(): void {
@@ -153,33 +162,39 @@ class LiveClient extends Knowledge {
     this.#traveller.close();
   }
 
-  #welcome({ schema, id, type, resumed }: Welcome): void {
+  #welcome(welcome: Welcome): void {
+    const { schema, id } = welcome;
     const objection = objectionTo(schema, this.#schema);
     if (objection) {
       this.#traveller.connection.end(objection);
       return;
     }
     this.#schema = schema;
-    this.#commands.restart(resumed);
     this.#profiles.restart();
-    if (this.#id === id) return;
-    // The first welcome of a world, or one for a new character because the old one is gone.
+    if (this.#id !== id) this.#embody(welcome);
+    this.#pilot.welcomed(welcome, this.#traveller.connection.helloMs);
+  }
+
+  /** For the first welcome of a world, or one for a new character because the old one is gone. */
+  #embody(welcome: Welcome): void {
+    const { schema, id, type } = welcome;
     const interpolating = this.#view?.interpolating ?? false;
     this.#id = id;
     this.forgetEntities();
-    this.#clock = new Clock(schema.tickRate);
     this.#view = new View(schema, id, type, this.entities, this.ground);
     this.#view.interpolating = interpolating;
+    this.#pilot = new Pilot(welcome, this.#movementOf(type), this.#view, this);
+    const { commands } = this.#pilot;
     const description = schema.types[type]!;
     const input = fieldFrom(description.input).codec as Codec<Plain>;
     const actions = codecsOf(description.actions).map(({ name, codec }, index) => [
       name,
-      (payload: unknown) => this.#command(() => this.#commands.act(index, codec as Codec<Plain>, payload)),
+      (payload: unknown) => this.#command(() => commands.act(index, codec as Codec<Plain>, payload)),
     ]);
     Object.assign(this.me, {
       input: Object.keys(input.initial()),
       payloads: { actions: description.actions, events: description.events },
-      move: (intent: unknown) => this.#command(() => this.#commands.move(input, intent)),
+      move: (intent: unknown) => this.#command(() => commands.move(input, intent)),
       actions: Object.fromEntries(actions),
     });
   }
@@ -192,7 +207,7 @@ class LiveClient extends Knowledge {
       url,
       view: this.#view,
       offer: (udp) => connection.ask({ udp }),
-      heard: (tick) => this.#clock.heard(tick, this.#platform.now()),
+      heard: (tick) => this.#pilot.clock.heard(tick, this.#platform.now()),
     });
   }
 
@@ -205,19 +220,14 @@ class LiveClient extends Knowledge {
   #flush(): void {
     if (this.status !== "connected") return;
     const { connection } = this.#traveller;
-    const now = this.#platform.now();
-    const tick = this.#clock.commandTick(now);
-    for (let frame = this.#commands.nextFrame(tick, now); frame; frame = this.#commands.nextFrame(tick, now)) {
-      connection.send(frame);
-      this.#datagrams?.repeat(frame, this.#commands.lastSent);
-    }
-    this.#datagrams?.flush();
+    this.#pilot.flush(connection, this.#datagrams, this.#platform.now());
     const profiles = this.#profiles.nextQuestion();
     if (profiles) connection.ask({ profiles });
   }
 
-  #aside({ profiles, door, udp }: Aside): void {
+  #aside({ profiles, door, udp, refused }: Aside): void {
     if (udp !== undefined) this.#datagrams?.answer(udp);
+    if (refused) this.#refusals.call(refused);
     if (profiles) this.#profiles.take(profiles);
     if (door) void this.#traveller.goThrough(door);
   }
@@ -225,14 +235,14 @@ class LiveClient extends Knowledge {
   #frame(bytes: Uint8Array): void {
     this.stats.bytesReceived += bytes.length;
     this.stats.framesReceived++;
-    const overtaken = this.#datagrams?.frame();
+    this.#datagrams?.frame();
     const news = this.#view.apply(bytes);
-    if (!overtaken) this.#clock.heard(news.tick, this.#platform.now());
-    if (news.ack) {
-      this.#commands.confirm(news.ack.number);
-      this.#datagrams?.confirm(news.ack.number);
-      this.#clock.confirmed(news.ack.earlyTicks);
-    }
+    const pilot = this.#pilot;
+    if (news.ack) this.#datagrams?.confirm(news.ack.number);
+    pilot.heard(news, this.#platform.now());
+    this.stats.roundTripMs = pilot.clock.roundTripMs;
+    this.stats.delayMs = pilot.clock.delayMs;
+    this.stats.correctionMetres = pilot.correctionMetres;
     this.announce(news);
     if (this.status === "reconnecting") this.#setStatus("connected");
     this.#frames.call(news.tick);

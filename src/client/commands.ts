@@ -6,6 +6,11 @@ import { type Codec, type Plain, sameValue } from "../schema/field.ts";
 interface Queued {
   readonly kind: number;
   readonly payload: Uint8Array;
+  /** Null for an action. */
+  readonly intent: Plain | null;
+  /** The tick that it was stamped with, and when it was sent. */
+  tick: number;
+  sentMs: number;
 }
 
 /** The most that a command's number, tick and kind can take. */
@@ -18,6 +23,8 @@ export class Commands {
   /** The first has the number `#confirmed + 1`. */
   #queue: Queued[] = [];
   #confirmed = 0;
+  /** The inputs that have been sent, from the last one that the latest sure pose includes. */
+  #course: Queued[] = [];
   /** How many of the queue went out on this connection. */
   #sent = 0;
   #intent: Plain | null = null;
@@ -39,7 +46,7 @@ export class Commands {
     this.#intentBytes = this.#encode(codec, intent);
     // An intent that never left is of no use once there is a newer one.
     if (this.#queue.length > this.#sent && this.#lastIsUnsentMove) this.#queue.pop();
-    this.#queue.push({ kind: COMMAND.move, payload: this.#intentBytes });
+    this.#push(COMMAND.move, this.#intentBytes, intent);
     this.#lastIsUnsentMove = true;
   }
 
@@ -47,16 +54,35 @@ export class Commands {
     if (this.#queue.length >= LIMITS.commandsWaitingInClient) {
       throw new Error(`${LIMITS.commandsWaitingInClient} actions are already waiting for the server`);
     }
-    this.#queue.push({ kind: COMMAND.action + index, payload: this.#encode(codec, codec.check(payload ?? {})) });
+    this.#push(COMMAND.action + index, this.#encode(codec, codec.check(payload ?? {})), null);
     this.#lastIsUnsentMove = false;
   }
 
-  confirm(number: number): void {
+  /** The intent that the server will follow in a tick that it has not yet told of, if all arrives in time. */
+  intentAt(tick: number): Plain | null {
+    return this.#course.findLast((command) => command.tick <= tick)?.intent ?? null;
+  }
+
+  changeAfter(tick: number): number {
+    return this.#course.find((command) => command.tick > tick)?.tick ?? Infinity;
+  }
+
+  /** The latest pose includes all that has been confirmed. */
+  settle(): void {
+    const applied = this.#course.findLastIndex((command) => !this.#queue.includes(command));
+    if (applied < 0) return;
+    this.#course = [{ ...this.#course[applied]!, tick: 0 }, ...this.#course.slice(applied + 1)];
+  }
+
+  /** Gives the last command, if it is newly confirmed. */
+  confirm(number: number): Pick<Queued, "tick" | "sentMs"> | undefined {
     const count = Math.min(number - this.#confirmed, this.#queue.length);
-    if (count <= 0) return;
-    this.#queue.splice(0, count);
+    if (count <= 0) return undefined;
+    const done = this.#queue.splice(0, count);
+    const last = count <= this.#sent ? done.at(-1) : undefined;
     this.#confirmed += count;
     this.#sent = Math.max(0, this.#sent - count);
+    return last;
   }
 
   /** On a new connection. A new session cannot tell which actions the old one applied, so it repeats none. */
@@ -65,6 +91,7 @@ export class Commands {
     this.#lastSentMs = Number.NEGATIVE_INFINITY;
     if (resumed) return;
     this.#queue = [];
+    this.#course = [];
     this.#confirmed = 0;
   }
 
@@ -72,7 +99,7 @@ export class Commands {
   nextFrame(tick: number, nowMs: number): Uint8Array | null {
     const queue = this.#queue;
     if (this.#intentBytes && queue.length === this.#sent && nowMs - this.#lastSentMs >= REPEAT_MS) {
-      queue.push({ kind: COMMAND.move, payload: this.#intentBytes });
+      this.#push(COMMAND.move, this.#intentBytes, this.#intent);
       this.#lastIsUnsentMove = true;
     }
     const end = Math.min(queue.length, LIMITS.commandsInFlight);
@@ -84,14 +111,20 @@ export class Commands {
     out.uint(this.#confirmed + this.#sent + 1);
     out.uint(this.#lastTick);
     while (this.#sent < end && out.length + queue[this.#sent]!.payload.length + 8 <= LIMITS.clientFrameBytes) {
-      const { kind, payload } = queue[this.#sent++]!;
+      const command = Object.assign(queue[this.#sent++]!, { tick: this.#lastTick, sentMs: nowMs });
+      const { kind, payload } = command;
       if (kind === COMMAND.move) this.#lastMoveTick = tick;
+      if (kind === COMMAND.move && !this.#course.includes(command)) this.#course.push(command);
       out.uint(kind);
       out.raw(payload);
     }
     if (this.#sent === queue.length) this.#lastIsUnsentMove = false;
     this.#lastSentMs = nowMs;
     return out.take();
+  }
+
+  #push(kind: number, payload: Uint8Array, intent: Plain | null): void {
+    this.#queue.push({ kind, payload, intent, tick: Infinity, sentMs: 0 });
   }
 
   #encode(codec: Codec<Plain>, value: Plain): Uint8Array {

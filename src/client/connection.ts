@@ -32,12 +32,15 @@ export interface ConnectionEvents {
 export class Connection {
   events: ConnectionEvents;
   ended = false;
+  /** When the last hello was sent. */
+  helloMs = 0;
   readonly #route: Route;
   readonly #options: ConnectOptions;
   readonly #platform: Platform;
   readonly #storageKey: string;
   #socket: ClientSocket | null = null;
   #welcomed = false;
+  #attempt = 0;
   #failures = 0;
   #entrance: string | undefined;
   #guest: string | undefined;
@@ -88,18 +91,33 @@ export class Connection {
     this.events.closed(reason);
   }
 
+  /** A token that comes from a function is asked for anew each time, since the last may have expired. */
   #open(): void {
-    const url = this.#route.next();
+    const { token } = this.#options;
+    const [url, attempt] = [this.#route.next(), ++this.#attempt];
+    const current = (): boolean => attempt === this.#attempt;
     this.#welcomed = false;
     this.#retryAtMs = Infinity;
     this.#waitingSinceMs = this.#platform.now();
+    if (typeof token !== "function") this.#dial(url, token);
+    else {
+      (async () => token())().then(
+        (fresh) => current() && this.#dial(url, fresh),
+        (error) => current() && this.#lost({ code: "unreachable", message: `there is no token: ${messageOf(error)}` }),
+      );
+    }
+  }
+
+  #dial(url: string, token: string | undefined): void {
     const socket = this.#platform.open(url, {
       open: () => {
-        const { token, name, avatar } = this.#options;
+        const { name, avatar } = this.#options;
         const keys = { token, guest: this.#guest, resume: this.#resume };
         const wishes = { name, avatar, entrance: this.#entrance, stay: this.#route.stays || undefined };
         const hello: Hello = { protocol: PROTOCOL_VERSION, ...keys, ...wishes };
-        if (socket === this.#socket) socket.send(JSON.stringify(hello));
+        if (socket !== this.#socket) return;
+        this.helloMs = this.#platform.now();
+        socket.send(JSON.stringify(hello));
       },
       message: (data) => {
         if (socket === this.#socket) this.#receive(data);
@@ -161,6 +179,7 @@ export class Connection {
   #drop(code: number): void {
     const socket = this.#socket;
     this.#socket = null;
+    this.#attempt++;
     this.#retryAtMs = Infinity;
     this.#waitingSinceMs = Infinity;
     socket?.close(code);

@@ -51,9 +51,9 @@ export class Datagrams {
     }
   }
 
-  /** For before each state frame is applied. Gives whether a datagram has overtaken it. */
-  frame(): boolean {
-    return this.#overtaking.frame();
+  /** For before each state frame is applied. */
+  frame(): void {
+    this.#overtaking.frame();
   }
 
   repeat(bytes: Uint8Array, last: number): void {

@@ -38,12 +38,11 @@ export class Overtaking {
     this.#leads.clear();
   }
 
-  /** Counts a frame, and gives whether a datagram has stood for it or for a later one. */
-  frame(): boolean {
+  /** Counts a frame. */
+  frame(): void {
     this.#keyed = null;
     this.#frames++;
     for (const [known, { frame }] of this.#leads) if (frame < this.#frames) this.#leads.delete(known);
-    return this.#frames <= this.#newest;
   }
 
   /** Gives the datagram's tick, or null if it is of no use. */

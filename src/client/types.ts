@@ -6,11 +6,11 @@ import type { Pose } from "../geometry/shapes.ts";
 import type { SpaceDetails } from "../protocol/listed.ts";
 import type { RegionDetails } from "../protocol/news.ts";
 import type { TypeDescription } from "../protocol/welcome.ts";
-import type { CloseName } from "../protocol/wire.ts";
+import type { ActionRefusal, CloseName } from "../protocol/wire.ts";
 import type { Biome, RoomView } from "../rooms/types.ts";
 import type { Values, Visibility } from "../schema/field.ts";
 import type { Environment, Notice, Scenery } from "../world/environment.ts";
-import type { Game, InputOf, PayloadArgument, PlayerName, TypeName } from "../world/game.ts";
+import type { EventName, EventPayload, Game, InputOf, PayloadArgument, PlayerName, TypeName } from "../world/game.ts";
 import type { DeepReadonly } from "../world/handlers.ts";
 import type { Profile } from "../world/profiles.ts";
 
@@ -53,12 +53,7 @@ export type Player<G extends Game = Game, K extends TypeName<G> = PlayerName<G>>
   ? Visible<G, K, "public" | "private"> & Controls<G, K>
   : never;
 
-type EventName<G extends Game> = { [K in PlayerName<G>]: keyof G["entities"][K]["events"] & string }[PlayerName<G>];
-type EventPayload<G extends Game, Name extends string> = {
-  [K in PlayerName<G>]: Name extends keyof G["entities"][K]["events"]
-    ? Values<G["entities"][K]["events"][Name]>
-    : never;
-}[PlayerName<G>];
+type ActionName<G extends Game> = { [K in PlayerName<G>]: keyof G["entities"][K]["actions"] & string }[PlayerName<G>];
 type Chosen<G extends Game, K> = Entity<G, K extends TypeName<G> ? K : TypeName<G>>;
 
 export type { SpaceDetails };
@@ -103,8 +98,8 @@ export interface CloseReason {
 type Passport = Pick<ConnectOptions, "token"> | false;
 
 export interface ConnectOptions {
-  /** Given to the world's `auth` hook. */
-  readonly token?: string;
+  /** Given to the world's `auth` hook. A function is called for each connection, so that a reconnection has a fresh one. */
+  readonly token?: string | (() => string | Promise<string>);
   /** What a guest would like to be called, and the URL of the model that it would like to be shown as. */
   readonly name?: string;
   readonly avatar?: string;
@@ -114,6 +109,8 @@ export interface ConnectOptions {
   readonly reconnectSeconds?: number;
   /** With "udp", poses and commands also go by datagrams, for as long as those get through. "tcp" unless given. */
   readonly transport?: Transport;
+  /** With false, `update` shows the player in the past like everyone else. */
+  readonly predict?: boolean;
   /** Asked at each door to another world. It gives a token for that world, or false to stay. Without it, the player goes with none. */
   readonly atDoor?: (url: string) => Passport | Promise<Passport>;
 }
@@ -139,7 +136,15 @@ export interface Client<G extends Game = Game> {
   readonly status: Status;
   /** "udp" while datagrams are arriving. The WebSocket is in use either way. */
   readonly transport: Transport;
-  readonly stats: { readonly bytesReceived: number; readonly framesReceived: number };
+  readonly stats: {
+    readonly bytesReceived: number;
+    readonly framesReceived: number;
+    readonly roundTripMs: number;
+    /** How far in the past others are shown. */
+    readonly delayMs: number;
+    /** How far off the prediction was, by the last frame. */
+    readonly correctionMetres: number;
+  };
   /** Calls `appear` for each entity of the type, now and later, and what it returns when that entity goes. */
   each<K extends TypeName<G> | "*">(type: K, appear: (entity: Chosen<G, K>) => unknown): () => void;
   /** After state fields of an entity of the type have changed. */
@@ -178,10 +183,12 @@ export interface Client<G extends Game = Game> {
   eachWarning(start: (boundary: BoundaryDetails) => unknown): () => void;
   /** For each message of a message trigger. */
   onNotice(listener: (notice: Notice) => void): () => void;
+  /** For each action that came more often than its rate allows. */
+  onRefusal(listener: (refusal: ActionRefusal<ActionName<G>>) => void): () => void;
   onStatus(listener: (status: Status, reason?: CloseReason) => void): () => void;
   /** After each frame from the server. */
   onFrame(listener: (tick: number) => void): () => void;
-  /** Moves every entity to its smoothed pose. Call it before drawing, with the time as `performance.now()` gives it. */
+  /** Moves the player to its predicted pose, and the others to their smoothed ones. Call it before drawing, with the time as `performance.now()` gives it. */
   update(nowMs?: number): void;
   /** Logs out. */
   close(): void;

@@ -6,7 +6,7 @@ import { readFields } from "../protocol/fields.ts";
 import { Listed, readAppearance, readEntries, readSpace, type SpaceDetails } from "../protocol/listed.ts";
 import type { News } from "../protocol/news.ts";
 import type { Named, Schema } from "../protocol/welcome.ts";
-import { PART, SECTION } from "../protocol/wire.ts";
+import { OWN_PART, PART, SECTION } from "../protocol/wire.ts";
 import { type Codec, type Plain, sameValue } from "../schema/field.ts";
 import { fieldFrom } from "../schema/t.ts";
 import type { Ground, TileNews } from "./ground.ts";
@@ -46,8 +46,10 @@ export class Known extends Listed {
 /** What one frame did. The client tells the game only once the whole frame is applied. */
 export interface FrameNews {
   readonly tick: number;
-  ack?: { readonly number: number; readonly earlyTicks: number };
+  ack?: { readonly number: number; readonly earlyMs: number };
   space?: SpaceDetails;
+  /** The own entity was put where it is. */
+  jumped?: boolean;
   zones?: News;
   tiles?: TileNews;
   readonly appeared: Shown[];
@@ -63,6 +65,9 @@ export class View {
   interpolating = false;
   /** Says whether a datagram has brought a pose that the present frame must not take back. */
   overtaken: ((known: Known) => boolean) | null = null;
+  /** Of the own entity. */
+  readonly velocity = { vx: 0, vy: 0, vz: 0 };
+  basis = 0;
   readonly #schema: Schema;
   readonly #fields: readonly Codecs[];
   readonly #events: Codecs;
@@ -118,8 +123,8 @@ export class View {
       this.#space = space;
       if (news.space) this.#own.track.clear();
     }
-    if (sections & SECTION.ack) news.ack = { number: from.uint(), earlyTicks: from.int() };
-    if (sections & SECTION.pose) this.#readOwnPose(from);
+    if (sections & SECTION.ack) news.ack = { number: from.uint(), earlyMs: from.int() };
+    if (sections & SECTION.pose) this.#readOwnPose(from, news);
     if (sections & SECTION.fields) this.#readFields(from, this.#own, news);
     if (!this.entities.has(this.own.id)) this.#add(this.own, news);
 
@@ -156,7 +161,7 @@ export class View {
     news.gone.push(shown);
   }
 
-  #readOwnPose(from: Reader): void {
+  #readOwnPose(from: Reader, news: FrameNews): void {
     const { latest } = this.own;
     const parts = from.u8();
     if (parts & PART.x) latest.x = from.f64();
@@ -164,7 +169,10 @@ export class View {
     if (parts & PART.z) latest.z = from.f64();
     if (parts & PART.heading) latest.heading = from.f32();
     if (parts & PART.tilt) [latest.pitch, latest.roll] = [from.f32(), from.f32()];
-    this.#sample(this.#own, (parts & PART.jump) !== 0);
+    if (parts & OWN_PART.velocity) Object.assign(this.velocity, { vx: from.f32(), vy: from.f32(), vz: from.f32() });
+    if (parts & OWN_PART.basis) this.basis = from.u8();
+    news.jumped = (parts & PART.jump) !== 0;
+    this.#sample(this.#own, news.jumped);
   }
 
   #readFields(from: Reader, { shown, fields }: Known, news: FrameNews): void {

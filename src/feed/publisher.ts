@@ -4,7 +4,7 @@ import { TIMES } from "../base/limits.ts";
 import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
 import { type FieldBytes, writeFields } from "../protocol/fields.ts";
-import { isGateway, type Report, type Watch } from "../protocol/messages.ts";
+import { isGateway, type Report, type Shout, type Watch } from "../protocol/messages.ts";
 import type { Outbox } from "../protocol/outbox.ts";
 import { OP, type Step, writePose } from "./ops.ts";
 
@@ -45,6 +45,7 @@ class Subscription {
   /** Taken in order, and applied after the changes of the current tick. */
   watches: Watch[] = [];
   reports: Report[] = [];
+  shouts: Shout[] = [];
   watched = 0;
   number = 0;
   sentMs = 0;
@@ -119,6 +120,16 @@ export class Publisher {
     this.#subscriptions.get(gateway)?.reports.push(report);
   }
 
+  /** It goes to every gateway, or only to the one named, or to those that watch the cell with this key. */
+  shout(shout: Shout, only?: string | number): void {
+    const cell =
+      "space" in shout.to && typeof only === "number" ? this.#spaces.get(shout.to.space)?.get(only) : undefined;
+    for (const [member, { cells, shouts }] of this.#subscriptions) {
+      if (only === undefined ? isGateway(member) : only === member || (cell && isGateway(member) && cells.has(cell)))
+        shouts.push(shout);
+    }
+  }
+
   watch(from: string, watch: Watch): void {
     let subscription = this.#subscriptions.get(from);
     if (watch.number === 1 && watch.session > (subscription?.session ?? 0)) {
@@ -140,7 +151,7 @@ export class Publisher {
   flush(tick: number, nowMs: number): void {
     const out = this.#out;
     for (const [member, subscription] of this.#subscriptions) {
-      const { cells, watches, reports, session, watched } = subscription;
+      const { cells, watches, reports, shouts, session, watched } = subscription;
       const own = member === this.#address;
       if (own && subscription.number === 0) this.#writeAll();
       else for (const cell of this.#changed) if (own || cells.has(cell)) out.raw(cell.ops.buffer, 0, cell.ops.length);
@@ -148,9 +159,10 @@ export class Publisher {
       const idle = out.length + watches.length === 0 && !isGateway(member);
       if (idle && Math.abs(nowMs - subscription.sentMs) < TIMES.idleFeedMs) continue;
       const number = ++subscription.number;
-      this.#outbox.post(member, { kind: "batch", session, number, watched, tick, bytes: out.take(), reports });
+      this.#outbox.post(member, { kind: "batch", session, number, watched, tick, bytes: out.take(), reports, shouts });
       subscription.watches = [];
       subscription.reports = [];
+      subscription.shouts = [];
       subscription.sentMs = nowMs;
     }
     for (const cell of this.#changed.splice(0)) {

@@ -44,6 +44,10 @@ export class Replica {
     this.#use = use;
   }
 
+  get ownerless(): Iterable<Mirror> {
+    return this.#limbo.keys();
+  }
+
   cell(space: string, key: number): WatchedCell | undefined {
     return this.#spaces.get(space)?.get(key);
   }

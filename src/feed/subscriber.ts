@@ -39,6 +39,14 @@ export class Subscriber {
     return true;
   }
 
+  /** Calls `visit` for each row whose pose is older than this tick, with by how much, or null if it is between owners. */
+  eachStale(tick: number, visit: (row: number, ticks: number | null) => void): void {
+    for (const source of this.#sources.values()) {
+      if (source.tick < tick) for (const row of source.slots) if (row >= 0) visit(row, tick - source.tick);
+    }
+    for (const { row } of this.#replica.ownerless) visit(row, null);
+  }
+
   /** Sends what has changed in the set of cells, and mends what has broken. */
   pump(workers: readonly string[], nowMs: number): void {
     const { add, remove } = this.#replica.settle();

@@ -1,6 +1,7 @@
 import { Reader } from "../base/bytes.ts";
-import { LIMITS } from "../base/limits.ts";
+import { LIMITS, TIMES } from "../base/limits.ts";
 import { COMMAND, type Command } from "../protocol/wire.ts";
+import { sameValue } from "../schema/field.ts";
 import type { EntityType, Payload } from "../world/catalog.ts";
 
 /** A client's commands, from when they are read until a region says that it has applied them. */
@@ -10,6 +11,12 @@ export class Commands {
   floor = 0;
   /** How many of them have gone to the player's present region. */
   sent = 0;
+  /** Whether its last input was other than rest. */
+  pushing = false;
+  /** How long before it was needed the last confirmed one came. */
+  earlyMs = 0;
+  /** The same for those that wait. */
+  readonly #margins: number[] = [];
   readonly #type: EntityType;
   readonly #actions: readonly Payload[];
   /** A resumed session's numbers go on from wherever its client says. */
@@ -21,11 +28,11 @@ export class Commands {
     this.#numbered = !resumed;
   }
 
-  /** Throws, and takes none of it, if the frame is bad. Gives false if it is too much. No command waits for a tick beyond `latestTick`. */
-  read(frame: Uint8Array, latestTick: number): boolean {
+  /** Throws, and takes none of it, if the frame is bad. Gives false if it is too much. */
+  read(frame: Uint8Array, nowMs: number, tickMs: number): boolean {
     const from = new Reader(frame);
     let number = from.uint();
-    const tick = Math.min(from.uint(), latestTick);
+    const tick = Math.min(from.uint(), Math.ceil((nowMs + TIMES.makeUpMs) / tickMs));
     if (!this.#numbered) this.floor = Math.max(this.floor, number - 1);
     this.#numbered = true;
     const next = this.floor + this.waiting.length + 1;
@@ -40,6 +47,9 @@ export class Commands {
       if (this.waiting.length + taken.length > 2 * LIMITS.commandsInFlight) return false;
     }
     this.waiting.push(...taken);
+    const input = taken.findLast(({ action }) => action === null);
+    if (input) this.pushing = !sameValue(this.#type.input.initial(), input.payload);
+    this.#margins.push(...taken.map(() => Math.max(-TIMES.loginMs, tick * tickMs - TIMES.leadMs - nowMs)));
     return true;
   }
 
@@ -49,13 +59,13 @@ export class Commands {
   }
 
   /** As `read`, for the frames that a datagram repeats. It stops at a gap, which the WebSocket will fill. */
-  readRepeated(datagram: Uint8Array, latestTick: number): boolean {
+  readRepeated(datagram: Uint8Array, nowMs: number, tickMs: number): boolean {
     const from = new Reader(datagram);
     if (from.u8() !== 0) throw new RangeError("that is no datagram of commands");
     while (!from.done) {
       const frame = from.blob();
       if (!this.#numbered || new Reader(frame).uint() > this.received + 1) break;
-      if (!this.read(frame, latestTick)) return false;
+      if (!this.read(frame, nowMs, tickMs)) return false;
     }
     return true;
   }
@@ -65,6 +75,7 @@ export class Commands {
     const count = applied - this.floor;
     if (count <= 0) return false;
     this.waiting = this.waiting.slice(count);
+    this.earlyMs = this.#margins.splice(0, count).at(-1) ?? 0;
     this.sent = Math.max(0, this.sent - count);
     this.floor = applied;
     return true;

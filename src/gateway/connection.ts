@@ -15,11 +15,12 @@ import {
 import type { Channel } from "./datagrams.ts";
 import type { Frames } from "./frames.ts";
 import type { Hall } from "./hall.ts";
-import { type Refusal, readHello } from "./identity.ts";
+import { closeReason, type Refusal, readHello } from "./identity.ts";
 import { Login, type Ticket } from "./login.ts";
 import { Onlooker } from "./onlooker.ts";
 import { GONE, type Round } from "./round.ts";
 import { type Ending, Session } from "./session.ts";
+import { Vicinity } from "./vicinity.ts";
 
 const GOING_AWAY = 1001;
 const REASONS: Readonly<Record<string, string>> = {
@@ -42,6 +43,7 @@ export class Connection implements SocketListener {
   #onlooker: Onlooker | null = null;
   #channel: Channel | null = null;
   #hello: Hello | null = null;
+  #helloMs = 0;
   #welcomed = false;
   /** For the welcome, or for the logout once the socket has gone. */
   #deadlineMs: number;
@@ -106,8 +108,8 @@ export class Connection implements SocketListener {
     if (code === "bad_frame" || code === "flooding" || code === "too_slow") host.count("clients_cut_off");
     else if (code === "redirected") host.count("redirects");
     else if (!this.#welcomed && code !== "restarting") host.count("logins_refused");
-    this.#detach(code === "bad_frame" || code === "flooding");
-    socket.close(CLOSE_CODES[code], reason.replace(/[^ -~]/g, "?").slice(0, 120));
+    this.#detach(code === "bad_frame" || code === "flooding" || code === "kicked");
+    socket.close(CLOSE_CODES[code], closeReason(reason));
   }
 
   /** Its session may have something to send. */
@@ -182,6 +184,7 @@ export class Connection implements SocketListener {
     }
     const { portalKey, entrance } = hello;
     this.#hello = hello;
+    this.#helloMs = this.#hall.node.host.now();
     if (portalKey !== undefined) this.#watch(portalKey);
     else if (entrance !== undefined && !entrances.has(entrance))
       this.close("refused", "the world has no such entrance");
@@ -235,7 +238,17 @@ export class Connection implements SocketListener {
   #welcome(socket: Socket, { ticket, type, frames, region }: Session): void {
     const { entity: id, resumed, resume, guest } = ticket;
     const { schema } = this.#hall;
-    const welcome: Welcome = { protocol: PROTOCOL_VERSION, schema, id, type: type.index, resumed, resume, guest };
+    const timing = { helloMs: this.#helloMs, movement: type.movement?.recipe };
+    const welcome: Welcome = {
+      protocol: PROTOCOL_VERSION,
+      schema,
+      id,
+      type: type.index,
+      resumed,
+      resume,
+      guest,
+      ...timing,
+    };
     socket.sendText(JSON.stringify(welcome));
     this.#welcomed = true;
     this.#frames = frames;
@@ -251,20 +264,21 @@ export class Connection implements SocketListener {
     const second = Math.floor(nowMs / 1000);
     if (second !== this.#second) [this.#second, this.#framesThisSecond] = [second, 0];
     host.count("bytes_received", frame.length);
-    const latestTick = Math.ceil((nowMs + TIMES.makeUpMs) / rules.catalog.tickMs);
     try {
       if (++this.#framesThisSecond > LIMITS.clientFramesPerSecond) this.close("flooding", "too many frames a second");
       else if (typeof frame === "string") this.#answer(JSON.parse(frame));
       else if (!this.session) this.close("bad_frame", "a portal can send no commands");
-      else if (!this.session.commands[read](frame, latestTick)) this.close("flooding", "too many unconfirmed commands");
+      else if (!this.session.commands[read](frame, nowMs, rules.catalog.tickMs))
+        this.close("flooding", "too many unconfirmed commands");
     } catch (error) {
       this.close("bad_frame", messageOf(error));
     }
   }
 
-  #answer({ profiles, udp }: Question): void {
+  #answer({ profiles, udp, walls }: Question): void {
     const { datagrams, enquiries } = this.#hall;
     if (Array.isArray(profiles)) enquiries.ask(this, profiles);
+    else if (walls && this.session) this.session.vicinity ??= new Vicinity();
     else if (typeof udp !== "string" || !this.session) throw new RangeError("that is no question");
     else this.#channel = datagrams.offer(this, this.#socket!, udp, this.#channel);
   }

@@ -1,8 +1,11 @@
-import { sameBytes, type Writer } from "../base/bytes.ts";
+import { Reader, sameBytes, type Writer } from "../base/bytes.ts";
+import { freeze } from "../base/freeze.ts";
 import { POSE_SIZE } from "../feed/table.ts";
+import type { Vector } from "../geometry/rotation.ts";
 import { type FieldBytes, writeFields } from "../protocol/fields.ts";
 import type { News } from "../protocol/news.ts";
-import { PART, SECTION } from "../protocol/wire.ts";
+import { BASIS, OWN_PART, PART, SECTION } from "../protocol/wire.ts";
+import type { EntityType } from "../world/catalog.ts";
 import type { Space } from "../world/space.ts";
 import type { Horizon } from "./horizon.ts";
 import { LONG, type Round } from "./round.ts";
@@ -14,16 +17,23 @@ const WHOLE_POSE = PART.x | PART.y | PART.z | PART.heading | PART.tilt;
 export class Frames {
   /** The client has missed a frame, so the next one must list everything anew. */
   reset = true;
-  ack: { readonly number: number; readonly earlyTicks: number } | null = null;
+  ack: { readonly number: number; readonly earlyMs: number } | null = null;
   news: News | null = null;
   horizon: Horizon | null = null;
   eventBytes = 0;
+  /** The client thinks that it is moving, so even a frame that says nothing is news to it. */
+  insists = false;
   readonly sight = new Sight();
   #notices: string[] | null = null;
   #events: { readonly tick: number; readonly bytes: Uint8Array }[] | null = null;
   /** The own entity's fields as the client has them or is about to, and those to send. */
   readonly #fields: FieldBytes = [];
   #changed: FieldBytes | null = null;
+  #viewer: unknown = null;
+  /** Null once it has been sent. */
+  #velocity: Vector | null = null;
+  #carried = false;
+  #basis = 0;
   #space: Space | null = null;
   /** The own entity has a new mirror, which may be in a new space. */
   #found = false;
@@ -31,6 +41,20 @@ export class Frames {
   #first = true;
   /** The number of ticks since the last frame that was sent. */
   #ticks = 0;
+
+  constructor(id: string, { name: type, fields }: EntityType) {
+    const decode = (bytes: Uint8Array | undefined, index: number): [string, unknown][] =>
+      bytes ? [[fields[index]!.name, fields[index]!.codec.read(new Reader(bytes))]] : [];
+    this.sight.viewer = () => {
+      this.#viewer ??= freeze({ id, type, state: Object.fromEntries(this.#fields.flatMap(decode)) });
+      return this.#viewer;
+    };
+  }
+
+  setMotion(velocity: Vector | null, carried: boolean): void {
+    if (velocity) this.#velocity = velocity;
+    this.#carried = carried;
+  }
 
   found(space: Space): void {
     this.#found = true;
@@ -40,6 +64,7 @@ export class Frames {
 
   setField(index: number, bytes: Uint8Array): void {
     if (sameBytes(this.#fields[index], bytes)) return;
+    this.#viewer = null;
     this.#changed ??= [];
     this.#changed[index] = this.#fields[index] = new Uint8Array(bytes);
   }
@@ -75,7 +100,7 @@ export class Frames {
     if (this.ack) {
       sections |= SECTION.ack;
       out.uint(this.ack.number);
-      out.int(this.ack.earlyTicks);
+      out.int(this.ack.earlyMs);
     }
     if (own >= 0) sections |= this.#writeOwn(out, round, own, reset || this.#found);
     if (this.#changed) {
@@ -84,14 +109,14 @@ export class Frames {
     }
 
     const sighted = own >= 0 && sight.cells[0]?.space === space.name;
-    const looks = sighted && (refresh || reset || sight.isAlert(round));
+    const looks = sighted && (refresh || reset || (this.#changed !== null && round.veils.any) || sight.isAlert(round));
     sections |= sight.write(out, round, own, looks, this.reset && !this.#first);
     if (this.#events) sections |= this.#writeEvents(out, this.#events);
     if (seen) this.#overhear(round, seen);
     if (this.news || this.#notices) sections |= this.#writeNews(out);
     if (this.horizon?.owes && this.horizon.write(out, round)) sections |= SECTION.terrain;
 
-    if (sections === 0) out.length = start;
+    if (sections === 0 && !this.insists) out.length = start;
     else this.#ticks = 0;
     out.buffer[start] = sections & ~STIRRED;
     this.eventBytes = 0;
@@ -99,10 +124,12 @@ export class Frames {
     this.ack = this.news = this.#changed = this.#events = this.#notices = null;
   }
 
-  #writeOwn(out: Writer, { table, codes, parts: changes }: Round, own: number, whole: boolean): number {
+  #writeOwn(out: Writer, { table, codes, bases, parts: changes }: Round, own: number, whole: boolean): number {
     const { poses } = table;
     const at = own * POSE_SIZE;
-    const parts = changes[own]! | (whole ? WHOLE_POSE : 0) | (this.#arrived ? PART.jump : 0);
+    const basis = this.#carried ? BASIS.carried : bases[own]!;
+    const motion = (this.#velocity ? OWN_PART.velocity : 0) | (basis !== this.#basis || whole ? OWN_PART.basis : 0);
+    const parts = changes[own]! | motion | (whole ? WHOLE_POSE : 0) | (this.#arrived ? PART.jump : 0);
     if (whole || codes[own] === LONG) {
       for (const [index, bytes] of table.mirrors[own]!.fields.entries()) this.setField(index, bytes!);
     }
@@ -120,6 +147,10 @@ export class Frames {
       out.f32(table.mirrors[own]!.pitch);
       out.f32(table.mirrors[own]!.roll);
     }
+    if (this.#velocity) for (const part of this.#velocity) out.f32(part);
+    if (parts & OWN_PART.basis) out.u8(basis);
+    this.#velocity = null;
+    this.#basis = basis;
     return SECTION.pose;
   }
 

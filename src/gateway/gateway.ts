@@ -6,9 +6,11 @@ import { Subscriber } from "../feed/subscriber.ts";
 import type { Enrolment, Host, Member, Socket, SocketListener } from "../ports/host.ts";
 import type { Batch } from "../protocol/messages.ts";
 import { describeGame } from "../protocol/welcome.ts";
+import { BASIS } from "../protocol/wire.ts";
 import type { Rules } from "../world/rules.ts";
 import { entrancesOf, spotsOf } from "../zones/entrances.ts";
 import { Admission } from "./admission.ts";
+import { audienceOf } from "./audience.ts";
 import { Connection } from "./connection.ts";
 import { Datagrams } from "./datagrams.ts";
 import { Enquiries } from "./enquiries.ts";
@@ -17,9 +19,8 @@ import { Interests } from "./interest.ts";
 import { Portals } from "./portals.ts";
 import { Round } from "./round.ts";
 import { type GatewayOptions, Usher } from "./usher.ts";
+import { Veils } from "./veils.ts";
 
-/** Commands go to the workers in one packet, this long before each tick. */
-const LEAD_MS = 5;
 /** How long a drain waits for the regions to take the last logouts. */
 const DRAIN_MS = 2000;
 
@@ -48,7 +49,7 @@ export class Gateway implements Member {
     });
     const replica = new Replica(rules, "views");
     replica.onNotice = ({ row }, json) => this.#round.notices.push({ row, json });
-    this.#round = new Round(replica.table);
+    this.#round = new Round(replica.table, new Veils(rules, host));
     this.#node = node;
     this.#subscriber = new Subscriber(node.host, node.outbox, replica);
     const interests = new Interests(node, replica);
@@ -120,7 +121,7 @@ export class Gateway implements Member {
       this.drained = true;
       node.bury(node.address);
     }
-    const leadMs = Math.min(LEAD_MS, tickMs / 4);
+    const leadMs = Math.min(TIMES.leadMs, tickMs / 4);
     const driveMs = (Math.floor((nowMs + leadMs) / tickMs) + 1) * tickMs - leadMs;
     return tickMs > TIMES.beatMs ? Math.min(beatMs, driveMs) : driveMs;
   }
@@ -157,9 +158,14 @@ export class Gateway implements Member {
     for (const report of batch.reports) {
       const connection = sessions.get(report.id);
       if (connection?.session?.ticket.login !== report.login) continue;
-      connection.session.report(report, batch.tick, nowMs);
-      if (report.door !== null) connection.tell({ door: report.door });
+      if (report.kicked !== null) connection.close("kicked", report.kicked);
+      connection.session?.report(report, nowMs);
+      for (const aside of report.asides) connection.tell(aside);
       if (!connection.session?.settled) connection.rouse();
+    }
+    for (const { to, forms } of batch.shouts) {
+      for (const { frames, type } of audienceOf(this.#hall, to))
+        if (forms[type.index]) frames.addEvent(batch.tick, forms[type.index]!);
     }
     // The worker whose clock led has gone, or a clock has been set back.
     const adrift = batch.tick < round.tick && Math.abs(nowMs - this.#roundMs) > TIMES.makeUpMs;
@@ -178,6 +184,9 @@ export class Gateway implements Member {
     replica.coast(this.#newest);
     this.#hall.portals.reflect(nowMs);
     round.begin(this.#newest);
+    this.#subscriber.eachStale(round.tick, (row, ticks) => {
+      round.bases[row] = ticks !== null && ticks < BASIS.carried ? ticks : BASIS.guess;
+    });
     // Every frame is built before any is sent, since each system call pushes the tables out of the cache.
     const out = this.#out;
     const [senders, ends]: [Connection[], number[]] = [[], [0]];

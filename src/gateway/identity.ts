@@ -75,3 +75,9 @@ function withoutToken(text: string, token: string | undefined): string {
 function isUserId(id: unknown): boolean {
   return typeof id === "string" && id.length <= LIMITS.userIdLength && /^[^\p{Cc}\p{Cs}]+$/u.test(id);
 }
+
+/** A WebSocket's close has room for little. */
+export function closeReason(text: string): string {
+  const tidy = tidyName(text, 120);
+  return tidy.slice(0, new TextEncoder().encodeInto(tidy, new Uint8Array(120)).read);
+}

@@ -4,6 +4,7 @@ import { enlarged, FLAG, POSE_SIZE, type Table } from "../feed/table.ts";
 import { wrap } from "../geometry/rotation.ts";
 import { writeFields } from "../protocol/fields.ts";
 import { APPEARANCE, ENTRY, PART, STEPS_PER_METRE, STEPS_PER_TURN } from "../protocol/wire.ts";
+import type { Veils } from "./veils.ts";
 
 /**
  * A code's low byte is the entry itself, unless it is `LONG`, whose bytes are in the round's `long`. Every code has the
@@ -23,6 +24,7 @@ const EXACT = 8;
 /** One round of frames. All who list an entity are in step, so its entry is encoded once, and kept by its row. */
 export class Round {
   readonly table: Table;
+  readonly veils: Veils;
   tick = 0;
   /** The ticks since the last round. Negative if a clock was set back. */
   elapsed = 0;
@@ -31,21 +33,26 @@ export class Round {
   codes = new Int32Array(0);
   /** Which parts of the exact pose have changed, for the entity's own client. */
   parts = new Uint8Array(0);
+  /** The `BASIS` of each pose, where that is not 0. */
+  bases = new Uint8Array(0);
+  /** Something has changed that a rule of visibility may depend on. */
+  veilsStirred = false;
   readonly long = new Writer(4096);
   /** Where each long entry starts and ends. */
   spans = new Int32Array(0);
   /** A viewer puts a new mark on those in its view. */
   marks = new Int32Array(0);
   lastMark = 0;
-  /** Those that have just come or jumped, which viewers should not wait to notice. */
+  /** Those that have just come, jumped or changed under a rule of visibility, which viewers should not wait to notice. */
   readonly fresh: number[] = [];
   readonly notices: { readonly row: number; readonly json: string }[] = [];
   /** How many more tiles of terrain may be read and packed in it. */
   tilesLeft = 0;
   #known = new Float64Array(0);
 
-  constructor(table: Table) {
+  constructor(table: Table, veils: Veils) {
     this.table = table;
+    this.veils = veils;
   }
 
   begin(tick: number): void {
@@ -57,6 +64,8 @@ export class Round {
     this.tilesLeft = TILES_PER_ROUND;
     this.codes = enlarged(this.codes, rows);
     this.parts = enlarged(this.parts, rows);
+    this.bases = enlarged(this.bases, rows).fill(0);
+    this.veilsStirred = false;
     this.spans = enlarged(this.spans, 2 * rows);
     this.marks = enlarged(this.marks, rows).fill(0);
     this.#known = enlarged(this.#known, rows * KNOWN_SIZE);
@@ -107,7 +116,9 @@ export class Round {
     const moves = x !== known[at] || y !== known[at + 1] || z !== known[at + 2];
     const extras = (heading !== known[at + 3] ? PART.heading : 0) | (flags & FLAG.fields ? PART.fields : 0) | events;
     const fresh = (flags & (FLAG.new | FLAG.jumped)) !== 0;
-    if (fresh) this.fresh.push(row);
+    const stirs = flags & FLAG.fields && this.veils.any && this.veils.covers(this.table.mirrors[row]!);
+    if (stirs) this.veilsStirred = true;
+    if (fresh || stirs) this.fresh.push(row);
     known[at + 4] = fresh ? 0 : x - known[at]!;
     known[at + 5] = fresh ? 0 : y - known[at + 1]!;
     known[at + 6] = fresh ? 0 : z - known[at + 2]!;

@@ -19,6 +19,7 @@ import type { Ticket } from "./login.ts";
 import { Lookout } from "./lookout.ts";
 import type { Portals } from "./portals.ts";
 import { Surroundings } from "./surroundings.ts";
+import type { Vicinity } from "./vicinity.ts";
 
 export type Ending = Extract<Located, string>;
 
@@ -33,9 +34,11 @@ export class Session {
   readonly ticket: Ticket;
   readonly type: EntityType;
   readonly commands: Commands;
-  readonly frames = new Frames();
+  readonly frames: Frames;
   readonly surroundings: Surroundings;
   interest: Interest | null = null;
+  /** Null unless its client predicts. */
+  vicinity: Vicinity | null = null;
   link: Drive["link"] = "up";
   /** Whether a region has taken the login, and sent the private fields. */
   begun = false;
@@ -53,6 +56,8 @@ export class Session {
   #life = 0;
   /** The last command that was unconfirmed when a worker died. */
   #suspect = 0;
+  /** What a command needs to get from here to its region, as learnt from those that were on time here and late there. */
+  #busMs = 0;
   #wantsFull = true;
   #drivenMs = 0;
   #resentMs = 0;
@@ -64,6 +69,7 @@ export class Session {
     this.ticket = ticket;
     this.type = typeOfEntity(node.rules.catalog, ticket.entity)!;
     this.commands = new Commands(this.type, ticket.resumed);
+    this.frames = new Frames(ticket.entity, this.type);
     this.surroundings = new Surroundings(node.rules.catalog);
     this.#node = node;
     this.#interests = interests;
@@ -107,7 +113,8 @@ export class Session {
     const rooms = this.#lookout?.follow(own);
     frames.news = surroundings.update(books.get(space).plan, x, y, leapt, this.#lookout?.features);
     const region = surroundings.regionNews(here.grid, own.region);
-    if (region || rooms || boundaries) frames.news = { ...frames.news, region, rooms, boundaries };
+    const walls = this.vicinity?.follow(here, own, rooms !== undefined);
+    if (region || rooms || boundaries || walls) frames.news = { ...frames.news, region, rooms, boundaries, walls };
     frames.horizon?.follow(x, y);
   }
 
@@ -132,7 +139,7 @@ export class Session {
     if (this.commands.waiting.length === 0) this.#answeredMs = nowMs;
     else if (nowMs - this.#answeredMs >= REASSURE_MS) {
       this.#answeredMs = nowMs;
-      this.frames.ack ??= { number: this.commands.floor, earlyTicks: 0 };
+      this.frames.ack ??= { number: this.commands.floor, earlyMs: 0 };
     }
     const holder = this.#region !== null && this.#node.roster.holders.get(this.#region);
     if (!holder) return;
@@ -167,21 +174,26 @@ export class Session {
     this.#drivenMs = nowMs;
   }
 
-  report(report: Report, tick: number, nowMs: number): void {
+  report(report: Report, nowMs: number): void {
     const { frames } = this;
     const { applied, earlyTicks, fields, end } = report;
     const order = compareStamps(report, this.#stamp);
     if (end === "replaced") this.#end(end);
     if (end === "replaced" || report.generation < this.#stamp.generation) return;
-    for (const event of report.events) frames.addEvent(tick, event);
     for (const notice of report.notices) frames.addNotice(notice);
     if (this.commands.confirm(applied)) {
-      frames.ack = { number: applied, earlyTicks };
+      const { earlyMs } = this.commands;
+      const { tickMs } = this.#node.rules.catalog;
+      this.#busMs =
+        earlyTicks < 0 && earlyMs >= this.#busMs ? Math.min(this.#busMs + tickMs / 4, 4 * tickMs) : this.#busMs * 0.99;
+      frames.ack = { number: applied, earlyMs: Math.round(earlyMs - this.#busMs) };
       this.#resentMs = nowMs;
     }
     if (order < 0) return;
     this.#locateAtMs = nowMs + LOST_MS;
     this.#aim(report.region, report, report.x, report.y);
+    frames.insists = this.vicinity !== null && this.commands.pushing;
+    frames.setMotion(report.velocity, report.carried);
     if (fields) readFields(new Reader(fields), (index, bytes) => frames.setField(index, bytes));
     if (report.full) [this.#wantsFull, this.begun] = [false, true];
     if (end === "despawned") this.#end(end);
@@ -201,7 +213,7 @@ export class Session {
       host.count("commands_dropped", count);
       host.log("warn", "gave up commands that two workers died with", { entity: this.ticket.entity, count });
       commands.confirm(this.#suspect);
-      this.frames.ack = { number: this.#suspect, earlyTicks: 0 };
+      this.frames.ack = { number: this.#suspect, earlyMs: 0 };
     } else this.#suspect = commands.floor + commands.sent;
   }
 

@@ -27,6 +27,8 @@ export class Sight {
   /** In the viewer's own order. */
   readonly list: number[] = [];
   readonly eye: Position = { x: 0, y: 0, z: 0 };
+  /** Gives the viewer, as a rule of visibility gets it. */
+  viewer: () => unknown = () => null;
   #radius = 0;
   #depth = 0;
   /** Some are still to appear. */
@@ -46,9 +48,9 @@ export class Sight {
   }
 
   /** Whether it should look in this round, although it is not its turn. */
-  isAlert({ fresh, table }: Round): boolean {
+  isAlert({ fresh, table, veilsStirred }: Round): boolean {
     if (this.#behind || this.portals.length > 0) return true;
-    if (fresh.length > MOST_FRESH) return false;
+    if (fresh.length > MOST_FRESH) return veilsStirred;
     for (let index = 0; index < fresh.length; index++) {
       const row = fresh[index]!;
       if (table.flags[row]! & FLAG.jumped || this.#distance(table.poses, row) <= this.#radius ** 2) return true;
@@ -83,6 +85,7 @@ export class Sight {
     const { x, y } = this.eye;
     const reach = this.#radius ** 2;
     const mark = ++round.lastMark;
+    const veiled = round.veils.any;
     let count = 0;
     for (let index = 0; index < cells.length; index++) {
       const { column, row: line, side, rows } = cells[index]!;
@@ -91,7 +94,7 @@ export class Sight {
       if (gapX * gapX + gapY * gapY > reach) continue;
       for (let at = 0; at < rows.length; at++) {
         const row = rows[at]!;
-        if (row === own || this.#distance(poses, row) > reach) continue;
+        if (row === own || this.#distance(poses, row) > reach || (veiled && this.#isHidden(round, row))) continue;
         marks[row] = mark;
         inView[count++] = row;
       }
@@ -101,14 +104,20 @@ export class Sight {
     return mark;
   }
 
+  #isHidden({ veils, table }: Round, row: number): boolean {
+    return veils.hides(table.mirrors[row]!, Math.sqrt(this.#distance(table.poses, row)), this.viewer);
+  }
+
   /** An id is listed once: as the entity itself if that is in view, or else by the first portal that shows it. */
-  #lookThrough({ marks, table }: Round, own: number, mark: number): void {
+  #lookThrough(round: Round, own: number, mark: number): void {
+    const { marks, table } = round;
     const listed = new Set([own, ...inView].map((row) => table.mirrors[row]!.id));
     for (const { joint, images } of this.portals) {
       const [eyeAhead, eyeLeft] = localTo(joint, this.eye);
       for (const { mirror, ahead, left } of images.values()) {
         if (joint.opening !== undefined && !seesThrough(joint.opening, eyeAhead, eyeLeft, ahead, left)) continue;
         if (this.#distance(table.poses, mirror.row) > this.#radius ** 2 || listed.has(mirror.id)) continue;
+        if (this.#isHidden(round, mirror.row)) continue;
         listed.add(mirror.id);
         marks[mirror.row] = mark;
         inView.push(mirror.row);

@@ -50,6 +50,11 @@ export class Walls {
     this.#index.finish();
   }
 
+  /** Those that may reach into the box. */
+  within({ minX, minY, maxX, maxY }: Box): Wall[] {
+    return (this.#index?.search(minX, minY, maxX, maxY) ?? []).map((found) => this.#walls[found]!);
+  }
+
   /** Whether a disc of this radius overlaps a wall or lies beyond the edge. With no radius, tests the point. */
   blocked(x: number, y: number, radius = 0): boolean {
     if ((this.#bounds && !boxContains(this.#bounds, x, y)) || !this.#hasGround(x, y)) return true;

@@ -25,7 +25,7 @@ export function fly(options: FlightOptions): Movement<Controls> {
   checkKeys(options, ["thrust", "drag", "turnRate", "radius"], "the options of a flight");
   const { thrust, drag = 0.5, turnRate = 1.5, radius = 1 } = options;
   for (const [name, value] of Object.entries({ thrust, drag, turnRate })) checkedMeasure(value, `a flight's ${name}`);
-  return movement({
+  const flying = movement({
     input: { forward: t.f32(), left: t.f32(), up: t.f32(), yaw: t.f32(), pitch: t.f32(), roll: t.f32() },
     radius,
     step(body, input, context) {
@@ -60,4 +60,5 @@ export function fly(options: FlightOptions): Movement<Controls> {
       if (idle && Math.hypot(body.vx, body.vy, body.vz) < 0.01) body.vx = body.vy = body.vz = 0;
     },
   });
+  return { ...flying, recipe: { kind: "fly", thrust, drag, turnRate, radius } };
 }

@@ -37,7 +37,20 @@ export interface Movement<Input extends PlainFields = PlainFields> {
   /** How much room the entity needs where it arrives. */
   readonly radius: number;
   step(body: Body, input: Readonly<Values<Input>>, context: StepContext): void;
+  /** @internal */
+  readonly recipe?: Recipe;
 }
+
+/** A built-in movement as data, so that a client which was given no game can make it too. */
+export type Recipe =
+  | { readonly kind: "walk"; readonly speed: number; readonly radius: number }
+  | {
+      readonly kind: "fly";
+      readonly thrust: number;
+      readonly drag: number;
+      readonly turnRate: number;
+      readonly radius: number;
+    };
 
 export function checkedMeasure(value: number, what: string): number {
   if (typeof value === "number" && value >= 0 && value < Infinity) return value;

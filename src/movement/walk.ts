@@ -7,7 +7,7 @@ type Direction = { x: Field<number, "public">; y: Field<number, "public"> };
 /** Walking on the ground. The input is a direction: length 1 is full speed, and a longer one is no faster. */
 export function walk({ speed, radius = 0.4 }: { speed: number; radius?: number }): Movement<Direction> {
   checkedMeasure(speed, "the speed of a walk");
-  return movement({
+  const walking = movement({
     input: { x: t.f32(), y: t.f32() },
     radius,
     step(body, { x, y }, context) {
@@ -24,4 +24,5 @@ export function walk({ speed, radius = 0.4 }: { speed: number; radius?: number }
       body.vz = (body.z - fromZ) / context.dt;
     },
   });
+  return { ...walking, recipe: { kind: "walk", speed, radius } };
 }

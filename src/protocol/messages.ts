@@ -1,10 +1,12 @@
 import type { Id, Stamp } from "../base/ids.ts";
+import type { Vector } from "../geometry/rotation.ts";
+import type { Position } from "../geometry/spheres.ts";
 import type { Outcome } from "../ports/host.ts";
 import type { Cell } from "../rooms/compass.ts";
 import type { Plain } from "../schema/field.ts";
 import type { Profile } from "../world/profiles.ts";
 import type { EntityRecord } from "./rows.ts";
-import type { Command } from "./wire.ts";
+import type { Aside, Command } from "./wire.ts";
 
 /** An address is `g` for a gateway or `w` for a worker, and the member's number. */
 export function isGateway(address: string): boolean {
@@ -96,6 +98,22 @@ export interface Batch {
   readonly tick: number;
   readonly bytes: Uint8Array;
   readonly reports: readonly Report[];
+  readonly shouts: readonly Shout[];
+}
+
+/** Which players an event is for. */
+export type Hearers =
+  | { readonly kind: "player"; readonly id: Id }
+  | ({ readonly kind: "near"; readonly space: string; readonly radius: number } & Readonly<Position>)
+  | { readonly kind: "zone"; readonly space: string; readonly zone: string }
+  | { readonly kind: "space"; readonly space: string }
+  | { readonly kind: "world" };
+
+/** An event on its way to the gateways, each of which knows who of its own players should get it. */
+export interface Shout {
+  readonly to: Hearers;
+  /** By entity type: its index and its payload as on the wire, or null if that type has no such event. */
+  readonly forms: readonly (Uint8Array | null)[];
 }
 
 /** What only a player's own gateway hears. */
@@ -112,12 +130,15 @@ export interface Report extends Stamp {
   readonly fields: Uint8Array | null;
   /** The fields are all of them. */
   readonly full: boolean;
-  /** Each is an index and a payload, as on the wire. */
-  readonly events: readonly Uint8Array[];
   /** As JSON. */
   readonly notices: readonly string[];
-  /** The URL of a world that the player has found a door to. */
-  readonly door: string | null;
+  readonly asides: readonly Aside[];
+  /** For a movement that keeps one. */
+  readonly velocity: Vector | null;
+  /** It rides on something. */
+  readonly carried: boolean;
+  /** The reason for which game code has thrown the player out. */
+  readonly kicked: string | null;
   readonly end: "left" | "replaced" | "despawned" | null;
 }
 

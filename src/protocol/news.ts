@@ -1,4 +1,5 @@
 import type { Boundary } from "../boundaries/boundary.ts";
+import type { Wall } from "../geometry/walls.ts";
 import type { Cell } from "../rooms/compass.ts";
 import type { Biome, RoomView } from "../rooms/types.ts";
 import type { Notice, Scenery } from "../world/environment.ts";
@@ -26,6 +27,12 @@ export interface RoomNews {
   readonly map: readonly (string | null)[];
 }
 
+/** The walls near the player, by numbers that last as long as the connection. */
+export interface WallNews {
+  readonly drop: readonly number[];
+  readonly add: readonly (readonly [number: number, wall: Wall])[];
+}
+
 /** The section of a state frame that is JSON, since it is rare and its contents have no schema. */
 export interface News {
   /** It is the connection's first, so any sound that it does not start has stopped. */
@@ -35,6 +42,7 @@ export interface News {
   /** Those that apply to the player, when it comes into a space that has any. */
   boundaries?: readonly Boundary[];
   rooms?: RoomNews;
+  walls?: WallNews;
   features?: Readonly<Record<string, unknown>>;
   started?: readonly Sound[];
   /** URLs. */

@@ -175,6 +175,7 @@ export interface PlayerRecord {
   /** How long it has gone without word from its gateway. */
   readonly silentMs: number;
   readonly profile: Profile;
+  readonly rested: Readonly<Record<string, number>>;
 }
 
 /** A whole entity, in a row or in a handoff. Fields go by name, so that a game may add, remove and reorder them. */
@@ -208,7 +209,10 @@ export function newRecord(id: Id, at: Location, state: Plain, user: string | nul
     timers: [],
     tasks: [],
     started: false,
-    player: user === null ? null : { user, login: 0, session: 0, applied: 0, gateway: null, silentMs: 0, profile },
+    player:
+      user === null
+        ? null
+        : { user, login: 0, session: 0, applied: 0, gateway: null, silentMs: 0, profile, rested: {} },
     whereabouts: JUST_SPAWNED,
   };
 }

@@ -1,4 +1,5 @@
 import type { Pose } from "../geometry/shapes.ts";
+import type { Recipe } from "../movement/movement.ts";
 import type { Descriptor } from "../schema/field.ts";
 import type { Catalog, Payload } from "../world/catalog.ts";
 
@@ -30,6 +31,10 @@ export interface Welcome {
   readonly resumed: boolean;
   readonly resume: string;
   readonly guest?: string;
+  /** The time by which the hello had come, to set the client's clock by. */
+  readonly helloMs: number;
+  /** How its own type moves, if that is built in. */
+  readonly movement?: Recipe;
 }
 
 /** What another world's portal gets in place of that. */

@@ -24,6 +24,12 @@ export const TRAIT = { terrain: 1, threeDimensions: 2 } as const;
 /** The parts of a change to an entity. */
 export const PART = { x: 1, y: 2, z: 4, heading: 8, fields: 16, jump: 32, tilt: 64 } as const;
 
+/** Parts that only the own pose has. */
+export const OWN_PART = { velocity: 16, basis: 128 } as const;
+
+/** What the own pose is: the server's of this many ticks ago, or else one of these. */
+export const BASIS = { carried: 254, guess: 255 } as const;
+
 /** The first byte of an entry for a listed entity. Below `gone` it holds three small residuals. */
 export const ENTRY = { predicted: 62, gone: 125, run: 126, parts: 128 } as const;
 
@@ -48,6 +54,7 @@ export const CLOSE_CODES = {
   restarting: 4010,
   full: 4011,
   redirected: 4012,
+  kicked: 4013,
   frame_too_large: 1009,
 } as const;
 
@@ -77,6 +84,8 @@ export interface Question {
   readonly profiles?: readonly string[];
   /** An offer of a channel of datagrams. */
   readonly udp?: string;
+  /** It predicts, so it wants the walls near it from now on. */
+  readonly walls?: true;
 }
 
 /** What a gateway sends as JSON text after its welcome. */
@@ -86,6 +95,14 @@ export interface Aside {
   readonly door?: string;
   /** The answer to an offer, or null if the channel has been refused or has closed. */
   readonly udp?: string | null;
+  readonly refused?: ActionRefusal;
+}
+
+/** An action came too often, and was not applied. */
+export interface ActionRefusal<Name extends string = string> {
+  readonly action: Name;
+  /** How long after it the next one would have been taken. */
+  readonly retrySeconds: number;
 }
 
 /** One input or action. Commands are numbered from 1 in each session. */

@@ -32,7 +32,7 @@ export function showOut(region: Region, entity: Entity, area: Area): void {
   const { player } = entity;
   // Nobody could be counted once they had left.
   if (!player || mayEnter(region, entity, entity.space, { ...area, capacity: null }) !== true) return;
-  player.door = area.door!.to;
+  player.asides.push({ door: area.door!.to });
   player.reportDue = true;
 }
 

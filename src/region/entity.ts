@@ -4,7 +4,7 @@ import type { Entry } from "../feed/publisher.ts";
 import type { Body } from "../movement/movement.ts";
 import type { FieldBytes } from "../protocol/fields.ts";
 import type { EntityRecord, PlayerRecord, RunningTask, Seat, Timer, Whereabouts } from "../protocol/rows.ts";
-import type { Command } from "../protocol/wire.ts";
+import type { Aside, Command } from "../protocol/wire.ts";
 import type { Plain } from "../schema/field.ts";
 import type { Location } from "../world/atlas.ts";
 import { type EntityType, typeOfEntity } from "../world/catalog.ts";
@@ -30,11 +30,14 @@ export class Player {
   profile: Profile;
   /** When to see that the directory has it right. */
   listAtMs = 0;
-  /** The URL of the world that its client should go to. */
-  door: string | null = null;
+  /** For each action with a rate, the time by which all its uses so far are paid for. */
+  rested: Readonly<Record<string, number>>;
   /** The first has the number `applied + 1`. */
   commands: { readonly command: Command; readonly earlyTicks: number }[] = [];
-  events: Uint8Array[] = [];
+  asides: Aside[] = [];
+  kicked: string | null = null;
+  /** As last reported. */
+  carried = false;
   /** As JSON: for its own client, and for those who see it. */
   notices: string[] = [];
   publicNotices: string[] | null = null;
@@ -47,7 +50,7 @@ export class Player {
   reportDue = true;
   fullReportDue = true;
 
-  constructor({ user, login, session, applied, gateway, silentMs, profile }: PlayerRecord) {
+  constructor({ user, login, session, applied, gateway, silentMs, profile, rested }: PlayerRecord) {
     this.user = user;
     this.login = login;
     this.session = session;
@@ -55,11 +58,12 @@ export class Player {
     this.gateway = gateway;
     this.silentMs = silentMs;
     this.profile = profile;
+    this.rested = rested;
   }
 
   record(): PlayerRecord {
-    const { user, login, session, applied, gateway, silentMs, profile } = this;
-    return { user, login, session, applied, gateway, silentMs, profile };
+    const { user, login, session, applied, gateway, silentMs, profile, rested } = this;
+    return { user, login, session, applied, gateway, silentMs, profile, rested };
   }
 }
 

@@ -1,4 +1,3 @@
-import { Writer } from "../base/bytes.ts";
 import { InputError, quote } from "../base/errors.ts";
 import { type Id, isId } from "../base/ids.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
@@ -19,14 +18,13 @@ import { planRide } from "./boarding.ts";
 import type { Call } from "./call.ts";
 import { planChild } from "./children.ts";
 import { openDoor } from "./doors.ts";
+import { planEvent } from "./events.ts";
 import { setOut } from "./journeys.ts";
 import { dismount } from "./party.ts";
 import { Senses } from "./senses.ts";
 import { planStep } from "./steps.ts";
 import { planTerrainEdit } from "./terrain-edits.ts";
 import { planZoneEdit } from "./zone-edits.ts";
-
-const scratch = new Writer();
 
 /** `Me`, without the game's types: what a handler can do, on top of what it can read. */
 export class LiveMe extends Senses {
@@ -182,17 +180,19 @@ export class LiveMe extends Senses {
   }
 
   emit(name: string, given: unknown = {}): void {
-    const { entity } = this.#call.live;
-    const { codec, index } = payloadOf(entity.type, "events", name);
-    const payload = checkWithin(codec, given, name);
-    this.#call.defer(() => {
-      scratch.uint(index);
-      codec.write(scratch, payload);
-      const bytes = scratch.take();
-      if (!entity.player?.gateway) return;
-      entity.player.events.push(bytes);
-      entity.player.reportDue = true;
-    });
+    this.emitTo(this.id, name, given);
+  }
+
+  emitTo(audience: unknown, name: string, given: unknown = {}): void {
+    const { entity, region } = this.#call.live;
+    if (audience !== null) this.#call.defer(planEvent(region, entity, audience, name, given));
+  }
+
+  kick(reason: string): void {
+    const { player } = this.#call.live.entity;
+    if (!player) throw new InputError("only a player can be kicked");
+    const kicked = String(reason);
+    this.#call.defer(() => Object.assign(player, { kicked, leaving: true, reportDue: true, commands: [] }));
   }
 
   task(name: string, given?: unknown): void {

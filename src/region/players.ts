@@ -10,6 +10,11 @@ import { runHandler } from "./run.ts";
 import { settleSeats } from "./seats.ts";
 import { leaveZones, reconcile } from "./zones.ts";
 
+const NO_NEWS = {
+  ...{ x: 0, y: 0, applied: 0, earlyTicks: 0, fields: null, full: false },
+  ...{ notices: [], asides: [], velocity: null, carried: false, kicked: null },
+};
+
 /** Takes the gateways' words, and applies the commands that are due. */
 export function drivePlayers(region: Region): void {
   if (region.drives.length > 0) takeDrives(region);
@@ -42,18 +47,7 @@ function takeDrive(region: Region, entity: Entity, drive: Drive): void {
   if (!entity.present) return;
   if (drive.login < player.login) {
     const { id, generation, hop } = entity;
-    const nothing = {
-      region: region.id,
-      x: 0,
-      y: 0,
-      applied: 0,
-      earlyTicks: 0,
-      fields: null,
-      full: false,
-      events: [],
-      notices: [],
-      door: null,
-    };
+    const nothing = { ...NO_NEWS, region: region.id };
     region.site.publisher.report(drive.gateway, {
       id,
       generation,
@@ -70,7 +64,7 @@ function takeDrive(region: Region, entity: Entity, drive: Drive): void {
     player.applied = drive.floor;
   }
   const known = player.applied + player.commands.length + 1 - drive.first;
-  for (const command of known < 0 ? [] : drive.commands.slice(known)) {
+  for (const command of known < 0 || player.kicked !== null ? [] : drive.commands.slice(known)) {
     player.commands.push({ command, earlyTicks: command.tick - region.tick });
   }
   player.fullReportDue ||= drive.full;
@@ -89,7 +83,7 @@ function logIn(region: Region, entity: Entity, player: Player, { login, session,
     Object.assign(player, { session, applied: 0, commands: [] });
     rest(entity);
   }
-  Object.assign(player, { login, gateway, leaving: false, fullReportDue: true });
+  Object.assign(player, { login, gateway, leaving: false, kicked: null, fullReportDue: true });
   region.touch(entity);
   if (afresh) Object.assign(player, { profile, listAtMs: 0 });
   if (afresh) runHandler(region, entity, entity.behaviour.login, "login");
@@ -109,11 +103,24 @@ function applyCommands(region: Region, entity: Entity, player: Player): void {
     if (action === null) entity.input = payload;
     else {
       region.trace("action", entity, `${player.session}.${player.applied}`);
+      if (!isInTime(region, entity, player, action)) continue;
       // The gateway keeps the command until it is confirmed, so the handler gets a copy.
       const copy = entity.type.actions.get(action)!.codec.check(payload);
       runHandler(region, entity, entity.behaviour.actions?.[action], `actions.${action}`, copy);
     }
   }
+}
+
+/** Each use costs an equal share of the rate's seconds, and a player may owe all of them. Tells the client if it says no. */
+function isInTime({ nowMs, site }: Region, { behaviour }: Entity, player: Player, action: string): boolean {
+  const rate = behaviour.rates?.[action];
+  if (!rate) return true;
+  const restedMs = Math.max(nowMs, player.rested[action] ?? 0) + (1000 * rate.seconds) / rate.times;
+  const waitMs = Math.round(restedMs - nowMs - 1000 * rate.seconds);
+  if (waitMs > 0) player.asides.push({ refused: { action, retrySeconds: waitMs / 1000 } });
+  else player.rested = { ...player.rested, [action]: restedMs };
+  if (waitMs > 0) site.host.count("actions_refused");
+  return waitMs <= 0;
 }
 
 function logOut(region: Region, entity: Entity): void {

@@ -4,6 +4,7 @@ import { cellAt } from "../grid/cells.ts";
 import { writeFields } from "../protocol/fields.ts";
 import type { Report } from "../protocol/messages.ts";
 import type { Entity } from "./entity.ts";
+import { isRiding } from "./party.ts";
 import type { Region } from "./region.ts";
 
 const scratch = new Writer();
@@ -24,7 +25,8 @@ export function publish(region: Region, entity: Entity): void {
   if (player) {
     announce(region, entity);
     const own = changedFields !== null && [...changedFields].some((index) => index >= type.publicCount);
-    if (own || player.reportDue || player.fullReportDue) report(region, entity, null);
+    const unsettled = player.carried !== isRiding(entity) || (entity.moved && keepsVelocity(entity));
+    if (own || unsettled || player.reportDue || player.fullReportDue) report(region, entity, null);
   }
   entity.moved = entity.jumped = false;
   entity.changedFields = null;
@@ -51,11 +53,16 @@ function announce(region: Region, { entry, player }: Entity): void {
   player.publicNotices = null;
 }
 
+/** A client needs it to predict any step but a walk's. */
+function keepsVelocity({ type: { movement } }: Entity): boolean {
+  return movement !== null && movement.recipe?.kind !== "walk";
+}
+
 /** A last report has no fields: it could arrive after the next region's first, which has them all. */
 export function report(region: Region, entity: Entity, last: { to?: string; end?: Report["end"] } | null): void {
   const { id, generation, hop, body, type, player, changedFields } = entity;
   if (!player?.gateway) return;
-  const { login, applied, earlyTicks, events, notices, door } = player;
+  const { login, applied, earlyTicks, notices, asides, kicked } = player;
   const full = !last && player.fullReportDue;
   let fields: Uint8Array | null = null;
   if (full || (!last && changedFields)) {
@@ -63,10 +70,23 @@ export function report(region: Region, entity: Entity, last: { to?: string; end?
     fields = scratch.take();
   }
   const where = { region: last?.to ?? region.id, x: body.x, y: body.y };
-  const news = { applied, earlyTicks, fields, full, events, notices, door, end: last?.end ?? null };
+  const velocity = keepsVelocity(entity) ? ([body.vx, body.vy, body.vz] as const) : null;
+  const carried = isRiding(entity);
+  const news = {
+    applied,
+    earlyTicks,
+    fields,
+    full,
+    notices,
+    asides,
+    velocity,
+    carried,
+    kicked,
+    end: last?.end ?? null,
+  };
   region.site.publisher.report(player.gateway, { id, generation, hop, login, ...where, ...news });
-  player.events = [];
+  player.asides = [];
   player.notices = [];
-  player.door = null;
+  player.carried = carried;
   player.reportDue = player.fullReportDue = false;
 }

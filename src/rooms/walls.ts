@@ -15,7 +15,7 @@ export function slideThrough(rooms: Rooms, walls: Walls, body: Position, dx: num
   }
 }
 
-function sidesNear(rooms: Rooms, at: Readonly<Position>, reach: number): Wall[] | undefined {
+export function sidesNear(rooms: Rooms, at: Readonly<Position>, reach: number): Wall[] | undefined {
   const { size } = rooms;
   const [left, right] = [Math.floor((at.x - reach) / size), Math.floor((at.x + reach) / size)];
   const [bottom, top] = [Math.floor((at.y - reach) / size), Math.floor((at.y + reach) / size)];

@@ -8,5 +8,6 @@ export type { Marker, Zone } from "../world/map.ts";
 export type { ZoneOptions } from "../world/places.ts";
 export { defineSetup, type Migration, type World } from "../world/setup.ts";
 export { messageTrigger } from "../zones/built-in.ts";
+export { jwtAuth } from "./jwt.ts";
 export type { ServeOptions } from "./options.ts";
 export { type RunningWorld, serve } from "./serve.ts";

@@ -30,6 +30,8 @@ export interface ServeOptions extends LoadOptions, UdpSettings {
   readonly publicUrl?: string;
   /** The most connections that this gateway takes: 10,000 unless given. */
   readonly maxClients?: number;
+  /** The sites whose pages may connect, such as "https://game.example.com", besides the viewer. Any, unless given. */
+  readonly origins?: readonly string[];
   /** The least that is logged to standard error: "info" unless given. */
   readonly logLevel?: LogLevel;
 }
@@ -40,7 +42,7 @@ export function isFolder(store: string): boolean {
 
 export function checkServeOptions(options: ServeOptions): void {
   const known = ["server", "path", "host", "port", "data", "store", "bus", "role", "logLevel", "base", "unit"];
-  checkKeys(options, [...known, "publicUrl", "maxClients", "udp", "udpAddress", "stun"], "serve's options");
+  checkKeys(options, [...known, "origins", "publicUrl", "maxClients", "udp", "udpAddress", "stun"], "serve's options");
   checkUdpSettings(options);
   const { port = 0, data, store, bus, role = "all", logLevel = "info" } = options;
   checkRange(port, 0, 65_535, "the port");
@@ -52,6 +54,10 @@ export function checkServeOptions(options: ServeOptions): void {
     !(isWorldUrl(publicUrl) && URL.canParse(publicUrl) && /^[!-~]{1,120}$/.test(publicUrl))
   ) {
     throw new InputError(`the public URL must be an http(s):// URL of at most 120 characters, not ${quote(publicUrl)}`);
+  }
+  for (const origin of options.origins ?? []) {
+    if (URL.canParse(origin) && new URL(origin).origin === origin) continue;
+    throw new InputError(`an origin must be like "https://game.example.com", with no path, not ${quote(origin)}`);
   }
   checkChoice(role, ROLES, "the role");
   checkChoice(logLevel, LOG_LEVELS, "the log level");

@@ -151,6 +151,7 @@ async function assemble(
     viewer: viewerRoutes(maps, sounds).route("/", gridRoutes(regions, rules.atlas.first.name)),
     sockets: new WebSockets({
       accept: (socket) => gateway.accept(socket),
+      origins: options.origins,
       cutOff: () => host.count("clients_cut_off"),
       answer: (offer, localAddress, events) => udp.answer(offer, localAddress, events),
     }),

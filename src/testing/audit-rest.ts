@@ -98,12 +98,12 @@ export class RestAudit {
 
   /** By brute force: no cells, no regions. */
   *#view(client: Client, own: EntityRecord, records: ReadonlyMap<string, EntityRecord>): Iterable<Finding> {
-    const { atlas, catalog } = this.#cluster.rules;
-    const eye = locationOf(own);
+    const { rules } = this.#cluster;
+    const { catalog } = rules;
     const wrong = (id: string, how: string): Finding => ["G8", `the client of ${own.id} ${how}`, id, own.id];
     const unexplained = new Set<Entity>(client.entities.values());
     for (const [id, record] of records) {
-      const ways = sightingsOf(atlas, eye, record);
+      const ways = sightingsOf(rules, own, record);
       const local = ways.filter(({ foreign }) => !foreign);
       // Only the first certain way counts. Another world's entity has another id, so it is known by where it stands.
       const allowed = local.slice(0, local.findIndex(({ certain }) => certain) + 1 || undefined);

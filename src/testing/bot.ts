@@ -136,6 +136,7 @@ export class Bot {
     const { client } = this;
     if (!client) return;
     const { input, actions } = this.#typeNamed(this.#me.type);
+    client.update();
     const ids = [...client.entities.keys()];
     if (random() < 0.3) this.#me.move(randomValue(input.descriptor, random, ids) as Plain);
     do {

@@ -1,4 +1,4 @@
-import { type Random, seededRandom } from "../base/random.ts";
+import { between, type Random, seededRandom } from "../base/random.ts";
 import { pageUrl } from "../base/urls.ts";
 import { startClient } from "../client/client.ts";
 import type { Platform, SocketEvents } from "../client/socket.ts";
@@ -23,6 +23,9 @@ export interface ClusterOptions {
   readonly workers: number;
   readonly gateways: number;
   readonly delayMs: number;
+  /** A client's round trip, in place of twice the delay, and how much each way may be longer or shorter. */
+  readonly roundTripMs?: number;
+  readonly jitterMs?: number;
   /** Its gateways have public URLs. */
   readonly redirects?: boolean;
   readonly maxClients?: number;
@@ -117,7 +120,11 @@ export class Cluster implements Surroundings {
     let joining = true;
     const platform: Platform = {
       now: () => timeline.now,
-      every: (ms, run) => timeline.every(ms, run),
+      every: (ms, run) =>
+        timeline.every(ms, () => {
+          run();
+          if (typeof options.token === "function") timeline.letPromisesRun();
+        }),
       random: this.random,
       open: (url, events) => {
         const message = (data: string | Uint8Array): void => {
@@ -158,7 +165,9 @@ export class Cluster implements Surroundings {
   /** A URL that no simulated world has is a host that is down. */
   open(url: string, events: SocketEvents): Line {
     const gateway = this.web.hosts.get(pageUrl(url))?.() ?? Object.assign(new Process<Gateway>(this), { alive: false });
-    return new Line(this.timeline, gateway, this.#options.delayMs, events);
+    const { delayMs, roundTripMs = 2 * delayMs, jitterMs = 0 } = this.#options;
+    const oneWay = (): number => Math.max(0, roundTripMs / 2 + (jitterMs && between(this.random, -jitterMs, jitterMs)));
+    return new Line(this.timeline, gateway, oneWay, events);
   }
 
   async regions(): Promise<Regions> {

@@ -18,6 +18,9 @@ export interface SimulateOptions {
   readonly gateways?: number;
   /** How long a packet takes, on the bus and between a client and its gateway: 1 unless given. */
   readonly delayMs?: number;
+  /** Between a client and its gateway, in place of twice that. Each way may be longer or shorter by up to the jitter. */
+  readonly roundTripMs?: number;
+  readonly jitterMs?: number;
   /** Draws faults of every kind from the seed, until `heal`. */
   readonly faults?: boolean;
   /** The folder that relative map paths start from: the working directory unless given. */
@@ -32,7 +35,7 @@ export interface SimulateOptions {
 export function simulate<G extends Game>(world: World<G>, options: SimulateOptions = {}): Simulation<G> {
   checkKeys(
     options,
-    ["seed", "workers", "gateways", "delayMs", "faults", "base", "url", "beside"],
+    ["seed", "workers", "gateways", "delayMs", "faults", "base", "url", "beside", "roundTripMs", "jitterMs"],
     "the options of simulate",
   );
   const { seed = 1, workers = 1, gateways = 1, delayMs = 1, faults = false, base, url, beside } = options;
@@ -40,6 +43,8 @@ export function simulate<G extends Game>(world: World<G>, options: SimulateOptio
   const cluster = new Cluster(rules, {
     seed,
     url,
+    roundTripMs: checkRange(options.roundTripMs ?? 2 * delayMs, 0, 20_000, "roundTripMs"),
+    jitterMs: checkRange(options.jitterMs ?? 0, 0, 10_000, "jitterMs"),
     web: (beside as Simulation | undefined)?.cluster.web,
     workers: checkRange(workers, 1, 64, "workers"),
     gateways: checkRange(gateways, 1, 64, "gateways"),

@@ -19,7 +19,9 @@ export class Line implements ClientSocket {
   channels: ReadonlyMap<string, Channel> = new Map();
   readonly gateway: Process<Gateway>;
   readonly #timeline: Timeline;
-  readonly #delayMs: number;
+  readonly #delayMs: () => number;
+  /** When the last packet arrives, towards the gateway and towards the client. */
+  readonly #dueMs = [0, 0];
   readonly #events: SocketEvents;
   readonly #mourn = (): void => this.#closeClientEnd(BROKEN, "");
   #listener: SocketListener | null = null;
@@ -28,14 +30,14 @@ export class Line implements ClientSocket {
   /** What has arrived at either end while it is stalled. */
   #held: (() => void)[] | null = null;
 
-  constructor(timeline: Timeline, gateway: Process<Gateway>, delayMs: number, events: SocketEvents) {
+  constructor(timeline: Timeline, gateway: Process<Gateway>, delayMs: () => number, events: SocketEvents) {
     this.gateway = gateway;
     this.#timeline = timeline;
     this.#delayMs = delayMs;
     this.#events = events;
     if (!gateway.alive) this.#mourn();
     gateway.mourners.add(this.#mourn);
-    timeline.after(delayMs, () => gateway.enter((member) => this.#accept(member)));
+    this.#pass(0, () => gateway.enter((member) => this.#accept(member)));
   }
 
   send(data: string | Uint8Array): void {
@@ -103,15 +105,17 @@ export class Line implements ClientSocket {
   }
 
   #toClient(arrive: () => void): void {
-    this.#carry(() => this.#clientEndOpen && arrive());
+    this.#pass(1, () => this.#clientEndOpen && arrive());
   }
 
   #toGateway(arrive: () => void): void {
-    this.#carry(() => this.gateway.enter(arrive));
+    this.#pass(0, () => this.gateway.enter(arrive));
   }
 
-  #carry(arrive: () => void): void {
-    this.#timeline.after(this.#delayMs, () => (this.#held ? this.#held.push(arrive) : arrive()));
+  #pass(way: 0 | 1, arrive: () => void): void {
+    const { now } = this.#timeline;
+    this.#dueMs[way] = Math.max(this.#dueMs[way]!, now + this.#delayMs());
+    this.#timeline.after(this.#dueMs[way]! - now, () => (this.#held ? this.#held.push(arrive) : arrive()));
   }
 }
 
@@ -123,7 +127,7 @@ export class RawLine extends Line {
   constructor(timeline: Timeline, gateway: Process<Gateway>, delayMs: number) {
     const received: RawLine["received"] = [];
     const closes: RawLine["closes"] = [];
-    super(timeline, gateway, delayMs, {
+    super(timeline, gateway, () => delayMs, {
       open: () => {},
       message: (data) => received.push(data),
       close: (code, reason) => closes.push({ code, reason }),

@@ -7,8 +7,10 @@ import { MINE } from "./market-mine.ts";
 import { CELLAR_PORTALS, FIELD_PORTALS, MARKET_PORTALS } from "./market-portals.ts";
 import { SKY } from "./market-sky.ts";
 import { DOORS, PAINTED, VAULT_CAPACITY, VAULT_ZONES, ZONES } from "./market-zones.ts";
+import { START_MS } from "./timeline.ts";
 
 const MULES = 4;
+const CRY_SECONDS = 12;
 
 /** Corners, where four regions meet. */
 const CORNERS: readonly Place<"market" | "cellar" | "fields" | "sky" | "mine">[] = [
@@ -123,6 +125,13 @@ export function market(pats: Pats): World {
         if (zone) me.setZone(zone);
         else me.removeZone(PAINTED[where % 2]!.name);
       },
+      cloak: ({ state }) => {
+        state.cloaked = !state.cloaked;
+      },
+      cry: (me) => {
+        if (++me.state.cries > 1 + (me.time - START_MS / 1000) / CRY_SECONDS) me.state.complaint = "G4 outran a rate";
+        me.emitTo(me.state.cries % 2 ? "world" : { radius: 9 }, "cried", { number: me.state.cries });
+      },
       whistle: (me) => void me.spawn("wolf"),
       ride: (me, { seat }) => {
         const mount = me.nearest("drone", 8) ?? me.nearest(seat % 4 === 0 ? "wolf" : "mule", 8);
@@ -144,6 +153,8 @@ export function market(pats: Pats): World {
         me.task("appraise", gold);
       },
     },
+    rates: { cry: { times: 1, seconds: CRY_SECONDS } },
+    visible: ({ state, distance }, viewer) => !state.cloaked || (distance < 5 && viewer?.state.cloaked === true),
     tasks: {
       appraise: (me) => {
         if (me.state.appraisals === 0) me.state.complaint = "G6 got the outcome of a task twice";

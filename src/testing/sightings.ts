@@ -1,8 +1,10 @@
+import { typeOfId } from "../base/ids.ts";
 import { isWorldUrl, pageUrl } from "../base/urls.ts";
 import { type EntityRecord, locationOf } from "../protocol/rows.ts";
 import { STEPS_PER_METRE } from "../protocol/wire.ts";
 import type { Atlas, Location } from "../world/atlas.ts";
 import type { Portal } from "../world/map.ts";
+import type { Rules } from "../world/rules.ts";
 import { spotsOf } from "../zones/entrances.ts";
 import { SIMULATED_URL } from "./cluster.ts";
 
@@ -25,12 +27,25 @@ interface Pane {
 }
 
 /** Worked out from the maps alone, with none of the gateway's code: directly first, and then by each portal. */
-export function sightingsOf(atlas: Atlas, eye: Location, record: EntityRecord): Sighting[] {
+export function sightingsOf(rules: Rules, viewer: EntityRecord, record: EntityRecord): Sighting[] {
+  const type = typeOfId(record.id);
+  const rule = rules.world.behaviours.get(type)?.visible;
+  const eye = locationOf(viewer);
+  const { depth } = rules.atlas.space(eye.space);
+  const shows = (metres: number, to: object | null): boolean =>
+    !rule || rule({ ...record, type, distance: metres }, to) === true;
+  return waysOf(rules.atlas, eye, record).filter(({ at, far, foreign }) => {
+    if (foreign && !shows(far, null)) return false;
+    return (record === viewer && !foreign) || shows(distance(eye, at, depth), { ...viewer, type: typeOfId(viewer.id) });
+  });
+}
+
+function waysOf(atlas: Atlas, eye: Location, record: EntityRecord): (Sighting & { readonly far: number })[] {
   const at = locationOf(record);
   const { viewRadius, depth, template } = atlas.space(eye.space);
   const margin = (to: Location): number => viewRadius - distance(eye, to, depth);
   const ways = [
-    { at, portal: null as string | null, foreign: false, margin: at.space === eye.space ? margin(at) : -1 },
+    { at, portal: null as string | null, foreign: false, far: 0, margin: at.space === eye.space ? margin(at) : -1 },
   ];
   for (const { portal, near, far, radius } of panesOf(atlas, template)) {
     if (at.space !== (far.space === template ? eye.space : far.space)) continue;
@@ -40,7 +55,13 @@ export function sightingsOf(atlas: Atlas, eye: Location, record: EntityRecord): 
     const image = { ...at, x, y, z: at.z - far.z + near.z };
     const margins = [margin(image), radius - distance(far, at, atlas.space(far.space).depth)];
     if (portal.opening !== undefined) margins.push(...marginsOfWindow(near, portal.opening, eye, image));
-    ways.push({ at: image, portal: portal.name, foreign: isWorldUrl(portal.to), margin: Math.min(...margins) });
+    ways.push({
+      at: image,
+      portal: portal.name,
+      foreign: isWorldUrl(portal.to),
+      far: distance(far, at, 0),
+      margin: Math.min(...margins),
+    });
   }
   return ways.flatMap(({ margin, ...way }) =>
     margin < -ROUNDING_METRES ? [] : { ...way, certain: margin > ROUNDING_METRES },

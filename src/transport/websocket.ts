@@ -5,6 +5,7 @@ import { WebSocket, WebSocketServer } from "ws";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import type { Socket, SocketListener } from "../ports/host.ts";
 import type { Peer, PeerEvents } from "../ports/peer.ts";
+import { CLOSE_CODES } from "../protocol/wire.ts";
 import { descriptorOf, writeFrame } from "./frame.ts";
 
 /** Silence is counted in sweeps and not by the clock, so that a stall of this process cuts nobody off. */
@@ -18,6 +19,8 @@ export interface WebSocketEvents {
   cutOff(): void;
   /** As `Socket.answer`, with the address at which that client's connection arrived. */
   answer?(offer: string, localAddress: string, events: PeerEvents): Peer | null;
+  /** Those whose pages may connect, besides the host's own. */
+  readonly origins?: readonly string[];
 }
 
 class Connection implements Socket {
@@ -75,9 +78,15 @@ export class WebSockets {
   }
 
   upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
-    this.#server.handleUpgrade(request, stream, head, (socket) =>
-      this.#open(new Connection(socket, stream, this.#events)),
-    );
+    const { origin, host } = request.headers;
+    const { origins } = this.#events;
+    const allowed = !origins || !origin || origins.includes(origin) || origin.replace(/^https?:\/\//, "") === host;
+    this.#server.handleUpgrade(request, stream, head, (socket) => {
+      if (allowed) return this.#open(new Connection(socket, stream, this.#events));
+      // A page can read the reason of a close, but not that of a refused upgrade.
+      socket.on("error", () => {}).close(CLOSE_CODES.refused, "the world does not allow this site's pages");
+      stream.end();
+    });
   }
 
   /** Takes no new connection, and gives the others a moment to finish closing. */

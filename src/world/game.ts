@@ -1,5 +1,5 @@
 import type { Movement } from "../movement/movement.ts";
-import type { Field, Fields, PlainFields } from "../schema/field.ts";
+import type { Field, Fields, PlainFields, Values } from "../schema/field.ts";
 import { type Catalog, compileCatalog } from "./catalog.ts";
 
 /** Payload types by name. */
@@ -54,6 +54,15 @@ export type TypeName<G extends Game> = keyof G["entities"] & string;
 export type PlayerName<G extends Game> = {
   [K in TypeName<G>]: true extends G["entities"][K]["player"] ? K : never;
 }[TypeName<G>];
+
+export type EventName<G extends Game> = {
+  [K in PlayerName<G>]: keyof G["entities"][K]["events"] & string;
+}[PlayerName<G>];
+export type EventPayload<G extends Game, Name extends string> = {
+  [K in PlayerName<G>]: Name extends keyof G["entities"][K]["events"]
+    ? Values<G["entities"][K]["events"][Name]>
+    : never;
+}[PlayerName<G>];
 
 export type InputOf<D extends EntityDefinition> = NonNullable<D["movement"]>["input"];
 

@@ -5,8 +5,9 @@ import type { Point, Shape } from "../geometry/shapes.ts";
 import type { Direction } from "../rooms/compass.ts";
 import type { Values } from "../schema/field.ts";
 import type { HeightFunction } from "../terrain/relief.ts";
+import type { Audience, Rate, Viewer } from "./audience.ts";
 import type { Environment } from "./environment.ts";
-import type { Game, InputOf, PayloadArgument, PlayerName, TypeName } from "./game.ts";
+import type { EventName, EventPayload, Game, InputOf, PayloadArgument, PlayerName, TypeName } from "./game.ts";
 import type { Room } from "./generators.ts";
 import type { Zone } from "./map.ts";
 import type { SpaceInfo, TravelOptions, ZoneOptions } from "./places.ts";
@@ -160,6 +161,14 @@ export interface Me<S extends Scope, K extends string> {
     event: Name,
     ...payload: PayloadArgument<Values<Definition<S, K>["events"][Name]>>
   ): void;
+  /** Sends an event to each client of the audience whose type has it. Each gets one entity's events in order. */
+  emitTo<Name extends EventName<S["game"]>>(
+    audience: Audience<PlayerName<S["game"]>> | null,
+    event: Name,
+    ...payload: PayloadArgument<EventPayload<S["game"], Name>>
+  ): void;
+  /** Logs this player out, and closes its connection with the reason. To keep it out, refuse it in `auth`. */
+  kick(reason: string): void;
   /** Starts slow work outside the tick. The handler of that name under `tasks` gets the outcome, once. */
   task<Name extends keyof S["tasks"] & string>(task: Name, ...argument: Parameters<S["tasks"][Name]>): void;
 
@@ -205,6 +214,12 @@ export interface Handlers<S extends Scope, K extends string> {
   /** Each tick beyond a damage boundary. The name of a number in its state takes the damage from that, down to 0. */
   readonly hurt?: NumberField<Values<Definition<S, K>["state"]>> | ((me: Me<S, K>, damage: Damage) => Sync);
   readonly actions?: Each<S, K, Definition<S, K>["actions"]>;
+  readonly rates?: { readonly [Name in keyof Definition<S, K>["actions"]]?: Rate };
+  /** Whether a player may see it. The viewer is null for another world's portal. It must depend on its arguments alone. */
+  readonly visible?: (
+    it: Pick<Other<S, K>, "id" | "type" | "state" | "distance">,
+    viewer: Viewer<S["game"]> | null,
+  ) => boolean;
   /** Both ordinary and durable ones. */
   readonly messages?: Each<S, K, Inbox<S, K>>;
   readonly timers?: Each<S, K, Definition<S, K>["timers"]>;
@@ -238,4 +253,6 @@ export type Behaviour = { readonly [Name in (typeof SINGLE_HANDLERS)[number]]?: 
 } & {
   /** `hurt` takes only whole amounts, so fractions are saved up. */
   readonly hurtsWhole?: boolean;
+  readonly rates?: Readonly<Record<string, Rate | undefined>>;
+  readonly visible?: (it: unknown, viewer: unknown) => unknown;
 };

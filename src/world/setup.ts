@@ -3,6 +3,7 @@ import type { Id } from "../base/ids.ts";
 import { checkKeys } from "../base/options.ts";
 import type { Damage } from "../boundaries/damage.ts";
 import type { Plain } from "../schema/field.ts";
+import { checkRate } from "./audience.ts";
 import { type EntityType, typeNamed } from "./catalog.ts";
 import type { Game, PlayerName, TypeName } from "./game.ts";
 import {
@@ -175,7 +176,10 @@ function wearing({ name: typeName, fields }: EntityType, field: string): Behavio
 function checkHandlers(game: Game, tasks: string[], name: string, given: Behaviour): EntityHandlers {
   const type = typeNamed(game.catalog, name);
   const where = `the handlers of ${name}`;
-  checkKeys(given, [...SINGLE_HANDLERS, ...HANDLER_GROUPS], `the set of handlers for ${name}`);
+  checkKeys(given, [...SINGLE_HANDLERS, ...HANDLER_GROUPS, "rates", "visible"], `the set of handlers for ${name}`);
+  checkFunctions({ visible: given.visible }, where);
+  checkKeys(given.rates ?? {}, [...type.actions.keys()], `${name}.actions, which its rates go by,`);
+  for (const [action, rate] of Object.entries(given.rates ?? {})) checkRate(rate!, `the rate of ${name}.${action}`);
   const behaviour = typeof given.hurt === "string" ? { ...given, ...wearing(type, given.hurt) } : given;
   checkFunctions(Object.fromEntries(SINGLE_HANDLERS.map((single) => [single, behaviour[single]])), where);
   const known = {

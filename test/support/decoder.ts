@@ -119,6 +119,8 @@ export class Decoder {
         if (parts & (1 << bit)) this.own[axis] = from.f64();
       if (parts & 8) this.own.heading = from.f32();
       if (parts & 64) this.own.tilt = times(2, from.f32);
+      if (parts & 16) times(3, from.f32);
+      if (parts & 128) from.byte();
     }
     if (flags & 16) this.#fields(from, this.welcome.type, this.own.state);
     this.#entries(from);

@@ -31,8 +31,9 @@ export async function skim({ url, name }) {
     clock.heard(tick, performance.now());
     if (sections & SECTION.reset) for (const part of ["string", "string", "f64", "f64", "u8"]) from[part]();
     if (sections & SECTION.ack) {
-      commands.confirm(from.uint());
-      clock.confirmed(from.int());
+      const [last, earlyMs] = [commands.confirm(from.uint()), from.int()];
+      if (last) clock.arrived(last.sentMs, last.tick * clock.tickMs - earlyMs);
+      commands.settle();
     }
     const parts = sections & SECTION.pose ? from.u8() : 0;
     for (const axis of ["x", "y", "z"]) if (parts & PART[axis]) pose[axis] = from.f64();
@@ -49,6 +50,7 @@ export async function skim({ url, name }) {
       const { schema, type } = JSON.parse(data);
       input = fieldFrom(schema.types[type].input).codec;
       clock = new Clock(schema.tickRate);
+      socket.send(JSON.stringify({ walls: true }));
     });
   });
   return {

@@ -1,0 +1,67 @@
+import type { Movement } from "../movement/movement.ts";
+import { Clock } from "../playback/clock.ts";
+import type { Welcome } from "../protocol/welcome.ts";
+import { BASIS } from "../protocol/wire.ts";
+import { Commands } from "./commands.ts";
+import type { Connection } from "./connection.ts";
+import type { Datagrams } from "./datagrams.ts";
+import { movementOf, Prediction, type Setting } from "./prediction.ts";
+import type { FrameNews, View } from "./view.ts";
+
+/** Steers one character: its commands, the clock that stamps them, and the prediction of what they will do. */
+export class Pilot {
+  readonly commands = new Commands();
+  readonly clock: Clock;
+  readonly #view: View;
+  readonly #prediction: Prediction | null;
+  /** Only a client that draws predicts, and each connection is asked for the walls once. */
+  #wallsAsked = false;
+
+  /** `own` is the game's movement, or false for no prediction. */
+  constructor({ schema, movement: recipe }: Welcome, own: Movement | null | false, view: View, setting: Setting) {
+    const movement = own !== false && (recipe ? movementOf(recipe) : own);
+    this.clock = new Clock(schema.tickRate);
+    this.#view = view;
+    this.#prediction = movement ? new Prediction(movement, setting, this.clock.tickMs, this.commands) : null;
+  }
+
+  get correctionMetres(): number {
+    return this.#prediction?.correctionMetres ?? 0;
+  }
+
+  /** For each new connection, whose hello was sent at this time. */
+  welcomed({ resumed, helloMs }: Welcome, sentMs: number): void {
+    this.commands.restart(resumed);
+    this.clock.arrived(sentMs, helloMs);
+    this.#wallsAsked = false;
+  }
+
+  heard({ tick, ack, jumped, zones }: FrameNews, nowMs: number): void {
+    const [view, prediction] = [this.#view, this.#prediction];
+    this.clock.heard(tick, nowMs);
+    if (zones?.first || zones?.walls) prediction?.takeWalls(zones.walls ?? { drop: [], add: [] }, zones.first === true);
+    if (jumped || view.basis === BASIS.carried || !view.interpolating) prediction?.forget();
+    const sure = view.basis < BASIS.carried || (jumped && view.basis === BASIS.guess);
+    if (sure) prediction?.reconcile({ ...view.own.latest, ...view.velocity }, tick - (view.basis % BASIS.guess));
+    const last = ack && this.commands.confirm(ack.number);
+    if (sure || view.basis === BASIS.carried) this.commands.settle();
+    if (last) this.clock.arrived(last.sentMs, last.tick * this.clock.tickMs - ack.earlyMs);
+  }
+
+  flush(connection: Connection, datagrams: Datagrams | null, nowMs: number): void {
+    const tick = this.clock.commandTick(nowMs);
+    for (let frame = this.commands.nextFrame(tick, nowMs); frame; frame = this.commands.nextFrame(tick, nowMs)) {
+      connection.send(frame);
+      datagrams?.repeat(frame, this.commands.lastSent);
+    }
+    datagrams?.flush();
+    if (this.#wallsAsked || !this.#prediction || !this.#view.interpolating) return;
+    this.#wallsAsked = true;
+    connection.ask({ walls: true });
+  }
+
+  update(nowMs: number): void {
+    this.#view.interpolate(this.clock.shownTick(nowMs));
+    this.#prediction?.show(this.clock.aheadTick(nowMs), this.#view.own);
+  }
+}

@@ -1,0 +1,40 @@
+import { grow } from "../geometry/shapes.ts";
+import type { Position } from "../geometry/spheres.ts";
+import type { Wall, Walls } from "../geometry/walls.ts";
+import type { WallNews } from "../protocol/news.ts";
+import { sidesNear } from "../rooms/walls.ts";
+import type { Space } from "../world/space.ts";
+
+/** The client has every wall within the first of these, as of when it last went as far as the second. */
+const REACH_METRES = 24;
+const STRIDE_METRES = 6;
+
+/** The walls that one client has been sent, to predict its own movement against. */
+export class Vicinity {
+  /** A room's side is made anew each time, so it goes by its points. */
+  #sent = new Map<Wall | string, number>();
+  #count = 0;
+  #walls: Walls | null = null;
+  #x = 0;
+  #y = 0;
+
+  /** In a new room, the sides that it may pass are others. */
+  follow({ walls, rooms }: Space, at: Readonly<Position>, newRoom: boolean): WallNews | undefined {
+    const { x, y } = at;
+    if (!newRoom && walls === this.#walls && Math.hypot(x - this.#x, y - this.#y) < STRIDE_METRES) return undefined;
+    [this.#walls, this.#x, this.#y] = [walls, x, y];
+    const near = new Map<Wall | string, Wall>();
+    for (const wall of walls.within(grow({ minX: x, minY: y, maxX: x, maxY: y }, REACH_METRES))) near.set(wall, wall);
+    for (const side of (rooms && sidesNear(rooms, at, Math.min(REACH_METRES, 2 * rooms.size))) ?? [])
+      near.set(`${side.points}`, side);
+    const before = this.#sent;
+    const add: [number, Wall][] = [];
+    this.#sent = new Map();
+    for (const [key, wall] of near) {
+      const number = before.get(key) ?? this.#count++;
+      if (!before.delete(key)) add.push([number, wall]);
+      this.#sent.set(key, number);
+    }
+    return add.length + before.size > 0 ? { drop: [...before.values()], add } : undefined;
+  }
+}
