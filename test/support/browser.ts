@@ -11,6 +11,7 @@ export function launchBrowser(executablePath: string): Promise<Browser> {
       "--disable-component-update",
       "--disable-sync",
       "--no-first-run",
+      "--allow-loopback-in-peer-connection",
     ],
   });
 }
