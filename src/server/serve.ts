@@ -148,7 +148,7 @@ async function assemble(
   const regions = openRegistry(store, rules, Date.now);
   const maps = new Map([...rules.atlas.spaces].map(([name, { map }]) => [name, map]));
   const players = gateway && {
-    viewer: viewerRoutes(maps, sounds).route("/", gridRoutes(regions, rules.atlas.first.name)),
+    viewer: viewerRoutes(maps, sounds, rules).route("/", gridRoutes(regions, rules.atlas.first.name)),
     sockets: new WebSockets({
       accept: (socket) => gateway.accept(socket),
       origins: options.origins,

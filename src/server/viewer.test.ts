@@ -50,6 +50,13 @@ describe("a scene", () => {
     expect(scene.sphericalDoors).toEqual([shown]);
   });
 
+  test("shows where portals are, and neither their keys nor where they lead", async () => {
+    const shown = { name: "window", x: 1, y: 2, z: 0, heading: 1, radius: 9, opening: 2, door: true };
+    const portals = [{ ...shown, to: "https://secret.example/", key: "secret", guard: "secret" }];
+    const scene: Scene = await (await serving({ ...mapNaming(), portals }).request("/scene?space=yard")).json();
+    expect(scene.portals).toEqual([shown]);
+  });
+
   test("says whether the space names its regions, and nothing of them", async () => {
     const regions = [{ name: "secret", x: 0, y: 0 }];
     const sceneOf = async (map: SpaceMap): Promise<string> => (await serving(map).request("/scene?space=yard")).text();
@@ -79,6 +86,26 @@ describe("a scene", () => {
     expect(picture.headers.get("Content-Security-Policy")).toContain("default-src 'none'");
   });
 });
+
+test("the page may reach the worlds that doors lead to and no others, and takes code from none", async () => {
+  const shape = { kind: "circle", x: 0, y: 0, radius: 1 } as const;
+  const targets = ["wss://a.example/play#gate", "https://*.example/", "https://b;script-src/", "yard#secret"];
+  const doors = targets.map((to) => ({ name: "", shape, to, properties: {} }));
+  const portals = [{ name: "", x: 0, y: 0, z: 0, heading: 0, to: "https://window.example/", key: "secret" }];
+  const response = await serving({ ...mapNaming(), doors, portals }).request("/policy");
+  expect(await response.json()).toEqual({ worlds: ["https://a.example"], avatarHosts: [] });
+  expect(response.headers.get("Content-Security-Policy")!.split("; ")).toEqual(
+    expect.arrayContaining(["script-src 'self'", "connect-src 'self' https://a.example wss://a.example"]),
+  );
+});
+
+test.each(["/scene?space=yard", "/pictures/0?space=yard", "/sounds/0/hum.wav", "/grid", "/policy"])(
+  "another world's page may read %s",
+  async (url) => {
+    const routes = serving(mapNaming("tiles.png")).get("/grid", (c) => c.json({}));
+    expect((await routes.request(url)).headers.get("Access-Control-Allow-Origin")).toBe("*");
+  },
+);
 
 test.each([
   ["no space", "/scene"],

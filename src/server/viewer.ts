@@ -4,10 +4,13 @@ import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono, type MiddlewareHandler } from "hono";
 import { every } from "hono/combine";
 import { compress } from "hono/compress";
-import { secureHeaders } from "hono/secure-headers";
+import { cors } from "hono/cors";
 import { getMimeType } from "hono/utils/mime";
+import { jointsOf } from "../portals/joints.ts";
 import type { SpaceMap } from "../world/map.ts";
+import type { Rules } from "../world/rules.ts";
 import { sceneOf } from "../world/scene.ts";
+import { guardOf, policyOf } from "./viewer-policy.ts";
 
 /** Both src/server and dist/server are two folders below the package. */
 const BUILT_VIEWER = fileURLToPath(new URL("../../dist/viewer/", import.meta.url));
@@ -16,23 +19,10 @@ const AUDIO = Object.fromEntries(
   ["mp3", "ogg", "oga", "opus", "wav", "m4a", "aac", "flac"].map((kind) => [kind, "audio"]),
 );
 
-const guard = secureHeaders({
-  contentSecurityPolicy: {
-    defaultSrc: ["'none'"],
-    scriptSrc: ["'self'"],
-    styleSrc: ["'self'"],
-    imgSrc: ["'self'"],
-    mediaSrc: ["'self'"],
-    connectSrc: ["'self'"],
-    baseUri: ["'none'"],
-    formAction: ["'none'"],
-    frameAncestors: ["'self'"],
-  },
-  // This would bind the whole host, which is its owner's decision.
-  strictTransportSecurity: false,
-});
+/** The viewer of another world reads these routes once its player has come through a door. They take no credentials. */
+const SHARED_ROUTES = ["/scene", "/policy", "/grid", "/pictures/*", "/sounds/*"];
 
-function headers(cacheControl: string): MiddlewareHandler {
+function headers(guard: MiddlewareHandler, cacheControl: string): MiddlewareHandler {
   return every(guard, compress(), async (c, next) => {
     await next();
     if (c.res.ok) c.header("Cache-Control", cacheControl);
@@ -51,7 +41,9 @@ interface Published {
 export function viewerRoutes(
   maps: ReadonlyMap<string, SpaceMap>,
   sounds: ReadonlyMap<string, string> = new Map(),
+  rules?: Rules,
 ): Hono {
+  const policy = policyOf(maps.values(), rules?.world.setup.avatarHosts ?? []);
   const published = new Map<string, Published>();
 
   function publish(space: string | undefined): Published | undefined {
@@ -59,22 +51,28 @@ export function viewerRoutes(
     if (space === undefined || !map) return undefined;
     if (!published.has(space)) {
       const art = map.art();
-      const scene = sceneOf(map, art, (index) => `pictures/${index}?${new URLSearchParams({ space })}`);
+      // The far end of a portal that goes both ways is not in its own space's map.
+      const portals = rules ? jointsOf(rules.atlas, rules.atlas.declared(space)) : (map.portals ?? []);
+      const scene = sceneOf(map, portals, art, (index) => `pictures/${index}?${new URLSearchParams({ space })}`);
       published.set(space, { json: new TextEncoder().encode(JSON.stringify(scene)), pictures: art.images });
     }
     return published.get(space);
   }
 
-  const fresh = headers("no-cache");
+  const guard = guardOf(policy);
+  const fresh = headers(guard, "no-cache");
   // The bundler puts a hash of the contents in each asset's name.
-  const forever = headers("public, max-age=31536000, immutable");
+  const forever = headers(guard, "public, max-age=31536000, immutable");
 
+  const routes = new Hono();
+  for (const path of SHARED_ROUTES) routes.use(path, cors({ allowMethods: ["GET"] }));
   // A space's name goes in the query, since in a path a name such as ".." would not survive.
-  return new Hono()
+  return routes
     .get("/", fresh, serveStatic({ path: join(BUILT_VIEWER, "index.html") }))
     .get("/assets/:file{[\\w-]+\\.\\w+}", forever, (c, next) =>
       serveStatic({ path: join(BUILT_VIEWER, "assets", c.req.param("file")) })(c, next),
     )
+    .get("/policy", fresh, (c) => c.json(policy))
     .get("/scene", fresh, (c) => {
       const json = publish(c.req.query("space"))?.json;
       return json ? c.body(json, 200, { "Content-Type": "application/json" }) : c.notFound();

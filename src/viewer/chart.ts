@@ -9,9 +9,9 @@ import type { Zones } from "./zones.ts";
 
 /** What the server publishes of the client's space. */
 export async function survey(client: Client, signal: AbortSignal): Promise<{ scene: Scene; regions: Regions }> {
-  const { space } = client;
-  const scene = await fetchJson<Scene>("scene", { space: space.name }, signal);
-  const regions = new Regions(space, scene, signal);
+  const { space, url } = client;
+  const scene = await fetchJson<Scene>(url, "scene", { space: space.name }, signal);
+  const regions = new Regions(url, space, scene, signal);
   await regions.follow(client.me.latest);
   signal.throwIfAborted();
   return { scene, regions };

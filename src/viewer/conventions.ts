@@ -1,4 +1,4 @@
-import type { Player } from "../client/index.ts";
+import type { Client, Entity, Player } from "../client/index.ts";
 import { compass, type Direction } from "../rooms/compass.ts";
 import type { Descriptor } from "../schema/field.ts";
 
@@ -27,6 +27,12 @@ export function longestSpeechOf(me: Described): number {
 /** The action of the use key and button. */
 export function usageOf({ actions }: Pick<Player, "actions">): "drive" | "use" | "take" | undefined {
   return (["drive", "use", "take"] as const).find((name) => name in actions);
+}
+
+/** Its public `name`, or else a player's in the directory. Empty if it has neither. */
+export function nameOf(client: Client, { id, player, state }: Entity): string {
+  const name: unknown = (typeof state.name === "string" && state.name) || (player && client.profile(id)?.name);
+  return typeof name === "string" ? name : "";
 }
 
 /** A bag is a list of names, or a map or record from names to counts. */

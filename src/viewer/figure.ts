@@ -23,13 +23,14 @@ const body = new Matrix4();
 const limb = new Matrix4();
 const attitude = new Euler();
 
-/** How one entity looks, which follows from its id and so is the same for everyone, and how it is stepping. */
+/** How one entity looks, which is the same for everyone, and how it is stepping. */
 export class Figure {
   readonly entity: Entity;
   /** It has a `count`, so it is a heap of things, in a colour that follows from their name. */
   readonly isItem: boolean;
-  readonly #outfit: [Part, Color][];
-  readonly #skin: Color;
+  #outfit: [Part, Color][] = [];
+  #skin = SKINS[0]!;
+  #name: string | undefined;
   readonly #height: number;
   #x: number;
   #y: number;
@@ -43,9 +44,16 @@ export class Figure {
     this.#x = entity.x;
     this.#y = entity.y;
     this.#heading = entity.heading;
-    const { name, count } = entity.state;
-    this.isItem = !entity.player && typeof count === "number";
-    const random = seededRandom(this.isItem ? `${name ?? entity.type}` : entity.id);
+    this.isItem = !entity.player && typeof entity.state.count === "number";
+    this.#height = this.isItem ? HEAP_HEIGHT : FIGURE_HEIGHT + (entity.player ? 0.2 : 0);
+  }
+
+  /** Its looks follow from its name if it has one, since that is the same in every world and its id is not. */
+  dress(name: string): void {
+    if (name === this.#name) return;
+    this.#name = name;
+    const { entity } = this;
+    const random = seededRandom(name || (this.isItem ? entity.type : entity.id));
     const cloth = new Color().setHSL(random(), entity.player || this.isItem ? 0.66 : 0.34, 0.56, SRGBColorSpace);
     const hair = pick(random, HAIRS)!;
     this.#skin = pick(random, SKINS)!;
@@ -58,7 +66,6 @@ export class Figure {
     if (entity.player) this.#outfit.push(["pointedHat", cloth]);
     else if (style < 0.6) this.#outfit.push(style < 0.3 ? ["strawHat", STRAW] : ["bun", hair]);
     if (this.isItem) this.#outfit = [["heap", cloth]];
-    this.#height = this.isItem ? HEAP_HEIGHT : FIGURE_HEIGHT + (entity.player ? 0.2 : 0);
   }
 
   /** Where the name goes. */
@@ -80,17 +87,22 @@ export class Figure {
     this.#heading += (MathUtils.euclideanModulo(heading - this.#heading + Math.PI, 2 * Math.PI) - Math.PI) * ease;
   }
 
-  /** Gives each part its place, for a figure whose feet are at `feet`. The matrix is reused after each call. */
-  pose(feet: Vector3, outlook: Outlook, draw: (part: Part, matrix: Matrix4, color: Color) => void): void {
+  /** The place of its body, when its feet are at `feet`. The matrix is reused by the next call. */
+  stand(feet: Vector3, outlook: Outlook): Matrix4 {
     const step = Math.sin(this.#phase) * this.#swing;
     body.makeRotationFromEuler(attitude.set(-leanFor(outlook), -this.#heading - outlook.yaw, -0.1 * this.#swing));
     body.premultiply(limb.makeRotationY(outlook.yaw));
-    body.setPosition(feet.x, feet.y + Math.abs(step) * 0.12, feet.z);
-    for (const [part, color] of this.#outfit) draw(part, body, color);
+    return body.setPosition(feet.x, feet.y + Math.abs(step) * 0.12, feet.z);
+  }
+
+  /** Gives each part its place, from that of the body. The matrix is reused after each call. */
+  pose(place: Matrix4, draw: (part: Part, matrix: Matrix4, color: Color) => void): void {
+    const step = Math.sin(this.#phase) * this.#swing;
+    for (const [part, color] of this.#outfit) draw(part, place, color);
     if (this.isItem) return;
     for (const side of [-1, 1]) {
-      draw("boot", limb.makeTranslation(side * step * 0.2, 0, side * 0.12).premultiply(body), LEATHER);
-      draw("hand", limb.makeTranslation(-side * step * 0.17, 0, side * 0.3).premultiply(body), this.#skin);
+      draw("boot", limb.makeTranslation(side * step * 0.2, 0, side * 0.12).premultiply(place), LEATHER);
+      draw("hand", limb.makeTranslation(-side * step * 0.17, 0, side * 0.3).premultiply(place), this.#skin);
     }
   }
 

@@ -8,8 +8,9 @@ import {
   Vector3,
 } from "three";
 import type { Client, Entity } from "../client/index.ts";
+import { Avatars } from "./avatars.ts";
 import { Buggies } from "./buggies.ts";
-import { counted } from "./conventions.ts";
+import { counted, nameOf } from "./conventions.ts";
 import { Copies } from "./copies.ts";
 import { Figure, type Part } from "./figure.ts";
 import { HALO, SHADOW, SHAPES } from "./figure-shapes.ts";
@@ -32,31 +33,49 @@ function swollen(shape: BufferGeometry): BufferGeometry {
   return geometry;
 }
 
+/** The figures on one side of the portals. */
+interface Layer {
+  readonly parts: ReadonlyMap<string, { readonly fill: Copies; readonly ink: Copies }>;
+  readonly shadows: Copies;
+  readonly stratum: number;
+}
+
+function layerOf({ scene }: Stage, inkColor: string, stratum: number, shadows: Copies): Layer {
+  const fill = new MeshLambertMaterial({ vertexColors: true });
+  const ink = new MeshBasicMaterial({ color: inkColor, side: BackSide });
+  const parts = Object.entries(SHAPES).map(([part, shape]) => {
+    const copies = {
+      fill: new Copies(scene, shape, fill, stratum),
+      ink: new Copies(scene, swollen(shape), ink, stratum),
+    };
+    return [part, copies] as const;
+  });
+  return { parts: new Map(parts), shadows, stratum };
+}
+
+function mark({ scene }: Stage, shape: BufferGeometry, color: string, opacity: number, stratum: number): Copies {
+  return new Copies(scene, shape, new MeshBasicMaterial({ ...MARK, color, opacity }), stratum);
+}
+
 /** Draws every entity that is on the screen, in a number of draw calls that does not grow with the crowd. */
 export class Figures {
   readonly #stage: Stage;
   readonly #client: Client;
   readonly #figures = new Set<Figure>();
-  readonly #parts = new Map<Part, { fill: Copies; ink: Copies }>();
-  readonly #shadows: Copies;
+  readonly #here: Layer;
+  /** Those seen through a portal, whose ink and shadows are blue. */
+  readonly #far: Layer;
+  readonly #avatars: Avatars;
   readonly #halo: Copies;
   readonly #buggies: Buggies;
 
   constructor(stage: Stage, client: Client) {
     this.#stage = stage;
     this.#client = client;
-    const fill = new MeshLambertMaterial({ vertexColors: true });
-    const ink = new MeshBasicMaterial({ color: "#33242b", side: BackSide });
-    for (const [part, shape] of Object.entries(SHAPES)) {
-      this.#parts.set(part as Part, {
-        fill: new Copies(stage.scene, shape, fill, STRATA.standing),
-        ink: new Copies(stage.scene, swollen(shape), ink, STRATA.standing),
-      });
-    }
-    const mark = (shape: BufferGeometry, color: string, opacity: number): Copies =>
-      new Copies(stage.scene, shape, new MeshBasicMaterial({ ...MARK, color, opacity }), STRATA.shadows);
-    this.#shadows = mark(SHADOW, "#23284a", 0.3);
-    this.#halo = mark(HALO, "#ffd45e", 0.95);
+    this.#here = layerOf(stage, "#33242b", STRATA.standing, mark(stage, SHADOW, "#23284a", 0.3, STRATA.shadows));
+    this.#far = layerOf(stage, "#3f7fb5", STRATA.farStanding, mark(stage, SHADOW, "#2f6ea5", 0.35, STRATA.farShadows));
+    this.#halo = mark(stage, HALO, "#ffd45e", 0.95, STRATA.shadows);
+    this.#avatars = new Avatars(stage.scene, client);
     this.#buggies = new Buggies(stage, client);
     client.each("*", (entity: Entity) => {
       if (entity.type === "buggy") return this.#buggies.add(entity);
@@ -71,11 +90,13 @@ export class Figures {
   }
 
   update(seconds: number, labels: Labels): void {
-    for (const { fill, ink } of this.#parts.values()) {
-      fill.clear();
-      ink.clear();
+    for (const { parts, shadows } of [this.#here, this.#far]) {
+      for (const { fill, ink } of parts.values()) {
+        fill.clear();
+        ink.clear();
+      }
+      shadows.clear();
     }
-    this.#shadows.clear();
     this.#halo.clear();
     for (const figure of this.#figures) figure.advance(seconds);
     this.#buggies.update(seconds);
@@ -93,26 +114,31 @@ export class Figures {
     const flattened = new Matrix4().makeRotationY(outlook.yaw).scale(new Vector3(1, 1, 0.63 / Math.sin(outlook.pitch)));
     for (const [rank, figure] of shown.entries()) {
       const { entity } = figure;
+      const { parts, shadows, stratum } = entity.portal === null ? this.#here : this.#far;
+      const name = nameOf(this.#client, entity);
+      figure.dress(name);
       feet.set(entity.x, entity.z, entity.y).sub(this.#stage.focus);
       const draw = (part: Part, matrix: Matrix4, color: Color): void => {
-        const { fill, ink } = this.#parts.get(part)!;
+        const { fill, ink } = parts.get(part)!;
         fill.add(matrix, color);
         if (rank < MOST_INKED) ink.add(matrix);
       };
       const seat = this.#buggies.seatOf(entity);
-      if (seat) figure.sit(seat, draw);
-      else {
+      if (seat) {
+        if (!this.#avatars.show(entity, seat, stratum)) figure.sit(seat, draw);
+      } else {
         const underfoot = outlook.immersed
           ? slopeAt(ground, entity.x, entity.y, 0.5).setPosition(feet.x, feet.y + MARK_LIFT, feet.z)
           : flattened.setPosition(feet);
-        this.#shadows.add(underfoot);
+        shadows.add(underfoot);
         if (entity.id === me.id) this.#halo.add(underfoot);
-        figure.pose(feet, outlook, draw);
+        const place = figure.stand(feet, outlook);
+        if (!this.#avatars.show(entity, place, stratum)) figure.pose(place, draw);
       }
-      const { name, count } = entity.state;
+      const { count } = entity.state;
       const kind = entity.id === me.id ? "me" : entity.player ? "player" : "npc";
-      if (typeof name !== "string") continue;
       labels.show(entity, kind, figure.isItem && name ? counted(name, Number(count)) : name, ...figure.crown(outlook));
     }
+    this.#avatars.finishFrame();
   }
 }

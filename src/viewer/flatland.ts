@@ -3,6 +3,7 @@ import type { Client } from "../client/index.ts";
 import { clamp } from "../geometry/shapes.ts";
 import { Borders } from "./borders.ts";
 import { Chart, survey } from "./chart.ts";
+import { urlWithin } from "./fetch-json.ts";
 import { Fog } from "./fog.ts";
 import { Ground } from "./ground.ts";
 import type { Labels } from "./labels.ts";
@@ -12,6 +13,7 @@ import { FROM_ABOVE, FROM_THE_SOUTH, outlookOn } from "./outlook.ts";
 import { OverheadRig } from "./overhead-rig.ts";
 import type { Feature } from "./patch.ts";
 import { loadPicture } from "./picture.ts";
+import { Portals } from "./portals.ts";
 import type { Regions } from "./regions.ts";
 import { Rooms } from "./rooms.ts";
 import type { Setting } from "./setting.ts";
@@ -34,6 +36,7 @@ export class Flatland implements Setting {
   readonly #rooms: Rooms;
   readonly #stopListening: () => void;
   #chart: Chart | null = null;
+  #portals: Portals | null = null;
 
   constructor(stage: Stage, client: Client) {
     this.#stage = stage;
@@ -55,10 +58,12 @@ export class Flatland implements Setting {
 
   async enter(signal: AbortSignal): Promise<void> {
     this.#chart?.dispose();
-    this.#chart = null;
+    this.#portals?.dispose();
+    this.#chart = this.#portals = null;
     const { scene, regions } = await survey(this.#client, signal);
+    const urls = scene.art.images.map((url) => urlWithin(this.#client.url, url));
     // Tiled reads more formats than browsers do, and one such picture should not cost the whole map.
-    const pictures = await Promise.all(scene.art.images.map((url) => loadPicture(url).catch(() => undefined)));
+    const pictures = await Promise.all(urls.map((url) => (url ? loadPicture(url).catch(() => undefined) : undefined)));
     signal.throwIfAborted();
 
     const floor = new TileArt(scene.art, pictures, false);
@@ -71,11 +76,13 @@ export class Flatland implements Setting {
     this.#stage.groundFollows = floor.isEmpty;
     this.#stage.scene.background = background ? new Color().setRGB(...background, SRGBColorSpace) : BACKDROP;
     this.#chart = new Chart(this.#stage, regions, new Zones(scene), features);
+    this.#portals = new Portals(this.#stage, scene.portals);
   }
 
   update(seconds: number, ease: number, labels: Labels): void {
     this.#chart?.update(this.#client, labels);
     this.#rig.scale = clamp(ROOM_METRES / (this.#client.room?.size ?? 1), LEAST_SCALE, 1);
+    this.#portals?.update(this.#client, seconds);
     this.#rooms.update();
     this.#nature.update(seconds);
     this.#fog.update(this.#client.environment.fog, ease);
@@ -83,6 +90,6 @@ export class Flatland implements Setting {
 
   dispose(): void {
     this.#stopListening();
-    for (const part of [this.#chart, this.#rooms, this.#nature, this.#fog]) part?.dispose();
+    for (const part of [this.#chart, this.#portals, this.#rooms, this.#nature, this.#fog]) part?.dispose();
   }
 }

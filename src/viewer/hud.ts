@@ -13,6 +13,8 @@ export function setText(target: HTMLElement, text: string): void {
 type MapStatus = "loading" | "ready" | { readonly failure: string };
 
 interface Situation {
+  /** Says which world the player is in, unless it is the page's own. */
+  readonly world: string;
   /** The space's regions have names of their own. Undefined until that is known. */
   readonly named: boolean | undefined;
   /** The player can turn the camera. */
@@ -42,7 +44,7 @@ export class Hud {
   }
 
   showPlace({ me, space, region, room, entities, status }: Client, situation: Situation): void {
-    const { named, turns, riding, flies, steps, speed } = situation;
+    const { world, named, turns, riding, flies, steps, speed } = situation;
     let players = 0;
     for (const entity of entities.values()) if (entity.player) players++;
     const name = named ? region.name : `region ${Math.floor(me.x / space.unit)}, ${Math.floor(me.y / space.unit)}`;
@@ -51,6 +53,7 @@ export class Hud {
     const position = `at ${Math.floor(x - region.x)}, ${Math.floor(y - region.y)} · height ${Math.round(z)} m`;
     const surveyed = named || space.hasTerrain;
     setText(element("space"), space.name);
+    setText(element("world"), world);
     const size = surveyed ? ` · ${region.size} × ${region.size} m` : "";
     setText(element("region"), named === undefined ? "" : name + size);
     if (space.dimensions === 3) setText(element("position"), `at ${[x, y, z].map(Math.round).join(", ")}`);

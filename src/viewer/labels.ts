@@ -33,6 +33,7 @@ export class Labels {
       this.#parent.appendChild(Object.assign(document.createElement("div"), { className: kind }));
     this.#previous.delete(owner);
     this.#current.set(owner, label);
+    label.classList.toggle("far", "portal" in owner && owner.portal !== null);
     if (label.textContent !== text) {
       label.textContent = text;
       this.#widths.set(label, label.offsetWidth);

@@ -11,6 +11,7 @@ import type { Lighting } from "./lights.ts";
 import { OrbitRig } from "./orbit-rig.ts";
 import { Patch } from "./patch.ts";
 import { Greenery } from "./plants.ts";
+import { Portals } from "./portals.ts";
 import type { Regions } from "./regions.ts";
 import { Seas } from "./seas.ts";
 import type { Setting } from "./setting.ts";
@@ -40,6 +41,7 @@ export class Landscape implements Setting {
   readonly #stopListening: () => void;
   #greenery: Greenery | undefined;
   #chart: Chart | null = null;
+  #portals: Portals | null = null;
 
   constructor(stage: Stage, client: Client) {
     this.#stage = stage;
@@ -72,11 +74,13 @@ export class Landscape implements Setting {
 
   async enter(signal: AbortSignal): Promise<void> {
     this.#chart?.dispose();
-    this.#chart = null;
+    this.#portals?.dispose();
+    this.#chart = this.#portals = null;
     const { scene, regions } = await survey(this.#client, signal);
     this.#rig.face(scene.northUp);
     const features = [new Borders(regions, this.#surface), new Solids(scene, this.#land.heightAt)];
     this.#chart = new Chart(this.#stage, regions, new Zones(scene, this.#surface), features);
+    this.#portals = new Portals(this.#stage, scene.portals);
   }
 
   update(seconds: number, ease: number, labels: Labels): void {
@@ -88,6 +92,7 @@ export class Landscape implements Setting {
     }
     this.#plants.update();
     this.#chart?.update(this.#client, labels);
+    this.#portals?.update(this.#client, seconds);
     this.#seas.advance(seconds);
     this.#air.update(this.#client.environment.fog, this.#seas, ease);
   }
@@ -95,6 +100,7 @@ export class Landscape implements Setting {
   dispose(): void {
     this.#stopListening();
     this.#plants.clear();
+    this.#portals?.dispose();
     const parts = [this.#chart, this.#greenery, this.#land, this.#soil, this.#seas, this.#air, this.#grain];
     for (const part of parts) part?.dispose();
   }

@@ -1,5 +1,5 @@
 import { messageOf } from "../base/errors.ts";
-import { type Client, connect } from "../client/index.ts";
+import type { Client } from "../client/index.ts";
 import { Banner } from "./banner.ts";
 import { BiomeMap } from "./biome-map.ts";
 import { Controls } from "./controls.ts";
@@ -8,6 +8,7 @@ import { Figures } from "./figures.ts";
 import { Flatland } from "./flatland.ts";
 import { HealthBar } from "./health-bar.ts";
 import { element, Hud } from "./hud.ts";
+import { join, remember, whereabouts } from "./journey.ts";
 import { Labels } from "./labels.ts";
 import { Landscape } from "./landscape.ts";
 import { Lights } from "./lights.ts";
@@ -35,12 +36,7 @@ const FADE_PER_SECOND = 2.5;
 async function start(hud: Hud): Promise<void> {
   const canvas = element("view") as HTMLCanvasElement;
   const stage = new Stage(canvas);
-  const query = new URLSearchParams(location.search);
-  const client = await connect(location.href, {
-    name: query.get("name") ?? undefined,
-    token: query.get("token") ?? undefined,
-    transport: query.get("transport") === "udp" ? "udp" : "tcp",
-  });
+  const client = await join();
   window.marchland = client;
 
   const labels = new Labels(element("labels"), stage);
@@ -67,11 +63,16 @@ async function start(hud: Hud): Promise<void> {
   const controls = new Controls(canvas, { flies, steer, use, drop, turn, zoom: (factor) => stage.rig.zoom(factor) });
   addEventListener("contextmenu", (event) => stage.rig.turn && event.preventDefault());
 
-  const healthBar = new HealthBar();
+  let healthBar = new HealthBar();
   const lights = new Lights(stage);
   const sounds = new Sounds(element("sounds"));
-  client.onEnvironment((environment) => sounds.play(environment.sounds));
-  showToasts(element("toasts"), client);
+  const listen = (): void => sounds.play(client.url, client.environment.sounds);
+  client.onEnvironment(listen);
+  client.onWorld(() => {
+    healthBar = new HealthBar();
+    listen();
+  });
+  showToasts(client);
   listenForSteps(client);
   const panels = [new RoomPanel(client), new BiomeMap(client), new Speech(client), new Banner(client)];
 
@@ -102,7 +103,7 @@ async function start(hud: Hud): Promise<void> {
   hud.setStatus(client.status);
   client.onStatus((status, reason) => {
     hud.setStatus(status, reason?.message);
-    if (status === "closed") sounds.play([]);
+    if (status === "closed") sounds.play(client.url, []);
     // The map may have been asked for while the server was away.
     if (status === "connected" && !loaded) enterSpace();
   });
@@ -122,13 +123,22 @@ async function start(hud: Hud): Promise<void> {
     lastLevel = level;
     stage.follow(client.me, seconds, nowMs);
     const ease = 1 - Math.exp(-FADE_PER_SECOND * seconds);
-    setting?.update(seconds, ease, labels);
+    try {
+      setting?.update(seconds, ease, labels);
+    } catch (error) {
+      // Another world's scene may be nonsense. The player can still walk, and a reload leads home.
+      hud.setMapStatus({ failure: messageOf(error) });
+      remember(null);
+      setting?.dispose();
+      setting = undefined;
+    }
     lights.update(setting?.lighting ?? client.environment, ease);
     figures.update(seconds, labels);
     labels.finishFrame();
     for (const panel of panels) panel.update();
     healthBar.update(client.me.state.health, seconds);
     hud.showPlace(client, {
+      world: whereabouts(client),
       named: setting?.regions?.named,
       turns: Boolean(stage.rig.turn),
       riding: figures.riding,

@@ -1,4 +1,4 @@
-import { afterEach, expect, test, vi } from "vitest";
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import type { Scene } from "../world/scene.ts";
 import { Regions } from "./regions.ts";
 
@@ -12,18 +12,21 @@ const SCENE: Scene = {
   hasRooms: false,
   walls: [],
   zones: [],
+  portals: [],
   art: ART,
 };
+const WORLD = "http://127.0.0.1/";
 const AREA = { minX: -2000, minY: -2000, maxX: 2000, maxY: 2000 };
 const LARGE = { x: 0, y: 0, size: 512 };
 const BESIDE = { x: 512, y: 256, size: 256 };
 const AT_THE_CORNER = { x: -256, y: 512, size: 256 };
 
 const answer = (...regions: object[]): unknown => vi.stubGlobal("fetch", async () => Response.json({ regions }));
+beforeEach(() => void vi.stubGlobal("location", new URL(WORLD)));
 afterEach(() => vi.unstubAllGlobals());
 
 test("a border runs only where two regions meet, and there is no ground in the gaps", async () => {
-  const regions = new Regions(SPACE, SCENE, new AbortController().signal);
+  const regions = new Regions(WORLD, SPACE, SCENE, new AbortController().signal);
   answer(LARGE, BESIDE, AT_THE_CORNER);
   await regions.follow({ x: 0, y: 0 });
   expect(regions.bordersIn(AREA)).toEqual([[512, 256, 512, 512]]);
@@ -31,7 +34,7 @@ test("a border runs only where two regions meet, and there is no ground in the g
 });
 
 test("a region that has been removed goes, but not because the server fails to answer", async () => {
-  const regions = new Regions(SPACE, SCENE, new AbortController().signal);
+  const regions = new Regions(WORLD, SPACE, SCENE, new AbortController().signal);
   answer(LARGE, BESIDE);
   await regions.follow({ x: 0, y: 0 });
   vi.stubGlobal("fetch", async () => new Response(null, { status: 503 }));

@@ -15,6 +15,7 @@ export class Regions {
   readonly named: boolean;
   /** Counts the changes. */
   version = 0;
+  readonly #world: string;
   readonly #space: SpaceDetails;
   readonly #bounds: Box | null;
   readonly #signal: AbortSignal;
@@ -24,8 +25,9 @@ export class Regions {
   #asked = { x: Infinity, y: Infinity, atMs: 0 };
   #asking = false;
 
-  constructor(space: SpaceDetails, { bounds, namedRegions }: Scene, signal: AbortSignal) {
+  constructor(world: string, space: SpaceDetails, { bounds, namedRegions }: Scene, signal: AbortSignal) {
     this.named = namedRegions;
+    this.#world = world;
     this.#space = space;
     this.#bounds = bounds;
     this.#signal = signal;
@@ -41,7 +43,7 @@ export class Regions {
     try {
       const { minX, minY, maxX, maxY } = grow(boxAround([x, y]), REACH_METRES + STALE_METRES);
       const query = { space: this.#space.name, range: [minX, minY, maxX, maxY].map(Math.round).join() };
-      const { regions } = await fetchJson<{ regions: RegionDetails[] }>("grid", query, this.#signal);
+      const { regions } = await fetchJson<{ regions: RegionDetails[] }>(this.#world, "grid", query, this.#signal);
       const boxes = regions.map(({ x, y, size }) => boxAround([x, y, x + size, y + size]));
       if (JSON.stringify(boxes) === JSON.stringify(this.#boxes)) return;
       this.#boxes = boxes;

@@ -13,6 +13,7 @@ import {
 import { seededRandom } from "../base/random.ts";
 import type { Client, Entity } from "../client/index.ts";
 import { quaternionOf, rotate } from "../geometry/rotation.ts";
+import { nameOf } from "./conventions.ts";
 import { Copies } from "./copies.ts";
 import { GLOW } from "./glow.ts";
 import type { Labels } from "./labels.ts";
@@ -80,10 +81,9 @@ export class Ships {
       matrix.compose(offset, new Quaternion(...quaternionOf(entity)), UNSCALED);
       this.#hulls.add(matrix, isWreck(entity) ? CHARRED : WHOLE);
       this.#trims.add(matrix, isWreck(entity) ? CHARRED : this.#colorOf(entity));
-      const { name } = entity.state;
+      const name = nameOf(this.#client, entity);
       const kind = entity.id === me.id ? "me" : entity.player ? "player" : "npc";
-      if (typeof name === "string")
-        labels.show(entity, kind, name, entity.x + liftX, entity.y + liftY, entity.z + liftZ);
+      labels.show(entity, kind, name, entity.x + liftX, entity.y + liftY, entity.z + liftZ);
     }
 
     this.#throttle.value = MathUtils.damp(this.#throttle.value, throttle, FLARE_PER_SECOND, seconds);

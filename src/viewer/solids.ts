@@ -61,8 +61,8 @@ export class Solids implements Feature {
     }
     return [
       shadows.toMesh(this.#shadow, STRATA.art),
-      sides.toMesh(this.#side, STRATA.standing),
-      tops.toMesh(this.#top, STRATA.standing),
+      sides.toMesh(this.#side, STRATA.walls),
+      tops.toMesh(this.#top, STRATA.walls),
     ];
   }
 

@@ -1,5 +1,6 @@
 import { clamp } from "../geometry/shapes.ts";
 import type { Sound } from "../world/map.ts";
+import { urlWithin } from "./fetch-json.ts";
 
 /** Plays the sounds of the place. A browser allows none before the first gesture, so until then they wait. */
 export class Sounds {
@@ -20,7 +21,11 @@ export class Sounds {
   }
 
   /** Stops those that are not listed. One that goes on is not restarted, nor repeated if it has ended. */
-  play(sounds: readonly Sound[]): void {
+  play(world: string, given: readonly Sound[]): void {
+    const sounds = given.flatMap((sound) => {
+      const url = urlWithin(world, sound.url);
+      return url ? { ...sound, url } : [];
+    });
     for (const [url, audio] of this.#current) {
       if (sounds.some((sound) => sound.url === url)) continue;
       this.#current.delete(url);
@@ -38,7 +43,11 @@ export class Sounds {
   }
 
   #add(url: string): HTMLAudioElement {
-    const audio = Object.assign(document.createElement("audio"), { preload: "none", src: url });
+    const audio = Object.assign(document.createElement("audio"), {
+      preload: "none",
+      crossOrigin: "anonymous",
+      src: url,
+    });
     this.#current.set(url, this.#parent.appendChild(audio));
     this.#waiting.add(audio);
     return audio;

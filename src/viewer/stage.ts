@@ -18,19 +18,26 @@ const FOLLOW_PER_SECOND = 9;
 /** Further than this is a door or a teleport, and the camera cuts rather than flies. */
 const CUT_METRES = 16;
 
-/** The order of drawing. Only terrain and what is `standing` write to the depth buffer. */
+/** The order of drawing. Only terrain, walls, a portal's `clearing` and what stands write to the depth buffer. */
 export const STRATA = {
   ground: 0,
   sky: 0.5,
   art: 1,
   water: 2,
   lines: 3,
+  walls: 3.2,
+  clearing: 3.5,
   shadows: 4,
   standing: 5,
   surface: 5.5,
   overhead: 6,
-  light: 7,
-  fog: 8,
+  // What is seen through a portal is under none of this side's roofs.
+  farGround: 7,
+  farShadows: 7.2,
+  farStanding: 7.4,
+  glass: 7.6,
+  light: 8,
+  fog: 9,
 } as const;
 
 /** For a flat thing's material. three.js draws `transparent` materials last; these blend, yet keep their stratum. */

@@ -61,7 +61,7 @@ export class Starscape implements Setting {
 
   async enter(signal: AbortSignal): Promise<void> {
     this.#doors = [];
-    const scene = await fetchJson<Scene>("scene", { space: this.#client.space.name }, signal);
+    const scene = await fetchJson<Scene>(this.#client.url, "scene", { space: this.#client.space.name }, signal);
     signal.throwIfAborted();
     this.#doors = scene.sphericalDoors;
   }

@@ -1,0 +1,42 @@
+import type { MiddlewareHandler } from "hono";
+import { secureHeaders } from "hono/secure-headers";
+import { isWorldUrl, pageUrl } from "../base/urls.ts";
+import type { SpaceMap } from "../world/map.ts";
+import type { Policy } from "../world/scene.ts";
+
+/** A URL's host may have characters that mean something in a policy, such as `*` and `;`, and maps come from strangers. */
+const PLAIN_ORIGIN = /^https?:\/\/[a-z0-9.-]+(:\d+)?$/;
+
+export function policyOf(maps: Iterable<SpaceMap>, avatarHosts: readonly string[]): Policy {
+  const origins = [...maps]
+    .flatMap(({ doors, sphericalDoors = [], portals = [] }) => [
+      ...doors,
+      ...sphericalDoors,
+      ...portals.filter(({ door }) => door),
+    ])
+    .filter(({ to }) => isWorldUrl(to))
+    .map(({ to }) => new URL(pageUrl(to)).origin);
+  return { worlds: [...new Set(origins)].filter((origin) => PLAIN_ORIGIN.test(origin)), avatarHosts };
+}
+
+/** Code and styles only ever come from the page's own server. */
+export function guardOf({ worlds, avatarHosts }: Policy): MiddlewareHandler {
+  // The viewer fetches every part of a model itself, and hands each to the parser as a blob.
+  const blobs = avatarHosts.length > 0 ? ["blob:"] : [];
+  const sockets = worlds.map((origin) => origin.replace(/^http/, "ws"));
+  return secureHeaders({
+    contentSecurityPolicy: {
+      defaultSrc: ["'none'"],
+      scriptSrc: ["'self'"],
+      styleSrc: ["'self'"],
+      imgSrc: ["'self'", ...worlds, ...blobs],
+      mediaSrc: ["'self'", ...worlds],
+      connectSrc: ["'self'", ...worlds, ...sockets, ...avatarHosts, ...blobs],
+      baseUri: ["'none'"],
+      formAction: ["'none'"],
+      frameAncestors: ["'self'"],
+    },
+    // This would bind the whole host, which is its owner's decision.
+    strictTransportSecurity: false,
+  });
+}

@@ -1,0 +1,21 @@
+/** How many more bytes may be downloaded. Several downloads can share one. */
+export interface Allowance {
+  bytes: number;
+}
+
+/** Counts bytes as they come, since a stated length may be false or that of a compressed body. */
+export async function download(url: URL, allowance: Allowance, options: RequestInit): Promise<Blob> {
+  const response = await fetch(url, options);
+  if (!response.ok) throw new Error(`the server answered ${response.status}`);
+  const parts: Uint8Array<ArrayBuffer>[] = [];
+  const reader = response.body?.getReader();
+  for (let part = await reader?.read(); part?.value; part = await reader?.read()) {
+    allowance.bytes -= part.value.length;
+    if (allowance.bytes < 0) {
+      await reader?.cancel();
+      throw new Error("it is too large");
+    }
+    parts.push(part.value);
+  }
+  return new Blob(parts, { type: response.headers.get("Content-Type") ?? "" });
+}
