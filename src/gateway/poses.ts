@@ -37,12 +37,10 @@ export class Poses {
     }
   }
 
-  #begin({ number, table, fresh }: Round): void {
+  #begin({ number, table }: Round): void {
     this.#round = number;
     this.#entries.length = 0;
     this.#notes = enlarged(this.#notes, table.mirrors.length * NOTE_SIZE);
-    // The row may have been another entity's.
-    for (const row of fresh) this.#notes[row * NOTE_SIZE + JUMPED] = 0;
   }
 
   /** Gives whether there is anything to say. */
