@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 /** Each name is a promise to users. Add one only with its documentation. */
 const EXPORTS = {
   ".": {
-    values: ["compass", "defineGame", "entity", "fly", "movement", "t", "walk"],
+    values: ["compass", "defineGame", "entity", "fly", "movement", "projectile", "t", "walk"],
     types: ["Body", "Direction", "EntityDefinition", "Field", "Game", "Id", "Movement", "StepContext"],
   },
   "./server": {

@@ -8,6 +8,8 @@ export const LIMITS = {
   regionMetres: 8192,
   /** Named regions in one space, and regions in the answer to one question. */
   regionsPerSpace: 10_000,
+  /** Of an entity without a movement. */
+  radiusMetres: 256,
   ridersPerEntity: 32,
   /** How far from its vehicle a rider may sit. */
   riderOffsetMetres: 4,
@@ -66,6 +68,14 @@ export const LIMITS = {
   linkedFramesPerSecond: 500,
   /** Connections to one gateway with one portal key. */
   onlookersPerKey: 64,
+  /** A path is looked for this far around its goal, or as many rooms if that is less, among the nearest corners. */
+  pathMetres: 48,
+  pathRooms: 8,
+  pathCorners: 384,
+  /** The sum of the counts of a space's spawners. */
+  spawnedPerSpace: 10_000,
+  /** The entities that a projectile passes through: its shooter's party, and those that its forerunners hit. */
+  sparedPerShot: 64,
   tasksPerEntity: 16,
   tasksPerWorker: 4096,
 } as const;
@@ -92,6 +102,8 @@ export const TIMES = {
   silentDriveMs: 2500,
   /** Movement lost to a handoff or a late tick is made up, unless it is more than this. */
   makeUpMs: 1000,
+  /** A projectile that has been kept waiting for this long is dropped. */
+  lateShotMs: 5000,
   /** How long an observer keeps an entity that has moved, for its new owner to speak. */
   limboMs: 1500,
   /** A region with no player near goes on for this long, and then sleeps. */

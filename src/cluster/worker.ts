@@ -1,6 +1,7 @@
 import { messageOf } from "../base/errors.ts";
 import type { Id } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
+import { History } from "../feed/history.ts";
 import { Publisher } from "../feed/publisher.ts";
 import { Replica } from "../feed/replica.ts";
 import { Subscriber } from "../feed/subscriber.ts";
@@ -33,6 +34,7 @@ export class Worker implements Member {
   readonly #node: Node;
   readonly #publisher: Publisher;
   readonly #replica: Replica;
+  readonly #history: History | null;
   readonly #subscriber: Subscriber;
   readonly #holdings: Holdings;
   readonly #shelves: Shelves;
@@ -52,6 +54,7 @@ export class Worker implements Member {
     const replica = new Replica(rules, "queries");
     this.#node = node;
     this.#replica = replica;
+    this.#history = rules.catalog.types.some(({ movement }) => movement?.shot) ? new History() : null;
     this.#publisher = new Publisher(outbox, address);
     this.#subscriber = new Subscriber(host, outbox, replica);
     this.#shelves = new Shelves(host);
@@ -60,6 +63,8 @@ export class Worker implements Member {
       ...{ address, rules: node.rules, host, replica, publisher: this.#publisher },
       ...{ books: node.books, grids: node.grids, terrains: node.terrains, venues: node.venues, mint: node.mint },
       listings: node.listings,
+      history: this.#history,
+      isFed: () => this.#subscriber.answered,
       warn: (message, details) => this.#log("warn", message, message, details),
       reach: (region) => this.#reach(region),
       heardMs: (region, epoch) => roster.heardMs(region, epoch),
@@ -161,6 +166,7 @@ export class Worker implements Member {
     const startMs = host.stopwatch();
     let lapMs = startMs;
     this.#tick = tick;
+    this.#history?.record(this.#replica.table, tick);
     this.#replica.table.clear();
     this.#tasks.pump(nowMs, (region, letter) => this.#passOutcome(region, letter));
     for (const region of regions.values()) {

@@ -47,6 +47,11 @@ export class Subscriber {
     for (const { row } of this.#replica.ownerless) visit(row, null);
   }
 
+  /** Whether every watch that has been sent has been answered. */
+  get answered(): boolean {
+    return [...this.#sources.values()].every(({ watches }) => watches.length === 0);
+  }
+
   /** Sends what has changed in the set of cells, and mends what has broken. */
   pump(workers: readonly string[], nowMs: number): void {
     const { add, remove } = this.#replica.settle();

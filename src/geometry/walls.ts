@@ -5,6 +5,7 @@ import {
   boxContains,
   boxOutline,
   clamp,
+  grow,
   type Outline,
   type Point,
   polygonContains,
@@ -112,6 +113,15 @@ export class Walls {
       // In a corner the slide would turn against the wish, and the body would shake.
       if (restX * dx + restY * dy <= 0) return;
     }
+  }
+
+  /** The share of a move by (dx, dy) that a disc can make before it meets a wall. */
+  cast(from: Point, dx: number, dy: number, radius: number, more: readonly Wall[] = []): number {
+    const size = Math.max(radius, SKIN);
+    const near = this.within(grow(boxAround([from.x, from.y, from.x + dx, from.y + dy]), size + SKIN));
+    this.#hitTime = 1;
+    for (const wall of near.concat(more)) this.#sweepWall(wall, from, dx, dy, size);
+    return this.#hitTime;
   }
 
   #sweepWall({ points, solid }: Wall, { x, y }: Point, dx: number, dy: number, radius: number): void {

@@ -34,11 +34,13 @@ export interface StepContext {
 export interface Movement<Input extends PlainFields = PlainFields> {
   /** The fields of an intent. At rest, and while a player is away, each has its initial value. */
   readonly input: Input;
-  /** How much room the entity needs where it arrives. */
+  /** How much room the entity needs where it arrives, and its size to rays and projectiles. */
   readonly radius: number;
   step(body: Body, input: Readonly<Values<Input>>, context: StepContext): void;
   /** @internal */
   readonly recipe?: Recipe;
+  /** @internal Only for `projectile`. */
+  readonly shot?: { readonly speed: number; readonly range: number };
 }
 
 /** A built-in movement as data, so that a client which was given no game can make it too. */

@@ -114,7 +114,7 @@ export interface Ride {
 }
 
 export interface Origin {
-  /** `space@x,y,z/type/number`, or null once it has left that space. */
+  /** `space@x,y,z/type/number`, or null once it has left that space, and for a spawner's. */
   readonly slot: string | null;
   readonly regrowMs: number | null;
   /** It differs from what the generator gives, so it is stored. */
@@ -125,6 +125,23 @@ export interface Origin {
 export interface SlotRecord {
   /** When it regrows. Null if it never does, or is still alive. */
   readonly untilMs: number | null;
+}
+
+/** A spawner's den, once it has had a tenant. */
+export interface DenRecord {
+  /** Null from when it was found to be gone, until the next. */
+  readonly tenant: Id | null;
+  /** When the next is due. */
+  readonly untilMs: number;
+}
+
+/** How far a projectile has got. */
+export interface Flight {
+  /** The moment that it has flown up to, which may be in the middle of a tick. */
+  readonly tick: number;
+  readonly metres: number;
+  /** Those that it passes through. */
+  readonly spares: readonly Id[];
 }
 
 /** An entity's dealings with zones, spaces and vehicles. */
@@ -144,8 +161,10 @@ export interface Whereabouts {
   readonly landed: (Readonly<Position> & { readonly ms: number }) | null;
   /** Damage that does not yet make a whole point. */
   readonly wear: number;
-  /** Null unless a room spawned it. */
+  /** Null unless a room or a spawner made it. */
   readonly origin: Origin | null;
+  /** Only a projectile has one. */
+  readonly flight?: Flight;
 }
 
 export const JUST_SPAWNED: Whereabouts = {

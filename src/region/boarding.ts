@@ -4,6 +4,7 @@ import { LIMITS, TIMES } from "../base/limits.ts";
 import { checkKeys, checkRange } from "../base/options.ts";
 import type { Position } from "../geometry/spheres.ts";
 import type { Ride } from "../protocol/rows.ts";
+import { typeOfEntity } from "../world/catalog.ts";
 import type { RideOptions } from "../world/handlers.ts";
 import { hurry } from "./arrivals.ts";
 import { handOff, land } from "./departures.ts";
@@ -16,6 +17,8 @@ import type { Region } from "./region.ts";
 /** Throws if the ride makes no sense, and otherwise gives the function that begins it. */
 export function planRide(region: Region, entity: Entity, on: unknown, options: RideOptions): () => void {
   if (!isId(on) || on === entity.id) throw new InputError(`a vehicle must be another entity's id, not ${quote(on)}`);
+  if (typeOfEntity(region.site.rules.catalog, on)?.movement?.shot)
+    throw new InputError("nothing can ride a projectile");
   checkKeys(options, ["offset", "steer"], "the options of a ride");
   checkKeys(options.offset ?? {}, ["x", "y", "z"], "a rider's offset");
   const most = LIMITS.riderOffsetMetres;

@@ -5,6 +5,7 @@ import { typeNamed } from "../world/catalog.ts";
 import type { Scope, SpawnOptions } from "../world/handlers.ts";
 import { planSpawn } from "../world/spawn.ts";
 import { Entity } from "./entity.ts";
+import { launchFrom } from "./projectiles.ts";
 import type { Region } from "./region.ts";
 
 /** Throws if the entity cannot be spawned, and otherwise gives its id and the function that makes it. */
@@ -26,6 +27,7 @@ export function planChild(
   const record = newRecord(region.site.mint(name), home === region.id ? at : here, state, null);
   const make = (): void => {
     const child = new Entity(rules, { ...record, tick: region.tick }, null);
+    if (type.movement?.shot) child.update({ flight: launchFrom(region, parent) });
     if (home !== region.id) child.destination = at;
     // It is stored together with whatever its parent gave up for it, or not at all.
     if (type.stored) child.hold = parent.hold;

@@ -16,6 +16,7 @@ import { checkInstanceKey } from "../world/space.ts";
 import { checkAttitude, checkNotTemplate } from "../world/spawn.ts";
 import { planRide } from "./boarding.ts";
 import type { Call } from "./call.ts";
+import { planChase } from "./chase.ts";
 import { planChild } from "./children.ts";
 import { openDoor } from "./doors.ts";
 import { planEvent } from "./events.ts";
@@ -53,6 +54,12 @@ export class LiveMe extends Senses {
     if (!entity.type.movement) throw new InputError(`${this.type} has no movement`);
     const intent = checkWithin(entity.type.input, input, "input");
     this.#call.defer(() => Object.assign(entity, { input: intent, stale: true }));
+  }
+
+  chase(to: Point): boolean {
+    const { input, found } = planChase(this.#call.live.region, this.#call.entity, to);
+    this.move(input);
+    return found;
   }
 
   face(heading: number, pitch: number = this.pitch, roll: number = this.roll): void {

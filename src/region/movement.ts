@@ -7,6 +7,7 @@ import { isStalled } from "./arrivals.ts";
 import type { Entity } from "./entity.ts";
 import { keep } from "./natives.ts";
 import { ridersOf, seatOf } from "./party.ts";
+import { endFlight, flyOn } from "./projectiles.ts";
 import type { Region } from "./region.ts";
 import { lookAhead } from "./seats.ts";
 import { hurt, passDoors } from "./spheres.ts";
@@ -31,7 +32,8 @@ export function step(region: Region, entity: Entity): void {
   if (entity.tick >= region.tick) return;
   entity.tick++;
   if (entity.where.ride || !entity.started || !entity.present) return;
-  if (entity.where.riders.length > 0) stepParty(region, entity);
+  if (entity.type.movement?.shot) stepProjectile(region, entity);
+  else if (entity.where.riders.length > 0) stepParty(region, entity);
   else if (entity.type.movement) {
     copyBody(start, entity.body);
     const outcome = propel(region, entity);
@@ -42,6 +44,19 @@ export function step(region: Region, entity: Entity): void {
     if (crossings !== false) tryDoors(region, entity, start, outcome);
     finish(region, entity, start);
   } else finish(region, entity, entity.body);
+}
+
+function stepProjectile(region: Region, entity: Entity): void {
+  const before = { ...entity.body };
+  const { bends, end } = flyOn(region, entity);
+  const crossings = probe(region, entity, before.x, before.y);
+  note(entity, before);
+  if (crossings) cross(region, entity, crossings);
+  const { journey } = entity.where;
+  tryDoors(region, entity, before, bends);
+  finish(region, entity, before);
+  // A door on its way comes before whatever it would have met beyond.
+  if (end && entity.present && entity.where.journey === journey) endFlight(region, entity, end);
 }
 
 /** The step counts only if every member may take it. */

@@ -1,8 +1,13 @@
 import { InputError, quote } from "../base/errors.ts";
+import { LIMITS } from "../base/limits.ts";
+import { checkRange } from "../base/options.ts";
 import type { Mirror } from "../feed/mirror.ts";
+import type { Point } from "../geometry/shapes.ts";
+import type { Position } from "../geometry/spheres.ts";
 import { cellKey, cellOf } from "../grid/cells.ts";
 import { typeNamed } from "../world/catalog.ts";
 import type { Other, Scope } from "../world/handlers.ts";
+import type { Space } from "../world/space.ts";
 import type { Entity } from "./entity.ts";
 import type { Region } from "./region.ts";
 
@@ -39,8 +44,19 @@ export function near(
     }
   }
   found.sort((a, b) => a.distance - b.distance || (a.mirror.id < b.mirror.id ? -1 : 1));
-  return found.slice(0, most).map(({ mirror, distance }) => {
-    const { id, x, y, z, heading, pitch, roll, state } = mirror;
-    return { id, type: name, x, y, z, heading, pitch, roll, distance, state: state as never };
-  });
+  return found.slice(0, most).map(({ mirror, distance }) => otherOf(mirror, distance));
+}
+
+export function otherOf(mirror: Mirror, distance: number): Other<Scope, string> {
+  const { id, type, x, y, z, heading, pitch, roll, state } = mirror;
+  return { id, type: type.name, x, y, z, heading, pitch, roll, distance, state: state as never };
+}
+
+export function metresApart({ dimensions }: Space, a: Readonly<Position>, b: Readonly<Position>): number {
+  return Math.hypot(a.x - b.x, a.y - b.y, (dimensions - 2) * (a.z - b.z));
+}
+
+export function checkPoint(point: Point): Point {
+  const most = LIMITS.coordinateMetres;
+  return { x: checkRange(point?.x, -most, most, "a point's x"), y: checkRange(point.y, -most, most, "a point's y") };
 }

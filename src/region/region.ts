@@ -19,6 +19,7 @@ import { Links } from "./links.ts";
 import { Mail } from "./mail.ts";
 import { LiveRooms } from "./rooms.ts";
 import type { Site } from "./site.ts";
+import { Spawners } from "./spawners.ts";
 
 /** What became of an entity that was here. */
 export interface Trail extends Stamp {
@@ -55,6 +56,7 @@ export class Region {
   readonly terrain: Terrain | null;
   readonly plots: readonly Plot[];
   readonly rooms: LiveRooms | null;
+  readonly spawners = new Spawners(this);
 
   readonly entities = new Map<string, Entity>();
   readonly players = new Set<Entity>();
@@ -89,6 +91,8 @@ export class Region {
   nowMs = 0;
   /** How many ticks it has run. */
   age = 0;
+  /** Whether its mirrors have come. Until then, a projectile would fly through them. */
+  sighted = false;
   /** When a player was last near, and when it last had anything to do. */
   nearMs = -Infinity;
   busyMs: number;
@@ -115,7 +119,13 @@ export class Region {
       slide: (body, dx, dy, radius) => space.slide(body, dx, dy, radius),
     };
     this.rooms = space.rooms && new LiveRooms(this, space.rooms);
-    this.watched = site.replica.watch(space.name, reachOf(space, square), grow(square.box, -2 * space.strayMetres));
+    // Two entities touch while their centres are still apart.
+    const seen = grow(reachOf(space, square), 2 * Math.max(0, ...site.rules.catalog.types.map(({ radius }) => radius)));
+    this.watched = site.replica.watch(
+      space.name,
+      space.map.bounds ? overlap(seen, space.map.bounds) : seen,
+      grow(square.box, -2 * space.strayMetres),
+    );
     this.book = site.books.get(space.name);
     this.info = describeSpace(space, () => this.book.plan, terrain);
     this.condemned = condemned;

@@ -1,5 +1,7 @@
 import type { Id } from "../base/ids.ts";
+import type { Point } from "../geometry/shapes.ts";
 import type { Plain } from "../schema/field.ts";
+import type { Aim, Hit, RayOptions } from "../world/acting.ts";
 import type { Room } from "../world/generators.ts";
 import type { Other, Scope } from "../world/handlers.ts";
 import type { Zone } from "../world/map.ts";
@@ -7,8 +9,10 @@ import type { SpaceInfo } from "../world/places.ts";
 import type { Directory, Profile } from "../world/profiles.ts";
 import { environmentAt } from "../zones/environment.ts";
 import type { Call } from "./call.ts";
+import { pathTo } from "./chase.ts";
 import { isRiding } from "./party.ts";
 import { near } from "./queries.ts";
+import { ray } from "./rays.ts";
 
 /** The half of `Me` that only reads: the entity itself, its surroundings and the queries. */
 export class Senses {
@@ -109,5 +113,13 @@ export class Senses {
 
   nearest(type: string, radius: number): Other<Scope, string> | undefined {
     return near(this.#call.live.region, this.#call.entity, type, radius, 1)[0];
+  }
+
+  ray(to: Aim, options: RayOptions<string> = {}): Hit<Scope, string> | undefined {
+    return ray(this.#call.live.region, this.#call.entity, to, options);
+  }
+
+  pathTo(to: Point): Point[] | undefined {
+    return pathTo(this.#call.live.region, this.#call.entity, to);
   }
 }

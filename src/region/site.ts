@@ -1,4 +1,5 @@
 import type { Id } from "../base/ids.ts";
+import type { History } from "../feed/history.ts";
 import type { Publisher } from "../feed/publisher.ts";
 import type { Replica } from "../feed/replica.ts";
 import type { Box } from "../geometry/shapes.ts";
@@ -18,6 +19,10 @@ export interface Site {
   readonly host: Host;
   readonly publisher: Publisher;
   readonly replica: Replica;
+  /** Null in a game without projectiles. */
+  readonly history: History | null;
+  /** Whether every worker has answered for all the cells that have been asked of it. */
+  isFed(): boolean;
   readonly books: {
     get(space: string): Book;
     load(space: string, done: (book: Book | null) => void): void;

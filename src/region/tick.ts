@@ -8,6 +8,7 @@ import { travel } from "./journeys.ts";
 import { makeUp, step } from "./movement.ts";
 import { gather } from "./party.ts";
 import { drivePlayers } from "./players.ts";
+import { isStranded } from "./projectiles.ts";
 import { publish } from "./publish.ts";
 import type { Region } from "./region.ts";
 import { runHandler, startEntities } from "./run.ts";
@@ -40,6 +41,8 @@ export function runTick(region: Region, tick: number): void {
   region.nowMs = Math.round(tick * region.site.rules.catalog.tickMs);
   region.book.used = true;
   region.retired = region.space.grid.lacks(region.id);
+  region.sighted ||=
+    region.age > 0 && (region.site.isFed() || region.age * region.site.rules.catalog.tickMs > TIMES.pollMs);
   // The first tick only moves things on, so that the first handler's query finds its mirrors.
   if (region.age++ > 0) simulate(region);
   else if (region.running) catchUp(region);
@@ -53,6 +56,7 @@ export function runTick(region: Region, tick: number): void {
     if (entity.present) depart(region, entity);
   }
   region.rooms?.tend();
+  region.spawners.tend();
   for (const entity of region.entities.values()) publish(region, entity);
   if (region.corresponding) correspond(region);
   if (region.age % TICKS_PER_TIDYING === 0) forgetTrails(region);
@@ -80,7 +84,7 @@ function catchUp(region: Region): void {
 function simulate(region: Region): void {
   const { entities, running, nowMs, stepContext } = region;
   for (const entity of entities.values()) {
-    if (region.condemned && !entity.player) despawn(region, entity);
+    if ((region.condemned && !entity.player) || (!running && isStranded(region, entity))) despawn(region, entity);
     else reconcile(region, entity);
     if (running && !isStalled(region, entity)) makeUp(region, entity);
   }

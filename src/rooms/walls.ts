@@ -15,6 +15,7 @@ export function slideThrough(rooms: Rooms, walls: Walls, body: Position, dx: num
   }
 }
 
+/** The sides of rooms within reach that stop one who is here. */
 export function sidesNear(rooms: Rooms, at: Readonly<Position>, reach: number): Wall[] | undefined {
   const { size } = rooms;
   const [left, right] = [Math.floor((at.x - reach) / size), Math.floor((at.x + reach) / size)];

@@ -1,4 +1,5 @@
 import { fly } from "../movement/fly.ts";
+import { projectile } from "../movement/projectile.ts";
 import { walk } from "../movement/walk.ts";
 import { compass } from "../rooms/compass.ts";
 import { t } from "../schema/t.ts";
@@ -92,6 +93,8 @@ export const game = defineGame({
       messages: { mine: { by: t.ref("hero") } },
     }),
     vole: entity({ state: { home: t.string(8) }, movement: walk({ speed: 5 }), messages: { stamp: {} } }),
+    hound: entity({ movement: walk({ speed: 8 }), messages: { wound: {} }, timers: { bay: {} } }),
+    bolt: entity({ movement: projectile({ speed: 30, range: 40, radius: 0.1 }) }),
     idol: entity({ persistent: true }),
     wolf: entity({ state: witness, movement: walk({ speed: 12 }), timers: { pulse, die: {} } }),
   },

@@ -3,6 +3,7 @@ import type { Place } from "../world/handlers.ts";
 import { defineSetup, type World } from "../world/setup.ts";
 import { FIELDS, hills, PIT } from "./market-fields.ts";
 import { FAR, game, PRIVATE_MARK, REMEMBERED_NONCES, UNIT } from "./market-game.ts";
+import { type HuntLog, hunters, KENNELS, LAIR } from "./market-hunt.ts";
 import { MINE } from "./market-mine.ts";
 import { CELLAR_PORTALS, FIELD_PORTALS, MARKET_PORTALS } from "./market-portals.ts";
 import { SKY } from "./market-sky.ts";
@@ -59,7 +60,7 @@ function refund(me: { state: { gold: number } }, { payload }: { payload: { gold:
 }
 
 /** The built-in game: small regions, so that everything crosses all the time, and gold that only changes hands. */
-export function market(pats: Pats): World {
+export function market(pats: Pats, hunt: HuntLog): World {
   const sizes = { unit: UNIT, viewRadius: 14, queryRadius: 8 };
   const setup = defineSetup(game, {
     tasks: { appraise: async (gold: number) => (gold % 4 === 0 ? Promise.reject(new Error("no idea")) : gold) },
@@ -69,16 +70,18 @@ export function market(pats: Pats): World {
         bounds: { minX: -12, minY: -12, maxX: UNIT + 12, maxY: UNIT + 12 },
         zones: ZONES,
         doors: DOORS,
+        spawners: KENNELS.market,
         ...MARKET_PORTALS,
       },
       cellar: { ...sizes, ...CELLAR_PORTALS, bounds: { minX: FAR - 8, minY: -FAR - 8, maxX: FAR + 8, maxY: -FAR + 8 } },
       fields: { ...sizes, ...FIELD_PORTALS, regions: FIELDS, terrain: hills },
       sky: { ...sizes, ...SKY },
-      mine: { ...sizes, viewRadius: 8, rooms: MINE },
+      mine: { ...sizes, viewRadius: 8, rooms: MINE, zones: [LAIR], spawners: KENNELS.mine },
       vault: {
         ...sizes,
         bounds: { minX: -6, minY: -6, maxX: 6, maxY: 6 },
         zones: VAULT_ZONES,
+        spawners: KENNELS.vault,
         instance: () => "0",
         capacity: VAULT_CAPACITY,
       },
@@ -253,7 +256,7 @@ export function market(pats: Pats): World {
   return setup.world({
     triggers: { watch },
     guards: { even: ({ state }) => state.gold % 2 === 0, muleless: ({ state }) => !state.choseMule },
-    entities: [hero, mule, loot, wolf, drone, seam, vole],
+    entities: [hero, mule, loot, wolf, drone, seam, vole, ...hunters(setup, hunt)],
     join: (_, enter) => enter("hero", { at: CORNERS[0] }),
     populate: {
       vault: (vault) => {

@@ -6,6 +6,7 @@ import type { Rules } from "../world/rules.ts";
 import type { World } from "../world/setup.ts";
 import { EntityAudit } from "./audit-entities.ts";
 import { FieldAudit } from "./audit-fields.ts";
+import { HuntAudit } from "./audit-hunt.ts";
 import { MarketAudit } from "./audit-market.ts";
 import { watchMine } from "./audit-mine.ts";
 import { type Finding, RestAudit } from "./audit-rest.ts";
@@ -19,6 +20,7 @@ import { Faults } from "./faults.ts";
 import { freezable } from "./freeze.ts";
 import type { Violation } from "./journal.ts";
 import { market, type Pats } from "./market.ts";
+import type { HuntLog } from "./market-hunt.ts";
 
 export interface RunOptions {
   /** With neither this nor `rules`, the built-in game runs. */
@@ -64,8 +66,9 @@ export async function runSimulations({ world, rules, seed, runs }: RunOptions): 
 async function runOnce(given: Rules | undefined, seed: number): Promise<Cluster> {
   let frozen = false;
   const pats: Pats = [];
+  const hunt: HuntLog = { shots: new Map(), hits: [], paths: [] };
   const shape = seededRandom(`shape ${seed}`);
-  const rules = freezable(given ?? loadRules(market(pats)).rules, () => frozen, given === undefined);
+  const rules = freezable(given ?? loadRules(market(pats, hunt)).rules, () => frozen, given === undefined);
   const cluster = new Cluster(rules, {
     seed,
     workers: Math.floor(between(shape, 2, 5)),
@@ -81,8 +84,9 @@ async function runOnce(given: Rules | undefined, seed: number): Promise<Cluster>
   const gold = given ? null : new MarketAudit(cluster, pats, () => frozen);
   const zones = given ? null : new ZoneAudit(cluster, bots);
   const fields = given ? null : new FieldAudit(cluster, bots);
+  const hounds = given ? null : new HuntAudit(cluster, hunt);
   for (const watch of given ? [] : [watchSky, watchMine]) watch(cluster);
-  const findings = (): Finding[] => [rest, zones, fields].flatMap((audit) => [...(audit?.findings() ?? [])]);
+  const findings = (): Finding[] => [rest, zones, fields, hounds].flatMap((audit) => [...(audit?.findings() ?? [])]);
 
   await timeline.run(1000);
   for (let i = 1; i <= BOTS; i++) bots.push(new Bot(cluster, `bot-${i}`, i % 2 === 0 ? "udp" : "tcp"));

@@ -36,6 +36,8 @@ export interface EntityType extends Readonly<Record<PayloadGroup, ReadonlyMap<st
   /** Public and private. */
   readonly ownCount: number;
   readonly movement: Movement | null;
+  /** Its movement's, or else its own. */
+  readonly radius: number;
   readonly input: Codec<Plain>;
 }
 
@@ -99,7 +101,7 @@ function compileType(name: string, index: number, definition: EntityDefinition):
   checkName(name, "an entity");
   checkKeys(
     definition,
-    ["player", "persistent", "wakesRooms", "state", "movement", ...PAYLOAD_GROUPS],
+    ["player", "persistent", "wakesRooms", "state", "movement", "radius", ...PAYLOAD_GROUPS],
     `the entity ${name}`,
   );
   if (!definition.state) throw new InputError(`the entity ${name} must be made by entity({ … })`);
@@ -123,6 +125,7 @@ function compileType(name: string, index: number, definition: EntityDefinition):
     publicCount: open.length,
     ownCount: open.length + own.length,
     movement,
+    radius: movement?.radius ?? definition.radius,
     input: recordCodec(movement?.input ?? {}, `${name}.input`),
     actions: payloads("actions"),
     events: payloads("events"),

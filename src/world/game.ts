@@ -25,6 +25,8 @@ export interface EntityDefinition<
   readonly wakesRooms: boolean;
   readonly state: State;
   readonly movement: Movement<Input> | null;
+  /** Its size to rays and projectiles, if it has no movement to give it one. */
+  readonly radius: number;
   /** From its client. */
   readonly actions: Actions;
   /** To its client. */
@@ -82,7 +84,15 @@ export function entity<
   definition: Partial<EntityDefinition<Player, State, Input, Actions, Events, Messages, Durable, Timers>>,
 ): NoInfer<EntityDefinition<Player, State, Input, Actions, Events, Messages, Durable, Timers>> {
   const empty = { state: {}, actions: {}, events: {}, messages: {}, durable: {}, timers: {} };
-  return { player: false, persistent: false, wakesRooms: false, movement: null, ...empty, ...definition } as never;
+  return {
+    player: false,
+    persistent: false,
+    wakesRooms: false,
+    movement: null,
+    radius: 0,
+    ...empty,
+    ...definition,
+  } as never;
 }
 
 /** Everything that the server and its clients must agree on. `tickRate` is ticks a second, 20 unless given. */

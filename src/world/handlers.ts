@@ -5,6 +5,7 @@ import type { Point, Shape } from "../geometry/shapes.ts";
 import type { Direction } from "../rooms/compass.ts";
 import type { Values } from "../schema/field.ts";
 import type { HeightFunction } from "../terrain/relief.ts";
+import type { Aim, Hit, RayOptions } from "./acting.ts";
 import type { Audience, Rate, Viewer } from "./audience.ts";
 import type { Environment } from "./environment.ts";
 import type { EventName, EventPayload, Game, InputOf, PayloadArgument, PlayerName, TypeName } from "./game.ts";
@@ -179,6 +180,15 @@ export interface Me<S extends Scope, K extends string> {
   /** The others of this type within the radius, nearest first. */
   near<Type extends TypeName<S["game"]>>(type: Type, radius: number): Other<S, Type>[];
   nearest<Type extends TypeName<S["game"]>>(type: Type, radius: number): Other<S, Type> | undefined;
+  /** The first wall, terrain or entity on the line from here to a point within the query radius. */
+  ray<Type extends TypeName<S["game"]> = TypeName<S["game"]>>(
+    to: Aim,
+    options?: RayOptions<Type>,
+  ): Hit<S, NoInfer<Type>> | undefined;
+  /** The corners of a short way round the walls, and then the point itself. Undefined if none is found. */
+  pathTo(to: Point): Point[] | undefined;
+  /** Sets a walker's intent for this tick, along `pathTo`. If there is no path, it heads straight there and this gives false. */
+  chase(to: Point): boolean;
 }
 
 export type TaskOutcome<T> = { readonly ok: true; readonly value: T } | { readonly ok: false; readonly error: string };
@@ -200,7 +210,7 @@ type Each<S extends Scope, K extends string, Group> = keyof Group extends never
 
 type NumberField<State> = { [Name in keyof State]: State[Name] extends number ? Name : never }[keyof State];
 
-export interface Handlers<S extends Scope, K extends string> {
+export interface Handlers<S extends Scope, K extends string, Target extends string = TypeName<S["game"]>> {
   /** Once in the entity's life. */
   readonly start?: (me: Me<S, K>) => Sync;
   /** Every tick while a player is near. `dt` is in seconds. */
@@ -213,6 +223,10 @@ export interface Handlers<S extends Scope, K extends string> {
   readonly refused?: (me: Me<S, K>, refusal: Refusal) => Sync;
   /** Each tick beyond a damage boundary. The name of a number in its state takes the damage from that, down to 0. */
   readonly hurt?: NumberField<Values<Definition<S, K>["state"]>> | ((me: Me<S, K>, damage: Damage) => Sync);
+  /** What stops a projectile, besides walls and terrain. Unless given, every type that has a radius and is no projectile. */
+  readonly hits?: readonly Target[];
+  /** Once, for the first thing in a projectile's way. The projectile then despawns. */
+  readonly hit?: (me: Me<S, K>, hit: Hit<S, NoInfer<Target>>) => Sync;
   readonly actions?: Each<S, K, Definition<S, K>["actions"]>;
   readonly rates?: { readonly [Name in keyof Definition<S, K>["actions"]]?: Rate };
   /** Whether a player may see it. The viewer is null for another world's portal. It must depend on its arguments alone. */
@@ -244,6 +258,7 @@ export const SINGLE_HANDLERS = [
   "logout",
   "refused",
   "hurt",
+  "hit",
   "delivered",
   "returned",
 ] as const;
@@ -255,4 +270,5 @@ export type Behaviour = { readonly [Name in (typeof SINGLE_HANDLERS)[number]]?: 
   readonly hurtsWhole?: boolean;
   readonly rates?: Readonly<Record<string, Rate | undefined>>;
   readonly visible?: (it: unknown, viewer: unknown) => unknown;
+  readonly hits?: readonly string[];
 };

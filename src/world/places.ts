@@ -5,7 +5,7 @@ import type { Grid } from "../grid/grid.ts";
 import type { RegionOptions } from "../grid/regions.ts";
 import type { Values } from "../schema/field.ts";
 import type { HeightFunction } from "../terrain/relief.ts";
-import type { Game, TypeName } from "./game.ts";
+import type { Game, PlayerName, TypeName } from "./game.ts";
 import type { Room, RoomOptions } from "./generators.ts";
 import type { Features, Marker, Portal, Properties, Zone } from "./map.ts";
 import type { Visitor } from "./triggers.ts";
@@ -68,6 +68,16 @@ export interface MarkerOptions extends Partial<Marker> {
   readonly y: number;
 }
 
+/** Keeps a number of entities alive, which begin at spots all over a zone. */
+export interface SpawnerOptions<G extends Game = Game> {
+  /** The name of a zone of the map, or of one in `zones`. */
+  readonly zone: string;
+  readonly type: Exclude<TypeName<G>, string extends TypeName<G> ? never : PlayerName<G>>;
+  readonly count: number;
+  /** The seconds for which one that has despawned stays away: 0 unless given. */
+  readonly respawn?: number;
+}
+
 export interface SpaceOptions<G extends Game = Game, Space extends string = string> {
   /** A map file. A relative path starts from the world module's folder. */
   readonly map?: string | URL;
@@ -96,6 +106,7 @@ export interface SpaceOptions<G extends Game = Game, Space extends string = stri
   readonly entrances?: readonly string[];
   readonly portalKeys?: readonly PortalKey[];
   readonly boundaries?: readonly BoundaryOptions<G>[];
+  readonly spawners?: readonly SpawnerOptions<G>[];
   /** What applies where no zone says otherwise. */
   readonly features?: FeatureOptions<G>;
   /** The name of one of the world's guards. */

@@ -3,12 +3,15 @@ import type { RoomRules } from "../rooms/types.ts";
 import type { Atlas } from "./atlas.ts";
 import { type Catalog, PAYLOAD_GROUPS } from "./catalog.ts";
 import type { World } from "./setup.ts";
+import { type Den, densOf } from "./spawners.ts";
 
 /** A world with its maps read: everything that stays the same while it runs. */
 export interface Rules {
   readonly world: World;
   readonly catalog: Catalog;
   readonly atlas: Atlas;
+  /** Those of each space's spawners. An instance has its template's. */
+  readonly dens: ReadonlyMap<string, readonly Den[]>;
   /** Members work together only if theirs are equal. Handlers are left out, so code can be replaced one by one. */
   readonly digest: string;
 }
@@ -20,16 +23,18 @@ export function makeRules(world: World, atlas: Atlas): Rules {
     type.fields.map(({ name, visibility, codec }) => [name, visibility, codec.descriptor]),
     PAYLOAD_GROUPS.map((group) => [...type[group].values()].map(({ name, codec }) => [name, codec.descriptor])),
   ]);
+  const dens = new Map(Array.from(atlas.spaces, ([name, space]) => [name, densOf(catalog, space)]));
   const spaces = [...atlas.spaces.values()].map(
     ({ name, grid, map, viewRadius, queryRadius, dimensions, isTemplate }) => [
       [name, grid.unit, map.bounds, viewRadius, queryRadius, dimensions, isTemplate],
       [map.walls, map.boundaries, map.rooms && [seedOf(map.rooms), map.rooms.extent]],
       [map.terrain !== undefined, grid.regions?.map(({ id, name, capacity }) => [id, name, capacity])],
+      ...dens.get(name)!.map(({ name, home }) => [name, home.x, home.y]),
     ],
   );
   const text = JSON.stringify([catalog.tickRate, world.options.migrations?.length ?? 0, types, spaces]);
   const digest = [hashText(text), hashText(text, text.length)].map((half) => half.toString(36)).join("");
-  return { world, catalog, atlas, digest };
+  return { world, catalog, atlas, dens, digest };
 }
 
 /** What stored changes to a space's rooms make sense only with. */

@@ -1,6 +1,7 @@
 import { InputError, quote } from "../base/errors.ts";
 import type { Id } from "../base/ids.ts";
-import { checkKeys } from "../base/options.ts";
+import { LIMITS } from "../base/limits.ts";
+import { checkKeys, checkRange } from "../base/options.ts";
 import type { Damage } from "../boundaries/damage.ts";
 import type { Plain } from "../schema/field.ts";
 import { checkRate } from "./audience.ts";
@@ -106,7 +107,10 @@ export interface World<G extends Game = Game> {
 }
 
 export interface Setup<S extends Scope, U extends User> {
-  entity<Type extends TypeName<S["game"]>>(type: Type, handlers: Handlers<S, Type>): EntityHandlers;
+  entity<Type extends TypeName<S["game"]>, Target extends TypeName<S["game"]> = TypeName<S["game"]>>(
+    type: Type,
+    handlers: Handlers<S, Type, Target>,
+  ): EntityHandlers;
   /** A trigger for these entity types, in place of players. */
   trigger<Type extends TypeName<S["game"]>>(types: readonly Type[], trigger: Trigger<Me<S, Type>>): ReadyTrigger;
   world(options: WorldOptions<S, U>): World<S["game"]>;
@@ -115,7 +119,7 @@ export interface Setup<S extends Scope, U extends User> {
 const SPACE_KEYS = [
   ...["map", "bounds", "unit", "regions", "terrain", "viewRadius", "queryRadius", "dimensions", "boundaries", "rooms"],
   ...["zones", "doors", "markers", "features", "guard", "capacity", "instance", "persistent"],
-  ...["portals", "entrances", "portalKeys"],
+  ...["portals", "entrances", "portalKeys", "spawners"],
 ];
 
 export function defineSetup<
@@ -126,6 +130,7 @@ export function defineSetup<
 >(game: G, setup: SetupOptions<G, U, Space, T>): Setup<{ game: G; space: Space; tasks: T }, U> {
   if (!game?.catalog) throw new InputError(`defineSetup takes what defineGame gave, not ${quote(game)}`);
   checkKeys(setup, ["auth", "tasks", "avatarHosts", "spaces"], "the setup");
+  checkBodies(game);
   checkAvatarHosts(setup.avatarHosts ?? []);
   checkFunctions({ auth: setup.auth, ...setup.tasks }, "the setup");
   if (Object.keys(setup.spaces ?? {}).length === 0) throw new InputError("the setup needs at least one space");
@@ -156,6 +161,15 @@ export function defineSetup<
   };
 }
 
+/** Here, and not in `defineGame`, since no browser needs it. */
+function checkBodies({ entities }: Game): void {
+  for (const [name, { player, movement, radius }] of Object.entries(entities)) {
+    checkRange(radius, 0, LIMITS.radiusMetres, `the radius of ${name}`);
+    if (movement && radius > 0) throw new InputError(`${name} has a movement, so its radius belongs there`);
+    if (player && movement?.shot) throw new InputError(`${name} is a player, so it cannot be a projectile`);
+  }
+}
+
 function checkFunctions(functions: object, where: string): void {
   for (const [name, value] of Object.entries(functions)) {
     if (value === undefined || typeof value === "function") continue;
@@ -176,7 +190,11 @@ function wearing({ name: typeName, fields }: EntityType, field: string): Behavio
 function checkHandlers(game: Game, tasks: string[], name: string, given: Behaviour): EntityHandlers {
   const type = typeNamed(game.catalog, name);
   const where = `the handlers of ${name}`;
-  checkKeys(given, [...SINGLE_HANDLERS, ...HANDLER_GROUPS, "rates", "visible"], `the set of handlers for ${name}`);
+  checkKeys(
+    given,
+    [...SINGLE_HANDLERS, ...HANDLER_GROUPS, "hits", "rates", "visible"],
+    `the set of handlers for ${name}`,
+  );
   checkFunctions({ visible: given.visible }, where);
   checkKeys(given.rates ?? {}, [...type.actions.keys()], `${name}.actions, which its rates go by,`);
   for (const [action, rate] of Object.entries(given.rates ?? {})) checkRate(rate!, `the rate of ${name}.${action}`);
@@ -198,5 +216,11 @@ function checkHandlers(game: Game, tasks: string[], name: string, given: Behavio
   if (!type.player && (behaviour.login || behaviour.logout || behaviour.refused)) {
     throw new InputError(`${name} has a login, logout or refused handler, so it needs player: true`);
   }
+  const { hit, hits } = behaviour;
+  if (!type.movement?.shot && (hit || hits)) {
+    throw new InputError(`${name} has hit or hits, so it needs movement: projectile(…)`);
+  }
+  if (hits && !Array.isArray(hits)) throw new InputError(`hits of ${name} must be a list, not ${quote(hits)}`);
+  for (const target of hits ?? []) typeNamed(game.catalog, target);
   return { type: name, behaviour };
 }

@@ -16,6 +16,8 @@ import { Relief } from "../terrain/relief.ts";
 import { Terrain } from "../terrain/terrain.ts";
 import type { EntityType } from "./catalog.ts";
 import type { Marker, SpaceMap } from "./map.ts";
+import { Obstacles } from "./obstacles.ts";
+import { Paths } from "./paths.ts";
 import type { SpaceOptions } from "./places.ts";
 
 const KEY_LENGTH = 64;
@@ -38,6 +40,9 @@ export class Space {
   /** Both are replaced when a region is added or removed. */
   grid: Grid;
   walls: Walls;
+  /** Both follow `walls`. */
+  obstacles: Obstacles;
+  paths: Paths;
   /** Null if the space has no terrain. */
   readonly relief: Relief | null;
   readonly viewRadius: number;
@@ -84,6 +89,8 @@ export class Space {
     this.rooms = of?.rooms ?? (map.rooms ? new Rooms(map.rooms) : null);
     this.grid = of?.name === name ? of.grid : new Grid(name, unit, map.bounds, map.regions);
     this.walls = of?.walls ?? this.#wall();
+    this.obstacles = of?.obstacles ?? new Obstacles(this.walls, this.rooms);
+    this.paths = of?.paths ?? new Paths(this.obstacles);
     const heights = typeof options.terrain === "function" ? options.terrain : undefined;
     this.relief = of?.relief ?? (map.terrain ? new Relief(map.terrain, heights) : null);
     this.viewRadius = checkRange(viewRadius, 1, 1024, `the viewRadius ${whose}`);
@@ -156,6 +163,8 @@ export class Space {
     const regions = applyChanges(this.map.regions!, changes, (some) => this.gridOf(some));
     this.grid = this.gridOf(regions);
     this.walls = this.#wall();
+    this.obstacles = new Obstacles(this.walls, this.rooms);
+    this.paths = new Paths(this.obstacles);
     return regions;
   }
 

@@ -1,0 +1,40 @@
+import type { Point } from "./shapes.ts";
+import type { Wall } from "./walls.ts";
+
+/** A point at which a disc can turn round a wall's `tip`, from the side with one outward normal to that with the other. */
+export interface Corner extends Point {
+  readonly tip: Point;
+  readonly normals: readonly [Point, Point];
+}
+
+/** The corner that keeps `clearance` from both sides, whose normals are a right angle apart at most. */
+export function cornerAt(tip: Point, a: Point, b: Point, clearance: number): Corner {
+  const mitre = clearance / (1 + a.x * b.x + a.y * b.y);
+  return { x: tip.x + (a.x + b.x) * mitre, y: tip.y + (a.y + b.y) * mitre, tip, normals: [a, b] };
+}
+
+/** Those on the outside of each bend, and round each loose end. Some may lie within this wall or another. */
+export function cornersOf({ points, solid }: Wall, clearance: number): Corner[] {
+  const all = Array.from({ length: points.length / 2 }, (_, i) => ({ x: points[2 * i]!, y: points[2 * i + 1]! }));
+  const tips = all.filter(({ x, y }, i) => (i === 0 && !solid) || x !== all.at(i - 1)!.x || y !== all.at(i - 1)!.y);
+  if (tips.length < 2) return [];
+  return tips.flatMap((tip, i) => {
+    const before = tips[i - 1] ?? tips.at(solid ? -1 : 1)!;
+    const after = tips[i + 1] ?? tips.at(solid ? 0 : -2)!;
+    const [inX, inY, outX, outY] = [tip.x - before.x, tip.y - before.y, after.x - tip.x, after.y - tip.y];
+    const turn = Math.atan2(inX * outY - inY * outX, inX * outX + inY * outY);
+    const parts = Math.ceil(Math.abs(turn) / (Math.PI / 2) - 1e-6);
+    const normal = (part: number): Point => {
+      const angle = Math.atan2(inY, inX) - (Math.sign(turn) * Math.PI) / 2 + (turn * part) / parts;
+      return { x: Math.cos(angle), y: Math.sin(angle) };
+    };
+    return Array.from({ length: parts }, (_, part) => cornerAt(tip, normal(part), normal(part + 1), clearance));
+  });
+}
+
+/** Whether a line through the corner in this direction passes its wall, as each leg of a shortest path does. */
+export function grazes({ normals: [a, b] }: Corner, dx: number, dy: number, slack: number): boolean {
+  const first = dx * a.x + dy * a.y;
+  const second = dx * b.x + dy * b.y;
+  return Math.min(first, second) <= slack && Math.max(first, second) >= -slack;
+}

@@ -1,0 +1,124 @@
+import { LIMITS, TIMES } from "../base/limits.ts";
+import { quaternionOf, rotate } from "../geometry/rotation.ts";
+import { type Box, clamp, grow, overlap } from "../geometry/shapes.ts";
+import type { Position } from "../geometry/spheres.ts";
+import { advance } from "../movement/advance.ts";
+import type { Body } from "../movement/movement.ts";
+import type { Flight } from "../protocol/rows.ts";
+import type { Hit } from "../world/acting.ts";
+import { typeNamed } from "../world/catalog.ts";
+import type { Scope } from "../world/handlers.ts";
+import { despawn } from "./departures.ts";
+import type { Entity } from "./entity.ts";
+import { vehicleOf } from "./party.ts";
+import { metresApart, otherOf } from "./queries.ts";
+import type { Region } from "./region.ts";
+import { runHandler } from "./run.ts";
+import { wrapAround } from "./steps.ts";
+import { type Contact, firstContact, isSolid, partWay } from "./sweeps.ts";
+
+/** One step of a projectile: the points that it passed, and how its flight ended, if it did. */
+export interface Flown {
+  readonly bends: readonly Position[];
+  readonly end: Hit<Scope, string> | "spent" | null;
+}
+
+/** How far over the edge of a wrapping space a projectile goes, to be on the other side. */
+const OVER_METRES = 1e-3;
+const WALL: Contact = { time: 1, mirror: null };
+
+/** The flight of what this entity shoots now. A projectile passes on whom it spares. */
+export function launchFrom(region: Region, shooter: Entity): Flight {
+  const { id, where } = vehicleOf(region, shooter) ?? shooter;
+  const spares = shooter.where.flight?.spares ?? [...new Set([shooter.id, id, ...where.riders])];
+  return { tick: region.tick, metres: 0, spares };
+}
+
+/**
+ * Flies a projectile up to the time of its `tick`, but only as far as the region can see. It may so fall behind in the
+ * middle of a step, and then the next region goes on from that very moment: each piece of its path is swept once.
+ */
+export function flyOn(region: Region, entity: Entity): Flown {
+  const { site, space, stepContext } = region;
+  const { body, type, behaviour, where } = entity;
+  const { catalog } = site.rules;
+  const movement = type.movement!;
+  const { speed, range } = movement.shot!;
+  const flight = where.flight ?? { tick: entity.tick - 1, metres: 0, spares: [] };
+  const bends: Position[] = [];
+  if (where.journey || entity.destination || !region.sighted) return { bends, end: null };
+  if (Math.abs(entity.tick - flight.tick) * catalog.tickMs > TIMES.lateShotMs) return { bends, end: "spent" };
+  if (body.vx === 0 && body.vy === 0 && body.vz === 0) {
+    [body.vx, body.vy, body.vz] = rotate(quaternionOf(body), [speed, 0, 0]);
+  }
+  const types = behaviour.hits?.map((name) => typeNamed(catalog, name)) ?? catalog.types.filter(isSolid);
+  const shape = { radius: type.radius, types, ignore: [entity.id, ...flight.spares], height: 0 };
+  const { bounds } = space.map;
+  const field = bounds ? overlap(region.stray, grow(bounds, OVER_METRES)) : region.stray;
+  let { tick, metres } = flight;
+  let contact: Contact | null = null;
+  let out = false;
+
+  while (tick < entity.tick && metres < range && !contact && !out) {
+    const whole = Math.floor(tick) + 1;
+    const perTick = Math.hypot(body.vx, body.vy, body.vz) * stepContext.dt;
+    const [toEdge, toEnd] = [secondsWithin(field, body) / stepContext.dt, (range - metres) / perTick];
+    const span = Math.min(whole - tick, toEdge, toEnd, space.strayMetres / perTick);
+    let from: Position = { x: body.x, y: body.y, z: body.z };
+    const context = { ...stepContext, dt: span * stepContext.dt };
+    const bounces = advance(movement, body, entity.input, context, space.confinesOf(type));
+    const legs = [...bounces, { x: body.x, y: body.y, z: body.z }];
+    for (const [index, to] of legs.entries()) {
+      const ticks = [tick + (span * index) / legs.length, tick + (span * (index + 1)) / legs.length] as const;
+      contact = firstContact(region, { ...shape, from, to, ticks });
+      const reached = contact ? partWay(from, to, contact.time) : to;
+      metres += Math.hypot(reached.x - from.x, reached.y - from.y, reached.z - from.z);
+      bends.push(reached);
+      from = reached;
+      if (contact) break;
+    }
+    Object.assign(body, from);
+    if (!contact && span === toEnd) metres = range;
+    out = span === toEdge;
+    tick = span === whole - tick ? whole : tick + span;
+  }
+
+  body.heading = body.vx === 0 && body.vy === 0 ? body.heading : Math.atan2(body.vy, body.vx);
+  body.pitch = Math.atan2(body.vz, Math.hypot(body.vx, body.vy));
+  entity.update({ flight: { ...flight, tick, metres } });
+  if (!contact && !region.hasGround(body.x, body.y)) {
+    if (!wrapAround(region, entity)) contact = WALL;
+    else if (bounds) {
+      body.x = clamp(body.x, bounds.minX, bounds.maxX - OVER_METRES);
+      body.y = clamp(body.y, bounds.minY, bounds.maxY - OVER_METRES);
+    }
+  }
+  if (!contact) return { bends, end: metres >= range || Math.abs(body.z) > LIMITS.coordinateMetres ? "spent" : null };
+  const other = contact.mirror && otherOf(contact.mirror, metresApart(space, body, contact.mirror));
+  return { bends, end: { x: body.x, y: body.y, z: body.z, distance: metres, entity: other } };
+}
+
+/** The projectile goes even if its handler throws, so that it cannot hit again. */
+export function endFlight(region: Region, entity: Entity, end: NonNullable<Flown["end"]>): void {
+  const { flight } = entity.where;
+  if (end !== "spent") {
+    if (flight && end.entity) {
+      // What its handler shoots onwards begins on the one that it hit.
+      const spares = [...flight.spares.slice(0, LIMITS.sparedPerShot - 1), end.entity.id];
+      entity.update({ flight: { ...flight, spares } });
+    }
+    runHandler(region, entity, entity.behaviour.hit, "hit", end);
+  }
+  if (entity.present) despawn(region, entity);
+}
+
+/** For a region in which time stands still. What has flown out of everyone's sight is not worth storing. */
+export function isStranded({ site, tick }: Region, { where: { flight } }: Entity): boolean {
+  return flight !== undefined && (tick - flight.tick) * site.rules.catalog.tickMs > TIMES.makeUpMs;
+}
+
+function secondsWithin({ minX, minY, maxX, maxY }: Box, { x, y, vx, vy }: Readonly<Body>): number {
+  const alongX = vx === 0 ? Infinity : ((vx > 0 ? maxX : minX) - x) / vx;
+  const alongY = vy === 0 ? Infinity : ((vy > 0 ? maxY : minY) - y) / vy;
+  return Math.max(0, Math.min(alongX, alongY));
+}
