@@ -12,7 +12,11 @@ export const KENNELS = {
   vault: [{ zone: "hoard", type: "hound", count: 1, respawn: 0.5 }],
 } as const satisfies Record<string, readonly SpawnerOptions<typeof game>[]>;
 
-export const LAIR: ZoneOptions<typeof game> = { name: "lair", shape: { kind: "circle", x: 0, y: 0, radius: 6 } };
+export const LAIR: ZoneOptions<typeof game> = {
+  name: "lair",
+  class: "watched",
+  shape: { kind: "circle", x: 0, y: 0, radius: 6 },
+};
 
 /** What hounds and bolts have done. This lies outside the world, so a crash does not roll it back. */
 export interface HuntLog {
