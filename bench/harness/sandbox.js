@@ -20,7 +20,7 @@ export async function inSandbox(deadlineSeconds, work) {
     fail = reject;
   });
   const deadline = setTimeout(() => fail(new Error(`not done after ${deadlineSeconds} s`)), deadlineSeconds * 1000);
-  const interrupt = (signal) => fail(new Error(`stopped by ${signal}`));
+  const interrupt = (signal) => fail(Object.assign(new Error(`stopped by ${signal}`), { signal }));
   for (const signal of signals) process.on(signal, interrupt);
 
   function start({ label, core, args, env }) {

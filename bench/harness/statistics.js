@@ -12,9 +12,9 @@ export function percentile(values, percent) {
 
 /** The median of each figure over several runs. A figure that some run lacks is null. */
 export function medians(runs) {
-  const entries = Object.keys(runs[0]).map((figure) => {
+  const entries = Object.keys(runs[0] ?? {}).map((figure) => {
     const values = runs.map((run) => run[figure]);
-    return [figure, values.includes(null) ? null : median(values)];
+    return [figure, values.some((value) => value === null || value === undefined) ? null : median(values)];
   });
   return Object.fromEntries(entries);
 }

@@ -30,7 +30,7 @@ answer({
         frames++;
         follow?.(tick);
       });
-      players[index] = { walker, client };
+      players[index] = { walker, client, start: { x: walker.x, y: walker.y } };
     };
     let next = 0;
     const joiner = async () => {
@@ -57,14 +57,16 @@ answer({
   },
 
   poses() {
+    const starts = {};
     const planned = {};
     const views = {};
     const own = {};
-    for (const { walker, client } of players) {
+    for (const { walker, client, start } of players) {
+      starts[walker.name] = start;
       planned[walker.name] = { x: walker.x, y: walker.y };
       own[walker.name] = client.position?.();
       if (client.view) views[walker.name] = client.view();
     }
-    return { planned, views, own };
+    return { starts, planned, views, own };
   },
 });

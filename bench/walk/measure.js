@@ -23,7 +23,7 @@ export const defaults = { clients: 500, warmup: 20, seconds: 12, runs: 3 };
 
 /**
  * Runs the walk against each contender. `analog` changes every input every tick, and `unit` is the spacing of the
- * borders at which clients watch for delays.
+ * borders at which clients watch for delays. `layout` changes the plaza, and a contender's `sight` what its views must hold.
  */
 export async function compareWalks(contenders, options) {
   const { clients, warmup, seconds, runs, profile } = options;
@@ -33,9 +33,10 @@ export async function compareWalks(contenders, options) {
   const warnings = Object.entries(results).flatMap(([name, result]) =>
     result.runs.flatMap((run, index) => doubts(run).map((doubt) => `${name}, run ${index + 1}: ${doubt}`)),
   );
+  warnings.push(...Object.values(results).flatMap(({ failures }) => failures));
   if (profile) warnings.push("CPU time includes the profiler's");
   return {
-    settings: { clients, warmup, seconds, runs, tickRate, speed, viewRadius, side, ground: "hills" },
+    settings: { clients, warmup, seconds, runs, tickRate, speed, viewRadius, side, ground: "hills", ...options.layout },
     contenders: results,
     warnings,
   };
@@ -47,26 +48,37 @@ function doubts(run) {
     run.loadCoreShare > busiestCore && "the load generator nearly filled its core",
     run.framesPerClientSecond < lowestFrameRate && `only ${run.framesPerClientSecond.toFixed(1)} frames a second`,
     run.driftMetres > mostDriftMetres && `walkers ended a median ${run.driftMetres.toFixed(1)} m off their routes`,
+    run.viewsChecked === 0 && `its views were still wrong ${settleSeconds} s after everybody had stopped`,
   ].filter(Boolean);
 }
 
-async function measure({ folder, start }, contender, { scenario, clients, warmup, seconds, analog, unit, profile }) {
+/** Starts a contender's server, and a load generator that has no clients yet. */
+export async function startPair({ folder, start }, contender, { scenario, profile, layout = {} }) {
   const core = cores();
+  const env = { BENCH_LAYOUT: JSON.stringify(layout) };
+  const profiling = profile && {
+    NODE_OPTIONS: `--import=${import.meta.resolve("../harness/profiler.js")}`,
+    BENCH_PROFILE: resolve(`${scenario}-${contender.name}`),
+  };
   const server = start({
     label: "the server",
     core: core.server,
     args: contender.args(folder),
-    env: profile && {
-      NODE_OPTIONS: `--import=${import.meta.resolve("../harness/profiler.js")}`,
-      BENCH_PROFILE: resolve(`${scenario}-${contender.name}`),
-    },
+    env: { ...env, ...profiling },
   });
   const url = await printedUrl(server);
   const load = start({
     label: "the load generator",
     core: core.clients,
     args: [fileURLToPath(import.meta.resolve("./load.js"))],
+    env,
   });
+  return { server, url, load };
+}
+
+async function measure(sandbox, contender, options) {
+  const { clients, warmup, seconds, analog, unit, profile } = options;
+  const { server, url, load } = await startPair(sandbox, contender, options);
   const toggleProfiler = () => {
     for (const { pid } of processTree(server.pid)) process.kill(pid, "SIGUSR2");
   };
@@ -90,14 +102,25 @@ async function measure({ folder, start }, contender, { scenario, clients, warmup
   if (unit) Object.assign(figures, await ask(load, "crossings"));
   if (profile) toggleProfiler();
 
-  await ask(load, "stand");
-  await sleep(settleSeconds * 1000);
-  if (!contender.truth) return figures;
-  const { planned, views, own } = await ask(load, "poses");
-  return { ...figures, ...checkViews({ planned, views, truth: await contender.truth(server, { own }) }) };
+  return { ...figures, ...(await standAndCheck(server, load, contender)) };
 }
 
-async function sample(server, load) {
+export async function standAndCheck(server, load, contender) {
+  await ask(load, "stand");
+  await sleep(settleSeconds * 1000);
+  if (!contender.truth) return {};
+  const poses = await ask(load, "poses");
+  const truth = await contender.truth(server, poses);
+  try {
+    return checkViews({ ...poses, truth }, contender.sight);
+  } catch (error) {
+    if (!contender.mayFail) throw error;
+    console.error(error.message);
+    return { viewsChecked: 0 };
+  }
+}
+
+export async function sample(server, load) {
   const counters = await ask(load, "counters");
   return {
     ...counters,
@@ -108,7 +131,7 @@ async function sample(server, load) {
   };
 }
 
-function between(before, after, clients) {
+export function between(before, after, clients) {
   const pids = ({ server }) => server.map(({ pid }) => pid);
   if (String(pids(before)) !== String(pids(after))) throw new Error("a server process started or ended in the window");
   if (before.socketsOpened !== after.socketsOpened) throw new Error("a client reconnected in the window");
@@ -125,6 +148,8 @@ function between(before, after, clients) {
     bytesDownPerClientSecond: perClientSecond("bytesDown"),
     bytesUpPerClientSecond: perClientSecond("bytesUp"),
     framesPerClientSecond: perClientSecond("frames"),
+    cpuMicrosPerFrame: (cpuSeconds("server") * 1e6) / (after.frames - before.frames),
+    bytesPerFrame: (after.bytesDown - before.bytesDown) / (after.frames - before.frames),
     inputsPerClientSecond: perClientSecond("inputs"),
     serverProcesses: after.server.length,
     serverResidentMiB: sum(pids(after).map(residentMiB)),

@@ -7,8 +7,11 @@ export const tickMs = 1000 / tickRate;
 export const speed = 5;
 export const viewRadius = 64;
 
-/** Random waypoints crowd the middle, so this is the side at which 500 walkers each see about 50 others. */
-export const side = 420;
+/** What a scenario changes of the plaza. The runner passes it to the processes that it starts. */
+const layout = JSON.parse(process.env.BENCH_LAYOUT ?? "{}");
+
+/** Random waypoints crowd the middle, so 420 m is the side at which 500 walkers each see about 50 others. */
+export const side = layout.side ?? 420;
 
 /** Gentle hills: 6 m from trough to crest, and never steeper than 1 in 10. */
 export const heightAt = (x, y) => 4 + 3 * Math.sin(x / 30) * Math.cos(y / 40);
@@ -82,4 +85,4 @@ function toward(angle) {
 }
 
 /** Decoding every view would load the clients' core, and through the cache the server's, more for one contender than another. */
-export const decodeOneIn = 10;
+export const decodeOneIn = layout.decodeOneIn ?? 10;

@@ -10,13 +10,15 @@ import { refreshViews } from "./interest.js";
 Encoder.BUFFER_SIZE = 4 * 1024 * 1024;
 
 const ticksPerRefresh = 4;
+/** Without views, one patch is encoded for everybody. */
+const hasViews = !process.argv.includes("--no-views");
 
 // The narrowest fields that keep a position within 2 cm.
 const coordinate = () => t.quantized({ min: 0, max: side, bits: 16 });
 const height = t.quantized({ min: 1, max: 7, bits: 8 });
 const Pose = schema({ x: coordinate(), y: coordinate(), z: height, heading: t.angle({ bits: 8 }) }, "Pose");
 // The name is the map's key, which saves sending both a name and an id whenever a walker comes into view.
-const State = schema({ walkers: t.map(Pose).view() }, "State");
+const State = schema({ walkers: hasViews ? t.map(Pose).view() : t.map(Pose) }, "State");
 
 /** Exact positions, in plain objects: reading a schema field goes through an accessor and gives the rounded value. */
 const bodies = [];
@@ -50,7 +52,7 @@ class Plaza extends Room {
     const z = heightAt(x, y);
     const pose = new Pose({ x, y, z, heading: 0 });
     this.state.walkers.set(name, pose);
-    client.view = new StateView();
+    if (hasViews) client.view = new StateView();
     client.userData = { name, x, y, z, heading: 0, inputX: 0, inputY: 0, pose, view: client.view, seen: [], mark: 0 };
     bodies.push(client.userData);
   }
@@ -62,7 +64,7 @@ class Plaza extends Room {
       body.pose.y = body.y = clamp(body.y + body.inputY * speed * dt);
       body.pose.z = body.z = heightAt(body.x, body.y);
     }
-    if (tick % ticksPerRefresh === 0) refreshViews(bodies);
+    if (hasViews && tick % ticksPerRefresh === 0) refreshViews(bodies);
     this.broadcastPatch();
   }
 }
