@@ -39,6 +39,9 @@ export const LIMITS = {
   socketBufferBytes: 64 * 1024,
   eventBytesPerClient: 256 * 1024,
   appearancesPerFrame: 256,
+  /** Unless the space says otherwise. */
+  entitiesInView: 500,
+  viewBytesPerSecond: 14_000,
   entitiesPerRegion: 200_000,
   effectsPerHandler: 10_000,
   lettersPerRegion: 100_000,

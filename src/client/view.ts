@@ -3,7 +3,7 @@ import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
 import { Track } from "../playback/track.ts";
 import { readFields } from "../protocol/fields.ts";
-import { Listed, readAppearance, readEntries, readSpace, type SpaceDetails } from "../protocol/listed.ts";
+import { Listed, readAppearance, readEntries, readSpace, type SpaceDetails, SYNCED } from "../protocol/listed.ts";
 import type { News } from "../protocol/news.ts";
 import type { Named, Schema } from "../protocol/welcome.ts";
 import { OWN_PART, PART, SECTION } from "../protocol/wire.ts";
@@ -198,6 +198,7 @@ export class View {
         if (parts & PART.fields) this.#readFields(from, known, news);
         if (this.overtaken?.(known)) return;
         known.copyPose(known.shown.latest);
+        if (parts & SYNCED) known.track.amend(this.#tick, known.shown.latest);
         this.#sample(known, (parts & PART.jump) !== 0);
       },
     });

@@ -3,6 +3,8 @@ import type { Login } from "./login.ts";
 
 /** Lets a few logins at a time at the hooks and the store, in the order in which they came. */
 export class Admission {
+  /** That of the gateway. */
+  strain = 0;
   readonly #waiting = new Set<Login>();
   #running = 0;
 
@@ -26,7 +28,7 @@ export class Admission {
 
   #admit(): void {
     for (const login of this.#waiting) {
-      if (this.#running >= LIMITS.loginsAtOnce) return;
+      if (this.#running >= (this.strain > 0 ? LIMITS.loginsAtOnce / 16 : LIMITS.loginsAtOnce)) return;
       this.#waiting.delete(login);
       if (login.cancelled) continue;
       this.#running++;

@@ -96,7 +96,7 @@ export class Frames {
     this.#ticks += reset ? 0 : round.elapsed;
     out.u8(0);
     out.uint(reset ? round.tick : this.#ticks);
-    if (reset) sight.reset(out, space, space.viewRadius);
+    if (reset) sight.reset(out, space, space, round.tickRate);
     if (this.ack) {
       sections |= SECTION.ack;
       out.uint(this.ack.number);

@@ -16,10 +16,10 @@ import { Datagrams } from "./datagrams.ts";
 import { Enquiries } from "./enquiries.ts";
 import type { Hall } from "./hall.ts";
 import { Interests } from "./interest.ts";
+import { Pace } from "./pace.ts";
 import { Portals } from "./portals.ts";
 import { Round } from "./round.ts";
 import { type GatewayOptions, Usher } from "./usher.ts";
-import { Veils } from "./veils.ts";
 
 /** How long a drain waits for the regions to take the last logouts. */
 const DRAIN_MS = 2000;
@@ -31,6 +31,7 @@ export class Gateway implements Member {
   readonly #node: Node;
   readonly #subscriber: Subscriber;
   readonly #round: Round;
+  readonly #pace: Pace;
   readonly #out = new Writer(4096);
   /** The latest tick that any worker has sent. */
   #newest = 0;
@@ -49,7 +50,8 @@ export class Gateway implements Member {
     });
     const replica = new Replica(rules, "views");
     replica.onNotice = ({ row }, json) => this.#round.notices.push({ row, json });
-    this.#round = new Round(replica.table, new Veils(rules, host));
+    this.#round = new Round(replica.table, rules, host);
+    this.#pace = new Pace(rules.catalog.tickMs);
     this.#node = node;
     this.#subscriber = new Subscriber(node.host, node.outbox, replica);
     const interests = new Interests(node, replica);
@@ -133,6 +135,7 @@ export class Gateway implements Member {
       players: all.filter(({ playing }) => playing).length,
       channels: this.#hall.datagrams.size,
       portals: this.#hall.portals.size,
+      strain: this.#pace.strain,
       mirrors: replica.mirrors.size,
       terrain_tiles: this.#node.terrains.tileCount,
       queued_logins: admission.size,
@@ -180,6 +183,10 @@ export class Gateway implements Member {
     const { replica, connections } = this.#hall;
     const round = this.#round;
     const startMs = host.stopwatch();
+    if (this.#pace.isResting(startMs)) {
+      host.count("rounds_shed");
+      return;
+    }
     this.#roundMs = nowMs;
     replica.coast(this.#newest);
     this.#hall.portals.reflect(nowMs);
@@ -202,6 +209,9 @@ export class Gateway implements Member {
     this.#hall.datagrams.send(round, nowMs);
     host.count("frames_sent", senders.length);
     host.count("bytes_sent", out.length);
-    host.timed("frames", host.stopwatch() - startMs);
+    const endMs = host.stopwatch();
+    host.timed("frames", endMs - startMs);
+    this.#pace.finished(startMs, endMs, round.elapsed);
+    round.strain = this.#hall.admission.strain = this.#pace.strain;
   }
 }

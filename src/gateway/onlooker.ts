@@ -1,4 +1,5 @@
 import type { Writer } from "../base/bytes.ts";
+import { LIMITS } from "../base/limits.ts";
 import type { PortalWelcome } from "../protocol/welcome.ts";
 import { PROTOCOL_VERSION, SECTION } from "../protocol/wire.ts";
 import type { Spot } from "../zones/entrances.ts";
@@ -6,6 +7,9 @@ import type { Hall } from "./hall.ts";
 import type { Interest } from "./interest.ts";
 import type { Round } from "./round.ts";
 import { Sight, STIRRED } from "./sight.ts";
+
+/** Well within what a portal will take. */
+const BOUNDS = { viewLimit: LIMITS.linkedEntities, viewBytesPerSecond: LIMITS.linkedBytesPerSecond / 8 };
 
 /** Another world's portal, which sees what is really near its spot: never an image, so nothing is passed on. */
 export class Onlooker {
@@ -36,7 +40,7 @@ export class Onlooker {
     this.#ticks += round.elapsed;
     out.u8(0);
     out.uint(reset ? round.tick : this.#ticks);
-    if (reset) sight.reset(out, this.#interest.space, this.#spot.radius);
+    if (reset) sight.reset(out, this.#interest.space, { ...BOUNDS, viewRadius: this.#spot.radius }, round.tickRate);
     const sections = (reset ? SECTION.reset : 0) | sight.write(out, round, -1, true, false);
     out.buffer[start] = sections & ~STIRRED;
     if (sections === 0) out.length = start;

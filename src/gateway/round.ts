@@ -2,9 +2,11 @@ import { Writer } from "../base/bytes.ts";
 import type { Mirror } from "../feed/mirror.ts";
 import { enlarged, FLAG, POSE_SIZE, type Table } from "../feed/table.ts";
 import { wrap } from "../geometry/rotation.ts";
+import type { Host } from "../ports/host.ts";
 import { writeFields } from "../protocol/fields.ts";
 import { APPEARANCE, ENTRY, PART, STEPS_PER_METRE, STEPS_PER_TURN } from "../protocol/wire.ts";
-import type { Veils } from "./veils.ts";
+import type { Rules } from "../world/rules.ts";
+import { Veils } from "./veils.ts";
 
 /**
  * A code's low byte is the entry itself, unless it is `LONG`, whose bytes are in the round's `long`. Every code has the
@@ -13,6 +15,8 @@ import type { Veils } from "./veils.ts";
 export const NEWS = 256;
 export const GONE = NEWS | ENTRY.gone;
 export const LONG = NEWS | 255;
+export const SYNC = NEWS | ENTRY.sync;
+export const SYNC_FIELDS = 2 * NEWS + SYNC;
 const STILL = ENTRY.predicted;
 
 const TILES_PER_ROUND = 96;
@@ -25,6 +29,7 @@ const EXACT = 8;
 export class Round {
   readonly table: Table;
   readonly veils: Veils;
+  readonly tickRate: number;
   tick = 0;
   /** The ticks since the last round. Negative if a clock was set back. */
   elapsed = 0;
@@ -37,6 +42,9 @@ export class Round {
   bases = new Uint8Array(0);
   /** Something has changed that a rule of visibility may depend on. */
   veilsStirred = false;
+  importance = new Float64Array(0);
+  /** From 0 to 1: how far the gateway is from keeping up. */
+  strain = 0;
   readonly long = new Writer(4096);
   /** Where each long entry starts and ends. */
   spans = new Int32Array(0);
@@ -48,11 +56,14 @@ export class Round {
   readonly notices: { readonly row: number; readonly json: string }[] = [];
   /** How many more tiles of terrain may be read and packed in it. */
   tilesLeft = 0;
+  readonly #importances: readonly number[];
   #known = new Float64Array(0);
 
-  constructor(table: Table, veils: Veils) {
+  constructor(table: Table, rules: Rules, host: Host) {
     this.table = table;
-    this.veils = veils;
+    this.tickRate = rules.catalog.tickRate;
+    this.veils = new Veils(rules, host);
+    this.#importances = rules.catalog.types.map(({ name }) => rules.world.behaviours.get(name)?.importance ?? 1);
   }
 
   begin(tick: number): void {
@@ -66,6 +77,7 @@ export class Round {
     this.parts = enlarged(this.parts, rows);
     this.bases = enlarged(this.bases, rows).fill(0);
     this.veilsStirred = false;
+    this.importance = enlarged(this.importance, rows);
     this.spans = enlarged(this.spans, 2 * rows);
     this.marks = enlarged(this.marks, rows).fill(0);
     this.#known = enlarged(this.#known, rows * KNOWN_SIZE);
@@ -91,6 +103,15 @@ export class Round {
     for (let part = 0; part < 7; part++) out.int(this.#known[row * KNOWN_SIZE + part]!);
     if (tilted) writeTilt(out, mirror);
     writeFields(out, mirror.fields);
+  }
+
+  /** The entry that brings a viewer back in step. */
+  writeSync(out: Writer, row: number, withFields: boolean): void {
+    const mirror = this.table.mirrors[row]!;
+    out.u8(ENTRY.sync);
+    for (let part = 0; part < 7; part++) out.int(this.#known[row * KNOWN_SIZE + part]!);
+    writeTilt(out, mirror);
+    writeFields(out, withFields ? mirror.fields : []);
   }
 
   #encode(row: number, flags: number): void {
@@ -127,8 +148,10 @@ export class Round {
     known[at + 2] = z;
     known[at + 3] = heading;
 
-    if (flags & FLAG.new) this.codes[row] = STILL;
-    else if (extras !== 0 || Math.abs(dx) > 2 || Math.abs(dy) > 2 || Math.abs(dz) > 2) {
+    if (flags & FLAG.new) {
+      this.codes[row] = STILL;
+      this.importance[row] = this.#importances[this.table.mirrors[row]!.type.index]!;
+    } else if (extras !== 0 || Math.abs(dx) > 2 || Math.abs(dy) > 2 || Math.abs(dz) > 2) {
       this.#encodeLong(row, extras, dx, dy, dz, heading);
     } else {
       const code = ENTRY.predicted + dx + 5 * dy + 25 * dz;

@@ -1,23 +1,38 @@
-import type { Writer } from "../base/bytes.ts";
+import { Writer } from "../base/bytes.ts";
 import { LIMITS } from "../base/limits.ts";
+import { select } from "../base/select.ts";
 import type { WatchedCell } from "../feed/mirror.ts";
-import { FLAG, POSE_SIZE } from "../feed/table.ts";
+import { enlarged, FLAG, POSE_SIZE } from "../feed/table.ts";
 import type { Position } from "../geometry/spheres.ts";
 import { localTo, seesThrough } from "../portals/geometry.ts";
 import { ENTRY, SECTION, TRAIT } from "../protocol/wire.ts";
 import type { Space } from "../world/space.ts";
 import type { OpenPortal } from "./portal.ts";
-import { GONE, LONG, NEWS, type Round } from "./round.ts";
+import { Ration } from "./ration.ts";
+import { GONE, LONG, NEWS, type Round, SYNC_FIELDS } from "./round.ts";
 
 /** With more newcomers than this in one round, checking each costs more than it is worth. */
 const MOST_FRESH = 32;
 const SHORTEST_RUN = 5;
+/** In a full view, one that is listed gives way only to one that is a tenth nearer. */
+const LOYALTY = 0.9 ** 2;
+/** This many may appear in a frame, however short the bandwidth. */
+const FEWEST_APPEARANCES = 2;
 
 /** Besides the sections that it has written, `Sight.write` gives this if an entry says something. */
 export const STIRRED = 256;
 
 /** The rows in view of whoever is looking now. */
 const inView: number[] = [];
+const appearances = new Writer();
+let [claims, ranked] = [new Float64Array(0), new Float64Array(0)];
+
+/** How much one viewer may be sent. */
+export interface Bounds {
+  readonly viewRadius: number;
+  readonly viewLimit: number;
+  readonly viewBytesPerSecond: number;
+}
 
 /** Whom one viewer lists. It writes the entries and appearances of its frames. */
 export class Sight {
@@ -29,21 +44,32 @@ export class Sight {
   readonly eye: Position = { x: 0, y: 0, z: 0 };
   /** Gives the viewer, as a rule of visibility gets it. */
   viewer: () => unknown = () => null;
+  readonly #ration = new Ration();
+  readonly #remoteness = (row: number): number => this.#distance(this.#poses, row) / this.#radius ** 2;
+  #poses: Float64Array = claims;
   #radius = 0;
+  #limit = 0;
   #depth = 0;
   /** Some are still to appear. */
   #behind = false;
 
   /** Writes the section of a reset. */
-  reset(out: Writer, { name, template, key, grid, relief, dimensions, depth }: Space, radius: number): void {
+  reset(
+    out: Writer,
+    { name, template, key, grid, relief, dimensions, depth }: Space,
+    bounds: Bounds,
+    tickRate: number,
+  ): void {
     out.string(template);
     // The key may come from a server field, so the client gets the serial.
     out.string(key === null ? "" : name.slice(name.lastIndexOf("#") + 1));
     out.f64(grid.unit);
-    out.f64(radius);
+    out.f64(bounds.viewRadius);
     out.u8((relief ? TRAIT.terrain : 0) | (dimensions === 3 ? TRAIT.threeDimensions : 0));
     this.list.length = 0;
-    this.#radius = radius;
+    this.#ration.reset(bounds.viewBytesPerSecond, tickRate);
+    this.#radius = bounds.viewRadius;
+    this.#limit = bounds.viewLimit;
     this.#depth = depth;
   }
 
@@ -64,8 +90,13 @@ export class Sight {
    */
   write(out: Writer, round: Round, own: number, looks: boolean, whole: boolean): number {
     const mark = looks ? this.#look(round, own) : 0;
-    const stirred = this.#writeEntries(out, round, mark) ? STIRRED : 0;
-    return stirred | (looks ? this.#writeAppearances(out, round, mark, whole) : 0);
+    const start = out.length;
+    this.#poses = round.table.poses;
+    const codes = this.#ration.codesFor(round, this.list, mark, this.#remoteness);
+    const stirred = this.#writeEntries(out, round, codes, mark) ? STIRRED : 0;
+    const sections = stirred | (looks ? this.#writeAppearances(out, round, mark, whole) : 0);
+    this.#ration.spend(sections === 0 ? 0 : out.length - start);
+    return sections;
   }
 
   /** Squared. */
@@ -101,7 +132,30 @@ export class Sight {
     }
     inView.length = count;
     if (this.portals.length > 0) this.#lookThrough(round, own, mark);
-    return mark;
+    return inView.length > this.#limit ? this.#keepNearest(round, mark) : mark;
+  }
+
+  /** Gives a new mark, which only they have. */
+  #keepNearest(round: Round, mark: number): number {
+    const { marks, table } = round;
+    const [listed, chosen, count] = [++round.lastMark, ++round.lastMark, inView.length];
+    for (const row of this.list) if (marks[row] === mark) marks[row] = listed;
+    [claims, ranked] = [enlarged(claims, count), enlarged(ranked, count)];
+    for (let index = 0; index < count; index++) {
+      const row = inView[index]!;
+      // The small terms settle ties, first for those that are listed.
+      const distance = this.#distance(table.poses, row) + 1e-3 + row * 1e-11;
+      ranked[index] = claims[index] = marks[row] === listed ? distance * LOYALTY : distance;
+    }
+    const farthest = select(ranked, count, this.#limit - 1);
+    let kept = 0;
+    for (let index = 0; index < count && kept < this.#limit; index++) {
+      if (claims[index]! > farthest) continue;
+      marks[inView[index]!] = chosen;
+      inView[kept++] = inView[index]!;
+    }
+    inView.length = kept;
+    return chosen;
   }
 
   #isHidden({ veils, table }: Round, row: number): boolean {
@@ -126,9 +180,9 @@ export class Sight {
   }
 
   /** Given a mark, it drops those that lack it, and takes it off the rest. */
-  #writeEntries(out: Writer, round: Round, mark: number): boolean {
+  #writeEntries(out: Writer, round: Round, codes: Int32Array, mark: number): boolean {
     const { list } = this;
-    const { codes, spans, marks } = round;
+    const { spans, marks } = round;
     let kept = 0;
     let run = 0;
     let seen = 0;
@@ -141,9 +195,10 @@ export class Sight {
       if (run >= SHORTEST_RUN && byte !== ENTRY.predicted) foldRun(out, run, list.length - index);
       run = (run + 1) & (((byte ^ ENTRY.predicted) - 1) >> 31);
       seen |= code;
-      if (code !== LONG) out.buffer[out.length++] = byte;
+      if (byte < ENTRY.sync) out.buffer[out.length++] = byte;
       else {
-        out.raw(round.long.buffer, spans[2 * row], spans[2 * row + 1]);
+        if (code === LONG) out.raw(round.long.buffer, spans[2 * row], spans[2 * row + 1]);
+        else round.writeSync(out, row, code === SYNC_FIELDS);
         out.reserve(list.length - index);
       }
       if (code === GONE) continue;
@@ -160,14 +215,17 @@ export class Sight {
     const { marks, table } = round;
     const found = inView.length > this.list.length ? inView.filter((row) => marks[row] === mark) : [];
     found.sort((a, b) => this.#distance(table.poses, a) - this.#distance(table.poses, b));
-    this.#behind = found.length > LIMITS.appearancesPerFrame && !whole;
-    if (this.#behind) found.length = LIMITS.appearancesPerFrame;
-    if (found.length === 0) return 0;
-    out.uint(found.length);
-    for (const row of found) {
-      round.writeAppearance(out, row);
-      this.list.push(row);
+    const most = whole ? found.length : Math.min(found.length, LIMITS.appearancesPerFrame);
+    let count = 0;
+    appearances.length = 0;
+    while (count < most && (whole || count < FEWEST_APPEARANCES || appearances.length < this.#ration.credit)) {
+      round.writeAppearance(appearances, found[count]!);
+      this.list.push(found[count++]!);
     }
+    this.#behind = count < found.length && this.#ration.credit > 0;
+    if (count === 0) return 0;
+    out.uint(count);
+    out.raw(appearances.buffer, 0, appearances.length);
     return SECTION.appear;
   }
 }

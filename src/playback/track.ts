@@ -6,14 +6,33 @@ const STRIDE = 8;
 /** A longer silence means that the entity stood still, whatever it did before. */
 const LONGEST_STEP_TICKS = 4;
 
+/** A wrong guess is made good over this many ticks and two more for each metre, unless it may have been a jump. */
+const AMEND_TICKS = 6;
+const LONGEST_ERROR_METRES = 32;
+
 /** The last few poses of one entity, and the pose between them at any moment. */
 export class Track {
   /** A ring of tick, x, y, z, heading, pitch, roll, and 1 if it got there by a jump. */
   readonly #samples = new Float64Array(SAMPLES * STRIDE);
   #count = 0;
   #moving = false;
+  /** How far off the poses before a tick were. It is made good little by little from then on. */
+  #error: { readonly tick: number; readonly by: readonly number[] } | null = null;
+
+  /** For before a pose is added that shows the last ones to have been guesses. */
+  amend(tick: number, pose: Readonly<Pose>): void {
+    const [samples, last] = [this.#samples, this.#offset(this.#count - 1)];
+    if (this.#count === 0) return;
+    for (let at = 0; this.#error && at < samples.length; at += STRIDE) {
+      const share = this.#errorShare(samples[at]!);
+      for (const [axis, metres] of this.#error.by.entries()) samples[at + 1 + axis]! += metres * share;
+    }
+    const by = [pose.x, pose.y, pose.z].map((value, axis) => samples[last + 1 + axis]! - value);
+    this.#error = Math.hypot(...by) < LONGEST_ERROR_METRES ? { tick, by } : null;
+  }
 
   clear(): void {
+    this.#error = null;
     this.#count = 0;
     this.#moving = false;
   }
@@ -49,6 +68,12 @@ export class Track {
     into.x = blend(1);
     into.y = blend(2);
     into.z = blend(3);
+    if (this.#error) {
+      const [share, { by }] = [this.#errorShare(tick), this.#error];
+      into.x += by[0]! * share;
+      into.y += by[1]! * share;
+      into.z += by[2]! * share;
+    }
     if (samples[from + 5] || samples[from + 6] || samples[to + 5] || samples[to + 6]) {
       Object.assign(into, this.#turned(from, to, part));
       return;
@@ -66,6 +91,11 @@ export class Track {
     const sign = a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3] < 0 ? -1 : 1;
     const blend = (axis: number): number => a[axis]! + (sign * b[axis]! - a[axis]!) * part;
     return attitudeOf([blend(0), blend(1), blend(2), blend(3)]);
+  }
+
+  #errorShare(tick: number): number {
+    const since = tick - (this.#error?.tick ?? -Infinity);
+    return Math.max(0, since < 0 ? 1 + since : 1 - since / (AMEND_TICKS + 2 * Math.hypot(...(this.#error?.by ?? []))));
   }
 
   #offset(index: number): number {

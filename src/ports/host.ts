@@ -29,6 +29,7 @@ export const COUNTERS = {
   links_broken: "Connections to other worlds that failed, ended or broke a limit",
   linked_entities_dropped: "Entities of other worlds that were not shown because there were too many",
   actions_refused: "Actions that came more often than their rate",
+  rounds_shed: "Rounds of frames that an overloaded gateway left out",
   frames_sent: "State frames sent to clients",
   frames_skipped: "State frames withheld from clients that were behind",
   bytes_sent: "Bytes of state frames sent to clients",

@@ -28,6 +28,9 @@ export class Listed {
   }
 }
 
+/** A part of an entity that had fallen out of step, and is back in it. */
+export const SYNCED = 256;
+
 export interface ListVisitor<L> {
   gone(listed: L): void;
   /** If the parts include fields, it must read them. */
@@ -47,6 +50,11 @@ export function readEntries<L extends Listed>(from: Reader, list: L[], visitor: 
       continue;
     }
     list[kept++] = listed;
+    if (entry === ENTRY.sync) {
+      readWhole(from, listed, true);
+      visitor.stepped(listed, SYNCED | PART.fields);
+      continue;
+    }
     const parts = entry >= ENTRY.parts ? entry : 0;
     if (parts === 0) {
       listed.stepX += (entry % 5) - 2;
@@ -74,10 +82,14 @@ export function readAppearance<L extends Listed>(
 ): L {
   const [kind, id] = [from.uint(), from.string()];
   const listed = find(id, Math.floor(kind / APPEARANCE.type), kind & APPEARANCE.portal ? from.string() : null);
+  readWhole(from, listed, (kind & APPEARANCE.tilted) !== 0);
+  return listed;
+}
+
+function readWhole(from: Reader, listed: Listed, tilted: boolean): void {
   [listed.x, listed.y, listed.z, listed.heading] = [from.int(), from.int(), from.int(), from.int()];
   [listed.stepX, listed.stepY, listed.stepZ] = [from.int(), from.int(), from.int()];
-  [listed.pitch, listed.roll] = kind & APPEARANCE.tilted ? [from.int(), from.int()] : [0, 0];
-  return listed;
+  [listed.pitch, listed.roll] = tilted ? [from.int(), from.int()] : [0, 0];
 }
 
 export interface SpaceDetails {

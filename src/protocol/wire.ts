@@ -31,7 +31,7 @@ export const OWN_PART = { velocity: 16, basis: 128 } as const;
 export const BASIS = { carried: 254, guess: 255 } as const;
 
 /** The first byte of an entry for a listed entity. Below `gone` it holds three small residuals. */
-export const ENTRY = { predicted: 62, gone: 125, run: 126, parts: 128 } as const;
+export const ENTRY = { predicted: 62, gone: 125, run: 126, sync: 127, parts: 128 } as const;
 
 /** An appearance begins with these, plus `type` times the index of its type. */
 export const APPEARANCE = { tilted: 1, portal: 2, type: 4 } as const;

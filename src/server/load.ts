@@ -60,9 +60,9 @@ export function loadRules(world: World, { base = ".", unit }: LoadOptions = {}, 
       const full = furnish(catalog, withRooms(catalog, grounded, given), given, (text) => warnings.push(text));
       return new Space(full.name, full, given);
     };
-    const { unit, viewRadius, queryRadius } = options;
+    const { unit, viewRadius, queryRadius, viewLimit, viewBytesPerSecond } = options;
     named.push(spaceOf(own!, options));
-    reached.push(...fresh.map((map) => spaceOf(map, { unit, viewRadius, queryRadius })));
+    reached.push(...fresh.map((map) => spaceOf(map, { unit, viewRadius, queryRadius, viewLimit, viewBytesPerSecond })));
   }
   const rules = makeRules(world, new Atlas([...named, ...reached]));
   // These throw now what would otherwise stop only a gateway.

@@ -71,6 +71,7 @@ export function market(pats: Pats, hunt: HuntLog): World {
         zones: ZONES,
         doors: DOORS,
         spawners: KENNELS.market,
+        viewBytesPerSecond: 150,
         ...MARKET_PORTALS,
       },
       cellar: { ...sizes, ...CELLAR_PORTALS, bounds: { minX: FAR - 8, minY: -FAR - 8, maxX: FAR + 8, maxY: -FAR + 8 } },

@@ -229,6 +229,8 @@ export interface Handlers<S extends Scope, K extends string, Target extends stri
   readonly hit?: (me: Me<S, K>, hit: Hit<S, NoInfer<Target>>) => Sync;
   readonly actions?: Each<S, K, Definition<S, K>["actions"]>;
   readonly rates?: { readonly [Name in keyof Definition<S, K>["actions"]]?: Rate };
+  /** When a client's bandwidth is short, one with 4 is sent as often as one with 1 at half the distance. 1 unless given. */
+  readonly importance?: number;
   /** Whether a player may see it. The viewer is null for another world's portal. It must depend on its arguments alone. */
   readonly visible?: (
     it: Pick<Other<S, K>, "id" | "type" | "state" | "distance">,
@@ -269,6 +271,7 @@ export type Behaviour = { readonly [Name in (typeof SINGLE_HANDLERS)[number]]?: 
   /** `hurt` takes only whole amounts, so fractions are saved up. */
   readonly hurtsWhole?: boolean;
   readonly rates?: Readonly<Record<string, Rate | undefined>>;
+  readonly importance?: number;
   readonly visible?: (it: unknown, viewer: unknown) => unknown;
   readonly hits?: readonly string[];
 };

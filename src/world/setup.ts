@@ -119,7 +119,7 @@ export interface Setup<S extends Scope, U extends User> {
 const SPACE_KEYS = [
   ...["map", "bounds", "unit", "regions", "terrain", "viewRadius", "queryRadius", "dimensions", "boundaries", "rooms"],
   ...["zones", "doors", "markers", "features", "guard", "capacity", "instance", "persistent"],
-  ...["portals", "entrances", "portalKeys", "spawners"],
+  ...["portals", "entrances", "portalKeys", "spawners", "viewLimit", "viewBytesPerSecond"],
 ];
 
 export function defineSetup<
@@ -192,9 +192,10 @@ function checkHandlers(game: Game, tasks: string[], name: string, given: Behavio
   const where = `the handlers of ${name}`;
   checkKeys(
     given,
-    [...SINGLE_HANDLERS, ...HANDLER_GROUPS, "hits", "rates", "visible"],
+    [...SINGLE_HANDLERS, ...HANDLER_GROUPS, "hits", "rates", "visible", "importance"],
     `the set of handlers for ${name}`,
   );
+  checkRange(given.importance ?? 1, 0.01, 1000, `the importance of ${name}`);
   checkFunctions({ visible: given.visible }, where);
   checkKeys(given.rates ?? {}, [...type.actions.keys()], `${name}.actions, which its rates go by,`);
   for (const [action, rate] of Object.entries(given.rates ?? {})) checkRate(rate!, `the rate of ${name}.${action}`);

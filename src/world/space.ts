@@ -46,6 +46,8 @@ export class Space {
   /** Null if the space has no terrain. */
   readonly relief: Relief | null;
   readonly viewRadius: number;
+  readonly viewLimit: number;
+  readonly viewBytesPerSecond: number;
   readonly queryRadius: number;
   readonly dimensions: 2 | 3;
   /** What a squared difference in z counts for in a distance: nothing, itself, or enough to keep levels of rooms apart. */
@@ -94,6 +96,15 @@ export class Space {
     const heights = typeof options.terrain === "function" ? options.terrain : undefined;
     this.relief = of?.relief ?? (map.terrain ? new Relief(map.terrain, heights) : null);
     this.viewRadius = checkRange(viewRadius, 1, 1024, `the viewRadius ${whose}`);
+    this.viewLimit = Math.floor(
+      checkRange(options.viewLimit ?? LIMITS.entitiesInView, 1, 1e5, `the viewLimit ${whose}`),
+    );
+    this.viewBytesPerSecond = checkRange(
+      options.viewBytesPerSecond ?? LIMITS.viewBytesPerSecond,
+      100,
+      1e8,
+      `the viewBytesPerSecond ${whose}`,
+    );
     this.queryRadius = checkRange(queryRadius, 0, 1024, `the queryRadius ${whose}`);
     this.cellMetres = 32 * Math.max(1, Math.floor(viewRadius / 64));
     this.strayMetres = this.cellMetres / 4;

@@ -160,6 +160,15 @@ export class Decoder {
       let b = implied-- > 0 ? 62 : from.byte();
       this.entryBytes.add(b);
       if (b === 125) return false;
+      if (b === 127) {
+        Object.assign(entity, {
+          position: times(3, from.int),
+          heading: from.int(),
+          step: times(3, from.int),
+          tilt: times(2, from.int),
+        });
+        return this.#fields(from, entity.type, entity.state);
+      }
       if (b === 126) [b, implied] = [62, from.uint() - 1];
       const parts = b >= 128 ? b : 0;
       const change = (axis: number): number => {

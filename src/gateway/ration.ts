@@ -1,0 +1,84 @@
+import { enlarged, FLAG } from "../feed/table.ts";
+import { ENTRY } from "../protocol/wire.ts";
+import { GONE, NEWS, type Round, SYNC, SYNC_FIELDS } from "./round.ts";
+
+/** A viewer may save up this much of its budget, for a first view or a sudden crowd. */
+const SAVINGS_SECONDS = 2;
+/** A sync costs as much as this many ticks of a walker who is in step, so nothing is gained by a shorter wait. */
+const SHORTEST_WAIT = 12;
+const LONGEST_WAIT = 60;
+/** Priority is half at this part of the view's radius, and falls with the square of the distance. */
+const NEAR = 1 / 8;
+/** At the first of these nobody has to wait, and at the second all but the very nearest do. */
+const LOWEST_BAR = SHORTEST_WAIT / (1 + NEAR ** -2);
+const HIGHEST_BAR = 0.8 * SHORTEST_WAIT;
+
+let codes = new Int32Array(0);
+
+/**
+ * Keeps one viewer within its bandwidth. While that is short, an entity of low priority falls out of step: its client
+ * carries it straight on, and it gathers its priority tick by tick until that reaches the bar and it is sent whole.
+ */
+export class Ration {
+  /** Bytes that may still be spent. */
+  credit = 0;
+  #perRound = Infinity;
+  #savings = Infinity;
+  /** 0 while there is enough. */
+  #bar = 0;
+  /** By place in the viewer's list: the priority gathered, negative if fields were missed too, and 0 while in step. */
+  readonly #debts: number[] = [];
+  #owing = false;
+
+  reset(bytesPerSecond: number, tickRate: number): void {
+    this.#perRound = bytesPerSecond / tickRate;
+    this.credit = this.#savings = bytesPerSecond * SAVINGS_SECONDS;
+    this.#debts.length = 0;
+    this.#owing = false;
+  }
+
+  /** The viewer's own codes for this round, by row. `remoteness` gives the squared part of its view's radius. */
+  codesFor(round: Round, list: readonly number[], mark: number, remoteness: (row: number) => number): Int32Array {
+    const bar = Math.max(this.#bar, (round.strain * HIGHEST_BAR) / 8);
+    if (bar === 0 && !this.#owing) return round.codes;
+    const { marks, table, importance } = round;
+    const debts = this.#debts;
+    // Under strain, one that is waiting is no reason to send a frame.
+    const waiting = round.strain > 0 ? ENTRY.predicted : NEWS | ENTRY.predicted;
+    let kept = 0;
+    codes = enlarged(codes, table.mirrors.length);
+    this.#owing = false;
+    for (let index = 0; index < list.length; index++) {
+      const row = list[index]!;
+      let [code, debt] = [round.codes[row]!, debts[index] ?? 0];
+      if (code === GONE || (mark !== 0 && marks[row] !== mark)) {
+        codes[row] = GONE;
+        continue;
+      }
+      const priority = Math.max(importance[row]! / (1 + remoteness(row) / NEAR ** 2), bar / LONGEST_WAIT);
+      const urgent = priority * SHORTEST_WAIT >= bar;
+      if (debt !== 0 || (!urgent && code & NEWS)) {
+        const fields = debt < 0 || (table.flags[row]! & FLAG.fields) !== 0;
+        // Those that fall out of step together should not all come due together.
+        const gathered = (Math.abs(debt) || (bar * (row % 8)) / 64) + priority;
+        const due = gathered >= bar || priority * SHORTEST_WAIT >= 2 * bar;
+        code = due ? (fields ? SYNC_FIELDS : SYNC) : waiting;
+        debt = due ? 0 : fields ? -gathered : gathered;
+        this.#owing ||= !due;
+      }
+      codes[row] = code;
+      debts[kept++] = debt;
+    }
+    debts.length = this.#owing ? kept : 0;
+    return codes;
+  }
+
+  /** For the end of each round. */
+  spend(bytes: number): void {
+    this.credit = Math.min(this.credit + this.#perRound - bytes, this.#savings);
+    if (this.credit < 0)
+      this.#bar = Math.min(HIGHEST_BAR, Math.max(LOWEST_BAR, this.#bar) * (bytes > this.#perRound ? 1.15 : 1));
+    else if (this.#bar > 0 && bytes < this.#perRound) this.#bar = this.#bar > LOWEST_BAR ? this.#bar * 0.99 : 0;
+    this.credit = Math.max(this.credit, -this.#savings);
+  }
+}
