@@ -43,6 +43,7 @@ program
   .addOption(flag("--stun <url>", "a stun: URL, to learn this server's public address from"))
   .addOption(flag("--no-udp", "offer no UDP"))
   .addOption(flag("--origins <list>", "the only sites whose pages may connect, with commas").argParser(list))
+  .addOption(flag("--admin-token <token>", "opens the inspector, and /metrics from other machines"))
   .addOption(flag("--workers <count>", "worker processes to fork").argParser(wholeNumber(0, 256)).default(0))
   .addOption(unit())
   .addOption(flag("--log-level <level>", "the least that is logged").choices(LOG_LEVELS).default("info"))

@@ -5,10 +5,12 @@ import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import { InputError, messageOf, quote } from "../base/errors.ts";
 import type { WebSockets } from "../transport/websocket.ts";
+import { adminOnly } from "./access.ts";
 
 export interface Site {
   healthy(): boolean;
   metrics(): Promise<string>;
+  readonly adminToken: string | undefined;
   /** Null in a process without a gateway. */
   readonly players: { readonly viewer: Hono; readonly sockets: WebSockets } | null;
 }
@@ -43,7 +45,7 @@ export function urlOf(server: Server, prefix: string): string {
 function routesOf(site: Site, prefix: string): Hono {
   const routes = new Hono()
     .get(`${prefix}/healthz`, (c) => (site.healthy() ? c.text("ok\n") : c.text("not ready\n", 503)))
-    .get(`${prefix}/metrics`, async (c) =>
+    .get(`${prefix}/metrics`, adminOnly(site.adminToken, { orLocal: true }), async (c) =>
       c.body(await site.metrics(), 200, { "Content-Type": "text/plain; version=0.0.4; charset=utf-8" }),
     );
   if (!site.players) return routes;

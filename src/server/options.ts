@@ -2,6 +2,7 @@ import type { Server } from "node:http";
 import { InputError, quote } from "../base/errors.ts";
 import { checkKeys, checkRange } from "../base/options.ts";
 import { isWorldUrl } from "../base/urls.ts";
+import { checkAdminToken } from "./access.ts";
 import type { LoadOptions } from "./load.ts";
 import { checkUdpSettings, type UdpSettings } from "./udp.ts";
 
@@ -32,6 +33,8 @@ export interface ServeOptions extends LoadOptions, UdpSettings {
   readonly maxClients?: number;
   /** The sites whose pages may connect, such as "https://game.example.com", besides the viewer. Any, unless given. */
   readonly origins?: readonly string[];
+  /** Opens the inspector, and `/metrics` from other machines. Without one, nobody has admin access. */
+  readonly adminToken?: string;
   /** The least that is logged to standard error: "info" unless given. */
   readonly logLevel?: LogLevel;
 }
@@ -41,9 +44,23 @@ export function isFolder(store: string): boolean {
 }
 
 export function checkServeOptions(options: ServeOptions): void {
-  const known = ["server", "path", "host", "port", "data", "store", "bus", "role", "logLevel", "base", "unit"];
+  const known = [
+    "server",
+    "path",
+    "host",
+    "port",
+    "data",
+    "store",
+    "bus",
+    "role",
+    "logLevel",
+    "adminToken",
+    "base",
+    "unit",
+  ];
   checkKeys(options, [...known, "origins", "publicUrl", "maxClients", "udp", "udpAddress", "stun"], "serve's options");
   checkUdpSettings(options);
+  checkAdminToken(options.adminToken);
   const { port = 0, data, store, bus, role = "all", logLevel = "info" } = options;
   checkRange(port, 0, 65_535, "the port");
   const { publicUrl, maxClients = 1 } = options;

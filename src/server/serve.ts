@@ -23,6 +23,7 @@ import { checkServeOptions, isFolder, type ServeOptions } from "./options.ts";
 import { openRegistry, type Regions } from "./registry.ts";
 import { UdpService } from "./udp.ts";
 import { viewerRoutes } from "./viewer.ts";
+import type { Workshop } from "./workshop.ts";
 
 /** A gateway whose workers are elsewhere may have none yet, so start-up waits for health no longer than this. */
 const HEALTHY_WITHIN_MS = 2000;
@@ -34,6 +35,10 @@ export interface RunningWorld extends Regions {
   readonly closed: Promise<void>;
   /** Stops with nothing lost. A shared server stays open. */
   close(): Promise<void>;
+}
+
+export interface StartOptions extends ServeOptions {
+  readonly workshop?: Workshop;
 }
 
 /** Runs a world in this process, and resolves once players can join. */
@@ -78,7 +83,7 @@ class Lifetime {
 }
 
 /** As `serve`, with checked options, and with the workers in processes of their own if there is a plan for that. */
-export async function start(loaded: Loaded, options: ServeOptions, plan: ForkPlan | null): Promise<RunningWorld> {
+export async function start(loaded: Loaded, options: StartOptions, plan: ForkPlan | null): Promise<RunningWorld> {
   const life = new Lifetime();
   try {
     const prefix = prefixOf(options.path ?? "/");
@@ -102,7 +107,7 @@ export async function start(loaded: Loaded, options: ServeOptions, plan: ForkPla
 async function assemble(
   life: Lifetime,
   { rules, warnings, sounds }: Loaded,
-  options: ServeOptions,
+  options: StartOptions,
   prefix: string,
   plan: ForkPlan | null,
 ): Promise<{ server: Server; regions: Regions }> {
@@ -159,7 +164,7 @@ async function assemble(
   const healthy = (): boolean => !life.ending && [gateway, worker, forks].every((part) => part?.healthy ?? true);
   const text = async (): Promise<string> =>
     metricsText([await metrics.snapshot(), ...((await forks?.snapshots()) ?? [])]);
-  life.defer(mount(server, prefix, { healthy, metrics: text, players }));
+  life.defer(mount(server, prefix, { healthy, metrics: text, adminToken: options.adminToken, players }));
 
   // The workers outlast the gateway, to take its last word on each player.
   if (forks) {
