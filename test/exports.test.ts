@@ -44,6 +44,7 @@ const EXPORTS = {
       "Profile",
       "RegionDetails",
       "RoomDetails",
+      "Scene",
       "Scenery",
       "SpaceDetails",
       "Status",

@@ -7,6 +7,7 @@ import type { Client, ConnectOptions } from "./types.ts";
 
 export type { RegionDetails } from "../protocol/news.ts";
 export type { Profile } from "../world/profiles.ts";
+export type { Scene } from "../world/scene.ts";
 export { ConnectError } from "./client.ts";
 export type {
   BiomeDetails,

@@ -1,0 +1,88 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { type Client, connect } from "marchland/client";
+import type { Page } from "playwright-core";
+import { expect, onTestFinished, test } from "vitest";
+import { launchBrowser } from "../../test/support/browser.ts";
+import { startServer } from "../../test/support/cli.ts";
+import { scratchFolder } from "../../test/support/scratch.ts";
+import { available } from "../../test/support/services.ts";
+import { game } from "./game.ts";
+
+declare const office: Client<typeof game>;
+
+/** Runs what `npm run office` does, and gives its URL. */
+async function startApp(env: Record<string, string>): Promise<string> {
+  const app = spawn("node_modules/.bin/jiti", ["examples/office/server.ts"], {
+    env: { ...process.env, PORT: "0", ...env },
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const ended = once(app, "exit");
+  onTestFinished(async () => {
+    app.kill("SIGINT");
+    expect(await ended).toEqual([0, null]);
+  });
+  return /http\S+/.exec(String(await Promise.race([once(app.stdout, "data"), ended])))![0];
+}
+
+test("the app embeds the world, which takes the app's tokens alone", async () => {
+  const url = await startApp({ MARCHLAND_DATA: scratchFolder() });
+  const ask = (team: string) =>
+    fetch(`${url}token`, { method: "POST", body: new URLSearchParams({ name: "Ada", team }) });
+  const wrong = await ask("Pirates");
+  expect([wrong.status, await wrong.text()]).toEqual([400, expect.stringContaining("team")]);
+  await expect(connect(game, `${url}world`, { token: "Design/Ada" })).rejects.toMatchObject({ code: "refused" });
+  const ada = await connect(game, `${url}world`, { token: async () => (await ask("Sales")).text() });
+  expect(ada.me.state).toMatchObject({ name: "Ada", team: "Sales" });
+  ada.close();
+});
+
+test.skipIf(!available.chromium)("two pages talk and hold a meeting, on two workers", async () => {
+  const world = await startServer(["examples/office/world.ts", "--workers", "2", "--unit", "8"]);
+  onTestFinished(async () => void (await world.stop()));
+  const [url, browser] = await Promise.all([startApp({ WORLD_URL: world.url }), launchBrowser(available.chromium!)]);
+  onTestFinished(() => browser.close());
+  const errors: string[] = [];
+  async function logIn(name: string): Promise<Page> {
+    // At this size the whole map shows, at 32 pixels to a metre.
+    const page = await browser.newPage({ viewport: { width: 1314, height: 736 } });
+    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+    page.on("pageerror", (error) => errors.push(error.message));
+    await page.goto(url);
+    await page.getByLabel("Name").fill(name);
+    await page.keyboard.press("Enter");
+    await page.waitForFunction(
+      () => document.querySelector("canvas")!.getContext("2d")!.getImageData(0, 0, 1, 1).data[3],
+    );
+    return page;
+  }
+  async function say(page: Page, text: string): Promise<void> {
+    await page.keyboard.press("Enter");
+    await page.keyboard.insertText(text);
+    await page.keyboard.press("Enter");
+    await page.locator("#log li", { hasText: text }).waitFor();
+  }
+  async function walk(page: Page, x: number, y: number): Promise<void> {
+    await page.mouse.move(x * 32, y * 32);
+    await page.mouse.down();
+    await page.waitForFunction(({ x, y }) => Math.hypot(office.me.x - x, office.me.y - y) < 0.3, { x, y });
+    await page.mouse.up();
+  }
+  const [ada, bea] = await Promise.all([logIn("Ada"), logIn("<i>Bea</i>")]);
+
+  await say(bea, "<b>hello</b>");
+  await ada.locator("#log li", { hasText: "<i>Bea</i> <b>hello</b>" }).waitFor();
+
+  await Promise.all([walk(ada, 11, 12.4), walk(bea, 11, 12.4)]);
+  await ada.keyboard.down("a");
+  await ada.locator("#place", { hasText: "Aspen" }).waitFor();
+  await ada.keyboard.up("a");
+  await bea.locator("#rooms li", { hasText: "Aspen 1 / 4" }).waitFor();
+  await say(ada, "a secret");
+  await walk(bea, 8.5, 12.4);
+  await ada.locator("#rooms li", { hasText: "Aspen 2 / 4" }).waitFor();
+  await say(ada, "welcome");
+  await bea.locator("#log li", { hasText: "welcome" }).waitFor();
+  expect(await bea.locator("#log li:not(.note)").allTextContents()).toEqual(["<i>Bea</i> <b>hello</b>", "Ada welcome"]);
+  expect(errors).toEqual([]);
+});

@@ -1,0 +1,147 @@
+import type { Client, Entity, Scene } from "marchland/client";
+import { EARSHOT_METRES, type game } from "../game.ts";
+import { type Backdrop, loadBackdrop, PIXELS } from "./backdrop.ts";
+import { drawBubble, drawCat, drawPerson, drawTag, occupancy } from "./figures.ts";
+
+const BUBBLE_MS = 7000;
+const RETRY_MS = 2000;
+
+type Point = { readonly x: number; readonly y: number };
+
+/** Draws what the client holds on a 2D canvas. */
+export class View {
+  readonly #pen: CanvasRenderingContext2D;
+  readonly #client: Client<typeof game>;
+  readonly #bubbles = new WeakMap<object, { text: string; untilMs: number }>();
+  readonly #lastPlaces = new WeakMap<object, Point>();
+  #backdrop: Backdrop | null = null;
+  #camera = new DOMMatrix();
+
+  constructor(canvas: HTMLCanvasElement, client: Client<typeof game>, world: URL) {
+    this.#pen = canvas.getContext("2d")!;
+    this.#client = client;
+    const load = async (): Promise<void> => {
+      const { name } = client.space;
+      try {
+        const backdrop = await loadBackdrop(world, name);
+        if (client.space.name === name) this.#backdrop = backdrop;
+      } catch (error) {
+        console.error(error);
+        if (client.status !== "closed") setTimeout(load, RETRY_MS);
+      }
+    };
+    client.onSpace(() => {
+      this.#backdrop = null;
+      void load();
+    });
+    client.onEvent("said", ({ by, text }) => {
+      const speaker = by && client.entities.get(by);
+      if (speaker) this.#bubbles.set(speaker, { text, untilMs: performance.now() + BUBBLE_MS });
+    });
+  }
+
+  /** From the player to a pointer, in metres. */
+  towards({ offsetX, offsetY }: PointerEvent): Point {
+    const at = new DOMPoint(offsetX * devicePixelRatio, offsetY * devicePixelRatio).matrixTransform(
+      this.#camera.inverse(),
+    );
+    return { x: at.x / PIXELS - this.#client.me.x, y: at.y / PIXELS - this.#client.me.y };
+  }
+
+  draw(now: number): void {
+    const [pen, { me, entities }] = [this.#pen, this.#client];
+    const { canvas } = pen;
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) =>
+      Math.round(side * devicePixelRatio),
+    );
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    pen.reset();
+    if (!this.#backdrop) return;
+    const { scene, below, above } = this.#backdrop;
+    // A whole number keeps the pixels square.
+    const scale = Math.round((canvas.clientWidth > below.width * 2.5 ? 3 : 2) * devicePixelRatio);
+    const [left, top] = [
+      follow(me.x, below.width, canvas.width, scale),
+      follow(me.y, below.height, canvas.height, scale),
+    ];
+    this.#camera = new DOMMatrix([scale, 0, 0, scale, left, top]);
+    pen.setTransform(this.#camera);
+    Object.assign(pen, { imageSmoothingEnabled: false, textAlign: "center" });
+
+    pen.drawImage(below, 0, 0);
+    if (!me.state.room) this.#drawEarshot(scene);
+    for (const { name, class: kind, shape } of scene.zones) {
+      if (kind !== "door" || shape.kind !== "polygon") continue;
+      const [x = 0, y = 0, right = 0] = shape.points;
+      this.#at({ x: (x + right) / 2, y }, () => drawTag(pen, name, 7, "#6a58c0"));
+    }
+    const all = [...entities.values()].sort((a, b) => a.y - b.y);
+    for (const it of all) this.#at(it, () => this.#drawFigure(it, now));
+    pen.drawImage(above, 0, 0);
+    for (const portal of scene.portals) this.#shadeBeside(portal, below.width);
+    for (const it of all) this.#at(it, () => this.#drawLabel(it));
+    for (const it of all) {
+      const bubble = this.#bubbles.get(it);
+      if (bubble && bubble.untilMs > now) this.#at(it, () => drawBubble(pen, bubble.text, -33));
+    }
+  }
+
+  #at({ x, y }: Point, draw: () => void): void {
+    this.#pen.save();
+    this.#pen.translate(x * PIXELS, y * PIXELS);
+    draw();
+    this.#pen.restore();
+  }
+
+  #drawFigure(it: Entity<typeof game>, now: number): void {
+    const last = this.#lastPlaces.get(it) ?? it;
+    this.#lastPlaces.set(it, { x: it.x, y: it.y });
+    const stride = Math.hypot(it.x - last.x, it.y - last.y) > 0.002 ? Math.sin(now / 70) : 0;
+    if (it.type === "person") drawPerson(this.#pen, it, stride);
+    if (it.type === "cat") drawCat(this.#pen, it.heading, stride);
+  }
+
+  #drawLabel(it: Entity<typeof game>): void {
+    if (it.type === "person")
+      drawTag(this.#pen, it.state.name, -28, it.id === this.#client.me.id ? "#6a58c0" : undefined);
+    if (it.type === "sign") drawTag(this.#pen, `${it.state.room}  ${occupancy(it.state)}`, 2);
+  }
+
+  /** A circle round the player, less the rooms, which no voice enters. */
+  #drawEarshot({ zones }: Scene): void {
+    const [pen, { me }] = [this.#pen, this.#client];
+    const rooms = zones.flatMap((zone) =>
+      zone.class === "room" && zone.shape.kind === "polygon" ? `M${zone.shape.points}Z` : [],
+    );
+    const circle = new Path2D();
+    circle.arc(me.x, me.y, EARSHOT_METRES, 0, 2 * Math.PI);
+    pen.save();
+    pen.scale(PIXELS, PIXELS);
+    pen.clip(new Path2D(`M0 0H1000V1000H0Z${rooms.join("")}`), "evenodd");
+    Object.assign(pen, { fillStyle: "#ffffff24", strokeStyle: "#6a58c070", lineWidth: 0.05 });
+    pen.fill(circle);
+    pen.stroke(circle);
+    pen.restore();
+  }
+
+  /** Dims the part of the garden that the window, in a north wall, does not show from here. Nobody there is sent. */
+  #shadeBeside({ x, y, opening }: Scene["portals"][number], width: number): void {
+    const [pen, { me }] = [this.#pen, this.#client];
+    const sight = (edge: number, atY: number): string => `${me.x + ((edge - me.x) * (me.y - atY)) / (me.y - y)} ${atY}`;
+    const [left, right, sill] = [x - opening! / 2, x + opening! / 2, y - 1];
+    const cone = `M${sight(left, sill)} ${sight(left, 0)} ${sight(right, 0)} ${sight(right, sill)}Z`;
+    const garden = `M0 0H${width / PIXELS}V${sill}H0Z`;
+    pen.save();
+    pen.scale(PIXELS, PIXELS);
+    pen.clip(new Path2D(garden));
+    pen.fillStyle = "#262a3a60";
+    pen.fill(new Path2D(garden + cone), "evenodd");
+    pen.restore();
+  }
+}
+
+/** Where a map's edge goes on one axis: the player is in the middle, as far as the map reaches. */
+function follow(metres: number, mapPixels: number, screen: number, scale: number): number {
+  const spare = screen - mapPixels * scale;
+  return Math.round(spare >= 0 ? spare / 2 : Math.min(0, Math.max(spare, screen / 2 - metres * PIXELS * scale)));
+}
