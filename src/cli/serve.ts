@@ -6,19 +6,25 @@ import { defaultData, loadWorldFile } from "./world-file.ts";
 
 export interface ServeFlags extends ServeOptions {
   readonly workers: number;
+  readonly gateways: number;
 }
 
 /** Runs until a signal has stopped the world. */
-export async function serveCommand(file: string, { workers, ...flags }: ServeFlags): Promise<void> {
+export async function serveCommand(file: string, { workers, gateways, ...flags }: ServeFlags): Promise<void> {
   checkServeOptions(flags);
   if (workers > 0 && flags.role === "gateway") throw new InputError('the role "gateway" runs no workers');
+  if (gateways > 0 && flags.role === "worker") throw new InputError('the role "worker" runs no gateways');
   const loaded = await loadWorldFile(file, flags.unit);
   const plan = {
-    count: workers,
-    module: new URL("worker.js", import.meta.url),
+    counts: { worker: workers, gateway: gateways },
+    module: new URL("child.js", import.meta.url),
     args: [resolve(file), String(flags.unit ?? "")],
   };
-  const world = await start(loaded, { ...flags, data: flags.data || defaultData(file) }, workers > 0 ? plan : null);
+  const world = await start(
+    loaded,
+    { ...flags, data: flags.data || defaultData(file) },
+    workers + gateways > 0 ? plan : null,
+  );
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => void world.close());
   console.log(world.url);
   await world.closed;

@@ -2,15 +2,23 @@ import { once } from "node:events";
 import { InputError, messageOf } from "../base/errors.ts";
 import { childBus } from "../bus/child.ts";
 import { Worker } from "../cluster/worker.ts";
+import { Gateway } from "../gateway/gateway.ts";
+import type { Enrolment } from "../ports/host.ts";
+import { CLOSE_CODES } from "../protocol/wire.ts";
 import { openStore } from "../store/index.ts";
 import type { Rules } from "../world/rules.ts";
 import { openSharedBus } from "./cluster.ts";
 import { drive } from "./drive.ts";
 import { enrol } from "./enrol.ts";
-import { type Orders, PULSE_MS, type ToChild, type ToParent } from "./forks.ts";
+import { PULSE_MS, type ToChild, type ToParent } from "./forks.ts";
 import { realHost, type Services } from "./host.ts";
 import { openLog } from "./log.ts";
 import { Metrics } from "./metrics.ts";
+import { takeConnections } from "./porter.ts";
+import { socketsOf } from "./sockets.ts";
+import { UdpService } from "./udp.ts";
+
+type Start = Extract<ToChild, { kind: "start" }>;
 
 function tell(message: ToParent, sent: () => void = () => {}): void {
   process.send!(message, sent);
@@ -23,31 +31,38 @@ function fail(message: string): void {
 /** The whole life of a process that `Forks` started. */
 export async function runForked(load: () => Promise<Rules>): Promise<void> {
   process.on("disconnect", () => process.exit(1));
-  // A terminal sends this to the whole group, but the gateway has to drain first. The parent says when to stop.
+  // A terminal sends this to the whole group, but gateways have to drain first. The parent says when to stop.
   process.on("SIGINT", () => {});
   try {
     const rules = await load();
     tell({ kind: "waiting" });
     const [message] = (await once(process, "message")) as [ToChild];
-    if (message.kind === "start") await work(rules, message.orders, message.label);
+    if (message.kind === "start") await work(rules, message);
   } catch (error) {
     fail(messageOf(error));
   }
 }
 
-async function work(rules: Rules, orders: Orders, label: string): Promise<void> {
+async function work(rules: Rules, start: Start): Promise<void> {
+  const { orders, role, slot } = start;
   if (rules.digest !== orders.digest) {
     throw new InputError("the game definition or a map has changed since the server started; restart the server");
   }
   const store = await openStore(orders.store);
-  const bus = orders.bus ? await openSharedBus(orders.bus, orders.worldId) : childBus();
-  const metrics = new Metrics(label, bus);
-  const services: Services = { store, bus, metrics, log: openLog(orders.logLevel), fail };
-  const worker = new Worker(rules, realHost(services), { number: await enrol(store), deadBelow: orders.deadBelow });
-  const halt = drive(worker, services);
-  metrics.watch("worker", worker);
+  const { options } = orders;
+  const bus = options.bus ? await openSharedBus(options.bus, orders.worldId) : childBus();
+  const metrics = new Metrics(`${role}${slot}`, bus);
+  const services: Services = { store, bus, metrics, log: openLog(options.logLevel), fail };
+  const enrolment = { number: await enrol(store), deadBelow: orders.deadBelow };
+  const { member, close } =
+    role === "gateway"
+      ? await openGateway(rules, services, enrolment, start)
+      : { member: new Worker(rules, realHost(services), enrolment), close: null };
+  const halt = drive(member, services);
+  metrics.watch(role, member);
 
-  const pulse = (): void => tell({ kind: "pulse", address: worker.address, healthy: worker.healthy });
+  let draining = false;
+  const pulse = (): void => tell({ kind: "pulse", address: member.address, healthy: member.healthy, draining });
   pulse();
   setInterval(pulse, PULSE_MS);
 
@@ -55,11 +70,37 @@ async function work(rules: Rules, orders: Orders, label: string): Promise<void> 
     process.on("SIGTERM", () => stop());
     process.on("message", (message: ToChild) => {
       if (message.kind === "stop") stop();
-      else void metrics.snapshot().then((snapshot) => tell({ kind: "metrics", snapshot }));
+      else if (message.kind === "metrics")
+        void metrics.snapshot().then((snapshot) => tell({ kind: "metrics", snapshot }));
     });
   });
+  draining = true;
+  // At once, so that the parent gives a draining gateway no more connections.
+  pulse();
   await halt(true);
+  await close?.();
   await bus.close();
   await store.close();
   process.exit(0);
+}
+
+async function openGateway(
+  rules: Rules,
+  services: Services,
+  enrolment: Enrolment,
+  { orders: { options, bound }, slot }: Start,
+): Promise<{ member: Gateway; close(): Promise<void> }> {
+  const host = realHost(services);
+  const udp = new UdpService({ bound, offset: slot - 1 }, options, services.log);
+  await udp.start();
+  const member = new Gateway(rules, host, enrolment, options);
+  const sockets = socketsOf(member, host, udp, options);
+  takeConnections(sockets, tell);
+  return {
+    member,
+    async close(): Promise<void> {
+      await sockets.close(CLOSE_CODES.restarting, "restarting");
+      await udp.close();
+    },
+  };
 }

@@ -1,10 +1,12 @@
 import { type ChildProcess, fork, type StdioOptions } from "node:child_process";
+import type { AddressInfo } from "node:net";
 import { InputError } from "../base/errors.ts";
 import { FORK_OPTIONS } from "../bus/child.ts";
 import { DRAIN_DEADLINE_MS, until } from "./drive.ts";
 import type { Log } from "./log.ts";
 import type { Snapshot } from "./metrics.ts";
-import type { LogLevel } from "./options.ts";
+import type { ServeOptions } from "./options.ts";
+import type { Upgrade } from "./porter.ts";
 
 export const PULSE_MS = 250;
 /** Counted in the parent's own pulses, so that a stall of the parent kills nobody. */
@@ -13,27 +15,37 @@ const STARTING_PULSES = 60_000 / PULSE_MS;
 const LONGEST_BACKOFF_MS = 10_000;
 const METRICS_DEADLINE_MS = 500;
 
-/** What a forked worker is told. It goes by message, since a URL may hold a password and arguments are public. */
+export type ForkRole = "worker" | "gateway";
+
+/** What a forked process is told. It goes by message, since a URL may hold a password and arguments are public. */
 export interface Orders {
   readonly store: string;
-  /** Without one, the bus is the pipe to the parent. */
-  readonly bus: string | undefined;
   readonly worldId: string;
   readonly digest: string;
   readonly deadBelow: number;
-  readonly logLevel: LogLevel | undefined;
+  /** Without a `bus` among them, the bus is the pipe to the parent. */
+  readonly options: Omit<ServeOptions, "server">;
+  /** Where the parent listens. */
+  readonly bound: AddressInfo;
 }
 
-export type ToChild = { kind: "start"; orders: Orders; label: string } | { kind: "metrics" } | { kind: "stop" };
+export type ToChild =
+  | { kind: "start"; orders: Orders; role: ForkRole; slot: number }
+  | { kind: "lend"; serial: number }
+  | { kind: "upgrade"; serial: number; upgrade: Upgrade }
+  | { kind: "metrics" }
+  | { kind: "stop" };
 export type ToParent =
   | { kind: "waiting" }
-  | { kind: "pulse"; address: string; healthy: boolean }
+  | { kind: "pulse"; address: string; healthy: boolean; draining: boolean }
   | { kind: "metrics"; snapshot: Snapshot }
+  | { kind: "taken"; serial: number }
+  | { kind: "left" }
   | { kind: "failed"; message: string };
 
-/** The program that each worker runs. It loads the world, and then calls `runForked`. */
+/** The program that each child runs. It loads the world, and then calls `runForked`. */
 export interface ForkPlan {
-  readonly count: number;
+  readonly counts: Readonly<Record<ForkRole, number>>;
   readonly module: URL;
   readonly args: readonly string[];
 }
@@ -55,9 +67,10 @@ interface Child {
   snapshot: Snapshot | null;
 }
 
-/** Keeps a number of worker processes running, and replaces any that die or hang. */
+/** Keeps a number of workers or of gateways running, and replaces any that die or hang. */
 export class Forks {
   restarts = 0;
+  readonly #role: ForkRole;
   readonly #plan: ForkPlan;
   readonly #orders: Orders;
   readonly #events: ForkEvents;
@@ -66,11 +79,12 @@ export class Forks {
   #startFailure: string | null = null;
   #stopping = false;
 
-  constructor(plan: ForkPlan, orders: Orders, events: ForkEvents) {
+  constructor(role: ForkRole, plan: ForkPlan, orders: Orders, events: ForkEvents) {
+    this.#role = role;
     this.#plan = plan;
     this.#orders = orders;
     this.#events = events;
-    for (let slot = 1; slot <= plan.count; slot++) this.#fork(`worker${slot}`, 0);
+    for (let slot = 1; slot <= plan.counts[role]; slot++) this.#fork(slot, 0);
   }
 
   get healthy(): boolean {
@@ -79,12 +93,13 @@ export class Forks {
 
   /** Waits until all have joined, and throws if one could not. */
   async started(): Promise<void> {
-    const joined = (): boolean => [...this.#children].filter(({ address }) => address).length === this.#plan.count;
+    const count = this.#plan.counts[this.#role];
+    const joined = (): boolean => [...this.#children].filter(({ address }) => address).length === count;
     await until(() => this.#startFailure !== null || joined(), Infinity);
-    if (this.#startFailure !== null) throw new InputError(`a worker could not start: ${this.#startFailure}`);
+    if (this.#startFailure !== null) throw new InputError(`a ${this.#role} could not start: ${this.#startFailure}`);
   }
 
-  /** Those of the workers that answer in time. */
+  /** Those of the children that answer in time. */
   async snapshots(): Promise<Snapshot[]> {
     const asked = [...this.#children].filter(({ address }) => address);
     for (const child of asked) {
@@ -106,8 +121,9 @@ export class Forks {
     clearInterval(this.#watchdog);
   }
 
-  #fork(label: string, failures: number): void {
+  #fork(slot: number, failures: number): void {
     if (this.#stopping) return;
+    const role = this.#role;
     const process = fork(this.#plan.module, this.#plan.args, {
       ...FORK_OPTIONS,
       stdio: stdioWithout(this.#events.withheld()),
@@ -118,36 +134,37 @@ export class Forks {
     this.#events.forked(process);
     process.on("message", (message: ToParent) => {
       child.silentPulses = 0;
-      if (message.kind === "waiting") tell(child, { kind: "start", orders: this.#orders, label });
+      if (message.kind === "waiting") tell(child, { kind: "start", orders: this.#orders, role, slot });
       else if (message.kind === "metrics") child.snapshot = message.snapshot;
       else if (message.kind === "failed") failure = message.message;
       else if (message.kind === "pulse") {
-        if (!child.address) this.#events.log("info", "worker started", { member: message.address, child: process.pid });
+        if (!child.address)
+          this.#events.log("info", `${role} started`, { member: message.address, child: process.pid });
         child.address = message.address;
         child.healthy = message.healthy;
       }
     });
-    process.on("error", (error) => this.#ended(child, label, failures, error.message));
+    process.on("error", (error) => this.#ended(child, slot, failures, error.message));
     // A worker that was stopped in a commit holds LMDB's write lock, so its replacement comes only after its end.
-    process.on("exit", (code, signal) => this.#ended(child, label, failures, failure ?? signal ?? `status ${code}`));
+    process.on("exit", (code, signal) => this.#ended(child, slot, failures, failure ?? signal ?? `status ${code}`));
   }
 
-  #ended(child: Child, label: string, failures: number, cause: string): void {
+  #ended(child: Child, slot: number, failures: number, cause: string): void {
     if (!this.#children.delete(child)) return;
     if (child.address) this.#events.ended(child.address);
     else this.#startFailure = cause;
     if (this.#stopping) return;
     this.restarts += 1;
-    this.#events.log("error", "worker ended, and will be replaced", { member: child.address, cause });
+    this.#events.log("error", `${this.#role} ended, and will be replaced`, { member: child.address, cause });
     const waitMs = child.address ? 0 : Math.min(PULSE_MS * 2 ** failures, LONGEST_BACKOFF_MS);
-    setTimeout(() => this.#fork(label, child.address ? 0 : failures + 1), waitMs).unref();
+    setTimeout(() => this.#fork(slot, child.address ? 0 : failures + 1), waitMs).unref();
   }
 
   #killHung(): void {
     for (const child of this.#children) {
       child.silentPulses += 1;
       if (child.silentPulses !== (child.address ? HUNG_PULSES : STARTING_PULSES)) continue;
-      this.#events.log("error", "worker hangs, and will be killed", { member: child.address });
+      this.#events.log("error", `${this.#role} hangs, and will be killed`, { member: child.address });
       child.process.kill("SIGKILL");
     }
   }

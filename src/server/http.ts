@@ -7,12 +7,14 @@ import { InputError, messageOf, quote } from "../base/errors.ts";
 import type { WebSockets } from "../transport/websocket.ts";
 import { adminOnly } from "./access.ts";
 
+export type Upgrader = Pick<WebSockets, "upgrade">;
+
 export interface Site {
   healthy(): boolean;
   metrics(): Promise<string>;
   readonly adminToken: string | undefined;
   /** Null in a process without a gateway. */
-  readonly players: { readonly viewer: Hono; readonly sockets: WebSockets } | null;
+  readonly players: { readonly viewer: Hono; readonly sockets: Upgrader } | null;
 }
 
 /** A path as a prefix: empty for the root, and never with a slash at its end. */

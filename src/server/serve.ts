@@ -1,18 +1,20 @@
 import type { Server } from "node:http";
+import type { AddressInfo } from "node:net";
 import { InputError } from "../base/errors.ts";
 import { parentBus } from "../bus/child.ts";
 import { memoryBus } from "../bus/memory.ts";
 import { Worker } from "../cluster/worker.ts";
 import { Gateway } from "../gateway/gateway.ts";
+import { EVERYONE } from "../ports/bus.ts";
+import { Outbox } from "../protocol/outbox.ts";
 import { CLOSE_CODES } from "../protocol/wire.ts";
 import { openStore } from "../store/index.ts";
 import { lockFolder } from "../store/lock.ts";
-import { WebSockets } from "../transport/websocket.ts";
 import type { World } from "../world/setup.ts";
 import { joinWorld, openSharedBus } from "./cluster.ts";
 import { drive, until } from "./drive.ts";
 import { enrol } from "./enrol.ts";
-import { type ForkPlan, Forks } from "./forks.ts";
+import { type ForkPlan, type ForkRole, Forks } from "./forks.ts";
 import { gridRoutes } from "./grid-routes.ts";
 import { realHost, type Services } from "./host.ts";
 import { listen, mount, prefixOf, urlOf } from "./http.ts";
@@ -20,7 +22,9 @@ import { type Loaded, loadRules } from "./load.ts";
 import { openLog } from "./log.ts";
 import { Metrics, metricsText } from "./metrics.ts";
 import { checkServeOptions, isFolder, type ServeOptions } from "./options.ts";
+import { Porter } from "./porter.ts";
 import { openRegistry, type Regions } from "./registry.ts";
+import { socketsOf } from "./sockets.ts";
 import { UdpService } from "./udp.ts";
 import { viewerRoutes } from "./viewer.ts";
 import type { Workshop } from "./workshop.ts";
@@ -82,7 +86,7 @@ class Lifetime {
   }
 }
 
-/** As `serve`, with checked options, and with the workers in processes of their own if there is a plan for that. */
+/** As `serve`, with checked options, and with the workers and gateways that the plan forks. */
 export async function start(loaded: Loaded, options: StartOptions, plan: ForkPlan | null): Promise<RunningWorld> {
   const life = new Lifetime();
   try {
@@ -137,52 +141,68 @@ async function assemble(
   const services: Services = { store, bus, log, metrics, fail };
   const host = realHost(services);
 
-  const gateway = role === "worker" ? null : new Gateway(rules, host, { number: first, deadBelow }, options);
-  const worker = role === "gateway" || plan ? null : new Worker(rules, host, { number: second, deadBelow });
+  const isHere = (part: ForkRole): boolean => (role === "all" || role === part) && !plan?.counts[part];
+  const gateway = isHere("gateway") ? new Gateway(rules, host, { number: first, deadBelow }, options) : null;
+  const worker = isHere("worker") ? new Worker(rules, host, { number: second, deadBelow }) : null;
   const udp = new UdpService(server, options, log);
   life.defer(() => udp.close());
-  const orders = { store: where, bus: options.bus, worldId, digest: rules.digest, deadBelow, logLevel };
-  const forks =
-    plan &&
-    new Forks(plan, orders, {
+  const sockets = gateway && socketsOf(gateway, host, udp, options);
+  const porter = plan?.counts.gateway ? new Porter(() => host.count("logins_refused")) : null;
+
+  // The parent may run no member of its own, so it tells of a child's end in its own name.
+  const outbox = new Outbox(host, "parent", rules.digest, () => {});
+  const forkAll = (part: ForkRole): Forks | null => {
+    if (!plan?.counts[part]) return null;
+    const bound = server.address() as AddressInfo;
+    const { server: _server, workshop: _workshop, ...plain } = options;
+    const orders = { store: where, worldId, digest: rules.digest, deadBelow, options: plain, bound };
+    const forks = new Forks(part, plan, orders, {
       log,
       withheld: () => udp.descriptors,
-      forked: (child) => hub?.attach(child),
-      ended: (address) => gateway?.bury(address),
+      forked(child): void {
+        hub?.attach(child);
+        if (part === "gateway") porter?.attach(child);
+      },
+      ended(member): void {
+        outbox.post(EVERYONE, { kind: "gone", member });
+        outbox.flush();
+      },
     });
+    metrics.total(`${part}_restarts`, `Forked ${part}s that were replaced`, () => forks.restarts);
+    return forks;
+  };
+  const [workers, gateways] = [forkAll("worker"), forkAll("gateway")];
+
   const regions = openRegistry(store, rules, Date.now);
   const maps = new Map([...rules.atlas.spaces].map(([name, { map }]) => [name, map]));
-  const players = gateway && {
+  const upgrader = sockets ?? porter;
+  const players = upgrader && {
     viewer: viewerRoutes(maps, sounds, rules).route("/", gridRoutes(regions, rules.atlas.first.name)),
-    sockets: new WebSockets({
-      accept: (socket) => gateway.accept(socket),
-      origins: options.origins,
-      cutOff: () => host.count("clients_cut_off"),
-      answer: (offer, localAddress, events) => udp.answer(offer, localAddress, events),
-    }),
+    sockets: upgrader,
   };
-  const healthy = (): boolean => !life.ending && [gateway, worker, forks].every((part) => part?.healthy ?? true);
-  const text = async (): Promise<string> =>
-    metricsText([await metrics.snapshot(), ...((await forks?.snapshots()) ?? [])]);
+  const parts = [gateway, worker, gateways, workers];
+  const healthy = (): boolean => !life.ending && parts.every((part) => part?.healthy ?? true);
+  const text = async (): Promise<string> => {
+    const forked = await Promise.all([gateways?.snapshots() ?? [], workers?.snapshots() ?? []]);
+    return metricsText([await metrics.snapshot(), ...forked.flat()]);
+  };
   life.defer(mount(server, prefix, { healthy, metrics: text, adminToken: options.adminToken, players }));
 
-  // The workers outlast the gateway, to take its last word on each player.
-  if (forks) {
-    metrics.total("worker_restarts", "Forked workers that were replaced", () => forks.restarts);
-    life.defer((orderly) => forks.stop(orderly));
-  }
+  // Workers outlast gateways, to take their last word on each player.
+  if (workers) life.defer((orderly) => workers.stop(orderly));
   if (worker) {
     metrics.watch("worker", worker);
     life.defer(drive(worker, services));
   }
   if (gateway) {
     metrics.watch("gateway", gateway);
-    life.defer(() => players?.sockets.close(CLOSE_CODES.restarting, "restarting"));
+    life.defer(() => sockets?.close(CLOSE_CODES.restarting, "restarting"));
     life.defer(drive(gateway, services));
   }
+  if (gateways) life.defer((orderly) => gateways.stop(orderly));
 
   if (gateway) await udp.start();
-  await forks?.started();
+  await Promise.all([workers?.started(), gateways?.started()]);
   await until(healthy, HEALTHY_WITHIN_MS);
   log("info", "serving", { role, members: [gateway?.address, worker?.address].filter(Boolean), digest: rules.digest });
   return { server, regions };

@@ -1,5 +1,6 @@
 import { lookup } from "node:dns/promises";
 import type { Server } from "node:http";
+import type { AddressInfo } from "node:net";
 import { InputError, messageOf, quote } from "../base/errors.ts";
 import type { Peer, PeerEvents } from "../ports/peer.ts";
 import { openUdp, type UdpPort } from "../transport/udp.ts";
@@ -30,16 +31,22 @@ export function checkUdpSettings({ udp = true, udpAddress, stun }: UdpSettings):
   }
 }
 
+/** A server in another process. Its gateways cannot share a UDP port, so each takes the one `offset` above the server's. */
+export interface ParentPort {
+  readonly bound: AddressInfo;
+  readonly offset: number;
+}
+
 /** UDP beside an HTTP server, from when that listens. If it cannot be had, the world goes on without. */
 export class UdpService {
-  readonly #server: Server;
+  readonly #server: Server | ParentPort;
   readonly #settings: UdpSettings;
   readonly #log: Log;
   #advertised: { address: string; port: number | undefined } | undefined;
   #port: UdpPort | undefined;
   #opening: Promise<void> | undefined;
 
-  constructor(server: Server, settings: UdpSettings, log: Log) {
+  constructor(server: Server | ParentPort, settings: UdpSettings, log: Log) {
     this.#server = server;
     this.#settings = settings;
     this.#log = log;
@@ -60,7 +67,7 @@ export class UdpService {
       });
       this.#advertised = { address, port };
     }
-    if (this.#server.listening) this.#listening();
+    if ("bound" in this.#server || this.#server.listening) this.#listening();
     else this.#server.once("listening", this.#listening);
     await this.#opening;
   }
@@ -70,7 +77,7 @@ export class UdpService {
   }
 
   async close(): Promise<void> {
-    this.#server.off("listening", this.#listening);
+    if (!("bound" in this.#server)) this.#server.off("listening", this.#listening);
     await this.#opening;
     this.#port?.close();
   }
@@ -82,9 +89,15 @@ export class UdpService {
   };
 
   async #open(): Promise<void> {
-    const bound = this.#server.address();
+    const server = this.#server;
+    const { bound, offset } = "bound" in server ? server : { bound: server.address(), offset: 0 };
     if (bound === null || typeof bound === "string") throw new Error("the server does not listen on a port");
-    const advertised = this.#advertised && { ...this.#advertised, port: this.#advertised.port ?? bound.port };
-    this.#port = await openUdp({ bound, advertised, stun: this.#settings.stun });
+    const advertised = this.#advertised && {
+      ...this.#advertised,
+      port: (this.#advertised.port ?? bound.port) + offset,
+    };
+    const port = bound.port + offset;
+    if (Math.max(port, advertised?.port ?? 0) > 65_535) throw new Error("this gateway's port would be above 65535");
+    this.#port = await openUdp({ bound: { ...bound, port }, advertised, stun: this.#settings.stun });
   }
 }

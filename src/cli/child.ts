@@ -1,4 +1,4 @@
-// The program of each process that `serve --workers` forks.
+// The program of each process that `serve` forks for `--workers` or `--gateways`.
 import { runForked } from "../server/forked.ts";
 import { loadWorldFile } from "./world-file.ts";
 
