@@ -24,6 +24,17 @@ export const LIMITS = {
   biomeMapRooms: 16,
   clientFrameBytes: 16 * 1024,
   clientFramesPerSecond: 500,
+  clientBytesPerSecond: 256 * 1024,
+  clientBurstBytes: 1024 * 1024,
+  /** What the client library keeps to, so that all that a stalled connection has held up fits the gateway's burst. */
+  libraryBytesPerSecond: 64 * 1024,
+  clientsPerAddress: 256,
+  /** HTTP requests on one connection that have yet to be answered. */
+  pipelinedRequests: 8,
+  /** Of a process's time, for answers about the grid. */
+  gridMsPerSecond: 100,
+  /** Lists, maps and records within one another. */
+  typeDepth: 16,
   /** With the headers of SCTP, DTLS, UDP and IPv6 it fits the 1280 bytes that every path carries. */
   datagramBytes: 1100,
   /** Channels of one gateway that have been offered, and have brought no datagram yet. */
@@ -43,6 +54,7 @@ export const LIMITS = {
   entitiesInView: 500,
   viewBytesPerSecond: 14_000,
   entitiesPerRegion: 200_000,
+  timersPerRegion: 1_000_000,
   effectsPerHandler: 10_000,
   lettersPerRegion: 100_000,
   searchesPerRegion: 1024,
@@ -61,6 +73,7 @@ export const LIMITS = {
   urlLength: 512,
   /** The ids whose profiles one client holds, and is told of changes to. */
   profilesPerClient: 1024,
+  profilesPerSecond: 256,
   /** Redirects that a client follows in a row. */
   redirects: 3,
   portalRadiusMetres: 256,
@@ -129,6 +142,8 @@ export const TIMES = {
   /** A player's listing is announced this often, and dropped if it has not been for the longer time. */
   relistMs: 30_000,
   listingMs: 70_000,
+  /** For a connection to bring a whole HTTP request, or an upgrade. */
+  requestMs: 9000,
   loginMs: 10_000,
   hookMs: 5000,
   taskMs: 10_000,

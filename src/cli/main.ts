@@ -39,6 +39,8 @@ program
   .addOption(flag("--role <role>", "what this process does in a cluster").choices(ROLES).default("all"))
   .addOption(flag("--public-url <url>", "where clients reach this very gateway, for redirects"))
   .addOption(flag("--max-clients <count>", "the most connections to each gateway").argParser(wholeNumber(1, 1e6)))
+  .addOption(flag("--max-per-address <count>", "the most connections from one address").argParser(wholeNumber(1, 1e6)))
+  .addOption(flag("--address-header <name>", "the header in which your proxy gives each client's address"))
   .addOption(flag("--udp-address <host[:port]>", "where clients send datagrams, if a forwarder is in between"))
   .addOption(flag("--stun <url>", "a stun: URL, to learn this server's public address from"))
   .addOption(flag("--no-udp", "offer no UDP"))

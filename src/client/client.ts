@@ -221,7 +221,7 @@ class LiveClient extends Knowledge {
     if (this.status !== "connected") return;
     const { connection } = this.#traveller;
     this.#pilot.flush(connection, this.#datagrams, this.#platform.now());
-    const profiles = this.#profiles.nextQuestion();
+    const profiles = connection.hasRoom && this.#profiles.nextQuestion();
     if (profiles) connection.ask({ profiles });
   }
 

@@ -1,5 +1,6 @@
+import { Allowance } from "../base/allowance.ts";
 import { messageOf } from "../base/errors.ts";
-import { TIMES } from "../base/limits.ts";
+import { LIMITS, TIMES } from "../base/limits.ts";
 import { pageUrl } from "../base/urls.ts";
 import type { Welcome } from "../protocol/welcome.ts";
 import {
@@ -38,6 +39,7 @@ export class Connection {
   readonly #options: ConnectOptions;
   readonly #platform: Platform;
   readonly #storageKey: string;
+  readonly #allowance = new Allowance(LIMITS.libraryBytesPerSecond, LIMITS.libraryBytesPerSecond);
   #socket: ClientSocket | null = null;
   #welcomed = false;
   #attempt = 0;
@@ -67,13 +69,18 @@ export class Connection {
     this.#open();
   }
 
+  /** While it is false, what can wait should, or the gateway would take this client for a flood. */
+  get hasRoom(): boolean {
+    return this.#allowance.left(this.#platform.now()) > 0;
+  }
+
   ask(question: Question): void {
-    this.#socket?.send(JSON.stringify(question));
+    this.#send(JSON.stringify(question));
   }
 
   send(bytes: Uint8Array): void {
     this.#waitingSinceMs = Math.min(this.#waitingSinceMs, this.#platform.now());
-    this.#socket?.send(bytes);
+    this.#send(bytes);
   }
 
   poll(): void {
@@ -89,6 +96,11 @@ export class Connection {
     this.ended = true;
     this.#drop(CLOSE_CODES.left);
     this.events.closed(reason);
+  }
+
+  #send(data: string | Uint8Array): void {
+    this.#allowance.spend(data.length, this.#platform.now());
+    this.#socket?.send(data);
   }
 
   /** A token that comes from a function is asked for anew each time, since the last may have expired. */

@@ -50,7 +50,9 @@ export class Pilot {
 
   flush(connection: Connection, datagrams: Datagrams | null, nowMs: number): void {
     const tick = this.clock.commandTick(nowMs);
-    for (let frame = this.commands.nextFrame(tick, nowMs); frame; frame = this.commands.nextFrame(tick, nowMs)) {
+    while (connection.hasRoom) {
+      const frame = this.commands.nextFrame(tick, nowMs);
+      if (!frame) break;
       connection.send(frame);
       datagrams?.repeat(frame, this.commands.lastSent);
     }

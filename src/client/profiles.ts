@@ -20,6 +20,7 @@ export class Profiles {
     known.set(id, null);
     this.#unasked.push(id);
     if (known.size > LIMITS.profilesPerClient) known.delete(known.keys().next().value!);
+    if (this.#unasked.length > LIMITS.profilesPerClient) this.#unasked.shift();
     return null;
   }
 

@@ -1,26 +1,16 @@
 import type { Writer } from "../base/bytes.ts";
-import { messageOf } from "../base/errors.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import type { Socket, SocketListener } from "../ports/host.ts";
 import type { Welcome } from "../protocol/welcome.ts";
-import {
-  type Aside,
-  CLOSE_CODES,
-  type CloseName,
-  type Hello,
-  PART,
-  PROTOCOL_VERSION,
-  type Question,
-} from "../protocol/wire.ts";
-import type { Channel } from "./datagrams.ts";
+import { type Aside, CLOSE_CODES, type CloseName, type Hello, PART, PROTOCOL_VERSION } from "../protocol/wire.ts";
 import type { Frames } from "./frames.ts";
 import type { Hall } from "./hall.ts";
 import { closeReason, type Refusal, readHello } from "./identity.ts";
+import { Intake } from "./intake.ts";
 import { Login, type Ticket } from "./login.ts";
 import { Onlooker } from "./onlooker.ts";
 import { GONE, type Round } from "./round.ts";
 import { type Ending, Session } from "./session.ts";
-import { Vicinity } from "./vicinity.ts";
 
 const GOING_AWAY = 1001;
 const REASONS: Readonly<Record<string, string>> = {
@@ -38,10 +28,10 @@ export class Connection implements SocketListener {
   session: Session | null = null;
   readonly #hall: Hall;
   readonly #turn: number;
+  readonly #intake: Intake;
   #socket: Socket | null;
   #login: Login | null = null;
   #onlooker: Onlooker | null = null;
-  #channel: Channel | null = null;
   #hello: Hello | null = null;
   #helloMs = 0;
   #welcomed = false;
@@ -54,14 +44,13 @@ export class Connection implements SocketListener {
   #busy = true;
   #watchful = false;
   #blocked = false;
-  #second = 0;
-  #framesThisSecond = 0;
   #blockedMs = Infinity;
 
   constructor(hall: Hall, socket: Socket, turn: number) {
     this.#hall = hall;
     this.#socket = socket;
     this.#turn = turn;
+    this.#intake = new Intake(hall, this, socket);
     this.#deadlineMs = hall.node.host.now() + TIMES.loginMs;
     hall.connections.add(this);
   }
@@ -72,14 +61,15 @@ export class Connection implements SocketListener {
 
   message(data: string | Uint8Array): void {
     if (!this.#socket) return;
+    this.#busy = true;
     if (!this.#hello) this.#greet(data);
-    else if (this.#welcomed) this.#take(data);
+    else if (this.#welcomed) this.#intake.frame(data);
     else this.close("bad_frame", "nothing is due before the welcome");
   }
 
   datagram(bytes: Uint8Array): void {
-    this.#hall.node.host.count("datagrams_received");
-    this.#take(bytes, "readRepeated");
+    this.#busy = true;
+    this.#intake.datagram(bytes);
   }
 
   /** One that does not read gets none. */
@@ -149,7 +139,7 @@ export class Connection implements SocketListener {
   send(frames: Uint8Array, start: number, end: number): void {
     const socket = this.#socket;
     socket?.sendFrame(frames, start, end);
-    this.#channel?.follow(frames[start]!);
+    this.#intake.channel?.follow(frames[start]!);
     this.#blocked = socket !== null && socket.buffered > LIMITS.socketBufferBytes;
   }
 
@@ -255,32 +245,6 @@ export class Connection implements SocketListener {
     this.#deadlineMs = Infinity;
     const better = !this.#hello!.stay && !resumed && region !== null && this.#hall.usher.watcherOf(region);
     if (better) this.close("redirected", better);
-  }
-
-  #take(frame: string | Uint8Array, read: "read" | "readRepeated" = "read"): void {
-    const { host, rules } = this.#hall.node;
-    const nowMs = host.now();
-    this.#busy = true;
-    const second = Math.floor(nowMs / 1000);
-    if (second !== this.#second) [this.#second, this.#framesThisSecond] = [second, 0];
-    host.count("bytes_received", frame.length);
-    try {
-      if (++this.#framesThisSecond > LIMITS.clientFramesPerSecond) this.close("flooding", "too many frames a second");
-      else if (typeof frame === "string") this.#answer(JSON.parse(frame));
-      else if (!this.session) this.close("bad_frame", "a portal can send no commands");
-      else if (!this.session.commands[read](frame, nowMs, rules.catalog.tickMs))
-        this.close("flooding", "too many unconfirmed commands");
-    } catch (error) {
-      this.close("bad_frame", messageOf(error));
-    }
-  }
-
-  #answer({ profiles, udp, walls }: Question): void {
-    const { datagrams, enquiries } = this.#hall;
-    if (Array.isArray(profiles)) enquiries.ask(this, profiles);
-    else if (walls && this.session) this.session.vicinity ??= new Vicinity();
-    else if (typeof udp !== "string" || !this.session) throw new RangeError("that is no question");
-    else this.#channel = datagrams.offer(this, this.#socket!, udp, this.#channel);
   }
 
   /** A player stays to be resumed unless it `left`, or its client never had the key to resume it with. */

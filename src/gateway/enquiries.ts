@@ -1,3 +1,4 @@
+import { Allowance } from "../base/allowance.ts";
 import { isId } from "../base/ids.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Node } from "../cluster/node.ts";
@@ -14,6 +15,8 @@ export class Enquiries {
   readonly #asked = new Map<Asker, Set<string>>();
   readonly #askers = new Map<string, Set<Asker>>();
   readonly #owed = new Map<Asker, Set<string>>();
+  /** An answer may be a hundred times the size of its question. */
+  readonly #allowances = new WeakMap<Asker, Allowance>();
 
   constructor(node: Node) {
     this.#node = node;
@@ -38,9 +41,20 @@ export class Enquiries {
   }
 
   pump(): void {
-    for (const [asker, ids] of this.#owed) {
-      this.#owed.delete(asker);
-      asker.tell({ profiles: Array.from(ids, (id) => [id, this.#profileOf(id)]) });
+    const { host } = this.#node;
+    for (const [asker, owed] of this.#owed) {
+      const allowance =
+        this.#allowances.get(asker) ?? new Allowance(LIMITS.profilesPerSecond, LIMITS.profilesPerClient);
+      this.#allowances.set(asker, allowance);
+      const nowMs = host.now();
+      const ids: string[] = [];
+      for (const id of owed) {
+        if (!allowance.afford(1, nowMs)) break;
+        ids.push(id);
+        unfile(this.#owed, asker, id);
+      }
+      if (owed.size > 0) host.count("profiles_delayed");
+      if (ids.length > 0) asker.tell({ profiles: ids.map((id) => [id, this.#profileOf(id)]) });
     }
   }
 

@@ -81,6 +81,8 @@ export class Entity {
   input: Plain;
   state: Plain;
   timers: readonly Timer[] = [];
+  /** The region that counts its timers. */
+  tally: { timerCount: number } | null = null;
   tasks: readonly RunningTask[] = [];
   /** The first moment at which a timer or a task is due. */
   dueMs = Infinity;
@@ -143,6 +145,7 @@ export class Entity {
   }
 
   schedule(timers: readonly Timer[], tasks: readonly RunningTask[]): void {
+    if (this.tally) this.tally.timerCount += timers.length - this.timers.length;
     this.timers = timers;
     this.tasks = tasks;
     this.dueMs = Infinity;

@@ -160,6 +160,9 @@ export class LiveMe extends Senses {
     const { entity, region } = this.#call.live;
     const payload = checkWithin(payloadOf(entity.type, "timers", name).codec, given, name);
     const dueMs = region.nowMs + Math.round(checkRange(seconds, 0, 1e10, "a timer's seconds") * 1000);
+    if (region.timerCount >= LIMITS.timersPerRegion && !entity.timers.some((timer) => timer.name === name)) {
+      throw new RangeError(`there is no room for the timer ${name}: ${LIMITS.timersPerRegion} are set around here`);
+    }
     this.cancel(name);
     this.#call.defer(() => entity.schedule([...entity.timers, { name, dueMs, payload }], entity.tasks));
   }

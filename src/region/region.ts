@@ -85,6 +85,7 @@ export class Region {
   listedMs = -Infinity;
   /** How many transient entities it will take once their rows have been deleted. */
   adopting = 0;
+  timerCount = 0;
 
   tick = 0;
   /** The time of `tick`. */
@@ -155,6 +156,8 @@ export class Region {
   add(entity: Entity, step: EntityStep): void {
     if (entity.where.arriving) this.lift(entity);
     this.entities.set(entity.id, entity);
+    entity.tally = this;
+    this.timerCount += entity.timers.length;
     this.trails.delete(entity.id);
     if (entity.player) this.players.add(entity);
     if (!entity.started) this.unstarted.add(entity);
@@ -165,6 +168,8 @@ export class Region {
   remove(entity: Entity): void {
     entity.present = false;
     this.entities.delete(entity.id);
+    if (entity.tally) this.timerCount -= entity.timers.length;
+    entity.tally = null;
     this.players.delete(entity);
     this.unstarted.delete(entity);
     this.rooms?.removed(entity);

@@ -1,6 +1,6 @@
 import type { Reader } from "../base/bytes.ts";
 import { InputError, quote } from "../base/errors.ts";
-import { BadValue, type Codec, Field, type Fields, type Plain } from "./field.ts";
+import { BadValue, type Codec, type Descriptor, Field, type Fields, type Plain } from "./field.ts";
 import { checkedMax, stringCodec } from "./scalars.ts";
 
 const mapKey = stringCodec(128, "");
@@ -36,7 +36,13 @@ function readCount(from: Reader, max: number): number {
   return count;
 }
 
+function takesBytes(descriptor: Descriptor): boolean {
+  return descriptor.kind !== "record" || descriptor.fields.some(([, field]) => takesBytes(field));
+}
+
 export function listCodec<T>(item: Codec<T>, max: number): Codec<T[]> {
+  // Three bytes would stand for 65,535 objects, and a frame of such lists for hundreds of millions.
+  if (!takesBytes(item.descriptor)) throw new InputError("a list's item must hold a value, and not only empty records");
   return {
     descriptor: { kind: "list", of: item.descriptor, max: checkedMax(max, "t.list") },
     initial: () => [],

@@ -1,4 +1,6 @@
+import { InputError, quote } from "../base/errors.ts";
 import type { Id } from "../base/ids.ts";
+import { LIMITS } from "../base/limits.ts";
 import { listCodec, mapCodec, plainCodecOf, recordCodec } from "./containers.ts";
 import { type Codec, type Descriptor, Field, type NumberKind, type PlainFields, type Values } from "./field.ts";
 import { choiceCodec, numberCodec, refCodec, stringCodec } from "./scalars.ts";
@@ -6,6 +8,19 @@ import { choiceCodec, numberCodec, refCodec, stringCodec } from "./scalars.ts";
 type Public<T> = Field<T, "public">;
 
 const field = <T>(codec: Codec<T>): Public<T> => new Field(codec, "public");
+const tooDeep = (): InputError => new InputError(`lists, maps and records can nest only ${LIMITS.typeDepth} deep`);
+
+function depthOf(descriptor: Descriptor): number {
+  if (descriptor.kind === "record")
+    return 1 + descriptor.fields.reduce((most, [, of]) => Math.max(most, depthOf(of)), 0);
+  return "of" in descriptor ? 1 + depthOf(descriptor.of) : 0;
+}
+
+function container<T>(codec: Codec<T>): Public<T> {
+  if (depthOf(codec.descriptor) > LIMITS.typeDepth) throw tooDeep();
+  return field(codec);
+}
+
 const number =
   (kind: NumberKind) =>
   (initial = 0): Public<number> =>
@@ -28,15 +43,17 @@ export const t = {
     field(choiceCodec({ kind: "enum", values }, values, initial)),
   /** The id of an entity of this type, or null. */
   ref: <const Type extends string>(type: Type): Public<Id<Type> | null> => field(refCodec(type)),
-  list: <T>(item: Public<T>, max = 256): Public<T[]> => field(listCodec(plainCodecOf(item, "a list's item"), max)),
+  list: <T>(item: Public<T>, max = 256): Public<T[]> => container(listCodec(plainCodecOf(item, "a list's item"), max)),
   /** A `Map` whose keys are strings of at most 128 characters. */
   map: <T>(item: Public<T>, max = 256): Public<Map<string, T>> =>
-    field(mapCodec(plainCodecOf(item, "a map's item"), max)),
+    container(mapCodec(plainCodecOf(item, "a map's item"), max)),
   record: <F extends PlainFields>(fields: F): Public<Values<F>> =>
-    field(recordCodec(fields, "a record") as Codec<Values<F>>),
+    container(recordCodec(fields, "a record") as Codec<Values<F>>),
 };
 
-export function fieldFrom(descriptor: Descriptor): Public<unknown> {
+/** The descriptor may be a stranger's. */
+export function fieldFrom(descriptor: Descriptor, depth = 0): Public<unknown> {
+  if (depth > LIMITS.typeDepth) throw tooDeep();
   switch (descriptor.kind) {
     case "string":
       return t.string(descriptor.max);
@@ -45,12 +62,13 @@ export function fieldFrom(descriptor: Descriptor): Public<unknown> {
     case "ref":
       return t.ref(descriptor.to);
     case "list":
-      return t.list(fieldFrom(descriptor.of), descriptor.max);
+      return t.list(fieldFrom(descriptor.of, depth + 1), descriptor.max);
     case "map":
-      return t.map(fieldFrom(descriptor.of), descriptor.max);
+      return t.map(fieldFrom(descriptor.of, depth + 1), descriptor.max);
     case "record":
-      return t.record(Object.fromEntries(descriptor.fields.map(([name, each]) => [name, fieldFrom(each)])));
+      return t.record(Object.fromEntries(descriptor.fields.map(([name, each]) => [name, fieldFrom(each, depth + 1)])));
     default:
+      if (!Object.hasOwn(t, descriptor.kind)) throw new InputError(`there is no type ${quote(descriptor.kind)}`);
       return t[descriptor.kind]();
   }
 }

@@ -1,5 +1,7 @@
 import { Hono } from "hono";
+import { Allowance } from "../base/allowance.ts";
 import { InputError, quote } from "../base/errors.ts";
+import { LIMITS } from "../base/limits.ts";
 import type { Grid } from "../grid/grid.ts";
 import type { RegionInfo } from "../grid/regions.ts";
 import type { Regions } from "./registry.ts";
@@ -36,15 +38,31 @@ function answer(
   return grid.regionsIn({ minX, minY, maxX, maxY });
 }
 
-export function gridRoutes(regions: Regions, firstSpace: string): Hono {
+/** A short question can have 10,000 regions for its answer, so answers get only a share of the process's time. */
+export function gridRoutes(regions: Pick<Regions, "grid">, firstSpace: string, refused: () => void): Hono {
+  const time = new Allowance(LIMITS.gridMsPerSecond, 2 * LIMITS.gridMsPerSecond);
+  /** Those who ask at once share one read of the store. */
+  const reads = new Map<string, Promise<Grid>>();
   return new Hono().get("/grid", async (c) => {
     const query = c.req.query();
     const space = query.space ?? firstSpace;
     c.header("Cache-Control", "no-cache");
     try {
-      const grid = await regions.grid(space);
+      if (!reads.has(space))
+        reads.set(
+          space,
+          regions.grid(space).finally(() => reads.delete(space)),
+        );
+      const grid = await reads.get(space)!;
+      const startMs = performance.now();
+      if (time.left(startMs) <= 0) {
+        refused();
+        return c.json({ error: "too many are asking: try again" }, 503, { "Retry-After": "1" });
+      }
       const found = answer(grid, query)?.map((region) => publicRegion(grid, region)) ?? null;
-      return c.json({ space, unit: grid.unit, regions: found });
+      const response = c.json({ space, unit: grid.unit, regions: found });
+      time.spend(performance.now() - startMs, startMs);
+      return response;
     } catch (error) {
       if (error instanceof InputError) return c.json({ error: error.message }, 400);
       return c.json({ error: "the store does not answer" }, 503);

@@ -4,12 +4,14 @@ import type { Duplex } from "node:stream";
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import { InputError, messageOf, quote } from "../base/errors.ts";
+import type { Addresses } from "../transport/addresses.ts";
 import type { WebSockets } from "../transport/websocket.ts";
 import { adminOnly } from "./access.ts";
 
 export type Upgrader = Pick<WebSockets, "upgrade">;
 
 export interface Site {
+  readonly addresses: Addresses;
   healthy(): boolean;
   metrics(): Promise<string>;
   readonly adminToken: string | undefined;
@@ -63,7 +65,10 @@ export function mount(server: Server, prefix: string, site: Site): () => void {
   const pathOf = ({ url = "" }: IncomingMessage): string => `${url.split("?", 1)[0]}/`;
 
   const onRequest = (request: IncomingMessage, response: ServerResponse): void => {
-    if (pathOf(request).startsWith(`${prefix}/`)) void answer(request, response);
+    const ours = pathOf(request).startsWith(`${prefix}/`);
+    if (ours && request.socket.destroyed) return;
+    if (ours && site.addresses.admitsRequest(request)) void answer(request, response);
+    else if (ours) response.writeHead(429, { "Retry-After": "1", Connection: "close" }).end("too many requests\n");
     else if (others.length === 0) response.writeHead(404).end();
     else for (const other of others) other.call(server, request, response);
   };

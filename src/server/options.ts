@@ -2,6 +2,7 @@ import type { Server } from "node:http";
 import { InputError, quote } from "../base/errors.ts";
 import { checkKeys, checkRange } from "../base/options.ts";
 import { isWorldUrl } from "../base/urls.ts";
+import type { AddressSettings } from "../transport/addresses.ts";
 import { checkAdminToken } from "./access.ts";
 import type { LoadOptions } from "./load.ts";
 import { checkUdpSettings, type UdpSettings } from "./udp.ts";
@@ -10,7 +11,7 @@ export const ROLES = ["all", "gateway", "worker"] as const;
 export const LOG_LEVELS = ["info", "warn", "error", "silent"] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
 
-export interface ServeOptions extends LoadOptions, UdpSettings {
+export interface ServeOptions extends LoadOptions, UdpSettings, AddressSettings {
   /** An HTTP server to share, with its own request listeners already added. Without it, the world opens a port. */
   readonly server?: Server;
   /** The world answers every request under this path: "/" unless given. */
@@ -55,6 +56,8 @@ export function checkServeOptions(options: ServeOptions): void {
     "role",
     "logLevel",
     "adminToken",
+    "maxPerAddress",
+    "addressHeader",
     "base",
     "unit",
   ];
@@ -65,6 +68,16 @@ export function checkServeOptions(options: ServeOptions): void {
   checkRange(port, 0, 65_535, "the port");
   const { publicUrl, maxClients = 1 } = options;
   checkRange(maxClients, 1, 1e6, "the most clients");
+  const { maxPerAddress = 1, addressHeader } = options;
+  checkRange(maxPerAddress, 1, 1e6, "the most clients from one address");
+  if (
+    addressHeader !== undefined &&
+    !(typeof addressHeader === "string" && /^(?!forwarded$)[\w-]+$/i.test(addressHeader))
+  ) {
+    throw new InputError(
+      `the address header must be one that holds plain addresses, such as "X-Forwarded-For", not ${quote(addressHeader)}`,
+    );
+  }
   // It travels as the reason of a WebSocket's close.
   if (
     publicUrl !== undefined &&

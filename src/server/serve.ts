@@ -10,6 +10,7 @@ import { Outbox } from "../protocol/outbox.ts";
 import { CLOSE_CODES } from "../protocol/wire.ts";
 import { openStore } from "../store/index.ts";
 import { lockFolder } from "../store/lock.ts";
+import { Addresses } from "../transport/addresses.ts";
 import type { World } from "../world/setup.ts";
 import { joinWorld, openSharedBus } from "./cluster.ts";
 import { drive, until } from "./drive.ts";
@@ -17,7 +18,7 @@ import { enrol } from "./enrol.ts";
 import { type ForkPlan, type ForkRole, Forks } from "./forks.ts";
 import { gridRoutes } from "./grid-routes.ts";
 import { realHost, type Services } from "./host.ts";
-import { listen, mount, prefixOf, urlOf } from "./http.ts";
+import { listen, mount, prefixOf, type Upgrader, urlOf } from "./http.ts";
 import { type Loaded, loadRules } from "./load.ts";
 import { openLog } from "./log.ts";
 import { Metrics, metricsText } from "./metrics.ts";
@@ -27,6 +28,7 @@ import { openRegistry, type Regions } from "./registry.ts";
 import { socketsOf } from "./sockets.ts";
 import { UdpService } from "./udp.ts";
 import { viewerRoutes } from "./viewer.ts";
+import { guardConnections } from "./visits.ts";
 import type { Workshop } from "./workshop.ts";
 
 /** A gateway whose workers are elsewhere may have none yet, so start-up waits for health no longer than this. */
@@ -175,9 +177,18 @@ async function assemble(
 
   const regions = openRegistry(store, rules, Date.now);
   const maps = new Map([...rules.atlas.spaces].map(([name, { map }]) => [name, map]));
-  const upgrader = sockets ?? porter;
+  const addresses = new Addresses(options, () => host.count("addresses_refused"));
+  const dropped = (): void => host.count("requests_dropped");
+  const upgrader: Upgrader | null =
+    porter ??
+    (sockets && {
+      upgrade(request, stream, head): void {
+        release?.(stream);
+        sockets.upgrade(request, stream, head);
+      },
+    });
   const players = upgrader && {
-    viewer: viewerRoutes(maps, sounds, rules).route("/", gridRoutes(regions, rules.atlas.first.name)),
+    viewer: viewerRoutes(maps, sounds, rules).route("/", gridRoutes(regions, rules.atlas.first.name, dropped)),
     sockets: upgrader,
   };
   const parts = [gateway, worker, gateways, workers];
@@ -186,7 +197,8 @@ async function assemble(
     const forked = await Promise.all([gateways?.snapshots() ?? [], workers?.snapshots() ?? []]);
     return metricsText([await metrics.snapshot(), ...forked.flat()]);
   };
-  life.defer(mount(server, prefix, { healthy, metrics: text, adminToken: options.adminToken, players }));
+  life.defer(mount(server, prefix, { addresses, healthy, metrics: text, adminToken: options.adminToken, players }));
+  const release = options.server ? null : guardConnections(server, addresses, dropped);
 
   // Workers outlast gateways, to take their last word on each player.
   if (workers) life.defer((orderly) => workers.stop(orderly));

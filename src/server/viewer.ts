@@ -3,13 +3,13 @@ import { fileURLToPath } from "node:url";
 import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono, type MiddlewareHandler } from "hono";
 import { every } from "hono/combine";
-import { compress } from "hono/compress";
 import { cors } from "hono/cors";
 import { getMimeType } from "hono/utils/mime";
 import { jointsOf } from "../portals/joints.ts";
 import type { SpaceMap } from "../world/map.ts";
 import type { Rules } from "../world/rules.ts";
 import { sceneOf } from "../world/scene.ts";
+import { packedOnce } from "./packed.ts";
 import { guardOf, policyOf } from "./viewer-policy.ts";
 
 /** Both src/server and dist/server are two folders below the package. */
@@ -23,7 +23,7 @@ const AUDIO = Object.fromEntries(
 const SHARED_ROUTES = ["/scene", "/policy", "/grid", "/pictures/*", "/sounds/*"];
 
 function headers(guard: MiddlewareHandler, cacheControl: string): MiddlewareHandler {
-  return every(guard, compress(), async (c, next) => {
+  return every(guard, async (c, next) => {
     await next();
     if (c.res.ok) c.header("Cache-Control", cacheControl);
   });
@@ -69,14 +69,22 @@ export function viewerRoutes(
   // A space's name goes in the query, since in a path a name such as ".." would not survive.
   return routes
     .get("/", fresh, serveStatic({ path: join(BUILT_VIEWER, "index.html") }))
-    .get("/assets/:file{[\\w-]+\\.\\w+}", forever, (c, next) =>
-      serveStatic({ path: join(BUILT_VIEWER, "assets", c.req.param("file")) })(c, next),
+    .get(
+      "/assets/:file{[\\w-]+\\.\\w+}",
+      forever,
+      packedOnce((c) => c.req.param("file")),
+      (c, next) => serveStatic({ path: join(BUILT_VIEWER, "assets", c.req.param("file")) })(c, next),
     )
     .get("/policy", fresh, (c) => c.json(policy))
-    .get("/scene", fresh, (c) => {
-      const json = publish(c.req.query("space"))?.json;
-      return json ? c.body(json, 200, { "Content-Type": "application/json" }) : c.notFound();
-    })
+    .get(
+      "/scene",
+      fresh,
+      packedOnce((c) => c.req.query("space")),
+      (c) => {
+        const json = publish(c.req.query("space"))?.json;
+        return json ? c.body(json, 200, { "Content-Type": "application/json" }) : c.notFound();
+      },
+    )
     .get("/sounds/:index{\\d+}/:name", fresh, async (c, next) => {
       const path = sounds.get(`sounds/${c.req.param("index")}/${encodeURIComponent(c.req.param("name"))}`);
       return path && getMimeType(path, AUDIO) ? serveStatic({ path })(c, next) : c.notFound();

@@ -2,6 +2,7 @@ import type { IncomingMessage } from "node:http";
 import type { Socket as Stream } from "node:net";
 import type { Duplex } from "node:stream";
 import { WebSocket, WebSocketServer } from "ws";
+import { Allowance } from "../base/allowance.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import type { Socket, SocketListener } from "../ports/host.ts";
 import type { Peer, PeerEvents } from "../ports/peer.ts";
@@ -12,10 +13,15 @@ import { descriptorOf, writeFrame } from "./frame.ts";
 const SWEEPS_TO_CUT_OFF = 10;
 const SWEEPS_TO_PING = 4;
 const CLOSE_TIMEOUT_MS = 1000;
+/** A gateway meters messages, and never sees pings, fragments or what follows a close. These count as so many bytes. */
+const READ_BYTES = 256;
+const PING_BYTES = 4096;
 
 export interface WebSocketEvents {
   accept(socket: Socket): SocketListener;
-  /** A client broke the WebSocket protocol or sent too large a frame. Its connection is closing. */
+  /** Whether its address may have another connection. */
+  admits?(request: IncomingMessage, stream: Duplex): boolean;
+  /** A client broke the WebSocket protocol, or sent too much. Its connection is closing. */
   cutOff(): void;
   /** As `Socket.answer`, with the address at which that client's connection arrived. */
   answer?(offer: string, localAddress: string, events: PeerEvents): Peer | null;
@@ -29,12 +35,25 @@ class Connection implements Socket {
   readonly #stream: Duplex;
   readonly #descriptor: number | null;
   readonly #events: WebSocketEvents;
+  readonly #allowance = new Allowance(2 * LIMITS.clientBytesPerSecond, 2 * LIMITS.clientBurstBytes);
 
   constructor(socket: WebSocket, stream: Duplex, events: WebSocketEvents) {
     this.#events = events;
     this.socket = socket;
     this.#stream = stream;
     this.#descriptor = descriptorOf(stream);
+    stream.on("data", (bytes: Buffer) => this.charge(bytes.length + READ_BYTES));
+  }
+
+  /** Past its allowance it is read no more, and has one sweep's time to read why. */
+  charge(bytes: number): void {
+    if (this.#allowance.spend(bytes, performance.now())) return;
+    if (this.socket.readyState === WebSocket.OPEN) {
+      this.#events.cutOff();
+      this.socket.close(CLOSE_CODES.flooding, "too many bytes a second");
+    }
+    this.socket.pause();
+    this.silentSweeps = Math.max(this.silentSweeps, SWEEPS_TO_CUT_OFF - 1);
   }
 
   get buffered(): number {
@@ -57,6 +76,13 @@ class Connection implements Socket {
 
   close(code: number, reason: string): void {
     this.socket.close(code, reason);
+  }
+
+  /** A page can read the reason of a close, but not that of a refused upgrade. */
+  refuse(code: number, reason: string): void {
+    this.socket.on("error", () => {}).close(code, reason);
+    this.#stream.end();
+    this.silentSweeps = SWEEPS_TO_CUT_OFF - 1;
   }
 }
 
@@ -82,10 +108,13 @@ export class WebSockets {
     const { origins } = this.#events;
     const allowed = !origins || !origin || origins.includes(origin) || origin.replace(/^https?:\/\//, "") === host;
     this.#server.handleUpgrade(request, stream, head, (socket) => {
-      if (allowed) return this.#open(new Connection(socket, stream, this.#events));
-      // A page can read the reason of a close, but not that of a refused upgrade.
-      socket.on("error", () => {}).close(CLOSE_CODES.refused, "the world does not allow this site's pages");
-      stream.end();
+      const connection = new Connection(socket, stream, this.#events);
+      this.#connections.add(connection);
+      socket.on("close", () => this.#connections.delete(connection));
+      if (!allowed) connection.refuse(CLOSE_CODES.refused, "the world does not allow this site's pages");
+      else if (this.#events.admits?.(request, stream) === false) {
+        connection.refuse(CLOSE_CODES.busy, "too many connections have come from your address: try again later");
+      } else this.#open(connection);
     });
   }
 
@@ -106,24 +135,22 @@ export class WebSockets {
   #open(connection: Connection): void {
     const { socket } = connection;
     const listener = this.#events.accept(connection);
-    this.#connections.add(connection);
     socket.on("message", (data: Buffer, binary: boolean) => {
       if (socket.readyState !== WebSocket.OPEN) return;
       connection.silentSweeps = 0;
       listener.message(binary ? data : data.toString());
     });
     socket.on("pong", () => {
+      connection.charge(PING_BYTES);
       if (socket.readyState === WebSocket.OPEN) connection.silentSweeps = 0;
     });
     // A client that pings and never reads must not pile up answers.
     socket.on("ping", (data: Buffer) => {
-      if (connection.buffered < LIMITS.socketBufferBytes) socket.pong(data);
+      connection.charge(PING_BYTES);
+      if (socket.readyState === WebSocket.OPEN && connection.buffered < LIMITS.socketBufferBytes) socket.pong(data);
     });
     socket.on("error", () => this.#events.cutOff());
-    socket.on("close", (code: number) => {
-      this.#connections.delete(connection);
-      listener.closed(code);
-    });
+    socket.on("close", (code: number) => listener.closed(code));
   }
 
   #sweep(): void {

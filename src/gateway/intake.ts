@@ -1,0 +1,61 @@
+import { Allowance } from "../base/allowance.ts";
+import { messageOf } from "../base/errors.ts";
+import { LIMITS } from "../base/limits.ts";
+import type { Socket } from "../ports/host.ts";
+import type { CloseName, Question } from "../protocol/wire.ts";
+import type { Channel, ChannelOwner } from "./datagrams.ts";
+import type { Hall } from "./hall.ts";
+import { Vicinity } from "./vicinity.ts";
+
+interface Sender extends ChannelOwner {
+  close(code: CloseName, reason: string): void;
+}
+
+/** Meters and reads what a client sends after its welcome, and closes its connection for anything amiss. */
+export class Intake {
+  /** The last one that it has offered. */
+  channel: Channel | null = null;
+  readonly #hall: Hall;
+  readonly #sender: Sender;
+  readonly #socket: Socket;
+  readonly #frames = new Allowance(LIMITS.clientFramesPerSecond, LIMITS.clientFramesPerSecond);
+  readonly #bytes = new Allowance(LIMITS.clientBytesPerSecond, LIMITS.clientBurstBytes);
+
+  constructor(hall: Hall, sender: Sender, socket: Socket) {
+    this.#hall = hall;
+    this.#sender = sender;
+    this.#socket = socket;
+  }
+
+  datagram(bytes: Uint8Array): void {
+    this.#hall.node.host.count("datagrams_received");
+    if (bytes.length > LIMITS.datagramBytes) this.#sender.close("bad_frame", "a datagram is too large");
+    else this.frame(bytes, "readRepeated");
+  }
+
+  frame(frame: string | Uint8Array, read: "read" | "readRepeated" = "read"): void {
+    const { host, rules } = this.#hall.node;
+    const sender = this.#sender;
+    const nowMs = host.now();
+    host.count("bytes_received", frame.length);
+    try {
+      if (!this.#frames.spend(1, nowMs)) sender.close("flooding", "too many frames a second");
+      else if (!this.#bytes.spend(frame.length, nowMs)) sender.close("flooding", "too many bytes a second");
+      else if (typeof frame === "string") this.#answer(JSON.parse(frame) ?? {});
+      else if (!sender.session) sender.close("bad_frame", "a portal can send no commands");
+      else if (!sender.session.commands[read](frame, nowMs, rules.catalog.tickMs))
+        sender.close("flooding", "too many unconfirmed commands");
+    } catch (error) {
+      sender.close("bad_frame", messageOf(error));
+    }
+  }
+
+  #answer({ profiles, udp, walls }: Question): void {
+    const { datagrams, enquiries } = this.#hall;
+    const { session } = this.#sender;
+    if (Array.isArray(profiles)) enquiries.ask(this.#sender, profiles);
+    else if (walls && session) session.vicinity ??= new Vicinity();
+    else if (typeof udp !== "string" || !session) throw new RangeError("that is no question");
+    else this.channel = datagrams.offer(this.#sender, this.#socket, udp, this.channel);
+  }
+}
