@@ -1,7 +1,7 @@
 // What Linux says about the machine and its processes.
 
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import os from "node:os";
 
 const clockTicksPerSecond = Number(execFileSync("getconf", ["CLK_TCK"], { encoding: "utf8" }));
@@ -54,3 +54,8 @@ export const peakResidentMiB = (pid) => field(`/proc/${pid}/status`, "VmHWM") / 
 
 /** A client makes one such call for each message that it sends. */
 export const writeCalls = (pid) => Number(field(`/proc/${pid}/io`, "syscw"));
+
+export function openSockets(pid) {
+  const isSocket = (fd) => statSync(`/proc/${pid}/fd/${fd}`, { throwIfNoEntry: false })?.isSocket();
+  return readdirSync(`/proc/${pid}/fd`).filter(isSocket).length;
+}

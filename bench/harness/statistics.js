@@ -18,3 +18,9 @@ export function medians(runs) {
   });
   return Object.fromEntries(entries);
 }
+
+/** Of the least-squares line through `[x, y]` points. */
+export function slope(points) {
+  const [meanX, meanY] = [0, 1].map((axis) => sum(points.map((point) => point[axis])) / points.length);
+  return sum(points.map(([x, y]) => (x - meanX) * (y - meanY))) / sum(points.map(([x]) => (x - meanX) ** 2));
+}

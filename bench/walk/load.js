@@ -3,7 +3,7 @@
 import { subscribe } from "node:diagnostics_channel";
 import { answer } from "../harness/questions.js";
 import { sum } from "../harness/statistics.js";
-import { nameOf, Walker } from "./plaza.js";
+import { nameOf, viewRadius, Walker } from "./plaza.js";
 import { everyTick } from "./ticker.js";
 
 const joinsAtOnce = 20;
@@ -17,12 +17,22 @@ const players = [];
 let frames = 0;
 let walking = true;
 let watch;
+let ticks = 0;
+let add;
+let next = 0;
+
+async function grow({ clients }) {
+  const joiner = async () => {
+    while (next < clients) await add(next++);
+  };
+  await Promise.all(Array.from({ length: joinsAtOnce }, joiner));
+}
 
 answer({
   async start({ clientModule, url, clients, analog, unit }) {
     const { join } = await import(clientModule);
     if (unit) watch = new (await import("./crossings.js")).CrossingWatch(unit);
-    const add = async (index) => {
+    add = async (index) => {
       const walker = new Walker(nameOf(index));
       const client = await join({ url, index, name: walker.name });
       const follow = watch?.follow(client);
@@ -30,19 +40,26 @@ answer({
         frames++;
         follow?.(tick);
       });
-      players[index] = { walker, client, start: { x: walker.x, y: walker.y } };
+      players.push({ walker, client, start: { x: walker.x, y: walker.y } });
     };
-    let next = 0;
-    const joiner = async () => {
-      while (next < clients) await add(next++);
-    };
-    await Promise.all(Array.from({ length: joinsAtOnce }, joiner));
+    await grow({ clients });
     everyTick(() => {
+      ticks++;
       for (const { walker, client } of players) client.move(walking ? walker.step(analog) : standing);
     });
   },
 
+  grow,
+
+  /** By the routes, for one walker in twenty. */
+  othersNear() {
+    const isNear = (a, b) => (a.x - b.x) ** 2 + (a.y - b.y) ** 2 <= viewRadius ** 2;
+    const some = players.filter((_, index) => index % 20 === 0);
+    return sum(some.map((one) => players.filter(({ walker }) => isNear(one.walker, walker)).length - 1)) / some.length;
+  },
+
   counters: () => ({
+    ticks,
     frames,
     bytesDown: sum(sockets.map((socket) => socket.bytesRead)),
     bytesUp: sum(sockets.map((socket) => socket.bytesWritten)),
@@ -54,6 +71,10 @@ answer({
 
   stand() {
     walking = false;
+  },
+
+  walk() {
+    walking = true;
   },
 
   poses() {

@@ -14,7 +14,7 @@ import { checkViews } from "./views.js";
 const settleSeconds = 2;
 /** For starting, joining and checking. With the default window, nine runs cannot outlast ten minutes. */
 const slackSeconds = 25;
-const busiestCore = 0.9;
+export const busiestCore = 0.9;
 const lowestFrameRate = 0.95 * tickRate;
 /** Inputs land a tick or two early or late. More drift than that explains means lost ticks or lost inputs. */
 const mostDriftMetres = 2;
@@ -30,10 +30,7 @@ export async function compareWalks(contenders, options) {
   const results = await compare(contenders, options, (contender) =>
     inSandbox(warmup + seconds + slackSeconds, (sandbox) => measure(sandbox, contender, options)),
   );
-  const warnings = Object.entries(results).flatMap(([name, result]) =>
-    result.runs.flatMap((run, index) => doubts(run).map((doubt) => `${name}, run ${index + 1}: ${doubt}`)),
-  );
-  warnings.push(...Object.values(results).flatMap(({ failures }) => failures));
+  const warnings = doubtsOf(results);
   if (profile) warnings.push("CPU time includes the profiler's");
   return {
     settings: { clients, warmup, seconds, runs, tickRate, speed, viewRadius, side, ground: "hills", ...options.layout },
@@ -42,10 +39,18 @@ export async function compareWalks(contenders, options) {
   };
 }
 
+export function doubtsOf(results) {
+  return Object.entries(results).flatMap(([name, { runs, failures }]) => [
+    ...runs.flatMap((run, index) => doubts(run).map((doubt) => `${name}, run ${index + 1}: ${doubt}`)),
+    ...failures,
+  ]);
+}
+
 function doubts(run) {
   return [
     run.serverCoreShare > busiestCore && "the server nearly filled its core, which may understate its cost",
     run.loadCoreShare > busiestCore && "the load generator nearly filled its core",
+    run.loadTicksPerSecond < lowestFrameRate && "the load generator fell behind with its inputs",
     run.framesPerClientSecond < lowestFrameRate && `only ${run.framesPerClientSecond.toFixed(1)} frames a second`,
     run.driftMetres > mostDriftMetres && `walkers ended a median ${run.driftMetres.toFixed(1)} m off their routes`,
     run.viewsChecked === 0 && `its views were still wrong ${settleSeconds} s after everybody had stopped`,
@@ -156,6 +161,7 @@ export function between(before, after, clients) {
     serverCpuSeconds: cpuSeconds("server"),
     windowSeconds,
     serverCoreShare: cpuSeconds("server") / windowSeconds,
+    loadTicksPerSecond: (after.ticks - before.ticks) / windowSeconds,
     loadCoreShare: cpuSeconds("load") / windowSeconds,
   };
 }

@@ -26,12 +26,24 @@ const stride = speed / tickRate;
 
 export const nameOf = (index) => `w${index}`;
 
+/** The square that a walker keeps to. Tiles are filled in an order that keeps the filled ground nearly square. */
+function groundOf(index) {
+  const { tile } = layout;
+  if (!tile) return { x: 0, y: 0, side };
+  const number = Math.floor(index / tile.walkers);
+  const ring = Math.floor(Math.sqrt(number));
+  const along = number - ring ** 2;
+  const [column, row] = along < ring ? [ring, along] : [along - ring, ring];
+  return { x: column * tile.side, y: row * tile.side, side: tile.side };
+}
+
 /**
  * One player's route, fixed by their name. It is steered by dead reckoning and never by what a server says,
  * so that every contender gets the very same inputs.
  */
 export class Walker {
   #seed;
+  #ground;
   #goal;
   #course;
   #ticks;
@@ -39,6 +51,7 @@ export class Walker {
   constructor(name) {
     this.name = name;
     this.#ticks = Number(name.slice(1));
+    this.#ground = groundOf(Number(name.slice(1)));
     this.#seed = createHash("sha256").update(name).digest().readUInt32LE();
     Object.assign(this, this.#waypoint());
     this.#turn();
@@ -70,8 +83,9 @@ export class Walker {
   }
 
   #waypoint() {
+    const { x, y, side } = this.#ground;
     const span = side - 2 * edgeMargin;
-    return { x: edgeMargin + this.#random() * span, y: edgeMargin + this.#random() * span };
+    return { x: x + edgeMargin + this.#random() * span, y: y + edgeMargin + this.#random() * span };
   }
 
   #random() {
