@@ -73,13 +73,13 @@ test.skipIf(!available.chromium)("two pages talk and hold a meeting, on two work
   await say(bea, "<b>hello</b>");
   await ada.locator("#log li", { hasText: "<i>Bea</i> <b>hello</b>" }).waitFor();
 
-  await Promise.all([walk(ada, 11, 12.4), walk(bea, 11, 12.4)]);
+  await Promise.all([walk(ada, 11, 12), walk(bea, 11, 12)]);
   await ada.keyboard.down("a");
   await ada.locator("#place", { hasText: "Aspen" }).waitFor();
   await ada.keyboard.up("a");
   await bea.locator("#rooms li", { hasText: "Aspen 1 / 4" }).waitFor();
   await say(ada, "a secret");
-  await walk(bea, 8.5, 12.4);
+  await walk(bea, 8.5, 12);
   await ada.locator("#rooms li", { hasText: "Aspen 2 / 4" }).waitFor();
   await say(ada, "welcome");
   await bea.locator("#log li", { hasText: "welcome" }).waitFor();
