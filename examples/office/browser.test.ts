@@ -44,11 +44,12 @@ test.skipIf(!available.chromium)("two pages talk and hold a meeting, on two work
   onTestFinished(() => browser.close());
   const errors: string[] = [];
   async function logIn(name: string): Promise<Page> {
-    // At this size the whole map shows, at 32 pixels to a metre.
-    const page = await browser.newPage({ viewport: { width: 1314, height: 736 } });
+    const page = await browser.newPage({ viewport: { width: 720, height: 400 } });
     page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
     page.on("pageerror", (error) => errors.push(error.message));
     await page.goto(url);
+    // This keeps the canvas off the emulated GPU, which is far slower than none.
+    await page.evaluate(() => void document.querySelector("canvas")!.getContext("2d", { willReadFrequently: true }));
     await page.getByLabel("Name").fill(name);
     await page.keyboard.press("Enter");
     await page.waitForFunction(
@@ -62,24 +63,26 @@ test.skipIf(!available.chromium)("two pages talk and hold a meeting, on two work
     await page.keyboard.press("Enter");
     await page.locator("#log li", { hasText: text }).waitFor();
   }
-  async function walk(page: Page, x: number, y: number): Promise<void> {
-    await page.mouse.move(x * 32, y * 32);
-    await page.mouse.down();
-    await page.waitForFunction(({ x, y }) => Math.hypot(office.me.x - x, office.me.y - y) < 0.3, { x, y });
-    await page.mouse.up();
+  // Walls end each leg, so it does not matter how slowly a page draws.
+  async function walkToGlass(page: Page): Promise<void> {
+    await page.keyboard.down("a");
+    await page.waitForFunction(() => office.me.latest.x < 10.5);
+  }
+  async function slideIntoAspen(page: Page): Promise<void> {
+    await page.keyboard.down("w");
+    await page.locator("#place", { hasText: "Aspen" }).waitFor();
+    for (const key of "wa") await page.keyboard.up(key);
   }
   const [ada, bea] = await Promise.all([logIn("Ada"), logIn("<i>Bea</i>")]);
 
   await say(bea, "<b>hello</b>");
   await ada.locator("#log li", { hasText: "<i>Bea</i> <b>hello</b>" }).waitFor();
 
-  await Promise.all([walk(ada, 11, 12), walk(bea, 11, 12)]);
-  await ada.keyboard.down("a");
-  await ada.locator("#place", { hasText: "Aspen" }).waitFor();
-  await ada.keyboard.up("a");
+  await Promise.all([ada, bea].map(walkToGlass));
+  await slideIntoAspen(ada);
   await bea.locator("#rooms li", { hasText: "Aspen 1 / 4" }).waitFor();
   await say(ada, "a secret");
-  await walk(bea, 8.5, 12);
+  await slideIntoAspen(bea);
   await ada.locator("#rooms li", { hasText: "Aspen 2 / 4" }).waitFor();
   await say(ada, "welcome");
   await bea.locator("#log li", { hasText: "welcome" }).waitFor();
