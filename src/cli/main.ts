@@ -62,6 +62,14 @@ program
   .action(async (file, flags) => (await import("./inspect.ts")).inspectCommand(file, flags));
 
 program
+  .command("convert")
+  .description("write a map of any format as a world file")
+  .argument("<world>", "the map to read")
+  .argument("<out>", "the .yaml or .json file to write")
+  .addOption(flag("--force", "overwrite that file"))
+  .action(async (file, out, flags) => (await import("./convert.ts")).convertCommand(file, out, flags));
+
+program
   .command("bots")
   .description("wander about a running world with real clients")
   .argument("<url>", "the world's http:// or ws:// URL")

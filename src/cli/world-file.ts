@@ -1,14 +1,14 @@
 import { basename, dirname, extname, parse, resolve } from "node:path";
 import { InputError, messageOf } from "../base/errors.ts";
 import { isFile, refuse, shown, whyMissing } from "../formats/files.ts";
-import { formatOf } from "../formats/index.ts";
+import { formatOf, readMaps } from "../formats/index.ts";
 import { type Loaded, loadRules } from "../server/load.ts";
 import type { World } from "../world/setup.ts";
 import { defaultWorld } from "./default-world.ts";
 import { placeOf } from "./place.ts";
 import { showProgress } from "./progress.ts";
 
-const MODULE_EXTENSIONS = [".ts", ".mts", ".js", ".mjs"];
+export const MODULE_EXTENSIONS = [".ts", ".mts", ".js", ".mjs"];
 
 /** The data folder of a world that was given none. Most modules are called `world`, so their folders tell them apart. */
 export function defaultData(file: string): string {
@@ -21,8 +21,9 @@ export async function loadWorldFile(file: string, unit?: number): Promise<Loaded
   const path = resolve(file);
   const format = MODULE_EXTENSIONS.includes(extname(path)) ? null : formatOf(path);
   if (format) {
-    const space = parse(path).name.replaceAll("#", "-").slice(0, 80);
-    return loadRules(defaultWorld(format, space, path), { unit }, showProgress());
+    const set = readMaps(path, showProgress());
+    const load = (): Loaded => loadRules(defaultWorld(set.maps[0]!), { unit }, undefined, () => set);
+    return format === "world" ? naming(path, load) : load();
   }
   if (!isFile(path)) refuse(shown(path), `it ${whyMissing(path)}`);
   if (!MODULE_EXTENSIONS.includes(extname(path))) {
@@ -30,8 +31,12 @@ export async function loadWorldFile(file: string, unit?: number): Promise<Loaded
   }
   const world = await importDefault(path);
   if (!world?.behaviours) refuse(shown(path), "its default export must be what setup.world(…) gives");
+  return naming(path, () => loadRules(world, { base: dirname(path), unit }, showProgress()));
+}
+
+function naming(path: string, load: () => Loaded): Loaded {
   try {
-    return loadRules(world, { base: dirname(path), unit }, showProgress());
+    return load();
   } catch (error) {
     throw error instanceof InputError ? new InputError(`${shown(path)}: ${error.message}`) : error;
   }

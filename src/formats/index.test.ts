@@ -20,7 +20,7 @@ test("the extension picks the reader, in any letter case", () => {
   expect(read({ "My Town.TMX": XML }).maps[0]!.name).toBe("My Town");
   expect(refusal({ "a.txt": "" })).toBe(
     "a.txt: not a map file: it has no [section] of a region, and the known extensions are " +
-      ".tmx, .tmj, .json, .world, .mvw, .mwc, .ini, .oar, .r32, .f32, .raw, .ter, .png, .oxw, .xml",
+      ".tmx, .tmj, .json, .world, .mvw, .mwc, .ini, .oar, .r32, .f32, .raw, .ter, .png, .oxw, .xml, .yaml, .yml",
   );
 });
 

@@ -5,16 +5,19 @@ import { MULTIVERSE_EXTENSIONS, readMultiverse } from "./multiverse/index.ts";
 import { holdsRegions, OPENSIMULATOR_EXTENSIONS, type Progress, readOpenSimulator } from "./opensimulator/index.ts";
 import { ORXONOX_EXTENSIONS, readOrxonox } from "./orxonox/index.ts";
 import { readTiled, TILED_EXTENSIONS } from "./tiled/index.ts";
+import { WorldReader } from "./world/read.ts";
+import { isWorldJson, Source, WORLD_EXTENSIONS } from "./world/source.ts";
 
 export { type Progress, readTerrain } from "./opensimulator/index.ts";
 
-export type Format = "tiled" | "multiverse" | "opensimulator" | "orxonox";
+export type Format = "tiled" | "multiverse" | "opensimulator" | "orxonox" | "world";
 
 const READERS: Readonly<Record<Format, (file: string, progress?: Progress) => MapSet>> = {
   tiled: readTiled,
   multiverse: readMultiverse,
   opensimulator: readOpenSimulator,
   orxonox: readOrxonox,
+  world: (file, progress) => new WorldReader({ formatOf, readMaps }, progress).read(Source.read(file)),
 };
 
 const FORMATS: ReadonlyMap<string, Format> = new Map([
@@ -22,10 +25,12 @@ const FORMATS: ReadonlyMap<string, Format> = new Map([
   ...MULTIVERSE_EXTENSIONS.map((extension) => [extension, "multiverse"] as const),
   ...OPENSIMULATOR_EXTENSIONS.map((extension) => [extension, "opensimulator"] as const),
   ...ORXONOX_EXTENSIONS.map((extension) => [extension, "orxonox"] as const),
+  ...WORLD_EXTENSIONS.map((extension) => [extension, "world"] as const),
 ]);
 
 /** A known extension decides, and then the file need not exist. A folder or a file with a `[section]` holds regions. */
 export function formatOf(file: string): Format | null {
+  if (isWorldJson(file)) return "world";
   return FORMATS.get(extensionOf(file)) ?? (holdsRegions(file) ? "opensimulator" : null);
 }
 

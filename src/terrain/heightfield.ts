@@ -14,4 +14,6 @@ export interface PlacedHeightfield {
   readonly x: number;
   readonly y: number;
   readonly heights: Heightfield;
+  /** The terrain file or the archive that a reader found it in. */
+  readonly file?: string;
 }

@@ -64,6 +64,14 @@ export function furnish(
     });
   const [features] = each("features", [{ name: "features" }], () => checkFeatures(catalog, options.features ?? {}));
   const doors = each("door", options.doors, checkDoor);
+  for (const boundary of map.boundaries ?? []) {
+    for (const type of boundary.entities ?? []) {
+      if (catalog.types.some(({ name }) => name === type)) continue;
+      warn(
+        `the boundary ${quote(boundary.name)} of the space ${quote(map.name)}: the game has no entity ${quote(type)}`,
+      );
+    }
+  }
   const count = map.boundaries?.length ?? 0;
   const boundaries = options.boundaries?.map((given, index) => ({ name: `boundary ${count + index + 1}`, ...given }));
   return {

@@ -12,6 +12,10 @@ export interface SpaceMap {
   readonly name: string;
   /** The absolute path of the file. */
   readonly file: string;
+  /** Where `file` does not tell it from other maps: a key of its own, and then those of the maps that it includes. */
+  readonly identities?: readonly string[];
+  /** The Tiled file that its art comes from. */
+  readonly artFile?: string;
   /** The edge, which is a wall. Null for a space without one. */
   readonly bounds: Box | null;
   /** Its +y is north, and is shown up the screen. Otherwise +y runs down, as in a tile map. */

@@ -22,6 +22,13 @@ export function checkVector(vector: unknown, what: string): Vector {
 
 /** Gives a copy, with every default filled in. */
 export function checkBoundary(catalog: Catalog, given: BoundaryOptions & { readonly name: string }): Boundary {
+  const boundary = fillBoundary(given);
+  for (const type of boundary.entities ?? []) typeNamed(catalog, type);
+  return boundary;
+}
+
+/** As `checkBoundary`, where the game is not known. */
+export function fillBoundary(given: BoundaryOptions & { readonly name: string }): Boundary {
   checkKeys(given, KEYS, "a boundary");
   const { name, center = [0, 0, 0], reaction = "keep-in", damage = 0.05, entities } = given;
   if (!REACTIONS.includes(reaction))
@@ -37,6 +44,6 @@ export function checkBoundary(catalog: Catalog, given: BoundaryOptions & { reado
     warnDistance: checkRange(warnDistance, 0, 2 * FAR, "warnDistance"),
     showDistance: checkRange(showDistance, 0, 2 * FAR, "showDistance"),
     damage: checkRange(damage, 0, 1e9, "damage"),
-    ...(entities && { entities: entities.map((type) => typeNamed(catalog, type).name) }),
+    ...(entities && { entities: [...entities] }),
   };
 }

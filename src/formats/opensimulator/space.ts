@@ -11,7 +11,7 @@ const NO_ART: Art = { images: [], stamps: [], layers: [], background: null };
 export function spaceOf(file: string, sites: readonly Site[]): SpaceMap {
   checkSites(sites);
   const terrain = sites.flatMap(({ region: { x, y }, terrain }) =>
-    terrain ? [{ x, y, heights: terrain.load() }] : [],
+    terrain ? [{ x, y, heights: terrain.load(), file: terrain.file ?? file }] : [],
   );
   const usual = terrain.length > 0 ? DEFAULT_WATER_HEIGHT : undefined;
   const levels = sites.map(({ waterHeight }) => waterHeight ?? usual);

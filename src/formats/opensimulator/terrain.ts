@@ -25,6 +25,8 @@ export interface Terrain {
   readonly size: number;
   /** For a message. */
   readonly place: string;
+  /** Unless it is in an archive. */
+  readonly file?: string;
   /** Always the same object. */
   load(): Heightfield;
 }
@@ -39,13 +41,13 @@ export function openTerrain(file: string, { totals, progress }: Reading): Terrai
   if (readLayout) {
     const layout = withFile(file, (open) => readLayout(open, place));
     const heights = new FileHeights(file, terrainSide(layout.across, layout.across, place), layout);
-    return { size: heights.size, place, load: () => heights };
+    return { size: heights.size, place, file, load: () => heights };
   }
   const header = withFile(file, (open) => readPngHeader(open, place));
   const size = terrainSide(header.width, header.height, place);
   totals.spend("heights to decode", size * size, place);
   let heights: Heightfield | undefined;
-  return { size, place, load: () => (heights ??= decodePng(file, header, size, progress)) };
+  return { size, place, file, load: () => (heights ??= decodePng(file, header, size, progress)) };
 }
 
 function headerless(sampleBytes: number, northFirst: boolean, height: SampleLayout["height"]): LayoutReader {

@@ -81,6 +81,6 @@ export function blockedAt(map: SpaceMap, ...points: [number, number][]): boolean
 }
 
 /** What does not depend on where the files lie. */
-export function contents({ file, art, ...rest }: SpaceMap): Json {
+export function contents({ file, artFile, art, ...rest }: SpaceMap): Json {
   return { ...rest, stamps: art().stamps, layers: art().layers };
 }

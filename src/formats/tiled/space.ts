@@ -71,6 +71,7 @@ export function buildSpace(name: string, file: string, maps: readonly PlacedMap[
     entry: freeSpot(contents.find(({ start }) => start)?.start ?? centreOf(bounds)),
     properties: maps[0]!.properties,
     features: featuresOf({ ...maps[0]!, name: "", place: shown(maps[0]!.file) }, maps[0]!.file, warnings),
+    artFile: file,
     art: artOf.bind(null, maps),
   };
 

@@ -1,0 +1,41 @@
+import path from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import type { Boundary } from "../../boundaries/boundary.ts";
+import type { Features } from "../../world/map.ts";
+import { fillBoundary } from "../../world/spheres.ts";
+import { isRemote } from "../files.ts";
+import type { List } from "./schema.ts";
+
+export type Fields = Record<string, unknown>;
+
+const USUAL: Fields = { name: "", class: "", priority: 0, z: 0, heading: 0, delay: 0, features: {}, properties: {} };
+
+/** How the world file `from` names another file, on any system. */
+export function pathFrom(from: string, file: string): string {
+  const relative = path.relative(path.dirname(from), file).replaceAll(path.sep, "/");
+  return relative === "" || isRemote(relative) ? `./${relative}` : relative;
+}
+
+export function featuresFrom(from: string, features: Features): Features {
+  const sounds = features.sounds?.map((sound) =>
+    path.isAbsolute(sound.url) && !isRemote(sound.url) ? { ...sound, url: pathFrom(from, sound.url) } : sound,
+  );
+  return sounds ? { ...features, sounds } : features;
+}
+
+/** An item of a map as plain data, with the paths that the world file `from` would give. */
+export function fieldsOf(from: string, item: object): Fields {
+  const features = "features" in item && item.features ? featuresFrom(from, item.features) : undefined;
+  return JSON.parse(JSON.stringify({ name: undefined, ...item, ...(features && { features }) }));
+}
+
+/** Without what goes without saying. */
+export function tersely(list: List | "paths", fields: Fields): Fields {
+  let usual = USUAL;
+  if (list === "boundaries") {
+    const { radius, reaction } = fields as Partial<Boundary>;
+    const { warnDistance, showDistance, damage } = fillBoundary({ name: "", radius: radius!, reaction });
+    usual = { warnDistance, showDistance, damage };
+  }
+  return Object.fromEntries(Object.entries(fields).filter(([key, value]) => !isDeepStrictEqual(value, usual[key])));
+}
