@@ -10,12 +10,14 @@ import type { Rules } from "../world/rules.ts";
 import type { Space } from "../world/space.ts";
 import { planOfMap } from "../zones/book.ts";
 import { environmentAt } from "../zones/environment.ts";
+import { writeSvg } from "./svg.ts";
 import { loadWorldFile } from "./world-file.ts";
 
 export interface InspectFlags {
   readonly at?: Point;
   readonly unit?: number;
   readonly json?: boolean;
+  readonly svg?: string;
 }
 
 interface SpaceReport {
@@ -46,10 +48,11 @@ interface PointReport {
   readonly room?: RoomView & { readonly properties: Plain };
 }
 
-export async function inspectCommand(file: string, { at, unit, json }: InspectFlags): Promise<void> {
+export async function inspectCommand(file: string, { at, unit, json, svg }: InspectFlags): Promise<void> {
   const { rules, warnings } = await loadWorldFile(file, unit);
   const spaces = [...rules.atlas.spaces.values()].map(reportSpace);
   const point = at && reportPoint(rules, at);
+  if (svg !== undefined) writeSvg(svg, [...rules.atlas.spaces.values()]);
   if (json) return console.log(JSON.stringify({ spaces, warnings, at: point }, null, 2));
   const lines = [
     ...spaces.flatMap(spaceLines),

@@ -57,6 +57,7 @@ program
   .description("show what a world holds, and what is wrong with it")
   .argument("<world>", WORLD)
   .addOption(flag("--at <x,y>", "also show what applies at this point of its first space").argParser(point))
+  .addOption(flag("--svg <file>", "also draw its map in this file"))
   .addOption(unit())
   .addOption(json())
   .action(async (file, flags) => (await import("./inspect.ts")).inspectCommand(file, flags));

@@ -1,0 +1,102 @@
+import type { Box, Outline, Shape } from "../geometry/shapes.ts";
+
+/** All in pixels. */
+export const WIDTH = 1000;
+export const MARGIN = 32;
+const MOST_HEIGHT = 800;
+const LEAST_HEIGHT = 240;
+const PADDING = 24;
+const LETTER = 6.4;
+const LINE = 14;
+const MOST_LETTERS = 40;
+const MOST_LABELS = 2000;
+
+/** Whatever a name holds, it stays text, and the file stays XML. */
+export function escaped(text: string): string {
+  return text.replace(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, " ").replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
+}
+
+export function text(x: number, y: number, style: string, words: string): string {
+  return `<text class="${style}" x="${round(x)}" y="${round(y)}">${escaped(words)}</text>`;
+}
+
+function round(pixels: number): number {
+  return Math.round(pixels * 100) / 100;
+}
+
+/** The drawing of one space. It is given metres and writes pixels, since SVG is imprecise far from the origin. */
+export class Sheet {
+  readonly height: number;
+  /** Pixels to a metre. */
+  readonly scale: number;
+  readonly #middle: readonly [number, number];
+  readonly #down: 1 | -1;
+  readonly #figures: string[] = [];
+  readonly #labels: string[] = [];
+  readonly #taken: Box[] = [];
+
+  constructor({ minX, minY, maxX, maxY }: Box, northUp: boolean) {
+    this.scale = Math.min((WIDTH - 2 * (MARGIN + PADDING)) / (maxX - minX), MOST_HEIGHT / (maxY - minY));
+    this.height = Math.ceil(Math.max(LEAST_HEIGHT, (maxY - minY) * this.scale)) + 2 * PADDING;
+    this.#middle = [(minX + maxX) / 2, (minY + maxY) / 2];
+    this.#down = northUp ? -1 : 1;
+  }
+
+  /** Each outline is closed unless `open`. The title shows under a pointer. */
+  outlines(style: string, outlines: readonly Outline[], title = "", open = false): void {
+    const steps = outlines.map((points) => {
+      const corners = points.flatMap((x, i) => (i % 2 === 0 ? this.#at(x, points[i + 1]!).join(" ") : []));
+      return `M${corners.join("L")}${open ? "" : "Z"}`;
+    });
+    this.#add("path", style, `d="${steps.join("")}"`, title);
+  }
+
+  shape(style: string, shape: Shape, title: string): void {
+    if (shape.kind === "circle") {
+      const [x, y] = this.#at(shape.x, shape.y);
+      this.#add("circle", style, `cx="${x}" cy="${y}" r="${round(Math.max(3, shape.radius * this.scale))}"`, title);
+    } else this.outlines(style, shape.kind === "polygon" ? [shape.points] : shape.pieces, title);
+  }
+
+  /** A dot of fixed size, with a tick the way that it faces. */
+  pin(style: string, { x, y, heading = 0 }: { x: number; y: number; heading?: number }, title: string): void {
+    const tick = `l${round(11 * Math.cos(heading))} ${round(11 * this.#down * Math.sin(heading))}`;
+    const middle = this.#at(x, y).join(" ");
+    this.#add("path", style, `d="M${middle}m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0M${middle}${tick}"`, title);
+  }
+
+  /** Centred on a point, or `lines` below it. It gives way to earlier labels, and is left out if it finds no room. */
+  label(style: string, x: number, y: number, name: string, lines = 0): void {
+    if (name === "" || this.#taken.length >= MOST_LABELS) return;
+    const words = name.length > MOST_LETTERS ? `${name.slice(0, MOST_LETTERS - 1)}…` : name;
+    const half = (words.length * LETTER) / 2;
+    const [wantedX, wantedY] = this.#at(x, y);
+    const middle = Math.max(MARGIN + half, Math.min(wantedX, WIDTH - MARGIN - half));
+    for (const shift of [0, 1, -1, 2, -2, 3, -3]) {
+      const minY = wantedY + (lines + shift - 0.5) * LINE;
+      const box = { minX: middle - half, maxX: middle + half, minY, maxY: minY + LINE - 1 };
+      const meets = (to: Box): boolean =>
+        to.minX < box.maxX && box.minX < to.maxX && to.minY < box.maxY && minY < to.maxY;
+      if (minY < 0 || box.maxY > this.height || this.#taken.some(meets)) continue;
+      this.#taken.push(box);
+      this.#labels.push(text(middle, minY + LINE - 3, `name ${style}`, words));
+      return;
+    }
+  }
+
+  elements(): string[] {
+    const paper = `<rect class="paper" x="${MARGIN}" width="${WIDTH - 2 * MARGIN}" height="${this.height}" rx="6"/>`;
+    return [paper, ...this.#figures, ...this.#labels];
+  }
+
+  #at(x: number, y: number): [number, number] {
+    const [across, down] = [x - this.#middle[0], (y - this.#middle[1]) * this.#down];
+    return [round(WIDTH / 2 + across * this.scale), round(this.height / 2 + down * this.scale)];
+  }
+
+  #add(tag: string, style: string, attributes: string, title: string): void {
+    this.#figures.push(
+      `<${tag} class="${style}" ${attributes}>${title && `<title>${escaped(title)}</title>`}</${tag}>`,
+    );
+  }
+}
