@@ -74,8 +74,10 @@ export function furnish(
   }
   const count = map.boundaries?.length ?? 0;
   const boundaries = options.boundaries?.map((given, index) => ({ name: `boundary ${count + index + 1}`, ...given }));
+  const walls = options.walls?.map((points, index) => ({ name: index + 1, points }));
   return {
     ...map,
+    walls: [...map.walls, ...each("wall", walls, ({ points }) => ({ points: checkOutline(points), solid: true }))],
     boundaries: [...(map.boundaries ?? []), ...each("boundary", boundaries, (given) => checkBoundary(catalog, given))],
     sphericalDoors: [...(map.sphericalDoors ?? []), ...doors.filter((door) => "center" in door)],
     zones: [...map.zones, ...each("zone", options.zones, (zone) => checkZone(catalog, zone))],
@@ -132,21 +134,23 @@ function checkTriples(value: unknown, path: string): void {
   }
 }
 
+const coordinate = (value: unknown): number =>
+  checkRange(value, -LIMITS.coordinateMetres, LIMITS.coordinateMetres, "a coordinate");
+
+function checkOutline(points: Outline): Outline {
+  if (!Array.isArray(points) || points.length % 2 === 1) {
+    throw new InputError("a polygon's points must be a list of x, y, x, y, …");
+  }
+  if (points.length < 6) throw new NoArea(`a polygon needs at least three points, not ${points.length / 2}`);
+  return points.map(coordinate);
+}
+
 export function checkShape(shape: Shape): Shape {
-  const most = LIMITS.coordinateMetres;
-  const coordinate = (value: unknown): number => checkRange(value, -most, most, "a coordinate");
-  const outline = (points: Outline): Outline => {
-    if (!Array.isArray(points) || points.length % 2 === 1) {
-      throw new InputError("a polygon's points must be a list of x, y, x, y, …");
-    }
-    if (points.length < 6) throw new NoArea(`a polygon needs at least three points, not ${points.length / 2}`);
-    return points.map(coordinate);
-  };
-  if (shape?.kind === "polygon") return { kind: shape.kind, points: outline(shape.points) };
+  if (shape?.kind === "polygon") return { kind: shape.kind, points: checkOutline(shape.points) };
   if (shape?.kind === "tiles" && shape.pieces?.length > 0)
-    return { kind: shape.kind, pieces: shape.pieces.map(outline) };
+    return { kind: shape.kind, pieces: shape.pieces.map(checkOutline) };
   if (shape?.kind !== "circle") throw new InputError('a shape must have the kind "polygon", "circle" or "tiles"');
-  const radius = checkRange(shape.radius, 0, most, "a circle's radius");
+  const radius = checkRange(shape.radius, 0, LIMITS.coordinateMetres, "a circle's radius");
   return { kind: shape.kind, x: coordinate(shape.x), y: coordinate(shape.y), radius };
 }
 

@@ -1,5 +1,5 @@
 import type { Boundary } from "../boundaries/boundary.ts";
-import type { Box, Pose, Shape } from "../geometry/shapes.ts";
+import type { Box, Outline, Pose, Shape } from "../geometry/shapes.ts";
 import type { Position } from "../geometry/spheres.ts";
 import type { Grid } from "../grid/grid.ts";
 import type { RegionOptions } from "../grid/regions.ts";
@@ -101,6 +101,8 @@ export interface SpaceOptions<G extends Game = Game, Space extends string = stri
   readonly viewBytesPerSecond?: number;
   /** The widest query that game code may make: 32 m unless given. */
   readonly queryRadius?: number;
+  /** Solid polygons besides the walls of the map, each as x, y, x, y, … */
+  readonly walls?: readonly Outline[];
   /** Besides those of the map. */
   readonly zones?: readonly ZoneOptions<G>[];
   readonly doors?: readonly DoorOptions<Space>[];

@@ -118,7 +118,7 @@ export interface Setup<S extends Scope, U extends User> {
 
 const SPACE_KEYS = [
   ...["map", "bounds", "unit", "regions", "terrain", "viewRadius", "queryRadius", "dimensions", "boundaries", "rooms"],
-  ...["zones", "doors", "markers", "features", "guard", "capacity", "instance", "persistent"],
+  ...["walls", "zones", "doors", "markers", "features", "guard", "capacity", "instance", "persistent"],
   ...["portals", "entrances", "portalKeys", "spawners", "viewLimit", "viewBytesPerSecond"],
 ];
 
