@@ -15,7 +15,7 @@ import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 import { seededRandom } from "../base/random.ts";
 import type { Client, Entity } from "../client/index.ts";
 import { Copies } from "./copies.ts";
-import { paint } from "./figure-shapes.ts";
+import { paint } from "./paint.ts";
 import { slopeAt } from "./slope.ts";
 import { MARK, STRATA, type Stage } from "./stage.ts";
 

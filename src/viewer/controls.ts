@@ -1,4 +1,4 @@
-import { clamp } from "../geometry/shapes.ts";
+import { clamp, type Point } from "../geometry/shapes.ts";
 import { element } from "./hud.ts";
 
 /** By position on the keyboard, so that WASD has the same shape in every layout. */
@@ -28,6 +28,7 @@ const FLIGHT_KEYS: Readonly<Record<string, readonly [keyof Flight, number]>> = {
 const TURN_RADIANS_PER_SECOND = 2;
 const TURN_RADIANS_PER_PIXEL = 0.006;
 const STICK_REACH_PIXELS = 48;
+const CLICK_SLACK_PIXELS = 14;
 const STICK_SLACK_PIXELS = 6;
 /** The stick moves in steps, since a trembling thumb would otherwise send a new input every tick. */
 const STICK_STEPS = 8;
@@ -43,6 +44,8 @@ interface Handlers {
   turn(left: number, down: number): void;
   use(): void;
   drop(): void;
+  /** The mouse or a finger went down and up here, with no drag between. */
+  click(at: Point): void;
 }
 
 /** Keys that go into a line of text are not controls. */
@@ -54,10 +57,12 @@ export const isTyping = ({ target }: Event): boolean => target instanceof HTMLIn
  */
 export class Controls {
   readonly #held = new Set<string>();
+  /** Where each pointer went down that has not been dragged since. */
+  readonly #presses = new Map<number, Point>();
   #stick: { pointer: number; fromX: number; fromY: number; x: number; y: number } | null = null;
   #grip: { pointer: number; x: number; y: number } | null = null;
 
-  constructor(surface: HTMLElement, { flies, steer, zoom, turn, use, drop }: Handlers) {
+  constructor(surface: HTMLElement, { flies, steer, zoom, turn, use, drop, click }: Handlers) {
     const on = <K extends keyof WindowEventMap>(type: K, handle: (event: WindowEventMap[K]) => void): void =>
       addEventListener(type, (event) => {
         handle(event);
@@ -88,6 +93,7 @@ export class Controls {
     });
     on("pointerdown", (event) => {
       if (event.target instanceof HTMLElement && event.target.closest("button, input, #description")) return;
+      if (event.button === 0) this.#presses.set(event.pointerId, { x: event.clientX, y: event.clientY });
       if (this.#stick || event.button === 2) {
         this.#grip = { pointer: event.pointerId, x: event.clientX, y: event.clientY };
       }
@@ -100,6 +106,10 @@ export class Controls {
     });
     on("pointermove", (event) => {
       this.#drag(event);
+      const press = this.#presses.get(event.pointerId);
+      if (press && Math.hypot(event.clientX - press.x, event.clientY - press.y) > CLICK_SLACK_PIXELS) {
+        this.#presses.delete(event.pointerId);
+      }
       if (event.pointerId !== this.#grip?.pointer) return;
       const { clientX: x, clientY: y } = event;
       turn((this.#grip.x - x) * TURN_RADIANS_PER_PIXEL, (y - this.#grip.y) * TURN_RADIANS_PER_PIXEL);
@@ -107,6 +117,8 @@ export class Controls {
     });
     for (const type of ["pointerup", "pointercancel"] as const) {
       on(type, (event) => {
+        if (this.#presses.delete(event.pointerId) && type === "pointerup")
+          click({ x: event.clientX, y: event.clientY });
         if (event.pointerId === this.#stick?.pointer) this.#release();
         if (event.pointerId === this.#grip?.pointer) this.#grip = null;
       });

@@ -1,4 +1,5 @@
 import type { Client, Entity, Player } from "../client/index.ts";
+import type { Named } from "../protocol/welcome.ts";
 import { compass, type Direction } from "../rooms/compass.ts";
 import type { Descriptor } from "../schema/field.ts";
 
@@ -27,6 +28,31 @@ export function longestSpeechOf(me: Described): number {
 /** The action of the use key and button. */
 export function usageOf({ actions }: Pick<Player, "actions">): "drive" | "use" | "take" | undefined {
   return (["drive", "use", "take"] as const).find((name) => name in actions);
+}
+
+/** An action that has no control of its own. It is sent at once, aimed, or filled in. */
+export interface Ability {
+  readonly name: string;
+  readonly fields: Named;
+  /** Its payload is a `heading` alone. */
+  readonly aimed: boolean;
+}
+
+/** In the game's order. One that takes a list, a map or a record is left out, since no form can ask for it. */
+export function abilitiesOf(me: Described & Pick<Player, "actions">): Ability[] {
+  const taken = [usageOf(me), "drop", longestSpeechOf(me) > 0 && "say", stepsOf(me).length > 0 && "step"];
+  return me.payloads.actions.flatMap(([name, payload]) => {
+    const fields = payload.kind === "record" ? payload.fields : [];
+    if (taken.includes(name) || fields.some(([, { kind }]) => ["list", "map", "record"].includes(kind))) return [];
+    const aimed = fields.length === 1 && ["f32", "f64"].includes(fieldOf(me, name, "heading")?.kind ?? "");
+    return [{ name, fields, aimed }];
+  });
+}
+
+/** A name from a game's definition as a caption: `joinParty` and `join_party` are "Join party". */
+export function captionOf(name: string): string {
+  const words = name.replace(/(?<=[a-z])(?=[A-Z])|_/g, " ").toLowerCase();
+  return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
 /** Its public `name`, or else a player's in the directory. Empty if it has neither. */

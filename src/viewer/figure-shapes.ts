@@ -1,8 +1,6 @@
 import {
-  BufferAttribute,
   type BufferGeometry,
   CircleGeometry,
-  Color,
   LatheGeometry,
   OctahedronGeometry,
   RingGeometry,
@@ -10,17 +8,13 @@ import {
   Vector2,
 } from "three";
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
+import { THINGS } from "./looks.ts";
+import { paint } from "./paint.ts";
 
 // A figure stands at the origin and faces +x. Whatever is white here takes the colour of the figure that wears it.
 
 export const FIGURE_HEIGHT = 1.5;
 const HEAD_Y = 0.92;
-
-export function paint(geometry: BufferGeometry, color = "#ffffff"): BufferGeometry {
-  const rgb = new Color(color).toArray();
-  const colors = new Float32Array(geometry.getAttribute("position").count * 3).map((_, i) => rgb[i % 3]!);
-  return geometry.setAttribute("color", new BufferAttribute(colors, 3));
-}
 
 /** Turned on a lathe, from pairs of a radius and a height, bottom first. */
 function turned(...profile: [number, number][]): BufferGeometry {
@@ -43,7 +37,7 @@ function spots(radius: number, stretch: number, turn: number, drop: number, colo
   );
 }
 
-export const SHAPES = {
+const WORN = {
   tunic: paint(turned([0, 0.14], [0.27, 0.16], [0.25, 0.38], [0.16, 0.66])),
   head: mergeGeometries([
     paint(new SphereGeometry(0.34, 10, 7).translate(0, HEAD_Y, 0)),
@@ -75,6 +69,8 @@ export const SHAPES = {
   hand: paint(bead(0.085).translate(0, 0.4, 0)),
   boot: paint(bead(0.1).scale(1.4, 0.9, 1).translate(0.03, 0.07, 0)),
 } satisfies Record<string, BufferGeometry>;
+
+export const SHAPES = { ...WORN, ...THINGS };
 
 export const SHADOW = new CircleGeometry(0.4, 14).rotateX(-Math.PI / 2);
 export const HALO = new RingGeometry(0.48, 0.58, 24).rotateX(-Math.PI / 2);

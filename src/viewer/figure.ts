@@ -2,6 +2,7 @@ import { Color, Euler, MathUtils, Matrix4, SRGBColorSpace, type Vector3 } from "
 import { pick, seededRandom } from "../base/random.ts";
 import type { Entity } from "../client/index.ts";
 import { FIGURE_HEIGHT, type SHAPES } from "./figure-shapes.ts";
+import { LOOKS, type Look, lookOf } from "./looks.ts";
 import { type Outlook, onGround } from "./outlook.ts";
 
 /** Seen from high up, an upright figure would be all hat. It leans back, as the houses in tile art do. */
@@ -9,11 +10,15 @@ const leanFor = ({ pitch, immersed }: Outlook): number => (immersed ? 0 : pitch 
 const STRIDE_RADIANS_PER_METRE = 4;
 const FASTEST_STRIDE_RADIANS_PER_SECOND = 17;
 const HEAP_HEIGHT = 1;
+const SIZES = { least: 0.1, most: 10 };
+const HIPS = [0.32, -0.4].flatMap((x) => [-0.14, 0.14].map((side) => [x, side] as const));
 const TURN_PER_SECOND = 14;
 
 const colors = (...list: string[]): Color[] => list.map((color) => new Color(color));
 const SKINS = colors("#ffdcbc", "#f6c79e", "#e2a877", "#bd8154", "#94603f");
 const HAIRS = colors("#3b2f38", "#5c3a28", "#8c5230", "#c4622d", "#e8bd5c", "#d9d5d6");
+const FURS = colors("#8d919c", "#9a8f84", "#767b88", "#a9a49c", "#6f625c");
+const PLAIN = new Color("#ffffff");
 const LEATHER = new Color("#5a3c2e");
 const STRAW = new Color("#ecc970");
 
@@ -31,7 +36,10 @@ export class Figure {
   #outfit: [Part, Color][] = [];
   #skin = SKINS[0]!;
   #name: string | undefined;
-  readonly #height: number;
+  #look: Look | undefined;
+  #size = 1;
+  #fullHealth = 0;
+  #height = 0;
   #x: number;
   #y: number;
   #heading: number;
@@ -45,14 +53,18 @@ export class Figure {
     this.#y = entity.y;
     this.#heading = entity.heading;
     this.isItem = !entity.player && typeof entity.state.count === "number";
-    this.#height = this.isItem ? HEAP_HEIGHT : FIGURE_HEIGHT + (entity.player ? 0.2 : 0);
   }
 
   /** Its looks follow from its name if it has one, since that is the same in every world and its id is not. */
   dress(name: string): void {
-    if (name === this.#name) return;
-    this.#name = name;
     const { entity } = this;
+    const look = lookOf(entity);
+    const { size } = entity.state;
+    this.#size = look && typeof size === "number" ? MathUtils.clamp(size, SIZES.least, SIZES.most) : 1;
+    if (name === this.#name && look === this.#look) return;
+    this.#name = name;
+    this.#look = look;
+    this.#height = look ? LOOKS[look].height : this.isItem ? HEAP_HEIGHT : FIGURE_HEIGHT + (entity.player ? 0.2 : 0);
     const random = seededRandom(name || (this.isItem ? entity.type : entity.id));
     const cloth = new Color().setHSL(random(), entity.player || this.isItem ? 0.66 : 0.34, 0.56, SRGBColorSpace);
     const hair = pick(random, HAIRS)!;
@@ -66,18 +78,42 @@ export class Figure {
     if (entity.player) this.#outfit.push(["pointedHat", cloth]);
     else if (style < 0.6) this.#outfit.push(style < 0.3 ? ["strawHat", STRAW] : ["bun", hair]);
     if (this.isItem) this.#outfit = [["heap", cloth]];
+    if (look) this.#outfit = [[look, look === "beast" ? pick(random, FURS)! : PLAIN]];
+  }
+
+  /** From 0 to 1, if it has any. Clients are not told what full health is, so it is the most that has been seen. */
+  get health(): number | undefined {
+    const { health } = this.entity.state;
+    if (typeof health !== "number") return undefined;
+    return health > 0 ? health / this.#fullHealth : 0;
+  }
+
+  /** It may be on the screen while its middle is well off it. */
+  get isLarge(): boolean {
+    const look = lookOf(this.entity);
+    return look !== undefined && LOOKS[look].height * this.#size > 2 * FIGURE_HEIGHT;
+  }
+
+  get castsShadow(): boolean {
+    return this.#look !== "arrow";
+  }
+
+  /** Only people and heaps lean. */
+  #lean(outlook: Outlook): number {
+    return this.#look ? 0 : leanFor(outlook);
   }
 
   /** Where the name goes. */
   crown(outlook: Outlook): [x: number, y: number, z: number] {
     const { x, y, z } = this.entity;
-    const lean = leanFor(outlook);
+    const lean = this.#lean(outlook);
     const back = onGround(outlook, 0, -this.#height * Math.sin(lean));
-    return [x + back.x, y + back.y, z + this.#height * Math.cos(lean)];
+    return [x + back.x, y + back.y, z + this.#height * this.#size * Math.cos(lean)];
   }
 
   advance(seconds: number): void {
-    const { x, y, heading } = this.entity;
+    const { x, y, heading, state } = this.entity;
+    if (typeof state.health === "number") this.#fullHealth = Math.max(this.#fullHealth, state.health);
     const metres = Math.hypot(x - this.#x, y - this.#y);
     this.#x = x;
     this.#y = y;
@@ -90,16 +126,24 @@ export class Figure {
   /** The place of its body, when its feet are at `feet`. The matrix is reused by the next call. */
   stand(feet: Vector3, outlook: Outlook): Matrix4 {
     const step = Math.sin(this.#phase) * this.#swing;
-    body.makeRotationFromEuler(attitude.set(-leanFor(outlook), -this.#heading - outlook.yaw, -0.1 * this.#swing));
-    body.premultiply(limb.makeRotationY(outlook.yaw));
-    return body.setPosition(feet.x, feet.y + Math.abs(step) * 0.12, feet.z);
+    const flies = this.#look === "arrow";
+    const tilt = flies ? this.entity.pitch : this.#look ? 0.08 * step : -0.1 * this.#swing;
+    body.makeRotationFromEuler(attitude.set(-this.#lean(outlook), -this.#heading - outlook.yaw, tilt));
+    body.premultiply(limb.makeRotationY(outlook.yaw)).multiply(limb.makeScale(this.#size, this.#size, this.#size));
+    return body.setPosition(feet.x, feet.y + (flies ? 0 : Math.abs(step) * 0.12), feet.z);
   }
 
   /** Gives each part its place, from that of the body. The matrix is reused after each call. */
   pose(place: Matrix4, draw: (part: Part, matrix: Matrix4, color: Color) => void): void {
     const step = Math.sin(this.#phase) * this.#swing;
     for (const [part, color] of this.#outfit) draw(part, place, color);
-    if (this.isItem) return;
+    if (this.#look === "beast") {
+      for (const [x, side] of HIPS) {
+        limb.makeRotationZ(Math.sign(x * side) * step * 0.7).setPosition(x, 0.5, side);
+        draw("leg", limb.premultiply(place), this.#outfit[0]![1]);
+      }
+    }
+    if (this.isItem || this.#look) return;
     for (const side of [-1, 1]) {
       draw("boot", limb.makeTranslation(side * step * 0.2, 0, side * 0.12).premultiply(place), LEATHER);
       draw("hand", limb.makeTranslation(-side * step * 0.17, 0, side * 0.3).premultiply(place), this.#skin);

@@ -23,6 +23,8 @@ const MARK_LIFT = 0.04;
 const INK_WIDTH = 0.04;
 /** An ink line doubles a figure's triangles, so in a crowd only the nearest have one. */
 const MOST_INKED = 32;
+/** From behind the player, the names of all that is farther would crowd the horizon. Players keep theirs. */
+const LEGIBLE_METRES = 40;
 
 /** A slightly larger shape, whose inside shows round the real one as an ink line. */
 function swollen(shape: BufferGeometry): BufferGeometry {
@@ -107,7 +109,10 @@ export class Figures {
     const distance = ({ entity }: Figure): number => Math.hypot(entity.x - me.x, entity.y - me.y);
     // In three dimensions they are ships.
     const shown = [...(this.#client.space.dimensions === 3 ? [] : this.#figures)]
-      .filter(({ entity }) => this.#stage.project(entity.x, entity.y, entity.z + (outlook.immersed ? 1 : 0)))
+      .filter(
+        ({ entity, isLarge }) =>
+          isLarge || this.#stage.project(entity.x, entity.y, entity.z + (outlook.immersed ? 1 : 0)),
+      )
       .sort((a, b) => distance(a) - distance(b));
     const feet = new Vector3();
     // Marks on the ground are flattened as the leaning figures make the ground seem to be.
@@ -130,15 +135,23 @@ export class Figures {
         const underfoot = outlook.immersed
           ? slopeAt(ground, entity.x, entity.y, 0.5).setPosition(feet.x, feet.y + MARK_LIFT, feet.z)
           : flattened.setPosition(feet);
-        shadows.add(underfoot);
+        if (figure.castsShadow) shadows.add(underfoot);
         if (entity.id === me.id) this.#halo.add(underfoot);
         const place = figure.stand(feet, outlook);
         if (!this.#avatars.show(entity, place, stratum)) figure.pose(place, draw);
       }
       const { count } = entity.state;
       const kind = entity.id === me.id ? "me" : entity.player ? "player" : "npc";
-      labels.show(entity, kind, figure.isItem && name ? counted(name, Number(count)) : name, ...figure.crown(outlook));
+      const text = figure.isItem && name ? counted(name, Number(count)) : name;
+      if (entity.player || entity.portal !== null || !outlook.immersed || distance(figure) < this.#legibleMetres) {
+        labels.show(entity, kind, text, ...figure.crown(outlook), kind === "me" ? undefined : figure.health);
+      }
     }
     this.#avatars.finishFrame();
+  }
+
+  /** Fog hides a name when it hides its bearer. */
+  get #legibleMetres(): number {
+    return Math.min(LEGIBLE_METRES, this.#client.environment.fog?.far ?? Infinity);
   }
 }

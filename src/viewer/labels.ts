@@ -22,10 +22,10 @@ export class Labels {
     this.#stage = stage;
   }
 
-  /** Show the most important first, since the last are left out of a crowd. */
-  show(owner: object, kind: LabelKind, text: string, x: number, y: number, z: number): void {
+  /** Show the most important first, since the last are left out of a crowd. A bar under it is filled to `part`. */
+  show(owner: object, kind: LabelKind, text: string, x: number, y: number, z: number, part?: number): void {
     const count = this.#counts.get(kind) ?? 0;
-    const at = text && count < MOST_SHOWN ? this.#stage.project(x, y, z) : null;
+    const at = (text || part !== undefined) && count < MOST_SHOWN ? this.#stage.project(x, y, z) : null;
     if (!at) return;
     this.#counts.set(kind, count + 1);
     const label =
@@ -34,6 +34,8 @@ export class Labels {
     this.#previous.delete(owner);
     this.#current.set(owner, label);
     label.classList.toggle("far", "portal" in owner && owner.portal !== null);
+    label.classList.toggle("living", part !== undefined);
+    if (part !== undefined) label.style.setProperty("--part", `${Math.round(part * 100)}%`);
     if (label.textContent !== text) {
       label.textContent = text;
       this.#widths.set(label, label.offsetWidth);
@@ -53,7 +55,7 @@ export class Labels {
 
   /** A name that would cover an earlier one moves up a row, and fades if that is taken too. */
   #giveWay(label: HTMLElement, x: number, y: number): void {
-    const width = this.#widths.get(label)!;
+    const width = this.#widths.get(label) ?? 0;
     const lift = [0, ROW_PIXELS].find((lift) =>
       this.#placed.every(
         (other) => Math.abs(other.x - x) * 2 >= other.width + width || Math.abs(other.y - y + lift) >= ROW_PIXELS - 2,

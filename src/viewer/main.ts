@@ -1,5 +1,6 @@
 import { messageOf } from "../base/errors.ts";
 import type { Client } from "../client/index.ts";
+import { ActionBar } from "./action-bar.ts";
 import { Banner } from "./banner.ts";
 import { BiomeMap } from "./biome-map.ts";
 import { Controls } from "./controls.ts";
@@ -60,7 +61,9 @@ async function start(hud: Hud): Promise<void> {
   const use = (): void => act(usageOf(client.me));
   const drop = (): void => act("drop");
   const turn = (left: number, down: number): void => stage.rig.turn?.(left, down);
-  const controls = new Controls(canvas, { flies, steer, use, drop, turn, zoom: (factor) => stage.rig.zoom(factor) });
+  const zoom = (factor: number): void => stage.rig.zoom(factor);
+  const actionBar = new ActionBar(client, stage);
+  const controls = new Controls(canvas, { flies, steer, use, drop, turn, zoom, click: (at) => actionBar.click(at) });
   addEventListener("contextmenu", (event) => stage.rig.turn && event.preventDefault());
 
   let healthBar = new HealthBar();
@@ -74,7 +77,7 @@ async function start(hud: Hud): Promise<void> {
   });
   showToasts(client);
   listenForSteps(client);
-  const panels = [new RoomPanel(client), new BiomeMap(client), new Speech(client), new Banner(client)];
+  const panels = [new RoomPanel(client), new BiomeMap(client), new Speech(client), new Banner(client), actionBar];
 
   let setting: Setting | undefined;
   let loaded = false;

@@ -16,8 +16,8 @@ import {
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 import type { Client, RoomDetails } from "../client/index.ts";
 import { type Box, boxAround, boxContains } from "../geometry/shapes.ts";
-import { paint } from "./figure-shapes.ts";
 import { overlapOf } from "./outlines.ts";
+import { paint } from "./paint.ts";
 import type { Feature } from "./patch.ts";
 import { type PropKind, propsOf } from "./room-props.ts";
 import { STRATA } from "./stage.ts";

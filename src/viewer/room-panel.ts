@@ -16,7 +16,7 @@ export class RoomPanel {
   update(): void {
     const contents = contentsOf(this.#client.me.state.bag);
     element("bag").toggleAttribute("hidden", contents.length === 0);
-    setText(element("contents"), contents.join(", "));
+    setText(element("contents"), contents.join("\n"));
   }
 
   #show(room: RoomDetails | null): void {

@@ -144,6 +144,17 @@ export class Stage {
     return { x: ((1 + point.x) * this.#width) / 2, y: ((1 - point.y) * this.#height) / 2 };
   }
 
+  /** The point at height `z` that is under a point of the page. Above the horizon, one far off in that direction. */
+  unproject({ x, y }: Point, z: number): Point {
+    const { camera, focus, scene } = this;
+    const ray = this.#scratch.set((2 * x) / this.#width - 1, 1 - (2 * y) / this.#height, 0.5).unproject(camera);
+    ray.sub(camera.position).normalize();
+    const metres = (z - focus.y - camera.position.y) / ray.y;
+    ray.multiplyScalar(metres > 0 ? Math.min(metres, camera.far) : camera.far);
+    ray.add(camera.position).multiply(scene.scale).add(focus);
+    return { x: ray.x, y: ray.z };
+  }
+
   #fitWindow(): void {
     const ratio = Math.min(devicePixelRatio, 2);
     if (innerWidth === this.#width && innerHeight === this.#height && ratio === this.#renderer.getPixelRatio()) return;
