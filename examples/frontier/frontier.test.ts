@@ -1,0 +1,187 @@
+import { readdirSync, readFileSync } from "node:fs";
+import type { Client } from "marchland/client";
+import { type Simulation, simulate } from "marchland/testing";
+import { expect, onTestFinished, test } from "vitest";
+import { typeErrors } from "../../test/support/compile.ts";
+import { arrow, feeFor } from "./archery.ts";
+import type { game } from "./game.ts";
+import { hero } from "./hero.ts";
+import { loot } from "./loot.ts";
+import { DEN_GATE, FOREST, TOWN } from "./places.ts";
+import { setup } from "./setup.ts";
+import { wolf } from "./wolf.ts";
+import world from "./world.ts";
+
+type Sim = Simulation<typeof game>;
+type Player = Client<typeof game>;
+type Point = { x: number; y: number };
+
+const sum = (numbers: number[]) => numbers.reduce((a, b) => a + b, 0);
+const apart = (a: Point, b: Point) => Math.hypot(a.x - b.x, a.y - b.y);
+
+function start(options: Parameters<typeof simulate>[1], played = world): Sim {
+  const sim = simulate(played, options);
+  onTestFinished(() => expect([sim.violations, sim.counters.handler_errors ?? 0]).toEqual([[], 0]));
+  return sim;
+}
+
+function head({ me }: Player, to: Point): void {
+  me.move(apart(me, to) < 1 ? { x: 0, y: 0 } : { x: to.x - me.x, y: to.y - me.y });
+}
+
+/** Shoots the nearest wolf, and else gathers loot, and else makes for the goal. */
+function hunt(player: Player, goal: Point, gathers = true): void {
+  const { me, entities } = player;
+  const nearest = (type: string) =>
+    [...entities.values()]
+      .filter((it) => it.type === type && apart(it, me) < 12)
+      .sort((a, b) => apart(a, me) - apart(b, me))[0];
+  const [prey, prize] = [nearest("wolf"), gathers ? nearest("loot") : undefined];
+  if (prey) me.actions.shoot({ heading: Math.atan2(prey.y - me.y, prey.x - me.x) });
+  if (prize) me.actions.take();
+  head(player, prize ?? goal);
+}
+
+test.each([
+  [1, "gathers its loot"],
+  [2, "leaves its loot behind"],
+])(
+  "gold is conserved through hunts, trades and faults, with seed %i and a den that closes after its party %s",
+  async (seed, habit) => {
+    const sim = start({ seed, workers: 3, gateways: 2 });
+    const players: Player[] = [];
+    for (const name of ["Ann", "Bob", "Cat", "Dan"]) players.push(await sim.connect({ name }));
+    const [ann, bob, cat, dan] = players as [Player, Player, Player, Player];
+    const gathers = habit === "gathers its loot";
+    let sales = 0;
+    for (const player of players) player.onEvent("told", ({ text }) => text.startsWith("You sell") && sales++);
+    for (const { me } of [cat, dan]) me.actions.party({ name: "red" });
+
+    /** The gold on the floor of each den when it was last awake, which is what goes when it closes. */
+    const floors = new Map<string, number>();
+    const lying = (space: string) =>
+      sum(sim.entities("loot").map((it) => (it.space === space && it.state.name === "gold" ? it.state.count : 0)));
+    const play = async (seconds: number, act: (beat: number) => void) => {
+      for (let beat = 0; beat < seconds * 4; beat++) {
+        act(beat);
+        await sim.advance(0.25);
+        for (const { space } of sim.entities("landmark")) if (space !== "frontier") floors.set(space, lying(space));
+      }
+    };
+    const trade = (seller: Player, buyer: Player, beat: number) => {
+      if (beat % 8 === 0) seller.me.actions.sell({ to: buyer.me.id, item: "potion", count: 1, price: 1 + (beat % 5) });
+      buyer.me.actions.buy();
+    };
+    const busy = (beat: number) => {
+      for (const player of [ann, bob]) hunt(player, FOREST);
+      for (const player of [cat, dan]) hunt(player, player.space.name === "den" ? { x: 24, y: 33 } : DEN_GATE, gathers);
+      for (const [a, b] of [
+        [ann, bob],
+        [bob, ann],
+        [cat, dan],
+        [dan, cat],
+      ] as const)
+        trade(a, b, beat);
+    };
+    await play(10, busy);
+    expect([cat.space.name, dan.space.instanceId]).toEqual(["den", cat.space.instanceId]);
+    sim.startFaults();
+    await play(15, busy);
+    const goHome = () => {
+      for (const player of players) {
+        if (player.space.name === "frontier") head(player, player.me.x > 13 ? { x: 10, y: 8 } : TOWN);
+        else head(player, player.me.y < 33 ? { x: 24, y: 36 } : { x: 3, y: 38 });
+      }
+    };
+    await play(25, goHome);
+    sim.heal();
+    for (let i = 0; i < 12 && (i < 2 || sim.counters.instances_closed < floors.size); i++) await play(5, goHome);
+
+    const heroes = sim.entities("hero").map(({ state }) => state);
+    const minted = sum(heroes.map(({ bounty }) => bounty));
+    expect([heroes.length, sim.counters.instances_closed]).toEqual([4, floors.size]);
+    expect(Math.min(minted, sales, floors.size)).toBeGreaterThan(0);
+    const abandoned = sum([...floors.values()]);
+    if (!gathers) expect(abandoned).toBeGreaterThan(0);
+    const carried = sum(heroes.map(({ bag }) => bag.gold));
+    expect(carried + lying("frontier") + abandoned).toBe(4 * 20 + minted);
+  },
+);
+
+/** Ann and Bob stand in town, on either side of x = 0, with 50 gold between them. */
+const duel = setup.world({
+  entities: [hero, wolf, arrow, loot],
+  join: ({ name }, enter) =>
+    enter("hero", {
+      at: { space: "frontier", x: name === "Ann" ? -1 : 1, y: -6 },
+      state: { name, bag: { gold: 0, pelt: 2, potion: 0 } },
+    }),
+  populate: { frontier: (land) => land.spawn("loot", { at: { x: 0.5, y: -6 }, state: { name: "gold", count: 50 } }) },
+});
+
+async function meet(): Promise<[Sim, Player, Player]> {
+  const sim = start({ workers: 4 }, duel);
+  const both = [await sim.connect({ name: "Ann" }), await sim.connect({ name: "Bob" })] as const;
+  await sim.until(() => new Set(sim.entities("hero").map(({ worker }) => worker)).size === 2, 30);
+  await sim.advance(1);
+  return [sim, ...both];
+}
+
+const MOMENTS = [0, 40, 80, 120, 180, 250, 320, 400, 500, 650];
+
+test.each(["Ann", "Bob"].flatMap((name) => MOMENTS.map((ms) => [name, ms] as const)))(
+  "two who grab one piece of loot are paid once between them, if %s's worker dies %i ms later",
+  async (name, ms) => {
+    const [sim, ...both] = await meet();
+    const heroes = sim.entities("hero");
+    expect(heroes[0]!.worker).not.toBe(heroes[1]!.worker);
+    const grab = () => both.map(({ me }) => me.actions.take());
+    grab();
+    await sim.advance(ms / 1000);
+    sim.crashWorker(heroes.find(({ state }) => state.name === name)!.worker);
+    await sim.advance(5);
+    // A grab that the crash undid has left the loot lying.
+    grab();
+    await sim.advance(3);
+    expect(
+      sim
+        .entities("hero")
+        .map(({ state }) => state.bag.gold)
+        .sort(),
+    ).toEqual([0, 50]);
+    expect(sim.entities("loot")).toEqual([]);
+  },
+);
+
+test("a buyer pays the price that it was told or nothing, and the smith takes his fee", async () => {
+  const [sim, ann, bob] = await meet();
+  const then = async (act: () => void) => {
+    act();
+    await sim.advance(2);
+    return [ann, bob].map(({ me }) => [me.state.bag.gold, me.state.bag.pelt]);
+  };
+  const sell = (price: number) => () => ann.me.actions.sell({ to: bob.me.id, item: "pelt", count: 1, price });
+  await then(bob.me.actions.take);
+  await then(sell(5));
+  await then(sell(45));
+  expect(await then(bob.me.actions.buy)).toEqual([
+    [0, 2],
+    [50, 2],
+  ]);
+  await then(sell(5));
+  expect(await then(bob.me.actions.buy)).toEqual([
+    [5, 1],
+    [45, 3],
+  ]);
+  expect(await then(bob.me.actions.forge)).toEqual([
+    [5, 1],
+    [45 - feeFor(0), 1],
+  ]);
+});
+
+test("the game compiles, and never mentions how it is run", () => {
+  const names = readdirSync(import.meta.dirname).filter((name) => /(?<!\.test)\.ts$/.test(name));
+  const files = Object.fromEntries(names.map((name) => [name, readFileSync(`${import.meta.dirname}/${name}`, "utf8")]));
+  expect(typeErrors(files)).toEqual([]);
+  expect(names.filter((name) => /\b(region|worker|mirror)/i.test(files[name]!))).toEqual([]);
+});

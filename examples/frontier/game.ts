@@ -1,0 +1,75 @@
+import { defineGame, entity, projectile, t, walk } from "marchland";
+
+export const ITEMS = ["gold", "pelt", "potion"] as const;
+export type Item = (typeof ITEMS)[number];
+export const FULL_HEALTH = 100;
+
+const name = t.string(24);
+const item = t.enum(ITEMS);
+const goods = { item, count: t.u32() };
+const terms = { item: t.enum(["pelt", "potion"]), count: t.u8(), price: t.u16() };
+const offer = { seller: t.ref("hero"), ...terms };
+
+/** The viewer makes its controls from the actions, and its pictures from `name`, `look`, `size`, `health` and `bag`. */
+export const game = defineGame({
+  features: { safe: t.bool() },
+  entities: {
+    hero: entity({
+      player: true,
+      state: {
+        name,
+        health: t.u8(FULL_HEALTH),
+        bag: t.record({ gold: t.u32(), pelt: t.u32(), potion: t.u32() }).private(),
+        /** How often the smith has improved it. */
+        bow: t.u8().private(),
+        party: t.string(16).private(),
+        /** All the gold that wolves have dropped to its arrows. */
+        bounty: t.u32().private(),
+        /** The offer that it has made, and the one that it has been made. */
+        selling: t.record({ to: t.ref("hero"), ...terms }).server(),
+        offered: t.record(offer).server(),
+      },
+      movement: walk({ speed: 6 }),
+      actions: {
+        shoot: { heading: t.f32() },
+        drink: {},
+        sell: { to: t.ref("hero"), ...terms },
+        buy: {},
+        forge: {},
+        party: { name: t.string(16) },
+        take: {},
+        say: { text: t.string(200) },
+      },
+      events: { told: { text: t.string(300) } },
+      messages: { bite: { damage: t.u8() }, offer: { name, ...offer } },
+      durable: { receive: goods, order: { buyer: t.ref("hero"), ...terms }, slew: { gold: t.u32() } },
+      timers: { rest: {}, withdraw: {}, forget: {} },
+    }),
+    wolf: entity({
+      persistent: true,
+      state: {
+        name: t.string(24, "Wolf"),
+        look: t.enum(["beast"]),
+        size: t.f32(1),
+        health: t.u16(30),
+        home: t.record({ x: t.f32(), y: t.f32() }).server(),
+        /** Times, as `me.time` gives them. */
+        angryUntil: t.f64().server(),
+        bitesAt: t.f64().server(),
+      },
+      movement: walk({ speed: 5, radius: 0.6 }),
+      messages: { wound: { by: t.ref("hero"), damage: t.u8() } },
+    }),
+    arrow: entity({
+      state: { look: t.enum(["arrow"]), by: t.ref("hero").server(), damage: t.u8().server() },
+      movement: projectile({ speed: 32, range: 30, radius: 0.3 }),
+    }),
+    loot: entity({
+      persistent: true,
+      state: { name: item, count: t.u32(), look: t.enum(["coins", "sack", "flask"]) },
+      messages: { claim: { by: t.ref("hero") } },
+      timers: { rot: {} },
+    }),
+    landmark: entity({ persistent: true, state: { name, look: t.enum(["house", "gate"]) } }),
+  },
+});

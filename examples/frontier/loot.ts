@@ -1,0 +1,22 @@
+import type { Item } from "./game.ts";
+import { type Self, setup } from "./setup.ts";
+
+const LOOKS = { gold: "coins", pelt: "sack", potion: "flask" } as const;
+const ROT_SECONDS = 600;
+
+export function drop(me: Self<"hero"> | Self<"wolf">, item: Item, count: number): void {
+  const at = { x: me.x + me.random() * 2 - 1, y: me.y + me.random() * 2 - 1 };
+  if (count > 0) me.spawn("loot", { at, state: { name: item, count, look: LOOKS[item] } });
+}
+
+export const loot = setup.entity("loot", {
+  start: (me) => me.after(ROT_SECONDS, "rot"),
+  timers: { rot: (me) => me.despawn() },
+  messages: {
+    // Any number of heroes may claim it at once. The payment and the despawn are stored together, so one is paid.
+    claim: (me, { by }) => {
+      me.send(by, "receive", { item: me.state.name, count: me.state.count });
+      me.despawn();
+    },
+  },
+});
