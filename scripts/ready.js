@@ -44,7 +44,7 @@ if (changedAt("node_modules/.package-lock.json") < changedAt("package-lock.json"
 if (process.argv.includes("--force") || !isBuilt()) {
   for (const path of [BUILT, "dist"]) rmSync(path, { recursive: true, force: true });
   run("tsc");
-  run("vite build --config src/viewer/vite.config.ts");
+  for (const page of ["viewer", "inspector"]) run(`vite build --config src/${page}/vite.config.ts`);
   chmodSync(BINARY, 0o755);
   writeFileSync(BUILT, "");
 }

@@ -77,7 +77,12 @@ process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 check("install and build", "scripts/ready.js");
 if (missingPackages().length > 0) install(missingPackages());
 check("lint", "node_modules/@biomejs/biome/bin/biome", "check", "--error-on-warnings", ".");
-for (const project of ["tsconfig.json", "src/viewer/tsconfig.json", "examples/office/tsconfig.json"]) {
+for (const project of [
+  "tsconfig.json",
+  "src/viewer/tsconfig.json",
+  "src/inspector/tsconfig.json",
+  "examples/office/tsconfig.json",
+]) {
   check(`types of ${project}`, "node_modules/typescript/bin/tsc", "--noEmit", "--project", project);
 }
 runTests();

@@ -10,7 +10,7 @@ const LAYERS = [
   ["region", "gateway", "cluster"],
   ["formats", "store", "bus", "transport"],
   ["server", "client", "testing"],
-  ["cli", "viewer"],
+  ["cli", "viewer", "inspector"],
 ];
 const HIGHEST_PURE_LAYER = 3;
 const HIGHEST_BROWSER_LAYER = 2;
@@ -97,7 +97,7 @@ test("no folders import each other in a circle", () => {
 });
 
 test("what runs in a browser takes nothing from the server's layers", () => {
-  const inBrowser = uses.filter(({ from, to }) => ["client", "viewer"].includes(from) && to !== "client");
+  const inBrowser = uses.filter(({ from, to }) => ["client", "viewer", "inspector"].includes(from) && to !== "client");
   expect(inBrowser.filter(({ to }) => layerOf(to) > HIGHEST_BROWSER_LAYER)).toEqual([]);
 });
 

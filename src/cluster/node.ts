@@ -4,6 +4,7 @@ import { EVERYONE } from "../ports/bus.ts";
 import type { Enrolment, Host } from "../ports/host.ts";
 import type { Message, Packet } from "../protocol/messages.ts";
 import { Outbox } from "../protocol/outbox.ts";
+import type { Look, Survey } from "../protocol/survey.ts";
 import { forkRules, type Rules } from "../world/rules.ts";
 import { Books } from "./books.ts";
 import { Grids } from "./grids.ts";
@@ -16,6 +17,8 @@ import { Venues } from "./venues.ts";
 /** What makes a node a gateway or a worker. */
 export interface Role extends Self {
   handle(from: string, message: Message): void;
+  gauges(): Record<string, number>;
+  survey?(look: Look): Survey;
 }
 
 /** A member's place in the cluster: its address, its roster and its mail, and its way to the store. */
@@ -62,6 +65,7 @@ export class Node {
       if (message.kind === "gone") this.roster.bury(message.member);
       else if (message.kind === "beat") this.roster.hear(from, message);
       else if (message.kind === "listings") this.listings.hear(from, message);
+      else if (message.kind === "look") this.#show(from, message);
       else if (message.kind === "zones" && from !== this.address) this.books.changed(message.space);
       else if (message.kind === "terrain" && from !== this.address) this.terrains.changed(message.space, message.plots);
       this.#role.handle(from, message);
@@ -120,6 +124,12 @@ export class Node {
       needs.clear();
     });
     this.outbox.flush();
+  }
+
+  #show(to: string, look: Look): void {
+    const member = { address: this.address, draining: this.#role.draining(), gauges: this.#role.gauges() };
+    const survey = this.#role.survey?.(look) ?? null;
+    this.outbox.post(to, { kind: "sight", member, peers: [...this.roster.peers.keys()], survey });
   }
 
   #wrap(host: Host): Host {

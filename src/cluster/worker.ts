@@ -19,6 +19,7 @@ import { Holdings } from "./holdings.ts";
 import { Node } from "./node.ts";
 import type { Holder } from "./roster.ts";
 import { Shelves } from "./shelves.ts";
+import { Surveyor } from "./surveyor.ts";
 import { Tasks } from "./tasks.ts";
 
 /** What a region and an entity cost outside their ticks, in cores. These keep the noise in tiny loads from moving regions. */
@@ -46,11 +47,14 @@ export class Worker implements Member {
   constructor(rules: Rules, outside: Host, enrolment: Enrolment) {
     const node = new Node(rules, outside, "w", enrolment, {
       handle: (from, message) => this.#handle(from, message),
+      gauges: () => this.gauges(),
+      survey: (look) => surveyor.survey(look, this.#holdings.regions.values()),
       load: () => this.#sum(({ load }) => load),
       draining: () => this.#holdings.draining,
       regions: () => Array.from(this.#holdings.regions, ([id, { record }]) => [id, record.epoch, record.life]),
     });
     const { address, host, outbox, roster } = node;
+    const surveyor: Surveyor = new Surveyor(node);
     const replica = new Replica(rules, "queries");
     this.#node = node;
     this.#replica = replica;
@@ -68,6 +72,7 @@ export class Worker implements Member {
       warn: (message, details) => this.#log("warn", message, message, details),
       reach: (region) => this.#reach(region),
       heardMs: (region, epoch) => roster.heardMs(region, epoch),
+      handedOff: (entity, from, to) => surveyor.handedOff(entity, from, to),
       tell: (message) => this.#tell(message),
       seek: (id, asker) => outbox.post(EVERYONE, { kind: "seek", id, asker }),
       startTask: (region, id, key, work) => this.#tasks.start(region, id, key, work),
@@ -87,7 +92,7 @@ export class Worker implements Member {
   }
 
   get healthy(): boolean {
-    return this.#node.roster.hearsBus && !this.#holdings.draining;
+    return this.#node.roster.hearsBus && this.#drainMs === Infinity;
   }
 
   receive(packet: unknown): void {
@@ -113,11 +118,12 @@ export class Worker implements Member {
     const tick = Math.floor(nowMs / tickMs);
     // A clock that was set back by a little is waited for.
     if (tick > this.#tick || (this.#tick - tick) * tickMs > TIMES.makeUpMs) this.#runTick(tick, nowMs);
+    if (this.#holdings.draining) this.#standAside(true);
     const beatMs = node.pump(nowMs);
     this.#subscriber.pump(node.roster.workers, nowMs);
     node.flush();
     const finished = this.#holdings.empty && (this.#tasks.size === 0 || nowMs - this.#drainMs > DRAIN_TASKS_MS);
-    if (this.#holdings.draining && finished && !this.drained) {
+    if (this.#drainMs < Infinity && finished && !this.drained) {
       this.drained = true;
       node.bury(node.address);
     }
@@ -188,6 +194,7 @@ export class Worker implements Member {
     else if (message.kind === "need") this.#holdings.need(message);
     else if (message.kind === "watch") this.#publisher.watch(from, message);
     else if (message.kind === "seek") this.#answer(message);
+    else if (message.kind === "aside") this.#standAside(message.aside);
     else if (message.kind === "batch") {
       const nowMs = this.#node.host.now();
       if (this.#subscriber.admits(from, message, nowMs)) this.#subscriber.apply(from, message, nowMs);
@@ -195,6 +202,17 @@ export class Worker implements Member {
       const region = this.#holdings.open(message.region);
       if (region) receive(region, message);
     }
+  }
+
+  /** A drain that stops nothing. It lasts only while another worker takes regions, so it cannot halt the world. */
+  #standAside(wanted: boolean): void {
+    const { roster, address, host } = this.#node;
+    const aside = wanted && roster.workers.some((other) => other !== address && !roster.peers.get(other)!.draining);
+    if (this.#drainMs < Infinity || aside === this.#holdings.draining) return;
+    this.#holdings.draining = aside;
+    host.log("info", aside ? "draining, as an admin asked" : "taking regions again", { member: address });
+    roster.changed();
+    roster.pump(host.now());
   }
 
   #answer({ id, asker }: Seek): void {

@@ -43,6 +43,7 @@ export class Gateway implements Member {
   constructor(rules: Rules, host: Host, enrolment: Enrolment, options: GatewayOptions = {}) {
     const node = new Node(rules, host, "g", enrolment, {
       handle: (from, message) => message.kind === "batch" && this.#take(from, message),
+      gauges: () => this.gauges(),
       load: () => 0,
       draining: () => this.#drainMs < Infinity,
       regions: () => [],

@@ -6,6 +6,7 @@ import type { Cell } from "../rooms/compass.ts";
 import type { Plain } from "../schema/field.ts";
 import type { Profile } from "../world/profiles.ts";
 import type { EntityRecord } from "./rows.ts";
+import type { Look, Sight, StandAside } from "./survey.ts";
 import type { Aside, Command } from "./wire.ts";
 
 /** An address is `g` for a gateway or `w` for a worker, and the member's number. */
@@ -22,7 +23,19 @@ export interface Packet {
 }
 
 export type Message =
-  Beat | Gone | Need | Watch | Batch | Seek | ZonesChanged | TerrainChanged | Listings | RegionMessage;
+  | Beat
+  | Gone
+  | Need
+  | Watch
+  | Batch
+  | Seek
+  | ZonesChanged
+  | TerrainChanged
+  | Listings
+  | RegionMessage
+  | Look
+  | Sight
+  | StandAside;
 
 /** To everyone. */
 export interface Beat {

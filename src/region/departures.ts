@@ -75,6 +75,7 @@ export function handOff(region: Region, entity: Entity, to: string): void {
   region.leaveTrail(entity, to);
   region.trace("depart", entity, to);
   site.host.count("handoffs");
+  site.handedOff(entity, region.id, to);
 }
 
 /** A native that `fades` goes only because nobody is near. */

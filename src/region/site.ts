@@ -11,6 +11,7 @@ import type { Rules } from "../world/rules.ts";
 import type { Space } from "../world/space.ts";
 import type { Venue, VenueAnswer } from "../zones/access.ts";
 import type { Book } from "../zones/book.ts";
+import type { Entity } from "./entity.ts";
 
 /** All that a region has of its worker. */
 export interface Site {
@@ -43,6 +44,8 @@ export interface Site {
   reach(region: string): { readonly life: number; readonly epoch: number } | undefined;
   /** When the last beat came from the worker that holds a region at this epoch, if one is known to. */
   heardMs(region: string, epoch: number): number | undefined;
+  /** For the inspector, if anyone is looking. */
+  handedOff(entity: Entity, from: string, to: string): void;
   /** Lost if nobody holds the region. */
   tell(message: RegionMessage): void;
   /** Asks every worker. The one that has the entity answers `found`. */

@@ -13,7 +13,7 @@ export function publicRegion(grid: Grid, region: RegionInfo): object {
   return { id, name, uuid, x, y, size, location: [units.x, units.y], handle, landing, capacity };
 }
 
-function numbersIn(text: string, form: string): number[] {
+export function numbersIn(text: string, form: string): number[] {
   const numbers = text.split(",").map((part) => (part.trim() === "" ? Number.NaN : Number(part)));
   if (numbers.length === form.split(",").length && numbers.every(Number.isFinite)) return numbers;
   throw new InputError(`${quote(text)} is not ${form}`);

@@ -19,6 +19,7 @@ import { type ForkPlan, type ForkRole, Forks } from "./forks.ts";
 import { gridRoutes } from "./grid-routes.ts";
 import { realHost, type Services } from "./host.ts";
 import { listen, mount, prefixOf, type Upgrader, urlOf } from "./http.ts";
+import { inspectorRoutes } from "./inspector.ts";
 import { type Loaded, loadRules } from "./load.ts";
 import { openLog } from "./log.ts";
 import { Metrics, metricsText } from "./metrics.ts";
@@ -188,7 +189,9 @@ async function assemble(
       },
     });
   const players = upgrader && {
-    viewer: viewerRoutes(maps, sounds, rules).route("/", gridRoutes(regions, rules.atlas.first.name, dropped)),
+    viewer: viewerRoutes(maps, sounds, rules)
+      .route("/", gridRoutes(regions, rules.atlas.first.name, dropped))
+      .route("/", inspectorRoutes({ ...options, rules, store, bus, log, regions })),
     sockets: upgrader,
   };
   const parts = [gateway, worker, gateways, workers];

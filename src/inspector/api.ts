@@ -1,0 +1,68 @@
+import { byId } from "./dom.ts";
+
+const STORED = "marchland-admin-token";
+const TIMEOUT_MS = 15_000;
+
+/** The server answered, and said no. */
+export class Refusal extends Error {}
+
+/** Takes the token out of the address bar, where a screenshot or a copied link would give it away. */
+function takeToken(): void {
+  const token = /^#(?:token=)?([!-~]+)$/.exec(location.hash)?.[1];
+  if (!token) return;
+  sessionStorage.setItem(STORED, token.replace(/%(2B|2F|3D|7E)/gi, decodeURIComponent));
+  history.replaceState(null, "", location.pathname + location.search);
+}
+
+export function watchToken(): void {
+  takeToken();
+  addEventListener("hashchange", takeToken);
+  byId("gate").addEventListener("cancel", (event) => event.preventDefault());
+  byId("gate").addEventListener("submit", (event) => {
+    event.preventDefault();
+    sessionStorage.setItem(STORED, byId<HTMLInputElement>("token").value);
+  });
+}
+
+export async function ask<Answer>(
+  path: string,
+  query: Record<string, string> = {},
+  method = "GET",
+  body?: unknown,
+): Promise<Answer> {
+  const token = sessionStorage.getItem(STORED);
+  const response = await fetch(`api/${path}?${new URLSearchParams(query)}`, {
+    method,
+    headers: token ? { Authorization: `Bearer ${token}` } : {},
+    body: body === undefined ? null : JSON.stringify(body),
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  });
+  const answer = await response.json();
+  const gate = byId<HTMLDialogElement>("gate");
+  if (response.status === 401 || response.status === 403) {
+    byId("refusal").textContent = sentence(answer.error);
+    if (!gate.open) gate.showModal();
+  } else gate.close();
+  if (response.ok) return answer;
+  throw new Refusal(answer.error);
+}
+
+export function sentence(text: string): string {
+  return `${text.charAt(0).toUpperCase()}${text.slice(1).replace(/\.$/, "")}.`;
+}
+
+export function reasonOf(error: unknown): string {
+  return error instanceof Refusal ? error.message : "the server does not answer";
+}
+
+/** Runs a step again and again, but not while the page is hidden: then nobody looks, and the server should not pay. */
+export async function poll(
+  everyMs: number,
+  step: () => Promise<void>,
+  failed: (error: unknown) => void,
+): Promise<void> {
+  for (;;) {
+    if (!document.hidden) await step().catch(failed);
+    await new Promise((resolve) => setTimeout(resolve, everyMs));
+  }
+}

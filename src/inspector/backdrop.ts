@@ -1,0 +1,95 @@
+import { type Box, boxAround } from "../geometry/shapes.ts";
+import type { Art } from "../world/map.ts";
+import type { Scene } from "../world/scene.ts";
+import { hexOf, INK } from "./palette.ts";
+import type { Pen } from "./pen.ts";
+
+const MOST_PIXELS = 4096;
+const PIXELS_PER_METRE = 32;
+
+function loadPicture(url: string): Promise<HTMLImageElement | null> {
+  return new Promise((resolve) => {
+    const image = new Image();
+    Object.assign(image, { onload: () => resolve(image), onerror: () => resolve(null), src: `../${url}` });
+  });
+}
+
+/** All of a map's art in one picture, so that a frame costs one copy. */
+async function bake({ images, stamps, layers, background }: Art, box: Box): Promise<HTMLCanvasElement> {
+  const pictures = await Promise.all(images.map(loadPicture));
+  const [width, height] = [box.maxX - box.minX, box.maxY - box.minY];
+  const fitting = Math.min(PIXELS_PER_METRE, MOST_PIXELS / Math.max(width, height));
+  // Whole pixels to the metre leave no seams between tiles.
+  const scale = Math.floor(fitting) || fitting;
+  const canvas = document.createElement("canvas");
+  Object.assign(canvas, { width: Math.ceil(width * scale), height: Math.ceil(height * scale) });
+  const context = canvas.getContext("2d")!;
+  context.imageSmoothingEnabled = false;
+  context.fillStyle = background ? hexOf(background) : "transparent";
+  context.fillRect(0, 0, canvas.width, canvas.height);
+  for (const { cells, opacity } of [false, true].flatMap((up) => layers.filter(({ overhead }) => overhead === up))) {
+    context.globalAlpha = opacity;
+    for (let i = 0; i < cells.length; i += 3) {
+      const { image, source, corner, across, down } = stamps[cells[i]!]!;
+      const picture = pictures[image];
+      if (!picture) continue;
+      const [x, y] = [cells[i + 1]! + corner[0] - box.minX, cells[i + 2]! + corner[1] - box.minY];
+      const [left, top, wide, high] = source ?? [0, 0, picture.width, picture.height];
+      context.setTransform(
+        across[0] * scale,
+        across[1] * scale,
+        down[0] * scale,
+        down[1] * scale,
+        x * scale,
+        y * scale,
+      );
+      context.drawImage(picture, left, top, wide, high, 0, 0, 1, 1);
+    }
+  }
+  return canvas;
+}
+
+/** A space's art and walls. */
+export class Backdrop {
+  readonly scene: Scene;
+  readonly #art: HTMLCanvasElement | null;
+  readonly #boxes: readonly Box[];
+
+  static async load(space: string): Promise<Backdrop> {
+    const scene: Scene = await (await fetch(`../scene?${new URLSearchParams({ space })}`)).json();
+    return new Backdrop(
+      scene,
+      scene.bounds && scene.art.layers.length > 0 ? await bake(scene.art, scene.bounds) : null,
+    );
+  }
+
+  constructor(scene: Scene, art: HTMLCanvasElement | null) {
+    this.scene = scene;
+    this.#art = art;
+    this.#boxes = scene.walls.map(({ points }) => boxAround(points));
+  }
+
+  /** It is dimmed for what lies on it to stand out, and `muted` for the workers' hues to be told from its own. */
+  paintArt(pen: Pen, muted: boolean): void {
+    const { context, camera } = pen;
+    const { bounds } = this.scene;
+    if (!this.#art || !bounds) return;
+    const { x, y } = camera.toScreen({ x: bounds.minX, y: bounds.minY });
+    const [width, height] = [bounds.maxX - bounds.minX, bounds.maxY - bounds.minY];
+    context.save();
+    context.imageSmoothingEnabled = camera.scale * width < this.#art.width;
+    context.imageSmoothingQuality = "medium";
+    context.transform(camera.scale, 0, 0, camera.scaleY, x, y);
+    context.drawImage(this.#art, 0, 0, width, height);
+    context.restore();
+    pen.box(bounds).fill(muted ? "#1b2028" : INK, muted ? 0.62 : 0.25);
+  }
+
+  paintWalls(pen: Pen, overArt: boolean): void {
+    const seen = this.scene.walls.filter((_, index) => pen.sees(this.#boxes[index]!));
+    const [color, alpha] = overArt && this.#art ? [INK, 0.3] : ["#66758c", 0.6];
+    pen.outlines(seen.flatMap(({ points, solid }) => (solid ? [points] : []))).fill(color, alpha);
+    const lines = seen.flatMap(({ points, solid }) => (solid ? [] : [points]));
+    pen.outlines(lines, false).stroke(color, 2, 0.8);
+  }
+}

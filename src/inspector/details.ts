@@ -1,0 +1,80 @@
+import { typeOfId } from "../base/ids.ts";
+import type { Glance, Place } from "../protocol/chart.ts";
+import { type Child, el, group, note, say } from "./dom.ts";
+
+const SOURCES: Readonly<Record<Place["source"], string>> = {
+  map: "from the map",
+  code: "made in code",
+  running: "set while the world runs",
+};
+
+function textOf(value: unknown): string {
+  if (typeof value === "string") return value;
+  const short = (_key: string, part: unknown): unknown => (typeof part === "number" ? Number(part.toFixed(3)) : part);
+  return JSON.stringify(value, short, 1).replace(/\n */g, " ");
+}
+
+function table(title: string, entries: object): Child {
+  const rows = Object.entries(entries).filter(([, value]) => value !== undefined && value !== "");
+  const cells = rows.flatMap(([name, value]) => [el("dt", {}, name), el("dd", {}, textOf(value))]);
+  return rows.length > 0 && group(title, el("dl", {}, ...cells));
+}
+
+export function describePlace({ kind, source, value }: Place): HTMLElement {
+  const none = { features: {}, properties: {}, shape: undefined };
+  const { name, features, properties, shape, ...rest } = { ...none, ...value };
+  return el(
+    "div",
+    {},
+    el("h3", {}, name || "(no name)"),
+    note(`A ${kind}, ${SOURCES[source]}`),
+    table(kind, { ...rest, shape: shape?.kind }),
+    ...Object.entries(features).map(([feature, of]) => table(feature, typeof of === "object" ? of : { value: of })),
+    table("Properties", properties),
+  );
+}
+
+export function describeNothing(): HTMLElement {
+  const text = "Click an entity for its whole state, or a place for its properties. Drag to pan, and scroll to zoom.";
+  return el("div", {}, el("h2", {}, "Selection"), note(text));
+}
+
+/** One entity, kept up to date wherever it goes. */
+export class EntityDetails {
+  readonly #summary = el("div");
+  readonly #record = el("pre");
+  readonly #lost = note("Looking for it…");
+  readonly element = el(
+    "div",
+    {},
+    this.#summary,
+    this.#lost,
+    el("details", { className: "group" }, el("summary", {}, "Whole record"), this.#record),
+  );
+  #misses = 0;
+
+  show(chosen: Glance["chosen"]): void {
+    // One glance may catch it between two workers.
+    this.#misses = chosen ? 0 : this.#misses + 1;
+    say(this.#lost, this.#misses > 2 ? "No region that is awake has it: it has left, despawned or gone to sleep." : "");
+    if (!chosen) return;
+    const { record, region, worker } = chosen;
+    const { id, state, body, player, timers, whereabouts } = record;
+    const [x = 0, y = 0, z = 0, heading, vx = 0, vy = 0, vz = 0] = body;
+    const position = [x, y, z].map((metres) => metres.toFixed(1)).join(", ");
+    const speed = `${Math.hypot(vx, vy, vz).toFixed(1)} m/s`;
+    const zones = whereabouts.zones.map(({ name }) => name).join(", ");
+    const summary = el(
+      "div",
+      {},
+      el("h3", {}, (typeof state.name === "string" && state.name) || player?.profile.name || typeOfId(id)),
+      note(id),
+      table("State", state),
+      table("Where", { position, heading, speed, region, worker, hop: record.hop, entered: zones }),
+      player && table("Player", { user: player.user, gateway: player.gateway ?? "none", input: record.input }),
+      table("Timers", Object.fromEntries(timers.map(({ name, payload }) => [name, payload]))),
+    );
+    if (summary.textContent !== this.#summary.textContent) this.#summary.replaceChildren(summary);
+    say(this.#record, JSON.stringify(record, null, 2));
+  }
+}

@@ -1,0 +1,123 @@
+import { clamp, type Point } from "../geometry/shapes.ts";
+import type { Chart, Glance } from "../protocol/chart.ts";
+import type { HandoffSight } from "../protocol/survey.ts";
+import { ACCENT, colorOfWorker, DIM, hexOf, INK, PAPER, percent } from "./palette.ts";
+import type { Pen } from "./pen.ts";
+import { REACH_PIXELS } from "./places.ts";
+
+export const LOOK_MS = 200;
+const RIPPLE_MS = 1200;
+/** Longer than a worker goes on telling of a handoff. */
+const REMEMBER_MS = 5000;
+const NAMED_ENTITIES = 30;
+
+interface Figure {
+  readonly id: string;
+  readonly name: string;
+  readonly player: boolean;
+  readonly heading: number;
+  readonly from: Point;
+  readonly to: Point;
+  /** It was not in the last glance, which may have caught it between two workers. */
+  readonly missed: boolean;
+}
+
+/** What moves in the space on the screen, as of the last glance. */
+export class Life {
+  glance: Glance | null = null;
+  /** Newest first. */
+  latest: HandoffSight[] = [];
+  readonly #handoffs = new Map<string, { readonly handoff: HandoffSight; readonly seenMs: number }>();
+  #figures = new Map<string, Figure>();
+  #glanceMs = 0;
+  #gapMs = LOOK_MS;
+
+  get handoffsPerSecond(): number {
+    return this.#handoffs.size / (REMEMBER_MS / 1000);
+  }
+
+  take(glance: Glance, nowMs: number): void {
+    const figures = new Map<string, Figure>();
+    for (const old of this.#figures.values()) {
+      if (!old.missed) figures.set(old.id, { ...old, from: this.#at(old, nowMs), missed: true });
+    }
+    for (const [id, x, y, heading, name, player] of glance.entities) {
+      const from = figures.get(id)?.from ?? this.#figures.get(id)?.to ?? { x, y };
+      figures.set(id, { id, name, player, heading, from, to: { x, y }, missed: false });
+    }
+    this.#gapMs = clamp(nowMs - this.#glanceMs, LOOK_MS, 1000);
+    [this.glance, this.#figures, this.#glanceMs] = [glance, figures, nowMs];
+
+    const fresh = glance.handoffs.filter(({ key }) => !this.#handoffs.has(key)).sort((a, b) => b.ms - a.ms);
+    for (const handoff of fresh) this.#handoffs.set(handoff.key, { handoff, seenMs: nowMs });
+    for (const [key, { seenMs }] of this.#handoffs) if (nowMs - seenMs > REMEMBER_MS) this.#handoffs.delete(key);
+    if (fresh.length > 0) this.latest = [...fresh, ...this.latest].slice(0, 8);
+  }
+
+  entityAt({ x, y }: Point, scale: number): string | null {
+    let [nearest, least] = [null as string | null, REACH_PIXELS / scale];
+    for (const figure of this.#figures.values()) {
+      const at = this.#at(figure, performance.now());
+      const distance = Math.hypot(at.x - x, at.y - y);
+      if (distance < least) [nearest, least] = [figure.id, distance];
+    }
+    return nearest;
+  }
+
+  paintRooms(pen: Pen, { rooms }: Chart): void {
+    if (!rooms) return;
+    const { size, colors } = rooms;
+    // Where levels lie over each other, the one nearest the ground shows.
+    for (const [x, y, , biome] of this.glance?.rooms.toSorted((a, b) => Math.abs(b[2]) - Math.abs(a[2])) ?? []) {
+      pen.box({ minX: x * size, minY: y * size, maxX: (x + 1) * size, maxY: (y + 1) * size });
+      pen
+        .fill(INK)
+        .fill(Object.hasOwn(colors, biome) ? hexOf(colors[biome]!) : DIM, 0.6)
+        .stroke(INK, 1, 0.6);
+    }
+  }
+
+  /** The hue is the worker's. The busiest region on the screen is the most deeply coloured. */
+  paintRegions(pen: Pen): void {
+    const { camera } = pen;
+    const regions = this.glance?.regions ?? [];
+    const most = Math.max(0.002, ...regions.map(({ load }) => load));
+    for (const { box, worker, load, running } of regions) {
+      const color = colorOfWorker(worker);
+      const inset = 1.5 / camera.scale;
+      pen.box({ minX: box.minX + inset, minY: box.minY + inset, maxX: box.maxX - inset, maxY: box.maxY - inset });
+      pen.fill(color, running ? 0.1 + (0.32 * load) / most : 0.04).stroke(color, 1.5, 0.9, running ? [] : [4, 4]);
+      const { x, y } = camera.toScreen({ x: box.minX, y: camera.northUp ? box.maxY : box.minY });
+      if ((box.maxX - box.minX) * camera.scale < 84) continue;
+      pen.inscribe(`${worker}  ${running ? percent(load) : "idle"}`, { x: x + 8, y: y + 13 }, color);
+    }
+  }
+
+  paintEntities(pen: Pen, chosen: string | null, nowMs: number): void {
+    const { camera } = pen;
+    for (const { handoff, seenMs } of this.#handoffs.values()) {
+      const age = (nowMs - seenMs) / RIPPLE_MS;
+      if (age < 0 || age > 1) continue;
+      pen.dot(handoff, 7 + 17 * Math.sqrt(age)).fill(colorOfWorker(handoff.toWorker), 0.45 * (1 - age));
+      pen.stroke(PAPER, 2, 1 - age);
+    }
+    const radius = clamp(camera.scale * 0.4, 3, 8);
+    for (const figure of this.#figures.values()) {
+      const at = this.#at(figure, nowMs);
+      const isChosen = figure.id === chosen;
+      if (figure.player) pen.drop(at, figure.heading, radius + 0.5).fill(PAPER);
+      else pen.dot(at, radius).fill("#8ee06a");
+      pen.stroke(INK, 1.25);
+      if (isChosen) pen.dot(at, radius + 6).stroke(ACCENT, 2.5);
+      if (!isChosen && this.#figures.size > NAMED_ENTITIES) continue;
+      const { x, y } = camera.toScreen(at);
+      const text = figure.name || (isChosen ? figure.id : "");
+      pen.label(text, { x, y: y - radius - (isChosen ? 18 : 12) }, isChosen ? ACCENT : PAPER, isChosen ? 6 : 1);
+    }
+  }
+
+  #at({ from, to }: Figure, nowMs: number): Point {
+    const part = clamp((nowMs - this.#glanceMs) / this.#gapMs, 0, 1);
+    return { x: from.x + (to.x - from.x) * part, y: from.y + (to.y - from.y) * part };
+  }
+}

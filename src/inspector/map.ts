@@ -1,0 +1,134 @@
+import { boxAround, grow, overlap } from "../geometry/shapes.ts";
+import type { Chart, Place, PlaceKind } from "../protocol/chart.ts";
+import type { Backdrop } from "./backdrop.ts";
+import { Camera } from "./camera.ts";
+import { button, byId } from "./dom.ts";
+import { Life } from "./life.ts";
+import { DIM, PAPER } from "./palette.ts";
+import { Pen } from "./pen.ts";
+import { boxOfAll, paintPlace } from "./places.ts";
+
+const LAYERS = ["Art", "Walls", "Regions", "Zones", "Markers", "Doors", "Entities"] as const;
+type Layer = (typeof LAYERS)[number];
+const LAYER_OF: Readonly<Record<PlaceKind, Layer | null>> = {
+  zone: "Zones",
+  marker: "Markers",
+  door: "Doors",
+  portal: "Doors",
+  boundary: null,
+};
+/** Borders any closer than this would be a blur. */
+const GRID_PIXELS = 12;
+
+/** The canvas, and all that is on it. */
+export class MapView {
+  readonly canvas = byId<HTMLCanvasElement>("map");
+  readonly camera = new Camera(this.canvas);
+  readonly #pen = new Pen(this.canvas, this.camera);
+  readonly #hidden = new Set<Layer>();
+  chart: Chart | null = null;
+  backdrop: Backdrop | null = null;
+  life = new Life();
+  places: readonly Place[] = [];
+  /** The keys of the places that a search has found, or null without one. */
+  found: ReadonlySet<string> | null = null;
+  /** A place's key or an entity's id. Only the first has a space in it. */
+  chosen: string | null = null;
+  /** What the editor draws on top. While there is one, the regions make way for the art. */
+  overlay: ((pen: Pen) => void) | null = null;
+
+  constructor() {
+    for (const layer of LAYERS) {
+      const toggle = button(layer, () => {
+        if (!this.#hidden.delete(layer)) this.#hidden.add(layer);
+        toggle.ariaPressed = String(!this.#hidden.has(layer));
+      });
+      toggle.ariaPressed = "true";
+      byId("layers").append(toggle);
+    }
+    byId("zoom").append(
+      Object.assign(
+        button("−", () => this.camera.zoom(1 / 1.5)),
+        { ariaLabel: "Zoom out" },
+      ),
+      Object.assign(
+        button("+", () => this.camera.zoom(1.5)),
+        { ariaLabel: "Zoom in" },
+      ),
+      button("Fit", () => this.fit()),
+    );
+  }
+
+  get chosenPlace(): Place | undefined {
+    return this.places.find(({ key }) => key === this.chosen);
+  }
+
+  get chosenEntity(): string | null {
+    return this.chosen?.includes(" ") ? null : this.chosen;
+  }
+
+  get shownPlaces(): Place[] {
+    return this.places.filter(({ kind }) => !this.#hidden.has(LAYER_OF[kind]!));
+  }
+
+  entityAt(at: { x: number; y: number }): string | null {
+    return this.#hidden.has("Entities") ? null : this.life.entityAt(at, this.camera.scale);
+  }
+
+  fit(): void {
+    if (!this.chart) return;
+    const { bounds, regions, rooms, entry } = this.chart;
+    const named = regions && boxAround(regions.flatMap(({ box }) => [box.minX, box.minY, box.maxX, box.maxY]));
+    // A generated space may have an edge, but its rooms are live only around its players.
+    const near = rooms && grow(boxAround([entry.x, entry.y]), 8 * rooms.size);
+    this.camera.fit(near ?? named ?? bounds ?? boxOfAll(this.places, entry));
+  }
+
+  paint(nowMs: number): void {
+    const { chart, backdrop, life } = this;
+    const pen = this.#pen;
+    const shows = (layer: Layer): boolean => !this.#hidden.has(layer);
+    pen.begin();
+    if (!chart) return;
+    if (chart.bounds) pen.box(overlap(chart.bounds, grow(this.camera.box, 1))).fill("#1a222d", +pen.sees(chart.bounds));
+    if (shows("Art")) backdrop?.paintArt(pen, shows("Regions") && !this.overlay);
+    life.paintRooms(pen, chart);
+    if (shows("Walls")) backdrop?.paintWalls(pen, shows("Art"));
+    if (shows("Regions")) this.#paintGrid(chart);
+    if (shows("Regions") && !this.overlay) life.paintRegions(pen);
+    for (const place of this.shownPlaces) {
+      if (place.key !== this.chosen) paintPlace(pen, place, this.found?.has(place.key) === false ? "faint" : "plain");
+    }
+    const { chosenPlace } = this;
+    if (chosenPlace) paintPlace(pen, chosenPlace, "chosen");
+    if (shows("Entities")) life.paintEntities(pen, this.chosen, nowMs);
+    this.#paintRuler();
+    pen.finish();
+    this.overlay?.(pen);
+  }
+
+  #paintGrid({ regions, unit, bounds }: Chart): void {
+    const [pen, { camera }] = [this.#pen, this];
+    for (const { name, box } of regions?.filter(({ box }) => pen.sees(box)) ?? []) {
+      pen.box(box).fill(PAPER, 0.03).stroke(PAPER, 1, 0.25);
+      const { x, y } = camera.toScreen({ x: box.minX, y: camera.northUp ? box.minY : box.maxY });
+      if ((box.maxX - box.minX) * camera.scale > 84) pen.label(name, { x: x + 5, y: y - 14 }, DIM, 2, "left");
+    }
+    const { minX, minY, maxX, maxY } = overlap(camera.box, bounds ?? camera.box);
+    if (regions || unit * camera.scale < GRID_PIXELS || minX > maxX || minY > maxY) return;
+    const lines: number[][] = [];
+    for (let x = Math.ceil(minX / unit) * unit; x <= maxX; x += unit) lines.push([x, minY, x, maxY]);
+    for (let y = Math.ceil(minY / unit) * unit; y <= maxY; y += unit) lines.push([minX, y, maxX, y]);
+    pen.outlines(lines, false).stroke(PAPER, 1, 0.16);
+  }
+
+  #paintRuler(): void {
+    const { camera } = this;
+    const power = 10 ** Math.floor(Math.log10(110 / camera.scale));
+    const metres = [5, 2, 1].map((step) => step * power).find((length) => length * camera.scale <= 110) ?? power;
+    const end = camera.toWorld({ x: camera.width - 14, y: camera.height - 58 });
+    this.#pen.outlines([[end.x - metres, end.y, end.x, end.y]], false).stroke(DIM, 2);
+    const text = metres >= 1000 ? `${metres / 1000} km` : `${Number(metres.toPrecision(1))} m`;
+    this.#pen.label(text, { x: camera.width - 14 - (metres * camera.scale) / 2, y: camera.height - 71 }, DIM, 9);
+  }
+}

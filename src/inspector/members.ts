@@ -1,0 +1,112 @@
+import type { Glance } from "../protocol/chart.ts";
+import { isGateway } from "../protocol/messages.ts";
+import type { HandoffSight, MemberSight } from "../protocol/survey.ts";
+import { ask, reasonOf } from "./api.ts";
+import { banner, button, byId, count, el, note, say, swatch, tinted } from "./dom.ts";
+import type { Life } from "./life.ts";
+import { colorOfWorker, DIM, percent } from "./palette.ts";
+
+/** It is changed in place, so that a button is not replaced in the middle of a click. */
+class Card {
+  readonly element: HTMLElement;
+  readonly #role = el("small", { className: "grow" });
+  readonly #meter = el("span", { className: "meter" });
+  readonly #load = el("small");
+  readonly #counts = el("small");
+  readonly #drain = button("Drain", () => void this.#toggle());
+  readonly #address: string;
+  #draining = false;
+
+  constructor(address: string) {
+    const color = isGateway(address) ? DIM : colorOfWorker(address);
+    this.#address = address;
+    this.element = el(
+      "li",
+      { className: "member" },
+      el(
+        "div",
+        { className: "line" },
+        swatch(color),
+        el("b", {}, address),
+        this.#role,
+        !isGateway(address) && this.#drain,
+      ),
+      el("div", { className: "line" }, tinted(this.#meter, color), this.#load),
+      this.#counts,
+    );
+  }
+
+  show(member: MemberSight | undefined, hasHeir: boolean): void {
+    const gateway = isGateway(this.#address);
+    const { players = 0, regions = 0, entities = 0, mirrors = 0, load = 0, strain = 0 } = member?.gauges ?? {};
+    this.#draining = member?.draining ?? false;
+    const role = gateway ? "gateway" : "worker";
+    say(this.#role, !member ? "does not answer" : !this.#draining ? role : regions || gateway ? "draining" : "drained");
+    say(this.#drain, this.#draining ? "Resume" : "Drain");
+    this.#drain.disabled = !member || !(this.#draining || hasHeir);
+    this.#drain.title = hasHeir || this.#draining ? "" : "No other worker could take its regions";
+    if (!member) return;
+    this.#meter.style.setProperty("--share", `${100 * Math.min(1, gateway ? strain : load)}%`);
+    say(this.#load, gateway ? (strain > 0 ? "under strain" : "keeping up") : `${percent(load)} of a core`);
+    const counts = gateway
+      ? [count(players, "player"), count(mirrors, "mirror")]
+      : [count(regions, "region"), count(entities, "entity", "entities")];
+    say(this.#counts, counts.join(" · "));
+  }
+
+  async #toggle(): Promise<void> {
+    const asked = ask(`drained/${this.#address}`, {}, this.#draining ? "DELETE" : "PUT");
+    banner(
+      "drain",
+      await asked.then(
+        () => null,
+        (error) => `${this.#address} is as it was: ${reasonOf(error)}`,
+      ),
+    );
+  }
+}
+
+/** The members with their load, and the handoffs between them. */
+export class Members {
+  #cards = new Map<string, Card>();
+  #listed: readonly HandoffSight[] | null = null;
+  readonly #choose: (entity: string) => void;
+
+  constructor(choose: (entity: string) => void) {
+    this.#choose = choose;
+  }
+
+  show({ members, silent }: Glance): void {
+    const addresses = [...members.map(({ address }) => address), ...silent];
+    addresses.sort((a, b) => +isGateway(a) - +isGateway(b) || Number(a.slice(1)) - Number(b.slice(1)));
+    if (addresses.join() !== [...this.#cards.keys()].join()) {
+      this.#cards = new Map(addresses.map((address) => [address, this.#cards.get(address) ?? new Card(address)]));
+      byId("members").replaceChildren(...Array.from(this.#cards.values(), ({ element }) => element));
+    }
+    const takers = members.filter(({ address, draining }) => !isGateway(address) && !draining);
+    for (const [address, card] of this.#cards) {
+      const member = members.find((each) => each.address === address);
+      card.show(
+        member,
+        takers.some((taker) => taker !== member),
+      );
+    }
+  }
+
+  showHandoffs({ latest, handoffsPerSecond }: Life): void {
+    say(byId("rate"), `${handoffsPerSecond.toFixed(1)} a second`);
+    // The list holds still under the pointer.
+    if (latest === this.#listed || byId("handoffs").matches(":hover:has(button)")) return;
+    this.#listed = latest;
+    const end = (region: string, worker: string | null): HTMLElement =>
+      tinted(el("span", { className: "tinted", title: region }, region.replace(/.*@/, "")), colorOfWorker(worker));
+    const rows = latest.map(({ id, name, from, to, fromWorker, toWorker }) => {
+      const row = button("", () => this.#choose(id), "entry line");
+      row.append(el("span", { className: "grow" }, name || id), end(from, fromWorker), "→", end(to, toWorker));
+      return el("li", {}, row);
+    });
+    byId("handoffs").replaceChildren(
+      ...(rows.length > 0 ? rows : [el("li", {}, note("Nothing has crossed a border yet."))]),
+    );
+  }
+}

@@ -1,0 +1,128 @@
+import { grow, type Point } from "../geometry/shapes.ts";
+import type { Chart, Glance, Overview } from "../protocol/chart.ts";
+import { ask } from "./api.ts";
+import { Backdrop } from "./backdrop.ts";
+import { describeNothing, describePlace, EntityDetails } from "./details.ts";
+import { banner, byId, count, el, say } from "./dom.ts";
+import { Finder } from "./finder.ts";
+import { Life } from "./life.ts";
+import { MapView } from "./map.ts";
+import { Members } from "./members.ts";
+import { boxOf, placesAt } from "./places.ts";
+import type { Gestures } from "./pointer.ts";
+
+/** Keeps the map and the panels in step with the server, and with what is chosen. */
+export class Page implements Gestures {
+  readonly map = new MapView();
+  readonly #finder = new Finder(this.map, (key) => this.#visit(key));
+  readonly #members = new Members((entity) => this.choose(entity));
+  readonly #spaces = byId<HTMLSelectElement>("space");
+  #listed = "";
+  #entity: EntityDetails | null = null;
+  space = new URLSearchParams(location.search).get("space") ?? "";
+
+  constructor() {
+    this.#spaces.onchange = (): void => {
+      this.#open(this.#spaces.value);
+      // The next poll says so if it failed.
+      this.refresh().catch(() => {});
+    };
+    this.show();
+  }
+
+  drag(): null {
+    return null;
+  }
+
+  click(at: Point): void {
+    this.choose(this.#pick(at));
+  }
+
+  hover(at: Point): string {
+    return this.map.entityAt(at) ? "pointer" : "grab";
+  }
+
+  choose(chosen: string | null): void {
+    this.map.chosen = chosen;
+    this.#entity = this.map.chosenEntity ? new EntityDetails() : null;
+    this.show();
+  }
+
+  show(): void {
+    const { map } = this;
+    map.places = map.chart?.places ?? [];
+    this.#finder.show();
+    const place = map.chosenPlace;
+    byId("details").replaceChildren(this.#entity?.element ?? (place ? describePlace(place) : describeNothing()));
+  }
+
+  /** Fetches what stands still, if it has changed. */
+  async refresh(): Promise<void> {
+    const { map } = this;
+    const { spaces, workshop } = await ask<Overview>("overview");
+    banner("problem", workshop?.problem ? `The last good world runs on. ${workshop.problem}` : null);
+    if (!spaces.some(({ name }) => name === this.space)) this.#open(spaces[0]!.name);
+    if (JSON.stringify(spaces) !== this.#listed) {
+      this.#listed = JSON.stringify(spaces);
+      this.#spaces.replaceChildren(...spaces.map(({ name, label }) => el("option", { value: name }, label)));
+    }
+    const { space } = this;
+    this.#spaces.value = space;
+    const chart = await ask<Chart | null>("chart", { space, known: map.chart?.version ?? "" });
+    if (!chart) return;
+    const backdrop = (map.chart?.run === chart.run && map.backdrop) || (await Backdrop.load(chart.template));
+    if (space !== this.space) return;
+    const first = !map.chart;
+    Object.assign(map, { chart, backdrop });
+    map.camera.northUp = backdrop.scene.northUp;
+    this.show();
+    if (first) map.fit();
+  }
+
+  async look(): Promise<void> {
+    const { map, space } = this;
+    const { chosenEntity: entity, life } = map;
+    if (!map.chart) return;
+    const { minX, minY, maxX, maxY } = grow(map.camera.box, 40 / map.camera.scale);
+    const glance = await ask<Glance>("look", {
+      space,
+      box: [minX, minY, maxX, maxY].join(),
+      ...(entity && { entity }),
+    });
+    this.#members.show(glance);
+    life.take(glance, performance.now());
+    this.#members.showHandoffs(map.life);
+    if (entity === map.chosenEntity) this.#entity?.show(glance.chosen);
+    const more = glance.omitted > 0 ? ` · zoom in for ${glance.omitted.toLocaleString("en")} more` : "";
+    this.tell(`Live · ${count(glance.entities.length, "entity", "entities")} in view${more}`, true);
+  }
+
+  tell(status: string, live: boolean): void {
+    say(byId("status"), status);
+    byId("status").classList.toggle("live", live);
+  }
+
+  #open(space: string): void {
+    this.space = space;
+    history.replaceState(null, "", `?${new URLSearchParams({ space })}`);
+    Object.assign(this.map, { chart: null, backdrop: null, life: new Life() });
+    this.choose(null);
+  }
+
+  /** Of places that lie on each other, each click takes the next. */
+  #pick(at: Point): string | null {
+    const { map } = this;
+    const keys = placesAt(map.shownPlaces, at, map.camera.scale).map(({ key }) => key);
+    const entity = map.entityAt(at);
+    if (entity) keys.unshift(entity);
+    return keys[(keys.indexOf(map.chosen ?? "") + 1) % keys.length] ?? null;
+  }
+
+  #visit(key: string): void {
+    const { camera } = this.map;
+    this.choose(key);
+    const [box, seen] = [boxOf(this.map.chosenPlace!), camera.box];
+    const inSight = box.minX >= seen.minX && box.maxX <= seen.maxX && box.minY >= seen.minY && box.maxY <= seen.maxY;
+    if (!inSight) camera.fit(box, camera.scale);
+  }
+}

@@ -1,0 +1,77 @@
+import { type Box, boxAround, boxOfShape, grow, type Point, type Shape, shapeContains } from "../geometry/shapes.ts";
+import type { Place } from "../protocol/chart.ts";
+import { ACCENT, hexOf, INK, PLACE_COLORS } from "./palette.ts";
+import type { Pen } from "./pen.ts";
+
+/** How near the pointer must be to something small. */
+export const REACH_PIXELS = 9;
+
+/** A marker or a portal is a circle without a radius. */
+export function shapeOf({ value }: Place): Shape {
+  if ("shape" in value) return value.shape;
+  if ("center" in value) return { kind: "circle", x: value.center[0], y: value.center[1], radius: value.radius };
+  return { kind: "circle", x: value.x, y: value.y, radius: 0 };
+}
+
+const boxes = new WeakMap<Place, Box>();
+
+export function boxOf(place: Place): Box {
+  if (!boxes.has(place)) boxes.set(place, boxOfShape(shapeOf(place)));
+  return boxes.get(place)!;
+}
+
+export function boxOfAll(places: readonly Place[], entry: Point): Box {
+  const corners = places.map(boxOf).flatMap(({ minX, minY, maxX, maxY }) => [minX, minY, maxX, maxY]);
+  return grow(boxAround([entry.x, entry.y, ...corners]), 64);
+}
+
+/** Smallest first. A boundary is taken by its rim, since it may be around everything. */
+export function placesAt(places: readonly Place[], at: Point, scale: number): Place[] {
+  const size = (place: Place): number => {
+    const { minX, minY, maxX, maxY } = boxOf(place);
+    return (maxX - minX) * (maxY - minY);
+  };
+  const isHit = (place: Place): boolean => {
+    const shape = shapeOf(place);
+    if (shape.kind !== "circle") return shapeContains(shape, at.x, at.y);
+    const beyond = Math.hypot(at.x - shape.x, at.y - shape.y) - shape.radius;
+    return (place.kind === "boundary" ? Math.abs(beyond) : beyond) * scale < REACH_PIXELS;
+  };
+  return places.filter(isHit).sort((a, b) => size(a) - size(b));
+}
+
+export function paintPlace(pen: Pen, place: Place, emphasis: "faint" | "plain" | "chosen"): void {
+  const [shape, box] = [shapeOf(place), boxOf(place)];
+  if (!pen.sees(box)) return;
+  const chosen = emphasis === "chosen";
+  const color = chosen ? ACCENT : PLACE_COLORS[place.kind];
+  const alpha = emphasis === "faint" ? 0.2 : 1;
+  const { camera } = pen;
+  const middle = { x: (box.minX + box.maxX) / 2, y: (box.minY + box.maxY) / 2 };
+  let pixel = camera.toScreen(middle);
+  let roomy = (box.maxX - box.minX) * camera.scale > 44;
+
+  if (place.kind === "marker" || place.kind === "portal") {
+    const { x, y, heading } = place.value;
+    if (place.kind === "portal") {
+      const half = (place.value.opening ?? 0) / 2;
+      const [dx, dy] = [-Math.sin(heading) * half, Math.cos(heading) * half];
+      pen.outlines([[x - dx, y - dy, x + dx, y + dy]], false).stroke(color, 4, alpha);
+    }
+    pen
+      .drop(middle, heading, chosen ? 6 : 4)
+      .fill(INK, 0.7 * alpha)
+      .stroke(color, 1.5, alpha);
+    pixel = { x: pixel.x, y: pixel.y + 17 };
+    roomy = place.kind === "portal" || camera.scale > 14;
+  } else if (place.kind === "boundary") {
+    pen.shape(shape).fill(color, place.value.reaction === "keep-out" ? 0.16 * alpha : 0);
+    pen.stroke(color, 2, alpha, place.value.reaction === "damage" ? [3, 5] : [12, 5]);
+    pixel = { x: pixel.x, y: pixel.y - place.value.radius * camera.scale - 14 };
+  } else {
+    const fog = place.kind === "zone" ? place.value.features.fog : undefined;
+    pen.shape(shape).fill(fog ? hexOf(fog.color) : color, alpha * (fog || place.kind === "door" ? 0.4 : 0.08));
+    pen.stroke(color, chosen ? 2 : 1.25, alpha * 0.9, place.source === "running" ? [5, 4] : []);
+  }
+  if (chosen || (roomy && emphasis === "plain")) pen.label(place.value.name, pixel, color, chosen ? 5 : 2);
+}

@@ -1,0 +1,33 @@
+import type { Place } from "../protocol/chart.ts";
+
+function entriesOf({ kind, value, source }: Place): [string, unknown][] {
+  const { name } = value;
+  return Object.entries<unknown>({
+    ...{ name, kind, source },
+    ...("class" in value && value.class && { class: value.class }),
+    ...("to" in value && { to: value.to }),
+    ...("features" in value && value.features),
+  }).concat(Object.entries(("properties" in value && value.properties) || {}));
+}
+
+const textOf = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
+
+/**
+ * Null unless the place meets every term of the query, and else what it met. `name=value` wants a property of that name
+ * whose value has that text, and any other term is looked for in names and values alike. Letter case is ignored.
+ */
+export function match(place: Place, query: string): string | null {
+  const entries = entriesOf(place).map(([name, value]) => [name, textOf(value)] as const);
+  const met: string[] = [];
+  for (const term of query.toLowerCase().match(/(?:[^\s"]|"[^"]*"?)+/g) ?? []) {
+    const [wanted = "", ...rest] = term.replaceAll('"', "").split("=");
+    const found = entries.find(([name, text], index) => {
+      if (rest.length > 0) return name.toLowerCase() === wanted && text.toLowerCase().includes(rest.join("="));
+      // Every place has the first three, so only their values tell it from others.
+      return `${index < 3 ? "" : name} ${text}`.toLowerCase().includes(wanted);
+    });
+    if (!found) return null;
+    if (entries.indexOf(found) >= 3) met.push(found[1].startsWith("{") ? found[0] : found.join("="));
+  }
+  return met.join(" ");
+}

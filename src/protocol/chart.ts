@@ -1,0 +1,56 @@
+// What the inspector's page and its server say to each other. They ship together, so none of it is a promise.
+import type { Boundary } from "../boundaries/boundary.ts";
+import type { Box, Point } from "../geometry/shapes.ts";
+import type { Color, Door, Marker, Portal, SphericalDoor, Zone } from "../world/map.ts";
+import type { MemberSight, Survey } from "./survey.ts";
+
+export interface Overview {
+  /** It changes when the server loads the world again. */
+  readonly run: string;
+  /** The spaces, each template followed by its instances. */
+  readonly spaces: readonly { readonly name: string; readonly label: string }[];
+  /** Null unless it runs under `marchland dev`. */
+  readonly workshop: { readonly problem: string | null } | null;
+}
+
+export interface PlaceValues {
+  readonly zone: Zone;
+  readonly marker: Marker;
+  readonly door: Door | SphericalDoor;
+  readonly boundary: Boundary;
+  readonly portal: Omit<Portal, "key">;
+}
+
+export type PlaceKind = keyof PlaceValues;
+
+/** Anything named that lies on a map. */
+export type Place<Kind extends PlaceKind = PlaceKind> = {
+  readonly [K in Kind]: {
+    readonly kind: K;
+    /** Its kind, its name and its rank among its namesakes, so that it outlasts a reload. */
+    readonly key: string;
+    readonly source: "map" | "code" | "running";
+    readonly value: PlaceValues[K];
+  };
+}[Kind];
+
+/** What stands still in a space or an instance. Its walls and art are in the viewer's scene. */
+export interface Chart {
+  readonly version: string;
+  readonly run: string;
+  readonly template: string;
+  readonly unit: number;
+  readonly bounds: Box | null;
+  readonly entry: Point;
+  /** Null if squares of one unit cover the space. */
+  readonly regions: readonly { readonly name: string; readonly box: Box }[] | null;
+  readonly rooms: { readonly size: number; readonly colors: Readonly<Record<string, Color>> } | null;
+  readonly places: readonly Place[];
+}
+
+/** The members' answers to one look, put together. */
+export interface Glance extends Survey {
+  readonly members: readonly MemberSight[];
+  /** The members that did not answer in time. */
+  readonly silent: readonly string[];
+}
