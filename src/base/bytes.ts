@@ -149,6 +149,11 @@ export class Reader {
   }
 
   string(): string {
-    return decoder.decode(this.blob());
+    const bytes = this.blob();
+    try {
+      return decoder.decode(bytes);
+    } catch {
+      throw new RangeError("a string is not UTF-8");
+    }
   }
 }

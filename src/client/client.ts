@@ -5,6 +5,7 @@ import type { Codec, Plain } from "../schema/field.ts";
 import { fieldFrom } from "../schema/t.ts";
 import type { Game } from "../world/game.ts";
 import type { Profile } from "../world/profiles.ts";
+import { checkFrame, checkWelcome } from "./checks.ts";
 import { Datagrams } from "./datagrams.ts";
 import { Knowledge } from "./knowledge.ts";
 import { Listeners } from "./listeners.ts";
@@ -51,7 +52,7 @@ function objectionTo(schema: Schema, known: Schema | null): CloseReason | null {
 }
 
 /** `Client`, without the game's types. */
-class LiveClient extends Knowledge {
+export class LiveClient extends Knowledge {
   status: Status = "reconnecting";
   readonly stats = { bytesReceived: 0, framesReceived: 0, roundTripMs: 0, delayMs: 0, correctionMetres: 0 };
   readonly #platform: Platform;
@@ -163,6 +164,7 @@ class LiveClient extends Knowledge {
   }
 
   #welcome(welcome: Welcome): void {
+    checkWelcome(welcome);
     const { schema, id } = welcome;
     const objection = objectionTo(schema, this.#schema);
     if (objection) {
@@ -237,6 +239,7 @@ class LiveClient extends Knowledge {
     this.stats.framesReceived++;
     this.#datagrams?.frame();
     const news = this.#view.apply(bytes);
+    checkFrame(this.#view, news);
     const pilot = this.#pilot;
     if (news.ack) this.#datagrams?.confirm(news.ack.number);
     pilot.heard(news, this.#platform.now());

@@ -1,5 +1,5 @@
 import type { Reader } from "../base/bytes.ts";
-import { heightIn, STEPS, sideOf, tileKey, unpackTile } from "../terrain/tiles.ts";
+import { checkTile, heightIn, STEPS, sideOf, tileKey, unpackTile } from "../terrain/tiles.ts";
 import type { TerrainTile } from "./types.ts";
 
 class Tile implements TerrainTile {
@@ -57,6 +57,8 @@ export class Ground {
       if (before) news.gone.push(before);
       this.tiles.delete(key);
       if (packed.length === 0) continue;
+      // It is unpacked only when the game asks for a height, which must not throw.
+      checkTile(packed, level);
       // A copy, or one tile would keep its whole frame in memory.
       const tile = new Tile(level, column, row, new Uint8Array(packed));
       this.tiles.set(key, tile);

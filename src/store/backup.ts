@@ -5,6 +5,7 @@ import { gunzip, gzip } from "node:zlib";
 import { InputError, messageOf } from "../base/errors.ts";
 import { decode, encode } from "../ports/encoding.ts";
 import type { Change, Store } from "../ports/store.ts";
+import { checkChanges } from "./changes.ts";
 
 // A backup is one line of text that gives its format, then blocks. A block is its length (32 bits, big-endian) and then
 // gzipped CBOR, so it has a checksum. Each holds a list of encoded rows, but the last, which holds their number.
@@ -60,8 +61,31 @@ export async function backup(store: Store, file: string): Promise<number> {
   }
 }
 
-/** The encoded rows of each block. It throws unless the file is whole, which it knows only at the end. */
-async function* blocksOf(handle: FileHandle, file: string): AsyncIterable<Uint8Array[]> {
+/** A row of a backup, ready to be committed. */
+interface Restored {
+  readonly change: Change;
+  readonly bytes: number;
+}
+
+/** Null unless they are all rows that a store would take. */
+function rowsOf(contents: unknown): Restored[] | null {
+  try {
+    const rows = (contents as Uint8Array[]).map((row) => {
+      const [key, shelf, tag, value] = decode(row) as Saved;
+      if (![key, shelf, tag].every((text) => typeof text === "string")) throw new TypeError("that is no row");
+      // CBOR can hold a value that contains itself, which no store could write.
+      encode(value);
+      return { change: { key, expect: null, put: { shelf, tag, value } }, bytes: row.length };
+    });
+    checkChanges(rows.map(({ change }) => change));
+    return rows;
+  } catch {
+    return null;
+  }
+}
+
+/** The rows of each block. It throws unless the file is whole, which it knows only at the end. */
+async function* blocksOf(handle: FileHandle, file: string): AsyncIterable<Restored[]> {
   const { size } = await handle.stat();
   const { buffer: start } = await handle.read(Buffer.alloc(32), 0, 32, 0);
   const header = /^marchland backup (\d+)\n/.exec(start.toString("latin1"));
@@ -88,13 +112,14 @@ async function* blocksOf(handle: FileHandle, file: string): AsyncIterable<Uint8A
       .then(decode)
       .catch(() => undefined);
     if (contents === count && position === size) return;
-    if (!Array.isArray(contents)) throw damaged;
-    count += contents.length;
-    yield contents;
+    const rows = Array.isArray(contents) && rowsOf(contents);
+    if (!rows) throw damaged;
+    count += rows.length;
+    yield rows;
   }
 }
 
-async function fill(store: Store, blocks: AsyncIterable<Uint8Array[]>): Promise<number> {
+async function fill(store: Store, blocks: AsyncIterable<Restored[]>): Promise<number> {
   const changes: Change[] = [];
   let count = 0;
   let bytes = 0;
@@ -105,10 +130,9 @@ async function fill(store: Store, blocks: AsyncIterable<Uint8Array[]>): Promise<
   };
   for await (const rows of blocks) {
     for (const row of rows) {
-      const [key, shelf, tag, value] = decode(row) as Saved;
-      changes.push({ key, expect: null, put: { shelf, tag, value } });
+      changes.push(row.change);
       count += 1;
-      bytes += row.length;
+      bytes += row.bytes;
       if (changes.length === MAX_COMMIT_ROWS || bytes >= MAX_COMMIT_BYTES) await commit();
     }
   }

@@ -70,7 +70,21 @@ export function packTile(heights: Float32Array, level: number): Uint8Array {
   return out.take();
 }
 
+/** Throws unless it can be unpacked, for a fraction of the work. */
+export function checkTile(bytes: Uint8Array, level: number): void {
+  if (level >= STEPS.length) throw new RangeError(`there are no tiles of level ${level}`);
+  let at = bytes.findIndex((byte) => byte < 128) + 1;
+  new Reader(bytes).int();
+  for (let start = 1; start < SAMPLES * SAMPLES; start += GROUP) {
+    const width = bytes[at] ?? 0;
+    if (width > 32) throw new RangeError(`a tile has residuals of ${width} bits`);
+    at += 1 + (GROUP * width) / 8;
+  }
+  if (at > bytes.length) throw new RangeError("a tile is cut short");
+}
+
 export function unpackTile(bytes: Uint8Array, level: number): Float32Array {
+  checkTile(bytes, level);
   const from = new Reader(bytes);
   const values = new Float64Array(SAMPLES * SAMPLES);
   values[0] = from.int();
