@@ -56,7 +56,7 @@ test("numbers of 2^53 and more, and text that is not UTF-8, are refused", () => 
   const reader = (...bytes: number[]): Reader => new Reader(new Uint8Array(bytes));
   expect(() => reader(...Array(7).fill(0x80), 0x10, 0).uint()).toThrow("too long");
   expect(() => reader(...Array(20).fill(0x80)).uint()).toThrow("too long");
-  expect(() => reader(1, 0xff).string()).toThrow(TypeError);
+  expect(() => reader(1, 0xff).string()).toThrow(new RangeError("a string is not UTF-8"));
 });
 
 test("what was taken does not change when the writer goes on", () => {

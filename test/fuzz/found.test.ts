@@ -3,7 +3,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { Reader } from "../../src/base/bytes.ts";
 import { encode } from "../../src/ports/encoding.ts";
 import { PART, SECTION } from "../../src/protocol/wire.ts";
 import { restore } from "../../src/store/backup.ts";
@@ -13,10 +12,6 @@ import { play, recording } from "./client.ts";
 import { backupOf } from "./files.ts";
 import type { Sample } from "./mutate.ts";
 import { written } from "./values.ts";
-
-test("bytes that are not UTF-8 are refused like any others", () => {
-  expect(() => new Reader(Uint8Array.of(1, 0xff)).string()).toThrow(new RangeError("a string is not UTF-8"));
-});
 
 describe("a client leaves a server that sends", () => {
   let start: Sample;
