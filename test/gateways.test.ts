@@ -1,7 +1,10 @@
+import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { WebSocket } from "ws";
 import { type Client, type ConnectOptions, connect } from "../src/client/index.ts";
+import { CLOSE_CODES } from "../src/protocol/wire.ts";
 import { runCli, startServer, type TestServer } from "./support/cli.ts";
 import { scratchFolder } from "./support/scratch.ts";
 import { available, startNats, startPostgres } from "./support/services.ts";
@@ -63,7 +66,7 @@ async function playersByGateway({ url }: TestServer): Promise<number[]> {
 }
 
 describe("--gateways", () => {
-  it("shares clients out, gives each gateway UDP and its own --max-clients, and drains on SIGTERM", async () => {
+  it("shares clients out, gives each gateway UDP and its own limits, and drains on SIGTERM", async () => {
     const data = ["--data", scratchFolder()];
     const server = await serve(...data, "--max-clients", "2");
     const clients = await login(server, ["a", "b", "c", "d"], { transport: "udp", reconnectSeconds: 0 });
@@ -75,7 +78,14 @@ describe("--gateways", () => {
 
     expect((await server.stop()).status).toBe(0);
     expect(server.logs().filter(({ level }) => level !== "info")).toEqual([]);
-    await untilGold(await login(await serve(...data), ["a", "b", "c", "d"]), 1);
+    const again = await serve(...data, "--address-header", "X-Forwarded-For", "--max-per-address", "1");
+    await untilGold(await login(again, ["a", "b", "c", "d"]), 1);
+
+    // Each gateway lets the address have one.
+    const headers = { "X-Forwarded-For": "203.0.113.5" };
+    const sockets = [1, 2, 3].map(() => new WebSocket(again.url, { headers }));
+    expect((await Promise.race(sockets.map((socket) => once(socket, "close"))))[0]).toBe(CLOSE_CODES.busy);
+    expect(await again.metric("addresses_refused_total")).toBe(1);
   });
 
   it("G4, G7: replaces a gateway that dies, is stopped or hangs, and no action is lost", async () => {

@@ -53,6 +53,7 @@ answer({
     // Not `simulate`, whose audits have a cost for each entity.
     const cluster = new Cluster(loadRules(world).rules, { seed: 1, workers: 1, gateways: 1, delayMs: 1 });
     const advance = (duration) => cluster.timeline.run(duration * 1000);
+    const strollers = () => cluster.workers[0].member.gauges().entities - 1;
     const window = async () => {
       await advance(warmup);
       const before = process.cpuUsage();
@@ -69,11 +70,13 @@ answer({
     for (let left = entities; left > 0; left -= spawnsAtOnce) {
       watcher.me.actions.fill({ count: Math.min(left, spawnsAtOnce) });
     }
-    await advance(1);
+    await cluster.timeline.run(60_000, () => strollers() >= entities);
+    // Until the watcher has heard of the last of them.
+    await advance(0.25);
     const places = new Map([...watcher.entities.values()].map(({ id, latest }) => [id, latest.x]));
     const full = await window();
 
-    const held = cluster.workers[0].member.gauges().entities - 1;
+    const held = strollers();
     if (held !== entities) throw new Error(`the worker holds ${held} strollers, not ${entities}`);
     const others = [...watcher.entities.values()].filter(({ type }) => type === "stroller");
     if (others.length === 0 || others.some(({ id, latest }) => places.get(id) === latest.x)) {

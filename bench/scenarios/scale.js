@@ -60,7 +60,7 @@ function measureClients(contender, clients, options) {
 
 function measureEntities(entities) {
   // In the game's seconds. Fewer entities need more of them to get their code compiled.
-  const window = entities > 30_000 ? { warmup: 1, seconds: 2 } : { warmup: 4, seconds: 4 };
+  const window = entities > 30_000 ? { warmup: 0.75, seconds: 1.25 } : { warmup: 4, seconds: 4 };
   return inSandbox(120, ({ start }) => {
     const args = ["--expose-gc", fileURLToPath(import.meta.resolve("../scale/entities.js"))];
     const env = { BENCH_LAYOUT: JSON.stringify(layoutFor(entities)) };
