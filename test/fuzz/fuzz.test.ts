@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { client } from "./client.ts";
 import { archives, backups, heights, maps, pictures } from "./files.ts";
 import { commands, hellos, links, questions } from "./gateway.ts";
-import { MULTIVERSE, ORXONOX, REGIONS, TILED } from "./map-samples.ts";
+import { MULTIVERSE, ORXONOX, REGIONS, TILED, WORLDS } from "./map-samples.ts";
 import { fuzz, type Reader } from "./run.ts";
 import { pieces, tiles, values } from "./values.ts";
 
@@ -17,6 +17,7 @@ const TARGETS: [name: string, cases: number, prepare: () => Reader | Promise<Rea
   ["terrain tiles", 200, tiles],
   ["pieces on the bus", 200, pieces],
   ["backups", 100, backups],
+  ["world files", 80, () => maps(WORLDS)],
   ["Tiled", 150, () => maps(TILED)],
   ["Multiverse", 100, () => maps(MULTIVERSE)],
   ["Orxonox", 100, () => maps(ORXONOX)],

@@ -139,3 +139,22 @@ DefaultLanding = <70, 2.5, 30>\nWaterHeight = 20\n[Side]\nLocation = "1002,1001"
   },
   { "b.ini": "[Hill]\nLocation = 1,1\nTerrain = hill.r32\n", "hill.r32": Buffer.alloc(4 * 256 ** 2) },
 ];
+
+export const WORLDS: Sample[] = [
+  {
+    "a.yaml": `marchland: 1
+spaces:
+  yard:
+    bounds: {minX: 0, minY: 0, maxX: 60, maxY: 40}
+    markers: [{name: "start", x: 8, y: 20, properties: {"a": 1}}]
+    walls: [{solid: true, points: [14, 6, 20, 6, 20, 12]}]
+    zones:
+      - {name: "marsh", shape: &disc {kind: circle, x: 50, y: 8, radius: 1.5}, features: {fog: {near: 2, far: 30, color: [0.5, 0.6, 0.5]}}}
+    doors: [{name: "stairs", shape: *disc, to: "cellar"}]
+    portals: [{name: grate, x: 22, y: 30, to: "yard#start", opening: 3}]
+  cellar: {include: b.tmj, remove: {zones: ["desk"]}, boundaries: [{radius: 100}]}
+  isle: {regions: [{name: "home", x: 0, y: 0, size: 256}]}
+`,
+    "b.tmj": json(tmj([objects([{ name: "desk", ...box }])])),
+  },
+];
