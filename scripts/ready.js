@@ -1,5 +1,5 @@
 // Brings a checkout to where it can run: installs the packages and builds, each only if needed. Standard output is
-// left to whatever runs next.
+// left to whatever runs next. npm runs it with --installed after an install, and before it packs or installs from git.
 import { spawnSync } from "node:child_process";
 import { chmodSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
@@ -38,7 +38,8 @@ function isBuilt() {
 process.chdir(root);
 // npm writes its own copy of the lock file when an install has finished. The build needs the dev packages even under
 // NODE_ENV=production.
-if (changedAt("node_modules/.package-lock.json") < changedAt("package-lock.json")) {
+const installed = process.argv.includes("--installed");
+if (!installed && changedAt("node_modules/.package-lock.json") < changedAt("package-lock.json")) {
   run("npm ci --include=dev --no-audit --no-fund");
 }
 if (process.argv.includes("--force") || !isBuilt()) {

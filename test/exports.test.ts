@@ -73,3 +73,11 @@ test.each(Object.entries(EXPORTS))("%s exports what is listed, and no more", asy
     .sort();
   expect({ values, types }).toEqual(expected);
 });
+
+test("the reference has every export, under its entry point", () => {
+  const sections = readFileSync("docs/reference.md", "utf8").split("\n## ").slice(1);
+  const missing = Object.values(EXPORTS).flatMap(({ values, types }, index) =>
+    [...values, ...types].filter((name) => !sections[index]!.includes(`\`${name}\``)),
+  );
+  expect(missing).toEqual([]);
+});

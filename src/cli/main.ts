@@ -11,6 +11,14 @@ const WORLD = "a world module, or a map to walk about in";
 
 const json = (): Option => flag("--json", "print one JSON document");
 const unit = (): Option => flag("--unit <metres>", "the side of every region").argParser(wholeNumber(8, 8192));
+const host = (): Option => flag("--host <address>", "the address to listen on").default("127.0.0.1");
+const port = (): Option =>
+  flag("--port <number>", "the port, or 0 for any that is free")
+    .env(process.env.MARCHLAND_PORT ? "MARCHLAND_PORT" : "PORT")
+    .argParser(wholeNumber(0, 65_535))
+    .default(4000);
+const adminToken = (): Option => flag("--admin-token <token>", "opens the inspector, and /metrics from other machines");
+const logLevel = (): Option => flag("--log-level <level>", "the least that is logged").choices(LOG_LEVELS);
 const data = (): Option => flag("--data <folder>", "the embedded store's folder").conflicts("store");
 const store = (): Option => flag("--store <url>", "a postgres:// URL, in place of a data folder");
 
@@ -26,13 +34,8 @@ program
   .command("serve")
   .description("run a world, with its viewer, /healthz and /metrics")
   .argument("<world>", WORLD)
-  .addOption(flag("--host <address>", "the address to listen on").default("127.0.0.1"))
-  .addOption(
-    flag("--port <number>", "the port, or 0 for any that is free")
-      .env(process.env.MARCHLAND_PORT ? "MARCHLAND_PORT" : "PORT")
-      .argParser(wholeNumber(0, 65_535))
-      .default(4000),
-  )
+  .addOption(host())
+  .addOption(port())
   .addOption(data())
   .addOption(store())
   .addOption(flag("--bus <url>", "a nats:// URL, to work with other machines"))
@@ -45,12 +48,30 @@ program
   .addOption(flag("--stun <url>", "a stun: URL, to learn this server's public address from"))
   .addOption(flag("--no-udp", "offer no UDP"))
   .addOption(flag("--origins <list>", "the only sites whose pages may connect, with commas").argParser(list))
-  .addOption(flag("--admin-token <token>", "opens the inspector, and /metrics from other machines"))
+  .addOption(adminToken())
   .addOption(flag("--gateways <count>", "gateway processes to fork").argParser(wholeNumber(0, 256)).default(0))
   .addOption(flag("--workers <count>", "worker processes to fork").argParser(wholeNumber(0, 256)).default(0))
   .addOption(unit())
-  .addOption(flag("--log-level <level>", "the least that is logged").choices(LOG_LEVELS).default("info"))
+  .addOption(logLevel().default("info"))
   .action(async (file, flags) => (await import("./serve.ts")).serveCommand(file, flags));
+
+program
+  .command("dev")
+  .description("run a world with its editor, and reload it when its files are saved")
+  .argument("<world>", WORLD)
+  .addOption(host())
+  .addOption(port())
+  .addOption(data())
+  .addOption(adminToken())
+  .addOption(unit())
+  .addOption(logLevel().default("warn"))
+  .action(async (file, flags) => (await import("./dev/index.ts")).devCommand(file, flags));
+
+program
+  .command("init")
+  .description("make a small project, with a world and a test")
+  .argument("<folder>", "a new or empty folder")
+  .action(async (folder) => (await import("./init.ts")).initCommand(folder));
 
 program
   .command("inspect")

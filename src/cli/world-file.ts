@@ -2,6 +2,7 @@ import { basename, dirname, extname, parse, resolve } from "node:path";
 import { InputError, messageOf } from "../base/errors.ts";
 import { isFile, refuse, shown, whyMissing } from "../formats/files.ts";
 import { formatOf, readMaps } from "../formats/index.ts";
+import { editsFileOf } from "../formats/world/edit.ts";
 import { type Loaded, loadRules } from "../server/load.ts";
 import type { World } from "../world/setup.ts";
 import { defaultWorld } from "./default-world.ts";
@@ -18,12 +19,26 @@ export function defaultData(file: string): string {
 
 /** Loads WORLD: a world module, or a map to be served with the default game. */
 export async function loadWorldFile(file: string, unit?: number): Promise<Loaded> {
+  const unused: string[] = [];
+  const loaded = (await openWorldFile(file, unit))((map, progress) => {
+    const edits = editsFileOf(map);
+    if (edits !== map && isFile(edits))
+      unused.push(`${shown(map)}: its edits apply only where ${shown(edits)} is named in its place`);
+    return readMaps(map, progress);
+  });
+  return { ...loaded, warnings: [...loaded.warnings, ...unused] };
+}
+
+/** Runs a module once, and gives the function that reads the world's maps as they then are. */
+export async function openWorldFile(file: string, unit?: number): Promise<(read: typeof readMaps) => Loaded> {
   const path = resolve(file);
   const format = MODULE_EXTENSIONS.includes(extname(path)) ? null : formatOf(path);
   if (format) {
-    const set = readMaps(path, showProgress());
-    const load = (): Loaded => loadRules(defaultWorld(set.maps[0]!), { unit }, undefined, () => set);
-    return format === "world" ? naming(path, load) : load();
+    return (read) => {
+      const set = read(path, showProgress());
+      const load = (): Loaded => loadRules(defaultWorld(set.maps[0]!), { unit }, undefined, () => set);
+      return format === "world" ? naming(path, load) : load();
+    };
   }
   if (!isFile(path)) refuse(shown(path), `it ${whyMissing(path)}`);
   if (!MODULE_EXTENSIONS.includes(extname(path))) {
@@ -31,7 +46,7 @@ export async function loadWorldFile(file: string, unit?: number): Promise<Loaded
   }
   const world = await importDefault(path);
   if (!world?.behaviours) refuse(shown(path), "its default export must be what setup.world(…) gives");
-  return naming(path, () => loadRules(world, { base: dirname(path), unit }, showProgress()));
+  return (read) => naming(path, () => loadRules(world, { base: dirname(path), unit }, showProgress(), read));
 }
 
 function naming(path: string, load: () => Loaded): Loaded {

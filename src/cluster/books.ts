@@ -3,6 +3,7 @@ import { EVERYONE } from "../ports/bus.ts";
 import type { Host } from "../ports/host.ts";
 import type { Outbox } from "../protocol/outbox.ts";
 import { shelfOf } from "../protocol/rows.ts";
+import type { SpaceMap } from "../world/map.ts";
 import type { Rules } from "../world/rules.ts";
 import { Book, type Plan, planOfMap } from "../zones/book.ts";
 
@@ -11,7 +12,7 @@ export class Books {
   readonly #rules: Rules;
   readonly #host: Host;
   readonly #outbox: Outbox;
-  readonly #maps = new Map<string, Plan>();
+  readonly #maps = new Map<string, { readonly map: SpaceMap; readonly plan: Plan }>();
   readonly #books = new Map<string, Book>();
   #waiting: { readonly book: Book; readonly done: (book: Book | null) => void }[] = [];
   #reading = false;
@@ -44,10 +45,10 @@ export class Books {
     }
   }
 
-  /** The space's regions have changed. */
+  /** The regions or the map of a space have changed, and so those of its instances. */
   regrid(space: string): void {
     this.#maps.delete(space);
-    this.#books.get(space)?.rebase(this.#planOf(space));
+    for (const [name, book] of this.#books) if (name.split("#")[0] === space) book.rebase(this.#planOf(space));
   }
 
   announce(space: string): void {
@@ -61,6 +62,7 @@ export class Books {
   }
 
   pump(nowMs: number): void {
+    for (const [name, { map }] of [...this.#maps]) if (map !== this.#rules.atlas.space(name).map) this.regrid(name);
     if (Math.abs(nowMs - this.#pollMs) >= TIMES.zonePollMs && !this.#reading) {
       this.#pollMs = nowMs;
       for (const [space, book] of this.#books) {
@@ -72,9 +74,10 @@ export class Books {
   }
 
   #planOf(template: string): Plan {
-    const map = this.#maps.get(template) ?? planOfMap(this.#rules, this.#rules.atlas.space(template));
-    this.#maps.set(template, map);
-    return map;
+    const space = this.#rules.atlas.space(template);
+    const known = this.#maps.get(template) ?? { map: space.map, plan: planOfMap(this.#rules, space) };
+    this.#maps.set(template, known);
+    return known.plan;
   }
 
   /** One listing at a time, so that an older answer never follows a newer. */

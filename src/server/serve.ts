@@ -189,7 +189,7 @@ async function assemble(
       },
     });
   const players = upgrader && {
-    viewer: viewerRoutes(maps, sounds, rules)
+    viewer: viewerRoutes(maps, sounds, rules, options.workshop)
       .route("/", gridRoutes(regions, rules.atlas.first.name, dropped))
       .route("/", inspectorRoutes({ ...options, rules, store, bus, log, regions })),
     sockets: upgrader,

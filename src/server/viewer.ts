@@ -11,6 +11,7 @@ import type { Rules } from "../world/rules.ts";
 import { sceneOf } from "../world/scene.ts";
 import { packedOnce } from "./packed.ts";
 import { guardOf, policyOf } from "./viewer-policy.ts";
+import type { Workshop } from "./workshop.ts";
 
 /** Both src/server and dist/server are two folders below the package. */
 const BUILT_VIEWER = fileURLToPath(new URL("../../dist/viewer/", import.meta.url));
@@ -42,21 +43,22 @@ export function viewerRoutes(
   maps: ReadonlyMap<string, SpaceMap>,
   sounds: ReadonlyMap<string, string> = new Map(),
   rules?: Rules,
+  workshop?: Workshop,
 ): Hono {
   const policy = policyOf(maps.values(), rules?.world.setup.avatarHosts ?? []);
-  const published = new Map<string, Published>();
+  const published = new WeakMap<SpaceMap, Published>();
 
   function publish(space: string | undefined): Published | undefined {
-    const map = space === undefined ? undefined : maps.get(space);
+    const map = space === undefined ? undefined : (rules?.atlas.spaces.get(space)?.map ?? maps.get(space));
     if (space === undefined || !map) return undefined;
-    if (!published.has(space)) {
+    if (!published.has(map)) {
       const art = map.art();
       // The far end of a portal that goes both ways is not in its own space's map.
       const portals = rules ? jointsOf(rules.atlas, rules.atlas.declared(space)) : (map.portals ?? []);
       const scene = sceneOf(map, portals, art, (index) => `pictures/${index}?${new URLSearchParams({ space })}`);
-      published.set(space, { json: new TextEncoder().encode(JSON.stringify(scene)), pictures: art.images });
+      published.set(map, { json: new TextEncoder().encode(JSON.stringify(scene)), pictures: art.images });
     }
-    return published.get(space);
+    return published.get(map);
   }
 
   const guard = guardOf(policy);
@@ -75,11 +77,11 @@ export function viewerRoutes(
       packedOnce((c) => c.req.param("file")),
       (c, next) => serveStatic({ path: join(BUILT_VIEWER, "assets", c.req.param("file")) })(c, next),
     )
-    .get("/policy", fresh, (c) => c.json(policy))
+    .get("/policy", fresh, (c) => c.json({ ...policy, revision: workshop?.revision() }))
     .get(
       "/scene",
       fresh,
-      packedOnce((c) => c.req.query("space")),
+      packedOnce((c) => `${workshop?.revision()} ${c.req.query("space")}`),
       (c) => {
         const json = publish(c.req.query("space"))?.json;
         return json ? c.body(json, 200, { "Content-Type": "application/json" }) : c.notFound();

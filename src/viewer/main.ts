@@ -14,6 +14,7 @@ import { Labels } from "./labels.ts";
 import { Landscape } from "./landscape.ts";
 import { Lights } from "./lights.ts";
 import { onGround } from "./outlook.ts";
+import { followReloads } from "./reloads.ts";
 import { RoomPanel } from "./room-panel.ts";
 import type { Setting } from "./setting.ts";
 import { Sounds } from "./sounds.ts";
@@ -103,6 +104,7 @@ async function start(hud: Hud): Promise<void> {
     }
   };
   client.onSpace(enterSpace);
+  void followReloads(client, enterSpace);
   hud.setStatus(client.status);
   client.onStatus((status, reason) => {
     hud.setStatus(status, reason?.message);

@@ -29,13 +29,16 @@ export function checkInstanceKey(key: unknown): string {
   throw new InputError(`an instance's key must be text of 1 to ${KEY_LENGTH} characters, not ${quote(key)}`);
 }
 
+function markersOf({ markers }: SpaceMap): Map<string, Marker> {
+  return new Map(markers.map((marker) => [marker.name, marker]));
+}
+
 /** One coordinate system, ready to be simulated. An instance's name is `template#key#serial`. */
 export class Space {
   readonly name: string;
   /** The name that game code and clients know it by, and the key of an instance. */
   readonly template: string;
   readonly key: string | null;
-  readonly map: SpaceMap;
   readonly options: SpaceOptions;
   /** Both are replaced when a region is added or removed. */
   grid: Grid;
@@ -60,7 +63,8 @@ export class Space {
   /** How far past its region's border an entity may be while it waits to be handed off. Observers allow for it. */
   readonly strayMetres: number;
   readonly #confines: Confines[] = [];
-  readonly #markers: ReadonlyMap<string, Marker>;
+  /** Shared with its instances and copies, so that they all follow `remap`. */
+  readonly #drawn: { map: SpaceMap; markers: ReadonlyMap<string, Marker> };
 
   /** An instance, or a copy with the same name, shares what it can with the space that it is `of`. */
   constructor(name: string, map: SpaceMap, options: SpaceOptions, of?: Space) {
@@ -82,7 +86,7 @@ export class Space {
     this.dimensions = dimensions;
     this.template = of?.name ?? name;
     this.key = of && of.name !== name ? name.slice(of.name.length + 1, name.lastIndexOf("#")) : null;
-    this.map = map;
+    this.#drawn = of ? of.#drawn : { map, markers: markersOf(map) };
     this.options = options;
     checkRange(unit, 8, LIMITS.regionMetres, `the unit ${whose}`);
     if (map.rooms && unit % tile !== 0) {
@@ -116,7 +120,15 @@ export class Space {
     }
     const least = Math.ceil(Math.max(viewRadius, queryRadius) / LIMITS.regionsPerView);
     if (unit < least) throw new InputError(`the unit ${whose} must be at least ${least} for its radii, not ${unit}`);
-    this.#markers = of ? of.#markers : new Map(map.markers.map((marker) => [marker.name, marker]));
+  }
+
+  get map(): SpaceMap {
+    return this.#drawn.map;
+  }
+
+  /** Takes a map that differs only in its zones, doors, markers, features and art. */
+  remap(map: SpaceMap): void {
+    Object.assign(this.#drawn, { map, markers: markersOf(map) });
   }
 
   /** Nothing is ever in a template itself. */
@@ -192,7 +204,7 @@ export class Space {
 
   /** Of two with one name, the last. */
   marker(name: string): Marker | undefined {
-    return this.#markers.get(name);
+    return this.#drawn.markers.get(name);
   }
 }
 

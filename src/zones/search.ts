@@ -13,14 +13,15 @@ import type { Plan } from "./book.ts";
 
 /** What game code may ask of a space, with its zones as `plan` has them at the time. */
 export function describeSpace(space: Space, plan: () => Plan, terrain: Terrain | null): SpaceInfo {
-  const { markers } = space.map;
   const zones = (): Zone[] => Array.from(plan().areas.filter(isZone), ({ zone }) => zone);
   const zoneShape = ({ shape }: Zone): object => ({ shape });
   const markerShape = ({ x, y, z, heading }: Marker): object => ({ x, y, z, heading });
   return {
     name: space.template,
     instance: space.key,
-    markers,
+    get markers(): readonly Marker[] {
+      return space.map.markers;
+    },
     get grid(): Grid {
       return space.grid;
     },
@@ -41,9 +42,9 @@ export function describeSpace(space: Space, plan: () => Plan, terrain: Terrain |
     marker: (name) => space.marker(name),
     markersAt(x: number, y: number, radius = 0): Marker[] {
       const distance = (marker: Marker): number => Math.hypot(marker.x - x, marker.y - y);
-      return markers.filter((marker) => distance(marker) <= radius).sort((a, b) => distance(a) - distance(b));
+      return space.map.markers.filter((marker) => distance(marker) <= radius).sort((a, b) => distance(a) - distance(b));
     },
-    findMarkers: (query, options) => search(markers, markerShape, query, options, "last") as never,
+    findMarkers: (query, options) => search(space.map.markers, markerShape, query, options, "last") as never,
   };
 }
 

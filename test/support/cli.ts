@@ -12,6 +12,8 @@ export interface RunOptions {
   readonly env?: Readonly<Record<string, string>>;
   /** The repository's root unless given. */
   readonly cwd?: string;
+  /** For `startServer`, in place of `serve`. */
+  readonly command?: "dev";
   /** All of its standard input. */
   readonly input?: string;
 }
@@ -25,6 +27,7 @@ export interface Finished {
 export interface TestServer {
   readonly url: string;
   readonly pid: number;
+  errorOutput(): string;
   /** Its log so far, with that of its forked workers. */
   logs(): Record<string, unknown>[];
   /** The sum of a metric's series, by its name without `marchland_`. */
@@ -64,7 +67,7 @@ export async function startServer(args: readonly string[], options: RunOptions =
   const stored = args.includes("--data") || args.includes("--store") || options.env?.MARCHLAND_STORE;
   const data = stored ? null : mkdtempSync(join(tmpdir(), "marchland-data-"));
   const env = { ...(data && { MARCHLAND_DATA: data }), ...options.env };
-  const { child, output, finished } = launch(["serve", ...args], { ...options, env });
+  const { child, output, finished } = launch([options.command ?? "serve", ...args], { ...options, env });
   const ended = finished.finally(() => data && rmSync(data, { recursive: true, force: true }));
   const url = await new Promise<string>((resolve, reject) => {
     createInterface(child.stdout).on("line", (line) => line.startsWith("http://") && resolve(line));
@@ -73,6 +76,7 @@ export async function startServer(args: readonly string[], options: RunOptions =
   return {
     url,
     pid: child.pid!,
+    errorOutput: () => output.stderr,
     logs: () => [...output.stderr.matchAll(/^(\{.*\})\n/gm)].map(([line]) => JSON.parse(line)),
     async metric(name: string): Promise<number> {
       const text = await (await fetch(`${url}/metrics`)).text();

@@ -1,0 +1,122 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { once } from "node:events";
+import { dirname, resolve } from "node:path";
+import { InputError } from "../../base/errors.ts";
+import { shown } from "../../formats/files.ts";
+import { DRAIN_DEADLINE_MS } from "../../server/drive.ts";
+import { secret } from "../../server/host.ts";
+import { checkServeOptions, type ServeOptions } from "../../server/options.ts";
+import { defaultData } from "../world-file.ts";
+import type { Answer, Order } from "./orders.ts";
+import { Watch } from "./watch.ts";
+
+/** Code that has been saved may never return, and then its process is given up. */
+const PATIENCE_MS = 3 * DRAIN_DEADLINE_MS;
+
+/** One version of the world's code, in a process of its own, so that nothing of it outlives a reload. */
+class Draft {
+  readonly #child: ChildProcess = fork(new URL("draft.js", import.meta.url));
+  readonly #ended = once(this.#child, "exit");
+
+  get alive(): boolean {
+    return this.#child.connected;
+  }
+
+  async ask(order: Order): Promise<Answer> {
+    const child = this.#child;
+    const timer = setTimeout(() => child.kill("SIGKILL"), PATIENCE_MS);
+    child.send(order, () => {});
+    const gone = this.#ended.then((): Answer[] => [{ error: "the world's process ended, or did not answer" }]);
+    const [answer] = await Promise.race([once(child, "message"), gone]);
+    clearTimeout(timer);
+    return answer;
+  }
+
+  async end(): Promise<void> {
+    this.#child.kill("SIGKILL");
+    await this.#ended;
+  }
+}
+
+/** Keeps the last good version of a world running on one port, while its files change. */
+class Workbench {
+  readonly #file: string;
+  readonly #watch = new Watch((files, onlyMaps) => this.#inTurn(() => this.#saved(files, onlyMaps)));
+  #options: ServeOptions;
+  #running: Draft | null = null;
+  /** Code has been saved that is not running. */
+  #outdated = false;
+  #turn: Promise<unknown> = Promise.resolve();
+
+  constructor(file: string, options: ServeOptions) {
+    this.#file = file;
+    this.#options = options;
+  }
+
+  async open(): Promise<string> {
+    const { url, error } = await this.#inTurn(() => {
+      this.#watch.add([dirname(this.#file)]);
+      return this.#restart();
+    });
+    if (error) await this.close();
+    if (error) throw new InputError(error);
+    this.#options = { ...this.#options, port: Number(new URL(url!).port || 80) };
+    return url!;
+  }
+
+  close(): Promise<void> {
+    this.#watch.close();
+    return this.#inTurn(async () => {
+      await this.#running?.ask({ kind: "stop" });
+      await this.#running?.end();
+    });
+  }
+
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const done = this.#turn.then(work);
+    this.#turn = done;
+    return done;
+  }
+
+  async #saved(files: readonly string[], onlyMaps: boolean): Promise<void> {
+    this.#outdated ||= !onlyMaps || !this.#running?.alive;
+    let answer = this.#outdated ? { needsRestart: true } : await this.#running!.ask({ kind: "remap" });
+    if (answer.needsRestart) answer = await this.#restart();
+    const { error, folders = [] }: Answer = answer;
+    this.#watch.add(folders);
+    await this.#running?.ask({ kind: "problem", text: error ?? null });
+    const outcome = error === undefined ? `reloaded ${files.map(shown).join(", ")}` : `marchland: ${error}`;
+    console.error(outcome.replace(/\p{Cc}/gu, " "));
+    if (error !== undefined && this.#running?.alive) console.error("The last good world runs on.");
+  }
+
+  /** The old version stops only once the new one has loaded, and comes back if that cannot start. */
+  async #restart(): Promise<Answer> {
+    const [old, next] = [this.#running, new Draft()];
+    const start: Order = { kind: "start", options: this.#options };
+    let answer = await next.ask({ kind: "load", file: this.#file, unit: this.#options.unit });
+    if (!answer.error) {
+      this.#watch.add(answer.folders!);
+      await old?.ask({ kind: "stop" });
+      answer = await next.ask(start);
+      if (answer.error) await old?.ask(start);
+    }
+    if (!answer.error) [this.#running, this.#outdated] = [next, false];
+    await (answer.error ? next : old)?.end();
+    return answer;
+  }
+}
+
+/** Runs until a signal has stopped the world. */
+export async function devCommand(file: string, flags: ServeOptions): Promise<void> {
+  const { adminToken = secret(), data = defaultData(file) } = flags;
+  const options = { ...flags, adminToken, data };
+  checkServeOptions(options);
+  const bench = new Workbench(resolve(file), options);
+  const signalled = Promise.race(["SIGINT", "SIGTERM"].map((signal) => once(process, signal)));
+  const url = await bench.open();
+  console.log(`${url}\n${url}/inspector#token=${encodeURIComponent(adminToken)}`);
+  console.error("Play at the first link, and edit at the second. Saved files are reloaded.");
+  await signalled;
+  await bench.close();
+}

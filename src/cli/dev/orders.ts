@@ -1,0 +1,20 @@
+import type { ServeOptions } from "../../server/options.ts";
+
+/** What `marchland dev` tells the process that has one version of the world's code. Each is answered, in order. */
+export type Order =
+  | { readonly kind: "load"; readonly file: string; readonly unit?: number }
+  | { readonly kind: "start"; readonly options: ServeOptions }
+  | { readonly kind: "stop" }
+  /** Reads the maps again. */
+  | { readonly kind: "remap" }
+  | { readonly kind: "problem"; readonly text: string | null };
+
+export interface Answer {
+  readonly error?: string;
+  /** After a start. */
+  readonly url?: string;
+  /** The maps have changed in a way that a running world cannot follow. */
+  readonly needsRestart?: boolean;
+  /** Those that the maps are in. */
+  readonly folders?: readonly string[];
+}

@@ -1,0 +1,23 @@
+import type { Client } from "../client/index.ts";
+import { fetchJson } from "./fetch-json.ts";
+
+const POLL_MS = 1000;
+
+/** Under `marchland dev`, calls `reloaded` after each reload of the world, and follows a changed game. */
+export async function followReloads(client: Client, reloaded: () => void): Promise<void> {
+  const { url } = client;
+  const ask = (): Promise<string | undefined> =>
+    fetchJson<{ revision?: string }>(url, "policy").then(
+      ({ revision }) => revision,
+      () => undefined,
+    );
+  let known = await ask();
+  if (known === undefined) return;
+  client.onStatus((_, reason) => reason?.code === "wrong_game" && location.reload());
+  setInterval(async () => {
+    const revision = client.status === "connected" && client.url === url ? await ask() : undefined;
+    if (revision === undefined || revision === known) return;
+    known = revision;
+    reloaded();
+  }, POLL_MS);
+}

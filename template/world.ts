@@ -1,0 +1,40 @@
+// The server's side: the spaces, and what each entity does.
+import { defineSetup } from "marchland/server";
+import { game } from "./game.ts";
+
+const setup = defineSetup(game, {
+  spaces: { land: { map: "land.yaml", spawners: [{ zone: "meadow", type: "coin", count: 12, respawn: 20 }] } },
+});
+
+const hero = setup.entity("hero", {
+  actions: {
+    take: (me) => {
+      const coin = me.nearest("coin", 2);
+      if (coin) me.send(coin.id, "claim", { by: me.id });
+      else me.emit("told", { text: "There is no coin within reach." });
+    },
+    say: (me, { text }) => me.emitTo({ radius: 20 }, "told", { text: `${me.state.name}: ${text}` }),
+  },
+  rates: { say: { times: 3, seconds: 5 } },
+  messages: {
+    pay: (me, { gold }) => {
+      me.state.gold += gold;
+      me.emit("told", { text: `You have ${me.state.gold} gold.` });
+    },
+  },
+});
+
+const coin = setup.entity("coin", {
+  messages: {
+    // Two heroes may reach for it at once, from two machines. Exactly one is paid.
+    claim: (me, { by }) => {
+      me.send(by, "pay", { gold: 5 });
+      me.despawn();
+    },
+  },
+});
+
+export default setup.world({
+  entities: [hero, coin],
+  join: (guest, enter) => enter("hero", { at: "land", state: { name: guest.name } }),
+});
