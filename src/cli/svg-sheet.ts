@@ -1,4 +1,4 @@
-import type { Box, Outline, Shape } from "../geometry/shapes.ts";
+import { type Box, boxAround, grow, type Outline, type Shape } from "../geometry/shapes.ts";
 
 /** All in pixels. */
 export const WIDTH = 1000;
@@ -61,7 +61,9 @@ export class Sheet {
   /** A dot of fixed size, with a tick the way that it faces. */
   pin(style: string, { x, y, heading = 0 }: { x: number; y: number; heading?: number }, title: string): void {
     const tick = `l${round(11 * Math.cos(heading))} ${round(11 * this.#down * Math.sin(heading))}`;
-    const middle = this.#at(x, y).join(" ");
+    const at = this.#at(x, y);
+    const middle = at.join(" ");
+    if (this.#taken.length < MOST_LABELS / 2) this.#taken.push(grow(boxAround(at), 4));
     this.#add("path", style, `d="M${middle}m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0M${middle}${tick}"`, title);
   }
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { extensionOf, refuse, shown } from "../formats/files.ts";
 import { saveAtomically } from "../formats/world/save.ts";
-import { type Box, boxAround, boxOfShape, boxOutline, grow, type Point, type Shape } from "../geometry/shapes.ts";
+import { type Box, boxAround, boxOfShape, boxOutline, type Point, type Shape } from "../geometry/shapes.ts";
 import type { Portal } from "../world/map.ts";
 import type { Space } from "../world/space.ts";
 import { MARGIN, Sheet, text, WIDTH } from "./svg-sheet.ts";
@@ -14,7 +14,7 @@ const LEAST_METRES = 8;
 const STYLE = `
 text{font:12px sans-serif;fill:#39424e}.title{font-size:18px;font-weight:bold}.end{text-anchor:end}
 .paper{fill:#eef1f4}.ground{fill:#fff;stroke:#39424e;stroke-width:1.5}.rule{fill:none;stroke:#39424e}
-.region{fill:#fff;stroke:#8793a3;stroke-dasharray:6 4}.wall{fill:#566070;stroke:#566070;stroke-width:.5}
+.region{fill:#fff;stroke:#8793a3;stroke-dasharray:6 4}.wall{fill:#a3acb9;stroke:#a3acb9;stroke-width:.5}
 .fence{fill:none;stroke:#566070;stroke-width:2}.path{fill:none;stroke:#8a7550;stroke-dasharray:2 3}
 .zone{fill:#1f6fd0;fill-opacity:.13;stroke:#1f6fd0}.door{fill:#c25a00;fill-opacity:.35;stroke:#c25a00;stroke-width:1.5}
 .marker{fill:#12793f;stroke:#12793f;stroke-width:1.5}.entry{fill:#fff;stroke:#111;stroke-width:1.5}
@@ -55,7 +55,8 @@ function drawSpace(space: Space): { elements: string[]; sheet: Sheet } {
     ...[...walls, ...paths, ...portals.map(openingOf)].flatMap(({ points }) => points),
     ...[entry, ...markers].flatMap(({ x, y }) => [x, y]),
   ]);
-  const box = grow(tight, Math.max(0, LEAST_METRES - Math.max(tight.maxX - tight.minX, tight.maxY - tight.minY)) / 2);
+  const spare = Math.max(0, LEAST_METRES - (tight.maxX - tight.minX)) / 2;
+  const box = { ...tight, minX: tight.minX - spare, maxX: tight.maxX + spare };
   const sheet = new Sheet(box, map.northUp === true);
 
   if (map.bounds) sheet.outlines("ground", [boxOutline(map.bounds)]);

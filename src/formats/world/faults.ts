@@ -52,7 +52,14 @@ function distance(a: string, b: string): number {
 
 /** Gives `data` with its defaults, or calls `fail` with the fault that best explains the others. */
 export function conform<Out>(schema: z.ZodType<Out>, data: unknown, fail: (at: Path, message: string) => never): Out {
-  const result = schema.safeParse(data, { error: demand });
+  let result: z.ZodSafeParseResult<Out>;
+  try {
+    result = schema.safeParse(data, { error: demand });
+  } catch (error) {
+    // zod passes a list's faults as arguments, and about a hundred thousand of them overflow the stack.
+    if (!(error instanceof RangeError)) throw error;
+    return fail([], "one of its lists has too many wrong values to report");
+  }
   if (result.success) return result.data;
   const { issue, path } = likeliest(result.error.issues, []);
   if (issue.code === "unrecognized_keys") return fail([...path, issue.keys[0]!], `${spell(path)} ${issue.message}`);

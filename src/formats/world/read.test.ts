@@ -80,6 +80,8 @@ test.each([
   ["marchland: 1\nspaces: {a#b: {}}", '"a#b" cannot name a space'],
   ["marchland: 1\nspaces: {}", "at least one space"],
   ["services: {}", "not a world file"],
+  ["marchland:\u00a01\nspaces: {}", "no-break space"],
+  ["marchland: 1\rspaces: 7", "line 2, column 1: spaces must be"],
   ["# nothing", "it is empty"],
 ])("bad file %# is refused", (text, message) => {
   expect(refusal({ "w.yaml": text })).toContain(message);

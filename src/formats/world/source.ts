@@ -9,7 +9,7 @@ export const WORLD_EXTENSIONS: readonly string[] = [".yaml", ".yml"];
 export const MAX_WORLD_BYTES = 4 * 2 ** 20;
 const MAX_DEPTH = 64;
 /** Over all aliases, counted as values and characters. */
-const MAX_REPEATED = 1_000_000;
+const MAX_REPEATED = 100_000;
 
 export type Entry = Pair<ParsedNode, ParsedNode | null>;
 
@@ -53,7 +53,9 @@ export class Source {
     return new Source(file, readText(file));
   }
 
-  constructor(file: string, text: string) {
+  constructor(file: string, given: string) {
+    // YAML allows a carriage return alone to end a line, and the library does not.
+    const text = given.replace(/\r(?!\n)/g, "\n");
     this.file = file;
     this.text = text;
     this.isJson = extensionOf(file) === ".json";
@@ -69,6 +71,9 @@ export class Source {
     });
     const [fault] = [...document.errors, ...document.warnings];
     if (fault?.code === "MULTIPLE_DOCS") this.#failAt(fault.pos[0], "a world file is one YAML document");
+    if (fault && /^.*\u00a0/.test(text.slice(fault.pos[0]))) {
+      this.#failAt(fault.pos[0], "invalid YAML: this line has a no-break space (U+00A0); use an ordinary one");
+    }
     if (fault) this.#failAt(fault.pos[0], `invalid YAML: ${fault.message.slice(0, 200).replace(/\p{Cc}/gu, " ")}`);
     this.root = document.contents ?? refuse(shown(file), "it is empty");
     this.data = this.#plain(this.root, 0);
