@@ -80,6 +80,8 @@ export class Greenery implements Feature {
   constructor({ forests, grass }: Scenery, lie?: Lie) {
     this.#lie = lie ?? LEVEL;
     this.#foliage = seeThrough(new MeshLambertMaterial({ flatShading: true }), lie !== undefined);
+    // From above, a trunk hides nobody.
+    if (lie) seeThrough(this.#bark, true);
     this.#forests = forests.map(
       ({ name, seed, shape, trees }) => new Bed(`${name} ${seed}`, shape, trees, TREES.densest),
     );
