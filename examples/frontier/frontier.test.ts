@@ -69,11 +69,13 @@ test.each([
       }
     };
     const trade = (seller: Player, buyer: Player, beat: number) => {
-      if (beat % 8 === 0) seller.me.actions.sell({ to: buyer.me.id, item: "potion", count: 1, price: 1 + (beat % 5) });
+      if (beat % 3 === 0) seller.me.actions.sell({ to: buyer.me.id, item: "potion", count: 1, price: 1 + (beat % 5) });
       buyer.me.actions.buy();
     };
     const busy = (beat: number) => {
-      for (const player of [ann, bob]) hunt(player, FOREST);
+      // They keep to either side of the border at x = 0, so that their trades cross it.
+      hunt(ann, { x: -4, y: FOREST.y });
+      hunt(bob, { x: 4, y: FOREST.y });
       for (const player of [cat, dan]) hunt(player, player.space.name === "den" ? { x: 24, y: 33 } : DEN_GATE, gathers);
       for (const [a, b] of [
         [ann, bob],
@@ -86,7 +88,14 @@ test.each([
     await play(10, busy);
     expect([cat.space.name, dan.space.instanceId]).toEqual(["den", cat.space.instanceId]);
     sim.startFaults();
-    await play(15, busy);
+    await play(20, (beat) => {
+      busy(beat);
+      // On top of the drawn faults, Ann's worker dies just as a trade is under way.
+      const victim = sim.entities("hero").find(({ id }) => id === ann.me.id);
+      if (beat % 24 !== 3 || !victim) return;
+      sim.addWorker();
+      sim.crashWorker(victim.worker);
+    });
     const goHome = () => {
       for (const player of players) {
         if (player.space.name === "frontier") head(player, player.me.x > 13 ? { x: 10, y: 8 } : TOWN);
@@ -135,13 +144,15 @@ test.each(["Ann", "Bob"].flatMap((name) => MOMENTS.map((ms) => [name, ms] as con
     const [sim, ...both] = await meet();
     const heroes = sim.entities("hero");
     expect(heroes[0]!.worker).not.toBe(heroes[1]!.worker);
-    const grab = () => both.map(({ me }) => me.actions.take());
-    grab();
+    // Ann is a tick ahead, so that the payment has to go from the loot's worker to hers.
+    both[0].me.actions.take();
+    await sim.advance(0.05);
+    both[1].me.actions.take();
     await sim.advance(ms / 1000);
     sim.crashWorker(heroes.find(({ state }) => state.name === name)!.worker);
     await sim.advance(5);
     // A grab that the crash undid has left the loot lying.
-    grab();
+    for (const { me } of both) me.actions.take();
     await sim.advance(3);
     expect(
       sim
