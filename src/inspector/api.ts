@@ -4,7 +4,14 @@ const STORED = "marchland-admin-token";
 const TIMEOUT_MS = 15_000;
 
 /** The server answered, and said no. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  readonly status: number;
+
+  constructor(message: string, status: number) {
+    super(message);
+    this.status = status;
+  }
+}
 
 /** Takes the token out of the address bar, where a screenshot or a copied link would give it away. */
 function takeToken(): void {
@@ -44,7 +51,7 @@ export async function ask<Answer>(
     if (!gate.open) gate.showModal();
   } else gate.close();
   if (response.ok) return answer;
-  throw new Refusal(answer.error);
+  throw new Refusal(answer.error, response.status);
 }
 
 export function sentence(text: string): string {

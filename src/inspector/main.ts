@@ -1,4 +1,6 @@
 import { poll, reasonOf, sentence, watchToken } from "./api.ts";
+import { Editor } from "./editor.ts";
+import { watchKeys } from "./keys.ts";
 import { LOOK_MS } from "./life.ts";
 import { Page } from "./page.ts";
 import { watchPointer } from "./pointer.ts";
@@ -8,7 +10,10 @@ const REFRESH_MS = 1000;
 watchToken();
 const page = new Page();
 const { map } = page;
-watchPointer(map.canvas, map.camera, () => page);
+const editor = new Editor(page);
+page.editor = editor;
+watchPointer(map.canvas, map.camera, () => (editor.active ? editor.tools : page));
+watchKeys(editor);
 
 const failed = (error: unknown): void => page.tell(`${sentence(reasonOf(error))} Trying again…`, false);
 void poll(REFRESH_MS, () => page.refresh(), failed);

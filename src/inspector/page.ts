@@ -1,5 +1,5 @@
 import { grow, type Point } from "../geometry/shapes.ts";
-import type { Chart, Glance, Overview } from "../protocol/chart.ts";
+import type { Chart, Glance, Overview, Place } from "../protocol/chart.ts";
 import { ask } from "./api.ts";
 import { Backdrop } from "./backdrop.ts";
 import { describeNothing, describePlace, EntityDetails } from "./details.ts";
@@ -11,6 +11,16 @@ import { Members } from "./members.ts";
 import { boxOf, placesAt } from "./places.ts";
 import type { Gestures } from "./pointer.ts";
 
+/** What the page asks of its editor. */
+export interface PageEditor {
+  /** Called once a second, if the server has a workshop. */
+  refresh(problem: string | null): Promise<void>;
+  /** What to show in place of those that are running. */
+  places(running: readonly Place[]): readonly Place[];
+  /** Null while it is not in use. */
+  panel(): HTMLElement | null;
+}
+
 /** Keeps the map and the panels in step with the server, and with what is chosen. */
 export class Page implements Gestures {
   readonly map = new MapView();
@@ -19,6 +29,7 @@ export class Page implements Gestures {
   readonly #spaces = byId<HTMLSelectElement>("space");
   #listed = "";
   #entity: EntityDetails | null = null;
+  editor: PageEditor | null = null;
   space = new URLSearchParams(location.search).get("space") ?? "";
 
   constructor() {
@@ -50,15 +61,16 @@ export class Page implements Gestures {
 
   show(): void {
     const { map } = this;
-    map.places = map.chart?.places ?? [];
+    map.places = this.editor?.places(map.chart?.places ?? []) ?? [];
     this.#finder.show();
     const place = map.chosenPlace;
-    byId("details").replaceChildren(this.#entity?.element ?? (place ? describePlace(place) : describeNothing()));
+    const editing = this.editor?.panel();
+    const panel = this.#entity?.element ?? editing ?? (place ? describePlace(place) : describeNothing());
+    if (!panel.isConnected) byId("details").replaceChildren(panel);
   }
 
   /** Fetches what stands still, if it has changed. */
   async refresh(): Promise<void> {
-    const { map } = this;
     const { spaces, workshop } = await ask<Overview>("overview");
     banner("problem", workshop?.problem ? `The last good world runs on. ${workshop.problem}` : null);
     if (!spaces.some(({ name }) => name === this.space)) this.#open(spaces[0]!.name);
@@ -66,8 +78,13 @@ export class Page implements Gestures {
       this.#listed = JSON.stringify(spaces);
       this.#spaces.replaceChildren(...spaces.map(({ name, label }) => el("option", { value: name }, label)));
     }
-    const { space } = this;
-    this.#spaces.value = space;
+    this.#spaces.value = this.space;
+    await this.#refreshChart();
+    if (workshop) await this.editor?.refresh(workshop.problem);
+  }
+
+  async #refreshChart(): Promise<void> {
+    const { map, space } = this;
     const chart = await ask<Chart | null>("chart", { space, known: map.chart?.version ?? "" });
     if (!chart) return;
     const backdrop = (map.chart?.run === chart.run && map.backdrop) || (await Backdrop.load(chart.template));
@@ -114,7 +131,8 @@ export class Page implements Gestures {
     const { map } = this;
     const keys = placesAt(map.shownPlaces, at, map.camera.scale).map(({ key }) => key);
     const entity = map.entityAt(at);
-    if (entity) keys.unshift(entity);
+    // To an editor, places come first.
+    if (entity) keys.splice(map.overlay ? keys.length : 0, 0, entity);
     return keys[(keys.indexOf(map.chosen ?? "") + 1) % keys.length] ?? null;
   }
 

@@ -5,8 +5,6 @@ import type { Color, Door, Marker, Portal, SphericalDoor, Zone } from "../world/
 import type { MemberSight, Survey } from "./survey.ts";
 
 export interface Overview {
-  /** It changes when the server loads the world again. */
-  readonly run: string;
   /** The spaces, each template followed by its instances. */
   readonly spaces: readonly { readonly name: string; readonly label: string }[];
   /** Null unless it runs under `marchland dev`. */
@@ -37,6 +35,7 @@ export type Place<Kind extends PlaceKind = PlaceKind> = {
 /** What stands still in a space or an instance. Its walls and art are in the viewer's scene. */
 export interface Chart {
   readonly version: string;
+  /** It changes whenever the map is loaded again. */
   readonly run: string;
   readonly template: string;
   readonly unit: number;
@@ -54,3 +53,27 @@ export interface Glance extends Survey {
   /** The members that did not answer in time. */
   readonly silent: readonly string[];
 }
+
+/** A space as its files have it now, for editing. That may be ahead of the world that runs. */
+export interface Sheet {
+  readonly version: string;
+  /** Where edits go, and the imported map that this includes, if it is one. */
+  readonly file: string;
+  readonly imported: string | null;
+  readonly dimensions: 2 | 3;
+  /** In the order of the map's lists, which a `Change` counts in. */
+  readonly places: readonly Place[];
+  readonly warnings: readonly string[];
+  /** What the world has that a field may name. */
+  readonly names: Readonly<Record<"destinations" | "triggers" | "guards" | "features", readonly string[]>>;
+}
+
+export type SheetAnswer = Sheet | { readonly whyNot: string };
+
+export type ListName = "zones" | "markers" | "doors" | "sphericalDoors" | "boundaries" | "portals";
+
+export type Change = { readonly list: ListName } & (
+  | { readonly action: "add"; readonly value: object }
+  | { readonly action: "replace"; readonly index: number; readonly value: object }
+  | { readonly action: "remove"; readonly index: number }
+);

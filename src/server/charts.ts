@@ -5,7 +5,7 @@ import type { Store } from "../ports/store.ts";
 import type { Chart, Overview, Place, PlaceKind, PlaceValues } from "../protocol/chart.ts";
 import { shelfOf, type VenueRecord } from "../protocol/rows.ts";
 import { SURVEY_LIMITS } from "../protocol/survey.ts";
-import type { Zone } from "../world/map.ts";
+import type { SpaceMap, Zone } from "../world/map.ts";
 import type { Rules } from "../world/rules.ts";
 import type { Space } from "../world/space.ts";
 import { isZone } from "../zones/area.ts";
@@ -14,7 +14,7 @@ import type { Regions } from "./registry.ts";
 
 /** What the inspector shows that stands still. It comes from the rules and the store, so no region need wake. */
 export class Charts {
-  readonly run = randomUUID();
+  readonly #runs = new WeakMap<SpaceMap, string>();
   readonly #rules: Rules;
   readonly #store: Store;
   readonly #regions: Regions;
@@ -49,7 +49,9 @@ export class Charts {
       this.#regions.grid(space.name),
     ]);
     const regions = grid.regions?.map((region) => ({ name: region.name, box: region.box })) ?? null;
-    const changing = [this.run, name, rows.map(({ key }) => key).sort(), regions];
+    const run = this.#runs.get(space.map) ?? randomUUID();
+    this.#runs.set(space.map, run);
+    const changing = [run, name, rows.map(({ key }) => key).sort(), regions];
     const version = createHash("sha256").update(JSON.stringify(changing)).digest("hex").slice(0, 16);
     if (version === known) return null;
 
@@ -59,7 +61,7 @@ export class Charts {
     const { rooms, bounds } = space.map;
     const colors = Object.entries(rooms?.biomes ?? {}).map(([biome, { color }]) => [biome, color]);
     return {
-      ...{ version, run: this.run, template: space.name, unit: grid.unit, bounds, entry: space.entry, regions },
+      ...{ version, run, template: space.name, unit: grid.unit, bounds, entry: space.entry, regions },
       rooms: rooms ? { size: rooms.size, colors: Object.fromEntries(colors) } : null,
       places: this.#placesOf(space, zones),
     };
@@ -81,10 +83,10 @@ export class Charts {
 }
 
 /** In what was `loaded`, those that the code gives follow their namesakes from the map file. */
-function placesOf<Kind extends PlaceKind>(
+export function placesOf<Kind extends PlaceKind>(
   kind: Kind,
   present: readonly PlaceValues[Kind][],
-  loaded: readonly PlaceValues[Kind][],
+  loaded = present,
   coded: readonly { readonly name?: string }[] = [],
 ): Place<Kind>[] {
   const sources = new Map<object, "map" | "code">();

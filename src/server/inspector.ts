@@ -14,6 +14,7 @@ import type { Look } from "../protocol/survey.ts";
 import type { Rules } from "../world/rules.ts";
 import { adminOnly } from "./access.ts";
 import { Charts } from "./charts.ts";
+import { editorRoutes } from "./editor.ts";
 import { glance, tell } from "./glance.ts";
 import { numbersIn } from "./grid-routes.ts";
 import type { Log } from "./log.ts";
@@ -64,7 +65,7 @@ function apiRoutes({ rules, store, bus, log, regions, adminToken, workshop }: In
     return glance(bus, rules.digest, what).finally(() => looks--);
   };
 
-  return new Hono()
+  const routes = new Hono()
     .use(adminOnly(adminToken), compress())
     .onError((error, c) => {
       if (error instanceof InputError) return c.json({ error: error.message }, 400);
@@ -73,7 +74,6 @@ function apiRoutes({ rules, store, bus, log, regions, adminToken, workshop }: In
     })
     .get("/overview", async (c) => {
       const overview: Overview = {
-        run: charts.run,
         spaces: await charts.spaces(async () => (await look(NOWHERE)).instances),
         workshop: workshop ? { problem: workshop.problem() } : null,
       };
@@ -99,6 +99,7 @@ function apiRoutes({ rules, store, bus, log, regions, adminToken, workshop }: In
       tell(bus, rules.digest, worker, { kind: "aside", aside });
       return c.json(null);
     });
+  return workshop ? routes.route("/", editorRoutes(rules, workshop)) : routes;
 }
 
 /** The page is the same for every world and holds nothing of it. All that it asks for needs the admin token. */

@@ -68,7 +68,7 @@ test("the page is open but cannot be framed, its data needs the token, and only 
   }
   const headers = { authorization: `Bearer ${TOKEN}` };
   for (const method of ["GET", "POST"]) {
-    expect((await fetch(`${url}/inspector/api/source?space=land`, { method, headers })).status).toBe(404);
+    expect((await fetch(`${url}/inspector/api/sheet?space=land`, { method, headers })).status).toBe(404);
   }
   await expect(ask("look?space=land&box=1,2")).rejects.toThrow('"1,2" is not');
   await expect(ask("chart?space=moon")).rejects.toThrow('no space "moon"');

@@ -1,0 +1,46 @@
+import { expect, test } from "vitest";
+import type { Place } from "../protocol/chart.ts";
+import { Draft } from "./draft.ts";
+import { withTemplate } from "./templates.ts";
+
+function marker(name: string, x = 0, key = `marker ${name}#0`): Place {
+  return { kind: "marker", key, source: "map", value: { name, class: "", x, y: 0, z: 0, heading: 0, properties: {} } };
+}
+
+function draftOf(...places: Place[]) {
+  const draft = new Draft();
+  draft.rebase(places);
+  return draft;
+}
+
+test("a drag is undone in one step, and what is back as it was is no change", () => {
+  const [draft, drag] = [draftOf(marker("a")), {}];
+  for (const x of [1, 2, 3]) draft.put("marker a#0", marker("a", x), drag);
+  draft.undo();
+  expect([draft.places, draft.canUndo]).toEqual([[marker("a")], false]);
+  draft.redo();
+  expect(draft.places).toEqual([marker("a", 3)]);
+  draft.put("marker a#0", marker("a"));
+  draft.put("new 1", marker("b", 0, "new 1"));
+  draft.put("new 1", null);
+  expect(draft.changes()).toEqual([]);
+});
+
+test("changes follow their places when the file changes under them, and a clash is named", () => {
+  const draft = draftOf(marker("a"), marker("b"), marker("c"), marker("d"));
+  draft.put("marker a#0", null);
+  draft.put("marker b#0", marker("b", 1));
+  draft.put("marker c#0", marker("c", 1));
+  draft.put("marker d#0", marker("d"));
+  expect(draft.rebase([marker("z"), marker("a"), marker("b", 7), marker("d", 7)])).toEqual(["b", "c"]);
+  expect(draft.changes().map(({ change }) => change)).toEqual([
+    { action: "remove", list: "markers", index: 1 },
+    { action: "replace", list: "markers", index: 2, value: marker("b", 1).value },
+    { action: "add", list: "markers", value: marker("c", 1).value },
+  ]);
+});
+
+test("a template joins the triggers that a zone has, and overwrites nothing", () => {
+  const merged = withTemplate({ OnEnter: "greet", message: "Mine" }, { onEnter: "enterMessage", message: "Hi", a: 1 });
+  expect(merged).toEqual({ OnEnter: "greet, enterMessage", message: "Mine", a: 1 });
+});

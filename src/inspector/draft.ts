@@ -1,0 +1,95 @@
+import type { Change, ListName, Place } from "../protocol/chart.ts";
+
+const UNDO_STEPS = 200;
+
+/** By key: what a place has become, or null if it is deleted. */
+type Changes = ReadonlyMap<string, Place | null>;
+
+function listOf({ kind, value }: Place): ListName {
+  if (kind === "door" && "center" in value) return "sphericalDoors";
+  return kind === "boundary" ? "boundaries" : `${kind}s`;
+}
+
+const same = (a: Place | null | undefined, b: typeof a): boolean =>
+  JSON.stringify(a?.value) === JSON.stringify(b?.value);
+
+/** The changes to one space that have not been saved, over its places as the file has them. */
+export class Draft {
+  #base = new Map<string, Place>();
+  #changes: Changes = new Map();
+  #past: Changes[] = [];
+  #future: Changes[] = [];
+  #gesture: object | null = null;
+  #added = 0;
+
+  get places(): Place[] {
+    return [...new Map([...this.#base, ...this.#changes]).values()].filter((place) => place !== null);
+  }
+
+  get size(): number {
+    return this.#changed.length;
+  }
+
+  get canUndo(): boolean {
+    return this.#past.length > 0;
+  }
+
+  get canRedo(): boolean {
+    return this.#future.length > 0;
+  }
+
+  get #changed(): [string, Place | null][] {
+    return [...this.#changes].filter(([key, place]) => !same(place, this.#base.get(key)));
+  }
+
+  /** No place of a file has a key like this. */
+  newKey(): string {
+    return `new ${++this.#added}`;
+  }
+
+  /** The steps of one `gesture` are undone together. */
+  put(key: string, place: Place | null, gesture: object = {}): void {
+    if (gesture !== this.#gesture) this.#past = [...this.#past, this.#changes].slice(-UNDO_STEPS);
+    [this.#gesture, this.#future] = [gesture, []];
+    this.#changes = new Map(this.#changes).set(key, place);
+  }
+
+  undo(): void {
+    this.#step(this.#past, this.#future);
+  }
+
+  redo(): void {
+    this.#step(this.#future, this.#past);
+  }
+
+  /** Lays the changes over the file as it is now. Gives the names of the places that were changed there too. */
+  rebase(places: readonly Place[]): string[] {
+    const before = this.#base;
+    const changed = new Map(this.#changed);
+    this.#base = new Map(places.map((place) => [place.key, place]));
+    // One that was changed and changed back must not hide what the file now says.
+    this.#changes = changed;
+    return this.#changed.flatMap(([key]) => {
+      const old = before.get(key);
+      return old && !same(old, this.#base.get(key)) ? old.value.name : [];
+    });
+  }
+
+  /** What a save sends, with the key of the place that each is about. */
+  changes(): { key: string; change: Change }[] {
+    return this.#changed.map(([key, place]) => {
+      const old = this.#base.get(key);
+      if (!old) return { key, change: { action: "add", list: listOf(place!), value: place!.value } };
+      const list = listOf(old);
+      const index = [...this.#base.values()].filter((each) => listOf(each) === list).indexOf(old);
+      if (!place) return { key, change: { action: "remove", list, index } };
+      return { key, change: { action: "replace", list, index, value: place.value } };
+    });
+  }
+
+  #step(from: Changes[], to: Changes[]): void {
+    if (from.length === 0) return;
+    to.push(this.#changes);
+    [this.#changes, this.#gesture] = [from.pop()!, null];
+  }
+}

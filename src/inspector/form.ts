@@ -1,0 +1,134 @@
+import type { Place, Sheet } from "../protocol/chart.ts";
+import type { Features, Properties, Property } from "../world/map.ts";
+import { button, type Child, el, group, note, swatch } from "./dom.ts";
+import { fieldsFor, itemsFor, labelOf, menu, removeButton, type Setter, textInput } from "./fields.ts";
+import { PLACE_COLORS } from "./palette.ts";
+import { FEATURES, templatesOf, withTemplate } from "./templates.ts";
+
+/** What the form needs of the editor. */
+export interface Subject {
+  /** As it is now, which is not as it was when the form was made. */
+  readonly place: () => Place;
+  readonly set: Setter;
+  readonly remove: () => void;
+}
+
+/** What reads as JSON is that, and anything else is text. */
+function parse(text: string): Property {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+const print = (value: Property): string =>
+  typeof value === "string" && parse(value) === value && !/[\r\n]/.test(value) ? value : JSON.stringify(value);
+
+function featuresForm(features: Features, set: Setter): HTMLElement {
+  const cards = Object.entries(features).map(([key, value]) => {
+    const path = ["features", key];
+    const title = el("b", { className: "grow" }, labelOf(key));
+    const head = el(
+      "div",
+      { className: "line" },
+      title,
+      removeButton(key, () => set(path, undefined)),
+    );
+    const fields =
+      key === "sounds" || key === "forests" ? itemsFor(key, value, path, set) : fieldsFor(value, path, set);
+    return el("div", { className: "card" }, head, ...fields);
+  });
+  const absent = Object.entries(FEATURES).filter(([key]) => !(key in features));
+  const add = (index: number): void => set(["features", absent[index]![0]], absent[index]![1]);
+  return group(
+    "Features",
+    ...cards,
+    absent.length > 0 &&
+      menu(
+        "Add a feature",
+        absent.map(([key]) => labelOf(key)),
+        add,
+      ),
+  );
+}
+
+function propertiesForm({ place, set }: Subject, { names }: Sheet): HTMLElement {
+  const now = (): Properties => {
+    const { value } = place();
+    return ("properties" in value && value.properties) || {};
+  };
+  const rows = Object.entries(now()).map(([first, value]) => {
+    let name = first;
+    const rename = (wanted: string): void => {
+      const old = name;
+      if (wanted === "" || Object.hasOwn(now(), wanted)) Object.assign(nameInput, { value: name });
+      else name = wanted;
+      const entries = Object.entries(now()).map(([key, each]) => [key === old ? name : key, each]);
+      if (name !== old) set(["properties"], Object.fromEntries(entries), true);
+    };
+    const nameInput = textInput(name, "Property", rename);
+    const offered = /^on(enter|leave)$/i.test(name) ? names.triggers : /^guard$/i.test(name) ? names.guards : [];
+    const valueInput = textInput(
+      print(value),
+      `Value of ${name}`,
+      (text) => set(["properties", name], parse(text), true),
+      offered,
+    );
+    Object.assign(nameInput, { title: name });
+    return el(
+      "div",
+      { className: "property" },
+      nameInput,
+      valueInput,
+      removeButton(name, () => set(["properties", name], undefined)),
+    );
+  });
+  const add = (): void => {
+    let number = 1;
+    while (Object.hasOwn(now(), `property${number}`)) number++;
+    set(["properties", `property${number}`], "");
+  };
+  const templates = Object.entries(templatesOf(place().kind, names));
+  const apply = (index: number): void => set(["properties"], withTemplate(now(), templates[index]![1]));
+  const adders = [
+    menu(
+      "Add a template",
+      templates.map(([label]) => label),
+      apply,
+    ),
+    button("Add one", add),
+  ];
+  return group("Properties", ...rows, el("div", { className: "line" }, ...adders));
+}
+
+/** The fields of one place. */
+export function formOf(subject: Subject, sheet: Sheet): HTMLElement {
+  const { kind, value } = subject.place();
+  const none = { features: undefined, properties: undefined, shape: undefined };
+  const { features, properties: _properties, shape: _shape, ...plain } = { ...none, ...value };
+  const fields = kind === "boundary" ? { ...plain, entities: ("entities" in value && value.entities) || [] } : plain;
+  const title = el("h3", { className: "grow" }, labelOf(kind));
+  return el(
+    "div",
+    { className: "form" },
+    el("div", { className: "line" }, swatch(PLACE_COLORS[kind]), title, button("Delete", subject.remove)),
+    ...fieldsFor(fields, [], subject.set, sheet.names.destinations),
+    features ? featuresForm(features, subject.set) : null,
+    kind !== "boundary" && propertiesForm(subject, sheet),
+  );
+}
+
+/** What shows while nothing is chosen. */
+export function describeSheet({ file, imported, warnings }: Sheet): HTMLElement {
+  const kept: Child =
+    imported && note(`${imported} is never rewritten. To serve the edited world, name this file in its place.`);
+  return el(
+    "div",
+    {},
+    el("h2", {}, "Editing"),
+    note("Take a tool to draw, or click a place to change it. Drag with the right button to pan."),
+    group("Saves to", el("pre", {}, file), kept),
+    warnings.length > 0 && group("Warnings", ...warnings.slice(0, 50).map(note)),
+  );
+}

@@ -1,0 +1,198 @@
+import { boxAround, boxOutline, type Point, type Shape } from "../geometry/shapes.ts";
+import type { Place, PlaceKind, PlaceValues, Sheet } from "../protocol/chart.ts";
+import { fillBoundary } from "../world/spheres.ts";
+import type { MapView } from "./map.ts";
+import { ACCENT, INK, PAPER } from "./palette.ts";
+import type { Pen } from "./pen.ts";
+import { placesAt, REACH_PIXELS } from "./places.ts";
+import type { Drag, Gestures } from "./pointer.ts";
+import { type Handle, handlesOf, headingTo, radiusTo, shifted } from "./reshape.ts";
+
+export const HINTS = {
+  Select: "Drag a handle to reshape, or the place itself to move it. Alt-click removes a corner.",
+  Zone: "Click each corner and then the first again, or drag a rectangle.",
+  Circle: "Drag from the zone's centre to its edge.",
+  Marker: "Click to place it, or drag the way that it faces.",
+  Door: "Click to place it, or drag to give its size.",
+  Boundary: "Drag from its centre to its edge.",
+} as const;
+export type Tool = keyof typeof HINTS;
+
+/** Points snap to the finest power of two of a metre that is this far apart. */
+const SNAP_PIXELS = 4;
+/** The size of what is placed by a click. */
+const CLICK_PIXELS = 24;
+
+/** What the tools need of the editor. */
+export interface Bench {
+  readonly map: MapView;
+  /** The chosen place, if it can be changed. */
+  readonly subject: Place | undefined;
+  newKey(): string;
+  /** It becomes the chosen one. */
+  put(place: Place, gesture?: object): void;
+  /** A gesture has ended. */
+  settle(): void;
+  /** A click that no tool wants. */
+  pick(at: Point): void;
+}
+
+/** The pointer's work while editing. */
+export class Tools implements Gestures {
+  tool: Tool = "Select";
+  readonly #bench: Bench;
+  readonly #sheet: () => Sheet;
+  #corners: Point[] = [];
+  #pointer: Point = { x: 0, y: 0 };
+
+  constructor(bench: Bench, sheet: () => Sheet) {
+    this.#bench = bench;
+    this.#sheet = sheet;
+  }
+
+  use(tool: Tool): void {
+    [this.tool, this.#corners] = [tool, []];
+    this.#bench.settle();
+  }
+
+  /** Gives false if no polygon is being drawn. */
+  dropCorner(): boolean {
+    return this.#corners.pop() !== undefined;
+  }
+
+  closePolygon(): void {
+    if (this.#corners.length < 3) return;
+    const points = this.#corners.flatMap(({ x, y }) => [x, y]);
+    this.#bench.put(this.#zone(this.#bench.newKey(), { kind: "polygon", points }));
+    this.use("Select");
+  }
+
+  drag(from: Point): Drag | null {
+    const bench = this.#bench;
+    const start = this.#snap(from);
+    const { subject } = bench;
+    let make: ((to: Point) => Place) | undefined = this.#handleAt(from)?.moved;
+    if (this.#corners.length > 0) return null;
+    if (this.tool !== "Select") {
+      const key = bench.newKey();
+      make = (to) => this.#drawn(key, start, to);
+    } else if (!make && subject && this.#isOver(subject, from)) {
+      make = (to) => shifted(subject, to.x - start.x, to.y - start.y);
+    }
+    if (!make) return null;
+    const drag: Drag = { move: (to) => bench.put(make(this.#snap(to)), drag), end: () => this.use("Select") };
+    return drag;
+  }
+
+  click(at: Point, { altKey }: PointerEvent): void {
+    const bench = this.#bench;
+    const point = this.#snap(at);
+    if (this.tool === "Zone") {
+      // The second click of a double click is on the last corner.
+      const ends = [this.#corners[0], this.#corners.at(-1)];
+      if (ends.some((end) => end && this.#isNear(end, at))) this.closePolygon();
+      else this.#corners.push(point);
+    } else if (this.tool !== "Select") {
+      const size = CLICK_PIXELS / bench.map.camera.scale;
+      const to = this.#snap({ x: at.x + size, y: at.y + (this.tool === "Door" ? size : 0) });
+      bench.put(this.#drawn(bench.newKey(), point, to));
+      this.use("Select");
+    } else {
+      const handle = this.#handleAt(at);
+      if (!handle) bench.pick(at);
+      else if (altKey && handle.removed) bench.put(handle.removed());
+    }
+  }
+
+  hover(at: Point): string {
+    const { subject } = this.#bench;
+    this.#pointer = this.#snap(at);
+    if (this.tool !== "Select" || this.#handleAt(at)) return "crosshair";
+    return subject && this.#isOver(subject, at) ? "move" : "grab";
+  }
+
+  paint(pen: Pen): void {
+    if (this.#corners.length > 0) {
+      const points = [...this.#corners, this.#pointer].flatMap(({ x, y }) => [x, y]);
+      pen.outlines([points], false).fill(ACCENT, 0.15).stroke(ACCENT, 2);
+    }
+    const dots: (Point & { minor?: boolean })[] = [...this.#corners, ...this.#handles];
+    for (const dot of dots)
+      pen
+        .dot(dot, dot.minor ? 3.5 : 5)
+        .fill(dot.minor ? ACCENT : PAPER)
+        .stroke(INK, 1.5);
+  }
+
+  get #handles(): Handle[] {
+    const { subject, map } = this.#bench;
+    return subject && this.tool === "Select" ? handlesOf(subject, map.camera.scale) : [];
+  }
+
+  #handleAt(at: Point): Handle | undefined {
+    const distance = ({ x, y }: Point): number => Math.hypot(x - at.x, y - at.y);
+    return this.#handles.filter((handle) => this.#isNear(handle, at)).sort((a, b) => distance(a) - distance(b))[0];
+  }
+
+  #isNear(a: Point, b: Point): boolean {
+    return Math.hypot(a.x - b.x, a.y - b.y) * this.#bench.map.camera.scale < REACH_PIXELS;
+  }
+
+  #isOver(place: Place, at: Point): boolean {
+    return placesAt([place], at, this.#bench.map.camera.scale).length > 0;
+  }
+
+  get #step(): number {
+    return 2 ** Math.ceil(Math.log2(SNAP_PIXELS / this.#bench.map.camera.scale));
+  }
+
+  #snap({ x, y }: Point): Point {
+    const step = this.#step;
+    return { x: Math.round(x / step) * step + 0, y: Math.round(y / step) * step + 0 };
+  }
+
+  #drawn(key: string, from: Point, to: Point): Place {
+    const { dimensions, names } = this.#sheet();
+    const radius = radiusTo(from, to);
+    const center = [from.x, from.y, 0] as const;
+    // A rectangle always has an area.
+    const box = boxAround([
+      from.x,
+      from.y,
+      to.x + (to.x === from.x ? this.#step : 0),
+      to.y + (to.y === from.y ? this.#step : 0),
+    ]);
+    const shape = { kind: "polygon", points: boxOutline(box) } as const;
+    const way = { to: names.destinations[0]!, properties: {} };
+    if (this.tool === "Marker") {
+      return this.#new("marker", key, (name) => ({
+        name,
+        class: "",
+        ...from,
+        z: 0,
+        heading: headingTo(from, to),
+        properties: {},
+      }));
+    }
+    if (this.tool === "Door") {
+      return this.#new("door", key, (name) =>
+        dimensions === 3 ? { name, center, radius, delay: 0, ...way } : { name, shape, ...way },
+      );
+    }
+    // One that kept entities in would pull in everyone who is outside it.
+    if (this.tool === "Boundary")
+      return this.#new("boundary", key, (name) => fillBoundary({ name, center, radius, reaction: "keep-out" }));
+    return this.#zone(key, this.tool === "Circle" ? { kind: "circle", ...from, radius } : shape);
+  }
+
+  #zone(key: string, shape: Shape): Place {
+    return this.#new("zone", key, (name) => ({ name, class: "", priority: 0, shape, features: {}, properties: {} }));
+  }
+
+  #new<Kind extends PlaceKind>(kind: Kind, key: string, make: (name: string) => PlaceValues[Kind]): Place<Kind> {
+    const taken = new Set(this.#bench.map.places.flatMap((place) => (place.key === key ? [] : place.value.name)));
+    let number = 1;
+    while (taken.has(`${kind} ${number}`)) number++;
+    return { kind, key, source: "map", value: make(`${kind} ${number}`) };
+  }
+}
