@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
-import type { EntityRecord, MailRecord } from "../src/protocol/rows.ts";
+import type { EntityRecord } from "../src/protocol/entity-rows.ts";
+import type { MailRecord } from "../src/protocol/rows.ts";
 import { openStore } from "../src/store/index.ts";
 import { runCli, startServer, type TestServer } from "./support/cli.ts";
 import { available, type Service, startNats, startPostgres } from "./support/services.ts";

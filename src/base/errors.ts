@@ -18,6 +18,11 @@ export function quote(value: unknown): string {
   return safe.length > 120 ? `${safe.slice(0, 118)}…"` : safe;
 }
 
+/** A stranger's text, without the control characters that would begin a line or steer a terminal. */
+export function oneLine(text: string): string {
+  return text.replace(/\p{Cc}/gu, " ");
+}
+
 /** For the product's own mistakes, never for a user's or a client's. */
 export function assert(condition: unknown, message: string): asserts condition {
   if (!condition) throw new Error(`Marchland bug: ${message}`);

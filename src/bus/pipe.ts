@@ -3,7 +3,7 @@ import { CLOSE_TIMEOUT_MS, MAX_PACKET_BYTES, MAX_QUEUED_BYTES } from "./listener
 
 export const PACKET = 0;
 export const LISTEN = 1;
-export const UNLISTEN = 2;
+const UNLISTEN = 2;
 
 /** A frame is the length of its body (32 bits), its kind (8), the length of its address (16), the address, the body. */
 const HEADER_BYTES = 7;

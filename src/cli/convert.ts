@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
+import { oneLine } from "../base/errors.ts";
 import { extensionOf, refuse, shown } from "../formats/files.ts";
 import { formatOf, readMaps } from "../formats/index.ts";
 import { WorldReader } from "../formats/world/read.ts";
@@ -24,6 +25,6 @@ export function convertCommand(world: string, out: string, { force }: { readonly
   // What cannot be read back is not written.
   new WorldReader({ formatOf, readMaps }).read(new Source(to, text));
   saveAtomically(to, text);
-  for (const warning of set.warnings) console.error(`warning: ${warning.replace(/\p{Cc}/gu, " ")}`);
+  for (const warning of set.warnings) console.error(`warning: ${oneLine(warning)}`);
   console.log(`wrote ${shown(to)}, with ${set.maps.length} ${set.maps.length === 1 ? "space" : "spaces"}`);
 }

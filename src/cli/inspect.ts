@@ -1,3 +1,4 @@
+import { oneLine } from "../base/errors.ts";
 import type { Boundary } from "../boundaries/boundary.ts";
 import type { Point } from "../geometry/shapes.ts";
 import { describeRegion, type RegionInfo } from "../grid/regions.ts";
@@ -59,8 +60,7 @@ export async function inspectCommand(file: string, { at, unit, json, svg }: Insp
     ...(at && point ? pointLines(at, point) : []),
     ...warnings.map((warning) => `warning: ${warning}`),
   ];
-  // Names come from the map, and must not steer the terminal.
-  console.log(lines.map((line) => line.replace(/\p{Cc}/gu, " ")).join("\n"));
+  console.log(lines.map(oneLine).join("\n"));
 }
 
 function reportSpace({ name, grid, map, isTemplate, dimensions, relief }: Space): SpaceReport {

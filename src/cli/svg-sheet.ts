@@ -12,7 +12,7 @@ const MOST_LETTERS = 40;
 const MOST_LABELS = 2000;
 
 /** Whatever a name holds, it stays text, and the file stays XML. */
-export function escaped(text: string): string {
+function escaped(text: string): string {
   return text.replace(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, " ").replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
 }
 

@@ -2,7 +2,7 @@ import { callPeer, openSocket } from "#socket";
 import type { Game } from "../world/game.ts";
 import { startClient } from "./client.ts";
 import { guarded } from "./listeners.ts";
-import type { Platform } from "./socket.ts";
+import { platformWith } from "./socket.ts";
 import type { Client, ConnectOptions } from "./types.ts";
 
 export type { RegionDetails } from "../protocol/news.ts";
@@ -27,16 +27,7 @@ export type {
 /** One gateway's URL, or several to move between when one fails. After a #, it may name an entrance. */
 type Address = string | URL | readonly (string | URL)[];
 
-const platform: Platform = {
-  open: openSocket,
-  call: callPeer,
-  now: () => performance.now(),
-  random: Math.random,
-  every(ms, run) {
-    const timer = setInterval(run, ms);
-    return () => clearInterval(timer);
-  },
-};
+const platform = { ...platformWith(openSocket), call: callPeer };
 
 /**
  * Joins a world, and resolves once the player is in it. With a game, everything is typed, and a server that runs

@@ -80,9 +80,8 @@ export class Prediction {
     for (const part of PARTS) this.#offset[part] = 0;
   }
 
-  /** Gives false if it has nothing to go on. */
-  show(tick: number, into: Placed): boolean {
-    if (!this.#base) return false;
+  show(tick: number, into: Placed): void {
+    if (!this.#base) return;
     const [last, offset] = [this.#last, this.#offset];
     const revised = last && this.#poseAt(last.tick);
     const pose = this.#poseAt(tick);
@@ -96,7 +95,6 @@ export class Prediction {
       into[part] = pose[part] + offset[part];
     });
     this.#last = { tick, pose };
-    return true;
   }
 
   #poseAt(tick: number): Placed {

@@ -1,12 +1,10 @@
 import { isId } from "../base/ids.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Aside } from "../protocol/wire.ts";
+import { IDS_PER_QUESTION } from "../protocol/wire.ts";
 import { sameValue } from "../schema/field.ts";
 import type { Profile } from "../world/profiles.ts";
 import { Listeners } from "./listeners.ts";
-
-/** As many as surely fit a frame. */
-const IDS_PER_QUESTION = 200;
 
 /** The client's cache of the directory. The gateway keeps the same ids, and says when one changes. */
 export class Profiles {

@@ -24,6 +24,19 @@ export interface Platform {
   random(): number;
 }
 
+/** The real clock and chance, with these sockets. */
+export function platformWith(open: Platform["open"]): Platform {
+  return {
+    open,
+    now: () => performance.now(),
+    random: Math.random,
+    every(ms, run) {
+      const timer = setInterval(run, ms);
+      return () => clearInterval(timer);
+    },
+  };
+}
+
 /** The part of the standard WebSocket that both a browser's and `ws` have. */
 interface StandardSocket {
   binaryType: string;

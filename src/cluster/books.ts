@@ -1,6 +1,7 @@
 import { TIMES } from "../base/limits.ts";
 import { EVERYONE } from "../ports/bus.ts";
 import type { Host } from "../ports/host.ts";
+import { removeRow } from "../ports/store.ts";
 import type { Outbox } from "../protocol/outbox.ts";
 import { shelfOf } from "../protocol/rows.ts";
 import type { SpaceMap } from "../world/map.ts";
@@ -92,7 +93,7 @@ export class Books {
       due.forEach(([, book], index) => {
         book.stale ||= !rows;
         const spent = rows ? book.update(rows.filter(({ shelf }) => shelf === shelves[index])) : [];
-        const changes = spent.map(({ key, tag }) => ({ key, expect: tag, put: null }));
+        const changes = spent.map(removeRow);
         if (changes.length > 0) this.#host.commit(changes, () => {});
       });
       this.#reading = false;

@@ -2,7 +2,7 @@ import { InputError, messageOf, quote } from "../base/errors.ts";
 import type { Id } from "../base/ids.ts";
 import { seededRandom } from "../base/random.ts";
 import { checkSync } from "../base/sync.ts";
-import { type EntityRecord, newRecord } from "../protocol/rows.ts";
+import { type EntityRecord, newRecord } from "../protocol/entity-rows.ts";
 import { typeNamed } from "../world/catalog.ts";
 import type { Scope, SpawnOptions } from "../world/handlers.ts";
 import type { Rules } from "../world/rules.ts";

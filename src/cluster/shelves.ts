@@ -1,6 +1,7 @@
 import { TIMES } from "../base/limits.ts";
 import type { Host } from "../ports/host.ts";
 import type { Row } from "../ports/store.ts";
+import { byKey } from "../ports/store.ts";
 import { keyOf, type RegionRecord, shelfOf } from "../protocol/rows.ts";
 import { takeShelved } from "../region/arrivals.ts";
 import { abandon } from "../region/commits.ts";
@@ -47,7 +48,7 @@ export class Shelves {
 
 function share(regions: readonly Region[], owners: readonly (Row | undefined)[], rows: Row[], askedMs: number): void {
   const shelves = new Map<string, Row[]>();
-  for (const row of rows.sort((a, b) => (a.key < b.key ? -1 : 1))) {
+  for (const row of rows.sort(byKey)) {
     if (!shelves.has(row.shelf)) shelves.set(row.shelf, []);
     shelves.get(row.shelf)!.push(row);
   }

@@ -1,7 +1,8 @@
 import { TIMES } from "../base/limits.ts";
 import type { GridChanges } from "../grid/changes.ts";
 import { spaceOfRegion } from "../grid/grid.ts";
-import type { Change, Row } from "../ports/store.ts";
+import type { Row } from "../ports/store.ts";
+import { byKey, removeRow } from "../ports/store.ts";
 import {
   keyOf,
   type RegionRecord,
@@ -17,7 +18,6 @@ const INSTANCES_AT_ONCE = 64;
 const REGIONS_AT_ONCE = 64;
 
 const regionIn = ({ key }: Row): string => key.slice(keyOf.region("").length);
-const remove = ({ key, tag }: Row): Change => ({ key, expect: tag, put: null });
 
 /**
  * Sees to what no player is near enough to ask for: a dead worker's regions, removed ones, and instances that have emptied. One
@@ -27,7 +27,7 @@ export function sweep(node: Node): void {
   for (const row of node.grids.rows.values()) emptyRetired(node, row as Row<GridChanges>);
   node.host.list([shelfOf.dozing], (rows) => forget(node, (rows ?? []) as Row<RegionRecord>[]));
   node.host.list([shelfOf.awake, shelfOf.instances, shelfOf.ruins], (listed) => {
-    const rows = listed?.sort((a, b) => (a.key < b.key ? -1 : 1)) ?? [];
+    const rows = listed?.sort(byKey) ?? [];
     const awake = rows.filter(({ shelf }) => shelf === shelfOf.awake).map(regionIn);
     for (const id of awake) if (!node.roster.holders.has(id)) node.summon(id, false);
     const busy = new Set(awake.map(spaceOfRegion));
@@ -42,9 +42,9 @@ export function sweep(node: Node): void {
 /** So that an endless space costs nothing for where people have been. The next epoch will be the time, and so a higher one. */
 function forget({ host }: Node, dozing: readonly Row<RegionRecord>[]): void {
   const old = dozing.filter(({ value }) => host.now() - Math.max(value.epoch, value.parked!.ms) >= TIMES.dozeMs);
-  old.sort((a, b) => (a.key < b.key ? -1 : 1));
+  old.sort(byKey);
   for (let at = 0; at < old.length; at += REGIONS_AT_ONCE) {
-    host.commit(old.slice(at, at + REGIONS_AT_ONCE).map(remove), () => {});
+    host.commit(old.slice(at, at + REGIONS_AT_ONCE).map(removeRow), () => {});
   }
 }
 
@@ -75,7 +75,7 @@ function closeIfEmpty({ host }: Node, row: Row): void {
   checkHolders(host, venue, (checked) => {
     if (checked?.live.length !== 0) return;
     const ruin = { key: keyOf.ruin(venue.space), expect: null, put: { shelf: shelfOf.ruins, tag: "", value: venue } };
-    host.commit([remove(row), ruin, ...checked.changes], (conflicts) => {
+    host.commit([removeRow(row), ruin, ...checked.changes], (conflicts) => {
       if (conflicts?.length === 0) host.count("instances_closed");
     });
   });
@@ -88,6 +88,6 @@ function clearAway(node: Node, ruin: Row): void {
     if (!rows) return;
     const regions = rows.filter(({ shelf }) => shelf === shelfOf.asleep(space)).map(regionIn);
     for (const id of regions.sort().slice(0, REGIONS_AT_ONCE)) node.summon(id, false);
-    if (regions.length === 0) node.host.commit([ruin, ...rows].map(remove), () => {});
+    if (regions.length === 0) node.host.commit([ruin, ...rows].map(removeRow), () => {});
   });
 }

@@ -6,6 +6,7 @@ import { cellKey } from "../grid/cells.ts";
 import { EVERYONE } from "../ports/bus.ts";
 import type { Host } from "../ports/host.ts";
 import type { Change, Row } from "../ports/store.ts";
+import { byKey, removeRow } from "../ports/store.ts";
 import type { Outbox } from "../protocol/outbox.ts";
 import { keyOf, shelfOf } from "../protocol/rows.ts";
 import { Earthwork, type PatchEdit } from "../terrain/edits.ts";
@@ -99,7 +100,7 @@ export class Terrains {
     this.#reading = true;
     this.#host.list([...due.keys()], (listed) => {
       const rows = (listed ?? []) as Row<PatchEdit>[];
-      for (const row of rows.sort((a, b) => a.value.ms - b.value.ms || (a.key < b.key ? -1 : 1))) {
+      for (const row of rows.sort((a, b) => a.value.ms - b.value.ms || byKey(a, b))) {
         const [{ patches }, key] = [due.get(row.shelf)!, cellKey(row.value.column, row.value.row)];
         if (patches.has(key)) patches.get(key)!.push(row);
         else patches.set(key, [row]);
@@ -134,7 +135,7 @@ export class Terrains {
       const { shelf, value: first } = rows[0]!;
       const value = new Earthwork(rows.map((row) => row.value)).merged(first.column, first.row);
       const merged = { key: keyOf.terrainEdit(mint("edit")), expect: null, put: { shelf, tag: "", value } };
-      return [merged, ...rows.map(({ key, tag }) => ({ key, expect: tag, put: null }))];
+      return [merged, ...rows.map(removeRow)];
     });
     this.#host.commit(changes, () => {});
   }

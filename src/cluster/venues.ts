@@ -2,15 +2,8 @@ import { messageOf } from "../base/errors.ts";
 import type { Id } from "../base/ids.ts";
 import type { Host } from "../ports/host.ts";
 import type { Change, Row } from "../ports/store.ts";
-import {
-  type EntityRecord,
-  keyOf,
-  locationOf,
-  putEntity,
-  putUnclaimed,
-  shelfOf,
-  type VenueRecord,
-} from "../protocol/rows.ts";
+import { type EntityRecord, locationOf, putEntity } from "../protocol/entity-rows.ts";
+import { keyOf, putUnclaimed, shelfOf, type VenueRecord } from "../protocol/rows.ts";
 import type { Rules } from "../world/rules.ts";
 import type { Venue, VenueAnswer } from "../zones/access.ts";
 import { populate } from "./populate.ts";

@@ -5,7 +5,7 @@ import type { Welcome } from "../protocol/welcome.ts";
 import { type Aside, CLOSE_CODES, type CloseName, type Hello, PART, PROTOCOL_VERSION } from "../protocol/wire.ts";
 import type { Frames } from "./frames.ts";
 import type { Hall } from "./hall.ts";
-import { closeReason, type Refusal, readHello } from "./identity.ts";
+import { closeReason, REPLACED, type Refusal, readHello } from "./identity.ts";
 import { Intake } from "./intake.ts";
 import { Login, type Ticket } from "./login.ts";
 import { Onlooker } from "./onlooker.ts";
@@ -14,7 +14,7 @@ import { type Ending, Session } from "./session.ts";
 
 const GOING_AWAY = 1001;
 const REASONS: Readonly<Record<string, string>> = {
-  replaced: "you have logged in elsewhere",
+  replaced: REPLACED,
   despawned: "your character has left the world",
   full: "there is no room for you: try again later",
   refused: "you may not enter the world",

@@ -17,6 +17,7 @@ export interface Identity {
   readonly guest?: string;
 }
 
+export const REPLACED = "you have logged in elsewhere";
 const NAME_LENGTH = 24;
 
 export function readHello(data: string | Uint8Array): Hello | Refusal {

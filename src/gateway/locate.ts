@@ -1,6 +1,7 @@
 import type { Node } from "../cluster/node.ts";
-import { type EntityRecord, keyOf, regionOfShelf, type UserRecord } from "../protocol/rows.ts";
-import { type Entered, Entrance } from "./entrance.ts";
+import type { EntityRecord } from "../protocol/entity-rows.ts";
+import { keyOf, regionOfShelf, type UserRecord } from "../protocol/rows.ts";
+import { type Entered, Entering } from "./entering.ts";
 import type { Ticket } from "./login.ts";
 
 /** Null if the store did not say. */
@@ -17,7 +18,7 @@ export function locate(node: Node, ticket: Ticket, wanted: () => boolean, done: 
       const region = regionOfShelf(row.shelf);
       if (region !== null) done({ region, record: row.value as EntityRecord });
       else if (wanted())
-        node.grids.refresh((fresh) => (fresh ? new Entrance(node, row, ticket.entrance, done).tryNext() : done(null)));
+        node.grids.refresh((fresh) => (fresh ? new Entering(node, row, ticket.entrance, done).tryNext() : done(null)));
       else done("offline");
     }
   });

@@ -3,21 +3,14 @@ import type { Id } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import type { Node } from "../cluster/node.ts";
 import type { Change, Row } from "../ports/store.ts";
-import {
-  type EntityRecord,
-  keyOf,
-  newRecord,
-  putEntity,
-  shelfOf,
-  type UserRecord,
-  WORLD_KEY,
-} from "../protocol/rows.ts";
+import { type EntityRecord, newRecord, putEntity } from "../protocol/entity-rows.ts";
+import { keyOf, OUTDATED, shelfOf, type UserRecord, WORLD_KEY } from "../protocol/rows.ts";
 import type { Hello } from "../protocol/wire.ts";
 import { typeNamed } from "../world/catalog.ts";
 import { type Profile, tidyProfile } from "../world/profiles.ts";
-import type { Entrance } from "../world/setup.ts";
+import type { Newcomer } from "../world/setup.ts";
 import { planSpawn } from "../world/spawn.ts";
-import { hookFailed, type Identity, identify, type Refusal } from "./identity.ts";
+import { hookFailed, type Identity, identify, REPLACED, type Refusal } from "./identity.ts";
 
 /** A login that the store has accepted. */
 export interface Ticket {
@@ -94,7 +87,7 @@ export class Login {
     host.run(join, TIMES.hookMs, (outcome) => {
       try {
         if (!outcome.ok) throw new Error(outcome.error);
-        this.#character = this.#characterFor(outcome.value as Entrance);
+        this.#character = this.#characterFor(outcome.value as Newcomer);
       } catch (error) {
         this.#done(hookFailed(host, "join", messageOf(error)));
         return;
@@ -103,11 +96,11 @@ export class Login {
     });
   }
 
-  #characterFor(entrance: Entrance): EntityRecord {
+  #characterFor(newcomer: Newcomer): EntityRecord {
     const { rules } = this.#node;
-    if (!entrance?.options) throw new InputError(`it must give what enter(…) gave, not ${quote(entrance)}`);
-    const type = typeNamed(rules.catalog, entrance.type);
-    const { at, state } = planSpawn(rules.atlas, type, entrance.options, rules.atlas.first, "join");
+    if (!newcomer?.options) throw new InputError(`it must give what enter(…) gave, not ${quote(newcomer)}`);
+    const type = typeNamed(rules.catalog, newcomer.type);
+    const { at, state } = planSpawn(rules.atlas, type, newcomer.options, rules.atlas.first, "join");
     return newRecord(this.#node.mint(type.name), at, state, this.#who.user.id);
   }
 
@@ -120,7 +113,7 @@ export class Login {
     const resumed = online && shown === before?.resume;
     // A key that is neither the session's nor the one that the session replaced belongs to a client that was cut off.
     if (this.cancelled || (online && !resumed && shown !== null && shown !== before?.earlier)) {
-      this.#done(this.cancelled ? null : { code: "replaced", reason: "you have logged in elsewhere" });
+      this.#done(this.cancelled ? null : { code: "replaced", reason: REPLACED });
       return;
     }
     const login = (before?.login ?? 0) + 1;
@@ -137,7 +130,7 @@ export class Login {
     ];
     if (!entity) changes.push(putEntity(this.#character!, shelfOf.offline, null));
     host.commit(changes, (conflicts) => {
-      if (conflicts?.includes(WORLD_KEY)) host.fail("the stored world has been upgraded to another game definition");
+      if (conflicts?.includes(WORLD_KEY)) host.fail(OUTDATED);
       if (conflicts?.length !== 0) this.#retry();
       else this.#done({ user: user.id, entity: id, login, session: value.session, resumed, resume, guest, ...wishes });
     });

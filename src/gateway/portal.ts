@@ -9,7 +9,7 @@ import type { Joint } from "../portals/joints.ts";
 import type { FieldBytes } from "../protocol/fields.ts";
 import type { EntityType } from "../world/catalog.ts";
 import type { Interest } from "./interest.ts";
-import type { Link } from "./link.ts";
+import type { WorldLink } from "./world-link.ts";
 
 interface Original extends Readonly<Pose & Attitude> {
   readonly id: Id;
@@ -33,13 +33,13 @@ export class OpenPortal {
   readonly space: string;
   readonly images = new Map<string, Image>();
   /** The cells of the far side, or the connection to its world. */
-  source: Interest | Link;
+  source: Interest | WorldLink;
   viewers = 0;
   closeAtMs = Infinity;
   readonly #table: Table;
   #turn = 0;
 
-  constructor(table: Table, joint: Joint, space: string, source: Interest | Link) {
+  constructor(table: Table, joint: Joint, space: string, source: Interest | WorldLink) {
     this.#table = table;
     this.joint = joint;
     this.space = space;

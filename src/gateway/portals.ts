@@ -5,8 +5,8 @@ import type { Point } from "../geometry/shapes.ts";
 import { type Joint, jointsOf } from "../portals/joints.ts";
 import type { Space } from "../world/space.ts";
 import type { Interest, Interests } from "./interest.ts";
-import { Link } from "./link.ts";
 import { OpenPortal } from "./portal.ts";
+import { WorldLink } from "./world-link.ts";
 
 const NONE: readonly OpenPortal[] = [];
 
@@ -59,7 +59,7 @@ export class Portals {
   pump(nowMs: number): void {
     for (const [key, portal] of this.#open) {
       if (nowMs >= portal.closeAtMs) this.#close(key, portal);
-      else if (portal.source instanceof Link) portal.source.pump(nowMs);
+      else if (portal.source instanceof WorldLink) portal.source.pump(nowMs);
       else portal.source = this.#interests.renew(portal.source);
     }
   }
@@ -68,9 +68,9 @@ export class Portals {
     for (const [key, portal] of this.#open) this.#close(key, portal);
   }
 
-  #sourceOf(joint: Joint, here: Space): Interest | Link {
+  #sourceOf(joint: Joint, here: Space): Interest | WorldLink {
     const { far, radius } = joint;
-    if (!far) return new Link(this.#node, joint);
+    if (!far) return new WorldLink(this.#node, joint);
     const space = far.space === here.template ? here : this.#node.rules.atlas.space(far.space);
     return this.#interests.watch(space, far.x, far.y, radius + space.strayMetres);
   }
@@ -78,7 +78,7 @@ export class Portals {
   #close(key: string, portal: OpenPortal): void {
     this.#open.delete(key);
     portal.clear();
-    if (portal.source instanceof Link) portal.source.close();
+    if (portal.source instanceof WorldLink) portal.source.close();
     else this.#interests.drop(portal.source);
   }
 }

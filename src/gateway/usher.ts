@@ -8,7 +8,7 @@ export interface GatewayOptions {
   readonly maxClients?: number;
 }
 
-export const MAX_CLIENTS = 10_000;
+const MAX_CLIENTS = 10_000;
 /** To save watching a region twice, a gateway may be given this many more clients than another. */
 const IMBALANCE = 250;
 

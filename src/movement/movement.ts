@@ -5,6 +5,7 @@ import type { PlainFields, Values } from "../schema/field.ts";
 
 /** All that a step may read and change. It travels with its entity at full precision. */
 export interface Body extends Pose, Attitude {
+  /** In m/s. */
   vx: number;
   vy: number;
   vz: number;

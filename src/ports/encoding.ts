@@ -1,4 +1,5 @@
 import { Encoder } from "cbor-x";
+import type { Row } from "./store.ts";
 
 // Record definitions only pay when they are shared, and each row or packet must be readable alone.
 const cbor = new Encoder({ useRecords: false, variableMapSize: true, copyBuffers: true, tagUint8Array: false });
@@ -15,4 +16,8 @@ export function encode(value: unknown): Uint8Array {
 export function decode(bytes: Uint8Array): unknown {
   // cbor-x adds a property to its source, and would give Buffers in place of Uint8Arrays if the source were one.
   return cbor.decode(new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length));
+}
+
+export function decodeRow({ key, shelf, tag, value }: Row<Uint8Array>): Row {
+  return { key, shelf, tag, value: decode(value) };
 }

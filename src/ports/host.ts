@@ -44,6 +44,10 @@ export const COUNTERS = {
 
 export type Counter = keyof typeof COUNTERS;
 
+export function zeroCounts(): Record<Counter, number> {
+  return Object.fromEntries(Object.keys(COUNTERS).map((name) => [name, 0])) as Record<Counter, number>;
+}
+
 /** A step in the history of a region or of one of its entities. The simulator checks the guarantees against these. */
 export interface Trace {
   readonly kind: RegionStep | EntityStep;

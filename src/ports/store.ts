@@ -35,3 +35,13 @@ export interface Store {
   scan(): AsyncIterable<Row>;
   close(): Promise<void>;
 }
+
+/** Deletes the row, unless it has changed since it was read. */
+export function removeRow({ key, tag }: Pick<Row, "key" | "tag">): Change {
+  return { key, expect: tag, put: null };
+}
+
+/** Puts a listing in an order that is the same everywhere. */
+export function byKey(a: Pick<Row, "key">, b: Pick<Row, "key">): number {
+  return a.key < b.key ? -1 : 1;
+}

@@ -4,8 +4,8 @@ import type { Reader, Writer } from "../base/bytes.ts";
 export type FieldBytes = (Uint8Array | undefined)[];
 
 /** A field is encoded once, by its owner, and keeps this form from there to the client. */
-export function writeFields(out: Writer, fields: Readonly<FieldBytes>, count = fields.length): void {
-  for (let index = 0; index < count; index++) {
+export function writeFields(out: Writer, fields: Readonly<FieldBytes>): void {
+  for (let index = 0; index < fields.length; index++) {
     const bytes = fields[index];
     if (!bytes) continue;
     out.uint(index + 1);

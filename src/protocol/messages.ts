@@ -5,7 +5,7 @@ import type { Outcome } from "../ports/host.ts";
 import type { Cell } from "../rooms/compass.ts";
 import type { Plain } from "../schema/field.ts";
 import type { Profile } from "../world/profiles.ts";
-import type { EntityRecord } from "./rows.ts";
+import type { EntityRecord } from "./entity-rows.ts";
 import type { Look, Sight, StandAside } from "./survey.ts";
 import type { Aside, Command } from "./wire.ts";
 

@@ -1,5 +1,5 @@
 import type { Box } from "../geometry/shapes.ts";
-import type { EntityRecord } from "./rows.ts";
+import type { EntityRecord } from "./entity-rows.ts";
 
 /** The most that one worker tells of in one answer. */
 export const SURVEY_LIMITS = { regions: 1024, entities: 2000, rooms: 2048, handoffs: 256, instances: 500 } as const;

@@ -78,6 +78,9 @@ export interface Hello {
   readonly portalKey?: string;
 }
 
+/** As many as surely fit a frame. */
+export const IDS_PER_QUESTION = 200;
+
 /** What a client sends as JSON text after its hello. */
 export interface Question {
   /** Ids. */

@@ -1,8 +1,10 @@
 import { compareStamps, type Stamp } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import type { Row } from "../ports/store.ts";
+import { removeRow } from "../ports/store.ts";
+import { type EntityRecord, entityTag, isStored } from "../protocol/entity-rows.ts";
 import type { Offer } from "../protocol/messages.ts";
-import { type EntityRecord, entityTag, isStored, keyOf, type RegionRecord } from "../protocol/rows.ts";
+import { keyOf, type RegionRecord } from "../protocol/rows.ts";
 import { Entity } from "./entity.ts";
 import { type Hold, Ledger } from "./ledger.ts";
 import { suspend } from "./publish.ts";
@@ -35,7 +37,7 @@ export function takeShelved(region: Region, rows: readonly Row[]): void {
     else {
       // A transient entity's row goes first, or a crash would bring it back after it had walked on.
       region.leaveTrail(record, region.id);
-      region.ledger.changes.push({ key, expect: tag, put: null });
+      region.ledger.changes.push(removeRow({ key, tag }));
       region.adopting++;
       region.ledger.afterwards.push(() => {
         region.adopting--;

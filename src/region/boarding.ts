@@ -3,7 +3,7 @@ import { isId } from "../base/ids.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import { checkKeys, checkRange } from "../base/options.ts";
 import type { Position } from "../geometry/spheres.ts";
-import type { Ride } from "../protocol/rows.ts";
+import type { Ride } from "../protocol/entity-rows.ts";
 import { typeOfEntity } from "../world/catalog.ts";
 import type { RideOptions } from "../world/handlers.ts";
 import { hurry } from "./arrivals.ts";

@@ -1,6 +1,6 @@
 import type { Id } from "../base/ids.ts";
 import { LIMITS } from "../base/limits.ts";
-import { newRecord } from "../protocol/rows.ts";
+import { newRecord } from "../protocol/entity-rows.ts";
 import { typeNamed } from "../world/catalog.ts";
 import type { Scope, SpawnOptions } from "../world/handlers.ts";
 import { planSpawn } from "../world/spawn.ts";

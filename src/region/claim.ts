@@ -1,15 +1,7 @@
 import type { Change, Row } from "../ports/store.ts";
-import {
-  type EntityRecord,
-  entityTag,
-  isStored,
-  keyOf,
-  putEntity,
-  type RegionRecord,
-  shelfOf,
-  type VenueRecord,
-  WORLD_KEY,
-} from "../protocol/rows.ts";
+import { byKey, removeRow } from "../ports/store.ts";
+import { type EntityRecord, entityTag, isStored, putEntity } from "../protocol/entity-rows.ts";
+import { keyOf, OUTDATED, type RegionRecord, shelfOf, type VenueRecord, WORLD_KEY } from "../protocol/rows.ts";
 import { venueNameOfSpace } from "../zones/access.ts";
 import { Entity } from "./entity.ts";
 import { commitFenced } from "./fence.ts";
@@ -71,18 +63,16 @@ function take(
   const parked = before?.parked;
   const record = { worker: site.address, epoch, serial: 0, life: parked ? before.life : epoch, parked: null };
   const changes: Change[] = [{ key: WORLD_KEY, expect: rules.digest }];
-  const entities = rows
-    .sort((a, b) => (a.key < b.key ? -1 : 1))
-    .map(({ key, tag, value }) => {
-      // The last owner may have raised the generation once without committing it.
-      const next = { ...(value as EntityRecord), generation: (value as EntityRecord).generation + 2 };
-      const stored = isStored(rules.catalog, next);
-      changes.push(stored ? putEntity(next, shelfOf.residents(id), tag) : { key, expect: tag, put: null });
-      return new Entity(rules, next, stored ? entityTag(next) : null);
-    });
+  const entities = rows.sort(byKey).map(({ key, tag, value }) => {
+    // The last owner may have raised the generation once without committing it.
+    const next = { ...(value as EntityRecord), generation: (value as EntityRecord).generation + 2 };
+    const stored = isStored(rules.catalog, next);
+    changes.push(stored ? putEntity(next, shelfOf.residents(id), tag) : removeRow({ key, tag }));
+    return new Entity(rules, next, stored ? entityTag(next) : null);
+  });
 
   commitFenced(site, { region: id, expect: row?.tag ?? null, shelf: shelfOf.awake, record, changes }, (conflicts) => {
-    if (conflicts.includes(WORLD_KEY)) host.fail("the stored world has been upgraded to another game definition");
+    if (conflicts.includes(WORLD_KEY)) host.fail(OUTDATED);
     if (conflicts.length > 0) {
       done(null);
       return;

@@ -1,6 +1,7 @@
 import { TIMES } from "../base/limits.ts";
 import type { Change } from "../ports/store.ts";
-import { entityTag, putEntity, type RegionRecord, regionTag, shelfOf } from "../protocol/rows.ts";
+import { entityTag, putEntity } from "../protocol/entity-rows.ts";
+import { type RegionRecord, regionTag, shelfOf } from "../protocol/rows.ts";
 import type { Entity } from "./entity.ts";
 import { commitFenced } from "./fence.ts";
 import { Ledger } from "./ledger.ts";

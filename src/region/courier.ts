@@ -2,16 +2,8 @@ import type { Id } from "../base/ids.ts";
 import { typeOfId } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import type { Change, Row } from "../ports/store.ts";
-import {
-  type EntityRecord,
-  keyOf,
-  type MailRecord,
-  moveMail,
-  putEntity,
-  recipientOf,
-  removeMail,
-  shelfOf,
-} from "../protocol/rows.ts";
+import { type EntityRecord, putEntity } from "../protocol/entity-rows.ts";
+import { keyOf, type MailRecord, moveMail, recipientOf, removeMail, shelfOf } from "../protocol/rows.ts";
 import type { Rules } from "../world/rules.ts";
 import type { Region } from "./region.ts";
 

@@ -1,6 +1,7 @@
 import { NO_STEP } from "../feed/ops.ts";
 import { boxContains } from "../geometry/shapes.ts";
-import { keyOf, putEntity, shelfOf } from "../protocol/rows.ts";
+import { putEntity } from "../protocol/entity-rows.ts";
+import { keyOf, shelfOf } from "../protocol/rows.ts";
 import { hurry } from "./arrivals.ts";
 import type { Entity } from "./entity.ts";
 import { list } from "./listing.ts";

@@ -2,6 +2,7 @@ import { isWorldUrl } from "../base/urls.ts";
 import { carry, fromLocal } from "../portals/geometry.ts";
 import type { Joint } from "../portals/joints.ts";
 import type { Location } from "../world/atlas.ts";
+import { clearanceOf } from "../world/catalog.ts";
 import type { Area } from "../zones/area.ts";
 import type { Entity } from "./entity.ts";
 import { mayEnter, setOut } from "./journeys.ts";
@@ -18,7 +19,7 @@ export function openDoor(region: Region, opener: Entity, area: Area): void {
     if (isWorldUrl(to)) showOut(region, opener, area);
     else {
       const from = { space: entity.space, heading: entity.body.heading };
-      const radius = entity.type.movement?.radius ?? 0;
+      const radius = clearanceOf(entity.type);
       const place = portal ? beyond(region, entity, portal) : region.site.rules.atlas.locate(to, radius, from);
       setOut(region, entity, place, { door: area.key });
     }
@@ -41,7 +42,7 @@ function beyond(region: Region, { body, space, type }: Entity, portal: Joint): L
   const far = portal.far!;
   const { heading, ...point } = carry(body, portal, far);
   const facing = { space, heading, pitch: body.pitch, roll: body.roll };
-  const place = region.site.rules.atlas.locate({ space: far.space, ...point }, type.movement?.radius ?? 0, facing);
+  const place = region.site.rules.atlas.locate({ space: far.space, ...point }, clearanceOf(type), facing);
   const { x, y } = fromLocal({ x: 0, y: 0, z: 0, heading: far.heading - portal.heading }, body.vx, body.vy);
   return { ...place, velocity: [x, y, body.vz] };
 }

@@ -1,9 +1,10 @@
 import { LIMITS, TIMES } from "../base/limits.ts";
 import { OP } from "../feed/ops.ts";
-import type { Journey } from "../protocol/rows.ts";
+import type { Journey } from "../protocol/entity-rows.ts";
 import type { Location } from "../world/atlas.ts";
+import { clearanceOf } from "../world/catalog.ts";
 import type { Refusal } from "../world/triggers.ts";
-import { Porter, venueOfArea, venueOfSpace } from "../zones/access.ts";
+import { Doorkeeper, venueOfArea, venueOfSpace } from "../zones/access.ts";
 import type { Area } from "../zones/area.ts";
 import { hurry } from "./arrivals.ts";
 import type { Entity } from "./entity.ts";
@@ -31,7 +32,7 @@ export function setOut(region: Region, entity: Entity, place: Location, how: Par
 /** The one rule for a zone or a door, however a player comes to it. Tells the player if it says no. */
 export function mayEnter(region: Region, entity: Entity, space: string, area: Area): boolean | "waiting" {
   const venue = venueOfArea(space, area);
-  const passes = area.guard === null || porterOf(region, entity).admits(area.guard, area.zone);
+  const passes = area.guard === null || doorkeeperOf(region, entity).admits(area.guard, area.zone);
   const seat = passes && venue && wantSeat(region, entity, venue);
   if (seat === "waiting") return seat;
   if (passes && typeof seat !== "string") return true;
@@ -105,9 +106,9 @@ export function clear(region: Region, entity: Entity, journey: Journey): Cleared
 
   let space = target.name;
   if (space !== entity.space) {
-    const porter = porterOf(region, entity);
-    const key = target.isTemplate ? (instance ?? porter.keyFor(target)) : target.key;
-    if ((target.isTemplate && key === null) || !porter.admits(target.options.guard, null)) {
+    const doorkeeper = doorkeeperOf(region, entity);
+    const key = target.isTemplate ? (instance ?? doorkeeper.keyFor(target)) : target.key;
+    if ((target.isTemplate && key === null) || !doorkeeper.admits(target.options.guard, null)) {
       return refuse(region, entity, "guard", space, null, true);
     }
     const venue = venueOfSpace(target, key);
@@ -135,7 +136,7 @@ function fallBack(region: Region, entity: Entity): void {
   const gone = entity.where.journey!.to.space;
   const returns = entity.where.returns.filter(({ space }) => space !== gone);
   entity.update({ returns });
-  setOut(region, entity, returns.at(-1) ?? atlas.start(entity.type.movement?.radius ?? 0), { remember: false });
+  setOut(region, entity, returns.at(-1) ?? atlas.start(clearanceOf(entity.type)), { remember: false });
 }
 
 export function go(region: Region, entity: Entity, journey: Journey, { to, venues }: Cleared): void {
@@ -183,6 +184,6 @@ export function refuse(
   return false;
 }
 
-function porterOf({ site }: Region, { id, player, state }: Entity): Porter {
-  return new Porter(site.rules, id, player!.user, state, (where, error) => site.blame(where, id, error));
+function doorkeeperOf({ site }: Region, { id, player, state }: Entity): Doorkeeper {
+  return new Doorkeeper(site.rules, id, player!.user, state, (where, error) => site.blame(where, id, error));
 }

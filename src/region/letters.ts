@@ -1,7 +1,8 @@
 import { compareStamps, type Id } from "../base/ids.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
+import type { EntityRecord } from "../protocol/entity-rows.ts";
 import type { Hint, Letter } from "../protocol/messages.ts";
-import { type EntityRecord, keyOf, regionOfShelf } from "../protocol/rows.ts";
+import { keyOf, regionOfShelf } from "../protocol/rows.ts";
 import type { Plain } from "../schema/field.ts";
 import { typeOfEntity } from "../world/catalog.ts";
 import type { Entity } from "./entity.ts";

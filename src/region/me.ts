@@ -5,7 +5,7 @@ import { checkKeys, checkRange, choices } from "../base/options.ts";
 import type { Point, Shape } from "../geometry/shapes.ts";
 import { checkWithin } from "../schema/containers.ts";
 import type { HeightFunction } from "../terrain/relief.ts";
-import { type EntityType, type Payload, type PayloadGroup, typeOfEntity } from "../world/catalog.ts";
+import { clearanceOf, type EntityType, type Payload, type PayloadGroup, typeOfEntity } from "../world/catalog.ts";
 import type { Notice } from "../world/environment.ts";
 import { checkZone } from "../world/furnish.ts";
 import { checkDirection } from "../world/generators.ts";
@@ -78,7 +78,7 @@ export class LiveMe extends Senses {
     const { atlas } = region.site.rules;
     checkKeys(options, ["instance", "remember"], "the options of a journey");
     const instance = options.instance === undefined ? null : checkInstanceKey(options.instance);
-    let to = atlas.locate(place, entity.type.movement?.radius ?? 0, { space: entity.space, ...entity.body });
+    let to = atlas.locate(place, clearanceOf(entity.type), { space: entity.space, ...entity.body });
     if (instance !== null) {
       to = { ...to, space: atlas.space(to.space).template };
       if (!atlas.space(to.space).isTemplate) throw new InputError(`the space ${quote(to.space)} has no instances`);

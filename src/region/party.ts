@@ -2,8 +2,9 @@ import { TIMES } from "../base/limits.ts";
 import { confine } from "../boundaries/confine.ts";
 import { type Attitude, quaternionOf, rotate } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
-import type { Ride } from "../protocol/rows.ts";
+import type { Ride } from "../protocol/entity-rows.ts";
 import type { Location } from "../world/atlas.ts";
+import { clearanceOf } from "../world/catalog.ts";
 import type { Entity } from "./entity.ts";
 import { setOut } from "./journeys.ts";
 import type { Region } from "./region.ts";
@@ -80,7 +81,7 @@ export function untie(region: Region, rider: Entity): void {
 export function dismount(region: Region, rider: Entity): void {
   const [riding, vehicle] = [isRiding(rider), vehicleOf(region, rider)];
   const { body, space } = rider;
-  const [{ walls }, radius] = [region.space, rider.type.movement?.radius ?? 0];
+  const [{ walls }, radius] = [region.space, clearanceOf(rider.type)];
   const up = rider.where.ride?.offset[2] ?? 0;
   untie(region, rider);
   if (!riding || rider.destination || rider.where.journey) return;

@@ -4,7 +4,7 @@ import { type Box, clamp, grow, overlap } from "../geometry/shapes.ts";
 import type { Position } from "../geometry/spheres.ts";
 import { advance } from "../movement/advance.ts";
 import type { Body } from "../movement/movement.ts";
-import type { Flight } from "../protocol/rows.ts";
+import type { Flight } from "../protocol/entity-rows.ts";
 import type { Hit } from "../world/acting.ts";
 import { typeNamed } from "../world/catalog.ts";
 import type { Scope } from "../world/handlers.ts";

@@ -1,6 +1,7 @@
 import { InputError } from "../base/errors.ts";
 import { TIMES } from "../base/limits.ts";
 import { clamp, grow } from "../geometry/shapes.ts";
+import { clearanceOf } from "../world/catalog.ts";
 import type { Entity } from "./entity.ts";
 import { setOut } from "./journeys.ts";
 import type { Region } from "./region.ts";
@@ -23,7 +24,7 @@ export function rescue(region: Region, entity: Entity): void {
   const edge = { x: clamp(body.x, minX, maxX), y: clamp(body.y, minY, maxY), z: body.z };
   const place = Math.hypot(edge.x - body.x, edge.y - body.y) <= strayMetres ? edge : { region: haven.id };
   try {
-    const to = region.site.rules.atlas.locate(place, entity.type.movement?.radius ?? 0, { space, ...body });
+    const to = region.site.rules.atlas.locate(place, clearanceOf(entity.type), { space, ...body });
     setOut(region, entity, to, { remember: false });
   } catch (error) {
     if (!(error instanceof InputError)) throw error;

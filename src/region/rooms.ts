@@ -2,7 +2,9 @@ import { messageOf, quote } from "../base/errors.ts";
 import { TIMES } from "../base/limits.ts";
 import { boxContains } from "../geometry/shapes.ts";
 import type { Row } from "../ports/store.ts";
-import { JUST_SPAWNED, keyOf, newRecord, type SlotRecord } from "../protocol/rows.ts";
+import { removeRow } from "../ports/store.ts";
+import { JUST_SPAWNED, newRecord } from "../protocol/entity-rows.ts";
+import { keyOf, type SlotRecord } from "../protocol/rows.ts";
 import { type Cell, nameOfCell } from "../rooms/compass.ts";
 import type { Rooms } from "../rooms/rooms.ts";
 import type { Blueprint, Native } from "../rooms/types.ts";
@@ -181,7 +183,7 @@ export class LiveRooms {
       room.checkMs = Math.min(room.checkMs, untilMs ?? (regrowMs === null ? Infinity : nowMs + REGROW_POLL_MS));
       return;
     }
-    ledger.amend({ key, expect: tag, put: null });
+    ledger.amend(removeRow({ key, tag }));
     this.awaitCommit(slot);
   }
 

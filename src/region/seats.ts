@@ -1,6 +1,6 @@
 import { TIMES } from "../base/limits.ts";
 import { boxContains } from "../geometry/shapes.ts";
-import type { Seat } from "../protocol/rows.ts";
+import type { Seat } from "../protocol/entity-rows.ts";
 import { type Venue, venueNameOf, venueOfArea } from "../zones/access.ts";
 import { keyOfRegion } from "../zones/area.ts";
 import type { Entity } from "./entity.ts";

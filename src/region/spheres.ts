@@ -2,6 +2,7 @@ import { isWorldUrl } from "../base/urls.ts";
 import { damageAlong } from "../boundaries/damage.ts";
 import { attitudeOf, compose, quaternionOf, rotate } from "../geometry/rotation.ts";
 import { chord, fromCenter, legBetween, type Position } from "../geometry/spheres.ts";
+import { clearanceOf } from "../world/catalog.ts";
 import type { Area } from "../zones/area.ts";
 import { showOut } from "./doors.ts";
 import type { Entity } from "./entity.ts";
@@ -51,7 +52,7 @@ function passThrough(region: Region, entity: Entity, area: Area): void {
     return;
   }
   try {
-    const exit = atlas.locate(door!.to, type.movement?.radius ?? 0, { space, heading: 0 });
+    const exit = atlas.locate(door!.to, clearanceOf(type), { space, heading: 0 });
     if (atlas.space(exit.space).isTemplate && !player && where.riders.length === 0) return;
     const turn = quaternionOf({ pitch: 0, roll: 0, ...exit });
     const velocity = rotate(turn, [body.vx, body.vy, body.vz]);

@@ -1,6 +1,6 @@
 import { TIMES } from "../base/limits.ts";
 import { shapeContains } from "../geometry/shapes.ts";
-import type { Membership } from "../protocol/rows.ts";
+import type { Membership } from "../protocol/entity-rows.ts";
 import type { Location } from "../world/atlas.ts";
 import type { Handler } from "../world/handlers.ts";
 import type { EnterReason, LeaveReason } from "../world/triggers.ts";

@@ -3,10 +3,10 @@ import { TIMES } from "../base/limits.ts";
 import { type Bus, EVERYONE } from "../ports/bus.ts";
 import type { Store } from "../ports/store.ts";
 import type { Rules } from "../world/rules.ts";
-import { until } from "./drive.ts";
 import { prepareWorld } from "./enrol.ts";
 import { secret } from "./host.ts";
 import { isFolder } from "./options.ts";
+import { until } from "./until.ts";
 
 export async function openSharedBus(url: string, worldId: string): Promise<Bus> {
   return (await import("../bus/nats.ts")).openNatsBus(url, worldId);

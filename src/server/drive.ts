@@ -1,17 +1,9 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { TIMES } from "../base/limits.ts";
 import type { Member } from "../ports/host.ts";
 import type { Services } from "./host.ts";
+import { until } from "./until.ts";
 
 export const DRAIN_DEADLINE_MS = 10_000;
-const POLL_MS = 10;
-
-/** Gives false if the deadline came first. */
-export async function until(condition: () => boolean, deadlineMs: number): Promise<boolean> {
-  const end = performance.now() + deadlineMs;
-  while (!condition() && performance.now() < end) await sleep(POLL_MS);
-  return condition();
-}
 
 /** Keeps a member running. The function that it gives stops it, after a drain if `orderly`. */
 export function drive(member: Member, { bus, log }: Services): (orderly: boolean) => Promise<void> {

@@ -1,7 +1,8 @@
 import { describe, expect, it } from "vitest";
 import type { Id } from "../base/ids.ts";
 import type { Row, Store } from "../ports/store.ts";
-import { type EntityRecord, type MailRecord, newRecord, putEntity, WORLD_KEY } from "../protocol/rows.ts";
+import { type EntityRecord, newRecord, putEntity } from "../protocol/entity-rows.ts";
+import { type MailRecord, WORLD_KEY } from "../protocol/rows.ts";
 import type { Fields } from "../schema/field.ts";
 import { t } from "../schema/t.ts";
 import { memoryStore } from "../store/memory.ts";

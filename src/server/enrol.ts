@@ -6,7 +6,7 @@ import type { Rules } from "../world/rules.ts";
 import { type Counts, populateWorld } from "./populate.ts";
 import { storedRules } from "./registry.ts";
 import { checkSeeds } from "./seeds.ts";
-import { type Shape, shapeOf } from "./shape.ts";
+import { type StoredShape, shapeOf } from "./shape.ts";
 import { upgrade } from "./upgrade.ts";
 
 const MEMBERS_KEY = "members";
@@ -15,7 +15,7 @@ const SHELF = "world";
 interface WorldRecord {
   readonly format: number;
   readonly id: string;
-  readonly shape: Shape;
+  readonly shape: StoredShape;
   /** How many of the game's migrations the data has been through. */
   readonly migrations: number;
   readonly populated: Counts;

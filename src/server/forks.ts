@@ -2,11 +2,12 @@ import { type ChildProcess, fork, type StdioOptions } from "node:child_process";
 import type { AddressInfo } from "node:net";
 import { InputError } from "../base/errors.ts";
 import { FORK_OPTIONS } from "../bus/child.ts";
-import { DRAIN_DEADLINE_MS, until } from "./drive.ts";
+import { DRAIN_DEADLINE_MS } from "./drive.ts";
 import type { Log } from "./log.ts";
 import type { Snapshot } from "./metrics.ts";
 import type { ServeOptions } from "./options.ts";
 import type { Upgrade } from "./porter.ts";
+import { until } from "./until.ts";
 
 export const PULSE_MS = 250;
 /** Counted in the parent's own pulses, so that a stall of the parent kills nobody. */

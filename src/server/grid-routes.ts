@@ -7,7 +7,7 @@ import type { RegionInfo } from "../grid/regions.ts";
 import type { Regions } from "./registry.ts";
 
 /** Fields are copied by name: a region's properties may hold addresses, and belong to the server. */
-export function publicRegion(grid: Grid, region: RegionInfo): object {
+function publicRegion(grid: Grid, region: RegionInfo): object {
   const { id, name, uuid, x, y, size, landing, capacity } = region;
   const [units, handle] = [grid.toUnits(region), grid.handleOf(region)?.toString() ?? null];
   return { id, name, uuid, x, y, size, location: [units.x, units.y], handle, landing, capacity };

@@ -1,6 +1,6 @@
 import { AggregatorRegistry, Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { Bus } from "../ports/bus.ts";
-import { COUNTERS, type Counter as CounterName, type Member } from "../ports/host.ts";
+import { COUNTERS, type Counter as CounterName, type Member, zeroCounts } from "../ports/host.ts";
 
 const BUCKETS = [0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 1];
 
@@ -10,7 +10,7 @@ export type Snapshot = readonly object[];
 /** The metrics of one process. */
 export class Metrics {
   /** Plain numbers, because some are raised for every frame. */
-  readonly counts = Object.fromEntries(Object.keys(COUNTERS).map((name) => [name, 0])) as Record<CounterName, number>;
+  readonly counts = zeroCounts();
   readonly #registry = new Registry();
   readonly #gauges = new Map<string, Gauge<"role">>();
   readonly #members = new Map<string, Member>();

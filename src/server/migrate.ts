@@ -1,18 +1,19 @@
 import { InputError, messageOf, quote } from "../base/errors.ts";
 import { type Id, typeOfId } from "../base/ids.ts";
-import type { EntityRecord, MailRecord } from "../protocol/rows.ts";
+import type { EntityRecord } from "../protocol/entity-rows.ts";
+import type { MailRecord } from "../protocol/rows.ts";
 import type { Codec, Plain } from "../schema/field.ts";
 import { type Catalog, typeOfEntity } from "../world/catalog.ts";
 import type { Migration } from "../world/setup.ts";
-import { breakingChange, type Shape } from "./shape.ts";
+import { breakingChange, type StoredShape } from "./shape.ts";
 
 /** Makes stored values fit a changed game. Each method gives null for what a migration deleted, or throws. */
 export class Migrator {
   readonly #catalog: Catalog;
-  readonly #before: Shape;
+  readonly #before: StoredShape;
   readonly #pending: readonly Migration[];
 
-  constructor(catalog: Catalog, before: Shape, pending: readonly Migration[]) {
+  constructor(catalog: Catalog, before: StoredShape, pending: readonly Migration[]) {
     this.#catalog = catalog;
     this.#before = before;
     this.#pending = pending;

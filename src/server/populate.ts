@@ -1,7 +1,8 @@
 import type { Id } from "../base/ids.ts";
 import { populate } from "../cluster/populate.ts";
 import type { Change } from "../ports/store.ts";
-import { locationOf, putEntity, shelfOf } from "../protocol/rows.ts";
+import { locationOf, putEntity } from "../protocol/entity-rows.ts";
+import { shelfOf } from "../protocol/rows.ts";
 import type { Rules } from "../world/rules.ts";
 
 /** How many entities `populate` has placed, by `space#type`. */

@@ -1,6 +1,7 @@
 import { InputError, quote } from "../base/errors.ts";
 import type { Store } from "../ports/store.ts";
-import { type EntityRecord, isStored, keyOf, shelfOf } from "../protocol/rows.ts";
+import { type EntityRecord, isStored } from "../protocol/entity-rows.ts";
+import { keyOf, shelfOf } from "../protocol/rows.ts";
 import { type Rules, seedOf } from "../world/rules.ts";
 
 type Seeds = Readonly<Record<string, string>>;

@@ -2,9 +2,9 @@ import type { Descriptor } from "../schema/field.ts";
 import type { Catalog } from "../world/catalog.ts";
 
 /** The type of every value that a row can hold, by `type.state`, `type.timers.name` and `type.durable.name`. */
-export type Shape = Readonly<Record<string, Descriptor>>;
+export type StoredShape = Readonly<Record<string, Descriptor>>;
 
-export function shapeOf({ types }: Catalog): Shape {
+export function shapeOf({ types }: Catalog): StoredShape {
   const shape: Record<string, Descriptor> = {};
   for (const type of types) {
     shape[`${type.name}.state`] = type.state.descriptor;

@@ -1,13 +1,11 @@
 import { InputError } from "../base/errors.ts";
 import type { Change, Row, Store } from "../ports/store.ts";
+import { removeRow } from "../ports/store.ts";
+import { bodyAt, type EntityRecord, locationOf, putEntity } from "../protocol/entity-rows.ts";
 import {
-  bodyAt,
-  type EntityRecord,
   keyOf,
-  locationOf,
   type MailRecord,
   moveMail,
-  putEntity,
   putUnclaimed,
   recipientOf,
   regionOfShelf,
@@ -16,17 +14,17 @@ import {
   type VenueRecord,
 } from "../protocol/rows.ts";
 import type { Location } from "../world/atlas.ts";
-import { typeOfEntity } from "../world/catalog.ts";
+import { clearanceOf, typeOfEntity } from "../world/catalog.ts";
 import type { Rules } from "../world/rules.ts";
 import type { Migration } from "../world/setup.ts";
 import { Migrator } from "./migrate.ts";
-import type { Shape } from "./shape.ts";
+import type { StoredShape } from "./shape.ts";
 
 /** The changes that take a stopped world to new rules: every region forgotten, and all else put where it now belongs. */
 export async function upgrade(
   store: Store,
   rules: Rules,
-  before: Shape,
+  before: StoredShape,
   pending: readonly Migration[],
 ): Promise<Change[]> {
   const migrator = new Migrator(rules.catalog, before, pending);
@@ -42,7 +40,7 @@ export async function upgrade(
     const { space } = row.value as VenueRecord;
     if (rules.atlas.has(space)) continue;
     doomed.add(space);
-    changes.push(...[row, ...(await store.list(shelvesOfInstance(space)))].map(remove));
+    changes.push(...[row, ...(await store.list(shelvesOfInstance(space)))].map(removeRow));
   }
   for await (const row of store.scan()) {
     if (row.key.startsWith(keyOf.mail(""))) post.push(row);
@@ -56,28 +54,24 @@ export async function upgrade(
       if (settled) shelves.set(settled.record.id, settled.shelf);
       if (settled?.record.space.includes("#") && settled.shelf !== shelfOf.offline)
         furnished.add(regionOfShelf(settled.shelf)!);
-      changes.push(settled ? putEntity(settled.record, settled.shelf, row.tag) : remove(row));
+      changes.push(settled ? putEntity(settled.record, settled.shelf, row.tag) : removeRow(row));
     }
   }
   for (const region of furnished) {
     changes.push(putUnclaimed(region, regions.get(keyOf.region(region))?.tag ?? null));
     regions.delete(keyOf.region(region));
   }
-  for (const row of regions.values()) changes.push(remove(row));
+  for (const row of regions.values()) changes.push(removeRow(row));
   for (const row of post) {
     const mail = migrator.mail(row.value as MailRecord);
-    changes.push((mail && redirect(mail, shelves)) ?? remove(row));
+    changes.push((mail && redirect(mail, shelves)) ?? removeRow(row));
   }
   return changes;
 }
 
-function remove({ key, tag }: Row): Change {
-  return { key, expect: tag, put: null };
-}
-
 function settle(rules: Rules, stored: EntityRecord): { record: EntityRecord; shelf: string } {
   const player = stored.player && { ...stored.player, gateway: null, silentMs: 0 };
-  const radius = typeOfEntity(rules.catalog, stored.id)?.movement?.radius ?? 0;
+  const radius = clearanceOf(typeOfEntity(rules.catalog, stored.id));
   const returns = stored.whereabouts.returns.flatMap((point) => nearby(rules, point, radius) ?? []);
   // Players go offline, which ends their rides.
   const isPlayer = (id: string): boolean => typeOfEntity(rules.catalog, id)?.player ?? true;

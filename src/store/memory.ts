@@ -1,15 +1,11 @@
-import { decode, encode } from "../ports/encoding.ts";
+import { decodeRow, encode } from "../ports/encoding.ts";
 import type { Change, Row, Store } from "../ports/store.ts";
 import { checkChanges } from "./changes.ts";
 
 type Kept = Row<Uint8Array>;
 
-function revive({ key, shelf, tag, value }: Kept): Row {
-  return { key, shelf, tag, value: decode(value) };
-}
-
-function* reviveEach(rows: readonly Kept[]): IterableIterator<Row> {
-  for (const row of rows) yield revive(row);
+function* decodeEach(rows: readonly Kept[]): IterableIterator<Row> {
+  for (const row of rows) yield decodeRow(row);
 }
 
 /** The rules of a `Store`, synchronously. Values are kept encoded, so a reader gets what a real store would give. */
@@ -20,12 +16,12 @@ export class MemoryRows {
   read(keys: readonly string[]): (Row | undefined)[] {
     return keys.map((key) => {
       const row = this.#byKey.get(key);
-      return row && revive(row);
+      return row && decodeRow(row);
     });
   }
 
   list(shelves: readonly string[]): Row[] {
-    return [...new Set(shelves)].flatMap((shelf) => Array.from(this.#byShelf.get(shelf)?.values() ?? [], revive));
+    return [...new Set(shelves)].flatMap((shelf) => Array.from(this.#byShelf.get(shelf)?.values() ?? [], decodeRow));
   }
 
   commit(changes: readonly Change[]): string[] {
@@ -44,7 +40,7 @@ export class MemoryRows {
 
   /** Every row as it is now, whatever is committed while they are being read. */
   rows(): IterableIterator<Row> {
-    return reviveEach([...this.#byKey.values()]);
+    return decodeEach([...this.#byKey.values()]);
   }
 
   #put(row: Kept): void {
@@ -64,8 +60,7 @@ export class MemoryRows {
   }
 }
 
-export function memoryStore(): Store {
-  const rows = new MemoryRows();
+export function memoryStore(rows: MemoryRows = new MemoryRows()): Store {
   return {
     read: async (keys) => rows.read(keys),
     list: async (shelves) => rows.list(shelves),

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import pg from "pg";
 import { InputError, messageOf } from "../base/errors.ts";
-import { decode, encode } from "../ports/encoding.ts";
+import { decodeRow, encode } from "../ports/encoding.ts";
 import type { Change, Row, Store } from "../ports/store.ts";
 import { checkChanges, isKey, isShelf } from "./changes.ts";
 import { checkLayout } from "./layout.ts";
@@ -16,10 +16,6 @@ const MAX_CONNECTIONS = 4;
 const SELECT = "SELECT key, shelf, tag, value FROM marchland_rows";
 
 type Kept = Row<Uint8Array>;
-
-function revive({ key, shelf, tag, value }: Kept): Row {
-  return { key, shelf, tag, value: decode(value) };
-}
 
 /** A broken connection also fails the query that is using it, or is replaced when next needed. */
 function ignoreBrokenConnection(): void {}
@@ -37,13 +33,13 @@ class PostgresStore implements Store {
     const byKey = new Map(rows.map((row) => [row.key, row]));
     return keys.map((key) => {
       const row = byKey.get(key);
-      return row && revive(row);
+      return row && decodeRow(row);
     });
   }
 
   async list(shelves: readonly string[]): Promise<Row[]> {
     const rows = await this.#query<Kept>(`${SELECT} WHERE shelf = ANY($1)`, [shelves.filter(isShelf)], shelves.length);
-    return rows.map(revive);
+    return rows.map(decodeRow);
   }
 
   async commit(changes: readonly Change[]): Promise<string[]> {
@@ -84,7 +80,7 @@ class PostgresStore implements Store {
       for (;;) {
         const { rows } = await client.query<Kept>("FETCH 500 FROM everything");
         if (rows.length === 0) return;
-        for (const row of rows) yield revive(row);
+        for (const row of rows) yield decodeRow(row);
       }
     } finally {
       // Dropping the connection ends its transaction, whatever state that is in.

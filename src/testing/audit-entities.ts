@@ -1,5 +1,6 @@
 import type { Trace } from "../ports/host.ts";
-import { type EntityRecord, isStored, keyOf, regionOfShelf } from "../protocol/rows.ts";
+import { type EntityRecord, isStored } from "../protocol/entity-rows.ts";
+import { keyOf, regionOfShelf } from "../protocol/rows.ts";
 import { typeOfEntity } from "../world/catalog.ts";
 import type { Cluster, Resident } from "./cluster.ts";
 

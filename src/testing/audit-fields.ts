@@ -1,5 +1,6 @@
 import { InputError } from "../base/errors.ts";
-import { type EntityRecord, keyOf, locationOf, regionOfShelf, shelfOf } from "../protocol/rows.ts";
+import { type EntityRecord, locationOf } from "../protocol/entity-rows.ts";
+import { keyOf, regionOfShelf, shelfOf } from "../protocol/rows.ts";
 import type { Finding } from "./audit-rest.ts";
 import { nameIn } from "./audit-store.ts";
 import type { Bot } from "./bot.ts";

@@ -1,5 +1,6 @@
 import { typeOfId } from "../base/ids.ts";
-import { type EntityRecord, keyOf } from "../protocol/rows.ts";
+import type { EntityRecord } from "../protocol/entity-rows.ts";
+import { keyOf } from "../protocol/rows.ts";
 import { typeNamed } from "../world/catalog.ts";
 import { Paths } from "../world/paths.ts";
 import type { Finding } from "./audit-rest.ts";

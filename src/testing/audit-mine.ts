@@ -1,5 +1,5 @@
 import { typeOfId } from "../base/ids.ts";
-import type { EntityRecord } from "../protocol/rows.ts";
+import type { EntityRecord } from "../protocol/entity-rows.ts";
 import { nameIn } from "./audit-store.ts";
 import type { Cluster } from "./cluster.ts";
 

@@ -1,15 +1,8 @@
 import type { Client, Entity } from "../client/types.ts";
 import { wrap } from "../geometry/rotation.ts";
 import type { Row } from "../ports/store.ts";
-import {
-  type EntityRecord,
-  isStored,
-  keyOf,
-  locationOf,
-  type MailRecord,
-  recipientOf,
-  shelfOf,
-} from "../protocol/rows.ts";
+import { type EntityRecord, isStored, locationOf } from "../protocol/entity-rows.ts";
+import { keyOf, type MailRecord, recipientOf, shelfOf } from "../protocol/rows.ts";
 import { STEPS_PER_TURN } from "../protocol/wire.ts";
 import { type Descriptor, sameValue } from "../schema/field.ts";
 import { typeOfEntity } from "../world/catalog.ts";

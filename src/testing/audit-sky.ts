@@ -1,5 +1,5 @@
 import { typeOfId } from "../base/ids.ts";
-import { type EntityRecord, locationOf } from "../protocol/rows.ts";
+import { type EntityRecord, locationOf } from "../protocol/entity-rows.ts";
 import type { Cluster } from "./cluster.ts";
 import { SKY } from "./market-sky.ts";
 

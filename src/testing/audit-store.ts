@@ -1,13 +1,7 @@
 import { compareStamps } from "../base/ids.ts";
 import type { Change, Row } from "../ports/store.ts";
-import {
-  type EntityRecord,
-  isStored,
-  keyOf,
-  type MailRecord,
-  type RegionRecord,
-  regionOfShelf,
-} from "../protocol/rows.ts";
+import { type EntityRecord, isStored } from "../protocol/entity-rows.ts";
+import { keyOf, type MailRecord, type RegionRecord, regionOfShelf } from "../protocol/rows.ts";
 import type { Cluster } from "./cluster.ts";
 import type { Landing } from "./storage.ts";
 

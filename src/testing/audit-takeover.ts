@@ -1,5 +1,6 @@
 import { pick } from "../base/random.ts";
-import { type EntityRecord, isStored, keyOf, locationOf } from "../protocol/rows.ts";
+import { type EntityRecord, isStored, locationOf } from "../protocol/entity-rows.ts";
+import { keyOf } from "../protocol/rows.ts";
 import { sameValue } from "../schema/field.ts";
 import type { Bot } from "./bot.ts";
 import type { Cluster } from "./cluster.ts";

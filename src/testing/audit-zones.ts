@@ -1,5 +1,7 @@
 import { shapeContains } from "../geometry/shapes.ts";
-import { type EntityRecord, locationOf, shelfOf, type VenueRecord, type ZoneEdit } from "../protocol/rows.ts";
+import { byKey } from "../ports/store.ts";
+import { type EntityRecord, locationOf } from "../protocol/entity-rows.ts";
+import { shelfOf, type VenueRecord, type ZoneEdit } from "../protocol/rows.ts";
 import type { Plain } from "../schema/field.ts";
 import type { Zone } from "../world/map.ts";
 import type { Finding } from "./audit-rest.ts";
@@ -75,7 +77,7 @@ export class ZoneAudit {
   #zonesAt(record: EntityRecord): Zone[] {
     const { rules, storage } = this.#cluster;
     const { space, x, y } = locationOf(record);
-    const rows = storage.rows.list([shelfOf.zoneEdits(space)]).sort((a, b) => (a.key < b.key ? -1 : 1));
+    const rows = storage.rows.list([shelfOf.zoneEdits(space)]).sort(byKey);
     const edits = rows.map(({ value }) => value as ZoneEdit).sort((a, b) => a.ms - b.ms);
     const painted = [...new Map(edits.map(({ name, zone }) => [name, zone]))].sort(([a], [b]) => (a < b ? -1 : 1));
     const zones = [...rules.atlas.space(space).map.zones, ...painted.flatMap(([, zone]) => zone ?? [])];

@@ -5,8 +5,9 @@ import type { Platform, SocketEvents } from "../client/socket.ts";
 import type { Client, ConnectOptions } from "../client/types.ts";
 import { Worker } from "../cluster/worker.ts";
 import { Gateway } from "../gateway/gateway.ts";
-import { COUNTERS, type Counter, type Enrolment, type Member, type Trace } from "../ports/host.ts";
-import { type EntityRecord, keyOf, type RegionRecord } from "../protocol/rows.ts";
+import { type Enrolment, type Member, type Trace, zeroCounts } from "../ports/host.ts";
+import type { EntityRecord } from "../protocol/entity-rows.ts";
+import { keyOf, type RegionRecord } from "../protocol/rows.ts";
 import { enrol, prepareWorld } from "../server/enrol.ts";
 import { openRegistry, type Regions } from "../server/registry.ts";
 import type { Rules } from "../world/rules.ts";
@@ -37,7 +38,7 @@ export interface ClusterOptions {
 export const SIMULATED_URL = "http://world.test/";
 
 /** Simulated worlds that share their time, and can reach each other. */
-export class Web {
+class Web {
   readonly timeline = new Timeline();
   /** The gateway that answers each URL. */
   readonly hosts = new Map<string, () => Process<Gateway>>();
@@ -73,7 +74,7 @@ export class Cluster implements Surroundings {
   readonly workers: Process<Worker>[] = [];
   readonly gateways: Process<Gateway>[] = [];
   readonly logs: LogEntry[] = [];
-  readonly counters = Object.fromEntries(Object.keys(COUNTERS).map((name) => [name, 0])) as Record<Counter, number>;
+  readonly counters = zeroCounts();
   readonly tracers = new Set<(step: Trace, member: string) => void>();
   crashes = 0;
   readonly #options: ClusterOptions;

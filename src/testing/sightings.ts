@@ -1,6 +1,6 @@
 import { typeOfId } from "../base/ids.ts";
 import { isWorldUrl, pageUrl } from "../base/urls.ts";
-import { type EntityRecord, locationOf } from "../protocol/rows.ts";
+import { type EntityRecord, locationOf } from "../protocol/entity-rows.ts";
 import { STEPS_PER_METRE } from "../protocol/wire.ts";
 import type { Atlas, Location } from "../world/atlas.ts";
 import type { Portal } from "../world/map.ts";

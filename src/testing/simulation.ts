@@ -4,7 +4,7 @@ import type { Client, ConnectOptions } from "../client/types.ts";
 import type { Grid } from "../grid/grid.ts";
 import type { RegionOptions } from "../grid/regions.ts";
 import type { Counter, Member } from "../ports/host.ts";
-import { locationOf } from "../protocol/rows.ts";
+import { locationOf } from "../protocol/entity-rows.ts";
 import type { Cell } from "../rooms/compass.ts";
 import type { Values } from "../schema/field.ts";
 import type { Game, TypeName } from "../world/game.ts";

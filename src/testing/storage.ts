@@ -1,7 +1,7 @@
 import type { Random } from "../base/random.ts";
 import { decode, encode } from "../ports/encoding.ts";
 import type { Change, Row, Store } from "../ports/store.ts";
-import { MemoryRows } from "../store/memory.ts";
+import { MemoryRows, memoryStore } from "../store/memory.ts";
 import type { Timeline } from "./timeline.ts";
 
 /** A commit that has landed. `before` has the row that each change found. */
@@ -32,16 +32,7 @@ export class Storage {
 
   /** The same rows with no delay and no faults, for starting a world or a member. */
   direct(): Store {
-    const { rows } = this;
-    return {
-      read: async (keys) => rows.read(keys),
-      list: async (shelves) => rows.list(shelves),
-      commit: async (changes) => this.#land("start-up", changes),
-      async *scan(): AsyncIterable<Row> {
-        yield* rows.rows();
-      },
-      close: async () => {},
-    };
+    return { ...memoryStore(this.rows), commit: async (changes) => this.#land("start-up", changes) };
   }
 
   query<T>(ask: (rows: MemoryRows) => T, done: (answer: T | null) => void): void {

@@ -152,3 +152,8 @@ function compilePayloads(payloads: Payloads, where: string): Map<string, Payload
     }),
   );
 }
+
+/** The room that an entity needs between walls. One without a movement needs none, whatever its radius. */
+export function clearanceOf(type: EntityType | undefined): number {
+  return type?.movement?.radius ?? 0;
+}

@@ -1,7 +1,9 @@
 import type { Id } from "../base/ids.ts";
 import type { Damage } from "../boundaries/damage.ts";
-import type { Vector } from "../geometry/rotation.ts";
-import type { Point, Shape } from "../geometry/shapes.ts";
+import type { Attitude, Vector } from "../geometry/rotation.ts";
+import type { Point, Pose, Shape } from "../geometry/shapes.ts";
+import type { Body } from "../movement/movement.ts";
+import type { Outcome } from "../ports/host.ts";
 import type { Direction } from "../rooms/compass.ts";
 import type { Values } from "../schema/field.ts";
 import type { HeightFunction } from "../terrain/relief.ts";
@@ -66,15 +68,9 @@ export interface SpawnOptions<S extends Scope, K extends string> {
 }
 
 /** Another entity, as it was at the end of the last tick. */
-export interface Other<S extends Scope, K extends string> {
+export interface Other<S extends Scope, K extends string> extends Readonly<Pose & Attitude> {
   readonly id: Id<K>;
   readonly type: K;
-  readonly x: number;
-  readonly y: number;
-  readonly z: number;
-  readonly heading: number;
-  readonly pitch: number;
-  readonly roll: number;
   /** From the entity that asked. It counts z only in a space of three dimensions. */
   readonly distance: number;
   readonly state: DeepReadonly<Values<Definition<S, K>["state"], "public">>;
@@ -84,19 +80,9 @@ export interface Other<S extends Scope, K extends string> {
  * The entity that a handler runs for. A handler is all or nothing: what it asks for happens after it returns, and
  * if it throws, or leaves a value that does not fit its type, nothing happens at all.
  */
-export interface Me<S extends Scope, K extends string> {
+export interface Me<S extends Scope, K extends string> extends Readonly<Body> {
   readonly id: Id<K>;
   readonly type: K;
-  readonly x: number;
-  readonly y: number;
-  readonly z: number;
-  readonly heading: number;
-  readonly pitch: number;
-  readonly roll: number;
-  /** In m/s. */
-  readonly vx: number;
-  readonly vy: number;
-  readonly vz: number;
   readonly space: SpaceInfo<S["space"]>;
   readonly state: Values<Definition<S, K>["state"]>;
   /** The zones that it is in, highest priority first, and the features that they give this spot. */
@@ -191,8 +177,6 @@ export interface Me<S extends Scope, K extends string> {
   chase(to: Point): boolean;
 }
 
-export type TaskOutcome<T> = { readonly ok: true; readonly value: T } | { readonly ok: false; readonly error: string };
-
 /** A durable message, as its sender hears of it again. */
 export type Receipt<S extends Scope> = {
   [To in TypeName<S["game"]>]: {
@@ -242,7 +226,7 @@ export interface Handlers<S extends Scope, K extends string, Target extends stri
   readonly tasks?: {
     readonly [Name in keyof S["tasks"]]?: (
       me: Me<S, K>,
-      outcome: TaskOutcome<Awaited<ReturnType<S["tasks"][Name]>>>,
+      outcome: Outcome<Awaited<ReturnType<S["tasks"][Name]>>>,
     ) => Sync;
   };
   /** A durable message that it sent has taken effect. */

@@ -200,6 +200,8 @@ export interface Art {
   readonly background: Color | null;
 }
 
+export const NO_ART: Art = { images: [], stamps: [], layers: [], background: null };
+
 /** A rectangle of a picture, and how it lies relative to the point where it is stamped. */
 export interface Stamp {
   readonly image: number;

@@ -51,7 +51,7 @@ export interface SetupOptions<G extends Game, U extends User, Space extends stri
 }
 
 /** What `enter` gives: the character that a new player gets. */
-export interface Entrance {
+export interface Newcomer {
   readonly type: string;
   readonly options: SpawnOptions<Scope, string>;
 }
@@ -80,8 +80,8 @@ export interface WorldOptions<S extends Scope, U extends User> {
   /** Makes the character of a user who has none. */
   readonly join: (
     user: U,
-    enter: <Type extends PlayerName<S["game"]>>(type: Type, options?: SpawnOptions<S, Type>) => Entrance,
-  ) => Entrance | Promise<Entrance>;
+    enter: <Type extends PlayerName<S["game"]>>(type: Type, options?: SpawnOptions<S, Type>) => Newcomer,
+  ) => Newcomer | Promise<Newcomer>;
   /** By the names that zones list in `onEnter` and `onLeave`. They are for players, unless made by `setup.trigger`. */
   readonly triggers?: Readonly<Record<string, Trigger<Me<S, PlayerName<S["game"]>>> | ReadyTrigger>>;
   /** By the names that zones, doors and spaces give as their `guard`. */

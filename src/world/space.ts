@@ -16,6 +16,7 @@ import { Relief } from "../terrain/relief.ts";
 import { Terrain } from "../terrain/terrain.ts";
 import type { EntityType } from "./catalog.ts";
 import type { Marker, SpaceMap } from "./map.ts";
+import { NO_ART } from "./map.ts";
 import { Obstacles } from "./obstacles.ts";
 import { Paths } from "./paths.ts";
 import type { SpaceOptions } from "./places.ts";
@@ -228,6 +229,6 @@ export function openGround(name: string, bounds: Box | undefined): SpaceMap {
     entry: bounds ? { x: (bounds.minX + bounds.maxX) / 2, y: (bounds.minY + bounds.maxY) / 2 } : { x: 0, y: 0 },
     properties: {},
     features: {},
-    art: () => ({ images: [], stamps: [], layers: [], background: null }),
+    art: () => NO_ART,
   };
 }

@@ -5,6 +5,7 @@ import { checkWithin } from "../schema/containers.ts";
 import type { Plain } from "../schema/field.ts";
 import type { Atlas, Location } from "./atlas.ts";
 import type { EntityType } from "./catalog.ts";
+import { clearanceOf } from "./catalog.ts";
 import type { Scope, SpawnOptions } from "./handlers.ts";
 import { Space } from "./space.ts";
 import { checkVector } from "./spheres.ts";
@@ -32,7 +33,7 @@ export function planSpawn(
   if (!type.player && by === "join") throw new InputError(`${type.name} needs player: true`);
   checkKeys(options, ["at", "heading", "pitch", "roll", "velocity", "state"], `the options for a new ${type.name}`);
   const [origin, here] = from instanceof Space ? [{ space: from.name, heading: 0 }, from.template] : [from, from];
-  const found = atlas.locate(options.at ?? here, type.movement?.radius ?? 0, origin);
+  const found = atlas.locate(options.at ?? here, clearanceOf(type), origin);
   checkNotTemplate(atlas, type, found);
   const { heading = found.heading, pitch = found.pitch ?? 0, roll = found.roll ?? 0, velocity = [0, 0, 0] } = options;
   const motion = { ...checkAttitude({ heading, pitch, roll }), velocity: checkVector(velocity, "a velocity") };

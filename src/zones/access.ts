@@ -47,7 +47,7 @@ export function venueOfArea(space: string, { key, capacity }: Area): Venue | nul
 }
 
 /** Asks the game's own code about one player. That code gets a copy of the state, and a throw is a refusal. */
-export class Porter {
+export class Doorkeeper {
   readonly #rules: Rules;
   readonly #visitor: LooseVisitor;
   readonly #blame: (where: string, error: unknown) => void;

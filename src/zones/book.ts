@@ -1,4 +1,5 @@
 import type { Row } from "../ports/store.ts";
+import { byKey } from "../ports/store.ts";
 import type { ZoneEdit } from "../protocol/rows.ts";
 import type { Plain } from "../schema/field.ts";
 import type { EntityType } from "../world/catalog.ts";
@@ -95,7 +96,7 @@ export class Book {
   /** Takes all the rows of changes, and gives those that no longer matter. */
   update(rows: readonly Row[]): Row[] {
     const editOf = (row: Row): ZoneEdit => row.value as ZoneEdit;
-    const ordered = rows.toSorted((a, b) => editOf(a).ms - editOf(b).ms || (a.key < b.key ? -1 : 1));
+    const ordered = rows.toSorted((a, b) => editOf(a).ms - editOf(b).ms || byKey(a, b));
     const latest = new Map(ordered.map((row) => [editOf(row).name, row]));
     const before = this.#edits;
     this.loaded = true;

@@ -3,7 +3,7 @@ import { simulate } from "marchland/testing";
 import type { Node } from "../../src/cluster/node.ts";
 import { Commands } from "../../src/gateway/commands.ts";
 import type { Connection } from "../../src/gateway/connection.ts";
-import { Link } from "../../src/gateway/link.ts";
+import { WorldLink } from "../../src/gateway/world-link.ts";
 import type { Joint } from "../../src/portals/joints.ts";
 import type { DialListener, Socket } from "../../src/ports/host.ts";
 import { CLOSE_CODES } from "../../src/protocol/wire.ts";
@@ -151,7 +151,7 @@ export async function links(): Promise<Reader> {
         },
       };
       const node = { host, rules: sim.cluster.rules, listings: { assert: checkFinite } };
-      const link = new Link(node as unknown as Node, { to: "http://127.0.0.1/", key: KEY, name: "far" } as Joint);
+      const link = new WorldLink(node as unknown as Node, { to: "http://127.0.0.1/", key: KEY, name: "far" } as Joint);
       link.pump(nowMs);
       for (const part of Object.values(input)) {
         nowMs += 50;

@@ -2,7 +2,7 @@ import { defineGame, entity, t, walk } from "marchland";
 import { defineSetup } from "marchland/server";
 import { simulate } from "marchland/testing";
 import { expect, test } from "vitest";
-import type { EntityRecord } from "../../src/protocol/rows.ts";
+import type { EntityRecord } from "../../src/protocol/entity-rows.ts";
 
 const CORNER = 256_000;
 const SEATS = [1, -1];

@@ -1,11 +1,12 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
 import { dirname, resolve } from "node:path";
-import { InputError } from "../../base/errors.ts";
+import { InputError, oneLine } from "../../base/errors.ts";
 import { shown } from "../../formats/files.ts";
 import { DRAIN_DEADLINE_MS } from "../../server/drive.ts";
 import { secret } from "../../server/host.ts";
 import { checkServeOptions, type ServeOptions } from "../../server/options.ts";
+import { Turns } from "../turns.ts";
 import { defaultData } from "../world-file.ts";
 import type { Answer, Order } from "./orders.ts";
 import { Watch } from "./watch.ts";
@@ -41,12 +42,12 @@ class Draft {
 /** Keeps the last good version of a world running on one port, while its files change. */
 class Workbench {
   readonly #file: string;
-  readonly #watch = new Watch((files, onlyMaps) => this.#inTurn(() => this.#saved(files, onlyMaps)));
+  readonly #turns = new Turns();
+  readonly #watch = new Watch((files, onlyMaps) => this.#turns.take(() => this.#saved(files, onlyMaps)));
   #options: ServeOptions;
   #running: Draft | null = null;
   /** Code has been saved that is not running. */
   #outdated = false;
-  #turn: Promise<unknown> = Promise.resolve();
 
   constructor(file: string, options: ServeOptions) {
     this.#file = file;
@@ -54,7 +55,7 @@ class Workbench {
   }
 
   async open(): Promise<string> {
-    const { url, error } = await this.#inTurn(() => {
+    const { url, error } = await this.#turns.take(() => {
       this.#watch.add([dirname(this.#file)]);
       return this.#restart();
     });
@@ -66,16 +67,10 @@ class Workbench {
 
   close(): Promise<void> {
     this.#watch.close();
-    return this.#inTurn(async () => {
+    return this.#turns.take(async () => {
       await this.#running?.ask({ kind: "stop" });
       await this.#running?.end();
     });
-  }
-
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const done = this.#turn.then(work);
-    this.#turn = done;
-    return done;
   }
 
   async #saved(files: readonly string[], onlyMaps: boolean): Promise<void> {
@@ -86,7 +81,7 @@ class Workbench {
     this.#watch.add(folders);
     await this.#running?.ask({ kind: "problem", text: error ?? null });
     const outcome = error === undefined ? `reloaded ${files.map(shown).join(", ")}` : `marchland: ${error}`;
-    console.error(outcome.replace(/\p{Cc}/gu, " "));
+    console.error(oneLine(outcome));
     if (error !== undefined && this.#running?.alive) console.error("The last good world runs on.");
   }
 

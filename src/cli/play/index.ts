@@ -1,6 +1,7 @@
 import { InputError, quote } from "../../base/errors.ts";
 import type { CloseReason } from "../../client/types.ts";
-import { socketUrl } from "../sockets.ts";
+import { checkWorldUrl } from "../sockets.ts";
+import { Turns } from "../turns.ts";
 import { Commands } from "./commands.ts";
 import { guestFile } from "./guest-file.ts";
 import { Link } from "./link.ts";
@@ -16,7 +17,7 @@ export interface PlayFlags {
 }
 
 export async function playCommand(address: string, { name, token, guestFile: path }: PlayFlags): Promise<void> {
-  const url = socketUrl(address);
+  const url = checkWorldUrl(address);
   const link = await Link.open(url, { name, token, storage: path ? guestFile(path) : undefined });
   const { client } = link;
   if (!client.room) {
@@ -48,19 +49,14 @@ async function play(link: Link, screen: Screen): Promise<void> {
     await narrator.settle();
     if (client.status !== "closed") narrator.look();
   };
-  let turn: Promise<unknown> = Promise.resolve();
-  const inTurn = <T>(work: () => Promise<T>): Promise<T> => {
-    const done = turn.then(work);
-    turn = done;
-    return done;
-  };
+  const turns = new Turns();
 
   screen.tell(`Welcome, ${nameOf(client.me)}. Type "help" for the commands.`);
-  // A failure stays in the chain of turns, and is thrown by the next command.
-  client.onRoom(() => void inTurn(catchUp).catch(() => {}));
+  // A failure is thrown by the next command.
+  client.onRoom(() => void turns.take(catchUp).catch(() => {}));
   while (client.status !== "closed") {
-    await turn;
+    await turns.finished();
     const line = await screen.read();
-    if (line === null || !(await inTurn(() => commands.run(line)))) return;
+    if (line === null || !(await turns.take(() => commands.run(line)))) return;
   }
 }

@@ -1,14 +1,14 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { InputError, messageOf } from "../../base/errors.ts";
 import { startClient } from "../../client/client.ts";
 import type { ClientSocket, SocketEvents } from "../../client/socket.ts";
+import { platformWith } from "../../client/socket.ts";
 import { openSocket } from "../../client/socket-node.ts";
 import type { Client, ConnectOptions } from "../../client/types.ts";
 import type { TypeDescription, Welcome } from "../../protocol/welcome.ts";
-import { isConfirmation, platformWith } from "../sockets.ts";
+import { until } from "../../server/until.ts";
+import { isConfirmation } from "../sockets.ts";
 import { harmless } from "./text.ts";
 
-const POLL_MS = 10;
 const CONFIRM_MS = 30_000;
 const GOODBYE_MS = 1000;
 const RECONNECT_SECONDS = 15;
@@ -45,13 +45,13 @@ export class Link {
 
   /** Gives whether the condition came to hold before the time was up or the client closed. */
   until(condition: () => boolean, limitMs: number): Promise<boolean> {
-    return poll(() => condition() || this.client.status === "closed", limitMs).then(condition);
+    return until(() => condition() || this.client.status === "closed", limitMs).then(condition);
   }
 
   /** Waits for the server to hear it, or the player would stand in the world until the session ran out. */
   async close(): Promise<void> {
     this.client.close();
-    await poll(() => this.#sockets === 0, GOODBYE_MS);
+    await until(() => this.#sockets === 0, GOODBYE_MS);
   }
 
   #open(url: string, events: SocketEvents): ClientSocket {
@@ -69,9 +69,4 @@ export class Link {
       },
     });
   }
-}
-
-async function poll(done: () => boolean, limitMs: number): Promise<void> {
-  const endMs = performance.now() + limitMs;
-  while (!done() && performance.now() < endMs) await sleep(POLL_MS);
 }

@@ -1,4 +1,4 @@
-export type Color = readonly [number, number, number];
+import type { Color } from "../../world/map.ts";
 
 /** Text, and how it looks where there is colour. */
 export type Span = string | { readonly text: string; readonly bold?: boolean; readonly background?: Color };

@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import { quote } from "../../base/errors.ts";
-import type { Art, MapSet, Marker, SpaceMap, Zone } from "../../world/map.ts";
+import type { MapSet, Marker, SpaceMap, Zone } from "../../world/map.ts";
+import { NO_ART } from "../../world/map.ts";
 import { extensionOf, isFile } from "../files.ts";
 import { spaceName } from "../names.ts";
 import { gather } from "./collections.ts";
@@ -9,8 +10,6 @@ import { markerOf, zoneOf } from "./places.ts";
 import { Reading } from "./reading.ts";
 
 export const MULTIVERSE_EXTENSIONS: readonly string[] = [".mvw", ".mwc"];
-
-const NO_ART: Art = { images: [], stamps: [], layers: [], background: null };
 
 /** A space that has its name, and may not have been read yet. */
 interface Source {

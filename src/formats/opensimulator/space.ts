@@ -1,11 +1,11 @@
 import { boxOutline } from "../../geometry/shapes.ts";
-import type { Art, SpaceMap, Zone } from "../../world/map.ts";
+import type { SpaceMap, Zone } from "../../world/map.ts";
+import { NO_ART } from "../../world/map.ts";
 import { spaceName } from "../names.ts";
 import { checkSites, type Site } from "./site.ts";
 
 /** OpenSimulator's own. */
 const DEFAULT_WATER_HEIGHT = 20;
-const NO_ART: Art = { images: [], stamps: [], layers: [], background: null };
 
 /** There must be at least one site. */
 export function spaceOf(file: string, sites: readonly Site[]): SpaceMap {

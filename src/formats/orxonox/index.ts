@@ -1,4 +1,5 @@
-import type { Art, MapSet, Marker, Properties, SpaceMap } from "../../world/map.ts";
+import type { MapSet, Marker, Properties, SpaceMap } from "../../world/map.ts";
+import { NO_ART } from "../../world/map.ts";
 import { refuse } from "../files.ts";
 import { spaceName } from "../names.ts";
 import { boundariesOf } from "./boundaries.ts";
@@ -10,7 +11,6 @@ import { Source } from "./source.ts";
 
 export const ORXONOX_EXTENSIONS: readonly string[] = [".oxw", ".xml"];
 
-const NO_ART: Art = { images: [], stamps: [], layers: [], background: null };
 const ORIGIN = { x: 0, y: 0, z: 0, ...facingOf(UNTURNED) };
 const SIGNS_OF_A_LEVEL = ["Level", "SpaceBoundaries", "SpawnPoint", "TeamSpawnPoint", "PortalEndPoint", "PortalLink"];
 

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { CST, isAlias, isMap, isScalar, isSeq, Lexer, type Pair, type ParsedNode, parseDocument } from "yaml";
-import { quote } from "../../base/errors.ts";
+import { oneLine, quote } from "../../base/errors.ts";
 import { extensionOf, isFile, lineAndColumn, readText, refuse, shown } from "../files.ts";
 import { isRecord, parseJson } from "../json.ts";
 import type { Path } from "./faults.ts";
@@ -74,7 +74,7 @@ export class Source {
     if (fault && /^.*\u00a0/.test(text.slice(fault.pos[0]))) {
       this.#failAt(fault.pos[0], "invalid YAML: this line has a no-break space (U+00A0); use an ordinary one");
     }
-    if (fault) this.#failAt(fault.pos[0], `invalid YAML: ${fault.message.slice(0, 200).replace(/\p{Cc}/gu, " ")}`);
+    if (fault) this.#failAt(fault.pos[0], `invalid YAML: ${oneLine(fault.message.slice(0, 200))}`);
     this.root = document.contents ?? refuse(shown(file), "it is empty");
     this.data = this.#plain(this.root, 0);
   }

@@ -7,14 +7,13 @@ import type { Joint } from "../portals/joints.ts";
 import { Translation } from "../portals/translation.ts";
 import type { Dialled } from "../ports/host.ts";
 import type { PortalWelcome } from "../protocol/welcome.ts";
-import { type Aside, type Hello, PROTOCOL_VERSION, type Question } from "../protocol/wire.ts";
+import { type Aside, type Hello, IDS_PER_QUESTION, PROTOCOL_VERSION, type Question } from "../protocol/wire.ts";
 import { type Profile, tidyProfile } from "../world/profiles.ts";
 
 const LONGEST_WAIT_MS = 10_000;
-const IDS_PER_QUESTION = 200;
 
 /** A portal's connection to another world, which it makes again and again for as long as it is open. */
-export class Link {
+export class WorldLink {
   /** Null while there is no connection. */
   foreigners: Foreigners | null = null;
   readonly #node: Node;

@@ -6,16 +6,14 @@ import {
   bodyAt,
   type EntityRecord,
   locationOf,
-  type MailRecord,
-  moveMail,
   putEntity,
   type Seat,
-  shelfOf,
   type Whereabouts,
-} from "../protocol/rows.ts";
+} from "../protocol/entity-rows.ts";
+import { type MailRecord, moveMail, shelfOf } from "../protocol/rows.ts";
 import type { Atlas, Location } from "../world/atlas.ts";
-import { typeOfEntity } from "../world/catalog.ts";
-import { Porter, type Venue, venueOfArea, venueOfSpace } from "../zones/access.ts";
+import { clearanceOf, typeOfEntity } from "../world/catalog.ts";
+import { Doorkeeper, type Venue, venueOfArea, venueOfSpace } from "../zones/access.ts";
 import type { Area } from "../zones/area.ts";
 
 /** Null if the store did not answer, or the row has changed. */
@@ -25,10 +23,10 @@ export type Entered = { readonly region: string; readonly record: EntityRecord }
  * Brings an offline player into the world, past the same guards and capacities as a journey. Failing the entrance that it
  * asked for and its own spot, it tries that space's entry, each return point, and the world's entry.
  */
-export class Entrance {
+export class Entering {
   readonly #node: Node;
   readonly #done: (entered: Entered) => void;
-  readonly #porter: Porter;
+  readonly #doorkeeper: Doorkeeper;
   readonly #places: Location[];
   readonly #barred = new Set<string>();
   #record: EntityRecord;
@@ -40,12 +38,12 @@ export class Entrance {
     const { rules, host } = node;
     const record = row.value as EntityRecord;
     const { id, player, state, whereabouts } = record;
-    const [own, radius] = [locationOf(record), typeOfEntity(rules.catalog, id)!.movement?.radius ?? 0];
+    const [own, radius] = [locationOf(record), clearanceOf(typeOfEntity(rules.catalog, id))];
     this.#node = node;
     this.#done = done;
     this.#record = record;
     this.#tag = row.tag;
-    this.#porter = new Porter(rules, id, player!.user, state, (where, error) => {
+    this.#doorkeeper = new Doorkeeper(rules, id, player!.user, state, (where, error) => {
       host.count("handler_errors");
       host.log("error", `${where} failed: ${messageOf(error)}`, { entity: id });
     });
@@ -70,10 +68,10 @@ export class Entrance {
     const target = atlas.space(place.space);
     const { journey } = this.#record.whereabouts;
     const named = journey?.to === place ? journey.instance : null;
-    const key = target.isTemplate ? (named ?? this.#porter.keyFor(target)) : target.key;
+    const key = target.isTemplate ? (named ?? this.#doorkeeper.keyFor(target)) : target.key;
     const open = !this.#barred.has(target.name) && !(target.isTemplate && key === null);
     const venue = venueOfSpace(target, key);
-    if (!open || !target.grid.contains(place.x, place.y) || !this.#porter.admits(target.options.guard, null))
+    if (!open || !target.grid.contains(place.x, place.y) || !this.#doorkeeper.admits(target.options.guard, null))
       this.tryNext();
     else if (venue) this.#reserve(venue, target.name, (space) => this.#tryZones({ ...place, space }));
     else this.#tryZones(place);
@@ -86,7 +84,7 @@ export class Entrance {
       const areas = book?.plan.watchedBy(type).at(place.x, place.y);
       const zones = areas?.filter(({ door }) => !door);
       if (!zones) this.#done(null);
-      else if (zones.every(({ guard, zone }) => this.#porter.admits(guard, zone))) this.#seatIn(zones, place);
+      else if (zones.every(({ guard, zone }) => this.#doorkeeper.admits(guard, zone))) this.#seatIn(zones, place);
       else this.tryNext();
     });
   }
