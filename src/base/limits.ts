@@ -51,7 +51,7 @@ export const LIMITS = {
   eventBytesPerClient: 256 * 1024,
   appearancesPerFrame: 256,
   /** Unless the space says otherwise. */
-  entitiesInView: 500,
+  entitiesInView: 400,
   viewBytesPerSecond: 14_000,
   entitiesPerRegion: 200_000,
   timersPerRegion: 1_000_000,

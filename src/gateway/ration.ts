@@ -1,6 +1,6 @@
 import { enlarged, FLAG } from "../feed/table.ts";
 import { ENTRY } from "../protocol/wire.ts";
-import { GONE, NEWS, type Round, SYNC, SYNC_FIELDS } from "./round.ts";
+import { GONE, LONG, NEWS, type Round, SYNC, SYNC_FIELDS } from "./round.ts";
 
 /** A viewer may save up this much of its budget, for a first view or a sudden crowd. */
 const SAVINGS_SECONDS = 2;
@@ -37,46 +37,52 @@ export class Ration {
     this.#owing = false;
   }
 
-  /** The viewer's own codes for this round, by row. `remoteness` gives the squared part of its view's radius. */
-  codesFor(round: Round, list: readonly number[], mark: number, remoteness: (row: number) => number): Int32Array {
+  /**
+   * The viewer's own codes for this round, by row. `remoteness` gives the squared part of its view's radius. Strain parks
+   * only what saves work: long entries, and all far ones for a viewer that is `still`, which may then need no frame.
+   */
+  codesFor(round: Round, list: readonly number[], mark: number, still: boolean, remoteness: (row: number) => number): Int32Array {
+    const strained = round.strain > 0;
     const bar = Math.max(this.#bar, (round.strain * HIGHEST_BAR) / 8);
     if (bar === 0 && !this.#owing) return round.codes;
-    const { marks, table, importance } = round;
+    const { marks, table, importance, codes: shared } = round;
     const debts = this.#debts;
-    // Under strain, one that is waiting is no reason to send a frame.
-    const waiting = round.strain > 0 ? ENTRY.predicted : NEWS | ENTRY.predicted;
+    const parksAll = this.#bar > 0 || still;
+    const waiting = strained ? ENTRY.predicted : NEWS | ENTRY.predicted;
     let kept = 0;
+    let owing = false;
     codes = enlarged(codes, table.mirrors.length);
-    this.#owing = false;
     for (let index = 0; index < list.length; index++) {
       const row = list[index]!;
-      let [code, debt] = [round.codes[row]!, debts[index] ?? 0];
-      if (code === GONE || (mark !== 0 && marks[row] !== mark)) {
-        codes[row] = GONE;
-        continue;
-      }
-      const priority = Math.max(importance[row]! / (1 + remoteness(row) / NEAR ** 2), bar / LONGEST_WAIT);
-      const urgent = priority * SHORTEST_WAIT >= bar;
-      if (debt !== 0 || (!urgent && code & NEWS)) {
-        const fields = debt < 0 || (table.flags[row]! & FLAG.fields) !== 0;
-        // Those that fall out of step together should not all come due together.
-        const gathered = (Math.abs(debt) || (bar * (row % 8)) / 64) + priority;
-        const due = gathered >= bar || priority * SHORTEST_WAIT >= 2 * bar;
-        code = due ? (fields ? SYNC_FIELDS : SYNC) : waiting;
-        debt = due ? 0 : fields ? -gathered : gathered;
-        this.#owing ||= !due;
+      let code = mark !== 0 && marks[row] !== mark ? GONE : shared[row]!;
+      let debt = index < debts.length ? debts[index]! : 0;
+      if (code !== GONE && (debt !== 0 || code === LONG || (parksAll && code & NEWS))) {
+        // One that has stopped needs only one more word, and its client is carrying it ever farther off.
+        const least = bar / (code & NEWS ? LONGEST_WAIT : SHORTEST_WAIT);
+        const priority = Math.max(importance[row]! / (1 + remoteness(row) / (NEAR * NEAR)), least);
+        if (debt !== 0 || priority * SHORTEST_WAIT < bar) {
+          const fields = debt < 0 || (table.flags[row]! & FLAG.fields) !== 0;
+          // Those that fall out of step together should not all come due together, unless that saves frames.
+          const gathered = (Math.abs(debt) || (bar * (row % 8)) / 64) + priority;
+          const due = (gathered >= bar && (!strained || mark !== 0)) || priority * SHORTEST_WAIT >= 2 * bar;
+          code = due ? (fields ? SYNC_FIELDS : SYNC) : waiting;
+          debt = due ? 0 : fields ? -gathered : gathered;
+          owing ||= !due;
+        }
       }
       codes[row] = code;
-      debts[kept++] = debt;
+      if (code !== GONE) debts[kept++] = debt;
     }
-    debts.length = this.#owing ? kept : 0;
+    if (debts.length > kept) debts.length = kept;
+    this.#owing = owing;
     return codes;
   }
 
   /** For the end of each round. */
   spend(bytes: number): void {
     this.credit = Math.min(this.credit + this.#perRound - bytes, this.#savings);
-    if (this.credit < 0)
+    // The other half is kept for those who come into view.
+    if (this.credit < this.#savings / 2)
       this.#bar = Math.min(HIGHEST_BAR, Math.max(LOWEST_BAR, this.#bar) * (bytes > this.#perRound ? 1.15 : 1));
     else if (this.#bar > 0 && bytes < this.#perRound) this.#bar = this.#bar > LOWEST_BAR ? this.#bar * 0.99 : 0;
     this.credit = Math.max(this.credit, -this.#savings);

@@ -18,6 +18,9 @@ const SHORTEST_RUN = 5;
 const LOYALTY = 0.9 ** 2;
 /** This many may appear in a frame, however short the bandwidth. */
 const FEWEST_APPEARANCES = 2;
+/** So few, with this much to spend on each, will come in one frame, and need no order. */
+const UNSORTED = 32;
+const USUAL_APPEARANCE_BYTES = 256;
 
 /** Besides the sections that it has written, `Sight.write` gives this if an entry says something. */
 export const STIRRED = 256;
@@ -92,7 +95,7 @@ export class Sight {
     const mark = looks ? this.#look(round, own) : 0;
     const start = out.length;
     this.#poses = round.table.poses;
-    const codes = this.#ration.codesFor(round, this.list, mark, this.#remoteness);
+    const codes = this.#ration.codesFor(round, this.list, mark, own < 0 || round.parts[own] === 0, this.#remoteness);
     const stirred = this.#writeEntries(out, round, codes, mark) ? STIRRED : 0;
     const sections = stirred | (looks ? this.#writeAppearances(out, round, mark, whole) : 0);
     this.#ration.spend(sections === 0 ? 0 : out.length - start);
@@ -213,9 +216,12 @@ export class Sight {
   /** Nearest first. */
   #writeAppearances(out: Writer, round: Round, mark: number, whole: boolean): number {
     const { marks, table } = round;
-    const found = inView.length > this.list.length ? inView.filter((row) => marks[row] === mark) : [];
-    found.sort((a, b) => this.#distance(table.poses, a) - this.#distance(table.poses, b));
+    const found: number[] = [];
+    const wanted = inView.length - this.list.length;
+    for (let index = 0; found.length < wanted; index++) if (marks[inView[index]!] === mark) found.push(inView[index]!);
     const most = whole ? found.length : Math.min(found.length, LIMITS.appearancesPerFrame);
+    const fits = most === wanted && wanted <= UNSORTED && this.#ration.credit > wanted * USUAL_APPEARANCE_BYTES;
+    if (!fits) found.sort((a, b) => this.#distance(table.poses, a) - this.#distance(table.poses, b));
     let count = 0;
     appearances.length = 0;
     while (count < most && (whole || count < FEWEST_APPEARANCES || appearances.length < this.#ration.credit)) {

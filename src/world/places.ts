@@ -95,7 +95,7 @@ export interface SpaceOptions<G extends Game = Game, Space extends string = stri
   readonly dimensions?: 2 | 3;
   /** How far a player sees: 64 m unless given. */
   readonly viewRadius?: number;
-  /** A player sees only the nearest this many others: 500 unless given. */
+  /** A player sees only the nearest this many others: 400 unless given. */
   readonly viewLimit?: number;
   /** What a client may be sent about the others, before the far ones are sent less often: 14,000 unless given. */
   readonly viewBytesPerSecond?: number;
