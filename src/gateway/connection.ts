@@ -128,7 +128,7 @@ export class Connection implements SocketListener {
     const [frames, own] = [this.#frames, this.#own];
     if (!frames || (this.#blocked && this.#skips(frames, nowMs))) return;
     const leapt = own >= 0 && (found || frames.reset || (round.parts[own]! & PART.jump) !== 0);
-    const refresh = leapt || (round.number + this.#turn) % (round.strain > 0 ? 3 * TURNS : TURNS) === 0;
+    const refresh = leapt || (round.number + this.#turn) % (round.strain > 0 ? 2 * TURNS : TURNS) === 0;
     if (own >= 0 && (refresh || this.#watchful)) {
       this.session!.follow(round.table.mirrors[own]!, leapt);
       this.#watchful = this.session!.surroundings.varies;

@@ -41,7 +41,13 @@ export class Ration {
    * The viewer's own codes for this round, by row. `remoteness` gives the squared part of its view's radius. Strain parks
    * only what saves work: long entries, and all far ones for a viewer that is `still`, which may then need no frame.
    */
-  codesFor(round: Round, list: readonly number[], mark: number, still: boolean, remoteness: (row: number) => number): Int32Array {
+  codesFor(
+    round: Round,
+    list: readonly number[],
+    mark: number,
+    still: boolean,
+    remoteness: (row: number) => number,
+  ): Int32Array {
     const strained = round.strain > 0;
     const bar = Math.max(this.#bar, (round.strain * HIGHEST_BAR) / 8);
     if (bar === 0 && !this.#owing) return round.codes;
@@ -63,7 +69,7 @@ export class Ration {
         if (debt !== 0 || priority * SHORTEST_WAIT < bar) {
           const fields = debt < 0 || (table.flags[row]! & FLAG.fields) !== 0;
           // Those that fall out of step together should not all come due together, unless that saves frames.
-          const gathered = (Math.abs(debt) || (bar * (row % 8)) / 64) + priority;
+          const gathered = (Math.abs(debt) || (bar * (row % 8)) / 64) + priority * round.stride;
           const due = (gathered >= bar && (!strained || mark !== 0)) || priority * SHORTEST_WAIT >= 2 * bar;
           code = due ? (fields ? SYNC_FIELDS : SYNC) : waiting;
           debt = due ? 0 : fields ? -gathered : gathered;
@@ -79,8 +85,9 @@ export class Ration {
   }
 
   /** For the end of each round. */
-  spend(bytes: number): void {
-    this.credit = Math.min(this.credit + this.#perRound - bytes, this.#savings);
+  spend(spent: number, ticks: number): void {
+    const bytes = spent / ticks;
+    this.credit = Math.min(this.credit + this.#perRound * ticks - spent, this.#savings);
     // The other half is kept for those who come into view.
     if (this.credit < this.#savings / 2)
       this.#bar = Math.min(HIGHEST_BAR, Math.max(LOWEST_BAR, this.#bar) * (bytes > this.#perRound ? 1.15 : 1));

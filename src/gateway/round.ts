@@ -20,6 +20,7 @@ export const SYNC_FIELDS = 2 * NEWS + SYNC;
 const STILL = ENTRY.predicted;
 
 const TILES_PER_ROUND = 96;
+const LONGEST_STRIDE = 20;
 
 /** For each mirror: x, y, z, heading and the three steps as clients have them, a gap, and its exact pose. */
 const KNOWN_SIZE = 12;
@@ -33,6 +34,8 @@ export class Round {
   tick = 0;
   /** The ticks since the last round. Negative if a clock was set back. */
   elapsed = 0;
+  /** The ticks that a step is taken for. Were it always 1, a late round would make every entry long, and the next one later still. */
+  stride = 1;
   /** Counts rounds. */
   number = 0;
   codes = new Int32Array(0);
@@ -57,6 +60,8 @@ export class Round {
   /** How many more tiles of terrain may be read and packed in it. */
   tilesLeft = 0;
   readonly #importances: readonly number[];
+  /** Where each appearance starts and ends in `long`, once it has been asked for. */
+  #appearances = new Int32Array(0);
   #known = new Float64Array(0);
 
   constructor(table: Table, rules: Rules, host: Host) {
@@ -70,6 +75,7 @@ export class Round {
     const { mirrors, flags } = this.table;
     const rows = mirrors.length;
     this.elapsed = this.tick === 0 ? 0 : tick - this.tick;
+    this.stride = Math.min(Math.max(this.elapsed, 1), LONGEST_STRIDE);
     this.tick = tick;
     this.number++;
     this.tilesLeft = TILES_PER_ROUND;
@@ -78,6 +84,7 @@ export class Round {
     this.bases = enlarged(this.bases, rows).fill(0);
     this.veilsStirred = false;
     this.importance = enlarged(this.importance, rows);
+    this.#appearances = enlarged(this.#appearances, 2 * rows).fill(0);
     this.spans = enlarged(this.spans, 2 * rows);
     this.marks = enlarged(this.marks, rows).fill(0);
     this.#known = enlarged(this.#known, rows * KNOWN_SIZE);
@@ -93,7 +100,18 @@ export class Round {
     this.table.clear();
   }
 
+  /** In a crowd, many meet the same entity in one round. */
   writeAppearance(out: Writer, row: number): void {
+    const spans = this.#appearances;
+    if (spans[2 * row + 1] === 0) {
+      spans[2 * row] = this.long.length;
+      this.#encodeAppearance(this.long, row);
+      spans[2 * row + 1] = this.long.length;
+    }
+    out.raw(this.long.buffer, spans[2 * row], spans[2 * row + 1]);
+  }
+
+  #encodeAppearance(out: Writer, row: number): void {
     const mirror = this.table.mirrors[row]!;
     const tilted = mirror.pitch !== 0 || mirror.roll !== 0;
     const traits = (tilted ? APPEARANCE.tilted : 0) | (mirror.portal === null ? 0 : APPEARANCE.portal);
@@ -131,18 +149,19 @@ export class Round {
     const y = Math.round(poses[pose + 1]! * STEPS_PER_METRE);
     const z = Math.round(poses[pose + 2]! * STEPS_PER_METRE);
     const heading = Math.round((poses[pose + 3]! * STEPS_PER_TURN) / (2 * Math.PI)) & (STEPS_PER_TURN - 1);
-    const dx = x - known[at]! - known[at + 4]!;
-    const dy = y - known[at + 1]! - known[at + 5]!;
-    const dz = z - known[at + 2]! - known[at + 6]!;
+    const { stride } = this;
+    const dx = x - known[at]! - known[at + 4]! * stride;
+    const dy = y - known[at + 1]! - known[at + 5]! * stride;
+    const dz = z - known[at + 2]! - known[at + 6]! * stride;
     const moves = x !== known[at] || y !== known[at + 1] || z !== known[at + 2];
     const extras = (heading !== known[at + 3] ? PART.heading : 0) | (flags & FLAG.fields ? PART.fields : 0) | events;
     const fresh = (flags & (FLAG.new | FLAG.jumped)) !== 0;
     const stirs = flags & FLAG.fields && this.veils.any && this.veils.covers(this.table.mirrors[row]!);
     if (stirs) this.veilsStirred = true;
     if (fresh || stirs) this.fresh.push(row);
-    known[at + 4] = fresh ? 0 : x - known[at]!;
-    known[at + 5] = fresh ? 0 : y - known[at + 1]!;
-    known[at + 6] = fresh ? 0 : z - known[at + 2]!;
+    known[at + 4] = fresh ? 0 : known[at + 4]! + Math.round(dx / stride);
+    known[at + 5] = fresh ? 0 : known[at + 5]! + Math.round(dy / stride);
+    known[at + 6] = fresh ? 0 : known[at + 6]! + Math.round(dz / stride);
     known[at] = x;
     known[at + 1] = y;
     known[at + 2] = z;

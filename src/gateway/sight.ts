@@ -98,7 +98,7 @@ export class Sight {
     const codes = this.#ration.codesFor(round, this.list, mark, own < 0 || round.parts[own] === 0, this.#remoteness);
     const stirred = this.#writeEntries(out, round, codes, mark) ? STIRRED : 0;
     const sections = stirred | (looks ? this.#writeAppearances(out, round, mark, whole) : 0);
-    this.#ration.spend(sections === 0 ? 0 : out.length - start);
+    this.#ration.spend(sections === 0 ? 0 : out.length - start, round.stride);
     return sections;
   }
 
@@ -189,6 +189,7 @@ export class Sight {
     let kept = 0;
     let run = 0;
     let seen = 0;
+    if (round.stride > 1 && list.length > 0) for (const byte of [ENTRY.run, 0, round.stride - 1]) out.u8(byte);
     out.reserve(list.length);
     // Which entities go on as predicted is as good as random, so the usual path does not branch on that.
     for (let index = 0; index < list.length; index++) {

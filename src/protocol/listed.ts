@@ -41,9 +41,14 @@ export interface ListVisitor<L> {
 export function readEntries<L extends Listed>(from: Reader, list: L[], visitor: ListVisitor<L>): void {
   let kept = 0;
   let run = 0;
+  let stride = 1;
   for (const listed of list) {
     let entry: number = run > 0 ? ENTRY.predicted : from.u8();
-    if (entry === ENTRY.run) [entry, run] = [ENTRY.predicted, from.uint()];
+    while (entry === ENTRY.run) {
+      run = from.uint();
+      if (run === 0) stride = from.u8() + 1;
+      entry = run === 0 ? from.u8() : ENTRY.predicted;
+    }
     if (run > 0) run--;
     if (entry === ENTRY.gone) {
       visitor.gone(listed);
@@ -56,19 +61,17 @@ export function readEntries<L extends Listed>(from: Reader, list: L[], visitor: 
       continue;
     }
     const parts = entry >= ENTRY.parts ? entry : 0;
-    if (parts === 0) {
-      listed.stepX += (entry % 5) - 2;
-      listed.stepY += (Math.floor(entry / 5) % 5) - 2;
-      listed.stepZ += Math.floor(entry / 25) - 2;
-    }
-    if (parts & PART.x) listed.stepX += from.int();
-    if (parts & PART.y) listed.stepY += from.int();
-    if (parts & PART.z) listed.stepZ += from.int();
+    const dx = parts === 0 ? (entry % 5) - 2 : parts & PART.x ? from.int() : 0;
+    const dy = parts === 0 ? (Math.floor(entry / 5) % 5) - 2 : parts & PART.y ? from.int() : 0;
+    const dz = parts === 0 ? Math.floor(entry / 25) - 2 : parts & PART.z ? from.int() : 0;
     if (parts & PART.heading) listed.heading = from.int();
     if (parts & PART.tilt) [listed.pitch, listed.roll] = [from.int(), from.int()];
-    listed.x += listed.stepX;
-    listed.y += listed.stepY;
-    listed.z += listed.stepZ;
+    listed.x += listed.stepX * stride + dx;
+    listed.y += listed.stepY * stride + dy;
+    listed.z += listed.stepZ * stride + dz;
+    listed.stepX += Math.round(dx / stride);
+    listed.stepY += Math.round(dy / stride);
+    listed.stepZ += Math.round(dz / stride);
     if (parts & PART.jump) listed.stepX = listed.stepY = listed.stepZ = 0;
     visitor.stepped(listed, parts);
   }

@@ -192,7 +192,7 @@ test("G10: a crowd appears over several frames, nearest first", async () => {
   bob.onFrame(() => sizes.push(bob.entities.size - 1));
   await sim.advance(1);
   const distances = [...bob.entities.values()].map(({ latest }) => Math.hypot(latest.x - 8, latest.y - 8));
-  expect(sizes).toEqual([LIMITS.appearancesPerFrame, 2 * LIMITS.appearancesPerFrame, spots.length + 1]);
+  expect(sizes).toEqual([LIMITS.appearancesPerFrame, LIMITS.entitiesInView]);
   expect(distances.filter((metres, index) => metres < distances[index - 1]! - 0.05)).toEqual([]);
 });
 

@@ -132,3 +132,26 @@ test("G10: a gateway that cannot keep up sheds far updates, then rounds, builds 
   await sim.advance(1);
   expect(new Set(updatesOf("dancer", 0, 99).map((updates, index) => updates - before[index]!))).toEqual(new Set([20]));
 });
+
+test("rounds that come late cost steady walkers no more bytes, and leave them exactly right", async () => {
+  const setup = defineSetup(game, { spaces: { hall: { viewRadius: 200 } } });
+  const walker = setup.entity("dancer", { start: (me) => me.move({ x: Math.cos(me.x), y: Math.sin(me.x) }) });
+  const populate = {
+    hall: (hall) => void Array.from({ length: 100 }, (_, x) => hall.spawn("dancer", { at: { x, y: 50 } })),
+  };
+  const sim = simulate(setup.world({ entities: [walker], join: (_, enter) => enter("guest"), populate }));
+  const client = await sim.connect();
+  await sim.advance(2);
+  const before = { ...client.stats };
+  for (let turn = 0; turn < 40; turn++) {
+    sim.pauseWorker(0, 0.05 * (turn % 3));
+    await sim.advance(0.2);
+  }
+  const frames = client.stats.framesReceived - before.framesReceived;
+  expect(frames).toBeLessThan(150);
+  expect((client.stats.bytesReceived - before.bytesReceived) / frames).toBeLessThan(120);
+  await sim.advance(0.02);
+  for (const { id, x, y } of sim.entities("dancer")) {
+    expect(Math.hypot(client.entities.get(id)!.x - x, client.entities.get(id)!.y - y)).toBeLessThan(0.012);
+  }
+});

@@ -155,7 +155,8 @@ export class Decoder {
   }
 
   #entries(from: Bytes): void {
-    let implied = 0;
+    let [implied, stride] = [0, 1];
+    if (this.list.length > 0 && from.rest[0] === 126 && from.rest[1] === 0) stride = times(3, from.byte)[2]! + 1;
     this.list = this.list.filter((entity) => {
       let b = implied-- > 0 ? 62 : from.byte();
       this.entryBytes.add(b);
@@ -175,11 +176,12 @@ export class Decoder {
         if (b <= 124) return (Math.floor(b / 5 ** axis) % 5) - 2;
         return parts & (1 << axis) ? from.int() : 0;
       };
-      entity.step = entity.step.map((step, axis) => step + change(axis));
+      const changes = [0, 1, 2].map(change);
       if (parts & 8) entity.heading = from.int();
       if (parts & 64) entity.tilt = times(2, from.int);
       if (parts & 16) this.#fields(from, entity.type, entity.state);
-      entity.position = entity.position.map((at, axis) => at + entity.step[axis]!);
+      entity.position = entity.position.map((at, axis) => at + entity.step[axis]! * stride + changes[axis]!);
+      entity.step = entity.step.map((step, axis) => step + Math.floor(changes[axis]! / stride + 0.5));
       if (parts & 32) entity.step = [0, 0, 0];
       return true;
     });
