@@ -160,6 +160,13 @@ test("no text of a world's can steer the terminal, and a game without `step` is 
   expect(stdout).toMatch(/too long: 64.*You cannot take in this world.*\(1, 1\).*cannot go that way.*\(1, 0\)/s);
 });
 
+test("play goes on after an action has outrun its rate", async () => {
+  const { url } = await serveForTest("test/support/rude-world.ts");
+  const { status, stdout, stderr } = await pipe(url, ["say one", "say two", "take"]);
+  expect([status, stderr]).toEqual([0, ""]);
+  expect(stdout).toContain("You cannot take in this world");
+});
+
 test("a refusal is one harmless line, with status 1", async () => {
   const server = new WebSocketServer({ host: "127.0.0.1", port: 0 });
   onTestFinished(() => server.close());

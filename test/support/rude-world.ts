@@ -39,6 +39,7 @@ export default setup.world({
   entities: [
     setup.entity("guest", {
       actions: { say: (me, { words }) => me.emit("echo", { text: `${words}${RUDE}\nforged` }) },
+      rates: { say: { times: 1, seconds: 600 } },
     }),
   ],
   join: (_, enter) => enter("guest", { at: "hall", state: { name: `name${RUDE}`, bag: [`item${RUDE}`] } }),

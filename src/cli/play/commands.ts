@@ -112,7 +112,7 @@ export class Commands {
   }
 
   #fieldsOf(action: string): Fields | null {
-    const payload = this.#link.type.actions.find(([name]) => name === action)?.[1];
+    const payload = this.#link.client.me.payloads.actions.find(([name]) => name === action)?.[1];
     return payload?.kind === "record" ? payload.fields : null;
   }
 }

@@ -4,7 +4,6 @@ import type { ClientSocket, SocketEvents } from "../../client/socket.ts";
 import { platformWith } from "../../client/socket.ts";
 import { openSocket } from "../../client/socket-node.ts";
 import type { Client, ConnectOptions } from "../../client/types.ts";
-import type { TypeDescription, Welcome } from "../../protocol/welcome.ts";
 import { until } from "../../server/until.ts";
 import { isConfirmation } from "../sockets.ts";
 import { harmless } from "./text.ts";
@@ -13,10 +12,9 @@ const CONFIRM_MS = 30_000;
 const GOODBYE_MS = 1000;
 const RECONNECT_SECONDS = 15;
 
-/** A client, with what only its socket shows: the player's type, and when a command has been applied. */
+/** A client, with what only its socket shows: when a command has been applied. */
 export class Link {
   client!: Client;
-  #welcome = "";
   #confirmations = 0;
   #sockets = 0;
 
@@ -29,11 +27,6 @@ export class Link {
       throw new InputError(harmless(`cannot join ${url}: ${messageOf(error)}`));
     }
     return link;
-  }
-
-  get type(): TypeDescription {
-    const { schema, type }: Welcome = JSON.parse(this.#welcome);
-    return schema.types[type]!;
   }
 
   /** Resolves once the action's handler has run. What that set going may take longer. */
@@ -59,7 +52,6 @@ export class Link {
     return openSocket(url, {
       open: () => events.open(),
       message: (data) => {
-        if (typeof data === "string") this.#welcome = data;
         if (isConfirmation(data)) this.#confirmations++;
         events.message(data);
       },

@@ -26,7 +26,7 @@ export class Narrator {
     this.#link = link;
     this.#client = client;
     this.#screen = screen;
-    for (const [name] of link.type.events) client.onEvent(name, ({ text }) => this.#pass(text));
+    for (const [name] of client.me.payloads.events) client.onEvent(name, ({ text }) => this.#pass(text));
     client.onNotice((notice) => this.#pass(this.#textOf(notice)));
     client.onChange("*", ({ id }) => {
       if (id === client.me.id) this.changes++;
