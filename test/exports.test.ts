@@ -11,12 +11,18 @@ const EXPORTS = {
   "./server": {
     values: ["defineSetup", "earthlike", "jwtAuth", "messageTrigger", "serve"],
     types: [
+      "Damage",
       "Grid",
+      "Guest",
+      "Hit",
       "Marker",
       "Me",
       "Migration",
       "Other",
       "Place",
+      "Populating",
+      "Receipt",
+      "Refusal",
       "RegionInfo",
       "RegionOptions",
       "Room",
@@ -24,6 +30,10 @@ const EXPORTS = {
       "RunningWorld",
       "ServeOptions",
       "Shape",
+      "SpaceOptions",
+      "Spot",
+      "Viewer",
+      "Visitor",
       "World",
       "Zone",
       "ZoneOptions",
@@ -32,6 +42,7 @@ const EXPORTS = {
   "./client": {
     values: ["ConnectError", "connect"],
     types: [
+      "ActionRefusal",
       "BiomeDetails",
       "BoundaryDetails",
       "Client",
@@ -49,12 +60,11 @@ const EXPORTS = {
       "SpaceDetails",
       "Status",
       "TerrainTile",
-      "Transport",
     ],
   },
   "./testing": {
     values: ["simulate"],
-    types: ["LogEntry", "ServerEntity", "SimulateOptions", "Simulation", "Violation"],
+    types: ["ServerEntity", "SimulateOptions", "Simulation"],
   },
 };
 

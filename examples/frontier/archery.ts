@@ -4,7 +4,7 @@ const BOW_HEIGHT = 1.1;
 const SIGHT_METRES = 20;
 const BEST_BOW = 5;
 
-export const damageOf = (bow: number): number => 10 + 4 * bow;
+const damageOf = (bow: number): number => 10 + 4 * bow;
 /** The gold that the smith asks for improving such a bow. */
 export const feeFor = (bow: number): number => 30 * (bow + 1);
 

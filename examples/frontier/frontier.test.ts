@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import type { Client } from "marchland/client";
-import { type Simulation, simulate } from "marchland/testing";
+import { type SimulateOptions, type Simulation, simulate } from "marchland/testing";
 import { expect, onTestFinished, test } from "vitest";
 import { typeErrors } from "../../test/support/compile.ts";
 import { arrow, feeFor } from "./archery.ts";
@@ -19,7 +19,7 @@ type Point = { x: number; y: number };
 const sum = (numbers: number[]) => numbers.reduce((a, b) => a + b, 0);
 const apart = (a: Point, b: Point) => Math.hypot(a.x - b.x, a.y - b.y);
 
-function start(options: Parameters<typeof simulate>[1], played = world): Sim {
+function start(options: SimulateOptions, played = world): Sim {
   const sim = simulate(played, options);
   onTestFinished(() => expect([sim.violations, sim.counters.handler_errors ?? 0]).toEqual([[], 0]));
   return sim;

@@ -1,6 +1,4 @@
-import { earthlike } from "marchland/server";
-
-export type Spot = Parameters<ReturnType<typeof earthlike>>[0];
+import { earthlike, type Spot } from "marchland/server";
 
 export interface Planet {
   /** How it looks from orbit. */

@@ -1,7 +1,7 @@
-import type { RoomDraft } from "marchland/server";
+import type { RoomDraft, Spot } from "marchland/server";
 import { BIOMES } from "./biomes.ts";
 import type { game } from "./game.ts";
-import { PLANETS, type Planet, type PlanetName, type Spot } from "./planets.ts";
+import { PLANETS, type Planet, type PlanetName } from "./planets.ts";
 
 export type Draft = RoomDraft<typeof game>;
 

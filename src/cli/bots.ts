@@ -2,11 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { InputError, messageOf } from "../base/errors.ts";
 import { between } from "../base/random.ts";
 import { startClient } from "../client/client.ts";
-import type { Platform } from "../client/socket.ts";
-import { platformWith } from "../client/socket.ts";
+import { type Platform, platformWith } from "../client/socket.ts";
 import { callPeer, openSocket } from "../client/socket-node.ts";
 import type { Client, Transport } from "../client/types.ts";
-import { checkWorldUrl, isConfirmation } from "./sockets.ts";
+import { isConfirmation, socketUrlOf } from "./sockets.ts";
 
 const JOINING_AT_ONCE = 32;
 const TURN_MS = [200, 1500] as const;
@@ -83,7 +82,7 @@ class Bot {
 
 export async function botsCommand(address: string, flags: BotsFlags): Promise<void> {
   const { count, seconds, token, transport, json } = flags;
-  const url = checkWorldUrl(address);
+  const url = socketUrlOf(address);
   const bots = Array.from({ length: count }, () => new Bot());
   const failures: string[] = [];
   const queue = bots.entries();

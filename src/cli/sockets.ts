@@ -2,8 +2,8 @@ import { InputError, quote } from "../base/errors.ts";
 import { isWorldUrl, socketUrl } from "../base/urls.ts";
 import { SECTION } from "../protocol/wire.ts";
 
-/** Gives what to open a WebSocket to. */
-export function checkWorldUrl(address: string): string {
+/** As `socketUrl`, for an address that the user has typed. */
+export function socketUrlOf(address: string): string {
   if (URL.canParse(address) && isWorldUrl(new URL(address).href)) return socketUrl(address);
   throw new InputError(`a world's URL starts with http:// or ws://, unlike ${quote(address)}`);
 }

@@ -6,6 +6,8 @@ import { platformWith } from "./socket.ts";
 import type { Client, ConnectOptions } from "./types.ts";
 
 export type { RegionDetails } from "../protocol/news.ts";
+export type { ActionRefusal } from "../protocol/wire.ts";
+export type { Environment, Notice, Scenery } from "../world/environment.ts";
 export type { Profile } from "../world/profiles.ts";
 export type { Scene } from "../world/scene.ts";
 export { ConnectError } from "./client.ts";
@@ -21,7 +23,6 @@ export type {
   SpaceDetails,
   Status,
   TerrainTile,
-  Transport,
 } from "./types.ts";
 
 /** One gateway's URL, or several to move between when one fails. After a #, it may name an entrance. */
@@ -43,4 +44,3 @@ export async function connect(...args: unknown[]): Promise<Client> {
   const urls = [address].flat().map((url) => new URL(url, globalThis.location?.href).href);
   return startClient(game, urls, { ...options, storage }, platform);
 }
-export type { Environment, Notice, Scenery } from "../world/environment.ts";

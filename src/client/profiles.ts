@@ -1,7 +1,6 @@
 import { isId } from "../base/ids.ts";
 import { LIMITS } from "../base/limits.ts";
-import type { Aside } from "../protocol/wire.ts";
-import { IDS_PER_QUESTION } from "../protocol/wire.ts";
+import { type Aside, IDS_PER_QUESTION } from "../protocol/wire.ts";
 import { sameValue } from "../schema/field.ts";
 import type { Profile } from "../world/profiles.ts";
 import { Listeners } from "./listeners.ts";

@@ -1,7 +1,6 @@
 import { TIMES } from "../base/limits.ts";
 import type { Host } from "../ports/host.ts";
-import type { Row } from "../ports/store.ts";
-import { byKey } from "../ports/store.ts";
+import { byKey, type Row } from "../ports/store.ts";
 import { keyOf, type RegionRecord, shelfOf } from "../protocol/rows.ts";
 import { takeShelved } from "../region/arrivals.ts";
 import { abandon } from "../region/commits.ts";

@@ -1,8 +1,7 @@
 import { TIMES } from "../base/limits.ts";
 import type { GridChanges } from "../grid/changes.ts";
 import { spaceOfRegion } from "../grid/grid.ts";
-import type { Row } from "../ports/store.ts";
-import { byKey, removeRow } from "../ports/store.ts";
+import { byKey, type Row, removeRow } from "../ports/store.ts";
 import {
   keyOf,
   type RegionRecord,

@@ -1,7 +1,7 @@
 import type { Node } from "../cluster/node.ts";
 import type { Replica } from "../feed/replica.ts";
 import type { Schema } from "../protocol/welcome.ts";
-import type { Spot } from "../zones/entrances.ts";
+import type { KeyedSpot } from "../zones/entrances.ts";
 import type { Admission } from "./admission.ts";
 import type { Connection } from "./connection.ts";
 import type { Datagrams } from "./datagrams.ts";
@@ -23,7 +23,7 @@ export interface Hall {
   readonly schema: Schema;
   readonly entrances: ReadonlyMap<string, string>;
   /** By the hash of each one's key, with how many are watching it. */
-  readonly spots: ReadonlyMap<string, Spot & { onlookers: number }>;
+  readonly spots: ReadonlyMap<string, KeyedSpot & { onlookers: number }>;
   readonly connections: Set<Connection>;
   /** By entity. */
   readonly sessions: Map<string, Connection>;

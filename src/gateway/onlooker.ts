@@ -2,7 +2,7 @@ import type { Writer } from "../base/bytes.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { PortalWelcome } from "../protocol/welcome.ts";
 import { PROTOCOL_VERSION, SECTION } from "../protocol/wire.ts";
-import type { Spot } from "../zones/entrances.ts";
+import type { KeyedSpot } from "../zones/entrances.ts";
 import type { Hall } from "./hall.ts";
 import type { Interest } from "./interest.ts";
 import type { Round } from "./round.ts";
@@ -17,12 +17,12 @@ export class Onlooker {
   reset = true;
   readonly welcome: PortalWelcome;
   readonly #hall: Hall;
-  readonly #spot: Spot & { onlookers: number };
+  readonly #spot: KeyedSpot & { onlookers: number };
   readonly #sight = new Sight();
   #interest: Interest;
   #ticks = 0;
 
-  constructor(hall: Hall, spot: Spot & { onlookers: number }) {
+  constructor(hall: Hall, spot: KeyedSpot & { onlookers: number }) {
     const { x, y, z, heading } = spot.marker;
     this.#hall = hall;
     this.#spot = spot;

@@ -1,7 +1,6 @@
 import { compareStamps, type Stamp } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
-import type { Row } from "../ports/store.ts";
-import { removeRow } from "../ports/store.ts";
+import { type Row, removeRow } from "../ports/store.ts";
 import { type EntityRecord, entityTag, isStored } from "../protocol/entity-rows.ts";
 import type { Offer } from "../protocol/messages.ts";
 import { keyOf, type RegionRecord } from "../protocol/rows.ts";

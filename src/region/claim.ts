@@ -1,5 +1,4 @@
-import type { Change, Row } from "../ports/store.ts";
-import { byKey, removeRow } from "../ports/store.ts";
+import { byKey, type Change, type Row, removeRow } from "../ports/store.ts";
 import { type EntityRecord, entityTag, isStored, putEntity } from "../protocol/entity-rows.ts";
 import { keyOf, OUTDATED, type RegionRecord, shelfOf, type VenueRecord, WORLD_KEY } from "../protocol/rows.ts";
 import { venueNameOfSpace } from "../zones/access.ts";

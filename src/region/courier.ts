@@ -1,5 +1,4 @@
-import type { Id } from "../base/ids.ts";
-import { typeOfId } from "../base/ids.ts";
+import { type Id, typeOfId } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import type { Change, Row } from "../ports/store.ts";
 import { type EntityRecord, putEntity } from "../protocol/entity-rows.ts";

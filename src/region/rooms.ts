@@ -1,8 +1,7 @@
 import { messageOf, quote } from "../base/errors.ts";
 import { TIMES } from "../base/limits.ts";
 import { boxContains } from "../geometry/shapes.ts";
-import type { Row } from "../ports/store.ts";
-import { removeRow } from "../ports/store.ts";
+import { type Row, removeRow } from "../ports/store.ts";
 import { JUST_SPAWNED, newRecord } from "../protocol/entity-rows.ts";
 import { keyOf, type SlotRecord } from "../protocol/rows.ts";
 import { type Cell, nameOfCell } from "../rooms/compass.ts";

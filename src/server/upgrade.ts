@@ -1,6 +1,5 @@
 import { InputError } from "../base/errors.ts";
-import type { Change, Row, Store } from "../ports/store.ts";
-import { removeRow } from "../ports/store.ts";
+import { type Change, type Row, removeRow, type Store } from "../ports/store.ts";
 import { bodyAt, type EntityRecord, locationOf, putEntity } from "../protocol/entity-rows.ts";
 import {
   keyOf,

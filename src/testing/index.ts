@@ -5,8 +5,6 @@ import type { World } from "../world/setup.ts";
 import { Cluster } from "./cluster.ts";
 import { Simulation } from "./simulation.ts";
 
-export type { Violation } from "./journal.ts";
-export type { LogEntry } from "./process.ts";
 export type { ServerEntity, Simulation } from "./simulation.ts";
 
 export interface SimulateOptions {

@@ -1,5 +1,4 @@
-import type { Row } from "../ports/store.ts";
-import { byKey } from "../ports/store.ts";
+import { byKey, type Row } from "../ports/store.ts";
 import type { ZoneEdit } from "../protocol/rows.ts";
 import type { Plain } from "../schema/field.ts";
 import type { EntityType } from "../world/catalog.ts";

@@ -9,7 +9,7 @@ import { settingOf } from "./settings.ts";
 const SHORTEST_KEY = 16;
 
 /** A place that other worlds' portals may watch. */
-export interface Spot {
+export interface KeyedSpot {
   readonly key: string;
   readonly space: string;
   readonly marker: Marker;
@@ -40,7 +40,7 @@ export function entrancesOf(atlas: Atlas): Map<string, string> {
   return new Map([...places.toReversed(), ...places.map(([, place]) => [place, place] as const)]);
 }
 
-export function spotsOf(atlas: Atlas): Spot[] {
+export function spotsOf(atlas: Atlas): KeyedSpot[] {
   const keys = new Set<string>();
   return [...atlas.spaces.values()].flatMap((space) =>
     within(space, "the portalKeys", () =>

@@ -1,6 +1,6 @@
 import { InputError, quote } from "../../base/errors.ts";
 import type { CloseReason } from "../../client/types.ts";
-import { checkWorldUrl } from "../sockets.ts";
+import { socketUrlOf } from "../sockets.ts";
 import { Turns } from "../turns.ts";
 import { Commands } from "./commands.ts";
 import { guestFile } from "./guest-file.ts";
@@ -17,7 +17,7 @@ export interface PlayFlags {
 }
 
 export async function playCommand(address: string, { name, token, guestFile: path }: PlayFlags): Promise<void> {
-  const url = checkWorldUrl(address);
+  const url = socketUrlOf(address);
   const link = await Link.open(url, { name, token, storage: path ? guestFile(path) : undefined });
   const { client } = link;
   if (!client.room) {

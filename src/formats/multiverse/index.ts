@@ -1,7 +1,6 @@
 import { realpathSync } from "node:fs";
 import { quote } from "../../base/errors.ts";
-import type { MapSet, Marker, SpaceMap, Zone } from "../../world/map.ts";
-import { NO_ART } from "../../world/map.ts";
+import { type MapSet, type Marker, NO_ART, type SpaceMap, type Zone } from "../../world/map.ts";
 import { extensionOf, isFile } from "../files.ts";
 import { spaceName } from "../names.ts";
 import { gather } from "./collections.ts";

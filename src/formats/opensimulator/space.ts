@@ -1,6 +1,5 @@
 import { boxOutline } from "../../geometry/shapes.ts";
-import type { SpaceMap, Zone } from "../../world/map.ts";
-import { NO_ART } from "../../world/map.ts";
+import { NO_ART, type SpaceMap, type Zone } from "../../world/map.ts";
 import { spaceName } from "../names.ts";
 import { checkSites, type Site } from "./site.ts";
 

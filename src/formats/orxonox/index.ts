@@ -1,5 +1,4 @@
-import type { MapSet, Marker, Properties, SpaceMap } from "../../world/map.ts";
-import { NO_ART } from "../../world/map.ts";
+import { type MapSet, type Marker, NO_ART, type Properties, type SpaceMap } from "../../world/map.ts";
 import { refuse } from "../files.ts";
 import { spaceName } from "../names.ts";
 import { boundariesOf } from "./boundaries.ts";
