@@ -1,6 +1,7 @@
+import { LIMITS } from "../base/limits.ts";
 import { refuse } from "./files.ts";
 
-export const MAX_METRES = 1e8;
+export const MAX_METRES = LIMITS.coordinateMetres;
 /** Of one kind in one zone. */
 export const MAX_PLANTS = 1_000_000;
 

@@ -3,7 +3,6 @@ import { InputError } from "../base/errors.ts";
 import { between, pick, seededRandom } from "../base/random.ts";
 import { loadRules } from "../server/load.ts";
 import type { Rules } from "../world/rules.ts";
-import type { World } from "../world/setup.ts";
 import { EntityAudit } from "./audit-entities.ts";
 import { FieldAudit } from "./audit-fields.ts";
 import { HuntAudit } from "./audit-hunt.ts";
@@ -23,8 +22,7 @@ import { market, type Pats } from "./market.ts";
 import type { HuntLog } from "./market-hunt.ts";
 
 export interface RunOptions {
-  /** With neither this nor `rules`, the built-in game runs. */
-  readonly world?: World;
+  /** Without them, the built-in game runs. */
   readonly rules?: Rules;
   /** Of the first run. Each further run takes the next. */
   readonly seed: number;
@@ -49,12 +47,11 @@ const AFTERMATH_MS = 6000;
 const LEAST_HANDOFFS = 20;
 
 /** Runs a cluster under faults once for each seed, and checks the guarantees. */
-export async function runSimulations({ world, rules, seed, runs }: RunOptions): Promise<RunReport> {
-  const given = rules ?? (world && loadRules(world).rules);
+export async function runSimulations({ rules, seed, runs }: RunOptions): Promise<RunReport> {
   const total = { violations: [] as Violation[], handoffs: 0, crashes: 0 };
   const digest = createHash("sha256");
   for (let run = 0; run < runs; run++) {
-    const { journal, counters, crashes } = await runOnce(given, seed + run);
+    const { journal, counters, crashes } = await runOnce(rules, seed + run);
     total.violations.push(...journal.violations);
     total.handoffs += counters.handoffs;
     total.crashes += crashes;
