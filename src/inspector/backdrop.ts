@@ -82,7 +82,10 @@ export class Backdrop {
     context.transform(camera.scale, 0, 0, camera.scaleY, x, y);
     context.drawImage(this.#art, 0, 0, width, height);
     context.restore();
-    pen.box(bounds).fill(muted ? "#1b2028" : INK, muted ? 0.62 : 0.25);
+    context.globalCompositeOperation = "saturation";
+    if (muted) pen.box(bounds).fill("gray", 0.6);
+    context.globalCompositeOperation = "source-over";
+    pen.box(bounds).fill(INK, muted ? 0.55 : 0.3);
   }
 
   paintWalls(pen: Pen, overArt: boolean): void {

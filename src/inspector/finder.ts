@@ -4,6 +4,7 @@ import { PLACE_COLORS } from "./palette.ts";
 import { match } from "./search.ts";
 
 const ROWS = 200;
+const KINDS = ["zone", "door", "portal", "boundary", "marker"];
 
 /** The list of places, and the search that narrows it. */
 export class Finder {
@@ -25,6 +26,7 @@ export class Finder {
       const met = query ? match(place, query) : "";
       return met === null ? [] : { place, met };
     });
+    found.sort((a, b) => KINDS.indexOf(a.place.kind) - KINDS.indexOf(b.place.kind));
     this.#map.found = query ? new Set(found.map(({ place }) => place.key)) : null;
     say(byId("found"), query ? `${found.length} of ${places.length}` : String(places.length));
     const shown = JSON.stringify([

@@ -97,7 +97,7 @@ function propertiesForm({ place, set }: Subject, { names }: Sheet): HTMLElement 
       templates.map(([label]) => label),
       apply,
     ),
-    button("Add one", add),
+    button("Add a blank", add),
   ];
   return group("Properties", ...rows, el("div", { className: "line" }, ...adders));
 }

@@ -1,4 +1,4 @@
-import { clamp, type Point } from "../geometry/shapes.ts";
+import { clamp, overlap, type Point } from "../geometry/shapes.ts";
 import type { Chart, Glance } from "../protocol/chart.ts";
 import type { HandoffSight } from "../protocol/survey.ts";
 import { ACCENT, colorOfWorker, DIM, hexOf, INK, PAPER, percent } from "./palette.ts";
@@ -31,9 +31,14 @@ export class Life {
   #figures = new Map<string, Figure>();
   #glanceMs = 0;
   #gapMs = LOOK_MS;
+  #stirsUntilMs = 0;
 
   get handoffsPerSecond(): number {
     return this.#handoffs.size / (REMEMBER_MS / 1000);
+  }
+
+  isStirring(nowMs: number): boolean {
+    return nowMs < this.#stirsUntilMs;
   }
 
   take(glance: Glance, nowMs: number): void {
@@ -45,6 +50,8 @@ export class Life {
       const from = figures.get(id)?.from ?? this.#figures.get(id)?.to ?? { x, y };
       figures.set(id, { id, name, player, heading, from, to: { x, y }, missed: false });
     }
+    const moves = ({ from, to }: Figure): boolean => Math.hypot(to.x - from.x, to.y - from.y) > 0.01;
+    if (glance.handoffs.length > 0 || [...figures.values()].some(moves)) this.#stirsUntilMs = nowMs + RIPPLE_MS;
     this.#gapMs = clamp(nowMs - this.#glanceMs, LOOK_MS, 1000);
     [this.glance, this.#figures, this.#glanceMs] = [glance, figures, nowMs];
 
@@ -87,13 +94,14 @@ export class Life {
       const inset = 1.5 / camera.scale;
       pen.box({ minX: box.minX + inset, minY: box.minY + inset, maxX: box.maxX - inset, maxY: box.maxY - inset });
       pen.fill(color, running ? 0.1 + (0.32 * load) / most : 0.04).stroke(color, 1.5, 0.9, running ? [] : [4, 4]);
-      const { x, y } = camera.toScreen({ x: box.minX, y: camera.northUp ? box.maxY : box.minY });
-      if ((box.maxX - box.minX) * camera.scale < 84) continue;
-      pen.inscribe(`${worker}  ${running ? percent(load) : "idle"}`, { x: x + 8, y: y + 13 }, color);
+      const seen = overlap(box, camera.box);
+      const { x, y } = camera.toScreen({ x: seen.minX, y: camera.northUp ? seen.maxY : seen.minY });
+      if ((seen.maxX - seen.minX) * camera.scale < 84 || (seen.maxY - seen.minY) * camera.scale < 24) continue;
+      pen.inscribe(`${worker}  ${running ? percent(load) : "idle"}`, { x: x + 8, y: y + 13 }, PAPER);
     }
   }
 
-  paintEntities(pen: Pen, chosen: string | null, nowMs: number): void {
+  paintEntities(pen: Pen, chosen: string | null, nowMs: number, named: boolean): void {
     const { camera } = pen;
     for (const { handoff, seenMs } of this.#handoffs.values()) {
       const age = (nowMs - seenMs) / RIPPLE_MS;
@@ -109,7 +117,7 @@ export class Life {
       else pen.dot(at, radius).fill("#8ee06a");
       pen.stroke(INK, 1.25);
       if (isChosen) pen.dot(at, radius + 6).stroke(ACCENT, 2.5);
-      if (!isChosen && this.#figures.size > NAMED_ENTITIES) continue;
+      if (!isChosen && (!named || this.#figures.size > NAMED_ENTITIES)) continue;
       const { x, y } = camera.toScreen(at);
       const text = figure.name || (isChosen ? figure.id : "");
       pen.label(text, { x, y: y - radius - (isChosen ? 18 : 12) }, isChosen ? ACCENT : PAPER, isChosen ? 6 : 1);

@@ -6,6 +6,7 @@ import { Page } from "./page.ts";
 import { watchPointer } from "./pointer.ts";
 
 const REFRESH_MS = 1000;
+const STILL_MS = 300;
 
 watchToken();
 const page = new Page();
@@ -19,12 +20,17 @@ const failed = (error: unknown): void => page.tell(`${sentence(reasonOf(error))}
 void poll(REFRESH_MS, () => page.refresh(), failed);
 void poll(LOOK_MS, () => page.look(), failed);
 
-let restUntilMs = 0;
+let [touched, paintedMs, restMs] = [true, 0, 0];
+for (const input of ["pointermove", "click", "wheel", "keydown", "input", "resize"]) {
+  addEventListener(input, () => {
+    touched = true;
+  });
+}
 requestAnimationFrame(function frame(): void {
   requestAnimationFrame(frame);
   const nowMs = performance.now();
-  if (nowMs < restUntilMs) return;
+  // The server is often on the same machine, so painting takes a part of a core at most, and little at rest.
+  if (nowMs - paintedMs < (touched || map.life.isStirring(nowMs) ? restMs : STILL_MS)) return;
   map.paint(nowMs);
-  // The server is often on the same machine, so painting takes a part of a core at most.
-  restUntilMs = nowMs + Math.max(25, 3 * (performance.now() - nowMs));
+  [touched, paintedMs, restMs] = [false, nowMs, Math.max(25, 4 * (performance.now() - nowMs))];
 });

@@ -101,7 +101,7 @@ export class MapView {
     }
     const { chosenPlace } = this;
     if (chosenPlace) paintPlace(pen, chosenPlace, "chosen");
-    if (shows("Entities")) life.paintEntities(pen, this.chosen, nowMs);
+    if (shows("Entities")) life.paintEntities(pen, this.chosen, nowMs, !this.overlay);
     this.#paintRuler();
     pen.finish();
     this.overlay?.(pen);

@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { connect } from "../../src/client/index.ts";
 import { defineGame, entity, t, walk } from "../../src/index.ts";
 import type { Chart, Glance, Overview } from "../../src/protocol/chart.ts";
@@ -7,6 +7,7 @@ import { defineSetup, serve } from "../../src/server/index.ts";
 import { adminOf, EVERYWHERE, SOON, TOKEN } from "../support/admin.ts";
 import { startServer } from "../support/cli.ts";
 import { scratchFolder } from "../support/scratch.ts";
+import { available, startNats, startPostgres } from "../support/services.ts";
 
 const game = defineGame({
   entities: {
@@ -123,6 +124,10 @@ test("a forked worker is drained with nobody cut off, and takes regions again wh
   const client = await connect(town, server.url);
   onTestFinished(() => client.close());
   client.me.move({ x: 1, y: 0 });
+  await expect.poll(() => server.metric("handoffs_total"), SOON).toBeGreaterThan(0);
+  // Nobody was looking, so none was noted.
+  expect((await look()).handoffs).toEqual([]);
+  client.me.move({ x: -1, y: 0 });
   await expect.poll(async () => (await look()).handoffs.length, SOON).toBeGreaterThan(0);
 
   const { members, regions } = await look();
@@ -139,3 +144,27 @@ test("a forked worker is drained with nobody cut off, and takes regions again wh
   client.close();
   expect(JSON.stringify(await server.stop())).not.toContain(TOKEN);
 }, 60_000);
+
+test.skipIf(!available.nats || !available.postgres)("over a bus, a worker is seen, drained and resumed", async () => {
+  const [nats, postgres] = await Promise.all([startNats(), startPostgres()]);
+  onTestFinished(async () => void (await Promise.all([nats.stop(), postgres.stop()])));
+  const options = { port: 0, store: postgres.url, bus: nats.url, logLevel: "silent", udp: false } as const;
+  const first = await serve(world, options);
+  onTestFinished(first.close);
+  const client = await connect(game, first.url);
+  onTestFinished(() => client.close());
+  const second = await serve(world, { ...options, adminToken: TOKEN });
+  onTestFinished(second.close);
+  const ask = adminOf(second.url);
+  const look = () => ask<Glance>(`look?space=land&${EVERYWHERE}&entity=${client.me.id}`);
+  const owner = async () => (await look()).chosen?.worker;
+  const draining = async () => (await look()).members.flatMap(({ address, draining }) => (draining ? address : []));
+
+  await expect.poll(async () => (await look()).members.length, SOON).toBe(4);
+  const drained = await vi.waitUntil(owner, SOON);
+  await ask(`drained/${drained}`, "PUT");
+  await expect.poll(async () => (await owner()) ?? drained, SOON).not.toBe(drained);
+  expect([await draining(), (await fetch(`${first.url}/healthz`)).status]).toEqual([[drained], 200]);
+  await ask(`drained/${drained}`, "DELETE");
+  await expect.poll(draining, SOON).toEqual([]);
+});

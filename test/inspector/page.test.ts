@@ -27,7 +27,7 @@ export default defineSetup(game, { spaces: { home: { map: "town.tmj", zones }, v
 describe.skipIf(!chromium)("the inspector under marchland dev", () => {
   let browser: Browser;
   beforeAll(async () => {
-    browser = await launchBrowser(chromium!);
+    browser = await launchBrowser(chromium!, { webGl: false });
   });
   afterAll(() => browser.close());
 
@@ -127,7 +127,7 @@ describe.skipIf(!chromium)("the inspector under marchland dev", () => {
     await click(80, 50);
     await field(page, "Add a template").selectOption("Message on entering");
     await field(page, "Value of message").fill("Mind the step");
-    await press(page, "Add one");
+    await press(page, "Add a blank");
     await field(page, "Value of property1").fill("3");
     await field(page, "Property").last().fill("level");
     for (const name of ["pond zone", "orchard zone"]) {
