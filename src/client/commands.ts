@@ -29,7 +29,6 @@ export class Commands {
   #sent = 0;
   #intent: Plain | null = null;
   #intentBytes: Uint8Array | null = null;
-  #lastTick = 0;
   #lastMoveTick = 0;
   #lastSentMs = 0;
   #lastIsUnsentMove = false;
@@ -105,13 +104,12 @@ export class Commands {
     const end = Math.min(queue.length, LIMITS.commandsInFlight);
     // A stick changes on every animation frame, and the server takes only one intent a tick.
     const onlyMove = queue.length === this.#sent + 1 && this.#lastIsUnsentMove;
-    if (this.#sent >= end || (onlyMove && tick <= this.#lastMoveTick)) return null;
+    if (this.#sent >= end || (onlyMove && tick === this.#lastMoveTick)) return null;
     const out = this.#out;
-    this.#lastTick = Math.max(this.#lastTick, tick);
     out.uint(this.#confirmed + this.#sent + 1);
-    out.uint(this.#lastTick);
+    out.uint(tick);
     while (this.#sent < end && out.length + queue[this.#sent]!.payload.length + 8 <= LIMITS.clientFrameBytes) {
-      const command = Object.assign(queue[this.#sent++]!, { tick: this.#lastTick, sentMs: nowMs });
+      const command = Object.assign(queue[this.#sent++]!, { tick, sentMs: nowMs });
       const { kind, payload } = command;
       if (kind === COMMAND.move) this.#lastMoveTick = tick;
       if (kind === COMMAND.move && !this.#course.includes(command)) this.#course.push(command);

@@ -7,6 +7,8 @@ const LONGEST_DELAY_MS = 500;
 const LONGEST_LEAD_MS = 1000;
 /** A frame that is off by more than this says that a clock has been set, or that the page has slept. */
 const RESYNC_MS = 1000;
+/** Frames that a stall has held up come all at once, so a clock has been set back only if they stay late for this long. */
+const DOUBT_MS = 500;
 /** Time on screen runs at most this much faster or slower while it is being adjusted. */
 const SLEW = 0.1;
 
@@ -37,6 +39,7 @@ export class Clock {
   #lateMs = 10;
   #spreadMs = 8;
   #samples = 0;
+  #lateSinceMs = Infinity;
 
   constructor(tickRate: number) {
     this.tickMs = 1000 / tickRate;
@@ -52,8 +55,10 @@ export class Clock {
 
   heard(tick: number, nowMs: number): void {
     const error = tick * this.tickMs - nowMs - this.#downMs;
+    const late = error <= -RESYNC_MS;
+    this.#lateSinceMs = late ? Math.min(this.#lateSinceMs, nowMs) : Infinity;
     // What has already come by a faster way says nothing of the time.
-    if (tick <= this.#newest && Math.abs(tick - this.#newest) * this.tickMs < 10 * RESYNC_MS) return;
+    if (late ? nowMs - this.#lateSinceMs < DOUBT_MS : tick <= this.#newest) return;
     this.#newest = tick;
     if (Math.abs(error) < RESYNC_MS) {
       // An early frame shows the path's true length, and a late one only a passing delay.
@@ -69,10 +74,12 @@ export class Clock {
   arrived(sentMs: number, serverMs: number): void {
     const error = serverMs - sentMs - this.#upMs;
     const weight = Math.max(0.1, 1 / ++this.#samples);
-    if (!(Math.abs(error) < RESYNC_MS)) {
+    if (!(error > -RESYNC_MS)) {
       this.#upMs = serverMs - sentMs;
       return;
     }
+    // That was a stall. A clock that has been set forward shows in the frames.
+    if (error >= RESYNC_MS) return;
     // One packet that had to be sent twice should not cost a long lead.
     const tamed = Math.min(error, 4 * this.#spreadMs + this.tickMs);
     this.#upMs += tamed * weight;

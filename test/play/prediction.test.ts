@@ -1,9 +1,12 @@
 import { defineGame, entity, fly, type Movement, movement, t, walk } from "marchland";
 import { defineSetup } from "marchland/server";
 import { type SimulateOptions, simulate } from "marchland/testing";
-import { expect, test } from "vitest";
-import { Writer } from "../../src/base/bytes.ts";
+import { expect, test, vi } from "vitest";
+import { Reader, Writer } from "../../src/base/bytes.ts";
 import { seededRandom } from "../../src/base/random.ts";
+import { Commands } from "../../src/client/commands.ts";
+import { Clock } from "../../src/playback/clock.ts";
+import { Line } from "../../src/testing/line.ts";
 import { writeMaze } from "../support/maze.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
@@ -21,8 +24,15 @@ const skate = movement({
   },
 });
 
-async function play(moves: Movement, space: object, options: SimulateOptions = FAR_AWAY, predict = true) {
+async function play(
+  moves: Movement,
+  space: object,
+  options: SimulateOptions = FAR_AWAY,
+  predict = true,
+  tickRate = 20,
+) {
   const game = defineGame({
+    tickRate,
     entities: {
       hero: entity({ player: true, movement: moves, actions: { leap: {}, mount: {} } }),
       horse: entity({ movement: walk({ speed: 3 }) }),
@@ -186,4 +196,60 @@ test.each([
   }
   const { x } = sim.entities("hero").find((hero) => hero.id === id)!;
   expect([x <= 6 * 5 + 1e-6, x > 6 * 4, line.closes]).toEqual([true, true, []]);
+});
+
+/** Zigzags, and gives the worst correction and the longest that the server took to follow a turn. */
+async function zigzag({ sim, client, me, frames }: Awaited<ReturnType<typeof play>>, turns: number) {
+  let [worst, slowest, late] = [0, 0, 0];
+  const stop = client.onFrame(() => (worst = Math.max(worst, client.stats.correctionMetres)));
+  for (let turn = 0; turn < turns; turn++) {
+    const [way, start] = [turn % 2 ? 1 : -1, sim.time];
+    let [before, followed] = [me.latest.x, false];
+    me.move({ x: way, y: 0 });
+    while (!followed && sim.time - start < 5) {
+      await frames(1);
+      [followed, before] = [(me.latest.x - before) * way > 0, me.latest.x];
+    }
+    slowest = Math.max(slowest, sim.time - start);
+    const shown = me.x;
+    await frames(10);
+    if ((me.x - shown) * way < 0.8) late++;
+  }
+  stop();
+  return { worst, slowest, late };
+}
+
+test.each([1500, 4000])("two seconds after a stall of %i ms, play is as prompt and as exact as before", async (ms) => {
+  const playing = await play(walk({ speed: 6 }), {}, { ...FAR_AWAY, workers: 1 });
+  const stall = vi.spyOn(Line.prototype, "send");
+  await zigzag(playing, 4);
+  (stall.mock.contexts[0] as Line).stall(ms);
+  stall.mockRestore();
+  playing.me.move({ x: 0, y: 1 });
+  await playing.frames((ms + 2000) / 16);
+  const { worst, slowest, late } = await zigzag(playing, 6);
+  expect([worst < 0.05, slowest < 0.4, late]).toEqual([true, true, 0]);
+});
+
+test.each([2, 120])("prediction holds at %i ticks a second", async (rate) => {
+  const playing = await play(walk({ speed: 6 }), { unit: 256 }, { ...FAR_AWAY, workers: 1 }, true, rate);
+  await playing.frames(200);
+  const { worst, late } = await zigzag(playing, 6);
+  expect([worst < 0.05, late]).toEqual([true, 0]);
+});
+
+test.each([5, 60])("a player can steer soon after the server's clock is set back by %i s", (seconds) => {
+  const [clock, commands] = [new Clock(20), new Commands()];
+  const input = t.record({ x: t.f32() }).codec;
+  const leads: number[] = [];
+  for (let nowMs = 0; nowMs < 6000; nowMs += 50) {
+    const tick = 10_000 + nowMs / 50 - (nowMs < 2000 ? 0 : seconds * 20);
+    clock.heard(tick, nowMs);
+    commands.move(input as never, { x: nowMs });
+    const frame = commands.nextFrame(clock.commandTick(nowMs), nowMs);
+    const from = frame && new Reader(frame);
+    if (from) commands.confirm(from.uint());
+    if (nowMs >= 4000) leads.push(from ? from.uint() - tick : Infinity);
+  }
+  expect(Math.max(...leads)).toBeLessThan(3);
 });
