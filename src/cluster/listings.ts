@@ -71,7 +71,7 @@ export class Listings {
 
   #catchUp(nowMs: number): void {
     if (!this.#roster.hearsBus) this.#askAtMs = 0;
-    if (nowMs < this.#askAtMs) return;
+    if (!this.#roster.hearsBus || nowMs < this.#askAtMs) return;
     const eldest = this.#roster.workers.find((worker) => worker !== this.#address);
     if (!eldest) return;
     this.#askAtMs = nowMs + TIMES.pollMs;

@@ -103,3 +103,18 @@ test.each([
   expect(client.profile(client.me.id)).toEqual({ name: "Fox", avatar: shown });
   expect(() => defineSetup(game, { avatarHosts: ["*; script-src *"], spaces: { land: {} } })).toThrow(/avatarHosts/);
 });
+
+test("a member that hears nothing does not keep asking for the whole directory, and asks once it hears again", async () => {
+  const { yard } = await town();
+  const { network, gateways } = yard.sim.cluster;
+  let [deaf, requests] = [true, 0];
+  network.cuts.add((_from, to, packet) => {
+    if (JSON.stringify(packet).includes('"as":"request"')) requests++;
+    return deaf && to === gateways[0]!.address;
+  });
+  await yard.sim.advance(6);
+  expect(requests).toBe(0);
+  deaf = false;
+  await yard.sim.advance(6);
+  expect(requests).toBeGreaterThan(0);
+});
