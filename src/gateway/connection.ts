@@ -178,8 +178,16 @@ export class Connection implements SocketListener {
     if (portalKey !== undefined) this.#watch(portalKey);
     else if (entrance !== undefined && !entrances.has(entrance))
       this.close("refused", "the world has no such entrance");
-    else if (usher.room < 0) this.turnAway("full", "the server is full: try again later");
+    else if (usher.room < 0 && !this.#oust(hello)) this.turnAway("full", "the server is full: try again later");
     else this.#logIn({ ...hello, entrance: entrance && entrances.get(entrance) });
+  }
+
+  /** A client that resumes may have the place of its old socket, which can seem open for a long time. */
+  #oust({ resume }: Hello): boolean {
+    const others = resume === undefined ? [] : [...this.#hall.connections];
+    const old = others.find(({ playing, session }) => playing && session!.ticket.resume === resume);
+    old?.close("replaced", REASONS.replaced!);
+    return old !== undefined;
   }
 
   #watch(key: string): void {

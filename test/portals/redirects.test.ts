@@ -49,6 +49,21 @@ test("a full gateway sends a client to one with room, and when all are full says
   await expect(connect()).rejects.toMatchObject({ code: "full" });
 });
 
+test("a full gateway lets a client resume while its old socket seems open, and nobody else in by that key", async () => {
+  const { sim, players } = await gateways({ gateways: 1, maxClients: 1 });
+  const knock = async (hello: object) => {
+    const line = sim.cluster.openRaw();
+    line.send(JSON.stringify({ protocol: 1, ...hello }));
+    await sim.advance(1.5);
+    return line.received.length > 0 ? JSON.parse(line.received[0] as string) : line.closes[0]!.reason;
+  };
+  const { id, guest, resume } = await knock({});
+  expect(await knock({ guest, resume: "another key" })).toMatch("full");
+  expect(await knock({ guest, resume })).toMatchObject({ id, resumed: true });
+  for (const _ of [1, 2]) await knock({ resume });
+  expect(players()).toEqual([1]);
+});
+
 test("a draining gateway sends its clients on, and no action is lost", async () => {
   const { sim, connect, players } = await gateways({ redirects: true });
   const ann = await connect();
