@@ -1,5 +1,6 @@
-import { quote } from "../base/errors.ts";
+import { messageOf, quote } from "../base/errors.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
+import { encode } from "../ports/encoding.ts";
 import type { Host } from "../ports/host.ts";
 import { type CloseName, type Hello, PROTOCOL_VERSION } from "../protocol/wire.ts";
 import { tidyName, tidyProfile } from "../world/profiles.ts";
@@ -13,6 +14,8 @@ export interface Refusal {
 
 export interface Identity {
   readonly user: User;
+  /** The user, as it travels to a `login` handler. */
+  readonly encoded: Uint8Array;
   /** The key to a guest's character. */
   readonly guest?: string;
 }
@@ -47,7 +50,7 @@ export function identify(host: Host, world: World, hello: Hello, done: (who: Ide
     const id = `guest:${host.hash(guest)}`;
     const name = tidyName(hello.name ?? "", NAME_LENGTH) || `Guest ${id.slice(-4)}`;
     const user: Guest = { id, name, avatar: tidyProfile(hello).avatar };
-    done({ user, guest });
+    done(pack(host, user, guest));
     return;
   }
   const ask = (): unknown => auth({ token: hello.token ?? "" });
@@ -55,12 +58,22 @@ export function identify(host: Host, world: World, hello: Hello, done: (who: Ide
     const user = outcome.ok ? (outcome.value as User | null | undefined) : null;
     if (!outcome.ok) done(hookFailed(host, "auth", withoutToken(outcome.error, hello.token)));
     else if (!user) done({ code: "refused", reason: "the login was refused" });
-    else if (isUserId(user.id)) done({ user });
+    else if (isUserId(user.id)) done(pack(host, user));
     else {
       const problem = `it must give a user whose id is text of 1 to ${LIMITS.userIdLength} characters`;
       done(hookFailed(host, "auth", `${problem}, not ${withoutToken(quote(user.id), hello.token)}`));
     }
   });
+}
+
+function pack(host: Host, user: User, guest?: string): Identity | Refusal {
+  try {
+    const encoded = new Uint8Array(encode(user));
+    if (encoded.length <= LIMITS.userBytes) return { user, encoded, guest };
+    return hookFailed(host, "auth", `it must give a user of at most ${LIMITS.userBytes} bytes, not ${encoded.length}`);
+  } catch (error) {
+    return hookFailed(host, "auth", `it must give plain data: ${messageOf(error)}`);
+  }
 }
 
 /** What went wrong is for the log. The client is told only that something did. */

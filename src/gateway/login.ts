@@ -4,10 +4,11 @@ import { TIMES } from "../base/limits.ts";
 import type { Node } from "../cluster/node.ts";
 import type { Change, Row } from "../ports/store.ts";
 import { type EntityRecord, newRecord, putEntity } from "../protocol/entity-rows.ts";
+import type { Greeting } from "../protocol/messages.ts";
 import { keyOf, OUTDATED, shelfOf, type UserRecord, WORLD_KEY } from "../protocol/rows.ts";
 import type { Hello } from "../protocol/wire.ts";
-import { typeNamed } from "../world/catalog.ts";
-import { type Profile, tidyProfile } from "../world/profiles.ts";
+import { typeNamed, typeOfEntity } from "../world/catalog.ts";
+import { tidyProfile } from "../world/profiles.ts";
 import type { Newcomer } from "../world/setup.ts";
 import { planSpawn } from "../world/spawn.ts";
 import { hookFailed, type Identity, identify, REPLACED, type Refusal } from "./identity.ts";
@@ -21,7 +22,7 @@ export interface Ticket {
   readonly resumed: boolean;
   readonly resume: string;
   readonly guest?: string;
-  readonly profile: Profile;
+  readonly greeting: Greeting;
   /** The `space#marker` at which it comes in. */
   readonly entrance?: string;
 }
@@ -122,8 +123,10 @@ export class Login {
     const value: UserRecord = resumed
       ? { ...before!, login }
       : { entity: id, login, session: login, resume: host.hash(resume), earlier: shown };
-    const { user, guest } = this.#who;
-    const wishes = { profile: tidyProfile(user), entrance: this.#hello.entrance };
+    const { user, encoded, guest } = this.#who;
+    const wanted = rules.world.behaviours.get(typeOfEntity(rules.catalog, id)!.name)?.login;
+    const greeting = { profile: tidyProfile(user), user: wanted ? encoded : null };
+    const wishes = { greeting, entrance: this.#hello.entrance };
     const changes: Change[] = [
       { key: WORLD_KEY, expect: rules.digest },
       { key: keyOf.user(user.id), expect: row?.tag ?? null, put: { shelf: shelfOf.users, tag: String(login), value } },

@@ -148,7 +148,7 @@ export class Session {
     const unanswered = commands.sent > 0 || this.#wantsFull || link === "left";
     if (holder.epoch !== this.#epoch || (unanswered && nowMs - this.#resentMs >= RESEND_MS)) commands.sent = 0;
     else if (commands.sent === commands.waiting.length && Math.abs(nowMs - this.#drivenMs) < TIMES.driveMs) return;
-    const { entity: id, login, session, profile } = this.ticket;
+    const { entity: id, login, session, greeting } = this.ticket;
     const { floor, sent, waiting } = commands;
     const { address: gateway, outbox } = this.#node;
     const [first, full] = [floor + sent + 1, this.#wantsFull];
@@ -161,7 +161,7 @@ export class Session {
       id,
       login,
       session,
-      profile,
+      greeting: full ? greeting : null,
       floor,
       first,
       commands: unsent,
@@ -209,6 +209,8 @@ export class Session {
     const count = this.#suspect - commands.floor;
     this.#life = life;
     if (!recovered) return;
+    // The login may have been rolled back.
+    this.doubt();
     if (count > 0) {
       host.count("commands_dropped", count);
       host.log("warn", "gave up commands that two workers died with", { entity: this.ticket.entity, count });
@@ -252,6 +254,8 @@ export class Session {
       const { region, record } = found;
       const holder = roster.holders.get(region);
       this.#aim(region, record, record.body[0]!, record.body[1]!);
+      // A region that has lost the login is silent until it is greeted.
+      this.#wantsFull = true;
       if (holder) outbox.post(holder.worker, { kind: "fetch", region });
     }
   }

@@ -124,6 +124,8 @@ export interface PlayerRecord {
   readonly silentMs: number;
   readonly profile: Profile;
   readonly rested: Readonly<Record<string, number>>;
+  /** Why this login was thrown out, if it was. */
+  readonly kicked?: string | null;
 }
 
 /** A whole entity, in a row or in a handoff. Fields go by name, so that a game may add, remove and reorder them. */

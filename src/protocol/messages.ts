@@ -194,6 +194,12 @@ export type RegionMessage = { readonly region: string } & (
   | { readonly kind: "hurry" }
 );
 
+export interface Greeting {
+  readonly profile: Profile;
+  /** What `auth` gave, encoded. Null if there is no `login` handler to give it to. */
+  readonly user: Uint8Array | null;
+}
+
 /** A gateway's word on one player. Repeats do no harm. */
 export interface Drive {
   readonly kind: "drive";
@@ -201,7 +207,8 @@ export interface Drive {
   readonly id: Id;
   readonly login: number;
   readonly session: number;
-  readonly profile: Profile;
+  /** What a login needs. It comes with `full`, and so until the region has answered. */
+  readonly greeting: Greeting | null;
   /** No command up to this number will come again. */
   readonly floor: number;
   /** The number of the first of `commands`. */

@@ -35,7 +35,7 @@ export class Player {
   /** The first has the number `applied + 1`. */
   commands: { readonly command: Command; readonly earlyTicks: number }[] = [];
   asides: Aside[] = [];
-  kicked: string | null = null;
+  kicked: string | null;
   /** As last reported. */
   carried = false;
   /** As JSON: for its own client, and for those who see it. */
@@ -50,7 +50,7 @@ export class Player {
   reportDue = true;
   fullReportDue = true;
 
-  constructor({ user, login, session, applied, gateway, silentMs, profile, rested }: PlayerRecord) {
+  constructor({ user, login, session, applied, gateway, silentMs, profile, rested, kicked }: PlayerRecord) {
     this.user = user;
     this.login = login;
     this.session = session;
@@ -59,11 +59,12 @@ export class Player {
     this.silentMs = silentMs;
     this.profile = profile;
     this.rested = rested;
+    this.kicked = kicked ?? null;
   }
 
   record(): PlayerRecord {
-    const { user, login, session, applied, gateway, silentMs, profile, rested } = this;
-    return { user, login, session, applied, gateway, silentMs, profile, rested };
+    const { user, login, session, applied, gateway, silentMs, profile, rested, kicked } = this;
+    return { user, login, session, applied, gateway, silentMs, profile, rested, kicked };
   }
 }
 

@@ -11,7 +11,7 @@ import { checkZone } from "../world/furnish.ts";
 import { checkDirection } from "../world/generators.ts";
 import type { Place, RideOptions, Scope, SpawnOptions } from "../world/handlers.ts";
 import type { TravelOptions, ZoneOptions } from "../world/places.ts";
-import { type Profile, tidyProfile } from "../world/profiles.ts";
+import { type Profile, tidyName, tidyProfile } from "../world/profiles.ts";
 import { checkInstanceKey } from "../world/space.ts";
 import { checkAttitude, checkNotTemplate } from "../world/spawn.ts";
 import { planRide } from "./boarding.ts";
@@ -201,7 +201,7 @@ export class LiveMe extends Senses {
   kick(reason: string): void {
     const { player } = this.#call.live.entity;
     if (!player) throw new InputError("only a player can be kicked");
-    const kicked = String(reason);
+    const kicked = tidyName(String(reason), 120);
     this.#call.defer(() => Object.assign(player, { kicked, leaving: true, reportDue: true, commands: [] }));
   }
 

@@ -1,5 +1,6 @@
 import { LIMITS, TIMES } from "../base/limits.ts";
-import type { Drive } from "../protocol/messages.ts";
+import { decode } from "../ports/encoding.ts";
+import type { Drive, Greeting, Report } from "../protocol/messages.ts";
 import { hurry, isStalled } from "./arrivals.ts";
 import { goOffline } from "./departures.ts";
 import type { Entity, Player } from "./entity.ts";
@@ -11,7 +12,7 @@ import { settleSeats } from "./seats.ts";
 import { leaveZones, reconcile } from "./zones.ts";
 
 const NO_NEWS = {
-  ...{ x: 0, y: 0, applied: 0, earlyTicks: 0, fields: null, full: false },
+  ...{ applied: 0, earlyTicks: 0, fields: null, full: false },
   ...{ notices: [], asides: [], velocity: null, carried: false, kicked: null },
 };
 
@@ -46,19 +47,19 @@ function takeDrive(region: Region, entity: Entity, drive: Drive): void {
   const player = entity.player!;
   if (!entity.present) return;
   if (drive.login < player.login) {
-    const { id, generation, hop } = entity;
-    const nothing = { ...NO_NEWS, region: region.id };
-    region.site.publisher.report(drive.gateway, {
-      id,
-      generation,
-      hop,
-      login: drive.login,
-      ...nothing,
-      end: "replaced",
-    });
+    dismiss(region, entity, drive, { end: "replaced" });
     return;
   }
-  if (drive.login > player.login || !player.gateway) logIn(region, entity, player, drive);
+  // Its gateway has missed the word of the kick, and may have brought it back.
+  if (drive.login === player.login && player.kicked !== null) {
+    player.leaving = true;
+    dismiss(region, entity, drive, { end: "left", kicked: player.kicked });
+    return;
+  }
+  if (drive.login > player.login || !player.gateway) {
+    if (!drive.greeting) return;
+    logIn(region, entity, drive, drive.greeting);
+  }
   if (drive.floor > player.applied) {
     player.commands.splice(0, drive.floor - player.applied);
     player.applied = drive.floor;
@@ -74,7 +75,22 @@ function takeDrive(region: Region, entity: Entity, drive: Drive): void {
   else player.silentMs = Math.max(player.silentMs, TIMES.silentDriveMs);
 }
 
-function logIn(region: Region, entity: Entity, player: Player, { login, session, gateway, profile }: Drive): void {
+function dismiss(region: Region, entity: Entity, drive: Drive, why: Pick<Report, "end"> & Partial<Report>): void {
+  const { id, generation, hop, body } = entity;
+  const where = { region: region.id, x: body.x, y: body.y };
+  region.site.publisher.report(drive.gateway, {
+    id,
+    generation,
+    hop,
+    login: drive.login,
+    ...where,
+    ...NO_NEWS,
+    ...why,
+  });
+}
+
+function logIn(region: Region, entity: Entity, { login, session, gateway }: Drive, { profile, user }: Greeting): void {
+  const player = entity.player!;
   const afresh = session !== player.session || !player.gateway;
   // It has zones only if the world was upgraded while it was online.
   if (!player.gateway) leaveZones(region, entity, "disconnected");
@@ -86,7 +102,7 @@ function logIn(region: Region, entity: Entity, player: Player, { login, session,
   Object.assign(player, { login, gateway, leaving: false, kicked: null, fullReportDue: true });
   region.touch(entity);
   if (afresh) Object.assign(player, { profile, listAtMs: 0 });
-  if (afresh) runHandler(region, entity, entity.behaviour.login, "login");
+  if (afresh) runHandler(region, entity, entity.behaviour.login, "login", user && decode(user));
   reconcile(region, entity);
 }
 

@@ -194,13 +194,13 @@ type Each<S extends Scope, K extends string, Group> = keyof Group extends never
 
 type NumberField<State> = { [Name in keyof State]: State[Name] extends number ? Name : never }[keyof State];
 
-export interface Handlers<S extends Scope, K extends string, Target extends string = TypeName<S["game"]>> {
+export interface Handlers<S extends Scope, K extends string, Target extends string = TypeName<S["game"]>, U = unknown> {
   /** Once in the entity's life. */
   readonly start?: (me: Me<S, K>) => Sync;
   /** Every tick while a player is near. `dt` is in seconds. */
   readonly tick?: (me: Me<S, K>, dt: number) => Sync;
-  /** Each time its player logs in, but not when a broken connection resumes. */
-  readonly login?: (me: Me<S, K>) => Sync;
+  /** Each time its player logs in, with the user that `auth` has just given. Not when a broken connection resumes. */
+  readonly login?: (me: Me<S, K>, user: U) => Sync;
   /** Just before its player leaves the world. */
   readonly logout?: (me: Me<S, K>) => Sync;
   /** A guard or a capacity has kept its player out, or its journey or ride could not begin in time. */

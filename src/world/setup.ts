@@ -41,7 +41,7 @@ export interface Credentials {
 }
 
 export interface SetupOptions<G extends Game, U extends User, Space extends string, T extends Tasks> {
-  /** Says who a client is; null or undefined refuses them. Without it, players are guests. */
+  /** Says who a client is, in plain data; null or undefined refuses them. Without it, players are guests. */
   readonly auth?: (credentials: Credentials) => U | null | undefined | Promise<U | null | undefined>;
   /** Slow work for `me.task`. Each takes and gives plain data. */
   readonly tasks?: T;
@@ -109,7 +109,7 @@ export interface World<G extends Game = Game> {
 export interface Setup<S extends Scope, U extends User> {
   entity<Type extends TypeName<S["game"]>, Target extends TypeName<S["game"]> = TypeName<S["game"]>>(
     type: Type,
-    handlers: Handlers<S, Type, Target>,
+    handlers: Handlers<S, Type, Target, U>,
   ): EntityHandlers;
   /** A trigger for these entity types, in place of players. */
   trigger<Type extends TypeName<S["game"]>>(types: readonly Type[], trigger: Trigger<Me<S, Type>>): ReadyTrigger;

@@ -91,6 +91,18 @@ const world = defineSetup(game, { auth: jwtAuth({ secret: SECRET }), spaces: { l
   join: (_, enter) => enter("hero"),
 });
 
+test("a kick holds although the word of it is lost", async () => {
+  const { sim, join, run } = court();
+  const ann = await join("ann");
+  const reasons: unknown[] = [];
+  let lost = 0;
+  ann.onStatus((_, reason) => reasons.push(reason));
+  sim.cluster.network.cuts.add((_from, _to, packet) => JSON.stringify(packet).includes("be gone") && lost++ === 0);
+  await run(ann, (me) => me.kick("be gone"), 6);
+  expect([reasons, sim.entities()]).toEqual([[{ code: "kicked", message: "be gone" }], []]);
+  expect((await join("ann")).me.id).toBe(ann.me.id);
+});
+
 test("only the pages of the allowed origins, and the viewer's own, may connect", async () => {
   const running = await serve(world, {
     port: 0,
