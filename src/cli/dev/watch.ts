@@ -1,5 +1,5 @@
-import { type FSWatcher, readdirSync, statSync, watch } from "node:fs";
-import { join } from "node:path";
+import { existsSync, type FSWatcher, readdirSync, statSync, watch } from "node:fs";
+import { join, sep } from "node:path";
 import { extensionOf } from "../../formats/files.ts";
 import { MODULE_EXTENSIONS } from "../world-file.ts";
 
@@ -53,9 +53,9 @@ export class Watch {
   }
 
   #changed(path: string): void {
-    const found = statSync(path, { throwIfNoEntry: false });
-    if (!found) this.#forget(path);
-    else if (found.isDirectory()) this.add([path]);
+    // A watcher stays with its folder, and the one that has this name now may be another.
+    for (const folder of this.#watchers.keys()) if (`${folder}${sep}`.startsWith(`${path}${sep}`)) this.#forget(folder);
+    if (existsSync(path) && statSync(path, { throwIfNoEntry: false })?.isDirectory()) this.add([path]);
     if (![...MAPS, ...OTHERS].includes(extensionOf(path)) || /\.test\.\w+$|package-lock\.json$/.test(path)) return;
     this.#files.add(path);
     clearTimeout(this.#timer);
