@@ -186,7 +186,7 @@ export class Connection implements SocketListener {
   #oust({ resume }: Hello): boolean {
     const others = resume === undefined ? [] : [...this.#hall.connections];
     const old = others.find(({ playing, session }) => playing && session!.ticket.resume === resume);
-    old?.close("replaced", REASONS.replaced!);
+    old?.close("replaced", REPLACED);
     return old !== undefined;
   }
 

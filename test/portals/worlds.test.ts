@@ -149,7 +149,7 @@ test.each<[string, (string | Uint8Array)[], number, RegExp | null]>([
   ["a welcome of nonsense", ['{"protocol":1,"schema":{"types":[null]}}'], 0, /./],
   ["a spot that is no number", [WELCOME.replace('"x":0', '"x":"0"')], 0, /out of range/],
 ])("a world that sends %s does this one no harm", async (_, frames, shown, complaint) => {
-  const home = new Yard({ land: { portals: [WINDOW] } });
+  const home = new Yard({ land: { portals: [WINDOW], viewLimit: 1000 } });
   const { cluster } = home.sim;
   const open = cluster.open.bind(cluster);
   cluster.open = (url, events) => {
