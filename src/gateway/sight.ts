@@ -83,6 +83,8 @@ export class Sight {
     for (let index = 0; index < fresh.length; index++) {
       const row = fresh[index]!;
       if (table.flags[row]! & FLAG.jumped || this.#distance(table.poses, row) <= this.#radius ** 2) return true;
+      // One that has just passed out of range is still listed, and may have hidden.
+      if (veilsStirred && this.list.includes(row)) return true;
     }
     return false;
   }

@@ -102,3 +102,22 @@ test("an action beyond its rate is refused to its caller, and neither a border n
   }
   expect([ann.spy.state.shouts, sim.counters.actions_refused]).toEqual([10, 116]);
 });
+
+test("one that hides as it leaves the view gives away nothing that it does once hidden", async () => {
+  const { sim, join, run } = court({ workers: 1, gateways: 1 });
+  const [ann, bob] = [await join("ann"), await join("bob")];
+  const seen: boolean[] = [];
+  ann.onChange("spy", ({ state }) => seen.push(state.hidden));
+  for (let ticks = 0; ticks < 4; ticks++) {
+    await run(bob, (me) => {
+      me.state.hidden = false;
+      me.travel({ x: 31.9, y: 8 });
+    });
+    expect(ann.entities.has(bob.me.id)).toBe(true);
+    bob.spy.move({ x: 1, y: 0 });
+    await run(bob, (me) => (me.state.hidden = true), 0.05);
+    bob.spy.move({ x: 0, y: 0 });
+    await sim.advance(1);
+  }
+  expect(seen).not.toContain(true);
+});
