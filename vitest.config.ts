@@ -11,5 +11,5 @@ export default defineConfig({
       { find: "#socket", replacement: source("client/socket-node.ts") },
     ],
   },
-  test: { include: ["{src,test,examples}/**/*.test.ts"], testTimeout: 60_000, hookTimeout: 60_000, maxWorkers: 2 },
+  test: { include: ["{src,test,examples}/**/*.test.ts"], testTimeout: 60_000, hookTimeout: 60_000, maxWorkers: 3 },
 });

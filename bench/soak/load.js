@@ -2,9 +2,9 @@
 
 import { WebSocket } from "ws";
 import { seededRandom } from "../../dist/base/random.js";
-import { platformWith, socketUrl } from "../../dist/cli/sockets.js";
+import { socketUrl } from "../../dist/base/urls.js";
 import { startClient } from "../../dist/client/client.js";
-import { adapt } from "../../dist/client/socket.js";
+import { adapt, platformWith } from "../../dist/client/socket.js";
 import { answer } from "../harness/questions.js";
 import { nameOf, side } from "../walk/plaza.js";
 

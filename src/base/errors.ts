@@ -20,7 +20,7 @@ export function quote(value: unknown): string {
 
 /** A stranger's text, without the control characters that would begin a line or steer a terminal. */
 export function oneLine(text: string): string {
-  return text.replace(/\p{Cc}/gu, " ");
+  return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, " ");
 }
 
 /** For the product's own mistakes, never for a user's or a client's. */

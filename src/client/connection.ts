@@ -16,7 +16,14 @@ import type { ClientSocket, Platform } from "./socket.ts";
 import type { CloseReason, ConnectOptions } from "./types.ts";
 
 /** After these, the same client may well be let in again. */
-const PASSING: readonly CloseReason["code"][] = ["unreachable", "restarting", "too_slow", "busy", "login_timeout"];
+const PASSING: readonly CloseReason["code"][] = [
+  "unreachable",
+  "restarting",
+  "too_slow",
+  "busy",
+  "full",
+  "login_timeout",
+];
 const LOOP: CloseReason = { code: "redirect_loop", message: "the gateways keep sending you to each other" };
 /** Any code but 1000 and 1001 tells the gateway to keep the session. */
 const GIVING_UP_ON_SOCKET = 4999;

@@ -56,6 +56,8 @@ export class Traveller {
     this.#next = true;
     try {
       const [url, entrance] = [pageUrl(door), entranceIn(door)];
+      // A second login would cut off the first, which is still the one in use.
+      if (url === this.url) throw new Error("the door leads to the world that the player is in");
       const passport = this.#options.atDoor ? await this.#options.atDoor(door) : {};
       const isHome = this.#home.some((address) => pageUrl(address) === url);
       // The token that the client began with is for its first world alone.

@@ -2,6 +2,7 @@ import { Reader, sameBytes, type Writer } from "../base/bytes.ts";
 import { freeze } from "../base/freeze.ts";
 import { POSE_SIZE } from "../feed/table.ts";
 import type { Vector } from "../geometry/rotation.ts";
+import { Course } from "../protocol/course.ts";
 import { type FieldBytes, writeFields } from "../protocol/fields.ts";
 import type { News } from "../protocol/news.ts";
 import { BASIS, OWN_PART, PART, SECTION } from "../protocol/wire.ts";
@@ -24,6 +25,7 @@ export class Frames {
   /** The client thinks that it is moving, so even a frame that says nothing is news to it. */
   insists = false;
   readonly sight = new Sight();
+  readonly #course = new Course();
   #notices: string[] | null = null;
   #events: { readonly tick: number; readonly bytes: Uint8Array }[] | null = null;
   /** The own entity's fields as the client has them or is about to, and those to send. */
@@ -96,7 +98,10 @@ export class Frames {
     this.#ticks += reset ? 0 : round.elapsed;
     out.u8(0);
     out.uint(reset ? round.tick : this.#ticks);
-    if (reset) sight.reset(out, space, space, round.tickRate);
+    if (reset) {
+      sight.reset(out, space, space, round.tickRate);
+      this.#course.reset();
+    }
     if (this.ack) {
       sections |= SECTION.ack;
       out.uint(this.ack.number);
@@ -109,7 +114,12 @@ export class Frames {
     }
 
     const sighted = own >= 0 && sight.cells[0]?.space === space.name;
-    const looks = sighted && (refresh || reset || (this.#changed !== null && round.veils.any) || sight.isAlert(round));
+    const looks =
+      sighted &&
+      ((refresh && sight.isDue(round)) ||
+        reset ||
+        (this.#changed !== null && round.veils.any) ||
+        sight.isAlert(round, own));
     sections |= sight.write(out, round, own, looks, this.reset && !this.#first);
     if (this.#events) sections |= this.#writeEvents(out, this.#events);
     if (seen) this.#overhear(round, seen);
@@ -139,9 +149,9 @@ export class Frames {
     eye.y = poses[at + 1]!;
     eye.z = poses[at + 2]!;
     out.u8(parts);
-    if (parts & PART.x) out.f64(poses[at]!);
-    if (parts & PART.y) out.f64(poses[at + 1]!);
-    if (parts & PART.z) out.f64(poses[at + 2]!);
+    if (parts & PART.x) this.#course.write(out, 0, eye.x);
+    if (parts & PART.y) this.#course.write(out, 1, eye.y);
+    if (parts & PART.z) this.#course.write(out, 2, eye.z);
     if (parts & PART.heading) out.f32(poses[at + 3]!);
     if (parts & PART.tilt) {
       out.f32(table.mirrors[own]!.pitch);

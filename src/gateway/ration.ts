@@ -1,6 +1,6 @@
 import { enlarged, FLAG } from "../feed/table.ts";
 import { ENTRY } from "../protocol/wire.ts";
-import { GONE, LONG, NEWS, type Round, SYNC, SYNC_FIELDS } from "./round.ts";
+import { GONE, NEWS, type Round, SYNC, SYNC_FIELDS } from "./round.ts";
 
 /** A viewer may save up this much of its budget, for a first view or a sudden crowd. */
 const SAVINGS_SECONDS = 2;
@@ -38,8 +38,8 @@ export class Ration {
   }
 
   /**
-   * The viewer's own codes for this round, by row. `remoteness` gives the squared part of its view's radius. Strain parks
-   * only what saves work: long entries, and all far ones for a viewer that is `still`, which may then need no frame.
+   * The viewer's own codes for this round, by row. `remoteness` gives the squared part of its view's radius. Under strain
+   * the far ones wait for a viewer that is `still`, which may then need no frame. For any other, waiting would only add work.
    */
   codesFor(
     round: Round,
@@ -48,12 +48,11 @@ export class Ration {
     still: boolean,
     remoteness: (row: number) => number,
   ): Int32Array {
-    const strained = round.strain > 0;
-    const bar = Math.max(this.#bar, (round.strain * HIGHEST_BAR) / 8);
+    const strained = round.strain > 0 && still;
+    const bar = Math.max(this.#bar, strained ? (round.strain * HIGHEST_BAR) / 8 : 0);
     if (bar === 0 && !this.#owing) return round.codes;
     const { marks, table, importance, codes: shared } = round;
     const debts = this.#debts;
-    const parksAll = this.#bar > 0 || still;
     const waiting = strained ? ENTRY.predicted : NEWS | ENTRY.predicted;
     let kept = 0;
     let owing = false;
@@ -62,7 +61,7 @@ export class Ration {
       const row = list[index]!;
       let code = mark !== 0 && marks[row] !== mark ? GONE : shared[row]!;
       let debt = index < debts.length ? debts[index]! : 0;
-      if (code !== GONE && (debt !== 0 || code === LONG || (parksAll && code & NEWS))) {
+      if (code !== GONE && (debt !== 0 || code & NEWS)) {
         // One that has stopped needs only one more word, and its client is carrying it ever farther off.
         const least = bar / (code & NEWS ? LONGEST_WAIT : SHORTEST_WAIT);
         const priority = Math.max(importance[row]! / (1 + remoteness(row) / (NEAR * NEAR)), least);

@@ -1,8 +1,7 @@
 import { Writer } from "../base/bytes.ts";
 import { LIMITS } from "../base/limits.ts";
-import { select } from "../base/select.ts";
 import type { WatchedCell } from "../feed/mirror.ts";
-import { enlarged, FLAG, POSE_SIZE } from "../feed/table.ts";
+import { FLAG, POSE_SIZE } from "../feed/table.ts";
 import type { Position } from "../geometry/spheres.ts";
 import { localTo, seesThrough } from "../portals/geometry.ts";
 import { ENTRY, SECTION, TRAIT } from "../protocol/wire.ts";
@@ -10,12 +9,13 @@ import type { Space } from "../world/space.ts";
 import type { OpenPortal } from "./portal.ts";
 import { Ration } from "./ration.ts";
 import { GONE, LONG, NEWS, type Round, SYNC_FIELDS } from "./round.ts";
+import { Survey } from "./survey.ts";
 
 /** With more newcomers than this in one round, checking each costs more than it is worth. */
 const MOST_FRESH = 32;
 const SHORTEST_RUN = 5;
-/** In a full view, one that is listed gives way only to one that is a tenth nearer. */
-const LOYALTY = 0.9 ** 2;
+/** The edge of a full view is a matter of chance, so it is looked at again only after this many rounds. */
+const FULL_VIEW_ROUNDS = 8;
 /** This many may appear in a frame, however short the bandwidth. */
 const FEWEST_APPEARANCES = 2;
 /** So few, with this much to spend on each, will come in one frame, and need no order. */
@@ -25,10 +25,9 @@ const USUAL_APPEARANCE_BYTES = 256;
 /** Besides the sections that it has written, `Sight.write` gives this if an entry says something. */
 export const STIRRED = 256;
 
-/** The rows in view of whoever is looking now. */
-const inView: number[] = [];
+const { predicted: PREDICTED, sync: SYNC_BYTE } = ENTRY;
+const survey = new Survey();
 const appearances = new Writer();
-let [claims, ranked] = [new Float64Array(0), new Float64Array(0)];
 
 /** How much one viewer may be sent. */
 export interface Bounds {
@@ -49,10 +48,12 @@ export class Sight {
   viewer: () => unknown = () => null;
   readonly #ration = new Ration();
   readonly #remoteness = (row: number): number => this.#distance(this.#poses, row) / this.#radius ** 2;
-  #poses: Float64Array = claims;
+  #poses: Float64Array = survey.distances;
   #radius = 0;
   #limit = 0;
   #depth = 0;
+  /** The round in which it last looked. */
+  #looked = 0;
   /** Some are still to appear. */
   #behind = false;
 
@@ -76,9 +77,14 @@ export class Sight {
     this.#depth = depth;
   }
 
+  /** Whether it should look, now that it is its turn. */
+  isDue({ number, veils }: Round): boolean {
+    return this.list.length < this.#limit || veils.any || number - this.#looked >= FULL_VIEW_ROUNDS;
+  }
+
   /** Whether it should look in this round, although it is not its turn. */
-  isAlert({ fresh, table, veilsStirred }: Round): boolean {
-    if (this.#behind || this.portals.length > 0) return true;
+  isAlert({ fresh, table, veilsStirred }: Round, own: number): boolean {
+    if (this.#behind || this.portals.length > 0 || table.flags[own]! & FLAG.jumped) return true;
     if (fresh.length > MOST_FRESH) return veilsStirred;
     for (let index = 0; index < fresh.length; index++) {
       const row = fresh[index]!;
@@ -115,71 +121,36 @@ export class Sight {
 
   /** Gives the mark that it has put on those in view. */
   #look(round: Round, own: number): number {
-    const { cells } = this;
-    const { marks, table } = round;
-    const { poses } = table;
-    const { x, y } = this.eye;
-    const reach = this.#radius ** 2;
+    const { marks, table, veils } = round;
+    const { list } = this;
+    const hidden = (row: number, distance: number): boolean =>
+      veils.hides(table.mirrors[row]!, Math.sqrt(distance), this.viewer);
+    this.#looked = round.number;
+    survey.scan(table.poses, table.mirrors.length, this.cells, this.eye, this.#depth, this.#radius, own);
+    if (veils.any) survey.drop(hidden);
+    if (this.portals.length > 0) this.#lookThrough(round, own, hidden);
+    if (survey.count > this.#limit) {
+      const listed = ++round.lastMark;
+      for (let index = 0; index < list.length; index++) marks[list[index]!] = listed;
+      survey.keepNearest(this.#limit, this.#radius, marks, listed);
+    }
     const mark = ++round.lastMark;
-    const veiled = round.veils.any;
-    let count = 0;
-    for (let index = 0; index < cells.length; index++) {
-      const { column, row: line, side, rows } = cells[index]!;
-      const gapX = Math.max(column * side - x, 0, x - (column + 1) * side);
-      const gapY = Math.max(line * side - y, 0, y - (line + 1) * side);
-      if (gapX * gapX + gapY * gapY > reach) continue;
-      for (let at = 0; at < rows.length; at++) {
-        const row = rows[at]!;
-        if (row === own || this.#distance(poses, row) > reach || (veiled && this.#isHidden(round, row))) continue;
-        marks[row] = mark;
-        inView[count++] = row;
-      }
-    }
-    inView.length = count;
-    if (this.portals.length > 0) this.#lookThrough(round, own, mark);
-    return inView.length > this.#limit ? this.#keepNearest(round, mark) : mark;
-  }
-
-  /** Gives a new mark, which only they have. */
-  #keepNearest(round: Round, mark: number): number {
-    const { marks, table } = round;
-    const [listed, chosen, count] = [++round.lastMark, ++round.lastMark, inView.length];
-    for (const row of this.list) if (marks[row] === mark) marks[row] = listed;
-    [claims, ranked] = [enlarged(claims, count), enlarged(ranked, count)];
-    for (let index = 0; index < count; index++) {
-      const row = inView[index]!;
-      // The small terms settle ties, first for those that are listed.
-      const distance = this.#distance(table.poses, row) + 1e-3 + row * 1e-11;
-      ranked[index] = claims[index] = marks[row] === listed ? distance * LOYALTY : distance;
-    }
-    const farthest = select(ranked, count, this.#limit - 1);
-    let kept = 0;
-    for (let index = 0; index < count && kept < this.#limit; index++) {
-      if (claims[index]! > farthest) continue;
-      marks[inView[index]!] = chosen;
-      inView[kept++] = inView[index]!;
-    }
-    inView.length = kept;
-    return chosen;
-  }
-
-  #isHidden({ veils, table }: Round, row: number): boolean {
-    return veils.hides(table.mirrors[row]!, Math.sqrt(this.#distance(table.poses, row)), this.viewer);
+    const { rows, count } = survey;
+    for (let index = 0; index < count; index++) marks[rows[index]!] = mark;
+    return mark;
   }
 
   /** An id is listed once: as the entity itself if that is in view, or else by the first portal that shows it. */
-  #lookThrough(round: Round, own: number, mark: number): void {
-    const { marks, table } = round;
-    const listed = new Set([own, ...inView].map((row) => table.mirrors[row]!.id));
+  #lookThrough({ table }: Round, own: number, hidden: (row: number, distance: number) => boolean): void {
+    const listed = new Set([own, ...survey.rows.subarray(0, survey.count)].map((row) => table.mirrors[row]!.id));
     for (const { joint, images } of this.portals) {
       const [eyeAhead, eyeLeft] = localTo(joint, this.eye);
       for (const { mirror, ahead, left } of images.values()) {
         if (joint.opening !== undefined && !seesThrough(joint.opening, eyeAhead, eyeLeft, ahead, left)) continue;
-        if (this.#distance(table.poses, mirror.row) > this.#radius ** 2 || listed.has(mirror.id)) continue;
-        if (this.#isHidden(round, mirror.row)) continue;
+        const distance = this.#distance(table.poses, mirror.row);
+        if (distance > this.#radius ** 2 || listed.has(mirror.id) || hidden(mirror.row, distance)) continue;
         listed.add(mirror.id);
-        marks[mirror.row] = mark;
-        inView.push(mirror.row);
+        survey.add(mirror.row, distance);
       }
     }
   }
@@ -188,30 +159,39 @@ export class Sight {
   #writeEntries(out: Writer, round: Round, codes: Int32Array, mark: number): boolean {
     const { list } = this;
     const { spans, marks } = round;
+    const count = list.length;
     let kept = 0;
     let run = 0;
     let seen = 0;
-    if (round.stride > 1 && list.length > 0) for (const byte of [ENTRY.run, 0, round.stride - 1]) out.u8(byte);
-    out.reserve(list.length);
+    if (round.stride > 1 && count > 0) for (const byte of [ENTRY.run, 0, round.stride - 1]) out.u8(byte);
+    out.reserve(count);
+    let { buffer, length } = out;
     // Which entities go on as predicted is as good as random, so the usual path does not branch on that.
-    for (let index = 0; index < list.length; index++) {
+    for (let index = 0; index < count; index++) {
       const row = list[index]!;
-      const code = mark !== 0 && marks[row] !== mark ? GONE : codes[row]!;
-      const byte = code & 255;
-      if (run >= SHORTEST_RUN && byte !== ENTRY.predicted) foldRun(out, run, list.length - index);
-      run = (run + 1) & (((byte ^ ENTRY.predicted) - 1) >> 31);
-      seen |= code;
-      if (byte < ENTRY.sync) out.buffer[out.length++] = byte;
-      else {
-        if (code === LONG) out.raw(round.long.buffer, spans[2 * row], spans[2 * row + 1]);
-        else round.writeSync(out, row, code === SYNC_FIELDS);
-        out.reserve(list.length - index);
+      let code = codes[row]!;
+      if (mark !== 0) {
+        if (marks[row] !== mark) code = GONE;
+        marks[row] = 0;
       }
+      const byte = code & 255;
+      if (byte >= SYNC_BYTE || (run >= SHORTEST_RUN && byte !== PREDICTED)) {
+        out.length = length;
+        if (run >= SHORTEST_RUN) foldRun(out, run);
+        if (code === LONG) out.raw(round.long.buffer, spans[2 * row], spans[2 * row + 1]);
+        else if (byte === SYNC_BYTE) round.writeSync(out, row, code === SYNC_FIELDS);
+        else out.u8(byte);
+        out.reserve(count - index);
+        ({ buffer, length } = out);
+      } else buffer[length++] = byte;
+      run = (run + 1) & (((byte ^ PREDICTED) - 1) >> 31);
+      seen |= code;
       if (code === GONE) continue;
-      list[kept++] = row;
-      marks[row] = 0;
+      if (kept !== index) list[kept] = row;
+      kept++;
     }
-    if (run >= SHORTEST_RUN) foldRun(out, run, 0);
+    out.length = length;
+    if (run >= SHORTEST_RUN) foldRun(out, run);
     while (list.length > kept) list.pop();
     return (seen & NEWS) !== 0;
   }
@@ -219,9 +199,10 @@ export class Sight {
   /** Nearest first. */
   #writeAppearances(out: Writer, round: Round, mark: number, whole: boolean): number {
     const { marks, table } = round;
+    const { rows } = survey;
     const found: number[] = [];
-    const wanted = inView.length - this.list.length;
-    for (let index = 0; found.length < wanted; index++) if (marks[inView[index]!] === mark) found.push(inView[index]!);
+    const wanted = survey.count - this.list.length;
+    for (let index = 0; found.length < wanted; index++) if (marks[rows[index]!] === mark) found.push(rows[index]!);
     const most = whole ? found.length : Math.min(found.length, LIMITS.appearancesPerFrame);
     const fits = most === wanted && wanted <= UNSORTED && this.#ration.credit > wanted * USUAL_APPEARANCE_BYTES;
     if (!fits) found.sort((a, b) => this.#distance(table.poses, a) - this.#distance(table.poses, b));
@@ -239,10 +220,9 @@ export class Sight {
   }
 }
 
-/** Replaces the last entries, all of them predicted, and leaves room for the `rest`. */
-function foldRun(out: Writer, run: number, rest: number): void {
+/** Replaces the last entries, all of them predicted. */
+function foldRun(out: Writer, run: number): void {
   out.length -= run;
   out.u8(ENTRY.run);
   out.uint(run);
-  out.reserve(rest);
 }

@@ -192,6 +192,7 @@ test("a door to another world signs off, joins at the marker and keeps the handl
 
 test.each([
   ["is down", "http://nowhere.test/", "unreachable"],
+  ["is this very one", `${HOME}#mat`, "unreachable"],
   ["has no such entrance", `${STREET}#vault`, "refused"],
   // Its auth hook fails on an empty token, so this also shows that the token of the first world is not sent.
   ["wants a token of its own", `${STREET}#kerb`, "login_failed"],

@@ -94,6 +94,7 @@ export class Decoder {
   list: Listed[] = [];
   tick = 0;
   acked = 0;
+  #course: [last: number, change: number][] = [];
   space?: { name: string; instance: string; unit: number; viewRadius: number; traits: number };
   /** Heights in metres, by "level column row". */
   readonly tiles = new Map<string, number[]>();
@@ -105,7 +106,7 @@ export class Decoder {
   read(frame: Buffer): void {
     const from = new Bytes(frame);
     const flags = from.byte();
-    if (flags & 1) [this.tick, this.list] = [0, []];
+    if (flags & 1) [this.tick, this.list, this.#course] = [0, [], []];
     this.tick += from.uint();
     if (flags & 1) {
       const [name, instance] = [from.string(), from.string()];
@@ -116,7 +117,7 @@ export class Decoder {
     if (flags & 8) {
       const parts = from.byte();
       for (const [bit, axis] of (["x", "y", "z"] as const).entries())
-        if (parts & (1 << bit)) this.own[axis] = from.f64();
+        if (parts & (1 << bit)) this.own[axis] = this.#coordinate(from, bit);
       if (parts & 8) this.own.heading = from.f32();
       if (parts & 64) this.own.tilt = times(2, from.f32);
       if (parts & 16) times(3, from.f32);
@@ -136,6 +137,14 @@ export class Decoder {
       else this.tiles.set(name, heightsOf(new Bytes(blob), 4 ** level));
     }
     if (from.rest.length > 0) throw new Error(`${from.rest.length} bytes are left over`);
+  }
+
+  #coordinate(from: Bytes, axis: number): number {
+    const [[last, change], n, bits] = [this.#course[axis] ?? [0, 0], from.int(), Buffer.alloc(8)];
+    bits.writeDoubleLE(n === 0 ? from.f64() : last + change);
+    bits.writeBigInt64LE(bits.readBigInt64LE() + BigInt(n > 0 ? n - 1 : n));
+    this.#course[axis] = [bits.readDoubleLE(), bits.readDoubleLE() - last];
+    return bits.readDoubleLE();
   }
 
   #fields(from: Bytes, type: number, state: State): State {

@@ -19,6 +19,13 @@ class Draft {
   readonly #child: ChildProcess = fork(new URL("draft.js", import.meta.url));
   readonly #ended = once(this.#child, "exit");
 
+  constructor() {
+    this.#child.on(
+      "exit",
+      (status) => status && console.error("The world has crashed. It starts again at the next save."),
+    );
+  }
+
   get alive(): boolean {
     return this.#child.connected;
   }
