@@ -1,6 +1,7 @@
 import { sameBytes, type Writer } from "../base/bytes.ts";
 import { LIMITS } from "../base/limits.ts";
-import { clamp, grow } from "../geometry/shapes.ts";
+import { type Box, clamp, grow, overlap } from "../geometry/shapes.ts";
+import { cellAt, eachCell } from "../grid/cells.ts";
 import type { Grid } from "../grid/grid.ts";
 import type { Plot, Terrain } from "../terrain/terrain.ts";
 import { SQUARES, sideOf, type TileName, tileKey } from "../terrain/tiles.ts";
@@ -39,6 +40,7 @@ export class Horizon {
   /** What `#owed` was worked out from. */
   #x = Infinity;
   #y = Infinity;
+  #plot = -1;
   #version = 0;
   #grid: Grid | null = null;
 
@@ -56,32 +58,32 @@ export class Horizon {
   follow(x: number, y: number): void {
     const { grid } = this.space;
     const edited = this.#version !== this.#terrain.version;
-    if (!edited && grid === this.#grid && Math.hypot(x - this.#x, y - this.#y) < SQUARES) return;
-    [this.#x, this.#y, this.#version, this.#grid] = [x, y, this.#terrain.version, grid];
-    const here = { minX: x, minY: y, maxX: x, maxY: y };
-    this.#hold(this.#terrain.plotsIn(grow(here, this.#radii[2]! + 2 * sideOf(2))));
+    if (!edited && grid === this.#grid && (x - this.#x) ** 2 + (y - this.#y) ** 2 < SQUARES ** 2) return;
+    const regridded = grid !== this.#grid;
+    const around = (radius: number): Box =>
+      overlap(grow({ minX: x, minY: y, maxX: x, maxY: y }, radius), grow(grid.extent, sideOf(2)));
+    const plot = cellAt(x, y, sideOf(2));
+    if (regridded || plot !== this.#plot) this.#hold(this.#terrain.plotsIn(around(this.#radii[2]! + 3 * sideOf(2))));
+    [this.#x, this.#y, this.#plot, this.#version, this.#grid] = [x, y, plot, this.#terrain.version, grid];
     const owed = new Map(this.#owed.filter(({ key }) => this.#sent.has(key)).map((tile) => [tile.key, tile]));
-    for (const [key, { tile }] of this.#sent) {
+    for (const { tile } of this.#sent.values()) {
       // It is kept a little beyond its reach, so that pacing does not send it again and again.
-      if (distanceTo(tile, x, y) <= this.#radii[tile.level]! + 2 * SQUARES && this.#hasGround(tile)) {
-        if (edited) owed.set(key, { ...tile, distance: distanceTo(tile, x, y) });
+      if (distanceTo(tile, x, y) <= this.#radii[tile.level]! + 2 * SQUARES && (!regridded || this.#hasGround(tile))) {
+        if (edited) owed.set(tile.key, { ...tile, distance: distanceTo(tile, x, y) });
         continue;
       }
-      this.#sent.delete(key);
-      owed.delete(key);
+      this.#sent.delete(tile.key);
+      owed.delete(tile.key);
       this.#dropped.push(tile);
     }
     this.#radii.forEach((radius, level) => {
-      const side = sideOf(level);
-      for (let row = Math.floor((y - radius) / side); row * side <= y + radius; row++) {
-        for (let column = Math.floor((x - radius) / side); column * side <= x + radius; column++) {
-          const key = tileKey(level, column, row);
-          if (this.#sent.has(key)) continue;
-          const name = { level, column, row };
-          const distance = distanceTo(name, x, y);
-          if (distance <= radius && this.#hasGround(name)) owed.set(key, { level, column, row, key, distance });
-        }
-      }
+      eachCell(overlap(around(radius), grid.extent), sideOf(level), (column, row) => {
+        const key = tileKey(level, column, row);
+        if (this.#sent.has(key)) return;
+        const name = { level, column, row };
+        const distance = distanceTo(name, x, y);
+        if (distance <= radius && this.#hasGround(name)) owed.set(key, { level, column, row, key, distance });
+      });
     });
     this.#owed = [...owed.values()].sort((a, b) => b.distance - a.distance || b.level - a.level);
   }

@@ -21,7 +21,8 @@ export class Vicinity {
   /** In a new room, the sides that it may pass are others. */
   follow({ walls, rooms }: Space, at: Readonly<Position>, newRoom: boolean): WallNews | undefined {
     const { x, y } = at;
-    if (!newRoom && walls === this.#walls && Math.hypot(x - this.#x, y - this.#y) < STRIDE_METRES) return undefined;
+    if (!newRoom && walls === this.#walls && (x - this.#x) ** 2 + (y - this.#y) ** 2 < STRIDE_METRES ** 2)
+      return undefined;
     [this.#walls, this.#x, this.#y] = [walls, x, y];
     const near = new Map<Wall | string, Wall>();
     for (const wall of walls.within(grow({ minX: x, minY: y, maxX: x, maxY: y }, REACH_METRES))) near.set(wall, wall);

@@ -25,6 +25,8 @@ const MAX_SLIDES = 4;
 export class Walls {
   readonly #walls: readonly Wall[];
   readonly #bounds: Box | null;
+  /** The bounds, if there is no wall within them. */
+  readonly #open: Box | null;
   readonly #hasGround: (x: number, y: number) => boolean;
   readonly #index: Flatbush | null = null;
   // The earliest contact of the sweep in progress.
@@ -35,6 +37,7 @@ export class Walls {
   /** Wherever `hasGround` changes, there must be one of the walls. */
   constructor(walls: readonly Wall[], bounds: Box | null, hasGround = (_x: number, _y: number): boolean => true) {
     this.#bounds = bounds;
+    this.#open = walls.length === 0 ? bounds : null;
     this.#hasGround = hasGround;
     const edges: Wall[] = [];
     if (bounds) {
@@ -91,7 +94,10 @@ export class Walls {
   slide(body: { x: number; y: number }, dx: number, dy: number, radius: number, more?: readonly Wall[]): void {
     const size = Math.max(radius, SKIN);
     const reach = Math.sqrt(dx * dx + dy * dy) + size + SKIN;
-    const near = this.#index?.search(body.x - reach, body.y - reach, body.x + reach, body.y + reach);
+    const { x, y } = body;
+    const open = this.#open;
+    const clear = open !== null && Math.min(x - open.minX, open.maxX - x, y - open.minY, open.maxY - y) > reach;
+    const near = clear ? undefined : this.#index?.search(x - reach, y - reach, x + reach, y + reach);
     if (!near?.length && !more?.length) {
       body.x += dx;
       body.y += dy;
