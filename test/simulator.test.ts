@@ -8,8 +8,9 @@ import type { Violation } from "../src/testing/journal.ts";
 import { runSimulations } from "../src/testing/runs.ts";
 import { Storage } from "../src/testing/storage.ts";
 
-/** Any change to the core gives a seed another history, so one that has failed is worth keeping only as a test of its own. */
-const SEEDS = Array.from({ length: 16 }, (_, index) => index + 1);
+/** Every seed that has ever shown a violation. */
+const ONCE_FAILED = [7, 8, 17, 35, 37, 39, 47, 60, 68, 71, 79, 83, 90, 101, 1602];
+const FIRST_SEEDS = Array.from({ length: 24 }, (_, index) => index + 1);
 
 const isRegion = ({ key }: Change): boolean => key.startsWith(keyOf.region(""));
 const epochOf = (row: Change["put"]): number => (row?.value as RegionRecord | undefined)?.epoch ?? Number.NaN;
@@ -18,7 +19,7 @@ afterEach(() => vi.restoreAllMocks());
 
 /** The first violation of one of these guarantees that a few seeds show. */
 async function firstViolation(...guarantees: string[]): Promise<Violation | undefined> {
-  for (const seed of SEEDS.slice(0, 12)) {
+  for (const seed of FIRST_SEEDS.slice(0, 12)) {
     const { violations } = await runSimulations({ seed, runs: 1 });
     const found = violations.find(({ guarantee }) => guarantees.includes(guarantee));
     if (found) return found;
@@ -26,7 +27,7 @@ async function firstViolation(...guarantees: string[]): Promise<Violation | unde
   return undefined;
 }
 
-test.each(SEEDS)("seed %i breaks no guarantee", async (seed) => {
+test.each([...new Set([...FIRST_SEEDS, ...ONCE_FAILED])])("seed %i breaks no guarantee", async (seed) => {
   const { violations, handoffs, crashes } = await runSimulations({ seed, runs: 1 });
   expect(violations).toEqual([]);
   expect(handoffs).toBeGreaterThanOrEqual(20);

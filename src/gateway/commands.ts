@@ -1,7 +1,7 @@
 import { Reader } from "../base/bytes.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import { COMMAND, type Command } from "../protocol/wire.ts";
-import { sameValue } from "../schema/field.ts";
+import { type Plain, sameValue } from "../schema/field.ts";
 import type { EntityType, Payload } from "../world/catalog.ts";
 
 /** A client's commands, from when they are read until a region says that it has applied them. */
@@ -11,12 +11,12 @@ export class Commands {
   floor = 0;
   /** How many of them have gone to the player's present region. */
   sent = 0;
-  /** Whether its last input was other than rest. */
-  pushing = false;
   /** How long before it was needed the last confirmed one came. */
   earlyMs = 0;
   /** The same for those that wait. */
   readonly #margins: number[] = [];
+  readonly #rest: Plain;
+  #input: Plain;
   readonly #type: EntityType;
   readonly #actions: readonly Payload[];
   /** A resumed session's numbers go on from wherever its client says. */
@@ -24,6 +24,7 @@ export class Commands {
 
   constructor(type: EntityType, resumed: boolean) {
     this.#type = type;
+    this.#rest = this.#input = type.input.initial();
     this.#actions = [...type.actions.values()];
     this.#numbered = !resumed;
   }
@@ -46,11 +47,18 @@ export class Commands {
       if (number >= next) taken.push({ tick, action: action?.name ?? null, payload });
       if (this.waiting.length + taken.length > 2 * LIMITS.commandsInFlight) return false;
     }
-    this.waiting.push(...taken);
-    const input = taken.findLast(({ action }) => action === null);
-    if (input) this.pushing = !sameValue(this.#type.input.initial(), input.payload);
-    this.#margins.push(...taken.map(() => Math.max(-TIMES.loginMs, tick * tickMs - TIMES.leadMs - nowMs)));
+    for (const command of taken) {
+      this.waiting.push(command);
+      this.#margins.push(Math.max(-TIMES.loginMs, tick * tickMs - TIMES.leadMs - nowMs));
+      if (command.action === null) this.#input = command.payload;
+    }
     return true;
+  }
+
+  /** Whether its last input was other than rest. */
+  get pushing(): boolean {
+    for (const name in this.#rest) if (!sameValue(this.#rest[name], this.#input[name])) return true;
+    return false;
   }
 
   /** The number of the last command that has come. */

@@ -69,22 +69,27 @@ export function report(region: Region, entity: Entity, last: { to?: string; end?
     writeFields(scratch, entity.fieldBytes(type.publicCount, type.ownCount, full ? undefined : changedFields!));
     fields = scratch.take();
   }
-  const where = { region: last?.to ?? region.id, x: body.x, y: body.y };
-  const velocity = keepsVelocity(entity) ? ([body.vx, body.vy, body.vz] as const) : null;
   const carried = isRiding(entity);
-  const news = {
+  // One literal, since a spread would cost more than all the rest of an input.
+  region.site.publisher.report(player.gateway, {
+    id,
+    generation,
+    hop,
+    login,
+    region: last?.to ?? region.id,
+    x: body.x,
+    y: body.y,
     applied,
     earlyTicks,
     fields,
     full,
     notices,
     asides,
-    velocity,
+    velocity: keepsVelocity(entity) ? [body.vx, body.vy, body.vz] : null,
     carried,
     kicked,
     end: last?.end ?? null,
-  };
-  region.site.publisher.report(player.gateway, { id, generation, hop, login, ...where, ...news });
+  });
   player.asides = [];
   player.notices = [];
   player.carried = carried;
