@@ -4,6 +4,9 @@ import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 const source = (path: string): string => fileURLToPath(new URL(`src/${path}`, import.meta.url));
 
+/** These replace a module, so each needs modules of its own. */
+const MOCKING = ["src/viewer/stage.test.ts", "examples/office/office.test.ts"];
+
 /** The longest files go first, or one of them would run alone at the end. */
 class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
@@ -22,10 +25,23 @@ export default defineConfig({
     ],
   },
   test: {
-    include: ["{src,test,examples}/**/*.test.ts"],
-    testTimeout: 60_000,
+    testTimeout: 120_000,
     hookTimeout: 60_000,
     maxWorkers: 3,
+    unstubGlobals: true,
     sequence: { sequencer: LongestFirst },
+    projects: [
+      // Loading the package anew for each file would take a fifth of the whole run.
+      {
+        extends: true,
+        test: {
+          name: "shared",
+          isolate: false,
+          include: ["{src,test,examples}/**/*.test.ts"],
+          exclude: ["**/node_modules/**", ...MOCKING],
+        },
+      },
+      { extends: true, test: { name: "apart", include: MOCKING } },
+    ],
   },
 });

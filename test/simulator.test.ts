@@ -10,7 +10,7 @@ import { Storage } from "../src/testing/storage.ts";
 
 /** Every seed that has ever shown a violation. */
 const ONCE_FAILED = [7, 8, 17, 35, 37, 39, 47, 60, 68, 71, 79, 83, 90, 101, 1602];
-const FIRST_SEEDS = Array.from({ length: 24 }, (_, index) => index + 1);
+const FIRST_SEEDS = Array.from({ length: 12 }, (_, index) => index + 1);
 
 const isRegion = ({ key }: Change): boolean => key.startsWith(keyOf.region(""));
 const epochOf = (row: Change["put"]): number => (row?.value as RegionRecord | undefined)?.epoch ?? Number.NaN;
@@ -19,7 +19,7 @@ afterEach(() => vi.restoreAllMocks());
 
 /** The first violation of one of these guarantees that a few seeds show. */
 async function firstViolation(...guarantees: string[]): Promise<Violation | undefined> {
-  for (const seed of FIRST_SEEDS.slice(0, 12)) {
+  for (const seed of FIRST_SEEDS) {
     const { violations } = await runSimulations({ seed, runs: 1 });
     const found = violations.find(({ guarantee }) => guarantees.includes(guarantee));
     if (found) return found;
@@ -67,10 +67,13 @@ test.each<[string, Parameters<typeof waive>[0]]>([
 test("G2: the simulator catches a dropped retry", async () => {
   const { post } = Outbox.prototype;
   const sent = new WeakSet<Items["items"][number]>();
+  let count = 0;
   vi.spyOn(Outbox.prototype, "post").mockImplementation(function (this: Outbox, to, message) {
     if (message.kind === "items") {
       if (message.items.every((item) => sent.has(item))) return;
       for (const item of message.items) sent.add(item);
+      // The faults alone lose too few of those that only a retry would bring.
+      if (++count % 10 === 0) return;
     }
     post.call(this, to, message);
   });

@@ -1,7 +1,8 @@
 import type { Boundary } from "../boundaries/boundary.ts";
 import { type Attitude, wrap } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
-import { type Wall, Walls } from "../geometry/walls.ts";
+import { Sweep } from "../geometry/sweep.ts";
+import type { Wall } from "../geometry/walls.ts";
 import { advance } from "../movement/advance.ts";
 import { fly } from "../movement/fly.ts";
 import type { Body, Movement, Recipe, StepContext } from "../movement/movement.ts";
@@ -46,7 +47,8 @@ export class Prediction {
   readonly #track = new Track();
   /** What is added to the pose, to hide a change of mind. It dies away. */
   readonly #offset: Placed = { x: 0, y: 0, z: 0, heading: 0, pitch: 0, roll: 0 };
-  #walls = new Walls([], null);
+  readonly #sweep = new Sweep();
+  #walls: readonly Wall[] = [];
   #base: Body | null = null;
   #baseTick = 0;
   #last: { readonly tick: number; readonly pose: Placed } | null = null;
@@ -63,7 +65,7 @@ export class Prediction {
     if (anew) this.#near.clear();
     for (const number of drop) this.#near.delete(number);
     for (const [number, wall] of add) this.#near.set(number, wall);
-    this.#walls = new Walls([...this.#near.values()], null);
+    this.#walls = [...this.#near.values()];
   }
 
   /** Call it before the commands that this pose includes are confirmed. */
@@ -114,7 +116,7 @@ export class Prediction {
     const context: StepContext = {
       dt: this.#tickMs / 1000,
       terrain: space.hasTerrain ? { heightAt: (x, y) => this.#setting.heightAt(x, y) ?? before.z } : null,
-      slide: (moved, dx, dy, radius) => this.#walls.slide(moved, dx, dy, radius),
+      slide: (moved, dx, dy, radius) => this.#sweep.slide(moved, dx, dy, radius, this.#walls),
     };
     let left = LONGEST_MS / this.#tickMs;
     for (let at = this.#baseTick + 1; at <= tick; at++) {

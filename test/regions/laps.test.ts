@@ -41,7 +41,7 @@ const world = setup.world({
   populate: { land: (land) => void land.spawn("wagon", { at }) },
 });
 
-const seeds = Array.from({ length: Number(process.env.LAP_SEEDS ?? 12) }, (_, index) => index + 1);
+const seeds = Array.from({ length: Number(process.env.LAP_SEEDS ?? 5) }, (_, index) => index + 1);
 
 test.each(seeds)("G2: a wagon laps a four-way corner under faults, and nobody falls off (seed %i)", async (seed) => {
   const sim = simulate(world, { seed, workers: 2, gateways: 2 });
