@@ -7,6 +7,7 @@ import { Mail } from "../src/region/mail.ts";
 import type { Violation } from "../src/testing/journal.ts";
 import { runSimulations } from "../src/testing/runs.ts";
 import { Storage } from "../src/testing/storage.ts";
+import { runCli } from "./support/cli.ts";
 
 /** Every seed that has ever shown a violation. */
 const ONCE_FAILED = [7, 8, 17, 35, 37, 39, 47, 60, 68, 71, 79, 83, 90, 101, 1602];
@@ -28,7 +29,9 @@ async function firstViolation(...guarantees: string[]): Promise<Violation | unde
 }
 
 test.each([...new Set([...FIRST_SEEDS, ...ONCE_FAILED])])("seed %i breaks no guarantee", async (seed) => {
-  const { violations, handoffs, crashes } = await runSimulations({ seed, runs: 1 });
+  // The built code runs faster than what the test runner makes of the source.
+  const { stdout } = await runCli(["simulate", "--seed", String(seed), "--json"]);
+  const { violations, handoffs, crashes } = JSON.parse(stdout);
   expect(violations).toEqual([]);
   expect(handoffs).toBeGreaterThanOrEqual(20);
   expect(crashes).toBeGreaterThanOrEqual(1);
