@@ -48,6 +48,8 @@ export class FieldAudit {
     for (const { record, shelf } of rows) {
       const { space, x, y } = locationOf(record);
       if (space !== "fields" || shelf === shelfOf.offline) continue;
+      // A seat may overhang the edge. Its vehicle is checked in its place.
+      if (record.whereabouts.ride?.untilMs === null) continue;
       if (squares.some((at) => within(x - at.x, y - at.y, at.size))) continue;
       yield ["G2", `${record.id} is left at (${x}, ${y}), where there is no region`, record.id];
     }
