@@ -2,7 +2,7 @@ const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
 export function sameBytes(a: Uint8Array | undefined, b: Uint8Array): boolean {
-  return a?.length === b.length && a.every((byte, at) => byte === b[at]);
+  return a === b || (a?.length === b.length && a.every((byte, at) => byte === b[at]));
 }
 
 export function utf8(text: string): Uint8Array {
@@ -37,7 +37,8 @@ export class Writer {
   uint(value: number): void {
     this.reserve(8);
     let rest = value;
-    for (; rest >= 128; rest = Math.floor(rest / 128)) this.buffer[this.length++] = (rest % 128) + 128;
+    for (; rest >= 2 ** 31; rest = Math.floor(rest / 128)) this.buffer[this.length++] = rest | 128;
+    for (rest |= 0; rest >= 128; rest >>= 7) this.buffer[this.length++] = rest | 128;
     this.buffer[this.length++] = rest;
   }
 

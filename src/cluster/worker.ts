@@ -64,8 +64,16 @@ export class Worker implements Member {
     this.#shelves = new Shelves(host);
     this.#tasks = new Tasks(host);
     const site: Site = {
-      ...{ address, rules: node.rules, host, replica, publisher: this.#publisher },
-      ...{ books: node.books, grids: node.grids, terrains: node.terrains, venues: node.venues, mint: node.mint },
+      address,
+      host,
+      replica,
+      rules: node.rules,
+      publisher: this.#publisher,
+      books: node.books,
+      grids: node.grids,
+      terrains: node.terrains,
+      venues: node.venues,
+      mint: node.mint,
       listings: node.listings,
       history: this.#history,
       isFed: () => this.#subscriber.answered,

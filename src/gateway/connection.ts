@@ -3,6 +3,7 @@ import { LIMITS, TIMES } from "../base/limits.ts";
 import type { Socket, SocketListener } from "../ports/host.ts";
 import type { Welcome } from "../protocol/welcome.ts";
 import { type Aside, CLOSE_CODES, type CloseName, type Hello, PART, PROTOCOL_VERSION } from "../protocol/wire.ts";
+import type { Channel } from "./datagrams.ts";
 import type { Frames } from "./frames.ts";
 import type { Hall } from "./hall.ts";
 import { closeReason, REPLACED, type Refusal, readHello } from "./identity.ts";
@@ -26,6 +27,7 @@ const TURNS = 4;
 /** One client, from its hello until its player has been seen off. */
 export class Connection implements SocketListener {
   session: Session | null = null;
+  channel: Channel | null = null;
   readonly #hall: Hall;
   readonly #turn: number;
   readonly #intake: Intake;
@@ -125,7 +127,8 @@ export class Connection implements SocketListener {
       return;
     }
     const found = (this.#own < 0 || round.codes[this.#own] === GONE) && this.#findOwn();
-    const [frames, own] = [this.#frames, this.#own];
+    const frames = this.#frames;
+    const own = this.#own;
     if (!frames || (this.#blocked && this.#skips(frames, nowMs))) return;
     const leapt = own >= 0 && (found || frames.reset || (round.parts[own]! & PART.jump) !== 0);
     const refresh = leapt || (round.number + this.#turn) % (round.strain > 0 ? 2 * TURNS : TURNS) === 0;
@@ -139,7 +142,7 @@ export class Connection implements SocketListener {
   send(frames: Uint8Array, start: number, end: number): void {
     const socket = this.#socket;
     socket?.sendFrame(frames, start, end);
-    this.#intake.channel?.follow(frames[start]!);
+    this.channel?.follow(frames[start]!);
     this.#blocked = socket !== null && socket.buffered > LIMITS.socketBufferBytes;
   }
 

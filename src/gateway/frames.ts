@@ -1,6 +1,6 @@
 import { Reader, sameBytes, type Writer } from "../base/bytes.ts";
 import { freeze } from "../base/freeze.ts";
-import { POSE_SIZE } from "../feed/table.ts";
+import { FLAG, POSE_SIZE } from "../feed/table.ts";
 import type { Vector } from "../geometry/rotation.ts";
 import { Course } from "../protocol/course.ts";
 import { type FieldBytes, writeFields } from "../protocol/fields.ts";
@@ -9,7 +9,7 @@ import { BASIS, OWN_PART, PART, SECTION } from "../protocol/wire.ts";
 import type { EntityType } from "../world/catalog.ts";
 import type { Space } from "../world/space.ts";
 import type { Horizon } from "./horizon.ts";
-import { LONG, type Round } from "./round.ts";
+import type { Round } from "./round.ts";
 import { Sight, STIRRED } from "./sight.ts";
 
 const WHOLE_POSE = PART.x | PART.y | PART.z | PART.heading | PART.tilt;
@@ -113,13 +113,8 @@ export class Frames {
       writeFields(out, this.#changed);
     }
 
-    const sighted = own >= 0 && sight.cells[0]?.space === space.name;
-    const looks =
-      sighted &&
-      ((refresh && sight.isDue(round)) ||
-        reset ||
-        (this.#changed !== null && round.veils.any) ||
-        sight.isAlert(round, own));
+    const due = reset || (refresh && sight.isDue(round)) || (this.#changed !== null && round.veils.any);
+    const looks = own >= 0 && (due || sight.isAlert(round, own)) && sight.cells[0]?.space === space.name;
     sections |= sight.write(out, round, own, looks, this.reset && !this.#first);
     if (this.#events) sections |= this.#writeEvents(out, this.#events);
     if (seen) this.#overhear(round, seen);
@@ -134,24 +129,20 @@ export class Frames {
     this.ack = this.news = this.#changed = this.#events = this.#notices = null;
   }
 
-  #writeOwn(out: Writer, { table, codes, bases, parts: changes }: Round, own: number, whole: boolean): number {
+  #writeOwn(out: Writer, { table, bases, parts: changes }: Round, own: number, whole: boolean): number {
     const { poses } = table;
     const at = own * POSE_SIZE;
     const basis = this.#carried ? BASIS.carried : bases[own]!;
     const motion = (this.#velocity ? OWN_PART.velocity : 0) | (basis !== this.#basis || whole ? OWN_PART.basis : 0);
     const parts = changes[own]! | motion | (whole ? WHOLE_POSE : 0) | (this.#arrived ? PART.jump : 0);
-    if (whole || codes[own] === LONG) {
+    if (whole || table.flags[own]! & FLAG.fields) {
       for (const [index, bytes] of table.mirrors[own]!.fields.entries()) this.setField(index, bytes!);
     }
     if (parts === 0) return 0;
-    const { eye } = this.sight;
-    eye.x = poses[at]!;
-    eye.y = poses[at + 1]!;
-    eye.z = poses[at + 2]!;
     out.u8(parts);
-    if (parts & PART.x) this.#course.write(out, 0, eye.x);
-    if (parts & PART.y) this.#course.write(out, 1, eye.y);
-    if (parts & PART.z) this.#course.write(out, 2, eye.z);
+    if (parts & PART.x) this.#course.write(out, 0, poses[at]!);
+    if (parts & PART.y) this.#course.write(out, 1, poses[at + 1]!);
+    if (parts & PART.z) this.#course.write(out, 2, poses[at + 2]!);
     if (parts & PART.heading) out.f32(poses[at + 3]!);
     if (parts & PART.tilt) {
       out.f32(table.mirrors[own]!.pitch);

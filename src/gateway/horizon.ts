@@ -19,7 +19,7 @@ interface Tile extends TileName {
   readonly distance: number;
 }
 
-function distanceTo({ level, column, row }: TileName, x: number, y: number): number {
+function distanceTo(level: number, column: number, row: number, x: number, y: number): number {
   const side = sideOf(level);
   const dx = Math.max(column * side - x, 0, x - (column + 1) * side);
   const dy = Math.max(row * side - y, 0, y - (row + 1) * side);
@@ -28,14 +28,18 @@ function distanceTo({ level, column, row }: TileName, x: number, y: number): num
 
 /** The tiles of one space's terrain that one client has, and those that it is owed, nearest first. */
 export class Horizon {
+  /** Whether it has anything to write. */
+  owes = false;
   readonly space: Space;
   readonly #terrain: Terrain;
   readonly #radii: readonly number[];
   readonly #bytesPerFrame: number;
-  readonly #sent = new Map<number, { readonly tile: Tile; readonly bytes: Uint8Array }>();
+  readonly #sent = new Map<number, Uint8Array>();
+  /** The level, column and row of each of those, so that going through them all visits no object. */
+  readonly #names: number[] = [];
   /** The nearest last. */
   #owed: Tile[] = [];
-  #dropped: Tile[] = [];
+  readonly #dropped: TileName[] = [];
   #plots: readonly Plot[] = [];
   /** What `#owed` was worked out from. */
   #x = Infinity;
@@ -51,10 +55,6 @@ export class Horizon {
     this.#bytesPerFrame = LIMITS.terrainBytesPerSecond / tickRate;
   }
 
-  get owes(): boolean {
-    return this.#owed.length + this.#dropped.length > 0;
-  }
-
   follow(x: number, y: number): void {
     const { grid } = this.space;
     const edited = this.#version !== this.#terrain.version;
@@ -64,28 +64,45 @@ export class Horizon {
       overlap(grow({ minX: x, minY: y, maxX: x, maxY: y }, radius), grow(grid.extent, sideOf(2)));
     const plot = cellAt(x, y, sideOf(2));
     if (regridded || plot !== this.#plot) this.#hold(this.#terrain.plotsIn(around(this.#radii[2]! + 3 * sideOf(2))));
+    // The client has every tile that was in reach, unless some were still owed.
+    const [lastX, lastY] = regridded || this.#owed.length > 0 ? [Infinity, Infinity] : [this.#x, this.#y];
+    const stale = edited || this.#owed.some(({ key }) => this.#sent.has(key));
     [this.#x, this.#y, this.#plot, this.#version, this.#grid] = [x, y, plot, this.#terrain.version, grid];
-    const owed = new Map(this.#owed.filter(({ key }) => this.#sent.has(key)).map((tile) => [tile.key, tile]));
-    for (const { tile } of this.#sent.values()) {
-      // It is kept a little beyond its reach, so that pacing does not send it again and again.
-      if (distanceTo(tile, x, y) <= this.#radii[tile.level]! + 2 * SQUARES && (!regridded || this.#hasGround(tile))) {
-        if (edited) owed.set(tile.key, { ...tile, distance: distanceTo(tile, x, y) });
-        continue;
-      }
-      this.#sent.delete(tile.key);
-      owed.delete(tile.key);
-      this.#dropped.push(tile);
-    }
+    const owed = this.#review(stale, regridded);
     this.#radii.forEach((radius, level) => {
       eachCell(overlap(around(radius), grid.extent), sideOf(level), (column, row) => {
-        const key = tileKey(level, column, row);
-        if (this.#sent.has(key)) return;
-        const name = { level, column, row };
-        const distance = distanceTo(name, x, y);
-        if (distance <= radius && this.#hasGround(name)) owed.set(key, { level, column, row, key, distance });
+        const distance = distanceTo(level, column, row, x, y);
+        if (distance > radius || distanceTo(level, column, row, lastX, lastY) < radius) return;
+        const tile = { level, column, row, key: tileKey(level, column, row), distance };
+        if (!this.#sent.has(tile.key) && this.#hasGround(tile)) owed.push(tile);
       });
     });
-    this.#owed = [...owed.values()].sort((a, b) => b.distance - a.distance || b.level - a.level);
+    this.#owed = owed.sort((a, b) => b.distance - a.distance || b.level - a.level);
+    this.owes = owed.length + this.#dropped.length > 0;
+  }
+
+  /** Drops the tiles that have been left behind. Gives the others if they may be `stale`. */
+  #review(stale: boolean, regridded: boolean): Tile[] {
+    const names = this.#names;
+    const owed: Tile[] = [];
+    for (let at = names.length - 3; at >= 0; at -= 3) {
+      const level = names[at]!;
+      const column = names[at + 1]!;
+      const row = names[at + 2]!;
+      const distance = distanceTo(level, column, row, this.#x, this.#y);
+      // It is kept a little beyond its reach, so that pacing does not send it again and again.
+      if (distance <= this.#radii[level]! + 2 * SQUARES && (!regridded || this.#hasGround({ level, column, row }))) {
+        if (stale) owed.push({ level, column, row, key: tileKey(level, column, row), distance });
+        continue;
+      }
+      this.#sent.delete(tileKey(level, column, row));
+      this.#dropped.push({ level, column, row });
+      for (let part = 2; part >= 0; part--) {
+        names[at + part] = names.at(-1)!;
+        names.pop();
+      }
+    }
+    return owed;
   }
 
   /** Writes the terrain section of a frame, unless it would be empty, and gives whether it did. */
@@ -98,9 +115,12 @@ export class Horizon {
       if (!bytes && (tile.distance <= UNDERFOOT_METRES || round.tilesLeft-- > 0)) bytes = this.#terrain.pack(tile);
       if (!bytes) break;
       this.#owed.pop();
-      if (!sameBytes(this.#sent.get(tile.key)?.bytes, bytes)) writeTile(out, tile, bytes);
-      this.#sent.set(tile.key, { tile, bytes });
+      const before = this.#sent.get(tile.key);
+      if (!before) this.#names.push(tile.level, tile.column, tile.row);
+      if (!sameBytes(before, bytes)) writeTile(out, tile, bytes);
+      this.#sent.set(tile.key, bytes);
     }
+    this.owes = this.#owed.length > 0;
     if (out.length > start) out.u8(0);
     return out.length > start;
   }

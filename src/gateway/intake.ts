@@ -8,13 +8,13 @@ import type { Hall } from "./hall.ts";
 import { Vicinity } from "./vicinity.ts";
 
 interface Sender extends ChannelOwner {
+  /** The last one that it has offered. */
+  channel: Channel | null;
   close(code: CloseName, reason: string): void;
 }
 
 /** Meters and reads what a client sends after its welcome, and closes its connection for anything amiss. */
 export class Intake {
-  /** The last one that it has offered. */
-  channel: Channel | null = null;
   readonly #hall: Hall;
   readonly #sender: Sender;
   readonly #socket: Socket;
@@ -52,10 +52,10 @@ export class Intake {
 
   #answer({ profiles, udp, walls }: Question): void {
     const { datagrams, enquiries } = this.#hall;
-    const { session } = this.#sender;
+    const { session, channel } = this.#sender;
     if (Array.isArray(profiles)) enquiries.ask(this.#sender, profiles);
     else if (walls && session) session.vicinity ??= new Vicinity();
     else if (typeof udp !== "string" || !session) throw new RangeError("that is no question");
-    else this.channel = datagrams.offer(this.#sender, this.#socket, udp, this.channel);
+    else this.#sender.channel = datagrams.offer(this.#sender, this.#socket, udp, channel);
   }
 }

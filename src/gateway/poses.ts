@@ -19,16 +19,11 @@ export class Poses {
   #round = 0;
 
   /** Appends those of the viewer's list that are moving or have just stopped. If not all fit, the nearest do. */
-  write(out: Writer, round: Round, { list, eye }: Sight): void {
+  write(out: Writer, round: Round, sight: Sight): void {
     if (round.number !== this.#round) this.#begin(round);
     const notes = this.#notes;
-    const { poses } = round.table;
-    const moving = list.filter((row) => this.#note(round, row));
-    const distance = (row: number): number => {
-      const at = row * POSE_SIZE;
-      return (poses[at]! - eye.x) ** 2 + (poses[at + 1]! - eye.y) ** 2 + (poses[at + 2]! - eye.z) ** 2;
-    };
-    for (const row of moving.sort((a, b) => distance(a) - distance(b))) {
+    const moving = sight.list.filter((row) => this.#note(round, row));
+    for (const row of moving.sort((a, b) => sight.remoteness(round, a) - sight.remoteness(round, b))) {
       const at = row * NOTE_SIZE;
       if (notes[at + ENCODED] !== round.number) this.#encode(round, row);
       const [start, end] = [notes[at + START]!, notes[at + END]!];

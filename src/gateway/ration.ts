@@ -13,6 +13,11 @@ const NEAR = 1 / 8;
 const LOWEST_BAR = SHORTEST_WAIT / (1 + NEAR ** -2);
 const HIGHEST_BAR = 0.8 * SHORTEST_WAIT;
 
+interface View {
+  readonly list: readonly number[];
+  remoteness(round: Round, row: number): number;
+}
+
 let codes = new Int32Array(0);
 
 /**
@@ -20,10 +25,10 @@ let codes = new Int32Array(0);
  * carries it straight on, and it gathers its priority tick by tick until that reaches the bar and it is sent whole.
  */
 export class Ration {
-  /** Bytes that may still be spent. */
+  /** Bytes that may still be spent. These are whole numbers, which need no box of their own on the heap. */
   credit = 0;
-  #perRound = Infinity;
-  #savings = Infinity;
+  #perRound = 0;
+  #savings = 0;
   /** 0 while there is enough. */
   #bar = 0;
   /** By place in the viewer's list: the priority gathered, negative if fields were missed too, and 0 while in step. */
@@ -31,28 +36,22 @@ export class Ration {
   #owing = false;
 
   reset(bytesPerSecond: number, tickRate: number): void {
-    this.#perRound = bytesPerSecond / tickRate;
-    this.credit = this.#savings = bytesPerSecond * SAVINGS_SECONDS;
+    this.#perRound = Math.floor(bytesPerSecond / tickRate);
+    this.credit = this.#savings = Math.floor(bytesPerSecond * SAVINGS_SECONDS);
     this.#debts.length = 0;
     this.#owing = false;
   }
 
   /**
-   * The viewer's own codes for this round, by row. `remoteness` gives the squared part of its view's radius. Under strain
-   * the far ones wait for a viewer that is `still`, which may then need no frame. For any other, waiting would only add work.
+   * The viewer's own codes for this round, by row. Under strain the far ones wait for a viewer that is `still`, which may
+   * then need no frame. For any other, waiting would only add work.
    */
-  codesFor(
-    round: Round,
-    list: readonly number[],
-    mark: number,
-    still: boolean,
-    remoteness: (row: number) => number,
-  ): Int32Array {
+  codesFor(round: Round, mark: number, still: boolean, view: View): Int32Array {
     const strained = round.strain > 0 && still;
     const bar = Math.max(this.#bar, strained ? (round.strain * HIGHEST_BAR) / 8 : 0);
     if (bar === 0 && !this.#owing) return round.codes;
     const { marks, table, importance, codes: shared } = round;
-    const debts = this.#debts;
+    const [debts, { list }] = [this.#debts, view];
     const waiting = strained ? ENTRY.predicted : NEWS | ENTRY.predicted;
     let kept = 0;
     let owing = false;
@@ -64,7 +63,7 @@ export class Ration {
       if (code !== GONE && (debt !== 0 || code & NEWS)) {
         // One that has stopped needs only one more word, and its client is carrying it ever farther off.
         const least = bar / (code & NEWS ? LONGEST_WAIT : SHORTEST_WAIT);
-        const priority = Math.max(importance[row]! / (1 + remoteness(row) / (NEAR * NEAR)), least);
+        const priority = Math.max(importance[row]! / (1 + view.remoteness(round, row) / (NEAR * NEAR)), least);
         if (debt !== 0 || priority * SHORTEST_WAIT < bar) {
           const fields = debt < 0 || (table.flags[row]! & FLAG.fields) !== 0;
           // Those that fall out of step together should not all come due together, unless that saves frames.

@@ -43,12 +43,11 @@ export class Sight {
   portals: readonly OpenPortal[] = [];
   /** In the viewer's own order. */
   readonly list: number[] = [];
+  /** Where it last looked from. */
   readonly eye: Position = { x: 0, y: 0, z: 0 };
   /** Gives the viewer, as a rule of visibility gets it. */
   viewer: () => unknown = () => null;
   readonly #ration = new Ration();
-  readonly #remoteness = (row: number): number => this.#distance(this.#poses, row) / this.#radius ** 2;
-  #poses: Float64Array = survey.distances;
   #radius = 0;
   #limit = 0;
   #depth = 0;
@@ -102,12 +101,16 @@ export class Sight {
   write(out: Writer, round: Round, own: number, looks: boolean, whole: boolean): number {
     const mark = looks ? this.#look(round, own) : 0;
     const start = out.length;
-    this.#poses = round.table.poses;
-    const codes = this.#ration.codesFor(round, this.list, mark, own < 0 || round.parts[own] === 0, this.#remoteness);
+    const codes = this.#ration.codesFor(round, mark, own < 0 || round.parts[own] === 0, this);
     const stirred = this.#writeEntries(out, round, codes, mark) ? STIRRED : 0;
     const sections = stirred | (looks ? this.#writeAppearances(out, round, mark, whole) : 0);
     this.#ration.spend(sections === 0 ? 0 : out.length - start, round.stride);
     return sections;
+  }
+
+  /** The squared part of the view's radius at which a row is. */
+  remoteness({ table }: Round, row: number): number {
+    return this.#distance(table.poses, row) / this.#radius ** 2;
   }
 
   /** Squared. */
@@ -122,11 +125,16 @@ export class Sight {
   /** Gives the mark that it has put on those in view. */
   #look(round: Round, own: number): number {
     const { marks, table, veils } = round;
-    const { list } = this;
+    const { list, eye } = this;
+    if (own >= 0) {
+      eye.x = table.poses[own * POSE_SIZE]!;
+      eye.y = table.poses[own * POSE_SIZE + 1]!;
+      eye.z = table.poses[own * POSE_SIZE + 2]!;
+    }
     const hidden = (row: number, distance: number): boolean =>
       veils.hides(table.mirrors[row]!, Math.sqrt(distance), this.viewer);
     this.#looked = round.number;
-    survey.scan(table.poses, table.mirrors.length, this.cells, this.eye, this.#depth, this.#radius, own);
+    survey.scan(table.poses, table.mirrors.length, this.cells, eye, this.#depth, this.#radius, own);
     if (veils.any) survey.drop(hidden);
     if (this.portals.length > 0) this.#lookThrough(round, own, hidden);
     if (survey.count > this.#limit) {

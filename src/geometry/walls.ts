@@ -92,13 +92,13 @@ export class Walls {
     const { x, y } = body;
     const open = this.#open;
     const clear = open !== null && Math.min(x - open.minX, open.maxX - x, y - open.minY, open.maxY - y) > reach;
-    const near = clear ? undefined : this.#index?.search(x - reach, y - reach, x + reach, y + reach);
+    const near = clear ? null : this.within({ minX: x - reach, minY: y - reach, maxX: x + reach, maxY: y + reach });
     if (!near?.length && !more?.length) {
       body.x += dx;
       body.y += dy;
       return;
     }
-    sweep.slide(body, dx, dy, radius, [...(near ?? []).map((found) => this.#walls[found]!), ...(more ?? [])]);
+    sweep.slide(body, dx, dy, radius, [...(near ?? []), ...(more ?? [])]);
   }
 
   /** The share of a move by (dx, dy) that a disc can make before it meets a wall. */

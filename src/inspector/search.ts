@@ -3,7 +3,9 @@ import type { Place } from "../protocol/chart.ts";
 function entriesOf({ kind, value, source }: Place): [string, unknown][] {
   const { name } = value;
   return Object.entries<unknown>({
-    ...{ name, kind, source },
+    name,
+    kind,
+    source,
     ...("class" in value && value.class && { class: value.class }),
     ...("to" in value && { to: value.to }),
     ...("features" in value && value.features),

@@ -78,7 +78,8 @@ export class Entity {
   space: string;
   generation: number;
   hop: number;
-  tick: number;
+  /** A field that began as `undefined` would get a new box for each step. */
+  tick = 0;
   input: Plain;
   state: Plain;
   timers: readonly Timer[] = [];

@@ -11,11 +11,6 @@ import { runHandler } from "./run.ts";
 import { settleSeats } from "./seats.ts";
 import { leaveZones, reconcile } from "./zones.ts";
 
-const NO_NEWS = {
-  ...{ applied: 0, earlyTicks: 0, fields: null, full: false },
-  ...{ notices: [], asides: [], velocity: null, carried: false, kicked: null },
-};
-
 /** Takes the gateways' words, and applies the commands that are due. */
 export function drivePlayers(region: Region): void {
   if (region.drives.length > 0) takeDrives(region);
@@ -47,13 +42,13 @@ function takeDrive(region: Region, entity: Entity, drive: Drive): void {
   const player = entity.player!;
   if (!entity.present) return;
   if (drive.login < player.login) {
-    dismiss(region, entity, drive, { end: "replaced" });
+    dismiss(region, entity, drive, "replaced", null);
     return;
   }
   // Its gateway has missed the word of the kick, and may have brought it back.
   if (drive.login === player.login && player.kicked !== null) {
     player.leaving = true;
-    dismiss(region, entity, drive, { end: "left", kicked: player.kicked });
+    dismiss(region, entity, drive, "left", player.kicked);
     return;
   }
   if (drive.login > player.login || !player.gateway) {
@@ -75,17 +70,26 @@ function takeDrive(region: Region, entity: Entity, drive: Drive): void {
   else player.silentMs = Math.max(player.silentMs, TIMES.silentDriveMs);
 }
 
-function dismiss(region: Region, entity: Entity, drive: Drive, why: Pick<Report, "end"> & Partial<Report>): void {
+function dismiss(region: Region, entity: Entity, drive: Drive, end: Report["end"], kicked: string | null): void {
   const { id, generation, hop, body } = entity;
-  const where = { region: region.id, x: body.x, y: body.y };
   region.site.publisher.report(drive.gateway, {
     id,
     generation,
     hop,
     login: drive.login,
-    ...where,
-    ...NO_NEWS,
-    ...why,
+    region: region.id,
+    x: body.x,
+    y: body.y,
+    applied: 0,
+    earlyTicks: 0,
+    fields: null,
+    full: false,
+    notices: [],
+    asides: [],
+    velocity: null,
+    carried: false,
+    kicked,
+    end,
   });
 }
 

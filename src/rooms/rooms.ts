@@ -171,7 +171,9 @@ export class Rooms {
   #spot({ x, y, z }: Cell, purpose: string): Spot {
     let random: Random | undefined;
     return {
-      ...{ x, y, z },
+      x,
+      y,
+      z,
       random: () => {
         random ??= seededRandom(`${purpose} ${x},${y},${z} ${this.rules.seed}`);
         return random();

@@ -61,7 +61,13 @@ export class Charts {
     const { rooms, bounds } = space.map;
     const colors = Object.entries(rooms?.biomes ?? {}).map(([biome, { color }]) => [biome, color]);
     return {
-      ...{ version, run, template: space.name, unit: grid.unit, bounds, entry: space.entry, regions },
+      version,
+      run,
+      template: space.name,
+      unit: grid.unit,
+      bounds,
+      entry: space.entry,
+      regions,
       rooms: rooms ? { size: rooms.size, colors: Object.fromEntries(colors) } : null,
       places: this.#placesOf(space, zones),
     };

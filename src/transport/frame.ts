@@ -5,15 +5,18 @@ const FINAL_BINARY_FRAME = 0x82;
 const LONGEST_HEADER = 10;
 let scratch = Buffer.allocUnsafeSlow(4096);
 
+type Handled = { _handle?: { fd?: number } | null; encrypted?: boolean };
+
 /** The file descriptor of a plain socket. There is none under TLS, or on Windows. */
 export function descriptorOf(stream: Duplex): number | null {
-  const { _handle: handle, encrypted } = stream as { _handle?: { fd?: number }; encrypted?: boolean };
+  const { _handle: handle, encrypted } = stream as Handled;
   return !encrypted && handle?.fd !== undefined && handle.fd >= 0 ? handle.fd : null;
 }
 
 /**
  * Sends one binary WebSocket frame. This runs for every client on every tick, and a stream's bookkeeping costs a third
- * as much as the system call, so the stream gets only what the socket does not take at once.
+ * as much as the system call, so the stream gets only what the socket does not take at once. Gives whether it got any.
+ * `descriptor` must be null while the stream has anything queued.
  */
 export function writeFrame(
   stream: Duplex,
@@ -21,7 +24,7 @@ export function writeFrame(
   bytes: Uint8Array,
   start: number,
   end: number,
-): void {
+): boolean {
   const length = end - start;
   if (scratch.length < LONGEST_HEADER + length) scratch = Buffer.allocUnsafeSlow(2 * length + LONGEST_HEADER);
   const frame = scratch;
@@ -34,13 +37,15 @@ export function writeFrame(
   else for (let from = start, to = header; from < end; ) frame[to++] = bytes[from++]!;
 
   let written = 0;
-  // Once the stream is destroyed, its descriptor may be another connection's.
-  if (descriptor !== null && !stream.destroyed && stream.writableLength === 0) {
+  // Once the stream has let go of its handle, the descriptor may be another connection's.
+  if (descriptor !== null && (stream as Handled)._handle) {
     try {
       written = writeSync(descriptor, frame, 0, header + length, null);
     } catch {
       // The socket is full or broken, and the stream deals with both.
     }
   }
-  if (written < header + length) stream.write(Buffer.from(frame.subarray(written, header + length)));
+  if (written === header + length) return false;
+  stream.write(Buffer.from(frame.subarray(written, header + length)));
+  return true;
 }

@@ -36,6 +36,8 @@ class Connection implements Socket {
   readonly #descriptor: number | null;
   readonly #events: WebSocketEvents;
   readonly #allowance = new Allowance(2 * LIMITS.clientBytesPerSecond, 2 * LIMITS.clientBurstBytes);
+  /** The stream has been written to since it was last seen to be empty. Asking it costs more than building a frame. */
+  #written = true;
 
   constructor(socket: WebSocket, stream: Duplex, events: WebSocketEvents) {
     this.#events = events;
@@ -57,16 +59,28 @@ class Connection implements Socket {
   }
 
   get buffered(): number {
-    return this.#stream.writableLength;
+    const bytes = this.#written ? this.#stream.writableLength : 0;
+    this.#written = bytes > 0;
+    return bytes;
   }
 
   sendText(text: string): void {
-    if (this.socket.readyState === WebSocket.OPEN) this.socket.send(text);
+    this.#send("send", text);
+  }
+
+  ping(): void {
+    this.#send("ping");
+  }
+
+  /** A client that pings and never reads must not pile up answers. */
+  pong(data: Buffer): void {
+    if (this.buffered < LIMITS.socketBufferBytes) this.#send("pong", data);
   }
 
   /** Without compression `ws` queues nothing, so its frames and these stay in order. */
   sendFrame(bytes: Uint8Array, start: number, end: number): void {
-    if (this.socket.readyState === WebSocket.OPEN) writeFrame(this.#stream, this.#descriptor, bytes, start, end);
+    if (this.socket.readyState !== WebSocket.OPEN) return;
+    this.#written = writeFrame(this.#stream, this.buffered === 0 ? this.#descriptor : null, bytes, start, end);
   }
 
   answer(offer: string, events: PeerEvents): Peer | null {
@@ -83,6 +97,11 @@ class Connection implements Socket {
     this.socket.on("error", () => {}).close(code, reason);
     this.#stream.end();
     this.silentSweeps = SWEEPS_TO_CUT_OFF - 1;
+  }
+
+  #send(kind: "send" | "ping" | "pong", data: string | Buffer = ""): void {
+    this.#written = true;
+    if (this.socket.readyState === WebSocket.OPEN) this.socket[kind](data);
   }
 }
 
@@ -144,10 +163,9 @@ export class WebSockets {
       connection.charge(PING_BYTES);
       if (socket.readyState === WebSocket.OPEN) connection.silentSweeps = 0;
     });
-    // A client that pings and never reads must not pile up answers.
     socket.on("ping", (data: Buffer) => {
       connection.charge(PING_BYTES);
-      if (socket.readyState === WebSocket.OPEN && connection.buffered < LIMITS.socketBufferBytes) socket.pong(data);
+      connection.pong(data);
     });
     socket.on("error", () => this.#events.cutOff());
     socket.on("close", (code: number) => listener.closed(code));
@@ -157,7 +175,7 @@ export class WebSockets {
     for (const connection of this.#connections) {
       connection.silentSweeps += 1;
       if (connection.silentSweeps > SWEEPS_TO_CUT_OFF) connection.socket.terminate();
-      else if (connection.silentSweeps === SWEEPS_TO_PING) connection.socket.ping();
+      else if (connection.silentSweeps === SWEEPS_TO_PING) connection.ping();
     }
   }
 }

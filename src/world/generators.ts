@@ -88,7 +88,11 @@ export function checkRooms(catalog: Catalog, space: string, given: RoomOptions, 
     biomes[name] = checkWithin(look, { color, symbol, closed }, `biomes.${name}`) as never;
   }
   return {
-    ...{ size, seed: String(seed), wrap: Boolean(wrap), biomes, biome },
+    size,
+    seed: String(seed),
+    wrap: Boolean(wrap),
+    biomes,
+    biome,
     extent: { x: x!, y: y!, z: z ?? (flat ? [0, 0] : null) },
     graceMs: 1000 * checkRange(grace, 0, 86_400, "grace"),
     draft: (spot, name) => draft(catalog, size, spot, name, biomes[name]?.closed === true, generate),
@@ -133,7 +137,11 @@ function draft(
   const natives: Native[] = [];
   let closed = shut;
   const room: RoomDraft = {
-    ...{ ...spot, biome, description: describeBiome(biome, spot.random), properties: {}, features: {} },
+    ...spot,
+    biome,
+    description: describeBiome(biome, spot.random),
+    properties: {},
+    features: {},
     block(...exits) {
       for (const exit of exits) blocked.add(checkDirection(exit));
     },

@@ -26,8 +26,8 @@ export function describeSpace(space: Space, plan: () => Plan, terrain: Terrain |
       return space.grid;
     },
     heightAt(x: number, y: number): number {
-      for (const metres of [x, y])
-        checkRange(metres, -LIMITS.coordinateMetres, LIMITS.coordinateMetres, "a coordinate");
+      checkRange(x, -LIMITS.coordinateMetres, LIMITS.coordinateMetres, "a coordinate");
+      checkRange(y, -LIMITS.coordinateMetres, LIMITS.coordinateMetres, "a coordinate");
       return terrain?.heightAt(x, y) ?? 0;
     },
     room(x: number, y: number, z?: number): Room | null {
