@@ -29,6 +29,7 @@ export default defineConfig({
     hookTimeout: 60_000,
     maxWorkers: 3,
     unstubGlobals: true,
+    server: { deps: { external: [/\/dist\//] } },
     sequence: { sequencer: LongestFirst },
     projects: [
       // Loading the package anew for each file would take a fifth of the whole run.

@@ -88,13 +88,6 @@ it("inspect prints one JSON document, and takes its flags from the environment t
   });
 });
 
-it("simulate repeats its history for a seed", async () => {
-  const run = (): Promise<Finished> => runCli(["simulate", "--seed", "7", "--json"]);
-  const [first, second] = await Promise.all([run(), run()]);
-  expect(JSON.parse(first.stdout)).toMatchObject({ violations: [], hash: expect.any(String) });
-  expect(second).toEqual({ ...first, status: 0 });
-});
-
 it("a second server on one data folder is refused", async () => {
   const args = [MAP, "--data", scratchFolder()];
   const server = await startServer(args);

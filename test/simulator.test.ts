@@ -1,12 +1,13 @@
+// These run the built code, which is faster than what the test runner makes of the source.
 import { afterEach, expect, test, vi } from "vitest";
+import { Outbox } from "../dist/protocol/outbox.js";
+import { Mail } from "../dist/region/mail.js";
+import { type RunReport, runSimulations } from "../dist/testing/runs.js";
+import { Storage } from "../dist/testing/storage.js";
 import type { Change } from "../src/ports/store.ts";
 import type { Items } from "../src/protocol/messages.ts";
-import { Outbox } from "../src/protocol/outbox.ts";
 import { keyOf, type RegionRecord } from "../src/protocol/rows.ts";
-import { Mail } from "../src/region/mail.ts";
 import type { Violation } from "../src/testing/journal.ts";
-import { runSimulations } from "../src/testing/runs.ts";
-import { Storage } from "../src/testing/storage.ts";
 import { runCli } from "./support/cli.ts";
 
 /** Every seed that has ever shown a violation. */
@@ -28,20 +29,24 @@ async function firstViolation(...guarantees: string[]): Promise<Violation | unde
   return undefined;
 }
 
+const reports = new Map<number, RunReport>();
+
+async function reportOf(seed: number): Promise<RunReport> {
+  if (!reports.has(seed)) reports.set(seed, await runSimulations({ seed, runs: 1 }));
+  return reports.get(seed)!;
+}
+
 test.each([...new Set([...FIRST_SEEDS, ...ONCE_FAILED])])("seed %i breaks no guarantee", async (seed) => {
-  // The built code runs faster than what the test runner makes of the source.
-  const { stdout } = await runCli(["simulate", "--seed", String(seed), "--json"]);
-  const { violations, handoffs, crashes } = JSON.parse(stdout);
+  const { violations, handoffs, crashes } = await reportOf(seed);
   expect(violations).toEqual([]);
   expect(handoffs).toBeGreaterThanOrEqual(20);
   expect(crashes).toBeGreaterThanOrEqual(1);
 });
 
-test("a seed repeats its history, and another seed has another", async () => {
-  const hashes: string[] = [];
-  for (const seed of [1, 2, 1]) hashes.push((await runSimulations({ seed, runs: 1 })).hash);
-  expect(hashes[2]).toBe(hashes[0]);
-  expect(hashes[1]).not.toBe(hashes[0]);
+test("the command repeats a seed's history in another process, and another seed has another", async () => {
+  const { status, stdout } = await runCli(["simulate", "--seed", "7", "--json"]);
+  expect([status, JSON.parse(stdout)]).toEqual([0, await reportOf(7)]);
+  expect((await reportOf(8)).hash).not.toBe((await reportOf(7)).hash);
 });
 
 /** Has the store ignore the conditions that `waived` picks from each commit. */

@@ -12,6 +12,7 @@ function* decodeEach(rows: readonly Kept[]): IterableIterator<Row> {
 export class MemoryRows {
   readonly #byKey = new Map<string, Kept>();
   readonly #byShelf = new Map<string, Map<string, Kept>>();
+  readonly #peeked = new WeakMap<Kept, Row>();
 
   read(keys: readonly string[]): (Row | undefined)[] {
     return keys.map((key) => {
@@ -41,6 +42,17 @@ export class MemoryRows {
   /** Every row as it is now, whatever is committed while they are being read. */
   rows(): IterableIterator<Row> {
     return decodeEach([...this.#byKey.values()]);
+  }
+
+  /** For an audit, which reads a row far more often than it is written. All share the result, so none may change it. */
+  peek(key: string): Row | undefined {
+    const row = this.#byKey.get(key);
+    if (row && !this.#peeked.has(row)) this.#peeked.set(row, decodeRow(row));
+    return row && this.#peeked.get(row);
+  }
+
+  peekAll(): Row[] {
+    return Array.from(this.#byKey.keys(), (key) => this.peek(key)!);
   }
 
   #put(row: Kept): void {

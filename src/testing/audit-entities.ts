@@ -37,7 +37,7 @@ export class EntityAudit {
     const { journal, storage, timeline } = this.#cluster;
     const missing = (): string[] => {
       const present = new Set<string>(this.#cluster.residents().map(({ record }) => record.id));
-      return [...this.#transients.keys()].filter((id) => !present.has(id) && !storage.rows.read([keyOf.entity(id)])[0]);
+      return [...this.#transients.keys()].filter((id) => !present.has(id) && !storage.rows.peek(keyOf.entity(id)));
     };
     // While a region is being released or claimed, its entities are in neither a worker nor the store.
     const suspects = missing();
@@ -112,7 +112,7 @@ export class EntityAudit {
       const twin = seen.get(id);
       if (twin) journal.violate("G2", `${id} is in both ${twin.region} and ${region}`, id, twin.region, region);
       seen.set(id, resident);
-      const [row] = isStored(rules.catalog, record) ? storage.rows.read([keyOf.entity(id)]) : [];
+      const row = isStored(rules.catalog, record) ? storage.rows.peek(keyOf.entity(id)) : undefined;
       if (!row || regionOfShelf(row.shelf) === region) continue;
       const { generation, hop } = row.value as EntityRecord;
       journal.violate("G1", `${region} runs ${id}, whose row is on ${row.shelf} as ${generation}.${hop}`, id, region);

@@ -69,7 +69,7 @@ export class FieldAudit {
       const { id, whereabouts, player } = record;
       const { space, x, y } = locationOf(record);
       if (player && shelf !== shelfOf.offline && space === "fields" && within(x, y)) penned.push(id);
-      for (const rider of storage.rows.read(whereabouts.riders.map(keyOf.entity))) {
+      for (const rider of whereabouts.riders.map((id) => storage.rows.peek(keyOf.entity(id)))) {
         const seated = rider && (rider.value as EntityRecord).whereabouts.ride;
         if (seated?.on !== id || seated.untilMs !== null || regionOfShelf(rider!.shelf) === regionOfShelf(shelf))
           continue;
@@ -80,7 +80,7 @@ export class FieldAudit {
   }
 
   #entityRows(): { record: EntityRecord; shelf: string }[] {
-    const rows = [...this.#cluster.storage.rows.rows()].filter(({ key }) => nameIn(key, "entity") !== null);
+    const rows = this.#cluster.storage.rows.peekAll().filter(({ key }) => nameIn(key, "entity") !== null);
     return rows.map(({ value, shelf }) => ({ record: value as EntityRecord, shelf }));
   }
 }

@@ -15,7 +15,7 @@ export function watchMine(cluster: Cluster): void {
       if (other) journal.violate("rooms", `${what} exists twice, as ${other} and ${id}`, other, id);
       owners.set(what, id);
     };
-    for (const { key, value } of storage.rows.rows()) {
+    for (const { key, value } of storage.rows.peekAll()) {
       if (nameIn(key, "entity") === null) continue;
       const { id, state } = value as EntityRecord;
       for (const name of (state.nuggets as string[] | undefined) ?? []) claim(`the nugget ${name}`, id);

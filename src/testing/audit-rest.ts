@@ -41,7 +41,7 @@ export class RestAudit {
       if (alive && draining) yield ["G7", `${address} never finished its orderly stop`];
     }
     const awake = new Set(residents.map(({ region }) => region));
-    for (const row of this.#cluster.storage.rows.rows()) {
+    for (const row of this.#cluster.storage.rows.peekAll()) {
       if (nameIn(row.key, "mail") !== null) yield* this.#mail(row);
       if (nameIn(row.key, "entity") !== null) yield* this.#row(row, records, awake);
     }
@@ -51,7 +51,7 @@ export class RestAudit {
 
   *#mail({ key, shelf, value }: Row): Iterable<Finding> {
     const recipient = recipientOf(value as MailRecord);
-    const [row] = this.#cluster.storage.rows.read([keyOf.entity(recipient)]);
+    const row = this.#cluster.storage.rows.peek(keyOf.entity(recipient));
     if (shelf === shelfOf.kept(recipient) && row?.shelf === shelfOf.offline) return;
     yield ["G6", `the durable message ${key} for ${recipient} is stuck on ${shelf}`, key, recipient];
   }

@@ -16,7 +16,7 @@ export async function crashAlone(cluster: Cluster, bots: readonly Bot[]): Promis
   await timeline.run(ROLLBACK_MS);
 
   for (const then of earlier) {
-    const row = storage.rows.read([keyOf.entity(then.id)])[0]?.value as EntityRecord | undefined;
+    const row = storage.rows.peek(keyOf.entity(then.id))?.value as EntityRecord | undefined;
     if (!row || row.tick >= then.tick) continue;
     if (sameValue(row.state, then.state) && sameValue(locationOf(row), locationOf(then))) continue;
     journal.violate("G7", `a crash would cost ${then.id} more than its last second`, then.id);

@@ -41,7 +41,7 @@ export class ZoneAudit {
       if (client && shown !== (tolls[0] ?? 0))
         yield ["G8", `the client of ${record.id} has the toll ${shown}`, record.id];
     }
-    const rows = [...this.#cluster.storage.rows.rows()];
+    const rows = this.#cluster.storage.rows.peekAll();
     const occupied = new Set(records.filter(({ player }) => player).map(({ space }) => space));
     for (const { key, shelf, value } of rows) {
       const space =
@@ -54,7 +54,7 @@ export class ZoneAudit {
   #census(): void {
     const { journal, storage } = this.#cluster;
     const online: EntityRecord[] = [];
-    for (const { key, shelf, value } of storage.rows.rows()) {
+    for (const { key, shelf, value } of storage.rows.peekAll()) {
       const record = value as EntityRecord;
       if (nameIn(key, "entity") === null || !record.player) continue;
       if (shelf !== shelfOf.offline) online.push(record);

@@ -181,19 +181,21 @@ export class Cluster implements Surroundings {
   }
 
   regionRecord(region: string): RegionRecord | undefined {
-    return this.storage.rows.read([keyOf.region(region)])[0]?.value as RegionRecord | undefined;
+    return this.storage.rows.peek(keyOf.region(region))?.value as RegionRecord | undefined;
   }
 
   /** Leaves out what a dead worker held, and what a worker holds that has not yet heard of its takeover. */
   residents(): Resident[] {
     const owners = new Map<string, RegionRecord | undefined>();
-    return this.workers.flatMap(({ alive, member, address }, worker) =>
-      Array.from((alive && member?.records()) || [], (entry) => ({ worker, ...entry })).filter(({ region, epoch }) => {
+    const residents: Resident[] = [];
+    this.workers.forEach(({ alive, member, address }, worker) => {
+      for (const { region, epoch, record, held } of (alive && member?.records()) || []) {
         if (!owners.has(region)) owners.set(region, this.regionRecord(region));
         const owner = owners.get(region);
-        return owner?.worker === address && owner.epoch === epoch;
-      }),
-    );
+        if (owner?.worker === address && owner.epoch === epoch) residents.push({ worker, region, epoch, record, held });
+      }
+    });
+    return residents;
   }
 
   /** Does what a supervisor does when it sees a child process end. */

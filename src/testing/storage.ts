@@ -57,7 +57,7 @@ export class Storage {
   }
 
   #land(writer: string, changes: readonly Change[]): string[] {
-    const before = this.rows.read(changes.map(({ key }) => key));
+    const before = changes.map(({ key }) => this.rows.peek(key));
     const conflicts = this.rows.commit(changes);
     if (conflicts.length === 0) for (const watch of this.watchers) watch({ writer, changes, before });
     return conflicts;
