@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { decode } from "fast-png";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { launchBrowser } from "./support/browser.ts";
+import { launchBrowser, openViewer, showOnly } from "./support/browser.ts";
 import { startServer, type TestServer } from "./support/cli.ts";
 import { available } from "./support/services.ts";
 
@@ -67,22 +67,10 @@ describe.skipIf(!available.chromium)("the viewer, in flight", () => {
     rmSync(folder, { recursive: true, force: true });
   });
 
-  /** Any error that the page logs fails the test. Text is made transparent, to keep it out of the pixels. */
   async function visit({ url }: TestServer): Promise<Page> {
-    const page = await browser.newPage({ viewport: VIEWPORT });
-    const errors: string[] = [];
-    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
-    page.on("pageerror", (error) => errors.push(error.message));
-    onTestFinished(async () => {
-      await page.evaluate(() => window.marchland.close());
-      await page.close();
-      expect(errors).toEqual([]);
-    });
-    await page.goto(`${url}?name=Ada`);
-    await page.locator("#status").waitFor({ state: "hidden" });
-    await page.evaluate(() => {
-      for (const each of document.querySelectorAll<HTMLElement>("body > :not(canvas, #hit)")) each.style.opacity = "0";
-    });
+    const page = await openViewer(browser, `${url}?name=Ada`, { viewport: VIEWPORT });
+    onTestFinished(() => page.evaluate(() => window.marchland.close()));
+    await showOnly(page, "canvas, #hit");
     return page;
   }
 

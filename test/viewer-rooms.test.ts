@@ -1,7 +1,7 @@
 import { decode } from "fast-png";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { launchBrowser } from "./support/browser.ts";
+import { launchBrowser, openViewer, showOnly } from "./support/browser.ts";
 import { startServer, type TestServer } from "./support/cli.ts";
 import { available } from "./support/services.ts";
 
@@ -38,22 +38,10 @@ describe.skipIf(!available.chromium)("the viewer, in generated rooms", () => {
     await Promise.all([browser?.close(), server?.stop()]);
   });
 
-  /** Any error that the page logs fails the test. Text is made transparent, to keep it out of the pixels. */
   async function visit(name = "Ada"): Promise<Page> {
-    const page = await browser.newPage({ viewport: VIEWPORT });
-    const errors: string[] = [];
-    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
-    page.on("pageerror", (error) => errors.push(error.message));
-    onTestFinished(async () => {
-      await page.evaluate(() => window.marchland.close());
-      await page.close();
-      expect(errors).toEqual([]);
-    });
-    await page.goto(`${server.url}?name=${name}`);
-    await page.locator("#status").waitFor({ state: "hidden" });
-    await page.evaluate(() => {
-      for (const each of document.querySelectorAll<HTMLElement>("body > :not(canvas)")) each.style.opacity = "0";
-    });
+    const page = await openViewer(browser, `${server.url}?name=${name}`, { viewport: VIEWPORT });
+    onTestFinished(() => page.evaluate(() => window.marchland.close()));
+    await showOnly(page, "canvas");
     return page;
   }
 

@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { decode } from "fast-png";
 import type { Browser, Page } from "playwright-core";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { launchBrowser } from "./support/browser.ts";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { launchBrowser, openViewer, showOnly } from "./support/browser.ts";
 import { startServer, type TestServer } from "./support/cli.ts";
 import { available } from "./support/services.ts";
 
@@ -83,21 +83,10 @@ describe.skipIf(!available.chromium)("the viewer, on terrain", () => {
     rmSync(folder, { recursive: true, force: true });
   });
 
-  /** Any error that the page logs fails the test. With reduced motion, the water stands still. */
+  /** With reduced motion, the water stands still. */
   async function visit({ url }: TestServer): Promise<Page> {
-    const page = await browser.newPage({ viewport: VIEWPORT, reducedMotion: "reduce" });
-    const errors: string[] = [];
-    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
-    page.on("pageerror", (error) => errors.push(error.message));
-    onTestFinished(async () => {
-      await page.close();
-      expect(errors).toEqual([]);
-    });
-    await page.goto(url);
-    await page.locator("#status").waitFor({ state: "hidden" });
-    await page.evaluate(() => {
-      for (const each of document.querySelectorAll<HTMLElement>("body > :not(canvas)")) each.style.opacity = "0";
-    });
+    const page = await openViewer(browser, url, { viewport: VIEWPORT, reducedMotion: "reduce" });
+    await showOnly(page, "canvas");
     return page;
   }
 

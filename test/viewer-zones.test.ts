@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { decode } from "fast-png";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { launchBrowser } from "./support/browser.ts";
+import { launchBrowser, openViewer } from "./support/browser.ts";
 import { startServer, type TestServer } from "./support/cli.ts";
 import { available } from "./support/services.ts";
 
@@ -115,23 +115,10 @@ describe.skipIf(!available.chromium)("the viewer, among zones", () => {
     rmSync(folder, { recursive: true, force: true });
   });
 
-  /** Any error on the page fails the test, but for the browser's own note of the sound that is missing. */
   async function visit(map: string): Promise<Page> {
     const server: TestServer = await startServer([join(folder, map)]);
     onTestFinished(async () => void (await server.stop()));
-    const page = await browser.newPage({ viewport: VIEWPORT });
-    const errors: string[] = [];
-    page.on("console", (message) => {
-      if (message.type() === "error" && !message.location().url.endsWith("missing.wav")) errors.push(message.text());
-    });
-    page.on("pageerror", (error) => errors.push(error.message));
-    onTestFinished(async () => {
-      await page.close();
-      expect(errors).toEqual([]);
-    });
-    await page.goto(server.url);
-    await page.locator("#status").waitFor({ state: "hidden" });
-    return page;
+    return openViewer(browser, server.url, { viewport: VIEWPORT, missing: "missing.wav" });
   }
 
   async function walkTo(page: Page, y: number): Promise<void> {

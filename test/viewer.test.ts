@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { decode } from "fast-png";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import type { Client } from "../src/client/index.ts";
-import { launchBrowser } from "./support/browser.ts";
+import { launchBrowser, openViewer } from "./support/browser.ts";
 import { startServer } from "./support/cli.ts";
 import { available } from "./support/services.ts";
 
@@ -34,19 +34,10 @@ describe.skipIf(!available.chromium)("the viewer, in the town", () => {
   const whoAmI = (page: Page): Promise<{ id: string; x: number; y: number }> =>
     page.evaluate(() => ({ id: window.marchland.me.id, x: window.marchland.me.x, y: window.marchland.me.y }));
 
-  /** Any error that the page logs fails the test. The window is small because WebGL runs in software. */
-  async function join(name: string, options: BrowserContextOptions = {}): Promise<Page> {
-    const page = await browser.newPage({ viewport: { width: 400, height: 300 }, ...options });
-    const errors: string[] = [];
-    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
-    page.on("pageerror", (error) => errors.push(error.message));
-    onTestFinished(async () => {
-      await page.close();
-      expect(errors).toEqual([]);
-    });
-    await page.goto(`${server.url}?${new URLSearchParams({ name })}`);
-    await untilReady(page);
-    return page;
+  /** The window is small because WebGL runs in software. */
+  function join(name: string, options: BrowserContextOptions = {}): Promise<Page> {
+    const url = `${server.url}?${new URLSearchParams({ name })}`;
+    return openViewer(browser, url, { viewport: { width: 400, height: 300 }, ...options });
   }
 
   test("G3: one tab walks across a border, and another sees it move without a gap", async () => {
