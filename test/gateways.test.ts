@@ -60,6 +60,10 @@ function gatewaysOf(server: TestServer): number[] {
   return server.logs().flatMap(({ msg, child }) => (msg === "gateway started" ? [Number(child)] : []));
 }
 
+function warningsOf(server: TestServer): Record<string, unknown>[] {
+  return server.logs().filter(({ level }) => level !== "info");
+}
+
 async function playersByGateway({ url }: TestServer): Promise<number[]> {
   const text = await (await fetch(`${url}/metrics`)).text();
   return [...text.matchAll(/^marchland_players\{.*process="gateway\d".*\} (\d+)$/gm)].map(([, count]) => Number(count));
@@ -72,12 +76,14 @@ describe("--gateways", () => {
     const clients = await login(server, ["a", "b", "c", "d"], { transport: "udp", reconnectSeconds: 0 });
     expect(await playersByGateway(server)).toEqual([2, 2]);
     await expect(login(server, ["e"])).rejects.toMatchObject({ code: "full" });
-    await expect.poll(() => clients.map(({ transport }) => transport), PATIENT).toEqual(clients.map(() => "udp"));
+    // With the warnings, a failure says whether a port was taken or a gateway was killed.
+    const transports = () => [...clients.map(({ transport }) => transport), ...warningsOf(server)];
+    await expect.poll(transports, PATIENT).toEqual(clients.map(() => "udp"));
     dig(clients);
     await untilGold(clients, 1);
 
     expect((await server.stop()).status).toBe(0);
-    expect(server.logs().filter(({ level }) => level !== "info")).toEqual([]);
+    expect(warningsOf(server)).toEqual([]);
     const again = await serve(...data, "--address-header", "X-Forwarded-For", "--max-per-address", "1");
     await untilGold(await login(again, ["a", "b", "c", "d"]), 1);
 
