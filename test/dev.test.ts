@@ -56,6 +56,7 @@ test("dev reloads a map under its players and code around them, and outlasts eve
   );
   await expectEcho(" says hi");
   expect([client.me.id, client.status]).toEqual([id, "connected"]);
+  expect(server.errorOutput()).not.toContain("UDP is not available");
 
   const { status, stdout } = await server.stop();
   expect([status, stdout]).toEqual([0, expect.stringMatching(/\/inspector#token=\w{32}\n/)]);

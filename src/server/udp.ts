@@ -5,6 +5,9 @@ import { InputError, messageOf, quote } from "../base/errors.ts";
 import type { Peer, PeerEvents } from "../ports/peer.ts";
 import { openUdp, type UdpPort } from "../transport/udp.ts";
 import type { Log } from "./log.ts";
+import { until } from "./until.ts";
+
+const FREED_WITHIN_MS = 1000;
 
 export interface UdpSettings {
   /** Whether clients may use UDP, on the same address and port number as TCP: true unless given. */
@@ -80,6 +83,7 @@ export class UdpService {
     if (!("bound" in this.#server)) this.#server.off("listening", this.#listening);
     await this.#opening;
     this.#port?.close();
+    await until(() => this.#port?.freed ?? true, FREED_WITHIN_MS);
   }
 
   readonly #listening = (): void => {

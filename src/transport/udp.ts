@@ -2,7 +2,7 @@ import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { fstatSync, readdirSync } from "node:fs";
 import { isIPv6 } from "node:net";
-import type { DataChannel, IceUdpMuxListener, PeerConnection } from "node-datachannel";
+import type { DataChannel, PeerConnection } from "node-datachannel";
 import { LIMITS } from "../base/limits.ts";
 import type { Peer, PeerEvents } from "../ports/peer.ts";
 import { CHANNEL } from "../protocol/datagrams.ts";
@@ -40,8 +40,11 @@ export class UdpPort {
   readonly descriptors: readonly number[];
   readonly #library: Library;
   readonly #options: UdpOptions;
-  /** Keeps the socket open while there is no peer. */
-  readonly #listener: IceUdpMuxListener;
+  /**
+   * An offer that nobody is shown, which keeps the socket open while there is no peer. The library's
+   * `IceUdpMuxListener` would too, but it never closes the socket again.
+   */
+  readonly #keeper: PeerConnection;
   readonly #peers = new Set<Peer>();
   #closed = false;
 
@@ -49,8 +52,21 @@ export class UdpPort {
     const before = openSockets();
     this.#library = library;
     this.#options = options;
-    this.#listener = new library.IceUdpMuxListener(options.bound.port, options.bound.address);
+    this.#keeper = this.#connection([]);
+    try {
+      // Without these listeners, or left open after a failure, it would keep the process alive.
+      this.#keeper.onStateChange(() => {});
+      this.#keeper.createDataChannel("", CHANNEL).onClosed(() => {});
+    } catch (error) {
+      this.#keeper.close();
+      throw error;
+    }
     this.descriptors = openSockets().filter((descriptor) => !before.includes(descriptor));
+  }
+
+  /** The library frees the port on another thread, a moment after `close`. */
+  get freed(): boolean {
+    return !openSockets().some((descriptor) => this.descriptors.includes(descriptor));
   }
 
   /** As `Socket.answer`, for a client whose WebSocket arrived at `localAddress`. */
@@ -61,15 +77,7 @@ export class UdpPort {
     const endpoint = advertised ?? { address: localAddress.replace(/^::ffff:(?=\d+\.)/, ""), port: bound.port };
     let peer: AnsweringPeer | undefined;
     try {
-      const connection = new this.#library.PeerConnection("", {
-        iceServers: stun ? [stun] : [],
-        bindAddress: bound.address,
-        enableIceUdpMux: true,
-        portRangeBegin: bound.port,
-        portRangeEnd: bound.port,
-        maxMessageSize: LIMITS.datagramBytes,
-      });
-      peer = new AnsweringPeer(connection, events, this.#peers);
+      peer = new AnsweringPeer(this.#connection(stun ? [stun] : []), events, this.#peers);
       peer.answer(clean, endpoint, stun !== undefined);
       return peer;
     } catch {
@@ -81,7 +89,19 @@ export class UdpPort {
   close(): void {
     this.#closed = true;
     for (const peer of this.#peers) peer.close();
-    this.#listener.stop();
+    this.#keeper.close();
+  }
+
+  #connection(iceServers: string[]): PeerConnection {
+    const { address, port } = this.#options.bound;
+    return new this.#library.PeerConnection("", {
+      iceServers,
+      bindAddress: address,
+      enableIceUdpMux: true,
+      portRangeBegin: port,
+      portRangeEnd: port,
+      maxMessageSize: LIMITS.datagramBytes,
+    });
   }
 }
 

@@ -84,6 +84,16 @@ test("a shared server gets UDP once it listens", async () => {
   await until(() => client.transport === "udp");
 });
 
+test("a server holds its UDP port until it is closed, and no longer", async () => {
+  const running = await serveTally();
+  const port = portOf(running);
+  await expect(udpSocket(port)).rejects.toThrow("EADDRINUSE");
+  const client = await join(running.url);
+  await until(() => client.transport === "udp");
+  await running.close();
+  await udpSocket(port);
+});
+
 test("settings that cannot work are refused", async () => {
   await expect(serveTally({ udpAddress: "127.0.0.1:0" })).rejects.toThrow('not "127.0.0.1:0"');
   await expect(serveTally({ stun: "turn:127.0.0.1" })).rejects.toThrow('not "turn:127.0.0.1"');
