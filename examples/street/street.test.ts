@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { type Client, connect } from "marchland/client";
 import { serve } from "marchland/server";
 import { expect, onTestFinished, test } from "vitest";
-import { launchBrowser } from "../../test/support/browser.ts";
+import { launchBrowser, openViewer } from "../../test/support/browser.ts";
 import { freePorts } from "../../test/support/ports.ts";
 import { available } from "../../test/support/services.ts";
 import { game } from "./game.ts";
@@ -46,10 +46,7 @@ test.skipIf(!available.chromium)("a player sees another through the window, and 
   const [browser] = await Promise.all([launchBrowser(available.chromium!), once(both.stdout, "data")]);
   onTestFinished(() => browser.close());
   const ada = await enter(link.streetUrl, "Ada");
-  const page = await browser.newPage({ viewport: { width: 720, height: 480 } });
-  const errors: string[] = [];
-  page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
-  page.on("pageerror", (error) => errors.push(error.message));
+  const page = await openViewer(browser, `${link.roomUrl}?name=Bea`, { viewport: { width: 720, height: 480 } });
   const players = (): Promise<{ id: string; name?: string; portal: string | null }[]> =>
     page.evaluate(() => {
       const client = window.marchland;
@@ -57,7 +54,6 @@ test.skipIf(!available.chromium)("a player sees another through the window, and 
       return seen.map(({ id, portal }) => ({ id, portal, name: client.profile(id)?.name }));
     });
 
-  await page.goto(`${link.roomUrl}?name=Bea`);
   await page.locator("#labels .player.far", { hasText: "Ada" }).waitFor();
   // Each is the first player of her world, so the two worlds gave them the same id.
   expect(await players()).toEqual([
@@ -83,7 +79,6 @@ test.skipIf(!available.chromium)("a player sees another through the window, and 
   await page.reload();
   await page.locator("#space", { hasText: "street" }).waitFor();
   expect(await page.evaluate(() => window.marchland.me.id)).toBe(bea);
-  expect(errors).toEqual([]);
 });
 
 test("the window empties when the street stops and fills when it restarts, and the door leads back in", async () => {

@@ -1,6 +1,6 @@
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, onTestFinished, test } from "vitest";
 import type { Client } from "../../src/client/index.ts";
-import { launchBrowser } from "../support/browser.ts";
+import { launchBrowser, openViewer } from "../support/browser.ts";
 import { startProxy, startRelay } from "../support/relays.ts";
 import { available } from "../support/services.ts";
 import { join, portOf, serveTally, until } from "../support/tally.ts";
@@ -20,15 +20,10 @@ describe.skipIf(!available.chromium)("the viewer", () => {
     const browser = await launchBrowser(available.chromium!);
     onTestFinished(() => browser.close());
     // With these, Chromium uses the loopback interface, and announces no name of its own by multicast.
-    const page = await browser.newPage({
+    const page = await openViewer(browser, `${proxy.url}?transport=udp`, {
       viewport: { width: 400, height: 300 },
       permissions: ["camera", "microphone"],
     });
-    const errors: string[] = [];
-    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
-    page.on("pageerror", (error) => errors.push(error.message));
-    await page.goto(`${proxy.url}?transport=udp`);
-    await page.locator("#status").waitFor({ state: "hidden" });
     const other = await join(running.url, {});
     const { id } = other.me;
     await page.waitForFunction((id) => window.marchland.transport === "udp" && window.marchland.entities.has(id), id);
@@ -41,6 +36,5 @@ describe.skipIf(!available.chromium)("the viewer", () => {
     await until(() => Math.hypot(inPage.x - 100, inPage.y - 100) > 1);
     release();
     await page.waitForFunction(() => window.marchland.me.latest.y !== 100);
-    expect(errors).toEqual([]);
   });
 });
