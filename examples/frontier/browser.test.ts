@@ -1,6 +1,6 @@
 import { connect } from "marchland/client";
 import { expect, onTestFinished, test } from "vitest";
-import { launchBrowser } from "../../test/support/browser.ts";
+import { launchBrowser, openViewer } from "../../test/support/browser.ts";
 import { startServer } from "../../test/support/cli.ts";
 import { available } from "../../test/support/services.ts";
 import { game } from "./game.ts";
@@ -15,10 +15,10 @@ test.skipIf(!available.chromium)("a hero trades, shoots a wolf and takes its gol
   const bob = await connect(game, server.url, { name: "<b>Bob</b>" });
   onTestFinished(() => bob.close());
   bob.onEvent("told", ({ text }) => text.startsWith("Ann offers") && bob.me.actions.buy());
-  const page = await browser.newPage({ viewport: { width: 400, height: 400 }, reducedMotion: "reduce" });
-  const errors: string[] = [];
-  page.on("pageerror", (error) => errors.push(error.message));
-  await page.goto(`${server.url}/?name=Ann`);
+  const page = await openViewer(browser, `${server.url}/?name=Ann`, {
+    viewport: { width: 400, height: 400 },
+    reducedMotion: "reduce",
+  });
   await page.locator("#labels .player.living").waitFor();
   const captions = ["1Shoot", "2Drink", "3Sell…", "4Buy", "5Forge", "6Party…"];
   expect(await page.locator("#hotbar button").allTextContents()).toEqual(captions);
@@ -60,5 +60,5 @@ test.skipIf(!available.chromium)("a hero trades, shoots a wolf and takes its gol
   });
   const gold = async () => Number(/gold × (\d+)/.exec((await page.textContent("#contents"))!)![1]);
   await expect.poll(gold, PATIENCE).toBeGreaterThan(27);
-  expect([errors, await server.metric("handler_errors_total")]).toEqual([[], 0]);
+  expect(await server.metric("handler_errors_total")).toBe(0);
 });
