@@ -2,7 +2,7 @@ import { Reader } from "../base/bytes.ts";
 import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
 import { Track } from "../playback/track.ts";
-import { Course } from "../protocol/course.ts";
+import { COURSE_SIZE, readCoordinate } from "../protocol/course.ts";
 import { readFields } from "../protocol/fields.ts";
 import { Listed, readAppearance, readEntries, readSpace, type SpaceDetails, SYNCED } from "../protocol/listed.ts";
 import type { News } from "../protocol/news.ts";
@@ -70,7 +70,7 @@ export class View {
   readonly velocity = { vx: 0, vy: 0, vz: 0 };
   basis = 0;
   readonly #schema: Schema;
-  readonly #course = new Course();
+  readonly #course = new Float64Array(COURSE_SIZE);
   readonly #fields: readonly Codecs[];
   readonly #events: Codecs;
   readonly #ground: Ground;
@@ -123,7 +123,7 @@ export class View {
       const space = readSpace(from);
       if (!sameValue(space, this.#space)) news.space = space;
       this.#space = space;
-      this.#course.reset();
+      this.#course.fill(0);
       if (news.space) this.#own.track.clear();
     }
     if (sections & SECTION.ack) news.ack = { number: from.uint(), earlyMs: from.int() };
@@ -167,9 +167,9 @@ export class View {
   #readOwnPose(from: Reader, news: FrameNews): void {
     const { latest } = this.own;
     const parts = from.u8();
-    if (parts & PART.x) latest.x = this.#course.read(from, 0);
-    if (parts & PART.y) latest.y = this.#course.read(from, 1);
-    if (parts & PART.z) latest.z = this.#course.read(from, 2);
+    if (parts & PART.x) latest.x = readCoordinate(from, this.#course, 0);
+    if (parts & PART.y) latest.y = readCoordinate(from, this.#course, 1);
+    if (parts & PART.z) latest.z = readCoordinate(from, this.#course, 2);
     if (parts & PART.heading) latest.heading = from.f32();
     if (parts & PART.tilt) [latest.pitch, latest.roll] = [from.f32(), from.f32()];
     if (parts & OWN_PART.velocity) Object.assign(this.velocity, { vx: from.f32(), vy: from.f32(), vz: from.f32() });

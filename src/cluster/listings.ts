@@ -40,9 +40,10 @@ export class Listings {
   /** Announces it, unless the same has been announced lately. */
   assert(claim: Omit<ListingNews, "ms">): void {
     const known = this.#all.get(claim.id);
-    const news = { ...claim, ms: Math.max(this.#host.now(), (known?.ms ?? 0) + 1) };
-    const same = known !== undefined && isSame(known, news);
-    if (same && news.ms - known.ms < TIMES.relistMs) return;
+    const ms = Math.max(this.#host.now(), (known?.ms ?? 0) + 1);
+    const same = known !== undefined && isSame(known, claim);
+    if (same && ms - known.ms < TIMES.relistMs) return;
+    const news = { ...claim, ms };
     this.#take(news);
     this.#due.push(news);
     for (const queue of same ? [] : this.#repeats) queue.push(news);
@@ -98,7 +99,7 @@ export class Listings {
   }
 }
 
-function isSame(a: ListingNews, b: ListingNews): boolean {
+function isSame(a: ListingNews, b: Omit<ListingNews, "ms">): boolean {
   return a.generation === b.generation && a.space === b.space && sameValue(a.profile, b.profile);
 }
 

@@ -6,6 +6,7 @@ import type { Pose } from "../geometry/shapes.ts";
 import { type FieldBytes, writeFields } from "../protocol/fields.ts";
 import { isGateway, type Report, type Shout, type Watch } from "../protocol/messages.ts";
 import type { Outbox } from "../protocol/outbox.ts";
+import { Log } from "./log.ts";
 import { OP, type Step, writePose } from "./ops.ts";
 
 /** What the feed reads of an entity. */
@@ -30,7 +31,7 @@ class Cell {
   readonly space: string;
   readonly key: number;
   readonly entries = new Set<Entry>();
-  readonly ops = new Writer(0);
+  place = -1;
   watchers = 0;
 
   constructor(space: string, key: number) {
@@ -55,7 +56,7 @@ class Subscription {
   }
 }
 
-/** One worker's feed. Each change is encoded once, into its cell, and copied to those who watch that cell. */
+/** One worker's feed. Each change is encoded once, and copied to those who watch its cell. */
 export class Publisher {
   readonly #outbox: Outbox;
   readonly #address: string;
@@ -63,9 +64,9 @@ export class Publisher {
   readonly #subscriptions = new Map<string, Subscription>();
   readonly #out = new Writer();
   readonly #freeSlots: number[] = [];
-  /** The cells of a tick reach an observer in no set order, so a slot rests until the tick is out. */
+  /** An observer may be told of a cell only after the tick's operations, so a slot rests until the tick is out. */
   readonly #restingSlots: number[] = [];
-  readonly #changed: Cell[] = [];
+  readonly #log = new Log<Cell>();
   #slots = 0;
 
   /** The worker itself, at `address`, gets every cell, so a large region need watch only the strip along its border. */
@@ -79,7 +80,7 @@ export class Publisher {
     const { pitch, roll } = subject.body;
     const entry = { slot: this.#freeSlots.pop() ?? this.#slots++, cell, region, subject, pitch, roll };
     cell.entries.add(entry);
-    writeEnter(this.#opsOf(cell), entry, jumped);
+    writeEnter(this.#log.in(cell), entry, jumped);
     return entry;
   }
 
@@ -154,7 +155,7 @@ export class Publisher {
       const { cells, watches, reports, shouts, session, watched } = subscription;
       const own = member === this.#address;
       if (own && subscription.number === 0) this.#writeAll();
-      else for (const cell of this.#changed) if (own || cells.has(cell)) out.raw(cell.ops.buffer, 0, cell.ops.length);
+      else this.#log.copy(out, own ? null : cells);
       if (!own) for (const watch of watches) this.#apply(watch, cells);
       const idle = out.length + watches.length === 0 && !isGateway(member);
       if (idle && Math.abs(nowMs - subscription.sentMs) < TIMES.idleFeedMs) continue;
@@ -165,10 +166,7 @@ export class Publisher {
       subscription.shouts = [];
       subscription.sentMs = nowMs;
     }
-    for (const cell of this.#changed.splice(0)) {
-      cell.ops.length = 0;
-      this.#sweep(cell);
-    }
+    for (const cell of this.#log.clear()) this.#sweep(cell);
     for (const slot of this.#restingSlots.splice(0)) this.#freeSlots.push(slot);
   }
 
@@ -198,15 +196,10 @@ export class Publisher {
   }
 
   #begin({ cell, slot }: Entry, op: number): Writer {
-    const out = this.#opsOf(cell);
+    const out = this.#log.in(cell);
     out.u8(op);
     out.uint(slot);
     return out;
-  }
-
-  #opsOf(cell: Cell): Writer {
-    if (cell.ops.length === 0) this.#changed.push(cell);
-    return cell.ops;
   }
 
   #close(entry: Entry): void {
@@ -226,9 +219,10 @@ export class Publisher {
     this.#sweep(cell);
   }
 
-  #sweep({ space, key, watchers, entries, ops }: Cell): void {
+  #sweep({ space, key, watchers, entries, place }: Cell): void {
+    if (watchers > 0 || entries.size > 0 || place >= 0) return;
     const cells = this.#spaces.get(space);
-    if (watchers + entries.size + ops.length === 0) cells?.delete(key);
+    cells?.delete(key);
     if (cells?.size === 0) this.#spaces.delete(space);
   }
 }

@@ -2,17 +2,19 @@ import { Reader, sameBytes, type Writer } from "../base/bytes.ts";
 import { freeze } from "../base/freeze.ts";
 import { FLAG, POSE_SIZE } from "../feed/table.ts";
 import type { Vector } from "../geometry/rotation.ts";
-import { Course } from "../protocol/course.ts";
+import { COURSE_SIZE, writeCoordinate } from "../protocol/course.ts";
 import { type FieldBytes, writeFields } from "../protocol/fields.ts";
 import type { News } from "../protocol/news.ts";
 import { BASIS, OWN_PART, PART, SECTION } from "../protocol/wire.ts";
 import type { EntityType } from "../world/catalog.ts";
 import type { Space } from "../world/space.ts";
+import { Blocks } from "./blocks.ts";
 import type { Horizon } from "./horizon.ts";
 import type { Round } from "./round.ts";
 import { Sight, STIRRED } from "./sight.ts";
 
 const WHOLE_POSE = PART.x | PART.y | PART.z | PART.heading | PART.tilt;
+const COURSE_BLOCK = Blocks.sizeFor(2 * COURSE_SIZE);
 
 /** What one client has been told, and what it is still owed. It writes the state frames of `docs/protocol.md`. */
 export class Frames {
@@ -24,8 +26,11 @@ export class Frames {
   eventBytes = 0;
   /** The client thinks that it is moving, so even a frame that says nothing is news to it. */
   insists = false;
-  readonly sight = new Sight();
-  readonly #course = new Course();
+  readonly sight: Sight;
+  readonly #blocks: Blocks;
+  /** The place of its block. */
+  readonly #course: number;
+  #owesTerrain = false;
   #notices: string[] | null = null;
   #events: { readonly tick: number; readonly bytes: Uint8Array }[] | null = null;
   /** The own entity's fields as the client has them or is about to, and those to send. */
@@ -44,13 +49,29 @@ export class Frames {
   /** The number of ticks since the last frame that was sent. */
   #ticks = 0;
 
-  constructor(id: string, { name: type, fields }: EntityType) {
+  constructor(id: string, { name: type, fields }: EntityType, blocks: Blocks) {
+    this.sight = new Sight(blocks);
+    this.#blocks = blocks;
+    this.#course = blocks.take(COURSE_BLOCK);
     const decode = (bytes: Uint8Array | undefined, index: number): [string, unknown][] =>
       bytes ? [[fields[index]!.name, fields[index]!.codec.read(new Reader(bytes))]] : [];
     this.sight.viewer = () => {
       this.#viewer ??= freeze({ id, type, state: Object.fromEntries(this.#fields.flatMap(decode)) });
       return this.#viewer;
     };
+  }
+
+  dispose(): void {
+    this.sight.list.dispose();
+    this.#blocks.give(this.#course, COURSE_BLOCK);
+    this.horizon?.dispose();
+    this.horizon = null;
+  }
+
+  /** Keeps its terrain up with the player. */
+  follow(x: number, y: number): void {
+    this.horizon?.follow(x, y);
+    this.#owesTerrain = this.horizon?.owes ?? false;
   }
 
   setMotion(velocity: Vector | null, carried: boolean): void {
@@ -93,14 +114,14 @@ export class Frames {
     const space = this.#space!;
     const reset = this.reset || this.#arrived || round.elapsed < 0;
     // The subject of a notice may be going out of view in this very frame, or coming into it.
-    const seen = round.notices.length > 0 ? round.notices.map(({ row }) => sight.list.includes(row)) : null;
+    const seen = round.notices.length > 0 ? round.notices.map(({ row }) => sight.list.rows.includes(row)) : null;
     let sections = reset ? SECTION.reset : 0;
     this.#ticks += reset ? 0 : round.elapsed;
     out.u8(0);
     out.uint(reset ? round.tick : this.#ticks);
     if (reset) {
       sight.reset(out, space, space, round.tickRate);
-      this.#course.reset();
+      this.#blocks.floats.fill(0, this.#course >> 1, (this.#course >> 1) + COURSE_SIZE);
     }
     if (this.ack) {
       sections |= SECTION.ack;
@@ -119,7 +140,10 @@ export class Frames {
     if (this.#events) sections |= this.#writeEvents(out, this.#events);
     if (seen) this.#overhear(round, seen);
     if (this.news || this.#notices) sections |= this.#writeNews(out);
-    if (this.horizon?.owes && this.horizon.write(out, round)) sections |= SECTION.terrain;
+    if (this.#owesTerrain) {
+      if (this.horizon!.write(out, round)) sections |= SECTION.terrain;
+      this.#owesTerrain = this.horizon!.owes;
+    }
 
     if (sections === 0 && !this.insists) out.length = start;
     else this.#ticks = 0;
@@ -140,9 +164,10 @@ export class Frames {
     }
     if (parts === 0) return 0;
     out.u8(parts);
-    if (parts & PART.x) this.#course.write(out, 0, poses[at]!);
-    if (parts & PART.y) this.#course.write(out, 1, poses[at + 1]!);
-    if (parts & PART.z) this.#course.write(out, 2, poses[at + 2]!);
+    for (let axis = 0; axis < 3; axis++) {
+      if (parts & (PART.x << axis))
+        writeCoordinate(out, this.#blocks.floats, (this.#course >> 1) + axis, poses[at + axis]!);
+    }
     if (parts & PART.heading) out.f32(poses[at + 3]!);
     if (parts & PART.tilt) {
       out.f32(table.mirrors[own]!.pitch);
@@ -164,7 +189,7 @@ export class Frames {
 
   #overhear({ notices }: Round, seen: readonly boolean[]): void {
     for (const [index, { row, json }] of notices.entries()) {
-      if (seen[index] || this.sight.list.includes(row)) this.addNotice(json);
+      if (seen[index] || this.sight.list.rows.includes(row)) this.addNotice(json);
     }
   }
 

@@ -3,7 +3,14 @@ import { TIMES } from "../base/limits.ts";
 import { Node } from "../cluster/node.ts";
 import { Replica } from "../feed/replica.ts";
 import { Subscriber } from "../feed/subscriber.ts";
-import type { Enrolment, Host, Member, Socket, SocketListener } from "../ports/host.ts";
+import {
+  type Enrolment,
+  FRAME_HEADROOM,
+  type Host,
+  type Member,
+  type Socket,
+  type SocketListener,
+} from "../ports/host.ts";
 import type { Batch } from "../protocol/messages.ts";
 import { describeGame } from "../protocol/welcome.ts";
 import { BASIS } from "../protocol/wire.ts";
@@ -11,6 +18,7 @@ import type { Rules } from "../world/rules.ts";
 import { entrancesOf, spotsOf } from "../zones/entrances.ts";
 import { Admission } from "./admission.ts";
 import { audienceOf } from "./audience.ts";
+import { Blocks } from "./blocks.ts";
 import { Connection } from "./connection.ts";
 import { Datagrams } from "./datagrams.ts";
 import { Enquiries } from "./enquiries.ts";
@@ -67,6 +75,7 @@ export class Gateway implements Member {
       usher: new Usher(node, interests, options, () => connections.size),
       entrances: entrancesOf(rules.atlas),
       spots: new Map(spotsOf(rules.atlas).map((spot) => [host.hash(spot.key), { ...spot, onlookers: 0 }])),
+      blocks: new Blocks(),
       admission: new Admission(),
       schema: describeGame(rules.catalog),
       connections,
@@ -197,8 +206,9 @@ export class Gateway implements Member {
     });
     // Every frame is built before any is sent, since each system call pushes the tables out of the cache.
     const out = this.#out;
-    const [senders, ends]: [Connection[], number[]] = [[], [0]];
-    out.length = 0;
+    const [senders, ends]: [Connection[], number[]] = [[], [FRAME_HEADROOM]];
+    // Only the first frame needs room before it. Each of the others has the tail of one that has been sent.
+    out.length = FRAME_HEADROOM;
     for (const connection of connections) {
       connection.frame(out, round, nowMs);
       if (out.length > ends[senders.length]!) ends[senders.push(connection)] = out.length;
@@ -209,7 +219,7 @@ export class Gateway implements Member {
     }
     this.#hall.datagrams.send(round, nowMs);
     host.count("frames_sent", senders.length);
-    host.count("bytes_sent", out.length);
+    host.count("bytes_sent", out.length - FRAME_HEADROOM);
     const endMs = host.stopwatch();
     host.timed("frames", endMs - startMs);
     this.#pace.finished(startMs, endMs, round.elapsed);

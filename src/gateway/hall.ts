@@ -3,6 +3,7 @@ import type { Replica } from "../feed/replica.ts";
 import type { Schema } from "../protocol/welcome.ts";
 import type { KeyedSpot } from "../zones/entrances.ts";
 import type { Admission } from "./admission.ts";
+import type { Blocks } from "./blocks.ts";
 import type { Connection } from "./connection.ts";
 import type { Datagrams } from "./datagrams.ts";
 import type { Enquiries } from "./enquiries.ts";
@@ -16,6 +17,7 @@ export interface Hall {
   readonly replica: Replica;
   readonly interests: Interests;
   readonly portals: Portals;
+  readonly blocks: Blocks;
   readonly admission: Admission;
   readonly enquiries: Enquiries;
   readonly datagrams: Datagrams;

@@ -1,7 +1,7 @@
 import { sameBytes, type Writer } from "../base/bytes.ts";
 import { LIMITS } from "../base/limits.ts";
 import { type Box, clamp, grow, overlap } from "../geometry/shapes.ts";
-import { cellAt, eachCell } from "../grid/cells.ts";
+import { cellAt, eachCell, gapTo } from "../grid/cells.ts";
 import type { Grid } from "../grid/grid.ts";
 import type { Plot, Terrain } from "../terrain/terrain.ts";
 import { SQUARES, sideOf, type TileName, tileKey } from "../terrain/tiles.ts";
@@ -21,8 +21,8 @@ interface Tile extends TileName {
 
 function distanceTo(level: number, column: number, row: number, x: number, y: number): number {
   const side = sideOf(level);
-  const dx = Math.max(column * side - x, 0, x - (column + 1) * side);
-  const dy = Math.max(row * side - y, 0, y - (row + 1) * side);
+  const dx = gapTo(column, side, x);
+  const dy = gapTo(row, side, y);
   return Math.sqrt(dx * dx + dy * dy);
 }
 

@@ -18,7 +18,7 @@ export class Onlooker {
   readonly welcome: PortalWelcome;
   readonly #hall: Hall;
   readonly #spot: KeyedSpot & { onlookers: number };
-  readonly #sight = new Sight();
+  readonly #sight: Sight;
   #interest: Interest;
   #ticks = 0;
 
@@ -26,6 +26,7 @@ export class Onlooker {
     const { x, y, z, heading } = spot.marker;
     this.#hall = hall;
     this.#spot = spot;
+    this.#sight = new Sight(hall.blocks);
     this.#interest = hall.interests.watch(hall.node.rules.atlas.space(spot.space), x, y, spot.radius);
     this.welcome = { protocol: PROTOCOL_VERSION, schema: hall.schema, spot: { x, y, z, heading } };
     Object.assign(this.#sight.eye, { x, y, z });
@@ -50,6 +51,7 @@ export class Onlooker {
 
   dispose(): void {
     this.#spot.onlookers--;
+    this.#sight.list.dispose();
     this.#hall.interests.drop(this.#interest);
   }
 }

@@ -22,7 +22,7 @@ export class Poses {
   write(out: Writer, round: Round, sight: Sight): void {
     if (round.number !== this.#round) this.#begin(round);
     const notes = this.#notes;
-    const moving = sight.list.filter((row) => this.#note(round, row));
+    const moving = sight.list.rows.filter((row) => this.#note(round, row));
     for (const row of moving.sort((a, b) => sight.remoteness(round, a) - sight.remoteness(round, b))) {
       const at = row * NOTE_SIZE;
       if (notes[at + ENCODED] !== round.number) this.#encode(round, row);

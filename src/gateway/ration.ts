@@ -14,7 +14,7 @@ const LOWEST_BAR = SHORTEST_WAIT / (1 + NEAR ** -2);
 const HIGHEST_BAR = 0.8 * SHORTEST_WAIT;
 
 interface View {
-  readonly list: readonly number[];
+  readonly list: { readonly rows: Int32Array };
   remoteness(round: Round, row: number): number;
 }
 
@@ -51,7 +51,7 @@ export class Ration {
     const bar = Math.max(this.#bar, strained ? (round.strain * HIGHEST_BAR) / 8 : 0);
     if (bar === 0 && !this.#owing) return round.codes;
     const { marks, table, importance, codes: shared } = round;
-    const [debts, { list }] = [this.#debts, view];
+    const [debts, list] = [this.#debts, view.list.rows];
     const waiting = strained ? ENTRY.predicted : NEWS | ENTRY.predicted;
     let kept = 0;
     let owing = false;

@@ -74,7 +74,8 @@ export class Round {
   begin(tick: number): void {
     const { mirrors, flags } = this.table;
     const rows = mirrors.length;
-    this.elapsed = this.tick === 0 ? 0 : tick - this.tick;
+    // Ticks are too large for small integers, and so would their difference be taken to be, in every viewer.
+    this.elapsed = this.tick === 0 ? 0 : Math.round(tick - this.tick);
     this.stride = Math.min(Math.max(this.elapsed, 1), LONGEST_STRIDE);
     this.tick = tick;
     this.number++;

@@ -65,11 +65,11 @@ export class Session {
   #locateAtMs = 0;
   #over = false;
 
-  constructor({ node, interests, portals }: Hall, ticket: Ticket, end: (ending: Ending) => void) {
+  constructor({ node, interests, portals, blocks }: Hall, ticket: Ticket, end: (ending: Ending) => void) {
     this.ticket = ticket;
     this.type = typeOfEntity(node.rules.catalog, ticket.entity)!;
     this.commands = new Commands(this.type, ticket.resumed);
-    this.frames = new Frames(ticket.entity, this.type);
+    this.frames = new Frames(ticket.entity, this.type, blocks);
     this.surroundings = new Surroundings(node.rules.catalog);
     this.#node = node;
     this.#interests = interests;
@@ -98,8 +98,7 @@ export class Session {
     this.interest = null;
     this.#portals.release(this.frames.sight.portals);
     this.frames.sight.portals = [];
-    this.frames.horizon?.dispose();
-    this.frames.horizon = null;
+    this.frames.dispose();
   }
 
   /** Keeps the interest, the surroundings and the terrain up with the player, between reports. */
@@ -115,7 +114,7 @@ export class Session {
     const region = surroundings.regionNews(here.grid, own.region);
     const walls = this.vicinity?.follow(here, own, rooms !== undefined);
     if (region || rooms || boundaries || walls) frames.news = { ...frames.news, region, rooms, boundaries, walls };
-    frames.horizon?.follow(x, y);
+    frames.follow(x, y);
   }
 
   /** Gives the boundaries that the client should know of, if there are any. */

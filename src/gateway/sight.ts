@@ -4,16 +4,17 @@ import type { WatchedCell } from "../feed/mirror.ts";
 import { FLAG, POSE_SIZE } from "../feed/table.ts";
 import type { Position } from "../geometry/spheres.ts";
 import { localTo, seesThrough } from "../portals/geometry.ts";
-import { ENTRY, SECTION, TRAIT } from "../protocol/wire.ts";
+import { SECTION, TRAIT } from "../protocol/wire.ts";
 import type { Space } from "../world/space.ts";
+import type { Blocks } from "./blocks.ts";
+import { List } from "./list.ts";
 import type { OpenPortal } from "./portal.ts";
 import { Ration } from "./ration.ts";
-import { GONE, LONG, NEWS, type Round, SYNC_FIELDS } from "./round.ts";
+import type { Round } from "./round.ts";
 import { Survey } from "./survey.ts";
 
 /** With more newcomers than this in one round, checking each costs more than it is worth. */
 const MOST_FRESH = 32;
-const SHORTEST_RUN = 5;
 /** The edge of a full view is a matter of chance, so it is looked at again only after this many rounds. */
 const FULL_VIEW_ROUNDS = 8;
 /** This many may appear in a frame, however short the bandwidth. */
@@ -25,7 +26,6 @@ const USUAL_APPEARANCE_BYTES = 256;
 /** Besides the sections that it has written, `Sight.write` gives this if an entry says something. */
 export const STIRRED = 256;
 
-const { predicted: PREDICTED, sync: SYNC_BYTE } = ENTRY;
 const survey = new Survey();
 const appearances = new Writer();
 
@@ -41,8 +41,7 @@ export class Sight {
   /** Where to look. */
   cells: readonly WatchedCell[] = [];
   portals: readonly OpenPortal[] = [];
-  /** In the viewer's own order. */
-  readonly list: number[] = [];
+  readonly list: List;
   /** Where it last looked from. */
   readonly eye: Position = { x: 0, y: 0, z: 0 };
   /** Gives the viewer, as a rule of visibility gets it. */
@@ -55,6 +54,10 @@ export class Sight {
   #looked = 0;
   /** Some are still to appear. */
   #behind = false;
+
+  constructor(blocks: Blocks) {
+    this.list = new List(blocks);
+  }
 
   /** Writes the section of a reset. */
   reset(
@@ -69,7 +72,7 @@ export class Sight {
     out.f64(grid.unit);
     out.f64(bounds.viewRadius);
     out.u8((relief ? TRAIT.terrain : 0) | (dimensions === 3 ? TRAIT.threeDimensions : 0));
-    this.list.length = 0;
+    this.list.count = 0;
     this.#ration.reset(bounds.viewBytesPerSecond, tickRate);
     this.#radius = bounds.viewRadius;
     this.#limit = bounds.viewLimit;
@@ -78,7 +81,7 @@ export class Sight {
 
   /** Whether it should look, now that it is its turn. */
   isDue({ number, veils }: Round): boolean {
-    return this.list.length < this.#limit || veils.any || number - this.#looked >= FULL_VIEW_ROUNDS;
+    return this.list.count < this.#limit || veils.any || number - this.#looked >= FULL_VIEW_ROUNDS;
   }
 
   /** Whether it should look in this round, although it is not its turn. */
@@ -89,7 +92,7 @@ export class Sight {
       const row = fresh[index]!;
       if (table.flags[row]! & FLAG.jumped || this.#distance(table.poses, row) <= this.#radius ** 2) return true;
       // One that has just passed out of range is still listed, and may have hidden.
-      if (veilsStirred && this.list.includes(row)) return true;
+      if (veilsStirred && this.list.rows.includes(row)) return true;
     }
     return false;
   }
@@ -102,7 +105,7 @@ export class Sight {
     const mark = looks ? this.#look(round, own) : 0;
     const start = out.length;
     const codes = this.#ration.codesFor(round, mark, own < 0 || round.parts[own] === 0, this);
-    const stirred = this.#writeEntries(out, round, codes, mark) ? STIRRED : 0;
+    const stirred = this.list.write(out, round, codes, mark) ? STIRRED : 0;
     const sections = stirred | (looks ? this.#writeAppearances(out, round, mark, whole) : 0);
     this.#ration.spend(sections === 0 ? 0 : out.length - start, round.stride);
     return sections;
@@ -125,7 +128,7 @@ export class Sight {
   /** Gives the mark that it has put on those in view. */
   #look(round: Round, own: number): number {
     const { marks, table, veils } = round;
-    const { list, eye } = this;
+    const { eye } = this;
     if (own >= 0) {
       eye.x = table.poses[own * POSE_SIZE]!;
       eye.y = table.poses[own * POSE_SIZE + 1]!;
@@ -138,6 +141,7 @@ export class Sight {
     if (veils.any) survey.drop(hidden);
     if (this.portals.length > 0) this.#lookThrough(round, own, hidden);
     if (survey.count > this.#limit) {
+      const list = this.list.rows;
       const listed = ++round.lastMark;
       for (let index = 0; index < list.length; index++) marks[list[index]!] = listed;
       survey.keepNearest(this.#limit, this.#radius, marks, listed);
@@ -163,53 +167,12 @@ export class Sight {
     }
   }
 
-  /** Given a mark, it drops those that lack it, and takes it off the rest. */
-  #writeEntries(out: Writer, round: Round, codes: Int32Array, mark: number): boolean {
-    const { list } = this;
-    const { spans, marks } = round;
-    const count = list.length;
-    let kept = 0;
-    let run = 0;
-    let seen = 0;
-    if (round.stride > 1 && count > 0) for (const byte of [ENTRY.run, 0, round.stride - 1]) out.u8(byte);
-    out.reserve(count);
-    let { buffer, length } = out;
-    // Which entities go on as predicted is as good as random, so the usual path does not branch on that.
-    for (let index = 0; index < count; index++) {
-      const row = list[index]!;
-      let code = codes[row]!;
-      if (mark !== 0) {
-        if (marks[row] !== mark) code = GONE;
-        marks[row] = 0;
-      }
-      const byte = code & 255;
-      if (byte >= SYNC_BYTE || (run >= SHORTEST_RUN && byte !== PREDICTED)) {
-        out.length = length;
-        if (run >= SHORTEST_RUN) foldRun(out, run);
-        if (code === LONG) out.raw(round.long.buffer, spans[2 * row], spans[2 * row + 1]);
-        else if (byte === SYNC_BYTE) round.writeSync(out, row, code === SYNC_FIELDS);
-        else out.u8(byte);
-        out.reserve(count - index);
-        ({ buffer, length } = out);
-      } else buffer[length++] = byte;
-      run = (run + 1) & (((byte ^ PREDICTED) - 1) >> 31);
-      seen |= code;
-      if (code === GONE) continue;
-      if (kept !== index) list[kept] = row;
-      kept++;
-    }
-    out.length = length;
-    if (run >= SHORTEST_RUN) foldRun(out, run);
-    while (list.length > kept) list.pop();
-    return (seen & NEWS) !== 0;
-  }
-
   /** Nearest first. */
   #writeAppearances(out: Writer, round: Round, mark: number, whole: boolean): number {
     const { marks, table } = round;
     const { rows } = survey;
     const found: number[] = [];
-    const wanted = survey.count - this.list.length;
+    const wanted = survey.count - this.list.count;
     for (let index = 0; found.length < wanted; index++) if (marks[rows[index]!] === mark) found.push(rows[index]!);
     const most = whole ? found.length : Math.min(found.length, LIMITS.appearancesPerFrame);
     const fits = most === wanted && wanted <= UNSORTED && this.#ration.credit > wanted * USUAL_APPEARANCE_BYTES;
@@ -226,11 +189,4 @@ export class Sight {
     out.raw(appearances.buffer, 0, appearances.length);
     return SECTION.appear;
   }
-}
-
-/** Replaces the last entries, all of them predicted. */
-function foldRun(out: Writer, run: number): void {
-  out.length -= run;
-  out.u8(ENTRY.run);
-  out.uint(run);
 }

@@ -2,6 +2,7 @@ import { select } from "../base/select.ts";
 import type { WatchedCell } from "../feed/mirror.ts";
 import { enlarged, POSE_SIZE } from "../feed/table.ts";
 import type { Position } from "../geometry/spheres.ts";
+import { gapTo } from "../grid/cells.ts";
 
 /** In a full view, one that is listed gives way only to one that is a tenth nearer. */
 const LOYALTY = 0.9 ** 2;
@@ -30,27 +31,38 @@ export class Survey {
   ): void {
     this.rows = enlarged(this.rows, size + 1);
     this.distances = enlarged(this.distances, size + 1);
-    const { rows: found, distances } = this;
-    const { x, y, z } = eye;
+    const found = this.rows;
+    const { x, y } = eye;
     const reach = radius * radius;
     let count = 0;
     for (let index = 0; index < cells.length; index++) {
-      const { column, row: line, side, rows } = cells[index]!;
-      const gapX = Math.max(column * side - x, 0, x - (column + 1) * side);
-      const gapY = Math.max(line * side - y, 0, y - (line + 1) * side);
+      const cell = cells[index]!;
+      const gapX = gapTo(cell.column, cell.side, x);
+      const gapY = gapTo(cell.row, cell.side, y);
       if (gapX * gapX + gapY * gapY > reach) continue;
-      for (let at = 0; at < rows.length; at++) {
-        const row = rows[at]!;
-        const dx = poses[row * POSE_SIZE]! - x;
-        const dy = poses[row * POSE_SIZE + 1]! - y;
-        const dz = poses[row * POSE_SIZE + 2]! - z;
-        const distance = dx * dx + dy * dy + depth * dz * dz;
-        found[count] = row;
-        distances[count] = distance;
-        count += +(distance <= reach) & +(row !== own);
-      }
+      const { rows } = cell;
+      for (let at = 0, end = rows.length; at < end; at++) found[count++] = rows[at]!;
     }
     this.count = count;
+    this.#keepWithin(poses, eye, depth, reach, own);
+  }
+
+  #keepWithin(poses: Float64Array, { x, y, z }: Position, depth: number, reach: number, own: number): void {
+    const { rows, distances, count } = this;
+    const size = POSE_SIZE | 0;
+    let kept = 0;
+    for (let index = 0; index < count; index++) {
+      const row = rows[index]!;
+      const at = Math.imul(row, size);
+      const dx = poses[at]! - x;
+      const dy = poses[(at + 1) | 0]! - y;
+      const dz = poses[(at + 2) | 0]! - z;
+      const distance = dx * dx + dy * dy + depth * dz * dz;
+      rows[kept] = row;
+      distances[kept] = distance;
+      kept = (kept + (+(distance <= reach) & +(row !== own))) | 0;
+    }
+    this.count = kept;
   }
 
   add(row: number, distance: number): void {

@@ -16,6 +16,12 @@ export function cellAt(x: number, y: number, side: number): number {
   return cellKey(cellOf(x, side), cellOf(y, side));
 }
 
+/** How far a coordinate is outside a column or row of cells. It does not branch, as `Math.max` would. */
+export function gapTo(cell: number, side: number, coordinate: number): number {
+  const beyond = Math.abs(coordinate - (cell + 0.5) * side) - 0.5 * side;
+  return 0.5 * (beyond + Math.abs(beyond));
+}
+
 /** Visits each cell that overlaps the box, whose high edges do not belong to it. */
 export function eachCell(box: Box, side: number, visit: (column: number, row: number) => void): void {
   for (let row = cellOf(box.minY, side); row * side < box.maxY; row++) {

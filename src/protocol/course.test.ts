@@ -1,14 +1,14 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Reader, Writer } from "../base/bytes.ts";
-import { Course } from "./course.ts";
+import { COURSE_SIZE, readCoordinate, writeCoordinate } from "./course.ts";
 
 function send(values: number[]) {
-  const [out, sender, receiver] = [new Writer(), new Course(), new Course()];
-  for (const value of values) sender.write(out, 1, value);
+  const [out, sender, receiver] = [new Writer(), new Float64Array(COURSE_SIZE), new Float64Array(COURSE_SIZE)];
+  for (const value of values) writeCoordinate(out, sender, 1, value);
   const bytes = out.take();
   const from = new Reader(bytes);
-  return { size: bytes.length, received: values.map(() => receiver.read(from, 1)) };
+  return { size: bytes.length, received: values.map(() => readCoordinate(from, receiver, 1)) };
 }
 
 const walk = (start: number, step: number) =>

@@ -18,6 +18,8 @@ import type { Hold } from "./ledger.ts";
 
 const NO_BEHAVIOUR: Behaviour = {};
 const scratch = new Writer();
+/** Lists that are looked at on every tick are nearly always empty, and one shared list stays in the cache. */
+export const NONE: readonly never[] = [];
 
 /** A player's side of an entity. Only what a `PlayerRecord` has travels: its gateway repeats the rest. */
 export class Player {
@@ -33,7 +35,7 @@ export class Player {
   /** For each action with a rate, the time by which all its uses so far are paid for. */
   rested: Readonly<Record<string, number>>;
   /** The first has the number `applied + 1`. */
-  commands: { readonly command: Command; readonly earlyTicks: number }[] = [];
+  commands: readonly { readonly command: Command; readonly earlyTicks: number }[] = NONE;
   asides: Aside[] = [];
   kicked: string | null;
   /** As last reported. */
@@ -136,7 +138,12 @@ export class Entity {
     this.input = this.type.input.check(record.input, true);
     this.state = record.state;
     this.started = record.started;
-    this.where = record.whereabouts;
+    const { seats, riders } = record.whereabouts;
+    this.where = {
+      ...record.whereabouts,
+      seats: seats.length > 0 ? seats : NONE,
+      riders: riders.length > 0 ? riders : NONE,
+    };
     this.rowTag = rowTag;
     this.schedule(record.timers, record.tasks);
   }

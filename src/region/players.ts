@@ -3,7 +3,7 @@ import { decode } from "../ports/encoding.ts";
 import type { Drive, Greeting, Report } from "../protocol/messages.ts";
 import { hurry, isStalled } from "./arrivals.ts";
 import { goOffline } from "./departures.ts";
-import type { Entity, Player } from "./entity.ts";
+import { type Entity, NONE, type Player } from "./entity.ts";
 import { list } from "./listing.ts";
 import { report } from "./publish.ts";
 import type { Region } from "./region.ts";
@@ -56,12 +56,15 @@ function takeDrive(region: Region, entity: Entity, drive: Drive): void {
     logIn(region, entity, drive, drive.greeting);
   }
   if (drive.floor > player.applied) {
-    player.commands.splice(0, drive.floor - player.applied);
+    player.commands = player.commands.slice(drive.floor - player.applied);
     player.applied = drive.floor;
   }
   const known = player.applied + player.commands.length + 1 - drive.first;
-  for (const command of known < 0 || player.kicked !== null ? [] : drive.commands.slice(known)) {
-    player.commands.push({ command, earlyTicks: command.tick - region.tick });
+  if (known >= 0 && known < drive.commands.length && player.kicked === null) {
+    const commands = player.commands.slice();
+    for (const command of drive.commands.slice(known))
+      commands.push({ command, earlyTicks: command.tick - region.tick });
+    player.commands = commands;
   }
   player.fullReportDue ||= drive.full;
   player.reportDue ||= player.commands.length === 0 || known >= drive.commands.length;
@@ -100,7 +103,7 @@ function logIn(region: Region, entity: Entity, { login, session, gateway }: Driv
   if (!player.gateway) leaveZones(region, entity, "disconnected");
   if (login > player.login) report(region, entity, { end: "replaced" });
   if (session !== player.session) {
-    Object.assign(player, { session, applied: 0, commands: [] });
+    Object.assign(player, { session, applied: 0, commands: NONE });
     rest(entity);
   }
   Object.assign(player, { login, gateway, leaving: false, kicked: null, fullReportDue: true });
@@ -112,11 +115,13 @@ function logIn(region: Region, entity: Entity, { login, session, gateway }: Driv
 
 function applyCommands(region: Region, entity: Entity, player: Player): void {
   let actions = 0;
-  while (entity.present && player.commands.length > 0) {
-    const { command, earlyTicks } = player.commands[0]!;
+  let taken = 0;
+  const { commands } = player;
+  while (entity.present && taken < commands.length) {
+    const { command, earlyTicks } = commands[taken]!;
     const { tick, action, payload } = command;
-    if (tick > region.tick || (action !== null && ++actions > LIMITS.actionsPerTick)) return;
-    player.commands.shift();
+    if (tick > region.tick || (action !== null && ++actions > LIMITS.actionsPerTick)) break;
+    taken++;
     player.applied++;
     player.earlyTicks = earlyTicks;
     player.reportDue = entity.stale = true;
@@ -129,6 +134,7 @@ function applyCommands(region: Region, entity: Entity, player: Player): void {
       runHandler(region, entity, entity.behaviour.actions?.[action], `actions.${action}`, copy);
     }
   }
+  if (taken > 0) player.commands = taken < commands.length ? commands.slice(taken) : NONE;
 }
 
 /** Each use costs an equal share of the rate's seconds, and a player may owe all of them. Tells the client if it says no. */

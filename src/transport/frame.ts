@@ -1,9 +1,8 @@
 import { writeSync } from "node:fs";
 import type { Duplex } from "node:stream";
+import { FRAME_HEADROOM } from "../ports/host.ts";
 
 const FINAL_BINARY_FRAME = 0x82;
-const LONGEST_HEADER = 10;
-let scratch = Buffer.allocUnsafeSlow(4096);
 
 type Handled = { _handle?: { fd?: number } | null; encrypted?: boolean };
 
@@ -26,26 +25,20 @@ export function writeFrame(
   end: number,
 ): boolean {
   const length = end - start;
-  if (scratch.length < LONGEST_HEADER + length) scratch = Buffer.allocUnsafeSlow(2 * length + LONGEST_HEADER);
-  const frame = scratch;
-  const header = length < 126 ? 2 : length < 2 ** 16 ? 4 : LONGEST_HEADER;
-  frame[0] = FINAL_BINARY_FRAME;
-  frame[1] = header === 2 ? length : header === 4 ? 126 : 127;
-  if (header === 4) frame.writeUInt16BE(length, 2);
-  if (header === LONGEST_HEADER) frame.writeBigUInt64BE(BigInt(length), 2);
-  if (length > 256) frame.set(bytes.subarray(start, end), header);
-  else for (let from = start, to = header; from < end; ) frame[to++] = bytes[from++]!;
+  let from = start - (length < 126 ? 2 : length < 2 ** 16 ? 4 : FRAME_HEADROOM);
+  bytes[from] = FINAL_BINARY_FRAME;
+  bytes[from + 1] = length < 126 ? length : length < 2 ** 16 ? 126 : 127;
+  for (let at = start - 1, rest = length; at > from + 1; at--, rest >>>= 8) bytes[at] = rest;
 
-  let written = 0;
   // Once the stream has let go of its handle, the descriptor may be another connection's.
   if (descriptor !== null && (stream as Handled)._handle) {
     try {
-      written = writeSync(descriptor, frame, 0, header + length, null);
+      from += writeSync(descriptor, bytes, from, end - from, null);
     } catch {
       // The socket is full or broken, and the stream deals with both.
     }
   }
-  if (written === header + length) return false;
-  stream.write(Buffer.from(frame.subarray(written, header + length)));
+  if (from === end) return false;
+  stream.write(Buffer.from(bytes.subarray(from, end)));
   return true;
 }

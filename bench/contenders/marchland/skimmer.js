@@ -3,7 +3,7 @@ import { WebSocket } from "ws";
 import { Reader } from "../../../dist/base/bytes.js";
 import { Commands } from "../../../dist/client/commands.js";
 import { Clock } from "../../../dist/playback/clock.js";
-import { Course } from "../../../dist/protocol/course.js";
+import { COURSE_SIZE, readCoordinate } from "../../../dist/protocol/course.js";
 import { PART, PROTOCOL_VERSION, SECTION } from "../../../dist/protocol/wire.js";
 import { fieldFrom } from "../../../dist/schema/t.js";
 
@@ -22,7 +22,7 @@ export async function skim({ url, name }) {
   socket.send(JSON.stringify({ protocol: PROTOCOL_VERSION, name }));
 
   const commands = new Commands();
-  const course = new Course();
+  const course = new Float64Array(COURSE_SIZE);
   const pose = { x: 0, y: 0, z: 0, heading: 0 };
   let [input, clock, listener, tick] = [null, null, null, 0];
   const flush = () => {
@@ -40,8 +40,9 @@ export async function skim({ url, name }) {
       commands.settle();
     }
     const parts = sections & SECTION.pose ? from.u8() : 0;
-    if (sections & SECTION.reset) course.reset();
-    for (const [index, axis] of AXES.entries()) if (parts & PART[axis]) pose[axis] = course.read(from, index);
+    if (sections & SECTION.reset) course.fill(0);
+    for (const [index, axis] of AXES.entries())
+      if (parts & PART[axis]) pose[axis] = readCoordinate(from, course, index);
     if (parts & PART.heading) pose.heading = from.f32();
   };
   await new Promise((joined) => {

@@ -1,0 +1,139 @@
+import type { Writer } from "../base/bytes.ts";
+import { ENTRY } from "../protocol/wire.ts";
+import { Blocks } from "./blocks.ts";
+import { GONE, LONG, NEWS, type Round, SYNC_FIELDS } from "./round.ts";
+
+const SHORTEST_RUN = 5;
+const LONGEST_UINT = 8;
+const { predicted: PREDICTED, gone: FIRST_SPECIAL } = ENTRY;
+
+/** What `copyShort` has met: `NEWS`, and a negative number for a run that is worth folding. */
+const met = { codes: 0, run: 0 };
+/** The places in a list of those that have gone out of view. */
+const dropped: number[] = [];
+
+/** The rows that one viewer lists, in its own order. It writes their entries. */
+export class List {
+  count = 0;
+  readonly #blocks: Blocks;
+  #start = 0;
+  #size = 0;
+
+  constructor(blocks: Blocks) {
+    this.#blocks = blocks;
+  }
+
+  /** Valid until some list grows. */
+  get rows(): Int32Array {
+    return this.#blocks.ints.subarray(this.#start, this.#start + this.count);
+  }
+
+  push(row: number): void {
+    const blocks = this.#blocks;
+    if (this.count === this.#size) {
+      const size = Blocks.sizeFor(this.count + 1);
+      const start = blocks.take(size);
+      blocks.ints.copyWithin(start, this.#start, this.#start + this.count);
+      blocks.give(this.#start, this.#size);
+      this.#start = start;
+      this.#size = size;
+    }
+    blocks.ints[this.#start + this.count++] = row;
+  }
+
+  dispose(): void {
+    this.#blocks.give(this.#start, this.#size);
+    this.count = this.#size = 0;
+  }
+
+  /** Given a mark, it drops those that lack it, and takes it off the rest. Gives whether any entry says something. */
+  write(out: Writer, round: Round, codes: Int32Array, mark: number): boolean {
+    const rows = this.#blocks.ints;
+    const end = this.#start + this.count;
+    const drops = mark === 0 ? 0 : unmark(rows, this.#start, end, round.marks, mark);
+    let kept = this.#start;
+    let drop = 0;
+    met.codes = 0;
+    if (round.stride > 1 && this.count > 0) for (const byte of [ENTRY.run, 0, round.stride - 1]) out.u8(byte);
+    for (let at = this.#start; at < end; at++) {
+      const limit = drop < drops ? dropped[drop]! : end;
+      // Folding must not make the writer move to a new buffer.
+      out.reserve(end - at + LONGEST_UINT);
+      const count = copyShort(rows, at, limit, codes, out.buffer, out.length);
+      out.length = met.run < 0 ? foldRuns(out, count) : out.length + count;
+      if (kept !== at && count > 0) rows.copyWithin(kept, at, at + count);
+      kept += count;
+      at += count;
+      if (at === end) break;
+      const row = rows[at]!;
+      const code = at === limit ? GONE : codes[row]!;
+      if (at === limit) drop++;
+      if (code === LONG) out.raw(round.long.buffer, round.spans[2 * row], round.spans[2 * row + 1]);
+      else if (code === GONE) out.u8(ENTRY.gone);
+      else round.writeSync(out, row, code === SYNC_FIELDS);
+      if (code !== GONE) rows[kept++] = row;
+      met.codes |= code;
+    }
+    this.count = kept - this.#start;
+    return (met.codes & NEWS) !== 0;
+  }
+}
+
+/** Gives how many it has put in `dropped`. */
+function unmark(rows: Int32Array, start: number, end: number, marks: Int32Array, mark: number): number {
+  let count = 0;
+  for (let at = start; at < end; at++) {
+    const row = rows[at]!;
+    if (marks[row] !== mark) dropped[count++] = at;
+    marks[row] = 0;
+  }
+  return count;
+}
+
+/**
+ * Copies entries of one byte until it meets another kind, and gives how many. This runs for each pair of viewer and
+ * entity, so it calls nothing, and does not branch on who goes on as predicted, which is as good as random.
+ */
+function copyShort(
+  rows: Int32Array,
+  start: number,
+  end: number,
+  codes: Int32Array,
+  bytes: Uint8Array,
+  to: number,
+): number {
+  const shift = (to - start) | 0;
+  const [predicted, special, longest] = [PREDICTED | 0, FIRST_SPECIAL | 0, (SHORTEST_RUN - 1) | 0];
+  let seen = 0;
+  let run = 0;
+  let over = 0;
+  let at = start | 0;
+  for (; at < end; at++) {
+    const code = codes[rows[at]!]!;
+    const byte = code & 255;
+    if (byte >= special) break;
+    bytes[(at + shift) | 0] = byte;
+    run = (run + 1) & (((byte ^ predicted) - 1) >> 31);
+    over |= longest - run;
+    seen |= code;
+  }
+  met.codes |= seen;
+  met.run = over;
+  return at - start;
+}
+
+/** Shortens the runs among the `count` entries that lie just past the writer's end, and gives where they now end. */
+function foldRuns(out: Writer, count: number): number {
+  const { buffer } = out;
+  const end = out.length + count;
+  for (let at = out.length; at < end; ) {
+    let run = 0;
+    while (at + run < end && buffer[at + run] === PREDICTED) run++;
+    if (run >= SHORTEST_RUN) {
+      out.u8(ENTRY.run);
+      out.uint(run);
+      at += run;
+    } else for (const stop = Math.min(at + run + 1, end); at < stop; ) buffer[out.length++] = buffer[at++]!;
+  }
+  return out.length;
+}
