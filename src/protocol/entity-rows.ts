@@ -143,6 +143,8 @@ export interface EntityRecord extends Stamp {
   readonly started: boolean;
   readonly player: PlayerRecord | null;
   readonly whereabouts: Whereabouts;
+  /** In a row that its own region wrote, the number of that commit. The region's row of progress may be later. */
+  readonly serial?: number;
 }
 
 export function newRecord(id: Id, at: Location, state: Plain, user: string | null): EntityRecord {

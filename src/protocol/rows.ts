@@ -5,8 +5,8 @@ import type { Plain } from "../schema/field.ts";
 import type { Zone } from "../world/map.ts";
 import type { Letter, LinkItem } from "./messages.ts";
 
-/** The version of everything in this file and in `entity-rows.ts`. */
-export const STORE_FORMAT = 1;
+/** The version of everything in this file, `entity-rows.ts` and `progress.ts`. Format 1 is the same, without progress. */
+export const STORE_FORMAT = 2;
 
 /** The tag of this row is the digest of the rules. Claims and logins depend on it, which fences outdated members. */
 export const WORLD_KEY = "world";
@@ -16,6 +16,7 @@ export const OUTDATED = "the stored world has been upgraded to another game defi
 export const keyOf = {
   entity: (id: string): string => `entity/${id}`,
   region: (id: string): string => `region/${id}`,
+  progress: (region: string): string => `progress/${region}`,
   user: (id: string): string => `user/${id}`,
   mail: (id: string): string => `mail/${id}`,
   zoneEdit: (id: string): string => `zone/${id}`,
@@ -31,6 +32,7 @@ export const shelfOf = {
   residents: (region: string): string => `at/${region}`,
   /** Entities that are the region's, but that it may not have heard of. */
   arrivals: (region: string): string => `to/${region}`,
+  progress: (region: string): string => `progress/${region}`,
   /** Durable messages that the region must see to their recipients. */
   post: (region: string): string => `post/${region}`,
   /** Durable messages that wait for an offline player. */

@@ -1,5 +1,6 @@
 import { byKey, type Change, type Row, removeRow } from "../ports/store.ts";
 import { type EntityRecord, entityTag, isStored, putEntity } from "../protocol/entity-rows.ts";
+import { withProgress } from "../protocol/progress.ts";
 import { keyOf, OUTDATED, type RegionRecord, shelfOf, type VenueRecord, WORLD_KEY } from "../protocol/rows.ts";
 import { venueNameOfSpace } from "../zones/access.ts";
 import { Entity } from "./entity.ts";
@@ -30,8 +31,8 @@ export function claim(
     survey(site, id, (known) => {
       if (!known) return done(null);
       // Listed after the region's row was read, so any commit in between makes the claim fail.
-      host.list([shelfOf.residents(id), shelfOf.arrivals(id)], (entities) => {
-        if (entities) take(site, id, rows[0], entities, condemned, done);
+      host.list([shelfOf.residents(id), shelfOf.arrivals(id), shelfOf.progress(id)], (listed) => {
+        if (listed) take(site, id, rows[0], listed, condemned, done);
         else done(null);
       });
     });
@@ -51,7 +52,7 @@ function take(
   site: Site,
   id: string,
   row: Row | undefined,
-  rows: Row[],
+  listed: readonly Row[],
   condemned: boolean,
   done: (got: Claimed) => void,
 ): void {
@@ -61,10 +62,13 @@ function take(
   const epoch = (before?.epoch ?? Math.floor(host.now())) + 1;
   const parked = before?.parked;
   const record = { worker: site.address, epoch, serial: 0, life: parked ? before.life : epoch, parked: null };
-  const changes: Change[] = [{ key: WORLD_KEY, expect: rules.digest }];
+  const progress = listed.filter(({ shelf }) => shelf === shelfOf.progress(id));
+  const latest = withProgress(progress);
+  const changes: Change[] = [{ key: WORLD_KEY, expect: rules.digest }, ...progress.map(removeRow)];
+  const rows = listed.filter((each) => !progress.includes(each));
   const entities = rows.sort(byKey).map(({ key, tag, value }) => {
     // The last owner may have raised the generation once without committing it.
-    const next = { ...(value as EntityRecord), generation: (value as EntityRecord).generation + 2 };
+    const next = { ...latest(value as EntityRecord), generation: (value as EntityRecord).generation + 2 };
     const stored = isStored(rules.catalog, next);
     changes.push(stored ? putEntity(next, shelfOf.residents(id), tag) : removeRow({ key, tag }));
     return new Entity(rules, next, stored ? entityTag(next) : null);

@@ -6,6 +6,7 @@ import type { Entity } from "./entity.ts";
 import { commitFenced } from "./fence.ts";
 import { Ledger } from "./ledger.ts";
 import { matesOf } from "./party.ts";
+import { noteProgress, putProgress } from "./progress.ts";
 import { suspend } from "./publish.ts";
 import type { Region } from "./region.ts";
 
@@ -18,7 +19,7 @@ export function commitIfDue(region: Region): void {
   region.hurried = false;
   if (Math.abs(nowMs - region.poseCommitMs) >= TIMES.poseCommitMs) {
     region.poseCommitMs = nowMs;
-    for (const entity of region.entities.values()) if (entity.stale && !entity.hold) region.touch(entity);
+    noteProgress(region);
   }
   if (ledger.size === 0) return;
   commit(region, shelfOf.awake, {}, (landed) => landed || abandon(region));
@@ -43,8 +44,9 @@ export function release(region: Region, worker: string | undefined, done: () => 
   const heir = worker === undefined ? null : { worker, untilMs: region.nowMs + TIMES.pollMs };
   const parked = { ...region.links.park(), letters: region.letters.park(), heir, ms: region.nowMs };
   for (const entity of region.entities.values()) {
-    if (entity.stale || !entity.stored) region.ledger.entities.add(entity);
+    if (entity.stale || entity.ahead || !entity.stored) region.ledger.entities.add(entity);
   }
+  putProgress(region, []);
   region.trace("release", null);
   close(region);
   commit(region, shelf, { worker: null, parked }, done);
@@ -88,8 +90,9 @@ function commit(
 }
 
 function save(region: Region, entity: Entity): Change {
-  const change = putEntity(entity.record(), shelfOf.residents(region.id), entity.rowTag);
+  entity.saved = Object.assign(entity.record(), { serial: region.record.serial + 1 });
+  const change = putEntity(entity.saved, shelfOf.residents(region.id), entity.rowTag);
   entity.rowTag = entityTag(entity);
-  entity.stale = false;
+  entity.stale = entity.ahead = false;
   return change;
 }

@@ -99,6 +99,9 @@ export class Entity {
   hold: Hold | null = null;
   /** Its row is out of date, though only in ways that can wait. */
   stale = false;
+  /** What this region last wrote to its row, and whether the region's row of progress has something later. */
+  saved: EntityRecord | null = null;
+  ahead = false;
 
   where: Whereabouts;
   /** The zones that its memberships agree with, and its way through those that matter to it. */

@@ -75,6 +75,8 @@ export class Region {
   hurried = false;
   commitMs = 0;
   poseCommitMs = 0;
+  /** Whether it has a row of progress, once the commits made so far have landed. */
+  hasProgress = false;
   /** The time given to its last change to the zones or the terrain. */
   editMs = 0;
   /** Whether it may have letters, link items or holds. Most ticks of most regions need not look. */

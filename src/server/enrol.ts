@@ -62,7 +62,7 @@ export async function prepareWorld(store: Store, rules: Rules, options: PrepareO
     const member = nextMember(counter);
     const present = await storedRules(store, rules);
     const { changes: spawns, counts } = populateWorld(present, stored?.populated ?? {}, idMint(member.number));
-    if (stored && !outdated && spawns.length === 0) return { worldId: stored.id };
+    if (stored?.format === STORE_FORMAT && !outdated && spawns.length === 0) return { worldId: stored.id };
 
     const seeds = await checkSeeds(store, rules, stored?.seeds ?? {});
     const upgrades = outdated ? await upgrade(store, present, stored.shape, migrations.slice(stored.migrations)) : [];
@@ -84,7 +84,7 @@ export async function prepareWorld(store: Store, rules: Rules, options: PrepareO
 function checkFormat({ format }: WorldRecord): void {
   if (format <= STORE_FORMAT) return;
   throw new InputError(
-    `the stored world has format ${format}, and this Marchland reads only format ${STORE_FORMAT}. ` +
+    `the stored world has format ${format}, and this Marchland reads only up to format ${STORE_FORMAT}. ` +
       "Use the newer release that wrote it.",
   );
 }

@@ -1,6 +1,7 @@
 import { InputError } from "../base/errors.ts";
 import { type Change, type Row, removeRow, type Store } from "../ports/store.ts";
 import { bodyAt, type EntityRecord, locationOf, putEntity } from "../protocol/entity-rows.ts";
+import { withProgress } from "../protocol/progress.ts";
 import {
   keyOf,
   type MailRecord,
@@ -41,6 +42,11 @@ export async function upgrade(
     doomed.add(space);
     changes.push(...[row, ...(await store.list(shelvesOfInstance(space)))].map(removeRow));
   }
+  // Only a region that was never released has a row of progress.
+  const awake = (await store.list([shelfOf.awake])).map(({ key }) => key.slice(keyOf.region("").length));
+  const progress = await store.list(awake.map(shelfOf.progress));
+  const latest = withProgress(progress);
+  for (const row of progress) changes.push(removeRow(row));
   for await (const row of store.scan()) {
     if (row.key.startsWith(keyOf.mail(""))) post.push(row);
     // What a region had parked is either transient, or has a row of its own as well.
@@ -48,7 +54,7 @@ export async function upgrade(
     else if (row.key.startsWith(keyOf.entity(""))) {
       // A pristine native was only parked, and its room will spawn it again.
       const pristine = (row.value as EntityRecord).whereabouts.origin?.kept === false;
-      const record = pristine ? null : migrator.entity(row.value as EntityRecord);
+      const record = pristine ? null : migrator.entity(latest(row.value as EntityRecord));
       const settled = record && (record.player || !doomed.has(record.space)) ? settle(rules, record) : null;
       if (settled) shelves.set(settled.record.id, settled.shelf);
       if (settled?.record.space.includes("#") && settled.shelf !== shelfOf.offline)

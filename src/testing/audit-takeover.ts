@@ -1,6 +1,5 @@
 import { pick } from "../base/random.ts";
-import { type EntityRecord, isStored, locationOf } from "../protocol/entity-rows.ts";
-import { keyOf } from "../protocol/rows.ts";
+import { isStored, locationOf } from "../protocol/entity-rows.ts";
 import { sameValue } from "../schema/field.ts";
 import type { Bot } from "./bot.ts";
 import type { Cluster } from "./cluster.ts";
@@ -10,13 +9,13 @@ const RESUME_MS = 5000;
 
 /** Crashes one worker of a cluster that has no other fault, which is when G7 puts figures on the harm. */
 export async function crashAlone(cluster: Cluster, bots: readonly Bot[]): Promise<void> {
-  const { timeline, journal, storage, rules, random } = cluster;
+  const { timeline, journal, rules, random } = cluster;
   const stored = cluster.residents().filter(({ record }) => isStored(rules.catalog, record));
   const earlier = structuredClone(stored.filter(({ held }) => !held).map(({ record }) => record));
   await timeline.run(ROLLBACK_MS);
 
   for (const then of earlier) {
-    const row = storage.rows.peek(keyOf.entity(then.id))?.value as EntityRecord | undefined;
+    const row = cluster.recoverable(then.id);
     if (!row || row.tick >= then.tick) continue;
     if (sameValue(row.state, then.state) && sameValue(locationOf(row), locationOf(then))) continue;
     journal.violate("G7", `a crash would cost ${then.id} more than its last second`, then.id);

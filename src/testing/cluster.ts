@@ -7,7 +7,8 @@ import { Worker } from "../cluster/worker.ts";
 import { Gateway } from "../gateway/gateway.ts";
 import { type Enrolment, type Member, type Trace, zeroCounts } from "../ports/host.ts";
 import type { EntityRecord } from "../protocol/entity-rows.ts";
-import { keyOf, type RegionRecord } from "../protocol/rows.ts";
+import { withProgress } from "../protocol/progress.ts";
+import { keyOf, type RegionRecord, regionOfShelf } from "../protocol/rows.ts";
 import { enrol, prepareWorld } from "../server/enrol.ts";
 import { openRegistry, type Regions } from "../server/registry.ts";
 import type { Rules } from "../world/rules.ts";
@@ -178,6 +179,13 @@ export class Cluster implements Surroundings {
 
   openRaw(gateway = 0): RawLine {
     return new RawLine(this.timeline, this.gateways[gateway]!, this.#options.delayMs);
+  }
+
+  /** The entity as a recovery would find it. */
+  recoverable(id: string): EntityRecord | undefined {
+    const row = this.storage.rows.peek(keyOf.entity(id));
+    const progress = row && this.storage.rows.peek(keyOf.progress(regionOfShelf(row.shelf) ?? ""));
+    return row && withProgress(progress ? [progress] : [])(row.value as EntityRecord);
   }
 
   regionRecord(region: string): RegionRecord | undefined {
