@@ -1,10 +1,12 @@
-import { Reader, sameBytes, utf8 } from "../base/bytes.ts";
+import { Reader, sameBytes, Writer } from "../base/bytes.ts";
 import { freeze } from "../base/freeze.ts";
 import type { Id } from "../base/ids.ts";
-import type { FieldBytes } from "../protocol/fields.ts";
+import { type FieldBytes, writeFields } from "../protocol/fields.ts";
 import type { Plain } from "../schema/field.ts";
 import type { EntityType } from "../world/catalog.ts";
 import { FLAG, POSE_SIZE, type Table } from "./table.ts";
+
+const scratch = new Writer();
 
 /** A cell that this member watches, or has a mirror in. */
 export class WatchedCell {
@@ -51,8 +53,10 @@ export class Mirror {
   slot = 0;
   cell: WatchedCell | null = null;
   indexInCell = 0;
+  /** In `encoded`. */
+  fieldsStart = 0;
   readonly #table: Table;
-  #idBytes: Uint8Array | undefined;
+  #encoded: Uint8Array | null = null;
   #state: Plain | null = null;
 
   constructor(table: Table, row: number, id: Id, type: EntityType, space: string) {
@@ -79,9 +83,14 @@ export class Mirror {
     return this.#table.poses[this.row * POSE_SIZE + 3]!;
   }
 
-  get idBytes(): Uint8Array {
-    this.#idBytes ??= utf8(this.id);
-    return this.#idBytes;
+  /** Its id as a string and then its fields, in one piece, for each viewer that meets it. */
+  get encoded(): Uint8Array {
+    if (this.#encoded) return this.#encoded;
+    scratch.string(this.id);
+    this.fieldsStart = scratch.length;
+    writeFields(scratch, this.fields);
+    this.#encoded = scratch.take();
+    return this.#encoded;
   }
 
   /** The public fields, decoded when first asked for. Every handler that asks gets this one copy, so it is frozen. */
@@ -107,6 +116,6 @@ export class Mirror {
     this.changedFields ??= [];
     // A copy, or one small field would keep a whole batch in memory.
     this.changedFields[index] = this.fields[index] = new Uint8Array(bytes);
-    this.#state = null;
+    this.#state = this.#encoded = null;
   }
 }

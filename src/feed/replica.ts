@@ -56,9 +56,10 @@ export class Replica {
   watch(space: string, box: Box, hole?: Box): WatchedCell[] {
     const watched: WatchedCell[] = [];
     const side = this.#rules.atlas.space(space).cellMetres;
+    const known = this.#spaces.get(space);
     eachCell(box, side, (column, row) => {
       if (hole && isCellIn(hole, side, column, row)) return;
-      const cell = this.#cellAt(space, column, row);
+      const cell = known?.get(cellKey(column, row)) ?? this.#cellAt(space, column, row);
       if (cell.watchers++ === 0) this.#unsettled.add(cell);
       watched.push(cell);
     });

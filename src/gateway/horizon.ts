@@ -1,7 +1,7 @@
 import { sameBytes, type Writer } from "../base/bytes.ts";
 import { LIMITS } from "../base/limits.ts";
-import { type Box, clamp, grow, overlap } from "../geometry/shapes.ts";
-import { cellAt, eachCell, gapTo } from "../grid/cells.ts";
+import { type Box, clamp, grow, overlap, type Point } from "../geometry/shapes.ts";
+import { cellAt, cellOf, gapTo } from "../grid/cells.ts";
 import type { Grid } from "../grid/grid.ts";
 import type { Plot, Terrain } from "../terrain/terrain.ts";
 import { SQUARES, sideOf, type TileName, tileKey } from "../terrain/tiles.ts";
@@ -13,6 +13,7 @@ const COARSE_METRES = [256, 1024];
 const FINE_METRES = [32, 128] as const;
 /** Tiles this near never wait for their turn to be packed. */
 const UNDERFOOT_METRES = SQUARES;
+const NOWHERE: Point = { x: Infinity, y: Infinity };
 
 interface Tile extends TileName {
   readonly key: number;
@@ -65,20 +66,36 @@ export class Horizon {
     const plot = cellAt(x, y, sideOf(2));
     if (regridded || plot !== this.#plot) this.#hold(this.#terrain.plotsIn(around(this.#radii[2]! + 3 * sideOf(2))));
     // The client has every tile that was in reach, unless some were still owed.
-    const [lastX, lastY] = regridded || this.#owed.length > 0 ? [Infinity, Infinity] : [this.#x, this.#y];
+    const last = regridded || this.#owed.length > 0 ? NOWHERE : { x: this.#x, y: this.#y };
     const stale = edited || this.#owed.some(({ key }) => this.#sent.has(key));
-    [this.#x, this.#y, this.#plot, this.#version, this.#grid] = [x, y, plot, this.#terrain.version, grid];
+    this.#x = x;
+    this.#y = y;
+    this.#plot = plot;
+    this.#version = this.#terrain.version;
+    this.#grid = grid;
     const owed = this.#review(stale, regridded);
     this.#radii.forEach((radius, level) => {
-      eachCell(overlap(around(radius), grid.extent), sideOf(level), (column, row) => {
-        const distance = distanceTo(level, column, row, x, y);
-        if (distance > radius || distanceTo(level, column, row, lastX, lastY) < radius) return;
-        const tile = { level, column, row, key: tileKey(level, column, row), distance };
-        if (!this.#sent.has(tile.key) && this.#hasGround(tile)) owed.push(tile);
-      });
+      this.#seek(level, overlap(around(radius), grid.extent), last, owed);
     });
     this.#owed = owed.sort((a, b) => b.distance - a.distance || b.level - a.level);
     this.owes = owed.length + this.#dropped.length > 0;
+  }
+
+  /** Adds the tiles of the box that are in reach, and were not from `last`. */
+  #seek(level: number, { minX, minY, maxX, maxY }: Box, last: Point, owed: Tile[]): void {
+    const side = sideOf(level);
+    const reach = this.#radii[level]! ** 2;
+    for (let row = cellOf(minY, side); row * side < maxY; row++) {
+      const across = gapTo(row, side, this.#y) ** 2;
+      const lastAcross = gapTo(row, side, last.y) ** 2;
+      for (let column = cellOf(minX, side); column * side < maxX; column++) {
+        if (gapTo(column, side, last.x) ** 2 + lastAcross < reach) continue;
+        const squared = gapTo(column, side, this.#x) ** 2 + across;
+        if (squared > reach) continue;
+        const tile = { level, column, row, key: tileKey(level, column, row), distance: Math.sqrt(squared) };
+        if (!this.#sent.has(tile.key) && this.#hasGround(tile)) owed.push(tile);
+      }
+    }
   }
 
   /** Drops the tiles that have been left behind. Gives the others if they may be `stale`. */

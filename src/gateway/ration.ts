@@ -82,6 +82,11 @@ export class Ration {
     return codes;
   }
 
+  /** While it is saving all that it may, a round that spends no more than this changes nothing here. Otherwise -1. */
+  get spare(): number {
+    return this.#bar === 0 && !this.#owing && this.credit === this.#savings ? this.#perRound : -1;
+  }
+
   /** For the end of each round. */
   spend(spent: number, ticks: number): void {
     const bytes = spent / ticks;

@@ -117,11 +117,12 @@ export class Round {
     const tilted = mirror.pitch !== 0 || mirror.roll !== 0;
     const traits = (tilted ? APPEARANCE.tilted : 0) | (mirror.portal === null ? 0 : APPEARANCE.portal);
     out.uint(APPEARANCE.type * mirror.type.index + traits);
-    out.blob(mirror.idBytes);
+    const { encoded } = mirror;
+    out.raw(encoded, 0, mirror.fieldsStart);
     if (mirror.portal !== null) out.string(mirror.portal);
     for (let part = 0; part < 7; part++) out.int(this.#known[row * KNOWN_SIZE + part]!);
     if (tilted) writeTilt(out, mirror);
-    writeFields(out, mirror.fields);
+    out.raw(encoded, mirror.fieldsStart);
   }
 
   /** The entry that brings a viewer back in step. */

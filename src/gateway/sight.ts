@@ -36,6 +36,13 @@ export interface Bounds {
   readonly viewBytesPerSecond: number;
 }
 
+/** A literal would share its layout with all other positions, whose numbers are not changed in place. */
+class Eye implements Position {
+  x = 0;
+  y = 0;
+  z = 0;
+}
+
 /** Whom one viewer lists. It writes the entries and appearances of its frames. */
 export class Sight {
   /** Where to look. */
@@ -43,10 +50,12 @@ export class Sight {
   portals: readonly OpenPortal[] = [];
   readonly list: List;
   /** Where it last looked from. */
-  readonly eye: Position = { x: 0, y: 0, z: 0 };
+  readonly eye = new Eye();
   /** Gives the viewer, as a rule of visibility gets it. */
   viewer: () => unknown = () => null;
   readonly #ration = new Ration();
+  /** That of the ration, which most rounds need not visit. */
+  #spare = -1;
   #radius = 0;
   #limit = 0;
   #depth = 0;
@@ -74,6 +83,7 @@ export class Sight {
     out.u8((relief ? TRAIT.terrain : 0) | (dimensions === 3 ? TRAIT.threeDimensions : 0));
     this.list.count = 0;
     this.#ration.reset(bounds.viewBytesPerSecond, tickRate);
+    this.#spare = -1;
     this.#radius = bounds.viewRadius;
     this.#limit = bounds.viewLimit;
     this.#depth = depth;
@@ -104,10 +114,14 @@ export class Sight {
   write(out: Writer, round: Round, own: number, looks: boolean, whole: boolean): number {
     const mark = looks ? this.#look(round, own) : 0;
     const start = out.length;
-    const codes = this.#ration.codesFor(round, mark, own < 0 || round.parts[own] === 0, this);
+    const ample = this.#spare >= 0 && round.strain === 0;
+    const codes = ample ? round.codes : this.#ration.codesFor(round, mark, own < 0 || round.parts[own] === 0, this);
     const stirred = this.list.write(out, round, codes, mark) ? STIRRED : 0;
     const sections = stirred | (looks ? this.#writeAppearances(out, round, mark, whole) : 0);
-    this.#ration.spend(sections === 0 ? 0 : out.length - start, round.stride);
+    const spent = sections === 0 ? 0 : out.length - start;
+    if (ample && spent <= this.#spare) return sections;
+    this.#ration.spend(spent, round.stride);
+    this.#spare = this.#ration.spare;
     return sections;
   }
 

@@ -21,6 +21,15 @@ const scratch = new Writer();
 /** Lists that are looked at on every tick are nearly always empty, and one shared list stays in the cache. */
 export const NONE: readonly never[] = [];
 
+/** Every tick reads these of every entity. Spreading and decoding give objects of many layouts, which are slow to read. */
+function uniform(where: Whereabouts): Whereabouts {
+  const { zones, zonesAsOfMs, arriving, journey, returns, ride, landed, wear, origin, flight } = where;
+  const seats = where.seats.length > 0 ? where.seats : NONE;
+  const riders = where.riders.length > 0 ? where.riders : NONE;
+  const usual = { zones, zonesAsOfMs, arriving, journey, seats, returns, ride, riders, landed, wear, origin };
+  return flight ? Object.assign(usual, { flight }) : usual;
+}
+
 /** A player's side of an entity. Only what a `PlayerRecord` has travels: its gateway repeats the rest. */
 export class Player {
   readonly user: string;
@@ -141,12 +150,7 @@ export class Entity {
     this.input = this.type.input.check(record.input, true);
     this.state = record.state;
     this.started = record.started;
-    const { seats, riders } = record.whereabouts;
-    this.where = {
-      ...record.whereabouts,
-      seats: seats.length > 0 ? seats : NONE,
-      riders: riders.length > 0 ? riders : NONE,
-    };
+    this.where = uniform(record.whereabouts);
     this.rowTag = rowTag;
     this.schedule(record.timers, record.tasks);
   }
@@ -165,7 +169,7 @@ export class Entity {
   }
 
   update(news: Partial<Whereabouts>): void {
-    this.where = { ...this.where, ...news };
+    this.where = uniform({ ...this.where, ...news });
     this.stale = true;
   }
 

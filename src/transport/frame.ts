@@ -6,10 +6,18 @@ const FINAL_BINARY_FRAME = 0x82;
 
 type Handled = { _handle?: { fd?: number } | null; encrypted?: boolean };
 
-/** The file descriptor of a plain socket. There is none under TLS, or on Windows. */
-export function descriptorOf(stream: Duplex): number | null {
-  const { _handle: handle, encrypted } = stream as Handled;
-  return !encrypted && handle?.fd !== undefined && handle.fd >= 0 ? handle.fd : null;
+/**
+ * The file descriptor of a plain socket. There is none under TLS, or on Windows. `lose` is called just before it is
+ * closed, and may become another file's: the stream's own events come too late for that.
+ */
+export function descriptorOf(stream: Duplex, lose: () => void): number | null {
+  const { _handle: handle, encrypted, _destroy: destroy } = stream as Duplex & Handled;
+  if (encrypted || handle?.fd === undefined || handle.fd < 0) return null;
+  stream._destroy = (error, done): void => {
+    lose();
+    destroy.call(stream, error, done);
+  };
+  return handle.fd;
 }
 
 /**
@@ -30,8 +38,7 @@ export function writeFrame(
   bytes[from + 1] = length < 126 ? length : length < 2 ** 16 ? 126 : 127;
   for (let at = start - 1, rest = length; at > from + 1; at--, rest >>>= 8) bytes[at] = rest;
 
-  // Once the stream has let go of its handle, the descriptor may be another connection's.
-  if (descriptor !== null && (stream as Handled)._handle) {
+  if (descriptor !== null) {
     try {
       from += writeSync(descriptor, bytes, from, end - from, null);
     } catch {

@@ -33,7 +33,8 @@ class Connection implements Socket {
   silentSweeps = 0;
   readonly socket: WebSocket;
   readonly #stream: Duplex;
-  readonly #descriptor: number | null;
+  /** Null once the connection is closing, so that a frame need not visit the socket or its stream to ask. */
+  #descriptor: number | null;
   readonly #events: WebSocketEvents;
   readonly #allowance = new Allowance(2 * LIMITS.clientBytesPerSecond, 2 * LIMITS.clientBurstBytes);
   /** The stream has been written to since it was last seen to be empty. Asking it costs more than building a frame. */
@@ -43,8 +44,15 @@ class Connection implements Socket {
     this.#events = events;
     this.socket = socket;
     this.#stream = stream;
-    this.#descriptor = descriptorOf(stream);
-    stream.on("data", (bytes: Buffer) => this.charge(bytes.length + READ_BYTES));
+    this.#descriptor = descriptorOf(stream, () => {
+      this.#descriptor = null;
+    });
+    // These come after the listeners of `ws`, which has by then answered a close, an end or a broken frame.
+    stream.on("end", () => this.#checkOpen());
+    stream.on("data", (bytes: Buffer) => {
+      this.charge(bytes.length + READ_BYTES);
+      this.#checkOpen();
+    });
   }
 
   /** Past its allowance it is read no more, and has one sweep's time to read why. */
@@ -52,7 +60,7 @@ class Connection implements Socket {
     if (this.#allowance.spend(bytes, performance.now())) return;
     if (this.socket.readyState === WebSocket.OPEN) {
       this.#events.cutOff();
-      this.socket.close(CLOSE_CODES.flooding, "too many bytes a second");
+      this.close(CLOSE_CODES.flooding, "too many bytes a second");
     }
     this.socket.pause();
     this.silentSweeps = Math.max(this.silentSweeps, SWEEPS_TO_CUT_OFF - 1);
@@ -79,7 +87,7 @@ class Connection implements Socket {
 
   /** Without compression `ws` queues nothing, so its frames and these stay in order. */
   sendFrame(bytes: Uint8Array, start: number, end: number): void {
-    if (this.socket.readyState !== WebSocket.OPEN) return;
+    if (this.#descriptor === null && this.socket.readyState !== WebSocket.OPEN) return;
     this.#written = writeFrame(this.#stream, this.buffered === 0 ? this.#descriptor : null, bytes, start, end);
   }
 
@@ -90,6 +98,7 @@ class Connection implements Socket {
 
   close(code: number, reason: string): void {
     this.socket.close(code, reason);
+    this.#checkOpen();
   }
 
   /** A page can read the reason of a close, but not that of a refused upgrade. */
@@ -97,6 +106,10 @@ class Connection implements Socket {
     this.socket.on("error", () => {}).close(code, reason);
     this.#stream.end();
     this.silentSweeps = SWEEPS_TO_CUT_OFF - 1;
+  }
+
+  #checkOpen(): void {
+    if (this.socket.readyState !== WebSocket.OPEN) this.#descriptor = null;
   }
 
   #send(kind: "send" | "ping" | "pong", data: string | Buffer = ""): void {
@@ -143,7 +156,7 @@ export class WebSockets {
     this.#server.close();
     const sockets = [...this.#connections].map(({ socket }) => socket);
     const ended = sockets.map((socket) => new Promise((resolve) => socket.once("close", resolve)));
-    for (const socket of sockets) socket.close(code, reason);
+    for (const connection of this.#connections) connection.close(code, reason);
     const timer = setTimeout(() => {
       for (const socket of sockets) socket.terminate();
     }, CLOSE_TIMEOUT_MS);
