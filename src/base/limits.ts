@@ -115,8 +115,11 @@ export const TIMES = {
   /** An idle feed repeats its number this often, and one that is silent for the longer time begins anew. */
   idleFeedMs: 500,
   silentFeedMs: 2000,
-  /** A gateway speaks for each player this often. Without word for the longer time, the player stands still. */
-  driveMs: 1000,
+  /**
+   * A gateway speaks for each player this often, unless its client's input, which comes once a second, has just made it.
+   * Without word for the longer time, the player stands still.
+   */
+  driveMs: 1150,
   silentDriveMs: 2500,
   /** Movement lost to a handoff or a late tick is made up, unless it is more than this. */
   makeUpMs: 1000,

@@ -95,21 +95,9 @@ export class Replica {
       const op = from.u8();
       const slot = from.uint();
       const row = slots[slot] ?? NONE;
-      if (op === OP.pose || op === OP.jump) {
-        this.#readPose(from, row, op === OP.jump);
-        continue;
-      }
-      const mirror = row === NONE ? undefined : this.table.mirrors[row];
-      if (op === OP.fields) readFields(from, (index, field) => mirror?.setField(index, field));
+      if (op === OP.pose || op === OP.jump) this.#readPose(from, row, op === OP.jump);
       else if (op === OP.enter) this.#enter(slots, slot, from);
-      else if (op === OP.moved || op === OP.slipped) {
-        this.#moved(mirror, from, tick, nowMs);
-        if (mirror && op === OP.slipped && this.#use === "queries") this.#remove(mirror);
-      } else if (op === OP.tilt) readTilt(from, mirror);
-      else if (op === OP.notice) {
-        const json = from.string();
-        if (mirror) this.onNotice(mirror, json);
-      } else if (mirror) this.#remove(mirror);
+      else this.#change(row === NONE ? undefined : this.table.mirrors[row], op, from, tick, nowMs);
     }
   }
 
@@ -135,6 +123,18 @@ export class Replica {
       this.table.poses[mirror.row * POSE_SIZE + 2]! += limbo.stepZ * ticks;
       limbo.tick += ticks;
     }
+  }
+
+  #change(mirror: Mirror | undefined, op: number, from: Reader, tick: number, nowMs: number): void {
+    if (op === OP.fields) readFields(from, (index, field) => mirror?.setField(index, field));
+    else if (op === OP.moved || op === OP.slipped) {
+      this.#moved(mirror, from, tick, nowMs);
+      if (mirror && op === OP.slipped && this.#use === "queries") this.#remove(mirror);
+    } else if (op === OP.tilt) readTilt(from, mirror);
+    else if (op === OP.notice) {
+      const json = from.string();
+      if (mirror) this.onNotice(mirror, json);
+    } else if (mirror) this.#remove(mirror);
   }
 
   #readPose(from: Reader, row: number, jumped: boolean): void {

@@ -2,7 +2,7 @@ import { select } from "../base/select.ts";
 import type { WatchedCell } from "../feed/mirror.ts";
 import { enlarged, POSE_SIZE } from "../feed/table.ts";
 import type { Position } from "../geometry/spheres.ts";
-import { gapTo } from "../grid/cells.ts";
+import { cellOf, gapTo } from "../grid/cells.ts";
 
 /** In a full view, one that is listed gives way only to one that is a tenth nearer. */
 const LOYALTY = 0.9 ** 2;
@@ -19,7 +19,7 @@ export class Survey {
   readonly #bins = new Int32Array(BINS);
   #ties = new Float64Array(0);
 
-  /** Begins anew. `size` is that of the table. */
+  /** Begins anew. `size` is that of the table, and `cells` are all those of a box, in the order of `eachCell`. */
   scan(
     poses: Float64Array,
     size: number,
@@ -31,20 +31,28 @@ export class Survey {
   ): void {
     this.rows = enlarged(this.rows, size + 1);
     this.distances = enlarged(this.distances, size + 1);
+    this.count = cells.length > 0 ? this.#gather(cells, eye, radius) : 0;
+    this.#keepWithin(poses, eye, depth, radius * radius, own);
+  }
+
+  /** Takes the rows of the cells that the view touches, and visits no other. Gives how many. */
+  #gather(cells: readonly WatchedCell[], { x, y }: Position, radius: number): number {
     const found = this.rows;
-    const { x, y } = eye;
-    const reach = radius * radius;
+    const { column: west, row: south, side } = cells[0]!;
+    const { column: east, row: north } = cells[cells.length - 1]!;
     let count = 0;
-    for (let index = 0; index < cells.length; index++) {
-      const cell = cells[index]!;
-      const gapX = gapTo(cell.column, cell.side, x);
-      const gapY = gapTo(cell.row, cell.side, y);
-      if (gapX * gapX + gapY * gapY > reach) continue;
-      const { rows } = cell;
-      for (let at = 0, end = rows.length; at < end; at++) found[count++] = rows[at]!;
+    for (let line = south; line <= north; line++) {
+      const gap = gapTo(line, side, y);
+      if (gap > radius) continue;
+      const half = Math.sqrt(radius * radius - gap * gap);
+      const start = (line - south) * (east - west + 1) - west;
+      const last = start + Math.min(cellOf(x + half, side), east);
+      for (let index = start + Math.max(cellOf(x - half, side), west); index <= last; index++) {
+        const { rows } = cells[index]!;
+        for (let at = 0, end = rows.length; at < end; at++) found[count++] = rows[at]!;
+      }
     }
-    this.count = count;
-    this.#keepWithin(poses, eye, depth, reach, own);
+    return count;
   }
 
   #keepWithin(poses: Float64Array, { x, y, z }: Position, depth: number, reach: number, own: number): void {
@@ -56,7 +64,7 @@ export class Survey {
       const at = Math.imul(row, size);
       const dx = poses[at]! - x;
       const dy = poses[(at + 1) | 0]! - y;
-      const dz = poses[(at + 2) | 0]! - z;
+      const dz = depth === 0 ? 0 : poses[(at + 2) | 0]! - z;
       const distance = dx * dx + dy * dy + depth * dz * dz;
       rows[kept] = row;
       distances[kept] = distance;
