@@ -8,6 +8,7 @@ import { FieldAudit } from "./audit-fields.ts";
 import { HuntAudit } from "./audit-hunt.ts";
 import { MarketAudit } from "./audit-market.ts";
 import { watchMine } from "./audit-mine.ts";
+import { watchProgress } from "./audit-progress.ts";
 import { type Finding, RestAudit } from "./audit-rest.ts";
 import { watchSky } from "./audit-sky.ts";
 import { StoreAudit } from "./audit-store.ts";
@@ -76,6 +77,7 @@ async function runOnce(given: Rules | undefined, seed: number): Promise<Cluster>
   const { timeline, journal, random } = cluster;
   const bots: Bot[] = [];
   new StoreAudit(cluster);
+  watchProgress(cluster);
   const entities = new EntityAudit(cluster);
   const rest = new RestAudit(cluster, bots);
   const gold = given ? null : new MarketAudit(cluster, pats, () => frozen);

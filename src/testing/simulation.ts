@@ -10,6 +10,7 @@ import type { Values } from "../schema/field.ts";
 import type { Game, TypeName } from "../world/game.ts";
 import type { DeepReadonly } from "../world/handlers.ts";
 import { EntityAudit } from "./audit-entities.ts";
+import { watchProgress } from "./audit-progress.ts";
 import { StoreAudit } from "./audit-store.ts";
 import type { Cluster, Resident } from "./cluster.ts";
 import { Faults } from "./faults.ts";
@@ -50,6 +51,7 @@ export class Simulation<G extends Game = Game> {
     this.cluster = cluster;
     this.#faults = new Faults(cluster);
     new StoreAudit(cluster);
+    watchProgress(cluster);
     new EntityAudit(cluster);
     if (faults) this.#faults.start();
   }

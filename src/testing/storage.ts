@@ -21,6 +21,8 @@ export class Storage {
   latencyMs = 4;
   /** The share of calls that are rejected. Such a commit may have landed, may land later, or may never. */
   doubt = 0;
+  /** Told of each commit as it is sent, and as it lands. */
+  readonly senders = new Set<(writer: string, changes: readonly Change[]) => void>();
   readonly watchers = new Set<(landing: Landing) => void>();
   readonly #timeline: Timeline;
   readonly #random: Random;
@@ -43,6 +45,7 @@ export class Storage {
   }
 
   commit(writer: string, given: readonly Change[], done: (conflicts: string[] | null) => void): void {
+    for (const watch of this.senders) watch(writer, given);
     const changes = decode(encode(given)) as Change[];
     this.#travel(() => {
       let answer: string[] | null = null;
