@@ -104,7 +104,7 @@ export const TIMES = {
   /** A member is taken for dead after this many of one's own beats have come back with none of its. */
   silentBeats: 8,
   commitMs: 250,
-  /** A row whose only change is its pose waits this long, which leaves time to commit within the second. */
+  /** An entity that has only moved waits this long, which leaves time to commit within the second. */
   poseCommitMs: 700,
   /** A held entity stands still once its source has been silent this long, since a rollback may undo all that it does. */
   silentSourceMs: 500,

@@ -1,8 +1,12 @@
 import { once } from "node:events";
+import { closeSync, openSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { join } from "node:path";
+import type { Duplex } from "node:stream";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { type ClientOptions, WebSocket } from "ws";
+import { scratchFolder } from "../../test/support/scratch.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import { FRAME_HEADROOM, type Socket } from "../ports/host.ts";
 import { WebSockets } from "./websocket.ts";
@@ -10,6 +14,7 @@ import { WebSockets } from "./websocket.ts";
 interface Pair {
   readonly client: WebSocket;
   readonly socket: Socket;
+  readonly stream: Duplex;
   /** Messages, close codes and "cut off", as the gateway hears them. */
   readonly heard: unknown[];
 }
@@ -26,6 +31,7 @@ async function open(options?: ClientOptions): Promise<Pair> {
   });
   const server = createServer().on("upgrade", (request, stream, head) => sockets.upgrade(request, stream, head));
   await once(server.listen(0, "127.0.0.1"), "listening");
+  const upgraded = once(server, "upgrade");
   const client = new WebSocket(`ws://127.0.0.1:${(server.address() as AddressInfo).port}`, options);
   onTestFinished(async () => {
     vi.useRealTimers();
@@ -33,7 +39,7 @@ async function open(options?: ClientOptions): Promise<Pair> {
     server.close();
   });
   await once(client, "open");
-  return { client, socket, heard };
+  return { client, socket, stream: (await upgraded)[1], heard };
 }
 
 test("frames of every header size arrive whole and in order with text, though their buffer is reused", async () => {
@@ -59,6 +65,29 @@ test("nothing is sent after a close, whose code and reason reach the client", as
   socket.sendFrame(new Uint8Array(FRAME_HEADROOM + 1), FRAME_HEADROOM, FRAME_HEADROOM + 1);
   expect((await once(client, "close")).map(String)).toEqual(["4007", "flooding"]);
   expect(onMessage).not.toHaveBeenCalled();
+});
+
+test("nothing is sent after the answer to a client's close", async () => {
+  const { client, socket, stream } = await open();
+  const read: Buffer[] = [];
+  (client as unknown as { _socket: Duplex })._socket.on("data", (bytes) => read.push(bytes));
+  stream.on("data", () => socket.sendFrame(new Uint8Array(FRAME_HEADROOM + 1), FRAME_HEADROOM, FRAME_HEADROOM + 1));
+  client.close(1000);
+  await once(client, "close");
+  expect(Buffer.concat(read).toString("hex")).toBe("880203e8");
+});
+
+test("a frame never reaches a file that has taken the descriptor of a destroyed socket", async () => {
+  const { socket, stream } = await open();
+  const file = join(scratchFolder(), "other");
+  const { fd } = (stream as unknown as { _handle: { fd: number } })._handle;
+  stream.destroy();
+  const opened = [openSync(file, "a")];
+  while (opened.at(-1)! < fd) opened.push(openSync(file, "a"));
+  socket.sendFrame(new Uint8Array(FRAME_HEADROOM + 1), FRAME_HEADROOM, FRAME_HEADROOM + 1);
+  for (const each of opened) closeSync(each);
+  expect(opened).toContain(fd);
+  expect(readFileSync(file)).toHaveLength(0);
 });
 
 test("G10: a frame over the limit closes its connection, and is counted", async () => {

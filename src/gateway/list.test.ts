@@ -1,0 +1,68 @@
+import { expect, test } from "vitest";
+import { Reader, Writer } from "../base/bytes.ts";
+import { seededRandom } from "../base/random.ts";
+import { ENTRY } from "../protocol/wire.ts";
+import { Blocks } from "./blocks.ts";
+import { List } from "./list.ts";
+import { GONE, LONG, NEWS, type Round } from "./round.ts";
+
+const ROWS = 400;
+const MARK = 7;
+const LONG_BYTE = 200;
+
+/** One byte for each entry, with its runs spelt out. */
+function unfolded(bytes: Uint8Array): number[] {
+  const entries: number[] = [];
+  for (const from = new Reader(bytes); !from.done; ) {
+    const byte = from.u8();
+    entries.push(...(byte === ENTRY.run ? Array(from.uint()).fill(ENTRY.predicted) : [byte]));
+  }
+  return entries;
+}
+
+function roundWith(marks: Int32Array): Round {
+  const long = new Writer();
+  long.u8(LONG_BYTE);
+  const spans = Int32Array.from({ length: 2 * ROWS }, (_, at) => at % 2);
+  return { stride: 1, marks, long, spans } as Round;
+}
+
+test.each([0, 0.7, 0.99])("lists that share their memory agree with plain arrays, where %f stand still", (still) => {
+  const random = seededRandom(still);
+  const blocks = new Blocks();
+  const viewers = Array.from({ length: 5 }, () => ({ list: new List(blocks), rows: [] as number[] }));
+  const codeOf = () => (random() < 0.03 ? GONE : random() < 0.1 ? LONG : NEWS | Math.floor(random() * ENTRY.gone));
+  for (let turn = 0; turn < 500; turn++) {
+    const viewer = viewers[turn % viewers.length]!;
+    if (random() < 0.05) {
+      viewer.list.dispose();
+      Object.assign(viewer, { list: new List(blocks), rows: [] });
+    }
+    const { list, rows } = viewer;
+    const codes = Int32Array.from({ length: ROWS }, () => (random() < still ? ENTRY.predicted : codeOf()));
+    const mark = random() < 0.3 ? MARK : 0;
+    const marks = Int32Array.from({ length: ROWS }, () => (random() < 0.9 ? MARK : 1));
+    const due = rows.map((row) => (mark !== 0 && marks[row] !== mark ? GONE : codes[row]!));
+
+    const out = new Writer(1);
+    expect(list.write(out, roundWith(marks), codes, mark)).toBe(due.some((code) => code !== ENTRY.predicted));
+    expect(unfolded(out.take())).toEqual(due.map((code) => (code === LONG ? LONG_BYTE : code & 255)));
+    viewer.rows = rows.filter((_, index) => due[index] !== GONE);
+    if (mark !== 0) expect(viewer.rows.filter((row) => marks[row] === mark)).toEqual([]);
+    for (let row = 0; row < ROWS; row++) {
+      if (random() > 0.08 || viewer.rows.includes(row)) continue;
+      viewer.rows.push(row);
+      list.push(row);
+    }
+    expect(viewers.map((each) => [...each.list.rows])).toEqual(viewers.map((each) => each.rows));
+  }
+  // Blocks that were given back have been used again.
+  expect(blocks.ints.length).toBeLessThan(viewers.length * 4 * 512);
+});
+
+test("a view in which all stand still takes three bytes", () => {
+  const [list, out] = [new List(new Blocks()), new Writer()];
+  for (let row = 0; row < ROWS; row++) list.push(row);
+  list.write(out, roundWith(new Int32Array(ROWS)), new Int32Array(ROWS).fill(ENTRY.predicted), 0);
+  expect(out.length).toBe(3);
+});
