@@ -252,7 +252,9 @@ export class Session {
     else if (found && compareStamps(found.record, this.#stamp) >= 0) {
       const { region, record } = found;
       const holder = roster.holders.get(region);
-      this.#aim(region, record, record.body[0]!, record.body[1]!);
+      // The place in a row may be a cell behind, so it is no news of a player that is being followed already.
+      const followed = this.interest !== null && region === this.#region && compareStamps(record, this.#stamp) === 0;
+      if (!followed) this.#aim(region, record, record.body[0]!, record.body[1]!);
       // A region that has lost the login is silent until it is greeted.
       this.#wantsFull = true;
       if (holder) outbox.post(holder.worker, { kind: "fetch", region });

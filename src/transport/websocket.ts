@@ -48,6 +48,7 @@ class Connection implements Socket {
       this.#descriptor = null;
     });
     // These come after the listeners of `ws`, which has by then answered a close, an end or a broken frame.
+    socket.on("error", () => this.#checkOpen());
     stream.on("end", () => this.#checkOpen());
     stream.on("data", (bytes: Buffer) => {
       this.charge(bytes.length + READ_BYTES);
