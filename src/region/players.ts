@@ -117,7 +117,8 @@ function applyCommands(region: Region, entity: Entity, player: Player): void {
   let actions = 0;
   let taken = 0;
   const { commands } = player;
-  while (entity.present && taken < commands.length) {
+  // A kick takes the rest away.
+  while (entity.present && player.commands === commands && taken < commands.length) {
     const { command, earlyTicks } = commands[taken]!;
     const { tick, action, payload } = command;
     if (tick > region.tick || (action !== null && ++actions > LIMITS.actionsPerTick)) break;
@@ -134,7 +135,8 @@ function applyCommands(region: Region, entity: Entity, player: Player): void {
       runHandler(region, entity, entity.behaviour.actions?.[action], `actions.${action}`, copy);
     }
   }
-  if (taken > 0) player.commands = taken < commands.length ? commands.slice(taken) : NONE;
+  if (taken > 0 && player.commands === commands)
+    player.commands = taken < commands.length ? commands.slice(taken) : NONE;
 }
 
 /** Each use costs an equal share of the rate's seconds, and a player may owe all of them. Tells the client if it says no. */
