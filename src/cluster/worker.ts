@@ -155,10 +155,10 @@ export class Worker implements Member {
     };
   }
 
-  /** Every entity that it simulates. */
-  *records(): Iterable<{ region: string; epoch: number; held: boolean; record: EntityRecord }> {
+  /** Every entity that it simulates, or `only` those of one region. */
+  *records(only?: string): Iterable<{ region: string; epoch: number; held: boolean; record: EntityRecord }> {
     for (const { id, record, entities, phase } of this.#holdings.regions.values()) {
-      if (phase === "closed") continue;
+      if (phase === "closed" || (only ?? id) !== id) continue;
       for (const entity of entities.values()) {
         yield { region: id, epoch: record.epoch, held: entity.hold !== null, record: entity.record() };
       }

@@ -1,4 +1,3 @@
-import { decode, encode } from "../ports/encoding.ts";
 import type { Change } from "../ports/store.ts";
 import { type EntityRecord, entityTag } from "../protocol/entity-rows.ts";
 import { type ProgressRecord, withProgress } from "../protocol/progress.ts";
@@ -18,11 +17,12 @@ export function watchProgress(cluster: Cluster): void {
     seen.add(changes);
     const latest = withProgress([{ key: progress.key, ...progress.put }]);
     const movers = new Set((progress.put.value as ProgressRecord).strides.map(([id]) => id));
-    for (const { record } of cluster.workers.find(({ address }) => address === writer)?.member?.records() ?? []) {
+    const worker = cluster.workers.find(({ address }) => address === writer)?.member;
+    for (const { record } of worker?.records(nameIn(progress.key, "progress")!) ?? []) {
       const key = keyOf.entity(record.id);
       const row = movers.has(record.id) && (changes.find((each) => each.key === key)?.put ?? storage.rows.peek(key));
       if (!row || row.tag !== entityTag(record)) continue;
-      if (sameValue(decode(encode(latest(row.value as EntityRecord))), decode(encode(record)))) continue;
+      if (sameValue(latest(row.value as EntityRecord), record)) continue;
       journal.violate("G7", `${writer} stored only the progress of ${record.id}, and more has changed`, record.id);
     }
   });
