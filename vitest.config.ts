@@ -6,12 +6,14 @@ const source = (path: string): string => fileURLToPath(new URL(`src/${path}`, im
 
 /** These replace a module, so each needs modules of its own. */
 const MOCKING = ["src/viewer/stage.test.ts", "examples/office/office.test.ts"];
+/** It holds real processes to a time limit, so it needs the cores to itself. */
+const TIMED = ["test/cluster.test.ts"];
 
 /** The longest files go first, or one of them would run alone at the end. */
 class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
     const isLong = ({ moduleId }: TestSpecification): number =>
-      Number(/test\/(simulator|restart|cluster|package)\./.test(moduleId));
+      Number(/test\/(simulator|restart|package)\./.test(moduleId));
     return (await super.sort(files)).sort((a, b) => isLong(b) - isLong(a));
   }
 }
@@ -39,10 +41,11 @@ export default defineConfig({
           name: "shared",
           isolate: false,
           include: ["{src,test,examples}/**/*.test.ts"],
-          exclude: ["**/node_modules/**", ...MOCKING],
+          exclude: ["**/node_modules/**", ...MOCKING, ...TIMED],
         },
       },
       { extends: true, test: { name: "apart", include: MOCKING } },
+      { extends: true, test: { name: "alone", include: TIMED, sequence: { groupOrder: 1 } } },
     ],
   },
 });
