@@ -5,10 +5,6 @@ export function sameBytes(a: Uint8Array | undefined, b: Uint8Array): boolean {
   return a === b || (a?.length === b.length && a.every((byte, at) => byte === b[at]));
 }
 
-export function utf8(text: string): Uint8Array {
-  return encoder.encode(text);
-}
-
 /** Little-endian. A `uint` is LEB128 up to 2^53, and an `int` is a zigzagged `uint`. */
 export class Writer {
   buffer: Uint8Array;
@@ -72,7 +68,7 @@ export class Writer {
   }
 
   string(text: string): void {
-    this.blob(utf8(text));
+    this.blob(encoder.encode(text));
   }
 
   /** A copy of what was written. The writer is empty again. */

@@ -1,3 +1,5 @@
+import { enlarged } from "../feed/table.ts";
+
 const SMALLEST = 16;
 
 /**
@@ -20,13 +22,11 @@ export class Blocks {
   take(size: number): number {
     const free = this.#free.get(size)?.pop();
     if (free !== undefined) return free;
-    if (this.#used + size > this.ints.length) {
-      const ints = new Int32Array(2 * (this.#used + size));
-      ints.set(this.ints);
-      this.ints = ints;
-      this.floats = new Float64Array(ints.buffer);
-    }
     this.#used += size;
+    if (this.#used > this.ints.length) {
+      this.ints = enlarged(this.ints, this.#used);
+      this.floats = new Float64Array(this.ints.buffer);
+    }
     return this.#used - size;
   }
 
