@@ -67,6 +67,15 @@ function conformance(open: () => Promise<Store>): void {
     expect(await everything()).toEqual([]);
   });
 
+  it("lists any choice of shelves, some of them empty", async () => {
+    const names = ["", "a", "a\x01", "ab", "b", "b/1", "é", "\ufeff", "\uffff", "🙂", "🙂a", "z"];
+    const rows = names.flatMap((name, n) => times(n % 3, (copy) => row(`${n}.${copy}`, "t", name)));
+    await store.commit(rows.map(create));
+    for (const shelves of fc.sample(fc.shuffledSubarray(names), { seed: 1, numRuns: 150 })) {
+      expect(byKey(await store.list(shelves))).toEqual(byKey(rows.filter(({ shelf }) => shelves.includes(shelf))));
+    }
+  });
+
   it("finds nothing under a key or shelf that cannot exist", async () => {
     expect(await store.read(["x".repeat(9000), "a\0"])).toEqual([undefined, undefined]);
     expect(await store.list(["x".repeat(9000), "a\0"])).toEqual([]);
@@ -127,6 +136,14 @@ function conformance(open: () => Promise<Store>): void {
       expect(await winners(times(6, () => [{ key, expect: "u", put: null }]))).toBe(1);
     }
     expect(await store.list(times(6, (n) => `s${n}`))).toEqual([]);
+  });
+
+  it("lands the commits that are made together with one that loses a race", async () => {
+    const own = times(20, (n) => row(`own${n}`));
+    const contested = (tag) => [create(row("contested", tag))];
+    const commits = [contested("a"), contested("b"), ...own.map((each) => [create(each)])];
+    expect(await winners(commits)).toBe(own.length + 1);
+    expect(await store.read(own.map(({ key }) => key))).toEqual(own);
   });
 
   it("G1: serialises commits that each write what the other only checks", async () => {

@@ -11,6 +11,7 @@ export interface Tables {
   readonly values: Database<Uint8Array, string>;
   /** An empty entry for each shelf, NUL, key. */
   readonly shelves: Database<Uint8Array, string>;
+  closed: boolean;
 }
 
 /** The head at `key` must have this stamp, or be absent if it is null. */
@@ -58,11 +59,41 @@ export async function openTables(dir: string): Promise<Tables> {
       heads: root.openDB("heads", { ...UTF8_KEYS, encoding: "string", useVersions: true }),
       values: root.openDB("values", { ...UTF8_KEYS, encoding: "binary" }),
       shelves: root.openDB("shelves", { ...UTF8_KEYS, encoding: "binary" }),
+      closed: false,
     };
   } catch (error) {
     await root?.close();
     throw error instanceof InputError ? error : new InputError(`${dir}: cannot open the store: ${messageOf(error)}`);
   }
+}
+
+/** lmdb keeps a snapshot until the next timer, which would hide what another process has just committed. */
+export function refresh({ root, closed }: Tables): void {
+  if (closed) throw new Error("the store is closed");
+  root.resetReadTxn();
+}
+
+/** A text that sorts as lmdb sorts the given one. */
+function sortable(text: string): string {
+  return Buffer.from(text).toString("latin1");
+}
+
+/** Most shelves that are asked for are empty, and one seek passes all those that come before the next entry. */
+export function keysOn({ shelves: index }: Tables, shelves: readonly string[]): string[] {
+  const wanted = shelves.map((shelf) => ({ shelf, start: sortable(`${shelf}\0`) }));
+  wanted.sort((a, b) => (a.start < b.start ? 1 : -1));
+  const keys: string[] = [];
+  seek: while (wanted.length > 0) {
+    for (const entry of index.getKeys({ start: `${wanted.at(-1)!.shelf}\0` })) {
+      const cut = entry.indexOf("\0") + 1;
+      const start = sortable(entry.slice(0, cut));
+      while (wanted.length > 0 && wanted.at(-1)!.start < start) wanted.pop();
+      if (wanted.at(-1)?.start !== start) continue seek;
+      keys.push(entry.slice(cut));
+    }
+    break;
+  }
+  return keys;
 }
 
 /**
