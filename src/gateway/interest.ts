@@ -9,6 +9,12 @@ import type { Space } from "../world/space.ts";
 /** A player moves this part of a cell before its interest follows, which reaches twice as far beyond its view. */
 const SLACK = 3 / 8;
 
+/** How many interests need a region. */
+interface Demand {
+  readonly id: string;
+  count: number;
+}
+
 /** The cells that a player may soon see or that a portal shows, and the regions that must run for that. */
 export interface Interest {
   readonly space: Space;
@@ -17,14 +23,14 @@ export interface Interest {
   readonly y: number;
   readonly reach: number;
   readonly cells: readonly WatchedCell[];
-  readonly regions: readonly string[];
+  readonly regions: readonly Demand[];
 }
 
 /** Keeps the cells of all a gateway's players watched, and their regions awake. */
 export class Interests {
   readonly #node: Node;
   readonly #replica: Replica;
-  readonly #regions = new Map<string, number>();
+  readonly #regions = new Map<string, Demand>();
   #renewedMs = 0;
 
   constructor(node: Node, replica: Replica) {
@@ -37,7 +43,7 @@ export class Interests {
   }
 
   watchersOf(region: string): number {
-    return this.#regions.get(region) ?? 0;
+    return this.#regions.get(region)?.count ?? 0;
   }
 
   /** For a player. Gives `old` if it still serves. */
@@ -56,12 +62,7 @@ export class Interests {
   watch(space: Space, x: number, y: number, reach: number, old: Interest | null = null): Interest {
     const { grid, strayMetres } = space;
     const box = grow({ minX: x, minY: y, maxX: x, maxY: y }, reach);
-    const regions = grid.regionsIn(grow(box, strayMetres)).map(({ id }) => id);
-    for (const id of regions) {
-      const count = this.#regions.get(id) ?? 0;
-      this.#regions.set(id, count + 1);
-      if (count === 0 && this.#node.roster.holders.has(id)) this.#node.need(id, true);
-    }
+    const regions = grid.regionsIn(grow(box, strayMetres)).map(({ id }) => this.#demand(id));
     const interest = {
       space,
       grid,
@@ -77,11 +78,7 @@ export class Interests {
 
   drop({ cells, regions }: Interest): void {
     this.#replica.unwatch(cells);
-    for (const id of regions) {
-      const count = this.#regions.get(id)! - 1;
-      if (count > 0) this.#regions.set(id, count);
-      else this.#regions.delete(id);
-    }
+    for (const demand of regions) if (--demand.count === 0) this.#regions.delete(demand.id);
   }
 
   pump(nowMs: number): void {
@@ -91,5 +88,13 @@ export class Interests {
       if (!this.#node.roster.holders.has(id)) this.#node.summon(id, true);
       else if (renew) this.#node.need(id, true);
     }
+  }
+
+  #demand(id: string): Demand {
+    const demand = this.#regions.get(id) ?? { id, count: 0 };
+    if (demand.count++ > 0) return demand;
+    this.#regions.set(id, demand);
+    if (this.#node.roster.holders.has(id)) this.#node.need(id, true);
+    return demand;
   }
 }

@@ -24,8 +24,10 @@ export class Vicinity {
     if (!newRoom && walls === this.#walls && (x - this.#x) ** 2 + (y - this.#y) ** 2 < STRIDE_METRES ** 2)
       return undefined;
     [this.#walls, this.#x, this.#y] = [walls, x, y];
+    const drawn = walls.within(grow({ minX: x, minY: y, maxX: x, maxY: y }, REACH_METRES));
+    if (!rooms && drawn.length + this.#sent.size === 0) return undefined;
     const near = new Map<Wall | string, Wall>();
-    for (const wall of walls.within(grow({ minX: x, minY: y, maxX: x, maxY: y }, REACH_METRES))) near.set(wall, wall);
+    for (const wall of drawn) near.set(wall, wall);
     for (const side of (rooms && sidesNear(rooms, at, Math.min(REACH_METRES, 2 * rooms.size))) ?? [])
       near.set(`${side.points}`, side);
     const before = this.#sent;

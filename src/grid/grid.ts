@@ -3,11 +3,13 @@ import { InputError, quote } from "../base/errors.ts";
 import { freeze } from "../base/freeze.ts";
 import { LIMITS } from "../base/limits.ts";
 import { type Box, boxAround, boxContains, grow, overlap, type Point } from "../geometry/shapes.ts";
+import { cellKey } from "./cells.ts";
 import { checkRegion, describeRegion, type RegionInfo, type RegionOptions } from "./regions.ts";
 
 const EVERYWHERE = grow({ minX: 0, minY: 0, maxX: 0, maxY: 0 }, LIMITS.coordinateMetres);
 const NO_PROPERTIES = freeze({});
 const HALF_HANDLE = 2 ** 32;
+const REMEMBERED_IDS = 4096;
 
 export function spaceOfRegion(id: string): string {
   return id.slice(0, id.lastIndexOf("@"));
@@ -27,6 +29,8 @@ export class Grid {
   readonly #index: Flatbush | null = null;
   readonly #byName = new Map<string, RegionInfo>();
   readonly #byId = new Map<string, RegionInfo>();
+  /** Those of unit squares. A new string has to be put together and hashed before it can be looked up anywhere. */
+  readonly #ids = new Map<number, string>();
 
   /** @internal Throws if two regions overlap or share a name. */
   constructor(space: string, unit: number, bounds: Box | null, named?: readonly RegionOptions[]) {
@@ -187,9 +191,19 @@ export class Grid {
     return nearest * this.unit <= coordinate ? nearest : nearest - 1;
   }
 
+  #idOf(column: number, row: number): string {
+    const key = cellKey(column, row);
+    const known = this.#ids.get(key);
+    if (known) return known;
+    const id = `${this.#space}@${column},${row}`;
+    if (this.#ids.size >= REMEMBERED_IDS) this.#ids.clear();
+    this.#ids.set(key, id);
+    return id;
+  }
+
   #square(column: number, row: number, units: number): RegionInfo {
     const { unit } = this;
-    const id = `${this.#space}@${column},${row}${units === 1 ? "" : `,${units}`}`;
+    const id = units === 1 ? this.#idOf(column, row) : `${this.#space}@${column},${row},${units}`;
     const [x, y, size] = [column * unit, row * unit, units * unit];
     const box = { minX: x, minY: y, maxX: (column + units) * unit, maxY: (row + units) * unit };
     const landing = { x: size / 2, y: size / 2, z: 0 };

@@ -11,7 +11,7 @@ import type { Plot, Terrain } from "../terrain/terrain.ts";
 import type { SpaceInfo } from "../world/places.ts";
 import type { Space } from "../world/space.ts";
 import type { Book } from "../zones/book.ts";
-import { describeSpace } from "../zones/search.ts";
+import { describeSpace, heightOf } from "../zones/search.ts";
 import type { Entity } from "./entity.ts";
 import { type Hold, Ledger } from "./ledger.ts";
 import { Letters } from "./letters.ts";
@@ -34,6 +34,19 @@ export interface Trail extends Stamp {
 export function reachOf(space: Space, { box }: RegionInfo): Box {
   const reach = grow(box, space.strayMetres + space.queryRadius);
   return space.map.bounds ? overlap(reach, space.map.bounds) : reach;
+}
+
+const stepContexts = new WeakMap<Space | Terrain, StepContext>();
+
+/** The regions of a space share it, so that it is in the cache for all but the first. */
+function stepContextOf(space: Space, terrain: Terrain | null, tickRate: number): StepContext {
+  const context = stepContexts.get(terrain ?? space) ?? {
+    dt: 1 / tickRate,
+    terrain: terrain && { heightAt: (x, y) => heightOf(terrain, x, y) },
+    slide: (body, dx, dy, radius) => space.slide(body, dx, dy, radius),
+  };
+  stepContexts.set(terrain ?? space, context);
+  return context;
 }
 
 /** The state of one region on the worker that holds it. The phases of its tick, in `tick.ts`, do the work. */
@@ -116,11 +129,7 @@ export class Region {
     this.terrain = terrain;
     this.plots = terrain?.plotsIn(reachOf(space, square)) ?? [];
     for (const plot of this.plots) plot.holders++;
-    this.stepContext = {
-      dt: 1 / site.rules.catalog.tickRate,
-      terrain: terrain && { heightAt: (x, y) => this.info.heightAt(x, y) },
-      slide: (body, dx, dy, radius) => space.slide(body, dx, dy, radius),
-    };
+    this.stepContext = stepContextOf(space, terrain, site.rules.catalog.tickRate);
     this.rooms = space.rooms && new LiveRooms(this, space.rooms);
     // Two entities touch while their centres are still apart.
     const seen = grow(reachOf(space, square), 2 * Math.max(0, ...site.rules.catalog.types.map(({ radius }) => radius)));
@@ -147,7 +156,8 @@ export class Region {
   /** Whether any region has this point. */
   hasGround(x: number, y: number): boolean {
     const { grid } = this.space;
-    return grid.contains(x, y, !this.retired && boxContains(this.square.box, x, y) ? this.square : undefined);
+    const here = grid.regions !== null && !this.retired && boxContains(this.square.box, x, y);
+    return grid.contains(x, y, here ? this.square : undefined);
   }
 
   /** Nothing arrives under the ground. */

@@ -11,6 +11,13 @@ import type { Space } from "../world/space.ts";
 import { isZone, keyOfZone } from "./area.ts";
 import type { Plan } from "./book.ts";
 
+/** For a point that game code gives. */
+export function heightOf(terrain: Terrain | null, x: number, y: number): number {
+  checkRange(x, -LIMITS.coordinateMetres, LIMITS.coordinateMetres, "a coordinate");
+  checkRange(y, -LIMITS.coordinateMetres, LIMITS.coordinateMetres, "a coordinate");
+  return terrain?.heightAt(x, y) ?? 0;
+}
+
 /** What game code may ask of a space, with its zones as `plan` has them at the time. */
 export function describeSpace(space: Space, plan: () => Plan, terrain: Terrain | null): SpaceInfo {
   const zones = (): Zone[] => Array.from(plan().areas.filter(isZone), ({ zone }) => zone);
@@ -25,11 +32,7 @@ export function describeSpace(space: Space, plan: () => Plan, terrain: Terrain |
     get grid(): Grid {
       return space.grid;
     },
-    heightAt(x: number, y: number): number {
-      checkRange(x, -LIMITS.coordinateMetres, LIMITS.coordinateMetres, "a coordinate");
-      checkRange(y, -LIMITS.coordinateMetres, LIMITS.coordinateMetres, "a coordinate");
-      return terrain?.heightAt(x, y) ?? 0;
-    },
+    heightAt: (x, y) => heightOf(terrain, x, y),
     room(x: number, y: number, z?: number): Room | null {
       const room = space.rooms?.get(checkCell(x, y, z));
       return room ? { ...space.rooms!.viewOf(room), properties: room.properties as Properties } : null;
