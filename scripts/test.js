@@ -1,5 +1,6 @@
 // Everything that a change must pass, from a fresh clone. Arguments go to vitest. The last line gives the totals.
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -8,15 +9,16 @@ import { findProgram, findPrograms } from "./programs.js";
 
 const totals = { passed: 0, failed: 0, skipped: 0 };
 
-/** @type {(program: string, ...args: string[]) => boolean} */
-function succeeds(program, ...args) {
-  return spawnSync(program, args, { stdio: ["ignore", "inherit", "inherit"] }).status === 0;
+/** @type {(program: string, ...args: string[]) => Promise<boolean>} */
+async function succeeds(program, ...args) {
+  const [status] = await once(spawn(program, args, { stdio: ["ignore", "inherit", "inherit"] }), "close");
+  return status === 0;
 }
 
-/** @type {(name: string, script: string, ...args: string[]) => void} */
-function check(name, script, ...args) {
+/** @type {(name: string, script: string, ...args: string[]) => Promise<void>} */
+async function check(name, script, ...args) {
   console.log(`> ${name}`);
-  if (succeeds(process.execPath, script, ...args)) return;
+  if (await succeeds(process.execPath, script, ...args)) return;
   console.log(`Failed: ${name}`);
   totals.failed += 1;
 }
@@ -28,27 +30,28 @@ function missingPackages() {
   return packages.filter(([, path]) => path === null).map(([name]) => name);
 }
 
-/** @type {(packages: string[]) => void} */
-function install(packages) {
+/** @type {(packages: string[]) => Promise<void>} */
+async function install(packages) {
   const isRoot = process.getuid?.() === 0;
-  if (!findProgram("apt-get") || !(isRoot || spawnSync("sudo", ["-n", "true"]).status === 0)) return;
+  if (packages.length === 0 || !findProgram("apt-get") || !(isRoot || spawnSync("sudo", ["-n", "true"]).status === 0))
+    return;
   console.log(`> installing ${packages.join(", ")}`);
-  /** @type {(...args: string[]) => boolean} */
+  /** @type {(...args: string[]) => Promise<boolean>} */
   const apt = (...args) => {
     const command = ["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", ...args];
     return isRoot ? succeeds("env", ...command) : succeeds("sudo", "-n", "env", ...command);
   };
-  apt("update");
+  await apt("update");
   // One at a time, so that a package which this release lacks does not keep out the others.
-  for (const name of packages) apt("install", "--yes", "--no-install-recommends", name);
+  for (const name of packages) await apt("install", "--yes", "--no-install-recommends", name);
 }
 
-/** @type {() => void} */
-function runTests() {
+/** @type {() => Promise<void>} */
+async function runTests() {
   const dir = mkdtempSync(join(tmpdir(), "marchland-report-"));
   const file = join(dir, "report.json");
   const reporters = ["--reporter=default", "--reporter=json", `--outputFile.json=${file}`];
-  const ok = succeeds(
+  const ok = await succeeds(
     process.execPath,
     "node_modules/vitest/vitest.mjs",
     "run",
@@ -74,18 +77,19 @@ function runTests() {
 }
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
-check("install and build", "scripts/ready.js");
-if (missingPackages().length > 0) install(missingPackages());
-check("lint", "node_modules/@biomejs/biome/bin/biome", "check", "--error-on-warnings", ".");
+const installing = install(missingPackages());
+await check("install and build", "scripts/ready.js");
+await check("lint", "node_modules/@biomejs/biome/bin/biome", "check", "--error-on-warnings", ".");
 for (const project of [
   "tsconfig.json",
   "src/viewer/tsconfig.json",
   "src/inspector/tsconfig.json",
   "examples/office/tsconfig.json",
 ]) {
-  check(`types of ${project}`, "node_modules/typescript/bin/tsc", "--noEmit", "--project", project);
+  await check(`types of ${project}`, "node_modules/typescript/bin/tsc", "--noEmit", "--project", project);
 }
-runTests();
+await installing;
+await runTests();
 
 const missing = missingPackages();
 if (missing.length > 0) {
