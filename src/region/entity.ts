@@ -97,8 +97,8 @@ export class Entity {
   /** The region that counts its timers. */
   tally: { timerCount: number } | null = null;
   tasks: readonly RunningTask[] = [];
-  /** The first moment at which a timer or a task is due. */
-  dueMs = Infinity;
+  /** The first moment at which a timer or a task is due. Without any it is null, which needs no box on the heap. */
+  dueMs: number | null = null;
   started: boolean;
   /** False once it has left this region, for any reason. */
   present = true;
@@ -164,8 +164,8 @@ export class Entity {
     if (this.tally) this.tally.timerCount += timers.length - this.timers.length;
     this.timers = timers;
     this.tasks = tasks;
-    this.dueMs = Infinity;
-    for (const { dueMs } of [...timers, ...tasks]) this.dueMs = Math.min(this.dueMs, dueMs);
+    this.dueMs = null;
+    for (const { dueMs } of [...timers, ...tasks]) this.dueMs = Math.min(this.dueMs ?? dueMs, dueMs);
   }
 
   update(news: Partial<Whereabouts>): void {

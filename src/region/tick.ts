@@ -97,7 +97,7 @@ function simulate(region: Region): void {
   if (running) {
     for (const entity of entities.values()) {
       if (!entity.started || isStalled(region, entity)) continue;
-      if (entity.dueMs <= nowMs) fireTimers(region, entity);
+      if (entity.dueMs !== null && entity.dueMs <= nowMs) fireTimers(region, entity);
       if (entity.tick < region.tick) runHandler(region, entity, entity.behaviour.tick, "tick", stepContext.dt);
     }
   }

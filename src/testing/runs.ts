@@ -85,7 +85,9 @@ async function runOnce(given: Rules | undefined, seed: number): Promise<Cluster>
   const fields = given ? null : new FieldAudit(cluster, bots);
   const hounds = given ? null : new HuntAudit(cluster, hunt);
   for (const watch of given ? [] : [watchSky, watchMine]) watch(cluster);
-  const findings = (): Finding[] => [rest, zones, fields, hounds].flatMap((audit) => [...(audit?.findings() ?? [])]);
+  function* findings(): Generator<Finding> {
+    for (const audit of [rest, zones, fields, hounds]) yield* audit?.findings() ?? [];
+  }
 
   await timeline.run(1000);
   for (let i = 1; i <= BOTS; i++) bots.push(new Bot(cluster, `bot-${i}`, i % 2 === 0 ? "udp" : "tcp"));
@@ -110,7 +112,7 @@ async function runOnce(given: Rules | undefined, seed: number): Promise<Cluster>
   frozen = true;
   await timeline.run(AFTERMATH_MS);
 
-  for (let ms = 0; ms < CONVERGE_MS && findings().length > 0; ms += 500) await timeline.run(500);
+  for (let ms = 0; ms < CONVERGE_MS && !findings().next().done; ms += 500) await timeline.run(500);
   for (const [guarantee, message, ...subjects] of findings()) journal.violate(guarantee, message, ...subjects);
   await entities.checkNoneLost();
   gold?.checkMessages(false);
