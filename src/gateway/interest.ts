@@ -62,7 +62,7 @@ export class Interests {
   watch(space: Space, x: number, y: number, reach: number, old: Interest | null = null): Interest {
     const { grid, strayMetres } = space;
     const box = grow({ minX: x, minY: y, maxX: x, maxY: y }, reach);
-    const regions = grid.regionsIn(grow(box, strayMetres)).map(({ id }) => this.#demand(id));
+    const regions = grid.idsIn(grow(box, strayMetres)).map((id) => this.#demand(id));
     const interest = {
       space,
       grid,

@@ -67,23 +67,19 @@ export class Grid {
 
   /** The regions that overlap a box. */
   regionsIn(box: Box): RegionInfo[] {
-    const { unit } = this;
+    if (!this.#index) return this.#squaresIn(box, (column, row) => this.#square(column, row, 1));
     const within = overlap(box, this.extent);
     const { minX, minY, maxX, maxY } = within;
     if (!(minX < maxX && minY < maxY)) return [];
-    if (this.#index) {
-      return this.#touching(within).filter(({ box }) => {
-        return box.minX < maxX && box.maxX > minX && box.minY < maxY && box.maxY > minY;
-      });
-    }
-    const found: RegionInfo[] = [];
-    for (let row = this.#indexOf(minY); row * unit < maxY; row++) {
-      for (let column = this.#indexOf(minX); column * unit < maxX; column++) {
-        if (found.push(this.#square(column, row, 1)) <= LIMITS.regionsPerSpace) continue;
-        throw new InputError(`a range can hold at most ${LIMITS.regionsPerSpace} regions`);
-      }
-    }
-    return found;
+    return this.#touching(within).filter(({ box }) => {
+      return box.minX < maxX && box.maxX > minX && box.minY < maxY && box.maxY > minY;
+    });
+  }
+
+  /** @internal Only their ids, which need not be made anew. */
+  idsIn(box: Box): string[] {
+    if (this.#index) return this.regionsIn(box).map(({ id }) => id);
+    return this.#squaresIn(box, (column, row) => this.#idOf(column, row));
   }
 
   /** Every region that touches it, corners included. */
@@ -160,6 +156,20 @@ export class Grid {
   #touching({ minX, minY, maxX, maxY }: Box): RegionInfo[] {
     const found = this.#index!.search(minX, minY, maxX, maxY);
     return found.sort((a, b) => a - b).map((at) => this.regions![at]!);
+  }
+
+  #squaresIn<T>(box: Box, make: (column: number, row: number) => T): T[] {
+    const { unit } = this;
+    const { minX, minY, maxX, maxY } = overlap(box, this.extent);
+    const found: T[] = [];
+    if (!(minX < maxX && minY < maxY)) return found;
+    for (let row = this.#indexOf(minY); row * unit < maxY; row++) {
+      for (let column = this.#indexOf(minX); column * unit < maxX; column++) {
+        if (found.push(make(column, row)) <= LIMITS.regionsPerSpace) continue;
+        throw new InputError(`a range can hold at most ${LIMITS.regionsPerSpace} regions`);
+      }
+    }
+    return found;
   }
 
   #named(given: RegionOptions): RegionInfo {
