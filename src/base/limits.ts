@@ -131,6 +131,8 @@ export const TIMES = {
   idleMs: 10_000,
   searchMs: 5000,
   trailMs: 60_000,
+  /** News of a row that took longer could be older than the trails that guard against it. */
+  staleMs: 15_000,
   /** A sleeping region's row is deleted after this long, by when its neighbours have nothing left to resend. */
   dozeMs: 60_000,
   /** A player stays where it is if its journey has not begun by then, and a seat that it has not used is given up. */

@@ -1,13 +1,12 @@
 import { TIMES } from "../base/limits.ts";
 import type { Host } from "../ports/host.ts";
 import { byKey, type Row } from "../ports/store.ts";
-import { keyOf, type RegionRecord, shelfOf } from "../protocol/rows.ts";
+import { keyOf, type RegionRecord } from "../protocol/rows.ts";
 import { takeShelved } from "../region/arrivals.ts";
 import { abandon } from "../region/commits.ts";
 import type { Region } from "../region/region.ts";
 
-/** An answer that took longer could be older than the trails that guard against it. */
-const STALE_MS = TIMES.trailMs / 4;
+type Listing = ReadonlyMap<string, readonly Row[]>;
 
 /** Reads what the store has for a worker's regions, all in one call: each second, and at once for any that asks. */
 export class Shelves {
@@ -30,33 +29,52 @@ export class Shelves {
     if (regions.length === 0) return;
     for (const region of regions) region.fetching = false;
     this.#reading = true;
-    const shelves = regions.flatMap(({ id }) => [shelfOf.arrivals(id), shelfOf.post(id)]);
+    const shelves = regions.flatMap(({ shelves: { arrivals, post } }) => [arrivals, post]);
     host.list(shelves, (rows) => {
-      // The regions' own rows are read second: one that is still this worker's was so when it was listed.
-      const keys = regions.map(({ id }) => keyOf.region(id));
-      if (!rows) this.#reading = false;
-      else {
-        host.read(keys, (owners) => {
-          this.#reading = false;
-          if (owners && host.now() - askedMs < STALE_MS) share(regions, owners, rows, askedMs);
-        });
-      }
+      if (rows) this.#check(regions, byShelf(rows), askedMs);
+      else this.#reading = false;
+    });
+  }
+
+  /**
+   * A region's own row is read second: if it is still this worker's, it was so when it was listed. That is not asked of
+   * one that has nothing to take, and whose commits would show a takeover anyway.
+   */
+  #check(regions: readonly Region[], shelves: Listing, askedMs: number): void {
+    const host = this.#host;
+    const doubtful: Region[] = [];
+    for (const region of regions) {
+      const bare = !shelves.has(region.shelves.arrivals) && !shelves.has(region.shelves.post);
+      if (bare && askedMs - region.landedMs < TIMES.pollMs) share(region, shelves, askedMs);
+      else doubtful.push(region);
+    }
+    this.#reading = doubtful.length > 0;
+    if (!this.#reading) return;
+    const keys = doubtful.map(({ id }) => keyOf.region(id));
+    host.read(keys, (owners) => {
+      this.#reading = false;
+      if (!owners || host.now() - askedMs >= TIMES.staleMs) return;
+      doubtful.forEach((region, index) => {
+        const owner = owners[index]?.value as RegionRecord | undefined;
+        if (owner?.epoch !== region.record.epoch || owner.worker !== region.site.address) abandon(region);
+        share(region, shelves, askedMs);
+      });
     });
   }
 }
 
-function share(regions: readonly Region[], owners: readonly (Row | undefined)[], rows: Row[], askedMs: number): void {
+function byShelf(rows: Row[]): Listing {
   const shelves = new Map<string, Row[]>();
   for (const row of rows.sort(byKey)) {
     if (!shelves.has(row.shelf)) shelves.set(row.shelf, []);
     shelves.get(row.shelf)!.push(row);
   }
-  regions.forEach((region, index) => {
-    const owner = owners[index]?.value as RegionRecord | undefined;
-    if (owner?.epoch !== region.record.epoch || owner.worker !== region.site.address) abandon(region);
-    if (region.phase === "closed") return;
-    region.listedMs = askedMs;
-    takeShelved(region, shelves.get(shelfOf.arrivals(region.id)) ?? []);
-    region.mail.courier.listed(shelves.get(shelfOf.post(region.id)) ?? [], askedMs);
-  });
+  return shelves;
+}
+
+function share(region: Region, shelves: Listing, askedMs: number): void {
+  if (region.phase === "closed") return;
+  region.listedMs = askedMs;
+  takeShelved(region, shelves.get(region.shelves.arrivals) ?? []);
+  region.mail.courier.listed(shelves.get(region.shelves.post) ?? [], askedMs);
 }

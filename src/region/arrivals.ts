@@ -2,7 +2,7 @@ import { compareStamps, type Stamp } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import { type Row, removeRow } from "../ports/store.ts";
 import { type EntityRecord, entityTag, isStored } from "../protocol/entity-rows.ts";
-import type { Offer } from "../protocol/messages.ts";
+import type { Landed, Offer } from "../protocol/messages.ts";
 import { keyOf, type RegionRecord } from "../protocol/rows.ts";
 import { Entity } from "./entity.ts";
 import { type Hold, Ledger } from "./ledger.ts";
@@ -23,6 +23,17 @@ export function takeOffer(region: Region, source: string, { record, epoch, seria
     region.holds.set(id, entity.hold);
   }
   region.add(entity, "arrive");
+}
+
+/**
+ * The source's word ends a hold with no need to read the shelf, if the row is sure to be there still. Only this region
+ * takes rows off it. Had it done so in this epoch, and so lately, a trail would have turned the offer away.
+ */
+export function takeFetch(region: Region, landed: Landed | undefined): void {
+  const hold = landed?.epoch === region.record.epoch && region.holds.get(landed.id);
+  const fresh = hold && Math.abs(region.tick - landed.tick) * region.site.rules.catalog.tickMs < TIMES.staleMs;
+  if (fresh && compareStamps(hold, landed) === 0) confirm(region, hold);
+  else region.fetching = true;
 }
 
 /** Takes the rows on the region's shelf of arrivals, listed at a moment when the region was certainly this worker's. */

@@ -74,7 +74,7 @@ function commit(
   news: Partial<RegionRecord>,
   done: (landed: boolean) => void,
 ): void {
-  const { ledger, record: before } = region;
+  const { ledger, nowMs, record: before } = region;
   // A vehicle and its riders are stored as of one moment.
   for (const entity of ledger.entities) for (const mate of matesOf(region, entity)) region.touch(mate);
   const changes = [...ledger.changes, ...Array.from(ledger.entities, (entity) => save(region, entity))];
@@ -84,7 +84,10 @@ function commit(
   region.committing = true;
   commitFenced(region.site, { region: region.id, expect: regionTag(before), shelf, record, changes }, (conflicts) => {
     region.committing = false;
-    if (conflicts.length === 0) for (const step of ledger.afterwards) step();
+    if (conflicts.length === 0) {
+      region.landedMs = nowMs;
+      for (const step of ledger.afterwards) step();
+    }
     done(conflicts.length === 0);
   });
 }

@@ -45,6 +45,7 @@ export class Courier {
 
   /** Takes all that was on the shelf at some moment since `askedMs`. */
   listed(rows: readonly Row[], askedMs: number): void {
+    if (rows.length + this.#carried.size === 0) return;
     const nowMs = this.#region.site.host.now();
     const earlier = this.#carried;
     const overdue = new Map<Id, Carried[]>();

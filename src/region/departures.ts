@@ -68,7 +68,9 @@ export function handOff(region: Region, entity: Entity, to: string): void {
   region.links.send(to, { kind: "offer", record, epoch, serial: serial + 1, jumped: entity.jumped });
   if (entity.stored) {
     ledger.changes.push(putEntity(record, shelfOf.arrivals(to), entity.rowTag));
-    ledger.afterwards.push(() => site.tell({ kind: "fetch", region: to }));
+    const { id, generation, hop } = record;
+    const landed = { id, generation, hop, tick: region.tick, epoch: site.reach(to)?.epoch ?? 0 };
+    ledger.afterwards.push(() => site.tell({ kind: "fetch", region: to, landed }));
   }
   report(region, entity, { to });
   suspend(region, entity);

@@ -6,7 +6,7 @@ import type { RegionInfo } from "../grid/regions.ts";
 import type { StepContext } from "../movement/movement.ts";
 import type { EntityStep, RegionStep } from "../ports/host.ts";
 import type { Drive } from "../protocol/messages.ts";
-import type { RegionRecord } from "../protocol/rows.ts";
+import { type RegionRecord, shelfOf } from "../protocol/rows.ts";
 import type { Plot, Terrain } from "../terrain/terrain.ts";
 import type { SpaceInfo } from "../world/places.ts";
 import type { Space } from "../world/space.ts";
@@ -55,6 +55,8 @@ export class Region {
   readonly site: Site;
   readonly space: Space;
   readonly square: RegionInfo;
+  /** The names of those that it reads. */
+  readonly shelves: { readonly arrivals: string; readonly post: string };
   /** An entity stays while it is inside the first of these, and may wait to leave inside the second. */
   readonly margin: Box;
   readonly stray: Box;
@@ -69,7 +71,7 @@ export class Region {
   readonly terrain: Terrain | null;
   readonly plots: readonly Plot[];
   readonly rooms: LiveRooms | null;
-  readonly spawners = new Spawners(this);
+  readonly spawners: Spawners | null;
 
   readonly entities = new Map<string, Entity>();
   readonly players = new Set<Entity>();
@@ -88,6 +90,8 @@ export class Region {
   hurried = false;
   commitMs = 0;
   poseCommitMs = 0;
+  /** When it made the last commit that is known to have landed. */
+  landedMs = -Infinity;
   /** Whether it has a row of progress, once the commits made so far have landed. */
   hasProgress = false;
   /** The time given to its last change to the zones or the terrain. */
@@ -123,6 +127,7 @@ export class Region {
     this.site = site;
     this.space = space;
     this.square = square;
+    this.shelves = { arrivals: shelfOf.arrivals(id), post: shelfOf.post(id) };
     this.margin = grow(square.box, space.grid.margin);
     this.stray = grow(square.box, space.strayMetres);
     const terrain = site.terrains.get(space);
@@ -131,6 +136,7 @@ export class Region {
     for (const plot of this.plots) plot.holders++;
     this.stepContext = stepContextOf(space, terrain, site.rules.catalog.tickRate);
     this.rooms = space.rooms && new LiveRooms(this, space.rooms);
+    this.spawners = site.rules.dens.get(space.template)?.length ? new Spawners(this) : null;
     // Two entities touch while their centres are still apart.
     const seen = grow(reachOf(space, square), 2 * Math.max(0, ...site.rules.catalog.types.map(({ radius }) => radius)));
     this.watched = site.replica.watch(

@@ -1,6 +1,6 @@
 import { TIMES } from "../base/limits.ts";
 import type { RegionMessage } from "../protocol/messages.ts";
-import { checkHolds, isStalled, takeOffer } from "./arrivals.ts";
+import { checkHolds, isStalled, takeFetch, takeOffer } from "./arrivals.ts";
 import { board } from "./boarding.ts";
 import { commitIfDue } from "./commits.ts";
 import { depart, despawn } from "./departures.ts";
@@ -23,7 +23,7 @@ export function receive(region: Region, message: RegionMessage): void {
   else if (message.kind === "taken") region.links.taken(message);
   else if (message.kind === "found") region.letters.found(message.id, message.hint);
   else if (message.kind === "outcome") region.letters.take(message.letter);
-  else if (message.kind === "fetch") region.fetching = true;
+  else if (message.kind === "fetch") takeFetch(region, message.landed);
   else if (message.kind === "rooms") region.rooms?.want(message.cell, message.reach);
   else if (message.kind === "hurry") region.hurried = true;
   else if (region.phase === "open") {
@@ -56,7 +56,7 @@ export function runTick(region: Region, tick: number): void {
     if (entity.present) depart(region, entity);
   }
   region.rooms?.tend();
-  region.spawners.tend();
+  region.spawners?.tend();
   for (const entity of region.entities.values()) publish(region, entity);
   if (region.corresponding) correspond(region);
   if (region.age % TICKS_PER_TIDYING === 0) forgetTrails(region);
@@ -66,7 +66,7 @@ export function runTick(region: Region, tick: number): void {
 function correspond(region: Region): void {
   const { letters, links, mail, holds, nowMs } = region;
   letters.forward();
-  links.flush(nowMs);
+  if (!links.idle) links.flush(nowMs);
   checkHolds(region, nowMs);
   region.corresponding = letters.queued + holds.size > 0 || !links.idle || mail.busy;
 }

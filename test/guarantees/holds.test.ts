@@ -1,0 +1,69 @@
+import { expect, onTestFinished, test, vi } from "vitest";
+import type { Message } from "../../src/protocol/messages.ts";
+import { Outbox } from "../../src/protocol/outbox.ts";
+import { Meadow, UNIT } from "../support/meadow.ts";
+
+const EAST = "land@0,0";
+
+/** Ann is about to walk into the region `EAST`. */
+async function atBorder(workers: number) {
+  const meadow = new Meadow({ workers });
+  const ann = await meadow.join("ann", -2, 8);
+  await meadow.sim.advance(2);
+  const copies = () => [...meadow.sim.cluster.residents()].filter(({ record }) => record.id === ann.me.id);
+  return { sim: meadow.sim, ann, copies };
+}
+
+test("G2: the source's word ends a hold, without a look at the store", async () => {
+  const { sim, ann, copies } = await atBorder(2);
+  const query = vi.spyOn(sim.cluster.storage, "query").mockImplementation(() => {});
+  onTestFinished(() => query.mockRestore());
+  ann.me.move({ x: 1, y: 0 });
+  await sim.until(() => copies()[0]?.held);
+  await sim.until(() => !copies()[0]!.held, 0.3);
+  expect(copies()).toMatchObject([{ region: EAST }]);
+});
+
+test("G2: a hold outlasts a commit that has not landed", async () => {
+  const { sim, ann, copies } = await atBorder(2);
+  sim.stopStore();
+  ann.me.move({ x: 1, y: 0 });
+  await sim.advance(3);
+  expect(copies()).toMatchObject([{ held: true }]);
+  sim.startStore();
+  await sim.until(() => !copies()[0]!.held, 2);
+});
+
+test.each([
+  ["the trail has been forgotten", false, 70],
+  ["the region has moved", true, 3],
+])("G2: a late offer and its late word bring no second copy after %s", async (_, moves, seconds) => {
+  const { sim, ann, copies } = await atBorder(moves ? 2 : 1);
+  const { workers, rules } = sim.cluster;
+  const { post } = Outbox.prototype;
+  const words: Message[] = [];
+  const withheld = vi.spyOn(Outbox.prototype, "post").mockImplementation(function (this: Outbox, to, message) {
+    const arrives = "region" in message && message.region === EAST;
+    if (arrives && message.kind === "fetch" && message.landed) words.push(message);
+    else if (!(arrives && message.kind === "items")) post.call(this, to, message);
+  });
+  onTestFinished(() => withheld.mockRestore());
+  ann.me.move({ x: 1, y: 0 });
+  await sim.until(() => copies()[0]?.region === EAST);
+  const { worker, epoch } = copies()[0]!;
+  await sim.until(() => ann.me.latest.x > UNIT + 4);
+  ann.me.move({ x: 0, y: 0 });
+  if (moves) sim.drainWorker(worker);
+  await sim.advance(seconds);
+
+  withheld.mockRestore();
+  await sim.until(() => copies().length === 2);
+  const stale = copies().find(({ held }) => held)!;
+  expect([words.length, stale.epoch > epoch]).toEqual([1, moves]);
+  const holder = workers[stale.worker]!;
+  holder.enter((member) => member.receive({ from: holder.address, digest: rules.digest, messages: words }));
+  expect(copies().filter(({ held }) => !held)).toHaveLength(1);
+  await sim.advance(3);
+  expect(copies()).toMatchObject([{ region: "land@1,0", held: false }]);
+  expect(sim.counters.regions_abandoned).toBe(0);
+});
