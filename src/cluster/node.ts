@@ -118,6 +118,7 @@ export class Node {
 
   flush(): void {
     this.#needs.forEach((needs, near) => {
+      if (needs.size === 0) return;
       for (const [worker, regions] of needs) {
         this.outbox.post(worker, { kind: "need", regions, near: near === 1, forwarded: false });
       }

@@ -190,7 +190,9 @@ export class Session {
     }
     if (order < 0) return;
     this.#locateAtMs = nowMs + LOST_MS;
+    const handedOff = order > 0 && this.settled && report.generation === this.#stamp.generation;
     this.#aim(report.region, report, report.x, report.y);
+    if (handedOff) this.#awaitReport(nowMs);
     frames.insists = this.vicinity !== null && this.commands.pushing;
     frames.setMotion(report.velocity, report.carried);
     if (fields) readFields(new Reader(fields), (index, bytes) => frames.setField(index, bytes));
@@ -198,6 +200,12 @@ export class Session {
     if (end === "despawned") this.#end(end);
     else if (end === "left" && this.link === "left") this.#end("offline");
     else if (end === "left") this.#locateAtMs = nowMs + 2 * TIMES.commitMs;
+  }
+
+  /** A new region reports in full by itself. With no command to pass on, it is asked only if that report stays away. */
+  #awaitReport(nowMs: number): void {
+    this.#epoch = this.#node.roster.holders.get(this.#region!)?.epoch ?? 0;
+    this.#resentMs = nowMs;
   }
 
   /** An action whose handler never returns would kill one worker after another, so it is given up after the second. */

@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
+import { Publisher } from "../../src/feed/publisher.ts";
 import type { Message } from "../../src/protocol/messages.ts";
 import { Outbox } from "../../src/protocol/outbox.ts";
 import { Meadow, UNIT } from "../support/meadow.ts";
@@ -66,4 +67,24 @@ test.each([
   await sim.advance(3);
   expect(copies()).toMatchObject([{ region: "land@1,0", held: false }]);
   expect(sim.counters.regions_abandoned).toBe(0);
+});
+
+test.each([
+  ["comes, the gateway asks for none", false, 0],
+  ["is lost, the gateway asks for it", true, 1],
+])("G8: when the new region's first report %s", async (_, lost, greetings) => {
+  const { sim, ann, copies } = await atBorder(2);
+  ann.me.move({ x: 0.25, y: 0 });
+  await sim.advance(0.5);
+  const posts = vi.spyOn(Outbox.prototype, "post");
+  const { report } = Publisher.prototype;
+  let toLose = Number(lost);
+  const reports = vi.spyOn(Publisher.prototype, "report").mockImplementation(function (this: Publisher, to, sent) {
+    if (!(sent.full && toLose-- > 0)) report.call(this, to, sent);
+  });
+  onTestFinished(() => void [posts, reports].map((spy) => spy.mockRestore()));
+  await sim.until(() => copies()[0]?.region === EAST);
+  await sim.advance(1);
+  expect(posts.mock.calls.filter(([, message]) => message.kind === "drive" && message.full)).toHaveLength(greetings);
+  expect(reports.mock.calls.filter(([, { full }]) => full)).toHaveLength(1 + greetings);
 });
