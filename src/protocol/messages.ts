@@ -186,8 +186,8 @@ export type RegionMessage = { readonly region: string } & (
   | Taken
   | { readonly kind: "found"; readonly id: Id; readonly hint: Hint }
   | { readonly kind: "outcome"; readonly letter: Letter }
-  /** There is something new on its shelves. */
-  | { readonly kind: "fetch"; readonly landed?: Landed }
+  /** There is something new on its shelves. With `landed`, it is the row of that handoff. */
+  | { readonly kind: "fetch"; readonly landed?: Stamp & { readonly id: Id } }
   /** Somebody is in this cell, so the rooms within its reach should be live. */
   | { readonly kind: "rooms"; readonly cell: Cell; readonly reach: number }
   /** An entity waits for its commit. */
@@ -249,14 +249,8 @@ export interface Offer {
   readonly epoch: number;
   readonly serial: number;
   readonly jumped: boolean;
-}
-
-/** The source's word that it has committed a handoff. */
-export interface Landed extends Stamp {
-  readonly id: Id;
-  /** When the entity left, and the destination's epoch as the source then knew it. */
-  readonly tick: number;
-  readonly epoch: number;
+  /** When it left, and the destination's epoch as the source then knew it. An older release does not say. */
+  readonly aim?: { readonly tick: number; readonly epoch: number };
 }
 
 /** Anything that must find an entity. */

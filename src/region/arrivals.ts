@@ -1,38 +1,41 @@
-import { compareStamps, type Stamp } from "../base/ids.ts";
+import { compareStamps, type Id, type Stamp } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import { type Row, removeRow } from "../ports/store.ts";
 import { type EntityRecord, entityTag, isStored } from "../protocol/entity-rows.ts";
-import type { Landed, Offer } from "../protocol/messages.ts";
+import type { Offer } from "../protocol/messages.ts";
 import { keyOf, type RegionRecord } from "../protocol/rows.ts";
 import { Entity } from "./entity.ts";
 import { type Hold, Ledger } from "./ledger.ts";
 import { suspend } from "./publish.ts";
 import type { Region } from "./region.ts";
 
-/** Takes an entity that a neighbour has handed off. */
-export function takeOffer(region: Region, source: string, { record, epoch, serial, jumped }: Offer): void {
-  if (!makeRoom(region, record)) return;
-  const { rules, host } = region.site;
-  const { id, generation, hop } = record;
-  const stored = isStored(rules.catalog, record);
-  const entity = new Entity(rules, record, stored ? entityTag(record) : null);
-  entity.jumped = jumped;
-  if (stored) {
-    const times = { checkAtMs: host.now() + TIMES.pollMs, hurriedMs: 0, heardMs: host.now() };
-    entity.hold = { id, generation, hop, source, epoch, serial, ledger: new Ledger(), members: [entity], ...times };
-    region.holds.set(id, entity.hold);
-  }
-  region.add(entity, "arrive");
-}
+/** A handoff of a stored entity, and the source's commit that is to store it. */
+type Handoff = Pick<Hold, "id" | "generation" | "hop" | "source" | "epoch" | "serial">;
 
 /**
- * The source's word ends a hold with no need to read the shelf, if the row is sure to be there still. Only this region
- * takes rows off it. Had it done so in this epoch, and so lately, a trail would have turned the offer away.
+ * Takes an entity that a neighbour has handed off. Its row may have brought it already, and it may have gone on. The
+ * trails would say so, but only of this epoch and not for ever, so the store is asked about any offer from before that.
  */
-export function takeFetch(region: Region, landed: Landed | undefined): void {
-  const hold = landed?.epoch === region.record.epoch && region.holds.get(landed.id);
-  const fresh = hold && Math.abs(region.tick - landed.tick) * region.site.rules.catalog.tickMs < TIMES.staleMs;
-  if (fresh && compareStamps(hold, landed) === 0) confirm(region, hold);
+export function takeOffer(region: Region, source: string, offer: Offer): void {
+  const { rules, host } = region.site;
+  const { record, epoch, serial, aim } = offer;
+  const { id, generation, hop } = record;
+  const handoff = isStored(rules.catalog, record) ? { id, generation, hop, source, epoch, serial } : null;
+  const fresh =
+    aim?.epoch === region.record.epoch && Math.abs(region.tick - aim.tick) * rules.catalog.tickMs < TIMES.staleMs;
+  if (fresh || !handoff) arrive(region, offer, handoff);
+  else {
+    const askedMs = host.now();
+    inquire(region, handoff, (isOver) => {
+      if (!isOver && region.phase === "open" && host.now() - askedMs < TIMES.staleMs) arrive(region, offer, handoff);
+    });
+  }
+}
+
+/** The source's word that its commit has landed ends a hold, with no need to read the shelf. */
+export function takeFetch(region: Region, landed: (Stamp & { readonly id: Id }) | undefined): void {
+  const hold = landed && region.holds.get(landed.id);
+  if (hold && compareStamps(hold, landed) === 0) confirm(region, hold);
   else region.fetching = true;
 }
 
@@ -64,11 +67,8 @@ export function checkHolds(region: Region, nowMs: number): void {
     if (nowMs < hold.checkAtMs) continue;
     hold.checkAtMs = nowMs + TIMES.pollMs;
     site.reach(hold.source);
-    site.host.read([keyOf.entity(hold.id), keyOf.region(hold.source)], (rows) => {
-      if (!rows || region.holds.get(hold.id) !== hold || region.phase === "closed") return;
-      const source = rows[1]?.value as RegionRecord | undefined;
-      if (rows[0]?.tag === entityTag(hold)) region.fetching = true;
-      else if (source?.epoch !== hold.epoch || source.serial >= hold.serial) discard(region, hold);
+    inquire(region, hold, (isOver) => {
+      if (isOver && region.holds.get(hold.id) === hold) discard(region, hold);
     });
   }
 }
@@ -100,6 +100,32 @@ export function discard(region: Region, hold: Hold): void {
     suspend(region, entity);
     region.remove(entity);
   }
+}
+
+function arrive(region: Region, { record, jumped }: Offer, handoff: Handoff | null): void {
+  if (!makeRoom(region, record)) return;
+  const { rules, host } = region.site;
+  const entity = new Entity(rules, record, handoff && entityTag(record));
+  entity.jumped = jumped;
+  if (handoff) {
+    const { id, generation, hop, source, epoch, serial } = handoff;
+    const times = { checkAtMs: host.now() + TIMES.pollMs, hurriedMs: 0, heardMs: host.now() };
+    entity.hold = { id, generation, hop, source, epoch, serial, ledger: new Ledger(), members: [entity], ...times };
+    region.holds.set(id, entity.hold);
+    region.corresponding = true;
+  }
+  region.add(entity, "arrive");
+}
+
+/** Finds out whether the handoff's row has been taken since, or will never come. It says nothing if the store does not. */
+function inquire(region: Region, handoff: Handoff, done: (isOver: boolean) => void): void {
+  region.site.host.read([keyOf.entity(handoff.id), keyOf.region(handoff.source)], (rows) => {
+    if (!rows || region.phase === "closed") return;
+    const source = rows[1]?.value as RegionRecord | undefined;
+    const shelved = rows[0]?.tag === entityTag(handoff);
+    region.fetching ||= shelved;
+    done(!shelved && (source?.epoch !== handoff.epoch || source.serial >= handoff.serial));
+  });
 }
 
 function confirm(region: Region, hold: Hold): void {

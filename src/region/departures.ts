@@ -65,11 +65,11 @@ export function handOff(region: Region, entity: Entity, to: string): void {
   const record = entity.record();
   const { epoch, serial } = region.record;
   region.corresponding = true;
-  region.links.send(to, { kind: "offer", record, epoch, serial: serial + 1, jumped: entity.jumped });
+  const aim = { tick: region.tick, epoch: site.reach(to)?.epoch ?? 0 };
+  region.links.send(to, { kind: "offer", record, epoch, serial: serial + 1, jumped: entity.jumped, aim });
   if (entity.stored) {
     ledger.changes.push(putEntity(record, shelfOf.arrivals(to), entity.rowTag));
-    const { id, generation, hop } = record;
-    const landed = { id, generation, hop, tick: region.tick, epoch: site.reach(to)?.epoch ?? 0 };
+    const landed = { id: record.id, generation: record.generation, hop: record.hop };
     ledger.afterwards.push(() => site.tell({ kind: "fetch", region: to, landed }));
   }
   report(region, entity, { to });

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Publisher } from "../../src/feed/publisher.ts";
-import type { Message } from "../../src/protocol/messages.ts";
 import { Outbox } from "../../src/protocol/outbox.ts";
+import { Links } from "../../src/region/links.ts";
 import { Meadow, UNIT } from "../support/meadow.ts";
 
 const EAST = "land@0,0";
@@ -38,35 +38,45 @@ test("G2: a hold outlasts a commit that has not landed", async () => {
 test.each([
   ["the trail has been forgotten", false, 70],
   ["the region has moved", true, 3],
-])("G2: a late offer and its late word bring no second copy after %s", async (_, moves, seconds) => {
+])("G2: a late offer of one that came by its row, and went on, brings no copy after %s", async (_, moves, seconds) => {
   const { sim, ann, copies } = await atBorder(moves ? 2 : 1);
-  const { workers, rules } = sim.cluster;
   const { post } = Outbox.prototype;
-  const words: Message[] = [];
-  const withheld = vi.spyOn(Outbox.prototype, "post").mockImplementation(function (this: Outbox, to, message) {
-    const arrives = "region" in message && message.region === EAST;
-    if (arrives && message.kind === "fetch" && message.landed) words.push(message);
-    else if (!(arrives && message.kind === "items")) post.call(this, to, message);
+  let withholding = true;
+  const posts = vi.spyOn(Outbox.prototype, "post").mockImplementation(function (this: Outbox, to, message) {
+    if (!(withholding && message.kind === "items" && message.region === EAST)) post.call(this, to, message);
   });
-  onTestFinished(() => withheld.mockRestore());
+  onTestFinished(() => posts.mockRestore());
   ann.me.move({ x: 1, y: 0 });
   await sim.until(() => copies()[0]?.region === EAST);
-  const { worker, epoch } = copies()[0]!;
+  const { worker } = copies()[0]!;
   await sim.until(() => ann.me.latest.x > UNIT + 4);
   ann.me.move({ x: 0, y: 0 });
   if (moves) sim.drainWorker(worker);
   await sim.advance(seconds);
 
-  withheld.mockRestore();
-  await sim.until(() => copies().length === 2);
-  const stale = copies().find(({ held }) => held)!;
-  expect([words.length, stale.epoch > epoch]).toEqual([1, moves]);
-  const holder = workers[stale.worker]!;
-  holder.enter((member) => member.receive({ from: holder.address, digest: rules.digest, messages: words }));
-  expect(copies().filter(({ held }) => !held)).toHaveLength(1);
-  await sim.advance(3);
+  withholding = false;
+  posts.mockClear();
+  const arrivals: unknown[] = [];
+  sim.cluster.tracers.add((step) => step.kind === "arrive" && arrivals.push(step));
+  await sim.advance(2);
+  expect(posts.mock.calls.map(([, message]) => message)).toContainEqual(
+    expect.objectContaining({ kind: "taken", by: EAST }),
+  );
+  expect(arrivals).toEqual([]);
   expect(copies()).toMatchObject([{ region: "land@1,0", held: false }]);
-  expect(sim.counters.regions_abandoned).toBe(0);
+});
+
+test("G2: the offer of an older release, which names no epoch, is taken before its commit", async () => {
+  const { sim, ann, copies } = await atBorder(2);
+  const { send } = Links.prototype;
+  const sends = vi.spyOn(Links.prototype, "send").mockImplementation(function (this: Links, to, item) {
+    send.call(this, to, item.kind === "offer" ? { ...item, aim: undefined } : item);
+  });
+  const commits = vi.spyOn(sim.cluster.storage, "commit").mockImplementation(() => {});
+  onTestFinished(() => void [sends, commits].map((spy) => spy.mockRestore()));
+  ann.me.move({ x: 1, y: 0 });
+  await sim.until(() => copies()[0]?.region === EAST, 1);
+  expect(copies()).toMatchObject([{ held: true }]);
 });
 
 test.each([
