@@ -1,6 +1,7 @@
 import { compareStamps } from "../base/ids.ts";
+import type { Trace } from "../ports/host.ts";
 import type { Change, Row } from "../ports/store.ts";
-import { type EntityRecord, isStored } from "../protocol/entity-rows.ts";
+import { type EntityRecord, entityTag, isStored } from "../protocol/entity-rows.ts";
 import { keyOf, type MailRecord, type RegionRecord, regionOfShelf } from "../protocol/rows.ts";
 import type { Cluster } from "./cluster.ts";
 import type { Landing } from "./storage.ts";
@@ -16,11 +17,21 @@ export class StoreAudit {
   readonly #cluster: Cluster;
   readonly #despawned = new Set<string>();
   readonly #deleted = new Set<string>();
+  /** Each entity's id with the tags that its row has had, and has no more. */
+  readonly #superseded = new Set<string>();
 
   constructor(cluster: Cluster) {
     this.#cluster = cluster;
     cluster.tracers.add(({ kind, id }) => kind === "despawn" && this.#despawned.add(id!));
+    cluster.tracers.add((step) => step.kind === "arrive" && this.#arrived(step));
     cluster.storage.watchers.add((landing) => this.#landed(landing));
+  }
+
+  /** A worker that has been taken over cannot know better. */
+  #arrived({ id, generation, hop, region, epoch }: Trace): void {
+    const tag = entityTag({ generation: generation!, hop: hop! });
+    if (!this.#superseded.has(`${id} ${tag}`) || this.#cluster.regionRecord(region)?.epoch !== epoch) return;
+    this.#cluster.journal.violate("G2", `an old offer brought ${id} to ${region} again, as ${tag}`, id!, region);
   }
 
   #landed({ writer, changes, before }: Landing): void {
@@ -58,6 +69,7 @@ export class StoreAudit {
     if (put?.shelf !== row?.shelf || put?.tag !== row?.tag) {
       journal.note(id, put ? `stored as ${put.tag} on ${put.shelf} by ${writer}` : `row deleted by ${writer}`);
     }
+    if (row && put?.tag !== row.tag) this.#superseded.add(`${id} ${row.tag}`);
     const owner = row && regionOfShelf(row.shelf);
     if (owner && !owns(owner)) {
       journal.violate(
