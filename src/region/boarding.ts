@@ -77,7 +77,8 @@ function mount(region: Region, entity: Entity, vehicle: Entity, ride: Ride): voi
   }
   for (const member of [entity, vehicle]) keep(region, member);
   entity.update({ ride: { ...ride, untilMs: null } });
-  vehicle.update({ riders: [...vehicle.where.riders, entity.id] });
+  // It is still listed if it got off while their offers were apart.
+  if (!vehicle.where.riders.includes(entity.id)) vehicle.update({ riders: [...vehicle.where.riders, entity.id] });
   region.touch(vehicle);
   go(region, entity, journey, cleared);
   if (entity.present) land(region, entity);

@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { Links } from "../../src/region/links.ts";
 import { box, type Player, type Spaces, Yard, type YardOptions } from "../support/yard.ts";
 
 /** Ann steers a cart, and Bob sits behind her. */
@@ -85,4 +86,25 @@ test("a rider who teleports or logs out gets off, and so do all when the vehicle
   expect([vehicleOf(bob), bob.me.x]).toEqual([cart, x]);
   await yard.run(bob, (me) => me.send(cart, "smash"));
   expect(vehicleOf(bob)).toBeNull();
+});
+
+test("G2: a rider who got off while its vehicle was still on the way can get on again, and is handed off once", async () => {
+  const { yard, ann, bob, cart, places, vehicleOf } = await party({ land: {} });
+  const { receive } = Links.prototype;
+  const links = vi.spyOn(Links.prototype, "receive").mockImplementation(function (this: Links, message) {
+    return receive.call(this, message).filter((item) => item.kind !== "offer" || item.record.id !== cart);
+  });
+  onTestFinished(() => links.mockRestore());
+  yard.sim.stopStore();
+  ann.me.move({ x: 1, y: 0 });
+  await yard.sim.until(() => places().includes("land@1,0"));
+  await yard.run(bob, (me) => me.dismount());
+  links.mockRestore();
+  yard.sim.startStore();
+  await yard.sim.until(() => places().length === 3);
+  await yard.run(bob, (me) => me.ride(cart));
+  await yard.push([ann], 1, 1);
+  expect(vehicleOf(bob)).toBe(cart);
+  expect(bob.me.x).toBeGreaterThan(33);
+  expect(yard.sim.counters.handoffs % 3).toBe(0);
 });
