@@ -98,3 +98,12 @@ test("G6: the simulator catches a doubled durable message", async () => {
   const violation = await firstViolation("G6");
   expect(violation).toMatchObject({ seed: 1, message: expect.stringContaining("changed the total of gold") });
 });
+
+test("a commit that no store would take is reported with its seed", async () => {
+  const { commit } = Storage.prototype;
+  let count = 0;
+  vi.spyOn(Storage.prototype, "commit").mockImplementation(function (this: Storage, writer, changes, done) {
+    commit.call(this, writer, ++count === 500 ? [...changes, changes[0]!] : changes, done);
+  });
+  expect(await firstViolation("failure")).toMatchObject({ seed: 1, message: expect.stringContaining("named twice") });
+});

@@ -1,6 +1,7 @@
 import type { Random } from "../base/random.ts";
 import { decode, encode } from "../ports/encoding.ts";
 import type { Change, Row, Store } from "../ports/store.ts";
+import { checkChanges } from "../store/changes.ts";
 import { MemoryRows, memoryStore } from "../store/memory.ts";
 import type { Timeline } from "./timeline.ts";
 
@@ -45,6 +46,8 @@ export class Storage {
   }
 
   commit(writer: string, given: readonly Change[], done: (conflicts: string[] | null) => void): void {
+    // Here it fails the writer, and is reported with its seed. On landing it would end the whole simulation.
+    checkChanges(given);
     for (const watch of this.senders) watch(writer, given);
     const changes = decode(encode(given)) as Change[];
     this.#travel(() => {
