@@ -98,6 +98,8 @@ export const LIMITS = {
   tasksPerWorker: 4096,
 } as const;
 
+const TRAIL_MS = 60_000;
+
 /** Every wait, in milliseconds. None of them decides who owns what: the store does. */
 export const TIMES = {
   beatMs: 250,
@@ -130,9 +132,9 @@ export const TIMES = {
   /** A region with no player near goes on for this long, and then sleeps. */
   idleMs: 10_000,
   searchMs: 5000,
-  trailMs: 60_000,
+  trailMs: TRAIL_MS,
   /** News of a row that took longer could be older than the trails that guard against it. */
-  staleMs: 15_000,
+  staleMs: TRAIL_MS / 4,
   /** A sleeping region's row is deleted after this long, by when its neighbours have nothing left to resend. */
   dozeMs: 60_000,
   /** A player stays where it is if its journey has not begun by then, and a seat that it has not used is given up. */
