@@ -10,6 +10,8 @@ import { Book, type Plan, planOfMap } from "../zones/book.ts";
 
 /** Keeps the zones of the spaces that one member is using up to date. */
 export class Books {
+  /** Rises whenever a plan or a grid may have changed, and at each poll. */
+  version = 0;
   readonly #rules: Rules;
   readonly #host: Host;
   readonly #outbox: Outbox;
@@ -48,6 +50,7 @@ export class Books {
 
   /** The regions or the map of a space have changed, and so those of its instances. */
   regrid(space: string): void {
+    this.version++;
     this.#maps.delete(space);
     for (const [name, book] of this.#books) if (name.split("#")[0] === space) book.rebase(this.#planOf(space));
   }
@@ -96,6 +99,7 @@ export class Books {
         const changes = spent.map(removeRow);
         if (changes.length > 0) this.#host.commit(changes, () => {});
       });
+      this.version++;
       this.#reading = false;
       const waiting = this.#waiting;
       this.#waiting = waiting.filter(({ book }) => rows && !book.loaded);

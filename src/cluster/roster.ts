@@ -43,6 +43,8 @@ const REMEMBERED_DEAD = 4096;
 export class Roster {
   readonly peers = new Map<string, Peer>();
   readonly holders = new Map<string, Holder>();
+  /** Rises whenever `holders` changes. */
+  version = 0;
   /** The live workers, in the order in which they enrolled. */
   workers: readonly string[] = [];
   /** Called for each member that is taken for dead. */
@@ -135,12 +137,21 @@ export class Roster {
     if (number > peer.number && gate) peer.gate = { ...gate, watches: gate.watches ?? peer.gate?.watches ?? null };
     if (number > peer.number) Object.assign(peer, { number, load, draining, heard: this.#echoes, heardMs });
     if (!regions || number <= peer.listed) return;
-    this.#vacate(peer);
     peer.listed = number;
+    if (this.#isKnown(peer, regions)) return;
+    this.#vacate(peer);
     peer.regions = regions.map(([id]) => id);
     for (const [id, epoch, life] of regions) {
       if (epoch >= (this.holders.get(id)?.epoch ?? 0)) this.holders.set(id, { worker: address, epoch, life });
     }
+  }
+
+  #isKnown({ address, regions: known }: Peer, regions: NonNullable<Beat["regions"]>): boolean {
+    const isSame = ([id, epoch, life]: (typeof regions)[number], index: number): boolean => {
+      const holder = id === known[index] ? this.holders.get(known[index]) : undefined;
+      return holder?.worker === address && holder.epoch === epoch && holder.life === life;
+    };
+    return regions.length === known.length && regions.every(isSame);
   }
 
   #lose(address: string): void {
@@ -152,6 +163,7 @@ export class Roster {
   }
 
   #vacate({ address, regions }: Peer): void {
+    this.version++;
     for (const id of regions) if (this.holders.get(id)?.worker === address) this.holders.delete(id);
   }
 

@@ -20,6 +20,8 @@ const MERGE_AT = 4;
  * touches, which a region can insert with no fear of a conflict.
  */
 export class Terrains {
+  /** Rises whenever some terrain may have changed. */
+  version = 0;
   readonly #host: Host;
   readonly #outbox: Outbox;
   readonly #mint: ((prefix: string) => Id) | null;
@@ -109,6 +111,7 @@ export class Terrains {
         else terrain.stale = plot.stale = true;
         this.#merge([...patches.values()].filter(({ length }) => length >= MERGE_AT));
       }
+      this.version++;
       this.#reading = false;
       this.#answer(listed !== null);
     });

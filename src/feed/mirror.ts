@@ -1,32 +1,29 @@
-import { Reader, sameBytes, Writer } from "../base/bytes.ts";
+import { Reader, sameBytes } from "../base/bytes.ts";
 import { freeze } from "../base/freeze.ts";
 import type { Id } from "../base/ids.ts";
-import { type FieldBytes, writeFields } from "../protocol/fields.ts";
+import type { FieldBytes } from "../protocol/fields.ts";
 import type { Plain } from "../schema/field.ts";
 import type { EntityType } from "../world/catalog.ts";
 import { FLAG, POSE_SIZE, type Table } from "./table.ts";
 
-const scratch = new Writer();
-
 /** A cell that this member watches, or has a mirror in. */
 export class WatchedCell {
-  readonly column: number;
-  readonly row: number;
   /** In metres. */
   readonly side: number;
   /** The table's rows of the mirrors that are in it. */
   readonly rows: number[] = [];
   readonly space: string;
+  /** From 1 up. A space keeps its number for as long as it has a cell here. */
+  readonly spaceNumber: number;
   readonly key: number;
   watchers = 0;
   /** Whether the workers have been told of it. */
   announced = false;
 
-  constructor(space: string, key: number, column: number, row: number, side: number) {
+  constructor(space: string, spaceNumber: number, key: number, side: number) {
     this.space = space;
     this.key = key;
-    this.column = column | 0;
-    this.row = row | 0;
+    this.spaceNumber = spaceNumber;
     this.side = side | 0;
   }
 }
@@ -53,10 +50,7 @@ export class Mirror {
   slot = 0;
   cell: WatchedCell | null = null;
   indexInCell = 0;
-  /** In `encoded`. */
-  fieldsStart = 0;
   readonly #table: Table;
-  #encoded: Uint8Array | null = null;
   #state: Plain | null = null;
 
   constructor(table: Table, row: number, id: Id, type: EntityType, space: string) {
@@ -83,16 +77,6 @@ export class Mirror {
     return this.#table.poses[this.row * POSE_SIZE + 3]!;
   }
 
-  /** Its id as a string and then its fields, in one piece, for each viewer that meets it. */
-  get encoded(): Uint8Array {
-    if (this.#encoded) return this.#encoded;
-    scratch.string(this.id);
-    this.fieldsStart = scratch.length;
-    writeFields(scratch, this.fields);
-    this.#encoded = scratch.take();
-    return this.#encoded;
-  }
-
   /** The public fields, decoded when first asked for. Every handler that asks gets this one copy, so it is frozen. */
   get state(): Plain {
     const decode = (bytes: Uint8Array | undefined, index: number): [string, unknown] => {
@@ -116,6 +100,6 @@ export class Mirror {
     this.changedFields ??= [];
     // A copy, or one small field would keep a whole batch in memory.
     this.changedFields[index] = this.fields[index] = new Uint8Array(bytes);
-    this.#state = this.#encoded = null;
+    this.#state = null;
   }
 }

@@ -36,8 +36,8 @@ export class Replica {
   readonly #unsettled = new Set<WatchedCell>();
   readonly #limbo = new Map<Mirror, Limbo>();
   readonly #ignored = new Float64Array(POSE_SIZE);
-
   readonly #use: "views" | "queries";
+  #spacesNumbered = 0;
 
   constructor(rules: Rules, use: "views" | "queries") {
     this.#rules = rules;
@@ -210,6 +210,8 @@ export class Replica {
     if (cell === mirror.cell) return;
     this.#lift(mirror);
     mirror.cell = cell;
+    this.table.spaces[mirror.row] = cell.spaceNumber;
+    this.table.sides[mirror.row] = side;
     mirror.indexInCell = cell.rows.push(mirror.row) - 1;
   }
 
@@ -221,6 +223,7 @@ export class Replica {
     }
     if (mirror.cell?.watchers === 0) this.#unsettled.add(mirror.cell);
     mirror.cell = null;
+    this.table.spaces[mirror.row] = 0;
   }
 
   /** A cell is kept while it is watched or has a mirror. */
@@ -228,8 +231,10 @@ export class Replica {
     const key = cellKey(column, row);
     let cell = this.cell(space, key);
     if (cell) return cell;
-    cell = new WatchedCell(space, key, column, row, this.#rules.atlas.space(space).cellMetres);
-    this.#spaces.set(space, (this.#spaces.get(space) ?? new Map<number, WatchedCell>()).set(key, cell));
+    const cells = this.#spaces.get(space) ?? new Map<number, WatchedCell>();
+    const number = cells.values().next().value?.spaceNumber ?? ++this.#spacesNumbered;
+    cell = new WatchedCell(space, number, key, this.#rules.atlas.space(space).cellMetres);
+    this.#spaces.set(space, cells.set(key, cell));
     return cell;
   }
 }

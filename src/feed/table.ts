@@ -21,6 +21,9 @@ export class Table {
   readonly mirrors: (Mirror | undefined)[] = [];
   poses = new Float64Array(0);
   flags = new Uint8Array(0);
+  /** The number of each one's space, or 0 if it is in no cell, and the side of that space's cells. */
+  spaces = new Int32Array(0);
+  sides = new Int32Array(0);
   readonly #free: number[] = [];
   #flagged: number[] = [];
 
@@ -31,6 +34,8 @@ export class Table {
     this.mirrors[row] = mirror;
     this.poses = enlarged(this.poses, (row + 1) * POSE_SIZE);
     this.flags = enlarged(this.flags, row + 1);
+    this.spaces = enlarged(this.spaces, row + 1);
+    this.sides = enlarged(this.sides, row + 1);
     this.flag(row, FLAG.new);
     return mirror;
   }

@@ -3,13 +3,13 @@ import { enlarged } from "../feed/table.ts";
 const SMALLEST = 16;
 
 /**
- * One stretch of memory for what every round reads of every viewer. Arrays of their own would lie all over the heap,
+ * One stretch of memory for many small arrays. Arrays of their own would lie all over the heap,
  * and fetching them would cost more than the work that is done with them.
  */
 export class Blocks {
   /** Two views of the same bytes. Places and sizes count `ints`. */
   ints = new Int32Array(0);
-  floats = new Float64Array(0);
+  bytes = new Uint8Array(0);
   #used = 0;
   readonly #free = new Map<number, number[]>();
 
@@ -25,7 +25,7 @@ export class Blocks {
     this.#used += size;
     if (this.#used > this.ints.length) {
       this.ints = enlarged(this.ints, this.#used);
-      this.floats = new Float64Array(this.ints.buffer);
+      this.bytes = new Uint8Array(this.ints.buffer);
     }
     return this.#used - size;
   }

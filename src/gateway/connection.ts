@@ -3,7 +3,6 @@ import { LIMITS, TIMES } from "../base/limits.ts";
 import type { Socket, SocketListener } from "../ports/host.ts";
 import type { Welcome } from "../protocol/welcome.ts";
 import { type Aside, CLOSE_CODES, type CloseName, type Hello, PART, PROTOCOL_VERSION } from "../protocol/wire.ts";
-import type { Channel } from "./datagrams.ts";
 import type { Frames } from "./frames.ts";
 import type { Hall } from "./hall.ts";
 import { closeReason, REPLACED, type Refusal, readHello } from "./identity.ts";
@@ -12,6 +11,7 @@ import { Login, type Ticket } from "./login.ts";
 import { Onlooker } from "./onlooker.ts";
 import { GONE, type Round } from "./round.ts";
 import { type Ending, Session } from "./session.ts";
+import type { Viewing } from "./viewers.ts";
 
 const GOING_AWAY = 1001;
 const REASONS: Readonly<Record<string, string>> = {
@@ -21,15 +21,11 @@ const REASONS: Readonly<Record<string, string>> = {
   refused: "you may not enter the world",
 };
 const TOO_SLOW = "you are not reading what you are sent";
-/** While nothing is happening, a connection is looked at only on every fourth turn. Each has a turn of its own. */
-const TURNS = 4;
 
 /** One client, from its hello until its player has been seen off. */
-export class Connection implements SocketListener {
+export class Connection implements SocketListener, Viewing {
   session: Session | null = null;
-  channel: Channel | null = null;
   readonly #hall: Hall;
-  readonly #turn: number;
   readonly #intake: Intake;
   #socket: Socket | null;
   #login: Login | null = null;
@@ -42,19 +38,18 @@ export class Connection implements SocketListener {
   /** Its frames, from the welcome until the socket goes, and its player's row in the table. */
   #frames: Frames | null = null;
   #own = -1;
-  /** Whether it needs every pump, and every round of frames, and not only its turn. */
-  #busy = true;
+  /** Its place in the rota, until it is finished. */
+  #place: number | null = null;
+  /** Whether its player must be followed in every round. */
   #watchful = false;
-  #blocked = false;
-  #blockedMs = Infinity;
+  #blockedMs: number | null = null;
 
-  constructor(hall: Hall, socket: Socket, turn: number) {
+  constructor(hall: Hall, socket: Socket) {
     this.#hall = hall;
     this.#socket = socket;
-    this.#turn = turn;
     this.#intake = new Intake(hall, this, socket);
     this.#deadlineMs = hall.node.host.now() + TIMES.loginMs;
-    hall.connections.add(this);
+    this.#enrol();
   }
 
   get playing(): boolean {
@@ -63,14 +58,14 @@ export class Connection implements SocketListener {
 
   message(data: string | Uint8Array): void {
     if (!this.#socket) return;
-    this.#busy = true;
+    this.#dueAt(-Infinity);
     if (!this.#hello) this.#greet(data);
     else if (this.#welcomed) this.#intake.frame(data);
     else this.close("bad_frame", "nothing is due before the welcome");
   }
 
   datagram(bytes: Uint8Array): void {
-    this.#busy = true;
+    this.#dueAt(-Infinity);
     this.#intake.datagram(bytes);
   }
 
@@ -106,44 +101,37 @@ export class Connection implements SocketListener {
 
   /** Its session may have something to send. */
   rouse(): void {
-    this.#busy = true;
+    this.#dueAt(Math.min(this.session?.dueMs ?? Infinity, this.#deadlineMs));
   }
 
-  pump(nowMs: number, number: number): void {
-    if (!this.#busy && (number + this.#turn) % TURNS !== 0) return;
+  pump(nowMs: number): void {
     const { session } = this;
     session?.pump(nowMs);
-    this.#busy = session !== null && !session.settled;
+    this.rouse();
     if (session?.link === "dropped") this.#finish();
     else if (nowMs < this.#deadlineMs) return;
     else if (this.#socket) this.close("login_timeout", "the login took too long");
     else this.#finish();
   }
 
-  /** Appends its frame for this round, if it has one. That must then be given to `send`. */
   frame(out: Writer, round: Round, nowMs: number): void {
     if (this.#onlooker) {
-      if (!(this.#blocked && this.#skips(this.#onlooker, nowMs))) this.#onlooker.write(out, round);
+      if (!this.#skips(this.#onlooker, nowMs)) this.#onlooker.write(out, round);
       return;
     }
+    const { viewers } = this.#hall;
     const found = (this.#own < 0 || round.codes[this.#own] === GONE) && this.#findOwn();
     const frames = this.#frames;
     const own = this.#own;
-    if (!frames || (this.#blocked && this.#skips(frames, nowMs))) return;
+    if (!frames || this.#skips(frames, nowMs)) return;
     const leapt = own >= 0 && (found || frames.reset || (round.parts[own]! & PART.jump) !== 0);
-    const refresh = leapt || (round.number + this.#turn) % (round.strain > 0 ? 2 * TURNS : TURNS) === 0;
+    const refresh = leapt || viewers.hasTurn(round, frames.viewer);
     if (own >= 0 && (refresh || this.#watchful)) {
       this.session!.follow(round.table.mirrors[own]!, leapt);
       this.#watchful = this.session!.surroundings.varies;
     }
     frames.write(out, round, own, refresh);
-  }
-
-  send(frames: Uint8Array, start: number, end: number): void {
-    const socket = this.#socket;
-    socket?.sendFrame(frames, start, end);
-    this.channel?.follow(frames[start]!);
-    this.#blocked = socket !== null && socket.buffered > LIMITS.socketBufferBytes;
+    if (this.#watchful) viewers.stir(frames.viewer);
   }
 
   #findOwn(): boolean {
@@ -156,10 +144,10 @@ export class Connection implements SocketListener {
     return true;
   }
 
-  #skips(frames: { reset: boolean; readonly eventBytes?: number }, nowMs: number): boolean {
-    this.#blocked = this.#socket!.buffered > LIMITS.socketBufferBytes;
-    this.#blockedMs = this.#blocked ? Math.min(this.#blockedMs, nowMs) : Infinity;
-    if (!this.#blocked) return false;
+  #skips(frames: { reset: boolean; readonly viewer: number; readonly eventBytes?: number }, nowMs: number): boolean {
+    const blocked = this.#hall.viewers.isBlocked(frames.viewer);
+    this.#blockedMs = blocked ? Math.min(this.#blockedMs ?? nowMs, nowMs) : null;
+    if (this.#blockedMs === null) return false;
     this.#hall.node.host.count("frames_skipped");
     frames.reset = true;
     if (nowMs - this.#blockedMs >= TIMES.silentClientMs || (frames.eventBytes ?? 0) > LIMITS.eventBytesPerClient) {
@@ -199,7 +187,7 @@ export class Connection implements SocketListener {
     if (!spot) this.close("refused", "the world has issued no such key");
     else if (spot.onlookers >= LIMITS.onlookersPerKey) this.close("full", "too many portals are using this key");
     else {
-      this.#onlooker = new Onlooker(this.#hall, spot);
+      this.#onlooker = new Onlooker(this.#hall, spot, this, this.#socket!);
       this.#socket!.sendText(JSON.stringify(this.#onlooker.welcome));
       this.#welcomed = true;
       this.#deadlineMs = Infinity;
@@ -220,7 +208,7 @@ export class Connection implements SocketListener {
       if (result) this.close(result.code, result.reason);
       return;
     }
-    const { node, sessions, connections } = this.#hall;
+    const { node, sessions } = this.#hall;
     const rival = sessions.get(result.entity);
     if (rival && rival.session!.ticket.login > result.login) {
       this.#ended("replaced");
@@ -228,10 +216,9 @@ export class Connection implements SocketListener {
     }
     if (rival) rival.#ended("replaced");
     node.host.count("logins");
-    this.session = new Session(this.#hall, result, (ending) => this.#ended(ending));
+    this.session = new Session(this.#hall, result, this, this.#socket, (ending) => this.#ended(ending));
     sessions.set(result.entity, this);
-    connections.add(this);
-    this.#busy = true;
+    this.#enrol();
     if (this.#socket) this.session.pump(node.host.now());
     else this.#detach(false);
   }
@@ -265,7 +252,8 @@ export class Connection implements SocketListener {
     this.#hall.enquiries.forget(this);
     this.#hall.datagrams.close(this);
     this.#socket = this.#frames = this.#onlooker = null;
-    this.#busy = true;
+    if (session) this.#hall.viewers.cutOff(session.frames.viewer);
+    this.#dueAt(-Infinity);
     this.#deadlineMs = this.#hall.node.host.now() + TIMES.resumeMs;
     if (this.#login) this.#login.cancelled = true;
     if (!session) this.#finish();
@@ -277,9 +265,21 @@ export class Connection implements SocketListener {
     this.#finish();
   }
 
+  #enrol(): void {
+    this.#hall.connections.add(this);
+    this.#place ??= this.#hall.rota.add(this);
+    this.#dueAt(-Infinity);
+  }
+
+  #dueAt(ms: number): void {
+    if (this.#place !== null) this.#hall.rota.set(this.#place, ms);
+  }
+
   #finish(): void {
-    const { connections, sessions } = this.#hall;
+    const { connections, rota, sessions } = this.#hall;
     connections.delete(this);
+    if (this.#place !== null) rota.remove(this.#place);
+    this.#place = null;
     if (this.session) sessions.delete(this.session.ticket.entity);
     this.session?.dispose();
     this.session = null;

@@ -6,6 +6,7 @@ import { type Aside, SECTION } from "../protocol/wire.ts";
 import { Poses } from "./poses.ts";
 import type { Round } from "./round.ts";
 import type { Session } from "./session.ts";
+import type { Sights } from "./sight.ts";
 
 /** A connection, as its channel needs it. */
 export interface ChannelOwner {
@@ -44,13 +45,15 @@ export class Channel {
 /** The channels of one gateway. A client that has not asked for one is not among them, and costs nothing. */
 export class Datagrams {
   readonly #host: Host;
+  readonly #sights: Sights;
   readonly #channels = new Map<ChannelOwner, Channel>();
   /** Those whose client has yet to send a datagram. */
   readonly #halfOpen = new Set<ChannelOwner>();
   readonly #poses = new Poses();
   readonly #out = new Writer(LIMITS.datagramBytes);
 
-  constructor(host: Host) {
+  constructor(host: Host, sights: Sights) {
+    this.#sights = sights;
     this.#host = host;
   }
 
@@ -113,7 +116,7 @@ export class Datagrams {
     out.uint(channel.tick);
     const header = out.length;
     // While a client's frames are being skipped its list is stale, and may name rows that others have taken.
-    if (!frames.reset) this.#poses.write(out, round, frames.sight);
+    if (!frames.reset) this.#poses.write(out, round, this.#sights, frames.viewer);
     if (out.length === header && !channel.owed && Math.abs(nowMs - channel.sentMs) < TIMES.idleChannelMs) return;
     channel.owed = false;
     channel.sentMs = nowMs;

@@ -1,42 +1,44 @@
 import { Reader, sameBytes, type Writer } from "../base/bytes.ts";
 import { freeze } from "../base/freeze.ts";
-import { FLAG, POSE_SIZE } from "../feed/table.ts";
+import { FLAG } from "../feed/table.ts";
 import type { Vector } from "../geometry/rotation.ts";
-import { COURSE_SIZE, writeCoordinate } from "../protocol/course.ts";
+import type { Socket } from "../ports/host.ts";
 import { type FieldBytes, writeFields } from "../protocol/fields.ts";
 import type { News } from "../protocol/news.ts";
 import { BASIS, OWN_PART, PART, SECTION } from "../protocol/wire.ts";
 import type { EntityType } from "../world/catalog.ts";
 import type { Space } from "../world/space.ts";
-import { Blocks } from "./blocks.ts";
 import type { Horizon } from "./horizon.ts";
 import type { Round } from "./round.ts";
-import { Sight, STIRRED } from "./sight.ts";
+import type { Viewers, Viewing } from "./viewers.ts";
 
 const WHOLE_POSE = PART.x | PART.y | PART.z | PART.heading | PART.tilt;
-const COURSE_BLOCK = Blocks.sizeFor(2 * COURSE_SIZE);
+
+interface Ack {
+  readonly number: number;
+  readonly earlyMs: number;
+}
 
 /** What one client has been told, and what it is still owed. It writes the state frames of `docs/protocol.md`. */
 export class Frames {
   /** The client has missed a frame, so the next one must list everything anew. */
   reset = true;
-  ack: { readonly number: number; readonly earlyMs: number } | null = null;
   news: News | null = null;
   horizon: Horizon | null = null;
   eventBytes = 0;
+  /** Its number among the viewers. */
+  readonly viewer: number;
+  readonly #viewers: Viewers;
+  #ack: Ack | null = null;
   /** The client thinks that it is moving, so even a frame that says nothing is news to it. */
-  insists = false;
-  readonly sight: Sight;
-  readonly #blocks: Blocks;
-  /** The place of its block. */
-  readonly #course: number;
+  #insists = false;
   #owesTerrain = false;
   #notices: string[] | null = null;
   #events: { readonly tick: number; readonly bytes: Uint8Array }[] | null = null;
   /** The own entity's fields as the client has them or is about to, and those to send. */
   readonly #fields: FieldBytes = [];
   #changed: FieldBytes | null = null;
-  #viewer: unknown = null;
+  #self: unknown = null;
   /** Null once it has been sent. */
   #velocity: Vector | null = null;
   #carried = false;
@@ -46,26 +48,31 @@ export class Frames {
   #found = false;
   #arrived = false;
   #first = true;
-  /** The number of ticks since the last frame that was sent. */
-  #ticks = 0;
 
-  constructor(id: string, { name: type, fields }: EntityType, blocks: Blocks) {
-    this.sight = new Sight(blocks);
-    this.#blocks = blocks;
-    this.#course = blocks.take(COURSE_BLOCK);
+  constructor(id: string, { name: type, fields }: EntityType, viewers: Viewers, owner: Viewing, socket: Socket | null) {
     const decode = (bytes: Uint8Array | undefined, index: number): [string, unknown][] =>
       bytes ? [[fields[index]!.name, fields[index]!.codec.read(new Reader(bytes))]] : [];
-    this.sight.viewer = () => {
-      this.#viewer ??= freeze({ id, type, state: Object.fromEntries(this.#fields.flatMap(decode)) });
-      return this.#viewer;
-    };
+    this.#viewers = viewers;
+    this.viewer = viewers.open(owner, socket, () => {
+      this.#self ??= freeze({ id, type, state: Object.fromEntries(this.#fields.flatMap(decode)) });
+      return this.#self;
+    });
   }
 
   dispose(): void {
-    this.sight.list.dispose();
-    this.#blocks.give(this.#course, COURSE_BLOCK);
+    this.#viewers.close(this.viewer);
     this.horizon?.dispose();
     this.horizon = null;
+  }
+
+  acknowledge(number: number, earlyMs: number): void {
+    this.#ack = { number, earlyMs };
+    this.#viewers.stir(this.viewer);
+  }
+
+  /** Repeats an acknowledgement, unless there is a new one to send. */
+  reassure(number: number): void {
+    if (!this.#ack) this.acknowledge(number, 0);
   }
 
   /** Keeps its terrain up with the player. */
@@ -74,9 +81,11 @@ export class Frames {
     this.#owesTerrain = this.horizon?.owes ?? false;
   }
 
-  setMotion(velocity: Vector | null, carried: boolean): void {
+  setMotion(velocity: Vector | null, carried: boolean, insists: boolean): void {
     if (velocity) this.#velocity = velocity;
     this.#carried = carried;
+    this.#insists = insists;
+    this.#viewers.stir(this.viewer);
   }
 
   found(space: Space): void {
@@ -87,21 +96,24 @@ export class Frames {
 
   setField(index: number, bytes: Uint8Array): void {
     if (sameBytes(this.#fields[index], bytes)) return;
-    this.#viewer = null;
+    this.#self = null;
     this.#changed ??= [];
     this.#changed[index] = this.#fields[index] = new Uint8Array(bytes);
+    this.#viewers.stir(this.viewer);
   }
 
   addEvent(tick: number, bytes: Uint8Array): void {
     this.#events ??= [];
     this.#events.push({ tick, bytes });
     this.eventBytes += bytes.length;
+    this.#viewers.stir(this.viewer);
   }
 
   addNotice(json: string): void {
     this.#notices ??= [];
     this.#notices.push(json);
     this.eventBytes += json.length;
+    this.#viewers.stir(this.viewer);
   }
 
   /**
@@ -109,24 +121,19 @@ export class Frames {
    * two spaces. With `refresh`, it works out again who is in view.
    */
   write(out: Writer, round: Round, own: number, refresh: boolean): void {
-    const start = out.length;
-    const { sight } = this;
-    const space = this.#space!;
+    const { viewer } = this;
+    const viewers = this.#viewers;
+    const { sights } = viewers;
     const reset = this.reset || this.#arrived || round.elapsed < 0;
     // The subject of a notice may be going out of view in this very frame, or coming into it.
-    const seen = round.notices.length > 0 ? round.notices.map(({ row }) => sight.list.rows.includes(row)) : null;
+    const seen = round.notices.length > 0 ? round.notices.map(({ row }) => this.#lists(row)) : null;
+    const start = viewers.begin(out, round, viewer, reset);
     let sections = reset ? SECTION.reset : 0;
-    this.#ticks += reset ? 0 : round.elapsed;
-    out.u8(0);
-    out.uint(reset ? round.tick : this.#ticks);
-    if (reset) {
-      sight.reset(out, space, space, round.tickRate);
-      this.#blocks.floats.fill(0, this.#course >> 1, (this.#course >> 1) + COURSE_SIZE);
-    }
-    if (this.ack) {
+    if (reset) sights.reset(out, round, viewer, this.#space!, this.#space!);
+    if (this.#ack) {
       sections |= SECTION.ack;
-      out.uint(this.ack.number);
-      out.int(this.ack.earlyMs);
+      out.uint(this.#ack.number);
+      out.int(this.#ack.earlyMs);
     }
     if (own >= 0) sections |= this.#writeOwn(out, round, own, reset || this.#found);
     if (this.#changed) {
@@ -134,9 +141,8 @@ export class Frames {
       writeFields(out, this.#changed);
     }
 
-    const due = reset || (refresh && sight.isDue(round)) || (this.#changed !== null && round.veils.any);
-    const looks = own >= 0 && (due || sight.isAlert(round, own)) && sight.cells[0]?.space === space.name;
-    sections |= sight.write(out, round, own, looks, this.reset && !this.#first);
+    const looks = sights.wouldLook(round, viewer, own, reset || (this.#changed !== null && round.veils.any), refresh);
+    sections |= sights.write(out, round, viewer, own, looks, this.reset && !this.#first);
     if (this.#events) sections |= this.#writeEvents(out, this.#events);
     if (seen) this.#overhear(round, seen);
     if (this.news || this.#notices) sections |= this.#writeNews(out);
@@ -145,17 +151,19 @@ export class Frames {
       this.#owesTerrain = this.horizon!.owes;
     }
 
-    if (sections === 0 && !this.insists) out.length = start;
-    else this.#ticks = 0;
-    out.buffer[start] = sections & ~STIRRED;
+    viewers.end(out, viewer, start, sections, this.#insists);
     this.eventBytes = 0;
     this.reset = this.#found = this.#arrived = this.#first = false;
-    this.ack = this.news = this.#changed = this.#events = this.#notices = null;
+    this.#ack = this.news = this.#changed = this.#events = this.#notices = null;
+    if (!this.#owesTerrain && this.#basis === 0) viewers.quieten(viewer, own, this.#insists);
   }
 
-  #writeOwn(out: Writer, { table, bases, parts: changes }: Round, own: number, whole: boolean): number {
-    const { poses } = table;
-    const at = own * POSE_SIZE;
+  #lists(row: number): boolean {
+    return this.#viewers.sights.lists.rows(this.viewer).includes(row);
+  }
+
+  #writeOwn(out: Writer, round: Round, own: number, whole: boolean): number {
+    const { table, bases, parts: changes } = round;
     const basis = this.#carried ? BASIS.carried : bases[own]!;
     const motion = (this.#velocity ? OWN_PART.velocity : 0) | (basis !== this.#basis || whole ? OWN_PART.basis : 0);
     const parts = changes[own]! | motion | (whole ? WHOLE_POSE : 0) | (this.#arrived ? PART.jump : 0);
@@ -163,12 +171,7 @@ export class Frames {
       for (const [index, bytes] of table.mirrors[own]!.fields.entries()) this.setField(index, bytes!);
     }
     if (parts === 0) return 0;
-    out.u8(parts);
-    for (let axis = 0; axis < 3; axis++) {
-      if (parts & (PART.x << axis))
-        writeCoordinate(out, this.#blocks.floats, (this.#course >> 1) + axis, poses[at + axis]!);
-    }
-    if (parts & PART.heading) out.f32(poses[at + 3]!);
+    this.#viewers.writePose(out, round, this.viewer, own, parts);
     if (parts & PART.tilt) {
       out.f32(table.mirrors[own]!.pitch);
       out.f32(table.mirrors[own]!.roll);
@@ -189,7 +192,7 @@ export class Frames {
 
   #overhear({ notices }: Round, seen: readonly boolean[]): void {
     for (const [index, { row, json }] of notices.entries()) {
-      if (seen[index] || this.sight.list.rows.includes(row)) this.addNotice(json);
+      if (seen[index] || this.#lists(row)) this.addNotice(json);
     }
   }
 

@@ -18,7 +18,6 @@ import type { Rules } from "../world/rules.ts";
 import { entrancesOf, spotsOf } from "../zones/entrances.ts";
 import { Admission } from "./admission.ts";
 import { audienceOf } from "./audience.ts";
-import { Blocks } from "./blocks.ts";
 import { Connection } from "./connection.ts";
 import { Datagrams } from "./datagrams.ts";
 import { Enquiries } from "./enquiries.ts";
@@ -26,8 +25,10 @@ import type { Hall } from "./hall.ts";
 import { Interests } from "./interest.ts";
 import { Pace } from "./pace.ts";
 import { Portals } from "./portals.ts";
+import { Rota } from "./rota.ts";
 import { Round } from "./round.ts";
 import { type GatewayOptions, Usher } from "./usher.ts";
+import { Viewers } from "./viewers.ts";
 
 /** How long a drain waits for the regions to take the last logouts. */
 const DRAIN_MS = 2000;
@@ -44,8 +45,10 @@ export class Gateway implements Member {
   /** The latest tick that any worker has sent. */
   #newest = 0;
   #roundMs = 0;
-  #accepted = 0;
-  #pumps = 0;
+  #pumpMs = 0;
+  /** The versions that the sessions have been told of. */
+  #holders = 0;
+  #scenery = 0;
   #drainMs = Infinity;
 
   constructor(rules: Rules, host: Host, enrolment: Enrolment, options: GatewayOptions = {}) {
@@ -65,20 +68,22 @@ export class Gateway implements Member {
     this.#subscriber = new Subscriber(node.host, node.outbox, replica);
     const interests = new Interests(node, replica);
     const connections = new Set<Connection>();
+    const viewers = new Viewers();
     this.#hall = {
       node,
       replica,
       interests,
       portals: new Portals(node, replica.table, interests),
       enquiries: new Enquiries(node),
-      datagrams: new Datagrams(node.host),
+      datagrams: new Datagrams(node.host, viewers.sights),
       usher: new Usher(node, interests, options, () => connections.size),
       entrances: entrancesOf(rules.atlas),
       spots: new Map(spotsOf(rules.atlas).map((spot) => [host.hash(spot.key), { ...spot, onlookers: 0 }])),
-      blocks: new Blocks(),
+      viewers,
       admission: new Admission(),
       schema: describeGame(rules.catalog),
       connections,
+      rota: new Rota(),
       sessions: new Map(),
     };
   }
@@ -93,7 +98,7 @@ export class Gateway implements Member {
   }
 
   accept(socket: Socket): SocketListener {
-    return new Connection(this.#hall, socket, this.#accepted++);
+    return new Connection(this.#hall, socket);
   }
 
   receive(packet: unknown): void {
@@ -110,18 +115,18 @@ export class Gateway implements Member {
 
   pump(): number {
     const node = this.#node;
-    const { connections, interests, portals, enquiries } = this.#hall;
+    const { connections, interests, portals, enquiries, rota } = this.#hall;
     const { tickMs } = node.rules.catalog;
     const nowMs = node.host.now();
     const draining = this.#drainMs < Infinity;
     const beatMs = node.pump(nowMs);
     // Watches go before drives, so that a worker has somewhere to send its reports.
     this.#subscriber.pump(node.roster.workers, nowMs);
-    this.#pumps++;
-    for (const connection of connections) {
-      if (draining) connection.turnAway("restarting", "the gateway is stopping");
-      connection.pump(nowMs, this.#pumps);
-    }
+    if (draining) for (const connection of connections) connection.turnAway("restarting", "the gateway is stopping");
+    if (node.roster.version !== this.#holders || nowMs < this.#pumpMs) rota.callAll();
+    this.#holders = node.roster.version;
+    this.#pumpMs = nowMs;
+    rota.pump(nowMs, (connection) => connection.pump(nowMs));
     if (draining) portals.closeAll();
     portals.pump(nowMs);
     interests.pump(nowMs);
@@ -174,7 +179,7 @@ export class Gateway implements Member {
       if (report.kicked !== null) connection.close("kicked", report.kicked);
       connection.session?.report(report, nowMs);
       for (const aside of report.asides) connection.tell(aside);
-      if (!connection.session?.settled) connection.rouse();
+      connection.rouse();
     }
     for (const { to, forms } of batch.shouts) {
       for (const { frames, type } of audienceOf(this.#hall, to))
@@ -189,8 +194,8 @@ export class Gateway implements Member {
   }
 
   #sendFrames(nowMs: number): void {
-    const { host } = this.#node;
-    const { replica, connections } = this.#hall;
+    const { host, books, terrains } = this.#node;
+    const { replica, viewers } = this.#hall;
     const round = this.#round;
     const startMs = host.stopwatch();
     if (this.#pace.isResting(startMs)) {
@@ -204,21 +209,17 @@ export class Gateway implements Member {
     this.#subscriber.eachStale(round.tick, (row, ticks) => {
       round.bases[row] = ticks !== null && ticks < BASIS.carried ? ticks : BASIS.guess;
     });
+    if (books.version + terrains.version !== this.#scenery) viewers.unsettleAll();
+    this.#scenery = books.version + terrains.version;
     // Every frame is built before any is sent, since each system call pushes the tables out of the cache.
     const out = this.#out;
-    const [senders, ends]: [Connection[], number[]] = [[], [FRAME_HEADROOM]];
     // Only the first frame needs room before it. Each of the others has the tail of one that has been sent.
     out.length = FRAME_HEADROOM;
-    for (const connection of connections) {
-      connection.frame(out, round, nowMs);
-      if (out.length > ends[senders.length]!) ends[senders.push(connection)] = out.length;
-    }
+    viewers.write(out, round, nowMs);
     round.end();
-    for (let index = 0; index < senders.length; index++) {
-      senders[index]!.send(out.buffer, ends[index]!, ends[index + 1]!);
-    }
+    const count = viewers.send(out.buffer, FRAME_HEADROOM);
     this.#hall.datagrams.send(round, nowMs);
-    host.count("frames_sent", senders.length);
+    host.count("frames_sent", count);
     host.count("bytes_sent", out.length - FRAME_HEADROOM);
     const endMs = host.stopwatch();
     host.timed("frames", endMs - startMs);

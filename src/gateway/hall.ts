@@ -3,13 +3,14 @@ import type { Replica } from "../feed/replica.ts";
 import type { Schema } from "../protocol/welcome.ts";
 import type { KeyedSpot } from "../zones/entrances.ts";
 import type { Admission } from "./admission.ts";
-import type { Blocks } from "./blocks.ts";
 import type { Connection } from "./connection.ts";
 import type { Datagrams } from "./datagrams.ts";
 import type { Enquiries } from "./enquiries.ts";
 import type { Interests } from "./interest.ts";
 import type { Portals } from "./portals.ts";
+import type { Rota } from "./rota.ts";
 import type { Usher } from "./usher.ts";
+import type { Viewers } from "./viewers.ts";
 
 /** What the connections of one gateway share. */
 export interface Hall {
@@ -17,7 +18,7 @@ export interface Hall {
   readonly replica: Replica;
   readonly interests: Interests;
   readonly portals: Portals;
-  readonly blocks: Blocks;
+  readonly viewers: Viewers;
   readonly admission: Admission;
   readonly enquiries: Enquiries;
   readonly datagrams: Datagrams;
@@ -27,6 +28,7 @@ export interface Hall {
   /** By the hash of each one's key, with how many are watching it. */
   readonly spots: ReadonlyMap<string, KeyedSpot & { onlookers: number }>;
   readonly connections: Set<Connection>;
+  readonly rota: Rota<Connection>;
   /** By entity. */
   readonly sessions: Map<string, Connection>;
 }

@@ -3,13 +3,10 @@ import { messageOf } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Socket } from "../ports/host.ts";
 import type { CloseName, Question } from "../protocol/wire.ts";
-import type { Channel, ChannelOwner } from "./datagrams.ts";
+import type { ChannelOwner } from "./datagrams.ts";
 import type { Hall } from "./hall.ts";
-import { Vicinity } from "./vicinity.ts";
 
 interface Sender extends ChannelOwner {
-  /** The last one that it has offered. */
-  channel: Channel | null;
   close(code: CloseName, reason: string): void;
 }
 
@@ -51,11 +48,16 @@ export class Intake {
   }
 
   #answer({ profiles, udp, walls }: Question): void {
-    const { datagrams, enquiries } = this.#hall;
-    const { session, channel } = this.#sender;
+    const { enquiries } = this.#hall;
+    const { session } = this.#sender;
     if (Array.isArray(profiles)) enquiries.ask(this.#sender, profiles);
-    else if (walls && session) session.vicinity ??= new Vicinity();
+    else if (walls && session) session.wantWalls();
     else if (typeof udp !== "string" || !session) throw new RangeError("that is no question");
-    else this.#sender.channel = datagrams.offer(this.#sender, this.#socket, udp, channel);
+    else this.#offer(session.frames.viewer, udp);
+  }
+
+  #offer(viewer: number, offer: string): void {
+    const { datagrams, viewers } = this.#hall;
+    viewers.channels[viewer] = datagrams.offer(this.#sender, this.#socket, offer, viewers.channels[viewer]!);
   }
 }

@@ -2,8 +2,7 @@ import { expect, test } from "vitest";
 import { Reader, Writer } from "../base/bytes.ts";
 import { seededRandom } from "../base/random.ts";
 import { ENTRY } from "../protocol/wire.ts";
-import { Blocks } from "./blocks.ts";
-import { List } from "./list.ts";
+import { Lists } from "./list.ts";
 import { GONE, LONG, NEWS, type Round } from "./round.ts";
 
 const ROWS = 400;
@@ -29,40 +28,42 @@ function roundWith(marks: Int32Array): Round {
 
 test.each([0, 0.7, 0.99])("lists that share their memory agree with plain arrays, where %f stand still", (still) => {
   const random = seededRandom(still);
-  const blocks = new Blocks();
-  const viewers = Array.from({ length: 5 }, () => ({ list: new List(blocks), rows: [] as number[] }));
+  const lists = new Lists();
+  const viewers = Array.from({ length: 5 }, (_, number) => ({ number, rows: [] as number[] }));
+  for (const { number } of viewers) lists.empty(number);
   const codeOf = () => (random() < 0.03 ? GONE : random() < 0.1 ? LONG : NEWS | Math.floor(random() * ENTRY.gone));
   for (let turn = 0; turn < 500; turn++) {
     const viewer = viewers[turn % viewers.length]!;
     if (random() < 0.05) {
-      viewer.list.dispose();
-      Object.assign(viewer, { list: new List(blocks), rows: [] });
+      lists.empty(viewer.number);
+      viewer.rows = [];
     }
-    const { list, rows } = viewer;
+    const { number, rows } = viewer;
     const codes = Int32Array.from({ length: ROWS }, () => (random() < still ? ENTRY.predicted : codeOf()));
     const mark = random() < 0.3 ? MARK : 0;
     const marks = Int32Array.from({ length: ROWS }, () => (random() < 0.9 ? MARK : 1));
     const due = rows.map((row) => (mark !== 0 && marks[row] !== mark ? GONE : codes[row]!));
 
     const out = new Writer(1);
-    expect(list.write(out, roundWith(marks), codes, mark)).toBe(due.some((code) => code !== ENTRY.predicted));
+    expect(lists.write(out, roundWith(marks), number, codes, mark)).toBe(due.some((code) => code !== ENTRY.predicted));
     expect(unfolded(out.take())).toEqual(due.map((code) => (code === LONG ? LONG_BYTE : code & 255)));
     viewer.rows = rows.filter((_, index) => due[index] !== GONE);
     if (mark !== 0) expect(viewer.rows.filter((row) => marks[row] === mark)).toEqual([]);
     for (let row = 0; row < ROWS; row++) {
       if (random() > 0.08 || viewer.rows.includes(row)) continue;
       viewer.rows.push(row);
-      list.push(row);
+      lists.push(number, row);
     }
-    expect(viewers.map((each) => [...each.list.rows])).toEqual(viewers.map((each) => each.rows));
+    expect(viewers.map((each) => [...lists.rows(each.number)])).toEqual(viewers.map((each) => each.rows));
   }
   // Blocks that were given back have been used again.
-  expect(blocks.ints.length).toBeLessThan(viewers.length * 4 * 512);
+  expect(lists.blocks.ints.length).toBeLessThan(viewers.length * 4 * 512);
 });
 
 test("a view in which all stand still takes three bytes", () => {
-  const [list, out] = [new List(new Blocks()), new Writer()];
-  for (let row = 0; row < ROWS; row++) list.push(row);
-  list.write(out, roundWith(new Int32Array(ROWS)), new Int32Array(ROWS).fill(ENTRY.predicted), 0);
+  const [lists, out] = [new Lists(), new Writer()];
+  lists.empty(0);
+  for (let row = 0; row < ROWS; row++) lists.push(0, row);
+  lists.write(out, roundWith(new Int32Array(ROWS)), 0, new Int32Array(ROWS).fill(ENTRY.predicted), 0);
   expect(out.length).toBe(3);
 });

@@ -1,4 +1,5 @@
 import type { Writer } from "../base/bytes.ts";
+import { enlarged } from "../feed/table.ts";
 import { ENTRY } from "../protocol/wire.ts";
 import { Blocks } from "./blocks.ts";
 import { GONE, LONG, NEWS, type Round, SYNC_FIELDS } from "./round.ts";
@@ -12,50 +13,50 @@ const met = { codes: 0, run: 0 };
 /** The places in a list of those that have gone out of view. */
 const dropped: number[] = [];
 
-/** The rows that one viewer lists, in its own order. It writes their entries. */
-export class List {
-  count = 0;
-  readonly #blocks: Blocks;
-  #start = 0;
-  #size = 0;
+/** For each viewer: the place and the size of its block, and how much of that is used. */
+const [START, SIZE, COUNT, LIST_SIZE] = [0, 1, 2, 3];
 
-  constructor(blocks: Blocks) {
-    this.#blocks = blocks;
+/** The rows that each viewer lists, in its own order. It writes their entries. */
+export class Lists {
+  readonly blocks = new Blocks();
+  #lists = new Int32Array(0);
+
+  count(viewer: number): number {
+    return this.#lists[viewer * LIST_SIZE + COUNT]!;
   }
 
   /** Valid until some list grows. */
-  get rows(): Int32Array {
-    return this.#blocks.ints.subarray(this.#start, this.#start + this.count);
+  rows(viewer: number): Int32Array {
+    const start = this.#lists[viewer * LIST_SIZE + START]!;
+    return this.blocks.ints.subarray(start, start + this.count(viewer));
   }
 
-  push(row: number): void {
-    const blocks = this.#blocks;
-    if (this.count === this.#size) {
-      const size = Blocks.sizeFor(this.count + 1);
-      const start = blocks.take(size);
-      blocks.ints.copyWithin(start, this.#start, this.#start + this.count);
-      blocks.give(this.#start, this.#size);
-      this.#start = start;
-      this.#size = size;
-    }
-    blocks.ints[this.#start + this.count++] = row;
+  push(viewer: number, row: number): void {
+    const lists = this.#lists;
+    const at = viewer * LIST_SIZE;
+    if (lists[at + COUNT] === lists[at + SIZE]) this.#grow(at);
+    this.blocks.ints[lists[at + START]! + lists[at + COUNT]!++] = row;
   }
 
-  dispose(): void {
-    this.#blocks.give(this.#start, this.#size);
-    this.count = this.#size = 0;
+  /** A list also begins with this. */
+  empty(viewer: number): void {
+    const at = viewer * LIST_SIZE;
+    this.#lists = enlarged(this.#lists, at + LIST_SIZE);
+    this.blocks.give(this.#lists[at + START]!, this.#lists[at + SIZE]!);
+    this.#lists.fill(0, at, at + LIST_SIZE);
   }
 
   /** Given a mark, it drops those that lack it, and takes it off the rest. Gives whether any entry says something. */
-  write(out: Writer, round: Round, codes: Int32Array, mark: number): boolean {
-    const rows = this.#blocks.ints;
-    const end = this.#start + this.count;
-    const drops = mark === 0 ? 0 : unmark(rows, this.#start, end, round.marks, mark);
-    let kept = this.#start;
+  write(out: Writer, round: Round, viewer: number, codes: Int32Array, mark: number): boolean {
+    const rows = this.blocks.ints;
+    const start = this.#lists[viewer * LIST_SIZE + START]!;
+    const end = start + this.count(viewer);
+    const drops = mark === 0 ? 0 : unmark(rows, start, end, round.marks, mark);
+    let kept = start;
     let drop = 0;
     met.codes = 0;
-    if (round.stride > 1 && this.count > 0) for (const byte of [ENTRY.run, 0, round.stride - 1]) out.u8(byte);
-    for (let at = this.#start; at < end; at++) {
+    if (round.stride > 1 && end > start) for (const byte of [ENTRY.run, 0, round.stride - 1]) out.u8(byte);
+    for (let at = start; at < end; at++) {
       const limit = drop < drops ? dropped[drop]! : end;
       // Folding must not make the writer move to a new buffer.
       out.reserve(end - at + LONGEST_UINT);
@@ -74,8 +75,18 @@ export class List {
       if (code !== GONE) rows[kept++] = row;
       met.codes |= code;
     }
-    this.count = kept - this.#start;
+    this.#lists[viewer * LIST_SIZE + COUNT] = kept - start;
     return (met.codes & NEWS) !== 0;
+  }
+
+  #grow(at: number): void {
+    const { blocks } = this;
+    const [start, count] = [this.#lists[at + START]!, this.#lists[at + COUNT]!];
+    const size = Blocks.sizeFor(count + 1);
+    const larger = blocks.take(size);
+    blocks.ints.copyWithin(larger, start, start + count);
+    blocks.give(start, count);
+    this.#lists.set([larger, size], at + START);
   }
 }
 

@@ -1,12 +1,13 @@
 import type { Writer } from "../base/bytes.ts";
 import { LIMITS } from "../base/limits.ts";
+import type { Socket } from "../ports/host.ts";
 import type { PortalWelcome } from "../protocol/welcome.ts";
 import { PROTOCOL_VERSION, SECTION } from "../protocol/wire.ts";
 import type { KeyedSpot } from "../zones/entrances.ts";
 import type { Hall } from "./hall.ts";
 import type { Interest } from "./interest.ts";
 import type { Round } from "./round.ts";
-import { Sight, STIRRED } from "./sight.ts";
+import type { Viewing } from "./viewers.ts";
 
 /** Well within what a portal will take. */
 const BOUNDS = { viewLimit: LIMITS.linkedEntities, viewBytesPerSecond: LIMITS.linkedBytesPerSecond / 8 };
@@ -15,43 +16,40 @@ const BOUNDS = { viewLimit: LIMITS.linkedEntities, viewBytesPerSecond: LIMITS.li
 export class Onlooker {
   /** As that of `Frames`. */
   reset = true;
+  readonly viewer: number;
   readonly welcome: PortalWelcome;
   readonly #hall: Hall;
   readonly #spot: KeyedSpot & { onlookers: number };
-  readonly #sight: Sight;
   #interest: Interest;
-  #ticks = 0;
 
-  constructor(hall: Hall, spot: KeyedSpot & { onlookers: number }) {
+  constructor(hall: Hall, spot: KeyedSpot & { onlookers: number }, owner: Viewing, socket: Socket) {
     const { x, y, z, heading } = spot.marker;
     this.#hall = hall;
     this.#spot = spot;
-    this.#sight = new Sight(hall.blocks);
+    this.viewer = hall.viewers.open(owner, socket, () => null);
     this.#interest = hall.interests.watch(hall.node.rules.atlas.space(spot.space), x, y, spot.radius);
     this.welcome = { protocol: PROTOCOL_VERSION, schema: hall.schema, spot: { x, y, z, heading } };
-    Object.assign(this.#sight.eye, { x, y, z });
+    hall.viewers.sights.stand(this.viewer, spot.marker);
     spot.onlookers++;
   }
 
   write(out: Writer, round: Round): void {
-    const [start, sight] = [out.length, this.#sight];
+    const { viewer } = this;
+    const { interests, viewers } = this.#hall;
+    const { sights } = viewers;
     const reset = this.reset || round.elapsed < 0;
-    this.#interest = this.#hall.interests.renew(this.#interest);
-    sight.cells = this.#interest.cells;
-    this.#ticks += round.elapsed;
-    out.u8(0);
-    out.uint(reset ? round.tick : this.#ticks);
-    if (reset) sight.reset(out, this.#interest.space, { ...BOUNDS, viewRadius: this.#spot.radius }, round.tickRate);
-    const sections = (reset ? SECTION.reset : 0) | sight.write(out, round, -1, true, false);
-    out.buffer[start] = sections & ~STIRRED;
-    if (sections === 0) out.length = start;
-    else this.#ticks = 0;
+    this.#interest = interests.renew(this.#interest);
+    sights.aim(viewer, this.#interest.cells);
+    const start = viewers.begin(out, round, viewer, reset);
+    if (reset) sights.reset(out, round, viewer, this.#interest.space, { ...BOUNDS, viewRadius: this.#spot.radius });
+    const sections = (reset ? SECTION.reset : 0) | sights.write(out, round, viewer, -1, true, false);
+    viewers.end(out, viewer, start, sections, false);
     this.reset = false;
   }
 
   dispose(): void {
     this.#spot.onlookers--;
-    this.#sight.list.dispose();
+    this.#hall.viewers.close(this.viewer);
     this.#hall.interests.drop(this.#interest);
   }
 }

@@ -27,6 +27,8 @@ export interface Image {
   readonly turn: number;
 }
 
+export const NO_PORTALS: readonly OpenPortal[] = [];
+
 /** One way through a portal, while one of this gateway's players is near it. */
 export class OpenPortal {
   readonly joint: Joint;

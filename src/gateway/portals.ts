@@ -5,10 +5,8 @@ import type { Point } from "../geometry/shapes.ts";
 import { type Joint, jointsOf } from "../portals/joints.ts";
 import type { Space } from "../world/space.ts";
 import type { Interest, Interests } from "./interest.ts";
-import { OpenPortal } from "./portal.ts";
+import { NO_PORTALS, OpenPortal } from "./portal.ts";
 import { WorldLink } from "./world-link.ts";
-
-const NONE: readonly OpenPortal[] = [];
 
 /** Opens the portals that a gateway's players are near, and closes the others. */
 export class Portals {
@@ -33,7 +31,7 @@ export class Portals {
   hold(space: Space, { x, y }: Readonly<Point>, reach: number): readonly OpenPortal[] {
     const joints = this.#joints.get(space.template) ?? jointsOf(this.#node.rules.atlas, space);
     this.#joints.set(space.template, joints);
-    if (joints.length === 0) return NONE;
+    if (joints.length === 0) return NO_PORTALS;
     return joints.flatMap((joint, index) => {
       const extent = joint.opening === undefined ? joint.radius : joint.opening / 2;
       if (Math.hypot(joint.x - x, joint.y - y) > reach + extent) return [];

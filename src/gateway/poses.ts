@@ -3,8 +3,9 @@ import { LIMITS } from "../base/limits.ts";
 import { enlarged, POSE_SIZE } from "../feed/table.ts";
 import { poseKey } from "../protocol/datagrams.ts";
 import { PART, STEPS_PER_METRE, STEPS_PER_TURN } from "../protocol/wire.ts";
-import { type Round, writeTilt } from "./round.ts";
-import type { Sight } from "./sight.ts";
+import { writeTilt } from "./appearances.ts";
+import type { Round } from "./round.ts";
+import type { Sights } from "./sight.ts";
 
 /** A stop or a jump is said in this many rounds, since any one datagram may be lost. */
 const REPEATS = 5;
@@ -19,11 +20,12 @@ export class Poses {
   #round = 0;
 
   /** Appends those of the viewer's list that are moving or have just stopped. If not all fit, the nearest do. */
-  write(out: Writer, round: Round, sight: Sight): void {
+  write(out: Writer, round: Round, sights: Sights, viewer: number): void {
     if (round.number !== this.#round) this.#begin(round);
     const notes = this.#notes;
-    const moving = sight.list.rows.filter((row) => this.#note(round, row));
-    for (const row of moving.sort((a, b) => sight.remoteness(round, a) - sight.remoteness(round, b))) {
+    const moving = sights.lists.rows(viewer).filter((row) => this.#note(round, row));
+    moving.sort((a, b) => sights.remoteness(round, viewer, a) - sights.remoteness(round, viewer, b));
+    for (const row of moving) {
       const at = row * NOTE_SIZE;
       if (notes[at + ENCODED] !== round.number) this.#encode(round, row);
       const [start, end] = [notes[at + START]!, notes[at + END]!];

@@ -13,9 +13,9 @@ const NEAR = 1 / 8;
 const LOWEST_BAR = SHORTEST_WAIT / (1 + NEAR ** -2);
 const HIGHEST_BAR = 0.8 * SHORTEST_WAIT;
 
-interface View {
-  readonly list: { readonly rows: Int32Array };
-  remoteness(round: Round, row: number): number;
+interface Views {
+  readonly lists: { rows(viewer: number): Int32Array };
+  remoteness(round: Round, viewer: number, row: number): number;
 }
 
 let codes = new Int32Array(0);
@@ -46,12 +46,12 @@ export class Ration {
    * The viewer's own codes for this round, by row. Under strain the far ones wait for a viewer that is `still`, which may
    * then need no frame. For any other, waiting would only add work.
    */
-  codesFor(round: Round, mark: number, still: boolean, view: View): Int32Array {
+  codesFor(round: Round, mark: number, still: boolean, views: Views, viewer: number): Int32Array {
     const strained = round.strain > 0 && still;
     const bar = Math.max(this.#bar, strained ? (round.strain * HIGHEST_BAR) / 8 : 0);
     if (bar === 0 && !this.#owing) return round.codes;
     const { marks, table, importance, codes: shared } = round;
-    const [debts, list] = [this.#debts, view.list.rows];
+    const [debts, list] = [this.#debts, views.lists.rows(viewer)];
     const waiting = strained ? ENTRY.predicted : NEWS | ENTRY.predicted;
     let kept = 0;
     let owing = false;
@@ -63,7 +63,7 @@ export class Ration {
       if (code !== GONE && (debt !== 0 || code & NEWS)) {
         // One that has stopped needs only one more word, and its client is carrying it ever farther off.
         const least = bar / (code & NEWS ? LONGEST_WAIT : SHORTEST_WAIT);
-        const priority = Math.max(importance[row]! / (1 + view.remoteness(round, row) / (NEAR * NEAR)), least);
+        const priority = Math.max(importance[row]! / (1 + views.remoteness(round, viewer, row) / (NEAR * NEAR)), least);
         if (debt !== 0 || priority * SHORTEST_WAIT < bar) {
           const fields = debt < 0 || (table.flags[row]! & FLAG.fields) !== 0;
           // Those that fall out of step together should not all come due together, unless that saves frames.

@@ -1,11 +1,11 @@
 import { Writer } from "../base/bytes.ts";
-import type { Mirror } from "../feed/mirror.ts";
 import { enlarged, FLAG, POSE_SIZE, type Table } from "../feed/table.ts";
-import { wrap } from "../geometry/rotation.ts";
 import type { Host } from "../ports/host.ts";
 import { writeFields } from "../protocol/fields.ts";
-import { APPEARANCE, ENTRY, PART, STEPS_PER_METRE, STEPS_PER_TURN } from "../protocol/wire.ts";
+import { ENTRY, PART, STEPS_PER_METRE, STEPS_PER_TURN } from "../protocol/wire.ts";
 import type { Rules } from "../world/rules.ts";
+import { Appearances, writeTilt } from "./appearances.ts";
+import { Census } from "./census.ts";
 import { Veils } from "./veils.ts";
 
 /**
@@ -60,8 +60,9 @@ export class Round {
   /** How many more tiles of terrain may be read and packed in it. */
   tilesLeft = 0;
   readonly #importances: readonly number[];
-  /** Where each appearance starts and ends in `long`, once it has been asked for. */
-  #appearances = new Int32Array(0);
+  readonly #appearances = new Appearances();
+  readonly #census = new Census();
+  #counted = 0;
   #known = new Float64Array(0);
 
   constructor(table: Table, rules: Rules, host: Host) {
@@ -85,12 +86,12 @@ export class Round {
     this.bases = enlarged(this.bases, rows).fill(0);
     this.veilsStirred = false;
     this.importance = enlarged(this.importance, rows);
-    this.#appearances = enlarged(this.#appearances, 2 * rows).fill(0);
     this.spans = enlarged(this.spans, 2 * rows);
     this.marks = enlarged(this.marks, rows).fill(0);
     this.#known = enlarged(this.#known, rows * KNOWN_SIZE);
     this.lastMark = this.long.length = this.fresh.length = 0;
     for (let row = 0; row < rows; row++) {
+      if (flags[row]! & ~FLAG.jumped) this.#appearances.forget(row);
       if (flags[row]! & FLAG.gone) this.codes[row] = GONE;
       else if (mirrors[row] !== undefined) this.#encode(row, flags[row]!);
     }
@@ -101,37 +102,30 @@ export class Round {
     this.table.clear();
   }
 
-  /** In a crowd, many meet the same entity in one round. */
-  writeAppearance(out: Writer, row: number): void {
-    const spans = this.#appearances;
-    if (spans[2 * row + 1] === 0) {
-      spans[2 * row] = this.long.length;
-      this.#encodeAppearance(this.long, row);
-      spans[2 * row + 1] = this.long.length;
-    }
-    out.raw(this.long.buffer, spans[2 * row], spans[2 * row + 1]);
+  /** Taken when the round's first viewer looks. */
+  get census(): Census {
+    if (this.#counted !== this.number) this.#census.take(this.table);
+    this.#counted = this.number;
+    return this.#census;
   }
 
-  #encodeAppearance(out: Writer, row: number): void {
-    const mirror = this.table.mirrors[row]!;
-    const tilted = mirror.pitch !== 0 || mirror.roll !== 0;
-    const traits = (tilted ? APPEARANCE.tilted : 0) | (mirror.portal === null ? 0 : APPEARANCE.portal);
-    out.uint(APPEARANCE.type * mirror.type.index + traits);
-    const { encoded } = mirror;
-    out.raw(encoded, 0, mirror.fieldsStart);
-    if (mirror.portal !== null) out.string(mirror.portal);
-    for (let part = 0; part < 7; part++) out.int(this.#known[row * KNOWN_SIZE + part]!);
-    if (tilted) writeTilt(out, mirror);
-    out.raw(encoded, mirror.fieldsStart);
+  writeAppearance(out: Writer, row: number): void {
+    this.#appearances.writeBeforePose(out, this.table.mirrors, row);
+    this.#writeKnown(out, row);
+    this.#appearances.writeAfterPose(out, row);
   }
 
   /** The entry that brings a viewer back in step. */
   writeSync(out: Writer, row: number, withFields: boolean): void {
     const mirror = this.table.mirrors[row]!;
     out.u8(ENTRY.sync);
-    for (let part = 0; part < 7; part++) out.int(this.#known[row * KNOWN_SIZE + part]!);
+    this.#writeKnown(out, row);
     writeTilt(out, mirror);
     writeFields(out, withFields ? mirror.fields : []);
+  }
+
+  #writeKnown(out: Writer, row: number): void {
+    for (let part = 0; part < 7; part++) out.int(this.#known[row * KNOWN_SIZE + part]!);
   }
 
   #encode(row: number, flags: number): void {
@@ -193,8 +187,4 @@ export class Round {
     if (extras & PART.fields) writeFields(out, this.table.mirrors[row]!.changedFields!);
     this.spans[2 * row + 1] = out.length;
   }
-}
-
-export function writeTilt(out: Writer, { pitch, roll }: Mirror): void {
-  for (const angle of [pitch, roll]) out.int(Math.round((wrap(angle) * STEPS_PER_TURN) / (2 * Math.PI)));
 }

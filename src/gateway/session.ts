@@ -5,6 +5,7 @@ import type { Boundary } from "../boundaries/boundary.ts";
 import type { Node } from "../cluster/node.ts";
 import type { Mirror } from "../feed/mirror.ts";
 import { spaceOfRegion } from "../grid/grid.ts";
+import type { Socket } from "../ports/host.ts";
 import { readFields } from "../protocol/fields.ts";
 import type { Drive, Report } from "../protocol/messages.ts";
 import { type EntityType, typeOfEntity } from "../world/catalog.ts";
@@ -19,7 +20,8 @@ import type { Ticket } from "./login.ts";
 import { Lookout } from "./lookout.ts";
 import type { Portals } from "./portals.ts";
 import { Surroundings } from "./surroundings.ts";
-import type { Vicinity } from "./vicinity.ts";
+import { Vicinity } from "./vicinity.ts";
+import type { Viewers, Viewing } from "./viewers.ts";
 
 export type Ending = Extract<Located, string>;
 
@@ -37,18 +39,19 @@ export class Session {
   readonly frames: Frames;
   readonly surroundings: Surroundings;
   interest: Interest | null = null;
-  /** Null unless its client predicts. */
-  vicinity: Vicinity | null = null;
   link: Drive["link"] = "up";
   /** Whether a region has taken the login, and sent the private fields. */
   begun = false;
   readonly #node: Node;
   readonly #interests: Interests;
   readonly #portals: Portals;
+  readonly #viewers: Viewers;
   readonly #end: (ending: Ending) => void;
   /** The one that the client has been told of. */
   #space: string | null = null;
   #lookout: Lookout | null = null;
+  /** Null unless its client predicts. */
+  #vicinity: Vicinity | null = null;
   #region: string | null = null;
   #stamp: Stamp = { generation: 0, hop: 0 };
   /** The epoch of the region that the last drive went to, or 0 if everything should be sent again. */
@@ -61,19 +64,22 @@ export class Session {
   #wantsFull = true;
   #drivenMs = 0;
   #resentMs = 0;
-  #answeredMs = 0;
+  /** Since when commands have waited with no word to the client. */
+  #waitingMs = Infinity;
   #locateAtMs = 0;
   #over = false;
 
-  constructor({ node, interests, portals, blocks }: Hall, ticket: Ticket, end: (ending: Ending) => void) {
+  constructor(hall: Hall, ticket: Ticket, owner: Viewing, socket: Socket | null, end: (ending: Ending) => void) {
+    const { node, interests, portals, viewers } = hall;
     this.ticket = ticket;
     this.type = typeOfEntity(node.rules.catalog, ticket.entity)!;
     this.commands = new Commands(this.type, ticket.resumed);
-    this.frames = new Frames(ticket.entity, this.type, blocks);
+    this.frames = new Frames(ticket.entity, this.type, viewers, owner, socket);
     this.surroundings = new Surroundings(node.rules.catalog);
     this.#node = node;
     this.#interests = interests;
     this.#portals = portals;
+    this.#viewers = viewers;
     this.#end = end;
   }
 
@@ -96,9 +102,13 @@ export class Session {
     this.#over = true;
     if (this.interest) this.#interests.drop(this.interest);
     this.interest = null;
-    this.#portals.release(this.frames.sight.portals);
-    this.frames.sight.portals = [];
+    this.#portals.release(this.#viewers.sights.portals[this.frames.viewer]!);
     this.frames.dispose();
+  }
+
+  wantWalls(): void {
+    this.#vicinity ??= new Vicinity();
+    this.#viewers.unsettle(this.frames.viewer);
   }
 
   /** Keeps the interest, the surroundings and the terrain up with the player, between reports. */
@@ -112,9 +122,12 @@ export class Session {
     const rooms = this.#lookout?.follow(own);
     frames.news = surroundings.update(books.get(space).plan, x, y, leapt, this.#lookout?.features);
     const region = surroundings.regionNews(here.grid, own.region);
-    const walls = this.vicinity?.follow(here, own, rooms !== undefined);
+    const walls = this.#vicinity?.follow(here, own, rooms !== undefined);
     if (region || rooms || boundaries || walls) frames.news = { ...frames.news, region, rooms, boundaries, walls };
     frames.follow(x, y);
+    // Any step may lead into another room.
+    if (this.#lookout) this.#viewers.unsettle(frames.viewer);
+    else this.#viewers.settle(frames.viewer, x, y);
   }
 
   /** Gives the boundaries that the client should know of, if there are any. */
@@ -128,17 +141,23 @@ export class Session {
     return boundaries.length > 0 ? boundaries.map(({ entities: _, ...rest }) => rest) : undefined;
   }
 
+  /** When it next needs a pump, unless a command or a report comes, or some region gets a new holder. */
+  get dueMs(): number {
+    const resting = this.#settled && this.#locateAtMs < Infinity;
+    return resting ? Math.min(this.#locateAtMs, this.#drivenMs + TIMES.driveMs) : -Infinity;
+  }
+
   /** Whether its region has all that it should. */
-  get settled(): boolean {
+  get #settled(): boolean {
     return this.commands.waiting.length === 0 && !this.#wantsFull && this.#epoch !== 0 && this.link === "up";
   }
 
   pump(nowMs: number): void {
     if (nowMs >= this.#locateAtMs) this.#locate();
-    if (this.commands.waiting.length === 0) this.#answeredMs = nowMs;
-    else if (nowMs - this.#answeredMs >= REASSURE_MS) {
-      this.#answeredMs = nowMs;
-      this.frames.ack ??= { number: this.commands.floor, earlyMs: 0 };
+    this.#waitingMs = this.commands.waiting.length === 0 ? Infinity : Math.min(this.#waitingMs, nowMs);
+    if (nowMs - this.#waitingMs >= REASSURE_MS) {
+      this.#waitingMs = nowMs;
+      this.frames.reassure(this.commands.floor);
     }
     const holder = this.#region !== null && this.#node.roster.holders.get(this.#region);
     if (!holder) return;
@@ -185,16 +204,18 @@ export class Session {
       const { tickMs } = this.#node.rules.catalog;
       this.#busMs =
         earlyTicks < 0 && earlyMs >= this.#busMs ? Math.min(this.#busMs + tickMs / 4, 4 * tickMs) : this.#busMs * 0.99;
-      frames.ack = { number: applied, earlyMs: Math.round(earlyMs - this.#busMs) };
+      frames.acknowledge(applied, Math.round(earlyMs - this.#busMs));
+      this.#waitingMs = Infinity;
       this.#resentMs = nowMs;
     }
     if (order < 0) return;
     this.#locateAtMs = nowMs + LOST_MS;
-    const handedOff = order > 0 && this.settled && report.generation === this.#stamp.generation;
+    const handedOff = order > 0 && this.#settled && report.generation === this.#stamp.generation;
     this.#aim(report.region, report, report.x, report.y);
     if (handedOff) this.#awaitReport(nowMs);
-    frames.insists = this.vicinity !== null && this.commands.pushing;
-    frames.setMotion(report.velocity, report.carried);
+    frames.setMotion(report.velocity, report.carried, this.#vicinity !== null && this.commands.pushing);
+    // Its mirror has a new region now.
+    if (report.full) this.#viewers.unsettle(frames.viewer);
     if (fields) readFields(new Reader(fields), (index, bytes) => frames.setField(index, bytes));
     if (report.full) [this.#wantsFull, this.begun] = [false, true];
     if (end === "despawned") this.#end(end);
@@ -222,7 +243,7 @@ export class Session {
       host.count("commands_dropped", count);
       host.log("warn", "gave up commands that two workers died with", { entity: this.ticket.entity, count });
       commands.confirm(this.#suspect);
-      this.frames.ack = { number: this.#suspect, earlyMs: 0 };
+      this.frames.acknowledge(this.#suspect, 0);
     } else this.#suspect = commands.floor + commands.sent;
   }
 
@@ -239,11 +260,12 @@ export class Session {
   #lookAt(space: string, x: number, y: number): void {
     const interest = this.#interests.follow(this.interest, this.#node.rules.atlas.space(space), x, y);
     if (interest === this.interest) return;
-    const { sight } = this.frames;
-    const before = sight.portals;
+    const { viewer } = this.frames;
+    const { sights } = this.#viewers;
+    const before = sights.portals[viewer]!;
     this.interest = interest;
-    sight.cells = interest.cells;
-    sight.portals = this.#portals.hold(interest.space, interest, interest.reach);
+    sights.aim(viewer, interest.cells);
+    sights.portals[viewer] = this.#portals.hold(interest.space, interest, interest.reach);
     this.#portals.release(before);
   }
 

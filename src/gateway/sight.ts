@@ -1,14 +1,13 @@
 import { Writer } from "../base/bytes.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { WatchedCell } from "../feed/mirror.ts";
-import { FLAG, POSE_SIZE } from "../feed/table.ts";
+import { enlarged, FLAG, POSE_SIZE } from "../feed/table.ts";
 import type { Position } from "../geometry/spheres.ts";
 import { localTo, seesThrough } from "../portals/geometry.ts";
 import { SECTION, TRAIT } from "../protocol/wire.ts";
 import type { Space } from "../world/space.ts";
-import type { Blocks } from "./blocks.ts";
-import { List } from "./list.ts";
-import type { OpenPortal } from "./portal.ts";
+import { Lists } from "./list.ts";
+import { NO_PORTALS, type OpenPortal } from "./portal.ts";
 import { Ration } from "./ration.ts";
 import type { Round } from "./round.ts";
 import { Survey } from "./survey.ts";
@@ -23,8 +22,13 @@ const FEWEST_APPEARANCES = 2;
 const UNSORTED = 32;
 const USUAL_APPEARANCE_BYTES = 256;
 
-/** Besides the sections that it has written, `Sight.write` gives this if an entry says something. */
+/** Besides the sections that it has written, `Sights.write` gives this if an entry says something. */
 export const STIRRED = 256;
+
+/** For each viewer: where and in which round it last looked, the number and the side of the cells that it looks in, */
+const [X, Y, Z, LOOKED, SPACE, SIDE] = [0, 1, 2, 3, 4, 5];
+/** its bounds, whether some are still to appear, and two numbers of its ration, which most rounds need not visit. */
+const [RADIUS, LIMIT, DEPTH, BEHIND, SPARE, CREDIT, SIGHT_SIZE] = [6, 7, 8, 9, 10, 11, 12];
 
 const survey = new Survey();
 const appearances = new Writer();
@@ -36,129 +40,147 @@ export interface Bounds {
   readonly viewBytesPerSecond: number;
 }
 
-/** A literal would share its layout with all other positions, whose numbers are not changed in place. */
-class Eye implements Position {
-  x = 0;
-  y = 0;
-  z = 0;
-}
+/** Whom each viewer lists, by its number. It writes the entries and appearances of their frames. */
+export class Sights {
+  readonly lists = new Lists();
+  readonly portals: (readonly OpenPortal[])[] = [];
+  /** Each gives the viewer, as a rule of visibility gets it. */
+  readonly #selves: ((() => unknown) | null)[] = [];
+  readonly #rations: (Ration | null)[] = [];
+  #sights = new Float64Array(0);
 
-/** Whom one viewer lists. It writes the entries and appearances of its frames. */
-export class Sight {
-  /** Where to look. */
-  cells: readonly WatchedCell[] = [];
-  portals: readonly OpenPortal[] = [];
-  readonly list: List;
-  /** Where it last looked from. */
-  readonly eye = new Eye();
-  /** Gives the viewer, as a rule of visibility gets it. */
-  viewer: () => unknown = () => null;
-  readonly #ration = new Ration();
-  /** That of the ration, which most rounds need not visit. */
-  #spare = -1;
-  #radius = 0;
-  #limit = 0;
-  #depth = 0;
-  /** The round in which it last looked. */
-  #looked = 0;
-  /** Some are still to appear. */
-  #behind = false;
+  open(viewer: number, self: () => unknown): void {
+    const at = viewer * SIGHT_SIZE;
+    this.#sights = enlarged(this.#sights, at + SIGHT_SIZE).fill(0, at, at + SIGHT_SIZE);
+    this.portals[viewer] = NO_PORTALS;
+    this.#selves[viewer] = self;
+    this.#rations[viewer] = new Ration();
+    this.lists.empty(viewer);
+  }
 
-  constructor(blocks: Blocks) {
-    this.list = new List(blocks);
+  close(viewer: number): void {
+    this.portals[viewer] = NO_PORTALS;
+    this.#selves[viewer] = this.#rations[viewer] = null;
+    this.lists.empty(viewer);
+  }
+
+  /** Has it look in the space of these cells. */
+  aim(viewer: number, cells: readonly WatchedCell[]): void {
+    this.#sights[viewer * SIGHT_SIZE + SPACE] = cells[0]?.spaceNumber ?? 0;
+    this.#sights[viewer * SIGHT_SIZE + SIDE] = cells[0]?.side ?? 1;
+  }
+
+  /** For one that has no entity to look from. */
+  stand(viewer: number, { x, y, z }: Readonly<Position>): void {
+    this.#sights.set([x, y, z], viewer * SIGHT_SIZE + X);
   }
 
   /** Writes the section of a reset. */
-  reset(
-    out: Writer,
-    { name, template, key, grid, relief, dimensions, depth }: Space,
-    bounds: Bounds,
-    tickRate: number,
-  ): void {
+  reset(out: Writer, { tickRate }: Round, viewer: number, space: Space, bounds: Bounds): void {
+    const { name, template, key, grid, relief, dimensions, depth } = space;
     out.string(template);
     // The key may come from a server field, so the client gets the serial.
     out.string(key === null ? "" : name.slice(name.lastIndexOf("#") + 1));
     out.f64(grid.unit);
     out.f64(bounds.viewRadius);
     out.u8((relief ? TRAIT.terrain : 0) | (dimensions === 3 ? TRAIT.threeDimensions : 0));
-    this.list.count = 0;
-    this.#ration.reset(bounds.viewBytesPerSecond, tickRate);
-    this.#spare = -1;
-    this.#radius = bounds.viewRadius;
-    this.#limit = bounds.viewLimit;
-    this.#depth = depth;
+    this.lists.empty(viewer);
+    this.#rations[viewer]!.reset(bounds.viewBytesPerSecond, tickRate);
+    this.#noteRation(viewer);
+    this.#sights.set([bounds.viewRadius, bounds.viewLimit, depth], viewer * SIGHT_SIZE + RADIUS);
   }
 
-  /** Whether it should look, now that it is its turn. */
-  isDue({ number, veils }: Round): boolean {
-    return this.list.count < this.#limit || veils.any || number - this.#looked >= FULL_VIEW_ROUNDS;
+  /** Whether it should work out again who is in view of the row `own`. It `must`, or it is its `turn`, or neither. */
+  wouldLook(round: Round, viewer: number, own: number, must: boolean, turn: boolean): boolean {
+    if (own < 0 || this.#sights[viewer * SIGHT_SIZE + SPACE] !== round.table.spaces[own]) return false;
+    return must || (turn && this.#isDue(round, viewer)) || this.#isAlert(round, viewer, own);
   }
 
-  /** Whether it should look in this round, although it is not its turn. */
-  isAlert({ fresh, table, veilsStirred }: Round, own: number): boolean {
-    if (this.#behind || this.portals.length > 0 || table.flags[own]! & FLAG.jumped) return true;
-    if (fresh.length > MOST_FRESH) return veilsStirred;
-    for (let index = 0; index < fresh.length; index++) {
-      const row = fresh[index]!;
-      if (table.flags[row]! & FLAG.jumped || this.#distance(table.poses, row) <= this.#radius ** 2) return true;
-      // One that has just passed out of range is still listed, and may have hidden.
-      if (veilsStirred && this.list.rows.includes(row)) return true;
-    }
-    return false;
-  }
-
-  /**
-   * With `looks`, it works out again who is in view, other than the row `own`. After a missed frame it must be `whole`,
-   * since leaving some for later would make them blink.
-   */
-  write(out: Writer, round: Round, own: number, looks: boolean, whole: boolean): number {
-    const mark = looks ? this.#look(round, own) : 0;
+  /** After a missed frame it must be `whole`, since leaving some for later would make them blink. */
+  write(out: Writer, round: Round, viewer: number, own: number, looks: boolean, whole: boolean): number {
+    const mark = looks ? this.#look(round, viewer, own) : 0;
     const start = out.length;
-    const ample = this.#spare >= 0 && round.strain === 0;
-    const codes = ample ? round.codes : this.#ration.codesFor(round, mark, own < 0 || round.parts[own] === 0, this);
-    const stirred = this.list.write(out, round, codes, mark) ? STIRRED : 0;
-    const sections = stirred | (looks ? this.#writeAppearances(out, round, mark, whole) : 0);
+    const spare = round.strain === 0 ? this.#sights[viewer * SIGHT_SIZE + SPARE]! : -1;
+    const codes = spare >= 0 ? round.codes : this.#rationed(round, viewer, own, mark);
+    const stirred = this.lists.write(out, round, viewer, codes, mark) ? STIRRED : 0;
+    const sections = stirred | (looks ? this.#writeAppearances(out, round, viewer, mark, whole) : 0);
     const spent = sections === 0 ? 0 : out.length - start;
-    if (ample && spent <= this.#spare) return sections;
-    this.#ration.spend(spent, round.stride);
-    this.#spare = this.#ration.spare;
+    if (spent <= spare) return sections;
+    this.#rations[viewer]!.spend(spent, round.stride);
+    this.#noteRation(viewer);
     return sections;
   }
 
   /** The squared part of the view's radius at which a row is. */
-  remoteness({ table }: Round, row: number): number {
-    return this.#distance(table.poses, row) / this.#radius ** 2;
+  remoteness({ table }: Round, viewer: number, row: number): number {
+    return this.#distance(table.poses, viewer, row) / this.#reach(viewer);
   }
 
-  /** Squared. */
-  #distance(poses: Float64Array, row: number): number {
-    const { eye } = this;
-    const dx = poses[row * POSE_SIZE]! - eye.x;
-    const dy = poses[row * POSE_SIZE + 1]! - eye.y;
-    const dz = poses[row * POSE_SIZE + 2]! - eye.z;
-    return dx * dx + dy * dy + this.#depth * dz * dz;
+  #isDue({ number, veils }: Round, viewer: number): boolean {
+    const at = viewer * SIGHT_SIZE;
+    const full = this.lists.count(viewer) >= this.#sights[at + LIMIT]!;
+    return !full || veils.any || number - this.#sights[at + LOOKED]! >= FULL_VIEW_ROUNDS;
+  }
+
+  #isAlert({ fresh, table, veilsStirred }: Round, viewer: number, own: number): boolean {
+    const behind = this.#sights[viewer * SIGHT_SIZE + BEHIND] !== 0;
+    if (behind || this.portals[viewer]!.length > 0 || table.flags[own]! & FLAG.jumped) return true;
+    if (fresh.length > MOST_FRESH) return veilsStirred;
+    for (let index = 0; index < fresh.length; index++) {
+      const row = fresh[index]!;
+      if (table.flags[row]! & FLAG.jumped || this.#distance(table.poses, viewer, row) <= this.#reach(viewer))
+        return true;
+      // One that has just passed out of range is still listed, and may have hidden.
+      if (veilsStirred && this.lists.rows(viewer).includes(row)) return true;
+    }
+    return false;
+  }
+
+  #rationed(round: Round, viewer: number, own: number, mark: number): Int32Array {
+    return this.#rations[viewer]!.codesFor(round, mark, own < 0 || round.parts[own] === 0, this, viewer);
+  }
+
+  #noteRation(viewer: number): void {
+    const { spare, credit } = this.#rations[viewer]!;
+    this.#sights[viewer * SIGHT_SIZE + SPARE] = spare;
+    this.#sights[viewer * SIGHT_SIZE + CREDIT] = credit;
+  }
+
+  /** Squared, like the next. */
+  #reach(viewer: number): number {
+    const radius = this.#sights[viewer * SIGHT_SIZE + RADIUS]!;
+    return radius * radius;
+  }
+
+  #distance(poses: Float64Array, viewer: number, row: number): number {
+    const sights = this.#sights;
+    const at = viewer * SIGHT_SIZE;
+    const dx = poses[row * POSE_SIZE]! - sights[at + X]!;
+    const dy = poses[row * POSE_SIZE + 1]! - sights[at + Y]!;
+    const dz = poses[row * POSE_SIZE + 2]! - sights[at + Z]!;
+    return dx * dx + dy * dy + sights[at + DEPTH]! * dz * dz;
   }
 
   /** Gives the mark that it has put on those in view. */
-  #look(round: Round, own: number): number {
-    const { marks, table, veils } = round;
-    const { eye } = this;
-    if (own >= 0) {
-      eye.x = table.poses[own * POSE_SIZE]!;
-      eye.y = table.poses[own * POSE_SIZE + 1]!;
-      eye.z = table.poses[own * POSE_SIZE + 2]!;
-    }
-    const hidden = (row: number, distance: number): boolean =>
-      veils.hides(table.mirrors[row]!, Math.sqrt(distance), this.viewer);
-    this.#looked = round.number;
-    survey.scan(table.poses, table.mirrors.length, this.cells, eye, this.#depth, this.#radius, own);
-    if (veils.any) survey.drop(hidden);
-    if (this.portals.length > 0) this.#lookThrough(round, own, hidden);
-    if (survey.count > this.#limit) {
-      const list = this.list.rows;
+  #look(round: Round, viewer: number, own: number): number {
+    const { marks, table } = round;
+    const { eye } = survey;
+    const sights = this.#sights;
+    const at = viewer * SIGHT_SIZE;
+    if (own >= 0) for (let axis = 0; axis < 3; axis++) sights[at + X + axis] = table.poses[own * POSE_SIZE + axis]!;
+    sights[at + LOOKED] = round.number;
+    eye.x = sights[at + X]!;
+    eye.y = sights[at + Y]!;
+    eye.z = sights[at + Z]!;
+    eye.radius = sights[at + RADIUS]!;
+    eye.depth = sights[at + DEPTH]!;
+    survey.scan(round.census, sights[at + SPACE]! | 0, sights[at + SIDE]! | 0, own);
+    if (round.veils.any || this.portals[viewer]!.length > 0) this.#amend(round, viewer, own);
+    if (survey.count > sights[at + LIMIT]!) {
+      const list = this.lists.rows(viewer);
       const listed = ++round.lastMark;
       for (let index = 0; index < list.length; index++) marks[list[index]!] = listed;
-      survey.keepNearest(this.#limit, this.#radius, marks, listed);
+      survey.keepNearest(sights[at + LIMIT]! | 0, marks, listed);
     }
     const mark = ++round.lastMark;
     const { rows, count } = survey;
@@ -166,15 +188,22 @@ export class Sight {
     return mark;
   }
 
-  /** An id is listed once: as the entity itself if that is in view, or else by the first portal that shows it. */
-  #lookThrough({ table }: Round, own: number, hidden: (row: number, distance: number) => boolean): void {
+  /**
+   * Takes out those who are hidden, and adds what portals show. An id is listed once: as the entity itself if that is in
+   * view, or else by the first portal that shows it.
+   */
+  #amend({ table, veils }: Round, viewer: number, own: number): void {
+    const hidden = (row: number, distance: number): boolean =>
+      veils.hides(table.mirrors[row]!, Math.sqrt(distance), this.#selves[viewer]!);
+    if (veils.any) survey.drop(hidden);
+    if (this.portals[viewer]!.length === 0) return;
     const listed = new Set([own, ...survey.rows.subarray(0, survey.count)].map((row) => table.mirrors[row]!.id));
-    for (const { joint, images } of this.portals) {
-      const [eyeAhead, eyeLeft] = localTo(joint, this.eye);
+    for (const { joint, images } of this.portals[viewer]!) {
+      const [eyeAhead, eyeLeft] = localTo(joint, survey.eye);
       for (const { mirror, ahead, left } of images.values()) {
         if (joint.opening !== undefined && !seesThrough(joint.opening, eyeAhead, eyeLeft, ahead, left)) continue;
-        const distance = this.#distance(table.poses, mirror.row);
-        if (distance > this.#radius ** 2 || listed.has(mirror.id) || hidden(mirror.row, distance)) continue;
+        const distance = this.#distance(table.poses, viewer, mirror.row);
+        if (distance > this.#reach(viewer) || listed.has(mirror.id) || hidden(mirror.row, distance)) continue;
         listed.add(mirror.id);
         survey.add(mirror.row, distance);
       }
@@ -182,25 +211,33 @@ export class Sight {
   }
 
   /** Nearest first. */
-  #writeAppearances(out: Writer, round: Round, mark: number, whole: boolean): number {
+  #writeAppearances(out: Writer, round: Round, viewer: number, mark: number, whole: boolean): number {
     const { marks, table } = round;
     const { rows } = survey;
-    const found: number[] = [];
-    const wanted = survey.count - this.list.count;
-    for (let index = 0; found.length < wanted; index++) if (marks[rows[index]!] === mark) found.push(rows[index]!);
-    const most = whole ? found.length : Math.min(found.length, LIMITS.appearancesPerFrame);
-    const fits = most === wanted && wanted <= UNSORTED && this.#ration.credit > wanted * USUAL_APPEARANCE_BYTES;
-    if (!fits) found.sort((a, b) => this.#distance(table.poses, a) - this.#distance(table.poses, b));
+    const credit = this.#sights[viewer * SIGHT_SIZE + CREDIT]!;
+    const wanted = survey.count - this.lists.count(viewer);
+    // Those that are listed have lost their mark. The others are gathered at the front.
+    for (let index = 0, found = 0; found < wanted; index++) {
+      rows[found] = rows[index]!;
+      found += +(marks[rows[found]!] === mark);
+    }
+    const most = whole ? wanted : Math.min(wanted, LIMITS.appearancesPerFrame);
+    const fits = most === wanted && wanted <= UNSORTED && credit > wanted * USUAL_APPEARANCE_BYTES;
+    if (!fits) this.#sort(table.poses, viewer, rows.subarray(0, wanted));
     let count = 0;
     appearances.length = 0;
-    while (count < most && (whole || count < FEWEST_APPEARANCES || appearances.length < this.#ration.credit)) {
-      round.writeAppearance(appearances, found[count]!);
-      this.list.push(found[count++]!);
+    while (count < most && (whole || count < FEWEST_APPEARANCES || appearances.length < credit)) {
+      round.writeAppearance(appearances, rows[count]!);
+      this.lists.push(viewer, rows[count++]!);
     }
-    this.#behind = count < found.length && this.#ration.credit > 0;
+    this.#sights[viewer * SIGHT_SIZE + BEHIND] = +(count < wanted && credit > 0);
     if (count === 0) return 0;
     out.uint(count);
     out.raw(appearances.buffer, 0, appearances.length);
     return SECTION.appear;
+  }
+
+  #sort(poses: Float64Array, viewer: number, rows: Int32Array): void {
+    rows.sort((a, b) => this.#distance(poses, viewer, a) - this.#distance(poses, viewer, b));
   }
 }

@@ -1,74 +1,77 @@
 import { select } from "../base/select.ts";
-import type { WatchedCell } from "../feed/mirror.ts";
-import { enlarged, POSE_SIZE } from "../feed/table.ts";
+import { enlarged } from "../feed/table.ts";
 import type { Position } from "../geometry/spheres.ts";
 import { cellOf, gapTo } from "../grid/cells.ts";
+import { type Census, SPOT_SIZE } from "./census.ts";
 
 /** In a full view, one that is listed gives way only to one that is a tenth nearer. */
 const LOYALTY = 0.9 ** 2;
 const BINS = 256;
+
+/** A literal would share its layout with all other positions, whose numbers are not changed in place. */
+class Eye implements Position {
+  x = 0;
+  y = 0;
+  z = 0;
+  radius = 0;
+  /** As that of a space. */
+  depth = 0;
+}
 
 /**
  * Who is in view of the viewer that is looking now, with their squared distances. Whether one is in or out is as good as
  * random, so the loops count it and do not branch on it.
  */
 export class Survey {
+  /** To be set before a scan. */
+  readonly eye = new Eye();
   rows = new Int32Array(0);
   distances = new Float64Array(0);
   count = 0;
   readonly #bins = new Int32Array(BINS);
   #ties = new Float64Array(0);
 
-  /** Begins anew. `size` is that of the table, and `cells` are all those of a box, in the order of `eachCell`. */
-  scan(
-    poses: Float64Array,
-    size: number,
-    cells: readonly WatchedCell[],
-    eye: Position,
-    depth: number,
-    radius: number,
-    own: number,
-  ): void {
-    this.rows = enlarged(this.rows, size + 1);
-    this.distances = enlarged(this.distances, size + 1);
-    this.count = cells.length > 0 ? this.#gather(cells, eye, radius) : 0;
-    this.#keepWithin(poses, eye, depth, radius * radius, own);
-  }
-
-  /** Takes the rows of the cells that the view touches, and visits no other. Gives how many. */
-  #gather(cells: readonly WatchedCell[], { x, y }: Position, radius: number): number {
-    const found = this.rows;
-    const { column: west, row: south, side } = cells[0]!;
-    const { column: east, row: north } = cells[cells.length - 1]!;
-    let count = 0;
-    for (let line = south; line <= north; line++) {
-      const gap = gapTo(line, side, y);
-      if (gap > radius) continue;
-      const half = Math.sqrt(radius * radius - gap * gap);
-      const start = (line - south) * (east - west + 1) - west;
-      const last = start + Math.min(cellOf(x + half, side), east);
-      for (let index = start + Math.max(cellOf(x - half, side), west); index <= last; index++) {
-        const { rows } = cells[index]!;
-        for (let at = 0, end = rows.length; at < end; at++) found[count++] = rows[at]!;
-      }
+  /** Begins anew, in the space of this number, whose cells have this side. It reads only those that the view touches. */
+  scan(census: Census, space: number, side: number, own: number): void {
+    const { width, starts } = census;
+    const { x, y, radius } = this.eye;
+    this.rows = enlarged(this.rows, census.rows.length + 1);
+    this.distances = enlarged(this.distances, census.rows.length + 1);
+    this.count = 0;
+    if (2 * radius >= (width - 1) * side) {
+      this.#keepWithin(census, 0, starts[width * width]!, space, own);
+      return;
     }
-    return count;
+    for (let line = cellOf(y - radius, side), north = cellOf(y + radius, side); line <= north; line++) {
+      const gap = gapTo(line, side, y);
+      const half = Math.sqrt(Math.abs(radius * radius - gap * gap));
+      const east = census.cellAt(space, cellOf(x + half, side), line);
+      let west = census.cellAt(space, cellOf(x - half, side), line);
+      if (west > east) {
+        const first = west & -width;
+        this.#keepWithin(census, starts[west]!, starts[first + width]!, space, own);
+        west = first;
+      }
+      this.#keepWithin(census, starts[west]!, starts[east + 1]!, space, own);
+    }
   }
 
-  #keepWithin(poses: Float64Array, { x, y, z }: Position, depth: number, reach: number, own: number): void {
-    const { rows, distances, count } = this;
-    const size = POSE_SIZE | 0;
-    let kept = 0;
-    for (let index = 0; index < count; index++) {
-      const row = rows[index]!;
-      const at = Math.imul(row, size);
-      const dx = poses[at]! - x;
-      const dy = poses[(at + 1) | 0]! - y;
-      const dz = depth === 0 ? 0 : poses[(at + 2) | 0]! - z;
+  #keepWithin({ rows: all, spots }: Census, start: number, end: number, space: number, own: number): void {
+    const { rows, distances } = this;
+    const { x, y, z, radius, depth } = this.eye;
+    const reach = radius * radius;
+    const size = SPOT_SIZE | 0;
+    let kept = this.count | 0;
+    for (let index = start | 0; index < end; index++) {
+      const row = all[index]!;
+      const at = Math.imul(index, size);
+      const dx = spots[at]! - x;
+      const dy = spots[(at + 1) | 0]! - y;
+      const dz = spots[(at + 2) | 0]! - z;
       const distance = dx * dx + dy * dy + depth * dz * dz;
       rows[kept] = row;
       distances[kept] = distance;
-      kept = (kept + (+(distance <= reach) & +(row !== own))) | 0;
+      kept = (kept + (+(distance <= reach) & +(row !== own) & +(spots[(at + 3) | 0] === space))) | 0;
     }
     this.count = kept;
   }
@@ -86,10 +89,10 @@ export class Survey {
   }
 
   /** Keeps so many, favouring those with the mark `listed`. The distances mean nothing afterwards. */
-  keepNearest(limit: number, radius: number, marks: Int32Array, listed: number): void {
+  keepNearest(limit: number, marks: Int32Array, listed: number): void {
     const { rows, distances: claims, count } = this;
     const bins = this.#bins.fill(0);
-    const scale = (BINS - 1) / (radius * radius);
+    const scale = (BINS - 1) / this.eye.radius ** 2;
     for (let index = 0; index < count; index++) {
       const row = rows[index]!;
       // The small terms settle ties, first for those that are listed.

@@ -1,0 +1,45 @@
+import { enlarged } from "../feed/table.ts";
+
+/** When all must be visited, each waits for one of this many pumps. */
+const TURNS = 4;
+
+/** When each of many things is next due, so that a pump visits no other. */
+export class Rota<Item> {
+  readonly #items: (Item | null)[] = [];
+  readonly #free: number[] = [];
+  #dueMs = new Float64Array(0);
+  #pumps = 0;
+  #roundUntil = 0;
+
+  /** Gives its place. It is due at once. */
+  add(item: Item): number {
+    const place = this.#free.pop() ?? this.#items.length;
+    this.#items[place] = item;
+    this.#dueMs = enlarged(this.#dueMs, place + 1);
+    this.#dueMs[place] = -Infinity;
+    return place;
+  }
+
+  remove(place: number): void {
+    this.#items[place] = null;
+    this.#free.push(place);
+  }
+
+  set(place: number, dueMs: number): void {
+    this.#dueMs[place] = dueMs;
+  }
+
+  /** Has the next few pumps visit them all. */
+  callAll(): void {
+    this.#roundUntil = this.#pumps + TURNS;
+  }
+
+  pump(nowMs: number, visit: (item: Item) => void): void {
+    const turn = this.#pumps < this.#roundUntil ? this.#pumps % TURNS : -1;
+    this.#pumps++;
+    for (let place = 0; place < this.#items.length; place++) {
+      const item = nowMs >= this.#dueMs[place]! || place % TURNS === turn ? this.#items[place]! : null;
+      if (item !== null) visit(item);
+    }
+  }
+}

@@ -1,0 +1,183 @@
+import type { Writer } from "../base/bytes.ts";
+import { LIMITS } from "../base/limits.ts";
+import { enlarged, POSE_SIZE } from "../feed/table.ts";
+import type { Socket } from "../ports/host.ts";
+import { COURSE_SIZE, writeCoordinate } from "../protocol/course.ts";
+import { PART, SECTION } from "../protocol/wire.ts";
+import type { Channel } from "./datagrams.ts";
+import type { Round } from "./round.ts";
+import { Sights, STIRRED } from "./sight.ts";
+
+/** A viewer looks round on every fourth round, or eighth under strain. Each has a turn of its own. */
+const TURNS = 4;
+/** What is sent of a player's surroundings reaches far enough for it to be followed only this closely. */
+const STRIDE_METRES = 3;
+
+/** For each viewer: its player's row while it is quiet and else -1, the ticks since its last frame, and two flags. */
+const [QUIET, TICKS, INSISTS, BLOCKED, STATE_SIZE] = [0, 1, 2, 3, 4];
+/** Its course, and where its player was last followed to. */
+const [FOLLOWED, PLACES_SIZE] = [COURSE_SIZE, COURSE_SIZE + 2];
+
+export interface Viewing {
+  /** Appends its frame for this round, if it has one. */
+  frame(out: Writer, round: Round, nowMs: number): void;
+}
+
+/**
+ * Those who are sent frames, each by a number. Most frames hold only a pose and a list, and all that these need lies in
+ * arrays here. A viewer that is owed no more is *quiet*, and its connection is not visited until something stirs it.
+ */
+export class Viewers {
+  readonly sights = new Sights();
+  /** The last one that each has offered. */
+  readonly channels: (Channel | null)[] = [];
+  readonly #sockets: (Socket | null)[] = [];
+  readonly #owners: (Viewing | null)[] = [];
+  readonly #free: number[] = [];
+  #states = new Int32Array(0);
+  #places = new Float64Array(0);
+  /** Where each one's frame of this round ends. */
+  #ends = new Int32Array(0);
+
+  /** `self` gives the viewer, as a rule of visibility gets it. */
+  open(owner: Viewing, socket: Socket | null, self: () => unknown): number {
+    const viewer = this.#free.pop() ?? this.#owners.length;
+    this.#owners[viewer] = owner;
+    this.#sockets[viewer] = socket;
+    this.channels[viewer] = null;
+    this.#states = enlarged(this.#states, (viewer + 1) * STATE_SIZE);
+    this.#states.set([-1, 0, 0, 0], viewer * STATE_SIZE);
+    this.#places = enlarged(this.#places, (viewer + 1) * PLACES_SIZE);
+    this.#ends = enlarged(this.#ends, viewer + 1);
+    this.sights.open(viewer, self);
+    this.unsettle(viewer);
+    return viewer;
+  }
+
+  /** Its socket has gone. */
+  cutOff(viewer: number): void {
+    this.stir(viewer);
+    this.#sockets[viewer] = this.channels[viewer] = null;
+  }
+
+  close(viewer: number): void {
+    this.cutOff(viewer);
+    this.sights.close(viewer);
+    this.#owners[viewer] = null;
+    this.#free.push(viewer);
+  }
+
+  /** With `insists`, even a frame that says nothing is sent. */
+  quieten(viewer: number, own: number, insists: boolean): void {
+    this.#states[viewer * STATE_SIZE + QUIET] = own;
+    this.#states[viewer * STATE_SIZE + INSISTS] = +insists;
+  }
+
+  stir(viewer: number): void {
+    this.#states[viewer * STATE_SIZE + QUIET] = -1;
+  }
+
+  /** Its player has been followed to here, and need not be again until it has gone some way or is unsettled. */
+  settle(viewer: number, x: number, y: number): void {
+    this.#places[viewer * PLACES_SIZE + FOLLOWED] = x;
+    this.#places[viewer * PLACES_SIZE + FOLLOWED + 1] = y;
+  }
+
+  unsettle(viewer: number): void {
+    this.settle(viewer, Infinity, Infinity);
+  }
+
+  unsettleAll(): void {
+    for (let viewer = 0; viewer < this.#owners.length; viewer++) this.unsettle(viewer);
+  }
+
+  hasTurn({ number, strain }: Round, viewer: number): boolean {
+    return (number + viewer) % (strain > 0 ? 2 * TURNS : TURNS) === 0;
+  }
+
+  /** Whether too much is waiting to leave. Its socket is asked again only if that was so after the last frame. */
+  isBlocked(viewer: number): boolean {
+    return this.#states[viewer * STATE_SIZE + BLOCKED] === 1 && this.#checkSocket(viewer);
+  }
+
+  /** Appends the frames of a round. */
+  write(out: Writer, round: Round, nowMs: number): void {
+    const { flags } = round.table;
+    const usual = round.elapsed >= 0 && round.notices.length === 0;
+    for (let viewer = 0; viewer < this.#owners.length; viewer++) {
+      const own = usual ? this.#states[viewer * STATE_SIZE + QUIET]! : -1;
+      const turn = this.hasTurn(round, viewer);
+      if (own >= 0 && flags[own] === 0 && round.bases[own] === 0 && !(turn && this.#hasStrayed(round, viewer, own))) {
+        this.#writeQuiet(out, round, viewer, own, turn);
+      } else {
+        this.stir(viewer);
+        this.#owners[viewer]?.frame(out, round, nowMs);
+      }
+      this.#ends[viewer] = out.length;
+    }
+  }
+
+  /** Sends what `write` has put after `start`, and gives how many frames that was. */
+  send(bytes: Uint8Array, start: number): number {
+    let count = 0;
+    for (let viewer = 0, from = start; viewer < this.#owners.length; viewer++) {
+      const end = this.#ends[viewer]!;
+      if (end <= from) continue;
+      this.channels[viewer]?.follow(bytes[from]!);
+      this.#sockets[viewer]?.sendFrame(bytes, from, end);
+      if (this.#checkSocket(viewer)) this.stir(viewer);
+      from = end;
+      count++;
+    }
+    return count;
+  }
+
+  /** Begins a frame, and gives where. */
+  begin(out: Writer, round: Round, viewer: number, reset: boolean): number {
+    const start = out.length;
+    out.u8(0);
+    if (reset) this.#places.fill(0, viewer * PLACES_SIZE, viewer * PLACES_SIZE + COURSE_SIZE);
+    else this.#states[viewer * STATE_SIZE + TICKS]! += round.elapsed;
+    out.uint(reset ? round.tick : this.#states[viewer * STATE_SIZE + TICKS]!);
+    return start;
+  }
+
+  /** Writes the byte of `parts`, and those of them that the table has. */
+  writePose(out: Writer, { table: { poses } }: Round, viewer: number, own: number, parts: number): void {
+    const at = own * POSE_SIZE;
+    out.u8(parts);
+    for (let axis = 0; axis < 3; axis++) {
+      if (parts & (PART.x << axis)) writeCoordinate(out, this.#places, viewer * PLACES_SIZE + axis, poses[at + axis]!);
+    }
+    if (parts & PART.heading) out.f32(poses[at + 3]!);
+  }
+
+  /** Ends a frame, or takes it back if it says nothing. */
+  end(out: Writer, viewer: number, start: number, sections: number, insists: boolean): void {
+    out.buffer[start] = sections & ~STIRRED;
+    if (sections === 0 && !insists) out.length = start;
+    else this.#states[viewer * STATE_SIZE + TICKS] = 0;
+  }
+
+  #writeQuiet(out: Writer, round: Round, viewer: number, own: number, turn: boolean): void {
+    const { sights } = this;
+    const parts = round.parts[own]!;
+    const start = this.begin(out, round, viewer, false);
+    if (parts !== 0) this.writePose(out, round, viewer, own, parts);
+    const seen = sights.write(out, round, viewer, own, sights.wouldLook(round, viewer, own, false, turn), false);
+    const insists = this.#states[viewer * STATE_SIZE + INSISTS] === 1;
+    this.end(out, viewer, start, seen | (parts === 0 ? 0 : SECTION.pose), insists);
+  }
+
+  #hasStrayed({ table: { poses } }: Round, viewer: number, own: number): boolean {
+    const dx = poses[own * POSE_SIZE]! - this.#places[viewer * PLACES_SIZE + FOLLOWED]!;
+    const dy = poses[own * POSE_SIZE + 1]! - this.#places[viewer * PLACES_SIZE + FOLLOWED + 1]!;
+    return dx * dx + dy * dy > STRIDE_METRES * STRIDE_METRES;
+  }
+
+  #checkSocket(viewer: number): boolean {
+    const blocked = (this.#sockets[viewer]?.buffered ?? 0) > LIMITS.socketBufferBytes;
+    this.#states[viewer * STATE_SIZE + BLOCKED] = +blocked;
+    return blocked;
+  }
+}
