@@ -1,7 +1,13 @@
 /** Keeps what has been asked for since the last sweep but one. */
 export class Recent<Key, Value> {
+  readonly #dropped: (value: Value) => void;
   #young = new Map<Key, Value>();
   #old = new Map<Key, Value>();
+
+  /** `dropped` is given each value that is deleted or swept away. */
+  constructor(dropped: (value: Value) => void = () => {}) {
+    this.#dropped = dropped;
+  }
 
   get size(): number {
     return this.#young.size + this.#old.size;
@@ -9,9 +15,9 @@ export class Recent<Key, Value> {
 
   get(key: Key): Value | undefined {
     const young = this.#young.get(key);
-    const old = young ? undefined : this.#old.get(key);
-    if (old) this.set(key, old);
-    return young ?? old;
+    if (young !== undefined) return young;
+    const old = this.#old.get(key);
+    return old === undefined ? old : this.set(key, old);
   }
 
   set(key: Key, value: Value): Value {
@@ -21,11 +27,13 @@ export class Recent<Key, Value> {
   }
 
   delete(key: Key): void {
+    const value = this.get(key);
+    if (value !== undefined) this.#dropped(value);
     this.#young.delete(key);
-    this.#old.delete(key);
   }
 
   sweep(): void {
+    for (const value of this.#old.values()) this.#dropped(value);
     [this.#old, this.#young] = [this.#young, new Map()];
   }
 }

@@ -1,6 +1,7 @@
+import { enlarged } from "../base/arrays.ts";
 import { clamp } from "../geometry/shapes.ts";
 import type { Position } from "../geometry/spheres.ts";
-import { enlarged, FLAG, POSE_SIZE, type Table } from "./table.ts";
+import { FLAG, POSE_SIZE, type Table } from "./table.ts";
 
 const FRAMES = 16;
 

@@ -1,5 +1,5 @@
+import { enlarged } from "../base/arrays.ts";
 import { Writer } from "../base/bytes.ts";
-import { enlarged } from "./table.ts";
 
 /** What the log keeps in a cell: its place among those that have changed, or -1. */
 export interface Logged {

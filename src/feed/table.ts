@@ -1,3 +1,4 @@
+import { enlarged } from "../base/arrays.ts";
 import type { Mirror } from "./mirror.ts";
 
 /** A pose is x, y, z and heading. */
@@ -5,13 +6,6 @@ export const POSE_SIZE = 4;
 
 /** What has happened to a mirror since the table was last cleared. */
 export const FLAG = { new: 1, jumped: 2, fields: 4, gone: 8, tilted: 16 } as const;
-
-export function enlarged<T extends Float64Array | Int32Array | Uint8Array>(array: T, length: number): T {
-  if (length <= array.length) return array;
-  const larger = new (array.constructor as new (length: number) => T)(2 * length);
-  larger.set(array);
-  return larger;
-}
 
 /**
  * What is read of every mirror on every tick, side by side in memory, by each mirror's row. Between two ticks the

@@ -1,6 +1,6 @@
+import { enlarged } from "../base/arrays.ts";
 import { Writer } from "../base/bytes.ts";
 import type { Mirror } from "../feed/mirror.ts";
-import { enlarged } from "../feed/table.ts";
 import { wrap } from "../geometry/rotation.ts";
 import { writeFields } from "../protocol/fields.ts";
 import { APPEARANCE, STEPS_PER_TURN } from "../protocol/wire.ts";

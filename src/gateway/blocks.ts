@@ -1,4 +1,4 @@
-import { enlarged } from "../feed/table.ts";
+import { enlarged } from "../base/arrays.ts";
 
 const SMALLEST = 16;
 

@@ -1,4 +1,5 @@
-import { enlarged, POSE_SIZE, type Table } from "../feed/table.ts";
+import { enlarged } from "../base/arrays.ts";
+import { POSE_SIZE, type Table } from "../feed/table.ts";
 import { cellOf } from "../grid/cells.ts";
 
 /** A spot is x, y, z and the number of the space. */

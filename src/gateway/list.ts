@@ -1,5 +1,5 @@
+import { enlarged } from "../base/arrays.ts";
 import type { Writer } from "../base/bytes.ts";
-import { enlarged } from "../feed/table.ts";
 import { ENTRY } from "../protocol/wire.ts";
 import { Blocks } from "./blocks.ts";
 import { GONE, LONG, NEWS, type Round, SYNC_FIELDS } from "./round.ts";

@@ -1,6 +1,7 @@
+import { enlarged } from "../base/arrays.ts";
 import { Writer } from "../base/bytes.ts";
 import { LIMITS } from "../base/limits.ts";
-import { enlarged, POSE_SIZE } from "../feed/table.ts";
+import { POSE_SIZE } from "../feed/table.ts";
 import { poseKey } from "../protocol/datagrams.ts";
 import { PART, STEPS_PER_METRE, STEPS_PER_TURN } from "../protocol/wire.ts";
 import { writeTilt } from "./appearances.ts";

@@ -1,4 +1,5 @@
-import { enlarged, FLAG } from "../feed/table.ts";
+import { enlarged } from "../base/arrays.ts";
+import { FLAG } from "../feed/table.ts";
 import { ENTRY } from "../protocol/wire.ts";
 import { GONE, NEWS, type Round, SYNC, SYNC_FIELDS } from "./round.ts";
 

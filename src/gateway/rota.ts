@@ -1,4 +1,4 @@
-import { enlarged } from "../feed/table.ts";
+import { enlarged } from "../base/arrays.ts";
 
 /** When all must be visited, each waits for one of this many pumps. */
 const TURNS = 4;

@@ -1,5 +1,6 @@
+import { enlarged } from "../base/arrays.ts";
 import { Writer } from "../base/bytes.ts";
-import { enlarged, FLAG, POSE_SIZE, type Table } from "../feed/table.ts";
+import { FLAG, POSE_SIZE, type Table } from "../feed/table.ts";
 import type { Host } from "../ports/host.ts";
 import { writeFields } from "../protocol/fields.ts";
 import { ENTRY, PART, STEPS_PER_METRE, STEPS_PER_TURN } from "../protocol/wire.ts";

@@ -1,7 +1,8 @@
+import { enlarged } from "../base/arrays.ts";
 import { Writer } from "../base/bytes.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { WatchedCell } from "../feed/mirror.ts";
-import { enlarged, FLAG, POSE_SIZE } from "../feed/table.ts";
+import { FLAG, POSE_SIZE } from "../feed/table.ts";
 import type { Position } from "../geometry/spheres.ts";
 import { localTo, seesThrough } from "../portals/geometry.ts";
 import { SECTION, TRAIT } from "../protocol/wire.ts";

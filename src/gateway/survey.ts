@@ -1,5 +1,5 @@
+import { enlarged } from "../base/arrays.ts";
 import { select } from "../base/select.ts";
-import { enlarged } from "../feed/table.ts";
 import type { Position } from "../geometry/spheres.ts";
 import { cellOf, gapTo } from "../grid/cells.ts";
 import { type Census, SPOT_SIZE } from "./census.ts";

@@ -1,6 +1,7 @@
+import { enlarged } from "../base/arrays.ts";
 import type { Writer } from "../base/bytes.ts";
 import { LIMITS } from "../base/limits.ts";
-import { enlarged, POSE_SIZE } from "../feed/table.ts";
+import { POSE_SIZE } from "../feed/table.ts";
 import type { Socket } from "../ports/host.ts";
 import { COURSE_SIZE, writeCoordinate } from "../protocol/course.ts";
 import { PART, SECTION } from "../protocol/wire.ts";

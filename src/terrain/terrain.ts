@@ -2,6 +2,7 @@ import { Recent } from "../base/recent.ts";
 import type { Box } from "../geometry/shapes.ts";
 import { cellKey } from "../grid/cells.ts";
 import { Earthwork, type PatchEdit } from "./edits.ts";
+import { Patches } from "./patches.ts";
 import type { Relief } from "./relief.ts";
 import { heightIn, packTile, SAMPLES, SQUARES, STEPS, sideOf, type TileName, tileKey } from "./tiles.ts";
 
@@ -32,7 +33,7 @@ export class Terrain {
   readonly #relief: Relief;
   readonly #whole: boolean;
   readonly #blame: (error: unknown) => void;
-  readonly #patches = new Recent<number, Float32Array>();
+  readonly #patches = new Patches();
   readonly #packed = new Recent<number, Uint8Array>();
 
   /** A terrain that is `whole` has one plot, so that all its edits can be found and cleared away. */
@@ -43,15 +44,16 @@ export class Terrain {
   }
 
   get tileCount(): number {
-    return this.#patches.size + this.#packed.size;
+    return this.#patches.starts.size + this.#packed.size;
   }
 
   heightAt(x: number, y: number): number {
     const column = Math.floor(x / SQUARES);
     const row = Math.floor(y / SQUARES);
     const key = tileKey(0, column, row);
-    const patch = this.#patches.get(key) ?? this.#patches.set(key, this.#read({ level: 0, column, row }));
-    return heightIn(patch, x - column * SQUARES, y - row * SQUARES);
+    const patches = this.#patches;
+    const start = patches.starts.get(key) ?? patches.add(key, this.#read({ level: 0, column, row }));
+    return heightIn(patches.heights, x - column * SQUARES, y - row * SQUARES, start);
   }
 
   /** A tile as it is sent, if that is at hand. */
@@ -102,7 +104,7 @@ export class Terrain {
   }
 
   sweep(): void {
-    this.#patches.sweep();
+    this.#patches.starts.sweep();
     this.#packed.sweep();
     for (const plot of this.plots.values()) {
       if (plot.used || plot.holders > 0) [plot.used, plot.stale, this.stale] = [false, true, true];
@@ -148,7 +150,7 @@ export class Terrain {
         for (const j of [row - 1, row]) {
           const key = tileKey(level, Math.floor(i / step), Math.floor(j / step));
           this.#packed.delete(key);
-          this.#patches.delete(key);
+          this.#patches.starts.delete(key);
         }
       }
     });
