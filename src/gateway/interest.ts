@@ -32,6 +32,8 @@ export class Interests {
   readonly #replica: Replica;
   readonly #regions = new Map<string, Demand>();
   #renewedMs = 0;
+  /** The version of the roster at which each of them had a holder. */
+  #allHeld: number | null = null;
 
   constructor(node: Node, replica: Replica) {
     this.#node = node;
@@ -83,10 +85,15 @@ export class Interests {
 
   pump(nowMs: number): void {
     const renew = Math.abs(nowMs - this.#renewedMs) >= TIMES.pollMs;
+    const { holders, version } = this.#node.roster;
     if (renew) this.#renewedMs = nowMs;
+    else if (version === this.#allHeld) return;
+    this.#allHeld = version;
     for (const id of this.#regions.keys()) {
-      if (!this.#node.roster.holders.has(id)) this.#node.summon(id, true);
-      else if (renew) this.#node.need(id, true);
+      if (!holders.has(id)) {
+        this.#allHeld = null;
+        this.#node.summon(id, true);
+      } else if (renew) this.#node.need(id, true);
     }
   }
 
@@ -95,6 +102,7 @@ export class Interests {
     if (demand.count++ > 0) return demand;
     this.#regions.set(id, demand);
     if (this.#node.roster.holders.has(id)) this.#node.need(id, true);
+    else this.#allHeld = null;
     return demand;
   }
 }

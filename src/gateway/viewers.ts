@@ -49,7 +49,7 @@ export class Viewers {
     this.#states = enlarged(this.#states, (viewer + 1) * STATE_SIZE);
     this.#states.set([-1, 0, 0, 0], viewer * STATE_SIZE);
     this.#places = enlarged(this.#places, (viewer + 1) * PLACES_SIZE);
-    this.#ends = enlarged(this.#ends, viewer + 1);
+    this.#ends = enlarged(this.#ends, viewer + 1).fill(0, viewer, viewer + 1);
     this.sights.open(viewer, self);
     this.unsettle(viewer);
     return viewer;
