@@ -107,7 +107,7 @@ export const TIMES = {
   silentBeats: 8,
   commitMs: 250,
   /** An entity that has only moved waits this long, which leaves time to commit within the second. */
-  poseCommitMs: 700,
+  poseCommitMs: 750,
   /** A held entity stands still once its source has been silent this long, since a rollback may undo all that it does. */
   silentSourceMs: 500,
   /** Commands go to the workers in one packet, this long before each tick. */

@@ -39,7 +39,7 @@ export interface News {
   first?: true;
   /** The region that the player is now in. */
   region?: RegionDetails;
-  /** Those that apply to the player, when it comes into a space that has any. */
+  /** Those that apply to the player. Sent when it comes into a space with at least one. */
   boundaries?: readonly Boundary[];
   rooms?: RoomNews;
   walls?: WallNews;

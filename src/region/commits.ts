@@ -17,7 +17,7 @@ export function commitIfDue(region: Region): void {
   if (region.committing || !(onBeat || region.hurried) || (region.phase === "leaving" && canRelease(region))) return;
   region.commitMs = nowMs;
   region.hurried = false;
-  if (Math.abs(nowMs - region.poseCommitMs) >= TIMES.poseCommitMs) {
+  if (Math.floor(nowMs / TIMES.poseCommitMs) !== Math.floor(region.poseCommitMs / TIMES.poseCommitMs)) {
     region.poseCommitMs = nowMs;
     noteProgress(region);
   }

@@ -14,9 +14,9 @@ import { leaveZones } from "./zones.ts";
 
 /** Hands the entity off, with its riders, if it has walked past the margin or has somewhere to travel to. */
 export function depart(region: Region, entity: Entity): void {
-  const { body, destination, where } = entity;
+  const { body, destination } = entity;
   entity.waiting = false;
-  if (where.ride) return;
+  if (entity.involved && entity.where.ride) return;
   if (!destination && !region.retired && boxContains(region.margin, body.x, body.y)) {
     if (region.hasGround(body.x, body.y)) return;
   }

@@ -34,7 +34,7 @@ export function showOut(region: Region, entity: Entity, area: Area): void {
   // Nobody could be counted once they had left.
   if (!player || mayEnter(region, entity, entity.space, { ...area, capacity: null }) !== true) return;
   player.asides.push({ door: area.door!.to });
-  player.reportDue = true;
+  player.reportDue = entity.attended = true;
 }
 
 /** Where those on the far side already see the entity, going the way that they see it go. */

@@ -30,6 +30,10 @@ function uniform(where: Whereabouts): Whereabouts {
   return flight ? Object.assign(usual, { flight }) : usual;
 }
 
+function isInvolved({ journey, ride, riders, seats }: Whereabouts): boolean {
+  return Boolean(journey || ride) || riders.length + seats.length > 0;
+}
+
 /** A player's side of an entity. Only what a `PlayerRecord` has travels: its gateway repeats the rest. */
 export class Player {
   readonly user: string;
@@ -81,59 +85,63 @@ export class Player {
 
 /** An entity in the region that owns it. State, input, timers and tasks are replaced and never changed, so a record can share them. */
 export class Entity {
-  readonly id: Id;
+  // What every tick reads comes first, so that it is fetched together.
   readonly type: EntityType;
   readonly behaviour: Behaviour;
   readonly body: Body;
   readonly player: Player | null;
-  space: string;
-  generation: number;
-  hop: number;
   /** A field that began as `undefined` would get a new box for each step. */
   tick = 0;
+  stepX = 0;
+  stepY = 0;
+  stepZ = 0;
   input: Plain;
-  state: Plain;
-  timers: readonly Timer[] = [];
-  /** The region that counts its timers. */
-  tally: { timerCount: number } | null = null;
-  tasks: readonly RunningTask[] = [];
-  /** The first moment at which a timer or a task is due. Without any it is null, which needs no box on the heap. */
-  dueMs: number | null = null;
   started: boolean;
   /** False once it has left this region, for any reason. */
   present = true;
-
-  /** The tag that its row has once the commits made so far have landed, or null if it has none. */
-  rowTag: string | null;
+  /** It has a journey, a ride, riders or seats. Otherwise a tick need not read `where`. */
+  involved = false;
+  /** Something may have happened to its player. Otherwise a tick need not read `player`. */
+  attended = true;
+  /** The first moment at which a timer or a task is due. Without any it is null, which needs no box on the heap. */
+  dueMs: number | null = null;
   hold: Hold | null = null;
   /** Its row is out of date, though only in ways that can wait. */
   stale = false;
-  /** What this region last wrote to its row, and whether the region's row of progress has something later. */
-  saved: EntityRecord | null = null;
-  ahead = false;
-
-  where: Whereabouts;
   /** The zones that its memberships agree with, and its way through those that matter to it. */
   plan: Plan | null = null;
   tracker: Tracker<Area> | null = null;
-
   /** Where it goes at the end of this tick. */
   destination: Location | null = null;
   /** It should have left, but its next region cannot take it yet. */
   waiting = false;
-  stepX = 0;
-  stepY = 0;
-  stepZ = 0;
+  entry: Entry | null = null;
+  moved = false;
+  jumped = false;
+  changedFields: Set<number> | null = null;
+
+  readonly id: Id;
+  space: string;
+  generation: number;
+  hop: number;
+  state: Plain;
+  where: Whereabouts;
+  timers: readonly Timer[] = [];
+  /** The region that counts its timers. */
+  tally: { timerCount: number } | null = null;
+  tasks: readonly RunningTask[] = [];
+
+  /** The tag that its row has once the commits made so far have landed, or null if it has none. */
+  rowTag: string | null;
+  /** What this region last wrote to its row, and whether the region's row of progress has something later. */
+  saved: EntityRecord | null = null;
+  ahead = false;
+
   /** How long it has waited for its vehicle or a rider. */
   missingMs = 0;
   /** How often it has been sent away from where there is no region, and when it last was. */
   rescues = 0;
   rescuedMs = -Infinity;
-
-  entry: Entry | null = null;
-  moved = false;
-  jumped = false;
-  changedFields: Set<number> | null = null;
   readonly #bytes: FieldBytes = [];
 
   constructor({ catalog, world }: Rules, record: EntityRecord, rowTag: string | null) {
@@ -151,6 +159,7 @@ export class Entity {
     this.state = record.state;
     this.started = record.started;
     this.where = uniform(record.whereabouts);
+    this.involved = isInvolved(this.where);
     this.rowTag = rowTag;
     this.schedule(record.timers, record.tasks);
   }
@@ -170,7 +179,8 @@ export class Entity {
 
   update(news: Partial<Whereabouts>): void {
     this.where = uniform({ ...this.where, ...news });
-    this.stale = true;
+    this.involved = isInvolved(this.where);
+    this.stale = this.attended = true;
   }
 
   setState(state: Plain, changed: readonly number[]): void {

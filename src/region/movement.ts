@@ -31,9 +31,9 @@ export function makeUp(region: Region, entity: Entity): void {
 export function step(region: Region, entity: Entity): void {
   if (entity.tick >= region.tick) return;
   entity.tick++;
-  if (entity.where.ride || !entity.started || !entity.present) return;
+  if ((entity.involved && entity.where.ride) || !entity.started || !entity.present) return;
   if (entity.type.movement?.shot) stepProjectile(region, entity);
-  else if (entity.where.riders.length > 0) stepParty(region, entity);
+  else if (entity.involved && entity.where.riders.length > 0) stepParty(region, entity);
   else if (entity.type.movement) {
     copyBody(start, entity.body);
     const outcome = propel(region, entity);

@@ -11,15 +11,27 @@ import { runHandler } from "./run.ts";
 import { settleSeats } from "./seats.ts";
 import { leaveZones, reconcile } from "./zones.ts";
 
+/** Silence is counted, and every player looked at, only about this often. */
+const ROLL_CALL_MS = 200;
+
+export function keepDrive(region: Region, drive: Drive): void {
+  region.drives ??= [];
+  region.drives.push({ drive, untilMs: region.site.host.now() + TIMES.retryMs });
+}
+
 /** Takes the gateways' words, and applies the commands that are due. */
 export function drivePlayers(region: Region): void {
-  if (region.drives.length > 0) takeDrives(region);
+  const { tickMs } = region.site.rules.catalog;
+  const ticks = Math.ceil(ROLL_CALL_MS / tickMs);
+  const passedMs = region.age % ticks === 0 ? ticks * tickMs : 0;
+  if (region.drives) takeDrives(region, region.drives);
   for (const entity of region.players) {
+    if (!entity.attended && passedMs === 0) continue;
     const player = entity.player!;
     if (player.commands.length > 0 && !isStalled(region, entity)) applyCommands(region, entity, player);
-    settleSeats(region, entity);
+    if (entity.involved) settleSeats(region, entity);
     if (region.nowMs >= player.listAtMs && player.gateway && entity.present) list(region, entity, true);
-    player.silentMs += region.site.rules.catalog.tickMs;
+    player.silentMs += passedMs;
     if (player.leaving ? player.commands.length === 0 : player.silentMs >= TIMES.resumeMs) logOut(region, entity);
     else if (player.silentMs >= TIMES.silentDriveMs) {
       rest(entity);
@@ -30,17 +42,19 @@ export function drivePlayers(region: Region): void {
 }
 
 /** The word on a player that is not here is kept for a moment, since the player may be about to arrive. */
-function takeDrives(region: Region): void {
-  region.drives = region.drives.filter(({ drive, untilMs }) => {
+function takeDrives(region: Region, drives: NonNullable<Region["drives"]>): void {
+  const kept = drives.filter(({ drive, untilMs }) => {
     const entity = region.entities.get(drive.id);
     if (entity) takeDrive(region, entity, drive);
     return !entity && region.nowMs < untilMs;
   });
+  region.drives = kept.length > 0 ? kept : null;
 }
 
 function takeDrive(region: Region, entity: Entity, drive: Drive): void {
   const player = entity.player!;
   if (!entity.present) return;
+  entity.attended = true;
   if (drive.login < player.login) {
     dismiss(region, entity, drive, "replaced", null);
     return;

@@ -22,11 +22,13 @@ export function publish(region: Region, entity: Entity): void {
     const open = changedFields && entity.fieldBytes(0, type.publicCount, changedFields);
     if (open?.length) publisher.fields(entity.entry, open);
   }
-  if (player) {
+  if (player && entity.attended) {
     announce(region, entity);
     const own = changedFields !== null && [...changedFields].some((index) => index >= type.publicCount);
     const unsettled = player.carried !== isRiding(entity) || (entity.moved && keepsVelocity(entity));
     if (own || unsettled || player.reportDue || player.fullReportDue) report(region, entity, null);
+    const awaited = player.commands.length > 0 || player.leaving || player.listAtMs === 0;
+    entity.attended = awaited || entity.involved || keepsVelocity(entity);
   }
   entity.moved = entity.jumped = false;
   entity.changedFields = null;

@@ -76,9 +76,11 @@ export class Region {
   readonly entities = new Map<string, Entity>();
   readonly players = new Set<Entity>();
   readonly unstarted = new Set<Entity>();
+  /** Whether there may be any of those. */
+  starting = false;
   readonly holds = new Map<string, Hold>();
   readonly trails = new Map<string, Trail>();
-  drives: { readonly drive: Drive; readonly untilMs: number }[] = [];
+  drives: { readonly drive: Drive; readonly untilMs: number }[] | null = null;
   readonly links: Links;
   readonly letters: Letters;
   readonly mail: Mail;
@@ -179,6 +181,7 @@ export class Region {
     this.trails.delete(entity.id);
     if (entity.player) this.players.add(entity);
     if (!entity.started) this.unstarted.add(entity);
+    this.starting ||= !entity.started;
     this.rooms?.added(entity);
     this.trace(step, entity);
   }

@@ -17,6 +17,7 @@ export function runHandler(
   argument?: unknown,
 ): boolean {
   if (!handler || !entity.present) return false;
+  entity.attended = true;
   const call = new Call(region, entity);
   try {
     checkSync(handler(new LiveMe(call), argument));
@@ -36,7 +37,7 @@ export function runHandler(
 
 /** Runs `start` for the entities that have never run it. Those that it spawns wait for the next call. */
 export function startEntities(region: Region): void {
-  if (region.unstarted.size === 0) return;
+  if (!region.starting) return;
   for (const entity of [...region.unstarted]) {
     if (entity.destination) continue;
     region.unstarted.delete(entity);
@@ -45,4 +46,5 @@ export function startEntities(region: Region): void {
     runHandler(region, entity, entity.behaviour.start, "start");
     reconcile(region, entity);
   }
+  region.starting = region.unstarted.size > 0;
 }

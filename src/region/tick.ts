@@ -4,10 +4,11 @@ import { checkHolds, isStalled, takeFetch, takeOffer } from "./arrivals.ts";
 import { board } from "./boarding.ts";
 import { commitIfDue } from "./commits.ts";
 import { depart, despawn } from "./departures.ts";
+import type { Entity } from "./entity.ts";
 import { travel } from "./journeys.ts";
 import { makeUp, step } from "./movement.ts";
 import { gather } from "./party.ts";
-import { drivePlayers } from "./players.ts";
+import { drivePlayers, keepDrive } from "./players.ts";
 import { isStranded } from "./projectiles.ts";
 import { publish } from "./publish.ts";
 import type { Region } from "./region.ts";
@@ -19,7 +20,7 @@ const TICKS_PER_TIDYING = 64;
 
 /** Takes what has come for a region between two ticks. No game code runs until the next. */
 export function receive(region: Region, message: RegionMessage): void {
-  if (message.kind === "drive") region.drives.push({ drive: message, untilMs: region.site.host.now() + TIMES.retryMs });
+  if (message.kind === "drive") keepDrive(region, message);
   else if (message.kind === "taken") region.links.taken(message);
   else if (message.kind === "found") region.letters.found(message.id, message.hint);
   else if (message.kind === "outcome") region.letters.take(message.letter);
@@ -47,12 +48,7 @@ export function runTick(region: Region, tick: number): void {
   if (region.age++ > 0) simulate(region);
   else if (region.running) catchUp(region);
   for (const entity of region.entities.values()) {
-    const { journey, ride, riders } = entity.where;
-    if (ride || riders.length > 0) gather(region, entity);
-    if (entity.started && !isStalled(region, entity)) {
-      if (journey) travel(region, entity, journey);
-      else if (ride && ride.untilMs !== null) board(region, entity, ride);
-    }
+    if (entity.involved) proceed(region, entity);
     if (entity.present) depart(region, entity);
   }
   region.rooms?.tend();
@@ -61,6 +57,14 @@ export function runTick(region: Region, tick: number): void {
   if (region.corresponding) correspond(region);
   if (region.age % TICKS_PER_TIDYING === 0) forgetTrails(region);
   commitIfDue(region);
+}
+
+function proceed(region: Region, entity: Entity): void {
+  const { journey, ride, riders } = entity.where;
+  if (ride || riders.length > 0) gather(region, entity);
+  if (!entity.started || isStalled(region, entity)) return;
+  if (journey) travel(region, entity, journey);
+  else if (ride && ride.untilMs !== null) board(region, entity, ride);
 }
 
 function correspond(region: Region): void {

@@ -3,6 +3,7 @@ import type { Bus } from "../ports/bus.ts";
 import { COUNTERS, type Counter as CounterName, type Member, zeroCounts } from "../ports/host.ts";
 
 const BUCKETS = [0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 1];
+const UNTOLD_TIMES = 100;
 
 /** One process's metrics, as plain data. */
 export type Snapshot = readonly object[];
@@ -14,6 +15,8 @@ export class Metrics {
   readonly #registry = new Registry();
   readonly #gauges = new Map<string, Gauge<"role">>();
   readonly #members = new Map<string, Member>();
+  /** A histogram is slow to wake for one time, so they are given to it many at once. */
+  readonly #untold = { tick: [] as number[], frames: [] as number[] };
   readonly #times = {
     tick: this.#histogram("tick", "Time that a worker took for one tick of all its regions"),
     frames: this.#histogram("frames", "Time that a gateway took for one round of frames"),
@@ -48,14 +51,20 @@ export class Metrics {
   }
 
   timed(what: "tick" | "frames", ms: number): void {
-    this.#times[what].observe(ms / 1000);
+    if (this.#untold[what].push(ms) >= UNTOLD_TIMES) this.#tell(what);
   }
 
   snapshot(): Promise<Snapshot> {
+    this.#tell("tick");
+    this.#tell("frames");
     for (const [role, member] of this.#members) {
       for (const [name, value] of Object.entries(member.gauges())) this.#gauge(name).set({ role }, value);
     }
     return this.#registry.getMetricsAsJSON();
+  }
+
+  #tell(what: "tick" | "frames"): void {
+    for (const ms of this.#untold[what].splice(0)) this.#times[what].observe(ms / 1000);
   }
 
   #gauge(name: string): Gauge<"role"> {

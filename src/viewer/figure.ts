@@ -81,7 +81,7 @@ export class Figure {
     if (look) this.#outfit = [[look, look === "beast" ? pick(random, FURS)! : PLAIN]];
   }
 
-  /** From 0 to 1, if it has any. Clients are not told what full health is, so it is the most that has been seen. */
+  /** From 0 to 1, for one with health. Clients are not told what full health is, so it is the most that has been seen. */
   get health(): number | undefined {
     const { health } = this.entity.state;
     if (typeof health !== "number") return undefined;
