@@ -5,8 +5,11 @@ import type { WallNews } from "../protocol/news.ts";
 import { sidesNear } from "../rooms/walls.ts";
 import type { Space } from "../world/space.ts";
 
-/** The client has every wall within the first of these, as of when it last went as far as the second. */
-const REACH_METRES = 24;
+/**
+ * The client has every wall within the first of these, as of when it last went as far as the second. A quiet viewer
+ * is followed up to 3 m late, which leaves the 18 m of `docs/protocol.md`.
+ */
+const REACH_METRES = 27;
 const STRIDE_METRES = 6;
 
 /** The walls that one client has been sent, to predict its own movement against. */
