@@ -10,7 +10,7 @@ import { Book, type Plan, planOfMap } from "../zones/book.ts";
 
 /** Keeps the zones of the spaces that one member is using up to date. */
 export class Books {
-  /** Rises whenever a plan or a grid may have changed, and at each poll. */
+  /** Rises whenever a plan or a grid may have changed, and at each poll, after which each book must be asked for again. */
   version = 0;
   readonly #rules: Rules;
   readonly #host: Host;
@@ -69,6 +69,7 @@ export class Books {
     for (const [name, { map }] of [...this.#maps]) if (map !== this.#rules.atlas.space(name).map) this.regrid(name);
     if (Math.abs(nowMs - this.#pollMs) >= TIMES.zonePollMs && !this.#reading) {
       this.#pollMs = nowMs;
+      this.version++;
       for (const [space, book] of this.#books) {
         if (!book.used) this.#books.delete(space);
         [book.used, book.stale] = [false, true];

@@ -99,15 +99,15 @@ export class Connection implements SocketListener, Viewing {
     socket.close(CLOSE_CODES[code], closeReason(reason));
   }
 
-  /** Its session may have something to send. */
-  rouse(): void {
+  /** For when its session may be due sooner or later than it was. */
+  reschedule(): void {
     this.#dueAt(Math.min(this.session?.dueMs ?? Infinity, this.#deadlineMs));
   }
 
   pump(nowMs: number): void {
     const { session } = this;
     session?.pump(nowMs);
-    this.rouse();
+    this.reschedule();
     if (session?.link === "dropped") this.#finish();
     else if (nowMs < this.#deadlineMs) return;
     else if (this.#socket) this.close("login_timeout", "the login took too long");
@@ -131,7 +131,7 @@ export class Connection implements SocketListener, Viewing {
       this.#watchful = this.session!.surroundings.varies;
     }
     frames.write(out, round, own, refresh);
-    if (this.#watchful) viewers.stir(frames.viewer);
+    if (this.#watchful) viewers.disturb(frames.viewer);
   }
 
   #findOwn(): boolean {

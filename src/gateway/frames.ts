@@ -67,7 +67,7 @@ export class Frames {
 
   acknowledge(number: number, earlyMs: number): void {
     this.#ack = { number, earlyMs };
-    this.#viewers.stir(this.viewer);
+    this.#viewers.disturb(this.viewer);
   }
 
   /** Repeats an acknowledgement, unless there is a new one to send. */
@@ -85,7 +85,7 @@ export class Frames {
     if (velocity) this.#velocity = velocity;
     this.#carried = carried;
     this.#insists = insists;
-    this.#viewers.stir(this.viewer);
+    this.#viewers.disturb(this.viewer);
   }
 
   found(space: Space): void {
@@ -99,21 +99,21 @@ export class Frames {
     this.#self = null;
     this.#changed ??= [];
     this.#changed[index] = this.#fields[index] = new Uint8Array(bytes);
-    this.#viewers.stir(this.viewer);
+    this.#viewers.disturb(this.viewer);
   }
 
   addEvent(tick: number, bytes: Uint8Array): void {
     this.#events ??= [];
     this.#events.push({ tick, bytes });
     this.eventBytes += bytes.length;
-    this.#viewers.stir(this.viewer);
+    this.#viewers.disturb(this.viewer);
   }
 
   addNotice(json: string): void {
     this.#notices ??= [];
     this.#notices.push(json);
     this.eventBytes += json.length;
-    this.#viewers.stir(this.viewer);
+    this.#viewers.disturb(this.viewer);
   }
 
   /**

@@ -46,9 +46,9 @@ export class Gateway implements Member {
   #newest = 0;
   #roundMs = 0;
   #pumpMs = 0;
-  /** The versions that the sessions have been told of. */
-  #holders = 0;
-  #scenery = 0;
+  /** As of the last pump, and that of the zones and the terrain as of the last round. */
+  #rosterVersion = 0;
+  #groundVersion = 0;
   #drainMs = Infinity;
 
   constructor(rules: Rules, host: Host, enrolment: Enrolment, options: GatewayOptions = {}) {
@@ -123,8 +123,8 @@ export class Gateway implements Member {
     // Watches go before drives, so that a worker has somewhere to send its reports.
     this.#subscriber.pump(node.roster.workers, nowMs);
     if (draining) for (const connection of connections) connection.turnAway("restarting", "the gateway is stopping");
-    if (node.roster.version !== this.#holders || nowMs < this.#pumpMs) rota.callAll();
-    this.#holders = node.roster.version;
+    if (node.roster.version !== this.#rosterVersion || nowMs < this.#pumpMs) rota.callAll();
+    this.#rosterVersion = node.roster.version;
     this.#pumpMs = nowMs;
     rota.pump(nowMs, (connection) => connection.pump(nowMs));
     if (draining) portals.closeAll();
@@ -171,7 +171,7 @@ export class Gateway implements Member {
     this.#subscriber.apply(worker, batch, nowMs);
     for (const connection of batch.number === 1 ? sessions.values() : []) {
       connection.session?.doubt();
-      connection.rouse();
+      connection.reschedule();
     }
     for (const report of batch.reports) {
       const connection = sessions.get(report.id);
@@ -179,7 +179,7 @@ export class Gateway implements Member {
       if (report.kicked !== null) connection.close("kicked", report.kicked);
       connection.session?.report(report, nowMs);
       for (const aside of report.asides) connection.tell(aside);
-      connection.rouse();
+      connection.reschedule();
     }
     for (const { to, forms } of batch.shouts) {
       for (const { frames, type } of audienceOf(this.#hall, to))
@@ -209,8 +209,8 @@ export class Gateway implements Member {
     this.#subscriber.eachStale(round.tick, (row, ticks) => {
       round.bases[row] = ticks !== null && ticks < BASIS.carried ? ticks : BASIS.guess;
     });
-    if (books.version + terrains.version !== this.#scenery) viewers.unsettleAll();
-    this.#scenery = books.version + terrains.version;
+    if (books.version + terrains.version !== this.#groundVersion) viewers.refollowAll();
+    this.#groundVersion = books.version + terrains.version;
     // Every frame is built before any is sent, since each system call pushes the tables out of the cache.
     const out = this.#out;
     // Only the first frame needs room before it. Each of the others has the tail of one that has been sent.

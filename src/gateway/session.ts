@@ -67,6 +67,7 @@ export class Session {
   /** Since when commands have waited with no word to the client. */
   #waitingMs = Infinity;
   #locateAtMs = 0;
+  #lookups = 0;
   #over = false;
 
   constructor(hall: Hall, ticket: Ticket, owner: Viewing, socket: Socket | null, end: (ending: Ending) => void) {
@@ -108,7 +109,7 @@ export class Session {
 
   wantWalls(): void {
     this.#vicinity ??= new Vicinity();
-    this.#viewers.unsettle(this.frames.viewer);
+    this.#viewers.refollow(this.frames.viewer);
   }
 
   /** Keeps the interest, the surroundings and the terrain up with the player, between reports. */
@@ -126,8 +127,8 @@ export class Session {
     if (region || rooms || boundaries || walls) frames.news = { ...frames.news, region, rooms, boundaries, walls };
     frames.follow(x, y);
     // Any step may lead into another room.
-    if (this.#lookout) this.#viewers.unsettle(frames.viewer);
-    else this.#viewers.settle(frames.viewer, x, y);
+    if (this.#lookout) this.#viewers.refollow(frames.viewer);
+    else this.#viewers.followed(frames.viewer, x, y);
   }
 
   /** Gives the boundaries that the client should know of, if there are any. */
@@ -143,7 +144,7 @@ export class Session {
 
   /** When it next needs a pump, unless a command or a report comes, or some region gets a new holder. */
   get dueMs(): number {
-    const resting = this.#settled && this.#locateAtMs < Infinity;
+    const resting = this.#settled && this.#lookups === 0;
     return resting ? Math.min(this.#locateAtMs, this.#drivenMs + TIMES.driveMs) : -Infinity;
   }
 
@@ -215,7 +216,7 @@ export class Session {
     if (handedOff) this.#awaitReport(nowMs);
     frames.setMotion(report.velocity, report.carried, this.#vicinity !== null && this.commands.pushing);
     // Its mirror has a new region now.
-    if (report.full) this.#viewers.unsettle(frames.viewer);
+    if (report.full) this.#viewers.refollow(frames.viewer);
     if (fields) readFields(new Reader(fields), (index, bytes) => frames.setField(index, bytes));
     if (report.full) [this.#wantsFull, this.begun] = [false, true];
     if (end === "despawned") this.#end(end);
@@ -272,7 +273,11 @@ export class Session {
   #locate(): void {
     const wanted = (): boolean => this.link === "up" && !this.#over;
     this.#locateAtMs = Infinity;
-    locate(this.#node, this.ticket, wanted, (found) => this.#over || this.#located(found));
+    this.#lookups++;
+    locate(this.#node, this.ticket, wanted, (found) => {
+      this.#lookups--;
+      if (!this.#over) this.#located(found);
+    });
   }
 
   #located(found: Located): void {

@@ -26,7 +26,7 @@ export interface Viewing {
 
 /**
  * Those who are sent frames, each by a number. Most frames hold only a pose and a list, and all that these need lies in
- * arrays here. A viewer that is owed no more is *quiet*, and its connection is not visited until something stirs it.
+ * arrays here. A viewer that is owed no more is *quiet*, and its connection is not visited until something disturbs it.
  */
 export class Viewers {
   readonly sights = new Sights();
@@ -51,13 +51,13 @@ export class Viewers {
     this.#places = enlarged(this.#places, (viewer + 1) * PLACES_SIZE);
     this.#ends = enlarged(this.#ends, viewer + 1).fill(0, viewer, viewer + 1);
     this.sights.open(viewer, self);
-    this.unsettle(viewer);
+    this.refollow(viewer);
     return viewer;
   }
 
   /** Its socket has gone. */
   cutOff(viewer: number): void {
-    this.stir(viewer);
+    this.disturb(viewer);
     this.#sockets[viewer] = this.channels[viewer] = null;
   }
 
@@ -74,22 +74,22 @@ export class Viewers {
     this.#states[viewer * STATE_SIZE + INSISTS] = +insists;
   }
 
-  stir(viewer: number): void {
+  disturb(viewer: number): void {
     this.#states[viewer * STATE_SIZE + QUIET] = -1;
   }
 
-  /** Its player has been followed to here, and need not be again until it has gone some way or is unsettled. */
-  settle(viewer: number, x: number, y: number): void {
+  /** Its player has been followed to here, and need not be again until it has gone some way, or `refollow` is called. */
+  followed(viewer: number, x: number, y: number): void {
     this.#places[viewer * PLACES_SIZE + FOLLOWED] = x;
     this.#places[viewer * PLACES_SIZE + FOLLOWED + 1] = y;
   }
 
-  unsettle(viewer: number): void {
-    this.settle(viewer, Infinity, Infinity);
+  refollow(viewer: number): void {
+    this.followed(viewer, Infinity, Infinity);
   }
 
-  unsettleAll(): void {
-    for (let viewer = 0; viewer < this.#owners.length; viewer++) this.unsettle(viewer);
+  refollowAll(): void {
+    for (let viewer = 0; viewer < this.#owners.length; viewer++) this.refollow(viewer);
   }
 
   hasTurn({ number, strain }: Round, viewer: number): boolean {
@@ -111,7 +111,7 @@ export class Viewers {
       if (own >= 0 && flags[own] === 0 && round.bases[own] === 0 && !(turn && this.#hasStrayed(round, viewer, own))) {
         this.#writeQuiet(out, round, viewer, own, turn);
       } else {
-        this.stir(viewer);
+        this.disturb(viewer);
         this.#owners[viewer]?.frame(out, round, nowMs);
       }
       this.#ends[viewer] = out.length;
@@ -126,7 +126,7 @@ export class Viewers {
       if (end <= from) continue;
       this.channels[viewer]?.follow(bytes[from]!);
       this.#sockets[viewer]?.sendFrame(bytes, from, end);
-      if (this.#checkSocket(viewer)) this.stir(viewer);
+      if (this.#checkSocket(viewer)) this.disturb(viewer);
       from = end;
       count++;
     }

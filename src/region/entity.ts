@@ -101,7 +101,7 @@ export class Entity {
   present = true;
   /** It has a journey, a ride, riders or seats. Otherwise a tick need not read `where`. */
   involved = false;
-  /** Something may have happened to its player. Otherwise a tick need not read `player`. */
+  /** Whether a tick must read `player`. Handlers and drives set it, and so must whatever else changes a player. */
   attended = true;
   /** The first moment at which a timer or a task is due. Without any it is null, which needs no box on the heap. */
   dueMs: number | null = null;

@@ -11,7 +11,7 @@ import { runHandler } from "./run.ts";
 import { settleSeats } from "./seats.ts";
 import { leaveZones, reconcile } from "./zones.ts";
 
-/** Silence is counted, and every player looked at, only about this often. */
+/** Silence is counted about this often. Between times, only players who are `attended` are looked at. */
 const ROLL_CALL_MS = 200;
 
 export function keepDrive(region: Region, drive: Drive): void {
@@ -21,23 +21,30 @@ export function keepDrive(region: Region, drive: Drive): void {
 
 /** Takes the gateways' words, and applies the commands that are due. */
 export function drivePlayers(region: Region): void {
-  const { tickMs } = region.site.rules.catalog;
-  const ticks = Math.ceil(ROLL_CALL_MS / tickMs);
-  const passedMs = region.age % ticks === 0 ? ticks * tickMs : 0;
+  callRoll(region);
   if (region.drives) takeDrives(region, region.drives);
   for (const entity of region.players) {
-    if (!entity.attended && passedMs === 0) continue;
+    if (!entity.attended) continue;
     const player = entity.player!;
     if (player.commands.length > 0 && !isStalled(region, entity)) applyCommands(region, entity, player);
     if (entity.involved) settleSeats(region, entity);
     if (region.nowMs >= player.listAtMs && player.gateway && entity.present) list(region, entity, true);
-    player.silentMs += passedMs;
     if (player.leaving ? player.commands.length === 0 : player.silentMs >= TIMES.resumeMs) logOut(region, entity);
     else if (player.silentMs >= TIMES.silentDriveMs) {
       rest(entity);
       // Or a move of its region would begin the count again.
       entity.stale = true;
     }
+  }
+}
+
+function callRoll({ age, players, site }: Region): void {
+  const { tickMs } = site.rules.catalog;
+  const ticks = Math.ceil(ROLL_CALL_MS / tickMs);
+  if (age % ticks !== 0) return;
+  for (const entity of players) {
+    entity.player!.silentMs += ticks * tickMs;
+    entity.attended = true;
   }
 }
 

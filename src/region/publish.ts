@@ -1,9 +1,10 @@
 import { Writer } from "../base/bytes.ts";
+import { TIMES } from "../base/limits.ts";
 import { OP } from "../feed/ops.ts";
 import { cellAt } from "../grid/cells.ts";
 import { writeFields } from "../protocol/fields.ts";
 import type { Report } from "../protocol/messages.ts";
-import type { Entity } from "./entity.ts";
+import type { Entity, Player } from "./entity.ts";
 import { isRiding } from "./party.ts";
 import type { Region } from "./region.ts";
 
@@ -27,8 +28,7 @@ export function publish(region: Region, entity: Entity): void {
     const own = changedFields !== null && [...changedFields].some((index) => index >= type.publicCount);
     const unsettled = player.carried !== isRiding(entity) || (entity.moved && keepsVelocity(entity));
     if (own || unsettled || player.reportDue || player.fullReportDue) report(region, entity, null);
-    const awaited = player.commands.length > 0 || player.leaving || player.listAtMs === 0;
-    entity.attended = awaited || entity.involved || keepsVelocity(entity);
+    entity.attended = isPending(player) || entity.involved || keepsVelocity(entity);
   }
   entity.moved = entity.jumped = false;
   entity.changedFields = null;
@@ -53,6 +53,11 @@ function announce(region: Region, { entry, player }: Entity): void {
   if (!entry || !player?.publicNotices) return;
   for (const notice of player.publicNotices) region.site.publisher.notice(entry, notice);
   player.publicNotices = null;
+}
+
+/** Whether the next tick has something to do for it. */
+function isPending({ commands, leaving, listAtMs, silentMs }: Player): boolean {
+  return commands.length > 0 || leaving || listAtMs === 0 || silentMs >= TIMES.silentDriveMs;
 }
 
 /** A client needs it to predict any step but a walk's. */

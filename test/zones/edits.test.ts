@@ -106,3 +106,20 @@ test("a zone that is set in an instance is that instance's alone", async () => {
   await yard.run(players[0]!, (me) => me.setZone(noted("trap", box(-5, 5, -5, 5))));
   expect(players.map(({ me }) => me.state.diary)).toEqual([["enter trap added"], []]);
 });
+
+test("one who stands still is told of a change to the zones, and keeps it while the store is slow", async () => {
+  const yard = new Yard({ land: { zones: [{ name: "wilds", shape: box(0, 9), features: { pvp: true } }] } });
+  const ann = await yard.connect();
+  await yard.run(ann, (me) => me.removeZone("wilds"));
+  const { storage, timeline } = yard.sim.cluster;
+  const query = storage.query.bind(storage);
+  const seen = new Set([ann.environment.pvp]);
+  ann.onEnvironment(({ pvp }) => void seen.add(pvp));
+  // Each answer comes just as the next poll is due, at one tick or another of the player's turn.
+  for (const lateMs of [5000, 5050, 5100, 5150]) {
+    storage.query = (ask, done) => timeline.after(lateMs, () => query(ask, done));
+    await yard.sim.advance(16);
+  }
+  storage.query = query;
+  expect([...seen]).toEqual([false]);
+});
