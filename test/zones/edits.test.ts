@@ -107,19 +107,24 @@ test("a zone that is set in an instance is that instance's alone", async () => {
   expect(players.map(({ me }) => me.state.diary)).toEqual([["enter trap added"], []]);
 });
 
-test("one who stands still is told of a change to the zones, and keeps it while the store is slow", async () => {
-  const yard = new Yard({ land: { zones: [{ name: "wilds", shape: box(0, 9), features: { pvp: true } }] } });
-  const ann = await yard.connect();
-  await yard.run(ann, (me) => me.removeZone("wilds"));
-  const { storage, timeline } = yard.sim.cluster;
-  const query = storage.query.bind(storage);
-  const seen = new Set([ann.environment.pvp]);
-  ann.onEnvironment(({ pvp }) => void seen.add(pvp));
-  // Each answer comes just as the next poll is due, at one tick or another of the player's turn.
-  for (const lateMs of [5000, 5050, 5100, 5150]) {
-    storage.query = (ask, done) => timeline.after(lateMs, () => query(ask, done));
-    await yard.sim.advance(16);
-  }
-  storage.query = query;
-  expect([...seen]).toEqual([false]);
-});
+// Whether a player is looked at just before a poll depends on when its client repeats its input.
+test.each([0, 1, 2, 3])(
+  "one who stands still keeps a change to the zones while the store is slow: %d",
+  async (ticks) => {
+    const zones = [{ name: "wilds", shape: box(0, 9), features: { pvp: true } }];
+    const yard = new Yard({ land: { zones } }, { sim: { workers: 1 } });
+    const ann = await yard.connect();
+    await yard.sim.advance(0.05 * ticks);
+    await yard.walk(ann, 3);
+    await yard.run(ann, (me) => me.removeZone("wilds"));
+    const { storage, timeline } = yard.sim.cluster;
+    const query = storage.query.bind(storage);
+    const seen = new Set([ann.environment.pvp]);
+    ann.onEnvironment(({ pvp }) => void seen.add(pvp));
+    storage.query = (_ask, done) => timeline.after(7000, () => done(null));
+    await yard.sim.advance(30);
+    storage.query = query;
+    await yard.sim.advance(8);
+    expect([...seen]).toEqual([false]);
+  },
+);
