@@ -106,7 +106,7 @@ export const TIMES = {
   /** A member is taken for dead after this many of one's own beats have come back with none of its. */
   silentBeats: 8,
   commitMs: 250,
-  /** An entity that has only moved waits this long, which leaves time to commit within the second. */
+  /** An entity that has only moved waits for a beat this long, which leaves time to commit within the second. */
   poseCommitMs: 750,
   /** A held entity stands still once its source has been silent this long, since a rollback may undo all that it does. */
   silentSourceMs: 500,

@@ -1,4 +1,5 @@
 import { TIMES } from "../base/limits.ts";
+import { isNewBeat } from "../base/rhythm.ts";
 import { EVERYONE } from "../ports/bus.ts";
 import type { Host } from "../ports/host.ts";
 import { type Beat, type Gate, isGateway } from "../protocol/messages.ts";
@@ -92,7 +93,7 @@ export class Roster {
   }
 
   pump(nowMs: number): void {
-    const due = Math.floor(nowMs / TIMES.beatMs) !== Math.floor(this.#pulseMs / TIMES.beatMs);
+    const due = isNewBeat(nowMs, this.#pulseMs, TIMES.beatMs);
     if (!due && !this.#changed) return;
     if (due) [this.#pulse, this.#pulseMs] = [this.#pulse + 1, nowMs];
     const regions = this.#changed || this.#pulse % PULSES_PER_LIST === 1 ? this.#self.regions() : null;

@@ -42,7 +42,7 @@ export class Connection implements SocketListener, Viewing {
   #place: number | null = null;
   /** Whether its player must be followed in every round. */
   #watchful = false;
-  #blockedMs: number | null = null;
+  #blockedMs = Infinity;
 
   constructor(hall: Hall, socket: Socket) {
     this.#hall = hall;
@@ -146,8 +146,8 @@ export class Connection implements SocketListener, Viewing {
 
   #skips(frames: { reset: boolean; readonly viewer: number; readonly eventBytes?: number }, nowMs: number): boolean {
     const blocked = this.#hall.viewers.isBlocked(frames.viewer);
-    this.#blockedMs = blocked ? Math.min(this.#blockedMs ?? nowMs, nowMs) : null;
-    if (this.#blockedMs === null) return false;
+    this.#blockedMs = blocked ? Math.min(this.#blockedMs, nowMs) : Infinity;
+    if (!blocked) return false;
     this.#hall.node.host.count("frames_skipped");
     frames.reset = true;
     if (nowMs - this.#blockedMs >= TIMES.silentClientMs || (frames.eventBytes ?? 0) > LIMITS.eventBytesPerClient) {

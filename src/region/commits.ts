@@ -1,4 +1,5 @@
 import { TIMES } from "../base/limits.ts";
+import { isNewBeat } from "../base/rhythm.ts";
 import type { Change } from "../ports/store.ts";
 import { entityTag, putEntity } from "../protocol/entity-rows.ts";
 import { type RegionRecord, regionTag, shelfOf } from "../protocol/rows.ts";
@@ -12,15 +13,12 @@ import type { Region } from "./region.ts";
 
 /** Hands the ledger to the store when that is due. All regions keep one rhythm, so a store can group their commits. */
 export function commitIfDue(region: Region): void {
-  const { nowMs, ledger } = region;
-  const onBeat = Math.floor(nowMs / TIMES.commitMs) !== Math.floor(region.commitMs / TIMES.commitMs);
+  const { nowMs, commitMs, ledger } = region;
+  const onBeat = isNewBeat(nowMs, commitMs, TIMES.commitMs);
   if (region.committing || !(onBeat || region.hurried) || (region.phase === "leaving" && canRelease(region))) return;
   region.commitMs = nowMs;
   region.hurried = false;
-  if (Math.floor(nowMs / TIMES.poseCommitMs) !== Math.floor(region.poseCommitMs / TIMES.poseCommitMs)) {
-    region.poseCommitMs = nowMs;
-    noteProgress(region);
-  }
+  if (isNewBeat(nowMs, commitMs, TIMES.poseCommitMs)) noteProgress(region);
   if (ledger.size === 0) return;
   commit(region, shelfOf.awake, {}, (landed) => landed || abandon(region));
 }

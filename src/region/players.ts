@@ -14,15 +14,10 @@ import { leaveZones, reconcile } from "./zones.ts";
 /** Silence is counted about this often. Between times, only players who are `attended` are looked at. */
 const ROLL_CALL_MS = 200;
 
-export function keepDrive(region: Region, drive: Drive): void {
-  region.drives ??= [];
-  region.drives.push({ drive, untilMs: region.site.host.now() + TIMES.retryMs });
-}
-
 /** Takes the gateways' words, and applies the commands that are due. */
 export function drivePlayers(region: Region): void {
   callRoll(region);
-  if (region.drives) takeDrives(region, region.drives);
+  if (region.drives.length > 0) takeDrives(region);
   for (const entity of region.players) {
     if (!entity.attended) continue;
     const player = entity.player!;
@@ -49,13 +44,12 @@ function callRoll({ age, players, site }: Region): void {
 }
 
 /** The word on a player that is not here is kept for a moment, since the player may be about to arrive. */
-function takeDrives(region: Region, drives: NonNullable<Region["drives"]>): void {
-  const kept = drives.filter(({ drive, untilMs }) => {
+function takeDrives(region: Region): void {
+  region.drives = region.drives.filter(({ drive, untilMs }) => {
     const entity = region.entities.get(drive.id);
     if (entity) takeDrive(region, entity, drive);
     return !entity && region.nowMs < untilMs;
   });
-  region.drives = kept.length > 0 ? kept : null;
 }
 
 function takeDrive(region: Region, entity: Entity, drive: Drive): void {

@@ -76,11 +76,9 @@ export class Region {
   readonly entities = new Map<string, Entity>();
   readonly players = new Set<Entity>();
   readonly unstarted = new Set<Entity>();
-  /** Whether there may be any of those. */
-  starting = false;
   readonly holds = new Map<string, Hold>();
   readonly trails = new Map<string, Trail>();
-  drives: { readonly drive: Drive; readonly untilMs: number }[] | null = null;
+  drives: { readonly drive: Drive; readonly untilMs: number }[] = [];
   readonly links: Links;
   readonly letters: Letters;
   readonly mail: Mail;
@@ -91,7 +89,6 @@ export class Region {
   committing = false;
   hurried = false;
   commitMs = 0;
-  poseCommitMs = 0;
   /** When it made the last commit that is known to have landed. */
   landedMs = -Infinity;
   /** Whether it has a row of progress, once the commits made so far have landed. */
@@ -181,7 +178,6 @@ export class Region {
     this.trails.delete(entity.id);
     if (entity.player) this.players.add(entity);
     if (!entity.started) this.unstarted.add(entity);
-    this.starting ||= !entity.started;
     this.rooms?.added(entity);
     this.trace(step, entity);
   }

@@ -37,7 +37,7 @@ export function runHandler(
 
 /** Runs `start` for the entities that have never run it. Those that it spawns wait for the next call. */
 export function startEntities(region: Region): void {
-  if (!region.starting) return;
+  if (region.unstarted.size === 0) return;
   for (const entity of [...region.unstarted]) {
     if (entity.destination) continue;
     region.unstarted.delete(entity);
@@ -46,5 +46,4 @@ export function startEntities(region: Region): void {
     runHandler(region, entity, entity.behaviour.start, "start");
     reconcile(region, entity);
   }
-  region.starting = region.unstarted.size > 0;
 }

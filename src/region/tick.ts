@@ -8,7 +8,7 @@ import type { Entity } from "./entity.ts";
 import { travel } from "./journeys.ts";
 import { makeUp, step } from "./movement.ts";
 import { gather } from "./party.ts";
-import { drivePlayers, keepDrive } from "./players.ts";
+import { drivePlayers } from "./players.ts";
 import { isStranded } from "./projectiles.ts";
 import { publish } from "./publish.ts";
 import type { Region } from "./region.ts";
@@ -20,7 +20,7 @@ const TICKS_PER_TIDYING = 64;
 
 /** Takes what has come for a region between two ticks. No game code runs until the next. */
 export function receive(region: Region, message: RegionMessage): void {
-  if (message.kind === "drive") keepDrive(region, message);
+  if (message.kind === "drive") region.drives.push({ drive: message, untilMs: region.site.host.now() + TIMES.retryMs });
   else if (message.kind === "taken") region.links.taken(message);
   else if (message.kind === "found") region.letters.found(message.id, message.hint);
   else if (message.kind === "outcome") region.letters.take(message.letter);
