@@ -29,6 +29,15 @@ const LOAD_SMOOTHING_MS = 3000;
 /** How long a drain waits for tasks once its regions have gone. */
 const DRAIN_TASKS_MS = 5000;
 
+/** An entity in a worker's memory. */
+export interface Simulated {
+  readonly region: string;
+  readonly epoch: number;
+  /** It has arrived, but its source has not committed that yet. */
+  readonly held: boolean;
+  readonly record: EntityRecord;
+}
+
 /** Simulates regions. */
 export class Worker implements Member {
   drained = false;
@@ -155,14 +164,17 @@ export class Worker implements Member {
     };
   }
 
-  /** Every entity that it simulates, or `only` those of one region. */
-  *records(only?: string): Iterable<{ region: string; epoch: number; held: boolean; record: EntityRecord }> {
+  /** Every entity that it simulates, or only those of one region or one type. */
+  records(only: { readonly region?: string; readonly type?: string } = {}): Simulated[] {
+    const found: Simulated[] = [];
     for (const { id, record, entities, phase } of this.#holdings.regions.values()) {
-      if (phase === "closed" || (only ?? id) !== id) continue;
+      if (phase === "closed" || (only.region !== undefined && only.region !== id)) continue;
       for (const entity of entities.values()) {
-        yield { region: id, epoch: record.epoch, held: entity.hold !== null, record: entity.record() };
+        if (only.type !== undefined && only.type !== entity.type.name) continue;
+        found.push({ region: id, epoch: record.epoch, held: entity.hold !== null, record: entity.record() });
       }
     }
+    return found;
   }
 
   *liveRooms(): Iterable<Cell & { space: string }> {

@@ -2,17 +2,23 @@ import { decodeRow, encode } from "../ports/encoding.ts";
 import type { Change, Row, Store } from "../ports/store.ts";
 import { checkChanges } from "./changes.ts";
 
-type Kept = Row<Uint8Array>;
+interface Kept extends Row<Uint8Array> {
+  peeked: Row | null;
+}
 
 function* decodeEach(rows: readonly Kept[]): IterableIterator<Row> {
   for (const row of rows) yield decodeRow(row);
+}
+
+function peek(row: Kept): Row {
+  row.peeked ??= decodeRow(row);
+  return row.peeked;
 }
 
 /** The rules of a `Store`, synchronously. Values are kept encoded, so a reader gets what a real store would give. */
 export class MemoryRows {
   readonly #byKey = new Map<string, Kept>();
   readonly #byShelf = new Map<string, Map<string, Kept>>();
-  readonly #peeked = new WeakMap<Kept, Row>();
 
   read(keys: readonly string[]): (Row | undefined)[] {
     return keys.map((key) => {
@@ -33,7 +39,7 @@ export class MemoryRows {
     // Encoding can throw, so all of it comes before the first change.
     const values = changes.map(({ put }) => put && new Uint8Array(encode(put.value)));
     changes.forEach(({ key, put }, index) => {
-      if (put) this.#put({ key, shelf: put.shelf, tag: put.tag, value: values[index]! });
+      if (put) this.#put({ key, shelf: put.shelf, tag: put.tag, value: values[index]!, peeked: null });
       else if (put === null) this.#delete(key);
     });
     return [];
@@ -47,12 +53,11 @@ export class MemoryRows {
   /** For an audit, which reads a row far more often than it is written. All share the result, so none may change it. */
   peek(key: string): Row | undefined {
     const row = this.#byKey.get(key);
-    if (row && !this.#peeked.has(row)) this.#peeked.set(row, decodeRow(row));
-    return row && this.#peeked.get(row);
+    return row && peek(row);
   }
 
-  peekAll(): Row[] {
-    return Array.from(this.#byKey.keys(), (key) => this.peek(key)!);
+  peekAll(wanted: (key: string) => boolean = () => true): Row[] {
+    return [...this.#byKey.values()].filter(({ key }) => wanted(key)).map(peek);
   }
 
   #put(row: Kept): void {

@@ -2,6 +2,7 @@ import type { Trace } from "../ports/host.ts";
 import { type EntityRecord, isStored } from "../protocol/entity-rows.ts";
 import { keyOf, regionOfShelf } from "../protocol/rows.ts";
 import { typeOfEntity } from "../world/catalog.ts";
+import { CENSUS_MS, type Census, type Count } from "./census.ts";
 import type { Cluster, Resident } from "./cluster.ts";
 
 /** One entity between two loads from its row. A rollback ends a life, so within one nothing may happen twice. */
@@ -13,7 +14,6 @@ interface Life {
   readonly zones: Map<string, "enter" | "leave">;
 }
 
-const CENSUS_MS = 200;
 /** For this long after a recovery, a neighbour may not have heard of it and still hand off to the dead worker. */
 const NEWS_MS = 6000;
 
@@ -26,10 +26,10 @@ export class EntityAudit {
   readonly #transients = new Map<string, { step: Trace; ms: number }>();
   readonly #recoveries = new Map<string, { epoch: number; ms: number }>();
 
-  constructor(cluster: Cluster) {
+  constructor(cluster: Cluster, census: Census) {
     this.#cluster = cluster;
     cluster.tracers.add((step) => this.#traced(step));
-    cluster.timeline.every(CENSUS_MS, () => this.#census());
+    census.add((count) => this.#counted(count));
   }
 
   /** For a cluster at rest: each transient entity is somewhere, unless a region that had it crashed. */
@@ -102,10 +102,10 @@ export class EntityAudit {
     }
   }
 
-  #census(): void {
+  #counted({ residents }: Count): void {
     const { journal, storage, rules } = this.#cluster;
     const seen = new Map<string, Resident>();
-    for (const resident of this.#cluster.residents()) {
+    for (const resident of residents) {
       const { held, region, record } = resident;
       if (held) continue;
       const { id } = record;

@@ -2,13 +2,11 @@ import { InputError } from "../base/errors.ts";
 import { type EntityRecord, locationOf } from "../protocol/entity-rows.ts";
 import { keyOf, regionOfShelf, shelfOf } from "../protocol/rows.ts";
 import type { Finding } from "./audit-rest.ts";
-import { nameIn } from "./audit-store.ts";
 import type { Bot } from "./bot.ts";
+import { type Census, type Count, storedIn } from "./census.ts";
 import type { Cluster } from "./cluster.ts";
 import { FAIR, FIELDS, hills, PEN_CAPACITY, PIT } from "./market-fields.ts";
 import { UNIT } from "./market-game.ts";
-
-const CENSUS_MS = 200;
 
 /** Checks the built-in game's riders, its regions that come and go, and its terrain. */
 export class FieldAudit {
@@ -16,10 +14,10 @@ export class FieldAudit {
   readonly #bots: readonly Bot[];
   #fair = false;
 
-  constructor(cluster: Cluster, bots: readonly Bot[]) {
+  constructor(cluster: Cluster, census: Census, bots: readonly Bot[]) {
     this.#cluster = cluster;
     this.#bots = bots;
-    cluster.timeline.every(CENSUS_MS, () => this.#census());
+    census.add((count) => this.#counted(count));
   }
 
   /** Adds the fair, or removes it. */
@@ -43,7 +41,7 @@ export class FieldAudit {
       if (lost) yield ["G2", `${id} still waits for its rider ${lost}`, id, lost];
     }
 
-    const rows = this.#entityRows();
+    const rows = storedIn(this.#cluster);
     const squares = this.#fair ? [...FIELDS, FAIR] : FIELDS;
     for (const { record, shelf } of rows) {
       const { space, x, y } = locationOf(record);
@@ -61,11 +59,10 @@ export class FieldAudit {
     }
   }
 
-  /** In the store, which is the history that survives. */
-  #census(): void {
+  #counted({ stored }: Count): void {
     const { journal, storage } = this.#cluster;
     const penned: string[] = [];
-    for (const { record, shelf } of this.#entityRows()) {
+    for (const { record, shelf } of stored) {
       const { id, whereabouts, player } = record;
       const { space, x, y } = locationOf(record);
       if (player && shelf !== shelfOf.offline && space === "fields" && within(x, y)) penned.push(id);
@@ -77,11 +74,6 @@ export class FieldAudit {
       }
     }
     if (penned.length > PEN_CAPACITY) journal.violate("capacity", `the pen holds ${penned.join(", ")}`, ...penned);
-  }
-
-  #entityRows(): { record: EntityRecord; shelf: string }[] {
-    const rows = this.#cluster.storage.rows.peekAll().filter(({ key }) => nameIn(key, "entity") !== null);
-    return rows.map(({ value, shelf }) => ({ record: value as EntityRecord, shelf }));
   }
 }
 

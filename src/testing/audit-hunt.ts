@@ -4,10 +4,10 @@ import { keyOf } from "../protocol/rows.ts";
 import { typeNamed } from "../world/catalog.ts";
 import { Paths } from "../world/paths.ts";
 import type { Finding } from "./audit-rest.ts";
+import type { Census } from "./census.ts";
 import type { Cluster } from "./cluster.ts";
 import { type HuntLog, KENNELS } from "./market-hunt.ts";
 
-const CENSUS_MS = 200;
 /** A bolt is put beside its muzzle if that touches a wall. */
 const NUDGE_METRES = 0.75;
 
@@ -19,7 +19,7 @@ export class HuntAudit {
   /** The hounds that have rows, with their spaces. */
   readonly #stored = new Map<string, string>();
 
-  constructor(cluster: Cluster, log: HuntLog) {
+  constructor(cluster: Cluster, census: Census, log: HuntLog) {
     this.#cluster = cluster;
     this.#log = log;
     cluster.storage.watchers.add(({ changes }) => {
@@ -30,8 +30,8 @@ export class HuntAudit {
       }
       if (hounds.length > 0) this.#checkCounts(this.#stored);
     });
-    cluster.timeline.every(CENSUS_MS, () => {
-      const hounds = cluster.residents().filter(({ record }) => typeOfId(record.id) === "hound");
+    census.add(({ residents }) => {
+      const hounds = residents.filter(({ record }) => typeOfId(record.id) === "hound");
       this.#checkCounts(new Map(hounds.map(({ record }) => [keyOf.entity(record.id), record.space])));
       this.#checkHits();
       this.#checkPaths();

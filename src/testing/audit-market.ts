@@ -3,6 +3,7 @@ import type { Row } from "../ports/store.ts";
 import type { EntityRecord } from "../protocol/entity-rows.ts";
 import type { MailRecord } from "../protocol/rows.ts";
 import { nameIn } from "./audit-store.ts";
+import type { Census } from "./census.ts";
 import type { Cluster } from "./cluster.ts";
 import type { Pats } from "./market.ts";
 import { PRIVATE_MARK, SERVER_MARK, STARTING_GOLD } from "./market-game.ts";
@@ -10,7 +11,6 @@ import type { Landing } from "./storage.ts";
 
 /** Without faults, a message has arrived after this long. */
 const DELIVERY_SECONDS = 2;
-const CENSUS_MS = 500;
 const PIN = new RegExp(`${PRIVATE_MARK}([^;]*);`, "g");
 
 /** What a row adds to the gold that heroes were given. */
@@ -30,13 +30,13 @@ export class MarketAudit {
   readonly #pats: Pats;
   readonly #frozen: () => boolean;
 
-  constructor(cluster: Cluster, pats: Pats, frozen: () => boolean) {
+  constructor(cluster: Cluster, census: Census, pats: Pats, frozen: () => boolean) {
     this.#cluster = cluster;
     this.#pats = pats;
     this.#frozen = frozen;
     cluster.storage.watchers.add((landing) => this.#landed(landing));
-    cluster.timeline.every(CENSUS_MS, () => {
-      for (const { record } of cluster.residents()) this.#checkRecord(record);
+    census.add(({ residents }) => {
+      for (const { record } of residents) this.#checkRecord(record);
     });
   }
 

@@ -18,7 +18,7 @@ export function watchProgress(cluster: Cluster): void {
     const latest = withProgress([{ key: progress.key, ...progress.put }]);
     const movers = new Set((progress.put.value as ProgressRecord).strides.map(([id]) => id));
     const worker = cluster.workers.find(({ address }) => address === writer)?.member;
-    for (const { record } of worker?.records(nameIn(progress.key, "progress")!) ?? []) {
+    for (const { record } of worker?.records({ region: nameIn(progress.key, "progress")! }) ?? []) {
       const key = keyOf.entity(record.id);
       const row = movers.has(record.id) && (changes.find((each) => each.key === key)?.put ?? storage.rows.peek(key));
       if (!row || row.tag !== entityTag(record)) continue;

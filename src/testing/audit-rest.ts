@@ -9,7 +9,7 @@ import { typeOfEntity } from "../world/catalog.ts";
 import { nameIn } from "./audit-store.ts";
 import type { Bot } from "./bot.ts";
 import type { Cluster } from "./cluster.ts";
-import { ROUNDING_METRES, type Sighting, sightingsOf } from "./sightings.ts";
+import { ROUNDING_METRES, type Sighting, sightOf } from "./sightings.ts";
 
 /** The guarantee, the message, and whose history to show. */
 export type Finding = readonly [guarantee: string, message: string, ...subjects: string[]];
@@ -95,8 +95,9 @@ export class RestAudit {
     const { catalog } = rules;
     const wrong = (id: string, how: string): Finding => ["G8", `the client of ${own.id} ${how}`, id, own.id];
     const unexplained = new Set<Entity>(client.entities.values());
+    const sight = sightOf(rules, own);
     for (const [id, record] of records) {
-      const ways = sightingsOf(rules, own, record);
+      const ways = sight(record);
       const local = ways.filter(({ foreign }) => !foreign);
       // Only the first certain way counts. Another world's entity has another id, so it is known by where it stands.
       const allowed = local.slice(0, local.findIndex(({ certain }) => certain) + 1 || undefined);

@@ -1,9 +1,8 @@
-import { typeOfId } from "../base/ids.ts";
 import { type EntityRecord, locationOf } from "../protocol/entity-rows.ts";
 import type { Cluster } from "./cluster.ts";
 import { SKY } from "./market-sky.ts";
 
-const CENSUS_MS = 50;
+const TICK_MS = 50;
 
 /** Checks on every tick that no drone of the built-in game is beyond a boundary. */
 export function watchSky(cluster: Cluster): void {
@@ -16,7 +15,7 @@ export function watchSky(cluster: Cluster): void {
     if (reactions.includes("keep-in") && !reactions.includes("keep-out")) return;
     cluster.journal.violate("boundaries", `${record.id} has got to (${x}, ${y}, ${z})`, record.id);
   };
-  cluster.timeline.every(CENSUS_MS, () => {
-    for (const { record } of cluster.residents()) if (typeOfId(record.id) === "drone") check(record);
+  cluster.timeline.every(TICK_MS, () => {
+    for (const { record } of cluster.residents("drone")) check(record);
   });
 }

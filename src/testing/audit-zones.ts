@@ -5,12 +5,10 @@ import { shelfOf, type VenueRecord, type ZoneEdit } from "../protocol/rows.ts";
 import type { Plain } from "../schema/field.ts";
 import type { Zone } from "../world/map.ts";
 import type { Finding } from "./audit-rest.ts";
-import { nameIn } from "./audit-store.ts";
 import type { Bot } from "./bot.ts";
+import type { Census, Count } from "./census.ts";
 import type { Cluster } from "./cluster.ts";
 import { BOOTH_CAPACITY, VAULT_CAPACITY } from "./market-zones.ts";
-
-const CENSUS_MS = 200;
 
 const insideOf = ({ state }: EntityRecord): string[] | undefined => state.inside as string[] | undefined;
 
@@ -19,10 +17,10 @@ export class ZoneAudit {
   readonly #cluster: Cluster;
   readonly #bots: readonly Bot[];
 
-  constructor(cluster: Cluster, bots: readonly Bot[]) {
+  constructor(cluster: Cluster, census: Census, bots: readonly Bot[]) {
     this.#cluster = cluster;
     this.#bots = bots;
-    cluster.timeline.every(CENSUS_MS, () => this.#census());
+    census.add((count) => this.#counted(count));
   }
 
   /** For a world at rest. */
@@ -50,13 +48,11 @@ export class ZoneAudit {
     }
   }
 
-  /** In the store, which is the history that survives. */
-  #census(): void {
-    const { journal, storage } = this.#cluster;
+  #counted({ stored }: Count): void {
+    const { journal } = this.#cluster;
     const online: EntityRecord[] = [];
-    for (const { key, shelf, value } of storage.rows.peekAll()) {
-      const record = value as EntityRecord;
-      if (nameIn(key, "entity") === null || !record.player) continue;
+    for (const { record, shelf } of stored) {
+      if (!record.player) continue;
       if (shelf !== shelfOf.offline) online.push(record);
       else if (insideOf(record)?.length) journal.violate("G5", `${record.id} went offline inside a zone`, record.id);
     }

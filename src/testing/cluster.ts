@@ -3,7 +3,7 @@ import { pageUrl } from "../base/urls.ts";
 import { startClient } from "../client/client.ts";
 import type { Platform, SocketEvents } from "../client/socket.ts";
 import type { Client, ConnectOptions } from "../client/types.ts";
-import { Worker } from "../cluster/worker.ts";
+import { type Simulated, Worker } from "../cluster/worker.ts";
 import { Gateway } from "../gateway/gateway.ts";
 import { type Enrolment, type Member, type Trace, zeroCounts } from "../ports/host.ts";
 import type { EntityRecord } from "../protocol/entity-rows.ts";
@@ -46,13 +46,8 @@ class Web {
 }
 
 /** An entity in the memory of the worker that the store gives its region to. */
-export interface Resident {
+export interface Resident extends Simulated {
   readonly worker: number;
-  readonly region: string;
-  readonly epoch: number;
-  /** It has arrived, but its source has not committed that yet. */
-  readonly held: boolean;
-  readonly record: EntityRecord;
 }
 
 /** One client's way into the cluster. */
@@ -193,11 +188,11 @@ export class Cluster implements Surroundings {
   }
 
   /** Leaves out what a dead worker held, and what a worker holds that has not yet heard of its takeover. */
-  residents(): Resident[] {
+  residents(type?: string): Resident[] {
     const owners = new Map<string, RegionRecord | undefined>();
     const residents: Resident[] = [];
     this.workers.forEach(({ alive, member, address }, worker) => {
-      for (const { region, epoch, record, held } of (alive && member?.records()) || []) {
+      for (const { region, epoch, record, held } of (alive && member?.records({ type })) || []) {
         if (!owners.has(region)) owners.set(region, this.regionRecord(region));
         const owner = owners.get(region);
         if (owner?.worker === address && owner.epoch === epoch) residents.push({ worker, region, epoch, record, held });

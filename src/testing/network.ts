@@ -33,18 +33,19 @@ export class Network {
   }
 
   send(from: string, to: string, packet: unknown): void {
-    const bytes = encode(packet);
+    // Its listeners share one copy, as those in one process do.
+    const copy = decode(encode(packet));
     const { loss, duplication } = this.weather;
     for (const address of to === EVERYONE ? this.listeners.keys() : [to]) {
       if (this.#random() < loss || [...this.cuts].some((cut) => cut(from, address, packet))) continue;
-      this.#carry(address, bytes);
-      if (this.#random() < duplication) this.#carry(address, bytes);
+      this.#carry(address, copy);
+      if (this.#random() < duplication) this.#carry(address, copy);
     }
   }
 
-  #carry(address: string, bytes: Uint8Array): void {
+  #carry(address: string, packet: unknown): void {
     const { jitterMs, stragglers } = this.weather;
     const most = this.#random() < stragglers ? STRAGGLE_MS : jitterMs;
-    this.#timeline.after(this.#delayMs + this.#random() * most, () => this.listeners.get(address)?.(decode(bytes)));
+    this.#timeline.after(this.#delayMs + this.#random() * most, () => this.listeners.get(address)?.(packet));
   }
 }

@@ -15,6 +15,7 @@ import { StoreAudit } from "./audit-store.ts";
 import { crashAlone } from "./audit-takeover.ts";
 import { ZoneAudit } from "./audit-zones.ts";
 import { Bot } from "./bot.ts";
+import { startCensus } from "./census.ts";
 import { Cluster } from "./cluster.ts";
 import { Faults } from "./faults.ts";
 import { freezable } from "./freeze.ts";
@@ -76,15 +77,16 @@ async function runOnce(given: Rules | undefined, seed: number): Promise<Cluster>
   });
   const { timeline, journal, random } = cluster;
   const bots: Bot[] = [];
+  const census = startCensus(cluster);
   new StoreAudit(cluster);
   watchProgress(cluster);
-  const entities = new EntityAudit(cluster);
+  const entities = new EntityAudit(cluster, census);
   const rest = new RestAudit(cluster, bots);
-  const gold = given ? null : new MarketAudit(cluster, pats, () => frozen);
-  const zones = given ? null : new ZoneAudit(cluster, bots);
-  const fields = given ? null : new FieldAudit(cluster, bots);
-  const hounds = given ? null : new HuntAudit(cluster, hunt);
-  for (const watch of given ? [] : [watchSky, watchMine]) watch(cluster);
+  const gold = given ? null : new MarketAudit(cluster, census, pats, () => frozen);
+  const zones = given ? null : new ZoneAudit(cluster, census, bots);
+  const fields = given ? null : new FieldAudit(cluster, census, bots);
+  const hounds = given ? null : new HuntAudit(cluster, census, hunt);
+  for (const watch of given ? [] : [watchSky, watchMine]) watch(cluster, census);
   function* findings(): Generator<Finding> {
     for (const audit of [rest, zones, fields, hounds]) yield* audit?.findings() ?? [];
   }

@@ -26,28 +26,40 @@ interface Pane {
   readonly radius: number;
 }
 
-/** Worked out from the maps alone, with none of the gateway's code: directly first, and then by each portal. */
-export function sightingsOf(rules: Rules, viewer: EntityRecord, record: EntityRecord): Sighting[] {
-  const type = typeOfId(record.id);
-  const rule = rules.world.behaviours.get(type)?.visible;
+/**
+ * Gives the ways in which the viewer may see any entity: directly first, and then by each portal. They are worked out
+ * from the maps alone, with none of the gateway's code.
+ */
+export function sightOf({ atlas, world }: Rules, viewer: EntityRecord): (record: EntityRecord) => Sighting[] {
   const eye = locationOf(viewer);
-  const { depth } = rules.atlas.space(eye.space);
-  const shows = (metres: number, to: object | null): boolean =>
-    !rule || rule({ ...record, type, distance: metres }, to) === true;
-  return waysOf(rules.atlas, eye, record).filter(({ at, far, foreign }) => {
-    if (foreign && !shows(far, null)) return false;
-    return (record === viewer && !foreign) || shows(distance(eye, at, depth), { ...viewer, type: typeOfId(viewer.id) });
-  });
+  const { depth, template } = atlas.space(eye.space);
+  const panes = [...panesOf(atlas, template)];
+  const looker = { type: typeOfId(viewer.id), ...viewer };
+  return (record) => {
+    const type = typeOfId(record.id);
+    const rule = world.behaviours.get(type)?.visible;
+    const shows = (metres: number, to: object | null): boolean =>
+      !rule || rule({ type, distance: metres, ...record }, to) === true;
+    return waysOf(atlas, panes, eye, record).filter(({ at, far, foreign }) => {
+      if (foreign && !shows(far, null)) return false;
+      return (record === viewer && !foreign) || shows(distance(eye, at, depth), looker);
+    });
+  };
 }
 
-function waysOf(atlas: Atlas, eye: Location, record: EntityRecord): (Sighting & { readonly far: number })[] {
+function waysOf(
+  atlas: Atlas,
+  panes: readonly Pane[],
+  eye: Location,
+  record: EntityRecord,
+): (Sighting & { readonly far: number })[] {
   const at = locationOf(record);
   const { viewRadius, depth, template } = atlas.space(eye.space);
   const margin = (to: Location): number => viewRadius - distance(eye, to, depth);
   const ways = [
     { at, portal: null as string | null, foreign: false, far: 0, margin: at.space === eye.space ? margin(at) : -1 },
   ];
-  for (const { portal, near, far, radius } of panesOf(atlas, template)) {
+  for (const { portal, near, far, radius } of panes) {
     if (at.space !== (far.space === template ? eye.space : far.space)) continue;
     const [length, angle] = [Math.hypot(at.x - far.x, at.y - far.y), Math.atan2(at.y - far.y, at.x - far.x)];
     const turned = angle - far.heading + near.heading;

@@ -12,6 +12,7 @@ import type { DeepReadonly } from "../world/handlers.ts";
 import { EntityAudit } from "./audit-entities.ts";
 import { watchProgress } from "./audit-progress.ts";
 import { StoreAudit } from "./audit-store.ts";
+import { startCensus } from "./census.ts";
 import type { Cluster, Resident } from "./cluster.ts";
 import { Faults } from "./faults.ts";
 import { CLUSTER, type Violation } from "./journal.ts";
@@ -52,7 +53,7 @@ export class Simulation<G extends Game = Game> {
     this.#faults = new Faults(cluster);
     new StoreAudit(cluster);
     watchProgress(cluster);
-    new EntityAudit(cluster);
+    new EntityAudit(cluster, startCensus(cluster));
     if (faults) this.#faults.start();
   }
 
