@@ -42,7 +42,7 @@ export class Pilot {
     if (zones?.first || zones?.walls) prediction?.takeWalls(zones.walls ?? { drop: [], add: [] }, zones.first === true);
     if (jumped || view.basis === BASIS.carried || !view.interpolating) prediction?.forget();
     const sure = view.basis < BASIS.carried || (jumped && view.basis === BASIS.guess);
-    if (sure) prediction?.reconcile({ ...view.own.latest, ...view.velocity }, tick - (view.basis % BASIS.guess));
+    if (sure) prediction?.reconcile(view.own.latest, view.velocity, tick - (view.basis % BASIS.guess));
     const last = ack && this.commands.confirm(ack.number);
     if (sure || view.basis === BASIS.carried) this.commands.settle();
     if (last) this.clock.arrived(last.sentMs, last.tick * this.clock.tickMs - ack.earlyMs);

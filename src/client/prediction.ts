@@ -69,10 +69,11 @@ export class Prediction {
   }
 
   /** Call it before the commands that this pose includes are confirmed. */
-  reconcile(body: Readonly<Body>, tick: number): void {
+  reconcile(pose: Readonly<Placed>, { vx, vy, vz }: Readonly<Omit<Body, keyof Placed>>, tick: number): void {
+    const { x, y, z, heading, pitch, roll } = pose;
     const guess = this.#base && this.#bodiesAt(tick)[1];
-    this.correctionMetres = guess ? Math.hypot(guess.x - body.x, guess.y - body.y, guess.z - body.z) : 0;
-    this.#base = { ...body };
+    this.correctionMetres = guess ? Math.hypot(guess.x - x, guess.y - y, guess.z - z) : 0;
+    this.#base = { x, y, z, heading, pitch, roll, vx, vy, vz };
     this.#baseTick = tick;
   }
 

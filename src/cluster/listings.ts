@@ -43,7 +43,7 @@ export class Listings {
     const ms = Math.max(this.#host.now(), (known?.ms ?? 0) + 1);
     const same = known !== undefined && isSame(known, claim);
     if (same && ms - known.ms < TIMES.relistMs) return;
-    const news = { ...claim, ms };
+    const news = { ms, ...claim };
     this.#take(news);
     this.#due.push(news);
     for (const queue of same ? [] : this.#repeats) queue.push(news);

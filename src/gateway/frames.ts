@@ -197,7 +197,8 @@ export class Frames {
   }
 
   #writeNews(out: Writer): number {
-    out.string(JSON.stringify({ ...this.news, notices: this.#notices?.map((json) => JSON.parse(json)) }));
+    const notices = this.#notices?.map((json) => JSON.parse(json));
+    out.string(JSON.stringify(notices ? { notices, ...this.news } : this.news));
     return SECTION.news;
   }
 }

@@ -124,7 +124,7 @@ export class Session {
     frames.news = surroundings.update(books.get(space).plan, x, y, leapt, this.#lookout?.features);
     const region = surroundings.regionNews(here.grid, own.region);
     const walls = this.#vicinity?.follow(here, own, rooms !== undefined);
-    if (region || rooms || boundaries || walls) frames.news = { ...frames.news, region, rooms, boundaries, walls };
+    if (region || rooms || boundaries || walls) frames.news = { region, rooms, boundaries, walls, ...frames.news };
     frames.follow(x, y);
     // Any step may lead into another room.
     if (this.#lookout) this.#viewers.refollow(frames.viewer);

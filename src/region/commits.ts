@@ -2,7 +2,7 @@ import { TIMES } from "../base/limits.ts";
 import { isNewBeat } from "../base/rhythm.ts";
 import type { Change } from "../ports/store.ts";
 import { entityTag, putEntity } from "../protocol/entity-rows.ts";
-import { type RegionRecord, regionTag, shelfOf } from "../protocol/rows.ts";
+import { type Parked, regionTag, shelfOf } from "../protocol/rows.ts";
 import type { Entity } from "./entity.ts";
 import { commitFenced } from "./fence.ts";
 import { Ledger } from "./ledger.ts";
@@ -20,7 +20,7 @@ export function commitIfDue(region: Region): void {
   region.hurried = false;
   if (isNewBeat(nowMs, commitMs, TIMES.poseCommitMs)) noteProgress(region);
   if (ledger.size === 0) return;
-  commit(region, shelfOf.awake, {}, (landed) => landed || abandon(region));
+  commit(region, shelfOf.awake, null, (landed) => landed || abandon(region));
 }
 
 /** Whether everything that the region has could go into one commit now. */
@@ -47,7 +47,7 @@ export function release(region: Region, worker: string | undefined, done: () => 
   putProgress(region, []);
   region.trace("release", null);
   close(region);
-  commit(region, shelf, { worker: null, parked }, done);
+  commit(region, shelf, parked, done);
 }
 
 /** Drops a region that is no longer this worker's, with all that it has not committed. */
@@ -66,17 +66,14 @@ function close(region: Region): void {
   for (const entity of region.entities.values()) suspend(region, entity);
 }
 
-function commit(
-  region: Region,
-  shelf: string | null,
-  news: Partial<RegionRecord>,
-  done: (landed: boolean) => void,
-): void {
+/** A commit with what is `parked` releases the region. */
+function commit(region: Region, shelf: string | null, parked: Parked | null, done: (landed: boolean) => void): void {
   const { ledger, nowMs, record: before } = region;
   // A vehicle and its riders are stored as of one moment.
   for (const entity of ledger.entities) for (const mate of matesOf(region, entity)) region.touch(mate);
   const changes = [...ledger.changes, ...Array.from(ledger.entities, (entity) => save(region, entity))];
-  const record = { ...before, serial: before.serial + 1, ...news };
+  const { epoch, serial, life } = before;
+  const record = { worker: parked ? null : before.worker, epoch, serial: serial + 1, life, parked };
   region.record = record;
   region.ledger = new Ledger();
   region.committing = true;

@@ -135,8 +135,16 @@ export class Links {
 
   #transmit(to: string, { life, first, items }: Outgoing, start: number, end: number): void {
     if (start === end) return;
-    const stretch = { floor: first - 1, first: first + start, items: items.slice(start, end) };
-    this.#site.tell({ kind: "items", region: to, from: this.#region, life: this.#life, yours: life!, ...stretch });
+    this.#site.tell({
+      kind: "items",
+      region: to,
+      from: this.#region,
+      life: this.#life,
+      yours: life!,
+      floor: first - 1,
+      first: first + start,
+      items: items.slice(start, end),
+    });
   }
 }
 

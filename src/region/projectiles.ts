@@ -52,7 +52,7 @@ export function flyOn(region: Region, entity: Entity): Flown {
     [body.vx, body.vy, body.vz] = rotate(quaternionOf(body), [speed, 0, 0]);
   }
   const types = behaviour.hits?.map((name) => typeNamed(catalog, name)) ?? catalog.types.filter(isSolid);
-  const shape = { radius: type.radius, types, ignore: [entity.id, ...flight.spares], height: 0 };
+  const ignore = [entity.id, ...flight.spares];
   const { bounds } = space.map;
   const field = bounds ? overlap(region.stray, grow(bounds, OVER_METRES)) : region.stray;
   let { tick, metres } = flight;
@@ -70,7 +70,7 @@ export function flyOn(region: Region, entity: Entity): Flown {
     const legs = [...bounces, { x: body.x, y: body.y, z: body.z }];
     for (const [index, to] of legs.entries()) {
       const ticks = [tick + (span * index) / legs.length, tick + (span * (index + 1)) / legs.length] as const;
-      contact = firstContact(region, { ...shape, from, to, ticks });
+      contact = firstContact(region, { from, to, radius: type.radius, types, ignore, height: 0, ticks });
       const reached = contact ? partWay(from, to, contact.time) : to;
       metres += Math.hypot(reached.x - from.x, reached.y - from.y, reached.z - from.z);
       bends.push(reached);
