@@ -50,13 +50,18 @@ export function seatOf(vehicle: Omit<Location, "space">, { offset }: Ride): Pose
   return { x: x + dx, y: y + dy, z: z + dz, heading, pitch, roll };
 }
 
-/** Gives up on a vehicle or a rider that has been missing for too long. */
+/** Gives up on a vehicle or a rider that has been missing for too long, or is here and has left the party. */
 export function gather(region: Region, entity: Entity): void {
   const mates = matesOf(region, entity);
-  const whole = mates.length === (isRiding(entity) ? 1 : entity.where.riders.length);
-  const held = entity.hold !== null || mates.some(({ hold }) => hold);
-  entity.missingMs = whole || held ? 0 : entity.missingMs + region.site.rules.catalog.tickMs;
-  if (entity.missingMs < TIMES.partyMs) return;
+  const named = isRiding(entity) ? [entity.where.ride!.on] : entity.where.riders;
+  if (mates.length === named.length || entity.hold || mates.some(({ hold }) => hold)) {
+    entity.missingMs = 0;
+    return;
+  }
+  entity.missingMs += region.site.rules.catalog.tickMs;
+  // One that is held may be an old copy, with the true one still to come.
+  const awaited = named.some((id) => region.entities.get(id)?.hold !== null);
+  if (awaited && entity.missingMs < TIMES.partyMs) return;
   if (isRiding(entity)) dismount(region, entity);
   else {
     entity.input = entity.type.input.initial();

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Links } from "../../src/region/links.ts";
-import { box, type Player, type Spaces, Yard, type YardOptions } from "../support/yard.ts";
+import { box, type Hero, type Player, type Spaces, Yard, type YardOptions } from "../support/yard.ts";
 
 /** Ann steers a cart, and Bob sits behind her. */
 async function party(spaces: Spaces, options?: YardOptions) {
@@ -88,8 +88,10 @@ test("a rider who teleports or logs out gets off, and so do all when the vehicle
   expect(vehicleOf(bob)).toBeNull();
 });
 
-test("G2: a rider who got off while its vehicle was still on the way can get on again, and is handed off once", async () => {
-  const { yard, ann, bob, cart, places, vehicleOf } = await party({ land: {} });
+/** Bob does this beyond a border, while the cart is still on its way there. */
+async function partedParty(deed: (bob: Hero) => void) {
+  const group = await party({ land: {} });
+  const { yard, ann, bob, cart, places } = group;
   const { receive } = Links.prototype;
   const links = vi.spyOn(Links.prototype, "receive").mockImplementation(function (this: Links, message) {
     return receive.call(this, message).filter((item) => item.kind !== "offer" || item.record.id !== cart);
@@ -98,11 +100,22 @@ test("G2: a rider who got off while its vehicle was still on the way can get on 
   yard.sim.stopStore();
   ann.me.move({ x: 1, y: 0 });
   await yard.sim.until(() => places().includes("land@1,0"));
-  await yard.run(bob, (me) => me.dismount());
+  await yard.run(bob, deed);
   links.mockRestore();
   yard.sim.startStore();
   await yard.sim.until(() => places().length === 3);
-  await yard.run(bob, (me) => me.ride(cart));
+  return group;
+}
+
+test("a vehicle does not wait for a rider who got off while it was still on the way", async () => {
+  const { yard, ann, bob, cart, vehicleOf } = await partedParty((me) => me.dismount());
+  await yard.sim.advance(1.5);
+  expect([vehicleOf(ann), vehicleOf(bob)]).toEqual([cart, null]);
+  expect(ann.me.x).toBeGreaterThan(30);
+});
+
+test("G2: a rider who got off while its vehicle was still on the way can get on again, and is handed off once", async () => {
+  const { yard, ann, bob, cart, vehicleOf } = await partedParty((me) => me.ride(me.vehicle!));
   await yard.push([ann], 1, 1);
   expect(vehicleOf(bob)).toBe(cart);
   expect(bob.me.x).toBeGreaterThan(33);
