@@ -1,5 +1,16 @@
 import { expect, test } from "vitest";
-import { Meadow, type MeadowOptions, SPEED, STARTING_GOLD, statusesOf, UNIT, upTo } from "../support/meadow.ts";
+import { TIMES } from "../../src/base/limits.ts";
+import {
+  Meadow,
+  type MeadowOptions,
+  SPEED,
+  STARTING_GOLD,
+  STEP_METRES,
+  statusesOf,
+  TICK_SECONDS,
+  UNIT,
+  upTo,
+} from "../support/meadow.ts";
 
 async function corner(options: MeadowOptions = {}) {
   const meadow = new Meadow({ workers: 3, gateways: 2, ...options });
@@ -204,3 +215,15 @@ test("G7: when a gateway dies, its clients resume on another with their objects 
   expect(meadow.seen(me.id, "login")).toHaveLength(1);
   expect(meadow.seen(me.id, "logout")).toEqual([]);
 });
+
+test.each([0, 1, 2, 3])(
+  "a player whose gateway is silent takes one step at most for a handler (at +%i)",
+  async (ticks) => {
+    const meadow = new Meadow({ onAlarm: (me) => me.move({ x: 1, y: 0 }) });
+    const ann = await meadow.join("ann");
+    await meadow.ask(ann, (me) => me.after(TIMES.silentDriveMs / 1000 + 1 + ticks * TICK_SECONDS, "alarm"));
+    meadow.sim.crashGateway(0);
+    await meadow.sim.advance(6);
+    expect((await meadow.find(ann.me.id, "hero")).x).toBeCloseTo(8 + STEP_METRES);
+  },
+);

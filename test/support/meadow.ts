@@ -82,6 +82,8 @@ export interface MeadowOptions extends SimulateOptions {
   readonly beforeJoin?: () => unknown;
   /** The body of the task `work`. */
   readonly work?: (n: number) => unknown;
+  /** What a hero does when its timer `alarm` fires. */
+  readonly onAlarm?: (me: Hero) => void;
 }
 
 /** One run of a handler, as noted outside the world, where no rollback reaches. */
@@ -98,7 +100,7 @@ export class Meadow {
   readonly calls: Call[] = [];
   readonly #scripts: ((me: never) => unknown)[] = [];
 
-  constructor({ auth = userOf, work = (n) => n, beforeJoin, ...options }: MeadowOptions = {}) {
+  constructor({ auth = userOf, work = (n) => n, beforeJoin, onAlarm, ...options }: MeadowOptions = {}) {
     const setup = setupWith(auth, work);
     const note = ({ id, time }: { id: string; time: number }, handler: string, value?: unknown): void => {
       this.calls.push({ id, handler, time, value });
@@ -128,7 +130,12 @@ export class Meadow {
         },
       },
       messages: { ping, ...purse },
-      timers: { alarm: (me) => note(me, "alarm") },
+      timers: {
+        alarm: (me) => {
+          note(me, "alarm");
+          onAlarm?.(me);
+        },
+      },
       tasks,
       delivered: (me, receipt) => note(me, "delivered", receipt),
       returned: (me, receipt) => {
