@@ -45,9 +45,7 @@ export class Gateway implements Member {
   /** The latest tick that any worker has sent. */
   #newest = 0;
   #roundMs = 0;
-  #pumpMs = 0;
-  /** As of the last pump, and that of the zones and the terrain as of the last round. */
-  #rosterVersion = 0;
+  /** That of the zones and the terrain, as of the last round. */
   #groundVersion = 0;
   #drainMs = Infinity;
 
@@ -123,9 +121,6 @@ export class Gateway implements Member {
     // Watches go before drives, so that a worker has somewhere to send its reports.
     this.#subscriber.pump(node.roster.workers, nowMs);
     if (draining) for (const connection of connections) connection.turnAway("restarting", "the gateway is stopping");
-    if (node.roster.version !== this.#rosterVersion || nowMs < this.#pumpMs) rota.callAll();
-    this.#rosterVersion = node.roster.version;
-    this.#pumpMs = nowMs;
     rota.pump(nowMs, (connection) => connection.pump(nowMs));
     if (draining) portals.closeAll();
     portals.pump(nowMs);

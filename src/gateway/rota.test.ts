@@ -17,20 +17,12 @@ test("a pump visits those that are new or due, and none that has been removed", 
   rota.remove(late);
   expect(visited(rota, 200)).toEqual(["early"]);
   expect(rota.add("new")).toBe(late);
-  expect(visited(rota, 0)).toEqual(["new"]);
+  rota.set(early, 300);
+  expect(visited(rota, 200)).toEqual(["new"]);
 });
 
-test("calling all visits each once in four pumps, however often it is done meanwhile", () => {
+test("all are due when the clock is set back", () => {
   const rota = new Rota<string>();
-  const names = [..."abcdefghij"];
-  for (const name of names) rota.set(rota.add(name), Infinity);
-  const fourPumps = (before: () => void) =>
-    [1, 2, 3, 4].flatMap(() => {
-      before();
-      return visited(rota, 0);
-    });
-  rota.callAll();
-  expect(fourPumps(() => {}).sort()).toEqual(names);
-  expect(fourPumps(() => {})).toEqual([]);
-  expect(fourPumps(() => rota.callAll()).sort()).toEqual(names);
+  rota.set(rota.add("waiting"), 9000);
+  expect([8000, 1000].map((ms) => visited(rota, ms))).toEqual([[], ["waiting"]]);
 });

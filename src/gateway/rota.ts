@@ -1,15 +1,11 @@
 import { enlarged } from "../base/arrays.ts";
 
-/** When all must be visited, each waits for one of this many pumps. */
-const TURNS = 4;
-
 /** When each of many things is next due, so that a pump visits no other. */
 export class Rota<Item> {
   readonly #items: (Item | null)[] = [];
   readonly #free: number[] = [];
   #dueMs = new Float64Array(0);
-  #pumps = 0;
-  #roundUntil = 0;
+  #pumpMs = 0;
 
   /** Gives its place. It is due at once. */
   add(item: Item): number {
@@ -29,16 +25,12 @@ export class Rota<Item> {
     this.#dueMs[place] = dueMs;
   }
 
-  /** Has the next few pumps visit them all. */
-  callAll(): void {
-    this.#roundUntil = this.#pumps + TURNS;
-  }
-
   pump(nowMs: number, visit: (item: Item) => void): void {
-    const turn = this.#pumps < this.#roundUntil ? this.#pumps % TURNS : -1;
-    this.#pumps++;
+    // The clock has been set back, so all the times are too late.
+    if (nowMs < this.#pumpMs) this.#dueMs.fill(-Infinity);
+    this.#pumpMs = nowMs;
     for (let place = 0; place < this.#items.length; place++) {
-      const item = nowMs >= this.#dueMs[place]! || place % TURNS === turn ? this.#items[place]! : null;
+      const item = nowMs >= this.#dueMs[place]! ? this.#items[place]! : null;
       if (item !== null) visit(item);
     }
   }

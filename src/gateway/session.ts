@@ -142,7 +142,7 @@ export class Session {
     return boundaries.length > 0 ? boundaries.map(({ entities: _, ...rest }) => rest) : undefined;
   }
 
-  /** When it next needs a pump, unless a command or a report comes, or some region gets a new holder. */
+  /** When it next needs a pump, unless a command or a report comes. A region's new holder reports unasked. */
   get dueMs(): number {
     const resting = this.#settled && this.#lookups === 0;
     return resting ? Math.min(this.#locateAtMs, this.#drivenMs + TIMES.driveMs) : -Infinity;
