@@ -198,7 +198,7 @@ export class Frames {
 
   #writeNews(out: Writer): number {
     const notices = this.#notices?.map((json) => JSON.parse(json));
-    out.string(JSON.stringify(notices ? { notices, ...this.news } : this.news));
+    out.string(JSON.stringify({ notices, ...this.news }));
     return SECTION.news;
   }
 }

@@ -49,8 +49,7 @@ export function listCodec<T>(item: Codec<T>, max: number): Codec<T[]> {
     check(value, lenient) {
       if (!Array.isArray(value)) throw new BadValue(`must be a list, not ${quote(value)}`);
       if (value.length > max) throw new BadValue(`must hold at most ${max} items, not ${value.length}`);
-      // Spreading fills any holes, which `map` would pass over.
-      return [...value].map((each, index) => checkWithin(item, each, index, lenient));
+      return Array.from(value, (each, index) => checkWithin(item, each, index, lenient));
     },
     write(out, value) {
       out.uint(value.length);

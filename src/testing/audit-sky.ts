@@ -2,8 +2,6 @@ import { type EntityRecord, locationOf } from "../protocol/entity-rows.ts";
 import type { Cluster } from "./cluster.ts";
 import { SKY } from "./market-sky.ts";
 
-const TICK_MS = 50;
-
 /** Checks on every tick that no drone of the built-in game is beyond a boundary. */
 export function watchSky(cluster: Cluster): void {
   const check = (record: EntityRecord): void => {
@@ -15,7 +13,7 @@ export function watchSky(cluster: Cluster): void {
     if (reactions.includes("keep-in") && !reactions.includes("keep-out")) return;
     cluster.journal.violate("boundaries", `${record.id} has got to (${x}, ${y}, ${z})`, record.id);
   };
-  cluster.timeline.every(TICK_MS, () => {
+  cluster.timeline.every(cluster.rules.catalog.tickMs, () => {
     for (const { record } of cluster.residents("drone")) check(record);
   });
 }

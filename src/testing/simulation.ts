@@ -103,9 +103,9 @@ export class Simulation<G extends Game = Game> {
   /** The entities of the regions that are awake. One that is between two regions at this instant is missing. */
   entities<K extends TypeName<G> = TypeName<G>>(type?: K): ServerEntity<G, K>[] {
     const found = new Map<string, Resident>();
-    for (const resident of this.cluster.residents()) {
+    for (const resident of this.cluster.residents(type)) {
       const { id } = resident.record;
-      if ((type === undefined || typeOfId(id) === type) && !(resident.held && found.has(id))) found.set(id, resident);
+      if (!(resident.held && found.has(id))) found.set(id, resident);
     }
     return Array.from(found.values(), ({ record, region, worker }) => {
       const { id, whereabouts } = record;

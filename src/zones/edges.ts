@@ -50,13 +50,14 @@ export class Block {
   constructor(minX: number, minY: number, near: (box: Box) => number[][]) {
     this.minX = minX;
     this.minY = minY;
-    const cells = Array<number[]>(CELLS_ACROSS ** 2);
+    const cells = Array.from({ length: CELLS_ACROSS ** 2 }, (): number[] => []);
     const [low, high] = [-REACH_METRES, BLOCK_METRES + REACH_METRES];
     for (const edges of near({ minX: minX + low, minY: minY + low, maxX: minX + high, maxY: minY + high })) {
       for (let at = 0; at < edges.length; at += EDGE_SIZE) this.#file(cells, edges, at);
     }
-    for (let cell = 0; cell < cells.length; cell++)
-      this.starts[cell + 1] = this.starts[cell]! + (cells[cell]?.length ?? 0);
+    cells.forEach((cell, index) => {
+      this.starts[index + 1] = this.starts[index]! + cell.length;
+    });
     this.edges = new Float64Array(this.starts.at(-1)!);
     cells.forEach((cell, index) => {
       this.edges.set(cell, this.starts[index]);
@@ -92,7 +93,6 @@ export class Block {
       for (let column = left; column <= right; column++) {
         const [x, y] = [this.minX + (column + 0.5) * CELL_METRES, this.minY + (row + 0.5) * CELL_METRES];
         if (squaredDistance(edges, at, x, y) > cornerSquared) continue;
-        cells[row * CELLS_ACROSS + column] ??= [];
         cells[row * CELLS_ACROSS + column]!.push(ax, ay, bx, by, edges[at + 4]!);
       }
     }

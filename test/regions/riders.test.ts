@@ -114,10 +114,16 @@ test("a vehicle does not wait for a rider who got off while it was still on the 
   expect(ann.me.x).toBeGreaterThan(30);
 });
 
-test("G2: a rider who got off while its vehicle was still on the way can get on again, and is handed off once", async () => {
-  const { yard, ann, bob, cart, vehicleOf } = await partedParty((me) => me.ride(me.vehicle!));
-  await yard.push([ann], 1, 1);
-  expect(vehicleOf(bob)).toBe(cart);
-  expect(bob.me.x).toBeGreaterThan(33);
-  expect(yard.sim.counters.handoffs % 3).toBe(0);
-});
+test.each(["at once", "later"])(
+  "G2: a rider who got off while its vehicle was still on the way can get on again %s, and is handed off once",
+  async (when) => {
+    const { yard, ann, bob, cart, vehicleOf } = await partedParty((me) =>
+      when === "later" ? me.dismount() : me.ride(me.vehicle!),
+    );
+    if (when === "later") await yard.run(bob, (me) => me.ride(cart));
+    await yard.push([ann], 1, 1);
+    expect(vehicleOf(bob)).toBe(cart);
+    expect(bob.me.x).toBeGreaterThan(33);
+    expect(yard.sim.counters.handoffs % 3).toBe(0);
+  },
+);
