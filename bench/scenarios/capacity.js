@@ -26,7 +26,7 @@ export const contenders = [marchland({ unit: 256 }), colyseus].map((contender) =
   about: contender.about.replace(/(?<=one (client )?in )\d+/i, layout.decodeOneIn),
 }));
 
-const holds = (step) => step.framesPerClientSecond >= lowestRate && step.loadTicksPerSecond >= lowestRate;
+const holds = (step) => step.ticksPerSecond >= lowestRate && step.loadTicksPerSecond >= lowestRate;
 
 /** Two thirds of the way to a full core, in whole tiles, and at most double. */
 function nextAfter({ clients, serverCoreShare, loadCoreShare }) {
@@ -42,7 +42,8 @@ function culpritOf({ serverCoreShare, loadCoreShare, loadTicksPerSecond }) {
 }
 
 /** Adds to `steps`. Gives why it ended, or null if it found the server's limit. */
-async function ramp(sandbox, contender, { clients: first, warmup, seconds }, steps) {
+async function ramp(sandbox, contender, options, steps) {
+  const { clients: first, warmup, seconds, "every-tick": allTicks } = options;
   const { server, url, load } = await startPair(sandbox, contender, { layout });
   const window = async (clients) => {
     await sleep(warmup * 1000);
@@ -51,12 +52,12 @@ async function ramp(sandbox, contender, { clients: first, warmup, seconds }, ste
     const step = { clients, ...between(before, await sample(server, load), clients) };
     step.othersSeen = await ask(load, "othersNear");
     const shares = `server ${step.serverCoreShare.toFixed(2)}, load ${step.loadCoreShare.toFixed(2)} of a core`;
-    console.error(`${clients} clients: ${step.framesPerClientSecond.toFixed(1)} frames a second, ${shares}`);
+    console.error(`${clients} clients: ${step.ticksPerSecond.toFixed(1)} ticks a second, ${shares}`);
     steps.push(step);
     return step;
   };
 
-  await ask(load, "start", { clientModule: contender.clientModule, url, clients: first });
+  await ask(load, "start", { clientModule: contender.clientModule, url, clients: first, allTicks });
   await sleep(firstWarmupSeconds * 1000);
   // Here, since a server that has been pushed too far may not catch up.
   await standAndCheck(server, load, contender);

@@ -31,14 +31,14 @@ export const contenders = [
 export async function run(options) {
   const report = await compareWalks(contenders, { ...options, layout });
   const { marchland: ours, colyseus: theirs } = report.contenders;
-  const goal = { median: { framesPerClientSecond: tickRate, bytesDownPerClientSecond: budgetBytesPerSecond } };
+  const goal = { median: { ticksPerSecond: tickRate, bytesDownPerClientSecond: budgetBytesPerSecond } };
   const ratios = {
-    ticksHeld: ratio("framesPerClientSecond", ours, goal),
-    ticksHeldByColyseus: ratio("framesPerClientSecond", theirs, goal),
+    ticksHeld: ratio("ticksPerSecond", ours, goal),
+    ticksHeldByColyseus: ratio("ticksPerSecond", theirs, goal),
     bytesVsBudget: ratio("bytesDownPerClientSecond", ours, goal),
-    // By the frame, since a server that falls behind does less in a second.
-    cpuVsColyseus: ratio("cpuMicrosPerFrame", theirs, ours),
-    bytesVsColyseus: ratio("bytesPerFrame", theirs, ours),
+    // By the tick held, since a server that falls behind does less in a second.
+    cpuVsColyseus: ratio("cpuMicrosPerClientTickHeld", theirs, ours),
+    bytesVsColyseus: ratio("bytesPerClientTickHeld", theirs, ours),
   };
   return { ...report, ratios };
 }

@@ -28,7 +28,7 @@ export const contenders = [
 const layoutFor = (count) => ({ side: Math.round(side * Math.sqrt(count / plazaClients)) });
 
 function measureClients(contender, clients, options) {
-  const { warmup, seconds } = options;
+  const { warmup, seconds, "every-tick": allTicks } = options;
   return inSandbox(warmup + seconds + 30, async (sandbox) => {
     const { server, url, load } = await startPair(sandbox, contender, { layout: layoutFor(clients) });
     const window = async (settle, length) => {
@@ -39,7 +39,7 @@ function measureClients(contender, clients, options) {
       return { ...figures, residentMiB: residentMiB(server.pid), heapMiB: await ask(server, "liveHeapMiB") };
     };
     const idle = await window(1, idleSeconds);
-    await ask(load, "start", { clientModule: contender.clientModule, url, clients });
+    await ask(load, "start", { clientModule: contender.clientModule, url, clients, allTicks });
     const full = await window(warmup, seconds);
     const { othersSeen, driftMetres } = await standAndCheck(server, load, contender);
     return {
@@ -52,7 +52,7 @@ function measureClients(contender, clients, options) {
       serverResidentMiB: full.residentMiB,
       othersSeen,
       loadCoreShare: full.loadCoreShare,
-      framesPerClientSecond: full.framesPerClientSecond,
+      ticksPerSecond: full.ticksPerSecond,
       driftMetres,
     };
   });

@@ -3,6 +3,7 @@
 import { subscribe } from "node:diagnostics_channel";
 import { answer } from "../harness/questions.js";
 import { sum } from "../harness/statistics.js";
+import { DrawingWatch } from "./drawing.js";
 import { nameOf, viewRadius, Walker } from "./plaza.js";
 import { everyTick } from "./ticker.js";
 
@@ -14,12 +15,16 @@ const sockets = [];
 subscribe("net.client.socket", ({ socket }) => sockets.push(socket));
 
 const players = [];
-let frames = 0;
+const drawing = new DrawingWatch();
 let walking = true;
 let watch;
 let ticks = 0;
 let add;
 let next = 0;
+
+const getsEveryTick = ({ client }) => !client.reckons && !client.draw;
+const framesOf = (some) => sum(some.map(({ client, frames }) => client.frames?.() ?? frames));
+const meanFramesOf = (kind) => framesOf(players.filter(kind)) / players.filter(kind).length;
 
 async function grow({ clients }) {
   const joiner = async () => {
@@ -29,23 +34,26 @@ async function grow({ clients }) {
 }
 
 answer({
-  async start({ clientModule, url, clients, analog, unit }) {
+  async start({ clientModule, url, clients, analog, unit, allTicks }) {
     const { join } = await import(clientModule);
     if (unit) watch = new (await import("./crossings.js")).CrossingWatch(unit);
     add = async (index) => {
       const walker = new Walker(nameOf(index));
-      const client = await join({ url, index, name: walker.name });
-      const follow = watch?.follow(client);
-      client.onFrame((tick) => {
-        frames++;
-        follow?.(tick);
+      const client = await join({ url, index, name: walker.name, everyTick: allTicks });
+      const player = { walker, client, start: { x: walker.x, y: walker.y }, frames: 0 };
+      const knowsPath = getsEveryTick(player) && client.position;
+      const followers = knowsPath ? [drawing.follow(walker.name, client), watch?.follow(client)] : [];
+      client.onFrame?.((tick) => {
+        player.frames++;
+        for (const follow of followers) follow?.(tick);
       });
-      players.push({ walker, client, start: { x: walker.x, y: walker.y } });
+      players.push(player);
     };
     await grow({ clients });
     everyTick(() => {
       ticks++;
       for (const { walker, client } of players) client.move(walking ? walker.step(analog) : standing);
+      for (const { client } of players) if (client.draw) drawing.take(client.draw());
     });
   },
 
@@ -60,14 +68,20 @@ answer({
 
   counters: () => ({
     ticks,
-    frames,
+    frames: framesOf(players),
+    ticksHeard: meanFramesOf(getsEveryTick),
+    framesDrawn: meanFramesOf(({ client }) => client.draw),
     bytesDown: sum(sockets.map((socket) => socket.bytesRead)),
     bytesUp: sum(sockets.map((socket) => socket.bytesWritten)),
     socketsOpened: sockets.length,
   }),
 
-  watchCrossings: () => watch.start(),
-  crossings: () => watch.summary(),
+  watch() {
+    watch?.start();
+    drawing.start();
+  },
+
+  watched: () => ({ ...watch?.summary(), ...(players.some(({ client }) => client.draw) && drawing.summary()) }),
 
   stand() {
     walking = false;

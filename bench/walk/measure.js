@@ -15,7 +15,7 @@ const settleSeconds = 2;
 /** For starting, joining and checking. With the default window, nine runs cannot outlast ten minutes. */
 const slackSeconds = 25;
 export const busiestCore = 0.9;
-const lowestFrameRate = 0.95 * tickRate;
+const lowestTickRate = 0.95 * tickRate;
 /** Inputs land a tick or two early or late. More drift than that explains means lost ticks or lost inputs. */
 const mostDriftMetres = 2;
 
@@ -26,14 +26,26 @@ export const defaults = { clients: 500, warmup: 20, seconds: 12, runs: 3 };
  * borders at which clients watch for delays. `layout` changes the plaza, and a contender's `sight` what its views must hold.
  */
 export async function compareWalks(contenders, options) {
-  const { clients, warmup, seconds, runs, profile } = options;
+  const { clients, warmup, seconds, runs, profile, "every-tick": everyTick } = options;
   const results = await compare(contenders, options, (contender) =>
     inSandbox(warmup + seconds + slackSeconds, (sandbox) => measure(sandbox, contender, options)),
   );
   const warnings = doubtsOf(results);
   if (profile) warnings.push("CPU time includes the profiler's");
   return {
-    settings: { clients, warmup, seconds, runs, tickRate, speed, viewRadius, side, ground: "hills", ...options.layout },
+    settings: {
+      clients,
+      warmup,
+      seconds,
+      runs,
+      everyTick,
+      tickRate,
+      speed,
+      viewRadius,
+      side,
+      ground: "hills",
+      ...options.layout,
+    },
     contenders: results,
     warnings,
   };
@@ -50,8 +62,8 @@ function doubts(run) {
   return [
     run.serverCoreShare > busiestCore && "the server nearly filled its core, which may understate its cost",
     run.loadCoreShare > busiestCore && "the load generator nearly filled its core",
-    run.loadTicksPerSecond < lowestFrameRate && "the load generator fell behind with its inputs",
-    run.framesPerClientSecond < lowestFrameRate && `only ${run.framesPerClientSecond.toFixed(1)} frames a second`,
+    run.loadTicksPerSecond < lowestTickRate && "the load generator fell behind with its inputs",
+    run.ticksPerSecond < lowestTickRate && `only ${run.ticksPerSecond.toFixed(1)} ticks a second`,
     run.driftMetres > mostDriftMetres && `walkers ended a median ${run.driftMetres.toFixed(1)} m off their routes`,
     run.viewsChecked === 0 && `its views were still wrong ${settleSeconds} s after everybody had stopped`,
   ].filter(Boolean);
@@ -82,7 +94,7 @@ export async function startPair({ folder, start }, contender, { scenario, profil
 }
 
 async function measure(sandbox, contender, options) {
-  const { clients, warmup, seconds, analog, unit, profile } = options;
+  const { clients, warmup, seconds, analog, unit, profile, "every-tick": allTicks } = options;
   const { server, url, load } = await startPair(sandbox, contender, options);
   const toggleProfiler = () => {
     for (const { pid } of processTree(server.pid)) process.kill(pid, "SIGUSR2");
@@ -90,13 +102,13 @@ async function measure(sandbox, contender, options) {
 
   // The first HTTP answer makes V8 discard its optimised code, once, which belongs to start-up and not to the window.
   await contender.handoffs?.(url);
-  await ask(load, "start", { clientModule: contender.clientModule, url, clients, analog, unit });
+  await ask(load, "start", { clientModule: contender.clientModule, url, clients, analog, unit, allTicks });
   await sleep(warmup * 1000);
   if (profile) toggleProfiler();
 
   // Asking a server costs it time, so its own counters are read just outside the window.
   const handoffsBefore = await contender.handoffs?.(url);
-  if (unit) await ask(load, "watchCrossings");
+  await ask(load, "watch");
   const before = await sample(server, load);
   await sleep(seconds * 1000);
   const after = await sample(server, load);
@@ -104,7 +116,7 @@ async function measure(sandbox, contender, options) {
   if (contender.handoffs) {
     figures.handoffsPerSecond = ((await contender.handoffs(url)) - handoffsBefore) / figures.windowSeconds;
   }
-  if (unit) Object.assign(figures, await ask(load, "crossings"));
+  Object.assign(figures, await ask(load, "watched"));
   if (profile) toggleProfiler();
 
   return { ...figures, ...(await standAndCheck(server, load, contender)) };
@@ -146,6 +158,7 @@ export function between(before, after, clients) {
   const cpuSeconds = (who) => used(who, "userSeconds") + used(who, "systemSeconds");
   const perClientTick = (cpu) => (cpu * 1e6) / (clients * windowSeconds * tickRate);
   const perClientSecond = (counter) => (after[counter] - before[counter]) / (clients * windowSeconds);
+  const ticksHeld = after.ticksHeard - before.ticksHeard;
   return {
     cpuMicrosPerClientTick: perClientTick(cpuSeconds("server")),
     userMicrosPerClientTick: perClientTick(used("server", "userSeconds")),
@@ -153,8 +166,10 @@ export function between(before, after, clients) {
     bytesDownPerClientSecond: perClientSecond("bytesDown"),
     bytesUpPerClientSecond: perClientSecond("bytesUp"),
     framesPerClientSecond: perClientSecond("frames"),
-    cpuMicrosPerFrame: (cpuSeconds("server") * 1e6) / (after.frames - before.frames),
-    bytesPerFrame: (after.bytesDown - before.bytesDown) / (after.frames - before.frames),
+    framesPerDrawingClientSecond: (after.framesDrawn - before.framesDrawn) / windowSeconds || null,
+    ticksPerSecond: ticksHeld / windowSeconds,
+    cpuMicrosPerClientTickHeld: (cpuSeconds("server") * 1e6) / (clients * ticksHeld),
+    bytesPerClientTickHeld: (after.bytesDown - before.bytesDown) / (clients * ticksHeld),
     inputsPerClientSecond: perClientSecond("inputs"),
     serverProcesses: after.server.length,
     serverResidentMiB: sum(pids(after).map(residentMiB)),

@@ -1,11 +1,11 @@
 import { median } from "../harness/statistics.js";
 import { viewRadius } from "./plaza.js";
 
-const positionTolerance = 0.02;
-const headingTolerance = (2 * Math.PI) / 256;
+export const positionTolerance = 0.02;
+export const headingTolerance = (2 * Math.PI) / 256;
 
 const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
-const turn = (a, b) => Math.abs(Math.atan2(Math.sin(a - b), Math.cos(a - b)));
+export const turn = (a, b) => Math.abs(Math.atan2(Math.sin(a - b), Math.cos(a - b)));
 
 /**
  * Compares what clients decoded with brute force over the true poses, and throws if they differ.

@@ -222,7 +222,7 @@ export class LiveClient extends Knowledge {
   #flush(): void {
     if (this.status !== "connected") return;
     const { connection } = this.#traveller;
-    this.#pilot.flush(connection, this.#datagrams, this.#platform.now());
+    this.#pilot.flush(connection, this.#datagrams, this.#frames.size > 0, this.#platform.now());
     const profiles = connection.hasRoom && this.#profiles.nextQuestion();
     if (profiles) connection.ask({ profiles });
   }

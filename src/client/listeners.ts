@@ -11,6 +11,10 @@ export function guarded<T>(run: () => T): T | undefined {
 export class Listeners<Arguments extends unknown[]> {
   readonly #all = new Set<{ listener: (...args: Arguments) => void }>();
 
+  get size(): number {
+    return this.#all.size;
+  }
+
   add(listener: (...args: Arguments) => void): () => void {
     const entry = { listener };
     this.#all.add(entry);

@@ -8,6 +8,10 @@ import type { Datagrams } from "./datagrams.ts";
 import { movementOf, Prediction, type Setting } from "./prediction.ts";
 import type { FrameNews, View } from "./view.ts";
 
+/** After a larger correction than this, it asks for every frame for a while. Else the next ones would be four times as large. */
+const ASTRAY_METRES = 0.02;
+const ASTRAY_MS = 1000;
+
 /** Steers one character: its commands, the clock that stamps them, and the prediction of what they will do. */
 export class Pilot {
   readonly commands = new Commands();
@@ -16,6 +20,9 @@ export class Pilot {
   readonly #prediction: Prediction | null;
   /** Only a client that draws predicts, and each connection is asked for the walls once. */
   #wallsAsked = false;
+  /** What the connection has last been told, or null if its gateway does not take the question. */
+  #reckons: boolean | null = null;
+  #astrayMs = -Infinity;
 
   /** `own` is the game's movement, or false for no prediction. */
   constructor({ schema, movement: recipe }: Welcome, own: Movement | null | false, view: View, setting: Setting) {
@@ -30,10 +37,11 @@ export class Pilot {
   }
 
   /** For each new connection, whose hello was sent at this time. */
-  welcomed({ resumed, helloMs }: Welcome, sentMs: number): void {
+  welcomed({ resumed, helloMs, reckoning }: Welcome, sentMs: number): void {
     this.commands.restart(resumed);
     this.clock.arrived(sentMs, helloMs);
     this.#wallsAsked = false;
+    this.#reckons = reckoning ? false : null;
   }
 
   heard({ tick, ack, jumped, zones }: FrameNews, nowMs: number): void {
@@ -43,12 +51,14 @@ export class Pilot {
     if (jumped || view.basis === BASIS.carried || !view.interpolating) prediction?.forget();
     const sure = view.basis < BASIS.carried || (jumped && view.basis === BASIS.guess);
     if (sure) prediction?.reconcile(view.own.latest, view.velocity, tick - (view.basis % BASIS.guess));
+    if (sure && this.correctionMetres > ASTRAY_METRES) this.#astrayMs = nowMs;
     const last = ack && this.commands.confirm(ack.number);
     if (sure || view.basis === BASIS.carried) this.commands.settle();
     if (last) this.clock.arrived(last.sentMs, last.tick * this.clock.tickMs - ack.earlyMs);
   }
 
-  flush(connection: Connection, datagrams: Datagrams | null, nowMs: number): void {
+  /** A game that `listens` for frames gets them all. */
+  flush(connection: Connection, datagrams: Datagrams | null, listens: boolean, nowMs: number): void {
     const tick = this.clock.commandTick(nowMs);
     while (connection.hasRoom) {
       const frame = this.commands.nextFrame(tick, nowMs);
@@ -57,9 +67,13 @@ export class Pilot {
       datagrams?.repeat(frame, this.commands.lastSent);
     }
     datagrams?.flush();
-    if (this.#wallsAsked || !this.#prediction || !this.#view.interpolating) return;
+    if (!this.#prediction || !this.#view.interpolating) return;
+    if (!this.#wallsAsked) connection.ask({ walls: true });
     this.#wallsAsked = true;
-    connection.ask({ walls: true });
+    const reckons = !datagrams && !listens && nowMs - this.#astrayMs > ASTRAY_MS;
+    if (this.#reckons === null || this.#reckons === reckons) return;
+    this.#reckons = reckons;
+    connection.ask({ reckons });
   }
 
   update(nowMs: number): void {

@@ -4,13 +4,14 @@ import type { Pose } from "../geometry/shapes.ts";
 import { Track } from "../playback/track.ts";
 import { COURSE_SIZE, readCoordinate } from "../protocol/course.ts";
 import { readFields } from "../protocol/fields.ts";
-import { Listed, readAppearance, readEntries, readSpace, type SpaceDetails, SYNCED } from "../protocol/listed.ts";
+import { Listed, readAppearance, readEntries, readReset, type SpaceDetails, SYNCED } from "../protocol/listed.ts";
 import type { News } from "../protocol/news.ts";
 import type { Named, Schema } from "../protocol/welcome.ts";
-import { OWN_PART, PART, SECTION } from "../protocol/wire.ts";
+import { FINE_STEPS_PER_METRE, OWN_PART, PART, SECTION, STEPS_PER_METRE } from "../protocol/wire.ts";
 import { type Codec, type Plain, sameValue } from "../schema/field.ts";
 import { fieldFrom } from "../schema/t.ts";
 import type { Ground, TileNews } from "./ground.ts";
+import { carryOn, catchUp } from "./reckoning.ts";
 
 /** One that leaves a portal farther than this from where it was shown has not walked out of it. */
 const LONGEST_STRIDE_METRES = 4;
@@ -77,6 +78,7 @@ export class View {
   readonly #own: Known;
   #list: Known[] = [];
   #tick = 0;
+  #reckoned = false;
   #space: SpaceDetails | undefined;
 
   constructor(schema: Schema, id: string, type: number, entities: Map<string, Shown>, ground: Ground) {
@@ -101,6 +103,10 @@ export class View {
     return this.#tick;
   }
 
+  get #stepsPerMetre(): number {
+    return this.#reckoned ? FINE_STEPS_PER_METRE : STEPS_PER_METRE;
+  }
+
   /** Takes a pose that has come before its frame. */
   place(known: Known, pose: Listed, tick: number, jump: boolean): void {
     pose.copyPose(known.shown.latest);
@@ -110,17 +116,22 @@ export class View {
   interpolate(tick: number): void {
     this.interpolating = true;
     this.#own.track.poseAt(tick, this.own);
-    for (const { track, shown } of this.#list) track.poseAt(tick, shown);
+    for (const known of this.#list) {
+      known.track.poseAt(tick, known.shown);
+      if (this.#reckoned) carryOn(known, this.#tick, tick, known.shown);
+    }
   }
 
   apply(bytes: Uint8Array): FrameNews {
     const from = new Reader(bytes);
     const sections = from.u8();
     const reset = sections & SECTION.reset;
-    this.#tick = from.uint() + (reset ? 0 : this.#tick);
+    const lastTick = this.#tick;
+    this.#tick = from.uint() + (reset ? 0 : lastTick);
     const news: FrameNews = { tick: this.#tick, appeared: [], gone: [], changed: [], events: [] };
     if (reset) {
-      const space = readSpace(from);
+      const { space, reckoned } = readReset(from);
+      this.#reckoned = reckoned;
       if (!sameValue(space, this.#space)) news.space = space;
       this.#space = space;
       this.#course.fill(0);
@@ -131,7 +142,7 @@ export class View {
     if (sections & SECTION.fields) this.#readFields(from, this.#own, news);
     if (!this.entities.has(this.own.id)) this.#add(this.own, news);
 
-    this.#readList(from, sections, news);
+    this.#readList(from, sections, lastTick, news);
 
     const events = sections & SECTION.events ? from.uint() : 0;
     for (let i = 0; i < events; i++) {
@@ -190,17 +201,18 @@ export class View {
     if (names.length > 0 && this.entities.has(shown.id)) news.changed.push([shown, names]);
   }
 
-  #readList(from: Reader, sections: number, news: FrameNews): void {
+  #readList(from: Reader, sections: number, lastTick: number, news: FrameNews): void {
     // One that is listed anew, after a reset or by another way through a portal, keeps its object.
     const dropped = new Map<string, Known>();
     const gone = (known: Known): void => void dropped.set(known.shown.id, known);
     if (sections & SECTION.reset) this.#list.splice(0).forEach(gone);
     readEntries(from, this.#list, {
       gone,
+      reckon: this.#reckoned ? (known, stride) => catchUp(known, lastTick, this.#tick, stride) : undefined,
       stepped: (known, parts) => {
         if (parts & PART.fields) this.#readFields(from, known, news);
         if (this.overtaken?.(known)) return;
-        known.copyPose(known.shown.latest);
+        known.copyPose(known.shown.latest, this.#stepsPerMetre);
         if (parts & SYNCED) known.track.amend(this.#tick, known.shown.latest);
         this.#sample(known, (parts & PART.jump) !== 0);
       },
@@ -220,7 +232,7 @@ export class View {
     const { shown, track } = known;
     const { x, y } = shown.latest;
     this.#readFields(from, known, news);
-    known.copyPose(shown.latest);
+    known.copyPose(shown.latest, this.#stepsPerMetre);
     if (news.space) track.clear();
     this.#sample(known, switched && Math.hypot(shown.latest.x - x, shown.latest.y - y) > LONGEST_STRIDE_METRES);
     this.#list.push(known);

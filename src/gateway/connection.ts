@@ -3,13 +3,14 @@ import { LIMITS, TIMES } from "../base/limits.ts";
 import type { Socket, SocketListener } from "../ports/host.ts";
 import type { Welcome } from "../protocol/welcome.ts";
 import { type Aside, CLOSE_CODES, type CloseName, type Hello, PART, PROTOCOL_VERSION } from "../protocol/wire.ts";
+import { GONE } from "./entries.ts";
 import type { Frames } from "./frames.ts";
 import type { Hall } from "./hall.ts";
 import { closeReason, REPLACED, type Refusal, readHello } from "./identity.ts";
 import { Intake } from "./intake.ts";
 import { Login, type Ticket } from "./login.ts";
 import { Onlooker } from "./onlooker.ts";
-import { GONE, type Round } from "./round.ts";
+import type { Round } from "./round.ts";
 import { type Ending, Session } from "./session.ts";
 import type { Viewing } from "./viewers.ts";
 
@@ -120,7 +121,7 @@ export class Connection implements SocketListener, Viewing {
       return;
     }
     const { viewers } = this.#hall;
-    const found = (this.#own < 0 || round.codes[this.#own] === GONE) && this.#findOwn();
+    const found = (this.#own < 0 || round.stepped.codes[this.#own] === GONE) && this.#findOwn();
     const frames = this.#frames;
     const own = this.#own;
     if (!frames || this.#skips(frames, nowMs)) return;
@@ -226,7 +227,7 @@ export class Connection implements SocketListener, Viewing {
   #welcome(socket: Socket, { ticket, type, frames, region }: Session): void {
     const { entity: id, resumed, resume, guest } = ticket;
     const { schema } = this.#hall;
-    const timing = { helloMs: this.#helloMs, movement: type.movement?.recipe };
+    const timing = { helloMs: this.#helloMs, movement: type.movement?.recipe, reckoning: true } as const;
     const welcome: Welcome = {
       protocol: PROTOCOL_VERSION,
       schema,

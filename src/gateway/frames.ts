@@ -33,6 +33,8 @@ export class Frames {
   /** The client thinks that it is moving, so even a frame that says nothing is news to it. */
   #insists = false;
   #owesTerrain = false;
+  /** Once it has reckoned, its entries stay in that form, so that a client cannot ask for one reset after another. */
+  #reckoned = false;
   #notices: string[] | null = null;
   #events: { readonly tick: number; readonly bytes: Uint8Array }[] | null = null;
   /** The own entity's fields as the client has them or is about to, and those to send. */
@@ -88,6 +90,11 @@ export class Frames {
     this.#viewers.disturb(this.viewer);
   }
 
+  setReckons(reckons: boolean): void {
+    if (reckons && !this.#reckoned) this.#reckoned = this.reset = true;
+    this.#viewers.setReckons(this.viewer, reckons);
+  }
+
   found(space: Space): void {
     this.#found = true;
     this.#arrived ||= space.name !== this.#space?.name;
@@ -129,7 +136,7 @@ export class Frames {
     const seen = round.notices.length > 0 ? round.notices.map(({ row }) => this.#lists(row)) : null;
     const start = viewers.begin(out, round, viewer, reset);
     let sections = reset ? SECTION.reset : 0;
-    if (reset) sights.reset(out, round, viewer, this.#space!, this.#space!);
+    if (reset) sights.reset(out, round, viewer, this.#space!, this.#space!, this.#reckoned);
     if (this.#ack) {
       sections |= SECTION.ack;
       out.uint(this.#ack.number);
@@ -163,10 +170,11 @@ export class Frames {
   }
 
   #writeOwn(out: Writer, round: Round, own: number, whole: boolean): number {
-    const { table, bases, parts: changes } = round;
+    const { table, bases } = round;
+    const changes = this.#viewers.takeParts(round, this.viewer, own);
     const basis = this.#carried ? BASIS.carried : bases[own]!;
     const motion = (this.#velocity ? OWN_PART.velocity : 0) | (basis !== this.#basis || whole ? OWN_PART.basis : 0);
-    const parts = changes[own]! | motion | (whole ? WHOLE_POSE : 0) | (this.#arrived ? PART.jump : 0);
+    const parts = changes | motion | (whole ? WHOLE_POSE : 0) | (this.#arrived ? PART.jump : 0);
     if (whole || table.flags[own]! & FLAG.fields) {
       for (const [index, bytes] of table.mirrors[own]!.fields.entries()) this.setField(index, bytes!);
     }

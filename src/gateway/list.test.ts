@@ -2,8 +2,9 @@ import { expect, test } from "vitest";
 import { Reader, Writer } from "../base/bytes.ts";
 import { seededRandom } from "../base/random.ts";
 import { ENTRY } from "../protocol/wire.ts";
+import { type Entries, GONE, LONG, NEWS } from "./entries.ts";
 import { Lists } from "./list.ts";
-import { GONE, LONG, NEWS, type Round } from "./round.ts";
+import type { Round } from "./round.ts";
 
 const ROWS = 400;
 const MARK = 7;
@@ -19,12 +20,9 @@ function unfolded(bytes: Uint8Array): number[] {
   return entries;
 }
 
-function roundWith(marks: Int32Array): Round {
-  const long = new Writer();
-  long.u8(LONG_BYTE);
-  const spans = Int32Array.from({ length: 2 * ROWS }, (_, at) => at % 2);
-  return { stride: 1, marks, long, spans } as Round;
-}
+const roundWith = (marks: Int32Array) => ({ stride: 1, marks }) as Round;
+const entries = { long: new Writer(), spans: Int32Array.from({ length: 2 * ROWS }, (_, at) => at % 2) } as Entries;
+entries.long.u8(LONG_BYTE);
 
 test.each([0, 0.7, 0.99])("lists that share their memory agree with plain arrays, where %f stand still", (still) => {
   const random = seededRandom(still);
@@ -44,8 +42,11 @@ test.each([0, 0.7, 0.99])("lists that share their memory agree with plain arrays
     const marks = Int32Array.from({ length: ROWS }, () => (random() < 0.9 ? MARK : 1));
     const due = rows.map((row) => (mark !== 0 && marks[row] !== mark ? GONE : codes[row]!));
 
+    expect(lists.hasNews(number, codes)).toBe(rows.some((row) => codes[row] !== ENTRY.predicted));
     const out = new Writer(1);
-    expect(lists.write(out, roundWith(marks), number, codes, mark)).toBe(due.some((code) => code !== ENTRY.predicted));
+    expect(lists.write(out, roundWith(marks), number, entries, codes, mark)).toBe(
+      due.some((code) => code !== ENTRY.predicted),
+    );
     expect(unfolded(out.take())).toEqual(due.map((code) => (code === LONG ? LONG_BYTE : code & 255)));
     viewer.rows = rows.filter((_, index) => due[index] !== GONE);
     if (mark !== 0) expect(viewer.rows.filter((row) => marks[row] === mark)).toEqual([]);
@@ -64,6 +65,6 @@ test("a view in which all stand still takes three bytes", () => {
   const [lists, out] = [new Lists(), new Writer()];
   lists.empty(0);
   for (let row = 0; row < ROWS; row++) lists.push(0, row);
-  lists.write(out, roundWith(new Int32Array(ROWS)), 0, new Int32Array(ROWS).fill(ENTRY.predicted), 0);
+  lists.write(out, roundWith(new Int32Array(ROWS)), 0, entries, new Int32Array(ROWS).fill(ENTRY.predicted), 0);
   expect(out.length).toBe(3);
 });

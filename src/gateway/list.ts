@@ -2,13 +2,14 @@ import { enlarged } from "../base/arrays.ts";
 import type { Writer } from "../base/bytes.ts";
 import { ENTRY } from "../protocol/wire.ts";
 import { Blocks } from "./blocks.ts";
-import { GONE, LONG, NEWS, type Round, SYNC_FIELDS } from "./round.ts";
+import { COASTS, type Entries, GONE, LONG, NEWS, SYNC_FIELDS } from "./entries.ts";
+import type { Round } from "./round.ts";
 
 const SHORTEST_RUN = 5;
 const LONGEST_UINT = 8;
 const { predicted: PREDICTED, gone: FIRST_SPECIAL } = ENTRY;
 
-/** What `copyShort` has met: `NEWS`, and a negative number for a run that is worth folding. */
+/** What `copyShort` has met: the bits of the codes, and a negative number for a run that is worth folding. */
 const met = { codes: 0, run: 0 };
 /** The places in a list of those that have gone out of view. */
 const dropped: number[] = [];
@@ -46,8 +47,16 @@ export class Lists {
     this.#lists.fill(0, at, at + LIST_SIZE);
   }
 
+  hasNews(viewer: number, codes: Int32Array): boolean {
+    const rows = this.blocks.ints;
+    const start = this.#lists[viewer * LIST_SIZE + START]!;
+    let seen = 0;
+    for (let at = start, end = start + this.count(viewer); at < end; at++) seen |= codes[rows[at]!]!;
+    return (seen & NEWS) !== 0;
+  }
+
   /** Given a mark, it drops those that lack it, and takes it off the rest. Gives whether any entry says something. */
-  write(out: Writer, round: Round, viewer: number, codes: Int32Array, mark: number): boolean {
+  write(out: Writer, round: Round, viewer: number, entries: Entries, codes: Int32Array, mark: number): boolean {
     const rows = this.blocks.ints;
     const start = this.#lists[viewer * LIST_SIZE + START]!;
     const end = start + this.count(viewer);
@@ -69,14 +78,14 @@ export class Lists {
       const row = rows[at]!;
       const code = at === limit ? GONE : codes[row]!;
       if (at === limit) drop++;
-      if (code === LONG) out.raw(round.long.buffer, round.spans[2 * row], round.spans[2 * row + 1]);
+      if (code === LONG) out.raw(entries.long.buffer, entries.spans[2 * row], entries.spans[2 * row + 1]);
       else if (code === GONE) out.u8(ENTRY.gone);
-      else round.writeSync(out, row, code === SYNC_FIELDS);
+      else entries.writeSync(out, row, code === SYNC_FIELDS);
       if (code !== GONE) rows[kept++] = row;
       met.codes |= code;
     }
     this.#lists[viewer * LIST_SIZE + COUNT] = kept - start;
-    return (met.codes & NEWS) !== 0;
+    return (met.codes & (NEWS | COASTS)) !== 0;
   }
 
   #grow(at: number): void {

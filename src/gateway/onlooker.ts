@@ -41,7 +41,8 @@ export class Onlooker {
     this.#interest = interests.renew(this.#interest);
     sights.aim(viewer, this.#interest.cells);
     const start = viewers.begin(out, round, viewer, reset);
-    if (reset) sights.reset(out, round, viewer, this.#interest.space, { ...BOUNDS, viewRadius: this.#spot.radius });
+    if (reset)
+      sights.reset(out, round, viewer, this.#interest.space, { ...BOUNDS, viewRadius: this.#spot.radius }, false);
     const sections = (reset ? SECTION.reset : 0) | sights.write(out, round, viewer, -1, true, false);
     viewers.end(out, viewer, start, sections, false);
     this.reset = false;

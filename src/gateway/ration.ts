@@ -1,7 +1,7 @@
 import { enlarged } from "../base/arrays.ts";
 import { FLAG } from "../feed/table.ts";
-import { ENTRY } from "../protocol/wire.ts";
-import { GONE, NEWS, type Round, SYNC, SYNC_FIELDS } from "./round.ts";
+import { COASTS, type Entries, GONE, NEWS, STILL, SYNC, SYNC_FIELDS } from "./entries.ts";
+import type { Round } from "./round.ts";
 
 /** A viewer may save up this much of its budget, for a first view or a sudden crowd. */
 const SAVINGS_SECONDS = 2;
@@ -17,6 +17,8 @@ const HIGHEST_BAR = 0.8 * SHORTEST_WAIT;
 interface Views {
   readonly lists: { rows(viewer: number): Int32Array };
   remoteness(round: Round, viewer: number, row: number): number;
+  entriesOf(round: Round, viewer: number): Entries;
+  ticksOf(round: Round, viewer: number): number;
 }
 
 let codes = new Int32Array(0);
@@ -50,10 +52,14 @@ export class Ration {
   codesFor(round: Round, mark: number, still: boolean, views: Views, viewer: number): Int32Array {
     const strained = round.strain > 0 && still;
     const bar = Math.max(this.#bar, strained ? (round.strain * HIGHEST_BAR) / 8 : 0);
-    if (bar === 0 && !this.#owing) return round.codes;
-    const { marks, table, importance, codes: shared } = round;
+    const entries = views.entriesOf(round, viewer);
+    const shared = entries.codes;
+    if (bar === 0 && !this.#owing) return shared;
+    const { marks, table, importance } = round;
+    const ticks = views.ticksOf(round, viewer);
     const [debts, list] = [this.#debts, views.lists.rows(viewer)];
-    const waiting = strained ? ENTRY.predicted : NEWS | ENTRY.predicted;
+    // A client that reckons would stop at a key tick that brought no frame.
+    const waiting = strained && !(round.isKey && entries === round.reckoned) ? STILL : COASTS | STILL;
     let kept = 0;
     let owing = false;
     codes = enlarged(codes, table.mirrors.length);
@@ -68,7 +74,7 @@ export class Ration {
         if (debt !== 0 || priority * SHORTEST_WAIT < bar) {
           const fields = debt < 0 || (table.flags[row]! & FLAG.fields) !== 0;
           // Those that fall out of step together should not all come due together, unless that saves frames.
-          const gathered = (Math.abs(debt) || (bar * (row % 8)) / 64) + priority * round.stride;
+          const gathered = (Math.abs(debt) || (bar * (row % 8)) / 64) + priority * ticks;
           const due = (gathered >= bar && (!strained || mark !== 0)) || priority * SHORTEST_WAIT >= 2 * bar;
           code = due ? (fields ? SYNC_FIELDS : SYNC) : waiting;
           debt = due ? 0 : fields ? -gathered : gathered;
@@ -83,7 +89,7 @@ export class Ration {
     return codes;
   }
 
-  /** While it is saving all that it may, a round that spends no more than this changes nothing here. Otherwise -1. */
+  /** While it is saving all that it may, spending no more than this for each tick changes nothing here. Otherwise -1. */
   get spare(): number {
     return this.#bar === 0 && !this.#owing && this.credit === this.#savings ? this.#perRound : -1;
   }

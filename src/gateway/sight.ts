@@ -7,6 +7,7 @@ import type { Position } from "../geometry/spheres.ts";
 import { localTo, seesThrough } from "../portals/geometry.ts";
 import { SECTION, TRAIT } from "../protocol/wire.ts";
 import type { Space } from "../world/space.ts";
+import type { Entries } from "./entries.ts";
 import { Lists } from "./list.ts";
 import { NO_PORTALS, type OpenPortal } from "./portal.ts";
 import { Ration } from "./ration.ts";
@@ -28,8 +29,10 @@ export const STIRRED = 256;
 
 /** For each viewer: where and in which round it last looked, the number and the side of the cells that it looks in, */
 const [X, Y, Z, LOOKED, SPACE, SIDE] = [0, 1, 2, 3, 4, 5];
-/** its bounds, whether some are still to appear, and two numbers of its ration, which most rounds need not visit. */
-const [RADIUS, LIMIT, DEPTH, BEHIND, SPARE, CREDIT, SIGHT_SIZE] = [6, 7, 8, 9, 10, 11, 12];
+/** its bounds, whether some are still to appear, two numbers of its ration, which most rounds need not visit, */
+const [RADIUS, LIMIT, DEPTH, BEHIND, SPARE, CREDIT] = [6, 7, 8, 9, 10, 11];
+/** whether its entries are reckoned, and the ticks for which it has been passed over. */
+const [RECKONED, PASSED, SIGHT_SIZE] = [12, 13, 14];
 
 const survey = new Survey();
 const appearances = new Writer();
@@ -77,14 +80,16 @@ export class Sights {
   }
 
   /** Writes the section of a reset. */
-  reset(out: Writer, { tickRate }: Round, viewer: number, space: Space, bounds: Bounds): void {
+  reset(out: Writer, { tickRate }: Round, viewer: number, space: Space, bounds: Bounds, reckoned: boolean): void {
     const { name, template, key, grid, relief, dimensions, depth } = space;
     out.string(template);
     // The key may come from a server field, so the client gets the serial.
     out.string(key === null ? "" : name.slice(name.lastIndexOf("#") + 1));
     out.f64(grid.unit);
     out.f64(bounds.viewRadius);
-    out.u8((relief ? TRAIT.terrain : 0) | (dimensions === 3 ? TRAIT.threeDimensions : 0));
+    const traits = (relief ? TRAIT.terrain : 0) | (dimensions === 3 ? TRAIT.threeDimensions : 0);
+    out.u8(traits | (reckoned ? TRAIT.reckoned : 0));
+    this.#sights[viewer * SIGHT_SIZE + RECKONED] = +reckoned;
     this.lists.empty(viewer);
     this.#rations[viewer]!.reset(bounds.viewBytesPerSecond, tickRate);
     this.#noteRation(viewer);
@@ -97,17 +102,36 @@ export class Sights {
     return must || (turn && this.#isDue(round, viewer)) || this.#isAlert(round, viewer, own);
   }
 
+  /** For a viewer that reckons. If its client can foresee the round's entries, it leaves them out and gives true. */
+  passOver(round: Round, viewer: number): boolean {
+    if (this.lists.hasNews(viewer, round.reckoned.codes)) return false;
+    this.#sights[viewer * SIGHT_SIZE + PASSED]! += round.stride;
+    return true;
+  }
+
+  entriesOf(round: Round, viewer: number): Entries {
+    return this.#sights[viewer * SIGHT_SIZE + RECKONED] === 0 ? round.stepped : round.reckoned;
+  }
+
+  /** The ticks that this round's entries stand for. */
+  ticksOf({ stride }: Round, viewer: number): number {
+    return stride + this.#sights[viewer * SIGHT_SIZE + PASSED]!;
+  }
+
   /** After a missed frame it must be `whole`, since leaving some for later would make them blink. */
   write(out: Writer, round: Round, viewer: number, own: number, looks: boolean, whole: boolean): number {
     const mark = looks ? this.#look(round, viewer, own) : 0;
     const start = out.length;
     const spare = round.strain === 0 ? this.#sights[viewer * SIGHT_SIZE + SPARE]! : -1;
-    const codes = spare >= 0 ? round.codes : this.#rationed(round, viewer, own, mark);
-    const stirred = this.lists.write(out, round, viewer, codes, mark) ? STIRRED : 0;
+    const entries = this.entriesOf(round, viewer);
+    const codes = spare >= 0 ? entries.codes : this.#rationed(round, viewer, own, mark);
+    const stirred = this.lists.write(out, round, viewer, entries, codes, mark) ? STIRRED : 0;
     const sections = stirred | (looks ? this.#writeAppearances(out, round, viewer, mark, whole) : 0);
     const spent = sections === 0 ? 0 : out.length - start;
-    if (spent <= spare) return sections;
-    this.#rations[viewer]!.spend(spent, round.stride);
+    const ticks = this.ticksOf(round, viewer);
+    this.#sights[viewer * SIGHT_SIZE + PASSED] = 0;
+    if (spent <= spare * ticks) return sections;
+    this.#rations[viewer]!.spend(spent, ticks);
     this.#noteRation(viewer);
     return sections;
   }
@@ -228,7 +252,7 @@ export class Sights {
     let count = 0;
     appearances.length = 0;
     while (count < most && (whole || count < FEWEST_APPEARANCES || appearances.length < credit)) {
-      round.writeAppearance(appearances, rows[count]!);
+      this.entriesOf(round, viewer).writeAppearance(appearances, rows[count]!);
       this.lists.push(viewer, rows[count++]!);
     }
     this.#sights[viewer * SIGHT_SIZE + BEHIND] = +(count < wanted && credit > 0);

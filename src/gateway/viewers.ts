@@ -4,18 +4,21 @@ import { LIMITS } from "../base/limits.ts";
 import { POSE_SIZE } from "../feed/table.ts";
 import type { Socket } from "../ports/host.ts";
 import { COURSE_SIZE, writeCoordinate } from "../protocol/course.ts";
-import { PART, SECTION } from "../protocol/wire.ts";
+import { KEY_TICKS, PART, SECTION } from "../protocol/wire.ts";
 import type { Channel } from "./datagrams.ts";
+import { NEWS } from "./entries.ts";
 import type { Round } from "./round.ts";
 import { Sights, STIRRED } from "./sight.ts";
 
-/** A viewer looks round on every fourth round, or eighth under strain. Each has a turn of its own. */
-const TURNS = 4;
+/** A viewer looks round on every fourth round, or eighth under strain. Each has a turn of its own, unless it reckons. */
+const TURNS = KEY_TICKS;
 /** What is sent of a player's surroundings reaches far enough for it to be followed only this closely. */
 const STRIDE_METRES = 3;
 
-/** For each viewer: its player's row while it is quiet and else -1, the ticks since its last frame, and two flags. */
-const [QUIET, TICKS, INSISTS, BLOCKED, STATE_SIZE] = [0, 1, 2, 3, 4];
+/** For each viewer: its player's row while it is quiet and else -1, the ticks since its last frame, three flags, */
+const [QUIET, TICKS, INSISTS, BLOCKED, RECKONS] = [0, 1, 2, 3, 4];
+/** and the parts of its pose that have changed in rounds that passed it over. */
+const [PARTS, STATE_SIZE] = [5, 6];
 /** Its course, and where its player was last followed to. */
 const [FOLLOWED, PLACES_SIZE] = [COURSE_SIZE, COURSE_SIZE + 2];
 
@@ -47,7 +50,7 @@ export class Viewers {
     this.#sockets[viewer] = socket;
     this.channels[viewer] = null;
     this.#states = enlarged(this.#states, (viewer + 1) * STATE_SIZE);
-    this.#states.set([-1, 0, 0, 0], viewer * STATE_SIZE);
+    this.#states.set([-1, 0, 0, 0, 0, 0], viewer * STATE_SIZE);
     this.#places = enlarged(this.#places, (viewer + 1) * PLACES_SIZE);
     this.#ends = enlarged(this.#ends, viewer + 1).fill(0, viewer, viewer + 1);
     this.sights.open(viewer, self);
@@ -78,6 +81,12 @@ export class Viewers {
     this.#states[viewer * STATE_SIZE + QUIET] = -1;
   }
 
+  /** While it is quiet, one that reckons gets no frame that it can foresee, except at key ticks. */
+  setReckons(viewer: number, reckons: boolean): void {
+    this.#states[viewer * STATE_SIZE + RECKONS] = +reckons;
+    this.disturb(viewer);
+  }
+
   /** Its player has been followed to here, and need not be again until it has gone some way, or `refollow` is called. */
   followed(viewer: number, x: number, y: number): void {
     this.#places[viewer * PLACES_SIZE + FOLLOWED] = x;
@@ -92,8 +101,10 @@ export class Viewers {
     for (let viewer = 0; viewer < this.#owners.length; viewer++) this.refollow(viewer);
   }
 
-  hasTurn({ number, strain }: Round, viewer: number): boolean {
-    return (number + viewer) % (strain > 0 ? 2 * TURNS : TURNS) === 0;
+  hasTurn({ number, strain, isKey }: Round, viewer: number): boolean {
+    const turns = strain > 0 ? 2 * TURNS : TURNS;
+    const turn = (number + viewer) % turns;
+    return this.#states[viewer * STATE_SIZE + RECKONS] === 1 ? isKey && turn < TURNS : turn === 0;
   }
 
   /** Whether too much is waiting to leave. Its socket is asked again only if that was so after the last frame. */
@@ -143,6 +154,13 @@ export class Viewers {
     return start;
   }
 
+  /** The parts of its player's pose that it has not been sent. */
+  takeParts(round: Round, viewer: number, own: number): number {
+    const parts = round.parts[own]! | this.#states[viewer * STATE_SIZE + PARTS]!;
+    this.#states[viewer * STATE_SIZE + PARTS] = 0;
+    return parts;
+  }
+
   /** Writes the byte of `parts`, and those of them that the table has. */
   writePose(out: Writer, { table: { poses } }: Round, viewer: number, own: number, parts: number): void {
     const at = own * POSE_SIZE;
@@ -162,12 +180,24 @@ export class Viewers {
 
   #writeQuiet(out: Writer, round: Round, viewer: number, own: number, turn: boolean): void {
     const { sights } = this;
-    const parts = round.parts[own]!;
+    const looks = sights.wouldLook(round, viewer, own, false, turn);
+    if (!looks && this.#passOver(round, viewer, own)) return;
+    const parts = this.takeParts(round, viewer, own);
     const start = this.begin(out, round, viewer, false);
     if (parts !== 0) this.writePose(out, round, viewer, own, parts);
-    const seen = sights.write(out, round, viewer, own, sights.wouldLook(round, viewer, own, false, turn), false);
+    const seen = sights.write(out, round, viewer, own, looks, false);
     const insists = this.#states[viewer * STATE_SIZE + INSISTS] === 1;
     this.end(out, viewer, start, seen | (parts === 0 ? 0 : SECTION.pose), insists);
+  }
+
+  #passOver(round: Round, viewer: number, own: number): boolean {
+    const states = this.#states;
+    const at = viewer * STATE_SIZE;
+    if (states[at + RECKONS] === 0 || round.isKey || round.reckoned.codes[own]! & NEWS) return false;
+    if (!this.sights.passOver(round, viewer)) return false;
+    states[at + TICKS]! += round.elapsed;
+    states[at + PARTS]! |= round.parts[own]!;
+    return true;
   }
 
   #hasStrayed({ table: { poses } }: Round, viewer: number, own: number): boolean {

@@ -11,6 +11,8 @@ const RESYNC_MS = 1000;
 const DOUBT_MS = 500;
 /** Time on screen runs at most this much faster or slower while it is being adjusted. */
 const SLEW = 0.1;
+/** A late frame is forgotten by the tick, since not each brings a frame. A long silence shows nothing, and counts as this many. */
+const LONGEST_FADE_TICKS = 4;
 
 /** A time that follows its target without a visible jump, and never goes back. */
 class Dial {
@@ -59,11 +61,12 @@ export class Clock {
     this.#lateSinceMs = late ? Math.min(this.#lateSinceMs, nowMs) : Infinity;
     // What has already come by a faster way says nothing of the time.
     if (late ? nowMs - this.#lateSinceMs < DOUBT_MS : tick <= this.#newest) return;
+    const fading = 0.99 ** clamp(tick - this.#newest, 1, LONGEST_FADE_TICKS);
     this.#newest = tick;
     if (Math.abs(error) < RESYNC_MS) {
       // An early frame shows the path's true length, and a late one only a passing delay.
       this.#downMs += error * (error > 0 ? 0.2 : 0.01);
-      this.#lateMs = clamp(-error, this.#lateMs * 0.99, LONGEST_DELAY_MS);
+      this.#lateMs = clamp(-error, this.#lateMs * fading, LONGEST_DELAY_MS);
     } else {
       this.#upMs += error || 0;
       this.#downMs = tick * this.tickMs - nowMs;

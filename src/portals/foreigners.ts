@@ -6,7 +6,7 @@ import type { Pose } from "../geometry/shapes.ts";
 import { Clock } from "../playback/clock.ts";
 import { Track } from "../playback/track.ts";
 import { type FieldBytes, readFields } from "../protocol/fields.ts";
-import { Listed, readAppearance, readEntries, readSpace } from "../protocol/listed.ts";
+import { Listed, readAppearance, readEntries, readReset } from "../protocol/listed.ts";
 import type { PortalWelcome } from "../protocol/welcome.ts";
 import { PART, SECTION } from "../protocol/wire.ts";
 import type { EntityType } from "../world/catalog.ts";
@@ -68,7 +68,7 @@ export class Foreigners {
     this.#tick = from.uint() + (sections & SECTION.reset ? 0 : this.#tick);
     this.#clock.heard(this.#tick, nowMs);
     if (sections & SECTION.reset) {
-      readSpace(from);
+      readReset(from);
       this.#list.length = 0;
       this.shown.clear();
     }

@@ -4,6 +4,11 @@ import type { Pose } from "../geometry/shapes.ts";
 import { APPEARANCE, ENTRY, PART, STEPS_PER_METRE, STEPS_PER_TURN, TRAIT } from "./wire.ts";
 
 const RADIANS_PER_STEP = (2 * Math.PI) / STEPS_PER_TURN;
+const AXES = [
+  ["x", "stepX"],
+  ["y", "stepY"],
+  ["z", "stepZ"],
+] as const;
 
 /** One entity of a viewer's list, in the steps of the wire. */
 export class Listed {
@@ -18,13 +23,19 @@ export class Listed {
   stepZ = 0;
 
   /** In metres and radians. */
-  copyPose(into: Pose & Attitude): void {
-    into.x = this.x / STEPS_PER_METRE;
-    into.y = this.y / STEPS_PER_METRE;
-    into.z = this.z / STEPS_PER_METRE;
+  copyPose(into: Pose & Attitude, stepsPerMetre: number = STEPS_PER_METRE): void {
+    into.x = this.x / stepsPerMetre;
+    into.y = this.y / stepsPerMetre;
+    into.z = this.z / stepsPerMetre;
     into.heading = this.heading * RADIANS_PER_STEP;
     into.pitch = this.pitch * RADIANS_PER_STEP;
     into.roll = this.roll * RADIANS_PER_STEP;
+  }
+
+  advance(ticks: number): void {
+    this.x += this.stepX * ticks;
+    this.y += this.stepY * ticks;
+    this.z += this.stepZ * ticks;
   }
 }
 
@@ -33,6 +44,8 @@ export const SYNCED = 256;
 
 export interface ListVisitor<L> {
   gone(listed: L): void;
+  /** Only for reckoned entries. It advances the entity to the frame's tick. Nobody knows its way in the last `stride` ticks. */
+  reckon?(listed: L, stride: number): void;
   /** If the parts include fields, it must read them. */
   stepped(listed: L, parts: number): void;
 }
@@ -55,27 +68,44 @@ export function readEntries<L extends Listed>(from: Reader, list: L[], visitor: 
       continue;
     }
     list[kept++] = listed;
+    visitor.reckon?.(listed, stride);
     if (entry === ENTRY.sync) {
       readWhole(from, listed, true);
       visitor.stepped(listed, SYNCED | PART.fields);
       continue;
     }
     const parts = entry >= ENTRY.parts ? entry : 0;
-    const dx = parts === 0 ? (entry % 5) - 2 : parts & PART.x ? from.int() : 0;
-    const dy = parts === 0 ? (Math.floor(entry / 5) % 5) - 2 : parts & PART.y ? from.int() : 0;
-    const dz = parts === 0 ? Math.floor(entry / 25) - 2 : parts & PART.z ? from.int() : 0;
+    if (visitor.reckon) readAmendment(from, listed, parts);
+    else readStep(from, listed, entry, stride);
     if (parts & PART.heading) listed.heading = from.int();
     if (parts & PART.tilt) [listed.pitch, listed.roll] = [from.int(), from.int()];
-    listed.x += listed.stepX * stride + dx;
-    listed.y += listed.stepY * stride + dy;
-    listed.z += listed.stepZ * stride + dz;
-    listed.stepX += Math.round(dx / stride);
-    listed.stepY += Math.round(dy / stride);
-    listed.stepZ += Math.round(dz / stride);
     if (parts & PART.jump) listed.stepX = listed.stepY = listed.stepZ = 0;
     visitor.stepped(listed, parts);
   }
   list.length = kept;
+}
+
+function readStep(from: Reader, listed: Listed, entry: number, stride: number): void {
+  const short = entry < ENTRY.parts;
+  const dx = short ? (entry % 5) - 2 : entry & PART.x ? from.int() : 0;
+  const dy = short ? (Math.floor(entry / 5) % 5) - 2 : entry & PART.y ? from.int() : 0;
+  const dz = short ? Math.floor(entry / 25) - 2 : entry & PART.z ? from.int() : 0;
+  listed.x += listed.stepX * stride + dx;
+  listed.y += listed.stepY * stride + dy;
+  listed.z += listed.stepZ * stride + dz;
+  listed.stepX += Math.round(dx / stride);
+  listed.stepY += Math.round(dy / stride);
+  listed.stepZ += Math.round(dz / stride);
+}
+
+function readAmendment(from: Reader, listed: Listed, parts: number): void {
+  for (const [axis, step] of AXES) {
+    if (!(parts & PART[axis])) continue;
+    const twice = from.int();
+    const change = Math.floor(twice / 2);
+    listed[step] += change;
+    listed[axis] += change + (twice % 2 ? from.int() : 0);
+  }
 }
 
 /** Reads an appearance up to its fields, into the entity that `find` gives for it. */
@@ -107,8 +137,12 @@ export interface SpaceDetails {
   readonly dimensions: 2 | 3;
 }
 
-export function readSpace(from: Reader): SpaceDetails {
+/** The section of a reset. */
+export function readReset(from: Reader): { space: SpaceDetails; reckoned: boolean } {
   const named = { name: from.string(), instanceId: from.string() || null, unit: from.f64(), viewRadius: from.f64() };
   const traits = from.u8();
-  return { ...named, hasTerrain: (traits & TRAIT.terrain) !== 0, dimensions: traits & TRAIT.threeDimensions ? 3 : 2 };
+  return {
+    space: { ...named, hasTerrain: (traits & TRAIT.terrain) !== 0, dimensions: traits & TRAIT.threeDimensions ? 3 : 2 },
+    reckoned: (traits & TRAIT.reckoned) !== 0,
+  };
 }

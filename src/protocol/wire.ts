@@ -5,6 +5,10 @@ export const PROTOCOL_VERSION = 1;
 
 export const STEPS_PER_METRE = 64;
 export const STEPS_PER_TURN = 1024;
+/** The unit of a list whose client reckons. */
+export const FINE_STEPS_PER_METRE = 1024;
+/** While anything that it sees is moving, a client that reckons gets a frame at every multiple of this. */
+export const KEY_TICKS = 4;
 
 /** The first byte of a state frame says which sections follow. */
 export const SECTION = {
@@ -18,8 +22,8 @@ export const SECTION = {
   news: 128,
 } as const;
 
-/** What a reset says of the space, besides its name and sizes. */
-export const TRAIT = { terrain: 1, threeDimensions: 2 } as const;
+/** What a reset says besides the space's name and sizes. */
+export const TRAIT = { terrain: 1, threeDimensions: 2, reckoned: 4 } as const;
 
 /** The parts of a change to an entity. */
 export const PART = { x: 1, y: 2, z: 4, heading: 8, fields: 16, jump: 32, tilt: 64 } as const;
@@ -89,6 +93,8 @@ export interface Question {
   readonly udp?: string;
   /** It predicts, so it wants the walls near it from now on. */
   readonly walls?: true;
+  /** Whether it can do without the frames that it can foresee. */
+  readonly reckons?: boolean;
 }
 
 /** What a gateway sends as JSON text after its welcome. */

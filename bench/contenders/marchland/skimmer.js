@@ -13,7 +13,7 @@ const AXES = ["x", "y", "z"];
  * A client that sends what the real one does, and reads each frame only as far as its own pose. The server cannot tell
  * the difference, and the load generator no longer competes with it for the cache.
  */
-export async function skim({ url, name }) {
+export async function skim({ url, name, reckons }) {
   const socket = new WebSocket(url);
   socket.on("close", (code) => {
     throw new Error(`${name} was disconnected with code ${code}`);
@@ -57,9 +57,11 @@ export async function skim({ url, name }) {
       input = fieldFrom(schema.types[type].input).codec;
       clock = new Clock(schema.tickRate);
       socket.send(JSON.stringify({ walls: true }));
+      if (reckons) socket.send(JSON.stringify({ reckons }));
     });
   });
   return {
+    reckons,
     move(direction) {
       commands.move(input, direction);
       flush();
