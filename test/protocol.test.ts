@@ -148,6 +148,30 @@ test("one client follows another that walks over a border, speaks, leaps and lea
   expect([...watcher.entryBytes]).toEqual(expect.arrayContaining([62, 125, 126]));
 });
 
+test("one that reckons follows another over a border and over hills, to within 1/64 m", async () => {
+  const url = await start();
+  const [watcher, { view, socket }] = [await join(url), await join(url)];
+  expect(watcher.view.welcome).toMatchObject({ reckoning: true });
+  watcher.socket.send(JSON.stringify({ reckons: true }));
+  const seen = () => watcher.view.list.find(({ id }) => id === view.welcome.id);
+  const own = (): number[] => [view.own.x, view.own.y, view.own.z].map((metres) => metres * 1024);
+  await expect.poll(seen, PATIENCE).toMatchObject({ position: own() });
+  const [truth, reckoned] = [new Map<number, number[]>(), new Map<number, number[]>()];
+  socket.on("message", () => truth.set(view.tick, own()));
+  watcher.socket.on("message", () => seen() && reckoned.set(watcher.view.tick, [...seen()!.position]));
+
+  socket.send(commandFrame(1, view.tick, move(0.8, -0.3)));
+  await expect.poll(() => truth.size, PATIENCE).toBeGreaterThan(30);
+  watcher.socket.send(commandFrame(1, view.tick, [3]));
+  socket.send(commandFrame(2, view.tick, [3]));
+  await expect.poll(() => reckoned.size, PATIENCE).toBeGreaterThan(40);
+  socket.send(commandFrame(3, view.tick, move(0, 0)));
+  await expect.poll(() => seen()?.step, PATIENCE).toEqual([0, 0, 0]);
+  const errors = [...reckoned].flatMap(([tick, at]) => truth.get(tick)?.map((due, axis) => due - at[axis]!) ?? []);
+  expect([errors.length > 90, Math.max(...errors.map(Math.abs)) <= 16]).toEqual([true, true]);
+  await expect.poll(() => String(seen()?.position) === String(own().map(Math.round)), PATIENCE).toBe(true);
+});
+
 test("news gives every feature at first, and then changes and notices", async () => {
   const { view, socket } = await join(await start());
   const features = { fog: null, ambientLight: null, directionalLight: null };

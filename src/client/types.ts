@@ -186,7 +186,7 @@ export interface Client<G extends Game = Game> {
   /** For each action that came more often than its rate allows. */
   onRefusal(listener: (refusal: ActionRefusal<ActionName<G>>) => void): () => void;
   onStatus(listener: (status: Status, reason?: CloseReason) => void): () => void;
-  /** After each frame from the server. */
+  /** After each frame from the server. While it listens, the server sends those that the client could have foreseen too. */
   onFrame(listener: (tick: number) => void): () => void;
   /** Moves the player to its predicted pose, and the others to their smoothed ones. Call it before drawing, with the time as `performance.now()` gives it. */
   update(nowMs?: number): void;

@@ -124,10 +124,25 @@ export class Frames {
   }
 
   /**
-   * Appends this round's frame, unless it would say nothing. `own` is the player's row, or negative while it is between
-   * two spaces. With `refresh`, it works out again who is in view.
+   * Appends this round's frame, unless it would say nothing, or nothing that a client who reckons cannot foresee. `own` is the
+   * player's row, or negative while it is between two spaces. With `refresh`, it works out again who is in view.
    */
   write(out: Writer, round: Round, own: number, refresh: boolean): void {
+    const { viewer } = this;
+    const viewers = this.#viewers;
+    if (!(this.#isPlain(round, own) && viewers.passOver(round, viewer, own))) this.#write(out, round, own, refresh);
+    if (!this.#owesTerrain && this.#basis === 0) viewers.quieten(viewer, own, this.#insists);
+  }
+
+  /** Whether it is owed only a sure pose and its list. */
+  #isPlain({ table, bases, notices }: Round, own: number): boolean {
+    const unsure = own < 0 || this.#basis !== 0 || bases[own] !== 0 || this.#carried;
+    const anew = this.reset || this.#found || table.flags[own] !== 0;
+    const owed = this.#ack ?? this.#changed ?? this.#events ?? this.news ?? this.#notices ?? this.#velocity;
+    return !unsure && !anew && !owed && !this.#owesTerrain && notices.length === 0;
+  }
+
+  #write(out: Writer, round: Round, own: number, refresh: boolean): void {
     const { viewer } = this;
     const viewers = this.#viewers;
     const { sights } = viewers;
@@ -162,7 +177,6 @@ export class Frames {
     this.eventBytes = 0;
     this.reset = this.#found = this.#arrived = this.#first = false;
     this.#ack = this.news = this.#changed = this.#events = this.#notices = null;
-    if (!this.#owesTerrain && this.#basis === 0) viewers.quieten(viewer, own, this.#insists);
   }
 
   #lists(row: number): boolean {

@@ -103,8 +103,9 @@ export class Sights {
   }
 
   /** For a viewer that reckons. If its client can foresee the round's entries, it leaves them out and gives true. */
-  passOver(round: Round, viewer: number): boolean {
-    if (this.lists.hasNews(viewer, round.reckoned.codes)) return false;
+  passOver(round: Round, viewer: number, own: number): boolean {
+    if (this.lists.hasNews(viewer, round.reckoned.codes) || this.wouldLook(round, viewer, own, false, false))
+      return false;
     this.#sights[viewer * SIGHT_SIZE + PASSED]! += round.stride;
     return true;
   }

@@ -81,7 +81,7 @@ export class Viewers {
     this.#states[viewer * STATE_SIZE + QUIET] = -1;
   }
 
-  /** While it is quiet, one that reckons gets no frame that it can foresee, except at key ticks. */
+  /** One that reckons gets no frame that it can foresee, except at key ticks. */
   setReckons(viewer: number, reckons: boolean): void {
     this.#states[viewer * STATE_SIZE + RECKONS] = +reckons;
     this.disturb(viewer);
@@ -144,6 +144,17 @@ export class Viewers {
     return count;
   }
 
+  /** For one that is owed only its pose and its list. If it can foresee both, it is left out of the round, and this gives true. */
+  passOver(round: Round, viewer: number, own: number): boolean {
+    const states = this.#states;
+    const at = viewer * STATE_SIZE;
+    if (states[at + RECKONS] === 0 || round.isKey || round.reckoned.codes[own]! & NEWS) return false;
+    if (!this.sights.passOver(round, viewer, own)) return false;
+    states[at + TICKS]! += round.elapsed;
+    states[at + PARTS]! |= round.parts[own]!;
+    return true;
+  }
+
   /** Begins a frame, and gives where. */
   begin(out: Writer, round: Round, viewer: number, reset: boolean): number {
     const start = out.length;
@@ -180,24 +191,13 @@ export class Viewers {
 
   #writeQuiet(out: Writer, round: Round, viewer: number, own: number, turn: boolean): void {
     const { sights } = this;
-    const looks = sights.wouldLook(round, viewer, own, false, turn);
-    if (!looks && this.#passOver(round, viewer, own)) return;
+    if (this.passOver(round, viewer, own)) return;
     const parts = this.takeParts(round, viewer, own);
     const start = this.begin(out, round, viewer, false);
     if (parts !== 0) this.writePose(out, round, viewer, own, parts);
-    const seen = sights.write(out, round, viewer, own, looks, false);
+    const seen = sights.write(out, round, viewer, own, sights.wouldLook(round, viewer, own, false, turn), false);
     const insists = this.#states[viewer * STATE_SIZE + INSISTS] === 1;
     this.end(out, viewer, start, seen | (parts === 0 ? 0 : SECTION.pose), insists);
-  }
-
-  #passOver(round: Round, viewer: number, own: number): boolean {
-    const states = this.#states;
-    const at = viewer * STATE_SIZE;
-    if (states[at + RECKONS] === 0 || round.isKey || round.reckoned.codes[own]! & NEWS) return false;
-    if (!this.sights.passOver(round, viewer)) return false;
-    states[at + TICKS]! += round.elapsed;
-    states[at + PARTS]! |= round.parts[own]!;
-    return true;
   }
 
   #hasStrayed({ table: { poses } }: Round, viewer: number, own: number): boolean {

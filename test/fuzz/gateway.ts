@@ -88,7 +88,7 @@ export async function questions(): Promise<Reader> {
     return caller;
   }
   let caller = await logIn();
-  const asked = [{ profiles: ["hero.1.0", "cat.2.1"] }, { walls: true }, { udp: OFFER }];
+  const asked = [{ profiles: ["hero.1.0", "cat.2.1"] }, { walls: true }, { reckons: true }, { udp: OFFER }];
   return {
     samples: [Object.fromEntries(asked.map((each, index) => [`question ${index}`, JSON.stringify(each)])), COMMANDS],
     async read(input) {

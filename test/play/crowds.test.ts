@@ -95,43 +95,50 @@ test("a full view keeps the nearest, and its edge does not flicker", async () =>
   expect(0.9 * Math.max(...shown!.map(distance))).toBeLessThan(Math.min(...unshown!.map(distance)) + 2);
 });
 
-test("G10: a gateway that cannot keep up sheds far updates, then rounds, builds no backlog, and recovers", async () => {
-  const { sim, client, updatesOf } = await ball({}, 40);
-  const gateway = sim.cluster.gateways[0]!;
-  let [roundMs, lateness] = [80, 0];
-  // The end of each round is the one reading of the stopwatch that follows a count of the bytes sent.
-  const count = gateway.count.bind(gateway);
-  let busyMs = 0;
-  gateway.count = (counter, by) => {
-    count(counter, by);
-    if (counter !== "bytes_sent" || roundMs === 0) return;
-    busyMs = roundMs;
-    gateway.pause(roundMs);
-  };
-  gateway.stopwatch = () => gateway.now() + busyMs;
-  gateway.timed = () => {
-    busyMs = 0;
-  };
-  client.onFrame((tick) => {
-    lateness = Math.max(lateness, sim.time * 20 - tick);
-  });
-  await sim.advance(10);
-  const [near, far] = [updatesOf("dancer", 0, 8), updatesOf("dancer", 50, 99)];
-  expect([sim.counters.rounds_shed > 20, client.status, gateway.member!.gauges().strain]).toEqual([
-    true,
-    "connected",
-    1,
-  ]);
-  expect(lateness).toBeLessThan(4);
-  expect(Math.min(...near)).toBeGreaterThan(80);
-  expect(Math.max(...far)).toBeLessThan(25);
+test.each([false, true])(
+  "G10: an overloaded gateway sheds far updates, then rounds, builds no backlog, and recovers: %s",
+  async (reckons) => {
+    const { sim, client, updatesOf } = await ball({}, 40);
+    const timer = await sim.connect();
+    if (reckons) client.update();
+    const gateway = sim.cluster.gateways[0]!;
+    let [roundMs, lateness] = [80, 0];
+    // The end of each round is the one reading of the stopwatch that follows a count of the bytes sent.
+    const count = gateway.count.bind(gateway);
+    let busyMs = 0;
+    gateway.count = (counter, by) => {
+      count(counter, by);
+      if (counter !== "bytes_sent" || roundMs === 0) return;
+      busyMs = roundMs;
+      gateway.pause(roundMs);
+    };
+    gateway.stopwatch = () => gateway.now() + busyMs;
+    gateway.timed = () => {
+      busyMs = 0;
+    };
+    timer.onFrame((tick) => {
+      lateness = Math.max(lateness, sim.time * 20 - tick);
+    });
+    await sim.advance(10);
+    const [near, far] = [updatesOf("dancer", 0, 8), updatesOf("dancer", 50, 99)];
+    expect([sim.counters.rounds_shed > 20, client.status, gateway.member!.gauges().strain]).toEqual([
+      true,
+      "connected",
+      1,
+    ]);
+    expect(lateness).toBeLessThan(4);
+    expect(Math.min(...near)).toBeGreaterThan(80);
+    expect(Math.max(...far)).toBeLessThan(25);
 
-  roundMs = 0;
-  await sim.advance(3);
-  const before = updatesOf("dancer", 0, 99);
-  await sim.advance(1);
-  expect(new Set(updatesOf("dancer", 0, 99).map((updates, index) => updates - before[index]!))).toEqual(new Set([20]));
-});
+    roundMs = 0;
+    await sim.advance(3);
+    const before = updatesOf("dancer", 0, 99);
+    await sim.advance(1);
+    expect(new Set(updatesOf("dancer", 0, 99).map((updates, index) => updates - before[index]!))).toEqual(
+      new Set([20]),
+    );
+  },
+);
 
 test("rounds that come late cost steady walkers no more bytes, and leave them exactly right", async () => {
   const setup = defineSetup(game, { spaces: { hall: { viewRadius: 200 } } });

@@ -76,12 +76,18 @@ test.each<[string, Movement, () => object]>([
   const corrections: number[] = [];
   const truth: { x: number; y: number; z: number }[] = [];
   const shown: typeof truth = [];
-  client.onFrame(() => corrections.push(client.stats.correctionMetres) && truth.push({ ...me.latest }));
+  let heard = 0;
+  const note = () => {
+    if (client.stats.framesReceived > heard) corrections.push(client.stats.correctionMetres);
+    heard = client.stats.framesReceived;
+    truth.push(...sim.entities("hero"));
+    shown.push({ x: me.x, y: me.y, z: me.z });
+  };
   for (let turn = 0; turn < 90; turn++) {
     const angle = random() * 2 * Math.PI;
     const [x, y] = random() < 0.15 ? [0, 0] : [Math.cos(angle), Math.sin(angle)];
     me.move(me.input.includes("yaw") ? { forward: 1, yaw: x, pitch: y } : { x, y });
-    await frames(1 + Math.floor(random() * 60), () => shown.push({ x: me.x, y: me.y, z: me.z }));
+    await frames(1 + Math.floor(random() * 60), note);
   }
   expect(sim.counters.handoffs).toBeGreaterThan(3);
   expect(corrections.filter((metres) => metres >= 0.05).length / corrections.length).toBeLessThan(0.01);

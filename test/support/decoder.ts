@@ -84,6 +84,13 @@ function heightsOf(from: Bytes, step: number): number[] {
   return heights.map((height) => (height * step) / 256);
 }
 
+/** Gives the change, which is still to be added to the step and the position. */
+function reckon(from: Bytes, { position, step }: Listed, axis: number, ticks: number, parts: number): number {
+  const n = parts & (1 << axis) ? from.int() : 0;
+  position[axis]! += step[axis]! * ticks + (n % 2 === 0 ? 0 : from.int());
+  return Math.floor(n / 2);
+}
+
 export class Decoder {
   readonly welcome: Welcome;
   readonly own = { x: 0, y: 0, z: 0, heading: 0, tilt: [0, 0], state: {} as State };
@@ -107,7 +114,8 @@ export class Decoder {
     const from = new Bytes(frame);
     const flags = from.byte();
     if (flags & 1) [this.tick, this.list, this.#course] = [0, [], []];
-    this.tick += from.uint();
+    const ticks = from.uint();
+    this.tick += ticks;
     if (flags & 1) {
       const [name, instance] = [from.string(), from.string()];
       if (name !== this.space?.name || instance !== this.space.instance) this.tiles.clear();
@@ -124,7 +132,7 @@ export class Decoder {
       if (parts & 128) from.byte();
     }
     if (flags & 16) this.#fields(from, this.welcome.type, this.own.state);
-    this.#entries(from);
+    this.#entries(from, this.space!.traits & 4 ? ticks : null);
     if (flags & 32) this.list.push(...times(from.uint(), () => this.#appearance(from)));
     for (let count = flags & 64 ? from.uint() : 0; count > 0; count--) {
       const [name, type] = this.welcome.schema.types[this.welcome.type]!.events[from.uint()]!;
@@ -163,7 +171,8 @@ export class Decoder {
     return { type, id, position, heading, step, tilt, state: this.#fields(from, type, {}) };
   }
 
-  #entries(from: Bytes): void {
+  /** `ticks` is null unless they are reckoned. */
+  #entries(from: Bytes, ticks: number | null): void {
     let [implied, stride] = [0, 1];
     if (this.list.length > 0 && from.rest[0] === 126 && from.rest[1] === 0) stride = times(3, from.byte)[2]! + 1;
     this.list = this.list.filter((entity) => {
@@ -185,12 +194,13 @@ export class Decoder {
         if (b <= 124) return (Math.floor(b / 5 ** axis) % 5) - 2;
         return parts & (1 << axis) ? from.int() : 0;
       };
-      const changes = [0, 1, 2].map(change);
+      const changes = [0, 1, 2].map(ticks === null ? change : (axis) => reckon(from, entity, axis, ticks, parts));
       if (parts & 8) entity.heading = from.int();
       if (parts & 64) entity.tilt = times(2, from.int);
       if (parts & 16) this.#fields(from, entity.type, entity.state);
-      entity.position = entity.position.map((at, axis) => at + entity.step[axis]! * stride + changes[axis]!);
-      entity.step = entity.step.map((step, axis) => step + Math.floor(changes[axis]! / stride + 0.5));
+      const [steps, share] = ticks === null ? [stride, stride] : [0, 1];
+      entity.position = entity.position.map((at, axis) => at + entity.step[axis]! * steps + changes[axis]!);
+      entity.step = entity.step.map((step, axis) => step + Math.floor(changes[axis]! / share + 0.5));
       if (parts & 32) entity.step = [0, 0, 0];
       return true;
     });
