@@ -150,8 +150,8 @@ test("one client follows another that walks over a border, speaks, leaps and lea
 
 test("one that reckons follows another over a border and over hills, to within 1/64 m", async () => {
   const url = await start();
-  const [watcher, { view, socket }] = [await join(url), await join(url)];
-  expect(watcher.view.welcome).toMatchObject({ reckoning: true });
+  const [watcher, { view, socket }] = [await join(url, { reckoned: true }), await join(url)];
+  expect([watcher.view.space?.traits, view.space?.traits]).toEqual([4, 0]);
   watcher.socket.send(JSON.stringify({ reckons: true }));
   const seen = () => watcher.view.list.find(({ id }) => id === view.welcome.id);
   const own = (): number[] => [view.own.x, view.own.y, view.own.z].map((metres) => metres * 1024);
@@ -251,7 +251,8 @@ test("a bad frame closes its own connection with the specified code", async () =
   const url = await start();
   const bystander = await join(url);
   expect(await closeCode(await greet(url, { protocol: 2 }))).toBe(4001);
-  const frames: [Buffer, number][] = [
+  const frames: [Buffer | string, number][] = [
+    [JSON.stringify({ reckons: true }), 4000],
     [commandFrame(1, 0, [9]), 4000],
     [commandFrame(1, 0, move(1, 0).slice(0, -1)), 4000],
     [commandFrame(1, 0, move(Number.NaN, 0)), 4000],

@@ -71,6 +71,7 @@ answer({
     frames: framesOf(players),
     ticksHeard: meanFramesOf(getsEveryTick),
     framesDrawn: meanFramesOf(({ client }) => client.draw),
+    framesSkimmed: meanFramesOf(({ client }) => client.reckons),
     bytesDown: sum(sockets.map((socket) => socket.bytesRead)),
     bytesUp: sum(sockets.map((socket) => socket.bytesWritten)),
     socketsOpened: sockets.length,

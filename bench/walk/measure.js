@@ -64,6 +64,9 @@ function doubts(run) {
     run.loadCoreShare > busiestCore && "the load generator nearly filled its core",
     run.loadTicksPerSecond < lowestTickRate && "the load generator fell behind with its inputs",
     run.ticksPerSecond < lowestTickRate && `only ${run.ticksPerSecond.toFixed(1)} ticks a second`,
+    run.framesPerDrawingClientSecond > 1.15 * (run.framesPerSkimmingClientSecond ?? Infinity) &&
+      "the real clients needed more frames than those that stand in for them",
+    run.drawnTurnsChecked === 0 && "no turn was drawn, so the check of moving poses shows little",
     run.driftMetres > mostDriftMetres && `walkers ended a median ${run.driftMetres.toFixed(1)} m off their routes`,
     run.viewsChecked === 0 && `its views were still wrong ${settleSeconds} s after everybody had stopped`,
   ].filter(Boolean);
@@ -167,6 +170,7 @@ export function between(before, after, clients) {
     bytesUpPerClientSecond: perClientSecond("bytesUp"),
     framesPerClientSecond: perClientSecond("frames"),
     framesPerDrawingClientSecond: (after.framesDrawn - before.framesDrawn) / windowSeconds || null,
+    framesPerSkimmingClientSecond: (after.framesSkimmed - before.framesSkimmed) / windowSeconds || null,
     ticksPerSecond: ticksHeld / windowSeconds,
     cpuMicrosPerClientTickHeld: (cpuSeconds("server") * 1e6) / (clients * ticksHeld),
     bytesPerClientTickHeld: (after.bytesDown - before.bytesDown) / (clients * ticksHeld),

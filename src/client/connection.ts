@@ -130,10 +130,10 @@ export class Connection {
   #dial(url: string, token: string | undefined): void {
     const socket = this.#platform.open(url, {
       open: () => {
-        const { name, avatar } = this.#options;
+        const { name, avatar, transport } = this.#options;
         const keys = { token, guest: this.#guest, resume: this.#resume };
         const wishes = { name, avatar, entrance: this.#entrance, stay: this.#route.stays || undefined };
-        const hello: Hello = { protocol: PROTOCOL_VERSION, ...keys, ...wishes };
+        const hello: Hello = { protocol: PROTOCOL_VERSION, ...keys, ...wishes, reckoned: transport !== "udp" };
         if (socket !== this.#socket) return;
         this.helloMs = this.#platform.now();
         socket.send(JSON.stringify(hello));

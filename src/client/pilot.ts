@@ -20,8 +20,8 @@ export class Pilot {
   readonly #prediction: Prediction | null;
   /** Only a client that draws predicts, and each connection is asked for the walls once. */
   #wallsAsked = false;
-  /** What the connection has last been told, or null if its gateway does not take the question. */
-  #reckons: boolean | null = null;
+  /** What the connection has last been told. */
+  #reckons = false;
   #astrayMs = -Infinity;
 
   /** `own` is the game's movement, or false for no prediction. */
@@ -37,11 +37,10 @@ export class Pilot {
   }
 
   /** For each new connection, whose hello was sent at this time. */
-  welcomed({ resumed, helloMs, reckoning }: Welcome, sentMs: number): void {
+  welcomed({ resumed, helloMs }: Welcome, sentMs: number): void {
     this.commands.restart(resumed);
     this.clock.arrived(sentMs, helloMs);
-    this.#wallsAsked = false;
-    this.#reckons = reckoning ? false : null;
+    this.#wallsAsked = this.#reckons = false;
   }
 
   heard({ tick, ack, jumped, zones }: FrameNews, nowMs: number): void {
@@ -70,8 +69,8 @@ export class Pilot {
     if (!this.#prediction || !this.#view.interpolating) return;
     if (!this.#wallsAsked) connection.ask({ walls: true });
     this.#wallsAsked = true;
-    const reckons = !datagrams && !listens && nowMs - this.#astrayMs > ASTRAY_MS;
-    if (this.#reckons === null || this.#reckons === reckons) return;
+    const reckons = this.#view.reckoned && !listens && nowMs - this.#astrayMs > ASTRAY_MS;
+    if (this.#reckons === reckons) return;
     this.#reckons = reckons;
     connection.ask({ reckons });
   }

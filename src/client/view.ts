@@ -70,6 +70,8 @@ export class View {
   /** Of the own entity. */
   readonly velocity = { vx: 0, vy: 0, vz: 0 };
   basis = 0;
+  /** The form of the list, as the last reset gave it. */
+  reckoned = false;
   readonly #schema: Schema;
   readonly #course = new Float64Array(COURSE_SIZE);
   readonly #fields: readonly Codecs[];
@@ -78,7 +80,6 @@ export class View {
   readonly #own: Known;
   #list: Known[] = [];
   #tick = 0;
-  #reckoned = false;
   #space: SpaceDetails | undefined;
 
   constructor(schema: Schema, id: string, type: number, entities: Map<string, Shown>, ground: Ground) {
@@ -104,7 +105,7 @@ export class View {
   }
 
   get #stepsPerMetre(): number {
-    return this.#reckoned ? FINE_STEPS_PER_METRE : STEPS_PER_METRE;
+    return this.reckoned ? FINE_STEPS_PER_METRE : STEPS_PER_METRE;
   }
 
   /** Takes a pose that has come before its frame. */
@@ -118,7 +119,7 @@ export class View {
     this.#own.track.poseAt(tick, this.own);
     for (const known of this.#list) {
       known.track.poseAt(tick, known.shown);
-      if (this.#reckoned) carryOn(known, this.#tick, tick, known.shown);
+      if (this.reckoned) carryOn(known, this.#tick, tick, known.shown);
     }
   }
 
@@ -131,7 +132,8 @@ export class View {
     const news: FrameNews = { tick: this.#tick, appeared: [], gone: [], changed: [], events: [] };
     if (reset) {
       const { space, reckoned } = readReset(from);
-      this.#reckoned = reckoned;
+      for (const known of this.reckoned ? this.#list : []) catchUp(known, lastTick, this.#tick, this.#tick - lastTick);
+      this.reckoned = reckoned;
       if (!sameValue(space, this.#space)) news.space = space;
       this.#space = space;
       this.#course.fill(0);
@@ -208,7 +210,7 @@ export class View {
     if (sections & SECTION.reset) this.#list.splice(0).forEach(gone);
     readEntries(from, this.#list, {
       gone,
-      reckon: this.#reckoned ? (known, stride) => catchUp(known, lastTick, this.#tick, stride) : undefined,
+      reckon: this.reckoned ? (known, stride) => catchUp(known, lastTick, this.#tick, stride) : undefined,
       stepped: (known, parts) => {
         if (parts & PART.fields) this.#readFields(from, known, news);
         if (this.overtaken?.(known)) return;

@@ -218,6 +218,7 @@ export class Connection implements SocketListener, Viewing {
     if (rival) rival.#ended("replaced");
     node.host.count("logins");
     this.session = new Session(this.#hall, result, this, this.#socket, (ending) => this.#ended(ending));
+    this.session.frames.reckoned = this.#hello!.reckoned === true;
     sessions.set(result.entity, this);
     this.#enrol();
     if (this.#socket) this.session.pump(node.host.now());
@@ -227,7 +228,7 @@ export class Connection implements SocketListener, Viewing {
   #welcome(socket: Socket, { ticket, type, frames, region }: Session): void {
     const { entity: id, resumed, resume, guest } = ticket;
     const { schema } = this.#hall;
-    const timing = { helloMs: this.#helloMs, movement: type.movement?.recipe, reckoning: true } as const;
+    const timing = { helloMs: this.#helloMs, movement: type.movement?.recipe };
     const welcome: Welcome = {
       protocol: PROTOCOL_VERSION,
       schema,

@@ -23,6 +23,8 @@ interface Ack {
 export class Frames {
   /** The client has missed a frame, so the next one must list everything anew. */
   reset = true;
+  /** The form of its list, which is settled before the first frame. */
+  reckoned = false;
   news: News | null = null;
   horizon: Horizon | null = null;
   eventBytes = 0;
@@ -33,8 +35,6 @@ export class Frames {
   /** The client thinks that it is moving, so even a frame that says nothing is news to it. */
   #insists = false;
   #owesTerrain = false;
-  /** Once it has reckoned, its entries stay in that form, so that a client cannot ask for one reset after another. */
-  #reckoned = false;
   #notices: string[] | null = null;
   #events: { readonly tick: number; readonly bytes: Uint8Array }[] | null = null;
   /** The own entity's fields as the client has them or is about to, and those to send. */
@@ -88,11 +88,6 @@ export class Frames {
     this.#carried = carried;
     this.#insists = insists;
     this.#viewers.disturb(this.viewer);
-  }
-
-  setReckons(reckons: boolean): void {
-    if (reckons && !this.#reckoned) this.#reckoned = this.reset = true;
-    this.#viewers.setReckons(this.viewer, reckons);
   }
 
   found(space: Space): void {
@@ -151,7 +146,7 @@ export class Frames {
     const seen = round.notices.length > 0 ? round.notices.map(({ row }) => this.#lists(row)) : null;
     const start = viewers.begin(out, round, viewer, reset);
     let sections = reset ? SECTION.reset : 0;
-    if (reset) sights.reset(out, round, viewer, this.#space!, this.#space!, this.#reckoned);
+    if (reset) sights.reset(out, round, viewer, this.#space!, this.#space!, this.reckoned);
     if (this.#ack) {
       sections |= SECTION.ack;
       out.uint(this.#ack.number);

@@ -38,7 +38,7 @@ export function readHello(data: string | Uint8Array): Hello | Refusal {
   }
   const texts = { token, name, avatar, guest, resume, entrance, portalKey };
   const sound = Object.values(texts).every((value) => value === undefined || typeof value === "string");
-  return sound ? { protocol, ...texts, stay: hello.stay === true } : bad;
+  return sound ? { protocol, ...texts, stay: hello.stay === true, reckoned: hello.reckoned === true } : bad;
 }
 
 /** Says who a client is: by the world's `auth` hook, or else as a guest. */

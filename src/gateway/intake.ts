@@ -48,11 +48,12 @@ export class Intake {
   }
 
   #answer({ profiles, udp, walls, reckons }: Question): void {
-    const { enquiries } = this.#hall;
+    const { enquiries, viewers } = this.#hall;
     const { session } = this.#sender;
     if (Array.isArray(profiles)) enquiries.ask(this.#sender, profiles);
     else if (walls && session) session.wantWalls();
-    else if (typeof reckons === "boolean" && session) session.frames.setReckons(reckons);
+    else if (typeof reckons === "boolean" && session?.frames.reckoned)
+      viewers.setReckons(session.frames.viewer, reckons);
     else if (typeof udp !== "string" || !session) throw new RangeError("that is no question");
     else this.#offer(session.frames.viewer, udp);
   }

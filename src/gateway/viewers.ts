@@ -84,7 +84,6 @@ export class Viewers {
   /** One that reckons gets no frame that it can foresee, except at key ticks. */
   setReckons(viewer: number, reckons: boolean): void {
     this.#states[viewer * STATE_SIZE + RECKONS] = +reckons;
-    this.disturb(viewer);
   }
 
   /** Its player has been followed to here, and need not be again until it has gone some way, or `refollow` is called. */

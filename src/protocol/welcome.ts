@@ -35,8 +35,6 @@ export interface Welcome {
   readonly helloMs: number;
   /** How its own type moves, if that is built in. */
   readonly movement?: Recipe;
-  /** The gateway takes the question `reckons`. */
-  readonly reckoning?: true;
 }
 
 /** What another world's portal gets in place of that. */

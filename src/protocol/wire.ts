@@ -80,6 +80,8 @@ export interface Hello {
   readonly stay?: boolean;
   /** It is another world's portal, and will only watch. */
   readonly portalKey?: string;
+  /** It wants its list in the form that lets it reckon. */
+  readonly reckoned?: boolean;
 }
 
 /** As many as surely fit a frame. */
@@ -93,7 +95,7 @@ export interface Question {
   readonly udp?: string;
   /** It predicts, so it wants the walls near it from now on. */
   readonly walls?: true;
-  /** Whether it can do without the frames that it can foresee. */
+  /** Whether it can do without the frames that it can foresee. Only for one whose list is reckoned. */
   readonly reckons?: boolean;
 }
 

@@ -41,18 +41,15 @@ export function newsFrame(json: string): Uint8Array {
   });
 }
 
-/** What a real gateway sends to a client that walks and acts, and then begins to reckon. */
+/** What a real gateway sends to a client that walks and acts, and then turns. */
 export async function recording(): Promise<{ sample: Sample; cat: string }> {
   const sim = simulate(world);
   const heard: (string | Uint8Array)[] = [];
   const { joined } = sim.cluster.call({}, (data) => heard.push(data));
   await sim.until(() => heard.length > 1);
-  const client = (await joined) as unknown as Client<typeof game>;
-  const { me } = client;
+  const { me } = (await joined) as unknown as Client<typeof game>;
   me.move({ x: 1, y: 0 });
   me.actions.set({ ...VALUE, small: 1 } as never);
-  await sim.advance(0.25);
-  client.update();
   await sim.advance(0.25);
   me.move({ x: 0, y: 1 });
   await sim.advance(0.25);

@@ -66,7 +66,13 @@ async function openGateway() {
 
 export async function hellos(): Promise<Reader> {
   const { call } = await openGateway();
-  const wishes = { name: "Ann", avatar: "https://example.com/a.glb", entrance: "land#gate", stay: true };
+  const wishes = {
+    name: "Ann",
+    avatar: "https://example.com/a.glb",
+    entrance: "land#gate",
+    stay: true,
+    reckoned: true,
+  };
   return {
     samples: [wishes, { token: "t", guest: "a".repeat(32), resume: "r" }, { portalKey: KEY }].map((more) => ({
       hello: JSON.stringify({ protocol: 1, ...more }),
@@ -83,7 +89,7 @@ export async function questions(): Promise<Reader> {
   const { sim, call } = await openGateway();
   async function logIn() {
     const caller = call();
-    caller.connection.message(JSON.stringify({ protocol: 1, guest: "b".repeat(32) }));
+    caller.connection.message(JSON.stringify({ protocol: 1, guest: "b".repeat(32), reckoned: true }));
     await sim.until(() => caller.connection.playing);
     return caller;
   }

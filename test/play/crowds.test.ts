@@ -1,4 +1,5 @@
 import { defineGame, entity, t, walk } from "marchland";
+import type { Transport } from "marchland/client";
 import { defineSetup } from "marchland/server";
 import { simulate } from "marchland/testing";
 import { expect, test } from "vitest";
@@ -8,8 +9,11 @@ const game = defineGame({
   entities: { guest: entity({ player: true, movement: walk({ speed: 3 }) }), dancer, star: dancer },
 });
 
+/** They stand for the two forms of a list: reckoned, and with every step. */
+const TRANSPORTS: Transport[] = ["tcp", "udp"];
+
 /** Dancers who turn and change a field on every tick, in a ring 3 to 60 m from where guests begin. */
-async function ball(space: object, count = 300) {
+async function ball(space: object, count = 300, transport: Transport = "tcp") {
   const music = { playing: true };
   const setup = defineSetup(game, { spaces: { hall: { unit: 64, ...space } } });
   const tick = (me: { time: number; state: { beats: number }; move(input: { x: number; y: number }): void }) => {
@@ -30,7 +34,7 @@ async function ball(space: object, count = 300) {
     },
   });
   const sim = simulate(world);
-  const client = await sim.connect();
+  const client = await sim.connect({ transport });
   await sim.advance(6);
   const updates = new Map<string, number>();
   client.onChange("*", ({ id }) => updates.set(id, (updates.get(id) ?? 0) + 1));
@@ -41,16 +45,19 @@ async function ball(space: object, count = 300) {
   return { sim, client, music, updatesOf };
 }
 
-test("within a budget, near and important entities update every tick, far ones less often, and none starves", async () => {
-  const { sim, client, updatesOf } = await ball({ viewBytesPerSecond: 14_000 });
-  const before = client.stats.bytesReceived;
-  await sim.advance(10);
-  expect((client.stats.bytesReceived - before) / 10).toBeLessThan(15_000);
-  expect((client.stats.bytesReceived - before) / 10).toBeGreaterThan(11_000);
-  expect(new Set([...updatesOf("dancer", 0, 5), ...updatesOf("star", 0, 99)])).toEqual(new Set([200]));
-  expect(Math.min(...updatesOf("dancer", 0, 99))).toBeGreaterThanOrEqual(3);
-  expect(Math.max(...updatesOf("dancer", 50, 99))).toBeLessThan(Math.min(...updatesOf("dancer", 12, 16)));
-});
+test.each(TRANSPORTS)(
+  "within a budget, near and important entities update every tick, far ones less often, and none starves: %s",
+  async (transport) => {
+    const { sim, client, updatesOf } = await ball({ viewBytesPerSecond: 14_000 }, 300, transport);
+    const before = client.stats.bytesReceived;
+    await sim.advance(10);
+    expect((client.stats.bytesReceived - before) / 10).toBeLessThan(15_000);
+    expect((client.stats.bytesReceived - before) / 10).toBeGreaterThan(11_000);
+    expect(new Set([...updatesOf("dancer", 0, 5), ...updatesOf("star", 0, 99)])).toEqual(new Set([200]));
+    expect(Math.min(...updatesOf("dancer", 0, 99))).toBeGreaterThanOrEqual(3);
+    expect(Math.max(...updatesOf("dancer", 50, 99))).toBeLessThan(Math.min(...updatesOf("dancer", 12, 16)));
+  },
+);
 
 test("with bandwidth to spare, everyone updates every tick", async () => {
   const { sim, updatesOf } = await ball({}, 40);
@@ -140,25 +147,28 @@ test.each([false, true])(
   },
 );
 
-test("rounds that come late cost steady walkers no more bytes, and leave them exactly right", async () => {
-  const setup = defineSetup(game, { spaces: { hall: { viewRadius: 200 } } });
-  const walker = setup.entity("dancer", { start: (me) => me.move({ x: Math.cos(me.x), y: Math.sin(me.x) }) });
-  const populate = {
-    hall: (hall) => void Array.from({ length: 100 }, (_, x) => hall.spawn("dancer", { at: { x, y: 50 } })),
-  };
-  const sim = simulate(setup.world({ entities: [walker], join: (_, enter) => enter("guest"), populate }));
-  const client = await sim.connect();
-  await sim.advance(2);
-  const before = { ...client.stats };
-  for (let turn = 0; turn < 40; turn++) {
-    sim.pauseWorker(0, 0.05 * (turn % 3));
-    await sim.advance(0.2);
-  }
-  const frames = client.stats.framesReceived - before.framesReceived;
-  expect(frames).toBeLessThan(150);
-  expect((client.stats.bytesReceived - before.bytesReceived) / frames).toBeLessThan(120);
-  await sim.advance(0.02);
-  for (const { id, x, y } of sim.entities("dancer")) {
-    expect(Math.hypot(client.entities.get(id)!.x - x, client.entities.get(id)!.y - y)).toBeLessThan(0.012);
-  }
-});
+test.each(TRANSPORTS)(
+  "rounds that come late cost steady walkers no more bytes, and leave them right: %s",
+  async (transport) => {
+    const setup = defineSetup(game, { spaces: { hall: { viewRadius: 200 } } });
+    const walker = setup.entity("dancer", { start: (me) => me.move({ x: Math.cos(me.x), y: Math.sin(me.x) }) });
+    const populate = {
+      hall: (hall) => void Array.from({ length: 100 }, (_, x) => hall.spawn("dancer", { at: { x, y: 50 } })),
+    };
+    const sim = simulate(setup.world({ entities: [walker], join: (_, enter) => enter("guest"), populate }));
+    const client = await sim.connect({ transport });
+    await sim.advance(2);
+    const before = { ...client.stats };
+    for (let turn = 0; turn < 40; turn++) {
+      sim.pauseWorker(0, 0.05 * (turn % 3));
+      await sim.advance(0.2);
+    }
+    const frames = client.stats.framesReceived - before.framesReceived;
+    expect(frames).toBeLessThan(150);
+    expect((client.stats.bytesReceived - before.bytesReceived) / frames).toBeLessThan(120);
+    await sim.advance(0.02);
+    for (const { id, x, y } of sim.entities("dancer")) {
+      expect(Math.hypot(client.entities.get(id)!.x - x, client.entities.get(id)!.y - y)).toBeLessThan(0.012);
+    }
+  },
+);

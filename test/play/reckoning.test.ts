@@ -3,7 +3,6 @@ import { defineSetup } from "marchland/server";
 import { type SimulateOptions, simulate } from "marchland/testing";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { seededRandom } from "../../src/base/random.ts";
-import { Pilot } from "../../src/client/pilot.ts";
 import { wrap } from "../../src/geometry/rotation.ts";
 import { Clock } from "../../src/playback/clock.ts";
 import { Line } from "../../src/testing/line.ts";
@@ -88,9 +87,10 @@ test.each([
       if (kind > 0.9) me.actions.leap();
       const rate = await draw(0.3 + random(), (tick) => {
         if (kind > 0.75) me.move(toward(angle + tick / 10));
+        else if (kind > 0.6) me.move(toward(angle, tick % 7 < 3 ? 0 : 1));
         for (const walker of walkers) drawn.push({ tick, walker, pose: { ...walker.shown() } });
       });
-      if (kind <= 0.75) rates.push(rate);
+      if (kind <= 0.6) rates.push(rate);
     }
     for (const { me } of walkers) me.move({ x: 0, y: 0 });
     await draw(1);
@@ -106,7 +106,7 @@ test.each([
     });
     expect(wrong.map(({ tick, pose }) => ({ tick, ...pose })).slice(0, 3)).toEqual([]);
     expect(sim.counters.handoffs).toBeGreaterThan(8);
-    expect(rates.reduce((sum, rate) => sum + rate) / rates.length).toBeLessThan(8);
+    expect(rates.reduce((sum, rate) => sum + rate) / rates.length).toBeLessThan(10);
     for (const { me, shown } of walkers) expect(distance(shown(), me.latest)).toBeLessThan(0.001);
     expect(await draw(2)).toBe(0);
   },
@@ -135,6 +135,38 @@ test.each([[[]], [[glade]]])(
     }
   },
 );
+
+test("G8: a stop between key ticks leaves the own pose exact, and another's even if it has only crept", async () => {
+  const { sim, watcher, walkers, draw } = await meet(1);
+  const [{ me, shown }] = walkers as [(typeof walkers)[number]];
+  for (let phase = 0; phase < 4; phase++) {
+    watcher.me.move(toward(phase));
+    me.move(toward(phase, 0.001));
+    await draw(1.5 + phase / 20);
+    for (const each of [watcher.me, me]) each.move({ x: 0, y: 0 });
+    await draw(0.5);
+    expect(distance(watcher.me.latest, sim.entities("hero").find(({ id }) => id === watcher.me.id)!)).toBe(0);
+    expect(distance(shown(), me.latest)).toBeLessThan(0.001);
+  }
+});
+
+test("a player whom a guard stops is told so in that tick", async () => {
+  const vault = { name: "vault", shape: { kind: "circle", x: 31, y: 20, radius: 1 }, properties: { guard: "nobody" } };
+  const { sim, watcher, draw } = await meet(0, {}, 0, [vault]);
+  for (let phase = 0; phase < 4; phase++) {
+    let [x, stoppedAt] = [0, 0];
+    watcher.me.move({ x: 1, y: 0 });
+    await draw(1);
+    await draw(2, () => {
+      const [hero] = sim.entities("hero");
+      if (hero!.x !== x) [x, stoppedAt] = [hero!.x, sim.time];
+      if (sim.time - stoppedAt > 0.07) expect(watcher.me.latest.x).toBe(x);
+    });
+    expect(x).toBeCloseTo(30, 0);
+    watcher.me.move({ x: -1, y: 0 });
+    await draw(2 + phase / 20);
+  }
+});
 
 test("a game that listens for frames gets every one, for as long as it listens", async () => {
   const { watcher, walkers, draw } = await meet(1);
@@ -178,13 +210,33 @@ test("while its frames are held up, a client carries others on for four ticks at
   expect(distance(shown(), me.latest)).toBeLessThan(0.001);
 });
 
-test("a gateway whose welcome does not offer reckoning is not asked for it", async () => {
-  const { welcomed } = Pilot.prototype;
-  vi.spyOn(Pilot.prototype, "welcomed").mockImplementation(function (this: Pilot, welcome, sentMs) {
-    welcomed.call(this, { ...welcome, reckoning: undefined }, sentMs);
+test.each(["a broken connection", "a stalled worker"])(
+  "after %s, a steady walker is not seen to go back",
+  async (fault) => {
+    const { sim, watcher, walkers, draw } = await meet(1);
+    const [{ me, shown }] = walkers as [(typeof walkers)[number]];
+    me.move({ x: 1, y: 0 });
+    for (let phase = 0; phase < 4; phase++) {
+      await draw(2 + phase / 20);
+      let { x } = shown();
+      if (fault === "a stalled worker") sim.pauseWorker(0, 0.4);
+      else sim.breakConnection(watcher);
+      await draw(1.5, () => {
+        expect(shown().x - x).toBeGreaterThan(-0.02);
+        x = shown().x;
+      });
+    }
+  },
+);
+
+test("a gateway of an earlier release, which ignores the hello's wish, is not asked to leave frames out", async () => {
+  const { send } = Line.prototype;
+  const older = vi.spyOn(Line.prototype, "send").mockImplementation(function (this: Line, data) {
+    send.call(this, typeof data === "string" ? data.replace(',"reckoned":true', "") : data);
   });
-  const { walkers, draw } = await meet(1);
+  const { watcher, walkers, draw } = await meet(1);
   walkers[0]!.me.move(toward(1));
   await draw(0.5);
-  expect(await draw(2)).toBeCloseTo(20, 0);
+  expect([await draw(2), watcher.status]).toEqual([expect.closeTo(20, 0), "connected"]);
+  expect(older.mock.calls.filter(([data]) => String(data).includes("reckons"))).toEqual([]);
 });

@@ -19,7 +19,7 @@ export async function skim({ url, name, reckons }) {
     throw new Error(`${name} was disconnected with code ${code}`);
   });
   await once(socket, "open");
-  socket.send(JSON.stringify({ protocol: PROTOCOL_VERSION, name }));
+  socket.send(JSON.stringify({ protocol: PROTOCOL_VERSION, name, reckoned: true }));
 
   const commands = new Commands();
   const course = new Float64Array(COURSE_SIZE);
