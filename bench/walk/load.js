@@ -82,7 +82,8 @@ answer({
     drawing.start();
   },
 
-  watched: () => ({ ...watch?.summary(), ...(players.some(({ client }) => client.draw) && drawing.summary()) }),
+  crossings: () => watch.summary(),
+  drawn: () => (players.some(({ client }) => client.draw) ? drawing.summary() : {}),
 
   stand() {
     walking = false;

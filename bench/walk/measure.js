@@ -119,10 +119,11 @@ async function measure(sandbox, contender, options) {
   if (contender.handoffs) {
     figures.handoffsPerSecond = ((await contender.handoffs(url)) - handoffsBefore) / figures.windowSeconds;
   }
-  Object.assign(figures, await ask(load, "watched"));
+  if (unit) Object.assign(figures, await ask(load, "crossings"));
   if (profile) toggleProfiler();
 
-  return { ...figures, ...(await standAndCheck(server, load, contender)) };
+  // Judging what was drawn takes a while, and would make the walkers stop late.
+  return { ...figures, ...(await standAndCheck(server, load, contender)), ...(await ask(load, "drawn")) };
 }
 
 export async function standAndCheck(server, load, contender) {
