@@ -14,11 +14,6 @@ import type { Viewers, Viewing } from "./viewers.ts";
 
 const WHOLE_POSE = PART.x | PART.y | PART.z | PART.heading | PART.tilt;
 
-interface Ack {
-  readonly number: number;
-  readonly earlyMs: number;
-}
-
 /** What one client has been told, and what it is still owed. It writes the state frames of `docs/protocol.md`. */
 export class Frames {
   /** The client has missed a frame, so the next one must list everything anew. */
@@ -31,7 +26,6 @@ export class Frames {
   /** Its number among the viewers. */
   readonly viewer: number;
   readonly #viewers: Viewers;
-  #ack: Ack | null = null;
   /** The client thinks that it is moving, so even a frame that says nothing is news to it. */
   #insists = false;
   #owesTerrain = false;
@@ -67,16 +61,6 @@ export class Frames {
     this.horizon = null;
   }
 
-  acknowledge(number: number, earlyMs: number): void {
-    this.#ack = { number, earlyMs };
-    this.#viewers.disturb(this.viewer);
-  }
-
-  /** Repeats an acknowledgement, unless there is a new one to send. */
-  reassure(number: number): void {
-    if (!this.#ack) this.acknowledge(number, 0);
-  }
-
   /** Keeps its terrain up with the player. */
   follow(x: number, y: number): void {
     this.horizon?.follow(x, y);
@@ -84,6 +68,7 @@ export class Frames {
   }
 
   setMotion(velocity: Vector | null, carried: boolean, insists: boolean): void {
+    if (!velocity && carried === this.#carried && insists === this.#insists) return;
     if (velocity) this.#velocity = velocity;
     this.#carried = carried;
     this.#insists = insists;
@@ -125,15 +110,16 @@ export class Frames {
   write(out: Writer, round: Round, own: number, refresh: boolean): void {
     const { viewer } = this;
     const viewers = this.#viewers;
-    if (!(this.#isPlain(round, own) && viewers.passOver(round, viewer, own))) this.#write(out, round, own, refresh);
+    if (!(this.#isPlain(round, own) && viewers.passOver(round, viewer, own, refresh)))
+      this.#write(out, round, own, refresh);
     if (!this.#owesTerrain && this.#basis === 0) viewers.quieten(viewer, own, this.#insists);
   }
 
-  /** Whether it is owed only a sure pose and its list. */
+  /** Whether it is owed only an ack, a sure pose and its list. */
   #isPlain({ table, bases, notices }: Round, own: number): boolean {
     const unsure = own < 0 || this.#basis !== 0 || bases[own] !== 0 || this.#carried;
     const anew = this.reset || this.#found || table.flags[own] !== 0;
-    const owed = this.#ack ?? this.#changed ?? this.#events ?? this.news ?? this.#notices ?? this.#velocity;
+    const owed = this.#changed ?? this.#events ?? this.news ?? this.#notices ?? this.#velocity;
     return !unsure && !anew && !owed && !this.#owesTerrain && notices.length === 0;
   }
 
@@ -147,11 +133,7 @@ export class Frames {
     const start = viewers.begin(out, round, viewer, reset);
     let sections = reset ? SECTION.reset : 0;
     if (reset) sights.reset(out, round, viewer, this.#space!, this.#space!, this.reckoned);
-    if (this.#ack) {
-      sections |= SECTION.ack;
-      out.uint(this.#ack.number);
-      out.int(this.#ack.earlyMs);
-    }
+    sections |= viewers.writeAck(out, viewer);
     if (own >= 0) sections |= this.#writeOwn(out, round, own, reset || this.#found);
     if (this.#changed) {
       sections |= SECTION.fields;
@@ -171,7 +153,7 @@ export class Frames {
     viewers.end(out, viewer, start, sections, this.#insists);
     this.eventBytes = 0;
     this.reset = this.#found = this.#arrived = this.#first = false;
-    this.#ack = this.news = this.#changed = this.#events = this.#notices = null;
+    this.news = this.#changed = this.#events = this.#notices = null;
   }
 
   #lists(row: number): boolean {

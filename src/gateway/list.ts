@@ -50,9 +50,8 @@ export class Lists {
   hasNews(viewer: number, codes: Int32Array): boolean {
     const rows = this.blocks.ints;
     const start = this.#lists[viewer * LIST_SIZE + START]!;
-    let seen = 0;
-    for (let at = start, end = start + this.count(viewer); at < end; at++) seen |= codes[rows[at]!]!;
-    return (seen & NEWS) !== 0;
+    for (let at = start, end = start + this.count(viewer); at < end; at++) if (codes[rows[at]!]! & NEWS) return true;
+    return false;
   }
 
   /** Given a mark, it drops those that lack it, and takes it off the rest. Gives whether any entry says something. */

@@ -5,7 +5,7 @@ import { KEY_TICKS } from "../protocol/wire.ts";
 import type { Rules } from "../world/rules.ts";
 import { Appearances } from "./appearances.ts";
 import { Census } from "./census.ts";
-import { Entries, GONE, partsOf } from "./entries.ts";
+import { Entries, GONE, NEWS, partsOf } from "./entries.ts";
 import { encodeReckoning } from "./reckoning.ts";
 import { encodeStep } from "./stepping.ts";
 import { Veils } from "./veils.ts";
@@ -30,6 +30,8 @@ export class Round {
   /** For those who are told of every step, and for those who reckon. */
   readonly stepped: Entries;
   readonly reckoned: Entries;
+  /** Some reckoned entry is news. */
+  hasAmendments = false;
   /** While a row is encoded, its exact pose of the last round. */
   before = new Float64Array(0);
   /** Which parts of the exact pose have changed, for the entity's own client. */
@@ -77,7 +79,7 @@ export class Round {
     this.reckoned.begin(rows);
     this.parts = enlarged(this.parts, rows);
     this.bases = enlarged(this.bases, rows).fill(0);
-    this.veilsStirred = false;
+    this.veilsStirred = this.hasAmendments = false;
     this.importance = enlarged(this.importance, rows);
     this.marks = enlarged(this.marks, rows).fill(0);
     this.before = enlarged(this.before, rows * POSE_SIZE);
@@ -86,6 +88,8 @@ export class Round {
       if (flags[row]! & ~FLAG.jumped) this.#appearances.forget(row);
       if (flags[row]! & FLAG.gone) this.stepped.codes[row] = this.reckoned.codes[row] = GONE;
       else if (mirrors[row] !== undefined) this.#encode(row, flags[row]!);
+      else continue;
+      if (this.reckoned.codes[row]! & NEWS) this.hasAmendments = true;
     }
   }
 

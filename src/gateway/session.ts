@@ -158,7 +158,7 @@ export class Session {
     this.#waitingMs = this.commands.waiting.length === 0 ? Infinity : Math.min(this.#waitingMs, nowMs);
     if (nowMs - this.#waitingMs >= REASSURE_MS) {
       this.#waitingMs = nowMs;
-      this.frames.reassure(this.commands.floor);
+      this.#viewers.reassure(this.frames.viewer, this.commands.floor);
     }
     const holder = this.#region !== null && this.#node.roster.holders.get(this.#region);
     if (!holder) return;
@@ -205,7 +205,7 @@ export class Session {
       const { tickMs } = this.#node.rules.catalog;
       this.#busMs =
         earlyTicks < 0 && earlyMs >= this.#busMs ? Math.min(this.#busMs + tickMs / 4, 4 * tickMs) : this.#busMs * 0.99;
-      frames.acknowledge(applied, Math.round(earlyMs - this.#busMs));
+      this.#viewers.acknowledge(frames.viewer, applied, Math.round(earlyMs - this.#busMs));
       this.#waitingMs = Infinity;
       this.#resentMs = nowMs;
     }
@@ -244,7 +244,7 @@ export class Session {
       host.count("commands_dropped", count);
       host.log("warn", "gave up commands that two workers died with", { entity: this.ticket.entity, count });
       commands.confirm(this.#suspect);
-      this.frames.acknowledge(this.#suspect, 0);
+      this.#viewers.acknowledge(this.frames.viewer, this.#suspect, 0);
     } else this.#suspect = commands.floor + commands.sent;
   }
 

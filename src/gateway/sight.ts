@@ -103,9 +103,9 @@ export class Sights {
   }
 
   /** For a viewer that reckons. If its client can foresee the round's entries, it leaves them out and gives true. */
-  passOver(round: Round, viewer: number, own: number): boolean {
-    if (this.lists.hasNews(viewer, round.reckoned.codes) || this.wouldLook(round, viewer, own, false, false))
-      return false;
+  passOver(round: Round, viewer: number, own: number, turn: boolean): boolean {
+    const news = round.hasAmendments && this.lists.hasNews(viewer, round.reckoned.codes);
+    if (news || this.wouldLook(round, viewer, own, false, turn)) return false;
     this.#sights[viewer * SIGHT_SIZE + PASSED]! += round.stride;
     return true;
   }

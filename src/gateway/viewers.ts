@@ -10,8 +10,10 @@ import { NEWS } from "./entries.ts";
 import type { Round } from "./round.ts";
 import { Sights, STIRRED } from "./sight.ts";
 
-/** A viewer looks round on every fourth round, or eighth under strain. Each has a turn of its own, unless it reckons. */
+/** A viewer looks round on every fourth round, or eighth under strain. Each has a turn of its own. */
 const TURNS = KEY_TICKS;
+/** One that reckons looks at key ticks instead, unless it lists this many: it has news on most ticks, and a crowd's looks would fill one. */
+const CROWDED = 128;
 /** What is sent of a player's surroundings reaches far enough for it to be followed only this closely. */
 const STRIDE_METRES = 3;
 
@@ -19,8 +21,8 @@ const STRIDE_METRES = 3;
 const [QUIET, TICKS, INSISTS, BLOCKED, RECKONS] = [0, 1, 2, 3, 4];
 /** and the parts of its pose that have changed in rounds that passed it over. */
 const [PARTS, STATE_SIZE] = [5, 6];
-/** Its course, and where its player was last followed to. */
-const [FOLLOWED, PLACES_SIZE] = [COURSE_SIZE, COURSE_SIZE + 2];
+/** Its course, where its player was last followed to, and the two numbers of the ack that it is owed. Without one, the first is -1. */
+const [FOLLOWED, ACK, PLACES_SIZE] = [COURSE_SIZE, COURSE_SIZE + 2, COURSE_SIZE + 4];
 
 export interface Viewing {
   /** Appends its frame for this round, if it has one. */
@@ -28,7 +30,7 @@ export interface Viewing {
 }
 
 /**
- * Those who are sent frames, each by a number. Most frames hold only a pose and a list, and all that these need lies in
+ * Those who are sent frames, each by a number. Most frames hold only a pose, a list and perhaps an ack, and all that these need lies in
  * arrays here. A viewer that is owed no more is *quiet*, and its connection is not visited until something disturbs it.
  */
 export class Viewers {
@@ -53,6 +55,7 @@ export class Viewers {
     this.#states.set([-1, 0, 0, 0, 0, 0], viewer * STATE_SIZE);
     this.#places = enlarged(this.#places, (viewer + 1) * PLACES_SIZE);
     this.#ends = enlarged(this.#ends, viewer + 1).fill(0, viewer, viewer + 1);
+    this.#places[viewer * PLACES_SIZE + ACK] = -1;
     this.sights.open(viewer, self);
     this.refollow(viewer);
     return viewer;
@@ -86,6 +89,17 @@ export class Viewers {
     this.#states[viewer * STATE_SIZE + RECKONS] = +reckons;
   }
 
+  /** One that reckons gets it with its next frame. A command that changes anything brings that at once. */
+  acknowledge(viewer: number, number: number, earlyMs: number): void {
+    this.#places[viewer * PLACES_SIZE + ACK] = number;
+    this.#places[viewer * PLACES_SIZE + ACK + 1] = earlyMs;
+  }
+
+  /** Repeats an acknowledgement, unless there is a new one to send. */
+  reassure(viewer: number, number: number): void {
+    if (this.#places[viewer * PLACES_SIZE + ACK]! < 0) this.acknowledge(viewer, number, 0);
+  }
+
   /** Its player has been followed to here, and need not be again until it has gone some way, or `refollow` is called. */
   followed(viewer: number, x: number, y: number): void {
     this.#places[viewer * PLACES_SIZE + FOLLOWED] = x;
@@ -103,7 +117,8 @@ export class Viewers {
   hasTurn({ number, strain, isKey }: Round, viewer: number): boolean {
     const turns = strain > 0 ? 2 * TURNS : TURNS;
     const turn = (number + viewer) % turns;
-    return this.#states[viewer * STATE_SIZE + RECKONS] === 1 ? isKey && turn < TURNS : turn === 0;
+    const keyed = this.#states[viewer * STATE_SIZE + RECKONS] === 1 && this.sights.lists.count(viewer) < CROWDED;
+    return keyed ? isKey && turn < TURNS : turn === 0;
   }
 
   /** Whether too much is waiting to leave. Its socket is asked again only if that was so after the last frame. */
@@ -143,12 +158,12 @@ export class Viewers {
     return count;
   }
 
-  /** For one that is owed only its pose and its list. If it can foresee both, it is left out of the round, and this gives true. */
-  passOver(round: Round, viewer: number, own: number): boolean {
+  /** For one that is owed only an ack, its pose and its list. If it can foresee the last two, it is left out of the round, and this gives true. */
+  passOver(round: Round, viewer: number, own: number, turn: boolean): boolean {
     const states = this.#states;
     const at = viewer * STATE_SIZE;
     if (states[at + RECKONS] === 0 || round.isKey || round.reckoned.codes[own]! & NEWS) return false;
-    if (!this.sights.passOver(round, viewer, own)) return false;
+    if (!this.sights.passOver(round, viewer, own, turn)) return false;
     states[at + TICKS]! += round.elapsed;
     states[at + PARTS]! |= round.parts[own]!;
     return true;
@@ -162,6 +177,17 @@ export class Viewers {
     else this.#states[viewer * STATE_SIZE + TICKS]! += round.elapsed;
     out.uint(reset ? round.tick : this.#states[viewer * STATE_SIZE + TICKS]!);
     return start;
+  }
+
+  /** Gives its section, or 0 if none is owed. */
+  writeAck(out: Writer, viewer: number): number {
+    const places = this.#places;
+    const at = viewer * PLACES_SIZE + ACK;
+    if (places[at]! < 0) return 0;
+    out.uint(places[at]!);
+    out.int(places[at + 1]!);
+    places[at] = -1;
+    return SECTION.ack;
   }
 
   /** The parts of its player's pose that it has not been sent. */
@@ -190,13 +216,14 @@ export class Viewers {
 
   #writeQuiet(out: Writer, round: Round, viewer: number, own: number, turn: boolean): void {
     const { sights } = this;
-    if (this.passOver(round, viewer, own)) return;
+    if (this.passOver(round, viewer, own, turn)) return;
     const parts = this.takeParts(round, viewer, own);
     const start = this.begin(out, round, viewer, false);
+    const ack = this.writeAck(out, viewer);
     if (parts !== 0) this.writePose(out, round, viewer, own, parts);
     const seen = sights.write(out, round, viewer, own, sights.wouldLook(round, viewer, own, false, turn), false);
     const insists = this.#states[viewer * STATE_SIZE + INSISTS] === 1;
-    this.end(out, viewer, start, seen | (parts === 0 ? 0 : SECTION.pose), insists);
+    this.end(out, viewer, start, ack | seen | (parts === 0 ? 0 : SECTION.pose), insists);
   }
 
   #hasStrayed({ table: { poses } }: Round, viewer: number, own: number): boolean {

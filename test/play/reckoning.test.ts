@@ -3,6 +3,7 @@ import { defineSetup } from "marchland/server";
 import { type SimulateOptions, simulate } from "marchland/testing";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { seededRandom } from "../../src/base/random.ts";
+import { Commands } from "../../src/client/commands.ts";
 import { wrap } from "../../src/geometry/rotation.ts";
 import { Clock } from "../../src/playback/clock.ts";
 import { Line } from "../../src/testing/line.ts";
@@ -21,7 +22,7 @@ const game = defineGame({
       player: true,
       state: { waves: t.u32() },
       movement: walk({ speed: SPEED }),
-      actions: { wave: {}, leap: {}, drift: {} },
+      actions: { wave: {}, leap: {}, drift: {}, ponder: {} },
     }),
   },
 });
@@ -35,6 +36,7 @@ async function meet(count: number, options: SimulateOptions = {}, origin = 0, zo
     actions: {
       wave: (me) => void me.state.waves++,
       leap: (me) => me.travel({ x: me.x, y: -me.y / 2 }),
+      ponder: () => {},
       drift: (me) => me.move({ x: 0, y: 1 }),
     },
   });
@@ -166,6 +168,19 @@ test("a player whom a guard stops is told so in that tick", async () => {
     watcher.me.move({ x: -1, y: 0 });
     await draw(2 + phase / 20);
   }
+});
+
+test("a command that changes nothing is confirmed by the next key tick, and costs no frame of its own", async () => {
+  const { watcher, walkers, draw } = await meet(1);
+  const confirm = vi.spyOn(Commands.prototype, "confirm");
+  for (let number = 1; number <= 4; number++) {
+    watcher.me.actions.ponder();
+    await draw(0.3 + number / 20);
+    expect(confirm.mock.calls.at(-1)).toEqual([number]);
+  }
+  walkers[0]!.me.move(toward(1));
+  await draw(1);
+  expect(await draw(2, () => watcher.me.actions.ponder())).toBeLessThan(6.5);
 });
 
 test("a game that listens for frames gets every one, for as long as it listens", async () => {
