@@ -20,7 +20,8 @@ function unfolded(bytes: Uint8Array): number[] {
   return entries;
 }
 
-const roundWith = (marks: Int32Array) => ({ stride: 1, marks }) as Round;
+const roundWith = (marks: Int32Array, reckoned = false) =>
+  ({ stride: 1, marks, reckoned: reckoned && entries }) as Round;
 const entries = { long: new Writer(), spans: Int32Array.from({ length: 2 * ROWS }, (_, at) => at % 2) } as Entries;
 entries.long.u8(LONG_BYTE);
 
@@ -29,7 +30,8 @@ test.each([0, 0.7, 0.99])("lists that share their memory agree with plain arrays
   const lists = new Lists();
   const viewers = Array.from({ length: 5 }, (_, number) => ({ number, rows: [] as number[] }));
   for (const { number } of viewers) lists.empty(number);
-  const codeOf = () => (random() < 0.03 ? GONE : random() < 0.1 ? LONG : NEWS | Math.floor(random() * ENTRY.gone));
+  const codeOf = (reckoned: boolean) =>
+    random() < 0.03 ? GONE : reckoned || random() < 0.1 ? LONG : NEWS | Math.floor(random() * ENTRY.gone);
   for (let turn = 0; turn < 500; turn++) {
     const viewer = viewers[turn % viewers.length]!;
     if (random() < 0.05) {
@@ -37,14 +39,15 @@ test.each([0, 0.7, 0.99])("lists that share their memory agree with plain arrays
       viewer.rows = [];
     }
     const { number, rows } = viewer;
-    const codes = Int32Array.from({ length: ROWS }, () => (random() < still ? ENTRY.predicted : codeOf()));
+    const reckoned = number % 2 === 1;
+    const codes = Int32Array.from({ length: ROWS }, () => (random() < still ? ENTRY.predicted : codeOf(reckoned)));
     const mark = random() < 0.3 ? MARK : 0;
     const marks = Int32Array.from({ length: ROWS }, () => (random() < 0.9 ? MARK : 1));
     const due = rows.map((row) => (mark !== 0 && marks[row] !== mark ? GONE : codes[row]!));
 
     expect(lists.hasNews(number, codes)).toBe(rows.some((row) => codes[row] !== ENTRY.predicted));
     const out = new Writer(1);
-    expect(lists.write(out, roundWith(marks), number, entries, codes, mark)).toBe(
+    expect(lists.write(out, roundWith(marks, reckoned), number, entries, codes, mark)).toBe(
       due.some((code) => code !== ENTRY.predicted),
     );
     expect(unfolded(out.take())).toEqual(due.map((code) => (code === LONG ? LONG_BYTE : code & 255)));

@@ -9,7 +9,7 @@ const SHORTEST_RUN = 5;
 const LONGEST_UINT = 8;
 const { predicted: PREDICTED, gone: FIRST_SPECIAL } = ENTRY;
 
-/** What `copyShort` has met: the bits of the codes, and a negative number for a run that is worth folding. */
+/** What a pass over a list has met: the bits of the codes, and a negative number for a run that is worth folding. */
 const met = { codes: 0, run: 0 };
 /** The places in a list of those that have gone out of view. */
 const dropped: number[] = [];
@@ -60,16 +60,14 @@ export class Lists {
     const start = this.#lists[viewer * LIST_SIZE + START]!;
     const end = start + this.count(viewer);
     const drops = mark === 0 ? 0 : unmark(rows, start, end, round.marks, mark);
+    const reckoned = entries === round.reckoned;
     let kept = start;
     let drop = 0;
     met.codes = 0;
     if (round.stride > 1 && end > start) for (const byte of [ENTRY.run, 0, round.stride - 1]) out.u8(byte);
     for (let at = start; at < end; at++) {
       const limit = drop < drops ? dropped[drop]! : end;
-      // Folding must not make the writer move to a new buffer.
-      out.reserve(end - at + LONGEST_UINT);
-      const count = copyShort(rows, at, limit, codes, out.buffer, out.length);
-      out.length = met.run < 0 ? foldRuns(out, count) : out.length + count;
+      const count = reckoned ? writeStill(out, rows, at, limit, codes) : writeShort(out, rows, at, limit, codes);
       if (kept !== at && count > 0) rows.copyWithin(kept, at, at + count);
       kept += count;
       at += count;
@@ -106,6 +104,33 @@ function unmark(rows: Int32Array, start: number, end: number, marks: Int32Array,
     if (marks[row] !== mark) dropped[count++] = at;
     marks[row] = 0;
   }
+  return count;
+}
+
+/** Writes the entries of one byte that come next, and gives how many. In a reckoned list, all those are the same. */
+function writeStill(out: Writer, rows: Int32Array, start: number, end: number, codes: Int32Array): number {
+  let seen = 0;
+  let at = start;
+  for (; at < end; at++) {
+    const code = codes[rows[at]!]!;
+    if (code & NEWS) break;
+    seen |= code;
+  }
+  met.codes |= seen;
+  const count = at - start;
+  if (count > 2) {
+    out.u8(ENTRY.run);
+    out.uint(count);
+  } else for (let index = 0; index < count; index++) out.u8(PREDICTED);
+  return count;
+}
+
+/** The same, for a list that tells of every step. */
+function writeShort(out: Writer, rows: Int32Array, start: number, end: number, codes: Int32Array): number {
+  // Folding must not make the writer move to a new buffer.
+  out.reserve(end - start + LONGEST_UINT);
+  const count = copyShort(rows, start, end, codes, out.buffer, out.length);
+  out.length = met.run < 0 ? foldRuns(out, count) : out.length + count;
   return count;
 }
 
