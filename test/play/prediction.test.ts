@@ -80,7 +80,7 @@ test.each<[string, Movement, () => object]>([
   const note = () => {
     if (client.stats.framesReceived > heard) corrections.push(client.stats.correctionMetres);
     heard = client.stats.framesReceived;
-    truth.push(...sim.entities("hero"));
+    if (shown.length % 3 === 0) truth.push(...sim.entities("hero"));
     shown.push({ x: me.x, y: me.y, z: me.z });
   };
   for (let turn = 0; turn < 90; turn++) {
@@ -94,7 +94,9 @@ test.each<[string, Movement, () => object]>([
   // Apart from the client's own account: what was drawn lies along the path that the server then took.
   const astray = shown
     .slice(0, -30)
-    .filter(({ x, y, z }) => truth.every((at) => Math.hypot(at.x - x, at.y - y, at.z - z) > 0.6));
+    .filter(({ x, y, z }, frame) =>
+      truth.slice(frame / 3, frame / 3 + 10).every((at) => Math.hypot(at.x - x, at.y - y, at.z - z) > 0.6),
+    );
   expect(astray.length / shown.length).toBeLessThan(0.01);
   expect(client.stats.roundTripMs).toBeCloseTo(150, -2);
 });
