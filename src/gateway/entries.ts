@@ -25,6 +25,11 @@ export function partsOf(flags: number): number {
   return (flags & FLAG.jumped ? PART.jump : 0) | (flags & FLAG.tilted ? PART.tilt : 0);
 }
 
+/** In the steps of the wire. */
+export function headingOf({ poses }: Table, row: number): number {
+  return Math.round((poses[row * POSE_SIZE + 3]! * STEPS_PER_TURN) / (2 * Math.PI)) & (STEPS_PER_TURN - 1);
+}
+
 /** One round's entries, in one of the wire's two forms. All who list an entity are in step, so its entry is kept by its row. */
 export class Entries {
   codes = new Int32Array(0);
@@ -51,8 +56,7 @@ export class Entries {
   /** Notes the heading, and gives the parts besides the position that the entry needs. */
   extrasOf(row: number, flags: number): number {
     const at = row * KNOWN_SIZE + HEADING;
-    const radians = this.table.poses[row * POSE_SIZE + HEADING]!;
-    const heading = Math.round((radians * STEPS_PER_TURN) / (2 * Math.PI)) & (STEPS_PER_TURN - 1);
+    const heading = headingOf(this.table, row);
     const turned = heading !== this.known[at];
     this.known[at] = heading;
     return (turned ? PART.heading : 0) | (flags & FLAG.fields ? PART.fields : 0) | partsOf(flags);

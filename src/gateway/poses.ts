@@ -1,10 +1,10 @@
 import { enlarged } from "../base/arrays.ts";
 import { Writer } from "../base/bytes.ts";
 import { LIMITS } from "../base/limits.ts";
-import { POSE_SIZE } from "../feed/table.ts";
 import { poseKey } from "../protocol/datagrams.ts";
-import { PART, STEPS_PER_METRE, STEPS_PER_TURN } from "../protocol/wire.ts";
+import { PART, STEPS_PER_METRE } from "../protocol/wire.ts";
 import { writeTilt } from "./appearances.ts";
+import { headingOf } from "./entries.ts";
 import type { Round } from "./round.ts";
 import type { Sights } from "./sight.ts";
 
@@ -60,7 +60,7 @@ export class Poses {
     out.uint(poseKey(mirror.id, mirror.portal));
     out.u8((tilted ? PART.tilt : 0) | (jumped ? PART.jump : 0));
     for (const metres of [mirror.x, mirror.y, mirror.z]) out.int(Math.round(metres * STEPS_PER_METRE));
-    out.int(Math.round((table.poses[row * POSE_SIZE + 3]! * STEPS_PER_TURN) / (2 * Math.PI)) & (STEPS_PER_TURN - 1));
+    out.int(headingOf(table, row));
     if (tilted) writeTilt(out, mirror);
     if (jumped) out.uint(notes[at + JUMP_TICK]!);
     notes[at + END] = out.length;

@@ -90,9 +90,10 @@ function readStep(from: Reader, listed: Listed, entry: number, stride: number): 
   const dx = short ? (entry % 5) - 2 : entry & PART.x ? from.int() : 0;
   const dy = short ? (Math.floor(entry / 5) % 5) - 2 : entry & PART.y ? from.int() : 0;
   const dz = short ? Math.floor(entry / 25) - 2 : entry & PART.z ? from.int() : 0;
-  listed.x += listed.stepX * stride + dx;
-  listed.y += listed.stepY * stride + dy;
-  listed.z += listed.stepZ * stride + dz;
+  listed.advance(stride);
+  listed.x += dx;
+  listed.y += dy;
+  listed.z += dz;
   listed.stepX += Math.round(dx / stride);
   listed.stepY += Math.round(dy / stride);
   listed.stepZ += Math.round(dz / stride);
