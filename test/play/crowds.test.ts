@@ -102,10 +102,14 @@ test("a full view keeps the nearest, and its edge does not flicker", async () =>
   expect(0.9 * Math.max(...shown!.map(distance))).toBeLessThan(Math.min(...unshown!.map(distance)) + 2);
 });
 
-test.each([false, true])(
-  "G10: an overloaded gateway sheds far updates, then rounds, builds no backlog, and recovers: %s",
-  async (reckons) => {
-    const { sim, client, updatesOf } = await ball({}, 40);
+test.each<[Transport, boolean]>([
+  ["tcp", false],
+  ["tcp", true],
+  ["udp", false],
+])(
+  "G10: an overloaded gateway sheds far updates, then rounds, builds no backlog, and recovers: %s, reckoning %s",
+  async (transport, reckons) => {
+    const { sim, client, updatesOf } = await ball({}, 40, transport);
     const timer = await sim.connect();
     if (reckons) client.update();
     const gateway = sim.cluster.gateways[0]!;
