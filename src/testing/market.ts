@@ -1,4 +1,5 @@
 import { pick } from "../base/random.ts";
+import { defineGame } from "../world/game.ts";
 import type { Place } from "../world/handlers.ts";
 import { defineSetup, type World } from "../world/setup.ts";
 import { FIELDS, hills, PIT } from "./market-fields.ts";
@@ -60,9 +61,9 @@ function refund(me: { state: { gold: number } }, { payload }: { payload: { gold:
 }
 
 /** The built-in game: small regions, so that everything crosses all the time, and gold that only changes hands. */
-export function market(pats: Pats, hunt: HuntLog): World {
+export function market(pats: Pats, hunt: HuntLog, tickRate: number): World {
   const sizes = { unit: UNIT, viewRadius: 14, queryRadius: 8 };
-  const setup = defineSetup(game, {
+  const setup = defineSetup(defineGame({ entities: game.entities, features: game.features, tickRate }), {
     tasks: { appraise: async (gold: number) => (gold % 4 === 0 ? Promise.reject(new Error("no idea")) : gold) },
     spaces: {
       market: {

@@ -29,6 +29,8 @@ export interface RunOptions {
   /** Of the first run. Each further run takes the next. */
   readonly seed: number;
   readonly runs: number;
+  /** For the built-in game, in place of the one that goes with each seed. */
+  readonly tickRate?: number;
 }
 
 export interface RunReport {
@@ -40,6 +42,8 @@ export interface RunReport {
 }
 
 const BOTS = 6;
+/** Each falls differently against the commits and the beats. The slower make a run cheaper, with as many faults. */
+const TICK_RATES = [20, 10, 7, 5];
 const CALM_MS = 4000;
 const STORM_MS = 20_000;
 /** Longer than any wait in the core, so that whatever is still wrong will stay wrong. */
@@ -49,11 +53,11 @@ const AFTERMATH_MS = 6000;
 const LEAST_HANDOFFS = 20;
 
 /** Runs a cluster under faults once for each seed, and checks the guarantees. */
-export async function runSimulations({ rules, seed, runs }: RunOptions): Promise<RunReport> {
+export async function runSimulations({ rules, seed, runs, tickRate }: RunOptions): Promise<RunReport> {
   const total = { violations: [] as Violation[], handoffs: 0, crashes: 0 };
   const digest = createHash("sha256");
   for (let run = 0; run < runs; run++) {
-    const { journal, counters, crashes } = await runOnce(rules, seed + run);
+    const { journal, counters, crashes } = await runOnce(rules, seed + run, tickRate);
     total.violations.push(...journal.violations);
     total.handoffs += counters.handoffs;
     total.crashes += crashes;
@@ -62,12 +66,14 @@ export async function runSimulations({ rules, seed, runs }: RunOptions): Promise
   return { ...total, hash: digest.digest("hex").slice(0, 16) };
 }
 
-async function runOnce(given: Rules | undefined, seed: number): Promise<Cluster> {
+async function runOnce(given: Rules | undefined, seed: number, tickRate: number | undefined): Promise<Cluster> {
   let frozen = false;
   const pats: Pats = [];
   const hunt: HuntLog = { shots: new Map(), hits: [], paths: [] };
   const shape = seededRandom(`shape ${seed}`);
-  const rules = freezable(given ?? loadRules(market(pats, hunt)).rules, () => frozen, given === undefined);
+  // Two seeds in a row, for one run with redirects and one without.
+  const rate = tickRate ?? TICK_RATES[Math.floor(seed / 2) % TICK_RATES.length]!;
+  const rules = freezable(given ?? loadRules(market(pats, hunt, rate)).rules, () => frozen, given === undefined);
   const cluster = new Cluster(rules, {
     seed,
     workers: Math.floor(between(shape, 2, 5)),
