@@ -31,6 +31,8 @@ export interface RunOptions {
   readonly runs: number;
   /** For the built-in game, in place of the one that goes with each seed. */
   readonly tickRate?: number;
+  /** Whether workers read their packets only before each tick. Otherwise that goes with the seed too. */
+  readonly sleepy?: boolean;
 }
 
 export interface RunReport {
@@ -53,11 +55,11 @@ const AFTERMATH_MS = 6000;
 const LEAST_HANDOFFS = 20;
 
 /** Runs a cluster under faults once for each seed, and checks the guarantees. */
-export async function runSimulations({ rules, seed, runs, tickRate }: RunOptions): Promise<RunReport> {
+export async function runSimulations(options: RunOptions): Promise<RunReport> {
   const total = { violations: [] as Violation[], handoffs: 0, crashes: 0 };
   const digest = createHash("sha256");
-  for (let run = 0; run < runs; run++) {
-    const { journal, counters, crashes } = await runOnce(rules, seed + run, tickRate);
+  for (let run = 0; run < options.runs; run++) {
+    const { journal, counters, crashes } = await runOnce({ ...options, seed: options.seed + run });
     total.violations.push(...journal.violations);
     total.handoffs += counters.handoffs;
     total.crashes += crashes;
@@ -66,7 +68,7 @@ export async function runSimulations({ rules, seed, runs, tickRate }: RunOptions
   return { ...total, hash: digest.digest("hex").slice(0, 16) };
 }
 
-async function runOnce(given: Rules | undefined, seed: number, tickRate: number | undefined): Promise<Cluster> {
+async function runOnce({ rules: given, seed, tickRate, sleepy }: RunOptions): Promise<Cluster> {
   let frozen = false;
   const pats: Pats = [];
   const hunt: HuntLog = { shots: new Map(), hits: [], paths: [] };
@@ -81,6 +83,8 @@ async function runOnce(given: Rules | undefined, seed: number, tickRate: number 
     redirects: seed % 2 === 0,
     delayMs: pick(shape, [0, 1, 1, 5, 20])!,
   });
+  // Once through all the tick rates with, and once without.
+  cluster.sleepy = sleepy ?? Math.floor(seed / (2 * TICK_RATES.length)) % 2 === 1;
   const { timeline, journal, random } = cluster;
   const bots: Bot[] = [];
   const census = startCensus(cluster);
