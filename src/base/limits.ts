@@ -112,8 +112,6 @@ export const TIMES = {
   silentSourceMs: 500,
   /** Commands go to the workers in one packet, this long before each tick. */
   leadMs: 5,
-  /** A forked worker leaves its packets unread between two ticks, unless those are further apart than this. */
-  sleepMs: 50,
   retryMs: 250,
   pollMs: 1000,
   /** An idle feed repeats its number this often, and one that is silent for the longer time begins anew. */

@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { beforeEach, describe, expect, it, onTestFinished } from "vitest";
 import { forkRepeater, inbox, until } from "../../test/support/buses.ts";
@@ -30,20 +29,6 @@ describe("the bus between child processes", () => {
       () => heard.includes("back"),
       () => bus.send("a", { to: "test", packet: "back" }),
     );
-  });
-
-  it("loses and reorders nothing that a sleeping child is sent, even if its pipe overflows", async () => {
-    await forkRepeater(bus, "a");
-    bus.send("sleep", "a");
-    const sent = [];
-    for (const bytes of [10, 20_000, 2 << 20, 10]) {
-      for (const packet of [bytes, randomBytes(bytes).toString("base64"), -bytes]) {
-        bus.send("a", { to: "test", packet });
-        sent.push(packet);
-      }
-      await until(() => heard.length === sent.length);
-    }
-    expect(heard).toEqual(sent);
   });
 
   it("gives a dead child's address to its replacement", async () => {

@@ -2,7 +2,6 @@ import type { ChildProcess, ForkOptions } from "node:child_process";
 import { Socket } from "node:net";
 import { assert } from "../base/errors.ts";
 import { type Bus, EVERYONE } from "../ports/bus.ts";
-import { Inlet } from "./inlet.ts";
 import { Listeners } from "./listeners.ts";
 import { LISTEN, PACKET, Pipe } from "./pipe.ts";
 
@@ -14,14 +13,6 @@ export const FORK_OPTIONS = { stdio: ["ignore", "inherit", "inherit", "ipc", "pi
 export interface ParentBus extends Bus {
   /** Joins a child that was forked with `FORK_OPTIONS`, until it ends. */
   attach(child: ChildProcess): void;
-}
-
-export interface ChildBus extends Bus {
-  /**
-   * Calls `wake` after this time, unless the returned function is called. Packets may stay in the pipe meanwhile, and then
-   * arrive just before that call. Waking the process costs more than most packets do.
-   */
-  sleep(ms: number, wake: () => void): () => void;
 }
 
 /** The hub. It passes packets from child to child as bytes, having read only the address. */
@@ -57,7 +48,6 @@ export function parentBus(): ParentBus {
           here.dropped += count;
         },
       });
-      socket.on("data", (chunk: Buffer) => pipe.read(chunk));
       pipes.add(pipe);
       void pipe.closed.then(() => {
         pipes.delete(pipe);
@@ -84,10 +74,9 @@ export function parentBus(): ParentBus {
  * The bus of a process that was forked with `FORK_OPTIONS`. Its own broadcasts come back by way of the parent, so a
  * child that is cut off from the others by a stalled parent can tell that from their having died.
  */
-export function childBus(): ChildBus {
+export function childBus(): Bus {
   const here = new Listeners((address, heard) => pipe.announce(address, heard));
-  const inlet = new Inlet(BUS_FD, (chunk) => pipe.read(chunk));
-  const pipe: Pipe = new Pipe(inlet.socket, {
+  const pipe: Pipe = new Pipe(new Socket({ fd: BUS_FD, readable: true, writable: true }), {
     frame: (_kind, address, body) => here.unpack(address, body),
     dropped(count: number): void {
       here.dropped += count;
@@ -105,7 +94,6 @@ export function childBus(): ChildBus {
     get dropped(): number {
       return here.dropped;
     },
-    sleep: (ms, wake) => inlet.sleep(ms, wake),
     async close(): Promise<void> {
       await here.close();
       await pipe.close();

@@ -50,8 +50,7 @@ async function work(rules: Rules, start: Start): Promise<void> {
   }
   const store = await openStore(orders.store);
   const { options } = orders;
-  const piped = options.bus ? null : childBus();
-  const bus = piped ?? (await openSharedBus(options.bus!, orders.worldId));
+  const bus = options.bus ? await openSharedBus(options.bus, orders.worldId) : childBus();
   const metrics = new Metrics(`${role}${slot}`, bus);
   const services: Services = { store, bus, metrics, log: openLog(options.logLevel), fail };
   const enrolment = { number: await enrol(store), deadBelow: orders.deadBelow };
@@ -59,8 +58,7 @@ async function work(rules: Rules, start: Start): Promise<void> {
     role === "gateway"
       ? await openGateway(rules, services, enrolment, start)
       : { member: new Worker(rules, realHost(services), enrolment), close: null };
-  // A gateway sends its frames when the batches come. A worker has little use for a packet before its next tick.
-  const halt = drive(member, services, role === "worker" ? piped?.sleep : undefined);
+  const halt = drive(member, services);
   metrics.watch(role, member);
 
   let draining = false;

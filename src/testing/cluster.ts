@@ -72,7 +72,6 @@ export class Cluster implements Surroundings {
   readonly logs: LogEntry[] = [];
   readonly counters = zeroCounts();
   readonly tracers = new Set<(step: Trace, member: string) => void>();
-  sleepy = false;
   crashes = 0;
   readonly #options: ClusterOptions;
   #started: Promise<unknown>;

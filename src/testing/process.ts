@@ -1,10 +1,8 @@
 import { createHash } from "node:crypto";
 import { messageOf } from "../base/errors.ts";
-import { TIMES } from "../base/limits.ts";
 import type { Random } from "../base/random.ts";
 import type { SocketEvents } from "../client/socket.ts";
 import type { Counter, DialListener, Dialled, Host, Member, Outcome, Trace } from "../ports/host.ts";
-import { isGateway } from "../protocol/messages.ts";
 import type { Line } from "./line.ts";
 import type { Network } from "./network.ts";
 import type { Storage } from "./storage.ts";
@@ -24,8 +22,6 @@ export interface Surroundings {
   readonly random: Random;
   readonly logs: LogEntry[];
   readonly counters: Record<Counter, number>;
-  /** Whether workers leave packets unread until their next tick, as forked ones do. */
-  readonly sleepy: boolean;
   /** Opens a connection to a simulated gateway. */
   open(url: string, events: SocketEvents): Line;
   traced(member: string, step: Trace): void;
@@ -50,8 +46,6 @@ export class Process<M extends Member = Member> implements Host {
   readonly mourners = new Set<() => void>();
   readonly #around: Surroundings;
   #backlog: (() => void)[] = [];
-  /** Null unless it sleeps. */
-  #unread: unknown[] | null = null;
   #pausedUntilMs = 0;
   #pumpAtMs = Infinity;
   #looks = 0;
@@ -71,10 +65,7 @@ export class Process<M extends Member = Member> implements Host {
   start(member: M): void {
     this.member = member;
     if (!this.alive) return;
-    this.#around.network.listeners.set(member.address, (packet) => {
-      if (this.#unread) this.#unread.push(packet);
-      else this.enter(() => member.receive(packet));
-    });
+    this.#around.network.listeners.set(member.address, (packet) => this.enter(() => member.receive(packet)));
     this.#pumpAt(this.now());
     this.#catchUp();
   }
@@ -215,12 +206,9 @@ export class Process<M extends Member = Member> implements Host {
   }
 
   #pumpAt(ms: number): void {
-    const sleeps = this.#around.sleepy && !isGateway(this.address) && ms - this.now() <= TIMES.sleepMs;
     this.#pumpAtMs = ms;
-    this.#unread = sleeps ? [] : null;
     const pump = (member: M): void => {
       if (this.#pumpAtMs !== ms) return;
-      for (const packet of this.#unread ?? []) member.receive(packet);
       this.#pumpAt(Math.max(this.now() + 1, member.pump()));
       if (this.draining && member.drained) this.end({ how: "drained" });
     };

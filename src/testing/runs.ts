@@ -31,8 +31,6 @@ export interface RunOptions {
   readonly runs: number;
   /** For the built-in game, in place of the one that goes with each seed. */
   readonly tickRate?: number;
-  /** Whether workers read their packets only before each tick. Otherwise that goes with the seed too. */
-  readonly sleepy?: boolean;
 }
 
 export interface RunReport {
@@ -55,11 +53,11 @@ const AFTERMATH_MS = 6000;
 const LEAST_HANDOFFS = 20;
 
 /** Runs a cluster under faults once for each seed, and checks the guarantees. */
-export async function runSimulations(options: RunOptions): Promise<RunReport> {
+export async function runSimulations({ rules, seed, runs, tickRate }: RunOptions): Promise<RunReport> {
   const total = { violations: [] as Violation[], handoffs: 0, crashes: 0 };
   const digest = createHash("sha256");
-  for (let run = 0; run < options.runs; run++) {
-    const { journal, counters, crashes } = await runOnce({ ...options, seed: options.seed + run });
+  for (let run = 0; run < runs; run++) {
+    const { journal, counters, crashes } = await runOnce(rules, seed + run, tickRate);
     total.violations.push(...journal.violations);
     total.handoffs += counters.handoffs;
     total.crashes += crashes;
@@ -68,7 +66,7 @@ export async function runSimulations(options: RunOptions): Promise<RunReport> {
   return { ...total, hash: digest.digest("hex").slice(0, 16) };
 }
 
-async function runOnce({ rules: given, seed, tickRate, sleepy }: RunOptions): Promise<Cluster> {
+async function runOnce(given: Rules | undefined, seed: number, tickRate: number | undefined): Promise<Cluster> {
   let frozen = false;
   const pats: Pats = [];
   const hunt: HuntLog = { shots: new Map(), hits: [], paths: [] };
@@ -83,8 +81,6 @@ async function runOnce({ rules: given, seed, tickRate, sleepy }: RunOptions): Pr
     redirects: seed % 2 === 0,
     delayMs: pick(shape, [0, 1, 1, 5, 20])!,
   });
-  // Once through all the tick rates with, and once without.
-  cluster.sleepy = sleepy ?? Math.floor(seed / (2 * TICK_RATES.length)) % 2 === 1;
   const { timeline, journal, random } = cluster;
   const bots: Bot[] = [];
   const census = startCensus(cluster);

@@ -25,12 +25,8 @@ function watch(client: Player, id: string, mostTicksStill: number): string[] {
 }
 
 /** A player, a wolf and a mule circle a corner, and a second player looks on. */
-async function roundabout(
-  { sleepy = false, ...options }: MeadowOptions & { sleepy?: boolean },
-  mostTicksStill: number,
-) {
+async function roundabout(options: MeadowOptions, mostTicksStill: number) {
   const meadow = new Meadow({ gateways: 2, ...options });
-  meadow.sim.cluster.sleepy = sleepy;
   await meadow.scatter();
   const [walker, observer] = [await meadow.join("walker", 5, 0), await meadow.join("observer", 3, 3)];
   const beasts = [await meadow.orbiter(observer, "wolf", 0, 0), await meadow.orbiter(observer, "mule", 0, 0)];
@@ -50,18 +46,6 @@ test.each(clusters)("G3: nobody sees a crossing, with $workers workers and $dela
   expect(sim.counters.handoffs - before).toBeGreaterThan(50);
   expect(flaws()).toEqual([]);
 });
-
-test.each([1, 20])(
-  "G3: nobody sees a crossing or a drain of workers that sleep, with %i ms of delay",
-  async (delayMs) => {
-    const { meadow, sim, walker, flaws } = await roundabout({ workers: 3, delayMs, sleepy: true }, 0);
-    await sim.advance(10);
-    sim.drainWorker((await meadow.find(walker.me.id, "hero")).worker);
-    await sim.advance(3);
-    expect(sim.counters.region_moves).toBeGreaterThan(0);
-    expect(flaws()).toEqual([]);
-  },
-);
 
 test("G3: a bus that takes longer than a tick shows no removal or jump", async () => {
   const { sim, flaws } = await roundabout({ workers: 3, delayMs: 70 }, 4);
