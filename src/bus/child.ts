@@ -6,6 +6,7 @@ import { Listeners } from "./listeners.ts";
 import { LISTEN, PACKET, Pipe } from "./pipe.ts";
 
 const BUS_FD = 4;
+const READ_BYTES = 256 << 10;
 
 /** Fork each child with these. The bus has a pipe of its own, so `process.send` stays free for other uses. */
 export const FORK_OPTIONS = { stdio: ["ignore", "inherit", "inherit", "ipc", "pipe"] } satisfies ForkOptions;
@@ -48,6 +49,7 @@ export function parentBus(): ParentBus {
           here.dropped += count;
         },
       });
+      socket.on("data", (chunk: Buffer) => pipe.read(chunk));
       pipes.add(pipe);
       void pipe.closed.then(() => {
         pipes.delete(pipe);
@@ -76,7 +78,10 @@ export function parentBus(): ParentBus {
  */
 export function childBus(): Bus {
   const here = new Listeners((address, heard) => pipe.announce(address, heard));
-  const pipe: Pipe = new Pipe(new Socket({ fd: BUS_FD, readable: true, writable: true }), {
+  const buffer = Buffer.allocUnsafe(READ_BYTES);
+  const onread = { buffer, callback: (count: number) => pipe.read(buffer.subarray(0, count)) };
+  const options = { fd: BUS_FD, readable: true, writable: true, onread };
+  const pipe: Pipe = new Pipe(new Socket(options), {
     frame: (_kind, address, body) => here.unpack(address, body),
     dropped(count: number): void {
       here.dropped += count;

@@ -1,4 +1,5 @@
 import type { Duplex } from "node:stream";
+import { descriptorOf, writeDirect } from "../transport/direct.ts";
 import { CLOSE_TIMEOUT_MS, MAX_PACKET_BYTES, MAX_QUEUED_BYTES } from "./listeners.ts";
 
 export const PACKET = 0;
@@ -8,8 +9,11 @@ const UNLISTEN = 2;
 /** A frame is the length of its body (32 bits), its kind (8), the length of its address (16), the address, the body. */
 const HEADER_BYTES = 7;
 const NO_BODY = new Uint8Array(0);
+/** The room for outgoing frames that is kept between writes. */
+const KEPT_BYTES = 1 << 20;
 
 export interface PipeEvents {
+  /** `body` is a view of what `read` was given. */
   frame(kind: number, address: string, body: Uint8Array): void;
   /** These packets were for a peer that is gone, or too far behind. */
   dropped(count: number): void;
@@ -20,8 +24,10 @@ export class Pipe {
   readonly closed: Promise<void>;
   readonly #socket: Duplex;
   readonly #events: PipeEvents;
-  #outgoing: { kind: number; address: string; body: Uint8Array }[] = [];
+  #descriptor: number | null;
+  #outgoing = Buffer.allocUnsafe(KEPT_BYTES);
   #outgoingBytes = 0;
+  #outgoingPackets = 0;
   #incoming: Buffer[] = [];
   #incomingBytes = 0;
   #neededBytes = HEADER_BYTES;
@@ -30,7 +36,9 @@ export class Pipe {
     this.#socket = socket;
     this.#events = events;
     this.closed = new Promise((resolve) => socket.once("close", () => resolve()));
-    socket.on("data", (chunk: Buffer) => this.#read(chunk));
+    this.#descriptor = descriptorOf(socket, () => {
+      this.#descriptor = null;
+    });
     socket.on("error", () => socket.destroy());
   }
 
@@ -53,37 +61,15 @@ export class Pipe {
     clearTimeout(timer);
   }
 
-  #queue(kind: number, address: string, body: Uint8Array): void {
-    if (this.#outgoing.push({ kind, address, body }) === 1) queueMicrotask(() => this.#flush());
-    this.#outgoingBytes += HEADER_BYTES + address.length + body.length;
-  }
-
-  /** Copying also means that a backlog holds only the bytes that it counts, and not the buffers that they came in. */
-  #flush(): void {
-    const frames = this.#outgoing;
-    if (frames.length === 0) return;
-    const bytes = Buffer.allocUnsafe(this.#outgoingBytes);
-    this.#outgoing = [];
-    this.#outgoingBytes = 0;
-    let at = 0;
-    for (const { kind, address, body } of frames) {
-      at = bytes.writeUInt32LE(body.length, at);
-      at = bytes.writeUInt8(kind, at);
-      at = bytes.writeUInt16LE(address.length, at);
-      at += bytes.write(address, at, "latin1");
-      bytes.set(body, at);
-      at += body.length;
-    }
-    if (this.#socket.writable) this.#socket.write(bytes);
-    else this.#events.dropped(frames.filter(({ kind }) => kind === PACKET).length);
-  }
-
-  #read(chunk: Buffer): void {
-    this.#incoming.push(chunk);
+  /** Takes what has come from the socket. The chunk may be reused afterwards. */
+  read(chunk: Buffer): void {
     this.#incomingBytes += chunk.length;
-    if (this.#incomingBytes < this.#neededBytes) return;
+    if (this.#incomingBytes < this.#neededBytes) {
+      this.#incoming.push(Buffer.from(chunk));
+      return;
+    }
 
-    const bytes = this.#incoming.length === 1 ? chunk : Buffer.concat(this.#incoming);
+    const bytes = this.#incoming.length === 0 ? chunk : Buffer.concat([...this.#incoming, chunk]);
     let at = 0;
     this.#neededBytes = HEADER_BYTES;
     while (bytes.length - at >= HEADER_BYTES) {
@@ -104,6 +90,33 @@ export class Pipe {
       at = end;
     }
     this.#incomingBytes = bytes.length - at;
-    this.#incoming = at < bytes.length ? [bytes.subarray(at)] : [];
+    this.#incoming = at < bytes.length ? [Buffer.from(bytes.subarray(at))] : [];
+  }
+
+  #queue(kind: number, address: string, body: Uint8Array): void {
+    let at = this.#outgoingBytes;
+    if (at === 0) queueMicrotask(() => this.#flush());
+    this.#outgoingBytes += HEADER_BYTES + address.length + body.length;
+    if (kind === PACKET) this.#outgoingPackets++;
+    if (this.#outgoingBytes > this.#outgoing.length) {
+      // With as much to spare as was queued already, so that a burst is copied only a few times.
+      this.#outgoing = Buffer.concat([this.#outgoing], this.#outgoingBytes + at);
+    }
+    const bytes = this.#outgoing;
+    at = bytes.writeUInt32LE(body.length, at);
+    at = bytes.writeUInt8(kind, at);
+    at = bytes.writeUInt16LE(address.length, at);
+    at += bytes.write(address, at, "latin1");
+    bytes.set(body, at);
+  }
+
+  #flush(): void {
+    if (this.#outgoingBytes === 0) return;
+    const socket = this.#socket;
+    const descriptor = socket.writableLength === 0 ? this.#descriptor : null;
+    if (socket.writable) writeDirect(socket, descriptor, this.#outgoing, 0, this.#outgoingBytes);
+    else this.#events.dropped(this.#outgoingPackets);
+    this.#outgoingBytes = this.#outgoingPackets = 0;
+    if (this.#outgoing.length > KEPT_BYTES) this.#outgoing = Buffer.allocUnsafe(KEPT_BYTES);
   }
 }

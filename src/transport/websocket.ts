@@ -7,7 +7,8 @@ import { LIMITS, TIMES } from "../base/limits.ts";
 import type { Socket, SocketListener } from "../ports/host.ts";
 import type { Peer, PeerEvents } from "../ports/peer.ts";
 import { CLOSE_CODES } from "../protocol/wire.ts";
-import { descriptorOf, writeFrame } from "./frame.ts";
+import { descriptorOf } from "./direct.ts";
+import { writeFrame } from "./frame.ts";
 
 /** Silence is counted in sweeps and not by the clock, so that a stall of this process cuts nobody off. */
 const SWEEPS_TO_CUT_OFF = 10;
