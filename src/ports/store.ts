@@ -13,12 +13,12 @@ export interface Row<Value = unknown> {
 }
 
 /** A commit names each key once. */
-export interface Change {
+export interface Change<Value = unknown> {
   readonly key: string;
   /** The tag that the row must have, or null if it must not exist. */
   readonly expect: string | null;
   /** The new contents, or null to delete the row. Without it the change is only a condition. */
-  readonly put?: Omit<Row, "key"> | null;
+  readonly put?: Omit<Row<Value>, "key"> | null;
 }
 
 export interface Store {

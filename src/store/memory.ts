@@ -15,6 +15,16 @@ function peek(row: Kept): Row {
   return row.peeked;
 }
 
+/** Checks a commit, and fixes its values as they are now. Whatever can throw does so here, before the first change. */
+export function seal(changes: readonly Change[]): Change<Uint8Array>[] {
+  checkChanges(changes);
+  return changes.map(({ key, expect, put }) => ({
+    key,
+    expect,
+    put: put && { shelf: put.shelf, tag: put.tag, value: new Uint8Array(encode(put.value)) },
+  }));
+}
+
 /** The rules of a `Store`, synchronously. Values are kept encoded, so a reader gets what a real store would give. */
 export class MemoryRows {
   readonly #byKey = new Map<string, Kept>();
@@ -32,16 +42,16 @@ export class MemoryRows {
   }
 
   commit(changes: readonly Change[]): string[] {
-    checkChanges(changes);
+    return this.land(seal(changes));
+  }
+
+  land(changes: readonly Change<Uint8Array>[]): string[] {
     const failed = changes.filter(({ key, expect }) => (this.#byKey.get(key)?.tag ?? null) !== expect);
     if (failed.length > 0) return failed.map(({ key }) => key);
-
-    // Encoding can throw, so all of it comes before the first change.
-    const values = changes.map(({ put }) => put && new Uint8Array(encode(put.value)));
-    changes.forEach(({ key, put }, index) => {
-      if (put) this.#put({ key, shelf: put.shelf, tag: put.tag, value: values[index]!, peeked: null });
+    for (const { key, put } of changes) {
+      if (put) this.#put({ key, shelf: put.shelf, tag: put.tag, value: put.value, peeked: null });
       else if (put === null) this.#delete(key);
-    });
+    }
     return [];
   }
 

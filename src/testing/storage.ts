@@ -1,8 +1,6 @@
 import type { Random } from "../base/random.ts";
-import { decode, encode } from "../ports/encoding.ts";
 import type { Change, Row, Store } from "../ports/store.ts";
-import { checkChanges } from "../store/changes.ts";
-import { MemoryRows, memoryStore } from "../store/memory.ts";
+import { MemoryRows, memoryStore, seal } from "../store/memory.ts";
 import type { Timeline } from "./timeline.ts";
 
 /** A commit that has landed. `before` has the row that each change found. */
@@ -35,7 +33,7 @@ export class Storage {
 
   /** The same rows with no delay and no faults, for starting a world or a member. */
   direct(): Store {
-    return { ...memoryStore(this.rows), commit: async (changes) => this.#land("start-up", changes) };
+    return { ...memoryStore(this.rows), commit: async (changes) => this.#land("start-up", seal(changes)) };
   }
 
   query<T>(ask: (rows: MemoryRows) => T, done: (answer: T | null) => void): void {
@@ -47,9 +45,8 @@ export class Storage {
 
   commit(writer: string, given: readonly Change[], done: (conflicts: string[] | null) => void): void {
     // Here it fails the writer, and is reported with its seed. On landing it would end the whole simulation.
-    checkChanges(given);
+    const changes = seal(given);
     for (const watch of this.senders) watch(writer, given);
-    const changes = decode(encode(given)) as Change[];
     this.#travel(() => {
       let answer: string[] | null = null;
       if (!this.down && this.#random() >= this.doubt) answer = this.#land(writer, changes);
@@ -62,11 +59,13 @@ export class Storage {
     });
   }
 
-  #land(writer: string, changes: readonly Change[]): string[] {
-    const before = changes.map(({ key }) => this.rows.peek(key));
-    const conflicts = this.rows.commit(changes);
-    if (conflicts.length === 0) for (const watch of this.watchers) watch({ writer, changes, before });
-    return conflicts;
+  #land(writer: string, sealed: readonly Change<Uint8Array>[]): string[] {
+    const before = sealed.map(({ key }) => this.rows.peek(key));
+    const conflicts = this.rows.land(sealed);
+    if (conflicts.length > 0) return conflicts;
+    const changes = sealed.map(({ key, expect, put }) => ({ key, expect, put: put && this.rows.peek(key) }));
+    for (const watch of this.watchers) watch({ writer, changes, before });
+    return [];
   }
 
   #travel(arrive: () => void): void {
