@@ -2,6 +2,7 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { Outbox } from "../dist/protocol/outbox.js";
 import { Mail } from "../dist/region/mail.js";
+import { ANNEXES } from "../dist/testing/market.js";
 import { type RunReport, runSimulations } from "../dist/testing/runs.js";
 import { Storage } from "../dist/testing/storage.js";
 import type { Change } from "../src/ports/store.ts";
@@ -10,7 +11,7 @@ import { keyOf, type RegionRecord } from "../src/protocol/rows.ts";
 import type { Violation } from "../src/testing/journal.ts";
 import { runCli } from "./support/cli.ts";
 
-/** Every seed that has ever shown a violation. All did so at 20 ticks a second. */
+/** Every seed that has ever shown a violation. They run the whole game, at 20 ticks a second. */
 const ONCE_FAILED = [7, 8, 17, 35, 37, 39, 47, 60, 68, 71, 79, 83, 90, 101, 296, 304, 512, 1602];
 const FIRST_SEEDS = Array.from({ length: 12 }, (_, index) => index + 1);
 
@@ -45,7 +46,7 @@ function expectSound({ violations, handoffs, crashes }: RunReport): void {
 test.each(FIRST_SEEDS)("seed %i breaks no guarantee", async (seed) => expectSound(await reportOf(seed)));
 
 test.each(ONCE_FAILED)("seed %i, which once did, breaks no guarantee", async (seed) => {
-  expectSound(await runSimulations({ seed, runs: 1, tickRate: 20 }));
+  expectSound(await runSimulations({ seed, runs: 1, edition: { tickRate: 20, annexes: ANNEXES } }));
 });
 
 test("the command repeats a seed's history in another process, and another seed has another", async () => {

@@ -14,8 +14,17 @@ import { START_MS } from "./timeline.ts";
 const MULES = 4;
 const CRY_SECONDS = 12;
 
+/** The spaces that a run may keep shut. The market and its cellar are always open. */
+export const ANNEXES = ["fields", "sky", "mine", "vault"] as const;
+
+/** What differs between the games of two runs. */
+export interface Edition {
+  readonly tickRate: number;
+  readonly annexes: readonly (typeof ANNEXES)[number][];
+}
+
 /** Corners, where four regions meet. */
-const CORNERS: readonly Place<"market" | "cellar" | "fields" | "sky" | "mine">[] = [
+const CORNERS: readonly (Place<"market" | "cellar" | "fields" | "sky" | "mine"> & { space: string })[] = [
   { space: "market", x: 0, y: 0 },
   { space: "market", x: UNIT, y: 0 },
   { space: "market", x: 0, y: UNIT },
@@ -61,7 +70,8 @@ function refund(me: { state: { gold: number } }, { payload }: { payload: { gold:
 }
 
 /** The built-in game: small regions, so that everything crosses all the time, and gold that only changes hands. */
-export function market(pats: Pats, hunt: HuntLog, tickRate: number): World {
+export function market(pats: Pats, hunt: HuntLog, { tickRate, annexes }: Edition): World {
+  const corners = CORNERS.filter(({ space }) => ["market", "cellar", ...annexes].includes(space));
   const sizes = { unit: UNIT, viewRadius: 14, queryRadius: 8 };
   const setup = defineSetup(defineGame({ entities: game.entities, features: game.features, tickRate }), {
     tasks: { appraise: async (gold: number) => (gold % 4 === 0 ? Promise.reject(new Error("no idea")) : gold) },
@@ -70,7 +80,7 @@ export function market(pats: Pats, hunt: HuntLog, tickRate: number): World {
         ...sizes,
         bounds: { minX: -12, minY: -12, maxX: UNIT + 12, maxY: UNIT + 12 },
         zones: ZONES,
-        doors: DOORS,
+        doors: annexes.includes("vault") ? DOORS : [],
         spawners: KENNELS.market,
         viewBytesPerSecond: 150,
         ...MARKET_PORTALS,
@@ -109,7 +119,7 @@ export function market(pats: Pats, hunt: HuntLog, tickRate: number): World {
         me.send(mule.id, "pat", { number: pats.push({ sentAt: me.time, to: mule.id, received: 0 }) - 1 });
       },
       drop: (me, { gold }) => {
-        const at = gold % 3 === 0 ? pick(() => me.random(), CORNERS) : undefined;
+        const at = gold % 3 === 0 ? pick(() => me.random(), corners) : undefined;
         // An instance takes what is in it along when it closes.
         if (me.space.instance === null && me.near("loot", 8).length < 2)
           me.spawn("loot", { at, state: spend(me, gold) });
@@ -122,8 +132,8 @@ export function market(pats: Pats, hunt: HuntLog, tickRate: number): World {
         if (me.state.nonces.includes(nonce)) me.state.complaint = "G4 applied one action twice";
         me.state.nonces = [...me.state.nonces, nonce].slice(-REMEMBERED_NONCES);
       },
-      leap: (me, { where }) => me.travel(CORNERS[where % CORNERS.length]!),
-      delve: (me, { key }) => me.travel("vault", { instance: String(key % 3) }),
+      leap: (me, { where }) => me.travel(corners[where % corners.length]!),
+      delve: (me, { key }) => annexes.includes("vault") && me.travel("vault", { instance: String(key % 3) }),
       surface: (me) => me.travelBack(),
       paint: (me, { where }) => {
         const zone = PAINTED[where % 9];
@@ -216,7 +226,7 @@ export function market(pats: Pats, hunt: HuntLog, tickRate: number): World {
       pulse: (me, payload) => {
         beat(me, payload);
         wander(me);
-        if (me.random() < 0.1) me.travel(pick(() => me.random(), CORNERS)!);
+        if (me.random() < 0.1) me.travel(pick(() => me.random(), corners)!);
       },
       die: (me) => me.despawn(),
     },
@@ -269,9 +279,11 @@ export function market(pats: Pats, hunt: HuntLog, tickRate: number): World {
         for (const at of CORNERS.slice(0, MULES)) space.spawn("mule", { at });
       },
       sky: (space) => {
-        for (const heading of [0, -1.5]) space.spawn("drone", { heading });
+        if (annexes.includes("sky")) for (const heading of [0, -1.5]) space.spawn("drone", { heading });
       },
-      fields: (space) => void space.spawn("mule", { at: { x: -1, y: 1 } }),
+      fields: (space) => {
+        if (annexes.includes("fields")) space.spawn("mule", { at: { x: -1, y: 1 } });
+      },
     },
   });
 }

@@ -20,7 +20,7 @@ import { Cluster } from "./cluster.ts";
 import { Faults } from "./faults.ts";
 import { freezable } from "./freeze.ts";
 import type { Violation } from "./journal.ts";
-import { market, type Pats } from "./market.ts";
+import { ANNEXES, type Edition, market, type Pats } from "./market.ts";
 import type { HuntLog } from "./market-hunt.ts";
 
 export interface RunOptions {
@@ -30,7 +30,7 @@ export interface RunOptions {
   readonly seed: number;
   readonly runs: number;
   /** For the built-in game, in place of the one that goes with each seed. */
-  readonly tickRate?: number;
+  readonly edition?: Edition;
 }
 
 export interface RunReport {
@@ -44,6 +44,8 @@ export interface RunReport {
 const BOTS = 6;
 /** Each falls differently against the commits and the beats. The slower make a run cheaper, with as many faults. */
 const TICK_RATES = [20, 10, 7, 5];
+/** In few spaces the bots meet more often, and a run is cheaper. Any set of them still turns up in some run. */
+const ANNEX_CHANCE = 0.3;
 const CALM_MS = 4000;
 const STORM_MS = 20_000;
 /** Longer than any wait in the core, so that whatever is still wrong will stay wrong. */
@@ -53,11 +55,11 @@ const AFTERMATH_MS = 6000;
 const LEAST_HANDOFFS = 20;
 
 /** Runs a cluster under faults once for each seed, and checks the guarantees. */
-export async function runSimulations({ rules, seed, runs, tickRate }: RunOptions): Promise<RunReport> {
+export async function runSimulations({ rules, seed, runs, edition }: RunOptions): Promise<RunReport> {
   const total = { violations: [] as Violation[], handoffs: 0, crashes: 0 };
   const digest = createHash("sha256");
   for (let run = 0; run < runs; run++) {
-    const { journal, counters, crashes } = await runOnce(rules, seed + run, tickRate);
+    const { journal, counters, crashes } = await runOnce(rules, seed + run, edition ?? editionOf(seed + run));
     total.violations.push(...journal.violations);
     total.handoffs += counters.handoffs;
     total.crashes += crashes;
@@ -66,14 +68,19 @@ export async function runSimulations({ rules, seed, runs, tickRate }: RunOptions
   return { ...total, hash: digest.digest("hex").slice(0, 16) };
 }
 
-async function runOnce(given: Rules | undefined, seed: number, tickRate: number | undefined): Promise<Cluster> {
+function editionOf(seed: number): Edition {
+  const random = seededRandom(`edition ${seed}`);
+  // Two seeds in a row, for one run with redirects and one without.
+  const tickRate = TICK_RATES[Math.floor(seed / 2) % TICK_RATES.length]!;
+  return { tickRate, annexes: ANNEXES.filter(() => random() < ANNEX_CHANCE) };
+}
+
+async function runOnce(given: Rules | undefined, seed: number, edition: Edition): Promise<Cluster> {
   let frozen = false;
   const pats: Pats = [];
   const hunt: HuntLog = { shots: new Map(), hits: [], paths: [] };
   const shape = seededRandom(`shape ${seed}`);
-  // Two seeds in a row, for one run with redirects and one without.
-  const rate = tickRate ?? TICK_RATES[Math.floor(seed / 2) % TICK_RATES.length]!;
-  const rules = freezable(given ?? loadRules(market(pats, hunt, rate)).rules, () => frozen, given === undefined);
+  const rules = freezable(given ?? loadRules(market(pats, hunt, edition)).rules, () => frozen, given === undefined);
   const cluster = new Cluster(rules, {
     seed,
     workers: Math.floor(between(shape, 2, 5)),
