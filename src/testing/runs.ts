@@ -11,6 +11,7 @@ import { watchMine } from "./audit-mine.ts";
 import { watchProgress } from "./audit-progress.ts";
 import { type Finding, RestAudit } from "./audit-rest.ts";
 import { watchSky } from "./audit-sky.ts";
+import { watchStamps } from "./audit-stamps.ts";
 import { StoreAudit } from "./audit-store.ts";
 import { crashAlone } from "./audit-takeover.ts";
 import { ZoneAudit } from "./audit-zones.ts";
@@ -93,6 +94,7 @@ async function runOnce(given: Rules | undefined, seed: number, edition: Edition)
   const census = startCensus(cluster);
   new StoreAudit(cluster);
   watchProgress(cluster);
+  watchStamps(cluster);
   const entities = new EntityAudit(cluster, census);
   const rest = new RestAudit(cluster, bots);
   const gold = given ? null : new MarketAudit(cluster, census, pats, () => frozen);
