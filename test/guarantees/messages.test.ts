@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { shelfOf } from "../../src/protocol/rows.ts";
+import { withholdCommits } from "../support/commits.ts";
 import { Meadow, type Player, STARTING_GOLD, upTo } from "../support/meadow.ts";
 
 const sorted = (values: unknown[]): number[] => (values as number[]).toSorted((a, b) => a - b);
@@ -94,6 +96,24 @@ test("G6: to an offline player, a message is dropped and counted, and a durable 
   expect(again.me.state.gold).toBe(STARTING_GOLD + 7);
   expect(meadow.seen(id, "ping")).toEqual([]);
   expect(meadow.seen(ann.me.id, "delivered")).toHaveLength(3);
+});
+
+test("G6: a durable message that is put by while its recipient is logging in still reaches that login", async () => {
+  const meadow = new Meadow({ workers: 2 });
+  const { sim } = meadow;
+  const [ann, bob] = [await meadow.join("ann"), await meadow.join("bob", 500, 8)];
+  const { id } = bob.me;
+  bob.close();
+  await sim.advance(2);
+  const login = withholdCommits(sim.cluster, ({ key }, writer) => key === `entity/${id}` && writer.startsWith("g"));
+  const { joined } = sim.cluster.call({ token: "bob" });
+  await sim.until(() => login.withheld.length > 0);
+  pay(meadow, ann, id, 5);
+  await sim.until(() => sim.cluster.storage.rows.list([shelfOf.kept(id)]).length > 0);
+  await sim.advance(1);
+  login.release();
+  await sim.advance(5);
+  expect((await joined).me.state.gold).toBe(STARTING_GOLD + 5);
 });
 
 test("G6: a durable message gives its sender one receipt", async () => {

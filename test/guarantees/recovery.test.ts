@@ -1,5 +1,6 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { TIMES } from "../../src/base/limits.ts";
+import { withholdCommits } from "../support/commits.ts";
 import {
   Meadow,
   type MeadowOptions,
@@ -93,15 +94,10 @@ test("G1: a worker that wakes after its takeover changes nothing, in the store o
 
 test("G1: a slow save from before a handoff does not overwrite a newer one", async () => {
   const { meadow, sim, ann, worker } = await corner();
-  const { storage, workers } = sim.cluster;
-  const commit = storage.commit.bind(storage);
-  const delayed: (() => void)[] = [];
-  storage.commit = (writer, changes, done) => {
-    if (writer === workers[worker]!.address) delayed.push(() => commit(writer, changes, done));
-    else commit(writer, changes, done);
-  };
+  const { address } = sim.cluster.workers[worker]!;
+  const { withheld, release } = withholdCommits(sim.cluster, (_, writer) => writer === address);
   await meadow.ask(ann, (me) => (me.state.gold = 1));
-  await sim.until(() => delayed.length > 0);
+  await sim.until(() => withheld.length > 0);
   sim.crashWorker(worker);
   meadow.order(ann, (me) => {
     me.state.gold = 2;
@@ -110,9 +106,58 @@ test("G1: a slow save from before a handoff does not overwrite a newer one", asy
   await sim.advance(6);
   ann.close();
   await sim.advance(1);
-  for (const land of delayed) land();
+  release();
   await sim.advance(1);
   expect((await meadow.join("ann")).me).toMatchObject({ state: { gold: 2 }, latest: { x: -8 } });
+});
+
+test("G1: one whose handoff lands after its destination's crash outranks the copy that was lost", async () => {
+  const { meadow, sim, bob, worker } = await corner();
+  const copy = () => sim.cluster.residents().find(({ record }) => record.id === bob.me.id);
+  const source = copy()!.region;
+  const { release } = withholdCommits(sim.cluster, ({ key }) => key === `region/${source}`);
+  meadow.order(bob, (me) => me.travel({ x: 5, y: 5 }));
+  await sim.until(() => copy()?.held);
+  const lost = copy()!.record;
+  await sim.advance(0.5);
+  sim.crashWorker(worker);
+  await sim.advance(4);
+  expect(copy()).toBeUndefined();
+  release();
+  await sim.until(copy);
+  expect(copy()!.record.generation).toBeGreaterThan(lost.generation);
+  await sim.advance(1);
+  expect(await meadow.ask(bob, (me) => me.x)).toBe(5);
+});
+
+test("G7: a commit that lands, but whose answer is lost, costs its region nothing", async () => {
+  const { meadow, sim, ann } = await corner();
+  const wolf = await meadow.ask(ann, (me) => me.spawn("wolf"));
+  const { storage } = sim.cluster;
+  const commit = storage.commit.bind(storage);
+  const spy = vi.spyOn(storage, "commit");
+  spy.mockImplementation((writer, changes, done) => commit(writer, changes, () => done(null)));
+  await meadow.ask(ann, (me) => (me.state.gold = 1));
+  await sim.advance(1);
+  spy.mockRestore();
+  await sim.advance(3);
+  expect(sim.counters.store_failures).toBeGreaterThan(0);
+  expect([sim.counters.regions_abandoned, sim.entities("wolf").map(({ id }) => id)]).toEqual([0, [wolf]]);
+});
+
+test("G6: a message that was handled before a crash, but not acknowledged, does not come again", async () => {
+  const { meadow, sim, ann, bob, worker } = await corner();
+  const isAnswer = (_from, _to, { messages }) => messages.some(({ kind }) => kind === "taken");
+  sim.cluster.network.cuts.add(isAnswer);
+  meadow.order(bob, (me) => me.send(ann.me.id, "ping", { n: 1 }));
+  await sim.until(() => meadow.seen(ann.me.id, "ping").length > 0);
+  await sim.advance(0.1);
+  sim.crashWorker(worker);
+  sim.cluster.network.cuts.delete(isAnswer);
+  await sim.advance(6);
+  meadow.order(bob, (me) => me.send(ann.me.id, "ping", { n: 2 }));
+  await sim.advance(1);
+  expect(meadow.seen(ann.me.id, "ping")).toEqual([1, 2]);
 });
 
 test("G7: a drain loses nothing: no transient entity, timer, task or message", async () => {

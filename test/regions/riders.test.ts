@@ -30,6 +30,36 @@ test("G3: riders keep their seats over borders in every frame, and walk again wh
   expect(bob.me.y).toBeGreaterThan(15);
 });
 
+test("G7: a party is stored as of one moment, though only one rider has changed", async () => {
+  const { yard, ann, bob, cart } = await party({ land: { unit: 1024 } });
+  const ticks = () => [ann.me.id, bob.me.id, cart].map((id) => yard.sim.cluster.recoverable(id)!.tick);
+  ann.me.move({ x: 1, y: 0 });
+  for (let round = 0; round < 8; round++) {
+    yard.order(bob, (me) => me.state.gold++);
+    await yard.sim.advance(0.25);
+    expect(new Set(ticks()).size).toBe(1);
+  }
+});
+
+test("G2: a vehicle that has crossed a border stands still until its rider has too", async () => {
+  const { yard, ann, bob, cart, places, vehicleOf } = await party({ land: {} });
+  const { receive } = Links.prototype;
+  const links = vi.spyOn(Links.prototype, "receive").mockImplementation(function (this: Links, message) {
+    return receive.call(this, message).filter((item) => item.kind !== "offer" || item.record.id !== bob.me.id);
+  });
+  onTestFinished(() => links.mockRestore());
+  yard.sim.stopStore();
+  ann.me.move({ x: 1, y: 0 });
+  await yard.sim.until(() => places().includes("land@1,0"));
+  const { x } = yard.sim.entities("cart")[0]!;
+  await yard.sim.advance(1);
+  expect(yard.sim.entities("cart")[0]!.x).toBe(x);
+  links.mockRestore();
+  yard.sim.startStore();
+  await yard.sim.until(() => bob.me.x > 40);
+  expect(vehicleOf(bob)).toBe(cart);
+});
+
 test("a rider can get on a vehicle that is over a border", async () => {
   const yard = new Yard({ land: {} });
   const ann = await yard.connect();

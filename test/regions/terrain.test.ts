@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { TerrainTile } from "marchland/client";
 import { expect, test } from "vitest";
 import { LIMITS } from "../../src/base/limits.ts";
+import { withholdCommits } from "../support/commits.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { box, Yard } from "../support/yard.ts";
 
@@ -116,6 +117,26 @@ test("edits reach everyone in view, add up across workers, and outlast a crash a
   const returned = await next.connect("p1");
   await next.sim.advance(1);
   expect([returned.me.z, ...spots.map((x) => returned.heightAt(x, 4))]).toEqual([-3, ...expected]);
+});
+
+test("G4: an edit that is made just past a border counts once, though a crash undoes the crossing", async () => {
+  const yard = new Yard({ land: { terrain: () => 10 } });
+  const { sim } = yard;
+  const ann = await yard.connect();
+  await sim.advance(2);
+  const { worker, region } = sim.entities("hero")[0]!;
+  const { lose } = withholdCommits(sim.cluster, ({ key }) => key === `region/${region}`);
+  yard.order(ann, (me) => me.travel({ x: 20, y: 8 }));
+  await sim.until(() => ann.me.latest.x === 20);
+  await yard.run(ann, (me) => {
+    me.addHeight({ x: 18, y: 4 }, 1);
+    me.state.gold++;
+  });
+  sim.crashWorker(worker);
+  lose();
+  await sim.advance(8);
+  expect(sim.counters.takeovers).toBeGreaterThan(0);
+  expect(ann.heightAt(18, 4)! - 10).toBe(ann.me.state.gold - 7);
 });
 
 test("a bad edit changes nothing, and says why", async () => {

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { withholdCommits } from "../support/commits.ts";
 import { type Rooms, type Walker, Wilds } from "../support/wilds.ts";
 
 /** Only the room at the origin has anything. */
@@ -122,6 +123,21 @@ test("a creature that is killed far from home stays dead until it regrows", asyn
   expect(wilds.sim.entities("wolf")).toEqual([]);
   await wilds.sim.advance(10);
   expect(wilds.sim.entities("wolf")).toHaveLength(1);
+});
+
+test("a creature that is killed at home stays dead, even if its room wakes before the store has heard", async () => {
+  const wilds = new Wilds(lair(), { space: { unit: 256 } });
+  const player = await wilds.connect();
+  const wolf = wilds.sim.entities("wolf")[0]!.id;
+  const { release } = withholdCommits(wilds.sim.cluster);
+  await wilds.run(player, (me) => me.send(wolf, "kill"));
+  await wilds.goTo(player, 8, 8);
+  await wilds.sim.until(() => !wilds.sim.rooms().some(({ x, y }) => x === 0 && y === 0), 20);
+  await wilds.goTo(player, 0, 0);
+  expect(wilds.sim.entities("wolf")).toEqual([]);
+  release();
+  await wilds.goAwayAndBack(player);
+  expect(wilds.sim.entities("wolf")).toEqual([]);
 });
 
 test("G3: natives go with their region to another worker, and stay the same entities", async () => {

@@ -1,0 +1,19 @@
+import { vi } from "vitest";
+import type { Change } from "../../src/ports/store.ts";
+import type { Cluster } from "../../src/testing/cluster.ts";
+
+/** Keeps back the commits that have such a change, while reads go on. `release` sends them, and `lose` does not. */
+export function withholdCommits({ storage }: Cluster, picks: (change: Change, writer: string) => unknown = () => true) {
+  const commit = storage.commit.bind(storage);
+  const withheld: (() => void)[] = [];
+  const spy = vi.spyOn(storage, "commit").mockImplementation((writer, changes, done) => {
+    if (changes.some((change) => picks(change, writer))) withheld.push(() => commit(writer, changes, done));
+    else commit(writer, changes, done);
+  });
+  const lose = (): void => spy.mockRestore();
+  const release = (): void => {
+    lose();
+    for (const send of withheld) send();
+  };
+  return { withheld, release, lose };
+}
