@@ -2,6 +2,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { Publisher } from "../../src/feed/publisher.ts";
 import { Outbox } from "../../src/protocol/outbox.ts";
 import { Links } from "../../src/region/links.ts";
+import { withholdCommits } from "../support/commits.ts";
 import { Meadow, UNIT } from "../support/meadow.ts";
 
 const EAST = "land@0,0";
@@ -72,8 +73,8 @@ test("G2: the offer of an older release, which names no epoch, is taken before i
   const sends = vi.spyOn(Links.prototype, "send").mockImplementation(function (this: Links, to, item) {
     send.call(this, to, item.kind === "offer" ? { ...item, aim: undefined } : item);
   });
-  const commits = vi.spyOn(sim.cluster.storage, "commit").mockImplementation(() => {});
-  onTestFinished(() => void [sends, commits].map((spy) => spy.mockRestore()));
+  onTestFinished(() => sends.mockRestore());
+  withholdCommits(sim.cluster);
   ann.me.move({ x: 1, y: 0 });
   await sim.until(() => copies()[0]?.region === EAST, 1);
   expect(copies()).toMatchObject([{ held: true }]);

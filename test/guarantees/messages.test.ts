@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { shelfOf } from "../../src/protocol/rows.ts";
+import { isGateway } from "../../src/protocol/messages.ts";
+import { keyOf, shelfOf } from "../../src/protocol/rows.ts";
 import { withholdCommits } from "../support/commits.ts";
 import { Meadow, type Player, STARTING_GOLD, upTo } from "../support/meadow.ts";
 
@@ -105,7 +106,7 @@ test("G6: a durable message that is put by while its recipient is logging in sti
   const { id } = bob.me;
   bob.close();
   await sim.advance(2);
-  const login = withholdCommits(sim.cluster, ({ key }, writer) => key === `entity/${id}` && writer.startsWith("g"));
+  const login = withholdCommits(sim.cluster, ({ key }, writer) => key === keyOf.entity(id) && isGateway(writer));
   const { joined } = sim.cluster.call({ token: "bob" });
   await sim.until(() => login.withheld.length > 0);
   pay(meadow, ann, id, 5);

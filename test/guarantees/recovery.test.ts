@@ -1,5 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { TIMES } from "../../src/base/limits.ts";
+import { keyOf } from "../../src/protocol/rows.ts";
 import { withholdCommits } from "../support/commits.ts";
 import {
   Meadow,
@@ -115,7 +116,7 @@ test("G1: one whose handoff lands after its destination's crash outranks the cop
   const { meadow, sim, bob, worker } = await corner();
   const copy = () => sim.cluster.residents().find(({ record }) => record.id === bob.me.id);
   const source = copy()!.region;
-  const { release } = withholdCommits(sim.cluster, ({ key }) => key === `region/${source}`);
+  const { release } = withholdCommits(sim.cluster, ({ key }) => key === keyOf.region(source));
   meadow.order(bob, (me) => me.travel({ x: 5, y: 5 }));
   await sim.until(() => copy()?.held);
   const lost = copy()!.record;

@@ -14,6 +14,22 @@ async function party(spaces: Spaces, options?: YardOptions) {
   return { yard, ann, bob, cart, places, vehicleOf };
 }
 
+/** Drives the party over a border. One member stays on the way until what this gives is called. */
+async function crossWithout({ yard, ann, places }: Awaited<ReturnType<typeof party>>, member: string) {
+  const { receive } = Links.prototype;
+  const links = vi.spyOn(Links.prototype, "receive").mockImplementation(function (this: Links, message) {
+    return receive.call(this, message).filter((item) => item.kind !== "offer" || item.record.id !== member);
+  });
+  onTestFinished(() => links.mockRestore());
+  yard.sim.stopStore();
+  ann.me.move({ x: 1, y: 0 });
+  await yard.sim.until(() => places().includes("land@1,0"));
+  return () => {
+    links.mockRestore();
+    yard.sim.startStore();
+  };
+}
+
 test("G3: riders keep their seats over borders in every frame, and walk again when they get off", async () => {
   const { yard, ann, bob, cart, vehicleOf } = await party({ land: {} });
   const gaps: number[] = [];
@@ -42,20 +58,13 @@ test("G7: a party is stored as of one moment, though only one rider has changed"
 });
 
 test("G2: a vehicle that has crossed a border stands still until its rider has too", async () => {
-  const { yard, ann, bob, cart, places, vehicleOf } = await party({ land: {} });
-  const { receive } = Links.prototype;
-  const links = vi.spyOn(Links.prototype, "receive").mockImplementation(function (this: Links, message) {
-    return receive.call(this, message).filter((item) => item.kind !== "offer" || item.record.id !== bob.me.id);
-  });
-  onTestFinished(() => links.mockRestore());
-  yard.sim.stopStore();
-  ann.me.move({ x: 1, y: 0 });
-  await yard.sim.until(() => places().includes("land@1,0"));
+  const group = await party({ land: {} });
+  const { yard, bob, cart, vehicleOf } = group;
+  const letThrough = await crossWithout(group, bob.me.id);
   const { x } = yard.sim.entities("cart")[0]!;
   await yard.sim.advance(1);
   expect(yard.sim.entities("cart")[0]!.x).toBe(x);
-  links.mockRestore();
-  yard.sim.startStore();
+  letThrough();
   await yard.sim.until(() => bob.me.x > 40);
   expect(vehicleOf(bob)).toBe(cart);
 });
@@ -121,18 +130,10 @@ test("a rider who teleports or logs out gets off, and so do all when the vehicle
 /** Bob does this beyond a border, while the cart is still on its way there. */
 async function partedParty(deed: (bob: Hero) => void) {
   const group = await party({ land: {} });
-  const { yard, ann, bob, cart, places } = group;
-  const { receive } = Links.prototype;
-  const links = vi.spyOn(Links.prototype, "receive").mockImplementation(function (this: Links, message) {
-    return receive.call(this, message).filter((item) => item.kind !== "offer" || item.record.id !== cart);
-  });
-  onTestFinished(() => links.mockRestore());
-  yard.sim.stopStore();
-  ann.me.move({ x: 1, y: 0 });
-  await yard.sim.until(() => places().includes("land@1,0"));
+  const { yard, bob, cart, places } = group;
+  const letThrough = await crossWithout(group, cart);
   await yard.run(bob, deed);
-  links.mockRestore();
-  yard.sim.startStore();
+  letThrough();
   await yard.sim.until(() => places().length === 3);
   return group;
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { TerrainTile } from "marchland/client";
 import { expect, test } from "vitest";
 import { LIMITS } from "../../src/base/limits.ts";
+import { keyOf } from "../../src/protocol/rows.ts";
 import { withholdCommits } from "../support/commits.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { box, Yard } from "../support/yard.ts";
@@ -125,7 +126,7 @@ test("G4: an edit that is made just past a border counts once, though a crash un
   const ann = await yard.connect();
   await sim.advance(2);
   const { worker, region } = sim.entities("hero")[0]!;
-  const { lose } = withholdCommits(sim.cluster, ({ key }) => key === `region/${region}`);
+  const { lose } = withholdCommits(sim.cluster, ({ key }) => key === keyOf.region(region));
   yard.order(ann, (me) => me.travel({ x: 20, y: 8 }));
   await sim.until(() => ann.me.latest.x === 20);
   await yard.run(ann, (me) => {
