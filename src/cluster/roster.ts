@@ -9,7 +9,7 @@ export interface Peer {
   readonly address: string;
   load: number;
   draining: boolean;
-  regions: readonly string[];
+  readonly regions: string[];
   gate: Gate | null;
   number: number;
   /** The number of the beat that `regions` came in. */
@@ -139,33 +139,37 @@ export class Roster {
     if (number > peer.number) Object.assign(peer, { number, load, draining, heard: this.#echoes, heardMs });
     if (!regions || number <= peer.listed) return;
     peer.listed = number;
-    if (this.#isKnown(peer, regions)) return;
-    this.#vacate(peer);
-    peer.regions = regions.map(([id]) => id);
-    for (const [id, epoch, life] of regions) {
-      if (epoch >= (this.holders.get(id)?.epoch ?? 0)) this.holders.set(id, { worker: address, epoch, life });
-    }
+    this.#hold(peer, regions);
   }
 
-  #isKnown({ address, regions: known }: Peer, regions: NonNullable<Beat["regions"]>): boolean {
-    const isSame = ([id, epoch, life]: (typeof regions)[number], index: number): boolean => {
-      const holder = id === known[index] ? this.holders.get(known[index]) : undefined;
-      return holder?.worker === address && holder.epoch === epoch && holder.life === life;
-    };
-    return regions.length === known.length && regions.every(isSame);
+  /** A list may be long and come on every tick, so only what differs from the last one is changed. */
+  #hold(peer: Peer, regions: NonNullable<Beat["regions"]>): void {
+    const { address: worker, regions: known } = peer;
+    const { holders } = this;
+    let kept = 0;
+    // A worker keeps its regions in order, so those that it has let go are passed over on the way to the next one.
+    for (const id of known) {
+      if (id === regions[kept]?.[0]) known[kept++] = id;
+      else if (holders.get(id)?.worker === worker && holders.delete(id)) this.version++;
+    }
+    known.length = kept;
+    regions.forEach(([listed, epoch, life], index) => {
+      known[index] ??= listed;
+      const id = known[index];
+      const holder = holders.get(id);
+      const same = holder?.worker === worker && holder.epoch === epoch && holder.life === life;
+      if (same || (holder && holder.worker !== worker && epoch < holder.epoch)) return;
+      holders.set(id, { worker, epoch, life });
+      this.version++;
+    });
   }
 
   #lose(address: string): void {
     const peer = this.peers.get(address);
-    if (peer) this.#vacate(peer);
+    if (peer) this.#hold(peer, []);
     this.peers.delete(address);
     this.#listWorkers();
     this.onDeath(address);
-  }
-
-  #vacate({ address, regions }: Peer): void {
-    this.version++;
-    for (const id of regions) if (this.holders.get(id)?.worker === address) this.holders.delete(id);
   }
 
   #listWorkers(): void {

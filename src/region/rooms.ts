@@ -18,6 +18,8 @@ interface LiveRoom {
   wantedMs: number;
   /** When to ask the store which of its natives it should have. */
   checkMs: number;
+  /** The count of `Rooms.sweeps` when its blueprint was last asked for. */
+  sweeps: number;
 }
 
 /** For each region and tick. */
@@ -109,8 +111,9 @@ export class LiveRooms {
 
   #wake(name: string, cell: Cell): void {
     const { site, space, nowMs } = this.#region;
-    const room = { name, blueprint: this.#rooms.get(cell)!, wantedMs: nowMs, checkMs: Infinity };
-    const { natives, failure } = room.blueprint;
+    const blueprint = this.#rooms.get(cell)!;
+    const room = { name, blueprint, wantedMs: nowMs, checkMs: Infinity, sweeps: this.#rooms.sweeps };
+    const { natives, failure } = blueprint;
     this.live.set(name, room);
     site.host.count("rooms_woken");
     if (natives.length > 0) this.#due.add(room);
@@ -125,7 +128,8 @@ export class LiveRooms {
 
   #visitRoom(room: LiveRoom): void {
     const { nowMs } = this.#region;
-    this.#rooms.retain(room.blueprint);
+    if (room.sweeps !== this.#rooms.sweeps) this.#rooms.retain(room.blueprint);
+    room.sweeps = this.#rooms.sweeps;
     if (nowMs >= room.checkMs) this.#due.add(room);
     if (nowMs - room.wantedMs < Math.max(CALL_MS, this.#rooms.rules.graceMs)) return;
     this.live.delete(room.name);

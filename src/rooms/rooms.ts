@@ -30,6 +30,8 @@ const SHUT = {
 export class Rooms {
   readonly rules: RoomRules;
   readonly size: number;
+  /** How often it has forgotten rooms. */
+  sweeps = 0;
   readonly #periods: Periods;
   readonly #seed: number;
   readonly #made = new Recent<string, Blueprint>();
@@ -48,7 +50,7 @@ export class Rooms {
   pump(nowMs: number): void {
     if (Math.abs(nowMs - this.#sweptMs) < SWEEP_MS) return;
     this.#sweptMs = nowMs;
-    this.#made.sweep();
+    this.#sweep();
   }
 
   /** A room is a cube, but a space whose levels are bounded has no top or bottom. */
@@ -99,11 +101,11 @@ export class Rooms {
     const cell = this.resolve(given);
     if (!cell) return null;
     const name = nameOfCell(cell);
-    if (this.#made.size >= MOST_REMEMBERED) this.#made.sweep();
+    if (this.#made.size >= MOST_REMEMBERED) this.#sweep();
     return this.#made.get(name) ?? this.#made.set(name, this.#generate(cell));
   }
 
-  /** A live room is never generated again. */
+  /** Once between two sweeps is enough for a live room never to be generated again. */
   retain(room: Blueprint): void {
     this.#made.set(nameOfCell(room), room);
   }
@@ -152,13 +154,20 @@ export class Rooms {
     return null;
   }
 
+  #sweep(): void {
+    this.sweeps++;
+    this.#made.sweep();
+  }
+
   #generate(cell: Cell): Blueprint {
+    const { x, y, z } = cell;
     let biome = "";
     try {
       biome = this.#biomeOf(cell);
-      return freeze({ ...cell, biome, ...this.rules.draft(this.#spot(cell, "room"), biome) });
+      // A literal that begins with a spread and adds to it gets a hidden class of its own each time, which is slow to read.
+      return freeze({ x, y, z, biome, ...this.rules.draft(this.#spot(cell, "room"), biome) });
     } catch (error) {
-      return { ...cell, biome, ...SHUT, failure: { error } };
+      return { x, y, z, biome, ...SHUT, failure: { error } };
     }
   }
 

@@ -137,8 +137,8 @@ function draft(
   const natives: Native[] = [];
   let closed = shut;
   const room: RoomDraft = {
-    ...spot,
     biome,
+    ...spot,
     description: describeBiome(biome, spot.random),
     properties: {},
     features: {},
