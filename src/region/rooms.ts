@@ -1,6 +1,5 @@
 import { messageOf, quote } from "../base/errors.ts";
 import { TIMES } from "../base/limits.ts";
-import { boxContains } from "../geometry/shapes.ts";
 import { type Row, removeRow } from "../ports/store.ts";
 import { JUST_SPAWNED, newRecord } from "../protocol/entity-rows.ts";
 import { keyOf, type SlotRecord } from "../protocol/rows.ts";
@@ -86,11 +85,11 @@ export class LiveRooms {
   want(center: Cell, reach: number): void {
     const region = this.#region;
     region.nearMs = region.site.host.now();
-    for (const [name, cell] of region.condemned ? [] : roomsAround(this.#rooms, center, reach)) {
+    for (const cell of region.condemned ? [] : roomsAround(this.#rooms, center, reach, region.square.box)) {
+      const name = nameOfCell(cell);
       const room = this.live.get(name);
-      const { x, y } = this.#rooms.centerOf(cell);
       if (room) room.wantedMs = region.nearMs;
-      else if (boxContains(region.square.box, x, y)) this.#wanted.set(name, cell);
+      else this.#wanted.set(name, cell);
     }
   }
 

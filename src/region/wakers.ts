@@ -1,5 +1,6 @@
 import { TIMES } from "../base/limits.ts";
-import { type Cell, cellsGained, nameOfCell } from "../rooms/compass.ts";
+import { type Box, boxContains } from "../geometry/shapes.ts";
+import { type Cell, cellsGained } from "../rooms/compass.ts";
 import type { Rooms } from "../rooms/rooms.ts";
 import type { Entity } from "./entity.ts";
 import type { Region } from "./region.ts";
@@ -67,12 +68,14 @@ export class Wakers {
   }
 }
 
-/** The rooms within reach of a cell, by name, nearest first. */
-export function roomsAround(rooms: Rooms, center: Cell, reach: number): [string, Cell][] {
-  const distance = ({ x, y }: Cell): number => (x - center.x) ** 2 + (y - center.y) ** 2;
-  const cells = cellsGained(null, center, reach).sort((a, b) => distance(a) - distance(b));
-  return cells.flatMap((each): [string, Cell][] => {
-    const cell = rooms.resolve(each);
-    return cell ? [[nameOfCell(cell), cell]] : [];
-  });
+/** The rooms within reach of a cell whose middles are in the box, nearest first. */
+export function roomsAround(rooms: Rooms, center: Cell, reach: number, box: Box): Cell[] {
+  const found: { cell: Cell; distance: number }[] = [];
+  for (const given of cellsGained(null, center, reach)) {
+    const cell = rooms.resolve(given);
+    if (!cell) continue;
+    const { x, y } = rooms.centerOf(cell);
+    if (boxContains(box, x, y)) found.push({ cell, distance: (given.x - center.x) ** 2 + (given.y - center.y) ** 2 });
+  }
+  return found.sort((a, b) => a.distance - b.distance).map(({ cell }) => cell);
 }

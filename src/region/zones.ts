@@ -93,7 +93,7 @@ function enter(region: Region, entity: Entity, area: Area, reason: EnterReason):
 }
 
 function leave(region: Region, entity: Entity, member: Membership, reason: LeaveReason, before?: Plan | null): void {
-  const { key, ...remembered } = member;
+  const { key } = member;
   const { zones } = entity.where;
   if (!entity.present || !zones.includes(member)) return;
   entity.update({ zones: zones.filter((other) => other !== member) });
@@ -103,9 +103,14 @@ function leave(region: Region, entity: Entity, member: Membership, reason: Leave
   // The leave is owed to the triggers that had the enter, whatever the zone has become.
   const versions = [before?.area(key), region.book.plan.area(key)];
   const known = versions.find((version) => version && sameTriggers(version.zone, member));
-  const nowhere = { ...remembered, priority: 0, shape: { kind: "tiles", pieces: [] }, features: {} } as const;
-  const area = known ?? compileZone(region.site.rules, key, nowhere, () => {});
+  const area = known ?? recall(region, member);
   fire(region, entity, area.onLeave, "leave", area, reason);
+}
+
+/** A zone that is gone, as far as one who was in it remembers it. */
+function recall({ site }: Region, { key, ...remembered }: Membership): Area {
+  const nowhere = { ...remembered, priority: 0, shape: { kind: "tiles", pieces: [] }, features: {} } as const;
+  return compileZone(site.rules, key, nowhere, () => {});
 }
 
 function fire(

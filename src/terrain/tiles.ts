@@ -50,20 +50,30 @@ function predict(values: Float64Array, at: number): number {
 /** The first sample is written whole. The others go in groups, each with the bits that its worst residual needs. */
 const GROUP = 16;
 
+const scratch = {
+  values: new Float64Array(SAMPLES * SAMPLES),
+  residuals: new Float64Array(GROUP),
+  out: new Writer(),
+};
+
 export function packTile(heights: Float32Array, level: number): Uint8Array {
-  const values = Float64Array.from(heights, (height) => Math.round((height * PARTS) / STEPS[level]!));
-  const out = new Writer(256);
+  const { values, residuals, out } = scratch;
+  const step = STEPS[level]!;
+  for (let at = 0; at < values.length; at++) values[at] = Math.round((heights[at]! * PARTS) / step);
   out.int(values[0]!);
   for (let start = 1; start < values.length; start += GROUP) {
-    const residuals = Array.from({ length: GROUP }, (_, index) => {
+    let worst = 0;
+    for (let index = 0; index < GROUP; index++) {
       const residual = values[start + index]! - predict(values, start + index);
-      return residual < 0 ? -2 * residual - 1 : 2 * residual;
-    });
-    const width = 32 - Math.clz32(Math.max(...residuals));
-    let [pending, bits] = [0, 0];
+      residuals[index] = residual < 0 ? -2 * residual - 1 : 2 * residual;
+      worst = Math.max(worst, residuals[index]!);
+    }
+    const width = 32 - Math.clz32(worst);
+    let pending = 0;
+    let bits = 0;
     out.u8(width);
-    for (const residual of residuals) {
-      pending += residual * 2 ** bits;
+    for (let index = 0; index < GROUP; index++) {
+      pending += residuals[index]! * (1 << bits);
       for (bits += width; bits >= 8; bits -= 8, pending = Math.floor(pending / 256)) out.u8(pending % 256);
     }
   }
@@ -86,17 +96,23 @@ export function checkTile(bytes: Uint8Array, level: number): void {
 export function unpackTile(bytes: Uint8Array, level: number): Float32Array {
   checkTile(bytes, level);
   const from = new Reader(bytes);
-  const values = new Float64Array(SAMPLES * SAMPLES);
+  const { values } = scratch;
   values[0] = from.int();
   for (let start = 1; start < values.length; start += GROUP) {
     const width = from.u8();
-    let [pending, bits] = [0, 0];
+    const range = 2 ** width;
+    let pending = 0;
+    let bits = 0;
     for (let at = start; at < start + GROUP; at++) {
       for (; bits < width; bits += 8) pending += from.u8() * 2 ** bits;
-      const residual = pending % 2 ** width;
-      [pending, bits] = [(pending - residual) / 2 ** width, bits - width];
+      const rest = Math.floor(pending / range);
+      const residual = pending - rest * range;
+      pending = rest;
+      bits -= width;
       values[at] = predict(values, at) + (residual % 2 === 1 ? -(residual + 1) / 2 : residual / 2);
     }
   }
-  return Float32Array.from(values, (value) => (value * STEPS[level]!) / PARTS);
+  const heights = new Float32Array(values.length);
+  for (let at = 0; at < values.length; at++) heights[at] = (values[at]! * STEPS[level]!) / PARTS;
+  return heights;
 }
