@@ -22,6 +22,7 @@ export class Faults {
     const kinds = [
       () => this.#badWeather(),
       () => this.#partition(),
+      () => this.#lag(),
       () => this.#pause(),
       () => this.#crashWorker(),
       () => this.#endGateway(),
@@ -61,12 +62,30 @@ export class Faults {
   }
 
   #partition(): void {
-    const { network, random, workers, gateways } = this.#cluster;
+    const { cuts } = this.#cluster.network;
+    const { name, has } = this.#someLinks();
+    cuts.add(has);
+    this.#lasting(`partition ${name}`, 5000, () => cuts.delete(has));
+  }
+
+  #lag(): void {
+    const { network, random } = this.#cluster;
+    const { name, has } = this.#someLinks();
+    const ms = Math.ceil(50 + random() ** 2 * 2950);
+    const lag = (from: string, to: string): number => (has(from, to) ? ms : 0);
+    network.lags.add(lag);
+    this.#lasting(`lag of ${ms} ms ${name}`, 8000, () => network.lags.delete(lag));
+  }
+
+  /** From one member or from all, to one or to all. */
+  #someLinks(): { name: string; has: (from: string, to: string) => boolean } {
+    const { random, workers, gateways } = this.#cluster;
     const end = (): string | undefined => (random() < 0.3 ? undefined : this.#any([...workers, ...gateways])?.address);
-    const [deaf, mute] = [end(), end()];
-    const cut = (from: string, to: string): boolean => from === (mute ?? from) && to === (deaf ?? to);
-    network.cuts.add(cut);
-    this.#lasting(`partition from ${mute ?? "all"} to ${deaf ?? "all"}`, 5000, () => network.cuts.delete(cut));
+    const [receiver, sender] = [end(), end()];
+    return {
+      name: `from ${sender ?? "all"} to ${receiver ?? "all"}`,
+      has: (from, to) => from === (sender ?? from) && to === (receiver ?? to),
+    };
   }
 
   #pause(): void {

@@ -21,10 +21,14 @@ export class Network {
   weather = CALM;
   /** A packet is lost if any of these says so. */
   readonly cuts = new Set<(from: string, to: string, packet: unknown) => boolean>();
+  /** Each gives how much later a packet comes. Jitter soon breaks a feed, but a link that lags keeps its order, and so is believed. */
+  readonly lags = new Set<(from: string, to: string) => number>();
   readonly listeners = new Map<string, (packet: unknown) => void>();
   readonly #timeline: Timeline;
   readonly #random: Random;
   readonly #delayMs: number;
+  /** For each link that has lagged, until when it holds its last packet. */
+  readonly #backlogs = new Map<string, number>();
 
   constructor(timeline: Timeline, random: Random, delayMs: number) {
     this.#timeline = timeline;
@@ -38,14 +42,26 @@ export class Network {
     const { loss, duplication } = this.weather;
     for (const address of to === EVERYONE ? this.listeners.keys() : [to]) {
       if (this.#random() < loss || [...this.cuts].some((cut) => cut(from, address, packet))) continue;
-      this.#carry(address, copy);
-      if (this.#random() < duplication) this.#carry(address, copy);
+      const leavesMs = this.#leavesAt(from, address);
+      this.#carry(address, copy, leavesMs);
+      if (this.#random() < duplication) this.#carry(address, copy, leavesMs);
     }
   }
 
-  #carry(address: string, packet: unknown): void {
+  #leavesAt(from: string, to: string): number {
+    const { now } = this.#timeline;
+    if (this.lags.size + this.#backlogs.size === 0) return now;
+    const link = `${from} ${to}`;
+    const ms = Math.max(now, this.#backlogs.get(link) ?? 0, ...Array.from(this.lags, (lag) => now + lag(from, to)));
+    if (ms > now) this.#backlogs.set(link, ms);
+    else this.#backlogs.delete(link);
+    return ms;
+  }
+
+  #carry(address: string, packet: unknown, leavesMs: number): void {
     const { jitterMs, stragglers } = this.weather;
     const most = this.#random() < stragglers ? STRAGGLE_MS : jitterMs;
-    this.#timeline.after(this.#delayMs + this.#random() * most, () => this.listeners.get(address)?.(packet));
+    const ms = leavesMs - this.#timeline.now + this.#delayMs + this.#random() * most;
+    this.#timeline.after(ms, () => this.listeners.get(address)?.(packet));
   }
 }
