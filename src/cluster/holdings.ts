@@ -30,7 +30,7 @@ export class Holdings {
   readonly #urged = new Set<string>();
   readonly #leaving = new Map<Region, { readonly to: string | undefined; readonly sinceMs: number }>();
   #balanceAtMs = 0;
-  #sweepAtMs = 0;
+  #sweptMs = 0;
 
   constructor(node: Node, site: Site) {
     this.#node = node;
@@ -82,8 +82,8 @@ export class Holdings {
       this.#leaving.delete(region);
       this.#node.roster.changed();
     }
-    if (nowMs >= this.#balanceAtMs) this.#balance(nowMs);
-    if (nowMs >= this.#sweepAtMs) this.#sweep(nowMs);
+    if (nowMs >= this.#balanceAtMs || this.#balanceAtMs - nowMs > SETTLE_MS) this.#balance(nowMs);
+    if (Math.abs(nowMs - this.#sweptMs) >= SWEEP_MS) this.#sweep(nowMs);
   }
 
   #claim(id: string, near: boolean, forwarded: boolean): void {
@@ -168,7 +168,7 @@ export class Holdings {
   #sweep(nowMs: number): void {
     const { roster, address } = this.#node;
     const first = roster.workers.find((worker) => !roster.peers.get(worker)!.draining);
-    this.#sweepAtMs = nowMs + SWEEP_MS;
+    this.#sweptMs = nowMs;
     if (first === address && !this.draining) sweep(this.#node);
   }
 }

@@ -41,7 +41,7 @@ export class Node {
   /** By worker, for regions that a player is not near and is near. */
   readonly #needs = [new Map<string, string[]>(), new Map<string, string[]>()] as const;
   readonly #askedMs = new Map<string, number>();
-  #later: { readonly dueMs: number; readonly run: () => void }[] = [];
+  #later: { readonly sinceMs: number; readonly ms: number; readonly run: () => void }[] = [];
 
   constructor(rules: Rules, host: Host, prefix: "g" | "w", { number, deadBelow }: Enrolment, role: Role) {
     this.address = `${prefix}${number}`;
@@ -98,14 +98,14 @@ export class Node {
   }
 
   later(ms: number, run: () => void): void {
-    this.#later.push({ dueMs: this.host.now() + ms, run });
+    this.#later.push({ sinceMs: this.host.now(), ms, run });
   }
 
   /** Gives the time of the next beat. */
   pump(nowMs: number): number {
     for (const [region, ms] of this.#askedMs) if (Math.abs(nowMs - ms) >= TIMES.retryMs) this.#askedMs.delete(region);
-    const due = this.#later.filter(({ dueMs }) => dueMs <= nowMs);
-    if (due.length > 0) this.#later = this.#later.filter(({ dueMs }) => dueMs > nowMs);
+    const due = this.#later.filter(({ sinceMs, ms }) => Math.abs(nowMs - sinceMs) >= ms);
+    if (due.length > 0) this.#later = this.#later.filter(({ sinceMs, ms }) => Math.abs(nowMs - sinceMs) < ms);
     for (const { run } of due) run();
     this.books.pump(nowMs);
     this.grids.pump(nowMs);

@@ -35,6 +35,9 @@ export interface Self {
 
 const PULSES_PER_LIST = 4;
 const REMEMBERED_DEAD = 4096;
+/** From about here, players see crossings and wait longer for their actions. */
+const MOST_SKEW_MS = 50;
+const SKEW_WARNING_MS = 60_000;
 
 /**
  * Who is alive and who holds what, as far as one member has heard. It only says where to send things and when to try a
@@ -63,6 +66,7 @@ export class Roster {
   #echoes = 0;
   #echoed = 0;
   #echoMs = -Infinity;
+  #warnedMs = -Infinity;
 
   constructor(host: Host, outbox: Outbox, address: string, deadBelow: number, self: Self) {
     this.#host = host;
@@ -99,15 +103,26 @@ export class Roster {
     const regions = this.#changed || this.#pulse % PULSES_PER_LIST === 1 ? this.#self.regions() : null;
     const [load, draining] = [this.#self.load(), this.#self.draining()];
     const gate = this.#self.gate?.(regions !== null) ?? null;
-    const beat: Beat = { kind: "beat", number: ++this.#number, pulse: this.#pulse, load, draining, regions, gate };
+    const beat: Beat = {
+      kind: "beat",
+      number: ++this.#number,
+      pulse: this.#pulse,
+      ms: nowMs,
+      load,
+      draining,
+      regions,
+      gate,
+    };
     this.#changed = false;
     this.#note(this.#address, beat);
     this.#outbox.post(EVERYONE, beat);
   }
 
   hear(from: string, beat: Beat): void {
-    if (from !== this.#address) this.#note(from, beat);
-    else if (beat.pulse > this.#echoed) {
+    if (from !== this.#address) {
+      this.#note(from, beat);
+      this.#compareClocks(from, beat);
+    } else if (beat.pulse > this.#echoed) {
       this.#echoed = beat.pulse;
       this.#echoMs = this.#host.now();
       this.#echoes++;
@@ -122,6 +137,15 @@ export class Roster {
     this.#ended.add(member);
     if (this.#ended.size > REMEMBERED_DEAD) this.#ended.delete(this.#ended.values().next().value!);
     if (member !== this.#address) this.#lose(member);
+  }
+
+  /** A beat from the past may only have been slow, so of any two members it is the one behind that can tell. */
+  #compareClocks(member: string, { ms = 0 }: Beat): void {
+    const nowMs = this.#host.now();
+    if (ms - nowMs <= MOST_SKEW_MS || Math.abs(nowMs - this.#warnedMs) < SKEW_WARNING_MS) return;
+    this.#warnedMs = nowMs;
+    const details = { member: this.#address, other: member, aheadMs: ms - nowMs };
+    this.#host.log("warn", "another member's clock is ahead of this one's: keep them in step, with NTP", details);
   }
 
   #note(address: string, { number, load, draining, regions, gate }: Beat): void {

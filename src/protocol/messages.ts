@@ -43,6 +43,8 @@ export interface Beat {
   readonly number: number;
   /** Counts only the beats that the clock called for. */
   readonly pulse: number;
+  /** By the sender's clock. An older release leaves it out. */
+  readonly ms?: number;
   readonly load: number;
   readonly draining: boolean;
   /** All that the sender holds, when that has changed and once a second. */

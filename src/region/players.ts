@@ -1,4 +1,5 @@
 import { LIMITS, TIMES } from "../base/limits.ts";
+import { clamp } from "../geometry/shapes.ts";
 import { decode } from "../ports/encoding.ts";
 import type { Drive, Greeting, Report } from "../protocol/messages.ts";
 import { hurry, isStalled } from "./arrivals.ts";
@@ -136,7 +137,7 @@ function applyCommands(region: Region, entity: Entity, player: Player): void {
   while (entity.present && player.commands === commands && taken < commands.length) {
     const { command, earlyTicks } = commands[taken]!;
     const { tick, action, payload } = command;
-    if (tick > region.tick || (action !== null && ++actions > LIMITS.actionsPerTick)) break;
+    if (isEarly(region, tick) || (action !== null && ++actions > LIMITS.actionsPerTick)) break;
     taken++;
     player.applied++;
     player.earlyTicks = earlyTicks;
@@ -154,16 +155,26 @@ function applyCommands(region: Region, entity: Entity, player: Player): void {
     player.commands = taken < commands.length ? commands.slice(taken) : NONE;
 }
 
+/** No gateway lets a command be further ahead than this. One that is has come by another clock, and would hold up all the rest. */
+function isEarly({ tick, site }: Region, dueTick: number): boolean {
+  return dueTick > tick && (dueTick - tick - 2) * site.rules.catalog.tickMs <= TIMES.makeUpMs;
+}
+
 /** Each use costs an equal share of the rate's seconds, and a player may owe all of them. Tells the client if it says no. */
 function isInTime({ nowMs, site }: Region, { behaviour }: Entity, player: Player, action: string): boolean {
   const rate = behaviour.rates?.[action];
   if (!rate) return true;
-  const restedMs = Math.max(nowMs, player.rested[action] ?? 0) + (1000 * rate.seconds) / rate.times;
-  const waitMs = Math.round(restedMs - nowMs - 1000 * rate.seconds);
-  if (waitMs > 0) player.asides.push({ refused: { action, retrySeconds: waitMs / 1000 } });
-  else player.rested = { ...player.rested, [action]: restedMs };
-  if (waitMs > 0) site.host.count("actions_refused");
-  return waitMs <= 0;
+  const paidMs = player.rested[action] ?? 0;
+  // It seems to owe more only after a clock has been set back, or the rate has been eased.
+  const owedMs = clamp(paidMs - nowMs, 0, 1000 * rate.seconds);
+  const costMs = (1000 * rate.seconds) / rate.times;
+  const waitMs = Math.round(owedMs + costMs - 1000 * rate.seconds);
+  const restedMs = nowMs + owedMs + (waitMs > 0 ? 0 : costMs);
+  if (restedMs !== paidMs) player.rested = { ...player.rested, [action]: restedMs };
+  if (waitMs <= 0) return true;
+  player.asides.push({ refused: { action, retrySeconds: waitMs / 1000 } });
+  site.host.count("actions_refused");
+  return false;
 }
 
 function logOut(region: Region, entity: Entity): void {

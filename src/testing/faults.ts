@@ -51,6 +51,21 @@ export class Faults {
     this.#note("healed");
   }
 
+  /**
+   * Mostly by about a tick, as between real machines, but sometimes by more than any time-out. It is not among the faults
+   * that are always drawn, since a game's own test may rely on its timers.
+   */
+  setClock(): void {
+    const { random, workers, gateways } = this.#cluster;
+    const process = this.#any([...workers, ...gateways]);
+    if (!process) return;
+    const ms = Math.round((random() < 0.5 ? -1 : 1) * 10 ** between(random, 1, 4.7));
+    process.skewMs += ms;
+    this.#lasting(`the clock of ${process.address} is ${ms} ms ahead`, 8000, () => {
+      process.skewMs -= ms;
+    });
+  }
+
   #badWeather(): void {
     const { network, random } = this.#cluster;
     const some = (most: number): number => (random() < 0.6 ? Number((random() * most).toFixed(2)) : 0);

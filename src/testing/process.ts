@@ -42,12 +42,13 @@ export class Process<M extends Member = Member> implements Host {
   draining = false;
   /** It crashes in place of its nth packet, frame or commit from now. */
   fuse = Infinity;
+  /** How far its clock is ahead. */
+  skewMs = 0;
   /** Called when it ends. */
   readonly mourners = new Set<() => void>();
   readonly #around: Surroundings;
   #backlog: (() => void)[] = [];
   #pausedUntilMs = 0;
-  #pumpAtMs = Infinity;
   #looks = 0;
 
   constructor(around: Surroundings) {
@@ -59,14 +60,14 @@ export class Process<M extends Member = Member> implements Host {
   }
 
   get paused(): boolean {
-    return this.now() < this.#pausedUntilMs;
+    return this.#around.timeline.now < this.#pausedUntilMs;
   }
 
   start(member: M): void {
     this.member = member;
     if (!this.alive) return;
     this.#around.network.listeners.set(member.address, (packet) => this.enter(() => member.receive(packet)));
-    this.#pumpAt(this.now());
+    this.#pumpIn(0);
     this.#catchUp();
   }
 
@@ -85,7 +86,7 @@ export class Process<M extends Member = Member> implements Host {
   }
 
   pause(ms: number): void {
-    this.#pausedUntilMs = Math.max(this.#pausedUntilMs, this.now() + Math.ceil(ms));
+    this.#pausedUntilMs = Math.max(this.#pausedUntilMs, this.#around.timeline.now + Math.ceil(ms));
     this.#around.timeline.after(ms, () => this.#catchUp());
   }
 
@@ -109,7 +110,7 @@ export class Process<M extends Member = Member> implements Host {
   }
 
   now(): number {
-    return this.#around.timeline.now;
+    return this.#around.timeline.now + this.skewMs;
   }
 
   stopwatch(): number {
@@ -205,13 +206,11 @@ export class Process<M extends Member = Member> implements Host {
     for (const work of backlog) work();
   }
 
-  #pumpAt(ms: number): void {
-    this.#pumpAtMs = ms;
+  #pumpIn(ms: number): void {
     const pump = (member: M): void => {
-      if (this.#pumpAtMs !== ms) return;
-      this.#pumpAt(Math.max(this.now() + 1, member.pump()));
+      this.#pumpIn(Math.max(1, member.pump() - this.now()));
       if (this.draining && member.drained) this.end({ how: "drained" });
     };
-    this.#around.timeline.after(ms - this.now(), () => this.enter(pump));
+    this.#around.timeline.after(ms, () => this.enter(pump));
   }
 }

@@ -101,7 +101,9 @@ async function runOnce(given: Rules | undefined, seed: number, edition: Edition)
   const zones = given ? null : new ZoneAudit(cluster, census, bots);
   const fields = given ? null : new FieldAudit(cluster, census, bots);
   const hounds = given ? null : new HuntAudit(cluster, census, hunt);
-  for (const watch of given ? [] : [watchSky, watchMine]) watch(cluster, census);
+  const isOpen = (annex: Edition["annexes"][number]): boolean => !given && edition.annexes.includes(annex);
+  if (isOpen("sky")) watchSky(cluster);
+  if (isOpen("mine")) watchMine(cluster, census);
   function* findings(): Generator<Finding> {
     for (const audit of [rest, zones, fields, hounds]) yield* audit?.findings() ?? [];
   }
@@ -121,7 +123,8 @@ async function runOnce(given: Rules | undefined, seed: number, edition: Edition)
   faults.start([
     () => pick(random, bots)?.breakConnection(),
     () => pick(random, bots)?.logInTwice(),
-    () => fields?.toggleFair(),
+    () => faults.setClock(),
+    ...(isOpen("fields") ? [() => fields!.toggleFair()] : []),
   ]);
   await timeline.run(STORM_MS);
   faults.heal();

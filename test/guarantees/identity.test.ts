@@ -1,6 +1,6 @@
 import { defineSetup } from "marchland/server";
 import { simulate } from "marchland/testing";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { LIMITS, TIMES } from "../../src/base/limits.ts";
 import { CLOSE_CODES } from "../../src/protocol/wire.ts";
 import { game, Meadow, type MeadowOptions, statusesOf, upTo } from "../support/meadow.ts";
@@ -183,4 +183,47 @@ test("a despawned player is told so, and its user gets a new character", async (
   expect(statuses).toEqual(["closed: despawned"]);
   await meadow.sim.advance(1);
   expect((await meadow.join("ann")).me.id).not.toBe(ann.me.id);
+});
+
+test("an old resume key works again if the welcome that replaced it was lost", async () => {
+  const meadow = new Meadow();
+  const old = await rawLogin(meadow, { token: "ann" });
+  old.raw.cut();
+  await meadow.sim.until(() => meadow.seen(old.welcome.id, "logout").length > 0, 30);
+  await meadow.sim.advance(1);
+  const hello = { token: "ann", resume: old.welcome.resume };
+  (await rawLogin(meadow, hello)).raw.cut();
+  expect((await rawLogin(meadow, hello)).welcome).toMatchObject({ id: old.welcome.id, resumed: false });
+});
+
+test("a replaced login that has not been told so can do nothing, and learns it from the store", async () => {
+  const meadow = new Meadow({ gateways: 2 });
+  const { network, gateways, workers } = meadow.sim.cluster;
+  const first = await meadow.join("ann");
+  const statuses = statusesOf(first);
+  network.cuts.add((from, to) => from === workers[0]!.address && to === gateways[0]!.address);
+  const second = await meadow.join("ann");
+  first.me.actions.say({ n: 1 });
+  await meadow.sim.advance(0.3);
+  second.me.actions.say({ n: 2 });
+  await meadow.sim.advance(3);
+  expect([meadow.seen(first.me.id, "say"), statuses]).toEqual([[2], ["closed: replaced"]]);
+});
+
+test("of two logins on one gateway, the later one stays though the store answers it first", async () => {
+  const meadow = new Meadow();
+  const { storage } = meadow.sim.cluster;
+  const commit = storage.commit.bind(storage);
+  let answer: (() => void) | undefined;
+  await meadow.sim.advance(1);
+  vi.spyOn(storage, "commit").mockImplementationOnce((writer, changes, done) =>
+    commit(writer, changes, (conflicts) => (answer = () => done(conflicts))),
+  );
+  const first = meadow.sim.cluster.openRaw();
+  first.send(JSON.stringify({ protocol: 1, token: "ann" }));
+  await meadow.sim.until(() => answer);
+  const second = await meadow.join("ann");
+  answer!();
+  await meadow.sim.advance(3);
+  expect([first.closes, second.status]).toMatchObject([[{ code: CLOSE_CODES.replaced }], "connected"]);
 });

@@ -2,27 +2,8 @@ import { expect, test, vi } from "vitest";
 import { TIMES } from "../../src/base/limits.ts";
 import { keyOf } from "../../src/protocol/rows.ts";
 import { withholdCommits } from "../support/commits.ts";
-import {
-  Meadow,
-  type MeadowOptions,
-  SPEED,
-  STARTING_GOLD,
-  STEP_METRES,
-  statusesOf,
-  TICK_SECONDS,
-  UNIT,
-  upTo,
-} from "../support/meadow.ts";
-
-async function corner(options: MeadowOptions = {}) {
-  const meadow = new Meadow({ workers: 3, gateways: 2, ...options });
-  await meadow.scatter();
-  const [ann, bob] = [await meadow.join("ann", 5, 5), await meadow.join("bob", -5, 5)];
-  await meadow.sim.advance(1);
-  const { worker } = await meadow.find(ann.me.id, "hero");
-  expect((await meadow.find(bob.me.id, "hero")).worker).not.toBe(worker);
-  return { meadow, sim: meadow.sim, ann, bob, worker, statuses: [statusesOf(ann), statusesOf(bob)] };
-}
+import { corner } from "../support/corner.ts";
+import { Meadow, SPEED, STARTING_GOLD, STEP_METRES, TICK_SECONDS, UNIT, upTo } from "../support/meadow.ts";
 
 const moments = [0, 0.06, 0.13, 0.24, 0.51, 0.69];
 

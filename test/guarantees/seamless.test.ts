@@ -25,8 +25,9 @@ function watch(client: Player, id: string, mostTicksStill: number): string[] {
 }
 
 /** A player, a wolf and a mule circle a corner, and a second player looks on. */
-async function roundabout(options: MeadowOptions, mostTicksStill: number) {
+async function roundabout(options: MeadowOptions, mostTicksStill: number, skewMs = 0) {
   const meadow = new Meadow({ gateways: 2, ...options });
+  meadow.sim.cluster.workers[0]!.skewMs = skewMs;
   await meadow.scatter();
   const [walker, observer] = [await meadow.join("walker", 5, 0), await meadow.join("observer", 3, 3)];
   const beasts = [await meadow.orbiter(observer, "wolf", 0, 0), await meadow.orbiter(observer, "mule", 0, 0)];
@@ -44,6 +45,12 @@ test.each(clusters)("G3: nobody sees a crossing, with $workers workers and $dela
   const before = sim.counters.handoffs;
   await sim.advance(20);
   expect(sim.counters.handoffs - before).toBeGreaterThan(50);
+  expect(flaws()).toEqual([]);
+});
+
+test.each([-45, 45])("G3: nobody sees a crossing if a worker's clock is %i ms ahead", async (skewMs) => {
+  const { sim, flaws } = await roundabout({ workers: 3 }, 0, skewMs);
+  await sim.advance(10);
   expect(flaws()).toEqual([]);
 });
 
@@ -112,14 +119,9 @@ test.each(clusters)("G3: crossings cost no ground, with $workers workers and $de
 
 test("G3: a late word from the old owner does not remove an entity that has arrived", async () => {
   const { sim, walker, flaws } = await roundabout({ workers: 2 }, Infinity);
-  const { network, timeline, workers, gateways } = sim.cluster;
+  const { network, workers, gateways } = sim.cluster;
   const slow = workers[sim.entities("hero").find(({ id }) => id !== walker.me.id)!.worker]!.address;
-  network.cuts.add((from, to, packet) => {
-    if (from !== slow || !gateways.some(({ address }) => address === to)) return false;
-    const copy = structuredClone(packet);
-    timeline.after(300, () => network.listeners.get(to)?.(copy));
-    return true;
-  });
+  network.lags.add((from, to) => (from === slow && gateways.some(({ address }) => address === to) ? 300 : 0));
   await sim.advance(15);
   expect(flaws().filter((flaw) => !flaw.includes("jumped"))).toEqual([]);
 });

@@ -1,0 +1,143 @@
+import { expect, test, vi } from "vitest";
+import { OUTDATED, WORLD_KEY } from "../../src/protocol/rows.ts";
+import { withholdCommits } from "../support/commits.ts";
+import { corner } from "../support/corner.ts";
+import { Meadow, type MeadowOptions, upTo } from "../support/meadow.ts";
+
+async function neighbours(options: MeadowOptions = {}) {
+  const { meadow, sim, ann, bob, worker } = await corner(options);
+  const isTakenOver = (): boolean =>
+    sim.entities("hero").some((hero) => hero.id === ann.me.id && hero.worker !== worker);
+  return { meadow, sim, ann, bob, first: sim.cluster.workers[worker]!, isTakenOver };
+}
+
+test("G1: a worker that is cut off from the bus learns of its takeover from the store, with nothing to commit", async () => {
+  const { sim, first, isTakenOver } = await neighbours();
+  sim.cluster.network.cuts.add((from, to) => from === first.address || to === first.address);
+  withholdCommits(sim.cluster, (_, writer) => writer === first.address);
+  await sim.until(isTakenOver);
+  await sim.advance(2.5);
+  expect(first.member!.records()).toEqual([]);
+});
+
+test("G1: a worker that is cut off from the store learns of its takeover from the bus", async () => {
+  const { sim, first, isTakenOver } = await neighbours();
+  sim.cluster.network.cuts.add((from) => from === first.address);
+  for (const call of ["read", "list", "commit"] as const) vi.spyOn(first, call).mockImplementation(() => {});
+  await sim.until(isTakenOver);
+  await sim.advance(0.5);
+  expect(first.member!.records()).toEqual([]);
+});
+
+test("G7: a worker that starts while the others are slow to be heard takes nothing from them", async () => {
+  const { sim } = await neighbours();
+  const { workers, gateways, network, rules } = sim.cluster;
+  const newcomer = workers[sim.addWorker()]!;
+  network.cuts.add((from, to) => to === newcomer.address && from !== to);
+  await sim.advance(0.1);
+  const need = { kind: "need", regions: [sim.entities("hero")[0]!.region], near: true, forwarded: true };
+  newcomer.enter((worker) => worker.receive({ from: gateways[0]!.address, digest: rules.digest, messages: [need] }));
+  await sim.advance(1);
+  expect(sim.counters.takeovers).toBe(0);
+});
+
+test("a packet from a member with another game definition is ignored", async () => {
+  const { sim, first } = await neighbours();
+  const { gateways, rules } = sim.cluster;
+  const messages = [{ kind: "aside", aside: true }];
+  const asked = (digest: string): number => {
+    first.enter((worker) => worker.receive({ from: gateways[0]!.address, digest, messages }));
+    return sim.logs.filter(({ message }) => message.startsWith("draining")).length;
+  };
+  expect([asked("another"), asked(rules.digest)]).toEqual([0, 1]);
+});
+
+test.each(["gateways", "workers"] as const)("%s that missed an upgrade stop, and store nothing", async (kind) => {
+  const meadow = new Meadow();
+  const { storage, journal, [kind]: members } = meadow.sim.cluster;
+  await meadow.sim.advance(1);
+  const { key, shelf, tag, value } = storage.rows.peek(WORLD_KEY)!;
+  storage.rows.commit([{ key, expect: tag, put: { shelf, tag: "newer", value } }]);
+  const before = [...storage.rows.rows()];
+  if (kind === "workers") await meadow.scatter();
+  else meadow.sim.cluster.openRaw().send(JSON.stringify({ protocol: 1, token: "ann" }));
+  await meadow.sim.until(() => !members[0]!.alive);
+  expect(journal.violations.splice(0)).toMatchObject([{ message: expect.stringContaining(OUTDATED) }]);
+  expect([...storage.rows.rows()]).toEqual(before);
+});
+
+test("G7: a drain does not wait for a neighbour's commit that is slow to land", async () => {
+  const { meadow, sim, first, bob } = await neighbours();
+  const { release } = withholdCommits(sim.cluster, (_, writer) => writer !== first.address);
+  meadow.order(bob, (me) => me.travel({ x: 8, y: 8 }));
+  await sim.until(() => sim.cluster.residents().some(({ held }) => held));
+  first.drain();
+  await sim.until(() => !first.alive, 5);
+  release();
+  expect(await meadow.ask(bob, (me) => me.x)).toBe(8);
+});
+
+test("G6: a message that is sent in its region's last tick on a worker arrives on the next worker", async () => {
+  const { meadow, sim, first, ann } = await neighbours();
+  meadow.order(ann, (me) => {
+    me.send(me.id, "ping", { n: 1 });
+    first.drain();
+  });
+  await sim.until(() => !first.alive);
+  await sim.advance(1);
+  expect(meadow.seen(ann.me.id, "ping")).toEqual([1]);
+});
+
+test("G7: a task that ends while its region is between two workers still gives its result", async () => {
+  let finish = (_: number): void => {};
+  const { meadow, sim, first, ann } = await neighbours({ work: () => new Promise((resolve) => (finish = resolve)) });
+  await meadow.ask(ann, (me) => me.task("work", 0));
+  const { release } = withholdCommits(sim.cluster, (_, writer) => writer !== first.address);
+  first.drain();
+  await sim.until(() => first.member!.records().length === 0);
+  await sim.advance(0.3);
+  finish(42);
+  await sim.advance(0.5);
+  release();
+  await sim.advance(2);
+  expect(meadow.seen(ann.me.id, "work")).toEqual([{ ok: true, value: 42 }]);
+});
+
+test("G8: packets that come twice begin no feed anew", async () => {
+  const { meadow, sim, ann, bob } = await neighbours();
+  const resets = sim.counters.feed_resets;
+  sim.cluster.network.weather = { ...sim.cluster.network.weather, duplication: 1 };
+  meadow.circle(ann, 0, 0);
+  for (const n of upTo(3)) await meadow.ask(ann, (me) => (me.state.gold = n));
+  await sim.advance(3);
+  expect([sim.counters.feed_resets, bob.entities.get(ann.me.id)!.state.gold]).toEqual([resets, 3]);
+});
+
+test.each([
+  { where: "in sight", x: -5, seconds: 5 },
+  { where: "far away", x: -500, seconds: 1.6 },
+])("G6: a durable message from $where waits for a new entity whose row is late", async ({ x, seconds }) => {
+  const { meadow, sim, ann } = await neighbours();
+  const cay = await meadow.join("cay", x, 5);
+  const { release } = withholdCommits(sim.cluster, ({ key }) => key.includes("mule"));
+  const mule = await meadow.ask(ann, (me) => me.spawn("mule", { at: { x: 2, y: 5 } }));
+  meadow.order(cay, (me) => me.send(mule, "grant", { gold: 5 }));
+  await sim.advance(seconds);
+  release();
+  await sim.advance(3);
+  expect([meadow.seen(mule, "grant"), meadow.seen(cay.me.id, "returned")]).toEqual([[5], []]);
+});
+
+test("G6: a message from where a player logged out finds her once she is back elsewhere", async () => {
+  const meadow = new Meadow();
+  const [ann, bob] = [await meadow.join("ann"), await meadow.join("bob")];
+  ann.close();
+  await meadow.sim.advance(2);
+  const { storage } = meadow.sim.cluster;
+  const { key, shelf, tag, value } = [...storage.rows.rows()].find((row) => row.value?.id === ann.me.id)!;
+  storage.rows.commit([{ key, expect: tag, put: { shelf, tag, value: { ...value, body: value.body.with(0, 500) } } }]);
+  expect((await meadow.join("ann")).me.latest.x).toBe(500);
+  meadow.order(bob, (me) => me.send(ann.me.id, "ping", { n: 1 }));
+  await meadow.sim.advance(2);
+  expect(meadow.seen(ann.me.id, "ping")).toEqual([1]);
+});
