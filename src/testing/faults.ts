@@ -6,6 +6,8 @@ import type { Process } from "./process.ts";
 
 /** Draws faults from the seed. Each seed favours a mix of its own, and leaves some kinds out altogether. */
 export class Faults {
+  /** How far clocks have been set, in all. What was waiting for its time may be that much late. */
+  clockStepsMs = 0;
   readonly #cluster: Cluster;
   /** What ends each fault that is in force. */
   readonly #cures = new Set<() => void>();
@@ -61,6 +63,7 @@ export class Faults {
     if (!process) return;
     const ms = Math.round((random() < 0.5 ? -1 : 1) * 10 ** between(random, 1, 4.7));
     process.skewMs += ms;
+    this.clockStepsMs += Math.abs(ms);
     this.#lasting(`the clock of ${process.address} is ${ms} ms ahead`, 8000, () => {
       process.skewMs -= ms;
     });

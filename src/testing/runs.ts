@@ -132,7 +132,8 @@ async function runOnce(given: Rules | undefined, seed: number, edition: Edition)
   frozen = true;
   await timeline.run(AFTERMATH_MS);
 
-  for (let ms = 0; ms < CONVERGE_MS && !findings().next().done; ms += 500) await timeline.run(500);
+  const patienceMs = CONVERGE_MS + faults.clockStepsMs;
+  for (let ms = 0; ms < patienceMs && !findings().next().done; ms += 500) await timeline.run(500);
   for (const [guarantee, message, ...subjects] of findings()) journal.violate(guarantee, message, ...subjects);
   await entities.checkNoneLost();
   gold?.checkMessages(false);

@@ -1,8 +1,8 @@
 import { expect, test, vi } from "vitest";
-import { OUTDATED, WORLD_KEY } from "../../src/protocol/rows.ts";
+import { keyOf, OUTDATED, WORLD_KEY } from "../../src/protocol/rows.ts";
 import { withholdCommits } from "../support/commits.ts";
 import { corner } from "../support/corner.ts";
-import { Meadow, type MeadowOptions, upTo } from "../support/meadow.ts";
+import { Meadow, type MeadowOptions, TICK_SECONDS, upTo } from "../support/meadow.ts";
 
 async function neighbours(options: MeadowOptions = {}) {
   const { meadow, sim, ann, bob, worker } = await corner(options);
@@ -79,13 +79,13 @@ test("G7: a drain does not wait for a neighbour's commit that is slow to land", 
 
 test("G6: a message that is sent in its region's last tick on a worker arrives on the next worker", async () => {
   const { meadow, sim, first, ann } = await neighbours();
-  meadow.order(ann, (me) => {
-    me.send(me.id, "ping", { n: 1 });
-    first.drain();
-  });
-  await sim.until(() => !first.alive);
-  await sim.advance(1);
-  expect(meadow.seen(ann.me.id, "ping")).toEqual([1]);
+  for (const n of upTo(20)) {
+    if (n === 10) first.drain();
+    meadow.order(ann, (me) => me.send(me.id, "ping", { n }));
+    await sim.advance(TICK_SECONDS);
+  }
+  await sim.advance(2);
+  expect([first.alive, meadow.seen(ann.me.id, "ping")]).toEqual([false, upTo(20)]);
 });
 
 test("G7: a task that ends while its region is between two workers still gives its result", async () => {
@@ -103,6 +103,28 @@ test("G7: a task that ends while its region is between two workers still gives i
   expect(meadow.seen(ann.me.id, "work")).toEqual([{ ok: true, value: 42 }]);
 });
 
+test("G8: what a slow worker says of a player who has been and gone changes no view", async () => {
+  const { meadow, sim, first, ann, bob } = await neighbours({
+    onAlarm: (me) => {
+      Object.assign(me.state, { gold: 2, pin: "back" });
+      me.travel({ x: -5, y: 8 });
+    },
+  });
+  const { network, gateways } = sim.cluster;
+  network.lags.add((from, to) => (from === first.address && gateways.some(({ address }) => address === to) ? 900 : 0));
+  await meadow.ask(bob, (me) => {
+    Object.assign(me.state, { gold: 1, pin: "away" });
+    me.travel({ x: 8, y: 8 });
+    me.after(0.2, "alarm");
+  });
+  const seen = (): string => `${ann.entities.get(bob.me.id)?.state.gold} ${bob.me.state.pin}`;
+  await sim.until(() => seen() === "2 back");
+  const since = new Set<string>();
+  for (const client of [ann, bob]) client.onFrame(() => since.add(seen()));
+  await sim.advance(3);
+  expect([...since]).toEqual(["2 back"]);
+});
+
 test("G8: packets that come twice begin no feed anew", async () => {
   const { meadow, sim, ann, bob } = await neighbours();
   const resets = sim.counters.feed_resets;
@@ -113,31 +135,54 @@ test("G8: packets that come twice begin no feed anew", async () => {
   expect([sim.counters.feed_resets, bob.entities.get(ann.me.id)!.state.gold]).toEqual([resets, 3]);
 });
 
+const FAR_X = -488;
+
+/** Ann's worker and Bob's have nothing near each other, so neither has mirrors of the other's entities. */
+async function strangers() {
+  const meadow = new Meadow({ workers: 2 });
+  const ann = await meadow.join("ann");
+  await meadow.sim.advance(0.3);
+  const bob = await meadow.join("bob", FAR_X);
+  await meadow.sim.advance(1);
+  expect(meadow.sim.cluster.workers.map(({ member }) => member!.records().length)).toEqual([1, 1]);
+  return { meadow, sim: meadow.sim, ann, bob };
+}
+
 test.each([
-  { where: "in sight", x: -5, seconds: 5 },
-  { where: "far away", x: -500, seconds: 1.6 },
-])("G6: a durable message from $where waits for a new entity whose row is late", async ({ x, seconds }) => {
-  const { meadow, sim, ann } = await neighbours();
-  const cay = await meadow.join("cay", x, 5);
-  const { release } = withholdCommits(sim.cluster, ({ key }) => key.includes("mule"));
+  { where: "in sight", pair: neighbours, seconds: 5 },
+  { where: "far away", pair: strangers, seconds: 2 },
+])("G6: a durable message from $where waits for a new entity whose row is late", async ({ pair, seconds }) => {
+  const { meadow, sim, ann, bob } = await pair();
+  const { release } = withholdCommits(sim.cluster, ({ key, put }) => put && key.includes("mule"));
   const mule = await meadow.ask(ann, (me) => me.spawn("mule", { at: { x: 2, y: 5 } }));
-  meadow.order(cay, (me) => me.send(mule, "grant", { gold: 5 }));
+  meadow.order(bob, (me) => me.send(mule, "grant", { gold: 5 }));
   await sim.advance(seconds);
   release();
   await sim.advance(3);
-  expect([meadow.seen(mule, "grant"), meadow.seen(cay.me.id, "returned")]).toEqual([[5], []]);
+  expect([meadow.seen(mule, "grant"), meadow.seen(bob.me.id, "returned")]).toEqual([[5], []]);
 });
 
 test("G6: a message from where a player logged out finds her once she is back elsewhere", async () => {
-  const meadow = new Meadow();
-  const [ann, bob] = [await meadow.join("ann"), await meadow.join("bob")];
+  const { meadow, sim, ann } = await strangers();
+  const cay = await meadow.join("cay");
+  const { rows } = sim.cluster.storage;
   ann.close();
-  await meadow.sim.advance(2);
-  const { storage } = meadow.sim.cluster;
-  const { key, shelf, tag, value } = [...storage.rows.rows()].find((row) => row.value?.id === ann.me.id)!;
-  storage.rows.commit([{ key, expect: tag, put: { shelf, tag, value: { ...value, body: value.body.with(0, 500) } } }]);
-  expect((await meadow.join("ann")).me.latest.x).toBe(500);
-  meadow.order(bob, (me) => me.send(ann.me.id, "ping", { n: 1 }));
-  await meadow.sim.advance(2);
+  await sim.advance(2);
+  const { key, shelf, tag, value } = rows.peek(keyOf.entity(ann.me.id))!;
+  rows.commit([{ key, expect: tag, put: { shelf, tag, value: { ...value, body: value.body.with(0, FAR_X) } } }]);
+  expect((await meadow.join("ann")).me.latest.x).toBe(FAR_X);
+  meadow.order(cay, (me) => me.send(ann.me.id, "ping", { n: 1 }));
+  await sim.advance(2);
   expect(meadow.seen(ann.me.id, "ping")).toEqual([1]);
+});
+
+test("G6: a durable message that has turned back from an entity with no row does not also reach it", async () => {
+  const { meadow, sim, ann, bob } = await strangers();
+  const { release } = withholdCommits(sim.cluster, ({ key, put }) => put && key.includes("mule"));
+  const mule = await meadow.ask(ann, (me) => me.spawn("mule"));
+  meadow.order(bob, (me) => me.send(mule, "grant", { gold: 5 }));
+  await sim.until(() => meadow.seen(bob.me.id, "returned").length > 0);
+  release();
+  await sim.advance(3);
+  expect([meadow.seen(mule, "grant"), sim.counters.regions_abandoned]).toEqual([[], 0]);
 });

@@ -118,11 +118,14 @@ test.each(clusters)("G3: crossings cost no ground, with $workers workers and $de
 });
 
 test("G3: a late word from the old owner does not remove an entity that has arrived", async () => {
-  const { sim, walker, flaws } = await roundabout({ workers: 2 }, Infinity);
-  const { network, workers, gateways } = sim.cluster;
+  const { sim, walker, flaws } = await roundabout({ workers: 3 }, Infinity);
+  const { network, workers, gateways, tracers } = sim.cluster;
   const slow = workers[sim.entities("hero").find(({ id }) => id !== walker.me.id)!.worker]!.address;
+  const hosts = new Set<string>();
+  tracers.add(({ kind, id }, member) => kind === "arrive" && id === walker.me.id && hosts.add(member));
   network.lags.add((from, to) => (from === slow && gateways.some(({ address }) => address === to) ? 300 : 0));
   await sim.advance(15);
+  expect([hosts.has(slow), hosts.size > 1]).toEqual([true, true]);
   expect(flaws().filter((flaw) => !flaw.includes("jumped"))).toEqual([]);
 });
 

@@ -7,8 +7,10 @@ export function withholdCommits({ storage }: Cluster, picks: (change: Change, wr
   const commit = storage.commit.bind(storage);
   const withheld: (() => void)[] = [];
   const spy = vi.spyOn(storage, "commit").mockImplementation((writer, changes, done) => {
-    if (changes.some((change) => picks(change, writer))) withheld.push(() => commit(writer, changes, done));
-    else commit(writer, changes, done);
+    if (!changes.some((change) => picks(change, writer))) return commit(writer, changes, done);
+    // The audits compare a commit with its worker's memory as of now.
+    for (const watch of storage.senders) watch(writer, changes);
+    withheld.push(() => commit(writer, changes, done));
   });
   const lose = (): void => spy.mockRestore();
   const release = (): void => {
