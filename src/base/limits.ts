@@ -69,6 +69,8 @@ export const LIMITS = {
   zoneEditsPerSpace: 10_000,
   /** A region remembers the numbering of this many links each way, besides those in use. */
   idleLinks: 1024,
+  /** A member remembers this many that have gone, so that their late packets do no harm. */
+  formerMembers: 4096,
   /** What `auth` gives, once it is encoded. */
   userBytes: 16 * 1024,
   profileNameLength: 64,

@@ -1,4 +1,4 @@
-import { TIMES } from "../base/limits.ts";
+import { LIMITS, TIMES } from "../base/limits.ts";
 import { isNewBeat } from "../base/rhythm.ts";
 import { EVERYONE } from "../ports/bus.ts";
 import type { Host } from "../ports/host.ts";
@@ -34,7 +34,6 @@ export interface Self {
 }
 
 const PULSES_PER_LIST = 4;
-const REMEMBERED_DEAD = 4096;
 /** From about here, players see crossings and wait longer for their actions. */
 const MOST_SKEW_MS = 50;
 const SKEW_WARNING_MS = 60_000;
@@ -135,7 +134,7 @@ export class Roster {
   /** The member has certainly ended, so no late beat brings it back. */
   bury(member: string): void {
     this.#ended.add(member);
-    if (this.#ended.size > REMEMBERED_DEAD) this.#ended.delete(this.#ended.values().next().value!);
+    if (this.#ended.size > LIMITS.formerMembers) this.#ended.delete(this.#ended.values().next().value!);
     if (member !== this.#address) this.#lose(member);
   }
 

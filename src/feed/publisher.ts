@@ -1,6 +1,6 @@
 import { Writer } from "../base/bytes.ts";
 import type { Stamp } from "../base/ids.ts";
-import { TIMES } from "../base/limits.ts";
+import { LIMITS, TIMES } from "../base/limits.ts";
 import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
 import { type FieldBytes, writeFields } from "../protocol/fields.ts";
@@ -62,6 +62,11 @@ export class Publisher {
   readonly #address: string;
   readonly #spaces = new Map<string, Map<number, Cell>>();
   readonly #subscriptions = new Map<string, Subscription>();
+  /**
+   * Each member's latest session, the oldest first. It outlasts the subscription, or a late copy of the first watch would
+   * begin that again, and its subscriber would skip the batches whose numbers it has had.
+   */
+  readonly #sessions = new Map<string, number>();
   readonly #out = new Writer();
   readonly #freeSlots: number[] = [];
   /** An observer may be told of a cell only after the tick's operations, so a slot rests until the tick is out. */
@@ -133,10 +138,13 @@ export class Publisher {
 
   watch(from: string, watch: Watch): void {
     let subscription = this.#subscriptions.get(from);
-    if (watch.number === 1 && watch.session > (subscription?.session ?? 0)) {
+    if (watch.number === 1 && watch.session > (this.#sessions.get(from) ?? 0)) {
       this.forget(from);
+      this.#sessions.delete(from);
+      this.#sessions.set(from, watch.session);
       subscription = new Subscription(watch.session);
       this.#subscriptions.set(from, subscription);
+      if (this.#sessions.size > LIMITS.formerMembers) this.#forgetOldest();
     }
     if (subscription?.session !== watch.session || watch.number !== subscription.watched + 1) return;
     subscription.watched++;
@@ -168,6 +176,12 @@ export class Publisher {
     }
     for (const cell of this.#log.clear()) this.#sweep(cell);
     for (const slot of this.#restingSlots.splice(0)) this.#freeSlots.push(slot);
+  }
+
+  #forgetOldest(): void {
+    for (const member of this.#sessions.keys()) {
+      if (!this.#subscriptions.has(member) && this.#sessions.delete(member)) return;
+    }
   }
 
   #writeAll(): void {

@@ -1,5 +1,4 @@
 import { LIMITS, TIMES } from "../base/limits.ts";
-import { clamp } from "../geometry/shapes.ts";
 import { decode } from "../ports/encoding.ts";
 import type { Drive, Greeting, Report } from "../protocol/messages.ts";
 import { hurry, isStalled } from "./arrivals.ts";
@@ -164,17 +163,12 @@ function isEarly({ tick, site }: Region, dueTick: number): boolean {
 function isInTime({ nowMs, site }: Region, { behaviour }: Entity, player: Player, action: string): boolean {
   const rate = behaviour.rates?.[action];
   if (!rate) return true;
-  const paidMs = player.rested[action] ?? 0;
-  // It seems to owe more only after a clock has been set back, or the rate has been eased.
-  const owedMs = clamp(paidMs - nowMs, 0, 1000 * rate.seconds);
-  const costMs = (1000 * rate.seconds) / rate.times;
-  const waitMs = Math.round(owedMs + costMs - 1000 * rate.seconds);
-  const restedMs = nowMs + owedMs + (waitMs > 0 ? 0 : costMs);
-  if (restedMs !== paidMs) player.rested = { ...player.rested, [action]: restedMs };
-  if (waitMs <= 0) return true;
-  player.asides.push({ refused: { action, retrySeconds: waitMs / 1000 } });
-  site.host.count("actions_refused");
-  return false;
+  const restedMs = Math.max(nowMs, player.rested[action] ?? 0) + (1000 * rate.seconds) / rate.times;
+  const waitMs = Math.round(restedMs - nowMs - 1000 * rate.seconds);
+  if (waitMs > 0) player.asides.push({ refused: { action, retrySeconds: waitMs / 1000 } });
+  else player.rested = { ...player.rested, [action]: restedMs };
+  if (waitMs > 0) site.host.count("actions_refused");
+  return waitMs <= 0;
 }
 
 function logOut(region: Region, entity: Entity): void {

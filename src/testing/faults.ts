@@ -32,6 +32,7 @@ export class Faults {
       () => this.#addWorker(),
       () => this.#storeOutage(),
       () => this.#storeDoubt(),
+      () => this.#storeFarFromOne(),
       ...extra,
     ];
     const mix = kinds.flatMap((kind) => Array.from({ length: Math.floor(random() * 4) }, () => kind));
@@ -159,6 +160,21 @@ export class Faults {
     this.#lasting(`store rejects ${storage.doubt} of calls and takes ${storage.latencyMs} ms`, 6000, () =>
       Object.assign(storage, { doubt: 0, latencyMs: 4 }),
     );
+  }
+
+  /** The others go on committing, so what this one has read may be long out of date. */
+  #storeFarFromOne(): void {
+    const { storage, random, workers, gateways } = this.#cluster;
+    const member = this.#any([...workers, ...gateways])?.address;
+    if (member === undefined) return;
+    if (random() < 0.4) {
+      storage.cutOff.add(member);
+      this.#lasting(`${member} cannot reach the store`, 8000, () => storage.cutOff.delete(member));
+    } else {
+      const ms = Math.ceil(between(random, 200, 5000));
+      storage.lagsMs.set(member, ms);
+      this.#lasting(`the store takes ${ms} ms for ${member}`, 8000, () => storage.lagsMs.delete(member));
+    }
   }
 
   /** Between any two of the things that it sends or commits. */

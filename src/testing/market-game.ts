@@ -43,6 +43,7 @@ export const game = defineGame({
         spadefuls: t.u32().server(),
         cloaked: t.bool(),
         cries: t.u32().server(),
+        criedAt: t.f64().server(),
       },
       movement: walk({ speed: 9 }),
       actions: {

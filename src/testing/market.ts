@@ -9,7 +9,6 @@ import { MINE } from "./market-mine.ts";
 import { CELLAR_PORTALS, FIELD_PORTALS, MARKET_PORTALS } from "./market-portals.ts";
 import { SKY } from "./market-sky.ts";
 import { DOORS, PAINTED, VAULT_CAPACITY, VAULT_ZONES, ZONES } from "./market-zones.ts";
-import { START_MS } from "./timeline.ts";
 
 const MULES = 4;
 const CRY_SECONDS = 12;
@@ -144,7 +143,9 @@ export function market(pats: Pats, hunt: HuntLog, { tickRate, annexes }: Edition
         state.cloaked = !state.cloaked;
       },
       cry: (me) => {
-        if (++me.state.cries > 1 + (me.time - START_MS / 1000) / CRY_SECONDS) me.state.complaint = "G4 outran a rate";
+        if (me.time - me.state.criedAt < CRY_SECONDS - 0.001) me.state.complaint = "G4 outran a rate";
+        me.state.criedAt = me.time;
+        me.state.cries++;
         me.emitTo(me.state.cries % 2 ? "world" : { radius: 9 }, "cried", { number: me.state.cries });
       },
       whistle: (me) => void me.spawn("wolf"),

@@ -133,10 +133,11 @@ export class Process<M extends Member = Member> implements Host {
     if (this.survives()) this.#around.network.send(this.address, to, packet);
   }
 
-  readonly read: Host["read"] = (keys, done) => this.#around.storage.query((rows) => rows.read(keys), this.#back(done));
+  readonly read: Host["read"] = (keys, done) =>
+    this.#around.storage.query(this.address, (rows) => rows.read(keys), this.#back(done));
 
   readonly list: Host["list"] = (shelves, done) =>
-    this.#around.storage.query((rows) => rows.list(shelves), this.#back(done));
+    this.#around.storage.query(this.address, (rows) => rows.list(shelves), this.#back(done));
 
   readonly commit: Host["commit"] = (changes, done) => {
     if (this.survives()) this.#around.storage.commit(this.address, changes, this.#back(done));

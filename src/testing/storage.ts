@@ -20,6 +20,9 @@ export class Storage {
   latencyMs = 4;
   /** The share of calls that are rejected. Such a commit may have landed, may land later, or may never. */
   doubt = 0;
+  /** The members that cannot reach it, and the most that each way takes for those whose calls are slow. */
+  readonly cutOff = new Set<string>();
+  readonly lagsMs = new Map<string, number>();
   /** Told of each commit as it is sent, and as it lands. */
   readonly senders = new Set<(writer: string, changes: readonly Change[]) => void>();
   readonly watchers = new Set<(landing: Landing) => void>();
@@ -36,10 +39,10 @@ export class Storage {
     return { ...memoryStore(this.rows), commit: async (changes) => this.#land("start-up", seal(changes)) };
   }
 
-  query<T>(ask: (rows: MemoryRows) => T, done: (answer: T | null) => void): void {
-    this.#travel(() => {
-      const answer = this.down || this.#random() < this.doubt ? null : ask(this.rows);
-      this.#travel(() => done(answer));
+  query<T>(reader: string, ask: (rows: MemoryRows) => T, done: (answer: T | null) => void): void {
+    this.#travel(reader, () => {
+      const answer = this.down || this.cutOff.has(reader) || this.#random() < this.doubt ? null : ask(this.rows);
+      this.#travel(reader, () => done(answer));
     });
   }
 
@@ -47,15 +50,16 @@ export class Storage {
     // Here it fails the writer, and is reported with its seed. On landing it would end the whole simulation.
     const changes = seal(given);
     for (const watch of this.senders) watch(writer, given);
-    this.#travel(() => {
+    this.#travel(writer, () => {
+      const reached = !this.down && !this.cutOff.has(writer);
       let answer: string[] | null = null;
-      if (!this.down && this.#random() >= this.doubt) answer = this.#land(writer, changes);
-      else if (!this.down) {
+      if (reached && this.#random() >= this.doubt) answer = this.#land(writer, changes);
+      else if (reached) {
         const fate = this.#random();
         if (fate < 0.4) this.#land(writer, changes);
         else if (fate < 0.8) this.#timeline.after(this.#random() ** 2 * LATE_MS, () => this.#land(writer, changes));
       }
-      this.#travel(() => done(answer));
+      this.#travel(writer, () => done(answer));
     });
   }
 
@@ -68,7 +72,7 @@ export class Storage {
     return [];
   }
 
-  #travel(arrive: () => void): void {
-    this.#timeline.after(this.#random() * this.latencyMs, arrive);
+  #travel(member: string, arrive: () => void): void {
+    this.#timeline.after(this.#random() * (this.lagsMs.get(member) ?? this.latencyMs), arrive);
   }
 }

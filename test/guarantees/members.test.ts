@@ -125,6 +125,26 @@ test("G8: what a slow worker says of a player who has been and gone changes no v
   expect([...since]).toEqual(["2 back"]);
 });
 
+test("G8: a late copy of a feed's first watch does not begin that feed a second time", async () => {
+  const meadow = new Meadow();
+  const { sim } = meadow;
+  const { network, workers, gateways } = sim.cluster;
+  const watches: unknown[] = [];
+  network.cuts.add(
+    (_from, _to, packet) => packet.messages.some(({ kind }) => kind === "watch") && !watches.push(packet),
+  );
+  const ann = await meadow.join("ann");
+  // As if the worker had missed the gateway's beats for a while.
+  const beatless = { from: gateways[0]!.address, digest: sim.cluster.rules.digest };
+  workers[0]!.enter((worker) => {
+    worker.receive({ ...beatless, messages: [{ kind: "gone", member: gateways[0]!.address }] });
+    worker.receive(watches[0]);
+  });
+  await meadow.ask(ann, (me) => (me.state.gold = 1));
+  await sim.advance(5);
+  expect(ann.me.state.gold).toBe(1);
+});
+
 test("G8: packets that come twice begin no feed anew", async () => {
   const { meadow, sim, ann, bob } = await neighbours();
   const resets = sim.counters.feed_resets;

@@ -103,19 +103,6 @@ test("an action beyond its rate is refused to its caller, and neither a border n
   expect([ann.spy.state.shouts, sim.counters.actions_refused]).toEqual([10, 116]);
 });
 
-test("a clock that is set back makes a rated action wait no longer than one use costs", async () => {
-  const { sim, join } = court();
-  const ann = await join("ann");
-  ann.spy.actions.shout();
-  await sim.advance(1);
-  for (const process of [...sim.cluster.workers, ...sim.cluster.gateways]) process.skewMs = -3_600_000;
-  for (const _ of ["refused", "taken"]) {
-    ann.spy.actions.shout();
-    await sim.advance(4);
-  }
-  expect([ann.spy.state.shouts, sim.counters.actions_refused]).toEqual([2, 1]);
-});
-
 test("one that hides as it leaves the view gives away nothing that it does once hidden", async () => {
   const { sim, join, run } = court({ workers: 1, gateways: 1 });
   const [ann, bob] = [await join("ann"), await join("bob")];

@@ -121,7 +121,7 @@ test.each([0, 1, 2, 3])(
     const query = storage.query.bind(storage);
     const seen = new Set([ann.environment.pvp]);
     ann.onEnvironment(({ pvp }) => void seen.add(pvp));
-    storage.query = (_ask, done) => timeline.after(7000, () => done(null));
+    storage.query = (_reader, _ask, done) => timeline.after(7000, () => done(null));
     await yard.sim.advance(30);
     storage.query = query;
     await yard.sim.advance(8);
