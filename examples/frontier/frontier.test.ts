@@ -87,6 +87,10 @@ test.each([
     };
     await play(10, busy);
     expect([cat.space.name, dan.space.instanceId]).toEqual(["den", cat.space.instanceId]);
+    // The counter of closed instances misses one whose commit had no answer.
+    const denRows = () =>
+      [...sim.cluster.storage.rows.rows()].filter(({ key, shelf }) => `${key} ${shelf}`.includes("den#"));
+    expect(denRows()).not.toEqual([]);
     sim.startFaults();
     await play(20, (beat) => {
       busy(beat);
@@ -104,11 +108,11 @@ test.each([
     };
     await play(25, goHome);
     sim.heal();
-    for (let i = 0; i < 12 && (i < 2 || sim.counters.instances_closed < floors.size); i++) await play(5, goHome);
+    for (let i = 0; i < 12 && (i < 2 || denRows().length > 0); i++) await play(5, goHome);
 
     const heroes = sim.entities("hero").map(({ state }) => state);
     const minted = sum(heroes.map(({ bounty }) => bounty));
-    expect([heroes.length, sim.counters.instances_closed]).toEqual([4, floors.size]);
+    expect([heroes.length, denRows()]).toEqual([4, []]);
     expect(Math.min(minted, sales, floors.size)).toBeGreaterThan(0);
     const abandoned = sum([...floors.values()]);
     if (!gathers) expect(abandoned).toBeGreaterThan(0);
