@@ -21,6 +21,12 @@ export interface Role extends Self {
   survey?(look: Look): Survey;
 }
 
+interface Later {
+  readonly sinceMs: number;
+  readonly ms: number;
+  readonly run: () => void;
+}
+
 /** A member's place in the cluster: its address, its roster and its mail, and its way to the store. */
 export class Node {
   readonly address: string;
@@ -41,7 +47,7 @@ export class Node {
   /** By worker, for regions that a player is not near and is near. */
   readonly #needs = [new Map<string, string[]>(), new Map<string, string[]>()] as const;
   readonly #askedMs = new Map<string, number>();
-  #later: { readonly sinceMs: number; readonly ms: number; readonly run: () => void }[] = [];
+  #later: Later[] = [];
 
   constructor(rules: Rules, host: Host, prefix: "g" | "w", { number, deadBelow }: Enrolment, role: Role) {
     this.address = `${prefix}${number}`;
@@ -104,8 +110,9 @@ export class Node {
   /** Gives the time of the next beat. */
   pump(nowMs: number): number {
     for (const [region, ms] of this.#askedMs) if (Math.abs(nowMs - ms) >= TIMES.retryMs) this.#askedMs.delete(region);
-    const due = this.#later.filter(({ sinceMs, ms }) => Math.abs(nowMs - sinceMs) >= ms);
-    if (due.length > 0) this.#later = this.#later.filter(({ sinceMs, ms }) => Math.abs(nowMs - sinceMs) < ms);
+    const isDue = ({ sinceMs, ms }: Later): boolean => Math.abs(nowMs - sinceMs) >= ms;
+    const due = this.#later.filter(isDue);
+    if (due.length > 0) this.#later = this.#later.filter((each) => !isDue(each));
     for (const { run } of due) run();
     this.books.pump(nowMs);
     this.grids.pump(nowMs);

@@ -136,6 +136,7 @@ function draft(
   const blocked = new Set<Direction>(["up", "down"]);
   const natives: Native[] = [];
   let closed = shut;
+  // With the spread first, each draft would get a hidden class of its own.
   const room: RoomDraft = {
     biome,
     ...spot,

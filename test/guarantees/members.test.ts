@@ -1,4 +1,5 @@
 import { expect, test, vi } from "vitest";
+import { isGateway } from "../../src/protocol/messages.ts";
 import { keyOf, OUTDATED, WORLD_KEY } from "../../src/protocol/rows.ts";
 import { withholdCommits } from "../support/commits.ts";
 import { corner } from "../support/corner.ts";
@@ -30,23 +31,22 @@ test("G1: a worker that is cut off from the store learns of its takeover from th
 });
 
 test("G7: a worker that starts while the others are slow to be heard takes nothing from them", async () => {
-  const { sim } = await neighbours();
-  const { workers, gateways, network, rules } = sim.cluster;
+  const { meadow, sim } = await neighbours();
+  const { workers, network } = sim.cluster;
   const newcomer = workers[sim.addWorker()]!;
   network.cuts.add((from, to) => to === newcomer.address && from !== to);
   await sim.advance(0.1);
   const need = { kind: "need", regions: [sim.entities("hero")[0]!.region], near: true, forwarded: true };
-  newcomer.enter((worker) => worker.receive({ from: gateways[0]!.address, digest: rules.digest, messages: [need] }));
+  meadow.deliver(newcomer, need);
   await sim.advance(1);
   expect(sim.counters.takeovers).toBe(0);
 });
 
 test("a packet from a member with another game definition is ignored", async () => {
-  const { sim, first } = await neighbours();
-  const { gateways, rules } = sim.cluster;
-  const messages = [{ kind: "aside", aside: true }];
+  const { meadow, sim, first } = await neighbours();
+  const { rules } = sim.cluster;
   const asked = (digest: string): number => {
-    first.enter((worker) => worker.receive({ from: gateways[0]!.address, digest, messages }));
+    meadow.deliver(first, { kind: "aside", aside: true }, digest);
     return sim.logs.filter(({ message }) => message.startsWith("draining")).length;
   };
   expect([asked("another"), asked(rules.digest)]).toEqual([0, 1]);
@@ -110,8 +110,7 @@ test("G8: what a slow worker says of a player who has been and gone changes no v
       me.travel({ x: -5, y: 8 });
     },
   });
-  const { network, gateways } = sim.cluster;
-  network.lags.add((from, to) => (from === first.address && gateways.some(({ address }) => address === to) ? 900 : 0));
+  sim.cluster.network.lags.add((from, to) => (from === first.address && isGateway(to) ? 900 : 0));
   await meadow.ask(bob, (me) => {
     Object.assign(me.state, { gold: 1, pin: "away" });
     me.travel({ x: 8, y: 8 });
@@ -135,11 +134,8 @@ test("G8: a late copy of a feed's first watch does not begin that feed a second 
   );
   const ann = await meadow.join("ann");
   // As if the worker had missed the gateway's beats for a while.
-  const beatless = { from: gateways[0]!.address, digest: sim.cluster.rules.digest };
-  workers[0]!.enter((worker) => {
-    worker.receive({ ...beatless, messages: [{ kind: "gone", member: gateways[0]!.address }] });
-    worker.receive(watches[0]);
-  });
+  meadow.deliver(workers[0]!, { kind: "gone", member: gateways[0]!.address });
+  workers[0]!.enter((worker) => worker.receive(watches[0]));
   await meadow.ask(ann, (me) => (me.state.gold = 1));
   await sim.advance(5);
   expect(ann.me.state.gold).toBe(1);

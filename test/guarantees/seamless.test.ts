@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { isGateway } from "../../src/protocol/messages.ts";
 import { Meadow, type MeadowOptions, type Player, STEP_METRES, statusesOf, upTo } from "../support/meadow.ts";
 
 /** Positions on the wire are rounded to 1/64 m on each axis. */
@@ -119,11 +120,11 @@ test.each(clusters)("G3: crossings cost no ground, with $workers workers and $de
 
 test("G3: a late word from the old owner does not remove an entity that has arrived", async () => {
   const { sim, walker, flaws } = await roundabout({ workers: 3 }, Infinity);
-  const { network, workers, gateways, tracers } = sim.cluster;
+  const { network, workers, tracers } = sim.cluster;
   const slow = workers[sim.entities("hero").find(({ id }) => id !== walker.me.id)!.worker]!.address;
   const hosts = new Set<string>();
   tracers.add(({ kind, id }, member) => kind === "arrive" && id === walker.me.id && hosts.add(member));
-  network.lags.add((from, to) => (from === slow && gateways.some(({ address }) => address === to) ? 300 : 0));
+  network.lags.add((from, to) => (from === slow && isGateway(to) ? 300 : 0));
   await sim.advance(15);
   expect([hosts.has(slow), hosts.size > 1]).toEqual([true, true]);
   expect(flaws().filter((flaw) => !flaw.includes("jumped"))).toEqual([]);

@@ -3,6 +3,7 @@ import type { Client } from "marchland/client";
 import { defineSetup } from "marchland/server";
 import { type SimulateOptions, type Simulation, simulate } from "marchland/testing";
 import { expect, onTestFinished, vi } from "vitest";
+import type { Process } from "../../src/testing/process.ts";
 
 export const SPEED = 8;
 export const TICK_SECONDS = 0.05;
@@ -240,9 +241,15 @@ export class Meadow {
     };
   }
 
+  /** Hands a worker a message, as if from the first gateway. */
+  deliver(worker: Process, message: object, digest = this.sim.cluster.rules.digest): void {
+    const packet = { from: this.sim.cluster.gateways[0]!.address, digest, messages: [message] };
+    worker.enter((member) => member.receive(packet));
+  }
+
   /** Gives the four regions at a corner to the workers in turn. Placement alone would keep such neighbours together. */
   async scatter(x = 0, y = 0): Promise<void> {
-    const { rules, workers, gateways } = this.sim.cluster;
+    const { rules, workers } = this.sim.cluster;
     await this.sim.advance(0.5);
     const { grid } = rules.atlas.space("land");
     [
@@ -252,8 +259,7 @@ export class Meadow {
       [1, -1],
     ].forEach(([dx, dy], index) => {
       const need = { kind: "need", regions: [grid.regionAt(x + dx!, y + dy!)!.id], near: true, forwarded: true };
-      const packet = { from: gateways[0]!.address, digest: rules.digest, messages: [need] };
-      workers[index % workers.length]!.enter((worker) => worker.receive(packet));
+      this.deliver(workers[index % workers.length]!, need);
     });
     await this.sim.advance(0.5);
   }
