@@ -12,7 +12,7 @@ import type { Violation } from "../src/testing/journal.ts";
 import { runCli } from "./support/cli.ts";
 
 /** Every seed that has ever shown a violation. They run the whole game, at 20 ticks a second. */
-const ONCE_FAILED = [7, 8, 17, 35, 37, 39, 47, 60, 68, 71, 79, 83, 90, 101, 296, 304, 512, 1602];
+const ONCE_FAILED = [7, 8, 17, 35, 37, 39, 47, 60, 68, 71, 79, 83, 90, 101, 296, 304, 512, 590, 1602];
 const FIRST_SEEDS = Array.from({ length: 12 }, (_, index) => index + 1);
 
 const isRegion = ({ key }: Change): boolean => key.startsWith(keyOf.region(""));

@@ -12,8 +12,7 @@ export class Allowance {
   }
 
   left(nowMs: number): number {
-    // A clock that is set back takes nothing away.
-    this.#left = Math.min(this.#burst, this.#left + Math.max(0, nowMs - this.#lastMs) * this.#perMs);
+    this.#left = Math.min(this.#burst, this.#left + (nowMs - this.#lastMs) * this.#perMs);
     this.#lastMs = nowMs;
     return this.#left;
   }

@@ -137,7 +137,7 @@ export const TIMES = {
   trailMs: TRAIL_MS,
   /** News of a row that took longer could be older than the trails that guard against it. */
   staleMs: TRAIL_MS / 4,
-  /** A sleeping region's row is deleted after this long, by when its neighbours have nothing left to resend. */
+  /** A sleeping region's row stays for at least this long, by when its neighbours have nothing left to resend. */
   dozeMs: 60_000,
   /** A player stays where it is if its journey has not begun by then, and a seat that it has not used is given up. */
   journeyMs: 5000,

@@ -65,10 +65,10 @@ export class Books {
     if (book) book.stale = true;
   }
 
-  pump(nowMs: number): void {
+  pump(steadyMs: number): void {
     for (const [name, { map }] of [...this.#maps]) if (map !== this.#rules.atlas.space(name).map) this.regrid(name);
-    if (Math.abs(nowMs - this.#pollMs) >= TIMES.zonePollMs && !this.#reading) {
-      this.#pollMs = nowMs;
+    if (steadyMs - this.#pollMs >= TIMES.zonePollMs && !this.#reading) {
+      this.#pollMs = steadyMs;
       this.version++;
       for (const [space, book] of this.#books) {
         if (!book.used) this.#books.delete(space);

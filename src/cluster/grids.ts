@@ -47,9 +47,9 @@ export class Grids {
     }
   }
 
-  pump(nowMs: number): void {
-    if (Math.abs(nowMs - this.#pollMs) < TIMES.pollMs) return;
-    this.#pollMs = nowMs;
+  pump(steadyMs: number): void {
+    if (steadyMs - this.#pollMs < TIMES.pollMs) return;
+    this.#pollMs = steadyMs;
     this.refresh(() => {});
   }
 }

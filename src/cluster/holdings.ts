@@ -5,6 +5,7 @@ import { claim } from "../region/claim.ts";
 import { abandon, canRelease, isQuiet, release } from "../region/commits.ts";
 import { Region } from "../region/region.ts";
 import type { Site } from "../region/site.ts";
+import { Forgetting } from "./forgetting.ts";
 import type { Node } from "./node.ts";
 import { place, shed } from "./placement.ts";
 import { sweep } from "./sweep.ts";
@@ -24,6 +25,7 @@ export class Holdings {
   draining = false;
   readonly #node: Node;
   readonly #site: Site;
+  readonly #forgetting: Forgetting;
   /** Regions that are being claimed or released, and whether a player is near. */
   readonly #changing = new Map<string, boolean>();
   /** Those among them that another worker has since passed on, which a claim that was begun earlier may not know. */
@@ -35,6 +37,7 @@ export class Holdings {
   constructor(node: Node, site: Site) {
     this.#node = node;
     this.#site = site;
+    this.#forgetting = new Forgetting(node.host);
   }
 
   get empty(): boolean {
@@ -51,7 +54,7 @@ export class Holdings {
     for (const id of regions) {
       const region = this.regions.get(id);
       const holder = roster.holders.get(id)?.worker;
-      if (region) region[near ? "nearMs" : "busyMs"] = host.now();
+      if (region) region[near ? "nearMs" : "busyMs"] = host.steady();
       else if (this.#changing.has(id)) {
         this.#changing.set(id, near || this.#changing.get(id)!);
         if (forwarded) this.#urged.add(id);
@@ -70,11 +73,11 @@ export class Holdings {
   }
 
   /** After each tick. */
-  tend(nowMs: number): void {
+  tend(steadyMs: number): void {
     for (const region of this.regions.values()) {
-      if (this.draining && region.phase === "open") this.#leave(region, undefined, nowMs);
-      const idle = !region.running && nowMs - region.busyMs >= LINGER_MS;
-      if (region.phase === "leaving") this.#tendLeaving(region, nowMs);
+      if (this.draining && region.phase === "open") this.#leave(region, undefined, steadyMs);
+      const idle = !region.running && steadyMs - region.busyMs >= LINGER_MS;
+      if (region.phase === "leaving") this.#tendLeaving(region, steadyMs);
       else if (region.phase === "open" && idle && canRelease(region) && isQuiet(region))
         this.#release(region, undefined);
       if (region.phase !== "closed") continue;
@@ -82,8 +85,8 @@ export class Holdings {
       this.#leaving.delete(region);
       this.#node.roster.changed();
     }
-    if (nowMs >= this.#balanceAtMs || this.#balanceAtMs - nowMs > SETTLE_MS) this.#balance(nowMs);
-    if (Math.abs(nowMs - this.#sweptMs) >= SWEEP_MS) this.#sweep(nowMs);
+    if (steadyMs >= this.#balanceAtMs) this.#balance(steadyMs);
+    if (steadyMs - this.#sweptMs >= SWEEP_MS) this.#sweep(steadyMs);
   }
 
   #claim(id: string, near: boolean, forwarded: boolean): void {
@@ -101,7 +104,7 @@ export class Holdings {
         if (urged && !(got instanceof Region)) this.#claim(id, nearNow, true);
         else if (typeof got === "string" && !forwarded) this.#forward(got, id, nearNow);
         if (!(got instanceof Region)) return;
-        if (nearNow) got.nearMs = host.now();
+        if (nearNow) got.nearMs = host.steady();
         this.regions.set(id, got);
         roster.changed();
       },
@@ -112,15 +115,15 @@ export class Holdings {
     if (worker) this.#node.outbox.post(worker, { kind: "need", regions: [id], near, forwarded: true });
   }
 
-  #leave(region: Region, to: string | undefined, nowMs: number): void {
+  #leave(region: Region, to: string | undefined, steadyMs: number): void {
     region.phase = "leaving";
-    this.#leaving.set(region, { to, sinceMs: nowMs });
+    this.#leaving.set(region, { to, sinceMs: steadyMs });
   }
 
-  #tendLeaving(region: Region, nowMs: number): void {
+  #tendLeaving(region: Region, steadyMs: number): void {
     const { rules, roster, storeAnswers } = this.#node;
     const { to, sinceMs } = this.#leaving.get(region)!;
-    const late = nowMs - sinceMs >= LEAVE_MS;
+    const late = steadyMs - sinceMs >= LEAVE_MS;
     // A released region stands still until the store has taken it and given it out again.
     if (!this.draining && (late || !storeAnswers)) {
       region.phase = "open";
@@ -149,26 +152,28 @@ export class Holdings {
     });
   }
 
-  #balance(nowMs: number): void {
+  #balance(steadyMs: number): void {
     const { rules, roster, address, storeAnswers } = this.#node;
-    this.#balanceAtMs = nowMs + BALANCE_MS;
+    this.#balanceAtMs = steadyMs + BALANCE_MS;
     if (this.draining || !storeAnswers || this.#leaving.size > 0) return;
     const { tickMs } = rules.catalog;
     // A move begins a region's wait for sleep anew, so one that nobody asks for any more stays where it is.
-    const wanted = ({ players, nearMs }: Region): boolean => players.size > 0 || nowMs - nearMs < 2 * TIMES.pollMs;
+    const wanted = ({ players, nearMs }: Region): boolean => players.size > 0 || steadyMs - nearMs < 2 * TIMES.pollMs;
     const settled = [...this.regions.values()].filter(
       (region) => wanted(region) && region.age * tickMs >= TIMES.pollMs,
     );
     const plan = shed(rules.atlas, roster, address, settled);
     if (!plan) return;
-    for (const id of plan.regions) this.#leave(this.regions.get(id)!, plan.to, nowMs);
-    this.#balanceAtMs = nowMs + SETTLE_MS;
+    for (const id of plan.regions) this.#leave(this.regions.get(id)!, plan.to, steadyMs);
+    this.#balanceAtMs = steadyMs + SETTLE_MS;
   }
 
-  #sweep(nowMs: number): void {
+  #sweep(steadyMs: number): void {
     const { roster, address } = this.#node;
     const first = roster.workers.find((worker) => !roster.peers.get(worker)!.draining);
-    this.#sweptMs = nowMs;
-    if (first === address && !this.draining) sweep(this.#node);
+    this.#sweptMs = steadyMs;
+    if (first !== address || this.draining) return;
+    sweep(this.#node);
+    this.#forgetting.pump(steadyMs);
   }
 }

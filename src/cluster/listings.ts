@@ -11,23 +11,29 @@ import type { Roster } from "./roster.ts";
 /** A change is announced again this much later, in case it was lost. */
 const REPEATS_MS = [1000, 4000];
 
+interface Entry {
+  readonly news: ListingNews;
+  /** By this member's steady clock. The time in the news is another's, and only puts news in order. */
+  readonly heardMs: number;
+}
+
 /** One member's copy of the directory. Whoever has a player announces it, so the store is not in the way of an answer. */
 export class Listings {
   onChange: (id: Id) => void = () => {};
   readonly directory: Directory = {
-    get: (id) => listingOf(this.#all.get(id ?? "")),
+    get: (id) => listingOf(this.#all.get(id ?? "")?.news),
     named: (name) => this.directory.get([...(this.#byName.get(String(name).toLowerCase()) ?? [])].sort()[0] ?? null),
-    online: () => [...this.#all.values()].flatMap((news) => (news.space === null ? [] : (listingOf(news) ?? []))),
+    online: () => [...this.#all.values()].flatMap(({ news }) => (news.space === null ? [] : (listingOf(news) ?? []))),
   };
   readonly #host: Host;
   readonly #outbox: Outbox;
   readonly #roster: Roster;
   readonly #address: string;
   /** In the order in which they were last announced. One that has left stays a while, to outrank late news. */
-  readonly #all = new Map<string, ListingNews>();
+  readonly #all = new Map<string, Entry>();
   readonly #byName = new Map<string, Set<string>>();
   #due: ListingNews[] = [];
-  readonly #repeats: ListingNews[][] = REPEATS_MS.map(() => []);
+  readonly #repeats: Entry[][] = REPEATS_MS.map(() => []);
   #askAtMs = 0;
 
   constructor(host: Host, outbox: Outbox, roster: Roster, address: string) {
@@ -40,50 +46,53 @@ export class Listings {
   /** Announces it, unless the same has been announced lately. */
   assert(claim: Omit<ListingNews, "ms">): void {
     const known = this.#all.get(claim.id);
-    const ms = Math.max(this.#host.now(), (known?.ms ?? 0) + 1);
-    const same = known !== undefined && isSame(known, claim);
-    if (same && ms - known.ms < TIMES.relistMs) return;
-    const news = { ms, ...claim };
+    const heardMs = this.#host.steady();
+    const same = known !== undefined && isSame(known.news, claim);
+    if (same && heardMs - known.heardMs < TIMES.relistMs) return;
+    const news = { ms: Math.max(this.#host.now(), (known?.news.ms ?? 0) + 1), ...claim };
     this.#take(news);
     this.#due.push(news);
-    for (const queue of same ? [] : this.#repeats) queue.push(news);
+    for (const queue of same ? [] : this.#repeats) queue.push({ news, heardMs });
   }
 
   hear(from: string, { as, listings }: Message): void {
-    if (as === "request") this.#outbox.post(from, { kind: "listings", as: "whole", listings: [...this.#all.values()] });
+    if (as === "request") {
+      const all = Array.from(this.#all.values(), ({ news }) => news);
+      this.#outbox.post(from, { kind: "listings", as: "whole", listings: all });
+    }
     if (as === "whole") this.#askAtMs = Infinity;
     for (const news of listings) this.#take(news);
   }
 
-  pump(nowMs: number): void {
+  pump(steadyMs: number): void {
     this.#repeats.forEach((queue, index) => {
-      const waiting = queue.findIndex(({ ms }) => nowMs - ms < REPEATS_MS[index]!);
-      if (waiting !== 0) this.#due = this.#due.concat(queue.splice(0, waiting < 0 ? queue.length : waiting));
+      const waiting = queue.findIndex(({ heardMs }) => steadyMs - heardMs < REPEATS_MS[index]!);
+      for (const { news } of queue.splice(0, waiting < 0 ? queue.length : waiting)) this.#due.push(news);
     });
     if (this.#due.length > 0)
       this.#outbox.post(EVERYONE, { kind: "listings", as: "news", listings: this.#due.splice(0) });
-    for (const news of this.#all.values()) {
-      if (nowMs - news.ms < TIMES.listingMs) break;
+    for (const { news, heardMs } of this.#all.values()) {
+      if (steadyMs - heardMs < TIMES.listingMs) break;
       this.#drop(news);
       if (news.profile) this.onChange(news.id);
     }
-    this.#catchUp(nowMs);
+    this.#catchUp(steadyMs);
   }
 
-  #catchUp(nowMs: number): void {
+  #catchUp(steadyMs: number): void {
     if (!this.#roster.hearsBus) this.#askAtMs = 0;
-    if (!this.#roster.hearsBus || nowMs < this.#askAtMs) return;
+    if (!this.#roster.hearsBus || steadyMs < this.#askAtMs) return;
     const eldest = this.#roster.workers.find((worker) => worker !== this.#address);
     if (!eldest) return;
-    this.#askAtMs = nowMs + TIMES.pollMs;
+    this.#askAtMs = steadyMs + TIMES.pollMs;
     this.#outbox.post(eldest, { kind: "listings", as: "request", listings: [] });
   }
 
   #take(news: ListingNews): void {
-    const known = this.#all.get(news.id);
+    const known = this.#all.get(news.id)?.news;
     if (known && (compareStamps(news, known) || news.ms - known.ms) <= 0) return;
     if (known) this.#drop(known);
-    this.#all.set(news.id, news);
+    this.#all.set(news.id, { news, heardMs: this.#host.steady() });
     const name = nameOf(news);
     if (name !== null) this.#byName.set(name, (this.#byName.get(name) ?? new Set<string>()).add(news.id));
     if (!sameValue(news.profile, known?.profile ?? null)) this.onChange(news.id);

@@ -22,8 +22,7 @@ export interface Role extends Self {
 }
 
 interface Later {
-  readonly sinceMs: number;
-  readonly ms: number;
+  readonly dueMs: number;
   readonly run: () => void;
 }
 
@@ -99,26 +98,26 @@ export class Node {
   /** As `need`, for a region with no holder. It may be called on every tick. */
   summon(region: string, near: boolean): void {
     if (this.#askedMs.has(region)) return;
-    this.#askedMs.set(region, this.host.now());
+    this.#askedMs.set(region, this.host.steady());
     this.need(region, near);
   }
 
   later(ms: number, run: () => void): void {
-    this.#later.push({ sinceMs: this.host.now(), ms, run });
+    this.#later.push({ dueMs: this.host.steady() + ms, run });
   }
 
   /** Gives the time of the next beat. */
-  pump(nowMs: number): number {
-    for (const [region, ms] of this.#askedMs) if (Math.abs(nowMs - ms) >= TIMES.retryMs) this.#askedMs.delete(region);
-    const isDue = ({ sinceMs, ms }: Later): boolean => Math.abs(nowMs - sinceMs) >= ms;
+  pump(nowMs: number, steadyMs: number): number {
+    for (const [region, ms] of this.#askedMs) if (steadyMs - ms >= TIMES.retryMs) this.#askedMs.delete(region);
+    const isDue = ({ dueMs }: Later): boolean => steadyMs >= dueMs;
     const due = this.#later.filter(isDue);
     if (due.length > 0) this.#later = this.#later.filter((each) => !isDue(each));
     for (const { run } of due) run();
-    this.books.pump(nowMs);
-    this.grids.pump(nowMs);
-    this.terrains.pump(nowMs);
-    for (const { rooms } of this.rules.atlas.spaces.values()) rooms?.pump(nowMs);
-    this.listings.pump(nowMs);
+    this.books.pump(steadyMs);
+    this.grids.pump(steadyMs);
+    this.terrains.pump(steadyMs);
+    for (const { rooms } of this.rules.atlas.spaces.values()) rooms?.pump(steadyMs);
+    this.listings.pump(steadyMs);
     this.roster.pump(nowMs);
     return (Math.floor(nowMs / TIMES.beatMs) + 1) * TIMES.beatMs;
   }
@@ -155,6 +154,7 @@ export class Node {
       });
     return {
       now: () => host.now(),
+      steady: () => host.steady(),
       stopwatch: () => host.stopwatch(),
       random: () => host.random(),
       secret: () => host.secret(),

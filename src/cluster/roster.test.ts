@@ -3,7 +3,13 @@ import { expect, test } from "vitest";
 import { Roster } from "./roster.ts";
 
 function rosterOf(deadBelow = 0): Roster {
-  return new Roster({ now: () => 0 } as never, { post: () => {} } as never, "g9", deadBelow, {} as never);
+  return new Roster(
+    { now: () => 0, steady: () => 0 } as never,
+    { post: () => {} } as never,
+    "g9",
+    deadBelow,
+    {} as never,
+  );
 }
 
 function beat(number: number, regions) {

@@ -76,7 +76,7 @@ export class Roster {
   }
 
   get hearsBus(): boolean {
-    return this.#host.now() - this.#echoMs < TIMES.silentBeats * TIMES.beatMs;
+    return this.#host.steady() - this.#echoMs < TIMES.silentBeats * TIMES.beatMs;
   }
 
   /** A member that has only just started gives those it has not heard the benefit of the doubt. */
@@ -123,7 +123,7 @@ export class Roster {
       this.#compareClocks(from, beat);
     } else if (beat.pulse > this.#echoed) {
       this.#echoed = beat.pulse;
-      this.#echoMs = this.#host.now();
+      this.#echoMs = this.#host.steady();
       this.#echoes++;
       for (const { address, heard } of this.peers.values()) {
         if (address !== this.#address && this.#echoes - heard > TIMES.silentBeats) this.#lose(address);
@@ -140,10 +140,10 @@ export class Roster {
 
   /** A beat from the past may only have been slow, so of any two members it is the one behind that can tell. */
   #compareClocks(member: string, { ms = 0 }: Beat): void {
-    const nowMs = this.#host.now();
-    if (ms - nowMs <= MOST_SKEW_MS || Math.abs(nowMs - this.#warnedMs) < SKEW_WARNING_MS) return;
-    this.#warnedMs = nowMs;
-    const details = { member: this.#address, other: member, aheadMs: ms - nowMs };
+    const aheadMs = ms - this.#host.now();
+    if (aheadMs <= MOST_SKEW_MS || this.#host.steady() - this.#warnedMs < SKEW_WARNING_MS) return;
+    this.#warnedMs = this.#host.steady();
+    const details = { member: this.#address, other: member, aheadMs };
     this.#host.log("warn", "another member's clock is ahead of this one's: keep them in step, with NTP", details);
   }
 
@@ -157,7 +157,7 @@ export class Roster {
       // A newcomer need not wait for the next list.
       if (address !== this.#address) this.changed();
     }
-    const heardMs = this.#host.now();
+    const heardMs = this.#host.steady();
     if (number > peer.number && gate) peer.gate = { ...gate, watches: gate.watches ?? peer.gate?.watches ?? null };
     if (number > peer.number) Object.assign(peer, { number, load, draining, heard: this.#echoes, heardMs });
     if (!regions || number <= peer.listed) return;

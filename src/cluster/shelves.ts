@@ -21,8 +21,8 @@ export class Shelves {
   pump(held: ReadonlyMap<string, Region>): void {
     if (this.#reading) return;
     const host = this.#host;
-    const askedMs = host.now();
-    const all = Math.abs(askedMs - this.#pollMs) >= TIMES.pollMs;
+    const askedMs = host.steady();
+    const all = askedMs - this.#pollMs >= TIMES.pollMs;
     if (all) this.#pollMs = askedMs;
     const regions: Region[] = [];
     for (const region of held.values()) if (all || region.fetching) regions.push(region);
@@ -53,7 +53,7 @@ export class Shelves {
     const keys = doubtful.map(({ id }) => keyOf.region(id));
     host.read(keys, (owners) => {
       this.#reading = false;
-      if (!owners || host.now() - askedMs >= TIMES.staleMs) return;
+      if (!owners || host.steady() - askedMs >= TIMES.staleMs) return;
       doubtful.forEach((region, index) => {
         const owner = owners[index]?.value as RegionRecord | undefined;
         if (owner?.epoch !== region.record.epoch || owner.worker !== region.site.address) abandon(region);

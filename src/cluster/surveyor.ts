@@ -39,8 +39,7 @@ export class Surveyor {
   handedOff(entity: Entity, from: string, to: string): void {
     if (this.#lookedMs === null) return;
     const { host, address, roster } = this.#node;
-    const ms = host.now();
-    if (ms - this.#lookedMs > ATTENTION_MS) {
+    if (host.steady() - this.#lookedMs > ATTENTION_MS) {
       [this.#lookedMs, this.#handoffs] = [null, []];
       return;
     }
@@ -50,7 +49,7 @@ export class Surveyor {
       key: `${id}/${generation}/${hop}`,
       id,
       name: nameOf(entity),
-      ms,
+      ms: host.now(),
       x: body.x,
       y: body.y,
       ...way,
@@ -61,7 +60,7 @@ export class Surveyor {
   survey({ space, box, entity }: Look, held: Iterable<Region>): Survey {
     const { host, address: worker } = this.#node;
     const nowMs = host.now();
-    this.#lookedMs = nowMs;
+    this.#lookedMs = host.steady();
     const open = [...held].filter(({ phase }) => phase !== "closed");
     const seen = open.filter((region) => region.space.name === space && meet(region.stray, box));
     let omitted = 0;
@@ -92,7 +91,7 @@ export class Surveyor {
       }
     }
 
-    this.#handoffs = this.#handoffs.filter(({ ms }) => nowMs - ms <= ATTENTION_MS);
+    this.#handoffs = this.#handoffs.filter(({ ms }) => Math.abs(nowMs - ms) <= ATTENTION_MS);
     const handoffs = this.#handoffs.filter(({ from, to }) => [from, to].some((id) => spaceOfRegion(id) === space));
     const home = entity === null ? undefined : open.find((region) => region.entities.has(entity));
     const chosen = home ? { region: home.id, worker, record: home.entities.get(entity!)!.record() } : null;

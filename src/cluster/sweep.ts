@@ -2,14 +2,7 @@ import { TIMES } from "../base/limits.ts";
 import type { GridChanges } from "../grid/changes.ts";
 import { spaceOfRegion } from "../grid/grid.ts";
 import { byKey, type Row, removeRow } from "../ports/store.ts";
-import {
-  keyOf,
-  type RegionRecord,
-  regionOfShelf,
-  shelfOf,
-  shelvesOfInstance,
-  type VenueRecord,
-} from "../protocol/rows.ts";
+import { keyOf, regionOfShelf, shelfOf, shelvesOfInstance, type VenueRecord } from "../protocol/rows.ts";
 import type { Node } from "./node.ts";
 import { checkHolders } from "./venues.ts";
 
@@ -24,7 +17,6 @@ const regionIn = ({ key }: Row): string => key.slice(keyOf.region("").length);
  */
 export function sweep(node: Node): void {
   for (const row of node.grids.rows.values()) emptyRetired(node, row as Row<GridChanges>);
-  node.host.list([shelfOf.dozing], (rows) => forget(node, (rows ?? []) as Row<RegionRecord>[]));
   node.host.list([shelfOf.awake, shelfOf.instances, shelfOf.ruins], (listed) => {
     const rows = listed?.sort(byKey) ?? [];
     const awake = rows.filter(({ shelf }) => shelf === shelfOf.awake).map(regionIn);
@@ -36,15 +28,6 @@ export function sweep(node: Node): void {
       else closeIfEmpty(node, row);
     }
   });
-}
-
-/** So that an endless space costs nothing for where people have been. The next epoch will be the time, and so a higher one. */
-function forget({ host }: Node, dozing: readonly Row<RegionRecord>[]): void {
-  const old = dozing.filter(({ value }) => host.now() - Math.max(value.epoch, value.parked!.ms) >= TIMES.dozeMs);
-  old.sort(byKey);
-  for (let at = 0; at < old.length; at += REGIONS_AT_ONCE) {
-    host.commit(old.slice(at, at + REGIONS_AT_ONCE).map(removeRow), () => {});
-  }
 }
 
 /** A removed region is woken until it is empty. It is watched for a while, for members that had not heard of it. */

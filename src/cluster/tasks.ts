@@ -29,7 +29,7 @@ export class Tasks {
     const host = this.#host;
     const finish = (outcome: Outcome): void => {
       const letter: Letter = { kind: "result", key, to, hops: 0, outcome: plain(outcome) };
-      this.#finished.push({ region, letter, untilMs: host.now() + TIMES.searchMs });
+      this.#finished.push({ region, letter, untilMs: host.steady() + TIMES.searchMs });
     };
     if (this.#running >= LIMITS.tasksPerWorker) {
       host.count("tasks_refused");
@@ -44,9 +44,11 @@ export class Tasks {
   }
 
   /** `pass` gives whether it could. */
-  pump(nowMs: number, pass: (region: string, letter: Letter) => boolean): void {
+  pump(steadyMs: number, pass: (region: string, letter: Letter) => boolean): void {
     if (this.#finished.length === 0) return;
-    this.#finished = this.#finished.filter(({ region, letter, untilMs }) => !pass(region, letter) && nowMs < untilMs);
+    this.#finished = this.#finished.filter(
+      ({ region, letter, untilMs }) => !pass(region, letter) && steadyMs < untilMs,
+    );
   }
 }
 

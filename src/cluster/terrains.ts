@@ -75,9 +75,9 @@ export class Terrains {
     }
   }
 
-  pump(nowMs: number): void {
-    if (Math.abs(nowMs - this.#sweptMs) >= TIMES.zonePollMs && !this.#reading) {
-      this.#sweptMs = nowMs;
+  pump(steadyMs: number): void {
+    if (steadyMs - this.#sweptMs >= TIMES.zonePollMs && !this.#reading) {
+      this.#sweptMs = steadyMs;
       for (const [space, terrain] of this.#terrains) {
         terrain.sweep();
         if (terrain.plots.size === 0) this.#terrains.delete(space);
@@ -145,8 +145,8 @@ export class Terrains {
   #blame(space: string, error: unknown): void {
     const host = this.#host;
     host.count("handler_errors");
-    if (Math.abs(host.now() - this.#blamedMs) < TIMES.pollMs) return;
-    this.#blamedMs = host.now();
+    if (host.steady() - this.#blamedMs < TIMES.pollMs) return;
+    this.#blamedMs = host.steady();
     host.log("error", `spaces.${space}.terrain failed: ${messageOf(error)}`);
   }
 }

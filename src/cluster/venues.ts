@@ -1,5 +1,7 @@
+import { hasPassed } from "../base/deadlines.ts";
 import { messageOf } from "../base/errors.ts";
 import type { Id } from "../base/ids.ts";
+import { TIMES } from "../base/limits.ts";
 import type { Host } from "../ports/host.ts";
 import type { Change, Row } from "../ports/store.ts";
 import { type EntityRecord, locationOf, putEntity } from "../protocol/entity-rows.ts";
@@ -32,7 +34,7 @@ export function checkHolders(
       const record = row?.value as EntityRecord | undefined;
       const seat = record?.whereabouts.seats.find(({ venue }) => venue === name);
       if (!row || !record || !seat) return false;
-      if (row.shelf !== shelfOf.offline || (seat.untilMs ?? 0) > host.now()) return true;
+      if (row.shelf !== shelfOf.offline || !hasPassed(seat.untilMs ?? 0, TIMES.journeyMs, host.now())) return true;
       const whereabouts = { ...record.whereabouts, seats: [] };
       changes.push(putEntity({ ...record, hop: record.hop + 1, whereabouts }, row.shelf, row.tag));
       return false;

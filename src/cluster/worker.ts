@@ -122,7 +122,7 @@ export class Worker implements Member {
 
   drain(): void {
     this.#holdings.draining = true;
-    this.#drainMs = Math.min(this.#drainMs, this.#node.host.now());
+    this.#drainMs = Math.min(this.#drainMs, this.#node.host.steady());
     // At once, or it would choose itself as the heir of the first regions to go.
     this.#node.roster.changed();
     this.#node.roster.pump(this.#node.host.now());
@@ -131,15 +131,15 @@ export class Worker implements Member {
   pump(): number {
     const node = this.#node;
     const { tickMs } = node.rules.catalog;
-    const nowMs = node.host.now();
+    const [nowMs, steadyMs] = [node.host.now(), node.host.steady()];
     const tick = Math.floor(nowMs / tickMs);
     // A clock that was set back by a little is waited for.
-    if (tick > this.#tick || (this.#tick - tick) * tickMs > TIMES.makeUpMs) this.#runTick(tick, nowMs);
+    if (tick > this.#tick || (this.#tick - tick) * tickMs > TIMES.makeUpMs) this.#runTick(tick, steadyMs);
     if (this.#holdings.draining) this.#standAside(true);
-    const beatMs = node.pump(nowMs);
-    this.#subscriber.pump(node.roster.workers, nowMs);
+    const beatMs = node.pump(nowMs, steadyMs);
+    this.#subscriber.pump(node.roster.workers, steadyMs);
     node.flush();
-    const finished = this.#holdings.empty && (this.#tasks.size === 0 || nowMs - this.#drainMs > DRAIN_TASKS_MS);
+    const finished = this.#holdings.empty && (this.#tasks.size === 0 || steadyMs - this.#drainMs > DRAIN_TASKS_MS);
     if (this.#drainMs < Infinity && finished && !this.drained) {
       this.drained = true;
       node.bury(node.address);
@@ -185,7 +185,7 @@ export class Worker implements Member {
     }
   }
 
-  #runTick(tick: number, nowMs: number): void {
+  #runTick(tick: number, steadyMs: number): void {
     const { host, rules } = this.#node;
     const { tickMs } = rules.catalog;
     const { regions } = this.#holdings;
@@ -194,18 +194,18 @@ export class Worker implements Member {
     this.#tick = tick;
     this.#history?.record(this.#replica.table, tick);
     this.#replica.table.clear();
-    this.#tasks.pump(nowMs, (region, letter) => this.#passOutcome(region, letter));
+    this.#tasks.pump(steadyMs, (region, letter) => this.#passOutcome(region, letter));
     for (const region of regions.values()) {
       if (region.phase === "closed") continue;
-      runTick(region, tick);
+      runTick(region, tick, steadyMs);
       const endMs = host.stopwatch();
       const load = (endMs - lapMs) / tickMs + REGION_LOAD + region.entities.size * ENTITY_LOAD;
       region.load += (load - region.load) * Math.max(tickMs / LOAD_SMOOTHING_MS, 1 / region.age);
       lapMs = endMs;
     }
-    this.#holdings.tend(nowMs);
+    this.#holdings.tend(steadyMs);
     this.#shelves.pump(regions);
-    this.#publisher.flush(tick, nowMs);
+    this.#publisher.flush(tick, steadyMs);
     host.timed("tick", host.stopwatch() - startMs);
   }
 
@@ -216,8 +216,8 @@ export class Worker implements Member {
     else if (message.kind === "seek") this.#answer(message);
     else if (message.kind === "aside") this.#standAside(message.aside);
     else if (message.kind === "batch") {
-      const nowMs = this.#node.host.now();
-      if (this.#subscriber.admits(from, message, nowMs)) this.#subscriber.apply(from, message, nowMs);
+      const steadyMs = this.#node.host.steady();
+      if (this.#subscriber.admits(from, message, steadyMs)) this.#subscriber.apply(from, message, steadyMs);
     } else if ("region" in message) {
       const region = this.#holdings.open(message.region);
       if (region) receive(region, message);
@@ -272,8 +272,8 @@ export class Worker implements Member {
   /** What goes wrong on every tick, for every entity, is logged once a second. */
   #log(level: "warn" | "error", topic: string, message: string, details: Readonly<Record<string, unknown>>): void {
     const { host } = this.#node;
-    if (Math.abs(host.now() - (this.#loggedMs.get(topic) ?? -Infinity)) < 1000) return;
-    this.#loggedMs.set(topic, host.now());
+    if (host.steady() - (this.#loggedMs.get(topic) ?? 0) < 1000) return;
+    this.#loggedMs.set(topic, host.steady());
     host.log(level, message, details);
   }
 

@@ -157,7 +157,7 @@ export class Publisher {
   }
 
   /** Ends a tick. Gateways time their frames by the batches, so they get one even when nothing changed. */
-  flush(tick: number, nowMs: number): void {
+  flush(tick: number, steadyMs: number): void {
     const out = this.#out;
     for (const [member, subscription] of this.#subscriptions) {
       const { cells, watches, reports, shouts, session, watched } = subscription;
@@ -166,13 +166,13 @@ export class Publisher {
       else this.#log.copy(out, own ? null : cells);
       if (!own) for (const watch of watches) this.#apply(watch, cells);
       const idle = out.length + watches.length === 0 && !isGateway(member);
-      if (idle && Math.abs(nowMs - subscription.sentMs) < TIMES.idleFeedMs) continue;
+      if (idle && steadyMs - subscription.sentMs < TIMES.idleFeedMs) continue;
       const number = ++subscription.number;
       this.#outbox.post(member, { kind: "batch", session, number, watched, tick, bytes: out.take(), reports, shouts });
       subscription.watches = [];
       subscription.reports = [];
       subscription.shouts = [];
-      subscription.sentMs = nowMs;
+      subscription.sentMs = steadyMs;
     }
     for (const cell of this.#log.clear()) this.#sweep(cell);
     for (const slot of this.#restingSlots.splice(0)) this.#freeSlots.push(slot);

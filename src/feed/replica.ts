@@ -89,7 +89,7 @@ export class Replica {
     return cells.filter(({ announced }) => announced).map(({ space, key }) => [space, key]);
   }
 
-  apply(slots: Slots, bytes: Uint8Array, tick: number, nowMs: number): void {
+  apply(slots: Slots, bytes: Uint8Array, tick: number, steadyMs: number): void {
     const from = new Reader(bytes);
     while (!from.done) {
       const op = from.u8();
@@ -97,20 +97,20 @@ export class Replica {
       const row = slots[slot] ?? NONE;
       if (op === OP.pose || op === OP.jump) this.#readPose(from, row, op === OP.jump);
       else if (op === OP.enter) this.#enter(slots, slot, from);
-      else this.#change(row === NONE ? undefined : this.table.mirrors[row], op, from, tick, nowMs);
+      else this.#change(row === NONE ? undefined : this.table.mirrors[row], op, from, tick, steadyMs);
     }
   }
 
   /** A feed has ended. Its entities stay a while, for a new feed to speak for them. */
-  orphan(slots: Slots, nowMs: number): void {
+  orphan(slots: Slots, steadyMs: number): void {
     for (const row of slots) {
       const mirror = this.table.mirrors[row];
-      if (mirror) this.#suspend(mirror, { untilMs: nowMs + TIMES.limboMs, ...NO_STEP, tick: 0, lastTick: 0 });
+      if (mirror) this.#suspend(mirror, { untilMs: steadyMs + TIMES.limboMs, ...NO_STEP, tick: 0, lastTick: 0 });
     }
   }
 
-  expire(nowMs: number): void {
-    for (const [mirror, { untilMs }] of this.#limbo) if (nowMs >= untilMs) this.#remove(mirror);
+  expire(steadyMs: number): void {
+    for (const [mirror, { untilMs }] of this.#limbo) if (steadyMs >= untilMs) this.#remove(mirror);
   }
 
   /** Carries entities that are between regions on to this tick, so that a slow bus does not make them stumble. */
@@ -125,10 +125,10 @@ export class Replica {
     }
   }
 
-  #change(mirror: Mirror | undefined, op: number, from: Reader, tick: number, nowMs: number): void {
+  #change(mirror: Mirror | undefined, op: number, from: Reader, tick: number, steadyMs: number): void {
     if (op === OP.fields) readFields(from, (index, field) => mirror?.setField(index, field));
     else if (op === OP.moved || op === OP.slipped) {
-      this.#moved(mirror, from, tick, nowMs);
+      this.#moved(mirror, from, tick, steadyMs);
       if (mirror && op === OP.slipped && this.#use === "queries") this.#remove(mirror);
     } else if (op === OP.tilt) readTilt(from, mirror);
     else if (op === OP.notice) {
@@ -176,13 +176,20 @@ export class Replica {
     this.#place(mirror);
   }
 
-  #moved(mirror: Mirror | undefined, from: Reader, tick: number, nowMs: number): void {
+  #moved(mirror: Mirror | undefined, from: Reader, tick: number, steadyMs: number): void {
     this.#readPose(from, mirror?.row ?? NONE, false);
     const jumped = from.u8() === 1;
     const [stepX, stepY, stepZ] = [from.f64(), from.f64(), from.f64()];
     if (!mirror) return;
     if (jumped) this.table.flag(mirror.row, FLAG.jumped);
-    this.#suspend(mirror, { untilMs: nowMs + TIMES.limboMs, stepX, stepY, stepZ, tick, lastTick: tick + COAST_TICKS });
+    this.#suspend(mirror, {
+      untilMs: steadyMs + TIMES.limboMs,
+      stepX,
+      stepY,
+      stepZ,
+      tick,
+      lastTick: tick + COAST_TICKS,
+    });
     this.#place(mirror);
   }
 

@@ -53,58 +53,58 @@ export class Subscriber {
   }
 
   /** Sends what has changed in the set of cells, and mends what has broken. */
-  pump(workers: readonly string[], nowMs: number): void {
+  pump(workers: readonly string[], steadyMs: number): void {
     const { add, remove } = this.#replica.settle();
     for (const [worker, source] of this.#sources) {
-      if (!workers.includes(worker) || Math.abs(nowMs - source.heardMs) > TIMES.silentFeedMs) {
-        this.#end(worker, source, nowMs);
+      if (!workers.includes(worker) || steadyMs - source.heardMs > TIMES.silentFeedMs) {
+        this.#end(worker, source, steadyMs);
         continue;
       }
-      if (source.watches.length > 0 && nowMs - source.sentMs >= TIMES.retryMs) {
+      if (source.watches.length > 0 && steadyMs - source.sentMs >= TIMES.retryMs) {
         for (const watch of source.watches) this.#outbox.post(worker, watch);
-        source.sentMs = nowMs;
+        source.sentMs = steadyMs;
       }
-      if (add.length + remove.length > 0) this.#watch(worker, source, { add, remove }, nowMs);
+      if (add.length + remove.length > 0) this.#watch(worker, source, { add, remove }, steadyMs);
     }
-    for (const worker of workers) if (!this.#sources.has(worker)) this.#begin(worker, nowMs);
-    this.#replica.expire(nowMs);
+    for (const worker of workers) if (!this.#sources.has(worker)) this.#begin(worker, steadyMs);
+    this.#replica.expire(steadyMs);
   }
 
   /** Whether the batch is the next of its feed. After a gap, the feed begins anew. */
-  admits(worker: string, { session, number }: Batch, nowMs: number): boolean {
+  admits(worker: string, { session, number }: Batch, steadyMs: number): boolean {
     const source = this.#sources.get(worker);
     if (source?.session !== session || number <= source.number) return false;
     if (number === source.number + 1) return true;
     this.#host.count("feed_resets");
-    this.#end(worker, source, nowMs);
+    this.#end(worker, source, steadyMs);
     return false;
   }
 
   /** For a batch that was admitted. */
-  apply(worker: string, { number, watched, tick, bytes }: Batch, nowMs: number): void {
+  apply(worker: string, { number, watched, tick, bytes }: Batch, steadyMs: number): void {
     const source = this.#sources.get(worker)!;
     source.number = number;
     source.tick = tick;
-    source.heardMs = nowMs;
+    source.heardMs = steadyMs;
     if (source.watches.length > 0) source.watches = source.watches.filter((watch) => watch.number > watched);
-    this.#replica.apply(source.slots, bytes, tick, nowMs);
+    this.#replica.apply(source.slots, bytes, tick, steadyMs);
   }
 
-  #begin(worker: string, nowMs: number): void {
+  #begin(worker: string, steadyMs: number): void {
     const session = ++this.#sessions;
-    const source = { session, slots: [], watches: [], watched: 0, number: 0, tick: -1, sentMs: 0, heardMs: nowMs };
+    const source = { session, slots: [], watches: [], watched: 0, number: 0, tick: -1, sentMs: 0, heardMs: steadyMs };
     this.#sources.set(worker, source);
-    this.#watch(worker, source, { add: this.#replica.announced(), remove: [] }, nowMs);
+    this.#watch(worker, source, { add: this.#replica.announced(), remove: [] }, steadyMs);
   }
 
-  #watch(worker: string, source: Source, change: Pick<Watch, "add" | "remove">, nowMs: number): void {
+  #watch(worker: string, source: Source, change: Pick<Watch, "add" | "remove">, steadyMs: number): void {
     const watch: Watch = { kind: "watch", session: source.session, number: ++source.watched, ...change };
-    if (source.watches.push(watch) === 1) source.sentMs = nowMs;
+    if (source.watches.push(watch) === 1) source.sentMs = steadyMs;
     this.#outbox.post(worker, watch);
   }
 
-  #end(worker: string, source: Source, nowMs: number): void {
+  #end(worker: string, source: Source, steadyMs: number): void {
     this.#sources.delete(worker);
-    this.#replica.orphan(source.slots, nowMs);
+    this.#replica.orphan(source.slots, steadyMs);
   }
 }

@@ -49,7 +49,7 @@ export class Connection implements SocketListener, Viewing {
     this.#hall = hall;
     this.#socket = socket;
     this.#intake = new Intake(hall, this, socket);
-    this.#deadlineMs = hall.node.host.now() + TIMES.loginMs;
+    this.#deadlineMs = hall.node.host.steady() + TIMES.loginMs;
     this.#enrol();
   }
 
@@ -105,26 +105,26 @@ export class Connection implements SocketListener, Viewing {
     this.#dueAt(Math.min(this.session?.dueMs ?? Infinity, this.#deadlineMs));
   }
 
-  pump(nowMs: number): void {
+  pump(steadyMs: number): void {
     const { session } = this;
-    session?.pump(nowMs);
+    session?.pump(steadyMs);
     this.reschedule();
     if (session?.link === "dropped") this.#finish();
-    else if (nowMs < this.#deadlineMs) return;
+    else if (steadyMs < this.#deadlineMs) return;
     else if (this.#socket) this.close("login_timeout", "the login took too long");
     else this.#finish();
   }
 
-  frame(out: Writer, round: Round, nowMs: number): void {
+  frame(out: Writer, round: Round, steadyMs: number): void {
     if (this.#onlooker) {
-      if (!this.#skips(this.#onlooker, nowMs)) this.#onlooker.write(out, round);
+      if (!this.#skips(this.#onlooker, steadyMs)) this.#onlooker.write(out, round);
       return;
     }
     const { viewers } = this.#hall;
     const found = (this.#own < 0 || round.stepped.codes[this.#own] === GONE) && this.#findOwn();
     const frames = this.#frames;
     const own = this.#own;
-    if (!frames || this.#skips(frames, nowMs)) return;
+    if (!frames || this.#skips(frames, steadyMs)) return;
     const leapt = own >= 0 && (found || frames.reset || (round.parts[own]! & PART.jump) !== 0);
     const refresh = leapt || viewers.hasTurn(round, frames.viewer);
     if (own >= 0 && (refresh || this.#watchful)) {
@@ -145,13 +145,13 @@ export class Connection implements SocketListener, Viewing {
     return true;
   }
 
-  #skips(frames: { reset: boolean; readonly viewer: number; readonly eventBytes?: number }, nowMs: number): boolean {
+  #skips(frames: { reset: boolean; readonly viewer: number; readonly eventBytes?: number }, steadyMs: number): boolean {
     const blocked = this.#hall.viewers.isBlocked(frames.viewer);
-    this.#blockedMs = blocked ? Math.min(this.#blockedMs, nowMs) : Infinity;
+    this.#blockedMs = blocked ? Math.min(this.#blockedMs, steadyMs) : Infinity;
     if (!blocked) return false;
     this.#hall.node.host.count("frames_skipped");
     frames.reset = true;
-    if (nowMs - this.#blockedMs >= TIMES.silentClientMs || (frames.eventBytes ?? 0) > LIMITS.eventBytesPerClient) {
+    if (steadyMs - this.#blockedMs >= TIMES.silentClientMs || (frames.eventBytes ?? 0) > LIMITS.eventBytesPerClient) {
       this.close("too_slow", TOO_SLOW);
     }
     return true;
@@ -221,7 +221,7 @@ export class Connection implements SocketListener, Viewing {
     this.session.frames.reckoned = this.#hello!.reckoned === true;
     sessions.set(result.entity, this);
     this.#enrol();
-    if (this.#socket) this.session.pump(node.host.now());
+    if (this.#socket) this.session.pump(node.host.steady());
     else this.#detach(false);
   }
 
@@ -256,7 +256,7 @@ export class Connection implements SocketListener, Viewing {
     this.#socket = this.#frames = this.#onlooker = null;
     if (session) this.#hall.viewers.cutOff(session.frames.viewer);
     this.#dueAt(-Infinity);
-    this.#deadlineMs = this.#hall.node.host.now() + TIMES.resumeMs;
+    this.#deadlineMs = this.#hall.node.host.steady() + TIMES.resumeMs;
     if (this.#login) this.#login.cancelled = true;
     if (!session) this.#finish();
     else session.setLink(left || !(this.#welcomed || session.ticket.resumed) ? "left" : "dropped");

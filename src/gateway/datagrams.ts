@@ -64,10 +64,10 @@ export class Datagrams {
 
   /** Answers an offer, now or later. The channel that it gives takes the place of `last`, the owner's earlier one. */
   offer(owner: ChannelOwner, socket: Socket, offer: string, last: Channel | null): Channel {
-    const nowMs = this.#host.now();
+    const steadyMs = this.#host.steady();
     this.close(owner);
-    const hasty = last !== null && Math.abs(nowMs - last.offeredMs) < TIMES.offerMs;
-    const channel = new Channel(hasty ? last.offeredMs : nowMs);
+    const hasty = last !== null && steadyMs - last.offeredMs < TIMES.offerMs;
+    const channel = new Channel(hasty ? last.offeredMs : steadyMs);
     if (socket.answer && !hasty && this.#halfOpen.size < LIMITS.halfOpenChannels) {
       channel.peer = socket.answer(offer, {
         described: (answer) => {
@@ -99,15 +99,15 @@ export class Datagrams {
   }
 
   /** For after the round's frames have gone. */
-  send(round: Round, nowMs: number): void {
+  send(round: Round, steadyMs: number): void {
     for (const [owner, channel] of this.#channels) {
       if (channel.dated !== channel.frames) [channel.dated, channel.tick] = [channel.frames, round.tick];
-      if (!this.#halfOpen.has(owner)) this.#send(owner.session!, channel, round, nowMs);
-      else if (Math.abs(nowMs - channel.offeredMs) > TIMES.halfOpenMs) this.#end(owner);
+      if (!this.#halfOpen.has(owner)) this.#send(owner.session!, channel, round, steadyMs);
+      else if (steadyMs - channel.offeredMs > TIMES.halfOpenMs) this.#end(owner);
     }
   }
 
-  #send({ frames, commands }: Session, channel: Channel, round: Round, nowMs: number): void {
+  #send({ frames, commands }: Session, channel: Channel, round: Round, steadyMs: number): void {
     const out = this.#out;
     out.length = 0;
     out.uint(commands.received);
@@ -117,9 +117,9 @@ export class Datagrams {
     const header = out.length;
     // While a client's frames are being skipped its list is stale, and may name rows that others have taken.
     if (!frames.reset) this.#poses.write(out, round, this.#sights, frames.viewer);
-    if (out.length === header && !channel.owed && Math.abs(nowMs - channel.sentMs) < TIMES.idleChannelMs) return;
+    if (out.length === header && !channel.owed && steadyMs - channel.sentMs < TIMES.idleChannelMs) return;
     channel.owed = false;
-    channel.sentMs = nowMs;
+    channel.sentMs = steadyMs;
     channel.peer!.send(out.buffer.subarray(0, out.length));
     this.#host.count("datagrams_sent");
   }

@@ -46,10 +46,10 @@ export class Enquiries {
       const allowance =
         this.#allowances.get(asker) ?? new Allowance(LIMITS.profilesPerSecond, LIMITS.profilesPerClient);
       this.#allowances.set(asker, allowance);
-      const nowMs = host.now();
+      const steadyMs = host.steady();
       const ids: string[] = [];
       for (const id of owed) {
-        if (!allowance.afford(1, nowMs)) break;
+        if (!allowance.afford(1, steadyMs)) break;
         ids.push(id);
         unfile(this.#owed, asker, id);
       }

@@ -108,28 +108,28 @@ export class Gateway implements Member {
   }
 
   drain(): void {
-    this.#drainMs = Math.min(this.#drainMs, this.#node.host.now());
+    this.#drainMs = Math.min(this.#drainMs, this.#node.host.steady());
   }
 
   pump(): number {
     const node = this.#node;
     const { connections, interests, portals, enquiries, rota } = this.#hall;
     const { tickMs } = node.rules.catalog;
-    const nowMs = node.host.now();
+    const [nowMs, steadyMs] = [node.host.now(), node.host.steady()];
     const draining = this.#drainMs < Infinity;
-    const beatMs = node.pump(nowMs);
+    const beatMs = node.pump(nowMs, steadyMs);
     // Watches go before drives, so that a worker has somewhere to send its reports.
-    this.#subscriber.pump(node.roster.workers, nowMs);
+    this.#subscriber.pump(node.roster.workers, steadyMs);
     if (draining) for (const connection of connections) connection.turnAway("restarting", "the gateway is stopping");
-    rota.pump(nowMs, (connection) => connection.pump(nowMs));
+    rota.pump(steadyMs, (connection) => connection.pump(steadyMs));
     if (draining) portals.closeAll();
-    portals.pump(nowMs);
-    interests.pump(nowMs);
+    portals.pump(steadyMs);
+    interests.pump(steadyMs);
     enquiries.pump();
     // With no worker to time them, frames must still go out.
-    if (Math.abs(nowMs - this.#roundMs) > TIMES.silentFeedMs) this.#sendFrames(nowMs);
+    if (steadyMs - this.#roundMs > TIMES.silentFeedMs) this.#sendFrames(steadyMs);
     node.flush();
-    if (draining && !this.drained && (connections.size === 0 || nowMs - this.#drainMs > DRAIN_MS)) {
+    if (draining && !this.drained && (connections.size === 0 || steadyMs - this.#drainMs > DRAIN_MS)) {
       this.drained = true;
       node.bury(node.address);
     }
@@ -158,12 +158,12 @@ export class Gateway implements Member {
    * between two of them is seen in one or the other. It waits for none beyond the start of the next tick.
    */
   #take(worker: string, batch: Batch): void {
-    const nowMs = this.#node.host.now();
+    const steadyMs = this.#node.host.steady();
     const round = this.#round;
     const { sessions } = this.#hall;
-    if (!this.#subscriber.admits(worker, batch, nowMs)) return;
-    if (batch.tick > this.#newest && this.#newest > round.tick) this.#sendFrames(nowMs);
-    this.#subscriber.apply(worker, batch, nowMs);
+    if (!this.#subscriber.admits(worker, batch, steadyMs)) return;
+    if (batch.tick > this.#newest && this.#newest > round.tick) this.#sendFrames(steadyMs);
+    this.#subscriber.apply(worker, batch, steadyMs);
     for (const connection of batch.number === 1 ? sessions.values() : []) {
       connection.session?.doubt();
       connection.reschedule();
@@ -172,7 +172,7 @@ export class Gateway implements Member {
       const connection = sessions.get(report.id);
       if (connection?.session?.ticket.login !== report.login) continue;
       if (report.kicked !== null) connection.close("kicked", report.kicked);
-      connection.session?.report(report, nowMs);
+      connection.session?.report(report, steadyMs);
       for (const aside of report.asides) connection.tell(aside);
       connection.reschedule();
     }
@@ -181,14 +181,14 @@ export class Gateway implements Member {
         if (forms[type.index]) frames.addEvent(batch.tick, forms[type.index]!);
     }
     // The worker whose clock led has gone, or a clock has been set back.
-    const adrift = batch.tick < round.tick && Math.abs(nowMs - this.#roundMs) > TIMES.makeUpMs;
+    const adrift = batch.tick < round.tick && steadyMs - this.#roundMs > TIMES.makeUpMs;
     this.#newest = adrift ? batch.tick : Math.max(this.#newest, batch.tick);
     if (adrift || (this.#newest > round.tick && this.#subscriber.reached(this.#newest, round.tick))) {
-      this.#sendFrames(nowMs);
+      this.#sendFrames(steadyMs);
     }
   }
 
-  #sendFrames(nowMs: number): void {
+  #sendFrames(steadyMs: number): void {
     const { host, books, terrains } = this.#node;
     const { replica, viewers } = this.#hall;
     const round = this.#round;
@@ -197,9 +197,9 @@ export class Gateway implements Member {
       host.count("rounds_shed");
       return;
     }
-    this.#roundMs = nowMs;
+    this.#roundMs = steadyMs;
     replica.coast(this.#newest);
-    this.#hall.portals.reflect(nowMs);
+    this.#hall.portals.reflect(steadyMs);
     round.begin(this.#newest);
     this.#subscriber.eachStale(round.tick, (row, ticks) => {
       round.bases[row] = ticks !== null && ticks < BASIS.carried ? ticks : BASIS.guess;
@@ -210,10 +210,10 @@ export class Gateway implements Member {
     const out = this.#out;
     // Only the first frame needs room before it. Each of the others has the tail of one that has been sent.
     out.length = FRAME_HEADROOM;
-    viewers.write(out, round, nowMs);
+    viewers.write(out, round, steadyMs);
     round.end();
     const count = viewers.send(out.buffer, FRAME_HEADROOM);
-    this.#hall.datagrams.send(round, nowMs);
+    this.#hall.datagrams.send(round, steadyMs);
     host.count("frames_sent", count);
     host.count("bytes_sent", out.length - FRAME_HEADROOM);
     const endMs = host.stopwatch();

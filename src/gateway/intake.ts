@@ -33,14 +33,14 @@ export class Intake {
   frame(frame: string | Uint8Array, read: "read" | "readRepeated" = "read"): void {
     const { host, rules } = this.#hall.node;
     const sender = this.#sender;
-    const nowMs = host.now();
+    const steadyMs = host.steady();
     host.count("bytes_received", frame.length);
     try {
-      if (!this.#frames.spend(1, nowMs)) sender.close("flooding", "too many frames a second");
-      else if (!this.#bytes.spend(frame.length, nowMs)) sender.close("flooding", "too many bytes a second");
+      if (!this.#frames.spend(1, steadyMs)) sender.close("flooding", "too many frames a second");
+      else if (!this.#bytes.spend(frame.length, steadyMs)) sender.close("flooding", "too many bytes a second");
       else if (typeof frame === "string") this.#answer(JSON.parse(frame) ?? {});
       else if (!sender.session) sender.close("bad_frame", "a portal can send no commands");
-      else if (!sender.session.commands[read](frame, nowMs, rules.catalog.tickMs))
+      else if (!sender.session.commands[read](frame, host.now(), rules.catalog.tickMs))
         sender.close("flooding", "too many unconfirmed commands");
     } catch (error) {
       sender.close("bad_frame", messageOf(error));

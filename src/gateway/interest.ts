@@ -83,10 +83,10 @@ export class Interests {
     for (const demand of regions) if (--demand.count === 0) this.#regions.delete(demand.id);
   }
 
-  pump(nowMs: number): void {
-    const renew = Math.abs(nowMs - this.#renewedMs) >= TIMES.pollMs;
+  pump(steadyMs: number): void {
+    const renew = steadyMs - this.#renewedMs >= TIMES.pollMs;
     const { holders, version } = this.#node.roster;
-    if (renew) this.#renewedMs = nowMs;
+    if (renew) this.#renewedMs = steadyMs;
     else if (version === this.#allHeld) return;
     this.#allHeld = version;
     for (const id of this.#regions.keys()) {

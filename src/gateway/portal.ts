@@ -49,7 +49,7 @@ export class OpenPortal {
   }
 
   /** Brings the images up to date, for a round of frames. */
-  reflect(nowMs: number): void {
+  reflect(steadyMs: number): void {
     const { source, joint } = this;
     const { mirrors, flags } = this.#table;
     this.#turn++;
@@ -63,7 +63,7 @@ export class OpenPortal {
         }
       }
     } else if (source.foreigners) {
-      source.foreigners.advance(nowMs);
+      source.foreigners.advance(steadyMs);
       for (const foreigner of source.foreigners.shown.values()) {
         this.#show(foreigner, source.foreigners.spot, 0, foreigner.changed ? FLAG.fields : 0);
         foreigner.changed = false;

@@ -47,17 +47,17 @@ export class Portals {
 
   release(portals: readonly OpenPortal[]): void {
     for (const portal of portals)
-      if (--portal.viewers === 0) portal.closeAtMs = this.#node.host.now() + TIMES.portalLingerMs;
+      if (--portal.viewers === 0) portal.closeAtMs = this.#node.host.steady() + TIMES.portalLingerMs;
   }
 
-  reflect(nowMs: number): void {
-    for (const portal of this.#open.values()) portal.reflect(nowMs);
+  reflect(steadyMs: number): void {
+    for (const portal of this.#open.values()) portal.reflect(steadyMs);
   }
 
-  pump(nowMs: number): void {
+  pump(steadyMs: number): void {
     for (const [key, portal] of this.#open) {
-      if (nowMs >= portal.closeAtMs) this.#close(key, portal);
-      else if (portal.source instanceof WorldLink) portal.source.pump(nowMs);
+      if (steadyMs >= portal.closeAtMs) this.#close(key, portal);
+      else if (portal.source instanceof WorldLink) portal.source.pump(steadyMs);
       else portal.source = this.#interests.renew(portal.source);
     }
   }

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { Rota } from "./rota.ts";
 
-function visited(rota: Rota<string>, nowMs: number): string[] {
+function visited(rota: Rota<string>, steadyMs: number): string[] {
   const items: string[] = [];
-  rota.pump(nowMs, (item) => items.push(item));
+  rota.pump(steadyMs, (item) => items.push(item));
   return items;
 }
 
@@ -19,10 +19,4 @@ test("a pump visits those that are new or due, and none that has been removed", 
   expect(rota.add("new")).toBe(late);
   rota.set(early, 300);
   expect(visited(rota, 200)).toEqual(["new"]);
-});
-
-test("all are due when the clock is set back", () => {
-  const rota = new Rota<string>();
-  rota.set(rota.add("waiting"), 9000);
-  expect([8000, 1000].map((ms) => visited(rota, ms))).toEqual([[], ["waiting"]]);
 });

@@ -5,7 +5,6 @@ export class Rota<Item> {
   readonly #items: (Item | null)[] = [];
   readonly #free: number[] = [];
   #dueMs = new Float64Array(0);
-  #pumpMs = 0;
 
   /** Gives its place. It is due at once. */
   add(item: Item): number {
@@ -25,12 +24,9 @@ export class Rota<Item> {
     this.#dueMs[place] = dueMs;
   }
 
-  pump(nowMs: number, visit: (item: Item) => void): void {
-    // The clock has been set back, so all the times are too late.
-    if (nowMs < this.#pumpMs) this.#dueMs.fill(-Infinity);
-    this.#pumpMs = nowMs;
+  pump(steadyMs: number, visit: (item: Item) => void): void {
     for (let place = 0; place < this.#items.length; place++) {
-      const item = nowMs >= this.#dueMs[place]! ? this.#items[place]! : null;
+      const item = steadyMs >= this.#dueMs[place]! ? this.#items[place]! : null;
       if (item !== null) visit(item);
     }
   }

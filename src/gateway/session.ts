@@ -153,11 +153,11 @@ export class Session {
     return this.commands.waiting.length === 0 && !this.#wantsFull && this.#epoch !== 0 && this.link === "up";
   }
 
-  pump(nowMs: number): void {
-    if (nowMs >= this.#locateAtMs) this.#locate();
-    this.#waitingMs = this.commands.waiting.length === 0 ? Infinity : Math.min(this.#waitingMs, nowMs);
-    if (nowMs - this.#waitingMs >= REASSURE_MS) {
-      this.#waitingMs = nowMs;
+  pump(steadyMs: number): void {
+    if (steadyMs >= this.#locateAtMs) this.#locate();
+    this.#waitingMs = this.commands.waiting.length === 0 ? Infinity : Math.min(this.#waitingMs, steadyMs);
+    if (steadyMs - this.#waitingMs >= REASSURE_MS) {
+      this.#waitingMs = steadyMs;
       this.#viewers.reassure(this.frames.viewer, this.commands.floor);
     }
     const holder = this.#region !== null && this.#node.roster.holders.get(this.#region);
@@ -165,8 +165,8 @@ export class Session {
     const { commands, link } = this;
     if (holder.life !== this.#life) this.#survive(holder.life);
     const unanswered = commands.sent > 0 || this.#wantsFull || link === "left";
-    if (holder.epoch !== this.#epoch || (unanswered && nowMs - this.#resentMs >= RESEND_MS)) commands.sent = 0;
-    else if (commands.sent === commands.waiting.length && Math.abs(nowMs - this.#drivenMs) < TIMES.driveMs) return;
+    if (holder.epoch !== this.#epoch || (unanswered && steadyMs - this.#resentMs >= RESEND_MS)) commands.sent = 0;
+    else if (commands.sent === commands.waiting.length && steadyMs - this.#drivenMs < TIMES.driveMs) return;
     const { entity: id, login, session, greeting } = this.ticket;
     const { floor, sent, waiting } = commands;
     const { address: gateway, outbox } = this.#node;
@@ -187,13 +187,13 @@ export class Session {
       link,
       full,
     });
-    if (sent === 0) this.#resentMs = nowMs;
+    if (sent === 0) this.#resentMs = steadyMs;
     commands.sent = waiting.length;
     this.#epoch = holder.epoch;
-    this.#drivenMs = nowMs;
+    this.#drivenMs = steadyMs;
   }
 
-  report(report: Report, nowMs: number): void {
+  report(report: Report, steadyMs: number): void {
     const { frames } = this;
     const { applied, earlyTicks, fields, end } = report;
     const order = compareStamps(report, this.#stamp);
@@ -207,13 +207,13 @@ export class Session {
         earlyTicks < 0 && earlyMs >= this.#busMs ? Math.min(this.#busMs + tickMs / 4, 4 * tickMs) : this.#busMs * 0.99;
       this.#viewers.acknowledge(frames.viewer, applied, Math.round(earlyMs - this.#busMs));
       this.#waitingMs = Infinity;
-      this.#resentMs = nowMs;
+      this.#resentMs = steadyMs;
     }
     if (order < 0) return;
-    this.#locateAtMs = nowMs + LOST_MS;
+    this.#locateAtMs = steadyMs + LOST_MS;
     const handedOff = order > 0 && this.#settled && report.generation === this.#stamp.generation;
     this.#aim(report.region, report, report.x, report.y);
-    if (handedOff) this.#awaitReport(nowMs);
+    if (handedOff) this.#awaitReport(steadyMs);
     frames.setMotion(report.velocity, report.carried, this.#vicinity !== null && this.commands.pushing);
     // Its mirror has a new region now.
     if (report.full) this.#viewers.refollow(frames.viewer);
@@ -221,13 +221,13 @@ export class Session {
     if (report.full) [this.#wantsFull, this.begun] = [false, true];
     if (end === "despawned") this.#end(end);
     else if (end === "left" && this.link === "left") this.#end("offline");
-    else if (end === "left") this.#locateAtMs = nowMs + 2 * TIMES.commitMs;
+    else if (end === "left") this.#locateAtMs = steadyMs + 2 * TIMES.commitMs;
   }
 
   /** A new region reports in full by itself. With no command to pass on, it is asked only if that report stays away. */
-  #awaitReport(nowMs: number): void {
+  #awaitReport(steadyMs: number): void {
     this.#epoch = this.#node.roster.holders.get(this.#region!)?.epoch ?? 0;
-    this.#resentMs = nowMs;
+    this.#resentMs = steadyMs;
   }
 
   /** An action whose handler never returns would kill one worker after another, so it is given up after the second. */
@@ -282,7 +282,7 @@ export class Session {
 
   #located(found: Located): void {
     const { host, roster, outbox } = this.#node;
-    this.#locateAtMs = host.now() + (found && this.begun ? TIMES.pollMs : 2 * TIMES.retryMs);
+    this.#locateAtMs = host.steady() + (found && this.begun ? TIMES.pollMs : 2 * TIMES.retryMs);
     if (typeof found === "string") this.#end(found);
     else if (found && compareStamps(found.record, this.#stamp) >= 0) {
       const { region, record } = found;

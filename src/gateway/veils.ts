@@ -32,8 +32,8 @@ export class Veils {
     } catch (error) {
       const host = this.#host;
       host.count("handler_errors");
-      if (Math.abs(host.now() - this.#loggedMs) < TIMES.pollMs) return true;
-      this.#loggedMs = host.now();
+      if (host.steady() - this.#loggedMs < TIMES.pollMs) return true;
+      this.#loggedMs = host.steady();
       host.log("error", `${type.name}.visible failed: ${messageOf(error)}`, { entity: id });
       return true;
     }

@@ -26,7 +26,7 @@ const [FOLLOWED, ACK, PLACES_SIZE] = [COURSE_SIZE, COURSE_SIZE + 2, COURSE_SIZE 
 
 export interface Viewing {
   /** Appends its frame for this round, if it has one. */
-  frame(out: Writer, round: Round, nowMs: number): void;
+  frame(out: Writer, round: Round, steadyMs: number): void;
 }
 
 /**
@@ -127,7 +127,7 @@ export class Viewers {
   }
 
   /** Appends the frames of a round. */
-  write(out: Writer, round: Round, nowMs: number): void {
+  write(out: Writer, round: Round, steadyMs: number): void {
     const { flags } = round.table;
     const usual = round.elapsed >= 0 && round.notices.length === 0;
     for (let viewer = 0; viewer < this.#owners.length; viewer++) {
@@ -137,7 +137,7 @@ export class Viewers {
         this.#writeQuiet(out, round, viewer, own, turn);
       } else {
         this.disturb(viewer);
-        this.#owners[viewer]?.frame(out, round, nowMs);
+        this.#owners[viewer]?.frame(out, round, steadyMs);
       }
       this.#ends[viewer] = out.length;
     }

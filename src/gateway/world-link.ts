@@ -34,15 +34,15 @@ export class WorldLink {
     this.#joint = joint;
   }
 
-  pump(nowMs: number): void {
-    const second = Math.floor(nowMs / 1000);
+  pump(steadyMs: number): void {
+    const second = Math.floor(steadyMs / 1000);
     if (second !== this.#second) {
       [this.#second, this.#frames, this.#bytes] = [second, 0, 0];
       this.#list();
     }
-    if (nowMs < this.#dueMs) return;
+    if (steadyMs < this.#dueMs) return;
     if (this.#socket) this.#fail("it sent no welcome");
-    else this.#dial(nowMs);
+    else this.#dial(steadyMs);
   }
 
   close(): void {
@@ -52,14 +52,14 @@ export class WorldLink {
     socket?.close();
   }
 
-  #dial(nowMs: number): void {
+  #dial(steadyMs: number): void {
     const hello: Hello = { protocol: PROTOCOL_VERSION, portalKey: this.#joint.key };
     const socket = this.#node.host.dial(socketUrl(this.#joint.to), {
       open: () => socket.send(JSON.stringify(hello)),
       message: (data) => socket === this.#socket && this.#take(data),
       closed: (reason) => socket === this.#socket && this.#fail(reason),
     });
-    [this.#socket, this.#openedMs, this.#dueMs] = [socket, nowMs, nowMs + TIMES.loginMs];
+    [this.#socket, this.#openedMs, this.#dueMs] = [socket, steadyMs, steadyMs + TIMES.loginMs];
   }
 
   #take(data: string | Uint8Array): void {
@@ -89,7 +89,7 @@ export class WorldLink {
     const { foreigners } = this;
     const { host } = this.#node;
     if (!foreigners) throw new RangeError("a frame came before its welcome");
-    const ids = foreigners.apply(bytes, host.now()).flatMap(({ type, foreignId }) => (type.player ? foreignId : []));
+    const ids = foreigners.apply(bytes, host.steady()).flatMap(({ type, foreignId }) => (type.player ? foreignId : []));
     host.count("linked_entities_dropped", foreigners.dropped);
     foreigners.dropped = 0;
     while (ids.length > 0)
@@ -112,12 +112,13 @@ export class WorldLink {
 
   #fail(reason: string): void {
     const { host } = this.#node;
-    const nowMs = host.now();
+    const steadyMs = host.steady();
     this.close();
-    if (nowMs - this.#openedMs > 2 * LONGEST_WAIT_MS) this.#failures = 0;
+    if (steadyMs - this.#openedMs > 2 * LONGEST_WAIT_MS) this.#failures = 0;
     host.count("links_broken");
     const details = { portal: this.#joint.name, url: pageUrl(this.#joint.to), reason: reason.slice(0, 200) };
     if (this.#failures === 0) host.log("warn", "a portal has lost its world", details);
-    this.#dueMs = nowMs + Math.min(LONGEST_WAIT_MS, TIMES.retryMs * 2 ** this.#failures++) * (0.5 + host.random() / 2);
+    this.#dueMs =
+      steadyMs + Math.min(LONGEST_WAIT_MS, TIMES.retryMs * 2 ** this.#failures++) * (0.5 + host.random() / 2);
   }
 }

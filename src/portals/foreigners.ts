@@ -55,18 +55,18 @@ export class Foreigners {
   }
 
   /** The other world ticks in its own time, so its entities are shown a little in the past, as a client shows them. */
-  advance(nowMs: number): void {
-    const tick = this.#clock.shownTick(nowMs);
+  advance(steadyMs: number): void {
+    const tick = this.#clock.shownTick(steadyMs);
     for (const foreigner of this.shown.values()) foreigner.track.poseAt(tick, foreigner);
   }
 
   /** Gives those that have appeared. */
-  apply(bytes: Uint8Array, nowMs: number): Foreigner[] {
+  apply(bytes: Uint8Array, steadyMs: number): Foreigner[] {
     const from = new Reader(bytes);
     const sections = from.u8();
     if (sections & ~(SECTION.reset | SECTION.appear)) throw new RangeError("a frame has what only a player gets");
     this.#tick = from.uint() + (sections & SECTION.reset ? 0 : this.#tick);
-    this.#clock.heard(this.#tick, nowMs);
+    this.#clock.heard(this.#tick, steadyMs);
     if (sections & SECTION.reset) {
       readReset(from);
       this.#list.length = 0;

@@ -71,8 +71,10 @@ export type EntityStep =
 
 /** All that a gateway or a worker has of the outside. No callback is called before its method has returned. */
 export interface Host {
-  /** Milliseconds since 1970. */
+  /** Milliseconds since 1970. It may be set at any moment, so it is only for ticks and for times that other members read. */
   now(): number;
+  /** Milliseconds since long ago, by a clock that nobody sets. Every wait and time-out within one member goes by it. */
+  steady(): number;
   /** Milliseconds from any start, for measuring work. */
   stopwatch(): number;
   random(): number;

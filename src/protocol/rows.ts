@@ -10,6 +10,8 @@ export const STORE_FORMAT = 2;
 
 /** The tag of this row is the digest of the rules. Claims and logins depend on it, which fences outdated members. */
 export const WORLD_KEY = "world";
+/** The tag of this row is above the epoch of every region whose own row has been deleted. It rises before each deletion. */
+export const EPOCHS_KEY = "epochs";
 /** Why a member ends when that row stands in the way of its commit. */
 export const OUTDATED = "the stored world has been upgraded to another game definition";
 
@@ -28,6 +30,8 @@ export const keyOf = {
 } as const;
 
 export const shelfOf = {
+  /** The rows of which there is only one. */
+  world: "world",
   /** Entities that the region has taken. */
   residents: (region: string): string => `at/${region}`,
   /** Entities that are the region's, but that it may not have heard of. */
@@ -82,7 +86,7 @@ export interface DenRecord {
 
 /** What a region was in the middle of when it was released. */
 export interface Parked {
-  /** When it was. */
+  /** When it was. Only a worker of an earlier release reads it. */
   readonly ms: number;
   /** How many items it has ever sent. */
   readonly issued: number;

@@ -25,9 +25,9 @@ export function takeOffer(region: Region, source: string, offer: Offer): void {
     aim?.epoch === region.record.epoch && Math.abs(region.tick - aim.tick) * rules.catalog.tickMs < TIMES.staleMs;
   if (fresh || !handoff) arrive(region, offer, handoff);
   else {
-    const askedMs = host.now();
+    const askedMs = host.steady();
     inquire(region, handoff, (isOver) => {
-      if (!isOver && region.phase === "open" && host.now() - askedMs < TIMES.staleMs) arrive(region, offer, handoff);
+      if (!isOver && region.phase === "open" && host.steady() - askedMs < TIMES.staleMs) arrive(region, offer, handoff);
     });
   }
 }
@@ -61,11 +61,11 @@ export function takeShelved(region: Region, rows: readonly Row[]): void {
 }
 
 /** Asks the store about each hold that has lasted too long. */
-export function checkHolds(region: Region, nowMs: number): void {
+export function checkHolds(region: Region, steadyMs: number): void {
   const { site } = region;
   for (const hold of region.holds.values()) {
-    if (nowMs < hold.checkAtMs) continue;
-    hold.checkAtMs = nowMs + TIMES.pollMs;
+    if (steadyMs < hold.checkAtMs) continue;
+    hold.checkAtMs = steadyMs + TIMES.pollMs;
     site.reach(hold.source);
     inquire(region, hold, (isOver) => {
       if (isOver && region.holds.get(hold.id) === hold) discard(region, hold);
@@ -77,16 +77,16 @@ export function checkHolds(region: Region, nowMs: number): void {
  * Whether the entity is held for a source that may have died. If it played on until the takeover, the rollback would
  * cost it those seconds too. A source that only waits for the store still beats, so play goes on then.
  */
-export function isStalled({ site, nowMs }: Region, { hold }: Entity): boolean {
+export function isStalled({ site, steadyMs }: Region, { hold }: Entity): boolean {
   if (!hold) return false;
   hold.heardMs = Math.max(hold.heardMs, site.heardMs(hold.source, hold.epoch) ?? -Infinity);
-  return nowMs - hold.heardMs > TIMES.silentSourceMs;
+  return steadyMs - hold.heardMs > TIMES.silentSourceMs;
 }
 
 /** Asks a hold's source to commit now. */
 export function hurry(region: Region, hold: Hold): void {
-  if (Math.abs(region.nowMs - hold.hurriedMs) < TIMES.retryMs) return;
-  hold.hurriedMs = region.nowMs;
+  if (region.steadyMs - hold.hurriedMs < TIMES.retryMs) return;
+  hold.hurriedMs = region.steadyMs;
   region.site.tell({ kind: "hurry", region: hold.source });
 }
 
@@ -109,7 +109,7 @@ function arrive(region: Region, { record, jumped }: Offer, handoff: Handoff | nu
   entity.jumped = jumped;
   if (handoff) {
     const { id, generation, hop, source, epoch, serial } = handoff;
-    const times = { checkAtMs: host.now() + TIMES.pollMs, hurriedMs: 0, heardMs: host.now() };
+    const times = { checkAtMs: host.steady() + TIMES.pollMs, hurriedMs: 0, heardMs: host.steady() };
     entity.hold = { id, generation, hop, source, epoch, serial, ledger: new Ledger(), members: [entity], ...times };
     region.holds.set(id, entity.hold);
     region.corresponding = true;

@@ -1,3 +1,4 @@
+import { hasPassed } from "../base/deadlines.ts";
 import { InputError, quote } from "../base/errors.ts";
 import { isId } from "../base/ids.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
@@ -42,7 +43,7 @@ export function board(region: Region, entity: Entity, ride: Ride): void {
   };
   const taken = vehicle && (vehicle.where.ride || vehicle.where.riders.length >= LIMITS.ridersPerEntity);
   if (taken || entity.where.riders.length > 0) fail("full");
-  else if (region.nowMs >= ride.untilMs!) fail("timeout");
+  else if (hasPassed(ride.untilMs!, TIMES.partyMs, region.nowMs)) fail("timeout");
   else if (!vehicle) follow(region, entity, ride);
   else if (entity.hold ?? vehicle.hold) hurry(region, (entity.hold ?? vehicle.hold)!);
   else if (vehicle.started && !vehicle.destination && isNear(region, entity, vehicle.body)) {

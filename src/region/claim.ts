@@ -1,7 +1,17 @@
+import { hasPassed } from "../base/deadlines.ts";
+import { TIMES } from "../base/limits.ts";
 import { byKey, type Change, type Row, removeRow } from "../ports/store.ts";
 import { type EntityRecord, entityTag, isStored, putEntity } from "../protocol/entity-rows.ts";
 import { withProgress } from "../protocol/progress.ts";
-import { keyOf, OUTDATED, type RegionRecord, shelfOf, type VenueRecord, WORLD_KEY } from "../protocol/rows.ts";
+import {
+  EPOCHS_KEY,
+  keyOf,
+  OUTDATED,
+  type RegionRecord,
+  shelfOf,
+  type VenueRecord,
+  WORLD_KEY,
+} from "../protocol/rows.ts";
 import { venueNameOfSpace } from "../zones/access.ts";
 import { Entity } from "./entity.ts";
 import { commitFenced } from "./fence.ts";
@@ -21,18 +31,18 @@ export function claim(
   const { host, rules } = site;
   const { name, template, key } = rules.atlas.region(id).space;
   const venue = key === null ? [] : [keyOf.venue(venueNameOfSpace(template, key))];
-  host.read([keyOf.region(id), ...venue], (rows) => {
+  host.read([keyOf.region(id), EPOCHS_KEY, ...venue], (rows) => {
     const record = rows?.[0]?.value as RegionRecord | undefined;
     const heir = record?.parked?.heir;
-    const worker = heir && host.now() < heir.untilMs ? heir.worker : record?.worker;
+    const worker = heir && !hasPassed(heir.untilMs, TIMES.pollMs, host.now()) ? heir.worker : record?.worker;
     if (!rows) return done(null);
     if (worker && worker !== site.address && isAlive(worker)) return done(worker);
-    const condemned = key !== null && (rows[1]?.value as VenueRecord | undefined)?.space !== name;
+    const condemned = key !== null && (rows[2]?.value as VenueRecord | undefined)?.space !== name;
     survey(site, id, (known) => {
       if (!known) return done(null);
       // Listed after the region's row was read, so any commit in between makes the claim fail.
       host.list([shelfOf.residents(id), shelfOf.arrivals(id), shelfOf.progress(id)], (listed) => {
-        if (listed) take(site, id, rows[0], listed, condemned, done);
+        if (listed) take(site, id, rows, listed, condemned, done);
         else done(null);
       });
     });
@@ -51,20 +61,23 @@ function survey({ rules, grids, books, terrains }: Site, id: string, done: (know
 function take(
   site: Site,
   id: string,
-  row: Row | undefined,
+  [row, epochs]: readonly (Row | undefined)[],
   listed: readonly Row[],
   condemned: boolean,
   done: (got: Claimed) => void,
 ): void {
   const { host, rules } = site;
   const before = row?.value as RegionRecord | undefined;
-  // It may have had a row before, and its neighbours must still see this life as a later one.
-  const epoch = (before?.epoch ?? Math.floor(host.now())) + 1;
+  // It may have had a row before, and its neighbours must still see this life as a later one. The time is for
+  // a store from which rows were deleted before it kept count.
+  const epoch = (before?.epoch ?? Math.max(Number(epochs?.tag ?? 0), Math.floor(host.now()))) + 1;
   const parked = before?.parked;
   const record = { worker: site.address, epoch, serial: 0, life: parked ? before.life : epoch, parked: null };
   const progress = listed.filter(({ shelf }) => shelf === shelfOf.progress(id));
   const latest = withProgress(progress);
   const changes: Change[] = [{ key: WORLD_KEY, expect: rules.digest }, ...progress.map(removeRow)];
+  // Or it could have had a whole life since it was listed, and have no row once more.
+  if (!row) changes.push({ key: EPOCHS_KEY, expect: epochs?.tag ?? null });
   const rows = listed.filter((each) => !progress.includes(each));
   const entities = rows.sort(byKey).map(({ key, tag, value }) => {
     // The last owner may have raised the generation once without committing it.

@@ -68,7 +68,7 @@ function close(region: Region): void {
 
 /** A commit with what is `parked` releases the region. */
 function commit(region: Region, shelf: string | null, parked: Parked | null, done: (landed: boolean) => void): void {
-  const { ledger, nowMs, record: before } = region;
+  const { ledger, steadyMs, record: before } = region;
   // A vehicle and its riders are stored as of one moment.
   for (const entity of ledger.entities) for (const mate of matesOf(region, entity)) region.touch(mate);
   const changes = [...ledger.changes, ...Array.from(ledger.entities, (entity) => save(region, entity))];
@@ -80,7 +80,7 @@ function commit(region: Region, shelf: string | null, parked: Parked | null, don
   commitFenced(region.site, { region: region.id, expect: regionTag(before), shelf, record, changes }, (conflicts) => {
     region.committing = false;
     if (conflicts.length === 0) {
-      region.landedMs = nowMs;
+      region.landedMs = steadyMs;
       for (const step of ledger.afterwards) step();
     }
     done(conflicts.length === 0);

@@ -38,15 +38,15 @@ export class Courier {
   }
 
   carry(mail: MailRecord): void {
-    const nowMs = this.#region.site.host.now();
-    this.#carried.set(mail.key, { mail, sinceMs: nowMs, nudgedMs: nowMs });
+    const steadyMs = this.#region.site.host.steady();
+    this.#carried.set(mail.key, { mail, sinceMs: steadyMs, nudgedMs: steadyMs });
     this.#nudge(mail);
   }
 
   /** Takes all that was on the shelf at some moment since `askedMs`. */
   listed(rows: readonly Row[], askedMs: number): void {
     if (rows.length + this.#carried.size === 0) return;
-    const nowMs = this.#region.site.host.now();
+    const steadyMs = this.#region.site.host.steady();
     const earlier = this.#carried;
     const overdue = new Map<Id, Carried[]>();
     this.#carried = new Map([...earlier].filter(([, { sinceMs }]) => sinceMs >= askedMs));
@@ -58,22 +58,22 @@ export class Courier {
         continue;
       }
       this.#carried.set(key, carried);
-      if (Math.abs(nowMs - carried.nudgedMs) < TIMES.pollMs - TIMES.retryMs) continue;
-      carried.nudgedMs = nowMs;
+      if (steadyMs - carried.nudgedMs < TIMES.pollMs - TIMES.retryMs) continue;
+      carried.nudgedMs = steadyMs;
       this.#nudge(carried.mail);
       if (carried.mail.version !== mail.version) continue;
       const group = overdue.get(recipientOf(mail));
       if (group) group.push(carried);
       else if (overdue.size < RECIPIENTS_AT_ONCE) overdue.set(recipientOf(mail), [carried]);
     }
-    if (overdue.size > 0 && !this.#checking) this.#check([...overdue], nowMs);
+    if (overdue.size > 0 && !this.#checking) this.#check([...overdue], steadyMs);
   }
 
   #nudge(mail: MailRecord): void {
     this.#region.letters.take({ kind: "nudge", key: mail.key, to: recipientOf(mail), hops: 0 });
   }
 
-  #check(overdue: readonly [Id, Carried[]][], nowMs: number): void {
+  #check(overdue: readonly [Id, Carried[]][], steadyMs: number): void {
     const { host, replica } = this.#region.site;
     this.#checking = true;
     const keys = overdue.map(([id]) => keyOf.entity(id));
@@ -83,7 +83,8 @@ export class Courier {
       overdue.forEach(([id, group], index) => {
         const row = rows[index];
         if (row?.shelf === shelfOf.offline) this.#keep(row, group);
-        const lost = row || replica.mirrors.has(id) ? [] : group.filter(({ sinceMs }) => nowMs - sinceMs >= ABSENT_MS);
+        const lost =
+          row || replica.mirrors.has(id) ? [] : group.filter(({ sinceMs }) => steadyMs - sinceMs >= ABSENT_MS);
         if (lost.length > 0) this.#turnBack(id, lost);
       });
     });

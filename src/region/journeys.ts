@@ -1,3 +1,4 @@
+import { hasPassed } from "../base/deadlines.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import { OP } from "../feed/ops.ts";
 import type { Journey } from "../protocol/entity-rows.ts";
@@ -64,7 +65,7 @@ export function travel(region: Region, entity: Entity, journey: Journey): void {
     }
   }
   const hopeless = cleared === false || (typeof cleared === "object" && next === undefined);
-  if (!hopeless && !(players.length > 0 && region.nowMs >= journey.untilMs)) return;
+  if (!hopeless && !(players.length > 0 && hasPassed(journey.untilMs, TIMES.journeyMs, region.nowMs))) return;
   entity.update({ journey: null });
   region.touch(entity);
   if (cleared !== false) for (const member of players) refuse(region, member, "timeout", journey.to.space, null, true);
@@ -177,8 +178,8 @@ export function refuse(
 ): false {
   const player = entity.player!;
   const space = region.site.rules.atlas.space(name).template;
-  if (region.nowMs - player.refusedMs < TIMES.pollMs && !entity.where.journey && !always) return false;
-  player.refusedMs = region.nowMs;
+  if (region.steadyMs - player.refusedMs < TIMES.pollMs && !entity.where.journey && !always) return false;
+  player.refusedMs = region.steadyMs;
   const barrier = area?.isRegion ? { zone: null, region: area.zone.name } : { zone: area?.zone.name ?? null };
   runHandler(region, entity, entity.behaviour.refused, "refused", { reason, space, ...barrier });
   return false;

@@ -60,14 +60,14 @@ export class Letters {
 
   /** Sends on those whose entity is not here, so that they take one tick as the others do. */
   forward(): void {
-    const { entities, nowMs } = this.#region;
+    const { entities, steadyMs } = this.#region;
     for (const letter of this.#inbox.splice(0)) {
       if (entities.has(letter.to)) this.#inbox.push(letter);
       else this.#route(letter);
     }
     for (const [id, search] of this.#searches) {
-      if (nowMs >= search.untilMs) for (const letter of this.#endSearch(id)) this.#drop(letter);
-      else if (nowMs >= search.askAtMs) this.#ask(id, search);
+      if (steadyMs >= search.untilMs) for (const letter of this.#endSearch(id)) this.#drop(letter);
+      else if (steadyMs >= search.askAtMs) this.#ask(id, search);
     }
   }
 
@@ -94,7 +94,7 @@ export class Letters {
   }
 
   #route(letter: Letter): void {
-    const { trails, site, id, nowMs } = this.#region;
+    const { trails, site, id, steadyMs } = this.#region;
     const { to, hops } = letter;
     let search = this.#searches.get(to);
     if (!search) {
@@ -113,7 +113,7 @@ export class Letters {
         this.#drop(letter);
         return;
       }
-      search = { letters: [], untilMs: nowMs + TIMES.searchMs, askAtMs: 0 };
+      search = { letters: [], untilMs: steadyMs + TIMES.searchMs, askAtMs: 0 };
       this.#searches.set(to, search);
     }
     search.letters.push(letter);
@@ -129,7 +129,7 @@ export class Letters {
 
   #ask(id: Id, search: Search): void {
     const region = this.#region;
-    search.askAtMs = region.nowMs + 2 * TIMES.retryMs;
+    search.askAtMs = region.steadyMs + 2 * TIMES.retryMs;
     region.site.seek(id, region.id);
     region.site.host.read([keyOf.entity(id)], (rows) => {
       const row = rows?.[0];

@@ -5,7 +5,7 @@ import { Links } from "./links.ts";
 function linksOf() {
   const holder = { worker: "w1", epoch: 5, life: 5 };
   const told = [];
-  const site = { host: { now: () => 0 }, reach: () => holder, tell: (message) => told.push(message) };
+  const site = { host: { steady: () => 0 }, reach: () => holder, tell: (message) => told.push(message) };
   return { links: new Links(site as never, "b", 2), holder, told };
 }
 

@@ -83,11 +83,11 @@ export class Links {
     link.items = link.items.slice(done);
     link.first += done;
     link.sent -= done;
-    link.sentMs = this.#site.host.now();
+    link.sentMs = this.#site.host.steady();
     if (link.items.length === 0) this.#busy.delete(by);
   }
 
-  flush(nowMs: number): void {
+  flush(steadyMs: number): void {
     for (const from of this.#owed) {
       const { life, taken } = this.#incoming.get(from)!;
       this.#site.tell({ kind: "taken", region: from, by: this.#region, life: this.#life, yours: life, count: taken });
@@ -98,9 +98,9 @@ export class Links {
       if (!holder || holder.life < (link.life ?? 0)) continue;
       const { life, epoch } = holder;
       if (life !== link.life) this.#renew(to, link, life);
-      if (link.sent === 0) link.sentMs = nowMs;
-      else if (epoch !== link.epoch || Math.abs(nowMs - link.sentMs) >= TIMES.retryMs) {
-        link.sentMs = nowMs;
+      if (link.sent === 0) link.sentMs = steadyMs;
+      else if (epoch !== link.epoch || steadyMs - link.sentMs >= TIMES.retryMs) {
+        link.sentMs = steadyMs;
         this.#transmit(to, link, 0, Math.min(link.sent, ITEMS_PER_RESEND));
       }
       this.#transmit(to, link, link.sent, link.items.length);

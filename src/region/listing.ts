@@ -3,8 +3,12 @@ import type { Entity } from "./entity.ts";
 import type { Region } from "./region.ts";
 
 /** Has the directory say whether a player is online, and who and where it is. */
-export function list({ site, space, nowMs }: Region, { id, generation, hop, player }: Entity, online: boolean): void {
+export function list(
+  { site, space, steadyMs }: Region,
+  { id, generation, hop, player }: Entity,
+  online: boolean,
+): void {
   if (!player) return;
-  player.listAtMs = nowMs + TIMES.zonePollMs;
+  player.listAtMs = steadyMs + TIMES.zonePollMs;
   site.listings.assert({ id, generation, hop, space: space.template, profile: online ? player.profile : null });
 }

@@ -23,7 +23,7 @@ export function drivePlayers(region: Region): void {
     const player = entity.player!;
     if (player.commands.length > 0 && !isStalled(region, entity)) applyCommands(region, entity, player);
     if (entity.involved) settleSeats(region, entity);
-    if (region.nowMs >= player.listAtMs && player.gateway && entity.present) list(region, entity, true);
+    if (region.steadyMs >= player.listAtMs && player.gateway && entity.present) list(region, entity, true);
     if (player.leaving ? player.commands.length === 0 : player.silentMs >= TIMES.resumeMs) logOut(region, entity);
     else if (player.silentMs >= TIMES.silentDriveMs) {
       rest(entity);
@@ -48,7 +48,7 @@ function takeDrives(region: Region): void {
   region.drives = region.drives.filter(({ drive, untilMs }) => {
     const entity = region.entities.get(drive.id);
     if (entity) takeDrive(region, entity, drive);
-    return !entity && region.nowMs < untilMs;
+    return !entity && region.steadyMs < untilMs;
   });
 }
 
@@ -163,8 +163,12 @@ function isEarly({ tick, site }: Region, dueTick: number): boolean {
 function isInTime({ nowMs, site }: Region, { behaviour }: Entity, player: Player, action: string): boolean {
   const rate = behaviour.rates?.[action];
   if (!rate) return true;
-  const restedMs = Math.max(nowMs, player.rested[action] ?? 0) + (1000 * rate.seconds) / rate.times;
-  const waitMs = Math.round(restedMs - nowMs - 1000 * rate.seconds);
+  const spanMs = 1000 * rate.seconds;
+  // Nobody can owe that much, except by a clock that was wrong.
+  if ((player.rested[action] ?? 0) - nowMs > spanMs + TIMES.makeUpMs)
+    player.rested = { ...player.rested, [action]: nowMs + spanMs };
+  const restedMs = Math.max(nowMs, player.rested[action] ?? 0) + spanMs / rate.times;
+  const waitMs = Math.round(restedMs - nowMs - spanMs);
   if (waitMs > 0) player.asides.push({ refused: { action, retrySeconds: waitMs / 1000 } });
   else player.rested = { ...player.rested, [action]: restedMs };
   if (waitMs > 0) site.host.count("actions_refused");

@@ -108,6 +108,8 @@ export class Region {
   tick = 0;
   /** The time of `tick`. */
   nowMs = 0;
+  /** When that tick began, by the steady clock. The times that stay in this worker are by that one. */
+  steadyMs = 0;
   /** How many ticks it has run. */
   age = 0;
   /** Whether its mirrors have come. Until then, a projectile would fly through them. */
@@ -147,7 +149,7 @@ export class Region {
     this.info = describeSpace(space, () => this.book.plan, terrain);
     this.condemned = condemned;
     this.record = record;
-    this.busyMs = site.host.now();
+    this.busyMs = site.host.steady();
     this.links = new Links(site, id, record.life);
     this.letters = new Letters(this);
     this.mail = new Mail(this);
@@ -155,7 +157,7 @@ export class Region {
 
   /** With no player near, time stands still: the region only takes arrivals and messages, until it can sleep. */
   get running(): boolean {
-    return this.players.size > 0 || this.nowMs - this.nearMs < TIMES.idleMs;
+    return this.players.size > 0 || this.steadyMs - this.nearMs < TIMES.idleMs;
   }
 
   /** Whether any region has this point. */

@@ -14,11 +14,11 @@ const REGIONS_TRIED = 16;
  */
 export function rescue(region: Region, entity: Entity): void {
   const { body, space, where } = entity;
-  if (where.journey || region.nowMs - entity.rescuedMs < TIMES.retryMs) return;
+  if (where.journey || region.steadyMs - entity.rescuedMs < TIMES.retryMs) return;
   const { grid, strayMetres } = region.space;
   const nearest = grid.nearestTo(body.x, body.y, REGIONS_TRIED);
   const haven = nearest[entity.rescues++ % nearest.length];
-  entity.rescuedMs = region.nowMs;
+  entity.rescuedMs = region.steadyMs;
   if (!haven) return;
   const { minX, minY, maxX, maxY } = grow(haven.box, -grid.margin);
   const edge = { x: clamp(body.x, minX, maxX), y: clamp(body.y, minY, maxY), z: body.z };

@@ -84,7 +84,7 @@ export class LiveRooms {
   /** Somebody is in this cell, which may be another region's. */
   want(center: Cell, reach: number): void {
     const region = this.#region;
-    region.nearMs = region.site.host.now();
+    region.nearMs = region.site.host.steady();
     for (const cell of region.condemned ? [] : roomsAround(this.#rooms, center, reach, region.square.box)) {
       const name = nameOfCell(cell);
       const room = this.live.get(name);
@@ -109,9 +109,9 @@ export class LiveRooms {
   }
 
   #wake(name: string, cell: Cell): void {
-    const { site, space, nowMs } = this.#region;
+    const { site, space, steadyMs } = this.#region;
     const blueprint = this.#rooms.get(cell)!;
-    const room = { name, blueprint, wantedMs: nowMs, checkMs: Infinity, sweeps: this.#rooms.sweeps };
+    const room = { name, blueprint, wantedMs: steadyMs, checkMs: Infinity, sweeps: this.#rooms.sweeps };
     const { natives, failure } = blueprint;
     this.live.set(name, room);
     site.host.count("rooms_woken");
@@ -126,11 +126,11 @@ export class LiveRooms {
   }
 
   #visitRoom(room: LiveRoom): void {
-    const { nowMs } = this.#region;
+    const { steadyMs } = this.#region;
     if (room.sweeps !== this.#rooms.sweeps) this.#rooms.retain(room.blueprint);
     room.sweeps = this.#rooms.sweeps;
-    if (nowMs >= room.checkMs) this.#due.add(room);
-    if (nowMs - room.wantedMs < Math.max(CALL_MS, this.#rooms.rules.graceMs)) return;
+    if (steadyMs >= room.checkMs) this.#due.add(room);
+    if (steadyMs - room.wantedMs < Math.max(CALL_MS, this.#rooms.rules.graceMs)) return;
     this.live.delete(room.name);
     this.#due.delete(room);
   }
@@ -166,7 +166,7 @@ export class LiveRooms {
         this.#reading = false;
         asked.forEach(({ room, native, slot }, index) => {
           if (this.live.get(room.name) !== room || !this.#isOpen(slot)) return;
-          if (!rows || region.phase !== "open") room.checkMs = region.nowMs + TIMES.retryMs;
+          if (!rows || region.phase !== "open") room.checkMs = region.steadyMs + TIMES.retryMs;
           else if (rows[index]) this.#wait(room, native, rows[index] as Row<SlotRecord>, slot);
           else this.#spawn(room, native, slot);
         });
@@ -180,9 +180,10 @@ export class LiveRooms {
 
   /** The slot is taken. Once its time is up, its row is deleted, and then the room is looked at again. */
   #wait(room: LiveRoom, { regrowMs }: Native, { key, tag, value: { untilMs } }: Row<SlotRecord>, slot: string): void {
-    const { nowMs, ledger } = this.#region;
+    const { nowMs, steadyMs, ledger } = this.#region;
     if (untilMs === null || nowMs < untilMs) {
-      room.checkMs = Math.min(room.checkMs, untilMs ?? (regrowMs === null ? Infinity : nowMs + REGROW_POLL_MS));
+      const waitMs = untilMs !== null ? untilMs - nowMs : regrowMs !== null ? REGROW_POLL_MS : Infinity;
+      room.checkMs = Math.min(room.checkMs, steadyMs + waitMs);
       return;
     }
     ledger.amend(removeRow({ key, tag }));

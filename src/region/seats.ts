@@ -1,3 +1,4 @@
+import { hasPassed } from "../base/deadlines.ts";
 import { TIMES } from "../base/limits.ts";
 import { boxContains } from "../geometry/shapes.ts";
 import type { Seat } from "../protocol/entity-rows.ts";
@@ -15,7 +16,8 @@ export type SeatAnswer = { readonly space: string } | "waiting" | "full" | "gone
 export function wantSeat(region: Region, entity: Entity, venue: Venue): SeatAnswer {
   const player = entity.player!;
   const { denial } = player;
-  if (denial?.venue === venue.name && denial.only === venue.only && region.nowMs < denial.untilMs) return denial.answer;
+  if (denial?.venue === venue.name && denial.only === venue.only && region.steadyMs < denial.untilMs)
+    return denial.answer;
   const held = entity.where.seats.find((each) => each.venue === venue.name);
   if (held?.space) return (venue.only ?? held.space) === held.space ? { space: held.space } : "gone";
   const seat = held ?? { venue: venue.name, space: null, untilMs: region.nowMs + TIMES.journeyMs };
@@ -32,7 +34,7 @@ export function wantSeat(region: Region, entity: Entity, venue: Venue): SeatAnsw
       entity.update({ seats: typeof answer === "string" ? others : [...others, { ...seat, ...answer }] });
       region.touch(entity);
       if (typeof answer !== "string") return;
-      player.denial = { venue: venue.name, only: venue.only, answer, untilMs: region.nowMs + TIMES.pollMs };
+      player.denial = { venue: venue.name, only: venue.only, answer, untilMs: region.steadyMs + TIMES.pollMs };
     }),
   );
   return "waiting";
@@ -59,7 +61,7 @@ export function settleSeats(region: Region, entity: Entity): void {
     const ofZone = seat.venue.startsWith("zone/");
     if (ofZone && seat.space && inUse.includes(seat.venue))
       return [seat.untilMs === null ? seat : { ...seat, untilMs: null }];
-    if (seat.untilMs !== null) return region.nowMs < seat.untilMs ? [seat] : [];
+    if (seat.untilMs !== null) return hasPassed(seat.untilMs, TIMES.journeyMs, region.nowMs) ? [] : [seat];
     return ofZone && !entity.where.arriving ? [] : [seat];
   });
   if (settled.length === seats.length && settled.every((seat, index) => seat === seats[index])) return;

@@ -1,3 +1,4 @@
+import { hasPassed } from "../base/deadlines.ts";
 import type { Id } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import { boxContains } from "../geometry/shapes.ts";
@@ -32,19 +33,19 @@ export class Spawners {
   }
 
   tend(): void {
-    const { site, entities, nowMs } = this.#region;
-    if (nowMs < this.#checkMs || !this.#active) return;
+    const { site, entities, steadyMs } = this.#region;
+    if (steadyMs < this.#checkMs || !this.#active) return;
     this.#watches ??= this.#watch();
-    this.#checkMs = this.#watches.length > 0 ? nowMs + TIMES.commitMs : Infinity;
+    this.#checkMs = this.#watches.length > 0 ? steadyMs + TIMES.commitMs : Infinity;
     const inSight = (id: Id | null): boolean => id !== null && (entities.has(id) || site.replica.mirrors.has(id));
-    const due = this.#watches.filter(({ tenant, checkMs }) => nowMs >= checkMs && !inSight(tenant));
+    const due = this.#watches.filter(({ tenant, checkMs }) => steadyMs >= checkMs && !inSight(tenant));
     if (due.length === 0) return;
     for (const watch of due) watch.checkMs = Infinity;
     const keys = due.flatMap(({ key, tenant }) => (tenant ? [key, keyOf.entity(tenant)] : key));
     site.host.read([...new Set(keys)], (rows) => {
       const found = new Map(rows?.flatMap((row) => (row ? [[row.key, row] as const] : [])));
       for (const watch of due) {
-        watch.checkMs = this.#region.nowMs + TIMES.pollMs;
+        watch.checkMs = this.#region.steadyMs + TIMES.pollMs;
         if (rows && this.#active) this.#review(watch, found);
       }
     });
@@ -63,13 +64,13 @@ export class Spawners {
   }
 
   #review(watch: Watch, found: ReadonlyMap<string, Row>): void {
-    const { nowMs } = this.#region;
+    const { nowMs, steadyMs } = this.#region;
     const row = found.get(watch.key) as Row<DenRecord> | undefined;
     const { tenant = null, untilMs = 0 } = row?.value ?? {};
     if (tenant !== watch.tenant) Object.assign(watch, { tenant, checkMs: 0 });
     else if (tenant && found.has(keyOf.entity(tenant))) return;
     else if (tenant && watch.den.respawnMs > 0) this.#write(watch, row, null, nowMs + watch.den.respawnMs);
-    else if (nowMs < untilMs) watch.checkMs = untilMs;
+    else if (!hasPassed(untilMs, watch.den.respawnMs, nowMs)) watch.checkMs = steadyMs + untilMs - nowMs;
     else this.#write(watch, row, this.#spawn(watch.den), 0);
   }
 
@@ -87,11 +88,11 @@ export class Spawners {
   }
 
   #write(watch: Watch, before: Row | undefined, tenant: Id | null, untilMs: number): void {
-    const { ledger, space } = this.#region;
+    const { ledger, space, nowMs, steadyMs } = this.#region;
     const value: DenRecord = { tenant, untilMs };
     const put = { shelf: shelfOf.slots(space.name), tag: tenant ?? String(untilMs), value };
     watch.checkMs = Infinity;
     ledger.changes.push({ key: watch.key, expect: before?.tag ?? null, put });
-    ledger.afterwards.push(() => Object.assign(watch, { tenant, checkMs: untilMs }));
+    ledger.afterwards.push(() => Object.assign(watch, { tenant, checkMs: steadyMs + untilMs - nowMs }));
   }
 }

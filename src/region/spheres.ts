@@ -1,3 +1,4 @@
+import { hasPassed } from "../base/deadlines.ts";
 import { isWorldUrl } from "../base/urls.ts";
 import { damageAlong } from "../boundaries/damage.ts";
 import { attitudeOf, compose, quaternionOf, rotate } from "../geometry/rotation.ts";
@@ -32,8 +33,9 @@ export function passDoors(region: Region, entity: Entity, path: readonly Readonl
       if (fromCenter(sphere, leg.from) <= sphere.radius) continue;
       const [enters = -1] = chord(sphere, leg) ?? [];
       const reached = (enters >= 0 && enters <= leg.length) || fromCenter(sphere, path[index]!) <= sphere.radius;
+      const delayMs = 1000 * sphere.delay;
       const resting =
-        landed && region.nowMs < landed.ms + 1000 * sphere.delay && fromCenter(sphere, landed) <= sphere.radius;
+        landed && !hasPassed(landed.ms + delayMs, delayMs, region.nowMs) && fromCenter(sphere, landed) <= sphere.radius;
       if (reached && !resting && enters < nearest) [first, nearest] = [area, enters];
     }
     if (!first) continue;

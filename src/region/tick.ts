@@ -20,7 +20,8 @@ const TICKS_PER_TIDYING = 64;
 
 /** Takes what has come for a region between two ticks. No game code runs until the next. */
 export function receive(region: Region, message: RegionMessage): void {
-  if (message.kind === "drive") region.drives.push({ drive: message, untilMs: region.site.host.now() + TIMES.retryMs });
+  if (message.kind === "drive")
+    region.drives.push({ drive: message, untilMs: region.site.host.steady() + TIMES.retryMs });
   else if (message.kind === "taken") region.links.taken(message);
   else if (message.kind === "found") region.letters.found(message.id, message.hint);
   else if (message.kind === "outcome") region.letters.take(message.letter);
@@ -29,7 +30,7 @@ export function receive(region: Region, message: RegionMessage): void {
   else if (message.kind === "hurry") region.hurried = true;
   else if (region.phase === "open") {
     region.corresponding = true;
-    region.busyMs = region.site.host.now();
+    region.busyMs = region.site.host.steady();
     for (const item of region.links.receive(message)) {
       if (item.kind === "offer") takeOffer(region, message.from, item);
       else region.letters.take(item);
@@ -37,8 +38,9 @@ export function receive(region: Region, message: RegionMessage): void {
   }
 }
 
-export function runTick(region: Region, tick: number): void {
+export function runTick(region: Region, tick: number, steadyMs: number): void {
   region.tick = tick;
+  region.steadyMs = steadyMs;
   region.nowMs = Math.round(tick * region.site.rules.catalog.tickMs);
   region.book.used = true;
   region.retired = region.space.grid.lacks(region.id);
@@ -68,10 +70,10 @@ function proceed(region: Region, entity: Entity): void {
 }
 
 function correspond(region: Region): void {
-  const { letters, links, mail, holds, nowMs } = region;
+  const { letters, links, mail, holds, steadyMs } = region;
   letters.forward();
-  if (!links.idle) links.flush(nowMs);
-  checkHolds(region, nowMs);
+  if (!links.idle) links.flush(steadyMs);
+  checkHolds(region, steadyMs);
   region.corresponding = letters.queued + holds.size > 0 || !links.idle || mail.busy;
 }
 

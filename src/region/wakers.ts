@@ -29,12 +29,13 @@ export class Wakers {
   }
 
   tend(): void {
-    const { nowMs, space } = this.#region;
+    const { steadyMs, space } = this.#region;
     for (const [{ body, player }, call] of this.#calls) {
       const cell = this.#rooms.cellAt(body);
-      if (nowMs < call.dueMs && cell.x === call.cell!.x && cell.y === call.cell!.y && cell.z === call.cell!.z) continue;
+      if (steadyMs < call.dueMs && cell.x === call.cell!.x && cell.y === call.cell!.y && cell.z === call.cell!.z)
+        continue;
       call.cell = cell;
-      call.dueMs = this.#call(cell, player ? space.roomReach : 1) ? nowMs + TIMES.pollMs : 0;
+      call.dueMs = this.#call(cell, player ? space.roomReach : 1) ? steadyMs + TIMES.pollMs : 0;
     }
   }
 

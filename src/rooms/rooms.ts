@@ -47,9 +47,9 @@ export class Rooms {
   }
 
   /** Forgets the rooms that nobody has asked about lately. */
-  pump(nowMs: number): void {
-    if (Math.abs(nowMs - this.#sweptMs) < SWEEP_MS) return;
-    this.#sweptMs = nowMs;
+  pump(steadyMs: number): void {
+    if (steadyMs - this.#sweptMs < SWEEP_MS) return;
+    this.#sweptMs = steadyMs;
     this.#sweep();
   }
 

@@ -1,7 +1,7 @@
 import { InputError } from "../base/errors.ts";
 import { idMint } from "../base/ids.ts";
 import type { Change, Row, Store } from "../ports/store.ts";
-import { STORE_FORMAT, WORLD_KEY } from "../protocol/rows.ts";
+import { STORE_FORMAT, shelfOf, WORLD_KEY } from "../protocol/rows.ts";
 import type { Rules } from "../world/rules.ts";
 import { type Counts, populateWorld } from "./populate.ts";
 import { storedRules } from "./registry.ts";
@@ -10,7 +10,6 @@ import { type StoredShape, shapeOf } from "./shape.ts";
 import { upgrade } from "./upgrade.ts";
 
 const MEMBERS_KEY = "members";
-const SHELF = "world";
 
 interface WorldRecord {
   readonly format: number;
@@ -32,7 +31,7 @@ export interface PrepareOptions {
 
 function nextMember(counter: Row | undefined): { number: number; change: Change } {
   const number = Number(counter?.tag ?? 0) + 1;
-  const put = { shelf: SHELF, tag: String(number), value: null };
+  const put = { shelf: shelfOf.world, tag: String(number), value: null };
   return { number, change: { key: MEMBERS_KEY, expect: counter?.tag ?? null, put } };
 }
 
@@ -74,7 +73,11 @@ export async function prepareWorld(store: Store, rules: Rules, options: PrepareO
       populated: counts,
       seeds,
     };
-    const world: Change = { key: WORLD_KEY, expect: row?.tag ?? null, put: { shelf: SHELF, tag: rules.digest, value } };
+    const world: Change = {
+      key: WORLD_KEY,
+      expect: row?.tag ?? null,
+      put: { shelf: shelfOf.world, tag: rules.digest, value },
+    };
     const conflicts = await store.commit([world, member.change, ...upgrades, ...spawns]);
     if (conflicts.length === 0) return { worldId: value.id };
     if (!conflicts.includes(WORLD_KEY) && !conflicts.includes(MEMBERS_KEY)) throw mismatch();

@@ -22,6 +22,7 @@ export function secret(): string {
 
 /** The real clock, store and bus. */
 export function realHost({ store, bus, log, metrics, fail }: Services): Host {
+  const { timeOrigin } = performance;
   let storeDown = false;
 
   // An outage is logged when it begins and ends, and not for each of its failures.
@@ -42,6 +43,7 @@ export function realHost({ store, bus, log, metrics, fail }: Services): Host {
 
   return {
     now: Date.now,
+    steady: () => timeOrigin + performance.now(),
     stopwatch: () => performance.now(),
     random: Math.random,
     secret,

@@ -2,7 +2,7 @@ import { compareStamps } from "../base/ids.ts";
 import type { Trace } from "../ports/host.ts";
 import type { Change, Row } from "../ports/store.ts";
 import { type EntityRecord, entityTag, isStored } from "../protocol/entity-rows.ts";
-import { keyOf, type MailRecord, type RegionRecord, regionOfShelf } from "../protocol/rows.ts";
+import { keyOf, type MailRecord, type RegionRecord, regionOfShelf, shelfOf } from "../protocol/rows.ts";
 import type { Cluster } from "./cluster.ts";
 import type { Landing } from "./storage.ts";
 
@@ -19,6 +19,8 @@ export class StoreAudit {
   readonly #deleted = new Set<string>();
   /** Each entity's id with the tags that its row has had, and has no more. */
   readonly #superseded = new Set<string>();
+  /** Of the regions whose rows have been deleted. */
+  readonly #lastEpochs = new Map<string, number>();
 
   constructor(cluster: Cluster) {
     this.#cluster = cluster;
@@ -53,6 +55,14 @@ export class StoreAudit {
   #region(region: string, writer: string, { put }: Change, row: Row | undefined): void {
     const was = row?.value as RegionRecord | undefined;
     const now = put?.value as RegionRecord | undefined;
+    if (was && !now && row?.shelf === shelfOf.dozing) this.#lastEpochs.set(region, was.epoch);
+    if (!was && now && now.epoch <= (this.#lastEpochs.get(region) ?? -Infinity)) {
+      this.#cluster.journal.violate(
+        "G1",
+        `${writer} woke ${region} at epoch ${now.epoch}, which is no new one`,
+        region,
+      );
+    }
     if (!was || !now || now.epoch > was.epoch) return;
     if (now.epoch === was.epoch && was.worker === writer && now.serial > was.serial) return;
     this.#cluster.journal.violate(

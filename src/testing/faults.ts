@@ -6,8 +6,6 @@ import type { Process } from "./process.ts";
 
 /** Draws faults from the seed. Each seed favours a mix of its own, and leaves some kinds out altogether. */
 export class Faults {
-  /** How far clocks have been set, in all. What was waiting for its time may be that much late. */
-  clockStepsMs = 0;
   readonly #cluster: Cluster;
   /** What ends each fault that is in force. */
   readonly #cures = new Set<() => void>();
@@ -55,16 +53,15 @@ export class Faults {
   }
 
   /**
-   * Mostly by about a tick, as between real machines, but sometimes by more than any time-out. It is not among the faults
+   * By anything from less than a tick, as between real machines, to hours. It is not among the faults
    * that are always drawn, since a game's own test may rely on its timers.
    */
   setClock(): void {
     const { random, workers, gateways } = this.#cluster;
     const process = this.#any([...workers, ...gateways]);
     if (!process) return;
-    const ms = Math.round((random() < 0.5 ? -1 : 1) * 10 ** between(random, 1, 4.7));
+    const ms = Math.round((random() < 0.5 ? -1 : 1) * 10 ** between(random, 1, 7));
     process.skewMs += ms;
-    this.clockStepsMs += Math.abs(ms);
     this.#lasting(`the clock of ${process.address} is ${ms} ms ahead`, 8000, () => {
       process.skewMs -= ms;
     });

@@ -69,7 +69,7 @@ function refund(me: { state: { gold: number } }, { payload }: { payload: { gold:
 }
 
 /** The built-in game: small regions, so that everything crosses all the time, and gold that only changes hands. */
-export function market(pats: Pats, hunt: HuntLog, { tickRate, annexes }: Edition): World {
+export function market(pats: Pats, hunt: HuntLog, { tickRate, annexes }: Edition, clocksAgree: () => boolean): World {
   const corners = CORNERS.filter(({ space }) => ["market", "cellar", ...annexes].includes(space));
   const sizes = { unit: UNIT, viewRadius: 14, queryRadius: 8 };
   const setup = defineSetup(defineGame({ entities: game.entities, features: game.features, tickRate }), {
@@ -143,7 +143,7 @@ export function market(pats: Pats, hunt: HuntLog, { tickRate, annexes }: Edition
         state.cloaked = !state.cloaked;
       },
       cry: (me) => {
-        if (me.time - me.state.criedAt < CRY_SECONDS - 0.001) me.state.complaint = "G4 outran a rate";
+        if (clocksAgree() && me.time - me.state.criedAt < CRY_SECONDS - 0.001) me.state.complaint = "G4 outran a rate";
         me.state.criedAt = me.time;
         me.state.cries++;
         me.emitTo(me.state.cries % 2 ? "world" : { radius: 9 }, "cried", { number: me.state.cries });

@@ -32,6 +32,8 @@ export type Ending = { readonly how: "crashed" | "drained" } | { readonly how: "
 
 /** What the stopwatch gains at each look, so that a region's measured load follows its work and not this machine. */
 const LOOK_MS = 0.02;
+/** Years from the other clock, so that comparing the two goes wrong at once. */
+const STEADY_FROM_MS = Date.UTC(2020, 0, 1);
 const PROMISE_POLL_MS = 50;
 
 /** One gateway or worker in virtual time: its host, and the ways in which it can stall and end. */
@@ -111,6 +113,10 @@ export class Process<M extends Member = Member> implements Host {
 
   now(): number {
     return this.#around.timeline.now + this.skewMs;
+  }
+
+  steady(): number {
+    return this.#around.timeline.now - STEADY_FROM_MS;
   }
 
   stopwatch(): number {

@@ -77,11 +77,12 @@ function editionOf(seed: number): Edition {
 }
 
 async function runOnce(given: Rules | undefined, seed: number, edition: Edition): Promise<Cluster> {
-  let frozen = false;
+  let [frozen, clocksAgree] = [false, true];
   const pats: Pats = [];
   const hunt: HuntLog = { shots: new Map(), hits: [], paths: [] };
   const shape = seededRandom(`shape ${seed}`);
-  const rules = freezable(given ?? loadRules(market(pats, hunt, edition)).rules, () => frozen, given === undefined);
+  const played = given ?? loadRules(market(pats, hunt, edition, () => clocksAgree)).rules;
+  const rules = freezable(played, () => frozen, given === undefined);
   const cluster = new Cluster(rules, {
     seed,
     workers: Math.floor(between(shape, 2, 5)),
@@ -123,7 +124,10 @@ async function runOnce(given: Rules | undefined, seed: number, edition: Edition)
   faults.start([
     () => pick(random, bots)?.breakConnection(),
     () => pick(random, bots)?.logInTwice(),
-    () => faults.setClock(),
+    () => {
+      clocksAgree = false;
+      faults.setClock();
+    },
     ...(isOpen("fields") ? [() => fields!.toggleFair()] : []),
   ]);
   await timeline.run(STORM_MS);
@@ -132,8 +136,7 @@ async function runOnce(given: Rules | undefined, seed: number, edition: Edition)
   frozen = true;
   await timeline.run(AFTERMATH_MS);
 
-  const patienceMs = CONVERGE_MS + faults.clockStepsMs;
-  for (let ms = 0; ms < patienceMs && !findings().next().done; ms += 500) await timeline.run(500);
+  for (let ms = 0; ms < CONVERGE_MS && !findings().next().done; ms += 500) await timeline.run(500);
   for (const [guarantee, message, ...subjects] of findings()) journal.violate(guarantee, message, ...subjects);
   await entities.checkNoneLost();
   gold?.checkMessages(false);

@@ -146,7 +146,7 @@ export async function links(): Promise<Reader> {
       let listener!: DialListener;
       let [nowMs, broken] = [sim.time * 1000, false];
       const host = {
-        now: () => nowMs,
+        steady: () => nowMs,
         random: () => 0,
         hash: (text: string) => text.length.toString(16),
         count: (name: string) => (broken ||= name === "links_broken"),

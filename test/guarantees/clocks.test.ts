@@ -3,8 +3,8 @@ import { Meadow, upTo } from "../support/meadow.ts";
 
 const HOUR_MS = 3_600_000;
 
-function setBack({ sim: { cluster } }: Meadow): void {
-  for (const process of [...cluster.workers, ...cluster.gateways]) process.skewMs -= HOUR_MS;
+function setBack({ sim: { cluster } }: Meadow, ms = HOUR_MS): void {
+  for (const process of [...cluster.workers, ...cluster.gateways]) process.skewMs -= ms;
 }
 
 function clockWarnings({ sim }: Meadow) {
@@ -53,6 +53,65 @@ test("G7: a dead worker's regions are recovered with nobody near, after the cloc
   meadow.sim.crashWorker(1);
   await meadow.sim.advance(8);
   expect(meadow.sim.counters.takeovers).toBe(2);
+});
+
+test("a login does not time out because the clock is set forward", async () => {
+  const meadow = new Meadow();
+  const { sim } = meadow;
+  await sim.advance(1);
+  sim.stopStore();
+  sim.cluster.timeline.after(500, () => setBack(meadow, -HOUR_MS));
+  sim.cluster.timeline.after(1000, () => sim.startStore());
+  await sim.connect({ token: "ann", reconnectSeconds: 0 });
+  expect([sim.counters.logins, sim.counters.logins_refused]).toEqual([1, 0]);
+});
+
+test("a player is forgotten and its regions sleep on time, after the clock is set back", async () => {
+  const meadow = new Meadow();
+  const { sim } = meadow;
+  const ann = await sim.connect({ token: "ann", reconnectSeconds: 0 });
+  sim.breakConnection(ann);
+  await sim.advance(1);
+  setBack(meadow);
+  await sim.advance(35);
+  const [worker, gateway] = [sim.cluster.workers[0]!.member!, sim.cluster.gateways[0]!.member!];
+  expect([worker.gauges().regions, gateway.gauges().mirrors]).toEqual([0, 0]);
+});
+
+test("G8: a member whose clock is far ahead has the whole directory", async () => {
+  const meadow = new Meadow({ workers: 2 });
+  const ann = await meadow.join("ann");
+  await meadow.sim.advance(15);
+  const other = meadow.sim.cluster.workers[1 - (await meadow.find(ann.me.id, "hero")).worker]!;
+  other.skewMs = HOUR_MS;
+  await meadow.sim.advance(0.5);
+  expect(other.member!.directory.online()).toHaveLength(1);
+});
+
+test("G2: a sleeping region is not forgotten any sooner because the clock is set forward", async () => {
+  const meadow = new Meadow();
+  const { sim } = meadow;
+  (await meadow.join("ann")).close();
+  await sim.until(() => sim.cluster.regionRecord("land@0,0")!.parked, 20);
+  setBack(meadow, -HOUR_MS);
+  await sim.advance(55);
+  expect(sim.cluster.regionRecord("land@0,0")).toBeDefined();
+});
+
+test("G6: messages reach a region that was forgotten, and woke again after the clock was set back", async () => {
+  const meadow = new Meadow();
+  const { sim } = meadow;
+  const [ann, bob] = [await meadow.join("ann"), await meadow.join("bob", 500, 500)];
+  const { id, region } = await meadow.find(bob.me.id, "hero");
+  const ping = (n: number) =>
+    meadow.ask(ann, (me) => me.send(id as typeof me.id, "ping", { n })).then(() => sim.advance(1));
+  await ping(1);
+  bob.close();
+  await sim.until(() => !sim.cluster.regionRecord(region), 150);
+  setBack(meadow);
+  await meadow.join("bob");
+  await ping(2);
+  expect(meadow.seen(id, "ping")).toEqual([1, 2]);
 });
 
 test("a member whose clock is behind another's says so, once a minute", async () => {

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { TIMES } from "../../src/base/limits.ts";
 import { between, seededRandom } from "../../src/base/random.ts";
 import type { RegionRecord } from "../../src/protocol/rows.ts";
@@ -42,6 +42,28 @@ test("regions sleep behind a walker as fast as they wake ahead", async () => {
   const [early] = shares(meadow);
   await meadow.sim.advance(40);
   expect(shares(meadow)[0]).toBeLessThan(early! * 1.2);
+});
+
+test("G2: a claim that is held up for a region's whole life does not take it without its entities", async () => {
+  const meadow = new Meadow({ workers: 2 });
+  const { sim } = meadow;
+  const [other, slow] = sim.cluster.workers;
+  const need = { kind: "need", regions: ["land@0,0"], near: true, forwarded: true };
+  await sim.advance(1);
+  const commit = vi.spyOn(slow!, "commit").mockImplementationOnce(() => {});
+  meadow.deliver(slow!, need);
+  await sim.until(() => commit.mock.calls.length > 0);
+  meadow.deliver(other!, need);
+  const ann = await meadow.join("ann");
+  const mule = await meadow.ask(ann, (me) => me.spawn("mule"));
+  ann.close();
+  await sim.until(() => !sim.cluster.regionRecord("land@0,0"), 150);
+
+  slow!.commit(...commit.mock.calls[0]!);
+  await sim.advance(0.5);
+  const again = await meadow.join("ann");
+  await sim.advance(1);
+  expect(again.entities.has(mule)).toBe(true);
 });
 
 test("a new worker takes a share, and the regions then stay put", async () => {

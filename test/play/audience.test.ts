@@ -103,6 +103,19 @@ test("an action beyond its rate is refused to its caller, and neither a border n
   expect([ann.spy.state.shouts, sim.counters.actions_refused]).toEqual([10, 116]);
 });
 
+test("a rate that was used up before the clock was set back is not owed for that much longer", async () => {
+  const { sim, join } = court({ workers: 1, gateways: 1 });
+  const ann = await join("ann");
+  const shout = async (times: number) => {
+    for (let count = 0; count < times; count++) ann.spy.actions.shout();
+    await sim.advance(2.5);
+    return ann.spy.state.shouts;
+  };
+  await shout(3);
+  for (const process of [...sim.cluster.workers, ...sim.cluster.gateways]) process.skewMs -= 3_600_000;
+  expect([await shout(1), await shout(2)]).toEqual([3, 4]);
+});
+
 test("one that hides as it leaves the view gives away nothing that it does once hidden", async () => {
   const { sim, join, run } = court({ workers: 1, gateways: 1 });
   const [ann, bob] = [await join("ann"), await join("bob")];

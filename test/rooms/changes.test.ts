@@ -33,9 +33,9 @@ test("rooms go after the grace time, a few each tick, and leave nothing in the s
   expect([counts[0], counts.at(-1), wilds.sim.entities()]).toEqual([17 * 17, 0, []]);
   expect(Math.max(...counts.slice(1).map((count, index) => counts[index]! - count))).toBeLessThanOrEqual(8);
 
-  await wilds.sim.advance(80);
+  await wilds.sim.advance(120);
   const keys = Array.from(wilds.sim.cluster.storage.rows.rows(), ({ key }) => key.replace(/[/].*/, ""));
-  expect(keys.sort()).toEqual(["entity", "members", "user", "world"]);
+  expect(keys.sort()).toEqual(["entity", "epochs", "members", "user", "world"]);
   await wilds.connect();
   expect(wilds.sim.rooms().length).toBe(17 * 17);
 });
