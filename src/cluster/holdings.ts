@@ -121,11 +121,11 @@ export class Holdings {
   }
 
   #tendLeaving(region: Region, steadyMs: number): void {
-    const { rules, roster, storeAnswers } = this.#node;
+    const { rules, roster, outage } = this.#node;
     const { to, sinceMs } = this.#leaving.get(region)!;
     const late = steadyMs - sinceMs >= LEAVE_MS;
     // A released region stands still until the store has taken it and given it out again.
-    if (!this.draining && (late || !storeAnswers)) {
+    if (!this.draining && (late || outage.on)) {
       region.phase = "open";
       this.#leaving.delete(region);
       return;
@@ -153,9 +153,9 @@ export class Holdings {
   }
 
   #balance(steadyMs: number): void {
-    const { rules, roster, address, storeAnswers } = this.#node;
+    const { rules, roster, address, outage } = this.#node;
     this.#balanceAtMs = steadyMs + BALANCE_MS;
-    if (this.draining || !storeAnswers || this.#leaving.size > 0) return;
+    if (this.draining || outage.on || this.#leaving.size > 0) return;
     const { tickMs } = rules.catalog;
     // A move begins a region's wait for sleep anew, so one that nobody asks for any more stays where it is.
     const wanted = ({ players, nearMs }: Region): boolean => players.size > 0 || steadyMs - nearMs < 2 * TIMES.pollMs;

@@ -1,5 +1,6 @@
 import { type Id, idMint } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
+import { Outage } from "../base/outage.ts";
 import { EVERYONE } from "../ports/bus.ts";
 import type { Enrolment, Host } from "../ports/host.ts";
 import type { Message, Packet } from "../protocol/messages.ts";
@@ -40,8 +41,7 @@ export class Node {
   readonly venues: Venues;
   readonly listings: Listings;
   readonly mint: (prefix: string) => Id;
-  /** Whether the last call to the store succeeded. */
-  storeAnswers = true;
+  readonly outage = new Outage();
   readonly #role: Role;
   /** By worker, for regions that a player is not near and is near. */
   readonly #needs = [new Map<string, string[]>(), new Map<string, string[]>()] as const;
@@ -148,7 +148,7 @@ export class Node {
       };
     const stored = <T>(done: (answer: T | null) => void): ((answer: T | null) => void) =>
       then((answer) => {
-        this.storeAnswers = answer !== null;
+        this.outage.note(answer !== null, host.steady());
         if (answer === null) host.count("store_failures");
         done(answer);
       });

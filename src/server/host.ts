@@ -1,5 +1,6 @@
 import { createHash, randomBytes } from "node:crypto";
 import { messageOf } from "../base/errors.ts";
+import { Outage } from "../base/outage.ts";
 import type { Bus } from "../ports/bus.ts";
 import type { Host, Outcome } from "../ports/host.ts";
 import type { Store } from "../ports/store.ts";
@@ -23,19 +24,18 @@ export function secret(): string {
 /** The real clock, store and bus. */
 export function realHost({ store, bus, log, metrics, fail }: Services): Host {
   const { timeOrigin } = performance;
-  let storeDown = false;
+  const outage = new Outage();
 
   // An outage is logged when it begins and ends, and not for each of its failures.
   function ask<T>(call: Promise<T>, done: (answer: T | null) => void): void {
     call.then(
       (answer) => {
-        if (storeDown) log("info", "the store answers again");
-        storeDown = false;
+        if (outage.note(true, performance.now())) log("info", "the store answers again");
         done(answer);
       },
       (error: unknown) => {
-        if (!storeDown) log("error", "the store does not answer", { error: messageOf(error) });
-        storeDown = true;
+        if (outage.note(false, performance.now()))
+          log("error", "the store does not answer", { error: messageOf(error) });
         done(null);
       },
     );

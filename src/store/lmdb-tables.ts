@@ -20,6 +20,10 @@ export interface Condition {
   readonly stamp: number | null;
 }
 
+interface Failure {
+  readonly commitError?: Promise<unknown>;
+}
+
 const GATE = "gate";
 /** Each condition is a few frames of the call stack. */
 const MAX_NESTING = 256;
@@ -125,11 +129,17 @@ export async function writeIf(tables: Tables, conditions: readonly Condition[], 
       passed = meta.ifVersion(GATE, steps, write);
     })
     .catch(ignoreFailure);
-  const [written] = await Promise.all([passed, root.flushed]);
+  const [written] = await Promise.all([passed, root.flushed]).catch(throwCause);
   return written === true;
 }
 
+/** lmdb's own error says only that the commit failed. The cause, such as a full disk, is in a promise that may never settle. */
+async function throwCause(error: Failure): Promise<never> {
+  await Promise.race([error.commitError, null]);
+  throw error;
+}
+
 /** A failed transaction rejects a promise for each block, and one more inside the error. The caller needs only one. */
-function ignoreFailure(error: { commitError?: Promise<unknown> }): void {
+function ignoreFailure(error: Failure): void {
   error.commitError?.catch(() => {});
 }

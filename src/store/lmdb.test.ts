@@ -63,6 +63,14 @@ describe("an LMDB folder", () => {
     expect(new Set(counts).size).toBe(counts.length);
   });
 
+  it("says why when there is no room for a commit, and takes those that fit", async () => {
+    const dir = scratchFolder();
+    const limited = { execPath: "sh", execArgv: ["-c", 'ulimit -f 4096; exec "$0" "$@"', process.execPath] };
+    const child = forkScript("store-process.ts", ["fill", dir], { ...limited, silent: true });
+    expect(await nextMessage(child)).toEqual([[], expect.stringMatching(/too large|Input.output error/i), []]);
+    expect((await (await openForTest(dir)).list(["s"])).map(({ key }) => key)).toEqual(["k1", "k2"]);
+  });
+
   it("finishes its commits before it closes, and then refuses", async () => {
     const dir = join(scratchFolder(), "new", "world.v2");
     const store = await openStore(dir);

@@ -143,10 +143,11 @@ export class Faults {
   }
 
   #storeOutage(): void {
-    const { storage } = this.#cluster;
-    storage.down = true;
-    this.#lasting("store outage", 4000, () => {
-      storage.down = false;
+    const { storage, random } = this.#cluster;
+    const how = random() < 0.6 ? "down" : "full";
+    storage[how] = true;
+    this.#lasting(`the store is ${how}`, 4000, () => {
+      storage[how] = false;
     });
   }
 

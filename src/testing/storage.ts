@@ -16,6 +16,8 @@ const LATE_MS = 4000;
 export class Storage {
   readonly rows = new MemoryRows();
   down = false;
+  /** It answers questions and rejects every commit, as when its disk is full. */
+  full = false;
   /** The most that a call takes, each way. */
   latencyMs = 4;
   /** The share of calls that are rejected. Such a commit may have landed, may land later, or may never. */
@@ -51,7 +53,7 @@ export class Storage {
     const changes = seal(given);
     for (const watch of this.senders) watch(writer, given);
     this.#travel(writer, () => {
-      const reached = !this.down && !this.cutOff.has(writer);
+      const reached = !this.down && !this.full && !this.cutOff.has(writer);
       let answer: string[] | null = null;
       if (reached && this.#random() >= this.doubt) answer = this.#land(writer, changes);
       else if (reached) {

@@ -82,6 +82,24 @@ test("a new worker takes a share, and the regions then stay put", async () => {
   expect(sim.counters.takeovers).toBe(0);
 });
 
+test.each(["down", "full"])("G7: no region sets out for a new worker while the store is %s", async (how) => {
+  const meadow = new Meadow();
+  const { sim } = meadow;
+  const ann = await meadow.join("ann");
+  await meadow.join("bob", 500, 500);
+  await sim.advance(3);
+  const regions = () => sim.cluster.workers[0]!.member!.gauges().regions;
+  const all = regions();
+  sim.cluster.storage[how] = true;
+  await meadow.ask(ann, (me) => me.state.gold++);
+  await sim.advance(1);
+  sim.addWorker();
+  await sim.advance(15);
+  expect(regions()).toBe(all);
+  sim.cluster.storage[how] = false;
+  await sim.until(() => shares(meadow)[1]! > 0);
+});
+
 test.each([1, 3])("queries equal brute force across borders, with %i workers", async (workers) => {
   const meadow = new Meadow({ workers });
   const { sim } = meadow;

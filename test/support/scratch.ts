@@ -14,7 +14,7 @@ export function scratchFolder(): string {
 
 /** Runs a TypeScript file of this folder in a process that lasts, at most, as long as the running test. */
 export function forkScript(name: string, args: readonly string[], options: ForkOptions = {}): ChildProcess {
-  const child = fork(new URL("run-script.js", import.meta.url), [name, ...args], { ...options, execArgv: [] });
+  const child = fork(new URL("run-script.js", import.meta.url), [name, ...args], { execArgv: [], ...options });
   onTestFinished(() => crash(child));
   return child;
 }

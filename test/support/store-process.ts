@@ -37,6 +37,17 @@ const jobs: Record<string, () => Promise<void>> = {
     }
   },
 
+  /** Says what came of a small commit, a large one and another small one. */
+  async fill(): Promise<void> {
+    const store = await openLmdbStore(dir);
+    const outcomes: unknown[] = [];
+    for (const size of [1, 8 << 20, 2]) {
+      const put = { shelf: "s", tag: "", value: new Uint8Array(size) };
+      outcomes.push(await store.commit([{ key: `k${size}`, expect: null, put }]).catch(messageOf));
+    }
+    process.send!(outcomes);
+  },
+
   async lock(): Promise<void> {
     await start();
     process.send!(await lockFolder(dir).then(() => "locked", messageOf));
