@@ -83,6 +83,8 @@ function conformance(openBus: Open): void {
     const { bus, heard } = await open();
     for (let n = 0; n < 100_005; n++) bus.send("test", n);
     await until(() => heard.length === 100_000);
+    bus.send("test", "afterwards");
+    await until(() => heard.at(-1) === "afterwards");
     expect(bus.dropped).toBe(5);
   });
 

@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { connect, createServer, type Socket } from "node:net";
 import { inspect } from "node:util";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { inbox, until, untilLinked } from "../../test/support/buses.ts";
@@ -16,6 +18,23 @@ async function join(url: string, world = "world"): Promise<Bus> {
   const bus = await openNatsBus(url, world);
   onTestFinished(() => bus.close());
   return bus;
+}
+
+/** A way to the server whose connections can all fall silent, as behind a firewall that has forgotten them. */
+async function relay(url: string): Promise<{ url: string; forget: () => void }> {
+  const sockets: Socket[] = [];
+  const server = createServer((near) => {
+    const far = connect(Number(new URL(url).port), "127.0.0.1");
+    for (const socket of [near, far]) sockets.push(socket.on("error", () => {}));
+    near.pipe(far).pipe(near);
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  onTestFinished(() => {
+    server.close();
+    for (const socket of sockets) socket.destroy();
+  });
+  const forget = () => sockets.map((socket) => socket.unpipe().pause());
+  return { url: `nats://127.0.0.1:${server.address().port}`, forget };
 }
 
 async function expectRefusal(url: string, cause: RegExp): Promise<void> {
@@ -73,6 +92,18 @@ describe.skipIf(!available.nats)("the NATS bus", () => {
     one.send(EVERYONE, "back");
     await until(() => own.length > 0 && late.length > 1);
     expect({ own, early, late }).toEqual({ own: ["back"], early: ["back"], late: ["direct", "back"] });
+  });
+
+  it("G7: connects anew when its connection falls silent with data on the way", async () => {
+    const { url, forget } = await relay((await serve()).url);
+    const bus = await join(url);
+    const heard = inbox(bus, "test");
+    forget();
+    bus.send("nobody", new Uint8Array(30 << 20));
+    await until(
+      () => heard.length > 0,
+      () => bus.send(EVERYONE, "back"),
+    );
   });
 
   it("G10: holds only so much for a server that has gone silent, can still close, and recovers", async () => {

@@ -13,11 +13,12 @@ describe("pieces", () => {
   const join = (messages: Uint8Array[]): Uint8Array[] => messages.flatMap((message) => joiner.add(message) ?? []);
 
   it("fit the limit and make the packet again, at every length", () => {
-    for (let length = 1; length < 200; length++) {
+    for (let length = 1; length < 400; length++) {
       const pieces = split(packetOf(length), 40);
       expect(Math.max(...pieces.map((piece) => piece.length))).toBeLessThanOrEqual(40);
       expect(join(pieces)).toEqual([packetOf(length)]);
     }
+    expect(dropped).toBe(0);
   });
 
   it("of two senders may alternate", () => {
@@ -36,6 +37,13 @@ describe("pieces", () => {
     join(packets.map(([first]) => first!));
     expect(dropped).toBe(44);
     expect(join(packets.slice(44).map(([, second]) => second!))).toHaveLength(256);
+  });
+
+  it("G10: of a packet that is too large are dropped, with nothing set aside for them", () => {
+    const pieces = split(packetOf(50), 40);
+    join(pieces.slice(0, 1));
+    joiner.add(split(packetOf(50), 40)[0]!.fill(0xff, 11, 15));
+    expect([dropped, join(pieces.slice(1))]).toEqual([1, [packetOf(50)]]);
   });
 
   it("G10: are forgotten when unfinished packets are too large", () => {

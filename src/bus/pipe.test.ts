@@ -30,3 +30,12 @@ it("carries frames whole and in order, though buffers are reused and the stream 
     expect(heard.findIndex((text, n) => text !== sent[n])).toBe(-1);
   }
 });
+
+it("ends when something else has written to it, and counts what is sent afterwards", () => {
+  const wire = new PassThrough();
+  let dropped = 0;
+  const pipe = new Pipe(wire, { frame: () => expect.unreachable(), dropped: (count) => (dropped += count) });
+  pipe.read(Buffer.from("a stray line of text\n"));
+  pipe.send("w1", Buffer.alloc(1));
+  expect([wire.destroyed, dropped]).toEqual([true, 2]);
+});

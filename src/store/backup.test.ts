@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { beforeEach, describe, expect, it } from "vitest";
+import { beforeEach, describe, expect, it, vi } from "vitest";
 import { scratchFolder } from "../../test/support/scratch.ts";
 import { InputError } from "../base/errors.ts";
 import type { Row, Store } from "../ports/store.ts";
@@ -45,7 +45,9 @@ describe("backup and restore", () => {
   it("carry more than one commit holds", async () => {
     const to = memoryStore();
     await backup(await world(100_001, 0), file);
+    const commit = vi.spyOn(to, "commit");
     expect(await restore(file, to)).toBe(100_001);
+    expect(commit.mock.calls.map(([changes]) => changes.length)).toEqual([100_000, 1]);
     expect((await to.read(["k0", "k99999", "k100000"])).map((row) => row?.tag)).toEqual(["t0", "t99999", "t100000"]);
   });
 
@@ -71,6 +73,14 @@ describe("backup and restore", () => {
     const store = await world(1);
     await expect(restore(file, store)).rejects.toThrow("only be restored into an empty store");
     expect(await store.list(["s"])).toHaveLength(1);
+  });
+
+  it("say what to do if something else writes to the store meanwhile", async () => {
+    await backup(await world(3), file);
+    const store = { ...(await world(1)), scan: memoryStore().scan };
+    await expect(restore(file, store)).rejects.toThrow(
+      `${file}: the restore stopped: something else is writing to the store. Empty the store before trying again.`,
+    );
   });
 
   it("refuse another kind of file, and a newer format", async () => {

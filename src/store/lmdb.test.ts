@@ -1,6 +1,7 @@
-import type { ChildProcess } from "node:child_process";
+import { type ChildProcess, execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { open } from "lmdb";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { crash, forkScript, nextMessage, scratchFolder } from "../../test/support/scratch.ts";
@@ -35,6 +36,33 @@ describe("an LMDB folder", () => {
       const rows = await store.read(numbers.map((n) => `claim${n}`));
       expect(rows.map((row) => row?.tag)).toEqual(numbers.map(() => `${children[index]!.pid}`));
     }
+  });
+
+  it("G1: answers no kind of call from a snapshot that is older than another process's commit", async () => {
+    const dir = scratchFolder();
+    const [reads, lists, commits, scans] = await Promise.all([0, 1, 2, 3].map((n) => openForTest(join(dir, `${n}`))));
+    await Promise.all([reads, lists, commits, scans].map((store) => store.read(["b"])));
+    // No timer may run from here on, since lmdb would renew its snapshots by itself.
+    const script = fileURLToPath(new URL("../../test/support/run-script.js", import.meta.url));
+    execFileSync(process.execPath, [script, "store-process.ts", "put", dir]);
+    const scan = scans.scan()[Symbol.asyncIterator]();
+    const answers = [reads.read(["b"]), lists.list(["s"]), commits.commit([{ key: "b", expect: "t" }]), scan.next()];
+    expect(await Promise.all(answers)).toMatchObject([[{ key: "b" }], [{ key: "b" }], [], { value: { key: "b" } }]);
+    await scan.return();
+  });
+
+  it("keeps nothing of a row that has moved and been deleted", async () => {
+    const dir = scratchFolder();
+    const store = await openStore(dir);
+    await store.commit([{ key: "a", expect: null, put: { shelf: "s", tag: "t", value: 1 } }]);
+    await store.commit([{ key: "a", expect: "t", put: { shelf: "other", tag: "t", value: 2 } }]);
+    await store.commit([{ key: "a", expect: "t", put: null }]);
+    await store.close();
+    const root = open({ path: dir });
+    onTestFinished(() => root.close());
+    expect(["heads", "values", "shelves"].map((name) => root.openDB(name, {}).getStats().entryCount)).toEqual([
+      0, 0, 0,
+    ]);
   });
 
   it("keeps every finished commit, and no part of another, when its writers are killed", async () => {
@@ -77,7 +105,8 @@ describe("an LMDB folder", () => {
     const commit = store.commit([{ key: "a", expect: null, put: { shelf: "s", tag: "t", value: 1 } }]);
     await store.close();
     expect(await commit).toEqual([]);
-    await expect(store.read(["a"])).rejects.toThrow("closed");
+    await expect(store.read(["a"])).rejects.toThrow("the store is closed");
+    await expect(store.commit([{ key: "b", expect: null }])).rejects.toThrow("the store is closed");
     expect(await (await openForTest(dir)).list(["s"])).toHaveLength(1);
   });
 

@@ -13,7 +13,7 @@ async function atBorder(workers: number) {
   const ann = await meadow.join("ann", -2, 8);
   await meadow.sim.advance(2);
   const copies = () => [...meadow.sim.cluster.residents()].filter(({ record }) => record.id === ann.me.id);
-  return { sim: meadow.sim, ann, copies };
+  return { meadow, sim: meadow.sim, ann, copies };
 }
 
 test("G2: the source's word ends a hold, without a look at the store", async () => {
@@ -65,6 +65,40 @@ test.each([
   );
   expect(arrivals).toEqual([]);
   expect(copies()).toMatchObject([{ region: "land@1,0", held: false }]);
+});
+
+test("G2: a listing that took longer than a trail lasts brings no copy of one that has gone on", async () => {
+  const { meadow, sim, ann, copies } = await atBorder(1);
+  const worker = sim.cluster.workers[0]!;
+  const { list } = worker;
+  const late: (() => void)[] = [];
+  vi.spyOn(worker, "list").mockImplementation((shelves, done) =>
+    list(shelves, (rows) => {
+      if (late.length === 0 && rows!.some(({ shelf }) => shelf === `to/${EAST}`)) late.push(() => done(rows));
+      else done(rows);
+    }),
+  );
+  sim.cluster.timeline.every(50, () => meadow.deliver(worker, { kind: "fetch", region: EAST }));
+  ann.me.move({ x: 1, y: 0 });
+  await sim.until(() => ann.me.latest.x > UNIT + 4);
+  ann.me.move({ x: 0, y: 0 });
+  await sim.advance(70);
+  late[0]!();
+  await sim.advance(0.1);
+  expect(copies()).toMatchObject([{ region: "land@1,0" }]);
+});
+
+test("G2: a player who logs out while held goes offline only after its source's commit", async () => {
+  const { sim, ann, copies } = await atBorder(2);
+  const { release } = withholdCommits(sim.cluster, ({ put }) => put?.shelf === `to/${EAST}`);
+  ann.me.move({ x: 1, y: 0 });
+  await sim.until(() => copies()[0]?.held);
+  ann.close();
+  await sim.advance(1);
+  release();
+  await sim.advance(1);
+  const { shelf } = sim.cluster.storage.rows.peek(`entity/${ann.me.id}`)!;
+  expect([shelf, sim.counters.regions_abandoned]).toEqual(["offline", 0]);
 });
 
 test("G2: the offer of an older release, which names no epoch, is taken before its commit", async () => {

@@ -3,7 +3,7 @@ import { isGateway } from "../../src/protocol/messages.ts";
 import { keyOf, OUTDATED, WORLD_KEY } from "../../src/protocol/rows.ts";
 import { withholdCommits } from "../support/commits.ts";
 import { corner } from "../support/corner.ts";
-import { Meadow, type MeadowOptions, TICK_SECONDS, upTo } from "../support/meadow.ts";
+import { Meadow, type MeadowOptions, statusesOf, TICK_SECONDS, upTo } from "../support/meadow.ts";
 
 async function neighbours(options: MeadowOptions = {}) {
   const { meadow, sim, ann, bob, worker } = await corner(options);
@@ -103,6 +103,36 @@ test("G7: a task that ends while its region is between two workers still gives i
   expect(meadow.seen(ann.me.id, "work")).toEqual([{ ok: true, value: 42 }]);
 });
 
+test("G7: a client whose actions wait for a worker stays on its gateway, however long that takes", async () => {
+  const meadow = new Meadow();
+  const ann = await meadow.join("ann");
+  const statuses = statusesOf(ann);
+  meadow.sim.crashWorker(0);
+  await meadow.sim.advance(8);
+  ann.me.actions.say({ n: 1 });
+  await meadow.sim.advance(30);
+  meadow.sim.addWorker();
+  await meadow.sim.advance(5);
+  expect([statuses, ann.me.state.said]).toEqual([[], [1]]);
+});
+
+test("G6: a late nudge does not give the recipient of a durable message the receipt that is meant for its sender", async () => {
+  const { meadow, sim, first, ann, bob } = await neighbours();
+  const { withheld, release } = withholdCommits(
+    sim.cluster,
+    ({ key, expect }) => key.startsWith("mail/") && expect === "1",
+  );
+  meadow.order(bob, (me) => me.send(ann.me.id, "grant", { gold: 5 }));
+  await sim.until(() => withheld.length > 0);
+  const { key } = [...sim.cluster.storage.rows.rows()].find(({ key }) => key.startsWith("mail/"))!;
+  const { region } = await meadow.find(ann.me.id, "hero");
+  meadow.deliver(first, { kind: "outcome", region, letter: { kind: "nudge", key, to: ann.me.id, hops: 0 } });
+  await sim.advance(0.5);
+  release();
+  await sim.advance(2);
+  expect([ann, bob].map(({ me }) => meadow.seen(me.id, "delivered").length)).toEqual([0, 1]);
+});
+
 test("G8: what a slow worker says of a player who has been and gone changes no view", async () => {
   const { meadow, sim, first, ann, bob } = await neighbours({
     onAlarm: (me) => {
@@ -176,6 +206,28 @@ test.each([
   release();
   await sim.advance(3);
   expect([meadow.seen(mule, "grant"), meadow.seen(bob.me.id, "returned")]).toEqual([[5], []]);
+});
+
+test("G6: a message finds a player whom each of two regions last knew to be in the other", async () => {
+  const { meadow, sim, ann, bob } = await strangers();
+  // A worker has mirrors of all its own entities, so she must end on a third.
+  sim.addWorker();
+  await sim.advance(0.5);
+  const cay = await meadow.join("cay", FAR_X);
+  const steps = [
+    [ann, 8],
+    [bob, 500],
+    [ann, null],
+  ] as const;
+  for (const [n, [sender, x]] of steps.entries()) {
+    meadow.order(sender, (me) => me.send(cay.me.id, "ping", { n }));
+    await sim.advance(1);
+    if (x === null) break;
+    meadow.order(cay, (me) => me.travel({ x, y: 8 }));
+    // Until its trail has been forgotten.
+    await sim.advance(65);
+  }
+  expect(meadow.seen(cay.me.id, "ping")).toEqual([0, 1, 2]);
 });
 
 test("G6: a message from where a player logged out finds her once she is back elsewhere", async () => {

@@ -1,5 +1,7 @@
-// Another process on a data folder. It says "ready", and starts its job when it is sent any message.
+// Another process on a data folder. In a race it says "ready", and starts its job when it is sent any message.
 import { once } from "node:events";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { messageOf } from "../../src/base/errors.ts";
 import { openLmdbStore } from "../../src/store/lmdb.ts";
 import { lockFolder } from "../../src/store/lock.ts";
@@ -46,6 +48,15 @@ const jobs: Record<string, () => Promise<void>> = {
       outcomes.push(await store.commit([{ key: `k${size}`, expect: null, put }]).catch(messageOf));
     }
     process.send!(outcomes);
+  },
+
+  /** Says nothing, and ends once it has made the row "b" in each store within the folder. */
+  async put(): Promise<void> {
+    for (const name of readdirSync(dir)) {
+      const store = await openLmdbStore(join(dir, name));
+      await store.commit([{ key: "b", expect: null, put: { shelf: "s", tag: "t", value: 1 } }]);
+      await store.close();
+    }
   },
 
   async lock(): Promise<void> {
