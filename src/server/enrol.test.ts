@@ -13,6 +13,8 @@ import { loadRules } from "./load.ts";
 
 interface Variant extends Partial<PrepareOptions> {
   readonly state?: Fields;
+  readonly timers?: Record<string, Fields>;
+  readonly chest?: { player: true };
   readonly chests?: number;
   readonly unit?: number;
   readonly space?: string;
@@ -22,10 +24,11 @@ interface Variant extends Partial<PrepareOptions> {
 const HERO = "hero.z.0" as Id;
 
 function prepare(store: Store, variant: Variant = {}): Promise<{ worldId: string }> {
-  const { state = { gold: t.u32(7) }, chests = 1, unit = 64, space = "land", migrations, ...options } = variant;
+  const { state = { gold: t.u32(7) }, timers = { rust: { days: t.u8() } }, chest = { persistent: true } } = variant;
+  const { chests = 1, unit = 64, space = "land", migrations } = variant;
   const durable = { pay: { gold: t.u32() } };
   const game = defineGame({
-    entities: { hero: entity({ player: true, durable }), chest: entity({ persistent: true, state, durable }) },
+    entities: { hero: entity({ player: true, durable }), chest: entity({ ...chest, state, timers, durable }) },
   });
   const world = defineSetup(game, { spaces: { [space]: { unit } } }).world({
     join: (_user, enter) => enter("hero"),
@@ -36,7 +39,7 @@ function prepare(store: Store, variant: Variant = {}): Promise<{ worldId: string
     },
     migrations,
   });
-  return prepareWorld(store, loadRules(world).rules, { makeId: () => "first", ...options });
+  return prepareWorld(store, loadRules(world).rules, { makeId: () => "first", ...variant });
 }
 
 async function rows<Value>(store: Store, prefix = ""): Promise<Row<Value>[]> {
@@ -47,14 +50,16 @@ async function rows<Value>(store: Store, prefix = ""): Promise<Row<Value>[]> {
 
 const chestsOf = (store: Store): Promise<Row<EntityRecord>[]> => rows(store, "entity/chest");
 
-/** One chest, and a hero who was online and had just paid it. */
+/** One chest with a timer, and a hero who was online and had just paid it. */
 async function played(): Promise<Store> {
   const store = memoryStore();
   await prepare(store);
   const [chest] = await chestsOf(store);
   const hero = newRecord(HERO, { space: "land", x: 20, y: 3, z: 0, heading: 0 }, {}, "ann");
   const mail = { key: "mail/1", stage: "sent", version: 1, from: HERO, to: chest!.value.id, name: "pay" };
+  const timers = [{ name: "rust", dueMs: 1, payload: { days: 3 } }];
   await store.commit([
+    putEntity({ ...chest!.value, timers }, chest!.shelf, chest!.tag),
     putEntity({ ...hero, player: { ...hero.player!, gateway: "g2" } }, "at/land@0,0", null),
     {
       key: mail.key,
@@ -118,6 +123,37 @@ describe("a changed game", () => {
     for (const unit of [64, 32]) await prepare(store, { state, migrations, unit });
     expect((await chestsOf(store))[0]!.value.state).toEqual({ gold: "7!" });
     await expectRefusal(store, { state }, "has been through 1 migrations");
+  });
+
+  it("needs a migration for a timer that changes or goes while one is stored", async () => {
+    const store = await played();
+    const timers = { rust: { days: t.f64() } };
+    await expectRefusal(store, { timers }, "chest.timers.rust.days was u8 and is now f64");
+    await expectRefusal(store, { timers: {} }, "the game no longer has chest.rust");
+    const migrations: Migration[] = [{ "chest.rust": ({ days }) => ({ days: days / 2 }) }];
+    await prepare(store, { timers, migrations });
+    expect((await chestsOf(store))[0]!.value.timers).toEqual([{ name: "rust", dueMs: 1, payload: { days: 1.5 } }]);
+    await prepare(store, { timers: {}, migrations: [...migrations, { "chest.rust": () => null }] });
+    expect((await chestsOf(store))[0]!.value.timers).toEqual([]);
+  });
+
+  it("is refused if a stored type has become a player's, or a migration is async", async () => {
+    const store = await played();
+    await expectRefusal(store, { chest: { player: true }, chests: 0 }, "chest is now a player");
+    await expectRefusal(store, { migrations: [{ chest: async (old) => old }] }, "it must not be async");
+  });
+
+  it("is refused if a member that was not heard writes meanwhile", async () => {
+    const store = await played();
+    const rival = { key: "region/land@0,0", expect: "1.1.w3", put: { shelf: "awake", tag: "1.2.w3", value: {} } };
+    const commit = (changes) => store.commit([rival]).then(() => store.commit(changes));
+    await expect(prepare({ ...store, commit }, { unit: 16 })).rejects.toThrow("does not match");
+  });
+
+  it("deletes a durable message with neither a target nor a sender left", async () => {
+    const store = await played();
+    await prepare(store, { migrations: [{ chest: () => null, hero: () => null }] });
+    expect(await rows(store, "mail/")).toEqual([]);
   });
 
   it("with another unit finds entities and their post in the new regions, and players offline", async () => {
