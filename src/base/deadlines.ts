@@ -5,5 +5,5 @@ import { TIMES } from "./limits.ts";
  * than that was set by a wrong clock, and holds nothing up.
  */
 export function hasPassed(untilMs: number, spanMs: number, nowMs: number): boolean {
-  return nowMs >= untilMs || untilMs - nowMs > spanMs + TIMES.makeUpMs;
+  return nowMs >= untilMs || untilMs - nowMs > spanMs + TIMES.skewMs;
 }

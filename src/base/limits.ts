@@ -127,6 +127,8 @@ export const TIMES = {
   silentDriveMs: 2500,
   /** Movement lost to a handoff or a late tick is made up, unless it is more than this. */
   makeUpMs: 1000,
+  /** A deadline that another member has set is believed if its clock may be only this far ahead. */
+  skewMs: 10_000,
   /** A projectile that has been kept waiting for this long is dropped. */
   lateShotMs: 5000,
   /** How long an observer keeps an entity that has moved, for its new owner to speak. */

@@ -50,18 +50,20 @@ export class Listings {
     const same = known !== undefined && isSame(known.news, claim);
     if (same && heardMs - known.heardMs < TIMES.relistMs) return;
     const news = { ms: Math.max(this.#host.now(), (known?.news.ms ?? 0) + 1), ...claim };
-    this.#take(news);
+    this.#take(news, heardMs);
     this.#due.push(news);
     for (const queue of same ? [] : this.#repeats) queue.push({ news, heardMs });
   }
 
-  hear(from: string, { as, listings }: Message): void {
+  hear(from: string, { as, listings, agesMs }: Message): void {
+    const steadyMs = this.#host.steady();
     if (as === "request") {
-      const all = Array.from(this.#all.values(), ({ news }) => news);
-      this.#outbox.post(from, { kind: "listings", as: "whole", listings: all });
+      const all = [...this.#all.values()];
+      const whole = { listings: all.map(({ news }) => news), agesMs: all.map(({ heardMs }) => steadyMs - heardMs) };
+      this.#outbox.post(from, { kind: "listings", as: "whole", ...whole });
     }
     if (as === "whole") this.#askAtMs = Infinity;
-    for (const news of listings) this.#take(news);
+    for (const [index, news] of listings.entries()) this.#take(news, steadyMs - (agesMs?.[index] ?? 0));
   }
 
   pump(steadyMs: number): void {
@@ -88,11 +90,11 @@ export class Listings {
     this.#outbox.post(eldest, { kind: "listings", as: "request", listings: [] });
   }
 
-  #take(news: ListingNews): void {
+  #take(news: ListingNews, heardMs: number): void {
     const known = this.#all.get(news.id)?.news;
     if (known && (compareStamps(news, known) || news.ms - known.ms) <= 0) return;
     if (known) this.#drop(known);
-    this.#all.set(news.id, { news, heardMs: this.#host.steady() });
+    this.#all.set(news.id, { news, heardMs });
     const name = nameOf(news);
     if (name !== null) this.#byName.set(name, (this.#byName.get(name) ?? new Set<string>()).add(news.id));
     if (!sameValue(news.profile, known?.profile ?? null)) this.onChange(news.id);

@@ -76,6 +76,8 @@ export interface Listings {
   readonly kind: "listings";
   readonly as: "news" | "request" | "whole";
   readonly listings: readonly ListingNews[];
+  /** With the whole, how long ago each was heard. An earlier release does not say. */
+  readonly agesMs?: readonly number[];
 }
 
 export interface Gone {

@@ -10,7 +10,7 @@ export const STORE_FORMAT = 2;
 
 /** The tag of this row is the digest of the rules. Claims and logins depend on it, which fences outdated members. */
 export const WORLD_KEY = "world";
-/** The tag of this row is above the epoch of every region whose own row has been deleted. It rises before each deletion. */
+/** The tag of this row is above the epoch of every region that has been forgotten. It rises before their rows are deleted. */
 export const EPOCHS_KEY = "epochs";
 /** Why a member ends when that row stands in the way of its commit. */
 export const OUTDATED = "the stored world has been upgraded to another game definition";

@@ -69,7 +69,7 @@ function take(
   const { host, rules } = site;
   const before = row?.value as RegionRecord | undefined;
   // It may have had a row before, and its neighbours must still see this life as a later one. The time
-  // covers rows that were deleted without being counted: by an upgrade, or by an earlier release.
+  // covers rows that were deleted without being counted: by an upgrade, a closed instance or an earlier release.
   const epoch = (before?.epoch ?? Math.max(Number(epochs?.tag ?? 0), Math.floor(host.now()))) + 1;
   const parked = before?.parked;
   const record = { worker: site.address, epoch, serial: 0, life: parked ? before.life : epoch, parked: null };

@@ -182,7 +182,10 @@ export class LiveRooms {
   #wait(room: LiveRoom, { regrowMs }: Native, { key, tag, value: { untilMs } }: Row<SlotRecord>, slot: string): void {
     const { nowMs, steadyMs, ledger } = this.#region;
     if (untilMs === null || nowMs < untilMs) {
-      const waitMs = untilMs !== null ? untilMs - nowMs : regrowMs !== null ? REGROW_POLL_MS : Infinity;
+      // A longer wait than its whole regrowth may be this worker's wrong clock, which can be right again by then.
+      const longestMs = Math.max(regrowMs ?? Infinity, REGROW_POLL_MS);
+      const waitMs =
+        untilMs === null && regrowMs !== null ? REGROW_POLL_MS : Math.min((untilMs ?? Infinity) - nowMs, longestMs);
       room.checkMs = Math.min(room.checkMs, steadyMs + waitMs);
       return;
     }

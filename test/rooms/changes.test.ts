@@ -125,6 +125,25 @@ test("a creature that is killed far from home stays dead until it regrows", asyn
   expect(wilds.sim.entities("wolf")).toHaveLength(1);
 });
 
+test("a creature regrows although its room asked about it while the clock was far behind", async () => {
+  const wilds = new Wilds(lair(20));
+  const { sim } = wilds;
+  const player = await wilds.connect();
+  const wolf = sim.entities("wolf")[0]!.id;
+  const setClocks = (ms: number) => {
+    for (const worker of sim.cluster.workers) worker.skewMs = ms;
+  };
+  const { release } = withholdCommits(sim.cluster);
+  await wilds.run(player, (me) => me.send(wolf, "kill"));
+  await sim.until(() => sim.entities("wolf").length === 0);
+  setClocks(-3_600_000);
+  release();
+  await sim.advance(5);
+  setClocks(0);
+  await sim.advance(25);
+  expect(sim.entities("wolf")).toHaveLength(1);
+});
+
 test("a creature that is killed at home stays dead, even if its room wakes before the store has heard", async () => {
   const wilds = new Wilds(lair(), { space: { unit: 256 } });
   const player = await wilds.connect();
