@@ -11,20 +11,20 @@ export class Allowance {
     this.#left = burst;
   }
 
-  left(nowMs: number): number {
-    this.#left = Math.min(this.#burst, this.#left + (nowMs - this.#lastMs) * this.#perMs);
-    this.#lastMs = nowMs;
+  left(steadyMs: number): number {
+    this.#left = Math.min(this.#burst, this.#left + (steadyMs - this.#lastMs) * this.#perMs);
+    this.#lastMs = steadyMs;
     return this.#left;
   }
 
   /** Gives false if that has left it in debt. */
-  spend(amount: number, nowMs: number): boolean {
-    this.#left = this.left(nowMs) - amount;
+  spend(amount: number, steadyMs: number): boolean {
+    this.#left = this.left(steadyMs) - amount;
     return this.#left >= 0;
   }
 
   /** Spends only what it has. */
-  afford(amount: number, nowMs: number): boolean {
-    return this.left(nowMs) >= amount && this.spend(amount, nowMs);
+  afford(amount: number, steadyMs: number): boolean {
+    return this.left(steadyMs) >= amount && this.spend(amount, steadyMs);
   }
 }

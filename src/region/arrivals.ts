@@ -109,7 +109,8 @@ function arrive(region: Region, { record, jumped }: Offer, handoff: Handoff | nu
   entity.jumped = jumped;
   if (handoff) {
     const { id, generation, hop, source, epoch, serial } = handoff;
-    const times = { checkAtMs: host.steady() + TIMES.pollMs, hurriedMs: 0, heardMs: host.steady() };
+    const heardMs = host.steady();
+    const times = { checkAtMs: heardMs + TIMES.pollMs, hurriedMs: 0, heardMs };
     entity.hold = { id, generation, hop, source, epoch, serial, ledger: new Ledger(), members: [entity], ...times };
     region.holds.set(id, entity.hold);
     region.corresponding = true;

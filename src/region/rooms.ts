@@ -182,11 +182,7 @@ export class LiveRooms {
   #wait(room: LiveRoom, { regrowMs }: Native, { key, tag, value: { untilMs } }: Row<SlotRecord>, slot: string): void {
     const { nowMs, steadyMs, ledger } = this.#region;
     if (untilMs === null || nowMs < untilMs) {
-      // A longer wait than its whole regrowth may be this worker's wrong clock, which can be right again by then.
-      const longestMs = Math.max(regrowMs ?? Infinity, REGROW_POLL_MS);
-      const waitMs =
-        untilMs === null && regrowMs !== null ? REGROW_POLL_MS : Math.min((untilMs ?? Infinity) - nowMs, longestMs);
-      room.checkMs = Math.min(room.checkMs, steadyMs + waitMs);
+      room.checkMs = Math.min(room.checkMs, steadyMs + waitFor(untilMs, regrowMs, nowMs));
       return;
     }
     ledger.amend(removeRow({ key, tag }));
@@ -212,6 +208,13 @@ export class LiveRooms {
   #slotOf({ name }: LiveRoom, { slot }: Native): string {
     return `${this.#region.space.name}@${name}/${slot}`;
   }
+}
+
+/** How long until a slot that is taken should be read again. */
+function waitFor(untilMs: number | null, regrowMs: number | null, nowMs: number): number {
+  if (untilMs === null) return regrowMs === null ? Infinity : REGROW_POLL_MS;
+  // A longer wait than its whole regrowth may be this worker's wrong clock, which can be right again by then.
+  return Math.min(untilMs - nowMs, Math.max(regrowMs ?? Infinity, REGROW_POLL_MS));
 }
 
 function homeOf(slot: string): string {

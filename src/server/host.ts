@@ -24,18 +24,18 @@ export function secret(): string {
 /** The real clock, store and bus. */
 export function realHost({ store, bus, log, metrics, fail }: Services): Host {
   const { timeOrigin } = performance;
+  const steady = (): number => timeOrigin + performance.now();
   const outage = new Outage();
 
   // An outage is logged when it begins and ends, and not for each of its failures.
   function ask<T>(call: Promise<T>, done: (answer: T | null) => void): void {
     call.then(
       (answer) => {
-        if (outage.note(true, performance.now())) log("info", "the store answers again");
+        if (outage.note(true, steady())) log("info", "the store answers again");
         done(answer);
       },
       (error: unknown) => {
-        if (outage.note(false, performance.now()))
-          log("error", "the store does not answer", { error: messageOf(error) });
+        if (outage.note(false, steady())) log("error", "the store does not answer", { error: messageOf(error) });
         done(null);
       },
     );
@@ -43,7 +43,7 @@ export function realHost({ store, bus, log, metrics, fail }: Services): Host {
 
   return {
     now: Date.now,
-    steady: () => timeOrigin + performance.now(),
+    steady,
     stopwatch: () => performance.now(),
     random: Math.random,
     secret,
