@@ -1,42 +1,54 @@
+import { grow } from "../geometry/shapes.ts";
 import type { Atlas } from "../world/atlas.ts";
 import type { Peer, Roster } from "./roster.ts";
 
 /** A worker keeps a new region beside its neighbours unless it is this much busier than the least busy, in cores. */
 const AFFINITY_LOAD = 0.2;
+/** How far around a new region to look for others, in units. Those that wake a little apart soon have a border in common. */
+const RINGS = [1, 2, 4, 8];
 /** Regions move once the busiest worker has this many times the load of the least busy. */
 const UNEVEN = 1.6;
+
+interface Burden {
+  readonly id: string;
+  readonly load: number;
+}
 
 function candidates(roster: Roster): Peer[] {
   const peers = roster.workers.map((worker) => roster.peers.get(worker)!);
   return peers.filter(({ draining }) => !draining).sort((a, b) => a.load - b.load);
 }
 
-function neighboursOn(atlas: Atlas, region: string, isThere: (region: string) => boolean): number {
+/** The other regions up to this many units away. */
+function around(atlas: Atlas, region: string, units: number): string[] {
   const { space, square } = atlas.region(region);
-  return space.grid.neighbours(square).filter(({ id }) => isThere(id)).length;
+  return space.grid.idsIn(grow(square.box, (units - 0.5) * space.grid.unit)).filter((id) => id !== region);
 }
 
 /** The worker that should take a region which nobody holds. */
 export function place(atlas: Atlas, roster: Roster, region: string): string | undefined {
   const peers = candidates(roster);
-  if (peers.length < 2) return peers[0]?.address;
-  const scored = peers
-    .filter(({ load }) => load <= peers[0]!.load + AFFINITY_LOAD)
-    .map(({ address }) => {
-      return { address, score: neighboursOn(atlas, region, (id) => roster.holders.get(id)?.worker === address) };
-    });
-  return scored.reduce((best, each) => (each.score > best.score ? each : best)).address;
+  const able = peers.filter(({ load }) => load <= peers[0]!.load + AFFINITY_LOAD).map(({ address }) => address);
+  if (able.length < 2) return able[0];
+  for (const units of RINGS) {
+    const holders = around(atlas, region, units).map((id) => roster.holders.get(id)?.worker);
+    const counts = able.map((address) => holders.filter((holder) => holder === address).length);
+    const most = Math.max(...counts);
+    if (most > 0) return able[counts.indexOf(most)];
+  }
+  return able[0];
 }
 
 /**
  * Which of its regions a worker should give away, and to whom. Only the busiest gives, never so much that the other
- * would give back, and it peels regions from the side that the other already has.
+ * would give back, and it peels regions from the side that the other already has. Both must mirror all that is near
+ * the border between them, so it is kept short.
  */
 export function shed(
   atlas: Atlas,
   roster: Roster,
   address: string,
-  regions: readonly { readonly id: string; readonly load: number }[],
+  regions: readonly Burden[],
 ): { to: string; regions: string[] } | null {
   const peers = candidates(roster);
   const [least, most] = [peers[0], peers.at(-1)];
@@ -44,17 +56,33 @@ export function shed(
   const given = new Set<string>();
   const holderOf = (id: string): string | undefined => (given.has(id) ? least.address : roster.holders.get(id)?.worker);
   const pull = (id: string): number =>
-    2 * neighboursOn(atlas, id, (other) => holderOf(other) === least.address) -
-    neighboursOn(atlas, id, (other) => holderOf(other) === address);
+    around(atlas, id, 1)
+      .map(holderOf)
+      .reduce((sum, holder) => sum + (holder === least.address ? 2 : holder === address ? -1 : 0), 0);
   const pulls = new Map(regions.map(({ id }) => [id, pull(id)]));
-  let spare = (most.load - least.load) / 2;
-  for (;;) {
-    const fitting = regions.filter(({ id, load }) => !given.has(id) && load <= spare);
-    if (fitting.length === 0) return given.size > 0 ? { to: least.address, regions: [...given] } : null;
-    const next = fitting.reduce((best, each) => (pulls.get(each.id)! > pulls.get(best.id)! ? each : best));
+  const left = lengthwise(atlas, regions);
+  const fair = (most.load - least.load) / 2;
+  let spare = fair;
+  while (left.length > 0) {
+    const next = left.reduce((best, each) => (pulls.get(each.id)! > pulls.get(best.id)! ? each : best));
+    left.splice(left.indexOf(next), 1);
+    if (next.load > spare) {
+      // Filling the last of it with whatever is light enough would leave islands.
+      if (spare < fair / 4) break;
+      continue;
+    }
     given.add(next.id);
     spare -= next.load;
-    const { space, square } = atlas.region(next.id);
-    for (const { id } of space.grid.neighbours(square)) if (pulls.has(id)) pulls.set(id, pull(id));
+    for (const id of around(atlas, next.id, 1)) if (pulls.has(id)) pulls.set(id, pull(id));
   }
+  return given.size > 0 ? { to: least.address, regions: [...given] } : null;
+}
+
+/** Sorts regions along the longer side of the ground that they cover, so that peeling in this order cuts straight across. */
+function lengthwise(atlas: Atlas, regions: readonly Burden[]): Burden[] {
+  const placed = regions.map((region) => ({ region, square: atlas.region(region.id).square }));
+  const count = (axis: "x" | "y"): number => new Set(placed.map(({ square }) => square[axis])).size;
+  const [along, across] = count("x") >= count("y") ? (["x", "y"] as const) : (["y", "x"] as const);
+  placed.sort(({ square: a }, { square: b }) => a[along] - b[along] || a[across] - b[across]);
+  return placed.map(({ region }) => region);
 }

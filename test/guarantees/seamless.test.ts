@@ -64,11 +64,12 @@ test("G3: a bus that takes longer than a tick shows no removal or jump", async (
 test.each([1, 20])("G3: nobody sees regions move to a new worker, with %i ms of delay", async (delayMs) => {
   const { sim, flaws } = await roundabout({ workers: 1, delayMs }, 5);
   // Each newcomer takes half of the busiest worker's load, so the corner's turn comes.
-  for (const _ of upTo(3)) {
+  const hasMoved = () => sim.entities().some(({ worker }) => worker > 0);
+  for (let added = 0; added < 3 || (added < 8 && !hasMoved()); added++) {
     sim.addWorker();
     await sim.advance(10);
   }
-  expect(sim.entities().some(({ worker }) => worker > 0)).toBe(true);
+  expect(hasMoved()).toBe(true);
   expect(flaws()).toEqual([]);
 });
 
