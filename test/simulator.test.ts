@@ -99,7 +99,7 @@ test("G6: the simulator catches a doubled durable message", async () => {
   let count = 0;
   vi.spyOn(Mail.prototype, "send").mockImplementation(function (this: Mail, ...message) {
     send.apply(this, message);
-    if (++count === 5) send.apply(this, message);
+    if (Number(message[3].gold) > 0 && ++count === 5) send.apply(this, message);
   });
   const violation = await firstViolation("G6");
   expect(violation).toMatchObject({ seed: 1, message: expect.stringContaining("changed the total of gold") });

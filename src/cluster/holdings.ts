@@ -158,7 +158,8 @@ export class Holdings {
     if (this.draining || outage.on || this.#leaving.size > 0) return;
     const { tickMs } = rules.catalog;
     // A move begins a region's wait for sleep anew, so one that nobody asks for any more stays where it is.
-    const wanted = ({ players, nearMs }: Region): boolean => players.size > 0 || steadyMs - nearMs < 2 * TIMES.pollMs;
+    const wanted = ({ playerCount, nearMs }: Region): boolean =>
+      playerCount > 0 || steadyMs - nearMs < 2 * TIMES.pollMs;
     const settled = [...this.regions.values()].filter(
       (region) => wanted(region) && region.age * tickMs >= TIMES.pollMs,
     );

@@ -2,7 +2,7 @@ import { TIMES } from "../base/limits.ts";
 import type { Host } from "../ports/host.ts";
 import { byKey, type Row } from "../ports/store.ts";
 import { keyOf, type RegionRecord } from "../protocol/rows.ts";
-import { takeShelved } from "../region/arrivals.ts";
+import { hasTaken, takeShelved } from "../region/arrivals.ts";
 import { abandon } from "../region/commits.ts";
 import type { Region } from "../region/region.ts";
 
@@ -44,7 +44,8 @@ export class Shelves {
     const host = this.#host;
     const doubtful: Region[] = [];
     for (const region of regions) {
-      const bare = !shelves.has(region.shelves.arrivals) && !shelves.has(region.shelves.post);
+      const arrivals = shelves.get(region.shelves.arrivals) ?? [];
+      const bare = arrivals.every((row) => hasTaken(region, row)) && !shelves.has(region.shelves.post);
       if (bare && askedMs - region.landedMs < TIMES.pollMs) share(region, shelves, askedMs);
       else doubtful.push(region);
     }

@@ -76,7 +76,7 @@ export class Surveyor {
       add(entities, SURVEY_LIMITS.entities, (): EntitySight => [each.id, x, y, heading, nameOf(each), !!each.player]);
     };
     // Players come first, so that a crowd of other things cannot hide them.
-    for (const { players } of seen) for (const player of players) note(player);
+    for (const region of seen) for (const each of region.entities.values()) if (each.player) note(each);
     for (const region of seen) {
       const { id, square, load, running } = region;
       const counts = { load, running, entities: region.entities.size };

@@ -151,7 +151,7 @@ export class Worker implements Member {
     return {
       regions: this.#holdings.regions.size,
       entities: this.#sum(({ entities }) => entities.size),
-      players: this.#sum(({ players }) => players.size),
+      players: this.#sum(({ playerCount }) => playerCount),
       rooms: this.#sum(({ rooms }) => rooms?.live.size ?? 0),
       load: this.#sum(({ load }) => load),
       held_entities: this.#sum(({ holds }) => holds.size),

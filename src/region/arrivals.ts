@@ -39,6 +39,12 @@ export function takeFetch(region: Region, landed: (Stamp & { readonly id: Id }) 
   else region.fetching = true;
 }
 
+/** The row of an entity that it has taken stays on its shelf of arrivals until it next stores that entity. */
+export function hasTaken(region: Region, { tag, value }: Row): boolean {
+  const entity = region.entities.get((value as EntityRecord).id);
+  return entity?.hold === null && entity.rowTag === tag;
+}
+
 /** Takes the rows on the region's shelf of arrivals, listed at a moment when the region was certainly this worker's. */
 export function takeShelved(region: Region, rows: readonly Row[]): void {
   for (const { key, tag, value } of rows) {

@@ -11,11 +11,16 @@ import { noteProgress, putProgress } from "./progress.ts";
 import { suspend } from "./publish.ts";
 import type { Region } from "./region.ts";
 
-/** Hands the ledger to the store when that is due. All regions keep one rhythm, so a store can group their commits. */
+/** All regions keep one rhythm, so a store can group their commits. */
+export function isOnBeat({ nowMs, commitMs }: Region): boolean {
+  return isNewBeat(nowMs, commitMs, TIMES.commitMs);
+}
+
+/** Hands the ledger to the store when that is due. */
 export function commitIfDue(region: Region): void {
   const { nowMs, commitMs, ledger } = region;
-  const onBeat = isNewBeat(nowMs, commitMs, TIMES.commitMs);
-  if (region.committing || !(onBeat || region.hurried) || (region.phase === "leaving" && canRelease(region))) return;
+  const due = region.hurried || isOnBeat(region);
+  if (region.committing || !due || (region.phase === "leaving" && canRelease(region))) return;
   region.commitMs = nowMs;
   region.hurried = false;
   if (isNewBeat(nowMs, commitMs, TIMES.poseCommitMs)) noteProgress(region);
@@ -29,8 +34,8 @@ export function canRelease(region: Region): boolean {
 }
 
 /** Whether nothing would be left undone if the region slept. */
-export function isQuiet({ players, links, letters, mail, ledger, listedMs, rooms }: Region): boolean {
-  const waiting = players.size + mail.courier.size + letters.queued + ledger.afterwards.length;
+export function isQuiet({ playerCount, links, letters, mail, ledger, listedMs, rooms }: Region): boolean {
+  const waiting = playerCount + mail.courier.size + letters.queued + ledger.afterwards.length;
   return waiting === 0 && links.idle && !mail.busy && listedMs > -Infinity && (rooms?.idle ?? true);
 }
 

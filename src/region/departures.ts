@@ -1,5 +1,5 @@
 import { NO_STEP } from "../feed/ops.ts";
-import { boxContains } from "../geometry/shapes.ts";
+import { type Box, boxContains } from "../geometry/shapes.ts";
 import { putEntity } from "../protocol/entity-rows.ts";
 import { keyOf, shelfOf } from "../protocol/rows.ts";
 import { hurry } from "./arrivals.ts";
@@ -12,12 +12,12 @@ import type { Region } from "./region.ts";
 import { rescue } from "./rescue.ts";
 import { leaveZones } from "./zones.ts";
 
-/** Hands the entity off, with its riders, if it has walked past the margin or has somewhere to travel to. */
-export function depart(region: Region, entity: Entity): void {
+/** Hands the entity off, with its riders, if it has walked out of `kept` or has somewhere to travel to. */
+export function depart(region: Region, entity: Entity, kept: Box): void {
   const { body, destination } = entity;
   entity.waiting = false;
   if (entity.involved && entity.where.ride) return;
-  if (!destination && !region.retired && boxContains(region.margin, body.x, body.y)) {
+  if (!destination && !region.retired && boxContains(kept, body.x, body.y)) {
     if (region.hasGround(body.x, body.y)) return;
   }
   const { site } = region;

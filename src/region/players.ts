@@ -15,11 +15,11 @@ import { leaveZones, reconcile } from "./zones.ts";
 const ROLL_CALL_MS = 200;
 
 /** Takes the gateways' words, and applies the commands that are due. */
-export function drivePlayers(region: Region): void {
-  callRoll(region);
-  if (region.drives.length > 0) takeDrives(region);
-  for (const entity of region.players) {
-    if (!entity.attended) continue;
+export function drivePlayers(region: Region, players: readonly Entity[]): void {
+  callRoll(region, players);
+  if (region.drives) takeDrives(region);
+  for (const entity of players) {
+    if (!entity.attended || !entity.present) continue;
     const player = entity.player!;
     if (player.commands.length > 0 && !isStalled(region, entity)) applyCommands(region, entity, player);
     if (entity.involved) settleSeats(region, entity);
@@ -33,7 +33,7 @@ export function drivePlayers(region: Region): void {
   }
 }
 
-function callRoll({ age, players, site }: Region): void {
+function callRoll({ age, site }: Region, players: readonly Entity[]): void {
   const { tickMs } = site.rules.catalog;
   const ticks = Math.ceil(ROLL_CALL_MS / tickMs);
   if (age % ticks !== 0) return;
@@ -45,11 +45,12 @@ function callRoll({ age, players, site }: Region): void {
 
 /** The word on a player that is not here is kept for a moment, since the player may be about to arrive. */
 function takeDrives(region: Region): void {
-  region.drives = region.drives.filter(({ drive, untilMs }) => {
+  const kept = region.drives!.filter(({ drive, untilMs }) => {
     const entity = region.entities.get(drive.id);
     if (entity) takeDrive(region, entity, drive);
     return !entity && region.steadyMs < untilMs;
   });
+  region.drives = kept.length > 0 ? kept : null;
 }
 
 function takeDrive(region: Region, entity: Entity, drive: Drive): void {

@@ -57,8 +57,9 @@ export class Region {
   readonly square: RegionInfo;
   /** The names of those that it reads. */
   readonly shelves: { readonly arrivals: string; readonly post: string };
-  /** An entity stays while it is inside the first of these, and may wait to leave inside the second. */
+  /** An entity stays while it is inside the first of these, waits for a beat inside the second, and for its next region in the third. */
   readonly margin: Box;
+  readonly leeway: Box;
   readonly stray: Box;
   readonly stepContext: StepContext;
   readonly book: Book;
@@ -74,11 +75,12 @@ export class Region {
   readonly spawners: Spawners | null;
 
   readonly entities = new Map<string, Entity>();
-  readonly players = new Set<Entity>();
-  readonly unstarted = new Set<Entity>();
+  playerCount = 0;
+  /** These two are null while empty. A small region's tick is mostly a wait for memory, and that saves two visits. */
+  unstarted: Set<Entity> | null = null;
+  drives: { readonly drive: Drive; readonly untilMs: number }[] | null = null;
   readonly holds = new Map<string, Hold>();
   readonly trails = new Map<string, Trail>();
-  drives: { readonly drive: Drive; readonly untilMs: number }[] = [];
   readonly links: Links;
   readonly letters: Letters;
   readonly mail: Mail;
@@ -130,6 +132,7 @@ export class Region {
     this.square = square;
     this.shelves = { arrivals: shelfOf.arrivals(id), post: shelfOf.post(id) };
     this.margin = grow(square.box, space.grid.margin);
+    this.leeway = grow(this.margin, space.grid.margin);
     this.stray = grow(square.box, space.strayMetres);
     const terrain = site.terrains.get(space);
     this.terrain = terrain;
@@ -157,7 +160,7 @@ export class Region {
 
   /** With no player near, time stands still: the region only takes arrivals and messages, until it can sleep. */
   get running(): boolean {
-    return this.players.size > 0 || this.steadyMs - this.nearMs < TIMES.idleMs;
+    return this.playerCount > 0 || this.steadyMs - this.nearMs < TIMES.idleMs;
   }
 
   /** Whether any region has this point. */
@@ -178,19 +181,18 @@ export class Region {
     entity.tally = this;
     this.timerCount += entity.timers.length;
     this.trails.delete(entity.id);
-    if (entity.player) this.players.add(entity);
-    if (!entity.started) this.unstarted.add(entity);
+    if (entity.player) this.playerCount++;
+    if (!entity.started) this.unstarted = (this.unstarted ?? new Set<Entity>()).add(entity);
     this.rooms?.added(entity);
     this.trace(step, entity);
   }
 
   remove(entity: Entity): void {
     entity.present = false;
-    this.entities.delete(entity.id);
+    if (this.entities.delete(entity.id) && entity.player) this.playerCount--;
     if (entity.tally) this.timerCount -= entity.timers.length;
     entity.tally = null;
-    this.players.delete(entity);
-    this.unstarted.delete(entity);
+    this.unstarted?.delete(entity);
     this.rooms?.removed(entity);
     this.ledgerOf(entity).entities.delete(entity);
   }

@@ -37,13 +37,15 @@ export function runHandler(
 
 /** Runs `start` for the entities that have never run it. Those that it spawns wait for the next call. */
 export function startEntities(region: Region): void {
-  if (region.unstarted.size === 0) return;
-  for (const entity of [...region.unstarted]) {
+  const { unstarted } = region;
+  if (!unstarted) return;
+  for (const entity of [...unstarted]) {
     if (entity.destination) continue;
-    region.unstarted.delete(entity);
+    unstarted.delete(entity);
     entity.started = true;
     region.touch(entity);
     runHandler(region, entity, entity.behaviour.start, "start");
     reconcile(region, entity);
   }
+  if (unstarted.size === 0) region.unstarted = null;
 }

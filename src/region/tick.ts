@@ -2,7 +2,7 @@ import { TIMES } from "../base/limits.ts";
 import type { RegionMessage } from "../protocol/messages.ts";
 import { checkHolds, isStalled, takeFetch, takeOffer } from "./arrivals.ts";
 import { board } from "./boarding.ts";
-import { commitIfDue } from "./commits.ts";
+import { commitIfDue, isOnBeat } from "./commits.ts";
 import { depart, despawn } from "./departures.ts";
 import type { Entity } from "./entity.ts";
 import { travel } from "./journeys.ts";
@@ -20,9 +20,10 @@ const TICKS_PER_TIDYING = 64;
 
 /** Takes what has come for a region between two ticks. No game code runs until the next. */
 export function receive(region: Region, message: RegionMessage): void {
-  if (message.kind === "drive")
+  if (message.kind === "drive") {
+    region.drives ??= [];
     region.drives.push({ drive: message, untilMs: region.site.host.steady() + TIMES.retryMs });
-  else if (message.kind === "taken") region.links.taken(message);
+  } else if (message.kind === "taken") region.links.taken(message);
   else if (message.kind === "found") region.letters.found(message.id, message.hint);
   else if (message.kind === "outcome") region.letters.take(message.letter);
   else if (message.kind === "fetch") takeFetch(region, message.landed);
@@ -49,9 +50,11 @@ export function runTick(region: Region, tick: number, steadyMs: number): void {
   // The first tick only moves things on, so that the first handler's query finds its mirrors.
   if (region.age++ > 0) simulate(region);
   else if (region.running) catchUp(region);
+  // Walkers leave together, with the commit that stores them, which costs less than a few on every tick.
+  const kept = isOnBeat(region) ? region.margin : region.leeway;
   for (const entity of region.entities.values()) {
     if (entity.involved) proceed(region, entity);
-    if (entity.present) depart(region, entity);
+    if (entity.present) depart(region, entity, kept);
   }
   region.rooms?.tend();
   region.spawners?.tend();
@@ -89,7 +92,9 @@ function catchUp(region: Region): void {
 
 function simulate(region: Region): void {
   const { entities, running, nowMs, stepContext } = region;
+  const players: Entity[] = [];
   for (const entity of entities.values()) {
+    if (entity.player) players.push(entity);
     if ((region.condemned && !entity.player) || (!running && isStranded(region, entity))) despawn(region, entity);
     else reconcile(region, entity);
     if (running && !isStalled(region, entity)) makeUp(region, entity);
@@ -99,7 +104,7 @@ function simulate(region: Region): void {
     region.letters.deliver();
     region.mail.deliver();
   }
-  drivePlayers(region);
+  drivePlayers(region, players);
   if (running) {
     for (const entity of entities.values()) {
       if (!entity.started || isStalled(region, entity)) continue;
