@@ -254,3 +254,42 @@ test("G6: a durable message that has turned back from an entity with no row does
   await sim.advance(3);
   expect([meadow.seen(mule, "grant"), sim.counters.regions_abandoned]).toEqual([[], 0]);
 });
+
+test("G7: a worker that is passed a region while it is looking at the old row claims it again at once", async () => {
+  const meadow = new Meadow();
+  const { sim } = meadow;
+  const { region } = await meadow.find((await meadow.join("ann")).me.id, "hero");
+  const [first, heir] = [sim.cluster.workers[0]!, sim.cluster.workers[sim.addWorker()]!];
+  await sim.advance(0.3);
+  const read = heir.read.bind(heir);
+  const late: (() => void)[] = [];
+  vi.spyOn(heir, "read").mockImplementationOnce((keys, done) =>
+    read(keys, (rows) => void late.push(() => heir.enter(() => done(rows)))),
+  );
+  meadow.deliver(heir, { kind: "need", regions: [region], near: true, forwarded: true });
+  // Or the gateway would soon ask for it anew.
+  sim.cluster.network.cuts.add(isGateway);
+  await sim.until(() => late.length > 0);
+  first.drain();
+  await sim.until(() => !first.alive);
+  await sim.advance(0.1);
+  expect(heir.member!.records({ region })).toEqual([]);
+  late[0]!();
+  await sim.advance(0.1);
+  expect(heir.member!.records({ region })).toHaveLength(1);
+});
+
+test("a move that waits too long for an arrival's commit is called off, and the arrival stays", async () => {
+  const { meadow, sim, first, bob } = await neighbours();
+  const { release } = withholdCommits(sim.cluster, (_, writer) => writer !== first.address);
+  meadow.order(bob, (me) => me.travel({ x: 8, y: 8 }));
+  await sim.until(() => sim.cluster.residents().some(({ held }) => held));
+  for (const aside of [true, false]) {
+    meadow.deliver(first, { kind: "aside", aside });
+    await sim.advance(0.1);
+  }
+  await sim.advance(4);
+  expect(first.member!.records().filter(({ held }) => held)).toMatchObject([{ record: { id: bob.me.id } }]);
+  release();
+  expect(await meadow.ask(bob, (me) => me.x)).toBe(8);
+});
