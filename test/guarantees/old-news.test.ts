@@ -14,6 +14,7 @@ async function reunion(meadow: Meadow) {
   async function meet(): Promise<void> {
     meadow.order(ann, (me) => me.travel({ x: 503, y: 500 }));
     await meadow.sim.until(() => ann.entities.has(bob.me.id));
+    await meadow.sim.advance(0.5);
   }
   return { ann, meet };
 }
