@@ -8,7 +8,9 @@ const squares = (columns: number, rows: number): [number, number][] =>
   Array.from({ length: columns * rows }, (_, index) => [index % columns, Math.floor(index / columns)]);
 
 const grid = new Grid("land", 16, null);
-const atlas = { region: (id: string) => ({ space: { grid }, square: grid.region(id) }) } as never;
+const atlasOf = (viewRadius: number) =>
+  ({ region: (id: string) => ({ space: { grid, key: null, viewRadius }, square: grid.region(id) }) }) as never;
+const atlas = atlasOf(32);
 
 function rosterOf(loads: Record<string, number>, held: Record<string, string>) {
   const peers = new Map(Object.entries(loads).map(([address, load]) => [address, { address, load }]));
@@ -23,6 +25,22 @@ test("a new region joins the nearest, unless those are far away or their worker 
   expect([-9, -8, 1, 4, 5, 9, 18, 19].map((column) => at(column))).toEqual("w3 w1 w1 w1 w2 w2 w2 w3".split(" "));
   expect(at(1, { w1: 0.3, w2: 0.15, w3: 0 })).toBe("w3");
   expect(at(2, { w1: 0.3, w2: 0.15, w3: 0 })).toBe("w2");
+});
+
+test("how far away counts as near goes by the view radius", () => {
+  const roster = rosterOf({ w1: 0.1, w2: 0 }, { [idOf(0, 0)]: "w1" });
+  const joins = (viewRadius: number): number[] =>
+    [1, 2, 3, 8, 9].filter((column) => place(atlasOf(viewRadius), roster, idOf(column, 0)) === "w1");
+  expect([1, 8, 32, 128].map(joins)).toEqual([[1], [1, 2], [1, 2, 3, 8], [1, 2, 3, 8]]);
+});
+
+test("other patches of ground do not turn the cut", () => {
+  const field = squares(20, 6).map((square) => ({ id: idOf(...square), load: 10 }));
+  const strip = squares(1, 30).map(([, row]) => ({ id: idOf(-5, row), load: 0 }));
+  const held = Object.fromEntries([...field, ...strip].map(({ id }) => [id, "w1"]));
+  const { regions } = shed(atlas, rosterOf({ w1: 1200, w2: 0 }, held), "w1", [...field, ...strip])!;
+  const half = squares(10, 6).map((square) => idOf(...square));
+  expect(regions.filter((id) => !id.includes("-")).sort()).toEqual(half.sort());
 });
 
 test("a worker shares its ground by a cut across the shorter side, in whatever order it took its regions", () => {

@@ -4,7 +4,8 @@ import type { Peer, Roster } from "./roster.ts";
 
 /** A worker keeps a new region beside its neighbours unless it is this much busier than the least busy, in cores. */
 const AFFINITY_LOAD = 0.2;
-/** How far around a new region to look for others, in units. Those that wake a little apart soon have a border in common. */
+/** Players this many view radii apart soon have a border in common. With small regions, that is many units. */
+const NEAR_VIEWS = 4;
 const RINGS = [1, 2, 4, 8];
 /** Regions move once the busiest worker has this many times the load of the least busy. */
 const UNEVEN = 1.6;
@@ -30,7 +31,10 @@ export function place(atlas: Atlas, roster: Roster, region: string): string | un
   const peers = candidates(roster);
   const able = peers.filter(({ load }) => load <= peers[0]!.load + AFFINITY_LOAD).map(({ address }) => address);
   if (able.length < 2) return able[0];
-  for (const units of RINGS) {
+  const { key, viewRadius, grid } = atlas.region(region).space;
+  // An instance begins in one place, and there may be thousands of them.
+  const reach = key === null ? (NEAR_VIEWS * viewRadius) / grid.unit : 1;
+  for (const units of RINGS.filter((units) => units <= Math.max(1, reach))) {
     const holders = around(atlas, region, units).map((id) => roster.holders.get(id)?.worker);
     const counts = able.map((address) => holders.filter((holder) => holder === address).length);
     const most = Math.max(...counts);
@@ -60,7 +64,7 @@ export function shed(
       .map(holderOf)
       .reduce((sum, holder) => sum + (holder === least.address ? 2 : holder === address ? -1 : 0), 0);
   const pulls = new Map(regions.map(({ id }) => [id, pull(id)]));
-  const left = lengthwise(atlas, regions);
+  const left = patchesOf(atlas, regions).flatMap((patch) => lengthwise(atlas, patch));
   const fair = (most.load - least.load) / 2;
   let spare = fair;
   while (left.length > 0) {
@@ -76,6 +80,24 @@ export function shed(
     for (const id of around(atlas, next.id, 1)) if (pulls.has(id)) pulls.set(id, pull(id));
   }
   return given.size > 0 ? { to: least.address, regions: [...given] } : null;
+}
+
+/** Groups the regions that touch. */
+function patchesOf(atlas: Atlas, regions: readonly Burden[]): Burden[][] {
+  const left = new Map(regions.map((region) => [region.id, region]));
+  const patches: Burden[][] = [];
+  for (const first of left.values()) {
+    const patch = [first];
+    patches.push(patch);
+    left.delete(first.id);
+    for (const { id } of patch) {
+      for (const next of around(atlas, id, 1)) {
+        if (left.has(next)) patch.push(left.get(next)!);
+        left.delete(next);
+      }
+    }
+  }
+  return patches;
 }
 
 /** Sorts regions along the longer side of the ground that they cover, so that peeling in this order cuts straight across. */

@@ -23,7 +23,7 @@ export class Grid {
   readonly regions: readonly RegionInfo[] | null;
   /** No entity is ever outside this. */
   readonly extent: Box;
-  /** @internal An entity is handed off once it is this far past the border, so that pacing on the line costs nothing. */
+  /** @internal No entity is handed off until it is this far past the border, so that pacing on the line costs nothing. */
   readonly margin: number;
   readonly #space: string;
   readonly #index: Flatbush | null = null;

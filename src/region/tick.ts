@@ -51,10 +51,11 @@ export function runTick(region: Region, tick: number, steadyMs: number): void {
   if (region.age++ > 0) simulate(region);
   else if (region.running) catchUp(region);
   // Walkers leave together, with the commit that stores them, which costs less than a few on every tick.
+  // One that is held has to begin asking for its release.
   const kept = isOnBeat(region) ? region.margin : region.leeway;
   for (const entity of region.entities.values()) {
     if (entity.involved) proceed(region, entity);
-    if (entity.present) depart(region, entity, kept);
+    if (entity.present) depart(region, entity, entity.hold ? region.margin : kept);
   }
   region.rooms?.tend();
   region.spawners?.tend();

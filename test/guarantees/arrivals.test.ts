@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Publisher } from "../../src/feed/publisher.ts";
 import { Outbox } from "../../src/protocol/outbox.ts";
+import { keyOf, shelfOf } from "../../src/protocol/rows.ts";
 import { Links } from "../../src/region/links.ts";
 import { withholdCommits } from "../support/commits.ts";
 import { Meadow, UNIT } from "../support/meadow.ts";
@@ -132,4 +133,26 @@ test.each([
   await sim.advance(1);
   expect(posts.mock.calls.filter(([, message]) => message.kind === "drive" && message.full)).toHaveLength(greetings);
   expect(reports.mock.calls.filter(([, { full }]) => full)).toHaveLength(1 + greetings);
+});
+
+test("the rows of walkers that have arrived cost no read of their region's own row", async () => {
+  const meadow = new Meadow();
+  const { sim } = meadow;
+  const ann = await meadow.join("ann");
+  for (const radius of [3, 4, 5, 6]) await meadow.orbiter(ann, "mule", 0, 0, radius);
+  await sim.advance(3);
+  const worker = sim.cluster.workers[0]!;
+  const [list, read] = [worker.list.bind(worker), vi.spyOn(worker, "read")];
+  const listed: string[] = [];
+  vi.spyOn(worker, "list").mockImplementation((shelves, done) =>
+    list(shelves, (rows) => {
+      listed.push(...rows!.map(({ shelf }) => shelf));
+      done(rows);
+    }),
+  );
+  await sim.advance(20);
+  const arrivals = listed.filter((shelf) => shelf === shelfOf.arrivals(EAST));
+  const checks = read.mock.calls.filter(([keys]) => keys.includes(keyOf.region(EAST)));
+  expect(arrivals.length).toBeGreaterThan(10);
+  expect(checks.length).toBeLessThan(arrivals.length / 3);
 });
