@@ -2,6 +2,7 @@ import { defineSetup } from "marchland/server";
 import { simulate } from "marchland/testing";
 import { expect, test, vi } from "vitest";
 import { LIMITS, TIMES } from "../../src/base/limits.ts";
+import { keyOf } from "../../src/protocol/rows.ts";
 import { CLOSE_CODES } from "../../src/protocol/wire.ts";
 import { game, Meadow, type MeadowOptions, statusesOf, upTo } from "../support/meadow.ts";
 
@@ -226,4 +227,60 @@ test("of two logins on one gateway, the later one stays though the store answers
   answer!();
   await meadow.sim.advance(3);
   expect([first.closes, second.status]).toMatchObject([[{ code: CLOSE_CODES.replaced }], "connected"]);
+});
+
+test.each(["user", "entity"] as const)("a failed read of the %s makes no second character", async (kind) => {
+  const beforeJoin = vi.fn();
+  const meadow = new Meadow({ beforeJoin });
+  const { me } = await meadow.join("ann");
+  const gateway = meadow.sim.cluster.gateways[0]!;
+  const read = gateway.read.bind(gateway);
+  const prefix = keyOf[kind]("" as never);
+  let failures = 0;
+  vi.spyOn(gateway, "read").mockImplementation((keys, done) =>
+    read(keys, keys[0]!.startsWith(prefix) && failures++ === 0 ? () => done(null) : done),
+  );
+  expect((await meadow.join("ann")).me.id).toBe(me.id);
+  expect([failures > 1, beforeJoin.mock.calls.length]).toEqual([true, 1]);
+});
+
+test("join runs once, though the store is slow to take the character", async () => {
+  const beforeJoin = vi.fn();
+  const meadow = new Meadow({ beforeJoin });
+  const { sim } = meadow;
+  await sim.advance(1);
+  sim.cluster.storage.full = true;
+  const raw = sim.cluster.openRaw();
+  raw.send(JSON.stringify({ protocol: 1, token: "ann" }));
+  await sim.advance(2);
+  sim.cluster.storage.full = false;
+  await sim.until(() => raw.received.length > 0);
+  expect(beforeJoin).toHaveBeenCalledOnce();
+});
+
+test.each(["auth", "join"])("a client that leaves during %s is not signed in", async (hook) => {
+  const waiting: (() => void)[] = [];
+  const wait = (now: string) => now === hook && new Promise<void>((resolve) => waiting.push(resolve));
+  const beforeJoin = vi.fn(() => wait("join"));
+  const { sim } = new Meadow({ beforeJoin, auth: async (id) => (await wait("auth")) || { id } });
+  const raw = sim.cluster.openRaw();
+  raw.send(JSON.stringify({ protocol: 1, token: "ann" }));
+  await sim.until(() => waiting.length > 0);
+  raw.close();
+  await sim.advance(0.2);
+  waiting[0]!();
+  await sim.advance(1);
+  expect(sim.cluster.storage.rows.peek(keyOf.user("ann"))).toBeUndefined();
+  expect(beforeJoin).toHaveBeenCalledTimes(Number(hook === "join"));
+  expect(sim.cluster.gateways[0]!.member!.gauges().queued_logins).toBe(0);
+});
+
+test.each([
+  [() => Promise.reject(new Error("no table")), "join failed: no table"],
+  [() => ({ type: "hero" }), "join failed: it must give what enter(…) gave"],
+])("the log says what is wrong with a join, %#", async (join, message) => {
+  const setup = defineSetup(game, { spaces: { land: {} } });
+  const sim = simulate(setup.world({ entities: [], join: join as never }));
+  await expect(sim.connect()).rejects.toMatchObject({ code: "login_failed" });
+  expect(sim.logs.at(-1)?.message).toContain(message);
 });
