@@ -22,6 +22,8 @@ interface Limbo extends Step {
   /** The tick that its pose is of, and the last to which it may be carried on. */
   tick: number;
   readonly lastTick: number;
+  /** The tick in which its last owner saw it walk to that pose, or 0. */
+  readonly knownTick: number;
 }
 
 const COAST_TICKS = 4;
@@ -44,8 +46,9 @@ export class Replica {
     this.#use = use;
   }
 
-  get ownerless(): Iterable<Mirror> {
-    return this.#limbo.keys();
+  /** Calls `visit` for each row that is between owners, unless its last owner gave its pose for this very tick. */
+  eachGuess(tick: number, visit: (row: number) => void): void {
+    for (const [{ row }, { knownTick }] of this.#limbo) if (knownTick !== tick) visit(row);
   }
 
   cell(space: string, key: number): WatchedCell | undefined {
@@ -105,7 +108,8 @@ export class Replica {
   orphan(slots: Slots, steadyMs: number): void {
     for (const row of slots) {
       const mirror = this.table.mirrors[row];
-      if (mirror) this.#suspend(mirror, { untilMs: steadyMs + TIMES.limboMs, ...NO_STEP, tick: 0, lastTick: 0 });
+      const untilMs = steadyMs + TIMES.limboMs;
+      if (mirror) this.#suspend(mirror, { untilMs, ...NO_STEP, tick: 0, lastTick: 0, knownTick: 0 });
     }
   }
 
@@ -189,6 +193,7 @@ export class Replica {
       stepZ,
       tick,
       lastTick: tick + COAST_TICKS,
+      knownTick: jumped ? 0 : tick,
     });
     this.#place(mirror);
   }

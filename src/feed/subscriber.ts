@@ -39,12 +39,12 @@ export class Subscriber {
     return true;
   }
 
-  /** Calls `visit` for each row whose pose is older than this tick, with by how much, or null if it is between owners. */
+  /** Calls `visit` for each row whose pose is older than this tick, with by how much, or null if it is a guess. */
   eachStale(tick: number, visit: (row: number, ticks: number | null) => void): void {
     for (const source of this.#sources.values()) {
       if (source.tick < tick) for (const row of source.slots) if (row >= 0) visit(row, tick - source.tick);
     }
-    for (const { row } of this.#replica.ownerless) visit(row, null);
+    this.#replica.eachGuess(tick, (row) => visit(row, null));
   }
 
   /** Whether every watch that has been sent has been answered. */

@@ -5,7 +5,9 @@ import { expect, test, vi } from "vitest";
 import { Reader, Writer } from "../../src/base/bytes.ts";
 import { seededRandom } from "../../src/base/random.ts";
 import { Commands } from "../../src/client/commands.ts";
+import { Prediction } from "../../src/client/prediction.ts";
 import { Clock } from "../../src/playback/clock.ts";
+import { isGateway } from "../../src/protocol/messages.ts";
 import { Line } from "../../src/testing/line.ts";
 import { writeMaze } from "../support/maze.ts";
 import { scratchFolder } from "../support/scratch.ts";
@@ -145,6 +147,33 @@ test("a teleport is a snap, and a wrong guess is smoothed away", async () => {
   me.move({ x: 0, y: 0 });
   await frames(150, step);
   expect([farthest > 17.5, me.x < 17]).toEqual([true, true]);
+});
+
+test("a pose that a gateway has only guessed, during a slow handoff, is not built upon", async () => {
+  const reached = new Set<number>();
+  const weave = movement({
+    input: { x: t.f32() },
+    step(body, { x }) {
+      body.x += x * (0.3 + 0.1 * Math.sin(body.x));
+      reached.add(body.x);
+    },
+  });
+  const { sim, me, frames } = await play(weave, {}, { workers: 3 });
+  sim.cluster.network.lags.add((from, to) => (from !== to && !isGateway(from) && !isGateway(to) ? 150 : 0));
+  me.move({ x: 1 });
+  await frames(60);
+  const bases: number[] = [];
+  const { reconcile } = Prediction.prototype;
+  const spy = vi.spyOn(Prediction.prototype, "reconcile").mockImplementation(function (this: Prediction, ...given) {
+    bases.push(given[0].x);
+    reconcile.apply(this, given);
+  });
+  const owners = new Set<number>();
+  await frames(2500, () => void owners.add(sim.entities("hero")[0]?.worker ?? -1));
+  spy.mockRestore();
+  expect(bases.length).toBeGreaterThan(100);
+  expect(owners.size).toBeGreaterThan(2);
+  expect(bases.filter((x) => !reached.has(x))).toEqual([]);
 });
 
 test("a rider is shown where its vehicle is shown", async () => {

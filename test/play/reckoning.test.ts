@@ -28,8 +28,8 @@ const game = defineGame({
 });
 
 /** A watcher who draws, and walkers who do not, so that each of those is told its own exact pose in every tick. */
-async function meet(count: number, options: SimulateOptions = {}, origin = 0, zones: object[] = []) {
-  const terrain = (x: number, y: number) => 3 * Math.sin(x / 30) * Math.cos(y / 40);
+async function meet(count: number, options: SimulateOptions = {}, origin = 0, zones: object[] = [], hilly = true) {
+  const terrain = hilly ? (x: number, y: number) => 3 * Math.sin(x / 30) * Math.cos(y / 40) : undefined;
   const bounds = { minX: origin - 200, minY: -200, maxX: origin + 200, maxY: 200 };
   const setup = defineSetup(game, { spaces: { land: { unit: 32, viewRadius: 300, terrain, bounds, zones } } });
   const hero = setup.entity("hero", {
@@ -137,6 +137,14 @@ test.each([[[]], [[glade]]])(
     }
   },
 );
+
+test.each([1, 3])("G3: a crossing costs its walker no frame, with %i workers", async (workers) => {
+  const { sim, watcher, draw } = await meet(0, { workers }, 0, [], false);
+  watcher.me.move(toward(3.9));
+  await draw(1);
+  expect(await draw(30)).toBeCloseTo(5, 1);
+  expect(sim.counters.handoffs).toBeGreaterThan(4);
+});
 
 test("G8: a stop between key ticks leaves the own pose exact, and another's even if it has only crept", async () => {
   const { sim, watcher, walkers, draw } = await meet(1);
