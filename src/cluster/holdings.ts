@@ -15,7 +15,7 @@ const LINGER_MS = 2000;
 /** How long a leaving region waits for its holds. Then a move is called off, and a drain lets them go. */
 const LEAVE_MS = 3000;
 const BALANCE_MS = 1000;
-/** Loads must be measured afresh before regions move again. */
+/** Loads must be measured afresh before a worker that has given or been given regions gives any. */
 const SETTLE_MS = 8000;
 const SWEEP_MS = 3000;
 
@@ -105,6 +105,7 @@ export class Holdings {
         else if (typeof got === "string" && !forwarded) this.#forward(got, id, nearNow);
         if (!(got instanceof Region)) return;
         if (nearNow) got.nearMs = host.steady();
+        if (forwarded) this.#balanceAtMs = host.steady() + SETTLE_MS;
         this.regions.set(id, got);
         roster.changed();
       },

@@ -8,9 +8,7 @@ const squares = (columns: number, rows: number): [number, number][] =>
   Array.from({ length: columns * rows }, (_, index) => [index % columns, Math.floor(index / columns)]);
 
 const grid = new Grid("land", 16, null);
-const atlasOf = (viewRadius: number) =>
-  ({ region: (id: string) => ({ space: { grid, key: null, viewRadius }, square: grid.region(id) }) }) as never;
-const atlas = atlasOf(32);
+const atlas = { region: (id: string) => ({ space: { grid }, square: grid.region(id) }) } as never;
 
 function rosterOf(loads: Record<string, number>, held: Record<string, string>) {
   const peers = new Map(Object.entries(loads).map(([address, load]) => [address, { address, load }]));
@@ -18,20 +16,10 @@ function rosterOf(loads: Record<string, number>, held: Record<string, string>) {
   return { workers: [...peers.keys()], peers, holders } as never;
 }
 
-test("a new region joins the nearest, unless those are far away or their worker is much busier", () => {
-  const held = { [idOf(0, 0)]: "w1", [idOf(10, 0)]: "w2", [idOf(10, 1)]: "w2" };
-  const at = (column: number, loads = { w1: 0.1, w2: 0.15, w3: 0 }) =>
-    place(atlas, rosterOf(loads, held), idOf(column, 0));
-  expect([-9, -8, 1, 4, 5, 9, 18, 19].map((column) => at(column))).toEqual("w3 w1 w1 w1 w2 w2 w2 w3".split(" "));
-  expect(at(1, { w1: 0.3, w2: 0.15, w3: 0 })).toBe("w3");
-  expect(at(2, { w1: 0.3, w2: 0.15, w3: 0 })).toBe("w2");
-});
-
-test("how far away counts as near goes by the view radius", () => {
-  const roster = rosterOf({ w1: 0.1, w2: 0 }, { [idOf(0, 0)]: "w1" });
-  const joins = (viewRadius: number): number[] =>
-    [1, 2, 3, 8, 9].filter((column) => place(atlasOf(viewRadius), roster, idOf(column, 0)) === "w1");
-  expect([1, 8, 32, 128].map(joins)).toEqual([[1], [1, 2], [1, 2, 3, 8], [1, 2, 3, 8]]);
+test("a new region joins most of its neighbours, unless their worker is much busier", () => {
+  const held = { [idOf(0, 0)]: "w1", [idOf(2, 0)]: "w2", [idOf(2, 1)]: "w2" };
+  const at = (column: number, w2 = 0.15) => place(atlas, rosterOf({ w1: 0.1, w2, w3: 0 }, held), idOf(column, 0));
+  expect([at(-2), at(-1), at(1), at(1, 0.3), at(3, 0.3)]).toEqual(["w3", "w1", "w2", "w1", "w3"]);
 });
 
 test("other patches of ground do not turn the cut", () => {

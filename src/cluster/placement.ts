@@ -1,12 +1,8 @@
-import { grow } from "../geometry/shapes.ts";
 import type { Atlas } from "../world/atlas.ts";
 import type { Peer, Roster } from "./roster.ts";
 
 /** A worker keeps a new region beside its neighbours unless it is this much busier than the least busy, in cores. */
 const AFFINITY_LOAD = 0.2;
-/** Players this many view radii apart soon have a border in common. With small regions, that is many units. */
-const NEAR_VIEWS = 4;
-const RINGS = [1, 2, 4, 8];
 /** Regions move once the busiest worker has this many times the load of the least busy. */
 const UNEVEN = 1.6;
 
@@ -20,27 +16,20 @@ function candidates(roster: Roster): Peer[] {
   return peers.filter(({ draining }) => !draining).sort((a, b) => a.load - b.load);
 }
 
-/** The other regions up to this many units away. */
-function around(atlas: Atlas, region: string, units: number): string[] {
+function neighboursOf(atlas: Atlas, region: string): string[] {
   const { space, square } = atlas.region(region);
-  return space.grid.idsIn(grow(square.box, (units - 0.5) * space.grid.unit)).filter((id) => id !== region);
+  return space.grid.neighbours(square).map(({ id }) => id);
 }
 
 /** The worker that should take a region which nobody holds. */
 export function place(atlas: Atlas, roster: Roster, region: string): string | undefined {
   const peers = candidates(roster);
-  const able = peers.filter(({ load }) => load <= peers[0]!.load + AFFINITY_LOAD).map(({ address }) => address);
-  if (able.length < 2) return able[0];
-  const { key, viewRadius, grid } = atlas.region(region).space;
-  // An instance begins in one place, and there may be thousands of them.
-  const reach = key === null ? (NEAR_VIEWS * viewRadius) / grid.unit : 1;
-  for (const units of RINGS.filter((units) => units <= Math.max(1, reach))) {
-    const holders = around(atlas, region, units).map((id) => roster.holders.get(id)?.worker);
-    const counts = able.map((address) => holders.filter((holder) => holder === address).length);
-    const most = Math.max(...counts);
-    if (most > 0) return able[counts.indexOf(most)];
-  }
-  return able[0];
+  if (peers.length < 2) return peers[0]?.address;
+  const holders = neighboursOf(atlas, region).map((id) => roster.holders.get(id)?.worker);
+  const scored = peers
+    .filter(({ load }) => load <= peers[0]!.load + AFFINITY_LOAD)
+    .map(({ address }) => ({ address, score: holders.filter((holder) => holder === address).length }));
+  return scored.reduce((best, each) => (each.score > best.score ? each : best)).address;
 }
 
 /**
@@ -60,7 +49,7 @@ export function shed(
   const given = new Set<string>();
   const holderOf = (id: string): string | undefined => (given.has(id) ? least.address : roster.holders.get(id)?.worker);
   const pull = (id: string): number =>
-    around(atlas, id, 1)
+    neighboursOf(atlas, id)
       .map(holderOf)
       .reduce((sum, holder) => sum + (holder === least.address ? 2 : holder === address ? -1 : 0), 0);
   const pulls = new Map(regions.map(({ id }) => [id, pull(id)]));
@@ -72,12 +61,12 @@ export function shed(
     left.splice(left.indexOf(next), 1);
     if (next.load > spare) {
       // Filling the last of it with whatever is light enough would leave islands.
-      if (spare < fair / 4) break;
+      if (spare < fair / 8) break;
       continue;
     }
     given.add(next.id);
     spare -= next.load;
-    for (const id of around(atlas, next.id, 1)) if (pulls.has(id)) pulls.set(id, pull(id));
+    for (const id of neighboursOf(atlas, next.id)) if (pulls.has(id)) pulls.set(id, pull(id));
   }
   return given.size > 0 ? { to: least.address, regions: [...given] } : null;
 }
@@ -91,7 +80,7 @@ function patchesOf(atlas: Atlas, regions: readonly Burden[]): Burden[][] {
     patches.push(patch);
     left.delete(first.id);
     for (const { id } of patch) {
-      for (const next of around(atlas, id, 1)) {
+      for (const next of neighboursOf(atlas, id)) {
         if (left.has(next)) patch.push(left.get(next)!);
         left.delete(next);
       }

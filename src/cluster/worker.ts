@@ -199,7 +199,8 @@ export class Worker implements Member {
       if (region.phase === "closed") continue;
       runTick(region, tick, steadyMs);
       const endMs = host.stopwatch();
-      const load = (endMs - lapMs) / tickMs + REGION_LOAD + region.entities.size * ENTITY_LOAD;
+      // A stall of the whole process falls on whichever region was running, and must not move the others away.
+      const load = Math.min((endMs - lapMs) / tickMs, 1) + REGION_LOAD + region.entities.size * ENTITY_LOAD;
       region.load += (load - region.load) * Math.max(tickMs / LOAD_SMOOTHING_MS, 1 / region.age);
       lapMs = endMs;
     }

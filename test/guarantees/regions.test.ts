@@ -82,6 +82,32 @@ test("a new worker takes a share, and the regions then stay put", async () => {
   expect(sim.counters.takeovers).toBe(0);
 });
 
+test.each(["starts slowly", "stalls once"])("a new worker that %s gives nothing back", async (how) => {
+  const meadow = new Meadow();
+  const { sim } = meadow;
+  const costs = [0.25, 0.25];
+  const time = (index: number, ms = 0) =>
+    vi.spyOn(sim.cluster.workers[index]!, "stopwatch").mockImplementation(() => (ms += costs[index]!));
+  time(0);
+  await meadow.join("ann");
+  await meadow.join("bob", 500, 500);
+  await sim.advance(3);
+  if (how === "starts slowly") costs[1] = 0.75;
+  const stopwatch = time(sim.addWorker());
+  await sim.until(() => shares(meadow)[1]! > 0);
+  await sim.advance(0.5);
+  const moves = sim.counters.region_moves;
+  await sim.advance(2);
+  costs[1] = 0.25;
+  await sim.advance(10);
+  if (how === "stalls once") {
+    const lap = stopwatch.getMockImplementation()!;
+    stopwatch.mockImplementationOnce(() => lap() - 800);
+  }
+  await sim.advance(10);
+  expect(sim.counters.region_moves).toBe(moves);
+});
+
 test.each(["down", "full"])("G7: no region sets out for a new worker while the store is %s", async (how) => {
   const meadow = new Meadow();
   const { sim } = meadow;
