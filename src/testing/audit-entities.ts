@@ -46,6 +46,10 @@ export class EntityAudit {
       const { step, ms } = this.#transients.get(id)!;
       const destination = step.kind === "depart" ? step.detail! : step.region;
       if ((this.#recoveries.get(step.region)?.epoch ?? 0) > step.epoch) continue;
+      // A region that nobody needs is recovered only by the next sweep.
+      const row = this.#cluster.regionRecord(step.region);
+      const isDead = !this.#cluster.workers.some(({ address, alive }) => alive && address === row?.worker);
+      if (row?.worker && row.epoch === step.epoch && isDead) continue;
       if ((this.#recoveries.get(destination)?.ms ?? 0) > ms - NEWS_MS) continue;
       journal.violate("G2", `${id} was lost, though no region that had it crashed`, id, step.region, destination);
     }
