@@ -13,6 +13,8 @@ import { runCli } from "./support/cli.ts";
 
 /** Every seed that has ever shown a violation. They run the whole game, at 20 ticks a second. */
 const ONCE_FAILED = [7, 8, 17, 35, 37, 39, 47, 60, 68, 71, 79, 83, 90, 101, 296, 304, 512, 590, 1602];
+/** The same, for those that failed in the edition which they draw. */
+const ONCE_FAILED_AS_DRAWN = [906, 1576];
 const FIRST_SEEDS = Array.from({ length: 12 }, (_, index) => index + 1);
 
 const isRegion = ({ key }: Change): boolean => key.startsWith(keyOf.region(""));
@@ -43,7 +45,9 @@ function expectSound({ violations, handoffs, crashes }: RunReport): void {
   expect(crashes).toBeGreaterThanOrEqual(1);
 }
 
-test.each(FIRST_SEEDS)("seed %i breaks no guarantee", async (seed) => expectSound(await reportOf(seed)));
+test.each([...FIRST_SEEDS, ...ONCE_FAILED_AS_DRAWN])("seed %i breaks no guarantee", async (seed) =>
+  expectSound(await reportOf(seed)),
+);
 
 test.each(ONCE_FAILED)("seed %i, which once did, breaks no guarantee", async (seed) => {
   expectSound(await runSimulations({ seed, runs: 1, edition: { tickRate: 20, annexes: ANNEXES } }));

@@ -75,7 +75,7 @@ function byShelf(rows: Row[]): Listing {
 
 function share(region: Region, shelves: Listing, askedMs: number): void {
   if (region.phase === "closed") return;
-  region.listedMs = askedMs;
   takeShelved(region, shelves.get(region.shelves.arrivals) ?? []);
+  region.listedMs = askedMs;
   region.mail.courier.listed(shelves.get(region.shelves.post) ?? [], askedMs);
 }

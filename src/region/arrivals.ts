@@ -47,12 +47,14 @@ export function hasTaken(region: Region, { tag, value }: Row): boolean {
 
 /** Takes the rows on the region's shelf of arrivals, listed at a moment when the region was certainly this worker's. */
 export function takeShelved(region: Region, rows: readonly Row[]): void {
+  // A row that came while the region was being claimed may have been adopted by its last owner too.
+  const raise = region.listedMs === -Infinity ? 2 : 1;
   for (const { key, tag, value } of rows) {
     const record = value as EntityRecord;
     const hold = region.holds.get(record.id);
     if (hold && entityTag(hold) === tag) confirm(region, hold);
     else if (region.phase !== "open" || !makeRoom(region, record)) continue;
-    else if (isStored(region.site.rules.catalog, record)) adopt(region, record, tag);
+    else if (isStored(region.site.rules.catalog, record)) adopt(region, record, tag, raise);
     else {
       // A transient entity's row goes first, or a crash would bring it back after it had walked on.
       region.leaveTrail(record, region.id);
@@ -60,7 +62,7 @@ export function takeShelved(region: Region, rows: readonly Row[]): void {
       region.adopting++;
       region.ledger.afterwards.push(() => {
         region.adopting--;
-        if (region.phase !== "closed") adopt(region, record, null);
+        if (region.phase !== "closed") adopt(region, record, null, raise);
       });
     }
   }
@@ -147,8 +149,8 @@ function confirm(region: Region, hold: Hold): void {
 }
 
 /** The new generation outranks any copy that an offer gave to an earlier life of this region. */
-function adopt(region: Region, record: EntityRecord, rowTag: string | null): void {
-  const entity = new Entity(region.site.rules, { ...record, generation: record.generation + 1 }, rowTag);
+function adopt(region: Region, record: EntityRecord, rowTag: string | null, raise: number): void {
+  const entity = new Entity(region.site.rules, { ...record, generation: record.generation + raise }, rowTag);
   region.add(entity, "adopt");
   region.touch(entity);
 }

@@ -80,8 +80,8 @@ function take(
   if (!row) changes.push({ key: EPOCHS_KEY, expect: epochs?.tag ?? null });
   const rows = listed.filter((each) => !progress.includes(each));
   const entities = rows.sort(byKey).map(({ key, tag, value }) => {
-    // The last owner may have raised the generation once without committing it.
-    const next = { ...latest(value as EntityRecord), generation: (value as EntityRecord).generation + 2 };
+    // The last owner may have raised the generation by 1 or 2 without committing it.
+    const next = { ...latest(value as EntityRecord), generation: (value as EntityRecord).generation + 3 };
     const stored = isStored(rules.catalog, next);
     changes.push(stored ? putEntity(next, shelfOf.residents(id), tag) : removeRow({ key, tag }));
     return new Entity(rules, next, stored ? entityTag(next) : null);
