@@ -24,6 +24,18 @@ export interface Stamp {
   readonly hop: number;
 }
 
+/**
+ * How far a region raises the generation of a row that it loads. An earlier owner may have loaded the same row, used
+ * the new generation and died before committing it, so each of these outranks those above it.
+ */
+export const RAISE = {
+  /** The row came while this worker held the region. */
+  adopted: 1,
+  /** It is in the first listing after a claim, so it may have come in time for the last owner too. */
+  listedFirst: 2,
+  claimed: 3,
+} as const;
+
 export function compareStamps(a: Stamp, b: Stamp): number {
   return a.generation - b.generation || a.hop - b.hop;
 }

@@ -48,12 +48,14 @@ export function shed(
   if (!least || most?.address !== address || most.load <= least.load * UNEVEN) return null;
   const given = new Set<string>();
   const holderOf = (id: string): string | undefined => (given.has(id) ? least.address : roster.holders.get(id)?.worker);
+  const neighbours = new Map(regions.map(({ id }) => [id, neighboursOf(atlas, id)]));
   const pull = (id: string): number =>
-    neighboursOf(atlas, id)
+    neighbours
+      .get(id)!
       .map(holderOf)
       .reduce((sum, holder) => sum + (holder === least.address ? 2 : holder === address ? -1 : 0), 0);
   const pulls = new Map(regions.map(({ id }) => [id, pull(id)]));
-  const left = patchesOf(atlas, regions).flatMap((patch) => lengthwise(atlas, patch));
+  const left = patchesOf(regions, neighbours).flatMap((patch) => lengthwise(atlas, patch));
   const fair = (most.load - least.load) / 2;
   let spare = fair;
   while (left.length > 0) {
@@ -66,13 +68,13 @@ export function shed(
     }
     given.add(next.id);
     spare -= next.load;
-    for (const id of neighboursOf(atlas, next.id)) if (pulls.has(id)) pulls.set(id, pull(id));
+    for (const id of neighbours.get(next.id)!) if (pulls.has(id)) pulls.set(id, pull(id));
   }
   return given.size > 0 ? { to: least.address, regions: [...given] } : null;
 }
 
 /** Groups the regions that touch. */
-function patchesOf(atlas: Atlas, regions: readonly Burden[]): Burden[][] {
+function patchesOf(regions: readonly Burden[], neighbours: ReadonlyMap<string, readonly string[]>): Burden[][] {
   const left = new Map(regions.map((region) => [region.id, region]));
   const patches: Burden[][] = [];
   for (const first of left.values()) {
@@ -80,7 +82,7 @@ function patchesOf(atlas: Atlas, regions: readonly Burden[]): Burden[][] {
     patches.push(patch);
     left.delete(first.id);
     for (const { id } of patch) {
-      for (const next of neighboursOf(atlas, id)) {
+      for (const next of neighbours.get(id)!) {
         if (left.has(next)) patch.push(left.get(next)!);
         left.delete(next);
       }

@@ -8,6 +8,13 @@ import type { Region } from "../region/region.ts";
 
 type Listing = ReadonlyMap<string, readonly Row[]>;
 
+/** What a listing had for one region. */
+interface Delivery {
+  readonly region: Region;
+  readonly arrivals: readonly Row[];
+  readonly post: readonly Row[];
+}
+
 /** Reads what the store has for a worker's regions, all in one call: each second, and at once for any that asks. */
 export class Shelves {
   readonly #host: Host;
@@ -42,23 +49,25 @@ export class Shelves {
    */
   #check(regions: readonly Region[], shelves: Listing, askedMs: number): void {
     const host = this.#host;
-    const doubtful: Region[] = [];
+    const doubtful: Delivery[] = [];
     for (const region of regions) {
-      const arrivals = shelves.get(region.shelves.arrivals) ?? [];
-      const bare = arrivals.every((row) => hasTaken(region, row)) && !shelves.has(region.shelves.post);
-      if (bare && askedMs - region.landedMs < TIMES.pollMs) share(region, shelves, askedMs);
-      else doubtful.push(region);
+      const arrivals = shelves.get(region.shelves.arrivals)?.filter((row) => !hasTaken(region, row)) ?? [];
+      const post = shelves.get(region.shelves.post) ?? [];
+      const bare = arrivals.length + post.length === 0;
+      if (bare && askedMs - region.landedMs < TIMES.pollMs) deliver({ region, arrivals, post }, askedMs);
+      else doubtful.push({ region, arrivals, post });
     }
     this.#reading = doubtful.length > 0;
     if (!this.#reading) return;
-    const keys = doubtful.map(({ id }) => keyOf.region(id));
+    const keys = doubtful.map(({ region }) => keyOf.region(region.id));
     host.read(keys, (owners) => {
       this.#reading = false;
       if (!owners || host.steady() - askedMs >= TIMES.staleMs) return;
-      doubtful.forEach((region, index) => {
+      doubtful.forEach((delivery, index) => {
+        const { region } = delivery;
         const owner = owners[index]?.value as RegionRecord | undefined;
         if (owner?.epoch !== region.record.epoch || owner.worker !== region.site.address) abandon(region);
-        share(region, shelves, askedMs);
+        deliver(delivery, askedMs);
       });
     });
   }
@@ -73,9 +82,8 @@ function byShelf(rows: Row[]): Listing {
   return shelves;
 }
 
-function share(region: Region, shelves: Listing, askedMs: number): void {
+function deliver({ region, arrivals, post }: Delivery, askedMs: number): void {
   if (region.phase === "closed") return;
-  takeShelved(region, shelves.get(region.shelves.arrivals) ?? []);
-  region.listedMs = askedMs;
-  region.mail.courier.listed(shelves.get(region.shelves.post) ?? [], askedMs);
+  takeShelved(region, arrivals, askedMs);
+  region.mail.courier.listed(post, askedMs);
 }

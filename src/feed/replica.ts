@@ -106,9 +106,9 @@ export class Replica {
 
   /** A feed has ended. Its entities stay a while, for a new feed to speak for them. */
   orphan(slots: Slots, steadyMs: number): void {
+    const untilMs = steadyMs + TIMES.limboMs;
     for (const row of slots) {
       const mirror = this.table.mirrors[row];
-      const untilMs = steadyMs + TIMES.limboMs;
       if (mirror) this.#suspend(mirror, { untilMs, ...NO_STEP, tick: 0, lastTick: 0, knownTick: 0 });
     }
   }

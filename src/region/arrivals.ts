@@ -1,4 +1,4 @@
-import { compareStamps, type Id, type Stamp } from "../base/ids.ts";
+import { compareStamps, type Id, RAISE, type Stamp } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import { type Row, removeRow } from "../ports/store.ts";
 import { type EntityRecord, entityTag, isStored } from "../protocol/entity-rows.ts";
@@ -46,9 +46,9 @@ export function hasTaken(region: Region, { tag, value }: Row): boolean {
 }
 
 /** Takes the rows on the region's shelf of arrivals, listed at a moment when the region was certainly this worker's. */
-export function takeShelved(region: Region, rows: readonly Row[]): void {
-  // A row that came while the region was being claimed may have been adopted by its last owner too.
-  const raise = region.listedMs === -Infinity ? 2 : 1;
+export function takeShelved(region: Region, rows: readonly Row[], listedMs: number): void {
+  const raise = region.listedMs === -Infinity ? RAISE.listedFirst : RAISE.adopted;
+  region.listedMs = listedMs;
   for (const { key, tag, value } of rows) {
     const record = value as EntityRecord;
     const hold = region.holds.get(record.id);

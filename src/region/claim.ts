@@ -1,4 +1,5 @@
 import { hasPassed } from "../base/deadlines.ts";
+import { RAISE } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import { byKey, type Change, type Row, removeRow } from "../ports/store.ts";
 import { type EntityRecord, entityTag, isStored, putEntity } from "../protocol/entity-rows.ts";
@@ -80,8 +81,7 @@ function take(
   if (!row) changes.push({ key: EPOCHS_KEY, expect: epochs?.tag ?? null });
   const rows = listed.filter((each) => !progress.includes(each));
   const entities = rows.sort(byKey).map(({ key, tag, value }) => {
-    // The last owner may have raised the generation by 1 or 2 without committing it.
-    const next = { ...latest(value as EntityRecord), generation: (value as EntityRecord).generation + 3 };
+    const next = { ...latest(value as EntityRecord), generation: (value as EntityRecord).generation + RAISE.claimed };
     const stored = isStored(rules.catalog, next);
     changes.push(stored ? putEntity(next, shelfOf.residents(id), tag) : removeRow({ key, tag }));
     return new Entity(rules, next, stored ? entityTag(next) : null);

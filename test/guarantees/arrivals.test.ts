@@ -3,8 +3,8 @@ import { Publisher } from "../../src/feed/publisher.ts";
 import { Outbox } from "../../src/protocol/outbox.ts";
 import { keyOf, shelfOf } from "../../src/protocol/rows.ts";
 import { Links } from "../../src/region/links.ts";
-import { withholdCommits } from "../support/commits.ts";
 import { Meadow, UNIT } from "../support/meadow.ts";
+import { withholdCommits } from "../support/withholding.ts";
 
 const EAST = "land@0,0";
 

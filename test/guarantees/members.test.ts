@@ -1,9 +1,9 @@
 import { expect, test, vi } from "vitest";
 import { isGateway } from "../../src/protocol/messages.ts";
 import { keyOf, OUTDATED, WORLD_KEY } from "../../src/protocol/rows.ts";
-import { withholdCommits } from "../support/commits.ts";
 import { corner } from "../support/corner.ts";
 import { Meadow, type MeadowOptions, statusesOf, TICK_SECONDS, upTo } from "../support/meadow.ts";
+import { withholdAnswers, withholdCommits } from "../support/withholding.ts";
 
 async function neighbours(options: MeadowOptions = {}) {
   const { meadow, sim, ann, bob, worker } = await corner(options);
@@ -261,11 +261,7 @@ test("G7: a worker that is passed a region while it is looking at the old row cl
   const { region } = await meadow.find((await meadow.join("ann")).me.id, "hero");
   const [first, heir] = [sim.cluster.workers[0]!, sim.cluster.workers[sim.addWorker()]!];
   await sim.advance(0.3);
-  const read = heir.read.bind(heir);
-  const late: (() => void)[] = [];
-  vi.spyOn(heir, "read").mockImplementationOnce((keys, done) =>
-    read(keys, (rows) => void late.push(() => heir.enter(() => done(rows)))),
-  );
+  const late = withholdAnswers(heir, () => late.length === 0);
   meadow.deliver(heir, { kind: "need", regions: [region], near: true, forwarded: true });
   // Or the gateway would soon ask for it anew.
   sim.cluster.network.cuts.add(isGateway);

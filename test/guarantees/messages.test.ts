@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { isGateway } from "../../src/protocol/messages.ts";
 import { keyOf, shelfOf } from "../../src/protocol/rows.ts";
-import { withholdCommits } from "../support/commits.ts";
 import { Meadow, type Player, STARTING_GOLD, upTo } from "../support/meadow.ts";
+import { withholdCommits } from "../support/withholding.ts";
 
 const sorted = (values: unknown[]): number[] => (values as number[]).toSorted((a, b) => a - b);
 

@@ -5,6 +5,7 @@ import { isGateway } from "../../src/protocol/messages.ts";
 import { keyOf } from "../../src/protocol/rows.ts";
 import { corner } from "../support/corner.ts";
 import { Meadow } from "../support/meadow.ts";
+import { withholdAnswers } from "../support/withholding.ts";
 
 afterEach(() => vi.restoreAllMocks());
 
@@ -43,13 +44,7 @@ test("a row that was read before a player travelled does not send her actions to
   const meadow = new Meadow();
   const { network, gateways } = meadow.sim.cluster;
   const { ann, meet } = await reunion(meadow);
-  const gateway = gateways[0]!;
-  const read = gateway.read.bind(gateway);
-  const late: (() => void)[] = [];
-  vi.spyOn(gateway, "read").mockImplementation((keys, done) => {
-    const isHers = keys.includes(keyOf.entity(ann.me.id));
-    read(keys, isHers ? (rows) => void late.push(() => gateway.enter(() => done(rows))) : done);
-  });
+  const late = withholdAnswers(gateways[0]!, (keys) => keys.includes(keyOf.entity(ann.me.id)));
   // Silence has the gateway look for her in the store.
   const cut = (from: string, to: string): boolean => isGateway(from) && !isGateway(to);
   network.cuts.add(cut);

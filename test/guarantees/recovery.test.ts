@@ -1,9 +1,9 @@
 import { expect, test, vi } from "vitest";
 import { TIMES } from "../../src/base/limits.ts";
 import { keyOf } from "../../src/protocol/rows.ts";
-import { withholdCommits } from "../support/commits.ts";
 import { corner } from "../support/corner.ts";
 import { Meadow, SPEED, STARTING_GOLD, STEP_METRES, TICK_SECONDS, UNIT, upTo } from "../support/meadow.ts";
+import { withholdCommits } from "../support/withholding.ts";
 
 const moments = [0, 0.06, 0.13, 0.24, 0.51, 0.69];
 

@@ -4,8 +4,8 @@ import type { TerrainTile } from "marchland/client";
 import { expect, test } from "vitest";
 import { LIMITS } from "../../src/base/limits.ts";
 import { keyOf } from "../../src/protocol/rows.ts";
-import { withholdCommits } from "../support/commits.ts";
 import { scratchFolder } from "../support/scratch.ts";
+import { withholdCommits } from "../support/withholding.ts";
 import { box, Yard } from "../support/yard.ts";
 
 const slope = (x: number, y: number): number => 600 + x / 4 - y / 8;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { withholdCommits } from "../support/commits.ts";
 import { type Rooms, type Walker, Wilds } from "../support/wilds.ts";
+import { withholdCommits } from "../support/withholding.ts";
 
 /** Only the room at the origin has anything. */
 function den(fill: NonNullable<Rooms["generate"]>, more: Rooms = {}): Rooms {

@@ -19,3 +19,13 @@ export function withholdCommits({ storage }: Cluster, picks: (change: Change, wr
   };
   return { withheld, release, lose };
 }
+
+/** Makes such reads at once, but keeps back what they found. Calling one of the results gives that answer. */
+export function withholdAnswers(process: Cluster["workers"][number], picks: (keys: readonly string[]) => boolean) {
+  const read = process.read.bind(process);
+  const late: (() => void)[] = [];
+  vi.spyOn(process, "read").mockImplementation((keys, done) =>
+    read(keys, picks(keys) ? (rows) => void late.push(() => process.enter(() => done(rows))) : done),
+  );
+  return late;
+}
