@@ -3,6 +3,7 @@ import type { Stamp } from "../base/ids.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
+import { cellKey, cellOf, LAG_METRES } from "../grid/cells.ts";
 import { type FieldBytes, writeFields } from "../protocol/fields.ts";
 import { isGateway, type Report, type Shout, type Watch } from "../protocol/messages.ts";
 import type { Outbox } from "../protocol/outbox.ts";
@@ -22,6 +23,9 @@ export interface Entry {
   readonly cell: Cell;
   readonly region: string;
   readonly subject: Subject;
+  /** Those of its cell. */
+  readonly column: number;
+  readonly row: number;
   /** As last published. */
   pitch: number;
   roll: number;
@@ -42,6 +46,7 @@ class Cell {
 
 class Subscription {
   readonly session: number;
+  readonly lagMetres: number;
   readonly cells = new Set<Cell>();
   /** Taken in order, and applied after the changes of the current tick. */
   watches: Watch[] = [];
@@ -51,8 +56,9 @@ class Subscription {
   number = 0;
   sentMs = 0;
 
-  constructor(session: number) {
+  constructor({ session, lagMetres = 0 }: Watch) {
     this.session = session;
+    this.lagMetres = lagMetres;
   }
 }
 
@@ -73,6 +79,7 @@ export class Publisher {
   readonly #restingSlots: number[] = [];
   readonly #log = new Log<Cell>();
   #slots = 0;
+  #lagMetres = 0;
 
   /** The worker itself, at `address`, gets every cell, so a large region need watch only the strip along its border. */
   constructor(outbox: Outbox, address: string) {
@@ -80,13 +87,23 @@ export class Publisher {
     this.#address = address;
   }
 
-  enter(space: string, key: number, region: string, subject: Subject, jumped: boolean): Entry {
-    const cell = this.#cell(space, key);
-    const { pitch, roll } = subject.body;
-    const entry = { slot: this.#freeSlots.pop() ?? this.#slots++, cell, region, subject, pitch, roll };
+  enter(space: string, side: number, region: string, subject: Subject, jumped: boolean): Entry {
+    const { x, y, pitch, roll } = subject.body;
+    const column = cellOf(x, side);
+    const row = cellOf(y, side);
+    const cell = this.#cell(space, cellKey(column, row));
+    const entry = { slot: this.#freeSlots.pop() ?? this.#slots++, cell, region, subject, column, row, pitch, roll };
     cell.entries.add(entry);
     writeEnter(this.#log.in(cell), entry, jumped);
     return entry;
+  }
+
+  /** Whether an entity at this point has to enter another cell. */
+  hasLeft({ column, row }: Entry, { x, y }: Readonly<Pose>, side: number): boolean {
+    const lag = this.#lagMetres;
+    const east = x - column * side;
+    const north = y - row * side;
+    return east < -lag || east >= side + lag || north < -lag || north >= side + lag;
   }
 
   pose(entry: Entry, jumped: boolean): void {
@@ -142,7 +159,7 @@ export class Publisher {
       this.forget(from);
       this.#sessions.delete(from);
       this.#sessions.set(from, watch.session);
-      subscription = new Subscription(watch.session);
+      subscription = new Subscription(watch);
       this.#subscriptions.set(from, subscription);
       if (this.#sessions.size > LIMITS.formerMembers) this.#forgetOldest();
     }
@@ -159,8 +176,10 @@ export class Publisher {
   /** Ends a tick. Gateways time their frames by the batches, so they get one even when nothing changed. */
   flush(tick: number, steadyMs: number): void {
     const out = this.#out;
+    this.#lagMetres = LAG_METRES;
     for (const [member, subscription] of this.#subscriptions) {
-      const { cells, watches, reports, shouts, session, watched } = subscription;
+      const { cells, watches, reports, shouts, session, watched, lagMetres } = subscription;
+      this.#lagMetres = Math.min(this.#lagMetres, lagMetres);
       const own = member === this.#address;
       if (own && subscription.number === 0) this.#writeAll();
       else this.#log.copy(out, own ? null : cells);

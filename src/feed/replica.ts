@@ -2,7 +2,7 @@ import { Reader } from "../base/bytes.ts";
 import { compareStamps, type Id } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import type { Box } from "../geometry/shapes.ts";
-import { cellKey, cellOf, eachCell, isCellIn } from "../grid/cells.ts";
+import { cellAt, cellKey, cellOf, eachCell, isCellIn } from "../grid/cells.ts";
 import { spaceOfRegion } from "../grid/grid.ts";
 import { readFields } from "../protocol/fields.ts";
 import type { CellName } from "../protocol/messages.ts";
@@ -83,7 +83,7 @@ export class Replica {
       if (!wanted && cell.rows.length === 0) this.#spaces.get(cell.space)?.delete(cell.key);
       if (this.#spaces.get(cell.space)?.size === 0) this.#spaces.delete(cell.space);
     }
-    this.#unsettled.clear();
+    if (this.#unsettled.size > 0) this.#unsettled.clear();
     return { add, remove };
   }
 
@@ -98,7 +98,7 @@ export class Replica {
       const op = from.u8();
       const slot = from.uint();
       const row = slots[slot] ?? NONE;
-      if (op === OP.pose || op === OP.jump) this.#readPose(from, row, op === OP.jump);
+      if (op === OP.pose || op === OP.jump) this.#step(from, row, op === OP.jump);
       else if (op === OP.enter) this.#enter(slots, slot, from);
       else this.#change(row === NONE ? undefined : this.table.mirrors[row], op, from, tick, steadyMs);
     }
@@ -139,6 +139,15 @@ export class Replica {
       const json = from.string();
       if (mirror) this.onNotice(mirror, json);
     } else if (mirror) this.#remove(mirror);
+  }
+
+  /** The feed's cell lags behind the entity, but a mirror is always in the cell where it is. */
+  #step(from: Reader, row: number, jumped: boolean): void {
+    this.#readPose(from, row, jumped);
+    if (row === NONE) return;
+    const { poses, sides, cells, mirrors } = this.table;
+    if (cellAt(poses[row * POSE_SIZE]!, poses[row * POSE_SIZE + 1]!, sides[row]!) !== cells[row])
+      this.#place(mirrors[row]!);
   }
 
   #readPose(from: Reader, row: number, jumped: boolean): void {
@@ -183,7 +192,9 @@ export class Replica {
   #moved(mirror: Mirror | undefined, from: Reader, tick: number, steadyMs: number): void {
     this.#readPose(from, mirror?.row ?? NONE, false);
     const jumped = from.u8() === 1;
-    const [stepX, stepY, stepZ] = [from.f64(), from.f64(), from.f64()];
+    const stepX = from.f64();
+    const stepY = from.f64();
+    const stepZ = from.f64();
     if (!mirror) return;
     if (jumped) this.table.flag(mirror.row, FLAG.jumped);
     this.#suspend(mirror, {
@@ -224,6 +235,7 @@ export class Replica {
     mirror.cell = cell;
     this.table.spaces[mirror.row] = cell.spaceNumber;
     this.table.sides[mirror.row] = side;
+    this.table.cells[mirror.row] = cell.key;
     mirror.indexInCell = cell.rows.push(mirror.row) - 1;
   }
 
@@ -252,6 +264,7 @@ export class Replica {
 }
 
 function readTilt(from: Reader, mirror: Mirror | undefined): void {
-  const [pitch, roll] = [from.f64(), from.f64()];
+  const pitch = from.f64();
+  const roll = from.f64();
   mirror?.setTilt(pitch, roll);
 }

@@ -1,4 +1,5 @@
 import { TIMES } from "../base/limits.ts";
+import { LAG_METRES } from "../grid/cells.ts";
 import type { Host } from "../ports/host.ts";
 import type { Batch, Watch } from "../protocol/messages.ts";
 import type { Outbox } from "../protocol/outbox.ts";
@@ -98,7 +99,13 @@ export class Subscriber {
   }
 
   #watch(worker: string, source: Source, change: Pick<Watch, "add" | "remove">, steadyMs: number): void {
-    const watch: Watch = { kind: "watch", session: source.session, number: ++source.watched, ...change };
+    const watch: Watch = {
+      kind: "watch",
+      session: source.session,
+      number: ++source.watched,
+      lagMetres: LAG_METRES,
+      ...change,
+    };
     if (source.watches.push(watch) === 1) source.sentMs = steadyMs;
     this.#outbox.post(worker, watch);
   }

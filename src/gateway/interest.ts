@@ -3,6 +3,7 @@ import type { Node } from "../cluster/node.ts";
 import type { WatchedCell } from "../feed/mirror.ts";
 import type { Replica } from "../feed/replica.ts";
 import { grow, overlap } from "../geometry/shapes.ts";
+import { LAG_METRES } from "../grid/cells.ts";
 import type { Grid } from "../grid/grid.ts";
 import type { Space } from "../world/space.ts";
 
@@ -71,7 +72,7 @@ export class Interests {
       x,
       y,
       reach,
-      cells: this.#replica.watch(space.name, overlap(box, grow(grid.extent, strayMetres))),
+      cells: this.#replica.watch(space.name, overlap(grow(box, LAG_METRES), grow(grid.extent, strayMetres))),
       regions,
     };
     if (old) this.drop(old);

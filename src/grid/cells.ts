@@ -1,5 +1,11 @@
 import type { Box } from "../geometry/shapes.ts";
 
+/**
+ * How far past the edge of its cell an entity may still be filed under it. That covers the way to a handoff, so a
+ * border along that edge costs one new entry in the feed and not two. Watchers have to reach this much farther.
+ */
+export const LAG_METRES = 2;
+
 /** The feed is grouped by cells, whose side depends on the space. They lie on its axes and know nothing of regions. */
 export function cellOf(coordinate: number, side: number): number {
   return Math.floor(coordinate / side);

@@ -1,7 +1,6 @@
 import { Writer } from "../base/bytes.ts";
 import { TIMES } from "../base/limits.ts";
 import { OP } from "../feed/ops.ts";
-import { cellAt } from "../grid/cells.ts";
 import { writeFields } from "../protocol/fields.ts";
 import type { Report } from "../protocol/messages.ts";
 import type { Entity, Player } from "./entity.ts";
@@ -15,9 +14,9 @@ export function publish(region: Region, entity: Entity): void {
   if (!entity.started) return;
   const { publisher } = region.site;
   const { body, changedFields, type, player } = entity;
-  const cell = cellAt(body.x, body.y, region.space.cellMetres);
-  if (entity.moved && entity.entry?.cell.key !== cell) suspend(region, entity);
-  if (!entity.entry) entity.entry = publisher.enter(entity.space, cell, region.id, entity, entity.jumped);
+  const { cellMetres } = region.space;
+  if (entity.moved && entity.entry && publisher.hasLeft(entity.entry, body, cellMetres)) suspend(region, entity);
+  if (!entity.entry) entity.entry = publisher.enter(entity.space, cellMetres, region.id, entity, entity.jumped);
   else {
     if (entity.moved) publisher.pose(entity.entry, entity.jumped);
     const open = changedFields && entity.fieldBytes(0, type.publicCount, changedFields);

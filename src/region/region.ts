@@ -2,6 +2,7 @@ import type { Id, Stamp } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import type { WatchedCell } from "../feed/mirror.ts";
 import { type Box, boxContains, grow, overlap } from "../geometry/shapes.ts";
+import { LAG_METRES } from "../grid/cells.ts";
 import type { RegionInfo } from "../grid/regions.ts";
 import type { StepContext } from "../movement/movement.ts";
 import type { EntityStep, RegionStep } from "../ports/host.ts";
@@ -142,7 +143,8 @@ export class Region {
     this.rooms = space.rooms && new LiveRooms(this, space.rooms);
     this.spawners = site.rules.dens.get(space.template)?.length ? new Spawners(this) : null;
     // Two entities touch while their centres are still apart.
-    const seen = grow(reachOf(space, square), 2 * Math.max(0, ...site.rules.catalog.types.map(({ radius }) => radius)));
+    const touching = 2 * Math.max(0, ...site.rules.catalog.types.map(({ radius }) => radius));
+    const seen = grow(reachOf(space, square), touching + LAG_METRES);
     this.watched = site.replica.watch(
       space.name,
       space.map.bounds ? overlap(seen, space.map.bounds) : seen,
