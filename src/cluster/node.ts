@@ -161,7 +161,7 @@ export class Node {
       hash: (text) => host.hash(text),
       send: (to, packet) => host.send(to, packet),
       read: (keys, done) => host.read(keys, stored(done)),
-      list: (shelves, done) => host.list(shelves, stored(done)),
+      list: (shelves, done, skip) => host.list(shelves, stored(done), skip),
       commit: (changes, done) => host.commit(changes, stored(done)),
       run: (work, deadlineMs, done) => host.run(work, deadlineMs, then(done)),
       dial: (url, listener) =>

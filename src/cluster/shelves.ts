@@ -1,7 +1,7 @@
 import { TIMES } from "../base/limits.ts";
 import type { Host } from "../ports/host.ts";
 import { byKey, type Row } from "../ports/store.ts";
-import { keyOf, type RegionRecord } from "../protocol/rows.ts";
+import { keyOf, type RegionRecord, regionOfShelf } from "../protocol/rows.ts";
 import { hasTaken, takeShelved } from "../region/arrivals.ts";
 import { abandon } from "../region/commits.ts";
 import type { Region } from "../region/region.ts";
@@ -37,10 +37,11 @@ export class Shelves {
     for (const region of regions) region.fetching = false;
     this.#reading = true;
     const shelves = regions.flatMap(({ shelves: { arrivals, post } }) => [arrivals, post]);
-    host.list(shelves, (rows) => {
+    const listed = (rows: Row[] | null): void => {
       if (rows) this.#check(regions, byShelf(rows), askedMs);
       else this.#reading = false;
-    });
+    };
+    host.list(shelves, listed, (shelf, key) => hasTaken(held.get(regionOfShelf(shelf)!), shelf, key));
   }
 
   /**
@@ -51,7 +52,7 @@ export class Shelves {
     const host = this.#host;
     const doubtful: Delivery[] = [];
     for (const region of regions) {
-      const arrivals = shelves.get(region.shelves.arrivals)?.filter((row) => !hasTaken(region, row)) ?? [];
+      const arrivals = shelves.get(region.shelves.arrivals) ?? [];
       const post = shelves.get(region.shelves.post) ?? [];
       const bare = arrivals.length + post.length === 0;
       if (bare && askedMs - region.landedMs < TIMES.pollMs) deliver({ region, arrivals, post }, askedMs);

@@ -214,7 +214,9 @@ export class Grid {
   #square(column: number, row: number, units: number): RegionInfo {
     const { unit } = this;
     const id = units === 1 ? this.#idOf(column, row) : `${this.#space}@${column},${row},${units}`;
-    const [x, y, size] = [column * unit, row * unit, units * unit];
+    const x = column * unit;
+    const y = row * unit;
+    const size = units * unit;
     const box = { minX: x, minY: y, maxX: (column + units) * unit, maxY: (row + units) * unit };
     const landing = { x: size / 2, y: size / 2, z: 0 };
     return { id, name: id, uuid: null, x, y, size, box, landing, capacity: null, properties: NO_PROPERTIES };

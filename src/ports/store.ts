@@ -21,11 +21,14 @@ export interface Change<Value = unknown> {
   readonly put?: Omit<Row<Value>, "key"> | null;
 }
 
+/** Says of a row that a listing should leave it out, which saves reading its value. */
+export type Skip = (shelf: string, key: string) => boolean;
+
 export interface Store {
   /** The rows as they were at one moment, no older than any commit that has finished, in any process. */
   read(keys: readonly string[]): Promise<(Row | undefined)[]>;
   /** Every row on these shelves at one such moment, in no particular order. */
-  list(shelves: readonly string[]): Promise<Row[]>;
+  list(shelves: readonly string[], skip?: Skip): Promise<Row[]>;
   /**
    * Makes all the changes, durably, and gives an empty list; or makes none, and gives the keys (at least one) whose
    * expectation failed. Commits are serialisable. After a rejection the outcome is unknown, and may still be to come.
@@ -39,6 +42,10 @@ export interface Store {
 /** Deletes the row, unless it has changed since it was read. */
 export function removeRow({ key, tag }: Pick<Row, "key" | "tag">): Change {
   return { key, expect: tag, put: null };
+}
+
+export function without<T extends Row>(rows: T[], skip: Skip | undefined): T[] {
+  return skip ? rows.filter(({ shelf, key }) => !skip(shelf, key)) : rows;
 }
 
 /** Puts a listing in an order that is the same everywhere. */

@@ -147,6 +147,9 @@ export interface EntityRecord extends Stamp {
   readonly serial?: number;
 }
 
+/** The `serial` of a row that a handoff wrote, which comes before all that the next region commits. */
+export const HANDED_OFF = 0;
+
 export function newRecord(id: Id, at: Location, state: Plain, user: string | null): EntityRecord {
   const profile = { name: "", avatar: null };
   return {

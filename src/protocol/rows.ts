@@ -119,11 +119,15 @@ export function regionTag({ epoch, serial, worker }: RegionRecord): string {
   return `${epoch}.${serial}.${worker ?? ""}`;
 }
 
+/** Without a shelf, it deletes the row. */
+export function putRegion(region: string, value: RegionRecord, shelf: string | null, expect: string | null): Change {
+  return { key: keyOf.region(region), expect, put: shelf === null ? null : { shelf, tag: regionTag(value), value } };
+}
+
 /** A row for a region that has never been held, so that it can be found when its instance closes. */
 export function putUnclaimed(region: string, expect: string | null): Change {
   const value: RegionRecord = { worker: null, epoch: 0, serial: 0, life: 0, parked: null };
-  const put = { shelf: shelfOf.asleep(spaceOfRegion(region)), tag: regionTag(value), value };
-  return { key: keyOf.region(region), expect, put };
+  return putRegion(region, value, shelfOf.asleep(spaceOfRegion(region)), expect);
 }
 
 /** A zone that was set while the world ran, or null for one that was removed. */

@@ -1,7 +1,7 @@
 import { compareStamps, type Id, RAISE, type Stamp } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import { type Row, removeRow } from "../ports/store.ts";
-import { type EntityRecord, entityTag, isStored } from "../protocol/entity-rows.ts";
+import { type EntityRecord, entityTag, HANDED_OFF, isStored } from "../protocol/entity-rows.ts";
 import type { Offer } from "../protocol/messages.ts";
 import { keyOf, type RegionRecord } from "../protocol/rows.ts";
 import { Entity } from "./entity.ts";
@@ -40,9 +40,8 @@ export function takeFetch(region: Region, landed: (Stamp & { readonly id: Id }) 
 }
 
 /** The row of an entity that it has taken stays on its shelf of arrivals until it next stores that entity. */
-export function hasTaken(region: Region, { tag, value }: Row): boolean {
-  const entity = region.entities.get((value as EntityRecord).id);
-  return entity?.hold === null && entity.rowTag === tag;
+export function hasTaken(region: Region | undefined, shelf: string, key: string): boolean {
+  return shelf === region?.shelves.arrivals && region.entities.get(key.slice(keyOf.entity("").length))?.hold === null;
 }
 
 /** Takes the rows on the region's shelf of arrivals, listed at a moment when the region was certainly this worker's. */
@@ -118,8 +117,23 @@ function arrive(region: Region, { record, jumped }: Offer, handoff: Handoff | nu
   if (handoff) {
     const { id, generation, hop, source, epoch, serial } = handoff;
     const heardMs = host.steady();
-    const times = { checkAtMs: heardMs + TIMES.pollMs, hurriedMs: 0, heardMs };
-    entity.hold = { id, generation, hop, source, epoch, serial, ledger: new Ledger(), members: [entity], ...times };
+    const checkAtMs = heardMs + TIMES.pollMs;
+    const ledger = new Ledger();
+    entity.hold = {
+      id,
+      generation,
+      hop,
+      source,
+      epoch,
+      serial,
+      ledger,
+      members: [entity],
+      checkAtMs,
+      hurriedMs: 0,
+      heardMs,
+    };
+    // The row that an earlier release hands off takes no progress.
+    if (record.serial === HANDED_OFF) entity.saved = Object.assign(entity.record(), { serial: HANDED_OFF });
     region.holds.set(id, entity.hold);
     region.corresponding = true;
   }

@@ -8,6 +8,7 @@ import {
   EPOCHS_KEY,
   keyOf,
   OUTDATED,
+  putRegion,
   type RegionRecord,
   shelfOf,
   type VenueRecord,
@@ -76,7 +77,11 @@ function take(
   const record = { worker: site.address, epoch, serial: 0, life: parked ? before.life : epoch, parked: null };
   const progress = listed.filter(({ shelf }) => shelf === shelfOf.progress(id));
   const latest = withProgress(progress);
-  const changes: Change[] = [{ key: WORLD_KEY, expect: rules.digest }, ...progress.map(removeRow)];
+  const changes: Change[] = [
+    putRegion(id, record, shelfOf.awake, row?.tag ?? null),
+    { key: WORLD_KEY, expect: rules.digest },
+    ...progress.map(removeRow),
+  ];
   // Or it could have had a whole life since it was listed, and have no row once more.
   if (!row) changes.push({ key: EPOCHS_KEY, expect: epochs?.tag ?? null });
   const rows = listed.filter((each) => !progress.includes(each));
@@ -87,7 +92,7 @@ function take(
     return new Entity(rules, next, stored ? entityTag(next) : null);
   });
 
-  commitFenced(site, { region: id, expect: row?.tag ?? null, shelf: shelfOf.awake, record, changes }, (conflicts) => {
+  commitFenced(site, changes, (conflicts) => {
     if (conflicts.includes(WORLD_KEY)) host.fail(OUTDATED);
     if (conflicts.length > 0) {
       done(null);

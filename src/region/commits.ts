@@ -2,12 +2,12 @@ import { TIMES } from "../base/limits.ts";
 import { isNewBeat } from "../base/rhythm.ts";
 import type { Change } from "../ports/store.ts";
 import { entityTag, putEntity } from "../protocol/entity-rows.ts";
-import { type Parked, regionTag, shelfOf } from "../protocol/rows.ts";
+import { type Parked, putRegion, regionTag, shelfOf } from "../protocol/rows.ts";
 import type { Entity } from "./entity.ts";
 import { commitFenced } from "./fence.ts";
 import { Ledger } from "./ledger.ts";
 import { matesOf } from "./party.ts";
-import { noteProgress, putProgress } from "./progress.ts";
+import { isOnlyProgress, noteProgress, putProgress } from "./progress.ts";
 import { suspend } from "./publish.ts";
 import type { Region } from "./region.ts";
 
@@ -76,13 +76,16 @@ function commit(region: Region, shelf: string | null, parked: Parked | null, don
   const { ledger, steadyMs, record: before } = region;
   // A vehicle and its riders are stored as of one moment.
   for (const entity of ledger.entities) for (const mate of matesOf(region, entity)) region.touch(mate);
-  const changes = [...ledger.changes, ...Array.from(ledger.entities, (entity) => save(region, entity))];
-  const { epoch, serial, life } = before;
-  const record = { worker: parked ? null : before.worker, epoch, serial: serial + 1, life, parked };
-  region.record = record;
+  const { changes } = ledger;
+  for (const entity of ledger.entities) changes.push(save(region, entity));
+  if (!isOnlyProgress(region, changes)) {
+    const { epoch, serial, life } = before;
+    region.record = { worker: parked ? null : before.worker, epoch, serial: serial + 1, life, parked };
+    changes.unshift(putRegion(region.id, region.record, shelf, regionTag(before)));
+  }
   region.ledger = new Ledger();
   region.committing = true;
-  commitFenced(region.site, { region: region.id, expect: regionTag(before), shelf, record, changes }, (conflicts) => {
+  commitFenced(region.site, changes, (conflicts) => {
     region.committing = false;
     if (conflicts.length === 0) {
       region.landedMs = steadyMs;

@@ -1,6 +1,6 @@
 import { NO_STEP } from "../feed/ops.ts";
 import { type Box, boxContains } from "../geometry/shapes.ts";
-import { putEntity } from "../protocol/entity-rows.ts";
+import { HANDED_OFF, putEntity } from "../protocol/entity-rows.ts";
 import { keyOf, shelfOf } from "../protocol/rows.ts";
 import { hurry } from "./arrivals.ts";
 import type { Entity } from "./entity.ts";
@@ -62,7 +62,7 @@ export function handOff(region: Region, entity: Entity, to: string): void {
   const { site, ledger } = region;
   keep(region, entity);
   entity.hop++;
-  const record = entity.record();
+  const record = Object.assign(entity.record(), { serial: HANDED_OFF });
   const { epoch, serial } = region.record;
   region.corresponding = true;
   const aim = { tick: region.tick, epoch: site.reach(to)?.epoch ?? 0 };

@@ -145,7 +145,17 @@ export class Entity {
   readonly #bytes: FieldBytes = [];
 
   constructor({ catalog, world }: Rules, record: EntityRecord, rowTag: string | null) {
-    const [x = 0, y = 0, z = 0, heading = 0, vx = 0, vy = 0, vz = 0, pitch = 0, roll = 0] = record.body;
+    const {
+      0: x = 0,
+      1: y = 0,
+      2: z = 0,
+      3: heading = 0,
+      4: vx = 0,
+      5: vy = 0,
+      6: vz = 0,
+      7: pitch = 0,
+      8: roll = 0,
+    } = record.body;
     this.id = record.id;
     this.type = typeOfEntity(catalog, record.id)!;
     this.behaviour = world.behaviours.get(this.type.name) ?? NO_BEHAVIOUR;
@@ -174,6 +184,7 @@ export class Entity {
     this.timers = timers;
     this.tasks = tasks;
     this.dueMs = null;
+    if (timers.length + tasks.length === 0) return;
     for (const { dueMs } of [...timers, ...tasks]) this.dueMs = Math.min(this.dueMs ?? dueMs, dueMs);
   }
 
@@ -215,7 +226,8 @@ export class Entity {
   record(): EntityRecord {
     const { id, generation, hop, space, tick, input, state, timers, tasks, started } = this;
     const { x, y, z, heading, vx, vy, vz, pitch, roll } = this.body;
-    const [body, player] = [[x, y, z, heading, vx, vy, vz, pitch, roll], this.player?.record() ?? null];
+    const body = [x, y, z, heading, vx, vy, vz, pitch, roll];
+    const player = this.player?.record() ?? null;
     return {
       id,
       generation,

@@ -80,7 +80,7 @@ export class Links {
     const link = this.#busy.get(by);
     if (link?.life !== life || yours !== this.#life || count < link.first) return;
     const done = count + 1 - link.first;
-    link.items = link.items.slice(done);
+    link.items.splice(0, done);
     link.first += done;
     link.sent -= done;
     link.sentMs = this.#site.host.steady();
@@ -92,7 +92,7 @@ export class Links {
       const { life, taken } = this.#incoming.get(from)!;
       this.#site.tell({ kind: "taken", region: from, by: this.#region, life: this.#life, yours: life, count: taken });
     }
-    this.#owed.clear();
+    if (this.#owed.size > 0) this.#owed.clear();
     for (const [to, link] of this.#busy) {
       const holder = this.#site.reach(to);
       if (!holder || holder.life < (link.life ?? 0)) continue;

@@ -1,8 +1,10 @@
-import type { EntityRecord } from "../protocol/entity-rows.ts";
+import type { Change } from "../ports/store.ts";
+import { type EntityRecord, HANDED_OFF } from "../protocol/entity-rows.ts";
 import type { ProgressRecord, Stride } from "../protocol/progress.ts";
-import { keyOf, shelfOf } from "../protocol/rows.ts";
 import type { Entity } from "./entity.ts";
 import type { Region } from "./region.ts";
+
+const SHELVED_MS = 8000;
 
 /**
  * Sees that the next commit has all that could wait until now. An entity that has only moved goes into the region's row
@@ -12,7 +14,8 @@ export function noteProgress(region: Region): void {
   const strides: Stride[] = [];
   for (const entity of region.entities.values()) {
     if (!(entity.stale || entity.ahead) || entity.hold) continue;
-    if (entity.stale && entity.saved && hasOnlyMoved(entity, entity.saved, region.space.cellMetres)) {
+    const { saved } = entity;
+    if (entity.stale && saved && !isOverdue(region, saved) && hasOnlyMoved(entity, saved, region.space.cellMetres)) {
       strides.push(strideOf(entity));
       entity.stale = false;
       entity.ahead = true;
@@ -23,11 +26,23 @@ export function noteProgress(region: Region): void {
 
 /** For the very next commit. Without strides there is no row. */
 export function putProgress(region: Region, strides: readonly Stride[]): void {
-  const expect = region.hasProgress ? "" : null;
-  const value: ProgressRecord = { serial: region.record.serial + 1, strides };
-  const put = strides.length > 0 ? { shelf: shelfOf.progress(region.id), tag: "", value } : null;
-  region.hasProgress = put !== null;
-  if (put || expect !== null) region.ledger.changes.push({ key: keyOf.progress(region.id), expect, put });
+  const { record, progressTag: expect, progressKey: key } = region;
+  const value: ProgressRecord = { serial: record.serial + 1, strides };
+  const put =
+    strides.length > 0 ? { shelf: region.shelves.progress, tag: `${record.epoch}.${region.age}`, value } : null;
+  region.progressTag = put?.tag ?? null;
+  if (put || expect !== null) region.ledger.changes.push({ key, expect, put });
+}
+
+/** Such a commit needs no other fence, since a claim deletes the row that it replaces. */
+export function isOnlyProgress({ progressKey }: Region, changes: readonly Change[]): boolean {
+  const only = changes.length === 1 ? changes[0] : undefined;
+  return only?.key === progressKey && only.expect !== null && only.put !== null;
+}
+
+/** A handoff's row is on the shelf of arrivals, where every look at the shelves has to pass it. */
+function isOverdue({ tick, site }: Region, saved: EntityRecord): boolean {
+  return saved.serial === HANDED_OFF && Math.abs(tick - saved.tick) * site.rules.catalog.tickMs > SHELVED_MS;
 }
 
 /** A gateway looks for a player around the place in its own row, so that must stay `near`. */
@@ -55,6 +70,7 @@ function hasOnlyMoved(entity: Entity, saved: EntityRecord, near: number): boolea
 
 function strideOf({ id, generation, hop, tick, player, input, body }: Entity): Stride {
   const { x, y, z, heading, vx, vy, vz, pitch, roll } = body;
-  const [applied, silentMs] = [player?.applied ?? 0, player?.silentMs ?? 0];
+  const applied = player?.applied ?? 0;
+  const silentMs = player?.silentMs ?? 0;
   return [id, generation, hop, tick, applied, silentMs, input, x, y, z, heading, vx, vy, vz, pitch, roll];
 }

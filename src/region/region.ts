@@ -7,7 +7,7 @@ import type { RegionInfo } from "../grid/regions.ts";
 import type { StepContext } from "../movement/movement.ts";
 import type { EntityStep, RegionStep } from "../ports/host.ts";
 import type { Drive } from "../protocol/messages.ts";
-import { type RegionRecord, shelfOf } from "../protocol/rows.ts";
+import { keyOf, type RegionRecord, shelfOf } from "../protocol/rows.ts";
 import type { Plot, Terrain } from "../terrain/terrain.ts";
 import type { SpaceInfo } from "../world/places.ts";
 import type { Space } from "../world/space.ts";
@@ -56,8 +56,7 @@ export class Region {
   readonly site: Site;
   readonly space: Space;
   readonly square: RegionInfo;
-  /** The names of those that it reads. */
-  readonly shelves: { readonly arrivals: string; readonly post: string };
+  readonly shelves: { readonly arrivals: string; readonly post: string; readonly progress: string };
   /** An entity stays while it is inside the first of these, waits for a beat inside the second, and for its next region in the third. */
   readonly margin: Box;
   readonly leeway: Box;
@@ -94,8 +93,9 @@ export class Region {
   commitMs = 0;
   /** When it made the last commit that is known to have landed. */
   landedMs = -Infinity;
-  /** Whether it has a row of progress, once the commits made so far have landed. */
-  hasProgress = false;
+  /** The tag of its row of progress, if it has one once the commits made so far have landed. */
+  progressTag: string | null = null;
+  readonly progressKey: string;
   /** The time given to its last change to the zones or the terrain. */
   editMs = 0;
   /** Whether it may have letters, link items or holds. Most ticks of most regions need not look. */
@@ -131,7 +131,8 @@ export class Region {
     this.site = site;
     this.space = space;
     this.square = square;
-    this.shelves = { arrivals: shelfOf.arrivals(id), post: shelfOf.post(id) };
+    this.shelves = { arrivals: shelfOf.arrivals(id), post: shelfOf.post(id), progress: shelfOf.progress(id) };
+    this.progressKey = keyOf.progress(id);
     this.margin = grow(square.box, space.grid.margin);
     this.leeway = grow(this.margin, space.grid.margin);
     this.stray = grow(square.box, space.strayMetres);

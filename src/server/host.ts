@@ -50,7 +50,7 @@ export function realHost({ store, bus, log, metrics, fail }: Services): Host {
     hash: (text) => createHash("sha256").update(text).digest("hex").slice(0, 32),
     send: (to, packet) => bus.send(to, packet),
     read: (keys, done) => ask(store.read(keys), done),
-    list: (shelves, done) => ask(store.list(shelves), done),
+    list: (shelves, done, skip) => ask(store.list(shelves, skip), done),
     commit: (changes, done) => ask(store.commit(changes), done),
     run: (work, deadlineMs, done) => void outcomeOf(work, deadlineMs).then(done),
     dial,

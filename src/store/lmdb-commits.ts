@@ -69,10 +69,15 @@ export class Commits {
     refresh(this.#tables);
     for (const commit of commits) {
       const { changes } = commit;
-      const found = changes.map(({ key }) => this.#find(key));
-      const failed = changes.filter(({ expect }, index) => found[index]!.tag !== expect);
+      const found: Found[] = [];
+      const failed: string[] = [];
+      for (const { key, expect } of changes) {
+        const row = this.#find(key);
+        found.push(row);
+        if (row.tag !== expect) failed.push(key);
+      }
       if (failed.length > 0 || changes.every(({ put }) => put === undefined)) {
-        commit.resolve(failed.map(({ key }) => key));
+        commit.resolve(failed);
         continue;
       }
       const last = groups.at(-1);

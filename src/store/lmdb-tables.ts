@@ -1,5 +1,6 @@
 import { type Database, open, type RootDatabase, type RootDatabaseOptionsWithPath } from "lmdb";
 import { InputError, messageOf } from "../base/errors.ts";
+import type { Skip } from "../ports/store.ts";
 import { checkLayout, LAYOUT } from "./layout.ts";
 
 export interface Tables {
@@ -83,7 +84,7 @@ function sortable(text: string): string {
 }
 
 /** Most shelves that are asked for are empty, and one seek passes all those that come before the next entry. */
-export function keysOn({ shelves: index }: Tables, shelves: readonly string[]): string[] {
+export function keysOn({ shelves: index }: Tables, shelves: readonly string[], skip?: Skip): string[] {
   const wanted = shelves.map((shelf) => ({ shelf, start: sortable(`${shelf}\0`) }));
   wanted.sort((a, b) => (a.start < b.start ? 1 : -1));
   const keys: string[] = [];
@@ -93,7 +94,8 @@ export function keysOn({ shelves: index }: Tables, shelves: readonly string[]): 
       const start = sortable(entry.slice(0, cut));
       while (wanted.length > 0 && wanted.at(-1)!.start < start) wanted.pop();
       if (wanted.at(-1)?.start !== start) continue seek;
-      keys.push(entry.slice(cut));
+      const key = entry.slice(cut);
+      if (!skip?.(wanted.at(-1)!.shelf, key)) keys.push(key);
     }
     break;
   }

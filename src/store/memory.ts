@@ -1,5 +1,5 @@
 import { decodeRow, encode } from "../ports/encoding.ts";
-import type { Change, Row, Store } from "../ports/store.ts";
+import { type Change, type Row, type Store, without } from "../ports/store.ts";
 import { checkChanges } from "./changes.ts";
 
 interface Kept extends Row<Uint8Array> {
@@ -90,7 +90,7 @@ export class MemoryRows {
 export function memoryStore(rows: MemoryRows = new MemoryRows()): Store {
   return {
     read: async (keys) => rows.read(keys),
-    list: async (shelves) => rows.list(shelves),
+    list: async (shelves, skip) => without(rows.list(shelves), skip),
     commit: async (changes) => rows.commit(changes),
     async *scan(): AsyncIterable<Row> {
       yield* rows.rows();

@@ -2,7 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import pg from "pg";
 import { InputError, messageOf } from "../base/errors.ts";
 import { decodeRow, encode } from "../ports/encoding.ts";
-import type { Change, Row, Store } from "../ports/store.ts";
+import { type Change, type Row, type Skip, type Store, without } from "../ports/store.ts";
 import { checkChanges, isKey, isShelf } from "./changes.ts";
 import { checkLayout } from "./layout.ts";
 import { SET_UP } from "./postgres-tables.ts";
@@ -37,9 +37,9 @@ class PostgresStore implements Store {
     });
   }
 
-  async list(shelves: readonly string[]): Promise<Row[]> {
+  async list(shelves: readonly string[], skip?: Skip): Promise<Row[]> {
     const rows = await this.#query<Kept>(`${SELECT} WHERE shelf = ANY($1)`, [shelves.filter(isShelf)], shelves.length);
-    return rows.map(decodeRow);
+    return without(rows, skip).map(decodeRow);
   }
 
   async commit(changes: readonly Change[]): Promise<string[]> {

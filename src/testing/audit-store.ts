@@ -48,6 +48,14 @@ export class StoreAudit {
       const [region, id] = [nameIn(change.key, "region"), nameIn(change.key, "entity")];
       if (region !== null) this.#region(region, writer, change, was);
       if (id !== null) this.#entity(id, writer, change, was, owns);
+      const moving = change.put && nameIn(change.key, "progress");
+      if (moving && !owns(moving)) {
+        this.#cluster.journal.violate(
+          "G1",
+          `${writer} wrote progress for ${moving}, a region that it does not hold`,
+          moving,
+        );
+      }
       if (nameIn(change.key, "mail") !== null) this.#mail(writer, change, was);
     }
   }

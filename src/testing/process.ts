@@ -3,6 +3,7 @@ import { messageOf } from "../base/errors.ts";
 import type { Random } from "../base/random.ts";
 import type { SocketEvents } from "../client/socket.ts";
 import type { Counter, DialListener, Dialled, Host, Member, Outcome, Trace } from "../ports/host.ts";
+import { without } from "../ports/store.ts";
 import type { Line } from "./line.ts";
 import type { Network } from "./network.ts";
 import type { Storage } from "./storage.ts";
@@ -142,8 +143,12 @@ export class Process<M extends Member = Member> implements Host {
   readonly read: Host["read"] = (keys, done) =>
     this.#around.storage.query(this.address, (rows) => rows.read(keys), this.#back(done));
 
-  readonly list: Host["list"] = (shelves, done) =>
-    this.#around.storage.query(this.address, (rows) => rows.list(shelves), this.#back(done));
+  readonly list: Host["list"] = (shelves, done, skip) =>
+    this.#around.storage.query(
+      this.address,
+      (rows) => rows.list(shelves),
+      this.#back((rows) => done(rows && without(rows, skip))),
+    );
 
   readonly commit: Host["commit"] = (changes, done) => {
     if (this.survives()) this.#around.storage.commit(this.address, changes, this.#back(done));

@@ -3,7 +3,7 @@ import { Publisher } from "../../src/feed/publisher.ts";
 import { Outbox } from "../../src/protocol/outbox.ts";
 import { keyOf, shelfOf } from "../../src/protocol/rows.ts";
 import { Links } from "../../src/region/links.ts";
-import { Meadow, UNIT } from "../support/meadow.ts";
+import { Meadow, SPEED, UNIT } from "../support/meadow.ts";
 import { withholdCommits } from "../support/withholding.ts";
 
 const EAST = "land@0,0";
@@ -115,6 +115,49 @@ test("G2: the offer of an older release, which names no epoch, is taken before i
   expect(copies()).toMatchObject([{ held: true }]);
 });
 
+/** Ann has just crossed into `EAST`, and walks on slowly. `shelves` gets the shelf of each later write of her row. */
+async function justArrived() {
+  const scene = await atBorder(2);
+  const { sim, ann, copies } = scene;
+  ann.me.move({ x: 1, y: 0 });
+  await sim.until(() => ann.me.latest.x > 0);
+  ann.me.move({ x: 1 / SPEED, y: 0 });
+  await sim.until(() => copies()[0]?.region === EAST && !copies()[0]!.held);
+  const shelves: string[] = [];
+  sim.cluster.storage.watchers.add(({ changes }) =>
+    shelves.push(...changes.flatMap(({ key, put }) => (key === keyOf.entity(ann.me.id) ? put!.shelf : []))),
+  );
+  return { ...scene, shelves };
+}
+
+test("G7: the row of a handoff serves a walker in its next region, and a crash there costs at most a second", async () => {
+  const { sim, shelves } = await justArrived();
+  await sim.advance(5);
+  expect(shelves).toEqual([]);
+  const [{ x, worker }] = sim.entities("hero");
+  sim.crashWorker(worker);
+  await sim.until(() => sim.counters.takeovers > 0 && sim.entities("hero").length > 0);
+  expect(sim.entities("hero")[0]!.x).toBeGreaterThanOrEqual(x - 1);
+});
+
+test("that row leaves the shelf of arrivals within ten seconds, however slowly its entity walks", async () => {
+  const { sim, shelves } = await justArrived();
+  await sim.advance(10);
+  expect(shelves).toEqual([shelfOf.residents(EAST)]);
+});
+
+test("G7: a row that an older release handed off takes no progress, so it is written again at once", async () => {
+  const { send } = Links.prototype;
+  const sends = vi.spyOn(Links.prototype, "send").mockImplementation(function (this: Links, to, item) {
+    if (item.kind === "offer") delete item.record.serial;
+    send.call(this, to, item);
+  });
+  onTestFinished(() => sends.mockRestore());
+  const { sim, shelves } = await justArrived();
+  await sim.advance(1);
+  expect(shelves).toEqual([shelfOf.residents(EAST)]);
+});
+
 test.each([
   ["comes, the gateway asks for none", false, 0],
   ["is lost, the gateway asks for it", true, 1],
@@ -144,13 +187,11 @@ test("the rows of walkers that have arrived cost no read of their region's own r
   const worker = sim.cluster.workers[0]!;
   const [list, read] = [worker.list.bind(worker), vi.spyOn(worker, "read")];
   const listed: string[] = [];
-  vi.spyOn(worker, "list").mockImplementation((shelves, done) =>
-    list(shelves, (rows) => {
-      listed.push(...rows!.map(({ shelf }) => shelf));
-      done(rows);
-    }),
-  );
-  await sim.advance(20);
+  vi.spyOn(worker, "list").mockImplementation((shelves, ...rest) => {
+    listed.push(...sim.cluster.storage.rows.list(shelves).map(({ shelf }) => shelf));
+    list(shelves, ...rest);
+  });
+  await sim.advance(40);
   const arrivals = listed.filter((shelf) => shelf === shelfOf.arrivals(EAST));
   const checks = read.mock.calls.filter(([keys]) => keys.includes(keyOf.region(EAST)));
   expect(arrivals.length).toBeGreaterThan(10);

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { defineGame, entity, t, walk } from "../../src/index.ts";
 import { defineSetup } from "../../src/server/index.ts";
 import { simulate } from "../../src/testing/index.ts";
+import { withholdCommits } from "../support/withholding.ts";
 
 const SPEED = 5;
 
@@ -59,6 +60,8 @@ test("a walker's own row is written once for each cell that it crosses, however 
   const count = (prefix: string) => written.filter((key) => key.startsWith(prefix)).length;
   expect(count("entity/")).toBeOneOf([4, 5]);
   expect(count("progress/")).toBeGreaterThanOrEqual(35);
+  // The region's own row goes only with the walker's, and with the first progress after that.
+  expect(count("region/")).toBeLessThanOrEqual(2 * count("entity/"));
 });
 
 test("G7: a crash costs a walker at most a second, though its own row is older", async () => {
@@ -71,6 +74,48 @@ test("G7: a crash costs a walker at most a second, though its own row is older",
   await crash();
   expect(hero().x).toBeGreaterThanOrEqual(x - SPEED);
   expect(progress()).toEqual([]);
+});
+
+test("G1: progress that comes late from an earlier owner is refused", async () => {
+  const { sim, hero, progress, crash } = await walking();
+  const { address } = sim.cluster.workers[hero().worker]!;
+  const { withheld, release } = withholdCommits(sim.cluster, (_, writer) => writer === address);
+  await sim.until(() => withheld.length > 0);
+  await crash();
+  await sim.until(() => progress().length > 0);
+  const before = progress();
+  release();
+  await sim.advance(0.05);
+  expect(progress()).toEqual(before);
+});
+
+test("G1: so is the first progress that it would have stored", async () => {
+  const { sim, me, hero, progress, crash } = await walking();
+  me.move({ x: 0, y: 0 });
+  await sim.until(() => progress().length === 0);
+  const { withheld, release } = withholdCommits(sim.cluster, ({ key }) => key.startsWith("progress/"));
+  me.move({ x: 1, y: 0 });
+  await sim.until(() => withheld.length > 0);
+  const { worker } = hero();
+  await crash();
+  release();
+  await sim.advance(0.05);
+  expect([hero().worker, progress()]).toEqual([1 - worker, []]);
+});
+
+test("G7: a claim that was held up does not take back the progress that has been stored meanwhile", async () => {
+  const { sim, hero, written, progress } = await walking();
+  const { workers } = sim.cluster;
+  const [owner, rival] = [workers[hero().worker]!, workers[1 - hero().worker]!];
+  const { withheld, release } = withholdCommits(sim.cluster, (_, writer) => writer === rival.address);
+  rival.enter((member) => member.bury(owner.address));
+  await sim.until(() => withheld.length > 0);
+  written.length = 0;
+  await sim.until(() => written.length > 0);
+  expect(written).toEqual([progress()[0]!.key]);
+  release();
+  await sim.advance(0.01);
+  expect(written).toHaveLength(1);
 });
 
 test("G4: progress that is older than a player's own row does not take back the action in that row", async () => {
