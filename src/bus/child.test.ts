@@ -1,8 +1,9 @@
 import { once } from "node:events";
-import { beforeEach, describe, expect, it, onTestFinished } from "vitest";
+import { beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { forkRepeater, inbox, until } from "../../test/support/buses.ts";
 import { crash, nextMessage } from "../../test/support/scratch.ts";
 import { type ParentBus, parentBus } from "./child.ts";
+import { Pipe } from "./pipe.ts";
 
 describe("the bus between child processes", () => {
   let bus: ParentBus;
@@ -29,6 +30,23 @@ describe("the bus between child processes", () => {
       () => heard.includes("back"),
       () => bus.send("a", { to: "test", packet: "back" }),
     );
+  });
+
+  it("passes a child's packet on to another before a listener of its own gets to work", async () => {
+    const [first] = await Promise.all([forkRepeater(bus, "a"), forkRepeater(bus, "b")]);
+    const [sends, flushes] = [vi.spyOn(Pipe.prototype, "send"), vi.spyOn(Pipe.prototype, "flush")];
+    onTestFinished(() => void [sends, flushes].map((spy) => spy.mockRestore()));
+    let passedOn: boolean | undefined;
+    bus.listen("busy", () => {
+      passedOn = sends.mock.lastCall![0] === "b" && flushes.mock.contexts.includes(sends.mock.contexts.at(-1));
+    });
+    // It reads both orders at once, so both packets come back in one piece.
+    first.kill("SIGSTOP");
+    for (const to of ["busy", "b"]) bus.send("a", { to, packet: "news" });
+    await Promise.resolve();
+    first.kill("SIGCONT");
+    await until(() => passedOn !== undefined);
+    expect(passedOn).toBe(true);
   });
 
   it("gives a dead child's address to its replacement", async () => {

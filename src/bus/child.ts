@@ -49,7 +49,11 @@ export function parentBus(): ParentBus {
           here.dropped += count;
         },
       });
-      socket.on("data", (chunk: Buffer) => pipe.read(chunk));
+      socket.on("data", (chunk: Buffer) => {
+        pipe.read(chunk);
+        // What the children tell each other must not wait while the gateway here makes frames of its own part.
+        for (const each of pipes) each.flush();
+      });
       pipes.add(pipe);
       void pipe.closed.then(() => {
         pipes.delete(pipe);

@@ -53,8 +53,19 @@ export class Pipe {
     this.#queue(heard ? LISTEN : UNLISTEN, address, NO_BODY);
   }
 
+  /** Sends what is queued now, and not when the caller has returned. */
+  flush(): void {
+    if (this.#outgoingBytes === 0) return;
+    const socket = this.#socket;
+    const descriptor = socket.writableLength === 0 ? this.#descriptor : null;
+    if (socket.writable) writeDirect(socket, descriptor, this.#outgoing, 0, this.#outgoingBytes);
+    else this.#events.dropped(this.#outgoingPackets);
+    this.#outgoingBytes = this.#outgoingPackets = 0;
+    if (this.#outgoing.length > KEPT_BYTES) this.#outgoing = Buffer.allocUnsafe(KEPT_BYTES);
+  }
+
   async close(): Promise<void> {
-    this.#flush();
+    this.flush();
     this.#socket.end();
     const timer = setTimeout(() => this.#socket.destroy(), CLOSE_TIMEOUT_MS);
     await this.closed;
@@ -95,7 +106,7 @@ export class Pipe {
 
   #queue(kind: number, address: string, body: Uint8Array): void {
     let at = this.#outgoingBytes;
-    if (at === 0) queueMicrotask(() => this.#flush());
+    if (at === 0) queueMicrotask(() => this.flush());
     this.#outgoingBytes += HEADER_BYTES + address.length + body.length;
     if (kind === PACKET) this.#outgoingPackets++;
     if (this.#outgoingBytes > this.#outgoing.length) {
@@ -108,15 +119,5 @@ export class Pipe {
     at = bytes.writeUInt16LE(address.length, at);
     at += bytes.write(address, at, "latin1");
     bytes.set(body, at);
-  }
-
-  #flush(): void {
-    if (this.#outgoingBytes === 0) return;
-    const socket = this.#socket;
-    const descriptor = socket.writableLength === 0 ? this.#descriptor : null;
-    if (socket.writable) writeDirect(socket, descriptor, this.#outgoing, 0, this.#outgoingBytes);
-    else this.#events.dropped(this.#outgoingPackets);
-    this.#outgoingBytes = this.#outgoingPackets = 0;
-    if (this.#outgoing.length > KEPT_BYTES) this.#outgoing = Buffer.allocUnsafe(KEPT_BYTES);
   }
 }
