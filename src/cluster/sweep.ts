@@ -9,7 +9,7 @@ import { checkHolders } from "./venues.ts";
 const INSTANCES_AT_ONCE = 64;
 const REGIONS_AT_ONCE = 64;
 
-const regionIn = ({ key }: Row): string => key.slice(keyOf.region("").length);
+const regionIn = ({ key }: Pick<Row, "key">): string => key.slice(keyOf.region("").length);
 
 /**
  * Sees to what no player is near enough to ask for: a dead worker's regions, removed ones, and instances that have emptied. One
@@ -17,7 +17,7 @@ const regionIn = ({ key }: Row): string => key.slice(keyOf.region("").length);
  */
 export function sweep(node: Node): void {
   for (const row of node.grids.rows.values()) emptyRetired(node, row as Row<GridChanges>);
-  node.host.list([shelfOf.awake, shelfOf.instances, shelfOf.ruins], (listed) => {
+  const tidy = (listed: Row[] | null): void => {
     const rows = listed?.sort(byKey) ?? [];
     const awake = rows.filter(({ shelf }) => shelf === shelfOf.awake).map(regionIn);
     for (const id of awake) if (!node.roster.holders.has(id)) node.summon(id, false);
@@ -27,6 +27,10 @@ export function sweep(node: Node): void {
       if (row.shelf === shelfOf.ruins) clearAway(node, row);
       else closeIfEmpty(node, row);
     }
+  };
+  // Most rows are of regions that have a holder, which matter only as a sign that their instance is busy.
+  node.host.list([shelfOf.awake, shelfOf.instances, shelfOf.ruins], tidy, (shelf, key) => {
+    return shelf === shelfOf.awake && !key.includes("#") && node.roster.holders.has(regionIn({ key }));
   });
 }
 
