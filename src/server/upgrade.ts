@@ -44,11 +44,10 @@ export async function upgrade(
   }
   // Only a region that was never released has a row of progress.
   const awake = (await store.list([shelfOf.awake])).map(({ key }) => key.slice(keyOf.region("").length));
-  const progress = await store.list(awake.map(shelfOf.progress));
-  const latest = withProgress(progress);
-  for (const row of progress) changes.push(removeRow(row));
+  const latest = withProgress(await store.list(awake.map(shelfOf.progress)));
   for await (const row of store.scan()) {
     if (row.key.startsWith(keyOf.mail(""))) post.push(row);
+    else if (row.key.startsWith(keyOf.progress(""))) changes.push(removeRow(row));
     // What a region had parked is either transient, or has a row of its own as well.
     else if (row.key.startsWith(keyOf.region(""))) regions.set(row.key, row);
     else if (row.key.startsWith(keyOf.entity(""))) {
