@@ -64,6 +64,8 @@ class Subscription {
 
 /** One worker's feed. Each change is encoded once, and copied to those who watch its cell. */
 export class Publisher {
+  /** A watcher has come that takes less lag, so every entity has to enter anew in this tick. */
+  refiling = false;
   readonly #outbox: Outbox;
   readonly #address: string;
   readonly #spaces = new Map<string, Map<number, Cell>>();
@@ -176,10 +178,10 @@ export class Publisher {
   /** Ends a tick. Gateways time their frames by the batches, so they get one even when nothing changed. */
   flush(tick: number, steadyMs: number): void {
     const out = this.#out;
-    this.#lagMetres = LAG_METRES;
+    let lag = LAG_METRES;
     for (const [member, subscription] of this.#subscriptions) {
       const { cells, watches, reports, shouts, session, watched, lagMetres } = subscription;
-      this.#lagMetres = Math.min(this.#lagMetres, lagMetres);
+      lag = Math.min(lag, lagMetres);
       const own = member === this.#address;
       if (own && subscription.number === 0) this.#writeAll();
       else this.#log.copy(out, own ? null : cells);
@@ -193,6 +195,8 @@ export class Publisher {
       subscription.shouts = [];
       subscription.sentMs = steadyMs;
     }
+    this.refiling = lag < this.#lagMetres;
+    this.#lagMetres = lag;
     for (const cell of this.#log.clear()) this.#sweep(cell);
     for (const slot of this.#restingSlots.splice(0)) this.#freeSlots.push(slot);
   }

@@ -72,7 +72,7 @@ export class Interests {
       x,
       y,
       reach,
-      cells: this.#replica.watch(space.name, overlap(grow(box, LAG_METRES), grow(grid.extent, strayMetres))),
+      cells: this.#replica.watch(space.name, grow(overlap(box, grow(grid.extent, strayMetres)), LAG_METRES)),
       regions,
     };
     if (old) this.drop(old);

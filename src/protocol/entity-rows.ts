@@ -143,7 +143,7 @@ export interface EntityRecord extends Stamp {
   readonly started: boolean;
   readonly player: PlayerRecord | null;
   readonly whereabouts: Whereabouts;
-  /** In a row that its own region wrote, the number of that commit. The region's row of progress may be later. */
+  /** The number of its own region's commit that wrote the row, or `HANDED_OFF`. The region's row of progress may be later. */
   readonly serial?: number;
 }
 

@@ -17,7 +17,7 @@ export type Stride = readonly [
 
 /** How far the entities of one region have got since their own rows were written. One row takes the place of all those. */
 export interface ProgressRecord {
-  /** The region's commit that wrote it. */
+  /** The region's commit that wrote it or, if it was written alone, the next. */
   readonly serial: number;
   readonly strides: readonly Stride[];
 }

@@ -108,7 +108,7 @@ export interface RegionRecord {
   readonly worker: string | null;
   /** Raised by every claim. */
   readonly epoch: number;
-  /** Counts the commits of this epoch. */
+  /** Counts the commits of this epoch, except those of progress alone. */
   readonly serial: number;
   /** The epoch since which the region has forgotten nothing: only a recovery raises it. */
   readonly life: number;

@@ -133,7 +133,7 @@ export class Entity {
 
   /** The tag that its row has once the commits made so far have landed, or null if it has none. */
   rowTag: string | null;
-  /** What this region last wrote to its row, and whether the region's row of progress has something later. */
+  /** What this region or its handoff last wrote to its row, and whether the region's row of progress has something later. */
   saved: EntityRecord | null = null;
   ahead = false;
 

@@ -15,7 +15,8 @@ export function publish(region: Region, entity: Entity): void {
   const { publisher } = region.site;
   const { body, changedFields, type, player } = entity;
   const { cellMetres } = region.space;
-  if (entity.moved && entity.entry && publisher.hasLeft(entity.entry, body, cellMetres)) suspend(region, entity);
+  const left = entity.moved && entity.entry && publisher.hasLeft(entity.entry, body, cellMetres);
+  if (left || publisher.refiling) suspend(region, entity);
   if (!entity.entry) entity.entry = publisher.enter(entity.space, cellMetres, region.id, entity, entity.jumped);
   else {
     if (entity.moved) publisher.pose(entity.entry, entity.jumped);

@@ -9,6 +9,7 @@ import type { EntityStep, RegionStep } from "../ports/host.ts";
 import type { Drive } from "../protocol/messages.ts";
 import { keyOf, type RegionRecord, shelfOf } from "../protocol/rows.ts";
 import type { Plot, Terrain } from "../terrain/terrain.ts";
+import type { Catalog } from "../world/catalog.ts";
 import type { SpaceInfo } from "../world/places.ts";
 import type { Space } from "../world/space.ts";
 import type { Book } from "../zones/book.ts";
@@ -35,6 +36,13 @@ export interface Trail extends Stamp {
 export function reachOf(space: Space, { box }: RegionInfo): Box {
   const reach = grow(box, space.strayMetres + space.queryRadius);
   return space.map.bounds ? overlap(reach, space.map.bounds) : reach;
+}
+
+/** The cells of this box have every mirror that the entities of a region can find or touch. */
+function sightOf({ strayMetres, queryRadius, map }: Space, { box }: RegionInfo, { types }: Catalog): Box {
+  // Two entities touch while their centres are still apart, and a rider may hang over the edge of the map.
+  const reach = grow(box, strayMetres + queryRadius + 2 * Math.max(0, ...types.map(({ radius }) => radius)));
+  return grow(map.bounds ? overlap(reach, grow(map.bounds, strayMetres)) : reach, LAG_METRES);
 }
 
 const stepContexts = new WeakMap<Space | Terrain, StepContext>();
@@ -143,14 +151,8 @@ export class Region {
     this.stepContext = stepContextOf(space, terrain, site.rules.catalog.tickRate);
     this.rooms = space.rooms && new LiveRooms(this, space.rooms);
     this.spawners = site.rules.dens.get(space.template)?.length ? new Spawners(this) : null;
-    // Two entities touch while their centres are still apart.
-    const touching = 2 * Math.max(0, ...site.rules.catalog.types.map(({ radius }) => radius));
-    const seen = grow(reachOf(space, square), touching + LAG_METRES);
-    this.watched = site.replica.watch(
-      space.name,
-      space.map.bounds ? overlap(seen, space.map.bounds) : seen,
-      grow(square.box, -2 * space.strayMetres),
-    );
+    const seen = sightOf(space, square, site.rules.catalog);
+    this.watched = site.replica.watch(space.name, seen, grow(square.box, -2 * space.strayMetres));
     this.book = site.books.get(space.name);
     this.info = describeSpace(space, () => this.book.plan, terrain);
     this.condemned = condemned;

@@ -12,10 +12,10 @@ const game = defineGame({
 });
 
 /** Cells are 32 m wide. Each hero counts the others within `radius`, and a token is where it begins. */
-function start({ unit = 32, viewRadius = 64, radius = 1 } = {}) {
+function start({ unit = 32, radius = 1, bounds = undefined } = {}) {
   const setup = defineSetup(game, {
     auth: async ({ token }) => ({ id: token }),
-    spaces: { land: { unit, viewRadius, queryRadius: radius } },
+    spaces: { land: { unit, bounds, queryRadius: radius } },
   });
   const hero = setup.entity("hero", {
     tick: (me) => {
@@ -60,16 +60,22 @@ test.each([
   expect(entries()).toEqual(places);
 });
 
-test("while a member of an older release watches, an entity changes cell at the edge", async () => {
+test("once a member of an older release watches, an entity is filed where it stands, and changes cell at the edge", async () => {
+  const entries = spyOnEntries();
+  const { sim, join, walkTo } = start({ unit: 256 });
+  const walker = await join(30);
+  await walkTo(walker, 33);
+  expect(entries()).toEqual([]);
   const { watch } = Publisher.prototype;
   const watches = vi.spyOn(Publisher.prototype, "watch").mockImplementation(function (this: Publisher, from, given) {
-    watch.call(this, from, from.startsWith("g") ? { ...given, lagMetres: undefined } : given);
+    watch.call(this, from, { ...given, lagMetres: undefined });
   });
   onTestFinished(() => watches.mockRestore());
-  const entries = spyOnEntries();
-  const { join, walkTo } = start({ unit: 256 });
-  await walkTo(await join(30), 40);
-  expect(entries()).toEqual([32]);
+  sim.addWorker();
+  await sim.advance(1);
+  expect(entries()).toEqual([33]);
+  await walkTo(walker, 28);
+  expect(entries()).toEqual([33, 31]);
 });
 
 test("a query finds one that has gone a little way into the next cell, and again when it has come back", async () => {
@@ -81,15 +87,17 @@ test("a query finds one that has gone a little way into the next cell, and again
   expect([west.me.state.found, east.me.state.found]).toEqual([1, 0]);
 });
 
-test("a worker watches the cell that an entity at the end of a query's reach may still be filed under", async () => {
-  // The region ends at 256 m, its entities may stray 8 m, and so its queries reach to just short of a cell's edge at 288.
-  const { sim } = start({ unit: 256, radius: 23 });
+// The region ends at 256 m, and its entities may stray 8 m. A player's interest reaches 88 m.
+test.each([
+  ["a query's reach, just short of 288 m", "w", { radius: 23 }, 9],
+  ["a player's interest, just short of 224 m", "g", {}, 7],
+  ["the map, where a rider may hang over", "w", { bounds: { minX: 0, minY: 0, maxX: 256, maxY: 256 } }, 8],
+])("the cell past the end of %s is watched, since an entity may be filed there", async (_, member, options, column) => {
+  const { sim, join } = start({ unit: 256, ...options });
   const watches = vi.spyOn(Publisher.prototype, "watch");
   onTestFinished(() => watches.mockRestore());
-  await sim.connect({ token: "128" });
+  await join(135);
   await sim.advance(1);
-  const watched = watches.mock.calls.flatMap(([from, { add }]) =>
-    from.startsWith("w") ? add.map(([, key]) => key) : [],
-  );
-  expect(watched).toContain(cellKey(9, 0));
+  const cells = watches.mock.calls.flatMap(([from, { add }]) => (from.startsWith(member) ? add : []));
+  expect(cells).toContainEqual(["land", cellKey(column, 0)]);
 });
