@@ -9,6 +9,7 @@ import { EVERYONE } from "../ports/bus.ts";
 import type { Enrolment, Host, Member } from "../ports/host.ts";
 import type { EntityRecord } from "../protocol/entity-rows.ts";
 import type { Letter, Message, RegionMessage, Seek } from "../protocol/messages.ts";
+import { prefetch } from "../region/prefetch.ts";
 import type { Region } from "../region/region.ts";
 import type { Site } from "../region/site.ts";
 import { receive, runTick } from "../region/tick.ts";
@@ -190,7 +191,8 @@ export class Worker implements Member {
     const { tickMs } = rules.catalog;
     const { regions } = this.#holdings;
     const startMs = host.stopwatch();
-    let lapMs = startMs;
+    prefetch(regions.values());
+    let lapMs = host.stopwatch();
     this.#tick = tick;
     this.#history?.record(this.#replica.table, tick);
     this.#replica.table.clear();

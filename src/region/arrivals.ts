@@ -133,7 +133,7 @@ function arrive(region: Region, { record, jumped }: Offer, handoff: Handoff | nu
       heardMs,
     };
     // The row that an earlier release hands off takes no progress.
-    if (record.serial === HANDED_OFF) entity.saved = Object.assign(entity.record(), { serial: HANDED_OFF });
+    if (record.serial === HANDED_OFF) entity.saved = { ...record, whereabouts: entity.where };
     region.holds.set(id, entity.hold);
     region.corresponding = true;
   }
