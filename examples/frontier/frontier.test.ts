@@ -100,9 +100,11 @@ test.each([
       sim.addWorker();
       sim.crashWorker(victim.worker);
     });
-    const goHome = () => {
+    const goHome = (beat: number) => {
       for (const player of players) {
         if (player.space.name === "frontier") head(player, player.me.x > 13 ? { x: 10, y: 8 } : TOWN);
+        // A journey that the faults have timed out leaves its player in the door, who has to step out and in again.
+        else if (beat < 4 && player.me.x < 5) head(player, { x: 9, y: 38 });
         else head(player, player.me.y < 33 ? { x: 24, y: 36 } : { x: 3, y: 38 });
       }
     };
