@@ -145,6 +145,7 @@ export class Entity {
   readonly #bytes: FieldBytes = [];
 
   constructor({ catalog, world }: Rules, record: EntityRecord, rowTag: string | null) {
+    // By index: an array pattern goes through an iterator, which is slow until this is compiled, and slow to compile.
     const {
       0: x = 0,
       1: y = 0,
