@@ -8,13 +8,6 @@ import type { Region } from "../region/region.ts";
 
 type Listing = ReadonlyMap<string, readonly Row[]>;
 
-/** What a listing had for one region. */
-interface Delivery {
-  readonly region: Region;
-  readonly arrivals: readonly Row[];
-  readonly post: readonly Row[];
-}
-
 /** Reads what the store has for a worker's regions, all in one call: each second, and at once for any that asks. */
 export class Shelves {
   readonly #host: Host;
@@ -41,7 +34,7 @@ export class Shelves {
       if (rows) this.#check(regions, byShelf(rows), askedMs);
       else this.#reading = false;
     };
-    host.list(shelves, listed, (shelf, key) => hasTaken(held.get(regionOfShelf(shelf)!), shelf, key));
+    host.list(shelves, listed, (shelf, key) => hasTaken(held.get(regionOfShelf(shelf)!), key));
   }
 
   /**
@@ -50,25 +43,22 @@ export class Shelves {
    */
   #check(regions: readonly Region[], shelves: Listing, askedMs: number): void {
     const host = this.#host;
-    const doubtful: Delivery[] = [];
+    const doubtful: Region[] = [];
     for (const region of regions) {
-      const arrivals = shelves.get(region.shelves.arrivals) ?? [];
-      const post = shelves.get(region.shelves.post) ?? [];
-      const bare = arrivals.length + post.length === 0;
-      if (bare && askedMs - region.landedMs < TIMES.pollMs) deliver({ region, arrivals, post }, askedMs);
-      else doubtful.push({ region, arrivals, post });
+      const bare = !shelves.has(region.shelves.arrivals) && !shelves.has(region.shelves.post);
+      if (bare && askedMs - region.landedMs < TIMES.pollMs) deliver(region, shelves, askedMs);
+      else doubtful.push(region);
     }
     this.#reading = doubtful.length > 0;
     if (!this.#reading) return;
-    const keys = doubtful.map(({ region }) => keyOf.region(region.id));
+    const keys = doubtful.map(({ id }) => keyOf.region(id));
     host.read(keys, (owners) => {
       this.#reading = false;
       if (!owners || host.steady() - askedMs >= TIMES.staleMs) return;
-      doubtful.forEach((delivery, index) => {
-        const { region } = delivery;
+      doubtful.forEach((region, index) => {
         const owner = owners[index]?.value as RegionRecord | undefined;
         if (owner?.epoch !== region.record.epoch || owner.worker !== region.site.address) abandon(region);
-        deliver(delivery, askedMs);
+        deliver(region, shelves, askedMs);
       });
     });
   }
@@ -83,8 +73,8 @@ function byShelf(rows: Row[]): Listing {
   return shelves;
 }
 
-function deliver({ region, arrivals, post }: Delivery, askedMs: number): void {
+function deliver(region: Region, shelves: Listing, askedMs: number): void {
   if (region.phase === "closed") return;
-  takeShelved(region, arrivals, askedMs);
-  region.mail.courier.listed(post, askedMs);
+  takeShelved(region, shelves.get(region.shelves.arrivals) ?? [], askedMs);
+  region.mail.courier.listed(shelves.get(region.shelves.post) ?? [], askedMs);
 }

@@ -2,14 +2,14 @@ import { TIMES } from "../base/limits.ts";
 import type { GridChanges } from "../grid/changes.ts";
 import { spaceOfRegion } from "../grid/grid.ts";
 import { byKey, type Row, removeRow } from "../ports/store.ts";
-import { keyOf, regionOfShelf, shelfOf, shelvesOfInstance, type VenueRecord } from "../protocol/rows.ts";
+import { keyOf, nameIn, regionOfShelf, shelfOf, shelvesOfInstance, type VenueRecord } from "../protocol/rows.ts";
 import type { Node } from "./node.ts";
 import { checkHolders } from "./venues.ts";
 
 const INSTANCES_AT_ONCE = 64;
 const REGIONS_AT_ONCE = 64;
 
-const regionIn = ({ key }: Pick<Row, "key">): string => key.slice(keyOf.region("").length);
+const regionIn = ({ key }: Pick<Row, "key">): string => nameIn(key, "region")!;
 
 /**
  * Sees to what no player is near enough to ask for: a dead worker's regions, removed ones, and instances that have emptied. One

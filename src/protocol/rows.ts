@@ -29,6 +29,12 @@ export const keyOf = {
   ruin: (space: string): string => `ruin/${space}`,
 } as const;
 
+/** What a key names, if it is of that kind. */
+export function nameIn(key: string, kind: keyof typeof keyOf): string | null {
+  const prefix = keyOf[kind]("");
+  return key.startsWith(prefix) ? key.slice(prefix.length) : null;
+}
+
 export const shelfOf = {
   /** The rows of which there is only one. */
   world: "world",

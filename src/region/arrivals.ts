@@ -3,7 +3,7 @@ import { TIMES } from "../base/limits.ts";
 import { type Row, removeRow } from "../ports/store.ts";
 import { type EntityRecord, entityTag, HANDED_OFF, isStored } from "../protocol/entity-rows.ts";
 import type { Offer } from "../protocol/messages.ts";
-import { keyOf, type RegionRecord } from "../protocol/rows.ts";
+import { keyOf, nameIn, type RegionRecord } from "../protocol/rows.ts";
 import { Entity } from "./entity.ts";
 import { type Hold, Ledger } from "./ledger.ts";
 import { suspend } from "./publish.ts";
@@ -40,8 +40,9 @@ export function takeFetch(region: Region, landed: (Stamp & { readonly id: Id }) 
 }
 
 /** The row of an entity that it has taken stays on its shelf of arrivals until it next stores that entity. */
-export function hasTaken(region: Region | undefined, shelf: string, key: string): boolean {
-  return shelf === region?.shelves.arrivals && region.entities.get(key.slice(keyOf.entity("").length))?.hold === null;
+export function hasTaken(region: Region | undefined, key: string): boolean {
+  const id = nameIn(key, "entity");
+  return id !== null && region?.entities.get(id)?.hold === null;
 }
 
 /** Takes the rows on the region's shelf of arrivals, listed at a moment when the region was certainly this worker's. */

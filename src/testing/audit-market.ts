@@ -2,7 +2,7 @@ import { typeOfId } from "../base/ids.ts";
 import type { Row } from "../ports/store.ts";
 import type { EntityRecord } from "../protocol/entity-rows.ts";
 import type { MailRecord } from "../protocol/rows.ts";
-import { nameIn } from "./audit-store.ts";
+import { nameIn } from "../protocol/rows.ts";
 import type { Census } from "./census.ts";
 import type { Cluster } from "./cluster.ts";
 import type { Pats } from "./market.ts";

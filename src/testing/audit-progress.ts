@@ -1,9 +1,8 @@
 import type { Change } from "../ports/store.ts";
 import { type EntityRecord, entityTag } from "../protocol/entity-rows.ts";
 import { type ProgressRecord, withProgress } from "../protocol/progress.ts";
-import { keyOf } from "../protocol/rows.ts";
+import { keyOf, nameIn } from "../protocol/rows.ts";
 import { sameValue } from "../schema/field.ts";
-import { nameIn } from "./audit-store.ts";
 import type { Cluster } from "./cluster.ts";
 
 /** Checks, as each row of progress is sent to the store, that it and an entity's own row make up the whole entity. */

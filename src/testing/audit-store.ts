@@ -2,15 +2,9 @@ import { compareStamps } from "../base/ids.ts";
 import type { Trace } from "../ports/host.ts";
 import type { Change, Row } from "../ports/store.ts";
 import { type EntityRecord, entityTag, isStored } from "../protocol/entity-rows.ts";
-import { keyOf, type MailRecord, type RegionRecord, regionOfShelf, shelfOf } from "../protocol/rows.ts";
+import { keyOf, type MailRecord, nameIn, type RegionRecord, regionOfShelf, shelfOf } from "../protocol/rows.ts";
 import type { Cluster } from "./cluster.ts";
 import type { Landing } from "./storage.ts";
-
-/** What a key names, if it is of that kind. */
-export function nameIn(key: string, kind: keyof typeof keyOf): string | null {
-  const prefix = keyOf[kind]("");
-  return key.startsWith(prefix) ? key.slice(prefix.length) : null;
-}
 
 /** Checks each commit that lands against who owned its rows, whatever conditions the commit itself carried. */
 export class StoreAudit {

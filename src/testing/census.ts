@@ -1,5 +1,5 @@
 import type { EntityRecord } from "../protocol/entity-rows.ts";
-import { nameIn } from "./audit-store.ts";
+import { nameIn } from "../protocol/rows.ts";
 import type { Cluster, Resident } from "./cluster.ts";
 
 export const CENSUS_MS = 200;
