@@ -2,13 +2,13 @@ import { TIMES } from "../base/limits.ts";
 import type { GridChanges } from "../grid/changes.ts";
 import type { Host } from "../ports/host.ts";
 import type { Row } from "../ports/store.ts";
-import { keyOf, shelfOf } from "../protocol/rows.ts";
+import { nameIn, shelfOf } from "../protocol/rows.ts";
 import type { Atlas } from "../world/atlas.ts";
 
 /** Gives each space the grid that its row says, and names those that have changed. `known` keeps their rows. */
 export function regrid(atlas: Atlas, rows: readonly Row[], known = new Map<string, Row>()): string[] {
   return rows.flatMap((row) => {
-    const space = atlas.spaces.get(row.key.slice(keyOf.grid("").length));
+    const space = atlas.spaces.get(nameIn(row.key, "grid")!);
     if (!space?.isChangeable || Number(row.tag) <= Number(known.get(space.name)?.tag ?? 0)) return [];
     known.set(space.name, row);
     space.regrid(row.value as GridChanges);

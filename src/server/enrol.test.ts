@@ -1,7 +1,8 @@
 import { describe, expect, it } from "vitest";
 import type { Id } from "../base/ids.ts";
-import type { Row, Store } from "../ports/store.ts";
+import type { Change, Row, Store } from "../ports/store.ts";
 import { type EntityRecord, newRecord, putEntity } from "../protocol/entity-rows.ts";
+import type { Stride } from "../protocol/progress.ts";
 import { type MailRecord, WORLD_KEY } from "../protocol/rows.ts";
 import type { Fields } from "../schema/field.ts";
 import { t } from "../schema/t.ts";
@@ -112,6 +113,23 @@ describe("a changed game", () => {
     await prepare(store, { state: {} });
     await prepare(store, { state: { gold: t.bool() } });
     expect((await chestsOf(store))[0]!.value.state).toEqual({ gold: false });
+  });
+
+  it("keeps how far a walker had got, and leaves no row of progress, also of a region that sleeps", async () => {
+    const store = await played();
+    const [hero] = await rows<EntityRecord>(store, "entity/hero");
+    const progress = (region: string, strides: Stride[]): Change => {
+      const key = `progress/${region}`;
+      return { key, expect: null, put: { shelf: key, tag: "1.9", value: { serial: 2, strides } } };
+    };
+    await store.commit([
+      putEntity({ ...hero!.value, serial: 1 }, hero!.shelf, hero!.tag),
+      progress("land@0,0", [[HERO, 0, 0, 9, 0, 0, {}, 25, 3, 0, 0, 0, 0, 0, 0, 0]]),
+      progress("land@5,5", []),
+    ]);
+    await prepare(store, { unit: 32 });
+    expect((await rows<EntityRecord>(store, "entity/hero"))[0]!.value.body[0]).toBe(25);
+    expect(await rows(store, "progress/")).toEqual([]);
   });
 
   it("needs a migration for any other change, and runs it once", async () => {

@@ -1,7 +1,7 @@
 import { InputError, quote } from "../base/errors.ts";
 import type { Store } from "../ports/store.ts";
 import { type EntityRecord, isStored } from "../protocol/entity-rows.ts";
-import { keyOf, shelfOf } from "../protocol/rows.ts";
+import { nameIn, shelfOf } from "../protocol/rows.ts";
 import { type Rules, seedOf } from "../world/rules.ts";
 
 type Seeds = Readonly<Record<string, string>>;
@@ -13,9 +13,9 @@ export async function checkSeeds(store: Store, { atlas, catalog }: Rules, before
   );
   const changed = new Map(now.filter(([name, seed]) => Object.hasOwn(before, name) && before[name] !== seed));
   for await (const { key, shelf, value } of changed.size > 0 ? store.scan() : []) {
-    const record = key.startsWith(keyOf.entity("")) ? (value as EntityRecord) : null;
+    const record = nameIn(key, "entity") !== null ? (value as EntityRecord) : null;
     const left = record && !record.player && isStored(catalog, record) ? record.space : "";
-    const [space = ""] = (key.startsWith(keyOf.slot("")) ? shelf.slice(shelfOf.slots("").length) : left).split("#");
+    const [space = ""] = (nameIn(key, "slot") !== null ? shelf.slice(shelfOf.slots("").length) : left).split("#");
     if (!changed.has(space)) continue;
     throw new InputError(
       `the space ${quote(space)} has stored changes to its rooms, which were made with ${before[space]}, and now it has ` +

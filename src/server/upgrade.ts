@@ -6,6 +6,7 @@ import {
   keyOf,
   type MailRecord,
   moveMail,
+  nameIn,
   putUnclaimed,
   recipientOf,
   regionOfShelf,
@@ -43,14 +44,14 @@ export async function upgrade(
     changes.push(...[row, ...(await store.list(shelvesOfInstance(space)))].map(removeRow));
   }
   // Only a region that was never released has a row of progress.
-  const awake = (await store.list([shelfOf.awake])).map(({ key }) => key.slice(keyOf.region("").length));
+  const awake = (await store.list([shelfOf.awake])).map(({ key }) => nameIn(key, "region")!);
   const latest = withProgress(await store.list(awake.map(shelfOf.progress)));
   for await (const row of store.scan()) {
-    if (row.key.startsWith(keyOf.mail(""))) post.push(row);
-    else if (row.key.startsWith(keyOf.progress(""))) changes.push(removeRow(row));
+    if (nameIn(row.key, "mail") !== null) post.push(row);
+    else if (nameIn(row.key, "progress") !== null) changes.push(removeRow(row));
     // What a region had parked is either transient, or has a row of its own as well.
-    else if (row.key.startsWith(keyOf.region(""))) regions.set(row.key, row);
-    else if (row.key.startsWith(keyOf.entity(""))) {
+    else if (nameIn(row.key, "region") !== null) regions.set(row.key, row);
+    else if (nameIn(row.key, "entity") !== null) {
       // A pristine native was only parked, and its room will spawn it again.
       const pristine = (row.value as EntityRecord).whereabouts.origin?.kept === false;
       const record = pristine ? null : migrator.entity(latest(row.value as EntityRecord));
