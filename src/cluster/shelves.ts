@@ -8,11 +8,18 @@ import type { Region } from "../region/region.ts";
 
 type Listing = ReadonlyMap<string, readonly Row[]>;
 
-/** Reads what the store has for a worker's regions, all in one call: each second, and at once for any that asks. */
+/** Whoever puts a row on another region's shelf says so. Only when that word is lost does the row wait this long. */
+const POLLS_PER_ROUND = 3;
+
+/**
+ * Reads what the store has for a worker's regions, all in one call: at once for any that asks, at each poll for those that
+ * carry durable messages, and once a round for all.
+ */
 export class Shelves {
   readonly #host: Host;
   #reading = false;
   #pollMs = -Infinity;
+  #polls = 0;
 
   constructor(host: Host) {
     this.#host = host;
@@ -22,10 +29,13 @@ export class Shelves {
     if (this.#reading) return;
     const host = this.#host;
     const askedMs = host.steady();
-    const all = askedMs - this.#pollMs >= TIMES.pollMs;
-    if (all) this.#pollMs = askedMs;
+    const poll = askedMs - this.#pollMs >= TIMES.pollMs;
+    if (poll) this.#pollMs = askedMs;
+    const all = poll && this.#polls++ % POLLS_PER_ROUND === 0;
     const regions: Region[] = [];
-    for (const region of held.values()) if (all || region.fetching) regions.push(region);
+    for (const region of held.values()) {
+      if (all || region.fetching || (poll && region.mail.courier.size > 0)) regions.push(region);
+    }
     if (regions.length === 0) return;
     for (const region of regions) region.fetching = false;
     this.#reading = true;

@@ -83,19 +83,22 @@ function sortable(text: string): string {
   return Buffer.from(text).toString("latin1");
 }
 
-/** Most shelves that are asked for are empty, and one seek passes all those that come before the next entry. */
+/** One seek passes all the empty shelves that come before the next entry. */
 export function keysOn({ shelves: index }: Tables, shelves: readonly string[], skip?: Skip): string[] {
-  const wanted = shelves.map((shelf) => ({ shelf, start: sortable(`${shelf}\0`) }));
-  wanted.sort((a, b) => (a.start < b.start ? 1 : -1));
+  const wanted = shelves.map((shelf) => ({ shelf, order: sortable(shelf) }));
+  wanted.sort((a, b) => (a.order < b.order ? 1 : -1));
   const keys: string[] = [];
   seek: while (wanted.length > 0) {
     for (const entry of index.getKeys({ start: `${wanted.at(-1)!.shelf}\0` })) {
-      const cut = entry.indexOf("\0") + 1;
-      const start = sortable(entry.slice(0, cut));
-      while (wanted.length > 0 && wanted.at(-1)!.start < start) wanted.pop();
-      if (wanted.at(-1)?.start !== start) continue seek;
-      const key = entry.slice(cut);
-      if (!skip?.(wanted.at(-1)!.shelf, key)) keys.push(key);
+      const cut = entry.indexOf("\0");
+      const shelf = entry.slice(0, cut);
+      if (shelf !== wanted.at(-1)!.shelf) {
+        const order = sortable(shelf);
+        while (wanted.length > 0 && wanted.at(-1)!.order < order) wanted.pop();
+        if (wanted.at(-1)?.order !== order) continue seek;
+      }
+      const key = entry.slice(cut + 1);
+      if (!skip?.(shelf, key)) keys.push(key);
     }
     break;
   }

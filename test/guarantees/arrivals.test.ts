@@ -37,6 +37,20 @@ test("G2: a hold outlasts a commit that has not landed", async () => {
   await sim.until(() => !copies()[0]!.held, 2);
 });
 
+test.each([0, 1, 2])("G2: with all word of it lost, a row alone brings one that left %i s later", async (seconds) => {
+  const { meadow, sim, ann } = await atBorder(1);
+  const { post } = Outbox.prototype;
+  const posts = vi.spyOn(Outbox.prototype, "post").mockImplementation(function (this: Outbox, to, message) {
+    if (!("region" in message && message.region === EAST)) post.call(this, to, message);
+  });
+  onTestFinished(() => posts.mockRestore());
+  const id = await meadow.ask(ann, (me) => me.spawn("mule"));
+  await sim.advance(seconds);
+  meadow.tell(ann, id, (me) => me.travel({ x: 8, y: 8 }));
+  await sim.until(() => sim.cluster.storage.rows.peek(keyOf.entity(id))?.shelf === shelfOf.arrivals(EAST));
+  await sim.until(() => sim.entities("mule")[0]?.region === EAST, 3.3);
+});
+
 test.each([
   ["the trail has been forgotten", false, 70],
   ["the region has moved", true, 3],
@@ -191,7 +205,7 @@ test("the rows of walkers that have arrived cost no read of their region's own r
     listed.push(...sim.cluster.storage.rows.list(shelves).map(({ shelf }) => shelf));
     list(shelves, ...rest);
   });
-  await sim.advance(40);
+  await sim.advance(120);
   const arrivals = listed.filter((shelf) => shelf === shelfOf.arrivals(EAST));
   const checks = read.mock.calls.filter(([keys]) => keys.includes(keyOf.region(EAST)));
   expect(arrivals.length).toBeGreaterThan(10);

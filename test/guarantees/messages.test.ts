@@ -1,6 +1,7 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { isGateway } from "../../src/protocol/messages.ts";
 import { keyOf, shelfOf } from "../../src/protocol/rows.ts";
+import { Letters } from "../../src/region/letters.ts";
 import { Meadow, type Player, STARTING_GOLD, upTo } from "../support/meadow.ts";
 import { withholdCommits } from "../support/withholding.ts";
 
@@ -115,6 +116,18 @@ test("G6: a durable message that is put by while its recipient is logging in sti
   login.release();
   await sim.advance(5);
   expect((await joined).me.state.gold).toBe(STARTING_GOLD + 5);
+});
+
+test("G6: a durable message whose nudges are lost gets another each second", async () => {
+  const meadow = new Meadow();
+  const [ann, bob] = [await meadow.join("ann"), await meadow.join("bob")];
+  const takes = vi.spyOn(Letters.prototype, "take").mockImplementation(() => {});
+  onTestFinished(() => takes.mockRestore());
+  meadow.order(ann, (me) => me.send(bob.me.id, "grant", { gold: 5 }));
+  await meadow.sim.advance(6);
+  expect(takes.mock.calls.filter(([{ kind }]) => kind === "nudge").length).toBeGreaterThanOrEqual(5);
+  takes.mockRestore();
+  await meadow.sim.until(() => bob.me.state.gold === STARTING_GOLD + 5, 1.5);
 });
 
 test("G6: a durable message gives its sender one receipt", async () => {
