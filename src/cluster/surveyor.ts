@@ -1,4 +1,4 @@
-import { type Box, boxContains, grow, overlap } from "../geometry/shapes.ts";
+import { boxContains, boxesMeet, grow } from "../geometry/shapes.ts";
 import { spaceOfRegion } from "../grid/grid.ts";
 import {
   type EntitySight,
@@ -19,11 +19,6 @@ const NAME_LENGTH = 32;
 
 function nameOf({ state, player }: Entity): string {
   return ((typeof state.name === "string" && state.name) || player?.profile.name || "").slice(0, NAME_LENGTH);
-}
-
-function meet(a: Box, b: Box): boolean {
-  const { minX, minY, maxX, maxY } = overlap(a, b);
-  return minX < maxX && minY < maxY;
 }
 
 /** A worker's answers to the inspector. It only reads, so looking keeps no region awake. */
@@ -62,7 +57,7 @@ export class Surveyor {
     const nowMs = host.now();
     this.#lookedMs = host.steady();
     const open = [...held].filter(({ phase }) => phase !== "closed");
-    const seen = open.filter((region) => region.space.name === space && meet(region.stray, box));
+    const seen = open.filter((region) => region.space.name === space && boxesMeet(region.stray, box));
     let omitted = 0;
     const add = <T>(list: T[], most: number, make: () => T): void => {
       if (list.length < most) list.push(make());

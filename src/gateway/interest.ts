@@ -2,19 +2,13 @@ import { TIMES } from "../base/limits.ts";
 import type { Node } from "../cluster/node.ts";
 import type { WatchedCell } from "../feed/mirror.ts";
 import type { Replica } from "../feed/replica.ts";
-import { grow, overlap } from "../geometry/shapes.ts";
+import { type Box, grow, overlap } from "../geometry/shapes.ts";
 import { LAG_METRES } from "../grid/cells.ts";
 import type { Grid } from "../grid/grid.ts";
 import type { Space } from "../world/space.ts";
 
 /** A player moves this part of a cell before its interest follows, which reaches twice as far beyond its view. */
 const SLACK = 3 / 8;
-
-/** How many interests need a region. */
-interface Demand {
-  readonly id: string;
-  count: number;
-}
 
 /** The cells that a player may soon see or that a portal shows, and the regions that must run for that. */
 export interface Interest {
@@ -24,14 +18,16 @@ export interface Interest {
   readonly y: number;
   readonly reach: number;
   readonly cells: readonly WatchedCell[];
-  readonly regions: readonly Demand[];
+  /** The regions are those of `grid` in this. */
+  readonly awake: Box;
 }
 
 /** Keeps the cells of all a gateway's players watched, and their regions awake. */
 export class Interests {
   readonly #node: Node;
   readonly #replica: Replica;
-  readonly #regions = new Map<string, Demand>();
+  /** How many interests need each. */
+  readonly #regions = new Map<string, number>();
   #renewedMs = 0;
   /** The version of the roster at which each of them had a holder. */
   #allHeld: number | null = null;
@@ -46,7 +42,7 @@ export class Interests {
   }
 
   watchersOf(region: string): number {
-    return this.#regions.get(region)?.count ?? 0;
+    return this.#regions.get(region) ?? 0;
   }
 
   /** For a player. Gives `old` if it still serves. */
@@ -65,23 +61,23 @@ export class Interests {
   watch(space: Space, x: number, y: number, reach: number, old: Interest | null = null): Interest {
     const { grid, strayMetres } = space;
     const box = grow({ minX: x, minY: y, maxX: x, maxY: y }, reach);
-    const regions = grid.idsIn(grow(box, strayMetres)).map((id) => this.#demand(id));
-    const interest = {
-      space,
-      grid,
-      x,
-      y,
-      reach,
-      cells: this.#replica.watch(space.name, grow(overlap(box, grow(grid.extent, strayMetres)), LAG_METRES)),
-      regions,
-    };
-    if (old) this.drop(old);
-    return interest;
+    const awake = grow(box, strayMetres);
+    // A step changes few of many small regions, so those that both interests need are left as they are.
+    const shared = old?.grid === grid ? overlap(awake, old.awake) : undefined;
+    for (const id of grid.idsIn(awake, shared)) this.#demand(id);
+    const cells = this.#replica.watch(space.name, grow(overlap(box, grow(grid.extent, strayMetres)), LAG_METRES));
+    if (old) this.drop(old, shared);
+    return { space, grid, x, y, reach, cells, awake };
   }
 
-  drop({ cells, regions }: Interest): void {
+  /** The regions in `kept` stay in demand. */
+  drop({ cells, grid, awake }: Interest, kept?: Box): void {
     this.#replica.unwatch(cells);
-    for (const demand of regions) if (--demand.count === 0) this.#regions.delete(demand.id);
+    for (const id of grid.idsIn(awake, kept)) {
+      const count = this.watchersOf(id) - 1;
+      if (count > 0) this.#regions.set(id, count);
+      else this.#regions.delete(id);
+    }
   }
 
   pump(steadyMs: number): void {
@@ -98,12 +94,11 @@ export class Interests {
     }
   }
 
-  #demand(id: string): Demand {
-    const demand = this.#regions.get(id) ?? { id, count: 0 };
-    if (demand.count++ > 0) return demand;
-    this.#regions.set(id, demand);
+  #demand(id: string): void {
+    const count = this.watchersOf(id);
+    this.#regions.set(id, count + 1);
+    if (count > 0) return;
     if (this.#node.roster.holders.has(id)) this.#node.need(id, true);
     else this.#allHeld = null;
-    return demand;
   }
 }

@@ -41,6 +41,11 @@ export function overlap(a: Box, b: Box): Box {
   return { minX, minY, maxX: Math.min(a.maxX, b.maxX), maxY: Math.min(a.maxY, b.maxY) };
 }
 
+/** Whether they have more than an edge in common. */
+export function boxesMeet(a: Box, b: Box): boolean {
+  return Math.max(a.minX, b.minX) < Math.min(a.maxX, b.maxX) && Math.max(a.minY, b.minY) < Math.min(a.maxY, b.maxY);
+}
+
 /** The low edges belong to the box and the high ones do not, so a shared edge belongs to exactly one. */
 export function boxContains(box: Box, x: number, y: number): boolean {
   return x >= box.minX && x < box.maxX && y >= box.minY && y < box.maxY;

@@ -2,11 +2,12 @@ import Flatbush from "flatbush";
 import { InputError, quote } from "../base/errors.ts";
 import { freeze } from "../base/freeze.ts";
 import { LIMITS } from "../base/limits.ts";
-import { type Box, boxAround, boxContains, grow, overlap, type Point } from "../geometry/shapes.ts";
+import { type Box, boxAround, boxContains, boxesMeet, grow, overlap, type Point } from "../geometry/shapes.ts";
 import { cellKey } from "./cells.ts";
 import { checkRegion, describeRegion, type RegionInfo, type RegionOptions } from "./regions.ts";
 
-const EVERYWHERE = grow({ minX: 0, minY: 0, maxX: 0, maxY: 0 }, LIMITS.coordinateMetres);
+const NOWHERE: Box = { minX: 0, minY: 0, maxX: 0, maxY: 0 };
+const EVERYWHERE = grow(NOWHERE, LIMITS.coordinateMetres);
 const NO_PROPERTIES = freeze({});
 const HALF_HANDLE = 2 ** 32;
 const REMEMBERED_IDS = 4096;
@@ -67,19 +68,16 @@ export class Grid {
 
   /** The regions that overlap a box. */
   regionsIn(box: Box): RegionInfo[] {
-    if (!this.#index) return this.#squaresIn(box, (column, row) => this.#square(column, row, 1));
+    if (!this.#index) return this.#squaresIn(box, NOWHERE, (column, row) => this.#square(column, row, 1));
     const within = overlap(box, this.extent);
-    const { minX, minY, maxX, maxY } = within;
-    if (!(minX < maxX && minY < maxY)) return [];
-    return this.#touching(within).filter(({ box }) => {
-      return box.minX < maxX && box.maxX > minX && box.minY < maxY && box.maxY > minY;
-    });
+    return this.#touching(within).filter(({ box }) => boxesMeet(box, within));
   }
 
-  /** @internal Only their ids, which need not be made anew. */
-  idsIn(box: Box): string[] {
-    if (this.#index) return this.regionsIn(box).map(({ id }) => id);
-    return this.#squaresIn(box, (column, row) => this.#idOf(column, row));
+  /** @internal Only their ids, which need not be made anew, and without those that are in `except` too. */
+  idsIn(box: Box, except = NOWHERE): string[] {
+    const known = overlap(except, this.extent);
+    if (this.#index) return this.regionsIn(box).flatMap(({ id, box }) => (boxesMeet(box, known) ? [] : id));
+    return this.#squaresIn(box, known, (column, row) => this.#idOf(column, row));
   }
 
   /** Every region that touches it, corners included. */
@@ -144,8 +142,7 @@ export class Grid {
 
   /** @internal Whether any region overlaps the box. */
   meets(box: Box): boolean {
-    const { minX, minY, maxX, maxY } = overlap(box, this.extent);
-    return this.#index ? this.regionsIn(box).length > 0 : minX < maxX && minY < maxY;
+    return this.#index ? this.regionsIn(box).length > 0 : boxesMeet(box, this.extent);
   }
 
   /** @internal The named regions, nearest first. */
@@ -158,13 +155,14 @@ export class Grid {
     return found.sort((a, b) => a - b).map((at) => this.regions![at]!);
   }
 
-  #squaresIn<T>(box: Box, make: (column: number, row: number) => T): T[] {
+  #squaresIn<T>(box: Box, except: Box, make: (column: number, row: number) => T): T[] {
     const { unit } = this;
     const { minX, minY, maxX, maxY } = overlap(box, this.extent);
     const found: T[] = [];
     if (!(minX < maxX && minY < maxY)) return found;
     for (let row = this.#indexOf(minY); row * unit < maxY; row++) {
       for (let column = this.#indexOf(minX); column * unit < maxX; column++) {
+        if (boxesMeet(this.#boxOf(column, row, 1), except)) continue;
         if (found.push(make(column, row)) <= LIMITS.regionsPerSpace) continue;
         throw new InputError(`a range can hold at most ${LIMITS.regionsPerSpace} regions`);
       }
@@ -211,13 +209,16 @@ export class Grid {
     return id;
   }
 
-  #square(column: number, row: number, units: number): RegionInfo {
+  #boxOf(column: number, row: number, units: number): Box {
     const { unit } = this;
+    return { minX: column * unit, minY: row * unit, maxX: (column + units) * unit, maxY: (row + units) * unit };
+  }
+
+  #square(column: number, row: number, units: number): RegionInfo {
     const id = units === 1 ? this.#idOf(column, row) : `${this.#space}@${column},${row},${units}`;
-    const x = column * unit;
-    const y = row * unit;
-    const size = units * unit;
-    const box = { minX: x, minY: y, maxX: (column + units) * unit, maxY: (row + units) * unit };
+    const box = this.#boxOf(column, row, units);
+    const { minX: x, minY: y } = box;
+    const size = units * this.unit;
     const landing = { x: size / 2, y: size / 2, z: 0 };
     return { id, name: id, uuid: null, x, y, size, box, landing, capacity: null, properties: NO_PROPERTIES };
   }
