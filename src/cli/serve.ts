@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { InputError } from "../base/errors.ts";
 import { checkServeOptions, type ServeOptions } from "../server/options.ts";
 import { start } from "../server/serve.ts";
+import { tuneEngine } from "./engine.ts";
 import { defaultData, loadWorldFile } from "./world-file.ts";
 
 export interface ServeFlags extends ServeOptions {
@@ -12,6 +13,7 @@ export interface ServeFlags extends ServeOptions {
 /** Runs until a signal has stopped the world. */
 export async function serveCommand(file: string, { workers, gateways, ...flags }: ServeFlags): Promise<void> {
   checkServeOptions(flags);
+  tuneEngine();
   if (workers > 0 && flags.role === "gateway") throw new InputError('the role "gateway" runs no workers');
   if (gateways > 0 && flags.role === "worker") throw new InputError('the role "worker" runs no gateways');
   const loaded = await loadWorldFile(file, flags.unit);
