@@ -2,7 +2,7 @@ import { Reader } from "../base/bytes.ts";
 import { compareStamps, type Id } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import type { Box } from "../geometry/shapes.ts";
-import { cellAt, cellKey, cellOf, eachCell, isCellIn } from "../grid/cells.ts";
+import { CELL_UNIT_METRES, cellKey, cellOf, eachCell, isCellIn } from "../grid/cells.ts";
 import { spaceOfRegion } from "../grid/grid.ts";
 import { readFields } from "../protocol/fields.ts";
 import type { CellName } from "../protocol/messages.ts";
@@ -10,6 +10,7 @@ import { typeOfEntity } from "../world/catalog.ts";
 import type { Rules } from "../world/rules.ts";
 import { Mirror, WatchedCell } from "./mirror.ts";
 import { NO_STEP, OP, type Step } from "./ops.ts";
+import { prefetch } from "./prefetch.ts";
 import { FLAG, POSE_SIZE, Table } from "./table.ts";
 
 /** The table's row for each of one worker's slots. A slot has none while a later owner speaks for its entity. */
@@ -94,6 +95,7 @@ export class Replica {
 
   apply(slots: Slots, bytes: Uint8Array, tick: number, steadyMs: number): void {
     const from = new Reader(bytes);
+    prefetch(this.table, slots, bytes.length);
     while (!from.done) {
       const op = from.u8();
       const slot = from.uint();
@@ -143,10 +145,16 @@ export class Replica {
 
   /** The feed's cell lags behind the entity, but a mirror is always in the cell where it is. */
   #step(from: Reader, row: number, jumped: boolean): void {
+    if (row === NONE) {
+      this.#readPose(from, row, jumped);
+      return;
+    }
+    const { poses, mirrors } = this.table;
+    const at = row * POSE_SIZE;
+    const column = cellOf(poses[at]!, CELL_UNIT_METRES);
+    const line = cellOf(poses[at + 1]!, CELL_UNIT_METRES);
     this.#readPose(from, row, jumped);
-    if (row === NONE) return;
-    const { poses, sides, cells, mirrors } = this.table;
-    if (cellAt(poses[row * POSE_SIZE]!, poses[row * POSE_SIZE + 1]!, sides[row]!) !== cells[row])
+    if (cellOf(poses[at]!, CELL_UNIT_METRES) !== column || cellOf(poses[at + 1]!, CELL_UNIT_METRES) !== line)
       this.#place(mirrors[row]!);
   }
 
@@ -235,7 +243,6 @@ export class Replica {
     mirror.cell = cell;
     this.table.spaces[mirror.row] = cell.spaceNumber;
     this.table.sides[mirror.row] = side;
-    this.table.cells[mirror.row] = cell.key;
     mirror.indexInCell = cell.rows.push(mirror.row) - 1;
   }
 

@@ -18,8 +18,6 @@ export class Table {
   /** The number of each one's space, or 0 if it is in no cell, and the side of that space's cells. */
   spaces = new Int32Array(0);
   sides = new Int32Array(0);
-  /** The key of the cell that it is in. */
-  cells = new Float64Array(0);
   readonly #free: number[] = [];
   #flagged: number[] = [];
 
@@ -32,7 +30,6 @@ export class Table {
     this.flags = enlarged(this.flags, row + 1);
     this.spaces = enlarged(this.spaces, row + 1);
     this.sides = enlarged(this.sides, row + 1);
-    this.cells = enlarged(this.cells, row + 1);
     this.flag(row, FLAG.new);
     return mirror;
   }

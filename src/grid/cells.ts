@@ -6,6 +6,9 @@ import type { Box } from "../geometry/shapes.ts";
  */
 export const LAG_METRES = 2;
 
+/** The side of a cell is a whole number of these in every space. */
+export const CELL_UNIT_METRES = 32;
+
 /** The feed is grouped by cells, whose side depends on the space. They lie on its axes and know nothing of regions. */
 export function cellOf(coordinate: number, side: number): number {
   return Math.floor(coordinate / side);

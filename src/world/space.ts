@@ -5,6 +5,7 @@ import { expel } from "../boundaries/confine.ts";
 import type { Box } from "../geometry/shapes.ts";
 import type { Position } from "../geometry/spheres.ts";
 import { Walls } from "../geometry/walls.ts";
+import { CELL_UNIT_METRES } from "../grid/cells.ts";
 import { applyChanges, type GridChanges } from "../grid/changes.ts";
 import { Grid } from "../grid/grid.ts";
 import type { RegionOptions } from "../grid/regions.ts";
@@ -110,7 +111,7 @@ export class Space {
       `the viewBytesPerSecond ${whose}`,
     );
     this.queryRadius = checkRange(queryRadius, 0, 1024, `the queryRadius ${whose}`);
-    this.cellMetres = 32 * Math.max(1, Math.floor(viewRadius / 64));
+    this.cellMetres = CELL_UNIT_METRES * Math.max(1, Math.floor(viewRadius / 64));
     this.strayMetres = this.cellMetres / 4;
     const levels = map.rooms && map.rooms.extent.z?.[0] !== (map.rooms.extent.z?.[1] ?? Number.NaN);
     this.depth = levels ? (2048 / tile) ** 2 : dimensions - 2;
