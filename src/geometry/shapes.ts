@@ -41,9 +41,13 @@ export function overlap(a: Box, b: Box): Box {
   return { minX, minY, maxX: Math.min(a.maxX, b.maxX), maxY: Math.min(a.maxY, b.maxY) };
 }
 
-/** Whether they have more than an edge in common. */
+/** Whether two stretches of a line have more than an end in common. */
+export function spansMeet(low: number, high: number, otherLow: number, otherHigh: number): boolean {
+  return Math.max(low, otherLow) < Math.min(high, otherHigh);
+}
+
 export function boxesMeet(a: Box, b: Box): boolean {
-  return Math.max(a.minX, b.minX) < Math.min(a.maxX, b.maxX) && Math.max(a.minY, b.minY) < Math.min(a.maxY, b.maxY);
+  return spansMeet(a.minX, a.maxX, b.minX, b.maxX) && spansMeet(a.minY, a.maxY, b.minY, b.maxY);
 }
 
 /** The low edges belong to the box and the high ones do not, so a shared edge belongs to exactly one. */

@@ -2,7 +2,16 @@ import Flatbush from "flatbush";
 import { InputError, quote } from "../base/errors.ts";
 import { freeze } from "../base/freeze.ts";
 import { LIMITS } from "../base/limits.ts";
-import { type Box, boxAround, boxContains, boxesMeet, grow, overlap, type Point } from "../geometry/shapes.ts";
+import {
+  type Box,
+  boxAround,
+  boxContains,
+  boxesMeet,
+  grow,
+  overlap,
+  type Point,
+  spansMeet,
+} from "../geometry/shapes.ts";
 import { cellKey } from "./cells.ts";
 import { checkRegion, describeRegion, type RegionInfo, type RegionOptions } from "./regions.ts";
 
@@ -161,8 +170,9 @@ export class Grid {
     const found: T[] = [];
     if (!(minX < maxX && minY < maxY)) return found;
     for (let row = this.#indexOf(minY); row * unit < maxY; row++) {
+      const level = spansMeet(row * unit, (row + 1) * unit, except.minY, except.maxY);
       for (let column = this.#indexOf(minX); column * unit < maxX; column++) {
-        if (boxesMeet(this.#boxOf(column, row, 1), except)) continue;
+        if (level && spansMeet(column * unit, (column + 1) * unit, except.minX, except.maxX)) continue;
         if (found.push(make(column, row)) <= LIMITS.regionsPerSpace) continue;
         throw new InputError(`a range can hold at most ${LIMITS.regionsPerSpace} regions`);
       }
@@ -209,16 +219,13 @@ export class Grid {
     return id;
   }
 
-  #boxOf(column: number, row: number, units: number): Box {
-    const { unit } = this;
-    return { minX: column * unit, minY: row * unit, maxX: (column + units) * unit, maxY: (row + units) * unit };
-  }
-
   #square(column: number, row: number, units: number): RegionInfo {
+    const { unit } = this;
     const id = units === 1 ? this.#idOf(column, row) : `${this.#space}@${column},${row},${units}`;
-    const box = this.#boxOf(column, row, units);
-    const { minX: x, minY: y } = box;
-    const size = units * this.unit;
+    const x = column * unit;
+    const y = row * unit;
+    const size = units * unit;
+    const box = { minX: x, minY: y, maxX: (column + units) * unit, maxY: (row + units) * unit };
     const landing = { x: size / 2, y: size / 2, z: 0 };
     return { id, name: id, uuid: null, x, y, size, box, landing, capacity: null, properties: NO_PROPERTIES };
   }

@@ -77,10 +77,8 @@ function takeDrive(region: Region, entity: Entity, drive: Drive): void {
   }
   const known = player.applied + player.commands.length + 1 - drive.first;
   if (known >= 0 && known < drive.commands.length && player.kicked === null) {
-    const commands = player.commands.slice();
-    for (const command of drive.commands.slice(known))
-      commands.push({ command, earlyTicks: command.tick - region.tick });
-    player.commands = commands;
+    const fresh = drive.commands.slice(known).map((command) => ({ command, earlyTicks: command.tick - region.tick }));
+    player.commands = player.commands.concat(fresh);
   }
   player.fullReportDue ||= drive.full;
   player.reportDue ||= player.commands.length === 0 || known >= drive.commands.length;
