@@ -128,6 +128,8 @@ export class Holdings {
     // A released region stands still until the store has taken it and given it out again.
     if (!this.draining && (late || outage.on)) {
       region.phase = "open";
+      // It has taken no rows meanwhile.
+      region.fetching = true;
       this.#leaving.delete(region);
       return;
     }

@@ -8,8 +8,8 @@ import type { Region } from "../region/region.ts";
 
 type Listing = ReadonlyMap<string, readonly Row[]>;
 
-/** Whoever puts a row on another region's shelf says so. Only when that word is lost does the row wait this long. */
-const POLLS_PER_ROUND = 3;
+/** A handoff or a login tells the region of its row. Those of `populate`, and any whose word is lost, may wait this long. */
+const ROUND_MS = 3000;
 
 /**
  * Reads what the store has for a worker's regions, all in one call: at once for any that asks, at each poll for those that
@@ -19,7 +19,8 @@ export class Shelves {
   readonly #host: Host;
   #reading = false;
   #pollMs = -Infinity;
-  #polls = 0;
+  /** After a read that failed, the next poll is of all. */
+  #roundMs = -Infinity;
 
   constructor(host: Host) {
     this.#host = host;
@@ -31,7 +32,8 @@ export class Shelves {
     const askedMs = host.steady();
     const poll = askedMs - this.#pollMs >= TIMES.pollMs;
     if (poll) this.#pollMs = askedMs;
-    const all = poll && this.#polls++ % POLLS_PER_ROUND === 0;
+    const all = poll && askedMs - this.#roundMs >= ROUND_MS;
+    if (all) this.#roundMs = askedMs;
     const regions: Region[] = [];
     for (const region of held.values()) {
       if (all || region.fetching || (poll && region.mail.courier.size > 0)) regions.push(region);
@@ -42,7 +44,7 @@ export class Shelves {
     const shelves = regions.flatMap(({ shelves: { arrivals, post } }) => [arrivals, post]);
     const listed = (rows: Row[] | null): void => {
       if (rows) this.#check(regions, byShelf(rows), askedMs);
-      else this.#reading = false;
+      else [this.#reading, this.#roundMs] = [false, -Infinity];
     };
     host.list(shelves, listed, (shelf, key) => hasTaken(held.get(regionOfShelf(shelf)!), key));
   }
@@ -64,7 +66,10 @@ export class Shelves {
     const keys = doubtful.map(({ id }) => keyOf.region(id));
     host.read(keys, (owners) => {
       this.#reading = false;
-      if (!owners || host.steady() - askedMs >= TIMES.staleMs) return;
+      if (!owners || host.steady() - askedMs >= TIMES.staleMs) {
+        this.#roundMs = -Infinity;
+        return;
+      }
       doubtful.forEach((region, index) => {
         const owner = owners[index]?.value as RegionRecord | undefined;
         if (owner?.epoch !== region.record.epoch || owner.worker !== region.site.address) abandon(region);

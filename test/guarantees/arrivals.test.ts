@@ -51,6 +51,23 @@ test.each([0, 1, 2])("G2: with all word of it lost, a row alone brings one that 
   await sim.until(() => sim.entities("mule")[0]?.region === EAST, 3.3);
 });
 
+test.each([0, 1, 2])(
+  "G7: after %i s, shelves that could not be read are read again within a second",
+  async (seconds) => {
+    const { meadow, sim } = await atBorder(1);
+    const worker = sim.cluster.workers[0]!;
+    const list = worker.list.bind(worker);
+    await sim.advance(seconds);
+    let reads = 0;
+    vi.spyOn(worker, "list").mockImplementation((shelves, done, skip) => {
+      const fails = shelves.includes(shelfOf.arrivals(EAST)) && ++reads === 1;
+      list(shelves, (rows) => done(fails ? null : rows), skip);
+    });
+    meadow.deliver(worker, { kind: "fetch", region: EAST });
+    await sim.until(() => reads === 2, 1.2);
+  },
+);
+
 test.each([
   ["the trail has been forgotten", false, 70],
   ["the region has moved", true, 3],
