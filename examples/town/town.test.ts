@@ -36,7 +36,7 @@ test("villagers wander near their homes, some over a border, and outlive a worke
   const { me } = await sim.connect({ name: "Ada" });
   expect(me).toMatchObject({ x: town.entry.x, y: town.entry.y, state: { name: "Ada" } });
   const visits = new Set<string>();
-  for (let second = 0; second < 60; second++) {
+  for (let second = 0; second < 180; second++) {
     await sim.advance(1);
     if (second === 30) sim.crashWorker(sim.entities("visitor")[0]!.worker);
     for (const { id, region, x, y, state } of sim.entities("villager")) {
