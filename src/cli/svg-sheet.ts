@@ -1,4 +1,4 @@
-import { type Box, boxAround, grow, type Outline, type Shape } from "../geometry/shapes.ts";
+import { type Box, boxAround, boxesMeet, grow, type Outline, type Shape } from "../geometry/shapes.ts";
 
 /** All in pixels. */
 export const WIDTH = 1000;
@@ -77,9 +77,7 @@ export class Sheet {
     for (const shift of [0, 1, -1, 2, -2, 3, -3]) {
       const minY = wantedY + (lines + shift - 0.5) * LINE;
       const box = { minX: middle - half, maxX: middle + half, minY, maxY: minY + LINE - 1 };
-      const meets = (to: Box): boolean =>
-        to.minX < box.maxX && box.minX < to.maxX && to.minY < box.maxY && minY < to.maxY;
-      if (minY < 0 || box.maxY > this.height || this.#taken.some(meets)) continue;
+      if (minY < 0 || box.maxY > this.height || this.#taken.some((other) => boxesMeet(box, other))) continue;
       this.#taken.push(box);
       this.#labels.push(text(middle, minY + LINE - 3, `name ${style}`, words));
       return;

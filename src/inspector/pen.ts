@@ -1,4 +1,4 @@
-import { type Box, boxOutline, type Outline, type Point, type Shape } from "../geometry/shapes.ts";
+import { type Box, boxesMeet, boxOutline, type Outline, type Point, type Shape } from "../geometry/shapes.ts";
 import type { Camera } from "./camera.ts";
 import { INK } from "./palette.ts";
 
@@ -120,9 +120,9 @@ export class Pen {
       .slice(0, LABELS_PER_FRAME)) {
       const width = context.measureText(text).width + 10;
       const [minX, minY] = [Math.round(pixel.x - (anchor === "center" ? width / 2 : 0)), Math.round(pixel.y - 8)];
-      const [maxX, maxY] = [minX + width, minY + 17];
-      if (taken.some((box) => box.minX < maxX && box.maxX > minX && box.minY < maxY && box.maxY > minY)) continue;
-      taken.push({ minX, minY, maxX, maxY });
+      const box = { minX, minY, maxX: minX + width, maxY: minY + 17 };
+      if (taken.some((other) => boxesMeet(box, other))) continue;
+      taken.push(box);
       context.beginPath();
       context.roundRect(minX, minY, width, 17, 5);
       this.fill(INK, 0.82);

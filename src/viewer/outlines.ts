@@ -1,4 +1,13 @@
-import { type Box, boxContains, clamp, grow, type Outline, overlap, type Shape } from "../geometry/shapes.ts";
+import {
+  type Box,
+  boxContains,
+  boxesMeet,
+  clamp,
+  grow,
+  type Outline,
+  overlap,
+  type Shape,
+} from "../geometry/shapes.ts";
 
 /** From x, y, and to x, y. */
 export type Side = readonly [number, number, number, number];
@@ -44,6 +53,5 @@ export function thicken([ax, ay, bx, by]: Side, width: number): Outline {
 }
 
 export function overlapOf(a: Box, b: Box): Box | null {
-  const both = overlap(a, b);
-  return both.minX < both.maxX && both.minY < both.maxY ? both : null;
+  return boxesMeet(a, b) ? overlap(a, b) : null;
 }
