@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { isGateway } from "../../src/protocol/messages.ts";
-import { keyOf, OUTDATED, WORLD_KEY } from "../../src/protocol/rows.ts";
+import { keyOf, OUTDATED, shelfOf, WORLD_KEY } from "../../src/protocol/rows.ts";
 import { corner } from "../support/corner.ts";
 import { Meadow, type MeadowOptions, statusesOf, TICK_SECONDS, upTo } from "../support/meadow.ts";
 import { withholdAnswers, withholdCommits } from "../support/withholding.ts";
@@ -288,4 +288,21 @@ test("a move that waits too long for an arrival's commit is called off, and the 
   expect(first.member!.records().filter(({ held }) => held)).toMatchObject([{ record: { id: bob.me.id } }]);
   release();
   expect(await meadow.ask(bob, (me) => me.x)).toBe(8);
+});
+
+test.each([0, 0.5])("a region whose move is called off reads its shelves at once (at +%f s)", async (seconds) => {
+  const { meadow, sim, first, bob } = await neighbours();
+  withholdCommits(sim.cluster, (_, writer) => writer !== first.address);
+  meadow.order(bob, (me) => me.travel({ x: 8, y: 8 }));
+  await sim.until(() => sim.cluster.residents().some(({ held }) => held));
+  await sim.advance(seconds);
+  meadow.deliver(first, { kind: "aside", aside: true });
+  await sim.advance(0.1);
+  meadow.deliver(first, { kind: "aside", aside: false });
+  // A move is called off after 3 s.
+  await sim.advance(2.8);
+  const { region } = first.member!.records().find(({ held }) => held)!;
+  const list = vi.spyOn(first, "list");
+  await sim.advance(0.25);
+  expect(list.mock.calls.flatMap(([shelves]) => shelves)).toContain(shelfOf.arrivals(region));
 });
