@@ -4,6 +4,7 @@ import { unescape as percentDecode } from "node:querystring";
 import { type ConnectionOptions, connect, type NatsConnection, type Subscription } from "@nats-io/transport-node";
 import { InputError, messageOf } from "../base/errors.ts";
 import { type Bus, EVERYONE } from "../ports/bus.ts";
+import type { Host } from "../ports/host.ts";
 import { CLOSE_TIMEOUT_MS, Listeners, MAX_QUEUED_BYTES } from "./listeners.ts";
 import { Joiner, split } from "./pieces.ts";
 
@@ -161,7 +162,7 @@ function optionsOf(url: string): ConnectionOptions & { servers: string } {
 }
 
 /** `world` is any text. Members hear each other only if they give the same. */
-export async function openNatsBus(url: string, world: string): Promise<Bus> {
+export async function openNatsBus(url: string, world: string, _log?: Host["log"]): Promise<Bus> {
   const options = optionsOf(url);
   try {
     return new NatsBus(await connect(options), world);

@@ -5,12 +5,14 @@ import type { Codec, Plain } from "../schema/field.ts";
 import { fieldFrom } from "../schema/t.ts";
 import type { Game } from "../world/game.ts";
 import type { Profile } from "../world/profiles.ts";
+import type { Scene } from "../world/scene.ts";
 import { checkFrame, checkWelcome } from "./checks.ts";
 import { Datagrams } from "./datagrams.ts";
 import { Knowledge } from "./knowledge.ts";
 import { Listeners } from "./listeners.ts";
 import { Pilot } from "./pilot.ts";
 import { Profiles } from "./profiles.ts";
+import { fetchScene } from "./scene.ts";
 import type { Platform } from "./socket.ts";
 import { Traveller } from "./traveller.ts";
 import type { Client, CloseReason, ConnectOptions, Status, Transport } from "./types.ts";
@@ -71,6 +73,7 @@ export class LiveClient extends Knowledge {
   #schema: Schema | null;
   /** Null while the player's world has yet to welcome it. */
   #id: string | null = null;
+  #resumeKey = "";
   #view!: View;
   #pilot!: Pilot;
 
@@ -123,6 +126,10 @@ export class LiveClient extends Knowledge {
     return id === null ? null : this.#profiles.get(id);
   }
 
+  scene(space: string = this.space.name): Promise<Scene> {
+    return fetchScene({ url: this.url, id: this.me.id, key: this.#resumeKey }, space);
+  }
+
   onProfile(listener: (id: string, profile: Profile | null) => void): () => void {
     const stops = [
       this.#profiles.changes.add(listener),
@@ -172,6 +179,7 @@ export class LiveClient extends Knowledge {
       return;
     }
     this.#schema = schema;
+    this.#resumeKey = welcome.resume;
     this.#profiles.restart();
     if (this.#id !== id) this.#embody(welcome);
     this.#pilot.welcomed(welcome, this.#traveller.connection.helloMs);

@@ -13,6 +13,7 @@ import type { Environment, Notice, Scenery } from "../world/environment.ts";
 import type { EventName, EventPayload, Game, InputOf, PayloadArgument, PlayerName, TypeName } from "../world/game.ts";
 import type { DeepReadonly } from "../world/handlers.ts";
 import type { Profile } from "../world/profiles.ts";
+import type { Scene } from "../world/scene.ts";
 
 /** A client that was given no game knows fields by name only. */
 type Loose<G extends Game, Typed> = string extends TypeName<G> ? Readonly<Record<string, unknown>> : Typed;
@@ -153,6 +154,8 @@ export interface Client<G extends Game = Game> {
     listener: (entity: Chosen<G, K>, fields: readonly string[]) => void,
   ): () => void;
   onEvent<Name extends EventName<G>>(event: Name, listener: (payload: EventPayload<G, Name>) => void): () => void;
+  /** Fetches what there is to draw of the player's space, or of another that the player may enter. */
+  scene(space?: string): Promise<Scene>;
   /** A player's name and avatar, or null until the directory has answered. */
   profile(id: string | null): Profile | null;
   /** For each answer or change. From now on the client asks about every player that it meets. */

@@ -5,16 +5,17 @@ import type { Store } from "../ports/store.ts";
 import type { Rules } from "../world/rules.ts";
 import { prepareWorld } from "./enrol.ts";
 import { secret } from "./host.ts";
+import type { Log } from "./log.ts";
 import { isFolder } from "./options.ts";
 import { until } from "./until.ts";
 
-export async function openSharedBus(url: string, worldId: string): Promise<Bus> {
-  return (await import("../bus/nats.ts")).openNatsBus(url, worldId);
+export async function openSharedBus(url: string, worldId: string, log: Log): Promise<Bus> {
+  return (await import("../bus/nats.ts")).openNatsBus(url, worldId, log);
 }
 
 /** Whether any member of the world beats on this bus. */
 async function isHeard(url: string, worldId: string): Promise<boolean> {
-  const bus = await openSharedBus(url, worldId);
+  const bus = await openSharedBus(url, worldId, () => {});
   let heard = false;
   bus.listen(EVERYONE, () => {
     heard = true;

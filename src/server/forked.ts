@@ -50,9 +50,10 @@ async function work(rules: Rules, start: Start): Promise<void> {
   }
   const store = await openStore(orders.store);
   const { options } = orders;
-  const bus = options.bus ? await openSharedBus(options.bus, orders.worldId) : childBus();
+  const log = openLog(options.logLevel);
+  const bus = options.bus ? await openSharedBus(options.bus, orders.worldId, log) : childBus();
   const metrics = new Metrics(`${role}${slot}`, bus);
-  const services: Services = { store, bus, metrics, log: openLog(options.logLevel), fail };
+  const services: Services = { store, bus, metrics, log, fail };
   const enrolment = { number: await enrol(store), deadBelow: orders.deadBelow };
   const { member, close } =
     role === "gateway"

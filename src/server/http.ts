@@ -7,12 +7,14 @@ import { InputError, messageOf, quote } from "../base/errors.ts";
 import type { Addresses } from "../transport/addresses.ts";
 import type { WebSockets } from "../transport/websocket.ts";
 import { adminOnly } from "./access.ts";
+import type { Readiness } from "./readiness.ts";
 
 export type Upgrader = Pick<WebSockets, "upgrade">;
 
 export interface Site {
   readonly addresses: Addresses;
   healthy(): boolean;
+  readiness(): Promise<Readiness>;
   metrics(): Promise<string>;
   readonly adminToken: string | undefined;
   /** Null in a process without a gateway. */
@@ -49,6 +51,10 @@ export function urlOf(server: Server, prefix: string): string {
 function routesOf(site: Site, prefix: string): Hono {
   const routes = new Hono()
     .get(`${prefix}/healthz`, (c) => (site.healthy() ? c.text("ok\n") : c.text("not ready\n", 503)))
+    .get(`${prefix}/readyz`, async (c) => {
+      const readiness = await site.readiness();
+      return c.json(readiness, readiness.members && readiness.store ? 200 : 503);
+    })
     .get(`${prefix}/metrics`, adminOnly(site.adminToken, { orLocal: true }), async (c) =>
       c.body(await site.metrics(), 200, { "Content-Type": "text/plain; version=0.0.4; charset=utf-8" }),
     );

@@ -16,20 +16,19 @@ import { joinWorld, openSharedBus } from "./cluster.ts";
 import { drive } from "./drive.ts";
 import { enrol } from "./enrol.ts";
 import { type ForkPlan, type ForkRole, Forks } from "./forks.ts";
-import { gridRoutes } from "./grid-routes.ts";
 import { realHost, type Services } from "./host.ts";
 import { listen, mount, prefixOf, type Upgrader, urlOf } from "./http.ts";
-import { inspectorRoutes } from "./inspector.ts";
 import { type Loaded, loadRules } from "./load.ts";
 import { openLog } from "./log.ts";
 import { Metrics, metricsText } from "./metrics.ts";
 import { checkServeOptions, isFolder, type ServeOptions } from "./options.ts";
 import { Porter } from "./porter.ts";
+import { answers, type Readiness } from "./readiness.ts";
 import { openRegistry, type Regions } from "./registry.ts";
+import { gatewayRoutes } from "./routes.ts";
 import { socketsOf } from "./sockets.ts";
 import { UdpService } from "./udp.ts";
 import { until } from "./until.ts";
-import { viewerRoutes } from "./viewer.ts";
 import { guardConnections } from "./visits.ts";
 import type { Workshop } from "./workshop.ts";
 
@@ -114,12 +113,14 @@ export async function start(loaded: Loaded, options: StartOptions, plan: ForkPla
 
 async function assemble(
   life: Lifetime,
-  { rules, warnings, sounds }: Loaded,
+  loaded: Loaded,
   options: StartOptions,
   prefix: string,
   plan: ForkPlan | null,
 ): Promise<{ server: Server; regions: Regions }> {
+  const { rules, warnings } = loaded;
   const { role = "all", logLevel } = options;
+  const log = openLog(logLevel);
   const where = options.store || options.data || ".marchland/world";
   if (isFolder(where)) life.defer(await lockFolder(where));
   const store = await openStore(where);
@@ -127,7 +128,7 @@ async function assemble(
   const worldId = await joinWorld(store, rules, where, options.bus);
 
   const hub = plan && !options.bus ? parentBus() : null;
-  const bus = options.bus ? await openSharedBus(options.bus, worldId) : (hub ?? memoryBus());
+  const bus = options.bus ? await openSharedBus(options.bus, worldId, log) : (hub ?? memoryBus());
   life.defer(() => bus.close());
 
   const first = await enrol(store);
@@ -138,7 +139,6 @@ async function assemble(
   const server = options.server ?? (await listen(options.host ?? "127.0.0.1", options.port ?? 4000));
   if (!options.server) life.defer(() => server.close().closeAllConnections());
 
-  const log = openLog(logLevel);
   for (const warning of warnings) log("warn", warning);
   const metrics = new Metrics("main", bus);
   const fail = (message: string): void => void life.stop(false, new InputError(message));
@@ -178,7 +178,6 @@ async function assemble(
   const [workers, gateways] = [forkAll("worker"), forkAll("gateway")];
 
   const regions = openRegistry(store, rules, Date.now);
-  const maps = new Map([...rules.atlas.spaces].map(([name, { map }]) => [name, map]));
   const addresses = new Addresses(options, () => host.count("addresses_refused"));
   const dropped = (): void => host.count("requests_dropped");
   const upgrader: Upgrader | null =
@@ -189,19 +188,17 @@ async function assemble(
         sockets.upgrade(request, stream, head);
       },
     });
-  const players = upgrader && {
-    viewer: viewerRoutes(maps, sounds, rules, options.workshop)
-      .route("/", gridRoutes(regions, rules.atlas.first.name, dropped))
-      .route("/", inspectorRoutes({ ...options, rules, store, bus, log, regions })),
-    sockets: upgrader,
-  };
+  const players = upgrader && { viewer: gatewayRoutes(loaded, options, services, regions), sockets: upgrader };
   const parts = [gateway, worker, gateways, workers];
   const healthy = (): boolean => !life.ending && parts.every((part) => part?.healthy ?? true);
   const text = async (): Promise<string> => {
     const forked = await Promise.all([gateways?.snapshots() ?? [], workers?.snapshots() ?? []]);
     return metricsText([await metrics.snapshot(), ...forked.flat()]);
   };
-  life.defer(mount(server, prefix, { addresses, healthy, metrics: text, adminToken: options.adminToken, players }));
+  const readiness = async (): Promise<Readiness> => ({ members: healthy(), store: await answers(store) });
+  life.defer(
+    mount(server, prefix, { addresses, healthy, readiness, metrics: text, adminToken: options.adminToken, players }),
+  );
   const release = options.server ? null : guardConnections(server, addresses, dropped);
 
   // Workers outlast gateways, to take their last word on each player.

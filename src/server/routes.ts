@@ -1,0 +1,23 @@
+import type { Hono } from "hono";
+import { gridRoutes } from "./grid-routes.ts";
+import type { Services } from "./host.ts";
+import { inspectorRoutes } from "./inspector.ts";
+import type { Loaded } from "./load.ts";
+import type { ServeOptions } from "./options.ts";
+import type { Regions } from "./registry.ts";
+import { viewerRoutes } from "./viewer.ts";
+import type { Workshop } from "./workshop.ts";
+
+/** What a process with a gateway serves besides WebSockets: the viewer, the scenes, the grid and the inspector. */
+export function gatewayRoutes(
+  { rules, sounds }: Loaded,
+  options: ServeOptions & { readonly workshop?: Workshop },
+  { store, bus, log, metrics }: Services,
+  regions: Regions,
+): Hono {
+  const maps = new Map([...rules.atlas.spaces].map(([name, { map }]) => [name, map]));
+  const dropped = (): void => void metrics.counts.requests_dropped++;
+  return viewerRoutes(maps, sounds, rules, options.workshop)
+    .route("/", gridRoutes(regions, rules.atlas.first.name, dropped))
+    .route("/", inspectorRoutes({ ...options, rules, store, bus, log, regions }));
+}
