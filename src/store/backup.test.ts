@@ -42,6 +42,19 @@ describe("backup and restore", () => {
     expect(await to.list(["s"])).toEqual(await from.list(["s"]));
   });
 
+  it("replace an earlier backup or an empty file, and nothing else", async () => {
+    writeFileSync(file, "");
+    await backup(await world(1), file);
+    await backup(await world(2), file);
+    expect(await restore(file, memoryStore())).toBe(2);
+    writeFileSync(file, "import source");
+    for (const path of [file, dirname(file)]) {
+      await expect(backup(await world(1), path)).rejects.toThrow("is not a Marchland backup");
+    }
+    expect(readFileSync(file, "utf8")).toBe("import source");
+    expect(readdirSync(dirname(file))).toEqual(["world.backup"]);
+  });
+
   it("carry more than one commit holds", async () => {
     const to = memoryStore();
     await backup(await world(100_001, 0), file);
@@ -52,14 +65,14 @@ describe("backup and restore", () => {
   });
 
   it("keep the previous file when a backup fails", async () => {
-    writeFileSync(file, "previous");
+    writeFileSync(file, `${HEADER}previous`);
     const store = await world(600);
     async function* scan(): AsyncIterable<Row> {
       yield* store.scan();
       throw new Error("connection lost");
     }
     await expect(backup({ ...store, scan }, file)).rejects.toThrow(`${file}: cannot write the backup: connection lost`);
-    expect(readFileSync(file, "utf8")).toBe("previous");
+    expect(readFileSync(file, "utf8")).toBe(`${HEADER}previous`);
     expect(readdirSync(dirname(file))).toEqual(["world.backup"]);
   });
 

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type FileHandle, open, rename, rm, writeFile } from "node:fs/promises";
+import { type FileHandle, open, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
 import { InputError, messageOf } from "../base/errors.ts";
@@ -25,7 +25,25 @@ async function blockOf(contents: Uint8Array[] | number): Promise<Buffer> {
   return Buffer.concat([length, packed]);
 }
 
-/** Writes every row as it was at one moment, and gives their number. `file` appears only once it is complete. */
+async function headerOf(handle: FileHandle): Promise<RegExpExecArray | null> {
+  const { buffer } = await handle.read(Buffer.alloc(32), 0, 32, 0);
+  return /^marchland backup (\d+)\n/.exec(buffer.toString("latin1"));
+}
+
+/** An empty file, as `mktemp` makes, has nothing to lose. */
+async function checkReplaceable(file: string): Promise<void> {
+  const found = await stat(file).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== "ENOENT") throw error;
+  });
+  if (!found || (found.isFile() && found.size === 0)) return;
+  if (found.isFile()) {
+    const handle = await open(file);
+    if (await headerOf(handle).finally(() => handle.close())) return;
+  }
+  throw new Error("it exists, and is not a Marchland backup. Name the file to write, such as world.bak");
+}
+
+/** Writes every row as it was at one moment, and gives their number. `file` appears only once it is complete, and replaces only a backup. */
 export async function backup(store: Store, file: string): Promise<number> {
   let count = 0;
   async function* contents(): AsyncIterable<Buffer> {
@@ -45,15 +63,19 @@ export async function backup(store: Store, file: string): Promise<number> {
     yield blockOf(count);
   }
 
-  const draft = `${file}.${randomUUID().slice(0, 8)}.part`;
+  const target = await realpath(file).catch(() => file);
+  const draft = `${target}.${randomUUID().slice(0, 8)}.part`;
   let handle: FileHandle | undefined;
   try {
+    await checkReplaceable(target);
     // Only the owner may read it: it holds every player's private fields.
     handle = await open(draft, "wx", 0o600);
     await writeFile(handle, contents());
     await handle.sync();
     await handle.close();
-    await rename(draft, file);
+    // A large world takes long enough for a file to appear.
+    await checkReplaceable(target);
+    await rename(draft, target);
     return count;
   } catch (error) {
     if (handle) await handle.close().then(() => rm(draft, { force: true }));
@@ -87,8 +109,7 @@ function rowsOf(contents: unknown): Restored[] | null {
 /** The rows of each block. It throws unless the file is whole, which it knows only at the end. */
 async function* blocksOf(handle: FileHandle, file: string): AsyncIterable<Restored[]> {
   const { size } = await handle.stat();
-  const { buffer: start } = await handle.read(Buffer.alloc(32), 0, 32, 0);
-  const header = /^marchland backup (\d+)\n/.exec(start.toString("latin1"));
+  const header = await headerOf(handle);
   if (!header) throw new InputError(`${file}: this is not a Marchland backup.`);
   if (Number(header[1]) !== FORMAT) {
     throw new InputError(

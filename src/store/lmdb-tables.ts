@@ -1,7 +1,7 @@
-import { type Database, open, type RootDatabase, type RootDatabaseOptionsWithPath } from "lmdb";
-import { InputError, messageOf } from "../base/errors.ts";
+import type { Database, RootDatabase } from "lmdb";
 import type { Skip } from "../ports/store.ts";
 import { checkLayout, LAYOUT } from "./layout.ts";
+import { openDatabase } from "./lmdb-open.ts";
 
 export interface Tables {
   readonly root: RootDatabase;
@@ -40,20 +40,8 @@ const UTF8_KEYS = {
   },
 };
 
-export async function openTables(dir: string): Promise<Tables> {
-  const options: RootDatabaseOptionsWithPath & { txnStartThreshold: number; batchStartThreshold: number } = {
-    path: dir,
-    noSubdir: false,
-    // With these the writer thread takes the lock only for batches that are complete, and never waits for this thread.
-    eventTurnBatching: false,
-    txnStartThreshold: Infinity,
-    batchStartThreshold: Infinity,
-    // Each process takes a place or two, and the default of 126 is too few for a large machine.
-    maxReaders: 1024,
-  };
-  let root: RootDatabase | undefined;
-  try {
-    root = open(options);
+export function openTables(dir: string): Promise<Tables> {
+  return openDatabase(dir, (root) => {
     const meta = root.openDB<unknown, string>("meta", { encoding: "json", useVersions: true });
     if (!meta.doesExist("layout"))
       meta.transactionSync(() => meta.doesExist("layout") || meta.putSync("layout", LAYOUT));
@@ -66,10 +54,7 @@ export async function openTables(dir: string): Promise<Tables> {
       shelves: root.openDB("shelves", { ...UTF8_KEYS, encoding: "binary" }),
       closed: false,
     };
-  } catch (error) {
-    await root?.close();
-    throw error instanceof InputError ? error : new InputError(`${dir}: cannot open the store: ${messageOf(error)}`);
-  }
+  });
 }
 
 /** lmdb keeps a snapshot until the next timer, which would hide what another process has just committed. */

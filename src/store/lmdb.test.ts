@@ -1,5 +1,5 @@
 import { type ChildProcess, execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { open } from "lmdb";
@@ -132,6 +132,59 @@ describe("an LMDB folder", () => {
     const dir = scratchFolder();
     writeFileSync(join(dir, "data.mdb"), "text".repeat(5000));
     await expect(openStore(dir)).rejects.toThrow(`${dir}: cannot open the store`);
+  });
+
+  it("is refused and left alone if its file is cut short", async () => {
+    const dir = scratchFolder();
+    const store = await openStore(dir);
+    const put = { shelf: "s", tag: "t", value: "x".repeat(500) };
+    await store.commit(Array.from({ length: 200 }, (_, n) => ({ key: `k${n}`, expect: null, put })));
+    await store.close();
+    const whole = readFileSync(join(dir, "data.mdb"));
+    for (const size of [0, 100, 4096, 5000, 8192, 65_536, whole.length - 4096, whole.length - 1]) {
+      writeFileSync(join(dir, "data.mdb"), whole.subarray(0, size));
+      await expect(openStore(dir)).rejects.toThrow(size > 4096 ? `cut short, at byte ${size}` : "cannot open");
+      expect(statSync(join(dir, "data.mdb")).size).toBe(size);
+    }
+  });
+
+  it("opens if its file lacks only free pages, which LMDB does not always write", async () => {
+    const dir = scratchFolder();
+    const store = await openStore(dir);
+    await store.commit([{ key: "a", expect: null, put: { shelf: "s", tag: "t", value: 1 } }]);
+    await store.close();
+    const root = open({ path: dir });
+    const spare = root.openDB("spare", {});
+    const isShort = (): boolean => {
+      const { pageSize, lastPageNumber } = root.getStats();
+      return statSync(join(dir, "data.mdb")).size <= lastPageNumber * pageSize;
+    };
+    for (let count = 100; count < 5000 && !isShort(); count += 100) {
+      root.transactionSync(() => {
+        for (let n = 0; n < count; n++) spare.putSync(n, "x".repeat(500));
+        for (let n = count - 1; n >= 0; n--) spare.removeSync(n);
+      });
+    }
+    expect(isShort()).toBe(true);
+    await root.close();
+    expect(await (await openForTest(dir)).list(["s"])).toHaveLength(1);
+  });
+
+  it("is closed to other users, new or old, but a folder that holds other files keeps its mode", async () => {
+    const dir = join(scratchFolder(), "new");
+    const paths = (): string[] => [dir, ...readdirSync(dir).map((name) => join(dir, name))];
+    const openPaths = async (): Promise<string[]> => {
+      const release = await lockFolder(dir);
+      await (await openStore(dir)).close();
+      await release();
+      return paths().filter((path) => statSync(path).mode & 0o077);
+    };
+    expect(await openPaths()).toEqual([]);
+    for (const path of paths()) chmodSync(path, 0o755);
+    expect(await openPaths()).toEqual([]);
+    writeFileSync(join(dir, "index.html"), "");
+    for (const path of paths()) chmodSync(path, 0o755);
+    expect(await openPaths()).toEqual([dir, join(dir, "index.html")]);
   });
 
   it("is not what a URL of an unknown kind means", async () => {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { RootDatabase, Transaction } from "lmdb";
 import { InputError, messageOf } from "../base/errors.ts";
+import { LOCK_FILE, makePrivateFolder, PRIVATE_FILES } from "./folder.ts";
 
 /** A transaction that is garbage-collected ends, and the lock must not depend on who remembers it. */
 const held = new Set<Transaction>();
@@ -15,7 +16,8 @@ export async function lockFolder(dir: string): Promise<() => Promise<void>> {
   const { open } = await import("lmdb");
   let claims: RootDatabase;
   try {
-    claims = open({ path: join(dir, "server.mdb"), overlappingSync: false });
+    makePrivateFolder(dir);
+    claims = open({ ...PRIVATE_FILES, path: join(dir, LOCK_FILE), overlappingSync: false });
   } catch (error) {
     throw new InputError(`${dir}: cannot use this as a data folder: ${messageOf(error)}`);
   }

@@ -48,18 +48,41 @@ const COMMIT = `
     RETURN failed;
   END $commit$`;
 
-/** Makes the tables unless some process has. It is one transaction, and the lock's number is "march" in ASCII. */
-export const SET_UP = `
-  SELECT pg_advisory_xact_lock(x'6d61726368'::bigint);
-  DO $setup$ BEGIN
-    IF to_regclass('marchland_layout') IS NULL THEN
-      CREATE TABLE marchland_layout (version int NOT NULL);
-      INSERT INTO marchland_layout VALUES (${LAYOUT});
-      -- Room on each page lets the usual update, of a value alone, leave both indexes untouched.
-      CREATE TABLE marchland_rows (
-        key text COLLATE "C" PRIMARY KEY, shelf text COLLATE "C" NOT NULL, tag text, value bytea NOT NULL
-      ) WITH (fillfactor = 45);
-      CREATE INDEX marchland_rows_by_shelf ON marchland_rows (shelf);
-      ${COMMIT};
-    END IF;
-  END $setup$`;
+/** Lets one process at a time set up, until its transaction ends. The number is "march" in ASCII. */
+export const LOCK_SET_UP = "SELECT pg_advisory_xact_lock(x'6d61726368'::bigint)";
+
+/** They go into the first schema on the search path. */
+export const CREATE_TABLES = `
+  CREATE TABLE marchland_layout (version int NOT NULL);
+  INSERT INTO marchland_layout VALUES (${LAYOUT});
+  -- Room on each page lets the usual update, of a value alone, leave both indexes untouched.
+  CREATE TABLE marchland_rows (
+    key text COLLATE "C" PRIMARY KEY, shelf text COLLATE "C" NOT NULL, tag text, value bytea NOT NULL
+  ) WITH (fillfactor = 45);
+  CREATE INDEX marchland_rows_by_shelf ON marchland_rows (shelf);
+  ${COMMIT}`;
+
+/**
+ * Takes every privilege from every role but the owner, if this role may. A new function is open to PUBLIC, and the
+ * default privileges of hosted services open each new table to the roles of their web APIs.
+ */
+export const REVOKE_OTHERS = `
+  DO $revoke$ DECLARE
+    statement text;
+  BEGIN
+    FOR statement IN
+      SELECT DISTINCT format(
+        'REVOKE ALL ON %s FROM %s CASCADE', o.name, CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END
+      )
+      FROM (
+        SELECT 'TABLE ' || oid::regclass, relowner, relacl FROM pg_class
+        WHERE oid IN ('marchland_layout'::regclass, 'marchland_rows'::regclass)
+        UNION ALL
+        SELECT 'FUNCTION ' || oid::regprocedure, proowner, coalesce(proacl, acldefault('f', proowner)) FROM pg_proc
+        WHERE oid = 'marchland_commit'::regproc
+      ) o(name, owner, acl), aclexplode(o.acl) a
+      WHERE a.grantee <> o.owner AND pg_has_role(o.owner, 'USAGE')
+    LOOP
+      EXECUTE statement;
+    END LOOP;
+  END $revoke$`;

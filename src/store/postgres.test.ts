@@ -1,7 +1,9 @@
+import { chownSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { inspect } from "node:util";
 import pg from "pg";
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
+import { certificate } from "../../test/support/certificates.ts";
 import { scratchFolder } from "../../test/support/scratch.ts";
 import { available, freePort, type Service, startPostgres } from "../../test/support/services.ts";
 import { InputError } from "../base/errors.ts";
@@ -83,7 +85,7 @@ describe.skipIf(!available.postgres)("a PostgreSQL database", () => {
     expect((await store.list(["s"])).map(({ key }) => key).sort()).toEqual(["a", "c"]);
   });
 
-  it("gives up on a call that gets no answer, and recovers", async () => {
+  it("has the server cancel a call that takes too long, and recovers", async () => {
     const url = await database("stuck");
     const store = await opened(url);
     const admin = await connected(url);
@@ -92,8 +94,109 @@ describe.skipIf(!available.postgres)("a PostgreSQL database", () => {
       expect(store.read(["a"])).rejects.toThrow("timeout"),
       expect(store.commit([create("a")])).rejects.toThrow("timeout"),
     ]);
+    const waiting = "SELECT query FROM pg_stat_activity WHERE datname = 'stuck' AND wait_event_type = 'Lock'";
+    expect((await (await connected(url)).query(waiting)).rows).toEqual([]);
     await admin.query("ROLLBACK");
     expect(await store.commit([create("b")])).toEqual([]);
+  });
+
+  it.each(["repeatable read", "serializable"])("starts and commits where the default is %s", async (level) => {
+    const url = await database(level.slice(0, 6));
+    await (await connected(url)).query(
+      `ALTER DATABASE ${level.slice(0, 6)} SET default_transaction_isolation = '${level}'`,
+    );
+    const stores = await Promise.all(Array.from({ length: 6 }, () => opened(url)));
+    for (let n = 0; n < 10; n++) {
+      expect((await Promise.all(stores.map((store) => store.commit([create(`k${n}`)])))).flat()).toHaveLength(5);
+    }
+  });
+
+  it("uses the schema that its URL names, and never one later in the path", async () => {
+    const url = await database("schemas");
+    const path = (list: string): string => `${url}?options=${encodeURIComponent(`-csearch_path=${list}`)}`;
+    const production = await opened(url);
+    await production.commit([create("a")]);
+    await (await connected(url)).query('CREATE SCHEMA staging; CREATE SCHEMA "Odd,One"');
+    await expect(openStore(path("staging,public"), { existing: true })).rejects.toThrow("holds no world");
+    for (const list of ["Staging,public", '"Odd,One",public']) {
+      expect(await (await opened(path(list))).commit([create("a"), create("b")])).toEqual([]);
+    }
+    expect(await production.list(["s"])).toHaveLength(1);
+    await expect(openStore(path("typo,public"))).rejects.toThrow('the schema "typo"');
+    await expect(openStore(`${url}?schema=staging`)).rejects.toThrow('would use "public"');
+    expect(await (await opened(`${url}?schema=public`)).list(["s"])).toHaveLength(1);
+  });
+
+  it("stays with its role when that gets a schema, and is not given to another role that has one", async () => {
+    const url = await database("roles");
+    await (await opened(url)).commit([create("a")]);
+    const admin = await connected(url);
+    await admin.query("CREATE SCHEMA marchland; CREATE ROLE tester LOGIN SUPERUSER; CREATE SCHEMA tester");
+    expect(await (await opened(url)).list(["s"])).toHaveLength(1);
+    await expect(openStore(url.replace("marchland@", "tester@"))).rejects.toThrow("another role's world");
+  });
+
+  it("is closed to other roles, whatever the default privileges and earlier grants", async () => {
+    const url = await database("hosted");
+    const admin = await connected(url);
+    await admin.query(`
+      CREATE ROLE "web anon"; CREATE ROLE game LOGIN; GRANT ALL ON SCHEMA public TO game;
+      ALTER DEFAULT PRIVILEGES FOR ROLE game GRANT ALL ON TABLES TO "web anon";
+      ALTER DEFAULT PRIVILEGES FOR ROLE game GRANT ALL ON FUNCTIONS TO "web anon"`);
+    for (const key of ["new", "old"]) {
+      expect(await (await opened(url.replace("marchland@", "game@"))).commit([create(key)])).toEqual([]);
+      await admin.query('SET ROLE "web anon"');
+      await expect(admin.query("SELECT * FROM marchland_rows")).rejects.toThrow("permission denied");
+      await expect(admin.query("DELETE FROM marchland_layout")).rejects.toThrow("permission denied");
+      await expect(admin.query(`SELECT marchland_commit(${Array(8).fill("NULL")})`)).rejects.toThrow("for function");
+      await admin.query(`
+        RESET ROLE; GRANT ALL ON marchland_rows, marchland_layout TO "web anon", PUBLIC;
+        GRANT ALL ON FUNCTION marchland_commit TO PUBLIC`);
+    }
+  });
+
+  it("gives each sslmode the meaning that it has in libpq", async () => {
+    const own = await startPostgres();
+    onTestFinished(() => own.stop());
+    const admin = await connected(own.url);
+    const outcome = async (query: string): Promise<string> => {
+      const name = `try${Math.random()}`;
+      const store = await openStore(`${own.url}?application_name=${name}&${query}`).catch(() => null);
+      const sql = "SELECT ssl FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE application_name = $1";
+      const { rows } = await admin.query(sql, [name]);
+      await store?.close();
+      return store ? (rows[0].ssl ? "tls" : "plain") : "refused";
+    };
+    const outcomes = (...modes: string[]): Promise<string[]> =>
+      Promise.all(modes.map((mode) => outcome(`sslmode=${mode}`)));
+    expect(await outcomes("allow", "prefer", "require", "requir")).toEqual(["plain", "plain", "refused", "refused"]);
+
+    const [{ cert, key }, other] = [certificate("DNS:db.example"), certificate("IP:127.0.0.1")];
+    const dir = (await admin.query("SHOW data_directory")).rows[0].data_directory;
+    const write = (name: string, text: string): void => {
+      writeFileSync(join(dir, name), text, { mode: 0o600 });
+      chownSync(join(dir, name), statSync(dir).uid, statSync(dir).gid);
+    };
+    write("server.crt", readFileSync(cert, "utf8"));
+    write("server.key", readFileSync(key, "utf8"));
+    await admin.query("ALTER SYSTEM SET ssl = on");
+    await admin.query("SELECT pg_reload_conf()");
+    await expect.poll(() => outcome("sslmode=require")).toBe("tls");
+    expect(await outcomes("disable", "allow", "prefer", "verify-full")).toEqual(["plain", "plain", "tls", "refused"]);
+    expect(await outcomes(`verify-ca&sslrootcert=${cert}`, `verify-full&sslrootcert=${cert}`)).toEqual([
+      "tls",
+      "refused",
+    ]);
+    expect(await outcome(`sslmode=require&sslrootcert=${other.cert}`)).toBe("refused");
+    expect([await outcome(""), await outcome("ssl=true")]).toEqual(["tls", "refused"]);
+    vi.stubEnv("PGSSLMODE", "disable");
+    onTestFinished(() => void vi.unstubAllEnvs());
+    expect(await outcome("")).toBe("plain");
+
+    vi.stubEnv("PGSSLMODE", "allow");
+    write("pg_hba.conf", "hostssl all all 127.0.0.1/32 trust");
+    await admin.query("SELECT pg_reload_conf()");
+    await expect.poll(() => outcome("")).toBe("tls");
   });
 
   it("takes a world from LMDB and gives it back", async () => {

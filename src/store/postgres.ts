@@ -5,12 +5,21 @@ import { decodeRow, encode } from "../ports/encoding.ts";
 import { type Change, type Row, type Skip, type Store, without } from "../ports/store.ts";
 import { checkChanges, isKey, isShelf } from "./changes.ts";
 import { checkLayout } from "./layout.ts";
-import { SET_UP } from "./postgres-tables.ts";
+import { hasTables } from "./postgres-schema.ts";
+import { CREATE_TABLES, LOCK_SET_UP, REVOKE_OTHERS } from "./postgres-tables.ts";
+import { type PostgresUrl, parsePostgresUrl } from "./postgres-url.ts";
 
 const CONNECT_TIMEOUT_MS = 3000;
-const QUERY_TIMEOUT_MS = 4000;
-/** On top of the time-out, so that a migration or a restore is not cut off for its size. */
-const TIMEOUT_PER_ROW_MS = 0.5;
+/** The server cancels a statement after this long. If only the client gave up, the backend would go on waiting. */
+const STATEMENT_TIMEOUT_MS = 4000;
+/** The client waits this much longer, for a server that has gone silent. */
+const ANSWER_TIMEOUT_MS = 500;
+/** Each this many rows add a second, so that a migration or a restore is not cut off for its size. */
+const ROWS_PER_SECOND = 2000;
+/** The codes of a statement's and a lock's time-out, after which the connection is as good as before. */
+const TIMED_OUT = ["57014", "55P03"];
+/** A commit, like the set-up, takes its locks and must then see what their last holder wrote. */
+const SESSION = `SET default_transaction_isolation = 'read committed'; SET statement_timeout = ${STATEMENT_TIMEOUT_MS}`;
 const CLOSE_TIMEOUT_MS = 5000;
 const MAX_CONNECTIONS = 4;
 const SELECT = "SELECT key, shelf, tag, value FROM marchland_rows";
@@ -93,53 +102,85 @@ class PostgresStore implements Store {
     return this.#closing;
   }
 
-  /** The pool discards a connection whose query failed or timed out, and that is all the healing there is. */
+  /** The pool discards a connection whose query failed in any other way than `TIMED_OUT`, and that is all the healing there is. */
   async #query<Result extends pg.QueryResultRow>(text: string, values: unknown[], rows: number): Promise<Result[]> {
-    const query = { text, values, query_timeout: QUERY_TIMEOUT_MS + Math.ceil(rows * TIMEOUT_PER_ROW_MS) };
-    return (await this.#pool.query<Result>(query)).rows;
+    const timeoutMs = STATEMENT_TIMEOUT_MS + 1000 * Math.floor(rows / ROWS_PER_SECOND);
+    const query = { text, values, query_timeout: timeoutMs + ANSWER_TIMEOUT_MS };
+    const client = await this.#pool.connect();
+    // A connection with a longer time-out is not used again.
+    let discard = timeoutMs > STATEMENT_TIMEOUT_MS;
+    try {
+      if (discard) await client.query(`SET statement_timeout = ${timeoutMs}`);
+      return (await client.query<Result>(query)).rows;
+    } catch (error) {
+      discard ||= !TIMED_OUT.includes((error as pg.DatabaseError).code!);
+      throw error;
+    } finally {
+      client.release(discard);
+    }
   }
 }
 
-/** Names the database for messages, without the credentials. */
-function nameOf(url: string): string {
-  const malformed = new InputError(
-    "The PostgreSQL URL is not of the form postgres://user:password@host:port/database. " +
-      'Any "/", "?", "#" or "@" in the name or password must be percent-encoded.',
-  );
-  // Otherwise the parser would take part of the password for the host or the database, and errors would quote it.
-  if (/\/\/.*[/?#].*@/s.test(url)) throw malformed;
-  try {
-    const { host, port, database } = new pg.Client({ connectionString: url });
-    return `PostgreSQL at ${host}:${port}/${database ?? ""}`;
-  } catch (error) {
-    if (error instanceof TypeError || error instanceof URIError) throw malformed;
-    throw new InputError(`The PostgreSQL URL cannot be used: ${messageOf(error)}`);
-  }
-}
-
-export async function openPostgresStore(url: string): Promise<Store> {
-  const name = nameOf(url);
+function openPool(connectionString: string): pg.Pool {
   const pool = new pg.Pool({
-    connectionString: url,
+    connectionString,
     fallback_application_name: "marchland",
     max: MAX_CONNECTIONS,
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-    query_timeout: QUERY_TIMEOUT_MS,
+    query_timeout: STATEMENT_TIMEOUT_MS + ANSWER_TIMEOUT_MS,
     allowExitOnIdle: true,
+    onConnect: (client) => client.on("error", ignoreBrokenConnection).query(SESSION),
   });
-  pool.on("error", ignoreBrokenConnection);
-  pool.on("connect", (client) => client.on("error", ignoreBrokenConnection));
-  const store = new PostgresStore(pool);
+  return pool.on("error", ignoreBrokenConnection);
+}
+
+/** The pool of the first connection string whose choice of TLS the server accepts. */
+async function connect([first, ...others]: readonly string[]): Promise<pg.Pool> {
+  const pool = openPool(first!);
   try {
-    await pool.query(SET_UP);
-    const { rows } = await pool.query<{ version: number }>("SELECT version FROM marchland_layout");
+    (await pool.connect()).release();
+    return pool;
+  } catch (error) {
+    await pool.end();
+    if (others.length === 0 || !/SSL|TLS|certificate|pg_hba/.test(messageOf(error))) throw error;
+    return connect(others).catch((next: unknown) => {
+      throw /does not support SSL/.test(messageOf(next)) ? error : next;
+    });
+  }
+}
+
+async function setUp(pool: pg.Pool, { name, schema }: PostgresUrl, existing: boolean): Promise<void> {
+  const client = await pool.connect();
+  try {
+    // One transaction, so that the tables are never seen with their default privileges.
+    await client.query(`BEGIN; ${LOCK_SET_UP}`);
+    if (!(await hasTables(client, schema))) {
+      if (existing) throw new InputError(`${name} holds no world`);
+      await client.query(CREATE_TABLES);
+    }
+    const { rows } = await client.query<{ version: number }>("SELECT version FROM marchland_layout");
     checkLayout(rows[0]?.version, name);
+    if (!existing) await client.query(REVOKE_OTHERS);
+    await client.query("COMMIT");
+  } finally {
+    // After a failure the pool is closed, which ends the transaction.
+    client.release();
+  }
+}
+
+export async function openPostgresStore(text: string, existing: boolean): Promise<Store> {
+  const url = parsePostgresUrl(text);
+  let store: Store | undefined;
+  try {
+    const pool = await connect(url.attempts);
+    store = new PostgresStore(pool);
+    await setUp(pool, url, existing);
     return store;
   } catch (error) {
-    await store.close();
+    await store?.close();
     if (error instanceof InputError) throw error;
     // A host with several addresses fails with one error for each, and no message of its own.
     const cause = messageOf(error instanceof AggregateError ? error.errors[0] : error);
-    throw new InputError(`${name}: cannot open the store: ${cause}`);
+    throw new InputError(`${url.name}: cannot open the store: ${cause}`);
   }
 }
