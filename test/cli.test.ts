@@ -1,6 +1,7 @@
+import { spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { WebSocket } from "ws";
 import { connect } from "../src/client/index.ts";
@@ -87,6 +88,84 @@ it("inspect prints one JSON document, and takes its flags from the environment t
     at: { region: null, zones: [], blocked: true, height: 0, environment: { fog: null, sounds: [] } },
   });
 });
+
+describe("the environment", () => {
+  const PLAIN = `${HEAD}export default defineSetup(game, { spaces: { a: {} } }).world({ ${JOIN} });`;
+
+  it.each(["STORE", "DATA", "BUS", "HOST"])("may not have an empty MARCHLAND_%s", async (name) => {
+    const cwd = scratchFolder();
+    const { status, stderr } = await runCli(["serve", resolve(MAP)], { cwd, env: { [`MARCHLAND_${name}`]: "" } });
+    expect([status, stderr, readdirSync(cwd)]).toEqual([2, expect.stringContaining(`MARCHLAND_${name} is empty`), []]);
+  });
+
+  it.each([
+    ["serve", resolve(MAP)],
+    ["restore", "a.bak"],
+  ])("%s makes no folder of a connection string", async (...args) => {
+    const cwd = scratchFolder();
+    const finished = await runCli(args, { cwd, env: { MARCHLAND_STORE: "host=127.0.0.1 password=hunter2" } });
+    expectOneMessage(finished, "postgres://");
+    expect([finished.stderr.includes("hunter2"), readdirSync(cwd)]).toEqual([false, []]);
+  });
+
+  it.each([
+    ["false", 1],
+    ["0", 1],
+    ["", 1],
+    ["maybe", 2],
+    ["TRUE", 0],
+  ])("MARCHLAND_FORCE=%s gives status %i", async (value, status) => {
+    const out = written("out.yaml", "precious");
+    expect(await runCli(["convert", MAP, out], { env: { MARCHLAND_FORCE: value } })).toMatchObject({ status });
+    expect(readFileSync(out, "utf8") === "precious").toBe(status !== 0);
+  });
+
+  it("gives way to --data, and may have Kubernetes's MARCHLAND_PORT", async () => {
+    const data = scratchFolder();
+    const env = {
+      MARCHLAND_PORT: "tcp://127.0.0.1:4000",
+      MARCHLAND_STORE: "postgres://127.0.0.1:1/x",
+      MARCHLAND_BUS: "nats://127.0.0.1:1",
+    };
+    await (await startServer([written("world.ts", PLAIN), "--data", data], { env })).stop();
+    expect(readdirSync(data)).toContain("data.mdb");
+  });
+
+  it("gives way to --store", async () => {
+    const args = ["backup", "a.bak", "--store", "mysql://127.0.0.1:1/x"];
+    expectOneMessage(await runCli(args, { env: { MARCHLAND_DATA: "folder" } }), "mysql://");
+  });
+
+  it("without a store, serve and dev give each module its own folder", async () => {
+    const cwd = scratchFolder();
+    for (const game of ["a", "b"]) cpSync(written("world.ts", PLAIN), join(cwd, game, "src/world.ts"));
+    await (await startServer(["a/src/world.ts"], { cwd, defaultData: true })).stop();
+    await (await startServer(["b/src/world.ts"], { cwd, defaultData: true, command: "dev" })).stop();
+    expect(readdirSync(join(cwd, ".marchland"))).toEqual(["src", expect.stringMatching(/^src-/)]);
+  });
+});
+
+it("inspect --svg replaces its own drawing, and no other", async () => {
+  const own = join(scratchFolder(), "map.svg");
+  for (const _ of [1, 2]) expect(await runCli(["inspect", MAP, "--svg", own])).toMatchObject({ status: 0 });
+  const art = written("art.svg", "<svg/>");
+  expect(await runCli(["inspect", MAP, "--svg", art])).toMatchObject({ status: 1 });
+  expect(readFileSync(art, "utf8")).toBe("<svg/>");
+});
+
+const OWN_PIDS = ["--user", "--map-root-user", "--pid", "--fork", "--kill-child"];
+
+it.skipIf(spawnSync("unshare", [...OWN_PIDS, "true"]).status !== 0)(
+  "backup works from another container, where it has the same process id as the server",
+  async () => {
+    const [data, through] = [scratchFolder(), ["unshare", ...OWN_PIDS]];
+    const server = await startServer([MAP, "--data", data], { through });
+    onTestFinished(async () => void (await server.stop("SIGKILL")));
+    const finished = await runCli(["backup", join(scratchFolder(), "a.bak"), "--data", data], { through });
+    expect(finished).toEqual({ status: 0, stdout: expect.stringContaining("rows saved"), stderr: "" });
+    expect((await fetch(`${server.url}/readyz`)).status).toBe(200);
+  },
+);
 
 it("a second server on one data folder is refused", async () => {
   const args = [MAP, "--data", scratchFolder()];

@@ -1,10 +1,42 @@
-import { InvalidArgumentError, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Point } from "../geometry/shapes.ts";
 
 /** An option that the environment can set too: `--log-level` by `MARCHLAND_LOG_LEVEL`. */
 export function flag(flags: string, description: string): Option {
   const option = new Option(flags, description);
   return option.env(`MARCHLAND_${option.name().toUpperCase().replaceAll("-", "_")}`);
+}
+
+/** Kubernetes sets `MARCHLAND_PORT=tcp://…` in every pod beside a Service named marchland. */
+export function portVariable(): string {
+  return /^$|^(tcp|udp|sctp):\/\//.test(process.env.MARCHLAND_PORT ?? "") ? "PORT" : "MARCHLAND_PORT";
+}
+
+/** For a flag, the options whose variables it overrides besides its own. */
+const OVERRIDES = { data: ["store", "bus"], store: ["data"] };
+/** Those for which an empty value would choose a default that does harm. */
+const NEVER_EMPTY = ["data", "store", "bus", "host"];
+
+/** Finishes reading the environment. Commander takes any value of a switch's variable for yes, and knows no rival flags. */
+export function settleVariables(command: Command): void {
+  const isFrom = (source: string, key: string): boolean => command.getOptionValueSource(key) === source;
+  for (const [key, rivals] of Object.entries(OVERRIDES)) {
+    if (!isFrom("cli", key)) continue;
+    for (const rival of rivals) if (isFrom("env", rival)) command.setOptionValue(rival, undefined);
+  }
+  for (const option of command.options) {
+    const key = option.attributeName();
+    if (!isFrom("env", key)) continue;
+    const text = process.env[option.envVar!]!.trim();
+    if (option.required) {
+      if (!text && NEVER_EMPTY.includes(key)) command.error(`error: ${option.envVar} is empty. Set it, or unset it`);
+    } else if (/^(false|0|no|off|)$/i.test(text)) command.setOptionValue(key, option.negate);
+    else if (!/^(true|1|yes|on)$/i.test(text)) command.error(`error: ${option.envVar} must be true or false`);
+  }
+  const { data, store } = command.opts();
+  if (data !== undefined && store !== undefined) {
+    command.error("error: give either --data (MARCHLAND_DATA) or --store (MARCHLAND_STORE), not both");
+  }
 }
 
 export function wholeNumber(low: number, high: number): (text: string) => number {

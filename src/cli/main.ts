@@ -2,8 +2,8 @@
 import { readFileSync } from "node:fs";
 import { Command, CommanderError, type Option } from "commander";
 import { InputError } from "../base/errors.ts";
-import { LOG_LEVELS, ROLES } from "../server/options.ts";
-import { duration, flag, list, point, wholeNumber } from "./flags.ts";
+import { checkStoreOptions, LOG_LEVELS, ROLES } from "../server/options.ts";
+import { duration, flag, list, point, portVariable, settleVariables, wholeNumber } from "./flags.ts";
 import { placeOf } from "./place.ts";
 
 const { version, description } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
@@ -14,21 +14,23 @@ const unit = (): Option => flag("--unit <metres>", "the side of every region").a
 const host = (): Option => flag("--host <address>", "the address to listen on").default("127.0.0.1");
 const port = (): Option =>
   flag("--port <number>", "the port, or 0 for any that is free")
-    .env(process.env.MARCHLAND_PORT ? "MARCHLAND_PORT" : "PORT")
+    .env(portVariable())
     .argParser(wholeNumber(0, 65_535))
     .default(4000);
 const adminToken = (): Option => flag("--admin-token <token>", "opens the inspector, and /metrics from other machines");
 const logLevel = (): Option => flag("--log-level <level>", "the least that is logged").choices(LOG_LEVELS);
-const data = (): Option => flag("--data <folder>", "the embedded store's folder").conflicts("store");
+const data = (): Option => flag("--data <folder>", "the embedded store's folder");
 const store = (): Option => flag("--store <url>", "a postgres:// URL, in place of a data folder");
 
 function storeOf(command: Command): string {
   const flags = command.opts<{ data?: string; store?: string }>();
+  checkStoreOptions(flags);
   return flags.store || flags.data || command.error("error: give --data <folder> or --store <url>");
 }
 
 // Each command loads its own code, so that none waits for the others'.
 const program = new Command("marchland").description(description).version(version).exitOverride();
+program.hook("preAction", (_program, command) => settleVariables(command));
 
 program
   .command("serve")
@@ -38,7 +40,7 @@ program
   .addOption(port())
   .addOption(data())
   .addOption(store())
-  .addOption(flag("--bus <url>", "a nats:// URL, to work with other machines"))
+  .addOption(flag("--bus <url>", "a nats:// URL, or several with commas, to work with other machines"))
   .addOption(flag("--role <role>", "what this process does in a cluster").choices(ROLES).default("all"))
   .addOption(flag("--public-url <url>", "where clients reach this very gateway, for redirects"))
   .addOption(flag("--max-clients <count>", "the most connections to each gateway").argParser(wholeNumber(1, 1e6)))
@@ -128,7 +130,7 @@ program
 program
   .command("backup")
   .description("save a whole world to a file, also while it runs")
-  .argument("<file>", "the file to write")
+  .argument("<file>", "the file to write: a new one, or an earlier backup")
   .addOption(data())
   .addOption(store())
   .action(async (file, _flags, command) => (await import("./backup.ts")).backupCommand(file, storeOf(command)));

@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
 import { InputError } from "../base/errors.ts";
 import { checkServeOptions, type ServeOptions } from "../server/options.ts";
-import { start } from "../server/serve.ts";
+import { type RunningWorld, start } from "../server/serve.ts";
+import { withDefaultData } from "./default-data.ts";
 import { tuneEngine } from "./engine.ts";
-import { defaultData, loadWorldFile } from "./world-file.ts";
+import { loadWorldFile } from "./world-file.ts";
 
 export interface ServeFlags extends ServeOptions {
   readonly workers: number;
@@ -22,11 +23,9 @@ export async function serveCommand(file: string, { workers, gateways, ...flags }
     module: new URL("child.js", import.meta.url),
     args: [resolve(file), String(flags.unit ?? "")],
   };
-  const world = await start(
-    loaded,
-    { ...flags, data: flags.data || defaultData(file) },
-    workers + gateways > 0 ? plan : null,
-  );
+  const startIn = (data?: string): Promise<RunningWorld> =>
+    start(loaded, { ...flags, data }, workers + gateways > 0 ? plan : null);
+  const world = await (flags.store || flags.data ? startIn(flags.data) : withDefaultData(file, startIn));
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => void world.close());
   console.log(world.url);
   await world.closed;

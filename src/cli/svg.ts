@@ -1,6 +1,6 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { extensionOf, refuse, shown } from "../formats/files.ts";
+import { extensionOf, isFile, refuse, shown } from "../formats/files.ts";
 import { saveAtomically } from "../formats/world/save.ts";
 import { type Box, boxAround, boxOfShape, boxOutline, type Point, type Shape } from "../geometry/shapes.ts";
 import type { Portal } from "../world/map.ts";
@@ -11,6 +11,7 @@ const HEADER = 52;
 const FOOTER = 44;
 const LEAST_METRES = 8;
 
+const PAGE = '<rect width="100%" height="100%" fill="#fff"/>';
 const STYLE = `
 text{font:12px sans-serif;fill:#39424e}.title{font-size:18px;font-weight:bold}.end{text-anchor:end}
 .paper{fill:#eef1f4}.ground{fill:#fff;stroke:#39424e;stroke-width:1.5}.rule{fill:none;stroke:#39424e}
@@ -27,6 +28,7 @@ text{font:12px sans-serif;fill:#39424e}.title{font-size:18px;font-weight:bold}.e
 export function writeSvg(file: string, spaces: readonly Space[]): void {
   const path = resolve(file);
   if (existsSync(path) && extensionOf(path) !== ".svg") refuse(shown(path), "it exists, and is not an .svg file");
+  if (existsSync(path) && !isOwnDrawing(path)) refuse(shown(path), "it exists, and is not a drawing that inspect made");
   let height = 0;
   const groups = spaces.map((space) => {
     const top = height + HEADER;
@@ -35,8 +37,13 @@ export function writeSvg(file: string, spaces: readonly Space[]): void {
     return `<g transform="translate(0 ${top})">\n${elements.join("\n")}\n</g>`;
   });
   const root = `<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${height}" viewBox="0 0 ${WIDTH} ${height}">`;
-  const page = '<rect width="100%" height="100%" fill="#fff"/>';
-  saveAtomically(path, [root, `<style>${STYLE}</style>`, page, ...groups, "</svg>\n"].join("\n"));
+  saveAtomically(path, [root, `<style>${STYLE}</style>`, PAGE, ...groups, "</svg>\n"].join("\n"));
+}
+
+function isOwnDrawing(path: string): boolean {
+  if (!isFile(path)) return false;
+  const text = readFileSync(path, "utf8");
+  return text === "" || text.includes(`</style>\n${PAGE}\n<g transform="translate(0 `);
 }
 
 function drawSpace(space: Space): { elements: string[]; sheet: Sheet } {

@@ -1,4 +1,4 @@
-import { basename, dirname, extname, parse, resolve } from "node:path";
+import { dirname, extname, resolve } from "node:path";
 import { InputError, messageOf } from "../base/errors.ts";
 import { isFile, refuse, shown, whyMissing } from "../formats/files.ts";
 import { formatOf, readMaps } from "../formats/index.ts";
@@ -10,12 +10,6 @@ import { placeOf } from "./place.ts";
 import { showProgress } from "./progress.ts";
 
 export const MODULE_EXTENSIONS = [".ts", ".mts", ".js", ".mjs"];
-
-/** The data folder of a world that was given none. Most modules are called `world`, so their folders tell them apart. */
-export function defaultData(file: string): string {
-  const { dir, name } = parse(resolve(file));
-  return `.marchland/${(name === "world" && dir !== resolve() && basename(dir)) || name}`;
-}
 
 /** Loads WORLD: a world module, or a map to be served with the default game. */
 export async function loadWorldFile(file: string, unit?: number): Promise<Loaded> {

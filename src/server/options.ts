@@ -24,7 +24,7 @@ export interface ServeOptions extends LoadOptions, UdpSettings, AddressSettings 
   readonly data?: string;
   /** A postgres:// URL, in place of `data`. */
   readonly store?: string;
-  /** A nats:// URL, to work with other processes. They need a `store` to share. */
+  /** A nats:// URL, or several with commas, to work with other processes. They need a `store` to share. */
   readonly bus?: string;
   /** What this process does in a cluster: "all" unless given. */
   readonly role?: (typeof ROLES)[number];
@@ -42,6 +42,27 @@ export interface ServeOptions extends LoadOptions, UdpSettings, AddressSettings 
 
 export function isFolder(store: string): boolean {
   return !store.includes("://");
+}
+
+/** Refuses whatever would put the data somewhere else than was meant. No message quotes a value, which may hold a password. */
+export function checkStoreOptions({ data, store }: Pick<ServeOptions, "data" | "store">): void {
+  checkFilled(data, "the data folder");
+  checkFilled(store, "the store");
+  if (data && store) throw new InputError("give either a data folder or a store, not both");
+  if (store && !/^[a-z][a-z\d+.-]+:\/\//i.test(store)) {
+    throw new InputError(
+      "the store must be a URL such as postgres://user:password@host:port/database. Give a folder as the data folder",
+    );
+  }
+  if (data && (!isFolder(data) || /(^|[\s;])(host|dbname|password)\s*=/i.test(data))) {
+    throw new InputError("the data folder must be a path. Give a database as the store, in a postgres:// URL");
+  }
+}
+
+/** An empty text is most likely a variable that was never set, and the default is then not what was meant. */
+function checkFilled(value: unknown, what: string): void {
+  if (value === undefined || (typeof value === "string" && value.trim())) return;
+  throw new InputError(`${what} must be a text that is not empty, or be left out`);
 }
 
 export function checkServeOptions(options: ServeOptions): void {
@@ -64,7 +85,7 @@ export function checkServeOptions(options: ServeOptions): void {
   checkKeys(options, [...known, "origins", "publicUrl", "maxClients", "udp", "udpAddress", "stun"], "serve's options");
   checkUdpSettings(options);
   checkAdminToken(options.adminToken);
-  const { port = 0, data, store, bus, role = "all", logLevel = "info" } = options;
+  const { port = 0, store, bus, role = "all", logLevel = "info" } = options;
   checkRange(port, 0, 65_535, "the port");
   const { publicUrl, maxClients = 1 } = options;
   checkRange(maxClients, 1, 1e6, "the most clients");
@@ -91,7 +112,10 @@ export function checkServeOptions(options: ServeOptions): void {
   }
   checkChoice(role, ROLES, "the role");
   checkChoice(logLevel, LOG_LEVELS, "the log level");
-  if (data && store) throw new InputError("give either a data folder or a store, not both");
+  checkStoreOptions(options);
+  checkFilled(bus, "the bus");
+  // Node takes an empty host for every address of the machine.
+  checkFilled(options.host, "the host");
   if (role !== "all" && !bus)
     throw new InputError(`the role ${quote(role)} needs a bus (nats://…) to reach the others`);
   if (bus && isFolder(store ?? "")) throw new InputError("processes on a bus need a store (postgres://…) to share");

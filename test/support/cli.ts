@@ -14,6 +14,10 @@ export interface RunOptions {
   readonly cwd?: string;
   /** For `startServer`, in place of `serve`. */
   readonly command?: "dev";
+  /** A program and its arguments to run Node through. */
+  readonly through?: readonly string[];
+  /** For `startServer`: gives it no data folder. */
+  readonly defaultData?: boolean;
   /** All of its standard input. */
   readonly input?: string;
 }
@@ -42,8 +46,9 @@ interface Launched {
   readonly finished: Promise<Finished>;
 }
 
-function launch(args: readonly string[], { env, cwd = ROOT, input }: RunOptions): Launched {
-  const child = spawn(process.execPath, [join(ROOT, "dist/cli/main.js"), ...args], {
+function launch(args: readonly string[], { env, cwd = ROOT, input, through = [] }: RunOptions): Launched {
+  const [program, ...rest] = [...through, process.execPath, join(ROOT, "dist/cli/main.js"), ...args];
+  const child = spawn(program!, rest, {
     cwd,
     env: { ...process.env, PORT: "0", ...env },
   });
@@ -65,7 +70,7 @@ export function runCli(args: readonly string[], options: RunOptions = {}): Promi
 /** Runs the built `marchland serve` on a free port. Unless told of a store, it gets a data folder that goes with it. */
 export async function startServer(args: readonly string[], options: RunOptions = {}): Promise<TestServer> {
   const stored = args.includes("--data") || args.includes("--store") || options.env?.MARCHLAND_STORE;
-  const data = stored ? null : mkdtempSync(join(tmpdir(), "marchland-data-"));
+  const data = stored || options.defaultData ? null : mkdtempSync(join(tmpdir(), "marchland-data-"));
   const env = { ...(data && { MARCHLAND_DATA: data }), ...options.env };
   const { child, output, finished } = launch([options.command ?? "serve", ...args], { ...options, env });
   const ended = finished.finally(() => data && rmSync(data, { recursive: true, force: true }));

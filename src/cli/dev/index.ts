@@ -6,8 +6,8 @@ import { shown } from "../../formats/files.ts";
 import { DRAIN_DEADLINE_MS } from "../../server/drive.ts";
 import { secret } from "../../server/host.ts";
 import { checkServeOptions, type ServeOptions } from "../../server/options.ts";
+import { withDefaultData } from "../default-data.ts";
 import { Turns } from "../turns.ts";
-import { defaultData } from "../world-file.ts";
 import type { Answer, Order } from "./orders.ts";
 import { Watch } from "./watch.ts";
 
@@ -111,12 +111,14 @@ class Workbench {
 
 /** Runs until a signal has stopped the world. */
 export async function devCommand(file: string, flags: ServeOptions): Promise<void> {
-  const { adminToken = secret(), data = defaultData(file) } = flags;
-  const options = { ...flags, adminToken, data };
-  checkServeOptions(options);
-  const bench = new Workbench(resolve(file), options);
+  const { adminToken = secret() } = flags;
+  checkServeOptions({ ...flags, adminToken });
   const signalled = Promise.race(["SIGINT", "SIGTERM"].map((signal) => once(process, signal)));
-  const url = await bench.open();
+  const openIn = async (data: string): Promise<{ bench: Workbench; url: string }> => {
+    const bench = new Workbench(resolve(file), { ...flags, adminToken, data });
+    return { bench, url: await bench.open() };
+  };
+  const { bench, url } = await (flags.data ? openIn(flags.data) : withDefaultData(file, openIn));
   console.log(`${url}\n${url}/inspector#token=${encodeURIComponent(adminToken)}`);
   console.error("Play at the first link, and edit at the second. Saved files are reloaded.");
   await signalled;
