@@ -32,9 +32,12 @@ const coin = setup.entity("coin", {
       me.despawn();
     },
   },
+  // If the hero cannot take the payment, this runs even though the coin has despawned.
+  returned: (me) => me.spawn("coin"),
 });
 
 export default setup.world({
+  name: "my-game",
   entities: [hero, coin],
   join: (guest, enter) => enter("hero", { at: "land", state: { name: guest.name } }),
 });

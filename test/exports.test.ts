@@ -32,6 +32,7 @@ const EXPORTS = {
       "Shape",
       "SpaceOptions",
       "Spot",
+      "TaskContext",
       "Viewer",
       "Visitor",
       "World",

@@ -19,4 +19,5 @@ export const loot = setup.entity("loot", {
       me.despawn();
     },
   },
+  returned: (me) => me.spawn("loot", { state: me.state }),
 });

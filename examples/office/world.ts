@@ -49,6 +49,7 @@ const sign = setup.entity("sign", {
 
 const cat = setup.entity("cat", {
   start: (me) => me.after(0, "prowl"),
+  lazyTimers: ["prowl"],
   timers: {
     prowl: (me) => {
       const lawn = me.space.marker("lawn")!;

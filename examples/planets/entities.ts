@@ -69,6 +69,7 @@ export const resource = setup.entity("resource", {
       if (--me.state.count === 0) me.despawn();
     },
   },
+  returned: (me, { payload }) => me.spawn("resource", { state: { name: payload.name } }),
 });
 
 // A creature keeps to its room, so it is never stored.

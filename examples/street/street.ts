@@ -22,6 +22,7 @@ export function streetWorld({ roomUrl, windowKey, doorKey }: Link): World<typeof
 
   const stroller = setup.entity("stroller", {
     start: (me) => me.after(me.random() * 2, "stroll"),
+    lazyTimers: ["stroll", "rest"],
     timers: {
       stroll: (me) => {
         if (me.x < WEST || me.x > EAST) me.state.east = me.x < WEST;

@@ -40,6 +40,7 @@ const setup = defineSetup(game, {
 // Villagers stroll across the borders of regions all day, and nothing here needs to know.
 const villager = setup.entity("villager", {
   start: (me) => me.after(me.random() * 3, "stroll"),
+  lazyTimers: ["stroll", "rest"],
   timers: {
     stroll: (me) => {
       const { home } = me.state;

@@ -3,10 +3,26 @@ declare const entityType: unique symbol;
 /** Names one entity for ever. At run time it is a string; the type says what kind of entity it names. */
 export type Id<Type extends string = string> = string & { readonly [entityType]: Type };
 
-/** Makes ids that are never reused, because the store gives each member's number out once. */
-export function idMint(member: number): (prefix: string) => Id {
+const RANDOM_DIGITS = 6;
+
+/**
+ * Makes ids that are never reused, because the store gives each member's number out once. Each ends in random digits,
+ * so that a client cannot guess the id of an entity that it has not been shown. `secret` gives hexadecimal digits.
+ */
+export function idMint(member: number, secret: () => string): (prefix: string) => Id {
   let count = 0;
-  return (prefix) => `${prefix}.${member.toString(36)}.${(count++).toString(36)}` as Id;
+  let pool = "";
+  return (prefix) => {
+    if (pool.length < 8) pool = secret();
+    const random = (Number.parseInt(pool.slice(0, 8), 16) % 36 ** RANDOM_DIGITS).toString(36);
+    pool = pool.slice(8);
+    return `${prefix}.${member.toString(36)}.${(count++).toString(36)}${random.padStart(RANDOM_DIGITS, "0")}` as Id;
+  };
+}
+
+/** An id of this type that no entity ever has, since members are numbered from 1. */
+export function nobodyOf(type: string): Id {
+  return `${type}.0.0` as Id;
 }
 
 /** An id begins with its entity's type, so that a message can be checked before its target is found. */
@@ -15,7 +31,7 @@ export function typeOfId(id: string): string {
 }
 
 export function isId(value: unknown): value is Id {
-  return typeof value === "string" && /^\w{1,32}\.[0-9a-z]{1,11}\.[0-9a-z]{1,11}$/.test(value);
+  return typeof value === "string" && /^\w{1,32}\.[0-9a-z]{1,11}\.[0-9a-z]{1,17}$/.test(value);
 }
 
 /** Orders the owners of one entity. Loading it from its row raises the generation, and a handoff the hop. */

@@ -57,7 +57,8 @@ export const LIMITS = {
   timersPerRegion: 1_000_000,
   effectsPerHandler: 10_000,
   lettersPerRegion: 100_000,
-  searchesPerRegion: 1024,
+  /** The entities that a region asks the store and the other workers about in one tick. The rest wait their turn. */
+  searchesPerTick: 256,
   letterHops: 32,
   itemsPerLink: 10_000,
   /** Uncommitted rows and undelivered durable messages, above which a region takes no new durable message. */
@@ -141,6 +142,10 @@ export const TIMES = {
   staleMs: TRAIL_MS / 4,
   /** A sleeping region's row stays for at least this long, by when its neighbours have nothing left to resend. */
   dozeMs: 60_000,
+  /** An alarm wakes its region this long before it is due. A region does not go to sleep for less than twice that. */
+  wakeAheadMs: 2500,
+  /** An empty instance waits this long for its players, unless its space says otherwise. */
+  emptyInstanceMs: 300_000,
   /** A player stays where it is if its journey has not begun by then, and a seat that it has not used is given up. */
   journeyMs: 5000,
   /** A vehicle and its riders stand still this long for one of them that is missing, and then go on without it. */

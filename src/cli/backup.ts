@@ -1,37 +1,13 @@
-import { fork } from "node:child_process";
-import { once } from "node:events";
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { InputError } from "../base/errors.ts";
-import { WORLD_KEY } from "../protocol/rows.ts";
 import { isFolder } from "../server/options.ts";
 import { backup, restore } from "../store/backup.ts";
-import { DATA_FILE } from "../store/folder.ts";
 import { openStore } from "../store/index.ts";
 import { lockFolder } from "../store/lock.ts";
 
-/** Runs this command again in a child, which has another process id. */
-async function runInChild(): Promise<void> {
-  const child = fork(process.argv[1]!, process.argv.slice(2));
-  for (const signal of ["SIGINT", "SIGTERM"] as const) process.on(signal, () => child.kill(signal));
-  const [status, signal] = await once(child, "exit");
-  if (status !== 0) throw new InputError(`the backup ended with ${signal ?? `status ${status}`}`);
-}
+import { withStoredWorld } from "./stored-world.ts";
 
 /** A running server may go on: the backup is of one moment. */
-export async function backupCommand(file: string, where: string): Promise<void> {
-  if (isFolder(where)) {
-    if (!existsSync(join(where, DATA_FILE))) throw new InputError(`${where}: there is no such data folder`);
-    if (await (await import("../store/lmdb-open.ts")).isPidTaken(where)) return runInChild();
-  }
-  const store = await openStore(where, { existing: true });
-  try {
-    const [world] = await store.read([WORLD_KEY]);
-    if (!world) throw new InputError(`${isFolder(where) ? where : "the store"} holds no world`);
-    console.log(`${file}: ${await backup(store, file)} rows saved`);
-  } finally {
-    await store.close();
-  }
+export function backupCommand(file: string, where: string): Promise<void> {
+  return withStoredWorld(where, async (store) => console.log(`${file}: ${await backup(store, file)} rows saved`));
 }
 
 export async function restoreCommand(file: string, where: string): Promise<void> {

@@ -55,6 +55,8 @@ export function initCommand(given: string): void {
   const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
   try {
     cpSync(join(PACKAGE, "template"), folder, { recursive: true });
+    const world = join(folder, "world.ts");
+    writeFileSync(world, readFileSync(world, "utf8").replace('"my-game"', JSON.stringify(manifest.name)));
     writeFileSync(join(folder, "package.json"), json(manifest));
     writeFileSync(join(folder, "tsconfig.json"), json({ compilerOptions: COMPILER_OPTIONS }));
     // npm leaves a file of this name out of a package.

@@ -34,7 +34,7 @@ program.hook("preAction", (_program, command) => settleVariables(command));
 
 program
   .command("serve")
-  .description("run a world, with its viewer, /healthz and /metrics")
+  .description("run a world, with its viewer, /healthz, /readyz and /metrics")
   .argument("<world>", WORLD)
   .addOption(host())
   .addOption(port())
@@ -53,6 +53,7 @@ program
   .addOption(adminToken())
   .addOption(flag("--gateways <count>", "gateway processes to fork").argParser(wholeNumber(0, 256)).default(0))
   .addOption(flag("--workers <count>", "worker processes to fork").argParser(wholeNumber(0, 256)).default(0))
+  .addOption(flag("--grace-seconds <number>", "how long a stop waits for the store").argParser(wholeNumber(1, 1e6)))
   .addOption(unit())
   .addOption(logLevel().default("info"))
   .action(async (file, flags) => (await import("./serve.ts")).serveCommand(file, flags));
@@ -142,6 +143,15 @@ program
   .addOption(data())
   .addOption(store())
   .action(async (file, _flags, command) => (await import("./backup.ts")).restoreCommand(file, storeOf(command)));
+
+program
+  .command("dead-letters")
+  .description("list the durable messages that neither their target nor their sender could take")
+  .addOption(data())
+  .addOption(store())
+  .option("--delete <keys...>", "erase these, once you have dealt with them")
+  .addOption(json())
+  .action(async (flags, command) => (await import("./dead-letters.ts")).deadLettersCommand(storeOf(command), flags));
 
 /** Says what went wrong, and gives the exit status. Only a bug of Marchland's own gets a stack trace. */
 function explain(error: unknown): number {

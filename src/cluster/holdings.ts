@@ -5,10 +5,12 @@ import { claim } from "../region/claim.ts";
 import { abandon, canRelease, isQuiet, release } from "../region/commits.ts";
 import { Region } from "../region/region.ts";
 import type { Site } from "../region/site.ts";
+import { nextWakeMs } from "../region/timers.ts";
+import { Alarms } from "./alarms.ts";
 import { Forgetting } from "./forgetting.ts";
 import type { Node } from "./node.ts";
 import { place, shed } from "./placement.ts";
-import { sweep } from "./sweep.ts";
+import { condemnClosed, Sweeper } from "./sweep.ts";
 
 /** How long a region with nobody near stays after its last message. */
 const LINGER_MS = 2000;
@@ -26,11 +28,15 @@ export class Holdings {
   readonly #node: Node;
   readonly #site: Site;
   readonly #forgetting: Forgetting;
+  readonly #alarms: Alarms;
+  readonly #sweeper: Sweeper;
+  /** Regions whose last commit has yet to land. */
+  readonly #releasing = new Set<Region>();
   /** Regions that are being claimed or released, and whether a player is near. */
   readonly #changing = new Map<string, boolean>();
   /** Those among them that another worker has since passed on, which a claim that was begun earlier may not know. */
   readonly #urged = new Set<string>();
-  readonly #leaving = new Map<Region, { readonly to: string | undefined; readonly sinceMs: number }>();
+  readonly #leaving = new Map<Region, { readonly to: string | undefined; sinceMs: number }>();
   #balanceAtMs = 0;
   #sweptMs = 0;
 
@@ -38,10 +44,18 @@ export class Holdings {
     this.#node = node;
     this.#site = site;
     this.#forgetting = new Forgetting(node.host);
+    this.#alarms = new Alarms(node);
+    this.#sweeper = new Sweeper(node);
   }
 
   get empty(): boolean {
     return this.regions.size + this.#changing.size === 0;
+  }
+
+  unreleased(): Region[] {
+    return [...new Set([...this.regions.values(), ...this.#releasing])].filter(
+      (region) => region.phase !== "closed" || this.#releasing.has(region),
+    );
   }
 
   open(id: string): Region | undefined {
@@ -78,8 +92,10 @@ export class Holdings {
       if (this.draining && region.phase === "open") this.#leave(region, undefined, steadyMs);
       const idle = !region.running && steadyMs - region.busyMs >= LINGER_MS;
       if (region.phase === "leaving") this.#tendLeaving(region, steadyMs);
-      else if (region.phase === "open" && idle && canRelease(region) && isQuiet(region))
-        this.#release(region, undefined);
+      else if (region.phase === "open" && idle && canRelease(region) && isQuiet(region)) {
+        if (nextWakeMs(region) - region.nowMs > 2 * TIMES.wakeAheadMs) this.#release(region, undefined);
+        else region.busyMs = steadyMs;
+      }
       if (region.phase !== "closed") continue;
       this.regions.delete(region.id);
       this.#leaving.delete(region);
@@ -87,6 +103,7 @@ export class Holdings {
     }
     if (steadyMs >= this.#balanceAtMs) this.#balance(steadyMs);
     if (steadyMs - this.#sweptMs >= SWEEP_MS) this.#sweep(steadyMs);
+    if (this.#leads) this.#alarms.pump(steadyMs);
   }
 
   #claim(id: string, near: boolean, forwarded: boolean): void {
@@ -123,7 +140,10 @@ export class Holdings {
 
   #tendLeaving(region: Region, steadyMs: number): void {
     const { rules, roster, outage } = this.#node;
-    const { to, sinceMs } = this.#leaving.get(region)!;
+    const leaving = this.#leaving.get(region)!;
+    // A hold cannot end while the store is down, and letting it go would undo play that may yet be saved.
+    if (this.draining && outage.on) leaving.sinceMs = steadyMs;
+    const { to, sinceMs } = leaving;
     const late = steadyMs - sinceMs >= LEAVE_MS;
     // A released region stands still until the store has taken it and given it out again.
     if (!this.draining && (late || outage.on)) {
@@ -144,7 +164,9 @@ export class Holdings {
     const { id, running } = region;
     const heir = running || !isQuiet(region) ? to : undefined;
     this.#changing.set(id, false);
+    this.#releasing.add(region);
     release(region, heir, () => {
+      this.#releasing.delete(region);
       const near = running || this.#changing.get(id)!;
       this.#changing.delete(id);
       this.#urged.delete(id);
@@ -172,12 +194,17 @@ export class Holdings {
     this.#balanceAtMs = steadyMs + SETTLE_MS;
   }
 
-  #sweep(steadyMs: number): void {
+  /** Whether this is the worker that sees to what belongs to no region. */
+  get #leads(): boolean {
     const { roster, address } = this.#node;
-    const first = roster.workers.find((worker) => !roster.peers.get(worker)!.draining);
+    return !this.draining && roster.workers.find((worker) => !roster.peers.get(worker)!.draining) === address;
+  }
+
+  #sweep(steadyMs: number): void {
     this.#sweptMs = steadyMs;
-    if (first !== address || this.draining) return;
-    sweep(this.#node);
+    condemnClosed(this.#node, this.regions.values());
+    if (!this.#leads) return;
+    this.#sweeper.sweep();
     this.#forgetting.pump(steadyMs);
   }
 }

@@ -54,7 +54,7 @@ export class Node {
     this.host = this.#wrap(host);
     this.outbox = new Outbox(host, this.address, rules.digest, (packet) => this.receive(packet));
     this.roster = new Roster(host, this.outbox, this.address, deadBelow, role);
-    this.mint = idMint(number);
+    this.mint = idMint(number, () => host.secret());
     this.books = new Books(this.rules, this.host, this.outbox);
     this.grids = new Grids(this.rules.atlas, this.host, (space) => this.books.regrid(space));
     this.terrains = new Terrains(this.host, this.outbox, prefix === "w" ? this.mint : null);
@@ -162,8 +162,9 @@ export class Node {
       send: (to, packet) => host.send(to, packet),
       read: (keys, done) => host.read(keys, stored(done)),
       list: (shelves, done, skip) => host.list(shelves, stored(done), skip),
+      range: (range, done) => host.range(range, stored(done)),
       commit: (changes, done) => host.commit(changes, stored(done)),
-      run: (work, deadlineMs, done) => host.run(work, deadlineMs, then(done)),
+      run: (work, deadlineMs, done, late) => host.run(work, deadlineMs, then(done), late),
       dial: (url, listener) =>
         host.dial(url, { open: () => listener.open(), message: then(listener.message), closed: then(listener.closed) }),
       log: (level, message, details) => host.log(level, message, details),

@@ -2,7 +2,10 @@ import { InputError, messageOf, quote } from "../base/errors.ts";
 import type { Id } from "../base/ids.ts";
 import { seededRandom } from "../base/random.ts";
 import { checkSync } from "../base/sync.ts";
-import { type EntityRecord, newRecord } from "../protocol/entity-rows.ts";
+import type { Change } from "../ports/store.ts";
+import { alarmsFor } from "../protocol/alarms.ts";
+import { type EntityRecord, locationOf, newRecord, putEntity } from "../protocol/entity-rows.ts";
+import { shelfOf } from "../protocol/rows.ts";
 import { typeNamed } from "../world/catalog.ts";
 import type { Scope, SpawnOptions } from "../world/handlers.ts";
 import type { Rules } from "../world/rules.ts";
@@ -11,10 +14,18 @@ import { planSpawn } from "../world/spawn.ts";
 import { type Plan, planOfMap } from "../zones/book.ts";
 import { describeSpace } from "../zones/search.ts";
 
-/** Runs the game's `populate` for a space or a new instance. `mint` may give null for a spawn that should not happen. */
-export function populate(rules: Rules, space: Space, mint: (type: string) => Id | null): EntityRecord[] {
+/** One call of `spawn` in a game's `populate`. */
+export interface Spawn {
+  readonly type: string;
+  readonly options: SpawnOptions<Scope, string>;
+  /** Throws if the entity has no place, or its state does not fit. */
+  make(id: Id): EntityRecord;
+}
+
+/** Runs the game's `populate` for a space or a new instance. It gives the spawns that were asked for. */
+export function spawnsOf(rules: Rules, space: Space): Spawn[] {
   const { world, catalog, atlas } = rules;
-  const records: EntityRecord[] = [];
+  const spawns: Spawn[] = [];
   let plan: Plan | undefined;
   const zones = (): Plan => {
     plan ??= planOfMap(rules, space);
@@ -23,15 +34,30 @@ export function populate(rules: Rules, space: Space, mint: (type: string) => Id 
   const info = describeSpace(space, zones, space.naturalTerrain());
   const spawn = (name: string, options: SpawnOptions<Scope, string> = {}): void => {
     const type = typeNamed(catalog, name);
-    const id = mint(name);
-    if (id === null) return;
-    const { at, state } = planSpawn(atlas, type, options, space, "code");
-    records.push(newRecord(id, at, state, null));
+    const copy = structuredClone(options);
+    const make = (id: Id): EntityRecord => {
+      const { at, state } = blamingPopulate(space, () => planSpawn(atlas, type, copy, space, "code"));
+      return newRecord(id, at, state, null);
+    };
+    spawns.push({ type: name, options: copy, make });
   };
-  try {
+  return blamingPopulate(space, () => {
     const random = seededRandom(space.key === null ? space.name : `${space.template}#${space.key}`);
     checkSync(world.options.populate?.[space.template]?.({ ...info, random, spawn }));
-    return records;
+    return spawns;
+  });
+}
+
+/** The rows of new entities, and the alarms that have their regions start them. */
+export function placeEntities(rules: Rules, records: readonly EntityRecord[], mint: (prefix: string) => Id): Change[] {
+  const regionOf = (record: EntityRecord): string => rules.atlas.regionOf(locationOf(record))!;
+  const rows = records.map((record) => putEntity(record, shelfOf.arrivals(regionOf(record)), null));
+  return [...rows, ...alarmsFor(rules, rows, mint)];
+}
+
+function blamingPopulate<T>(space: Space, work: () => T): T {
+  try {
+    return work();
   } catch (error) {
     throw new InputError(`populate of the space ${quote(space.template)}: ${messageOf(error)}`, { cause: error });
   }

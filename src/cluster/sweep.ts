@@ -1,13 +1,22 @@
 import { TIMES } from "../base/limits.ts";
 import type { GridChanges } from "../grid/changes.ts";
 import { spaceOfRegion } from "../grid/grid.ts";
-import { byKey, type Row, removeRow } from "../ports/store.ts";
+import type { Host } from "../ports/host.ts";
+import { byKey, type Change, type Row, removeRow } from "../ports/store.ts";
 import { keyOf, nameIn, regionOfShelf, shelfOf, shelvesOfInstance, type VenueRecord } from "../protocol/rows.ts";
+import type { Region } from "../region/region.ts";
+import { venueNameOfSpace } from "../zones/access.ts";
 import type { Node } from "./node.ts";
 import { checkHolders } from "./venues.ts";
 
 const INSTANCES_AT_ONCE = 64;
 const REGIONS_AT_ONCE = 64;
+
+interface Instance {
+  readonly row: Row<VenueRecord>;
+  checkedMs: number;
+  closesMs: number | null;
+}
 
 const regionIn = ({ key }: Pick<Row, "key">): string => nameIn(key, "region")!;
 
@@ -15,22 +24,70 @@ const regionIn = ({ key }: Pick<Row, "key">): string => nameIn(key, "region")!;
  * Sees to what no player is near enough to ask for: a dead worker's regions, removed ones, and instances that have emptied. One
  * worker does it, but every step is conditional, so two would do no harm.
  */
-export function sweep(node: Node): void {
-  for (const row of node.grids.rows.values()) emptyRetired(node, row as Row<GridChanges>);
-  const tidy = (listed: Row[] | null): void => {
-    const rows = listed?.sort(byKey) ?? [];
-    const awake = rows.filter(({ shelf }) => shelf === shelfOf.awake).map(regionIn);
-    for (const id of awake) if (!node.roster.holders.has(id)) node.summon(id, false);
-    const busy = new Set(awake.map(spaceOfRegion));
-    const idle = rows.filter(({ shelf, value }) => shelf !== shelfOf.awake && !busy.has((value as VenueRecord).space));
-    for (const row of idle.slice(0, INSTANCES_AT_ONCE)) {
-      if (row.shelf === shelfOf.ruins) clearAway(node, row);
-      else closeIfEmpty(node, row);
+export class Sweeper {
+  readonly #node: Node;
+  /**
+   * By key: when each instance was last checked, and since when it has been empty. Whoever enters changes its tag. No
+   * wall clock has a say, and a restart begins the wait again, so a party never loses its instance early.
+   */
+  #instances = new Map<string, Instance>();
+
+  constructor(node: Node) {
+    this.#node = node;
+  }
+
+  sweep(): void {
+    const node = this.#node;
+    for (const row of node.grids.rows.values()) emptyRetired(node, row as Row<GridChanges>);
+    const tidy = (listed: Row[] | null): void => {
+      if (!listed) return;
+      const on = (wanted: string): Row[] => listed.filter(({ shelf }) => shelf === wanted).sort(byKey);
+      const awake = on(shelfOf.awake).map(regionIn);
+      for (const id of awake) if (!node.roster.holders.has(id)) node.summon(id, false);
+      const busy = new Set(awake.map(spaceOfRegion));
+      const ruins = on(shelfOf.ruins).filter(({ value }) => !busy.has((value as VenueRecord).space));
+      for (const row of ruins.slice(0, INSTANCES_AT_ONCE)) clearAway(node, row);
+      this.#watch(on(shelfOf.instances) as Row<VenueRecord>[]);
+    };
+    // Most rows are of regions that have a holder, which matter only as a sign that their instance is busy.
+    node.host.list([shelfOf.awake, shelfOf.instances, shelfOf.ruins], tidy, (shelf, key) => {
+      return shelf === shelfOf.awake && !key.includes("#") && node.roster.holders.has(regionIn({ key }));
+    });
+  }
+
+  #watch(rows: readonly Row<VenueRecord>[]): void {
+    const { host, rules } = this.#node;
+    const steadyMs = host.steady();
+    const earlier = this.#instances;
+    this.#instances = new Map(
+      rows.map((row) => {
+        const known = earlier.get(row.key);
+        return [row.key, known?.row.tag === row.tag ? known : { row, checkedMs: steadyMs, closesMs: null }];
+      }),
+    );
+    const due = [...this.#instances.values()].filter(({ closesMs }) => steadyMs >= (closesMs ?? 0));
+    for (const instance of due.sort((a, b) => a.checkedMs - b.checkedMs).slice(0, INSTANCES_AT_ONCE)) {
+      const { row } = instance;
+      instance.checkedMs = steadyMs;
+      checkHolders(host, row.value, (checked) => {
+        if (checked?.live.length !== 0) return;
+        const { closeAfterSeconds = TIMES.emptyInstanceMs / 1000 } = rules.atlas.space(row.value.space).options;
+        instance.closesMs ??= host.steady() + closeAfterSeconds * 1000;
+        if (host.steady() >= instance.closesMs) close(host, row, checked.changes);
+      });
     }
-  };
-  // Most rows are of regions that have a holder, which matter only as a sign that their instance is busy.
-  node.host.list([shelfOf.awake, shelfOf.instances, shelfOf.ruins], tidy, (shelf, key) => {
-    return shelf === shelfOf.awake && !key.includes("#") && node.roster.holders.has(regionIn({ key }));
+  }
+}
+
+/** A region learns that its instance has closed when it is claimed. One that its timers keep awake has to ask. */
+export function condemnClosed({ host }: Node, held: Iterable<Region>): void {
+  const regions = [...held].filter(({ space, running, condemned }) => space.key !== null && !running && !condemned);
+  if (regions.length === 0) return;
+  const keys = regions.map(({ space }) => keyOf.venue(venueNameOfSpace(space.template, space.key!)));
+  host.read(keys, (rows) => {
+    rows?.forEach((row, index) => {
+      regions[index]!.condemned = (row?.value as VenueRecord | undefined)?.space !== regions[index]!.space.name;
+    });
   });
 }
 
@@ -56,14 +113,14 @@ function emptyRetired(node: Node, { key, shelf, tag, value }: Row<GridChanges>):
 }
 
 /** Whoever asks for its key from now on opens a new one. */
-function closeIfEmpty({ host }: Node, row: Row): void {
-  const venue = row.value as VenueRecord;
-  checkHolders(host, venue, (checked) => {
-    if (checked?.live.length !== 0) return;
-    const ruin = { key: keyOf.ruin(venue.space), expect: null, put: { shelf: shelfOf.ruins, tag: "", value: venue } };
-    host.commit([removeRow(row), ruin, ...checked.changes], (conflicts) => {
-      if (conflicts?.length === 0) host.count("instances_closed");
-    });
+function close(host: Host, row: Row<VenueRecord>, strikeOffs: readonly Change[]): void {
+  const ruin = {
+    key: keyOf.ruin(row.value.space),
+    expect: null,
+    put: { shelf: shelfOf.ruins, tag: "", value: row.value },
+  };
+  host.commit([removeRow(row), ruin, ...strikeOffs], (conflicts) => {
+    if (conflicts?.length === 0) host.count("instances_closed");
   });
 }
 

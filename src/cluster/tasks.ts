@@ -2,7 +2,8 @@ import { messageOf } from "../base/errors.ts";
 import type { Id } from "../base/ids.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import { decode, encode } from "../ports/encoding.ts";
-import type { Host, Outcome } from "../ports/host.ts";
+import type { Host, Outcome, Work } from "../ports/host.ts";
+import type { RunningTask } from "../protocol/entity-rows.ts";
 import type { Letter } from "../protocol/messages.ts";
 
 interface Finished {
@@ -25,7 +26,7 @@ export class Tasks {
     return this.#running + this.#finished.length;
   }
 
-  start(region: string, to: Id, key: string, work: () => unknown): void {
+  start(region: string, to: Id, { key, name }: RunningTask, work: Work): void {
     const host = this.#host;
     const finish = (outcome: Outcome): void => {
       const letter: Letter = { kind: "result", key, to, hops: 0, outcome: plain(outcome) };
@@ -37,10 +38,16 @@ export class Tasks {
       return;
     }
     this.#running++;
-    host.run(work, TIMES.taskMs, (outcome) => {
+    const done = (outcome: Outcome): void => {
       this.#running--;
       finish(outcome);
-    });
+    };
+    // The value is left out, since it may be private. An operator needs to know that the work did happen.
+    const late = (outcome: Outcome): void => {
+      const how = outcome.ok ? "succeeded" : `failed: ${outcome.error}`;
+      host.log("warn", `the task ${name} was reported as timed out, and has since ${how}`, { entity: to });
+    };
+    host.run(work, TIMES.taskMs, done, late);
   }
 
   /** `pass` gives whether it could. */

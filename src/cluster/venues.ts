@@ -8,7 +8,7 @@ import { type EntityRecord, locationOf, putEntity } from "../protocol/entity-row
 import { keyOf, putUnclaimed, shelfOf, type VenueRecord } from "../protocol/rows.ts";
 import type { Rules } from "../world/rules.ts";
 import type { Venue, VenueAnswer } from "../zones/access.ts";
-import { populate } from "./populate.ts";
+import { placeEntities, spawnsOf } from "./populate.ts";
 
 interface Request {
   readonly venue: Venue;
@@ -124,7 +124,7 @@ export class Venues {
     const { atlas } = this.#rules;
     let records: EntityRecord[] = [];
     try {
-      records = populate(this.#rules, atlas.space(space), this.#mint);
+      records = spawnsOf(this.#rules, atlas.space(space)).map(({ type, make }) => make(this.#mint(type)));
     } catch (error) {
       this.#host.count("handler_errors");
       this.#host.log("error", messageOf(error));
@@ -132,7 +132,7 @@ export class Venues {
     const regionOf = (record: EntityRecord): string => atlas.regionOf(locationOf(record))!;
     const regions = new Set(records.filter((record) => record.space === space).map(regionOf));
     return [
-      ...records.map((record) => putEntity(record, shelfOf.arrivals(regionOf(record)), null)),
+      ...placeEntities(this.#rules, records, this.#mint),
       ...Array.from(regions, (region) => putUnclaimed(region, null)),
     ];
   }

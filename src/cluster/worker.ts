@@ -17,6 +17,7 @@ import type { Cell } from "../rooms/compass.ts";
 import type { Directory } from "../world/profiles.ts";
 import type { Rules } from "../world/rules.ts";
 import { Holdings } from "./holdings.ts";
+import { describeLoss } from "./loss.ts";
 import { Node } from "./node.ts";
 import type { Holder } from "./roster.ts";
 import { Shelves } from "./shelves.ts";
@@ -93,7 +94,7 @@ export class Worker implements Member {
       handedOff: (entity, from, to) => surveyor.handedOff(entity, from, to),
       tell: (message) => this.#tell(message),
       seek: (id, asker) => outbox.post(EVERYONE, { kind: "seek", id, asker }),
-      startTask: (region, id, key, work) => this.#tasks.start(region, id, key, work),
+      startTask: (region, id, task, work) => this.#tasks.start(region, id, task, work),
       blame: (where, id, error) => this.#blame(where, id, error),
       later: (ms, run) => node.later(ms, run),
     };
@@ -127,6 +128,10 @@ export class Worker implements Member {
     // At once, or it would choose itself as the heir of the first regions to go.
     this.#node.roster.changed();
     this.#node.roster.pump(this.#node.host.now());
+  }
+
+  unsaved(): string | null {
+    return describeLoss(this.#holdings.unreleased(), this.#node.host.steady());
   }
 
   pump(): number {

@@ -1,8 +1,10 @@
 import type { Peer, PeerEvents } from "./peer.ts";
-import type { Change, Row, Skip } from "./store.ts";
+import type { Change, Row, ShelfRange, Skip } from "./store.ts";
 
 export type Outcome<T = unknown> =
   { readonly ok: true; readonly value: T } | { readonly ok: false; readonly error: string };
+
+export type Work = (signal: AbortSignal) => unknown;
 
 /** What each counter counts. A server exports it as `marchland_NAME_total`. */
 export const COUNTERS = {
@@ -17,7 +19,8 @@ export const COUNTERS = {
   store_failures: "Store calls that failed or had an unknown outcome",
   handler_errors: "Handlers and movement steps that threw",
   messages_dropped: "Messages that found no target, or met a full queue",
-  durable_dropped: "Durable messages that could reach neither their target nor a handler of their sender",
+  durable_dropped:
+    "Durable messages that became dead letters, since neither their target nor their sender could take them",
   tasks_refused: "Tasks that met a full queue",
   departures_delayed: "Ticks that an entity waited at a border because the link to its neighbour was full",
   feed_resets: "Feeds begun anew after a gap",
@@ -87,9 +90,13 @@ export interface Host {
   /** As the methods of `Store`, with null for a rejection. Each calls `done` exactly once. */
   read(keys: readonly string[], done: (rows: (Row | undefined)[] | null) => void): void;
   list(shelves: readonly string[], done: (rows: Row[] | null) => void, skip?: Skip): void;
+  range(range: ShelfRange, done: (rows: Row[] | null) => void): void;
   commit(changes: readonly Change[], done: (conflicts: string[] | null) => void): void;
-  /** Runs a hook or a task of the game, which may throw or give a promise. Past the deadline, it has failed. */
-  run(work: () => unknown, deadlineMs: number, done: (outcome: Outcome) => void): void;
+  /**
+   * Runs a hook or a task of the game, which may throw or give a promise. Past the deadline, it has failed: its
+   * signal is aborted, and an outcome that still comes goes to `late`.
+   */
+  run(work: Work, deadlineMs: number, done: (outcome: Outcome) => void, late?: (outcome: Outcome) => void): void;
   /** Opens a WebSocket to another world. It is closed if the other side falls silent, or sends too large a frame. */
   dial(url: string, listener: DialListener): Dialled;
   log(level: "info" | "warn" | "error", message: string, details?: Readonly<Record<string, unknown>>): void;
@@ -121,6 +128,8 @@ export interface Member {
   /** Begins an orderly stop. Keep pumping until `drained`. */
   drain(): void;
   readonly drained: boolean;
+  /** Says what would be lost if it stopped now. Null if nothing would. */
+  unsaved?(): string | null;
   /** A gateway has a worker to turn to; a worker hears the bus. */
   readonly healthy: boolean;
   /** Present sizes, by name. A server exports each as `marchland_NAME`. */

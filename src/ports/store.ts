@@ -24,11 +24,21 @@ export interface Change<Value = unknown> {
 /** Says of a row that a listing should leave it out, which saves reading its value. */
 export type Skip = (shelf: string, key: string) => boolean;
 
+/** The shelves from `first` to `last`, both included, in the order of their bytes. */
+export interface ShelfRange {
+  readonly first: string;
+  readonly last: string;
+  /** The most rows to give. */
+  readonly limit: number;
+}
+
 export interface Store {
   /** The rows as they were at one moment, no older than any commit that has finished, in any process. */
   read(keys: readonly string[]): Promise<(Row | undefined)[]>;
   /** Every row on these shelves at one such moment, in no particular order. */
   list(shelves: readonly string[], skip?: Skip): Promise<Row[]>;
+  /** The first rows on a range of shelves, ordered by shelf. Its cost does not depend on the rows that it leaves out. */
+  range(range: ShelfRange): Promise<Row[]>;
   /**
    * Makes all the changes, durably, and gives an empty list; or makes none, and gives the keys (at least one) whose
    * expectation failed. Commits are serialisable. After a rejection the outcome is unknown, and may still be to come.

@@ -2,6 +2,7 @@ import type { Id, Stamp } from "../base/ids.ts";
 import type { Position } from "../geometry/spheres.ts";
 import type { Change } from "../ports/store.ts";
 import type { Plain } from "../schema/field.ts";
+import type { RemovedFields } from "../schema/removed.ts";
 import type { Location } from "../world/atlas.ts";
 import { type Catalog, typeOfEntity } from "../world/catalog.ts";
 import type { Zone } from "../world/map.ts";
@@ -14,6 +15,7 @@ export interface Timer {
   readonly name: string;
   readonly dueMs: number;
   readonly payload: Plain;
+  readonly removed?: RemovedFields;
 }
 
 export interface RunningTask {
@@ -138,6 +140,7 @@ export interface EntityRecord extends Stamp {
   readonly tick: number;
   readonly input: Plain;
   readonly state: Plain;
+  readonly removed?: RemovedFields;
   readonly timers: readonly Timer[];
   readonly tasks: readonly RunningTask[];
   readonly started: boolean;
@@ -173,7 +176,7 @@ export function newRecord(id: Id, at: Location, state: Plain, user: string | nul
 }
 
 /** Whether it has a row while it lives. */
-export function isStored(catalog: Catalog, { id, whereabouts }: EntityRecord): boolean {
+export function isStored(catalog: Catalog, { id, whereabouts }: Pick<EntityRecord, "id" | "whereabouts">): boolean {
   return whereabouts.origin?.kept ?? typeOfEntity(catalog, id)?.stored ?? false;
 }
 

@@ -2,11 +2,13 @@ import type { Id } from "../base/ids.ts";
 import { spaceOfRegion } from "../grid/grid.ts";
 import type { Change } from "../ports/store.ts";
 import type { Plain } from "../schema/field.ts";
+import type { RemovedFields } from "../schema/removed.ts";
+import type { Location } from "../world/atlas.ts";
 import type { Zone } from "../world/map.ts";
 import type { Letter, LinkItem } from "./messages.ts";
 
-/** The version of everything in this file, `entity-rows.ts` and `progress.ts`. Format 1 is the same, without progress. */
-export const STORE_FORMAT = 2;
+/** The version of every row. `server/enrol.ts` upgrades format 2, which has no alarms and only counts what is populated. */
+export const STORE_FORMAT = 3;
 
 /** The tag of this row is the digest of the rules. Claims and logins depend on it, which fences outdated members. */
 export const WORLD_KEY = "world";
@@ -26,6 +28,8 @@ export const keyOf = {
   slot: (name: string): string => `slot/${name}`,
   grid: (space: string): string => `grid/${space}`,
   venue: (name: string): string => `venue/${name}`,
+  alarm: (name: string): string => `alarm/${name}`,
+  process: (id: string): string => `process/${id}`,
   ruin: (space: string): string => `ruin/${space}`,
 } as const;
 
@@ -64,6 +68,12 @@ export const shelfOf = {
   instances: "instances",
   ruins: "ruins",
   users: "users",
+  /** These shelves sort by time. */
+  alarm: (dueMs: number): string => `alarm/${String(Math.floor(dueMs)).padStart(15, "0")}`,
+  /** Durable messages that neither their target nor their sender could take. */
+  deadLetters: "dead",
+  /** The leases of the processes that use a shared store. */
+  processes: "processes",
 } as const;
 
 /** What an instance leaves in the store, besides its regions and entities. */
@@ -166,13 +176,20 @@ export interface UserRecord {
 /** A durable message, or the receipt that it has become. */
 export interface MailRecord {
   readonly key: string;
-  readonly stage: "sent" | "delivered" | "returned";
+  /** An orphaned one has returned to a sender that has despawned. */
+  readonly stage: "sent" | "delivered" | "returned" | "orphaned" | "dead";
   /** Counts its changes, and is the tag of its row. */
   readonly version: number;
   readonly from: Id;
   readonly to: Id;
   readonly name: string;
   readonly payload: Plain;
+  readonly removed?: RemovedFields;
+  /** What `returned` needs after a despawn: where it was sent from, and the state if that very handler despawned. */
+  readonly sender?: { readonly at: Location; readonly state: Plain | null };
+  /** Why it came back or died, and when it died. */
+  readonly reason?: string;
+  readonly diedMs?: number;
 }
 
 export function recipientOf(mail: MailRecord): Id {
@@ -183,6 +200,11 @@ export function recipientOf(mail: MailRecord): Id {
 export function moveMail(mail: MailRecord, shelf: string, stage = mail.stage): Change {
   const value: MailRecord = { ...mail, stage, version: mail.version + 1 };
   return { key: mail.key, expect: String(mail.version), put: { shelf, tag: String(value.version), value } };
+}
+
+export function buryMail(mail: MailRecord, reason: string, diedMs: number): Change {
+  const reasons = [mail.reason, reason].filter(Boolean).join(", and ");
+  return moveMail({ ...mail, reason: reasons, diedMs }, shelfOf.deadLetters, "dead");
 }
 
 export function removeMail(mail: MailRecord): Change {

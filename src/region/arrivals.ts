@@ -159,6 +159,8 @@ function confirm(region: Region, hold: Hold): void {
     entity.hold = null;
     entity.stale = true;
     if (!entity.present) region.leaveTrail(entity, null);
+    // Its alarm stays until its row has left the shelf of arrivals.
+    else if (entity.dueMs !== null && !entity.player) region.touch(entity);
   }
   region.trace("confirm", hold);
 }

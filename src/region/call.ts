@@ -1,4 +1,4 @@
-import { LIMITS } from "../base/limits.ts";
+import { LIMITS, TIMES } from "../base/limits.ts";
 import { checkWithin } from "../schema/containers.ts";
 import { type Plain, sameValue } from "../schema/field.ts";
 import type { Entity } from "./entity.ts";
@@ -17,8 +17,10 @@ export class Call {
   over = false;
   #state: Plain | null = null;
   #changed = false;
+  readonly #timerDueMs: number | undefined;
 
-  constructor(region: Region, entity: Entity) {
+  constructor(region: Region, entity: Entity, timerDueMs?: number) {
+    this.#timerDueMs = timerDueMs;
     this.region = region;
     this.entity = entity;
   }
@@ -26,6 +28,16 @@ export class Call {
   get live(): this {
     if (!this.over) return this;
     throw new Error("`me` was used after its handler had returned: use me.after for later, and me.task for slow work");
+  }
+
+  /**
+   * When a timer that this handler sets is due. A timer's handler counts from when that timer was due, and not from the
+   * tick that fired it, so a chain of timers does not drift. After a long delay it does not try to catch up.
+   */
+  dueMsAfter(seconds: number): number {
+    const { nowMs } = this.region;
+    const dueMs = this.#timerDueMs ?? -Infinity;
+    return nowMs - dueMs <= TIMES.makeUpMs ? dueMs + seconds * 1000 : nowMs + Math.round(seconds * 1000);
   }
 
   get changedState(): boolean {

@@ -33,13 +33,13 @@ export function claim(
   const { host, rules } = site;
   const { name, template, key } = rules.atlas.region(id).space;
   const venue = key === null ? [] : [keyOf.venue(venueNameOfSpace(template, key))];
-  host.read([keyOf.region(id), EPOCHS_KEY, ...venue], (rows) => {
+  host.read([keyOf.region(id), EPOCHS_KEY, keyOf.alarm(id), ...venue], (rows) => {
     const record = rows?.[0]?.value as RegionRecord | undefined;
     const heir = record?.parked?.heir;
     const worker = heir && !hasPassed(heir.untilMs, TIMES.pollMs, host.now()) ? heir.worker : record?.worker;
     if (!rows) return done(null);
     if (worker && worker !== site.address && isAlive(worker)) return done(worker);
-    const condemned = key !== null && (rows[2]?.value as VenueRecord | undefined)?.space !== name;
+    const condemned = key !== null && (rows[3]?.value as VenueRecord | undefined)?.space !== name;
     survey(site, id, (known) => {
       if (!known) return done(null);
       // Listed after the region's row was read, so any commit in between makes the claim fail.
@@ -63,7 +63,7 @@ function survey({ rules, grids, books, terrains }: Site, id: string, done: (know
 function take(
   site: Site,
   id: string,
-  [row, epochs]: readonly (Row | undefined)[],
+  [row, epochs, alarm]: readonly (Row | undefined)[],
   listed: readonly Row[],
   condemned: boolean,
   done: (got: Claimed) => void,
@@ -81,6 +81,7 @@ function take(
     putRegion(id, record, shelfOf.awake, row?.tag ?? null),
     { key: WORLD_KEY, expect: rules.digest },
     ...progress.map(removeRow),
+    ...(alarm ? [removeRow(alarm)] : []),
   ];
   // Or it could have had a whole life since it was listed, and have no row once more.
   if (!row) changes.push({ key: EPOCHS_KEY, expect: epochs?.tag ?? null });

@@ -1,6 +1,7 @@
 import { TIMES } from "../base/limits.ts";
 import { isNewBeat } from "../base/rhythm.ts";
 import type { Change } from "../ports/store.ts";
+import { putAlarm } from "../protocol/alarms.ts";
 import { entityTag, putEntity } from "../protocol/entity-rows.ts";
 import { type Parked, putRegion, regionTag, shelfOf } from "../protocol/rows.ts";
 import type { Entity } from "./entity.ts";
@@ -10,6 +11,7 @@ import { matesOf } from "./party.ts";
 import { isOnlyProgress, noteProgress, putProgress } from "./progress.ts";
 import { suspend } from "./publish.ts";
 import type { Region } from "./region.ts";
+import { nextWakeMs } from "./timers.ts";
 
 /** All regions keep one rhythm, so a store can group their commits. */
 export function isOnBeat({ nowMs, commitMs }: Region): boolean {
@@ -50,6 +52,8 @@ export function release(region: Region, worker: string | undefined, done: () => 
     if (entity.stale || entity.ahead || !entity.stored) region.ledger.entities.add(entity);
   }
   putProgress(region, []);
+  const wakeMs = nextWakeMs(region);
+  if (wakeMs < Infinity) region.ledger.changes.push(putAlarm(region.id, wakeMs, { region: region.id, keys: null }));
   region.trace("release", null);
   close(region);
   commit(region, shelf, parked, done);
@@ -85,6 +89,7 @@ function commit(region: Region, shelf: string | null, parked: Parked | null, don
   }
   region.ledger = new Ledger();
   region.committing = true;
+  region.sentMs = steadyMs;
   commitFenced(region.site, changes, (conflicts) => {
     region.committing = false;
     if (conflicts.length === 0) {

@@ -1,8 +1,9 @@
 import { type Id, typeOfId } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
+import type { Host } from "../ports/host.ts";
 import type { Change, Row } from "../ports/store.ts";
 import { type EntityRecord, putEntity } from "../protocol/entity-rows.ts";
-import { keyOf, type MailRecord, moveMail, recipientOf, removeMail, shelfOf } from "../protocol/rows.ts";
+import { buryMail, keyOf, type MailRecord, moveMail, recipientOf, removeMail, shelfOf } from "../protocol/rows.ts";
 import type { Rules } from "../world/rules.ts";
 import type { Region } from "./region.ts";
 
@@ -18,6 +19,22 @@ const RECIPIENTS_AT_ONCE = 256;
 
 export function wantsReceipt({ world }: Rules, mail: MailRecord, stage: "delivered" | "returned"): boolean {
   return world.behaviours.get(typeOfId(mail.from))?.[stage] !== undefined;
+}
+
+/** For a message that could not be taken: it goes back to its sender if that can take it, or else becomes a dead letter. */
+export function turnBack({ site, shelves, nowMs }: Region, mail: MailRecord, reason: string): Change {
+  if (mail.stage !== "sent") return buryMail(mail, reason, nowMs);
+  if (wantsReceipt(site.rules, mail, "returned")) return moveMail({ ...mail, reason }, shelves.post, "returned");
+  return buryMail({ ...mail, reason }, "its sender has no returned handler", nowMs);
+}
+
+export function reportDeadLetters(host: Host, changes: readonly Change[]): void {
+  for (const { put } of changes) {
+    if (put?.shelf !== shelfOf.deadLetters) continue;
+    const { key, from, to, name, reason } = put.value as MailRecord;
+    host.count("durable_dropped");
+    host.log("error", `the durable message ${name} is kept as a dead letter: ${reason}`, { key, from, to });
+  }
 }
 
 /**
@@ -61,7 +78,7 @@ export class Courier {
       if (steadyMs - carried.nudgedMs < TIMES.pollMs - TIMES.retryMs) continue;
       carried.nudgedMs = steadyMs;
       this.#nudge(carried.mail);
-      if (carried.mail.version !== mail.version) continue;
+      if (carried.mail.version !== mail.version || mail.stage === "orphaned") continue;
       const group = overdue.get(recipientOf(mail));
       if (group) group.push(carried);
       else if (overdue.size < RECIPIENTS_AT_ONCE) overdue.set(recipientOf(mail), [carried]);
@@ -70,7 +87,8 @@ export class Courier {
   }
 
   #nudge(mail: MailRecord): void {
-    this.#region.letters.take({ kind: "nudge", key: mail.key, to: recipientOf(mail), hops: 0 });
+    if (mail.stage === "orphaned") this.#region.mail.orphaned(mail.key);
+    else this.#region.letters.take({ kind: "nudge", key: mail.key, to: recipientOf(mail), hops: 0 });
   }
 
   #check(overdue: readonly [Id, Carried[]][], steadyMs: number): void {
@@ -94,27 +112,24 @@ export class Courier {
   #keep({ tag, value }: Row, group: readonly Carried[]): void {
     const record = value as EntityRecord;
     const player = putEntity({ ...record, hop: record.hop + 1 }, shelfOf.offline, tag);
-    this.#commit([player, ...group.map(({ mail }) => moveMail(mail, shelfOf.kept(record.id)))], 0);
+    this.#commit([player, ...group.map(({ mail }) => moveMail(mail, shelfOf.kept(record.id)))]);
   }
 
   #turnBack(id: Id, group: readonly Carried[]): void {
-    const { site, id: region } = this.#region;
-    let dropped = 0;
+    const region = this.#region;
     const changes = group.map(({ mail }) => {
-      if (mail.stage === "sent" && wantsReceipt(site.rules, mail, "returned")) {
-        return moveMail(mail, shelfOf.post(region), "returned");
-      }
-      if (mail.stage !== "delivered") dropped++;
-      return removeMail(mail);
+      if (mail.stage === "sent") return turnBack(region, mail, "its target does not exist");
+      return mail.stage === "returned" ? moveMail(mail, region.shelves.post, "orphaned") : removeMail(mail);
     });
-    this.#commit([{ key: keyOf.entity(id), expect: null }, ...changes], dropped);
+    this.#commit([{ key: keyOf.entity(id), expect: null }, ...changes]);
   }
 
   /** Whatever the outcome, the next listing shows what is left to do. */
-  #commit(changes: readonly Change[], dropped: number): void {
+  #commit(changes: readonly Change[]): void {
     const { host } = this.#region.site;
     host.commit(changes, (conflicts) => {
-      if (conflicts?.length === 0) host.count("durable_dropped", dropped);
+      // One of unknown outcome may have landed, and a dead letter is better reported twice than never.
+      if (!conflicts?.length) reportDeadLetters(host, changes);
       this.#region.fetching = true;
     });
   }

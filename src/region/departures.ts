@@ -1,5 +1,7 @@
+import { TIMES } from "../base/limits.ts";
 import { NO_STEP } from "../feed/ops.ts";
 import { type Box, boxContains } from "../geometry/shapes.ts";
+import { putAlarm, wakeMsOf } from "../protocol/alarms.ts";
 import { HANDED_OFF, putEntity } from "../protocol/entity-rows.ts";
 import { keyOf, shelfOf } from "../protocol/rows.ts";
 import { hurry } from "./arrivals.ts";
@@ -68,7 +70,14 @@ export function handOff(region: Region, entity: Entity, to: string): void {
   const aim = { tick: region.tick, epoch: site.reach(to)?.epoch ?? 0 };
   region.links.send(to, { kind: "offer", record, epoch, serial: serial + 1, jumped: entity.jumped, aim });
   if (entity.stored) {
-    ledger.changes.push(putEntity(record, shelfOf.arrivals(to), entity.rowTag));
+    const row = putEntity(record, shelfOf.arrivals(to), entity.rowTag);
+    ledger.changes.push(row);
+    // If this worker dies before the offer has arrived, nothing else would wake the next region.
+    if (wakeMsOf(site.rules, record) < Infinity) {
+      ledger.changes.push(
+        putAlarm(site.mint("alarm"), region.nowMs + TIMES.wakeAheadMs, { region: to, keys: [row.key] }),
+      );
+    }
     const landed = { id: record.id, generation: record.generation, hop: record.hop };
     ledger.afterwards.push(() => site.tell({ kind: "fetch", region: to, landed }));
   }

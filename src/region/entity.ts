@@ -6,6 +6,7 @@ import type { EntityRecord, PlayerRecord, RunningTask, Seat, Timer, Whereabouts 
 import type { FieldBytes } from "../protocol/fields.ts";
 import type { Aside, Command } from "../protocol/wire.ts";
 import type { Plain } from "../schema/field.ts";
+import { collectRemoved, restoreRemoved } from "../schema/removed.ts";
 import type { Location } from "../world/atlas.ts";
 import { type EntityType, typeOfEntity } from "../world/catalog.ts";
 import type { Behaviour } from "../world/handlers.ts";
@@ -143,6 +144,8 @@ export class Entity {
   rescues = 0;
   rescuedMs = -Infinity;
   readonly #bytes: FieldBytes = [];
+  /** Whether its state holds fields that the game has removed. */
+  readonly #hasRemoved: boolean;
 
   constructor({ catalog, world }: Rules, record: EntityRecord, rowTag: string | null) {
     // By index: an array pattern goes through an iterator, which is slow until this is compiled, and slow to compile.
@@ -167,7 +170,8 @@ export class Entity {
     this.hop = record.hop;
     this.tick = record.tick;
     this.input = this.type.input.check(record.input, true);
-    this.state = record.state;
+    this.#hasRemoved = record.removed !== undefined;
+    this.state = record.removed ? restoreRemoved(record.state, record.removed, "hidden") : record.state;
     this.started = record.started;
     this.where = uniform(record.whereabouts);
     this.involved = isInvolved(this.where);
@@ -238,6 +242,7 @@ export class Entity {
       tick,
       input,
       state,
+      ...(this.#hasRemoved && { removed: collectRemoved(state) }),
       timers,
       tasks,
       started,

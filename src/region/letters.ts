@@ -12,7 +12,8 @@ import { finishTask } from "./timers.ts";
 
 interface Search {
   readonly letters: Letter[];
-  readonly untilMs: number;
+  /** Counted from the first time that it is asked for. */
+  untilMs: number;
   askAtMs: number;
 }
 
@@ -40,7 +41,7 @@ export class Letters {
   take(letter: Letter): void {
     this.#region.corresponding = true;
     if (this.queued < LIMITS.lettersPerRegion) this.#inbox.push(letter);
-    else this.#drop(letter);
+    else this.#drop(letter, `${LIMITS.lettersPerRegion} messages are waiting in its region`);
   }
 
   /** Runs the handlers for the letters that came before this tick. */
@@ -65,10 +66,12 @@ export class Letters {
       if (entities.has(letter.to)) this.#inbox.push(letter);
       else this.#route(letter);
     }
+    const due: [Id, Search][] = [];
     for (const [id, search] of this.#searches) {
       if (steadyMs >= search.untilMs) for (const letter of this.#endSearch(id)) this.#drop(letter);
-      else if (steadyMs >= search.askAtMs) this.#ask(id, search);
+      else if (steadyMs >= search.askAtMs && due.length < LIMITS.searchesPerTick) due.push([id, search]);
     }
+    if (due.length > 0) this.#ask(due);
   }
 
   found(id: Id, hint: Hint): void {
@@ -94,7 +97,7 @@ export class Letters {
   }
 
   #route(letter: Letter): void {
-    const { trails, site, id, steadyMs } = this.#region;
+    const { trails, site, id } = this.#region;
     const { to, hops } = letter;
     let search = this.#searches.get(to);
     if (!search) {
@@ -109,11 +112,7 @@ export class Letters {
         else this.#pass(letter, best.region);
         return;
       }
-      if (this.#searches.size >= LIMITS.searchesPerRegion) {
-        this.#drop(letter);
-        return;
-      }
-      search = { letters: [], untilMs: steadyMs + TIMES.searchMs, askAtMs: 0 };
+      search = { letters: [], untilMs: Infinity, askAtMs: 0 };
       this.#searches.set(to, search);
     }
     search.letters.push(letter);
@@ -123,21 +122,32 @@ export class Letters {
   #pass(letter: Letter, to: string): void {
     const { links } = this.#region;
     this.#region.corresponding = true;
-    if (letter.hops >= LIMITS.letterHops || links.isFull(to)) this.#drop(letter);
+    if (letter.hops >= LIMITS.letterHops) this.#drop(letter, `it has been forwarded ${LIMITS.letterHops} times`);
+    else if (links.isFull(to)) this.#inbox.push(letter);
     else links.send(to, { ...letter, hops: letter.hops + 1 });
   }
 
-  #ask(id: Id, search: Search): void {
+  #ask(due: readonly [Id, Search][]): void {
     const region = this.#region;
-    search.askAtMs = region.steadyMs + 2 * TIMES.retryMs;
-    region.site.seek(id, region.id);
-    region.site.host.read([keyOf.entity(id)], (rows) => {
-      const row = rows?.[0];
-      if (!row || this.#searches.get(id) !== search || region.phase === "closed") return;
-      const { generation, hop } = row.value as EntityRecord;
-      const owner = regionOfShelf(row.shelf);
-      if (owner === null) for (const letter of this.#endSearch(id)) this.#drop(letter);
-      else this.found(id, { region: owner, generation, hop });
+    const { site, steadyMs } = region;
+    for (const [id, search] of due) {
+      search.untilMs = Math.min(search.untilMs, steadyMs + TIMES.searchMs);
+      search.askAtMs = steadyMs + 2 * TIMES.retryMs;
+      // To the back of the queue, so that each gets its turn.
+      this.#searches.delete(id);
+      this.#searches.set(id, search);
+      site.seek(id, region.id);
+    }
+    const keys = due.map(([id]) => keyOf.entity(id));
+    site.host.read(keys, (rows) => {
+      due.forEach(([id, search], index) => {
+        const row = rows?.[index];
+        if (!row || this.#searches.get(id) !== search || region.phase === "closed") return;
+        const { generation, hop } = row.value as EntityRecord;
+        const owner = regionOfShelf(row.shelf);
+        if (owner === null) for (const letter of this.#endSearch(id)) this.#drop(letter);
+        else this.found(id, { region: owner, generation, hop });
+      });
     });
   }
 
@@ -148,8 +158,11 @@ export class Letters {
     return letters;
   }
 
-  /** A nudge is repeated and a task has a deadline, so only a message is a loss. */
-  #drop(letter: Letter): void {
-    if (letter.kind === "message") this.#region.site.host.count("messages_dropped");
+  /** A nudge is repeated and a task has a deadline, so only a message is a loss. Without a cause, its target is not there. */
+  #drop(letter: Letter, cause?: string): void {
+    if (letter.kind !== "message") return;
+    const { site, id } = this.#region;
+    site.host.count("messages_dropped");
+    if (cause) site.warn(`a message was dropped: ${cause}`, { region: id, to: letter.to, message: letter.name });
   }
 }

@@ -1,12 +1,16 @@
-import type { Id } from "../base/ids.ts";
+import { type Id, nobodyOf, typeOfId } from "../base/ids.ts";
 import { LIMITS } from "../base/limits.ts";
-import { keyOf, type MailRecord, moveMail, recipientOf, removeMail, shelfOf } from "../protocol/rows.ts";
+import type { Change } from "../ports/store.ts";
+import { putAlarm } from "../protocol/alarms.ts";
+import { buryMail, keyOf, type MailRecord, moveMail, recipientOf, removeMail, shelfOf } from "../protocol/rows.ts";
 import type { Plain } from "../schema/field.ts";
 import { typeOfEntity } from "../world/catalog.ts";
+import type { Rules } from "../world/rules.ts";
 import { hurry } from "./arrivals.ts";
-import { Courier, wantsReceipt } from "./courier.ts";
+import { Courier, reportDeadLetters, turnBack, wantsReceipt } from "./courier.ts";
 import type { Entity } from "./entity.ts";
 import { keep } from "./natives.ts";
+import { homeOfOrphan, returnToDespawned } from "./orphans.ts";
 import type { Region } from "./region.ts";
 import { runHandler } from "./run.ts";
 
@@ -19,9 +23,9 @@ const READS_AT_ONCE = 1024;
 export class Mail {
   readonly courier: Courier;
   readonly #region: Region;
-  /** By key: the entities that have been nudged, and the rows that have been read for the next tick. */
-  readonly #nudged = new Map<string, Entity>();
-  #ready: { mail: MailRecord; entity: Entity }[] = [];
+  /** By key: the entities that have been nudged, with null for an orphaned message, and the rows that have been read for the next tick. */
+  readonly #nudged = new Map<string, Entity | null>();
+  #ready: { mail: MailRecord; entity: Entity | null }[] = [];
   #reading = false;
   /** Handled, though the store may not say so yet. */
   readonly #handled = new Set<string>();
@@ -40,10 +44,21 @@ export class Mail {
     return this.#region.ledgerOf(sender).size + this.courier.size < LIMITS.durablePerRegion;
   }
 
-  send(sender: Entity, to: Id, name: string, payload: Plain): void {
+  send(sender: Entity, to: Id, name: string, payload: Plain, despawning: boolean): void {
     const region = this.#region;
     const key = keyOf.mail(region.site.mint("mail"));
-    const mail: MailRecord = { key, stage: "sent", version: 0, from: sender.id, to, name, payload };
+    const { x, y, z, heading } = sender.body;
+    const origin = { at: { space: sender.space, x, y, z, heading }, state: despawning ? sender.state : null };
+    const mail: MailRecord = {
+      key,
+      stage: "sent",
+      version: 0,
+      from: sender.id,
+      to,
+      name,
+      payload,
+      ...(sender.behaviour.returned && { sender: origin }),
+    };
     const ledger = region.ledgerOf(sender);
     ledger.changes.push({ key, expect: null, put: { shelf: shelfOf.post(region.id), tag: "0", value: mail } });
     ledger.afterwards.push(() => this.courier.carry(mail));
@@ -62,60 +77,105 @@ export class Mail {
     region.ledger.afterwards.push(() => region.letters.take({ kind: "nudge", key, to: entity.id, hops: 0 }));
   }
 
+  /** For a message on this region's shelf whose sender has despawned. */
+  orphaned(key: string): void {
+    this.#nudged.set(key, null);
+    this.#region.corresponding = true;
+  }
+
   deliver(): void {
-    if (this.#ready.length > 0) for (const { mail, entity } of this.#ready.splice(0)) this.#open(entity, mail);
+    for (const { mail, entity } of this.#ready.splice(0)) {
+      if (entity) this.#open(entity, mail);
+      else this.#openOrphan(mail);
+    }
     if (this.#nudged.size > 0 && !this.#reading) this.#read();
   }
 
   /** One read at a time, and none of a handled row, so that no answer is older than the commit that settled it. */
   #read(): void {
     const region = this.#region;
-    const asked: [string, Entity][] = [];
+    const asked: [string, Entity | null][] = [];
     for (const [key, entity] of this.#nudged) {
-      if (entity.present && entity.hold) hurry(region, entity.hold);
+      if (entity?.present && entity.hold) hurry(region, entity.hold);
       else if (asked.length < READS_AT_ONCE) {
         this.#nudged.delete(key);
-        if (!entity.present) region.letters.take({ kind: "nudge", key, to: entity.id, hops: 0 });
+        if (entity && !entity.present) region.letters.take({ kind: "nudge", key, to: entity.id, hops: 0 });
         else if (!this.#handled.has(key)) asked.push([key, entity]);
       }
     }
     if (asked.length === 0) return;
     this.#reading = true;
-    const keys = asked.flatMap(([key, { id }]) => [key, keyOf.entity(id)]);
+    const keys = asked.flatMap(([key, entity]) => [key, keyOf.entity(entity?.id ?? "")]);
     region.site.host.read(keys, (rows) => {
       this.#reading = false;
       asked.forEach(([, entity], index) => {
-        const mail = rows?.[2 * index]?.value as MailRecord | undefined;
+        const row = rows?.[2 * index];
+        const mail = row?.value as MailRecord | undefined;
+        if (!mail || mail.stage === "dead") return;
         // Until the entity has a row, a courier may be returning the message.
-        if (mail && rows?.[2 * index + 1] && recipientOf(mail) === entity.id) this.#ready.push({ mail, entity });
+        const isDue = entity
+          ? rows?.[2 * index + 1] && recipientOf(mail) === entity.id && mail.stage !== "orphaned"
+          : row?.shelf === region.shelves.post && mail.stage === "orphaned";
+        if (isDue) this.#ready.push({ mail, entity });
       });
     });
   }
 
   #open(entity: Entity, mail: MailRecord): void {
     const region = this.#region;
-    const { key, stage, to, name } = mail;
+    const { key, stage, name } = mail;
     if (!entity.present) {
       region.letters.take({ kind: "nudge", key, to: entity.id, hops: 0 });
       return;
     }
-    const { rules, host } = region.site;
-    const payload = typeOfEntity(rules.catalog, to)?.durable.get(name)?.codec.check(mail.payload) ?? mail.payload;
+    const { rules } = region.site;
+    const receipt = receiptOf(rules, mail);
     region.trace("mail", entity, `${key} ${stage}`);
     region.touch(entity);
-    const done =
+    const [handler, where, argument] =
       stage === "sent"
-        ? runHandler(region, entity, entity.behaviour.messages?.[name], `messages.${name}`, payload)
-        : runHandler(region, entity, entity.behaviour[stage], stage, { to, name, payload });
-    const next = done ? "delivered" : "returned";
-    const goesBack = stage === "sent" && wantsReceipt(rules, mail, next);
-    const change = goesBack ? moveMail(mail, shelfOf.post(region.id), next) : removeMail(mail);
-    if (!done && !goesBack && stage !== "delivered") host.count("durable_dropped");
-    this.#handled.add(key);
-    region.ledger.changes.push(change);
+        ? [entity.behaviour.messages?.[name], `messages.${name}`, receipt.payload]
+        : [entity.behaviour[stage as "delivered" | "returned"], stage, receipt];
+    const done = runHandler(region, entity, handler, where, argument);
+    const failure = `${entity.type.name}.${where} ${handler ? "failed" : "has no handler"}`;
+    if (done && stage === "sent" && wantsReceipt(rules, mail, "delivered")) {
+      this.#settle(moveMail(mail, region.shelves.post, "delivered"));
+    } else this.#settle(done || stage === "delivered" ? removeMail(mail) : turnBack(region, mail, failure));
+  }
+
+  #openOrphan(mail: MailRecord): void {
+    const region = this.#region;
+    const { site, nowMs } = region;
+    const home = homeOfOrphan(site.rules, mail);
+    if (home && home.region !== region.id) {
+      const alarm = putAlarm(site.mint("alarm"), nowMs, { region: home.region, keys: [mail.key] });
+      this.#settle(moveMail(mail, shelfOf.post(home.region)), alarm);
+      return;
+    }
+    const failure =
+      home && !region.condemned
+        ? returnToDespawned(region, mail, home.at, receiptOf(site.rules, mail))
+        : "its sender has despawned, and its place is gone";
+    this.#settle(failure === null ? removeMail(mail) : buryMail(mail, failure, nowMs));
+  }
+
+  /** Puts what has become of a message into the commit that has the effects of its handler. */
+  #settle(change: Change, ...more: Change[]): void {
+    const region = this.#region;
+    this.#handled.add(change.key);
+    region.ledger.changes.push(change, ...more);
     region.ledger.afterwards.push(() => {
-      this.#handled.delete(key);
-      if (change.put) this.courier.carry(change.put.value as MailRecord);
+      this.#handled.delete(change.key);
+      reportDeadLetters(region.site.host, [change]);
+      if (change.put?.shelf === region.shelves.post) this.courier.carry(change.put.value as MailRecord);
     });
   }
+}
+
+function receiptOf(
+  { catalog }: Rules,
+  { to, name, payload }: MailRecord,
+): { to: Id | null; name: string; payload: Plain } {
+  const copy = typeOfEntity(catalog, to)?.durable.get(name)?.codec.check(payload) ?? payload;
+  return { to: to === nobodyOf(typeOfId(to)) ? null : to, name, payload: copy };
 }

@@ -1,11 +1,19 @@
 import { InputError, quote } from "../base/errors.ts";
-import { type Id, isId } from "../base/ids.ts";
+import { type Id, isId, nobodyOf } from "../base/ids.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import { checkKeys, checkRange, choices } from "../base/options.ts";
 import type { Point, Shape } from "../geometry/shapes.ts";
 import { checkWithin } from "../schema/containers.ts";
+import type { Codec, Plain } from "../schema/field.ts";
 import type { HeightFunction } from "../terrain/relief.ts";
-import { clearanceOf, type EntityType, type Payload, type PayloadGroup, typeOfEntity } from "../world/catalog.ts";
+import {
+  type Catalog,
+  clearanceOf,
+  type EntityType,
+  type Payload,
+  type PayloadGroup,
+  typeOfEntity,
+} from "../world/catalog.ts";
 import type { Notice } from "../world/environment.ts";
 import { checkZone } from "../world/furnish.ts";
 import { checkDirection } from "../world/generators.ts";
@@ -159,7 +167,7 @@ export class LiveMe extends Senses {
   after(seconds: number, name: string, given: unknown = {}): void {
     const { entity, region } = this.#call.live;
     const payload = checkWithin(payloadOf(entity.type, "timers", name).codec, given, name);
-    const dueMs = region.nowMs + Math.round(checkRange(seconds, 0, 1e10, "a timer's seconds") * 1000);
+    const dueMs = this.#call.dueMsAfter(checkRange(seconds, 0, 1e10, "a timer's seconds"));
     if (region.timerCount >= LIMITS.timersPerRegion && !entity.timers.some((timer) => timer.name === name)) {
       throw new RangeError(`there is no room for the timer ${name}: ${LIMITS.timersPerRegion} are set around here`);
     }
@@ -177,15 +185,18 @@ export class LiveMe extends Senses {
     });
   }
 
-  send(to: unknown, name: string, given: unknown = {}): void {
-    const { entity, region } = this.#call.live;
+  send(target: unknown, name: string, given: unknown = {}): void {
+    const call = this.#call.live;
+    const { entity, region } = call;
+    const to = target === null ? nobodyTaking(region.site.rules.catalog, name, given) : target;
     if (to === null) return;
     const type = isId(to) && typeOfEntity(region.site.rules.catalog, to);
     if (!isId(to) || !type) throw new InputError(`a message must go to an entity's id, not ${quote(to)}`);
     const durable = type.durable.has(name);
     const payload = checkWithin(payloadOf(type, durable ? "durable" : "messages", name).codec, given, name);
     if (!durable) this.#call.defer(() => region.letters.send(to, name, payload));
-    else if (region.mail.hasRoom(entity)) this.#call.store(() => region.mail.send(entity, to, name, payload));
+    else if (region.mail.hasRoom(entity))
+      this.#call.store(() => region.mail.send(entity, to, name, payload, call.despawning));
     else throw new RangeError(`${LIMITS.durablePerRegion} durable messages and rows are already waiting for the store`);
   }
 
@@ -216,12 +227,11 @@ export class LiveMe extends Senses {
     }
     const argument = structuredClone(given);
     this.#call.defer(() => {
-      const key = region.site.mint("task");
       // Its worker says when the time is up. This is for when that worker dies.
-      const dueMs = region.nowMs + TIMES.taskMs + TIMES.pollMs;
-      entity.schedule(entity.timers, [...entity.tasks, { key, name, dueMs }]);
+      const task = { key: region.site.mint("task"), name, dueMs: region.nowMs + TIMES.taskMs + TIMES.pollMs };
+      entity.schedule(entity.timers, [...entity.tasks, task]);
       region.touch(entity);
-      region.site.startTask(region.id, entity.id, key, () => tasks[name]!(argument as never));
+      region.site.startTask(region.id, entity.id, task, (signal) => tasks[name]!(argument as never, { signal }));
     });
   }
 
@@ -232,9 +242,28 @@ export class LiveMe extends Senses {
     return id;
   }
 
+  get despawned(): boolean {
+    return false;
+  }
+
   despawn(): void {
     this.#call.live.despawning = true;
   }
+}
+
+/** A null ref has no type. A durable message to one must return, so it goes to an id that nobody has, of a type that takes it. */
+function nobodyTaking({ types }: Catalog, name: string, payload: unknown): Id | null {
+  const fits = (codec: Codec<Plain> | undefined): boolean => {
+    try {
+      return codec?.check(payload) !== undefined;
+    } catch {
+      return false;
+    }
+  };
+  const type = types.find(({ durable }) => fits(durable.get(name)?.codec));
+  if (type) return nobodyOf(type.name);
+  if (types.some(({ messages }) => messages.has(name))) return null;
+  throw new InputError(`no entity takes the message ${quote(name)} with that payload`);
 }
 
 function payloadOf(type: EntityType, group: PayloadGroup, name: string): Payload {

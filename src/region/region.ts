@@ -73,7 +73,7 @@ export class Region {
   readonly book: Book;
   readonly info: SpaceInfo;
   /** Its instance has closed, so it only clears itself away. */
-  readonly condemned: boolean;
+  condemned: boolean;
   /** It has been removed from its grid, so it only sends its occupants away. */
   retired = false;
   readonly watched: readonly WatchedCell[];
@@ -101,6 +101,8 @@ export class Region {
   commitMs = 0;
   /** When it made the last commit that is known to have landed. */
   landedMs = -Infinity;
+  /** When it made its latest commit. */
+  sentMs = 0;
   /** The tag of its row of progress, if it has one once the commits made so far have landed. */
   progressTag: string | null = null;
   readonly progressKey: string;
@@ -163,7 +165,7 @@ export class Region {
     this.mail = new Mail(this);
   }
 
-  /** With no player near, time stands still: the region only takes arrivals and messages, until it can sleep. */
+  /** With no player near, nothing moves: the region only takes arrivals and messages and fires timers, until it can sleep. */
   get running(): boolean {
     return this.playerCount > 0 || this.steadyMs - this.nearMs < TIMES.idleMs;
   }

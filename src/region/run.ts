@@ -8,17 +8,18 @@ import { keep } from "./natives.ts";
 import type { Region } from "./region.ts";
 import { reconcile } from "./zones.ts";
 
-/** Runs game code for an entity, all or nothing. Gives whether there was a handler and it succeeded. */
+/** Runs game code for an entity, all or nothing. Gives whether there was a handler and it succeeded. A timer's has `dueMs`. */
 export function runHandler(
   region: Region,
   entity: Entity,
   handler: Handler | undefined,
   name: string,
   argument?: unknown,
+  dueMs?: number,
 ): boolean {
   if (!handler || !entity.present) return false;
   entity.attended = true;
-  const call = new Call(region, entity);
+  const call = new Call(region, entity, dueMs);
   try {
     checkSync(handler(new LiveMe(call), argument));
     call.keepState();

@@ -3,7 +3,8 @@ import type { History } from "../feed/history.ts";
 import type { Publisher } from "../feed/publisher.ts";
 import type { Replica } from "../feed/replica.ts";
 import type { Box } from "../geometry/shapes.ts";
-import type { Host } from "../ports/host.ts";
+import type { Host, Work } from "../ports/host.ts";
+import type { RunningTask } from "../protocol/entity-rows.ts";
 import type { ListingNews, RegionMessage } from "../protocol/messages.ts";
 import type { Terrain } from "../terrain/terrain.ts";
 import type { Directory } from "../world/profiles.ts";
@@ -50,7 +51,7 @@ export interface Site {
   tell(message: RegionMessage): void;
   /** Asks every worker. The one that has the entity answers `found`. */
   seek(id: Id, asker: string): void;
-  startTask(region: string, id: Id, key: string, work: () => unknown): void;
+  startTask(region: string, id: Id, task: RunningTask, work: Work): void;
   /** Counts and logs a failure of game code. */
   blame(where: string, id: Id, error: unknown): void;
   /** Logs, unless the same was logged within the last second. */

@@ -106,12 +106,10 @@ function simulate(region: Region): void {
     region.mail.deliver();
   }
   drivePlayers(region, players);
-  if (running) {
-    for (const entity of entities.values()) {
-      if (!entity.started || isStalled(region, entity)) continue;
-      if (entity.dueMs !== null && entity.dueMs <= nowMs) fireTimers(region, entity);
-      if (entity.tick < region.tick) runHandler(region, entity, entity.behaviour.tick, "tick", stepContext.dt);
-    }
+  for (const entity of entities.values()) {
+    if (!entity.started || isStalled(region, entity)) continue;
+    if (entity.dueMs !== null && entity.dueMs <= nowMs) fireTimers(region, entity);
+    if (running && entity.tick < region.tick) runHandler(region, entity, entity.behaviour.tick, "tick", stepContext.dt);
   }
   startEntities(region);
   if (running) for (const entity of entities.values()) if (!isStalled(region, entity)) step(region, entity);

@@ -1,12 +1,30 @@
 import { TIMES } from "../base/limits.ts";
 import type { Outcome } from "../ports/host.ts";
+import { wakeMsOf } from "../protocol/alarms.ts";
 import type { Entity } from "./entity.ts";
 import type { Region } from "./region.ts";
 import { runHandler } from "./run.ts";
 
-/** Fires what was due when the tick began, earliest first. */
+function wakeMsOfEntity({ site }: Region, { id, where, started, timers, tasks }: Entity): number {
+  return wakeMsOf(site.rules, { id, whereabouts: where, started, timers, tasks });
+}
+
+/** When the region next has game code to run, if no player comes near. */
+export function nextWakeMs(region: Region): number {
+  let wakeMs = Infinity;
+  for (const entity of region.entities.values()) {
+    if (entity.dueMs !== null || !entity.started) wakeMs = Math.min(wakeMs, wakeMsOfEntity(region, entity));
+  }
+  return wakeMs;
+}
+
+/** Fires what was due when the tick began, earliest first. With no player near, that leaves out what may wait. */
 export function fireTimers(region: Region, entity: Entity): void {
-  const due = entity.timers.filter(({ dueMs }) => dueMs <= region.nowMs).sort((a, b) => a.dueMs - b.dueMs);
+  if (!region.running && wakeMsOfEntity(region, entity) > region.nowMs) return;
+  const waiting = region.running ? undefined : entity.behaviour.lazyTimers;
+  const due = entity.timers
+    .filter(({ name, dueMs }) => dueMs <= region.nowMs && !waiting?.includes(name))
+    .sort((a, b) => a.dueMs - b.dueMs);
   for (const timer of due) {
     // An earlier one may have cancelled or replaced it.
     if (!entity.present || !entity.timers.includes(timer)) continue;
@@ -16,7 +34,7 @@ export function fireTimers(region: Region, entity: Entity): void {
     );
     region.touch(entity);
     const payload = entity.type.timers.get(timer.name)?.codec.check(timer.payload);
-    runHandler(region, entity, entity.behaviour.timers?.[timer.name], `timers.${timer.name}`, payload);
+    runHandler(region, entity, entity.behaviour.timers?.[timer.name], `timers.${timer.name}`, payload, timer.dueMs);
   }
   for (const { key, dueMs } of entity.tasks) {
     if (dueMs > region.nowMs) continue;

@@ -1,6 +1,15 @@
 import type { Reader } from "../base/bytes.ts";
 import { InputError, quote } from "../base/errors.ts";
-import { BadValue, type Codec, type Descriptor, Field, type Fields, type Plain } from "./field.ts";
+import {
+  BadValue,
+  type Codec,
+  type Descriptor,
+  Field,
+  type Fields,
+  type Plain,
+  REMOVED,
+  type WithRemoved,
+} from "./field.ts";
 import { checkedMax, stringCodec } from "./scalars.ts";
 
 const mapKey = stringCodec(128, "");
@@ -45,6 +54,7 @@ export function listCodec<T>(item: Codec<T>, max: number): Codec<T[]> {
   if (!takesBytes(item.descriptor)) throw new InputError("a list's item must hold a value, and not only empty records");
   return {
     descriptor: { kind: "list", of: item.descriptor, max: checkedMax(max, "t.list") },
+    item,
     initial: () => [],
     check(value, lenient) {
       if (!Array.isArray(value)) throw new BadValue(`must be a list, not ${quote(value)}`);
@@ -62,6 +72,7 @@ export function listCodec<T>(item: Codec<T>, max: number): Codec<T[]> {
 export function mapCodec<T>(item: Codec<T>, max: number): Codec<Map<string, T>> {
   return {
     descriptor: { kind: "map", of: item.descriptor, max: checkedMax(max, "t.map") },
+    item,
     initial: () => new Map(),
     check(value, lenient) {
       if (!(value instanceof Map)) throw new BadValue(`must be a Map, not ${quote(value)}`);
@@ -83,8 +94,7 @@ export function mapCodec<T>(item: Codec<T>, max: number): Codec<Map<string, T>> 
 }
 
 /**
- * A missing field takes its initial value. An unknown one is an error, except in a lenient check, which is how
- * stored values come to fit a type that has gained or lost fields.
+ * A missing field takes its initial value. An unknown one is an error, except in a lenient check, which leaves it out.
  */
 export function recordCodec(fields: Fields, where: string, unwrap = plainCodecOf): Codec<Plain> {
   const entries = Object.entries(fields).map(([name, field]) => {
@@ -98,6 +108,7 @@ export function recordCodec(fields: Fields, where: string, unwrap = plainCodecOf
   };
   return {
     descriptor: { kind: "record", fields: entries.map(({ name, codec }) => [name, codec.descriptor]) },
+    fields,
     initial: () => build((codec) => codec.initial()),
     check(value, lenient) {
       if (typeof value !== "object" || !value || Array.isArray(value) || value instanceof Map) {
@@ -105,10 +116,12 @@ export function recordCodec(fields: Fields, where: string, unwrap = plainCodecOf
       }
       const unknown = lenient ? undefined : Object.keys(value).find((name) => !Object.hasOwn(fields, name));
       if (unknown !== undefined) throw new BadValue(`has no field ${quote(unknown)}`);
-      return build((codec, name) => {
+      const record: WithRemoved = build((codec, name) => {
         const given = (value as Plain)[name];
         return given === undefined ? codec.initial() : checkWithin(codec, given, name, lenient);
       });
+      if (REMOVED in value) record[REMOVED] = (value as WithRemoved)[REMOVED];
+      return record;
     },
     write(out, value) {
       for (const { name, codec } of entries) codec.write(out, value[name]);

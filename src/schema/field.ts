@@ -15,6 +15,9 @@ export type Descriptor =
 
 export interface Codec<T> {
   readonly descriptor: Descriptor;
+  /** A record's fields, and the item of a list or a map. */
+  readonly fields?: Fields;
+  readonly item?: Codec<unknown>;
   initial(): T;
   /** Gives a copy that shares nothing with `value` and equals what `read` would give. Throws a `BadValue`. */
   check(value: unknown, lenient?: boolean): T;
@@ -48,20 +51,28 @@ export class BadValue extends Error {
 export class Field<T = unknown, V extends Visibility = Visibility> {
   readonly codec: Codec<T>;
   readonly visibility: V;
+  /** @internal */
+  readonly formerNames: readonly string[];
 
-  constructor(codec: Codec<T>, visibility: V) {
+  constructor(codec: Codec<T>, visibility: V, formerNames: readonly string[] = []) {
     this.codec = codec;
     this.visibility = visibility;
+    this.formerNames = formerNames;
   }
 
   /** Only the entity's own player and its own handlers see the field. */
   private(): Field<T, "private"> {
-    return new Field(this.codec, "private");
+    return new Field(this.codec, "private", this.formerNames);
   }
 
   /** Only the entity's own handlers see the field. */
   server(): Field<T, "server"> {
-    return new Field(this.codec, "server");
+    return new Field(this.codec, "server", this.formerNames);
+  }
+
+  /** Renames the field: what is stored under the former name becomes its value. */
+  was(formerName: string): Field<T, V> {
+    return new Field(this.codec, this.visibility, [...this.formerNames, formerName]);
   }
 }
 
@@ -76,7 +87,14 @@ export type Values<F, V extends Visibility = Visibility> = {
   -readonly [K in keyof F as F[K] extends Field<unknown, V> ? K : never]: ValueOf<F[K]>;
 };
 
+/**
+ * In memory, a record keeps the stored values of fields that the game has removed under this key. Game code does not
+ * see them, and they follow an item wherever a handler moves it in its list.
+ */
+export const REMOVED = Symbol("removed fields");
+
 export type Plain = Record<string, unknown>;
+export type WithRemoved = Plain & { [REMOVED]?: Plain };
 
 /** Whether `other`, which may be anything, is the same as a checked value. */
 export function sameValue(checked: unknown, other: unknown): boolean {

@@ -1,38 +1,53 @@
 import { InputError } from "../base/errors.ts";
-import { TIMES } from "../base/limits.ts";
-import { type Bus, EVERYONE } from "../ports/bus.ts";
+import type { Bus } from "../ports/bus.ts";
 import type { Store } from "../ports/store.ts";
 import type { Rules } from "../world/rules.ts";
 import { prepareWorld } from "./enrol.ts";
 import { secret } from "./host.ts";
+import { expiredLeases, Lease, RENEW_MS } from "./lease.ts";
 import type { Log } from "./log.ts";
 import { isFolder } from "./options.ts";
 import { until } from "./until.ts";
 
-export async function openSharedBus(url: string, worldId: string, log: Log): Promise<Bus> {
-  return (await import("../bus/nats.ts")).openNatsBus(url, worldId, log);
+/** Where each process says on the bus that it is there, from before its members have started. */
+export const PRESENCE = "presence";
+
+export async function openSharedBus(url: string, runId: string, log: Log): Promise<Bus> {
+  return (await import("../bus/nats.ts")).openNatsBus(url, runId, log);
 }
 
-/** Whether any member of the world beats on this bus. */
-async function isHeard(url: string, worldId: string): Promise<boolean> {
-  const bus = await openSharedBus(url, worldId, () => {});
-  let heard = false;
-  bus.listen(EVERYONE, () => {
-    heard = true;
-  });
-  await until(() => heard, 4 * TIMES.beatMs);
-  await bus.close();
-  return heard;
-}
-
-/** Makes the store fit the rules, unless a running cluster has others, and gives the world's id. */
-export async function joinWorld(store: Store, rules: Rules, where: string, bus: string | undefined): Promise<string> {
+/** Makes the store fit the rules, unless another game or another version is using it. A folder has a lock, and needs no lease. */
+export async function joinWorld(
+  store: Store,
+  rules: Rules,
+  where: string,
+  shared: boolean,
+  log: Log,
+): Promise<Lease | null> {
+  const prepare = async (running: boolean): Promise<void> => {
+    for (const warning of await prepareWorld(store, rules, { secret, running })) log("warn", warning);
+  };
+  // A URL may hold a password, so only a folder is named.
+  if (!isFolder(where)) return Lease.take(store, shared, prepare);
   try {
-    const isRunning = bus ? (worldId: string): Promise<boolean> => isHeard(bus, worldId) : undefined;
-    return (await prepareWorld(store, rules, { makeId: secret, isRunning })).worldId;
+    await prepare(false);
+    return null;
   } catch (error) {
-    // A URL may hold a password, so only a folder is named.
-    if (!(error instanceof InputError) || error.cause || !isFolder(where)) throw error;
+    if (!(error instanceof InputError) || error.cause) throw error;
     throw new InputError(`${where}: ${error.message}`);
   }
+}
+
+/** Throws if other processes are running on the store and cannot be heard. Two halves would take regions from each other. */
+export async function checkSameBus(bus: Bus, store: Store): Promise<void> {
+  let heard = false;
+  const unlisten = bus.listen(PRESENCE, () => {
+    heard = true;
+  });
+  await until(() => heard, 10 * RENEW_MS);
+  unlisten();
+  if (heard || (await expiredLeases(store))) return;
+  throw new InputError(
+    "a cluster is running on this store, and cannot be heard on this bus. Give every process the same --bus.",
+  );
 }

@@ -1,12 +1,21 @@
+import { InputError } from "../base/errors.ts";
 import { TIMES } from "../base/limits.ts";
 import type { Member } from "../ports/host.ts";
 import type { Services } from "./host.ts";
 import { until } from "./until.ts";
 
-export const DRAIN_DEADLINE_MS = 10_000;
+/** How long an orderly stop waits for the store, unless told otherwise. Kubernetes kills a process after 30 s. */
+export const GRACE_SECONDS = 25;
 
-/** Keeps a member running. The function that it gives stops it, after a drain if `orderly`. */
-export function drive(member: Member, { bus, log }: Services): (orderly: boolean) => Promise<void> {
+/**
+ * Keeps a member running. The function that it gives stops it, after a drain if `orderly`, and rejects if the grace time
+ * ran out with play unsaved.
+ */
+export function drive(
+  member: Member,
+  { bus }: Services,
+  graceSeconds = GRACE_SECONDS,
+): (orderly: boolean) => Promise<void> {
   const unlisten = bus.listen(member.address, (packet) => member.receive(packet));
   let timer = setTimeout(pump);
 
@@ -19,10 +28,11 @@ export function drive(member: Member, { bus, log }: Services): (orderly: boolean
   return async (orderly) => {
     if (orderly) {
       member.drain();
-      const drained = await until(() => member.drained, DRAIN_DEADLINE_MS);
-      if (!drained) log("error", "stopping before the drain has finished", { member: member.address });
+      await until(() => member.drained, graceSeconds * 1000);
     }
     clearTimeout(timer);
     unlisten();
+    const lost = orderly && member.unsaved?.();
+    if (lost) throw new InputError(`the store did not take everything within ${graceSeconds} s of the stop. ${lost}`);
   };
 }

@@ -10,13 +10,15 @@ import { memoryStore } from "../store/memory.ts";
 import { defineGame, entity } from "../world/game.ts";
 import { defineSetup, type Migration } from "../world/setup.ts";
 import { enrol, type PrepareOptions, prepareWorld } from "./enrol.ts";
+import { secret } from "./host.ts";
 import { loadRules } from "./load.ts";
 
 interface Variant extends Partial<PrepareOptions> {
   readonly state?: Fields;
   readonly timers?: Record<string, Fields>;
   readonly chest?: { player: true };
-  readonly chests?: number;
+  readonly chests?: number | readonly number[];
+  readonly name?: string;
   readonly unit?: number;
   readonly space?: string;
   readonly migrations?: readonly Migration[];
@@ -24,9 +26,9 @@ interface Variant extends Partial<PrepareOptions> {
 
 const HERO = "hero.z.0" as Id;
 
-function prepare(store: Store, variant: Variant = {}): Promise<{ worldId: string }> {
+function prepare(store: Store, variant: Variant = {}): Promise<string[]> {
   const { state = { gold: t.u32(7) }, timers = { rust: { days: t.u8() } }, chest = { persistent: true } } = variant;
-  const { chests = 1, unit = 64, space = "land", migrations } = variant;
+  const { chests = 1, unit = 64, space = "land", migrations, name } = variant;
   const durable = { pay: { gold: t.u32() } };
   const game = defineGame({
     entities: { hero: entity({ player: true, durable }), chest: entity({ ...chest, state, timers, durable }) },
@@ -35,12 +37,14 @@ function prepare(store: Store, variant: Variant = {}): Promise<{ worldId: string
     join: (_user, enter) => enter("hero"),
     populate: {
       [space]: (land) => {
-        for (let i = 0; i < chests; i++) land.spawn("chest", { at: { x: 40 + i, y: 0 } });
+        const xs = typeof chests === "number" ? Array.from({ length: chests }, (_, i) => 40 + i) : chests;
+        for (const x of xs) land.spawn("chest", { at: { x, y: 0 } });
       },
     },
     migrations,
+    name,
   });
-  return prepareWorld(store, loadRules(world).rules, { makeId: () => "first", ...variant });
+  return prepareWorld(store, loadRules(world).rules, { secret, ...variant });
 }
 
 async function rows<Value>(store: Store, prefix = ""): Promise<Row<Value>[]> {
@@ -87,10 +91,70 @@ describe("a store", () => {
 
   it("is populated once by processes that start together, and later only with what is new", async () => {
     const store = memoryStore();
-    const ids = await Promise.all(["a", "b", "c"].map((id) => prepare(store, { chests: 2, makeId: () => id })));
-    expect(new Set(ids.map(({ worldId }) => worldId)).size).toBe(1);
+    await Promise.all([2, 2, 2].map((chests) => prepare(store, { chests })));
     for (const chests of [1, 3]) await Promise.all([prepare(store, { chests }), prepare(store, { chests })]);
     expect((await chestsOf(store)).map(({ value }) => value.body[0]).sort()).toEqual([40, 41, 42]);
+  });
+
+  it("gives out no number again after a failover has lost the commits that gave them", async () => {
+    const numbers = await Promise.all(Array.from({ length: 5 }, () => enrol(memoryStore())));
+    expect(new Set(numbers).size).toBe(5);
+  });
+
+  it.each([
+    [
+      [
+        [10, 30],
+        [10, 20, 30],
+      ],
+      [10, 20, 30],
+    ],
+    [
+      [
+        [10, 30],
+        [30, 10],
+      ],
+      [10, 30],
+    ],
+    [
+      [
+        [10, 30],
+        [10, 31],
+      ],
+      [10, 30],
+    ],
+    [
+      [
+        [10, 30],
+        [15, 10, 31],
+      ],
+      [10, 15, 30],
+    ],
+    [
+      [[10, 30], [10], [10, 30]],
+      [10, 30],
+    ],
+    [
+      [[10, 30], [10], [10, 20]],
+      [10, 20, 30],
+    ],
+    [
+      [[10], [10, 10, 10]],
+      [10, 10, 10],
+    ],
+  ])("that is populated with %j has %j", async (starts, expected) => {
+    const store = memoryStore();
+    for (const chests of starts) await prepare(store, { chests });
+    expect((await chestsOf(store)).map(({ value }) => value.body[0]).sort()).toEqual(expected);
+  });
+
+  it("G12: refuses another game", async () => {
+    const store = await played();
+    await expectRefusal(store, { space: "track" }, 'holds another game, with the spaces "land"');
+    await expectRefusal(store, { space: "track", name: "racing" }, 'put name: "land"');
+    await prepare(store, { name: "chess" });
+    for (const name of ["racing", undefined]) await expectRefusal(store, { name }, 'holds another game, "chess"');
+    await prepare(store, { name: "chess", space: "board", chests: 0 });
   });
 
   it("of a newer format is refused", async () => {
@@ -103,16 +167,7 @@ describe("a store", () => {
 
 describe("a changed game", () => {
   it("is refused while the cluster runs", async () => {
-    await expectRefusal(await played(), { unit: 16, isRunning: async () => true }, "does not match");
-  });
-
-  it("may add and remove fields, and a removed one does not come back", async () => {
-    const store = await played();
-    await prepare(store, { state: { label: t.string(8, "new"), gold: t.u32() } });
-    expect((await chestsOf(store))[0]!.value.state).toEqual({ label: "new", gold: 7 });
-    await prepare(store, { state: {} });
-    await prepare(store, { state: { gold: t.bool() } });
-    expect((await chestsOf(store))[0]!.value.state).toEqual({ gold: false });
+    await expectRefusal(await played(), { unit: 16, running: true }, "does not match");
   });
 
   it("keeps how far a walker had got, and leaves no row of progress, also of a region that sleeps", async () => {
@@ -145,12 +200,12 @@ describe("a changed game", () => {
 
   it("needs a migration for a timer that changes or goes while one is stored", async () => {
     const store = await played();
-    const timers = { rust: { days: t.f64() } };
-    await expectRefusal(store, { timers }, "chest.timers.rust.days was u8 and is now f64");
+    const timers = { rust: { days: t.i8() } };
+    await expectRefusal(store, { timers }, "chest.timers.rust.days was u8 and is now i8");
     await expectRefusal(store, { timers: {} }, "the game no longer has chest.rust");
-    const migrations: Migration[] = [{ "chest.rust": ({ days }) => ({ days: days / 2 }) }];
+    const migrations: Migration[] = [{ "chest.rust": ({ days }) => ({ days: days - 5 }) }];
     await prepare(store, { timers, migrations });
-    expect((await chestsOf(store))[0]!.value.timers).toEqual([{ name: "rust", dueMs: 1, payload: { days: 1.5 } }]);
+    expect((await chestsOf(store))[0]!.value.timers).toEqual([{ name: "rust", dueMs: 1, payload: { days: -2 } }]);
     await prepare(store, { timers: {}, migrations: [...migrations, { "chest.rust": () => null }] });
     expect((await chestsOf(store))[0]!.value.timers).toEqual([]);
   });
@@ -168,10 +223,11 @@ describe("a changed game", () => {
     await expect(prepare({ ...store, commit }, { unit: 16 })).rejects.toThrow("does not match");
   });
 
-  it("deletes a durable message with neither a target nor a sender left", async () => {
+  it("keeps a durable message with neither a target nor a sender left, and wakes a region for it", async () => {
     const store = await played();
     await prepare(store, { migrations: [{ chest: () => null, hero: () => null }] });
-    expect(await rows(store, "mail/")).toEqual([]);
+    expect(await rows(store, "mail/")).toMatchObject([{ shelf: "post/land@0,0" }]);
+    expect(await rows(store, "alarm/")).toMatchObject([{ value: { region: "land@0,0", keys: ["mail/1"] } }]);
   });
 
   it("with another unit finds entities and their post in the new regions, and players offline", async () => {
@@ -185,21 +241,21 @@ describe("a changed game", () => {
     expect(await store.read(["region/land@0,0"])).toEqual([undefined]);
   });
 
-  it("returns durable messages whose target a migration deleted", async () => {
+  it("leaves it to a region to return a durable message whose target a migration deleted", async () => {
     const store = await played();
     await prepare(store, { migrations: [{ chest: () => null }] });
     expect(await chestsOf(store)).toEqual([]);
     expect(await rows<MailRecord>(store, "mail/")).toMatchObject([
-      { shelf: `kept/${HERO}`, value: { stage: "returned", payload: { gold: 2 } } },
+      { shelf: "post/land@0,0", value: { stage: "sent", payload: { gold: 2 } } },
     ]);
   });
 
   it("without a space moves its players out, and keeps the rest until it is back", async () => {
     const store = await played();
-    await prepare(store, { space: "sea", chests: 0 });
+    await prepare(store, { space: "sea", chests: 0, name: "land" });
     expect(await rows(store, "entity/hero")).toMatchObject([{ value: { space: "sea" } }]);
     expect(await chestsOf(store)).toMatchObject([{ shelf: "offline" }]);
-    await prepare(store);
+    await prepare(store, { name: "land" });
     expect(await chestsOf(store)).toMatchObject([{ shelf: "to/land@0,0" }]);
   });
 });

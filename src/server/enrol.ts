@@ -1,87 +1,123 @@
+import { randomInt } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../base/errors.ts";
-import { idMint } from "../base/ids.ts";
+import { type Id, idMint } from "../base/ids.ts";
 import type { Change, Row, Store } from "../ports/store.ts";
-import { STORE_FORMAT, shelfOf, WORLD_KEY } from "../protocol/rows.ts";
+import { alarmsFor } from "../protocol/alarms.ts";
+import { nameIn, STORE_FORMAT, shelfOf, WORLD_KEY } from "../protocol/rows.ts";
 import type { Rules } from "../world/rules.ts";
-import { type Counts, populateWorld } from "./populate.ts";
+import { checkSameGame, type GameIdentity, identityOf, identityOfRows } from "./identity.ts";
+import { checkMigrationKeys } from "./migrate.ts";
+import { type Populated, populateWorld } from "./populate.ts";
 import { storedRules } from "./registry.ts";
 import { checkSeeds } from "./seeds.ts";
 import { type StoredShape, shapeOf } from "./shape.ts";
 import { upgrade } from "./upgrade.ts";
 
 const MEMBERS_KEY = "members";
+const POPULATED_KEY = "populated";
 
 interface WorldRecord {
   readonly format: number;
-  readonly id: string;
+  /** Format 2 has no `game`, and has `populated` here in place of a row of its own. */
+  readonly game?: GameIdentity;
+  readonly populated?: Populated;
   readonly shape: StoredShape;
   /** How many of the game's migrations the data has been through. */
   readonly migrations: number;
-  readonly populated: Counts;
   /** By space, as `seedOf` gives them. That of a space which is gone stays, since its rows do. */
   readonly seeds: Readonly<Record<string, string>>;
 }
 
 export interface PrepareOptions {
-  /** Names the world, if the store is empty. */
-  readonly makeId: () => string;
-  /** Asked before data is upgraded. Leave it out if nobody else can be using the store. */
-  readonly isRunning?: (worldId: string) => Promise<boolean>;
+  /** As `Host.secret`. */
+  readonly secret: () => string;
+  /** Whether other processes are using the store, so that its data must not be upgraded. */
+  readonly running?: boolean;
+  /** As in `enrol`. */
+  readonly step?: number;
 }
 
-function nextMember(counter: Row | undefined): { number: number; change: Change } {
-  const number = Number(counter?.tag ?? 0) + 1;
+function nextMember(counter: Row | undefined, step: number): { number: number; change: Change } {
+  const number = Number(counter?.tag ?? 0) + step;
   const put = { shelf: shelfOf.world, tag: String(number), value: null };
   return { number, change: { key: MEMBERS_KEY, expect: counter?.tag ?? null, put } };
 }
 
-/** Gives a member's number, which this store never gives out again. */
-export async function enrol(store: Store): Promise<number> {
+/**
+ * Gives a member's number, which is above all that the store has given out. A database that fails over may forget its
+ * last commits, so the step is random: with a step of 1, it would give a live member's number out again.
+ */
+export async function enrol(store: Store, step: number = randomStep()): Promise<number> {
   for (;;) {
     const [counter] = await store.read([MEMBERS_KEY]);
-    const { number, change } = nextMember(counter);
+    const { number, change } = nextMember(counter, step);
     if ((await store.commit([change])).length === 0) return number;
   }
 }
 
+function randomStep(): number {
+  return randomInt(1, 2 ** 24);
+}
+
 /**
  * Makes the store fit the rules, in one commit: creates the world or upgrades it, and places what `populate` has not
- * placed yet. Any number of processes may do so at once.
+ * placed yet. Any number of processes may do so at once. It gives warnings for the log.
  */
-export async function prepareWorld(store: Store, rules: Rules, options: PrepareOptions): Promise<{ worldId: string }> {
+export async function prepareWorld(
+  store: Store,
+  rules: Rules,
+  { secret, running, step }: PrepareOptions,
+): Promise<string[]> {
   const migrations = rules.world.options.migrations ?? [];
+  const game = identityOf(rules);
   for (;;) {
-    const [row, counter] = await store.read([WORLD_KEY, MEMBERS_KEY]);
+    const [row, counter, placed] = await store.read([WORLD_KEY, MEMBERS_KEY, POPULATED_KEY]);
     const stored = row?.value as WorldRecord | undefined;
-    if (stored) checkFormat(stored);
     const outdated = stored !== undefined && row?.tag !== rules.digest;
-    if (outdated) await checkUpgradable(stored, migrations.length, options);
+    if (stored) checkFormat(stored);
+    if (stored?.game || outdated) checkSameGame(stored!.game ?? (await identityOfRows(store)), game);
+    if (outdated) checkUpgradable(stored, migrations.length, running);
+    const pending = migrations.slice(stored?.migrations);
+    checkMigrationKeys(rules.catalog, stored?.shape ?? null, pending);
 
-    // The world's tag stays the same when only its counts change, so it is the counter that stops a second populating.
-    const member = nextMember(counter);
+    // The world's tag stays the same when only `populate` has changed, so it is the counter that stops a second populating.
+    const member = nextMember(counter, step ?? randomStep());
+    const mint = idMint(member.number, secret);
     const present = await storedRules(store, rules);
-    const { changes: spawns, counts } = populateWorld(present, stored?.populated ?? {}, idMint(member.number));
-    if (stored?.format === STORE_FORMAT && !outdated && spawns.length === 0) return { worldId: stored.id };
+    const earlier = (placed?.value as Populated | undefined) ?? stored?.populated ?? {};
+    const { changes: spawns, populated } = populateWorld(present, earlier, mint);
+    if (!outdated && spawns.length === 0 && isDeepStrictEqual([stored?.game, earlier], [game, populated])) return [];
 
     const seeds = await checkSeeds(store, rules, stored?.seeds ?? {});
-    const upgrades = outdated ? await upgrade(store, present, stored.shape, migrations.slice(stored.migrations)) : [];
+    const upgraded = outdated ? await upgrade(store, present, stored.shape, pending, mint) : null;
+    const alarms = stored && stored.format < STORE_FORMAT && !outdated ? await missingAlarms(store, rules, mint) : [];
     const value: WorldRecord = {
       format: STORE_FORMAT,
-      id: stored?.id ?? options.makeId(),
+      game,
       shape: shapeOf(rules.catalog),
       migrations: migrations.length,
-      populated: counts,
       seeds,
     };
-    const world: Change = {
-      key: WORLD_KEY,
-      expect: row?.tag ?? null,
-      put: { shelf: shelfOf.world, tag: rules.digest, value },
-    };
-    const conflicts = await store.commit([world, member.change, ...upgrades, ...spawns]);
-    if (conflicts.length === 0) return { worldId: value.id };
+    const conflicts = await store.commit([
+      { key: WORLD_KEY, expect: row?.tag ?? null, put: { shelf: shelfOf.world, tag: rules.digest, value } },
+      member.change,
+      { key: POPULATED_KEY, expect: placed?.tag ?? null, put: { shelf: shelfOf.world, tag: "", value: populated } },
+      ...(upgraded?.changes ?? alarms),
+      ...spawns,
+    ]);
+    if (conflicts.length === 0) return upgraded?.warnings ?? [];
     if (!conflicts.includes(WORLD_KEY) && !conflicts.includes(MEMBERS_KEY)) throw mismatch();
   }
+}
+
+/** Format 2 has no alarms for the timers that it holds. */
+async function missingAlarms(store: Store, rules: Rules, mint: (prefix: string) => Id): Promise<Change[]> {
+  const entities: Pick<Change, "key" | "put">[] = [];
+  for await (const row of store.scan()) {
+    if (nameIn(row.key, "entity") !== null && row.shelf !== shelfOf.offline) entities.push({ key: row.key, put: row });
+  }
+  return alarmsFor(rules, entities, mint);
 }
 
 function checkFormat({ format }: WorldRecord): void {
@@ -92,8 +128,8 @@ function checkFormat({ format }: WorldRecord): void {
   );
 }
 
-async function checkUpgradable(stored: WorldRecord, migrations: number, { isRunning }: PrepareOptions): Promise<void> {
-  if (await isRunning?.(stored.id)) throw mismatch();
+function checkUpgradable(stored: WorldRecord, migrations: number, running: boolean | undefined): void {
+  if (running) throw mismatch();
   if (migrations >= stored.migrations) return;
   throw new InputError(
     `the stored world has been through ${stored.migrations} migrations, but the game lists ${migrations}. ` +

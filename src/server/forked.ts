@@ -15,6 +15,7 @@ import { realHost, type Services } from "./host.ts";
 import { openLog } from "./log.ts";
 import { Metrics } from "./metrics.ts";
 import { takeConnections } from "./porter.ts";
+import { StoreHealth } from "./readiness.ts";
 import { socketsOf } from "./sockets.ts";
 import { UdpService } from "./udp.ts";
 
@@ -51,19 +52,21 @@ async function work(rules: Rules, start: Start): Promise<void> {
   const store = await openStore(orders.store);
   const { options } = orders;
   const log = openLog(options.logLevel);
-  const bus = options.bus ? await openSharedBus(options.bus, orders.worldId, log) : childBus();
+  const bus = options.bus ? await openSharedBus(options.bus, orders.runId, log) : childBus();
   const metrics = new Metrics(`${role}${slot}`, bus);
-  const services: Services = { store, bus, metrics, log, fail };
+  const storeHealth = new StoreHealth(log);
+  const services: Services = { store, storeHealth, bus, metrics, log, fail };
   const enrolment = { number: await enrol(store), deadBelow: orders.deadBelow };
   const { member, close } =
     role === "gateway"
       ? await openGateway(rules, services, enrolment, start)
       : { member: new Worker(rules, realHost(services), enrolment), close: null };
-  const halt = drive(member, services);
+  const halt = drive(member, services, options.graceSeconds);
   metrics.watch(role, member);
 
   let draining = false;
-  const pulse = (): void => tell({ kind: "pulse", address: member.address, healthy: member.healthy, draining });
+  const pulse = (): void =>
+    tell({ kind: "pulse", address: member.address, healthy: member.healthy, storeOk: storeHealth.ok, draining });
   pulse();
   setInterval(pulse, PULSE_MS);
 

@@ -2,7 +2,7 @@ import { type ChildProcess, fork, type StdioOptions } from "node:child_process";
 import type { AddressInfo } from "node:net";
 import { InputError } from "../base/errors.ts";
 import { FORK_OPTIONS } from "../bus/child.ts";
-import { DRAIN_DEADLINE_MS } from "./drive.ts";
+import { GRACE_SECONDS } from "./drive.ts";
 import type { Log } from "./log.ts";
 import type { Snapshot } from "./metrics.ts";
 import type { ServeOptions } from "./options.ts";
@@ -21,7 +21,7 @@ export type ForkRole = "worker" | "gateway";
 /** What a forked process is told. It goes by message, since a URL may hold a password and arguments are public. */
 export interface Orders {
   readonly store: string;
-  readonly worldId: string;
+  readonly runId: string;
   readonly digest: string;
   readonly deadBelow: number;
   /** Without a `bus` among them, the bus is the pipe to the parent. */
@@ -38,7 +38,7 @@ export type ToChild =
   | { kind: "stop" };
 export type ToParent =
   | { kind: "waiting" }
-  | { kind: "pulse"; address: string; healthy: boolean; draining: boolean }
+  | { kind: "pulse"; address: string; healthy: boolean; storeOk: boolean; draining: boolean }
   | { kind: "metrics"; snapshot: Snapshot }
   | { kind: "taken"; serial: number }
   | { kind: "left" }
@@ -64,6 +64,7 @@ interface Child {
   /** Null until it has joined the cluster. */
   address: string | null;
   healthy: boolean;
+  storeOk: boolean;
   silentPulses: number;
   snapshot: Snapshot | null;
 }
@@ -79,6 +80,8 @@ export class Forks {
   readonly #watchdog = setInterval(() => this.#killHung(), PULSE_MS);
   #startFailure: string | null = null;
   #stopping = false;
+  /** Why children failed to stop in good order. */
+  readonly #stopFailures: string[] = [];
 
   constructor(role: ForkRole, plan: ForkPlan, orders: Orders, events: ForkEvents) {
     this.#role = role;
@@ -90,6 +93,10 @@ export class Forks {
 
   get healthy(): boolean {
     return [...this.#children].some(({ healthy }) => healthy);
+  }
+
+  get storeOk(): boolean {
+    return [...this.#children].every(({ storeOk }) => storeOk);
   }
 
   /** Waits until all have joined, and throws if one could not. */
@@ -111,15 +118,19 @@ export class Forks {
     return asked.map(({ snapshot }) => snapshot ?? []);
   }
 
+  /** Rejects if a worker could not save everything. */
   async stop(orderly: boolean): Promise<void> {
     this.#stopping = true;
     for (const child of this.#children) {
       if (orderly && child.address) tell(child, { kind: "stop" });
       else child.process.kill("SIGKILL");
     }
-    await until(() => this.#children.size === 0, DRAIN_DEADLINE_MS + 2000);
+    await until(() => this.#children.size === 0, ((this.#orders.options.graceSeconds ?? GRACE_SECONDS) + 2) * 1000);
     for (const child of this.#children) child.process.kill("SIGKILL");
     clearInterval(this.#watchdog);
+    if (this.#children.size > 0) this.#stopFailures.push("it did not stop in time");
+    if (!orderly || this.#role === "gateway" || this.#stopFailures.length === 0) return;
+    throw new InputError(this.#stopFailures.map((cause) => `a worker ended with play unsaved: ${cause}`).join("\n"));
   }
 
   #fork(slot: number, failures: number): void {
@@ -129,7 +140,7 @@ export class Forks {
       ...FORK_OPTIONS,
       stdio: stdioWithout(this.#events.withheld()),
     });
-    const child: Child = { process, address: null, healthy: false, silentPulses: 0, snapshot: null };
+    const child: Child = { process, address: null, healthy: false, storeOk: true, silentPulses: 0, snapshot: null };
     let failure: string | undefined;
     this.#children.add(child);
     this.#events.forked(process);
@@ -143,6 +154,7 @@ export class Forks {
           this.#events.log("info", `${role} started`, { member: message.address, child: process.pid });
         child.address = message.address;
         child.healthy = message.healthy;
+        child.storeOk = message.storeOk;
       }
     });
     process.on("error", (error) => this.#ended(child, slot, failures, error.message));
@@ -154,6 +166,7 @@ export class Forks {
     if (!this.#children.delete(child)) return;
     if (child.address) this.#events.ended(child.address);
     else this.#startFailure = cause;
+    if (this.#stopping && child.address && child.process.exitCode !== 0) this.#stopFailures.push(cause);
     if (this.#stopping) return;
     this.restarts += 1;
     this.#events.log("error", `${this.#role} ended, and will be replaced`, { member: child.address, cause });

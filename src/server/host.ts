@@ -1,16 +1,17 @@
 import { createHash, randomBytes } from "node:crypto";
-import { messageOf } from "../base/errors.ts";
-import { Outage } from "../base/outage.ts";
 import type { Bus } from "../ports/bus.ts";
-import type { Host, Outcome } from "../ports/host.ts";
+import type { Host } from "../ports/host.ts";
 import type { Store } from "../ports/store.ts";
 import { dial } from "../transport/dial.ts";
+import { runWithDeadline } from "./deadline.ts";
 import type { Log } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
+import type { StoreHealth } from "./readiness.ts";
 
 /** What the members of one process share. */
 export interface Services {
   readonly store: Store;
+  readonly storeHealth: StoreHealth;
   readonly bus: Bus;
   readonly log: Log;
   readonly metrics: Metrics;
@@ -22,20 +23,18 @@ export function secret(): string {
 }
 
 /** The real clock, store and bus. */
-export function realHost({ store, bus, log, metrics, fail }: Services): Host {
+export function realHost({ store, storeHealth, bus, log, metrics, fail }: Services): Host {
   const { timeOrigin } = performance;
   const steady = (): number => timeOrigin + performance.now();
-  const outage = new Outage();
 
-  // An outage is logged when it begins and ends, and not for each of its failures.
   function ask<T>(call: Promise<T>, done: (answer: T | null) => void): void {
     call.then(
       (answer) => {
-        if (outage.note(true, steady())) log("info", "the store answers again");
+        storeHealth.note();
         done(answer);
       },
       (error: unknown) => {
-        if (outage.note(false, steady())) log("error", "the store does not answer", { error: messageOf(error) });
+        storeHealth.note(error);
         done(null);
       },
     );
@@ -51,8 +50,9 @@ export function realHost({ store, bus, log, metrics, fail }: Services): Host {
     send: (to, packet) => bus.send(to, packet),
     read: (keys, done) => ask(store.read(keys), done),
     list: (shelves, done, skip) => ask(store.list(shelves, skip), done),
+    range: (range, done) => ask(store.range(range), done),
     commit: (changes, done) => ask(store.commit(changes), done),
-    run: (work, deadlineMs, done) => void outcomeOf(work, deadlineMs).then(done),
+    run: (work, deadlineMs, done, late) => runWithDeadline(work, deadlineMs, setTimer, done, late),
     dial,
     log,
     count(counter, by = 1): void {
@@ -63,15 +63,7 @@ export function realHost({ store, bus, log, metrics, fail }: Services): Host {
   };
 }
 
-function outcomeOf(work: () => unknown, deadlineMs: number): Promise<Outcome> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(resolve, deadlineMs, { ok: false, error: `no answer within ${deadlineMs} ms` }).unref();
-    Promise.resolve()
-      .then(work)
-      .then(
-        (value) => resolve({ ok: true, value }),
-        (error: unknown) => resolve({ ok: false, error: messageOf(error) }),
-      )
-      .finally(() => clearTimeout(timer));
-  });
+function setTimer(run: () => void, ms: number): () => void {
+  const timer = setTimeout(run, ms).unref();
+  return () => clearTimeout(timer);
 }

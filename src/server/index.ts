@@ -7,7 +7,7 @@ export type { Spot } from "../rooms/types.ts";
 export type { Hit } from "../world/acting.ts";
 export type { Viewer } from "../world/audience.ts";
 export type { Room, RoomDraft } from "../world/generators.ts";
-export type { Me, Other, Place, Receipt } from "../world/handlers.ts";
+export type { Me, Other, Place, Receipt, TaskContext } from "../world/handlers.ts";
 export type { Marker, Zone } from "../world/map.ts";
 export type { SpaceOptions, ZoneOptions } from "../world/places.ts";
 export { defineSetup, type Guest, type Migration, type Populating, type World } from "../world/setup.ts";

@@ -36,6 +36,8 @@ export interface ServeOptions extends LoadOptions, UdpSettings, AddressSettings 
   readonly origins?: readonly string[];
   /** Opens the inspector, and `/metrics` from other machines. Without one, nobody has admin access. */
   readonly adminToken?: string;
+  /** How long a stop waits for the store to take what is unsaved: 25 unless given. */
+  readonly graceSeconds?: number;
   /** The least that is logged to standard error: "info" unless given. */
   readonly logLevel?: LogLevel;
 }
@@ -81,12 +83,14 @@ export function checkServeOptions(options: ServeOptions): void {
     "addressHeader",
     "base",
     "unit",
+    "graceSeconds",
   ];
   checkKeys(options, [...known, "origins", "publicUrl", "maxClients", "udp", "udpAddress", "stun"], "serve's options");
   checkUdpSettings(options);
   checkAdminToken(options.adminToken);
   const { port = 0, store, bus, role = "all", logLevel = "info" } = options;
   checkRange(port, 0, 65_535, "the port");
+  checkRange(options.graceSeconds ?? 1, 1, 1e6, "the grace time in seconds");
   const { publicUrl, maxClients = 1 } = options;
   checkRange(maxClients, 1, 1e6, "the most clients");
   const { maxPerAddress = 1, addressHeader } = options;

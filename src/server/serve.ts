@@ -12,18 +12,19 @@ import { openStore } from "../store/index.ts";
 import { lockFolder } from "../store/lock.ts";
 import { Addresses } from "../transport/addresses.ts";
 import type { World } from "../world/setup.ts";
-import { joinWorld, openSharedBus } from "./cluster.ts";
+import { checkSameBus, joinWorld, openSharedBus, PRESENCE } from "./cluster.ts";
 import { drive } from "./drive.ts";
 import { enrol } from "./enrol.ts";
 import { type ForkPlan, type ForkRole, Forks } from "./forks.ts";
 import { realHost, type Services } from "./host.ts";
 import { listen, mount, prefixOf, type Upgrader, urlOf } from "./http.ts";
+import { Lifetime } from "./lifetime.ts";
 import { type Loaded, loadRules } from "./load.ts";
 import { openLog } from "./log.ts";
 import { Metrics, metricsText } from "./metrics.ts";
 import { checkServeOptions, isFolder, type ServeOptions } from "./options.ts";
 import { Porter } from "./porter.ts";
-import { answers, type Readiness } from "./readiness.ts";
+import { type Readiness, StoreHealth } from "./readiness.ts";
 import { openRegistry, type Regions } from "./registry.ts";
 import { gatewayRoutes } from "./routes.ts";
 import { socketsOf } from "./sockets.ts";
@@ -38,9 +39,9 @@ const HEALTHY_WITHIN_MS = 2000;
 export interface RunningWorld extends Regions {
   /** Where the viewer is, and what clients connect to. On a shared server that is not listening yet, only the path. */
   readonly url: string;
-  /** Settles when the world has stopped. It rejects if the world stopped by itself, because it could not go on. */
+  /** Settles when the world has stopped. It rejects if the world could not go on, or could not save everything. */
   readonly closed: Promise<void>;
-  /** Stops with nothing lost. A shared server stays open. */
+  /** Saves everything and stops. It rejects if the store did not take it all within the grace time. A shared server stays open. */
   close(): Promise<void>;
 }
 
@@ -54,41 +55,6 @@ export async function serve(world: World, options: ServeOptions = {}): Promise<R
   return start(loadRules(world, options), options, null);
 }
 
-/** What has been started, to be stopped last first. */
-class Lifetime {
-  readonly closed: Promise<void>;
-  readonly #steps: ((orderly: boolean) => unknown)[] = [];
-  #settle!: (outcome: Promise<void>) => void;
-  #stopping: Promise<void> | undefined;
-
-  constructor() {
-    this.closed = new Promise((resolve) => {
-      this.#settle = resolve;
-    });
-  }
-
-  get ending(): boolean {
-    return this.#stopping !== undefined;
-  }
-
-  defer(step: (orderly: boolean) => unknown): void {
-    this.#steps.push(step);
-  }
-
-  stop(orderly: boolean, failure?: Error): Promise<void> {
-    if (this.#stopping) return this.#stopping;
-    this.#stopping = this.#unwind(orderly);
-    this.#settle(this.#stopping.then(() => failure && Promise.reject(failure)));
-    return this.#stopping;
-  }
-
-  async #unwind(orderly: boolean): Promise<void> {
-    // A member may fail in the middle of its own turn.
-    await Promise.resolve();
-    for (const step of this.#steps.toReversed()) await step(orderly);
-  }
-}
-
 /** As `serve`, with checked options, and with the workers and gateways that the plan forks. */
 export async function start(loaded: Loaded, options: StartOptions, plan: ForkPlan | null): Promise<RunningWorld> {
   const life = new Lifetime();
@@ -96,17 +62,22 @@ export async function start(loaded: Loaded, options: StartOptions, plan: ForkPla
     const prefix = prefixOf(options.path ?? "/");
     const assembled = assemble(life, loaded, options, prefix, plan);
     const { server, regions } = await Promise.race([assembled, life.closed.then(() => assembled)]);
+    // The race has handled `life.closed`, and a failure that nobody awaits should still end the process.
+    const closed = life.closed.then();
     return {
       ...regions,
       get url(): string {
         return urlOf(server, prefix);
       },
-      // The race has handled `life.closed`, and a failure that nobody awaits should still end the process.
-      closed: life.closed.then(),
-      close: () => life.stop(true),
+      closed,
+      close(): Promise<void> {
+        life.stop();
+        return closed;
+      },
     };
   } catch (error) {
-    await life.stop(false);
+    life.stop(error);
+    await life.closed.catch(() => {});
     throw error;
   }
 }
@@ -125,24 +96,37 @@ async function assemble(
   if (isFolder(where)) life.defer(await lockFolder(where));
   const store = await openStore(where);
   life.defer(() => store.close());
-  const worldId = await joinWorld(store, rules, where, options.bus);
+  const lease = await joinWorld(store, rules, where, Boolean(options.bus), log);
+  life.defer(() => lease?.release());
+  const runId = lease?.run.id ?? "";
+  const fail = (message: string): void => life.stop(new InputError(message));
+  const storeHealth = new StoreHealth(log);
+  let announce = (): void => {};
+  lease?.keep({
+    renewed(error): void {
+      storeHealth.note(error);
+      announce();
+    },
+    lost: () => fail("another process has taken the store over, since this one had not reached it for too long"),
+  });
 
   const hub = plan && !options.bus ? parentBus() : null;
-  const bus = options.bus ? await openSharedBus(options.bus, worldId, log) : (hub ?? memoryBus());
+  const bus = options.bus ? await openSharedBus(options.bus, runId, log) : (hub ?? memoryBus());
   life.defer(() => bus.close());
+  if (lease?.joined) await checkSameBus(bus, store);
+  if (options.bus) announce = (): void => bus.send(PRESENCE, null);
 
   const first = await enrol(store);
   const second = await enrol(store);
-  // Whoever enrolled earlier did so under the folder's lock, and has lost it.
-  const deadBelow = isFolder(where) ? first : 0;
+  // Whoever enrolled earlier has lost the folder's lock, or belongs to an earlier run.
+  const deadBelow = lease?.run.firstMember ?? first;
 
   const server = options.server ?? (await listen(options.host ?? "127.0.0.1", options.port ?? 4000));
   if (!options.server) life.defer(() => server.close().closeAllConnections());
 
   for (const warning of warnings) log("warn", warning);
   const metrics = new Metrics("main", bus);
-  const fail = (message: string): void => void life.stop(false, new InputError(message));
-  const services: Services = { store, bus, log, metrics, fail };
+  const services: Services = { store, storeHealth, bus, log, metrics, fail };
   const host = realHost(services);
 
   const isHere = (part: ForkRole): boolean => (role === "all" || role === part) && !plan?.counts[part];
@@ -159,7 +143,7 @@ async function assemble(
     if (!plan?.counts[part]) return null;
     const bound = server.address() as AddressInfo;
     const { server: _server, workshop: _workshop, ...plain } = options;
-    const orders = { store: where, worldId, digest: rules.digest, deadBelow, options: plain, bound };
+    const orders = { store: where, runId, digest: rules.digest, deadBelow, options: plain, bound };
     const forks = new Forks(part, plan, orders, {
       log,
       withheld: () => udp.descriptors,
@@ -195,7 +179,10 @@ async function assemble(
     const forked = await Promise.all([gateways?.snapshots() ?? [], workers?.snapshots() ?? []]);
     return metricsText([await metrics.snapshot(), ...forked.flat()]);
   };
-  const readiness = async (): Promise<Readiness> => ({ members: healthy(), store: await answers(store) });
+  const readiness = async (): Promise<Readiness> => ({
+    members: healthy(),
+    store: storeHealth.ok && [workers, gateways].every((forks) => forks?.storeOk ?? true),
+  });
   life.defer(
     mount(server, prefix, { addresses, healthy, readiness, metrics: text, adminToken: options.adminToken, players }),
   );
@@ -205,12 +192,12 @@ async function assemble(
   if (workers) life.defer((orderly) => workers.stop(orderly));
   if (worker) {
     metrics.watch("worker", worker);
-    life.defer(drive(worker, services));
+    life.defer(drive(worker, services, options.graceSeconds));
   }
   if (gateway) {
     metrics.watch("gateway", gateway);
     life.defer(() => sockets?.close(CLOSE_CODES.restarting, "restarting"));
-    life.defer(drive(gateway, services));
+    life.defer(drive(gateway, services, options.graceSeconds));
   }
   if (gateways) life.defer((orderly) => gateways.stop(orderly));
 

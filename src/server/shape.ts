@@ -1,4 +1,4 @@
-import type { Descriptor } from "../schema/field.ts";
+import type { Descriptor, NumberKind } from "../schema/field.ts";
 import type { Catalog } from "../world/catalog.ts";
 
 /** The type of every value that a row can hold, by `type.state`, `type.timers.name` and `type.durable.name`. */
@@ -15,22 +15,32 @@ export function shapeOf({ types }: Catalog): StoredShape {
   return shape;
 }
 
-/** Says what has changed, other than fields that were added, removed or reordered. Null if nothing has. */
-export function breakingChange(before: Descriptor, after: Descriptor, path: string): string | null {
-  if (before.kind === "record" && after.kind === "record") {
-    const earlier = new Map(before.fields);
-    for (const [name, field] of after.fields) {
-      const old = earlier.get(name);
-      const change = old && breakingChange(old, field, `${path}.${name}`);
-      if (change) return change;
-    }
-    return null;
-  }
-  if (describe(before) !== describe(after)) return `${path} was ${describe(before)} and is now ${describe(after)}`;
-  return "of" in before && "of" in after ? breakingChange(before.of, after.of, `${path}[]`) : null;
+/** The key by which a migration names the value at this path of a shape. */
+export function migrationKeyOf(path: string): string {
+  const [type, , name] = path.split(".");
+  return name ? `${type}.${name}` : type!;
 }
 
-function describe(type: Descriptor): string {
+const WIDER: Readonly<Record<NumberKind, readonly string[]>> = {
+  u8: ["u16", "u32", "i16", "i32", "f32", "f64"],
+  i8: ["i16", "i32", "f32", "f64"],
+  u16: ["u32", "i32", "f32", "f64"],
+  i16: ["i32", "f32", "f64"],
+  u32: ["f64"],
+  i32: ["f64"],
+  f32: ["f64"],
+  f64: [],
+};
+
+/** Whether the new type holds every value of the old one exactly. It does not look at items or fields. */
+export function holds(after: Descriptor, before: Descriptor): boolean {
+  if (before.kind === "enum") return after.kind === "enum" && before.values.every((v) => after.values.includes(v));
+  if (before.kind === "ref") return after.kind === "ref" && after.to === before.to;
+  if ("max" in before) return after.kind === before.kind && after.max >= before.max;
+  return after.kind === before.kind || (WIDER[before.kind as NumberKind]?.includes(after.kind) ?? false);
+}
+
+export function describeType(type: Descriptor): string {
   if (type.kind === "enum") return `enum(${type.values.toSorted().join(", ")})`;
   if (type.kind === "ref") return `ref(${type.to})`;
   return "max" in type ? `${type.kind}(${type.max})` : type.kind;

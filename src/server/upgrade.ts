@@ -1,5 +1,7 @@
 import { InputError } from "../base/errors.ts";
+import type { Id } from "../base/ids.ts";
 import { type Change, type Row, removeRow, type Store } from "../ports/store.ts";
+import { alarmsFor, putAlarm } from "../protocol/alarms.ts";
 import { bodyAt, type EntityRecord, locationOf, putEntity } from "../protocol/entity-rows.ts";
 import { withProgress } from "../protocol/progress.ts";
 import {
@@ -27,10 +29,12 @@ export async function upgrade(
   rules: Rules,
   before: StoredShape,
   pending: readonly Migration[],
-): Promise<Change[]> {
+  mint: (prefix: string) => Id,
+): Promise<{ changes: Change[]; warnings: string[] }> {
   const migrator = new Migrator(rules.catalog, before, pending);
   const changes: Change[] = [];
   const shelves = new Map<string, string>();
+  const entities: Change[] = [];
   const post: Row[] = [];
   const regions = new Map<string, Row>();
   /** The regions of instances that have entities, which must be found when the instance closes. */
@@ -47,8 +51,9 @@ export async function upgrade(
   const awake = (await store.list([shelfOf.awake])).map(({ key }) => nameIn(key, "region")!);
   const latest = withProgress(await store.list(awake.map(shelfOf.progress)));
   for await (const row of store.scan()) {
+    if (row.shelf === shelfOf.deadLetters) continue;
     if (nameIn(row.key, "mail") !== null) post.push(row);
-    else if (nameIn(row.key, "progress") !== null) changes.push(removeRow(row));
+    else if (nameIn(row.key, "progress") !== null || nameIn(row.key, "alarm") !== null) changes.push(removeRow(row));
     // What a region had parked is either transient, or has a row of its own as well.
     else if (nameIn(row.key, "region") !== null) regions.set(row.key, row);
     else if (nameIn(row.key, "entity") !== null) {
@@ -59,7 +64,7 @@ export async function upgrade(
       if (settled) shelves.set(settled.record.id, settled.shelf);
       if (settled?.record.space.includes("#") && settled.shelf !== shelfOf.offline)
         furnished.add(regionOfShelf(settled.shelf)!);
-      changes.push(settled ? putEntity(settled.record, settled.shelf, row.tag) : removeRow(row));
+      entities.push(settled ? putEntity(settled.record, settled.shelf, row.tag) : removeRow(row));
     }
   }
   for (const region of furnished) {
@@ -69,9 +74,13 @@ export async function upgrade(
   for (const row of regions.values()) changes.push(removeRow(row));
   for (const row of post) {
     const mail = migrator.mail(row.value as MailRecord);
-    changes.push((mail && redirect(mail, shelves)) ?? removeRow(row));
+    changes.push(...(mail ? redirect(rules, mail, shelves, mint) : [removeRow(row)]));
   }
-  return changes;
+  const warnings = Array.from(
+    migrator.removed,
+    (path) => `the game no longer has ${path}. Its stored values are kept, until a migration leaves it out`,
+  );
+  return { changes: [...changes, ...entities, ...alarmsFor(rules, entities, mint)], warnings };
 }
 
 function settle(rules: Rules, stored: EntityRecord): { record: EntityRecord; shelf: string } {
@@ -108,12 +117,16 @@ function nearby({ atlas }: Rules, was: Location, radius: number): Location | nul
   }
 }
 
-/** Null if neither its recipient nor anyone to return it to is left. */
-function redirect(mail: MailRecord, shelves: ReadonlyMap<string, string>): Change | null {
-  const stage = mail.stage === "sent" && !shelves.has(mail.to) ? "returned" : mail.stage;
-  const recipient = recipientOf({ ...mail, stage });
+/** Puts a durable message where its recipient now is. Without one, any region can return it, and an alarm has one do so. */
+function redirect(
+  rules: Rules,
+  mail: MailRecord,
+  shelves: ReadonlyMap<string, string>,
+  mint: (prefix: string) => Id,
+): Change[] {
+  const recipient = recipientOf(mail);
   const shelf = shelves.get(recipient);
-  if (shelf === undefined) return null;
-  const region = regionOfShelf(shelf);
-  return moveMail(mail, region === null ? shelfOf.kept(recipient) : shelfOf.post(region), stage);
+  if (shelf === shelfOf.offline) return [moveMail(mail, shelfOf.kept(recipient))];
+  const region = shelf === undefined ? rules.atlas.regionOf(rules.atlas.start(0))! : regionOfShelf(shelf)!;
+  return [moveMail(mail, shelfOf.post(region)), putAlarm(mint("alarm"), 0, { region, keys: [mail.key] })];
 }

@@ -40,6 +40,16 @@ function conformance(open: () => Promise<Store>): void {
     ]);
   });
 
+  it("gives the first rows of a range of shelves, in the order of their bytes", async () => {
+    const shelves = ["a", "b/1", "b/10", "b/2", "b/2/x", "b/Z", "b/a", "b/é", "c"];
+    await store.commit(shelves.toReversed().map((shelf, index) => create(row(`k${index}`, "t", shelf))));
+    const range = async (first, last, limit) => (await store.range({ first, last, limit })).map(({ shelf }) => shelf);
+    expect(await range("b/1", "b/2", 9)).toEqual(["b/1", "b/10", "b/2"]);
+    expect(await range("b", "b/語", 9)).toEqual(shelves.slice(1, -1));
+    expect(await range("a", "c", 2)).toEqual(["a", "b/1"]);
+    expect(await range("d", "e", 2)).toEqual([]);
+  });
+
   it("keeps values exactly, and shares none with its callers", async () => {
     const value = (): unknown => ({
       x: 0.1 + 0.2,

@@ -1,6 +1,6 @@
 import type { Transaction } from "lmdb";
 import { decode } from "../ports/encoding.ts";
-import type { Change, Row, Skip, Store } from "../ports/store.ts";
+import type { Change, Row, ShelfRange, Skip, Store } from "../ports/store.ts";
 import { checkChanges, isKey, isShelf } from "./changes.ts";
 import { Commits } from "./lmdb-commits.ts";
 import { keysOn, openTables, refresh, type Tables } from "./lmdb-tables.ts";
@@ -23,6 +23,12 @@ class LmdbStore implements Store {
   async list(shelves: readonly string[], skip?: Skip): Promise<Row[]> {
     refresh(this.#tables);
     return keysOn(this.#tables, shelves.filter(isShelf), skip).map((key) => this.#row(key)!);
+  }
+
+  async range({ first, last, limit }: ShelfRange): Promise<Row[]> {
+    refresh(this.#tables);
+    const entries = this.#tables.shelves.getKeys({ start: `${first}\0`, end: `${last}\x01`, limit });
+    return Array.from(entries, (entry) => this.#row(entry.slice(entry.indexOf("\0") + 1))!);
   }
 
   async commit(changes: readonly Change[]): Promise<string[]> {

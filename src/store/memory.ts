@@ -1,5 +1,5 @@
 import { decodeRow, encode } from "../ports/encoding.ts";
-import { type Change, type Row, type Store, without } from "../ports/store.ts";
+import { type Change, type Row, type ShelfRange, type Store, without } from "../ports/store.ts";
 import { checkChanges } from "./changes.ts";
 
 interface Kept extends Row<Uint8Array> {
@@ -39,6 +39,17 @@ export class MemoryRows {
 
   list(shelves: readonly string[]): Row[] {
     return [...new Set(shelves)].flatMap((shelf) => Array.from(this.#byShelf.get(shelf)?.values() ?? [], decodeRow));
+  }
+
+  range({ first, last, limit }: ShelfRange): Row[] {
+    const order = (a: string, b: string): number => Buffer.compare(Buffer.from(a), Buffer.from(b));
+    const shelves = [...this.#byShelf.keys()]
+      .filter((shelf) => order(first, shelf) <= 0 && order(shelf, last) <= 0)
+      .sort(order);
+    return shelves
+      .flatMap((shelf) => [...this.#byShelf.get(shelf)!.values()])
+      .slice(0, limit)
+      .map(decodeRow);
   }
 
   commit(changes: readonly Change[]): string[] {
@@ -91,6 +102,7 @@ export function memoryStore(rows: MemoryRows = new MemoryRows()): Store {
   return {
     read: async (keys) => rows.read(keys),
     list: async (shelves, skip) => without(rows.list(shelves), skip),
+    range: async (range) => rows.range(range),
     commit: async (changes) => rows.commit(changes),
     async *scan(): AsyncIterable<Row> {
       yield* rows.rows();

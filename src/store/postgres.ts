@@ -2,7 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import pg from "pg";
 import { InputError, messageOf } from "../base/errors.ts";
 import { decodeRow, encode } from "../ports/encoding.ts";
-import { type Change, type Row, type Skip, type Store, without } from "../ports/store.ts";
+import { type Change, type Row, type ShelfRange, type Skip, type Store, without } from "../ports/store.ts";
 import { checkChanges, isKey, isShelf } from "./changes.ts";
 import { checkLayout } from "./layout.ts";
 import { hasTables } from "./postgres-schema.ts";
@@ -49,6 +49,11 @@ class PostgresStore implements Store {
   async list(shelves: readonly string[], skip?: Skip): Promise<Row[]> {
     const rows = await this.#query<Kept>(`${SELECT} WHERE shelf = ANY($1)`, [shelves.filter(isShelf)], shelves.length);
     return without(rows, skip).map(decodeRow);
+  }
+
+  async range({ first, last, limit }: ShelfRange): Promise<Row[]> {
+    const text = `${SELECT} WHERE shelf BETWEEN $1 AND $2 ORDER BY shelf LIMIT $3`;
+    return (await this.#query<Kept>(text, [first, last, limit], limit)).map(decodeRow);
   }
 
   async commit(changes: readonly Change[]): Promise<string[]> {

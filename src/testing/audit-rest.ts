@@ -13,12 +13,15 @@ import { ROUNDING_METRES, type Sighting, sightOf } from "./sightings.ts";
 /** The guarantee, the message, and whose history to show. */
 export type Finding = readonly [guarantee: string, message: string, ...subjects: string[]];
 
+const SOON_MS = 8000;
+
 /** Says what keeps a healed and frozen world from being what it should have converged to. */
 export class RestAudit {
   readonly #cluster: Cluster;
   readonly #bots: readonly Bot[];
   /** The numbers of the actions that were applied in any history, by entity and session. */
   readonly #applied = new Map<string, Set<string>>();
+  #timersDueByMs = Infinity;
 
   constructor(cluster: Cluster, bots: readonly Bot[]) {
     this.#cluster = cluster;
@@ -31,6 +34,7 @@ export class RestAudit {
   }
 
   *findings(): Iterable<Finding> {
+    this.#timersDueByMs = Math.min(this.#timersDueByMs, this.#cluster.timeline.now + SOON_MS);
     const residents = this.#cluster.residents();
     const records = new Map<string, EntityRecord>(residents.map(({ record }) => [record.id, record]));
     for (const { held, region, record } of residents) {
@@ -49,6 +53,8 @@ export class RestAudit {
   }
 
   *#mail({ key, shelf, value }: Row): Iterable<Finding> {
+    // It has been reported already.
+    if (shelf === shelfOf.deadLetters) return;
     const recipient = recipientOf(value as MailRecord);
     const row = this.#cluster.storage.rows.peek(keyOf.entity(recipient));
     if (shelf === shelfOf.kept(recipient) && row?.shelf === shelfOf.offline) return;
@@ -64,10 +70,25 @@ export class RestAudit {
     const { id } = stored;
     if (!isStored(this.#cluster.rules.catalog, stored)) return;
     const live = records.get(id);
+    if (shelf !== shelfOf.offline) yield* this.#timers(live ?? stored);
     const region = [...awake].find((each) => shelf === shelfOf.residents(each) || shelf === shelfOf.arrivals(each));
     if (!live && region) yield ["G2", `${id} is stored on ${shelf}, but that region does not have it`, id, region];
     if (live && !(sameValue(live.state, stored.state) && sameValue(locationOf(live), locationOf(stored)))) {
       yield ["G7", `the row of ${id} never caught up with it`, id];
+    }
+  }
+
+  *#timers({ id, started, timers, player }: EntityRecord): Iterable<Finding> {
+    const { rules } = this.#cluster;
+    const type = typeOfEntity(rules.catalog, id)!;
+    const { start, lazyTimers = [] } = rules.world.behaviours.get(type.name) ?? {};
+    if (player || !type.stored) return;
+    if (start && !started) yield ["G13", `${id} never started`, id];
+    for (const { name, dueMs } of timers) {
+      // One that is due soon is waited for, so that a region which has gone to sleep has to wake up for it.
+      if (dueMs < this.#timersDueByMs && !lazyTimers.includes(name)) {
+        yield ["G13", `the timer ${name} of ${id} never fired`, id];
+      }
     }
   }
 

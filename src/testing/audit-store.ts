@@ -6,6 +6,14 @@ import { keyOf, type MailRecord, nameIn, type RegionRecord, regionOfShelf, shelf
 import type { Cluster } from "./cluster.ts";
 import type { Landing } from "./storage.ts";
 
+const NEXT_STAGES: Readonly<Record<MailRecord["stage"], readonly MailRecord["stage"][]>> = {
+  sent: ["sent", "delivered", "returned", "dead"],
+  delivered: ["delivered"],
+  returned: ["returned", "orphaned", "dead"],
+  orphaned: ["orphaned", "dead"],
+  dead: [],
+};
+
 /** Checks each commit that lands against who owned its rows, whatever conditions the commit itself carried. */
 export class StoreAudit {
   readonly #cluster: Cluster;
@@ -106,7 +114,11 @@ export class StoreAudit {
     const was = row?.value as MailRecord | undefined;
     const now = put?.value as MailRecord | undefined;
     journal.note(key, now ? `${now.name} from ${now.from} to ${now.to}: ${now.stage}, on ${put?.shelf}` : "deleted");
-    if (now && (this.#deleted.has(key) || (was && was.stage !== "sent" && was.stage !== now.stage))) {
+    if (now?.stage === "dead") {
+      const message = `the durable message ${now.name} from ${now.from} to ${now.to} is a dead letter: ${now.reason}`;
+      journal.violate("G6", message, key, now.from, now.to);
+    }
+    if (now && (this.#deleted.has(key) || (was && !NEXT_STAGES[was.stage].includes(now.stage)))) {
       journal.violate("G6", `${writer} stored ${key} as ${now.stage} after it was settled`, key, now.to);
     }
     if (was && !now) this.#deleted.add(key);

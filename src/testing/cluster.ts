@@ -11,6 +11,7 @@ import { withProgress } from "../protocol/progress.ts";
 import { keyOf, type RegionRecord, regionOfShelf } from "../protocol/rows.ts";
 import { enrol, prepareWorld } from "../server/enrol.ts";
 import { openRegistry, type Regions } from "../server/registry.ts";
+import type { MemoryRows } from "../store/memory.ts";
 import type { Rules } from "../world/rules.ts";
 import { Channel } from "./channel.ts";
 import { CLUSTER, Journal } from "./journal.ts";
@@ -34,6 +35,8 @@ export interface ClusterOptions {
   /** The world's own, by which the others on its web know it. */
   readonly url?: string;
   readonly web?: Web;
+  /** What the store begins with. */
+  readonly rows?: MemoryRows;
 }
 
 export const SIMULATED_URL = "http://world.test/";
@@ -88,10 +91,10 @@ export class Cluster implements Surroundings {
     this.rules = rules;
     this.random = seededRandom(seed);
     this.network = new Network(this.timeline, this.random, delayMs);
-    this.storage = new Storage(this.timeline, this.random);
+    this.storage = new Storage(this.timeline, this.random, options.rows);
     this.journal = new Journal(seed, this.timeline);
     this.#options = options;
-    this.#started = prepareWorld(this.storage.direct(), rules, { makeId: () => "simulated" });
+    this.#started = prepareWorld(this.storage.direct(), rules, { secret: () => new Process(this).secret(), step: 1 });
     for (let i = 0; i < workers; i++) this.addWorker();
     for (let i = 0; i < gateways; i++) this.addGateway();
   }
@@ -226,7 +229,7 @@ export class Cluster implements Surroundings {
   #start<M extends Member>(make: (host: Process, enrolment: Enrolment) => M): Process<M> {
     const process = new Process<M>(this);
     this.#started = this.#started.then(async () => {
-      process.start(make(process, { number: await enrol(this.storage.direct()), deadBelow: 0 }));
+      process.start(make(process, { number: await enrol(this.storage.direct(), 1), deadBelow: 0 }));
       this.journal.note(CLUSTER, `${process.address} started`);
     });
     this.timeline.waitFor(this.#started);

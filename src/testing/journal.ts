@@ -3,7 +3,7 @@ import { START_MS, type Timeline } from "./timeline.ts";
 
 export interface Violation {
   readonly seed: number;
-  /** "G1" to "G11"; "failure" for a gateway or worker that threw; "coverage" for a run that proved too little. */
+  /** "G1" to "G13"; "failure" for a gateway or worker that threw; "coverage" for a run that proved too little. */
   readonly guarantee: string;
   readonly message: string;
   /** The last steps of what is at fault, among the faults of that time. */

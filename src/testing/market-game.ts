@@ -49,6 +49,7 @@ export const game = defineGame({
       actions: {
         pay: { to: t.ref("hero"), gold: t.u8() },
         tip: {},
+        invest: { gold: t.u8() },
         drop: { gold: t.u8() },
         take: {},
         sign: { nonce: t.f64() },
@@ -82,6 +83,7 @@ export const game = defineGame({
       messages: { claim: { by: t.ref("hero") } },
       durable: { grant },
     }),
+    bond: entity({ persistent: true, state: { gold: t.u32(), owner: t.ref("hero") }, timers: { mature: {} } }),
     drone: entity({
       persistent: true,
       state: { ...witness, shield: t.u16(60_000) },

@@ -85,6 +85,8 @@ export function market(pats: Pats, hunt: HuntLog, { tickRate, annexes }: Edition
         ...MARKET_PORTALS,
       },
       cellar: { ...sizes, ...CELLAR_PORTALS, bounds: { minX: FAR - 8, minY: -FAR - 8, maxX: FAR + 8, maxY: -FAR + 8 } },
+      /** No player comes here, so only alarms wake its regions. */
+      bank: sizes,
       fields: { ...sizes, ...FIELD_PORTALS, regions: FIELDS, terrain: hills },
       sky: { ...sizes, ...SKY },
       mine: { ...sizes, viewRadius: 8, rooms: MINE, zones: [LAIR], spawners: KENNELS.mine },
@@ -95,6 +97,7 @@ export function market(pats: Pats, hunt: HuntLog, { tickRate, annexes }: Edition
         spawners: KENNELS.vault,
         instance: () => "0",
         capacity: VAULT_CAPACITY,
+        closeAfterSeconds: 2,
       },
     },
   });
@@ -116,6 +119,10 @@ export function market(pats: Pats, hunt: HuntLog, { tickRate, annexes }: Edition
         if (!mule) return;
         me.send(mule.id, "grant", spend(me, 2));
         me.send(mule.id, "pat", { number: pats.push({ sentAt: me.time, to: mule.id, received: 0 }) - 1 });
+      },
+      invest: (me, { gold }) => {
+        const at = { space: "bank", x: (gold % 8) * UNIT, y: 0 } as const;
+        if (gold % 2 === 0) me.spawn("bond", { at, state: { ...spend(me, gold), owner: me.id } });
       },
       drop: (me, { gold }) => {
         const at = gold % 3 === 0 ? pick(() => me.random(), corners) : undefined;
@@ -217,6 +224,18 @@ export function market(pats: Pats, hunt: HuntLog, { tickRate, annexes }: Edition
     returned: refund,
   });
 
+  const bond = setup.entity("bond", {
+    start: (me) => me.after(1 + 12 * me.random(), "mature"),
+    timers: {
+      // Half of them pay nobody, so that the gold has to return to a sender that has despawned.
+      mature: (me) => {
+        me.send(me.random() < 0.5 ? me.state.owner : null, "grant", { gold: me.state.gold });
+        me.despawn();
+      },
+    },
+    returned: (me, { payload }) => "gold" in payload && me.send(me.state.owner, "grant", payload),
+  });
+
   const wolf = setup.entity("wolf", {
     start: (me) => {
       beat(me, { number: 0 });
@@ -269,7 +288,7 @@ export function market(pats: Pats, hunt: HuntLog, { tickRate, annexes }: Edition
   return setup.world({
     triggers: { watch },
     guards: { even: ({ state }) => state.gold % 2 === 0, muleless: ({ state }) => !state.choseMule },
-    entities: [hero, mule, loot, wolf, drone, seam, vole, ...hunters(setup, hunt)],
+    entities: [hero, mule, loot, bond, wolf, drone, seam, vole, ...hunters(setup, hunt)],
     join: (_, enter) => enter("hero", { at: CORNERS[0] }),
     populate: {
       vault: (vault) => {

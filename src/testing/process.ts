@@ -4,6 +4,7 @@ import type { Random } from "../base/random.ts";
 import type { SocketEvents } from "../client/socket.ts";
 import type { Counter, DialListener, Dialled, Host, Member, Outcome, Trace } from "../ports/host.ts";
 import { without } from "../ports/store.ts";
+import { runWithDeadline } from "../server/deadline.ts";
 import type { Line } from "./line.ts";
 import type { Network } from "./network.ts";
 import type { Storage } from "./storage.ts";
@@ -150,31 +151,32 @@ export class Process<M extends Member = Member> implements Host {
       this.#back((rows) => done(rows && without(rows, skip))),
     );
 
+  readonly range: Host["range"] = (range, done) =>
+    this.#around.storage.query(this.address, (rows) => rows.range(range), this.#back(done));
+
   readonly commit: Host["commit"] = (changes, done) => {
     if (this.survives()) this.#around.storage.commit(this.address, changes, this.#back(done));
   };
 
-  run(work: () => unknown, deadlineMs: number, done: (outcome: Outcome) => void): void {
+  readonly run: Host["run"] = (work, deadlineMs, done, late) => {
     if (!this.alive) return;
     const { timeline } = this.#around;
-    let settled = false;
     // A promise that waits for real I/O gets its turns, though when it settles cannot be repeated.
     const stopPolling = timeline.every(PROMISE_POLL_MS, () => timeline.letPromisesRun());
+    const setTimer = (run: () => void, ms: number): (() => void) => {
+      let cleared = false;
+      timeline.after(ms, () => cleared || run());
+      return () => {
+        cleared = true;
+      };
+    };
     const settle = (outcome: Outcome): void => {
-      if (settled) return;
-      settled = true;
       stopPolling();
       timeline.after(1, () => this.enter(() => done(outcome)));
     };
-    timeline.after(deadlineMs, () => settle({ ok: false, error: `no answer within ${deadlineMs / 1000} s` }));
     timeline.letPromisesRun();
-    Promise.resolve()
-      .then(work)
-      .then(
-        (value) => settle({ ok: true, value }),
-        (error) => settle({ ok: false, error: messageOf(error) }),
-      );
-  }
+    runWithDeadline(work, deadlineMs, setTimer, settle, late && this.#back(late));
+  };
 
   dial(url: string, listener: DialListener): Dialled {
     const close = (): void => line.close(1000);

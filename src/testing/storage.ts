@@ -14,7 +14,7 @@ const LATE_MS = 4000;
 
 /** The simulated store. */
 export class Storage {
-  readonly rows = new MemoryRows();
+  readonly rows: MemoryRows;
   down = false;
   /** It answers questions and rejects every commit, as when its disk is full. */
   full = false;
@@ -31,7 +31,8 @@ export class Storage {
   readonly #timeline: Timeline;
   readonly #random: Random;
 
-  constructor(timeline: Timeline, random: Random) {
+  constructor(timeline: Timeline, random: Random, rows = new MemoryRows()) {
+    this.rows = rows;
     this.#timeline = timeline;
     this.#random = random;
   }

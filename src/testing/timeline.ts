@@ -38,7 +38,7 @@ export class Timeline {
     this.#awaited.push(promise);
   }
 
-  /** Lets every chain of promises that needs no I/O run to its end before time goes on. */
+  /** Gives the event loop a turn before time goes on, for promises that wait for real I/O. */
   letPromisesRun(): void {
     this.#promised = true;
   }
@@ -56,6 +56,8 @@ export class Timeline {
         if (events) {
           this.#events.delete(this.now);
           for (const event of events) event();
+          // Node runs this only once every promise that the events have settled has had its turn.
+          await new Promise(process.nextTick);
         } else if (this.now >= end) return Boolean(condition?.());
         else if (this.now % 5 === 0 && condition?.()) return true;
         else this.now++;

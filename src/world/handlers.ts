@@ -21,7 +21,19 @@ import type { Refusal } from "./triggers.ts";
 // biome-ignore lint/suspicious/noConfusingVoidType: a handler with a block body returns void
 export type Sync = void | string | number | boolean | null;
 
-export type Tasks = Readonly<Record<string, (argument: never) => unknown>>;
+export interface TaskContext {
+  /** Aborted when the task's time is up, and its handler has been told that it failed. */
+  readonly signal: AbortSignal;
+}
+
+export type Tasks = Readonly<Record<string, (argument: never, context: TaskContext) => unknown>>;
+
+type TaskArgument<Task extends Tasks[string]> =
+  Parameters<Task> extends [infer First, ...unknown[]]
+    ? [argument: First]
+    : Parameters<Task> extends []
+      ? []
+      : [argument?: Parameters<Task>[0]];
 
 /** What the types of handlers need to know of a setup. */
 export interface Scope {
@@ -157,11 +169,13 @@ export interface Me<S extends Scope, K extends string> extends Readonly<Body> {
   /** Logs this player out, and closes its connection with the reason. To keep it out, refuse it in `auth`. */
   kick(reason: string): void;
   /** Starts slow work outside the tick. The handler of that name under `tasks` gets the outcome, once. */
-  task<Name extends keyof S["tasks"] & string>(task: Name, ...argument: Parameters<S["tasks"][Name]>): void;
+  task<Name extends keyof S["tasks"] & string>(task: Name, ...argument: TaskArgument<S["tasks"][Name]>): void;
 
   /** The new entity is where this one is, unless `at` says otherwise. */
   spawn<Type extends TypeName<S["game"]>>(type: Type, options?: SpawnOptions<S, Type>): Id<Type>;
   despawn(): void;
+  /** True only in `returned`, if the entity has despawned since it sent the message. It can then only spawn, send and emit. */
+  readonly despawned: boolean;
 
   /** The others of this type within the radius, nearest first. */
   near<Type extends TypeName<S["game"]>>(type: Type, radius: number): Other<S, Type>[];
@@ -181,7 +195,8 @@ export interface Me<S extends Scope, K extends string> extends Readonly<Body> {
 export type Receipt<S extends Scope> = {
   [To in TypeName<S["game"]>]: {
     [Name in keyof Definition<S, To>["durable"] & string]: {
-      readonly to: Id<To>;
+      /** Null if the message was sent to a null ref. */
+      readonly to: Id<To> | null;
       readonly name: Name;
       readonly payload: Values<Definition<S, To>["durable"][Name]>;
     };
@@ -223,6 +238,8 @@ export interface Handlers<S extends Scope, K extends string, Target extends stri
   /** Both ordinary and durable ones. */
   readonly messages?: Each<S, K, Inbox<S, K>>;
   readonly timers?: Each<S, K, Definition<S, K>["timers"]>;
+  /** The timers of a persistent entity that may wait until a player is near. The others wake its region when they are due. */
+  readonly lazyTimers?: readonly (keyof Definition<S, K>["timers"] & string)[];
   readonly tasks?: {
     readonly [Name in keyof S["tasks"]]?: (
       me: Me<S, K>,
@@ -231,7 +248,7 @@ export interface Handlers<S extends Scope, K extends string, Target extends stri
   };
   /** A durable message that it sent has taken effect. */
   readonly delivered?: (me: Me<S, K>, receipt: Receipt<S>) => Sync;
-  /** A durable message that it sent never will: the target is gone, or its handler threw. */
+  /** A durable message that it sent never will: the target is gone, or its handler threw. It runs even after a despawn. */
   readonly returned?: (me: Me<S, K>, receipt: Receipt<S>) => Sync;
 }
 
@@ -258,4 +275,5 @@ export type Behaviour = { readonly [Name in (typeof SINGLE_HANDLERS)[number]]?: 
   readonly importance?: number;
   readonly visible?: (it: unknown, viewer: unknown) => unknown;
   readonly hits?: readonly string[];
+  readonly lazyTimers?: readonly string[];
 };

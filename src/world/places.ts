@@ -123,6 +123,8 @@ export interface SpaceOptions<G extends Game = Game, Space extends string = stri
   readonly instance?: boolean | ((who: Visitor<G>) => string);
   /** Its instances keep what is in them while they are empty. */
   readonly persistent?: boolean;
+  /** How long an instance that is not persistent waits for its players to come back: 300 unless given. */
+  readonly closeAfterSeconds?: number;
 }
 
 export interface TravelOptions {

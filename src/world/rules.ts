@@ -22,6 +22,8 @@ export function makeRules(world: World, atlas: Atlas): Rules {
     [type.name, type.player, type.stored, type.wakesRooms, type.input.descriptor],
     type.fields.map(({ name, visibility, codec }) => [name, visibility, codec.descriptor]),
     PAYLOAD_GROUPS.map((group) => [...type[group].values()].map(({ name, codec }) => [name, codec.descriptor])),
+    // A sleeping region has an alarm only for the timers that were not lazy when it went to sleep.
+    ...(world.behaviours.get(type.name)?.lazyTimers ?? []),
   ]);
   const dens = new Map(Array.from(atlas.spaces, ([name, space]) => [name, densOf(catalog, space)]));
   const spaces = [...atlas.spaces.values()].map(

@@ -43,7 +43,7 @@ export interface Credentials {
 export interface SetupOptions<G extends Game, U extends User, Space extends string, T extends Tasks> {
   /** Says who a client is, in plain data; null or undefined refuses them. Without it, players are guests. */
   readonly auth?: (credentials: Credentials) => U | null | undefined | Promise<U | null | undefined>;
-  /** Slow work for `me.task`. Each takes and gives plain data. */
+  /** Slow work for `me.task`. Each takes and gives plain data, and also gets a signal that is aborted after 10 s. */
   readonly tasks?: T;
   /** The hosts that avatars may be loaded from, such as "cdn.example.com". Any other avatar is left out. */
   readonly avatarHosts?: readonly string[];
@@ -75,6 +75,8 @@ export interface Populating<S extends Scope> extends SpaceInfo<S["space"]> {
 export type Migration = Readonly<Record<string, (stored: Plain, id: Id) => Plain | null>>;
 
 export interface WorldOptions<S extends Scope, U extends User> {
+  /** The store remembers it, and refuses a game with another name. */
+  readonly name?: string;
   /** What `setup.entity` gave, as a list or as a module's exports. */
   readonly entities?: readonly EntityHandlers[] | Readonly<Record<string, EntityHandlers>>;
   /** Makes the character of a user who has none. */
@@ -87,8 +89,8 @@ export interface WorldOptions<S extends Scope, U extends User> {
   /** By the names that zones, doors and spaces give as their `guard`. */
   readonly guards?: Readonly<Record<string, Guard<S["game"]>>>;
   /**
-   * Places the first entities of a space, or of each new instance. For a space it runs at every start, and only spawns
-   * beyond those of earlier starts happen.
+   * Places the first entities of a space, or of each new instance. For a space it runs at every start, and only the
+   * spawns that have been added since the last start happen.
    */
   readonly populate?: { readonly [Space in S["space"]]?: (space: Populating<S>) => Sync };
   /** Only ever add to the end: the store remembers how many have run. */
@@ -119,7 +121,7 @@ export interface Setup<S extends Scope, U extends User> {
 const SPACE_KEYS = [
   ...["map", "bounds", "unit", "regions", "terrain", "viewRadius", "queryRadius", "dimensions", "boundaries", "rooms"],
   ...["walls", "zones", "doors", "markers", "features", "guard", "capacity", "instance", "persistent"],
-  ...["portals", "entrances", "portalKeys", "spawners", "viewLimit", "viewBytesPerSecond"],
+  ...["portals", "entrances", "portalKeys", "spawners", "viewLimit", "viewBytesPerSecond", "closeAfterSeconds"],
 ];
 
 export function defineSetup<
@@ -142,7 +144,11 @@ export function defineSetup<
     trigger: (types, trigger) =>
       ({ ...trigger, types: types.map((type) => typeNamed(game.catalog, type).name) }) as never,
     world(options) {
-      checkKeys(options, ["entities", "join", "triggers", "guards", "populate", "migrations"], "the world");
+      checkKeys(options, ["name", "entities", "join", "triggers", "guards", "populate", "migrations"], "the world");
+      if (options.name !== undefined && (typeof options.name !== "string" || options.name === "")) {
+        throw new InputError(`the name of the world must be text, not ${quote(options.name)}`);
+      }
+      for (const migration of options.migrations ?? []) checkFunctions(migration, "a migration");
       for (const [name, trigger] of Object.entries(options.triggers ?? {})) {
         checkKeys(trigger, ["class", "enter", "leave", "types"], `the trigger ${quote(name)}`);
         checkFunctions({ enter: trigger.enter, leave: trigger.leave }, `the trigger ${quote(name)}`);
@@ -192,7 +198,7 @@ function checkHandlers(game: Game, tasks: string[], name: string, given: Behavio
   const where = `the handlers of ${name}`;
   checkKeys(
     given,
-    [...SINGLE_HANDLERS, ...HANDLER_GROUPS, "hits", "rates", "visible", "importance"],
+    [...SINGLE_HANDLERS, ...HANDLER_GROUPS, "hits", "rates", "lazyTimers", "visible", "importance"],
     `the set of handlers for ${name}`,
   );
   checkRange(given.importance ?? 1, 0.01, 1000, `the importance of ${name}`);
@@ -217,7 +223,10 @@ function checkHandlers(game: Game, tasks: string[], name: string, given: Behavio
   if (!type.player && (behaviour.login || behaviour.logout || behaviour.refused)) {
     throw new InputError(`${name} has a login, logout or refused handler, so it needs player: true`);
   }
-  const { hit, hits } = behaviour;
+  const { hit, hits, lazyTimers = [] } = behaviour;
+  if (!Array.isArray(lazyTimers))
+    throw new InputError(`lazyTimers of ${name} must be a list, not ${quote(lazyTimers)}`);
+  checkKeys(Object.fromEntries(lazyTimers.map((timer) => [timer, true])), known.timers, `${name}.timers`);
   if (!type.movement?.shot && (hit || hits)) {
     throw new InputError(`${name} has hit or hits, so it needs movement: projectile(…)`);
   }

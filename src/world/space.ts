@@ -80,6 +80,11 @@ export class Space {
     const whose = `of the space ${quote(name)}`;
     if (capacity !== undefined) checkRange(capacity, 1, LIMITS.capacity, `the capacity ${whose}`);
     if (persistent && !instance) throw new InputError(`persistent ${whose} means nothing without instance`);
+    if (options.closeAfterSeconds !== undefined) {
+      checkRange(options.closeAfterSeconds, 0, 1e8, `closeAfterSeconds ${whose}`);
+      if (persistent || !instance)
+        throw new InputError(`closeAfterSeconds ${whose} is for instances that are not persistent`);
+    }
     if (dimensions !== 2 && dimensions !== 3) {
       throw new InputError(`dimensions ${whose} must be 2 or 3, not ${quote(dimensions)}`);
     }

@@ -72,7 +72,7 @@ test("one that sleeps far away or in another space still counts", async () => {
 });
 
 test("each instance has its own count, and leaves nothing when it closes", async () => {
-  const range = new Range({ zones, spawners: [wood], instance: true, viewRadius: 32 });
+  const range = new Range({ zones, spawners: [wood], instance: true, closeAfterSeconds: 0, viewRadius: 32 });
   const { sim } = range;
   const clients = [await sim.connect(), await sim.connect()];
   await sim.advance(3);

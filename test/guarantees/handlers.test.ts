@@ -123,7 +123,7 @@ test("G10: messages beyond a region's limit are dropped and counted", async () =
   expect(meadow.sim.counters.messages_dropped).toBe(LIMITS.effectsPerHandler);
 });
 
-test("G10: messages beyond a link's limit are dropped and counted, and a walker still crosses", async () => {
+test("G10: messages beyond a link's limit wait their turn, and a walker still crosses", async () => {
   const meadow = new Meadow({ workers: 2 });
   await meadow.scatter();
   const [ann, bob] = [await meadow.join("ann", 0.1, 2), await meadow.join("bob", -2, 2)];
@@ -132,18 +132,18 @@ test("G10: messages beyond a link's limit are dropped and counted, and a walker 
   for (const _ of upTo(2)) meadow.order(ann, (me) => upTo(each).map((n) => me.send(bob.me.id, "ping", { n })));
   ann.me.move({ x: -1, y: 0 });
   await meadow.sim.advance(1);
-  expect(meadow.seen(bob.me.id, "ping").length).toBe(LIMITS.itemsPerLink);
-  expect(meadow.sim.counters.messages_dropped).toBe(2 * each - LIMITS.itemsPerLink);
+  expect(meadow.seen(bob.me.id, "ping").length).toBe(2 * each);
+  expect(meadow.sim.counters.messages_dropped).toBe(0);
   expect(ann.me.latest.x).toBeLessThan(-5);
 });
 
-test("G10: a region searches for only so many entities, and for only so long", async () => {
+test("G10: a region searches for an entity for only so long", async () => {
   const meadow = new Meadow();
   const ann = await meadow.join("ann");
-  const ghosts = upTo(LIMITS.searchesPerRegion + 10).map((n) => `hero.zz.${n.toString(36)}` as Hero["id"]);
+  const ghosts = upTo(4 * LIMITS.searchesPerTick).map((n) => `hero.zz.${n.toString(36)}` as Hero["id"]);
   meadow.order(ann, (me) => ghosts.map((id) => me.send(id, "ping", { n: 1 })));
   await meadow.sim.advance(1);
-  expect(meadow.sim.counters.messages_dropped).toBe(10);
+  expect(meadow.sim.counters.messages_dropped).toBe(0);
   await meadow.sim.advance(TIMES.searchMs / 1000);
   expect(meadow.sim.counters.messages_dropped).toBe(ghosts.length);
 });

@@ -188,6 +188,71 @@ test("G6: a durable message reaches an entity spawned by the same handler in a s
   expect(meadow.seen(id, "grant")).toEqual([5]);
 });
 
+test("G6: one handler reaches 1,500 distant entities", async () => {
+  const meadow = new Meadow({ workers: 2 });
+  const ann = await meadow.join("ann");
+  const at = (n) => ({ x: 5000 + 16 * (n % 20), y: 0 });
+  const ids = await meadow.ask(ann, (me) => upTo(1500).map((n) => me.spawn("mule", { at: at(n) })));
+  const bob = await meadow.join("bob", -900, 0);
+  await meadow.sim.advance(10);
+  meadow.order(bob, (me) => ids.map((id) => me.send(id, "ping", { n: 1 })).length);
+  await meadow.sim.advance(4);
+  expect(new Set(meadow.calls.filter(({ handler }) => handler === "ping").map(({ id }) => id)).size).toBe(1500);
+  expect(meadow.sim.counters.messages_dropped).toBe(0);
+});
+
+test("G6: a message that meets a full queue is logged", async () => {
+  const meadow = new Meadow();
+  const ann = await meadow.join("ann");
+  for (const _ of upTo(11)) meadow.order(ann, (me) => upTo(9500).map((n) => me.send(me.id, "ping", { n })).length);
+  await meadow.sim.advance(1);
+  expect(meadow.sim.counters.messages_dropped).toBe(4500);
+  expect(meadow.sim.logs).toMatchObject([{ level: "warn", message: expect.stringContaining("dropped") }]);
+});
+
+test("a task that runs out of time is aborted, and its late result is logged and not delivered", async () => {
+  let finish = (_value: number) => {};
+  const signals: AbortSignal[] = [];
+  const work = (_n, signal) => {
+    signals.push(signal);
+    return new Promise((resolve) => {
+      finish = resolve;
+    });
+  };
+  const meadow = new Meadow({ work });
+  const ann = await meadow.join("ann");
+  meadow.order(ann, (me) => me.task("work", 1));
+  await meadow.sim.advance(9);
+  expect(signals.map(({ aborted }) => aborted)).toEqual([false]);
+  await meadow.sim.advance(2);
+  expect(signals[0]!.reason.name).toBe("TimeoutError");
+  finish(5);
+  await meadow.sim.advance(1);
+  expect(meadow.seen(ann.me.id, "work")).toEqual([{ ok: false, error: "no answer within 10 s" }]);
+  expect(meadow.sim.logs).toMatchObject([{ message: expect.stringMatching(/task work .* has since succeeded/) }]);
+});
+
+test("promises settle while a simulation runs", async () => {
+  const meadow = new Meadow();
+  const ann = await meadow.join("ann");
+  let echoes = 0;
+  void (async () => {
+    for (const n of upTo(3)) {
+      ann.me.actions.say({ n });
+      await new Promise((resolve) => ann.onEvent("echo", resolve));
+      echoes++;
+    }
+  })();
+  await meadow.sim.until(() => echoes === 3, 1);
+});
+
+test("an id cannot be worked out from the one before", async () => {
+  const meadow = new Meadow();
+  const ids = await meadow.ask(await meadow.join("ann"), (me) => upTo(200).map(() => me.spawn("stone")));
+  const numbers = ids.map((id) => Number.parseInt(id.split(".")[2]!, 36));
+  expect(new Set(numbers.map((number, index) => number - (numbers[index - 1] ?? 0))).size).toBe(200);
+});
+
 const mishaps: Record<string, (meadow: Meadow, worker: number) => unknown> = {
   "a crash": ({ sim }, worker) => sim.crashWorker(worker),
   "a stall that ends in a takeover": ({ sim }, worker) => sim.pauseWorker(worker, 5),

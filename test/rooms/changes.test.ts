@@ -35,7 +35,7 @@ test("rooms go after the grace time, a few each tick, and leave nothing in the s
 
   await wilds.sim.advance(120);
   const keys = Array.from(wilds.sim.cluster.storage.rows.rows(), ({ key }) => key.replace(/[/].*/, ""));
-  expect(keys.sort()).toEqual(["entity", "epochs", "members", "user", "world"]);
+  expect(keys.sort()).toEqual(["entity", "epochs", "members", "populated", "user", "world"]);
   await wilds.connect();
   expect(wilds.sim.rooms().length).toBe(17 * 17);
 });
@@ -195,7 +195,7 @@ test("a new seed is refused under stored changes, and taken without", async () =
 });
 
 test("an instance has changes of its own, which go when it closes", async () => {
-  const wilds = new Wilds(quarry(2), { space: { instance: true } });
+  const wilds = new Wilds(quarry(2), { space: { instance: true, closeAfterSeconds: 0 } });
   const [ann, bob] = [await wilds.connect("ann"), await wilds.connect("bob")];
   for (const player of [ann, bob]) await wilds.goTo(player, 0, 0);
   await mine(wilds, ann);

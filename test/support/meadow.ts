@@ -66,7 +66,7 @@ function setupWith(auth: NonNullable<MeadowOptions["auth"]>, work: NonNullable<M
   const space = { unit: UNIT, viewRadius: VIEW_RADIUS, queryRadius: QUERY_RADIUS };
   return defineSetup(game, {
     auth: async ({ token }) => auth(token),
-    tasks: { work: async (n: number) => work(n) },
+    tasks: { work: async (n: number, { signal }) => work(n, signal) },
     spaces: { land: space, cave: space },
   });
 }
@@ -82,7 +82,7 @@ export interface MeadowOptions extends SimulateOptions {
   /** Awaited before a new character is made. */
   readonly beforeJoin?: () => unknown;
   /** The body of the task `work`. */
-  readonly work?: (n: number) => unknown;
+  readonly work?: (n: number, signal: AbortSignal) => unknown;
   /** What a hero does when its timer `alarm` fires. */
   readonly onAlarm?: (me: Hero) => void;
 }
@@ -163,6 +163,7 @@ export class Meadow {
           me.after(PULSE_SECONDS, "pulse", { n: n + 1 });
         },
       },
+      lazyTimers: ["pulse" as const],
       tasks,
       messages: { ping, obey, ...purse },
     };

@@ -131,7 +131,7 @@ export class Wilds {
   /** The keys of the store's rows, other than those that every world has. */
   get stored(): string[] {
     const keys = Array.from(this.sim.cluster.storage.rows.rows(), ({ key }) => key);
-    return keys.filter((key) => !/^(world|members|user\/|entity\/hero|region\/)/.test(key)).sort();
+    return keys.filter((key) => !/^(world|members|populated|user\/|entity\/hero|region\/)/.test(key)).sort();
   }
 
   /** Stops in order, and starts another world on the same store. */

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { dirname, resolve } from "node:path";
 import { InputError, oneLine } from "../../base/errors.ts";
 import { shown } from "../../formats/files.ts";
-import { DRAIN_DEADLINE_MS } from "../../server/drive.ts";
+import { GRACE_SECONDS } from "../../server/drive.ts";
 import { secret } from "../../server/host.ts";
 import { checkServeOptions, type ServeOptions } from "../../server/options.ts";
 import { withDefaultData } from "../default-data.ts";
@@ -12,7 +12,7 @@ import type { Answer, Order } from "./orders.ts";
 import { Watch } from "./watch.ts";
 
 /** Code that has been saved may never return, and then its process is given up. */
-const PATIENCE_MS = 3 * DRAIN_DEADLINE_MS;
+const PATIENCE_MS = (GRACE_SECONDS + 5) * 1000;
 
 /** One version of the world's code, in a process of its own, so that nothing of it outlives a reload. */
 class Draft {

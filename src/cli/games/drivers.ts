@@ -39,6 +39,7 @@ export function drivers(space: string, map: string): World {
     timers: { check: (me) => (me.riders.length > 0 ? me.after(PARKED_SECONDS, "check") : me.despawn()) },
   });
   return setup.world({
+    name: "map",
     entities: [avatar, buggy],
     join: (guest, enter) => enter("avatar", { at: space, state: { name: guest.name } }),
   });

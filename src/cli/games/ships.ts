@@ -43,6 +43,7 @@ export function ships(space: string, map: string): World {
     },
   });
   return setup.world({
+    name: "map",
     entities: [ship],
     join: (guest, enter) => enter("ship", { at: space, state: { name: guest.name } }),
   });

@@ -13,6 +13,7 @@ const game = defineGame({
 export function walkers(space: string, map: string): World {
   const setup = defineSetup(game, { spaces: { [space]: { map } } });
   return setup.world({
+    name: "map",
     entities: [setup.entity("avatar", { actions: { use: (me) => me.useDoor() } })],
     join: (guest, enter) => enter("avatar", { at: space, state: { name: guest.name } }),
   });

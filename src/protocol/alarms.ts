@@ -1,0 +1,56 @@
+import { type Id, typeOfId } from "../base/ids.ts";
+import type { Change, ShelfRange } from "../ports/store.ts";
+import type { Rules } from "../world/rules.ts";
+import { type EntityRecord, isStored } from "./entity-rows.ts";
+import { keyOf, regionOfShelf, shelfOf } from "./rows.ts";
+
+/** A request to wake a region at a time. The time is in the row's shelf, so one range of shelves has all that are due. */
+export interface AlarmRecord {
+  readonly region: string;
+  /**
+   * The rows that somebody else has put on the region's shelves. The alarm stays until the region has taken them. It is
+   * null for the alarm that a region sets as it goes to sleep, which its next claim deletes.
+   */
+  readonly keys: readonly string[] | null;
+}
+
+export function putAlarm(key: string, dueMs: number, value: AlarmRecord): Change {
+  return { key: keyOf.alarm(key), expect: null, put: { shelf: shelfOf.alarm(dueMs), tag: "", value } };
+}
+
+export function alarmsDueBy(ms: number, limit: number): ShelfRange {
+  return { first: shelfOf.alarm(0), last: shelfOf.alarm(ms), limit };
+}
+
+/** When a persistent entity next has code to run, even with no player near. Infinity for any other entity. */
+export function wakeMsOf(
+  { world, catalog }: Rules,
+  record: Pick<EntityRecord, "id" | "whereabouts" | "started" | "timers" | "tasks">,
+): number {
+  const type = catalog.byName.get(typeOfId(record.id));
+  if (!type?.stored || type.player || !isStored(catalog, record)) return Infinity;
+  const { start, lazyTimers } = world.behaviours.get(type.name) ?? {};
+  let wakeMs = start && !record.started ? 0 : Infinity;
+  for (const { name, dueMs } of record.timers) if (!lazyTimers?.includes(name)) wakeMs = Math.min(wakeMs, dueMs);
+  for (const { dueMs } of record.tasks) wakeMs = Math.min(wakeMs, dueMs);
+  return wakeMs;
+}
+
+/** The alarms that must go with these rows of entities, if their regions may be asleep: at most one for each region. */
+export function alarmsFor(
+  rules: Rules,
+  entities: readonly Pick<Change, "key" | "put">[],
+  mint: (prefix: string) => Id,
+): Change[] {
+  const alarms = new Map<string, { dueMs: number; keys: string[] }>();
+  for (const { key, put } of entities) {
+    const region = put && regionOfShelf(put.shelf);
+    const dueMs = region ? wakeMsOf(rules, put.value as EntityRecord) : Infinity;
+    if (!region || dueMs === Infinity) continue;
+    const alarm = alarms.get(region) ?? { dueMs, keys: [] };
+    alarm.dueMs = Math.min(alarm.dueMs, dueMs);
+    alarm.keys.push(key);
+    alarms.set(region, alarm);
+  }
+  return Array.from(alarms, ([region, { dueMs, keys }]) => putAlarm(mint("alarm"), dueMs, { region, keys }));
+}

@@ -1,0 +1,30 @@
+import { type Plain, REMOVED, type WithRemoved } from "./field.ts";
+
+type Path = readonly (string | number)[];
+
+/** The stored values of fields that the game has removed, each with the path to its record. */
+export type RemovedFields = readonly (readonly [path: Path, fields: Plain])[];
+
+/** The children of a list, a map or a record. Anything else has none. */
+export function childrenOf(value: unknown): [string | number, unknown][] {
+  if (value instanceof Map || Array.isArray(value)) return [...value.entries()];
+  return typeof value === "object" && value !== null ? Object.entries(value) : [];
+}
+
+/** Collects what the records within a value keep under `REMOVED`, in a form that can be stored. */
+export function collectRemoved(value: unknown, path: Path = []): RemovedFields {
+  if (typeof value !== "object" || value === null) return [];
+  const own = (value as WithRemoved)[REMOVED];
+  const within = childrenOf(value).flatMap(([key, child]) => collectRemoved(child, [...path, key]));
+  return own ? [[path, own], ...within] : within;
+}
+
+/** A copy of the value with its removed fields put back: under `REMOVED`, or among the others for a migration. */
+export function restoreRemoved(value: Plain, removed: RemovedFields, as: "hidden" | "fields"): Plain {
+  const copy = structuredClone(value);
+  for (const [path, fields] of removed) {
+    const record = path.reduce((at, key) => (at instanceof Map ? at.get(key) : at[key]), copy);
+    Object.assign(record, as === "hidden" ? { [REMOVED]: fields } : structuredClone(fields));
+  }
+  return copy;
+}

@@ -1,0 +1,125 @@
+import { defineGame, entity, t } from "marchland";
+import { defineSetup } from "marchland/server";
+import { expect, test } from "vitest";
+import { prepareWorld } from "../../src/server/enrol.ts";
+import { secret } from "../../src/server/host.ts";
+import { loadRules } from "../../src/server/load.ts";
+import { MemoryRows, memoryStore } from "../../src/store/memory.ts";
+import { Cluster } from "../../src/testing/cluster.ts";
+import { Simulation } from "../../src/testing/simulation.ts";
+
+/** One hero's saved game, through versions of its type. */
+class Saved {
+  readonly rows = new MemoryRows();
+  warnings: string[] = [];
+
+  /** Starts this version, runs `edit` as an action, takes the hero over a border, and gives the state that it had there. */
+  async play(state, edit = (_state) => {}, migrations = []) {
+    const game = defineGame({ entities: { hero: entity({ player: true, state, actions: { edit: {} } }) } });
+    const setup = defineSetup(game, { auth: () => ({ id: "ann" }), spaces: { land: { unit: 16 } } });
+    const act = (me) => {
+      edit(me.state);
+      me.travel({ x: me.x + 100, y: 0 });
+    };
+    const entities = [setup.entity("hero", { actions: { edit: act } })];
+    const { rules } = loadRules(setup.world({ entities, migrations, join: (_, enter) => enter("hero") }));
+    this.warnings = await prepareWorld(memoryStore(this.rows), rules, { secret, step: 1 });
+    const cluster = new Cluster(rules, { seed: 1, workers: 2, gateways: 1, delayMs: 1, rows: this.rows });
+    const sim = new Simulation(cluster, false);
+    const client = await sim.connect();
+    client.me.actions.edit();
+    await sim.advance(2);
+    const [hero] = sim.entities("hero");
+    client.close();
+    await sim.advance(15);
+    expect(sim.counters.handler_errors).toBe(0);
+    return hero.state;
+  }
+
+  async refuses(state, migrations, message: string) {
+    const before = [...this.rows.rows()];
+    await expect(this.play(state, undefined, migrations)).rejects.toThrow(message);
+    expect([...this.rows.rows()]).toEqual(before);
+  }
+}
+
+const purse = { gold: t.u32(), xp: t.u32() };
+
+async function rich(): Promise<Saved> {
+  const saved = new Saved();
+  await saved.play(purse, (state) => Object.assign(state, { gold: 5000, xp: 7 }));
+  return saved;
+}
+
+test("G12: a rename is refused until .was says that it is one", async () => {
+  const saved = await rich();
+  await saved.refuses({ coins: t.u32(), xp: t.u32() }, [], 'write .was("gold")');
+  await saved.refuses({ coins: t.u32().was("glod"), xp: t.u32() }, [], 'write .was("gold")');
+  await saved.refuses({ coins: t.u8().was("gold"), xp: t.u32() }, [], "was u32 and is now u8");
+  await saved.refuses({ coins: t.u32(), xp: t.u32() }, [{ hero: (old) => ({ ...old, xp: 8 }) }], "has lost gold");
+  const renamed = { gold: t.u8(1), coins: t.u32().was("gold").private(), xp: t.u32() };
+  expect(await saved.play(renamed)).toEqual({ gold: 1, coins: 5000, xp: 7 });
+  expect(await saved.play({ ...renamed, mana: t.u8() })).toEqual({ gold: 1, coins: 5000, xp: 7, mana: 0 });
+});
+
+test("G12: a removed field is kept through play, and is there again when it returns", async () => {
+  const saved = await rich();
+  expect(await saved.play({ xp: t.u32() }, (state) => state.xp++)).toEqual({ xp: 8 });
+  expect(saved.warnings).toEqual([expect.stringContaining("no longer has hero.state.gold")]);
+  await saved.play({ xp: t.u32(), mana: t.u8() }, undefined, [{ hero: (old) => ({ ...old, xp: 9 }) }]);
+  await saved.refuses({ xp: t.u32(), mana: t.u8(), gold: t.bool() }, [{}], "gold must be one of");
+  expect(await saved.play({ ...purse, mana: t.u8() }, undefined, [{}])).toEqual({ gold: 5000, xp: 9, mana: 0 });
+});
+
+test("G12: a removed field of a list's items stays with its item, and game code does not see it", async () => {
+  const saved = new Saved();
+  const bags = (item) => ({ bags: t.map(t.list(t.record(item))) });
+  const [full, plain] = [bags({ name: t.string(8), charm: t.u8() }), bags({ name: t.string(8) })];
+  const items = ["axe", "bow", "cap"].map((name, index) => ({ name, charm: index + 1 }));
+  await saved.play(full, (state) => state.bags.set("main", items));
+  await saved.play(plain, ({ bags }) => {
+    const main = bags.get("main");
+    expect(Object.keys(main[0])).toEqual(["name"]);
+    bags.set("spare", [{ name: "new" }, { ...main.pop(), name: "hat" }]);
+    main.reverse();
+  });
+  const spare = [
+    { name: "new", charm: 0 },
+    { name: "hat", charm: 3 },
+  ];
+  expect((await saved.play(full)).bags).toEqual(new Map(Object.entries({ main: [items[1], items[0]], spare })));
+});
+
+test("G12: a migration erases a field by leaving it out", async () => {
+  const saved = await rich();
+  const migrations = [{ hero: ({ gold: _, ...rest }) => rest }];
+  await saved.play({ xp: t.u32(), gems: t.u8() }, undefined, migrations);
+  expect(await saved.play({ ...purse, gems: t.u8() }, undefined, migrations)).toEqual({ gold: 0, xp: 7, gems: 0 });
+});
+
+test.each([
+  ["gives a misspelt field", { hero: ({ gold, xp }) => ({ coin: gold, xp }) }, 'has no field "coin"'],
+  ["reads a misspelt field", { hero: ({ glod, xp }) => ({ coins: glod, xp }) }, "undefined for hero.state.coins"],
+  ["forgets the other fields", { hero: ({ gold }) => ({ coins: gold }) }, "leaves out hero.state.xp"],
+  ["names a misspelt type", { heros: ({ gold, xp }) => ({ coins: gold, xp }) }, 'names "heros"'],
+  ["deletes a misspelt type", { heros: () => null }, 'names "heros"'],
+])("G12: a migration that %s is refused", async (_, migration, message) => {
+  await (await rich()).refuses({ coins: t.u32(), xp: t.u32() }, [migration], message);
+});
+
+test("G12: an empty store refuses a misspelt type, and takes the migrations of a type that has been deleted", async () => {
+  await new Saved().refuses(purse, [{ heros: (old) => old }], 'names "heros"');
+  await new Saved().play(purse, undefined, [{ wolf: (old) => old, "wolf.bite": (old) => old }, { wolf: () => null }]);
+});
+
+test("G12: changes that lose nothing start, and keep every value", async () => {
+  const saved = new Saved();
+  const value = { mood: "b", n: 200, bag: [{ kind: "b", name: "ab" }] };
+  const type = (moods, number, max) => ({
+    mood: t.enum(moods),
+    n: number,
+    bag: t.list(t.record({ kind: t.enum(moods), name: t.string(max) }), max),
+  });
+  await saved.play(type(["a", "b"], t.u8(), 2), (state) => Object.assign(state, value));
+  expect(await saved.play({ added: t.u8(3), ...type(["z", "a", "b"], t.f32(), 9) })).toEqual({ added: 3, ...value });
+});
