@@ -21,6 +21,10 @@ export function secret(): string {
   return randomBytes(16).toString("hex");
 }
 
+export function hash(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 32);
+}
+
 /** The real clock, store and bus. */
 export function realHost({ store, bus, log, metrics, fail }: Services): Host {
   const { timeOrigin } = performance;
@@ -47,7 +51,7 @@ export function realHost({ store, bus, log, metrics, fail }: Services): Host {
     stopwatch: () => performance.now(),
     random: Math.random,
     secret,
-    hash: (text) => createHash("sha256").update(text).digest("hex").slice(0, 32),
+    hash,
     send: (to, packet) => bus.send(to, packet),
     read: (keys, done) => ask(store.read(keys), done),
     list: (shelves, done, skip) => ask(store.list(shelves, skip), done),

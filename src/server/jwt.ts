@@ -1,7 +1,9 @@
-import { createRemoteJWKSet, errors, type JWTPayload, jwtVerify } from "jose";
-import { InputError } from "../base/errors.ts";
+import { type JWTPayload, jwtVerify } from "jose";
+import { InputError, quote } from "../base/errors.ts";
 import { checkKeys } from "../base/options.ts";
 import type { Credentials, User } from "../world/setup.ts";
+import { hash } from "./host.ts";
+import { isBadToken, remoteKeys } from "./jwks.ts";
 
 const SHORTEST_SECRET = 32;
 
@@ -12,7 +14,7 @@ export type JwtOptions = { readonly issuer?: string; readonly audience?: string 
 );
 
 export interface JwtUser extends User {
-  /** The `name` claim, or else the id. */
+  /** What other players see: the `name` claim, or else a name like "Player 3f2a". */
   readonly name: string;
   readonly claims: JWTPayload;
 }
@@ -26,19 +28,35 @@ export function jwtAuth(options: JwtOptions): (credentials: Credentials) => Prom
       `jwtAuth needs either a secret of ${SHORTEST_SECRET} characters or more, or jwks and an audience`,
     );
   }
+  for (const option of ["issuer", "audience"] as const) {
+    const values: unknown[] = [options[option]].flat();
+    if (
+      !(option in options) ||
+      (values.length > 0 && values.every((value) => typeof value === "string" && value.trim()))
+    )
+      continue;
+    throw new InputError(
+      `jwtAuth needs text as its ${option}, not ${quote(options[option])}. Is a variable unset? To accept any ${option}, leave the option out`,
+    );
+  }
   const bytes = new TextEncoder().encode(secret);
-  const key = jwks ? createRemoteJWKSet(new URL(jwks)) : () => bytes;
+  const key = jwks ? remoteKeys(new URL(jwks)) : () => bytes;
   const algorithms = jwks ? undefined : ["HS256", "HS384", "HS512"];
   const checks = { issuer, audience, algorithms, requiredClaims: ["sub", "exp"], clockTolerance: 5 };
   return async ({ token }) => {
     try {
       const { payload: claims } = await jwtVerify(token, key, checks);
-      return { id: claims.sub!, name: typeof claims.name === "string" ? claims.name : claims.sub!, claims };
+      return { id: claims.sub!, name: nameOf(claims), claims };
     } catch (error) {
       // Keys that cannot be fetched are the operator's trouble, and belong in the log.
-      const unfetched = ["ERR_JOSE_GENERIC", "ERR_JWKS_TIMEOUT", "ERR_JWKS_INVALID"];
-      if (error instanceof errors.JOSEError && !unfetched.includes(error.code)) return null;
+      if (isBadToken(error)) return null;
       throw error;
     }
   };
+}
+
+/** Some providers put the e-mail address in `name` when the user has given no name. */
+function nameOf({ name, sub }: JWTPayload): string {
+  const isShown = typeof name === "string" && name.trim() !== "" && !/[^\s@]@[^\s@]+\.[^\s@]/.test(name);
+  return isShown ? name : `Player ${hash(String(sub)).slice(-4)}`;
 }
