@@ -7,7 +7,9 @@ import { InputError, messageOf, quote } from "../base/errors.ts";
 import type { Addresses } from "../transport/addresses.ts";
 import type { WebSockets } from "../transport/websocket.ts";
 import { adminOnly } from "./access.ts";
+import { intercept } from "./intercept.ts";
 import type { Readiness } from "./readiness.ts";
+import { declineUnheard, declineUpgrade } from "./upgrades.ts";
 
 export type Upgrader = Pick<WebSockets, "upgrade">;
 
@@ -67,26 +69,37 @@ function routesOf(site: Site, prefix: string): Hono {
 /** Answers every request under the prefix, and leaves the others to the server's own listeners, until it is undone. */
 export function mount(server: Server, prefix: string, site: Site): () => void {
   const answer = getRequestListener(routesOf(site, prefix).fetch, { overrideGlobalObjects: false });
-  const others = server.listeners("request") as ((request: IncomingMessage, response: ServerResponse) => void)[];
   const pathOf = ({ url = "" }: IncomingMessage): string => `${url.split("?", 1)[0]}/`;
+  const isOurs = (request: IncomingMessage): boolean => pathOf(request).startsWith(`${prefix}/`);
 
-  const onRequest = (request: IncomingMessage, response: ServerResponse): void => {
-    const ours = pathOf(request).startsWith(`${prefix}/`);
-    if (ours && request.socket.destroyed) return;
-    if (ours && site.addresses.admitsRequest(request)) void answer(request, response);
-    else if (ours) response.writeHead(429, { "Retry-After": "1", Connection: "close" }).end("too many requests\n");
-    else if (others.length === 0) response.writeHead(404).end();
-    else for (const other of others) other.call(server, request, response);
-  };
-  const onUpgrade = (request: IncomingMessage, stream: Duplex, head: Buffer): void => {
-    const ours = [`${prefix}/`, `${prefix}//`].includes(pathOf(request));
-    if (ours && site.players) site.players.sockets.upgrade(request, stream, head);
-    else if (server.listenerCount("upgrade") === 1) stream.destroy();
-  };
+  const stopRequests = intercept(server, "request", (request: IncomingMessage, response: ServerResponse) => {
+    if (!isOurs(request)) return false;
+    if (request.socket.destroyed) return true;
+    if (site.addresses.admitsRequest(request)) void answer(request, response);
+    else response.writeHead(429, { "Retry-After": "1", Connection: "close" }).end("too many requests\n");
+    return true;
+  });
+  const stopUpgrades = intercept(server, "upgrade", (request: IncomingMessage, stream: Duplex, head: Buffer) => {
+    if (request.headers.upgrade?.toLowerCase() !== "websocket") {
+      if (isOurs(request)) declineUpgrade(server, request, stream, head);
+      return isOurs(request);
+    }
+    // The app may have WebSockets of its own below the prefix.
+    if (!site.players || ![`${prefix}/`, `${prefix}//`].includes(pathOf(request))) return false;
+    site.players.sockets.upgrade(request, stream, head);
+    return true;
+  });
 
-  server.removeAllListeners("request").on("request", onRequest).on("upgrade", onUpgrade);
+  server.on("request", notFoundIfUnheard).on("upgrade", declineUnheard);
   return () => {
-    server.off("request", onRequest).off("upgrade", onUpgrade);
-    for (const other of others) server.on("request", other);
+    server.off("request", notFoundIfUnheard).off("upgrade", declineUnheard);
+    stopUpgrades();
+    stopRequests();
   };
+}
+
+/** A "request" listener for a server that has no app. Each world on a server adds it once. */
+function notFoundIfUnheard(this: Server, _request: IncomingMessage, response: ServerResponse): void {
+  const unheard = this.listeners("request").every((listener) => listener === notFoundIfUnheard);
+  if (unheard && !response.headersSent) response.writeHead(404).end();
 }

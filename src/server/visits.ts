@@ -3,6 +3,7 @@ import type { Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import type { Addresses } from "../transport/addresses.ts";
+import { intercept } from "./intercept.ts";
 
 interface Visit {
   /** Runs from the connection's start, and from each answer's end. */
@@ -12,7 +13,7 @@ interface Visit {
 
 /**
  * Bounds the TCP connections of a server that is the world's own, and gives the function that lets one go on as a
- * WebSocket. Call it after `mount`, which takes over the listeners that it finds.
+ * WebSocket. Call it after `mount`, so that it sees each request first.
  */
 export function guardConnections(
   server: Server,
@@ -26,21 +27,24 @@ export function guardConnections(
   };
 
   server.on("connection", (stream: Socket) => {
+    // A connection comes again when its upgrade has been declined.
+    if (visits.has(stream)) return;
     if (!addresses.admitsStream(stream)) return void stream.destroy();
     const deadline = setTimeout(() => visit.unanswered > 0 || drop(stream), TIMES.requestMs).unref();
     const visit: Visit = { deadline, unanswered: 0 };
     visits.set(stream, visit);
     stream.once("close", () => clearTimeout(deadline));
   });
-  server.prependListener("request", ({ socket }: IncomingMessage, response: ServerResponse) => {
+  intercept(server, "request", ({ socket }: IncomingMessage, response: ServerResponse) => {
     const visit = visits.get(socket);
-    if (!visit) return;
+    if (!visit) return false;
     if (++visit.unanswered > LIMITS.pipelinedRequests) drop(socket);
     // A download may take as long as it likes, while it moves.
     response.setTimeout(TIMES.silentClientMs, () => response.writableFinished || drop(socket));
     response.once("close", () => {
       if (--visit.unanswered === 0 && !socket.destroyed) visit.deadline.refresh();
     });
+    return false;
   });
   return (stream) => {
     clearTimeout(visits.get(stream)?.deadline);

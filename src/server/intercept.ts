@@ -1,0 +1,21 @@
+import type { EventEmitter } from "node:events";
+
+/**
+ * Gives `take` an event before any listener has it, including listeners that are added later. If `take` gives true, they
+ * never hear of it: an emitter has no other way to stop an event. Gives the function that undoes this.
+ */
+export function intercept<Args extends unknown[]>(
+  emitter: EventEmitter,
+  event: string,
+  take: (...args: Args) => boolean,
+): () => void {
+  const inner = emitter.emit;
+  let active = true;
+  const outer = (name: string | symbol, ...args: unknown[]): boolean =>
+    (active && name === event && take(...(args as Args))) || inner.call(emitter, name, ...args);
+  emitter.emit = outer;
+  return () => {
+    active = false;
+    if (emitter.emit === outer) emitter.emit = inner;
+  };
+}
