@@ -14,7 +14,7 @@ function isRunnable(file) {
 }
 
 /**
- * Looks on PATH, and in /usr/sbin, where Debian puts nats-server.
+ * Looks on PATH, and in /usr/sbin, where Debian puts nats-server and nginx.
  * @type {(name: string) => string | null}
  */
 export function findProgram(name) {
@@ -27,8 +27,8 @@ function pathFolders() {
 }
 
 /**
- * The outside programs that tests use: the paths of nats-server and the browser, and PostgreSQL's folder.
- * @type {() => { nats: string | null, postgres: string | null, chromium: string | null }}
+ * The outside programs that tests use: the paths of nats-server, nginx and the browser, and PostgreSQL's folder.
+ * @type {() => { nats: string | null, postgres: string | null, nginx: string | null, chromium: string | null }}
  */
 export function findPrograms() {
   const versions = existsSync(DEBIAN_POSTGRES) ? readdirSync(DEBIAN_POSTGRES) : [];
@@ -38,6 +38,7 @@ export function findPrograms() {
   return {
     nats: findProgram("nats-server"),
     postgres: [...debian, ...pathFolders()].find(hasPostgres) ?? null,
+    nginx: findProgram("nginx"),
     chromium: process.env.CHROMIUM || (findProgram("chromium") ?? findProgram("chromium-browser")),
   };
 }

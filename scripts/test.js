@@ -25,8 +25,8 @@ async function check(name, script, ...args) {
 
 /** @type {() => string[]} */
 function missingPackages() {
-  const { nats, postgres, chromium } = findPrograms();
-  const packages = Object.entries({ "nats-server": nats, postgresql: postgres, chromium });
+  const { nats, postgres, nginx, chromium } = findPrograms();
+  const packages = Object.entries({ "nats-server": nats, postgresql: postgres, nginx, chromium });
   return packages.filter(([, path]) => path === null).map(([name]) => name);
 }
 

@@ -24,9 +24,9 @@ async function metricsOf(adminToken?: string) {
   };
 }
 
-test("/metrics is free on loopback, and needs the token through a proxy or under another name", async () => {
+test("/metrics needs a token that is set, even on loopback", async () => {
   const status = await metricsOf(TOKEN);
-  expect([await status({}), await status({ host: "localhost:1" })]).toEqual([200, 200]);
+  expect([await status({}), await status({ host: "localhost:1" })]).toEqual([401, 401]);
   const names = ["forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-real-ip", "cf-connecting-ip", "origin"];
   for (const headers of [...names.map((name) => ({ [name]: "a" })), { host: "127.0.0.1.example" }]) {
     expect(await status(headers)).toBe(401);
@@ -37,19 +37,21 @@ test("/metrics is free on loopback, and needs the token through a proxy or under
   expect(await status({ "sec-fetch-site": "same-site", ...bearer(TOKEN) })).toBe(403);
 });
 
-test("with no token, nothing stands for one", async () => {
+test("with no token, /metrics is free only on loopback, and nothing stands for a token", async () => {
   const status = await metricsOf("");
-  expect(await status({})).toBe(200);
+  expect([await status({}), await status({ host: "localhost:1" })]).toEqual([200, 200]);
+  for (const name of ["forwarded", "x-forwarded-for", "x-real-ip", "origin", "host"])
+    expect(await status({ [name]: "a" })).toBe(403);
   for (const token of ["", "undefined"]) expect(await status({ via: "a", ...bearer(token) })).toBe(403);
 });
 
-test("a peer that is not on loopback needs the token, whatever host it names", async () => {
-  const app = new Hono().get("/", adminOnly(TOKEN, { orLocal: true }), (c) => c.text("ok"));
+test("a peer that is not on loopback is refused, whatever host it names", async () => {
+  const app = new Hono().get("/", adminOnly(undefined, { orLocal: true }), (c) => c.text("ok"));
   const status = async (remoteAddress: string) => {
     const incoming = { socket: { remoteAddress }, headers: {} };
     return (await app.request("/", { headers: { host: "localhost" } }, { incoming })).status;
   };
-  expect([await status("::ffff:127.0.0.1"), await status("192.0.2.1")]).toEqual([200, 401]);
+  expect([await status("::ffff:127.0.0.1"), await status("192.0.2.1")]).toEqual([200, 403]);
 });
 
 test("a weak token is refused without being quoted", async () => {

@@ -9,6 +9,7 @@ import type { Peer, PeerEvents } from "../ports/peer.ts";
 import { CLOSE_CODES } from "../protocol/wire.ts";
 import { descriptorOf } from "./direct.ts";
 import { writeFrame } from "./frame.ts";
+import { isAllowedOrigin } from "./origins.ts";
 
 /** Silence is counted in sweeps and not by the clock, so that a stall of this process cuts nobody off. */
 const SWEEPS_TO_CUT_OFF = 10;
@@ -138,9 +139,7 @@ export class WebSockets {
   }
 
   upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
-    const { origin, host } = request.headers;
-    const { origins } = this.#events;
-    const allowed = !origins || !origin || origins.includes(origin) || origin.replace(/^https?:\/\//, "") === host;
+    const allowed = isAllowedOrigin(request.headers, this.#events.origins);
     this.#server.handleUpgrade(request, stream, head, (socket) => {
       const connection = new Connection(socket, stream, this.#events);
       this.#connections.add(connection);

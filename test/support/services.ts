@@ -1,6 +1,6 @@
 import { type ChildProcess, execFile, execFileSync, type SpawnOptions, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chownSync, mkdtempSync, rmSync } from "node:fs";
+import { chownSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -33,9 +33,10 @@ interface Recipe {
 const programs = findPrograms();
 
 /** For `describe.skipIf`. `chromium` is the browser's path. */
-export const available: { nats: boolean; postgres: boolean; chromium: string | null } = {
+export const available: { nats: boolean; postgres: boolean; nginx: boolean; chromium: string | null } = {
   nats: programs.nats !== null,
   postgres: programs.postgres !== null,
+  nginx: programs.nginx !== null,
   chromium: programs.chromium,
 };
 
@@ -107,6 +108,25 @@ export async function startNats(args: readonly string[] = []): Promise<NatsServi
     args: ["--addr", "127.0.0.1", "--port", String(port), ...args],
     options: { cwd: mkdtempSync(join(tmpdir(), "marchland-nats-")) },
     ready: /Server is ready/,
+    stopSignal: "SIGKILL",
+  });
+}
+
+/** A reverse proxy. Each entry of `locations` is a path and its directives. */
+export async function startNginx(locations: Readonly<Record<string, string>>): Promise<Service> {
+  if (!programs.nginx) throw new Error("nginx is not installed");
+  const [port, cwd] = [await freePort(), mkdtempSync(join(tmpdir(), "marchland-nginx-"))];
+  const folders = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((name) => `${name}_temp_path ${name};`);
+  const blocks = Object.entries(locations).map(([path, directives]) => `location ${path} { ${directives} }`);
+  const server = `server { listen 127.0.0.1:${port}; ${blocks.join(" ")} }`;
+  const main = "daemon off; master_process off; pid nginx.pid; error_log stderr notice; events {}";
+  writeFileSync(join(cwd, "nginx.conf"), `${main} http { access_log off; ${folders.join(" ")} ${server} }`);
+  return run({
+    url: `http://127.0.0.1:${port}`,
+    program: programs.nginx,
+    args: ["-p", cwd, "-c", "nginx.conf", "-e", "stderr"],
+    options: { cwd },
+    ready: /getrlimit/,
     stopSignal: "SIGKILL",
   });
 }
