@@ -74,6 +74,7 @@ export class LiveClient extends Knowledge {
   /** Null while the player's world has yet to welcome it. */
   #id: string | null = null;
   #resumeKey = "";
+  readonly #homeUrl: string;
   #view!: View;
   #pilot!: Pilot;
 
@@ -103,6 +104,7 @@ export class LiveClient extends Knowledge {
       arrived: () => this.#worlds.call(this.url),
       stayed: (url, reason) => this.#failedDoors.call(url, reason),
     });
+    this.#homeUrl = this.url;
     this.#stopPolling = platform.every(POLL_MS, () => {
       this.#traveller.poll();
       if (this.stats.framesReceived > 0) this.releaseEarlyEvents();
@@ -127,7 +129,9 @@ export class LiveClient extends Knowledge {
   }
 
   scene(space: string = this.space.name): Promise<Scene> {
-    return fetchScene({ url: this.url, id: this.me.id, key: this.#resumeKey }, space);
+    const where = { space, arrived: space === this.space.name, foreign: this.url !== this.#homeUrl };
+    const request = { url: this.#traveller.connection.url, id: this.me.id, key: this.#resumeKey, ...where };
+    return fetchScene(request);
   }
 
   onProfile(listener: (id: string, profile: Profile | null) => void): () => void {

@@ -42,6 +42,8 @@ export class Connection {
   ended = false;
   /** When the last hello was sent. */
   helloMs = 0;
+  /** That of the gateway that was last dialled. */
+  url = "";
   readonly #route: Route;
   readonly #options: ConnectOptions;
   readonly #platform: Platform;
@@ -128,6 +130,7 @@ export class Connection {
   }
 
   #dial(url: string, token: string | undefined): void {
+    this.url = url;
     const socket = this.#platform.open(url, {
       open: () => {
         const { name, avatar, transport } = this.#options;

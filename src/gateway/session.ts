@@ -19,6 +19,7 @@ import { type Located, locate } from "./locate.ts";
 import type { Ticket } from "./login.ts";
 import { Lookout } from "./lookout.ts";
 import type { Portals } from "./portals.ts";
+import { soundUrlFor } from "./sound-urls.ts";
 import { Surroundings } from "./surroundings.ts";
 import { Vicinity } from "./vicinity.ts";
 import type { Viewers, Viewing } from "./viewers.ts";
@@ -76,7 +77,7 @@ export class Session {
     this.type = typeOfEntity(node.rules.catalog, ticket.entity)!;
     this.commands = new Commands(this.type, ticket.resumed);
     this.frames = new Frames(ticket.entity, this.type, viewers, owner, socket);
-    this.surroundings = new Surroundings(node.rules.catalog);
+    this.surroundings = new Surroundings(node.rules.catalog, (url) => soundUrlFor(node, ticket, this.#space!, url));
     this.#node = node;
     this.#interests = interests;
     this.#portals = portals;

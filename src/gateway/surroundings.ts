@@ -10,6 +10,7 @@ import { Tracker } from "../zones/tracker.ts";
 /** The features that one client has been told of. They follow from where it is, so no worker need speak of them. */
 export class Surroundings {
   readonly #catalog: Catalog;
+  readonly #soundUrl: (url: string) => string;
   #plan: Plan | null = null;
   #tracker: Tracker<Area> | null = null;
   #x = 0;
@@ -22,7 +23,8 @@ export class Surroundings {
   #regionId = "";
   #region: News["region"];
 
-  constructor(catalog: Catalog) {
+  constructor(catalog: Catalog, soundUrl: (url: string) => string) {
+    this.#soundUrl = soundUrl;
     this.#catalog = catalog;
   }
 
@@ -58,7 +60,8 @@ export class Surroundings {
     const news: News = this.#plan ? {} : { first: true };
     const scenery = plan === this.#plan ? this.#scenery : sceneryOf(plan);
     if (!sameValue(scenery, this.#scenery)) news.scenery = scenery;
-    const { sounds, ...features } = environmentAt(this.#catalog, plan, x, y, room);
+    const { sounds: heard, ...features } = environmentAt(this.#catalog, plan, x, y, room);
+    const sounds = heard.map((sound) => ({ ...sound, url: this.#soundUrl(sound.url) }));
     const changed = Object.entries(features).filter(([name, value]) => !sameValue(value, this.#features[name]));
     const urls = new Set(sounds.map(({ url }) => url));
     const started = sounds.filter(({ url }) => !this.#sounds.has(url));

@@ -31,16 +31,20 @@ export function watchToken(): void {
   });
 }
 
+/** The URL is relative to the page's. */
+export function fetchAsAdmin(url: string, init: RequestInit = {}): Promise<Response> {
+  const token = sessionStorage.getItem(STORED);
+  return fetch(url, { ...init, headers: token ? { Authorization: `Bearer ${token}` } : {} });
+}
+
 export async function ask<Answer>(
   path: string,
   query: Record<string, string> = {},
   method = "GET",
   body?: unknown,
 ): Promise<Answer> {
-  const token = sessionStorage.getItem(STORED);
-  const response = await fetch(`api/${path}?${new URLSearchParams(query)}`, {
+  const response = await fetchAsAdmin(`api/${path}?${new URLSearchParams(query)}`, {
     method,
-    headers: token ? { Authorization: `Bearer ${token}` } : {},
     body: body === undefined ? null : JSON.stringify(body),
     signal: AbortSignal.timeout(TIMEOUT_MS),
   });

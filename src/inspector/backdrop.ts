@@ -1,17 +1,20 @@
 import { type Box, boxAround } from "../geometry/shapes.ts";
 import type { Art } from "../world/map.ts";
 import type { Scene } from "../world/scene.ts";
+import { fetchAsAdmin } from "./api.ts";
 import { hexOf, INK } from "./palette.ts";
 import type { Pen } from "./pen.ts";
 
 const MOST_PIXELS = 4096;
 const PIXELS_PER_METRE = 32;
 
-function loadPicture(url: string): Promise<HTMLImageElement | null> {
-  return new Promise((resolve) => {
+/** Null if it is missing, or in a format that the browser does not read. */
+async function loadPicture(url: string): Promise<HTMLImageElement | null> {
+  const src = URL.createObjectURL(await (await fetchAsAdmin(`../${url}`)).blob());
+  return new Promise<HTMLImageElement | null>((resolve) => {
     const image = new Image();
-    Object.assign(image, { onload: () => resolve(image), onerror: () => resolve(null), src: `../${url}` });
-  });
+    Object.assign(image, { onload: () => resolve(image), onerror: () => resolve(null), src });
+  }).finally(() => URL.revokeObjectURL(src));
 }
 
 /** All of a map's art in one picture, so that a frame costs one copy. */
@@ -56,7 +59,7 @@ export class Backdrop {
   readonly #boxes: readonly Box[];
 
   static async load(space: string): Promise<Backdrop> {
-    const scene: Scene = await (await fetch(`../scene?${new URLSearchParams({ space })}`)).json();
+    const scene: Scene = await (await fetchAsAdmin(`../scene?${new URLSearchParams({ space })}`)).json();
     return new Backdrop(
       scene,
       scene.bounds && scene.art.layers.length > 0 ? await bake(scene.art, scene.bounds) : null,

@@ -45,7 +45,7 @@ export function gridRoutes(regions: Pick<Regions, "grid">, firstSpace: string, r
   const reads = new Map<string, Promise<Grid>>();
   return new Hono().get("/grid", async (c) => {
     const query = c.req.query();
-    const space = query.space ?? firstSpace;
+    const space = c.req.query("space") ?? firstSpace;
     c.header("Cache-Control", "no-cache");
     try {
       if (!reads.has(space))

@@ -3,6 +3,7 @@ import { gridRoutes } from "./grid-routes.ts";
 import type { Services } from "./host.ts";
 import { inspectorRoutes } from "./inspector.ts";
 import type { Loaded } from "./load.ts";
+import { MapGate } from "./map-gate.ts";
 import type { ServeOptions } from "./options.ts";
 import type { Regions } from "./registry.ts";
 import { viewerRoutes } from "./viewer.ts";
@@ -17,7 +18,9 @@ export function gatewayRoutes(
 ): Hono {
   const maps = new Map([...rules.atlas.spaces].map(([name, { map }]) => [name, map]));
   const dropped = (): void => void metrics.counts.requests_dropped++;
-  return viewerRoutes(maps, sounds, rules, options.workshop)
+  const gate = new MapGate(rules, store, options.adminToken);
+  return viewerRoutes(maps, sounds, { rules, gate, workshop: options.workshop })
+    .use("/grid", gate.space)
     .route("/", gridRoutes(regions, rules.atlas.first.name, dropped))
     .route("/", inspectorRoutes({ ...options, rules, store, bus, log, regions }));
 }

@@ -1,6 +1,15 @@
 import { basename, isAbsolute } from "node:path";
 import type { Features, SpaceMap } from "../world/map.ts";
 
+export function soundUrlOf(index: string, name: string): string {
+  return `sounds/${index}/${encodeURIComponent(name)}`;
+}
+
+/** The URLs of all the sounds that a map names. */
+export function soundsOf(map: SpaceMap): Set<string> {
+  return new Set([map, ...map.zones].flatMap(({ features }) => features?.sounds?.map(({ url }) => url) ?? []));
+}
+
 /** Gives the sound files that maps name URLs of their own, so that no client learns a path on the server. */
 export class Sounds {
   /** By URL, relative to the world's own. */
@@ -19,7 +28,7 @@ export class Sounds {
 
   #urlOf(file: string): string {
     if (!isAbsolute(file)) return file;
-    const url = this.#urls.get(file) ?? `sounds/${this.files.size}/${encodeURIComponent(basename(file))}`;
+    const url = this.#urls.get(file) ?? soundUrlOf(String(this.files.size), basename(file));
     this.#urls.set(file, url);
     this.files.set(url, file);
     return url;

@@ -7,7 +7,7 @@ import type { Policy } from "../world/scene.ts";
 /** A URL's host may have characters that mean something in a policy, such as `*` and `;`, and maps come from strangers. */
 const PLAIN_ORIGIN = /^https?:\/\/[a-z0-9.-]+(:\d+)?$/;
 
-export function policyOf(maps: Iterable<SpaceMap>, avatarHosts: readonly string[]): Policy {
+function linkedOrigins(maps: Iterable<SpaceMap>): string[] {
   const origins = [...maps]
     .flatMap(({ doors, sphericalDoors = [], portals = [] }) => [
       ...doors,
@@ -16,11 +16,24 @@ export function policyOf(maps: Iterable<SpaceMap>, avatarHosts: readonly string[
     ])
     .filter(({ to }) => isWorldUrl(to))
     .map(({ to }) => new URL(pageUrl(to)).origin);
-  return { worlds: [...new Set(origins)].filter((origin) => PLAIN_ORIGIN.test(origin)), avatarHosts };
+  return [...new Set(origins)].filter((origin) => PLAIN_ORIGIN.test(origin));
+}
+
+/** Anybody can read the policy, so it names only the worlds that the doors of `publicMaps` lead to. */
+export function policyOf(
+  maps: Iterable<SpaceMap>,
+  avatarHosts: readonly string[],
+  publicMaps?: readonly SpaceMap[],
+): Policy {
+  const all = linkedOrigins(maps);
+  const worlds = publicMaps ? linkedOrigins(publicMaps) : all;
+  const unlisted = all.filter((origin) => !worlds.includes(origin)).map((origin) => new URL(origin).protocol);
+  return unlisted.length > 0 ? { worlds, avatarHosts, schemes: [...new Set(unlisted)] } : { worlds, avatarHosts };
 }
 
 /** Code and styles only ever come from the page's own server. */
-export function guardOf({ worlds, avatarHosts }: Policy): MiddlewareHandler {
+export function guardOf({ worlds: listed, schemes = [], avatarHosts }: Policy): MiddlewareHandler {
+  const worlds = [...listed, ...schemes];
   // The viewer fetches every part of a model itself, and hands each to the parser as a blob.
   const blobs = avatarHosts.length > 0 ? ["blob:"] : [];
   const sockets = worlds.map((origin) => origin.replace(/^http/, "ws"));

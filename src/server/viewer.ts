@@ -6,10 +6,14 @@ import { every } from "hono/combine";
 import { cors } from "hono/cors";
 import { getMimeType } from "hono/utils/mime";
 import { jointsOf } from "../portals/joints.ts";
+import { SIGNATURE_HEADER } from "../protocol/signed-urls.ts";
 import type { SpaceMap } from "../world/map.ts";
 import type { Rules } from "../world/rules.ts";
 import { sceneOf } from "../world/scene.ts";
+import { isPublicSpace } from "../zones/map-access.ts";
+import type { MapGate } from "./map-gate.ts";
 import { packedOnce } from "./packed.ts";
+import { soundUrlOf } from "./sounds.ts";
 import { guardOf, policyOf } from "./viewer-policy.ts";
 import type { Workshop } from "./workshop.ts";
 
@@ -20,7 +24,7 @@ const AUDIO = Object.fromEntries(
   ["mp3", "ogg", "oga", "opus", "wav", "m4a", "aac", "flac"].map((kind) => [kind, "audio"]),
 );
 
-/** The viewer of another world reads these routes once its player has come through a door. They take no credentials. */
+/** The viewer of another world reads these routes once its player has come through a door. They take no cookies. */
 const SHARED_ROUTES = ["/scene", "/policy", "/grid", "/pictures/*", "/sounds/*"];
 
 function headers(guard: MiddlewareHandler, cacheControl: string): MiddlewareHandler {
@@ -35,6 +39,12 @@ interface Published {
   readonly pictures: readonly string[];
 }
 
+interface Running {
+  readonly rules: Rules;
+  readonly gate: MapGate;
+  readonly workshop?: Workshop;
+}
+
 /**
  * The viewer's page and what it draws, for maps keyed by their space's name. The page's URLs are relative, so under a
  * path prefix its own URL must end in a slash.
@@ -42,10 +52,10 @@ interface Published {
 export function viewerRoutes(
   maps: ReadonlyMap<string, SpaceMap>,
   sounds: ReadonlyMap<string, string> = new Map(),
-  rules?: Rules,
-  workshop?: Workshop,
+  { rules, gate, workshop }: Partial<Running> = {},
 ): Hono {
-  const policy = policyOf(maps.values(), rules?.world.setup.avatarHosts ?? []);
+  const publicMaps = [...maps].flatMap(([space, map]) => (!rules || isPublicSpace(rules, space) ? map : []));
+  const policy = policyOf(maps.values(), rules?.world.setup.avatarHosts ?? [], publicMaps);
   const published = new WeakMap<SpaceMap, Published>();
 
   function publish(space: string | undefined): Published | undefined {
@@ -55,7 +65,7 @@ export function viewerRoutes(
       const art = map.art();
       // The far end of a portal that goes both ways is not in its own space's map.
       const portals = rules ? jointsOf(rules.atlas, rules.atlas.declared(space)) : (map.portals ?? []);
-      const scene = sceneOf(map, portals, art, (index) => `pictures/${index}?${new URLSearchParams({ space })}`);
+      const scene = sceneOf(space, map, portals, art);
       published.set(map, { json: new TextEncoder().encode(JSON.stringify(scene)), pictures: art.images });
     }
     return published.get(map);
@@ -67,7 +77,9 @@ export function viewerRoutes(
   const forever = headers(guard, "public, max-age=31536000, immutable");
 
   const routes = new Hono();
-  for (const path of SHARED_ROUTES) routes.use(path, cors({ allowMethods: ["GET"] }));
+  const sharing = cors({ allowMethods: ["GET"], exposeHeaders: [SIGNATURE_HEADER], maxAge: 3600 });
+  for (const path of SHARED_ROUTES) routes.use(path, sharing);
+  if (gate) routes.use("/scene", gate.scene).use("/pictures/*", gate.space).use("/sounds/:index/:name", gate.sound);
   // A space's name goes in the query, since in a path a name such as ".." would not survive.
   return routes
     .get("/", fresh, serveStatic({ path: join(BUILT_VIEWER, "index.html") }))
@@ -88,7 +100,7 @@ export function viewerRoutes(
       },
     )
     .get("/sounds/:index{\\d+}/:name", fresh, async (c, next) => {
-      const path = sounds.get(`sounds/${c.req.param("index")}/${encodeURIComponent(c.req.param("name"))}`);
+      const path = sounds.get(soundUrlOf(c.req.param("index"), c.req.param("name")));
       return path && getMimeType(path, AUDIO) ? serveStatic({ path })(c, next) : c.notFound();
     })
     .get("/pictures/:index{\\d+}", fresh, async (c, next) => {

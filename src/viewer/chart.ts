@@ -1,6 +1,5 @@
 import type { Client } from "../client/index.ts";
 import type { Scene } from "../world/scene.ts";
-import { fetchJson } from "./fetch-json.ts";
 import type { Labels } from "./labels.ts";
 import { type Feature, Patch } from "./patch.ts";
 import { Regions } from "./regions.ts";
@@ -10,8 +9,8 @@ import type { Zones } from "./zones.ts";
 /** What the server publishes of the client's space. */
 export async function survey(client: Client, signal: AbortSignal): Promise<{ scene: Scene; regions: Regions }> {
   const { space, url } = client;
-  const scene = await fetchJson<Scene>(url, "scene", { space: space.name }, signal);
-  const regions = new Regions(url, space, scene, signal);
+  const scene = await client.scene(space.name);
+  const regions = new Regions(url, space, scene, signal, () => client.scene(space.name));
   await regions.follow(client.me.latest);
   signal.throwIfAborted();
   return { scene, regions };

@@ -1,4 +1,5 @@
 import { pageUrl } from "../base/urls.ts";
+import { viewerCookie } from "../base/viewer-cookie.ts";
 import { type Client, type ConnectOptions, connect } from "../client/index.ts";
 import type { Policy } from "../world/scene.ts";
 import { fetchJson } from "./fetch-json.ts";
@@ -6,6 +7,24 @@ import { toast } from "./toasts.ts";
 
 /** The world whose page this is. */
 const HOME = pageUrl(location.href);
+
+const TOKEN = takeToken();
+
+/** Moves `?token=` out of the address and the history, into storage that lasts through a reload and ends with the tab. */
+function takeToken(): string | undefined {
+  const url = new URL(location.href);
+  const given = url.searchParams.get("token");
+  const key = `marchland token ${HOME}`;
+  url.searchParams.delete("token");
+  if (given !== null) history.replaceState(history.state, "", url);
+  try {
+    if (given !== null) sessionStorage.setItem(key, given);
+    return sessionStorage.getItem(key) ?? undefined;
+  } catch {
+    // The browser allows this page no storage.
+    return given ?? undefined;
+  }
+}
 
 /** A world's URL as people read it. */
 const nameOf = (url: string): string => pageUrl(url).replace(/^https?:\/\/|\/$/g, "");
@@ -23,13 +42,18 @@ export function remember(world: string | null): void {
 /** Joins the world that the tab was in before a reload, if that is possible, and otherwise the page's own. */
 export async function join(): Promise<Client> {
   const query = new URLSearchParams(location.search);
-  const [name, avatar, token] = ["name", "avatar", "token"].map((key) => query.get(key) ?? undefined);
+  const [name, avatar] = ["name", "avatar"].map((key) => query.get(key) ?? undefined);
+  const secure = location.protocol === "https:" ? "; Secure" : "";
+  // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API is only there over HTTPS
+  document.cookie = `${viewerCookie(new URL(HOME))}; Path=/; SameSite=Strict${secure}`;
   const policy = fetchJson<Policy>(HOME, "policy").catch(() => null);
   const atDoor: ConnectOptions["atDoor"] = async (door) => {
     const world = pageUrl(door);
-    if (world === HOME) return { token };
-    const { origin } = new URL(world);
-    if (origin === location.origin || ((await policy)?.worlds.includes(origin) ?? true)) return {};
+    if (world === HOME) return { token: TOKEN };
+    const { origin, protocol } = new URL(world);
+    const { worlds = [origin], schemes } = (await policy) ?? {};
+    const isUnlisted = client.url === HOME && schemes?.includes(protocol);
+    if (origin === location.origin || worlds.includes(origin) || isUnlisted) return {};
     // The page's policy ends here, and that world has a page of its own.
     toast("This door leads on to ", { text: nameOf(door), url: world + new URL(door).hash });
     return false;
@@ -39,7 +63,7 @@ export async function join(): Promise<Client> {
   const last: unknown = history.state?.world;
   const wasAway = typeof last === "string" && last !== HOME && !location.hash;
   const resumed = wasAway ? await connect(last, options).catch(() => null) : null;
-  const client = resumed ?? (await connect(location.href, { ...options, token }));
+  const client: Client = resumed ?? (await connect(location.href, { ...options, token: TOKEN }));
   if (wasAway && !resumed) toast(`Cannot go back to ${nameOf(last)}`);
   remember(client.url);
   client.onWorld((url) => {

@@ -1,4 +1,4 @@
-import { type Allowance, download } from "./download.ts";
+import { type Allowance, download } from "../client/download.ts";
 
 /** For a model with all that it refers to. */
 const MOST_BYTES = 4 * 2 ** 20;

@@ -8,6 +8,7 @@ const SCENE: Scene = {
   bounds: null,
   northUp: true,
   namedRegions: true,
+  gridUrl: "grid?space=isles",
   sphericalDoors: [],
   hasRooms: false,
   walls: [],
@@ -26,7 +27,7 @@ beforeEach(() => void vi.stubGlobal("location", new URL(WORLD)));
 afterEach(() => vi.unstubAllGlobals());
 
 test("a border runs only where two regions meet, and there is no ground in the gaps", async () => {
-  const regions = new Regions(WORLD, SPACE, SCENE, new AbortController().signal);
+  const regions = new Regions(WORLD, SPACE, SCENE, new AbortController().signal, async () => SCENE);
   answer(LARGE, BESIDE, AT_THE_CORNER);
   await regions.follow({ x: 0, y: 0 });
   expect(regions.bordersIn(AREA)).toEqual([[512, 256, 512, 512]]);
@@ -34,7 +35,7 @@ test("a border runs only where two regions meet, and there is no ground in the g
 });
 
 test("a region that has been removed goes, but not because the server fails to answer", async () => {
-  const regions = new Regions(WORLD, SPACE, SCENE, new AbortController().signal);
+  const regions = new Regions(WORLD, SPACE, SCENE, new AbortController().signal, async () => SCENE);
   answer(LARGE, BESIDE);
   await regions.follow({ x: 0, y: 0 });
   vi.stubGlobal("fetch", async () => new Response(null, { status: 503 }));
@@ -43,4 +44,17 @@ test("a region that has been removed goes, but not because the server fails to a
   answer(LARGE);
   await regions.follow({ x: 0, y: 0 });
   expect(regions.covers(600, 300)).toBe(false);
+});
+
+test("after a new login, the grid is asked at the URL of the new session", async () => {
+  const renewed = { ...SCENE, gridUrl: "grid?space=isles&signature=new" };
+  const regions = new Regions(WORLD, SPACE, SCENE, new AbortController().signal, async () => renewed);
+  vi.stubGlobal("fetch", async ({ searchParams }: URL) =>
+    searchParams.get("signature") === "new"
+      ? Response.json({ regions: [BESIDE] })
+      : new Response(null, { status: 401 }),
+  );
+  await expect(regions.follow({ x: 0, y: 0 })).rejects.toThrow("401");
+  await regions.follow({ x: 300, y: 0 });
+  expect(regions.covers(600, 300)).toBe(true);
 });

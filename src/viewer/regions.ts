@@ -1,7 +1,7 @@
 import type { RegionDetails, SpaceDetails } from "../client/index.ts";
 import { type Box, boxAround, boxContains, grow, overlap, type Point } from "../geometry/shapes.ts";
 import type { Scene } from "../world/scene.ts";
-import { fetchJson } from "./fetch-json.ts";
+import { fetchJson, urlWithin } from "./fetch-json.ts";
 import { REACH_METRES } from "./lattice.ts";
 import { overlapOf, type Side } from "./outlines.ts";
 import { indexBoxes } from "./patch.ts";
@@ -19,13 +19,24 @@ export class Regions {
   readonly #space: SpaceDetails;
   readonly #bounds: Box | null;
   readonly #signal: AbortSignal;
+  readonly #fetchScene: () => Promise<Scene>;
+  /** Null after a failure, since the URL stops working when the player gets a new session. */
+  #gridUrl: string | null;
   #boxes: readonly Box[] = [];
   #search: (area: Box) => number[] = () => [];
   #lastFound: Box | undefined;
   #asked = { x: Infinity, y: Infinity, atMs: 0 };
   #asking = false;
 
-  constructor(world: string, space: SpaceDetails, { bounds, namedRegions }: Scene, signal: AbortSignal) {
+  constructor(
+    world: string,
+    space: SpaceDetails,
+    { bounds, namedRegions, gridUrl }: Scene,
+    signal: AbortSignal,
+    fetchScene: () => Promise<Scene>,
+  ) {
+    this.#gridUrl = gridUrl;
+    this.#fetchScene = fetchScene;
     this.named = namedRegions;
     this.#world = world;
     this.#space = space;
@@ -42,8 +53,12 @@ export class Regions {
     this.#asking = true;
     try {
       const { minX, minY, maxX, maxY } = grow(boxAround([x, y]), REACH_METRES + STALE_METRES);
-      const query = { space: this.#space.name, range: [minX, minY, maxX, maxY].map(Math.round).join() };
-      const { regions } = await fetchJson<{ regions: RegionDetails[] }>(this.#world, "grid", query, this.#signal);
+      const query = { range: [minX, minY, maxX, maxY].map(Math.round).join() };
+      const url = urlWithin(this.#world, this.#gridUrl ?? (await this.#fetchScene()).gridUrl);
+      if (!url) throw new Error("its grid is on another server");
+      this.#gridUrl = null;
+      const { regions } = await fetchJson<{ regions: RegionDetails[] }>(this.#world, url, query, this.#signal);
+      this.#gridUrl = url;
       const boxes = regions.map(({ x, y, size }) => boxAround([x, y, x + size, y + size]));
       if (JSON.stringify(boxes) === JSON.stringify(this.#boxes)) return;
       this.#boxes = boxes;

@@ -8,7 +8,6 @@ import { BoundaryWalls } from "./boundary-walls.ts";
 import { ChaseRig } from "./chase-rig.ts";
 import { DoorSpheres } from "./door-spheres.ts";
 import { Dust } from "./dust.ts";
-import { fetchJson } from "./fetch-json.ts";
 import { discard } from "./glow.ts";
 import { element } from "./hud.ts";
 import type { Labels } from "./labels.ts";
@@ -61,7 +60,7 @@ export class Starscape implements Setting {
 
   async enter(signal: AbortSignal): Promise<void> {
     this.#doors = [];
-    const scene = await fetchJson<Scene>(this.#client.url, "scene", { space: this.#client.space.name }, signal);
+    const scene = await this.#client.scene();
     signal.throwIfAborted();
     this.#doors = scene.sphericalDoors;
   }

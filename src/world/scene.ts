@@ -5,8 +5,10 @@ import { PORTAL_RADIUS } from "./portals.ts";
 
 /** Where a world's page may fetch from, besides its own server. */
 export interface Policy {
-  /** The origins of the worlds that its doors lead to. */
+  /** The origins of the worlds that the doors of its public spaces lead to. */
   readonly worlds: readonly string[];
+  /** Those, such as "https:", of the worlds that only its other spaces lead to. The page may reach any host by them. */
+  readonly schemes?: readonly string[];
   readonly avatarHosts: readonly string[];
 }
 
@@ -19,12 +21,13 @@ export interface Opening extends Readonly<Pose> {
   readonly door: boolean;
 }
 
-/** What anyone may know of a space's map: enough to draw it. */
+/** What a player may know of a space's map: enough to draw it. */
 export interface Scene {
   readonly bounds: Box | null;
   readonly northUp: boolean;
-  /** Its regions are those that `/grid` lists. Otherwise they are one unit each, and cover the space. */
+  /** Its regions are those that `gridUrl` lists. Otherwise they are one unit each, and cover the space. */
   readonly namedRegions: boolean;
+  readonly gridUrl: string;
   /** Its ground is that of generated rooms, which come over the connection. */
   readonly hasRooms: boolean;
   readonly walls: readonly Wall[];
@@ -33,21 +36,18 @@ export interface Scene {
   /** Without where they lead, or their properties. */
   readonly sphericalDoors: readonly Pick<SphericalDoor, "name" | "center" | "radius">[];
   readonly portals: readonly Opening[];
-  /** Its `images` are URLs, relative to the world's. */
+  /** Its `images` are URLs. From `client.scene()`, they and `gridUrl` are absolute, and work until the player logs out. */
   readonly art: Art;
 }
 
 /** Fields are copied by name, so that one added to the map is not published by accident. */
-export function sceneOf(
-  map: SpaceMap,
-  portals: readonly Portal[],
-  art: Art,
-  pictureUrl: (index: number) => string,
-): Scene {
+export function sceneOf(space: string, map: SpaceMap, portals: readonly Portal[], art: Art): Scene {
+  const query = new URLSearchParams({ space });
   return {
     bounds: map.bounds,
     northUp: map.northUp ?? false,
     namedRegions: map.regions !== undefined,
+    gridUrl: `grid?${query}`,
     hasRooms: map.rooms !== undefined,
     walls: map.walls,
     zones: map.zones.map((zone) => ({ name: zone.name, class: zone.class, shape: zone.shape })),
@@ -56,7 +56,7 @@ export function sceneOf(
       return { name, x, y, z, heading, radius, opening, door };
     }),
     art: {
-      images: art.images.map((_path, index) => pictureUrl(index)),
+      images: art.images.map((_path, index) => `pictures/${index}?${query}`),
       stamps: art.stamps,
       layers: art.layers,
       background: art.background,

@@ -10,15 +10,15 @@ export interface Backdrop {
   readonly above: OffscreenCanvas;
 }
 
-export async function loadBackdrop(world: URL, space: string): Promise<Backdrop> {
-  const get = async (path: string): Promise<Response> => {
-    const response = await fetch(new URL(path, world));
-    if (!response.ok) throw new Error(`${response.url} answered ${response.status}`);
-    return response;
-  };
-  const scene: Scene = await (await get(`scene?${new URLSearchParams({ space })}`)).json();
+async function loadPicture(src: string): Promise<HTMLImageElement> {
+  const image = Object.assign(new Image(), { crossOrigin: "anonymous", src });
+  await image.decode();
+  return image;
+}
+
+export async function loadBackdrop(scene: Scene): Promise<Backdrop> {
   const { images, stamps, layers } = scene.art;
-  const pictures = await Promise.all(images.map(async (path) => createImageBitmap(await (await get(path)).blob())));
+  const pictures = await Promise.all(images.map(loadPicture));
 
   const paint = (overhead: boolean): OffscreenCanvas => {
     const canvas = new OffscreenCanvas(scene.bounds!.maxX * PIXELS, scene.bounds!.maxY * PIXELS);

@@ -34,7 +34,7 @@ function play(client: Client<typeof game>): void {
   // For the console.
   Object.assign(window, { office: client });
   const canvas = find<HTMLCanvasElement>("canvas");
-  const view = new View(canvas, client, new URL(WORLD_URL, location.href));
+  const view = new View(canvas, client);
   showPanel(client);
 
   const held = new Set<string>();

@@ -17,13 +17,13 @@ export class View {
   #backdrop: Backdrop | null = null;
   #camera = new DOMMatrix();
 
-  constructor(canvas: HTMLCanvasElement, client: Client<typeof game>, world: URL) {
+  constructor(canvas: HTMLCanvasElement, client: Client<typeof game>) {
     this.#pen = canvas.getContext("2d")!;
     this.#client = client;
     const load = async (): Promise<void> => {
       const { name } = client.space;
       try {
-        const backdrop = await loadBackdrop(world, name);
+        const backdrop = await loadBackdrop(await client.scene());
         if (client.space.name === name) this.#backdrop = backdrop;
       } catch (error) {
         console.error(error);

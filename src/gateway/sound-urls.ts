@@ -1,0 +1,10 @@
+import type { Node } from "../cluster/node.ts";
+import { isServedSound, signatureOf, withSignature } from "../protocol/signed-urls.ts";
+import { isPublicSpace } from "../zones/map-access.ts";
+import type { Ticket } from "./login.ts";
+
+/** The URL at which this player can fetch a sound that it hears in a space. */
+export function soundUrlFor({ rules, host }: Node, { entity, resume }: Ticket, space: string, url: string): string {
+  if (!isServedSound(url) || isPublicSpace(rules, rules.atlas.space(space).template)) return url;
+  return withSignature(url, signatureOf(host.hash, { id: entity, resumeHash: host.hash(resume) }, url));
+}
