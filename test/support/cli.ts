@@ -84,9 +84,10 @@ export async function startServer(args: readonly string[], options: RunOptions =
     errorOutput: () => output.stderr,
     logs: () => [...output.stderr.matchAll(/^(\{.*\})\n/gm)].map(([line]) => JSON.parse(line)),
     async metric(name: string): Promise<number> {
-      const headers = args.includes("--admin-token")
-        ? { authorization: `Bearer ${args[args.indexOf("--admin-token") + 1]}` }
-        : undefined;
+      const token = args.includes("--admin-token")
+        ? args[args.indexOf("--admin-token") + 1]
+        : options.env?.MARCHLAND_ADMIN_TOKEN;
+      const headers = token ? { authorization: `Bearer ${token}` } : undefined;
       const text = await (await fetch(`${url}/metrics`, { headers })).text();
       const series = text.matchAll(new RegExp(`^marchland_${name}(?:\\{.*\\})? (\\S+)$`, "gm"));
       return [...series].reduce((sum, [, value]) => sum + Number(value), 0);
