@@ -131,7 +131,7 @@ export class LiveClient extends Knowledge {
   scene(space: string = this.space.name): Promise<Scene> {
     const where = { space, arrived: space === this.space.name, foreign: this.url !== this.#homeUrl };
     const request = { url: this.#traveller.connection.url, id: this.me.id, key: this.#resumeKey, ...where };
-    return fetchScene(request);
+    return (this.#platform.scene ?? fetchScene)(request);
   }
 
   onProfile(listener: (id: string, profile: Profile | null) => void): () => void {

@@ -1,4 +1,6 @@
 import type { Caller, PeerEvents } from "../ports/peer.ts";
+import type { Scene } from "../world/scene.ts";
+import type { SceneRequest } from "./scene.ts";
 
 export interface SocketEvents {
   open(): void;
@@ -17,6 +19,8 @@ export interface Platform {
   open(url: string, events: SocketEvents): ClientSocket;
   /** Begins a channel of datagrams to the world at that URL, if it can. */
   call?(url: string, events: PeerEvents): Caller | null;
+  /** Stands in for HTTP. */
+  scene?(request: SceneRequest): Promise<Scene>;
   /** Milliseconds, as `performance.now()`. */
   now(): number;
   /** Gives the function that stops it. */

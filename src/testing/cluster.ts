@@ -18,6 +18,7 @@ import { CLUSTER, Journal } from "./journal.ts";
 import { Line, RawLine } from "./line.ts";
 import { Network } from "./network.ts";
 import { type Ending, type LogEntry, Process, type Surroundings } from "./process.ts";
+import { sceneFor } from "./scene.ts";
 import { Storage } from "./storage.ts";
 import { Timeline } from "./timeline.ts";
 
@@ -46,6 +47,11 @@ class Web {
   readonly timeline = new Timeline();
   /** The gateway that answers each URL. */
   readonly hosts = new Map<string, () => Process<Gateway>>();
+  readonly clusters = new WeakMap<Process<Gateway>, Cluster>();
+
+  clusterAt(url: string): Cluster {
+    return this.clusters.get(this.hosts.get(pageUrl(url))!())!;
+  }
 }
 
 /** An entity in the memory of the worker that the store gives its region to. */
@@ -108,6 +114,7 @@ export class Cluster implements Surroundings {
     const { redirects, maxClients } = this.#options;
     const options = { publicUrl: redirects ? this.#urlOf(number) : undefined, maxClients };
     this.gateways[number] = this.#start((host, enrolment) => new Gateway(this.rules, host, enrolment, options));
+    this.web.clusters.set(this.gateways[number], this);
     this.web.hosts.set(this.#urlOf(number), () => this.gateways[number]!);
     return number;
   }
@@ -126,6 +133,7 @@ export class Cluster implements Surroundings {
           if (typeof options.token === "function") timeline.letPromisesRun();
         }),
       random: this.random,
+      scene: async (request) => sceneFor(this.web.clusterAt(request.url), request),
       open: (url, events) => {
         const message = (data: string | Uint8Array): void => {
           tap?.(data);
