@@ -1,4 +1,5 @@
 // These run the built code, which is faster than what the test runner makes of the source.
+import { Alarms } from "../dist/cluster/alarms.js";
 import { afterEach, expect, test, vi } from "vitest";
 import { Outbox } from "../dist/protocol/outbox.js";
 import { Mail } from "../dist/region/mail.js";
@@ -107,6 +108,19 @@ test("G6: the simulator catches a doubled durable message", async () => {
   });
   const violation = await firstViolation("G6");
   expect(violation).toMatchObject({ seed: 1, message: expect.stringContaining("changed the total of gold") });
+});
+
+test("G13: the simulator catches alarms that wake nobody", async () => {
+  vi.spyOn(Alarms.prototype, "pump").mockImplementation(() => {});
+  expect((await firstViolation("G13"))?.message).toMatch(/mature of bond.* never fired/);
+});
+
+test("G6: the simulator catches a dead letter", async () => {
+  const { send } = Mail.prototype;
+  vi.spyOn(Mail.prototype, "send").mockImplementation(function (this: Mail, sender, to, name, payload) {
+    send.call(this, sender, to, name, payload, false);
+  });
+  expect((await firstViolation("G6"))?.message).toMatch(/from bond.* is a dead letter/);
 });
 
 test("a commit that no store would take is reported with its seed", async () => {

@@ -17,7 +17,7 @@ const port = (): Option =>
     .env(portVariable())
     .argParser(wholeNumber(0, 65_535))
     .default(4000);
-const adminToken = (): Option => flag("--admin-token <token>", "opens the inspector, and /metrics from other machines");
+const adminToken = (): Option => flag("--admin-token <token>", "opens the inspector, and /metrics");
 const logLevel = (): Option => flag("--log-level <level>", "the least that is logged").choices(LOG_LEVELS);
 const data = (): Option => flag("--data <folder>", "the embedded store's folder");
 const store = (): Option => flag("--store <url>", "a postgres:// URL, in place of a data folder");

@@ -36,21 +36,26 @@ export function wakeMsOf(
   return wakeMs;
 }
 
-/** The alarms that must go with these rows of entities, if their regions may be asleep: at most one for each region. */
-export function alarmsFor(
-  rules: Rules,
-  entities: readonly Pick<Change, "key" | "put">[],
-  mint: (prefix: string) => Id,
-): Change[] {
-  const alarms = new Map<string, { dueMs: number; keys: string[] }>();
+type EntityRows = readonly Pick<Change, "key" | "put">[];
+
+/** By region: when the first of these entities needs it awake, and the keys of all that will. */
+export function wakeTimesOf(rules: Rules, entities: EntityRows): Map<string, { dueMs: number; keys: string[] }> {
+  const times = new Map<string, { dueMs: number; keys: string[] }>();
   for (const { key, put } of entities) {
     const region = put && regionOfShelf(put.shelf);
     const dueMs = region ? wakeMsOf(rules, put.value as EntityRecord) : Infinity;
     if (!region || dueMs === Infinity) continue;
-    const alarm = alarms.get(region) ?? { dueMs, keys: [] };
-    alarm.dueMs = Math.min(alarm.dueMs, dueMs);
-    alarm.keys.push(key);
-    alarms.set(region, alarm);
+    const time = times.get(region) ?? { dueMs, keys: [] };
+    time.dueMs = Math.min(time.dueMs, dueMs);
+    time.keys.push(key);
+    times.set(region, time);
   }
-  return Array.from(alarms, ([region, { dueMs, keys }]) => putAlarm(mint("alarm"), dueMs, { region, keys }));
+  return times;
+}
+
+/** The alarms that must go with these rows on shelves of arrivals, since their regions may be asleep. */
+export function alarmsFor(rules: Rules, entities: EntityRows, mint: (prefix: string) => Id): Change[] {
+  return Array.from(wakeTimesOf(rules, entities), ([region, { dueMs, keys }]) =>
+    putAlarm(mint("alarm"), dueMs, { region, keys }),
+  );
 }

@@ -1,9 +1,9 @@
 import { randomInt } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../base/errors.ts";
-import { type Id, idMint } from "../base/ids.ts";
+import { idMint } from "../base/ids.ts";
 import type { Change, Row, Store } from "../ports/store.ts";
-import { alarmsFor } from "../protocol/alarms.ts";
+import { putAlarm, wakeTimesOf } from "../protocol/alarms.ts";
 import { nameIn, STORE_FORMAT, shelfOf, WORLD_KEY } from "../protocol/rows.ts";
 import type { Rules } from "../world/rules.ts";
 import { checkSameGame, type GameIdentity, identityOf, identityOfRows } from "./identity.ts";
@@ -91,7 +91,7 @@ export async function prepareWorld(
 
     const seeds = await checkSeeds(store, rules, stored?.seeds ?? {});
     const upgraded = outdated ? await upgrade(store, present, stored.shape, pending, mint) : null;
-    const alarms = stored && stored.format < STORE_FORMAT && !outdated ? await missingAlarms(store, rules, mint) : [];
+    const alarms = stored && stored.format < STORE_FORMAT && !outdated ? await missingAlarms(store, rules) : [];
     const value: WorldRecord = {
       format: STORE_FORMAT,
       game,
@@ -112,12 +112,14 @@ export async function prepareWorld(
 }
 
 /** Format 2 has no alarms for the timers that it holds. */
-async function missingAlarms(store: Store, rules: Rules, mint: (prefix: string) => Id): Promise<Change[]> {
+async function missingAlarms(store: Store, rules: Rules): Promise<Change[]> {
   const entities: Pick<Change, "key" | "put">[] = [];
   for await (const row of store.scan()) {
     if (nameIn(row.key, "entity") !== null && row.shelf !== shelfOf.offline) entities.push({ key: row.key, put: row });
   }
-  return alarmsFor(rules, entities, mint);
+  return Array.from(wakeTimesOf(rules, entities), ([region, { dueMs }]) =>
+    putAlarm(region, dueMs, { region, keys: null }),
+  );
 }
 
 function checkFormat({ format }: WorldRecord): void {

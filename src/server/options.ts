@@ -12,7 +12,7 @@ export const LOG_LEVELS = ["info", "warn", "error", "silent"] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
 
 export interface ServeOptions extends LoadOptions, UdpSettings, AddressSettings {
-  /** An HTTP server to share, with its own request listeners already added. Without it, the world opens a port. */
+  /** An HTTP server to share. Without it, the world opens a port. */
   readonly server?: Server;
   /** The world answers every request under this path: "/" unless given. */
   readonly path?: string;
@@ -34,7 +34,7 @@ export interface ServeOptions extends LoadOptions, UdpSettings, AddressSettings 
   readonly maxClients?: number;
   /** The sites whose pages may connect, such as "https://game.example.com", besides the viewer. Any, unless given. */
   readonly origins?: readonly string[];
-  /** Opens the inspector, and `/metrics` from other machines. Without one, nobody has admin access. */
+  /** Opens the inspector, and `/metrics`. Without one, nobody has admin access. */
   readonly adminToken?: string;
   /** How long a stop waits for the store to take what is unsaved: 25 unless given. */
   readonly graceSeconds?: number;

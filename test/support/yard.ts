@@ -155,7 +155,7 @@ export class Yard {
   /** The keys of the store's rows that mention this text. */
   rowsAbout(text: string): string[] {
     const rows = [...this.sim.cluster.storage.rows.rows()];
-    return rows.filter((row) => JSON.stringify(row).includes(text)).map(({ key }) => key);
+    return rows.filter((row) => row.key !== "world" && JSON.stringify(row).includes(text)).map(({ key }) => key);
   }
 
   /** Stops in order, and starts another world on the same store. */

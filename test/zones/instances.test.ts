@@ -4,7 +4,7 @@ import { box, type Hero, noted, type Player, type Spaces, Yard, type YardOptions
 const CLOSING_SECONDS = 20;
 const SPACES = {
   land: {},
-  crypt: { instance: (who) => who.state.party, closeAfterSeconds: 0, zones: [noted("tomb", box(-5, 5, -5, 5))] },
+  crypt: { instance: (who) => who.state.party, closeAfterSeconds: 10, zones: [noted("tomb", box(-5, 5, -5, 5))] },
   home: { instance: true, persistent: true },
 } satisfies Spaces;
 const furnish: NonNullable<YardOptions["populate"]>[string] = (space) => {
