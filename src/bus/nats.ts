@@ -26,6 +26,8 @@ const CONNECT_TIMEOUT_MS = 3000;
 const PERSISTENT: ConnectionOptions = {
   name: "marchland",
   timeout: CONNECT_TIMEOUT_MS,
+  // Processes that have the same list then meet on one server, which saves a hop.
+  noRandomize: true,
   maxReconnectAttempts: -1,
   reconnectTimeWait: 200,
   reconnectJitter: 100,
