@@ -51,6 +51,7 @@ const EXPORTS = {
       "ConnectOptions",
       "Entity",
       "Environment",
+      "GoneReason",
       "Notice",
       "Player",
       "Profile",

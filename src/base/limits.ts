@@ -49,6 +49,10 @@ export const LIMITS = {
   /** Above this many unsent bytes, a client's frames are skipped. */
   socketBufferBytes: 64 * 1024,
   eventBytesPerClient: 256 * 1024,
+  /** The events that one worker keeps for clients that resume. */
+  eventLogBytes: 4 * 1024 * 1024,
+  /** The workers whose last event a client remembers. */
+  eventCursors: 256,
   appearancesPerFrame: 256,
   /** Unless the space says otherwise. */
   entitiesInView: 400,
@@ -167,6 +171,12 @@ export const TIMES = {
   taskMs: 10_000,
   /** A player whose connection broke stays in the world this long, to be resumed. */
   resumeMs: 15_000,
+  /** A worker keeps its events this long: enough to notice a dead socket, to resume and to log in. */
+  replayMs: 40_000,
+  /** A replay goes on without a worker that has not answered for this long. */
+  replayAnswerMs: 3000,
+  /** A client that has heard nothing for this long sends a ping. */
+  pingMs: 3000,
   /** A client that answers no ping, or reads nothing, for this long is cut off. */
   silentClientMs: 10_000,
   /** A client may offer a channel of datagrams this often, and has the longer time to open it. */

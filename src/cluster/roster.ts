@@ -2,7 +2,7 @@ import { LIMITS, TIMES } from "../base/limits.ts";
 import { isNewBeat } from "../base/rhythm.ts";
 import { EVERYONE } from "../ports/bus.ts";
 import type { Host } from "../ports/host.ts";
-import { type Beat, type Gate, isGateway } from "../protocol/messages.ts";
+import { type Beat, type Gate, isGateway, numberOfMember } from "../protocol/messages.ts";
 import type { Outbox } from "../protocol/outbox.ts";
 
 export interface Peer {
@@ -81,7 +81,7 @@ export class Roster {
 
   /** A member that has only just started gives those it has not heard the benefit of the doubt. */
   isAlive(member: string): boolean {
-    if (this.#ended.has(member) || numberOf(member) < this.#deadBelow) return false;
+    if (this.#ended.has(member) || numberOfMember(member) < this.#deadBelow) return false;
     return this.peers.has(member) || this.#echoes < TIMES.silentBeats;
   }
 
@@ -196,10 +196,8 @@ export class Roster {
   }
 
   #listWorkers(): void {
-    this.workers = [...this.peers.keys()].filter((peer) => !isGateway(peer)).sort((a, b) => numberOf(a) - numberOf(b));
+    this.workers = [...this.peers.keys()]
+      .filter((peer) => !isGateway(peer))
+      .sort((a, b) => numberOfMember(a) - numberOfMember(b));
   }
-}
-
-function numberOf(address: string): number {
-  return Number(address.slice(1));
 }

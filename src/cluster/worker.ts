@@ -70,7 +70,7 @@ export class Worker implements Member {
     this.#node = node;
     this.#replica = replica;
     this.#history = rules.catalog.types.some(({ movement }) => movement?.shot) ? new History() : null;
-    this.#publisher = new Publisher(outbox, address);
+    this.#publisher = new Publisher(outbox, address, rules.catalog.tickMs);
     this.#subscriber = new Subscriber(host, outbox, replica);
     this.#shelves = new Shelves(host);
     this.#tasks = new Tasks(host);
@@ -221,6 +221,7 @@ export class Worker implements Member {
     if (message.kind === "beat") this.#holdings.heard(message);
     else if (message.kind === "need") this.#holdings.need(message);
     else if (message.kind === "watch") this.#publisher.watch(from, message);
+    else if (message.kind === "replay") this.#node.outbox.post(from, this.#publisher.events.answer(message));
     else if (message.kind === "seek") this.#answer(message);
     else if (message.kind === "aside") this.#standAside(message.aside);
     else if (message.kind === "batch") {

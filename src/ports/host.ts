@@ -31,6 +31,7 @@ export const COUNTERS = {
   requests_dropped: "HTTP requests that came too slowly, piled up, were not read, or met a busy route",
   profiles_delayed: "Ticks in which a client's questions about profiles had to wait",
   commands_dropped: "Commands given up because two workers in a row died with them unconfirmed",
+  replays_incomplete: "Resumptions that may have missed events, because of a limit or a worker that did not answer",
   redirects: "Clients sent to another gateway",
   links_broken: "Connections to other worlds that failed, ended or broke a limit",
   linked_entities_dropped: "Entities of other worlds that were not shown because there were too many",

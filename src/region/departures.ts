@@ -9,6 +9,7 @@ import type { Entity } from "./entity.ts";
 import { list } from "./listing.ts";
 import { emigrate, keep, vacateSlot } from "./natives.ts";
 import { disband, ridersOf } from "./party.ts";
+import { runLogout } from "./players.ts";
 import { report, suspend, withdraw } from "./publish.ts";
 import type { Region } from "./region.ts";
 import { rescue } from "./rescue.ts";
@@ -92,6 +93,7 @@ export function handOff(region: Region, entity: Entity, to: string): void {
 
 /** A native that `fades` goes only because nobody is near. */
 export function despawn(region: Region, entity: Entity, fades = false): void {
+  runLogout(region, entity);
   leaveZones(region, entity, "despawned");
   if (!entity.present) return;
   // A trigger has just changed it, so it stays, and enters its zones again.
@@ -120,7 +122,7 @@ export function goOffline(region: Region, entity: Entity): void {
 }
 
 function leaveWorld(region: Region, entity: Entity, step: "despawn" | "offline"): void {
-  withdraw(region, entity);
+  withdraw(region, entity, step);
   region.remove(entity);
   region.leaveTrail(entity, null);
   list(region, entity, false);

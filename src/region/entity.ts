@@ -63,6 +63,8 @@ export class Player {
   refusedMs = -Infinity;
   earlyTicks = 0;
   leaving = false;
+  /** Its `logout` handler has run since its last login. */
+  loggedOut = false;
   reportDue = true;
   fullReportDue = true;
 

@@ -157,14 +157,7 @@ export class Cluster implements Surroundings {
     const own = gateways.map((_, index) => this.#urlOf((first + index) % gateways.length));
     const home = pageUrl(this.#options.url ?? SIMULATED_URL);
     const urls = own.length > 1 ? [...own, home] : [home];
-    // The client files a guest's key under its first address, which differs from call to call.
-    const { storage: given } = options;
-    const shared = (key: string): string => key.replace(own[0]!, home);
-    const storage = given && {
-      getItem: (key: string) => given.getItem(shared(key)),
-      setItem: (key: string, value: string) => given.setItem(shared(key), value),
-    };
-    const joined = startClient(this.rules.world.game, urls, { ...options, storage }, platform).finally(() => {
+    const joined = startClient(this.rules.world.game, urls, options, platform).finally(() => {
       joining = false;
     });
     return { joined, lines };
