@@ -1,5 +1,5 @@
 import { Allowance } from "../base/allowance.ts";
-import { isId } from "../base/ids.ts";
+import { isId, typeOfId } from "../base/ids.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Node } from "../cluster/node.ts";
 import type { Aside } from "../protocol/wire.ts";
@@ -7,21 +7,32 @@ import { allowedAvatar, type Profile } from "../world/profiles.ts";
 
 export interface Asker {
   tell(aside: Aside): void;
+  /** The ids of the entities that it is shown, its own included. */
+  inView(): string[];
 }
 
-/** Answers clients' questions to the directory, and again whenever an answer changes. */
+/** An answer that was withheld is given this soon after its player has come into view. */
+const REVIEW_MS = 500;
+
+/**
+ * Answers clients' questions to the directory, and again whenever an answer changes. If a player's type has a `visible`
+ * rule, only those who have the player in view are answered. To the others it seems offline, and never to change.
+ */
 export class Enquiries {
   readonly #node: Node;
   readonly #asked = new Map<Asker, Set<string>>();
   readonly #askers = new Map<string, Set<Asker>>();
   readonly #owed = new Map<Asker, Set<string>>();
+  readonly #changed = new Map<Asker, Set<string>>();
+  readonly #withheld = new Map<Asker, Set<string>>();
+  #reviewedMs = 0;
   /** An answer may be a hundred times the size of its question. */
   readonly #allowances = new WeakMap<Asker, Allowance>();
 
   constructor(node: Node) {
     this.#node = node;
     node.listings.onChange = (id) => {
-      for (const asker of this.#askers.get(id) ?? []) file(this.#owed, asker, id);
+      for (const asker of this.#askers.get(id) ?? []) file(this.#changed, asker, id);
     };
   }
 
@@ -42,6 +53,7 @@ export class Enquiries {
 
   pump(): void {
     const { host } = this.#node;
+    this.#review(host.steady());
     for (const [asker, owed] of this.#owed) {
       const allowance =
         this.#allowances.get(asker) ?? new Allowance(LIMITS.profilesPerSecond, LIMITS.profilesPerClient);
@@ -54,8 +66,35 @@ export class Enquiries {
         unfile(this.#owed, asker, id);
       }
       if (owed.size > 0) host.count("profiles_delayed");
-      if (ids.length > 0) asker.tell({ profiles: ids.map((id) => [id, this.#profileOf(id)]) });
+      const hidden = this.#withhold(asker, ids);
+      if (ids.length > 0) asker.tell({ profiles: ids.map((id) => [id, hidden.has(id) ? null : this.#profileOf(id)]) });
     }
+  }
+
+  /** Owes each asker the changes that it may know of. */
+  #review(steadyMs: number): void {
+    for (const [asker, ids] of this.#changed) {
+      const hidden = this.#withhold(asker, [...ids]);
+      for (const id of ids) if (!hidden.has(id)) file(this.#owed, asker, id);
+    }
+    this.#changed.clear();
+    if (steadyMs - this.#reviewedMs < REVIEW_MS) return;
+    this.#reviewedMs = steadyMs;
+    for (const [asker, ids] of this.#withheld) {
+      for (const id of asker.inView().filter((seen) => ids.has(seen))) {
+        unfile(this.#withheld, asker, id);
+        file(this.#owed, asker, id);
+      }
+    }
+  }
+
+  /** Gives those of the ids that the asker may not be told of, and keeps them for when it may. */
+  #withhold(asker: Asker, ids: readonly string[]): Set<string> {
+    const { behaviours } = this.#node.rules.world;
+    const hidden = new Set(ids.filter((id) => behaviours.get(typeOfId(id))?.visible));
+    for (const id of hidden.size > 0 ? asker.inView() : []) hidden.delete(id);
+    for (const id of hidden) file(this.#withheld, asker, id);
+    return hidden;
   }
 
   #profileOf(id: string): Profile | null {
@@ -69,6 +108,8 @@ export class Enquiries {
   #unask(asker: Asker, id: string): void {
     unfile(this.#asked, asker, id);
     unfile(this.#owed, asker, id);
+    unfile(this.#changed, asker, id);
+    unfile(this.#withheld, asker, id);
     unfile(this.#askers, id, asker);
   }
 }

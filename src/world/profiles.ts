@@ -32,9 +32,28 @@ export function tidyProfile({ name, avatar }: { readonly name?: unknown; readonl
   };
 }
 
+const JOINING_SCRIPTS = "Arab Syrc Deva Beng Guru Gujr Orya Taml Telu Knda Mlym Sinh"
+  .split(" ")
+  .map((script) => String.raw`\p{scx=${script}}`)
+  .join("");
+/** The places where a character that has no shape of its own is part of an emoji, or of a word's spelling. */
+const MEANINGFUL = [
+  String.raw`\u{1F3F4}[\u{E0061}-\u{E007A}]{5}\u{E007F}`,
+  String.raw`(?<=\p{Extended_Pictographic})\uFE0F|(?<=[\d#*])\uFE0F(?=\u20E3)`,
+  String.raw`(?<=[\p{Extended_Pictographic}\p{Emoji_Modifier}]\uFE0F?)\u200D(?=\p{Extended_Pictographic})`,
+  String.raw`(?<=[${JOINING_SCRIPTS}])[\u200C\u200D](?=[${JOINING_SCRIPTS}])`,
+].join("|");
+const INVISIBLE = new RegExp(String.raw`(${MEANINGFUL})|[\p{Cf}\p{Default_Ignorable_Code_Point}\p{Cs}\u2800]`, "gu");
+
+/** One line of at most this length, with nothing that is invisible or that turns the direction of the text round. */
 export function tidyName(name: string, length: number): string {
-  const spaced = name.replace(/[\s\p{Cc}]+/gu, " ").trim();
-  return spaced.slice(0, length).replace(/\p{Cs}/gu, "");
+  const tidy = (text: string): string =>
+    text
+      .replace(INVISIBLE, "$1")
+      .replace(/[\s\p{Cc}]+/gu, " ")
+      .trim();
+  // The cut may leave half of a character, or a joiner with nothing to join.
+  return tidy(tidy(name).slice(0, length));
 }
 
 export function checkAvatarHosts(hosts: readonly string[]): void {
