@@ -23,6 +23,8 @@ export const OP = {
   tilt: 7,
   /** As `moved`, but it has gone through a portal's door, so it is here only to be looked at. */
   slipped: 8,
+  /** As `gone`, for an entity that no longer exists. */
+  despawned: 9,
 } as const;
 
 /** How far an entity went in its last tick. */

@@ -4,7 +4,7 @@ import { Publisher } from "./publisher.ts";
 /** The number of the last watch that is followed after these, each given as its session and number. */
 function followed(...watches: [number, number][]): number {
   const batches = [];
-  const publisher = new Publisher({ post: (_, batch) => batches.push(batch) } as never, "w1");
+  const publisher = new Publisher({ post: (_, batch) => batches.push(batch) } as never, "w1", 50);
   for (const [session, number] of watches)
     publisher.watch("g2", { kind: "watch", session, number, add: [], remove: [] });
   publisher.flush(1, 0);

@@ -7,6 +7,8 @@ import { cellKey, cellOf, LAG_METRES } from "../grid/cells.ts";
 import { type FieldBytes, writeFields } from "../protocol/fields.ts";
 import { isGateway, type Report, type Shout, type Watch } from "../protocol/messages.ts";
 import type { Outbox } from "../protocol/outbox.ts";
+import { EventLog } from "./event-log.ts";
+import type { Layout } from "./hearing.ts";
 import { Log } from "./log.ts";
 import { OP, type Step, writePose } from "./ops.ts";
 
@@ -66,6 +68,8 @@ class Subscription {
 export class Publisher {
   /** A watcher has come that takes less lag, so every entity has to enter anew in this tick. */
   refiling = false;
+  readonly events = new EventLog();
+  readonly #tickMs: number;
   readonly #outbox: Outbox;
   readonly #address: string;
   readonly #spaces = new Map<string, Map<number, Cell>>();
@@ -81,10 +85,12 @@ export class Publisher {
   readonly #restingSlots: number[] = [];
   readonly #log = new Log<Cell>();
   #slots = 0;
+  #serial = 0;
   #lagMetres = 0;
 
   /** The worker itself, at `address`, gets every cell, so a large region need watch only the strip along its border. */
-  constructor(outbox: Outbox, address: string) {
+  constructor(outbox: Outbox, address: string, tickMs: number) {
+    this.#tickMs = tickMs;
     this.#outbox = outbox;
     this.#address = address;
   }
@@ -135,8 +141,8 @@ export class Publisher {
     this.#close(entry);
   }
 
-  gone(entry: Entry): void {
-    this.#begin(entry, OP.gone);
+  gone(entry: Entry, despawned: boolean): void {
+    this.#begin(entry, despawned ? OP.despawned : OP.gone);
     this.#close(entry);
   }
 
@@ -146,7 +152,9 @@ export class Publisher {
   }
 
   /** It goes to every gateway, or only to the one named, or to those that watch the cell with this key. */
-  shout(shout: Shout, only?: string | number): void {
+  shout(event: Omit<Shout, "serial">, layout: Layout, steadyMs: number, only?: string | number): void {
+    const shout = { ...event, serial: ++this.#serial };
+    this.events.add(shout, layout, steadyMs);
     const cell =
       "space" in shout.to && typeof only === "number" ? this.#spaces.get(shout.to.space)?.get(only) : undefined;
     for (const [member, { cells, shouts }] of this.#subscriptions) {
@@ -195,6 +203,7 @@ export class Publisher {
       subscription.shouts = [];
       subscription.sentMs = steadyMs;
     }
+    this.events.expire(steadyMs, this.#tickMs);
     this.refiling = lag < this.#lagMetres;
     this.#lagMetres = lag;
     for (const cell of this.#log.clear()) this.#sweep(cell);

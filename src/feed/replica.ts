@@ -140,7 +140,10 @@ export class Replica {
     else if (op === OP.notice) {
       const json = from.string();
       if (mirror) this.onNotice(mirror, json);
-    } else if (mirror) this.#remove(mirror);
+    } else if (mirror) {
+      this.#remove(mirror);
+      if (op === OP.despawned) this.table.flag(mirror.row, FLAG.despawned);
+    }
   }
 
   /** The feed's cell lags behind the entity, but a mirror is always in the cell where it is. */

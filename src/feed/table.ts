@@ -5,7 +5,7 @@ import type { Mirror } from "./mirror.ts";
 export const POSE_SIZE = 4;
 
 /** What has happened to a mirror since the table was last cleared. */
-export const FLAG = { new: 1, jumped: 2, fields: 4, gone: 8, tilted: 16 } as const;
+export const FLAG = { new: 1, jumped: 2, fields: 4, gone: 8, tilted: 16, despawned: 32 } as const;
 
 /**
  * What is read of every mirror on every tick, side by side in memory, by each mirror's row. Between two ticks the

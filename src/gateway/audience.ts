@@ -1,33 +1,35 @@
-import { shapeContains } from "../geometry/shapes.ts";
+import { isWithin, shapesFor } from "../feed/hearing.ts";
+import type { Mirror } from "../feed/mirror.ts";
 import { cellKey, eachCell } from "../grid/cells.ts";
 import type { Hearers } from "../protocol/messages.ts";
-import { isZone } from "../zones/area.ts";
+
 import type { Hall } from "./hall.ts";
 import type { Session } from "./session.ts";
 
 /** Those of a gateway's players whom an event is for, by where they are at the end of the tick that sent it. */
-export function audienceOf({ node, replica, sessions }: Hall, to: Hearers): Session[] {
+export function audienceOf(hall: Hall, to: Hearers): Session[] {
+  const { node, replica, sessions } = hall;
   const sessionOf = (id: string): Session | never[] => sessions.get(id)?.session ?? [];
-  if (to.kind === "player") return [to.id].flatMap(sessionOf);
-  if (to.kind === "world") return [...sessions.keys()].flatMap(sessionOf);
-  const ids: string[] = [];
-  if (to.kind === "near") {
-    const { cellMetres, depth } = node.rules.atlas.space(to.space);
-    const { x, y, z, radius } = to;
-    eachCell({ minX: x - radius, minY: y - radius, maxX: x + radius, maxY: y + radius }, cellMetres, (column, line) => {
-      for (const row of replica.cell(to.space, cellKey(column, line))?.rows ?? []) {
-        const at = replica.table.mirrors[row]!;
-        if ((at.x - x) ** 2 + (at.y - y) ** 2 + depth * (at.z - z) ** 2 <= radius ** 2) ids.push(at.id);
-      }
-    });
-    return ids.flatMap(sessionOf);
+  if (to.kind === "player") {
+    return [to.id].flatMap(sessionOf).filter(({ ticket }) => ticket.session === (to.session ?? ticket.session));
   }
-  const present = [...sessions.keys()]
-    .flatMap((id) => replica.mirrors.get(id) ?? [])
-    .filter(({ space }) => space === to.space);
-  if (to.kind === "space" || present.length === 0) return present.flatMap(({ id }) => sessionOf(id));
-  const zones = node.books.get(to.space).plan.areas.filter((area) => isZone(area) && area.zone.name === to.zone);
-  return present.flatMap(({ id, x, y }) =>
-    zones.some(({ shape }) => shapeContains(shape, x, y)) ? sessionOf(id) : [],
-  );
+  if (to.kind === "world") return [...sessions.keys()].flatMap(sessionOf);
+  const { cellMetres, depth } = node.rules.atlas.space(to.space);
+  // A player who was kicked or despawned in this tick has left its cell, and is still owed the tick's events.
+  const mirrors: Mirror[] = [...hall.closing].flatMap(({ removedMirror }) => removedMirror ?? []);
+  if (to.kind === "near") {
+    const { x, y, radius } = to;
+    eachCell({ minX: x - radius, minY: y - radius, maxX: x + radius, maxY: y + radius }, cellMetres, (column, line) => {
+      for (const row of replica.cell(to.space, cellKey(column, line))?.rows ?? [])
+        mirrors.push(replica.table.mirrors[row]!);
+    });
+  } else {
+    for (const id of sessions.keys()) {
+      const mirror = replica.mirrors.get(id);
+      if (mirror?.space === to.space) mirrors.push(mirror);
+    }
+  }
+  if (mirrors.length === 0) return [];
+  const layout = { depth, shapes: to.kind === "zone" ? shapesFor(to.zone, node.books.get(to.space).plan.areas) : [] };
+  return mirrors.flatMap((mirror) => (isWithin(to, layout, mirror) ? sessionOf(mirror.id) : []));
 }

@@ -1,5 +1,7 @@
 import type { Writer } from "../base/bytes.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
+import type { Mirror } from "../feed/mirror.ts";
+import { FLAG } from "../feed/table.ts";
 import type { Socket, SocketListener } from "../ports/host.ts";
 import type { Welcome } from "../protocol/welcome.ts";
 import { type Aside, CLOSE_CODES, type CloseName, type Hello, PART, PROTOCOL_VERSION } from "../protocol/wire.ts";
@@ -14,7 +16,6 @@ import type { Round } from "./round.ts";
 import { type Ending, Session } from "./session.ts";
 import type { Viewing } from "./viewers.ts";
 
-const GOING_AWAY = 1001;
 const REASONS: Readonly<Record<string, string>> = {
   replaced: REPLACED,
   despawned: "your character has left the world",
@@ -44,6 +45,9 @@ export class Connection implements SocketListener, Viewing {
   /** Whether its player must be followed in every round. */
   #watchful = false;
   #blockedMs = Infinity;
+  /** How it closes after its next frame, and whether its session is then over too. */
+  #ending: Refusal | null = null;
+  #sessionEnded = false;
 
   constructor(hall: Hall, socket: Socket) {
     this.#hall = hall;
@@ -55,6 +59,20 @@ export class Connection implements SocketListener, Viewing {
 
   get playing(): boolean {
     return this.#frames !== null;
+  }
+
+  /** Its player's mirror, if that has been removed since the last round. */
+  get removedMirror(): Mirror | undefined {
+    const { flags, mirrors } = this.#hall.replica.table;
+    return this.#own >= 0 && flags[this.#own]! & FLAG.gone ? mirrors[this.#own] : undefined;
+  }
+
+  inView(): string[] {
+    const { viewers, replica } = this.#hall;
+    const viewer = (this.#frames ?? this.#onlooker)?.viewer;
+    const rows = viewer === undefined ? [] : viewers.sights.lists.rows(viewer);
+    const ids = Array.from(rows).flatMap((row): string | never[] => replica.table.mirrors[row]?.id ?? []);
+    return this.session ? [this.session.ticket.entity, ...ids] : ids;
   }
 
   message(data: string | Uint8Array): void {
@@ -85,12 +103,36 @@ export class Connection implements SocketListener, Viewing {
     else this.close(code, reason);
   }
 
+  /** Code 1001 is no logout: a proxy sends it when it reloads. */
   closed(code: number): void {
-    if (this.#socket) this.#detach(code === CLOSE_CODES.left || code === GOING_AWAY);
+    if (this.#ending) this.#closeNow();
+    else if (this.#socket) this.#detach(code === CLOSE_CODES.left);
   }
 
-  close(code: CloseName, reason: string): void {
+  /** Closes once the client has been sent the events and the changes of its last tick. */
+  closeAfterFrame(code: CloseName, reason: string): void {
+    this.#ending ??= { code, reason };
+    if (!this.#frames) this.#closeNow();
+    else {
+      this.#hall.closing.add(this);
+      this.#hall.viewers.disturb(this.#frames.viewer);
+    }
+  }
+
+  /** For one that is closing, after each round of frames. */
+  framesSent(): void {
+    if (!this.session?.events.replaying) this.#closeNow();
+  }
+
+  #closeNow(): void {
+    this.close(this.#ending!.code, this.#ending!.reason);
+  }
+
+  close(givenCode: CloseName, givenReason: string): void {
     const socket = this.#socket;
+    const { code, reason } = this.#ending ?? { code: givenCode, reason: givenReason };
+    this.#ending = null;
+    this.#hall.closing.delete(this);
     if (!socket) return;
     const { host } = this.#hall.node;
     if (code === "bad_frame" || code === "flooding" || code === "too_slow") host.count("clients_cut_off");
@@ -98,6 +140,7 @@ export class Connection implements SocketListener, Viewing {
     else if (!this.#welcomed && code !== "restarting") host.count("logins_refused");
     this.#detach(code === "bad_frame" || code === "flooding" || code === "kicked");
     socket.close(CLOSE_CODES[code], closeReason(reason));
+    if (this.#sessionEnded) this.#finish();
   }
 
   /** For when its session may be due sooner or later than it was. */
@@ -107,6 +150,9 @@ export class Connection implements SocketListener, Viewing {
 
   pump(steadyMs: number): void {
     const { session } = this;
+    if (this.playing) session!.events.pump(steadyMs);
+    // The session would bring a kicked player back into the world.
+    if (this.#ending) return;
     session?.pump(steadyMs);
     this.reschedule();
     if (session?.link === "dropped") this.#finish();
@@ -121,10 +167,12 @@ export class Connection implements SocketListener, Viewing {
       return;
     }
     const { viewers } = this.#hall;
+    const { removedMirror } = this;
+    if (removedMirror) this.#frames?.setPublicFields(removedMirror);
     const found = (this.#own < 0 || round.stepped.codes[this.#own] === GONE) && this.#findOwn();
     const frames = this.#frames;
     const own = this.#own;
-    if (!frames || this.#skips(frames, steadyMs)) return;
+    if (!frames || (!this.#ending && this.#skips(frames, steadyMs))) return;
     const leapt = own >= 0 && (found || frames.reset || (round.parts[own]! & PART.jump) !== 0);
     const refresh = leapt || viewers.hasTurn(round, frames.viewer);
     if (own >= 0 && (refresh || this.#watchful)) {
@@ -171,7 +219,7 @@ export class Connection implements SocketListener, Viewing {
     else if (entrance !== undefined && !entrances.has(entrance))
       this.close("refused", "the world has no such entrance");
     else if (usher.room < 0 && !this.#oust(hello)) this.turnAway("full", "the server is full: try again later");
-    else this.#logIn({ ...hello, entrance: entrance && entrances.get(entrance) });
+    else this.#logIn();
   }
 
   /** A client that resumes may have the place of its old socket, which can seem open for a long time. */
@@ -195,8 +243,10 @@ export class Connection implements SocketListener, Viewing {
     }
   }
 
-  #logIn(hello: Hello): void {
-    const { node, admission } = this.#hall;
+  #logIn(): void {
+    const { node, admission, entrances } = this.#hall;
+    const { entrance } = this.#hello!;
+    const hello = { ...this.#hello!, entrance: entrance && entrances.get(entrance) };
     this.#login = new Login(node, hello, (result) => {
       admission.leave();
       this.#admitted(result);
@@ -215,7 +265,10 @@ export class Connection implements SocketListener, Viewing {
       this.#ended("replaced");
       return;
     }
-    if (rival) rival.#ended("replaced");
+    if (rival) {
+      rival.close("replaced", REPLACED);
+      rival.#finish();
+    }
     node.host.count("logins");
     this.session = new Session(this.#hall, result, this, this.#socket, (ending) => this.#ended(ending));
     this.session.frames.reckoned = this.#hello!.reckoned === true;
@@ -254,6 +307,7 @@ export class Connection implements SocketListener, Viewing {
     this.#hall.enquiries.forget(this);
     this.#hall.datagrams.close(this);
     this.#socket = this.#frames = this.#onlooker = null;
+    this.#own = -1;
     if (session) this.#hall.viewers.cutOff(session.frames.viewer);
     this.#dueAt(-Infinity);
     this.#deadlineMs = this.#hall.node.host.steady() + TIMES.resumeMs;
@@ -263,8 +317,16 @@ export class Connection implements SocketListener, Viewing {
   }
 
   #ended(ending: Ending): void {
-    if (ending !== "offline") this.close(ending, REASONS[ending]!);
-    this.#finish();
+    // The `logout` handler of the session that this login replaced has despawned the character, so it needs a new one.
+    if (ending === "despawned" && this.#socket && !this.session?.reported && !this.session?.ticket.resumed) {
+      this.#finish();
+      this.#enrol();
+      this.#logIn();
+      return;
+    }
+    this.#sessionEnded = true;
+    if (ending === "offline" || !this.#socket) this.#finish();
+    else this.closeAfterFrame(ending, REASONS[ending]!);
   }
 
   #enrol(): void {

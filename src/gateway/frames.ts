@@ -1,5 +1,6 @@
 import { Reader, sameBytes, type Writer } from "../base/bytes.ts";
 import { freeze } from "../base/freeze.ts";
+import type { Mirror } from "../feed/mirror.ts";
 import { FLAG } from "../feed/table.ts";
 import type { Vector } from "../geometry/rotation.ts";
 import type { Socket } from "../ports/host.ts";
@@ -31,6 +32,8 @@ export class Frames {
   #owesTerrain = false;
   #notices: string[] | null = null;
   #events: { readonly tick: number; readonly bytes: Uint8Array }[] | null = null;
+  /** By worker, the serial of the last event, notice or aside since the last frame. */
+  #cursors: Map<number, number> | null = null;
   /** The own entity's fields as the client has them or is about to, and those to send. */
   readonly #fields: FieldBytes = [];
   #changed: FieldBytes | null = null;
@@ -89,10 +92,20 @@ export class Frames {
     this.#viewers.disturb(this.viewer);
   }
 
+  setPublicFields({ fields }: Mirror): void {
+    for (const [index, bytes] of fields.entries()) this.setField(index, bytes!);
+  }
+
   addEvent(tick: number, bytes: Uint8Array): void {
     this.#events ??= [];
     this.#events.push({ tick, bytes });
     this.eventBytes += bytes.length;
+    this.#viewers.disturb(this.viewer);
+  }
+
+  setCursor(worker: number, serial: number): void {
+    this.#cursors ??= new Map();
+    this.#cursors.set(worker, serial);
     this.#viewers.disturb(this.viewer);
   }
 
@@ -119,7 +132,7 @@ export class Frames {
   #isPlain({ table, bases, notices }: Round, own: number): boolean {
     const unsure = own < 0 || this.#basis !== 0 || bases[own] !== 0 || this.#carried;
     const anew = this.reset || this.#found || table.flags[own] !== 0;
-    const owed = this.#changed ?? this.#events ?? this.news ?? this.#notices ?? this.#velocity;
+    const owed = this.#changed ?? this.#cursors ?? this.news ?? this.#notices ?? this.#velocity;
     return !unsure && !anew && !owed && !this.#owesTerrain && notices.length === 0;
   }
 
@@ -142,7 +155,7 @@ export class Frames {
 
     const looks = sights.wouldLook(round, viewer, own, reset || (this.#changed !== null && round.veils.any), refresh);
     sections |= sights.write(out, round, viewer, own, looks, this.reset && !this.#first);
-    if (this.#events) sections |= this.#writeEvents(out, this.#events);
+    if (this.#cursors) sections |= this.#writeEvents(out, this.#cursors);
     if (seen) this.#overhear(round, seen);
     if (this.news || this.#notices) sections |= this.#writeNews(out);
     if (this.#owesTerrain) {
@@ -153,7 +166,7 @@ export class Frames {
     viewers.end(out, viewer, start, sections, this.#insists);
     this.eventBytes = 0;
     this.reset = this.#found = this.#arrived = this.#first = false;
-    this.news = this.#changed = this.#events = this.#notices = null;
+    this.news = this.#changed = this.#events = this.#cursors = this.#notices = null;
   }
 
   #lists(row: number): boolean {
@@ -166,9 +179,7 @@ export class Frames {
     const basis = this.#carried ? BASIS.carried : bases[own]!;
     const motion = (this.#velocity ? OWN_PART.velocity : 0) | (basis !== this.#basis || whole ? OWN_PART.basis : 0);
     const parts = changes | motion | (whole ? WHOLE_POSE : 0) | (this.#arrived ? PART.jump : 0);
-    if (whole || table.flags[own]! & FLAG.fields) {
-      for (const [index, bytes] of table.mirrors[own]!.fields.entries()) this.setField(index, bytes!);
-    }
+    if (whole || table.flags[own]! & FLAG.fields) this.setPublicFields(table.mirrors[own]!);
     if (parts === 0) return 0;
     this.#viewers.writePose(out, round, this.viewer, own, parts);
     if (parts & PART.tilt) {
@@ -183,9 +194,15 @@ export class Frames {
   }
 
   /** Two workers' reports may come in either order around a handoff. */
-  #writeEvents(out: Writer, events: { readonly tick: number; readonly bytes: Uint8Array }[]): number {
+  #writeEvents(out: Writer, cursors: ReadonlyMap<number, number>): number {
+    const events = this.#events ?? [];
     out.uint(events.length);
     for (const { bytes } of events.sort((a, b) => a.tick - b.tick)) out.raw(bytes);
+    out.uint(cursors.size);
+    for (const [worker, serial] of cursors) {
+      out.uint(worker);
+      out.uint(serial);
+    }
     return SECTION.events;
   }
 

@@ -11,7 +11,7 @@ import {
   type Socket,
   type SocketListener,
 } from "../ports/host.ts";
-import type { Batch } from "../protocol/messages.ts";
+import { type Batch, type Message, numberOfMember } from "../protocol/messages.ts";
 import { describeGame } from "../protocol/welcome.ts";
 import { BASIS } from "../protocol/wire.ts";
 import type { Rules } from "../world/rules.ts";
@@ -51,7 +51,7 @@ export class Gateway implements Member {
 
   constructor(rules: Rules, host: Host, enrolment: Enrolment, options: GatewayOptions = {}) {
     const node = new Node(rules, host, "g", enrolment, {
-      handle: (from, message) => message.kind === "batch" && this.#take(from, message),
+      handle: (from, message) => this.#handle(from, message),
       gauges: () => this.gauges(),
       load: () => 0,
       draining: () => this.#drainMs < Infinity,
@@ -81,6 +81,7 @@ export class Gateway implements Member {
       admission: new Admission(),
       schema: describeGame(rules.catalog),
       connections,
+      closing: new Set(),
       rota: new Rota(),
       sessions: new Map(),
     };
@@ -153,6 +154,14 @@ export class Gateway implements Member {
     };
   }
 
+  #handle(from: string, message: Message): void {
+    if (message.kind === "batch") this.#take(from, message);
+    else if (message.kind === "replayed") {
+      const session = this.#hall.sessions.get(message.id)?.session;
+      if (session?.ticket.login === message.login) session.events.replayed(from, message);
+    }
+  }
+
   /**
    * A round of frames goes out once every worker that is keeping up has sent the tick, so that an entity which crosses
    * between two of them is seen in one or the other. It waits for none beyond the start of the next tick.
@@ -171,14 +180,13 @@ export class Gateway implements Member {
     for (const report of batch.reports) {
       const connection = sessions.get(report.id);
       if (connection?.session?.ticket.login !== report.login) continue;
-      if (report.kicked !== null) connection.close("kicked", report.kicked);
+      if (report.kicked !== null) connection.closeAfterFrame("kicked", report.kicked);
       connection.session?.report(report, steadyMs);
-      for (const aside of report.asides) connection.tell(aside);
       connection.reschedule();
     }
-    for (const { to, forms } of batch.shouts) {
-      for (const { frames, type } of audienceOf(this.#hall, to))
-        if (forms[type.index]) frames.addEvent(batch.tick, forms[type.index]!);
+    const source = numberOfMember(worker);
+    for (const shout of batch.shouts) {
+      for (const { events } of audienceOf(this.#hall, shout.to)) events.hear(source, shout);
     }
     // The worker whose clock led has gone, or a clock has been set back.
     const adrift = batch.tick < round.tick && steadyMs - this.#roundMs > TIMES.makeUpMs;
@@ -214,6 +222,7 @@ export class Gateway implements Member {
     round.end();
     const count = viewers.send(out.buffer, FRAME_HEADROOM);
     this.#hall.datagrams.send(round, steadyMs);
+    for (const connection of this.#hall.closing) connection.framesSent();
     host.count("frames_sent", count);
     host.count("bytes_sent", out.length - FRAME_HEADROOM);
     const endMs = host.stopwatch();

@@ -28,6 +28,8 @@ export interface Hall {
   /** By the hash of each one's key, with how many are watching it. */
   readonly spots: ReadonlyMap<string, KeyedSpot & { onlookers: number }>;
   readonly connections: Set<Connection>;
+  /** Those that close once they have been sent the next frame. */
+  readonly closing: Set<Connection>;
   readonly rota: Rota<Connection>;
   /** By entity. */
   readonly sessions: Map<string, Connection>;

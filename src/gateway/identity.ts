@@ -38,7 +38,13 @@ export function readHello(data: string | Uint8Array): Hello | Refusal {
   }
   const texts = { token, name, avatar, guest, resume, entrance, portalKey };
   const sound = Object.values(texts).every((value) => value === undefined || typeof value === "string");
-  return sound ? { protocol, ...texts, stay: hello.stay === true, reckoned: hello.reckoned === true } : bad;
+  const { cursors = [] } = hello;
+  if (!Array.isArray(cursors) || cursors.length > LIMITS.eventCursors || !cursors.every(isCursor)) return bad;
+  return sound ? { protocol, ...texts, cursors, stay: hello.stay === true, reckoned: hello.reckoned === true } : bad;
+}
+
+function isCursor(cursor: unknown): boolean {
+  return Array.isArray(cursor) && cursor.length === 2 && cursor.every(Number.isSafeInteger);
 }
 
 /** Says who a client is: by the world's `auth` hook, or else as a guest. */
@@ -58,12 +64,17 @@ export function identify(host: Host, world: World, hello: Hello, done: (who: Ide
     const user = outcome.ok ? (outcome.value as User | null | undefined) : null;
     if (!outcome.ok) done(hookFailed(host, "auth", withoutToken(outcome.error, hello.token)));
     else if (!user) done({ code: "refused", reason: "the login was refused" });
-    else if (isUserId(user.id)) done(pack(host, user));
+    else if (isUserId(user.id)) done(pack(host, withTidyName(user)));
     else {
       const problem = `it must give a user whose id is text of 1 to ${LIMITS.userIdLength} characters`;
       done(hookFailed(host, "auth", `${problem}, not ${withoutToken(quote(user.id), hello.token)}`));
     }
   });
+}
+
+function withTidyName(user: User): User {
+  const name = typeof user.name === "string" ? tidyName(user.name, Infinity) : user.name;
+  return name === user.name ? user : { ...user, name };
 }
 
 function pack(host: Host, user: User, guest?: string): Identity | Refusal {

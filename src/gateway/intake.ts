@@ -4,9 +4,10 @@ import { LIMITS } from "../base/limits.ts";
 import type { Socket } from "../ports/host.ts";
 import type { CloseName, Question } from "../protocol/wire.ts";
 import type { ChannelOwner } from "./datagrams.ts";
+import type { Asker } from "./enquiries.ts";
 import type { Hall } from "./hall.ts";
 
-interface Sender extends ChannelOwner {
+interface Sender extends ChannelOwner, Asker {
   close(code: CloseName, reason: string): void;
 }
 
@@ -47,10 +48,11 @@ export class Intake {
     }
   }
 
-  #answer({ profiles, udp, walls, reckons }: Question): void {
+  #answer({ profiles, udp, walls, reckons, ping }: Question): void {
     const { enquiries, viewers } = this.#hall;
     const { session } = this.#sender;
     if (Array.isArray(profiles)) enquiries.ask(this.#sender, profiles);
+    else if (ping) this.#sender.tell({ pong: true });
     else if (walls && session) session.wantWalls();
     else if (typeof reckons === "boolean" && session?.frames.reckoned)
       viewers.setReckons(session.frames.viewer, reckons);

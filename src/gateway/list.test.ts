@@ -9,6 +9,7 @@ import type { Round } from "./round.ts";
 const ROWS = 400;
 const MARK = 7;
 const LONG_BYTE = 200;
+const NO_EXITS = { writeExit() {} };
 
 /** One byte for each entry, with its runs spelt out. */
 function unfolded(bytes: Uint8Array): number[] {
@@ -27,7 +28,7 @@ entries.long.u8(LONG_BYTE);
 
 test.each([0, 0.7, 0.99])("lists that share their memory agree with plain arrays, where %f stand still", (still) => {
   const random = seededRandom(still);
-  const lists = new Lists();
+  const lists = new Lists(NO_EXITS);
   const viewers = Array.from({ length: 5 }, (_, number) => ({ number, rows: [] as number[] }));
   for (const { number } of viewers) lists.empty(number);
   const codeOf = (reckoned: boolean) =>
@@ -65,7 +66,7 @@ test.each([0, 0.7, 0.99])("lists that share their memory agree with plain arrays
 });
 
 test("a view in which all stand still takes three bytes", () => {
-  const [lists, out] = [new Lists(), new Writer()];
+  const [lists, out] = [new Lists(NO_EXITS), new Writer()];
   lists.empty(0);
   for (let row = 0; row < ROWS; row++) lists.push(0, row);
   lists.write(out, roundWith(new Int32Array(ROWS)), 0, entries, new Int32Array(ROWS).fill(ENTRY.predicted), 0);

@@ -17,10 +17,20 @@ const dropped: number[] = [];
 /** For each viewer: the place and the size of its block, and how much of that is used. */
 const [START, SIZE, COUNT, LIST_SIZE] = [0, 1, 2, 3];
 
+export interface Exits {
+  /** Writes what follows an entry of `gone`. A `rationed` viewer may have missed changes to the entity's fields. */
+  writeExit(out: Writer, round: Round, viewer: number, row: number, rationed: boolean): void;
+}
+
 /** The rows that each viewer lists, in its own order. It writes their entries. */
 export class Lists {
   readonly blocks = new Blocks();
+  readonly #exits: Exits;
   #lists = new Int32Array(0);
+
+  constructor(exits: Exits) {
+    this.#exits = exits;
+  }
 
   count(viewer: number): number {
     return this.#lists[viewer * LIST_SIZE + COUNT]!;
@@ -78,7 +88,8 @@ export class Lists {
       if (code === LONG) out.raw(entries.long.buffer, entries.spans[2 * row], entries.spans[2 * row + 1]);
       else if (code === GONE) out.u8(ENTRY.gone);
       else entries.writeSync(out, row, code === SYNC_FIELDS);
-      if (code !== GONE) rows[kept++] = row;
+      if (code === GONE) this.#exits.writeExit(out, round, viewer, row, codes !== entries.codes);
+      else rows[kept++] = row;
       met.codes |= code;
     }
     this.#lists[viewer * LIST_SIZE + COUNT] = kept - start;

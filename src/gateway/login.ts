@@ -6,8 +6,9 @@ import type { Change, Row } from "../ports/store.ts";
 import { type EntityRecord, newRecord, putEntity } from "../protocol/entity-rows.ts";
 import type { Greeting } from "../protocol/messages.ts";
 import { keyOf, OUTDATED, shelfOf, type UserRecord, WORLD_KEY } from "../protocol/rows.ts";
-import type { Hello } from "../protocol/wire.ts";
+import type { Cursor, Hello } from "../protocol/wire.ts";
 import { typeNamed, typeOfEntity } from "../world/catalog.ts";
+import { fitName } from "../world/names.ts";
 import { tidyProfile } from "../world/profiles.ts";
 import type { Newcomer } from "../world/setup.ts";
 import { planSpawn } from "../world/spawn.ts";
@@ -25,6 +26,7 @@ export interface Ticket {
   readonly greeting: Greeting;
   /** The `space#marker` at which it comes in. */
   readonly entrance?: string;
+  readonly cursors?: readonly Cursor[];
 }
 
 /** Takes a client from its hello to a ticket. Raising the number in the user's row is what cuts off an earlier login. */
@@ -101,7 +103,14 @@ export class Login {
     const { rules } = this.#node;
     if (!newcomer?.options) throw new InputError(`it must give what enter(…) gave, not ${quote(newcomer)}`);
     const type = typeNamed(rules.catalog, newcomer.type);
-    const { at, state } = planSpawn(rules.atlas, type, newcomer.options, rules.atlas.first, "join");
+    const fitted = fitName(type.state.descriptor, newcomer.options.state, this.#who.user.name);
+    const { at, state } = planSpawn(
+      rules.atlas,
+      type,
+      { ...newcomer.options, state: fitted },
+      rules.atlas.first,
+      "join",
+    );
     return newRecord(this.#node.mint(type.name), at, state, this.#who.user.id);
   }
 
@@ -126,7 +135,7 @@ export class Login {
     const { user, encoded, guest } = this.#who;
     const wanted = rules.world.behaviours.get(typeOfEntity(rules.catalog, id)!.name)?.login;
     const greeting = { profile: tidyProfile(user), user: wanted ? encoded : null };
-    const wishes = { greeting, entrance: this.#hello.entrance };
+    const wishes = { greeting, entrance: this.#hello.entrance, cursors: this.#hello.cursors };
     const changes: Change[] = [
       { key: WORLD_KEY, expect: rules.digest },
       { key: keyOf.user(user.id), expect: row?.tag ?? null, put: { shelf: shelfOf.users, tag: String(login), value } },

@@ -27,6 +27,10 @@ export interface Image {
   readonly turn: number;
 }
 
+function copyFields({ fields }: Original, image: Mirror): void {
+  for (const [index, bytes] of fields.entries()) image.setField(index, bytes!);
+}
+
 export const NO_PORTALS: readonly OpenPortal[] = [];
 
 /** One way through a portal, while one of this gateway's players is near it. */
@@ -92,15 +96,18 @@ export class OpenPortal {
     mirror.setTilt(wrap(original.pitch), wrap(original.roll));
     table.poses.set([pose.x, pose.y, pose.z, wrap(pose.heading)], mirror.row * POSE_SIZE);
     if (flags & FLAG.jumped) table.flag(mirror.row, FLAG.jumped);
-    if (flags & FLAG.fields || known?.original !== original) {
-      for (const [index, bytes] of original.fields.entries()) mirror.setField(index, bytes!);
-    }
+    if (flags & FLAG.fields || known?.original !== original) copyFields(original, mirror);
     return image;
   }
 
   #sweep(): void {
-    for (const [id, { mirror, turn }] of this.images) {
+    for (const [id, { mirror, original, turn }] of this.images) {
       if (turn === this.#turn) continue;
+      const { flags, mirrors } = this.#table;
+      if (original instanceof Mirror && mirrors[original.row] === original && flags[original.row]! & FLAG.despawned) {
+        copyFields(original, mirror);
+        this.#table.flag(mirror.row, FLAG.despawned);
+      }
       this.#table.flag(mirror.row, FLAG.gone);
       this.images.delete(id);
     }

@@ -11,6 +11,8 @@ import type { Drive, Report } from "../protocol/messages.ts";
 import { type EntityType, typeOfEntity } from "../world/catalog.ts";
 import type { Space } from "../world/space.ts";
 import { Commands } from "./commands.ts";
+import type { Asker } from "./enquiries.ts";
+import { EventQueue } from "./event-queue.ts";
 import { Frames } from "./frames.ts";
 import type { Hall } from "./hall.ts";
 import { Horizon } from "./horizon.ts";
@@ -38,11 +40,14 @@ export class Session {
   readonly type: EntityType;
   readonly commands: Commands;
   readonly frames: Frames;
+  readonly events: EventQueue;
   readonly surroundings: Surroundings;
   interest: Interest | null = null;
   link: Drive["link"] = "up";
   /** Whether a region has taken the login, and sent the private fields. */
   begun = false;
+  /** Whether any region has spoken of it. */
+  reported = false;
   readonly #node: Node;
   readonly #interests: Interests;
   readonly #portals: Portals;
@@ -71,12 +76,19 @@ export class Session {
   #lookups = 0;
   #over = false;
 
-  constructor(hall: Hall, ticket: Ticket, owner: Viewing, socket: Socket | null, end: (ending: Ending) => void) {
+  constructor(
+    hall: Hall,
+    ticket: Ticket,
+    owner: Viewing & Asker,
+    socket: Socket | null,
+    end: (ending: Ending) => void,
+  ) {
     const { node, interests, portals, viewers } = hall;
     this.ticket = ticket;
     this.type = typeOfEntity(node.rules.catalog, ticket.entity)!;
     this.commands = new Commands(this.type, ticket.resumed);
     this.frames = new Frames(ticket.entity, this.type, viewers, owner, socket);
+    this.events = new EventQueue(node, ticket, this.type.index, this.frames, owner);
     this.surroundings = new Surroundings(node.rules.catalog, (url) => soundUrlFor(node, ticket, this.#space!, url));
     this.#node = node;
     this.#interests = interests;
@@ -145,7 +157,7 @@ export class Session {
 
   /** When it next needs a pump, unless a command or a report comes. A region's new holder reports unasked. */
   get dueMs(): number {
-    const resting = this.#settled && this.#lookups === 0;
+    const resting = this.#settled && this.#lookups === 0 && !this.events.replaying;
     return resting ? Math.min(this.#locateAtMs, this.#drivenMs + TIMES.driveMs) : -Infinity;
   }
 
@@ -200,7 +212,7 @@ export class Session {
     const order = compareStamps(report, this.#stamp);
     if (end === "replaced") this.#end(end);
     if (end === "replaced" || report.generation < this.#stamp.generation) return;
-    for (const notice of report.notices) frames.addNotice(notice);
+    this.reported = true;
     if (this.commands.confirm(applied)) {
       const { earlyMs } = this.commands;
       const { tickMs } = this.#node.rules.catalog;

@@ -5,10 +5,11 @@ import type { WatchedCell } from "../feed/mirror.ts";
 import { FLAG, POSE_SIZE } from "../feed/table.ts";
 import type { Position } from "../geometry/spheres.ts";
 import { localTo, seesThrough } from "../portals/geometry.ts";
-import { SECTION, TRAIT } from "../protocol/wire.ts";
+import { writeFields } from "../protocol/fields.ts";
+import { EXIT, SECTION, TRAIT } from "../protocol/wire.ts";
 import type { Space } from "../world/space.ts";
 import type { Entries } from "./entries.ts";
-import { Lists } from "./list.ts";
+import { type Exits, Lists } from "./list.ts";
 import { NO_PORTALS, type OpenPortal } from "./portal.ts";
 import { Ration } from "./ration.ts";
 import type { Round } from "./round.ts";
@@ -45,8 +46,8 @@ export interface Bounds {
 }
 
 /** Whom each viewer lists, by its number. It writes the entries and appearances of their frames. */
-export class Sights {
-  readonly lists = new Lists();
+export class Sights implements Exits {
+  readonly lists: Lists = new Lists(this);
   readonly portals: (readonly OpenPortal[])[] = [];
   /** Each gives the viewer, as a rule of visibility gets it. */
   readonly #selves: ((() => unknown) | null)[] = [];
@@ -135,6 +136,17 @@ export class Sights {
     this.#rations[viewer]!.spend(spent, ticks);
     this.#noteRation(viewer);
     return sections;
+  }
+
+  /** An entity that hid itself as it went gives away neither its last fields nor why it went. */
+  writeExit(out: Writer, { table, veils }: Round, viewer: number, row: number, rationed: boolean): void {
+    const [flags, mirror] = [table.flags[row]!, table.mirrors[row]!];
+    const removed = flags & FLAG.gone && flags & (FLAG.despawned | FLAG.fields);
+    const seen =
+      removed && !veils.hides(mirror, Math.sqrt(this.#distance(table.poses, viewer, row)), this.#selves[viewer]!);
+    const fields = seen && (rationed ? mirror.fields : mirror.changedFields);
+    out.u8((seen && flags & FLAG.despawned ? EXIT.despawned : 0) | (fields ? EXIT.fields : 0));
+    if (fields) writeFields(out, fields);
   }
 
   /** The squared part of the view's radius at which a row is. */

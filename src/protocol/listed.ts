@@ -1,7 +1,7 @@
 import type { Reader } from "../base/bytes.ts";
 import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
-import { APPEARANCE, ENTRY, PART, STEPS_PER_METRE, STEPS_PER_TURN, TRAIT } from "./wire.ts";
+import { APPEARANCE, ENTRY, EXIT, PART, STEPS_PER_METRE, STEPS_PER_TURN, TRAIT } from "./wire.ts";
 
 const RADIANS_PER_STEP = (2 * Math.PI) / STEPS_PER_TURN;
 const AXES = [
@@ -43,7 +43,7 @@ export class Listed {
 export const SYNCED = 256;
 
 export interface ListVisitor<L> {
-  gone(listed: L): void;
+  gone(listed: L, despawned: boolean): void;
   /** Only for reckoned entries. It advances the entity to the frame's tick. Nobody knows its way in the last `stride` ticks. */
   reckon?(listed: L, stride: number): void;
   /** If the parts include fields, it must read them. */
@@ -64,7 +64,9 @@ export function readEntries<L extends Listed>(from: Reader, list: L[], visitor: 
     }
     if (run > 0) run--;
     if (entry === ENTRY.gone) {
-      visitor.gone(listed);
+      const exit = from.u8();
+      if (exit & EXIT.fields) visitor.stepped(listed, PART.fields);
+      visitor.gone(listed, (exit & EXIT.despawned) !== 0);
       continue;
     }
     list[kept++] = listed;

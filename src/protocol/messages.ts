@@ -14,6 +14,10 @@ export function isGateway(address: string): boolean {
   return address.startsWith("g");
 }
 
+export function numberOfMember(address: string): number {
+  return Number(address.slice(1));
+}
+
 /** All that one member has to say to another at one moment. */
 export interface Packet {
   readonly from: string;
@@ -28,6 +32,8 @@ export type Message =
   | Need
   | Watch
   | Batch
+  | ReplayRequest
+  | ReplayAnswer
   | Seek
   | ZonesChanged
   | TerrainChanged
@@ -122,7 +128,8 @@ export interface Batch {
 
 /** Which players an event is for. */
 export type Hearers =
-  | { readonly kind: "player"; readonly id: Id }
+  /** With `session`, it is for that session of the player and no other. */
+  | { readonly kind: "player"; readonly id: Id; readonly session?: number }
   | ({ readonly kind: "near"; readonly space: string; readonly radius: number } & Readonly<Position>)
   | { readonly kind: "zone"; readonly space: string; readonly zone: string }
   | { readonly kind: "space"; readonly space: string }
@@ -133,6 +140,48 @@ export interface Shout {
   readonly to: Hearers;
   /** By entity type: its index and its payload as on the wire, or null if that type has no such event. */
   readonly forms: readonly (Uint8Array | null)[];
+  /** In place of an event, one session may be sent a notice, as JSON, or an aside. */
+  readonly notice?: string;
+  readonly aside?: Aside;
+  readonly tick: number;
+  /** Counts its worker's events, from 1. */
+  readonly serial: number;
+}
+
+export interface SpacePosition extends Readonly<Position> {
+  readonly space: string;
+}
+
+/** Where a player was at the end of a tick. */
+export interface PathPoint extends SpacePosition {
+  readonly tick: number;
+  readonly hop: number;
+  /** It came here without passing the ground between. */
+  readonly jumped: boolean;
+}
+
+/** For a resumed session. Without a `path` it asks where the player has been, and with one for the events along it. */
+export interface ReplayRequest {
+  readonly kind: "replay";
+  readonly id: Id;
+  readonly login: number;
+  readonly session: number;
+  /** The index of the player's type. */
+  readonly type: number;
+  /** The serial of the last of this worker's events that the client has. */
+  readonly after: number;
+  readonly path: readonly PathPoint[] | null;
+}
+
+export interface ReplayAnswer {
+  readonly kind: "replayed";
+  readonly id: Id;
+  readonly login: number;
+  /** Null if the request had a path. */
+  readonly path: readonly PathPoint[] | null;
+  readonly shouts: readonly Shout[];
+  /** False if a limit may have cost the client some events. */
+  readonly complete: boolean;
 }
 
 /** What only a player's own gateway hears. */
@@ -149,9 +198,6 @@ export interface Report extends Stamp {
   readonly fields: Uint8Array | null;
   /** The fields are all of them. */
   readonly full: boolean;
-  /** As JSON. */
-  readonly notices: readonly string[];
-  readonly asides: readonly Aside[];
   /** For a movement that keeps one. */
   readonly velocity: Vector | null;
   /** It rides on something. */

@@ -37,6 +37,9 @@ export const BASIS = { carried: 254, guess: 255 } as const;
 /** The first byte of an entry for a listed entity. Below `gone` it holds three small residuals. */
 export const ENTRY = { predicted: 62, gone: 125, run: 126, sync: 127, parts: 128 } as const;
 
+/** The byte that follows an entry of `gone`. */
+export const EXIT = { despawned: 1, fields: 2 } as const;
+
 /** An appearance begins with these, plus `type` times the index of its type. */
 export const APPEARANCE = { tilted: 1, portal: 2, type: 4 } as const;
 
@@ -64,6 +67,9 @@ export const CLOSE_CODES = {
 
 export type CloseName = keyof typeof CLOSE_CODES;
 
+/** How far a client has come in the events of one worker. */
+export type Cursor = readonly [source: number, serial: number];
+
 /** The client's first frame, as JSON text. */
 export interface Hello {
   readonly protocol: number;
@@ -74,6 +80,8 @@ export interface Hello {
   readonly guest?: string;
   /** The key that the welcome of a broken connection gave. */
   readonly resume?: string;
+  /** With `resume`, the last cursor that a frame has given for each source of events. */
+  readonly cursors?: readonly Cursor[];
   /** The marker to come in at, as `marker` or `space#marker`. */
   readonly entrance?: string;
   /** The client will follow no redirect that it can do without. */
@@ -97,6 +105,8 @@ export interface Question {
   readonly walls?: true;
   /** Whether it can do without the frames that it can foresee. Only for one whose list is reckoned. */
   readonly reckons?: boolean;
+  /** Asks for a `pong`, since a page cannot see the WebSocket's own pings. */
+  readonly ping?: true;
 }
 
 /** What a gateway sends as JSON text after its welcome. */
@@ -107,6 +117,7 @@ export interface Aside {
   /** The answer to an offer, or null if the channel has been refused or has closed. */
   readonly udp?: string | null;
   readonly refused?: ActionRefusal;
+  readonly pong?: true;
 }
 
 /** An action came too often, and was not applied. */

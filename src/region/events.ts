@@ -2,18 +2,20 @@ import { Writer } from "../base/bytes.ts";
 import { InputError, quote } from "../base/errors.ts";
 import { isId } from "../base/ids.ts";
 import { checkRange, choices } from "../base/options.ts";
+import { type Layout, shapesFor } from "../feed/hearing.ts";
 import { cellAt } from "../grid/cells.ts";
-import type { Hearers } from "../protocol/messages.ts";
+import type { Hearers, Shout } from "../protocol/messages.ts";
 import { checkWithin } from "../schema/containers.ts";
 import { type EntityType, typeOfEntity } from "../world/catalog.ts";
 import type { Entity } from "./entity.ts";
 import type { Region } from "./region.ts";
 
 const scratch = new Writer();
+const ANYWHERE: Layout = { depth: 0, shapes: [] };
 
 /** The function that sends an event to an `Audience`. */
 export function planEvent(region: Region, entity: Entity, audience: unknown, name: string, given: unknown): () => void {
-  const { publisher, rules } = region.site;
+  const { rules } = region.site;
   const to = hearersOf(region, entity, audience);
   const types = to.kind === "player" ? [typeOfEntity(rules.catalog, to.id)!] : rules.catalog.types;
   const forms = rules.catalog.types.map((type) => (types.includes(type) ? formFor(type, name, given) : null));
@@ -23,8 +25,30 @@ export function planEvent(region: Region, entity: Entity, audience: unknown, nam
       `${types.length === 1 ? `${types[0]!.name}.events` : "the game"} has no ${quote(name)}; ${known}`,
     );
   }
-  const cell = to.kind === "near" ? cellAt(to.x, to.y, region.space.cellMetres) : undefined;
-  return () => publisher.shout({ to, forms }, audience === entity.id ? (entity.player?.gateway ?? "") : cell);
+  if (audience === entity.id) return () => tellOwnClient(region, entity, { forms });
+  const { cellMetres, depth } = region.space;
+  const cell = to.kind === "near" ? cellAt(to.x, to.y, cellMetres) : undefined;
+  const layout = { depth, shapes: to.kind === "zone" ? shapesFor(to.zone, region.book.plan.areas) : [] };
+  return () => region.site.publisher.shout({ to, forms, tick: region.tick }, layout, region.steadyMs, cell);
+}
+
+/** Sends an event, a notice or an aside to the player's present session. */
+export function tellOwnClient(
+  { site, tick, steadyMs }: Region,
+  { id, player }: Entity,
+  content: Pick<Shout, "forms" | "notice" | "aside">,
+): void {
+  if (!player?.gateway) return;
+  const to = { kind: "player", id, session: player.session } as const;
+  site.publisher.shout({ to, tick, ...content }, ANYWHERE, steadyMs, player.gateway);
+}
+
+/** Notes where a player is, for the replay of events to its client. */
+export function notePosition({ site, tick, steadyMs }: Region, entity: Entity): void {
+  const { id, type, player, space, body, hop, jumped } = entity;
+  if (!player?.gateway || type.events.size === 0) return;
+  const point = { space, x: body.x, y: body.y, z: body.z, tick, hop, jumped };
+  site.publisher.events.paths.note(id, player.session, point, steadyMs);
 }
 
 function formFor({ events }: EntityType, name: string, given: unknown): Uint8Array | null {

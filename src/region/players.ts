@@ -1,6 +1,10 @@
 import { LIMITS, TIMES } from "../base/limits.ts";
 import { decode } from "../ports/encoding.ts";
 import type { Drive, Greeting, Report } from "../protocol/messages.ts";
+import type { Plain } from "../schema/field.ts";
+import type { Handler } from "../world/handlers.ts";
+import { fitName, withNameFor } from "../world/names.ts";
+import type { User } from "../world/setup.ts";
 import { hurry, isStalled } from "./arrivals.ts";
 import { goOffline } from "./departures.ts";
 import { type Entity, NONE, type Player } from "./entity.ts";
@@ -101,8 +105,6 @@ function dismiss(region: Region, entity: Entity, drive: Drive, end: Report["end"
     earlyTicks: 0,
     fields: null,
     full: false,
-    notices: [],
-    asides: [],
     velocity: null,
     carried: false,
     kicked,
@@ -116,14 +118,16 @@ function logIn(region: Region, entity: Entity, { login, session, gateway }: Driv
   // It has zones only if the world was upgraded while it was online.
   if (!player.gateway) leaveZones(region, entity, "disconnected");
   if (login > player.login) report(region, entity, { end: "replaced" });
+  if (afresh) runLogout(region, entity);
+  if (!entity.present) return;
   if (session !== player.session) {
     Object.assign(player, { session, applied: 0, commands: NONE });
     rest(entity);
   }
   Object.assign(player, { login, gateway, leaving: false, kicked: null, fullReportDue: true });
   region.touch(entity);
-  if (afresh) Object.assign(player, { profile, listAtMs: 0 });
-  if (afresh) runHandler(region, entity, entity.behaviour.login, "login", user && decode(user));
+  if (afresh) Object.assign(player, { profile, listAtMs: 0, loggedOut: false });
+  if (afresh) runHandler(region, entity, fittingNames(entity), "login", user && decode(user));
   reconcile(region, entity);
 }
 
@@ -181,9 +185,29 @@ function logOut(region: Region, entity: Entity): void {
     hurry(region, entity.hold);
     return;
   }
-  if (entity.player!.gateway) runHandler(region, entity, entity.behaviour.logout, "logout");
+  runLogout(region, entity);
   leaveZones(region, entity, "disconnected");
   if (entity.present) goOffline(region, entity);
+}
+
+/** Runs the `logout` handler, once for each run of `login`. It may despawn the player, which would run it again. */
+export function runLogout(region: Region, entity: Entity): void {
+  const { player } = entity;
+  if (!player?.gateway || player.loggedOut) return;
+  player.loggedOut = true;
+  runHandler(region, entity, entity.behaviour.logout, "logout");
+}
+
+/** The `login` handler, made so that the length of a user's name cannot fail it. */
+function fittingNames({ type, behaviour: { login } }: Entity): Handler | undefined {
+  if (!login) return undefined;
+  return (me, argument) => {
+    const user = withNameFor(type, argument as User);
+    const result = login(me, user);
+    const { state } = me as { state: Plain };
+    Object.assign(state, fitName(type.state.descriptor, state, user.name));
+    return result;
+  };
 }
 
 function rest(entity: Entity): void {

@@ -4,6 +4,7 @@ import { OP } from "../feed/ops.ts";
 import { writeFields } from "../protocol/fields.ts";
 import type { Report } from "../protocol/messages.ts";
 import type { Entity, Player } from "./entity.ts";
+import { notePosition, tellOwnClient } from "./events.ts";
 import { isRiding } from "./party.ts";
 import type { Region } from "./region.ts";
 
@@ -20,9 +21,10 @@ export function publish(region: Region, entity: Entity): void {
   if (!entity.entry) entity.entry = publisher.enter(entity.space, cellMetres, region.id, entity, entity.jumped);
   else {
     if (entity.moved) publisher.pose(entity.entry, entity.jumped);
-    const open = changedFields && entity.fieldBytes(0, type.publicCount, changedFields);
-    if (open?.length) publisher.fields(entity.entry, open);
+    if (changedFields) publishFields(region, entity);
   }
+  // Every input attends a player, and so does each roll call, so its path is nearly straight between these.
+  if (player && (entity.attended || entity.jumped)) notePosition(region, entity);
   if (player && entity.attended) {
     announce(region, entity);
     const own = changedFields !== null && [...changedFields].some((index) => index >= type.publicCount);
@@ -34,6 +36,12 @@ export function publish(region: Region, entity: Entity): void {
   entity.changedFields = null;
 }
 
+function publishFields({ site }: Region, entity: Entity): void {
+  const { entry, changedFields, type } = entity;
+  const open = changedFields && entity.fieldBytes(0, type.publicCount, changedFields);
+  if (entry && open?.length) site.publisher.fields(entry, open);
+}
+
 /** Takes the entity out of the feed. Observers keep it until it enters again, here or elsewhere. */
 export function suspend(region: Region, entity: Entity, op: number = OP.moved): void {
   const { entry, body, jumped } = entity;
@@ -42,10 +50,15 @@ export function suspend(region: Region, entity: Entity, op: number = OP.moved): 
   entity.entry = null;
 }
 
-/** Takes the entity out of the feed, and out of sight. */
-export function withdraw(region: Region, entity: Entity): void {
+/** Takes the entity out of the feed, and out of sight. If it is `leaving` the world, observers get its last changes. */
+export function withdraw(region: Region, entity: Entity, leaving?: "despawn" | "offline"): void {
+  const { publisher } = region.site;
+  if (leaving) publishFields(region, entity);
+  // One that has only just been handed here is still shown by those who saw it leave its last region.
+  if (leaving && entity.started && entity.hop > 0)
+    entity.entry ??= publisher.enter(entity.space, region.space.cellMetres, region.id, entity, false);
   announce(region, entity);
-  if (entity.entry) region.site.publisher.gone(entity.entry);
+  if (entity.entry) publisher.gone(entity.entry, leaving === "despawn");
   entity.entry = null;
 }
 
@@ -65,14 +78,16 @@ function keepsVelocity({ type: { movement } }: Entity): boolean {
   return movement !== null && movement.recipe?.kind !== "walk";
 }
 
-/** A last report has no fields: it could arrive after the next region's first, which has them all. */
+/** The report of a handoff has no fields: it could arrive after the next region's first, which has them all. */
 export function report(region: Region, entity: Entity, last: { to?: string; end?: Report["end"] } | null): void {
   const { id, generation, hop, body, type, player, changedFields } = entity;
   if (!player?.gateway) return;
-  const { login, applied, earlyTicks, notices, asides, kicked } = player;
+  const { login, applied, earlyTicks, kicked } = player;
+  for (const notice of player.notices) tellOwnClient(region, entity, { forms: [], notice });
+  for (const aside of player.asides) tellOwnClient(region, entity, { forms: [], aside });
   const full = !last && player.fullReportDue;
   let fields: Uint8Array | null = null;
-  if (full || (!last && changedFields)) {
+  if (full || (!last?.to && changedFields)) {
     writeFields(scratch, entity.fieldBytes(type.publicCount, type.ownCount, full ? undefined : changedFields!));
     fields = scratch.take();
   }
@@ -90,8 +105,6 @@ export function report(region: Region, entity: Entity, last: { to?: string; end?
     earlyTicks,
     fields,
     full,
-    notices,
-    asides,
     velocity: keepsVelocity(entity) ? [body.vx, body.vy, body.vz] : null,
     carried,
     kicked,

@@ -96,6 +96,8 @@ export class Decoder {
   readonly own = { x: 0, y: 0, z: 0, heading: 0, tilt: [0, 0], state: {} as State };
   readonly events: [string, unknown][] = [];
   readonly news: Record<string, unknown>[] = [];
+  readonly cursors = new Map<number, number>();
+  readonly despawned: Listed[] = [];
   /** The first byte of every entry so far. */
   readonly entryBytes = new Set<number>();
   list: Listed[] = [];
@@ -138,6 +140,7 @@ export class Decoder {
       const [name, type] = this.welcome.schema.types[this.welcome.type]!.events[from.uint()]!;
       this.events.push([name, from.value(type)]);
     }
+    if (flags & 64) times(from.uint(), () => this.cursors.set(from.uint(), from.uint()));
     if (flags & 128) this.news.push(JSON.parse(from.string()));
     for (let level = flags & 2 ? from.byte() - 1 : -1; level >= 0; level = from.byte() - 1) {
       const [name, blob] = [`${level} ${from.int()} ${from.int()}`, from.blob()];
@@ -178,7 +181,12 @@ export class Decoder {
     this.list = this.list.filter((entity) => {
       let b = implied-- > 0 ? 62 : from.byte();
       this.entryBytes.add(b);
-      if (b === 125) return false;
+      if (b === 125) {
+        const exit = from.byte();
+        if (exit & 2) this.#fields(from, entity.type, entity.state);
+        if (exit & 1) this.despawned.push(entity);
+        return false;
+      }
       if (b === 127) {
         Object.assign(entity, {
           position: times(3, from.int),

@@ -1,0 +1,56 @@
+import { expect, test } from "vitest";
+import type { Id } from "../base/ids.ts";
+import { LIMITS, TIMES } from "../base/limits.ts";
+import { EventLog } from "./event-log.ts";
+
+const TICK_MS = 50;
+const PATH = [{ space: "land", x: 0, y: 0, z: 0, tick: 0, hop: 0, jumped: false }];
+const idOf = (number: number) => `hero.1.${number}` as Id;
+
+function logged() {
+  const log = new EventLog();
+  let serial = 0;
+  const send = (player: number, bytes: number, ms: number) => {
+    const shout = { to: { kind: "player", id: idOf(player) }, forms: [new Uint8Array(bytes)], tick: 1 } as const;
+    log.add({ ...shout, serial: ++serial }, { depth: 0, shapes: [] }, ms);
+    log.expire(ms, TICK_MS);
+  };
+  const replay = (player: number) =>
+    log.answer({ kind: "replay", id: idOf(player), login: 2, session: 1, type: 0, after: 0, path: PATH });
+  return { log, send, replay };
+}
+
+test("events and paths are forgotten once nobody can resume from before them", () => {
+  const { log, send, replay } = logged();
+  log.paths.note(idOf(0), 1, PATH[0]!, 0);
+  send(0, 1, 0);
+  const keptAt = (ms: number) => {
+    log.expire(ms, TICK_MS);
+    return [replay(0).shouts.length, log.paths.of(idOf(0), 1).length];
+  };
+  expect([keptAt(TIMES.replayMs - 1), keptAt(TIMES.replayMs + TIMES.pollMs)]).toEqual([
+    [1, 1],
+    [0, 0],
+  ]);
+});
+
+test("G10: a flood for one player costs another nothing, and a flood for all keeps the newest within the limit", () => {
+  const { send, replay } = logged();
+  const [bytes, count] = [10_000, 1000];
+  send(0, 1, 0);
+  for (let ms = 0; ms < count; ms++) send(1, bytes, ms);
+  expect([replay(0).shouts.length, replay(0).complete, replay(1).complete]).toEqual([1, true, false]);
+
+  for (let player = 0; player < count; player++) send(player, bytes, count + player);
+  const kept = Array.from({ length: count }, (_, player) => replay(player).shouts).flat();
+  expect(kept.length * bytes).toBeLessThan(LIMITS.eventLogBytes);
+  expect([replay(0).complete, replay(count - 1).shouts.length]).toEqual([false, 1]);
+});
+
+test("a straight walk is kept as two points, and a turn as a third", () => {
+  const { log } = logged();
+  for (let tick = 0; tick <= 100; tick++) {
+    log.paths.note(idOf(0), 1, { ...PATH[0]!, tick, x: Math.min(tick, 60), y: Math.max(0, tick - 60) }, 0);
+  }
+  expect(log.paths.of(idOf(0), 1).map(({ tick }) => tick)).toEqual([0, 60, 100]);
+});
