@@ -60,7 +60,7 @@ export class LiveClient extends Knowledge {
   readonly #platform: Platform;
   readonly #traveller: Traveller;
   readonly #profiles = new Profiles();
-  readonly #stopPolling: () => void;
+  readonly #stops: ((() => void) | undefined)[];
   readonly #statuses = new Listeners<[Status, CloseReason?]>();
   readonly #frames = new Listeners<[number]>();
   readonly #worlds = new Listeners<[string]>();
@@ -93,7 +93,8 @@ export class LiveClient extends Knowledge {
       frame: (bytes) => this.#frame(bytes),
       broken: (reason) => this.#setStatus("reconnecting", reason),
       closed: (reason) => {
-        this.#stopPolling();
+        for (const stop of this.#stops) stop?.();
+        this.releaseEarlyEvents();
         this.#setStatus("closed", reason);
       },
       objection: (schema) => objectionTo(schema, given),
@@ -105,11 +106,16 @@ export class LiveClient extends Knowledge {
       stayed: (url, reason) => this.#failedDoors.call(url, reason),
     });
     this.#homeUrl = this.url;
-    this.#stopPolling = platform.every(POLL_MS, () => {
+    const stopPolling = platform.every(POLL_MS, () => {
       this.#traveller.poll();
       if (this.stats.framesReceived > 0) this.releaseEarlyEvents();
       this.#flush();
     });
+    const stopWatching = platform.onLeave?.(() => {
+      this.#flush();
+      this.#traveller.suspend();
+    });
+    this.#stops = [stopPolling, stopWatching];
   }
 
   get me(): Shown {
@@ -252,6 +258,7 @@ export class LiveClient extends Knowledge {
     this.#datagrams?.frame();
     const news = this.#view.apply(bytes);
     checkFrame(this.#view, news);
+    this.#traveller.connection.advance(news.cursors);
     const pilot = this.#pilot;
     if (news.ack) this.#datagrams?.confirm(news.ack.number);
     pilot.heard(news, this.#platform.now());

@@ -6,7 +6,7 @@ import { Connection } from "./connection.ts";
 const BROKEN = 1006;
 
 /** A connection to gateways that do only what the test says. `told` has what it reports. */
-function scripted(options = {}, entrance?: string) {
+function scripted(options = {}, entrance?: string, hidden = false) {
   let nowMs = 0;
   const [sockets, told] = [[], []];
   const open = (url, events) => {
@@ -18,7 +18,7 @@ function scripted(options = {}, entrance?: string) {
     ["ws://a/", "ws://b/"],
     entrance,
     options,
-    { open, now: () => nowMs, random: () => 0.5 },
+    { open, now: () => nowMs, random: () => 0.5, isThrottled: () => hidden },
     {
       welcome() {},
       aside() {},
@@ -52,8 +52,6 @@ test("a gateway that never answers a first connection is given up for the next, 
 test("G7: a silent gateway is left once it owes an answer, and is not told that the player has left", () => {
   const { connection, sockets, told, pass, admit } = scripted();
   admit();
-  pass(60_000);
-  expect(told).toEqual([]);
   for (let second = 0; second < 13; second++) {
     connection.send(new Uint8Array(1));
     pass(1000);
@@ -82,9 +80,20 @@ test("G7: the waits between attempts grow, and both they and the patience begin 
     }
     expect(sockets.slice(-3).map(({ atMs }) => atMs - breakMs)).toEqual([100, 300, 700]);
     admit();
-    pass(29_300);
+    for (let second = 0; second < 29; second++) {
+      sockets.at(-1).events.message('{"pong":true}');
+      pass(1000);
+    }
+    pass(300);
   }
   expect(told).not.toContain("closed unreachable");
+});
+
+test("a hidden tab tries each address once without waiting for a timer", () => {
+  const { sockets, admit, cut } = scripted({}, undefined, true);
+  admit();
+  for (let count = 0; count < 3; count++) cut();
+  expect(sockets.map(({ url }) => url)).toEqual(["ws://a/", "ws://b/", "ws://a/"]);
 });
 
 test("a redirect is followed at once, however many there have been while it played", () => {

@@ -1,12 +1,12 @@
 import { Allowance } from "../base/allowance.ts";
 import { messageOf } from "../base/errors.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
-import { pageUrl } from "../base/urls.ts";
 import type { Welcome } from "../protocol/welcome.ts";
 import {
   type Aside,
   CLOSE_CODES,
   type CloseName,
+  type Cursor,
   type Hello,
   PROTOCOL_VERSION,
   type Question,
@@ -25,7 +25,7 @@ const PASSING: readonly CloseReason["code"][] = [
   "login_timeout",
 ];
 const LOOP: CloseReason = { code: "redirect_loop", message: "the gateways keep sending you to each other" };
-/** Any code but 1000 and 1001 tells the gateway to keep the session. */
+/** Any code but 1000 tells the gateway to keep the session. */
 const GIVING_UP_ON_SOCKET = 4999;
 
 export interface ConnectionEvents {
@@ -47,19 +47,22 @@ export class Connection {
   readonly #route: Route;
   readonly #options: ConnectOptions;
   readonly #platform: Platform;
-  readonly #storageKey: string;
+  readonly #urls: readonly string[];
+  /** By source, the most recently heard last. */
+  readonly #cursors = new Map<number, number>();
   readonly #allowance = new Allowance(LIMITS.libraryBytesPerSecond, LIMITS.libraryBytesPerSecond);
   #socket: ClientSocket | null = null;
   #welcomed = false;
   #attempt = 0;
   #failures = 0;
   #entrance: string | undefined;
-  #guest: string | undefined;
+  #guest: string | undefined | Promise<string | undefined>;
   #resume: string | undefined;
   #retryAtMs = Infinity;
   #brokenAtMs: number | null = null;
   /** Since when an answer has been owed, if one is. */
   #waitingSinceMs = Infinity;
+  #pingAtMs = Infinity;
 
   constructor(
     urls: readonly string[],
@@ -73,8 +76,8 @@ export class Connection {
     this.#options = options;
     this.#platform = platform;
     this.events = events;
-    this.#storageKey = `marchland guest ${pageUrl(urls[0]!)}`;
-    this.#guest = options.storage?.getItem(this.#storageKey) ?? undefined;
+    this.#urls = urls;
+    this.#guest = platform.guestKeys?.find(urls);
     this.#open();
   }
 
@@ -97,7 +100,29 @@ export class Connection {
     if (now >= this.#retryAtMs) this.#open();
     else if (now - this.#waitingSinceMs > TIMES.loginMs + 2000) {
       this.#lost({ code: "unreachable", message: "the server does not answer" });
+    } else if (now >= this.#pingAtMs) {
+      // The silence before the ping counts, but not the time by which this poll is late.
+      this.#waitingSinceMs = Math.min(this.#waitingSinceMs, now - TIMES.pingMs);
+      this.#pingAtMs = Infinity;
+      this.ask({ ping: true });
     }
+  }
+
+  /** Notes how far the events have come, so that a resumed connection is sent the rest. */
+  advance(cursors: readonly Cursor[]): void {
+    for (const [source, serial] of cursors) {
+      this.#cursors.delete(source);
+      this.#cursors.set(source, serial);
+      if (this.#cursors.size > LIMITS.eventCursors) this.#cursors.delete(this.#cursors.keys().next().value!);
+    }
+  }
+
+  /** Logs out, and logs in again if it is ever polled again. */
+  suspend(): void {
+    if (this.ended) return;
+    this.#drop(CLOSE_CODES.left);
+    this.#retryAtMs = this.#platform.now() + TIMES.retryMs;
+    this.events.broken({ code: "left", message: "you left the page" });
   }
 
   end(reason: CloseReason): void {
@@ -120,21 +145,21 @@ export class Connection {
     this.#welcomed = false;
     this.#retryAtMs = Infinity;
     this.#waitingSinceMs = this.#platform.now();
-    if (typeof token !== "function") this.#dial(url, token);
+    if (typeof token !== "function" && typeof this.#guest !== "object") this.#dial(url, token, this.#guest);
     else {
-      (async () => token())().then(
-        (fresh) => current() && this.#dial(url, fresh),
+      (async () => [typeof token === "function" ? await token() : token, await this.#guest])().then(
+        ([fresh, guest]) => current() && this.#dial(url, fresh, guest),
         (error) => current() && this.#lost({ code: "unreachable", message: `there is no token: ${messageOf(error)}` }),
       );
     }
   }
 
-  #dial(url: string, token: string | undefined): void {
+  #dial(url: string, token: string | undefined, guest: string | undefined): void {
     this.url = url;
     const socket = this.#platform.open(url, {
       open: () => {
         const { name, avatar, transport } = this.#options;
-        const keys = { token, guest: this.#guest, resume: this.#resume };
+        const keys = { token, guest, resume: this.#resume, cursors: this.#resume ? [...this.#cursors] : undefined };
         const wishes = { name, avatar, entrance: this.#entrance, stay: this.#route.stays || undefined };
         const hello: Hello = { protocol: PROTOCOL_VERSION, ...keys, ...wishes, reckoned: transport !== "udp" };
         if (socket !== this.#socket) return;
@@ -158,6 +183,7 @@ export class Connection {
 
   #receive(data: string | Uint8Array): void {
     this.#waitingSinceMs = Infinity;
+    this.#pingAtMs = this.#platform.now() + TIMES.pingMs;
     try {
       if (typeof data !== "string") {
         [this.#brokenAtMs, this.#failures] = [null, 0];
@@ -175,7 +201,8 @@ export class Connection {
     this.#entrance = undefined;
     this.#resume = welcome.resume;
     this.#guest = welcome.guest ?? this.#guest;
-    if (welcome.guest) this.#options.storage?.setItem(this.#storageKey, welcome.guest);
+    if (welcome.guest) this.#platform.guestKeys?.keep(this.#urls, welcome.guest);
+    if (!welcome.resumed) this.#cursors.clear();
     this.events.welcome(welcome);
   }
 
@@ -189,12 +216,16 @@ export class Connection {
     const patient = this.#resume
       ? now - this.#brokenAtMs < (this.#options.reconnectSeconds ?? 60) * 1000
       : this.#route.hasUntried;
-    if (!(redirected || (patient && PASSING.includes(reason.code)))) {
+    // A hook that has let this client in before and now throws has a passing fault, such as a provider that is down.
+    const passing = PASSING.includes(reason.code) || (reason.code === "login_failed" && this.#resume !== undefined);
+    if (!(redirected || (patient && passing))) {
       this.end(reason);
       return;
     }
-    if (redirected) this.#open();
-    else this.#retryAtMs = now + Math.min(2000, 100 * 2 ** this.#failures++) * (0.5 + this.#platform.random());
+    const failures = redirected ? 0 : this.#failures++;
+    // Where a timer may be late, each address is first tried without one.
+    if (redirected || (failures < this.#urls.length && this.#platform.isThrottled?.())) this.#open();
+    else this.#retryAtMs = now + Math.min(2000, 100 * 2 ** failures) * (0.5 + this.#platform.random());
     this.events.broken(reason);
   }
 
@@ -203,7 +234,7 @@ export class Connection {
     this.#socket = null;
     this.#attempt++;
     this.#retryAtMs = Infinity;
-    this.#waitingSinceMs = Infinity;
+    this.#waitingSinceMs = this.#pingAtMs = Infinity;
     socket?.close(code);
   }
 }

@@ -1,7 +1,7 @@
 import { callPeer, openSocket } from "#socket";
 import type { Game } from "../world/game.ts";
 import { startClient } from "./client.ts";
-import { guarded } from "./listeners.ts";
+import { inPage } from "./page.ts";
 import { platformWith } from "./socket.ts";
 import type { Client, ConnectOptions } from "./types.ts";
 
@@ -18,6 +18,7 @@ export type {
   CloseReason,
   ConnectOptions,
   Entity,
+  GoneReason,
   Player,
   RoomDetails,
   SpaceDetails,
@@ -39,8 +40,6 @@ export function connect(address: Address, options?: ConnectOptions): Promise<Cli
 export async function connect(...args: unknown[]): Promise<Client> {
   const game = (args[0] as Game | undefined)?.catalog ? (args.shift() as Game) : null;
   const [address, options] = args as [Address, ConnectOptions?];
-  // Only a page has a tab to tie a guest to; and a sandboxed page throws at the mere mention of its storage.
-  const storage = options?.storage ?? (globalThis.document && guarded(() => sessionStorage));
   const urls = [address].flat().map((url) => new URL(url, globalThis.location?.href).href);
-  return startClient(game, urls, { ...options, storage }, platform);
+  return startClient(game, urls, { ...options }, globalThis.document ? inPage(platform) : platform);
 }

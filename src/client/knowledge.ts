@@ -6,7 +6,7 @@ import { applyNews, NO_ENVIRONMENT } from "./environment.ts";
 import { Ground } from "./ground.ts";
 import { eachOf, guarded, Listeners } from "./listeners.ts";
 import { Chart } from "./rooms.ts";
-import type { BiomeDetails, BoundaryDetails, RoomDetails, SpaceDetails, TerrainTile } from "./types.ts";
+import type { BiomeDetails, BoundaryDetails, GoneReason, RoomDetails, SpaceDetails, TerrainTile } from "./types.ts";
 import type { FrameNews, Shown } from "./view.ts";
 
 /** The half of a client that holds what it has been told of the world, and tells the game. */
@@ -18,7 +18,7 @@ export abstract class Knowledge {
   readonly entities = new Map<string, Shown>();
   protected readonly ground = new Ground();
   readonly #appeared = new Listeners<[Shown]>();
-  readonly #gone = new Listeners<[Shown]>();
+  readonly #gone = new Listeners<[Shown, GoneReason]>();
   readonly #boundaries = new Boundaries(() => this.me);
   readonly #chart = new Chart();
   readonly #tileAppeared = new Listeners<[TerrainTile]>();
@@ -107,19 +107,21 @@ export abstract class Knowledge {
   protected forgetEntities(): void {
     const lost = [...this.entities.values()];
     this.entities.clear();
-    for (const entity of lost) this.#gone.call(entity);
+    for (const entity of lost) this.#gone.call(entity, "out_of_view");
   }
 
   protected announce({ space, gone, appeared, changed, events, zones, tiles }: FrameNews): void {
     if (space) this.space = space;
     const anew = Boolean(space || zones?.first);
     if (anew || zones?.boundaries) this.#boundaries.set(zones?.boundaries ?? []);
-    for (const entity of gone) this.#gone.call(entity);
+    const inView = (entity: Shown): boolean => this.entities.get(entity.id) === entity;
+    for (const [entity, fields] of changed) if (!inView(entity)) this.#changed.call(entity, fields);
+    for (const [entity, reason] of gone) this.#gone.call(entity, reason);
     for (const tile of tiles?.gone ?? []) this.#tileGone.call(tile);
     if (space) this.#spaces.call(space);
     for (const tile of tiles?.appeared ?? []) this.#tileAppeared.call(tile);
     for (const entity of appeared) this.#appeared.call(entity);
-    for (const [entity, fields] of changed) this.#changed.call(entity, fields);
+    for (const [entity, fields] of changed) if (inView(entity)) this.#changed.call(entity, fields);
     if (zones) this.#surround(zones);
     if (anew || zones?.rooms) this.#chart.apply(zones?.rooms, anew || zones?.rooms?.layout !== undefined);
     this.#boundaries.check(this.me.latest);

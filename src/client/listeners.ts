@@ -27,10 +27,10 @@ export class Listeners<Arguments extends unknown[]> {
 }
 
 /** Calls `appear` for each item, now and later, and what it returns when that item goes or the caller stops. */
-export function eachOf<Item>(
+export function eachOf<Item, Reason extends unknown[] = []>(
   present: Iterable<Item>,
   appeared: Listeners<[Item]>,
-  gone: Listeners<[Item]>,
+  gone: Listeners<[Item, ...Reason]>,
   appear: (item: Item) => unknown,
 ): () => void {
   const cleanUps = new Map<Item, unknown>();
@@ -39,10 +39,10 @@ export function eachOf<Item>(
     const cleanUp = guarded(() => appear(item));
     cleanUps.set(item, cleanUp);
   };
-  const remove = (item: Item): void => {
+  const remove = (item: Item, ...reason: Reason | []): void => {
     const cleanUp = cleanUps.get(item);
     cleanUps.delete(item);
-    if (typeof cleanUp === "function") guarded(() => cleanUp());
+    if (typeof cleanUp === "function") guarded(() => cleanUp(...reason));
   };
   const stops = [appeared.add(add), gone.add(remove)];
   for (const item of present) add(item);

@@ -1,5 +1,6 @@
 import type { Caller, PeerEvents } from "../ports/peer.ts";
 import type { Scene } from "../world/scene.ts";
+import type { GuestKeys } from "./guest-keys.ts";
 import type { SceneRequest } from "./scene.ts";
 
 export interface SocketEvents {
@@ -26,6 +27,12 @@ export interface Platform {
   /** Gives the function that stops it. */
   every(ms: number, run: () => void): () => void;
   random(): number;
+  /** Where guests' keys are kept, unless the game gives a `storage`. */
+  readonly guestKeys?: GuestKeys;
+  /** Whether timers may be held back, as in a hidden tab. */
+  isThrottled?(): boolean;
+  /** Calls `leave` whenever the page is closed or left. Gives the function that stops it. */
+  onLeave?(leave: () => void): () => void;
 }
 
 /** The real clock and chance, with these sockets. */

@@ -2,6 +2,7 @@ import { messageOf } from "../base/errors.ts";
 import { entranceIn, pageUrl } from "../base/urls.ts";
 import type { Schema, Welcome } from "../protocol/welcome.ts";
 import { Connection, type ConnectionEvents } from "./connection.ts";
+import { guestKeysIn, memoryStorage } from "./guest-keys.ts";
 import type { Platform } from "./socket.ts";
 import type { CloseReason, ConnectOptions } from "./types.ts";
 
@@ -29,14 +30,15 @@ export class Traveller {
   #next: Connection | boolean = false;
 
   constructor(urls: readonly string[], options: ConnectOptions, platform: Platform, events: TravellerEvents) {
-    const keys = new Map<string, string>();
-    const storage = { getItem: (key: string) => keys.get(key) ?? null, setItem: keys.set.bind(keys) };
+    const guestKeys = options.storage
+      ? guestKeysIn(options.storage)
+      : (platform.guestKeys ?? guestKeysIn(memoryStorage()));
     this.#home = urls;
-    this.#options = { ...options, storage: options.storage ?? storage };
-    this.#platform = platform;
+    this.#options = options;
+    this.#platform = { ...platform, guestKeys };
     this.#events = events;
     this.url = pageUrl(urls[0]!);
-    this.connection = new Connection(urls, entranceIn(urls[0]!), this.#options, platform, events);
+    this.connection = new Connection(urls, entranceIn(urls[0]!), options, this.#platform, events);
   }
 
   poll(): void {
@@ -44,6 +46,12 @@ export class Traveller {
     if (typeof this.#next !== "object") return;
     if (this.connection.ended) this.#giveUp(this.#next);
     else this.#next.poll();
+  }
+
+  /** The page is going. It may come back, from the browser's history. */
+  suspend(): void {
+    if (typeof this.#next === "object") this.#giveUp(this.#next);
+    this.connection.suspend();
   }
 
   close(): void {

@@ -87,6 +87,13 @@ export interface TerrainTile {
   readonly heights: Float32Array;
 }
 
+/** An entity is out of view when it is too far off, hidden, in another space or logged out. */
+export type GoneReason = "despawned" | "out_of_view";
+
+/** What a listener of `each` may give. A function gets no reason if it is the listener that was stopped. */
+// biome-ignore lint/suspicious/noConfusingVoidType: a listener may give anything, but `unknown` would hide the function's type
+type CleanUp = ((reason?: GoneReason) => unknown) | NonNullable<unknown> | null | undefined | void;
+
 export type Status = "connected" | "reconnecting" | "closed";
 
 export type Transport = "tcp" | "udp";
@@ -104,7 +111,7 @@ export interface ConnectOptions {
   /** What a guest would like to be called, and the URL of the model that it would like to be shown as. */
   readonly name?: string;
   readonly avatar?: string;
-  /** Where a guest's key is kept: `sessionStorage` unless given, so that each tab is a player of its own. */
+  /** Where a guest's key is kept: unless it is given, a page keeps one in `localStorage` for each tab that is open at once. */
   readonly storage?: { getItem(key: string): string | null; setItem(key: string, value: string): void };
   /** How long to try to get a broken connection back: 60 s unless given, and 0 for not at all. */
   readonly reconnectSeconds?: number;
@@ -147,7 +154,7 @@ export interface Client<G extends Game = Game> {
     readonly correctionMetres: number;
   };
   /** Calls `appear` for each entity of the type, now and later, and what it returns when that entity goes. */
-  each<K extends TypeName<G> | "*">(type: K, appear: (entity: Chosen<G, K>) => unknown): () => void;
+  each<K extends TypeName<G> | "*">(type: K, appear: (entity: Chosen<G, K>) => CleanUp): () => void;
   /** After state fields of an entity of the type have changed. */
   onChange<K extends TypeName<G> | "*">(
     type: K,

@@ -7,11 +7,12 @@ import { readFields } from "../protocol/fields.ts";
 import { Listed, readAppearance, readEntries, readReset, type SpaceDetails, SYNCED } from "../protocol/listed.ts";
 import type { News } from "../protocol/news.ts";
 import type { Named, Schema } from "../protocol/welcome.ts";
-import { FINE_STEPS_PER_METRE, OWN_PART, PART, SECTION, STEPS_PER_METRE } from "../protocol/wire.ts";
+import { type Cursor, FINE_STEPS_PER_METRE, OWN_PART, PART, SECTION, STEPS_PER_METRE } from "../protocol/wire.ts";
 import { type Codec, type Plain, sameValue } from "../schema/field.ts";
 import { fieldFrom } from "../schema/t.ts";
 import type { Ground, TileNews } from "./ground.ts";
 import { carryOn, catchUp } from "./reckoning.ts";
+import type { GoneReason } from "./types.ts";
 
 /** One that leaves a portal farther than this from where it was shown has not walked out of it. */
 const LONGEST_STRIDE_METRES = 4;
@@ -37,6 +38,7 @@ export class Known extends Listed {
   readonly shown: Shown;
   readonly fields: Codecs;
   readonly track = new Track();
+  despawned = false;
 
   constructor(shown: Shown, fields: Codecs) {
     super();
@@ -55,9 +57,10 @@ export interface FrameNews {
   zones?: News;
   tiles?: TileNews;
   readonly appeared: Shown[];
-  readonly gone: Shown[];
+  readonly gone: [Shown, GoneReason][];
   readonly changed: [Shown, string[]][];
   readonly events: [string, unknown][];
+  readonly cursors: Cursor[];
 }
 
 /** Decodes state frames into entities. */
@@ -129,7 +132,7 @@ export class View {
     const reset = sections & SECTION.reset;
     const lastTick = this.#tick;
     this.#tick = from.uint() + (reset ? 0 : lastTick);
-    const news: FrameNews = { tick: this.#tick, appeared: [], gone: [], changed: [], events: [] };
+    const news: FrameNews = { tick: this.#tick, appeared: [], gone: [], changed: [], events: [], cursors: [] };
     if (reset) {
       const { space, reckoned } = readReset(from);
       for (const known of this.reckoned ? this.#list : []) catchUp(known, lastTick, this.#tick, this.#tick - lastTick);
@@ -151,6 +154,8 @@ export class View {
       const { name, codec } = this.#events[from.uint()]!;
       news.events.push([name, codec.read(from)]);
     }
+    for (let count = sections & SECTION.events ? from.uint() : 0; count > 0; count--)
+      news.cursors.push([from.uint(), from.uint()]);
     if (sections & SECTION.news) news.zones = JSON.parse(from.string());
     if (news.space || news.zones?.first || sections & SECTION.terrain) {
       news.tiles = { gone: [], appeared: [] };
@@ -172,9 +177,9 @@ export class View {
     news.appeared.push(shown);
   }
 
-  #remove(shown: Shown, news: FrameNews): void {
+  #remove({ shown, despawned }: Known, news: FrameNews): void {
     this.entities.delete(shown.id);
-    news.gone.push(shown);
+    news.gone.push([shown, despawned ? "despawned" : "out_of_view"]);
   }
 
   #readOwnPose(from: Reader, news: FrameNews): void {
@@ -206,8 +211,11 @@ export class View {
   #readList(from: Reader, sections: number, lastTick: number, news: FrameNews): void {
     // One that is listed anew, after a reset or by another way through a portal, keeps its object.
     const dropped = new Map<string, Known>();
-    const gone = (known: Known): void => void dropped.set(known.shown.id, known);
-    if (sections & SECTION.reset) this.#list.splice(0).forEach(gone);
+    const gone = (known: Known, despawned: boolean): void => {
+      known.despawned = despawned;
+      dropped.set(known.shown.id, known);
+    };
+    for (const known of sections & SECTION.reset ? this.#list.splice(0) : []) gone(known, false);
     readEntries(from, this.#list, {
       gone,
       reckon: this.reckoned ? (known, stride) => catchUp(known, lastTick, this.#tick, stride) : undefined,
@@ -220,7 +228,7 @@ export class View {
       },
     });
     for (let count = sections & SECTION.appear ? from.uint() : 0; count > 0; count--) this.#appear(from, dropped, news);
-    for (const { shown } of dropped.values()) this.#remove(shown, news);
+    for (const known of dropped.values()) this.#remove(known, news);
   }
 
   #appear(from: Reader, dropped: Map<string, Known>, news: FrameNews): void {

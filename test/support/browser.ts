@@ -2,7 +2,7 @@ import { type Browser, type BrowserContextOptions, chromium, type Page } from "p
 import { expect, onTestFinished } from "vitest";
 
 /** Headless, with WebGL in software, and without the traffic that a browser makes of its own accord. */
-export function launchBrowser(executablePath: string, { webGl = true } = {}): Promise<Browser> {
+export function launchBrowser(executablePath: string, { webGl = true, args = [] as string[] } = {}): Promise<Browser> {
   return chromium.launch({
     executablePath,
     args: [
@@ -15,6 +15,7 @@ export function launchBrowser(executablePath: string, { webGl = true } = {}): Pr
       "--disable-sync",
       "--no-first-run",
       "--allow-loopback-in-peer-connection",
+      ...args,
     ],
   });
 }
