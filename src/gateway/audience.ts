@@ -1,4 +1,4 @@
-import { isWithin, shapesFor } from "../feed/hearing.ts";
+import { isWithin, type Layout, shapesFor } from "../feed/hearing.ts";
 import type { Mirror } from "../feed/mirror.ts";
 import { cellKey, eachCell } from "../grid/cells.ts";
 import type { Hearers } from "../protocol/messages.ts";
@@ -15,21 +15,22 @@ export function audienceOf(hall: Hall, to: Hearers): Session[] {
   }
   if (to.kind === "world") return [...sessions.keys()].flatMap(sessionOf);
   const { cellMetres, depth } = node.rules.atlas.space(to.space);
+  // Zones are read only for a space that one of the players is in.
+  let layout: Layout | undefined;
+  const audience: Session[] = [];
+  const consider = (mirror: Mirror | undefined): void => {
+    if (mirror?.space !== to.space) return;
+    layout ??= { depth, shapes: to.kind === "zone" ? shapesFor(to.zone, node.books.get(to.space).plan.areas) : [] };
+    const session = isWithin(to, layout, mirror) && sessions.get(mirror.id)?.session;
+    if (session) audience.push(session);
+  };
   // A player who was kicked or despawned in this tick has left its cell, and is still owed the tick's events.
-  const mirrors: Mirror[] = [...hall.closing].flatMap(({ removedMirror }) => removedMirror ?? []);
+  for (const { removedMirror } of hall.closing) consider(removedMirror);
   if (to.kind === "near") {
     const { x, y, radius } = to;
     eachCell({ minX: x - radius, minY: y - radius, maxX: x + radius, maxY: y + radius }, cellMetres, (column, line) => {
-      for (const row of replica.cell(to.space, cellKey(column, line))?.rows ?? [])
-        mirrors.push(replica.table.mirrors[row]!);
+      for (const row of replica.cell(to.space, cellKey(column, line))?.rows ?? []) consider(replica.table.mirrors[row]);
     });
-  } else {
-    for (const id of sessions.keys()) {
-      const mirror = replica.mirrors.get(id);
-      if (mirror?.space === to.space) mirrors.push(mirror);
-    }
-  }
-  if (mirrors.length === 0) return [];
-  const layout = { depth, shapes: to.kind === "zone" ? shapesFor(to.zone, node.books.get(to.space).plan.areas) : [] };
-  return mirrors.flatMap((mirror) => (isWithin(to, layout, mirror) ? sessionOf(mirror.id) : []));
+  } else for (const id of sessions.keys()) consider(replica.mirrors.get(id));
+  return audience;
 }

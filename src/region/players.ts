@@ -202,10 +202,11 @@ export function runLogout(region: Region, entity: Entity): void {
 function fittingNames({ type, behaviour: { login } }: Entity): Handler | undefined {
   if (!login) return undefined;
   return (me, argument) => {
-    const user = withNameFor(type, argument as User);
+    // A gateway whose world has no `login` handler yet sends no user.
+    const user = argument ? withNameFor(type, argument as User) : null;
     const result = login(me, user);
     const { state } = me as { state: Plain };
-    Object.assign(state, fitName(type.state.descriptor, state, user.name));
+    Object.assign(state, fitName(type.state.descriptor, state, user?.name));
     return result;
   };
 }
