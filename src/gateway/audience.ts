@@ -1,33 +1,36 @@
-import { shapeContains } from "../geometry/shapes.ts";
+import { isWithin, type Layout, shapesFor } from "../feed/hearing.ts";
+import type { Mirror } from "../feed/mirror.ts";
 import { cellKey, eachCell } from "../grid/cells.ts";
 import type { Hearers } from "../protocol/messages.ts";
-import { isZone } from "../zones/area.ts";
+
 import type { Hall } from "./hall.ts";
 import type { Session } from "./session.ts";
 
 /** Those of a gateway's players whom an event is for, by where they are at the end of the tick that sent it. */
-export function audienceOf({ node, replica, sessions }: Hall, to: Hearers): Session[] {
+export function audienceOf(hall: Hall, to: Hearers): Session[] {
+  const { node, replica, sessions } = hall;
   const sessionOf = (id: string): Session | never[] => sessions.get(id)?.session ?? [];
-  if (to.kind === "player") return [to.id].flatMap(sessionOf);
-  if (to.kind === "world") return [...sessions.keys()].flatMap(sessionOf);
-  const ids: string[] = [];
-  if (to.kind === "near") {
-    const { cellMetres, depth } = node.rules.atlas.space(to.space);
-    const { x, y, z, radius } = to;
-    eachCell({ minX: x - radius, minY: y - radius, maxX: x + radius, maxY: y + radius }, cellMetres, (column, line) => {
-      for (const row of replica.cell(to.space, cellKey(column, line))?.rows ?? []) {
-        const at = replica.table.mirrors[row]!;
-        if ((at.x - x) ** 2 + (at.y - y) ** 2 + depth * (at.z - z) ** 2 <= radius ** 2) ids.push(at.id);
-      }
-    });
-    return ids.flatMap(sessionOf);
+  if (to.kind === "player") {
+    return [to.id].flatMap(sessionOf).filter(({ ticket }) => ticket.session === (to.session ?? ticket.session));
   }
-  const present = [...sessions.keys()]
-    .flatMap((id) => replica.mirrors.get(id) ?? [])
-    .filter(({ space }) => space === to.space);
-  if (to.kind === "space" || present.length === 0) return present.flatMap(({ id }) => sessionOf(id));
-  const zones = node.books.get(to.space).plan.areas.filter((area) => isZone(area) && area.zone.name === to.zone);
-  return present.flatMap(({ id, x, y }) =>
-    zones.some(({ shape }) => shapeContains(shape, x, y)) ? sessionOf(id) : [],
-  );
+  if (to.kind === "world") return [...sessions.keys()].flatMap(sessionOf);
+  const { cellMetres, depth } = node.rules.atlas.space(to.space);
+  // Zones are read only for a space that one of the players is in.
+  let layout: Layout | undefined;
+  const audience: Session[] = [];
+  const consider = (mirror: Mirror | undefined): void => {
+    if (mirror?.space !== to.space) return;
+    layout ??= { depth, shapes: to.kind === "zone" ? shapesFor(to.zone, node.books.get(to.space).plan.areas) : [] };
+    const session = isWithin(to, layout, mirror) && sessions.get(mirror.id)?.session;
+    if (session) audience.push(session);
+  };
+  // A player who was kicked or despawned in this tick has left its cell, and is still owed the tick's events.
+  for (const { removedMirror } of hall.closing) consider(removedMirror);
+  if (to.kind === "near") {
+    const { x, y, radius } = to;
+    eachCell({ minX: x - radius, minY: y - radius, maxX: x + radius, maxY: y + radius }, cellMetres, (column, line) => {
+      for (const row of replica.cell(to.space, cellKey(column, line))?.rows ?? []) consider(replica.table.mirrors[row]);
+    });
+  } else for (const id of sessions.keys()) consider(replica.mirrors.get(id));
+  return audience;
 }
