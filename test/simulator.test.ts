@@ -1,6 +1,7 @@
 // These run the built code, which is faster than what the test runner makes of the source.
-import { Alarms } from "../dist/cluster/alarms.js";
+
 import { afterEach, expect, test, vi } from "vitest";
+import { Alarms } from "../dist/cluster/alarms.js";
 import { Outbox } from "../dist/protocol/outbox.js";
 import { Mail } from "../dist/region/mail.js";
 import { ANNEXES } from "../dist/testing/market.js";

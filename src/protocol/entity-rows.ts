@@ -128,6 +128,8 @@ export interface PlayerRecord {
   readonly rested: Readonly<Record<string, number>>;
   /** Why this login was thrown out, if it was. */
   readonly kicked?: string | null;
+  /** An upgrade of the store took it offline, so its `logout` handler runs before its next `login`. */
+  readonly owesLogout?: boolean;
 }
 
 /** A whole entity, in a row or in a handoff. Fields go by name, so that a game may add, remove and reorder them. */

@@ -52,6 +52,7 @@ export class Player {
   commands: readonly { readonly command: Command; readonly earlyTicks: number }[] = NONE;
   asides: Aside[] = [];
   kicked: string | null;
+  owesLogout: boolean;
   /** As last reported. */
   carried = false;
   /** As JSON: for its own client, and for those who see it. */
@@ -68,7 +69,7 @@ export class Player {
   reportDue = true;
   fullReportDue = true;
 
-  constructor({ user, login, session, applied, gateway, silentMs, profile, rested, kicked }: PlayerRecord) {
+  constructor({ user, login, session, applied, gateway, silentMs, profile, rested, kicked, owesLogout }: PlayerRecord) {
     this.user = user;
     this.login = login;
     this.session = session;
@@ -78,11 +79,23 @@ export class Player {
     this.profile = profile;
     this.rested = rested;
     this.kicked = kicked ?? null;
+    this.owesLogout = owesLogout ?? false;
   }
 
   record(): PlayerRecord {
     const { user, login, session, applied, gateway, silentMs, profile, rested, kicked } = this;
-    return { user, login, session, applied, gateway, silentMs, profile, rested, kicked };
+    return {
+      user,
+      login,
+      session,
+      applied,
+      gateway,
+      silentMs,
+      profile,
+      rested,
+      kicked,
+      ...(this.owesLogout && { owesLogout: true }),
+    };
   }
 }
 

@@ -193,7 +193,8 @@ function logOut(region: Region, entity: Entity): void {
 /** Runs the `logout` handler, once for each run of `login`. It may despawn the player, which would run it again. */
 export function runLogout(region: Region, entity: Entity): void {
   const { player } = entity;
-  if (!player?.gateway || player.loggedOut) return;
+  if (!(player?.gateway || player?.owesLogout) || player.loggedOut) return;
+  player.owesLogout = false;
   player.loggedOut = true;
   runHandler(region, entity, entity.behaviour.logout, "logout");
 }

@@ -84,7 +84,12 @@ export async function upgrade(
 }
 
 function settle(rules: Rules, stored: EntityRecord): { record: EntityRecord; shelf: string } {
-  const player = stored.player && { ...stored.player, gateway: null, silentMs: 0 };
+  const player = stored.player && {
+    ...stored.player,
+    gateway: null,
+    silentMs: 0,
+    owesLogout: stored.player.owesLogout || stored.player.gateway !== null,
+  };
   const radius = clearanceOf(typeOfEntity(rules.catalog, stored.id));
   const returns = stored.whereabouts.returns.flatMap((point) => nearby(rules, point, radius) ?? []);
   // Players go offline, which ends their rides.

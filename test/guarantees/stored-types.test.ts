@@ -112,6 +112,22 @@ test("G12: an empty store refuses a misspelt type, and takes the migrations of a
   await new Saved().play(purse, undefined, [{ wolf: (old) => old, "wolf.bite": (old) => old }, { wolf: () => null }]);
 });
 
+test("a player who was online at an upgrade is logged out before it is logged in again", async () => {
+  const [rows, calls] = [new MemoryRows(), []];
+  for (const unit of [16, 32]) {
+    const setup = defineSetup(defineGame({ entities: { hero: entity({ player: true }) } }), {
+      auth: () => ({ id: "ann" }),
+      spaces: { land: { unit } },
+    });
+    const entities = [setup.entity("hero", { login: () => calls.push("login"), logout: () => calls.push("logout") })];
+    const { rules } = loadRules(setup.world({ entities, join: (_, enter) => enter("hero") }));
+    const sim = new Simulation(new Cluster(rules, { seed: 1, workers: 1, gateways: 1, delayMs: 1, rows }), false);
+    await sim.connect();
+    await sim.advance(1);
+  }
+  expect(calls).toEqual(["login", "logout", "login"]);
+});
+
 test("G12: changes that lose nothing start, and keep every value", async () => {
   const saved = new Saved();
   const value = { mood: "b", n: 200, bag: [{ kind: "b", name: "ab" }] };

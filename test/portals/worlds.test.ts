@@ -1,10 +1,11 @@
 import { defineGame, entity, t, walk } from "marchland";
 import { defineSetup } from "marchland/server";
 import { simulate } from "marchland/testing";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { Writer } from "../../src/base/bytes.ts";
 import { LIMITS } from "../../src/base/limits.ts";
 import { describeGame } from "../../src/protocol/welcome.ts";
+import { Process } from "../../src/testing/process.ts";
 import { box, game, type Player, type Spaces, Yard } from "../support/yard.ts";
 
 const [HOME, STREET] = ["http://home.test/", "http://street.test/play/"];
@@ -29,6 +30,8 @@ function twoWorlds(land: Spaces[string], far: Spaces[string] = {}) {
 }
 
 test("two worlds whose ids collide stay distinct, and a foreigner can be looked up", async () => {
+  const secret = vi.spyOn(Process.prototype, "secret").mockReturnValue("0".repeat(32));
+  onTestFinished(() => secret.mockRestore());
   const { home, street } = twoWorlds({ portals: [WINDOW] });
   const [ann, bob] = [await home.connect(), await street.connect("bob")];
   await street.run(bob, (me) => me.setProfile({ name: "Bob" }));
