@@ -230,7 +230,7 @@ describe.skipIf(!available.nats || !available.postgres)("G6 and G7, with real pr
   });
 
   it("a process with another game definition is refused, and changes nothing", async () => {
-    const { status, stderr } = await runCli(["serve", "examples/town/world.ts", ...flags("worker").slice(1)]);
+    const { status, stderr } = await runCli(["serve", ...flags("worker"), "--unit", "40"]);
     expect(status).toBe(1);
     expect(stderr).toContain("this game definition does not match the one that the cluster is running");
     expect(stderr).not.toMatch(/^\s+at /m);

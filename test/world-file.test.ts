@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { SaxesParser } from "saxes";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -93,7 +93,7 @@ test("--svg draws every space, with names as text", async () => {
   quietly();
   const file = write({ "w.yaml": YARD.replace("name: marsh", 'name: "</text><script>&\\0"') });
   const svg = join(dirname(file), "map.svg");
-  writeFileSync(svg, "an older drawing");
+  await inspectCommand(write({ "w.yaml": YARD }), { svg });
   await inspectCommand(file, { svg });
   const [tags, texts, styles] = [new Set(), [] as string[], [] as string[]];
   const parser = new SaxesParser();

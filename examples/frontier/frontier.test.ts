@@ -110,7 +110,7 @@ test.each([
     };
     await play(25, goHome);
     sim.heal();
-    for (let i = 0; i < 12 && (i < 2 || denRows().length > 0); i++) await play(5, goHome);
+    for (let i = 0; i < 24 && (i < 2 || denRows().length > 0); i++) await play(5, goHome);
 
     const heroes = sim.entities("hero").map(({ state }) => state);
     const minted = sum(heroes.map(({ bounty }) => bounty));

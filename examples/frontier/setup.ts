@@ -61,6 +61,7 @@ export const setup = defineSetup(game, {
     },
     den: {
       instance: ({ id, state }) => (state.party ? `party ${state.party}` : id),
+      closeAfterSeconds: 60,
       capacity: 5,
       bounds: { minX: 0, minY: 0, maxX: 28, maxY: 44 },
       walls: [box(9, 30, 18, 1.5), box(19, 18, 18, 1.5), box(7, 9, 2, 2), box(21, 9, 2, 2)],

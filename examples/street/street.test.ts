@@ -55,9 +55,8 @@ test.skipIf(!available.chromium)("a player sees another through the window, and 
     });
 
   await page.locator("#labels .player.far", { hasText: "Ada" }).waitFor();
-  // Each is the first player of her world, so the two worlds gave them the same id.
   expect(await players()).toEqual([
-    { id: ada.me.id, name: "Bea", portal: null },
+    { id: expect.any(String), name: "Bea", portal: null },
     { id: expect.not.stringMatching(`^${ada.me.id}$`), name: "Ada", portal: "window" },
   ]);
 

@@ -20,7 +20,7 @@ function forksOf(count: number) {
   vi.useFakeTimers({ toFake: ["setTimeout", "setInterval", "clearInterval"] });
   const [children, ended] = [[] as ChildProcess[], [] as string[]];
   const plan = { counts: { worker: count, gateway: 0 }, module: pathToFileURL(join(dir, "puppet.cjs")), args: [] };
-  const forks = new Forks("worker", plan, {} as never, {
+  const forks = new Forks("worker", plan, { options: {} } as never, {
     log: () => {},
     withheld: () => [],
     forked: (child) => children.push(child),

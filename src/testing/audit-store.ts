@@ -102,7 +102,8 @@ export class StoreAudit {
     if (row && put && compareStamps(put.value as EntityRecord, row.value as EntityRecord) < 0) {
       journal.violate("G1", `${writer} wrote ${id} as ${put.tag} over its later self ${row.tag}`, id);
     }
-    if (!isStored(rules.catalog, (put ?? row)!.value as EntityRecord)) return;
+    const record = (put ?? row)?.value as EntityRecord | undefined;
+    if (!record || !isStored(rules.catalog, record)) return;
     if (put && this.#deleted.has(id)) journal.violate("G2", `${id} came back after its row was deleted`, id);
     if (put || !row) return;
     this.#deleted.add(id);

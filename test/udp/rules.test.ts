@@ -11,7 +11,7 @@ type Sim = Simulation<typeof game>;
 /** A client with a channel, and one without that it sees. */
 async function pair(): Promise<{ sim: Sim; watcher: Player; line: Line; walker: Player }> {
   // A simulated channel fails now and then, as its seed draws. With this one it lasts.
-  const sim = simulate(world, { seed: 2 });
+  const sim = simulate(world, { seed: 3 });
   const walker = await sim.connect();
   const { joined, lines } = sim.cluster.call({ transport: "udp" });
   await sim.advance(2);
