@@ -82,7 +82,7 @@ describe.skipIf(!available.nats || !available.postgres)("G12, with PostgreSQL an
     onTestFinished(() => other.stop());
     const client = await login(await serve(...store, "--bus", nats.url), 1);
     expect(await refusal(...store)).toMatch(/^1 .*a cluster is running on this store/);
-    expect(await refusal(...store, "--unit", "8")).toMatch(/^1 .*does not match/);
+    expect(await refusal(...store, "--bus", nats.url, "--unit", "8")).toMatch(/^1 .*does not match/);
     expect(await refusal(...store, "--bus", other.url)).toMatch(/^1 .*cannot be heard on this bus/);
     expect(client.status).toBe("connected");
   });

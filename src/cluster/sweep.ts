@@ -47,7 +47,10 @@ export class Sweeper {
       const busy = new Set(awake.map(spaceOfRegion));
       const ruins = on(shelfOf.ruins).filter(({ value }) => !busy.has((value as VenueRecord).space));
       for (const row of ruins.slice(0, INSTANCES_AT_ONCE)) clearAway(node, row);
-      this.#watch(on(shelfOf.instances) as Row<VenueRecord>[]);
+      // An instance whose template is gone stays as it is, in case the template comes back.
+      this.#watch(
+        (on(shelfOf.instances) as Row<VenueRecord>[]).filter(({ value }) => node.rules.atlas.has(value.space)),
+      );
     };
     // Most rows are of regions that have a holder, which matter only as a sign that their instance is busy.
     node.host.list([shelfOf.awake, shelfOf.instances, shelfOf.ruins], tidy, (shelf, key) => {

@@ -1,4 +1,5 @@
 import { LIMITS, TIMES } from "../base/limits.ts";
+import type { Timer } from "../protocol/entity-rows.ts";
 import { checkWithin } from "../schema/containers.ts";
 import { type Plain, sameValue } from "../schema/field.ts";
 import type { Entity } from "./entity.ts";
@@ -17,10 +18,10 @@ export class Call {
   over = false;
   #state: Plain | null = null;
   #changed = false;
-  readonly #timerDueMs: number | undefined;
+  readonly #timer: Timer | undefined;
 
-  constructor(region: Region, entity: Entity, timerDueMs?: number) {
-    this.#timerDueMs = timerDueMs;
+  constructor(region: Region, entity: Entity, timer?: Timer) {
+    this.#timer = timer;
     this.region = region;
     this.entity = entity;
   }
@@ -31,13 +32,15 @@ export class Call {
   }
 
   /**
-   * When a timer that this handler sets is due. A timer's handler counts from when that timer was due, and not from the
-   * tick that fired it, so a chain of timers does not drift. After a long delay it does not try to catch up.
+   * When a timer that this handler sets is due. A timer that sets itself again counts from when it was due, and not from the
+   * tick that fired it, so that it does not drift. After a long delay it does not try to catch up.
    */
-  dueMsAfter(seconds: number): number {
+  dueMsAfter(seconds: number, name: string): number {
     const { nowMs } = this.region;
-    const dueMs = this.#timerDueMs ?? -Infinity;
-    return nowMs - dueMs <= TIMES.makeUpMs ? dueMs + seconds * 1000 : nowMs + Math.round(seconds * 1000);
+    const dueMs = this.#timer?.name === name ? this.#timer.dueMs : -Infinity;
+    return nowMs - dueMs <= TIMES.makeUpMs
+      ? Math.max(nowMs, dueMs + seconds * 1000)
+      : nowMs + Math.round(seconds * 1000);
   }
 
   get changedState(): boolean {

@@ -6,7 +6,7 @@ import type { EntityRecord, PlayerRecord, RunningTask, Seat, Timer, Whereabouts 
 import type { FieldBytes } from "../protocol/fields.ts";
 import type { Aside, Command } from "../protocol/wire.ts";
 import type { Plain } from "../schema/field.ts";
-import { collectRemoved, restoreRemoved } from "../schema/removed.ts";
+import { carryRemoved, collectRemoved, restoreRemoved } from "../schema/removed.ts";
 import type { Location } from "../world/atlas.ts";
 import { type EntityType, typeOfEntity } from "../world/catalog.ts";
 import type { Behaviour } from "../world/handlers.ts";
@@ -215,6 +215,7 @@ export class Entity {
   }
 
   setState(state: Plain, changed: readonly number[]): void {
+    if (this.#hasRemoved) carryRemoved(this.state, state);
     this.state = state;
     for (const index of changed) {
       if (index >= this.type.ownCount) continue;

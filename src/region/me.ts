@@ -167,7 +167,7 @@ export class LiveMe extends Senses {
   after(seconds: number, name: string, given: unknown = {}): void {
     const { entity, region } = this.#call.live;
     const payload = checkWithin(payloadOf(entity.type, "timers", name).codec, given, name);
-    const dueMs = this.#call.dueMsAfter(checkRange(seconds, 0, 1e10, "a timer's seconds"));
+    const dueMs = this.#call.dueMsAfter(checkRange(seconds, 0, 1e10, "a timer's seconds"), name);
     if (region.timerCount >= LIMITS.timersPerRegion && !entity.timers.some((timer) => timer.name === name)) {
       throw new RangeError(`there is no room for the timer ${name}: ${LIMITS.timersPerRegion} are set around here`);
     }

@@ -1,4 +1,5 @@
 import { checkSync } from "../base/sync.ts";
+import type { Timer } from "../protocol/entity-rows.ts";
 import type { Handler } from "../world/handlers.ts";
 import { Call } from "./call.ts";
 import { despawn } from "./departures.ts";
@@ -8,18 +9,18 @@ import { keep } from "./natives.ts";
 import type { Region } from "./region.ts";
 import { reconcile } from "./zones.ts";
 
-/** Runs game code for an entity, all or nothing. Gives whether there was a handler and it succeeded. A timer's has `dueMs`. */
+/** Runs game code for an entity, all or nothing. Gives whether there was a handler and it succeeded. A timer's has that `timer`. */
 export function runHandler(
   region: Region,
   entity: Entity,
   handler: Handler | undefined,
   name: string,
   argument?: unknown,
-  dueMs?: number,
+  timer?: Timer,
 ): boolean {
   if (!handler || !entity.present) return false;
   entity.attended = true;
-  const call = new Call(region, entity, dueMs);
+  const call = new Call(region, entity, timer);
   try {
     checkSync(handler(new LiveMe(call), argument));
     call.keepState();

@@ -34,7 +34,7 @@ export function fireTimers(region: Region, entity: Entity): void {
     );
     region.touch(entity);
     const payload = entity.type.timers.get(timer.name)?.codec.check(timer.payload);
-    runHandler(region, entity, entity.behaviour.timers?.[timer.name], `timers.${timer.name}`, payload, timer.dueMs);
+    runHandler(region, entity, entity.behaviour.timers?.[timer.name], `timers.${timer.name}`, payload, timer);
   }
   for (const { key, dueMs } of entity.tasks) {
     if (dueMs > region.nowMs) continue;

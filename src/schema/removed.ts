@@ -28,3 +28,14 @@ export function restoreRemoved(value: Plain, removed: RemovedFields, as: "hidden
   }
   return copy;
 }
+
+/**
+ * A handler that replaces a record knows nothing of its removed fields, so the new record gets them. The items of a list
+ * have no identity, and keep them only if they are moved or spread.
+ */
+export function carryRemoved(from: unknown, to: unknown): void {
+  if (typeof from !== "object" || typeof to !== "object" || !from || !to || Array.isArray(to)) return;
+  if (REMOVED in from) (to as WithRemoved)[REMOVED] ??= (from as WithRemoved)[REMOVED];
+  for (const [key, child] of childrenOf(to))
+    carryRemoved(from instanceof Map ? from.get(key) : (from as Plain)[key], child);
+}

@@ -1,10 +1,10 @@
 import { InputError } from "../base/errors.ts";
 import type { Bus } from "../ports/bus.ts";
-import type { Store } from "../ports/store.ts";
+import type { Change, Store } from "../ports/store.ts";
 import type { Rules } from "../world/rules.ts";
 import { prepareWorld } from "./enrol.ts";
 import { secret } from "./host.ts";
-import { expiredLeases, Lease, RENEW_MS } from "./lease.ts";
+import { expiredLeases, Lease, RENEW_MS, type Run } from "./lease.ts";
 import type { Log } from "./log.ts";
 import { isFolder } from "./options.ts";
 import { until } from "./until.ts";
@@ -21,16 +21,18 @@ export async function joinWorld(
   store: Store,
   rules: Rules,
   where: string,
-  shared: boolean,
+  bus: string | undefined,
   log: Log,
 ): Promise<Lease | null> {
-  const prepare = async (running: boolean): Promise<void> => {
-    for (const warning of await prepareWorld(store, rules, { secret, running })) log("warn", warning);
+  const prepare = async (current?: Run, condition?: Change): Promise<void> => {
+    if (current) await checkSameBus(await openSharedBus(bus!, current.id, log), store);
+    const running = current !== undefined;
+    for (const warning of await prepareWorld(store, rules, { secret, running, condition })) log("warn", warning);
   };
   // A URL may hold a password, so only a folder is named.
-  if (!isFolder(where)) return Lease.take(store, shared, prepare);
+  if (!isFolder(where)) return Lease.take(store, bus !== undefined, prepare);
   try {
-    await prepare(false);
+    await prepare();
     return null;
   } catch (error) {
     if (!(error instanceof InputError) || error.cause) throw error;
@@ -39,13 +41,13 @@ export async function joinWorld(
 }
 
 /** Throws if other processes are running on the store and cannot be heard. Two halves would take regions from each other. */
-export async function checkSameBus(bus: Bus, store: Store): Promise<void> {
+async function checkSameBus(bus: Bus, store: Store): Promise<void> {
   let heard = false;
-  const unlisten = bus.listen(PRESENCE, () => {
+  bus.listen(PRESENCE, () => {
     heard = true;
   });
   await until(() => heard, 10 * RENEW_MS);
-  unlisten();
+  await bus.close();
   if (heard || (await expiredLeases(store))) return;
   throw new InputError(
     "a cluster is running on this store, and cannot be heard on this bus. Give every process the same --bus.",

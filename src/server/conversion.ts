@@ -34,6 +34,10 @@ export class Conversion {
         "converts it",
       );
     }
+    const isRounded = codec.descriptor.kind === "f32" && typeof value === "number" && Math.fround(value) !== value;
+    if (isRounded && (!this.#storedPaths || (before && !holds(codec.descriptor, before)))) {
+      throw new Mismatch(`${path} is now f32, which cannot hold ${value}`, "rounds it with Math.fround");
+    }
     const item = (each: unknown): unknown =>
       this.convert(each, codec.item!, before && "of" in before ? before.of : undefined, `${path}[]`);
     if (codec.item && Array.isArray(value)) return value.map(item);
@@ -49,20 +53,43 @@ export class Conversion {
     for (const [name, given] of left) {
       if (given === undefined) throw new InputError(`it gives undefined for ${path}.${name}`);
     }
-    // Renames go first, since a new field may have taken the name that one of them gave up.
-    const fields = Object.entries(codec.fields!).sort(([, a], [, b]) => b.formerNames.length - a.formerNames.length);
+    const fields = Object.entries(codec.fields!);
+    const sources = new Map<string, string>();
+    for (const [name, { formerNames }] of fields) {
+      const isRenamed = (former: string): boolean =>
+        left.has(former) && (!left.has(name) || (before.has(former) && !Object.hasOwn(codec.fields!, former)));
+      const former = formerNames.findLast(isRenamed);
+      if (former !== undefined) sources.set(name, former);
+    }
+    // A new field may have taken the name that a renamed one gave up.
+    const renamed = new Set(sources.values());
     for (const [name, field] of fields) {
-      const source = left.has(name) ? name : field.formerNames.findLast((former) => left.has(former));
-      if (source !== undefined) {
-        record[name] = this.convert(left.get(source), field.codec, before.get(source), `${path}.${source}`);
-        left.delete(source);
-      } else if (Object.hasOwn(value, name) || !before.has(name)) added.push(name);
-      else if (this.#storedPaths?.has(`${path}.${name}`) && holds(field.codec.descriptor, before.get(name)!)) {
-        throw new InputError(
-          `it leaves out ${path}.${name}, which the game still has. To reset a field, give its value`,
+      const isOwn = left.has(name) && !renamed.has(name);
+      const source = sources.get(name) ?? (isOwn ? name : undefined);
+      if (isOwn && source !== name) {
+        throw new Mismatch(
+          `${path} has stored values under both ${name} and its former name ${source}`,
+          "leaves out one of them",
         );
       }
+      if (source !== undefined) {
+        record[name] = this.convert(value[source], field.codec, before.get(source), `${path}.${source}`);
+        continue;
+      }
+      const forgotten = [name, ...field.formerNames].find((each) => {
+        const type = before.get(each);
+        return (
+          type && !left.has(each) && this.#storedPaths?.has(`${path}.${each}`) && holds(field.codec.descriptor, type)
+        );
+      });
+      if (forgotten) {
+        throw new InputError(
+          `it leaves out ${path}.${forgotten}, which the game still has. To reset a field, give its value`,
+        );
+      }
+      if (renamed.has(name) || !before.has(name)) added.push(name);
     }
+    for (const name of [...renamed, ...Object.keys(record)]) left.delete(name);
     for (const name of left.keys()) {
       if (this.#storedPaths && !this.#storedPaths.has(`${path}.${name}`)) {
         throw new InputError(`${path} has no field ${quote(name)}; ${choices(Object.keys(codec.fields!))}`);

@@ -31,7 +31,7 @@ function prepare(store: Store, variant: Variant = {}): Promise<string[]> {
   const { chests = 1, unit = 64, space = "land", migrations, name } = variant;
   const durable = { pay: { gold: t.u32() } };
   const game = defineGame({
-    entities: { hero: entity({ player: true, durable }), chest: entity({ ...chest, state, timers, durable }) },
+    entities: { hero: entity({ player: true, durable }), chest: entity({ state, timers, durable, ...chest }) },
   });
   const world = defineSetup(game, { spaces: { [space]: { unit } } }).world({
     join: (_user, enter) => enter("hero"),
@@ -142,6 +142,14 @@ describe("a store", () => {
       [[10], [10, 10, 10]],
       [10, 10, 10],
     ],
+    [
+      [
+        [10, 30],
+        [10, 50],
+        [10, 30, 50],
+      ],
+      [10, 30, 50],
+    ],
   ])("that is populated with %j has %j", async (starts, expected) => {
     const store = memoryStore();
     for (const chests of starts) await prepare(store, { chests });
@@ -208,6 +216,21 @@ describe("a changed game", () => {
     expect((await chestsOf(store))[0]!.value.timers).toEqual([{ name: "rust", dueMs: 1, payload: { days: -2 } }]);
     await prepare(store, { timers: {}, migrations: [...migrations, { "chest.rust": () => null }] });
     expect((await chestsOf(store))[0]!.value.timers).toEqual([]);
+  });
+
+  it("G12: is refused if a stored type is no longer persistent, until a migration says that this is meant", async () => {
+    const store = memoryStore();
+    await prepare(store);
+    const chest = { persistent: false, durable: {} };
+    await expectRefusal(store, { chest }, "chest is no longer persistent");
+    await prepare(store, { chest, migrations: [{ chest: (old) => old }] });
+  });
+
+  it("writes nothing if a run has begun meanwhile", async () => {
+    const store = await played();
+    const before = await rows(store);
+    await prepare(store, { unit: 16, condition: { key: "run", expect: "an earlier run" } });
+    expect(await rows(store)).toEqual(before);
   });
 
   it("is refused if a stored type has become a player's, or a migration is async", async () => {

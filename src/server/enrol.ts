@@ -1,9 +1,10 @@
 import { randomInt } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../base/errors.ts";
+import type { Id } from "../base/ids.ts";
 import { idMint } from "../base/ids.ts";
 import type { Change, Row, Store } from "../ports/store.ts";
-import { putAlarm, wakeTimesOf } from "../protocol/alarms.ts";
+import { alarmsFor, putAlarm, wakeTimesOf } from "../protocol/alarms.ts";
 import { nameIn, STORE_FORMAT, shelfOf, WORLD_KEY } from "../protocol/rows.ts";
 import type { Rules } from "../world/rules.ts";
 import { checkSameGame, type GameIdentity, identityOf, identityOfRows } from "./identity.ts";
@@ -22,6 +23,9 @@ interface WorldRecord {
   /** Format 2 has no `game`, and has `populated` here in place of a row of its own. */
   readonly game?: GameIdentity;
   readonly populated?: Populated;
+  /** The types that are stored, and those that have a `start` handler. Format 2 has neither list. */
+  readonly storedTypes?: readonly string[];
+  readonly startingTypes?: readonly string[];
   readonly shape: StoredShape;
   /** How many of the game's migrations the data has been through. */
   readonly migrations: number;
@@ -34,6 +38,8 @@ export interface PrepareOptions {
   readonly secret: () => string;
   /** Whether other processes are using the store, so that its data must not be upgraded. */
   readonly running?: boolean;
+  /** If this no longer holds, nothing is written. */
+  readonly condition?: Change;
   /** As in `enrol`. */
   readonly step?: number;
 }
@@ -67,16 +73,19 @@ function randomStep(): number {
 export async function prepareWorld(
   store: Store,
   rules: Rules,
-  { secret, running, step }: PrepareOptions,
+  { secret, running, condition, step }: PrepareOptions,
 ): Promise<string[]> {
   const migrations = rules.world.options.migrations ?? [];
-  const game = identityOf(rules);
+  const storedTypes = rules.catalog.types.flatMap(({ name, stored }) => (stored ? name : []));
+  const startingTypes = storedTypes.filter((name) => rules.world.behaviours.get(name)?.start);
   for (;;) {
     const [row, counter, placed] = await store.read([WORLD_KEY, MEMBERS_KEY, POPULATED_KEY]);
     const stored = row?.value as WorldRecord | undefined;
     const outdated = stored !== undefined && row?.tag !== rules.digest;
     if (stored) checkFormat(stored);
-    if (stored?.game || outdated) checkSameGame(stored!.game ?? (await identityOfRows(store)), game);
+    if (stored?.game || outdated) checkSameGame(stored!.game ?? (await identityOfRows(store)), identityOf(rules));
+    // The processes that are running may not have the new name, and must be able to start again.
+    const game = (running && stored?.game) || identityOf(rules);
     if (outdated) checkUpgradable(stored, migrations.length, running);
     const pending = migrations.slice(stored?.migrations);
     checkMigrationKeys(rules.catalog, stored?.shape ?? null, pending);
@@ -86,15 +95,24 @@ export async function prepareWorld(
     const mint = idMint(member.number, secret);
     const present = await storedRules(store, rules);
     const earlier = (placed?.value as Populated | undefined) ?? stored?.populated ?? {};
-    const { changes: spawns, populated } = populateWorld(present, earlier, mint);
-    if (!outdated && spawns.length === 0 && isDeepStrictEqual([stored?.game, earlier], [game, populated])) return [];
+    const { changes: spawns, populated, warnings } = populateWorld(present, earlier, mint);
+    if (
+      !outdated &&
+      spawns.length === 0 &&
+      isDeepStrictEqual([stored?.game, stored?.startingTypes, earlier], [game, startingTypes, populated])
+    )
+      return [];
 
     const seeds = await checkSeeds(store, rules, stored?.seeds ?? {});
-    const upgraded = outdated ? await upgrade(store, present, stored.shape, pending, mint) : null;
-    const alarms = stored && stored.format < STORE_FORMAT && !outdated ? await missingAlarms(store, rules) : [];
+    const upgraded = outdated
+      ? await upgrade(store, present, { shape: stored.shape, storedTypes: stored.storedTypes ?? [] }, pending, mint)
+      : null;
+    const alarms = stored && !outdated ? await missingAlarms(store, rules, stored, startingTypes, mint) : [];
     const value: WorldRecord = {
       format: STORE_FORMAT,
       game,
+      storedTypes,
+      startingTypes,
       shape: shapeOf(rules.catalog),
       migrations: migrations.length,
       seeds,
@@ -102,21 +120,31 @@ export async function prepareWorld(
     const conflicts = await store.commit([
       { key: WORLD_KEY, expect: row?.tag ?? null, put: { shelf: shelfOf.world, tag: rules.digest, value } },
       member.change,
+      ...(condition ? [condition] : []),
       { key: POPULATED_KEY, expect: placed?.tag ?? null, put: { shelf: shelfOf.world, tag: "", value: populated } },
       ...(upgraded?.changes ?? alarms),
       ...spawns,
     ]);
-    if (conflicts.length === 0) return upgraded?.warnings ?? [];
+    if (conflicts.length === 0) return [...(upgraded?.warnings ?? []), ...warnings];
+    if (condition && conflicts.includes(condition.key)) return [];
     if (!conflicts.includes(WORLD_KEY) && !conflicts.includes(MEMBERS_KEY)) throw mismatch();
   }
 }
 
-/** Format 2 has no alarms for the timers that it holds. */
-async function missingAlarms(store: Store, rules: Rules): Promise<Change[]> {
+/** Format 2 has no alarms at all. In any other, an entity has none if its type had no `start` handler when it was placed. */
+async function missingAlarms(
+  store: Store,
+  rules: Rules,
+  stored: WorldRecord,
+  startingTypes: readonly string[],
+  mint: (prefix: string) => Id,
+): Promise<Change[]> {
+  if (stored.startingTypes && startingTypes.every((name) => stored.startingTypes!.includes(name))) return [];
   const entities: Pick<Change, "key" | "put">[] = [];
   for await (const row of store.scan()) {
     if (nameIn(row.key, "entity") !== null && row.shelf !== shelfOf.offline) entities.push({ key: row.key, put: row });
   }
+  if (stored.startingTypes) return alarmsFor(rules, entities, mint);
   return Array.from(wakeTimesOf(rules, entities), ([region, { dueMs }]) =>
     putAlarm(region, dueMs, { region, keys: null }),
   );

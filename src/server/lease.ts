@@ -33,34 +33,35 @@ export interface LeaseEvents {
 /** A process's claim to be using a store that other machines can reach. It decides nothing about who owns an entity. */
 export class Lease {
   readonly run: Run;
-  /** Whether other processes were running when it was taken. */
-  readonly joined: boolean;
   readonly #store: Store;
   readonly #key = keyOf.process(secret());
   readonly #stopping = new AbortController();
   #tag: string | null = null;
   #renewing: Promise<void> | undefined;
 
-  private constructor(store: Store, run: Run, joined: boolean) {
+  private constructor(store: Store, run: Run) {
     this.#store = store;
     this.run = run;
-    this.joined = joined;
   }
 
-  /** Joins the run in progress, or begins one. `prepare` runs first, and is told which it will be. */
-  static async take(store: Store, shared: boolean, prepare: (running: boolean) => Promise<void>): Promise<Lease> {
+  /** Joins the run in progress, or begins one. `prepare` runs first, with the run and the condition that it is still the run. */
+  static async take(
+    store: Store,
+    shared: boolean,
+    prepare: (current: Run | undefined, unchanged: Change) => Promise<void>,
+  ): Promise<Lease> {
     for (;;) {
       const [row] = await store.read([RUN_KEY]);
       const expired = await expiredLeases(store);
       const current = expired ? undefined : (row?.value as Run | undefined);
       if (!expired && !current) continue;
-      await prepare(current !== undefined);
       if (current && !(shared && current.shared)) throw inUse(current);
+      const unchanged = { key: RUN_KEY, expect: row?.tag ?? null };
+      await prepare(current, unchanged);
       const run = current ?? { id: secret(), shared, firstMember: await enrol(store) };
-      const lease = new Lease(store, run, current !== undefined);
+      const lease = new Lease(store, run);
       const put = current ? undefined : { shelf: shelfOf.world, tag: run.id, value: run };
-      if (await lease.#write({ key: RUN_KEY, expect: row?.tag ?? null, put }, ...(expired ?? []).map(removeRow)))
-        return lease;
+      if (await lease.#write({ ...unchanged, put }, ...(expired ?? []).map(removeRow))) return lease;
     }
   }
 

@@ -8,7 +8,7 @@ import { collectRemoved, type RemovedFields, restoreRemoved } from "../schema/re
 import { type Catalog, typeOfEntity } from "../world/catalog.ts";
 import type { Migration } from "../world/setup.ts";
 import { Conversion, Mismatch } from "./conversion.ts";
-import { migrationKeyOf, type StoredShape, shapeOf } from "./shape.ts";
+import { migrationKeyOf, type StoredShape, type StoredTypes, shapeOf } from "./shape.ts";
 
 interface Stored {
   readonly value: Plain;
@@ -20,10 +20,10 @@ export class Migrator {
   /** The paths of the stored fields that the game has just removed. */
   readonly removed = new Set<string>();
   readonly #catalog: Catalog;
-  readonly #before: StoredShape;
+  readonly #before: StoredTypes;
   readonly #pending: readonly Migration[];
 
-  constructor(catalog: Catalog, before: StoredShape, pending: readonly Migration[]) {
+  constructor(catalog: Catalog, before: StoredTypes, pending: readonly Migration[]) {
     this.#catalog = catalog;
     this.#before = before;
     this.#pending = pending;
@@ -37,6 +37,13 @@ export class Migrator {
     if (!state || !type) return null;
     if (type.player !== (record.player !== null)) {
       throw needsMigration(`${name} ${type.player ? "is now" : "is no longer"} a player`, name, "gives null");
+    }
+    if (!type.stored && this.#before.storedTypes.includes(name) && stepsOf(this.#pending, name).length === 0) {
+      throw needsMigration(
+        `${name} is no longer persistent, so a crash could lose those that exist`,
+        name,
+        "gives null or the state as it is",
+      );
     }
     const timers = record.timers.flatMap((timer) => {
       const codec = type.timers.get(timer.name)?.codec;
@@ -71,7 +78,7 @@ export class Migrator {
         if (migrated instanceof Promise) throw new InputError("it must not be async");
       }
       if (!codec) throw new Mismatch(`the game no longer has ${key}`, "gives null");
-      const checked = codec.check(conversion.convert(migrated, codec, this.#before[path], path));
+      const checked = codec.check(conversion.convert(migrated, codec, this.#before.shape[path], path));
       const kept = collectRemoved(checked);
       for (const field of conversion.removed) this.removed.add(field);
       return { value: checked, removed: kept.length > 0 ? kept : undefined };

@@ -12,7 +12,7 @@ import { openStore } from "../store/index.ts";
 import { lockFolder } from "../store/lock.ts";
 import { Addresses } from "../transport/addresses.ts";
 import type { World } from "../world/setup.ts";
-import { checkSameBus, joinWorld, openSharedBus, PRESENCE } from "./cluster.ts";
+import { joinWorld, openSharedBus, PRESENCE } from "./cluster.ts";
 import { drive } from "./drive.ts";
 import { enrol } from "./enrol.ts";
 import { type ForkPlan, type ForkRole, Forks } from "./forks.ts";
@@ -96,7 +96,7 @@ async function assemble(
   if (isFolder(where)) life.defer(await lockFolder(where));
   const store = await openStore(where);
   life.defer(() => store.close());
-  const lease = await joinWorld(store, rules, where, Boolean(options.bus), log);
+  const lease = await joinWorld(store, rules, where, options.bus, log);
   life.defer(() => lease?.release());
   const runId = lease?.run.id ?? "";
   const fail = (message: string): void => life.stop(new InputError(message));
@@ -113,7 +113,6 @@ async function assemble(
   const hub = plan && !options.bus ? parentBus() : null;
   const bus = options.bus ? await openSharedBus(options.bus, runId, log) : (hub ?? memoryBus());
   life.defer(() => bus.close());
-  if (lease?.joined) await checkSameBus(bus, store);
   if (options.bus) announce = (): void => bus.send(PRESENCE, null);
 
   const first = await enrol(store);

@@ -4,6 +4,13 @@ import type { Catalog } from "../world/catalog.ts";
 /** The type of every value that a row can hold, by `type.state`, `type.timers.name` and `type.durable.name`. */
 export type StoredShape = Readonly<Record<string, Descriptor>>;
 
+/** What the store remembers of the types that its rows were written with. */
+export interface StoredTypes {
+  readonly shape: StoredShape;
+  /** The names of the players and the persistent types. */
+  readonly storedTypes: readonly string[];
+}
+
 export function shapeOf({ types }: Catalog): StoredShape {
   const shape: Record<string, Descriptor> = {};
   for (const type of types) {

@@ -21,13 +21,13 @@ import { clearanceOf, typeOfEntity } from "../world/catalog.ts";
 import type { Rules } from "../world/rules.ts";
 import type { Migration } from "../world/setup.ts";
 import { Migrator } from "./migrate.ts";
-import type { StoredShape } from "./shape.ts";
+import type { StoredTypes } from "./shape.ts";
 
 /** The changes that take a stopped world to new rules: every region forgotten, and all else put where it now belongs. */
 export async function upgrade(
   store: Store,
   rules: Rules,
-  before: StoredShape,
+  before: StoredTypes,
   pending: readonly Migration[],
   mint: (prefix: string) => Id,
 ): Promise<{ changes: Change[]; warnings: string[] }> {
@@ -39,9 +39,9 @@ export async function upgrade(
   const regions = new Map<string, Row>();
   /** The regions of instances that have entities, which must be found when the instance closes. */
   const furnished = new Set<string>();
-  /** The instances that would close when empty, and whose templates are gone. */
+  /** The closed instances whose templates are gone, so that no region can wake to clear them away. */
   const doomed = new Set<string>();
-  for (const row of await store.list([shelfOf.instances, shelfOf.ruins])) {
+  for (const row of await store.list([shelfOf.ruins])) {
     const { space } = row.value as VenueRecord;
     if (rules.atlas.has(space)) continue;
     doomed.add(space);

@@ -90,6 +90,45 @@ test("G12: a removed field of a list's items stays with its item, and game code 
   expect((await saved.play(full)).bags).toEqual(new Map(Object.entries({ main: [items[1], items[0]], spare })));
 });
 
+test("G12: a removed field of a record outlasts a handler that replaces the record", async () => {
+  const saved = new Saved();
+  const full = { stats: t.map(t.record({ hp: t.u8(), gold: t.u32() })) };
+  await saved.play(full, ({ stats }) => stats.set("own", { hp: 9, gold: 5000 }));
+  await saved.play({ stats: t.map(t.record({ hp: t.u8() })) }, ({ stats }) => stats.set("own", { hp: 8 }));
+  expect((await saved.play(full)).stats.get("own")).toEqual({ hp: 8, gold: 5000 });
+});
+
+test("G12: renames happen all at once, and never bury a value", async () => {
+  const saved = await rich();
+  await saved.refuses({ coins: t.u32().was("gold"), xp: t.u32() }, [{ hero: ({ xp }) => ({ xp }) }], "leaves out");
+  await saved.refuses({ xp: t.u32().was("gold") }, [], "both xp and its former name gold");
+  const chained = { xp: t.u32().was("gold"), level: t.u32().was("xp") };
+  expect(await saved.play(chained)).toEqual({ xp: 5000, level: 7 });
+  expect(await saved.play({ ...chained, mana: t.u8() })).toEqual({ xp: 5000, level: 7, mana: 0 });
+});
+
+test("G12: a number is not rounded unless a migration does it", async () => {
+  const saved = new Saved();
+  await saved.play({ n: t.f64(0.1) });
+  await saved.refuses({ n: t.f32() }, [{ hero: (old) => old }], "cannot hold 0.1");
+  await saved.play({ n: t.f32() }, undefined, [{ hero: ({ n }) => ({ n: Math.fround(n) }) }]);
+});
+
+test("G13: a start handler that a type gains runs for entities that were placed before", async () => {
+  const [rows, started] = [new MemoryRows(), []];
+  for (const handlers of [{}, { start: (me) => started.push(me.x) }]) {
+    const setup = defineSetup(defineGame({ entities: { well: entity({ persistent: true }) } }), {
+      spaces: { land: {} },
+    });
+    const populate = { land: (land) => land.spawn("well", { at: { x: 1000, y: 0 } }) };
+    const { rules } = loadRules(
+      setup.world({ entities: [setup.entity("well", handlers)], join: () => null, populate }),
+    );
+    await new Simulation(new Cluster(rules, { seed: 1, workers: 1, gateways: 1, delayMs: 1, rows }), false).advance(5);
+  }
+  expect(started).toEqual([1000]);
+});
+
 test("G12: a migration erases a field by leaving it out", async () => {
   const saved = await rich();
   const migrations = [{ hero: ({ gold: _, ...rest }) => rest }];

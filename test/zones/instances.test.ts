@@ -196,15 +196,19 @@ test("after an upgrade, a persistent instance has its contents and an empty one 
   expect(second.rowsAbout("crypt")).toEqual([]);
 });
 
-test("after an upgrade that drops a template, its players are at their return points", async () => {
+test("after an upgrade that drops a template, its players are at their return points and its entities are kept", async () => {
   const first = new Yard(SPACES, OPTIONS);
   await first.run(await first.connect(), (me) => me.travel("crypt"));
+  const chests = first.rowsAbout("crypt").filter((key) => key.startsWith("entity/chest"));
   const second = await first.restart({ land: {} });
   const ann = await second.connect();
   await second.sim.advance(CLOSING_SECONDS);
   expect([ann.space.name, ann.me.latest.x, second.errors]).toEqual(["land", 2, []]);
   expect(ann.me.state.diary).toEqual(["enter tomb travelled", "leave tomb disconnected"]);
-  expect(second.rowsAbout("crypt")).toEqual([]);
+  expect(second.rowsAbout("crypt").filter((key) => key.startsWith("entity/chest"))).toEqual(chests);
+  const third = await second.restart(SPACES, OPTIONS);
+  await third.sim.advance(3 * CLOSING_SECONDS);
+  expect([chests.length, third.rowsAbout("crypt")]).toEqual([2, []]);
 });
 
 test("G9: a key that comes from a server field reaches no client", async () => {
