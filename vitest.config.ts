@@ -5,7 +5,7 @@ import { BaseSequencer, type TestSpecification } from "vitest/node";
 const source = (path: string): string => fileURLToPath(new URL(`src/${path}`, import.meta.url));
 
 /** These replace a module, so each needs modules of its own. */
-const MOCKING = ["src/viewer/stage.test.ts", "examples/office/office.test.ts"];
+const MOCKING = ["src/viewer/scene/stage.test.ts", "examples/office/office.test.ts"];
 /** It holds real processes to a time limit, so it needs the cores to itself. */
 const TIMED = ["test/cluster.test.ts"];
 
@@ -23,7 +23,7 @@ export default defineConfig({
     alias: [
       { find: /^marchland$/, replacement: source("index.ts") },
       { find: /^marchland\/(\w+)$/, replacement: source("$1/index.ts") },
-      { find: "#socket", replacement: source("client/socket-node.ts") },
+      { find: "#socket", replacement: source("client/connection/socket-node.ts") },
     ],
   },
   test: {

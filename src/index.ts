@@ -1,9 +1,9 @@
 export type { Id } from "./base/ids.ts";
-export { fly } from "./movement/fly.ts";
-export { type Body, type Movement, movement, type StepContext } from "./movement/movement.ts";
-export { projectile } from "./movement/projectile.ts";
-export { walk } from "./movement/walk.ts";
-export { compass, type Direction } from "./rooms/compass.ts";
+export { defineGame, type EntityDefinition, entity, type Game } from "./game/game.ts";
 export type { Field } from "./schema/field.ts";
 export { t } from "./schema/t.ts";
-export { defineGame, type EntityDefinition, entity, type Game } from "./world/game.ts";
+export { fly } from "./space/movement/fly.ts";
+export { type Body, type Movement, movement, type StepContext } from "./space/movement/movement.ts";
+export { projectile } from "./space/movement/projectile.ts";
+export { walk } from "./space/movement/walk.ts";
+export { compass, type Direction } from "./space/rooms/compass.ts";

@@ -12,7 +12,7 @@ test("all that a browser can import is under 25 kB gzipped, and needs nothing of
   const result = await build({
     configFile: false,
     logLevel: "silent",
-    resolve: { alias: { "#socket": resolve("src/client/socket-browser.ts") } },
+    resolve: { alias: { "#socket": resolve("src/client/connection/socket-browser.ts") } },
     build: { write: false, lib: { entry, formats: ["iife"], name: "marchland" } },
   });
   const [chunk] = [result].flat().flatMap((bundle) => ("output" in bundle ? [bundle.output[0]] : []));

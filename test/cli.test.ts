@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { WebSocket } from "ws";
 import { connect } from "../src/client/index.ts";
-import { CLOSE_CODES } from "../src/protocol/wire.ts";
+import { CLOSE_CODES } from "../src/protocol/wire/constants.ts";
 import { type Finished, runCli, startServer, type TestServer } from "./support/cli.ts";
 import { scratchFolder } from "./support/scratch.ts";
 

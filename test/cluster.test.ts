@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
-import type { EntityRecord } from "../src/protocol/entity-rows.ts";
-import type { MailRecord } from "../src/protocol/rows.ts";
-import { openStore } from "../src/store/index.ts";
+import { openStore } from "../src/adapters/store/index.ts";
+import type { EntityRecord } from "../src/protocol/rows/entities.ts";
+import type { DurableRecord } from "../src/protocol/rows/rows.ts";
 import { runCli, startServer, type TestServer } from "./support/cli.ts";
 import { available, type Service, startNats, startPostgres } from "./support/services.ts";
 import { Trader } from "./support/traders.ts";
@@ -79,7 +79,7 @@ describe.skipIf(!available.nats || !available.postgres)("G6 and G7, with real pr
           purses.set(id, Number(state.gold));
           total += Number(state.gold);
         } else if (key.startsWith("mail/")) {
-          const { stage, payload } = value as MailRecord;
+          const { stage, payload } = value as DurableRecord;
           letters += 1;
           if (stage !== "delivered") total += Number(payload.gold);
         }

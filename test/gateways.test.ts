@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { WebSocket } from "ws";
 import { type Client, type ConnectOptions, connect } from "../src/client/index.ts";
-import { CLOSE_CODES } from "../src/protocol/wire.ts";
+import { CLOSE_CODES } from "../src/protocol/wire/constants.ts";
 import { runCli, startServer, type TestServer } from "./support/cli.ts";
 import { scratchFolder } from "./support/scratch.ts";
 import { available, startNats, startPostgres } from "./support/services.ts";

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { WebSocketServer } from "ws";
 import type { Client } from "../src/client/index.ts";
-import { CLOSE_CODES } from "../src/protocol/wire.ts";
+import { CLOSE_CODES } from "../src/protocol/wire/constants.ts";
 import { launchBrowser } from "./support/browser.ts";
 import { type Finished, runCli, startServer, type TestServer } from "./support/cli.ts";
 import { scratchFolder } from "./support/scratch.ts";

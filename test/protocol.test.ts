@@ -4,7 +4,7 @@ import { defineGame, entity, t, walk } from "marchland";
 import { defineSetup, serve } from "marchland/server";
 import { expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";
-import { CLOSE_CODES } from "../src/protocol/wire.ts";
+import { CLOSE_CODES } from "../src/protocol/wire/constants.ts";
 import { commandFrame, Decoder, f32, string, uint } from "./support/decoder.ts";
 import { scratchFolder } from "./support/scratch.ts";
 

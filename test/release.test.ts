@@ -2,9 +2,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
+import { openLmdbStore } from "../src/adapters/store/lmdb.ts";
 import { connect } from "../src/client/index.ts";
-import { STORE_FORMAT, WORLD_KEY } from "../src/protocol/rows.ts";
-import { openLmdbStore } from "../src/store/lmdb.ts";
+import { STORE_FORMAT, WORLD_KEY } from "../src/protocol/rows/rows.ts";
 import { runCli, startServer } from "./support/cli.ts";
 import { scratchFolder } from "./support/scratch.ts";
 

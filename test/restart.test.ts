@@ -2,9 +2,9 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { openLmdbStore } from "../src/adapters/store/lmdb.ts";
 import { type Client, connect } from "../src/client/index.ts";
-import { STORE_FORMAT, WORLD_KEY } from "../src/protocol/rows.ts";
-import { openLmdbStore } from "../src/store/lmdb.ts";
+import { STORE_FORMAT, WORLD_KEY } from "../src/protocol/rows/rows.ts";
 import { runCli, startServer, type TestServer } from "./support/cli.ts";
 import { scratchFolder } from "./support/scratch.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { regionOfShelf } from "../src/protocol/rows.ts";
+import { regionOfIndexKey } from "../src/protocol/rows/rows.ts";
 import { simulate } from "../src/testing/index.ts";
 import world, { TICK_RATE } from "./support/traders-world.ts";
 import { withholdCommits } from "./support/withholding.ts";
@@ -14,7 +14,7 @@ test("G7: a player whose source dies before it commits the handoff loses at most
   });
   let source = 0;
   const { withheld, lose } = withholdCommits(sim.cluster, ({ put }, writer) => {
-    const destination = put?.shelf.startsWith("to/") && sim.cluster.regionRecord(regionOfShelf(put.shelf)!);
+    const destination = put?.indexKey.startsWith("to/") && sim.cluster.regionRecord(regionOfIndexKey(put.indexKey)!);
     if (!destination || destination.worker === writer) return false;
     source = sim.cluster.workers.findIndex(({ address }) => address === writer);
     return true;

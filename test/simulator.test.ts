@@ -1,16 +1,16 @@
 // These run the built code, which is faster than what the test runner makes of the source.
 
 import { afterEach, expect, test, vi } from "vitest";
-import { Alarms } from "../dist/cluster/alarms.js";
-import { Outbox } from "../dist/protocol/outbox.js";
+import { PacketWriter } from "../dist/protocol/cluster/packet-writer.js";
 import { Mail } from "../dist/region/mail.js";
-import { ANNEXES } from "../dist/testing/market.js";
-import { type RunReport, runSimulations } from "../dist/testing/runs.js";
-import { Storage } from "../dist/testing/storage.js";
+import { ANNEXES } from "../dist/testing/market/world.js";
+import { type RunReport, runSimulations } from "../dist/testing/simulator/runs.js";
+import { Storage } from "../dist/testing/simulator/storage.js";
+import { Alarms } from "../dist/worker/alarms.js";
 import type { Change } from "../src/ports/store.ts";
-import type { Items } from "../src/protocol/messages.ts";
-import { keyOf, type RegionRecord } from "../src/protocol/rows.ts";
-import type { Violation } from "../src/testing/journal.ts";
+import type { Items } from "../src/protocol/cluster/messages.ts";
+import { keyOf, type RegionRecord } from "../src/protocol/rows/rows.ts";
+import type { Violation } from "../src/testing/simulator/journal.ts";
 import { runCli } from "./support/cli.ts";
 
 /** Every seed that has ever shown a violation. They run the whole game, at 20 ticks a second. */
@@ -68,7 +68,7 @@ function waive(waived: (change: Change, stale: boolean) => boolean): void {
     const rows = this.rows.read(changes.map(({ key }) => key));
     const stale = changes.some((change, index) => isRegion(change) && epochOf(change.put) < epochOf(rows[index]));
     const tampered = changes.map((change, index) =>
-      waived(change, stale) ? { ...change, expect: rows[index]?.tag ?? null } : change,
+      waived(change, stale) ? { ...change, expect: rows[index]?.version ?? null } : change,
     );
     commit.call(this, writer, tampered, done);
   });
@@ -85,10 +85,10 @@ test.each<[string, Parameters<typeof waive>[0]]>([
 });
 
 test("G2: the simulator catches a dropped retry", async () => {
-  const { post } = Outbox.prototype;
+  const { post } = PacketWriter.prototype;
   const sent = new WeakSet<Items["items"][number]>();
   let count = 0;
-  vi.spyOn(Outbox.prototype, "post").mockImplementation(function (this: Outbox, to, message) {
+  vi.spyOn(PacketWriter.prototype, "post").mockImplementation(function (this: PacketWriter, to, message) {
     if (message.kind === "items") {
       if (message.items.every((item) => sent.has(item))) return;
       for (const item of message.items) sent.add(item);

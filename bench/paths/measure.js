@@ -2,8 +2,8 @@
 import { between, seededRandom } from "../../dist/base/random.js";
 import { boxOutline } from "../../dist/geometry/shapes.js";
 import { Walls } from "../../dist/geometry/walls.js";
-import { Obstacles } from "../../dist/world/obstacles.js";
-import { Paths } from "../../dist/world/paths.js";
+import { Obstacles } from "../../dist/space/paths/obstacles.js";
+import { Paths } from "../../dist/space/paths/paths.js";
 
 const [SIDE, WOLVES, TICKS, RADIUS, STRIDE] = [128, 100, 400, 0.4, 0.25];
 

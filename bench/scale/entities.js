@@ -2,8 +2,8 @@
 
 import { defineGame, entity, t, walk } from "../../dist/index.js";
 import { defineSetup } from "../../dist/server/index.js";
-import { loadRules } from "../../dist/server/load.js";
-import { Cluster } from "../../dist/testing/cluster.js";
+import { loadRules } from "../../dist/server/load/load.js";
+import { Cluster } from "../../dist/testing/simulator/cluster.js";
 import { liveHeapMiB } from "../harness/heap.js";
 import { answer } from "../harness/questions.js";
 import { heightAt, side, speed, tickRate, viewRadius } from "../walk/plaza.js";

@@ -4,7 +4,7 @@ import { WebSocket } from "ws";
 import { seededRandom } from "../../dist/base/random.js";
 import { socketUrl } from "../../dist/base/urls.js";
 import { startClient } from "../../dist/client/client.js";
-import { adapt, platformWith } from "../../dist/client/socket.js";
+import { adapt, platformWith } from "../../dist/client/connection/socket.js";
 import { answer } from "../harness/questions.js";
 import { nameOf, side } from "../walk/plaza.js";
 

@@ -1,4 +1,4 @@
-import { Grid } from "../../dist/grid/grid.js";
+import { Grid } from "../../dist/space/grid/grid.js";
 import { percentile } from "../harness/statistics.js";
 import { tickMs } from "./plaza.js";
 

@@ -2,8 +2,8 @@
 
 import Flatbush from "flatbush";
 import { boxAround, polygonContains } from "../../dist/geometry/shapes.js";
-import { Layout } from "../../dist/zones/layout.js";
-import { Tracker } from "../../dist/zones/tracker.js";
+import { Layout } from "../../dist/space/zones/layout.js";
+import { Tracker } from "../../dist/space/zones/tracker.js";
 
 export function marchland(polygons, { count, x, y, fromX, fromY }) {
   const layout = new Layout(polygons.map((points, number) => ({ shape: { kind: "polygon", points }, number })));

@@ -89,7 +89,7 @@ test.each([
     expect([cat.space.name, dan.space.instanceId]).toEqual(["den", cat.space.instanceId]);
     // The counter of closed instances misses one whose commit had no answer.
     const denRows = () =>
-      [...sim.cluster.storage.rows.rows()].filter(({ key, shelf }) => `${key} ${shelf}`.includes("den#"));
+      [...sim.cluster.storage.rows.rows()].filter(({ key, indexKey }) => `${key} ${indexKey}`.includes("den#"));
     expect(denRows()).not.toEqual([]);
     sim.startFaults();
     await play(20, (beat) => {

@@ -1,5 +1,5 @@
 /** A token bucket. It begins full, and may go into debt, since some costs are known only afterwards. */
-export class Allowance {
+export class TokenBucket {
   readonly #perMs: number;
   readonly #burst: number;
   #left: number;

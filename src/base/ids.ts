@@ -35,7 +35,7 @@ export function isId(value: unknown): value is Id {
 }
 
 /** Orders the owners of one entity. Loading it from its row raises the generation, and a handoff the hop. */
-export interface Stamp {
+export interface OwnershipVersion {
   readonly generation: number;
   readonly hop: number;
 }
@@ -52,6 +52,6 @@ export const RAISE = {
   claimed: 3,
 } as const;
 
-export function compareStamps(a: Stamp, b: Stamp): number {
+export function compareVersions(a: OwnershipVersion, b: OwnershipVersion): number {
   return a.generation - b.generation || a.hop - b.hop;
 }

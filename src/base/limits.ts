@@ -109,9 +109,9 @@ const TRAIL_MS = 60_000;
 
 /** Every wait, in milliseconds. None of them decides who owns what: the store does. */
 export const TIMES = {
-  beatMs: 250,
+  heartbeatMs: 250,
   /** A member is taken for dead after this many of one's own beats have come back with none of its. */
-  silentBeats: 8,
+  silentHeartbeats: 8,
   commitMs: 250,
   /** An entity that has only moved waits for a beat this long, which leaves time to commit within the second. */
   poseCommitMs: 750,

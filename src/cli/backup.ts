@@ -1,7 +1,7 @@
+import { backup, restore } from "../adapters/store/backup.ts";
+import { openStore } from "../adapters/store/index.ts";
+import { lockFolder } from "../adapters/store/lock.ts";
 import { isFolder } from "../server/options.ts";
-import { backup, restore } from "../store/backup.ts";
-import { openStore } from "../store/index.ts";
-import { lockFolder } from "../store/lock.ts";
 
 import { withStoredWorld } from "./stored-world.ts";
 

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { InputError, messageOf } from "../base/errors.ts";
 import { between } from "../base/random.ts";
 import { startClient } from "../client/client.ts";
-import { type Platform, platformWith } from "../client/socket.ts";
-import { callPeer, openSocket } from "../client/socket-node.ts";
+import { type Platform, platformWith } from "../client/connection/socket.ts";
+import { callPeer, openSocket } from "../client/connection/socket-node.ts";
 import type { Client, Transport } from "../client/types.ts";
 import { isConfirmation, socketUrlOf } from "./sockets.ts";
 

@@ -1,5 +1,5 @@
 // The program of each process that `serve` forks for `--workers` or `--gateways`.
-import { runForked } from "../server/forked.ts";
+import { runForked } from "../server/processes/forked.ts";
 import { tuneEngine } from "./engine.ts";
 import { loadWorldFile } from "./world-file.ts";
 

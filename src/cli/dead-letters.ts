@@ -1,6 +1,6 @@
 import { InputError, oneLine, quote } from "../base/errors.ts";
 import { type Row, removeRow } from "../ports/store.ts";
-import { type MailRecord, shelfOf } from "../protocol/rows.ts";
+import { type DurableRecord, indexKeyOf } from "../protocol/rows/rows.ts";
 import { withStoredWorld } from "./stored-world.ts";
 
 interface DeadLettersFlags {
@@ -15,7 +15,7 @@ function toJson(value: unknown): string {
 /** Deletes those that are named, and lists the rest, oldest first. */
 export function deadLettersCommand(where: string, { delete: keys = [], json }: DeadLettersFlags): Promise<void> {
   return withStoredWorld(where, async (store) => {
-    const rows = (await store.list([shelfOf.deadLetters])) as Row<MailRecord>[];
+    const rows = (await store.list([indexKeyOf.deadLetters])) as Row<DurableRecord>[];
     const unknown = keys.find((key) => !rows.some((row) => row.key === key));
     if (unknown !== undefined) throw new InputError(`there is no dead letter ${quote(unknown)}. Nothing was deleted`);
     const doomed = rows.filter(({ key }) => keys.includes(key));

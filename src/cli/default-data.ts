@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { basename, join, parse, relative, resolve } from "node:path";
+import { makePrivateFolder, OWNER_FILE } from "../adapters/store/folder.ts";
 import { messageOf } from "../base/errors.ts";
 import { refuse } from "../formats/files.ts";
-import { makePrivateFolder, OWNER_FILE } from "../store/folder.ts";
 
 /** Most modules are called `world`, so those go by the names of their folders. */
 function usualFolder(module: string): string {

@@ -1,5 +1,5 @@
-import type { SpaceMap } from "../world/map.ts";
-import type { World } from "../world/setup.ts";
+import type { World } from "../game/setup.ts";
+import type { SpaceMap } from "../space/map.ts";
 import { drivers } from "./games/drivers.ts";
 import { ships } from "./games/ships.ts";
 import { walkers } from "./games/walkers.ts";

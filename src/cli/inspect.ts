@@ -1,16 +1,16 @@
 import { oneLine } from "../base/errors.ts";
-import type { Boundary } from "../boundaries/boundary.ts";
+import type { Environment } from "../game/environment.ts";
+import type { Rules } from "../game/rules.ts";
 import type { Point } from "../geometry/shapes.ts";
-import { describeRegion, type RegionInfo } from "../grid/regions.ts";
-import { nameOfCell } from "../rooms/compass.ts";
-import type { RoomRules, RoomView } from "../rooms/types.ts";
 import type { Plain } from "../schema/field.ts";
-import type { Environment } from "../world/environment.ts";
-import type { Door, Features, Portal, Zone } from "../world/map.ts";
-import type { Rules } from "../world/rules.ts";
-import type { Space } from "../world/space.ts";
-import { planOfMap } from "../zones/book.ts";
-import { environmentAt } from "../zones/environment.ts";
+import type { Boundary } from "../space/boundaries/boundary.ts";
+import { describeRegion, type RegionInfo } from "../space/grid/regions.ts";
+import type { Door, Features, Portal, Zone } from "../space/map.ts";
+import { nameOfCell } from "../space/rooms/compass.ts";
+import type { RoomRules, RoomView } from "../space/rooms/types.ts";
+import type { Space } from "../space/space.ts";
+import { environmentAt } from "../space/zones/environment.ts";
+import { planOfMap } from "../space/zones/zone-set.ts";
 import { writeSvg } from "./svg.ts";
 import { loadWorldFile } from "./world-file.ts";
 

@@ -1,5 +1,5 @@
 import { InputError } from "../base/errors.ts";
-import { runSimulations } from "../testing/runs.ts";
+import { runSimulations } from "../testing/simulator/runs.ts";
 import { loadWorldFile } from "./world-file.ts";
 
 export interface SimulateFlags {

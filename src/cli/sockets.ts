@@ -1,6 +1,6 @@
 import { InputError, quote } from "../base/errors.ts";
 import { isWorldUrl, socketUrl } from "../base/urls.ts";
-import { SECTION } from "../protocol/wire.ts";
+import { SECTION } from "../protocol/wire/constants.ts";
 
 /** As `socketUrl`, for an address that the user has typed. */
 export function socketUrlOf(address: string): string {

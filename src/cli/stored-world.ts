@@ -2,12 +2,12 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { DATA_FILE } from "../adapters/store/folder.ts";
+import { openStore } from "../adapters/store/index.ts";
 import { InputError } from "../base/errors.ts";
 import type { Store } from "../ports/store.ts";
-import { WORLD_KEY } from "../protocol/rows.ts";
+import { WORLD_KEY } from "../protocol/rows/rows.ts";
 import { isFolder } from "../server/options.ts";
-import { DATA_FILE } from "../store/folder.ts";
-import { openStore } from "../store/index.ts";
 
 /** Runs this command again in a child, which has another process id. */
 async function runInChild(): Promise<void> {
@@ -21,7 +21,7 @@ async function runInChild(): Promise<void> {
 export async function withStoredWorld(where: string, use: (store: Store) => Promise<void>): Promise<void> {
   if (isFolder(where)) {
     if (!existsSync(join(where, DATA_FILE))) throw new InputError(`${where}: there is no such data folder`);
-    if (await (await import("../store/lmdb-open.ts")).isPidTaken(where)) return runInChild();
+    if (await (await import("../adapters/store/lmdb-open.ts")).isPidTaken(where)) return runInChild();
   }
   const store = await openStore(where, { existing: true });
   try {

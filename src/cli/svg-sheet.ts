@@ -25,7 +25,7 @@ function round(pixels: number): number {
 }
 
 /** The drawing of one space. It is given metres and writes pixels, since SVG is imprecise far from the origin. */
-export class Sheet {
+export class SvgSheet {
   readonly height: number;
   /** Pixels to a metre. */
   readonly scale: number;

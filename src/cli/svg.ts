@@ -3,9 +3,9 @@ import { resolve } from "node:path";
 import { extensionOf, isFile, refuse, shown } from "../formats/files.ts";
 import { saveAtomically } from "../formats/world/save.ts";
 import { type Box, boxAround, boxOfShape, boxOutline, type Point, type Shape } from "../geometry/shapes.ts";
-import type { Portal } from "../world/map.ts";
-import type { Space } from "../world/space.ts";
-import { MARGIN, Sheet, text, WIDTH } from "./svg-sheet.ts";
+import type { Portal } from "../space/map.ts";
+import type { Space } from "../space/space.ts";
+import { MARGIN, SvgSheet, text, WIDTH } from "./svg-sheet.ts";
 
 const HEADER = 52;
 const FOOTER = 44;
@@ -46,7 +46,7 @@ function isOwnDrawing(path: string): boolean {
   return text === "" || text.includes(`</style>\n${PAGE}\n<g transform="translate(0 `);
 }
 
-function drawSpace(space: Space): { elements: string[]; sheet: Sheet } {
+function drawSpace(space: Space): { elements: string[]; sheet: SvgSheet } {
   const { map, entry } = space;
   const { zones, markers, walls, paths, portals = [] } = map;
   const regions = space.grid.regions ?? [];
@@ -64,7 +64,7 @@ function drawSpace(space: Space): { elements: string[]; sheet: Sheet } {
   ]);
   const spare = Math.max(0, LEAST_METRES - (tight.maxX - tight.minX)) / 2;
   const box = { ...tight, minX: tight.minX - spare, maxX: tight.maxX + spare };
-  const sheet = new Sheet(box, map.northUp === true);
+  const sheet = new SvgSheet(box, map.northUp === true);
 
   if (map.bounds) sheet.outlines("ground", [boxOutline(map.bounds)]);
   for (const region of regions) sheet.outlines("region", [boxOutline(region.box)], region.name);
@@ -115,7 +115,7 @@ function drawSpace(space: Space): { elements: string[]; sheet: Sheet } {
 }
 
 /** Between the regions of a space that names none, unless they would be too close to tell apart. */
-function drawBorders(sheet: Sheet, { minX, minY, maxX, maxY }: Box, unit: number): void {
+function drawBorders(sheet: SvgSheet, { minX, minY, maxX, maxY }: Box, unit: number): void {
   if (unit * sheet.scale < 12) return;
   const between = (low: number, high: number): number[] => {
     const first = Math.floor(low / unit) + 1;
@@ -128,7 +128,7 @@ function drawBorders(sheet: Sheet, { minX, minY, maxX, maxY }: Box, unit: number
   if (lines.length > 0) sheet.outlines("region", lines, "", true);
 }
 
-function footer({ height, scale }: Sheet, legend: readonly string[]): string[] {
+function footer({ height, scale }: SvgSheet, legend: readonly string[]): string[] {
   const y = height + 24;
   const most = 160 / scale;
   const power = 10 ** Math.floor(Math.log10(most));

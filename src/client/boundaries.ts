@@ -1,7 +1,7 @@
-import type { Boundary } from "../boundaries/boundary.ts";
-import { sightOf, type WallSight, warns } from "../boundaries/signs.ts";
 import type { Position } from "../geometry/spheres.ts";
 import { sameValue } from "../schema/field.ts";
+import type { Boundary } from "../space/boundaries/boundary.ts";
+import { sightOf, type WallSight, warns } from "../space/boundaries/signs.ts";
 import { eachOf, Listeners } from "./listeners.ts";
 import type { BoundaryDetails } from "./types.ts";
 

@@ -2,8 +2,8 @@
 
 import { LIMITS } from "../base/limits.ts";
 import { checkRange } from "../base/options.ts";
-import type { News } from "../protocol/news.ts";
-import type { Welcome } from "../protocol/welcome.ts";
+import type { News } from "../protocol/wire/news.ts";
+import type { Welcome } from "../protocol/wire/welcome.ts";
 import type { FrameNews, View } from "./view.ts";
 
 /** Far beyond any space, and still exact when it is counted in rooms. */

@@ -1,21 +1,21 @@
-import type { Movement } from "../movement/movement.ts";
-import { describeGame, type Schema, type Welcome } from "../protocol/welcome.ts";
-import type { ActionRefusal, Aside } from "../protocol/wire.ts";
+import type { Game } from "../game/game.ts";
+import type { Profile } from "../game/profiles.ts";
+import type { ActionRefusal, ControlMessage } from "../protocol/wire/constants.ts";
+import { describeGame, type Schema, type Welcome } from "../protocol/wire/welcome.ts";
 import type { Codec, Plain } from "../schema/field.ts";
 import { fieldFrom } from "../schema/t.ts";
-import type { Game } from "../world/game.ts";
-import type { Profile } from "../world/profiles.ts";
-import type { Scene } from "../world/scene.ts";
+import type { Movement } from "../space/movement/movement.ts";
+import type { Scene } from "../space/scene.ts";
 import { checkFrame, checkWelcome } from "./checks.ts";
-import { Datagrams } from "./datagrams.ts";
+import type { Platform } from "./connection/socket.ts";
+import { Traveller } from "./connection/traveller.ts";
 import { Knowledge } from "./knowledge.ts";
 import { Listeners } from "./listeners.ts";
 import { Pilot } from "./pilot.ts";
 import { Profiles } from "./profiles.ts";
 import { fetchScene } from "./scene.ts";
-import type { Platform } from "./socket.ts";
-import { Traveller } from "./traveller.ts";
 import type { Client, CloseReason, ConnectOptions, Status, Transport } from "./types.ts";
+import { Datagrams } from "./udp/datagrams.ts";
 import { codecsOf, type Shown, View } from "./view.ts";
 
 const POLL_MS = 50;
@@ -245,7 +245,7 @@ export class LiveClient extends Knowledge {
     if (profiles) connection.ask({ profiles });
   }
 
-  #aside({ profiles, door, udp, refused }: Aside): void {
+  #aside({ profiles, door, udp, refused }: ControlMessage): void {
     if (udp !== undefined) this.#datagrams?.answer(udp);
     if (refused) this.#refusals.call(refused);
     if (profiles) this.#profiles.take(profiles);

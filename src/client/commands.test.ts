@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Reader } from "../base/bytes.ts";
-import { COMMAND } from "../protocol/wire.ts";
+import { COMMAND } from "../protocol/wire/constants.ts";
 import { t } from "../schema/t.ts";
 import { Commands } from "./commands.ts";
 

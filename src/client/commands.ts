@@ -1,6 +1,6 @@
 import { Writer } from "../base/bytes.ts";
 import { LIMITS } from "../base/limits.ts";
-import { COMMAND } from "../protocol/wire.ts";
+import { COMMAND } from "../protocol/wire/constants.ts";
 import { type Codec, type Plain, sameValue } from "../schema/field.ts";
 
 interface Queued {

@@ -1,6 +1,6 @@
-import type { News } from "../protocol/news.ts";
+import type { Environment } from "../game/environment.ts";
+import type { News } from "../protocol/wire/news.ts";
 import { type Plain, sameValue } from "../schema/field.ts";
-import type { Environment } from "../world/environment.ts";
 
 export const NO_ENVIRONMENT: Environment = { fog: null, ambientLight: null, directionalLight: null, sounds: [] };
 

@@ -1,5 +1,5 @@
 import type { Reader } from "../base/bytes.ts";
-import { checkTile, heightIn, STEPS, sideOf, tileKey, unpackTile } from "../terrain/tiles.ts";
+import { checkTile, heightIn, STEPS, sideOf, tileKey, unpackTile } from "../space/terrain/tiles.ts";
 import type { TerrainTile } from "./types.ts";
 
 class Tile implements TerrainTile {

@@ -1,15 +1,15 @@
 import { callPeer, openSocket } from "#socket";
-import type { Game } from "../world/game.ts";
+import type { Game } from "../game/game.ts";
 import { startClient } from "./client.ts";
-import { inPage } from "./page.ts";
-import { platformWith } from "./socket.ts";
+import { inPage } from "./connection/page.ts";
+import { platformWith } from "./connection/socket.ts";
 import type { Client, ConnectOptions } from "./types.ts";
 
-export type { RegionDetails } from "../protocol/news.ts";
-export type { ActionRefusal } from "../protocol/wire.ts";
-export type { Environment, Notice, Scenery } from "../world/environment.ts";
-export type { Profile } from "../world/profiles.ts";
-export type { Scene } from "../world/scene.ts";
+export type { Environment, Notice, Scenery } from "../game/environment.ts";
+export type { Profile } from "../game/profiles.ts";
+export type { ActionRefusal } from "../protocol/wire/constants.ts";
+export type { RegionDetails } from "../protocol/wire/news.ts";
+export type { Scene } from "../space/scene.ts";
 export { ConnectError } from "./client.ts";
 export type {
   BiomeDetails,

@@ -1,11 +1,11 @@
-import type { News, RegionDetails } from "../protocol/news.ts";
+import type { Environment, Notice, Scenery } from "../game/environment.ts";
+import type { News, RegionDetails } from "../protocol/wire/news.ts";
 import { sameValue } from "../schema/field.ts";
-import type { Environment, Notice, Scenery } from "../world/environment.ts";
 import { Boundaries } from "./boundaries.ts";
 import { applyNews, NO_ENVIRONMENT } from "./environment.ts";
 import { Ground } from "./ground.ts";
 import { eachOf, guarded, Listeners } from "./listeners.ts";
-import { Chart } from "./rooms.ts";
+import { KnownRooms } from "./rooms.ts";
 import type { BiomeDetails, BoundaryDetails, GoneReason, RoomDetails, SpaceDetails, TerrainTile } from "./types.ts";
 import type { FrameNews, Shown } from "./view.ts";
 
@@ -20,7 +20,7 @@ export abstract class Knowledge {
   readonly #appeared = new Listeners<[Shown]>();
   readonly #gone = new Listeners<[Shown, GoneReason]>();
   readonly #boundaries = new Boundaries(() => this.me);
-  readonly #chart = new Chart();
+  readonly #chart = new KnownRooms();
   readonly #tileAppeared = new Listeners<[TerrainTile]>();
   readonly #tileGone = new Listeners<[TerrainTile]>();
   readonly #regions = new Listeners<[RegionDetails]>();

@@ -1,11 +1,11 @@
-import type { Movement } from "../movement/movement.ts";
-import { Clock } from "../playback/clock.ts";
-import type { Welcome } from "../protocol/welcome.ts";
-import { BASIS } from "../protocol/wire.ts";
+import { BASIS } from "../protocol/wire/constants.ts";
+import { Clock } from "../protocol/wire/playback/clock.ts";
+import type { Welcome } from "../protocol/wire/welcome.ts";
+import type { Movement } from "../space/movement/movement.ts";
 import { Commands } from "./commands.ts";
-import type { Connection } from "./connection.ts";
-import type { Datagrams } from "./datagrams.ts";
-import { movementOf, Prediction, type Setting } from "./prediction.ts";
+import type { Connection } from "./connection/connection.ts";
+import { movementOf, Prediction, type PredictionSetting } from "./prediction.ts";
+import type { Datagrams } from "./udp/datagrams.ts";
 import type { FrameNews, View } from "./view.ts";
 
 /** After a larger correction than this, it asks for every frame for a while. Else the next ones would be four times as large. */
@@ -25,7 +25,12 @@ export class Pilot {
   #astrayMs = -Infinity;
 
   /** `own` is the game's movement, or false for no prediction. */
-  constructor({ schema, movement: recipe }: Welcome, own: Movement | null | false, view: View, setting: Setting) {
+  constructor(
+    { schema, movement: recipe }: Welcome,
+    own: Movement | null | false,
+    view: View,
+    setting: PredictionSetting,
+  ) {
     const movement = own !== false && (recipe ? movementOf(recipe) : own);
     this.clock = new Clock(schema.tickRate);
     this.#view = view;

@@ -1,15 +1,15 @@
-import type { Boundary } from "../boundaries/boundary.ts";
 import { type Attitude, wrap } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
 import { Sweep } from "../geometry/sweep.ts";
 import type { Wall } from "../geometry/walls.ts";
-import { advance } from "../movement/advance.ts";
-import { fly } from "../movement/fly.ts";
-import type { Body, Movement, Recipe, StepContext } from "../movement/movement.ts";
-import { walk } from "../movement/walk.ts";
-import { Track } from "../playback/track.ts";
-import type { WallNews } from "../protocol/news.ts";
+import type { WallNews } from "../protocol/wire/news.ts";
+import { Track } from "../protocol/wire/playback/track.ts";
 import { type Plain, sameValue } from "../schema/field.ts";
+import type { Boundary } from "../space/boundaries/boundary.ts";
+import { advance } from "../space/movement/advance.ts";
+import { fly } from "../space/movement/fly.ts";
+import type { Body, Movement, Recipe, StepContext } from "../space/movement/movement.ts";
+import { walk } from "../space/movement/walk.ts";
 import type { Commands } from "./commands.ts";
 import type { SpaceDetails } from "./types.ts";
 
@@ -22,7 +22,7 @@ const PARTS = ["x", "y", "z", "heading", "pitch", "roll"] as const;
 type Placed = Pose & Attitude;
 
 /** What a prediction needs of its client. */
-export interface Setting {
+export interface PredictionSetting {
   readonly space: SpaceDetails;
   readonly boundaries: readonly Boundary[];
   heightAt(x: number, y: number): number | null;
@@ -39,7 +39,7 @@ export class Prediction {
   /** How far from what had been predicted that pose was. */
   correctionMetres = 0;
   readonly #movement: Movement;
-  readonly #setting: Setting;
+  readonly #setting: PredictionSetting;
   readonly #tickMs: number;
   readonly #intents: Commands;
   readonly #rest: Plain;
@@ -53,7 +53,7 @@ export class Prediction {
   #baseTick = 0;
   #last: { readonly tick: number; readonly pose: Placed } | null = null;
 
-  constructor(movement: Movement, setting: Setting, tickMs: number, intents: Commands) {
+  constructor(movement: Movement, setting: PredictionSetting, tickMs: number, intents: Commands) {
     this.#movement = movement;
     this.#setting = setting;
     this.#tickMs = tickMs;

@@ -1,8 +1,8 @@
 import { isId } from "../base/ids.ts";
 import { LIMITS } from "../base/limits.ts";
-import { type Aside, IDS_PER_QUESTION } from "../protocol/wire.ts";
+import type { Profile } from "../game/profiles.ts";
+import { type ControlMessage, IDS_PER_QUESTION } from "../protocol/wire/constants.ts";
 import { sameValue } from "../schema/field.ts";
-import type { Profile } from "../world/profiles.ts";
 import { Listeners } from "./listeners.ts";
 
 /** The client's cache of the directory. The gateway keeps the same ids, and says when one changes. */
@@ -21,7 +21,7 @@ export class Profiles {
     return null;
   }
 
-  take(answers: NonNullable<Aside["profiles"]>): void {
+  take(answers: NonNullable<ControlMessage["profiles"]>): void {
     for (const [id, profile] of answers) {
       if (!this.#known.has(id) || sameValue(profile, this.#known.get(id))) continue;
       this.#known.set(id, profile);

@@ -1,9 +1,9 @@
 // Where the listed entities of a client that reckons are, in the ticks that bring no frame.
 
 import { clamp, type Pose } from "../geometry/shapes.ts";
-import type { Track } from "../playback/track.ts";
-import type { Listed } from "../protocol/listed.ts";
-import { FINE_STEPS_PER_METRE, KEY_TICKS } from "../protocol/wire.ts";
+import { FINE_STEPS_PER_METRE, KEY_TICKS } from "../protocol/wire/constants.ts";
+import type { Listed } from "../protocol/wire/list-entries.ts";
+import type { Track } from "../protocol/wire/playback/track.ts";
 
 const passed = { x: 0, y: 0, z: 0, heading: 0, pitch: 0, roll: 0 };
 

@@ -1,11 +1,11 @@
 import { hashText } from "../base/random.ts";
-import type { RoomNews } from "../protocol/news.ts";
-import { type Cell, cellsGained, isWithin, nameOfCell } from "../rooms/compass.ts";
+import type { RoomNews } from "../protocol/wire/news.ts";
+import { type Cell, cellsGained, isWithin, nameOfCell } from "../space/rooms/compass.ts";
 import { eachOf, guarded, Listeners } from "./listeners.ts";
 import type { BiomeDetails, RoomDetails } from "./types.ts";
 
 /** The rooms and the biome map around the player. */
-export class Chart {
+export class KnownRooms {
   room: RoomDetails | null = null;
   readonly #rooms = new Map<string, RoomDetails>();
   readonly #map = new Map<string, string | null>();

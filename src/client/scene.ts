@@ -1,6 +1,6 @@
 import { pageUrl } from "../base/urls.ts";
-import { SIGNATURE_HEADER, withSignature } from "../protocol/signed-urls.ts";
-import type { Scene } from "../world/scene.ts";
+import { SIGNATURE_HEADER, withSignature } from "../protocol/wire/signed-urls.ts";
+import type { Scene } from "../space/scene.ts";
 import { MOST_FOREIGN_BYTES, readBody } from "./download.ts";
 
 /** These come from a server that is busy, or whose store does not answer. */

@@ -1,19 +1,19 @@
 import type { Id } from "../base/ids.ts";
-import type { Boundary } from "../boundaries/boundary.ts";
-import type { WallSight } from "../boundaries/signs.ts";
+import type { Environment, Notice, Scenery } from "../game/environment.ts";
+import type { EventName, EventPayload, Game, InputOf, PayloadArgument, PlayerName, TypeName } from "../game/game.ts";
+import type { DeepReadonly } from "../game/handlers.ts";
+import type { Profile } from "../game/profiles.ts";
 import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
-import type { SpaceDetails } from "../protocol/listed.ts";
-import type { RegionDetails } from "../protocol/news.ts";
-import type { TypeDescription } from "../protocol/welcome.ts";
-import type { ActionRefusal, CloseName } from "../protocol/wire.ts";
-import type { Biome, RoomView } from "../rooms/types.ts";
+import type { ActionRefusal, CloseName } from "../protocol/wire/constants.ts";
+import type { SpaceDetails } from "../protocol/wire/list-entries.ts";
+import type { RegionDetails } from "../protocol/wire/news.ts";
+import type { TypeDescription } from "../protocol/wire/welcome.ts";
 import type { Values, Visibility } from "../schema/field.ts";
-import type { Environment, Notice, Scenery } from "../world/environment.ts";
-import type { EventName, EventPayload, Game, InputOf, PayloadArgument, PlayerName, TypeName } from "../world/game.ts";
-import type { DeepReadonly } from "../world/handlers.ts";
-import type { Profile } from "../world/profiles.ts";
-import type { Scene } from "../world/scene.ts";
+import type { Boundary } from "../space/boundaries/boundary.ts";
+import type { WallSight } from "../space/boundaries/signs.ts";
+import type { Biome, RoomView } from "../space/rooms/types.ts";
+import type { Scene } from "../space/scene.ts";
 
 /** A client that was given no game knows fields by name only. */
 type Loose<G extends Game, Typed> = string extends TypeName<G> ? Readonly<Record<string, unknown>> : Typed;

@@ -1,13 +1,27 @@
 import { Reader } from "../base/bytes.ts";
 import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
-import { Track } from "../playback/track.ts";
-import { COURSE_SIZE, readCoordinate } from "../protocol/course.ts";
-import { readFields } from "../protocol/fields.ts";
-import { Listed, readAppearance, readEntries, readReset, type SpaceDetails, SYNCED } from "../protocol/listed.ts";
-import type { News } from "../protocol/news.ts";
-import type { Named, Schema } from "../protocol/welcome.ts";
-import { type Cursor, FINE_STEPS_PER_METRE, OWN_PART, PART, SECTION, STEPS_PER_METRE } from "../protocol/wire.ts";
+import {
+  type Cursor,
+  FINE_STEPS_PER_METRE,
+  OWN_PART,
+  PART,
+  SECTION,
+  STEPS_PER_METRE,
+} from "../protocol/wire/constants.ts";
+import { COURSE_SIZE, readCoordinate } from "../protocol/wire/course.ts";
+import { readFields } from "../protocol/wire/fields.ts";
+import {
+  Listed,
+  readAppearance,
+  readEntries,
+  readReset,
+  type SpaceDetails,
+  SYNCED,
+} from "../protocol/wire/list-entries.ts";
+import type { News } from "../protocol/wire/news.ts";
+import { Track } from "../protocol/wire/playback/track.ts";
+import type { Named, Schema } from "../protocol/wire/welcome.ts";
 import { type Codec, type Plain, sameValue } from "../schema/field.ts";
 import { fieldFrom } from "../schema/t.ts";
 import type { Ground, TileNews } from "./ground.ts";

@@ -1,15 +1,15 @@
 import { LIMITS, TIMES } from "../base/limits.ts";
 import { type Box, boxAround, boxesMeet, grow } from "../geometry/shapes.ts";
-import type { PathPoint, ReplayAnswer, ReplayRequest, Shout } from "../protocol/messages.ts";
-import { bytesOf, isWithin, type Layout } from "./hearing.ts";
+import type { GameEvent, PathPoint, ReplayAnswer, ReplayRequest } from "../protocol/cluster/messages.ts";
+import { bytesOf, isWithin, type ZoneShapes } from "./audiences.ts";
 import { PlayerPaths, positionAt } from "./player-paths.ts";
 
 /** Events for those nearby are filed by squares of this side, so that a replay reads only those along its path. */
 const SQUARE_METRES = 64;
 
 interface Logged {
-  readonly shout: Shout;
-  readonly layout: Layout;
+  readonly shout: GameEvent;
+  readonly layout: ZoneShapes;
   readonly bytes: number;
   readonly loggedMs: number;
 }
@@ -36,7 +36,7 @@ export class EventLog {
   #bytes = 0;
   #sweptMs = 0;
 
-  add(shout: Shout, layout: Layout, steadyMs: number): void {
+  add(shout: GameEvent, layout: ZoneShapes, steadyMs: number): void {
     const topic = this.#topicOf(shout);
     const bytes = bytesOf(shout);
     topic.events.push({ shout, layout, bytes, loggedMs: steadyMs });
@@ -89,7 +89,7 @@ export class EventLog {
     return [...topicsOf(id), ...topicsOf("world"), ...local];
   }
 
-  #topicOf({ to }: Shout): Topic {
+  #topicOf({ to }: GameEvent): Topic {
     const key = to.kind === "player" ? to.id : to.kind === "world" ? to.kind : `space ${to.space}`;
     const corner = to.kind === "near" ? [to.x, to.y].map((at) => Math.floor(at / SQUARE_METRES) * SQUARE_METRES) : null;
     const part = to.kind === "zone" ? `zone ${to.zone}` : String(corner);

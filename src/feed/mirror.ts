@@ -1,9 +1,9 @@
 import { Reader, sameBytes } from "../base/bytes.ts";
 import { freeze } from "../base/freeze.ts";
 import type { Id } from "../base/ids.ts";
-import type { FieldBytes } from "../protocol/fields.ts";
+import type { EntityType } from "../game/catalog.ts";
+import type { FieldBytes } from "../protocol/wire/fields.ts";
 import type { Plain } from "../schema/field.ts";
-import type { EntityType } from "../world/catalog.ts";
 import { FLAG, POSE_SIZE, type Table } from "./table.ts";
 
 /** A cell that this member watches, or has a mirror in. */

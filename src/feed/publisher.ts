@@ -1,30 +1,30 @@
 import { Writer } from "../base/bytes.ts";
-import type { Stamp } from "../base/ids.ts";
+import type { OwnershipVersion } from "../base/ids.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
-import { cellKey, cellOf, LAG_METRES } from "../grid/cells.ts";
-import { type FieldBytes, writeFields } from "../protocol/fields.ts";
-import { isGateway, type Report, type Shout, type Watch } from "../protocol/messages.ts";
-import type { Outbox } from "../protocol/outbox.ts";
+import { type GameEvent, isGateway, type OwnerUpdate, type Watch } from "../protocol/cluster/messages.ts";
+import type { PacketWriter } from "../protocol/cluster/packet-writer.ts";
+import { type FieldBytes, writeFields } from "../protocol/wire/fields.ts";
+import { cellKey, cellOf, LAG_METRES } from "../space/grid/cells.ts";
+import type { ZoneShapes } from "./audiences.ts";
+import { ChangeLog } from "./change-log.ts";
 import { EventLog } from "./event-log.ts";
-import type { Layout } from "./hearing.ts";
-import { Log } from "./log.ts";
 import { OP, type Step, writePose } from "./ops.ts";
 
 /** What the feed reads of an entity. */
-export interface Subject extends Stamp {
+export interface PublishedEntity extends OwnershipVersion {
   readonly id: string;
   readonly body: Readonly<Pose & Attitude>;
   publicFields(): Readonly<FieldBytes>;
 }
 
 /** An entity's stay in one cell. */
-export interface Entry {
+export interface FeedEntry {
   readonly slot: number;
   readonly cell: Cell;
   readonly region: string;
-  readonly subject: Subject;
+  readonly subject: PublishedEntity;
   /** Those of its cell. */
   readonly column: number;
   readonly row: number;
@@ -36,7 +36,7 @@ export interface Entry {
 class Cell {
   readonly space: string;
   readonly key: number;
-  readonly entries = new Set<Entry>();
+  readonly entries = new Set<FeedEntry>();
   place = -1;
   watchers = 0;
 
@@ -52,8 +52,8 @@ class Subscription {
   readonly cells = new Set<Cell>();
   /** Taken in order, and applied after the changes of the current tick. */
   watches: Watch[] = [];
-  reports: Report[] = [];
-  shouts: Shout[] = [];
+  reports: OwnerUpdate[] = [];
+  shouts: GameEvent[] = [];
   watched = 0;
   number = 0;
   sentMs = 0;
@@ -70,7 +70,7 @@ export class Publisher {
   refiling = false;
   readonly events = new EventLog();
   readonly #tickMs: number;
-  readonly #outbox: Outbox;
+  readonly #packets: PacketWriter;
   readonly #address: string;
   readonly #spaces = new Map<string, Map<number, Cell>>();
   readonly #subscriptions = new Map<string, Subscription>();
@@ -83,19 +83,19 @@ export class Publisher {
   readonly #freeSlots: number[] = [];
   /** An observer may be told of a cell only after the tick's operations, so a slot rests until the tick is out. */
   readonly #restingSlots: number[] = [];
-  readonly #log = new Log<Cell>();
+  readonly #log = new ChangeLog<Cell>();
   #slots = 0;
   #serial = 0;
   #lagMetres = 0;
 
   /** The worker itself, at `address`, gets every cell, so a large region need watch only the strip along its border. */
-  constructor(outbox: Outbox, address: string, tickMs: number) {
+  constructor(packets: PacketWriter, address: string, tickMs: number) {
     this.#tickMs = tickMs;
-    this.#outbox = outbox;
+    this.#packets = packets;
     this.#address = address;
   }
 
-  enter(space: string, side: number, region: string, subject: Subject, jumped: boolean): Entry {
+  enter(space: string, side: number, region: string, subject: PublishedEntity, jumped: boolean): FeedEntry {
     const { x, y, pitch, roll } = subject.body;
     const column = cellOf(x, side);
     const row = cellOf(y, side);
@@ -107,14 +107,14 @@ export class Publisher {
   }
 
   /** Whether an entity at this point has to enter another cell. */
-  hasLeft({ column, row }: Entry, { x, y }: Readonly<Pose>, side: number): boolean {
+  hasLeft({ column, row }: FeedEntry, { x, y }: Readonly<Pose>, side: number): boolean {
     const lag = this.#lagMetres;
     const east = x - column * side;
     const north = y - row * side;
     return east < -lag || east >= side + lag || north < -lag || north >= side + lag;
   }
 
-  pose(entry: Entry, jumped: boolean): void {
+  pose(entry: FeedEntry, jumped: boolean): void {
     const { body } = entry.subject;
     writePose(this.#begin(entry, jumped ? OP.jump : OP.pose), body);
     if (body.pitch === entry.pitch && body.roll === entry.roll) return;
@@ -122,16 +122,16 @@ export class Publisher {
     writeTilt(this.#begin(entry, OP.tilt), entry);
   }
 
-  fields(entry: Entry, changed: Readonly<FieldBytes>): void {
+  fields(entry: FeedEntry, changed: Readonly<FieldBytes>): void {
     writeFields(this.#begin(entry, OP.fields), changed);
   }
 
-  notice(entry: Entry, json: string): void {
+  notice(entry: FeedEntry, json: string): void {
     this.#begin(entry, OP.notice).string(json);
   }
 
   /** Observers keep the entity, at `to`, until it enters somewhere. Meanwhile they may go on by its last step. */
-  moved(entry: Entry, to: Readonly<Pose>, jumped: boolean, step: Readonly<Step>, op: number): void {
+  moved(entry: FeedEntry, to: Readonly<Pose>, jumped: boolean, step: Readonly<Step>, op: number): void {
     const out = this.#begin(entry, op);
     writePose(out, to);
     out.u8(Number(jumped));
@@ -141,18 +141,18 @@ export class Publisher {
     this.#close(entry);
   }
 
-  gone(entry: Entry, despawned: boolean): void {
+  gone(entry: FeedEntry, despawned: boolean): void {
     this.#begin(entry, despawned ? OP.despawned : OP.gone);
     this.#close(entry);
   }
 
   /** A gateway with no subscription misses the report, and asks again when it has one. */
-  report(gateway: string, report: Report): void {
+  report(gateway: string, report: OwnerUpdate): void {
     this.#subscriptions.get(gateway)?.reports.push(report);
   }
 
   /** It goes to every gateway, or only to the one named, or to those that watch the cell with this key. */
-  shout(event: Omit<Shout, "serial">, layout: Layout, steadyMs: number, only?: string | number): void {
+  shout(event: Omit<GameEvent, "serial">, layout: ZoneShapes, steadyMs: number, only?: string | number): void {
     const shout = { ...event, serial: ++this.#serial };
     this.events.add(shout, layout, steadyMs);
     const cell =
@@ -197,7 +197,7 @@ export class Publisher {
       const idle = out.length + watches.length === 0 && !isGateway(member);
       if (idle && steadyMs - subscription.sentMs < TIMES.idleFeedMs) continue;
       const number = ++subscription.number;
-      this.#outbox.post(member, { kind: "batch", session, number, watched, tick, bytes: out.take(), reports, shouts });
+      this.#packets.post(member, { kind: "batch", session, number, watched, tick, bytes: out.take(), reports, shouts });
       subscription.watches = [];
       subscription.reports = [];
       subscription.shouts = [];
@@ -241,14 +241,14 @@ export class Publisher {
     }
   }
 
-  #begin({ cell, slot }: Entry, op: number): Writer {
+  #begin({ cell, slot }: FeedEntry, op: number): Writer {
     const out = this.#log.in(cell);
     out.u8(op);
     out.uint(slot);
     return out;
   }
 
-  #close(entry: Entry): void {
+  #close(entry: FeedEntry): void {
     entry.cell.entries.delete(entry);
     this.#restingSlots.push(entry.slot);
   }
@@ -278,7 +278,7 @@ function writeTilt(out: Writer, { pitch, roll }: Readonly<Omit<Attitude, "headin
   out.f64(roll);
 }
 
-function writeEnter(out: Writer, { slot, region, subject }: Entry, jumped: boolean): void {
+function writeEnter(out: Writer, { slot, region, subject }: FeedEntry, jumped: boolean): void {
   out.u8(OP.enter);
   out.uint(slot);
   out.string(subject.id);

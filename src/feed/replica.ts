@@ -1,13 +1,13 @@
 import { Reader } from "../base/bytes.ts";
-import { compareStamps, type Id } from "../base/ids.ts";
+import { compareVersions, type Id } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
+import { typeOfEntity } from "../game/catalog.ts";
+import type { Rules } from "../game/rules.ts";
 import type { Box } from "../geometry/shapes.ts";
-import { CELL_UNIT_METRES, cellKey, cellOf, eachCell, isCellIn } from "../grid/cells.ts";
-import { spaceOfRegion } from "../grid/grid.ts";
-import { readFields } from "../protocol/fields.ts";
-import type { CellName } from "../protocol/messages.ts";
-import { typeOfEntity } from "../world/catalog.ts";
-import type { Rules } from "../world/rules.ts";
+import type { CellName } from "../protocol/cluster/messages.ts";
+import { readFields } from "../protocol/wire/fields.ts";
+import { CELL_UNIT_METRES, cellKey, cellOf, eachCell, isCellIn } from "../space/grid/cells.ts";
+import { spaceOfRegion } from "../space/grid/grid.ts";
 import { Mirror, WatchedCell } from "./mirror.ts";
 import { NO_STEP, OP, type Step } from "./ops.ts";
 import { prefetch } from "./prefetch.ts";
@@ -173,7 +173,7 @@ export class Replica {
     const stamp = { generation: from.uint(), hop: from.uint() };
     const jumped = from.u8() === 1;
     let mirror = this.mirrors.get(id);
-    if (mirror && compareStamps(stamp, mirror) < 0) {
+    if (mirror && compareVersions(stamp, mirror) < 0) {
       this.#readPose(from, NONE, false);
       readTilt(from, undefined);
       readFields(from, () => {});

@@ -1,8 +1,8 @@
 import { TIMES } from "../base/limits.ts";
-import { LAG_METRES } from "../grid/cells.ts";
 import type { Host } from "../ports/host.ts";
-import type { Batch, Watch } from "../protocol/messages.ts";
-import type { Outbox } from "../protocol/outbox.ts";
+import type { Batch, Watch } from "../protocol/cluster/messages.ts";
+import type { PacketWriter } from "../protocol/cluster/packet-writer.ts";
+import { LAG_METRES } from "../space/grid/cells.ts";
 import type { Replica, Slots } from "./replica.ts";
 
 interface Source {
@@ -23,14 +23,14 @@ interface Source {
  */
 export class Subscriber {
   readonly #host: Host;
-  readonly #outbox: Outbox;
+  readonly #packets: PacketWriter;
   readonly #replica: Replica;
   readonly #sources = new Map<string, Source>();
   #sessions = 0;
 
-  constructor(host: Host, outbox: Outbox, replica: Replica) {
+  constructor(host: Host, packets: PacketWriter, replica: Replica) {
     this.#host = host;
-    this.#outbox = outbox;
+    this.#packets = packets;
     this.#replica = replica;
   }
 
@@ -62,7 +62,7 @@ export class Subscriber {
         continue;
       }
       if (source.watches.length > 0 && steadyMs - source.sentMs >= TIMES.retryMs) {
-        for (const watch of source.watches) this.#outbox.post(worker, watch);
+        for (const watch of source.watches) this.#packets.post(worker, watch);
         source.sentMs = steadyMs;
       }
       if (add.length + remove.length > 0) this.#watch(worker, source, { add, remove }, steadyMs);
@@ -107,7 +107,7 @@ export class Subscriber {
       ...change,
     };
     if (source.watches.push(watch) === 1) source.sentMs = steadyMs;
-    this.#outbox.post(worker, watch);
+    this.#packets.post(worker, watch);
   }
 
   #end(worker: string, source: Source, steadyMs: number): void {

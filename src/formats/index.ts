@@ -1,5 +1,5 @@
 import path from "node:path";
-import type { MapSet } from "../world/map.ts";
+import type { MapSet } from "../space/map.ts";
 import { extensionOf, isFile, refuse, shown, whyMissing } from "./files.ts";
 import { MULTIVERSE_EXTENSIONS, readMultiverse } from "./multiverse/index.ts";
 import { holdsRegions, OPENSIMULATOR_EXTENSIONS, type Progress, readOpenSimulator } from "./opensimulator/index.ts";

@@ -1,8 +1,8 @@
 import { realpathSync } from "node:fs";
 import path from "node:path";
 import { isWorldUrl } from "../base/urls.ts";
-import type { SpaceMap } from "../world/map.ts";
-import { settingOf } from "../zones/settings.ts";
+import type { SpaceMap } from "../space/map.ts";
+import { settingOf } from "../space/zones/settings.ts";
 
 /** `name`, or else `name-2`, `name-3` and so on. */
 export function unusedName(name: string, isTaken: (name: string) => boolean): string {

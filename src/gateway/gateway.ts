@@ -1,8 +1,9 @@
 import { Writer } from "../base/bytes.ts";
 import { TIMES } from "../base/limits.ts";
-import { Node } from "../cluster/node.ts";
 import { Replica } from "../feed/replica.ts";
 import { Subscriber } from "../feed/subscriber.ts";
+import type { Rules } from "../game/rules.ts";
+import { MemberContext } from "../member/member.ts";
 import {
   type Enrolment,
   FRAME_HEADROOM,
@@ -11,24 +12,23 @@ import {
   type Socket,
   type SocketListener,
 } from "../ports/host.ts";
-import { type Batch, type Message, numberOfMember } from "../protocol/messages.ts";
-import { describeGame } from "../protocol/welcome.ts";
-import { BASIS } from "../protocol/wire.ts";
-import type { Rules } from "../world/rules.ts";
-import { entrancesOf, spotsOf } from "../zones/entrances.ts";
-import { Admission } from "./admission.ts";
-import { audienceOf } from "./audience.ts";
-import { Connection } from "./connection.ts";
-import { Datagrams } from "./datagrams.ts";
-import { Enquiries } from "./enquiries.ts";
-import type { Hall } from "./hall.ts";
-import { Interests } from "./interest.ts";
-import { Pace } from "./pace.ts";
-import { Portals } from "./portals.ts";
-import { Rota } from "./rota.ts";
-import { Round } from "./round.ts";
-import { type GatewayOptions, Usher } from "./usher.ts";
-import { Viewers } from "./viewers.ts";
+import { type Batch, type Message, numberOfMember } from "../protocol/cluster/messages.ts";
+import { BASIS } from "../protocol/wire/constants.ts";
+import { describeGame } from "../protocol/wire/welcome.ts";
+import { entrancesOf, spotsOf } from "../space/zones/entrances.ts";
+import type { GatewayContext } from "./context.ts";
+import { Interests } from "./interest/interest.ts";
+import { LoginQueue } from "./login/login-queue.ts";
+import { type GatewayOptions, Redirector } from "./login/redirector.ts";
+import { Pace } from "./overload.ts";
+import { OpenPortals } from "./portals/portals.ts";
+import { audienceOf } from "./session/audience.ts";
+import { ClientConnection } from "./session/connection.ts";
+import { ProfileLookups } from "./session/profile-lookups.ts";
+import { Rota } from "./session/rota.ts";
+import { Round } from "./snapshot/round.ts";
+import { Viewers } from "./snapshot/viewers.ts";
+import { DatagramChannels } from "./udp/datagrams.ts";
 
 /** How long a drain waits for the regions to take the last logouts. */
 const DRAIN_MS = 2000;
@@ -36,8 +36,8 @@ const DRAIN_MS = 2000;
 /** Holds the players' connections, and builds what each one sees. */
 export class Gateway implements Member {
   drained = false;
-  readonly #hall: Hall;
-  readonly #node: Node;
+  readonly #context: GatewayContext;
+  readonly #member: MemberContext;
   readonly #subscriber: Subscriber;
   readonly #round: Round;
   readonly #pace: Pace;
@@ -50,35 +50,35 @@ export class Gateway implements Member {
   #drainMs = Infinity;
 
   constructor(rules: Rules, host: Host, enrolment: Enrolment, options: GatewayOptions = {}) {
-    const node = new Node(rules, host, "g", enrolment, {
+    const member = new MemberContext(rules, host, "g", enrolment, {
       handle: (from, message) => this.#handle(from, message),
       gauges: () => this.gauges(),
       load: () => 0,
       draining: () => this.#drainMs < Infinity,
       regions: () => [],
-      gate: (whole) => this.#hall.usher.gate(whole),
+      gate: (whole) => this.#context.usher.gate(whole),
     });
     const replica = new Replica(rules, "views");
     replica.onNotice = ({ row }, json) => this.#round.notices.push({ row, json });
     this.#round = new Round(replica.table, rules, host);
     this.#pace = new Pace(rules.catalog.tickMs);
-    this.#node = node;
-    this.#subscriber = new Subscriber(node.host, node.outbox, replica);
-    const interests = new Interests(node, replica);
-    const connections = new Set<Connection>();
+    this.#member = member;
+    this.#subscriber = new Subscriber(member.host, member.packets, replica);
+    const interests = new Interests(member, replica);
+    const connections = new Set<ClientConnection>();
     const viewers = new Viewers();
-    this.#hall = {
-      node,
+    this.#context = {
+      member,
       replica,
       interests,
-      portals: new Portals(node, replica.table, interests),
-      enquiries: new Enquiries(node),
-      datagrams: new Datagrams(node.host, viewers.sights),
-      usher: new Usher(node, interests, options, () => connections.size),
+      portals: new OpenPortals(member, replica.table, interests),
+      enquiries: new ProfileLookups(member),
+      datagrams: new DatagramChannels(member.host, viewers.sights),
+      usher: new Redirector(member, interests, options, () => connections.size),
       entrances: entrancesOf(rules.atlas),
       spots: new Map(spotsOf(rules.atlas).map((spot) => [host.hash(spot.key), { ...spot, onlookers: 0 }])),
       viewers,
-      admission: new Admission(),
+      admission: new LoginQueue(),
       schema: describeGame(rules.catalog),
       connections,
       closing: new Set(),
@@ -88,39 +88,39 @@ export class Gateway implements Member {
   }
 
   get address(): string {
-    return this.#node.address;
+    return this.#member.address;
   }
 
   get healthy(): boolean {
-    const { roster } = this.#node;
-    return this.#drainMs === Infinity && roster.hearsBus && roster.workers.length > 0;
+    const { membership } = this.#member;
+    return this.#drainMs === Infinity && membership.hearsBus && membership.workers.length > 0;
   }
 
   accept(socket: Socket): SocketListener {
-    return new Connection(this.#hall, socket);
+    return new ClientConnection(this.#context, socket);
   }
 
   receive(packet: unknown): void {
-    this.#node.receive(packet);
+    this.#member.receive(packet);
   }
 
   bury(address: string): void {
-    this.#node.bury(address);
+    this.#member.bury(address);
   }
 
   drain(): void {
-    this.#drainMs = Math.min(this.#drainMs, this.#node.host.steady());
+    this.#drainMs = Math.min(this.#drainMs, this.#member.host.steady());
   }
 
   pump(): number {
-    const node = this.#node;
-    const { connections, interests, portals, enquiries, rota } = this.#hall;
-    const { tickMs } = node.rules.catalog;
-    const [nowMs, steadyMs] = [node.host.now(), node.host.steady()];
+    const member = this.#member;
+    const { connections, interests, portals, enquiries, rota } = this.#context;
+    const { tickMs } = member.rules.catalog;
+    const [nowMs, steadyMs] = [member.host.now(), member.host.steady()];
     const draining = this.#drainMs < Infinity;
-    const beatMs = node.pump(nowMs, steadyMs);
+    const heartbeatMs = member.pump(nowMs, steadyMs);
     // Watches go before drives, so that a worker has somewhere to send its reports.
-    this.#subscriber.pump(node.roster.workers, steadyMs);
+    this.#subscriber.pump(member.membership.workers, steadyMs);
     if (draining) for (const connection of connections) connection.turnAway("restarting", "the gateway is stopping");
     rota.pump(steadyMs, (connection) => connection.pump(steadyMs));
     if (draining) portals.closeAll();
@@ -129,26 +129,26 @@ export class Gateway implements Member {
     enquiries.pump();
     // With no worker to time them, frames must still go out.
     if (steadyMs - this.#roundMs > TIMES.silentFeedMs) this.#sendFrames(steadyMs);
-    node.flush();
+    member.flush();
     if (draining && !this.drained && (connections.size === 0 || steadyMs - this.#drainMs > DRAIN_MS)) {
       this.drained = true;
-      node.bury(node.address);
+      member.bury(member.address);
     }
     const leadMs = Math.min(TIMES.leadMs, tickMs / 4);
     const driveMs = (Math.floor((nowMs + leadMs) / tickMs) + 1) * tickMs - leadMs;
-    return tickMs > TIMES.beatMs ? Math.min(beatMs, driveMs) : driveMs;
+    return tickMs > TIMES.heartbeatMs ? Math.min(heartbeatMs, driveMs) : driveMs;
   }
 
   gauges(): Record<string, number> {
-    const { connections, admission, replica } = this.#hall;
+    const { connections, admission, replica } = this.#context;
     const all = [...connections];
     return {
       players: all.filter(({ playing }) => playing).length,
-      channels: this.#hall.datagrams.size,
-      portals: this.#hall.portals.size,
+      channels: this.#context.datagrams.size,
+      portals: this.#context.portals.size,
       strain: this.#pace.strain,
       mirrors: replica.mirrors.size,
-      terrain_tiles: this.#node.terrains.tileCount,
+      terrain_tiles: this.#member.terrains.tileCount,
       queued_logins: admission.size,
       queued_commands: all.reduce((sum, { session }) => sum + (session?.commands.waiting.length ?? 0), 0),
     };
@@ -157,7 +157,7 @@ export class Gateway implements Member {
   #handle(from: string, message: Message): void {
     if (message.kind === "batch") this.#take(from, message);
     else if (message.kind === "replayed") {
-      const session = this.#hall.sessions.get(message.id)?.session;
+      const session = this.#context.sessions.get(message.id)?.session;
       if (session?.ticket.login === message.login) session.events.replayed(from, message);
     }
   }
@@ -167,9 +167,9 @@ export class Gateway implements Member {
    * between two of them is seen in one or the other. It waits for none beyond the start of the next tick.
    */
   #take(worker: string, batch: Batch): void {
-    const steadyMs = this.#node.host.steady();
+    const steadyMs = this.#member.host.steady();
     const round = this.#round;
-    const { sessions } = this.#hall;
+    const { sessions } = this.#context;
     if (!this.#subscriber.admits(worker, batch, steadyMs)) return;
     if (batch.tick > this.#newest && this.#newest > round.tick) this.#sendFrames(steadyMs);
     this.#subscriber.apply(worker, batch, steadyMs);
@@ -186,7 +186,7 @@ export class Gateway implements Member {
     }
     const source = numberOfMember(worker);
     for (const shout of batch.shouts) {
-      for (const { events } of audienceOf(this.#hall, shout.to)) events.hear(source, shout);
+      for (const { events } of audienceOf(this.#context, shout.to)) events.hear(source, shout);
     }
     // The worker whose clock led has gone, or a clock has been set back.
     const adrift = batch.tick < round.tick && steadyMs - this.#roundMs > TIMES.makeUpMs;
@@ -197,8 +197,8 @@ export class Gateway implements Member {
   }
 
   #sendFrames(steadyMs: number): void {
-    const { host, books, terrains } = this.#node;
-    const { replica, viewers } = this.#hall;
+    const { host, zoneSets, terrains } = this.#member;
+    const { replica, viewers } = this.#context;
     const round = this.#round;
     const startMs = host.stopwatch();
     if (this.#pace.isResting(startMs)) {
@@ -207,13 +207,13 @@ export class Gateway implements Member {
     }
     this.#roundMs = steadyMs;
     replica.coast(this.#newest);
-    this.#hall.portals.reflect(steadyMs);
+    this.#context.portals.reflect(steadyMs);
     round.begin(this.#newest);
     this.#subscriber.eachStale(round.tick, (row, ticks) => {
       round.bases[row] = ticks !== null && ticks < BASIS.carried ? ticks : BASIS.guess;
     });
-    if (books.version + terrains.version !== this.#groundVersion) viewers.refollowAll();
-    this.#groundVersion = books.version + terrains.version;
+    if (zoneSets.version + terrains.version !== this.#groundVersion) viewers.refollowAll();
+    this.#groundVersion = zoneSets.version + terrains.version;
     // Every frame is built before any is sent, since each system call pushes the tables out of the cache.
     const out = this.#out;
     // Only the first frame needs room before it. Each of the others has the tail of one that has been sent.
@@ -221,13 +221,13 @@ export class Gateway implements Member {
     viewers.write(out, round, steadyMs);
     round.end();
     const count = viewers.send(out.buffer, FRAME_HEADROOM);
-    this.#hall.datagrams.send(round, steadyMs);
-    for (const connection of this.#hall.closing) connection.framesSent();
+    this.#context.datagrams.send(round, steadyMs);
+    for (const connection of this.#context.closing) connection.framesSent();
     host.count("frames_sent", count);
     host.count("bytes_sent", out.length - FRAME_HEADROOM);
     const endMs = host.stopwatch();
     host.timed("frames", endMs - startMs);
     this.#pace.finished(startMs, endMs, round.elapsed);
-    round.strain = this.#hall.admission.strain = this.#pace.strain;
+    round.strain = this.#context.admission.strain = this.#pace.strain;
   }
 }

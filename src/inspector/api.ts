@@ -4,7 +4,7 @@ const STORED = "marchland-admin-token";
 const TIMEOUT_MS = 15_000;
 
 /** The server answered, and said no. */
-export class Refusal extends Error {
+export class ApiError extends Error {
   readonly status: number;
 
   constructor(message: string, status: number) {
@@ -55,7 +55,7 @@ export async function ask<Answer>(
     if (!gate.open) gate.showModal();
   } else gate.close();
   if (response.ok) return answer;
-  throw new Refusal(answer.error, response.status);
+  throw new ApiError(answer.error, response.status);
 }
 
 export function sentence(text: string): string {
@@ -63,7 +63,7 @@ export function sentence(text: string): string {
 }
 
 export function reasonOf(error: unknown): string {
-  return error instanceof Refusal ? error.message : "the server does not answer";
+  return error instanceof ApiError ? error.message : "the server does not answer";
 }
 
 /** Runs a step again and again, but not while the page is hidden: then nobody looks, and the server should not pay. */

@@ -1,6 +1,6 @@
 import { type Box, boxAround } from "../geometry/shapes.ts";
-import type { Art } from "../world/map.ts";
-import type { Scene } from "../world/scene.ts";
+import type { Art } from "../space/map.ts";
+import type { Scene } from "../space/scene.ts";
 import { fetchAsAdmin } from "./api.ts";
 import { hexOf, INK } from "./palette.ts";
 import type { Pen } from "./pen.ts";

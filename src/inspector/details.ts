@@ -1,8 +1,8 @@
 import { typeOfId } from "../base/ids.ts";
-import type { Glance, Place } from "../protocol/chart.ts";
+import type { Glance, MapPlace } from "../protocol/wire/inspector.ts";
 import { type Child, el, group, note, say } from "./dom.ts";
 
-const SOURCES: Readonly<Record<Place["source"], string>> = {
+const SOURCES: Readonly<Record<MapPlace["source"], string>> = {
   map: "from the map",
   code: "made in code",
   running: "set while the world runs",
@@ -20,7 +20,7 @@ function table(title: string, entries: object): Child {
   return rows.length > 0 && group(title, el("dl", {}, ...cells));
 }
 
-export function describePlace({ kind, source, value }: Place): HTMLElement {
+export function describePlace({ kind, source, value }: MapPlace): HTMLElement {
   const none = { features: {}, properties: {}, shape: undefined };
   const { name, features, properties, shape, ...rest } = { ...none, ...value };
   return el(

@@ -1,13 +1,13 @@
 import { expect, test } from "vitest";
-import type { Place } from "../protocol/chart.ts";
+import type { MapPlace } from "../protocol/wire/inspector.ts";
 import { Draft } from "./draft.ts";
 import { withTemplate } from "./templates.ts";
 
-function marker(name: string, x = 0, key = `marker ${name}#0`): Place {
+function marker(name: string, x = 0, key = `marker ${name}#0`): MapPlace {
   return { kind: "marker", key, source: "map", value: { name, class: "", x, y: 0, z: 0, heading: 0, properties: {} } };
 }
 
-function draftOf(...places: Place[]) {
+function draftOf(...places: MapPlace[]) {
   const draft = new Draft();
   draft.rebase(places);
   return draft;

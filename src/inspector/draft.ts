@@ -1,28 +1,28 @@
-import type { Change, ListName, Place } from "../protocol/chart.ts";
+import type { ListName, MapEdit, MapPlace } from "../protocol/wire/inspector.ts";
 
 const UNDO_STEPS = 200;
 
 /** By key: what a place has become, or null if it is deleted. */
-type Changes = ReadonlyMap<string, Place | null>;
+type Changes = ReadonlyMap<string, MapPlace | null>;
 
-function listOf({ kind, value }: Place): ListName {
+function listOf({ kind, value }: MapPlace): ListName {
   if (kind === "door" && "center" in value) return "sphericalDoors";
   return kind === "boundary" ? "boundaries" : `${kind}s`;
 }
 
-const same = (a: Place | null | undefined, b: typeof a): boolean =>
+const same = (a: MapPlace | null | undefined, b: typeof a): boolean =>
   JSON.stringify(a?.value) === JSON.stringify(b?.value);
 
 /** The changes to one space that have not been saved, over its places as the file has them. */
 export class Draft {
-  #base = new Map<string, Place>();
+  #base = new Map<string, MapPlace>();
   #changes: Changes = new Map();
   #past: Changes[] = [];
   #future: Changes[] = [];
   #gesture: object | null = null;
   #added = 0;
 
-  get places(): Place[] {
+  get places(): MapPlace[] {
     return [...new Map([...this.#base, ...this.#changes]).values()].filter((place) => place !== null);
   }
 
@@ -38,7 +38,7 @@ export class Draft {
     return this.#future.length > 0;
   }
 
-  get #changed(): [string, Place | null][] {
+  get #changed(): [string, MapPlace | null][] {
     return [...this.#changes].filter(([key, place]) => !same(place, this.#base.get(key)));
   }
 
@@ -48,7 +48,7 @@ export class Draft {
   }
 
   /** The steps of one `gesture` are undone together. */
-  put(key: string, place: Place | null, gesture: object = {}): void {
+  put(key: string, place: MapPlace | null, gesture: object = {}): void {
     if (gesture !== this.#gesture) this.#past = [...this.#past, this.#changes].slice(-UNDO_STEPS);
     [this.#gesture, this.#future] = [gesture, []];
     this.#changes = new Map(this.#changes).set(key, place);
@@ -63,7 +63,7 @@ export class Draft {
   }
 
   /** Lays the changes over the file as it is now. Gives the names of the places that were changed there too. */
-  rebase(places: readonly Place[]): string[] {
+  rebase(places: readonly MapPlace[]): string[] {
     const before = this.#base;
     const changed = new Map(this.#changed);
     this.#base = new Map(places.map((place) => [place.key, place]));
@@ -76,7 +76,7 @@ export class Draft {
   }
 
   /** What a save sends, with the key of the place that each is about. */
-  changes(): { key: string; change: Change }[] {
+  changes(): { key: string; change: MapEdit }[] {
     return this.#changed.map(([key, place]) => {
       const old = this.#base.get(key);
       if (!old) return { key, change: { action: "add", list: listOf(place!), value: place!.value } };

@@ -1,10 +1,10 @@
 import type { Point } from "../geometry/shapes.ts";
-import type { Place, Sheet, SheetAnswer } from "../protocol/chart.ts";
-import { ask, Refusal, reasonOf, sentence } from "./api.ts";
+import type { MapPlace, Sheet, SheetAnswer } from "../protocol/wire/inspector.ts";
+import { ApiError, ask, reasonOf, sentence } from "./api.ts";
 import { describePlace } from "./details.ts";
 import { banner, button, byId, count, el, group, note, say } from "./dom.ts";
 import { Draft } from "./draft.ts";
-import { type Path, type Setter, withValue } from "./fields.ts";
+import { type FieldPath, type Setter, withValue } from "./fields.ts";
 import { describeSheet, formOf } from "./form.ts";
 import type { MapView } from "./map.ts";
 import type { Page, PageEditor } from "./page.ts";
@@ -28,7 +28,7 @@ export class Editor implements Bench, PageEditor {
   /** The chart's run and the workshop's problem that it was fetched for. */
   #asOf = "";
   #saves = 0;
-  #form: { readonly of: Place; readonly element: HTMLElement } | null = null;
+  #form: { readonly of: MapPlace; readonly element: HTMLElement } | null = null;
 
   constructor(page: Page) {
     this.#page = page;
@@ -44,7 +44,7 @@ export class Editor implements Bench, PageEditor {
     return this.#sheet !== null;
   }
 
-  get subject(): Place | undefined {
+  get subject(): MapPlace | undefined {
     const place = this.map.chosenPlace;
     return this.active && place && isEditable(place) ? place : undefined;
   }
@@ -74,7 +74,7 @@ export class Editor implements Bench, PageEditor {
     this.#asOf = asOf;
   }
 
-  places(running: readonly Place[]): readonly Place[] {
+  places(running: readonly MapPlace[]): readonly MapPlace[] {
     if (!this.active) return running;
     const fixed = running.filter((place) => !isEditable(place));
     return [...this.#draft.places, ...fixed.map((place) => ({ ...place, key: `fixed ${place.key}` }))];
@@ -103,7 +103,7 @@ export class Editor implements Bench, PageEditor {
     return this.#draft.newKey();
   }
 
-  put(place: Place, gesture?: object): void {
+  put(place: MapPlace, gesture?: object): void {
     this.#draft.put(place.key, place, gesture);
     this.#page.choose(place.key);
   }
@@ -146,13 +146,14 @@ export class Editor implements Bench, PageEditor {
       this.#saves++;
       this.#drafts.delete(template);
       this.#take(template, saved);
-      const isChosen = ({ kind, value }: Place): boolean => kind === chosen?.kind && value.name === chosen.value.name;
+      const isChosen = ({ kind, value }: MapPlace): boolean =>
+        kind === chosen?.kind && value.name === chosen.value.name;
       this.#page.choose(saved.places.findLast(isChosen)?.key ?? null);
       banner("save", null);
     } catch (error) {
       const [, number, cause] = /, edit (\d+): (.*)/s.exec(reasonOf(error)) ?? [];
       if (number) this.#page.choose(changes[Number(number) - 1]!.key);
-      const isStale = error instanceof Refusal && error.status === 409;
+      const isStale = error instanceof ApiError && error.status === 409;
       const next = isStale ? " Your changes now lie over the new version: look them over, and save again." : "";
       banner("save", sentence(`not saved: ${cause ?? reasonOf(error)}`) + next);
       if (isStale) this.#asOf = "";
@@ -177,7 +178,7 @@ export class Editor implements Bench, PageEditor {
   async #fetch(template: string): Promise<void> {
     const saves = this.#saves;
     const answer = await ask<SheetAnswer>("sheet", { space: template }).catch((error) => {
-      if (error instanceof Refusal && error.status === 400) return { whyNot: error.message };
+      if (error instanceof ApiError && error.status === 400) return { whyNot: error.message };
       throw error;
     });
     // A save's own answer is newer, or is about to come.
@@ -191,7 +192,7 @@ export class Editor implements Bench, PageEditor {
     this.#page.show();
   }
 
-  #set(key: string, path: Path, value: unknown, typed = false): void {
+  #set(key: string, path: FieldPath, value: unknown, typed = false): void {
     const place = this.map.places.find((each) => each.key === key);
     if (!place) return;
     const after = withValue(place.value, path, value) as Record<string, unknown>;
@@ -220,6 +221,6 @@ export class Editor implements Bench, PageEditor {
   }
 }
 
-function isEditable({ source, kind }: Place): boolean {
+function isEditable({ source, kind }: MapPlace): boolean {
   return source === "map" && kind !== "portal";
 }

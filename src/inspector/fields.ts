@@ -1,17 +1,17 @@
-import { REACTIONS } from "../boundaries/boundary.ts";
-import type { Color } from "../world/map.ts";
+import { REACTIONS } from "../space/boundaries/boundary.ts";
+import type { Color } from "../space/map.ts";
 import { button, el } from "./dom.ts";
 import { hexOf } from "./palette.ts";
 import { rounded } from "./reshape.ts";
 import { ITEMS } from "./templates.ts";
 
-export type Path = readonly (string | number)[];
+export type FieldPath = readonly (string | number)[];
 /** Undefined removes what is at the path. A value that was `typed` is on the screen already. */
-export type Setter = (path: Path, value: unknown, typed?: boolean) => void;
+export type Setter = (path: FieldPath, value: unknown, typed?: boolean) => void;
 
 const COLORS = ["color", "diffuse", "specular"];
 
-export function withValue(within: unknown, [key, ...rest]: Path, value: unknown): unknown {
+export function withValue(within: unknown, [key, ...rest]: FieldPath, value: unknown): unknown {
   if (key === undefined) return value;
   const entries = new Map(Object.entries(within ?? {}));
   const part = withValue(entries.get(String(key)), rest, value);
@@ -63,7 +63,13 @@ function numberInput(value: number, label: string, set: (value: number) => void)
   return input;
 }
 
-function inputFor(key: string, value: unknown, path: Path, set: Setter, destinations: readonly string[]): HTMLElement {
+function inputFor(
+  key: string,
+  value: unknown,
+  path: FieldPath,
+  set: Setter,
+  destinations: readonly string[],
+): HTMLElement {
   const ariaLabel = labelOf(key);
   if (typeof value === "number") return numberInput(value, ariaLabel, (number) => set(path, number));
   if (typeof value === "boolean") {
@@ -100,7 +106,12 @@ function inputFor(key: string, value: unknown, path: Path, set: Setter, destinat
 }
 
 /** A card for each item of a list within a feature. */
-export function itemsFor(key: keyof typeof ITEMS, items: readonly object[], path: Path, set: Setter): HTMLElement[] {
+export function itemsFor(
+  key: keyof typeof ITEMS,
+  items: readonly object[],
+  path: FieldPath,
+  set: Setter,
+): HTMLElement[] {
   const noun = key.slice(0, -1);
   const cards = items.map((item, index) => {
     const title = el("small", { className: "grow" }, `${labelOf(noun)} ${index + 1}`);
@@ -118,7 +129,7 @@ export function itemsFor(key: keyof typeof ITEMS, items: readonly object[], path
 /** A field for each entry of a record, of the kind that its value calls for. */
 export function fieldsFor(
   record: object,
-  path: Path,
+  path: FieldPath,
   set: Setter,
   destinations: readonly string[] = [],
 ): HTMLElement[] {

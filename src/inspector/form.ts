@@ -1,5 +1,5 @@
-import type { Place, Sheet } from "../protocol/chart.ts";
-import type { Features, Properties, Property } from "../world/map.ts";
+import type { MapPlace, Sheet } from "../protocol/wire/inspector.ts";
+import type { Features, Properties, Property } from "../space/map.ts";
 import { button, type Child, el, group, note, swatch } from "./dom.ts";
 import { fieldsFor, itemsFor, labelOf, menu, removeButton, type Setter, textInput } from "./fields.ts";
 import { PLACE_COLORS } from "./palette.ts";
@@ -8,7 +8,7 @@ import { FEATURES, templatesOf, withTemplate } from "./templates.ts";
 /** What the form needs of the editor. */
 export interface Subject {
   /** As it is now, which is not as it was when the form was made. */
-  readonly place: () => Place;
+  readonly place: () => MapPlace;
   readonly set: Setter;
   readonly remove: () => void;
 }

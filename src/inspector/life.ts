@@ -1,6 +1,6 @@
 import { clamp, overlap, type Point } from "../geometry/shapes.ts";
-import type { Chart, Glance } from "../protocol/chart.ts";
-import type { HandoffSight } from "../protocol/survey.ts";
+import type { HandoffSight } from "../protocol/cluster/inspection.ts";
+import type { Chart, Glance } from "../protocol/wire/inspector.ts";
 import { ACCENT, colorOfWorker, DIM, hexOf, INK, PAPER, percent } from "./palette.ts";
 import type { Pen } from "./pen.ts";
 import { REACH_PIXELS } from "./places.ts";

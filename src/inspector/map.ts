@@ -1,5 +1,5 @@
 import { boxAround, grow, overlap } from "../geometry/shapes.ts";
-import type { Chart, Place, PlaceKind } from "../protocol/chart.ts";
+import type { Chart, MapPlace, PlaceKind } from "../protocol/wire/inspector.ts";
 import type { Backdrop } from "./backdrop.ts";
 import { Camera } from "./camera.ts";
 import { button, byId } from "./dom.ts";
@@ -29,7 +29,7 @@ export class MapView {
   chart: Chart | null = null;
   backdrop: Backdrop | null = null;
   life = new Life();
-  places: readonly Place[] = [];
+  places: readonly MapPlace[] = [];
   /** The keys of the places that a search has found, or null without one. */
   found: ReadonlySet<string> | null = null;
   /** A place's key or an entity's id. Only the first has a space in it. */
@@ -59,7 +59,7 @@ export class MapView {
     );
   }
 
-  get chosenPlace(): Place | undefined {
+  get chosenPlace(): MapPlace | undefined {
     return this.places.find(({ key }) => key === this.chosen);
   }
 
@@ -67,7 +67,7 @@ export class MapView {
     return this.chosen?.includes(" ") ? null : this.chosen;
   }
 
-  get shownPlaces(): Place[] {
+  get shownPlaces(): MapPlace[] {
     return this.places.filter(({ kind }) => !this.#hidden.has(LAYER_OF[kind]!));
   }
 

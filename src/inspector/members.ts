@@ -1,6 +1,6 @@
-import type { Glance } from "../protocol/chart.ts";
-import { isGateway } from "../protocol/messages.ts";
-import type { HandoffSight, MemberSight } from "../protocol/survey.ts";
+import type { HandoffSight, MemberSight } from "../protocol/cluster/inspection.ts";
+import { isGateway } from "../protocol/cluster/messages.ts";
+import type { Glance } from "../protocol/wire/inspector.ts";
 import { ask, reasonOf } from "./api.ts";
 import { banner, button, byId, count, el, note, say, swatch, tinted } from "./dom.ts";
 import type { Life } from "./life.ts";

@@ -1,5 +1,5 @@
 import { grow, type Point } from "../geometry/shapes.ts";
-import type { Chart, Glance, Overview, Place } from "../protocol/chart.ts";
+import type { Chart, Glance, MapPlace, Overview } from "../protocol/wire/inspector.ts";
 import { ask } from "./api.ts";
 import { Backdrop } from "./backdrop.ts";
 import { describeNothing, describePlace, EntityDetails } from "./details.ts";
@@ -16,7 +16,7 @@ export interface PageEditor {
   /** Called once a second, if the server has a workshop. */
   refresh(problem: string | null): Promise<void>;
   /** What to show in place of those that are running. */
-  places(running: readonly Place[]): readonly Place[];
+  places(running: readonly MapPlace[]): readonly MapPlace[];
   /** Null while it is not in use. */
   panel(): HTMLElement | null;
 }

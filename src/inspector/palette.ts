@@ -1,5 +1,5 @@
-import type { PlaceKind } from "../protocol/chart.ts";
-import type { Color } from "../world/map.ts";
+import type { PlaceKind } from "../protocol/wire/inspector.ts";
+import type { Color } from "../space/map.ts";
 
 export const INK = "#10151c";
 export const PAPER = "#f4f7fb";

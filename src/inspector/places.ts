@@ -1,5 +1,5 @@
 import { type Box, boxAround, boxOfShape, grow, type Point, type Shape, shapeContains } from "../geometry/shapes.ts";
-import type { Place } from "../protocol/chart.ts";
+import type { MapPlace } from "../protocol/wire/inspector.ts";
 import { ACCENT, hexOf, INK, PLACE_COLORS } from "./palette.ts";
 import type { Pen } from "./pen.ts";
 
@@ -7,31 +7,31 @@ import type { Pen } from "./pen.ts";
 export const REACH_PIXELS = 9;
 
 /** A marker or a portal is a circle without a radius. */
-export function shapeOf({ value }: Place): Shape {
+export function shapeOf({ value }: MapPlace): Shape {
   if ("shape" in value) return value.shape;
   if ("center" in value) return { kind: "circle", x: value.center[0], y: value.center[1], radius: value.radius };
   return { kind: "circle", x: value.x, y: value.y, radius: 0 };
 }
 
-const boxes = new WeakMap<Place, Box>();
+const boxes = new WeakMap<MapPlace, Box>();
 
-export function boxOf(place: Place): Box {
+export function boxOf(place: MapPlace): Box {
   if (!boxes.has(place)) boxes.set(place, boxOfShape(shapeOf(place)));
   return boxes.get(place)!;
 }
 
-export function boxOfAll(places: readonly Place[], entry: Point): Box {
+export function boxOfAll(places: readonly MapPlace[], entry: Point): Box {
   const corners = places.map(boxOf).flatMap(({ minX, minY, maxX, maxY }) => [minX, minY, maxX, maxY]);
   return grow(boxAround([entry.x, entry.y, ...corners]), 64);
 }
 
 /** Smallest first. A boundary is taken by its rim, since it may be around everything. */
-export function placesAt(places: readonly Place[], at: Point, scale: number): Place[] {
-  const size = (place: Place): number => {
+export function placesAt(places: readonly MapPlace[], at: Point, scale: number): MapPlace[] {
+  const size = (place: MapPlace): number => {
     const { minX, minY, maxX, maxY } = boxOf(place);
     return (maxX - minX) * (maxY - minY);
   };
-  const isHit = (place: Place): boolean => {
+  const isHit = (place: MapPlace): boolean => {
     const shape = shapeOf(place);
     if (shape.kind !== "circle") return shapeContains(shape, at.x, at.y);
     const beyond = Math.hypot(at.x - shape.x, at.y - shape.y) - shape.radius;
@@ -40,7 +40,7 @@ export function placesAt(places: readonly Place[], at: Point, scale: number): Pl
   return places.filter(isHit).sort((a, b) => size(a) - size(b));
 }
 
-export function paintPlace(pen: Pen, place: Place, emphasis: "faint" | "plain" | "chosen"): void {
+export function paintPlace(pen: Pen, place: MapPlace, emphasis: "faint" | "plain" | "chosen"): void {
   const [shape, box] = [shapeOf(place), boxOf(place)];
   if (!pen.sees(box)) return;
   const chosen = emphasis === "chosen";

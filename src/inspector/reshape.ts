@@ -1,7 +1,7 @@
-import type { Boundary } from "../boundaries/boundary.ts";
 import type { Outline, Point, Shape } from "../geometry/shapes.ts";
-import type { Place } from "../protocol/chart.ts";
-import { fillBoundary } from "../world/spheres.ts";
+import type { MapPlace } from "../protocol/wire/inspector.ts";
+import type { Boundary } from "../space/boundaries/boundary.ts";
+import { fillBoundary } from "../space/boundaries/checks.ts";
 import { shapeOf } from "./places.ts";
 
 /** How far from a marker the handle for its heading is. */
@@ -12,8 +12,8 @@ const EDGE_PIXELS = 36;
 /** Something to drag. A `minor` one adds a corner. */
 export interface Handle extends Point {
   readonly minor?: boolean;
-  moved(to: Point): Place;
-  removed?(): Place;
+  moved(to: Point): MapPlace;
+  removed?(): MapPlace;
 }
 
 export const rounded = (value: number): number => Number(value.toFixed(3));
@@ -27,21 +27,21 @@ function follow(old: Boundary, next: Boundary): Boundary {
   return { ...next, ...Object.fromEntries(keys.map((key) => [key, is[key]])) };
 }
 
-export function changed(place: Place, fields: object): Place {
-  const next = { ...place, value: { ...place.value, ...fields } } as Place;
+export function changed(place: MapPlace, fields: object): MapPlace {
+  const next = { ...place, value: { ...place.value, ...fields } } as MapPlace;
   return place.kind === "boundary" && next.kind === "boundary"
     ? { ...next, value: follow(place.value, next.value) }
     : next;
 }
 
-function withShape(place: Place, shape: Shape): Place {
+function withShape(place: MapPlace, shape: Shape): MapPlace {
   const { value } = place;
   if ("shape" in value || shape.kind !== "circle") return changed(place, { shape });
   const { x, y, radius } = shape;
   return changed(place, "center" in value ? { center: [x, y, value.center[2]], radius } : { x, y });
 }
 
-export function shifted(place: Place, dx: number, dy: number): Place {
+export function shifted(place: MapPlace, dx: number, dy: number): MapPlace {
   const shape = shapeOf(place);
   const shift = (points: Outline): Outline => points.map((value, i) => rounded(value + (i % 2 ? dy : dx)));
   if (shape.kind === "polygon") return withShape(place, { ...shape, points: shift(shape.points) });
@@ -57,7 +57,7 @@ export function headingTo(from: Point, { x, y }: Point): number {
   return rounded(Math.atan2(y - from.y, x - from.x));
 }
 
-function cornersOf(points: Outline, scale: number, make: (points: Outline) => Place): Handle[] {
+function cornersOf(points: Outline, scale: number, make: (points: Outline) => MapPlace): Handle[] {
   const [corners, middles]: [Handle[], Handle[]] = [[], []];
   for (let i = 0; i < points.length; i += 2) {
     const [x, y, nextX, nextY] = [0, 1, 2, 3].map((step) => points[(i + step) % points.length]!) as [
@@ -66,7 +66,7 @@ function cornersOf(points: Outline, scale: number, make: (points: Outline) => Pl
       number,
       number,
     ];
-    const removed = points.length > 6 ? (): Place => make(points.toSpliced(i, 2)) : undefined;
+    const removed = points.length > 6 ? (): MapPlace => make(points.toSpliced(i, 2)) : undefined;
     corners.push({ x, y, moved: (to) => make(points.toSpliced(i, 2, to.x, to.y)), removed });
     if (Math.hypot(nextX - x, nextY - y) * scale < EDGE_PIXELS) continue;
     const middle = { x: (x + nextX) / 2, y: (y + nextY) / 2, minor: true };
@@ -75,7 +75,7 @@ function cornersOf(points: Outline, scale: number, make: (points: Outline) => Pl
   return [...corners, ...middles];
 }
 
-export function handlesOf(place: Place, scale: number): Handle[] {
+export function handlesOf(place: MapPlace, scale: number): Handle[] {
   const shape = shapeOf(place);
   if (place.kind === "marker") {
     const { x, y, heading } = place.value;
@@ -90,7 +90,7 @@ export function handlesOf(place: Place, scale: number): Handle[] {
       cornersOf(piece, scale, (points) => withShape(place, { ...shape, pieces: shape.pieces.with(index, points) })),
     );
   }
-  const moved = (to: Point): Place => withShape(place, { ...shape, radius: radiusTo(shape, to) });
+  const moved = (to: Point): MapPlace => withShape(place, { ...shape, radius: radiusTo(shape, to) });
   return [0, 1, 2, 3].map((quarter) => {
     const angle = (quarter * Math.PI) / 2;
     return { x: shape.x + Math.cos(angle) * shape.radius, y: shape.y + Math.sin(angle) * shape.radius, moved };

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import type { Place } from "../protocol/chart.ts";
+import type { MapPlace } from "../protocol/wire/inspector.ts";
 import { match } from "./search.ts";
 
-const marsh: Place = {
+const marsh: MapPlace = {
   kind: "zone",
   key: "zone Old Marsh#0",
   source: "map",

@@ -1,6 +1,6 @@
-import type { Place } from "../protocol/chart.ts";
+import type { MapPlace } from "../protocol/wire/inspector.ts";
 
-function entriesOf({ kind, value, source }: Place): [string, unknown][] {
+function entriesOf({ kind, value, source }: MapPlace): [string, unknown][] {
   const { name } = value;
   return Object.entries<unknown>({
     name,
@@ -18,7 +18,7 @@ const textOf = (value: unknown): string => (typeof value === "string" ? value : 
  * Null unless the place meets every term of the query, and else what it met. `name=value` wants a property of that name
  * whose value has that text, and any other term is looked for in names and values alike. Letter case is ignored.
  */
-export function match(place: Place, query: string): string | null {
+export function match(place: MapPlace, query: string): string | null {
   const entries = entriesOf(place).map(([name, value]) => [name, textOf(value)] as const);
   const met: string[] = [];
   for (const term of query.toLowerCase().match(/(?:[^\s"]|"[^"]*"?)+/g) ?? []) {

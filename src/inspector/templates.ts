@@ -1,6 +1,6 @@
-import type { PlaceKind, Sheet } from "../protocol/chart.ts";
-import type { Features, Properties } from "../world/map.ts";
-import { namesIn } from "../zones/settings.ts";
+import type { PlaceKind, Sheet } from "../protocol/wire/inspector.ts";
+import type { Features, Properties } from "../space/map.ts";
+import { namesIn } from "../space/zones/settings.ts";
 
 const plant = { count: 30, minHeight: 3, maxHeight: 6 };
 

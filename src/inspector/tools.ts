@@ -1,6 +1,6 @@
 import { boxAround, boxOutline, type Point, type Shape } from "../geometry/shapes.ts";
-import type { Place, PlaceKind, PlaceValues, Sheet } from "../protocol/chart.ts";
-import { fillBoundary } from "../world/spheres.ts";
+import type { MapPlace, PlaceKind, PlaceValues, Sheet } from "../protocol/wire/inspector.ts";
+import { fillBoundary } from "../space/boundaries/checks.ts";
 import type { MapView } from "./map.ts";
 import { ACCENT, INK, PAPER } from "./palette.ts";
 import type { Pen } from "./pen.ts";
@@ -27,10 +27,10 @@ const CLICK_PIXELS = 24;
 export interface Bench {
   readonly map: MapView;
   /** The chosen place, if it can be changed. */
-  readonly subject: Place | undefined;
+  readonly subject: MapPlace | undefined;
   newKey(): string;
   /** It becomes the chosen one. */
-  put(place: Place, gesture?: object): void;
+  put(place: MapPlace, gesture?: object): void;
   /** A gesture has ended. */
   settle(): void;
   /** A click that no tool wants. */
@@ -71,7 +71,7 @@ export class Tools implements Gestures {
     const bench = this.#bench;
     const start = this.#snap(from);
     const { subject } = bench;
-    let make: ((to: Point) => Place) | undefined = this.#handleAt(from)?.moved;
+    let make: ((to: Point) => MapPlace) | undefined = this.#handleAt(from)?.moved;
     if (this.#corners.length > 0) return null;
     if (this.tool !== "Select") {
       const key = bench.newKey();
@@ -138,7 +138,7 @@ export class Tools implements Gestures {
     return Math.hypot(a.x - b.x, a.y - b.y) * this.#bench.map.camera.scale < REACH_PIXELS;
   }
 
-  #isOver(place: Place, at: Point): boolean {
+  #isOver(place: MapPlace, at: Point): boolean {
     return placesAt([place], at, this.#bench.map.camera.scale).length > 0;
   }
 
@@ -151,7 +151,7 @@ export class Tools implements Gestures {
     return { x: Math.round(x / step) * step + 0, y: Math.round(y / step) * step + 0 };
   }
 
-  #drawn(key: string, from: Point, to: Point): Place {
+  #drawn(key: string, from: Point, to: Point): MapPlace {
     const { dimensions, names } = this.#sheet();
     const radius = radiusTo(from, to);
     const center = [from.x, from.y, 0] as const;
@@ -185,11 +185,11 @@ export class Tools implements Gestures {
     return this.#zone(key, this.tool === "Circle" ? { kind: "circle", ...from, radius } : shape);
   }
 
-  #zone(key: string, shape: Shape): Place {
+  #zone(key: string, shape: Shape): MapPlace {
     return this.#new("zone", key, (name) => ({ name, class: "", priority: 0, shape, features: {}, properties: {} }));
   }
 
-  #new<Kind extends PlaceKind>(kind: Kind, key: string, make: (name: string) => PlaceValues[Kind]): Place<Kind> {
+  #new<Kind extends PlaceKind>(kind: Kind, key: string, make: (name: string) => PlaceValues[Kind]): MapPlace<Kind> {
     const taken = new Set(this.#bench.map.places.flatMap((place) => (place.key === key ? [] : place.value.name)));
     let number = 1;
     while (taken.has(`${kind} ${number}`)) number++;

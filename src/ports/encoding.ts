@@ -18,6 +18,6 @@ export function decode(bytes: Uint8Array): unknown {
   return cbor.decode(new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length));
 }
 
-export function decodeRow({ key, shelf, tag, value }: Row<Uint8Array>): Row {
-  return { key, shelf, tag, value: decode(value) };
+export function decodeRow({ key, indexKey, version, value }: Row<Uint8Array>): Row {
+  return { key, indexKey, version, value: decode(value) };
 }

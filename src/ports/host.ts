@@ -1,5 +1,5 @@
 import type { Peer, PeerEvents } from "./peer.ts";
-import type { Change, Row, ShelfRange, Skip } from "./store.ts";
+import type { Change, IndexRange, Row, Skip } from "./store.ts";
 
 export type Outcome<T = unknown> =
   { readonly ok: true; readonly value: T } | { readonly ok: false; readonly error: string };
@@ -90,8 +90,8 @@ export interface Host {
   send(to: string, packet: unknown): void;
   /** As the methods of `Store`, with null for a rejection. Each calls `done` exactly once. */
   read(keys: readonly string[], done: (rows: (Row | undefined)[] | null) => void): void;
-  list(shelves: readonly string[], done: (rows: Row[] | null) => void, skip?: Skip): void;
-  range(range: ShelfRange, done: (rows: Row[] | null) => void): void;
+  list(indexKeys: readonly string[], done: (rows: Row[] | null) => void, skip?: Skip): void;
+  range(range: IndexRange, done: (rows: Row[] | null) => void): void;
   commit(changes: readonly Change[], done: (conflicts: string[] | null) => void): void;
   /**
    * Runs a hook or a task of the game, which may throw or give a promise. Past the deadline, it has failed: its

@@ -6,9 +6,9 @@ export interface Row<Value = unknown> {
   /** At most 1,300 bytes of UTF-8, with no NUL. */
   readonly key: string;
   /** The one index: rows are listed by shelf. At most 600 bytes of UTF-8, with no NUL. */
-  readonly shelf: string;
+  readonly indexKey: string;
   /** What a commit compares. The writer chooses it, and may keep it the same. */
-  readonly tag: string;
+  readonly version: string;
   readonly value: Value;
 }
 
@@ -22,10 +22,10 @@ export interface Change<Value = unknown> {
 }
 
 /** Says of a row that a listing should leave it out, which saves reading its value. */
-export type Skip = (shelf: string, key: string) => boolean;
+export type Skip = (indexKey: string, key: string) => boolean;
 
 /** The shelves from `first` to `last`, both included, in the order of their bytes. */
-export interface ShelfRange {
+export interface IndexRange {
   readonly first: string;
   readonly last: string;
   /** The most rows to give. */
@@ -36,9 +36,9 @@ export interface Store {
   /** The rows as they were at one moment, no older than any commit that has finished, in any process. */
   read(keys: readonly string[]): Promise<(Row | undefined)[]>;
   /** Every row on these shelves at one such moment, in no particular order. */
-  list(shelves: readonly string[], skip?: Skip): Promise<Row[]>;
+  list(indexKeys: readonly string[], skip?: Skip): Promise<Row[]>;
   /** The first rows on a range of shelves, ordered by shelf. Its cost does not depend on the rows that it leaves out. */
-  range(range: ShelfRange): Promise<Row[]>;
+  range(range: IndexRange): Promise<Row[]>;
   /**
    * Makes all the changes, durably, and gives an empty list; or makes none, and gives the keys (at least one) whose
    * expectation failed. Commits are serialisable. After a rejection the outcome is unknown, and may still be to come.
@@ -50,12 +50,12 @@ export interface Store {
 }
 
 /** Deletes the row, unless it has changed since it was read. */
-export function removeRow({ key, tag }: Pick<Row, "key" | "tag">): Change {
-  return { key, expect: tag, put: null };
+export function removeRow({ key, version }: Pick<Row, "key" | "version">): Change {
+  return { key, expect: version, put: null };
 }
 
 export function without<T extends Row>(rows: T[], skip: Skip | undefined): T[] {
-  return skip ? rows.filter(({ shelf, key }) => !skip(shelf, key)) : rows;
+  return skip ? rows.filter(({ indexKey, key }) => !skip(indexKey, key)) : rows;
 }
 
 /** Puts a listing in an order that is the same everywhere. */

@@ -1,10 +1,10 @@
-import { compareStamps, type Id, RAISE, type Stamp } from "../base/ids.ts";
+import { compareVersions, type Id, type OwnershipVersion, RAISE } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import { type Row, removeRow } from "../ports/store.ts";
-import { type EntityRecord, entityTag, HANDED_OFF, isStored } from "../protocol/entity-rows.ts";
-import type { Offer } from "../protocol/messages.ts";
-import { keyOf, nameIn, type RegionRecord } from "../protocol/rows.ts";
-import { Entity } from "./entity.ts";
+import type { Offer } from "../protocol/cluster/messages.ts";
+import { type EntityRecord, entityVersion, HANDED_OFF, isStored } from "../protocol/rows/entities.ts";
+import { keyOf, nameIn, type RegionRecord } from "../protocol/rows/rows.ts";
+import { RegionEntity } from "./entity.ts";
 import { type Hold, Ledger } from "./ledger.ts";
 import { suspend } from "./publish.ts";
 import type { Region } from "./region.ts";
@@ -33,9 +33,9 @@ export function takeOffer(region: Region, source: string, offer: Offer): void {
 }
 
 /** The source's word that its commit has landed ends a hold, with no need to read the shelf. */
-export function takeFetch(region: Region, landed: (Stamp & { readonly id: Id }) | undefined): void {
+export function takeFetch(region: Region, landed: (OwnershipVersion & { readonly id: Id }) | undefined): void {
   const hold = landed && region.holds.get(landed.id);
-  if (hold && compareStamps(hold, landed) === 0) confirm(region, hold);
+  if (hold && compareVersions(hold, landed) === 0) confirm(region, hold);
   else region.fetching = true;
 }
 
@@ -49,16 +49,16 @@ export function hasTaken(region: Region | undefined, key: string): boolean {
 export function takeShelved(region: Region, rows: readonly Row[], listedMs: number): void {
   const raise = region.listedMs === -Infinity ? RAISE.listedFirst : RAISE.adopted;
   region.listedMs = listedMs;
-  for (const { key, tag, value } of rows) {
+  for (const { key, version, value } of rows) {
     const record = value as EntityRecord;
     const hold = region.holds.get(record.id);
-    if (hold && entityTag(hold) === tag) confirm(region, hold);
+    if (hold && entityVersion(hold) === version) confirm(region, hold);
     else if (region.phase !== "open" || !makeRoom(region, record)) continue;
-    else if (isStored(region.site.rules.catalog, record)) adopt(region, record, tag, raise);
+    else if (isStored(region.site.rules.catalog, record)) adopt(region, record, version, raise);
     else {
       // A transient entity's row goes first, or a crash would bring it back after it had walked on.
       region.leaveTrail(record, region.id);
-      region.ledger.changes.push(removeRow({ key, tag }));
+      region.ledger.changes.push(removeRow({ key, version }));
       region.adopting++;
       region.ledger.afterwards.push(() => {
         region.adopting--;
@@ -85,7 +85,7 @@ export function checkHolds(region: Region, steadyMs: number): void {
  * Whether the entity is held for a source that may have died. If it played on until the takeover, the rollback would
  * cost it those seconds too. A source that only waits for the store still beats, so play goes on then.
  */
-export function isStalled({ site, steadyMs }: Region, { hold }: Entity): boolean {
+export function isStalled({ site, steadyMs }: Region, { hold }: RegionEntity): boolean {
   if (!hold) return false;
   hold.heardMs = Math.max(hold.heardMs, site.heardMs(hold.source, hold.epoch) ?? -Infinity);
   return steadyMs - hold.heardMs > TIMES.silentSourceMs;
@@ -113,7 +113,7 @@ export function discard(region: Region, hold: Hold): void {
 function arrive(region: Region, { record, jumped }: Offer, handoff: Handoff | null): void {
   if (!makeRoom(region, record)) return;
   const { rules, host } = region.site;
-  const entity = new Entity(rules, record, handoff && entityTag(record));
+  const entity = new RegionEntity(rules, record, handoff && entityVersion(record));
   entity.jumped = jumped;
   if (handoff) {
     const { id, generation, hop, source, epoch, serial } = handoff;
@@ -146,7 +146,7 @@ function inquire(region: Region, handoff: Handoff, done: (isOver: boolean) => vo
   region.site.host.read([keyOf.entity(handoff.id), keyOf.region(handoff.source)], (rows) => {
     if (!rows || region.phase === "closed") return;
     const source = rows[1]?.value as RegionRecord | undefined;
-    const shelved = rows[0]?.tag === entityTag(handoff);
+    const shelved = rows[0]?.version === entityVersion(handoff);
     region.fetching ||= shelved;
     done(!shelved && (source?.epoch !== handoff.epoch || source.serial >= handoff.serial));
   });
@@ -166,15 +166,15 @@ function confirm(region: Region, hold: Hold): void {
 }
 
 /** The new generation outranks any copy that an offer gave to an earlier life of this region. */
-function adopt(region: Region, record: EntityRecord, rowTag: string | null, raise: number): void {
-  const entity = new Entity(region.site.rules, { ...record, generation: record.generation + raise }, rowTag);
+function adopt(region: Region, record: EntityRecord, rowVersion: string | null, raise: number): void {
+  const entity = new RegionEntity(region.site.rules, { ...record, generation: record.generation + raise }, rowVersion);
   region.add(entity, "adopt");
   region.touch(entity);
 }
 
 /** Whether this is news to the region. If so, an earlier copy that is still held makes way for it. */
 function makeRoom(region: Region, record: EntityRecord): boolean {
-  const isLater = (known: Stamp | undefined): boolean => !known || compareStamps(record, known) > 0;
+  const isLater = (known: OwnershipVersion | undefined): boolean => !known || compareVersions(record, known) > 0;
   const hold = region.holds.get(record.id);
   if (!hold) return !region.entities.has(record.id) && isLater(region.trails.get(record.id));
   if (isLater(hold)) discard(region, hold);

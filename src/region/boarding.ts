@@ -3,20 +3,20 @@ import { InputError, quote } from "../base/errors.ts";
 import { isId } from "../base/ids.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import { checkKeys, checkRange } from "../base/options.ts";
+import { typeOfEntity } from "../game/catalog.ts";
+import type { RideOptions } from "../game/handlers.ts";
 import type { Position } from "../geometry/spheres.ts";
-import type { Ride } from "../protocol/entity-rows.ts";
-import { typeOfEntity } from "../world/catalog.ts";
-import type { RideOptions } from "../world/handlers.ts";
+import type { Ride } from "../protocol/rows/entities.ts";
 import { hurry } from "./arrivals.ts";
 import { handOff, land } from "./departures.ts";
-import type { Entity } from "./entity.ts";
+import type { RegionEntity } from "./entity.ts";
 import { clear, go, refuse } from "./journeys.ts";
 import { keep } from "./natives.ts";
 import { dismount, seatOf, untie } from "./party.ts";
 import type { Region } from "./region.ts";
 
 /** Throws if the ride makes no sense, and otherwise gives the function that begins it. */
-export function planRide(region: Region, entity: Entity, on: unknown, options: RideOptions): () => void {
+export function planRide(region: Region, entity: RegionEntity, on: unknown, options: RideOptions): () => void {
   if (!isId(on) || on === entity.id) throw new InputError(`a vehicle must be another entity's id, not ${quote(on)}`);
   if (typeOfEntity(region.site.rules.catalog, on)?.movement?.shot)
     throw new InputError("nothing can ride a projectile");
@@ -35,7 +35,7 @@ export function planRide(region: Region, entity: Entity, on: unknown, options: R
 }
 
 /** Takes an entity as far towards its seat as it can go in this tick. It meets the same guards as on a journey. */
-export function board(region: Region, entity: Entity, ride: Ride): void {
+export function board(region: Region, entity: RegionEntity, ride: Ride): void {
   const vehicle = region.entities.get(ride.on);
   const fail = (reason: "full" | "timeout"): void => {
     untie(region, entity);
@@ -51,7 +51,7 @@ export function board(region: Region, entity: Entity, ride: Ride): void {
   }
 }
 
-function isNear({ space }: Region, { body }: Entity, { x, y, z }: Readonly<Position>): boolean {
+function isNear({ space }: Region, { body }: RegionEntity, { x, y, z }: Readonly<Position>): boolean {
   return (
     Math.hypot(x - body.x, y - body.y, Math.sqrt(space.depth) * (z - body.z)) <=
     space.queryRadius + LIMITS.riderOffsetMetres
@@ -59,7 +59,7 @@ function isNear({ space }: Region, { body }: Entity, { x, y, z }: Readonly<Posit
 }
 
 /** The entity goes to its vehicle's region without moving, and comes back by itself if it does not get on. */
-function follow(region: Region, entity: Entity, { on }: Ride): void {
+function follow(region: Region, entity: RegionEntity, { on }: Ride): void {
   const { site, links, id } = region;
   const mirror = site.replica.mirrors.get(on);
   if (mirror?.space !== entity.space || mirror.region === id || !isNear(region, entity, mirror)) return;
@@ -67,7 +67,7 @@ function follow(region: Region, entity: Entity, { on }: Ride): void {
   else if (site.reach(mirror.region) && !links.isFull(mirror.region)) handOff(region, entity, mirror.region);
 }
 
-function mount(region: Region, entity: Entity, vehicle: Entity, ride: Ride): void {
+function mount(region: Region, entity: RegionEntity, vehicle: RegionEntity, ride: Ride): void {
   const to = { space: entity.space, ...seatOf(vehicle.body, ride) };
   const journey = { to, instance: null, remember: false, door: null, untilMs: ride.untilMs! };
   const cleared = clear(region, entity, journey);

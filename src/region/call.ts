@@ -1,14 +1,14 @@
 import { LIMITS, TIMES } from "../base/limits.ts";
-import type { Timer } from "../protocol/entity-rows.ts";
+import type { Timer } from "../protocol/rows/entities.ts";
 import { checkWithin } from "../schema/containers.ts";
 import { type Plain, sameValue } from "../schema/field.ts";
-import type { Entity } from "./entity.ts";
+import type { RegionEntity } from "./entity.ts";
 import type { Region } from "./region.ts";
 
 /** One run of one handler: what it has asked for, none of which has happened yet. */
 export class Call {
   readonly region: Region;
-  readonly entity: Entity;
+  readonly entity: RegionEntity;
   /** None of them can fail. */
   readonly effects: (() => void)[] = [];
   tasks = 0;
@@ -20,7 +20,7 @@ export class Call {
   #changed = false;
   readonly #timer: Timer | undefined;
 
-  constructor(region: Region, entity: Entity, timer?: Timer) {
+  constructor(region: Region, entity: RegionEntity, timer?: Timer) {
     this.#timer = timer;
     this.region = region;
     this.entity = entity;

@@ -1,18 +1,18 @@
 import { InputError } from "../base/errors.ts";
 import type { Point } from "../geometry/shapes.ts";
-import type { Entity } from "./entity.ts";
+import type { RegionEntity } from "./entity.ts";
 import { checkPoint } from "./queries.ts";
 import type { Region } from "./region.ts";
 
 /** Nearer than this, a walker stands still, in place of twitching after what rounding has left. */
 const THERE_METRES = 1e-4;
 
-export function pathTo({ space }: Region, { body, type }: Entity, to: Point): Point[] | undefined {
+export function pathTo({ space }: Region, { body, type }: RegionEntity, to: Point): Point[] | undefined {
   return space.paths.find(body, checkPoint(to), type.radius);
 }
 
 /** The intent that takes a walker one step along its path, or straight at the point if it has none. */
-export function planChase(region: Region, entity: Entity, to: Point): { input: Point; found: boolean } {
+export function planChase(region: Region, entity: RegionEntity, to: Point): { input: Point; found: boolean } {
   const { body, type } = entity;
   const recipe = type.movement?.recipe;
   if (recipe?.kind !== "walk")

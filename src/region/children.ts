@@ -1,17 +1,17 @@
 import type { Id } from "../base/ids.ts";
 import { LIMITS } from "../base/limits.ts";
-import { newRecord } from "../protocol/entity-rows.ts";
-import { typeNamed } from "../world/catalog.ts";
-import type { Scope, SpawnOptions } from "../world/handlers.ts";
-import { planSpawn } from "../world/spawn.ts";
-import { Entity } from "./entity.ts";
+import { typeNamed } from "../game/catalog.ts";
+import type { Scope, SpawnOptions } from "../game/handlers.ts";
+import { planSpawn } from "../game/spawn.ts";
+import { newRecord } from "../protocol/rows/entities.ts";
+import { RegionEntity } from "./entity.ts";
 import { launchFrom } from "./projectiles.ts";
 import type { Region } from "./region.ts";
 
 /** Throws if the entity cannot be spawned, and otherwise gives its id and the function that makes it. */
 export function planChild(
   region: Region,
-  parent: Entity,
+  parent: RegionEntity,
   name: string,
   options: SpawnOptions<Scope, string>,
 ): { id: Id; make: () => void } {
@@ -26,7 +26,7 @@ export function planChild(
   }
   const record = newRecord(region.site.mint(name), home === region.id ? at : here, state, null);
   const make = (): void => {
-    const child = new Entity(rules, { ...record, tick: region.tick }, null);
+    const child = new RegionEntity(rules, { ...record, tick: region.tick }, null);
     if (type.movement?.shot) child.update({ flight: launchFrom(region, parent) });
     if (home !== region.id) child.destination = at;
     // It is stored together with whatever its parent gave up for it, or not at all.

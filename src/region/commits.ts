@@ -1,10 +1,10 @@
 import { TIMES } from "../base/limits.ts";
-import { isNewBeat } from "../base/rhythm.ts";
+import { isNewPeriod } from "../base/rhythm.ts";
 import type { Change } from "../ports/store.ts";
-import { putAlarm } from "../protocol/alarms.ts";
-import { entityTag, putEntity } from "../protocol/entity-rows.ts";
-import { type Parked, putRegion, regionTag, shelfOf } from "../protocol/rows.ts";
-import type { Entity } from "./entity.ts";
+import { putAlarm } from "../protocol/rows/alarms.ts";
+import { entityVersion, putEntity } from "../protocol/rows/entities.ts";
+import { indexKeyOf, type Parked, putRegion, regionVersion } from "../protocol/rows/rows.ts";
+import type { RegionEntity } from "./entity.ts";
 import { commitFenced } from "./fence.ts";
 import { Ledger } from "./ledger.ts";
 import { matesOf } from "./party.ts";
@@ -15,7 +15,7 @@ import { nextWakeMs } from "./timers.ts";
 
 /** All regions keep one rhythm, so a store can group their commits. */
 export function isOnBeat({ nowMs, commitMs }: Region): boolean {
-  return isNewBeat(nowMs, commitMs, TIMES.commitMs);
+  return isNewPeriod(nowMs, commitMs, TIMES.commitMs);
 }
 
 /** Hands the ledger to the store when that is due. */
@@ -25,9 +25,9 @@ export function commitIfDue(region: Region): void {
   if (region.committing || !due || (region.phase === "leaving" && canRelease(region))) return;
   region.commitMs = nowMs;
   region.hurried = false;
-  if (isNewBeat(nowMs, commitMs, TIMES.poseCommitMs)) noteProgress(region);
+  if (isNewPeriod(nowMs, commitMs, TIMES.poseCommitMs)) noteProgress(region);
   if (ledger.size === 0) return;
-  commit(region, shelfOf.awake, null, (landed) => landed || abandon(region));
+  commit(region, indexKeyOf.awake, null, (landed) => landed || abandon(region));
 }
 
 /** Whether everything that the region has could go into one commit now. */
@@ -44,8 +44,8 @@ export function isQuiet({ playerCount, links, letters, mail, ledger, listedMs, r
 /** Stores the whole region, transient entities too, for any worker to go on with. */
 export function release(region: Region, worker: string | undefined, done: () => void): void {
   const cleared = region.condemned && region.entities.size === 0;
-  const bed = region.space.key === null ? shelfOf.dozing : shelfOf.asleep(region.space.name);
-  const shelf = isQuiet(region) ? (cleared ? null : bed) : shelfOf.awake;
+  const bed = region.space.key === null ? indexKeyOf.dozing : indexKeyOf.asleep(region.space.name);
+  const indexKey = isQuiet(region) ? (cleared ? null : bed) : indexKeyOf.awake;
   const heir = worker === undefined ? null : { worker, untilMs: region.nowMs + TIMES.pollMs };
   const parked = { ...region.links.park(), letters: region.letters.park(), heir, ms: region.nowMs };
   for (const entity of region.entities.values()) {
@@ -56,7 +56,7 @@ export function release(region: Region, worker: string | undefined, done: () => 
   if (wakeMs < Infinity) region.ledger.changes.push(putAlarm(region.id, wakeMs, { region: region.id, keys: null }));
   region.trace("release", null);
   close(region);
-  commit(region, shelf, parked, done);
+  commit(region, indexKey, parked, done);
 }
 
 /** Drops a region that is no longer this worker's, with all that it has not committed. */
@@ -76,7 +76,7 @@ function close(region: Region): void {
 }
 
 /** A commit with what is `parked` releases the region. */
-function commit(region: Region, shelf: string | null, parked: Parked | null, done: (landed: boolean) => void): void {
+function commit(region: Region, indexKey: string | null, parked: Parked | null, done: (landed: boolean) => void): void {
   const { ledger, steadyMs, record: before } = region;
   // A vehicle and its riders are stored as of one moment.
   for (const entity of ledger.entities) for (const mate of matesOf(region, entity)) region.touch(mate);
@@ -85,7 +85,7 @@ function commit(region: Region, shelf: string | null, parked: Parked | null, don
   if (!isOnlyProgress(region, changes)) {
     const { epoch, serial, life } = before;
     region.record = { worker: parked ? null : before.worker, epoch, serial: serial + 1, life, parked };
-    changes.unshift(putRegion(region.id, region.record, shelf, regionTag(before)));
+    changes.unshift(putRegion(region.id, region.record, indexKey, regionVersion(before)));
   }
   region.ledger = new Ledger();
   region.committing = true;
@@ -100,10 +100,10 @@ function commit(region: Region, shelf: string | null, parked: Parked | null, don
   });
 }
 
-function save(region: Region, entity: Entity): Change {
+function save(region: Region, entity: RegionEntity): Change {
   entity.saved = Object.assign(entity.record(), { serial: region.record.serial + 1 });
-  const change = putEntity(entity.saved, shelfOf.residents(region.id), entity.rowTag);
-  entity.rowTag = entityTag(entity);
+  const change = putEntity(entity.saved, indexKeyOf.residents(region.id), entity.rowVersion);
+  entity.rowVersion = entityVersion(entity);
   entity.stale = entity.ahead = false;
   return change;
 }

@@ -1,14 +1,22 @@
 import { type Id, typeOfId } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
+import type { Rules } from "../game/rules.ts";
 import type { Host } from "../ports/host.ts";
 import type { Change, Row } from "../ports/store.ts";
-import { type EntityRecord, putEntity } from "../protocol/entity-rows.ts";
-import { buryMail, keyOf, type MailRecord, moveMail, recipientOf, removeMail, shelfOf } from "../protocol/rows.ts";
-import type { Rules } from "../world/rules.ts";
+import { type EntityRecord, putEntity } from "../protocol/rows/entities.ts";
+import {
+  type DurableRecord,
+  indexKeyOf,
+  keyOf,
+  moveDurable,
+  recipientOf,
+  removeDurable,
+  toDeadLetter,
+} from "../protocol/rows/rows.ts";
 import type { Region } from "./region.ts";
 
 interface Carried {
-  readonly mail: MailRecord;
+  readonly mail: DurableRecord;
   readonly sinceMs: number;
   nudgedMs: number;
 }
@@ -17,21 +25,21 @@ interface Carried {
 const ABSENT_MS = 2000;
 const RECIPIENTS_AT_ONCE = 256;
 
-export function wantsReceipt({ world }: Rules, mail: MailRecord, stage: "delivered" | "returned"): boolean {
+export function wantsReceipt({ world }: Rules, mail: DurableRecord, stage: "delivered" | "returned"): boolean {
   return world.behaviours.get(typeOfId(mail.from))?.[stage] !== undefined;
 }
 
 /** For a message that could not be taken: it goes back to its sender if that can take it, or else becomes a dead letter. */
-export function turnBack({ site, shelves, nowMs }: Region, mail: MailRecord, reason: string): Change {
-  if (mail.stage !== "sent") return buryMail(mail, reason, nowMs);
-  if (wantsReceipt(site.rules, mail, "returned")) return moveMail({ ...mail, reason }, shelves.post, "returned");
-  return buryMail({ ...mail, reason }, "its sender has no returned handler", nowMs);
+export function turnBack({ site, indexKeys, nowMs }: Region, mail: DurableRecord, reason: string): Change {
+  if (mail.stage !== "sent") return toDeadLetter(mail, reason, nowMs);
+  if (wantsReceipt(site.rules, mail, "returned")) return moveDurable({ ...mail, reason }, indexKeys.post, "returned");
+  return toDeadLetter({ ...mail, reason }, "its sender has no returned handler", nowMs);
 }
 
 export function reportDeadLetters(host: Host, changes: readonly Change[]): void {
   for (const { put } of changes) {
-    if (put?.shelf !== shelfOf.deadLetters) continue;
-    const { key, from, to, name, reason } = put.value as MailRecord;
+    if (put?.indexKey !== indexKeyOf.deadLetters) continue;
+    const { key, from, to, name, reason } = put.value as DurableRecord;
     host.count("durable_dropped");
     host.log("error", `the durable message ${name} is kept as a dead letter: ${reason}`, { key, from, to });
   }
@@ -54,7 +62,7 @@ export class Courier {
     return this.#carried.size;
   }
 
-  carry(mail: MailRecord): void {
+  carry(mail: DurableRecord): void {
     const steadyMs = this.#region.site.host.steady();
     this.#carried.set(mail.key, { mail, sinceMs: steadyMs, nudgedMs: steadyMs });
     this.#nudge(mail);
@@ -68,7 +76,7 @@ export class Courier {
     const overdue = new Map<Id, Carried[]>();
     this.#carried = new Map([...earlier].filter(([, { sinceMs }]) => sinceMs >= askedMs));
     for (const { key, value } of rows) {
-      const mail = value as MailRecord;
+      const mail = value as DurableRecord;
       const carried = earlier.get(key);
       if (!carried || carried.mail.version < mail.version) {
         this.carry(mail);
@@ -86,7 +94,7 @@ export class Courier {
     if (overdue.size > 0 && !this.#checking) this.#check([...overdue], steadyMs);
   }
 
-  #nudge(mail: MailRecord): void {
+  #nudge(mail: DurableRecord): void {
     if (mail.stage === "orphaned") this.#region.mail.orphaned(mail.key);
     else this.#region.letters.take({ kind: "nudge", key: mail.key, to: recipientOf(mail), hops: 0 });
   }
@@ -100,7 +108,7 @@ export class Courier {
       if (!rows) return;
       overdue.forEach(([id, group], index) => {
         const row = rows[index];
-        if (row?.shelf === shelfOf.offline) this.#keep(row, group);
+        if (row?.indexKey === indexKeyOf.offline) this.#keep(row, group);
         const lost =
           row || replica.mirrors.has(id) ? [] : group.filter(({ sinceMs }) => steadyMs - sinceMs >= ABSENT_MS);
         if (lost.length > 0) this.#turnBack(id, lost);
@@ -109,17 +117,17 @@ export class Courier {
   }
 
   /** The player's hop goes up, so that a login which has not seen these messages fails and looks again. */
-  #keep({ tag, value }: Row, group: readonly Carried[]): void {
+  #keep({ version, value }: Row, group: readonly Carried[]): void {
     const record = value as EntityRecord;
-    const player = putEntity({ ...record, hop: record.hop + 1 }, shelfOf.offline, tag);
-    this.#commit([player, ...group.map(({ mail }) => moveMail(mail, shelfOf.kept(record.id)))]);
+    const player = putEntity({ ...record, hop: record.hop + 1 }, indexKeyOf.offline, version);
+    this.#commit([player, ...group.map(({ mail }) => moveDurable(mail, indexKeyOf.kept(record.id)))]);
   }
 
   #turnBack(id: Id, group: readonly Carried[]): void {
     const region = this.#region;
     const changes = group.map(({ mail }) => {
       if (mail.stage === "sent") return turnBack(region, mail, "its target does not exist");
-      return mail.stage === "returned" ? moveMail(mail, region.shelves.post, "orphaned") : removeMail(mail);
+      return mail.stage === "returned" ? moveDurable(mail, region.indexKeys.post, "orphaned") : removeDurable(mail);
     });
     this.#commit([{ key: keyOf.entity(id), expect: null }, ...changes]);
   }

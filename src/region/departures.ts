@@ -1,11 +1,11 @@
 import { TIMES } from "../base/limits.ts";
 import { NO_STEP } from "../feed/ops.ts";
 import { type Box, boxContains } from "../geometry/shapes.ts";
-import { putAlarm, wakeMsOf } from "../protocol/alarms.ts";
-import { HANDED_OFF, putEntity } from "../protocol/entity-rows.ts";
-import { keyOf, shelfOf } from "../protocol/rows.ts";
+import { putAlarm, wakeMsOf } from "../protocol/rows/alarms.ts";
+import { HANDED_OFF, putEntity } from "../protocol/rows/entities.ts";
+import { indexKeyOf, keyOf } from "../protocol/rows/rows.ts";
 import { hurry } from "./arrivals.ts";
-import type { Entity } from "./entity.ts";
+import type { RegionEntity } from "./entity.ts";
 import { list } from "./listing.ts";
 import { emigrate, keep, vacateSlot } from "./natives.ts";
 import { disband, ridersOf } from "./party.ts";
@@ -16,7 +16,7 @@ import { rescue } from "./rescue.ts";
 import { leaveZones } from "./zones.ts";
 
 /** Hands the entity off, with its riders, if it has walked out of `kept` or has somewhere to travel to. */
-export function depart(region: Region, entity: Entity, kept: Box): void {
+export function depart(region: Region, entity: RegionEntity, kept: Box): void {
   const { body, destination } = entity;
   entity.waiting = false;
   if (entity.involved && entity.where.ride) return;
@@ -47,7 +47,7 @@ export function depart(region: Region, entity: Entity, kept: Box): void {
 }
 
 /** Puts the entity at its destination, if it has one. */
-export function land(region: Region, entity: Entity): void {
+export function land(region: Region, entity: RegionEntity): void {
   const { body, destination } = entity;
   if (!destination) return;
   const { space, x, y, z, heading, pitch = 0, roll = 0, velocity: [vx, vy, vz] = [0, 0, 0] } = destination;
@@ -61,7 +61,7 @@ export function land(region: Region, entity: Entity): void {
   region.touch(entity);
 }
 
-export function handOff(region: Region, entity: Entity, to: string): void {
+export function handOff(region: Region, entity: RegionEntity, to: string): void {
   const { site, ledger } = region;
   keep(region, entity);
   entity.hop++;
@@ -71,7 +71,7 @@ export function handOff(region: Region, entity: Entity, to: string): void {
   const aim = { tick: region.tick, epoch: site.reach(to)?.epoch ?? 0 };
   region.links.send(to, { kind: "offer", record, epoch, serial: serial + 1, jumped: entity.jumped, aim });
   if (entity.stored) {
-    const row = putEntity(record, shelfOf.arrivals(to), entity.rowTag);
+    const row = putEntity(record, indexKeyOf.arrivals(to), entity.rowVersion);
     ledger.changes.push(row);
     // If this worker dies before the offer has arrived, nothing else would wake the next region.
     if (wakeMsOf(site.rules, record) < Infinity) {
@@ -92,7 +92,7 @@ export function handOff(region: Region, entity: Entity, to: string): void {
 }
 
 /** A native that `fades` goes only because nobody is near. */
-export function despawn(region: Region, entity: Entity, fades = false): void {
+export function despawn(region: Region, entity: RegionEntity, fades = false): void {
   runLogout(region, entity);
   leaveZones(region, entity, "despawned");
   if (!entity.present) return;
@@ -103,25 +103,26 @@ export function despawn(region: Region, entity: Entity, fades = false): void {
   }
   vacateSlot(region, entity, fades);
   disband(region, entity);
-  const { rowTag, id } = entity;
-  if (rowTag !== null) region.ledgerOf(entity).changes.push({ key: keyOf.entity(id), expect: rowTag, put: null });
+  const { rowVersion, id } = entity;
+  if (rowVersion !== null)
+    region.ledgerOf(entity).changes.push({ key: keyOf.entity(id), expect: rowVersion, put: null });
   report(region, entity, { end: "despawned" });
   leaveWorld(region, entity, "despawn");
 }
 
 /** For a player that is not held. */
-export function goOffline(region: Region, entity: Entity): void {
+export function goOffline(region: Region, entity: RegionEntity): void {
   disband(region, entity);
   report(region, entity, { end: "left" });
   entity.hop++;
   entity.input = {};
   entity.update({ seats: [] });
   Object.assign(entity.player!, { gateway: null, silentMs: 0 });
-  region.ledger.changes.push(putEntity(entity.record(), shelfOf.offline, entity.rowTag));
+  region.ledger.changes.push(putEntity(entity.record(), indexKeyOf.offline, entity.rowVersion));
   leaveWorld(region, entity, "offline");
 }
 
-function leaveWorld(region: Region, entity: Entity, step: "despawn" | "offline"): void {
+function leaveWorld(region: Region, entity: RegionEntity, step: "despawn" | "offline"): void {
   withdraw(region, entity, step);
   region.remove(entity);
   region.leaveTrail(entity, null);

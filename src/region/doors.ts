@@ -1,16 +1,16 @@
 import { isWorldUrl } from "../base/urls.ts";
-import { carry, fromLocal } from "../portals/geometry.ts";
-import type { Joint } from "../portals/joints.ts";
-import type { Location } from "../world/atlas.ts";
-import { clearanceOf } from "../world/catalog.ts";
-import type { Area } from "../zones/area.ts";
-import type { Entity } from "./entity.ts";
+import { clearanceOf } from "../game/catalog.ts";
+import type { Location } from "../space/atlas.ts";
+import { carry, fromLocal } from "../space/portals/geometry.ts";
+import type { Joint } from "../space/portals/joints.ts";
+import type { Area } from "../space/zones/area.ts";
+import type { RegionEntity } from "./entity.ts";
 import { mayEnter, setOut } from "./journeys.ts";
 import { vehicleOf } from "./party.ts";
 import type { Region } from "./region.ts";
 
 /** A rider opens it for its whole party. */
-export function openDoor(region: Region, opener: Entity, area: Area): void {
+export function openDoor(region: Region, opener: RegionEntity, area: Area): void {
   const { to, portal } = area.door!;
   const entity = vehicleOf(region, opener) ?? opener;
   // The back of a portal is no door.
@@ -29,7 +29,7 @@ export function openDoor(region: Region, opener: Entity, area: Area): void {
 }
 
 /** The rest is up to the player's client. */
-export function showOut(region: Region, entity: Entity, area: Area): void {
+export function showOut(region: Region, entity: RegionEntity, area: Area): void {
   const { player } = entity;
   // Nobody could be counted once they had left.
   if (!player || mayEnter(region, entity, entity.space, { ...area, capacity: null }) !== true) return;
@@ -38,7 +38,7 @@ export function showOut(region: Region, entity: Entity, area: Area): void {
 }
 
 /** Where those on the far side already see the entity, going the way that they see it go. */
-function beyond(region: Region, { body, space, type }: Entity, portal: Joint): Location {
+function beyond(region: Region, { body, space, type }: RegionEntity, portal: Joint): Location {
   const far = portal.far!;
   const { heading, ...point } = carry(body, portal, far);
   const facing = { space, heading, pitch: body.pitch, roll: body.roll };

@@ -1,20 +1,27 @@
 import { Writer } from "../base/bytes.ts";
 import type { Id } from "../base/ids.ts";
-import type { Entry } from "../feed/publisher.ts";
-import type { Body } from "../movement/movement.ts";
-import type { EntityRecord, PlayerRecord, RunningTask, Seat, Timer, Whereabouts } from "../protocol/entity-rows.ts";
-import type { FieldBytes } from "../protocol/fields.ts";
-import type { Aside, Command } from "../protocol/wire.ts";
+import type { FeedEntry } from "../feed/publisher.ts";
+import { type EntityType, typeOfEntity } from "../game/catalog.ts";
+import type { Behaviour } from "../game/handlers.ts";
+import type { Profile } from "../game/profiles.ts";
+import type { Rules } from "../game/rules.ts";
+import type {
+  EntityRecord,
+  PlayerRecord,
+  Reservation,
+  RunningTask,
+  Timer,
+  Whereabouts,
+} from "../protocol/rows/entities.ts";
+import type { Command, ControlMessage } from "../protocol/wire/constants.ts";
+import type { FieldBytes } from "../protocol/wire/fields.ts";
 import type { Plain } from "../schema/field.ts";
 import { carryRemoved, collectRemoved, restoreRemoved } from "../schema/removed.ts";
-import type { Location } from "../world/atlas.ts";
-import { type EntityType, typeOfEntity } from "../world/catalog.ts";
-import type { Behaviour } from "../world/handlers.ts";
-import type { Profile } from "../world/profiles.ts";
-import type { Rules } from "../world/rules.ts";
-import type { Area } from "../zones/area.ts";
-import type { Plan } from "../zones/book.ts";
-import type { Tracker } from "../zones/tracker.ts";
+import type { Location } from "../space/atlas.ts";
+import type { Body } from "../space/movement/movement.ts";
+import type { Area } from "../space/zones/area.ts";
+import type { Tracker } from "../space/zones/tracker.ts";
+import type { ZoneSnapshot } from "../space/zones/zone-set.ts";
 import type { Hold } from "./ledger.ts";
 
 const NO_BEHAVIOUR: Behaviour = {};
@@ -36,7 +43,7 @@ function isInvolved({ journey, ride, riders, seats }: Whereabouts): boolean {
 }
 
 /** A player's side of an entity. Only what a `PlayerRecord` has travels: its gateway repeats the rest. */
-export class Player {
+export class PlayerState {
   readonly user: string;
   login: number;
   session: number;
@@ -50,7 +57,7 @@ export class Player {
   rested: Readonly<Record<string, number>>;
   /** The first has the number `applied + 1`. */
   commands: readonly { readonly command: Command; readonly earlyTicks: number }[] = NONE;
-  asides: Aside[] = [];
+  asides: ControlMessage[] = [];
   kicked: string | null;
   owesLogout: boolean;
   /** As last reported. */
@@ -59,7 +66,7 @@ export class Player {
   notices: string[] = [];
   publicNotices: string[] | null = null;
   /** The seats that have been asked for from here, and the last that was denied. */
-  readonly asking = new Set<Seat>();
+  readonly asking = new Set<Reservation>();
   denial: { venue: string; only: string | null; answer: "full" | "gone"; untilMs: number } | null = null;
   refusedMs = -Infinity;
   earlyTicks = 0;
@@ -100,12 +107,12 @@ export class Player {
 }
 
 /** An entity in the region that owns it. State, input, timers and tasks are replaced and never changed, so a record can share them. */
-export class Entity {
+export class RegionEntity {
   // What every tick reads comes first, so that it is fetched together.
   readonly type: EntityType;
   readonly behaviour: Behaviour;
   readonly body: Body;
-  readonly player: Player | null;
+  readonly player: PlayerState | null;
   /** A field that began as `undefined` would get a new box for each step. */
   tick = 0;
   stepX = 0;
@@ -125,13 +132,13 @@ export class Entity {
   /** Its row is out of date, though only in ways that can wait. */
   stale = false;
   /** The zones that its memberships agree with, and its way through those that matter to it. */
-  plan: Plan | null = null;
+  plan: ZoneSnapshot | null = null;
   tracker: Tracker<Area> | null = null;
   /** Where it goes at the end of this tick. */
   destination: Location | null = null;
   /** It should have left, but its next region cannot take it yet. */
   waiting = false;
-  entry: Entry | null = null;
+  entry: FeedEntry | null = null;
   moved = false;
   jumped = false;
   changedFields: Set<number> | null = null;
@@ -148,7 +155,7 @@ export class Entity {
   tasks: readonly RunningTask[] = [];
 
   /** The tag that its row has once the commits made so far have landed, or null if it has none. */
-  rowTag: string | null;
+  rowVersion: string | null;
   /** What this region or its handoff last wrote to its row, and whether the region's row of progress has something later. */
   saved: EntityRecord | null = null;
   ahead = false;
@@ -162,7 +169,7 @@ export class Entity {
   /** Whether its state holds fields that the game has removed. */
   readonly #hasRemoved: boolean;
 
-  constructor({ catalog, world }: Rules, record: EntityRecord, rowTag: string | null) {
+  constructor({ catalog, world }: Rules, record: EntityRecord, rowVersion: string | null) {
     // By index: an array pattern goes through an iterator, which is slow until this is compiled, and slow to compile.
     const {
       0: x = 0,
@@ -179,7 +186,7 @@ export class Entity {
     this.type = typeOfEntity(catalog, record.id)!;
     this.behaviour = world.behaviours.get(this.type.name) ?? NO_BEHAVIOUR;
     this.body = { x, y, z, heading, pitch, roll, vx, vy, vz };
-    this.player = record.player && new Player(record.player);
+    this.player = record.player && new PlayerState(record.player);
     this.space = record.space;
     this.generation = record.generation;
     this.hop = record.hop;
@@ -190,7 +197,7 @@ export class Entity {
     this.started = record.started;
     this.where = uniform(record.whereabouts);
     this.involved = isInvolved(this.where);
-    this.rowTag = rowTag;
+    this.rowVersion = rowVersion;
     this.schedule(record.timers, record.tasks);
   }
 

@@ -2,19 +2,25 @@ import { Writer } from "../base/bytes.ts";
 import { InputError, quote } from "../base/errors.ts";
 import { isId } from "../base/ids.ts";
 import { checkRange, choices } from "../base/options.ts";
-import { type Layout, shapesFor } from "../feed/hearing.ts";
-import { cellAt } from "../grid/cells.ts";
-import type { Hearers, Shout } from "../protocol/messages.ts";
+import { shapesFor, type ZoneShapes } from "../feed/audiences.ts";
+import { type EntityType, typeOfEntity } from "../game/catalog.ts";
+import type { EventAudience, GameEvent } from "../protocol/cluster/messages.ts";
 import { checkWithin } from "../schema/containers.ts";
-import { type EntityType, typeOfEntity } from "../world/catalog.ts";
-import type { Entity } from "./entity.ts";
+import { cellAt } from "../space/grid/cells.ts";
+import type { RegionEntity } from "./entity.ts";
 import type { Region } from "./region.ts";
 
 const scratch = new Writer();
-const ANYWHERE: Layout = { depth: 0, shapes: [] };
+const ANYWHERE: ZoneShapes = { depth: 0, shapes: [] };
 
 /** The function that sends an event to an `Audience`. */
-export function planEvent(region: Region, entity: Entity, audience: unknown, name: string, given: unknown): () => void {
+export function planEvent(
+  region: Region,
+  entity: RegionEntity,
+  audience: unknown,
+  name: string,
+  given: unknown,
+): () => void {
   const { rules } = region.site;
   const to = hearersOf(region, entity, audience);
   const types = to.kind === "player" ? [typeOfEntity(rules.catalog, to.id)!] : rules.catalog.types;
@@ -28,15 +34,15 @@ export function planEvent(region: Region, entity: Entity, audience: unknown, nam
   if (audience === entity.id) return () => tellOwnClient(region, entity, { forms });
   const { cellMetres, depth } = region.space;
   const cell = to.kind === "near" ? cellAt(to.x, to.y, cellMetres) : undefined;
-  const layout = { depth, shapes: to.kind === "zone" ? shapesFor(to.zone, region.book.plan.areas) : [] };
+  const layout = { depth, shapes: to.kind === "zone" ? shapesFor(to.zone, region.zoneSet.plan.areas) : [] };
   return () => region.site.publisher.shout({ to, forms, tick: region.tick }, layout, region.steadyMs, cell);
 }
 
 /** Sends an event, a notice or an aside to the player's present session. */
 export function tellOwnClient(
   { site, tick, steadyMs }: Region,
-  { id, player }: Entity,
-  content: Pick<Shout, "forms" | "notice" | "aside">,
+  { id, player }: RegionEntity,
+  content: Pick<GameEvent, "forms" | "notice" | "aside">,
 ): void {
   if (!player?.gateway) return;
   const to = { kind: "player", id, session: player.session } as const;
@@ -44,7 +50,7 @@ export function tellOwnClient(
 }
 
 /** Notes where a player is, for the replay of events to its client. */
-export function notePosition({ site, tick, steadyMs }: Region, entity: Entity): void {
+export function notePosition({ site, tick, steadyMs }: Region, entity: RegionEntity): void {
   const { id, type, player, space, body, hop, jumped } = entity;
   if (!player?.gateway || type.events.size === 0) return;
   const point = { space, x: body.x, y: body.y, z: body.z, tick, hop, jumped };
@@ -60,7 +66,11 @@ function formFor({ events }: EntityType, name: string, given: unknown): Uint8Arr
   return scratch.take();
 }
 
-function hearersOf({ site, space: { name: space, viewRadius } }: Region, { body }: Entity, audience: unknown): Hearers {
+function hearersOf(
+  { site, space: { name: space, viewRadius } }: Region,
+  { body }: RegionEntity,
+  audience: unknown,
+): EventAudience {
   const { radius, zone } = (audience ?? {}) as { radius?: unknown; zone?: unknown };
   if (audience === "world") return { kind: audience };
   if (audience === "space") return { kind: audience, space };

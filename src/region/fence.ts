@@ -27,7 +27,7 @@ export function commitFenced(
     });
   const inquire = (conflicts: readonly string[]): void =>
     host.read([key], (rows) => {
-      if (rows) finish(put && rows[0]?.tag === put.tag ? [] : conflicts);
+      if (rows) finish(put && rows[0]?.version === put.version ? [] : conflicts);
       else site.later(TIMES.retryMs, () => inquire(conflicts));
     });
   attempt(false);

@@ -1,14 +1,14 @@
 import { hasPassed } from "../base/deadlines.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import { OP } from "../feed/ops.ts";
-import type { Journey } from "../protocol/entity-rows.ts";
-import type { Location } from "../world/atlas.ts";
-import { clearanceOf } from "../world/catalog.ts";
-import type { Refusal } from "../world/triggers.ts";
-import { Doorkeeper, venueOfArea, venueOfSpace } from "../zones/access.ts";
-import type { Area } from "../zones/area.ts";
+import { clearanceOf } from "../game/catalog.ts";
+import type { Refusal } from "../game/triggers.ts";
+import type { Journey } from "../protocol/rows/entities.ts";
+import type { Location } from "../space/atlas.ts";
+import { capacityOfArea, capacityOfSpace, Guards } from "../space/zones/access.ts";
+import type { Area } from "../space/zones/area.ts";
 import { hurry } from "./arrivals.ts";
-import type { Entity } from "./entity.ts";
+import type { RegionEntity } from "./entity.ts";
 import { keep } from "./natives.ts";
 import { ridersOf, seatOf, untie, vehicleOf } from "./party.ts";
 import { suspend } from "./publish.ts";
@@ -23,7 +23,7 @@ interface Cleared {
   readonly venues: readonly string[];
 }
 
-export function setOut(region: Region, entity: Entity, place: Location, how: Partial<Journey> = {}): void {
+export function setOut(region: Region, entity: RegionEntity, place: Location, how: Partial<Journey> = {}): void {
   const to = region.site.rules.atlas.space(place.space).outsideKeepOut(entity.type, place);
   const untilMs = region.nowMs + TIMES.journeyMs;
   entity.update({ journey: { to, instance: null, remember: null, door: null, untilMs, ...how } });
@@ -31,8 +31,8 @@ export function setOut(region: Region, entity: Entity, place: Location, how: Par
 }
 
 /** The one rule for a zone or a door, however a player comes to it. Tells the player if it says no. */
-export function mayEnter(region: Region, entity: Entity, space: string, area: Area): boolean | "waiting" {
-  const venue = venueOfArea(space, area);
+export function mayEnter(region: Region, entity: RegionEntity, space: string, area: Area): boolean | "waiting" {
+  const venue = capacityOfArea(space, area);
   const passes = area.guard === null || doorkeeperOf(region, entity).admits(area.guard, area.zone);
   const seat = passes && venue && wantSeat(region, entity, venue);
   if (seat === "waiting") return seat;
@@ -42,7 +42,7 @@ export function mayEnter(region: Region, entity: Entity, space: string, area: Ar
 }
 
 /** Takes a journey as far as it can go in this tick. When all is ready, the entity and its riders have destinations. */
-export function travel(region: Region, entity: Entity, journey: Journey): void {
+export function travel(region: Region, entity: RegionEntity, journey: Journey): void {
   const { site } = region;
   const riders = ridersOf(region, entity);
   const party = [entity, ...(riders ?? [])];
@@ -72,7 +72,7 @@ export function travel(region: Region, entity: Entity, journey: Journey): void {
 }
 
 /** Every member must be let in. The first player chooses the instance. */
-function clearParty(region: Region, party: readonly Entity[], journey: Journey): Cleared[] | false | "waiting" {
+function clearParty(region: Region, party: readonly RegionEntity[], journey: Journey): Cleared[] | false | "waiting" {
   const { atlas } = region.site.rules;
   let { space } = journey.to;
   const answers: ReturnType<typeof clear>[] = [];
@@ -90,15 +90,15 @@ function clearParty(region: Region, party: readonly Entity[], journey: Journey):
   );
 }
 
-export function clear(region: Region, entity: Entity, journey: Journey): Cleared | false | "waiting" {
+export function clear(region: Region, entity: RegionEntity, journey: Journey): Cleared | false | "waiting" {
   if (!entity.player) return { to: journey.to, venues: [] };
-  const { rules, books } = region.site;
+  const { rules, zoneSets } = region.site;
   const { to, instance } = journey;
   const target = rules.atlas.space(to.space);
-  const door = journey.door === null ? undefined : region.book.plan.area(journey.door);
+  const door = journey.door === null ? undefined : region.zoneSet.plan.area(journey.door);
   const venues: string[] = [];
   const pass = (space: string, area: Area): boolean | "waiting" => {
-    const venue = venueOfArea(space, area);
+    const venue = capacityOfArea(space, area);
     if (venue) venues.push(venue.name);
     return mayEnter(region, entity, space, area);
   };
@@ -112,7 +112,7 @@ export function clear(region: Region, entity: Entity, journey: Journey): Cleared
     if ((target.isTemplate && key === null) || !doorkeeper.admits(target.options.guard, null)) {
       return refuse(region, entity, "guard", space, null, true);
     }
-    const venue = venueOfSpace(target, key);
+    const venue = capacityOfSpace(target, key);
     const seat = venue ? wantSeat(region, entity, venue) : { space };
     if (seat === "gone" && entity.where.journey) fallBack(region, entity);
     if (seat === "full") return refuse(region, entity, "full", space, null, true);
@@ -121,9 +121,9 @@ export function clear(region: Region, entity: Entity, journey: Journey): Cleared
     space = seat.space;
   }
 
-  const book = books.get(space);
-  if (!book.loaded) return "waiting";
-  for (const area of book.plan.watchedBy(entity.type).at(to.x, to.y)) {
+  const zoneSet = zoneSets.get(space);
+  if (!zoneSet.loaded) return "waiting";
+  for (const area of zoneSet.plan.watchedBy(entity.type).at(to.x, to.y)) {
     const stays = space === entity.space && entity.where.zones.some(({ key }) => key === area.key);
     const answer = stays || area.door !== null || pass(space, area);
     if (answer !== true) return answer;
@@ -132,7 +132,7 @@ export function clear(region: Region, entity: Entity, journey: Journey): Cleared
 }
 
 /** The instance that the player was going back to has closed. */
-function fallBack(region: Region, entity: Entity): void {
+function fallBack(region: Region, entity: RegionEntity): void {
   const { atlas } = region.site.rules;
   const gone = entity.where.journey!.to.space;
   const returns = entity.where.returns.filter(({ space }) => space !== gone);
@@ -140,7 +140,7 @@ function fallBack(region: Region, entity: Entity): void {
   setOut(region, entity, returns.at(-1) ?? atlas.start(clearanceOf(entity.type)), { remember: false });
 }
 
-export function go(region: Region, entity: Entity, journey: Journey, { to, venues }: Cleared): void {
+export function go(region: Region, entity: RegionEntity, journey: Journey, { to, venues }: Cleared): void {
   const { x, y, z, heading, pitch, roll } = entity.body;
   const leaves = to.space !== entity.space;
   entity.update({ journey: null });
@@ -162,7 +162,8 @@ export function go(region: Region, entity: Entity, journey: Journey, { to, venue
   const landed = sphericalDoors?.length ? { x: to.x, y: to.y, z: to.z, ms: region.nowMs } : null;
   entity.update({ returns, seats, landed, arriving: "travelled", ...(leaves ? { zonesAsOfMs: 0 } : {}) });
   if (entity.type.stored) keep(region, entity);
-  if (journey.door !== null && region.book.plan.area(journey.door)?.door?.portal) suspend(region, entity, OP.slipped);
+  if (journey.door !== null && region.zoneSet.plan.area(journey.door)?.door?.portal)
+    suspend(region, entity, OP.slipped);
   entity.destination = to;
   entity.plan = entity.tracker = null;
 }
@@ -170,7 +171,7 @@ export function go(region: Region, entity: Entity, journey: Journey, { to, venue
 /** A player who pushes against a guarded zone hears of it once a second, unless it is `always` to. */
 export function refuse(
   region: Region,
-  entity: Entity,
+  entity: RegionEntity,
   reason: Refusal["reason"],
   name: string,
   area: Area | null,
@@ -185,6 +186,6 @@ export function refuse(
   return false;
 }
 
-function doorkeeperOf({ site }: Region, { id, player, state }: Entity): Doorkeeper {
-  return new Doorkeeper(site.rules, id, player!.user, state, (where, error) => site.blame(where, id, error));
+function doorkeeperOf({ site }: Region, { id, player, state }: RegionEntity): Guards {
+  return new Guards(site.rules, id, player!.user, state, (where, error) => site.blame(where, id, error));
 }

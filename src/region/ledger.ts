@@ -1,11 +1,11 @@
-import type { Id, Stamp } from "../base/ids.ts";
+import type { Id, OwnershipVersion } from "../base/ids.ts";
 import type { Change } from "../ports/store.ts";
-import type { Entity } from "./entity.ts";
+import type { RegionEntity } from "./entity.ts";
 
 /** What must reach the store in one piece. */
 export class Ledger {
   /** Written as they are when the commit is made. */
-  readonly entities = new Set<Entity>();
+  readonly entities = new Set<RegionEntity>();
   readonly changes: Change[] = [];
   /** Called once it has landed. */
   readonly afterwards: (() => void)[] = [];
@@ -33,7 +33,7 @@ export class Ledger {
  * A stored entity that has arrived before its source's commit has landed. It is simulated, but all that it does to the
  * store waits here, and is thrown away with it if that commit never lands.
  */
-export interface Hold extends Stamp {
+export interface Hold extends OwnershipVersion {
   readonly id: Id;
   readonly source: string;
   /** The source's commit. */
@@ -41,7 +41,7 @@ export interface Hold extends Stamp {
   readonly serial: number;
   readonly ledger: Ledger;
   /** The entity, and the stored entities that it has spawned meanwhile. */
-  readonly members: Entity[];
+  readonly members: RegionEntity[];
   checkAtMs: number;
   hurriedMs: number;
   /** When the source was last known to be alive. */

@@ -1,17 +1,17 @@
-import { compareStamps, type Id } from "../base/ids.ts";
+import { compareVersions, type Id } from "../base/ids.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
-import type { EntityRecord } from "../protocol/entity-rows.ts";
-import type { Hint, Letter } from "../protocol/messages.ts";
-import { keyOf, regionOfShelf } from "../protocol/rows.ts";
+import { typeOfEntity } from "../game/catalog.ts";
+import type { EntityMessage, Hint } from "../protocol/cluster/messages.ts";
+import type { EntityRecord } from "../protocol/rows/entities.ts";
+import { keyOf, regionOfIndexKey } from "../protocol/rows/rows.ts";
 import type { Plain } from "../schema/field.ts";
-import { typeOfEntity } from "../world/catalog.ts";
-import type { Entity } from "./entity.ts";
+import type { RegionEntity } from "./entity.ts";
 import type { Region, Trail } from "./region.ts";
 import { runHandler } from "./run.ts";
 import { finishTask } from "./timers.ts";
 
 interface Search {
-  readonly letters: Letter[];
+  readonly letters: EntityMessage[];
   /** Counted from the first time that it is asked for. */
   untilMs: number;
   askAtMs: number;
@@ -20,7 +20,7 @@ interface Search {
 /** Gets each letter to its entity: here, along its trail, by its mirror or a hint, or else by asking everyone and the store. */
 export class Letters {
   readonly #region: Region;
-  #inbox: Letter[] = [];
+  #inbox: EntityMessage[] = [];
   readonly #searches = new Map<Id, Search>();
   #searching = 0;
   /** The oldest first. */
@@ -38,7 +38,7 @@ export class Letters {
     this.take({ kind: "message", key: this.#region.site.mint("letter"), to, hops: 0, name, payload });
   }
 
-  take(letter: Letter): void {
+  take(letter: EntityMessage): void {
     this.#region.corresponding = true;
     if (this.queued < LIMITS.lettersPerRegion) this.#inbox.push(letter);
     else this.#drop(letter, `${LIMITS.lettersPerRegion} messages are waiting in its region`);
@@ -82,11 +82,11 @@ export class Letters {
     for (const letter of this.#endSearch(id)) this.#pass(letter, hint.region);
   }
 
-  park(): Letter[] {
+  park(): EntityMessage[] {
     return [...[...this.#searches.values()].flatMap(({ letters }) => letters), ...this.#inbox];
   }
 
-  #open(entity: Entity, letter: Letter): void {
+  #open(entity: RegionEntity, letter: EntityMessage): void {
     const region = this.#region;
     if (letter.kind === "nudge") region.mail.nudged(entity, letter.key);
     else if (letter.kind === "result") finishTask(region, entity, letter.key, letter.outcome);
@@ -96,7 +96,7 @@ export class Letters {
     }
   }
 
-  #route(letter: Letter): void {
+  #route(letter: EntityMessage): void {
     const { trails, site, id } = this.#region;
     const { to, hops } = letter;
     let search = this.#searches.get(to);
@@ -104,7 +104,7 @@ export class Letters {
       // Two regions' old hints could point at each other, so a hint is good for the first hop only.
       const clues = [trails.get(to), site.replica.mirrors.get(to), hops === 0 ? this.#hints.get(to) : undefined];
       let best: Hint | Trail | undefined;
-      for (const clue of clues) if (clue && (!best || compareStamps(clue, best) > 0)) best = clue;
+      for (const clue of clues) if (clue && (!best || compareVersions(clue, best) > 0)) best = clue;
       // A player that went offline here may be back by now, anywhere.
       const mayBeBack = best?.region === null && typeOfEntity(site.rules.catalog, to)?.player;
       if (best && best.region !== id && !mayBeBack) {
@@ -119,7 +119,7 @@ export class Letters {
     this.#searching++;
   }
 
-  #pass(letter: Letter, to: string): void {
+  #pass(letter: EntityMessage, to: string): void {
     const { links } = this.#region;
     this.#region.corresponding = true;
     if (letter.hops >= LIMITS.letterHops) this.#drop(letter, `it has been forwarded ${LIMITS.letterHops} times`);
@@ -144,14 +144,14 @@ export class Letters {
         const row = rows?.[index];
         if (!row || this.#searches.get(id) !== search || region.phase === "closed") return;
         const { generation, hop } = row.value as EntityRecord;
-        const owner = regionOfShelf(row.shelf);
+        const owner = regionOfIndexKey(row.indexKey);
         if (owner === null) for (const letter of this.#endSearch(id)) this.#drop(letter);
         else this.found(id, { region: owner, generation, hop });
       });
     });
   }
 
-  #endSearch(id: Id): Letter[] {
+  #endSearch(id: Id): EntityMessage[] {
     const { letters } = this.#searches.get(id)!;
     this.#searches.delete(id);
     this.#searching -= letters.length;
@@ -159,7 +159,7 @@ export class Letters {
   }
 
   /** A nudge is repeated and a task has a deadline, so only a message is a loss. Without a cause, its target is not there. */
-  #drop(letter: Letter, cause?: string): void {
+  #drop(letter: EntityMessage, cause?: string): void {
     if (letter.kind !== "message") return;
     const { site, id } = this.#region;
     site.host.count("messages_dropped");

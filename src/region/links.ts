@@ -1,6 +1,6 @@
 import { LIMITS, TIMES } from "../base/limits.ts";
-import type { Items, LinkItem, Taken } from "../protocol/messages.ts";
-import type { Parked } from "../protocol/rows.ts";
+import type { Items, LinkItem, Taken } from "../protocol/cluster/messages.ts";
+import type { Parked } from "../protocol/rows/rows.ts";
 import type { Site } from "./site.ts";
 
 interface Outgoing {

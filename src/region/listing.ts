@@ -1,11 +1,11 @@
 import { TIMES } from "../base/limits.ts";
-import type { Entity } from "./entity.ts";
+import type { RegionEntity } from "./entity.ts";
 import type { Region } from "./region.ts";
 
 /** Has the directory say whether a player is online, and who and where it is. */
 export function list(
   { site, space, steadyMs }: Region,
-  { id, generation, hop, player }: Entity,
+  { id, generation, hop, player }: RegionEntity,
   online: boolean,
 ): void {
   if (!player) return;

@@ -1,14 +1,22 @@
 import { type Id, nobodyOf, typeOfId } from "../base/ids.ts";
 import { LIMITS } from "../base/limits.ts";
+import { typeOfEntity } from "../game/catalog.ts";
+import type { Rules } from "../game/rules.ts";
 import type { Change } from "../ports/store.ts";
-import { putAlarm } from "../protocol/alarms.ts";
-import { buryMail, keyOf, type MailRecord, moveMail, recipientOf, removeMail, shelfOf } from "../protocol/rows.ts";
+import { putAlarm } from "../protocol/rows/alarms.ts";
+import {
+  type DurableRecord,
+  indexKeyOf,
+  keyOf,
+  moveDurable,
+  recipientOf,
+  removeDurable,
+  toDeadLetter,
+} from "../protocol/rows/rows.ts";
 import type { Plain } from "../schema/field.ts";
-import { typeOfEntity } from "../world/catalog.ts";
-import type { Rules } from "../world/rules.ts";
 import { hurry } from "./arrivals.ts";
 import { Courier, reportDeadLetters, turnBack, wantsReceipt } from "./courier.ts";
-import type { Entity } from "./entity.ts";
+import type { RegionEntity } from "./entity.ts";
 import { keep } from "./natives.ts";
 import { homeOfOrphan, returnToDespawned } from "./orphans.ts";
 import type { Region } from "./region.ts";
@@ -24,8 +32,8 @@ export class Mail {
   readonly courier: Courier;
   readonly #region: Region;
   /** By key: the entities that have been nudged, with null for an orphaned message, and the rows that have been read for the next tick. */
-  readonly #nudged = new Map<string, Entity | null>();
-  #ready: { mail: MailRecord; entity: Entity | null }[] = [];
+  readonly #nudged = new Map<string, RegionEntity | null>();
+  #ready: { mail: DurableRecord; entity: RegionEntity | null }[] = [];
   #reading = false;
   /** Handled, though the store may not say so yet. */
   readonly #handled = new Set<string>();
@@ -40,16 +48,16 @@ export class Mail {
     return this.#nudged.size + this.#ready.length > 0 || this.#reading;
   }
 
-  hasRoom(sender: Entity): boolean {
+  hasRoom(sender: RegionEntity): boolean {
     return this.#region.ledgerOf(sender).size + this.courier.size < LIMITS.durablePerRegion;
   }
 
-  send(sender: Entity, to: Id, name: string, payload: Plain, despawning: boolean): void {
+  send(sender: RegionEntity, to: Id, name: string, payload: Plain, despawning: boolean): void {
     const region = this.#region;
     const key = keyOf.mail(region.site.mint("mail"));
     const { x, y, z, heading } = sender.body;
     const origin = { at: { space: sender.space, x, y, z, heading }, state: despawning ? sender.state : null };
-    const mail: MailRecord = {
+    const mail: DurableRecord = {
       key,
       stage: "sent",
       version: 0,
@@ -60,12 +68,16 @@ export class Mail {
       ...(sender.behaviour.returned && { sender: origin }),
     };
     const ledger = region.ledgerOf(sender);
-    ledger.changes.push({ key, expect: null, put: { shelf: shelfOf.post(region.id), tag: "0", value: mail } });
+    ledger.changes.push({
+      key,
+      expect: null,
+      put: { indexKey: indexKeyOf.post(region.id), version: "0", value: mail },
+    });
     ledger.afterwards.push(() => this.courier.carry(mail));
     region.touch(sender);
   }
 
-  nudged(entity: Entity, key: string): void {
+  nudged(entity: RegionEntity, key: string): void {
     const region = this.#region;
     if (entity.stored) {
       this.#nudged.set(key, entity);
@@ -94,7 +106,7 @@ export class Mail {
   /** One read at a time, and none of a handled row, so that no answer is older than the commit that settled it. */
   #read(): void {
     const region = this.#region;
-    const asked: [string, Entity | null][] = [];
+    const asked: [string, RegionEntity | null][] = [];
     for (const [key, entity] of this.#nudged) {
       if (entity?.present && entity.hold) hurry(region, entity.hold);
       else if (asked.length < READS_AT_ONCE) {
@@ -110,18 +122,18 @@ export class Mail {
       this.#reading = false;
       asked.forEach(([, entity], index) => {
         const row = rows?.[2 * index];
-        const mail = row?.value as MailRecord | undefined;
+        const mail = row?.value as DurableRecord | undefined;
         if (!mail || mail.stage === "dead") return;
         // Until the entity has a row, a courier may be returning the message.
         const isDue = entity
           ? rows?.[2 * index + 1] && recipientOf(mail) === entity.id && mail.stage !== "orphaned"
-          : row?.shelf === region.shelves.post && mail.stage === "orphaned";
+          : row?.indexKey === region.indexKeys.post && mail.stage === "orphaned";
         if (isDue) this.#ready.push({ mail, entity });
       });
     });
   }
 
-  #open(entity: Entity, mail: MailRecord): void {
+  #open(entity: RegionEntity, mail: DurableRecord): void {
     const region = this.#region;
     const { key, stage, name } = mail;
     if (!entity.present) {
@@ -139,24 +151,24 @@ export class Mail {
     const done = runHandler(region, entity, handler, where, argument);
     const failure = `${entity.type.name}.${where} ${handler ? "failed" : "has no handler"}`;
     if (done && stage === "sent" && wantsReceipt(rules, mail, "delivered")) {
-      this.#settle(moveMail(mail, region.shelves.post, "delivered"));
-    } else this.#settle(done || stage === "delivered" ? removeMail(mail) : turnBack(region, mail, failure));
+      this.#settle(moveDurable(mail, region.indexKeys.post, "delivered"));
+    } else this.#settle(done || stage === "delivered" ? removeDurable(mail) : turnBack(region, mail, failure));
   }
 
-  #openOrphan(mail: MailRecord): void {
+  #openOrphan(mail: DurableRecord): void {
     const region = this.#region;
     const { site, nowMs } = region;
     const home = homeOfOrphan(site.rules, mail);
     if (home && home.region !== region.id) {
       const alarm = putAlarm(site.mint("alarm"), nowMs, { region: home.region, keys: [mail.key] });
-      this.#settle(moveMail(mail, shelfOf.post(home.region)), alarm);
+      this.#settle(moveDurable(mail, indexKeyOf.post(home.region)), alarm);
       return;
     }
     const failure =
       home && !region.condemned
         ? returnToDespawned(region, mail, home.at, receiptOf(site.rules, mail))
         : "its sender has despawned, and its place is gone";
-    this.#settle(failure === null ? removeMail(mail) : buryMail(mail, failure, nowMs));
+    this.#settle(failure === null ? removeDurable(mail) : toDeadLetter(mail, failure, nowMs));
   }
 
   /** Puts what has become of a message into the commit that has the effects of its handler. */
@@ -167,14 +179,14 @@ export class Mail {
     region.ledger.afterwards.push(() => {
       this.#handled.delete(change.key);
       reportDeadLetters(region.site.host, [change]);
-      if (change.put?.shelf === region.shelves.post) this.courier.carry(change.put.value as MailRecord);
+      if (change.put?.indexKey === region.indexKeys.post) this.courier.carry(change.put.value as DurableRecord);
     });
   }
 }
 
 function receiptOf(
   { catalog }: Rules,
-  { to, name, payload }: MailRecord,
+  { to, name, payload }: DurableRecord,
 ): { to: Id | null; name: string; payload: Plain } {
   const copy = typeOfEntity(catalog, to)?.durable.get(name)?.codec.check(payload) ?? payload;
   return { to: to === nobodyOf(typeOfId(to)) ? null : to, name, payload: copy };

@@ -2,10 +2,6 @@ import { InputError, quote } from "../base/errors.ts";
 import { type Id, isId, nobodyOf } from "../base/ids.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import { checkKeys, checkRange, choices } from "../base/options.ts";
-import type { Point, Shape } from "../geometry/shapes.ts";
-import { checkWithin } from "../schema/containers.ts";
-import type { Codec, Plain } from "../schema/field.ts";
-import type { HeightFunction } from "../terrain/relief.ts";
 import {
   type Catalog,
   clearanceOf,
@@ -13,15 +9,19 @@ import {
   type Payload,
   type PayloadGroup,
   typeOfEntity,
-} from "../world/catalog.ts";
-import type { Notice } from "../world/environment.ts";
-import { checkZone } from "../world/furnish.ts";
-import { checkDirection } from "../world/generators.ts";
-import type { Place, RideOptions, Scope, SpawnOptions } from "../world/handlers.ts";
-import type { TravelOptions, ZoneOptions } from "../world/places.ts";
-import { type Profile, tidyName, tidyProfile } from "../world/profiles.ts";
-import { checkInstanceKey } from "../world/space.ts";
-import { checkAttitude, checkNotTemplate } from "../world/spawn.ts";
+} from "../game/catalog.ts";
+import type { Notice } from "../game/environment.ts";
+import { checkDirection } from "../game/generators.ts";
+import type { Place, RideOptions, Scope, SpawnOptions } from "../game/handlers.ts";
+import type { TravelOptions, ZoneOptions } from "../game/places.ts";
+import { type Profile, tidyName, tidyProfile } from "../game/profiles.ts";
+import { checkAttitude, checkNotTemplate } from "../game/spawn.ts";
+import type { Point, Shape } from "../geometry/shapes.ts";
+import { checkWithin } from "../schema/containers.ts";
+import type { Codec, Plain } from "../schema/field.ts";
+import { checkZone } from "../space/furnish.ts";
+import { checkInstanceKey } from "../space/space.ts";
+import type { HeightFunction } from "../space/terrain/relief.ts";
 import { planRide } from "./boarding.ts";
 import type { Call } from "./call.ts";
 import { planChase } from "./chase.ts";
@@ -113,7 +113,7 @@ export class LiveMe extends Senses {
 
   useDoor(name?: string): boolean {
     const { entity, region } = this.#call.live;
-    const here = region.book.plan.watchedBy(entity.type).at(this.x, this.y);
+    const here = region.zoneSet.plan.watchedBy(entity.type).at(this.x, this.y);
     const door = here.find(({ door, zone }) => door && zone.name === (name ?? zone.name));
     if (door) this.#call.defer(() => openDoor(region, entity, door));
     return door !== undefined;

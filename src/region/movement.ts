@@ -1,10 +1,10 @@
 import { LIMITS, TIMES } from "../base/limits.ts";
 import { boxContains } from "../geometry/shapes.ts";
 import type { Position } from "../geometry/spheres.ts";
-import { advance } from "../movement/advance.ts";
-import { type Body, copyBody } from "../movement/movement.ts";
+import { advance } from "../space/movement/advance.ts";
+import { type Body, copyBody } from "../space/movement/movement.ts";
 import { isStalled } from "./arrivals.ts";
-import type { Entity } from "./entity.ts";
+import type { RegionEntity } from "./entity.ts";
 import { keep } from "./natives.ts";
 import { ridersOf, seatOf } from "./party.ts";
 import { endFlight, flyOn } from "./projectiles.ts";
@@ -20,7 +20,7 @@ type Outcome = readonly Position[] | "stop" | "wait";
 const start: Body = { x: 0, y: 0, z: 0, heading: 0, pitch: 0, roll: 0, vx: 0, vy: 0, vz: 0 };
 
 /** Takes the steps of the ticks that the entity missed, on its way here or because this tick is late. */
-export function makeUp(region: Region, entity: Entity): void {
+export function makeUp(region: Region, entity: RegionEntity): void {
   const missed = region.tick - 1 - entity.tick;
   if (missed === 0) return;
   // One that comes from a worker whose clock is a little ahead rests until this one has caught up.
@@ -28,7 +28,7 @@ export function makeUp(region: Region, entity: Entity): void {
   while (entity.tick < region.tick - 1) step(region, entity);
 }
 
-export function step(region: Region, entity: Entity): void {
+export function step(region: Region, entity: RegionEntity): void {
   if (entity.tick >= region.tick) return;
   entity.tick++;
   if ((entity.involved && entity.where.ride) || !entity.started || !entity.present) return;
@@ -46,7 +46,7 @@ export function step(region: Region, entity: Entity): void {
   } else finish(region, entity, entity.body);
 }
 
-function stepProjectile(region: Region, entity: Entity): void {
+function stepProjectile(region: Region, entity: RegionEntity): void {
   const before = { ...entity.body };
   const { bends, end } = flyOn(region, entity);
   const crossings = probe(region, entity, before.x, before.y);
@@ -60,7 +60,7 @@ function stepProjectile(region: Region, entity: Entity): void {
 }
 
 /** The step counts only if every member may take it. */
-function stepParty(region: Region, vehicle: Entity): void {
+function stepParty(region: Region, vehicle: RegionEntity): void {
   const riders = ridersOf(region, vehicle);
   if (!riders || riders.some((rider) => isStalled(region, rider))) return;
   const party = [vehicle, ...riders];
@@ -84,7 +84,7 @@ function stepParty(region: Region, vehicle: Entity): void {
   if (!barred) tryDoors(region, vehicle, before[0]!, outcome);
 }
 
-function propel(region: Region, entity: Entity, driver?: Entity): Outcome {
+function propel(region: Region, entity: RegionEntity, driver?: RegionEntity): Outcome {
   const { body, type } = entity;
   try {
     if (driver) entity.input = type.input.check(driver.input, true);
@@ -98,7 +98,7 @@ function propel(region: Region, entity: Entity, driver?: Entity): Outcome {
   }
 }
 
-function stay(entity: Entity, before: Readonly<Body>, waiting: boolean): void {
+function stay(entity: RegionEntity, before: Readonly<Body>, waiting: boolean): void {
   const { body } = entity;
   copyBody(body, before);
   if (!waiting) body.vx = body.vy = body.vz = 0;
@@ -106,7 +106,7 @@ function stay(entity: Entity, before: Readonly<Body>, waiting: boolean): void {
 }
 
 /** Takes note of a step from this pose. */
-function note(entity: Entity, { x, y, z, heading, pitch, roll }: Readonly<Body>): void {
+function note(entity: RegionEntity, { x, y, z, heading, pitch, roll }: Readonly<Body>): void {
   const { body } = entity;
   entity.stepX = body.x - x;
   entity.stepY = body.y - y;
@@ -115,12 +115,12 @@ function note(entity: Entity, { x, y, z, heading, pitch, roll }: Readonly<Body>)
   if (turned || body.x !== x || body.y !== y || body.z !== z) entity.moved = entity.stale = true;
 }
 
-function tryDoors(region: Region, entity: Entity, from: Readonly<Position>, outcome: Outcome): void {
-  if (region.book.plan.spheres.length === 0 || typeof outcome !== "object") return;
+function tryDoors(region: Region, entity: RegionEntity, from: Readonly<Position>, outcome: Outcome): void {
+  if (region.zoneSet.plan.spheres.length === 0 || typeof outcome !== "object") return;
   passDoors(region, entity, [from, ...outcome, entity.body]);
 }
 
-function finish(region: Region, entity: Entity, from: Readonly<Position>): void {
+function finish(region: Region, entity: RegionEntity, from: Readonly<Position>): void {
   if (entity.behaviour.hurt) hurt(region, entity, from);
   if (entity.player) lookAhead(region, entity);
   else if (entity.type.stored && (entity.stepX !== 0 || entity.stepY !== 0)) keep(region, entity);

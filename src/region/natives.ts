@@ -1,5 +1,5 @@
-import { keyOf, type SlotRecord, shelfOf } from "../protocol/rows.ts";
-import type { Entity } from "./entity.ts";
+import { indexKeyOf, keyOf, type SlotRecord } from "../protocol/rows/rows.ts";
+import type { RegionEntity } from "./entity.ts";
 import type { Region } from "./region.ts";
 
 /**
@@ -8,7 +8,7 @@ import type { Region } from "./region.ts";
  * its *slot* has a row, which stops the room from spawning it again. Both go into one commit. Only the room's own region
  * inserts a slot's row, and only the entity's owner changes it.
  */
-export function keep(region: Region, entity: Entity): void {
+export function keep(region: Region, entity: RegionEntity): void {
   const { origin } = entity.where;
   if (!origin || origin.kept || !entity.present) return;
   entity.update({ origin: { ...origin, kept: true } });
@@ -17,7 +17,7 @@ export function keep(region: Region, entity: Entity): void {
 }
 
 /** For a native that is despawning. One that only `fades`, because nobody is near, is there when its room next wakes. */
-export function vacateSlot(region: Region, entity: Entity, fades: boolean): void {
+export function vacateSlot(region: Region, entity: RegionEntity, fades: boolean): void {
   const { origin } = entity.where;
   if (!origin?.slot || region.condemned) return;
   const untilMs = origin.regrowMs === null ? null : region.nowMs + origin.regrowMs;
@@ -28,20 +28,20 @@ export function vacateSlot(region: Region, entity: Entity, fades: boolean): void
 }
 
 /** For a native that leaves its space, which may be an instance that closes. Its slot stays taken. */
-export function emigrate(region: Region, entity: Entity): void {
+export function emigrate(region: Region, entity: RegionEntity): void {
   keep(region, entity);
   const { origin } = entity.where;
   vacateSlot(region, entity, false);
   if (origin) entity.update({ origin: { ...origin, slot: null } });
 }
 
-function takeSlot(region: Region, entity: Entity, untilMs: number | null): void {
+function takeSlot(region: Region, entity: RegionEntity, untilMs: number | null): void {
   const slot = entity.where.origin!.slot!;
   const { ledger, rooms } = region;
   ledger.amend({ key: keyOf.slot(slot), expect: null, put: rowOf(region, untilMs) });
   rooms!.awaitCommit(slot);
 }
 
-function rowOf({ space }: Region, untilMs: number | null): { shelf: string; tag: string; value: SlotRecord } {
-  return { shelf: shelfOf.slots(space.name), tag: "", value: { untilMs } };
+function rowOf({ space }: Region, untilMs: number | null): { indexKey: string; version: string; value: SlotRecord } {
+  return { indexKey: indexKeyOf.slots(space.name), version: "", value: { untilMs } };
 }

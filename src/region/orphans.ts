@@ -1,13 +1,13 @@
 import { InputError, messageOf } from "../base/errors.ts";
 import { checkSync } from "../base/sync.ts";
-import { newRecord } from "../protocol/entity-rows.ts";
-import type { MailRecord } from "../protocol/rows.ts";
+import { typeOfEntity } from "../game/catalog.ts";
+import type { Rules } from "../game/rules.ts";
+import { newRecord } from "../protocol/rows/entities.ts";
+import type { DurableRecord } from "../protocol/rows/rows.ts";
 import type { Plain } from "../schema/field.ts";
-import type { Location } from "../world/atlas.ts";
-import { typeOfEntity } from "../world/catalog.ts";
-import type { Rules } from "../world/rules.ts";
+import type { Location } from "../space/atlas.ts";
 import { Call } from "./call.ts";
-import { Entity } from "./entity.ts";
+import { RegionEntity } from "./entity.ts";
 import { LiveMe } from "./me.ts";
 import type { Region } from "./region.ts";
 
@@ -47,7 +47,7 @@ class DespawnedMe extends LiveMe {
 }
 
 /** Where the message was sent from, or the entry of that space if the region has been removed. Null if the space is gone. */
-export function homeOfOrphan({ atlas }: Rules, { sender }: MailRecord): { at: Location; region: string } | null {
+export function homeOfOrphan({ atlas }: Rules, { sender }: DurableRecord): { at: Location; region: string } | null {
   if (!sender || !atlas.has(sender.at.space)) return null;
   const at = atlas.regionOf(sender.at) === undefined ? atlas.start(0, sender.at.space) : sender.at;
   const region = atlas.regionOf(at);
@@ -57,7 +57,7 @@ export function homeOfOrphan({ atlas }: Rules, { sender }: MailRecord): { at: Lo
 /** Runs `returned` for a sender that has despawned, all or nothing. Gives why it failed, or null if it did not. */
 export function returnToDespawned(
   region: Region,
-  { from, sender }: MailRecord,
+  { from, sender }: DurableRecord,
   at: Location,
   receipt: unknown,
 ): string | null {
@@ -65,7 +65,7 @@ export function returnToDespawned(
   const type = typeOfEntity(rules.catalog, from);
   const returned = type && rules.world.behaviours.get(type.name)?.returned;
   if (!returned) return "its sender has no returned handler";
-  const entity = new Entity(rules, newRecord(from, at, sender?.state ?? type.state.initial(), null), null);
+  const entity = new RegionEntity(rules, newRecord(from, at, sender?.state ?? type.state.initial(), null), null);
   entity.present = false;
   const call = new Call(region, entity);
   const knowsState = Boolean(sender?.state);

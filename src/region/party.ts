@@ -1,11 +1,11 @@
 import { TIMES } from "../base/limits.ts";
-import { confine } from "../boundaries/confine.ts";
+import { clearanceOf } from "../game/catalog.ts";
 import { type Attitude, quaternionOf, rotate } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
-import type { Ride } from "../protocol/entity-rows.ts";
-import type { Location } from "../world/atlas.ts";
-import { clearanceOf } from "../world/catalog.ts";
-import type { Entity } from "./entity.ts";
+import type { Ride } from "../protocol/rows/entities.ts";
+import type { Location } from "../space/atlas.ts";
+import { confine } from "../space/boundaries/confine.ts";
+import type { RegionEntity } from "./entity.ts";
 import { setOut } from "./journeys.ts";
 import type { Region } from "./region.ts";
 
@@ -14,32 +14,32 @@ import type { Region } from "./region.ts";
  * one commit, so the store never has them apart. Their offers may still come one by one, so a party that lacks a
  * member stands still. Only a crash that loses a transient member makes it wait in vain.
  */
-const NOBODY: readonly Entity[] = [];
+const NOBODY: readonly RegionEntity[] = [];
 const STEP_OFF_METRES = 8;
 
-export function isRiding({ where }: Entity): boolean {
+export function isRiding({ where }: RegionEntity): boolean {
   return where.ride?.untilMs === null;
 }
 
-export function vehicleOf(region: Region, rider: Entity): Entity | undefined {
+export function vehicleOf(region: Region, rider: RegionEntity): RegionEntity | undefined {
   const vehicle = isRiding(rider) ? region.entities.get(rider.where.ride!.on) : undefined;
   return vehicle?.where.riders.includes(rider.id) ? vehicle : undefined;
 }
 
-function ridersHere(region: Region, vehicle: Entity): readonly Entity[] {
+function ridersHere(region: Region, vehicle: RegionEntity): readonly RegionEntity[] {
   if (vehicle.where.riders.length === 0) return NOBODY;
   const listed = vehicle.where.riders.flatMap((id) => region.entities.get(id) ?? []);
   return listed.filter((rider) => vehicleOf(region, rider) === vehicle);
 }
 
 /** Null while one is missing. */
-export function ridersOf(region: Region, vehicle: Entity): readonly Entity[] | null {
+export function ridersOf(region: Region, vehicle: RegionEntity): readonly RegionEntity[] | null {
   const riders = ridersHere(region, vehicle);
   return riders.length === vehicle.where.riders.length ? riders : null;
 }
 
 /** A rider's vehicle, or a vehicle's riders. */
-export function matesOf(region: Region, entity: Entity): readonly Entity[] {
+export function matesOf(region: Region, entity: RegionEntity): readonly RegionEntity[] {
   const vehicle = vehicleOf(region, entity);
   return vehicle ? [vehicle] : ridersHere(region, entity);
 }
@@ -51,7 +51,7 @@ export function seatOf(vehicle: Omit<Location, "space">, { offset }: Ride): Pose
 }
 
 /** Gives up on a vehicle or a rider that has been missing for too long, or is here and has left the party. */
-export function gather(region: Region, entity: Entity): void {
+export function gather(region: Region, entity: RegionEntity): void {
   const mates = matesOf(region, entity);
   const named = isRiding(entity) ? [entity.where.ride!.on] : entity.where.riders;
   if (mates.length === named.length || entity.hold || mates.some(({ hold }) => hold)) {
@@ -71,7 +71,7 @@ export function gather(region: Region, entity: Entity): void {
 }
 
 /** Ends the entity's ride, or its attempt at one, and leaves it where it is. */
-export function untie(region: Region, rider: Entity): void {
+export function untie(region: Region, rider: RegionEntity): void {
   const [{ ride }, vehicle] = [rider.where, vehicleOf(region, rider)];
   if (!ride) return;
   rider.update({ ride: null });
@@ -83,7 +83,7 @@ export function untie(region: Region, rider: Entity): void {
 }
 
 /** A seat may hang over a wall or a boundary, so the rider ends up as near to it as it could have walked from the vehicle. */
-export function dismount(region: Region, rider: Entity): void {
+export function dismount(region: Region, rider: RegionEntity): void {
   const [riding, vehicle] = [isRiding(rider), vehicleOf(region, rider)];
   const { body, space } = rider;
   const [{ walls }, radius] = [region.space, clearanceOf(rider.type)];
@@ -104,7 +104,7 @@ export function dismount(region: Region, rider: Entity): void {
 }
 
 /** For an entity that is leaving the world. */
-export function disband(region: Region, entity: Entity): void {
+export function disband(region: Region, entity: RegionEntity): void {
   for (const rider of ridersHere(region, entity)) dismount(region, rider);
   dismount(region, entity);
   if (entity.where.riders.length > 0) entity.update({ riders: [] });

@@ -1,13 +1,13 @@
 import { LIMITS, TIMES } from "../base/limits.ts";
+import type { Handler } from "../game/handlers.ts";
+import { fitName, withNameFor } from "../game/names.ts";
+import type { User } from "../game/setup.ts";
 import { decode } from "../ports/encoding.ts";
-import type { Drive, Greeting, Report } from "../protocol/messages.ts";
+import type { Greeting, OwnerUpdate, PlayerInput } from "../protocol/cluster/messages.ts";
 import type { Plain } from "../schema/field.ts";
-import type { Handler } from "../world/handlers.ts";
-import { fitName, withNameFor } from "../world/names.ts";
-import type { User } from "../world/setup.ts";
 import { hurry, isStalled } from "./arrivals.ts";
 import { goOffline } from "./departures.ts";
-import { type Entity, NONE, type Player } from "./entity.ts";
+import { NONE, type PlayerState, type RegionEntity } from "./entity.ts";
 import { list } from "./listing.ts";
 import { report } from "./publish.ts";
 import type { Region } from "./region.ts";
@@ -19,7 +19,7 @@ import { leaveZones, reconcile } from "./zones.ts";
 const ROLL_CALL_MS = 200;
 
 /** Takes the gateways' words, and applies the commands that are due. */
-export function drivePlayers(region: Region, players: readonly Entity[]): void {
+export function drivePlayers(region: Region, players: readonly RegionEntity[]): void {
   callRoll(region, players);
   if (region.drives) takeDrives(region);
   for (const entity of players) {
@@ -37,7 +37,7 @@ export function drivePlayers(region: Region, players: readonly Entity[]): void {
   }
 }
 
-function callRoll({ age, site }: Region, players: readonly Entity[]): void {
+function callRoll({ age, site }: Region, players: readonly RegionEntity[]): void {
   const { tickMs } = site.rules.catalog;
   const ticks = Math.ceil(ROLL_CALL_MS / tickMs);
   if (age % ticks !== 0) return;
@@ -57,7 +57,7 @@ function takeDrives(region: Region): void {
   region.drives = kept.length > 0 ? kept : null;
 }
 
-function takeDrive(region: Region, entity: Entity, drive: Drive): void {
+function takeDrive(region: Region, entity: RegionEntity, drive: PlayerInput): void {
   const player = entity.player!;
   if (!entity.present) return;
   entity.attended = true;
@@ -91,7 +91,13 @@ function takeDrive(region: Region, entity: Entity, drive: Drive): void {
   else player.silentMs = Math.max(player.silentMs, TIMES.silentDriveMs);
 }
 
-function dismiss(region: Region, entity: Entity, drive: Drive, end: Report["end"], kicked: string | null): void {
+function dismiss(
+  region: Region,
+  entity: RegionEntity,
+  drive: PlayerInput,
+  end: OwnerUpdate["end"],
+  kicked: string | null,
+): void {
   const { id, generation, hop, body } = entity;
   region.site.publisher.report(drive.gateway, {
     id,
@@ -112,7 +118,12 @@ function dismiss(region: Region, entity: Entity, drive: Drive, end: Report["end"
   });
 }
 
-function logIn(region: Region, entity: Entity, { login, session, gateway }: Drive, { profile, user }: Greeting): void {
+function logIn(
+  region: Region,
+  entity: RegionEntity,
+  { login, session, gateway }: PlayerInput,
+  { profile, user }: Greeting,
+): void {
   const player = entity.player!;
   const afresh = session !== player.session || !player.gateway;
   // It has zones only if the world was upgraded while it was online.
@@ -131,7 +142,7 @@ function logIn(region: Region, entity: Entity, { login, session, gateway }: Driv
   reconcile(region, entity);
 }
 
-function applyCommands(region: Region, entity: Entity, player: Player): void {
+function applyCommands(region: Region, entity: RegionEntity, player: PlayerState): void {
   let actions = 0;
   let taken = 0;
   const { commands } = player;
@@ -163,7 +174,7 @@ function isEarly({ tick, site }: Region, dueTick: number): boolean {
 }
 
 /** Each use costs an equal share of the rate's seconds, and a player may owe all of them. Tells the client if it says no. */
-function isInTime({ nowMs, site }: Region, { behaviour }: Entity, player: Player, action: string): boolean {
+function isInTime({ nowMs, site }: Region, { behaviour }: RegionEntity, player: PlayerState, action: string): boolean {
   const rate = behaviour.rates?.[action];
   if (!rate) return true;
   const spanMs = 1000 * rate.seconds;
@@ -178,7 +189,7 @@ function isInTime({ nowMs, site }: Region, { behaviour }: Entity, player: Player
   return waitMs <= 0;
 }
 
-function logOut(region: Region, entity: Entity): void {
+function logOut(region: Region, entity: RegionEntity): void {
   if (!entity.present) return;
   rest(entity);
   if (entity.hold) {
@@ -191,7 +202,7 @@ function logOut(region: Region, entity: Entity): void {
 }
 
 /** Runs the `logout` handler, once for each run of `login`. It may despawn the player, which would run it again. */
-export function runLogout(region: Region, entity: Entity): void {
+export function runLogout(region: Region, entity: RegionEntity): void {
   const { player } = entity;
   if (!(player?.gateway || player?.owesLogout) || player.loggedOut) return;
   player.owesLogout = false;
@@ -200,7 +211,7 @@ export function runLogout(region: Region, entity: Entity): void {
 }
 
 /** The `login` handler, made so that the length of a user's name cannot fail it. */
-function fittingNames({ type, behaviour: { login } }: Entity): Handler | undefined {
+function fittingNames({ type, behaviour: { login } }: RegionEntity): Handler | undefined {
   if (!login) return undefined;
   return (me, argument) => {
     // A gateway whose world has no `login` handler yet sends no user.
@@ -212,6 +223,6 @@ function fittingNames({ type, behaviour: { login } }: Entity): Handler | undefin
   };
 }
 
-function rest(entity: Entity): void {
+function rest(entity: RegionEntity): void {
   entity.input = entity.type.input.initial();
 }

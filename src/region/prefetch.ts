@@ -1,4 +1,4 @@
-import type { Entity } from "./entity.ts";
+import type { RegionEntity } from "./entity.ts";
 import type { Region } from "./region.ts";
 
 /** About as many regions or entities as a core's own cache holds. */
@@ -12,7 +12,7 @@ const sink = new Float64Array(1);
  */
 export function prefetch(held: Iterable<Region>): void {
   const regions: Region[] = [];
-  const entities: Entity[] = [];
+  const entities: RegionEntity[] = [];
   let sum = 0;
   for (const region of held) if (regions.push(region) === MOST) break;
   for (const { playerCount, age, timerCount, retired } of regions)

@@ -1,7 +1,7 @@
 import type { Change } from "../ports/store.ts";
-import { type EntityRecord, HANDED_OFF } from "../protocol/entity-rows.ts";
-import type { ProgressRecord, Stride } from "../protocol/progress.ts";
-import type { Entity } from "./entity.ts";
+import { type EntityRecord, HANDED_OFF } from "../protocol/rows/entities.ts";
+import type { ProgressRecord, Stride } from "../protocol/rows/progress.ts";
+import type { RegionEntity } from "./entity.ts";
 import type { Region } from "./region.ts";
 
 const SHELVED_MS = 8000;
@@ -29,8 +29,10 @@ export function putProgress(region: Region, strides: readonly Stride[]): void {
   const { record, progressTag: expect, progressKey: key } = region;
   const value: ProgressRecord = { serial: record.serial + 1, strides };
   const put =
-    strides.length > 0 ? { shelf: region.shelves.progress, tag: `${record.epoch}.${region.age}`, value } : null;
-  region.progressTag = put?.tag ?? null;
+    strides.length > 0
+      ? { indexKey: region.indexKeys.progress, version: `${record.epoch}.${region.age}`, value }
+      : null;
+  region.progressTag = put?.version ?? null;
   if (put || expect !== null) region.ledger.changes.push({ key, expect, put });
 }
 
@@ -46,7 +48,7 @@ function isOverdue({ tick, site }: Region, saved: EntityRecord): boolean {
 }
 
 /** A gateway looks for a player around the place in its own row, so that must stay `near`. */
-function hasOnlyMoved(entity: Entity, saved: EntityRecord, near: number): boolean {
+function hasOnlyMoved(entity: RegionEntity, saved: EntityRecord, near: number): boolean {
   const { body, player } = entity;
   const was = saved.player;
   return (
@@ -68,7 +70,7 @@ function hasOnlyMoved(entity: Entity, saved: EntityRecord, near: number): boolea
   );
 }
 
-function strideOf({ id, generation, hop, tick, player, input, body }: Entity): Stride {
+function strideOf({ id, generation, hop, tick, player, input, body }: RegionEntity): Stride {
   const { x, y, z, heading, vx, vy, vz, pitch, roll } = body;
   const applied = player?.applied ?? 0;
   const silentMs = player?.silentMs ?? 0;

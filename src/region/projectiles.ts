@@ -1,15 +1,15 @@
 import { LIMITS, TIMES } from "../base/limits.ts";
+import type { Hit } from "../game/acting.ts";
+import { typeNamed } from "../game/catalog.ts";
+import type { Scope } from "../game/handlers.ts";
 import { quaternionOf, rotate } from "../geometry/rotation.ts";
 import { type Box, clamp, grow, overlap } from "../geometry/shapes.ts";
 import type { Position } from "../geometry/spheres.ts";
-import { advance } from "../movement/advance.ts";
-import type { Body } from "../movement/movement.ts";
-import type { Flight } from "../protocol/entity-rows.ts";
-import type { Hit } from "../world/acting.ts";
-import { typeNamed } from "../world/catalog.ts";
-import type { Scope } from "../world/handlers.ts";
+import type { Flight } from "../protocol/rows/entities.ts";
+import { advance } from "../space/movement/advance.ts";
+import type { Body } from "../space/movement/movement.ts";
 import { despawn } from "./departures.ts";
-import type { Entity } from "./entity.ts";
+import type { RegionEntity } from "./entity.ts";
 import { vehicleOf } from "./party.ts";
 import { metresApart, otherOf } from "./queries.ts";
 import type { Region } from "./region.ts";
@@ -28,7 +28,7 @@ const OVER_METRES = 1e-3;
 const WALL: Contact = { time: 1, mirror: null };
 
 /** The flight of what this entity shoots now. A projectile passes on whom it spares. */
-export function launchFrom(region: Region, shooter: Entity): Flight {
+export function launchFrom(region: Region, shooter: RegionEntity): Flight {
   const { id, where } = vehicleOf(region, shooter) ?? shooter;
   const spares = shooter.where.flight?.spares ?? [...new Set([shooter.id, id, ...where.riders])];
   return { tick: region.tick, metres: 0, spares };
@@ -38,7 +38,7 @@ export function launchFrom(region: Region, shooter: Entity): Flight {
  * Flies a projectile up to the time of its `tick`, but only as far as the region can see. It may so fall behind in the
  * middle of a step, and then the next region goes on from that very moment: each piece of its path is swept once.
  */
-export function flyOn(region: Region, entity: Entity): Flown {
+export function flyOn(region: Region, entity: RegionEntity): Flown {
   const { site, space, stepContext } = region;
   const { body, type, behaviour, where } = entity;
   const { catalog } = site.rules;
@@ -99,7 +99,7 @@ export function flyOn(region: Region, entity: Entity): Flown {
 }
 
 /** The projectile goes even if its handler throws, so that it cannot hit again. */
-export function endFlight(region: Region, entity: Entity, end: NonNullable<Flown["end"]>): void {
+export function endFlight(region: Region, entity: RegionEntity, end: NonNullable<Flown["end"]>): void {
   const { flight } = entity.where;
   if (end !== "spent") {
     if (flight && end.entity) {
@@ -113,7 +113,7 @@ export function endFlight(region: Region, entity: Entity, end: NonNullable<Flown
 }
 
 /** For a region in which time stands still. What has flown out of everyone's sight is not worth storing. */
-export function isStranded({ site, tick }: Region, { where: { flight } }: Entity): boolean {
+export function isStranded({ site, tick }: Region, { where: { flight } }: RegionEntity): boolean {
   return flight !== undefined && (tick - flight.tick) * site.rules.catalog.tickMs > TIMES.makeUpMs;
 }
 

@@ -1,9 +1,9 @@
 import { Writer } from "../base/bytes.ts";
 import { TIMES } from "../base/limits.ts";
 import { OP } from "../feed/ops.ts";
-import { writeFields } from "../protocol/fields.ts";
-import type { Report } from "../protocol/messages.ts";
-import type { Entity, Player } from "./entity.ts";
+import type { OwnerUpdate } from "../protocol/cluster/messages.ts";
+import { writeFields } from "../protocol/wire/fields.ts";
+import type { PlayerState, RegionEntity } from "./entity.ts";
 import { notePosition, tellOwnClient } from "./events.ts";
 import { isRiding } from "./party.ts";
 import type { Region } from "./region.ts";
@@ -11,7 +11,7 @@ import type { Region } from "./region.ts";
 const scratch = new Writer();
 
 /** Tells the feed, and a player's gateway, how the entity has changed. */
-export function publish(region: Region, entity: Entity): void {
+export function publish(region: Region, entity: RegionEntity): void {
   if (!entity.started) return;
   const { publisher } = region.site;
   const { body, changedFields, type, player } = entity;
@@ -36,14 +36,14 @@ export function publish(region: Region, entity: Entity): void {
   entity.changedFields = null;
 }
 
-function publishFields({ site }: Region, entity: Entity): void {
+function publishFields({ site }: Region, entity: RegionEntity): void {
   const { entry, changedFields, type } = entity;
   const open = changedFields && entity.fieldBytes(0, type.publicCount, changedFields);
   if (entry && open?.length) site.publisher.fields(entry, open);
 }
 
 /** Takes the entity out of the feed. Observers keep it until it enters again, here or elsewhere. */
-export function suspend(region: Region, entity: Entity, op: number = OP.moved): void {
+export function suspend(region: Region, entity: RegionEntity, op: number = OP.moved): void {
   const { entry, body, jumped } = entity;
   announce(region, entity);
   if (entry) region.site.publisher.moved(entry, body, jumped, entity, op);
@@ -51,7 +51,7 @@ export function suspend(region: Region, entity: Entity, op: number = OP.moved): 
 }
 
 /** Takes the entity out of the feed, and out of sight. If it is `leaving` the world, observers get its last changes. */
-export function withdraw(region: Region, entity: Entity, leaving?: "despawn" | "offline"): void {
+export function withdraw(region: Region, entity: RegionEntity, leaving?: "despawn" | "offline"): void {
   const { publisher } = region.site;
   if (leaving) publishFields(region, entity);
   // One that has only just been handed here is still shown by those who saw it leave its last region.
@@ -62,24 +62,28 @@ export function withdraw(region: Region, entity: Entity, leaving?: "despawn" | "
   entity.entry = null;
 }
 
-function announce(region: Region, { entry, player }: Entity): void {
+function announce(region: Region, { entry, player }: RegionEntity): void {
   if (!entry || !player?.publicNotices) return;
   for (const notice of player.publicNotices) region.site.publisher.notice(entry, notice);
   player.publicNotices = null;
 }
 
 /** Whether the next tick has something to do for it. */
-function isPending({ commands, leaving, listAtMs, silentMs }: Player): boolean {
+function isPending({ commands, leaving, listAtMs, silentMs }: PlayerState): boolean {
   return commands.length > 0 || leaving || listAtMs === 0 || silentMs >= TIMES.silentDriveMs;
 }
 
 /** A client needs it to predict any step but a walk's. */
-function keepsVelocity({ type: { movement } }: Entity): boolean {
+function keepsVelocity({ type: { movement } }: RegionEntity): boolean {
   return movement !== null && movement.recipe?.kind !== "walk";
 }
 
 /** The report of a handoff has no fields: it could arrive after the next region's first, which has them all. */
-export function report(region: Region, entity: Entity, last: { to?: string; end?: Report["end"] } | null): void {
+export function report(
+  region: Region,
+  entity: RegionEntity,
+  last: { to?: string; end?: OwnerUpdate["end"] } | null,
+): void {
   const { id, generation, hop, body, type, player, changedFields } = entity;
   if (!player?.gateway) return;
   const { login, applied, earlyTicks, kicked } = player;

@@ -2,13 +2,13 @@ import { InputError, quote } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
 import { checkRange } from "../base/options.ts";
 import type { Mirror } from "../feed/mirror.ts";
+import { typeNamed } from "../game/catalog.ts";
+import type { Other, Scope } from "../game/handlers.ts";
 import type { Point } from "../geometry/shapes.ts";
 import type { Position } from "../geometry/spheres.ts";
-import { cellKey, cellOf } from "../grid/cells.ts";
-import { typeNamed } from "../world/catalog.ts";
-import type { Other, Scope } from "../world/handlers.ts";
-import type { Space } from "../world/space.ts";
-import type { Entity } from "./entity.ts";
+import { cellKey, cellOf } from "../space/grid/cells.ts";
+import type { Space } from "../space/space.ts";
+import type { RegionEntity } from "./entity.ts";
 import type { Region } from "./region.ts";
 
 /**
@@ -17,7 +17,7 @@ import type { Region } from "./region.ts";
  */
 export function near(
   region: Region,
-  asker: Entity,
+  asker: RegionEntity,
   name: string,
   radius: number,
   most: number,

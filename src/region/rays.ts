@@ -1,11 +1,11 @@
 import { InputError, quote } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
 import { checkKeys, checkRange } from "../base/options.ts";
+import type { Aim, Hit, RayOptions } from "../game/acting.ts";
+import { typeNamed } from "../game/catalog.ts";
+import type { Scope } from "../game/handlers.ts";
 import type { Position } from "../geometry/spheres.ts";
-import type { Aim, Hit, RayOptions } from "../world/acting.ts";
-import { typeNamed } from "../world/catalog.ts";
-import type { Scope } from "../world/handlers.ts";
-import type { Entity } from "./entity.ts";
+import type { RegionEntity } from "./entity.ts";
 import { checkPoint, metresApart, otherOf } from "./queries.ts";
 import type { Region } from "./region.ts";
 import { firstContact, isSolid, partWay } from "./sweeps.ts";
@@ -18,7 +18,7 @@ const SLACK_METRES = 1e-6;
 /** The first thing on the line from an entity to a point. */
 export function ray(
   region: Region,
-  asker: Entity,
+  asker: RegionEntity,
   aim: Aim,
   options: RayOptions<string>,
 ): Hit<Scope, string> | undefined {

@@ -1,20 +1,20 @@
-import type { Id, Stamp } from "../base/ids.ts";
+import type { Id, OwnershipVersion } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import type { WatchedCell } from "../feed/mirror.ts";
+import type { Catalog } from "../game/catalog.ts";
+import type { SpaceInfo } from "../game/places.ts";
 import { type Box, boxContains, grow, overlap } from "../geometry/shapes.ts";
-import { LAG_METRES } from "../grid/cells.ts";
-import type { RegionInfo } from "../grid/regions.ts";
-import type { StepContext } from "../movement/movement.ts";
 import type { EntityStep, RegionStep } from "../ports/host.ts";
-import type { Drive } from "../protocol/messages.ts";
-import { keyOf, type RegionRecord, shelfOf } from "../protocol/rows.ts";
-import type { Plot, Terrain } from "../terrain/terrain.ts";
-import type { Catalog } from "../world/catalog.ts";
-import type { SpaceInfo } from "../world/places.ts";
-import type { Space } from "../world/space.ts";
-import type { Book } from "../zones/book.ts";
-import { describeSpace, heightOf } from "../zones/search.ts";
-import type { Entity } from "./entity.ts";
+import type { PlayerInput } from "../protocol/cluster/messages.ts";
+import { indexKeyOf, keyOf, type RegionRecord } from "../protocol/rows/rows.ts";
+import { LAG_METRES } from "../space/grid/cells.ts";
+import type { RegionInfo } from "../space/grid/regions.ts";
+import type { StepContext } from "../space/movement/movement.ts";
+import type { Space } from "../space/space.ts";
+import type { Terrain, TerrainChunk } from "../space/terrain/terrain.ts";
+import { describeSpace, heightOf } from "../space/zones/search.ts";
+import type { ZoneSet } from "../space/zones/zone-set.ts";
+import type { RegionEntity } from "./entity.ts";
 import { type Hold, Ledger } from "./ledger.ts";
 import { Letters } from "./letters.ts";
 import { Links } from "./links.ts";
@@ -24,7 +24,7 @@ import type { Site } from "./site.ts";
 import { Spawners } from "./spawners.ts";
 
 /** What became of an entity that was here. */
-export interface Trail extends Stamp {
+export interface Trail extends OwnershipVersion {
   /** Null if it despawned or went offline. */
   readonly region: string | null;
   /** The commit that says so, and the count of ticks run at the time. */
@@ -64,13 +64,13 @@ export class Region {
   readonly site: Site;
   readonly space: Space;
   readonly square: RegionInfo;
-  readonly shelves: { readonly arrivals: string; readonly post: string; readonly progress: string };
+  readonly indexKeys: { readonly arrivals: string; readonly post: string; readonly progress: string };
   /** An entity stays while it is inside the first of these, waits for a beat inside the second, and for its next region in the third. */
   readonly margin: Box;
   readonly leeway: Box;
   readonly stray: Box;
   readonly stepContext: StepContext;
-  readonly book: Book;
+  readonly zoneSet: ZoneSet;
   readonly info: SpaceInfo;
   /** Its instance has closed, so it only clears itself away. */
   condemned: boolean;
@@ -78,15 +78,15 @@ export class Region {
   retired = false;
   readonly watched: readonly WatchedCell[];
   readonly terrain: Terrain | null;
-  readonly plots: readonly Plot[];
+  readonly plots: readonly TerrainChunk[];
   readonly rooms: LiveRooms | null;
   readonly spawners: Spawners | null;
 
-  readonly entities = new Map<string, Entity>();
+  readonly entities = new Map<string, RegionEntity>();
   playerCount = 0;
   /** These two are null while empty. A small region's tick is mostly a wait for memory, and that saves two visits. */
-  unstarted: Set<Entity> | null = null;
-  drives: { readonly drive: Drive; readonly untilMs: number }[] | null = null;
+  unstarted: Set<RegionEntity> | null = null;
+  drives: { readonly drive: PlayerInput; readonly untilMs: number }[] | null = null;
   readonly holds = new Map<string, Hold>();
   readonly trails = new Map<string, Trail>();
   readonly links: Links;
@@ -141,7 +141,11 @@ export class Region {
     this.site = site;
     this.space = space;
     this.square = square;
-    this.shelves = { arrivals: shelfOf.arrivals(id), post: shelfOf.post(id), progress: shelfOf.progress(id) };
+    this.indexKeys = {
+      arrivals: indexKeyOf.arrivals(id),
+      post: indexKeyOf.post(id),
+      progress: indexKeyOf.progress(id),
+    };
     this.progressKey = keyOf.progress(id);
     this.margin = grow(square.box, space.grid.margin);
     this.leeway = grow(this.margin, space.grid.margin);
@@ -152,11 +156,11 @@ export class Region {
     for (const plot of this.plots) plot.holders++;
     this.stepContext = stepContextOf(space, terrain, site.rules.catalog.tickRate);
     this.rooms = space.rooms && new LiveRooms(this, space.rooms);
-    this.spawners = site.rules.dens.get(space.template)?.length ? new Spawners(this) : null;
+    this.spawners = site.rules.spawnPoints.get(space.template)?.length ? new Spawners(this) : null;
     const seen = sightOf(space, square, site.rules.catalog);
     this.watched = site.replica.watch(space.name, seen, grow(square.box, -2 * space.strayMetres));
-    this.book = site.books.get(space.name);
-    this.info = describeSpace(space, () => this.book.plan, terrain);
+    this.zoneSet = site.zoneSets.get(space.name);
+    this.info = describeSpace(space, () => this.zoneSet.plan, terrain);
     this.condemned = condemned;
     this.record = record;
     this.busyMs = site.host.steady();
@@ -178,23 +182,23 @@ export class Region {
   }
 
   /** Nothing arrives under the ground. */
-  lift({ body, space }: Entity): void {
+  lift({ body, space }: RegionEntity): void {
     if (this.terrain && space === this.space.name) body.z = Math.max(body.z, this.terrain.heightAt(body.x, body.y));
   }
 
-  add(entity: Entity, step: EntityStep): void {
+  add(entity: RegionEntity, step: EntityStep): void {
     if (entity.where.arriving) this.lift(entity);
     this.entities.set(entity.id, entity);
     entity.tally = this;
     this.timerCount += entity.timers.length;
     this.trails.delete(entity.id);
     if (entity.player) this.playerCount++;
-    if (!entity.started) this.unstarted = (this.unstarted ?? new Set<Entity>()).add(entity);
+    if (!entity.started) this.unstarted = (this.unstarted ?? new Set<RegionEntity>()).add(entity);
     this.rooms?.added(entity);
     this.trace(step, entity);
   }
 
-  remove(entity: Entity): void {
+  remove(entity: RegionEntity): void {
     entity.present = false;
     if (this.entities.delete(entity.id) && entity.player) this.playerCount--;
     if (entity.tally) this.timerCount -= entity.timers.length;
@@ -204,20 +208,20 @@ export class Region {
     this.ledgerOf(entity).entities.delete(entity);
   }
 
-  leaveTrail({ id, generation, hop }: Stamp & { id: Id }, region: string | null): void {
+  leaveTrail({ id, generation, hop }: OwnershipVersion & { id: Id }, region: string | null): void {
     this.trails.set(id, { generation, hop, region, serial: this.record.serial + 1, age: this.age });
   }
 
-  ledgerOf(entity: Entity): Ledger {
+  ledgerOf(entity: RegionEntity): Ledger {
     return entity.hold?.ledger ?? this.ledger;
   }
 
   /** Puts the entity in the next commit. */
-  touch(entity: Entity): void {
+  touch(entity: RegionEntity): void {
     if (entity.stored && entity.present) this.ledgerOf(entity).entities.add(entity);
   }
 
-  trace(kind: RegionStep | EntityStep, entity: (Stamp & { id: Id }) | null, detail?: string): void {
+  trace(kind: RegionStep | EntityStep, entity: (OwnershipVersion & { id: Id }) | null, detail?: string): void {
     if (!this.site.host.trace) return;
     const { id, generation, hop } = entity ?? {};
     this.site.host.trace({ kind, region: this.id, epoch: this.record.epoch, id, generation, hop, detail });

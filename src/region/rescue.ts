@@ -1,8 +1,8 @@
 import { InputError } from "../base/errors.ts";
 import { TIMES } from "../base/limits.ts";
+import { clearanceOf } from "../game/catalog.ts";
 import { clamp, grow } from "../geometry/shapes.ts";
-import { clearanceOf } from "../world/catalog.ts";
-import type { Entity } from "./entity.ts";
+import type { RegionEntity } from "./entity.ts";
 import { setOut } from "./journeys.ts";
 import type { Region } from "./region.ts";
 
@@ -12,7 +12,7 @@ const REGIONS_TRIED = 16;
  * Sends an entity whose ground has been removed to the nearest region: just over the edge if that is close, and
  * otherwise to its landing. One that is refused there tries the next.
  */
-export function rescue(region: Region, entity: Entity): void {
+export function rescue(region: Region, entity: RegionEntity): void {
   const { body, space, where } = entity;
   if (where.journey || region.steadyMs - entity.rescuedMs < TIMES.retryMs) return;
   const { grid, strayMetres } = region.space;

@@ -1,13 +1,13 @@
 import { messageOf, quote } from "../base/errors.ts";
 import { TIMES } from "../base/limits.ts";
 import { type Row, removeRow } from "../ports/store.ts";
-import { JUST_SPAWNED, newRecord } from "../protocol/entity-rows.ts";
-import { keyOf, type SlotRecord } from "../protocol/rows.ts";
-import { type Cell, nameOfCell } from "../rooms/compass.ts";
-import type { Rooms } from "../rooms/rooms.ts";
-import type { Blueprint, Native } from "../rooms/types.ts";
+import { JUST_SPAWNED, newRecord } from "../protocol/rows/entities.ts";
+import { keyOf, type SlotRecord } from "../protocol/rows/rows.ts";
+import { type Cell, nameOfCell } from "../space/rooms/compass.ts";
+import type { Rooms } from "../space/rooms/rooms.ts";
+import type { Blueprint, GeneratedEntity } from "../space/rooms/types.ts";
 import { despawn } from "./departures.ts";
-import { Entity } from "./entity.ts";
+import { RegionEntity } from "./entity.ts";
 import type { Region } from "./region.ts";
 import { roomsAround, Wakers } from "./wakers.ts";
 
@@ -41,9 +41,9 @@ export class LiveRooms {
   readonly #filled = new Set<string>();
   readonly #unsettled = new Set<string>();
   /** The natives that go when nobody is near. */
-  readonly #fading = new Set<Entity>();
+  readonly #fading = new Set<RegionEntity>();
   #roomsInTurn: Iterator<LiveRoom> = [].values();
-  #nativesInTurn: Iterator<Entity> = [].values();
+  #nativesInTurn: Iterator<RegionEntity> = [].values();
   #reading = false;
 
   constructor(region: Region, rooms: Rooms) {
@@ -56,14 +56,14 @@ export class LiveRooms {
     return this.live.size + this.#wanted.size + this.#fading.size + this.#wakers.size === 0;
   }
 
-  added(entity: Entity): void {
+  added(entity: RegionEntity): void {
     const { origin } = entity.where;
     this.#wakers.add(entity);
     if (origin?.slot) this.#fading.add(entity);
     if (origin?.kept === false) this.#filled.add(origin.slot!);
   }
 
-  removed(entity: Entity): void {
+  removed(entity: RegionEntity): void {
     const { origin } = entity.where;
     this.#wakers.remove(entity);
     this.#fading.delete(entity);
@@ -135,7 +135,7 @@ export class LiveRooms {
     this.#due.delete(room);
   }
 
-  #visitNative(entity: Entity): void {
+  #visitNative(entity: RegionEntity): void {
     const { origin, journey } = entity.where;
     if (!origin?.slot || (origin.kept && entity.type.stored)) this.#fading.delete(entity);
     else if (entity.hold || journey || entity.destination) return;
@@ -144,7 +144,7 @@ export class LiveRooms {
   }
 
   /** Within the margin, it may stand in a neighbour's room, which is as good as the one of this region beside it. */
-  #isWatched({ body }: Entity): boolean {
+  #isWatched({ body }: RegionEntity): boolean {
     const { minX, minY, maxX, maxY } = this.#region.square.box;
     const [x, y] = [Math.min(Math.max(body.x, minX), maxX - 1), Math.min(Math.max(body.y, minY), maxY - 1)];
     return this.live.has(nameOfCell(this.#rooms.cellAt({ x, y, z: body.z })));
@@ -179,17 +179,22 @@ export class LiveRooms {
   }
 
   /** The slot is taken. Once its time is up, its row is deleted, and then the room is looked at again. */
-  #wait(room: LiveRoom, { regrowMs }: Native, { key, tag, value: { untilMs } }: Row<SlotRecord>, slot: string): void {
+  #wait(
+    room: LiveRoom,
+    { regrowMs }: GeneratedEntity,
+    { key, version, value: { untilMs } }: Row<SlotRecord>,
+    slot: string,
+  ): void {
     const { nowMs, steadyMs, ledger } = this.#region;
     if (untilMs === null || nowMs < untilMs) {
       room.checkMs = Math.min(room.checkMs, steadyMs + waitFor(untilMs, regrowMs, nowMs));
       return;
     }
-    ledger.amend(removeRow({ key, tag }));
+    ledger.amend(removeRow({ key, version }));
     this.awaitCommit(slot);
   }
 
-  #spawn({ blueprint }: LiveRoom, { type, x, y, heading, state, regrowMs }: Native, slot: string): void {
+  #spawn({ blueprint }: LiveRoom, { type, x, y, heading, state, regrowMs }: GeneratedEntity, slot: string): void {
     const region = this.#region;
     const { site, space, tick } = region;
     const { size } = this.#rooms;
@@ -202,10 +207,10 @@ export class LiveRooms {
     };
     const whereabouts = { ...JUST_SPAWNED, origin: { slot, regrowMs, kept: false } };
     const record = { ...newRecord(site.mint(type), at, state, null), tick, whereabouts };
-    region.add(new Entity(site.rules, record, null), "spawn");
+    region.add(new RegionEntity(site.rules, record, null), "spawn");
   }
 
-  #slotOf({ name }: LiveRoom, { slot }: Native): string {
+  #slotOf({ name }: LiveRoom, { slot }: GeneratedEntity): string {
     return `${this.#region.space.name}@${name}/${slot}`;
   }
 }

@@ -1,9 +1,9 @@
 import { checkSync } from "../base/sync.ts";
-import type { Timer } from "../protocol/entity-rows.ts";
-import type { Handler } from "../world/handlers.ts";
+import type { Handler } from "../game/handlers.ts";
+import type { Timer } from "../protocol/rows/entities.ts";
 import { Call } from "./call.ts";
 import { despawn } from "./departures.ts";
-import type { Entity } from "./entity.ts";
+import type { RegionEntity } from "./entity.ts";
 import { LiveMe } from "./me.ts";
 import { keep } from "./natives.ts";
 import type { Region } from "./region.ts";
@@ -12,7 +12,7 @@ import { reconcile } from "./zones.ts";
 /** Runs game code for an entity, all or nothing. Gives whether there was a handler and it succeeded. A timer's has that `timer`. */
 export function runHandler(
   region: Region,
-  entity: Entity,
+  entity: RegionEntity,
   handler: Handler | undefined,
   name: string,
   argument?: unknown,

@@ -1,13 +1,13 @@
 import type { Id } from "../base/ids.ts";
+import type { Aim, Hit, RayOptions } from "../game/acting.ts";
+import type { Room } from "../game/generators.ts";
+import type { Other, Scope } from "../game/handlers.ts";
+import type { SpaceInfo } from "../game/places.ts";
+import type { Directory, Profile } from "../game/profiles.ts";
 import type { Point } from "../geometry/shapes.ts";
 import type { Plain } from "../schema/field.ts";
-import type { Aim, Hit, RayOptions } from "../world/acting.ts";
-import type { Room } from "../world/generators.ts";
-import type { Other, Scope } from "../world/handlers.ts";
-import type { Zone } from "../world/map.ts";
-import type { SpaceInfo } from "../world/places.ts";
-import type { Directory, Profile } from "../world/profiles.ts";
-import { environmentAt } from "../zones/environment.ts";
+import type { Zone } from "../space/map.ts";
+import { environmentAt } from "../space/zones/environment.ts";
 import type { Call } from "./call.ts";
 import { pathTo } from "./chase.ts";
 import { isRiding } from "./party.ts";
@@ -56,10 +56,10 @@ export class Senses {
   get environment(): Plain {
     const {
       site,
-      book,
+      zoneSet,
       space: { rooms },
     } = this.#call.region;
-    return environmentAt(site.rules.catalog, book.plan, this.x, this.y, rooms?.get(rooms.cellAt(this))?.features);
+    return environmentAt(site.rules.catalog, zoneSet.plan, this.x, this.y, rooms?.get(rooms.cellAt(this))?.features);
   }
 
   get room(): Room | null {

@@ -2,17 +2,17 @@ import type { Id } from "../base/ids.ts";
 import type { History } from "../feed/history.ts";
 import type { Publisher } from "../feed/publisher.ts";
 import type { Replica } from "../feed/replica.ts";
+import type { Directory } from "../game/profiles.ts";
+import type { Rules } from "../game/rules.ts";
 import type { Box } from "../geometry/shapes.ts";
 import type { Host, Work } from "../ports/host.ts";
-import type { RunningTask } from "../protocol/entity-rows.ts";
-import type { ListingNews, RegionMessage } from "../protocol/messages.ts";
-import type { Terrain } from "../terrain/terrain.ts";
-import type { Directory } from "../world/profiles.ts";
-import type { Rules } from "../world/rules.ts";
-import type { Space } from "../world/space.ts";
-import type { Venue, VenueAnswer } from "../zones/access.ts";
-import type { Book } from "../zones/book.ts";
-import type { Entity } from "./entity.ts";
+import type { ListingNews, RegionMessage } from "../protocol/cluster/messages.ts";
+import type { RunningTask } from "../protocol/rows/entities.ts";
+import type { Space } from "../space/space.ts";
+import type { Terrain } from "../space/terrain/terrain.ts";
+import type { Capacity, CapacityAnswer } from "../space/zones/access.ts";
+import type { ZoneSet } from "../space/zones/zone-set.ts";
+import type { RegionEntity } from "./entity.ts";
 
 /** All that a region has of its worker. */
 export interface Site {
@@ -25,9 +25,9 @@ export interface Site {
   readonly history: History | null;
   /** Whether every worker has answered for all the cells that have been asked of it. */
   isFed(): boolean;
-  readonly books: {
-    get(space: string): Book;
-    load(space: string, done: (book: Book | null) => void): void;
+  readonly zoneSets: {
+    get(space: string): ZoneSet;
+    load(space: string, done: (zoneSet: ZoneSet | null) => void): void;
     /** Tells everyone that the space's zones have changed. */
     announce(space: string): void;
   };
@@ -39,14 +39,14 @@ export interface Site {
     announce(space: string, plots: readonly string[]): void;
   };
   readonly listings: { readonly directory: Directory; assert(claim: Omit<ListingNews, "ms">): void };
-  readonly venues: { request(venue: Venue, id: Id, done: (answer: VenueAnswer) => void): void };
+  readonly venues: { request(venue: Capacity, id: Id, done: (answer: CapacityAnswer) => void): void };
   mint(prefix: string): Id;
   /** The life and epoch of a region that a live worker holds. Without one, the region is asked for. */
   reach(region: string): { readonly life: number; readonly epoch: number } | undefined;
   /** When the last beat came from the worker that holds a region at this epoch, if one is known to. */
   heardMs(region: string, epoch: number): number | undefined;
   /** For the inspector, if anyone is looking. */
-  handedOff(entity: Entity, from: string, to: string): void;
+  handedOff(entity: RegionEntity, from: string, to: string): void;
   /** Lost if nobody holds the region. */
   tell(message: RegionMessage): void;
   /** Asks every worker. The one that has the entity answers `found`. */

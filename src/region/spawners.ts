@@ -1,16 +1,16 @@
 import { hasPassed } from "../base/deadlines.ts";
 import type { Id } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
+import { typeNamed } from "../game/catalog.ts";
 import { boxContains } from "../geometry/shapes.ts";
 import type { Row } from "../ports/store.ts";
-import { JUST_SPAWNED, newRecord, putEntity } from "../protocol/entity-rows.ts";
-import { type DenRecord, keyOf, shelfOf } from "../protocol/rows.ts";
-import { typeNamed } from "../world/catalog.ts";
-import type { Den } from "../world/spawners.ts";
+import { JUST_SPAWNED, newRecord, putEntity } from "../protocol/rows/entities.ts";
+import { indexKeyOf, keyOf, type SpawnPointRecord } from "../protocol/rows/rows.ts";
+import type { SpawnPoint } from "../space/spawners.ts";
 import type { Region } from "./region.ts";
 
 interface Watch {
-  readonly den: Den;
+  readonly den: SpawnPoint;
   readonly key: string;
   /** Whom its row named when it was last read. */
   tenant: Id | null;
@@ -58,14 +58,14 @@ export class Spawners {
 
   #watch(): Watch[] {
     const { site, space, square } = this.#region;
-    return (site.rules.dens.get(space.template) ?? [])
+    return (site.rules.spawnPoints.get(space.template) ?? [])
       .filter(({ home }) => boxContains(square.box, home.x, home.y))
       .map((den) => ({ den, key: keyOf.slot(`${space.name}@@${den.name}`), tenant: null, checkMs: 0 }));
   }
 
   #review(watch: Watch, found: ReadonlyMap<string, Row>): void {
     const { nowMs, steadyMs } = this.#region;
-    const row = found.get(watch.key) as Row<DenRecord> | undefined;
+    const row = found.get(watch.key) as Row<SpawnPointRecord> | undefined;
     const { tenant = null, untilMs = 0 } = row?.value ?? {};
     if (tenant !== watch.tenant) Object.assign(watch, { tenant, checkMs: 0 });
     else if (tenant && found.has(keyOf.entity(tenant))) return;
@@ -74,13 +74,13 @@ export class Spawners {
     else this.#write(watch, row, this.#spawn(watch.den), 0);
   }
 
-  #spawn({ type, home }: Den): Id {
+  #spawn({ type, home }: SpawnPoint): Id {
     const region = this.#region;
     const { site, space, ledger, tick } = region;
     const state = typeNamed(site.rules.catalog, type).state.check({});
     const whereabouts = { ...JUST_SPAWNED, origin: { slot: null, regrowMs: null, kept: true } };
     const record = { ...newRecord(site.mint(type), { space: space.name, ...home }, state, null), tick, whereabouts };
-    ledger.changes.push(putEntity(record, shelfOf.arrivals(region.id), null));
+    ledger.changes.push(putEntity(record, indexKeyOf.arrivals(region.id), null));
     ledger.afterwards.push(() => {
       region.fetching = true;
     });
@@ -89,10 +89,10 @@ export class Spawners {
 
   #write(watch: Watch, before: Row | undefined, tenant: Id | null, untilMs: number): void {
     const { ledger, space, nowMs, steadyMs } = this.#region;
-    const value: DenRecord = { tenant, untilMs };
-    const put = { shelf: shelfOf.slots(space.name), tag: tenant ?? String(untilMs), value };
+    const value: SpawnPointRecord = { tenant, untilMs };
+    const put = { indexKey: indexKeyOf.slots(space.name), version: tenant ?? String(untilMs), value };
     watch.checkMs = Infinity;
-    ledger.changes.push({ key: watch.key, expect: before?.tag ?? null, put });
+    ledger.changes.push({ key: watch.key, expect: before?.version ?? null, put });
     ledger.afterwards.push(() => Object.assign(watch, { tenant, checkMs: steadyMs + untilMs - nowMs }));
   }
 }

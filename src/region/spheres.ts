@@ -1,18 +1,18 @@
 import { hasPassed } from "../base/deadlines.ts";
 import { isWorldUrl } from "../base/urls.ts";
-import { damageAlong } from "../boundaries/damage.ts";
+import { clearanceOf } from "../game/catalog.ts";
 import { attitudeOf, compose, quaternionOf, rotate } from "../geometry/rotation.ts";
 import { chord, fromCenter, legBetween, type Position } from "../geometry/spheres.ts";
-import { clearanceOf } from "../world/catalog.ts";
-import type { Area } from "../zones/area.ts";
+import { damageAlong } from "../space/boundaries/damage.ts";
+import type { Area } from "../space/zones/area.ts";
 import { showOut } from "./doors.ts";
-import type { Entity } from "./entity.ts";
+import type { RegionEntity } from "./entity.ts";
 import { setOut } from "./journeys.ts";
 import type { Region } from "./region.ts";
 import { runHandler } from "./run.ts";
 
 /** Hurts an entity for the step that it has just taken beyond a damage boundary. */
-export function hurt(region: Region, entity: Entity, from: Readonly<Position>): void {
+export function hurt(region: Region, entity: RegionEntity, from: Readonly<Position>): void {
   const { behaviour, body, type, where } = entity;
   const damage = damageAlong(region.space.confinesOf(type).boundaries, from, body, region.stepContext.dt);
   if (!damage) return;
@@ -22,13 +22,13 @@ export function hurt(region: Region, entity: Entity, from: Readonly<Position>): 
 }
 
 /** Opens the first spherical door that the entity flew into along this path. One that it began in stays shut. */
-export function passDoors(region: Region, entity: Entity, path: readonly Readonly<Position>[]): void {
+export function passDoors(region: Region, entity: RegionEntity, path: readonly Readonly<Position>[]): void {
   const { journey, landed } = entity.where;
   if (journey || entity.destination || !entity.present) return;
   for (let index = 1; index < path.length; index++) {
     const leg = legBetween(path[index - 1]!, path[index]!);
     let [first, nearest]: [Area | null, number] = [null, Infinity];
-    for (const area of region.book.plan.spheres) {
+    for (const area of region.zoneSet.plan.spheres) {
       const sphere = area.door!.sphere!;
       if (fromCenter(sphere, leg.from) <= sphere.radius) continue;
       const [enters = -1] = chord(sphere, leg) ?? [];
@@ -45,7 +45,7 @@ export function passDoors(region: Region, entity: Entity, path: readonly Readonl
 }
 
 /** The velocity is taken now, since the entity flies on while its journey is being prepared, and may bounce. */
-function passThrough(region: Region, entity: Entity, area: Area): void {
+function passThrough(region: Region, entity: RegionEntity, area: Area): void {
   const { door, key, zone } = area;
   const { atlas } = region.site.rules;
   const { body, type, space, player, where } = entity;

@@ -1,11 +1,11 @@
 import { InputError, quote } from "../base/errors.ts";
-import { beyond, type Direction, OFFSETS } from "../rooms/compass.ts";
-import type { Entity } from "./entity.ts";
+import { beyond, type Direction, OFFSETS } from "../space/rooms/compass.ts";
+import type { RegionEntity } from "./entity.ts";
 import { setOut } from "./journeys.ts";
 import type { Region } from "./region.ts";
 
 /** The function that takes an entity to the middle of the next room, or null if it cannot go that way now. */
-export function planStep(region: Region, entity: Entity, direction: Direction): (() => void) | null {
+export function planStep(region: Region, entity: RegionEntity, direction: Direction): (() => void) | null {
   const { rooms, name: space, template } = region.space;
   if (!rooms) throw new InputError(`the space ${quote(template)} has no rooms`);
   const { body, where, destination } = entity;
@@ -18,7 +18,7 @@ export function planStep(region: Region, entity: Entity, direction: Direction): 
 }
 
 /** For an entity whose step has taken it over the edge of a wrapping space: it sets out for the other side. */
-export function wrapAround(region: Region, entity: Entity): boolean {
+export function wrapAround(region: Region, entity: RegionEntity): boolean {
   const { rooms, name: space } = region.space;
   const { x, y, z, heading, pitch, roll, vx, vy, vz } = entity.body;
   const from = rooms?.cellAt(entity.body);

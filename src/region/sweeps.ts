@@ -1,14 +1,14 @@
 import type { Mirror } from "../feed/mirror.ts";
+import type { EntityType } from "../game/catalog.ts";
 import { timeToReach } from "../geometry/contact.ts";
 import { boxAround, grow } from "../geometry/shapes.ts";
 import type { Position } from "../geometry/spheres.ts";
-import { cellKey, eachCell } from "../grid/cells.ts";
-import { castOnGround } from "../terrain/cast.ts";
-import type { EntityType } from "../world/catalog.ts";
+import { cellKey, eachCell } from "../space/grid/cells.ts";
+import { castOnGround } from "../space/terrain/cast.ts";
 import type { Region } from "./region.ts";
 
 /** A disc, or in three dimensions a sphere, that moves in a straight line. */
-export interface Sweep {
+export interface SweepQuery {
   readonly from: Readonly<Position>;
   readonly to: Readonly<Position>;
   readonly radius: number;
@@ -31,7 +31,7 @@ const first: Position = { x: 0, y: 0, z: 0 };
 const last: Position = { x: 0, y: 0, z: 0 };
 
 /** What a sweep meets first. Of two at once, a wall comes before an entity, and the lower id before the higher. */
-export function firstContact(region: Region, sweep: Sweep): Contact | null {
+export function firstContact(region: Region, sweep: SweepQuery): Contact | null {
   const { site, space, terrain } = region;
   const { from, to, radius, types, ignore, height, ticks } = sweep;
   const raised = ({ x, y, z }: Readonly<Position>): Position => ({ x, y, z: z + height });

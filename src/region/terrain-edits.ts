@@ -1,19 +1,19 @@
 import { InputError, quote } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Point, Shape } from "../geometry/shapes.ts";
-import { keyOf, shelfOf } from "../protocol/rows.ts";
-import { editsIn, type PatchEdit } from "../terrain/edits.ts";
-import type { HeightFunction } from "../terrain/relief.ts";
-import { SQUARES } from "../terrain/tiles.ts";
-import { checkShape } from "../world/furnish.ts";
-import type { Entity } from "./entity.ts";
+import { indexKeyOf, keyOf } from "../protocol/rows/rows.ts";
+import { checkShape } from "../space/furnish.ts";
+import { editsIn, type PatchEdit } from "../space/terrain/edits.ts";
+import type { HeightFunction } from "../space/terrain/relief.ts";
+import { SQUARES } from "../space/terrain/tiles.ts";
+import type { RegionEntity } from "./entity.ts";
 import type { Region } from "./region.ts";
 import { nextEditMs } from "./zone-edits.ts";
 
 /** Throws if the edit cannot be made, and otherwise gives the function that makes it. */
 export function planTerrainEdit(
   region: Region,
-  entity: Entity,
+  entity: RegionEntity,
   where: Shape | Point,
   how: "set" | "add",
   value: number | HeightFunction,
@@ -29,8 +29,8 @@ export function planTerrainEdit(
     for (const edit of edits) {
       const plot = terrain.plotNameAt(edit.column * SQUARES, edit.row * SQUARES);
       const put = {
-        shelf: shelfOf.terrainEdits(space.name, plot),
-        tag: "",
+        indexKey: indexKeyOf.terrainEdits(space.name, plot),
+        version: "",
         value: { ...edit, ms } satisfies PatchEdit,
       };
       ledger.changes.push({ key: keyOf.terrainEdit(site.mint("edit")), expect: null, put });

@@ -1,10 +1,10 @@
 import { TIMES } from "../base/limits.ts";
-import type { RegionMessage } from "../protocol/messages.ts";
+import type { RegionMessage } from "../protocol/cluster/messages.ts";
 import { checkHolds, isStalled, takeFetch, takeOffer } from "./arrivals.ts";
 import { board } from "./boarding.ts";
 import { commitIfDue, isOnBeat } from "./commits.ts";
 import { depart, despawn } from "./departures.ts";
-import type { Entity } from "./entity.ts";
+import type { RegionEntity } from "./entity.ts";
 import { travel } from "./journeys.ts";
 import { makeUp, step } from "./movement.ts";
 import { gather } from "./party.ts";
@@ -43,7 +43,7 @@ export function runTick(region: Region, tick: number, steadyMs: number): void {
   region.tick = tick;
   region.steadyMs = steadyMs;
   region.nowMs = Math.round(tick * region.site.rules.catalog.tickMs);
-  region.book.used = true;
+  region.zoneSet.used = true;
   region.retired = region.space.grid.lacks(region.id);
   region.sighted ||=
     region.age > 0 && (region.site.isFed() || region.age * region.site.rules.catalog.tickMs > TIMES.pollMs);
@@ -65,7 +65,7 @@ export function runTick(region: Region, tick: number, steadyMs: number): void {
   commitIfDue(region);
 }
 
-function proceed(region: Region, entity: Entity): void {
+function proceed(region: Region, entity: RegionEntity): void {
   const { journey, ride, riders } = entity.where;
   if (ride || riders.length > 0) gather(region, entity);
   if (!entity.started || isStalled(region, entity)) return;
@@ -93,7 +93,7 @@ function catchUp(region: Region): void {
 
 function simulate(region: Region): void {
   const { entities, running, nowMs, stepContext } = region;
-  const players: Entity[] = [];
+  const players: RegionEntity[] = [];
   for (const entity of entities.values()) {
     if (entity.player) players.push(entity);
     if ((region.condemned && !entity.player) || (!running && isStranded(region, entity))) despawn(region, entity);

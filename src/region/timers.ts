@@ -1,11 +1,11 @@
 import { TIMES } from "../base/limits.ts";
 import type { Outcome } from "../ports/host.ts";
-import { wakeMsOf } from "../protocol/alarms.ts";
-import type { Entity } from "./entity.ts";
+import { wakeMsOf } from "../protocol/rows/alarms.ts";
+import type { RegionEntity } from "./entity.ts";
 import type { Region } from "./region.ts";
 import { runHandler } from "./run.ts";
 
-function wakeMsOfEntity({ site }: Region, { id, where, started, timers, tasks }: Entity): number {
+function wakeMsOfEntity({ site }: Region, { id, where, started, timers, tasks }: RegionEntity): number {
   return wakeMsOf(site.rules, { id, whereabouts: where, started, timers, tasks });
 }
 
@@ -19,7 +19,7 @@ export function nextWakeMs(region: Region): number {
 }
 
 /** Fires what was due when the tick began, earliest first. With no player near, that leaves out what may wait. */
-export function fireTimers(region: Region, entity: Entity): void {
+export function fireTimers(region: Region, entity: RegionEntity): void {
   if (!region.running && wakeMsOfEntity(region, entity) > region.nowMs) return;
   const waiting = region.running ? undefined : entity.behaviour.lazyTimers;
   const due = entity.timers
@@ -43,7 +43,7 @@ export function fireTimers(region: Region, entity: Entity): void {
 }
 
 /** Does nothing if the task has finished already. */
-export function finishTask(region: Region, entity: Entity, key: string, outcome: Outcome): void {
+export function finishTask(region: Region, entity: RegionEntity, key: string, outcome: Outcome): void {
   const task = entity.tasks.find((each) => each.key === key);
   if (!task || !entity.present) return;
   entity.schedule(

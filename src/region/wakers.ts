@@ -1,15 +1,15 @@
 import { TIMES } from "../base/limits.ts";
 import { type Box, boxContains } from "../geometry/shapes.ts";
-import { type Cell, cellsGained } from "../rooms/compass.ts";
-import type { Rooms } from "../rooms/rooms.ts";
-import type { Entity } from "./entity.ts";
+import { type Cell, cellsGained } from "../space/rooms/compass.ts";
+import type { Rooms } from "../space/rooms/rooms.ts";
+import type { RegionEntity } from "./entity.ts";
 import type { Region } from "./region.ts";
 
 /** The entities of one region that keep rooms live. Each calls on the owners of the rooms around it, as it moves and once a second. */
 export class Wakers {
   readonly #region: Region;
   readonly #rooms: Rooms;
-  readonly #calls = new Map<Entity, { cell: Cell | null; dueMs: number }>();
+  readonly #calls = new Map<RegionEntity, { cell: Cell | null; dueMs: number }>();
 
   constructor(region: Region, rooms: Rooms) {
     this.#region = region;
@@ -20,11 +20,11 @@ export class Wakers {
     return this.#calls.size;
   }
 
-  add(entity: Entity): void {
+  add(entity: RegionEntity): void {
     if (entity.player || entity.type.wakesRooms) this.#calls.set(entity, { cell: null, dueMs: 0 });
   }
 
-  remove(entity: Entity): void {
+  remove(entity: RegionEntity): void {
     this.#calls.delete(entity);
   }
 

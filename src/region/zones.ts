@@ -1,14 +1,14 @@
 import { TIMES } from "../base/limits.ts";
+import type { Handler } from "../game/handlers.ts";
+import type { EnterReason, LeaveReason } from "../game/triggers.ts";
 import { shapeContains } from "../geometry/shapes.ts";
-import type { Membership } from "../protocol/entity-rows.ts";
-import type { Location } from "../world/atlas.ts";
-import type { Handler } from "../world/handlers.ts";
-import type { EnterReason, LeaveReason } from "../world/triggers.ts";
-import { type Area, compileZone, isFor, type NamedTrigger, sameTriggers } from "../zones/area.ts";
-import type { Plan } from "../zones/book.ts";
-import { type Crossing, Tracker } from "../zones/tracker.ts";
+import type { ZoneMembership } from "../protocol/rows/entities.ts";
+import type { Location } from "../space/atlas.ts";
+import { type Area, compileZone, isFor, type NamedTrigger, sameTriggers } from "../space/zones/area.ts";
+import { type Crossing, Tracker } from "../space/zones/tracker.ts";
+import type { ZoneSnapshot } from "../space/zones/zone-set.ts";
 import { openDoor } from "./doors.ts";
-import type { Entity } from "./entity.ts";
+import type { RegionEntity } from "./entity.ts";
 import { mayEnter } from "./journeys.ts";
 import type { Region } from "./region.ts";
 import { runHandler } from "./run.ts";
@@ -18,22 +18,22 @@ import { settleSeats } from "./seats.ts";
  * Makes the entity's zones agree with where it stands, if it is new here or the zones have changed. After a handoff
  * they already do, so nothing happens.
  */
-export function reconcile(region: Region, entity: Entity): void {
-  const { book } = region;
-  const { plan } = book;
+export function reconcile(region: Region, entity: RegionEntity): void {
+  const { zoneSet } = region;
+  const { plan } = zoneSet;
   if (entity.plan === plan || !entity.started || !entity.present || entity.player?.gateway === null) return;
   const { x, y } = entity.body;
   const layout = plan.watchedBy(entity.type);
   const { arriving, zonesAsOfMs } = entity.where;
   if (entity.tracker?.layout !== layout) entity.tracker = layout.items.length > 0 ? new Tracker(layout, x, y) : null;
   // It comes from a worker that has heard of a change before this one, and must not be told that it was undone.
-  if (zonesAsOfMs > book.asOfMs) {
-    book.stale = true;
+  if (zonesAsOfMs > zoneSet.asOfMs) {
+    zoneSet.stale = true;
     return;
   }
   const before = entity.plan;
   entity.plan = plan;
-  if (arriving || zonesAsOfMs < book.asOfMs) entity.update({ arriving: null, zonesAsOfMs: book.asOfMs });
+  if (arriving || zonesAsOfMs < zoneSet.asOfMs) entity.update({ arriving: null, zonesAsOfMs: zoneSet.asOfMs });
   const here = layout.at(x, y);
   for (const member of entity.where.zones) {
     const stays = here.some(({ key, zone }) => key === member.key && sameTriggers(zone, member));
@@ -46,7 +46,7 @@ export function reconcile(region: Region, entity: Entity): void {
 type Crossings = readonly Crossing<Area>[] | null;
 
 /** What the step that the entity has just taken crosses, or false if its way is barred. */
-export function probe(region: Region, entity: Entity, fromX: number, fromY: number): Crossings | false {
+export function probe(region: Region, entity: RegionEntity, fromX: number, fromY: number): Crossings | false {
   const { tracker, body } = entity;
   if (!tracker || (body.x === fromX && body.y === fromY)) return null;
   const crossings = tracker.step(fromX, fromY, body.x, body.y);
@@ -57,12 +57,12 @@ export function probe(region: Region, entity: Entity, fromX: number, fromY: numb
 }
 
 /** For an entity whose probed step has been taken back. */
-export function retrace(entity: Entity): void {
+export function retrace(entity: RegionEntity): void {
   entity.tracker &&= new Tracker(entity.tracker.layout, entity.body.x, entity.body.y);
 }
 
 /** Runs the triggers along a probed step. */
-export function cross(region: Region, entity: Entity, crossings: Crossings): void {
+export function cross(region: Region, entity: RegionEntity, crossings: Crossings): void {
   if (!crossings) return;
   for (const { item, entering } of crossings) {
     const member = entity.where.zones.find(({ key }) => key === item.key);
@@ -73,14 +73,14 @@ export function cross(region: Region, entity: Entity, crossings: Crossings): voi
 }
 
 /** Leaves every zone, except those that also cover `to`: a journey touches only its two ends. */
-export function leaveZones(region: Region, entity: Entity, reason: LeaveReason, to?: Location): void {
+export function leaveZones(region: Region, entity: RegionEntity, reason: LeaveReason, to?: Location): void {
   for (const member of entity.where.zones) {
-    const area = to?.space === entity.space && region.book.plan.area(member.key);
+    const area = to?.space === entity.space && region.zoneSet.plan.area(member.key);
     if (!area || !shapeContains(area.shape, to.x, to.y)) leave(region, entity, member, reason);
   }
 }
 
-function enter(region: Region, entity: Entity, area: Area, reason: EnterReason): void {
+function enter(region: Region, entity: RegionEntity, area: Area, reason: EnterReason): void {
   const { key, zone, door } = area;
   const { zones } = entity.where;
   if (!entity.present || zones.some((member) => member.key === key)) return;
@@ -92,7 +92,13 @@ function enter(region: Region, entity: Entity, area: Area, reason: EnterReason):
   if (door && !door.onRequest && reason === "walked" && !entity.where.journey) openDoor(region, entity, area);
 }
 
-function leave(region: Region, entity: Entity, member: Membership, reason: LeaveReason, before?: Plan | null): void {
+function leave(
+  region: Region,
+  entity: RegionEntity,
+  member: ZoneMembership,
+  reason: LeaveReason,
+  before?: ZoneSnapshot | null,
+): void {
   const { key } = member;
   const { zones } = entity.where;
   if (!entity.present || !zones.includes(member)) return;
@@ -101,21 +107,21 @@ function leave(region: Region, entity: Entity, member: Membership, reason: Leave
   region.trace("leave", entity, `${reason} ${key}`);
   if (key.startsWith("door")) return;
   // The leave is owed to the triggers that had the enter, whatever the zone has become.
-  const versions = [before?.area(key), region.book.plan.area(key)];
+  const versions = [before?.area(key), region.zoneSet.plan.area(key)];
   const known = versions.find((version) => version && sameTriggers(version.zone, member));
   const area = known ?? recall(region, member);
   fire(region, entity, area.onLeave, "leave", area, reason);
 }
 
 /** A zone that is gone, as far as one who was in it remembers it. */
-function recall({ site }: Region, { key, ...remembered }: Membership): Area {
+function recall({ site }: Region, { key, ...remembered }: ZoneMembership): Area {
   const nowhere = { ...remembered, priority: 0, shape: { kind: "tiles", pieces: [] }, features: {} } as const;
   return compileZone(site.rules, key, nowhere, () => {});
 }
 
 function fire(
   region: Region,
-  entity: Entity,
+  entity: RegionEntity,
   triggers: readonly NamedTrigger[],
   part: "enter" | "leave",
   { zone }: Area,

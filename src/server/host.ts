@@ -1,12 +1,12 @@
 import { createHash, randomBytes } from "node:crypto";
+import { dial } from "../adapters/transport/dial.ts";
 import type { Bus } from "../ports/bus.ts";
 import type { Host } from "../ports/host.ts";
 import type { Store } from "../ports/store.ts";
-import { dial } from "../transport/dial.ts";
+import type { Metrics } from "./admin/metrics.ts";
 import { runWithDeadline } from "./deadline.ts";
+import type { StoreHealth } from "./http/readiness.ts";
 import type { Log } from "./log.ts";
-import type { Metrics } from "./metrics.ts";
-import type { StoreHealth } from "./readiness.ts";
 
 /** What the members of one process share. */
 export interface Services {
@@ -53,7 +53,7 @@ export function realHost({ store, storeHealth, bus, log, metrics, fail }: Servic
     hash,
     send: (to, packet) => bus.send(to, packet),
     read: (keys, done) => ask(store.read(keys), done),
-    list: (shelves, done, skip) => ask(store.list(shelves, skip), done),
+    list: (indexKeys, done, skip) => ask(store.list(indexKeys, skip), done),
     range: (range, done) => ask(store.range(range), done),
     commit: (changes, done) => ask(store.commit(changes), done),
     run: (work, deadlineMs, done, late) => runWithDeadline(work, deadlineMs, setTimer, done, late),

@@ -1,7 +1,7 @@
 import { type JWTPayload, jwtVerify } from "jose";
 import { InputError, quote } from "../base/errors.ts";
 import { checkKeys } from "../base/options.ts";
-import type { Credentials, User } from "../world/setup.ts";
+import type { Credentials, User } from "../game/setup.ts";
 import { hash } from "./host.ts";
 import { isBadToken, remoteKeys } from "./jwks.ts";
 

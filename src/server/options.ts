@@ -1,11 +1,11 @@
 import type { Server } from "node:http";
+import type { AddressSettings } from "../adapters/transport/addresses.ts";
 import { InputError, quote } from "../base/errors.ts";
 import { checkKeys, checkRange } from "../base/options.ts";
 import { isWorldUrl } from "../base/urls.ts";
-import type { AddressSettings } from "../transport/addresses.ts";
-import { checkAdminToken } from "./access.ts";
-import type { LoadOptions } from "./load.ts";
-import { checkUdpSettings, type UdpSettings } from "./udp.ts";
+import { checkAdminToken } from "./http/access.ts";
+import { checkUdpSettings, type UdpSettings } from "./http/udp.ts";
+import type { LoadOptions } from "./load/load.ts";
 
 export const ROLES = ["all", "gateway", "worker"] as const;
 export const LOG_LEVELS = ["info", "warn", "error", "silent"] as const;

@@ -1,37 +1,37 @@
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
+import { parentBus } from "../adapters/bus/child.ts";
+import { memoryBus } from "../adapters/bus/memory.ts";
+import { openStore } from "../adapters/store/index.ts";
+import { lockFolder } from "../adapters/store/lock.ts";
+import { Addresses } from "../adapters/transport/addresses.ts";
 import { InputError } from "../base/errors.ts";
-import { parentBus } from "../bus/child.ts";
-import { memoryBus } from "../bus/memory.ts";
-import { Worker } from "../cluster/worker.ts";
+import type { World } from "../game/setup.ts";
 import { Gateway } from "../gateway/gateway.ts";
 import { EVERYONE } from "../ports/bus.ts";
-import { Outbox } from "../protocol/outbox.ts";
-import { CLOSE_CODES } from "../protocol/wire.ts";
-import { openStore } from "../store/index.ts";
-import { lockFolder } from "../store/lock.ts";
-import { Addresses } from "../transport/addresses.ts";
-import type { World } from "../world/setup.ts";
-import { joinWorld, openSharedBus, PRESENCE } from "./cluster.ts";
-import { drive } from "./drive.ts";
-import { enrol } from "./enrol.ts";
-import { type ForkPlan, type ForkRole, Forks } from "./forks.ts";
+import { PacketWriter } from "../protocol/cluster/packet-writer.ts";
+import { CLOSE_CODES } from "../protocol/wire/constants.ts";
+import { Worker } from "../worker/worker.ts";
+import { Metrics, metricsText } from "./admin/metrics.ts";
+import { openRegistry, type Regions } from "./admin/registry.ts";
+import type { Workshop } from "./admin/workshop.ts";
 import { realHost, type Services } from "./host.ts";
-import { listen, mount, prefixOf, type Upgrader, urlOf } from "./http.ts";
-import { Lifetime } from "./lifetime.ts";
-import { type Loaded, loadRules } from "./load.ts";
+import { guardConnections } from "./http/connection-limits.ts";
+import { listen, mount, prefixOf, type Upgrader, urlOf } from "./http/http.ts";
+import { type Readiness, StoreHealth } from "./http/readiness.ts";
+import { gatewayRoutes } from "./http/routes.ts";
+import { socketsOf } from "./http/sockets.ts";
+import { UdpService } from "./http/udp.ts";
+import { type Loaded, loadRules } from "./load/load.ts";
 import { openLog } from "./log.ts";
-import { Metrics, metricsText } from "./metrics.ts";
+import { enrol } from "./migrate/prepare.ts";
 import { checkServeOptions, isFolder, type ServeOptions } from "./options.ts";
-import { Porter } from "./porter.ts";
-import { type Readiness, StoreHealth } from "./readiness.ts";
-import { openRegistry, type Regions } from "./registry.ts";
-import { gatewayRoutes } from "./routes.ts";
-import { socketsOf } from "./sockets.ts";
-import { UdpService } from "./udp.ts";
+import { joinWorld, openSharedBus, PRESENCE } from "./processes/cluster.ts";
+import { drive } from "./processes/drive.ts";
+import { type ForkPlan, type ForkRole, Forks } from "./processes/forks.ts";
+import { Lifetime } from "./processes/lifetime.ts";
+import { SocketDispatcher } from "./processes/socket-dispatcher.ts";
 import { until } from "./until.ts";
-import { guardConnections } from "./visits.ts";
-import type { Workshop } from "./workshop.ts";
 
 /** A gateway whose workers are elsewhere may have none yet, so start-up waits for health no longer than this. */
 const HEALTHY_WITHIN_MS = 2000;
@@ -134,10 +134,10 @@ async function assemble(
   const udp = new UdpService(server, options, log);
   life.defer(() => udp.close());
   const sockets = gateway && socketsOf(gateway, host, udp, options);
-  const porter = plan?.counts.gateway ? new Porter(() => host.count("logins_refused")) : null;
+  const porter = plan?.counts.gateway ? new SocketDispatcher(() => host.count("logins_refused")) : null;
 
   // The parent may run no member of its own, so it tells of a child's end in its own name.
-  const outbox = new Outbox(host, "parent", rules.digest, () => {});
+  const packets = new PacketWriter(host, "parent", rules.digest, () => {});
   const forkAll = (part: ForkRole): Forks | null => {
     if (!plan?.counts[part]) return null;
     const bound = server.address() as AddressInfo;
@@ -151,8 +151,8 @@ async function assemble(
         if (part === "gateway") porter?.attach(child);
       },
       ended(member): void {
-        outbox.post(EVERYONE, { kind: "gone", member });
-        outbox.flush();
+        packets.post(EVERYONE, { kind: "gone", member });
+        packets.flush();
       },
     });
     metrics.total(`${part}_restarts`, `Forked ${part}s that were replaced`, () => forks.restarts);

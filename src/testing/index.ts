@@ -1,9 +1,9 @@
 import { checkKeys, checkRange } from "../base/options.ts";
-import { loadRules } from "../server/load.ts";
-import type { Game } from "../world/game.ts";
-import type { World } from "../world/setup.ts";
-import { Cluster } from "./cluster.ts";
+import type { Game } from "../game/game.ts";
+import type { World } from "../game/setup.ts";
+import { loadRules } from "../server/load/load.ts";
 import { Simulation } from "./simulation.ts";
+import { Cluster } from "./simulator/cluster.ts";
 
 export type { ServerEntity, Simulation } from "./simulation.ts";
 

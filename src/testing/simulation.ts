@@ -1,23 +1,23 @@
 import { InputError, quote } from "../base/errors.ts";
 import { type Id, typeOfId } from "../base/ids.ts";
 import type { Client, ConnectOptions } from "../client/types.ts";
-import type { Grid } from "../grid/grid.ts";
-import type { RegionOptions } from "../grid/regions.ts";
+import type { Game, TypeName } from "../game/game.ts";
+import type { DeepReadonly } from "../game/handlers.ts";
 import type { Counter, Member } from "../ports/host.ts";
-import { locationOf } from "../protocol/entity-rows.ts";
-import type { Cell } from "../rooms/compass.ts";
+import { locationOf } from "../protocol/rows/entities.ts";
 import type { Values } from "../schema/field.ts";
-import type { Game, TypeName } from "../world/game.ts";
-import type { DeepReadonly } from "../world/handlers.ts";
-import { EntityAudit } from "./audit-entities.ts";
-import { watchProgress } from "./audit-progress.ts";
-import { StoreAudit } from "./audit-store.ts";
-import { startCensus } from "./census.ts";
-import type { Cluster, Resident } from "./cluster.ts";
-import { Faults } from "./faults.ts";
-import { CLUSTER, type Violation } from "./journal.ts";
-import type { Line } from "./line.ts";
-import type { LogEntry, Process } from "./process.ts";
+import type { Grid } from "../space/grid/grid.ts";
+import type { RegionOptions } from "../space/grid/regions.ts";
+import type { Cell } from "../space/rooms/compass.ts";
+import { EntityAudit } from "./audits/entities.ts";
+import { watchProgress } from "./audits/progress.ts";
+import { startSampling } from "./audits/samples.ts";
+import { StoreAudit } from "./audits/store.ts";
+import type { Cluster, OwnedEntity } from "./simulator/cluster.ts";
+import { Faults } from "./simulator/faults.ts";
+import { CLUSTER, type Violation } from "./simulator/journal.ts";
+import type { Line } from "./simulator/line.ts";
+import type { LogEntry, Process } from "./simulator/process.ts";
 
 /** A copy of an entity as its worker has it, with every field. */
 export type ServerEntity<G extends Game = Game, K extends TypeName<G> = TypeName<G>> = K extends unknown
@@ -53,7 +53,7 @@ export class Simulation<G extends Game = Game> {
     this.#faults = new Faults(cluster);
     new StoreAudit(cluster);
     watchProgress(cluster);
-    new EntityAudit(cluster, startCensus(cluster));
+    new EntityAudit(cluster, startSampling(cluster));
     if (faults) this.#faults.start();
   }
 
@@ -102,7 +102,7 @@ export class Simulation<G extends Game = Game> {
 
   /** The entities of the regions that are awake. One that is between two regions at this instant is missing. */
   entities<K extends TypeName<G> = TypeName<G>>(type?: K): ServerEntity<G, K>[] {
-    const found = new Map<string, Resident>();
+    const found = new Map<string, OwnedEntity>();
     for (const resident of this.cluster.residents(type)) {
       const { id } = resident.record;
       if (!(resident.held && found.has(id))) found.set(id, resident);

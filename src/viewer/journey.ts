@@ -1,9 +1,9 @@
 import { pageUrl } from "../base/urls.ts";
 import { viewerCookie } from "../base/viewer-cookie.ts";
 import { type Client, type ConnectOptions, connect } from "../client/index.ts";
-import type { Policy } from "../world/scene.ts";
+import type { Policy } from "../space/scene.ts";
 import { fetchJson } from "./fetch-json.ts";
-import { toast } from "./toasts.ts";
+import { toast } from "./hud/toasts.ts";
 
 /** The world whose page this is. */
 const HOME = pageUrl(location.href);

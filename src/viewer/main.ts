@@ -1,28 +1,28 @@
 import { messageOf } from "../base/errors.ts";
 import type { Client } from "../client/index.ts";
-import { ActionBar } from "./action-bar.ts";
-import { Banner } from "./banner.ts";
-import { BiomeMap } from "./biome-map.ts";
-import { Controls } from "./controls.ts";
-import { usageOf } from "./conventions.ts";
-import { Figures } from "./figures.ts";
-import { Flatland } from "./flatland.ts";
-import { HealthBar } from "./health-bar.ts";
-import { element, Hud } from "./hud.ts";
+import { onGround } from "./cameras/outlook.ts";
+import { Controls } from "./conventions/controls.ts";
+import { usageOf } from "./conventions/conventions.ts";
+import { listenForSteps, onlySteps } from "./conventions/steps.ts";
+import { ActionBar } from "./hud/action-bar.ts";
+import { Banner } from "./hud/banner.ts";
+import { BiomeMap } from "./hud/biome-map.ts";
+import { HealthBar } from "./hud/health-bar.ts";
+import { element, Hud } from "./hud/hud.ts";
+import { Labels } from "./hud/labels.ts";
+import { RoomPanel } from "./hud/room-panel.ts";
+import { Speech } from "./hud/speech.ts";
+import { showToasts } from "./hud/toasts.ts";
 import { join, remember, whereabouts } from "./journey.ts";
-import { Labels } from "./labels.ts";
-import { Landscape } from "./landscape.ts";
-import { Lights } from "./lights.ts";
-import { onGround } from "./outlook.ts";
 import { followReloads } from "./reloads.ts";
-import { RoomPanel } from "./room-panel.ts";
-import type { Setting } from "./setting.ts";
-import { Sounds } from "./sounds.ts";
-import { Speech } from "./speech.ts";
-import { Stage } from "./stage.ts";
-import { Starscape } from "./starscape.ts";
-import { listenForSteps, onlySteps } from "./steps.ts";
-import { showToasts } from "./toasts.ts";
+import { Figures } from "./scene/entities/figures.ts";
+import { Flatland } from "./scene/flat/flatland.ts";
+import { Lights } from "./scene/lights.ts";
+import type { Setting } from "./scene/setting.ts";
+import { Starscape } from "./scene/sky/starscape.ts";
+import { SoundPlayer } from "./scene/sounds.ts";
+import { Stage } from "./scene/stage.ts";
+import { Landscape } from "./scene/terrain/landscape.ts";
 
 declare global {
   interface Window {
@@ -69,7 +69,7 @@ async function start(hud: Hud): Promise<void> {
 
   let healthBar = new HealthBar();
   const lights = new Lights(stage);
-  const sounds = new Sounds(element("sounds"));
+  const sounds = new SoundPlayer(element("sounds"));
   const listen = (): void => sounds.play(client.url, client.environment.sounds);
   client.onEnvironment(listen);
   client.onWorld(() => {

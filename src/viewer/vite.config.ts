@@ -6,7 +6,7 @@ const path = (relative: string): string => fileURLToPath(new URL(relative, impor
 export default defineConfig({
   root: path("."),
   base: "./",
-  resolve: { alias: { "#socket": path("../client/socket-browser.ts") } },
+  resolve: { alias: { "#socket": path("../client/connection/socket-browser.ts") } },
   build: {
     outDir: path("../../dist/viewer"),
     emptyOutDir: true,

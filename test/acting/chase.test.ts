@@ -2,8 +2,8 @@ import { expect, test } from "vitest";
 import { between, seededRandom } from "../../src/base/random.ts";
 import { boxOutline } from "../../src/geometry/shapes.ts";
 import { Walls } from "../../src/geometry/walls.ts";
-import { Obstacles } from "../../src/world/obstacles.ts";
-import { Paths } from "../../src/world/paths.ts";
+import { Obstacles } from "../../src/space/paths/obstacles.ts";
+import { Paths } from "../../src/space/paths/paths.ts";
 import { mapWith, Range } from "../support/range.ts";
 
 async function chase(range: Range, at: { x: number; y: number }, goal: [number, number]): Promise<void> {

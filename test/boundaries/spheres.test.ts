@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { advance } from "../../src/movement/advance.ts";
-import type { Body } from "../../src/movement/movement.ts";
+import { advance } from "../../src/space/movement/advance.ts";
+import type { Body } from "../../src/space/movement/movement.ts";
 import { distance, flight, Hangar } from "../support/hangar.ts";
 import { Yard } from "../support/yard.ts";
 

@@ -3,10 +3,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
+import { restore } from "../../src/adapters/store/backup.ts";
+import { memoryStore } from "../../src/adapters/store/memory.ts";
 import { encode } from "../../src/ports/encoding.ts";
-import { PART, SECTION } from "../../src/protocol/wire.ts";
-import { restore } from "../../src/store/backup.ts";
-import { memoryStore } from "../../src/store/memory.ts";
+import { PART, SECTION } from "../../src/protocol/wire/constants.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { play, recording } from "./client.ts";
 import { backupOf } from "./files.ts";

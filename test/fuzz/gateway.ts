@@ -1,14 +1,14 @@
 import { deepStrictEqual, ok } from "node:assert";
 import { simulate } from "marchland/testing";
-import type { Node } from "../../src/cluster/node.ts";
-import { Commands } from "../../src/gateway/commands.ts";
-import type { Connection } from "../../src/gateway/connection.ts";
-import { WorldLink } from "../../src/gateway/world-link.ts";
-import type { Joint } from "../../src/portals/joints.ts";
+import { cleanOffer } from "../../src/adapters/transport/sdp.ts";
+import { WorldLink } from "../../src/gateway/portals/world-link.ts";
+import { PendingCommands } from "../../src/gateway/session/commands.ts";
+import type { ClientConnection } from "../../src/gateway/session/connection.ts";
+import type { MemberContext } from "../../src/member/member.ts";
 import type { DialListener, Socket } from "../../src/ports/host.ts";
-import { CLOSE_CODES } from "../../src/protocol/wire.ts";
+import { CLOSE_CODES } from "../../src/protocol/wire/constants.ts";
 import { BadValue } from "../../src/schema/field.ts";
-import { cleanOffer } from "../../src/transport/sdp.ts";
+import type { Joint } from "../../src/space/portals/joints.ts";
 import { commandFrame, f32 } from "../support/decoder.ts";
 import type { Sample } from "./mutate.ts";
 import { checkFinite, type Reader, refusal, type Verdict } from "./run.ts";
@@ -46,9 +46,9 @@ async function openGateway() {
         return null;
       },
     };
-    let connection!: Connection;
+    let connection!: ClientConnection;
     sim.cluster.gateways[0]!.enter((gateway) => {
-      connection = gateway.accept(socket) as Connection;
+      connection = gateway.accept(socket) as ClientConnection;
     });
     async function verdict(): Promise<Verdict> {
       await sim.advance(0.15);
@@ -116,7 +116,7 @@ export function commands(): Reader {
   return {
     samples: [COMMANDS],
     read({ frame, datagram }) {
-      const taken = new Commands(hero, frame!.length % 2 === 0);
+      const taken = new PendingCommands(hero, frame!.length % 2 === 0);
       try {
         taken.read(frame as Uint8Array, 1000, 50);
         taken.readRepeated(datagram as Uint8Array, 1000, 50);
@@ -157,7 +157,10 @@ export async function links(): Promise<Reader> {
         },
       };
       const node = { host, rules: sim.cluster.rules, listings: { assert: checkFinite } };
-      const link = new WorldLink(node as unknown as Node, { to: "http://127.0.0.1/", key: KEY, name: "far" } as Joint);
+      const link = new WorldLink(
+        node as unknown as MemberContext,
+        { to: "http://127.0.0.1/", key: KEY, name: "far" } as Joint,
+      );
       link.pump(nowMs);
       for (const part of Object.values(input)) {
         nowMs += 50;

@@ -1,9 +1,9 @@
 import { deepStrictEqual, ok } from "node:assert";
 import { t } from "marchland";
+import { Joiner, split } from "../../src/adapters/bus/fragments.ts";
 import { Reader as Bytes, Writer } from "../../src/base/bytes.ts";
-import { Joiner, split } from "../../src/bus/pieces.ts";
 import { BadValue, type Codec } from "../../src/schema/field.ts";
-import { packTile, SAMPLES, unpackTile } from "../../src/terrain/tiles.ts";
+import { packTile, SAMPLES, unpackTile } from "../../src/space/terrain/tiles.ts";
 import { checkFinite, type Reader, refusal } from "./run.ts";
 
 export const EVERY_KIND = {

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Publisher } from "../../src/feed/publisher.ts";
-import { Outbox } from "../../src/protocol/outbox.ts";
-import { keyOf, shelfOf } from "../../src/protocol/rows.ts";
+import { PacketWriter } from "../../src/protocol/cluster/packet-writer.ts";
+import { indexKeyOf, keyOf } from "../../src/protocol/rows/rows.ts";
 import { Links } from "../../src/region/links.ts";
 import { Meadow, SPEED, UNIT } from "../support/meadow.ts";
 import { withholdCommits } from "../support/withholding.ts";
@@ -39,15 +39,15 @@ test("G2: a hold outlasts a commit that has not landed", async () => {
 
 test.each([0, 1, 2])("G2: with all word of it lost, a row alone brings one that left %i s later", async (seconds) => {
   const { meadow, sim, ann } = await atBorder(1);
-  const { post } = Outbox.prototype;
-  const posts = vi.spyOn(Outbox.prototype, "post").mockImplementation(function (this: Outbox, to, message) {
+  const { post } = PacketWriter.prototype;
+  const posts = vi.spyOn(PacketWriter.prototype, "post").mockImplementation(function (this: PacketWriter, to, message) {
     if (!("region" in message && message.region === EAST)) post.call(this, to, message);
   });
   onTestFinished(() => posts.mockRestore());
   const id = await meadow.ask(ann, (me) => me.spawn("mule"));
   await sim.advance(seconds);
   meadow.tell(ann, id, (me) => me.travel({ x: 8, y: 8 }));
-  await sim.until(() => sim.cluster.storage.rows.peek(keyOf.entity(id))?.shelf === shelfOf.arrivals(EAST));
+  await sim.until(() => sim.cluster.storage.rows.peek(keyOf.entity(id))?.indexKey === indexKeyOf.arrivals(EAST));
   await sim.until(() => sim.entities("mule")[0]?.region === EAST, 3.3);
 });
 
@@ -59,9 +59,9 @@ test.each([0, 1, 2])(
     const list = worker.list.bind(worker);
     await sim.advance(seconds);
     let reads = 0;
-    vi.spyOn(worker, "list").mockImplementation((shelves, done, skip) => {
-      const fails = shelves.includes(shelfOf.arrivals(EAST)) && ++reads === 1;
-      list(shelves, (rows) => done(fails ? null : rows), skip);
+    vi.spyOn(worker, "list").mockImplementation((indexKeys, done, skip) => {
+      const fails = indexKeys.includes(indexKeyOf.arrivals(EAST)) && ++reads === 1;
+      list(indexKeys, (rows) => done(fails ? null : rows), skip);
     });
     meadow.deliver(worker, { kind: "fetch", region: EAST });
     await sim.until(() => reads === 2, 1.2);
@@ -73,9 +73,9 @@ test.each([
   ["the region has moved", true, 3],
 ])("G2: a late offer of one that came by its row, and went on, brings no copy after %s", async (_, moves, seconds) => {
   const { sim, ann, copies } = await atBorder(moves ? 2 : 1);
-  const { post } = Outbox.prototype;
+  const { post } = PacketWriter.prototype;
   let withholding = true;
-  const posts = vi.spyOn(Outbox.prototype, "post").mockImplementation(function (this: Outbox, to, message) {
+  const posts = vi.spyOn(PacketWriter.prototype, "post").mockImplementation(function (this: PacketWriter, to, message) {
     if (!(withholding && message.kind === "items" && message.region === EAST)) post.call(this, to, message);
   });
   onTestFinished(() => posts.mockRestore());
@@ -104,9 +104,9 @@ test("G2: a listing that took longer than a trail lasts brings no copy of one th
   const worker = sim.cluster.workers[0]!;
   const { list } = worker;
   const late: (() => void)[] = [];
-  vi.spyOn(worker, "list").mockImplementation((shelves, done) =>
-    list(shelves, (rows) => {
-      if (late.length === 0 && rows!.some(({ shelf }) => shelf === `to/${EAST}`)) late.push(() => done(rows));
+  vi.spyOn(worker, "list").mockImplementation((indexKeys, done) =>
+    list(indexKeys, (rows) => {
+      if (late.length === 0 && rows!.some(({ indexKey }) => indexKey === `to/${EAST}`)) late.push(() => done(rows));
       else done(rows);
     }),
   );
@@ -122,15 +122,15 @@ test("G2: a listing that took longer than a trail lasts brings no copy of one th
 
 test("G2: a player who logs out while held goes offline only after its source's commit", async () => {
   const { sim, ann, copies } = await atBorder(2);
-  const { release } = withholdCommits(sim.cluster, ({ put }) => put?.shelf === `to/${EAST}`);
+  const { release } = withholdCommits(sim.cluster, ({ put }) => put?.indexKey === `to/${EAST}`);
   ann.me.move({ x: 1, y: 0 });
   await sim.until(() => copies()[0]?.held);
   ann.close();
   await sim.advance(1);
   release();
   await sim.advance(1);
-  const { shelf } = sim.cluster.storage.rows.peek(`entity/${ann.me.id}`)!;
-  expect([shelf, sim.counters.regions_abandoned]).toEqual(["offline", 0]);
+  const { indexKey } = sim.cluster.storage.rows.peek(`entity/${ann.me.id}`)!;
+  expect([indexKey, sim.counters.regions_abandoned]).toEqual(["offline", 0]);
 });
 
 test("G2: the offer of an older release, which names no epoch, is taken before its commit", async () => {
@@ -154,17 +154,17 @@ async function justArrived() {
   await sim.until(() => ann.me.latest.x > 0);
   ann.me.move({ x: 1 / SPEED, y: 0 });
   await sim.until(() => copies()[0]?.region === EAST && !copies()[0]!.held);
-  const shelves: string[] = [];
+  const indexKeys: string[] = [];
   sim.cluster.storage.watchers.add(({ changes }) =>
-    shelves.push(...changes.flatMap(({ key, put }) => (key === keyOf.entity(ann.me.id) ? put!.shelf : []))),
+    indexKeys.push(...changes.flatMap(({ key, put }) => (key === keyOf.entity(ann.me.id) ? put!.indexKey : []))),
   );
-  return { ...scene, shelves };
+  return { ...scene, indexKeys };
 }
 
 test("G7: the row of a handoff serves a walker in its next region, and a crash there costs at most a second", async () => {
-  const { sim, shelves } = await justArrived();
+  const { sim, indexKeys } = await justArrived();
   await sim.advance(5);
-  expect(shelves).toEqual([]);
+  expect(indexKeys).toEqual([]);
   const [{ x, worker }] = sim.entities("hero");
   sim.crashWorker(worker);
   await sim.until(() => sim.counters.takeovers > 0 && sim.entities("hero").length > 0);
@@ -172,9 +172,9 @@ test("G7: the row of a handoff serves a walker in its next region, and a crash t
 });
 
 test("that row leaves the shelf of arrivals within ten seconds, however slowly its entity walks", async () => {
-  const { sim, shelves } = await justArrived();
+  const { sim, indexKeys } = await justArrived();
   await sim.advance(10);
-  expect(shelves).toEqual([shelfOf.residents(EAST)]);
+  expect(indexKeys).toEqual([indexKeyOf.residents(EAST)]);
 });
 
 test("G7: a row that an older release handed off takes no progress, so it is written again at once", async () => {
@@ -184,9 +184,9 @@ test("G7: a row that an older release handed off takes no progress, so it is wri
     send.call(this, to, item);
   });
   onTestFinished(() => sends.mockRestore());
-  const { sim, shelves } = await justArrived();
+  const { sim, indexKeys } = await justArrived();
   await sim.advance(1);
-  expect(shelves).toEqual([shelfOf.residents(EAST)]);
+  expect(indexKeys).toEqual([indexKeyOf.residents(EAST)]);
 });
 
 test.each([
@@ -196,7 +196,7 @@ test.each([
   const { sim, ann, copies } = await atBorder(2);
   ann.me.move({ x: 0.25, y: 0 });
   await sim.advance(0.5);
-  const posts = vi.spyOn(Outbox.prototype, "post");
+  const posts = vi.spyOn(PacketWriter.prototype, "post");
   const { report } = Publisher.prototype;
   let toLose = Number(lost);
   const reports = vi.spyOn(Publisher.prototype, "report").mockImplementation(function (this: Publisher, to, sent) {
@@ -218,12 +218,12 @@ test("the rows of walkers that have arrived cost no read of their region's own r
   const worker = sim.cluster.workers[0]!;
   const [list, read] = [worker.list.bind(worker), vi.spyOn(worker, "read")];
   const listed: string[] = [];
-  vi.spyOn(worker, "list").mockImplementation((shelves, ...rest) => {
-    listed.push(...sim.cluster.storage.rows.list(shelves).map(({ shelf }) => shelf));
-    list(shelves, ...rest);
+  vi.spyOn(worker, "list").mockImplementation((indexKeys, ...rest) => {
+    listed.push(...sim.cluster.storage.rows.list(indexKeys).map(({ indexKey }) => indexKey));
+    list(indexKeys, ...rest);
   });
   await sim.advance(120);
-  const arrivals = listed.filter((shelf) => shelf === shelfOf.arrivals(EAST));
+  const arrivals = listed.filter((indexKey) => indexKey === indexKeyOf.arrivals(EAST));
   const checks = read.mock.calls.filter(([keys]) => keys.includes(keyOf.region(EAST)));
   expect(arrivals.length).toBeGreaterThan(10);
   expect(checks.length).toBeLessThan(arrivals.length / 3);

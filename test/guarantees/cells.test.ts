@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Publisher } from "../../src/feed/publisher.ts";
-import { cellKey } from "../../src/grid/cells.ts";
 import { defineGame, entity, t, walk } from "../../src/index.ts";
 import { defineSetup } from "../../src/server/index.ts";
+import { cellKey } from "../../src/space/grid/cells.ts";
 import { simulate } from "../../src/testing/index.ts";
 
 const game = defineGame({

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { LIMITS, TIMES } from "../../src/base/limits.ts";
 import { between, seededRandom } from "../../src/base/random.ts";
-import { CLOSE_CODES, type CloseName } from "../../src/protocol/wire.ts";
+import { CLOSE_CODES, type CloseName } from "../../src/protocol/wire/constants.ts";
 import { commandFrame, f32, uint } from "../support/decoder.ts";
 import { Meadow, type Player, SPEED, statusesOf, TICK_SECONDS, upTo } from "../support/meadow.ts";
 

@@ -2,8 +2,8 @@ import { defineSetup } from "marchland/server";
 import { simulate } from "marchland/testing";
 import { expect, test, vi } from "vitest";
 import { LIMITS, TIMES } from "../../src/base/limits.ts";
-import { keyOf } from "../../src/protocol/rows.ts";
-import { CLOSE_CODES } from "../../src/protocol/wire.ts";
+import { keyOf } from "../../src/protocol/rows/rows.ts";
+import { CLOSE_CODES } from "../../src/protocol/wire/constants.ts";
 import { game, Meadow, type MeadowOptions, statusesOf, upTo } from "../support/meadow.ts";
 
 const never = (): Promise<never> => new Promise(() => {});

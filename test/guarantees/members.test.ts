@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
-import { isGateway } from "../../src/protocol/messages.ts";
-import { keyOf, OUTDATED, shelfOf, WORLD_KEY } from "../../src/protocol/rows.ts";
+import { isGateway } from "../../src/protocol/cluster/messages.ts";
+import { indexKeyOf, keyOf, OUTDATED, WORLD_KEY } from "../../src/protocol/rows/rows.ts";
 import { corner } from "../support/corner.ts";
 import { Meadow, type MeadowOptions, statusesOf, TICK_SECONDS, upTo } from "../support/meadow.ts";
 import { withholdAnswers, withholdCommits } from "../support/withholding.ts";
@@ -56,8 +56,8 @@ test.each(["gateways", "workers"] as const)("%s that missed an upgrade stop, and
   const meadow = new Meadow();
   const { storage, journal, [kind]: members } = meadow.sim.cluster;
   await meadow.sim.advance(1);
-  const { key, shelf, tag, value } = storage.rows.peek(WORLD_KEY)!;
-  storage.rows.commit([{ key, expect: tag, put: { shelf, tag: "newer", value } }]);
+  const { key, indexKey, version, value } = storage.rows.peek(WORLD_KEY)!;
+  storage.rows.commit([{ key, expect: version, put: { indexKey, version: "newer", value } }]);
   const before = [...storage.rows.rows()];
   if (kind === "workers") await meadow.scatter();
   else meadow.sim.cluster.openRaw().send(JSON.stringify({ protocol: 1, token: "ann" }));
@@ -236,8 +236,10 @@ test("G6: a message from where a player logged out finds her once she is back el
   const { rows } = sim.cluster.storage;
   ann.close();
   await sim.advance(2);
-  const { key, shelf, tag, value } = rows.peek(keyOf.entity(ann.me.id))!;
-  rows.commit([{ key, expect: tag, put: { shelf, tag, value: { ...value, body: value.body.with(0, FAR_X) } } }]);
+  const { key, indexKey, version, value } = rows.peek(keyOf.entity(ann.me.id))!;
+  rows.commit([
+    { key, expect: version, put: { indexKey, version, value: { ...value, body: value.body.with(0, FAR_X) } } },
+  ]);
   expect((await meadow.join("ann")).me.latest.x).toBe(FAR_X);
   meadow.order(cay, (me) => me.send(ann.me.id, "ping", { n: 1 }));
   await sim.advance(2);
@@ -304,5 +306,5 @@ test.each([0, 0.5])("a region whose move is called off reads its shelves at once
   const { region } = first.member!.records().find(({ held }) => held)!;
   const list = vi.spyOn(first, "list");
   await sim.advance(0.25);
-  expect(list.mock.calls.flatMap(([shelves]) => shelves)).toContain(shelfOf.arrivals(region));
+  expect(list.mock.calls.flatMap(([indexKeys]) => indexKeys)).toContain(indexKeyOf.arrivals(region));
 });

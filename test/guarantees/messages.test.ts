@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { isGateway } from "../../src/protocol/messages.ts";
-import { keyOf, shelfOf } from "../../src/protocol/rows.ts";
+import { isGateway } from "../../src/protocol/cluster/messages.ts";
+import { indexKeyOf, keyOf } from "../../src/protocol/rows/rows.ts";
 import { Letters } from "../../src/region/letters.ts";
 import { Meadow, type Player, STARTING_GOLD, upTo } from "../support/meadow.ts";
 import { withholdCommits } from "../support/withholding.ts";
@@ -111,7 +111,7 @@ test("G6: a durable message that is put by while its recipient is logging in sti
   const { joined } = sim.cluster.call({ token: "bob" });
   await sim.until(() => login.withheld.length > 0);
   pay(meadow, ann, id, 5);
-  await sim.until(() => sim.cluster.storage.rows.list([shelfOf.kept(id)]).length > 0);
+  await sim.until(() => sim.cluster.storage.rows.list([indexKeyOf.kept(id)]).length > 0);
   await sim.advance(1);
   login.release();
   await sim.advance(5);

@@ -1,8 +1,8 @@
 // A gateway hears of a player from reports, from the feed and from the store, and each of them can be late.
 import { afterEach, expect, test, vi } from "vitest";
-import { Session } from "../../src/gateway/session.ts";
-import { isGateway } from "../../src/protocol/messages.ts";
-import { keyOf } from "../../src/protocol/rows.ts";
+import { Session } from "../../src/gateway/session/session.ts";
+import { isGateway } from "../../src/protocol/cluster/messages.ts";
+import { keyOf } from "../../src/protocol/rows/rows.ts";
 import { corner } from "../support/corner.ts";
 import { Meadow } from "../support/meadow.ts";
 import { withholdAnswers } from "../support/withholding.ts";

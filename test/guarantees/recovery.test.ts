@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { TIMES } from "../../src/base/limits.ts";
-import { keyOf } from "../../src/protocol/rows.ts";
+import { keyOf } from "../../src/protocol/rows/rows.ts";
 import { corner } from "../support/corner.ts";
 import { Meadow, SPEED, STARTING_GOLD, STEP_METRES, TICK_SECONDS, UNIT, upTo } from "../support/meadow.ts";
 import { withholdCommits } from "../support/withholding.ts";

@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { TIMES } from "../../src/base/limits.ts";
 import { between, seededRandom } from "../../src/base/random.ts";
-import type { RegionRecord } from "../../src/protocol/rows.ts";
+import type { RegionRecord } from "../../src/protocol/rows/rows.ts";
 import { Meadow, QUERY_RADIUS, upTo } from "../support/meadow.ts";
 
 /** How many regions the store gives to each worker. */

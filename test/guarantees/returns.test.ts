@@ -2,7 +2,7 @@ import { defineGame, entity, t } from "marchland";
 import { defineSetup } from "marchland/server";
 import { simulate } from "marchland/testing";
 import { expect, test } from "vitest";
-import { shelfOf } from "../../src/protocol/rows.ts";
+import { indexKeyOf } from "../../src/protocol/rows/rows.ts";
 
 const game = defineGame({
   entities: {
@@ -54,7 +54,7 @@ async function play(returned, { claim = (me) => me.despawn(), toNull = false, ..
   me.actions.take({ null: toNull });
   const { rows } = sim.cluster.storage;
   const items = () => rows.peekAll((key) => key.startsWith("entity/item")).map(({ value }) => value);
-  return { sim, me, items, dead: () => rows.list([shelfOf.deadLetters]).map(({ value }) => value) };
+  return { sim, me, items, dead: () => rows.list([indexKeyOf.deadLetters]).map(({ value }) => value) };
 }
 
 const SWORD = { state: { name: "sword" }, body: expect.arrayContaining([12, 3]) };

@@ -1,12 +1,12 @@
 import { defineGame, entity, t } from "marchland";
 import { defineSetup } from "marchland/server";
 import { expect, test } from "vitest";
-import { prepareWorld } from "../../src/server/enrol.ts";
+import { MemoryRows, memoryStore } from "../../src/adapters/store/memory.ts";
 import { secret } from "../../src/server/host.ts";
-import { loadRules } from "../../src/server/load.ts";
-import { MemoryRows, memoryStore } from "../../src/store/memory.ts";
-import { Cluster } from "../../src/testing/cluster.ts";
+import { loadRules } from "../../src/server/load/load.ts";
+import { prepareWorld } from "../../src/server/migrate/prepare.ts";
 import { Simulation } from "../../src/testing/simulation.ts";
+import { Cluster } from "../../src/testing/simulator/cluster.ts";
 
 /** One hero's saved game, through versions of its type. */
 class Saved {

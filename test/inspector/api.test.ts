@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { connect } from "../../src/client/index.ts";
 import { defineGame, entity, t, walk } from "../../src/index.ts";
-import type { Chart, Glance, Overview } from "../../src/protocol/chart.ts";
-import { SURVEY_LIMITS } from "../../src/protocol/survey.ts";
+import { SURVEY_LIMITS } from "../../src/protocol/cluster/inspection.ts";
+import type { Chart, Glance, Overview } from "../../src/protocol/wire/inspector.ts";
 import { defineSetup, serve } from "../../src/server/index.ts";
 import { adminOf, EVERYWHERE, SOON, TOKEN } from "../support/admin.ts";
 import { startServer } from "../support/cli.ts";

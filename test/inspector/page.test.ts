@@ -4,7 +4,7 @@ import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { connect } from "../../src/client/index.ts";
 import { readMaps } from "../../src/formats/index.ts";
-import type { Sheet } from "../../src/protocol/chart.ts";
+import type { Sheet } from "../../src/protocol/wire/inspector.ts";
 import { adminOf, SOON, TOKEN } from "../support/admin.ts";
 import { launchBrowser } from "../support/browser.ts";
 import { startServer } from "../support/cli.ts";

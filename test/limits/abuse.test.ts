@@ -4,7 +4,7 @@ import { connect } from "marchland/client";
 import { defineSetup, serve } from "marchland/server";
 import { expect, onTestFinished, test } from "vitest";
 import { LIMITS } from "../../src/base/limits.ts";
-import { CLOSE_CODES } from "../../src/protocol/wire.ts";
+import { CLOSE_CODES } from "../../src/protocol/wire/constants.ts";
 import { commandFrame } from "../support/decoder.ts";
 import { statusesOf, upTo } from "../support/meadow.ts";
 import { counterOf, logIn, openRude, openTcp, type Rude } from "../support/rude.ts";

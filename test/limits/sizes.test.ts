@@ -3,7 +3,7 @@ import { defineSetup } from "marchland/server";
 import { simulate } from "marchland/testing";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { LIMITS } from "../../src/base/limits.ts";
-import { CLOSE_CODES } from "../../src/protocol/wire.ts";
+import { CLOSE_CODES } from "../../src/protocol/wire/constants.ts";
 import type { Descriptor } from "../../src/schema/field.ts";
 import { fieldFrom } from "../../src/schema/t.ts";
 import { statusesOf, upTo } from "../support/meadow.ts";

@@ -50,7 +50,7 @@ describe.skipIf(!available.chromium)("a page", () => {
     const built = await build({
       configFile: false,
       logLevel: "silent",
-      resolve: { alias: { "#socket": resolve("src/client/socket-browser.ts") } },
+      resolve: { alias: { "#socket": resolve("src/client/connection/socket-browser.ts") } },
       build: { write: false, lib: { entry: "src/client/index.ts", formats: ["iife"], name: "library" } },
     });
     script = [built].flat().flatMap((bundle) => ("output" in bundle ? bundle.output[0].code : []))[0]!;

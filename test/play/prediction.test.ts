@@ -6,9 +6,9 @@ import { Reader, Writer } from "../../src/base/bytes.ts";
 import { seededRandom } from "../../src/base/random.ts";
 import { Commands } from "../../src/client/commands.ts";
 import { Prediction } from "../../src/client/prediction.ts";
-import { Clock } from "../../src/playback/clock.ts";
-import { isGateway } from "../../src/protocol/messages.ts";
-import { Line } from "../../src/testing/line.ts";
+import { isGateway } from "../../src/protocol/cluster/messages.ts";
+import { Clock } from "../../src/protocol/wire/playback/clock.ts";
+import { Line } from "../../src/testing/simulator/line.ts";
 import { writeMaze } from "../support/maze.ts";
 import { scratchFolder } from "../support/scratch.ts";
 

@@ -5,8 +5,8 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { seededRandom } from "../../src/base/random.ts";
 import { Commands } from "../../src/client/commands.ts";
 import { wrap } from "../../src/geometry/rotation.ts";
-import { Clock } from "../../src/playback/clock.ts";
-import { Line } from "../../src/testing/line.ts";
+import { Clock } from "../../src/protocol/wire/playback/clock.ts";
+import { Line } from "../../src/testing/simulator/line.ts";
 
 const FRAME_SECONDS = 0.016;
 const SPEED = 5;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { LIMITS } from "../../src/base/limits.ts";
-import { CLOSE_CODES, PROTOCOL_VERSION } from "../../src/protocol/wire.ts";
+import { CLOSE_CODES, PROTOCOL_VERSION } from "../../src/protocol/wire/constants.ts";
 import { court } from "../support/court.ts";
 import { Decoder } from "../support/decoder.ts";
 import { upTo } from "../support/meadow.ts";

@@ -4,7 +4,7 @@ import { simulate } from "marchland/testing";
 import { expect, expectTypeOf, onTestFinished, test } from "vitest";
 import { LIMITS } from "../../src/base/limits.ts";
 import { encode } from "../../src/ports/encoding.ts";
-import { CALM } from "../../src/testing/network.ts";
+import { CALM } from "../../src/testing/simulator/network.ts";
 
 const game = defineGame({
   entities: {
@@ -14,7 +14,7 @@ const game = defineGame({
 
 function office(seed = 1) {
   const account = { id: "ann", name: "Ann", role: "intern", extra: null as unknown };
-  const setup = defineSetup(game, { auth: () => ({ ...account }), spaces: { hall: {} } });
+  const setup = defineSetup(game, { auth: () => ({ ...account }), spaces: { context: {} } });
   const clerk = setup.entity("clerk", {
     login: (me, user) => {
       expectTypeOf(user).toEqualTypeOf<typeof account>();

@@ -2,10 +2,10 @@ import { defineGame, entity, t } from "marchland";
 import { defineSetup } from "marchland/server";
 import { expect, test } from "vitest";
 import { startClient } from "../../src/client/client.ts";
-import type { SocketEvents } from "../../src/client/socket.ts";
-import { loadRules } from "../../src/server/load.ts";
-import { Cluster } from "../../src/testing/cluster.ts";
+import type { SocketEvents } from "../../src/client/connection/socket.ts";
+import { loadRules } from "../../src/server/load/load.ts";
 import { Simulation } from "../../src/testing/simulation.ts";
+import { Cluster } from "../../src/testing/simulator/cluster.ts";
 
 const game = defineGame({
   entities: { guest: entity({ player: true, state: { waves: t.u8() }, actions: { wave: {} } }) },

@@ -4,8 +4,8 @@ import { simulate } from "marchland/testing";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Writer } from "../../src/base/bytes.ts";
 import { LIMITS } from "../../src/base/limits.ts";
-import { describeGame } from "../../src/protocol/welcome.ts";
-import { Process } from "../../src/testing/process.ts";
+import { describeGame } from "../../src/protocol/wire/welcome.ts";
+import { Process } from "../../src/testing/simulator/process.ts";
 import { box, game, type Player, type Spaces, Yard } from "../support/yard.ts";
 
 const [HOME, STREET] = ["http://home.test/", "http://street.test/play/"];

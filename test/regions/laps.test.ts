@@ -2,7 +2,7 @@ import { defineGame, entity, t, walk } from "marchland";
 import { defineSetup } from "marchland/server";
 import { simulate } from "marchland/testing";
 import { expect, test } from "vitest";
-import type { EntityRecord } from "../../src/protocol/entity-rows.ts";
+import type { EntityRecord } from "../../src/protocol/rows/entities.ts";
 
 const CORNER = 256_000;
 const SEATS = [1, -1];
@@ -57,7 +57,7 @@ test.each(seeds)("G2: a wagon laps a four-way corner under faults, and nobody fa
   const falls: string[] = [];
   storage.watchers.add(() => {
     const rows = [...storage.rows.rows()].filter(({ value }) => (value as EntityRecord | null)?.whereabouts);
-    const places = new Set(rows.map(({ shelf }) => shelf.replace(/^(at|to)\//, "")));
+    const places = new Set(rows.map(({ indexKey }) => indexKey.replace(/^(at|to)\//, "")));
     const seated = rows.filter(({ value }) => (value as EntityRecord).whereabouts.ride).length;
     if (rows.length !== 3 || places.size !== 1 || seated !== 2) falls.push(`${seated} seated, in ${[...places]}`);
     for (const place of places) if (place !== visits.at(-1)) visits.push(place);

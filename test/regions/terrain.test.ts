@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { TerrainTile } from "marchland/client";
 import { expect, test } from "vitest";
 import { LIMITS } from "../../src/base/limits.ts";
-import { keyOf } from "../../src/protocol/rows.ts";
+import { keyOf } from "../../src/protocol/rows/rows.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { withholdCommits } from "../support/withholding.ts";
 import { box, Yard } from "../support/yard.ts";

@@ -1,5 +1,5 @@
 // A repeater in a child process. It also echoes one message on Node's own channel.
-import { childBus } from "../../src/bus/child.ts";
+import { childBus } from "../../src/adapters/bus/child.ts";
 import { repeater } from "./bus-repeater.ts";
 
 const bus = childBus();

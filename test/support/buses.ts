@@ -1,7 +1,7 @@
 import type { ChildProcess } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { expect } from "vitest";
-import { FORK_OPTIONS, type ParentBus } from "../../src/bus/child.ts";
+import { FORK_OPTIONS, type ParentBus } from "../../src/adapters/bus/child.ts";
 import type { Bus } from "../../src/ports/bus.ts";
 import { forkScript } from "./scratch.ts";
 

@@ -16,7 +16,7 @@ export function typeErrors(files: Readonly<Record<string, string>>): string[] {
       marchland: [resolve("src/index.ts")],
       "marchland/*": [resolve("src/*/index.ts")],
       vitest: [resolve("node_modules/vitest/dist/index.d.ts")],
-      "#socket": [resolve("src/client/socket-node.ts")],
+      "#socket": [resolve("src/client/connection/socket-node.ts")],
     },
   };
   const project = {

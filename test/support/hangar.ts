@@ -3,7 +3,7 @@ import type { Client } from "marchland/client";
 import { defineSetup, type Me } from "marchland/server";
 import { type SimulateOptions, type Simulation, simulate } from "marchland/testing";
 import { expect, onTestFinished } from "vitest";
-import type { SpaceOptions } from "../../src/world/places.ts";
+import type { SpaceOptions } from "../../src/game/places.ts";
 
 /** Its top speed is 200 m/s. */
 export const flight = fly({ thrust: 200, drag: 1, turnRate: Math.PI / 2 });

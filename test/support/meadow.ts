@@ -3,7 +3,7 @@ import type { Client } from "marchland/client";
 import { defineSetup } from "marchland/server";
 import { type SimulateOptions, type Simulation, simulate } from "marchland/testing";
 import { expect, onTestFinished, vi } from "vitest";
-import type { Process } from "../../src/testing/process.ts";
+import type { Process } from "../../src/testing/simulator/process.ts";
 
 export const SPEED = 8;
 export const TICK_SECONDS = 0.05;

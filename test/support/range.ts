@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { defineGame, entity, projectile, t, walk } from "marchland";
 import { defineSetup, type Me } from "marchland/server";
 import { type SimulateOptions, type Simulation, simulate } from "marchland/testing";
-import type { SpaceOptions } from "../../src/world/places.ts";
+import type { SpaceOptions } from "../../src/game/places.ts";
 import { scratchFolder } from "./scratch.ts";
 
 export const game = defineGame({

@@ -2,9 +2,9 @@
 import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { openLmdbStore } from "../../src/adapters/store/lmdb.ts";
+import { lockFolder } from "../../src/adapters/store/lock.ts";
 import { messageOf } from "../../src/base/errors.ts";
-import { openLmdbStore } from "../../src/store/lmdb.ts";
-import { lockFolder } from "../../src/store/lock.ts";
 
 const [job, dir] = process.argv.slice(2) as [string, string];
 
@@ -20,7 +20,7 @@ const jobs: Record<string, () => Promise<void>> = {
     await start();
     const won: number[] = [];
     for (let n = 0; n < 100; n++) {
-      const put = { shelf: "claims", tag: `${process.pid}`, value: new Uint8Array(5000) };
+      const put = { indexKey: "claims", version: `${process.pid}`, value: new Uint8Array(5000) };
       if ((await store.commit([{ key: `claim${n}`, expect: null, put }])).length === 0) won.push(n);
     }
     process.send!(won);
@@ -32,9 +32,9 @@ const jobs: Record<string, () => Promise<void>> = {
     await start();
     for (;;) {
       const rows = await store.list(["counts"]);
-      const count = Number(rows[0]!.tag) + 1;
-      const put = { shelf: "counts", tag: `${count}`, value: count };
-      const failed = await store.commit(rows.map(({ key, tag }) => ({ key, expect: tag, put })));
+      const count = Number(rows[0]!.version) + 1;
+      const put = { indexKey: "counts", version: `${count}`, value: count };
+      const failed = await store.commit(rows.map(({ key, version }) => ({ key, expect: version, put })));
       if (failed.length === 0) process.send!(count);
     }
   },
@@ -44,7 +44,7 @@ const jobs: Record<string, () => Promise<void>> = {
     const store = await openLmdbStore(dir);
     const outcomes: unknown[] = [];
     for (const size of [1, 8 << 20, 2]) {
-      const put = { shelf: "s", tag: "", value: new Uint8Array(size) };
+      const put = { indexKey: "s", version: "", value: new Uint8Array(size) };
       outcomes.push(await store.commit([{ key: `k${size}`, expect: null, put }]).catch(messageOf));
     }
     process.send!(outcomes);
@@ -54,7 +54,7 @@ const jobs: Record<string, () => Promise<void>> = {
   async put(): Promise<void> {
     for (const name of readdirSync(dir)) {
       const store = await openLmdbStore(join(dir, name));
-      await store.commit([{ key: "b", expect: null, put: { shelf: "s", tag: "t", value: 1 } }]);
+      await store.commit([{ key: "b", expect: null, put: { indexKey: "s", version: "t", value: 1 } }]);
       await store.close();
     }
   },

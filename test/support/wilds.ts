@@ -3,8 +3,8 @@ import type { Client } from "marchland/client";
 import { defineSetup, type Me } from "marchland/server";
 import { type SimulateOptions, type Simulation, simulate } from "marchland/testing";
 import { expect, onTestFinished } from "vitest";
-import type { RoomOptions } from "../../src/world/generators.ts";
-import type { SpaceOptions } from "../../src/world/places.ts";
+import type { RoomOptions } from "../../src/game/generators.ts";
+import type { SpaceOptions } from "../../src/game/places.ts";
 
 export const game = defineGame({
   features: { pvp: t.bool() },

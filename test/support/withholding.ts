@@ -1,6 +1,6 @@
 import { vi } from "vitest";
 import type { Change } from "../../src/ports/store.ts";
-import type { Cluster } from "../../src/testing/cluster.ts";
+import type { Cluster } from "../../src/testing/simulator/cluster.ts";
 
 /** Keeps back the commits that have such a change, while reads go on. `release` sends them, and `lose` does not. */
 export function withholdCommits({ storage }: Cluster, picks: (change: Change, writer: string) => unknown = () => true) {

@@ -3,10 +3,10 @@ import { defineSetup, type Me } from "marchland/server";
 import { type SimulateOptions, type Simulation, simulate } from "marchland/testing";
 import { expect, onTestFinished } from "vitest";
 import type { Client } from "../../src/client/index.ts";
+import type { SpaceOptions, ZoneOptions } from "../../src/game/places.ts";
+import type { Guest, WorldOptions } from "../../src/game/setup.ts";
 import type { Shape } from "../../src/geometry/shapes.ts";
-import type { Properties } from "../../src/world/map.ts";
-import type { SpaceOptions, ZoneOptions } from "../../src/world/places.ts";
-import type { Guest, WorldOptions } from "../../src/world/setup.ts";
+import type { Properties } from "../../src/space/map.ts";
 
 export const game = defineGame({
   features: { pvp: t.bool(), toll: t.u8(1) },

@@ -2,8 +2,8 @@ import { type Simulation, simulate } from "marchland/testing";
 import { describe, expect, test } from "vitest";
 import { LIMITS, TIMES } from "../../src/base/limits.ts";
 import type { PeerEvents } from "../../src/ports/peer.ts";
-import { CLOSE_CODES } from "../../src/protocol/wire.ts";
-import type { Line } from "../../src/testing/line.ts";
+import { CLOSE_CODES } from "../../src/protocol/wire/constants.ts";
+import type { Line } from "../../src/testing/simulator/line.ts";
 import { type game, type Player, world } from "../support/tally.ts";
 
 type Sim = Simulation<typeof game>;

@@ -1,8 +1,8 @@
 import { messageTrigger } from "marchland/server";
 import { describe, expect, test } from "vitest";
 import type { Notice } from "../../src/client/index.ts";
-import type { Properties } from "../../src/world/map.ts";
-import type { MessageTriggerOptions } from "../../src/zones/built-in.ts";
+import type { Properties } from "../../src/space/map.ts";
+import type { MessageTriggerOptions } from "../../src/space/zones/built-in.ts";
 import { box, type Player, Yard } from "../support/yard.ts";
 
 function noticesOf(player: Player): Notice[] {
@@ -104,7 +104,7 @@ describe("instanceEntry", () => {
   const yardWith = (properties: Properties, instance = false): Yard =>
     new Yard({
       land: { zones: [{ name: "arch", shape: box(4, 8), properties: { onEnter: "instanceEntry", ...properties } }] },
-      hall: { instance, markers: [{ name: "spawn", x: 40, y: 3, z: 20, heading: 2 }] },
+      context: { instance, markers: [{ name: "spawn", x: 40, y: 3, z: 20, heading: 2 }] },
     });
 
   test.each([false, true])("leads to the marker, facing as it does (a template: %s)", async (instance) => {

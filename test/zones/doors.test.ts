@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { DoorOptions } from "../../src/world/places.ts";
+import type { DoorOptions } from "../../src/game/places.ts";
 import { box, type Spaces, Yard } from "../support/yard.ts";
 
 /** Each door leads onto the other. */

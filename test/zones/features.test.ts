@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Fog, Sound } from "../../src/world/map.ts";
+import type { Fog, Sound } from "../../src/space/map.ts";
 import { box, type Player, Yard } from "../support/yard.ts";
 
 const fog = (far: number): Fog => ({ near: 1, far, color: [0.5, 0.5, 0.5] });

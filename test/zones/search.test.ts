@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Properties } from "../../src/world/map.ts";
+import type { Properties } from "../../src/space/map.ts";
 import { box, type Hero, Yard } from "../support/yard.ts";
 
 const INN = { name: "inn", shape: box(0, 10), properties: { kind: "shop", level: 1 } };

@@ -1,5 +1,5 @@
 import { connect } from "../../../dist/client/index.js";
-import { Clock } from "../../../dist/playback/clock.js";
+import { Clock } from "../../../dist/protocol/wire/playback/clock.js";
 import { decodeOneIn, everyTickOneIn, tickMs } from "../../walk/plaza.js";
 import { skim } from "./skimmer.js";
 

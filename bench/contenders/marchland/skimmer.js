@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { WebSocket } from "ws";
 import { Reader } from "../../../dist/base/bytes.js";
 import { Commands } from "../../../dist/client/commands.js";
-import { Clock } from "../../../dist/playback/clock.js";
-import { COURSE_SIZE, readCoordinate } from "../../../dist/protocol/course.js";
-import { PART, PROTOCOL_VERSION, SECTION } from "../../../dist/protocol/wire.js";
+import { PART, PROTOCOL_VERSION, SECTION } from "../../../dist/protocol/wire/constants.js";
+import { COURSE_SIZE, readCoordinate } from "../../../dist/protocol/wire/course.js";
+import { Clock } from "../../../dist/protocol/wire/playback/clock.js";
 import { fieldFrom } from "../../../dist/schema/t.js";
 
 const AXES = ["x", "y", "z"];

@@ -3,13 +3,13 @@ import { once } from "node:events";
 import { dirname, resolve } from "node:path";
 import { InputError, oneLine } from "../../base/errors.ts";
 import { shown } from "../../formats/files.ts";
-import { GRACE_SECONDS } from "../../server/drive.ts";
 import { secret } from "../../server/host.ts";
 import { checkServeOptions, type ServeOptions } from "../../server/options.ts";
+import { GRACE_SECONDS } from "../../server/processes/drive.ts";
 import { withDefaultData } from "../default-data.ts";
 import { Turns } from "../turns.ts";
 import type { Answer, Order } from "./orders.ts";
-import { Watch } from "./watch.ts";
+import { FileWatcher } from "./watch.ts";
 
 /** Code that has been saved may never return, and then its process is given up. */
 const PATIENCE_MS = (GRACE_SECONDS + 5) * 1000;
@@ -50,7 +50,7 @@ class Draft {
 class Workbench {
   readonly #file: string;
   readonly #turns = new Turns();
-  readonly #watch = new Watch((files, onlyMaps) => this.#turns.take(() => this.#saved(files, onlyMaps)));
+  readonly #watch = new FileWatcher((files, onlyMaps) => this.#turns.take(() => this.#saved(files, onlyMaps)));
   #options: ServeOptions;
   #running: Draft | null = null;
   /** Code has been saved that is not running. */

@@ -2,12 +2,12 @@ import { mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { scratchFolder } from "../../../test/support/scratch.ts";
-import { Watch } from "./watch.ts";
+import { FileWatcher } from "./watch.ts";
 
 function watched() {
   const folder = scratchFolder();
   const saved: string[] = [];
-  const watch = new Watch((files) => saved.push(...files));
+  const watch = new FileWatcher((files) => saved.push(...files));
   mkdirSync(join(folder, "maps", "deep"), { recursive: true });
   watch.add([folder]);
   onTestFinished(() => watch.close());

@@ -13,7 +13,7 @@ const OTHERS = [...MODULE_EXTENSIONS, ".cjs", ".cts", ".json", ".ini", ".png", "
 const isOwn = (name: string): boolean => !name.startsWith(".") && name !== "node_modules";
 
 /** Says when files that a world may be made from have been saved, in some folders and those below them. */
-export class Watch {
+export class FileWatcher {
   readonly #saved: (files: string[], onlyMaps: boolean) => void;
   readonly #watchers = new Map<string, FSWatcher>();
   readonly #files = new Set<string>();

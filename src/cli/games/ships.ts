@@ -1,8 +1,8 @@
 import { pick } from "../../base/random.ts";
-import { fly } from "../../movement/fly.ts";
+import { defineGame, entity } from "../../game/game.ts";
+import { defineSetup, type World } from "../../game/setup.ts";
 import { t } from "../../schema/t.ts";
-import { defineGame, entity } from "../../world/game.ts";
-import { defineSetup, type World } from "../../world/setup.ts";
+import { fly } from "../../space/movement/fly.ts";
 
 const FULL_HEALTH = 100;
 const WRECKED_SECONDS = 1.5;

@@ -1,7 +1,7 @@
-import { walk } from "../../movement/walk.ts";
+import { defineGame, entity } from "../../game/game.ts";
+import { defineSetup, type World } from "../../game/setup.ts";
 import { t } from "../../schema/t.ts";
-import { defineGame, entity } from "../../world/game.ts";
-import { defineSetup, type World } from "../../world/setup.ts";
+import { walk } from "../../space/movement/walk.ts";
 
 const game = defineGame({
   entities: {

@@ -1,6 +1,6 @@
 import { messageOf, quote } from "../../base/errors.ts";
-import { type Cell, compass, type Direction, OFFSETS } from "../../rooms/compass.ts";
 import type { Descriptor } from "../../schema/field.ts";
+import { type Cell, compass, type Direction, OFFSETS } from "../../space/rooms/compass.ts";
 import type { Link } from "./link.ts";
 import type { Narrator } from "./narrator.ts";
 import type { Screen } from "./screen.ts";

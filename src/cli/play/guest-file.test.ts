@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchFolder } from "../../../test/support/scratch.ts";
-import { guestKeysIn } from "../../client/guest-keys.ts";
+import { guestKeysIn } from "../../client/connection/guest-keys.ts";
 import { guestFile } from "./guest-file.ts";
 
 test("a file with one key for one address finds it by any list that has that address, and for no other world", () => {

@@ -1,7 +1,7 @@
 import { InputError, messageOf } from "../../base/errors.ts";
 import { startClient } from "../../client/client.ts";
-import { type ClientSocket, platformWith, type SocketEvents } from "../../client/socket.ts";
-import { openSocket } from "../../client/socket-node.ts";
+import { type ClientSocket, platformWith, type SocketEvents } from "../../client/connection/socket.ts";
+import { openSocket } from "../../client/connection/socket-node.ts";
 import type { Client, ConnectOptions } from "../../client/types.ts";
 import { until } from "../../server/until.ts";
 import { isConfirmation } from "../sockets.ts";

@@ -1,24 +1,24 @@
 import type { BiomeDetails, Client, RoomDetails } from "../../client/types.ts";
 import { offsetOf, othersInView } from "./sights.ts";
-import type { Span } from "./text.ts";
+import type { TextSpan } from "./text.ts";
 
 /** In rooms from the player. Each room is two columns, which makes it about square. */
 const REACH_EAST = 8;
 const REACH_NORTH = 5;
 const TWO_COLUMNS = /^[\p{Emoji_Presentation}\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}]/u;
 
-function tile({ symbol, color }: BiomeDetails): Span {
+function tile({ symbol, color }: BiomeDetails): TextSpan {
   const [letter = " "] = symbol;
   return { text: TWO_COLUMNS.test(letter) ? letter : `${letter} `, background: color };
 }
 
 /** The biomes around the player, north at the top, with a key beside them that begins with the nearest. */
-export function drawMap(client: Client, room: RoomDetails): Span[][] {
+export function drawMap(client: Client, room: RoomDetails): TextSpan[][] {
   const players = othersInView(client)
     .filter(({ player }) => player)
     .map((other) => offsetOf(other, room));
   const seen: { biome: BiomeDetails; distance: number }[] = [];
-  const cell = (east: number, north: number): Span => {
+  const cell = (east: number, north: number): TextSpan => {
     const biome = client.biomeAt(room.x + east, room.y + north);
     if (!biome) return "  ";
     const distance = Math.hypot(east, north);
@@ -30,7 +30,7 @@ export function drawMap(client: Client, room: RoomDetails): Span[][] {
   const rows = range(REACH_NORTH).map((south) => range(REACH_EAST).map((east) => cell(east, -south)));
 
   const biomes = new Map(seen.sort((a, b) => a.distance - b.distance).map(({ biome }) => [biome.name, biome]));
-  const key: Span[][] = [
+  const key: TextSpan[][] = [
     [players.length > 0 ? "@  you, + others" : "@  you"],
     ...Array.from(biomes.values(), (biome) => [tile(biome), ` ${biome.name}${biome.closed ? " (impassable)" : ""}`]),
   ];

@@ -1,5 +1,5 @@
 import type { Client, Entity, RoomDetails } from "../../client/types.ts";
-import type { Notice } from "../../world/environment.ts";
+import type { Notice } from "../../game/environment.ts";
 import type { Link } from "./link.ts";
 import { drawMap } from "./map.ts";
 import type { Screen } from "./screen.ts";

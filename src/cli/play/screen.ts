@@ -1,5 +1,5 @@
 import { clearScreenDown, createInterface, type Interface, moveCursor } from "node:readline";
-import { render, type Span, wrap } from "./text.ts";
+import { render, type TextSpan, wrap } from "./text.ts";
 
 const PROMPT = "> ";
 const WIDEST = 100;
@@ -36,7 +36,7 @@ export class Screen {
     return value;
   }
 
-  print(...lines: readonly (readonly Span[])[]): void {
+  print(...lines: readonly (readonly TextSpan[])[]): void {
     this.#erase();
     process.stdout.write(lines.map((spans) => `${render(spans, this.#colored)}\n`).join(""));
     if (this.#ended || !(this.#prompting || this.#reader.line) || !this.#editing) return;

@@ -1,7 +1,7 @@
-import type { Color } from "../../world/map.ts";
+import type { Color } from "../../space/map.ts";
 
 /** Text, and how it looks where there is colour. */
-export type Span = string | { readonly text: string; readonly bold?: boolean; readonly background?: Color };
+export type TextSpan = string | { readonly text: string; readonly bold?: boolean; readonly background?: Color };
 
 /** Takes out whatever could steer a terminal, begin a line or reorder one. */
 export function harmless(text: string): string {
@@ -9,7 +9,7 @@ export function harmless(text: string): string {
 }
 
 /** The only way by which text gets to the screen, and the only source of colour codes. */
-export function render(spans: readonly Span[], colored: boolean): string {
+export function render(spans: readonly TextSpan[], colored: boolean): string {
   const parts = spans.map((span) => {
     if (typeof span === "string") return harmless(span);
     const codes = [...(span.bold ? [1] : []), ...(span.background ? codesOf(span.background) : [])];

@@ -1,5 +1,5 @@
 import type { RoomDetails } from "../../client/types.ts";
-import { beyond, type Direction } from "../../rooms/compass.ts";
+import { beyond, type Direction } from "../../space/rooms/compass.ts";
 import type { Link } from "./link.ts";
 
 const LONGEST_WALK_MS = 30_000;

@@ -1,12 +1,12 @@
 import { realpathSync } from "node:fs";
 import { quote } from "../../base/errors.ts";
 import type { Element } from "./element.ts";
-import type { Reading } from "./reading.ts";
+import type { WorldReading } from "./reading.ts";
 
 const MAX_NESTING = 32;
 
 /** The boundaries and waypoints under a root, in order, with each collection taken in where it is first named. */
-export function gather(root: Element, reading: Reading): Element[] {
+export function gather(root: Element, reading: WorldReading): Element[] {
   const { budget, folders, warnings } = reading;
   const found: Element[] = [];
   /** By real path, so that a cycle ends even through symbolic links. */

@@ -1,7 +1,7 @@
 import { quote } from "../../base/errors.ts";
 import type { Vector } from "../../geometry/rotation.ts";
 import { clamp } from "../../geometry/shapes.ts";
-import type { Color } from "../../world/map.ts";
+import type { Color } from "../../space/map.ts";
 import { readText, refuse, shown } from "../files.ts";
 import { MAX_METRES } from "../limits.ts";
 import { toFlag, toNumber } from "../values.ts";

@@ -1,9 +1,9 @@
 import { clamp } from "../../geometry/shapes.ts";
-import type { DirectionalLight, Features, Fog, Forest, Grass, Plants, Sound } from "../../world/map.ts";
+import type { DirectionalLight, Features, Fog, Forest, Grass, Plants, Sound } from "../../space/map.ts";
 import { isRemote, resolveFrom } from "../files.ts";
 import { MAX_PLANTS } from "../limits.ts";
 import type { Element } from "./element.ts";
-import type { Reading } from "./reading.ts";
+import type { WorldReading } from "./reading.ts";
 
 const TREE_HEIGHT_MM = 10_000;
 const PLANT_HEIGHT_MM = 1000;
@@ -14,7 +14,7 @@ export function worldFeatures(world: Element): Features {
   return { ...fogAndLights(world, "Global"), ...sea };
 }
 
-export function zoneFeatures(boundary: Element, reading: Reading): Features {
+export function zoneFeatures(boundary: Element, reading: WorldReading): Features {
   const sounds = boundary.children("Sound").flatMap((sound) => soundOf(sound, reading) ?? []);
   const forests = boundary.children("Forest").map(forestOf);
   const grasses = boundary.children("Grass");
@@ -54,7 +54,7 @@ function directionalLightOf(light: Element): DirectionalLight {
   };
 }
 
-function soundOf(sound: Element, { folders, warnings }: Reading): Sound | null {
+function soundOf(sound: Element, { folders, warnings }: WorldReading): Sound | null {
   const reference = sound.text("Filename").trim();
   if (reference === "") {
     warnings.add(sound.place, "Filename is empty, so the sound is left out");

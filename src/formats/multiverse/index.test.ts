@@ -1,7 +1,7 @@
 import { truncateSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import type { SpaceMap } from "../../world/map.ts";
+import type { SpaceMap } from "../../space/map.ts";
 import { MAX_FILE_BYTES } from "../files.ts";
 import { readMaps } from "../index.ts";
 import { read, refusal, write } from "../tiled/fixtures.ts";

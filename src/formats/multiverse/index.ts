@@ -1,12 +1,12 @@
 import { realpathSync } from "node:fs";
 import { quote } from "../../base/errors.ts";
-import { type MapSet, type Marker, NO_ART, type SpaceMap, type Zone } from "../../world/map.ts";
+import { type MapSet, type Marker, NO_ART, type SpaceMap, type Zone } from "../../space/map.ts";
 import { extensionOf, isFile } from "../files.ts";
 import { spaceName } from "../names.ts";
 import { gather } from "./collections.ts";
 import { worldFeatures } from "./features.ts";
 import { markerOf, zoneOf } from "./places.ts";
-import { Reading } from "./reading.ts";
+import { WorldReading } from "./reading.ts";
 
 export const MULTIVERSE_EXTENSIONS: readonly string[] = [".mvw", ".mwc"];
 
@@ -22,7 +22,7 @@ export function readMultiverse(file: string): MapSet {
 }
 
 class Worlds {
-  readonly #reading = new Reading();
+  readonly #reading = new WorldReading();
   /** By real path, so that a cycle of worlds ends even through symbolic links. */
   readonly #sources = new Map<string, Source>();
 

@@ -1,15 +1,15 @@
 import { quote } from "../../base/errors.ts";
-import type { Marker, Properties, Property, Zone } from "../../world/map.ts";
+import type { Marker, Properties, Property, Zone } from "../../space/map.ts";
 import type { Element } from "./element.ts";
 import { zoneFeatures } from "./features.ts";
-import type { Reading } from "./reading.ts";
+import type { WorldReading } from "./reading.ts";
 
 /** In Multiverse the lowest number wins, and this is the number of a zone that states none. */
 const USUAL_PRIORITY = 100;
 const MAX_UINT = 2 ** 32 - 1;
 
 /** Null after a warning if the boundary has no area. */
-export function zoneOf(boundary: Element, reading: Reading): Zone | null {
+export function zoneOf(boundary: Element, reading: WorldReading): Zone | null {
   const corners = boundary.child("PointCollection")?.children("Point") ?? [];
   const points = corners.flatMap((corner) => corner.position().slice(0, 2));
   if (corners.length < 3) {

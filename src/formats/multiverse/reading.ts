@@ -9,7 +9,7 @@ import { Folders } from "./folders.ts";
 const TOTALS = { files: 4096, bytes: MAX_FILE_BYTES, "zones and markers": 500_000 } as const;
 
 /** What the worlds that are read together share. */
-export class Reading {
+export class WorldReading {
   readonly warnings = new Warnings();
   readonly budget = new Budget<keyof typeof TOTALS>(TOTALS);
   readonly folders = new Folders();

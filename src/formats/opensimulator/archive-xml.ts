@@ -1,11 +1,16 @@
 import { quote } from "../../base/errors.ts";
 import { refuse } from "../files.ts";
 import { parseXml, type XmlElement } from "../xml.ts";
-import { type Reading, spendText } from "./reading.ts";
+import { type RegionReading, spendText } from "./reading.ts";
 import type { TarEntry } from "./tar.ts";
 
 /** Gives `use` the root element, which must have the given name, once the entry has gone by. */
-export function readXml(entry: TarEntry, rootName: string, reading: Reading, use: (root: XmlElement) => void): void {
+export function readXml(
+  entry: TarEntry,
+  rootName: string,
+  reading: RegionReading,
+  use: (root: XmlElement) => void,
+): void {
   const { size, place } = entry;
   if (size === 0) refuse(place, "it is empty");
   spendText(size, place, reading);

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import path from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import type { MapSet } from "../../world/map.ts";
+import type { MapSet } from "../../space/map.ts";
 import { readMaps } from "../index.ts";
 import { read, refusal, write, zonesAt } from "../tiled/fixtures.ts";
 

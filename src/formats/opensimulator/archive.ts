@@ -4,16 +4,16 @@ import { quote } from "../../base/errors.ts";
 import { refuse, shown } from "../files.ts";
 import { toNumber } from "../values.ts";
 import { readXml, textIn } from "./archive-xml.ts";
-import { withFile } from "./binary.ts";
+import { withFile } from "./heights/binary.ts";
+import { PackedHeights } from "./heights/packed-heights.ts";
+import type { Terrain } from "./heights/terrain.ts";
 import { UNIT } from "./limits.ts";
-import { type Listed, readManifest } from "./manifest.ts";
-import { PackedHeights } from "./packed-heights.ts";
+import { type ManifestRegion, readManifest } from "./manifest.ts";
 import { type Parcel, readParcel, zonesOf } from "./parcels.ts";
-import type { Reading } from "./reading.ts";
-import { type Site, uuidOf } from "./site.ts";
+import type { RegionReading } from "./reading.ts";
+import { type RegionSite, uuidOf } from "./site.ts";
 import { samplesAcross, square, terrainSide } from "./sizes.ts";
 import { readTar, type TarEntry } from "./tar.ts";
-import type { Terrain } from "./terrain.ts";
 
 /** A name that begins with `._` is macOS's note about the file of that name. */
 const WANTED = /^(?:regions\/([^/]+)\/)?(terrains|settings|landdata)\/(?!\._)(.+)\.(\w+)$/s;
@@ -27,9 +27,9 @@ interface Found {
 }
 
 /** Reads an archive in one pass. `archive.xml` may come last, so nothing is put in its place before the end. */
-export function readArchive(file: string, reading: Reading): Site[] {
+export function readArchive(file: string, reading: RegionReading): RegionSite[] {
   const byDir = new Map<string, Found>();
-  let manifest: Map<string, Listed> | undefined;
+  let manifest: Map<string, ManifestRegion> | undefined;
   const visit = (entry: TarEntry): void => {
     if (entry.name !== "archive.xml") take(entry, byDir, manifest, reading);
     else {
@@ -40,7 +40,7 @@ export function readArchive(file: string, reading: Reading): Site[] {
   };
   withFile(file, (open) => readTar(file, open, reading, visit));
   if (!manifest) refuse(shown(file), "not an OpenSimulator archive: it has no archive.xml");
-  const sites = [...manifest].map(([dir, listed]): Site => {
+  const sites = [...manifest].map(([dir, listed]): RegionSite => {
     const { id, x, y, size, place } = listed;
     const { name = dir || path.parse(file).name, parcels = [], ...rest } = byDir.get(dir) ?? {};
     byDir.delete(dir);
@@ -57,8 +57,8 @@ export function readArchive(file: string, reading: Reading): Site[] {
 function take(
   entry: TarEntry,
   byDir: Map<string, Found>,
-  manifest: Map<string, Listed> | undefined,
-  reading: Reading,
+  manifest: Map<string, ManifestRegion> | undefined,
+  reading: RegionReading,
 ): void {
   const [, dir = "", folder, name, extension = ""] = WANTED.exec(entry.name) ?? [];
   if (!folder) return;
@@ -84,7 +84,11 @@ function take(
 }
 
 /** If its region is known by now, a terrain of the wrong size is refused unread. */
-function readHeights({ size: bytes, place, read }: TarEntry, region: Listed | undefined, { totals }: Reading): Terrain {
+function readHeights(
+  { size: bytes, place, read }: TarEntry,
+  region: ManifestRegion | undefined,
+  { totals }: RegionReading,
+): Terrain {
   const across = samplesAcross(bytes, 4, place);
   const size = terrainSide(across, across, place);
   if (region && region.size !== size)

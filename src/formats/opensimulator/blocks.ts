@@ -7,7 +7,7 @@ const AREA = BLOCK_SIDE * BLOCK_SIDE;
 const MAX_UNPACKED = 256;
 
 /** Compressed heights, or the one height of level ground. */
-export type Block = Uint8Array | number;
+export type HeightBlock = Uint8Array | number;
 
 /** Least recently used first. */
 const unpacked = new Map<Uint8Array, Float32Array>();
@@ -17,7 +17,7 @@ const planes = new Uint8Array(AREA * 4);
  * Packs the block at `start` of rows that are `stride` samples long, without loss. Neighbouring floats differ little
  * when taken as integers, so the differences' high bytes, kept apart from the low ones, are mostly runs of zeros.
  */
-export function pack(heights: Float32Array, start: number, stride: number): Block {
+export function pack(heights: Float32Array, start: number, stride: number): HeightBlock {
   const bits = new Int32Array(heights.buffer, heights.byteOffset, heights.length);
   let previous = bits[start]!;
   let varies = 0;

@@ -1,15 +1,15 @@
 import path from "node:path";
-import type { Heightfield } from "../../terrain/heightfield.ts";
-import type { MapSet } from "../../world/map.ts";
+import type { MapSet } from "../../space/map.ts";
+import type { Heightfield } from "../../space/terrain/heightfield.ts";
 import { extensionOf, refuse } from "../files.ts";
 import { readArchive } from "./archive.ts";
+import { openTerrain, TERRAIN_EXTENSIONS } from "./heights/terrain.ts";
 import { UNIT } from "./limits.ts";
-import { newReading, type Progress, type Reading } from "./reading.ts";
+import { newReading, type Progress, type RegionReading } from "./reading.ts";
 import { readRegionFiles } from "./region-files.ts";
-import type { Site } from "./site.ts";
+import type { RegionSite } from "./site.ts";
 import { square } from "./sizes.ts";
 import { spaceOf } from "./space.ts";
-import { openTerrain, TERRAIN_EXTENSIONS } from "./terrain.ts";
 
 export type { Progress } from "./reading.ts";
 export { holdsRegions } from "./region-files.ts";
@@ -28,7 +28,7 @@ export function readTerrain(file: string, progress?: Progress): Heightfield {
   return openTerrain(path.resolve(file), newReading(progress)).load();
 }
 
-function readSites(file: string, reading: Reading): Site[] {
+function readSites(file: string, reading: RegionReading): RegionSite[] {
   const extension = extensionOf(file);
   if (extension === ".oar") return readArchive(file, reading);
   if (!TERRAIN_EXTENSIONS.includes(extension)) return readRegionFiles(file, reading);

@@ -1,10 +1,10 @@
 import { quote } from "../../base/errors.ts";
 import { refuse, shown } from "../files.ts";
-import type { Reading } from "./reading.ts";
+import type { RegionReading } from "./reading.ts";
 
 const HEADING = /^\[([^\]]*)\]\s*([;#].*)?$/;
 
-export interface Setting {
+export interface IniSetting {
   /** As the file spells it. */
   readonly key: string;
   readonly value: string;
@@ -15,14 +15,14 @@ export interface Section {
   readonly name: string;
   readonly line: number;
   /** By key in lower case. */
-  readonly settings: Map<string, Setting>;
+  readonly settings: Map<string, IniSetting>;
 }
 
 export function hasSection(text: string): boolean {
   return linesOf(text).some((line) => HEADING.test(line));
 }
 
-export function parseIni(text: string, file: string, { warnings, totals }: Reading): Section[] {
+export function parseIni(text: string, file: string, { warnings, totals }: RegionReading): Section[] {
   const fileName = shown(file);
   const lines = linesOf(text);
   if (!lines.some((line) => line.startsWith("["))) {

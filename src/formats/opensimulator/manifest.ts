@@ -3,11 +3,11 @@ import { refuse } from "../files.ts";
 import type { XmlElement } from "../xml.ts";
 import { childrenOf, textIn } from "./archive-xml.ts";
 import { UNIT } from "./limits.ts";
-import type { Reading } from "./reading.ts";
+import type { RegionReading } from "./reading.ts";
 import { regionSide } from "./sizes.ts";
 
 /** A region as `archive.xml` lists it. */
-export interface Listed {
+export interface ManifestRegion {
   readonly id: string;
   readonly x: number;
   readonly y: number;
@@ -16,13 +16,13 @@ export interface Listed {
 }
 
 /** By their folders under `regions/`. An archive's only region has none. */
-export function readManifest(root: XmlElement, file: string, reading: Reading): Map<string, Listed> {
+export function readManifest(root: XmlElement, file: string, reading: RegionReading): Map<string, ManifestRegion> {
   const [regions] = childrenOf(root, "regions");
   if (!regions) {
     const size = sizeOf(textIn(root, "region_info/size_in_meters"), file, reading);
     return new Map([["", { id: "", x: 0, y: 0, size, place: file }]]);
   }
-  const listed = new Map<string, Listed>();
+  const listed = new Map<string, ManifestRegion>();
   for (const [row, rowElement] of childrenOf(regions, "row").entries()) {
     for (const [column, element] of childrenOf(rowElement, "region").entries()) {
       if (element.children.every(({ text }) => text.trim() === "")) continue;
@@ -38,7 +38,7 @@ export function readManifest(root: XmlElement, file: string, reading: Reading): 
   return listed;
 }
 
-function sizeOf(text: string, place: string, { warnings }: Reading): number {
+function sizeOf(text: string, place: string, { warnings }: RegionReading): number {
   if (text === "") return UNIT;
   const [, x, y] =
     /^(\d{1,15})\s*,\s*(\d{1,15})$/.exec(text) ??

@@ -1,14 +1,14 @@
 import { quote } from "../../base/errors.ts";
 import { type Box, boxOutline, type Outline } from "../../geometry/shapes.ts";
-import type { Zone } from "../../world/map.ts";
+import type { Zone } from "../../space/map.ts";
 import { refuse } from "../files.ts";
-import type { Grid } from "../tiled/grid.ts";
+import type { TileGrid } from "../tiled/grid.ts";
 import { CellSet } from "../tiled/rectangles.ts";
 import type { Warnings } from "../warnings.ts";
 import type { XmlElement } from "../xml.ts";
 import { textIn } from "./archive-xml.ts";
 import type { Totals } from "./limits.ts";
-import type { Listed } from "./manifest.ts";
+import type { ManifestRegion } from "./manifest.ts";
 import { square } from "./sizes.ts";
 
 /** The side of the square that one bit stands for. */
@@ -64,14 +64,14 @@ function squaresOf(bitmap: Buffer, across: number, place: string, totals: Totals
 }
 
 /** No zone if the parcel has no land. */
-export function zonesOf(parcel: Parcel, { x, y, size }: Listed, warnings: Warnings): Zone[] {
+export function zonesOf(parcel: Parcel, { x, y, size }: ManifestRegion, warnings: Warnings): Zone[] {
   const { name, description, music, side, squares, place } = parcel;
   const covers = `its Bitmap covers ${square(side)} m, but its region is ${square(size)} m`;
   if (side > size) refuse(place, covers);
   const outlineAround = (box: Box): Outline =>
     boxOutline(box).map((value, i) => value * SQUARE_METRES + (i % 2 === 0 ? x : y));
   // Of a grid whose cells merge, nothing else is asked.
-  const pieces = [...squares.outlines({ merges: true, outlineAround } as Grid)];
+  const pieces = [...squares.outlines({ merges: true, outlineAround } as TileGrid)];
   if (pieces.length === 0) {
     warnings.add(place, `the parcel ${quote(name)} has no land, so it is left out`);
     return [];

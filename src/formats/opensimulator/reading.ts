@@ -6,17 +6,17 @@ import { MAX_TEXT_BYTES, newTotals, type Totals } from "./limits.ts";
 export type Progress = (what: string, fraction: number) => void;
 
 /** What the files that are read together share. */
-export interface Reading {
+export interface RegionReading {
   readonly warnings: Warnings;
   readonly totals: Totals;
   readonly progress: Progress;
 }
 
-export function newReading(progress: Progress = () => {}): Reading {
+export function newReading(progress: Progress = () => {}): RegionReading {
   return { warnings: new Warnings(), totals: newTotals(), progress };
 }
 
-export function spendText(bytes: number, place: string, { totals }: Reading): void {
+export function spendText(bytes: number, place: string, { totals }: RegionReading): void {
   if (bytes > MAX_TEXT_BYTES) refuse(place, `it has ${bytes} bytes; the limit is ${MAX_TEXT_BYTES / 2 ** 20} MiB`);
   totals.spend("bytes of text", bytes, place);
 }

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import type { RegionOptions } from "../../grid/regions.ts";
+import type { RegionOptions } from "../../space/grid/regions.ts";
 import { readMaps } from "../index.ts";
 import { read, refusal, write } from "../tiled/fixtures.ts";
 

@@ -2,12 +2,12 @@ import { readdirSync, statSync } from "node:fs";
 import path from "node:path";
 import { messageOf } from "../../base/errors.ts";
 import { extensionOf, isFile, readText, refuse, shown } from "../files.ts";
-import { withFile } from "./binary.ts";
+import { withFile } from "./heights/binary.ts";
+import { openTerrain, type Terrain } from "./heights/terrain.ts";
 import { hasSection, parseIni } from "./ini.ts";
-import { type Reading, spendText } from "./reading.ts";
+import { type RegionReading, spendText } from "./reading.ts";
 import { siteOf } from "./region-section.ts";
-import type { Site } from "./site.ts";
-import { openTerrain, type Terrain } from "./terrain.ts";
+import type { RegionSite } from "./site.ts";
 
 const PEEK_BYTES = 64 * 1024;
 
@@ -24,7 +24,7 @@ export function holdsRegions(file: string): boolean {
 }
 
 /** Reads a region file, or those of a folder. */
-export function readRegionFiles(fileOrFolder: string, reading: Reading): Site[] {
+export function readRegionFiles(fileOrFolder: string, reading: RegionReading): RegionSite[] {
   const terrains = new Map<string, Terrain>();
   const open = (file: string): Terrain => {
     if (!terrains.has(file)) terrains.set(file, openTerrain(file, reading));

@@ -1,15 +1,15 @@
 import { InputError, quote } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
-import type { RegionOptions } from "../../grid/regions.ts";
+import type { RegionOptions } from "../../space/grid/regions.ts";
 import { isRemote, refuse, resolveFrom, shown } from "../files.ts";
 import { MAX_METRES } from "../limits.ts";
 import { toNumber } from "../values.ts";
 import type { Warnings } from "../warnings.ts";
+import type { Terrain } from "./heights/terrain.ts";
 import type { Section } from "./ini.ts";
 import { UNIT } from "./limits.ts";
-import { type Site, uuidOf } from "./site.ts";
+import { type RegionSite, uuidOf } from "./site.ts";
 import { regionSide } from "./sizes.ts";
-import type { Terrain } from "./terrain.ts";
 
 const DEFAULT_LOCATION = "1000,1000";
 const PASSWORD = /passw(or)?d|passphrase|pwd|secret/i;
@@ -35,7 +35,12 @@ interface Value {
 }
 
 /** Makes a region of a section of a region file. */
-export function siteOf(section: Section, file: string, warnings: Warnings, open: (file: string) => Terrain): Site {
+export function siteOf(
+  section: Section,
+  file: string,
+  warnings: Warnings,
+  open: (file: string) => Terrain,
+): RegionSite {
   const { name, settings } = section;
   const fileName = shown(file);
   const placeOf = (line: number): string => `${fileName}, line ${line}, region ${quote(name)}`;

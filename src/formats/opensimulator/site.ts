@@ -1,17 +1,17 @@
 import Flatbush from "flatbush";
 import { quote } from "../../base/errors.ts";
-import type { RegionOptions } from "../../grid/regions.ts";
-import type { Zone } from "../../world/map.ts";
+import type { RegionOptions } from "../../space/grid/regions.ts";
+import type { Zone } from "../../space/map.ts";
 import { refuse } from "../files.ts";
 import { MAX_METRES } from "../limits.ts";
+import type { Terrain } from "./heights/terrain.ts";
 import { MAX_NAME_LENGTH, UNIT } from "./limits.ts";
 import { square } from "./sizes.ts";
-import type { Terrain } from "./terrain.ts";
 
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 /** A region with all that its file says about it. */
-export interface Site {
+export interface RegionSite {
   readonly region: RegionOptions & { readonly size: number };
   /** Where it is defined, for a message. */
   readonly place: string;
@@ -25,11 +25,11 @@ export function uuidOf(text: string): { uuid?: string } {
 }
 
 /** Refuses regions that are wrong in themselves, overlap or share a name. The grid would too, but knows no files. */
-export function checkSites(sites: readonly Site[]): void {
-  const byName = new Map<string, Site>();
+export function checkSites(sites: readonly RegionSite[]): void {
+  const byName = new Map<string, RegionSite>();
   const index = new Flatbush(sites.length);
   // A metre short, so that regions which only touch do not meet.
-  const boxOf = ({ region: { x, y, size } }: Site) => [x, y, x + size - 1, y + size - 1] as const;
+  const boxOf = ({ region: { x, y, size } }: RegionSite) => [x, y, x + size - 1, y + size - 1] as const;
   for (const site of sites) {
     checkSite(site);
     const name = site.region.name.toLowerCase();
@@ -48,7 +48,7 @@ export function checkSites(sites: readonly Site[]): void {
   }
 }
 
-function checkSite(site: Site): void {
+function checkSite(site: RegionSite): void {
   const { region, place, terrain } = site;
   if (region.name === "" || region.name.length > MAX_NAME_LENGTH || /\p{Cc}/u.test(region.name)) {
     refuse(place, `a region's name must have 1 to ${MAX_NAME_LENGTH} printable characters, not ${quote(region.name)}`);
@@ -61,6 +61,6 @@ function checkSite(site: Site): void {
   }
 }
 
-function described({ region: { name, x, y, size } }: Site): string {
+function described({ region: { name, x, y, size } }: RegionSite): string {
   return `the region ${quote(name)} (${square(size)} m at ${x / UNIT},${y / UNIT})`;
 }

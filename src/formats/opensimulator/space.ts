@@ -1,13 +1,13 @@
 import { boxOutline } from "../../geometry/shapes.ts";
-import { NO_ART, type SpaceMap, type Zone } from "../../world/map.ts";
+import { NO_ART, type SpaceMap, type Zone } from "../../space/map.ts";
 import { spaceName } from "../names.ts";
-import { checkSites, type Site } from "./site.ts";
+import { checkSites, type RegionSite } from "./site.ts";
 
 /** OpenSimulator's own. */
 const DEFAULT_WATER_HEIGHT = 20;
 
 /** There must be at least one site. */
-export function spaceOf(file: string, sites: readonly Site[]): SpaceMap {
+export function spaceOf(file: string, sites: readonly RegionSite[]): SpaceMap {
   checkSites(sites);
   const terrain = sites.flatMap(({ region: { x, y }, terrain }) =>
     terrain ? [{ x, y, heights: terrain.load(), file: terrain.file ?? file }] : [],
@@ -40,7 +40,7 @@ export function spaceOf(file: string, sites: readonly Site[]): SpaceMap {
 }
 
 /** It ranks below the parcels and a game's own zones, as the space's water does. */
-function waterZone({ region: { name, x, y, size } }: Site, height: number): Zone {
+function waterZone({ region: { name, x, y, size } }: RegionSite, height: number): Zone {
   const points = boxOutline({ minX: x, minY: y, maxX: x + size, maxY: y + size });
   const features = { water: { height } };
   return { name, class: "water", priority: -1, shape: { kind: "polygon", points }, features, properties: {} };

@@ -3,9 +3,9 @@ import { Parser } from "tar/parse";
 import type { ReadEntry } from "tar/read-entry";
 import { quote } from "../../base/errors.ts";
 import { refuse, shown } from "../files.ts";
-import { type OpenFile, piecesOf } from "./binary.ts";
+import { type OpenFile, piecesOf } from "./heights/binary.ts";
 import { inflate } from "./inflate.ts";
-import type { Reading } from "./reading.ts";
+import type { RegionReading } from "./reading.ts";
 
 const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
 const BLOCK_BYTES = 512;
@@ -25,7 +25,7 @@ export interface TarEntry {
 }
 
 /** Streams a gzipped tar. It has visited every file, and checked the archive's checksum, when it returns. */
-export function readTar(file: string, open: OpenFile, reading: Reading, visit: (entry: TarEntry) => void): void {
+export function readTar(file: string, open: OpenFile, reading: RegionReading, visit: (entry: TarEntry) => void): void {
   const archive = shown(file);
   if (!open.bytesAt(0, 2).equals(GZIP_MAGIC)) refuse(archive, "it is not compressed with gzip, as an archive is");
   const expansion = new Expansion();

@@ -1,14 +1,14 @@
-import type { Boundary } from "../../boundaries/boundary.ts";
-import type { Element } from "./element.ts";
+import type { Boundary } from "../../space/boundaries/boundary.ts";
+import type { LevelElement } from "./element.ts";
 import { Names } from "./names.ts";
-import type { Scene } from "./scene.ts";
+import type { LevelScene } from "./scene.ts";
 
 const REACTION_MODES = ["keep-in", "damage", "keep-out"] as const;
 const USUAL_METRES = 3000;
 /** Orxonox takes a thousandth of `healthDecrease` for each metre, 50 times a second. */
 const HEALTH_DECREASE_PER_DAMAGE = 20;
 
-export function boundariesOf(scene: Scene): Boundary[] {
+export function boundariesOf(scene: LevelScene): Boundary[] {
   const names = new Names();
   return scene.find("SpaceBoundaries").map((element, index) => {
     const radius = element.number("maxDistance", USUAL_METRES);
@@ -29,7 +29,7 @@ export function boundariesOf(scene: Scene): Boundary[] {
   });
 }
 
-function reactionOf(element: Element): Boundary["reaction"] {
+function reactionOf(element: LevelElement): Boundary["reaction"] {
   const wanted = "0 (keep in), 1 (damage outside) or 2 (keep out)";
   if (element.has("reactionMode") && !element.heldLua("reactionMode") && !/^\d/.test(element.text("reactionMode"))) {
     element.reject("reactionMode", wanted);

@@ -2,7 +2,7 @@ import { quote } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { refuse } from "../files.ts";
 import { toFlag, toNumber } from "../values.ts";
-import { heldLua, type Source, withoutLua } from "./source.ts";
+import { heldLua, type LevelSource, withoutLua } from "./source.ts";
 import type { Tag } from "./tree.ts";
 
 /** Orxonox reads numbers as C++ does, and levels have some such as `300.0f`. */
@@ -10,11 +10,11 @@ const FLOAT_SUFFIX = /(?<=[\d.])f$/i;
 const BRACKETED = /^\{(.*)\}$|^\((.*)\)$/s;
 
 /** The values of an element, whose attributes may be asked for in any case. One that is absent gives the fallback. */
-export class Element {
+export class LevelElement {
   readonly tag: Tag;
-  readonly #source: Source;
+  readonly #source: LevelSource;
 
-  constructor(tag: Tag, source: Source) {
+  constructor(tag: Tag, source: LevelSource) {
     this.tag = tag;
     this.#source = source;
   }

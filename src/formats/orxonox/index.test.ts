@@ -3,7 +3,7 @@ import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { InputError } from "../../base/errors.ts";
-import type { SpaceMap } from "../../world/map.ts";
+import type { SpaceMap } from "../../space/map.ts";
 import { write } from "../tiled/fixtures.ts";
 import { readOrxonox } from "./index.ts";
 import { MAX_OBJECTS } from "./scene.ts";

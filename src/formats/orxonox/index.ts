@@ -1,12 +1,12 @@
-import { type MapSet, type Marker, NO_ART, type Properties, type SpaceMap } from "../../world/map.ts";
+import { type MapSet, type Marker, NO_ART, type Properties, type SpaceMap } from "../../space/map.ts";
 import { refuse } from "../files.ts";
 import { spaceName } from "../names.ts";
 import { boundariesOf } from "./boundaries.ts";
 import { Names } from "./names.ts";
 import { facingOf, UNTURNED } from "./orientation.ts";
 import { portalsOf } from "./portals.ts";
-import { Scene } from "./scene.ts";
-import { Source } from "./source.ts";
+import { LevelScene } from "./scene.ts";
+import { LevelSource } from "./source.ts";
 
 export const ORXONOX_EXTENSIONS: readonly string[] = [".oxw", ".xml"];
 
@@ -15,8 +15,8 @@ const SIGNS_OF_A_LEVEL = ["Level", "SpaceBoundaries", "SpawnPoint", "TeamSpawnPo
 
 /** Reads a level, given by its absolute path. */
 export function readOrxonox(file: string): MapSet {
-  const source = new Source(file);
-  const scene = new Scene(source);
+  const source = new LevelSource(file);
+  const scene = new LevelScene(source);
   if (SIGNS_OF_A_LEVEL.every((name) => scene.find(name).length === 0)) {
     refuse(source.shownFile, `not an Orxonox level: it has none of the elements ${SIGNS_OF_A_LEVEL.join(", ")}`);
   }
@@ -47,7 +47,7 @@ export function readOrxonox(file: string): MapSet {
   return { maps: [map], warnings: source.warnings.list() };
 }
 
-function spawnsOf(scene: Scene, names: Names): Marker[] {
+function spawnsOf(scene: LevelScene, names: Names): Marker[] {
   return scene.find("SpawnPoint", "TeamSpawnPoint").map((element, index) => {
     const { position, rotation } = scene.frameOf(element);
     const [x, y, z] = position;
@@ -66,7 +66,7 @@ function spawnsOf(scene: Scene, names: Names): Marker[] {
 }
 
 /** `LevelInfo` is what Orxonox's menu shows. Where `Level` has these too, they are often left over from a sample. */
-function propertiesOf(scene: Scene): Properties {
+function propertiesOf(scene: LevelScene): Properties {
   const owners = [...scene.find("LevelInfo"), ...scene.find("Level")];
   const entries = ["name", "description"].map((key) => [key, owners.map((owner) => owner.text(key)).find(Boolean)]);
   return Object.fromEntries(entries.filter(([, text]) => text));

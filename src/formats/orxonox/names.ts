@@ -1,4 +1,4 @@
-import type { Element } from "./element.ts";
+import type { LevelElement } from "./element.ts";
 
 const MAX_NAME_LENGTH = 256;
 
@@ -7,7 +7,7 @@ export class Names {
   /** For each name that is taken, the last suffix that was tried, so that thousands of namesakes take linear time. */
   readonly #suffixes = new Map<string, number>();
 
-  of(element: Element, fallback: string): string {
+  of(element: LevelElement, fallback: string): string {
     const wanted = element.text("name") || fallback;
     if (wanted.length > MAX_NAME_LENGTH) element.reject("name", `at most ${MAX_NAME_LENGTH} characters long`);
     let name = wanted;

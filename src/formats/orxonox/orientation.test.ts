@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { quaternionOf, rotate, type Vector } from "../../geometry/rotation.ts";
-import type { Marker } from "../../world/map.ts";
+import type { Marker } from "../../space/map.ts";
 import { write } from "../tiled/fixtures.ts";
 import { readOrxonox } from "./index.ts";
 

@@ -7,7 +7,7 @@ import {
   rotate,
   type Vector,
 } from "../../geometry/rotation.ts";
-import type { Element } from "./element.ts";
+import type { LevelElement } from "./element.ts";
 
 // These are all in Marchland's axes, in which an unturned Orxonox object faces +y.
 const UP: Vector = [0, 0, 1];
@@ -20,13 +20,13 @@ const TURNS: readonly (readonly [key: string, axis: Vector])[] = [
 export const UNTURNED: Quaternion = [0, 0, 0, 1];
 
 /** In Marchland's axes. */
-export function vectorOf(element: Element, key: string): Vector {
+export function vectorOf(element: LevelElement, key: string): Vector {
   const [x, y, z] = element.numbers<Vector>(key, [0, 0, 0]);
   return [x, 0 - z, y];
 }
 
 /** Relative to the parent, as are `position` and `lookat`. The other turns are about the element's own axes. */
-export function rotationOf(element: Element, [x, y, z]: Vector): Quaternion {
+export function rotationOf(element: LevelElement, [x, y, z]: Vector): Quaternion {
   let rotation = statedOrientation(element);
   if (element.has("lookat")) {
     const [toX, toY, toZ] = vectorOf(element, "lookat");
@@ -50,7 +50,7 @@ export function facingOf(rotation: Quaternion): Attitude {
   return turnOf(compose(rotation, about(UP, Math.PI / 2)));
 }
 
-function statedOrientation(element: Element): Quaternion {
+function statedOrientation(element: LevelElement): Quaternion {
   const [w, x, y, z] = element.numbers<readonly [number, number, number, number]>("orientation", [1, 0, 0, 0]);
   return unit([x, -z, y, w]) ?? element.reject("orientation", "a quaternion w,x,y,z that is not all zero");
 }

@@ -1,14 +1,14 @@
 import { quote } from "../../base/errors.ts";
-import type { Marker, SphericalDoor } from "../../world/map.ts";
-import type { Element } from "./element.ts";
+import type { Marker, SphericalDoor } from "../../space/map.ts";
+import type { LevelElement } from "./element.ts";
 import { Names } from "./names.ts";
 import { turnOf } from "./orientation.ts";
-import type { Scene } from "./scene.ts";
+import type { LevelScene } from "./scene.ts";
 
 const USUAL_RADIUS_METRES = 100;
 
 interface EndPoint {
-  readonly element: Element;
+  readonly element: LevelElement;
   /** Null if Lua prints it. */
   readonly id: number | null;
   readonly marker: Marker;
@@ -16,12 +16,12 @@ interface EndPoint {
 }
 
 /** A marker for each end point, and a door for each link. */
-export function portalsOf(scene: Scene, space: string, names: Names): { exits: Marker[]; doors: SphericalDoor[] } {
+export function portalsOf(scene: LevelScene, space: string, names: Names): { exits: Marker[]; doors: SphericalDoor[] } {
   const ends = scene.find("PortalEndPoint").map((element) => endPointOf(element, scene, names));
   const byId = indexed(ends);
   const someAreUnknown = ends.some(({ id }) => id === null);
 
-  const endOf = (link: Element, key: string): EndPoint | undefined => {
+  const endOf = (link: LevelElement, key: string): EndPoint | undefined => {
     const id = link.has(key) ? link.integer(key) : link.fail(`${key} is missing`);
     if (id === null) return undefined;
     if (byId.has(id)) return byId.get(id);
@@ -32,8 +32,8 @@ export function portalsOf(scene: Scene, space: string, names: Names): { exits: M
   };
 
   const doorNames = new Names();
-  const parts = new Set<Element>();
-  const linksByEntrance = new Map<EndPoint, Element>();
+  const parts = new Set<LevelElement>();
+  const linksByEntrance = new Map<EndPoint, LevelElement>();
   const doors = scene.find("PortalLink").flatMap((link) => {
     const [from, to] = [endOf(link, "fromID"), endOf(link, "toID")];
     if (!from || !to) return [];
@@ -55,7 +55,7 @@ export function portalsOf(scene: Scene, space: string, names: Names): { exits: M
   return { exits: ends.map(({ marker }) => marker), doors };
 }
 
-function endPointOf(element: Element, scene: Scene, names: Names): EndPoint {
+function endPointOf(element: LevelElement, scene: LevelScene, names: Names): EndPoint {
   const id = element.has("id") ? element.integer("id") : 0;
   const { position: center, rotation } = scene.fixedFrameOf(element);
   const [x, y, z] = center;

@@ -1,9 +1,9 @@
 import { quote } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { compose, type Quaternion, rotate, type Vector } from "../../geometry/rotation.ts";
-import { Element } from "./element.ts";
+import { LevelElement } from "./element.ts";
 import { rotationOf, UNTURNED, vectorOf } from "./orientation.ts";
-import type { Source } from "./source.ts";
+import type { LevelSource } from "./source.ts";
 import { parseTags, type Tag } from "./tree.ts";
 
 /** Of boundaries, of spawn points, of end points and of links. */
@@ -12,25 +12,25 @@ export const MAX_OBJECTS = 4096;
 const MOTIONS = ["velocity", "acceleration", "angularVelocity", "rotationRate"];
 
 /** Where an object is when the level starts, in Marchland's axes. */
-export interface Frame {
+export interface SceneFrame {
   readonly position: Vector;
   readonly rotation: Quaternion;
   readonly scale: Vector;
   /** The nearest object that carries it and moves. */
-  readonly carrier: Element | null;
+  readonly carrier: LevelElement | null;
 }
 
-const WORLD: Frame = { position: [0, 0, 0], rotation: UNTURNED, scale: [1, 1, 1], carrier: null };
+const WORLD: SceneFrame = { position: [0, 0, 0], rotation: UNTURNED, scale: [1, 1, 1], carrier: null };
 
 /** A level's objects. Only those that are asked for are read, so a fault in the scenery does no harm. */
-export class Scene {
-  readonly #source: Source;
+export class LevelScene {
+  readonly #source: LevelSource;
   readonly #tags: Tag[] = [];
   readonly #steered = new Set<Tag | undefined>();
   /** What each parent gives to the objects that are attached to it. */
-  readonly #inherited = new Map<Tag, Frame>();
+  readonly #inherited = new Map<Tag, SceneFrame>();
 
-  constructor(source: Source) {
+  constructor(source: LevelSource) {
     this.#source = source;
     const inTemplates = new Set<Tag | undefined>();
     for (const tag of parseTags(source)) {
@@ -41,14 +41,16 @@ export class Scene {
   }
 
   /** Those with any of these names, at any depth but not in templates, in the file's order. */
-  find(...names: string[]): Element[] {
+  find(...names: string[]): LevelElement[] {
     const kinds = names.map((name) => name.toLowerCase());
-    const found = this.#tags.filter(({ kind }) => kinds.includes(kind)).map((tag) => new Element(tag, this.#source));
+    const found = this.#tags
+      .filter(({ kind }) => kinds.includes(kind))
+      .map((tag) => new LevelElement(tag, this.#source));
     found[MAX_OBJECTS]?.fail(`more than ${MAX_OBJECTS} of these, which is the limit`);
     return found;
   }
 
-  frameOf(element: Element): Frame {
+  frameOf(element: LevelElement): SceneFrame {
     const { parent: list, scripted } = element.tag;
     const outer = list?.kind === "attached" && list.parent ? this.#inheritedFrom(list.parent) : WORLD;
     if (scripted) element.warn("Lua among the attributes is not run, so any that it prints are missing");
@@ -67,7 +69,7 @@ export class Scene {
   }
 
   /** The frame of something that would ride along in Orxonox, and stands still here. */
-  fixedFrameOf(element: Element): Frame {
+  fixedFrameOf(element: LevelElement): SceneFrame {
     const frame = this.frameOf(element);
     if (frame.carrier) {
       const { tag, line } = frame.carrier;
@@ -76,10 +78,10 @@ export class Scene {
     return frame;
   }
 
-  #inheritedFrom(tag: Tag): Frame {
+  #inheritedFrom(tag: Tag): SceneFrame {
     const known = this.#inherited.get(tag);
     if (known) return known;
-    const parent = new Element(tag, this.#source);
+    const parent = new LevelElement(tag, this.#source);
     const own = this.frameOf(parent);
     const moves =
       this.#steered.has(tag) ||
@@ -91,7 +93,7 @@ export class Scene {
   }
 }
 
-function scaleOf(element: Element): Vector {
+function scaleOf(element: LevelElement): Vector {
   if (element.has("scale")) {
     const scale = element.number("scale", 1);
     return [scale, scale, scale];

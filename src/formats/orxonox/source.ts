@@ -17,7 +17,7 @@ export function withoutLua(masked: string): string {
 }
 
 /** A level's text, and the way from an index in it to a message. */
-export class Source {
+export class LevelSource {
   readonly warnings = new Warnings();
   readonly shownFile: string;
   readonly text: string;

@@ -1,7 +1,7 @@
 import { QuoteType, Tokenizer, type TokenizerCallbacks } from "htmlparser2";
 import { quote } from "../../base/errors.ts";
 import { refuse } from "../files.ts";
-import { heldLua, type Source, withoutLua } from "./source.ts";
+import { heldLua, type LevelSource, withoutLua } from "./source.ts";
 
 export const MAX_NODES = 500_000;
 export const MAX_DEPTH = 256;
@@ -28,7 +28,7 @@ export interface Tag {
 }
 
 /** Every element, in the file's order. */
-export function parseTags(source: Source): Tag[] {
+export function parseTags(source: LevelSource): Tag[] {
   const builder = new Builder(source);
   const tokenizer = new Tokenizer({ xmlMode: true }, builder);
   tokenizer.write(source.masked);
@@ -39,7 +39,7 @@ export function parseTags(source: Source): Tag[] {
 /** The library's own `Parser` would not end the element at `<A b=1/>`, and mends broken nesting without a word. */
 class Builder implements TokenizerCallbacks {
   readonly tags: Tag[] = [];
-  readonly #source: Source;
+  readonly #source: LevelSource;
   /** The last of these is the one whose attributes are being read. */
   readonly #open: Tag[] = [];
   #nodes = 0;
@@ -49,7 +49,7 @@ class Builder implements TokenizerCallbacks {
   #keyIndex = 0;
   #value = "";
 
-  constructor(source: Source) {
+  constructor(source: LevelSource) {
     this.#source = source;
   }
 

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { encode } from "fast-png";
 import { expect, test } from "vitest";
-import type { Art } from "../../world/map.ts";
+import type { Art } from "../../space/map.ts";
 import { type Json, objects, painted, props, read, readOne, sheet, tmj } from "./fixtures.ts";
 
 const PNG = Buffer.from(encode({ width: 30, height: 20, data: new Uint8Array(30 * 20 * 4) }));

@@ -1,5 +1,5 @@
 import { boxAround } from "../../geometry/shapes.ts";
-import type { Art, ArtLayer, Stamp } from "../../world/map.ts";
+import type { Art, ArtLayer, Stamp } from "../../space/map.ts";
 import { cellFrame, layerFrame, tileObjectFrame } from "./frames.ts";
 import { apply, chain, linear, type Matrix, translation } from "./matrix.ts";
 import type { ImageLayer, Layer, ObjectLayer, PlacedMap, Tile, TileLayer } from "./model.ts";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import type { Zone } from "../../world/map.ts";
+import type { Zone } from "../../space/map.ts";
 import { CLASSES } from "./classes.ts";
 import { type Json, objects, painted, props, read, readOne, refusal, tmj, tmx } from "./fixtures.ts";
 

@@ -1,4 +1,4 @@
-import type { Properties } from "../../world/map.ts";
+import type { Properties } from "../../space/map.ts";
 
 interface Member<Value = string | number | boolean> {
   readonly type: "string" | "file" | "color" | "int" | "float" | "bool";

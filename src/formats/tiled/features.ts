@@ -1,15 +1,15 @@
 import type { Vector } from "../../geometry/rotation.ts";
 import { clamp } from "../../geometry/shapes.ts";
-import type { Color, Features, Plants } from "../../world/map.ts";
+import type { Color, Features, Plants } from "../../space/map.ts";
 import { isRemote, refuse, resolveFrom } from "../files.ts";
 import { MAX_METRES, MAX_PLANTS } from "../limits.ts";
 import type { Warnings } from "../warnings.ts";
 import { AMBIENT_LIGHT, DIRECTIONAL_LIGHT, FOG, FOREST, GRASS } from "./classes.ts";
-import type { Named } from "./model.ts";
+import type { NamedObject } from "./model.ts";
 import { flagSetting, numberSetting, setting, textSetting, toColor } from "./properties.ts";
 
 /** A zone, or a map as a whole. */
-type Owner = Omit<Named, "class">;
+type Owner = Omit<NamedObject, "class">;
 
 /** `file` is the map, to which sounds are relative. */
 export function featuresOf(owner: Owner, file: string, warnings: Warnings): Features {

@@ -5,7 +5,7 @@ import { onTestFinished } from "vitest";
 import { InputError } from "../../base/errors.ts";
 import { shapeContains } from "../../geometry/shapes.ts";
 import { Walls } from "../../geometry/walls.ts";
-import type { MapSet, SpaceMap } from "../../world/map.ts";
+import type { MapSet, SpaceMap } from "../../space/map.ts";
 import { readMaps } from "../index.ts";
 
 export type Json = Record<string, unknown>;

@@ -1,8 +1,8 @@
 import { boxOutline, type Outline } from "../../geometry/shapes.ts";
 import { refuse } from "../files.ts";
 import { MAX_METRES } from "../limits.ts";
-import type { Grid } from "./grid.ts";
-import type { Budget } from "./limits.ts";
+import type { TileGrid } from "./grid.ts";
+import type { TiledBudget } from "./limits.ts";
 import { apply, chain, IDENTITY, linear, type Matrix, rotation, scaling, transform, translation } from "./matrix.ts";
 import type { Layer, PlacedMap, TiledObject, TileUse } from "./model.ts";
 
@@ -25,7 +25,7 @@ export function shapeFrame(object: TiledObject, projection: Matrix): Matrix {
 }
 
 /** From a tile object's bottom left corner to the screen. Its picture stands upright, unprojected. */
-function standingFrame(object: TiledObject, grid: Grid): Matrix {
+function standingFrame(object: TiledObject, grid: TileGrid): Matrix {
   const anchor = object.use?.tile.style.anchor ?? { x: grid.orientation === "isometric" ? 0.5 : 0, y: 1 };
   const { x, y } = apply(grid.projection, object.x, object.y);
   const fromAnchor = translation(-anchor.x * object.width, (1 - anchor.y) * object.height);
@@ -33,12 +33,12 @@ function standingFrame(object: TiledObject, grid: Grid): Matrix {
 }
 
 /** From the pixels of a tile object's picture to the screen. */
-export function tileObjectFrame(object: TiledObject, use: TileUse, grid: Grid): Matrix {
+export function tileObjectFrame(object: TiledObject, use: TileUse, grid: TileGrid): Matrix {
   return chain(pictureFrame(use, object.width, object.height, false), standingFrame(object, grid));
 }
 
 /** The box of a tile object on the screen, which is known even if its tileset is missing. */
-export function tileObjectOutline(object: TiledObject, grid: Grid): Outline {
+export function tileObjectOutline(object: TiledObject, grid: TileGrid): Outline {
   const { use, width, height } = object;
   if (!use) return transform(standingFrame(object, grid), boxOutline({ minX: 0, minY: -height, maxX: width, maxY: 0 }));
   const picture = boxOutline({ minX: 0, minY: 0, maxX: use.tile.width, maxY: use.tile.height });
@@ -46,7 +46,7 @@ export function tileObjectOutline(object: TiledObject, grid: Grid): Outline {
 }
 
 /** From the pixels of a painted tile's picture to the screen, relative to its cell's foot. */
-export function cellFrame(use: TileUse, grid: Grid): Matrix {
+export function cellFrame(use: TileUse, grid: TileGrid): Matrix {
   const { width, height, style } = use.tile;
   const hexagonal = grid.orientation === "hexagonal";
   if (style.fillsCell) return pictureFrame(use, grid.tileWidth, grid.tileHeight, hexagonal);
@@ -73,7 +73,7 @@ function pictureFrame({ tile, flips }: TileUse, width: number, height: number, h
 }
 
 /** The one way into a space, so that nothing gets there unchecked or uncounted. */
-export function settle(frame: Matrix, points: Outline, place: string, budget: Budget): Outline {
+export function settle(frame: Matrix, points: Outline, place: string, budget: TiledBudget): Outline {
   budget.spend("corners of walls, zones and paths", points.length / 2, place);
   const settled = transform(frame, points);
   for (const metres of settled) {

@@ -1,6 +1,6 @@
 import { type Box, boxAround, boxOutline, type Outline, type Point } from "../../geometry/shapes.ts";
 import { apply, chain, IDENTITY, inverse, type Matrix, scaling, transform, translation } from "./matrix.ts";
-import type { Node } from "./node.ts";
+import type { TiledNode } from "./node.ts";
 import { MAX_PIXELS } from "./pictures.ts";
 
 const ORIENTATIONS = ["orthogonal", "isometric", "oblique", "staggered", "hexagonal"] as const;
@@ -20,14 +20,14 @@ interface Layout {
 }
 
 /** Where a map's cells lie on the editor's screen. Everything passes through there, whatever the orientation. */
-export interface Grid extends Layout {
+export interface TileGrid extends Layout {
   readonly orientation: (typeof ORIENTATIONS)[number];
   readonly renderOrder: (typeof RENDER_ORDERS)[number];
   readonly tileWidth: number;
   readonly tileHeight: number;
 }
 
-export function readGrid(map: Node, rows: number): Grid {
+export function readGrid(map: TiledNode, rows: number): TileGrid {
   const orientation = map.choice("orientation", ORIENTATIONS, "orthogonal");
   const renderOrder = map.choice("renderorder", RENDER_ORDERS, "right-down");
   const staggers = orientation === "staggered" || orientation === "hexagonal";
@@ -60,7 +60,7 @@ function isometricFoot(layout: Layout, height: number): Layout["foot"] {
   };
 }
 
-function readSkew(map: Node, width: number, height: number): Matrix {
+function readSkew(map: TiledNode, width: number, height: number): Matrix {
   const x = map.integer("skewx", -MAX_PIXELS, MAX_PIXELS, 0);
   const y = map.integer("skewy", -MAX_PIXELS, MAX_PIXELS, 0);
   if (x * y === width * height) map.fail(`skewx ${x} and skewy ${y} flatten the map to a line`);
@@ -82,7 +82,7 @@ function straightLayout(projection: Matrix, width: number, height: number): Layo
 }
 
 /** A staggered map is a hexagonal one whose two straight sides have no length. */
-function staggeredLayout(map: Node, tileWidth: number, tileHeight: number, hexagonal: boolean): Layout {
+function staggeredLayout(map: TiledNode, tileWidth: number, tileHeight: number, hexagonal: boolean): Layout {
   const byColumn = map.choice("staggeraxis", ["x", "y"], "y") === "x";
   const shiftedParity = map.choice("staggerindex", ["odd", "even"], "odd") === "odd" ? 1 : 0;
   const side = hexagonal ? map.integer("hexsidelength", 0, byColumn ? tileWidth : tileHeight, 0) : 0;

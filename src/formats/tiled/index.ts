@@ -3,7 +3,7 @@ import path from "node:path";
 import querystring from "node:querystring";
 import { quote } from "../../base/errors.ts";
 import { isWorldUrl } from "../../base/urls.ts";
-import type { MapSet } from "../../world/map.ts";
+import type { MapSet } from "../../space/map.ts";
 import { extensionOf, isFile, isRemote, resolveFrom, shown, whyMissing } from "../files.ts";
 import { Budget } from "../limits.ts";
 import { spaceName } from "../names.ts";
@@ -13,7 +13,7 @@ import { TOTALS } from "./limits.ts";
 import { readMapFile } from "./map-file.ts";
 import { chain, translation } from "./matrix.ts";
 import type { Reading, TiledMap } from "./model.ts";
-import { buildSpace, type Part, type Space } from "./space.ts";
+import { buildSpace, type Part, type TiledSpace } from "./space.ts";
 import { readWorldFile } from "./world-file.ts";
 
 export const TILED_EXTENSIONS: readonly string[] = [".tmx", ".tmj", ".json", ".world"];
@@ -29,7 +29,7 @@ type Reference = readonly [place: string, property: string, what: string];
 class Atlas {
   readonly #reading: Reading = { warnings: new Warnings(), budget: new Budget(TOTALS) };
   readonly #libraries = new Map<string, Library>();
-  readonly #spaces: Space[] = [];
+  readonly #spaces: TiledSpace[] = [];
   /** By real path, so that a cycle of doors ends even through symbolic links. */
   readonly #parts = new Map<string, Part>();
 

@@ -2,7 +2,7 @@ import { quote } from "../../base/errors.ts";
 import { shown } from "../files.ts";
 import { MAX_NESTING } from "./limits.ts";
 import type { Reading, TiledObject, TileUse } from "./model.ts";
-import { Node } from "./node.ts";
+import { TiledNode } from "./node.ts";
 import { readObject } from "./objects.ts";
 import { MAX_TILE_ID, Tileset } from "./tileset.ts";
 
@@ -21,7 +21,7 @@ export class Library {
   }
 
   /** What the gids of a map or a template mean. The same gid always gives the same object. */
-  palette(owner: Node, references: Iterable<Node>): (gid: number) => TileUse | null {
+  palette(owner: TiledNode, references: Iterable<TiledNode>): (gid: number) => TileUse | null {
     const { budget, warnings } = this.reading;
     const ranges = Array.from(references, (node) => ({
       first: node.integer("firstgid", 1, MAX_TILE_ID),
@@ -48,13 +48,13 @@ export class Library {
     };
   }
 
-  object(node: Node, tileOf: (gid: number) => TileUse | null): TiledObject {
+  object(node: TiledNode, tileOf: (gid: number) => TileUse | null): TiledObject {
     this.reading.budget.spend("objects", 1, node.place);
     return readObject(node, this.home, tileOf, this.#templateOf(node));
   }
 
   /** Undefined if the object has none, or it is missing. */
-  #templateOf(object: Node): TiledObject | undefined {
+  #templateOf(object: TiledNode): TiledObject | undefined {
     const reference = object.text("template", "").trim();
     const loss = "its objects lack what they would inherit";
     const file = reference && this.reading.warnings.find(object.file, "template", reference, loss);
@@ -63,7 +63,7 @@ export class Library {
       if (this.#unfinished.has(file)) object.fail(`template ${quote(reference)} leads back to itself through its tile`);
       if (this.#unfinished.size > MAX_NESTING) object.fail(`templates are nested more than ${MAX_NESTING} deep`);
       this.#unfinished.add(file);
-      const root = Node.open(file, "template");
+      const root = TiledNode.open(file, "template");
       const node = root.child("object") ?? root.fail("object is missing");
       if (node.has("template"))
         node.fail(`a template cannot itself have a template, here ${quote(node.get("template"))}`);
@@ -74,13 +74,13 @@ export class Library {
     return this.#templates.get(file);
   }
 
-  #tileset(node: Node): Tileset | null {
+  #tileset(node: TiledNode): Tileset | null {
     if (!node.has("source")) return new Tileset(node, this);
     const loss = "its pictures and walls are missing too";
     const file = this.reading.warnings.find(node.file, "tileset", node.text("source").trim(), loss);
     if (!file) return null;
     if (!this.#tilesets.has(file)) {
-      const root = Node.open(file, "tileset");
+      const root = TiledNode.open(file, "tileset");
       if (root.has("source")) root.fail(`a tileset file cannot refer to another, here ${quote(root.get("source"))}`);
       this.#tilesets.set(file, new Tileset(root, this));
     }

@@ -13,4 +13,4 @@ export const TOTALS = {
   "corners of walls, zones and paths": 12_000_000,
 } as const;
 
-export type Budget = BudgetOf<keyof typeof TOTALS>;
+export type TiledBudget = BudgetOf<keyof typeof TOTALS>;

@@ -3,8 +3,8 @@ import { MAX_METRES } from "../limits.ts";
 import { readGrid } from "./grid.ts";
 import type { Library } from "./library.ts";
 import { MAX_NESTING } from "./limits.ts";
-import type { Layer, LayerTraits, Named, TiledMap, TileUse } from "./model.ts";
-import { Node } from "./node.ts";
+import type { Layer, LayerTraits, NamedObject, TiledMap, TileUse } from "./model.ts";
+import { TiledNode } from "./node.ts";
 import { inheritFromTile } from "./objects.ts";
 import { readPicture } from "./pictures.ts";
 import { flagSetting, readProperties, toColor, withClassDefaults } from "./properties.ts";
@@ -19,7 +19,7 @@ interface Context {
 }
 
 export function readMapFile(file: string, library: Library): TiledMap {
-  const root = Node.open(file, "map");
+  const root = TiledNode.open(file, "map");
   library.reading.budget.spend("maps", 1, root.place);
   if (!root.xml && !root.has("layers")) root.fail("not a Tiled map: it has no layers");
   const infinite = root.flag("infinite", false);
@@ -41,14 +41,14 @@ export function readMapFile(file: string, library: Library): TiledMap {
   };
 }
 
-function* readLayers(group: Node, inherited: LayerTraits, depth: number, context: Context): Generator<Layer> {
+function* readLayers(group: TiledNode, inherited: LayerTraits, depth: number, context: Context): Generator<Layer> {
   if (depth > MAX_NESTING) group.fail(`groups are nested more than ${MAX_NESTING} deep`);
   const { library, infinite, tileOf } = context;
   const { budget, warnings } = library.reading;
   for (const node of group.list("layers", "layer", "objectgroup", "imagelayer", "group")) {
     budget.spend("layers", 1, node.place);
     const kind = node.xml?.name ?? node.choice("type", ["tilelayer", "objectgroup", "imagelayer", "group"]);
-    const named: Named = {
+    const named: NamedObject = {
       name: node.text("name", "").trim(),
       class: node.text("class", ""),
       properties: readProperties(node, library.home),
@@ -73,7 +73,7 @@ function* readLayers(group: Node, inherited: LayerTraits, depth: number, context
   }
 }
 
-function readTraits(node: Node, named: Named, group: LayerTraits, isImage: boolean): LayerTraits {
+function readTraits(node: TiledNode, named: NamedObject, group: LayerTraits, isImage: boolean): LayerTraits {
   // An image layer had a position before layers had offsets.
   const offset = (axis: "x" | "y"): number =>
     group.offset[axis] + node.number(`offset${axis}`, isImage ? node.number(axis, 0) : 0);

@@ -1,20 +1,20 @@
 import type { Box, Outline, Point } from "../../geometry/shapes.ts";
-import type { Color, Properties } from "../../world/map.ts";
+import type { Color, Properties } from "../../space/map.ts";
 import type { Warnings } from "../warnings.ts";
-import type { Grid } from "./grid.ts";
-import type { Budget } from "./limits.ts";
+import type { TileGrid } from "./grid.ts";
+import type { TiledBudget } from "./limits.ts";
 import type { Matrix } from "./matrix.ts";
 
 /** What the maps that are read together share. */
 export interface Reading {
   readonly warnings: Warnings;
-  readonly budget: Budget;
+  readonly budget: TiledBudget;
 }
 
 /** A map file, checked and with its references followed, but still in the editor's pixels. */
 export interface TiledMap {
   readonly file: string;
-  readonly grid: Grid;
+  readonly grid: TileGrid;
   /** In cells. */
   readonly extent: Box;
   /** Bottom first, with groups dissolved. */
@@ -41,7 +41,7 @@ export interface LayerTraits {
   readonly overhead: boolean | undefined;
 }
 
-export interface Named {
+export interface NamedObject {
   readonly name: string;
   readonly class: string;
   readonly properties: Properties;
@@ -49,18 +49,18 @@ export interface Named {
   readonly place: string;
 }
 
-export interface TileLayer extends Named, LayerTraits {
+export interface TileLayer extends NamedObject, LayerTraits {
   readonly kind: "tiles";
   readonly chunks: readonly Chunk[];
 }
 
-export interface ObjectLayer extends Named, LayerTraits {
+export interface ObjectLayer extends NamedObject, LayerTraits {
   readonly kind: "objects";
   readonly objects: readonly TiledObject[];
   readonly drawnByY: boolean;
 }
 
-export interface ImageLayer extends Named, LayerTraits {
+export interface ImageLayer extends NamedObject, LayerTraits {
   readonly kind: "image";
   readonly picture: Picture;
   readonly repeatX: boolean;
@@ -78,7 +78,7 @@ export interface Chunk {
   readonly gids: Uint32Array;
 }
 
-export interface TiledObject extends Named {
+export interface TiledObject extends NamedObject {
   readonly form: "rectangle" | "ellipse" | "capsule" | "point" | "polygon" | "polyline" | "text" | "tile";
   readonly x: number;
   readonly y: number;

@@ -5,7 +5,7 @@ import { toFlag, toNumber } from "../values.ts";
 import { parseXml, type XmlElement } from "../xml.ts";
 
 /** An XML element or a JSON object. Tiled names their fields alike, so that one reader serves both. */
-export class Node {
+export class TiledNode {
   readonly file: string;
   readonly place: string;
   readonly values: Readonly<Record<string, unknown>>;
@@ -22,22 +22,22 @@ export class Node {
     this.xml = xml;
   }
 
-  static open(file: string, kind: "map" | "tileset" | "template" | "world"): Node {
+  static open(file: string, kind: "map" | "tileset" | "template" | "world"): TiledNode {
     const text = readText(file);
     const name = shown(file);
     if (text.trim() === "") refuse(name, "it is empty");
     const root = text.trimStart().startsWith("<")
-      ? Node.#ofElement(file, name, parseXml(text, file))
-      : new Node(file, name, name, parseJson(text, file), null);
+      ? TiledNode.#ofElement(file, name, parseXml(text, file))
+      : new TiledNode(file, name, name, parseJson(text, file), null);
     const type = root.xml?.name ?? root.text("type", kind);
     if (type.trim().toLowerCase() !== kind) root.fail(`not a Tiled ${kind}: its type is ${quote(type)}`);
     return root;
   }
 
-  static #ofElement(file: string, shownFile: string, element: XmlElement): Node {
+  static #ofElement(file: string, shownFile: string, element: XmlElement): TiledNode {
     const { name } = element.attributes;
     const place = `${shownFile}, line ${element.line}${name ? `, ${element.name} ${quote(name)}` : ""}`;
-    return new Node(file, shownFile, place, element.attributes, element);
+    return new TiledNode(file, shownFile, place, element.attributes, element);
   }
 
   fail(cause: string): never {
@@ -83,17 +83,17 @@ export class Node {
   }
 
   /** The child element, or the object under the key, of that name. */
-  child(name: string): Node | null {
+  child(name: string): TiledNode | null {
     if (!this.xml) return this.has(name) ? this.inner(name, this.get(name)) : null;
     const element = this.xml.children.find((child) => child.name === name);
-    return element ? Node.#ofElement(this.file, this.#shownFile, element) : null;
+    return element ? TiledNode.#ofElement(this.file, this.#shownFile, element) : null;
   }
 
   /** The JSON list under `key`, or the child elements with these tags. Messages call each by the first tag. */
-  *list(key: string, ...tags: [string, ...string[]]): Generator<Node> {
+  *list(key: string, ...tags: [string, ...string[]]): Generator<TiledNode> {
     if (this.xml) {
       for (const child of this.xml.children)
-        if (tags.includes(child.name)) yield Node.#ofElement(this.file, this.#shownFile, child);
+        if (tags.includes(child.name)) yield TiledNode.#ofElement(this.file, this.#shownFile, child);
       return;
     }
     const items = this.get(key) ?? [];
@@ -105,8 +105,8 @@ export class Node {
   }
 
   /** Wraps a JSON object that lies within this one. */
-  inner(label: string, values: unknown): Node {
-    return new Node(this.file, this.#shownFile, `${this.place}, ${label}`, values, null);
+  inner(label: string, values: unknown): TiledNode {
+    return new TiledNode(this.file, this.#shownFile, `${this.place}, ${label}`, values, null);
   }
 
   #need(key: string, fallback: unknown): unknown {

@@ -2,7 +2,7 @@ import { quote } from "../../base/errors.ts";
 import type { Outline } from "../../geometry/shapes.ts";
 import { toNumber } from "../values.ts";
 import type { TiledObject, TileUse } from "./model.ts";
-import type { Node } from "./node.ts";
+import type { TiledNode } from "./node.ts";
 import { readProperties } from "./properties.ts";
 import { MAX_GID } from "./tile-data.ts";
 
@@ -25,13 +25,13 @@ const BLANK: TiledObject = {
 };
 
 /** Tiled 1.9 alone wrote `class`. */
-export function classOf(node: Node): string {
+export function classOf(node: TiledNode): string {
   return node.text("type", "") || node.text("class", "");
 }
 
 /** Takes whatever the node leaves out from the template, except the position. */
 export function readObject(
-  node: Node,
+  node: TiledNode,
   home: string,
   tileOf: (gid: number) => TileUse | null,
   template: TiledObject = BLANK,
@@ -68,7 +68,7 @@ export function inheritFromTile(object: TiledObject): TiledObject {
   };
 }
 
-function readPoints(object: Node, form: "polygon" | "polyline"): Outline {
+function readPoints(object: TiledNode, form: "polygon" | "polyline"): Outline {
   if (!object.xml) return [...object.list(form, "point")].flatMap((point) => [point.number("x"), point.number("y")]);
   const node = object.child(form)!;
   const pairs = node.text("points").match(/[^\s,]+(\s*,\s*[^\s,]*)*/g) ?? [];

@@ -2,14 +2,14 @@ import { quote } from "../../base/errors.ts";
 import { extensionOf, readBytes, shown } from "../files.ts";
 import type { Warnings } from "../warnings.ts";
 import type { Picture } from "./model.ts";
-import type { Node } from "./node.ts";
+import type { TiledNode } from "./node.ts";
 
 /** The server hands these files to anyone, so a map must not be able to name others. */
 const EXTENSIONS = [".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp"];
 export const MAX_PIXELS = 1_000_000;
 
 /** The picture of a tileset, a tile or an image layer. Null if it names none. */
-export function readPicture(owner: Node, warnings: Warnings): Picture | null {
+export function readPicture(owner: TiledNode, warnings: Warnings): Picture | null {
   const node = owner.xml ? owner.child("image") : owner;
   const reference = node?.text(owner.xml ? "source" : "image", "").trim();
   if (!node || !reference) return null;

@@ -1,11 +1,11 @@
 import { quote } from "../../base/errors.ts";
 import { isWorldUrl } from "../../base/urls.ts";
 import type { Outline, Point, Shape } from "../../geometry/shapes.ts";
-import type { Marker, Path, Portal, Zone } from "../../world/map.ts";
+import type { Marker, Path, Portal, Zone } from "../../space/map.ts";
 import { featuresOf } from "./features.ts";
 import { layerFrame, settle, shapeFrame, tileObjectOutline } from "./frames.ts";
 import { chain, type Matrix, snap } from "./matrix.ts";
-import type { Named, ObjectLayer, PlacedMap, Reading, TiledObject, TileLayer } from "./model.ts";
+import type { NamedObject, ObjectLayer, PlacedMap, Reading, TiledObject, TileLayer } from "./model.ts";
 import { hasArea, outlineOf } from "./outlines.ts";
 import { flagSetting, numberSetting, sameName, setting, textSetting, withClassDefaults } from "./properties.ts";
 import { CellSet } from "./rectangles.ts";
@@ -17,7 +17,7 @@ const LAYER_SETTINGS = ["collides", "overhead"];
 
 /** A door whose far side is not yet known. */
 export interface Exit {
-  readonly owner: Named;
+  readonly owner: NamedObject;
   readonly shape: Shape;
   readonly url: string;
   /** The URL is that of another world, and not of a map. */
@@ -31,7 +31,7 @@ export interface PlacedPortal extends Portal {
 
 /** An area where players arrive. It becomes a marker once the walls of the whole space are known. */
 export interface EntryArea {
-  readonly owner: Named;
+  readonly owner: NamedObject;
   readonly shape: Shape;
 }
 
@@ -114,9 +114,9 @@ export class Places {
     return { kind: "circle", x, y, radius: snap((Math.abs(object.width) / 2) * Math.hypot(a, b)) };
   }
 
-  #addZone(saved: Named, shape: Shape): void {
+  #addZone(saved: NamedObject, shape: Shape): void {
     const { name, place } = saved;
-    const owner: Named = {
+    const owner: NamedObject = {
       name,
       class: saved.class,
       properties: withClassDefaults(saved.class, saved.properties),
@@ -133,7 +133,7 @@ export class Places {
     this.#addExit(owner, shape);
   }
 
-  #addExit(owner: Named, shape: Shape | null): void {
+  #addExit(owner: NamedObject, shape: Shape | null): void {
     const url = textSetting(owner, "exitUrl");
     const { warnings } = this.#reading;
     const world = textSetting(owner, "worldUrl");
@@ -147,16 +147,16 @@ export class Places {
     else warnings.add(owner.place, "it has an exitUrl but no area, so it is not a door");
   }
 
-  #settle(frame: Matrix, points: Outline, owner: Named): Outline {
+  #settle(frame: Matrix, points: Outline, owner: NamedObject): Outline {
     return settle(frame, points, owner.place, this.#reading.budget);
   }
 }
 
-export function markerAt(owner: Omit<Named, "place">, { x, y }: Point, heading = 0): Marker {
+export function markerAt(owner: Omit<NamedObject, "place">, { x, y }: Point, heading = 0): Marker {
   return { name: owner.name, class: owner.class, x, y, z: 0, heading, properties: owner.properties };
 }
 
-function portalAt(owner: Named, { name, x, y, z, heading }: Marker): PlacedPortal[] {
+function portalAt(owner: NamedObject, { name, x, y, z, heading }: Marker): PlacedPortal[] {
   const to = textSetting(owner, "portalTo");
   if (to === undefined) return [];
   const [key, guard] = [textSetting(owner, "portalKey"), textSetting(owner, "guard")];
@@ -166,12 +166,12 @@ function portalAt(owner: Named, { name, x, y, z, heading }: Marker): PlacedPorta
 }
 
 /** A game may use `start` for a time or a number of its own, so other values are no mistake. */
-function isEntry(owner: Named): boolean {
+function isEntry(owner: NamedObject): boolean {
   const isSet = (name: string): boolean => [true, "true"].some((yes) => setting(owner, name) === yes);
   return sameName(owner.name, "start") || isSet("start") || isSet("startLayer");
 }
 
 /** An entry without a name could be reached in no other way. */
-function isStart(owner: Named): boolean {
+function isStart(owner: NamedObject): boolean {
   return sameName(owner.name, "start") || (owner.name === "" && isEntry(owner));
 }

@@ -1,13 +1,13 @@
 import path from "node:path";
 import { quote } from "../../base/errors.ts";
-import type { Color, Properties, Property } from "../../world/map.ts";
+import type { Color, Properties, Property } from "../../space/map.ts";
 import { isRemote, refuse, resolveFrom } from "../files.ts";
 import { isRecord } from "../json.ts";
 import { toFlag, toNumber } from "../values.ts";
 import { classNamed, defaultsOf, typesOf } from "./classes.ts";
 import { MAX_NESTING } from "./limits.ts";
-import type { Named } from "./model.ts";
-import type { Node } from "./node.ts";
+import type { NamedObject } from "./model.ts";
+import type { TiledNode } from "./node.ts";
 
 const TYPES = ["string", "int", "float", "bool", "color", "file", "object", "class", "list"] as const;
 
@@ -15,7 +15,7 @@ const TYPES = ["string", "int", "float", "bool", "color", "file", "object", "cla
  * `home` is the map's folder, to which the file properties of tilesets and templates are made relative.
  * Names come from the user, so objects are built by `Object.fromEntries`, to which `__proto__` is an ordinary name.
  */
-export function readProperties(owner: Node, home: string, depth = 0): Properties {
+export function readProperties(owner: TiledNode, home: string, depth = 0): Properties {
   const dictionary = owner.get("properties");
   if (isRecord(dictionary)) return readDictionary(owner, dictionary, owner.get("propertytypes"), home, depth);
   const holder = owner.xml ? owner.child("properties") : owner;
@@ -31,7 +31,7 @@ export function readProperties(owner: Node, home: string, depth = 0): Properties
 }
 
 /** The members of a property whose type is one of Marchland's classes, or null for any other property. */
-function readShippedClass(node: Node, home: string): Properties | null {
+function readShippedClass(node: TiledNode, home: string): Properties | null {
   const className = node.text("propertytype", "");
   const members = classNamed(className);
   if (!members || node.choice("type", TYPES, "string") !== "class") return null;
@@ -61,7 +61,7 @@ function folded(name: string): string {
 }
 
 /** The form of early JSON maps, and of the members of a class in all JSON maps. */
-export function readDictionary(owner: Node, values: object, types: unknown, home: string, depth = 0): Properties {
+export function readDictionary(owner: TiledNode, values: object, types: unknown, home: string, depth = 0): Properties {
   return Object.fromEntries(
     Object.entries(values).map(([name, value]: [string, unknown]) => {
       const type = isRecord(types) && Object.hasOwn(types, name) ? types[name] : undefined;
@@ -70,7 +70,7 @@ export function readDictionary(owner: Node, values: object, types: unknown, home
   );
 }
 
-function readValue(node: Node, home: string, depth: number): Property {
+function readValue(node: TiledNode, home: string, depth: number): Property {
   if (depth > MAX_NESTING) node.fail(`properties are nested more than ${MAX_NESTING} deep`);
   const value = node.get("value") ?? node.xml?.text;
   const type = node.choice("type", TYPES, impliedType(value));
@@ -94,7 +94,7 @@ function readValue(node: Node, home: string, depth: number): Property {
   return path.relative(home, resolveFrom(node.file, text)).replaceAll(path.sep, "/");
 }
 
-function readList(node: Node, home: string, depth: number): Property[] {
+function readList(node: TiledNode, home: string, depth: number): Property[] {
   const items = node.get("value");
   const nodes = Array.isArray(items)
     ? items.map((item, i) => node.inner(`item ${i + 1}`, isRecord(item) && "value" in item ? item : { value: item }))
@@ -122,7 +122,7 @@ export function sameName(typed: string, name: string): boolean {
   return folded(typed) === name.toLowerCase();
 }
 
-type Owner = Pick<Named, "properties" | "place">;
+type Owner = Pick<NamedObject, "properties" | "place">;
 
 /** A property that Marchland itself acts on. An empty one counts as not set. */
 export function setting({ properties }: Owner, name: string): Property | undefined {

@@ -1,5 +1,5 @@
 import { type Box, boxAround, boxOutline, type Outline } from "../../geometry/shapes.ts";
-import type { Grid } from "./grid.ts";
+import type { TileGrid } from "./grid.ts";
 
 /** A strip of ground, and the start and end of each stretch of it that counts, from left to right. */
 interface Band {
@@ -20,7 +20,7 @@ export class CellSet {
   }
 
   /** Convex outlines on the screen that cover the cells and do not overlap. */
-  *outlines(grid: Grid): Generator<Outline> {
+  *outlines(grid: TileGrid): Generator<Outline> {
     if (grid.merges) {
       for (const box of stack(this.#bands())) yield grid.outlineAround(box);
       return;

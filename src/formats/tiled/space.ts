@@ -1,6 +1,6 @@
 import path from "node:path";
 import { type Box, boxAround, boxOutline, type Point, type Shape } from "../../geometry/shapes.ts";
-import type { Door, Marker, Portal, SpaceMap } from "../../world/map.ts";
+import type { Door, Marker, Portal, SpaceMap } from "../../space/map.ts";
 import { shown } from "../files.ts";
 import { unusedName } from "../names.ts";
 import { artOf } from "./art.ts";
@@ -22,7 +22,7 @@ export interface Part {
   address(entry: string): string | null;
 }
 
-export interface Space {
+export interface TiledSpace {
   readonly map: SpaceMap;
   /** The map's own lists, to be filled once the spaces beyond are read. */
   readonly doors: Door[];
@@ -32,7 +32,7 @@ export interface Space {
 }
 
 /** Makes one space of one map, or of the several maps of a `.world`. */
-export function buildSpace(name: string, file: string, maps: readonly PlacedMap[], reading: Reading): Space {
+export function buildSpace(name: string, file: string, maps: readonly PlacedMap[], reading: Reading): TiledSpace {
   const { budget, warnings } = reading;
   const grounds = maps.map((map): Box => {
     const place = map.file === file ? shown(file) : `${shown(file)}, map ${shown(map.file)}`;

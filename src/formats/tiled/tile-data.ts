@@ -2,21 +2,21 @@ import { gunzipSync, inflateSync } from "node:zlib";
 import { Decompress } from "fzstd";
 import { messageOf, quote } from "../../base/errors.ts";
 import { MAX_METRES } from "../limits.ts";
-import { type Budget, MAX_LAYER_TILES } from "./limits.ts";
+import { MAX_LAYER_TILES, type TiledBudget } from "./limits.ts";
 import type { Chunk, TileLayer } from "./model.ts";
-import type { Node } from "./node.ts";
+import type { TiledNode } from "./node.ts";
 
 export const MAX_GID = 0xffff_ffff;
 const COMPRESSIONS = ["none", "gzip", "zlib", "zstd"] as const;
 /** The most that zstd's ordinary levels ask for, however small the data. */
 const ZSTD_WINDOW_BYTES = 8 * 2 ** 20;
 
-export function readChunks(layer: Node, infinite: boolean, budget: Budget): Chunk[] {
+export function readChunks(layer: TiledNode, infinite: boolean, budget: TiledBudget): Chunk[] {
   const data = layer.xml ? (layer.child("data") ?? layer.fail("data is missing")) : layer;
   const encoding = data.choice("encoding", ["csv", "base64", "xml"], data.xml ? "xml" : "csv");
   const compression = data.choice("compression", COMPRESSIONS, "none");
 
-  const read = (frame: Node, holder: Node): Chunk => {
+  const read = (frame: TiledNode, holder: TiledNode): Chunk => {
     const width = frame.integer("width", 0, MAX_METRES);
     const height = frame.integer("height", 0, MAX_METRES);
     const count = width * height;
@@ -52,12 +52,12 @@ export function forEachCell(layer: TileLayer, visit: (gid: number, column: numbe
   }
 }
 
-function contentOf(holder: Node, asElements: boolean): unknown {
+function contentOf(holder: TiledNode, asElements: boolean): unknown {
   if (!holder.xml) return holder.get("data") ?? holder.fail("data is missing");
   return asElements ? holder.xml.children.map((tile) => tile.attributes.gid ?? 0) : holder.xml.text;
 }
 
-function toGid(node: Node, value: unknown, index: number): number {
+function toGid(node: TiledNode, value: unknown, index: number): number {
   const gid = typeof value === "string" && /^\s*\d+\s*$/.test(value) ? Number(value) : value;
   if (typeof gid === "number" && gid >>> 0 === gid) return gid;
   node.fail(`tile ${index + 1} of the data must be a whole number from 0 to ${MAX_GID}, not ${quote(value)}`);
@@ -65,12 +65,12 @@ function toGid(node: Node, value: unknown, index: number): number {
 
 // Each decoder fills `gids` and returns how many tiles the data holds.
 
-function fromList(node: Node, list: readonly unknown[], gids: Uint32Array): number {
+function fromList(node: TiledNode, list: readonly unknown[], gids: Uint32Array): number {
   for (let i = 0; i < Math.min(list.length, gids.length); i++) gids[i] = toGid(node, list[i], i);
   return list.length;
 }
 
-function fromCsv(node: Node, content: string, gids: Uint32Array): number {
+function fromCsv(node: TiledNode, content: string, gids: Uint32Array): number {
   const text = content.trimEnd();
   let count = 0;
   for (let start = 0; start < text.length; count++) {
@@ -82,7 +82,12 @@ function fromCsv(node: Node, content: string, gids: Uint32Array): number {
   return count;
 }
 
-function fromBase64(node: Node, text: string, compression: (typeof COMPRESSIONS)[number], gids: Uint32Array): number {
+function fromBase64(
+  node: TiledNode,
+  text: string,
+  compression: (typeof COMPRESSIONS)[number],
+  gids: Uint32Array,
+): number {
   const stray = /[^\w\s+/=-]/.exec(text);
   if (stray) node.fail(`the data is not base64: it holds ${quote(stray[0])}`);
   let bytes: Buffer = Buffer.from(text, "base64");

@@ -1,8 +1,8 @@
 import type { Point } from "../../geometry/shapes.ts";
-import type { Properties } from "../../world/map.ts";
+import type { Properties } from "../../space/map.ts";
 import { isRecord } from "../json.ts";
 import type { Picture, Reading, Tile, TiledObject, TileStyle, TileUse } from "./model.ts";
-import type { Node } from "./node.ts";
+import type { TiledNode } from "./node.ts";
 import { classOf } from "./objects.ts";
 import { MAX_PIXELS, readPicture } from "./pictures.ts";
 import { flagSetting, readDictionary, readProperties } from "./properties.ts";
@@ -16,19 +16,19 @@ interface Surroundings {
   readonly home: string;
   readonly reading: Reading;
   /** Collision shapes are objects, and may have templates like any other. */
-  object(node: Node, tileOf: (gid: number) => TileUse | null): TiledObject;
+  object(node: TiledNode, tileOf: (gid: number) => TileUse | null): TiledObject;
 }
 
 /** One picture cut into tiles, or a collection with a picture for each. */
 export class Tileset {
   readonly #surroundings: Surroundings;
-  readonly #node: Node;
+  readonly #node: TiledNode;
   readonly #style: TileStyle;
   readonly #sheet: Picture | null;
-  readonly #described = new Map<number, Node>();
+  readonly #described = new Map<number, TiledNode>();
   readonly #tiles = new Map<number, Tile | null>();
 
-  constructor(node: Node, surroundings: Surroundings) {
+  constructor(node: TiledNode, surroundings: Surroundings) {
     this.#surroundings = surroundings;
     this.#node = node;
     this.#style = readStyle(node);
@@ -83,7 +83,7 @@ export class Tileset {
     return y + height > sheet.height ? null : { picture: sheet.file, source: [x, y, width, height], width, height };
   }
 
-  #ownPicture(node: Node): Look | null {
+  #ownPicture(node: TiledNode): Look | null {
     const picture = readPicture(node, this.#surroundings.reading.warnings);
     if (!picture) return null;
     const [x, y, partWidth, partHeight] = ["x", "y", "width", "height"].map((key) =>
@@ -104,11 +104,11 @@ export class Tileset {
 
 type Look = Pick<Tile, "picture" | "source" | "width" | "height">;
 
-function readStyle(node: Node): TileStyle {
+function readStyle(node: TiledNode): TileStyle {
   const offset = node.child("tileoffset");
   const grid = node.child("grid");
   const anchor = ANCHORS.indexOf(node.choice("objectalignment", ["unspecified", ...ANCHORS], "unspecified"));
-  const pair = (from: Node, x: string, y: string, low: number): Point => ({
+  const pair = (from: TiledNode, x: string, y: string, low: number): Point => ({
     x: from.integer(x, low, MAX_PIXELS, 0),
     y: from.integer(y, low, MAX_PIXELS, 0),
   });

@@ -2,7 +2,7 @@ import { deflateSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { boxAround, polygonContains } from "../../geometry/shapes.ts";
-import type { SpaceMap } from "../../world/map.ts";
+import type { SpaceMap } from "../../space/map.ts";
 import { blockedAt, type Json, objects, painted, props, readOne, sheet, tmj } from "./fixtures.ts";
 
 const boxes = ({ walls }: SpaceMap): number[][] => walls.map(({ points }) => Object.values(boxAround(points)));

@@ -1,8 +1,8 @@
 import type { Outline } from "../../geometry/shapes.ts";
 import type { Wall } from "../../geometry/walls.ts";
 import { cellFrame, layerFrame, settle, shapeFrame, tileObjectFrame, tileObjectOutline } from "./frames.ts";
-import { type Grid, isometricProjection } from "./grid.ts";
-import type { Budget } from "./limits.ts";
+import { isometricProjection, type TileGrid } from "./grid.ts";
+import type { TiledBudget } from "./limits.ts";
 import { chain, IDENTITY, type Matrix, transform, translation } from "./matrix.ts";
 import type { PlacedMap, Tile, TiledObject, TileLayer, TileUse } from "./model.ts";
 import { hasArea, outlineOf } from "./outlines.ts";
@@ -17,7 +17,7 @@ const TILE_SIDES = 16;
 /** A tile's walls relative to its cell's foot, or the whole cell, which can merge with its neighbours. */
 type Blocking = readonly Wall[] | "cell";
 
-export function wallsOf(map: PlacedMap, budget: Budget): Wall[] {
+export function wallsOf(map: PlacedMap, budget: TiledBudget): Wall[] {
   const { grid } = map;
   const walls: Wall[] = [];
   const add = (frame: Matrix, { points, solid }: Wall, place: string): void => {
@@ -61,7 +61,7 @@ export function wallsOf(map: PlacedMap, budget: Budget): Wall[] {
 }
 
 /** On the screen. */
-function objectWalls(object: TiledObject, layerCollides: boolean, grid: Grid): Wall[] {
+function objectWalls(object: TiledObject, layerCollides: boolean, grid: TileGrid): Wall[] {
   const collides = layerCollides || flagSetting(object, "collides");
   if (object.form !== "tile")
     return collides ? shapeWalls(object, shapeFrame(object, grid.projection), OBJECT_SIDES) : [];
@@ -81,7 +81,7 @@ function tileWalls({ shapes, style, height }: Tile, frame: Matrix): Wall[] {
   return shapes.flatMap((shape) => shapeWalls(shape, chain(shapeFrame(shape, projection), frame), TILE_SIDES));
 }
 
-function blockingOf(use: TileUse | null, grid: Grid): Blocking {
+function blockingOf(use: TileUse | null, grid: TileGrid): Blocking {
   if (!use) return [];
   if (use.tile.collides) return "cell";
   const walls = tileWalls(use.tile, cellFrame(use, grid));

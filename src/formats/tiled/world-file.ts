@@ -4,21 +4,21 @@ import { runInNewContext } from "node:vm";
 import { messageOf, quote } from "../../base/errors.ts";
 import { toNumber } from "../values.ts";
 import type { Warnings } from "../warnings.ts";
-import { Node } from "./node.ts";
+import { TiledNode } from "./node.ts";
 
 const PATTERN_TIMEOUT_MS = 1000;
 
 /** A map of a `.world`, at a position in pixels. */
-export interface Member {
+export interface WorldMember {
   readonly file: string;
   readonly x: number;
   readonly y: number;
 }
 
 /** The listed maps and then those that the patterns find, by name. There is at least one. */
-export function readWorldFile(file: string, warnings: Warnings): Member[] {
-  const root = Node.open(file, "world");
-  const members = new Map<string, Member>();
+export function readWorldFile(file: string, warnings: Warnings): WorldMember[] {
+  const root = TiledNode.open(file, "world");
+  const members = new Map<string, WorldMember>();
   const add = (reference: string, x: number, y: number): void => {
     const found = warnings.find(file, "map", reference, "its ground is walled off");
     if (found) members.set(`${x},${y},${found}`, { file: found, x, y });
@@ -41,7 +41,7 @@ export function readWorldFile(file: string, warnings: Warnings): Member[] {
   return root.fail("it lists no maps, and no file beside it matches a pattern");
 }
 
-function matchesBeside(pattern: Node): RegExpExecArray[] {
+function matchesBeside(pattern: TiledNode): RegExpExecArray[] {
   const source = pattern.text("regexp");
   let matches: (RegExpExecArray | null)[];
   try {

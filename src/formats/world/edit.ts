@@ -5,13 +5,13 @@ import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
 import { InputError, quote } from "../../base/errors.ts";
 import { choices } from "../../base/options.ts";
-import { checkProperties } from "../../world/furnish.ts";
-import type { Features, MapSet, Properties } from "../../world/map.ts";
+import { checkProperties } from "../../space/furnish.ts";
+import type { Features, MapSet, Properties } from "../../space/map.ts";
 import { extensionOf, readBytes, refuse, shown } from "../files.ts";
 import { formatOf, readMaps } from "../index.ts";
 import { spaceName } from "../names.ts";
-import { type Fields, fieldsOf, pathFrom, tersely } from "./entries.ts";
-import { conform, type Path, valueAt } from "./faults.ts";
+import { type EntryFields, fieldsOf, pathFrom, tersely } from "./entries.ts";
+import { conform, type DocumentPath, valueAt } from "./faults.ts";
 import { referenceTo } from "./lists.ts";
 import { printYaml } from "./print.ts";
 import { type Makeup, type WorldMaps, WorldReader } from "./read.ts";
@@ -152,7 +152,7 @@ function apply(given: Source, world: WorldMaps, edit: Edit, { sounds }: EditOpti
   const list = [...space, edit.list];
   const isNew = !makeup.declared && valueAt(given.data, space) === undefined;
   const source = isNew ? change(given, space, { include: includeOf(file, makeup) }) : given;
-  const append = (to: Source, at: Path, value: unknown): Source =>
+  const append = (to: Source, at: DocumentPath, value: unknown): Source =>
     change(to, [...at, (valueAt(to.data, at) as unknown[] | undefined)?.length ?? 0], value);
 
   const fields = edit.action === "remove" ? {} : fieldsOf(file, withFiles(edit.value, sounds));
@@ -169,7 +169,7 @@ function apply(given: Source, world: WorldMaps, edit: Edit, { sounds }: EditOpti
   if (isDeepStrictEqual(loaded, fields)) return given;
   if (own === undefined) return append(source, list, { replaces: reference, ...tersely(edit.list, fields) });
   // What has not changed stays as its author put it: a rectangle, say, or a default that is spelt out.
-  const written = Object.entries(valueAt(source.data, [...list, own]) as Fields);
+  const written = Object.entries(valueAt(source.data, [...list, own]) as EntryFields);
   const kept = written.filter(([key]) => key === "replaces" || isDeepStrictEqual(loaded[key], fields[key]));
   return change(source, [...list, own], { ...tersely(edit.list, fields), ...Object.fromEntries(kept) });
 }

@@ -1,14 +1,23 @@
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import type { Boundary } from "../../boundaries/boundary.ts";
-import type { Features } from "../../world/map.ts";
-import { fillBoundary } from "../../world/spheres.ts";
+import type { Boundary } from "../../space/boundaries/boundary.ts";
+import { fillBoundary } from "../../space/boundaries/checks.ts";
+import type { Features } from "../../space/map.ts";
 import { isRemote } from "../files.ts";
 import type { List } from "./schema.ts";
 
-export type Fields = Record<string, unknown>;
+export type EntryFields = Record<string, unknown>;
 
-const USUAL: Fields = { name: "", class: "", priority: 0, z: 0, heading: 0, delay: 0, features: {}, properties: {} };
+const USUAL: EntryFields = {
+  name: "",
+  class: "",
+  priority: 0,
+  z: 0,
+  heading: 0,
+  delay: 0,
+  features: {},
+  properties: {},
+};
 
 /** How the world file `from` names another file, on any system. */
 export function pathFrom(from: string, file: string): string {
@@ -24,13 +33,13 @@ export function featuresFrom(from: string, features: Features): Features {
 }
 
 /** An item of a map as plain data, with the paths that the world file `from` would give. */
-export function fieldsOf(from: string, item: object): Fields {
+export function fieldsOf(from: string, item: object): EntryFields {
   const features = "features" in item && item.features ? featuresFrom(from, item.features) : undefined;
   return JSON.parse(JSON.stringify({ name: undefined, ...item, ...(features && { features }) }));
 }
 
 /** Without what goes without saying. */
-export function tersely(list: List | "paths", fields: Fields): Fields {
+export function tersely(list: List | "paths", fields: EntryFields): EntryFields {
   let usual = USUAL;
   if (list === "boundaries") {
     const { radius, reaction } = fields as Partial<Boundary>;

@@ -3,7 +3,7 @@ import { quote } from "../../base/errors.ts";
 import { choices } from "../../base/options.ts";
 import { isRecord } from "../json.ts";
 
-export type Path = readonly (string | number)[];
+export type DocumentPath = readonly (string | number)[];
 
 const NOUNS: Readonly<Record<string, string>> = {
   string: "text",
@@ -13,14 +13,14 @@ const NOUNS: Readonly<Record<string, string>> = {
   array: "a list",
 };
 
-export function valueAt(data: unknown, path: Path): unknown {
+export function valueAt(data: unknown, path: DocumentPath): unknown {
   const child = (value: unknown, key: string | number): unknown =>
     typeof value === "object" && value !== null && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined;
   return path.reduce(child, data);
 }
 
 /** Such as `spaces.hall.zones[2].shape`. */
-export function spell(path: Path): string {
+export function spell(path: DocumentPath): string {
   const step = (key: string | number): string =>
     typeof key === "string" && /^[\w$-]{1,40}$/.test(key) ? `.${key}` : `[${quote(key)}]`;
   return path.map(step).join("").replace(/^\./, "") || "the file";
@@ -51,7 +51,11 @@ function distance(a: string, b: string): number {
 }
 
 /** Gives `data` with its defaults, or calls `fail` with the fault that best explains the others. */
-export function conform<Out>(schema: z.ZodType<Out>, data: unknown, fail: (at: Path, message: string) => never): Out {
+export function conform<Out>(
+  schema: z.ZodType<Out>,
+  data: unknown,
+  fail: (at: DocumentPath, message: string) => never,
+): Out {
   let result: z.ZodSafeParseResult<Out>;
   try {
     result = schema.safeParse(data, { error: demand });
@@ -73,9 +77,12 @@ export function conform<Out>(schema: z.ZodType<Out>, data: unknown, fail: (at: P
 }
 
 /** A misspelt key comes first, since it also leaves a key missing. */
-function likeliest(issues: readonly z.core.$ZodIssue[], above: Path): { issue: z.core.$ZodIssue; path: Path } {
+function likeliest(
+  issues: readonly z.core.$ZodIssue[],
+  above: DocumentPath,
+): { issue: z.core.$ZodIssue; path: DocumentPath } {
   const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0]!;
-  const path = [...above, ...(issue.path as Path)];
+  const path = [...above, ...(issue.path as DocumentPath)];
   const isMeant = ([first]: z.core.$ZodIssue[]): boolean => first!.code !== "invalid_type" || first!.path.length > 0;
   const meant = issue.code === "invalid_union" ? issue.errors.find(isMeant) : undefined;
   return meant ? likeliest(meant, path) : { issue, path };

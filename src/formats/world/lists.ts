@@ -1,11 +1,11 @@
 import { quote } from "../../base/errors.ts";
 import type { Warnings } from "../warnings.ts";
-import { type Path, spell, suggestion } from "./faults.ts";
+import { type DocumentPath, spell, suggestion } from "./faults.ts";
 import type { List, Reference, SpaceEntry } from "./schema.ts";
 import type { Source } from "./source.ts";
 
 /** Where an item of a loaded list comes from. A replacement has both. */
-export interface Origin {
+export interface ListOrigin {
   /** Its index in the included map's list. */
   readonly included?: number;
   /** Its index in the space's own list. */
@@ -24,19 +24,19 @@ export function referenceTo(items: readonly Named[], index: number): Reference {
 /** The included items less those removed, with each replacement in its original's place, and then the additions. */
 export function arrange(
   source: Source,
-  at: Path,
+  at: DocumentPath,
   space: SpaceEntry,
   list: List,
   included: readonly Named[],
   warnings: Warnings,
-): Origin[] {
+): ListOrigin[] {
   const byName = new Map<string, number[]>();
   for (const [index, { name }] of included.entries()) byName.get(name)?.push(index) ?? byName.set(name, [index]);
-  const origins: (Origin | null)[] = included.map((_, index) => ({ included: index }));
+  const origins: (ListOrigin | null)[] = included.map((_, index) => ({ included: index }));
   const claimed = new Set<number>();
   let misses = 0;
 
-  const claim = (reference: Reference, path: Path, outcome: string): number | undefined => {
+  const claim = (reference: Reference, path: DocumentPath, outcome: string): number | undefined => {
     if (space.include === undefined) source.fail(path, `${spell(path)} means nothing without include`);
     const { name, nth } = typeof reference === "string" ? { name: reference, nth: undefined } : reference;
     const namesakes = byName.get(name) ?? [];

@@ -1,15 +1,15 @@
 import { existsSync, realpathSync } from "node:fs";
 import { isMap } from "yaml";
 import { InputError, quote } from "../../base/errors.ts";
-import type { Heightfield, PlacedHeightfield } from "../../terrain/heightfield.ts";
-import type { MapSet, SpaceMap } from "../../world/map.ts";
-import { openGround } from "../../world/space.ts";
+import type { MapSet, SpaceMap } from "../../space/map.ts";
+import { openGround } from "../../space/space.ts";
+import type { Heightfield, PlacedHeightfield } from "../../space/terrain/heightfield.ts";
 import { extensionOf, isRemote, refuse, resolveFrom, shown, whyMissing } from "../files.ts";
 import { isRecord } from "../json.ts";
 import { identitiesOf, SpaceNames } from "../names.ts";
 import { type Progress, readTerrain } from "../opensimulator/index.ts";
 import { Warnings } from "../warnings.ts";
-import { conform, type Path, suggestion } from "./faults.ts";
+import { conform, type DocumentPath, suggestion } from "./faults.ts";
 import { type SpaceEntry, VERSION, WORLD } from "./schema.ts";
 import { keyOf, Source } from "./source.ts";
 import { buildSpace, type Origins, within } from "./space.ts";
@@ -87,7 +87,7 @@ export class WorldReader {
     return { maps: [...maps, ...reached], warnings: [...new Set([...inherited, ...warnings.list()])], makeups };
   }
 
-  #include(source: Source, at: Path, include: NonNullable<SpaceEntry["include"]>): Included {
+  #include(source: Source, at: DocumentPath, include: NonNullable<SpaceEntry["include"]>): Included {
     const { file: reference, space } = typeof include === "string" ? { file: include, space: undefined } : include;
     const file = find(source, at, reference);
     const real = realpathSync(file);
@@ -113,7 +113,7 @@ export class WorldReader {
     return this.#sets.get(real)!;
   }
 
-  #art(source: Source, at: Path, reference: string, warnings: string[]): SpaceMap {
+  #art(source: Source, at: DocumentPath, reference: string, warnings: string[]): SpaceMap {
     const file = find(source, at, reference);
     if (this.#formats.formatOf(file) !== "tiled") source.fail(at, `art must be a Tiled map, not ${quote(reference)}`);
     const set = this.#maps(file);
@@ -151,7 +151,7 @@ export class WorldReader {
   }
 }
 
-function find(source: Source, at: Path, reference: string): string {
+function find(source: Source, at: DocumentPath, reference: string): string {
   if (isRemote(reference)) source.fail(at, `${quote(reference)} is remote and is not fetched`);
   const file = resolveFrom(source.file, reference);
   return existsSync(file) ? file : source.fail(at, `${quote(reference)} ${whyMissing(file)}`);

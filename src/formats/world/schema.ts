@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { LIMITS } from "../../base/limits.ts";
-import { REACTIONS } from "../../boundaries/boundary.ts";
-import type { Properties } from "../../world/map.ts";
+import { REACTIONS } from "../../space/boundaries/boundary.ts";
+import type { Properties } from "../../space/map.ts";
 import { MAX_PLANTS } from "../limits.ts";
 import { unknownKey } from "./faults.ts";
 

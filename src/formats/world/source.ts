@@ -3,7 +3,7 @@ import { CST, isAlias, isMap, isScalar, isSeq, Lexer, type Pair, type ParsedNode
 import { oneLine, quote } from "../../base/errors.ts";
 import { extensionOf, isFile, lineAndColumn, readText, refuse, shown } from "../files.ts";
 import { isRecord, parseJson } from "../json.ts";
-import type { Path } from "./faults.ts";
+import type { DocumentPath } from "./faults.ts";
 
 export const WORLD_EXTENSIONS: readonly string[] = [".yaml", ".yml"];
 export const MAX_WORLD_BYTES = 4 * 2 ** 20;
@@ -11,7 +11,7 @@ const MAX_DEPTH = 64;
 /** Over all aliases, counted as values and characters. */
 const MAX_REPEATED = 100_000;
 
-export type Entry = Pair<ParsedNode, ParsedNode | null>;
+export type SourceEntry = Pair<ParsedNode, ParsedNode | null>;
 
 /** Tiled has `.json` files too, so one is a world file only if its outermost keys say so. */
 export function isWorldJson(file: string): boolean {
@@ -26,7 +26,7 @@ export function isWorldJson(file: string): boolean {
   }
 }
 
-export function keyOf({ key }: Entry): string {
+export function keyOf({ key }: SourceEntry): string {
   return isScalar(key) ? key.source : "";
 }
 
@@ -80,7 +80,7 @@ export class Source {
   }
 
   /** The nodes from the root along a path, as far as it is written out. */
-  trail(path: Path): { node: ParsedNode | null; entry?: Entry }[] {
+  trail(path: DocumentPath): { node: ParsedNode | null; entry?: SourceEntry }[] {
     const trail: ReturnType<Source["trail"]> = [{ node: this.root }];
     for (const key of path) {
       const { node } = trail.at(-1)!;
@@ -92,12 +92,12 @@ export class Source {
     return trail;
   }
 
-  placeOf(path: Path): string {
+  placeOf(path: DocumentPath): string {
     const { node, entry } = this.trail(path).at(-1)!;
     return this.#placeAt((entry?.key ?? node!).range[0]);
   }
 
-  fail(path: Path, cause: string): never {
+  fail(path: DocumentPath, cause: string): never {
     refuse(this.placeOf(path), cause);
   }
 
@@ -163,7 +163,7 @@ export class Source {
     this.#deepest = Math.max(this.#deepest, depth);
   }
 
-  #record(entries: readonly Entry[], depth: number, start: number): Record<string, unknown> {
+  #record(entries: readonly SourceEntry[], depth: number, start: number): Record<string, unknown> {
     const record: Record<string, unknown> = {};
     for (const entry of entries) {
       const [key, at] = [keyOf(entry), entry.key?.range[0] ?? start];

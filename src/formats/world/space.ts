@@ -1,23 +1,23 @@
 import { InputError, quote } from "../../base/errors.ts";
 import { isWorldUrl } from "../../base/urls.ts";
 import { type Box, boxAround, boxOutline, type Shape } from "../../geometry/shapes.ts";
-import type { PlacedHeightfield } from "../../terrain/heightfield.ts";
-import type { Features, SpaceMap } from "../../world/map.ts";
-import { checkPortal, checkWorldUrl } from "../../world/portals.ts";
-import { fillBoundary } from "../../world/spheres.ts";
+import { fillBoundary } from "../../space/boundaries/checks.ts";
+import type { Features, SpaceMap } from "../../space/map.ts";
+import { checkPortal, checkWorldUrl } from "../../space/portals/checks.ts";
+import type { PlacedHeightfield } from "../../space/terrain/heightfield.ts";
 import { isRemote, resolveFrom } from "../files.ts";
 import { MAX_METRES } from "../limits.ts";
 import type { Warnings } from "../warnings.ts";
-import { type Path, spell } from "./faults.ts";
-import { arrange, type Origin } from "./lists.ts";
+import { type DocumentPath, spell } from "./faults.ts";
+import { arrange, type ListOrigin } from "./lists.ts";
 import type { List, ShapeEntry, SpaceEntry } from "./schema.ts";
 import type { Source } from "./source.ts";
 
 export type Item<L extends List> = NonNullable<SpaceMap[L]>[number];
-export type Origins = Record<List, readonly Origin[]>;
+export type Origins = Record<List, readonly ListOrigin[]>;
 
 /** Says where in this file something was asked for that another part of the product refuses. */
-export function within<T>(source: Source, path: Path, work: () => T): T {
+export function within<T>(source: Source, path: DocumentPath, work: () => T): T {
   try {
     return work();
   } catch (error) {

@@ -2,18 +2,18 @@ import { isDeepStrictEqual } from "node:util";
 import { isCollection, isMap, isPair, isSeq, type ParsedNode } from "yaml";
 import { InputError } from "../../base/errors.ts";
 import { isRecord } from "../json.ts";
-import { type Path, spell, valueAt } from "./faults.ts";
+import { type DocumentPath, spell, valueAt } from "./faults.ts";
 import { printJson, printYaml } from "./print.ts";
-import { type Entry, keyOf, Source } from "./source.ts";
+import { keyOf, Source, type SourceEntry } from "./source.ts";
 
-type Part = ParsedNode | Entry;
+type Part = ParsedNode | SourceEntry;
 type Collection = Extract<ParsedNode, { items: unknown }>;
 
 /**
  * Sets the value at a path, or with undefined removes it. The index after a list's last appends. Printing the whole
  * document would change its author's spacing, so only the text of the nodes that differ is replaced.
  */
-export function change(source: Source, path: Path, value: unknown): Source {
+export function change(source: Source, path: DocumentPath, value: unknown): Source {
   const old = valueAt(source.data, path);
   if (isDeepStrictEqual(old, value)) return source;
   if (isRecord(old) && isRecord(value) && Object.keys(value).some((key) => Object.hasOwn(old, key))) {
@@ -31,7 +31,7 @@ export function change(source: Source, path: Path, value: unknown): Source {
   source.fail(path, `${spell(path)} cannot be changed by itself; if an alias shares it, write that out first`);
 }
 
-function withValue(data: unknown, [key, ...rest]: Path, value: unknown): unknown {
+function withValue(data: unknown, [key, ...rest]: DocumentPath, value: unknown): unknown {
   if (key === undefined) return value;
   const part = withValue(valueAt(data, [key]), rest, value);
   if (typeof key === "number")
@@ -40,7 +40,7 @@ function withValue(data: unknown, [key, ...rest]: Path, value: unknown): unknown
   return part === undefined ? others : { ...(data as object), [key]: part };
 }
 
-function spliced(source: Source, path: Path, wanted: unknown, removing: boolean): string {
+function spliced(source: Source, path: DocumentPath, wanted: unknown, removing: boolean): string {
   const { text, isJson } = source;
   const trail = source.trail(path);
   const depth = trail.length - 1;

@@ -1,6 +1,6 @@
-import type { MapSet, SpaceMap } from "../../world/map.ts";
+import type { MapSet, SpaceMap } from "../../space/map.ts";
 import { extensionOf } from "../files.ts";
-import { type Fields, featuresFrom, fieldsOf, pathFrom, tersely } from "./entries.ts";
+import { type EntryFields, featuresFrom, fieldsOf, pathFrom, tersely } from "./entries.ts";
 import { printJson, printYaml } from "./print.ts";
 import { LISTS, VERSION } from "./schema.ts";
 import { isUsuallyNorthUp } from "./space.ts";
@@ -11,7 +11,7 @@ export function printWorld(file: string, { maps }: MapSet): string {
   return `${extensionOf(file) === ".json" ? printJson(world) : printYaml(world)}\n`;
 }
 
-function entryOf(file: string, map: SpaceMap): Fields {
+function entryOf(file: string, map: SpaceMap): EntryFields {
   const { bounds, dimensions, entry, regions, terrain, artFile, northUp = false } = map;
   const unlessEmpty = (value: object): object | undefined => (Object.keys(value).length > 0 ? value : undefined);
   const lists = [...LISTS, "paths" as const].map((list) => {

@@ -1,0 +1,183 @@
+import { randomUUID } from "node:crypto";
+import { type FileHandle, open, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { promisify } from "node:util";
+import { gunzip, gzip } from "node:zlib";
+import { InputError, messageOf } from "../../base/errors.ts";
+import { decode, encode } from "../../ports/encoding.ts";
+import type { Change, Store } from "../../ports/store.ts";
+import { checkChanges } from "./changes.ts";
+
+// A backup is one line of text that gives its format, then blocks. A block is its length (32 bits, big-endian) and then
+// gzipped CBOR, so it has a checksum. Each holds a list of encoded rows, but the last, which holds their number.
+const FORMAT = 1;
+const BLOCK_BYTES = 1 << 20;
+const MAX_BLOCK_BYTES = 1 << 29;
+/** A world within both limits is restored by one commit, so all at once or not at all. */
+const MAX_COMMIT_ROWS = 100_000;
+const MAX_COMMIT_BYTES = 64 << 20;
+
+type Saved = [key: string, indexKey: string, version: string, value: unknown];
+
+async function blockOf(contents: Uint8Array[] | number): Promise<Buffer> {
+  const packed = await promisify(gzip)(encode(contents));
+  const length = Buffer.alloc(4);
+  length.writeUInt32BE(packed.length);
+  return Buffer.concat([length, packed]);
+}
+
+async function headerOf(handle: FileHandle): Promise<RegExpExecArray | null> {
+  const { buffer } = await handle.read(Buffer.alloc(32), 0, 32, 0);
+  return /^marchland backup (\d+)\n/.exec(buffer.toString("latin1"));
+}
+
+/** An empty file, as `mktemp` makes, has nothing to lose. */
+async function checkReplaceable(file: string): Promise<void> {
+  const found = await stat(file).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== "ENOENT") throw error;
+  });
+  if (!found || (found.isFile() && found.size === 0)) return;
+  if (found.isFile()) {
+    const handle = await open(file);
+    if (await headerOf(handle).finally(() => handle.close())) return;
+  }
+  throw new Error("it exists, and is not a Marchland backup. Name the file to write, such as world.bak");
+}
+
+/** Writes every row as it was at one moment, and gives their number. `file` appears only once it is complete, and replaces only a backup. */
+export async function backup(store: Store, file: string): Promise<number> {
+  let count = 0;
+  async function* contents(): AsyncIterable<Buffer> {
+    yield Buffer.from(`marchland backup ${FORMAT}\n`);
+    const rows: Uint8Array[] = [];
+    let bytes = 0;
+    for await (const { key, indexKey, version, value } of store.scan()) {
+      const row = encode([key, indexKey, version, value] satisfies Saved);
+      rows.push(row);
+      count += 1;
+      bytes += row.length;
+      if (bytes < BLOCK_BYTES) continue;
+      yield blockOf(rows.splice(0));
+      bytes = 0;
+    }
+    yield blockOf(rows);
+    yield blockOf(count);
+  }
+
+  const target = await realpath(file).catch(() => file);
+  const draft = `${target}.${randomUUID().slice(0, 8)}.part`;
+  let handle: FileHandle | undefined;
+  try {
+    await checkReplaceable(target);
+    // Only the owner may read it: it holds every player's private fields.
+    handle = await open(draft, "wx", 0o600);
+    await writeFile(handle, contents());
+    await handle.sync();
+    await handle.close();
+    // A large world takes long enough for a file to appear.
+    await checkReplaceable(target);
+    await rename(draft, target);
+    return count;
+  } catch (error) {
+    if (handle) await handle.close().then(() => rm(draft, { force: true }));
+    throw new InputError(`${file}: cannot write the backup: ${messageOf(error)}`);
+  }
+}
+
+/** A row of a backup, ready to be committed. */
+interface Restored {
+  readonly change: Change;
+  readonly bytes: number;
+}
+
+/** Null unless they are all rows that a store would take. */
+function rowsOf(contents: unknown): Restored[] | null {
+  try {
+    const rows = (contents as Uint8Array[]).map((row) => {
+      const [key, indexKey, version, value] = decode(row) as Saved;
+      if (![key, indexKey, version].every((text) => typeof text === "string")) throw new TypeError("that is no row");
+      // CBOR can hold a value that contains itself, which no store could write.
+      encode(value);
+      return { change: { key, expect: null, put: { indexKey, version, value } }, bytes: row.length };
+    });
+    checkChanges(rows.map(({ change }) => change));
+    return rows;
+  } catch {
+    return null;
+  }
+}
+
+/** The rows of each block. It throws unless the file is whole, which it knows only at the end. */
+async function* blocksOf(handle: FileHandle, file: string): AsyncIterable<Restored[]> {
+  const { size } = await handle.stat();
+  const header = await headerOf(handle);
+  if (!header) throw new InputError(`${file}: this is not a Marchland backup.`);
+  if (Number(header[1]) !== FORMAT) {
+    throw new InputError(
+      `${file}: the backup has format ${header[1]}, and this Marchland reads only format ${FORMAT}. ` +
+        "Use the newer release that wrote it.",
+    );
+  }
+
+  let position = header[0].length;
+  const take = async (length: number): Promise<Buffer> => {
+    if (position + length > size) throw new InputError(`${file}: the backup is cut short, at byte ${size}.`);
+    const { buffer } = await handle.read(Buffer.alloc(length), 0, length, position);
+    position += length;
+    return buffer;
+  };
+  for (let count = 0; ; ) {
+    const damaged = new InputError(`${file}: the backup is damaged, in the block at byte ${position}.`);
+    const length = (await take(4)).readUInt32BE();
+    if (length > MAX_BLOCK_BYTES) throw damaged;
+    const contents = await promisify(gunzip)(await take(length), { maxOutputLength: MAX_BLOCK_BYTES })
+      .then(decode)
+      .catch(() => undefined);
+    if (contents === count && position === size) return;
+    const rows = Array.isArray(contents) && rowsOf(contents);
+    if (!rows) throw damaged;
+    count += rows.length;
+    yield rows;
+  }
+}
+
+async function fill(store: Store, blocks: AsyncIterable<Restored[]>): Promise<number> {
+  const changes: Change[] = [];
+  let count = 0;
+  let bytes = 0;
+  const commit = async (): Promise<void> => {
+    const failed = await store.commit(changes.splice(0));
+    if (failed.length > 0) throw new Error("something else is writing to the store");
+    bytes = 0;
+  };
+  for await (const rows of blocks) {
+    for (const row of rows) {
+      changes.push(row.change);
+      count += 1;
+      bytes += row.bytes;
+      if (changes.length === MAX_COMMIT_ROWS || bytes >= MAX_COMMIT_BYTES) await commit();
+    }
+  }
+  await commit();
+  return count;
+}
+
+/** Fills an empty store from a backup, and gives the number of rows. The whole file is checked before any is written. */
+export async function restore(file: string, store: Store): Promise<number> {
+  for await (const _ of store.scan()) {
+    throw new InputError(`${file}: a backup can only be restored into an empty store, and this one holds a world.`);
+  }
+  let handle: FileHandle | undefined;
+  let checked = false;
+  try {
+    handle = await open(file);
+    for await (const _ of blocksOf(handle, file));
+    checked = true;
+    return await fill(store, blocksOf(handle, file));
+  } catch (error) {
+    const cause = messageOf(error);
+    if (checked) throw new InputError(`${file}: the restore stopped: ${cause}. Empty the store before trying again.`);
+    throw error instanceof InputError ? error : new InputError(`${file}: cannot read the backup: ${cause}`);
+  } finally {
+    await handle?.close();
+  }
+}

@@ -1,0 +1,132 @@
+import { randomInt } from "node:crypto";
+import { getLastVersion } from "lmdb";
+import { encode } from "../../ports/encoding.ts";
+import type { Change } from "../../ports/store.ts";
+import { type Condition, refresh, type Tables, writeIf } from "./lmdb-tables.ts";
+
+/** A row's shelf and tag as a commit found them, or nulls if there was no row. */
+interface Found extends Condition {
+  readonly indexKey: string | null;
+  readonly version: string | null;
+}
+
+interface Commit {
+  readonly changes: readonly Change[];
+  readonly values: readonly (Uint8Array | null | undefined)[];
+  readonly resolve: (failed: string[]) => void;
+  readonly reject: (error: unknown) => void;
+}
+
+/** Commits that are written as one. None names a key that an earlier one writes. */
+class Group {
+  readonly commits: Commit[] = [];
+  /** For all their changes, in order. */
+  readonly found: Found[] = [];
+  readonly written = new Set<string>();
+}
+
+const NOTHING = new Uint8Array(0);
+
+/**
+ * A commit compares tags in a snapshot, without the lock, and then writes on condition that no head which it saw has
+ * been replaced since. Each new head gets a new stamp for that purpose, because lmdb can only compare numbers. All of a
+ * worker's regions commit in the same tick, so the commits of one turn share the snapshot and the write.
+ */
+export class Commits {
+  readonly #tables: Tables;
+  #waiting: Commit[] = [];
+  /** From a random start, so that processes need not agree on who uses which. */
+  #nextStamp = randomInt(2 ** 48 - 1) * 16;
+
+  constructor(tables: Tables) {
+    this.#tables = tables;
+  }
+
+  /** As `Store.commit`. */
+  add(changes: readonly Change[]): Promise<string[]> {
+    const values = changes.map(({ put }) => put && encode(put.value));
+    return new Promise((resolve, reject) => this.#queue({ changes, values, resolve, reject }));
+  }
+
+  /** Hands those that wait to lmdb now. */
+  flush(): void {
+    const commits = this.#waiting;
+    this.#waiting = [];
+    try {
+      if (commits.length > 0) for (const group of this.#check(commits)) this.#land(group);
+    } catch (error) {
+      for (const { reject } of commits) reject(error);
+    }
+  }
+
+  #queue(commit: Commit): void {
+    if (this.#waiting.push(commit) === 1) queueMicrotask(() => this.flush());
+  }
+
+  /** Answers those that fail or write nothing, and gives the rest. */
+  #check(commits: readonly Commit[]): Group[] {
+    const groups: Group[] = [];
+    refresh(this.#tables);
+    for (const commit of commits) {
+      const { changes } = commit;
+      const found: Found[] = [];
+      const failed: string[] = [];
+      for (const { key, expect } of changes) {
+        const row = this.#find(key);
+        found.push(row);
+        if (row.version !== expect) failed.push(key);
+      }
+      if (failed.length > 0 || changes.every(({ put }) => put === undefined)) {
+        commit.resolve(failed);
+        continue;
+      }
+      const last = groups.at(-1);
+      if (!last || changes.some(({ key }) => last.written.has(key))) groups.push(new Group());
+      const group = groups.at(-1)!;
+      group.commits.push(commit);
+      for (const row of found) group.found.push(row);
+      for (const { key, put } of changes) if (put !== undefined) group.written.add(key);
+    }
+    return groups;
+  }
+
+  #land({ commits, found }: Group): void {
+    const write = (): void => {
+      let at = 0;
+      for (const { changes, values } of commits) {
+        for (let i = 0; i < changes.length; i++) this.#write(found[at++]!, changes[i]!.put, values[i]);
+      }
+    };
+    writeIf(this.#tables, found, write).then(
+      (written) => {
+        // Another round means that some other commit succeeded, which nearly always fails an expectation of one of these.
+        for (const commit of commits) written ? commit.resolve([]) : this.#queue(commit);
+      },
+      (error: unknown) => {
+        for (const { reject } of commits) reject(error);
+      },
+    );
+  }
+
+  #find(key: string): Found {
+    const head = this.#tables.heads.get(key);
+    if (head === undefined) return { key, stamp: null, indexKey: null, version: null };
+    const cut = head.indexOf("\0");
+    return { key, stamp: getLastVersion(), indexKey: head.slice(0, cut), version: head.slice(cut + 1) };
+  }
+
+  #write({ key, indexKey, version }: Found, put: Change["put"], value: Uint8Array | null | undefined): void {
+    if (put === undefined) return;
+    const { heads, values, indexKeys } = this.#tables;
+    if (indexKey !== null && indexKey !== put?.indexKey) indexKeys.remove(`${indexKey}\0${key}`);
+    if (put === null) {
+      heads.remove(key);
+      values.remove(key);
+      return;
+    }
+    if (indexKey !== put.indexKey) indexKeys.put(`${put.indexKey}\0${key}`, NOTHING);
+    if (indexKey !== put.indexKey || version !== put.version)
+      heads.put(key, `${put.indexKey}\0${put.version}`, this.#nextStamp++);
+    values.put(key, value!);
+  }
+}

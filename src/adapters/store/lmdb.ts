@@ -1,0 +1,68 @@
+import type { Transaction } from "lmdb";
+import { decode } from "../../ports/encoding.ts";
+import type { Change, IndexRange, Row, Skip, Store } from "../../ports/store.ts";
+import { checkChanges, isKey, isShelf } from "./changes.ts";
+import { Commits } from "./lmdb-commits.ts";
+import { keysOn, openTables, refresh, type Tables } from "./lmdb-tables.ts";
+
+class LmdbStore implements Store {
+  readonly #tables: Tables;
+  readonly #commits: Commits;
+  #closing: Promise<void> | undefined;
+
+  constructor(tables: Tables) {
+    this.#tables = tables;
+    this.#commits = new Commits(tables);
+  }
+
+  async read(keys: readonly string[]): Promise<(Row | undefined)[]> {
+    refresh(this.#tables);
+    return keys.map((key) => (isKey(key) ? this.#row(key) : undefined));
+  }
+
+  async list(indexKeys: readonly string[], skip?: Skip): Promise<Row[]> {
+    refresh(this.#tables);
+    return keysOn(this.#tables, indexKeys.filter(isShelf), skip).map((key) => this.#row(key)!);
+  }
+
+  async range({ first, last, limit }: IndexRange): Promise<Row[]> {
+    refresh(this.#tables);
+    const entries = this.#tables.indexKeys.getKeys({ start: `${first}\0`, end: `${last}\x01`, limit });
+    return Array.from(entries, (entry) => this.#row(entry.slice(entry.indexOf("\0") + 1))!);
+  }
+
+  async commit(changes: readonly Change[]): Promise<string[]> {
+    checkChanges(changes);
+    return this.#commits.add(changes);
+  }
+
+  async *scan(): AsyncIterable<Row> {
+    refresh(this.#tables);
+    const transaction = this.#tables.root.useReadTransaction();
+    try {
+      for (const key of this.#tables.heads.getKeys({ start: "", transaction })) yield this.#row(key, { transaction })!;
+    } finally {
+      transaction.done();
+    }
+  }
+
+  close(): Promise<void> {
+    this.#commits.flush();
+    this.#tables.closed = true;
+    this.#closing ??= this.#tables.root.close();
+    return this.#closing;
+  }
+
+  #row(key: string, options?: { transaction: Transaction }): Row | undefined {
+    const head = this.#tables.heads.get(key, options);
+    if (head === undefined) return undefined;
+    const cut = head.indexOf("\0");
+    const value = decode(this.#tables.values.get(key, options)!);
+    return { key, indexKey: head.slice(0, cut), version: head.slice(cut + 1), value };
+  }
+}
+
+/** Any number of processes may use one folder. Opening it is the only call that waits for the write lock on this thread. */
+export async function openLmdbStore(dir: string): Promise<Store> {
+  return new LmdbStore(await openTables(dir));
+}

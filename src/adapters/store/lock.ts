@@ -1,0 +1,47 @@
+import { join } from "node:path";
+import type { RootDatabase, Transaction } from "lmdb";
+import { InputError, messageOf } from "../../base/errors.ts";
+import { LOCK_FILE, makePrivateFolder, PRIVATE_FILES } from "./folder.ts";
+
+/** A transaction that is garbage-collected ends, and the lock must not depend on who remembers it. */
+const held = new Set<Transaction>();
+
+/**
+ * Claims a data folder for one server, until the returned function is called or the process ends in any way.
+ *
+ * Node has no file locks, but LMDB's table of readers rests on them: an entry counts only while its process holds a
+ * lock in the kernel. So the claim is an open read transaction on a small database that is used for nothing else.
+ */
+export async function lockFolder(dir: string): Promise<() => Promise<void>> {
+  const { open } = await import("lmdb");
+  let claims: RootDatabase;
+  try {
+    makePrivateFolder(dir);
+    claims = open({ ...PRIVATE_FILES, path: join(dir, LOCK_FILE), overlappingSync: false });
+  } catch (error) {
+    throw new InputError(`${dir}: cannot use this as a data folder: ${messageOf(error)}`);
+  }
+
+  let holder: string | undefined;
+  let claim: Transaction | undefined;
+  // The write lock makes looking and claiming one step, so that of two servers which start together exactly one runs.
+  claims.transactionSync(() => {
+    claims.readerCheck();
+    holder = /^\s*(\d+) /m.exec(claims.readerList())?.[1];
+    if (holder === undefined) claim = claims.useReadTransaction();
+  });
+  if (claim === undefined) {
+    await claims.close();
+    throw new InputError(
+      `${dir}: another server (process ${holder}) is using this data folder. Stop it, or choose another folder.`,
+    );
+  }
+
+  const transaction = claim;
+  held.add(transaction);
+  return async () => {
+    if (!held.delete(transaction)) return;
+    transaction.done();
+    await claims.close();
+  };
+}

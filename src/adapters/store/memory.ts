@@ -1,0 +1,114 @@
+import { decodeRow, encode } from "../../ports/encoding.ts";
+import { type Change, type IndexRange, type Row, type Store, without } from "../../ports/store.ts";
+import { checkChanges } from "./changes.ts";
+
+interface Kept extends Row<Uint8Array> {
+  peeked: Row | null;
+}
+
+function* decodeEach(rows: readonly Kept[]): IterableIterator<Row> {
+  for (const row of rows) yield decodeRow(row);
+}
+
+function peek(row: Kept): Row {
+  row.peeked ??= decodeRow(row);
+  return row.peeked;
+}
+
+/** Checks a commit, and fixes its values as they are now. Whatever can throw does so here, before the first change. */
+export function seal(changes: readonly Change[]): Change<Uint8Array>[] {
+  checkChanges(changes);
+  return changes.map(({ key, expect, put }) => ({
+    key,
+    expect,
+    put: put && { indexKey: put.indexKey, version: put.version, value: new Uint8Array(encode(put.value)) },
+  }));
+}
+
+/** The rules of a `Store`, synchronously. Values are kept encoded, so a reader gets what a real store would give. */
+export class MemoryRows {
+  readonly #byKey = new Map<string, Kept>();
+  readonly #byShelf = new Map<string, Map<string, Kept>>();
+
+  read(keys: readonly string[]): (Row | undefined)[] {
+    return keys.map((key) => {
+      const row = this.#byKey.get(key);
+      return row && decodeRow(row);
+    });
+  }
+
+  list(indexKeys: readonly string[]): Row[] {
+    return [...new Set(indexKeys)].flatMap((indexKey) =>
+      Array.from(this.#byShelf.get(indexKey)?.values() ?? [], decodeRow),
+    );
+  }
+
+  range({ first, last, limit }: IndexRange): Row[] {
+    const order = (a: string, b: string): number => Buffer.compare(Buffer.from(a), Buffer.from(b));
+    const indexKeys = [...this.#byShelf.keys()]
+      .filter((indexKey) => order(first, indexKey) <= 0 && order(indexKey, last) <= 0)
+      .sort(order);
+    return indexKeys
+      .flatMap((indexKey) => [...this.#byShelf.get(indexKey)!.values()])
+      .slice(0, limit)
+      .map(decodeRow);
+  }
+
+  commit(changes: readonly Change[]): string[] {
+    return this.land(seal(changes));
+  }
+
+  land(changes: readonly Change<Uint8Array>[]): string[] {
+    const failed = changes.filter(({ key, expect }) => (this.#byKey.get(key)?.version ?? null) !== expect);
+    if (failed.length > 0) return failed.map(({ key }) => key);
+    for (const { key, put } of changes) {
+      if (put) this.#put({ key, indexKey: put.indexKey, version: put.version, value: put.value, peeked: null });
+      else if (put === null) this.#delete(key);
+    }
+    return [];
+  }
+
+  /** Every row as it is now, whatever is committed while they are being read. */
+  rows(): IterableIterator<Row> {
+    return decodeEach([...this.#byKey.values()]);
+  }
+
+  /** For an audit, which reads a row far more often than it is written. All share the result, so none may change it. */
+  peek(key: string): Row | undefined {
+    const row = this.#byKey.get(key);
+    return row && peek(row);
+  }
+
+  peekAll(wanted: (key: string) => boolean = () => true): Row[] {
+    return [...this.#byKey.values()].filter(({ key }) => wanted(key)).map(peek);
+  }
+
+  #put(row: Kept): void {
+    if (this.#byKey.get(row.key)?.indexKey !== row.indexKey) this.#delete(row.key);
+    this.#byKey.set(row.key, row);
+    const indexKey = this.#byShelf.get(row.indexKey) ?? new Map<string, Kept>();
+    this.#byShelf.set(row.indexKey, indexKey.set(row.key, row));
+  }
+
+  #delete(key: string): void {
+    const row = this.#byKey.get(key);
+    if (!row) return;
+    this.#byKey.delete(key);
+    const indexKey = this.#byShelf.get(row.indexKey)!;
+    indexKey.delete(key);
+    if (indexKey.size === 0) this.#byShelf.delete(row.indexKey);
+  }
+}
+
+export function memoryStore(rows: MemoryRows = new MemoryRows()): Store {
+  return {
+    read: async (keys) => rows.read(keys),
+    list: async (indexKeys, skip) => without(rows.list(indexKeys), skip),
+    range: async (range) => rows.range(range),
+    commit: async (changes) => rows.commit(changes),
+    async *scan(): AsyncIterable<Row> {
+      yield* rows.rows();
+    },
+    close: async () => {},
+  };
+}

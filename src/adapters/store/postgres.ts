@@ -1,0 +1,195 @@
+import { setTimeout as delay } from "node:timers/promises";
+import pg from "pg";
+import { InputError, messageOf } from "../../base/errors.ts";
+import { decodeRow, encode } from "../../ports/encoding.ts";
+import { type Change, type IndexRange, type Row, type Skip, type Store, without } from "../../ports/store.ts";
+import { checkChanges, isKey, isShelf } from "./changes.ts";
+import { checkLayout } from "./layout.ts";
+import { hasTables } from "./postgres-schema.ts";
+import { CREATE_TABLES, LOCK_SET_UP, REVOKE_OTHERS } from "./postgres-tables.ts";
+import { type PostgresUrl, parsePostgresUrl } from "./postgres-url.ts";
+
+const CONNECT_TIMEOUT_MS = 3000;
+/** The server cancels a statement after this long. If only the client gave up, the backend would go on waiting. */
+const STATEMENT_TIMEOUT_MS = 4000;
+/** The client waits this much longer, for a server that has gone silent. */
+const ANSWER_TIMEOUT_MS = 500;
+/** Each this many rows add a second, so that a migration or a restore is not cut off for its size. */
+const ROWS_PER_SECOND = 2000;
+/** The codes of a statement's and a lock's time-out, after which the connection is as good as before. */
+const TIMED_OUT = ["57014", "55P03"];
+/** A commit, like the set-up, takes its locks and must then see what their last holder wrote. */
+const SESSION = `SET default_transaction_isolation = 'read committed'; SET statement_timeout = ${STATEMENT_TIMEOUT_MS}`;
+const CLOSE_TIMEOUT_MS = 5000;
+const MAX_CONNECTIONS = 4;
+const SELECT = 'SELECT key, shelf AS "indexKey", tag AS version, value FROM marchland_rows';
+
+type Kept = Row<Uint8Array>;
+
+/** A broken connection also fails the query that is using it, or is replaced when next needed. */
+function ignoreBrokenConnection(): void {}
+
+class PostgresStore implements Store {
+  readonly #pool: pg.Pool;
+  #closing: Promise<void> | undefined;
+
+  constructor(pool: pg.Pool) {
+    this.#pool = pool;
+  }
+
+  async read(keys: readonly string[]): Promise<(Row | undefined)[]> {
+    const rows = await this.#query<Kept>(`${SELECT} WHERE key = ANY($1)`, [keys.filter(isKey)], keys.length);
+    const byKey = new Map(rows.map((row) => [row.key, row]));
+    return keys.map((key) => {
+      const row = byKey.get(key);
+      return row && decodeRow(row);
+    });
+  }
+
+  async list(indexKeys: readonly string[], skip?: Skip): Promise<Row[]> {
+    const rows = await this.#query<Kept>(
+      `${SELECT} WHERE shelf = ANY($1)`,
+      [indexKeys.filter(isShelf)],
+      indexKeys.length,
+    );
+    return without(rows, skip).map(decodeRow);
+  }
+
+  async range({ first, last, limit }: IndexRange): Promise<Row[]> {
+    const text = `${SELECT} WHERE shelf BETWEEN $1 AND $2 ORDER BY shelf LIMIT $3`;
+    return (await this.#query<Kept>(text, [first, last, limit], limit)).map(decodeRow);
+  }
+
+  async commit(changes: readonly Change[]): Promise<string[]> {
+    checkChanges(changes);
+    // One bytea travels as it is, where an array of them would be spelt out in hexadecimal.
+    const values: Uint8Array[] = [];
+    const starts: number[] = [];
+    const sizes: (number | null)[] = [];
+    let end = 0;
+    for (const { put } of changes) {
+      const value = put && encode(put.value);
+      starts.push(end);
+      sizes.push(value ? value.length : null);
+      if (value) values.push(value);
+      end += value?.length ?? 0;
+    }
+    const [answer] = await this.#query<{ failed: number[] }>(
+      "SELECT marchland_commit($1, $2, $3, $4, $5, $6, $7, $8) AS failed",
+      [
+        changes.map(({ key }) => key),
+        changes.map(({ expect }) => expect),
+        changes.map(({ put }) => put?.indexKey),
+        changes.map(({ put }) => put?.version),
+        starts,
+        sizes,
+        Buffer.concat(values, end),
+        changes.filter(({ put }) => put === null).map(({ key }) => key),
+      ],
+      changes.length,
+    );
+    return answer!.failed.map((place) => changes[place - 1]!.key);
+  }
+
+  async *scan(): AsyncIterable<Row> {
+    const client = await this.#pool.connect();
+    try {
+      await client.query(`BEGIN READ ONLY; DECLARE everything NO SCROLL CURSOR FOR ${SELECT}`);
+      for (;;) {
+        const { rows } = await client.query<Kept>("FETCH 500 FROM everything");
+        if (rows.length === 0) return;
+        for (const row of rows) yield decodeRow(row);
+      }
+    } finally {
+      // Dropping the connection ends its transaction, whatever state that is in.
+      client.release(true);
+    }
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= Promise.race([this.#pool.end(), delay(CLOSE_TIMEOUT_MS, undefined, { ref: false })]);
+    return this.#closing;
+  }
+
+  /** The pool discards a connection whose query failed in any other way than `TIMED_OUT`, and that is all the healing there is. */
+  async #query<Result extends pg.QueryResultRow>(text: string, values: unknown[], rows: number): Promise<Result[]> {
+    const timeoutMs = STATEMENT_TIMEOUT_MS + 1000 * Math.floor(rows / ROWS_PER_SECOND);
+    const query = { text, values, query_timeout: timeoutMs + ANSWER_TIMEOUT_MS };
+    const client = await this.#pool.connect();
+    // A connection with a longer time-out is not used again.
+    let discard = timeoutMs > STATEMENT_TIMEOUT_MS;
+    try {
+      if (discard) await client.query(`SET statement_timeout = ${timeoutMs}`);
+      return (await client.query<Result>(query)).rows;
+    } catch (error) {
+      discard ||= !TIMED_OUT.includes((error as pg.DatabaseError).code!);
+      throw error;
+    } finally {
+      client.release(discard);
+    }
+  }
+}
+
+function openPool(connectionString: string): pg.Pool {
+  const pool = new pg.Pool({
+    connectionString,
+    fallback_application_name: "marchland",
+    max: MAX_CONNECTIONS,
+    connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+    query_timeout: STATEMENT_TIMEOUT_MS + ANSWER_TIMEOUT_MS,
+    allowExitOnIdle: true,
+    onConnect: (client) => client.on("error", ignoreBrokenConnection).query(SESSION),
+  });
+  return pool.on("error", ignoreBrokenConnection);
+}
+
+/** The pool of the first connection string whose choice of TLS the server accepts. */
+async function connect([first, ...others]: readonly string[]): Promise<pg.Pool> {
+  const pool = openPool(first!);
+  try {
+    (await pool.connect()).release();
+    return pool;
+  } catch (error) {
+    await pool.end();
+    if (others.length === 0 || !/SSL|TLS|certificate|pg_hba/.test(messageOf(error))) throw error;
+    return connect(others).catch((next: unknown) => {
+      throw /does not support SSL/.test(messageOf(next)) ? error : next;
+    });
+  }
+}
+
+async function setUp(pool: pg.Pool, { name, schema }: PostgresUrl, existing: boolean): Promise<void> {
+  const client = await pool.connect();
+  try {
+    // One transaction, so that the tables are never seen with their default privileges.
+    await client.query(`BEGIN; ${LOCK_SET_UP}`);
+    if (!(await hasTables(client, schema))) {
+      if (existing) throw new InputError(`${name} holds no world`);
+      await client.query(CREATE_TABLES);
+    }
+    const { rows } = await client.query<{ version: number }>("SELECT version FROM marchland_layout");
+    checkLayout(rows[0]?.version, name);
+    if (!existing) await client.query(REVOKE_OTHERS);
+    await client.query("COMMIT");
+  } finally {
+    // After a failure the pool is closed, which ends the transaction.
+    client.release();
+  }
+}
+
+export async function openPostgresStore(text: string, existing: boolean): Promise<Store> {
+  const url = parsePostgresUrl(text);
+  let store: Store | undefined;
+  try {
+    const pool = await connect(url.attempts);
+    store = new PostgresStore(pool);
+    await setUp(pool, url, existing);
+    return store;
+  } catch (error) {
+    await store?.close();
+    if (error instanceof InputError) throw error;
+    // A host with several addresses fails with one error for each, and no message of its own.
+    const cause = messageOf(error instanceof AggregateError ? error.errors[0] : error);
+    throw new InputError(`${url.name}: cannot open the store: ${cause}`);
+  }
+}

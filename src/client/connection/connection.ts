@@ -1,0 +1,240 @@
+import { TokenBucket } from "../../base/allowance.ts";
+import { messageOf } from "../../base/errors.ts";
+import { LIMITS, TIMES } from "../../base/limits.ts";
+import {
+  CLOSE_CODES,
+  type CloseName,
+  type ControlMessage,
+  type Cursor,
+  type Hello,
+  PROTOCOL_VERSION,
+  type Question,
+} from "../../protocol/wire/constants.ts";
+import type { Welcome } from "../../protocol/wire/welcome.ts";
+import type { CloseReason, ConnectOptions } from "../types.ts";
+import { Route } from "./route.ts";
+import type { ClientSocket, Platform } from "./socket.ts";
+
+/** After these, the same client may well be let in again. */
+const PASSING: readonly CloseReason["code"][] = [
+  "unreachable",
+  "restarting",
+  "too_slow",
+  "busy",
+  "full",
+  "login_timeout",
+];
+const LOOP: CloseReason = { code: "redirect_loop", message: "the gateways keep sending you to each other" };
+/** Any code but 1000 tells the gateway to keep the session. */
+const GIVING_UP_ON_SOCKET = 4999;
+
+export interface ConnectionEvents {
+  welcome(welcome: Welcome): void;
+  aside(aside: ControlMessage): void;
+  frame(bytes: Uint8Array): void;
+  broken(reason: CloseReason): void;
+  closed(reason: CloseReason): void;
+}
+
+/** One socket after another, to whichever gateway answers, for one session. */
+export class Connection {
+  events: ConnectionEvents;
+  ended = false;
+  /** When the last hello was sent. */
+  helloMs = 0;
+  /** That of the gateway that was last dialled. */
+  url = "";
+  readonly #route: Route;
+  readonly #options: ConnectOptions;
+  readonly #platform: Platform;
+  readonly #urls: readonly string[];
+  /** By source, the most recently heard last. */
+  readonly #cursors = new Map<number, number>();
+  readonly #allowance = new TokenBucket(LIMITS.libraryBytesPerSecond, LIMITS.libraryBytesPerSecond);
+  #socket: ClientSocket | null = null;
+  #welcomed = false;
+  #attempt = 0;
+  #failures = 0;
+  #entrance: string | undefined;
+  #guest: string | undefined | Promise<string | undefined>;
+  #resume: string | undefined;
+  #retryAtMs = Infinity;
+  #brokenAtMs: number | null = null;
+  /** Since when an answer has been owed, if one is. */
+  #waitingSinceMs = Infinity;
+  #pingAtMs = Infinity;
+
+  constructor(
+    urls: readonly string[],
+    entrance: string | undefined,
+    options: ConnectOptions,
+    platform: Platform,
+    events: ConnectionEvents,
+  ) {
+    this.#route = new Route(urls);
+    this.#entrance = entrance;
+    this.#options = options;
+    this.#platform = platform;
+    this.events = events;
+    this.#urls = urls;
+    this.#guest = platform.guestKeys?.find(urls);
+    this.#open();
+  }
+
+  /** While it is false, what can wait should, or the gateway would take this client for a flood. */
+  get hasRoom(): boolean {
+    return this.#allowance.left(this.#platform.now()) > 0;
+  }
+
+  ask(question: Question): void {
+    this.#send(JSON.stringify(question));
+  }
+
+  send(bytes: Uint8Array): void {
+    this.#waitingSinceMs = Math.min(this.#waitingSinceMs, this.#platform.now());
+    this.#send(bytes);
+  }
+
+  poll(): void {
+    const now = this.#platform.now();
+    if (now >= this.#retryAtMs) this.#open();
+    else if (now - this.#waitingSinceMs > TIMES.loginMs + 2000) {
+      this.#lost({ code: "unreachable", message: "the server does not answer" });
+    } else if (now >= this.#pingAtMs) {
+      // The silence before the ping counts, but not the time by which this poll is late.
+      this.#waitingSinceMs = Math.min(this.#waitingSinceMs, now - TIMES.pingMs);
+      this.#pingAtMs = Infinity;
+      this.ask({ ping: true });
+    }
+  }
+
+  /** Notes how far the events have come, so that a resumed connection is sent the rest. */
+  advance(cursors: readonly Cursor[]): void {
+    for (const [source, serial] of cursors) {
+      this.#cursors.delete(source);
+      this.#cursors.set(source, serial);
+      if (this.#cursors.size > LIMITS.eventCursors) this.#cursors.delete(this.#cursors.keys().next().value!);
+    }
+  }
+
+  /** Logs out, and logs in again if it is ever polled again. */
+  suspend(): void {
+    if (this.ended) return;
+    this.#drop(CLOSE_CODES.left);
+    this.#retryAtMs = this.#platform.now() + TIMES.retryMs;
+    this.events.broken({ code: "left", message: "you left the page" });
+  }
+
+  end(reason: CloseReason): void {
+    if (this.ended) return;
+    this.ended = true;
+    this.#drop(CLOSE_CODES.left);
+    this.events.closed(reason);
+  }
+
+  #send(data: string | Uint8Array): void {
+    this.#allowance.spend(data.length, this.#platform.now());
+    this.#socket?.send(data);
+  }
+
+  /** A token that comes from a function is asked for anew each time, since the last may have expired. */
+  #open(): void {
+    const { token } = this.#options;
+    const [url, attempt] = [this.#route.next(), ++this.#attempt];
+    const current = (): boolean => attempt === this.#attempt;
+    this.#welcomed = false;
+    this.#retryAtMs = Infinity;
+    this.#waitingSinceMs = this.#platform.now();
+    if (typeof token !== "function" && typeof this.#guest !== "object") this.#dial(url, token, this.#guest);
+    else {
+      (async () => [typeof token === "function" ? await token() : token, await this.#guest])().then(
+        ([fresh, guest]) => current() && this.#dial(url, fresh, guest),
+        (error) => current() && this.#lost({ code: "unreachable", message: `there is no token: ${messageOf(error)}` }),
+      );
+    }
+  }
+
+  #dial(url: string, token: string | undefined, guest: string | undefined): void {
+    this.url = url;
+    const socket = this.#platform.open(url, {
+      open: () => {
+        const { name, avatar, transport } = this.#options;
+        const keys = { token, guest, resume: this.#resume, cursors: this.#resume ? [...this.#cursors] : undefined };
+        const wishes = { name, avatar, entrance: this.#entrance, stay: this.#route.stays || undefined };
+        const hello: Hello = { protocol: PROTOCOL_VERSION, ...keys, ...wishes, reckoned: transport !== "udp" };
+        if (socket !== this.#socket) return;
+        this.helloMs = this.#platform.now();
+        socket.send(JSON.stringify(hello));
+      },
+      message: (data) => {
+        if (socket === this.#socket) this.#receive(data);
+      },
+      close: (number, message) => {
+        if (socket !== this.#socket) return;
+        const names = Object.keys(CLOSE_CODES) as CloseName[];
+        const code = names.find((name) => name !== "left" && CLOSE_CODES[name] === number);
+        this.#lost(
+          code ? { code, message: message || code } : { code: "unreachable", message: `no connection to ${url}` },
+        );
+      },
+    });
+    this.#socket = socket;
+  }
+
+  #receive(data: string | Uint8Array): void {
+    this.#waitingSinceMs = Infinity;
+    this.#pingAtMs = this.#platform.now() + TIMES.pingMs;
+    try {
+      if (typeof data !== "string") {
+        [this.#brokenAtMs, this.#failures] = [null, 0];
+        this.#route.settle();
+        this.events.frame(data);
+      } else if (this.#welcomed) this.events.aside(JSON.parse(data));
+      else this.#welcome(JSON.parse(data));
+    } catch (error) {
+      this.end({ code: "bad_frame", message: `the server's frame cannot be read: ${messageOf(error)}` });
+    }
+  }
+
+  #welcome(welcome: Welcome): void {
+    this.#welcomed = true;
+    this.#entrance = undefined;
+    this.#resume = welcome.resume;
+    this.#guest = welcome.guest ?? this.#guest;
+    if (welcome.guest) this.#platform.guestKeys?.keep(this.#urls, welcome.guest);
+    if (!welcome.resumed) this.#cursors.clear();
+    this.events.welcome(welcome);
+  }
+
+  #lost(given: CloseReason): void {
+    const redirected = given.code === "redirected" && this.#route.redirect(given.message);
+    const reason: CloseReason = redirected || given.code !== "redirected" ? given : LOOP;
+    const now = this.#platform.now();
+    this.#drop(GIVING_UP_ON_SOCKET);
+    this.#brokenAtMs ??= now;
+    // A first connection tries each address once, so that a wrong one is an error and not a long silence.
+    const patient = this.#resume
+      ? now - this.#brokenAtMs < (this.#options.reconnectSeconds ?? 60) * 1000
+      : this.#route.hasUntried;
+    // A hook that has let this client in before and now throws has a passing fault, such as a provider that is down.
+    const passing = PASSING.includes(reason.code) || (reason.code === "login_failed" && this.#resume !== undefined);
+    if (!(redirected || (patient && passing))) {
+      this.end(reason);
+      return;
+    }
+    const failures = redirected ? 0 : this.#failures++;
+    // Where a timer may be late, each address is first tried without one.
+    if (redirected || (failures < this.#urls.length && this.#platform.isThrottled?.())) this.#open();
+    else this.#retryAtMs = now + Math.min(2000, 100 * 2 ** failures) * (0.5 + this.#platform.random());
+    this.events.broken(reason);
+  }
+
+  #drop(code: number): void {
+    const socket = this.#socket;
+    this.#socket = null;
+    this.#attempt++;
+    this.#retryAtMs = Infinity;
+    this.#waitingSinceMs = this.#pingAtMs = Infinity;
+    socket?.close(code);
+  }
+}

@@ -1,9 +1,0 @@
-import { adapt, type ClientSocket, type SocketEvents } from "./socket.ts";
-
-export { callPeer } from "./peer-browser.ts";
-
-export function openSocket(url: string, events: SocketEvents): ClientSocket {
-  const socket = new WebSocket(url);
-  socket.binaryType = "arraybuffer";
-  return adapt(socket, events);
-}

@@ -1,0 +1,159 @@
+import { InputError, quote } from "../base/errors.ts";
+import { typeOfId } from "../base/ids.ts";
+import { checkKeys, checkRange, choices } from "../base/options.ts";
+import { checkName, codecOf, plainCodecOf, recordCodec } from "../schema/containers.ts";
+import type { Codec, Descriptor, Plain, PlainFields, Visibility } from "../schema/field.ts";
+import type { Movement } from "../space/movement/movement.ts";
+import type { Entities, EntityDefinition, Payloads } from "./game.ts";
+
+export interface StateField {
+  readonly name: string;
+  readonly codec: Codec<unknown>;
+  readonly visibility: Visibility;
+}
+
+export interface Payload {
+  readonly name: string;
+  readonly index: number;
+  readonly codec: Codec<Plain>;
+}
+
+export const PAYLOAD_GROUPS = ["actions", "events", "messages", "durable", "timers"] as const;
+export type PayloadGroup = (typeof PAYLOAD_GROUPS)[number];
+
+/** An entity definition, checked and numbered. */
+export interface EntityType extends Readonly<Record<PayloadGroup, ReadonlyMap<string, Payload>>> {
+  readonly name: string;
+  readonly index: number;
+  readonly player: boolean;
+  /** It has a row while it lives: a player or a persistent entity. */
+  readonly stored: boolean;
+  readonly wakesRooms: boolean;
+  readonly state: Codec<Plain>;
+  /** Public fields, then private ones, then the server's. A field's index here is its number on the wire. */
+  readonly fields: readonly StateField[];
+  readonly publicCount: number;
+  /** Public and private. */
+  readonly ownCount: number;
+  readonly movement: Movement | null;
+  /** Its movement's, or else its own. */
+  readonly radius: number;
+  readonly input: Codec<Plain>;
+}
+
+export interface Catalog {
+  readonly tickRate: number;
+  readonly tickMs: number;
+  readonly types: readonly EntityType[];
+  readonly byName: ReadonlyMap<string, EntityType>;
+  /** The game's own zone features. */
+  readonly features: ReadonlyMap<string, Codec<unknown>>;
+}
+
+export function typeOfEntity(catalog: Catalog, id: string): EntityType | undefined {
+  return catalog.byName.get(typeOfId(id));
+}
+
+export function typeNamed(catalog: Catalog, name: string): EntityType {
+  const type = catalog.byName.get(name);
+  if (!type) throw new InputError(`the game has no entity ${quote(name)}; ${choices(catalog.byName.keys())}`);
+  return type;
+}
+
+export function compileCatalog(entities: Entities, features: PlainFields, tickRate: number): Catalog {
+  checkRange(tickRate, 1, 120, "tickRate");
+  const types = Object.entries(entities ?? {}).map(([name, definition], index) => compileType(name, index, definition));
+  const byName = new Map(types.map((type) => [type.name, type]));
+  const catalog = { tickRate, tickMs: 1000 / tickRate, types, byName, features: compileFeatures(features) };
+  for (const type of types) {
+    const payloads = PAYLOAD_GROUPS.flatMap((group) => [...type[group].values()].map(({ codec }) => codec));
+    for (const { descriptor } of [type.state, type.input, ...payloads]) {
+      const unknown = referredTypes(descriptor).find((name) => !byName.has(name));
+      if (unknown === undefined) continue;
+      throw new InputError(
+        `${type.name} has a t.ref(${quote(unknown)}), but the game has no such entity; ${choices(byName.keys())}`,
+      );
+    }
+  }
+  return catalog;
+}
+
+function compileFeatures(features: PlainFields): Map<string, Codec<unknown>> {
+  const builtIn = ["fog", "ambientLight", "directionalLight", "sounds", "forests", "grass", "water"];
+  return new Map(
+    Object.entries(features).map(([name, field]) => {
+      checkName(name, "a feature");
+      const codec = plainCodecOf(field, `the feature ${name}`);
+      if (builtIn.includes(name)) throw new InputError(`the feature ${name} is built in: give yours another name`);
+      if (typeof codec.initial() !== "object") return [name, codec];
+      throw new InputError(`the feature ${name} must be a number, a boolean, a string or an enum`);
+    }),
+  );
+}
+
+function referredTypes(descriptor: Descriptor): string[] {
+  if (descriptor.kind === "record") return descriptor.fields.flatMap(([, field]) => referredTypes(field));
+  if ("of" in descriptor) return referredTypes(descriptor.of);
+  return descriptor.kind === "ref" ? [descriptor.to] : [];
+}
+
+function compileType(name: string, index: number, definition: EntityDefinition): EntityType {
+  checkName(name, "an entity");
+  checkKeys(
+    definition,
+    ["player", "persistent", "wakesRooms", "state", "movement", "radius", ...PAYLOAD_GROUPS],
+    `the entity ${name}`,
+  );
+  if (!definition.state) throw new InputError(`the entity ${name} must be made by entity({ … })`);
+  const { player, movement } = definition;
+  const payloads = (group: PayloadGroup): Map<string, Payload> =>
+    compilePayloads(definition[group], `${name}.${group}`);
+  const state = recordCodec(definition.state, `${name}.state`, codecOf);
+  const withVisibility = (wanted: Visibility): StateField[] =>
+    Object.entries(definition.state)
+      .filter(([, { visibility }]) => visibility === wanted)
+      .map(([field, { codec }]) => ({ name: field, codec, visibility: wanted }));
+  const [open, own] = [withVisibility("public"), withVisibility("private")];
+  const type: EntityType = {
+    name,
+    index,
+    player,
+    stored: player || definition.persistent,
+    wakesRooms: definition.wakesRooms,
+    state,
+    fields: [...open, ...own, ...withVisibility("server")],
+    publicCount: open.length,
+    ownCount: open.length + own.length,
+    movement,
+    radius: movement?.radius ?? definition.radius,
+    input: recordCodec(movement?.input ?? {}, `${name}.input`),
+    actions: payloads("actions"),
+    events: payloads("events"),
+    messages: payloads("messages"),
+    durable: payloads("durable"),
+    timers: payloads("timers"),
+  };
+  if (!player && type.actions.size + type.events.size > 0) {
+    throw new InputError(`${name} has actions or events, which only an entity with player: true can have`);
+  }
+  if (!type.stored && type.durable.size > 0) {
+    throw new InputError(`${name} takes durable messages, so it needs persistent: true`);
+  }
+  const both = [...type.durable.keys()].find((message) => type.messages.has(message));
+  if (both) throw new InputError(`${name} has ${quote(both)} under both messages and durable`);
+  return type;
+}
+
+function compilePayloads(payloads: Payloads, where: string): Map<string, Payload> {
+  return new Map(
+    Object.entries(payloads).map(([name, fields], index) => {
+      checkName(name, `one of ${where}`);
+      return [name, { name, index, codec: recordCodec(fields, `${where}.${name}`) }];
+    }),
+  );
+}
+
+/** The room that an entity needs between walls. One without a movement needs none, whatever its radius. */
+export function clearanceOf(type: EntityType | undefined): number {
+  return type?.movement?.radius ?? 0;
+}

@@ -1,0 +1,194 @@
+import { InputError, quote } from "../base/errors.ts";
+import { LIMITS } from "../base/limits.ts";
+import { checkKeys, checkRange, choices } from "../base/options.ts";
+import { checkSync } from "../base/sync.ts";
+import type { Box, Point } from "../geometry/shapes.ts";
+import { checkWithin } from "../schema/containers.ts";
+import type { Plain, Values } from "../schema/field.ts";
+import { t } from "../schema/t.ts";
+import { checkFeatures, checkProperties } from "../space/furnish.ts";
+import type { Properties, Property } from "../space/map.ts";
+import { type Cell, compass, type Direction } from "../space/rooms/compass.ts";
+import { describeBiome, EARTH, earthlike } from "../space/rooms/earthlike.ts";
+import type { Biome, GeneratedEntity, RoomRules, RoomView, Span, Spot } from "../space/rooms/types.ts";
+import { type Catalog, typeNamed } from "./catalog.ts";
+import type { Game, TypeName } from "./game.ts";
+import type { Sync } from "./handlers.ts";
+import type { FeatureOptions } from "./places.ts";
+
+type Writable<T> = { -readonly [K in keyof T]: T[K] };
+
+interface NativeOptions<State> {
+  /** Metres from the room's south-west corner. Somewhere at random, unless given. */
+  readonly at?: Point;
+  readonly heading?: number;
+  readonly state?: Partial<State>;
+  /** It is back this many seconds after it has despawned. Never, unless given. */
+  readonly regrow?: number;
+}
+
+/** A room while its generator works on it. */
+export interface RoomDraft<G extends Game = Game> extends Spot {
+  readonly biome: string;
+  /** For a built-in biome, there is one already. */
+  description: string;
+  /** For game code. Clients are not sent them. */
+  properties: Record<string, Property>;
+  /** They apply where no zone says otherwise. */
+  features: Writable<Omit<FeatureOptions<G>, "forests" | "grass" | "water">>;
+  /** The eight level exits are open until blocked, and `up` and `down` are blocked until opened. */
+  block(...exits: Direction[]): void;
+  open(...exits: Direction[]): void;
+  /** Nobody can enter it. */
+  close(): void;
+  spawn<Type extends TypeName<G>>(type: Type, options?: NativeOptions<Values<G["entities"][Type]["state"]>>): void;
+}
+
+/** A room as game code sees it. */
+export interface Room extends RoomView {
+  readonly properties: Properties;
+}
+
+export interface RoomOptions<G extends Game = Game> {
+  /** The side of a room in whole metres, and the height of a level: 32 unless given. */
+  readonly size?: number;
+  /** The name of the space, unless given. */
+  readonly seed?: string | number;
+  /** The lowest and the highest room along each axis. One that is left out has no end. */
+  readonly extent?: { readonly x?: Span; readonly y?: Span; readonly z?: Span };
+  /** What leaves the extent in x or y comes back on the other side. */
+  readonly wrap?: boolean;
+  /** The seconds for which a room stays live with nobody near: 30 unless given. */
+  readonly grace?: number;
+  /** The biome map: `earthlike()` unless given. */
+  readonly biome?: (spot: Spot) => string;
+  /** Besides, or in place of, the built-in ones. */
+  readonly biomes?: Readonly<Record<string, Biome>>;
+  readonly generate?: (room: RoomDraft<G>) => Sync;
+}
+
+const look = t.record({ color: t.list(t.f64(), 3), symbol: t.string(2), closed: t.bool() }).codec;
+const text = t.string(LIMITS.descriptionLength).codec;
+
+/** With `flat`, z is a height and not a level. */
+export function checkRooms(catalog: Catalog, space: string, given: RoomOptions, flat: boolean): RoomRules {
+  checkKeys(given, ["size", "seed", "extent", "wrap", "grace", "biome", "biomes", "generate"], "rooms");
+  const { size = 32, seed = space, extent = {}, wrap = false, grace = 30, biome = earthlike(), generate } = given;
+  if (!Number.isInteger(checkRange(size, 2, 1024, "size"))) throw new InputError(`size must be whole, not ${size}`);
+  for (const [name, value] of Object.entries({ biome, generate })) {
+    if (value !== undefined && typeof value !== "function") throw new InputError(`${name} must be a function`);
+  }
+  checkKeys(extent, ["x", "y", "z"], "extent");
+  const [x, y, z] = (["x", "y", "z"] as const).map((axis) => checkSpan(extent[axis], size, `extent.${axis}`));
+  if (wrap && !x && !y) throw new InputError("wrap needs an extent in x or y");
+  if (flat && z && z[0] !== z[1]) throw new InputError("a space with terrain or three dimensions has only one level");
+  const biomes: Record<string, Biome> = {};
+  for (const [name, { color, symbol, closed }] of Object.entries({ ...EARTH, ...given.biomes })) {
+    if (color?.length !== 3) throw new InputError(`biomes.${name}.color must be three numbers`);
+    biomes[name] = checkWithin(look, { color, symbol, closed }, `biomes.${name}`) as never;
+  }
+  return {
+    size,
+    seed: String(seed),
+    wrap: Boolean(wrap),
+    biomes,
+    biome,
+    extent: { x: x!, y: y!, z: z ?? (flat ? [0, 0] : null) },
+    graceMs: 1000 * checkRange(grace, 0, 86_400, "grace"),
+    draft: (spot, name) => draft(catalog, size, spot, name, biomes[name]?.closed === true, generate),
+  };
+}
+
+function checkSpan(span: Span | undefined, size: number, what: string): Span | null {
+  if (span === undefined) return null;
+  const far = LIMITS.coordinateMetres / size - 1;
+  const fits =
+    Array.isArray(span) && span.length === 2 && span.every((end) => Number.isInteger(end) && Math.abs(end) < far);
+  if (fits && span[0] <= span[1]) return [span[0], span[1]];
+  throw new InputError(`${what} must be [lowest, highest], in whole rooms, not ${quote(span)}`);
+}
+
+export function boundsOfRooms({ size, extent: { x, y } }: RoomRules): Box | null {
+  const far = LIMITS.coordinateMetres;
+  const [minX, maxX] = x ? [x[0] * size, (x[1] + 1) * size] : [-far, far];
+  const [minY, maxY] = y ? [y[0] * size, (y[1] + 1) * size] : [-far, far];
+  return x || y ? { minX, minY, maxX, maxY } : null;
+}
+
+export function checkCell(x: unknown, y: unknown, z: unknown = 0): Cell {
+  if ([x, y, z].every(Number.isInteger)) return { x, y, z } as Cell;
+  throw new InputError(`a room's coordinates must be whole numbers, not (${[x, y, z].map(quote).join(", ")})`);
+}
+
+export function checkDirection(direction: unknown): Direction {
+  if (compass.includes(direction as Direction)) return direction as Direction;
+  throw new InputError(`there is no direction ${quote(direction)}; ${choices(compass)}`);
+}
+
+function draft(
+  catalog: Catalog,
+  size: number,
+  spot: Spot,
+  biome: string,
+  shut: boolean,
+  generate: RoomOptions["generate"],
+): ReturnType<RoomRules["draft"]> {
+  const blocked = new Set<Direction>(["up", "down"]);
+  const natives: GeneratedEntity[] = [];
+  let closed = shut;
+  // With the spread first, each draft would get a hidden class of its own.
+  const room: RoomDraft = {
+    biome,
+    ...spot,
+    description: describeBiome(biome, spot.random),
+    properties: {},
+    features: {},
+    block(...exits) {
+      for (const exit of exits) blocked.add(checkDirection(exit));
+    },
+    open(...exits) {
+      for (const exit of exits) blocked.delete(checkDirection(exit));
+    },
+    close() {
+      closed = true;
+    },
+    spawn(name, options = {}) {
+      if (natives.length >= LIMITS.nativesPerRoom) throw new RangeError(`a room can spawn ${natives.length} at most`);
+      const slot = `${name}/${natives.filter(({ type }) => type === name).length}`;
+      natives.push({ slot, type: name, ...checkNative(catalog, size, spot, name, options) });
+    },
+  };
+  checkSync(generate?.(room));
+  if (room.biome !== biome) throw new InputError("a room's biome comes from `biome`, so that the map agrees with it");
+  const features = checkFeatures(catalog, room.features) as Plain;
+  const scenery = ["forests", "grass", "water"].find((name) => name in features);
+  if (scenery) throw new InputError(`a room cannot have ${scenery}: give that to a zone`);
+  const description = checkWithin(text, room.description, "description");
+  return {
+    description,
+    properties: checkProperties(room.properties),
+    features,
+    blocked: [...blocked],
+    closed,
+    natives,
+  };
+}
+
+function checkNative(
+  catalog: Catalog,
+  size: number,
+  { random }: Spot,
+  name: string,
+  options: NativeOptions<Plain>,
+): Omit<GeneratedEntity, "slot" | "type"> {
+  const type = typeNamed(catalog, name);
+  if (type.player || type.wakesRooms) throw new InputError(`a room cannot spawn ${name}, which wakes rooms itself`);
+  checkKeys(options, ["at", "heading", "state", "regrow"], `the options for a new ${name}`);
+  const { x, y } = options.at ?? { x: (0.1 + 0.8 * random()) * size, y: (0.1 + 0.8 * random()) * size };
+  if (![x, y].every((metres) => typeof metres === "number" && metres >= 0 && metres < size)) {
+    throw new InputError(`(${quote(x)}, ${quote(y)}) is not within a room of ${size} m`);
+  }
+  const heading = checkRange(options.heading ?? 0, -1e6, 1e6, "a heading");
+  const regrowMs = options.regrow === undefined ? null : 1000 * checkRange(options.regrow, 0, 1e10, "regrow");
+  return { x, y, heading, regrowMs, state: checkWithin(type.state, options.state ?? {}, "state") };
+}

@@ -1,0 +1,236 @@
+import { InputError, quote } from "../base/errors.ts";
+import type { Id } from "../base/ids.ts";
+import { LIMITS } from "../base/limits.ts";
+import { checkKeys, checkRange } from "../base/options.ts";
+import type { Plain } from "../schema/field.ts";
+import type { Damage } from "../space/boundaries/damage.ts";
+import { checkRate } from "./audience.ts";
+import { type EntityType, typeNamed } from "./catalog.ts";
+import type { Game, PlayerName, TypeName } from "./game.ts";
+import {
+  type Behaviour,
+  HANDLER_GROUPS,
+  type Handler,
+  type Handlers,
+  type Me,
+  type Scope,
+  SINGLE_HANDLERS,
+  type SpawnOptions,
+  type Sync,
+  type Tasks,
+} from "./handlers.ts";
+import type { SpaceInfo, SpaceOptions } from "./places.ts";
+import { checkAvatarHosts } from "./profiles.ts";
+import type { Guard, ReadyTrigger, Trigger } from "./triggers.ts";
+
+export interface User {
+  /** The same id finds the same character. At most 128 characters. */
+  readonly id: string;
+  /** These two go into the directory at each login. */
+  readonly name?: string;
+  readonly avatar?: string | null;
+}
+
+export interface Guest extends User {
+  /** What the client asked to be called, cut to 24 characters, or a made-up name. */
+  readonly name: string;
+}
+
+export interface Credentials {
+  readonly token: string;
+}
+
+export interface SetupOptions<G extends Game, U extends User, Space extends string, T extends Tasks> {
+  /** Says who a client is, in plain data; null or undefined refuses them. Without it, players are guests. */
+  readonly auth?: (credentials: Credentials) => U | null | undefined | Promise<U | null | undefined>;
+  /** Slow work for `me.task`. Each takes and gives plain data, and also gets a signal that is aborted after 10 s. */
+  readonly tasks?: T;
+  /** The hosts that avatars may be loaded from, such as "cdn.example.com". Any other avatar is left out. */
+  readonly avatarHosts?: readonly string[];
+  readonly spaces: Readonly<Record<Space, NoInfer<SpaceOptions<G, Space>>>>;
+}
+
+/** What `enter` gives: the character that a new player gets. */
+export interface Newcomer {
+  readonly type: string;
+  readonly options: SpawnOptions<Scope, string>;
+}
+
+export interface EntityHandlers {
+  readonly type: string;
+  readonly behaviour: Behaviour;
+}
+
+/** A space, while it is being given its first entities. */
+export interface Populating<S extends Scope> extends SpaceInfo<S["space"]> {
+  /** Gives the same numbers at every start. */
+  random(): number;
+  spawn<Type extends TypeName<S["game"]>>(type: Type, options?: SpawnOptions<S, Type>): void;
+}
+
+/**
+ * Rewrites stored values. A key is an entity type for its state, or `type.name` for the payload of one of its timers or
+ * durable messages. Giving null deletes the entity, the timer or the message.
+ */
+export type Migration = Readonly<Record<string, (stored: Plain, id: Id) => Plain | null>>;
+
+export interface WorldOptions<S extends Scope, U extends User> {
+  /** The store remembers it, and refuses a game with another name. */
+  readonly name?: string;
+  /** What `setup.entity` gave, as a list or as a module's exports. */
+  readonly entities?: readonly EntityHandlers[] | Readonly<Record<string, EntityHandlers>>;
+  /** Makes the character of a user who has none. */
+  readonly join: (
+    user: U,
+    enter: <Type extends PlayerName<S["game"]>>(type: Type, options?: SpawnOptions<S, Type>) => Newcomer,
+  ) => Newcomer | Promise<Newcomer>;
+  /** By the names that zones list in `onEnter` and `onLeave`. They are for players, unless made by `setup.trigger`. */
+  readonly triggers?: Readonly<Record<string, Trigger<Me<S, PlayerName<S["game"]>>> | ReadyTrigger>>;
+  /** By the names that zones, doors and spaces give as their `guard`. */
+  readonly guards?: Readonly<Record<string, Guard<S["game"]>>>;
+  /**
+   * Places the first entities of a space, or of each new instance. For a space it runs at every start, and only the
+   * spawns that have been added since the last start happen.
+   */
+  readonly populate?: { readonly [Space in S["space"]]?: (space: Populating<S>) => Sync };
+  /** Only ever add to the end: the store remembers how many have run. */
+  readonly migrations?: readonly Migration[];
+}
+
+/** A game with its spaces and its code: what `serve` and `simulate` run. */
+export interface World<G extends Game = Game> {
+  readonly game: G;
+  /** @internal */
+  readonly setup: SetupOptions<Game, User, string, Tasks>;
+  /** @internal */
+  readonly options: WorldOptions<Scope, User>;
+  /** @internal */
+  readonly behaviours: ReadonlyMap<string, Behaviour>;
+}
+
+export interface Setup<S extends Scope, U extends User> {
+  entity<Type extends TypeName<S["game"]>, Target extends TypeName<S["game"]> = TypeName<S["game"]>>(
+    type: Type,
+    handlers: Handlers<S, Type, Target, U>,
+  ): EntityHandlers;
+  /** A trigger for these entity types, in place of players. */
+  trigger<Type extends TypeName<S["game"]>>(types: readonly Type[], trigger: Trigger<Me<S, Type>>): ReadyTrigger;
+  world(options: WorldOptions<S, U>): World<S["game"]>;
+}
+
+const SPACE_KEYS = [
+  ...["map", "bounds", "unit", "regions", "terrain", "viewRadius", "queryRadius", "dimensions", "boundaries", "rooms"],
+  ...["walls", "zones", "doors", "markers", "features", "guard", "capacity", "instance", "persistent"],
+  ...["portals", "entrances", "portalKeys", "spawners", "viewLimit", "viewBytesPerSecond", "closeAfterSeconds"],
+];
+
+export function defineSetup<
+  G extends Game,
+  Space extends string,
+  U extends User = Guest,
+  T extends Tasks = Record<never, never>,
+>(game: G, setup: SetupOptions<G, U, Space, T>): Setup<{ game: G; space: Space; tasks: T }, U> {
+  if (!game?.catalog) throw new InputError(`defineSetup takes what defineGame gave, not ${quote(game)}`);
+  checkKeys(setup, ["auth", "tasks", "avatarHosts", "spaces"], "the setup");
+  checkBodies(game);
+  checkAvatarHosts(setup.avatarHosts ?? []);
+  checkFunctions({ auth: setup.auth, ...setup.tasks }, "the setup");
+  if (Object.keys(setup.spaces ?? {}).length === 0) throw new InputError("the setup needs at least one space");
+  for (const [name, space] of Object.entries(setup.spaces)) {
+    checkKeys(space, SPACE_KEYS, `the space ${quote(name)}`);
+  }
+  return {
+    entity: (type, handlers) => checkHandlers(game, Object.keys(setup.tasks ?? {}), type, handlers as Behaviour),
+    trigger: (types, trigger) =>
+      ({ ...trigger, types: types.map((type) => typeNamed(game.catalog, type).name) }) as never,
+    world(options) {
+      checkKeys(options, ["name", "entities", "join", "triggers", "guards", "populate", "migrations"], "the world");
+      if (options.name !== undefined && (typeof options.name !== "string" || options.name === "")) {
+        throw new InputError(`the name of the world must be text, not ${quote(options.name)}`);
+      }
+      for (const migration of options.migrations ?? []) checkFunctions(migration, "a migration");
+      for (const [name, trigger] of Object.entries(options.triggers ?? {})) {
+        checkKeys(trigger, ["class", "enter", "leave", "types"], `the trigger ${quote(name)}`);
+        checkFunctions({ enter: trigger.enter, leave: trigger.leave }, `the trigger ${quote(name)}`);
+      }
+      checkKeys(options.populate ?? {}, Object.keys(setup.spaces), "populate, which goes by space,");
+      checkFunctions({ join: options.join ?? null, ...options.populate, ...options.guards }, "the world");
+      const behaviours = new Map<string, Behaviour>();
+      for (const [key, handlers] of Object.entries(options.entities ?? [])) {
+        if (!handlers?.behaviour) throw new InputError(`entities.${key} must be made by setup.entity(…)`);
+        if (behaviours.has(handlers.type))
+          throw new InputError(`entities has two sets of handlers for ${handlers.type}`);
+        behaviours.set(handlers.type, handlers.behaviour);
+      }
+      return { game, setup: setup as never, options: options as never, behaviours };
+    },
+  };
+}
+
+/** Here, and not in `defineGame`, since no browser needs it. */
+function checkBodies({ entities }: Game): void {
+  for (const [name, { player, movement, radius }] of Object.entries(entities)) {
+    checkRange(radius, 0, LIMITS.radiusMetres, `the radius of ${name}`);
+    if (movement && radius > 0) throw new InputError(`${name} has a movement, so its radius belongs there`);
+    if (player && movement?.shot) throw new InputError(`${name} is a player, so it cannot be a projectile`);
+  }
+}
+
+function checkFunctions(functions: object, where: string): void {
+  for (const [name, value] of Object.entries(functions)) {
+    if (value === undefined || typeof value === "function") continue;
+    throw new InputError(`${name} of ${where} must be a function, not ${quote(value)}`);
+  }
+}
+
+/** The `hurt` handler that the name of a field stands for. */
+function wearing({ name: typeName, fields }: EntityType, field: string): Behaviour {
+  const kind = fields.find(({ name }) => name === field)?.codec.descriptor.kind ?? "";
+  if (!/^[uif]\d+$/.test(kind)) throw new InputError(`hurt names ${quote(field)}, which is no number of ${typeName}`);
+  const hurt = ({ state }: { state: Record<string, number> }, { amount }: Damage): void => {
+    if (state[field]! > 0) state[field] = Math.max(0, state[field]! - amount);
+  };
+  return { hurt: hurt as Handler, hurtsWhole: !kind.startsWith("f") };
+}
+
+function checkHandlers(game: Game, tasks: string[], name: string, given: Behaviour): EntityHandlers {
+  const type = typeNamed(game.catalog, name);
+  const where = `the handlers of ${name}`;
+  checkKeys(
+    given,
+    [...SINGLE_HANDLERS, ...HANDLER_GROUPS, "hits", "rates", "lazyTimers", "visible", "importance"],
+    `the set of handlers for ${name}`,
+  );
+  checkRange(given.importance ?? 1, 0.01, 1000, `the importance of ${name}`);
+  checkFunctions({ visible: given.visible }, where);
+  checkKeys(given.rates ?? {}, [...type.actions.keys()], `${name}.actions, which its rates go by,`);
+  for (const [action, rate] of Object.entries(given.rates ?? {})) checkRate(rate!, `the rate of ${name}.${action}`);
+  const behaviour = typeof given.hurt === "string" ? { ...given, ...wearing(type, given.hurt) } : given;
+  checkFunctions(Object.fromEntries(SINGLE_HANDLERS.map((single) => [single, behaviour[single]])), where);
+  const known = {
+    actions: [...type.actions.keys()],
+    messages: [...type.messages.keys(), ...type.durable.keys()],
+    timers: [...type.timers.keys()],
+    tasks,
+  };
+  for (const group of HANDLER_GROUPS) {
+    checkKeys(behaviour[group] ?? {}, known[group], group === "tasks" ? "the setup's tasks" : `${name}.${group}`);
+    checkFunctions(behaviour[group] ?? {}, where);
+  }
+  if (!type.stored && (behaviour.delivered || behaviour.returned)) {
+    throw new InputError(`${name} has a delivered or returned handler, so it needs persistent: true`);
+  }
+  if (!type.player && (behaviour.login || behaviour.logout || behaviour.refused)) {
+    throw new InputError(`${name} has a login, logout or refused handler, so it needs player: true`);
+  }
+  const { hit, hits, lazyTimers = [] } = behaviour;
+  if (!Array.isArray(lazyTimers))
+    throw new InputError(`lazyTimers of ${name} must be a list, not ${quote(lazyTimers)}`);
+  checkKeys(Object.fromEntries(lazyTimers.map((timer) => [timer, true])), known.timers, `${name}.timers`);
+  if (!type.movement?.shot && (hit || hits)) {
+    throw new InputError(`${name} has hit or hits, so it needs movement: projectile(…)`);
+  }
+  if (hits && !Array.isArray(hits)) throw new InputError(`hits of ${name} must be a list, not ${quote(hits)}`);
+  for (const target of hits ?? []) typeNamed(game.catalog, target);
+  return { type: name, behaviour };
+}

@@ -1,0 +1,47 @@
+import { expect, test } from "vitest";
+import { seededRandom } from "../../base/random.ts";
+import type { Mirror } from "../../feed/mirror.ts";
+import { POSE_SIZE, Table } from "../../feed/table.ts";
+import { InterestQuery } from "./interest-query.ts";
+import { SpatialIndex } from "./spatial-index.ts";
+
+const SIDES = [32, 32, 32, 96];
+
+test.each([
+  { count: 40, spread: 200, center: 0 },
+  { count: 300, spread: 1500, center: -96_000_000 },
+  { count: 1500, spread: 3000, center: 6_400_000 },
+])("a view among $count mirrors of several spaces equals brute force", ({ count, spread, center }) => {
+  const random = seededRandom(count);
+  const table = new Table();
+  // Half of them stand on whole metres, and so some on the very edge of a cell or a view.
+  const coordinate = () => center + (random() < 0.5 ? Math.round : Number)((random() - 0.5) * spread);
+  const all = Array.from({ length: count }, (_, row) => {
+    const mirror = {
+      row,
+      space: Math.floor(random() * SIDES.length),
+      x: coordinate(),
+      y: coordinate(),
+      z: random() * 50,
+    };
+    table.add(() => ({}) as Mirror);
+    table.poses.set([mirror.x, mirror.y, mirror.z], row * POSE_SIZE);
+    table.spaces[row] = mirror.space;
+    table.sides[row] = SIDES[mirror.space]!;
+    return mirror;
+  });
+  const [census, survey] = [new SpatialIndex(), new InterestQuery()];
+  census.take(table);
+
+  let seen = 0;
+  for (const { row, space, x, y, z } of all.filter(({ space }) => space > 0).slice(0, 200)) {
+    const [radius, depth] = [Math.ceil(random() ** 2 * 1100), row % 2];
+    const isNear = (to) => (to.x - x) ** 2 + (to.y - y) ** 2 + depth * (to.z - z) ** 2 <= radius ** 2;
+    Object.assign(survey.eye, { x, y, z, radius, depth });
+    survey.scan(census, space, SIDES[space]!, row);
+    const due = all.filter((other) => other.space === space && other.row !== row && isNear(other));
+    expect([...survey.rows.slice(0, survey.count).sort()]).toEqual(due.map((other) => other.row));
+    seen += due.length;
+  }
+  expect(seen).toBeGreaterThan(count);
+});

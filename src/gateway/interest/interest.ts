@@ -1,0 +1,104 @@
+import { TIMES } from "../../base/limits.ts";
+import type { WatchedCell } from "../../feed/mirror.ts";
+import type { Replica } from "../../feed/replica.ts";
+import { type Box, grow, overlap } from "../../geometry/shapes.ts";
+import type { MemberContext } from "../../member/member.ts";
+import { LAG_METRES } from "../../space/grid/cells.ts";
+import type { Grid } from "../../space/grid/grid.ts";
+import type { Space } from "../../space/space.ts";
+
+/** A player moves this part of a cell before its interest follows, which reaches twice as far beyond its view. */
+const SLACK = 3 / 8;
+
+/** The cells that a player may soon see or that a portal shows, and the regions that must run for that. */
+export interface Interest {
+  readonly space: Space;
+  readonly grid: Grid;
+  readonly x: number;
+  readonly y: number;
+  readonly reach: number;
+  readonly cells: readonly WatchedCell[];
+  /** The regions are those of `grid` in this. */
+  readonly awake: Box;
+}
+
+/** Keeps the cells of all a gateway's players watched, and their regions awake. */
+export class Interests {
+  readonly #member: MemberContext;
+  readonly #replica: Replica;
+  /** How many interests need each. */
+  readonly #regions = new Map<string, number>();
+  #renewedMs = 0;
+  /** The version of the roster at which each of them had a holder. */
+  #allHeld: number | null = null;
+
+  constructor(member: MemberContext, replica: Replica) {
+    this.#member = member;
+    this.#replica = replica;
+  }
+
+  get regions(): string[] {
+    return [...this.#regions.keys()];
+  }
+
+  watchersOf(region: string): number {
+    return this.#regions.get(region) ?? 0;
+  }
+
+  /** For a player. Gives `old` if it still serves. */
+  follow(old: Interest | null, space: Space, x: number, y: number): Interest {
+    const slack = SLACK * space.cellMetres;
+    const same = old?.space.name === space.name && (old.grid === space.grid || !space.isChangeable);
+    if (same && Math.abs(x - old.x) < slack && Math.abs(y - old.y) < slack) return old;
+    return this.watch(space, x, y, space.viewRadius + 2 * slack, old);
+  }
+
+  /** For one that stays where it is, while regions come and go. */
+  renew(old: Interest): Interest {
+    return old.grid === old.space.grid ? old : this.watch(old.space, old.x, old.y, old.reach, old);
+  }
+
+  watch(space: Space, x: number, y: number, reach: number, old: Interest | null = null): Interest {
+    const { grid, strayMetres } = space;
+    const box = grow({ minX: x, minY: y, maxX: x, maxY: y }, reach);
+    const awake = grow(box, strayMetres);
+    // A step changes few of many small regions, so those that both interests need are left as they are.
+    const shared = old?.grid === grid ? overlap(awake, old.awake) : undefined;
+    for (const id of grid.idsIn(awake, shared)) this.#demand(id);
+    const cells = this.#replica.watch(space.name, grow(overlap(box, grow(grid.extent, strayMetres)), LAG_METRES));
+    if (old) this.drop(old, shared);
+    return { space, grid, x, y, reach, cells, awake };
+  }
+
+  /** The regions in `kept` stay in demand. */
+  drop({ cells, grid, awake }: Interest, kept?: Box): void {
+    this.#replica.unwatch(cells);
+    for (const id of grid.idsIn(awake, kept)) {
+      const count = this.watchersOf(id) - 1;
+      if (count > 0) this.#regions.set(id, count);
+      else this.#regions.delete(id);
+    }
+  }
+
+  pump(steadyMs: number): void {
+    const renew = steadyMs - this.#renewedMs >= TIMES.pollMs;
+    const { holders, version } = this.#member.membership;
+    if (renew) this.#renewedMs = steadyMs;
+    else if (version === this.#allHeld) return;
+    this.#allHeld = version;
+    for (const id of this.#regions.keys()) {
+      if (!holders.has(id)) {
+        this.#allHeld = null;
+        this.#member.summon(id, true);
+      } else if (renew) this.#member.need(id, true);
+    }
+  }
+
+  #demand(id: string): void {
+    const count = this.watchersOf(id);
+    this.#regions.set(id, count + 1);
+    if (count > 0) return;
+    if (this.#member.membership.holders.has(id)) this.#member.need(id, true);
+    else this.#allHeld = null;
+  }
+}

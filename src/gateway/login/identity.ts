@@ -1,0 +1,108 @@
+import { messageOf, quote } from "../../base/errors.ts";
+import { LIMITS, TIMES } from "../../base/limits.ts";
+import { tidyName, tidyProfile } from "../../game/profiles.ts";
+import type { Guest, User, World } from "../../game/setup.ts";
+import { encode } from "../../ports/encoding.ts";
+import type { Host } from "../../ports/host.ts";
+import { type CloseName, type Hello, PROTOCOL_VERSION } from "../../protocol/wire/constants.ts";
+
+/** Why a connection is closed. The reason goes to the client. */
+export interface Rejection {
+  readonly code: CloseName;
+  readonly reason: string;
+}
+
+export interface Identity {
+  readonly user: User;
+  /** The user, as it travels to a `login` handler. */
+  readonly encoded: Uint8Array;
+  /** The key to a guest's character. */
+  readonly guest?: string;
+}
+
+export const REPLACED = "you have logged in elsewhere";
+const NAME_LENGTH = 24;
+
+export function readHello(data: string | Uint8Array): Hello | Rejection {
+  const bad: Rejection = { code: "bad_frame", reason: "the first frame must be a hello, in JSON" };
+  let hello: Hello;
+  try {
+    hello = typeof data === "string" ? JSON.parse(data) : null;
+  } catch {
+    return bad;
+  }
+  if (typeof hello?.protocol !== "number") return bad;
+  const { protocol, token, name, avatar, guest, resume, entrance, portalKey } = hello;
+  if (protocol !== PROTOCOL_VERSION) {
+    return { code: "wrong_protocol", reason: `this server speaks version ${PROTOCOL_VERSION}, not ${protocol}` };
+  }
+  const texts = { token, name, avatar, guest, resume, entrance, portalKey };
+  const sound = Object.values(texts).every((value) => value === undefined || typeof value === "string");
+  const { cursors = [] } = hello;
+  if (!Array.isArray(cursors) || cursors.length > LIMITS.eventCursors || !cursors.every(isCursor)) return bad;
+  return sound ? { protocol, ...texts, cursors, stay: hello.stay === true, reckoned: hello.reckoned === true } : bad;
+}
+
+function isCursor(cursor: unknown): boolean {
+  return Array.isArray(cursor) && cursor.length === 2 && cursor.every(Number.isSafeInteger);
+}
+
+/** Says who a client is: by the world's `auth` hook, or else as a guest. */
+export function identify(host: Host, world: World, hello: Hello, done: (who: Identity | Rejection) => void): void {
+  const { auth } = world.setup;
+  if (!auth) {
+    const guest = /^[0-9a-z]{32}$/.test(hello.guest ?? "") ? hello.guest! : host.secret();
+    // Game code may show the id to anyone, so it must not give the key away.
+    const id = `guest:${host.hash(guest)}`;
+    const name = tidyName(hello.name ?? "", NAME_LENGTH) || `Guest ${id.slice(-4)}`;
+    const user: Guest = { id, name, avatar: tidyProfile(hello).avatar };
+    done(pack(host, user, guest));
+    return;
+  }
+  const ask = (): unknown => auth({ token: hello.token ?? "" });
+  host.run(ask, TIMES.hookMs, (outcome) => {
+    const user = outcome.ok ? (outcome.value as User | null | undefined) : null;
+    if (!outcome.ok) done(hookFailed(host, "auth", withoutToken(outcome.error, hello.token)));
+    else if (!user) done({ code: "refused", reason: "the login was refused" });
+    else if (isUserId(user.id)) done(pack(host, withTidyName(user)));
+    else {
+      const problem = `it must give a user whose id is text of 1 to ${LIMITS.userIdLength} characters`;
+      done(hookFailed(host, "auth", `${problem}, not ${withoutToken(quote(user.id), hello.token)}`));
+    }
+  });
+}
+
+function withTidyName(user: User): User {
+  const name = typeof user.name === "string" ? tidyName(user.name, Infinity) : user.name;
+  return name === user.name ? user : { ...user, name };
+}
+
+function pack(host: Host, user: User, guest?: string): Identity | Rejection {
+  try {
+    const encoded = new Uint8Array(encode(user));
+    if (encoded.length <= LIMITS.userBytes) return { user, encoded, guest };
+    return hookFailed(host, "auth", `it must give a user of at most ${LIMITS.userBytes} bytes, not ${encoded.length}`);
+  } catch (error) {
+    return hookFailed(host, "auth", `it must give plain data: ${messageOf(error)}`);
+  }
+}
+
+/** What went wrong is for the log. The client is told only that something did. */
+export function hookFailed(host: Host, hook: string, error: string): Rejection {
+  host.log("error", `${hook} failed: ${error}`);
+  return { code: "login_failed", reason: "the login failed" };
+}
+
+function withoutToken(text: string, token: string | undefined): string {
+  return token && token.length >= 8 ? text.replaceAll(token, "[token]") : text;
+}
+
+function isUserId(id: unknown): boolean {
+  return typeof id === "string" && id.length <= LIMITS.userIdLength && /^[^\p{Cc}\p{Cs}]+$/u.test(id);
+}
+
+/** A WebSocket's close has room for little. */
+export function closeReason(text: string): string {
+  const tidy = tidyName(text, 120);
+  return tidy.slice(0, new TextEncoder().encodeInto(tidy, new Uint8Array(120)).read);
+}

@@ -1,0 +1,154 @@
+import { InputError, messageOf, quote } from "../../base/errors.ts";
+import type { Id } from "../../base/ids.ts";
+import { TIMES } from "../../base/limits.ts";
+import { typeNamed, typeOfEntity } from "../../game/catalog.ts";
+import { fitName } from "../../game/names.ts";
+import { tidyProfile } from "../../game/profiles.ts";
+import type { Newcomer } from "../../game/setup.ts";
+import { planSpawn } from "../../game/spawn.ts";
+import type { MemberContext } from "../../member/member.ts";
+import type { Change, Row } from "../../ports/store.ts";
+import type { Greeting } from "../../protocol/cluster/messages.ts";
+import { type EntityRecord, newRecord, putEntity } from "../../protocol/rows/entities.ts";
+import { indexKeyOf, keyOf, OUTDATED, type UserRecord, WORLD_KEY } from "../../protocol/rows/rows.ts";
+import type { Cursor, Hello } from "../../protocol/wire/constants.ts";
+import { hookFailed, type Identity, identify, REPLACED, type Rejection } from "./identity.ts";
+
+/** A login that the store has accepted. */
+export interface Ticket {
+  readonly user: string;
+  readonly entity: Id;
+  readonly login: number;
+  readonly session: number;
+  readonly resumed: boolean;
+  readonly resume: string;
+  readonly guest?: string;
+  readonly greeting: Greeting;
+  /** The `space#marker` at which it comes in. */
+  readonly entrance?: string;
+  readonly cursors?: readonly Cursor[];
+}
+
+/** Takes a client from its hello to a ticket. Raising the number in the user's row is what cuts off an earlier login. */
+export class Login {
+  /** Stops it at its next step. */
+  cancelled = false;
+  readonly #member: MemberContext;
+  readonly #hello: Hello;
+  readonly #done: (result: Ticket | Rejection | null) => void;
+  #who!: Identity;
+  #character: EntityRecord | null = null;
+
+  /** `done` is called once, with null if the login was cancelled in time. */
+  constructor(member: MemberContext, hello: Hello, done: (result: Ticket | Rejection | null) => void) {
+    this.#member = member;
+    this.#hello = hello;
+    this.#done = done;
+  }
+
+  start(): void {
+    identify(this.#member.host, this.#member.rules.world, this.#hello, (who) => {
+      if ("code" in who) this.#done(who);
+      else {
+        this.#who = who;
+        this.#look();
+      }
+    });
+  }
+
+  #look(): void {
+    const { host } = this.#member;
+    if (this.cancelled) {
+      this.#done(null);
+      return;
+    }
+    host.read([keyOf.user(this.#who.user.id)], (users) => {
+      const user = users?.[0];
+      if (!users) this.#retry();
+      else if (!user) this.#create(user);
+      else {
+        host.read([keyOf.entity((user.value as UserRecord).entity)], (entities) => {
+          if (!entities) this.#retry();
+          else if (entities[0]) this.#sign(user, entities[0]);
+          else this.#create(user);
+        });
+      }
+    });
+  }
+
+  #retry(): void {
+    this.#member.later(TIMES.retryMs, () => this.#look());
+  }
+
+  #create(user: Row | undefined): void {
+    const { host, rules } = this.#member;
+    if (this.#character) {
+      this.#sign(user, undefined);
+      return;
+    }
+    const join = (): unknown => rules.world.options.join(this.#who.user, (type, options = {}) => ({ type, options }));
+    host.run(join, TIMES.hookMs, (outcome) => {
+      try {
+        if (!outcome.ok) throw new Error(outcome.error);
+        this.#character = this.#characterFor(outcome.value as Newcomer);
+      } catch (error) {
+        this.#done(hookFailed(host, "join", messageOf(error)));
+        return;
+      }
+      this.#sign(user, undefined);
+    });
+  }
+
+  #characterFor(newcomer: Newcomer): EntityRecord {
+    const { rules } = this.#member;
+    if (!newcomer?.options) throw new InputError(`it must give what enter(…) gave, not ${quote(newcomer)}`);
+    const type = typeNamed(rules.catalog, newcomer.type);
+    const fitted = fitName(type.state.descriptor, newcomer.options.state, this.#who.user.name);
+    const { at, state } = planSpawn(
+      rules.atlas,
+      type,
+      { ...newcomer.options, state: fitted },
+      rules.atlas.first,
+      "join",
+    );
+    return newRecord(this.#member.mint(type.name), at, state, this.#who.user.id);
+  }
+
+  /** Without an entity's row, the new character is stored along with the login. */
+  #sign(row: Row | undefined, entity: Row | undefined): void {
+    const { host, rules } = this.#member;
+    const before = row?.value as UserRecord | undefined;
+    const shown = this.#hello.resume === undefined ? null : host.hash(this.#hello.resume);
+    const online = entity !== undefined && entity.indexKey !== indexKeyOf.offline;
+    const resumed = online && shown === before?.resume;
+    // A key that is neither the session's nor the one that the session replaced belongs to a client that was cut off.
+    if (this.cancelled || (online && !resumed && shown !== null && shown !== before?.earlier)) {
+      this.#done(this.cancelled ? null : { code: "replaced", reason: REPLACED });
+      return;
+    }
+    const login = (before?.login ?? 0) + 1;
+    const resume = resumed ? this.#hello.resume! : host.secret();
+    const id = entity ? before!.entity : this.#character!.id;
+    const value: UserRecord = resumed
+      ? { ...before!, login }
+      : { entity: id, login, session: login, resume: host.hash(resume), earlier: shown };
+    const { user, encoded, guest } = this.#who;
+    const wanted = rules.world.behaviours.get(typeOfEntity(rules.catalog, id)!.name)?.login;
+    const greeting = { profile: tidyProfile(user), user: wanted ? encoded : null };
+    const wishes = { greeting, entrance: this.#hello.entrance, cursors: this.#hello.cursors };
+    const changes: Change[] = [
+      { key: WORLD_KEY, expect: rules.digest },
+      {
+        key: keyOf.user(user.id),
+        expect: row?.version ?? null,
+        put: { indexKey: indexKeyOf.users, version: String(login), value },
+      },
+    ];
+    if (!entity) changes.push(putEntity(this.#character!, indexKeyOf.offline, null));
+    host.commit(changes, (conflicts) => {
+      if (conflicts?.includes(WORLD_KEY)) host.fail(OUTDATED);
+      if (conflicts?.length !== 0) this.#retry();
+      else this.#done({ user: user.id, entity: id, login, session: value.session, resumed, resume, guest, ...wishes });
+    });
+  }
+}

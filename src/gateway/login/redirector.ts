@@ -1,0 +1,61 @@
+import type { MemberContext } from "../../member/member.ts";
+import type { Gate } from "../../protocol/cluster/messages.ts";
+import type { Interests } from "../interest/interest.ts";
+
+export interface GatewayOptions {
+  /** Where clients reach this gateway and no other. Without it, there are no redirects to it or from it. */
+  readonly publicUrl?: string;
+  readonly maxClients?: number;
+}
+
+const MAX_CLIENTS = 10_000;
+/** To save watching a region twice, a gateway may be given this many more clients than another. */
+const IMBALANCE = 250;
+
+/** Knows when another gateway would serve a client better. */
+export class Redirector {
+  readonly #member: MemberContext;
+  readonly #interests: Interests;
+  readonly #options: GatewayOptions;
+  readonly #clients: () => number;
+
+  constructor(member: MemberContext, interests: Interests, options: GatewayOptions, clients: () => number) {
+    this.#member = member;
+    this.#interests = interests;
+    this.#options = options;
+    this.#clients = clients;
+  }
+
+  get room(): number {
+    return (this.#options.maxClients ?? MAX_CLIENTS) - this.#clients();
+  }
+
+  gate(whole: boolean): Gate | null {
+    const url = this.#options.publicUrl;
+    if (url === undefined) return null;
+    return { url, clients: this.#clients(), room: this.room, watches: whole ? this.#interests.regions : null };
+  }
+
+  /** For a client that cannot stay: one that watches its region, or else any with room. */
+  refuge(region: string | null): string | undefined {
+    const gates = this.#others();
+    const watcher = gates.find(({ watches }) => region !== null && watches?.includes(region));
+    return (watcher ?? gates[Math.floor(this.#member.host.random() * gates.length)])?.url;
+  }
+
+  /** For a client that would be this gateway's only reason to watch its region. */
+  watcherOf(region: string): string | undefined {
+    if (this.#interests.watchersOf(region) > 1) return undefined;
+    const most = this.#clients() + IMBALANCE;
+    return this.#others().find(({ clients, watches }) => clients < most && watches?.includes(region))?.url;
+  }
+
+  #others(): Gate[] {
+    const own = this.#options.publicUrl;
+    if (own === undefined) return [];
+    const open = [...this.#member.membership.peers.values()].flatMap(({ gate, draining }) =>
+      gate && !draining ? gate : [],
+    );
+    return open.filter(({ url, room }) => url !== own && room > 0);
+  }
+}

@@ -1,0 +1,115 @@
+import type { Id } from "../../base/ids.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { Mirror } from "../../feed/mirror.ts";
+import { FLAG, POSE_SIZE, type Table } from "../../feed/table.ts";
+import type { EntityType } from "../../game/catalog.ts";
+import { type Attitude, wrap } from "../../geometry/rotation.ts";
+import type { Pose } from "../../geometry/shapes.ts";
+import type { FieldBytes } from "../../protocol/wire/fields.ts";
+import { carry, type Frame, localTo } from "../../space/portals/geometry.ts";
+import type { Joint } from "../../space/portals/joints.ts";
+import type { Interest } from "../interest/interest.ts";
+import type { WorldLink } from "./world-link.ts";
+
+interface Original extends Readonly<Pose & Attitude> {
+  readonly id: Id;
+  readonly type: EntityType;
+  readonly fields: Readonly<FieldBytes>;
+}
+
+/** An entity as a portal shows it. It has a row like a mirror's, but is in no cell, so no portal can show it again. */
+export interface Image {
+  readonly mirror: Mirror;
+  readonly original: Original;
+  /** Where it is, as seen from the portal. */
+  ahead: number;
+  readonly left: number;
+  readonly turn: number;
+}
+
+function copyFields({ fields }: Original, image: Mirror): void {
+  for (const [index, bytes] of fields.entries()) image.setField(index, bytes!);
+}
+
+export const NO_PORTALS: readonly OpenPortal[] = [];
+
+/** One way through a portal, while one of this gateway's players is near it. */
+export class OpenPortal {
+  readonly joint: Joint;
+  readonly space: string;
+  readonly images = new Map<string, Image>();
+  /** The cells of the far side, or the connection to its world. */
+  source: Interest | WorldLink;
+  viewers = 0;
+  closeAtMs = Infinity;
+  readonly #table: Table;
+  #turn = 0;
+
+  constructor(table: Table, joint: Joint, space: string, source: Interest | WorldLink) {
+    this.#table = table;
+    this.joint = joint;
+    this.space = space;
+    this.source = source;
+  }
+
+  /** Brings the images up to date, for a round of frames. */
+  reflect(steadyMs: number): void {
+    const { source, joint } = this;
+    const { mirrors, flags } = this.#table;
+    this.#turn++;
+    if ("cells" in source) {
+      for (const { rows } of source.cells) {
+        for (const row of rows) {
+          const mirror = mirrors[row]!;
+          const image = this.#show(mirror, joint.far!, source.space.depth, flags[row]!);
+          // It has just come through the door, and is shown until it arrives.
+          if (image && joint.door && mirror.feed === null) image.ahead = Math.max(0, image.ahead);
+        }
+      }
+    } else if (source.foreigners) {
+      source.foreigners.advance(steadyMs);
+      for (const foreigner of source.foreigners.shown.values()) {
+        this.#show(foreigner, source.foreigners.spot, 0, foreigner.changed ? FLAG.fields : 0);
+        foreigner.changed = false;
+      }
+    }
+    this.#sweep();
+  }
+
+  clear(): void {
+    this.#turn++;
+    this.#sweep();
+  }
+
+  #show(original: Original, far: Frame, depth: number, flags: number): Image | null {
+    const { joint } = this;
+    const table = this.#table;
+    const [ahead, left] = localTo(far, original);
+    const pose = carry(original, far, joint);
+    const within = ahead ** 2 + left ** 2 + depth * (original.z - far.z) ** 2 <= joint.radius ** 2;
+    if (!within || !(Math.abs(pose.z) <= LIMITS.coordinateMetres)) return null;
+    const known = this.images.get(original.id);
+    const mirror = known?.mirror ?? table.add((row) => new Mirror(table, row, original.id, original.type, this.space));
+    const image = { mirror, original, ahead, left, turn: this.#turn };
+    this.images.set(original.id, image);
+    mirror.portal = joint.name;
+    mirror.setTilt(wrap(original.pitch), wrap(original.roll));
+    table.poses.set([pose.x, pose.y, pose.z, wrap(pose.heading)], mirror.row * POSE_SIZE);
+    if (flags & FLAG.jumped) table.flag(mirror.row, FLAG.jumped);
+    if (flags & FLAG.fields || known?.original !== original) copyFields(original, mirror);
+    return image;
+  }
+
+  #sweep(): void {
+    for (const [id, { mirror, original, turn }] of this.images) {
+      if (turn === this.#turn) continue;
+      const { flags, mirrors } = this.#table;
+      if (original instanceof Mirror && mirrors[original.row] === original && flags[original.row]! & FLAG.despawned) {
+        copyFields(original, mirror);
+        this.#table.flag(mirror.row, FLAG.despawned);
+      }
+      this.#table.flag(mirror.row, FLAG.gone);
+      this.images.delete(id);
+    }
+  }
+}

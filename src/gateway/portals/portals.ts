@@ -1,0 +1,82 @@
+import { TIMES } from "../../base/limits.ts";
+import type { Table } from "../../feed/table.ts";
+import type { Point } from "../../geometry/shapes.ts";
+import type { MemberContext } from "../../member/member.ts";
+import { type Joint, jointsOf } from "../../space/portals/joints.ts";
+import type { Space } from "../../space/space.ts";
+import type { Interest, Interests } from "../interest/interest.ts";
+import { NO_PORTALS, OpenPortal } from "./portal.ts";
+import { WorldLink } from "./world-link.ts";
+
+/** Opens the portals that a gateway's players are near, and closes the others. */
+export class OpenPortals {
+  readonly #member: MemberContext;
+  readonly #table: Table;
+  readonly #interests: Interests;
+  /** By template. */
+  readonly #joints = new Map<string, readonly Joint[]>();
+  readonly #open = new Map<string, OpenPortal>();
+
+  constructor(member: MemberContext, table: Table, interests: Interests) {
+    this.#member = member;
+    this.#table = table;
+    this.#interests = interests;
+  }
+
+  get size(): number {
+    return this.#open.size;
+  }
+
+  /** Those that could show anything to a viewer within `reach` of a point. They stay open until they are released. */
+  hold(space: Space, { x, y }: Readonly<Point>, reach: number): readonly OpenPortal[] {
+    const joints = this.#joints.get(space.template) ?? jointsOf(this.#member.rules.atlas, space);
+    this.#joints.set(space.template, joints);
+    if (joints.length === 0) return NO_PORTALS;
+    return joints.flatMap((joint, index) => {
+      const extent = joint.opening === undefined ? joint.radius : joint.opening / 2;
+      if (Math.hypot(joint.x - x, joint.y - y) > reach + extent) return [];
+      const key = `${index} ${space.name}`;
+      const portal =
+        this.#open.get(key) ?? new OpenPortal(this.#table, joint, space.name, this.#sourceOf(joint, space));
+      this.#open.set(key, portal);
+      portal.viewers++;
+      portal.closeAtMs = Infinity;
+      return portal;
+    });
+  }
+
+  release(portals: readonly OpenPortal[]): void {
+    for (const portal of portals)
+      if (--portal.viewers === 0) portal.closeAtMs = this.#member.host.steady() + TIMES.portalLingerMs;
+  }
+
+  reflect(steadyMs: number): void {
+    for (const portal of this.#open.values()) portal.reflect(steadyMs);
+  }
+
+  pump(steadyMs: number): void {
+    for (const [key, portal] of this.#open) {
+      if (steadyMs >= portal.closeAtMs) this.#close(key, portal);
+      else if (portal.source instanceof WorldLink) portal.source.pump(steadyMs);
+      else portal.source = this.#interests.renew(portal.source);
+    }
+  }
+
+  closeAll(): void {
+    for (const [key, portal] of this.#open) this.#close(key, portal);
+  }
+
+  #sourceOf(joint: Joint, here: Space): Interest | WorldLink {
+    const { far, radius } = joint;
+    if (!far) return new WorldLink(this.#member, joint);
+    const space = far.space === here.template ? here : this.#member.rules.atlas.space(far.space);
+    return this.#interests.watch(space, far.x, far.y, radius + space.strayMetres);
+  }
+
+  #close(key: string, portal: OpenPortal): void {
+    this.#open.delete(key);
+    portal.clear();
+    if (portal.source instanceof WorldLink) portal.source.close();
+    else this.#interests.drop(portal.source);
+  }
+}

@@ -1,0 +1,120 @@
+import { Reader } from "../../base/bytes.ts";
+import type { Id } from "../../base/ids.ts";
+import { LIMITS } from "../../base/limits.ts";
+import type { EntityType } from "../../game/catalog.ts";
+import type { Attitude } from "../../geometry/rotation.ts";
+import type { Pose } from "../../geometry/shapes.ts";
+import { PART, SECTION } from "../../protocol/wire/constants.ts";
+import { type FieldBytes, readFields } from "../../protocol/wire/fields.ts";
+import { Listed, readAppearance, readEntries, readReset } from "../../protocol/wire/list-entries.ts";
+import { Clock } from "../../protocol/wire/playback/clock.ts";
+import { Track } from "../../protocol/wire/playback/track.ts";
+import type { PortalWelcome } from "../../protocol/wire/welcome.ts";
+import type { Likeness, Translation } from "./translation.ts";
+
+/** The list may be longer than what is shown of it, since every entry must be read. */
+const LONGEST_LIST = 16 * LIMITS.linkedEntities;
+const LONGEST_ID = 64;
+
+/** An entity of another world, in that world's coordinates and this one's terms. */
+export interface RemoteEntity extends Pose, Attitude {
+  readonly id: Id;
+  readonly foreignId: string;
+  readonly type: EntityType;
+  readonly fields: FieldBytes;
+  readonly track: Track;
+  /** Whoever shows it clears this. */
+  changed: boolean;
+}
+
+class Entry extends Listed {
+  shown: RemoteEntity | null = null;
+  likeness: Likeness | null = null;
+}
+
+/** What one connection to another world has been sent. Anything amiss in a frame throws. */
+export class RemoteEntities {
+  readonly shown = new Map<string, RemoteEntity>();
+  readonly spot: Readonly<Pose>;
+  /** How many there was no room for. */
+  dropped = 0;
+  readonly #translation: Translation;
+  readonly #clock: Clock;
+  readonly #list: Entry[] = [];
+  readonly #pose = { x: 0, y: 0, z: 0, heading: 0, pitch: 0, roll: 0 };
+  #tick = 0;
+
+  constructor({ schema: { tickRate }, spot: { x, y, z, heading } }: PortalWelcome, translation: Translation) {
+    const sound = [x, y, z, heading].every(
+      (value) => Number.isFinite(value) && Math.abs(value) <= LIMITS.coordinateMetres,
+    );
+    if (!sound || !(tickRate >= 1 && tickRate <= 120)) throw new RangeError("its welcome has a number out of range");
+    this.spot = { x, y, z, heading };
+    this.#translation = translation;
+    this.#clock = new Clock(tickRate);
+  }
+
+  /** The other world ticks in its own time, so its entities are shown a little in the past, as a client shows them. */
+  advance(steadyMs: number): void {
+    const tick = this.#clock.shownTick(steadyMs);
+    for (const foreigner of this.shown.values()) foreigner.track.poseAt(tick, foreigner);
+  }
+
+  /** Gives those that have appeared. */
+  apply(bytes: Uint8Array, steadyMs: number): RemoteEntity[] {
+    const from = new Reader(bytes);
+    const sections = from.u8();
+    if (sections & ~(SECTION.reset | SECTION.appear)) throw new RangeError("a frame has what only a player gets");
+    this.#tick = from.uint() + (sections & SECTION.reset ? 0 : this.#tick);
+    this.#clock.heard(this.#tick, steadyMs);
+    if (sections & SECTION.reset) {
+      readReset(from);
+      this.#list.length = 0;
+      this.shown.clear();
+    }
+    readEntries(from, this.#list, {
+      gone: ({ shown }) => shown && this.shown.delete(shown.foreignId),
+      stepped: (entry, parts) => this.#update(from, entry, parts),
+    });
+    const count = sections & SECTION.appear ? from.uint() : 0;
+    if (this.#list.length + count > LONGEST_LIST) throw new RangeError(`it lists more than ${LONGEST_LIST} entities`);
+    const appeared: RemoteEntity[] = [];
+    for (let index = 0; index < count; index++) {
+      const entry = readAppearance(from, (id, type) => this.#admit(id, type));
+      this.#update(from, entry, PART.fields);
+      this.#list.push(entry);
+      if (entry.shown) appeared.push(entry.shown);
+    }
+    return appeared;
+  }
+
+  #admit(foreignId: string, index: number): Entry {
+    const [entry, likeness] = [new Entry(), this.#translation.types[index]];
+    if (likeness === undefined || foreignId.length > LONGEST_ID || this.shown.has(foreignId)) {
+      throw new RangeError("an entity has no type, too long an id, or the id of another");
+    }
+    if (likeness && this.shown.size >= LIMITS.linkedEntities) this.dropped++;
+    else if (likeness) {
+      const { type } = likeness;
+      const [id, fields] = [this.#translation.id(type.name, foreignId), this.#translation.initialFields(type)];
+      entry.likeness = likeness;
+      entry.shown = { id, foreignId, type, fields, track: new Track(), changed: true, ...this.#pose };
+      this.shown.set(foreignId, entry.shown);
+    }
+    return entry;
+  }
+
+  #update(from: Reader, entry: Entry, parts: number): void {
+    const { shown, likeness } = entry;
+    if (parts & PART.fields) {
+      readFields(from, (foreign, bytes) => {
+        const index = likeness?.fields[foreign];
+        if (!shown || index === undefined) return;
+        shown.fields[index] = this.#translation.field(shown.type, index, bytes);
+        shown.changed = true;
+      });
+    }
+    entry.copyPose(this.#pose);
+    shown?.track.add(this.#tick, this.#pose, (parts & PART.jump) !== 0);
+  }
+}

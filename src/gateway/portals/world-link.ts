@@ -1,0 +1,130 @@
+import { messageOf } from "../../base/errors.ts";
+import { LIMITS, TIMES } from "../../base/limits.ts";
+import { pageUrl, socketUrl } from "../../base/urls.ts";
+import { type Profile, tidyProfile } from "../../game/profiles.ts";
+import type { MemberContext } from "../../member/member.ts";
+import type { Dialled } from "../../ports/host.ts";
+import {
+  type ControlMessage,
+  type Hello,
+  IDS_PER_QUESTION,
+  PROTOCOL_VERSION,
+  type Question,
+} from "../../protocol/wire/constants.ts";
+import type { PortalWelcome } from "../../protocol/wire/welcome.ts";
+import type { Joint } from "../../space/portals/joints.ts";
+import { RemoteEntities } from "./remote-entities.ts";
+import { Translation } from "./translation.ts";
+
+const LONGEST_WAIT_MS = 10_000;
+
+/** A portal's connection to another world, which it makes again and again for as long as it is open. */
+export class WorldLink {
+  /** Null while there is no connection. */
+  foreigners: RemoteEntities | null = null;
+  readonly #member: MemberContext;
+  readonly #joint: Joint;
+  /** By the other world's ids. */
+  readonly #profiles = new Map<string, Profile>();
+  #socket: Dialled | null = null;
+  /** For the next attempt, or for the welcome of this one. */
+  #dueMs = 0;
+  #openedMs = 0;
+  #failures = 0;
+  #second = 0;
+  #frames = 0;
+  #bytes = 0;
+
+  constructor(member: MemberContext, joint: Joint) {
+    this.#member = member;
+    this.#joint = joint;
+  }
+
+  pump(steadyMs: number): void {
+    const second = Math.floor(steadyMs / 1000);
+    if (second !== this.#second) {
+      [this.#second, this.#frames, this.#bytes] = [second, 0, 0];
+      this.#list();
+    }
+    if (steadyMs < this.#dueMs) return;
+    if (this.#socket) this.#fail("it sent no welcome");
+    else this.#dial(steadyMs);
+  }
+
+  close(): void {
+    const socket = this.#socket;
+    this.#socket = this.foreigners = null;
+    this.#profiles.clear();
+    socket?.close();
+  }
+
+  #dial(steadyMs: number): void {
+    const hello: Hello = { protocol: PROTOCOL_VERSION, portalKey: this.#joint.key };
+    const socket = this.#member.host.dial(socketUrl(this.#joint.to), {
+      open: () => socket.send(JSON.stringify(hello)),
+      message: (data) => socket === this.#socket && this.#take(data),
+      closed: (reason) => socket === this.#socket && this.#fail(reason),
+    });
+    [this.#socket, this.#openedMs, this.#dueMs] = [socket, steadyMs, steadyMs + TIMES.loginMs];
+  }
+
+  #take(data: string | Uint8Array): void {
+    try {
+      this.#bytes += data.length;
+      if (++this.#frames > LIMITS.linkedFramesPerSecond || this.#bytes > LIMITS.linkedBytesPerSecond) {
+        throw new RangeError("it sends too much");
+      }
+      if (typeof data !== "string") this.#frame(data);
+      else if (this.foreigners) this.#aside(JSON.parse(data));
+      else this.#welcome(JSON.parse(data));
+    } catch (error) {
+      this.#fail(messageOf(error));
+    }
+  }
+
+  #welcome(welcome: PortalWelcome): void {
+    const { host, rules } = this.#member;
+    const world = pageUrl(this.#joint.to);
+    if (welcome.protocol !== PROTOCOL_VERSION) throw new RangeError("it speaks another version of the protocol");
+    const translation = new Translation(rules.catalog, welcome.schema, (id) => host.hash(`${world} ${id}`));
+    this.foreigners = new RemoteEntities(welcome, translation);
+    this.#dueMs = Infinity;
+  }
+
+  #frame(bytes: Uint8Array): void {
+    const { foreigners } = this;
+    const { host } = this.#member;
+    if (!foreigners) throw new RangeError("a frame came before its welcome");
+    const ids = foreigners.apply(bytes, host.steady()).flatMap(({ type, foreignId }) => (type.player ? foreignId : []));
+    host.count("linked_entities_dropped", foreigners.dropped);
+    foreigners.dropped = 0;
+    while (ids.length > 0)
+      this.#socket?.send(JSON.stringify({ profiles: ids.splice(0, IDS_PER_QUESTION) } satisfies Question));
+  }
+
+  #aside({ profiles = [] }: ControlMessage): void {
+    for (const [id, profile] of profiles)
+      if (profile && this.foreigners!.shown.has(id)) this.#profiles.set(id, tidyProfile(profile));
+  }
+
+  /** Puts those that it shows in this world's directory, from which they lapse by themselves. */
+  #list(): void {
+    for (const [foreignId, profile] of this.#profiles) {
+      const id = this.foreigners?.shown.get(foreignId)?.id;
+      if (id) this.#member.listings.assert({ id, generation: 0, hop: 0, space: null, profile });
+      else this.#profiles.delete(foreignId);
+    }
+  }
+
+  #fail(reason: string): void {
+    const { host } = this.#member;
+    const steadyMs = host.steady();
+    this.close();
+    if (steadyMs - this.#openedMs > 2 * LONGEST_WAIT_MS) this.#failures = 0;
+    host.count("links_broken");
+    const details = { portal: this.#joint.name, url: pageUrl(this.#joint.to), reason: reason.slice(0, 200) };
+    if (this.#failures === 0) host.log("warn", "a portal has lost its world", details);
+    this.#dueMs =
+      steadyMs + Math.min(LONGEST_WAIT_MS, TIMES.retryMs * 2 ** this.#failures++) * (0.5 + host.random() / 2);
+  }
+}

@@ -1,0 +1,91 @@
+import { Reader } from "../../base/bytes.ts";
+import { LIMITS, TIMES } from "../../base/limits.ts";
+import type { EntityType, Payload } from "../../game/catalog.ts";
+import { COMMAND, type Command } from "../../protocol/wire/constants.ts";
+import { type Plain, sameValue } from "../../schema/field.ts";
+
+/** A client's commands, from when they are read until a region says that it has applied them. */
+export class PendingCommands {
+  /** The first has the number `floor + 1`. */
+  waiting: Command[] = [];
+  floor = 0;
+  /** How many of them have gone to the player's present region. */
+  sent = 0;
+  /** How long before it was needed the last confirmed one came. */
+  earlyMs = 0;
+  /** The same for those that wait. */
+  readonly #margins: number[] = [];
+  readonly #rest: Plain;
+  #input: Plain;
+  readonly #type: EntityType;
+  readonly #actions: readonly Payload[];
+  /** A resumed session's numbers go on from wherever its client says. */
+  #numbered: boolean;
+
+  constructor(type: EntityType, resumed: boolean) {
+    this.#type = type;
+    this.#rest = this.#input = type.input.initial();
+    this.#actions = [...type.actions.values()];
+    this.#numbered = !resumed;
+  }
+
+  /** Throws, and takes none of it, if the frame is bad. Gives false if it is too much. */
+  read(frame: Uint8Array, nowMs: number, tickMs: number): boolean {
+    const from = new Reader(frame);
+    let number = from.uint();
+    const tick = Math.min(from.uint(), Math.ceil((nowMs + TIMES.makeUpMs) / tickMs));
+    if (!this.#numbered) this.floor = Math.max(this.floor, number - 1);
+    this.#numbered = true;
+    const next = this.floor + this.waiting.length + 1;
+    if (number < 1 || number > next) throw new RangeError(`command ${number} came when ${next} was due`);
+    const taken: Command[] = [];
+    for (; !from.done; number++) {
+      const kind = from.uint();
+      const action = kind === COMMAND.move ? null : this.#actions[kind - COMMAND.action];
+      if (action === undefined) throw new RangeError(`there is no command of kind ${kind}`);
+      const payload = (action?.codec ?? this.#type.input).read(from);
+      if (number >= next) taken.push({ tick, action: action?.name ?? null, payload });
+      if (this.waiting.length + taken.length > 2 * LIMITS.commandsInFlight) return false;
+    }
+    for (const command of taken) {
+      this.waiting.push(command);
+      this.#margins.push(Math.max(-TIMES.loginMs, tick * tickMs - TIMES.leadMs - nowMs));
+      if (command.action === null) this.#input = command.payload;
+    }
+    return true;
+  }
+
+  /** Whether its last input was other than rest. */
+  get pushing(): boolean {
+    for (const name in this.#rest) if (!sameValue(this.#rest[name], this.#input[name])) return true;
+    return false;
+  }
+
+  /** The number of the last command that has come. */
+  get received(): number {
+    return this.floor + this.waiting.length;
+  }
+
+  /** As `read`, for the frames that a datagram repeats. It stops at a gap, which the WebSocket will fill. */
+  readRepeated(datagram: Uint8Array, nowMs: number, tickMs: number): boolean {
+    const from = new Reader(datagram);
+    if (from.u8() !== 0) throw new RangeError("that is no datagram of commands");
+    while (!from.done) {
+      const frame = from.blob();
+      if (!this.#numbered || new Reader(frame).uint() > this.received + 1) break;
+      if (!this.read(frame, nowMs, tickMs)) return false;
+    }
+    return true;
+  }
+
+  /** Gives whether this is news. */
+  confirm(applied: number): boolean {
+    const count = applied - this.floor;
+    if (count <= 0) return false;
+    this.waiting = this.waiting.slice(count);
+    this.earlyMs = this.#margins.splice(0, count).at(-1) ?? 0;
+    this.sent = Math.max(0, this.sent - count);
+    this.floor = applied;
+    return true;
+  }
+}

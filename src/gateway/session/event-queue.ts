@@ -1,0 +1,55 @@
+import type { MemberContext } from "../../member/member.ts";
+import type { GameEvent, ReplayAnswer } from "../../protocol/cluster/messages.ts";
+import type { Ticket } from "../login/login.ts";
+import type { Frames } from "../snapshot/frames.ts";
+import type { Asker } from "./profile-lookups.ts";
+import { Replay } from "./replay.ts";
+
+/** Passes events on to one client, once each. A resumed client first gets those that it has missed. */
+export class EventQueue {
+  readonly #type: number;
+  readonly #frames: Frames;
+  readonly #client: Pick<Asker, "tell">;
+  /** By worker, the serial of the last event that the client has or is about to. */
+  readonly #cursors: Map<number, number>;
+  #replay: Replay | null;
+
+  constructor(member: MemberContext, ticket: Ticket, type: number, frames: Frames, client: Pick<Asker, "tell">) {
+    this.#type = type;
+    this.#frames = frames;
+    this.#client = client;
+    this.#cursors = new Map(ticket.resumed ? ticket.cursors : []);
+    this.#replay = ticket.resumed ? new Replay(member, ticket, type, this.#cursors) : null;
+  }
+
+  get replaying(): boolean {
+    return this.#replay !== null;
+  }
+
+  hear(worker: number, shout: GameEvent): void {
+    const { forms, notice, aside, tick, serial } = shout;
+    const form = forms[this.#type];
+    if (!(form || notice || aside) || serial <= (this.#cursors.get(worker) ?? 0)) return;
+    if (this.#replay) {
+      this.#replay.hold(worker, shout);
+      return;
+    }
+    this.#cursors.set(worker, serial);
+    this.#frames.setCursor(worker, serial);
+    if (form) this.#frames.addEvent(tick, form);
+    else if (notice) this.#frames.addNotice(notice);
+    else this.#client.tell(aside!);
+  }
+
+  replayed(worker: string, answer: ReplayAnswer): void {
+    this.#replay?.take(worker, answer);
+  }
+
+  /** Call it from the welcome on. By then new events come here live, so the replay leaves no gap. */
+  pump(steadyMs: number): void {
+    if (!this.#replay?.pump(steadyMs)) return;
+    const heard = this.#replay.finish();
+    this.#replay = null;
+    for (const [worker, shout] of heard) this.hear(worker, shout);
+  }
+}

@@ -1,0 +1,126 @@
+import { TokenBucket } from "../../base/allowance.ts";
+import { isId, typeOfId } from "../../base/ids.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { allowedAvatar, type Profile } from "../../game/profiles.ts";
+import type { MemberContext } from "../../member/member.ts";
+import type { ControlMessage } from "../../protocol/wire/constants.ts";
+
+export interface Asker {
+  tell(aside: ControlMessage): void;
+  /** The ids of the entities that it is shown, its own included. */
+  inView(): string[];
+}
+
+/** An answer that was withheld is given this soon after its player has come into view. */
+const REVIEW_MS = 500;
+
+/**
+ * Answers clients' questions to the directory, and again whenever an answer changes. If a player's type has a `visible`
+ * rule, only those who have the player in view are answered. To the others it seems offline, and never to change.
+ */
+export class ProfileLookups {
+  readonly #member: MemberContext;
+  readonly #asked = new Map<Asker, Set<string>>();
+  readonly #askers = new Map<string, Set<Asker>>();
+  readonly #owed = new Map<Asker, Set<string>>();
+  readonly #changed = new Map<Asker, Set<string>>();
+  readonly #withheld = new Map<Asker, Set<string>>();
+  #reviewedMs = 0;
+  /** An answer may be a hundred times the size of its question. */
+  readonly #allowances = new WeakMap<Asker, TokenBucket>();
+
+  constructor(member: MemberContext) {
+    this.#member = member;
+    member.listings.onChange = (id) => {
+      for (const asker of this.#askers.get(id) ?? []) file(this.#changed, asker, id);
+    };
+  }
+
+  ask(asker: Asker, ids: readonly unknown[]): void {
+    for (const id of ids) {
+      if (!isId(id)) throw new RangeError("only an id has a profile");
+      this.#unask(asker, id);
+      const asked = file(this.#asked, asker, id);
+      file(this.#askers, id, asker);
+      file(this.#owed, asker, id);
+      if (asked.size > LIMITS.profilesPerClient) this.#unask(asker, asked.values().next().value!);
+    }
+  }
+
+  forget(asker: Asker): void {
+    for (const id of this.#asked.get(asker) ?? []) this.#unask(asker, id);
+  }
+
+  pump(): void {
+    const { host } = this.#member;
+    this.#review(host.steady());
+    for (const [asker, owed] of this.#owed) {
+      const allowance =
+        this.#allowances.get(asker) ?? new TokenBucket(LIMITS.profilesPerSecond, LIMITS.profilesPerClient);
+      this.#allowances.set(asker, allowance);
+      const steadyMs = host.steady();
+      const ids: string[] = [];
+      for (const id of owed) {
+        if (!allowance.afford(1, steadyMs)) break;
+        ids.push(id);
+        unfile(this.#owed, asker, id);
+      }
+      if (owed.size > 0) host.count("profiles_delayed");
+      const hidden = this.#withhold(asker, ids);
+      if (ids.length > 0) asker.tell({ profiles: ids.map((id) => [id, hidden.has(id) ? null : this.#profileOf(id)]) });
+    }
+  }
+
+  /** Owes each asker the changes that it may know of. */
+  #review(steadyMs: number): void {
+    for (const [asker, ids] of this.#changed) {
+      const hidden = this.#withhold(asker, [...ids]);
+      for (const id of ids) if (!hidden.has(id)) file(this.#owed, asker, id);
+    }
+    this.#changed.clear();
+    if (steadyMs - this.#reviewedMs < REVIEW_MS) return;
+    this.#reviewedMs = steadyMs;
+    for (const [asker, ids] of this.#withheld) {
+      for (const id of asker.inView().filter((seen) => ids.has(seen))) {
+        unfile(this.#withheld, asker, id);
+        file(this.#owed, asker, id);
+      }
+    }
+  }
+
+  /** Gives those of the ids that the asker may not be told of, and keeps them for when it may. */
+  #withhold(asker: Asker, ids: readonly string[]): Set<string> {
+    const { behaviours } = this.#member.rules.world;
+    const hidden = new Set(ids.filter((id) => behaviours.get(typeOfId(id))?.visible));
+    for (const id of hidden.size > 0 ? asker.inView() : []) hidden.delete(id);
+    for (const id of hidden) file(this.#withheld, asker, id);
+    return hidden;
+  }
+
+  #profileOf(id: string): Profile | null {
+    const { listings, rules } = this.#member;
+    const listing = listings.directory.get(id);
+    return listing
+      ? { name: listing.name, avatar: allowedAvatar(listing.avatar, rules.world.setup.avatarHosts) }
+      : null;
+  }
+
+  #unask(asker: Asker, id: string): void {
+    unfile(this.#asked, asker, id);
+    unfile(this.#owed, asker, id);
+    unfile(this.#changed, asker, id);
+    unfile(this.#withheld, asker, id);
+    unfile(this.#askers, id, asker);
+  }
+}
+
+function file<Key, Item>(sets: Map<Key, Set<Item>>, key: Key, item: Item): Set<Item> {
+  const set = (sets.get(key) ?? new Set<Item>()).add(item);
+  sets.set(key, set);
+  return set;
+}
+
+function unfile<Key, Item>(sets: Map<Key, Set<Item>>, key: Key, item: Item): void {
+  const set = sets.get(key);
+  if (set?.delete(item) && set.size === 0) sets.delete(key);
+}

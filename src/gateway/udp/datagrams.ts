@@ -1,0 +1,132 @@
+import { Writer } from "../../base/bytes.ts";
+import { LIMITS, TIMES } from "../../base/limits.ts";
+import type { Host, Socket } from "../../ports/host.ts";
+import type { Peer } from "../../ports/peer.ts";
+import { type ControlMessage, SECTION } from "../../protocol/wire/constants.ts";
+import type { InterestSets } from "../interest/interest-sets.ts";
+import type { Session } from "../session/session.ts";
+import type { Round } from "../snapshot/round.ts";
+import { Poses } from "./poses.ts";
+
+/** A connection, as its channel needs it. */
+export interface ChannelOwner {
+  readonly session: Session | null;
+  tell(aside: ControlMessage): void;
+  datagram(bytes: Uint8Array): void;
+}
+
+/** One client's channel of datagrams. It follows the client's state frames, which stay the truth. */
+export class Channel {
+  readonly offeredMs: number;
+  peer: Peer | null = null;
+  answered = false;
+  /** A datagram has come since the last one was sent. */
+  owed = false;
+  sentMs = 0;
+  /** The state frames sent since the answer, the number of the last that had a reset, and the last one's tick. */
+  frames = 0;
+  resetFrame = 0;
+  tick = 0;
+  /** The value of `frames` when `tick` was set. */
+  dated = 0;
+
+  constructor(offeredMs: number) {
+    this.offeredMs = offeredMs;
+  }
+
+  /** Takes the first byte of each state frame. */
+  follow(sections: number): void {
+    if (!this.answered) return;
+    this.frames++;
+    if (sections & SECTION.reset) this.resetFrame = this.frames;
+  }
+}
+
+/** The channels of one gateway. A client that has not asked for one is not among them, and costs nothing. */
+export class DatagramChannels {
+  readonly #host: Host;
+  readonly #sights: InterestSets;
+  readonly #channels = new Map<ChannelOwner, Channel>();
+  /** Those whose client has yet to send a datagram. */
+  readonly #halfOpen = new Set<ChannelOwner>();
+  readonly #poses = new Poses();
+  readonly #out = new Writer(LIMITS.datagramBytes);
+
+  constructor(host: Host, sights: InterestSets) {
+    this.#sights = sights;
+    this.#host = host;
+  }
+
+  /** How many are open. */
+  get size(): number {
+    return this.#channels.size - this.#halfOpen.size;
+  }
+
+  /** Answers an offer, now or later. The channel that it gives takes the place of `last`, the owner's earlier one. */
+  offer(owner: ChannelOwner, socket: Socket, offer: string, last: Channel | null): Channel {
+    const steadyMs = this.#host.steady();
+    this.close(owner);
+    const hasty = last !== null && steadyMs - last.offeredMs < TIMES.offerMs;
+    const channel = new Channel(hasty ? last.offeredMs : steadyMs);
+    if (socket.answer && !hasty && this.#halfOpen.size < LIMITS.halfOpenChannels) {
+      channel.peer = socket.answer(offer, {
+        described: (answer) => {
+          channel.answered = true;
+          owner.tell({ udp: answer });
+        },
+        message: (bytes) => {
+          this.#halfOpen.delete(owner);
+          channel.owed = true;
+          owner.datagram(bytes);
+        },
+        closed: () => this.#end(owner),
+      });
+    }
+    if (channel.peer) {
+      this.#channels.set(owner, channel);
+      this.#halfOpen.add(owner);
+    } else {
+      this.#host.count("channels_failed");
+      owner.tell({ udp: null });
+    }
+    return channel;
+  }
+
+  close(owner: ChannelOwner): void {
+    this.#channels.get(owner)?.peer?.close();
+    this.#channels.delete(owner);
+    this.#halfOpen.delete(owner);
+  }
+
+  /** For after the round's frames have gone. */
+  send(round: Round, steadyMs: number): void {
+    for (const [owner, channel] of this.#channels) {
+      if (channel.dated !== channel.frames) [channel.dated, channel.tick] = [channel.frames, round.tick];
+      if (!this.#halfOpen.has(owner)) this.#send(owner.session!, channel, round, steadyMs);
+      else if (steadyMs - channel.offeredMs > TIMES.halfOpenMs) this.#end(owner);
+    }
+  }
+
+  #send({ frames, commands }: Session, channel: Channel, round: Round, steadyMs: number): void {
+    const out = this.#out;
+    out.length = 0;
+    out.uint(commands.received);
+    out.uint(channel.frames);
+    out.uint(channel.resetFrame);
+    out.uint(channel.tick);
+    const header = out.length;
+    // While a client's frames are being skipped its list is stale, and may name rows that others have taken.
+    if (!frames.reset) this.#poses.write(out, round, this.#sights, frames.viewer);
+    if (out.length === header && !channel.owed && steadyMs - channel.sentMs < TIMES.idleChannelMs) return;
+    channel.owed = false;
+    channel.sentMs = steadyMs;
+    channel.peer!.send(out.buffer.subarray(0, out.length));
+    this.#host.count("datagrams_sent");
+  }
+
+  #end(owner: ChannelOwner): void {
+    if (this.#halfOpen.has(owner)) this.#host.count("channels_failed");
+    this.close(owner);
+    owner.tell({ udp: null });
+  }
+}

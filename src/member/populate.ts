@@ -1,0 +1,64 @@
+import { InputError, messageOf, quote } from "../base/errors.ts";
+import type { Id } from "../base/ids.ts";
+import { seededRandom } from "../base/random.ts";
+import { checkSync } from "../base/sync.ts";
+import { typeNamed } from "../game/catalog.ts";
+import type { Scope, SpawnOptions } from "../game/handlers.ts";
+import type { Rules } from "../game/rules.ts";
+import { planSpawn } from "../game/spawn.ts";
+import type { Change } from "../ports/store.ts";
+import { alarmsFor } from "../protocol/rows/alarms.ts";
+import { type EntityRecord, locationOf, newRecord, putEntity } from "../protocol/rows/entities.ts";
+import { indexKeyOf } from "../protocol/rows/rows.ts";
+import type { Space } from "../space/space.ts";
+import { describeSpace } from "../space/zones/search.ts";
+import { planOfMap, type ZoneSnapshot } from "../space/zones/zone-set.ts";
+
+/** One call of `spawn` in a game's `populate`. */
+export interface Spawn {
+  readonly type: string;
+  readonly options: SpawnOptions<Scope, string>;
+  /** Throws if the entity has no place, or its state does not fit. */
+  make(id: Id): EntityRecord;
+}
+
+/** Runs the game's `populate` for a space or a new instance. It gives the spawns that were asked for. */
+export function spawnsOf(rules: Rules, space: Space): Spawn[] {
+  const { world, catalog, atlas } = rules;
+  const spawns: Spawn[] = [];
+  let plan: ZoneSnapshot | undefined;
+  const zones = (): ZoneSnapshot => {
+    plan ??= planOfMap(rules, space);
+    return plan;
+  };
+  const info = describeSpace(space, zones, space.naturalTerrain());
+  const spawn = (name: string, options: SpawnOptions<Scope, string> = {}): void => {
+    const type = typeNamed(catalog, name);
+    const copy = structuredClone(options);
+    const make = (id: Id): EntityRecord => {
+      const { at, state } = blamingPopulate(space, () => planSpawn(atlas, type, copy, space, "code"));
+      return newRecord(id, at, state, null);
+    };
+    spawns.push({ type: name, options: copy, make });
+  };
+  return blamingPopulate(space, () => {
+    const random = seededRandom(space.key === null ? space.name : `${space.template}#${space.key}`);
+    checkSync(world.options.populate?.[space.template]?.({ ...info, random, spawn }));
+    return spawns;
+  });
+}
+
+/** The rows of new entities, and the alarms that have their regions start them. */
+export function placeEntities(rules: Rules, records: readonly EntityRecord[], mint: (prefix: string) => Id): Change[] {
+  const regionOf = (record: EntityRecord): string => rules.atlas.regionOf(locationOf(record))!;
+  const rows = records.map((record) => putEntity(record, indexKeyOf.arrivals(regionOf(record)), null));
+  return [...rows, ...alarmsFor(rules, rows, mint)];
+}
+
+function blamingPopulate<T>(space: Space, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw new InputError(`populate of the space ${quote(space.template)}: ${messageOf(error)}`, { cause: error });
+  }
+}

@@ -1,0 +1,61 @@
+import { type Id, typeOfId } from "../../base/ids.ts";
+import type { Rules } from "../../game/rules.ts";
+import type { Change, IndexRange } from "../../ports/store.ts";
+import { type EntityRecord, isStored } from "./entities.ts";
+import { indexKeyOf, keyOf, regionOfIndexKey } from "./rows.ts";
+
+/** A request to wake a region at a time. The time is in the row's shelf, so one range of shelves has all that are due. */
+export interface AlarmRecord {
+  readonly region: string;
+  /**
+   * The rows that somebody else has put on the region's shelves. The alarm stays until the region has taken them. It is
+   * null for the alarm that a region sets as it goes to sleep, which its next claim deletes.
+   */
+  readonly keys: readonly string[] | null;
+}
+
+export function putAlarm(key: string, dueMs: number, value: AlarmRecord): Change {
+  return { key: keyOf.alarm(key), expect: null, put: { indexKey: indexKeyOf.alarm(dueMs), version: "", value } };
+}
+
+export function alarmsDueBy(ms: number, limit: number): IndexRange {
+  return { first: indexKeyOf.alarm(0), last: indexKeyOf.alarm(ms), limit };
+}
+
+/** When a persistent entity next has code to run, even with no player near. Infinity for any other entity. */
+export function wakeMsOf(
+  { world, catalog }: Rules,
+  record: Pick<EntityRecord, "id" | "whereabouts" | "started" | "timers" | "tasks">,
+): number {
+  const type = catalog.byName.get(typeOfId(record.id));
+  if (!type?.stored || type.player || !isStored(catalog, record)) return Infinity;
+  const { start, lazyTimers } = world.behaviours.get(type.name) ?? {};
+  let wakeMs = start && !record.started ? 0 : Infinity;
+  for (const { name, dueMs } of record.timers) if (!lazyTimers?.includes(name)) wakeMs = Math.min(wakeMs, dueMs);
+  for (const { dueMs } of record.tasks) wakeMs = Math.min(wakeMs, dueMs);
+  return wakeMs;
+}
+
+type EntityRows = readonly Pick<Change, "key" | "put">[];
+
+/** By region: when the first of these entities needs it awake, and the keys of all that will. */
+export function wakeTimesOf(rules: Rules, entities: EntityRows): Map<string, { dueMs: number; keys: string[] }> {
+  const times = new Map<string, { dueMs: number; keys: string[] }>();
+  for (const { key, put } of entities) {
+    const region = put && regionOfIndexKey(put.indexKey);
+    const dueMs = region ? wakeMsOf(rules, put.value as EntityRecord) : Infinity;
+    if (!region || dueMs === Infinity) continue;
+    const time = times.get(region) ?? { dueMs, keys: [] };
+    time.dueMs = Math.min(time.dueMs, dueMs);
+    time.keys.push(key);
+    times.set(region, time);
+  }
+  return times;
+}
+
+/** The alarms that must go with these rows on shelves of arrivals, since their regions may be asleep. */
+export function alarmsFor(rules: Rules, entities: EntityRows, mint: (prefix: string) => Id): Change[] {
+  return Array.from(wakeTimesOf(rules, entities), ([region, { dueMs, keys }]) =>
+    putAlarm(mint("alarm"), dueMs, { region, keys }),
+  );
+}

@@ -1,0 +1,199 @@
+import type { Id, OwnershipVersion } from "../../base/ids.ts";
+import { type Catalog, typeOfEntity } from "../../game/catalog.ts";
+import type { Profile } from "../../game/profiles.ts";
+import type { EnterReason } from "../../game/triggers.ts";
+import type { Position } from "../../geometry/spheres.ts";
+import type { Change } from "../../ports/store.ts";
+import type { Plain } from "../../schema/field.ts";
+import type { RemovedFields } from "../../schema/removed.ts";
+import type { Location } from "../../space/atlas.ts";
+import type { Zone } from "../../space/map.ts";
+
+import { keyOf } from "./rows.ts";
+
+export interface Timer {
+  readonly name: string;
+  readonly dueMs: number;
+  readonly payload: Plain;
+  readonly removed?: RemovedFields;
+}
+
+export interface RunningTask {
+  readonly key: string;
+  readonly name: string;
+  readonly dueMs: number;
+}
+
+/** A zone that an entity has entered and not left, with what its leave needs if the zone is gone by then. */
+export interface ZoneMembership extends Pick<Zone, "name" | "class" | "properties"> {
+  readonly key: string;
+}
+
+/** A player's claim on a venue. Only while its row lists this can it be one of that venue's holders. */
+export interface Reservation {
+  readonly venue: string;
+  /** Null until it is granted. Then the space that it is for, which for an instance is news. */
+  readonly space: string | null;
+  /** When it is given up, or null once it is in use. */
+  readonly untilMs: number | null;
+}
+
+/** Where an entity is going, as soon as it may. */
+export interface Journey {
+  /** The space may be a template. */
+  readonly to: Location;
+  readonly instance: string | null;
+  readonly remember: boolean | null;
+  /** The key of the door that it is going through. */
+  readonly door: string | null;
+  readonly untilMs: number;
+}
+
+/** A rider's side of its tie to a vehicle. */
+export interface Ride {
+  readonly on: Id;
+  readonly offset: readonly [ahead: number, left: number, up: number];
+  readonly steer: boolean;
+  /** When it gives up getting on, or null once it is on. */
+  readonly untilMs: number | null;
+}
+
+export interface Origin {
+  /** `space@x,y,z/type/number`, or null once it has left that space, and for a spawner's. */
+  readonly slot: string | null;
+  readonly regrowMs: number | null;
+  /** It differs from what the generator gives, so it is stored. */
+  readonly kept: boolean;
+}
+
+/** How far a projectile has got. */
+export interface Flight {
+  /** The moment that it has flown up to, which may be in the middle of a tick. */
+  readonly tick: number;
+  readonly metres: number;
+  /** Those that it passes through. */
+  readonly spares: readonly Id[];
+}
+
+/** An entity's dealings with zones, spaces and vehicles. */
+export interface Whereabouts {
+  readonly zones: readonly ZoneMembership[];
+  /** The time of the latest change to its space's zones that it has known of. */
+  readonly zonesAsOfMs: number;
+  /** How it has just got here, until the zones here have been told. */
+  readonly arriving: EnterReason | null;
+  readonly journey: Journey | null;
+  readonly seats: readonly Reservation[];
+  /** The latest last. */
+  readonly returns: readonly Location[];
+  readonly ride: Ride | null;
+  readonly riders: readonly Id[];
+  /** Where and when its last journey ended, if that space has spherical doors. */
+  readonly landed: (Readonly<Position> & { readonly ms: number }) | null;
+  /** Damage that does not yet make a whole point. */
+  readonly wear: number;
+  /** Null unless a room or a spawner made it. */
+  readonly origin: Origin | null;
+  /** Only a projectile has one. */
+  readonly flight?: Flight;
+}
+
+export const JUST_SPAWNED: Whereabouts = {
+  zones: [],
+  zonesAsOfMs: 0,
+  arriving: "spawned",
+  journey: null,
+  seats: [],
+  returns: [],
+  ride: null,
+  riders: [],
+  landed: null,
+  wear: 0,
+  origin: null,
+};
+
+export interface PlayerRecord {
+  readonly user: string;
+  /** Raised by every login and resumption. */
+  readonly login: number;
+  /** The login that began the numbering of commands. */
+  readonly session: number;
+  /** The number of the last command applied. */
+  readonly applied: number;
+  /** Null before its `login` handler has run, and after its `logout` handler. */
+  readonly gateway: string | null;
+  /** How long it has gone without word from its gateway. */
+  readonly silentMs: number;
+  readonly profile: Profile;
+  readonly rested: Readonly<Record<string, number>>;
+  /** Why this login was thrown out, if it was. */
+  readonly kicked?: string | null;
+  /** An upgrade of the store took it offline, so its `logout` handler runs before its next `login`. */
+  readonly owesLogout?: boolean;
+}
+
+/** A whole entity, in a row or in a handoff. Fields go by name, so that a game may add, remove and reorder them. */
+export interface EntityRecord extends OwnershipVersion {
+  readonly id: Id;
+  readonly space: string;
+  /** x, y, z, heading, vx, vy, vz, pitch, roll. */
+  readonly body: readonly number[];
+  /** The last tick whose step it took. */
+  readonly tick: number;
+  readonly input: Plain;
+  readonly state: Plain;
+  readonly removed?: RemovedFields;
+  readonly timers: readonly Timer[];
+  readonly tasks: readonly RunningTask[];
+  readonly started: boolean;
+  readonly player: PlayerRecord | null;
+  readonly whereabouts: Whereabouts;
+  /** The number of its own region's commit that wrote the row, or `HANDED_OFF`. The region's row of progress may be later. */
+  readonly serial?: number;
+}
+
+/** The `serial` of a row that a handoff wrote, which comes before all that the next region commits. */
+export const HANDED_OFF = 0;
+
+export function newRecord(id: Id, at: Location, state: Plain, user: string | null): EntityRecord {
+  const profile = { name: "", avatar: null };
+  return {
+    id,
+    generation: 0,
+    hop: 0,
+    space: at.space,
+    body: bodyAt(at),
+    tick: 0,
+    input: {},
+    state,
+    timers: [],
+    tasks: [],
+    started: false,
+    player:
+      user === null
+        ? null
+        : { user, login: 0, session: 0, applied: 0, gateway: null, silentMs: 0, profile, rested: {} },
+    whereabouts: JUST_SPAWNED,
+  };
+}
+
+/** Whether it has a row while it lives. */
+export function isStored(catalog: Catalog, { id, whereabouts }: Pick<EntityRecord, "id" | "whereabouts">): boolean {
+  return whereabouts.origin?.kept ?? typeOfEntity(catalog, id)?.stored ?? false;
+}
+
+export function bodyAt({ x, y, z, heading, pitch = 0, roll = 0, velocity = [0, 0, 0] }: Location): number[] {
+  return [x, y, z, heading, ...velocity, pitch, roll];
+}
+
+export function locationOf({ space, body }: EntityRecord): Location {
+  return { space, x: body[0]!, y: body[1]!, z: body[2]!, heading: body[3]!, pitch: body[7]!, roll: body[8]! };
+}
+
+export function entityVersion({ generation, hop }: OwnershipVersion): string {
+  return `${generation}.${hop}`;
+}
+
+export function putEntity(record: EntityRecord, indexKey: string, expect: string | null): Change {
+  return { key: keyOf.entity(record.id), expect, put: { indexKey, version: entityVersion(record), value: record } };
+}

@@ -1,0 +1,136 @@
+import type { Profile } from "../../game/profiles.ts";
+
+/** The numbers of the wire between a client and a gateway. `docs/protocol.md` is its specification. */
+export const PROTOCOL_VERSION = 1;
+
+export const STEPS_PER_METRE = 64;
+export const STEPS_PER_TURN = 1024;
+/** The unit of a list whose client reckons. */
+export const FINE_STEPS_PER_METRE = 1024;
+/** While anything that it sees is moving, a client that reckons gets a frame at every multiple of this. */
+export const KEY_TICKS = 4;
+
+/** The first byte of a state frame says which sections follow. */
+export const SECTION = {
+  reset: 1,
+  terrain: 2,
+  ack: 4,
+  pose: 8,
+  fields: 16,
+  appear: 32,
+  events: 64,
+  news: 128,
+} as const;
+
+/** What a reset says besides the space's name and sizes. */
+export const TRAIT = { terrain: 1, threeDimensions: 2, reckoned: 4 } as const;
+
+/** The parts of a change to an entity. */
+export const PART = { x: 1, y: 2, z: 4, heading: 8, fields: 16, jump: 32, tilt: 64 } as const;
+
+/** Parts that only the own pose has. */
+export const OWN_PART = { velocity: 16, basis: 128 } as const;
+
+/** What the own pose is: the server's of this many ticks ago, or else one of these. */
+export const BASIS = { carried: 254, guess: 255 } as const;
+
+/** The first byte of an entry for a listed entity. Below `gone` it holds three small residuals. */
+export const ENTRY = { predicted: 62, gone: 125, run: 126, sync: 127, parts: 128 } as const;
+
+/** The byte that follows an entry of `gone`. */
+export const EXIT = { despawned: 1, fields: 2 } as const;
+
+/** An appearance begins with these, plus `type` times the index of its type. */
+export const APPEARANCE = { tilted: 1, portal: 2, type: 4 } as const;
+
+/** A command's kind. An action's is `action` plus its index. */
+export const COMMAND = { move: 0, action: 1 } as const;
+
+export const CLOSE_CODES = {
+  left: 1000,
+  bad_frame: 4000,
+  wrong_protocol: 4001,
+  refused: 4002,
+  login_failed: 4003,
+  login_timeout: 4004,
+  replaced: 4005,
+  despawned: 4006,
+  flooding: 4007,
+  too_slow: 4008,
+  busy: 4009,
+  restarting: 4010,
+  full: 4011,
+  redirected: 4012,
+  kicked: 4013,
+  frame_too_large: 1009,
+} as const;
+
+export type CloseName = keyof typeof CLOSE_CODES;
+
+/** How far a client has come in the events of one worker. */
+export type Cursor = readonly [source: number, serial: number];
+
+/** The client's first frame, as JSON text. */
+export interface Hello {
+  readonly protocol: number;
+  readonly token?: string;
+  readonly name?: string;
+  readonly avatar?: string;
+  /** The key that an earlier welcome gave this guest. */
+  readonly guest?: string;
+  /** The key that the welcome of a broken connection gave. */
+  readonly resume?: string;
+  /** With `resume`, the last cursor that a frame has given for each source of events. */
+  readonly cursors?: readonly Cursor[];
+  /** The marker to come in at, as `marker` or `space#marker`. */
+  readonly entrance?: string;
+  /** The client will follow no redirect that it can do without. */
+  readonly stay?: boolean;
+  /** It is another world's portal, and will only watch. */
+  readonly portalKey?: string;
+  /** It wants its list in the form that lets it reckon. */
+  readonly reckoned?: boolean;
+}
+
+/** As many as surely fit a frame. */
+export const IDS_PER_QUESTION = 200;
+
+/** What a client sends as JSON text after its hello. */
+export interface Question {
+  /** Ids. */
+  readonly profiles?: readonly string[];
+  /** An offer of a channel of datagrams. */
+  readonly udp?: string;
+  /** It predicts, so it wants the walls near it from now on. */
+  readonly walls?: true;
+  /** Whether it can do without the frames that it can foresee. Only for one whose list is reckoned. */
+  readonly reckons?: boolean;
+  /** Asks for a `pong`, since a page cannot see the WebSocket's own pings. */
+  readonly ping?: true;
+}
+
+/** What a gateway sends as JSON text after its welcome. */
+export interface ControlMessage {
+  readonly profiles?: readonly (readonly [id: string, profile: Profile | null])[];
+  /** The player has gone through a door to this URL. */
+  readonly door?: string;
+  /** The answer to an offer, or null if the channel has been refused or has closed. */
+  readonly udp?: string | null;
+  readonly refused?: ActionRefusal;
+  readonly pong?: true;
+}
+
+/** An action came too often, and was not applied. */
+export interface ActionRefusal<Name extends string = string> {
+  readonly action: Name;
+  /** How long after it the next one would have been taken. */
+  readonly retrySeconds: number;
+}
+
+/** One input or action. Commands are numbered from 1 in each session. */
+export interface Command {
+  readonly tick: number;
+  /** Null for an input. */
+  readonly action: string | null;
+  readonly payload: Record<string, unknown>;
+}

@@ -1,0 +1,64 @@
+import type { Catalog, Payload } from "../../game/catalog.ts";
+import type { Pose } from "../../geometry/shapes.ts";
+import type { Descriptor } from "../../schema/field.ts";
+import type { Recipe } from "../../space/movement/movement.ts";
+
+export type Named = readonly (readonly [name: string, type: Descriptor])[];
+
+export interface TypeDescription {
+  readonly name: string;
+  readonly player: boolean;
+  /** The public fields, then the private ones. */
+  readonly fields: Named;
+  readonly publicCount: number;
+  readonly input: Descriptor;
+  readonly actions: Named;
+  readonly events: Named;
+}
+
+export interface Schema {
+  readonly tickRate: number;
+  readonly types: readonly TypeDescription[];
+}
+
+/** The gateway's first frame, as JSON text. */
+export interface Welcome {
+  readonly protocol: number;
+  readonly schema: Schema;
+  readonly id: string;
+  readonly type: number;
+  /** Whether the session goes on, and with it the numbering of commands. */
+  readonly resumed: boolean;
+  readonly resume: string;
+  readonly guest?: string;
+  /** The time by which the hello had come, to set the client's clock by. */
+  readonly helloMs: number;
+  /** How its own type moves, if that is built in. */
+  readonly movement?: Recipe;
+}
+
+/** What another world's portal gets in place of that. */
+export interface PortalWelcome {
+  readonly protocol: number;
+  readonly schema: Schema;
+  /** The pose of the marker that its key is for. */
+  readonly spot: Pose;
+}
+
+/** What a client may know of a game. Not even the names of server fields are in it. */
+export function describeGame({ tickRate, types }: Catalog): Schema {
+  const named = (list: Iterable<Pick<Payload, "name"> & { codec: { descriptor: Descriptor } }>): Named =>
+    Array.from(list, ({ name, codec }) => [name, codec.descriptor]);
+  return {
+    tickRate,
+    types: types.map((type) => ({
+      name: type.name,
+      player: type.player,
+      fields: named(type.fields.slice(0, type.ownCount)),
+      publicCount: type.publicCount,
+      input: type.input.descriptor,
+      actions: named(type.actions.values()),
+      events: named(type.events.values()),
+    })),
+  };
+}

@@ -1,0 +1,46 @@
+import { randomBytes } from "node:crypto";
+import { type Bus, EVERYONE } from "../../ports/bus.ts";
+import type { Look, Sight } from "../../protocol/cluster/inspection.ts";
+import type { Message, Packet } from "../../protocol/cluster/messages.ts";
+import type { Glance } from "../../protocol/wire/inspector.ts";
+
+const DEADLINE_MS = 750;
+
+export function tell(bus: Bus, digest: string, to: string, message: Message, from = "inspector"): void {
+  const packet: Packet = { from, digest, messages: [message] };
+  bus.send(to, packet);
+}
+
+/** Asks every member, from an address that lasts only until they have answered. */
+export async function glance(bus: Bus, digest: string, look: Look): Promise<Glance> {
+  const address = `i${randomBytes(8).toString("hex")}`;
+  const sights = new Map<string, Sight>();
+  const silent = (): string[] =>
+    [...new Set([...sights.values()].flatMap(({ peers }) => peers))].filter((peer) => !sights.has(peer));
+  await new Promise<void>((resolve) => {
+    const finish = (): void => {
+      clearTimeout(timer);
+      unlisten();
+      resolve();
+    };
+    const timer = setTimeout(finish, DEADLINE_MS);
+    const unlisten = bus.listen(address, (packet) => {
+      const { from, messages } = packet as Packet;
+      for (const message of messages) if (message.kind === "sight") sights.set(from, message);
+      if (sights.size > 0 && silent().length === 0) finish();
+    });
+    tell(bus, digest, EVERYONE, look, address);
+  });
+  const surveys = [...sights.values()].flatMap(({ survey }) => survey ?? []);
+  return {
+    members: Array.from(sights.values(), ({ member }) => member),
+    silent: silent(),
+    regions: surveys.flatMap(({ regions }) => regions),
+    entities: surveys.flatMap(({ entities }) => entities),
+    rooms: surveys.flatMap(({ rooms }) => rooms),
+    handoffs: surveys.flatMap(({ handoffs }) => handoffs),
+    instances: surveys.flatMap(({ instances }) => instances),
+    omitted: surveys.reduce((sum, { omitted }) => sum + omitted, 0),
+    chosen: surveys.find(({ chosen }) => chosen)?.chosen ?? null,
+  };
+}

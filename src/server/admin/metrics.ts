@@ -1,0 +1,88 @@
+import { AggregatorRegistry, Counter, Gauge, Histogram, Registry } from "prom-client";
+import type { Bus } from "../../ports/bus.ts";
+import { COUNTERS, type Counter as CounterName, type Member, zeroCounts } from "../../ports/host.ts";
+
+const BUCKETS = [0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 1];
+const UNTOLD_TIMES = 100;
+
+/** One process's metrics, as plain data. */
+export type Snapshot = readonly object[];
+
+/** The metrics of one process. */
+export class Metrics {
+  /** Plain numbers, because some are raised for every frame. */
+  readonly counts = zeroCounts();
+  readonly #registry = new Registry();
+  readonly #gauges = new Map<string, Gauge<"role">>();
+  readonly #members = new Map<string, Member>();
+  /** A histogram is slow to wake for one time, so they are given to it many at once. */
+  readonly #untold = { tick: [] as number[], frames: [] as number[] };
+  readonly #times = {
+    tick: this.#histogram("tick", "Time that a worker took for one tick of all its regions"),
+    frames: this.#histogram("frames", "Time that a gateway took for one round of frames"),
+  };
+
+  /** `label` tells this process's series from those of the others that are served with it. */
+  constructor(label: string, bus: Bus) {
+    this.#registry.setDefaultLabels({ process: label });
+    for (const name of Object.keys(COUNTERS) as CounterName[])
+      this.total(name, COUNTERS[name], () => this.counts[name]);
+    this.total("bus_dropped", "Packets that the bus dropped", () => bus.dropped);
+    this.total("cpu_seconds", "Processor time used", () => {
+      const { user, system } = process.cpuUsage();
+      return (user + system) / 1e6;
+    });
+  }
+
+  total(name: string, help: string, read: () => number): void {
+    new Counter({
+      name: `marchland_${name}_total`,
+      help,
+      registers: [this.#registry],
+      collect(): void {
+        this.reset();
+        this.inc(read());
+      },
+    });
+  }
+
+  watch(role: string, member: Member): void {
+    this.#members.set(role, member);
+  }
+
+  timed(what: "tick" | "frames", ms: number): void {
+    if (this.#untold[what].push(ms) >= UNTOLD_TIMES) this.#tell(what);
+  }
+
+  snapshot(): Promise<Snapshot> {
+    this.#tell("tick");
+    this.#tell("frames");
+    for (const [role, member] of this.#members) {
+      for (const [name, value] of Object.entries(member.gauges())) this.#gauge(name).set({ role }, value);
+    }
+    return this.#registry.getMetricsAsJSON();
+  }
+
+  #tell(what: "tick" | "frames"): void {
+    for (const ms of this.#untold[what].splice(0)) this.#times[what].observe(ms / 1000);
+  }
+
+  #gauge(name: string): Gauge<"role"> {
+    let gauge = this.#gauges.get(name);
+    if (!gauge) {
+      const help = `Present size: ${name.replaceAll("_", " ")}`;
+      gauge = new Gauge({ name: `marchland_${name}`, help, labelNames: ["role"], registers: [this.#registry] });
+      this.#gauges.set(name, gauge);
+    }
+    return gauge;
+  }
+
+  #histogram(name: string, help: string): Histogram {
+    return new Histogram({ name: `marchland_${name}_seconds`, help, buckets: BUCKETS, registers: [this.#registry] });
+  }
+}
+
+/** In Prometheus's text format. */
+export function metricsText(snapshots: readonly Snapshot[]): Promise<string> {
+  return AggregatorRegistry.aggregate([...snapshots]).metrics();
+}

@@ -1,0 +1,67 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import type { HttpBindings } from "@hono/node-server";
+import type { Context, MiddlewareHandler } from "hono";
+import { InputError } from "../../base/errors.ts";
+
+const LOOPBACK_ADDRESS = /^(::1|(::ffff:)?127(\.\d+){3})$/;
+/** A name that merely resolves to this machine may be another site's, rebound to it. */
+const LOOPBACK_HOST = /^(localhost|\[::1\]|127(\.\d+){3})(:\d+)?$/i;
+const PROXY_HEADER =
+  /^(via|forwarded(-.*)?|x-forwarded(-.*)?|x-original-.*|x-envoy-.*|.*-(real|client|connecting)-ip)$/;
+
+/** The message never quotes it, since a token that is nearly right is still a secret. */
+export function checkAdminToken(token: string | undefined): void {
+  if (token === undefined || token === "" || (typeof token === "string" && /^[\w.~+/=-]{16,512}$/.test(token))) return;
+  throw new InputError("the admin token must be 16 to 512 letters, digits or characters of . ~ + / = _ -");
+}
+
+const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
+
+export function isSameSecret(given: string, wanted: string): boolean {
+  return timingSafeEqual(digest(given), digest(wanted));
+}
+
+export function bearerOf({ req }: Context): string | undefined {
+  return /^Bearer +(\S+)$/i.exec(req.header("Authorization") ?? "")?.[1];
+}
+
+export function isAdmin(c: Context, token: string | undefined): boolean {
+  return Boolean(token) && !isForeign(c) && isSameSecret(bearerOf(c) ?? "", token!);
+}
+
+/** A browser says so when a page of another origin makes the request. */
+function isForeign({ req }: Context): boolean {
+  return !["same-origin", "none"].includes(req.header("Sec-Fetch-Site") ?? "none");
+}
+
+/** Whether a program on this machine asks for itself, and not as a proxy or for a page. */
+function isLocal({ req, env }: Context<{ Bindings: HttpBindings }>): boolean {
+  const { socket, headers, httpVersion } = env.incoming;
+  // nginx adds no header of its own. It speaks HTTP/1.0, unless it has been set up for WebSockets.
+  const isNginx = httpVersion === "1.0" || headers.connection?.toLowerCase() === "upgrade";
+  return (
+    !isNginx &&
+    LOOPBACK_ADDRESS.test(socket.remoteAddress ?? "") &&
+    LOOPBACK_HOST.test(req.header("Host") ?? "") &&
+    !Object.keys(headers).some((name) => name === "origin" || PROXY_HEADER.test(name))
+  );
+}
+
+/**
+ * Lets by those who bear the admin token, and with `orLocal` and no token this machine's own programs. A proxy can look
+ * just like one of those, so a token that is set is always needed. It comes only in a header, which another site's page
+ * cannot send without the CORS that these routes never grant.
+ */
+export function adminOnly(token: string | undefined, { orLocal = false } = {}): MiddlewareHandler {
+  return async (c, next) => {
+    c.header("Cache-Control", "no-store");
+    c.header("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'");
+    c.header("Cross-Origin-Resource-Policy", "same-origin");
+    c.header("X-Content-Type-Options", "nosniff");
+    if (isForeign(c)) return c.json({ error: "another site's page may not ask for this" }, 403);
+    if (isAdmin(c, token) || (orLocal && !token && isLocal(c))) return next();
+    if (!token) return c.json({ error: "this server has no admin token; start it with --admin-token" }, 403);
+    const error = bearerOf(c) ? "that is not the admin token" : "this needs the admin token";
+    return c.json({ error }, 401, { "WWW-Authenticate": "Bearer" });
+  };
+}

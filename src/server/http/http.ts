@@ -1,0 +1,105 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import type { Duplex } from "node:stream";
+import { getRequestListener } from "@hono/node-server";
+import { Hono } from "hono";
+import type { Addresses } from "../../adapters/transport/addresses.ts";
+import type { WebSockets } from "../../adapters/transport/websocket.ts";
+import { InputError, messageOf, quote } from "../../base/errors.ts";
+import { adminOnly } from "./access.ts";
+import { intercept } from "./intercept.ts";
+import type { Readiness } from "./readiness.ts";
+import { declineUnheard, declineUpgrade } from "./upgrades.ts";
+
+export type Upgrader = Pick<WebSockets, "upgrade">;
+
+export interface HttpSite {
+  readonly addresses: Addresses;
+  healthy(): boolean;
+  readiness(): Promise<Readiness>;
+  metrics(): Promise<string>;
+  readonly adminToken: string | undefined;
+  /** Null in a process without a gateway. */
+  readonly players: { readonly viewer: Hono; readonly sockets: Upgrader } | null;
+}
+
+/** A path as a prefix: empty for the root, and never with a slash at its end. */
+export function prefixOf(path: string): string {
+  if (/^(\/[\w.~-]+)*\/?$/.test(path)) return path.replace(/\/$/, "");
+  throw new InputError(`the path must be like "/play", not ${quote(path)}`);
+}
+
+export async function listen(host: string, port: number): Promise<Server> {
+  const server = createServer();
+  try {
+    await once(server.listen(port, host), "listening");
+    return server;
+  } catch (error) {
+    const inUse = (error as NodeJS.ErrnoException).code === "EADDRINUSE";
+    const cause = inUse ? "the port is in use. Stop what uses it, or choose another port." : messageOf(error);
+    throw new InputError(`cannot listen on ${host}:${port}: ${cause}`);
+  }
+}
+
+/** Only the prefix, if the server does not listen on a port. */
+export function urlOf(server: Server, prefix: string): string {
+  const bound = server.address();
+  if (bound === null || typeof bound === "string") return prefix;
+  const address = ["0.0.0.0", "::"].includes(bound.address) ? "127.0.0.1" : bound.address;
+  const scheme = "setSecureContext" in server ? "https" : "http";
+  return `${scheme}://${address.includes(":") ? `[${address}]` : address}:${bound.port}${prefix}`;
+}
+
+function routesOf(site: HttpSite, prefix: string): Hono {
+  const routes = new Hono()
+    .get(`${prefix}/healthz`, (c) => (site.healthy() ? c.text("ok\n") : c.text("not ready\n", 503)))
+    .get(`${prefix}/readyz`, async (c) => {
+      const readiness = await site.readiness();
+      return c.json(readiness, readiness.members && readiness.store ? 200 : 503);
+    })
+    .get(`${prefix}/metrics`, adminOnly(site.adminToken, { orLocal: true }), async (c) =>
+      c.body(await site.metrics(), 200, { "Content-Type": "text/plain; version=0.0.4; charset=utf-8" }),
+    );
+  if (!site.players) return routes;
+  // The page's own URLs are relative.
+  if (prefix) routes.get(prefix, (c) => c.redirect(`${prefix}/${new URL(c.req.url).search}`));
+  return routes.route(`${prefix}/`, site.players.viewer);
+}
+
+/** Answers every request under the prefix, and leaves the others to the server's own listeners, until it is undone. */
+export function mount(server: Server, prefix: string, site: HttpSite): () => void {
+  const answer = getRequestListener(routesOf(site, prefix).fetch, { overrideGlobalObjects: false });
+  const pathOf = ({ url = "" }: IncomingMessage): string => `${url.split("?", 1)[0]}/`;
+  const isOurs = (request: IncomingMessage): boolean => pathOf(request).startsWith(`${prefix}/`);
+
+  const stopRequests = intercept(server, "request", (request: IncomingMessage, response: ServerResponse) => {
+    if (!isOurs(request)) return false;
+    if (request.socket.destroyed) return true;
+    if (site.addresses.admitsRequest(request)) void answer(request, response);
+    else response.writeHead(429, { "Retry-After": "1", Connection: "close" }).end("too many requests\n");
+    return true;
+  });
+  const stopUpgrades = intercept(server, "upgrade", (request: IncomingMessage, stream: Duplex, head: Buffer) => {
+    if (request.headers.upgrade?.toLowerCase() !== "websocket") {
+      if (isOurs(request)) declineUpgrade(server, request, stream, head);
+      return isOurs(request);
+    }
+    // The app may have WebSockets of its own below the prefix.
+    if (!site.players || ![`${prefix}/`, `${prefix}//`].includes(pathOf(request))) return false;
+    site.players.sockets.upgrade(request, stream, head);
+    return true;
+  });
+
+  server.on("request", notFoundIfUnheard).on("upgrade", declineUnheard);
+  return () => {
+    server.off("request", notFoundIfUnheard).off("upgrade", declineUnheard);
+    stopUpgrades();
+    stopRequests();
+  };
+}
+
+/** A "request" listener for a server that has no app. Each world on a server adds it once. */
+function notFoundIfUnheard(this: Server, _request: IncomingMessage, response: ServerResponse): void {
+  const unheard = this.listeners("request").every((listener) => listener === notFoundIfUnheard);
+  if (unheard && !response.headersSent) response.writeHead(404).end();
+}

@@ -1,0 +1,107 @@
+import { lookup } from "node:dns/promises";
+import type { Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { openUdp, type UdpPort } from "../../adapters/transport/udp.ts";
+import { InputError, messageOf, quote } from "../../base/errors.ts";
+import type { Peer, PeerEvents } from "../../ports/peer.ts";
+import type { Log } from "../log.ts";
+import { until } from "../until.ts";
+
+const FREED_WITHIN_MS = 1000;
+
+export interface UdpSettings {
+  /** Whether clients may use UDP, on the same address and port number as TCP: true unless given. */
+  readonly udp?: boolean;
+  /** Where clients should send their datagrams, as HOST or HOST:PORT, if a forwarder or a proxy is in between. */
+  readonly udpAddress?: string;
+  /** A stun: URL, to learn this server's public address from. None is used unless given. */
+  readonly stun?: string;
+}
+
+function splitAddress(text: string): { host: string; port: number | undefined } | null {
+  const [, name, bracketed, digits] = /^(?:([\w.-]+)|\[([\da-f:.]+)\])(?::(\d{1,5}))?$/i.exec(text) ?? [];
+  const [host, port] = [name ?? bracketed, digits === undefined ? undefined : Number(digits)];
+  return host && (port === undefined || (port >= 1 && port <= 65_535)) ? { host, port } : null;
+}
+
+export function checkUdpSettings({ udp = true, udpAddress, stun }: UdpSettings): void {
+  if (typeof udp !== "boolean") throw new InputError(`udp must be true or false, not ${quote(udp)}`);
+  if (udpAddress !== undefined && !splitAddress(udpAddress)) {
+    throw new InputError(`the UDP address must be like "host", "host:4000" or "[::1]:4000", not ${quote(udpAddress)}`);
+  }
+  if (stun !== undefined && !(/^stun:/.test(stun) && splitAddress(stun.slice("stun:".length)))) {
+    throw new InputError(`the STUN server must be like "stun:host:3478", not ${quote(stun)}`);
+  }
+}
+
+/** A server in another process. Its gateways cannot share a UDP port, so each takes the one `offset` above the server's. */
+export interface ParentPort {
+  readonly bound: AddressInfo;
+  readonly offset: number;
+}
+
+/** UDP beside an HTTP server, from when that listens. If it cannot be had, the world goes on without. */
+export class UdpService {
+  readonly #server: Server | ParentPort;
+  readonly #settings: UdpSettings;
+  readonly #log: Log;
+  #advertised: { address: string; port: number | undefined } | undefined;
+  #port: UdpPort | undefined;
+  #opening: Promise<void> | undefined;
+
+  constructor(server: Server | ParentPort, settings: UdpSettings, log: Log) {
+    this.#server = server;
+    this.#settings = settings;
+    this.#log = log;
+  }
+
+  get descriptors(): readonly number[] {
+    return this.#port?.descriptors ?? [];
+  }
+
+  async start(): Promise<void> {
+    const { udp = true, udpAddress } = this.#settings;
+    if (!udp) return;
+    if (udpAddress !== undefined) {
+      // Not every browser takes a name as a candidate.
+      const { host, port } = splitAddress(udpAddress)!;
+      const { address } = await lookup(host, { family: host.includes(":") ? 6 : 4 }).catch((error: unknown) => {
+        throw new InputError(`the UDP address ${quote(udpAddress)} cannot be resolved: ${messageOf(error)}`);
+      });
+      this.#advertised = { address, port };
+    }
+    if ("bound" in this.#server || this.#server.listening) this.#listening();
+    else this.#server.once("listening", this.#listening);
+    await this.#opening;
+  }
+
+  answer(offer: string, localAddress: string, events: PeerEvents): Peer | null {
+    return this.#port?.answer(offer, localAddress, events) ?? null;
+  }
+
+  async close(): Promise<void> {
+    if (!("bound" in this.#server)) this.#server.off("listening", this.#listening);
+    await this.#opening;
+    this.#port?.close();
+    await until(() => this.#port?.freed ?? true, FREED_WITHIN_MS);
+  }
+
+  readonly #listening = (): void => {
+    this.#opening = this.#open().catch((error: unknown) =>
+      this.#log("warn", "UDP is not available, so every client will use TCP", { cause: messageOf(error) }),
+    );
+  };
+
+  async #open(): Promise<void> {
+    const server = this.#server;
+    const { bound, offset } = "bound" in server ? server : { bound: server.address(), offset: 0 };
+    if (bound === null || typeof bound === "string") throw new Error("the server does not listen on a port");
+    const advertised = this.#advertised && {
+      ...this.#advertised,
+      port: (this.#advertised.port ?? bound.port) + offset,
+    };
+    const port = bound.port + offset;
+    if (Math.max(port, advertised?.port ?? 0) > 65_535) throw new Error("this gateway's port would be above 65535");
+    this.#port = await openUdp({ bound: { ...bound, port }, advertised, stun: this.#settings.stun });
+  }
+}

@@ -1,0 +1,74 @@
+import { InputError, quote } from "../../base/errors.ts";
+import { type Progress, readMaps } from "../../formats/index.ts";
+import { SpaceNames } from "../../formats/names.ts";
+import type { SpaceOptions } from "../../game/places.ts";
+import { makeRules, type Rules } from "../../game/rules.ts";
+import type { World } from "../../game/setup.ts";
+import { Atlas } from "../../space/atlas.ts";
+import { furnish } from "../../space/furnish.ts";
+import type { SpaceMap } from "../../space/map.ts";
+import { openGround, Space } from "../../space/space.ts";
+import { checkZones } from "../../space/zones/check.ts";
+import { entrancesOf, spotsOf } from "../../space/zones/entrances.ts";
+import { pathOf, withGround, withRooms } from "./ground.ts";
+import { Sounds } from "./sounds.ts";
+
+export interface LoadOptions {
+  /** The folder that relative map paths start from: the working directory unless given. */
+  readonly base?: string;
+  /** In metres, in place of each space's own. */
+  readonly unit?: number;
+}
+
+export interface Loaded {
+  readonly rules: Rules;
+  readonly warnings: string[];
+  /** The sound files that maps name, by their URLs. */
+  readonly sounds: ReadonlyMap<string, string>;
+}
+
+/** Reads a world's maps. A map that only doors lead to becomes a space with the sizes of the one that led there. */
+export function loadRules(
+  world: World,
+  { base = ".", unit }: LoadOptions = {},
+  progress?: Progress,
+  read: typeof readMaps = readMaps,
+): Loaded {
+  if (!world?.behaviours) throw new InputError(`a world is what setup.world(…) gives, not ${quote(world)}`);
+  const declared = Object.entries(world.setup.spaces).map(([name, given]) => {
+    const options: SpaceOptions = { ...given, unit: unit ?? given.unit };
+    const set = options.map === undefined ? null : read(mapPath(name, options, base), progress);
+    return { name, options, maps: set?.maps ?? [openGround(name, options.bounds)], warnings: set?.warnings ?? [] };
+  });
+
+  const names = new SpaceNames(
+    declared.map(({ name, options, maps }) => ({ name, map: options.map === undefined ? undefined : maps[0] })),
+  );
+  const warnings = declared.flatMap((space) => space.warnings);
+  const { catalog } = world.game;
+  const sounds = new Sounds();
+  const named: Space[] = [];
+  const reached: Space[] = [];
+  for (const { name, options, maps } of declared) {
+    const { own, others } = names.adopt(name, maps[0]!, maps);
+    const spaceOf = (map: SpaceMap, given: SpaceOptions): Space => {
+      const grounded = withGround(sounds.publish(map), given, base, progress);
+      const full = furnish(catalog, withRooms(catalog, grounded, given), given, (text) => warnings.push(text));
+      return new Space(full.name, full, given);
+    };
+    const { unit, viewRadius, queryRadius, viewLimit, viewBytesPerSecond } = options;
+    named.push(spaceOf(own, options));
+    reached.push(
+      ...others.map(({ map }) => spaceOf(map, { unit, viewRadius, queryRadius, viewLimit, viewBytesPerSecond })),
+    );
+  }
+  const rules = makeRules(world, new Atlas([...named, ...reached]));
+  // These throw now what would otherwise stop only a gateway.
+  for (const check of [entrancesOf, spotsOf]) check(rules.atlas);
+  return { rules, warnings: [...new Set([...warnings, ...checkZones(rules)])], sounds: sounds.files };
+}
+
+function mapPath(name: string, { map, bounds }: SpaceOptions, base: string): string {
+  if (bounds) throw new InputError(`the space ${quote(name)} has both a map and bounds; a map has its own edge`);
+  return pathOf(map, base, `the map of the space ${quote(name)}`);
+}

@@ -1,0 +1,20 @@
+import { jointsOf } from "../../space/portals/joints.ts";
+import { entrancesOf, spotsOf } from "../../space/zones/entrances.ts";
+import { policyOf } from "../http/viewer-policy.ts";
+import type { Loaded } from "./load.ts";
+
+/** All that a running world has worked out from its maps once and for all. */
+function fixedIn({ rules: { atlas, digest }, sounds }: Loaded): string {
+  const spaces = [...atlas.spaces.values()];
+  const maps = spaces.map(({ map }) => map);
+  const parts = spaces.map((space) => [jointsOf(atlas, space), space.map.terrain, space.map.regions]);
+  const fixed = [digest, parts, [...entrancesOf(atlas)], spotsOf(atlas), [...sounds], policyOf(maps, [])];
+  return JSON.stringify(fixed, (_, value) => (ArrayBuffer.isView(value) ? undefined : value));
+}
+
+/** Gives a world that runs in this process other maps, with nobody the wiser. Gives false if they need a restart. */
+export function remap(running: Loaded, next: Loaded): boolean {
+  if (fixedIn(running) !== fixedIn(next)) return false;
+  for (const [name, space] of running.rules.atlas.spaces) space.remap(next.rules.atlas.declared(name).map);
+  return true;
+}

@@ -1,0 +1,103 @@
+import { createHash } from "node:crypto";
+import Flatbush from "flatbush";
+import type { Id } from "../../base/ids.ts";
+import type { Rules } from "../../game/rules.ts";
+import { placeEntities, type Spawn, spawnsOf } from "../../member/populate.ts";
+import { encode } from "../../ports/encoding.ts";
+import type { Change } from "../../ports/store.ts";
+
+/** A spawn of `populate` as the store remembers it: a hash of its options, and its point if it names one. */
+type Mark = readonly [hash: string, x: number, y: number];
+
+/** An entity that has been placed: the spawn that made it, and the one that stands for it now. Null if none does. */
+interface Placement {
+  readonly first: Mark;
+  readonly latest: Mark | null;
+}
+
+/** By `space#type`. Store format 2 has only the number of spawns. */
+export type Populated = Readonly<Record<string, readonly Placement[] | number>>;
+
+/** Runs the game's `populate`, and gives rows for the spawns that have not happened yet. */
+export function populateWorld(
+  rules: Rules,
+  earlier: Populated,
+  mint: (prefix: string) => Id,
+): { changes: Change[]; populated: Populated; warnings: string[] } {
+  const groups = new Map(Object.keys(earlier).map((key): [string, Spawn[]] => [key, []]));
+  for (const space of rules.atlas.spaces.values()) {
+    for (const spawn of space.isTemplate ? [] : spawnsOf(rules, space)) {
+      const key = `${space.name}#${spawn.type}`;
+      if (!groups.has(key)) groups.set(key, []);
+      groups.get(key)!.push(spawn);
+    }
+  }
+  const populated: Record<string, Populated[string]> = {};
+  const warnings: string[] = [];
+  const records = [...groups].flatMap(([key, spawns]) => {
+    const marks = spawns.map(markOf);
+    const before = earlier[key] ?? 0;
+    const placed =
+      typeof before === "number" ? marks.slice(0, before).map((first) => ({ first, latest: first })) : before;
+    const { fresh, placements, moved } = compare(marks, placed);
+    if (moved > 0)
+      warnings.push(
+        `populate has moved ${moved} of the spawns of ${key}. Their entities exist, and stay where they are`,
+      );
+    // A count can be turned into marks only by the spawns that it counted.
+    populated[key] = typeof before === "number" && before > marks.length ? before : placements;
+    return fresh.map((index) => spawns[index]!.make(mint(spawns[index]!.type)));
+  });
+  return { changes: placeEntities(rules, records, mint), populated, warnings };
+}
+
+function markOf({ options }: Spawn): Mark {
+  const { x = 0, y = 0 } = Object(options.at) as { x?: number; y?: number };
+  return [createHash("sha256").update(encode(options)).digest("base64").slice(0, 12), x, y];
+}
+
+/**
+ * Says which of the marks are new, by index. If one spawn has gone from the list since the last start and another has
+ * come, it was edited or moved, and the nearest new one is taken for it.
+ */
+function compare(
+  marks: readonly Mark[],
+  placed: readonly Placement[],
+): { fresh: number[]; placements: Placement[]; moved: number } {
+  const fresh = new Set(marks.keys());
+  const matches = new Map<Placement, Mark>();
+  const match = (placement: Placement, index: number | undefined): void => {
+    if (index !== undefined && fresh.delete(index)) matches.set(placement, marks[index]!);
+  };
+  const matchBy = (which: keyof Placement, keyOf: (mark: Mark) => string): void => {
+    const byKey = new Map<string, number[]>();
+    for (const index of [...fresh].reverse()) {
+      const key = keyOf(marks[index]!);
+      if (!byKey.has(key)) byKey.set(key, []);
+      byKey.get(key)!.push(index);
+    }
+    for (const each of placed) if (each[which] && !matches.has(each)) match(each, byKey.get(keyOf(each[which]))?.pop());
+  };
+  matchBy("first", ([hash]) => hash);
+  matchBy("latest", ([hash]) => hash);
+  matchBy("latest", ([, x, y]) => `${x} ${y}`);
+  const unmoved = matches.size;
+  if (fresh.size > 0) {
+    const candidates = [...fresh];
+    const index = new Flatbush(candidates.length);
+    for (const at of candidates) index.add(marks[at]![1], marks[at]![2]);
+    index.finish();
+    for (const each of placed) {
+      if (!each.latest || matches.has(each) || fresh.size === 0) continue;
+      const [nearest] = index.neighbors(each.latest[1], each.latest[2], 1, Infinity, (at) =>
+        fresh.has(candidates[at]!),
+      );
+      match(each, candidates[nearest!]);
+    }
+  }
+  const placements = [
+    ...placed.map((each) => ({ first: each.first, latest: matches.get(each) ?? null })),
+    ...Array.from(fresh, (index) => ({ first: marks[index]!, latest: marks[index]! })),
+  ];
+  return { fresh: [...fresh], placements, moved: matches.size - unmoved };
+}

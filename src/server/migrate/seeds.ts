@@ -1,0 +1,26 @@
+import { InputError, quote } from "../../base/errors.ts";
+import { type Rules, seedOf } from "../../game/rules.ts";
+import type { Store } from "../../ports/store.ts";
+import { type EntityRecord, isStored } from "../../protocol/rows/entities.ts";
+import { indexKeyOf, nameIn } from "../../protocol/rows/rows.ts";
+
+type Seeds = Readonly<Record<string, string>>;
+
+/** Gives the seeds to store. Throws if a space's has changed, and its rooms hold anything that the old one explains. */
+export async function checkSeeds(store: Store, { atlas, catalog }: Rules, before: Seeds): Promise<Seeds> {
+  const now = [...atlas.spaces.values()].flatMap(({ name, map }) =>
+    map.rooms ? [[name, seedOf(map.rooms)] as const] : [],
+  );
+  const changed = new Map(now.filter(([name, seed]) => Object.hasOwn(before, name) && before[name] !== seed));
+  for await (const { key, indexKey, value } of changed.size > 0 ? store.scan() : []) {
+    const record = nameIn(key, "entity") !== null ? (value as EntityRecord) : null;
+    const left = record && !record.player && isStored(catalog, record) ? record.space : "";
+    const [space = ""] = (nameIn(key, "slot") !== null ? indexKey.slice(indexKeyOf.slots("").length) : left).split("#");
+    if (!changed.has(space)) continue;
+    throw new InputError(
+      `the space ${quote(space)} has stored changes to its rooms, which were made with ${before[space]}, and now it has ` +
+        `${changed.get(space)}. Go back to the first, give the space a new name, or use an empty store.`,
+    );
+  }
+  return { ...before, ...Object.fromEntries(now) };
+}

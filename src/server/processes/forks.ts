@@ -1,0 +1,196 @@
+import { type ChildProcess, fork, type StdioOptions } from "node:child_process";
+import type { AddressInfo } from "node:net";
+import { FORK_OPTIONS } from "../../adapters/bus/child.ts";
+import { InputError } from "../../base/errors.ts";
+import type { Snapshot } from "../admin/metrics.ts";
+import type { Log } from "../log.ts";
+import type { ServeOptions } from "../options.ts";
+import { until } from "../until.ts";
+import { GRACE_SECONDS } from "./drive.ts";
+import type { Upgrade } from "./socket-dispatcher.ts";
+
+export const PULSE_MS = 250;
+/** Counted in the parent's own pulses, so that a stall of the parent kills nobody. */
+const HUNG_PULSES = 3000 / PULSE_MS;
+const STARTING_PULSES = 60_000 / PULSE_MS;
+const LONGEST_BACKOFF_MS = 10_000;
+const METRICS_DEADLINE_MS = 500;
+
+export type ForkRole = "worker" | "gateway";
+
+/** What a forked process is told. It goes by message, since a URL may hold a password and arguments are public. */
+export interface Orders {
+  readonly store: string;
+  readonly runId: string;
+  readonly digest: string;
+  readonly deadBelow: number;
+  /** Without a `bus` among them, the bus is the pipe to the parent. */
+  readonly options: Omit<ServeOptions, "server">;
+  /** Where the parent listens. */
+  readonly bound: AddressInfo;
+}
+
+export type ToChild =
+  | { kind: "start"; orders: Orders; role: ForkRole; slot: number }
+  | { kind: "lend"; serial: number }
+  | { kind: "upgrade"; serial: number; upgrade: Upgrade }
+  | { kind: "metrics" }
+  | { kind: "stop" };
+export type ToParent =
+  | { kind: "waiting" }
+  | { kind: "pulse"; address: string; healthy: boolean; storeOk: boolean; draining: boolean }
+  | { kind: "metrics"; snapshot: Snapshot }
+  | { kind: "taken"; serial: number }
+  | { kind: "left" }
+  | { kind: "failed"; message: string };
+
+/** The program that each child runs. It loads the world, and then calls `runForked`. */
+export interface ForkPlan {
+  readonly counts: Readonly<Record<ForkRole, number>>;
+  readonly module: URL;
+  readonly args: readonly string[];
+}
+
+export interface ForkEvents {
+  readonly log: Log;
+  /** Descriptors of this process that a child would inherit, and must not. */
+  withheld(): readonly number[];
+  forked(child: ChildProcess): void;
+  ended(address: string): void;
+}
+
+interface Child {
+  readonly process: ChildProcess;
+  /** Null until it has joined the cluster. */
+  address: string | null;
+  healthy: boolean;
+  storeOk: boolean;
+  silentPulses: number;
+  snapshot: Snapshot | null;
+}
+
+/** Keeps a number of workers or of gateways running, and replaces any that die or hang. */
+export class Forks {
+  restarts = 0;
+  readonly #role: ForkRole;
+  readonly #plan: ForkPlan;
+  readonly #orders: Orders;
+  readonly #events: ForkEvents;
+  readonly #children = new Set<Child>();
+  readonly #watchdog = setInterval(() => this.#killHung(), PULSE_MS);
+  #startFailure: string | null = null;
+  #stopping = false;
+  /** Why children failed to stop in good order. */
+  readonly #stopFailures: string[] = [];
+
+  constructor(role: ForkRole, plan: ForkPlan, orders: Orders, events: ForkEvents) {
+    this.#role = role;
+    this.#plan = plan;
+    this.#orders = orders;
+    this.#events = events;
+    for (let slot = 1; slot <= plan.counts[role]; slot++) this.#fork(slot, 0);
+  }
+
+  get healthy(): boolean {
+    return [...this.#children].some(({ healthy }) => healthy);
+  }
+
+  get storeOk(): boolean {
+    return [...this.#children].every(({ storeOk }) => storeOk);
+  }
+
+  /** Waits until all have joined, and throws if one could not. */
+  async started(): Promise<void> {
+    const count = this.#plan.counts[this.#role];
+    const joined = (): boolean => [...this.#children].filter(({ address }) => address).length === count;
+    await until(() => this.#startFailure !== null || joined(), Infinity);
+    if (this.#startFailure !== null) throw new InputError(`a ${this.#role} could not start: ${this.#startFailure}`);
+  }
+
+  /** Those of the children that answer in time. */
+  async snapshots(): Promise<Snapshot[]> {
+    const asked = [...this.#children].filter(({ address }) => address);
+    for (const child of asked) {
+      child.snapshot = null;
+      tell(child, { kind: "metrics" });
+    }
+    await until(() => asked.every(({ snapshot }) => snapshot), METRICS_DEADLINE_MS);
+    return asked.map(({ snapshot }) => snapshot ?? []);
+  }
+
+  /** Rejects if a worker could not save everything. */
+  async stop(orderly: boolean): Promise<void> {
+    this.#stopping = true;
+    for (const child of this.#children) {
+      if (orderly && child.address) tell(child, { kind: "stop" });
+      else child.process.kill("SIGKILL");
+    }
+    await until(() => this.#children.size === 0, ((this.#orders.options.graceSeconds ?? GRACE_SECONDS) + 2) * 1000);
+    for (const child of this.#children) child.process.kill("SIGKILL");
+    clearInterval(this.#watchdog);
+    if (this.#children.size > 0) this.#stopFailures.push("it did not stop in time");
+    if (!orderly || this.#role === "gateway" || this.#stopFailures.length === 0) return;
+    throw new InputError(this.#stopFailures.map((cause) => `a worker ended with play unsaved: ${cause}`).join("\n"));
+  }
+
+  #fork(slot: number, failures: number): void {
+    if (this.#stopping) return;
+    const role = this.#role;
+    const process = fork(this.#plan.module, this.#plan.args, {
+      ...FORK_OPTIONS,
+      stdio: stdioWithout(this.#events.withheld()),
+    });
+    const child: Child = { process, address: null, healthy: false, storeOk: true, silentPulses: 0, snapshot: null };
+    let failure: string | undefined;
+    this.#children.add(child);
+    this.#events.forked(process);
+    process.on("message", (message: ToParent) => {
+      child.silentPulses = 0;
+      if (message.kind === "waiting") tell(child, { kind: "start", orders: this.#orders, role, slot });
+      else if (message.kind === "metrics") child.snapshot = message.snapshot;
+      else if (message.kind === "failed") failure = message.message;
+      else if (message.kind === "pulse") {
+        if (!child.address)
+          this.#events.log("info", `${role} started`, { member: message.address, child: process.pid });
+        child.address = message.address;
+        child.healthy = message.healthy;
+        child.storeOk = message.storeOk;
+      }
+    });
+    process.on("error", (error) => this.#ended(child, slot, failures, error.message));
+    // A worker that was stopped in a commit holds LMDB's write lock, so its replacement comes only after its end.
+    process.on("exit", (code, signal) => this.#ended(child, slot, failures, failure ?? signal ?? `status ${code}`));
+  }
+
+  #ended(child: Child, slot: number, failures: number, cause: string): void {
+    if (!this.#children.delete(child)) return;
+    if (child.address) this.#events.ended(child.address);
+    else this.#startFailure = cause;
+    if (this.#stopping && child.address && child.process.exitCode !== 0) this.#stopFailures.push(cause);
+    if (this.#stopping) return;
+    this.restarts += 1;
+    this.#events.log("error", `${this.#role} ended, and will be replaced`, { member: child.address, cause });
+    const waitMs = child.address ? 0 : Math.min(PULSE_MS * 2 ** failures, LONGEST_BACKOFF_MS);
+    setTimeout(() => this.#fork(slot, child.address ? 0 : failures + 1), waitMs).unref();
+  }
+
+  #killHung(): void {
+    for (const child of this.#children) {
+      child.silentPulses += 1;
+      if (child.silentPulses !== (child.address ? HUNG_PULSES : STARTING_PULSES)) continue;
+      this.#events.log("error", `${this.#role} hangs, and will be killed`, { member: child.address });
+      child.process.kill("SIGKILL");
+    }
+  }
+}
+
+/** Node cannot close a descriptor in a child, but it can put standard error in its place. */
+function stdioWithout(descriptors: readonly number[]): StdioOptions {
+  const length = Math.max(FORK_OPTIONS.stdio.length - 1, ...descriptors) + 1;
+  return Array.from({ length }, (_, at) => FORK_OPTIONS.stdio[at] ?? (descriptors.includes(at) ? 2 : "ignore"));
+}
+
+function tell(child: Child, message: ToChild): void {
+  // Sending fails only if the child has ended, which its exit reports.
+  child.process.send(message, () => {});
+}

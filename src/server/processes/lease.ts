@@ -1,0 +1,126 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { InputError } from "../../base/errors.ts";
+import { type Change, type Row, removeRow, type Store } from "../../ports/store.ts";
+import { indexKeyOf, keyOf } from "../../protocol/rows/rows.ts";
+import { secret } from "../host.ts";
+import { enrol } from "../migrate/prepare.ts";
+
+const RUN_KEY = "run";
+export const RENEW_MS = 400;
+/** A lease that is not renewed while a starting process watches it this long belongs to no live process. */
+const EXPIRY_MS = 3000;
+const WATCH_MS = 50;
+
+/**
+ * The time from the start of a cluster's first process to the end of its last. Its id names the cluster on the bus. A
+ * copy of a store has the run of the original, but nobody renews the leases in the copy, so it begins a run of its own.
+ */
+export interface Run {
+  readonly id: string;
+  /** Whether its processes have a bus, so that others can join them. */
+  readonly shared: boolean;
+  /** Members with lower numbers belong to earlier runs. */
+  readonly firstMember: number;
+}
+
+export interface LeaseEvents {
+  /** After each attempt to renew the lease, with the error if the store failed. */
+  renewed(error?: unknown): void;
+  /** Another run has begun in the store. */
+  lost(): void;
+}
+
+/** A process's claim to be using a store that other machines can reach. It decides nothing about who owns an entity. */
+export class Lease {
+  readonly run: Run;
+  readonly #store: Store;
+  readonly #key = keyOf.process(secret());
+  readonly #stopping = new AbortController();
+  #version: string | null = null;
+  #renewing: Promise<void> | undefined;
+
+  private constructor(store: Store, run: Run) {
+    this.#store = store;
+    this.run = run;
+  }
+
+  /** Joins the run in progress, or begins one. `prepare` runs first, with the run and the condition that it is still the run. */
+  static async take(
+    store: Store,
+    shared: boolean,
+    prepare: (current: Run | undefined, unchanged: Change) => Promise<void>,
+  ): Promise<Lease> {
+    for (;;) {
+      const [row] = await store.read([RUN_KEY]);
+      const expired = await expiredLeases(store);
+      const current = expired ? undefined : (row?.value as Run | undefined);
+      if (!expired && !current) continue;
+      if (current && !(shared && current.shared)) throw inUse(current);
+      const unchanged = { key: RUN_KEY, expect: row?.version ?? null };
+      await prepare(current, unchanged);
+      const run = current ?? { id: secret(), shared, firstMember: await enrol(store) };
+      const lease = new Lease(store, run);
+      const put = current ? undefined : { indexKey: indexKeyOf.world, version: run.id, value: run };
+      if (await lease.#write({ ...unchanged, put }, ...(expired ?? []).map(removeRow))) return lease;
+    }
+  }
+
+  keep(events: LeaseEvents): void {
+    this.#renewing = this.#renew(events);
+  }
+
+  /** Lets the next process start without a wait. If the store does not answer, the lease expires by itself. */
+  async release(): Promise<void> {
+    this.#stopping.abort();
+    const remove = async (): Promise<void> => {
+      await this.#renewing;
+      await this.#store.commit([{ key: this.#key, expect: this.#version, put: null }]);
+    };
+    await Promise.race([remove().catch(() => {}), sleep(1000, undefined, { ref: false })]);
+  }
+
+  async #renew(events: LeaseEvents): Promise<void> {
+    const { signal } = this.#stopping;
+    while (await sleep(RENEW_MS, true, { signal }).catch(() => false)) {
+      try {
+        if (!(await this.#write({ key: RUN_KEY, expect: this.run.id }))) {
+          const [run, own] = await this.#store.read([RUN_KEY, this.#key]);
+          if (run?.version !== this.run.id) return events.lost();
+          // A renewal that seemed to fail has landed, or a failover has undone one.
+          this.#version = own?.version ?? null;
+        }
+        events.renewed();
+      } catch (error) {
+        events.renewed(error);
+      }
+    }
+  }
+
+  async #write(...others: Change[]): Promise<boolean> {
+    const put = { indexKey: indexKeyOf.processes, version: secret(), value: null };
+    const conflicts = await this.#store.commit([{ key: this.#key, expect: this.#version, put }, ...others]);
+    if (conflicts.length === 0) this.#version = put.version;
+    return conflicts.length === 0;
+  }
+}
+
+/** The leases in the store, if all have expired. Null as soon as one is renewed. No two clocks are compared. */
+export async function expiredLeases(store: Store): Promise<Row[] | null> {
+  let leases = await store.list([indexKeyOf.processes]);
+  const tags = new Set(leases.map(({ version }) => version));
+  // Counted in looks, so that a stall of this process or of the store makes nobody seem dead.
+  for (let looks = 0; leases.length > 0 && looks < EXPIRY_MS / WATCH_MS; looks++) {
+    await sleep(WATCH_MS);
+    leases = await store.list([indexKeyOf.processes]);
+    if (leases.some(({ version }) => !tags.has(version))) return null;
+  }
+  return leases;
+}
+
+function inUse({ shared }: Run): InputError {
+  return new InputError(
+    shared
+      ? "a cluster is running on this store. Give this process the cluster's --bus to join it, or use another store."
+      : "another process is running on this store, without a bus. Stop it first, or give every process the same --bus.",
+  );
+}

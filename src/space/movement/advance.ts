@@ -1,0 +1,43 @@
+import { checkSync } from "../../base/sync.ts";
+import type { Position } from "../../geometry/spheres.ts";
+import type { Boundary } from "../boundaries/boundary.ts";
+import { confine } from "../boundaries/confine.ts";
+import type { Body, Movement, StepContext } from "./movement.ts";
+
+/** What a space adds to the steps of one type of entity. */
+export interface Confines {
+  readonly boundaries: readonly Boundary[];
+  /** The space has two dimensions. */
+  readonly level: boolean;
+}
+
+const STRAIGHT: readonly Position[] = [];
+
+/**
+ * One whole tick of movement: the game's step, and then the boundaries. It uses nothing that a client lacks, so a
+ * client that runs it gets the server's result. Gives the points at which the body bounced.
+ */
+export function advance(
+  movement: Movement,
+  body: Body,
+  input: Parameters<Movement["step"]>[1],
+  context: StepContext,
+  { boundaries, level }: Confines,
+): readonly Position[] {
+  const { x, y, z } = body;
+  checkSync(movement.step(body, input, context));
+  if (
+    !Number.isFinite(body.x + body.y + body.z + body.heading + body.pitch + body.roll + body.vx + body.vy + body.vz)
+  ) {
+    throw new RangeError("the step left a value in the body that is not a finite number");
+  }
+  if (boundaries.length === 0) return STRAIGHT;
+  const bends = confine(boundaries, body, { x, y, z }, level);
+  if (bends.length === 0) return STRAIGHT;
+  // A bounce must not carry it through a wall.
+  const reached = { ...body, x, y };
+  context.slide(reached, body.x - x, body.y - y, movement.radius);
+  if (Math.hypot(reached.x - body.x, reached.y - body.y) < 1e-6) return bends;
+  Object.assign(body, { x, y, z });
+  return STRAIGHT;
+}

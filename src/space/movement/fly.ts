@@ -1,0 +1,64 @@
+import { checkKeys } from "../../base/options.ts";
+import { about, attitudeOf, compose, quaternionOf, rotate } from "../../geometry/rotation.ts";
+import { clamp } from "../../geometry/shapes.ts";
+import type { Field } from "../../schema/field.ts";
+import { t } from "../../schema/t.ts";
+import { checkedMeasure, type Movement, movement } from "./movement.ts";
+
+type Controls = Record<"forward" | "left" | "up" | "yaw" | "pitch" | "roll", Field<number, "public">>;
+
+interface FlightOptions {
+  /** In m/s², at full throttle. */
+  readonly thrust: number;
+  /** Speed dies away at this rate a second, so the top speed is `thrust / drag`. 0.5 unless given. */
+  readonly drag?: number;
+  /** In radians a second, about each axis. 1.5 unless given. */
+  readonly turnRate?: number;
+  readonly radius?: number;
+}
+
+/**
+ * Flight in three dimensions. Each input is from -1 to 1, in the ship's own axes: `forward`, `left` and `up` push it,
+ * `yaw` turns its nose left, `pitch` lifts its nose, and `roll` lifts its left side.
+ */
+export function fly(options: FlightOptions): Movement<Controls> {
+  checkKeys(options, ["thrust", "drag", "turnRate", "radius"], "the options of a flight");
+  const { thrust, drag = 0.5, turnRate = 1.5, radius = 1 } = options;
+  for (const [name, value] of Object.entries({ thrust, drag, turnRate })) checkedMeasure(value, `a flight's ${name}`);
+  const flying = movement({
+    input: { forward: t.f32(), left: t.f32(), up: t.f32(), yaw: t.f32(), pitch: t.f32(), roll: t.f32() },
+    radius,
+    step(body, input, context) {
+      const { dt, terrain } = context;
+      const [roll, pitch, yaw] = [clamp(input.roll, -1, 1), clamp(input.pitch, -1, 1), clamp(input.yaw, -1, 1)];
+      const spin = Math.hypot(roll, pitch, yaw);
+      let midway = quaternionOf(body);
+      if (spin > 0) {
+        const halfTurn = about([roll / spin, -pitch / spin, yaw / spin], (spin * turnRate * dt) / 2);
+        midway = compose(midway, halfTurn);
+        Object.assign(body, attitudeOf(compose(midway, halfTurn)));
+      }
+      const scale = thrust / Math.max(1, Math.hypot(input.forward, input.left, input.up));
+      const [ax, ay, az] = rotate(midway, [input.forward * scale, input.left * scale, input.up * scale]);
+
+      // The exact solution for a steady push against drag, so that every tick rate flies the same path.
+      const coast = drag > 1e-6 ? -Math.expm1(-drag * dt) / drag : dt;
+      const push = drag > 1e-6 ? (dt - coast) / drag : (dt * dt) / 2;
+      const kept = 1 - drag * coast;
+      const [x, y] = [body.x, body.y];
+      const [dx, dy] = [body.vx * coast + ax * push, body.vy * coast + ay * push];
+      context.slide(body, dx, dy, radius);
+      body.z += body.vz * coast + az * push;
+      const blocked = Math.hypot(x + dx - body.x, y + dy - body.y) > 1e-6;
+      body.vx = blocked ? (body.x - x) / dt : body.vx * kept + ax * coast;
+      body.vy = blocked ? (body.y - y) / dt : body.vy * kept + ay * coast;
+      body.vz = body.vz * kept + az * coast;
+      const floor = terrain?.heightAt(body.x, body.y) ?? -Infinity;
+      if (body.z < floor) [body.z, body.vz] = [floor, Math.max(0, body.vz)];
+      // Or a parked ship would creep, and be sent to its viewers, for ever.
+      const idle = ax === 0 && ay === 0 && az === 0 && drag > 0;
+      if (idle && Math.hypot(body.vx, body.vy, body.vz) < 0.01) body.vx = body.vy = body.vz = 0;
+    },
+  });
+  return { ...flying, recipe: { kind: "fly", thrust, drag, turnRate, radius } };
+}

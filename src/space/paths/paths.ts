@@ -1,0 +1,194 @@
+import { LIMITS } from "../../base/limits.ts";
+import { Recent } from "../../base/recent.ts";
+import { type Corner, grazes } from "../../geometry/corners.ts";
+import type { Point } from "../../geometry/shapes.ts";
+import type { Position } from "../../geometry/spheres.ts";
+import { cellKey, eachCell } from "../grid/cells.ts";
+import type { Obstacles } from "./obstacles.ts";
+
+/** What a path keeps between a disc and a wall. */
+const GAP = 0.01;
+/** A disc this near a corner has reached it. */
+const REACHED = 1e-3;
+const TILE_METRES = 16;
+const KEPT_TREES = 256;
+/** When a chart has remembered this many tiles, corners and legs, it is begun anew. */
+const KEPT_FACTS = 500_000;
+
+interface Node extends Corner {
+  /** Whether the way from each of these to here is clear. */
+  readonly legs: Map<Node, boolean>;
+}
+
+/** A point from which the shortest way to a goal is known. */
+interface Stop extends Point {
+  readonly node: Node | null;
+  metres: number;
+  next: Stop | null;
+}
+
+/**
+ * Finds the ways round the walls of one space. Whatever it remembers follows from the walls alone, so an answer depends
+ * on nothing but the question, and any worker gives the same.
+ */
+export class Paths {
+  readonly #obstacles: Obstacles;
+  readonly #charts = new Map<string, Chart>();
+
+  constructor(obstacles: Obstacles) {
+    this.#obstacles = obstacles;
+  }
+
+  /** The points to head for in turn, of which the last is `to`. */
+  find(from: Readonly<Position>, to: Point, radius: number): Point[] | undefined {
+    const { rooms } = this.#obstacles;
+    const z = rooms ? rooms.centerOf(rooms.cellAt(from)).z : 0;
+    const key = `${radius} ${z}`;
+    let chart = this.#charts.get(key);
+    if (!chart || chart.facts > KEPT_FACTS) {
+      if (this.#charts.size >= KEPT_TREES) this.#charts.clear();
+      chart = new Chart(this.#obstacles, radius, z);
+      this.#charts.set(key, chart);
+    }
+    return chart.find(from, to);
+  }
+}
+
+/** The visibility graph for one size of disc on one level, worked out as it is needed. */
+class Chart {
+  facts = 0;
+  readonly #obstacles: Obstacles;
+  readonly #radius: number;
+  readonly #z: number;
+  readonly #reach: number;
+  readonly #tiles = new Map<number, Node[]>();
+  readonly #trees = new Recent<string, Stop[]>();
+  #grown = 0;
+
+  constructor(obstacles: Obstacles, radius: number, z: number) {
+    this.#obstacles = obstacles;
+    this.#radius = radius;
+    this.#z = z;
+    this.#reach = Math.min(LIMITS.pathMetres, LIMITS.pathRooms * (obstacles.rooms?.size ?? Infinity));
+  }
+
+  find(from: Point, to: Point): Point[] | undefined {
+    if (metresBetween(from, to) > this.#reach) return undefined;
+    if (this.#arrives(from, to)) return [to];
+    const root = this.#rootFor(to);
+    const ways: { stop: Stop; metres: number }[] = [];
+    for (const stop of this.#treeTo(root)) {
+      const metres = metresBetween(from, stop);
+      if (metres > REACHED && this.#passes(stop, from)) ways.push({ stop, metres: metres + stop.metres });
+    }
+    const first = ways.sort((a, b) => a.metres - b.metres).find(({ stop }) => this.#reaches(from, stop));
+    if (!first) return undefined;
+    const path: Point[] = [];
+    for (let stop = first.stop; stop.next; stop = stop.next) path.push({ x: stop.x, y: stop.y });
+    if (root !== to && !this.#arrives(path.at(-1) ?? from, to)) path.push(root);
+    return [...path, to];
+  }
+
+  /** A whole-metre point beside the goal, so that one search serves all who chase it, for as long as it stays there. */
+  #rootFor(to: Point): Point {
+    const [x, y] = [Math.floor(to.x), Math.floor(to.y)];
+    const around = [0, 1, 2, 3].map((index) => ({ x: x + (index % 2), y: y + (index >> 1) }));
+    const fits = (at: Point): boolean =>
+      !this.#obstacles.walls.blocked(at.x, at.y, this.#radius + GAP) &&
+      !this.#touchesRoomSide(at) &&
+      this.#arrives(at, to);
+    return around.find(fits) ?? to;
+  }
+
+  #touchesRoomSide({ x, y }: Point): boolean {
+    const size = this.#obstacles.rooms?.size;
+    return size !== undefined && [x, y].some((at) => Math.abs(at - Math.round(at / size) * size) <= this.#radius + GAP);
+  }
+
+  #treeTo(root: Point): Stop[] {
+    const key = `${root.x} ${root.y}`;
+    const known = this.#trees.get(key);
+    if (known) return known;
+    if (++this.#grown % KEPT_TREES === 0) this.#trees.sweep();
+    return this.#trees.set(key, this.#grow(root));
+  }
+
+  /** Dijkstra's search, outwards from the goal. A leg is cast only if it would shorten a way. */
+  #grow(root: Point): Stop[] {
+    const open = this.#nodesNear(root).map(
+      (node): Stop => ({ x: node.x, y: node.y, node, metres: Infinity, next: null }),
+    );
+    const tree: Stop[] = [];
+    let last: Stop | undefined = { x: root.x, y: root.y, node: null, metres: 0, next: null };
+    while (last) {
+      tree.push(last);
+      let [nearest, least] = [-1, Infinity];
+      for (let index = 0; index < open.length; index++) {
+        const stop = open[index]!;
+        const metres = last.metres + metresBetween(stop, last);
+        if (metres < stop.metres && this.#passes(stop, last) && this.#passes(last, stop) && this.#links(stop, last)) {
+          stop.metres = metres;
+          stop.next = last;
+        }
+        if (stop.metres < least) [nearest, least] = [index, stop.metres];
+      }
+      last = nearest < 0 ? undefined : open.splice(nearest, 1)[0];
+    }
+    return tree;
+  }
+
+  #nodesNear(root: Point): Node[] {
+    const reach = this.#reach;
+    const found: { node: Node; metres: number }[] = [];
+    const box = { minX: root.x - reach, minY: root.y - reach, maxX: root.x + reach, maxY: root.y + reach };
+    eachCell(box, TILE_METRES, (column, row) => {
+      for (const node of this.#tile(column, row)) {
+        const metres = metresBetween(node, root);
+        if (metres <= reach) found.push({ node, metres });
+      }
+    });
+    found.sort((a, b) => a.metres - b.metres);
+    return found.slice(0, LIMITS.pathCorners).map(({ node }) => node);
+  }
+
+  #tile(column: number, row: number): Node[] {
+    let nodes = this.#tiles.get(cellKey(column, row));
+    if (nodes) return nodes;
+    const [minX, minY] = [column * TILE_METRES, row * TILE_METRES];
+    const box = { minX, minY, maxX: minX + TILE_METRES, maxY: minY + TILE_METRES };
+    const corners = this.#obstacles.corners(box, this.#z, this.#radius, GAP);
+    nodes = corners.map(({ x, y, tip, normals }) => ({ x, y, tip, normals, legs: new Map() }));
+    this.#tiles.set(cellKey(column, row), nodes);
+    this.facts += 1 + nodes.length;
+    return nodes;
+  }
+
+  #passes({ node, x, y }: Stop, other: Point): boolean {
+    return !node || grazes(node, other.x - x, other.y - y, this.#radius + 2 * GAP);
+  }
+
+  #links(from: Stop, to: Stop): boolean {
+    let clear = to.node?.legs.get(from.node!);
+    if (clear !== undefined) return clear;
+    clear = this.#reaches(from, to);
+    to.node?.legs.set(from.node!, clear);
+    if (to.node) this.facts++;
+    return clear;
+  }
+
+  #reaches(from: Point, to: Stop): boolean {
+    return to.node ? this.#obstacles.cast(from, to, this.#z, this.#radius) > 1 : this.#arrives(from, to);
+  }
+
+  /** A goal may be nearer to a wall than the disc can get. To stop just short of it, with nothing between, is to arrive. */
+  #arrives(from: Point, to: Point): boolean {
+    const time = this.#obstacles.cast(from, to, this.#z, this.#radius);
+    if (time > 1) return true;
+    const stop = { x: from.x + (to.x - from.x) * time, y: from.y + (to.y - from.y) * time };
+    return metresBetween(stop, to) <= 2 * this.#radius && this.#obstacles.cast(stop, to, this.#z, 0) > 1;
+  }
+}
+
+function metresBetween(a: Point, b: Point): number {
+  return Math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2);
+}

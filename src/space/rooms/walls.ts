@@ -1,0 +1,44 @@
+import type { Position } from "../../geometry/spheres.ts";
+import type { Wall, Walls } from "../../geometry/walls.ts";
+import type { Cell } from "./compass.ts";
+import type { Rooms } from "./rooms.ts";
+
+/** Each room on the way must be generated, so a step ends after this many. */
+const MOST_ROOMS_A_STEP = 64;
+
+/** As `Walls.slide`, and also along the sides of rooms that cannot be passed. */
+export function slideThrough(rooms: Rooms, walls: Walls, body: Position, dx: number, dy: number, radius: number): void {
+  const pieces = Math.ceil(Math.max(Math.abs(dx), Math.abs(dy)) / rooms.size) || 1;
+  for (let piece = 0; piece < Math.min(pieces, MOST_ROOMS_A_STEP); piece++) {
+    const [x, y] = [dx / pieces, dy / pieces];
+    walls.slide(body, x, y, radius, sidesNear(rooms, body, Math.sqrt(x * x + y * y) + radius + 0.01));
+  }
+}
+
+/** The sides of rooms within reach that stop one who is here. */
+export function sidesNear(rooms: Rooms, at: Readonly<Position>, reach: number): Wall[] | undefined {
+  const { size } = rooms;
+  const [left, right] = [Math.floor((at.x - reach) / size), Math.floor((at.x + reach) / size)];
+  const [bottom, top] = [Math.floor((at.y - reach) / size), Math.floor((at.y + reach) / size)];
+  if (left === right && bottom === top) return undefined;
+  const here = rooms.cellAt(at);
+  // One who is in a closed room, because the generator has changed, can still walk out.
+  const parts = (a: Cell, out: "e" | "n", b: Cell, back: "w" | "s"): boolean => {
+    if (b.x === here.x && b.y === here.y) return !rooms.isPassable(b, back);
+    return !rooms.isPassable(a, out) || (!(a.x === here.x && a.y === here.y) && !rooms.isPassable(b, back));
+  };
+  const sides: Wall[] = [];
+  for (let y = bottom; y <= top; y++) {
+    for (let x = left; x <= right; x++) {
+      const cell = { x, y, z: here.z };
+      const [east, north] = [(x + 1) * size, (y + 1) * size];
+      if (x < right && parts(cell, "e", { ...cell, x: x + 1 }, "w")) {
+        sides.push({ points: [east, y * size, east, north], solid: false });
+      }
+      if (y < top && parts(cell, "n", { ...cell, y: y + 1 }, "s")) {
+        sides.push({ points: [x * size, north, east, north], solid: false });
+      }
+    }
+  }
+  return sides;
+}

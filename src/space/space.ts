@@ -1,0 +1,239 @@
+import { InputError, messageOf, quote } from "../base/errors.ts";
+import { LIMITS } from "../base/limits.ts";
+import { checkRange } from "../base/options.ts";
+import type { EntityType } from "../game/catalog.ts";
+import type { SpaceOptions } from "../game/places.ts";
+import type { Box } from "../geometry/shapes.ts";
+import type { Position } from "../geometry/spheres.ts";
+import { Walls } from "../geometry/walls.ts";
+import { expel } from "./boundaries/confine.ts";
+import { CELL_UNIT_METRES } from "./grid/cells.ts";
+import { applyChanges, type GridChanges } from "./grid/changes.ts";
+import { Grid } from "./grid/grid.ts";
+import type { RegionOptions } from "./grid/regions.ts";
+import { rimOf } from "./grid/rim.ts";
+import { type Marker, NO_ART, type SpaceMap } from "./map.ts";
+import type { Confines } from "./movement/advance.ts";
+import { Obstacles } from "./paths/obstacles.ts";
+import { Paths } from "./paths/paths.ts";
+import { Rooms } from "./rooms/rooms.ts";
+import { slideThrough } from "./rooms/walls.ts";
+import { Relief } from "./terrain/relief.ts";
+import { Terrain } from "./terrain/terrain.ts";
+
+const KEY_LENGTH = 64;
+const GROUND = { unit: 256, viewRadius: 64, queryRadius: 32 };
+const OPEN_SPACE = { unit: 2048, viewRadius: 1024, queryRadius: 256 };
+
+export function checkInstanceKey(key: unknown): string {
+  if (typeof key === "string" && key.length <= KEY_LENGTH && /^[^\p{Cc}\p{Cs}]+$/u.test(key)) return key;
+  throw new InputError(`an instance's key must be text of 1 to ${KEY_LENGTH} characters, not ${quote(key)}`);
+}
+
+function markersOf({ markers }: SpaceMap): Map<string, Marker> {
+  return new Map(markers.map((marker) => [marker.name, marker]));
+}
+
+/** One coordinate system, ready to be simulated. An instance's name is `template#key#serial`. */
+export class Space {
+  readonly name: string;
+  /** The name that game code and clients know it by, and the key of an instance. */
+  readonly template: string;
+  readonly key: string | null;
+  readonly options: SpaceOptions;
+  /** Both are replaced when a region is added or removed. */
+  grid: Grid;
+  walls: Walls;
+  /** Both follow `walls`. */
+  obstacles: Obstacles;
+  paths: Paths;
+  /** Null if the space has no terrain. */
+  readonly relief: Relief | null;
+  readonly viewRadius: number;
+  readonly viewLimit: number;
+  readonly viewBytesPerSecond: number;
+  readonly queryRadius: number;
+  readonly dimensions: 2 | 3;
+  /** What a squared difference in z counts for in a distance: nothing, itself, or enough to keep levels of rooms apart. */
+  readonly depth: number;
+  /** Null unless it is generated. A player keeps those live that are this many rooms away, or fewer. */
+  readonly rooms: Rooms | null;
+  readonly roomReach: number;
+  /** The side of the feed's cells. It grows with the view, so that a player always watches a few dozen. */
+  readonly cellMetres: number;
+  /** How far past its region's border an entity may be while it waits to be handed off. Observers allow for it. */
+  readonly strayMetres: number;
+  readonly #confines: Confines[] = [];
+  /** Shared with its instances and copies, so that they all follow `remap`. */
+  readonly #drawn: { map: SpaceMap; markers: ReadonlyMap<string, Marker> };
+
+  /** An instance, or a copy with the same name, shares what it can with the space that it is `of`. */
+  constructor(name: string, map: SpaceMap, options: SpaceOptions, of?: Space) {
+    const { dimensions = map.dimensions ?? 2, capacity, instance, persistent } = options;
+    const usual = dimensions === 3 ? OPEN_SPACE : GROUND;
+    const { viewRadius = usual.viewRadius, queryRadius = usual.queryRadius } = options;
+    const tile = map.rooms?.size ?? 1;
+    const unit = options.unit ?? Math.ceil((map.regions ? GROUND : usual).unit / tile) * tile;
+    if (!of && !/^[^#\p{Cc}]{1,80}$/u.test(name)) {
+      throw new InputError(`${quote(name)} cannot name a space: use 1 to 80 characters, and no #`);
+    }
+    const whose = `of the space ${quote(name)}`;
+    if (capacity !== undefined) checkRange(capacity, 1, LIMITS.capacity, `the capacity ${whose}`);
+    if (persistent && !instance) throw new InputError(`persistent ${whose} means nothing without instance`);
+    if (options.closeAfterSeconds !== undefined) {
+      checkRange(options.closeAfterSeconds, 0, 1e8, `closeAfterSeconds ${whose}`);
+      if (persistent || !instance)
+        throw new InputError(`closeAfterSeconds ${whose} is for instances that are not persistent`);
+    }
+    if (dimensions !== 2 && dimensions !== 3) {
+      throw new InputError(`dimensions ${whose} must be 2 or 3, not ${quote(dimensions)}`);
+    }
+    this.name = name;
+    this.dimensions = dimensions;
+    this.template = of?.name ?? name;
+    this.key = of && of.name !== name ? name.slice(of.name.length + 1, name.lastIndexOf("#")) : null;
+    this.#drawn = of ? of.#drawn : { map, markers: markersOf(map) };
+    this.options = options;
+    checkRange(unit, 8, LIMITS.regionMetres, `the unit ${whose}`);
+    if (map.rooms && unit % tile !== 0) {
+      throw new InputError(`the unit ${whose} must be a multiple of its rooms' ${tile} m, not ${unit}`);
+    }
+    this.rooms = of?.rooms ?? (map.rooms ? new Rooms(map.rooms) : null);
+    this.grid = of?.name === name ? of.grid : new Grid(name, unit, map.bounds, map.regions);
+    this.walls = of?.walls ?? this.#wall();
+    this.obstacles = of?.obstacles ?? new Obstacles(this.walls, this.rooms);
+    this.paths = of?.paths ?? new Paths(this.obstacles);
+    const heights = typeof options.terrain === "function" ? options.terrain : undefined;
+    this.relief = of?.relief ?? (map.terrain ? new Relief(map.terrain, heights) : null);
+    this.viewRadius = checkRange(viewRadius, 1, 1024, `the viewRadius ${whose}`);
+    this.viewLimit = Math.floor(
+      checkRange(options.viewLimit ?? LIMITS.entitiesInView, 1, 1e5, `the viewLimit ${whose}`),
+    );
+    this.viewBytesPerSecond = checkRange(
+      options.viewBytesPerSecond ?? LIMITS.viewBytesPerSecond,
+      100,
+      1e8,
+      `the viewBytesPerSecond ${whose}`,
+    );
+    this.queryRadius = checkRange(queryRadius, 0, 1024, `the queryRadius ${whose}`);
+    this.cellMetres = CELL_UNIT_METRES * Math.max(1, Math.floor(viewRadius / 64));
+    this.strayMetres = this.cellMetres / 4;
+    const levels = map.rooms && map.rooms.extent.z?.[0] !== (map.rooms.extent.z?.[1] ?? Number.NaN);
+    this.depth = levels ? (2048 / tile) ** 2 : dimensions - 2;
+    this.roomReach = Math.ceil(viewRadius / tile);
+    if (map.rooms && this.roomReach > LIMITS.biomeMapRooms) {
+      throw new InputError(`the viewRadius ${whose} can span ${LIMITS.biomeMapRooms} rooms, not ${this.roomReach}`);
+    }
+    const least = Math.ceil(Math.max(viewRadius, queryRadius) / LIMITS.regionsPerView);
+    if (unit < least) throw new InputError(`the unit ${whose} must be at least ${least} for its radii, not ${unit}`);
+  }
+
+  get map(): SpaceMap {
+    return this.#drawn.map;
+  }
+
+  /** Takes a map that differs only in its zones, doors, markers, features and art. */
+  remap(map: SpaceMap): void {
+    Object.assign(this.#drawn, { map, markers: markersOf(map) });
+  }
+
+  /** Nothing is ever in a template itself. */
+  get isTemplate(): boolean {
+    return this.key === null && Boolean(this.options.instance);
+  }
+
+  /** Whether regions can be added and removed while the world runs. */
+  get isChangeable(): boolean {
+    return this.map.regions !== undefined && !this.options.instance;
+  }
+
+  /** Where players arrive unless told otherwise. If the map's entry has no region, the nearest landing. */
+  get entry(): SpaceMap["entry"] {
+    if (this.rooms) return this.rooms.centerOf(this.rooms.entry);
+    const { entry } = this.map;
+    const [region] = this.grid.contains(entry.x, entry.y) ? [] : this.grid.nearestTo(entry.x, entry.y, 1);
+    return region ? { ...region.landing, ...this.grid.toWorld(region, region.landing) } : entry;
+  }
+
+  /** The ground without any edits. What its height function throws, so does a question to it. */
+  naturalTerrain(): Terrain | null {
+    const rethrow = (error: unknown): never => {
+      throw new InputError(`the terrain of the space ${quote(this.template)}: ${messageOf(error)}`, { cause: error });
+    };
+    return this.relief && new Terrain(this.relief, true, rethrow);
+  }
+
+  slide(body: Position, dx: number, dy: number, radius: number): void {
+    if (this.rooms) slideThrough(this.rooms, this.walls, body, dx, dy, radius);
+    else this.walls.slide(body, dx, dy, radius);
+  }
+
+  confinesOf({ index, name }: EntityType): Confines {
+    this.#confines[index] ??= {
+      boundaries: (this.map.boundaries ?? []).filter(({ entities }) => entities?.includes(name) ?? true),
+      level: this.dimensions === 2,
+    };
+    return this.#confines[index];
+  }
+
+  /** An entity that moves arrives on the surface of a keep-out sphere, in place of inside it. */
+  outsideKeepOut<At extends Readonly<Position>>(type: EntityType, at: At): At {
+    const { boundaries, level } = this.confinesOf(type);
+    const { x, y, z } = type.movement ? expel(boundaries, at, level) : at;
+    return this.grid.contains(x, y) ? { ...at, x, y, z } : at;
+  }
+
+  gridOf(regions: readonly RegionOptions[]): Grid {
+    return new Grid(this.name, this.grid.unit, this.map.bounds, regions);
+  }
+
+  /** Gives the regions that it has from now on. */
+  regrid(changes: GridChanges): RegionOptions[] {
+    const regions = applyChanges(this.map.regions!, changes, (some) => this.gridOf(some));
+    this.grid = this.gridOf(regions);
+    this.walls = this.#wall();
+    this.obstacles = new Obstacles(this.walls, this.rooms);
+    this.paths = new Paths(this.obstacles);
+    return regions;
+  }
+
+  #wall(): Walls {
+    const { grid, map } = this;
+    // Rooms have their own walls, and their edge may wrap.
+    const edge = map.rooms ? null : map.bounds;
+    return new Walls(
+      [...map.walls, ...rimOf(grid)],
+      edge,
+      (x, y) => !(grid.regions || map.rooms) || grid.contains(x, y),
+    );
+  }
+
+  /** Of two with one name, the last. */
+  marker(name: string): Marker | undefined {
+    return this.#drawn.markers.get(name);
+  }
+}
+
+/** The map of a space that is made in code. */
+export function openGround(name: string, bounds: Box | undefined): SpaceMap {
+  if (bounds) {
+    const most = LIMITS.coordinateMetres;
+    const of = `in the bounds of the space ${quote(name)}`;
+    checkRange(bounds.maxX, checkRange(bounds.minX, -most, most, `minX ${of}`) + 1, most, `maxX ${of}`);
+    checkRange(bounds.maxY, checkRange(bounds.minY, -most, most, `minY ${of}`) + 1, most, `maxY ${of}`);
+  }
+  return {
+    name,
+    file: "",
+    bounds: bounds ?? null,
+    walls: [],
+    zones: [],
+    markers: [],
+    paths: [],
+    doors: [],
+    entry: bounds ? { x: (bounds.minX + bounds.maxX) / 2, y: (bounds.minY + bounds.maxY) / 2 } : { x: 0, y: 0 },
+    properties: {},
+    features: {},
+    art: () => NO_ART,
+  };
+}

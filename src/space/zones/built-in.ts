@@ -1,0 +1,81 @@
+import { InputError, quote } from "../../base/errors.ts";
+import { checkKeys } from "../../base/options.ts";
+import type { LooseTrigger, Passer, ReadyTrigger } from "../../game/triggers.ts";
+import type { Properties, Property, Zone } from "../map.ts";
+import { namesIn, settingOf } from "./settings.ts";
+
+export interface MessageTriggerOptions {
+  /** `target` tells the player alone, and is the default. `subject` tells everyone who sees the player. */
+  readonly mode?: "target" | "subject";
+  /** Sent with every message, unless the zone or the player has one of the same name. */
+  readonly properties?: Properties;
+  /** Names that are never copied from the zone or the player. */
+  readonly exclude?: readonly string[];
+  /** As for any trigger: it also runs for every zone of this class. */
+  readonly class?: string;
+}
+
+/** A trigger that sends clients a notice made from the zone's properties. It serves both `onEnter` and `onLeave`. */
+export function messageTrigger(options: MessageTriggerOptions = {}): ReadyTrigger {
+  checkKeys(options, ["mode", "properties", "exclude", "class"], "the message trigger");
+  const { mode = "target", properties: fixed = {}, exclude = [] } = options;
+  if (mode !== "target" && mode !== "subject") {
+    throw new InputError(`the message trigger's mode must be "target" or "subject", not ${quote(mode)}`);
+  }
+  const copy = (source: Readonly<Record<string, unknown>>, list: Property | undefined): Properties => {
+    const names = list === "ALL" ? Object.keys(source) : namesIn(list).filter((name) => Object.hasOwn(source, name));
+    return Object.fromEntries(
+      names.filter((name) => !exclude.includes(name)).map((name) => [name, asJson(source[name])]),
+    );
+  };
+  const send = (who: Passer, zone: Zone, regionAction: string): void => {
+    const setting = (name: string): Property | undefined => settingOf(zone.properties, name);
+    const kind = String(setting("messageClass") ?? "extension").toLowerCase();
+    if (kind !== "extension" && kind !== "property") {
+      throw new InputError(
+        `the zone ${quote(zone.name)} has the messageClass ${quote(kind)}: use extension or property`,
+      );
+    }
+    const subtype = kind === "extension" ? setting("messageExtensionType") : undefined;
+    const properties = {
+      ...fixed,
+      ...(subtype === undefined ? {} : { ext_msg_subtype: subtype }),
+      ...copy(zone.properties, setting("messageRegionProperties")),
+      ...copy(who.visibleState(mode === "target"), setting("messageObjectProperties")),
+      regionAction,
+    };
+    who.notify({ class: kind, type: String(setting("messageType") ?? kind), mode, zone: zone.name, properties });
+  };
+  const trigger: LooseTrigger = {
+    types: null,
+    class: options.class,
+    enter: (who, zone) => send(who, zone, "onEnter"),
+    leave: (who, zone) => send(who, zone, "onLeave"),
+  };
+  return trigger as never;
+}
+
+function asJson(value: unknown): Property {
+  if (Array.isArray(value)) return value.map(asJson);
+  if (typeof value !== "object" || value === null) return value as Property;
+  const entries = value instanceof Map ? [...value] : Object.entries(value);
+  return Object.fromEntries(entries.map(([name, each]) => [name, asJson(each)]));
+}
+
+/** Where a zone's `instanceEntry` leads. */
+export function instanceEntryOf(zone: Zone): string {
+  const [space, marker] = ["instanceName", "locMarker"].map((name) => settingOf(zone.properties, name));
+  if (space !== undefined && marker !== undefined) return `${space}#${marker}`;
+  throw new InputError(`instanceEntry needs the properties instanceName and locMarker on the zone ${quote(zone.name)}`);
+}
+
+const instanceEntry: LooseTrigger = {
+  enter(who, zone, how) {
+    // Like a door, it must not send straight on a player who has just been put there.
+    if (how !== "travelled" && how !== "connected") who.travel(instanceEntryOf(zone));
+  },
+};
+
+const plainMessage: LooseTrigger = messageTrigger();
+
+export const BUILT_IN_TRIGGERS = { instanceEntry, enterMessage: plainMessage, leaveMessage: plainMessage };

@@ -1,0 +1,42 @@
+import type { Catalog } from "../../game/catalog.ts";
+import type { Environment, Scenery } from "../../game/environment.ts";
+import type { Plain } from "../../schema/field.ts";
+import type { Features, Sound } from "../map.ts";
+import type { ZoneSnapshot } from "./zone-set.ts";
+
+/** Each feature comes from the zone of highest priority that has it, else from the room, else from the space. Sounds add up. */
+export function environmentAt(
+  catalog: Catalog,
+  plan: ZoneSnapshot,
+  x: number,
+  y: number,
+  room: Readonly<Plain> = {},
+): Environment & Plain {
+  const sources = [...plan.featured.at(x, y).map(({ features }) => features), room, plan.defaults];
+  const first = <T>(name: string): T | undefined =>
+    sources.find((features) => features[name] !== undefined)?.[name] as T;
+  const sounds = new Map<string, Sound>();
+  for (const sound of sources.flatMap((features: Features) => features.sounds ?? [])) {
+    if (!sounds.has(sound.url)) sounds.set(sound.url, sound);
+  }
+  return {
+    fog: first("fog") ?? null,
+    ambientLight: first("ambientLight") ?? null,
+    directionalLight: first("directionalLight") ?? null,
+    ...Object.fromEntries(Array.from(catalog.features, ([name, codec]) => [name, first(name) ?? codec.initial()])),
+    sounds: [...sounds.values()],
+  };
+}
+
+export function sceneryOf({ featured, defaults }: ZoneSnapshot): Scenery {
+  const sea = (defaults as Features).water;
+  const zones = featured.items.map(({ shape, zone }) => ({ shape, ...zone.features }));
+  return {
+    forests: zones.flatMap(({ shape, forests = [] }) => forests.map((forest) => ({ ...forest, shape }))),
+    grass: zones.flatMap(({ shape, grass }) => (grass ? { ...grass, shape } : [])),
+    water: [
+      ...(sea ? [{ ...sea, shape: null }] : []),
+      ...zones.flatMap(({ shape, water }) => (water ? { ...water, shape } : [])),
+    ],
+  };
+}

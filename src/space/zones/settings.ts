@@ -1,0 +1,13 @@
+import type { Properties, Property } from "../map.ts";
+
+/** Marchland's own properties are found in any letter case. */
+export function settingOf(properties: Properties, name: string): Property | undefined {
+  const key = Object.keys(properties).find((each) => each.trim().toLowerCase() === name.toLowerCase());
+  const value = key === undefined ? undefined : properties[key];
+  return typeof value === "string" ? value.trim() || undefined : (value ?? undefined);
+}
+
+export function namesIn(list: Property | undefined): string[] {
+  const names = Array.isArray(list) ? list.map(String) : String(list ?? "").split(",");
+  return [...new Set(names.map((name) => name.trim()).filter(Boolean))];
+}

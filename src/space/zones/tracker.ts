@@ -1,0 +1,158 @@
+import { boxAround, grow, shapeContains } from "../../geometry/shapes.ts";
+import { type Block, EDGE_SIZE, edgesOf, REACH_METRES, squaredDistance } from "./edges.ts";
+import type { Layout, Shaped } from "./layout.ts";
+
+export interface Crossing<Item> {
+  readonly item: Item;
+  readonly entering: boolean;
+}
+
+/** Well above the rounding of the largest coordinate. Edges that are met closer together than this are met at once. */
+const TOUCH_METRES = 1e-6;
+
+/** Pairs of how far along the present step an edge is met, from 0 to 1, and its shape's number. */
+const met: number[] = [];
+
+/**
+ * Follows one entity through a layout. It knows how far the nearest edge is, so most steps cost one comparison. Edges
+ * only say which shapes to ask and where: `shapeContains` alone decides what is inside.
+ */
+export class Tracker<Item extends Shaped> {
+  readonly layout: Layout<Item>;
+  /** No edge is within the root of `#clear` of this point. */
+  #anchorX: number;
+  #anchorY: number;
+  #clear = 0;
+  #block: Block | null = null;
+
+  constructor(layout: Layout<Item>, x: number, y: number) {
+    this.layout = layout;
+    this.#anchorX = x;
+    this.#anchorY = y;
+  }
+
+  /**
+   * What a straight step leaves and enters, in order and with leaves first, or null for nothing. It must begin where
+   * the last one ended.
+   */
+  step(fromX: number, fromY: number, x: number, y: number): Crossing<Item>[] | null {
+    const [dx, dy] = [x - this.#anchorX, y - this.#anchorY];
+    return dx * dx + dy * dy < this.#clear ? null : this.#look(fromX, fromY, x, y);
+  }
+
+  #look(fromX: number, fromY: number, x: number, y: number): Crossing<Item>[] | null {
+    const { layout } = this;
+    if (!this.#block?.contains(x, y)) this.#block = layout.grid.blockAt(x, y);
+    const block = this.#block;
+    const { edges, starts } = block;
+    const dx = x - fromX;
+    const dy = y - fromY;
+    const length = Math.sqrt(dx * dx + dy * dy);
+    const short = length < REACH_METRES - TOUCH_METRES;
+    const reach = short && length > 0 ? (length + TOUCH_METRES) ** 2 : -1;
+    const cell = block.cellAt(x, y);
+    let nearest = block.horizon(x, y) ** 2;
+    for (let at = starts[cell]!, end = starts[cell + 1]!; at < end; at += EDGE_SIZE) {
+      const distance = squaredDistance(edges, at, x, y);
+      if (distance < nearest) nearest = distance;
+      if (distance <= reach) meet(edges, at, fromX, fromY, dx, dy, length);
+    }
+    if (!short) {
+      for (const number of layout.numbersIn(grow(boxAround([fromX, fromY, x, y]), TOUCH_METRES))) {
+        const all = edgesOf(layout.items[number]!.shape, number);
+        for (let at = 0; at < all.length; at += EDGE_SIZE) meet(all, at, fromX, fromY, dx, dy, length);
+      }
+    }
+    this.#anchorX = x;
+    this.#anchorY = y;
+    this.#clear = Math.max(0, Math.sqrt(nearest) - TOUCH_METRES) ** 2;
+    if (met.length === 0) return null;
+    const crossings = this.#cross(fromX, fromY, x, y, TOUCH_METRES / length);
+    met.length = 0;
+    return crossings.length > 0 ? crossings : null;
+  }
+
+  #cross(fromX: number, fromY: number, x: number, y: number, instant: number): Crossing<Item>[] {
+    const { items } = this.layout;
+    if (met.length === 2) {
+      const item = items[met[1]!]!;
+      const entering = shapeContains(item.shape, x, y);
+      return entering === shapeContains(item.shape, fromX, fromY) ? [] : [{ item, entering }];
+    }
+    const meetings = Array.from({ length: met.length / 2 }, (_, i) => ({ time: met[2 * i]!, number: met[2 * i + 1]! }));
+    meetings.sort((a, b) => a.time - b.time);
+    const crossings: Crossing<Item>[] = [];
+    const inside = new Map<number, boolean>();
+    const lastMeeting = new Map(meetings.map(({ number }, index) => [number, index]));
+    let group = new Set<number>();
+    meetings.forEach(({ time, number }, index) => {
+      const next = meetings[index + 1]?.time;
+      group.add(number);
+      if (next !== undefined && next - time < instant) return;
+      const between = (time + (next ?? 1)) / 2;
+      const changed: Crossing<Item>[] = [];
+      for (const each of [...group].sort((a, b) => a - b)) {
+        const item = items[each]!;
+        // After its last edge a shape is asked about the very end, so that the next step begins from the same answer.
+        const entering =
+          lastMeeting.get(each)! <= index
+            ? shapeContains(item.shape, x, y)
+            : shapeContains(item.shape, fromX + (x - fromX) * between, fromY + (y - fromY) * between);
+        if (entering !== (inside.get(each) ?? shapeContains(item.shape, fromX, fromY)))
+          changed.push({ item, entering });
+        inside.set(each, entering);
+      }
+      crossings.push(...changed.sort((a, b) => Number(a.entering) - Number(b.entering)));
+      group = new Set();
+    });
+    return crossings;
+  }
+}
+
+/** Notes where a step crosses or touches an edge. A meeting too many costs only a question. */
+function meet(
+  edges: ArrayLike<number>,
+  at: number,
+  x: number,
+  y: number,
+  dx: number,
+  dy: number,
+  length: number,
+): void {
+  const number = edges[at + 4]!;
+  const px = edges[at]! - x;
+  const py = edges[at + 1]! - y;
+  const slack = TOUCH_METRES / length;
+  const area = length * length;
+  // How far to the side of the step's line the point is, times the step's length.
+  const side = dx * py - dy * px;
+  if (Number.isNaN(edges[at + 3]!)) {
+    const radius = edges[at + 2]!;
+    if (Math.abs(side) > (radius + TOUCH_METRES) * length) return;
+    const middle = (px * dx + py * dy) / area;
+    const half = Math.sqrt(Math.max(0, radius * radius - (side * side) / area)) / length;
+    note(middle - half, slack, number);
+    note(middle + half, slack, number);
+    return;
+  }
+  const qx = edges[at + 2]! - x;
+  const qy = edges[at + 3]! - y;
+  const otherSide = dx * qy - dy * qx;
+  const touch = TOUCH_METRES * length;
+  if ((side > touch && otherSide > touch) || (side < -touch && otherSide < -touch)) return;
+  const first = (px * dx + py * dy) / area;
+  const second = (qx * dx + qy * dy) / area;
+  const turn = Math.abs(side - otherSide);
+  if (turn > touch) {
+    // The flatter the angle, the less sure the place.
+    const time = first + ((second - first) * side) / (side - otherSide);
+    note(time, slack + (Math.abs(second - first) * touch) / turn, number);
+  } else if (Math.max(first, second) >= -slack && Math.min(first, second) <= 1 + slack) {
+    note(first, Infinity, number);
+    note(second, Infinity, number);
+  }
+}
+
+function note(time: number, slack: number, number: number): void {
+  if (time >= -slack && time <= 1 + slack) met.push(Math.max(0, Math.min(1, time)), number);
+}

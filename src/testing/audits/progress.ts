@@ -1,0 +1,28 @@
+import type { Change } from "../../ports/store.ts";
+import { type EntityRecord, entityVersion } from "../../protocol/rows/entities.ts";
+import { type ProgressRecord, withProgress } from "../../protocol/rows/progress.ts";
+import { keyOf, nameIn } from "../../protocol/rows/rows.ts";
+import { sameValue } from "../../schema/field.ts";
+import type { Cluster } from "../simulator/cluster.ts";
+
+/** Checks, as each row of progress is sent to the store, that it and an entity's own row make up the whole entity. */
+export function watchProgress(cluster: Cluster): void {
+  const { storage, journal } = cluster;
+  // A commit that is repeated is of an earlier moment.
+  const seen = new WeakSet<readonly Change[]>();
+  storage.senders.add((writer, changes) => {
+    const progress = changes.find(({ key, put }) => put && nameIn(key, "progress") !== null);
+    if (!progress?.put || seen.has(changes)) return;
+    seen.add(changes);
+    const latest = withProgress([{ key: progress.key, ...progress.put }]);
+    const movers = new Set((progress.put.value as ProgressRecord).strides.map(([id]) => id));
+    const worker = cluster.workers.find(({ address }) => address === writer)?.member;
+    for (const { record } of worker?.records({ region: nameIn(progress.key, "progress")! }) ?? []) {
+      const key = keyOf.entity(record.id);
+      const row = movers.has(record.id) && (changes.find((each) => each.key === key)?.put ?? storage.rows.peek(key));
+      if (!row || row.version !== entityVersion(record)) continue;
+      if (sameValue(latest(row.value as EntityRecord), record)) continue;
+      journal.violate("G7", `${writer} stored only the progress of ${record.id}, and more has changed`, record.id);
+    }
+  });
+}

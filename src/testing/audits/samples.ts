@@ -1,0 +1,43 @@
+import type { EntityRecord } from "../../protocol/rows/entities.ts";
+import { nameIn } from "../../protocol/rows/rows.ts";
+import type { Cluster, OwnedEntity } from "../simulator/cluster.ts";
+
+export const SAMPLE_MS = 200;
+
+/** An entity as its own row has it. */
+export interface Stored {
+  readonly record: EntityRecord;
+  readonly indexKey: string;
+}
+
+/** The entities at one moment: in the workers, and in the store, which is the history that survives. */
+export interface Sample {
+  readonly residents: readonly OwnedEntity[];
+  readonly stored: readonly Stored[];
+}
+
+/** Those who are shown each count. */
+export type Sampler = Set<(count: Sample) => void>;
+
+/** Counts again and again, once for all the audits. */
+export function startSampling(cluster: Cluster): Sampler {
+  const census: Sampler = new Set();
+  cluster.timeline.every(SAMPLE_MS, () => {
+    let stored: Stored[] | undefined;
+    const count: Sample = {
+      residents: cluster.residents(),
+      // Only the built-in game's audits ask, and a user's world may have very many rows.
+      get stored(): Stored[] {
+        stored ??= storedIn(cluster);
+        return stored;
+      },
+    };
+    for (const check of census) check(count);
+  });
+  return census;
+}
+
+export function storedIn({ storage }: Cluster): Stored[] {
+  const rows = storage.rows.peekAll((key) => nameIn(key, "entity") !== null);
+  return rows.map(({ value, indexKey }) => ({ record: value as EntityRecord, indexKey }));
+}

@@ -1,0 +1,134 @@
+import { compareVersions } from "../../base/ids.ts";
+import type { Trace } from "../../ports/host.ts";
+import type { Change, Row } from "../../ports/store.ts";
+import { type EntityRecord, entityVersion, isStored } from "../../protocol/rows/entities.ts";
+import {
+  type DurableRecord,
+  indexKeyOf,
+  keyOf,
+  nameIn,
+  type RegionRecord,
+  regionOfIndexKey,
+} from "../../protocol/rows/rows.ts";
+import type { Cluster } from "../simulator/cluster.ts";
+import type { Landing } from "../simulator/storage.ts";
+
+const NEXT_STAGES: Readonly<Record<DurableRecord["stage"], readonly DurableRecord["stage"][]>> = {
+  sent: ["sent", "delivered", "returned", "dead"],
+  delivered: ["delivered"],
+  returned: ["returned", "orphaned", "dead"],
+  orphaned: ["orphaned", "dead"],
+  dead: [],
+};
+
+/** Checks each commit that lands against who owned its rows, whatever conditions the commit itself carried. */
+export class StoreAudit {
+  readonly #cluster: Cluster;
+  readonly #despawned = new Set<string>();
+  readonly #deleted = new Set<string>();
+  /** Each entity's id with the tags that its row has had, and has no more. */
+  readonly #superseded = new Set<string>();
+  /** Of the regions whose rows have been deleted. */
+  readonly #lastEpochs = new Map<string, number>();
+
+  constructor(cluster: Cluster) {
+    this.#cluster = cluster;
+    cluster.tracers.add(({ kind, id }) => kind === "despawn" && this.#despawned.add(id!));
+    cluster.tracers.add((step) => step.kind === "arrive" && this.#arrived(step));
+    cluster.storage.watchers.add((landing) => this.#landed(landing));
+  }
+
+  /** A worker that has been taken over cannot know better. */
+  #arrived({ id, generation, hop, region, epoch }: Trace): void {
+    const version = entityVersion({ generation: generation!, hop: hop! });
+    if (!this.#superseded.has(`${id} ${version}`) || this.#cluster.regionRecord(region)?.epoch !== epoch) return;
+    this.#cluster.journal.violate("G2", `an old offer brought ${id} to ${region} again, as ${version}`, id!, region);
+  }
+
+  #landed({ writer, changes, before }: Landing): void {
+    const former = new Map(before.map((row) => [row?.key, row]));
+    const owns = (region: string): boolean =>
+      [former.get(keyOf.region(region))?.value as RegionRecord | undefined, this.#cluster.regionRecord(region)].some(
+        (record) => record?.worker === writer,
+      );
+    for (const change of changes) {
+      if (change.put === undefined) continue;
+      const was = former.get(change.key);
+      const [region, id] = [nameIn(change.key, "region"), nameIn(change.key, "entity")];
+      if (region !== null) this.#region(region, writer, change, was);
+      if (id !== null) this.#entity(id, writer, change, was, owns);
+      const moving = change.put && nameIn(change.key, "progress");
+      if (moving && !owns(moving)) {
+        this.#cluster.journal.violate(
+          "G1",
+          `${writer} wrote progress for ${moving}, a region that it does not hold`,
+          moving,
+        );
+      }
+      if (nameIn(change.key, "mail") !== null) this.#mail(writer, change, was);
+    }
+  }
+
+  #region(region: string, writer: string, { put }: Change, row: Row | undefined): void {
+    const was = row?.value as RegionRecord | undefined;
+    const now = put?.value as RegionRecord | undefined;
+    if (was && !now && row?.indexKey === indexKeyOf.dozing) this.#lastEpochs.set(region, was.epoch);
+    if (!was && now && now.epoch <= (this.#lastEpochs.get(region) ?? -Infinity)) {
+      this.#cluster.journal.violate(
+        "G1",
+        `${writer} woke ${region} at epoch ${now.epoch}, which is no new one`,
+        region,
+      );
+    }
+    if (!was || !now || now.epoch > was.epoch) return;
+    if (now.epoch === was.epoch && was.worker === writer && now.serial > was.serial) return;
+    this.#cluster.journal.violate(
+      "G1",
+      `${writer} wrote ${region} at epoch ${now.epoch}, commit ${now.serial}, ` +
+        `when it was ${was.worker ?? "nobody"}'s at epoch ${was.epoch}, commit ${was.serial}`,
+      region,
+    );
+  }
+
+  #entity(id: string, writer: string, change: Change, row: Row | undefined, owns: (region: string) => boolean): void {
+    const { journal, rules } = this.#cluster;
+    const { put } = change;
+    if (put?.indexKey !== row?.indexKey || put?.version !== row?.version) {
+      journal.note(id, put ? `stored as ${put.version} on ${put.indexKey} by ${writer}` : `row deleted by ${writer}`);
+    }
+    if (row && put?.version !== row.version) this.#superseded.add(`${id} ${row.version}`);
+    const owner = row && regionOfIndexKey(row.indexKey);
+    if (owner && !owns(owner)) {
+      journal.violate(
+        "G1",
+        `${writer} wrote ${id}, which belongs to ${owner}, a region that it does not hold`,
+        id,
+        owner,
+      );
+    }
+    if (row && put && compareVersions(put.value as EntityRecord, row.value as EntityRecord) < 0) {
+      journal.violate("G1", `${writer} wrote ${id} as ${put.version} over its later self ${row.version}`, id);
+    }
+    const record = (put ?? row)?.value as EntityRecord | undefined;
+    if (!record || !isStored(rules.catalog, record)) return;
+    if (put && this.#deleted.has(id)) journal.violate("G2", `${id} came back after its row was deleted`, id);
+    if (put || !row) return;
+    this.#deleted.add(id);
+    if (!this.#despawned.has(id)) journal.violate("G2", `${writer} deleted ${id}, which never despawned`, id);
+  }
+
+  #mail(writer: string, { key, put }: Change, row: Row | undefined): void {
+    const { journal } = this.#cluster;
+    const was = row?.value as DurableRecord | undefined;
+    const now = put?.value as DurableRecord | undefined;
+    journal.note(key, now ? `${now.name} from ${now.from} to ${now.to}: ${now.stage}, on ${put?.indexKey}` : "deleted");
+    if (now?.stage === "dead") {
+      const message = `the durable message ${now.name} from ${now.from} to ${now.to} is a dead letter: ${now.reason}`;
+      journal.violate("G6", message, key, now.from, now.to);
+    }
+    if (now && (this.#deleted.has(key) || (was && !NEXT_STAGES[was.stage].includes(now.stage)))) {
+      journal.violate("G6", `${writer} stored ${key} as ${now.stage} after it was settled`, key, now.to);
+    }
+    if (was && !now) this.#deleted.add(key);
+  }
+}

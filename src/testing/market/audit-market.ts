@@ -1,0 +1,90 @@
+import { typeOfId } from "../../base/ids.ts";
+import type { Row } from "../../ports/store.ts";
+import type { EntityRecord } from "../../protocol/rows/entities.ts";
+import type { DurableRecord } from "../../protocol/rows/rows.ts";
+import { nameIn } from "../../protocol/rows/rows.ts";
+import type { Sampler } from "../audits/samples.ts";
+import type { Cluster } from "../simulator/cluster.ts";
+import type { Landing } from "../simulator/storage.ts";
+import { PRIVATE_MARK, SERVER_MARK, STARTING_GOLD } from "./game.ts";
+import type { Pats } from "./world.ts";
+
+/** Without faults, a message has arrived after this long. */
+const DELIVERY_SECONDS = 2;
+const PIN = new RegExp(`${PRIVATE_MARK}([^;]*);`, "g");
+
+/** What a row adds to the gold that heroes were given. */
+function worth({ key, value }: Pick<Row, "key" | "value">): number {
+  if (nameIn(key, "mail") !== null) {
+    const { stage, payload } = value as DurableRecord;
+    return stage === "delivered" ? 0 : ((payload.gold as number | undefined) ?? 0);
+  }
+  if (nameIn(key, "entity") === null) return 0;
+  const { state, player } = value as EntityRecord;
+  return ((state.gold as number | undefined) ?? 0) - (player ? STARTING_GOLD : 0);
+}
+
+/** The checks that rest on knowing the built-in game, and so need not trust the trace. */
+export class MarketAudit {
+  readonly #cluster: Cluster;
+  readonly #pats: Pats;
+  readonly #frozen: () => boolean;
+
+  constructor(cluster: Cluster, census: Sampler, pats: Pats, frozen: () => boolean) {
+    this.#cluster = cluster;
+    this.#pats = pats;
+    this.#frozen = frozen;
+    cluster.storage.watchers.add((landing) => this.#landed(landing));
+    census.add(({ residents }) => {
+      for (const { record } of residents) this.#checkRecord(record);
+    });
+  }
+
+  checkFrame(bytes: Uint8Array, viewer: string): void {
+    const { journal } = this.#cluster;
+    const text = Buffer.from(bytes).toString("latin1");
+    if (text.includes(SERVER_MARK)) journal.violate("G9", `the client of ${viewer} was sent a server field`, viewer);
+    for (const [, owner] of text.matchAll(PIN)) {
+      if (owner !== viewer)
+        journal.violate("G9", `the client of ${viewer} was sent a private field of ${owner}`, viewer);
+    }
+  }
+
+  /** `calm` says that there has been no fault yet. */
+  checkMessages(calm: boolean): void {
+    const { journal, timeline } = this.#cluster;
+    for (const { sentAt, to, received } of this.#pats) {
+      const due = calm && sentAt < timeline.now / 1000 - DELIVERY_SECONDS;
+      if (received > 1 || (due && received === 0))
+        journal.violate("G6", `a message reached ${to} ${received} times`, to);
+    }
+  }
+
+  /** The total holds after every commit, so the commit that breaks it is the one reported. */
+  #landed({ writer, changes, before }: Landing): void {
+    let gain = 0;
+    const subjects: string[] = [];
+    changes.forEach(({ key, put }, index) => {
+      if (put === undefined) return;
+      const was = before[index];
+      const change = (put ? worth({ key, value: put.value }) : 0) - (was ? worth(was) : 0);
+      gain += change;
+      if (change !== 0) subjects.push(nameIn(key, "entity") ?? key);
+      if (put && nameIn(key, "entity") !== null) this.#checkRecord(put.value as EntityRecord);
+    });
+    if (gain === 0) return;
+    const message = `a commit by ${writer} changed the total of gold by ${gain}, in ${subjects.join(", ")}`;
+    this.#cluster.journal.violate("G6", message, ...subjects);
+  }
+
+  #checkRecord({ id, state, timers, tasks, started }: EntityRecord): void {
+    const { journal } = this.#cluster;
+    const { complaint = "", appraisals = 0 } = state as { complaint?: string; appraisals?: number };
+    if (complaint) journal.violate(complaint.slice(0, 2), `${id}${complaint.slice(2)}`, id);
+    if (this.#frozen() || !started || ["loot", "bond", "idol", "seam", "vole", "hound", "bolt"].includes(typeOfId(id)))
+      return;
+    const pulses = timers.filter(({ name }) => name === "pulse").length;
+    if (pulses !== 1) journal.violate("G2", `${id} has ${pulses} timers where it should have one`, id);
+    if (tasks.length !== appraisals) journal.violate("G2", `${id} has ${tasks.length} of its ${appraisals} tasks`, id);
+  }
+}

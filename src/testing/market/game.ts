@@ -1,0 +1,104 @@
+import { defineGame, entity } from "../../game/game.ts";
+import { t } from "../../schema/t.ts";
+import { fly } from "../../space/movement/fly.ts";
+import { projectile } from "../../space/movement/projectile.ts";
+import { walk } from "../../space/movement/walk.ts";
+import { compass } from "../../space/rooms/compass.ts";
+
+export const STARTING_GOLD = 100;
+/** The values of server fields and private fields begin with these, so that they can be found in a frame. */
+export const SERVER_MARK = "server-only";
+export const PRIVATE_MARK = "private-to-";
+
+export const UNIT = 16;
+export const FAR = 5_000_000;
+export const REMEMBERED_NONCES = 24;
+
+/** A handler that sees a guarantee broken writes that in `complaint`. */
+const witness = {
+  pulses: t.u32(),
+  secret: t.string(16, SERVER_MARK).server(),
+  complaint: t.string(80).server(),
+  /** The zones that its triggers say it is in. */
+  inside: t.list(t.string(16)).server(),
+};
+const pulse = { number: t.u32() };
+const grant = { gold: t.u32() };
+
+export const game = defineGame({
+  features: { toll: t.u8() },
+  entities: {
+    hero: entity({
+      player: true,
+      state: {
+        ...witness,
+        gold: t.u32(STARTING_GOLD).private(),
+        pin: t.string(64).private(),
+        friend: t.ref("hero").server(),
+        nonces: t.list(t.f64(), REMEMBERED_NONCES).server(),
+        appraisals: t.u8().server(),
+        /** An instance would take a mule and its gold along when it closed, so the stairs are shut to one. */
+        choseMule: t.bool().server(),
+        nuggets: t.list(t.string(16), 1000).server(),
+        spadefuls: t.u32().server(),
+        cloaked: t.bool(),
+        cries: t.u32().server(),
+        criedAt: t.f64().server(),
+      },
+      movement: walk({ speed: 9 }),
+      actions: {
+        pay: { to: t.ref("hero"), gold: t.u8() },
+        tip: {},
+        invest: { gold: t.u8() },
+        drop: { gold: t.u8() },
+        take: {},
+        sign: { nonce: t.f64() },
+        leap: { where: t.u8() },
+        whistle: {},
+        cloak: {},
+        cry: {},
+        ride: { seat: t.u8() },
+        dig: {},
+        step: { direction: t.enum(compass) },
+        delve: { key: t.u8() },
+        surface: {},
+        paint: { where: t.u8() },
+        appraise: { gold: t.u8() },
+      },
+      events: { paid: grant, cried: { number: t.u32() } },
+      durable: { grant, nugget: { name: t.string(16) } },
+      timers: { pulse },
+    }),
+    mule: entity({
+      persistent: true,
+      state: { ...witness, gold: t.u32() },
+      movement: walk({ speed: 7 }),
+      messages: { pat: { number: t.u32() } },
+      durable: { grant },
+      timers: { pulse },
+    }),
+    loot: entity({
+      persistent: true,
+      state: { gold: t.u32(), claimed: t.bool() },
+      messages: { claim: { by: t.ref("hero") } },
+      durable: { grant },
+    }),
+    bond: entity({ persistent: true, state: { gold: t.u32(), owner: t.ref("hero") }, timers: { mature: {} } }),
+    drone: entity({
+      persistent: true,
+      state: { ...witness, shield: t.u16(60_000) },
+      movement: fly({ thrust: 60, drag: 1, turnRate: 3 }),
+      timers: { pulse },
+    }),
+    seam: entity({
+      persistent: true,
+      state: { home: t.string(8), left: t.u8(2) },
+      messages: { mine: { by: t.ref("hero") } },
+    }),
+    vole: entity({ state: { home: t.string(8) }, movement: walk({ speed: 5 }), messages: { stamp: {} } }),
+    hound: entity({ movement: walk({ speed: 8 }), messages: { wound: {} }, timers: { bay: {} } }),
+    bolt: entity({ movement: projectile({ speed: 30, range: 40, radius: 0.1 }) }),
+    idol: entity({ persistent: true }),
+    wolf: entity({ state: witness, movement: walk({ speed: 12 }), timers: { pulse, die: {} } }),
+  },
+});

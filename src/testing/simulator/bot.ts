@@ -1,0 +1,163 @@
+import { messageOf } from "../../base/errors.ts";
+import { between, pick } from "../../base/random.ts";
+import type { Client, CloseReason, Entity, Status, Transport } from "../../client/types.ts";
+import { type EntityType, typeNamed } from "../../game/catalog.ts";
+import type { Welcome } from "../../protocol/wire/welcome.ts";
+import type { Plain } from "../../schema/field.ts";
+import type { Cluster } from "./cluster.ts";
+import type { Line } from "./line.ts";
+import { randomValue } from "./payloads.ts";
+
+/** A client's own entity, as a bot that knows the game only by its catalog uses it. */
+interface Controls {
+  readonly id: string;
+  readonly type: string;
+  move(input: unknown): void;
+  readonly actions: Readonly<Record<string, (payload: unknown) => void>>;
+}
+
+const LOGOUT_CHANCE = 0.01;
+const STALL_CHANCE = 0.05;
+
+/** One user, who wanders, acts at random, logs out and comes back. It reports what no client should ever see. */
+export class Bot {
+  /** Null between logins. */
+  client: Client | null = null;
+  /** Since its session began. */
+  actionsSent = 0;
+  /** Why its last login failed, if it did. */
+  refusal: string | null = null;
+  onFrame: (bytes: Uint8Array, viewer: string) => void = () => {};
+  readonly #cluster: Cluster;
+  readonly #name: string;
+  readonly #transport: Transport;
+  readonly #kept = new Map<string, string>();
+  /** Connections that may end without a guarantee being broken. */
+  readonly #doomed = new WeakSet<Line>();
+  #lines: Line[] = [];
+  #logins = 0;
+  #resting = false;
+
+  constructor(cluster: Cluster, name: string, transport: Transport = "tcp") {
+    this.#transport = transport;
+    this.#cluster = cluster;
+    this.#name = name;
+    this.#logIn();
+    this.#play();
+  }
+
+  /** From now on it only stays logged in. */
+  rest(): void {
+    this.#resting = true;
+  }
+
+  breakConnection(): void {
+    const line = this.#lines.at(-1);
+    if (!line || !this.client) return;
+    this.#note("connection broken");
+    this.#doomed.add(line);
+    line.cut();
+  }
+
+  /** Logs in again while the first client is still connected. */
+  logInTwice(): void {
+    if (this.client?.status !== "connected") return;
+    this.#note("logs in a second time");
+    this.#logIn();
+  }
+
+  #logIn(): void {
+    const login = ++this.#logins;
+    const current = (): boolean => login === this.#logins;
+    const storage = {
+      getItem: (key: string) => this.#kept.get(key) ?? null,
+      setItem: (key: string, value: string) => void this.#kept.set(key, value),
+    };
+    let viewer = "";
+    const { joined, lines } = this.#cluster.call(
+      { name: this.#name, token: this.#name, storage, transport: this.#transport, atDoor: () => false },
+      (data) => {
+        this.#cluster.journal.absorb(data);
+        if (typeof data !== "string") return this.onFrame(data, viewer);
+        const { id, resumed }: Partial<Welcome> = JSON.parse(data);
+        if (id === undefined) return;
+        viewer = id;
+        this.#cluster.journal.note(id, `${this.#name} is welcomed to ${resumed ? "its session" : "a new session"}`);
+        if (current() && !resumed) this.actionsSent = 0;
+      },
+    );
+    this.client = null;
+    this.#lines = lines;
+    joined.then(
+      (client) => {
+        this.client = client;
+        this.refusal = null;
+        client.each("*", (entity) => this.#checkFields(client, entity));
+        client.onChange("*", (entity) => this.#checkFields(client, entity));
+        client.onStatus((status, reason) => current() && this.#statusChanged(status, reason));
+      },
+      (error) => {
+        this.refusal = messageOf(error);
+        this.#comeBack();
+      },
+    );
+  }
+
+  #comeBack(): void {
+    this.client = null;
+    this.#cluster.timeline.after(this.#cluster.random() ** 2 * 3000, () => this.#logIn());
+  }
+
+  #statusChanged(status: Status, reason: CloseReason | undefined): void {
+    this.#note(`client ${status}${reason ? `: ${reason.code}, ${reason.message}` : ""}`);
+    if (status === "connected") return;
+    const line = this.#lines.at(reason?.code === "redirected" ? -2 : -1)!;
+    const excused =
+      status === "closed"
+        ? reason?.code === "left" || reason?.code === "despawned"
+        : this.#doomed.has(line) || !line.gateway.alive || line.gateway.draining;
+    const { id } = this.#me;
+    if (!excused) this.#cluster.journal.violate("G7", `${id} was disconnected: ${reason?.message}`, id);
+    if (status === "closed") this.#comeBack();
+  }
+
+  #checkFields(client: Client, { id, type, state }: Entity): void {
+    const { fields, publicCount, ownCount } = this.#typeNamed(type);
+    const { id: viewer } = client.me as Entity;
+    const hidden = fields.slice(id === viewer ? ownCount : publicCount).find(({ name }) => name in state);
+    if (hidden)
+      this.#cluster.journal.violate("G9", `the client of ${viewer} holds ${hidden.name} of ${id}`, id, viewer);
+  }
+
+  #play(): void {
+    const { random, timeline } = this.#cluster;
+    if (this.#resting) return;
+    timeline.after(between(random, 20, 500), () => this.#play());
+    const { client } = this;
+    if (!client) return;
+    const { input, actions } = this.#typeNamed(this.#me.type);
+    client.update();
+    const ids = [...client.entities.keys()];
+    if (random() < 0.3) this.#me.move(randomValue(input.descriptor, random, ids) as Plain);
+    do {
+      const action = pick(random, [...actions.values()]);
+      if (!action) break;
+      this.#me.actions[action.name]!(randomValue(action.codec.descriptor, random, ids));
+      this.actionsSent++;
+    } while (random() < 0.2);
+    if (client.transport === "udp" && random() < STALL_CHANCE) this.#lines.at(-1)!.stall(random() * 1500);
+    if (random() < LOGOUT_CHANCE) client.close();
+  }
+
+  get #me(): Controls {
+    return this.client!.me as never;
+  }
+
+  #typeNamed(name: string): EntityType {
+    return typeNamed(this.#cluster.rules.catalog, name);
+  }
+
+  #note(text: string): void {
+    this.#cluster.journal.note(this.#me.id, text);
+  }
+}

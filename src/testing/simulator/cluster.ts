@@ -1,0 +1,239 @@
+import type { MemoryRows } from "../../adapters/store/memory.ts";
+import { between, type Random, seededRandom } from "../../base/random.ts";
+import { pageUrl } from "../../base/urls.ts";
+import { startClient } from "../../client/client.ts";
+import type { Platform, SocketEvents } from "../../client/connection/socket.ts";
+import type { Client, ConnectOptions } from "../../client/types.ts";
+import type { Rules } from "../../game/rules.ts";
+import { Gateway } from "../../gateway/gateway.ts";
+import { type Enrolment, type Member, type Trace, zeroCounts } from "../../ports/host.ts";
+import type { EntityRecord } from "../../protocol/rows/entities.ts";
+import { withProgress } from "../../protocol/rows/progress.ts";
+import { keyOf, type RegionRecord, regionOfIndexKey } from "../../protocol/rows/rows.ts";
+import { openRegistry, type Regions } from "../../server/admin/registry.ts";
+import { enrol, prepareWorld } from "../../server/migrate/prepare.ts";
+import { type Simulated, Worker } from "../../worker/worker.ts";
+import { SimulatedChannel } from "./channel.ts";
+import { CLUSTER, Journal } from "./journal.ts";
+import { Line, RawLine } from "./line.ts";
+import { Network } from "./network.ts";
+import { type LogEntry, Process, type ProcessEnd, type SimulationContext } from "./process.ts";
+import { sceneFor } from "./scene.ts";
+import { Storage } from "./storage.ts";
+import { Timeline } from "./timeline.ts";
+
+export interface ClusterOptions {
+  readonly seed: number;
+  readonly workers: number;
+  readonly gateways: number;
+  readonly delayMs: number;
+  /** A client's round trip, in place of twice the delay, and how much each way may be longer or shorter. */
+  readonly roundTripMs?: number;
+  readonly jitterMs?: number;
+  /** Its gateways have public URLs. */
+  readonly redirects?: boolean;
+  readonly maxClients?: number;
+  /** The world's own, by which the others on its web know it. */
+  readonly url?: string;
+  readonly web?: Web;
+  /** What the store begins with. */
+  readonly rows?: MemoryRows;
+}
+
+export const SIMULATED_URL = "http://world.test/";
+
+/** Simulated worlds that share their time, and can reach each other. */
+class Web {
+  readonly timeline = new Timeline();
+  /** The gateway that answers each URL. */
+  readonly hosts = new Map<string, () => Process<Gateway>>();
+  readonly clusters = new WeakMap<Process<Gateway>, Cluster>();
+
+  clusterAt(url: string): Cluster {
+    return this.clusters.get(this.hosts.get(pageUrl(url))!())!;
+  }
+}
+
+/** An entity in the memory of the worker that the store gives its region to. */
+export interface OwnedEntity extends Simulated {
+  readonly worker: number;
+}
+
+/** One client's way into the cluster. */
+export interface SimulatedClient {
+  readonly joined: Promise<Client>;
+  /** Every connection that it has opened, the latest last. */
+  readonly lines: Line[];
+}
+
+/** Real gateways, workers and clients on a simulated bus, store and clock. */
+export class Cluster implements SimulationContext {
+  readonly rules: Rules;
+  readonly timeline: Timeline;
+  readonly web: Web;
+  readonly random: Random;
+  readonly network: Network;
+  readonly storage: Storage;
+  readonly journal: Journal;
+  /** All that were ever started, in order. */
+  readonly workers: Process<Worker>[] = [];
+  readonly gateways: Process<Gateway>[] = [];
+  readonly logs: LogEntry[] = [];
+  readonly counters = zeroCounts();
+  readonly tracers = new Set<(step: Trace, member: string) => void>();
+  crashes = 0;
+  readonly #options: ClusterOptions;
+  #started: Promise<unknown>;
+  #callers = 0;
+
+  constructor(rules: Rules, options: ClusterOptions) {
+    const { seed, workers, gateways, delayMs, url = SIMULATED_URL, web = new Web() } = options;
+    this.web = web;
+    this.timeline = web.timeline;
+    web.hosts.set(
+      pageUrl(url),
+      () => this.gateways.find(({ alive, draining }) => alive && !draining) ?? this.gateways[0]!,
+    );
+    this.rules = rules;
+    this.random = seededRandom(seed);
+    this.network = new Network(this.timeline, this.random, delayMs);
+    this.storage = new Storage(this.timeline, this.random, options.rows);
+    this.journal = new Journal(seed, this.timeline);
+    this.#options = options;
+    this.#started = prepareWorld(this.storage.direct(), rules, { secret: () => new Process(this).secret(), step: 1 });
+    for (let i = 0; i < workers; i++) this.addWorker();
+    for (let i = 0; i < gateways; i++) this.addGateway();
+  }
+
+  addWorker(): number {
+    return this.workers.push(this.#start((host, enrolment) => new Worker(this.rules, host, enrolment))) - 1;
+  }
+
+  /** With the number of one that has ended, the new gateway answers in its place. */
+  addGateway(number = this.gateways.length): number {
+    const { redirects, maxClients } = this.#options;
+    const options = { publicUrl: redirects ? this.#urlOf(number) : undefined, maxClients };
+    this.gateways[number] = this.#start((host, enrolment) => new Gateway(this.rules, host, enrolment, options));
+    this.web.clusters.set(this.gateways[number], this);
+    this.web.hosts.set(this.#urlOf(number), () => this.gateways[number]!);
+    return number;
+  }
+
+  /** Starts the real client. Callers take turns at which gateway they try first. `tap` sees all that it receives. */
+  call(options: ConnectOptions, tap?: (data: string | Uint8Array) => void): SimulatedClient {
+    const { timeline, gateways } = this;
+    const lines: Line[] = [];
+    const channels = new Map<string, SimulatedChannel>();
+    let joining = true;
+    const platform: Platform = {
+      now: () => timeline.now,
+      every: (ms, run) =>
+        timeline.every(ms, () => {
+          run();
+          if (typeof options.token === "function") timeline.letPromisesRun();
+        }),
+      random: this.random,
+      scene: async (request) => sceneFor(this.web.clusterAt(request.url), request),
+      open: (url, events) => {
+        const message = (data: string | Uint8Array): void => {
+          tap?.(data);
+          events.message(data);
+          if (joining || typeof data === "string") timeline.letPromisesRun();
+        };
+        const close = (code: number, reason: string): void => {
+          events.close(code, reason);
+          timeline.letPromisesRun();
+        };
+        lines.push(Object.assign(this.open(url, { ...events, message, close }), { channels }));
+        return lines.at(-1)!;
+      },
+      call: (_url, events) => {
+        const offer = `offer ${channels.size}`;
+        channels.set(offer, new SimulatedChannel(this, this.#options.delayMs, offer, events, (bytes) => tap?.(bytes)));
+        return channels.get(offer)!;
+      },
+    };
+    const first = this.#callers++;
+    const own = gateways.map((_, index) => this.#urlOf((first + index) % gateways.length));
+    const home = pageUrl(this.#options.url ?? SIMULATED_URL);
+    const urls = own.length > 1 ? [...own, home] : [home];
+    const joined = startClient(this.rules.world.game, urls, options, platform).finally(() => {
+      joining = false;
+    });
+    return { joined, lines };
+  }
+
+  /** A URL that no simulated world has is a host that is down. */
+  open(url: string, events: SocketEvents): Line {
+    const gateway = this.web.hosts.get(pageUrl(url))?.() ?? Object.assign(new Process<Gateway>(this), { alive: false });
+    const { delayMs, roundTripMs = 2 * delayMs, jitterMs = 0 } = this.#options;
+    const oneWay = (): number => Math.max(0, roundTripMs / 2 + (jitterMs && between(this.random, -jitterMs, jitterMs)));
+    return new Line(this.timeline, gateway, oneWay, events);
+  }
+
+  async regions(): Promise<Regions> {
+    await this.#started;
+    return openRegistry(this.storage.direct(), this.rules, () => this.timeline.now);
+  }
+
+  openRaw(gateway = 0): RawLine {
+    return new RawLine(this.timeline, this.gateways[gateway]!, this.#options.delayMs);
+  }
+
+  /** The entity as a recovery would find it. */
+  recoverable(id: string): EntityRecord | undefined {
+    const row = this.storage.rows.peek(keyOf.entity(id));
+    const progress = row && this.storage.rows.peek(keyOf.progress(regionOfIndexKey(row.indexKey) ?? ""));
+    return row && withProgress(progress ? [progress] : [])(row.value as EntityRecord);
+  }
+
+  regionRecord(region: string): RegionRecord | undefined {
+    return this.storage.rows.peek(keyOf.region(region))?.value as RegionRecord | undefined;
+  }
+
+  /** Leaves out what a dead worker held, and what a worker holds that has not yet heard of its takeover. */
+  residents(type?: string): OwnedEntity[] {
+    const owners = new Map<string, RegionRecord | undefined>();
+    const residents: OwnedEntity[] = [];
+    this.workers.forEach(({ alive, member, address }, worker) => {
+      for (const { region, epoch, record, held } of (alive && member?.records({ type })) || []) {
+        if (!owners.has(region)) owners.set(region, this.regionRecord(region));
+        const owner = owners.get(region);
+        if (owner?.worker === address && owner.epoch === epoch) residents.push({ worker, region, epoch, record, held });
+      }
+    });
+    return residents;
+  }
+
+  /** Does what a supervisor does when it sees a child process end. */
+  bury({ address }: Process): void {
+    this.gateways.find(({ alive }) => alive)?.enter((gateway) => gateway.bury(address));
+  }
+
+  traced(member: string, step: Trace): void {
+    const { kind, region, epoch, id, generation, hop, detail } = step;
+    const where = id === undefined ? "" : ` as ${generation}.${hop} in ${region}`;
+    this.journal.note(id ?? region, `${kind}${detail ? ` ${detail}` : ""}${where} (epoch ${epoch}, on ${member})`);
+    for (const tracer of this.tracers) tracer(step, member);
+  }
+
+  ended(member: string, ending: ProcessEnd): void {
+    this.journal.note(CLUSTER, `${member} ${ending.how}`);
+    if (ending.how === "crashed") this.crashes++;
+    if (ending.how === "failed") this.journal.violate("failure", `${member} failed: ${ending.error}`);
+  }
+
+  #urlOf(gateway: number): string {
+    return `${pageUrl(this.#options.url ?? SIMULATED_URL)}${gateway}/`;
+  }
+
+  #start<M extends Member>(make: (host: Process, enrolment: Enrolment) => M): Process<M> {
+    const process = new Process<M>(this);
+    this.#started = this.#started.then(async () => {
+      process.start(make(process, { number: await enrol(this.storage.direct(), 1), deadBelow: 0 }));
+      this.journal.note(CLUSTER, `${process.address} started`);
+    });
+    this.timeline.waitFor(this.#started);
+    return process;
+  }
+}

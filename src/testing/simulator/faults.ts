@@ -1,0 +1,216 @@
+import { between, pick } from "../../base/random.ts";
+import type { Cluster } from "./cluster.ts";
+import { CLUSTER } from "./journal.ts";
+import { CALM } from "./network.ts";
+import type { Process } from "./process.ts";
+
+/** Draws faults from the seed. Each seed favours a mix of its own, and leaves some kinds out altogether. */
+export class Faults {
+  readonly #cluster: Cluster;
+  /** What ends each fault that is in force. */
+  readonly #cures = new Set<() => void>();
+  #active = false;
+
+  constructor(cluster: Cluster) {
+    this.#cluster = cluster;
+  }
+
+  /** `extra` are further faults to draw from. */
+  start(extra: readonly (() => void)[] = []): void {
+    if (this.#active) return;
+    const { random, timeline } = this.#cluster;
+    const kinds = [
+      () => this.#badWeather(),
+      () => this.#partition(),
+      () => this.#lag(),
+      () => this.#pause(),
+      () => this.#crashWorker(),
+      () => this.#endGateway(),
+      () => this.#drainWorker(),
+      () => this.#addWorker(),
+      () => this.#storeOutage(),
+      () => this.#storeDoubt(),
+      () => this.#storeFarFromOne(),
+      ...extra,
+    ];
+    const mix = kinds.flatMap((kind) => Array.from({ length: Math.floor(random() * 4) }, () => kind));
+    const gapMs = between(random, 500, 2500);
+    const strike = (): void => {
+      if (!this.#active) return;
+      pick(random, mix)?.();
+      timeline.after(random() < 0.08 ? between(random, 3000, 6000) : random() * gapMs, strike);
+    };
+    this.#active = true;
+    timeline.after(random() * gapMs, strike);
+  }
+
+  /** Ends every fault but a pause, which ends by itself, and draws no more. */
+  heal(): void {
+    this.#active = false;
+    for (const cure of this.#cures) cure();
+    for (const process of [...this.#cluster.workers, ...this.#cluster.gateways]) process.fuse = Infinity;
+    this.#note("healed");
+  }
+
+  /**
+   * By anything from less than a tick, as between real machines, to hours. It is not among the faults
+   * that are always drawn, since a game's own test may rely on its timers.
+   */
+  setClock(): void {
+    const { random, workers, gateways } = this.#cluster;
+    const process = this.#any([...workers, ...gateways]);
+    if (!process) return;
+    const ms = Math.round((random() < 0.5 ? -1 : 1) * 10 ** between(random, 1, 7));
+    process.skewMs += ms;
+    this.#lasting(`the clock of ${process.address} is ${ms} ms ahead`, 8000, () => {
+      process.skewMs -= ms;
+    });
+  }
+
+  #badWeather(): void {
+    const { network, random } = this.#cluster;
+    const some = (most: number): number => (random() < 0.6 ? Number((random() * most).toFixed(2)) : 0);
+    const weather = { loss: some(0.4), duplication: some(0.3), jitterMs: some(400), stragglers: some(0.05) };
+    network.weather = weather;
+    this.#lasting(`bus weather ${JSON.stringify(weather)}`, 6000, () => {
+      if (network.weather === weather) network.weather = CALM;
+    });
+  }
+
+  #partition(): void {
+    const { cuts } = this.#cluster.network;
+    const { name, has } = this.#someLinks();
+    cuts.add(has);
+    this.#lasting(`partition ${name}`, 5000, () => cuts.delete(has));
+  }
+
+  #lag(): void {
+    const { network, random } = this.#cluster;
+    const { name, has } = this.#someLinks();
+    const ms = Math.ceil(50 + random() ** 2 * 2950);
+    const lag = (from: string, to: string): number => (has(from, to) ? ms : 0);
+    network.lags.add(lag);
+    this.#lasting(`lag of ${ms} ms ${name}`, 8000, () => network.lags.delete(lag));
+  }
+
+  /** From one member or from all, to one or to all. */
+  #someLinks(): { name: string; has: (from: string, to: string) => boolean } {
+    const { random, workers, gateways } = this.#cluster;
+    const end = (): string | undefined => (random() < 0.3 ? undefined : this.#any([...workers, ...gateways])?.address);
+    const [receiver, sender] = [end(), end()];
+    return {
+      name: `from ${sender ?? "all"} to ${receiver ?? "all"}`,
+      has: (from, to) => from === (sender ?? from) && to === (receiver ?? to),
+    };
+  }
+
+  #pause(): void {
+    const { random, workers, gateways } = this.#cluster;
+    const process = this.#any([...workers, ...gateways]);
+    const ms = Math.ceil(between(random, 50, 5000));
+    process?.pause(ms);
+    if (process) this.#note(`${process.address} paused for ${ms} ms`);
+  }
+
+  #crashWorker(): void {
+    const cluster = this.#cluster;
+    const worker = this.#any(cluster.workers);
+    if (!worker || worker.fuse < Infinity) return;
+    if (cluster.random() < 0.3) worker.mourners.add(() => cluster.timeline.after(5, () => cluster.bury(worker)));
+    this.#replace(worker, () => cluster.addWorker());
+    this.#crash(worker);
+  }
+
+  #drainWorker(): void {
+    const worker = this.#any(this.#cluster.workers);
+    if (!worker) return;
+    this.#later(() => this.#cluster.addWorker());
+    this.#drain(worker);
+  }
+
+  #endGateway(): void {
+    const cluster = this.#cluster;
+    const gateway = this.#any(cluster.gateways);
+    if (!gateway || gateway.draining) return;
+    const number = cluster.gateways.indexOf(gateway);
+    this.#replace(gateway, () => cluster.gateways[number] === gateway && cluster.addGateway(number));
+    if (cluster.random() < 0.7) this.#crash(gateway);
+    else this.#drain(gateway);
+  }
+
+  #addWorker(): void {
+    if (this.#cluster.workers.filter(({ alive }) => alive).length < 5) this.#cluster.addWorker();
+  }
+
+  #storeOutage(): void {
+    const { storage, random } = this.#cluster;
+    const how = random() < 0.6 ? "down" : "full";
+    storage[how] = true;
+    this.#lasting(`the store is ${how}`, 4000, () => {
+      storage[how] = false;
+    });
+  }
+
+  #storeDoubt(): void {
+    const { storage, random } = this.#cluster;
+    storage.doubt = Number((random() * 0.5).toFixed(2));
+    storage.latencyMs = Math.ceil(4 + random() ** 2 * 400);
+    this.#lasting(`store rejects ${storage.doubt} of calls and takes ${storage.latencyMs} ms`, 6000, () =>
+      Object.assign(storage, { doubt: 0, latencyMs: 4 }),
+    );
+  }
+
+  /** The others go on committing, so what this one has read may be long out of date. */
+  #storeFarFromOne(): void {
+    const { storage, random, workers, gateways } = this.#cluster;
+    const member = this.#any([...workers, ...gateways])?.address;
+    if (member === undefined) return;
+    if (random() < 0.4) {
+      storage.cutOff.add(member);
+      this.#lasting(`${member} cannot reach the store`, 8000, () => storage.cutOff.delete(member));
+    } else {
+      const ms = Math.ceil(between(random, 200, 5000));
+      storage.lagsMs.set(member, ms);
+      this.#lasting(`the store takes ${ms} ms for ${member}`, 8000, () => storage.lagsMs.delete(member));
+    }
+  }
+
+  /** Between any two of the things that it sends or commits. */
+  #crash(process: Process): void {
+    process.fuse = Math.floor(this.#cluster.random() * 12);
+  }
+
+  #drain(process: Process): void {
+    this.#note(`${process.address} begins to drain`);
+    process.drain();
+  }
+
+  #replace(process: Process, start: () => void): void {
+    process.mourners.add(() => this.#later(start));
+  }
+
+  #later(run: () => void): void {
+    this.#cluster.timeline.after(this.#cluster.random() * 3000, run);
+  }
+
+  #lasting(what: string, mostMs: number, end: () => void): void {
+    const { random, timeline } = this.#cluster;
+    const cure = (): void => {
+      if (!this.#cures.delete(cure)) return;
+      end();
+      this.#note(`end of ${what}`);
+    };
+    this.#cures.add(cure);
+    this.#note(what);
+    timeline.after(between(random, 100, mostMs), cure);
+  }
+
+  #any<P extends Process>(processes: readonly P[]): P | undefined {
+    const running = processes.filter(({ alive, member }) => alive && member);
+    return pick(this.#cluster.random, running);
+  }
+
+  #note(text: string): void {
+    this.#cluster.journal.note(CLUSTER, text);
+  }
+}

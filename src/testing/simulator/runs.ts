@@ -1,0 +1,147 @@
+import { createHash } from "node:crypto";
+import { InputError } from "../../base/errors.ts";
+import { between, pick, seededRandom } from "../../base/random.ts";
+import type { Rules } from "../../game/rules.ts";
+import { loadRules } from "../../server/load/load.ts";
+import { type Finding, RestAudit } from "../audits/convergence.ts";
+import { EntityAudit } from "../audits/entities.ts";
+import { watchOwnershipVersions } from "../audits/ownership-versions.ts";
+import { watchProgress } from "../audits/progress.ts";
+import { startSampling } from "../audits/samples.ts";
+import { StoreAudit } from "../audits/store.ts";
+import { crashAlone } from "../audits/takeover.ts";
+import { FieldAudit } from "../market/audit-fields.ts";
+import { HuntAudit } from "../market/audit-hunt.ts";
+import { MarketAudit } from "../market/audit-market.ts";
+import { watchMine } from "../market/audit-mine.ts";
+import { watchSky } from "../market/audit-sky.ts";
+import { ZoneAudit } from "../market/audit-zones.ts";
+import type { HuntLog } from "../market/hunt.ts";
+import { ANNEXES, type Edition, market, type Pats } from "../market/world.ts";
+import { Bot } from "./bot.ts";
+import { Cluster } from "./cluster.ts";
+import { Faults } from "./faults.ts";
+import { freezable } from "./freeze.ts";
+import type { Violation } from "./journal.ts";
+
+export interface RunOptions {
+  /** Without them, the built-in game runs. */
+  readonly rules?: Rules;
+  /** Of the first run. Each further run takes the next. */
+  readonly seed: number;
+  readonly runs: number;
+  /** For the built-in game, in place of the one that goes with each seed. */
+  readonly edition?: Edition;
+}
+
+export interface RunReport {
+  readonly violations: Violation[];
+  readonly handoffs: number;
+  readonly crashes: number;
+  /** A digest of every step, commit and frame. */
+  readonly hash: string;
+}
+
+const BOTS = 6;
+/** Each falls differently against the commits and the beats. The slower make a run cheaper, with as many faults. */
+const TICK_RATES = [20, 10, 7, 5];
+/** In few spaces the bots meet more often, and a run is cheaper. Any set of them still turns up in some run. */
+const ANNEX_CHANCE = 0.3;
+const CALM_MS = 4000;
+const STORM_MS = 20_000;
+/** Longer than any wait in the core, so that whatever is still wrong will stay wrong. */
+const CONVERGE_MS = 40_000;
+/** Longer than a pause or a late packet, which may still be to come when the faults stop. */
+const AFTERMATH_MS = 6000;
+const LEAST_HANDOFFS = 20;
+
+/** Runs a cluster under faults once for each seed, and checks the guarantees. */
+export async function runSimulations({ rules, seed, runs, edition }: RunOptions): Promise<RunReport> {
+  const total = { violations: [] as Violation[], handoffs: 0, crashes: 0 };
+  const digest = createHash("sha256");
+  for (let run = 0; run < runs; run++) {
+    const { journal, counters, crashes } = await runOnce(rules, seed + run, edition ?? editionOf(seed + run));
+    total.violations.push(...journal.violations);
+    total.handoffs += counters.handoffs;
+    total.crashes += crashes;
+    digest.update(journal.hash);
+  }
+  return { ...total, hash: digest.digest("hex").slice(0, 16) };
+}
+
+function editionOf(seed: number): Edition {
+  const random = seededRandom(`edition ${seed}`);
+  // Two seeds in a row, for one run with redirects and one without.
+  const tickRate = TICK_RATES[Math.floor(seed / 2) % TICK_RATES.length]!;
+  return { tickRate, annexes: ANNEXES.filter(() => random() < ANNEX_CHANCE) };
+}
+
+async function runOnce(given: Rules | undefined, seed: number, edition: Edition): Promise<Cluster> {
+  let [frozen, clocksAgree] = [false, true];
+  const pats: Pats = [];
+  const hunt: HuntLog = { shots: new Map(), hits: [], paths: [] };
+  const shape = seededRandom(`shape ${seed}`);
+  const played = given ?? loadRules(market(pats, hunt, edition, () => clocksAgree)).rules;
+  const rules = freezable(played, () => frozen, given === undefined);
+  const cluster = new Cluster(rules, {
+    seed,
+    workers: Math.floor(between(shape, 2, 5)),
+    gateways: 2,
+    redirects: seed % 2 === 0,
+    delayMs: pick(shape, [0, 1, 1, 5, 20])!,
+  });
+  const { timeline, journal, random } = cluster;
+  const bots: Bot[] = [];
+  const census = startSampling(cluster);
+  new StoreAudit(cluster);
+  watchProgress(cluster);
+  watchOwnershipVersions(cluster);
+  const entities = new EntityAudit(cluster, census);
+  const rest = new RestAudit(cluster, bots);
+  const gold = given ? null : new MarketAudit(cluster, census, pats, () => frozen);
+  const zones = given ? null : new ZoneAudit(cluster, census, bots);
+  const fields = given ? null : new FieldAudit(cluster, census, bots);
+  const hounds = given ? null : new HuntAudit(cluster, census, hunt);
+  const isOpen = (annex: Edition["annexes"][number]): boolean => !given && edition.annexes.includes(annex);
+  if (isOpen("sky")) watchSky(cluster);
+  if (isOpen("mine")) watchMine(cluster, census);
+  function* findings(): Generator<Finding> {
+    for (const audit of [rest, zones, fields, hounds]) yield* audit?.findings() ?? [];
+  }
+
+  await timeline.run(1000);
+  for (let i = 1; i <= BOTS; i++) bots.push(new Bot(cluster, `bot-${i}`, i % 2 === 0 ? "udp" : "tcp"));
+  for (const bot of bots) bot.onFrame = (bytes, viewer) => gold?.checkFrame(bytes, viewer);
+  await timeline.run(CALM_MS);
+  if (bots.every(({ refusal }) => refusal)) {
+    throw new InputError(`no bot can log in with the tokens "bot-1" to "bot-${BOTS}": ${bots[0]?.refusal}`);
+  }
+  gold?.checkMessages(true);
+  await crashAlone(cluster, bots);
+  cluster.addWorker();
+
+  const faults = new Faults(cluster);
+  faults.start([
+    () => pick(random, bots)?.breakConnection(),
+    () => pick(random, bots)?.logInTwice(),
+    () => {
+      clocksAgree = false;
+      faults.setClock();
+    },
+    ...(isOpen("fields") ? [() => fields!.toggleFair()] : []),
+  ]);
+  await timeline.run(STORM_MS);
+  faults.heal();
+  for (const bot of bots) bot.rest();
+  frozen = true;
+  await timeline.run(AFTERMATH_MS);
+
+  for (let ms = 0; ms < CONVERGE_MS && !findings().next().done; ms += 500) await timeline.run(500);
+  for (const [guarantee, message, ...subjects] of findings()) journal.violate(guarantee, message, ...subjects);
+  await entities.checkNoneLost();
+  gold?.checkMessages(false);
+  if (gold && cluster.counters.handoffs < LEAST_HANDOFFS) {
+    journal.violate("coverage", `only ${cluster.counters.handoffs} handoffs happened, which proves too little`);
+  }
+  return cluster;
+}

@@ -1,0 +1,81 @@
+import { MemoryRows, memoryStore, seal } from "../../adapters/store/memory.ts";
+import type { Random } from "../../base/random.ts";
+import type { Change, Row, Store } from "../../ports/store.ts";
+import type { Timeline } from "./timeline.ts";
+
+/** A commit that has landed. `before` has the row that each change found. */
+export interface Landing {
+  readonly writer: string;
+  readonly changes: readonly Change[];
+  readonly before: readonly (Row | undefined)[];
+}
+
+const LATE_MS = 4000;
+
+/** The simulated store. */
+export class Storage {
+  readonly rows: MemoryRows;
+  down = false;
+  /** It answers questions and rejects every commit, as when its disk is full. */
+  full = false;
+  /** The most that a call takes, each way. */
+  latencyMs = 4;
+  /** The share of calls that are rejected. Such a commit may have landed, may land later, or may never. */
+  doubt = 0;
+  /** The members that cannot reach it, and the most that each way takes for those whose calls are slow. */
+  readonly cutOff = new Set<string>();
+  readonly lagsMs = new Map<string, number>();
+  /** Told of each commit as it is sent, and as it lands. */
+  readonly senders = new Set<(writer: string, changes: readonly Change[]) => void>();
+  readonly watchers = new Set<(landing: Landing) => void>();
+  readonly #timeline: Timeline;
+  readonly #random: Random;
+
+  constructor(timeline: Timeline, random: Random, rows = new MemoryRows()) {
+    this.rows = rows;
+    this.#timeline = timeline;
+    this.#random = random;
+  }
+
+  /** The same rows with no delay and no faults, for starting a world or a member. */
+  direct(): Store {
+    return { ...memoryStore(this.rows), commit: async (changes) => this.#land("start-up", seal(changes)) };
+  }
+
+  query<T>(reader: string, ask: (rows: MemoryRows) => T, done: (answer: T | null) => void): void {
+    this.#travel(reader, () => {
+      const answer = this.down || this.cutOff.has(reader) || this.#random() < this.doubt ? null : ask(this.rows);
+      this.#travel(reader, () => done(answer));
+    });
+  }
+
+  commit(writer: string, given: readonly Change[], done: (conflicts: string[] | null) => void): void {
+    // Here it fails the writer, and is reported with its seed. On landing it would end the whole simulation.
+    const changes = seal(given);
+    for (const watch of this.senders) watch(writer, given);
+    this.#travel(writer, () => {
+      const reached = !this.down && !this.full && !this.cutOff.has(writer);
+      let answer: string[] | null = null;
+      if (reached && this.#random() >= this.doubt) answer = this.#land(writer, changes);
+      else if (reached) {
+        const fate = this.#random();
+        if (fate < 0.4) this.#land(writer, changes);
+        else if (fate < 0.8) this.#timeline.after(this.#random() ** 2 * LATE_MS, () => this.#land(writer, changes));
+      }
+      this.#travel(writer, () => done(answer));
+    });
+  }
+
+  #land(writer: string, sealed: readonly Change<Uint8Array>[]): string[] {
+    const before = sealed.map(({ key }) => this.rows.peek(key));
+    const conflicts = this.rows.land(sealed);
+    if (conflicts.length > 0) return conflicts;
+    const changes = sealed.map(({ key, expect, put }) => ({ key, expect, put: put && this.rows.peek(key) }));
+    for (const watch of this.watchers) watch({ writer, changes, before });
+    return [];
+  }
+
+  #travel(member: string, arrive: () => void): void {
+    this.#timeline.after(this.#random() * (this.lagsMs.get(member) ?? this.latencyMs), arrive);
+  }
+}

@@ -1,0 +1,57 @@
+import { MathUtils, Matrix4, type PerspectiveCamera, Quaternion, Vector3 } from "three";
+import { type Attitude, quaternionOf } from "../../geometry/rotation.ts";
+import { type Box, boxAround, clamp, type Pose } from "../../geometry/shapes.ts";
+import { Odometer } from "../hud/odometer.ts";
+import { FROM_THE_SOUTH, type Outlook } from "./outlook.ts";
+import type { Rig, Shot } from "./rig.ts";
+
+const BOOM_METRES = { least: 12, usual: 21, most: 120 } as const;
+/** How far the camera is above the ship, for each metre behind it. */
+const RISE = 0.33;
+const FIELD_DEGREES = { still: 60, fast: 70 } as const;
+const FAST_METRES_PER_SECOND = 150;
+
+const turnOf = (x: Vector3, y: Vector3, z: Vector3): Quaternion =>
+  new Quaternion().setFromRotationMatrix(new Matrix4().makeBasis(x, y, z));
+/** From the world's axes to the camera's parent's, in which a mirrored stage shows (x, y, z) at (-x, z, y). */
+export const TO_STAGE = turnOf(new Vector3(-1, 0, 0), new Vector3(0, 0, 1), new Vector3(0, 1, 0));
+/** From the camera's axes to the ship's: it looks along the nose, and a little down. */
+const AHEAD = turnOf(new Vector3(0, -1, 0), new Vector3(0, 0, 1), new Vector3(-1, 0, 0)).multiply(
+  new Quaternion().setFromAxisAngle(new Vector3(1, 0, 0), -0.09),
+);
+
+/** Behind a ship, whichever way up that is. It lags in turns, so that the ship is seen to make them. */
+export class ChaseRig implements Rig {
+  readonly outlook: Outlook = { ...FROM_THE_SOUTH, immersed: true };
+  readonly rigid = true;
+  readonly odometer = new Odometer();
+  readonly #ship: () => Readonly<Pose & Attitude>;
+  readonly #turn = new Quaternion();
+  #boom: number = BOOM_METRES.usual;
+  #wantedBoom: number = BOOM_METRES.usual;
+  #haste = 0;
+
+  constructor(ship: () => Readonly<Pose & Attitude>) {
+    this.#ship = ship;
+  }
+
+  zoom(factor: number): void {
+    this.#wantedBoom = clamp(this.#wantedBoom / factor, BOOM_METRES.least, BOOM_METRES.most);
+  }
+
+  aim(camera: PerspectiveCamera, { focus, ease, cut, nowMs }: Shot): Box {
+    const ship = this.#ship();
+    this.odometer.advance(ship, nowMs);
+    this.#turn.slerp(new Quaternion(...quaternionOf(ship)), cut || this.odometer.jumped ? 1 : ease);
+    this.#boom = MathUtils.lerp(this.#boom, this.#wantedBoom, ease);
+    this.#haste = MathUtils.lerp(this.#haste, Math.min(1, this.odometer.speed / FAST_METRES_PER_SECOND), ease / 3);
+
+    camera.quaternion.multiplyQuaternions(TO_STAGE, this.#turn);
+    camera.position.set(-this.#boom, 0, this.#boom * RISE).applyQuaternion(camera.quaternion);
+    camera.quaternion.multiply(AHEAD);
+    camera.fov = MathUtils.lerp(FIELD_DEGREES.still, FIELD_DEGREES.fast, this.#haste);
+    camera.near = 2;
+    camera.far = 200_000;
+    return boxAround([focus.x, focus.z]);
+  }
+}

@@ -1,0 +1,83 @@
+import { MathUtils, type PerspectiveCamera } from "three";
+import { type Box, boxAround, clamp, grow } from "../../geometry/shapes.ts";
+import type { Lie } from "../scene/triangles.ts";
+import { onGround } from "./outlook.ts";
+import type { Rig, Shot } from "./rig.ts";
+
+const FIELD_DEGREES = 55;
+const EYE_HEIGHT = 1.8;
+const BOOM_METRES = { least: 4, usual: 12, most: 160 };
+const PITCH = { least: 0.02, usual: 0.24, most: 1.45 };
+/** More than the distance to a corner of the near plane. */
+const CLEARANCE_METRES = 1.2;
+/** Deeper than this, the camera stays under the water with the player. */
+const DIVE_METRES = 2;
+/** The player is below the middle of the picture, which leaves room for the hills. */
+const TILT_RADIANS = 0.12;
+const SIGHT_SAMPLES = 12;
+/** Plants, walls and zones are built this far from the player. */
+const DETAIL_METRES = 128;
+
+/** A wide lens on a boom behind the player, who turns it. It rises to see over a hill, and over shallow water. */
+export class OrbitRig implements Rig {
+  readonly outlook = { pitch: PITCH.usual, yaw: 0, mirrored: false, immersed: true };
+  readonly #ground: Lie;
+  readonly #water: Lie;
+  #boom = BOOM_METRES.usual;
+  #wantedBoom = BOOM_METRES.usual;
+  /** How far above its boom's end the camera is. */
+  #lift = 0;
+
+  constructor(ground: Lie, water: Lie) {
+    this.#ground = ground;
+    this.#water = water;
+  }
+
+  /** Looks up the map. */
+  face(northUp: boolean): void {
+    Object.assign(this.outlook, { yaw: northUp ? Math.PI : 0, mirrored: northUp });
+  }
+
+  zoom(factor: number): void {
+    this.#wantedBoom = clamp(this.#wantedBoom / factor, BOOM_METRES.least, BOOM_METRES.most);
+  }
+
+  turn(left: number, down: number): void {
+    this.outlook.yaw += left;
+    this.outlook.pitch = clamp(this.outlook.pitch + down, PITCH.least, PITCH.most);
+  }
+
+  aim(camera: PerspectiveCamera, { focus, ease, cut }: Shot): Box {
+    this.#boom = MathUtils.lerp(this.#boom, this.#wantedBoom, ease);
+    const { pitch, yaw } = this.outlook;
+    const [setback, rise] = [Math.cos(pitch) * this.#boom, Math.sin(pitch) * this.#boom];
+    const back = onGround(this.outlook, 0, setback);
+    const [x, y] = [focus.x + back.x, focus.z + back.y];
+    const aboveEye = (height: number | null): number => (height ?? -Infinity) - focus.y - EYE_HEIGHT;
+
+    let lowest = -Infinity;
+    for (const dx of [-1, 0, 1]) {
+      for (const dy of [-1, 0, 1]) lowest = Math.max(lowest, aboveEye(this.#ground(x + dx, y + dy)));
+    }
+    lowest += CLEARANCE_METRES;
+    let clear = lowest;
+    for (let i = 1; i <= SIGHT_SAMPLES; i++) {
+      const part = i / SIGHT_SAMPLES;
+      const hill = aboveEye(this.#ground(focus.x + back.x * part, focus.z + back.y * part));
+      clear = Math.max(clear, (hill + CLEARANCE_METRES) / part);
+    }
+    const surface = aboveEye(this.#water(x, y));
+    if (Math.max(clear, rise) > surface - DIVE_METRES) clear = Math.max(clear, surface + CLEARANCE_METRES);
+    // At the foot of a cliff no height gives a clear sight.
+    const wanted = clamp(clear - rise, 0, this.#boom * 3);
+    this.#lift = Math.max(MathUtils.lerp(this.#lift, wanted, cut ? 1 : ease), lowest - rise);
+
+    const height = rise + this.#lift;
+    camera.position.set(Math.sin(yaw) * setback, EYE_HEIGHT + height, Math.cos(yaw) * setback);
+    camera.rotation.set(TILT_RADIANS - Math.atan2(height, setback), yaw, 0, "YXZ");
+    camera.fov = FIELD_DEGREES;
+    camera.near = 0.5;
+    camera.far = 4000 + height;
+    return grow(boxAround([focus.x, focus.z]), DETAIL_METRES);
+  }
+}

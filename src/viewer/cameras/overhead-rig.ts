@@ -1,0 +1,40 @@
+import { MathUtils, type PerspectiveCamera } from "three";
+import { type Box, boxAround, clamp } from "../../geometry/shapes.ts";
+import { FROM_ABOVE, onGround } from "./outlook.ts";
+import type { Rig, Shot } from "./rig.ts";
+
+const HALF_FIELD = MathUtils.degToRad(7);
+
+/** A long lens from far above, for level ground. */
+export class OverheadRig implements Rig {
+  outlook = FROM_ABOVE;
+  /** How large things are before the player zooms. */
+  scale = 1;
+  #zoom = 1;
+  #wantedZoom = 1;
+
+  zoom(factor: number): void {
+    this.#wantedZoom = clamp(this.#wantedZoom * factor, 0.35, 3);
+  }
+
+  aim(camera: PerspectiveCamera, { focus, groundZ, width, height, ease }: Shot): Box {
+    this.#zoom = MathUtils.lerp(this.#zoom, this.#wantedZoom, ease);
+    // A large screen shows the same ground larger, and a phone shows less of it rather than specks.
+    const pixelsPerMetre = Math.max(28, Math.sqrt(width * height) / 28) * this.#zoom * this.scale;
+    const distance = height / 2 / pixelsPerMetre / Math.tan(HALF_FIELD);
+    const { pitch, yaw } = this.outlook;
+    const setback = Math.cos(pitch) * distance;
+    camera.position.set(Math.sin(yaw) * setback, Math.sin(pitch) * distance, Math.cos(yaw) * setback);
+    camera.rotation.set(-pitch, yaw, 0, "YXZ");
+    camera.fov = MathUtils.radToDeg(HALF_FIELD * 2);
+    camera.near = distance / 10;
+    camera.far = distance * 10;
+
+    const altitude = camera.position.y + Math.max(0, focus.y - groundZ);
+    const reach = (altitude / Math.sin(pitch - HALF_FIELD)) * Math.sin(HALF_FIELD) * camera.aspect;
+    const corners = [pitch - HALF_FIELD, pitch + HALF_FIELD].flatMap((angle) =>
+      [-reach, reach].map((right) => onGround(this.outlook, right, setback - altitude / Math.tan(angle))),
+    );
+    return boxAround(corners.flatMap(({ x, y }) => [focus.x + x, focus.z + y]));
+  }
+}

@@ -1,0 +1,74 @@
+import type { Client, Entity, Player } from "../../client/index.ts";
+import type { Named } from "../../protocol/wire/welcome.ts";
+import type { Descriptor } from "../../schema/field.ts";
+import { compass, type Direction } from "../../space/rooms/compass.ts";
+
+// What the viewer makes of a game that it was not written for, from the shapes of its actions and events.
+
+type Described = Pick<Player, "payloads">;
+
+function fieldOf({ payloads }: Described, action: string, field: string): Descriptor | undefined {
+  const payload = payloads.actions.find(([name]) => name === action)?.[1];
+  return payload?.kind === "record" ? payload.fields.find(([name]) => name === field)?.[1] : undefined;
+}
+
+/** Those that the action `step` takes. None if there is no such action. */
+export function stepsOf(me: Described): readonly Direction[] {
+  const direction = fieldOf(me, "step", "direction");
+  if (direction?.kind === "string") return compass.filter((way) => way.length <= direction.max);
+  return direction?.kind === "enum" ? compass.filter((way) => direction.values.includes(way)) : [];
+}
+
+/** The most characters that the action `say` takes. 0 if there is no such action. */
+export function longestSpeechOf(me: Described): number {
+  const text = fieldOf(me, "say", "text");
+  return text?.kind === "string" ? text.max : 0;
+}
+
+/** The action of the use key and button. */
+export function usageOf({ actions }: Pick<Player, "actions">): "drive" | "use" | "take" | undefined {
+  return (["drive", "use", "take"] as const).find((name) => name in actions);
+}
+
+/** An action that has no control of its own. It is sent at once, aimed, or filled in. */
+export interface Ability {
+  readonly name: string;
+  readonly fields: Named;
+  /** Its payload is a `heading` alone. */
+  readonly aimed: boolean;
+}
+
+/** In the game's order. One that takes a list, a map or a record is left out, since no form can ask for it. */
+export function abilitiesOf(me: Described & Pick<Player, "actions">): Ability[] {
+  const taken = [usageOf(me), "drop", longestSpeechOf(me) > 0 && "say", stepsOf(me).length > 0 && "step"];
+  return me.payloads.actions.flatMap(([name, payload]) => {
+    const fields = payload.kind === "record" ? payload.fields : [];
+    if (taken.includes(name) || fields.some(([, { kind }]) => ["list", "map", "record"].includes(kind))) return [];
+    const aimed = fields.length === 1 && ["f32", "f64"].includes(fieldOf(me, name, "heading")?.kind ?? "");
+    return [{ name, fields, aimed }];
+  });
+}
+
+/** A name from a game's definition as a caption: `joinParty` and `join_party` are "Join party". */
+export function captionOf(name: string): string {
+  const words = name.replace(/(?<=[a-z])(?=[A-Z])|_/g, " ").toLowerCase();
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/** Its public `name`, or else a player's in the directory. Empty if it has neither. */
+export function nameOf(client: Client, { id, player, state }: Entity): string {
+  const name: unknown = (typeof state.name === "string" && state.name) || (player && client.profile(id)?.name);
+  return typeof name === "string" ? name : "";
+}
+
+/** A bag is a list of names, or a map or record from names to counts. */
+export function contentsOf(bag: unknown): string[] {
+  if (typeof bag !== "object" || bag === null) return [];
+  if (Array.isArray(bag)) return bag.filter((item) => typeof item === "string");
+  const counts: [unknown, unknown][] = bag instanceof Map ? [...bag] : Object.entries(bag);
+  return counts.flatMap(([name, count]) => (typeof count === "number" && count > 0 ? counted(`${name}`, count) : []));
+}
+
+export function counted(name: string, count: number): string {
+  return count > 1 ? `${name} × ${count}` : name;
+}

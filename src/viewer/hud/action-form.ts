@@ -1,0 +1,95 @@
+import { messageOf } from "../../base/errors.ts";
+import type { Client, Entity } from "../../client/index.ts";
+import type { Descriptor } from "../../schema/field.ts";
+import { type Ability, captionOf, nameOf } from "../conventions/conventions.ts";
+import { element } from "./hud.ts";
+
+const MOST_CHOICES = 24;
+
+type Control = readonly [control: HTMLElement, read: () => unknown];
+
+function make<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  properties: Partial<HTMLElementTagNameMap[Tag]>,
+  ...children: (Node | string)[]
+): HTMLElementTagNameMap[Tag] {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+function choice(options: readonly HTMLOptionElement[]): Control {
+  const select = make("select", {}, ...options);
+  return [select, () => select.value || null];
+}
+
+/** The others of a type that are in view, nearest first. */
+function othersOf(client: Client, type: string): HTMLOptionElement[] {
+  const { me, entities } = client;
+  const distance = ({ x, y }: Entity): number => Math.hypot(x - me.x, y - me.y);
+  return [...entities.values()]
+    .filter((entity) => entity.type === type && entity.id !== me.id && entity.portal === null)
+    .sort((a, b) => distance(a) - distance(b))
+    .slice(0, MOST_CHOICES)
+    .map((entity) => new Option(`${nameOf(client, entity) || type} (${Math.round(distance(entity))} m)`, entity.id));
+}
+
+function controlFor(client: Client, type: Descriptor): Control {
+  if (type.kind === "enum") return choice(type.values.map((value) => new Option(value, value)));
+  if (type.kind === "ref") return choice([...othersOf(client, type.to), new Option("none", "")]);
+  if (type.kind === "bool") {
+    const box = make("input", { type: "checkbox" });
+    return [box, () => box.checked];
+  }
+  if (type.kind === "string") {
+    const line = make("input", { maxLength: type.max });
+    return [line, () => line.value];
+  }
+  const input = make("input", { type: "number", required: true, value: "1", step: type.kind[0] === "f" ? "any" : "1" });
+  return [input, () => input.valueAsNumber];
+}
+
+/** Asks for the fields of an action's payload, and sends it. */
+export class ActionForm {
+  readonly #client: Client;
+  readonly #form = element("form");
+
+  constructor(client: Client) {
+    this.#client = client;
+    // What is typed or pressed in the form does not steer the player.
+    this.#form.addEventListener("pointerdown", (event) => event.stopPropagation());
+    this.#form.addEventListener("keydown", (event) => {
+      event.stopPropagation();
+      if (event.isComposing) return;
+      if (event.key === "Escape") this.close();
+    });
+  }
+
+  open({ name, fields }: Ability): void {
+    const controls = fields.map(([field, type]) => [field, ...controlFor(this.#client, type)] as const);
+    const problem = make("p", { role: "alert" });
+    this.#form.replaceChildren(
+      make("h2", {}, captionOf(name)),
+      ...controls.map(([field, control]) => make("label", {}, make("span", {}, captionOf(field)), control)),
+      problem,
+      make("button", { type: "button", onclick: () => this.close() }, "Cancel"),
+      make("button", { type: "submit" }, "Send"),
+    );
+    this.#form.onsubmit = (event) => {
+      event.preventDefault();
+      try {
+        this.#client.me.actions[name]?.(Object.fromEntries(controls.map(([field, , read]) => [field, read()])));
+        this.close();
+      } catch (error) {
+        problem.textContent = messageOf(error);
+      }
+    };
+    this.#form.hidden = false;
+    controls[0]?.[1].focus();
+  }
+
+  close(): void {
+    this.#form.hidden = true;
+    this.#form.replaceChildren();
+  }
+}

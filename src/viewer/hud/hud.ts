@@ -1,0 +1,95 @@
+import type { Client, Status } from "../../client/index.ts";
+import { stepsOf, usageOf } from "../conventions/conventions.ts";
+
+export function element(id: string): HTMLElement {
+  return document.getElementById(id)!;
+}
+
+/** Names come from other players, so they are only ever set as text. An unchanged text costs no layout. */
+export function setText(target: HTMLElement, text: string): void {
+  if (target.textContent !== text) target.textContent = text;
+}
+
+type MapStatus = "loading" | "ready" | { readonly failure: string };
+
+interface Situation {
+  /** Says which world the player is in, unless it is the page's own. */
+  readonly world: string;
+  /** The space's regions have names of their own. Undefined until that is known. */
+  readonly named: boolean | undefined;
+  /** The player can turn the camera. */
+  readonly turns: boolean;
+  readonly riding: boolean;
+  readonly flies: boolean;
+  /** The arrow keys step from room to room. */
+  readonly steps: boolean;
+  readonly speed: number | undefined;
+}
+
+/** Where the player is, and what is wrong if anything is. */
+export class Hud {
+  #status: Status | "failed" = "connected";
+  #reason = "";
+  #map: MapStatus = "loading";
+
+  setStatus(status: Status | "failed", reason = ""): void {
+    this.#status = status;
+    this.#reason = reason;
+    this.#showStatus();
+  }
+
+  setMapStatus(status: MapStatus): void {
+    this.#map = status;
+    this.#showStatus();
+  }
+
+  showPlace({ me, space, region, room, entities, status }: Client, situation: Situation): void {
+    const { world, named, turns, riding, flies, steps, speed } = situation;
+    let players = 0;
+    for (const entity of entities.values()) if (entity.player) players++;
+    const name = named ? region.name : `region ${Math.floor(me.x / space.unit)}, ${Math.floor(me.y / space.unit)}`;
+    // The smoothed pose lags behind the region, and would be outside it just after a border.
+    const { x, y, z } = me.latest;
+    const position = `at ${Math.floor(x - region.x)}, ${Math.floor(y - region.y)} · height ${Math.round(z)} m`;
+    const surveyed = named || space.hasTerrain;
+    setText(element("space"), space.name);
+    setText(element("world"), world);
+    const size = surveyed ? ` · ${region.size} × ${region.size} m` : "";
+    setText(element("region"), named === undefined ? "" : name + size);
+    if (space.dimensions === 3) setText(element("position"), `at ${[x, y, z].map(Math.round).join(", ")}`);
+    else setText(element("position"), surveyed ? position : "");
+    setText(element("speed"), `${Math.round(speed ?? 0)} m/s`);
+    element("speed").toggleAttribute("hidden", speed === undefined);
+    setText(element("use-key"), flies ? "F" : "E");
+    setText(element("company"), `${players} ${players === 1 ? "player" : "players"} in view`);
+    const usage = usageOf(me);
+    setText(element("verb"), { drive: riding ? "Get off" : "Drive", use: "Use", take: "Take" }[usage ?? "use"]);
+    element("drop").toggleAttribute("hidden", status !== "connected" || !me.actions.drop);
+    element("use").toggleAttribute("hidden", status !== "connected" || !usage);
+    element("turning").toggleAttribute("hidden", !turns || flies);
+    element("walking").toggleAttribute("hidden", flies || steps);
+    element("stepping").toggleAttribute("hidden", !steps);
+    const climbs = stepsOf(me).some((way) => (way === "up" || way === "down") && room?.exits.includes(way));
+    element("climbing").toggleAttribute("hidden", !climbs);
+    element("flying").toggleAttribute("hidden", !flies);
+    element("legend").toggleAttribute("hidden", space.dimensions === 3);
+  }
+
+  #notice(): { text: string; failed: boolean } {
+    if (this.#status === "failed") return { text: `Cannot join: ${this.#reason}`, failed: true };
+    if (this.#status === "closed") return { text: `Disconnected: ${this.#reason}`, failed: true };
+    if (this.#status === "reconnecting") return { text: "Reconnecting…", failed: false };
+    if (typeof this.#map === "object") return { text: `Cannot load the map: ${this.#map.failure}`, failed: true };
+    return { text: this.#map === "loading" ? "Loading the map…" : "", failed: false };
+  }
+
+  #showStatus(): void {
+    const { text, failed } = this.#notice();
+    const notice = element("status");
+    setText(notice, text);
+    notice.hidden = text === "";
+    notice.classList.toggle("failed", failed);
+    element("place").hidden = this.#status === "failed";
+    element("help").hidden = this.#status !== "connected";
+  }
+}

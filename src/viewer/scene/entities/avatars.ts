@@ -1,0 +1,88 @@
+import { type Matrix4, Mesh, type Object3D, SkinnedMesh } from "three";
+import { messageOf } from "../../../base/errors.ts";
+import type { Client, Entity } from "../../../client/index.ts";
+import type { Policy } from "../../../space/scene.ts";
+import { fetchJson } from "../../fetch-json.ts";
+import type { Model } from "./model.ts";
+
+/** Each costs draw calls of its own, so in a crowd only the nearest are worn. */
+const MOST_WORN = 24;
+/** Those that nobody wears are kept up to this many, so that a player who steps out of view costs no second download. */
+const MOST_KEPT = 48;
+const PATIENCE_MS = 30_000;
+
+interface Entry {
+  readonly loading: AbortController;
+  /** Null while it loads, and for good if that fails. */
+  model: Model | null;
+}
+
+interface Worn {
+  readonly model: Model;
+  readonly object: Object3D;
+}
+
+/** The glTF models of players. One is shown for as long as it is asked for in every frame. */
+export class Avatars {
+  readonly #parent: Object3D;
+  readonly #client: Client;
+  /** By URL, the most recently wanted last. */
+  readonly #entries = new Map<string, Entry>();
+  #previous = new Map<Entity, Worn>();
+  #current = new Map<Entity, Worn>();
+  #wanted = 0;
+
+  constructor(parent: Object3D, client: Client) {
+    this.#parent = parent;
+    this.#client = client;
+  }
+
+  /** Ask for the nearest first. Gives false if the default figure must do. */
+  show(entity: Entity, place: Matrix4, stratum: number): boolean {
+    const url = entity.player ? this.#client.profile(entity.id)?.avatar : null;
+    const model = typeof url === "string" && this.#wanted++ < MOST_WORN ? this.#modelAt(url) : null;
+    if (!model) return false;
+    let worn = this.#previous.get(entity);
+    if (worn?.model === model) this.#previous.delete(entity);
+    else worn = { model, object: Object.assign(model.copy(), { matrixAutoUpdate: false }) };
+    this.#current.set(entity, worn);
+    const { object } = worn;
+    if (!object.parent) this.#parent.add(object);
+    object.matrix.copy(place);
+    object.matrixWorldNeedsUpdate = true;
+    // A group's order would outrank every stratum.
+    object.traverse((part) => part instanceof Mesh && Object.assign(part, { renderOrder: stratum }));
+    return true;
+  }
+
+  finishFrame(): void {
+    for (const { object } of this.#previous.values()) {
+      object.removeFromParent().traverse((part) => part instanceof SkinnedMesh && part.skeleton.dispose());
+    }
+    [this.#previous, this.#current, this.#wanted] = [this.#current, new Map(), 0];
+    for (const [url, { loading, model }] of this.#entries) {
+      if (this.#entries.size <= MOST_KEPT) break;
+      this.#entries.delete(url);
+      loading.abort();
+      model?.dispose();
+    }
+  }
+
+  #modelAt(url: string): Model | null {
+    const entry = this.#entries.get(url) ?? this.#load(url);
+    this.#entries.delete(url);
+    this.#entries.set(url, entry);
+    return entry.model;
+  }
+
+  #load(url: string): Entry {
+    const entry: Entry = { loading: new AbortController(), model: null };
+    const signal = AbortSignal.any([entry.loading.signal, AbortSignal.timeout(PATIENCE_MS)]);
+    Promise.all([import("./model.ts"), fetchJson<Policy>(this.#client.url, "policy", {}, signal)])
+      .then(async ([{ loadModel }, { avatarHosts }]) => {
+        entry.model = await loadModel(url, avatarHosts, signal);
+      })
+      .catch((error: unknown) => console.warn(`The avatar ${url} is not shown: ${messageOf(error)}`));
+    return entry;
+  }
+}

@@ -1,0 +1,161 @@
+import { Color, Euler, MathUtils, Matrix4, SRGBColorSpace, type Vector3 } from "three";
+import { pick, seededRandom } from "../../../base/random.ts";
+import type { Entity } from "../../../client/index.ts";
+import { type Outlook, onGround } from "../../cameras/outlook.ts";
+import { LOOKS, type Look, lookOf } from "../../conventions/looks.ts";
+import { FIGURE_HEIGHT, type SHAPES } from "./figure-shapes.ts";
+
+/** Seen from high up, an upright figure would be all hat. It leans back, as the houses in tile art do. */
+const leanFor = ({ pitch, immersed }: Outlook): number => (immersed ? 0 : pitch - MathUtils.degToRad(22));
+const STRIDE_RADIANS_PER_METRE = 4;
+const FASTEST_STRIDE_RADIANS_PER_SECOND = 17;
+const HEAP_HEIGHT = 1;
+const SIZES = { least: 0.1, most: 10 };
+const HIPS = [0.32, -0.4].flatMap((x) => [-0.14, 0.14].map((side) => [x, side] as const));
+const TURN_PER_SECOND = 14;
+
+const colors = (...list: string[]): Color[] => list.map((color) => new Color(color));
+const SKINS = colors("#ffdcbc", "#f6c79e", "#e2a877", "#bd8154", "#94603f");
+const HAIRS = colors("#3b2f38", "#5c3a28", "#8c5230", "#c4622d", "#e8bd5c", "#d9d5d6");
+const FURS = colors("#8d919c", "#9a8f84", "#767b88", "#a9a49c", "#6f625c");
+const PLAIN = new Color("#ffffff");
+const LEATHER = new Color("#5a3c2e");
+const STRAW = new Color("#ecc970");
+
+export type FigurePart = keyof typeof SHAPES;
+
+const body = new Matrix4();
+const limb = new Matrix4();
+const attitude = new Euler();
+
+/** How one entity looks, which is the same for everyone, and how it is stepping. */
+export class Figure {
+  readonly entity: Entity;
+  /** It has a `count`, so it is a heap of things, in a colour that follows from their name. */
+  readonly isItem: boolean;
+  #outfit: [FigurePart, Color][] = [];
+  #skin = SKINS[0]!;
+  #name: string | undefined;
+  #look: Look | undefined;
+  #size = 1;
+  #fullHealth = 0;
+  #height = 0;
+  #x: number;
+  #y: number;
+  #heading: number;
+  #phase = 0;
+  /** From 0 at rest to 1 in full stride. */
+  #swing = 0;
+
+  constructor(entity: Entity) {
+    this.entity = entity;
+    this.#x = entity.x;
+    this.#y = entity.y;
+    this.#heading = entity.heading;
+    this.isItem = !entity.player && typeof entity.state.count === "number";
+  }
+
+  /** Its looks follow from its name if it has one, since that is the same in every world and its id is not. */
+  dress(name: string): void {
+    const { entity } = this;
+    const look = lookOf(entity);
+    const { size } = entity.state;
+    this.#size = look && typeof size === "number" ? MathUtils.clamp(size, SIZES.least, SIZES.most) : 1;
+    if (name === this.#name && look === this.#look) return;
+    this.#name = name;
+    this.#look = look;
+    this.#height = look ? LOOKS[look].height : this.isItem ? HEAP_HEIGHT : FIGURE_HEIGHT + (entity.player ? 0.2 : 0);
+    const random = seededRandom(name || (this.isItem ? entity.type : entity.id));
+    const cloth = new Color().setHSL(random(), entity.player || this.isItem ? 0.66 : 0.34, 0.56, SRGBColorSpace);
+    const hair = pick(random, HAIRS)!;
+    this.#skin = pick(random, SKINS)!;
+    this.#outfit = [
+      ["tunic", cloth],
+      ["head", this.#skin],
+      ["hair", hair],
+    ];
+    const style = random();
+    if (entity.player) this.#outfit.push(["pointedHat", cloth]);
+    else if (style < 0.6) this.#outfit.push(style < 0.3 ? ["strawHat", STRAW] : ["bun", hair]);
+    if (this.isItem) this.#outfit = [["heap", cloth]];
+    if (look) this.#outfit = [[look, look === "beast" ? pick(random, FURS)! : PLAIN]];
+  }
+
+  /** From 0 to 1, for one with health. Clients are not told what full health is, so it is the most that has been seen. */
+  get health(): number | undefined {
+    const { health } = this.entity.state;
+    if (typeof health !== "number") return undefined;
+    return health > 0 ? health / this.#fullHealth : 0;
+  }
+
+  /** It may be on the screen while its middle is well off it. */
+  get isLarge(): boolean {
+    const look = lookOf(this.entity);
+    return look !== undefined && LOOKS[look].height * this.#size > 2 * FIGURE_HEIGHT;
+  }
+
+  get castsShadow(): boolean {
+    return this.#look !== "arrow";
+  }
+
+  /** Only people and heaps lean. */
+  #lean(outlook: Outlook): number {
+    return this.#look ? 0 : leanFor(outlook);
+  }
+
+  /** Where the name goes. */
+  crown(outlook: Outlook): [x: number, y: number, z: number] {
+    const { x, y, z } = this.entity;
+    const lean = this.#lean(outlook);
+    const back = onGround(outlook, 0, -this.#height * Math.sin(lean));
+    return [x + back.x, y + back.y, z + this.#height * this.#size * Math.cos(lean)];
+  }
+
+  advance(seconds: number): void {
+    const { x, y, heading, state } = this.entity;
+    if (typeof state.health === "number") this.#fullHealth = Math.max(this.#fullHealth, state.health);
+    const metres = Math.hypot(x - this.#x, y - this.#y);
+    this.#x = x;
+    this.#y = y;
+    const ease = 1 - Math.exp(-TURN_PER_SECOND * seconds);
+    this.#phase += Math.min(metres * STRIDE_RADIANS_PER_METRE, seconds * FASTEST_STRIDE_RADIANS_PER_SECOND);
+    this.#swing = MathUtils.lerp(this.#swing, metres > seconds * 0.2 ? 1 : 0, ease);
+    this.#heading += (MathUtils.euclideanModulo(heading - this.#heading + Math.PI, 2 * Math.PI) - Math.PI) * ease;
+  }
+
+  /** The place of its body, when its feet are at `feet`. The matrix is reused by the next call. */
+  stand(feet: Vector3, outlook: Outlook): Matrix4 {
+    const step = Math.sin(this.#phase) * this.#swing;
+    const flies = this.#look === "arrow";
+    const tilt = flies ? this.entity.pitch : this.#look ? 0.08 * step : -0.1 * this.#swing;
+    body.makeRotationFromEuler(attitude.set(-this.#lean(outlook), -this.#heading - outlook.yaw, tilt));
+    body.premultiply(limb.makeRotationY(outlook.yaw)).multiply(limb.makeScale(this.#size, this.#size, this.#size));
+    return body.setPosition(feet.x, feet.y + (flies ? 0 : Math.abs(step) * 0.12), feet.z);
+  }
+
+  /** Gives each part its place, from that of the body. The matrix is reused after each call. */
+  pose(place: Matrix4, draw: (part: FigurePart, matrix: Matrix4, color: Color) => void): void {
+    const step = Math.sin(this.#phase) * this.#swing;
+    for (const [part, color] of this.#outfit) draw(part, place, color);
+    if (this.#look === "beast") {
+      for (const [x, side] of HIPS) {
+        limb.makeRotationZ(Math.sign(x * side) * step * 0.7).setPosition(x, 0.5, side);
+        draw("leg", limb.premultiply(place), this.#outfit[0]![1]);
+      }
+    }
+    if (this.isItem || this.#look) return;
+    for (const side of [-1, 1]) {
+      draw("boot", limb.makeTranslation(side * step * 0.2, 0, side * 0.12).premultiply(place), LEATHER);
+      draw("hand", limb.makeTranslation(-side * step * 0.17, 0, side * 0.3).premultiply(place), this.#skin);
+    }
+  }
+
+  /** As `pose`, with its feet and hands out before it. */
+  sit(seat: Matrix4, draw: (part: FigurePart, matrix: Matrix4, color: Color) => void): void {
+    for (const [part, color] of this.#outfit) draw(part, seat, color);
+    for (const side of [-1, 1]) {
+      draw("boot", limb.makeTranslation(0.32, 0.12, side * 0.14).premultiply(seat), LEATHER);
+      draw("hand", limb.makeTranslation(0.34, 0.1, side * 0.19).premultiply(seat), this.#skin);
+    }
+  }
+}

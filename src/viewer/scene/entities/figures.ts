@@ -1,0 +1,157 @@
+import {
+  BackSide,
+  type BufferGeometry,
+  type Color,
+  Matrix4,
+  MeshBasicMaterial,
+  MeshLambertMaterial,
+  Vector3,
+} from "three";
+import type { Client, Entity } from "../../../client/index.ts";
+import { counted, nameOf } from "../../conventions/conventions.ts";
+import type { Labels } from "../../hud/labels.ts";
+import { Copies } from "../copies.ts";
+import { MARK, STRATA, type Stage } from "../stage.ts";
+import { slopeAt } from "../terrain/slope.ts";
+import { Avatars } from "./avatars.ts";
+import { Buggies } from "./buggies.ts";
+import { Figure, type FigurePart } from "./figure.ts";
+import { HALO, SHADOW, SHAPES } from "./figure-shapes.ts";
+
+/** Of the marks under a figure, above uneven ground. */
+const MARK_LIFT = 0.04;
+const INK_WIDTH = 0.04;
+/** An ink line doubles a figure's triangles, so in a crowd only the nearest have one. */
+const MOST_INKED = 32;
+/** From behind the player, the names of all that is farther would crowd the horizon. Players keep theirs. */
+const LEGIBLE_METRES = 40;
+
+/** A slightly larger shape, whose inside shows round the real one as an ink line. */
+function swollen(shape: BufferGeometry): BufferGeometry {
+  const geometry = shape.clone();
+  const positions = geometry.getAttribute("position").array;
+  const normals = geometry.getAttribute("normal").array;
+  positions.set(positions.map((value, i) => value + normals[i]! * INK_WIDTH));
+  return geometry;
+}
+
+/** The figures on one side of the portals. */
+interface Layer {
+  readonly parts: ReadonlyMap<string, { readonly fill: Copies; readonly ink: Copies }>;
+  readonly shadows: Copies;
+  readonly stratum: number;
+}
+
+function layerOf({ scene }: Stage, inkColor: string, stratum: number, shadows: Copies): Layer {
+  const fill = new MeshLambertMaterial({ vertexColors: true });
+  const ink = new MeshBasicMaterial({ color: inkColor, side: BackSide });
+  const parts = Object.entries(SHAPES).map(([part, shape]) => {
+    const copies = {
+      fill: new Copies(scene, shape, fill, stratum),
+      ink: new Copies(scene, swollen(shape), ink, stratum),
+    };
+    return [part, copies] as const;
+  });
+  return { parts: new Map(parts), shadows, stratum };
+}
+
+function mark({ scene }: Stage, shape: BufferGeometry, color: string, opacity: number, stratum: number): Copies {
+  return new Copies(scene, shape, new MeshBasicMaterial({ ...MARK, color, opacity }), stratum);
+}
+
+/** Draws every entity that is on the screen, in a number of draw calls that does not grow with the crowd. */
+export class Figures {
+  readonly #stage: Stage;
+  readonly #client: Client;
+  readonly #figures = new Set<Figure>();
+  readonly #here: Layer;
+  /** Those seen through a portal, whose ink and shadows are blue. */
+  readonly #far: Layer;
+  readonly #avatars: Avatars;
+  readonly #halo: Copies;
+  readonly #buggies: Buggies;
+
+  constructor(stage: Stage, client: Client) {
+    this.#stage = stage;
+    this.#client = client;
+    this.#here = layerOf(stage, "#33242b", STRATA.standing, mark(stage, SHADOW, "#23284a", 0.3, STRATA.shadows));
+    this.#far = layerOf(stage, "#3f7fb5", STRATA.farStanding, mark(stage, SHADOW, "#2f6ea5", 0.35, STRATA.farShadows));
+    this.#halo = mark(stage, HALO, "#ffd45e", 0.95, STRATA.shadows);
+    this.#avatars = new Avatars(stage.scene, client);
+    this.#buggies = new Buggies(stage, client);
+    client.each("*", (entity: Entity) => {
+      if (entity.type === "buggy") return this.#buggies.add(entity);
+      const figure = new Figure(entity);
+      this.#figures.add(figure);
+      return () => this.#figures.delete(figure);
+    });
+  }
+
+  get riding(): boolean {
+    return this.#buggies.seatOf(this.#client.me) !== null;
+  }
+
+  update(seconds: number, labels: Labels): void {
+    for (const { parts, shadows } of [this.#here, this.#far]) {
+      for (const { fill, ink } of parts.values()) {
+        fill.clear();
+        ink.clear();
+      }
+      shadows.clear();
+    }
+    this.#halo.clear();
+    for (const figure of this.#figures) figure.advance(seconds);
+    this.#buggies.update(seconds);
+
+    const { me } = this.#client;
+    const { outlook } = this.#stage;
+    const ground = (x: number, y: number): number | null => this.#client.heightAt(x, y);
+    const distance = ({ entity }: Figure): number => Math.hypot(entity.x - me.x, entity.y - me.y);
+    // In three dimensions they are ships.
+    const shown = [...(this.#client.space.dimensions === 3 ? [] : this.#figures)]
+      .filter(
+        ({ entity, isLarge }) =>
+          isLarge || this.#stage.project(entity.x, entity.y, entity.z + (outlook.immersed ? 1 : 0)),
+      )
+      .sort((a, b) => distance(a) - distance(b));
+    const feet = new Vector3();
+    // Marks on the ground are flattened as the leaning figures make the ground seem to be.
+    const flattened = new Matrix4().makeRotationY(outlook.yaw).scale(new Vector3(1, 1, 0.63 / Math.sin(outlook.pitch)));
+    for (const [rank, figure] of shown.entries()) {
+      const { entity } = figure;
+      const { parts, shadows, stratum } = entity.portal === null ? this.#here : this.#far;
+      const name = nameOf(this.#client, entity);
+      figure.dress(name);
+      feet.set(entity.x, entity.z, entity.y).sub(this.#stage.focus);
+      const draw = (part: FigurePart, matrix: Matrix4, color: Color): void => {
+        const { fill, ink } = parts.get(part)!;
+        fill.add(matrix, color);
+        if (rank < MOST_INKED) ink.add(matrix);
+      };
+      const seat = this.#buggies.seatOf(entity);
+      if (seat) {
+        if (!this.#avatars.show(entity, seat, stratum)) figure.sit(seat, draw);
+      } else {
+        const underfoot = outlook.immersed
+          ? slopeAt(ground, entity.x, entity.y, 0.5).setPosition(feet.x, feet.y + MARK_LIFT, feet.z)
+          : flattened.setPosition(feet);
+        if (figure.castsShadow) shadows.add(underfoot);
+        if (entity.id === me.id) this.#halo.add(underfoot);
+        const place = figure.stand(feet, outlook);
+        if (!this.#avatars.show(entity, place, stratum)) figure.pose(place, draw);
+      }
+      const { count } = entity.state;
+      const kind = entity.id === me.id ? "me" : entity.player ? "player" : "npc";
+      const text = figure.isItem && name ? counted(name, Number(count)) : name;
+      if (entity.player || entity.portal !== null || !outlook.immersed || distance(figure) < this.#legibleMetres) {
+        labels.show(entity, kind, text, ...figure.crown(outlook), kind === "me" ? undefined : figure.health);
+      }
+    }
+    this.#avatars.finishFrame();
+  }
+
+  /** Fog hides a name when it hides its bearer. */
+  get #legibleMetres(): number {
+    return Math.min(LEGIBLE_METRES, this.#client.environment.fog?.far ?? Infinity);
+  }
+}

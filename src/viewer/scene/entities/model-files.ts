@@ -1,0 +1,61 @@
+import { type DownloadBudget, download } from "../../../client/download.ts";
+
+/** For a model with all that it refers to. */
+const MOST_BYTES = 4 * 2 ** 20;
+const MOST_PARTS = 32;
+const MOST_NODES = 1024;
+/** An accessor needs no bytes behind it, so a tiny file could ask for any amount of memory. */
+const MOST_ELEMENTS = 2_000_000;
+const GLB_MAGIC = "glTF";
+const GLB_JSON_START = 20;
+
+/** What is read of a glTF document before the parser gets it. */
+interface Contents {
+  readonly buffers?: readonly { readonly uri?: string }[];
+  readonly images?: readonly { readonly uri?: string }[];
+  readonly accessors?: readonly { readonly count: number }[];
+  readonly nodes?: readonly unknown[];
+}
+
+export interface ModelFiles {
+  readonly main: ArrayBuffer;
+  /** By their URIs, as the model spells them. */
+  readonly parts: ReadonlyMap<string, Blob>;
+}
+
+function contentsOf(file: ArrayBuffer): Contents {
+  const text = (start: number, end?: number): string => new TextDecoder().decode(file.slice(start, end));
+  if (text(0, GLB_MAGIC.length) !== GLB_MAGIC) return JSON.parse(text(0));
+  const end = GLB_JSON_START + new DataView(file).getUint32(12, true);
+  // The parser would believe a later chunk of JSON, which these checks have not seen.
+  const restBytes = end < file.byteLength ? 8 + new DataView(file).getUint32(end, true) : 0;
+  if (end + restBytes < file.byteLength || text(end + 4, end + 8) === "JSON") throw new Error("it has extra chunks");
+  return JSON.parse(text(GLB_JSON_START, end));
+}
+
+function decodeDataUri(uri: string): Blob {
+  const bytes = Uint8Array.from(atob(uri.slice(uri.indexOf(",") + 1)), (letter) => letter.charCodeAt(0));
+  return new Blob([bytes], { type: /^data:([^;,]*)/.exec(uri)![1] });
+}
+
+/** Fetches a model and its buffers and pictures, from these hosts alone. The page's policy allows more than those. */
+export async function fetchModel(address: string, hosts: readonly string[], signal: AbortSignal): Promise<ModelFiles> {
+  const allowance: DownloadBudget = { bytes: MOST_BYTES };
+  const get = (url: URL): Promise<Blob> => {
+    if (!/^https?:$/.test(url.protocol) || !hosts.includes(url.host)) throw new Error(`${url.host} is not allowed`);
+    return download(url, allowance, { signal, credentials: "omit", redirect: "error" });
+  };
+  const main = await (await get(new URL(address))).arrayBuffer();
+  const { buffers = [], images = [], accessors = [], nodes = [] } = contentsOf(main);
+  const elements = accessors.reduce((sum, { count }) => sum + Math.abs(count), 0);
+  const sources = [...buffers, ...images];
+  if (!(elements <= MOST_ELEMENTS && nodes.length <= MOST_NODES && sources.length <= MOST_PARTS)) {
+    throw new Error("it is too intricate");
+  }
+  const parts = new Map<string, Blob>();
+  for (const { uri } of sources) {
+    if (uri === undefined || parts.has(uri)) continue;
+    parts.set(uri, uri.startsWith("data:") ? decodeDataUri(uri) : await get(new URL(uri, address)));
+  }
+  return { main, parts };
+}

@@ -1,0 +1,48 @@
+import { DoubleSide, type Mesh, ShaderMaterial, Vector2 } from "three";
+import { type Box, boxOutline } from "../../../geometry/shapes.ts";
+import type { Feature } from "../patch.ts";
+import type { NearbyRegions } from "../regions.ts";
+import { FLAT, PATTERN_SHADER, STRATA } from "../stage.ts";
+import { Triangles } from "../triangles.ts";
+
+/** The pattern repeats after this many metres, so that its coordinates can stay small. */
+const PERIOD = 64;
+
+const fragmentShader = /* glsl */ `
+  varying vec2 vAt;
+
+  void main() {
+    vec2 square = mod(floor(vAt), ${PERIOD}.0);
+    float chequer = mod(square.x + square.y, 2.0);
+    float mottle = fract(dot(square, square.yx * vec2(0.371, 0.593) + vec2(0.137, 0.719)));
+    gl_FragColor = vec4(vec3(0.53, 0.70, 0.44) + chequer * 0.018 + mottle * vec3(0.026, 0.016, 0.0), 1.0);
+  }
+`;
+
+/** A lawn for a space without art, mown in squares of a metre so that the eye can tell it is moving. */
+export class Lawn implements Feature {
+  readonly #phase = new Vector2();
+  readonly #material = new ShaderMaterial({
+    ...FLAT,
+    side: DoubleSide,
+    uniforms: { phase: { value: this.#phase } },
+    vertexShader: PATTERN_SHADER,
+    fragmentShader,
+  });
+  readonly #regions: NearbyRegions;
+
+  constructor(regions: NearbyRegions) {
+    this.#regions = regions;
+  }
+
+  build(area: Box): Mesh[] {
+    const lawn = new Triangles(area);
+    for (const box of this.#regions.groundIn(area)) lawn.level(boxOutline(box));
+    this.#phase.set(area.minX % PERIOD, area.minY % PERIOD);
+    return [lawn.toMesh(this.#material, STRATA.ground)];
+  }
+
+  dispose(): void {
+    this.#material.dispose();
+  }
+}

@@ -1,0 +1,135 @@
+import {
+  type BufferGeometry,
+  CircleGeometry,
+  Color,
+  ConeGeometry,
+  CylinderGeometry,
+  IcosahedronGeometry,
+  InstancedMesh,
+  type Material,
+  Matrix4,
+  type Mesh,
+  MeshBasicMaterial,
+  MeshLambertMaterial,
+  SRGBColorSpace,
+  Vector3,
+} from "three";
+import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
+import { hashText } from "../../../base/random.ts";
+import type { Scenery } from "../../../client/index.ts";
+import { type Box, clamp, grow } from "../../../geometry/shapes.ts";
+import type { Grass, Plants } from "../../../space/map.ts";
+import type { Feature } from "../patch.ts";
+import { MARK, STRATA } from "../stage.ts";
+import { slopeAt } from "../terrain/slope.ts";
+import { LEVEL, type Lie } from "../triangles.ts";
+import { Bed, type Plant } from "./scatter.ts";
+
+/** `densest` is for a square metre of one zone, and `most` for a chunk. */
+const TREES = { densest: 0.05, most: 800, tallest: 30 };
+const TUFTS = { densest: 1.5, most: 6000, tallest: 3 };
+/** A tree this far outside a chunk can still lean or throw its shadow into it. */
+const OVERHANG_METRES = 16;
+const LEAF = new Color("#8fc560");
+
+// Each is 1 m high.
+const TRUNK = new CylinderGeometry(0.018, 0.035, 0.6, 5, 1, true).translate(0, 0.3, 0);
+const CROWN = mergeGeometries([
+  new IcosahedronGeometry(0.22, 1).translate(0, 0.78, 0),
+  ...[0, 2.2, 4.3].map((turn) => new IcosahedronGeometry(0.15).translate(0.15, 0.62, 0).rotateY(turn)),
+]);
+const SHADE = new CircleGeometry(0.22, 12).rotateX(-Math.PI / 2);
+const TUFT = mergeGeometries(
+  [0, 2.1, 4.2].map((turn) => new ConeGeometry(0.07, 1, 3, 1, true).translate(0, 0.5, 0).rotateZ(0.35).rotateY(turn)),
+);
+
+/** Foliage between the camera and the player is cut away, ever more thinly towards the rim of the hole. */
+function seeThrough(material: Material, immersed: boolean): Material {
+  material.defines = { IMMERSED: immersed };
+  material.onBeforeCompile = (shader) => {
+    shader.fragmentShader = shader.fragmentShader.replace(
+      "void main() {",
+      /* glsl */ `void main() {
+        float grain = fract(dot(floor(gl_FragCoord.xy), vec2(0.7549, 0.5698)));
+        #ifdef IMMERSED
+          if (vViewPosition.z < length(cameraPosition))
+        #endif
+        if (length(vViewPosition.xy + vec2(0.0, 0.6)) < 1.6 + 1.4 * grain) discard;`,
+    );
+  };
+  return material;
+}
+
+function nearest<Kind extends Plants>(beds: readonly Bed<Kind>[], area: Box, most: number): Plant<Kind>[] {
+  const budget = { tries: most * 8 };
+  const away = ({ x, y }: Plant): number => (2 * x - area.minX - area.maxX) ** 2 + (2 * y - area.minY - area.maxY) ** 2;
+  const plants = beds.flatMap((bed) => bed.within(area, budget));
+  return plants.length > most ? plants.sort((a, b) => away(a) - away(b)).slice(0, most) : plants;
+}
+
+/** Trees and grass, in four draw calls. */
+export class Greenery implements Feature {
+  readonly #bark = new MeshLambertMaterial({ color: "#7a5638", flatShading: true });
+  readonly #foliage: Material;
+  readonly #blades = new MeshLambertMaterial();
+  readonly #shade = new MeshBasicMaterial({ ...MARK, color: "#23284a", opacity: 0.2 });
+  readonly #lie: Lie;
+  readonly #forests: readonly Bed<Plants>[];
+  readonly #meadows: readonly Bed<Grass["plants"][number]>[];
+
+  constructor({ forests, grass }: Scenery, lie?: Lie) {
+    this.#lie = lie ?? LEVEL;
+    this.#foliage = seeThrough(new MeshLambertMaterial({ flatShading: true }), lie !== undefined);
+    // From above, a trunk hides nobody.
+    if (lie) seeThrough(this.#bark, true);
+    this.#forests = forests.map(
+      ({ name, seed, shape, trees }) => new Bed(`${name} ${seed}`, shape, trees, TREES.densest),
+    );
+    this.#meadows = grass.map(
+      ({ name, seed, shape, plants }) => new Bed(`${seed} ${name}`, shape, plants, TUFTS.densest),
+    );
+  }
+
+  build(area: Box): Mesh[] {
+    const copies = (
+      shape: BufferGeometry,
+      material: Material,
+      plants: readonly Plant[],
+      tallest: number,
+    ): InstancedMesh => {
+      // A chunk disposes of its meshes' geometry.
+      const mesh = new InstancedMesh(shape.clone(), material, plants.length);
+      const matrix = new Matrix4();
+      const size = new Vector3();
+      for (const [i, { x, y, height, variety }] of plants.entries()) {
+        matrix.makeRotationY(variety * 100).scale(size.setScalar(clamp(height, 0.01, tallest)));
+        if (material === this.#shade) matrix.premultiply(slopeAt(this.#lie, x, y, size.x / 5));
+        mesh.setMatrixAt(i, matrix.setPosition(x - area.minX, this.#lie(x, y)!, y - area.minY));
+      }
+      mesh.renderOrder = material === this.#shade ? STRATA.shadows : STRATA.standing;
+      return mesh;
+    };
+    const color = new Color();
+    const rooted = ({ x, y }: Plant): boolean => this.#lie(x, y) !== null;
+    const trees = nearest(this.#forests, grow(area, OVERHANG_METRES), TREES.most).filter(rooted);
+    const crowns = copies(CROWN, this.#foliage, trees, TREES.tallest);
+    for (const [i, { kind, variety }] of trees.entries()) {
+      const hue = 0.2 + (hashText(kind.name) / 2 ** 32) * 0.16 + variety * 0.04;
+      crowns.setColorAt(i, color.setHSL(hue, 0.45, 0.34 + variety * 0.1, SRGBColorSpace));
+    }
+    const grass = nearest(this.#meadows, area, TUFTS.most).filter(rooted);
+    const tufts = copies(TUFT, this.#blades, grass, TUFTS.tallest);
+    for (const [i, { kind, variety }] of grass.entries()) {
+      color.setRGB(...kind.color, SRGBColorSpace);
+      // White means "as its picture is" in the formats that have one.
+      if (Math.min(...kind.color) > 0.9) color.multiply(LEAF);
+      tufts.setColorAt(i, color.multiplyScalar(0.75 + variety * 0.4));
+    }
+    const under = [copies(TRUNK, this.#bark, trees, TREES.tallest), copies(SHADE, this.#shade, trees, TREES.tallest)];
+    return [crowns, tufts, ...under].filter(({ count }) => count > 0);
+  }
+
+  dispose(): void {
+    for (const material of [this.#bark, this.#foliage, this.#blades, this.#shade]) material.dispose();
+  }
+}

@@ -1,0 +1,53 @@
+import { MathUtils, Vector2, Vector3 } from "three";
+import type { Environment } from "../../client/index.ts";
+import { addOverlay, type Overlay, removeOverlay } from "./overlay.ts";
+import { STRATA, type Stage } from "./stage.ts";
+
+/** Thinner than this changes no pixel. */
+const UNSEEN = 1 / 512;
+
+const fragmentShader = /* glsl */ `
+  uniform vec2 range;
+  uniform vec3 color;
+  uniform float strength;
+  varying vec3 vRay;
+
+  void main() {
+    // The player is at the origin, and this is where the line of sight meets the level of its feet.
+    float metres = length(cameraPosition.xz - vRay.xz * cameraPosition.y / vRay.y);
+    gl_FragColor = vec4(color, strength * clamp((metres - range.x) / max(range.y - range.x, 0.01), 0.0, 1.0));
+  }
+`;
+
+/** Fog by distance from the player. The camera is so far off that, measured from there, all would be equally lost. */
+export class FogOverlay {
+  readonly #stage: Stage;
+  readonly #range = new Vector2();
+  readonly #color = new Vector3();
+  readonly #strength = { value: 0 };
+  readonly #veil: Overlay;
+
+  constructor(stage: Stage) {
+    this.#stage = stage;
+    const uniforms = { range: { value: this.#range }, color: { value: this.#color }, strength: this.#strength };
+    this.#veil = addOverlay(stage, STRATA.fog, { uniforms, fragmentShader });
+  }
+
+  /** Goes the fraction `ease` of the way to `fog`. */
+  update(fog: Environment["fog"], ease: number): void {
+    const { minX, minY, maxX, maxY } = this.#stage.view;
+    // Fog that begins off the screen counts as none, or a fade to it would be over in its first frames.
+    const seen = fog !== null && fog.near < Math.hypot(maxX - minX, maxY - minY);
+    if (seen) {
+      const step = this.#veil.visible ? ease : 1;
+      this.#range.lerp(new Vector2(fog.near, fog.far), step);
+      this.#color.lerp(new Vector3(...fog.color), step);
+    }
+    this.#strength.value = MathUtils.lerp(this.#strength.value, seen ? 1 : 0, ease);
+    this.#veil.visible = this.#strength.value > UNSEEN;
+  }
+
+  dispose(): void {
+    removeOverlay(this.#veil);
+  }
+}

@@ -1,0 +1,27 @@
+import { DoubleSide, Mesh, PlaneGeometry, ShaderMaterial, type ShaderMaterialParameters } from "three";
+import { FLAT, type Stage } from "./stage.ts";
+
+const vertexShader = /* glsl */ `
+  varying vec3 vRay;
+
+  void main() {
+    vec3 seen = vec3(position.x / projectionMatrix[0][0], position.y / projectionMatrix[1][1], -1.0);
+    vRay = seen * mat3(viewMatrix);
+    gl_Position = vec4(position.xy, 0.99999, 1.0);
+  }
+`;
+
+export type Overlay = Mesh<PlaneGeometry, ShaderMaterial>;
+
+/** A sheet over the whole picture, hidden at first, and in depth behind everything. Its fragment shader is given `vRay`, the line of sight. */
+export function addOverlay(stage: Stage, stratum: number, parameters: ShaderMaterialParameters): Overlay {
+  const material = new ShaderMaterial({ ...FLAT, side: DoubleSide, vertexShader, ...parameters });
+  const veil = new Mesh(new PlaneGeometry(2, 2), material);
+  stage.scene.add(Object.assign(veil, { frustumCulled: false, renderOrder: stratum, visible: false }));
+  return veil;
+}
+
+export function removeOverlay(veil: Overlay): void {
+  veil.removeFromParent().material.dispose();
+  veil.geometry.dispose();
+}

@@ -1,0 +1,69 @@
+import Flatbush from "flatbush";
+import { Group, InstancedMesh, type Mesh } from "three";
+import { type Box, boxContains, grow } from "../../geometry/shapes.ts";
+import type { Stage } from "./stage.ts";
+
+const MARGIN_METRES = 8;
+
+/**
+ * Meshes for the chunk of a space that is on the screen and a margin round it, built anew when the view leaves it.
+ * So a frame costs the same on a map of any size. Vertices are relative to the chunk's top left corner.
+ */
+export class Patch {
+  readonly #stage: Stage;
+  readonly #build: (area: Box) => Mesh[];
+  readonly #group = new Group();
+  #meshes: Mesh[] = [];
+  #area: Box | null = null;
+
+  constructor(stage: Stage, build: (area: Box) => Mesh[]) {
+    this.#stage = stage;
+    this.#build = build;
+  }
+
+  update(): void {
+    const { view, world, groundZ } = this.#stage;
+    this.#group.position.y = groundZ;
+    const built = this.#area;
+    if (built && boxContains(built, view.minX, view.minY) && boxContains(built, view.maxX, view.maxY)) return;
+    this.clear();
+    const { minX, minY, maxX, maxY } = grow(view, MARGIN_METRES);
+    this.#area = { minX: Math.floor(minX), minY: Math.floor(minY), maxX: Math.ceil(maxX), maxY: Math.ceil(maxY) };
+    this.#meshes = this.#build(this.#area);
+    for (const mesh of this.#meshes) {
+      mesh.frustumCulled = false;
+      this.#group.add(mesh);
+    }
+    this.#group.position.set(this.#area.minX, groundZ, this.#area.minY);
+    world.add(this.#group);
+  }
+
+  /** Materials outlast a chunk, and are left to their owners. */
+  clear(): void {
+    for (const mesh of this.#meshes) {
+      mesh.geometry.dispose();
+      if (mesh instanceof InstancedMesh) mesh.dispose();
+    }
+    this.#group.clear().removeFromParent();
+    this.#meshes = [];
+    this.#area = null;
+  }
+}
+
+/** Gives a function that finds the numbers of the things that touch an area, in rising order. */
+export function indexBoxes(count: number, boxOf: (index: number) => Box): (area: Box) => number[] {
+  if (count === 0) return () => [];
+  const index = new Flatbush(count);
+  for (let i = 0; i < count; i++) {
+    const box = boxOf(i);
+    index.add(box.minX, box.minY, box.maxX, box.maxY);
+  }
+  index.finish();
+  return (area) => index.search(area.minX, area.minY, area.maxX, area.maxY).sort((a, b) => a - b);
+}
+
+/** One kind of thing that a space's map shows. */
+export interface Feature {
+  build(area: Box): Mesh[];
+  dispose(): void;
+}

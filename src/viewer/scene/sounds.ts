@@ -1,0 +1,65 @@
+import { clamp } from "../../geometry/shapes.ts";
+import type { Sound } from "../../space/map.ts";
+import { urlWithin } from "../fetch-json.ts";
+
+/** Plays the sounds of the place. A browser allows none before the first gesture, so until then they wait. */
+export class SoundPlayer {
+  readonly #parent: HTMLElement;
+  readonly #current = new Map<string, HTMLAudioElement>();
+  readonly #waiting = new Set<HTMLAudioElement>();
+  #allowed = false;
+
+  constructor(parent: HTMLElement) {
+    this.#parent = parent;
+    // A mouse counts as a gesture when it goes down, and a finger when it lifts.
+    for (const type of ["keydown", "pointerdown", "pointerup"]) {
+      addEventListener(type, () => {
+        this.#allowed = true;
+        this.#startWaiting();
+      });
+    }
+  }
+
+  /** Stops those that are not listed. One that goes on is not restarted, nor repeated if it has ended. */
+  play(world: string, given: readonly Sound[]): void {
+    const sounds = given.flatMap((sound) => {
+      const url = urlWithin(world, sound.url);
+      return url ? { ...sound, url } : [];
+    });
+    for (const [url, audio] of this.#current) {
+      if (sounds.some((sound) => sound.url === url)) continue;
+      this.#current.delete(url);
+      this.#waiting.delete(audio);
+      audio.pause();
+      // This ends its download too.
+      audio.removeAttribute("src");
+      audio.load();
+      audio.remove();
+    }
+    for (const { url, volume, loop } of sounds) {
+      Object.assign(this.#current.get(url) ?? this.#add(url), { volume: clamp(volume, 0, 1), loop });
+    }
+    if (this.#allowed) this.#startWaiting();
+  }
+
+  #add(url: string): HTMLAudioElement {
+    const audio = Object.assign(document.createElement("audio"), {
+      preload: "none",
+      crossOrigin: "anonymous",
+      src: url,
+    });
+    this.#current.set(url, this.#parent.appendChild(audio));
+    this.#waiting.add(audio);
+    return audio;
+  }
+
+  #startWaiting(): void {
+    for (const audio of this.#waiting) {
+      audio.play().catch((error: DOMException) => {
+        // Not every key is a gesture. Any other failure is a missing or unreadable file, which stays silent.
+        if (error.name === "NotAllowedError" && audio.isConnected) this.#waiting.add(audio);
+      });
+    }
+    this.#waiting.clear();
+  }
+}

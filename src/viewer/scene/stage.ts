@@ -1,0 +1,165 @@
+import {
+  Color,
+  CustomBlending,
+  Group,
+  OneFactor,
+  PerspectiveCamera,
+  Scene,
+  Vector3,
+  WebGLRenderer,
+  ZeroFactor,
+} from "three";
+import type { Box, Point, Pose } from "../../geometry/shapes.ts";
+import type { Outlook } from "../cameras/outlook.ts";
+import { OverheadRig } from "../cameras/overhead-rig.ts";
+import type { Rig } from "../cameras/rig.ts";
+
+const FOLLOW_PER_SECOND = 9;
+/** Further than this is a door or a teleport, and the camera cuts rather than flies. */
+const CUT_METRES = 16;
+
+/** The order of drawing. Only terrain, walls, a portal's `clearing` and what stands write to the depth buffer. */
+export const STRATA = {
+  ground: 0,
+  sky: 0.5,
+  art: 1,
+  water: 2,
+  lines: 3,
+  walls: 3.2,
+  clearing: 3.5,
+  shadows: 4,
+  standing: 5,
+  surface: 5.5,
+  overhead: 6,
+  // What is seen through a portal is under none of this side's roofs.
+  farGround: 7,
+  farShadows: 7.2,
+  farStanding: 7.4,
+  glass: 7.6,
+  light: 8,
+  fog: 9,
+} as const;
+
+/** For a flat thing's material. three.js draws `transparent` materials last; these blend, yet keep their stratum. */
+export const FLAT = { blending: CustomBlending, depthTest: false, depthWrite: false } as const;
+
+/** For a flat thing that a hill can hide. It is brought forward in depth, so that the ground under it cannot. */
+export const MARK = {
+  ...FLAT,
+  depthTest: true,
+  polygonOffset: true,
+  polygonOffsetFactor: -2,
+  // The canvas stays opaque, or the page behind it would brighten what the haze has hidden.
+  blendSrcAlpha: ZeroFactor,
+  blendDstAlpha: OneFactor,
+} as const;
+
+/** For a pattern on the ground: it gives each point as `vAt`, shifted by `phase`. */
+export const PATTERN_SHADER = /* glsl */ `
+  uniform vec2 phase;
+  varying vec2 vAt;
+
+  void main() {
+    vAt = position.xz + phase;
+    gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);
+  }
+`;
+
+export const BACKDROP = new Color("#222b36");
+
+/**
+ * The renderer, and a camera that follows the player. The world's (x, y, z) is three.js's (x, z, y).
+ *
+ * The camera stays at the origin and `world` moves under it. Vertices are float32, which at 5,000 km counts in half
+ * metres, so each object keeps its vertices near its own position: three.js combines positions in float64.
+ */
+export class Stage {
+  readonly scene = new Scene();
+  readonly world = new Group();
+  /** The point that the camera looks at, in three.js's axes. */
+  readonly focus = new Vector3(Infinity, 0, 0);
+  /** The ground that is on the screen lies within this. */
+  view: Box = { minX: 0, minY: 0, maxX: 0, maxY: 0 };
+  rig: Rig = new OverheadRig();
+  /** Whether the ground is wherever the player's feet land, as it is where no art fixes it at 0. */
+  groundFollows = false;
+  readonly camera = new PerspectiveCamera();
+  readonly #renderer: WebGLRenderer;
+  readonly #scratch = new Vector3();
+  #landedZ = 0;
+  #width = 0;
+  #height = 0;
+
+  constructor(canvas: HTMLCanvasElement) {
+    // The art smooths its own edges, and under software rendering multisampling costs a third of the frames.
+    this.#renderer = new WebGLRenderer({ canvas, antialias: false });
+    this.scene.add(this.world);
+    this.scene.background = BACKDROP;
+  }
+
+  get outlook(): Outlook {
+    return this.rig.outlook;
+  }
+
+  /** The height at which the ground, and all that lies on it, is drawn. */
+  get groundZ(): number {
+    return this.groundFollows ? this.#landedZ : 0;
+  }
+
+  /** The next frame starts afresh from where the player is. */
+  cut(): void {
+    this.focus.x = Infinity;
+  }
+
+  /** Calls `prepare` before drawing each frame. */
+  animate(prepare: () => void): void {
+    this.#renderer.setAnimationLoop(() => {
+      prepare();
+      this.#renderer.render(this.scene, this.camera);
+    });
+  }
+
+  follow({ x, y, z }: Readonly<Pose>, seconds: number, nowMs: number): void {
+    const ease = 1 - Math.exp(-FOLLOW_PER_SECOND * seconds);
+    const target = this.#scratch.set(x, z, y);
+    const arrived = target.distanceTo(this.focus) > (this.rig.rigid ? Number.MAX_VALUE : CUT_METRES);
+    this.#landedZ = arrived ? z : Math.min(z, this.#landedZ);
+    if (arrived || this.rig.rigid) this.focus.copy(target);
+    else this.focus.lerp(target, ease);
+    this.world.position.copy(this.focus).negate();
+    this.scene.scale.x = this.outlook.mirrored ? -1 : 1;
+    this.#fitWindow();
+    const { camera, focus, groundZ } = this;
+    camera.aspect = this.#width / this.#height;
+    const shot = { focus, groundZ, width: this.#width, height: this.#height, ease, cut: arrived, nowMs };
+    this.view = this.rig.aim(camera, shot);
+    camera.updateProjectionMatrix();
+    camera.updateMatrixWorld();
+  }
+
+  /** Where a point of the world is on the page, or null if it is well off it. */
+  project(x: number, y: number, z: number): Point | null {
+    const point = this.#scratch.set(x, z, y).sub(this.focus).multiply(this.scene.scale).project(this.camera);
+    if (Math.max(Math.abs(point.x), Math.abs(point.y)) > 1.2 || Math.abs(point.z) > 1) return null;
+    return { x: ((1 + point.x) * this.#width) / 2, y: ((1 - point.y) * this.#height) / 2 };
+  }
+
+  /** The point at height `z` that is under a point of the page. Above the horizon, one far off in that direction. */
+  unproject({ x, y }: Point, z: number): Point {
+    const { camera, focus, scene } = this;
+    const ray = this.#scratch.set((2 * x) / this.#width - 1, 1 - (2 * y) / this.#height, 0.5).unproject(camera);
+    ray.sub(camera.position).normalize();
+    const metres = (z - focus.y - camera.position.y) / ray.y;
+    ray.multiplyScalar(metres > 0 ? Math.min(metres, camera.far) : camera.far);
+    ray.add(camera.position).multiply(scene.scale).add(focus);
+    return { x: ray.x, y: ray.z };
+  }
+
+  #fitWindow(): void {
+    const ratio = Math.min(devicePixelRatio, 2);
+    if (innerWidth === this.#width && innerHeight === this.#height && ratio === this.#renderer.getPixelRatio()) return;
+    this.#width = innerWidth;
+    this.#height = innerHeight;
+    this.#renderer.setDrawingBufferSize(innerWidth, innerHeight, ratio);
+  }
+}

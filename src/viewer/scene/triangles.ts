@@ -1,0 +1,48 @@
+import { BufferGeometry, Float32BufferAttribute, type Material, Mesh, ShapeUtils, Vector2 } from "three";
+import type { Box, Outline } from "../../geometry/shapes.ts";
+import type { Side } from "./outlines.ts";
+
+/** The height of what things lie on, above their chunk, or null where there is nothing to lie on. */
+export type Lie = (x: number, y: number) => number | null;
+
+export const LEVEL: Lie = () => 0;
+
+/**
+ * Gathers faces, given in the world's coordinates and by their height above the ground, into one mesh for a chunk.
+ * They may face either way. Only their corners follow the ground.
+ */
+export class Triangles {
+  readonly #area: Box;
+  readonly #lie: Lie;
+  readonly #positions: number[] = [];
+
+  constructor(area: Box, lie = LEVEL) {
+    this.#lie = lie;
+    this.#area = area;
+  }
+
+  level(points: Outline, z = 0): void {
+    const corners = Array.from({ length: points.length / 2 }, (_, i) => new Vector2().fromArray(points, i * 2));
+    for (const face of ShapeUtils.triangulateShape(corners, [])) {
+      this.#add(...face.map((i) => [points[i * 2]!, points[i * 2 + 1]!, z] as const));
+    }
+  }
+
+  upright([ax, ay, bx, by]: Side, top: number, bottom = 0): void {
+    this.#add([ax, ay, bottom], [bx, by, bottom], [bx, by, top]);
+    this.#add([ax, ay, bottom], [bx, by, top], [ax, ay, top]);
+  }
+
+  toMesh(material: Material, stratum: number): Mesh {
+    const geometry = new BufferGeometry().setAttribute("position", new Float32BufferAttribute(this.#positions, 3));
+    const mesh = new Mesh(geometry, material);
+    mesh.renderOrder = stratum;
+    return mesh;
+  }
+
+  #add(...corners: (readonly [x: number, y: number, z: number])[]): void {
+    const { minX, minY } = this.#area;
+    const face = corners.flatMap(([x, y, z]) => [x - minX, z + (this.#lie(x, y) ?? Number.NaN), y - minY]);
+    if (face.every(Number.isFinite)) this.#positions.push(...face);
+  }
+}

@@ -1,0 +1,295 @@
+import { messageOf } from "../base/errors.ts";
+import type { Id } from "../base/ids.ts";
+import { TIMES } from "../base/limits.ts";
+import { History } from "../feed/history.ts";
+import { Publisher } from "../feed/publisher.ts";
+import { Replica } from "../feed/replica.ts";
+import { Subscriber } from "../feed/subscriber.ts";
+import type { Directory } from "../game/profiles.ts";
+import type { Rules } from "../game/rules.ts";
+import { MemberContext } from "../member/member.ts";
+import type { Holder } from "../member/membership.ts";
+import { EVERYONE } from "../ports/bus.ts";
+import type { Enrolment, Host, Member } from "../ports/host.ts";
+import type { EntityMessage, Message, RegionMessage, Seek } from "../protocol/cluster/messages.ts";
+import type { EntityRecord } from "../protocol/rows/entities.ts";
+import { prefetch } from "../region/prefetch.ts";
+import type { Region } from "../region/region.ts";
+import type { Site } from "../region/site.ts";
+import { receive, runTick } from "../region/tick.ts";
+import type { Cell } from "../space/rooms/compass.ts";
+import { Holdings } from "./held-shards.ts";
+import { Shelves } from "./inbox-reader.ts";
+import { Surveyor } from "./inspection.ts";
+import { describeLoss } from "./loss.ts";
+import { TaskRunner } from "./tasks.ts";
+
+/** What a region and an entity cost outside their ticks, in cores. These keep the noise in tiny loads from moving regions. */
+const REGION_LOAD = 2e-4;
+const ENTITY_LOAD = 2e-5;
+const LOAD_SMOOTHING_MS = 3000;
+/** How long a drain waits for tasks once its regions have gone. */
+const DRAIN_TASKS_MS = 5000;
+
+/** An entity in a worker's memory. */
+export interface Simulated {
+  readonly region: string;
+  readonly epoch: number;
+  /** It has arrived, but its source has not committed that yet. */
+  readonly held: boolean;
+  readonly record: EntityRecord;
+}
+
+/** Simulates regions. */
+export class Worker implements Member {
+  drained = false;
+  readonly #member: MemberContext;
+  readonly #publisher: Publisher;
+  readonly #replica: Replica;
+  readonly #history: History | null;
+  readonly #subscriber: Subscriber;
+  readonly #holdings: Holdings;
+  readonly #indexKeys: Shelves;
+  readonly #tasks: TaskRunner;
+  readonly #loggedMs = new Map<string, number>();
+  #tick = 0;
+  #drainMs = Infinity;
+
+  constructor(rules: Rules, outside: Host, enrolment: Enrolment) {
+    const member = new MemberContext(rules, outside, "w", enrolment, {
+      handle: (from, message) => this.#handle(from, message),
+      gauges: () => this.gauges(),
+      survey: (look) => surveyor.survey(look, this.#holdings.regions.values()),
+      load: () => this.#sum(({ load }) => load),
+      draining: () => this.#holdings.draining,
+      regions: () => Array.from(this.#holdings.regions, ([id, { record }]) => [id, record.epoch, record.life]),
+    });
+    const { address, host, packets, membership } = member;
+    const surveyor: Surveyor = new Surveyor(member);
+    const replica = new Replica(rules, "queries");
+    this.#member = member;
+    this.#replica = replica;
+    this.#history = rules.catalog.types.some(({ movement }) => movement?.shot) ? new History() : null;
+    this.#publisher = new Publisher(packets, address, rules.catalog.tickMs);
+    this.#subscriber = new Subscriber(host, packets, replica);
+    this.#indexKeys = new Shelves(host);
+    this.#tasks = new TaskRunner(host);
+    const site: Site = {
+      address,
+      host,
+      replica,
+      rules: member.rules,
+      publisher: this.#publisher,
+      zoneSets: member.zoneSets,
+      grids: member.grids,
+      terrains: member.terrains,
+      venues: member.venues,
+      mint: member.mint,
+      listings: member.listings,
+      history: this.#history,
+      isFed: () => this.#subscriber.answered,
+      warn: (message, details) => this.#log("warn", message, message, details),
+      reach: (region) => this.#reach(region),
+      heardMs: (region, epoch) => membership.heardMs(region, epoch),
+      handedOff: (entity, from, to) => surveyor.handedOff(entity, from, to),
+      tell: (message) => this.#tell(message),
+      seek: (id, asker) => packets.post(EVERYONE, { kind: "seek", id, asker }),
+      startTask: (region, id, task, work) => this.#tasks.start(region, id, task, work),
+      blame: (where, id, error) => this.#blame(where, id, error),
+      later: (ms, run) => member.later(ms, run),
+    };
+    this.#holdings = new Holdings(member, site);
+    membership.onDeath = (member) => this.#publisher.forget(member);
+  }
+
+  get address(): string {
+    return this.#member.address;
+  }
+
+  get directory(): Directory {
+    return this.#member.listings.directory;
+  }
+
+  get healthy(): boolean {
+    return this.#member.membership.hearsBus && this.#drainMs === Infinity;
+  }
+
+  receive(packet: unknown): void {
+    this.#member.receive(packet);
+  }
+
+  bury(address: string): void {
+    this.#member.bury(address);
+  }
+
+  drain(): void {
+    this.#holdings.draining = true;
+    this.#drainMs = Math.min(this.#drainMs, this.#member.host.steady());
+    // At once, or it would choose itself as the heir of the first regions to go.
+    this.#member.membership.changed();
+    this.#member.membership.pump(this.#member.host.now());
+  }
+
+  unsaved(): string | null {
+    return describeLoss(this.#holdings.unreleased(), this.#member.host.steady());
+  }
+
+  pump(): number {
+    const member = this.#member;
+    const { tickMs } = member.rules.catalog;
+    const [nowMs, steadyMs] = [member.host.now(), member.host.steady()];
+    const tick = Math.floor(nowMs / tickMs);
+    // A clock that was set back by a little is waited for.
+    if (tick > this.#tick || (this.#tick - tick) * tickMs > TIMES.makeUpMs) this.#runTick(tick, steadyMs);
+    if (this.#holdings.draining) this.#standAside(true);
+    const heartbeatMs = member.pump(nowMs, steadyMs);
+    this.#subscriber.pump(member.membership.workers, steadyMs);
+    member.flush();
+    const finished = this.#holdings.empty && (this.#tasks.size === 0 || steadyMs - this.#drainMs > DRAIN_TASKS_MS);
+    if (this.#drainMs < Infinity && finished && !this.drained) {
+      this.drained = true;
+      member.bury(member.address);
+    }
+    return Math.min(heartbeatMs, (tick + 1) * tickMs);
+  }
+
+  gauges(): Record<string, number> {
+    return {
+      regions: this.#holdings.regions.size,
+      entities: this.#sum(({ entities }) => entities.size),
+      players: this.#sum(({ playerCount }) => playerCount),
+      rooms: this.#sum(({ rooms }) => rooms?.live.size ?? 0),
+      load: this.#sum(({ load }) => load),
+      held_entities: this.#sum(({ holds }) => holds.size),
+      queued_letters: this.#sum(({ letters }) => letters.queued),
+      queued_link_items: this.#sum(({ links }) => links.queued),
+      queued_writes: this.#sum(({ ledger }) => ledger.size),
+      queued_durable: this.#sum(({ mail }) => mail.courier.size),
+      terrain_tiles: this.#member.terrains.tileCount,
+      queued_tasks: this.#tasks.size,
+    };
+  }
+
+  /** Every entity that it simulates, or only those of one region or one type. */
+  records(only: { readonly region?: string; readonly type?: string } = {}): Simulated[] {
+    const found: Simulated[] = [];
+    for (const { id, record, entities, phase } of this.#holdings.regions.values()) {
+      if (phase === "closed" || (only.region !== undefined && only.region !== id)) continue;
+      for (const entity of entities.values()) {
+        if (only.type !== undefined && only.type !== entity.type.name) continue;
+        found.push({ region: id, epoch: record.epoch, held: entity.hold !== null, record: entity.record() });
+      }
+    }
+    return found;
+  }
+
+  *liveRooms(): Iterable<Cell & { space: string }> {
+    for (const { space, rooms, phase } of this.#holdings.regions.values()) {
+      if (phase === "closed" || !rooms) continue;
+      for (const { blueprint } of rooms.live.values())
+        yield { space: space.name, x: blueprint.x, y: blueprint.y, z: blueprint.z };
+    }
+  }
+
+  #runTick(tick: number, steadyMs: number): void {
+    const { host, rules } = this.#member;
+    const { tickMs } = rules.catalog;
+    const { regions } = this.#holdings;
+    const startMs = host.stopwatch();
+    prefetch(regions.values());
+    let lapMs = host.stopwatch();
+    this.#tick = tick;
+    this.#history?.record(this.#replica.table, tick);
+    this.#replica.table.clear();
+    this.#tasks.pump(steadyMs, (region, letter) => this.#passOutcome(region, letter));
+    for (const region of regions.values()) {
+      if (region.phase === "closed") continue;
+      runTick(region, tick, steadyMs);
+      const endMs = host.stopwatch();
+      // A stall of the whole process falls on whichever region was running, and must not move the others away.
+      const load = Math.min((endMs - lapMs) / tickMs, 1) + REGION_LOAD + region.entities.size * ENTITY_LOAD;
+      region.load += (load - region.load) * Math.max(tickMs / LOAD_SMOOTHING_MS, 1 / region.age);
+      lapMs = endMs;
+    }
+    this.#holdings.tend(steadyMs);
+    this.#indexKeys.pump(regions);
+    this.#publisher.flush(tick, steadyMs);
+    host.timed("tick", host.stopwatch() - startMs);
+  }
+
+  #handle(from: string, message: Message): void {
+    if (message.kind === "beat") this.#holdings.heard(message);
+    else if (message.kind === "need") this.#holdings.need(message);
+    else if (message.kind === "watch") this.#publisher.watch(from, message);
+    else if (message.kind === "replay") this.#member.packets.post(from, this.#publisher.events.answer(message));
+    else if (message.kind === "seek") this.#answer(message);
+    else if (message.kind === "aside") this.#standAside(message.aside);
+    else if (message.kind === "batch") {
+      const steadyMs = this.#member.host.steady();
+      if (this.#subscriber.admits(from, message, steadyMs)) this.#subscriber.apply(from, message, steadyMs);
+    } else if ("region" in message) {
+      const region = this.#holdings.open(message.region);
+      if (region) receive(region, message);
+    }
+  }
+
+  /** A drain that stops nothing. It lasts only while another worker takes regions, so it cannot halt the world. */
+  #standAside(wanted: boolean): void {
+    const { membership, address, host } = this.#member;
+    const aside =
+      wanted && membership.workers.some((other) => other !== address && !membership.peers.get(other)!.draining);
+    if (this.#drainMs < Infinity || aside === this.#holdings.draining) return;
+    this.#holdings.draining = aside;
+    host.log("info", aside ? "draining, as an admin asked" : "taking regions again", { member: address });
+    membership.changed();
+    membership.pump(host.now());
+  }
+
+  #answer({ id, asker }: Seek): void {
+    for (const region of this.#holdings.regions.values()) {
+      const entity = region.phase !== "closed" && region.entities.get(id);
+      if (!entity) continue;
+      const hint = { region: region.id, generation: entity.generation, hop: entity.hop };
+      this.#tell({ kind: "found", region: asker, id, hint });
+    }
+  }
+
+  #reach(region: string): Holder | undefined {
+    const holder = this.#member.membership.holders.get(region);
+    if (!holder) this.#member.summon(region, false);
+    return holder;
+  }
+
+  #tell(message: RegionMessage): void {
+    const holder = this.#member.membership.holders.get(message.region);
+    if (holder) this.#member.packets.post(holder.worker, message);
+  }
+
+  #passOutcome(region: string, letter: EntityMessage): boolean {
+    const here = this.#holdings.open(region);
+    if (here) here.letters.take(letter);
+    else if (this.#reach(region) === undefined) return false;
+    else this.#tell({ kind: "outcome", region, letter });
+    return true;
+  }
+
+  #blame(where: string, entity: Id, error: unknown): void {
+    const stack = error instanceof Error ? error.stack : undefined;
+    this.#member.host.count("handler_errors");
+    this.#log("error", where, `${where} failed: ${messageOf(error)}`, { entity, stack });
+  }
+
+  /** What goes wrong on every tick, for every entity, is logged once a second. */
+  #log(level: "warn" | "error", topic: string, message: string, details: Readonly<Record<string, unknown>>): void {
+    const { host } = this.#member;
+    if (host.steady() - (this.#loggedMs.get(topic) ?? 0) < 1000) return;
+    this.#loggedMs.set(topic, host.steady());
+    host.log(level, message, details);
+  }
+
+  #sum(measure: (region: Region) => number): number {
+    let sum = 0;
+    for (const region of this.#holdings.regions.values()) sum += measure(region);
+    return sum;
+  }
+}
