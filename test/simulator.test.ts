@@ -8,7 +8,7 @@ import { type RunReport, runSimulations } from "../dist/testing/simulator/runs.j
 import { Storage } from "../dist/testing/simulator/storage.js";
 import { Alarms } from "../dist/worker/alarms.js";
 import type { Change } from "../src/ports/store.ts";
-import type { Items } from "../src/protocol/cluster/messages.ts";
+import type { Items } from "../src/protocol/cluster/shard.ts";
 import { keyOf, type RegionRecord } from "../src/protocol/rows/rows.ts";
 import type { Violation } from "../src/testing/simulator/journal.ts";
 import { runCli } from "./support/cli.ts";

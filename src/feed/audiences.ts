@@ -1,5 +1,5 @@
 import { type Shape, shapeContains } from "../geometry/shapes.ts";
-import type { EventAudience, GameEvent, SpacePosition } from "../protocol/cluster/messages.ts";
+import type { EventAudience, GameEvent, SpacePosition } from "../protocol/cluster/feed.ts";
 import { type Area, isZone } from "../space/zones/area.ts";
 
 /** What an event costs to keep or to pass on, besides its payload. */

@@ -1,6 +1,6 @@
 import { LIMITS, TIMES } from "../base/limits.ts";
 import { type Box, boxAround, boxesMeet, grow } from "../geometry/shapes.ts";
-import type { GameEvent, PathPoint, ReplayAnswer, ReplayRequest } from "../protocol/cluster/messages.ts";
+import type { GameEvent, PathPoint, ReplayAnswer, ReplayRequest } from "../protocol/cluster/feed.ts";
 import { bytesOf, isWithin, type ZoneShapes } from "./audiences.ts";
 import { PlayerPaths, positionAt } from "./player-paths.ts";
 

@@ -1,4 +1,4 @@
-import type { PathPoint, SpacePosition } from "../protocol/cluster/messages.ts";
+import type { PathPoint, SpacePosition } from "../protocol/cluster/feed.ts";
 
 /** A point this close to the line between its neighbours adds nothing to a path. */
 const TOLERANCE_METRES = 0.01;

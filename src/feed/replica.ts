@@ -4,7 +4,7 @@ import { TIMES } from "../base/limits.ts";
 import { typeOfEntity } from "../game/catalog.ts";
 import type { Rules } from "../game/rules.ts";
 import type { Box } from "../geometry/shapes.ts";
-import type { CellName } from "../protocol/cluster/messages.ts";
+import type { CellName } from "../protocol/cluster/feed.ts";
 import { readFields } from "../protocol/wire/fields.ts";
 import { CELL_UNIT_METRES, cellKey, cellOf, eachCell, isCellIn } from "../space/grid/cells.ts";
 import { spaceOfRegion } from "../space/grid/grid.ts";

@@ -1,6 +1,6 @@
 import { TIMES } from "../base/limits.ts";
 import type { Host } from "../ports/host.ts";
-import type { Batch, Watch } from "../protocol/cluster/messages.ts";
+import type { Batch, Watch } from "../protocol/cluster/feed.ts";
 import type { PacketWriter } from "../protocol/cluster/packet-writer.ts";
 import { LAG_METRES } from "../space/grid/cells.ts";
 import type { Replica, Slots } from "./replica.ts";

@@ -12,7 +12,8 @@ import {
   type Socket,
   type SocketListener,
 } from "../ports/host.ts";
-import { type Batch, type Message, numberOfMember } from "../protocol/cluster/messages.ts";
+import type { Batch } from "../protocol/cluster/feed.ts";
+import { type Message, numberOfMember } from "../protocol/cluster/packet.ts";
 import { BASIS } from "../protocol/wire/constants.ts";
 import { describeGame } from "../protocol/wire/welcome.ts";
 import { entrancesOf, spotsOf } from "../space/zones/entrances.ts";

@@ -1,5 +1,5 @@
 import type { HandoffSight, MemberSight } from "../protocol/cluster/inspection.ts";
-import { isGateway } from "../protocol/cluster/messages.ts";
+import { isGateway } from "../protocol/cluster/packet.ts";
 import type { Glance } from "../protocol/wire/inspector.ts";
 import { ask, reasonOf } from "./api.ts";
 import { banner, button, byId, count, el, note, say, swatch, tinted } from "./dom.ts";

@@ -1,11 +1,12 @@
 import { type Id, idMint } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
-import { Outage } from "../base/outage.ts";
+import { TimerQueue } from "../base/timer-queue.ts";
 import { forkRules, type Rules } from "../game/rules.ts";
 import { EVERYONE } from "../ports/bus.ts";
 import type { Enrolment, Host } from "../ports/host.ts";
+import { StoreClient } from "../ports/store-client.ts";
 import type { Look, Survey } from "../protocol/cluster/inspection.ts";
-import type { Message, Packet } from "../protocol/cluster/messages.ts";
+import type { Message, Packet } from "../protocol/cluster/packet.ts";
 import { PacketWriter } from "../protocol/cluster/packet-writer.ts";
 import { Capacities } from "./capacities.ts";
 import { Grids } from "./grids.ts";
@@ -22,11 +23,6 @@ export interface Role extends Self {
   survey?(look: Look): Survey;
 }
 
-interface Later {
-  readonly dueMs: number;
-  readonly run: () => void;
-}
-
 /** A member's place in the cluster: its address, its roster and its mail, and its way to the store. */
 export class MemberContext {
   readonly address: string;
@@ -41,17 +37,19 @@ export class MemberContext {
   readonly venues: Capacities;
   readonly listings: Presence;
   readonly mint: (prefix: string) => Id;
-  readonly outage = new Outage();
+  readonly timers: TimerQueue;
+  readonly store: StoreClient;
   readonly #role: Role;
   /** By worker, for regions that a player is not near and is near. */
   readonly #needs = [new Map<string, string[]>(), new Map<string, string[]>()] as const;
   readonly #askedMs = new Map<string, number>();
-  #later: Later[] = [];
 
   constructor(rules: Rules, host: Host, prefix: "g" | "w", { number, deadBelow }: Enrolment, role: Role) {
     this.address = `${prefix}${number}`;
     this.rules = forkRules(rules);
     this.host = this.#wrap(host);
+    this.timers = new TimerQueue(() => host.steady());
+    this.store = new StoreClient(this.host, this.timers);
     this.packets = new PacketWriter(host, this.address, rules.digest, (packet) => this.receive(packet));
     this.membership = new Membership(host, this.packets, this.address, deadBelow, role);
     this.mint = idMint(number, () => host.secret());
@@ -102,17 +100,10 @@ export class MemberContext {
     this.need(region, near);
   }
 
-  later(ms: number, run: () => void): void {
-    this.#later.push({ dueMs: this.host.steady() + ms, run });
-  }
-
   /** Gives the time of the next beat. */
   pump(nowMs: number, steadyMs: number): number {
     for (const [region, ms] of this.#askedMs) if (steadyMs - ms >= TIMES.retryMs) this.#askedMs.delete(region);
-    const isDue = ({ dueMs }: Later): boolean => steadyMs >= dueMs;
-    const due = this.#later.filter(isDue);
-    if (due.length > 0) this.#later = this.#later.filter((each) => !isDue(each));
-    for (const { run } of due) run();
+    this.timers.runDue();
     this.zoneSets.pump(steadyMs);
     this.grids.pump(steadyMs);
     this.terrains.pump(steadyMs);
@@ -141,17 +132,11 @@ export class MemberContext {
 
   #wrap(host: Host): Host {
     const then =
-      <T>(done: (answer: T) => void) =>
-      (answer: T): void => {
-        done(answer);
+      <T extends unknown[]>(done: (...answer: T) => void) =>
+      (...answer: T): void => {
+        done(...answer);
         this.flush();
       };
-    const stored = <T>(done: (answer: T | null) => void): ((answer: T | null) => void) =>
-      then((answer) => {
-        this.outage.note(answer !== null, host.steady());
-        if (answer === null) host.count("store_failures");
-        done(answer);
-      });
     return {
       now: () => host.now(),
       steady: () => host.steady(),
@@ -160,10 +145,10 @@ export class MemberContext {
       secret: () => host.secret(),
       hash: (text) => host.hash(text),
       send: (to, packet) => host.send(to, packet),
-      read: (keys, done) => host.read(keys, stored(done)),
-      list: (indexKeys, done, skip) => host.list(indexKeys, stored(done), skip),
-      range: (range, done) => host.range(range, stored(done)),
-      commit: (changes, done) => host.commit(changes, stored(done)),
+      read: (keys, done) => host.read(keys, then(done)),
+      list: (indexKeys, done) => host.list(indexKeys, then(done)),
+      range: (range, done) => host.range(range, then(done)),
+      commit: (changes, done) => host.commit(changes, then(done)),
       run: (work, deadlineMs, done, late) => host.run(work, deadlineMs, then(done), late),
       dial: (url, listener) =>
         host.dial(url, { open: () => listener.open(), message: then(listener.message), closed: then(listener.closed) }),

@@ -2,7 +2,8 @@ import { LIMITS, TIMES } from "../base/limits.ts";
 import { isNewPeriod } from "../base/rhythm.ts";
 import { EVERYONE } from "../ports/bus.ts";
 import type { Host } from "../ports/host.ts";
-import { type Gate, type Heartbeat, isGateway, numberOfMember } from "../protocol/cluster/messages.ts";
+import type { Gate, Heartbeat } from "../protocol/cluster/membership.ts";
+import { isGateway, numberOfMember } from "../protocol/cluster/packet.ts";
 import type { PacketWriter } from "../protocol/cluster/packet-writer.ts";
 
 export interface KnownMember {

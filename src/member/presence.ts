@@ -3,7 +3,7 @@ import { TIMES } from "../base/limits.ts";
 import type { Directory, Listing } from "../game/profiles.ts";
 import { EVERYONE } from "../ports/bus.ts";
 import type { Host } from "../ports/host.ts";
-import type { ListingNews, Listings as Message } from "../protocol/cluster/messages.ts";
+import type { ListingNews, Listings as Message } from "../protocol/cluster/membership.ts";
 import type { PacketWriter } from "../protocol/cluster/packet-writer.ts";
 import { sameValue } from "../schema/field.ts";
 import type { Membership } from "./membership.ts";

@@ -1,8 +1,11 @@
 import type { Peer, PeerEvents } from "./peer.ts";
-import type { Change, IndexRange, Row, Skip } from "./store.ts";
+import type { Change, IndexRange, Row } from "./store.ts";
 
 export type Outcome<T = unknown> =
   { readonly ok: true; readonly value: T } | { readonly ok: false; readonly error: string };
+
+/** Gets null if the call failed, and the message too if that was a `PermanentStoreError`. */
+export type StoreCallback<T> = (answer: T | null, permanentError?: string) => void;
 
 export type Work = (signal: AbortSignal) => unknown;
 
@@ -88,11 +91,11 @@ export interface Host {
   hash(text: string): string;
   /** As `Bus.send`. */
   send(to: string, packet: unknown): void;
-  /** As the methods of `Store`, with null for a rejection. Each calls `done` exactly once. */
-  read(keys: readonly string[], done: (rows: (Row | undefined)[] | null) => void): void;
-  list(indexKeys: readonly string[], done: (rows: Row[] | null) => void, skip?: Skip): void;
-  range(range: IndexRange, done: (rows: Row[] | null) => void): void;
-  commit(changes: readonly Change[], done: (conflicts: string[] | null) => void): void;
+  /** One attempt at each method of `Store`. Members call these through a `StoreClient`, which retries. */
+  read(keys: readonly string[], done: StoreCallback<(Row | undefined)[]>): void;
+  list(indexKeys: readonly string[], done: StoreCallback<Row[]>): void;
+  range(range: IndexRange, done: StoreCallback<Row[]>): void;
+  commit(changes: readonly Change[], done: StoreCallback<string[]>): void;
   /**
    * Runs a hook or a task of the game, which may throw or give a promise. Past the deadline, it has failed: its
    * signal is aborted, and an outcome that still comes goes to `late`.

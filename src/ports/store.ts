@@ -21,8 +21,8 @@ export interface Change<Value = unknown> {
   readonly put?: Omit<Row<Value>, "key"> | null;
 }
 
-/** Says of a row that a listing should leave it out, which saves reading its value. */
-export type Skip = (indexKey: string, key: string) => boolean;
+/** A store's refusal of a call that can never succeed, however often it is repeated. Any other rejection may pass. */
+export class PermanentStoreError extends Error {}
 
 /** The shelves from `first` to `last`, both included, in the order of their bytes. */
 export interface IndexRange {
@@ -36,7 +36,7 @@ export interface Store {
   /** The rows as they were at one moment, no older than any commit that has finished, in any process. */
   read(keys: readonly string[]): Promise<(Row | undefined)[]>;
   /** Every row on these shelves at one such moment, in no particular order. */
-  list(indexKeys: readonly string[], skip?: Skip): Promise<Row[]>;
+  list(indexKeys: readonly string[]): Promise<Row[]>;
   /** The first rows on a range of shelves, ordered by shelf. Its cost does not depend on the rows that it leaves out. */
   range(range: IndexRange): Promise<Row[]>;
   /**
@@ -52,10 +52,6 @@ export interface Store {
 /** Deletes the row, unless it has changed since it was read. */
 export function removeRow({ key, version }: Pick<Row, "key" | "version">): Change {
   return { key, expect: version, put: null };
-}
-
-export function without<T extends Row>(rows: T[], skip: Skip | undefined): T[] {
-  return skip ? rows.filter(({ indexKey, key }) => !skip(indexKey, key)) : rows;
 }
 
 /** Puts a listing in an order that is the same everywhere. */

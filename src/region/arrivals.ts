@@ -1,7 +1,7 @@
 import { compareVersions, type Id, type OwnershipVersion, RAISE } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import { type Row, removeRow } from "../ports/store.ts";
-import type { Offer } from "../protocol/cluster/messages.ts";
+import type { Offer } from "../protocol/cluster/shard.ts";
 import { type EntityRecord, entityVersion, HANDED_OFF, isStored } from "../protocol/rows/entities.ts";
 import { keyOf, nameIn, type RegionRecord } from "../protocol/rows/rows.ts";
 import { RegionEntity } from "./entity.ts";

@@ -4,7 +4,7 @@ import { isId } from "../base/ids.ts";
 import { checkRange, choices } from "../base/options.ts";
 import { shapesFor, type ZoneShapes } from "../feed/audiences.ts";
 import { type EntityType, typeOfEntity } from "../game/catalog.ts";
-import type { EventAudience, GameEvent } from "../protocol/cluster/messages.ts";
+import type { EventAudience, GameEvent } from "../protocol/cluster/feed.ts";
 import { checkWithin } from "../schema/containers.ts";
 import { cellAt } from "../space/grid/cells.ts";
 import type { RegionEntity } from "./entity.ts";

@@ -1,7 +1,7 @@
 import { compareVersions, type Id } from "../base/ids.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import { typeOfEntity } from "../game/catalog.ts";
-import type { EntityMessage, Hint } from "../protocol/cluster/messages.ts";
+import type { EntityMessage, Hint } from "../protocol/cluster/shard.ts";
 import type { EntityRecord } from "../protocol/rows/entities.ts";
 import { keyOf, regionOfIndexKey } from "../protocol/rows/rows.ts";
 import type { Plain } from "../schema/field.ts";

@@ -1,5 +1,5 @@
 import { LIMITS, TIMES } from "../base/limits.ts";
-import type { Items, LinkItem, Taken } from "../protocol/cluster/messages.ts";
+import type { Items, LinkItem, Taken } from "../protocol/cluster/shard.ts";
 import type { Parked } from "../protocol/rows/rows.ts";
 import type { Site } from "./site.ts";
 

@@ -3,7 +3,7 @@ import type { Handler } from "../game/handlers.ts";
 import { fitName, withNameFor } from "../game/names.ts";
 import type { User } from "../game/setup.ts";
 import { decode } from "../ports/encoding.ts";
-import type { Greeting, OwnerUpdate, PlayerInput } from "../protocol/cluster/messages.ts";
+import type { Greeting, OwnerUpdate, PlayerInput } from "../protocol/cluster/players.ts";
 import type { Plain } from "../schema/field.ts";
 import { hurry, isStalled } from "./arrivals.ts";
 import { goOffline } from "./departures.ts";

@@ -1,7 +1,7 @@
 import { Writer } from "../base/bytes.ts";
 import { TIMES } from "../base/limits.ts";
 import { OP } from "../feed/ops.ts";
-import type { OwnerUpdate } from "../protocol/cluster/messages.ts";
+import type { OwnerUpdate } from "../protocol/cluster/players.ts";
 import { writeFields } from "../protocol/wire/fields.ts";
 import type { PlayerState, RegionEntity } from "./entity.ts";
 import { notePosition, tellOwnClient } from "./events.ts";

@@ -5,7 +5,7 @@ import type { Catalog } from "../game/catalog.ts";
 import type { SpaceInfo } from "../game/places.ts";
 import { type Box, boxContains, grow, overlap } from "../geometry/shapes.ts";
 import type { EntityStep, RegionStep } from "../ports/host.ts";
-import type { PlayerInput } from "../protocol/cluster/messages.ts";
+import type { PlayerInput } from "../protocol/cluster/players.ts";
 import { indexKeyOf, keyOf, type RegionRecord } from "../protocol/rows/rows.ts";
 import { LAG_METRES } from "../space/grid/cells.ts";
 import type { RegionInfo } from "../space/grid/regions.ts";

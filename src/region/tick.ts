@@ -1,5 +1,5 @@
 import { TIMES } from "../base/limits.ts";
-import type { RegionMessage } from "../protocol/cluster/messages.ts";
+import type { RegionMessage } from "../protocol/cluster/shard.ts";
 import { checkHolds, isStalled, takeFetch, takeOffer } from "./arrivals.ts";
 import { board } from "./boarding.ts";
 import { commitIfDue, isOnBeat } from "./commits.ts";

@@ -1,8 +1,8 @@
 import { createHash, randomBytes } from "node:crypto";
 import { dial } from "../adapters/transport/dial.ts";
 import type { Bus } from "../ports/bus.ts";
-import type { Host } from "../ports/host.ts";
-import type { Store } from "../ports/store.ts";
+import type { Host, StoreCallback } from "../ports/host.ts";
+import { PermanentStoreError, type Store } from "../ports/store.ts";
 import type { Metrics } from "./admin/metrics.ts";
 import { runWithDeadline } from "./deadline.ts";
 import type { StoreHealth } from "./http/readiness.ts";
@@ -31,7 +31,7 @@ export function realHost({ store, storeHealth, bus, log, metrics, fail }: Servic
   const { timeOrigin } = performance;
   const steady = (): number => timeOrigin + performance.now();
 
-  function ask<T>(call: Promise<T>, done: (answer: T | null) => void): void {
+  function ask<T>(call: Promise<T>, done: StoreCallback<T>): void {
     call.then(
       (answer) => {
         storeHealth.note();
@@ -39,7 +39,7 @@ export function realHost({ store, storeHealth, bus, log, metrics, fail }: Servic
       },
       (error: unknown) => {
         storeHealth.note(error);
-        done(null);
+        done(null, error instanceof PermanentStoreError ? error.message : undefined);
       },
     );
   }
@@ -53,7 +53,7 @@ export function realHost({ store, storeHealth, bus, log, metrics, fail }: Servic
     hash,
     send: (to, packet) => bus.send(to, packet),
     read: (keys, done) => ask(store.read(keys), done),
-    list: (indexKeys, done, skip) => ask(store.list(indexKeys, skip), done),
+    list: (indexKeys, done) => ask(store.list(indexKeys), done),
     range: (range, done) => ask(store.range(range), done),
     commit: (changes, done) => ask(store.commit(changes), done),
     run: (work, deadlineMs, done, late) => runWithDeadline(work, deadlineMs, setTimer, done, late),

@@ -59,10 +59,7 @@ export class Sweeper {
         (on(indexKeyOf.instances) as Row<CapacityRecord>[]).filter(({ value }) => member.rules.atlas.has(value.space)),
       );
     };
-    // Most rows are of regions that have a holder, which matter only as a sign that their instance is busy.
-    member.host.list([indexKeyOf.awake, indexKeyOf.instances, indexKeyOf.ruins], tidy, (indexKey, key) => {
-      return indexKey === indexKeyOf.awake && !key.includes("#") && member.membership.holders.has(regionIn({ key }));
-    });
+    member.host.list([indexKeyOf.awake, indexKeyOf.instances, indexKeyOf.ruins], tidy);
   }
 
   #watch(rows: readonly Row<CapacityRecord>[]): void {

@@ -1,7 +1,7 @@
 import { TIMES } from "../base/limits.ts";
 import type { MemberContext } from "../member/member.ts";
 import { place, shed } from "../member/placement.ts";
-import type { Heartbeat, Need } from "../protocol/cluster/messages.ts";
+import type { Heartbeat, Need } from "../protocol/cluster/membership.ts";
 import { discard, hurry } from "../region/arrivals.ts";
 import { claim } from "../region/claim.ts";
 import { abandon, canRelease, isQuiet, release } from "../region/commits.ts";
@@ -139,7 +139,8 @@ export class Holdings {
   }
 
   #tendLeaving(region: Region, steadyMs: number): void {
-    const { rules, membership, outage } = this.#member;
+    const { rules, membership } = this.#member;
+    const { outage } = this.#member.store;
     const leaving = this.#leaving.get(region)!;
     // A hold cannot end while the store is down, and letting it go would undo play that may yet be saved.
     if (this.draining && outage.on) leaving.sinceMs = steadyMs;
@@ -178,7 +179,8 @@ export class Holdings {
   }
 
   #balance(steadyMs: number): void {
-    const { rules, membership, address, outage } = this.#member;
+    const { rules, membership, address } = this.#member;
+    const { outage } = this.#member.store;
     this.#balanceAtMs = steadyMs + BALANCE_MS;
     if (this.draining || outage.on || this.#leaving.size > 0) return;
     const { tickMs } = rules.catalog;

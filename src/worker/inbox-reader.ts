@@ -46,7 +46,9 @@ export class Shelves {
       if (rows) this.#check(regions, byShelf(rows), askedMs);
       else [this.#reading, this.#roundMs] = [false, -Infinity];
     };
-    host.list(indexKeys, listed, (indexKey, key) => hasTaken(held.get(regionOfIndexKey(indexKey)!), key));
+    host.list(indexKeys, (rows) =>
+      listed(rows?.filter(({ indexKey, key }) => !hasTaken(held.get(regionOfIndexKey(indexKey)!), key)) ?? null),
+    );
   }
 
   /**

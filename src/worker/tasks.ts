@@ -3,7 +3,7 @@ import type { Id } from "../base/ids.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import { decode, encode } from "../ports/encoding.ts";
 import type { Host, Outcome, Work } from "../ports/host.ts";
-import type { EntityMessage } from "../protocol/cluster/messages.ts";
+import type { EntityMessage } from "../protocol/cluster/shard.ts";
 import type { RunningTask } from "../protocol/rows/entities.ts";
 
 interface Finished {

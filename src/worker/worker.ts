@@ -11,7 +11,8 @@ import { MemberContext } from "../member/member.ts";
 import type { Holder } from "../member/membership.ts";
 import { EVERYONE } from "../ports/bus.ts";
 import type { Enrolment, Host, Member } from "../ports/host.ts";
-import type { EntityMessage, Message, RegionMessage, Seek } from "../protocol/cluster/messages.ts";
+import type { Message } from "../protocol/cluster/packet.ts";
+import type { EntityMessage, RegionMessage, Seek } from "../protocol/cluster/shard.ts";
 import type { EntityRecord } from "../protocol/rows/entities.ts";
 import { prefetch } from "../region/prefetch.ts";
 import type { Region } from "../region/region.ts";
@@ -96,7 +97,7 @@ export class Worker implements Member {
       seek: (id, asker) => packets.post(EVERYONE, { kind: "seek", id, asker }),
       startTask: (region, id, task, work) => this.#tasks.start(region, id, task, work),
       blame: (where, id, error) => this.#blame(where, id, error),
-      later: (ms, run) => member.later(ms, run),
+      later: (ms, run) => void member.timers.after(ms, run),
     };
     this.#holdings = new Holdings(member, site);
     membership.onDeath = (member) => this.#publisher.forget(member);

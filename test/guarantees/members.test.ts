@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { isGateway } from "../../src/protocol/cluster/messages.ts";
+import { isGateway } from "../../src/protocol/cluster/packet.ts";
 import { indexKeyOf, keyOf, OUTDATED, WORLD_KEY } from "../../src/protocol/rows/rows.ts";
 import { corner } from "../support/corner.ts";
 import { Meadow, type MeadowOptions, statusesOf, TICK_SECONDS, upTo } from "../support/meadow.ts";

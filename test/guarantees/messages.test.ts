@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { isGateway } from "../../src/protocol/cluster/messages.ts";
+import { isGateway } from "../../src/protocol/cluster/packet.ts";
 import { indexKeyOf, keyOf } from "../../src/protocol/rows/rows.ts";
 import { Letters } from "../../src/region/letters.ts";
 import { Meadow, type Player, STARTING_GOLD, upTo } from "../support/meadow.ts";

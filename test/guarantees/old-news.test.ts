@@ -1,7 +1,7 @@
 // A gateway hears of a player from reports, from the feed and from the store, and each of them can be late.
 import { afterEach, expect, test, vi } from "vitest";
 import { Session } from "../../src/gateway/session/session.ts";
-import { isGateway } from "../../src/protocol/cluster/messages.ts";
+import { isGateway } from "../../src/protocol/cluster/packet.ts";
 import { keyOf } from "../../src/protocol/rows/rows.ts";
 import { corner } from "../support/corner.ts";
 import { Meadow } from "../support/meadow.ts";

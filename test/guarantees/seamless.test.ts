@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isGateway } from "../../src/protocol/cluster/messages.ts";
+import { isGateway } from "../../src/protocol/cluster/packet.ts";
 import { Meadow, type MeadowOptions, type Player, STEP_METRES, statusesOf, upTo } from "../support/meadow.ts";
 
 /** Positions on the wire are rounded to 1/64 m on each axis. */

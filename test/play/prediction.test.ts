@@ -6,7 +6,7 @@ import { Reader, Writer } from "../../src/base/bytes.ts";
 import { seededRandom } from "../../src/base/random.ts";
 import { Commands } from "../../src/client/commands.ts";
 import { Prediction } from "../../src/client/prediction.ts";
-import { isGateway } from "../../src/protocol/cluster/messages.ts";
+import { isGateway } from "../../src/protocol/cluster/packet.ts";
 import { Clock } from "../../src/protocol/wire/playback/clock.ts";
 import { Line } from "../../src/testing/simulator/line.ts";
 import { writeMaze } from "../support/maze.ts";

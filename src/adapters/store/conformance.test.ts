@@ -94,15 +94,6 @@ function conformance(open: () => Promise<Store>): void {
     }
   });
 
-  it("leaves the rows that it is told to skip out of a listing", async () => {
-    const rows = [row("a", "t", "s"), row("b", "t", "s"), row("c", "t", "é"), row("d", "t", "é")];
-    await store.commit(rows.map(create));
-    const listed = await store.list(["é", "s"], (indexKey, key) =>
-      ["s a", "s c", "é d"].includes(`${indexKey} ${key}`),
-    );
-    expect(byKey(listed)).toEqual([rows[1], rows[2]]);
-  });
-
   it("finds nothing under a key or shelf that cannot exist", async () => {
     expect(await store.read(["x".repeat(9000), "a\0"])).toEqual([undefined, undefined]);
     expect(await store.list(["x".repeat(9000), "a\0"])).toEqual([]);

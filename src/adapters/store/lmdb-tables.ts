@@ -1,5 +1,4 @@
 import type { Database, RootDatabase } from "lmdb";
-import type { Skip } from "../../ports/store.ts";
 import { checkLayout, LAYOUT } from "./layout.ts";
 import { openDatabase } from "./lmdb-open.ts";
 
@@ -69,7 +68,7 @@ function sortable(text: string): string {
 }
 
 /** One seek passes all the empty shelves that come before the next entry. */
-export function keysOn({ indexKeys: index }: Tables, indexKeys: readonly string[], skip?: Skip): string[] {
+export function keysOn({ indexKeys: index }: Tables, indexKeys: readonly string[]): string[] {
   const wanted = indexKeys.map((indexKey) => ({ indexKey, order: sortable(indexKey) }));
   wanted.sort((a, b) => (a.order < b.order ? 1 : -1));
   const keys: string[] = [];
@@ -83,7 +82,7 @@ export function keysOn({ indexKeys: index }: Tables, indexKeys: readonly string[
         if (wanted.at(-1)?.order !== order) continue seek;
       }
       const key = entry.slice(cut + 1);
-      if (!skip?.(indexKey, key)) keys.push(key);
+      keys.push(key);
     }
     break;
   }

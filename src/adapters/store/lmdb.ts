@@ -1,6 +1,6 @@
 import type { Transaction } from "lmdb";
 import { decode } from "../../ports/encoding.ts";
-import type { Change, IndexRange, Row, Skip, Store } from "../../ports/store.ts";
+import type { Change, IndexRange, Row, Store } from "../../ports/store.ts";
 import { checkChanges, isKey, isShelf } from "./changes.ts";
 import { Commits } from "./lmdb-commits.ts";
 import { keysOn, openTables, refresh, type Tables } from "./lmdb-tables.ts";
@@ -20,9 +20,9 @@ class LmdbStore implements Store {
     return keys.map((key) => (isKey(key) ? this.#row(key) : undefined));
   }
 
-  async list(indexKeys: readonly string[], skip?: Skip): Promise<Row[]> {
+  async list(indexKeys: readonly string[]): Promise<Row[]> {
     refresh(this.#tables);
-    return keysOn(this.#tables, indexKeys.filter(isShelf), skip).map((key) => this.#row(key)!);
+    return keysOn(this.#tables, indexKeys.filter(isShelf)).map((key) => this.#row(key)!);
   }
 
   async range({ first, last, limit }: IndexRange): Promise<Row[]> {

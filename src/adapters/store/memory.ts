@@ -1,5 +1,5 @@
 import { decodeRow, encode } from "../../ports/encoding.ts";
-import { type Change, type IndexRange, type Row, type Store, without } from "../../ports/store.ts";
+import type { Change, IndexRange, Row, Store } from "../../ports/store.ts";
 import { checkChanges } from "./changes.ts";
 
 interface Kept extends Row<Uint8Array> {
@@ -103,7 +103,7 @@ export class MemoryRows {
 export function memoryStore(rows: MemoryRows = new MemoryRows()): Store {
   return {
     read: async (keys) => rows.read(keys),
-    list: async (indexKeys, skip) => without(rows.list(indexKeys), skip),
+    list: async (indexKeys) => rows.list(indexKeys),
     range: async (range) => rows.range(range),
     commit: async (changes) => rows.commit(changes),
     async *scan(): AsyncIterable<Row> {

@@ -2,7 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import pg from "pg";
 import { InputError, messageOf } from "../../base/errors.ts";
 import { decodeRow, encode } from "../../ports/encoding.ts";
-import { type Change, type IndexRange, type Row, type Skip, type Store, without } from "../../ports/store.ts";
+import type { Change, IndexRange, Row, Store } from "../../ports/store.ts";
 import { checkChanges, isKey, isShelf } from "./changes.ts";
 import { checkLayout } from "./layout.ts";
 import { hasTables } from "./postgres-schema.ts";
@@ -46,13 +46,13 @@ class PostgresStore implements Store {
     });
   }
 
-  async list(indexKeys: readonly string[], skip?: Skip): Promise<Row[]> {
+  async list(indexKeys: readonly string[]): Promise<Row[]> {
     const rows = await this.#query<Kept>(
       `${SELECT} WHERE shelf = ANY($1)`,
       [indexKeys.filter(isShelf)],
       indexKeys.length,
     );
-    return without(rows, skip).map(decodeRow);
+    return rows.map(decodeRow);
   }
 
   async range({ first, last, limit }: IndexRange): Promise<Row[]> {

@@ -8,7 +8,7 @@ import type { Newcomer } from "../../game/setup.ts";
 import { planSpawn } from "../../game/spawn.ts";
 import type { MemberContext } from "../../member/member.ts";
 import type { Change, Row } from "../../ports/store.ts";
-import type { Greeting } from "../../protocol/cluster/messages.ts";
+import type { Greeting } from "../../protocol/cluster/players.ts";
 import { type EntityRecord, newRecord, putEntity } from "../../protocol/rows/entities.ts";
 import { indexKeyOf, keyOf, OUTDATED, type UserRecord, WORLD_KEY } from "../../protocol/rows/rows.ts";
 import type { Cursor, Hello } from "../../protocol/wire/constants.ts";
@@ -77,7 +77,7 @@ export class Login {
   }
 
   #retry(): void {
-    this.#member.later(TIMES.retryMs, () => this.#look());
+    this.#member.timers.after(TIMES.retryMs, () => this.#look());
   }
 
   #create(user: Row | undefined): void {

@@ -1,5 +1,5 @@
 import type { MemberContext } from "../../member/member.ts";
-import type { Gate } from "../../protocol/cluster/messages.ts";
+import type { Gate } from "../../protocol/cluster/membership.ts";
 import type { Interests } from "../interest/interest.ts";
 
 export interface GatewayOptions {

@@ -1,6 +1,6 @@
 import { isWithin, shapesFor, type ZoneShapes } from "../../feed/audiences.ts";
 import type { Mirror } from "../../feed/mirror.ts";
-import type { EventAudience } from "../../protocol/cluster/messages.ts";
+import type { EventAudience } from "../../protocol/cluster/feed.ts";
 import { cellKey, eachCell } from "../../space/grid/cells.ts";
 
 import type { GatewayContext } from "../context.ts";

@@ -1,5 +1,5 @@
 import type { MemberContext } from "../../member/member.ts";
-import type { GameEvent, ReplayAnswer } from "../../protocol/cluster/messages.ts";
+import type { GameEvent, ReplayAnswer } from "../../protocol/cluster/feed.ts";
 import type { Ticket } from "../login/login.ts";
 import type { Frames } from "../snapshot/frames.ts";
 import type { Asker } from "./profile-lookups.ts";

@@ -1,7 +1,8 @@
 import { LIMITS, TIMES } from "../../base/limits.ts";
 import { bytesOf } from "../../feed/audiences.ts";
 import type { MemberContext } from "../../member/member.ts";
-import { type GameEvent, numberOfMember, type PathPoint, type ReplayAnswer } from "../../protocol/cluster/messages.ts";
+import type { GameEvent, PathPoint, ReplayAnswer } from "../../protocol/cluster/feed.ts";
+import { numberOfMember } from "../../protocol/cluster/packet.ts";
 import type { Ticket } from "../login/login.ts";
 
 /** A worker's number, and an event that it sent. */

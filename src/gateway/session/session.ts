@@ -5,7 +5,7 @@ import type { Mirror } from "../../feed/mirror.ts";
 import { type EntityType, typeOfEntity } from "../../game/catalog.ts";
 import type { MemberContext } from "../../member/member.ts";
 import type { Socket } from "../../ports/host.ts";
-import type { OwnerUpdate, PlayerInput } from "../../protocol/cluster/messages.ts";
+import type { OwnerUpdate, PlayerInput } from "../../protocol/cluster/players.ts";
 import { readFields } from "../../protocol/wire/fields.ts";
 import type { Boundary } from "../../space/boundaries/boundary.ts";
 import { spaceOfRegion } from "../../space/grid/grid.ts";

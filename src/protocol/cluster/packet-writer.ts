@@ -1,5 +1,5 @@
 import type { Host } from "../../ports/host.ts";
-import type { Message, Packet } from "./messages.ts";
+import type { Message, Packet } from "./packet.ts";
 
 /** Gathers messages, so that a pair of members exchanges one packet a tick. */
 export class PacketWriter {

@@ -5,7 +5,7 @@ import type { RemovedFields } from "../../schema/removed.ts";
 import type { Location } from "../../space/atlas.ts";
 import { spaceOfRegion } from "../../space/grid/grid.ts";
 import type { Zone } from "../../space/map.ts";
-import type { EntityMessage, LinkItem } from "../cluster/messages.ts";
+import type { EntityMessage, LinkItem } from "../cluster/shard.ts";
 
 /** The version of every row. `server/enrol.ts` upgrades format 2, which has no alarms and only counts what is populated. */
 export const STORE_FORMAT = 3;

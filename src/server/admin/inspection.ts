@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { type Bus, EVERYONE } from "../../ports/bus.ts";
 import type { Look, Sight } from "../../protocol/cluster/inspection.ts";
-import type { Message, Packet } from "../../protocol/cluster/messages.ts";
+import type { Message, Packet } from "../../protocol/cluster/packet.ts";
 import type { Glance } from "../../protocol/wire/inspector.ts";
 
 const DEADLINE_MS = 750;

@@ -10,7 +10,7 @@ import type { Rules } from "../../game/rules.ts";
 import type { Bus } from "../../ports/bus.ts";
 import type { Store } from "../../ports/store.ts";
 import type { Look } from "../../protocol/cluster/inspection.ts";
-import { isGateway } from "../../protocol/cluster/messages.ts";
+import { isGateway } from "../../protocol/cluster/packet.ts";
 import type { Glance, Overview } from "../../protocol/wire/inspector.ts";
 import { adminOnly } from "../http/access.ts";
 import { numbersIn } from "../http/grid-routes.ts";

@@ -3,7 +3,6 @@ import { messageOf } from "../../base/errors.ts";
 import type { Random } from "../../base/random.ts";
 import type { SocketEvents } from "../../client/connection/socket.ts";
 import type { Counter, DialListener, Dialled, Host, Member, Outcome, Trace } from "../../ports/host.ts";
-import { without } from "../../ports/store.ts";
 import { runWithDeadline } from "../../server/deadline.ts";
 import type { Line } from "./line.ts";
 import type { Network } from "./network.ts";
@@ -144,12 +143,8 @@ export class Process<M extends Member = Member> implements Host {
   readonly read: Host["read"] = (keys, done) =>
     this.#around.storage.query(this.address, (rows) => rows.read(keys), this.#back(done));
 
-  readonly list: Host["list"] = (indexKeys, done, skip) =>
-    this.#around.storage.query(
-      this.address,
-      (rows) => rows.list(indexKeys),
-      this.#back((rows) => done(rows && without(rows, skip))),
-    );
+  readonly list: Host["list"] = (indexKeys, done) =>
+    this.#around.storage.query(this.address, (rows) => rows.list(indexKeys), this.#back(done));
 
   readonly range: Host["range"] = (range, done) =>
     this.#around.storage.query(this.address, (rows) => rows.range(range), this.#back(done));

@@ -1,0 +1,88 @@
+import type { Id } from "../../base/ids.ts";
+import type { Position } from "../../geometry/spheres.ts";
+import type { ControlMessage } from "../wire/constants.ts";
+import type { OwnerUpdate } from "./players.ts";
+
+export type CellName = readonly [space: string, key: number];
+
+/** Changes a subscription. Number 1 begins a session. */
+export interface Watch {
+  readonly kind: "watch";
+  readonly session: number;
+  readonly number: number;
+  readonly add: readonly CellName[];
+  readonly remove: readonly CellName[];
+  /** How far from its cell the watcher can take an entity to be. One of an earlier release does not say, and can take no lag. */
+  readonly lagMetres?: number;
+}
+
+/** One tick of one worker's feed, for one subscriber. */
+export interface Batch {
+  readonly kind: "batch";
+  readonly session: number;
+  readonly number: number;
+  /** The number of the last watch that it follows. */
+  readonly watched: number;
+  readonly tick: number;
+  readonly bytes: Uint8Array;
+  readonly reports: readonly OwnerUpdate[];
+  readonly shouts: readonly GameEvent[];
+}
+
+/** Which players an event is for. */
+export type EventAudience =
+  /** With `session`, it is for that session of the player and no other. */
+  | { readonly kind: "player"; readonly id: Id; readonly session?: number }
+  | ({ readonly kind: "near"; readonly space: string; readonly radius: number } & Readonly<Position>)
+  | { readonly kind: "zone"; readonly space: string; readonly zone: string }
+  | { readonly kind: "space"; readonly space: string }
+  | { readonly kind: "world" };
+
+/** An event on its way to the gateways, each of which knows who of its own players should get it. */
+export interface GameEvent {
+  readonly to: EventAudience;
+  /** By entity type: its index and its payload as on the wire, or null if that type has no such event. */
+  readonly forms: readonly (Uint8Array | null)[];
+  /** In place of an event, one session may be sent a notice, as JSON, or an aside. */
+  readonly notice?: string;
+  readonly aside?: ControlMessage;
+  readonly tick: number;
+  /** Counts its worker's events, from 1. */
+  readonly serial: number;
+}
+
+export interface SpacePosition extends Readonly<Position> {
+  readonly space: string;
+}
+
+/** Where a player was at the end of a tick. */
+export interface PathPoint extends SpacePosition {
+  readonly tick: number;
+  readonly hop: number;
+  /** It came here without passing the ground between. */
+  readonly jumped: boolean;
+}
+
+/** For a resumed session. Without a `path` it asks where the player has been, and with one for the events along it. */
+export interface ReplayRequest {
+  readonly kind: "replay";
+  readonly id: Id;
+  readonly login: number;
+  readonly session: number;
+  /** The index of the player's type. */
+  readonly type: number;
+  /** The serial of the last of this worker's events that the client has. */
+  readonly after: number;
+  readonly path: readonly PathPoint[] | null;
+}
+
+export interface ReplayAnswer {
+  readonly kind: "replayed";
+  readonly id: Id;
+  readonly login: number;
+  /** Null if the request had a path. */
+  readonly path: readonly PathPoint[] | null;
+  readonly shouts: readonly GameEvent[];
+  /** False if a limit may have cost the client some events. */
+  readonly complete: boolean;
+}

@@ -1,0 +1,52 @@
+import type { Id, OwnershipVersion } from "../../base/ids.ts";
+import type { Profile } from "../../game/profiles.ts";
+import type { Vector } from "../../geometry/rotation.ts";
+import type { Command } from "../wire/constants.ts";
+
+/** What only a player's own gateway hears. */
+export interface OwnerUpdate extends OwnershipVersion {
+  readonly id: Id;
+  readonly login: number;
+  /** Where commands should go, and where in the world that is. */
+  readonly region: string;
+  readonly x: number;
+  readonly y: number;
+  readonly applied: number;
+  readonly earlyTicks: number;
+  /** Private fields, as `writeFields` gives them. */
+  readonly fields: Uint8Array | null;
+  /** The fields are all of them. */
+  readonly full: boolean;
+  /** For a movement that keeps one. */
+  readonly velocity: Vector | null;
+  /** It rides on something. */
+  readonly carried: boolean;
+  /** The reason for which game code has thrown the player out. */
+  readonly kicked: string | null;
+  readonly end: "left" | "replaced" | "despawned" | null;
+}
+
+export interface Greeting {
+  readonly profile: Profile;
+  /** What `auth` gave, encoded. Null if there is no `login` handler to give it to. */
+  readonly user: Uint8Array | null;
+}
+
+/** A gateway's word on one player. Repeats do no harm. */
+export interface PlayerInput {
+  readonly kind: "drive";
+  readonly gateway: string;
+  readonly id: Id;
+  readonly login: number;
+  readonly session: number;
+  /** What a login needs. It comes with `full`, and so until the region has answered. */
+  readonly greeting: Greeting | null;
+  /** No command up to this number will come again. */
+  readonly floor: number;
+  /** The number of the first of `commands`. */
+  readonly first: number;
+  readonly commands: readonly Command[];
+  readonly link: "up" | "dropped" | "left";
+  /** Asks for all private fields. */
+  readonly full: boolean;
+}

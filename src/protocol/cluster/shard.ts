@@ -1,0 +1,75 @@
+import type { Id, OwnershipVersion } from "../../base/ids.ts";
+import type { Outcome } from "../../ports/host.ts";
+import type { Plain } from "../../schema/field.ts";
+import type { Cell } from "../../space/rooms/compass.ts";
+import type { EntityRecord } from "../rows/entities.ts";
+import type { PlayerInput } from "./players.ts";
+
+/** Asks every worker where an entity is. */
+export interface Seek {
+  readonly kind: "seek";
+  readonly id: Id;
+  readonly asker: string;
+}
+
+/** Where an entity was, as of a stamp. */
+export interface Hint extends OwnershipVersion {
+  readonly region: string;
+}
+
+export type RegionMessage = { readonly region: string } & (
+  | PlayerInput
+  | Items
+  | Taken
+  | { readonly kind: "found"; readonly id: Id; readonly hint: Hint }
+  | { readonly kind: "outcome"; readonly letter: EntityMessage }
+  /** There is something new on its shelves. With `landed`, it is the row of that handoff. */
+  | { readonly kind: "fetch"; readonly landed?: OwnershipVersion & { readonly id: Id } }
+  /** Somebody is in this cell, so the rooms within its reach should be live. */
+  | { readonly kind: "rooms"; readonly cell: Cell; readonly reach: number }
+  /** An entity waits for its commit. */
+  | { readonly kind: "hurry" }
+);
+
+/** A stretch of the numbered link from one life of a region to one life of another. */
+export interface Items {
+  readonly kind: "items";
+  readonly from: string;
+  readonly life: number;
+  readonly yours: number;
+  /** Nothing up to this number will come again. */
+  readonly floor: number;
+  readonly first: number;
+  readonly items: readonly LinkItem[];
+}
+
+/** How many of a link's items its destination has taken. */
+export interface Taken {
+  readonly kind: "taken";
+  readonly by: string;
+  readonly life: number;
+  readonly yours: number;
+  readonly count: number;
+}
+
+export type LinkItem = Offer | EntityMessage;
+
+export interface Offer {
+  readonly kind: "offer";
+  readonly record: EntityRecord;
+  /** The source's commit that gives the entity's row to the destination. */
+  readonly epoch: number;
+  readonly serial: number;
+  readonly jumped: boolean;
+  /** When it left, and the destination's epoch as the source then knew it. An older release does not say. */
+  readonly aim?: { readonly tick: number; readonly epoch: number };
+}
+
+/** Anything that must find an entity. */
+export type EntityMessage = { readonly key: string; readonly to: Id; readonly hops: number } & (
+  | { readonly kind: "message"; readonly name: string; readonly payload: Plain }
+  /** The key is that of the task. */
+  | { readonly kind: "result"; readonly outcome: Outcome }
+  /** The key is that of a durable message's row. */
+  | { readonly kind: "nudge" }
+);
