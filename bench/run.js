@@ -19,7 +19,7 @@ Scenarios: ${scenarios.toSorted().join(", ")}
   --warmup N    seconds of play before the measured window
   --seconds N   length of the measured window
   --runs N      runs of each contender
-  --every-tick  none of Marchland's walkers reckons, so each gets a frame on every tick
+  --every-tick  none of Marchland's walkers extrapolates, so each gets a frame on every tick
   --only NAME   run just this contender; may be repeated
   --profile     write a .cpuprofile of each server process's window into the current folder`;
 

@@ -81,7 +81,7 @@ async function greet(url: string, hello: object): Promise<WebSocket> {
   const socket = new WebSocket(url);
   onTestFinished(() => socket.terminate());
   await once(socket, "open");
-  socket.send(JSON.stringify({ protocol: 1, ...hello }));
+  socket.send(JSON.stringify({ protocol: 2, ...hello }));
   return socket;
 }
 
@@ -104,15 +104,15 @@ const closeCode = async (socket: WebSocket): Promise<number> => (await once(sock
 
 test("the first frames give the schema, the player, and values of every kind", async () => {
   const { view } = await join(await start());
-  expect(view.welcome).toMatchObject({ protocol: 1, type: 1, resumed: false, schema: { tickRate: 20 } });
+  expect(view.welcome).toMatchObject({ protocol: 2, type: 1, resumed: false, schema: { tickRate: 20 } });
   expect(JSON.stringify(view.welcome)).not.toMatch(/secret|hidden/);
   expect(view.space).toEqual({ name: "field", instance: "", unit: 16, viewRadius: 40, traits: 0 });
   expect(view.own).toEqual({ x: 14, y: 8, z: 0, heading: 0, tilt: [0, 0], state: { word: "", said: 0 } });
 
   await expect.poll(() => view.list.length, PATIENCE).toBe(6);
-  expect(view.list.find(({ position }) => position[0] === -3 * 64)).toMatchObject({
+  expect(view.list.find(({ position }) => position[0] === -3 * 1024)).toMatchObject({
     type: 0,
-    position: [-192, -160, 0],
+    position: [-3072, -2560, 0],
     heading: 256,
     state: {
       kind: "slate",
@@ -127,7 +127,7 @@ test("one client follows another that walks over a border, speaks, leaps and lea
   const url = await start();
   const [{ view: watcher }, { view, socket }] = [await join(url), await join(url)];
   const seen = (): unknown => watcher.list.find(({ id }) => id === view.welcome.id);
-  await expect.poll(seen, PATIENCE).toMatchObject({ position: [14 * 64, 8 * 64, 0] });
+  await expect.poll(seen, PATIENCE).toMatchObject({ position: [14 * 1024, 8 * 1024, 0] });
 
   socket.send(commandFrame(1, view.tick, move(0.8, -0.3)));
   await expect.poll(() => view.own.x, PATIENCE).toBeGreaterThan(20);
@@ -135,39 +135,38 @@ test("one client follows another that walks over a border, speaks, leaps and lea
   await expect.poll(() => [view.acked, view.events], PATIENCE).toEqual([3, [["echo", { word: "héllo" }]]]);
   expect(view.own.heading).toBeCloseTo(Math.atan2(-0.3, 0.8), 2);
   await expect.poll(() => view.own.state, PATIENCE).toEqual({ word: "héllo", said: 1 });
-  const position = (): number[] => [view.own.x, view.own.y, 0].map((metres) => Math.round(metres * 64));
+  const position = (): number[] => [view.own.x, view.own.y, 0].map((metres) => Math.round(metres * 1024));
   await expect
     .poll(seen, PATIENCE)
     .toEqual(expect.objectContaining({ position: position(), state: { word: "héllo" } }));
 
   socket.send(commandFrame(4, view.tick, leap(3)));
-  await expect.poll(seen, PATIENCE).toMatchObject({ position: [3 * 64, 8 * 64, 64], step: [0, 0, 0] });
+  await expect.poll(seen, PATIENCE).toMatchObject({ position: [3 * 1024, 8 * 1024, 1024], velocity: [0, 0, 0] });
   socket.close(1000);
   await expect.poll(seen, PATIENCE).toBeUndefined();
   expect(watcher.list).toHaveLength(6);
-  expect([...watcher.entryBytes]).toEqual(expect.arrayContaining([62, 125, 126]));
+  expect([...watcher.entryBytes]).toEqual(expect.arrayContaining([128, 129]));
 });
 
-test("one that reckons follows another over a border and over hills, to within 1/64 m", async () => {
+test("a client that extrapolates follows another over a border and over hills, to within 1/64 m", async () => {
   const url = await start();
-  const [watcher, { view, socket }] = [await join(url, { reckoned: true }), await join(url)];
-  expect([watcher.view.space?.traits, view.space?.traits]).toEqual([4, 0]);
-  watcher.socket.send(JSON.stringify({ reckons: true }));
+  const [watcher, { view, socket }] = [await join(url), await join(url)];
+  watcher.socket.send(JSON.stringify({ extrapolates: true }));
   const seen = () => watcher.view.list.find(({ id }) => id === view.welcome.id);
   const own = (): number[] => [view.own.x, view.own.y, view.own.z].map((metres) => metres * 1024);
   await expect.poll(seen, PATIENCE).toMatchObject({ position: own() });
-  const [truth, reckoned] = [new Map<number, number[]>(), new Map<number, number[]>()];
+  const [truth, extrapolated] = [new Map<number, number[]>(), new Map<number, number[]>()];
   socket.on("message", () => truth.set(view.tick, own()));
-  watcher.socket.on("message", () => seen() && reckoned.set(watcher.view.tick, [...seen()!.position]));
+  watcher.socket.on("message", () => seen() && extrapolated.set(watcher.view.tick, [...seen()!.position]));
 
   socket.send(commandFrame(1, view.tick, move(0.8, -0.3)));
   await expect.poll(() => truth.size, PATIENCE).toBeGreaterThan(30);
   watcher.socket.send(commandFrame(1, view.tick, [3]));
   socket.send(commandFrame(2, view.tick, [3]));
-  await expect.poll(() => reckoned.size, PATIENCE).toBeGreaterThan(40);
+  await expect.poll(() => extrapolated.size, PATIENCE).toBeGreaterThan(40);
   socket.send(commandFrame(3, view.tick, move(0, 0)));
-  await expect.poll(() => seen()?.step, PATIENCE).toEqual([0, 0, 0]);
-  const errors = [...reckoned].flatMap(([tick, at]) => truth.get(tick)?.map((due, axis) => due - at[axis]!) ?? []);
+  await expect.poll(() => seen()?.velocity, PATIENCE).toEqual([0, 0, 0]);
+  const errors = [...extrapolated].flatMap(([tick, at]) => truth.get(tick)?.map((due, axis) => due - at[axis]!) ?? []);
   expect([errors.length > 90, Math.max(...errors.map(Math.abs)) <= 16]).toEqual([true, true]);
   await expect.poll(() => String(seen()?.position) === String(own().map(Math.round)), PATIENCE).toBe(true);
 });
@@ -247,12 +246,19 @@ test("a resumed session applies a repeated command once, and a new one numbers f
   await expect.poll(() => third.view.own.state, PATIENCE).toEqual({ word: "three", said: 3 });
 });
 
+test.each([
+  [1, "the server speaks protocol version 2 and this client speaks 1: reload the page or upgrade the client"],
+  [3, "the server speaks protocol version 2 and this client speaks 3: the server needs an upgrade"],
+])("a client of version %i is refused, and told what to do", async (protocol, reason) => {
+  const closed = await once(await greet(await start(), { protocol }), "close");
+  expect(closed.map(String)).toEqual(["4001", reason]);
+});
+
 test("a bad frame closes its own connection with the specified code", async () => {
   const url = await start();
   const bystander = await join(url);
-  expect(await closeCode(await greet(url, { protocol: 2 }))).toBe(4001);
   const frames: [Buffer | string, number][] = [
-    [JSON.stringify({ reckons: true }), 4000],
+    [JSON.stringify({ unknown: true }), 4000],
     [commandFrame(1, 0, [9]), 4000],
     [commandFrame(1, 0, move(1, 0).slice(0, -1)), 4000],
     [commandFrame(1, 0, move(Number.NaN, 0)), 4000],

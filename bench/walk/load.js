@@ -22,7 +22,7 @@ let ticks = 0;
 let add;
 let next = 0;
 
-const getsEveryTick = ({ client }) => !client.reckons && !client.draw;
+const getsEveryTick = ({ client }) => !client.extrapolates && !client.draw;
 const framesOf = (some) => sum(some.map(({ client, frames }) => client.frames?.() ?? frames));
 const meanFramesOf = (kind) => framesOf(players.filter(kind)) / players.filter(kind).length;
 
@@ -71,7 +71,7 @@ answer({
     frames: framesOf(players),
     ticksHeard: meanFramesOf(getsEveryTick),
     framesDrawn: meanFramesOf(({ client }) => client.draw),
-    framesSkimmed: meanFramesOf(({ client }) => client.reckons),
+    framesSkimmed: meanFramesOf(({ client }) => client.extrapolates),
     bytesDown: sum(sockets.map((socket) => socket.bytesRead)),
     bytesUp: sum(sockets.map((socket) => socket.bytesWritten)),
     socketsOpened: sockets.length,

@@ -101,5 +101,5 @@ function toward(angle) {
 /** Decoding every view would load the clients' core, and through the cache the server's, more for one contender than another. */
 export const decodeOneIn = layout.decodeOneIn ?? 10;
 
-/** So many of Marchland's clients do not reckon. They count and time the ticks, and know where their players are in each. */
+/** So many of Marchland's clients do not extrapolate. They count and time the ticks, and know where their players are in each. */
 export const everyTickOneIn = 10;

@@ -1,4 +1,4 @@
-import { BASIS } from "../protocol/wire/constants.ts";
+import { POSE_AGE } from "../protocol/wire/constants.ts";
 import { Clock } from "../protocol/wire/playback/clock.ts";
 import type { Welcome } from "../protocol/wire/welcome.ts";
 import type { Movement } from "../space/movement/movement.ts";
@@ -21,7 +21,7 @@ export class Pilot {
   /** Only a client that draws predicts, and each connection is asked for the walls once. */
   #wallsAsked = false;
   /** What the connection has last been told. */
-  #reckons = false;
+  #extrapolates = false;
   #astrayMs = -Infinity;
 
   /** `own` is the game's movement, or false for no prediction. */
@@ -45,19 +45,19 @@ export class Pilot {
   welcomed({ resumed, helloMs }: Welcome, sentMs: number): void {
     this.commands.restart(resumed);
     this.clock.arrived(sentMs, helloMs);
-    this.#wallsAsked = this.#reckons = false;
+    this.#wallsAsked = this.#extrapolates = false;
   }
 
   heard({ tick, ack, jumped, zones }: FrameNews, nowMs: number): void {
     const [view, prediction] = [this.#view, this.#prediction];
     this.clock.heard(tick, nowMs);
     if (zones?.first || zones?.walls) prediction?.takeWalls(zones.walls ?? { drop: [], add: [] }, zones.first === true);
-    if (jumped || view.basis === BASIS.carried || !view.interpolating) prediction?.forget();
-    const sure = view.basis < BASIS.carried || (jumped && view.basis === BASIS.guess);
-    if (sure) prediction?.reconcile(view.own.latest, view.velocity, tick - (view.basis % BASIS.guess));
+    if (jumped || view.poseAge === POSE_AGE.riding || !view.interpolating) prediction?.forget();
+    const sure = view.poseAge < POSE_AGE.riding || (jumped && view.poseAge === POSE_AGE.guess);
+    if (sure) prediction?.reconcile(view.own.latest, view.velocity, tick - (view.poseAge % POSE_AGE.guess));
     if (sure && this.correctionMetres > ASTRAY_METRES) this.#astrayMs = nowMs;
     const last = ack && this.commands.confirm(ack.number);
-    if (sure || view.basis === BASIS.carried) this.commands.settle();
+    if (sure || view.poseAge === POSE_AGE.riding) this.commands.settle();
     if (last) this.clock.arrived(last.sentMs, last.tick * this.clock.tickMs - ack.earlyMs);
   }
 
@@ -74,10 +74,11 @@ export class Pilot {
     if (!this.#prediction || !this.#view.interpolating) return;
     if (!this.#wallsAsked) connection.ask({ walls: true });
     this.#wallsAsked = true;
-    const reckons = this.#view.reckoned && !listens && nowMs - this.#astrayMs > ASTRAY_MS;
-    if (this.#reckons === reckons) return;
-    this.#reckons = reckons;
-    connection.ask({ reckons });
+    // Datagrams repeat the poses of frames, so a client with datagrams needs a frame on every tick.
+    const extrapolates = !datagrams && !listens && nowMs - this.#astrayMs > ASTRAY_MS;
+    if (this.#extrapolates === extrapolates) return;
+    this.#extrapolates = extrapolates;
+    connection.ask({ extrapolates });
   }
 
   update(nowMs: number): void {

@@ -1,31 +1,23 @@
 import { Reader } from "../base/bytes.ts";
 import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
-import {
-  type Cursor,
-  FINE_STEPS_PER_METRE,
-  OWN_PART,
-  PART,
-  SECTION,
-  STEPS_PER_METRE,
-} from "../protocol/wire/constants.ts";
-import { COURSE_SIZE, readCoordinate } from "../protocol/wire/course.ts";
+import { type Cursor, OWN_PART, PART, SECTION } from "../protocol/wire/constants.ts";
 import { readFields } from "../protocol/wire/fields.ts";
 import {
-  Listed,
+  ListedEntity,
+  RESYNCED,
   readAppearance,
   readEntries,
   readReset,
   type SpaceDetails,
-  SYNCED,
 } from "../protocol/wire/list-entries.ts";
 import type { News } from "../protocol/wire/news.ts";
+import { catchUp, extrapolate } from "../protocol/wire/playback/extrapolation.ts";
 import { Track } from "../protocol/wire/playback/track.ts";
 import type { Named, Schema } from "../protocol/wire/welcome.ts";
 import { type Codec, type Plain, sameValue } from "../schema/field.ts";
 import { fieldFrom } from "../schema/t.ts";
 import type { Ground, TileNews } from "./ground.ts";
-import { carryOn, catchUp } from "./reckoning.ts";
 import type { GoneReason } from "./types.ts";
 
 /** One that leaves a portal farther than this from where it was shown has not walked out of it. */
@@ -48,11 +40,13 @@ export interface Shown extends Pose, Attitude {
 }
 
 /** A shown entity, with what decoding needs. */
-export class Known extends Listed {
+export class Known extends ListedEntity {
   readonly shown: Shown;
   readonly fields: Codecs;
   readonly track = new Track();
   despawned = false;
+  /** The tick of the last pose that a datagram has added to the track. It can be later than the last frame. */
+  datagramTick = 0;
 
   constructor(shown: Shown, fields: Codecs) {
     super();
@@ -86,11 +80,9 @@ export class View {
   overtaken: ((known: Known) => boolean) | null = null;
   /** Of the own entity. */
   readonly velocity = { vx: 0, vy: 0, vz: 0 };
-  basis = 0;
-  /** The form of the list, as the last reset gave it. */
-  reckoned = false;
+  /** How many ticks older than the last frame the own pose is, or a value of `POSE_AGE`. */
+  poseAge = 0;
   readonly #schema: Schema;
-  readonly #course = new Float64Array(COURSE_SIZE);
   readonly #fields: readonly Codecs[];
   readonly #events: Codecs;
   readonly #ground: Ground;
@@ -121,13 +113,10 @@ export class View {
     return this.#tick;
   }
 
-  get #stepsPerMetre(): number {
-    return this.reckoned ? FINE_STEPS_PER_METRE : STEPS_PER_METRE;
-  }
-
   /** Takes a pose that has come before its frame. */
-  place(known: Known, pose: Listed, tick: number, jump: boolean): void {
+  place(known: Known, pose: ListedEntity, tick: number, jump: boolean): void {
     pose.copyPose(known.shown.latest);
+    known.datagramTick = tick;
     this.#sample(known, jump, tick);
   }
 
@@ -136,7 +125,7 @@ export class View {
     this.#own.track.poseAt(tick, this.own);
     for (const known of this.#list) {
       known.track.poseAt(tick, known.shown);
-      if (this.reckoned) carryOn(known, this.#tick, tick, known.shown);
+      if (known.datagramTick <= this.#tick) extrapolate(known, this.#tick, tick, known.shown);
     }
   }
 
@@ -148,12 +137,10 @@ export class View {
     this.#tick = from.uint() + (reset ? 0 : lastTick);
     const news: FrameNews = { tick: this.#tick, appeared: [], gone: [], changed: [], events: [], cursors: [] };
     if (reset) {
-      const { space, reckoned } = readReset(from);
-      for (const known of this.reckoned ? this.#list : []) catchUp(known, lastTick, this.#tick, this.#tick - lastTick);
-      this.reckoned = reckoned;
+      const space = readReset(from);
+      for (const known of this.#list) this.#advance(known, lastTick, this.#tick - lastTick);
       if (!sameValue(space, this.#space)) news.space = space;
       this.#space = space;
-      this.#course.fill(0);
       if (news.space) this.#own.track.clear();
     }
     if (sections & SECTION.ack) news.ack = { number: from.uint(), earlyMs: from.int() };
@@ -199,13 +186,13 @@ export class View {
   #readOwnPose(from: Reader, news: FrameNews): void {
     const { latest } = this.own;
     const parts = from.u8();
-    if (parts & PART.x) latest.x = readCoordinate(from, this.#course, 0);
-    if (parts & PART.y) latest.y = readCoordinate(from, this.#course, 1);
-    if (parts & PART.z) latest.z = readCoordinate(from, this.#course, 2);
+    if (parts & PART.x) latest.x = from.f64();
+    if (parts & PART.y) latest.y = from.f64();
+    if (parts & PART.z) latest.z = from.f64();
     if (parts & PART.heading) latest.heading = from.f32();
     if (parts & PART.tilt) [latest.pitch, latest.roll] = [from.f32(), from.f32()];
     if (parts & OWN_PART.velocity) Object.assign(this.velocity, { vx: from.f32(), vy: from.f32(), vz: from.f32() });
-    if (parts & OWN_PART.basis) this.basis = from.u8();
+    if (parts & OWN_PART.age) this.poseAge = from.u8();
     news.jumped = (parts & PART.jump) !== 0;
     this.#sample(this.#own, news.jumped);
   }
@@ -231,18 +218,24 @@ export class View {
     };
     for (const known of sections & SECTION.reset ? this.#list.splice(0) : []) gone(known, false);
     readEntries(from, this.#list, {
-      gone,
-      reckon: this.reckoned ? (known, stride) => catchUp(known, lastTick, this.#tick, stride) : undefined,
-      stepped: (known, parts) => {
+      removed: gone,
+      advance: (known, spanTicks) => this.#advance(known, lastTick, spanTicks),
+      updated: (known, parts) => {
         if (parts & PART.fields) this.#readFields(from, known, news);
         if (this.overtaken?.(known)) return;
-        known.copyPose(known.shown.latest, this.#stepsPerMetre);
-        if (parts & SYNCED) known.track.amend(this.#tick, known.shown.latest);
+        known.copyPose(known.shown.latest);
+        if (parts & RESYNCED) known.track.amend(this.#tick, known.shown.latest);
         this.#sample(known, (parts & PART.jump) !== 0);
       },
     });
     for (let count = sections & SECTION.appear ? from.uint() : 0; count > 0; count--) this.#appear(from, dropped, news);
     for (const known of dropped.values()) this.#remove(known, news);
+  }
+
+  #advance(known: Known, lastTick: number, spanTicks: number): void {
+    // A track takes its samples in order, and a datagram may already have added a later one.
+    if (known.datagramTick > lastTick) known.advance(this.#tick - lastTick);
+    else catchUp(known, known.track, lastTick, this.#tick, spanTicks);
   }
 
   #appear(from: Reader, dropped: Map<string, Known>, news: FrameNews): void {
@@ -256,7 +249,8 @@ export class View {
     const { shown, track } = known;
     const { x, y } = shown.latest;
     this.#readFields(from, known, news);
-    known.copyPose(shown.latest, this.#stepsPerMetre);
+    known.copyPose(shown.latest);
+    known.datagramTick = 0;
     if (news.space) track.clear();
     this.#sample(known, switched && Math.hypot(shown.latest.x - x, shown.latest.y - y) > LONGEST_STRIDE_METRES);
     this.#list.push(known);

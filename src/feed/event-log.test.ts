@@ -13,7 +13,8 @@ function logged() {
   const send = (player: number, bytes: number, ms: number) => {
     const shout = { to: { kind: "player", id: idOf(player) }, forms: [new Uint8Array(bytes)], tick: 1 } as const;
     log.add({ ...shout, serial: ++serial }, { depth: 0, shapes: [] }, ms);
-    log.expire(ms, TICK_MS);
+    log.dropExpired(ms, TICK_MS);
+    log.enforceSizeLimit(ms);
   };
   const replay = (player: number) =>
     log.answer({ kind: "replay", id: idOf(player), login: 2, session: 1, type: 0, after: 0, path: PATH });
@@ -25,7 +26,8 @@ test("events and paths are forgotten once nobody can resume from before them", (
   log.paths.note(idOf(0), 1, PATH[0]!, 0);
   send(0, 1, 0);
   const keptAt = (ms: number) => {
-    log.expire(ms, TICK_MS);
+    log.dropExpired(ms, TICK_MS);
+    log.enforceSizeLimit(ms);
     return [replay(0).shouts.length, log.paths.of(idOf(0), 1).length];
   };
   expect([keptAt(TIMES.replayMs - 1), keptAt(TIMES.replayMs + TIMES.pollMs)]).toEqual([

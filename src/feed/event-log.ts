@@ -34,7 +34,6 @@ export class EventLog {
   /** By a player's id, "world" or a space, and then by the part of that space. */
   readonly #topics = new Map<string, Map<string, Topic>>();
   #bytes = 0;
-  #sweptMs = 0;
 
   add(shout: GameEvent, layout: ZoneShapes, steadyMs: number): void {
     const topic = this.#topicOf(shout);
@@ -45,13 +44,14 @@ export class EventLog {
     while (topic.bytes > LIMITS.eventBytesPerClient) topic.dropped = this.#dropOldest(topic);
   }
 
-  /** For the end of each tick. While the log is too large, every topic keeps a shorter time. */
-  expire(steadyMs: number, tickMs: number): void {
-    if (steadyMs - this.#sweptMs >= TIMES.pollMs) {
-      this.#sweptMs = steadyMs;
-      this.paths.expire(steadyMs - TIMES.replayMs, TIMES.replayMs / tickMs);
-      this.#dropBefore(steadyMs - TIMES.replayMs, false);
-    }
+  /** Drops the events and paths that are too old for any client to resume from. */
+  dropExpired(steadyMs: number, tickMs: number): void {
+    this.paths.expire(steadyMs - TIMES.replayMs, TIMES.replayMs / tickMs);
+    this.#dropBefore(steadyMs - TIMES.replayMs, false);
+  }
+
+  /** Call it at the end of each tick. While the log is too large, every topic keeps its events for a shorter time. */
+  enforceSizeLimit(steadyMs: number): void {
     for (let keptMs: number = TIMES.replayMs; this.#bytes > LIMITS.eventLogBytes; ) {
       keptMs = Math.floor(keptMs * 0.75);
       this.#dropBefore(steadyMs - keptMs, true);

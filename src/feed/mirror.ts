@@ -24,7 +24,7 @@ export class WatchedCell {
     this.space = space;
     this.key = key;
     this.spaceNumber = spaceNumber;
-    this.side = side | 0;
+    this.side = side;
   }
 }
 

@@ -1,10 +1,12 @@
 import { expect, test } from "vitest";
+import { TimerQueue } from "../base/timer-queue.ts";
 import { Publisher } from "./publisher.ts";
 
 /** The number of the last watch that is followed after these, each given as its session and number. */
 function followed(...watches: [number, number][]): number {
   const batches = [];
-  const publisher = new Publisher({ post: (_, batch) => batches.push(batch) } as never, "w1", 50);
+  const packets = { post: (_, batch) => batches.push(batch) };
+  const publisher = new Publisher({ packets, address: "w1", timers: new TimerQueue(() => 0) } as never);
   for (const [session, number] of watches)
     publisher.watch("g2", { kind: "watch", session, number, add: [], remove: [] });
   publisher.flush(1, 0);

@@ -3,12 +3,13 @@ import type { OwnershipVersion } from "../base/ids.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
+import type { MemberContext } from "../member/member.ts";
 import type { GameEvent, Watch } from "../protocol/cluster/feed.ts";
 import { isGateway } from "../protocol/cluster/packet.ts";
 import type { PacketWriter } from "../protocol/cluster/packet-writer.ts";
 import type { OwnerUpdate } from "../protocol/cluster/players.ts";
 import { type FieldBytes, writeFields } from "../protocol/wire/fields.ts";
-import { cellKey, cellOf, LAG_METRES } from "../space/grid/cells.ts";
+import { cellKey, cellOf } from "../space/grid/cells.ts";
 import type { ZoneShapes } from "./audiences.ts";
 import { ChangeLog } from "./change-log.ts";
 import { EventLog } from "./event-log.ts";
@@ -50,7 +51,6 @@ class Cell {
 
 class Subscription {
   readonly session: number;
-  readonly lagMetres: number;
   readonly cells = new Set<Cell>();
   /** Taken in order, and applied after the changes of the current tick. */
   watches: Watch[] = [];
@@ -60,18 +60,14 @@ class Subscription {
   number = 0;
   sentMs = 0;
 
-  constructor({ session, lagMetres = 0 }: Watch) {
+  constructor(session: number) {
     this.session = session;
-    this.lagMetres = lagMetres;
   }
 }
 
 /** One worker's feed. Each change is encoded once, and copied to those who watch its cell. */
 export class Publisher {
-  /** A watcher has come that takes less lag, so every entity has to enter anew in this tick. */
-  refiling = false;
   readonly events = new EventLog();
-  readonly #tickMs: number;
   readonly #packets: PacketWriter;
   readonly #address: string;
   readonly #spaces = new Map<string, Map<number, Cell>>();
@@ -88,11 +84,10 @@ export class Publisher {
   readonly #log = new ChangeLog<Cell>();
   #slots = 0;
   #serial = 0;
-  #lagMetres = 0;
 
   /** The worker itself, at `address`, gets every cell, so a large region need watch only the strip along its border. */
-  constructor(packets: PacketWriter, address: string, tickMs: number) {
-    this.#tickMs = tickMs;
+  constructor({ packets, address, timers, host, rules }: MemberContext) {
+    timers.every(TIMES.pollMs, () => this.events.dropExpired(host.steady(), rules.catalog.tickMs));
     this.#packets = packets;
     this.#address = address;
   }
@@ -110,10 +105,7 @@ export class Publisher {
 
   /** Whether an entity at this point has to enter another cell. */
   hasLeft({ column, row }: FeedEntry, { x, y }: Readonly<Pose>, side: number): boolean {
-    const lag = this.#lagMetres;
-    const east = x - column * side;
-    const north = y - row * side;
-    return east < -lag || east >= side + lag || north < -lag || north >= side + lag;
+    return cellOf(x, side) !== column || cellOf(y, side) !== row;
   }
 
   pose(entry: FeedEntry, jumped: boolean): void {
@@ -171,7 +163,7 @@ export class Publisher {
       this.forget(from);
       this.#sessions.delete(from);
       this.#sessions.set(from, watch.session);
-      subscription = new Subscription(watch);
+      subscription = new Subscription(watch.session);
       this.#subscriptions.set(from, subscription);
       if (this.#sessions.size > LIMITS.formerMembers) this.#forgetOldest();
     }
@@ -188,10 +180,8 @@ export class Publisher {
   /** Ends a tick. Gateways time their frames by the batches, so they get one even when nothing changed. */
   flush(tick: number, steadyMs: number): void {
     const out = this.#out;
-    let lag = LAG_METRES;
     for (const [member, subscription] of this.#subscriptions) {
-      const { cells, watches, reports, shouts, session, watched, lagMetres } = subscription;
-      lag = Math.min(lag, lagMetres);
+      const { cells, watches, reports, shouts, session, watched } = subscription;
       const own = member === this.#address;
       if (own && subscription.number === 0) this.#writeAll();
       else this.#log.copy(out, own ? null : cells);
@@ -205,9 +195,7 @@ export class Publisher {
       subscription.shouts = [];
       subscription.sentMs = steadyMs;
     }
-    this.events.expire(steadyMs, this.#tickMs);
-    this.refiling = lag < this.#lagMetres;
-    this.#lagMetres = lag;
+    this.events.enforceSizeLimit(steadyMs);
     for (const cell of this.#log.clear()) this.#sweep(cell);
     for (const slot of this.#restingSlots.splice(0)) this.#freeSlots.push(slot);
   }

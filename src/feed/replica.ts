@@ -1,16 +1,17 @@
 import { Reader } from "../base/bytes.ts";
 import { compareVersions, type Id } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
+import type { TimerQueue } from "../base/timer-queue.ts";
 import { typeOfEntity } from "../game/catalog.ts";
 import type { Rules } from "../game/rules.ts";
 import type { Box } from "../geometry/shapes.ts";
+import type { MemberContext } from "../member/member.ts";
 import type { CellName } from "../protocol/cluster/feed.ts";
 import { readFields } from "../protocol/wire/fields.ts";
-import { CELL_UNIT_METRES, cellKey, cellOf, eachCell, isCellIn } from "../space/grid/cells.ts";
+import { cellKey, cellOf, eachCell, isCellIn } from "../space/grid/cells.ts";
 import { spaceOfRegion } from "../space/grid/grid.ts";
 import { Mirror, WatchedCell } from "./mirror.ts";
 import { NO_STEP, OP, type Step } from "./ops.ts";
-import { prefetch } from "./prefetch.ts";
 import { FLAG, POSE_SIZE, Table } from "./table.ts";
 
 /** The table's row for each of one worker's slots. A slot has none while a later owner speaks for its entity. */
@@ -19,7 +20,6 @@ const NONE = -1;
 
 /** An entity between owners. */
 interface Limbo extends Step {
-  readonly untilMs: number;
   /** The tick that its pose is of, and the last to which it may be carried on. */
   tick: number;
   readonly lastTick: number;
@@ -34,6 +34,7 @@ export class Replica {
   readonly mirrors = new Map<string, Mirror>();
   onNotice: (mirror: Mirror, json: string) => void = () => {};
   readonly #rules: Rules;
+  readonly #timers: TimerQueue;
   readonly table = new Table();
   readonly #spaces = new Map<string, Map<number, WatchedCell>>();
   readonly #unsettled = new Set<WatchedCell>();
@@ -42,7 +43,8 @@ export class Replica {
   readonly #use: "views" | "queries";
   #spacesNumbered = 0;
 
-  constructor(rules: Rules, use: "views" | "queries") {
+  constructor({ rules, timers }: MemberContext, use: "views" | "queries") {
+    this.#timers = timers;
     this.#rules = rules;
     this.#use = use;
   }
@@ -75,7 +77,7 @@ export class Replica {
   }
 
   /** How the set of watched cells has changed since the last call. */
-  settle(): { add: CellName[]; remove: CellName[] } {
+  takeWatchChanges(): { add: CellName[]; remove: CellName[] } {
     const [add, remove]: [CellName[], CellName[]] = [[], []];
     for (const cell of this.#unsettled) {
       const wanted = cell.watchers > 0;
@@ -93,30 +95,24 @@ export class Replica {
     return cells.filter(({ announced }) => announced).map(({ space, key }) => [space, key]);
   }
 
-  apply(slots: Slots, bytes: Uint8Array, tick: number, steadyMs: number): void {
+  apply(slots: Slots, bytes: Uint8Array, tick: number): void {
     const from = new Reader(bytes);
-    prefetch(this.table, slots, bytes.length);
     while (!from.done) {
       const op = from.u8();
       const slot = from.uint();
       const row = slots[slot] ?? NONE;
-      if (op === OP.pose || op === OP.jump) this.#step(from, row, op === OP.jump);
+      if (op === OP.pose || op === OP.jump) this.#readPose(from, row, op === OP.jump);
       else if (op === OP.enter) this.#enter(slots, slot, from);
-      else this.#change(row === NONE ? undefined : this.table.mirrors[row], op, from, tick, steadyMs);
+      else this.#change(row === NONE ? undefined : this.table.mirrors[row], op, from, tick);
     }
   }
 
   /** A feed has ended. Its entities stay a while, for a new feed to speak for them. */
-  orphan(slots: Slots, steadyMs: number): void {
-    const untilMs = steadyMs + TIMES.limboMs;
+  orphan(slots: Slots): void {
     for (const row of slots) {
       const mirror = this.table.mirrors[row];
-      if (mirror) this.#suspend(mirror, { untilMs, ...NO_STEP, tick: 0, lastTick: 0, knownTick: 0 });
+      if (mirror) this.#suspend(mirror, { ...NO_STEP, tick: 0, lastTick: 0, knownTick: 0 });
     }
-  }
-
-  expire(steadyMs: number): void {
-    for (const [mirror, { untilMs }] of this.#limbo) if (steadyMs >= untilMs) this.#remove(mirror);
   }
 
   /** Carries entities that are between regions on to this tick, so that a slow bus does not make them stumble. */
@@ -131,10 +127,10 @@ export class Replica {
     }
   }
 
-  #change(mirror: Mirror | undefined, op: number, from: Reader, tick: number, steadyMs: number): void {
+  #change(mirror: Mirror | undefined, op: number, from: Reader, tick: number): void {
     if (op === OP.fields) readFields(from, (index, field) => mirror?.setField(index, field));
     else if (op === OP.moved || op === OP.slipped) {
-      this.#moved(mirror, from, tick, steadyMs);
+      this.#moved(mirror, from, tick);
       if (mirror && op === OP.slipped && this.#use === "queries") this.#remove(mirror);
     } else if (op === OP.tilt) readTilt(from, mirror);
     else if (op === OP.notice) {
@@ -144,21 +140,6 @@ export class Replica {
       this.#remove(mirror);
       if (op === OP.despawned) this.table.flag(mirror.row, FLAG.despawned);
     }
-  }
-
-  /** The feed's cell lags behind the entity, but a mirror is always in the cell where it is. */
-  #step(from: Reader, row: number, jumped: boolean): void {
-    if (row === NONE) {
-      this.#readPose(from, row, jumped);
-      return;
-    }
-    const { poses, mirrors } = this.table;
-    const at = row * POSE_SIZE;
-    const column = cellOf(poses[at]!, CELL_UNIT_METRES);
-    const line = cellOf(poses[at + 1]!, CELL_UNIT_METRES);
-    this.#readPose(from, row, jumped);
-    if (cellOf(poses[at]!, CELL_UNIT_METRES) !== column || cellOf(poses[at + 1]!, CELL_UNIT_METRES) !== line)
-      this.#place(mirrors[row]!);
   }
 
   #readPose(from: Reader, row: number, jumped: boolean): void {
@@ -200,7 +181,7 @@ export class Replica {
     this.#place(mirror);
   }
 
-  #moved(mirror: Mirror | undefined, from: Reader, tick: number, steadyMs: number): void {
+  #moved(mirror: Mirror | undefined, from: Reader, tick: number): void {
     this.#readPose(from, mirror?.row ?? NONE, false);
     const jumped = from.u8() === 1;
     const stepX = from.f64();
@@ -209,7 +190,6 @@ export class Replica {
     if (!mirror) return;
     if (jumped) this.table.flag(mirror.row, FLAG.jumped);
     this.#suspend(mirror, {
-      untilMs: steadyMs + TIMES.limboMs,
       stepX,
       stepY,
       stepZ,
@@ -223,6 +203,9 @@ export class Replica {
   #suspend(mirror: Mirror, limbo: Limbo): void {
     this.#disown(mirror);
     this.#limbo.set(mirror, limbo);
+    this.#timers.after(TIMES.limboMs, () => {
+      if (this.#limbo.get(mirror) === limbo) this.#remove(mirror);
+    });
   }
 
   #remove(mirror: Mirror): void {

@@ -1,46 +1,46 @@
 import { TIMES } from "../base/limits.ts";
-import type { Host } from "../ports/host.ts";
+import type { ScheduledTimer } from "../base/timer-queue.ts";
+import type { MemberContext } from "../member/member.ts";
 import type { Batch, Watch } from "../protocol/cluster/feed.ts";
-import type { PacketWriter } from "../protocol/cluster/packet-writer.ts";
-import { LAG_METRES } from "../space/grid/cells.ts";
 import type { Replica, Slots } from "./replica.ts";
 
+/** The subscription to one worker's feed. */
 interface Source {
   readonly session: number;
   readonly slots: Slots;
-  /** Watches that no batch has confirmed. */
+  /** The watches that no batch has confirmed. */
   watches: Watch[];
-  watched: number;
-  number: number;
+  /** The numbers of the last watch that was sent and of the last batch that was applied, and that batch's tick. */
+  watchNumber: number;
+  batchNumber: number;
   tick: number;
-  sentMs: number;
-  heardMs: number;
+  /** Runs while there are unconfirmed watches. */
+  resendTimer: ScheduledTimer | null;
+  silenceTimer: ScheduledTimer | null;
 }
 
 /**
- * Keeps a replica fed. Every worker is asked for the same cells, so nothing changes here when a region moves, and an
- * entity that has strayed past its region's border is still seen.
+ * Subscribes a replica to the feeds of all workers. Every worker is asked for the same cells. So nothing changes here
+ * when a region moves to another worker, and an entity that has strayed past its region's border is still seen.
  */
 export class Subscriber {
-  readonly #host: Host;
-  readonly #packets: PacketWriter;
+  readonly #member: MemberContext;
   readonly #replica: Replica;
   readonly #sources = new Map<string, Source>();
   #sessions = 0;
 
-  constructor(host: Host, packets: PacketWriter, replica: Replica) {
-    this.#host = host;
-    this.#packets = packets;
+  constructor(member: MemberContext, replica: Replica) {
+    this.#member = member;
     this.#replica = replica;
   }
 
-  /** Whether every feed that had reached the tick `kept` has also reached `tick`. */
-  reached(tick: number, kept: number): boolean {
-    for (const source of this.#sources.values()) if (source.tick >= kept && source.tick < tick) return false;
+  /** Whether every feed that had reached the tick `earlier` has also reached `tick`. */
+  reached(tick: number, earlier: number): boolean {
+    for (const source of this.#sources.values()) if (source.tick >= earlier && source.tick < tick) return false;
     return true;
   }
 
-  /** Calls `visit` for each row whose pose is older than this tick, with by how much, or null if it is a guess. */
+  /** Calls `visit` for each row whose pose is older than this tick, with its age, or with null if the pose is a guess. */
   eachStale(tick: number, visit: (row: number, ticks: number | null) => void): void {
     for (const source of this.#sources.values()) {
       if (source.tick < tick) for (const row of source.slots) if (row >= 0) visit(row, tick - source.tick);
@@ -53,65 +53,75 @@ export class Subscriber {
     return [...this.#sources.values()].every(({ watches }) => watches.length === 0);
   }
 
-  /** Sends what has changed in the set of cells, and mends what has broken. */
-  pump(workers: readonly string[], steadyMs: number): void {
-    const { add, remove } = this.#replica.settle();
+  /** Call it on every tick. It tells the workers how the watched cells have changed, and subscribes to new workers. */
+  sendWatches(workers: readonly string[]): void {
+    const { add, remove } = this.#replica.takeWatchChanges();
     for (const [worker, source] of this.#sources) {
-      if (!workers.includes(worker) || steadyMs - source.heardMs > TIMES.silentFeedMs) {
-        this.#end(worker, source, steadyMs);
-        continue;
-      }
-      if (source.watches.length > 0 && steadyMs - source.sentMs >= TIMES.retryMs) {
-        for (const watch of source.watches) this.#packets.post(worker, watch);
-        source.sentMs = steadyMs;
-      }
-      if (add.length + remove.length > 0) this.#watch(worker, source, { add, remove }, steadyMs);
+      if (!workers.includes(worker)) this.#unsubscribe(worker, source);
+      else if (add.length + remove.length > 0) this.#watch(worker, source, { add, remove });
     }
-    for (const worker of workers) if (!this.#sources.has(worker)) this.#begin(worker, steadyMs);
-    this.#replica.expire(steadyMs);
+    for (const worker of workers) if (!this.#sources.has(worker)) this.#subscribe(worker);
   }
 
-  /** Whether the batch is the next of its feed. After a gap, the feed begins anew. */
-  admits(worker: string, { session, number }: Batch, steadyMs: number): boolean {
+  /** Whether the batch is the next one of its feed. After a gap, the subscription starts again. */
+  admits(worker: string, { session, number }: Batch): boolean {
     const source = this.#sources.get(worker);
-    if (source?.session !== session || number <= source.number) return false;
-    if (number === source.number + 1) return true;
-    this.#host.count("feed_resets");
-    this.#end(worker, source, steadyMs);
+    if (source?.session !== session || number <= source.batchNumber) return false;
+    if (number === source.batchNumber + 1) return true;
+    this.#member.host.count("feed_resets");
+    this.#unsubscribe(worker, source);
     return false;
   }
 
-  /** For a batch that was admitted. */
-  apply(worker: string, { number, watched, tick, bytes }: Batch, steadyMs: number): void {
+  /** Applies a batch that `admits` has accepted. */
+  apply(worker: string, { number, watched, tick, bytes }: Batch): void {
     const source = this.#sources.get(worker)!;
-    source.number = number;
+    source.batchNumber = number;
     source.tick = tick;
-    source.heardMs = steadyMs;
-    if (source.watches.length > 0) source.watches = source.watches.filter((watch) => watch.number > watched);
-    this.#replica.apply(source.slots, bytes, tick, steadyMs);
+    source.watches = source.watches.filter((watch) => watch.number > watched);
+    if (source.watches.length === 0) source.resendTimer?.cancel();
+    this.#restartSilenceTimer(worker, source);
+    this.#replica.apply(source.slots, bytes, tick);
   }
 
-  #begin(worker: string, steadyMs: number): void {
-    const session = ++this.#sessions;
-    const source = { session, slots: [], watches: [], watched: 0, number: 0, tick: -1, sentMs: 0, heardMs: steadyMs };
-    this.#sources.set(worker, source);
-    this.#watch(worker, source, { add: this.#replica.announced(), remove: [] }, steadyMs);
-  }
-
-  #watch(worker: string, source: Source, change: Pick<Watch, "add" | "remove">, steadyMs: number): void {
-    const watch: Watch = {
-      kind: "watch",
-      session: source.session,
-      number: ++source.watched,
-      lagMetres: LAG_METRES,
-      ...change,
+  #subscribe(worker: string): void {
+    const source: Source = {
+      session: ++this.#sessions,
+      slots: [],
+      watches: [],
+      watchNumber: 0,
+      batchNumber: 0,
+      tick: -1,
+      resendTimer: null,
+      silenceTimer: null,
     };
-    if (source.watches.push(watch) === 1) source.sentMs = steadyMs;
-    this.#packets.post(worker, watch);
+    this.#sources.set(worker, source);
+    this.#restartSilenceTimer(worker, source);
+    this.#watch(worker, source, { add: this.#replica.announced(), remove: [] });
   }
 
-  #end(worker: string, source: Source, steadyMs: number): void {
+  #restartSilenceTimer(worker: string, source: Source): void {
+    source.silenceTimer?.cancel();
+    source.silenceTimer = this.#member.timers.after(TIMES.silentFeedMs, () => {
+      this.#unsubscribe(worker, source);
+      this.#subscribe(worker);
+    });
+  }
+
+  #watch(worker: string, source: Source, change: Pick<Watch, "add" | "remove">): void {
+    const { packets, timers } = this.#member;
+    const watch: Watch = { kind: "watch", session: source.session, number: ++source.watchNumber, ...change };
+    packets.post(worker, watch);
+    if (source.watches.push(watch) > 1) return;
+    source.resendTimer = timers.every(TIMES.retryMs, () => {
+      for (const unconfirmed of source.watches) packets.post(worker, unconfirmed);
+    });
+  }
+
+  #unsubscribe(worker: string, source: Source): void {
+    source.resendTimer?.cancel();
+    source.silenceTimer?.cancel();
     this.#sources.delete(worker);
-    this.#replica.orphan(source.slots, steadyMs);
+    this.#replica.orphan(source.slots);
   }
 }

@@ -8,9 +8,10 @@ import type { Redirector } from "./login/redirector.ts";
 import type { OpenPortals } from "./portals/portals.ts";
 import type { ClientConnection } from "./session/connection.ts";
 import type { ProfileLookups } from "./session/profile-lookups.ts";
-import type { Rota } from "./session/rota.ts";
-import type { Viewers } from "./snapshot/viewers.ts";
 import type { DatagramChannels } from "./udp/datagrams.ts";
+
+/** A place that other worlds' portals may watch, with how many are watching it now. */
+export type SpectatorSpot = KeyedSpot & { spectators: number };
 
 /** What the connections of one gateway share. */
 export interface GatewayContext {
@@ -18,7 +19,6 @@ export interface GatewayContext {
   readonly replica: Replica;
   readonly interests: Interests;
   readonly portals: OpenPortals;
-  readonly viewers: Viewers;
   readonly admission: LoginQueue;
   readonly enquiries: ProfileLookups;
   readonly datagrams: DatagramChannels;
@@ -26,11 +26,12 @@ export interface GatewayContext {
   readonly schema: Schema;
   readonly entrances: ReadonlyMap<string, string>;
   /** By the hash of each one's key, with how many are watching it. */
-  readonly spots: ReadonlyMap<string, KeyedSpot & { onlookers: number }>;
+  readonly spots: ReadonlyMap<string, SpectatorSpot>;
   readonly connections: Set<ClientConnection>;
   /** Those that close once they have been sent the next frame. */
   readonly closing: Set<ClientConnection>;
-  readonly rota: Rota<ClientConnection>;
   /** By entity. */
   readonly sessions: Map<string, ClientConnection>;
+  /** Counts the sessions that have begun, to spread their interest queries over the rounds. */
+  sessionsStarted: number;
 }

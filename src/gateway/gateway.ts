@@ -1,20 +1,14 @@
 import { Writer } from "../base/bytes.ts";
 import { TIMES } from "../base/limits.ts";
+import type { ScheduledTimer } from "../base/timer-queue.ts";
 import { Replica } from "../feed/replica.ts";
 import { Subscriber } from "../feed/subscriber.ts";
 import type { Rules } from "../game/rules.ts";
 import { MemberContext } from "../member/member.ts";
-import {
-  type Enrolment,
-  FRAME_HEADROOM,
-  type Host,
-  type Member,
-  type Socket,
-  type SocketListener,
-} from "../ports/host.ts";
+import type { Enrolment, Host, Member, Socket, SocketListener } from "../ports/host.ts";
 import type { Batch } from "../protocol/cluster/feed.ts";
 import { type Message, numberOfMember } from "../protocol/cluster/packet.ts";
-import { BASIS } from "../protocol/wire/constants.ts";
+import { POSE_AGE } from "../protocol/wire/constants.ts";
 import { describeGame } from "../protocol/wire/welcome.ts";
 import { entrancesOf, spotsOf } from "../space/zones/entrances.ts";
 import type { GatewayContext } from "./context.ts";
@@ -26,9 +20,7 @@ import { OpenPortals } from "./portals/portals.ts";
 import { audienceOf } from "./session/audience.ts";
 import { ClientConnection } from "./session/connection.ts";
 import { ProfileLookups } from "./session/profile-lookups.ts";
-import { Rota } from "./session/rota.ts";
 import { Round } from "./snapshot/round.ts";
-import { Viewers } from "./snapshot/viewers.ts";
 import { DatagramChannels } from "./udp/datagrams.ts";
 
 /** How long a drain waits for the regions to take the last logouts. */
@@ -46,46 +38,45 @@ export class Gateway implements Member {
   /** The latest tick that any worker has sent. */
   #newest = 0;
   #roundMs = 0;
-  /** That of the zones and the terrain, as of the last round. */
-  #groundVersion = 0;
-  #drainMs = Infinity;
+  /** Runs a round if no batch has started one for a long time. */
+  #idleRound: ScheduledTimer | null = null;
+  #draining = false;
 
   constructor(rules: Rules, host: Host, enrolment: Enrolment, options: GatewayOptions = {}) {
     const member = new MemberContext(rules, host, "g", enrolment, {
       handle: (from, message) => this.#handle(from, message),
       gauges: () => this.gauges(),
       load: () => 0,
-      draining: () => this.#drainMs < Infinity,
+      draining: () => this.#draining,
       regions: () => [],
       gate: (whole) => this.#context.usher.gate(whole),
     });
-    const replica = new Replica(rules, "views");
+    const replica = new Replica(member, "views");
     replica.onNotice = ({ row }, json) => this.#round.notices.push({ row, json });
     this.#round = new Round(replica.table, rules, host);
     this.#pace = new Pace(rules.catalog.tickMs);
     this.#member = member;
-    this.#subscriber = new Subscriber(member.host, member.packets, replica);
+    this.#subscriber = new Subscriber(member, replica);
     const interests = new Interests(member, replica);
     const connections = new Set<ClientConnection>();
-    const viewers = new Viewers();
     this.#context = {
       member,
       replica,
       interests,
       portals: new OpenPortals(member, replica.table, interests),
       enquiries: new ProfileLookups(member),
-      datagrams: new DatagramChannels(member.host, viewers.sights),
+      datagrams: new DatagramChannels(member.host, member.timers),
       usher: new Redirector(member, interests, options, () => connections.size),
       entrances: entrancesOf(rules.atlas),
-      spots: new Map(spotsOf(rules.atlas).map((spot) => [host.hash(spot.key), { ...spot, onlookers: 0 }])),
-      viewers,
+      spots: new Map(spotsOf(rules.atlas).map((spot) => [host.hash(spot.key), { ...spot, spectators: 0 }])),
       admission: new LoginQueue(),
       schema: describeGame(rules.catalog),
       connections,
       closing: new Set(),
-      rota: new Rota(),
+      sessionsStarted: 0,
       sessions: new Map(),
     };
+    this.#scheduleIdleRound();
   }
 
   get address(): string {
@@ -94,7 +85,7 @@ export class Gateway implements Member {
 
   get healthy(): boolean {
     const { membership } = this.#member;
-    return this.#drainMs === Infinity && membership.hearsBus && membership.workers.length > 0;
+    return !this.#draining && membership.hearsBus && membership.workers.length > 0;
   }
 
   accept(socket: Socket): SocketListener {
@@ -110,34 +101,31 @@ export class Gateway implements Member {
   }
 
   drain(): void {
-    this.#drainMs = Math.min(this.#drainMs, this.#member.host.steady());
+    if (this.#draining) return;
+    this.#draining = true;
+    this.#member.timers.after(DRAIN_MS, () => this.#finishDrain());
   }
 
+  /** Does the work of one tick, and returns the time at which to call it next: just before the workers' next tick. */
   pump(): number {
     const member = this.#member;
-    const { connections, interests, portals, enquiries, rota } = this.#context;
+    const { connections, interests, portals } = this.#context;
     const { tickMs } = member.rules.catalog;
-    const [nowMs, steadyMs] = [member.host.now(), member.host.steady()];
-    const draining = this.#drainMs < Infinity;
-    const heartbeatMs = member.pump(nowMs, steadyMs);
-    // Watches go before drives, so that a worker has somewhere to send its reports.
-    this.#subscriber.pump(member.membership.workers, steadyMs);
-    if (draining) for (const connection of connections) connection.turnAway("restarting", "the gateway is stopping");
-    rota.pump(steadyMs, (connection) => connection.pump(steadyMs));
-    if (draining) portals.closeAll();
-    portals.pump(steadyMs);
-    interests.pump(steadyMs);
-    enquiries.pump();
-    // With no worker to time them, frames must still go out.
-    if (steadyMs - this.#roundMs > TIMES.silentFeedMs) this.#sendFrames(steadyMs);
-    member.flush();
-    if (draining && !this.drained && (connections.size === 0 || steadyMs - this.#drainMs > DRAIN_MS)) {
-      this.drained = true;
-      member.bury(member.address);
+    const nowMs = member.host.now();
+    // Sessions send player input from timers. The watches must reach a worker first, or the worker would have no
+    // subscription to send its owner updates to.
+    this.#subscriber.sendWatches(member.membership.workers);
+    if (this.#draining) {
+      for (const connection of connections) connection.turnAway("restarting", "the gateway is stopping");
+      portals.closeAll();
     }
+    const heartbeatMs = member.pump(nowMs, member.host.steady());
+    interests.requestUnheldRegions();
+    member.flush();
+    if (this.#draining && connections.size === 0) this.#finishDrain();
     const leadMs = Math.min(TIMES.leadMs, tickMs / 4);
-    const driveMs = (Math.floor((nowMs + leadMs) / tickMs) + 1) * tickMs - leadMs;
-    return tickMs > TIMES.heartbeatMs ? Math.min(heartbeatMs, driveMs) : driveMs;
+    const inputMs = (Math.floor((nowMs + leadMs) / tickMs) + 1) * tickMs - leadMs;
+    return tickMs > TIMES.heartbeatMs ? Math.min(heartbeatMs, inputMs) : inputMs;
   }
 
   gauges(): Record<string, number> {
@@ -153,6 +141,18 @@ export class Gateway implements Member {
       queued_logins: admission.size,
       queued_commands: all.reduce((sum, { session }) => sum + (session?.commands.waiting.length ?? 0), 0),
     };
+  }
+
+  #finishDrain(): void {
+    if (this.drained) return;
+    this.drained = true;
+    this.#member.bury(this.#member.address);
+  }
+
+  /** Frames must go out even while there is no worker to time them. */
+  #scheduleIdleRound(): void {
+    this.#idleRound?.cancel();
+    this.#idleRound = this.#member.timers.after(TIMES.silentFeedMs, () => this.#sendFrames(this.#member.host.steady()));
   }
 
   #handle(from: string, message: Message): void {
@@ -171,19 +171,16 @@ export class Gateway implements Member {
     const steadyMs = this.#member.host.steady();
     const round = this.#round;
     const { sessions } = this.#context;
-    if (!this.#subscriber.admits(worker, batch, steadyMs)) return;
+    if (!this.#subscriber.admits(worker, batch)) return;
     if (batch.tick > this.#newest && this.#newest > round.tick) this.#sendFrames(steadyMs);
-    this.#subscriber.apply(worker, batch, steadyMs);
-    for (const connection of batch.number === 1 ? sessions.values() : []) {
-      connection.session?.doubt();
-      connection.reschedule();
-    }
+    this.#subscriber.apply(worker, batch);
+    // A feed that starts again may have lost owner updates.
+    if (batch.number === 1) for (const { session } of sessions.values()) session?.resync();
     for (const report of batch.reports) {
       const connection = sessions.get(report.id);
       if (connection?.session?.ticket.login !== report.login) continue;
       if (report.kicked !== null) connection.closeAfterFrame("kicked", report.kicked);
       connection.session?.report(report, steadyMs);
-      connection.reschedule();
     }
     const source = numberOfMember(worker);
     for (const shout of batch.shouts) {
@@ -198,10 +195,11 @@ export class Gateway implements Member {
   }
 
   #sendFrames(steadyMs: number): void {
-    const { host, zoneSets, terrains } = this.#member;
-    const { replica, viewers } = this.#context;
+    const { host } = this.#member;
+    const { replica, connections } = this.#context;
     const round = this.#round;
     const startMs = host.stopwatch();
+    this.#scheduleIdleRound();
     if (this.#pace.isResting(startMs)) {
       host.count("rounds_shed");
       return;
@@ -211,24 +209,26 @@ export class Gateway implements Member {
     this.#context.portals.reflect(steadyMs);
     round.begin(this.#newest);
     this.#subscriber.eachStale(round.tick, (row, ticks) => {
-      round.bases[row] = ticks !== null && ticks < BASIS.carried ? ticks : BASIS.guess;
+      round.poseAges[row] = ticks !== null && ticks < POSE_AGE.riding ? ticks : POSE_AGE.guess;
     });
-    if (zoneSets.version + terrains.version !== this.#groundVersion) viewers.refollowAll();
-    this.#groundVersion = zoneSets.version + terrains.version;
-    // Every frame is built before any is sent, since each system call pushes the tables out of the cache.
+    // All frames are built before any is sent, because each system call pushes the mirror table out of the CPU's cache.
     const out = this.#out;
-    // Only the first frame needs room before it. Each of the others has the tail of one that has been sent.
-    out.length = FRAME_HEADROOM;
-    viewers.write(out, round, steadyMs);
+    const frames: { readonly connection: ClientConnection; readonly start: number; readonly end: number }[] = [];
+    out.length = 0;
+    for (const connection of connections) {
+      const start = out.length;
+      connection.writeFrame(out, round, steadyMs);
+      if (out.length > start) frames.push({ connection, start, end: out.length });
+    }
     round.end();
-    const count = viewers.send(out.buffer, FRAME_HEADROOM);
+    for (const { connection, start, end } of frames) connection.sendFrame(out.buffer, start, end, round.tick);
     this.#context.datagrams.send(round, steadyMs);
     for (const connection of this.#context.closing) connection.framesSent();
-    host.count("frames_sent", count);
-    host.count("bytes_sent", out.length - FRAME_HEADROOM);
+    host.count("frames_sent", frames.length);
+    host.count("bytes_sent", out.length);
     const endMs = host.stopwatch();
     host.timed("frames", endMs - startMs);
     this.#pace.finished(startMs, endMs, round.elapsed);
-    round.strain = this.#context.admission.strain = this.#pace.strain;
+    round.overload = this.#context.admission.strain = this.#pace.strain;
   }
 }

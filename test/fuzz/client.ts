@@ -113,7 +113,7 @@ export async function client(): Promise<Reader> {
   });
   const start = Object.fromEntries(Object.entries(sample).slice(0, 2));
   const pose = written((out) => {
-    for (const byte of [SECTION.pose, 1, PART.x | PART.jump, 0]) out.u8(byte);
+    for (const byte of [SECTION.pose, 1, PART.x | PART.jump]) out.u8(byte);
     out.f64(20.5);
   });
   return {

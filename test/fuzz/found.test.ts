@@ -25,7 +25,7 @@ describe("a client leaves a server that sends", () => {
   });
   const pose = (x: number): Sample => ({
     pose: written((out) => {
-      for (const byte of [SECTION.pose, 1, PART.x, 0]) out.u8(byte);
+      for (const byte of [SECTION.pose, 1, PART.x]) out.u8(byte);
       out.f64(x);
     }),
   });

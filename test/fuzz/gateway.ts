@@ -1,6 +1,7 @@
 import { deepStrictEqual, ok } from "node:assert";
 import { simulate } from "marchland/testing";
 import { cleanOffer } from "../../src/adapters/transport/sdp.ts";
+import { TimerQueue } from "../../src/base/timer-queue.ts";
 import { WorldLink } from "../../src/gateway/portals/world-link.ts";
 import { PendingCommands } from "../../src/gateway/session/commands.ts";
 import type { ClientConnection } from "../../src/gateway/session/connection.ts";
@@ -71,11 +72,10 @@ export async function hellos(): Promise<Reader> {
     avatar: "https://example.com/a.glb",
     entrance: "land#gate",
     stay: true,
-    reckoned: true,
   };
   return {
     samples: [wishes, { token: "t", guest: "a".repeat(32), resume: "r" }, { portalKey: KEY }].map((more) => ({
-      hello: JSON.stringify({ protocol: 1, ...more }),
+      hello: JSON.stringify({ protocol: 2, ...more }),
     })),
     read({ hello }) {
       const { connection, verdict } = call();
@@ -89,12 +89,12 @@ export async function questions(): Promise<Reader> {
   const { sim, call } = await openGateway();
   async function logIn() {
     const caller = call();
-    caller.connection.message(JSON.stringify({ protocol: 1, guest: "b".repeat(32), reckoned: true }));
+    caller.connection.message(JSON.stringify({ protocol: 2, guest: "b".repeat(32) }));
     await sim.until(() => caller.connection.playing);
     return caller;
   }
   let caller = await logIn();
-  const asked = [{ profiles: ["hero.1.0", "cat.2.1"] }, { walls: true }, { reckons: true }, { udp: OFFER }];
+  const asked = [{ profiles: ["hero.1.0", "cat.2.1"] }, { walls: true }, { extrapolates: true }, { udp: OFFER }];
   return {
     samples: [Object.fromEntries(asked.map((each, index) => [`question ${index}`, JSON.stringify(each)])), COMMANDS],
     async read(input) {
@@ -135,7 +135,7 @@ export async function links(): Promise<Reader> {
   const sim = simulate(world);
   const { me } = await sim.connect();
   const raw = sim.cluster.openRaw();
-  raw.send(JSON.stringify({ protocol: 1, portalKey: KEY }));
+  raw.send(JSON.stringify({ protocol: 2, portalKey: KEY }));
   await sim.until(() => raw.received.length > 2);
   me.actions.set({ ...VALUE, small: 1 } as never);
   await sim.advance(0.2);
@@ -156,19 +156,21 @@ export async function links(): Promise<Reader> {
           return { send() {}, close() {} };
         },
       };
-      const node = { host, rules: sim.cluster.rules, listings: { assert: checkFinite } };
+      const timers = new TimerQueue(() => nowMs);
+      const node = { host, timers, rules: sim.cluster.rules, listings: { assert: checkFinite } };
       const link = new WorldLink(
         node as unknown as MemberContext,
         { to: "http://127.0.0.1/", key: KEY, name: "far" } as Joint,
       );
-      link.pump(nowMs);
+      timers.runDue();
       for (const part of Object.values(input)) {
         nowMs += 50;
         listener.message(part);
         link.foreigners?.advance(nowMs);
         for (const { track: _, type, ...shown } of link.foreigners?.shown.values() ?? []) checkFinite(shown);
       }
-      if (!broken) link.pump(nowMs + 1000);
+      nowMs += 1000;
+      if (!broken) timers.runDue();
       return broken ? "refused" : "valid";
     },
   };

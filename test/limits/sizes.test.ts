@@ -49,7 +49,7 @@ function lower(limit: keyof typeof LIMITS, to: number): void {
 async function rawPlayer() {
   const sim = simulate(world);
   const raw = sim.cluster.openRaw();
-  raw.send('{"protocol":1}');
+  raw.send('{"protocol":2}');
   await sim.until(() => raw.received.length > 1);
   return { sim, raw };
 }
@@ -97,7 +97,7 @@ test("G10: profiles come no faster than their rate, and the last that were asked
 test("G10: a second frame before the welcome closes the connection", async () => {
   const sim = simulate(world);
   const raw = sim.cluster.openRaw();
-  for (const _ of upTo(2)) raw.send('{"protocol":1}');
+  for (const _ of upTo(2)) raw.send('{"protocol":2}');
   await sim.advance(1);
   expect(raw.closes).toMatchObject([{ code: CLOSE_CODES.bad_frame }]);
 });

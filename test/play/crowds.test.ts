@@ -9,7 +9,7 @@ const game = defineGame({
   entities: { guest: entity({ player: true, movement: walk({ speed: 3 }) }), dancer, star: dancer },
 });
 
-/** They stand for the two forms of a list: reckoned, and with every step. */
+/** A client with datagrams gets a frame on every tick, and one without may extrapolate. */
 const TRANSPORTS: Transport[] = ["tcp", "udp"];
 
 /** Dancers who turn and change a field on every tick, in a ring 3 to 60 m from where guests begin. */
@@ -107,11 +107,11 @@ test.each<[Transport, boolean]>([
   ["tcp", true],
   ["udp", false],
 ])(
-  "G10: an overloaded gateway sheds far updates, then rounds, builds no backlog, and recovers: %s, reckoning %s",
-  async (transport, reckons) => {
+  "G10: an overloaded gateway sheds far updates, then rounds, builds no backlog, and recovers: %s, extrapolating %s",
+  async (transport, extrapolates) => {
     const { sim, client, updatesOf } = await ball({}, 40, transport);
     const timer = await sim.connect();
-    if (reckons) client.update();
+    if (extrapolates) client.update();
     const gateway = sim.cluster.gateways[0]!;
     let [roundMs, lateness] = [80, 0];
     // The end of each round is the one reading of the stopwatch that follows a count of the bytes sent.

@@ -115,7 +115,7 @@ test("only the pages of the allowed origins, and the viewer's own, may connect",
   const answerTo = (origin?: string) =>
     new Promise((resolve) => {
       const socket = new WebSocket(running.url, { origin });
-      socket.on("open", () => socket.send(JSON.stringify({ protocol: 1, token })));
+      socket.on("open", () => socket.send(JSON.stringify({ protocol: 2, token })));
       socket
         .on("message", () => [resolve("welcome"), socket.close(1000)])
         .on("close", resolve)

@@ -84,7 +84,7 @@ test("a hidden player's profile, and changes to it, reach only those who see the
     return ask();
   };
   const portal = sim.cluster.openRaw();
-  portal.send(JSON.stringify({ protocol: 1, portalKey: KEY }));
+  portal.send(JSON.stringify({ protocol: 2, portalKey: KEY }));
   portal.send(JSON.stringify({ profiles: [ann.me.id] }));
   expect(await names()).toEqual(["Moderator", undefined]);
   expect(portal.received).toContain(JSON.stringify({ profiles: [[ann.me.id, null]] }));

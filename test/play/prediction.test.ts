@@ -221,7 +221,7 @@ test.each([
 ])("a client that sends its inputs %s gains no speed", async (_, skew, perTick) => {
   const { sim } = await play(walk({ speed: 6 }), {}, { workers: 3 });
   const line = sim.cluster.openRaw();
-  line.send(JSON.stringify({ protocol: 1 }));
+  line.send(JSON.stringify({ protocol: 2 }));
   await sim.until(() => line.received.length > 1);
   const { id } = JSON.parse(line.received[0] as string);
   const out = new Writer();

@@ -53,7 +53,7 @@ test("a full gateway lets a client resume while its old socket seems open, and n
   const { sim, players } = await gateways({ gateways: 1, maxClients: 1 });
   const knock = async (hello: object) => {
     const line = sim.cluster.openRaw();
-    line.send(JSON.stringify({ protocol: 1, ...hello }));
+    line.send(JSON.stringify({ protocol: 2, ...hello }));
     await sim.advance(1.5);
     return line.received.length > 0 ? JSON.parse(line.received[0] as string) : line.closes[0]!.reason;
   };

@@ -118,12 +118,12 @@ test("another game's players are shown as this one's, with the fields that agree
 });
 
 const WELCOME = JSON.stringify({
-  protocol: 1,
+  protocol: 2,
   schema: describeGame(game.catalog),
   spot: { x: 0, y: 0, z: 0, heading: 0 },
 });
 
-/** A frame in which heroes appear, at the spot or this many 64ths of a metre east of it. */
+/** A frame in which heroes appear, at the spot or this many 1024ths of a metre east of it. */
 function crowd(count: number, { name = "x", x = 0, id = (index: number) => `hero.1.${index}` } = {}): Uint8Array {
   const [out, field] = [new Writer(), new Writer()];
   for (const number of [32, 1, count]) out.uint(number);
@@ -149,7 +149,7 @@ test.each<[string, (string | Uint8Array)[], number, RegExp | null]>([
   ["half a frame", [WELCOME, crowd(3).slice(0, -3)], 0, /cut short/],
   ["a flood", [WELCOME, ...Array.from({ length: 1200 }, () => Uint8Array.of(0, 1))], 0, /too much/],
   ["no welcome", [crowd(1)], 0, /before its welcome/],
-  ["a welcome of nonsense", ['{"protocol":1,"schema":{"types":[null]}}'], 0, /./],
+  ["a welcome of nonsense", ['{"protocol":2,"schema":{"types":[null]}}'], 0, /./],
   ["a spot that is no number", [WELCOME.replace('"x":0', '"x":"0"')], 0, /out of range/],
 ])("a world that sends %s does this one no harm", async (_, frames, shown, complaint) => {
   const home = new Yard({ land: { portals: [WINDOW], viewLimit: 1000 } });

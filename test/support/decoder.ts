@@ -21,7 +21,7 @@ interface Listed {
   id: string;
   type: number;
   position: number[];
-  step: number[];
+  velocity: number[];
   heading: number;
   tilt: number[];
   state: State;
@@ -84,13 +84,6 @@ function heightsOf(from: Bytes, step: number): number[] {
   return heights.map((height) => (height * step) / 256);
 }
 
-/** Gives the change, which is still to be added to the step and the position. */
-function reckon(from: Bytes, { position, step }: Listed, axis: number, ticks: number, parts: number): number {
-  const n = parts & (1 << axis) ? from.int() : 0;
-  position[axis]! += step[axis]! * ticks + (n % 2 === 0 ? 0 : from.int());
-  return Math.floor(n / 2);
-}
-
 export class Decoder {
   readonly welcome: Welcome;
   readonly own = { x: 0, y: 0, z: 0, heading: 0, tilt: [0, 0], state: {} as State };
@@ -103,7 +96,6 @@ export class Decoder {
   list: Listed[] = [];
   tick = 0;
   acked = 0;
-  #course: [last: number, change: number][] = [];
   space?: { name: string; instance: string; unit: number; viewRadius: number; traits: number };
   /** Heights in metres, by "level column row". */
   readonly tiles = new Map<string, number[]>();
@@ -115,7 +107,7 @@ export class Decoder {
   read(frame: Buffer): void {
     const from = new Bytes(frame);
     const flags = from.byte();
-    if (flags & 1) [this.tick, this.list, this.#course] = [0, [], []];
+    if (flags & 1) [this.tick, this.list] = [0, []];
     const ticks = from.uint();
     this.tick += ticks;
     if (flags & 1) {
@@ -127,14 +119,14 @@ export class Decoder {
     if (flags & 8) {
       const parts = from.byte();
       for (const [bit, axis] of (["x", "y", "z"] as const).entries())
-        if (parts & (1 << bit)) this.own[axis] = this.#coordinate(from, bit);
+        if (parts & (1 << bit)) this.own[axis] = from.f64();
       if (parts & 8) this.own.heading = from.f32();
       if (parts & 64) this.own.tilt = times(2, from.f32);
       if (parts & 16) times(3, from.f32);
       if (parts & 128) from.byte();
     }
     if (flags & 16) this.#fields(from, this.welcome.type, this.own.state);
-    this.#entries(from, this.space!.traits & 4 ? ticks : null);
+    this.#entries(from, ticks);
     if (flags & 32) this.list.push(...times(from.uint(), () => this.#appearance(from)));
     for (let count = flags & 64 ? from.uint() : 0; count > 0; count--) {
       const [name, type] = this.welcome.schema.types[this.welcome.type]!.events[from.uint()]!;
@@ -150,14 +142,6 @@ export class Decoder {
     if (from.rest.length > 0) throw new Error(`${from.rest.length} bytes are left over`);
   }
 
-  #coordinate(from: Bytes, axis: number): number {
-    const [[last, change], n, bits] = [this.#course[axis] ?? [0, 0], from.int(), Buffer.alloc(8)];
-    bits.writeDoubleLE(n === 0 ? from.f64() : last + change);
-    bits.writeBigInt64LE(bits.readBigInt64LE() + BigInt(n > 0 ? n - 1 : n));
-    this.#course[axis] = [bits.readDoubleLE(), bits.readDoubleLE() - last];
-    return bits.readDoubleLE();
-  }
-
   #fields(from: Bytes, type: number, state: State): State {
     for (let number = from.uint(); number > 0; number = from.uint()) {
       const [name, descriptor] = this.welcome.schema.types[type]!.fields[number - 1]!;
@@ -170,48 +154,47 @@ export class Decoder {
     const [kind, id] = [from.uint(), from.string()];
     if (kind & 2) from.string();
     const [position, heading] = [times(3, from.int), from.int()];
-    const [type, step, tilt] = [Math.floor(kind / 4), times(3, from.int), kind % 2 ? times(2, from.int) : [0, 0]];
-    return { type, id, position, heading, step, tilt, state: this.#fields(from, type, {}) };
+    const [type, velocity, tilt] = [Math.floor(kind / 4), times(3, from.int), kind % 2 ? times(2, from.int) : [0, 0]];
+    return { type, id, position, heading, velocity, tilt, state: this.#fields(from, type, {}) };
   }
 
-  /** `ticks` is null unless they are reckoned. */
-  #entries(from: Bytes, ticks: number | null): void {
-    let [implied, stride] = [0, 1];
-    if (this.list.length > 0 && from.rest[0] === 126 && from.rest[1] === 0) stride = times(3, from.byte)[2]! + 1;
-    this.list = this.list.filter((entity) => {
-      let b = implied-- > 0 ? 62 : from.byte();
+  #entries(from: Bytes, ticks: number): void {
+    for (const entity of this.list) {
+      entity.position = entity.position.map((at, axis) => at + entity.velocity[axis]! * ticks);
+    }
+    for (let index = 0; index < this.list.length; ) {
+      const [entity, b] = [this.list[index]!, from.byte()];
       this.entryBytes.add(b);
-      if (b === 125) {
-        const exit = from.byte();
-        if (exit & 2) this.#fields(from, entity.type, entity.state);
-        if (exit & 1) this.despawned.push(entity);
-        return false;
+      if (b === 131) from.uint();
+      else if (b === 129) index += from.uint();
+      else if (b === 128) {
+        const removal = from.byte();
+        if (removal & 2) this.#fields(from, entity.type, entity.state);
+        if (removal & 1) this.despawned.push(entity);
+        this.list.splice(index, 1);
+      } else {
+        if (b === 130) this.#resync(from, entity);
+        else this.#update(from, entity, b);
+        index++;
       }
-      if (b === 127) {
-        Object.assign(entity, {
-          position: times(3, from.int),
-          heading: from.int(),
-          step: times(3, from.int),
-          tilt: times(2, from.int),
-        });
-        return this.#fields(from, entity.type, entity.state);
-      }
-      if (b === 126) [b, implied] = [62, from.uint() - 1];
-      const parts = b >= 128 ? b : 0;
-      const change = (axis: number): number => {
-        if (b <= 124) return (Math.floor(b / 5 ** axis) % 5) - 2;
-        return parts & (1 << axis) ? from.int() : 0;
-      };
-      const changes = [0, 1, 2].map(ticks === null ? change : (axis) => reckon(from, entity, axis, ticks, parts));
-      if (parts & 8) entity.heading = from.int();
-      if (parts & 64) entity.tilt = times(2, from.int);
-      if (parts & 16) this.#fields(from, entity.type, entity.state);
-      const [steps, share] = ticks === null ? [stride, stride] : [0, 1];
-      entity.position = entity.position.map((at, axis) => at + entity.step[axis]! * steps + changes[axis]!);
-      entity.step = entity.step.map((step, axis) => step + Math.floor(changes[axis]! / share + 0.5));
-      if (parts & 32) entity.step = [0, 0, 0];
-      return true;
-    });
+    }
+  }
+
+  #resync(from: Bytes, entity: Listed): void {
+    [entity.position, entity.heading] = [times(3, from.int), from.int()];
+    [entity.velocity, entity.tilt] = [times(3, from.int), times(2, from.int)];
+    this.#fields(from, entity.type, entity.state);
+  }
+
+  #update(from: Bytes, entity: Listed, parts: number): void {
+    for (const axis of [0, 1, 2]) {
+      const n = parts & (1 << axis) ? from.int() : 0;
+      entity.velocity[axis]! += Math.floor(n / 2);
+      entity.position[axis]! += Math.floor(n / 2) + (n % 2 === 0 ? 0 : from.int());
+    }
+    if (parts & 8) entity.heading = from.int();
+    if (parts & 64) entity.tilt = times(2, from.int);
+    if (parts & 16) this.#fields(from, entity.type, entity.state);
   }
 }
 

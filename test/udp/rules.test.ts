@@ -97,7 +97,7 @@ async function bare(sim: Sim, count: number): Promise<Bare[]> {
         return { send: () => {}, close: () => Object.assign(client, { channel: undefined }) };
       },
     });
-    listener.message('{"protocol":1}');
+    listener.message('{"protocol":2}');
     return client;
   });
   await sim.until(() => all.every(({ asides }) => asides.length > 0));

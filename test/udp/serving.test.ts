@@ -20,7 +20,7 @@ async function answerTo(url: string, offer: string): Promise<string | null> {
   const socket = new WebSocket(url);
   onTestFinished(() => socket.close());
   await once(socket, "open");
-  socket.send('{"protocol":1}');
+  socket.send('{"protocol":2}');
   await once(socket, "message");
   socket.send(JSON.stringify({ udp: offer }));
   return new Promise((resolve) =>

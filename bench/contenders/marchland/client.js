@@ -14,7 +14,7 @@ Clock.prototype.shownTick = function (nowMs) {
 const poseOf = ({ x, y, z, heading }) => ({ x, y, z, heading });
 
 export async function join({ url, index, name, everyTick }) {
-  if (index % decodeOneIn !== 0) return skim({ url, name, reckons: !everyTick && index % everyTickOneIn !== 1 });
+  if (index % decodeOneIn !== 0) return skim({ url, name, extrapolates: !everyTick && index % everyTickOneIn !== 1 });
   const client = await connect(url, { name });
   // The client would resume by itself, and it swallows what a listener throws.
   client.onStatus((status, reason) => {

@@ -10,7 +10,7 @@ export function marchland({ name = "marchland", unit, workers }) {
   const flags = ["--unit", String(unit), ...(workers ? ["--workers", String(workers)] : [])];
   return {
     name,
-    about: `marchland serve ${flags.join(" ")}, with its store on. One client in ${decodeOneIn} is the real one, draws and has its view checked; the rest read only their own pose. All but one in ${everyTickOneIn} reckon, unless --every-tick is given.`,
+    about: `marchland serve ${flags.join(" ")}, with its store on. One client in ${decodeOneIn} is the real one, draws and has its view checked; the rest read only their own pose. All but one in ${everyTickOneIn} extrapolate, unless --every-tick is given.`,
     args: (folder) => [cli, "serve", world, "--host", "127.0.0.1", "--port", "0", "--data", folder, ...flags],
     clientModule: import.meta.resolve("./client.js"),
     // Players get their own pose at full precision, apart from the rounded poses of others that are being checked.

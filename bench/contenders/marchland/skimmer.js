@@ -3,7 +3,6 @@ import { WebSocket } from "ws";
 import { Reader } from "../../../dist/base/bytes.js";
 import { Commands } from "../../../dist/client/commands.js";
 import { PART, PROTOCOL_VERSION, SECTION } from "../../../dist/protocol/wire/constants.js";
-import { COURSE_SIZE, readCoordinate } from "../../../dist/protocol/wire/course.js";
 import { Clock } from "../../../dist/protocol/wire/playback/clock.js";
 import { fieldFrom } from "../../../dist/schema/t.js";
 
@@ -13,16 +12,15 @@ const AXES = ["x", "y", "z"];
  * A client that sends what the real one does, and reads each frame only as far as its own pose. The server cannot tell
  * the difference, and the load generator no longer competes with it for the cache.
  */
-export async function skim({ url, name, reckons }) {
+export async function skim({ url, name, extrapolates }) {
   const socket = new WebSocket(url);
   socket.on("close", (code) => {
     throw new Error(`${name} was disconnected with code ${code}`);
   });
   await once(socket, "open");
-  socket.send(JSON.stringify({ protocol: PROTOCOL_VERSION, name, reckoned: true }));
+  socket.send(JSON.stringify({ protocol: PROTOCOL_VERSION, name }));
 
   const commands = new Commands();
-  const course = new Float64Array(COURSE_SIZE);
   const pose = { x: 0, y: 0, z: 0, heading: 0 };
   let [input, clock, listener, tick] = [null, null, null, 0];
   const flush = () => {
@@ -40,9 +38,7 @@ export async function skim({ url, name, reckons }) {
       commands.settle();
     }
     const parts = sections & SECTION.pose ? from.u8() : 0;
-    if (sections & SECTION.reset) course.fill(0);
-    for (const [index, axis] of AXES.entries())
-      if (parts & PART[axis]) pose[axis] = readCoordinate(from, course, index);
+    for (const axis of AXES) if (parts & PART[axis]) pose[axis] = from.f64();
     if (parts & PART.heading) pose.heading = from.f32();
   };
   await new Promise((joined) => {
@@ -57,11 +53,11 @@ export async function skim({ url, name, reckons }) {
       input = fieldFrom(schema.types[type].input).codec;
       clock = new Clock(schema.tickRate);
       socket.send(JSON.stringify({ walls: true }));
-      if (reckons) socket.send(JSON.stringify({ reckons }));
+      if (extrapolates) socket.send(JSON.stringify({ extrapolates }));
     });
   });
   return {
-    reckons,
+    extrapolates,
     move(direction) {
       commands.move(input, direction);
       flush();

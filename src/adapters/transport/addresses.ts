@@ -1,12 +1,15 @@
 import type { IncomingMessage } from "node:http";
-import { isIPv4, isIPv6, type Socket } from "node:net";
+import { isIP, type Socket } from "node:net";
 import type { Duplex } from "node:stream";
+import ipaddr from "ipaddr.js";
+import QuickLRU from "quick-lru";
 import { TokenBucket } from "../../base/allowance.ts";
 import { LIMITS } from "../../base/limits.ts";
-import { Recent } from "../../base/recent.ts";
 
 /** Longer than any allowance takes to fill, so that nothing is gained by being forgotten. */
 const FORGET_MS = 60_000;
+/** At least this many addresses are remembered, and at most twice as many. */
+const REMEMBERED_ADDRESSES = 100_000;
 /** These are for each WebSocket that an address may have. A browser loads a page over several connections. */
 const STREAMS = 4;
 const LOGINS = { perSecond: 1 / 16, burst: 2 };
@@ -23,15 +26,11 @@ export interface AddressSettings {
 export function networkOf(text: string): string | null | undefined {
   const [, bracketed, dotted] = /^\[(.+)\](?::\d+)?$|^([\d.]+):\d+$/.exec(text) ?? [];
   const address = (bracketed ?? dotted ?? text).split("%", 1)[0]!;
-  if (isIPv4(address)) return address.startsWith("127.") ? null : address;
-  if (!isIPv6(address)) return undefined;
-  const canonical = new URL(`http://[${address}]`).hostname.slice(1, -1);
-  if (canonical === "::1") return null;
-  const [head = [], tail = []] = canonical.split("::").map((half) => (half ? half.split(":") : []));
-  const groups = [...head, ...Array<string>(8 - head.length - tail.length).fill("0"), ...tail];
-  if (groups.slice(0, 6).join() !== "0,0,0,0,0,ffff") return `${groups.slice(0, 4).join(":")}::/64`;
-  const mapped = groups.slice(6).map((group) => Number.parseInt(group, 16));
-  return networkOf(mapped.flatMap((group) => [group >> 8, group & 255]).join("."));
+  // `ipaddr.js` would also accept forms such as "1" and "0x7f.1", which no proxy writes.
+  if (!isIP(address) || !ipaddr.isValid(address)) return undefined;
+  const parsed = ipaddr.process(address);
+  if (parsed.range() === "loopback") return null;
+  return parsed.kind() === "ipv4" ? parsed.toString() : `${ipaddr.IPv6.networkAddressFromCIDR(`${address}/64`)}/64`;
 }
 
 /** What each address holds, and has lately asked for. Every method gives false, and counts that, if it is too much. */
@@ -41,8 +40,10 @@ export class Addresses {
   readonly #refused: () => void;
   readonly #streams = new Map<string, number>();
   readonly #sockets = new Map<string, number>();
-  readonly #recent = new Recent<string, Readonly<Record<"logins" | "requests", TokenBucket>>>();
-  #sweptMs = 0;
+  readonly #recent = new QuickLRU<string, Readonly<Record<"logins" | "requests", TokenBucket>>>({
+    maxSize: REMEMBERED_ADDRESSES,
+    maxAge: FORGET_MS,
+  });
 
   constructor({ maxPerAddress = LIMITS.clientsPerAddress, addressHeader }: AddressSettings, refused: () => void) {
     this.#most = maxPerAddress;
@@ -76,16 +77,12 @@ export class Addresses {
   }
 
   #affords(network: string, what: "logins" | "requests"): boolean {
-    const nowMs = performance.now();
-    if (nowMs - this.#sweptMs > FORGET_MS) {
-      this.#sweptMs = nowMs;
-      this.#recent.sweep();
-    }
     const scaled = ({ perSecond, burst }: typeof LOGINS): TokenBucket =>
       new TokenBucket(perSecond * this.#most, burst * this.#most);
-    const known =
-      this.#recent.get(network) ?? this.#recent.set(network, { logins: scaled(LOGINS), requests: scaled(REQUESTS) });
-    return known[what].afford(1, nowMs);
+    const buckets = this.#recent.get(network) ?? { logins: scaled(LOGINS), requests: scaled(REQUESTS) };
+    // Only `set` renews an entry's age. Without it, a busy address would get full buckets once a minute.
+    this.#recent.set(network, buckets);
+    return buckets[what].afford(1, performance.now());
   }
 
   #verdict(admitted: boolean): boolean {

@@ -2,6 +2,7 @@ import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { fstatSync, readdirSync } from "node:fs";
 import { isIPv6 } from "node:net";
+import ipaddr from "ipaddr.js";
 import type { DataChannel, PeerConnection } from "node-datachannel";
 import { LIMITS } from "../../base/limits.ts";
 import type { Peer, PeerEvents } from "../../ports/peer.ts";
@@ -74,7 +75,7 @@ export class UdpPort {
     const clean = cleanOffer(offer);
     if (clean === null || this.#closed) return null;
     const { bound, advertised, stun } = this.#options;
-    const endpoint = advertised ?? { address: localAddress.replace(/^::ffff:(?=\d+\.)/, ""), port: bound.port };
+    const endpoint = advertised ?? { address: ipaddr.process(localAddress).toString(), port: bound.port };
     let peer: AnsweringPeer | undefined;
     try {
       peer = new AnsweringPeer(this.#connection(stun ? [stun] : []), events, this.#peers);

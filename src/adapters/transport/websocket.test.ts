@@ -1,14 +1,11 @@
 import { once } from "node:events";
-import { closeSync, openSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { join } from "node:path";
 import type { Duplex } from "node:stream";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { type ClientOptions, WebSocket } from "ws";
-import { scratchFolder } from "../../../test/support/scratch.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
-import { FRAME_HEADROOM, type Socket } from "../../ports/host.ts";
+import type { Socket } from "../../ports/host.ts";
 import { WebSockets } from "./websocket.ts";
 
 interface Pair {
@@ -46,9 +43,9 @@ test("frames of every header size arrive whole and in order with text, though th
   const { client, socket } = await open();
   const received: unknown[] = [];
   client.on("message", (data: Buffer, binary) => received.push(binary ? data.toString("hex") : `text ${data}`));
-  const bytes = new Uint8Array(FRAME_HEADROOM + 70_000);
+  const bytes = new Uint8Array(70_000);
   const expected = [0, 1, 125, 126, 65_535, 65_536, 70_000].flatMap((length, index) => {
-    socket.sendFrame(bytes.fill(index), FRAME_HEADROOM, FRAME_HEADROOM + length);
+    socket.sendFrame(bytes.fill(index), 0, length);
     socket.sendText(String(length));
     return [`0${index}`.repeat(length), `text ${length}`];
   });
@@ -62,7 +59,7 @@ test("nothing is sent after a close, whose code and reason reach the client", as
   const onMessage = vi.fn();
   client.on("message", onMessage);
   socket.close(4007, "flooding");
-  socket.sendFrame(new Uint8Array(FRAME_HEADROOM + 1), FRAME_HEADROOM, FRAME_HEADROOM + 1);
+  socket.sendFrame(new Uint8Array(1), 0, 1);
   expect((await once(client, "close")).map(String)).toEqual(["4007", "flooding"]);
   expect(onMessage).not.toHaveBeenCalled();
 });
@@ -71,23 +68,10 @@ test("nothing is sent after the answer to a client's close", async () => {
   const { client, socket, stream } = await open();
   const read: Buffer[] = [];
   (client as unknown as { _socket: Duplex })._socket.on("data", (bytes) => read.push(bytes));
-  stream.on("data", () => socket.sendFrame(new Uint8Array(FRAME_HEADROOM + 1), FRAME_HEADROOM, FRAME_HEADROOM + 1));
+  stream.on("data", () => socket.sendFrame(new Uint8Array(1), 0, 1));
   client.close(1000);
   await once(client, "close");
   expect(Buffer.concat(read).toString("hex")).toBe("880203e8");
-});
-
-test("a frame never reaches a file that has taken the descriptor of a destroyed socket", async () => {
-  const { socket, stream } = await open();
-  const file = join(scratchFolder(), "other");
-  const { fd } = (stream as unknown as { _handle: { fd: number } })._handle;
-  stream.destroy();
-  const opened = [openSync(file, "a")];
-  while (opened.at(-1)! < fd) opened.push(openSync(file, "a"));
-  socket.sendFrame(new Uint8Array(FRAME_HEADROOM + 1), FRAME_HEADROOM, FRAME_HEADROOM + 1);
-  for (const each of opened) closeSync(each);
-  expect(opened).toContain(fd);
-  expect(readFileSync(file)).toHaveLength(0);
 });
 
 test("G10: a frame over the limit closes its connection, and is counted", async () => {
@@ -101,7 +85,7 @@ test("G10: a frame over the limit closes its connection, and is counted", async 
 test("what a client does not read shows as buffered", async () => {
   const { client, socket } = await open();
   client.pause();
-  for (let i = 0; i < 400; i++) socket.sendFrame(new Uint8Array(60_000), FRAME_HEADROOM, 60_000);
+  for (let i = 0; i < 400; i++) socket.sendFrame(new Uint8Array(60_000), 0, 60_000);
   expect(socket.buffered).toBeGreaterThan(LIMITS.socketBufferBytes);
   client.resume();
   await expect.poll(() => socket.buffered, { timeout: 10_000 }).toBe(0);

@@ -7,8 +7,7 @@ import { LIMITS, TIMES } from "../../base/limits.ts";
 import type { Socket, SocketListener } from "../../ports/host.ts";
 import type { Peer, PeerEvents } from "../../ports/peer.ts";
 import { CLOSE_CODES } from "../../protocol/wire/constants.ts";
-import { descriptorOf } from "./direct.ts";
-import { writeFrame } from "./frame.ts";
+import { binaryFrame } from "./frame.ts";
 import { isAllowedOrigin } from "./origins.ts";
 
 /** Silence is counted in sweeps and not by the clock, so that a stall of this process cuts nobody off. */
@@ -35,27 +34,14 @@ class Connection implements Socket {
   silentSweeps = 0;
   readonly socket: WebSocket;
   readonly #stream: Duplex;
-  /** Null once the connection is closing, so that a frame need not visit the socket or its stream to ask. */
-  #descriptor: number | null;
   readonly #events: WebSocketEvents;
   readonly #allowance = new TokenBucket(2 * LIMITS.clientBytesPerSecond, 2 * LIMITS.clientBurstBytes);
-  /** The stream has been written to since it was last seen to be empty. Asking it costs more than building a frame. */
-  #written = true;
 
   constructor(socket: WebSocket, stream: Duplex, events: WebSocketEvents) {
     this.#events = events;
     this.socket = socket;
     this.#stream = stream;
-    this.#descriptor = descriptorOf(stream, () => {
-      this.#descriptor = null;
-    });
-    // These come after the listeners of `ws`, which has by then answered a close, an end or a broken frame.
-    socket.on("error", () => this.#checkOpen());
-    stream.on("end", () => this.#checkOpen());
-    stream.on("data", (bytes: Buffer) => {
-      this.charge(bytes.length + READ_BYTES);
-      this.#checkOpen();
-    });
+    stream.on("data", (bytes: Buffer) => this.charge(bytes.length + READ_BYTES));
   }
 
   /** Past its allowance it is read no more, and has one sweep's time to read why. */
@@ -70,9 +56,7 @@ class Connection implements Socket {
   }
 
   get buffered(): number {
-    const bytes = this.#written ? this.#stream.writableLength : 0;
-    this.#written = bytes > 0;
-    return bytes;
+    return this.#stream.writableLength;
   }
 
   sendText(text: string): void {
@@ -88,10 +72,12 @@ class Connection implements Socket {
     if (this.buffered < LIMITS.socketBufferBytes) this.#send("pong", data);
   }
 
-  /** Without compression `ws` queues nothing, so its frames and these stay in order. */
+  /**
+   * Writes the header and the payload as one buffer, where `ws` would write two. Without compression `ws` queues
+   * nothing, so its frames and these stay in order.
+   */
   sendFrame(bytes: Uint8Array, start: number, end: number): void {
-    if (this.#descriptor === null && this.socket.readyState !== WebSocket.OPEN) return;
-    this.#written = writeFrame(this.#stream, this.buffered === 0 ? this.#descriptor : null, bytes, start, end);
+    if (this.socket.readyState === WebSocket.OPEN) this.#stream.write(binaryFrame(bytes.subarray(start, end)));
   }
 
   answer(offer: string, events: PeerEvents): Peer | null {
@@ -101,7 +87,6 @@ class Connection implements Socket {
 
   close(code: number, reason: string): void {
     this.socket.close(code, reason);
-    this.#checkOpen();
   }
 
   /** A page can read the reason of a close, but not that of a refused upgrade. */
@@ -111,12 +96,7 @@ class Connection implements Socket {
     this.silentSweeps = SWEEPS_TO_CUT_OFF - 1;
   }
 
-  #checkOpen(): void {
-    if (this.socket.readyState !== WebSocket.OPEN) this.#descriptor = null;
-  }
-
   #send(kind: "send" | "ping" | "pong", data: string | Buffer = ""): void {
-    this.#written = true;
     if (this.socket.readyState === WebSocket.OPEN) this.socket[kind](data);
   }
 }

@@ -158,10 +158,10 @@ export class Connection {
     this.url = url;
     const socket = this.#platform.open(url, {
       open: () => {
-        const { name, avatar, transport } = this.#options;
+        const { name, avatar } = this.#options;
         const keys = { token, guest, resume: this.#resume, cursors: this.#resume ? [...this.#cursors] : undefined };
         const wishes = { name, avatar, entrance: this.#entrance, stay: this.#route.stays || undefined };
-        const hello: Hello = { protocol: PROTOCOL_VERSION, ...keys, ...wishes, reckoned: transport !== "udp" };
+        const hello: Hello = { protocol: PROTOCOL_VERSION, ...keys, ...wishes };
         if (socket !== this.#socket) return;
         this.helloMs = this.#platform.now();
         socket.send(JSON.stringify(hello));

@@ -1,7 +1,7 @@
 import type { Reader } from "../../base/bytes.ts";
 import { PART } from "../../protocol/wire/constants.ts";
 import { poseKey } from "../../protocol/wire/datagrams.ts";
-import { Listed } from "../../protocol/wire/list-entries.ts";
+import { ListedEntity } from "../../protocol/wire/list-entries.ts";
 import type { Known, View } from "../view.ts";
 
 export type Overtaken = Pick<View, "listed" | "tick" | "place" | "overtaken">;
@@ -9,7 +9,7 @@ export type Overtaken = Pick<View, "listed" | "tick" | "place" | "overtaken">;
 const POSE = ["x", "y", "z", "heading", "pitch", "roll"] as const;
 
 /** A pose that a datagram has brought, and the state frame that will bring it too. */
-class Lead extends Listed {
+class Lead extends ListedEntity {
   frame = 0;
   tick = 0;
 }

@@ -30,18 +30,33 @@ test.each([
     table.sides[row] = SIDES[mirror.space]!;
     return mirror;
   });
-  const [census, survey] = [new SpatialIndex(), new InterestQuery()];
-  census.take(table);
+  const [census, query] = [new SpatialIndex(), new InterestQuery()];
+  census.rebuild(table);
 
   let seen = 0;
   for (const { row, space, x, y, z } of all.filter(({ space }) => space > 0).slice(0, 200)) {
     const [radius, depth] = [Math.ceil(random() ** 2 * 1100), row % 2];
     const isNear = (to) => (to.x - x) ** 2 + (to.y - y) ** 2 + depth * (to.z - z) ** 2 <= radius ** 2;
-    Object.assign(survey.eye, { x, y, z, radius, depth });
-    survey.scan(census, space, SIDES[space]!, row);
+    query.scan(census, { x, y, z, radius, depth }, space, SIDES[space]!, row);
     const due = all.filter((other) => other.space === space && other.row !== row && isNear(other));
-    expect([...survey.rows.slice(0, survey.count).sort()]).toEqual(due.map((other) => other.row));
+    expect([...query.rows.slice(0, query.count).sort()]).toEqual(due.map((other) => other.row));
     seen += due.length;
   }
   expect(seen).toBeGreaterThan(count);
+});
+
+test("a full view keeps the nearest, and a listed entity gives way only to one that is 10% closer", () => {
+  const kept = (limit: number, metres: number[], listedRow: number): number[] => {
+    const query = Object.assign(new InterestQuery(), { rows: new Int32Array(9), distances: new Float64Array(9) });
+    for (const [row, distance] of metres.entries()) query.add(row, distance ** 2);
+    query.keepNearest(
+      limit,
+      Int32Array.from(metres, (_, row) => Number(row === listedRow)),
+      1,
+    );
+    return [...query.rows.subarray(0, query.count)];
+  };
+  expect(kept(2, [50, 10, 46, 70], 0)).toEqual([0, 1]);
+  expect(kept(2, [50, 10, 44, 70], 0)).toEqual([1, 2]);
+  expect(kept(2, [0, 0, 0, 0], 3)).toEqual([0, 3]);
 });

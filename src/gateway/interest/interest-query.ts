@@ -1,45 +1,34 @@
+import quickselect from "quickselect";
 import { enlarged } from "../../base/arrays.ts";
-import { select } from "../../base/select.ts";
 import type { Position } from "../../geometry/spheres.ts";
 import { cellOf, gapTo } from "../../space/grid/cells.ts";
 import { SPOT_SIZE, type SpatialIndex } from "./spatial-index.ts";
 
-/** In a full view, one that is listed gives way only to one that is a tenth nearer. */
-const LOYALTY = 0.9 ** 2;
-const BINS = 256;
+/** In a full view, a listed entity is replaced only by one that is 10% closer, so entities at the limit do not flicker. */
+const HYSTERESIS = 0.9 ** 2;
 
-/** A literal would share its layout with all other positions, whose numbers are not changed in place. */
-class Eye implements Position {
-  x = 0;
-  y = 0;
-  z = 0;
-  radius = 0;
-  /** As that of a space. */
-  depth = 0;
+export interface ViewSphere extends Position {
+  radius: number;
+  /** 1 if height counts towards distance, and otherwise 0. */
+  depth: number;
 }
 
-/**
- * Who is in view of the viewer that is looking now, with their squared distances. Whether one is in or out is as good as
- * random, so the loops count it and do not branch on it.
- */
+/** Finds the table rows in one viewer's range. The first `count` of `rows` and `distances` (squared) hold the result. */
 export class InterestQuery {
-  /** To be set before a scan. */
-  readonly eye = new Eye();
   rows = new Int32Array(0);
   distances = new Float64Array(0);
   count = 0;
-  readonly #bins = new Int32Array(BINS);
-  #ties = new Float64Array(0);
+  #sorted = new Float64Array(0);
 
-  /** Begins anew, in the space of this number, whose cells have this side. It reads only those that the view touches. */
-  scan(census: SpatialIndex, space: number, side: number, own: number): void {
+  /** Starts a new result. `space` is the space's number, `side` the side of its cells, and `own` a row to leave out. */
+  scan(census: SpatialIndex, view: ViewSphere, space: number, side: number, own: number): void {
     const { width, starts } = census;
-    const { x, y, radius } = this.eye;
+    const { x, y, radius } = view;
     this.rows = enlarged(this.rows, census.rows.length + 1);
     this.distances = enlarged(this.distances, census.rows.length + 1);
     this.count = 0;
     if (2 * radius >= (width - 1) * side) {
-      this.#keepWithin(census, 0, starts[width * width]!, space, own);
+      this.#keepWithin(census, view, 0, starts[width * width]!, space, own);
       return;
     }
     for (let line = cellOf(y - radius, side), north = cellOf(y + radius, side); line <= north; line++) {
@@ -49,16 +38,27 @@ export class InterestQuery {
       let west = census.cellAt(space, cellOf(x - half, side), line);
       if (west > east) {
         const first = west & -width;
-        this.#keepWithin(census, starts[west]!, starts[first + width]!, space, own);
+        this.#keepWithin(census, view, starts[west]!, starts[first + width]!, space, own);
         west = first;
       }
-      this.#keepWithin(census, starts[west]!, starts[east + 1]!, space, own);
+      this.#keepWithin(census, view, starts[west]!, starts[east + 1]!, space, own);
     }
   }
 
-  #keepWithin({ rows: all, spots }: SpatialIndex, start: number, end: number, space: number, own: number): void {
+  /**
+   * This is the innermost loop: it runs for every pair of viewer and nearby entity. Whether an entity is in range cannot
+   * be predicted, so the loop always stores the row, and advances its count by 0 or 1 without a branch.
+   */
+  #keepWithin(
+    { rows: all, spots }: SpatialIndex,
+    view: ViewSphere,
+    start: number,
+    end: number,
+    space: number,
+    own: number,
+  ): void {
     const { rows, distances } = this;
-    const { x, y, z, radius, depth } = this.eye;
+    const { x, y, z, radius, depth } = view;
     const reach = radius * radius;
     const size = SPOT_SIZE | 0;
     let kept = this.count | 0;
@@ -88,30 +88,20 @@ export class InterestQuery {
       if (!unwanted(rows[index]!, distances[index]!)) this.add(rows[index]!, distances[index]!);
   }
 
-  /** Keeps so many, favouring those with the mark `listed`. The distances mean nothing afterwards. */
+  /** Keeps the `limit` nearest rows, and favours those whose mark is `listed`. The distances are invalid afterwards. */
   keepNearest(limit: number, marks: Int32Array, listed: number): void {
-    const { rows, distances: claims, count } = this;
-    const bins = this.#bins.fill(0);
-    const scale = (BINS - 1) / this.eye.radius ** 2;
+    const { rows, distances: scores, count } = this;
+    this.#sorted = enlarged(this.#sorted, count);
+    const sorted = this.#sorted;
     for (let index = 0; index < count; index++) {
       const row = rows[index]!;
-      // The small terms settle ties, first for those that are listed.
-      const claim = (claims[index]! * scale + 1e-4 + row * 1e-12) * (1 - (1 - LOYALTY) * +(marks[row] === listed));
-      claims[index] = claim;
-      bins[claim | 0]!++;
+      // The small terms break ties: first in favour of listed rows, and then by row number.
+      sorted[index] = scores[index] = (scores[index]! + 1e-3 + row * 1e-9) * (marks[row] === listed ? HYSTERESIS : 1);
     }
-    let [last, before] = [0, 0];
-    while (before + bins[last]! < limit) before += bins[last++]!;
-    this.#ties = enlarged(this.#ties, count + 1);
-    const ties = this.#ties;
-    let tied = 0;
-    for (let index = 0; index < count; index++) if ((claims[index]! | 0) === last) ties[tied++] = claims[index]!;
-    const farthest = select(ties, tied, limit - before - 1);
+    // The library's types ask for an array, but it only indexes its argument.
+    quickselect(sorted as unknown as number[], limit - 1, 0, count - 1);
     let kept = 0;
-    for (let index = 0; index < count; index++) {
-      rows[kept] = rows[index]!;
-      kept += +(claims[index]! <= farthest);
-    }
+    for (let index = 0; index < count; index++) if (scores[index]! <= sorted[limit - 1]!) rows[kept++] = rows[index]!;
     this.count = Math.min(kept, limit);
   }
 }

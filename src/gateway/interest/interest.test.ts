@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { TimerQueue } from "../../base/timer-queue.ts";
 import { Grid } from "../../space/grid/grid.ts";
 import { type Interest, Interests } from "./interest.ts";
 
@@ -17,7 +18,7 @@ test("a region is needed by as many interests as reach it, however they came to 
   const metres = fc.integer({ min: -20, max: 20 }).map((steps) => 8 * steps);
   const move = fc.record({ who: fc.nat(2), x: metres, y: metres, reach: fc.nat(64), grid: fc.nat(8) });
   const property = fc.property(fc.array(move, { maxLength: 20, size: "max" }), (moves) => {
-    const member = { membership: { holders: new Map() } };
+    const member = { membership: { holders: new Map() }, timers: new TimerQueue(() => 0) };
     const interests = new Interests(member as never, { watch: () => [], unwatch() {} } as never);
     const held: (Interest | null)[] = [];
     for (const { who, x, y, reach, grid } of moves) {

@@ -3,7 +3,6 @@ import type { WatchedCell } from "../../feed/mirror.ts";
 import type { Replica } from "../../feed/replica.ts";
 import { type Box, grow, overlap } from "../../geometry/shapes.ts";
 import type { MemberContext } from "../../member/member.ts";
-import { LAG_METRES } from "../../space/grid/cells.ts";
 import type { Grid } from "../../space/grid/grid.ts";
 import type { Space } from "../../space/space.ts";
 
@@ -28,13 +27,11 @@ export class Interests {
   readonly #replica: Replica;
   /** How many interests need each. */
   readonly #regions = new Map<string, number>();
-  #renewedMs = 0;
-  /** The version of the roster at which each of them had a holder. */
-  #allHeld: number | null = null;
 
   constructor(member: MemberContext, replica: Replica) {
     this.#member = member;
     this.#replica = replica;
+    member.timers.every(TIMES.pollMs, () => this.#keepRegionsAwake());
   }
 
   get regions(): string[] {
@@ -65,7 +62,7 @@ export class Interests {
     // A step changes few of many small regions, so those that both interests need are left as they are.
     const shared = old?.grid === grid ? overlap(awake, old.awake) : undefined;
     for (const id of grid.idsIn(awake, shared)) this.#demand(id);
-    const cells = this.#replica.watch(space.name, grow(overlap(box, grow(grid.extent, strayMetres)), LAG_METRES));
+    const cells = this.#replica.watch(space.name, overlap(box, grow(grid.extent, strayMetres)));
     if (old) this.drop(old, shared);
     return { space, grid, x, y, reach, cells, awake };
   }
@@ -80,18 +77,15 @@ export class Interests {
     }
   }
 
-  pump(steadyMs: number): void {
-    const renew = steadyMs - this.#renewedMs >= TIMES.pollMs;
-    const { holders, version } = this.#member.membership;
-    if (renew) this.#renewedMs = steadyMs;
-    else if (version === this.#allHeld) return;
-    this.#allHeld = version;
-    for (const id of this.#regions.keys()) {
-      if (!holders.has(id)) {
-        this.#allHeld = null;
-        this.#member.summon(id, true);
-      } else if (renew) this.#member.need(id, true);
-    }
+  /** Asks for each needed region that no worker holds. Call it on every tick. */
+  requestUnheldRegions(): void {
+    const { holders } = this.#member.membership;
+    for (const id of this.#regions.keys()) if (!holders.has(id)) this.#member.summon(id, true);
+  }
+
+  #keepRegionsAwake(): void {
+    const { holders } = this.#member.membership;
+    for (const id of this.#regions.keys()) if (holders.has(id)) this.#member.need(id, true);
   }
 
   #demand(id: string): void {
@@ -99,6 +93,5 @@ export class Interests {
     this.#regions.set(id, count + 1);
     if (count > 0) return;
     if (this.#member.membership.holders.has(id)) this.#member.need(id, true);
-    else this.#allHeld = null;
   }
 }

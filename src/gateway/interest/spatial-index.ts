@@ -19,7 +19,7 @@ export class SpatialIndex {
   spots = new Float64Array(0);
   #cells = new Int32Array(0);
 
-  take({ mirrors, poses, spaces, sides }: Table): void {
+  rebuild({ mirrors, poses, spaces, sides }: Table): void {
     const size = mirrors.length;
     this.width = Math.max(NARROWEST, 1 << Math.ceil(Math.log2(size + 1) / 2));
     const count = this.width * this.width;

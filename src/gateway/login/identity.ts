@@ -34,13 +34,16 @@ export function readHello(data: string | Uint8Array): Hello | Rejection {
   if (typeof hello?.protocol !== "number") return bad;
   const { protocol, token, name, avatar, guest, resume, entrance, portalKey } = hello;
   if (protocol !== PROTOCOL_VERSION) {
-    return { code: "wrong_protocol", reason: `this server speaks version ${PROTOCOL_VERSION}, not ${protocol}` };
+    const advice =
+      protocol < PROTOCOL_VERSION ? "reload the page or upgrade the client" : "the server needs an upgrade";
+    const reason = `the server speaks protocol version ${PROTOCOL_VERSION} and this client speaks ${protocol}: ${advice}`;
+    return { code: "wrong_protocol", reason };
   }
   const texts = { token, name, avatar, guest, resume, entrance, portalKey };
   const sound = Object.values(texts).every((value) => value === undefined || typeof value === "string");
   const { cursors = [] } = hello;
   if (!Array.isArray(cursors) || cursors.length > LIMITS.eventCursors || !cursors.every(isCursor)) return bad;
-  return sound ? { protocol, ...texts, cursors, stay: hello.stay === true, reckoned: hello.reckoned === true } : bad;
+  return sound ? { protocol, ...texts, cursors, stay: hello.stay === true } : bad;
 }
 
 function isCursor(cursor: unknown): boolean {

@@ -1,4 +1,5 @@
 import type { MemberContext } from "../../member/member.ts";
+import type { Row } from "../../ports/store.ts";
 import type { EntityRecord } from "../../protocol/rows/entities.ts";
 import { keyOf, regionOfIndexKey, type UserRecord } from "../../protocol/rows/rows.ts";
 import { type Entered, Entering } from "./entering.ts";
@@ -11,22 +12,22 @@ export type Located = Entered | "replaced" | "despawned" | "offline";
 export function locate(
   member: MemberContext,
   ticket: Ticket,
-  wanted: () => boolean,
+  wanted: { lookup(): boolean; entering(): boolean },
   done: (found: Located) => void,
 ): void {
-  member.host.read([keyOf.user(ticket.user), keyOf.entity(ticket.entity)], (rows) => {
-    const [user, row] = rows ?? [];
+  const examine = ([user, row]: (Row | undefined)[]): void => {
     if (!user) done(null);
     else if ((user.value as UserRecord).login > ticket.login) done("replaced");
     else if (!row) done("despawned");
     else {
       const region = regionOfIndexKey(row.indexKey);
       if (region !== null) done({ region, record: row.value as EntityRecord });
-      else if (wanted())
+      else if (wanted.entering())
         member.grids.refresh((fresh) =>
           fresh ? new Entering(member, row, ticket.entrance, done).tryNext() : done(null),
         );
       else done("offline");
     }
-  });
+  };
+  member.store.read([keyOf.user(ticket.user), keyOf.entity(ticket.entity)], examine, wanted.lookup);
 }

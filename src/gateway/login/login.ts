@@ -56,28 +56,24 @@ export class Login {
     });
   }
 
+  /** Ends the login if it has been cancelled, and returns whether it goes on. The store asks this before each retry. */
+  readonly #goesOn = (): boolean => {
+    if (this.cancelled) this.#done(null);
+    return !this.cancelled;
+  };
+
   #look(): void {
-    const { host } = this.#member;
-    if (this.cancelled) {
-      this.#done(null);
-      return;
-    }
-    host.read([keyOf.user(this.#who.user.id)], (users) => {
-      const user = users?.[0];
-      if (!users) this.#retry();
-      else if (!user) this.#create(user);
-      else {
-        host.read([keyOf.entity((user.value as UserRecord).entity)], (entities) => {
-          if (!entities) this.#retry();
-          else if (entities[0]) this.#sign(user, entities[0]);
-          else this.#create(user);
-        });
-      }
+    if (!this.#goesOn()) return;
+    this.#read(keyOf.user(this.#who.user.id), (user) => {
+      if (!user) return this.#create(user);
+      this.#read(keyOf.entity((user.value as UserRecord).entity), (entity) =>
+        entity ? this.#sign(user, entity) : this.#create(user),
+      );
     });
   }
 
-  #retry(): void {
-    this.#member.timers.after(TIMES.retryMs, () => this.#look());
+  #read(key: string, then: (row: Row | undefined) => void): void {
+    this.#member.store.read([key], ([row]) => then(row), this.#goesOn);
   }
 
   #create(user: Row | undefined): void {
@@ -145,10 +141,12 @@ export class Login {
       },
     ];
     if (!entity) changes.push(putEntity(this.#character!, indexKeyOf.offline, null));
-    host.commit(changes, (conflicts) => {
-      if (conflicts?.includes(WORLD_KEY)) host.fail(OUTDATED);
-      if (conflicts?.length !== 0) this.#retry();
+    const committed = (conflicts: string[]): void => {
+      if (conflicts.includes(WORLD_KEY)) host.fail(OUTDATED);
+      // The conflict is with another login of this user, or with an attempt of this commit that only seemed to fail.
+      if (conflicts.length > 0) this.#member.timers.after(TIMES.retryMs, () => this.#look());
       else this.#done({ user: user.id, entity: id, login, session: value.session, resumed, resume, guest, ...wishes });
-    });
+    };
+    this.#member.store.commit(changes, committed, this.#goesOn);
   }
 }

@@ -1,5 +1,6 @@
 import type { Id } from "../../base/ids.ts";
 import { LIMITS } from "../../base/limits.ts";
+import type { ScheduledTimer } from "../../base/timer-queue.ts";
 import { Mirror } from "../../feed/mirror.ts";
 import { FLAG, POSE_SIZE, type Table } from "../../feed/table.ts";
 import type { EntityType } from "../../game/catalog.ts";
@@ -41,7 +42,8 @@ export class OpenPortal {
   /** The cells of the far side, or the connection to its world. */
   source: Interest | WorldLink;
   viewers = 0;
-  closeAtMs = Infinity;
+  /** Runs while the portal has no viewers. */
+  closeTimer: ScheduledTimer | null = null;
   readonly #table: Table;
   #turn = 0;
 

@@ -40,25 +40,25 @@ export class OpenPortals {
         this.#open.get(key) ?? new OpenPortal(this.#table, joint, space.name, this.#sourceOf(joint, space));
       this.#open.set(key, portal);
       portal.viewers++;
-      portal.closeAtMs = Infinity;
+      portal.closeTimer?.cancel();
       return portal;
     });
   }
 
   release(portals: readonly OpenPortal[]): void {
-    for (const portal of portals)
-      if (--portal.viewers === 0) portal.closeAtMs = this.#member.host.steady() + TIMES.portalLingerMs;
+    for (const portal of portals) {
+      if (--portal.viewers > 0) continue;
+      portal.closeTimer = this.#member.timers.after(TIMES.portalLingerMs, () => {
+        for (const [key, open] of this.#open) if (open === portal) this.#close(key, portal);
+      });
+    }
   }
 
+  /** Brings the images of every open portal up to date. Call it before each round. */
   reflect(steadyMs: number): void {
-    for (const portal of this.#open.values()) portal.reflect(steadyMs);
-  }
-
-  pump(steadyMs: number): void {
-    for (const [key, portal] of this.#open) {
-      if (steadyMs >= portal.closeAtMs) this.#close(key, portal);
-      else if (portal.source instanceof WorldLink) portal.source.pump(steadyMs);
-      else portal.source = this.#interests.renew(portal.source);
+    for (const portal of this.#open.values()) {
+      if (!(portal.source instanceof WorldLink)) portal.source = this.#interests.renew(portal.source);
+      portal.reflect(steadyMs);
     }
   }
 

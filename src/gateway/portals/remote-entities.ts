@@ -6,7 +6,7 @@ import type { Attitude } from "../../geometry/rotation.ts";
 import type { Pose } from "../../geometry/shapes.ts";
 import { PART, SECTION } from "../../protocol/wire/constants.ts";
 import { type FieldBytes, readFields } from "../../protocol/wire/fields.ts";
-import { Listed, readAppearance, readEntries, readReset } from "../../protocol/wire/list-entries.ts";
+import { ListedEntity, readAppearance, readEntries, readReset } from "../../protocol/wire/list-entries.ts";
 import { Clock } from "../../protocol/wire/playback/clock.ts";
 import { Track } from "../../protocol/wire/playback/track.ts";
 import type { PortalWelcome } from "../../protocol/wire/welcome.ts";
@@ -27,7 +27,7 @@ export interface RemoteEntity extends Pose, Attitude {
   changed: boolean;
 }
 
-class Entry extends Listed {
+class Entry extends ListedEntity {
   shown: RemoteEntity | null = null;
   likeness: Likeness | null = null;
 }
@@ -65,7 +65,8 @@ export class RemoteEntities {
     const from = new Reader(bytes);
     const sections = from.u8();
     if (sections & ~(SECTION.reset | SECTION.appear)) throw new RangeError("a frame has what only a player gets");
-    this.#tick = from.uint() + (sections & SECTION.reset ? 0 : this.#tick);
+    const ticks = from.uint();
+    this.#tick = ticks + (sections & SECTION.reset ? 0 : this.#tick);
     this.#clock.heard(this.#tick, steadyMs);
     if (sections & SECTION.reset) {
       readReset(from);
@@ -73,8 +74,9 @@ export class RemoteEntities {
       this.shown.clear();
     }
     readEntries(from, this.#list, {
-      gone: ({ shown }) => shown && this.shown.delete(shown.foreignId),
-      stepped: (entry, parts) => this.#update(from, entry, parts),
+      advance: (entry) => entry.advance(ticks),
+      removed: ({ shown }) => shown && this.shown.delete(shown.foreignId),
+      updated: (entry, parts) => this.#update(from, entry, parts),
     });
     const count = sections & SECTION.appear ? from.uint() : 0;
     if (this.#list.length + count > LONGEST_LIST) throw new RangeError(`it lists more than ${LONGEST_LIST} entities`);

@@ -1,5 +1,6 @@
 import { messageOf } from "../../base/errors.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
+import type { ScheduledTimer } from "../../base/timer-queue.ts";
 import { pageUrl, socketUrl } from "../../base/urls.ts";
 import { type Profile, tidyProfile } from "../../game/profiles.ts";
 import type { MemberContext } from "../../member/member.ts";
@@ -28,44 +29,46 @@ export class WorldLink {
   readonly #profiles = new Map<string, Profile>();
   #socket: Dialled | null = null;
   /** For the next attempt, or for the welcome of this one. */
-  #dueMs = 0;
+  #timer: ScheduledTimer;
+  readonly #eachSecond: ScheduledTimer;
   #openedMs = 0;
   #failures = 0;
-  #second = 0;
   #frames = 0;
   #bytes = 0;
 
   constructor(member: MemberContext, joint: Joint) {
     this.#member = member;
     this.#joint = joint;
-  }
-
-  pump(steadyMs: number): void {
-    const second = Math.floor(steadyMs / 1000);
-    if (second !== this.#second) {
-      [this.#second, this.#frames, this.#bytes] = [second, 0, 0];
+    this.#timer = member.timers.after(0, () => this.#dial());
+    this.#eachSecond = member.timers.every(1000, () => {
+      this.#frames = this.#bytes = 0;
       this.#list();
-    }
-    if (steadyMs < this.#dueMs) return;
-    if (this.#socket) this.#fail("it sent no welcome");
-    else this.#dial(steadyMs);
+    });
   }
 
   close(): void {
+    this.#eachSecond.cancel();
+    this.#disconnect();
+  }
+
+  #disconnect(): void {
+    this.#timer.cancel();
     const socket = this.#socket;
     this.#socket = this.foreigners = null;
     this.#profiles.clear();
     socket?.close();
   }
 
-  #dial(steadyMs: number): void {
+  #dial(): void {
     const hello: Hello = { protocol: PROTOCOL_VERSION, portalKey: this.#joint.key };
     const socket = this.#member.host.dial(socketUrl(this.#joint.to), {
       open: () => socket.send(JSON.stringify(hello)),
       message: (data) => socket === this.#socket && this.#take(data),
       closed: (reason) => socket === this.#socket && this.#fail(reason),
     });
-    [this.#socket, this.#openedMs, this.#dueMs] = [socket, steadyMs, steadyMs + TIMES.loginMs];
+    this.#socket = socket;
+    this.#openedMs = this.#member.host.steady();
+    this.#timer = this.#member.timers.after(TIMES.loginMs, () => this.#fail("it sent no welcome"));
   }
 
   #take(data: string | Uint8Array): void {
@@ -88,7 +91,7 @@ export class WorldLink {
     if (welcome.protocol !== PROTOCOL_VERSION) throw new RangeError("it speaks another version of the protocol");
     const translation = new Translation(rules.catalog, welcome.schema, (id) => host.hash(`${world} ${id}`));
     this.foreigners = new RemoteEntities(welcome, translation);
-    this.#dueMs = Infinity;
+    this.#timer.cancel();
   }
 
   #frame(bytes: Uint8Array): void {
@@ -119,12 +122,12 @@ export class WorldLink {
   #fail(reason: string): void {
     const { host } = this.#member;
     const steadyMs = host.steady();
-    this.close();
+    this.#disconnect();
     if (steadyMs - this.#openedMs > 2 * LONGEST_WAIT_MS) this.#failures = 0;
     host.count("links_broken");
     const details = { portal: this.#joint.name, url: pageUrl(this.#joint.to), reason: reason.slice(0, 200) };
     if (this.#failures === 0) host.log("warn", "a portal has lost its world", details);
-    this.#dueMs =
-      steadyMs + Math.min(LONGEST_WAIT_MS, TIMES.retryMs * 2 ** this.#failures++) * (0.5 + host.random() / 2);
+    const waitMs = Math.min(LONGEST_WAIT_MS, TIMES.retryMs * 2 ** this.#failures++) * (0.5 + host.random() / 2);
+    this.#timer = this.#member.timers.after(waitMs, () => this.#dial());
   }
 }

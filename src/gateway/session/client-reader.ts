@@ -4,7 +4,7 @@ import { LIMITS } from "../../base/limits.ts";
 import type { Socket } from "../../ports/host.ts";
 import type { CloseName, Question } from "../../protocol/wire/constants.ts";
 import type { GatewayContext } from "../context.ts";
-import type { ChannelOwner } from "../udp/datagrams.ts";
+import type { Channel, ChannelOwner } from "../udp/datagrams.ts";
 import type { Asker } from "./profile-lookups.ts";
 
 interface Sender extends ChannelOwner, Asker {
@@ -18,6 +18,7 @@ export class ClientReader {
   readonly #socket: Socket;
   readonly #frames = new TokenBucket(LIMITS.clientFramesPerSecond, LIMITS.clientFramesPerSecond);
   readonly #bytes = new TokenBucket(LIMITS.clientBytesPerSecond, LIMITS.clientBurstBytes);
+  #lastChannel: Channel | null = null;
 
   constructor(context: GatewayContext, sender: Sender, socket: Socket) {
     this.#context = context;
@@ -48,20 +49,14 @@ export class ClientReader {
     }
   }
 
-  #answer({ profiles, udp, walls, reckons, ping }: Question): void {
-    const { enquiries, viewers } = this.#context;
+  #answer({ profiles, udp, walls, extrapolates, ping }: Question): void {
+    const { enquiries, datagrams } = this.#context;
     const { session } = this.#sender;
     if (Array.isArray(profiles)) enquiries.ask(this.#sender, profiles);
     else if (ping) this.#sender.tell({ pong: true });
-    else if (walls && session) session.wantWalls();
-    else if (typeof reckons === "boolean" && session?.frames.reckoned)
-      viewers.setReckons(session.frames.viewer, reckons);
-    else if (typeof udp !== "string" || !session) throw new RangeError("that is no question");
-    else this.#offer(session.frames.viewer, udp);
-  }
-
-  #offer(viewer: number, offer: string): void {
-    const { datagrams, viewers } = this.#context;
-    viewers.channels[viewer] = datagrams.offer(this.#sender, this.#socket, offer, viewers.channels[viewer]!);
+    else if (walls && session) session.streamWalls();
+    else if (typeof extrapolates === "boolean" && session) session.frames.extrapolates = extrapolates;
+    else if (typeof udp !== "string" || !session) throw new RangeError("that is no known control message");
+    else this.#lastChannel = datagrams.offer(this.#sender, this.#socket, udp, this.#lastChannel);
   }
 }

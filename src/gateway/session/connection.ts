@@ -1,5 +1,6 @@
 import type { Writer } from "../../base/bytes.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
+import type { ScheduledTimer } from "../../base/timer-queue.ts";
 import type { Mirror } from "../../feed/mirror.ts";
 import { FLAG } from "../../feed/table.ts";
 import type { Socket, SocketListener } from "../../ports/host.ts";
@@ -16,10 +17,8 @@ import type { GatewayContext } from "../context.ts";
 import { closeReason, REPLACED, type Rejection, readHello } from "../login/identity.ts";
 import { Login, type Ticket } from "../login/login.ts";
 import { Spectator } from "../portals/spectator.ts";
-import { GONE } from "../snapshot/entries.ts";
-import type { Frames } from "../snapshot/frames.ts";
+import type { FrameWriter } from "../snapshot/frame-writer.ts";
 import type { Round } from "../snapshot/round.ts";
-import type { Viewing } from "../snapshot/viewers.ts";
 import { ClientReader } from "./client-reader.ts";
 import { type Ending, Session } from "./session.ts";
 
@@ -32,7 +31,7 @@ const REASONS: Readonly<Record<string, string>> = {
 const TOO_SLOW = "you are not reading what you are sent";
 
 /** One client, from its hello until its player has been seen off. */
-export class ClientConnection implements SocketListener, Viewing {
+export class ClientConnection implements SocketListener {
   session: Session | null = null;
   readonly #context: GatewayContext;
   readonly #intake: ClientReader;
@@ -43,14 +42,10 @@ export class ClientConnection implements SocketListener, Viewing {
   #helloMs = 0;
   #welcomed = false;
   /** For the welcome, or for the logout once the socket has gone. */
-  #deadlineMs: number;
+  #deadline: ScheduledTimer | null = null;
   /** Its frames, from the welcome until the socket goes, and its player's row in the table. */
-  #frames: Frames | null = null;
+  #frames: FrameWriter | null = null;
   #own = -1;
-  /** Its place in the rota, until it is finished. */
-  #place: number | null = null;
-  /** Whether its player must be followed in every round. */
-  #watchful = false;
   #blockedMs = Infinity;
   /** How it closes after its next frame, and whether its session is then over too. */
   #ending: Rejection | null = null;
@@ -60,8 +55,13 @@ export class ClientConnection implements SocketListener, Viewing {
     this.#context = context;
     this.#socket = socket;
     this.#intake = new ClientReader(context, this, socket);
-    this.#deadlineMs = context.member.host.steady() + TIMES.loginMs;
-    this.#enrol();
+    this.#setDeadline(TIMES.loginMs, () => this.close("login_timeout", "the login took too long"));
+    context.connections.add(this);
+  }
+
+  /** Whether the connection will close after its next frame. */
+  get isClosing(): boolean {
+    return this.#ending !== null;
   }
 
   get playing(): boolean {
@@ -75,24 +75,23 @@ export class ClientConnection implements SocketListener, Viewing {
   }
 
   inView(): string[] {
-    const { viewers, replica } = this.#context;
-    const viewer = (this.#frames ?? this.#onlooker)?.viewer;
-    const rows = viewer === undefined ? [] : viewers.sights.lists.rows(viewer);
-    const ids = Array.from(rows).flatMap((row): string | never[] => replica.table.mirrors[row]?.id ?? []);
+    const { mirrors } = this.#context.replica.table;
+    const rows = (this.#frames ?? this.#onlooker?.frames)?.interestSet.rows ?? [];
+    const ids = rows.flatMap((row): string | never[] => mirrors[row]?.id ?? []);
     return this.session ? [this.session.ticket.entity, ...ids] : ids;
   }
 
   message(data: string | Uint8Array): void {
     if (!this.#socket) return;
-    this.#dueAt(-Infinity);
     if (!this.#hello) this.#greet(data);
     else if (this.#welcomed) this.#intake.frame(data);
     else this.close("bad_frame", "nothing is due before the welcome");
+    this.session?.sendInputSoon();
   }
 
   datagram(bytes: Uint8Array): void {
-    this.#dueAt(-Infinity);
     this.#intake.datagram(bytes);
+    this.session?.sendInputSoon();
   }
 
   /** One that does not read gets none. */
@@ -120,10 +119,7 @@ export class ClientConnection implements SocketListener, Viewing {
   closeAfterFrame(code: CloseName, reason: string): void {
     this.#ending ??= { code, reason };
     if (!this.#frames) this.#closeNow();
-    else {
-      this.#context.closing.add(this);
-      this.#context.viewers.disturb(this.#frames.viewer);
-    }
+    else this.#context.closing.add(this);
   }
 
   /** For one that is closing, after each round of frames. */
@@ -150,63 +146,49 @@ export class ClientConnection implements SocketListener, Viewing {
     if (this.#sessionEnded) this.#finish();
   }
 
-  /** For when its session may be due sooner or later than it was. */
-  reschedule(): void {
-    this.#dueAt(Math.min(this.session?.dueMs ?? Infinity, this.#deadlineMs));
-  }
-
-  pump(steadyMs: number): void {
-    const { session } = this;
-    if (this.playing) session!.events.pump(steadyMs);
-    // The session would bring a kicked player back into the world.
-    if (this.#ending) return;
-    session?.pump(steadyMs);
-    this.reschedule();
-    if (session?.link === "dropped") this.#finish();
-    else if (steadyMs < this.#deadlineMs) return;
-    else if (this.#socket) this.close("login_timeout", "the login took too long");
-    else this.#finish();
-  }
-
-  frame(out: Writer, round: Round, steadyMs: number): void {
+  /** Appends this round's frame, if there is one. */
+  writeFrame(out: Writer, round: Round, steadyMs: number): void {
     if (this.#onlooker) {
-      if (!this.#skips(this.#onlooker, steadyMs)) this.#onlooker.write(out, round);
+      if (!this.#skipsFrame(this.#onlooker.frames, steadyMs)) this.#onlooker.writeFrame(out, round);
       return;
     }
-    const { viewers } = this.#context;
     const { removedMirror } = this;
     if (removedMirror) this.#frames?.setPublicFields(removedMirror);
-    const found = (this.#own < 0 || round.stepped.codes[this.#own] === GONE) && this.#findOwn();
+    const found = (this.#own < 0 || removedMirror !== undefined) && this.#findOwn();
     const frames = this.#frames;
     const own = this.#own;
-    if (!frames || (!this.#ending && this.#skips(frames, steadyMs))) return;
-    const leapt = own >= 0 && (found || frames.reset || (round.parts[own]! & PART.jump) !== 0);
-    const refresh = leapt || viewers.hasTurn(round, frames.viewer);
-    if (own >= 0 && (refresh || this.#watchful)) {
-      this.session!.follow(round.table.mirrors[own]!, leapt);
-      this.#watchful = this.session!.surroundings.varies;
-    }
-    frames.write(out, round, own, refresh);
-    if (this.#watchful) viewers.disturb(frames.viewer);
+    if (!frames || (!this.#ending && this.#skipsFrame(frames, steadyMs))) return;
+    const jumped = own >= 0 && (found || frames.needsReset || (round.changedParts[own]! & PART.jump) !== 0);
+    const isTurn = jumped || frames.isTurn(round);
+    const session = this.session!;
+    if (own >= 0 && (isTurn || session.environment.varies)) session.follow(round.table.mirrors[own]!, jumped);
+    frames.write(out, round, own, isTurn);
   }
 
+  sendFrame(bytes: Uint8Array, start: number, end: number, tick: number): void {
+    this.#context.datagrams.frameSent(this, bytes[start]!, tick);
+    this.#socket?.sendFrame(bytes, start, end);
+  }
+
+  /** Looks up the player's mirror, and welcomes the client when it first finds the mirror. */
   #findOwn(): boolean {
     const [socket, session] = [this.#socket, this.session];
     const own = socket && session?.begun && this.#context.replica.mirrors.get(session.ticket.entity);
     this.#own = own ? own.row : -1;
     if (!own) return false;
-    session.frames.found(this.#context.member.rules.atlas.space(own.space));
+    session.frames.setSpace(this.#context.member.rules.atlas.space(own.space));
     if (!this.#welcomed) this.#welcome(socket, session);
     return true;
   }
 
-  #skips(frames: { reset: boolean; readonly viewer: number; readonly eventBytes?: number }, steadyMs: number): boolean {
-    const blocked = this.#context.viewers.isBlocked(frames.viewer);
+  /** A client that is not reading gets no frames, and is cut off if that goes on for too long. */
+  #skipsFrame(frames: FrameWriter, steadyMs: number): boolean {
+    const blocked = this.#socket!.buffered > LIMITS.socketBufferBytes;
     this.#blockedMs = blocked ? Math.min(this.#blockedMs, steadyMs) : Infinity;
     if (!blocked) return false;
     this.#context.member.host.count("frames_skipped");
-    frames.reset = true;
-    if (steadyMs - this.#blockedMs >= TIMES.silentClientMs || (frames.eventBytes ?? 0) > LIMITS.eventBytesPerClient) {
+    frames.needsReset = true;
+    if (steadyMs - this.#blockedMs >= TIMES.silentClientMs || frames.eventBytes > LIMITS.eventBytesPerClient) {
       this.close("too_slow", TOO_SLOW);
     }
     return true;
@@ -241,12 +223,12 @@ export class ClientConnection implements SocketListener, Viewing {
     const { spots, member } = this.#context;
     const spot = spots.get(member.host.hash(key));
     if (!spot) this.close("refused", "the world has issued no such key");
-    else if (spot.onlookers >= LIMITS.onlookersPerKey) this.close("full", "too many portals are using this key");
+    else if (spot.spectators >= LIMITS.onlookersPerKey) this.close("full", "too many portals are using this key");
     else {
-      this.#onlooker = new Spectator(this.#context, spot, this, this.#socket!);
+      this.#onlooker = new Spectator(this.#context, spot);
       this.#socket!.sendText(JSON.stringify(this.#onlooker.welcome));
       this.#welcomed = true;
-      this.#deadlineMs = Infinity;
+      this.#deadline?.cancel();
     }
   }
 
@@ -277,15 +259,14 @@ export class ClientConnection implements SocketListener, Viewing {
       rival.#finish();
     }
     member.host.count("logins");
-    this.session = new Session(this.#context, result, this, this.#socket, (ending) => this.#ended(ending));
-    this.session.frames.reckoned = this.#hello!.reckoned === true;
+    this.session = new Session(this.#context, result, this, (ending) => this.#ended(ending));
     sessions.set(result.entity, this);
-    this.#enrol();
-    if (this.#socket) this.session.pump(member.host.steady());
+    this.#context.connections.add(this);
+    if (this.#socket) this.session.locate();
     else this.#detach(false);
   }
 
-  #welcome(socket: Socket, { ticket, type, frames, region }: Session): void {
+  #welcome(socket: Socket, { ticket, type, frames, events, region }: Session): void {
     const { entity: id, resumed, resume, guest } = ticket;
     const { schema } = this.#context;
     const timing = { helloMs: this.#helloMs, movement: type.movement?.recipe };
@@ -302,7 +283,8 @@ export class ClientConnection implements SocketListener, Viewing {
     socket.sendText(JSON.stringify(welcome));
     this.#welcomed = true;
     this.#frames = frames;
-    this.#deadlineMs = Infinity;
+    events.startReplay();
+    this.#deadline?.cancel();
     const better = !this.#hello!.stay && !resumed && region !== null && this.#context.usher.watcherOf(region);
     if (better) this.close("redirected", better);
   }
@@ -315,19 +297,25 @@ export class ClientConnection implements SocketListener, Viewing {
     this.#context.datagrams.close(this);
     this.#socket = this.#frames = this.#onlooker = null;
     this.#own = -1;
-    if (session) this.#context.viewers.cutOff(session.frames.viewer);
-    this.#dueAt(-Infinity);
-    this.#deadlineMs = this.#context.member.host.steady() + TIMES.resumeMs;
     if (this.#login) this.#login.cancelled = true;
     if (!session) this.#finish();
-    else session.setLink(left || !(this.#welcomed || session.ticket.resumed) ? "left" : "dropped");
+    else if (left || !(this.#welcomed || session.ticket.resumed)) {
+      session.setLink("left");
+      this.#setDeadline(TIMES.resumeMs, () => this.#finish());
+    } else {
+      // The region keeps the player for a resume. It only has to be told once that the connection has dropped.
+      session.setLink("dropped");
+      this.#setDeadline(0, () => {
+        session.sendInput();
+        this.#finish();
+      });
+    }
   }
 
   #ended(ending: Ending): void {
     // The `logout` handler of the session that this login replaced has despawned the character, so it needs a new one.
     if (ending === "despawned" && this.#socket && !this.session?.reported && !this.session?.ticket.resumed) {
-      this.#finish();
-      this.#enrol();
+      this.#endSession();
       this.#logIn();
       return;
     }
@@ -336,23 +324,20 @@ export class ClientConnection implements SocketListener, Viewing {
     else this.closeAfterFrame(ending, REASONS[ending]!);
   }
 
-  #enrol(): void {
-    this.#context.connections.add(this);
-    this.#place ??= this.#context.rota.add(this);
-    this.#dueAt(-Infinity);
+  #setDeadline(ms: number, run: () => void): void {
+    this.#deadline?.cancel();
+    this.#deadline = this.#context.member.timers.after(ms, run);
   }
 
-  #dueAt(ms: number): void {
-    if (this.#place !== null) this.#context.rota.set(this.#place, ms);
+  #endSession(): void {
+    if (this.session) this.#context.sessions.delete(this.session.ticket.entity);
+    this.session?.dispose();
+    this.session = null;
   }
 
   #finish(): void {
-    const { connections, rota, sessions } = this.#context;
-    connections.delete(this);
-    if (this.#place !== null) rota.remove(this.#place);
-    this.#place = null;
-    if (this.session) sessions.delete(this.session.ticket.entity);
-    this.session?.dispose();
-    this.session = null;
+    this.#context.connections.delete(this);
+    this.#deadline?.cancel();
+    this.#endSession();
   }
 }

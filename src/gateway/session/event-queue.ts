@@ -1,20 +1,20 @@
 import type { MemberContext } from "../../member/member.ts";
 import type { GameEvent, ReplayAnswer } from "../../protocol/cluster/feed.ts";
 import type { Ticket } from "../login/login.ts";
-import type { Frames } from "../snapshot/frames.ts";
+import type { FrameWriter } from "../snapshot/frame-writer.ts";
 import type { Asker } from "./profile-lookups.ts";
 import { Replay } from "./replay.ts";
 
 /** Passes events on to one client, once each. A resumed client first gets those that it has missed. */
 export class EventQueue {
   readonly #type: number;
-  readonly #frames: Frames;
+  readonly #frames: FrameWriter;
   readonly #client: Pick<Asker, "tell">;
   /** By worker, the serial of the last event that the client has or is about to. */
   readonly #cursors: Map<number, number>;
   #replay: Replay | null;
 
-  constructor(member: MemberContext, ticket: Ticket, type: number, frames: Frames, client: Pick<Asker, "tell">) {
+  constructor(member: MemberContext, ticket: Ticket, type: number, frames: FrameWriter, client: Pick<Asker, "tell">) {
     this.#type = type;
     this.#frames = frames;
     this.#client = client;
@@ -45,11 +45,15 @@ export class EventQueue {
     this.#replay?.take(worker, answer);
   }
 
-  /** Call it from the welcome on. By then new events come here live, so the replay leaves no gap. */
-  pump(steadyMs: number): void {
-    if (!this.#replay?.pump(steadyMs)) return;
-    const heard = this.#replay.finish();
-    this.#replay = null;
-    for (const [worker, shout] of heard) this.hear(worker, shout);
+  /** Call it at the welcome. By then new events arrive here live, so the replay leaves no gap. */
+  startReplay(): void {
+    this.#replay?.start((events) => {
+      this.#replay = null;
+      for (const [worker, shout] of events) this.hear(worker, shout);
+    });
+  }
+
+  dispose(): void {
+    this.#replay?.stop();
   }
 }

@@ -1,6 +1,7 @@
 import { TokenBucket } from "../../base/allowance.ts";
 import { isId, typeOfId } from "../../base/ids.ts";
 import { LIMITS } from "../../base/limits.ts";
+import type { ScheduledTimer } from "../../base/timer-queue.ts";
 import { allowedAvatar, type Profile } from "../../game/profiles.ts";
 import type { MemberContext } from "../../member/member.ts";
 import type { ControlMessage } from "../../protocol/wire/constants.ts";
@@ -25,7 +26,7 @@ export class ProfileLookups {
   readonly #owed = new Map<Asker, Set<string>>();
   readonly #changed = new Map<Asker, Set<string>>();
   readonly #withheld = new Map<Asker, Set<string>>();
-  #reviewedMs = 0;
+  #answerTimer: ScheduledTimer | null = null;
   /** An answer may be a hundred times the size of its question. */
   readonly #allowances = new WeakMap<Asker, TokenBucket>();
 
@@ -33,7 +34,9 @@ export class ProfileLookups {
     this.#member = member;
     member.listings.onChange = (id) => {
       for (const asker of this.#askers.get(id) ?? []) file(this.#changed, asker, id);
+      this.#answerSoon();
     };
+    member.timers.every(REVIEW_MS, () => this.#reviewWithheld());
   }
 
   ask(asker: Asker, ids: readonly unknown[]): void {
@@ -45,15 +48,22 @@ export class ProfileLookups {
       file(this.#owed, asker, id);
       if (asked.size > LIMITS.profilesPerClient) this.#unask(asker, asked.values().next().value!);
     }
+    this.#answerSoon();
   }
 
   forget(asker: Asker): void {
     for (const id of this.#asked.get(asker) ?? []) this.#unask(asker, id);
   }
 
-  pump(): void {
+  #answerSoon(): void {
+    if (this.#owed.size + this.#changed.size > 0)
+      this.#answerTimer ??= this.#member.timers.after(0, () => this.#answer());
+  }
+
+  #answer(): void {
     const { host } = this.#member;
-    this.#review(host.steady());
+    this.#answerTimer = null;
+    this.#queueChanges();
     for (const [asker, owed] of this.#owed) {
       const allowance =
         this.#allowances.get(asker) ?? new TokenBucket(LIMITS.profilesPerSecond, LIMITS.profilesPerClient);
@@ -69,23 +79,26 @@ export class ProfileLookups {
       const hidden = this.#withhold(asker, ids);
       if (ids.length > 0) asker.tell({ profiles: ids.map((id) => [id, hidden.has(id) ? null : this.#profileOf(id)]) });
     }
+    this.#answerSoon();
   }
 
-  /** Owes each asker the changes that it may know of. */
-  #review(steadyMs: number): void {
+  /** Queues an answer for each changed profile that its asker may know of. */
+  #queueChanges(): void {
     for (const [asker, ids] of this.#changed) {
       const hidden = this.#withhold(asker, [...ids]);
       for (const id of ids) if (!hidden.has(id)) file(this.#owed, asker, id);
     }
     this.#changed.clear();
-    if (steadyMs - this.#reviewedMs < REVIEW_MS) return;
-    this.#reviewedMs = steadyMs;
+  }
+
+  #reviewWithheld(): void {
     for (const [asker, ids] of this.#withheld) {
       for (const id of asker.inView().filter((seen) => ids.has(seen))) {
         unfile(this.#withheld, asker, id);
         file(this.#owed, asker, id);
       }
     }
+    this.#answerSoon();
   }
 
   /** Gives those of the ids that the asker may not be told of, and keeps them for when it may. */

@@ -1,4 +1,5 @@
 import { LIMITS, TIMES } from "../../base/limits.ts";
+import type { ScheduledTimer } from "../../base/timer-queue.ts";
 import { bytesOf } from "../../feed/audiences.ts";
 import type { MemberContext } from "../../member/member.ts";
 import type { GameEvent, PathPoint, ReplayAnswer } from "../../protocol/cluster/feed.ts";
@@ -24,8 +25,10 @@ export class Replay {
   #hasPath = false;
   #complete = true;
   #heldBytes = 0;
-  #askAtMs = 0;
-  #deadlineMs = Infinity;
+  /** The resend timer and the deadline of the present request. */
+  #timers: ScheduledTimer[] = [];
+  /** Null unless the replay is running. */
+  #done: ((events: Heard[]) => void) | null = null;
 
   constructor(member: MemberContext, ticket: Ticket, type: number, cursors: ReadonlyMap<number, number>) {
     this.#member = member;
@@ -34,10 +37,23 @@ export class Replay {
     this.#cursors = cursors;
   }
 
-  /** For an event that has come live. */
+  start(done: (events: Heard[]) => void): void {
+    this.#done = done;
+    this.#beginRequest();
+  }
+
+  stop(): void {
+    this.#done = null;
+    for (const timer of this.#timers) timer.cancel();
+  }
+
+  /** Keeps an event that has arrived live until the replay ends. */
   hold(worker: number, shout: GameEvent): void {
     this.#heard.push([worker, shout]);
     this.#heldBytes += bytesOf(shout);
+    if (this.#heldBytes <= LIMITS.eventBytesPerClient || !this.#done) return;
+    this.#complete = false;
+    this.#finish();
   }
 
   take(worker: string, { path, shouts, complete }: ReplayAnswer): void {
@@ -46,35 +62,50 @@ export class Replay {
     this.#path.push(...(path ?? []));
     for (const shout of shouts) this.#heard.push([numberOfMember(worker), shout]);
     this.#complete &&= complete;
+    if (this.#done && this.#silentWorkers().length === 0) this.#endRequest();
   }
 
-  /** Gives whether it has all that it will get. */
-  pump(steadyMs: number): boolean {
-    const { membership, packets } = this.#member;
-    const silent = membership.workers.filter((worker) => !this.#answered.has(worker));
-    const overdue = steadyMs >= this.#deadlineMs || this.#heldBytes > LIMITS.eventBytesPerClient;
-    if (silent.length === 0 || overdue) {
-      this.#complete &&= silent.length === 0;
-      if (this.#hasPath) return true;
+  #silentWorkers(): string[] {
+    return this.#member.membership.workers.filter((worker) => !this.#answered.has(worker));
+  }
+
+  #beginRequest(): void {
+    const { timers } = this.#member;
+    for (const timer of this.#timers) timer.cancel();
+    this.#timers = [
+      timers.every(2 * TIMES.retryMs, () => this.#ask(), 0),
+      timers.after(TIMES.replayAnswerMs, () => this.#endRequest()),
+    ];
+  }
+
+  #endRequest(): void {
+    this.#complete &&= this.#silentWorkers().length === 0;
+    if (this.#hasPath) this.#finish();
+    else {
       this.#path.sort((a, b) => a.tick - b.tick || a.hop - b.hop);
       this.#answered.clear();
-      [this.#hasPath, this.#askAtMs, this.#deadlineMs] = [true, 0, Infinity];
-      return this.pump(steadyMs);
+      this.#hasPath = true;
+      this.#beginRequest();
     }
-    if (steadyMs < this.#askAtMs) return false;
-    this.#askAtMs = steadyMs + 2 * TIMES.retryMs;
-    this.#deadlineMs = Math.min(this.#deadlineMs, steadyMs + TIMES.replayAnswerMs);
+  }
+
+  #ask(): void {
+    const { packets } = this.#member;
+    const silent = this.#silentWorkers();
     const { entity: id, login, session } = this.#ticket;
     const path = this.#hasPath ? this.#path : null;
     for (const worker of silent) {
       const after = this.#cursors.get(numberOfMember(worker)) ?? 0;
       packets.post(worker, { kind: "replay", id, login, session, type: this.#type, after, path });
     }
-    return false;
+    // The workers that had not answered have left the cluster.
+    if (silent.length === 0) this.#endRequest();
   }
 
-  /** Gives the events in order, and some of them twice. */
-  finish(): Heard[] {
+  /** Hands over the events in order. Some may be there twice, and the cursors filter those out. */
+  #finish(): void {
+    const done = this.#done!;
+    this.stop();
     if (!this.#complete) this.#member.host.count("replays_incomplete");
     // A worker's ticks go back when its clock is set, so only its serials order its own events.
     const ticks = new Map<GameEvent, number>();
@@ -83,6 +114,6 @@ export class Replay {
       const [previous, before] = this.#heard[index - 1] ?? [];
       ticks.set(shout, Math.max(shout.tick, previous === worker ? ticks.get(before!)! : 0));
     });
-    return this.#heard.sort(([, shout], [, next]) => ticks.get(shout)! - ticks.get(next)!);
+    done(this.#heard.sort(([, shout], [, next]) => ticks.get(shout)! - ticks.get(next)!));
   }
 }

@@ -1,10 +1,10 @@
 import { Reader } from "../../base/bytes.ts";
 import { compareVersions, type OwnershipVersion } from "../../base/ids.ts";
 import { TIMES } from "../../base/limits.ts";
+import type { ScheduledTimer } from "../../base/timer-queue.ts";
 import type { Mirror } from "../../feed/mirror.ts";
 import { type EntityType, typeOfEntity } from "../../game/catalog.ts";
 import type { MemberContext } from "../../member/member.ts";
-import type { Socket } from "../../ports/host.ts";
 import type { OwnerUpdate, PlayerInput } from "../../protocol/cluster/players.ts";
 import { readFields } from "../../protocol/wire/fields.ts";
 import type { Boundary } from "../../space/boundaries/boundary.ts";
@@ -15,8 +15,7 @@ import type { Interest, Interests } from "../interest/interest.ts";
 import { type Located, locate } from "../login/locate.ts";
 import type { Ticket } from "../login/login.ts";
 import type { OpenPortals } from "../portals/portals.ts";
-import { Frames } from "../snapshot/frames.ts";
-import type { Viewers, Viewing } from "../snapshot/viewers.ts";
+import { FrameWriter } from "../snapshot/frame-writer.ts";
 import { EnvironmentStream } from "../streaming/environment.ts";
 import { RoomStream } from "../streaming/rooms.ts";
 import { soundUrlFor } from "../streaming/sound-urls.ts";
@@ -26,22 +25,27 @@ import { PendingCommands } from "./commands.ts";
 import { EventQueue } from "./event-queue.ts";
 import type { Asker } from "./profile-lookups.ts";
 
+/** What a session needs of its connection. */
+interface SessionOwner extends Asker {
+  readonly isClosing: boolean;
+}
+
 export type Ending = Extract<Located, string>;
 
 /** A region answers every drive, so this much silence means that the player is not where it was thought to be. */
 const LOST_MS = TIMES.driveMs + 2 * TIMES.retryMs;
 const RESEND_MS = 300;
 /** A client whose commands get no answer at all gives its gateway up, though the fault may be a worker's. */
-const REASSURE_MS = 3000;
+const REPEAT_ACK_MS = 3000;
 
 /** A gateway's hold on one player: where it is, and the talk with its region. */
 export class Session {
   readonly ticket: Ticket;
   readonly type: EntityType;
   readonly commands: PendingCommands;
-  readonly frames: Frames;
+  readonly frames: FrameWriter;
   readonly events: EventQueue;
-  readonly surroundings: EnvironmentStream;
+  readonly environment: EnvironmentStream;
   interest: Interest | null = null;
   link: PlayerInput["link"] = "up";
   /** Whether a region has taken the login, and sent the private fields. */
@@ -51,7 +55,7 @@ export class Session {
   readonly #member: MemberContext;
   readonly #interests: Interests;
   readonly #portals: OpenPortals;
-  readonly #viewers: Viewers;
+  readonly #owner: SessionOwner;
   readonly #end: (ending: Ending) => void;
   /** The one that the client has been told of. */
   #space: string | null = null;
@@ -68,34 +72,31 @@ export class Session {
   /** What a command needs to get from here to its region, as learnt from those that were on time here and late there. */
   #busMs = 0;
   #wantsFull = true;
-  #drivenMs = 0;
+  #inputSentMs = 0;
+  /** When the unconfirmed commands were last sent from the first, or the region last confirmed some. */
   #resentMs = 0;
-  /** Since when commands have waited with no word to the client. */
-  #waitingMs = Infinity;
-  #locateAtMs = 0;
+  #inputTimer: ScheduledTimer | null = null;
+  #inputDueMs = Infinity;
+  #locateTimer: ScheduledTimer | null = null;
+  #repeatAckTimer: ScheduledTimer | null = null;
+  /** How many store lookups are under way. */
   #lookups = 0;
   #over = false;
 
-  constructor(
-    context: GatewayContext,
-    ticket: Ticket,
-    owner: Viewing & Asker,
-    socket: Socket | null,
-    end: (ending: Ending) => void,
-  ) {
-    const { member, interests, portals, viewers } = context;
+  constructor(context: GatewayContext, ticket: Ticket, owner: SessionOwner, end: (ending: Ending) => void) {
+    const { member, interests, portals } = context;
     this.ticket = ticket;
     this.type = typeOfEntity(member.rules.catalog, ticket.entity)!;
     this.commands = new PendingCommands(this.type, ticket.resumed);
-    this.frames = new Frames(ticket.entity, this.type, viewers, owner, socket);
+    this.frames = new FrameWriter({ id: ticket.entity, type: this.type }, context.sessionsStarted++);
     this.events = new EventQueue(member, ticket, this.type.index, this.frames, owner);
-    this.surroundings = new EnvironmentStream(member.rules.catalog, (url) =>
+    this.environment = new EnvironmentStream(member.rules.catalog, (url) =>
       soundUrlFor(member, ticket, this.#space!, url),
     );
     this.#member = member;
     this.#interests = interests;
     this.#portals = portals;
-    this.#viewers = viewers;
+    this.#owner = owner;
     this.#end = end;
   }
 
@@ -103,47 +104,47 @@ export class Session {
     return this.#region;
   }
 
-  /** Reports may have been lost. */
-  doubt(): void {
+  /** For when owner updates may have been lost: sends the region everything again, and asks it for everything. */
+  resync(): void {
     this.#wantsFull = true;
     this.#epoch = 0;
+    this.sendInputSoon();
   }
 
   setLink(link: "dropped" | "left"): void {
     this.link = link;
     this.#epoch = 0;
+    this.sendInputSoon();
   }
 
   dispose(): void {
     this.#over = true;
     if (this.interest) this.#interests.drop(this.interest);
     this.interest = null;
-    this.#portals.release(this.#viewers.sights.portals[this.frames.viewer]!);
-    this.frames.dispose();
+    this.#portals.release(this.frames.interestSet.portals);
+    this.frames.terrain?.dispose();
+    this.events.dispose();
+    for (const timer of [this.#inputTimer, this.#locateTimer, this.#repeatAckTimer]) timer?.cancel();
   }
 
-  wantWalls(): void {
+  streamWalls(): void {
     this.#vicinity ??= new WallStream();
-    this.#viewers.refollow(this.frames.viewer);
   }
 
-  /** Keeps the interest, the surroundings and the terrain up with the player, between reports. */
+  /** Keeps the interest, the environment and the terrain up with the player, between reports. */
   follow(own: Mirror, leapt: boolean): void {
     const { space, x, y } = own;
     if (compareVersions(own, this.#stamp) >= 0) this.#lookAt(space, x, y);
-    const { frames, surroundings } = this;
+    const { frames, environment } = this;
     const { zoneSets, rules } = this.#member;
     const here = rules.atlas.space(space);
     const boundaries = this.#space === space ? undefined : this.#enter(here);
     const rooms = this.#lookout?.follow(own);
-    frames.news = surroundings.update(zoneSets.get(space).plan, x, y, leapt, this.#lookout?.features);
-    const region = surroundings.regionNews(here.grid, own.region);
+    frames.news = environment.update(zoneSets.get(space).plan, x, y, leapt, this.#lookout?.features);
+    const region = environment.regionNews(here.grid, own.region);
     const walls = this.#vicinity?.follow(here, own, rooms !== undefined);
     if (region || rooms || boundaries || walls) frames.news = { region, rooms, boundaries, walls, ...frames.news };
-    frames.follow(x, y);
-    // Any step may lead into another room.
-    if (this.#lookout) this.#viewers.refollow(frames.viewer);
-    else this.#viewers.followed(frames.viewer, x, y);
+    frames.terrain?.follow(x, y);
   }
 
   /** Gives the boundaries that the client should know of, if there are any. */
@@ -152,15 +153,9 @@ export class Session {
     const [terrain, { boundaries }] = [terrains.get(space), space.confinesOf(this.type)];
     this.#space = space.name;
     this.#lookout = space.rooms && new RoomStream(space.rooms, space.roomReach);
-    this.frames.horizon?.dispose();
-    this.frames.horizon = terrain && new TerrainStream(space, terrain, rules.catalog.tickRate);
+    this.frames.terrain?.dispose();
+    this.frames.terrain = terrain && new TerrainStream(space, terrain, rules.catalog.tickRate);
     return boundaries.length > 0 ? boundaries.map(({ entities: _, ...rest }) => rest) : undefined;
-  }
-
-  /** When it next needs a pump, unless a command or a report comes. A region's new holder reports unasked. */
-  get dueMs(): number {
-    const resting = this.#settled && this.#lookups === 0 && !this.events.replaying;
-    return resting ? Math.min(this.#locateAtMs, this.#drivenMs + TIMES.driveMs) : -Infinity;
   }
 
   /** Whether its region has all that it should. */
@@ -168,12 +163,34 @@ export class Session {
     return this.commands.waiting.length === 0 && !this.#wantsFull && this.#epoch !== 0 && this.link === "up";
   }
 
-  pump(steadyMs: number): void {
-    if (steadyMs >= this.#locateAtMs) this.#locate();
-    this.#waitingMs = this.commands.waiting.length === 0 ? Infinity : Math.min(this.#waitingMs, steadyMs);
-    if (steadyMs - this.#waitingMs >= REASSURE_MS) {
-      this.#waitingMs = steadyMs;
-      this.#viewers.reassure(this.frames.viewer, this.commands.floor);
+  /** Has the next tick pass on any new commands. */
+  sendInputSoon(): void {
+    this.#scheduleInput(0);
+  }
+
+  /** Keeps the timer that is already set, if that one is due earlier. */
+  #scheduleInput(afterMs: number): void {
+    const { host, timers } = this.#member;
+    const dueMs = host.steady() + afterMs;
+    if (this.#over || dueMs >= this.#inputDueMs) return;
+    this.#inputDueMs = dueMs;
+    this.#inputTimer?.cancel();
+    this.#inputTimer = timers.after(afterMs, () => {
+      this.#inputDueMs = Infinity;
+      // The player of a closing connection may have been kicked, and player input would keep it in the world.
+      if (!this.#owner.isClosing) this.sendInput();
+      // A settled session needs only a keep-alive. If its region moves, the new holder sends an owner update unasked.
+      const isIdle = this.#settled && this.#lookups === 0;
+      this.#scheduleInput(isIdle ? Math.max(0, this.#inputSentMs + TIMES.driveMs - host.steady()) : 0);
+    });
+  }
+
+  /** Sends player input to the region if there are new commands, or if a resend or a keep-alive is due. */
+  sendInput(): void {
+    const { host, timers } = this.#member;
+    const steadyMs = host.steady();
+    if (this.commands.waiting.length > 0) {
+      this.#repeatAckTimer ??= timers.every(REPEAT_ACK_MS, () => this.frames.repeatAck(this.commands.floor));
     }
     const holder = this.#region !== null && this.#member.membership.holders.get(this.#region);
     if (!holder) return;
@@ -181,7 +198,7 @@ export class Session {
     if (holder.life !== this.#life) this.#survive(holder.life);
     const unanswered = commands.sent > 0 || this.#wantsFull || link === "left";
     if (holder.epoch !== this.#epoch || (unanswered && steadyMs - this.#resentMs >= RESEND_MS)) commands.sent = 0;
-    else if (commands.sent === commands.waiting.length && steadyMs - this.#drivenMs < TIMES.driveMs) return;
+    else if (commands.sent === commands.waiting.length && steadyMs - this.#inputSentMs < TIMES.driveMs) return;
     const { entity: id, login, session, greeting } = this.ticket;
     const { floor, sent, waiting } = commands;
     const { address: gateway, packets } = this.#member;
@@ -205,7 +222,7 @@ export class Session {
     if (sent === 0) this.#resentMs = steadyMs;
     commands.sent = waiting.length;
     this.#epoch = holder.epoch;
-    this.#drivenMs = steadyMs;
+    this.#inputSentMs = steadyMs;
   }
 
   report(report: OwnerUpdate, steadyMs: number): void {
@@ -220,23 +237,26 @@ export class Session {
       const { tickMs } = this.#member.rules.catalog;
       this.#busMs =
         earlyTicks < 0 && earlyMs >= this.#busMs ? Math.min(this.#busMs + tickMs / 4, 4 * tickMs) : this.#busMs * 0.99;
-      this.#viewers.acknowledge(frames.viewer, applied, Math.round(earlyMs - this.#busMs));
-      this.#waitingMs = Infinity;
+      this.#acknowledge(applied, Math.round(earlyMs - this.#busMs));
       this.#resentMs = steadyMs;
     }
     if (order < 0) return;
-    this.#locateAtMs = steadyMs + LOST_MS;
+    this.#scheduleLocate(LOST_MS);
     const handedOff = order > 0 && this.#settled && report.generation === this.#stamp.generation;
     this.#aim(report.region, report, report.x, report.y);
     if (handedOff) this.#awaitReport(steadyMs);
     frames.setMotion(report.velocity, report.carried, this.#vicinity !== null && this.commands.pushing);
-    // Its mirror has a new region now.
-    if (report.full) this.#viewers.refollow(frames.viewer);
     if (fields) readFields(new Reader(fields), (index, bytes) => frames.setField(index, bytes));
     if (report.full) [this.#wantsFull, this.begun] = [false, true];
     if (end === "despawned") this.#end(end);
     else if (end === "left" && this.link === "left") this.#end("offline");
-    else if (end === "left") this.#locateAtMs = steadyMs + 2 * TIMES.commitMs;
+    else if (end === "left") this.#scheduleLocate(2 * TIMES.commitMs);
+  }
+
+  #acknowledge(number: number, earlyMs: number): void {
+    this.frames.acknowledge(number, earlyMs);
+    this.#repeatAckTimer?.cancel();
+    this.#repeatAckTimer = null;
   }
 
   /** A new region reports in full by itself. With no command to pass on, it is asked only if that report stays away. */
@@ -254,12 +274,12 @@ export class Session {
     this.#life = life;
     if (!recovered) return;
     // The login may have been rolled back.
-    this.doubt();
+    this.resync();
     if (count > 0) {
       host.count("commands_dropped", count);
       host.log("warn", "gave up commands that two workers died with", { entity: this.ticket.entity, count });
       commands.confirm(this.#suspect);
-      this.#viewers.acknowledge(this.frames.viewer, this.#suspect, 0);
+      this.#acknowledge(this.#suspect, 0);
     } else this.#suspect = commands.floor + commands.sent;
   }
 
@@ -268,7 +288,7 @@ export class Session {
       this.#stamp = { generation, hop };
       if (region !== this.#region) this.#life = 0;
       this.#region = region;
-      this.doubt();
+      this.resync();
     }
     this.#lookAt(spaceOfRegion(region), x, y);
   }
@@ -276,19 +296,28 @@ export class Session {
   #lookAt(space: string, x: number, y: number): void {
     const interest = this.#interests.follow(this.interest, this.#member.rules.atlas.space(space), x, y);
     if (interest === this.interest) return;
-    const { viewer } = this.frames;
-    const { sights } = this.#viewers;
-    const before = sights.portals[viewer]!;
+    const { interestSet } = this.frames;
+    const before = interestSet.portals;
     this.interest = interest;
-    sights.aim(viewer, interest.cells);
-    sights.portals[viewer] = this.#portals.hold(interest.space, interest, interest.reach);
+    interestSet.setCells(interest.cells);
+    interestSet.portals = this.#portals.hold(interest.space, interest, interest.reach);
     this.#portals.release(before);
   }
 
-  #locate(): void {
-    const wanted = (): boolean => this.link === "up" && !this.#over;
-    this.#locateAtMs = Infinity;
+  #scheduleLocate(afterMs: number): void {
+    this.#locateTimer?.cancel();
+    this.#locateTimer = this.#member.timers.after(afterMs, () => {
+      // The player of a closing connection may have been kicked, and a lookup would bring it back into the world.
+      if (this.#owner.isClosing) this.#scheduleLocate(0);
+      else this.locate();
+    });
+  }
+
+  /** Looks the player up in the store, and brings it into the world if it is offline. */
+  locate(): void {
+    const wanted = { lookup: () => !this.#over, entering: () => this.link === "up" && !this.#over };
     this.#lookups++;
+    this.sendInputSoon();
     locate(this.#member, this.ticket, wanted, (found) => {
       this.#lookups--;
       if (!this.#over) this.#located(found);
@@ -296,8 +325,8 @@ export class Session {
   }
 
   #located(found: Located): void {
-    const { host, membership, packets } = this.#member;
-    this.#locateAtMs = host.steady() + (found && this.begun ? TIMES.pollMs : 2 * TIMES.retryMs);
+    const { membership, packets } = this.#member;
+    this.#scheduleLocate(found && this.begun ? TIMES.pollMs : 2 * TIMES.retryMs);
     if (typeof found === "string") this.#end(found);
     else if (found && compareVersions(found.record, this.#stamp) >= 0) {
       const { region, record } = found;

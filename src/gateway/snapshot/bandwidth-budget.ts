@@ -1,107 +1,104 @@
 import { enlarged } from "../../base/arrays.ts";
 import { FLAG } from "../../feed/table.ts";
-import { COASTS, type Entries, GONE, NEWS, STILL, SYNC, SYNC_FIELDS } from "./entries.ts";
+import type { InterestSet } from "../interest/interest-set.ts";
+import { ACTION } from "./entries.ts";
 import type { Round } from "./round.ts";
 
-/** A viewer may save up this much of its budget, for a first view or a sudden crowd. */
+/** A viewer may save up this much of its budget, for its first frame or a sudden crowd. */
 const SAVINGS_SECONDS = 2;
-/** A sync costs as much as this many ticks of a walker who is in step, so nothing is gained by a shorter wait. */
-const SHORTEST_WAIT = 12;
-const LONGEST_WAIT = 60;
-/** Priority is half at this part of the view's radius, and falls with the square of the distance. */
+/** A resync costs about as many bytes as this many ticks of updates, so deferring for less would save nothing. */
+const MIN_DEFERRAL_TICKS = 12;
+const MAX_DEFERRAL_TICKS = 60;
+/** An entity's priority is halved at this fraction of the view radius, and falls with the square of the distance. */
 const NEAR = 1 / 8;
-/** At the first of these nobody has to wait, and at the second all but the very nearest do. */
-const LOWEST_BAR = SHORTEST_WAIT / (1 + NEAR ** -2);
-const HIGHEST_BAR = 0.8 * SHORTEST_WAIT;
+/** At the lowest priority threshold no entity is deferred. At the highest, all but the very nearest are. */
+const MIN_THRESHOLD = MIN_DEFERRAL_TICKS / (1 + NEAR ** -2);
+const MAX_THRESHOLD = 0.8 * MIN_DEFERRAL_TICKS;
 
-interface Views {
-  readonly lists: { rows(viewer: number): Int32Array };
-  remoteness(round: Round, viewer: number, row: number): number;
-  entriesOf(round: Round, viewer: number): Entries;
-  ticksOf(round: Round, viewer: number): number;
-}
-
-let codes = new Int32Array(0);
+/** Viewers are written one after another, so they share one result buffer. */
+let actions = new Uint8Array(0);
 
 /**
- * Keeps one viewer within its bandwidth. While that is short, an entity of low priority falls out of step: its client
- * carries it straight on, and it gathers its priority tick by tick until that reaches the bar and it is sent whole.
+ * Keeps one viewer within its bandwidth, with a priority accumulator. While bandwidth is short, the updates of an entity
+ * with low priority are left out, and the client goes on extrapolating it. The entity accumulates its priority on each
+ * tick, and is resynced when the sum reaches the threshold.
  */
 export class BandwidthBudget {
-  /** Bytes that may still be spent. These are whole numbers, which need no box of their own on the heap. */
+  /** Bytes that may still be spent. */
   credit = 0;
-  #perRound = 0;
-  #savings = 0;
-  /** 0 while there is enough. */
-  #bar = 0;
-  /** By place in the viewer's list: the priority gathered, negative if fields were missed too, and 0 while in step. */
-  readonly #debts: number[] = [];
-  #owing = false;
+  #bytesPerTick = 0;
+  #maxCredit = 0;
+  /** 0 while there is enough bandwidth. */
+  #threshold = 0;
+  /** By list position: 0 if the entity is up to date, or else its accumulated priority, negated if it missed fields too. */
+  readonly #accumulated: number[] = [];
+  #hasDeferred = false;
 
   reset(bytesPerSecond: number, tickRate: number): void {
-    this.#perRound = Math.floor(bytesPerSecond / tickRate);
-    this.credit = this.#savings = Math.floor(bytesPerSecond * SAVINGS_SECONDS);
-    this.#debts.length = 0;
-    this.#owing = false;
+    this.#bytesPerTick = Math.floor(bytesPerSecond / tickRate);
+    this.credit = this.#maxCredit = Math.floor(bytesPerSecond * SAVINGS_SECONDS);
+    this.#accumulated.length = 0;
+    this.#hasDeferred = false;
   }
 
   /**
-   * The viewer's own codes for this round, by row. Under strain the far ones wait for a viewer that is `still`, which may
-   * then need no frame. For any other, waiting would only add work.
+   * This viewer's `ACTION` for each row that it lists. `mark` is that of this round's query, or 0 without a query.
+   *
+   * An overloaded gateway also defers distant entities for a viewer that `isStill`, which may then need no frame at all.
+   * A moving viewer needs a frame anyway, so deferring would only add work.
    */
-  codesFor(round: Round, mark: number, still: boolean, views: Views, viewer: number): Int32Array {
-    const strained = round.strain > 0 && still;
-    const bar = Math.max(this.#bar, strained ? (round.strain * HIGHEST_BAR) / 8 : 0);
-    const entries = views.entriesOf(round, viewer);
-    const shared = entries.codes;
-    if (bar === 0 && !this.#owing) return shared;
+  actionsFor(round: Round, interestSet: InterestSet, mark: number, isStill: boolean, ticks: number): Uint8Array {
+    const shedding = round.overload > 0 && isStill;
+    const threshold = Math.max(this.#threshold, shedding ? (round.overload * MAX_THRESHOLD) / 8 : 0);
+    const shared = round.entries.actions;
+    if (threshold === 0 && !this.#hasDeferred) return shared;
     const { marks, table, importance } = round;
-    const ticks = views.ticksOf(round, viewer);
-    const [debts, list] = [this.#debts, views.lists.rows(viewer)];
-    // A client that reckons would stop at a key tick that brought no frame.
-    const waiting = strained && !(round.isKey && entries === round.reckoned) ? STILL : COASTS | STILL;
+    const { rows, squaredRadius } = interestSet;
+    const accumulated = this.#accumulated;
+    // A client stops extrapolating at a key tick that brings no frame, so a key tick's frame is never shed.
+    const deferred = shedding && !round.isKey ? ACTION.resting : ACTION.extrapolated;
     let kept = 0;
-    let owing = false;
-    codes = enlarged(codes, table.mirrors.length);
-    for (let index = 0; index < list.length; index++) {
-      const row = list[index]!;
-      let code = mark !== 0 && marks[row] !== mark ? GONE : shared[row]!;
-      let debt = index < debts.length ? debts[index]! : 0;
-      if (code !== GONE && (debt !== 0 || code & NEWS)) {
-        // One that has stopped needs only one more word, and its client is carrying it ever farther off.
-        const least = bar / (code & NEWS ? LONGEST_WAIT : SHORTEST_WAIT);
-        const priority = Math.max(importance[row]! / (1 + views.remoteness(round, viewer, row) / (NEAR * NEAR)), least);
-        if (debt !== 0 || priority * SHORTEST_WAIT < bar) {
-          const fields = debt < 0 || (table.flags[row]! & FLAG.fields) !== 0;
-          // Those that fall out of step together should not all come due together, unless that saves frames.
-          const gathered = (Math.abs(debt) || (bar * (row % 8)) / 64) + priority * ticks;
-          const due = (gathered >= bar && (!strained || mark !== 0)) || priority * SHORTEST_WAIT >= 2 * bar;
-          code = due ? (fields ? SYNC_FIELDS : SYNC) : waiting;
-          debt = due ? 0 : fields ? -gathered : gathered;
-          owing ||= !due;
+    this.#hasDeferred = false;
+    actions = enlarged(actions, table.mirrors.length);
+    for (let index = 0; index < rows.length; index++) {
+      const row = rows[index]!;
+      let action = mark !== 0 && marks[row] !== mark ? ACTION.remove : shared[row]!;
+      let sum = index < accumulated.length ? accumulated[index]! : 0;
+      if (action !== ACTION.remove && (sum !== 0 || action === ACTION.update)) {
+        // An entity with no more updates may have stopped, while the client extrapolates it ever farther off.
+        const minimum = threshold / (action === ACTION.update ? MAX_DEFERRAL_TICKS : MIN_DEFERRAL_TICKS);
+        const remoteness = interestSet.squaredDistance(table, row) / squaredRadius;
+        const priority = Math.max(importance[row]! / (1 + remoteness / (NEAR * NEAR)), minimum);
+        if (sum !== 0 || priority * MIN_DEFERRAL_TICKS < threshold) {
+          const missedFields = sum < 0 || (table.flags[row]! & FLAG.fields) !== 0;
+          // Sums start at different values, so that entities that are deferred together are not all resynced together.
+          const total = (Math.abs(sum) || (threshold * (row % 8)) / 64) + priority * ticks;
+          // While shedding, resyncs wait for a round with a query, so that they share one frame.
+          const due =
+            (total >= threshold && (!shedding || mark !== 0)) || priority * MIN_DEFERRAL_TICKS >= 2 * threshold;
+          action = due ? (missedFields ? ACTION.resyncWithFields : ACTION.resync) : deferred;
+          sum = due ? 0 : missedFields ? -total : total;
+          this.#hasDeferred ||= !due;
         }
       }
-      codes[row] = code;
-      if (code !== GONE) debts[kept++] = debt;
+      actions[row] = action;
+      if (action !== ACTION.remove) accumulated[kept++] = sum;
     }
-    if (debts.length > kept) debts.length = kept;
-    this.#owing = owing;
-    return codes;
+    accumulated.length = kept;
+    return actions;
   }
 
-  /** While it is saving all that it may, spending no more than this for each tick changes nothing here. Otherwise -1. */
-  get spare(): number {
-    return this.#bar === 0 && !this.#owing && this.credit === this.#savings ? this.#perRound : -1;
-  }
-
-  /** For the end of each round. */
-  spend(spent: number, ticks: number): void {
-    const bytes = spent / ticks;
-    this.credit = Math.min(this.credit + this.#perRound * ticks - spent, this.#savings);
-    // The other half is kept for those who come into view.
-    if (this.credit < this.#savings / 2)
-      this.#bar = Math.min(HIGHEST_BAR, Math.max(LOWEST_BAR, this.#bar) * (bytes > this.#perRound ? 1.15 : 1));
-    else if (this.#bar > 0 && bytes < this.#perRound) this.#bar = this.#bar > LOWEST_BAR ? this.#bar * 0.99 : 0;
-    this.credit = Math.max(this.credit, -this.#savings);
+  /** Records the bytes that were sent for this many ticks, and adjusts the threshold. */
+  spend(bytes: number, ticks: number): void {
+    const rate = bytes / ticks;
+    this.credit = Math.min(this.credit + this.#bytesPerTick * ticks - bytes, this.#maxCredit);
+    // Half of the credit is reserved for entities that come into view.
+    if (this.credit < this.#maxCredit / 2) {
+      const growth = rate > this.#bytesPerTick ? 1.15 : 1;
+      this.#threshold = Math.min(MAX_THRESHOLD, Math.max(MIN_THRESHOLD, this.#threshold) * growth);
+    } else if (rate < this.#bytesPerTick) {
+      this.#threshold = this.#threshold > MIN_THRESHOLD ? this.#threshold * 0.99 : 0;
+    }
+    this.credit = Math.max(this.credit, -this.#maxCredit);
   }
 }

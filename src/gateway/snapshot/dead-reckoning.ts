@@ -1,76 +1,95 @@
-import { FLAG, POSE_SIZE } from "../../feed/table.ts";
-import { FINE_STEPS_PER_METRE, KEY_TICKS, PART, STEPS_PER_METRE } from "../../protocol/wire/constants.ts";
-import { COASTS, type Entries, KNOWN_SIZE, STEP, STILL } from "./entries.ts";
+import { enlarged } from "../../base/arrays.ts";
+import type { Writer } from "../../base/bytes.ts";
+import { POSE_SIZE } from "../../feed/table.ts";
+import { KEY_TICKS, PART, POSITION_TOLERANCE_METRES, STEPS_PER_METRE } from "../../protocol/wire/constants.ts";
 
-/** How far off a client may have an entity. */
-const TOLERANCE = FINE_STEPS_PER_METRE / STEPS_PER_METRE;
-/** A key tick's frame goes anyway, so it puts right whoever would be this far off before the next. The rest is for bends. */
-const EARLY_TOLERANCE = 0.75 * TOLERANCE;
+const TOLERANCE = POSITION_TOLERANCE_METRES * STEPS_PER_METRE;
+/**
+ * A frame is sent at each key tick anyway, so that frame also corrects every entity that would be this far off by the
+ * next key tick. The remaining quarter of the tolerance is a margin for curved paths.
+ */
+const KEY_TICK_TOLERANCE = 0.75 * TOLERANCE;
 
-/** What the encoding needs of its round. */
-export interface Lapse {
+export interface RoundTiming {
   /** The ticks since the last round. */
   readonly elapsed: number;
   readonly isKey: boolean;
-  /** The exact poses of the last round. */
-  readonly before: Float64Array;
+  /** The exact poses of the last round, laid out as in the table. */
+  readonly previousPoses: Float64Array;
 }
 
-/** Encodes a row for clients that reckon. They carry it on by its step, and are told only when that goes wrong. */
-export function encodeReckoning(entries: Entries, row: number, flags: number, lapse: Lapse): void {
-  const { known, codes } = entries;
-  const { poses } = entries.table;
-  const { before } = lapse;
-  const at = row * KNOWN_SIZE;
-  const ticks = Math.max(lapse.elapsed, 0);
-  const perTick = FINE_STEPS_PER_METRE / Math.max(ticks, 1);
-  let off = 0;
-  let offSoon = 0;
-  let moves = false;
-  let coasts = false;
-  let rests = true;
-  for (let axis = 0; axis < 3; axis++) {
-    const metres = poses[row * POSE_SIZE + axis]!;
-    const step = known[at + STEP + axis]!;
-    const moved = (metres - before[row * POSE_SIZE + axis]!) * perTick;
-    known[at + axis]! += step * ticks;
-    const error = metres * FINE_STEPS_PER_METRE - known[at + axis]!;
-    const errorSoon = error + (moved - step) * (KEY_TICKS - 1);
-    off += error * error;
-    offSoon += errorSoon * errorSoon;
-    moves ||= moved !== 0;
-    coasts ||= step !== 0;
-    rests &&= step === 0 && Math.abs(error) <= 0.5;
+/** Tracks where clients extrapolate each table row to be, and corrects them only when that is too far off. */
+export class DeadReckoning {
+  /** Three numbers for each row, in wire units. */
+  #positions = new Float64Array(0);
+  #velocities = new Float64Array(0);
+
+  reserve(rows: number): void {
+    this.#positions = enlarged(this.#positions, 3 * rows);
+    this.#velocities = enlarged(this.#velocities, 3 * rows);
   }
 
-  const fresh = (flags & (FLAG.new | FLAG.jumped)) !== 0;
-  const strays = off > TOLERANCE * TOLERANCE || (lapse.isKey && offSoon > EARLY_TOLERANCE * EARLY_TOLERANCE);
-  const amends = fresh || (moves ? strays : !rests);
-  const extras = entries.extrasOf(row, flags);
-  if (amends || extras !== 0) {
-    entries.beginLong(row);
-    entries.endLong(row, extras | (amends ? amend(entries, row, before, fresh ? 0 : perTick) : 0));
-    if (flags & FLAG.new) codes[row] = STILL;
-  } else codes[row] = coasts ? COASTS | STILL : STILL;
-}
-
-/** Writes what the steps and the position change by, and gives the parts that this took. */
-function amend({ known, long, table }: Entries, row: number, before: Float64Array, perTick: number): number {
-  const at = row * KNOWN_SIZE;
-  let parts = 0;
-  for (let axis = 0; axis < 3; axis++) {
-    const metres = table.poses[row * POSE_SIZE + axis]!;
-    const step = Math.round((metres - before[row * POSE_SIZE + axis]!) * perTick);
-    const change = step - known[at + STEP + axis]!;
-    const left = Math.round(metres * FINE_STEPS_PER_METRE) - known[at + axis]! - change;
-    // One that turns on every tick is left a rounding off, which is not worth a byte until it stops.
-    const shift = step !== 0 && Math.abs(left) <= 1 ? 0 : left;
-    if (change === 0 && shift === 0) continue;
-    parts |= PART.x << axis;
-    long.int(2 * change + (shift === 0 ? 0 : 1));
-    if (shift !== 0) long.int(shift);
-    known[at + STEP + axis] = step;
-    known[at + axis]! += change + shift;
+  isMoving(row: number): boolean {
+    const velocities = this.#velocities;
+    return velocities[3 * row] !== 0 || velocities[3 * row + 1] !== 0 || velocities[3 * row + 2] !== 0;
   }
-  return parts;
+
+  /**
+   * Extrapolates a row to this round, as clients do. If the result needs a correction, this writes the correction and
+   * returns the `PART` bits of its axes. An entity that was `placed` (it is new, or has jumped) gets no velocity.
+   */
+  advance(out: Writer, poses: Float64Array, row: number, placed: boolean, timing: RoundTiming): number {
+    const { previousPoses } = timing;
+    const positions = this.#positions;
+    const ticks = Math.max(timing.elapsed, 0);
+    const scale = STEPS_PER_METRE / Math.max(ticks, 1);
+    let squaredError = 0;
+    let squaredErrorAtNextKey = 0;
+    let moved = false;
+    let isExactAndAtRest = true;
+    for (let axis = 0; axis < 3; axis++) {
+      const metres = poses[row * POSE_SIZE + axis]!;
+      const velocity = this.#velocities[3 * row + axis]!;
+      const trueVelocity = (metres - previousPoses[row * POSE_SIZE + axis]!) * scale;
+      positions[3 * row + axis]! += velocity * ticks;
+      const error = metres * STEPS_PER_METRE - positions[3 * row + axis]!;
+      const errorAtNextKey = error + (trueVelocity - velocity) * (KEY_TICKS - 1);
+      squaredError += error * error;
+      squaredErrorAtNextKey += errorAtNextKey * errorAtNextKey;
+      moved ||= trueVelocity !== 0;
+      isExactAndAtRest &&= velocity === 0 && Math.abs(error) <= 0.5;
+    }
+    const isOff = squaredError > TOLERANCE ** 2 || (timing.isKey && squaredErrorAtNextKey > KEY_TICK_TOLERANCE ** 2);
+    // An entity that has stopped is corrected however small the error, so that clients end up with its exact position.
+    const needsCorrection = placed || (moved ? isOff : !isExactAndAtRest);
+    return needsCorrection ? this.#correct(out, poses, previousPoses, row, placed ? 0 : scale) : 0;
+  }
+
+  writePosition(out: Writer, row: number): void {
+    for (let axis = 0; axis < 3; axis++) out.int(this.#positions[3 * row + axis]!);
+  }
+
+  writeVelocity(out: Writer, row: number): void {
+    for (let axis = 0; axis < 3; axis++) out.int(this.#velocities[3 * row + axis]!);
+  }
+
+  #correct(out: Writer, poses: Float64Array, previousPoses: Float64Array, row: number, scale: number): number {
+    let parts = 0;
+    for (let axis = 0; axis < 3; axis++) {
+      const at = 3 * row + axis;
+      const metres = poses[row * POSE_SIZE + axis]!;
+      const velocity = Math.round((metres - previousPoses[row * POSE_SIZE + axis]!) * scale);
+      const change = velocity - this.#velocities[at]!;
+      const remainder = Math.round(metres * STEPS_PER_METRE) - this.#positions[at]! - change;
+      // An entity that turns on every tick is often one unit off from rounding. That is not worth a byte until it stops.
+      const shift = velocity !== 0 && Math.abs(remainder) <= 1 ? 0 : remainder;
+      if (change === 0 && shift === 0) continue;
+      parts |= PART.x << axis;
+      out.int(2 * change + (shift === 0 ? 0 : 1));
+      if (shift !== 0) out.int(shift);
+      this.#velocities[at] = velocity;
+      this.#positions[at]! += change + shift;
+    }
+    return parts;
+  }
 }

@@ -1,99 +1,136 @@
 import { enlarged } from "../../base/arrays.ts";
 import { Writer } from "../../base/bytes.ts";
+import type { Mirror } from "../../feed/mirror.ts";
 import { FLAG, POSE_SIZE, type Table } from "../../feed/table.ts";
-import { ENTRY, PART, STEPS_PER_TURN } from "../../protocol/wire/constants.ts";
+import { wrap } from "../../geometry/rotation.ts";
+import { APPEARANCE, ENTRY, PART, STEPS_PER_TURN } from "../../protocol/wire/constants.ts";
 import { writeFields } from "../../protocol/wire/fields.ts";
-import { type Appearances, writeTilt } from "./appearances.ts";
+import { DeadReckoning, type RoundTiming } from "./dead-reckoning.ts";
 
-/**
- * A code's low byte is the entry itself, unless it is `LONG`, whose bytes are in `long`. `NEWS` marks what a client must be
- * told now, and `COASTS` an entity that it is carrying on by itself. One to which nothing at all has happened has neither.
- */
-export const NEWS = 256;
-export const COASTS = 1024;
-export const GONE = NEWS | ENTRY.gone;
-export const LONG = NEWS | 255;
-export const SYNC = NEWS | ENTRY.sync;
-export const SYNC_FIELDS = 2 * NEWS + SYNC;
-export const STILL = ENTRY.predicted;
+/** What a viewer is sent about one listed entity in one round. The values from `update` up need bytes of their own. */
+export const ACTION = {
+  /** Nothing: the entity is at rest. */
+  resting: 0,
+  /** Nothing: the entity is moving as the client extrapolates. */
+  extrapolated: 1,
+  update: 2,
+  remove: 3,
+  /** The whole pose, for a viewer that has missed updates. */
+  resync: 4,
+  resyncWithFields: 5,
+} as const;
 
-/** For each row, in the order of the wire: x, y and z, the heading, and the three steps. */
-export const [HEADING, STEP, KNOWN_SIZE] = [3, 4, 7];
-
-/** The parts of an entry that a row's flags call for. */
+/** The parts of an update that a row's flags call for. */
 export function partsOf(flags: number): number {
   return (flags & FLAG.jumped ? PART.jump : 0) | (flags & FLAG.tilted ? PART.tilt : 0);
 }
 
-/** In the steps of the wire. */
-export function headingOf({ poses }: Table, row: number): number {
-  return Math.round((poses[row * POSE_SIZE + 3]! * STEPS_PER_TURN) / (2 * Math.PI)) & (STEPS_PER_TURN - 1);
-}
-
-/** One round's entries, in one of the wire's two forms. All who list an entity are in step, so its entry is kept by its row. */
+/**
+ * One round's list entries, by table row. Every client that lists an entity has the same position and velocity for it,
+ * so its update is encoded once and copied into each frame.
+ */
 export class Entries {
-  codes = new Int32Array(0);
-  /** What clients have of each. */
-  known = new Float64Array(0);
-  readonly long = new Writer(4096);
-  /** Where each long entry starts and ends. */
-  spans = new Int32Array(0);
-  readonly table: Table;
-  readonly #appearances: Appearances;
+  /** The `ACTION` for each row. A viewer's bandwidth budget may replace it for that viewer. */
+  actions = new Uint8Array(0);
+  readonly #table: Table;
+  readonly #deadReckoning = new DeadReckoning();
+  /** The headings that clients have, in wire units. */
+  #headings = new Int32Array(0);
+  readonly #updates = new Writer(4096);
+  /** Where each row's update starts and ends in `#updates`. */
+  #spans = new Int32Array(0);
+  /** The bytes of each row's appearance before and after its pose. They are encoded on first use. */
+  readonly #appearances: (readonly [head: Uint8Array, tail: Uint8Array] | undefined)[] = [];
+  readonly #scratch = new Writer();
 
-  constructor(table: Table, appearances: Appearances) {
-    this.table = table;
-    this.#appearances = appearances;
+  constructor(table: Table) {
+    this.#table = table;
   }
 
-  begin(rows: number): void {
-    this.codes = enlarged(this.codes, rows);
-    this.known = enlarged(this.known, rows * KNOWN_SIZE);
-    this.spans = enlarged(this.spans, 2 * rows);
-    this.long.length = 0;
+  beginRound(): void {
+    const rows = this.#table.mirrors.length;
+    this.actions = enlarged(this.actions, rows);
+    this.#headings = enlarged(this.#headings, rows);
+    this.#spans = enlarged(this.#spans, 2 * rows);
+    this.#deadReckoning.reserve(rows);
+    this.#updates.length = 0;
   }
 
-  /** Notes the heading, and gives the parts besides the position that the entry needs. */
-  extrasOf(row: number, flags: number): number {
-    const at = row * KNOWN_SIZE + HEADING;
-    const heading = headingOf(this.table, row);
-    const turned = heading !== this.known[at];
-    this.known[at] = heading;
-    return (turned ? PART.heading : 0) | (flags & FLAG.fields ? PART.fields : 0) | partsOf(flags);
+  /** Works out a row's action for this round, and returns it. */
+  encode(row: number, flags: number, timing: RoundTiming): number {
+    if (flags & ~FLAG.jumped) this.#appearances[row] = undefined;
+    const action = flags & FLAG.gone ? ACTION.remove : this.#encodeUpdate(row, flags, timing);
+    this.actions[row] = action;
+    return action;
   }
 
-  /** What the entry says of the position goes into `long` between this and `endLong`. */
-  beginLong(row: number): void {
-    this.codes[row] = LONG;
-    this.spans[2 * row] = this.long.length;
-    this.long.u8(0);
+  writeUpdate(out: Writer, row: number): void {
+    out.raw(this.#updates.buffer, this.#spans[2 * row], this.#spans[2 * row + 1]);
   }
 
-  endLong(row: number, parts: number): void {
-    const out = this.long;
-    out.buffer[this.spans[2 * row]!] = ENTRY.parts | parts;
-    if (parts & PART.heading) out.int(this.known[row * KNOWN_SIZE + HEADING]!);
-    if (parts & PART.tilt) writeTilt(out, this.table.mirrors[row]!);
-    if (parts & PART.fields) writeFields(out, this.table.mirrors[row]!.changedFields!);
-    this.spans[2 * row + 1] = out.length;
-  }
-
-  writeAppearance(out: Writer, row: number): void {
-    this.#appearances.writeBeforePose(out, this.table.mirrors, row);
-    this.#writeKnown(out, row);
-    this.#appearances.writeAfterPose(out, row);
-  }
-
-  /** The entry that brings a viewer back in step. */
-  writeSync(out: Writer, row: number, withFields: boolean): void {
-    const mirror = this.table.mirrors[row]!;
-    out.u8(ENTRY.sync);
-    this.#writeKnown(out, row);
+  writeResync(out: Writer, row: number, withFields: boolean): void {
+    const mirror = this.#table.mirrors[row]!;
+    out.u8(ENTRY.resync);
+    this.writePose(out, row);
+    this.#deadReckoning.writeVelocity(out, row);
     writeTilt(out, mirror);
     writeFields(out, withFields ? mirror.fields : []);
   }
 
-  #writeKnown(out: Writer, row: number): void {
-    for (let part = 0; part < KNOWN_SIZE; part++) out.int(this.known[row * KNOWN_SIZE + part]!);
+  writeAppearance(out: Writer, row: number): void {
+    this.#appearances[row] ??= this.#encodeAppearance(this.#table.mirrors[row]!);
+    out.raw(this.#appearances[row][0]);
+    this.writePose(out, row);
+    this.#deadReckoning.writeVelocity(out, row);
+    out.raw(this.#appearances[row][1]);
   }
+
+  /** Writes the position and heading that clients have after this round. */
+  writePose(out: Writer, row: number): void {
+    this.#deadReckoning.writePosition(out, row);
+    out.int(this.#headings[row]!);
+  }
+
+  #encodeUpdate(row: number, flags: number, timing: RoundTiming): number {
+    const { poses, mirrors } = this.#table;
+    const out = this.#updates;
+    const start = out.length;
+    const heading = Math.round((poses[row * POSE_SIZE + 3]! * STEPS_PER_TURN) / (2 * Math.PI)) & (STEPS_PER_TURN - 1);
+    let parts = partsOf(flags) | (flags & FLAG.fields ? PART.fields : 0);
+    if (heading !== this.#headings[row]) parts |= PART.heading;
+    this.#headings[row] = heading;
+    out.u8(0);
+    parts |= this.#deadReckoning.advance(out, poses, row, (flags & (FLAG.new | FLAG.jumped)) !== 0, timing);
+    // No viewer lists a new row yet, so nobody needs its update.
+    if (parts === 0 || flags & FLAG.new) {
+      out.length = start;
+      return this.#deadReckoning.isMoving(row) ? ACTION.extrapolated : ACTION.resting;
+    }
+    out.buffer[start] = parts;
+    if (parts & PART.heading) out.int(heading);
+    if (parts & PART.tilt) writeTilt(out, mirrors[row]!);
+    if (parts & PART.fields) writeFields(out, mirrors[row]!.changedFields!);
+    this.#spans[2 * row] = start;
+    this.#spans[2 * row + 1] = out.length;
+    return ACTION.update;
+  }
+
+  #encodeAppearance(mirror: Mirror): [Uint8Array, Uint8Array] {
+    const { id, type, portal, pitch, roll, fields } = mirror;
+    const out = this.#scratch;
+    const tilted = pitch !== 0 || roll !== 0;
+    out.uint(
+      APPEARANCE.type * type.index + (tilted ? APPEARANCE.tilted : 0) + (portal === null ? 0 : APPEARANCE.portal),
+    );
+    out.string(id);
+    if (portal !== null) out.string(portal);
+    const head = out.take();
+    if (tilted) writeTilt(out, mirror);
+    writeFields(out, fields);
+    return [head, out.take()];
+  }
+}
+
+export function writeTilt(out: Writer, { pitch, roll }: Mirror): void {
+  for (const angle of [pitch, roll]) out.int(Math.round((wrap(angle) * STEPS_PER_TURN) / (2 * Math.PI)));
 }

@@ -29,8 +29,6 @@ function distanceTo(level: number, column: number, row: number, x: number, y: nu
 
 /** The tiles of one space's terrain that one client has, and those that it is owed, nearest first. */
 export class TerrainStream {
-  /** Whether it has anything to write. */
-  owes = false;
   readonly space: Space;
   readonly #terrain: Terrain;
   readonly #radii: readonly number[];
@@ -56,6 +54,11 @@ export class TerrainStream {
     this.#bytesPerFrame = LIMITS.terrainBytesPerSecond / tickRate;
   }
 
+  /** Whether there are tiles to send or to drop. */
+  get hasPending(): boolean {
+    return this.#owed.length + this.#dropped.length > 0;
+  }
+
   follow(x: number, y: number): void {
     const { grid } = this.space;
     const edited = this.#version !== this.#terrain.version;
@@ -78,7 +81,6 @@ export class TerrainStream {
       this.#seek(level, overlap(around(radius), grid.extent), last, owed);
     });
     this.#owed = owed.sort((a, b) => b.distance - a.distance || b.level - a.level);
-    this.owes = owed.length + this.#dropped.length > 0;
   }
 
   /** Adds the tiles of the box that are in reach, and were not from `last`. */
@@ -137,7 +139,6 @@ export class TerrainStream {
       if (!sameBytes(before, bytes)) writeTile(out, tile, bytes);
       this.#sent.set(tile.key, bytes);
     }
-    this.owes = this.#owed.length > 0;
     if (out.length > start) out.u8(0);
     return out.length > start;
   }

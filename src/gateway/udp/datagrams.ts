@@ -1,9 +1,9 @@
 import { Writer } from "../../base/bytes.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
+import type { TimerQueue } from "../../base/timer-queue.ts";
 import type { Host, Socket } from "../../ports/host.ts";
 import type { Peer } from "../../ports/peer.ts";
 import { type ControlMessage, SECTION } from "../../protocol/wire/constants.ts";
-import type { InterestSets } from "../interest/interest-sets.ts";
 import type { Session } from "../session/session.ts";
 import type { Round } from "../snapshot/round.ts";
 import { Poses } from "./poses.ts";
@@ -27,33 +27,24 @@ export class Channel {
   frames = 0;
   resetFrame = 0;
   tick = 0;
-  /** The value of `frames` when `tick` was set. */
-  dated = 0;
 
   constructor(offeredMs: number) {
     this.offeredMs = offeredMs;
-  }
-
-  /** Takes the first byte of each state frame. */
-  follow(sections: number): void {
-    if (!this.answered) return;
-    this.frames++;
-    if (sections & SECTION.reset) this.resetFrame = this.frames;
   }
 }
 
 /** The channels of one gateway. A client that has not asked for one is not among them, and costs nothing. */
 export class DatagramChannels {
   readonly #host: Host;
-  readonly #sights: InterestSets;
+  readonly #timers: TimerQueue;
   readonly #channels = new Map<ChannelOwner, Channel>();
   /** Those whose client has yet to send a datagram. */
   readonly #halfOpen = new Set<ChannelOwner>();
   readonly #poses = new Poses();
   readonly #out = new Writer(LIMITS.datagramBytes);
 
-  constructor(host: Host, sights: InterestSets) {
-    this.#sights = sights;
+  constructor(host: Host, timers: TimerQueue) {
+    this.#timers = timers;
     this.#host = host;
   }
 
@@ -85,6 +76,9 @@ export class DatagramChannels {
     if (channel.peer) {
       this.#channels.set(owner, channel);
       this.#halfOpen.add(owner);
+      this.#timers.after(TIMES.halfOpenMs, () => {
+        if (this.#channels.get(owner) === channel && this.#halfOpen.has(owner)) this.#end(owner);
+      });
     } else {
       this.#host.count("channels_failed");
       owner.tell({ udp: null });
@@ -98,12 +92,19 @@ export class DatagramChannels {
     this.#halfOpen.delete(owner);
   }
 
+  /** Counts a state frame that has been sent on the owner's WebSocket. `sections` is the frame's first byte. */
+  frameSent(owner: ChannelOwner, sections: number, tick: number): void {
+    const channel = this.#channels.get(owner);
+    if (!channel?.answered) return;
+    channel.frames++;
+    channel.tick = tick;
+    if (sections & SECTION.reset) channel.resetFrame = channel.frames;
+  }
+
   /** For after the round's frames have gone. */
   send(round: Round, steadyMs: number): void {
     for (const [owner, channel] of this.#channels) {
-      if (channel.dated !== channel.frames) [channel.dated, channel.tick] = [channel.frames, round.tick];
       if (!this.#halfOpen.has(owner)) this.#send(owner.session!, channel, round, steadyMs);
-      else if (steadyMs - channel.offeredMs > TIMES.halfOpenMs) this.#end(owner);
     }
   }
 
@@ -116,7 +117,7 @@ export class DatagramChannels {
     out.uint(channel.tick);
     const header = out.length;
     // While a client's frames are being skipped its list is stale, and may name rows that others have taken.
-    if (!frames.reset) this.#poses.write(out, round, this.#sights, frames.viewer);
+    if (!frames.needsReset) this.#poses.write(out, round, frames.interestSet);
     if (out.length === header && !channel.owed && steadyMs - channel.sentMs < TIMES.idleChannelMs) return;
     channel.owed = false;
     channel.sentMs = steadyMs;

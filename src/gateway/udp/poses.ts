@@ -1,11 +1,10 @@
 import { enlarged } from "../../base/arrays.ts";
 import { Writer } from "../../base/bytes.ts";
 import { LIMITS } from "../../base/limits.ts";
-import { PART, STEPS_PER_METRE } from "../../protocol/wire/constants.ts";
+import { PART } from "../../protocol/wire/constants.ts";
 import { poseKey } from "../../protocol/wire/datagrams.ts";
-import type { InterestSets } from "../interest/interest-sets.ts";
-import { writeTilt } from "../snapshot/appearances.ts";
-import { headingOf } from "../snapshot/entries.ts";
+import type { InterestSet } from "../interest/interest-set.ts";
+import { writeTilt } from "../snapshot/entries.ts";
 import type { Round } from "../snapshot/round.ts";
 
 /** A stop or a jump is said in this many rounds, since any one datagram may be lost. */
@@ -21,11 +20,11 @@ export class Poses {
   #round = 0;
 
   /** Appends those of the viewer's list that are moving or have just stopped. If not all fit, the nearest do. */
-  write(out: Writer, round: Round, sights: InterestSets, viewer: number): void {
+  write(out: Writer, round: Round, interestSet: InterestSet): void {
     if (round.number !== this.#round) this.#begin(round);
     const notes = this.#notes;
-    const moving = sights.lists.rows(viewer).filter((row) => this.#note(round, row));
-    moving.sort((a, b) => sights.remoteness(round, viewer, a) - sights.remoteness(round, viewer, b));
+    const moving = interestSet.rows.filter((row) => this.#note(round, row));
+    moving.sort((a, b) => interestSet.squaredDistance(round.table, a) - interestSet.squaredDistance(round.table, b));
     for (const row of moving) {
       const at = row * NOTE_SIZE;
       if (notes[at + ENCODED] !== round.number) this.#encode(round, row);
@@ -42,7 +41,7 @@ export class Poses {
   }
 
   /** Gives whether there is anything to say. */
-  #note({ parts, number, tick }: Round, row: number): boolean {
+  #note({ changedParts: parts, number, tick }: Round, row: number): boolean {
     const notes = this.#notes;
     const at = row * NOTE_SIZE;
     if (parts[row] !== 0) notes[at + MOVED] = number + REPEATS;
@@ -50,7 +49,7 @@ export class Poses {
     return notes[at + MOVED]! > number;
   }
 
-  #encode({ table, number }: Round, row: number): void {
+  #encode({ table, number, entries }: Round, row: number): void {
     const [out, notes, at] = [this.#entries, this.#notes, row * NOTE_SIZE];
     const mirror = table.mirrors[row]!;
     const tilted = mirror.pitch !== 0 || mirror.roll !== 0;
@@ -59,8 +58,7 @@ export class Poses {
     notes[at + START] = out.length;
     out.uint(poseKey(mirror.id, mirror.portal));
     out.u8((tilted ? PART.tilt : 0) | (jumped ? PART.jump : 0));
-    for (const metres of [mirror.x, mirror.y, mirror.z]) out.int(Math.round(metres * STEPS_PER_METRE));
-    out.int(headingOf(table, row));
+    entries.writePose(out, row);
     if (tilted) writeTilt(out, mirror);
     if (jumped) out.uint(notes[at + JUMP_TICK]!);
     notes[at + END] = out.length;

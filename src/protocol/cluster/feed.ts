@@ -12,8 +12,6 @@ export interface Watch {
   readonly number: number;
   readonly add: readonly CellName[];
   readonly remove: readonly CellName[];
-  /** How far from its cell the watcher can take an entity to be. One of an earlier release does not say, and can take no lag. */
-  readonly lagMetres?: number;
 }
 
 /** One tick of one worker's feed, for one subscriber. */

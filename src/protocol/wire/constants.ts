@@ -1,13 +1,14 @@
 import type { Profile } from "../../game/profiles.ts";
 
 /** The numbers of the wire between a client and a gateway. `docs/protocol.md` is its specification. */
-export const PROTOCOL_VERSION = 1;
+export const PROTOCOL_VERSION = 2;
 
-export const STEPS_PER_METRE = 64;
+/** The units of a listed entity's position and angles. */
+export const STEPS_PER_METRE = 1024;
 export const STEPS_PER_TURN = 1024;
-/** The unit of a list whose client reckons. */
-export const FINE_STEPS_PER_METRE = 1024;
-/** While anything that it sees is moving, a client that reckons gets a frame at every multiple of this. */
+/** The gateway corrects a listed entity when extrapolation would put it farther off than this. */
+export const POSITION_TOLERANCE_METRES = 1 / 64;
+/** A key tick is a multiple of this. While anything in view moves, even a client that extrapolates gets a frame then. */
 export const KEY_TICKS = 4;
 
 /** The first byte of a state frame says which sections follow. */
@@ -23,22 +24,22 @@ export const SECTION = {
 } as const;
 
 /** What a reset says besides the space's name and sizes. */
-export const TRAIT = { terrain: 1, threeDimensions: 2, reckoned: 4 } as const;
+export const TRAIT = { terrain: 1, threeDimensions: 2 } as const;
 
 /** The parts of a change to an entity. */
 export const PART = { x: 1, y: 2, z: 4, heading: 8, fields: 16, jump: 32, tilt: 64 } as const;
 
 /** Parts that only the own pose has. */
-export const OWN_PART = { velocity: 16, basis: 128 } as const;
+export const OWN_PART = { velocity: 16, age: 128 } as const;
 
-/** What the own pose is: the server's of this many ticks ago, or else one of these. */
-export const BASIS = { carried: 254, guess: 255 } as const;
+/** The age of the own pose is a number of ticks, or else one of these. */
+export const POSE_AGE = { riding: 254, guess: 255 } as const;
 
-/** The first byte of an entry for a listed entity. Below `gone` it holds three small residuals. */
-export const ENTRY = { predicted: 62, gone: 125, run: 126, sync: 127, parts: 128 } as const;
+/** The first byte of a list entry. A byte below `remove` is an update, and holds its `PART` bits. */
+export const ENTRY = { unchanged: 0, remove: 128, skip: 129, resync: 130, gap: 131 } as const;
 
-/** The byte that follows an entry of `gone`. */
-export const EXIT = { despawned: 1, fields: 2 } as const;
+/** The bits of the byte that follows `ENTRY.remove`. */
+export const REMOVAL = { despawned: 1, fields: 2 } as const;
 
 /** An appearance begins with these, plus `type` times the index of its type. */
 export const APPEARANCE = { tilted: 1, portal: 2, type: 4 } as const;
@@ -88,8 +89,6 @@ export interface Hello {
   readonly stay?: boolean;
   /** It is another world's portal, and will only watch. */
   readonly portalKey?: string;
-  /** It wants its list in the form that lets it reckon. */
-  readonly reckoned?: boolean;
 }
 
 /** As many as surely fit a frame. */
@@ -103,8 +102,8 @@ export interface Question {
   readonly udp?: string;
   /** It predicts, so it wants the walls near it from now on. */
   readonly walls?: true;
-  /** Whether it can do without the frames that it can foresee. Only for one whose list is reckoned. */
-  readonly reckons?: boolean;
+  /** Whether the client wants only the frames that it cannot predict. */
+  readonly extrapolates?: boolean;
   /** Asks for a `pong`, since a page cannot see the WebSocket's own pings. */
   readonly ping?: true;
 }

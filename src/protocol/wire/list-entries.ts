@@ -1,118 +1,96 @@
 import type { Reader } from "../../base/bytes.ts";
 import type { Attitude } from "../../geometry/rotation.ts";
 import type { Pose } from "../../geometry/shapes.ts";
-import { APPEARANCE, ENTRY, EXIT, PART, STEPS_PER_METRE, STEPS_PER_TURN, TRAIT } from "./constants.ts";
+import { APPEARANCE, ENTRY, PART, REMOVAL, STEPS_PER_METRE, STEPS_PER_TURN, TRAIT } from "./constants.ts";
 
 const RADIANS_PER_STEP = (2 * Math.PI) / STEPS_PER_TURN;
 const AXES = [
-  ["x", "stepX"],
-  ["y", "stepY"],
-  ["z", "stepZ"],
+  ["x", "vx"],
+  ["y", "vy"],
+  ["z", "vz"],
 ] as const;
 
-/** One entity of a viewer's list, in the steps of the wire. */
-export class Listed {
+/** One entity of a viewer's list, in wire units. */
+export class ListedEntity {
   x = 0;
   y = 0;
   z = 0;
   heading = 0;
   pitch = 0;
   roll = 0;
-  stepX = 0;
-  stepY = 0;
-  stepZ = 0;
+  /** The velocity, per tick. */
+  vx = 0;
+  vy = 0;
+  vz = 0;
 
-  /** In metres and radians. */
-  copyPose(into: Pose & Attitude, stepsPerMetre: number = STEPS_PER_METRE): void {
-    into.x = this.x / stepsPerMetre;
-    into.y = this.y / stepsPerMetre;
-    into.z = this.z / stepsPerMetre;
+  /** Converts the pose to metres and radians. */
+  copyPose(into: Pose & Attitude): void {
+    into.x = this.x / STEPS_PER_METRE;
+    into.y = this.y / STEPS_PER_METRE;
+    into.z = this.z / STEPS_PER_METRE;
     into.heading = this.heading * RADIANS_PER_STEP;
     into.pitch = this.pitch * RADIANS_PER_STEP;
     into.roll = this.roll * RADIANS_PER_STEP;
   }
 
   advance(ticks: number): void {
-    this.x += this.stepX * ticks;
-    this.y += this.stepY * ticks;
-    this.z += this.stepZ * ticks;
+    this.x += this.vx * ticks;
+    this.y += this.vy * ticks;
+    this.z += this.vz * ticks;
   }
 }
 
-/** A part of an entity that had fallen out of step, and is back in it. */
-export const SYNCED = 256;
+/** `readEntries` adds this bit to the parts of an entity that had missed updates, and has now been sent whole. */
+export const RESYNCED = 256;
 
 export interface ListVisitor<L> {
-  gone(listed: L, despawned: boolean): void;
-  /** Only for reckoned entries. It advances the entity to the frame's tick. Nobody knows its way in the last `stride` ticks. */
-  reckon?(listed: L, stride: number): void;
-  /** If the parts include fields, it must read them. */
-  stepped(listed: L, parts: number): void;
+  /** Must advance the entity to the frame's tick. The server does not know its path in the last `spanTicks`. */
+  advance(listed: L, spanTicks: number): void;
+  /** Called for every entity that stays. If `parts` includes the fields, it must read them. */
+  updated(listed: L, parts: number): void;
+  removed(listed: L, despawned: boolean): void;
 }
 
-/** Reads an entry for each entity of the list, and leaves in it those that stay. */
-export function readEntries<L extends Listed>(from: Reader, list: L[], visitor: ListVisitor<L>): void {
+/** Reads the entries of a frame, and takes the removed entities out of the list. */
+export function readEntries<L extends ListedEntity>(from: Reader, list: L[], visitor: ListVisitor<L>): void {
   let kept = 0;
-  let run = 0;
-  let stride = 1;
+  let skips = 0;
+  let spanTicks = 1;
   for (const listed of list) {
-    let entry: number = run > 0 ? ENTRY.predicted : from.u8();
-    while (entry === ENTRY.run) {
-      run = from.uint();
-      if (run === 0) stride = from.u8() + 1;
-      entry = run === 0 ? from.u8() : ENTRY.predicted;
-    }
-    if (run > 0) run--;
-    if (entry === ENTRY.gone) {
-      const exit = from.u8();
-      if (exit & EXIT.fields) visitor.stepped(listed, PART.fields);
-      visitor.gone(listed, (exit & EXIT.despawned) !== 0);
+    let entry: number = skips > 0 ? ENTRY.unchanged : from.u8();
+    if (entry === ENTRY.gap) [spanTicks, entry] = [from.uint() + 1, from.u8()];
+    if (entry === ENTRY.skip) [skips, entry] = [from.uint(), ENTRY.unchanged];
+    if (skips > 0) skips--;
+    if (entry === ENTRY.remove) {
+      const removal = from.u8();
+      if (removal & REMOVAL.fields) visitor.updated(listed, PART.fields);
+      visitor.removed(listed, (removal & REMOVAL.despawned) !== 0);
       continue;
     }
     list[kept++] = listed;
-    visitor.reckon?.(listed, stride);
-    if (entry === ENTRY.sync) {
-      readWhole(from, listed, true);
-      visitor.stepped(listed, SYNCED | PART.fields);
-      continue;
-    }
-    const parts = entry >= ENTRY.parts ? entry : 0;
-    if (visitor.reckon) readAmendment(from, listed, parts);
-    else readStep(from, listed, entry, stride);
-    if (parts & PART.heading) listed.heading = from.int();
-    if (parts & PART.tilt) [listed.pitch, listed.roll] = [from.int(), from.int()];
-    if (parts & PART.jump) listed.stepX = listed.stepY = listed.stepZ = 0;
-    visitor.stepped(listed, parts);
+    visitor.advance(listed, spanTicks);
+    if (entry === ENTRY.resync) readWhole(from, listed, true);
+    else if (entry > ENTRY.remove) throw new RangeError(`no list entry begins with ${entry}`);
+    else if (entry !== ENTRY.unchanged) readUpdate(from, listed, entry);
+    visitor.updated(listed, entry === ENTRY.resync ? RESYNCED | PART.fields : entry);
   }
   list.length = kept;
 }
 
-function readStep(from: Reader, listed: Listed, entry: number, stride: number): void {
-  const short = entry < ENTRY.parts;
-  const dx = short ? (entry % 5) - 2 : entry & PART.x ? from.int() : 0;
-  const dy = short ? (Math.floor(entry / 5) % 5) - 2 : entry & PART.y ? from.int() : 0;
-  const dz = short ? Math.floor(entry / 25) - 2 : entry & PART.z ? from.int() : 0;
-  listed.advance(stride);
-  listed.x += dx;
-  listed.y += dy;
-  listed.z += dz;
-  listed.stepX += Math.round(dx / stride);
-  listed.stepY += Math.round(dy / stride);
-  listed.stepZ += Math.round(dz / stride);
-}
-
-function readAmendment(from: Reader, listed: Listed, parts: number): void {
-  for (const [axis, step] of AXES) {
+function readUpdate(from: Reader, listed: ListedEntity, parts: number): void {
+  for (const [axis, velocity] of AXES) {
     if (!(parts & PART[axis])) continue;
     const twice = from.int();
     const change = Math.floor(twice / 2);
-    listed[step] += change;
+    listed[velocity] += change;
     listed[axis] += change + (twice % 2 ? from.int() : 0);
   }
+  if (parts & PART.heading) listed.heading = from.int();
+  if (parts & PART.tilt) [listed.pitch, listed.roll] = [from.int(), from.int()];
 }
 
 /** Reads an appearance up to its fields, into the entity that `find` gives for it. */
-export function readAppearance<L extends Listed>(
+export function readAppearance<L extends ListedEntity>(
   from: Reader,
   find: (id: string, type: number, portal: string | null) => L,
 ): L {
@@ -122,9 +100,9 @@ export function readAppearance<L extends Listed>(
   return listed;
 }
 
-function readWhole(from: Reader, listed: Listed, tilted: boolean): void {
+function readWhole(from: Reader, listed: ListedEntity, tilted: boolean): void {
   [listed.x, listed.y, listed.z, listed.heading] = [from.int(), from.int(), from.int(), from.int()];
-  [listed.stepX, listed.stepY, listed.stepZ] = [from.int(), from.int(), from.int()];
+  [listed.vx, listed.vy, listed.vz] = [from.int(), from.int(), from.int()];
   [listed.pitch, listed.roll] = tilted ? [from.int(), from.int()] : [0, 0];
 }
 
@@ -141,11 +119,8 @@ export interface SpaceDetails {
 }
 
 /** The section of a reset. */
-export function readReset(from: Reader): { space: SpaceDetails; reckoned: boolean } {
+export function readReset(from: Reader): SpaceDetails {
   const named = { name: from.string(), instanceId: from.string() || null, unit: from.f64(), viewRadius: from.f64() };
   const traits = from.u8();
-  return {
-    space: { ...named, hasTerrain: (traits & TRAIT.terrain) !== 0, dimensions: traits & TRAIT.threeDimensions ? 3 : 2 },
-    reckoned: (traits & TRAIT.reckoned) !== 0,
-  };
+  return { ...named, hasTerrain: (traits & TRAIT.terrain) !== 0, dimensions: traits & TRAIT.threeDimensions ? 3 : 2 };
 }

@@ -1,11 +1,5 @@
 import type { Box } from "../../geometry/shapes.ts";
 
-/**
- * How far past the edge of its cell an entity may still be filed under it. That covers the way to a handoff, so a
- * border along that edge costs one new entry in the feed and not two. Watchers have to reach this much farther.
- */
-export const LAG_METRES = 2;
-
 /** The side of a cell is a whole number of these in every space. */
 export const CELL_UNIT_METRES = 32;
 

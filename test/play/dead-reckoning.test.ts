@@ -251,15 +251,3 @@ test.each(["a broken connection", "a stalled worker"])(
     }
   },
 );
-
-test("a gateway of an earlier release, which ignores the hello's wish, is not asked to leave frames out", async () => {
-  const { send } = Line.prototype;
-  const older = vi.spyOn(Line.prototype, "send").mockImplementation(function (this: Line, data) {
-    send.call(this, typeof data === "string" ? data.replace(',"reckoned":true', "") : data);
-  });
-  const { watcher, walkers, draw } = await meet(1);
-  walkers[0]!.me.move(toward(1));
-  await draw(0.5);
-  expect([await draw(2), watcher.status]).toEqual([expect.closeTo(20, 0), "connected"]);
-  expect(older.mock.calls.filter(([data]) => String(data).includes("reckons"))).toEqual([]);
-});

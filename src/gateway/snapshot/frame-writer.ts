@@ -1,0 +1,263 @@
+import { Reader, sameBytes, type Writer } from "../../base/bytes.ts";
+import { freeze } from "../../base/freeze.ts";
+import type { Mirror } from "../../feed/mirror.ts";
+import { FLAG, POSE_SIZE } from "../../feed/table.ts";
+import type { EntityType } from "../../game/catalog.ts";
+import type { Vector } from "../../geometry/rotation.ts";
+import { KEY_TICKS, OWN_PART, PART, POSE_AGE, SECTION, TRAIT } from "../../protocol/wire/constants.ts";
+import { type FieldBytes, writeFields } from "../../protocol/wire/fields.ts";
+import type { News } from "../../protocol/wire/news.ts";
+import type { Space } from "../../space/space.ts";
+import { InterestSet, type ViewLimits } from "../interest/interest-set.ts";
+import type { TerrainStream } from "../streaming/terrain.ts";
+import { ACTION } from "./entries.ts";
+import { LIST_CHANGED, ListWriter } from "./list-writer.ts";
+import type { Round } from "./round.ts";
+
+const WHOLE_POSE = PART.x | PART.y | PART.z | PART.heading | PART.tilt;
+/** A viewer runs a routine interest query once in this many rounds, and half as often under overload. */
+const QUERY_ROUNDS = KEY_TICKS;
+/**
+ * A client that extrapolates is queried at key ticks, when it gets a frame anyway. A viewer that lists this many
+ * entities gets a frame on most ticks, so its queries stay spread out, and a crowd does not query all in one round.
+ */
+const CROWDED_LIST = 128;
+
+/** Writes one viewer's state frames, as `docs/protocol.md` specifies them. A viewer is a player or a spectator. */
+export class FrameWriter {
+  readonly interestSet: InterestSet = new InterestSet(() => this.#self());
+  /** The client has had no frame yet, or has missed one, so the next frame must list everything again. */
+  needsReset = true;
+  /** The client has asked to be sent only the frames that it cannot predict, and those of key ticks. */
+  extrapolates = false;
+  news: News | null = null;
+  terrain: TerrainStream | null = null;
+  /** The size of the events and notices that wait for the next frame. */
+  eventBytes = 0;
+  readonly #list = new ListWriter(this.interestSet);
+  readonly #player: { readonly id: string; readonly type: EntityType } | null;
+  readonly #queryPhase: number;
+  #space: Space | null = null;
+  #limits: ViewLimits | null = null;
+  #isFirstFrame = true;
+  /** The player has a new mirror, which may be in a new space. */
+  #hasNewMirror = false;
+  #hasNewSpace = false;
+  #ticksSinceFrame = 0;
+
+  // What waits for the next frame.
+  #ack: { readonly number: number; readonly earlyMs: number } | null = null;
+  #notices: string[] | null = null;
+  #events: { readonly tick: number; readonly bytes: Uint8Array }[] | null = null;
+  /** By worker, the serial of the last event, notice or control message since the last frame. */
+  #cursors: Map<number, number> | null = null;
+  #changedFields: FieldBytes | null = null;
+  #velocity: Vector | null = null;
+
+  // The player's own entity, as the client has it or is about to.
+  readonly #fields: FieldBytes = [];
+  #decodedSelf: unknown = null;
+  /** The `PART` bits of the pose that have changed since the pose was last sent. */
+  #unsentParts = 0;
+  #poseAge = 0;
+  #isRiding = false;
+  /** The client predicts that its player is moving, so even an empty frame tells it something: that a wall is in the way. */
+  #expectsMovement = false;
+
+  /** `player` is null for a spectator. Viewers with consecutive values of `queryPhase` query in different rounds. */
+  constructor(player: { readonly id: string; readonly type: EntityType } | null, queryPhase: number) {
+    this.#player = player;
+    this.#queryPhase = queryPhase;
+  }
+
+  /** Call it whenever the player has a new mirror, and once for a spectator. */
+  setSpace(space: Space, limits: ViewLimits = space): void {
+    this.#hasNewMirror = true;
+    this.#hasNewSpace ||= space.name !== this.#space?.name;
+    this.#space = space;
+    this.#limits = limits;
+  }
+
+  setMotion(velocity: Vector | null, isRiding: boolean, expectsMovement: boolean): void {
+    if (velocity) this.#velocity = velocity;
+    this.#isRiding = isRiding;
+    this.#expectsMovement = expectsMovement;
+  }
+
+  setField(index: number, bytes: Uint8Array): void {
+    if (sameBytes(this.#fields[index], bytes)) return;
+    this.#decodedSelf = null;
+    this.#changedFields ??= [];
+    this.#changedFields[index] = this.#fields[index] = new Uint8Array(bytes);
+  }
+
+  setPublicFields({ fields }: Mirror): void {
+    for (const [index, bytes] of fields.entries()) this.setField(index, bytes!);
+  }
+
+  /** For a client that extrapolates, the ack waits for the next frame that is sent for another reason, or a key tick. */
+  acknowledge(number: number, earlyMs: number): void {
+    this.#ack = { number, earlyMs };
+  }
+
+  /** Sends an old ack again, unless a newer ack is waiting. */
+  repeatAck(number: number): void {
+    this.#ack ??= { number, earlyMs: 0 };
+  }
+
+  addEvent(tick: number, bytes: Uint8Array): void {
+    this.#events ??= [];
+    this.#events.push({ tick, bytes });
+    this.eventBytes += bytes.length;
+  }
+
+  setCursor(worker: number, serial: number): void {
+    this.#cursors ??= new Map();
+    this.#cursors.set(worker, serial);
+  }
+
+  addNotice(json: string): void {
+    this.#notices ??= [];
+    this.#notices.push(json);
+    this.eventBytes += json.length;
+  }
+
+  /** Whether this round is the viewer's turn for a routine interest query. */
+  isTurn({ number, overload, isKey }: Round): boolean {
+    const phase = (number + this.#queryPhase) % (overload > 0 ? 2 * QUERY_ROUNDS : QUERY_ROUNDS);
+    const atKeyTicks = this.extrapolates && this.interestSet.rows.length < CROWDED_LIST;
+    return atKeyTicks ? isKey && phase < QUERY_ROUNDS : phase === 0;
+  }
+
+  /**
+   * Appends this round's frame, unless the frame would say nothing that the client cannot work out. `own` is the
+   * player's table row. It is negative for a spectator, and for a player that is between two spaces.
+   */
+  write(out: Writer, round: Round, own: number, isTurn: boolean): void {
+    const { interestSet } = this;
+    this.#ticksSinceFrame += round.elapsed;
+    if (own >= 0) this.#unsentParts |= round.changedParts[own]!;
+    const predictable = this.#isOwnStatePredictable(round, own) && !interestSet.needsQuery(round, own, false, isTurn);
+    if (predictable && this.#list.skipRound(round)) return;
+
+    const reset = this.needsReset || this.#hasNewSpace || round.elapsed < 0;
+    // The subject of a notice may be going out of view in this very frame, or coming into view.
+    const hearsNotices = this.#player !== null && round.notices.length > 0;
+    const sawSubjects = hearsNotices ? round.notices.map(({ row }) => interestSet.rows.includes(row)) : null;
+    const start = out.length;
+    out.u8(0);
+    out.uint(reset ? round.tick : this.#ticksSinceFrame);
+    let sections = reset ? this.#writeReset(out, round) : 0;
+    if (this.#ack) {
+      sections |= SECTION.ack;
+      out.uint(this.#ack.number);
+      out.int(this.#ack.earlyMs);
+    }
+    if (own >= 0) sections |= this.#writeOwnPose(out, round, own, reset || this.#hasNewMirror);
+    if (this.#changedFields) {
+      sections |= SECTION.fields;
+      writeFields(out, this.#changedFields);
+    }
+
+    // A `visible` rule may depend on the viewer's own fields.
+    const mustQuery = reset || (this.#changedFields !== null && round.visibility.any);
+    const mark = interestSet.needsQuery(round, own, mustQuery, isTurn) ? interestSet.query(round, own) : 0;
+    // After a missed frame the client is already showing these entities, and any that were left for later would blink.
+    const listAll = this.needsReset && !this.#isFirstFrame && own >= 0;
+    sections |= this.#list.write(out, round, mark, own < 0 || round.changedParts[own] === 0, listAll);
+
+    if (this.#cursors) sections |= this.#writeEvents(out, this.#cursors);
+    if (sawSubjects) this.#addPublicNotices(round, sawSubjects);
+    if (this.news || this.#notices) sections |= this.#writeNews(out);
+    if (this.terrain?.hasPending && this.terrain.write(out, round)) sections |= SECTION.terrain;
+
+    out.buffer[start] = sections & ~LIST_CHANGED;
+    if (sections === 0 && !this.#expectsMovement) out.length = start;
+    else this.#ticksSinceFrame = 0;
+    this.eventBytes = 0;
+    this.needsReset = this.#hasNewMirror = this.#hasNewSpace = this.#isFirstFrame = false;
+    this.news = this.#ack = this.#changedFields = this.#events = this.#cursors = this.#notices = null;
+  }
+
+  /** Whether a client that extrapolates can do without everything in this round's frame except the list. */
+  #isOwnStatePredictable(round: Round, own: number): boolean {
+    if (!this.extrapolates || round.isKey || own < 0 || round.notices.length > 0) return false;
+    const isUncertain = this.#poseAge !== 0 || round.poseAges[own] !== 0 || this.#isRiding;
+    const hasChanged = round.table.flags[own] !== 0 || round.entries.actions[own]! >= ACTION.update;
+    const waiting = this.#changedFields ?? this.#cursors ?? this.news ?? this.#notices ?? this.#velocity;
+    return !(isUncertain || hasChanged || waiting || this.needsReset || this.#hasNewMirror || this.terrain?.hasPending);
+  }
+
+  /** The viewer, as the game's `visible` rules receive it. */
+  #self(): unknown {
+    if (!this.#player) return null;
+    const { id, type } = this.#player;
+    const decode = (bytes: Uint8Array | undefined, index: number): [string, unknown][] =>
+      bytes ? [[type.fields[index]!.name, type.fields[index]!.codec.read(new Reader(bytes))]] : [];
+    this.#decodedSelf ??= freeze({ id, type: type.name, state: Object.fromEntries(this.#fields.flatMap(decode)) });
+    return this.#decodedSelf;
+  }
+
+  #writeReset(out: Writer, { tickRate }: Round): number {
+    const { name, template, key, grid, relief, dimensions, depth } = this.#space!;
+    const limits = this.#limits!;
+    out.string(template);
+    // An instance's key may come from a server field, so the client gets only the instance's serial.
+    out.string(key === null ? "" : name.slice(name.lastIndexOf("#") + 1));
+    out.f64(grid.unit);
+    out.f64(limits.viewRadius);
+    out.u8((relief ? TRAIT.terrain : 0) | (dimensions === 3 ? TRAIT.threeDimensions : 0));
+    this.interestSet.reset(limits, depth);
+    this.#list.reset(limits.viewBytesPerSecond, tickRate);
+    return SECTION.reset;
+  }
+
+  #writeOwnPose(out: Writer, { table, poseAges }: Round, own: number, whole: boolean): number {
+    const age = this.#isRiding ? POSE_AGE.riding : poseAges[own]!;
+    let parts = this.#unsentParts;
+    if (whole) parts |= WHOLE_POSE;
+    if (whole || age !== this.#poseAge) parts |= OWN_PART.age;
+    if (this.#hasNewSpace) parts |= PART.jump;
+    if (this.#velocity) parts |= OWN_PART.velocity;
+    if (whole || table.flags[own]! & FLAG.fields) this.setPublicFields(table.mirrors[own]!);
+    if (parts === 0) return 0;
+    out.u8(parts);
+    for (let axis = 0; axis < 3; axis++) if (parts & (PART.x << axis)) out.f64(table.poses[own * POSE_SIZE + axis]!);
+    if (parts & PART.heading) out.f32(table.poses[own * POSE_SIZE + 3]!);
+    if (parts & PART.tilt) {
+      out.f32(table.mirrors[own]!.pitch);
+      out.f32(table.mirrors[own]!.roll);
+    }
+    if (this.#velocity) for (const component of this.#velocity) out.f32(component);
+    if (parts & OWN_PART.age) out.u8(age);
+    this.#unsentParts = 0;
+    this.#velocity = null;
+    this.#poseAge = age;
+    return SECTION.pose;
+  }
+
+  #writeEvents(out: Writer, cursors: ReadonlyMap<number, number>): number {
+    // Around a handoff, the events of the two workers may have arrived in either order.
+    const events = (this.#events ?? []).sort((a, b) => a.tick - b.tick);
+    out.uint(events.length);
+    for (const { bytes } of events) out.raw(bytes);
+    out.uint(cursors.size);
+    for (const [worker, serial] of cursors) {
+      out.uint(worker);
+      out.uint(serial);
+    }
+    return SECTION.events;
+  }
+
+  #addPublicNotices({ notices }: Round, sawSubjects: readonly boolean[]): void {
+    for (const [index, { row, json }] of notices.entries()) {
+      if (sawSubjects[index] || this.interestSet.rows.includes(row)) this.addNotice(json);
+    }
+  }
+
+  #writeNews(out: Writer): number {
+    const notices = this.#notices?.map((json) => JSON.parse(json));
+    out.string(JSON.stringify({ notices, ...this.news }));
+    return SECTION.news;
+  }
+}
