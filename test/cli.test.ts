@@ -219,7 +219,7 @@ describe("a bare map, served", () => {
     const socket = new WebSocket(server.url);
     await once(socket, "open");
     if (loggedIn) {
-      socket.send('{"protocol":1}');
+      socket.send('{"protocol":2}');
       await once(socket, "message");
     }
     socket.send(frame);

@@ -140,13 +140,10 @@ export interface Member {
   gauges(): Record<string, number>;
 }
 
-/** Room for the header of a frame, so that it need not be copied. */
-export const FRAME_HEADROOM = 10;
-
 /** A client's connection, as a gateway uses it. */
 export interface Socket {
   sendText(text: string): void;
-  /** The bytes are valid only during the call, which may overwrite the `FRAME_HEADROOM` before `start`. */
+  /** The bytes are valid only during the call. */
   sendFrame(bytes: Uint8Array, start: number, end: number): void;
   /** The reason has at most 120 bytes. */
   close(code: number, reason: string): void;

@@ -17,7 +17,7 @@ export function publish(region: Region, entity: RegionEntity): void {
   const { body, changedFields, type, player } = entity;
   const { cellMetres } = region.space;
   const left = entity.moved && entity.entry && publisher.hasLeft(entity.entry, body, cellMetres);
-  if (left || publisher.refiling) suspend(region, entity);
+  if (left) suspend(region, entity);
   if (!entity.entry) entity.entry = publisher.enter(entity.space, cellMetres, region.id, entity, entity.jumped);
   else {
     if (entity.moved) publisher.pose(entity.entry, entity.jumped);

@@ -7,7 +7,6 @@ import { type Box, boxContains, grow, overlap } from "../geometry/shapes.ts";
 import type { EntityStep, RegionStep } from "../ports/host.ts";
 import type { PlayerInput } from "../protocol/cluster/players.ts";
 import { indexKeyOf, keyOf, type RegionRecord } from "../protocol/rows/rows.ts";
-import { LAG_METRES } from "../space/grid/cells.ts";
 import type { RegionInfo } from "../space/grid/regions.ts";
 import type { StepContext } from "../space/movement/movement.ts";
 import type { Space } from "../space/space.ts";
@@ -42,7 +41,7 @@ export function reachOf(space: Space, { box }: RegionInfo): Box {
 function sightOf({ strayMetres, queryRadius, map }: Space, { box }: RegionInfo, { types }: Catalog): Box {
   // Two entities touch while their centres are still apart, and a rider may hang over the edge of the map.
   const reach = grow(box, strayMetres + queryRadius + 2 * Math.max(0, ...types.map(({ radius }) => radius)));
-  return grow(map.bounds ? overlap(reach, grow(map.bounds, strayMetres)) : reach, LAG_METRES);
+  return map.bounds ? overlap(reach, grow(map.bounds, strayMetres)) : reach;
 }
 
 const stepContexts = new WeakMap<Space | Terrain, StepContext>();

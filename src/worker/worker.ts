@@ -67,12 +67,12 @@ export class Worker implements Member {
     });
     const { address, host, packets, membership } = member;
     const surveyor: Surveyor = new Surveyor(member);
-    const replica = new Replica(rules, "queries");
+    const replica = new Replica(member, "queries");
     this.#member = member;
     this.#replica = replica;
     this.#history = rules.catalog.types.some(({ movement }) => movement?.shot) ? new History() : null;
-    this.#publisher = new Publisher(packets, address, rules.catalog.tickMs);
-    this.#subscriber = new Subscriber(host, packets, replica);
+    this.#publisher = new Publisher(member);
+    this.#subscriber = new Subscriber(member, replica);
     this.#indexKeys = new Shelves(host);
     this.#tasks = new TaskRunner(host);
     const site: Site = {
@@ -144,7 +144,7 @@ export class Worker implements Member {
     if (tick > this.#tick || (this.#tick - tick) * tickMs > TIMES.makeUpMs) this.#runTick(tick, steadyMs);
     if (this.#holdings.draining) this.#standAside(true);
     const heartbeatMs = member.pump(nowMs, steadyMs);
-    this.#subscriber.pump(member.membership.workers, steadyMs);
+    this.#subscriber.sendWatches(member.membership.workers);
     member.flush();
     const finished = this.#holdings.empty && (this.#tasks.size === 0 || steadyMs - this.#drainMs > DRAIN_TASKS_MS);
     if (this.#drainMs < Infinity && finished && !this.drained) {
@@ -226,8 +226,7 @@ export class Worker implements Member {
     else if (message.kind === "seek") this.#answer(message);
     else if (message.kind === "aside") this.#standAside(message.aside);
     else if (message.kind === "batch") {
-      const steadyMs = this.#member.host.steady();
-      if (this.#subscriber.admits(from, message, steadyMs)) this.#subscriber.apply(from, message, steadyMs);
+      if (this.#subscriber.admits(from, message)) this.#subscriber.apply(from, message);
     } else if ("region" in message) {
       const region = this.#holdings.open(message.region);
       if (region) receive(region, message);

@@ -2,7 +2,6 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { Publisher } from "../../src/feed/publisher.ts";
 import { defineGame, entity, t, walk } from "../../src/index.ts";
 import { defineSetup } from "../../src/server/index.ts";
-import { cellKey } from "../../src/space/grid/cells.ts";
 import { simulate } from "../../src/testing/index.ts";
 
 const game = defineGame({
@@ -51,31 +50,13 @@ function spyOnEntries(): () => number[] {
 }
 
 test.each([
-  ["a border along a cell's edge", 32, [33]],
-  ["a cell's edge within a region", 256, [34]],
-])("crossing %s makes one new entry in the feed", async (_, unit, places) => {
+  ["a border along a cell's edge", 32, [32, 33]],
+  ["a cell's edge within a region", 256, [32]],
+])("crossing %s makes a feed entry at the edge, and one more at a handoff", async (_, unit, places) => {
   const entries = spyOnEntries();
   const { join, walkTo } = start({ unit });
   await walkTo(await join(30), 40);
   expect(entries()).toEqual(places);
-});
-
-test("once a member of an older release watches, an entity is filed where it stands, and changes cell at the edge", async () => {
-  const entries = spyOnEntries();
-  const { sim, join, walkTo } = start({ unit: 256 });
-  const walker = await join(30);
-  await walkTo(walker, 33);
-  expect(entries()).toEqual([]);
-  const { watch } = Publisher.prototype;
-  const watches = vi.spyOn(Publisher.prototype, "watch").mockImplementation(function (this: Publisher, from, given) {
-    watch.call(this, from, { ...given, lagMetres: undefined });
-  });
-  onTestFinished(() => watches.mockRestore());
-  sim.addWorker();
-  await sim.advance(1);
-  expect(entries()).toEqual([33]);
-  await walkTo(walker, 28);
-  expect(entries()).toEqual([33, 31]);
 });
 
 test("a query finds one that has gone a little way into the next cell, and again when it has come back", async () => {
@@ -85,19 +66,4 @@ test("a query finds one that has gone a little way into the next cell, and again
   expect([west.me.state.found, east.me.state.found]).toEqual([0, 1]);
   await walkTo(walker, 31);
   expect([west.me.state.found, east.me.state.found]).toEqual([1, 0]);
-});
-
-// The region ends at 256 m, and its entities may stray 8 m. A player's interest reaches 88 m.
-test.each([
-  ["a query's reach, just short of 288 m", "w", { radius: 23 }, 9],
-  ["a player's interest, just short of 224 m", "g", {}, 7],
-  ["the map, where a rider may hang over", "w", { bounds: { minX: 0, minY: 0, maxX: 256, maxY: 256 } }, 8],
-])("the cell past the end of %s is watched, since an entity may be filed there", async (_, member, options, column) => {
-  const { sim, join } = start({ unit: 256, ...options });
-  const watches = vi.spyOn(Publisher.prototype, "watch");
-  onTestFinished(() => watches.mockRestore());
-  await join(135);
-  await sim.advance(1);
-  const cells = watches.mock.calls.flatMap(([from, { add }]) => (from.startsWith(member) ? add : []));
-  expect(cells).toContainEqual(["land", cellKey(column, 0)]);
 });

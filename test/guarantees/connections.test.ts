@@ -5,7 +5,7 @@ import { CLOSE_CODES, type CloseName } from "../../src/protocol/wire/constants.t
 import { commandFrame, f32, uint } from "../support/decoder.ts";
 import { Meadow, type Player, SPEED, statusesOf, TICK_SECONDS, upTo } from "../support/meadow.ts";
 
-const hello = (token: string): string => JSON.stringify({ protocol: 1, token });
+const hello = (token: string): string => JSON.stringify({ protocol: 2, token });
 const move = (x: number, y: number): number[] => [0, ...f32(x), ...f32(y)];
 const say = (n: number): number[] => [2, ...uint(n)];
 
@@ -43,8 +43,8 @@ test.each<[string, string | Uint8Array, CloseName]>([
   ["text that is not JSON", "{", "bad_frame"],
   ["null", "null", "bad_frame"],
   ["no version", "{}", "bad_frame"],
-  ["a token that is no string", '{"protocol":1,"token":{}}', "bad_frame"],
-  ["another version", '{"protocol":2}', "wrong_protocol"],
+  ["a token that is no string", '{"protocol":2,"token":{}}', "bad_frame"],
+  ["another version", '{"protocol":1}', "wrong_protocol"],
 ])("G10: a hello of %s closes that connection alone", async (_, frame, code) => {
   const { raw, expectClosed } = await rawBesideBystander(false);
   raw.send(frame);

@@ -10,7 +10,7 @@ const never = (): Promise<never> => new Promise(() => {});
 
 async function rawLogin({ sim }: Meadow, hello: object, gateway = 0) {
   const raw = sim.cluster.openRaw(gateway);
-  raw.send(JSON.stringify({ protocol: 1, ...hello }));
+  raw.send(JSON.stringify({ protocol: 2, ...hello }));
   await sim.until(() => raw.received.length + raw.closes.length > 0);
   return { raw, welcome: JSON.parse(String(raw.received[0] ?? "{}")) };
 }
@@ -80,7 +80,7 @@ test.each([1, 2])("a second login replaces the first, with %i gateways", async (
 test.each(upTo(4))("two first logins of one user at once make one character, seed %i", async (seed) => {
   const { sim } = new Meadow({ gateways: 2, workers: 2, seed });
   const lines = [0, 1].map((gateway) => sim.cluster.openRaw(gateway));
-  for (const line of lines) line.send(JSON.stringify({ protocol: 1, token: "ann" }));
+  for (const line of lines) line.send(JSON.stringify({ protocol: 2, token: "ann" }));
   await sim.advance(5);
   expect(sim.entities()).toHaveLength(1);
   expect(lines.flatMap(({ closes }) => closes)).toMatchObject([{ code: CLOSE_CODES.replaced }]);
@@ -164,7 +164,7 @@ test("a join that is cancelled at any moment leaves no avatar behind", async () 
   let welcomed = 0;
   for (const ms of upTo(60)) {
     const raw = sim.cluster.openRaw();
-    raw.send(JSON.stringify({ protocol: 1, token: `p${ms}` }));
+    raw.send(JSON.stringify({ protocol: 2, token: `p${ms}` }));
     await sim.advance((3 * ms - 3) / 1000);
     raw.close(CLOSE_CODES.left);
     if (raw.received.length > 0) welcomed++;
@@ -221,7 +221,7 @@ test("of two logins on one gateway, the later one stays though the store answers
     commit(writer, changes, (conflicts) => (answer = () => done(conflicts))),
   );
   const first = meadow.sim.cluster.openRaw();
-  first.send(JSON.stringify({ protocol: 1, token: "ann" }));
+  first.send(JSON.stringify({ protocol: 2, token: "ann" }));
   await meadow.sim.until(() => answer);
   const second = await meadow.join("ann");
   answer!();
@@ -251,7 +251,7 @@ test("join runs once, though the store is slow to take the character", async () 
   await sim.advance(1);
   sim.cluster.storage.full = true;
   const raw = sim.cluster.openRaw();
-  raw.send(JSON.stringify({ protocol: 1, token: "ann" }));
+  raw.send(JSON.stringify({ protocol: 2, token: "ann" }));
   await sim.advance(2);
   sim.cluster.storage.full = false;
   await sim.until(() => raw.received.length > 0);
@@ -264,7 +264,7 @@ test.each(["auth", "join"])("a client that leaves during %s is not signed in", a
   const beforeJoin = vi.fn(() => wait("join"));
   const { sim } = new Meadow({ beforeJoin, auth: async (id) => (await wait("auth")) || { id } });
   const raw = sim.cluster.openRaw();
-  raw.send(JSON.stringify({ protocol: 1, token: "ann" }));
+  raw.send(JSON.stringify({ protocol: 2, token: "ann" }));
   await sim.until(() => waiting.length > 0);
   raw.close();
   await sim.advance(0.2);

@@ -60,7 +60,7 @@ test.each(["gateways", "workers"] as const)("%s that missed an upgrade stop, and
   storage.rows.commit([{ key, expect: version, put: { indexKey, version: "newer", value } }]);
   const before = [...storage.rows.rows()];
   if (kind === "workers") await meadow.scatter();
-  else meadow.sim.cluster.openRaw().send(JSON.stringify({ protocol: 1, token: "ann" }));
+  else meadow.sim.cluster.openRaw().send(JSON.stringify({ protocol: 2, token: "ann" }));
   await meadow.sim.until(() => !members[0]!.alive);
   expect(journal.violations.splice(0)).toMatchObject([{ message: expect.stringContaining(OUTDATED) }]);
   expect([...storage.rows.rows()]).toEqual(before);

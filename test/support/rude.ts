@@ -20,7 +20,7 @@ export async function openRude(url: string, options: ClientOptions = {}): Promis
 
 /** Gives "welcome", or the code with which it was closed. */
 export function logIn({ socket, closed }: Rude): Promise<number | "welcome"> {
-  socket.send('{"protocol":1}');
+  socket.send('{"protocol":2}');
   return Promise.race([closed, new Promise<"welcome">((resolve) => socket.once("message", () => resolve("welcome")))]);
 }
 

@@ -2,14 +2,14 @@ import { typeOfId } from "../../base/ids.ts";
 import { isWorldUrl, pageUrl } from "../../base/urls.ts";
 import type { Rules } from "../../game/rules.ts";
 import { type EntityRecord, locationOf } from "../../protocol/rows/entities.ts";
-import { STEPS_PER_METRE } from "../../protocol/wire/constants.ts";
+import { POSITION_TOLERANCE_METRES } from "../../protocol/wire/constants.ts";
 import type { Atlas, Location } from "../../space/atlas.ts";
 import type { Portal } from "../../space/map.ts";
 import { spotsOf } from "../../space/zones/entrances.ts";
 import { SIMULATED_URL } from "../simulator/cluster.ts";
 
 /** Distances are judged between poses that were rounded for the wire. */
-export const ROUNDING_METRES = 2 / STEPS_PER_METRE;
+export const ROUNDING_METRES = 2 * POSITION_TOLERANCE_METRES;
 
 /** One way in which a viewer may see an entity. Within the rounding of an edge, it need not. */
 export interface Sighting {
