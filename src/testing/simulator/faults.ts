@@ -108,6 +108,8 @@ export class Faults {
     const { random, workers, gateways } = this.#cluster;
     const process = this.#any([...workers, ...gateways]);
     const ms = Math.ceil(between(random, 50, 5000));
+    // Overlapping pauses could add up to more than a client waits for its gateway.
+    if (process?.paused) return;
     process?.pause(ms);
     if (process) this.#note(`${process.address} paused for ${ms} ms`);
   }
