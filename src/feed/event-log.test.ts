@@ -13,7 +13,6 @@ function logged() {
   const send = (player: number, bytes: number, ms: number) => {
     const shout = { to: { kind: "player", id: idOf(player) }, forms: [new Uint8Array(bytes)], tick: 1 } as const;
     log.add({ ...shout, serial: ++serial }, { depth: 0, shapes: [] }, ms);
-    log.dropExpired(ms, TICK_MS);
     log.enforceSizeLimit(ms);
   };
   const replay = (player: number) =>

@@ -149,9 +149,9 @@ export function backups(): Reader {
     const store = memoryStore();
     const keys: string[] = [];
     const outcome = await restore(file, store).catch((error: Error) => error);
-    for await (const { key, shelf, tag } of store.scan()) {
+    for await (const { key, indexKey, version } of store.scan()) {
       ok(
-        [key, shelf, tag].every((text) => typeof text === "string"),
+        [key, indexKey, version].every((text) => typeof text === "string"),
         "a row is malformed",
       );
       keys.push(key);

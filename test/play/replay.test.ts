@@ -65,7 +65,7 @@ test.each(upTo(6))("a mover's events survive one break after another, seed %i", 
   const { sim, join, run } = court({ seed, roundTripMs: 80, jitterMs: 30 });
   const [ann, bob] = [await join("ann"), await join("bob")];
   await run(bob, (me) => me.spawn("crier"), 0);
-  for (const _ of upTo(12)) {
+  for (const _ of upTo(20)) {
     await sim.advance(0.05 + 0.6 * sim.cluster.random());
     sim.breakConnection(ann);
   }
