@@ -4,7 +4,7 @@ import { LIMITS } from "../base/limits.ts";
 import { checkRange } from "../base/options.ts";
 import type { News } from "../protocol/wire/news.ts";
 import type { Welcome } from "../protocol/wire/welcome.ts";
-import type { FrameNews, View } from "./view.ts";
+import type { FrameChanges, View } from "./view.ts";
 
 /** Far beyond any space, and still exact when it is counted in rooms. */
 const FARTHEST = 2 ** 40;
@@ -19,7 +19,7 @@ export function checkWelcome({ schema, id, helloMs }: Welcome): void {
   checkRange(helloMs, 0, Number.MAX_SAFE_INTEGER, "the time of the hello");
 }
 
-export function checkFrame({ own, velocity }: View, { space, zones }: FrameNews): void {
+export function checkFrame({ own, velocity }: View, { space, zones }: FrameChanges): void {
   const { x, y, z, heading, pitch, roll } = own.latest;
   if (!Number.isFinite(x + y + z + heading + pitch + roll + velocity.vx + velocity.vy + velocity.vz)) {
     throw new RangeError("the player's pose is not finite");

@@ -16,7 +16,7 @@ import { Profiles } from "./profiles.ts";
 import { fetchScene } from "./scene.ts";
 import type { Client, CloseReason, ConnectOptions, Status, Transport } from "./types.ts";
 import { Datagrams } from "./udp/datagrams.ts";
-import { codecsOf, type Shown, View } from "./view.ts";
+import { type ClientEntity, codecsOf, View } from "./view.ts";
 
 const POLL_MS = 50;
 
@@ -89,7 +89,7 @@ export class LiveClient extends Knowledge {
         this.#welcome(welcome);
         if (options.transport === "udp") this.#renewDatagrams();
       },
-      aside: (aside) => this.#aside(aside),
+      control: (control) => this.#control(control),
       frame: (bytes) => this.#frame(bytes),
       broken: (reason) => this.#setStatus("reconnecting", reason),
       closed: (reason) => {
@@ -118,7 +118,7 @@ export class LiveClient extends Knowledge {
     this.#stops = [stopPolling, stopWatching];
   }
 
-  get me(): Shown {
+  get me(): ClientEntity {
     return this.#view.own;
   }
 
@@ -191,12 +191,12 @@ export class LiveClient extends Knowledge {
     this.#schema = schema;
     this.#resumeKey = welcome.resume;
     this.#profiles.restart();
-    if (this.#id !== id) this.#embody(welcome);
+    if (this.#id !== id) this.#createPlayer(welcome);
     this.#pilot.welcomed(welcome, this.#traveller.connection.helloMs);
   }
 
   /** For the first welcome of a world, or one for a new character because the old one is gone. */
-  #embody(welcome: Welcome): void {
+  #createPlayer(welcome: Welcome): void {
     const { schema, id, type } = welcome;
     const interpolating = this.#view?.interpolating ?? false;
     this.#id = id;
@@ -245,7 +245,7 @@ export class LiveClient extends Knowledge {
     if (profiles) connection.ask({ profiles });
   }
 
-  #aside({ profiles, door, udp, refused }: ControlMessage): void {
+  #control({ profiles, door, udp, refused }: ControlMessage): void {
     if (udp !== undefined) this.#datagrams?.answer(udp);
     if (refused) this.#refusals.call(refused);
     if (profiles) this.#profiles.take(profiles);

@@ -76,10 +76,10 @@ test("each intent holds from its tick, and one that has been applied from any", 
     act(0);
     sent(tick);
   }
-  const course = () => [9, 10, 25, 30].map((tick) => commands.intentAt(tick)?.n);
+  const sentInputs = () => [9, 10, 25, 30].map((tick) => commands.intentAt(tick)?.n);
   commands.settle();
-  expect(course()).toEqual([undefined, 10, 20, 30]);
+  expect(sentInputs()).toEqual([undefined, 10, 20, 30]);
   commands.confirm(3);
   commands.settle();
-  expect(course()).toEqual([20, 20, 20, 30]);
+  expect(sentInputs()).toEqual([20, 20, 20, 30]);
 });

@@ -24,7 +24,7 @@ export class Commands {
   #queue: Queued[] = [];
   #confirmed = 0;
   /** The inputs that have been sent, from the last one that the latest sure pose includes. */
-  #course: Queued[] = [];
+  #sentInputs: Queued[] = [];
   /** How many of the queue went out on this connection. */
   #sent = 0;
   #intent: Plain | null = null;
@@ -59,21 +59,21 @@ export class Commands {
 
   /** The intent that the server will follow in a tick that it has not yet told of, if all arrives in time. */
   intentAt(tick: number): Plain | null {
-    return this.#course.findLast((command) => command.tick <= tick)?.intent ?? null;
+    return this.#sentInputs.findLast((command) => command.tick <= tick)?.intent ?? null;
   }
 
   changeAfter(tick: number): number {
-    return this.#course.find((command) => command.tick > tick)?.tick ?? Infinity;
+    return this.#sentInputs.find((command) => command.tick > tick)?.tick ?? Infinity;
   }
 
   /** The latest pose includes all that has been confirmed. */
   settle(): void {
-    const applied = this.#course.findLastIndex((command) => !this.#queue.includes(command));
+    const applied = this.#sentInputs.findLastIndex((command) => !this.#queue.includes(command));
     if (applied < 0) return;
-    this.#course = [{ ...this.#course[applied]!, tick: 0 }, ...this.#course.slice(applied + 1)];
+    this.#sentInputs = [{ ...this.#sentInputs[applied]!, tick: 0 }, ...this.#sentInputs.slice(applied + 1)];
   }
 
-  /** Gives the last command, if it is newly confirmed. */
+  /** Returns the last command, if it is newly confirmed. */
   confirm(number: number): Pick<Queued, "tick" | "sentMs"> | undefined {
     const count = Math.min(number - this.#confirmed, this.#queue.length);
     if (count <= 0) return undefined;
@@ -90,7 +90,7 @@ export class Commands {
     this.#lastSentMs = Number.NEGATIVE_INFINITY;
     if (resumed) return;
     this.#queue = [];
-    this.#course = [];
+    this.#sentInputs = [];
     this.#confirmed = 0;
   }
 
@@ -112,7 +112,7 @@ export class Commands {
       const command = Object.assign(queue[this.#sent++]!, { tick, sentMs: nowMs });
       const { kind, payload } = command;
       if (kind === COMMAND.move) this.#lastMoveTick = tick;
-      if (kind === COMMAND.move && !this.#course.includes(command)) this.#course.push(command);
+      if (kind === COMMAND.move && !this.#sentInputs.includes(command)) this.#sentInputs.push(command);
       out.uint(kind);
       out.raw(payload);
     }

@@ -7,7 +7,7 @@ import { Ground } from "./ground.ts";
 import { eachOf, guarded, Listeners } from "./listeners.ts";
 import { KnownRooms } from "./rooms.ts";
 import type { BiomeDetails, BoundaryDetails, GoneReason, RoomDetails, SpaceDetails, TerrainTile } from "./types.ts";
-import type { FrameNews, Shown } from "./view.ts";
+import type { ClientEntity, FrameChanges } from "./view.ts";
 
 /** The half of a client that holds what it has been told of the world, and tells the game. */
 export abstract class Knowledge {
@@ -15,16 +15,16 @@ export abstract class Knowledge {
   region: RegionDetails = { name: "", x: 0, y: 0, size: 0 };
   environment = NO_ENVIRONMENT;
   scenery: Scenery = { forests: [], grass: [], water: [] };
-  readonly entities = new Map<string, Shown>();
+  readonly entities = new Map<string, ClientEntity>();
   protected readonly ground = new Ground();
-  readonly #appeared = new Listeners<[Shown]>();
-  readonly #gone = new Listeners<[Shown, GoneReason]>();
+  readonly #appeared = new Listeners<[ClientEntity]>();
+  readonly #gone = new Listeners<[ClientEntity, GoneReason]>();
   readonly #boundaries = new Boundaries(() => this.me);
   readonly #chart = new KnownRooms();
   readonly #tileAppeared = new Listeners<[TerrainTile]>();
   readonly #tileGone = new Listeners<[TerrainTile]>();
   readonly #regions = new Listeners<[RegionDetails]>();
-  readonly #changed = new Listeners<[Shown, string[]]>();
+  readonly #changed = new Listeners<[ClientEntity, string[]]>();
   readonly #events = new Listeners<[string, unknown]>();
   readonly #spaces = new Listeners<[SpaceDetails]>();
   readonly #environments = new Listeners<[Environment, string[]]>();
@@ -33,10 +33,10 @@ export abstract class Knowledge {
   /** Events and notices from before the game could listen: those that came with the first frame. */
   #early: (() => void)[] | null = [];
 
-  abstract get me(): Shown;
+  abstract get me(): ClientEntity;
 
-  each(type: string, appear: (entity: Shown) => unknown): () => void {
-    const wanted = (entity: Shown): unknown => (type === "*" || entity.type === type) && appear(entity);
+  each(type: string, appear: (entity: ClientEntity) => unknown): () => void {
+    const wanted = (entity: ClientEntity): unknown => (type === "*" || entity.type === type) && appear(entity);
     return eachOf(this.entities.values(), this.#appeared, this.#gone, wanted);
   }
 
@@ -77,7 +77,7 @@ export abstract class Knowledge {
     return this.#regions.add(listener);
   }
 
-  onChange(type: string, listener: (entity: Shown, fields: string[]) => void): () => void {
+  onChange(type: string, listener: (entity: ClientEntity, fields: string[]) => void): () => void {
     return this.#changed.add((entity, fields) => (type === "*" || entity.type === type) && listener(entity, fields));
   }
 
@@ -110,11 +110,11 @@ export abstract class Knowledge {
     for (const entity of lost) this.#gone.call(entity, "out_of_view");
   }
 
-  protected announce({ space, gone, appeared, changed, events, zones, tiles }: FrameNews): void {
+  protected announce({ space, gone, appeared, changed, events, zones, tiles }: FrameChanges): void {
     if (space) this.space = space;
     const anew = Boolean(space || zones?.first);
     if (anew || zones?.boundaries) this.#boundaries.set(zones?.boundaries ?? []);
-    const inView = (entity: Shown): boolean => this.entities.get(entity.id) === entity;
+    const inView = (entity: ClientEntity): boolean => this.entities.get(entity.id) === entity;
     for (const [entity, fields] of changed) if (!inView(entity)) this.#changed.call(entity, fields);
     for (const [entity, reason] of gone) this.#gone.call(entity, reason);
     for (const tile of tiles?.gone ?? []) this.#tileGone.call(tile);

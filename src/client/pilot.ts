@@ -6,11 +6,14 @@ import { Commands } from "./commands.ts";
 import type { Connection } from "./connection/connection.ts";
 import { movementOf, Prediction, type PredictionSetting } from "./prediction.ts";
 import type { Datagrams } from "./udp/datagrams.ts";
-import type { FrameNews, View } from "./view.ts";
+import type { FrameChanges, View } from "./view.ts";
 
-/** After a larger correction than this, it asks for every frame for a while. Else the next ones would be four times as large. */
-const ASTRAY_METRES = 0.02;
-const ASTRAY_MS = 1000;
+/**
+ * After a correction larger than this, the client asks for every frame for a while. Otherwise the next corrections
+ * would be four times as large.
+ */
+const MISPREDICTION_METRES = 0.02;
+const MISPREDICTION_MS = 1000;
 
 /** Steers one character: its commands, the clock that stamps them, and the prediction of what they will do. */
 export class Pilot {
@@ -20,9 +23,9 @@ export class Pilot {
   readonly #prediction: Prediction | null;
   /** Only a client that draws predicts, and each connection is asked for the walls once. */
   #wallsAsked = false;
-  /** What the connection has last been told. */
+  /** What the gateway has last been told about extrapolation. */
   #extrapolates = false;
-  #astrayMs = -Infinity;
+  #mispredictedMs = -Infinity;
 
   /** `own` is the game's movement, or false for no prediction. */
   constructor(
@@ -48,14 +51,14 @@ export class Pilot {
     this.#wallsAsked = this.#extrapolates = false;
   }
 
-  heard({ tick, ack, jumped, zones }: FrameNews, nowMs: number): void {
+  heard({ tick, ack, jumped, zones }: FrameChanges, nowMs: number): void {
     const [view, prediction] = [this.#view, this.#prediction];
     this.clock.heard(tick, nowMs);
     if (zones?.first || zones?.walls) prediction?.takeWalls(zones.walls ?? { drop: [], add: [] }, zones.first === true);
     if (jumped || view.poseAge === POSE_AGE.riding || !view.interpolating) prediction?.forget();
     const sure = view.poseAge < POSE_AGE.riding || (jumped && view.poseAge === POSE_AGE.guess);
     if (sure) prediction?.reconcile(view.own.latest, view.velocity, tick - (view.poseAge % POSE_AGE.guess));
-    if (sure && this.correctionMetres > ASTRAY_METRES) this.#astrayMs = nowMs;
+    if (sure && this.correctionMetres > MISPREDICTION_METRES) this.#mispredictedMs = nowMs;
     const last = ack && this.commands.confirm(ack.number);
     if (sure || view.poseAge === POSE_AGE.riding) this.commands.settle();
     if (last) this.clock.arrived(last.sentMs, last.tick * this.clock.tickMs - ack.earlyMs);
@@ -75,7 +78,7 @@ export class Pilot {
     if (!this.#wallsAsked) connection.ask({ walls: true });
     this.#wallsAsked = true;
     // Datagrams repeat the poses of frames, so a client with datagrams needs a frame on every tick.
-    const extrapolates = !datagrams && !listens && nowMs - this.#astrayMs > ASTRAY_MS;
+    const extrapolates = !datagrams && !listens && nowMs - this.#mispredictedMs > MISPREDICTION_MS;
     if (this.#extrapolates === extrapolates) return;
     this.#extrapolates = extrapolates;
     connection.ask({ extrapolates });

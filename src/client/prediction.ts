@@ -15,7 +15,7 @@ import type { SpaceDetails } from "./types.ts";
 
 /** What is left of a correction after this long is about a third. */
 const SMOOTHING_MS = 80;
-/** With no word from the server, it goes on for this long and then waits. */
+/** With no frame from the server, prediction goes on for this long and then stops. */
 const LONGEST_MS = 1500;
 const PARTS = ["x", "y", "z", "heading", "pitch", "roll"] as const;
 
@@ -45,7 +45,7 @@ export class Prediction {
   readonly #rest: Plain;
   readonly #near = new Map<number, Wall>();
   readonly #track = new Track();
-  /** What is added to the pose, to hide a change of mind. It dies away. */
+  /** An offset that hides a correction. It decays to zero. */
   readonly #offset: Placed = { x: 0, y: 0, z: 0, heading: 0, pitch: 0, roll: 0 };
   readonly #sweep = new Sweep();
   #walls: readonly Wall[] = [];

@@ -183,7 +183,7 @@ export interface Client<G extends Game = Game> {
   biomeAt(x: number, y: number): BiomeDetails | null;
   /** From the finest tile that has come, or null if none has. */
   heightAt(x: number, y: number): number | null;
-  /** As `each`, for the tiles of terrain. One that is edited goes, and comes anew. */
+  /** As `each`, for the tiles of terrain. One that is edited goes, and comes again. */
   eachTile(appear: (tile: TerrainTile) => unknown): () => void;
   /** Now, and after each change, with the names of the features that changed. A sound that goes on is the same object. */
   onEnvironment(listener: (environment: Environment<G>, changed: readonly string[]) => void): () => void;

@@ -20,7 +20,7 @@ import { fieldFrom } from "../schema/t.ts";
 import type { Ground, TileNews } from "./ground.ts";
 import type { GoneReason } from "./types.ts";
 
-/** One that leaves a portal farther than this from where it was shown has not walked out of it. */
+/** An entity that leaves a portal farther than this from where it was shown has teleported, and not walked out. */
 const LONGEST_STRIDE_METRES = 4;
 
 export type Codecs = readonly { readonly name: string; readonly codec: Codec<unknown> }[];
@@ -30,7 +30,7 @@ export function codecsOf(named: Named): Codecs {
 }
 
 /** The object that a game holds. */
-export interface Shown extends Pose, Attitude {
+export interface ClientEntity extends Pose, Attitude {
   readonly id: string;
   readonly type: string;
   readonly player: boolean;
@@ -40,15 +40,15 @@ export interface Shown extends Pose, Attitude {
 }
 
 /** A shown entity, with what decoding needs. */
-export class Known extends ListedEntity {
-  readonly shown: Shown;
+export class TrackedEntity extends ListedEntity {
+  readonly shown: ClientEntity;
   readonly fields: Codecs;
   readonly track = new Track();
   despawned = false;
   /** The tick of the last pose that a datagram has added to the track. It can be later than the last frame. */
   datagramTick = 0;
 
-  constructor(shown: Shown, fields: Codecs) {
+  constructor(shown: ClientEntity, fields: Codecs) {
     super();
     this.shown = shown;
     this.fields = fields;
@@ -56,7 +56,7 @@ export class Known extends ListedEntity {
 }
 
 /** What one frame did. The client tells the game only once the whole frame is applied. */
-export interface FrameNews {
+export interface FrameChanges {
   readonly tick: number;
   ack?: { readonly number: number; readonly earlyMs: number };
   space?: SpaceDetails;
@@ -64,20 +64,20 @@ export interface FrameNews {
   jumped?: boolean;
   zones?: News;
   tiles?: TileNews;
-  readonly appeared: Shown[];
-  readonly gone: [Shown, GoneReason][];
-  readonly changed: [Shown, string[]][];
+  readonly appeared: ClientEntity[];
+  readonly gone: [ClientEntity, GoneReason][];
+  readonly changed: [ClientEntity, string[]][];
   readonly events: [string, unknown][];
   readonly cursors: Cursor[];
 }
 
 /** Decodes state frames into entities. */
 export class View {
-  readonly entities: Map<string, Shown>;
+  readonly entities: Map<string, ClientEntity>;
   /** Until the game asks for interpolation, an entity's pose is the latest one. */
   interpolating = false;
   /** Says whether a datagram has brought a pose that the present frame must not take back. */
-  overtaken: ((known: Known) => boolean) | null = null;
+  hasNewerPose: ((known: TrackedEntity) => boolean) | null = null;
   /** Of the own entity. */
   readonly velocity = { vx: 0, vy: 0, vz: 0 };
   /** How many ticks older than the last frame the own pose is, or a value of `POSE_AGE`. */
@@ -86,12 +86,12 @@ export class View {
   readonly #fields: readonly Codecs[];
   readonly #events: Codecs;
   readonly #ground: Ground;
-  readonly #own: Known;
-  #list: Known[] = [];
+  readonly #own: TrackedEntity;
+  #list: TrackedEntity[] = [];
   #tick = 0;
   #space: SpaceDetails | undefined;
 
-  constructor(schema: Schema, id: string, type: number, entities: Map<string, Shown>, ground: Ground) {
+  constructor(schema: Schema, id: string, type: number, entities: Map<string, ClientEntity>, ground: Ground) {
     this.entities = entities;
     this.#ground = ground;
     this.#schema = schema;
@@ -100,11 +100,11 @@ export class View {
     this.#own = this.#create(id, type);
   }
 
-  get own(): Shown {
+  get own(): ClientEntity {
     return this.#own.shown;
   }
 
-  get listed(): readonly Known[] {
+  get listed(): readonly TrackedEntity[] {
     return this.#list;
   }
 
@@ -114,7 +114,7 @@ export class View {
   }
 
   /** Takes a pose that has come before its frame. */
-  place(known: Known, pose: ListedEntity, tick: number, jump: boolean): void {
+  place(known: TrackedEntity, pose: ListedEntity, tick: number, jump: boolean): void {
     pose.copyPose(known.shown.latest);
     known.datagramTick = tick;
     this.#sample(known, jump, tick);
@@ -129,13 +129,13 @@ export class View {
     }
   }
 
-  apply(bytes: Uint8Array): FrameNews {
+  apply(bytes: Uint8Array): FrameChanges {
     const from = new Reader(bytes);
     const sections = from.u8();
     const reset = sections & SECTION.reset;
     const lastTick = this.#tick;
     this.#tick = from.uint() + (reset ? 0 : lastTick);
-    const news: FrameNews = { tick: this.#tick, appeared: [], gone: [], changed: [], events: [], cursors: [] };
+    const news: FrameChanges = { tick: this.#tick, appeared: [], gone: [], changed: [], events: [], cursors: [] };
     if (reset) {
       const space = readReset(from);
       for (const known of this.#list) this.#advance(known, lastTick, this.#tick - lastTick);
@@ -166,24 +166,27 @@ export class View {
     return news;
   }
 
-  #create(id: string, type: number): Known {
+  #create(id: string, type: number): TrackedEntity {
     const { name, player } = this.#schema.types[type]!;
     const pose = { x: 0, y: 0, z: 0, heading: 0, pitch: 0, roll: 0 };
-    return new Known({ id, type: name, player, portal: null, ...pose, latest: pose, state: {} }, this.#fields[type]!);
+    return new TrackedEntity(
+      { id, type: name, player, portal: null, ...pose, latest: pose, state: {} },
+      this.#fields[type]!,
+    );
   }
 
-  #add(shown: Shown, news: FrameNews): void {
+  #add(shown: ClientEntity, news: FrameChanges): void {
     Object.assign(shown, shown.latest);
     this.entities.set(shown.id, shown);
     news.appeared.push(shown);
   }
 
-  #remove({ shown, despawned }: Known, news: FrameNews): void {
+  #remove({ shown, despawned }: TrackedEntity, news: FrameChanges): void {
     this.entities.delete(shown.id);
     news.gone.push([shown, despawned ? "despawned" : "out_of_view"]);
   }
 
-  #readOwnPose(from: Reader, news: FrameNews): void {
+  #readOwnPose(from: Reader, news: FrameChanges): void {
     const { latest } = this.own;
     const parts = from.u8();
     if (parts & PART.x) latest.x = from.f64();
@@ -197,7 +200,7 @@ export class View {
     this.#sample(this.#own, news.jumped);
   }
 
-  #readFields(from: Reader, { shown, fields }: Known, news: FrameNews): void {
+  #readFields(from: Reader, { shown, fields }: TrackedEntity, news: FrameChanges): void {
     const names: string[] = [];
     readFields(from, (index, bytes) => {
       const { name, codec } = fields[index]!;
@@ -209,10 +212,10 @@ export class View {
     if (names.length > 0 && this.entities.has(shown.id)) news.changed.push([shown, names]);
   }
 
-  #readList(from: Reader, sections: number, lastTick: number, news: FrameNews): void {
-    // One that is listed anew, after a reset or by another way through a portal, keeps its object.
-    const dropped = new Map<string, Known>();
-    const gone = (known: Known, despawned: boolean): void => {
+  #readList(from: Reader, sections: number, lastTick: number, news: FrameChanges): void {
+    // An entity that is listed again, after a reset or through another portal, keeps its object.
+    const dropped = new Map<string, TrackedEntity>();
+    const gone = (known: TrackedEntity, despawned: boolean): void => {
       known.despawned = despawned;
       dropped.set(known.shown.id, known);
     };
@@ -222,7 +225,7 @@ export class View {
       advance: (known, spanTicks) => this.#advance(known, lastTick, spanTicks),
       updated: (known, parts) => {
         if (parts & PART.fields) this.#readFields(from, known, news);
-        if (this.overtaken?.(known)) return;
+        if (this.hasNewerPose?.(known)) return;
         known.copyPose(known.shown.latest);
         if (parts & RESYNCED) known.track.amend(this.#tick, known.shown.latest);
         this.#sample(known, (parts & PART.jump) !== 0);
@@ -232,13 +235,13 @@ export class View {
     for (const known of dropped.values()) this.#remove(known, news);
   }
 
-  #advance(known: Known, lastTick: number, spanTicks: number): void {
+  #advance(known: TrackedEntity, lastTick: number, spanTicks: number): void {
     // A track takes its samples in order, and a datagram may already have added a later one.
     if (known.datagramTick > lastTick) known.advance(this.#tick - lastTick);
     else catchUp(known, known.track, lastTick, this.#tick, spanTicks);
   }
 
-  #appear(from: Reader, dropped: Map<string, Known>, news: FrameNews): void {
+  #appear(from: Reader, dropped: Map<string, TrackedEntity>, news: FrameChanges): void {
     let switched = false;
     const known = readAppearance(from, (id, type, portal) => {
       const found = dropped.get(id) ?? this.#create(id, type);
@@ -257,7 +260,7 @@ export class View {
     if (!dropped.delete(shown.id)) this.#add(shown, news);
   }
 
-  #sample({ shown, track }: Known, jump: boolean, tick: number = this.#tick): void {
+  #sample({ shown, track }: TrackedEntity, jump: boolean, tick: number = this.#tick): void {
     const { latest } = shown;
     track.add(tick, latest, jump);
     if (this.interpolating) return;

@@ -16,7 +16,7 @@ export class ChangeLog<Cell extends Logged> {
   #lastPlace = -1;
   #wanted = new Uint8Array(0);
 
-  /** Gives where to write the cell's next operation. */
+  /** Returns where to write the cell's next operation. */
   in(cell: Cell): Writer {
     if (cell.place < 0) cell.place = this.#changed.push(cell) - 1;
     if (cell.place === this.#lastPlace) return this.#bytes;
@@ -42,7 +42,7 @@ export class ChangeLog<Cell extends Logged> {
     out.raw(buffer, start, length);
   }
 
-  /** Begins anew, and gives the cells that had changed. */
+  /** Begins again, and gives the cells that had changed. */
   clear(): Cell[] {
     for (const cell of this.#changed) cell.place = -1;
     this.#bytes.length = this.#runsLength = 0;
@@ -50,7 +50,7 @@ export class ChangeLog<Cell extends Logged> {
     return this.#changed.splice(0);
   }
 
-  /** Gives how many of them have changed. */
+  /** Returns how many of them have changed. */
   #select(cells: ReadonlySet<Cell>): number {
     const changed = this.#changed;
     this.#wanted = enlarged(this.#wanted, changed.length);

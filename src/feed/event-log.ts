@@ -117,7 +117,7 @@ export class EventLog {
     }
   }
 
-  /** Gives its serial. */
+  /** Returns its serial. */
   #dropOldest(topic: Topic): number {
     const { shout, bytes } = topic.events.shift()!;
     topic.bytes -= bytes;

@@ -28,7 +28,7 @@ export class WatchedCell {
   }
 }
 
-/** What the feed has said of one entity. Only its replica changes it. */
+/** A read-only copy of one entity, built from the feed. Only its replica changes it. */
 export class Mirror {
   readonly id: Id;
   readonly type: EntityType;
@@ -45,7 +45,10 @@ export class Mirror {
   hop = 0;
   /** Since the table was last cleared. */
   changedFields: FieldBytes | null = null;
-  /** The slots of the feed that speaks for it, and its own among them. Null between owners. */
+  /**
+   * The slots of the feed that publishes this entity, and its slot among them. Null while the entity is between
+   * owners.
+   */
   feed: number[] | null = null;
   slot = 0;
   cell: WatchedCell | null = null;

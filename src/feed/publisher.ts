@@ -73,13 +73,16 @@ export class Publisher {
   readonly #spaces = new Map<string, Map<number, Cell>>();
   readonly #subscriptions = new Map<string, Subscription>();
   /**
-   * Each member's latest session, the oldest first. It outlasts the subscription, or a late copy of the first watch would
-   * begin that again, and its subscriber would skip the batches whose numbers it has had.
+   * Each member's latest session, oldest first. It is kept after the subscription ends. Otherwise a late copy of the
+   * first watch would restart the batch numbers, and the subscriber would skip those batches as duplicates.
    */
   readonly #sessions = new Map<string, number>();
   readonly #out = new Writer();
   readonly #freeSlots: number[] = [];
-  /** An observer may be told of a cell only after the tick's operations, so a slot rests until the tick is out. */
+  /**
+   * A subscriber's new cells are sent after the tick's operations, so a freed slot is not reused until the tick has
+   * ended.
+   */
   readonly #restingSlots: number[] = [];
   readonly #log = new ChangeLog<Cell>();
   #slots = 0;
@@ -140,12 +143,15 @@ export class Publisher {
     this.#close(entry);
   }
 
-  /** A gateway with no subscription misses the report, and asks again when it has one. */
+  /** Queues an owner update. A gateway with no subscription misses it, and asks again once it has subscribed. */
   report(gateway: string, report: OwnerUpdate): void {
     this.#subscriptions.get(gateway)?.reports.push(report);
   }
 
-  /** It goes to every gateway, or only to the one named, or to those that watch the cell with this key. */
+  /**
+   * Queues an event for every gateway, or `only` for the named gateway, or for the gateways that watch the cell with
+   * that key.
+   */
   shout(event: Omit<GameEvent, "serial">, layout: ZoneShapes, steadyMs: number, only?: string | number): void {
     const shout = { ...event, serial: ++this.#serial };
     this.events.add(shout, layout, steadyMs);
@@ -196,7 +202,7 @@ export class Publisher {
       subscription.sentMs = steadyMs;
     }
     this.events.enforceSizeLimit(steadyMs);
-    for (const cell of this.#log.clear()) this.#sweep(cell);
+    for (const cell of this.#log.clear()) this.#dropIfUnused(cell);
     for (const slot of this.#restingSlots.splice(0)) this.#freeSlots.push(slot);
   }
 
@@ -252,10 +258,10 @@ export class Publisher {
 
   #unwatch(cell: Cell): void {
     cell.watchers--;
-    this.#sweep(cell);
+    this.#dropIfUnused(cell);
   }
 
-  #sweep({ space, key, watchers, entries, place }: Cell): void {
+  #dropIfUnused({ space, key, watchers, entries, place }: Cell): void {
     if (watchers > 0 || entries.size > 0 || place >= 0) return;
     const cells = this.#spaces.get(space);
     cells?.delete(key);

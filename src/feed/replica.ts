@@ -14,12 +14,12 @@ import { Mirror, WatchedCell } from "./mirror.ts";
 import { NO_STEP, OP, type Step } from "./ops.ts";
 import { FLAG, POSE_SIZE, Table } from "./table.ts";
 
-/** The table's row for each of one worker's slots. A slot has none while a later owner speaks for its entity. */
+/** The table row for each slot of one worker's feed. A slot has no row once a later owner publishes its entity. */
 export type Slots = number[];
 const NONE = -1;
 
 /** An entity between owners. */
-interface Limbo extends Step {
+interface InTransit extends Step {
   /** The tick that its pose is of, and the last to which it may be carried on. */
   tick: number;
   readonly lastTick: number;
@@ -37,8 +37,8 @@ export class Replica {
   readonly #timers: TimerQueue;
   readonly table = new Table();
   readonly #spaces = new Map<string, Map<number, WatchedCell>>();
-  readonly #unsettled = new Set<WatchedCell>();
-  readonly #limbo = new Map<Mirror, Limbo>();
+  readonly #changedCells = new Set<WatchedCell>();
+  readonly #inTransit = new Map<Mirror, InTransit>();
   readonly #ignored = new Float64Array(POSE_SIZE);
   readonly #use: "views" | "queries";
   #spacesNumbered = 0;
@@ -51,7 +51,7 @@ export class Replica {
 
   /** Calls `visit` for each row that is between owners, unless its last owner gave its pose for this very tick. */
   eachGuess(tick: number, visit: (row: number) => void): void {
-    for (const [{ row }, { knownTick }] of this.#limbo) if (knownTick !== tick) visit(row);
+    for (const [{ row }, { knownTick }] of this.#inTransit) if (knownTick !== tick) visit(row);
   }
 
   cell(space: string, key: number): WatchedCell | undefined {
@@ -66,27 +66,27 @@ export class Replica {
     eachCell(box, side, (column, row) => {
       if (hole && isCellIn(hole, side, column, row)) return;
       const cell = known?.get(cellKey(column, row)) ?? this.#cellAt(space, column, row);
-      if (cell.watchers++ === 0) this.#unsettled.add(cell);
+      if (cell.watchers++ === 0) this.#changedCells.add(cell);
       watched.push(cell);
     });
     return watched;
   }
 
   unwatch(cells: readonly WatchedCell[]): void {
-    for (const cell of cells) if (--cell.watchers === 0) this.#unsettled.add(cell);
+    for (const cell of cells) if (--cell.watchers === 0) this.#changedCells.add(cell);
   }
 
   /** How the set of watched cells has changed since the last call. */
   takeWatchChanges(): { add: CellName[]; remove: CellName[] } {
     const [add, remove]: [CellName[], CellName[]] = [[], []];
-    for (const cell of this.#unsettled) {
+    for (const cell of this.#changedCells) {
       const wanted = cell.watchers > 0;
       if (wanted !== cell.announced) (wanted ? add : remove).push([cell.space, cell.key]);
       cell.announced = wanted;
       if (!wanted && cell.rows.length === 0) this.#spaces.get(cell.space)?.delete(cell.key);
       if (this.#spaces.get(cell.space)?.size === 0) this.#spaces.delete(cell.space);
     }
-    if (this.#unsettled.size > 0) this.#unsettled.clear();
+    if (this.#changedCells.size > 0) this.#changedCells.clear();
     return { add, remove };
   }
 
@@ -107,7 +107,7 @@ export class Replica {
     }
   }
 
-  /** A feed has ended. Its entities stay a while, for a new feed to speak for them. */
+  /** Call it when a feed ends. Its mirrors stay for a while, so that a new feed can take them over without a blink. */
   orphan(slots: Slots): void {
     for (const row of slots) {
       const mirror = this.table.mirrors[row];
@@ -115,15 +115,15 @@ export class Replica {
     }
   }
 
-  /** Carries entities that are between regions on to this tick, so that a slow bus does not make them stumble. */
+  /** Extrapolates the entities that are between regions to this tick, so that a slow bus does not make them stutter. */
   coast(tick: number): void {
-    for (const [mirror, limbo] of this.#limbo) {
-      const ticks = Math.min(tick, limbo.lastTick) - limbo.tick;
+    for (const [mirror, inTransit] of this.#inTransit) {
+      const ticks = Math.min(tick, inTransit.lastTick) - inTransit.tick;
       if (ticks <= 0) continue;
-      this.table.poses[mirror.row * POSE_SIZE]! += limbo.stepX * ticks;
-      this.table.poses[mirror.row * POSE_SIZE + 1]! += limbo.stepY * ticks;
-      this.table.poses[mirror.row * POSE_SIZE + 2]! += limbo.stepZ * ticks;
-      limbo.tick += ticks;
+      this.table.poses[mirror.row * POSE_SIZE]! += inTransit.stepX * ticks;
+      this.table.poses[mirror.row * POSE_SIZE + 1]! += inTransit.stepY * ticks;
+      this.table.poses[mirror.row * POSE_SIZE + 2]! += inTransit.stepZ * ticks;
+      inTransit.tick += ticks;
     }
   }
 
@@ -151,10 +151,10 @@ export class Replica {
   #enter(slots: Slots, slot: number, from: Reader): void {
     const id = from.string() as Id;
     const region = from.string();
-    const stamp = { generation: from.uint(), hop: from.uint() };
+    const version = { generation: from.uint(), hop: from.uint() };
     const jumped = from.u8() === 1;
     let mirror = this.mirrors.get(id);
-    if (mirror && compareVersions(stamp, mirror) < 0) {
+    if (mirror && compareVersions(version, mirror) < 0) {
       this.#readPose(from, NONE, false);
       readTilt(from, undefined);
       readFields(from, () => {});
@@ -167,14 +167,14 @@ export class Replica {
       this.mirrors.set(id, mirror);
     }
     this.#disown(mirror);
-    this.#limbo.delete(mirror);
+    this.#inTransit.delete(mirror);
     while (slots.length < slot) slots.push(NONE);
     slots[slot] = mirror.row;
     mirror.feed = slots;
     mirror.slot = slot;
     mirror.region = region;
-    mirror.generation = stamp.generation;
-    mirror.hop = stamp.hop;
+    mirror.generation = version.generation;
+    mirror.hop = version.hop;
     this.#readPose(from, mirror.row, jumped);
     readTilt(from, mirror);
     readFields(from, (index, field) => mirror.setField(index, field));
@@ -200,18 +200,18 @@ export class Replica {
     this.#place(mirror);
   }
 
-  #suspend(mirror: Mirror, limbo: Limbo): void {
+  #suspend(mirror: Mirror, inTransit: InTransit): void {
     this.#disown(mirror);
-    this.#limbo.set(mirror, limbo);
+    this.#inTransit.set(mirror, inTransit);
     this.#timers.after(TIMES.limboMs, () => {
-      if (this.#limbo.get(mirror) === limbo) this.#remove(mirror);
+      if (this.#inTransit.get(mirror) === inTransit) this.#remove(mirror);
     });
   }
 
   #remove(mirror: Mirror): void {
     this.#disown(mirror);
     this.#lift(mirror);
-    this.#limbo.delete(mirror);
+    this.#inTransit.delete(mirror);
     this.mirrors.delete(mirror.id);
     this.table.flag(mirror.row, FLAG.gone);
   }
@@ -238,7 +238,7 @@ export class Replica {
       mirror.cell!.rows[mirror.indexInCell] = last;
       this.table.mirrors[last]!.indexInCell = mirror.indexInCell;
     }
-    if (mirror.cell?.watchers === 0) this.#unsettled.add(mirror.cell);
+    if (mirror.cell?.watchers === 0) this.#changedCells.add(mirror.cell);
     mirror.cell = null;
     this.table.spaces[mirror.row] = 0;
   }

@@ -8,8 +8,8 @@ export const POSE_SIZE = 4;
 export const FLAG = { new: 1, jumped: 2, fields: 4, gone: 8, tilted: 16, despawned: 32 } as const;
 
 /**
- * What is read of every mirror on every tick, side by side in memory, by each mirror's row. Between two ticks the
- * kernel's work on the sockets empties the cache, so a visit to an object costs more than all that is done there.
+ * The data of every mirror that is read on every tick, in flat arrays indexed by row. Socket writes empty the CPU's
+ * cache between ticks, so visiting one object for each mirror would cost more than the work itself.
  */
 export class Table {
   readonly mirrors: (Mirror | undefined)[] = [];
@@ -39,7 +39,7 @@ export class Table {
     this.flags[row]! |= flag;
   }
 
-  /** For when every user of the rows has seen the flags. Only then is the row of a mirror that has gone used again. */
+  /** Call it when every reader has seen the flags. Only then can the row of a removed mirror be reused. */
   clear(): void {
     for (const row of this.#flagged) {
       if (this.flags[row]! & FLAG.fields) this.mirrors[row]!.changedFields = null;

@@ -19,18 +19,18 @@ export interface GatewayContext {
   readonly replica: Replica;
   readonly interests: Interests;
   readonly portals: OpenPortals;
-  readonly admission: LoginQueue;
-  readonly enquiries: ProfileLookups;
+  readonly loginQueue: LoginQueue;
+  readonly profileLookups: ProfileLookups;
   readonly datagrams: DatagramChannels;
-  readonly usher: Redirector;
+  readonly redirector: Redirector;
   readonly schema: Schema;
   readonly entrances: ReadonlyMap<string, string>;
-  /** By the hash of each one's key, with how many are watching it. */
+  /** The spots that other worlds' portals may watch, by the hash of each spot's key. */
   readonly spots: ReadonlyMap<string, SpectatorSpot>;
   readonly connections: Set<ClientConnection>;
-  /** Those that close once they have been sent the next frame. */
+  /** The connections that will close once they have been sent the next frame. */
   readonly closing: Set<ClientConnection>;
-  /** By entity. */
+  /** The connections that have a session, by the player's entity id. */
   readonly sessions: Map<string, ClientConnection>;
   /** Counts the sessions that have begun, to spread their interest queries over the rounds. */
   sessionsStarted: number;

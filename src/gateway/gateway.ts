@@ -15,7 +15,7 @@ import type { GatewayContext } from "./context.ts";
 import { Interests } from "./interest/interest.ts";
 import { LoginQueue } from "./login/login-queue.ts";
 import { type GatewayOptions, Redirector } from "./login/redirector.ts";
-import { Pace } from "./overload.ts";
+import { OverloadControl } from "./overload.ts";
 import { OpenPortals } from "./portals/portals.ts";
 import { audienceOf } from "./session/audience.ts";
 import { ClientConnection } from "./session/connection.ts";
@@ -33,7 +33,7 @@ export class Gateway implements Member {
   readonly #member: MemberContext;
   readonly #subscriber: Subscriber;
   readonly #round: Round;
-  readonly #pace: Pace;
+  readonly #overloadControl: OverloadControl;
   readonly #out = new Writer(4096);
   /** The latest tick that any worker has sent. */
   #newest = 0;
@@ -49,12 +49,12 @@ export class Gateway implements Member {
       load: () => 0,
       draining: () => this.#draining,
       regions: () => [],
-      gate: (whole) => this.#context.usher.gate(whole),
+      gate: (whole) => this.#context.redirector.gate(whole),
     });
     const replica = new Replica(member, "views");
     replica.onNotice = ({ row }, json) => this.#round.notices.push({ row, json });
     this.#round = new Round(replica.table, rules, host);
-    this.#pace = new Pace(rules.catalog.tickMs);
+    this.#overloadControl = new OverloadControl(rules.catalog.tickMs);
     this.#member = member;
     this.#subscriber = new Subscriber(member, replica);
     const interests = new Interests(member, replica);
@@ -64,12 +64,12 @@ export class Gateway implements Member {
       replica,
       interests,
       portals: new OpenPortals(member, replica.table, interests),
-      enquiries: new ProfileLookups(member),
+      profileLookups: new ProfileLookups(member),
       datagrams: new DatagramChannels(member.host, member.timers),
-      usher: new Redirector(member, interests, options, () => connections.size),
+      redirector: new Redirector(member, interests, options, () => connections.size),
       entrances: entrancesOf(rules.atlas),
       spots: new Map(spotsOf(rules.atlas).map((spot) => [host.hash(spot.key), { ...spot, spectators: 0 }])),
-      admission: new LoginQueue(),
+      loginQueue: new LoginQueue(),
       schema: describeGame(rules.catalog),
       connections,
       closing: new Set(),
@@ -129,16 +129,16 @@ export class Gateway implements Member {
   }
 
   gauges(): Record<string, number> {
-    const { connections, admission, replica } = this.#context;
+    const { connections, loginQueue, replica } = this.#context;
     const all = [...connections];
     return {
       players: all.filter(({ playing }) => playing).length,
       channels: this.#context.datagrams.size,
       portals: this.#context.portals.size,
-      strain: this.#pace.strain,
+      strain: this.#overloadControl.overload,
       mirrors: replica.mirrors.size,
       terrain_tiles: this.#member.terrains.tileCount,
-      queued_logins: admission.size,
+      queued_logins: loginQueue.size,
       queued_commands: all.reduce((sum, { session }) => sum + (session?.commands.waiting.length ?? 0), 0),
     };
   }
@@ -164,8 +164,9 @@ export class Gateway implements Member {
   }
 
   /**
-   * A round of frames goes out once every worker that is keeping up has sent the tick, so that an entity which crosses
-   * between two of them is seen in one or the other. It waits for none beyond the start of the next tick.
+   * Applies a worker's batch. A round starts once every worker that is keeping up has sent the tick, so that an entity
+   * which crosses between two workers is seen in one of them. A slow worker is awaited only until the next tick
+   * begins.
    */
   #take(worker: string, batch: Batch): void {
     const steadyMs = this.#member.host.steady();
@@ -183,10 +184,10 @@ export class Gateway implements Member {
       connection.session?.report(report, steadyMs);
     }
     const source = numberOfMember(worker);
-    for (const shout of batch.shouts) {
-      for (const { events } of audienceOf(this.#context, shout.to)) events.hear(source, shout);
+    for (const event of batch.shouts) {
+      for (const { events } of audienceOf(this.#context, event.to)) events.hear(source, event);
     }
-    // The worker whose clock led has gone, or a clock has been set back.
+    // The worker with the fastest clock has gone, or a clock has been set back. Follow the earlier ticks from now on.
     const adrift = batch.tick < round.tick && steadyMs - this.#roundMs > TIMES.makeUpMs;
     this.#newest = adrift ? batch.tick : Math.max(this.#newest, batch.tick);
     if (adrift || (this.#newest > round.tick && this.#subscriber.reached(this.#newest, round.tick))) {
@@ -200,13 +201,13 @@ export class Gateway implements Member {
     const round = this.#round;
     const startMs = host.stopwatch();
     this.#scheduleIdleRound();
-    if (this.#pace.isResting(startMs)) {
+    if (this.#overloadControl.isResting(startMs)) {
       host.count("rounds_shed");
       return;
     }
     this.#roundMs = steadyMs;
     replica.coast(this.#newest);
-    this.#context.portals.reflect(steadyMs);
+    this.#context.portals.updateImages(steadyMs);
     round.begin(this.#newest);
     this.#subscriber.eachStale(round.tick, (row, ticks) => {
       round.poseAges[row] = ticks !== null && ticks < POSE_AGE.riding ? ticks : POSE_AGE.guess;
@@ -228,7 +229,7 @@ export class Gateway implements Member {
     host.count("bytes_sent", out.length);
     const endMs = host.stopwatch();
     host.timed("frames", endMs - startMs);
-    this.#pace.finished(startMs, endMs, round.elapsed);
-    round.overload = this.#context.admission.strain = this.#pace.strain;
+    this.#overloadControl.finished(startMs, endMs, round.elapsed);
+    round.overload = this.#context.loginQueue.overload = this.#overloadControl.overload;
   }
 }

@@ -166,8 +166,8 @@ export async function links(): Promise<Reader> {
       for (const part of Object.values(input)) {
         nowMs += 50;
         listener.message(part);
-        link.foreigners?.advance(nowMs);
-        for (const { track: _, type, ...shown } of link.foreigners?.shown.values() ?? []) checkFinite(shown);
+        link.remoteEntities?.advance(nowMs);
+        for (const { track: _, type, ...shown } of link.remoteEntities?.shown.values() ?? []) checkFinite(shown);
       }
       nowMs += 1000;
       if (!broken) timers.runDue();

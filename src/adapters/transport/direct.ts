@@ -19,7 +19,7 @@ export function descriptorOf(stream: Duplex, lose: () => void): number | null {
 
 /**
  * For what is written on every tick. A stream's bookkeeping costs a third as much as the system call, so the stream gets
- * only a copy of what the socket does not take at once. Gives whether it got any. `descriptor` must be null while the
+ * only a copy of what the socket does not take at once. Returns whether it got any. `descriptor` must be null while the
  * stream has anything queued.
  */
 export function writeDirect(

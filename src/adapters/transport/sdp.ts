@@ -17,7 +17,7 @@ const MEDIA = ["m=application 9 UDP/DTLS/SCTP webrtc-datachannel", "c=IN IP4 0.0
 const HIGHEST_PRIORITY = 2_130_706_431;
 
 /**
- * Writes a client's offer anew, or gives null if it is none. So native code never parses a stranger's text, and has no
+ * Writes a client's offer again, or returns null if it is none. So native code never parses a stranger's text, and has no
  * candidate to send packets to: it learns the client's address from those that arrive.
  */
 export function cleanOffer(offer: string): string | null {

@@ -10,9 +10,9 @@ import { CLOSE_CODES } from "../../protocol/wire/constants.ts";
 import { binaryFrame } from "./frame.ts";
 import { isAllowedOrigin } from "./origins.ts";
 
-/** Silence is counted in sweeps and not by the clock, so that a stall of this process cuts nobody off. */
-const SWEEPS_TO_CUT_OFF = 10;
-const SWEEPS_TO_PING = 4;
+/** Silence is counted in checks and not by the clock, so that a stall of this process cuts nobody off. */
+const CHECKS_TO_CUT_OFF = 10;
+const CHECKS_TO_PING = 4;
 const CLOSE_TIMEOUT_MS = 1000;
 /** A gateway meters messages, and never sees pings, fragments or what follows a close. These count as so many bytes. */
 const READ_BYTES = 256;
@@ -31,7 +31,7 @@ export interface WebSocketEvents {
 }
 
 class Connection implements Socket {
-  silentSweeps = 0;
+  silentChecks = 0;
   readonly socket: WebSocket;
   readonly #stream: Duplex;
   readonly #events: WebSocketEvents;
@@ -44,7 +44,10 @@ class Connection implements Socket {
     stream.on("data", (bytes: Buffer) => this.charge(bytes.length + READ_BYTES));
   }
 
-  /** Past its allowance it is read no more, and has one sweep's time to read why. */
+  /**
+   * A client that exceeds its allowance is no longer read, and has until the next silence check to read the close
+   * frame.
+   */
   charge(bytes: number): void {
     if (this.#allowance.spend(bytes, performance.now())) return;
     if (this.socket.readyState === WebSocket.OPEN) {
@@ -52,7 +55,7 @@ class Connection implements Socket {
       this.close(CLOSE_CODES.flooding, "too many bytes a second");
     }
     this.socket.pause();
-    this.silentSweeps = Math.max(this.silentSweeps, SWEEPS_TO_CUT_OFF - 1);
+    this.silentChecks = Math.max(this.silentChecks, CHECKS_TO_CUT_OFF - 1);
   }
 
   get buffered(): number {
@@ -93,7 +96,7 @@ class Connection implements Socket {
   refuse(code: number, reason: string): void {
     this.socket.on("error", () => {}).close(code, reason);
     this.#stream.end();
-    this.silentSweeps = SWEEPS_TO_CUT_OFF - 1;
+    this.silentChecks = CHECKS_TO_CUT_OFF - 1;
   }
 
   #send(kind: "send" | "ping" | "pong", data: string | Buffer = ""): void {
@@ -105,7 +108,7 @@ class Connection implements Socket {
 export class WebSockets {
   readonly #events: WebSocketEvents;
   readonly #connections = new Set<Connection>();
-  readonly #sweeper = setInterval(() => this.#sweep(), TIMES.silentClientMs / SWEEPS_TO_CUT_OFF);
+  readonly #silenceTimer = setInterval(() => this.#checkSilence(), TIMES.silentClientMs / CHECKS_TO_CUT_OFF);
   readonly #server = new WebSocketServer({
     noServer: true,
     clientTracking: false,
@@ -133,7 +136,7 @@ export class WebSockets {
 
   /** Takes no new connection, and gives the others a moment to finish closing. */
   async close(code: number, reason: string): Promise<void> {
-    clearInterval(this.#sweeper);
+    clearInterval(this.#silenceTimer);
     this.#server.close();
     const sockets = [...this.#connections].map(({ socket }) => socket);
     const ended = sockets.map((socket) => new Promise((resolve) => socket.once("close", resolve)));
@@ -150,12 +153,12 @@ export class WebSockets {
     const listener = this.#events.accept(connection);
     socket.on("message", (data: Buffer, binary: boolean) => {
       if (socket.readyState !== WebSocket.OPEN) return;
-      connection.silentSweeps = 0;
+      connection.silentChecks = 0;
       listener.message(binary ? data : data.toString());
     });
     socket.on("pong", () => {
       connection.charge(PING_BYTES);
-      if (socket.readyState === WebSocket.OPEN) connection.silentSweeps = 0;
+      if (socket.readyState === WebSocket.OPEN) connection.silentChecks = 0;
     });
     socket.on("ping", (data: Buffer) => {
       connection.charge(PING_BYTES);
@@ -165,11 +168,11 @@ export class WebSockets {
     socket.on("close", (code: number) => listener.closed(code));
   }
 
-  #sweep(): void {
+  #checkSilence(): void {
     for (const connection of this.#connections) {
-      connection.silentSweeps += 1;
-      if (connection.silentSweeps > SWEEPS_TO_CUT_OFF) connection.socket.terminate();
-      else if (connection.silentSweeps === SWEEPS_TO_PING) connection.ping();
+      connection.silentChecks += 1;
+      if (connection.silentChecks > CHECKS_TO_CUT_OFF) connection.socket.terminate();
+      else if (connection.silentChecks === CHECKS_TO_PING) connection.ping();
     }
   }
 }

@@ -21,7 +21,7 @@ function scripted(options = {}, entrance?: string, hidden = false) {
     { open, now: () => nowMs, random: () => 0.5, isThrottled: () => hidden },
     {
       welcome() {},
-      aside() {},
+      control() {},
       frame() {},
       broken: ({ code }) => told.push(`broken ${code}`),
       closed: ({ code }) => told.push(`closed ${code}`),

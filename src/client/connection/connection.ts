@@ -30,7 +30,7 @@ const GIVING_UP_ON_SOCKET = 4999;
 
 export interface ConnectionEvents {
   welcome(welcome: Welcome): void;
-  aside(aside: ControlMessage): void;
+  control(control: ControlMessage): void;
   frame(bytes: Uint8Array): void;
   broken(reason: CloseReason): void;
   closed(reason: CloseReason): void;
@@ -137,7 +137,7 @@ export class Connection {
     this.#socket?.send(data);
   }
 
-  /** A token that comes from a function is asked for anew each time, since the last may have expired. */
+  /** A token that comes from a function is asked for again each time, since the last may have expired. */
   #open(): void {
     const { token } = this.#options;
     const [url, attempt] = [this.#route.next(), ++this.#attempt];
@@ -189,7 +189,7 @@ export class Connection {
         [this.#brokenAtMs, this.#failures] = [null, 0];
         this.#route.settle();
         this.events.frame(data);
-      } else if (this.#welcomed) this.events.aside(JSON.parse(data));
+      } else if (this.#welcomed) this.events.control(JSON.parse(data));
       else this.#welcome(JSON.parse(data));
     } catch (error) {
       this.end({ code: "bad_frame", message: `the server's frame cannot be read: ${messageOf(error)}` });

@@ -28,7 +28,7 @@ export class Route {
     return this.#current;
   }
 
-  /** Gives false if there is no end to it. A redirect that is no good is answered by asking the same gateway again. */
+  /** Returns false if there is no end to it. A redirect that is no good is answered by asking the same gateway again. */
   redirect(to: string): boolean {
     const url = isWorldUrl(to) && URL.canParse(to) ? socketUrl(to) : null;
     const count = this.#senders.push(this.#current);

@@ -24,14 +24,14 @@ export interface Platform {
   scene?(request: SceneRequest): Promise<Scene>;
   /** Milliseconds, as `performance.now()`. */
   now(): number;
-  /** Gives the function that stops it. */
+  /** Returns the function that stops it. */
   every(ms: number, run: () => void): () => void;
   random(): number;
   /** Where guests' keys are kept, unless the game gives a `storage`. */
   readonly guestKeys?: GuestKeys;
   /** Whether timers may be held back, as in a hidden tab. */
   isThrottled?(): boolean;
-  /** Calls `leave` whenever the page is closed or left. Gives the function that stops it. */
+  /** Calls `leave` whenever the page is closed or left. Returns the function that stops it. */
   onLeave?(leave: () => void): () => void;
 }
 

@@ -16,7 +16,7 @@ export interface TravellerEvents extends ConnectionEvents {
 }
 
 const LEFT: CloseReason = { code: "left", message: "you left" };
-const UNHEARD: ConnectionEvents = { welcome() {}, aside() {}, frame() {}, broken() {}, closed() {} };
+const UNHEARD: ConnectionEvents = { welcome() {}, control() {}, frame() {}, broken() {}, closed() {} };
 
 /** The connection to the world that the player is in. At a door, it lets go only once the next world has the player. */
 export class Traveller {
@@ -71,13 +71,13 @@ export class Traveller {
       // The token that the client began with is for its first world alone.
       const token = (passport ? passport.token : undefined) ?? (isHome ? this.#options.token : undefined);
       if (passport === false || this.connection.ended) this.#next = false;
-      else this.#knock(door, isHome ? this.#home : [url], entrance, { ...this.#options, token });
+      else this.#connectBeyond(door, isHome ? this.#home : [url], entrance, { ...this.#options, token });
     } catch (error) {
       this.#stay(door, { code: "unreachable", message: messageOf(error) });
     }
   }
 
-  #knock(door: string, urls: readonly string[], entrance: string | undefined, options: ConnectOptions): void {
+  #connectBeyond(door: string, urls: readonly string[], entrance: string | undefined, options: ConnectOptions): void {
     const events = this.#events;
     let welcomed: Welcome;
     const next: Connection = new Connection(urls, entrance, options, this.#platform, {

@@ -2,7 +2,7 @@ import { Reader, Writer } from "../../base/bytes.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
 import type { Caller } from "../../ports/peer.ts";
 import type { Platform } from "../connection/socket.ts";
-import { type Overtaken, Overtaking } from "./overtaking.ts";
+import { EarlyPoses, type EarlyPoseView } from "./early-poses.ts";
 
 /** At most this often, so that datagrams take only a tenth of what the gateway allows a client. */
 const SPACING_MS = 20;
@@ -12,7 +12,7 @@ const LONGEST_RETRY_MS = 300_000;
 
 export interface DatagramEvents {
   readonly url: string;
-  readonly view: Overtaken;
+  readonly view: EarlyPoseView;
   offer(description: string): void;
   /** A datagram has brought this tick before its frame did. */
   heard(tick: number): void;
@@ -22,7 +22,7 @@ export interface DatagramEvents {
 export class Datagrams {
   readonly #platform: Platform;
   readonly #events: DatagramEvents;
-  readonly #overtaking: Overtaking;
+  readonly #earlyPoses: EarlyPoses;
   readonly #out = new Writer();
   #peer: Caller | null = null;
   /** The command frames that the gateway is not known to have, each with the number of its last command. */
@@ -35,7 +35,7 @@ export class Datagrams {
   constructor(platform: Platform, events: DatagramEvents) {
     this.#platform = platform;
     this.#events = events;
-    this.#overtaking = new Overtaking(events.view);
+    this.#earlyPoses = new EarlyPoses(events.view);
   }
 
   get working(): boolean {
@@ -46,14 +46,14 @@ export class Datagrams {
   answer(description: string | null): void {
     if (description === null) this.#fail();
     else {
-      this.#overtaking.restart();
+      this.#earlyPoses.restart();
       this.#peer?.accept(description);
     }
   }
 
   /** For before each state frame is applied. */
   frame(): void {
-    this.#overtaking.frame();
+    this.#earlyPoses.frame();
   }
 
   repeat(bytes: Uint8Array, last: number): void {
@@ -103,7 +103,7 @@ export class Datagrams {
     try {
       const from = new Reader(bytes);
       this.confirm(from.uint());
-      const tick = this.#overtaking.read(from);
+      const tick = this.#earlyPoses.read(from);
       if (tick !== null) this.#events.heard(tick);
     } catch {
       this.#fail();

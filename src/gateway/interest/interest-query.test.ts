@@ -30,14 +30,14 @@ test.each([
     table.sides[row] = SIDES[mirror.space]!;
     return mirror;
   });
-  const [census, query] = [new SpatialIndex(), new InterestQuery()];
-  census.rebuild(table);
+  const [spatialIndex, query] = [new SpatialIndex(), new InterestQuery()];
+  spatialIndex.rebuild(table);
 
   let seen = 0;
   for (const { row, space, x, y, z } of all.filter(({ space }) => space > 0).slice(0, 200)) {
     const [radius, depth] = [Math.ceil(random() ** 2 * 1100), row % 2];
     const isNear = (to) => (to.x - x) ** 2 + (to.y - y) ** 2 + depth * (to.z - z) ** 2 <= radius ** 2;
-    query.scan(census, { x, y, z, radius, depth }, space, SIDES[space]!, row);
+    query.scan(spatialIndex, { x, y, z, radius, depth }, space, SIDES[space]!, row);
     const due = all.filter((other) => other.space === space && other.row !== row && isNear(other));
     expect([...query.rows.slice(0, query.count).sort()]).toEqual(due.map((other) => other.row));
     seen += due.length;

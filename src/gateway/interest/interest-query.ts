@@ -21,27 +21,27 @@ export class InterestQuery {
   #sorted = new Float64Array(0);
 
   /** Starts a new result. `space` is the space's number, `side` the side of its cells, and `own` a row to leave out. */
-  scan(census: SpatialIndex, view: ViewSphere, space: number, side: number, own: number): void {
-    const { width, starts } = census;
+  scan(spatialIndex: SpatialIndex, view: ViewSphere, space: number, side: number, own: number): void {
+    const { width, starts } = spatialIndex;
     const { x, y, radius } = view;
-    this.rows = enlarged(this.rows, census.rows.length + 1);
-    this.distances = enlarged(this.distances, census.rows.length + 1);
+    this.rows = enlarged(this.rows, spatialIndex.rows.length + 1);
+    this.distances = enlarged(this.distances, spatialIndex.rows.length + 1);
     this.count = 0;
     if (2 * radius >= (width - 1) * side) {
-      this.#keepWithin(census, view, 0, starts[width * width]!, space, own);
+      this.#keepWithin(spatialIndex, view, 0, starts[width * width]!, space, own);
       return;
     }
     for (let line = cellOf(y - radius, side), north = cellOf(y + radius, side); line <= north; line++) {
       const gap = gapTo(line, side, y);
       const half = Math.sqrt(Math.abs(radius * radius - gap * gap));
-      const east = census.cellAt(space, cellOf(x + half, side), line);
-      let west = census.cellAt(space, cellOf(x - half, side), line);
+      const east = spatialIndex.cellAt(space, cellOf(x + half, side), line);
+      let west = spatialIndex.cellAt(space, cellOf(x - half, side), line);
       if (west > east) {
         const first = west & -width;
-        this.#keepWithin(census, view, starts[west]!, starts[first + width]!, space, own);
+        this.#keepWithin(spatialIndex, view, starts[west]!, starts[first + width]!, space, own);
         west = first;
       }
-      this.#keepWithin(census, view, starts[west]!, starts[east + 1]!, space, own);
+      this.#keepWithin(spatialIndex, view, starts[west]!, starts[east + 1]!, space, own);
     }
   }
 

@@ -6,7 +6,10 @@ import type { MemberContext } from "../../member/member.ts";
 import type { Grid } from "../../space/grid/grid.ts";
 import type { Space } from "../../space/space.ts";
 
-/** A player moves this part of a cell before its interest follows, which reaches twice as far beyond its view. */
+/**
+ * A player's interest is recomputed when the player has moved this fraction of a cell. It reaches twice that far
+ * beyond the view.
+ */
 const SLACK = 3 / 8;
 
 /** The cells that a player may soon see or that a portal shows, and the regions that must run for that. */
@@ -17,7 +20,7 @@ export interface Interest {
   readonly y: number;
   readonly reach: number;
   readonly cells: readonly WatchedCell[];
-  /** The regions are those of `grid` in this. */
+  /** The regions of `grid` that overlap this box must stay awake. */
   readonly awake: Box;
 }
 
@@ -25,7 +28,7 @@ export interface Interest {
 export class Interests {
   readonly #member: MemberContext;
   readonly #replica: Replica;
-  /** How many interests need each. */
+  /** By region id, how many interests need the region. */
   readonly #regions = new Map<string, number>();
 
   constructor(member: MemberContext, replica: Replica) {
@@ -42,7 +45,7 @@ export class Interests {
     return this.#regions.get(region) ?? 0;
   }
 
-  /** For a player. Gives `old` if it still serves. */
+  /** Returns the interest for a player at this position, which is `old` if the player has not moved far. */
   follow(old: Interest | null, space: Space, x: number, y: number): Interest {
     const slack = SLACK * space.cellMetres;
     const same = old?.space.name === space.name && (old.grid === space.grid || !space.isChangeable);
@@ -50,7 +53,7 @@ export class Interests {
     return this.watch(space, x, y, space.viewRadius + 2 * slack, old);
   }
 
-  /** For one that stays where it is, while regions come and go. */
+  /** Updates an interest that does not move, if regions have been added or removed. */
   renew(old: Interest): Interest {
     return old.grid === old.space.grid ? old : this.watch(old.space, old.x, old.y, old.reach, old);
   }

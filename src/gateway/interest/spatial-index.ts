@@ -8,12 +8,12 @@ export const SPOT_SIZE = 4;
 const NARROWEST = 16;
 
 /**
- * Where the mirrors of a table are, sorted by cell, so that a view reads a few stretches of memory. All spaces are
- * wrapped onto one square of cells, with about one mirror to each, so a cell also holds some from far away.
+ * The positions of a table's mirrors, sorted by cell, so that a query reads a few contiguous ranges. All spaces are
+ * hashed onto one square of cells, so a cell also holds mirrors from far away, which the query filters out.
  */
 export class SpatialIndex {
   width = NARROWEST;
-  /** Where each cell's mirrors start in the other two, and then how many there are. */
+  /** Where each cell's mirrors start in `rows` and `spots`. The last item is the total count. */
   starts = new Int32Array(0);
   rows = new Int32Array(0);
   spots = new Float64Array(0);

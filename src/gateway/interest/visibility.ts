@@ -23,7 +23,7 @@ export class VisibilityFilters {
     return this.#rules[type.index] !== undefined;
   }
 
-  /** A rule that throws, or gives anything but true, hides. */
+  /** An entity is hidden if its rule throws, or returns anything but true. */
   hides(mirror: Mirror, distance: number, viewer: () => unknown): boolean {
     const { id, type } = mirror;
     const rule = this.#rules[type.index];

@@ -5,10 +5,13 @@ import { keyOf, regionOfIndexKey, type UserRecord } from "../../protocol/rows/ro
 import { type Entered, Entering } from "./entering.ts";
 import type { Ticket } from "./login.ts";
 
-/** Null if the store did not say. */
+/** Null if the lookup failed, and should be tried again. */
 export type Located = Entered | "replaced" | "despawned" | "offline";
 
-/** Finds a player by its row. If it is offline and `wanted`, this brings it into the world. */
+/**
+ * Finds a player's region from its row. If the player is offline and `wanted.entering()`, this brings it into the
+ * world.
+ */
 export function locate(
   member: MemberContext,
   ticket: Ticket,

@@ -1,10 +1,10 @@
 import { LIMITS } from "../../base/limits.ts";
 import type { Login } from "./login.ts";
 
-/** Lets a few logins at a time at the hooks and the store, in the order in which they came. */
+/** Limits how many logins call the game's hooks and the store at once. Logins start in order of arrival. */
 export class LoginQueue {
-  /** That of the gateway. */
-  strain = 0;
+  /** The gateway's overload, from 0 to 1. */
+  overload = 0;
   readonly #waiting = new Set<Login>();
   #running = 0;
 
@@ -12,7 +12,7 @@ export class LoginQueue {
     return this.#waiting.size + this.#running;
   }
 
-  /** Gives false if the queue is full. */
+  /** Returns false if the queue is full. */
   enter(login: Login): boolean {
     if (this.#waiting.size >= LIMITS.loginsWaiting) return false;
     this.#waiting.add(login);
@@ -28,7 +28,7 @@ export class LoginQueue {
 
   #admit(): void {
     for (const login of this.#waiting) {
-      if (this.#running >= (this.strain > 0 ? LIMITS.loginsAtOnce / 16 : LIMITS.loginsAtOnce)) return;
+      if (this.#running >= (this.overload > 0 ? LIMITS.loginsAtOnce / 16 : LIMITS.loginsAtOnce)) return;
       this.#waiting.delete(login);
       if (login.cancelled) continue;
       this.#running++;

@@ -31,7 +31,7 @@ export interface Ticket {
 
 /** Takes a client from its hello to a ticket. Raising the number in the user's row is what cuts off an earlier login. */
 export class Login {
-  /** Stops it at its next step. */
+  /** Set this to stop the login at its next step. */
   cancelled = false;
   readonly #member: MemberContext;
   readonly #hello: Hello;
@@ -67,7 +67,7 @@ export class Login {
     this.#read(keyOf.user(this.#who.user.id), (user) => {
       if (!user) return this.#create(user);
       this.#read(keyOf.entity((user.value as UserRecord).entity), (entity) =>
-        entity ? this.#sign(user, entity) : this.#create(user),
+        entity ? this.#commitLogin(user, entity) : this.#create(user),
       );
     });
   }
@@ -79,7 +79,7 @@ export class Login {
   #create(user: Row | undefined): void {
     const { host, rules } = this.#member;
     if (this.#character) {
-      this.#sign(user, undefined);
+      this.#commitLogin(user, undefined);
       return;
     }
     const join = (): unknown => rules.world.options.join(this.#who.user, (type, options = {}) => ({ type, options }));
@@ -91,7 +91,7 @@ export class Login {
         this.#done(hookFailed(host, "join", messageOf(error)));
         return;
       }
-      this.#sign(user, undefined);
+      this.#commitLogin(user, undefined);
     });
   }
 
@@ -111,13 +111,14 @@ export class Login {
   }
 
   /** Without an entity's row, the new character is stored along with the login. */
-  #sign(row: Row | undefined, entity: Row | undefined): void {
+  #commitLogin(row: Row | undefined, entity: Row | undefined): void {
     const { host, rules } = this.#member;
     const before = row?.value as UserRecord | undefined;
     const shown = this.#hello.resume === undefined ? null : host.hash(this.#hello.resume);
     const online = entity !== undefined && entity.indexKey !== indexKeyOf.offline;
     const resumed = online && shown === before?.resume;
-    // A key that is neither the session's nor the one that the session replaced belongs to a client that was cut off.
+    // A resume key that belongs neither to the current session nor to the session before it is from a client that
+    // another login has replaced.
     if (this.cancelled || (online && !resumed && shown !== null && shown !== before?.earlier)) {
       this.#done(this.cancelled ? null : { code: "replaced", reason: REPLACED });
       return;

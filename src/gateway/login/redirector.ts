@@ -36,14 +36,17 @@ export class Redirector {
     return { url, clients: this.#clients(), room: this.room, watches: whole ? this.#interests.regions : null };
   }
 
-  /** For a client that cannot stay: one that watches its region, or else any with room. */
-  refuge(region: string | null): string | undefined {
+  /**
+   * Where to send a client that cannot stay: a gateway that watches the client's region, or else any gateway with
+   * room.
+   */
+  fallbackUrl(region: string | null): string | undefined {
     const gates = this.#others();
     const watcher = gates.find(({ watches }) => region !== null && watches?.includes(region));
     return (watcher ?? gates[Math.floor(this.#member.host.random() * gates.length)])?.url;
   }
 
-  /** For a client that would be this gateway's only reason to watch its region. */
+  /** Another gateway that watches the region, if only one client makes this gateway watch it. */
   watcherOf(region: string): string | undefined {
     if (this.#interests.watchersOf(region) > 1) return undefined;
     const most = this.#clients() + IMBALANCE;

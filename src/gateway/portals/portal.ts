@@ -34,7 +34,7 @@ function copyFields({ fields }: Original, image: Mirror): void {
 
 export const NO_PORTALS: readonly OpenPortal[] = [];
 
-/** One way through a portal, while one of this gateway's players is near it. */
+/** One direction of a portal. It is open while one of this gateway's players is near it. */
 export class OpenPortal {
   readonly joint: Joint;
   readonly space: string;
@@ -55,7 +55,7 @@ export class OpenPortal {
   }
 
   /** Brings the images up to date, for a round of frames. */
-  reflect(steadyMs: number): void {
+  updateImages(steadyMs: number): void {
     const { source, joint } = this;
     const { mirrors, flags } = this.#table;
     this.#turn++;
@@ -64,23 +64,23 @@ export class OpenPortal {
         for (const row of rows) {
           const mirror = mirrors[row]!;
           const image = this.#show(mirror, joint.far!, source.space.depth, flags[row]!);
-          // It has just come through the door, and is shown until it arrives.
+          // The entity has just come through the door. Its image stays visible until the entity itself arrives.
           if (image && joint.door && mirror.feed === null) image.ahead = Math.max(0, image.ahead);
         }
       }
-    } else if (source.foreigners) {
-      source.foreigners.advance(steadyMs);
-      for (const foreigner of source.foreigners.shown.values()) {
-        this.#show(foreigner, source.foreigners.spot, 0, foreigner.changed ? FLAG.fields : 0);
-        foreigner.changed = false;
+    } else if (source.remoteEntities) {
+      source.remoteEntities.advance(steadyMs);
+      for (const remote of source.remoteEntities.shown.values()) {
+        this.#show(remote, source.remoteEntities.spot, 0, remote.changed ? FLAG.fields : 0);
+        remote.changed = false;
       }
     }
-    this.#sweep();
+    this.#removeStaleImages();
   }
 
   clear(): void {
     this.#turn++;
-    this.#sweep();
+    this.#removeStaleImages();
   }
 
   #show(original: Original, far: Frame, depth: number, flags: number): Image | null {
@@ -102,7 +102,7 @@ export class OpenPortal {
     return image;
   }
 
-  #sweep(): void {
+  #removeStaleImages(): void {
     for (const [id, { mirror, original, turn }] of this.images) {
       if (turn === this.#turn) continue;
       const { flags, mirrors } = this.#table;

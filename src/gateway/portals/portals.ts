@@ -27,7 +27,9 @@ export class OpenPortals {
     return this.#open.size;
   }
 
-  /** Those that could show anything to a viewer within `reach` of a point. They stay open until they are released. */
+  /**
+   * Opens the portals that could show anything to a viewer within `reach` of a point. They stay open until `release`.
+   */
   hold(space: Space, { x, y }: Readonly<Point>, reach: number): readonly OpenPortal[] {
     const joints = this.#joints.get(space.template) ?? jointsOf(this.#member.rules.atlas, space);
     this.#joints.set(space.template, joints);
@@ -55,10 +57,10 @@ export class OpenPortals {
   }
 
   /** Brings the images of every open portal up to date. Call it before each round. */
-  reflect(steadyMs: number): void {
+  updateImages(steadyMs: number): void {
     for (const portal of this.#open.values()) {
       if (!(portal.source instanceof WorldLink)) portal.source = this.#interests.renew(portal.source);
-      portal.reflect(steadyMs);
+      portal.updateImages(steadyMs);
     }
   }
 

@@ -10,33 +10,33 @@ import { ListedEntity, readAppearance, readEntries, readReset } from "../../prot
 import { Clock } from "../../protocol/wire/playback/clock.ts";
 import { Track } from "../../protocol/wire/playback/track.ts";
 import type { PortalWelcome } from "../../protocol/wire/welcome.ts";
-import type { Likeness, Translation } from "./translation.ts";
+import type { Translation, TypeMapping } from "./translation.ts";
 
 /** The list may be longer than what is shown of it, since every entry must be read. */
 const LONGEST_LIST = 16 * LIMITS.linkedEntities;
 const LONGEST_ID = 64;
 
-/** An entity of another world, in that world's coordinates and this one's terms. */
+/** An entity of another world, with that world's coordinates and this world's type and fields. */
 export interface RemoteEntity extends Pose, Attitude {
   readonly id: Id;
   readonly foreignId: string;
   readonly type: EntityType;
   readonly fields: FieldBytes;
   readonly track: Track;
-  /** Whoever shows it clears this. */
+  /** Its fields have changed. The portal clears this when it has copied them. */
   changed: boolean;
 }
 
 class Entry extends ListedEntity {
   shown: RemoteEntity | null = null;
-  likeness: Likeness | null = null;
+  mapping: TypeMapping | null = null;
 }
 
-/** What one connection to another world has been sent. Anything amiss in a frame throws. */
+/** Decodes the frames of one connection to another world. It throws on any malformed frame. */
 export class RemoteEntities {
   readonly shown = new Map<string, RemoteEntity>();
   readonly spot: Readonly<Pose>;
-  /** How many there was no room for. */
+  /** How many entities were left out because the portal was full. */
   dropped = 0;
   readonly #translation: Translation;
   readonly #clock: Clock;
@@ -57,10 +57,10 @@ export class RemoteEntities {
   /** The other world ticks in its own time, so its entities are shown a little in the past, as a client shows them. */
   advance(steadyMs: number): void {
     const tick = this.#clock.shownTick(steadyMs);
-    for (const foreigner of this.shown.values()) foreigner.track.poseAt(tick, foreigner);
+    for (const remote of this.shown.values()) remote.track.poseAt(tick, remote);
   }
 
-  /** Gives those that have appeared. */
+  /** Applies a frame, and returns the entities that appeared in it. */
   apply(bytes: Uint8Array, steadyMs: number): RemoteEntity[] {
     const from = new Reader(bytes);
     const sections = from.u8();
@@ -91,15 +91,15 @@ export class RemoteEntities {
   }
 
   #admit(foreignId: string, index: number): Entry {
-    const [entry, likeness] = [new Entry(), this.#translation.types[index]];
-    if (likeness === undefined || foreignId.length > LONGEST_ID || this.shown.has(foreignId)) {
+    const [entry, mapping] = [new Entry(), this.#translation.types[index]];
+    if (mapping === undefined || foreignId.length > LONGEST_ID || this.shown.has(foreignId)) {
       throw new RangeError("an entity has no type, too long an id, or the id of another");
     }
-    if (likeness && this.shown.size >= LIMITS.linkedEntities) this.dropped++;
-    else if (likeness) {
-      const { type } = likeness;
+    if (mapping && this.shown.size >= LIMITS.linkedEntities) this.dropped++;
+    else if (mapping) {
+      const { type } = mapping;
       const [id, fields] = [this.#translation.id(type.name, foreignId), this.#translation.initialFields(type)];
-      entry.likeness = likeness;
+      entry.mapping = mapping;
       entry.shown = { id, foreignId, type, fields, track: new Track(), changed: true, ...this.#pose };
       this.shown.set(foreignId, entry.shown);
     }
@@ -107,10 +107,10 @@ export class RemoteEntities {
   }
 
   #update(from: Reader, entry: Entry, parts: number): void {
-    const { shown, likeness } = entry;
+    const { shown, mapping } = entry;
     if (parts & PART.fields) {
       readFields(from, (foreign, bytes) => {
-        const index = likeness?.fields[foreign];
+        const index = mapping?.fields[foreign];
         if (!shown || index === undefined) return;
         shown.fields[index] = this.#translation.field(shown.type, index, bytes);
         shown.changed = true;

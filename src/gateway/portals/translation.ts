@@ -8,7 +8,7 @@ import { type Descriptor, type Plain, sameValue } from "../../schema/field.ts";
 const scratch = new Writer();
 
 /** How the entities of one of another world's types are shown here. */
-export interface Likeness {
+export interface TypeMapping {
   readonly type: EntityType;
   /** For each of its fields that has the same name and type here, the local number. */
   readonly fields: readonly (number | undefined)[];
@@ -17,12 +17,12 @@ export interface Likeness {
 /** Puts another world's entities in this one's terms. Only this world's own codecs ever read a value. */
 export class Translation {
   /** By the other world's numbers. Null for a type that is not shown. */
-  readonly types: readonly (Likeness | null)[];
+  readonly types: readonly (TypeMapping | null)[];
   readonly #digest: (id: string) => string;
 
   /** `digest` gives the same hexadecimal digits for an id on every member, and other ones for every other world. */
   constructor(catalog: Catalog, { types }: Schema, digest: (id: string) => string) {
-    this.types = types.map((type) => likenessOf(catalog, type));
+    this.types = types.map((type) => mappingOf(catalog, type));
     this.#digest = digest;
   }
 
@@ -65,7 +65,7 @@ export class Translation {
 }
 
 /** The type of the same name, or for a player this world's first kind of player. */
-function likenessOf({ byName, types }: Catalog, foreign: TypeDescription): Likeness | null {
+function mappingOf({ byName, types }: Catalog, foreign: TypeDescription): TypeMapping | null {
   const namesake = byName.get(foreign.name);
   const type = namesake?.player === foreign.player ? namesake : foreign.player && types.find(({ player }) => player);
   if (!type) return null;

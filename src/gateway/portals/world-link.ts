@@ -19,16 +19,16 @@ import { Translation } from "./translation.ts";
 
 const LONGEST_WAIT_MS = 10_000;
 
-/** A portal's connection to another world, which it makes again and again for as long as it is open. */
+/** A portal's connection to another world. It reconnects for as long as the portal is open. */
 export class WorldLink {
   /** Null while there is no connection. */
-  foreigners: RemoteEntities | null = null;
+  remoteEntities: RemoteEntities | null = null;
   readonly #member: MemberContext;
   readonly #joint: Joint;
   /** By the other world's ids. */
   readonly #profiles = new Map<string, Profile>();
   #socket: Dialled | null = null;
-  /** For the next attempt, or for the welcome of this one. */
+  /** Runs until the next attempt to connect, or until this attempt's welcome is overdue. */
   #timer: ScheduledTimer;
   readonly #eachSecond: ScheduledTimer;
   #openedMs = 0;
@@ -54,7 +54,7 @@ export class WorldLink {
   #disconnect(): void {
     this.#timer.cancel();
     const socket = this.#socket;
-    this.#socket = this.foreigners = null;
+    this.#socket = this.remoteEntities = null;
     this.#profiles.clear();
     socket?.close();
   }
@@ -78,7 +78,7 @@ export class WorldLink {
         throw new RangeError("it sends too much");
       }
       if (typeof data !== "string") this.#frame(data);
-      else if (this.foreigners) this.#aside(JSON.parse(data));
+      else if (this.remoteEntities) this.#control(JSON.parse(data));
       else this.#welcome(JSON.parse(data));
     } catch (error) {
       this.#fail(messageOf(error));
@@ -90,30 +90,34 @@ export class WorldLink {
     const world = pageUrl(this.#joint.to);
     if (welcome.protocol !== PROTOCOL_VERSION) throw new RangeError("it speaks another version of the protocol");
     const translation = new Translation(rules.catalog, welcome.schema, (id) => host.hash(`${world} ${id}`));
-    this.foreigners = new RemoteEntities(welcome, translation);
+    this.remoteEntities = new RemoteEntities(welcome, translation);
     this.#timer.cancel();
   }
 
   #frame(bytes: Uint8Array): void {
-    const { foreigners } = this;
+    const { remoteEntities } = this;
     const { host } = this.#member;
-    if (!foreigners) throw new RangeError("a frame came before its welcome");
-    const ids = foreigners.apply(bytes, host.steady()).flatMap(({ type, foreignId }) => (type.player ? foreignId : []));
-    host.count("linked_entities_dropped", foreigners.dropped);
-    foreigners.dropped = 0;
+    if (!remoteEntities) throw new RangeError("a frame came before its welcome");
+    const ids = remoteEntities
+      .apply(bytes, host.steady())
+      .flatMap(({ type, foreignId }) => (type.player ? foreignId : []));
+    host.count("linked_entities_dropped", remoteEntities.dropped);
+    remoteEntities.dropped = 0;
     while (ids.length > 0)
       this.#socket?.send(JSON.stringify({ profiles: ids.splice(0, IDS_PER_QUESTION) } satisfies Question));
   }
 
-  #aside({ profiles = [] }: ControlMessage): void {
+  #control({ profiles = [] }: ControlMessage): void {
     for (const [id, profile] of profiles)
-      if (profile && this.foreigners!.shown.has(id)) this.#profiles.set(id, tidyProfile(profile));
+      if (profile && this.remoteEntities!.shown.has(id)) this.#profiles.set(id, tidyProfile(profile));
   }
 
-  /** Puts those that it shows in this world's directory, from which they lapse by themselves. */
+  /**
+   * Renews the presence of the remote players in this world's directory. The entries expire unless they are renewed.
+   */
   #list(): void {
     for (const [foreignId, profile] of this.#profiles) {
-      const id = this.foreigners?.shown.get(foreignId)?.id;
+      const id = this.remoteEntities?.shown.get(foreignId)?.id;
       if (id) this.#member.listings.assert({ id, generation: 0, hop: 0, space: null, profile });
       else this.#profiles.delete(foreignId);
     }

@@ -5,13 +5,13 @@ import type { Socket } from "../../ports/host.ts";
 import type { CloseName, Question } from "../../protocol/wire/constants.ts";
 import type { GatewayContext } from "../context.ts";
 import type { Channel, ChannelOwner } from "../udp/datagrams.ts";
-import type { Asker } from "./profile-lookups.ts";
+import type { ProfileClient } from "./profile-lookups.ts";
 
-interface Sender extends ChannelOwner, Asker {
+interface Sender extends ChannelOwner, ProfileClient {
   close(code: CloseName, reason: string): void;
 }
 
-/** Meters and reads what a client sends after its welcome, and closes its connection for anything amiss. */
+/** Meters and reads what a client sends after its welcome, and closes its connection for anything invalid. */
 export class ClientReader {
   readonly #context: GatewayContext;
   readonly #sender: Sender;
@@ -50,9 +50,9 @@ export class ClientReader {
   }
 
   #answer({ profiles, udp, walls, extrapolates, ping }: Question): void {
-    const { enquiries, datagrams } = this.#context;
+    const { profileLookups, datagrams } = this.#context;
     const { session } = this.#sender;
-    if (Array.isArray(profiles)) enquiries.ask(this.#sender, profiles);
+    if (Array.isArray(profiles)) profileLookups.ask(this.#sender, profiles);
     else if (ping) this.#sender.tell({ pong: true });
     else if (walls && session) session.streamWalls();
     else if (typeof extrapolates === "boolean" && session) session.frames.extrapolates = extrapolates;

@@ -9,11 +9,11 @@ export class PendingCommands {
   /** The first has the number `floor + 1`. */
   waiting: Command[] = [];
   floor = 0;
-  /** How many of them have gone to the player's present region. */
+  /** How many of the waiting commands have been sent to the player's current region. */
   sent = 0;
-  /** How long before it was needed the last confirmed one came. */
+  /** How many milliseconds early the last confirmed command arrived. */
   earlyMs = 0;
-  /** The same for those that wait. */
+  /** How early each waiting command arrived. */
   readonly #margins: number[] = [];
   readonly #rest: Plain;
   #input: Plain;
@@ -29,7 +29,7 @@ export class PendingCommands {
     this.#numbered = !resumed;
   }
 
-  /** Throws, and takes none of it, if the frame is bad. Gives false if it is too much. */
+  /** Reads a command frame. It throws if the frame is malformed, and returns false if too many commands are waiting. */
   read(frame: Uint8Array, nowMs: number, tickMs: number): boolean {
     const from = new Reader(frame);
     let number = from.uint();
@@ -56,7 +56,7 @@ export class PendingCommands {
   }
 
   /** Whether its last input was other than rest. */
-  get pushing(): boolean {
+  get hasActiveInput(): boolean {
     for (const name in this.#rest) if (!sameValue(this.#rest[name], this.#input[name])) return true;
     return false;
   }
@@ -78,7 +78,7 @@ export class PendingCommands {
     return true;
   }
 
-  /** Gives whether this is news. */
+  /** Drops the commands up to this number, and returns whether there were any. */
   confirm(applied: number): boolean {
     const count = applied - this.floor;
     if (count <= 0) return false;

@@ -30,31 +30,31 @@ const REASONS: Readonly<Record<string, string>> = {
 };
 const TOO_SLOW = "you are not reading what you are sent";
 
-/** One client, from its hello until its player has been seen off. */
+/** One client's connection, from its hello until its region has been told that the connection has ended. */
 export class ClientConnection implements SocketListener {
   session: Session | null = null;
   readonly #context: GatewayContext;
-  readonly #intake: ClientReader;
+  readonly #reader: ClientReader;
   #socket: Socket | null;
   #login: Login | null = null;
-  #onlooker: Spectator | null = null;
+  #spectator: Spectator | null = null;
   #hello: Hello | null = null;
   #helloMs = 0;
   #welcomed = false;
-  /** For the welcome, or for the logout once the socket has gone. */
+  /** The deadline for the welcome or, once the socket has closed, for the logout. */
   #deadline: ScheduledTimer | null = null;
-  /** Its frames, from the welcome until the socket goes, and its player's row in the table. */
+  /** The session's frame writer, from the welcome until the socket closes. `#own` is the player's table row. */
   #frames: FrameWriter | null = null;
   #own = -1;
   #blockedMs = Infinity;
-  /** How it closes after its next frame, and whether its session is then over too. */
+  /** The code and reason to close with after the next frame. */
   #ending: Rejection | null = null;
   #sessionEnded = false;
 
   constructor(context: GatewayContext, socket: Socket) {
     this.#context = context;
     this.#socket = socket;
-    this.#intake = new ClientReader(context, this, socket);
+    this.#reader = new ClientReader(context, this, socket);
     this.#setDeadline(TIMES.loginMs, () => this.close("login_timeout", "the login took too long"));
     context.connections.add(this);
   }
@@ -76,7 +76,7 @@ export class ClientConnection implements SocketListener {
 
   inView(): string[] {
     const { mirrors } = this.#context.replica.table;
-    const rows = (this.#frames ?? this.#onlooker?.frames)?.interestSet.rows ?? [];
+    const rows = (this.#frames ?? this.#spectator?.frames)?.interestSet.rows ?? [];
     const ids = rows.flatMap((row): string | never[] => mirrors[row]?.id ?? []);
     return this.session ? [this.session.ticket.entity, ...ids] : ids;
   }
@@ -84,27 +84,28 @@ export class ClientConnection implements SocketListener {
   message(data: string | Uint8Array): void {
     if (!this.#socket) return;
     if (!this.#hello) this.#greet(data);
-    else if (this.#welcomed) this.#intake.frame(data);
+    else if (this.#welcomed) this.#reader.frame(data);
     else this.close("bad_frame", "nothing is due before the welcome");
     this.session?.sendInputSoon();
   }
 
   datagram(bytes: Uint8Array): void {
-    this.#intake.datagram(bytes);
+    this.#reader.datagram(bytes);
     this.session?.sendInputSoon();
   }
 
-  /** One that does not read gets none. */
-  tell(aside: ControlMessage): void {
+  /** Sends a control message. A client that is not reading is cut off instead. */
+  tell(message: ControlMessage): void {
     const socket = this.#socket;
     if (socket && socket.buffered > LIMITS.eventBytesPerClient) this.close("too_slow", TOO_SLOW);
-    else if (this.#welcomed) socket?.sendText(JSON.stringify(aside));
+    else if (this.#welcomed) socket?.sendText(JSON.stringify(message));
   }
 
   /** Sends the client to another gateway if there is one, and otherwise closes as given. */
   turnAway(code: CloseName, reason: string): void {
     const hello = this.#hello;
-    const url = hello && this.#socket && !hello.portalKey && this.#context.usher.refuge(this.session?.region ?? null);
+    const url =
+      hello && this.#socket && !hello.portalKey && this.#context.redirector.fallbackUrl(this.session?.region ?? null);
     if (url && !(hello.stay && !this.#welcomed)) this.close("redirected", url);
     else this.close(code, reason);
   }
@@ -122,7 +123,7 @@ export class ClientConnection implements SocketListener {
     else this.#context.closing.add(this);
   }
 
-  /** For one that is closing, after each round of frames. */
+  /** Call it after each round while the connection is closing. The close waits for any replay of events. */
   framesSent(): void {
     if (!this.session?.events.replaying) this.#closeNow();
   }
@@ -148,8 +149,8 @@ export class ClientConnection implements SocketListener {
 
   /** Appends this round's frame, if there is one. */
   writeFrame(out: Writer, round: Round, steadyMs: number): void {
-    if (this.#onlooker) {
-      if (!this.#skipsFrame(this.#onlooker.frames, steadyMs)) this.#onlooker.writeFrame(out, round);
+    if (this.#spectator) {
+      if (!this.#skipsFrame(this.#spectator.frames, steadyMs)) this.#spectator.writeFrame(out, round);
       return;
     }
     const { removedMirror } = this;
@@ -195,7 +196,7 @@ export class ClientConnection implements SocketListener {
   }
 
   #greet(data: string | Uint8Array): void {
-    const { usher, entrances } = this.#context;
+    const { redirector, entrances } = this.#context;
     const hello = readHello(data);
     if ("code" in hello) {
       this.close(hello.code, hello.reason);
@@ -207,12 +208,13 @@ export class ClientConnection implements SocketListener {
     if (portalKey !== undefined) this.#watch(portalKey);
     else if (entrance !== undefined && !entrances.has(entrance))
       this.close("refused", "the world has no such entrance");
-    else if (usher.room < 0 && !this.#oust(hello)) this.turnAway("full", "the server is full: try again later");
+    else if (redirector.room < 0 && !this.#replaceOldSocket(hello))
+      this.turnAway("full", "the server is full: try again later");
     else this.#logIn();
   }
 
-  /** A client that resumes may have the place of its old socket, which can seem open for a long time. */
-  #oust({ resume }: Hello): boolean {
+  /** On a full gateway, a resuming client takes the place of its old socket, which can seem open for a long time. */
+  #replaceOldSocket({ resume }: Hello): boolean {
     const others = resume === undefined ? [] : [...this.#context.connections];
     const old = others.find(({ playing, session }) => playing && session!.ticket.resume === resume);
     old?.close("replaced", REPLACED);
@@ -225,22 +227,22 @@ export class ClientConnection implements SocketListener {
     if (!spot) this.close("refused", "the world has issued no such key");
     else if (spot.spectators >= LIMITS.onlookersPerKey) this.close("full", "too many portals are using this key");
     else {
-      this.#onlooker = new Spectator(this.#context, spot);
-      this.#socket!.sendText(JSON.stringify(this.#onlooker.welcome));
+      this.#spectator = new Spectator(this.#context, spot);
+      this.#socket!.sendText(JSON.stringify(this.#spectator.welcome));
       this.#welcomed = true;
       this.#deadline?.cancel();
     }
   }
 
   #logIn(): void {
-    const { member, admission, entrances } = this.#context;
+    const { member, loginQueue, entrances } = this.#context;
     const { entrance } = this.#hello!;
     const hello = { ...this.#hello!, entrance: entrance && entrances.get(entrance) };
     this.#login = new Login(member, hello, (result) => {
-      admission.leave();
+      loginQueue.leave();
       this.#admitted(result);
     });
-    if (!admission.enter(this.#login)) this.turnAway("busy", "too many are logging in: try again");
+    if (!loginQueue.enter(this.#login)) this.turnAway("busy", "too many are logging in: try again");
   }
 
   #admitted(result: Ticket | Rejection | null): void {
@@ -285,17 +287,17 @@ export class ClientConnection implements SocketListener {
     this.#frames = frames;
     events.startReplay();
     this.#deadline?.cancel();
-    const better = !this.#hello!.stay && !resumed && region !== null && this.#context.usher.watcherOf(region);
+    const better = !this.#hello!.stay && !resumed && region !== null && this.#context.redirector.watcherOf(region);
     if (better) this.close("redirected", better);
   }
 
-  /** A player stays to be resumed unless it `left`, or its client never had the key to resume it with. */
+  /** Lets go of the socket. The player stays in the world for a resume, unless it `left` or never got a resume key. */
   #detach(left: boolean): void {
     const { session } = this;
-    this.#onlooker?.dispose();
-    this.#context.enquiries.forget(this);
+    this.#spectator?.dispose();
+    this.#context.profileLookups.forget(this);
     this.#context.datagrams.close(this);
-    this.#socket = this.#frames = this.#onlooker = null;
+    this.#socket = this.#frames = this.#spectator = null;
     this.#own = -1;
     if (this.#login) this.#login.cancelled = true;
     if (!session) this.#finish();

@@ -2,19 +2,25 @@ import type { MemberContext } from "../../member/member.ts";
 import type { GameEvent, ReplayAnswer } from "../../protocol/cluster/feed.ts";
 import type { Ticket } from "../login/login.ts";
 import type { FrameWriter } from "../snapshot/frame-writer.ts";
-import type { Asker } from "./profile-lookups.ts";
+import type { ProfileClient } from "./profile-lookups.ts";
 import { Replay } from "./replay.ts";
 
 /** Passes events on to one client, once each. A resumed client first gets those that it has missed. */
 export class EventQueue {
   readonly #type: number;
   readonly #frames: FrameWriter;
-  readonly #client: Pick<Asker, "tell">;
+  readonly #client: Pick<ProfileClient, "tell">;
   /** By worker, the serial of the last event that the client has or is about to. */
   readonly #cursors: Map<number, number>;
   #replay: Replay | null;
 
-  constructor(member: MemberContext, ticket: Ticket, type: number, frames: FrameWriter, client: Pick<Asker, "tell">) {
+  constructor(
+    member: MemberContext,
+    ticket: Ticket,
+    type: number,
+    frames: FrameWriter,
+    client: Pick<ProfileClient, "tell">,
+  ) {
     this.#type = type;
     this.#frames = frames;
     this.#client = client;
@@ -26,12 +32,12 @@ export class EventQueue {
     return this.#replay !== null;
   }
 
-  hear(worker: number, shout: GameEvent): void {
-    const { forms, notice, aside, tick, serial } = shout;
+  hear(worker: number, gameEvent: GameEvent): void {
+    const { forms, notice, aside, tick, serial } = gameEvent;
     const form = forms[this.#type];
     if (!(form || notice || aside) || serial <= (this.#cursors.get(worker) ?? 0)) return;
     if (this.#replay) {
-      this.#replay.hold(worker, shout);
+      this.#replay.hold(worker, gameEvent);
       return;
     }
     this.#cursors.set(worker, serial);
@@ -49,7 +55,7 @@ export class EventQueue {
   startReplay(): void {
     this.#replay?.start((events) => {
       this.#replay = null;
-      for (const [worker, shout] of events) this.hear(worker, shout);
+      for (const [worker, gameEvent] of events) this.hear(worker, gameEvent);
     });
   }
 

@@ -6,8 +6,8 @@ import { allowedAvatar, type Profile } from "../../game/profiles.ts";
 import type { MemberContext } from "../../member/member.ts";
 import type { ControlMessage } from "../../protocol/wire/constants.ts";
 
-export interface Asker {
-  tell(aside: ControlMessage): void;
+export interface ProfileClient {
+  tell(message: ControlMessage): void;
   /** The ids of the entities that it is shown, its own included. */
   inView(): string[];
 }
@@ -21,37 +21,37 @@ const REVIEW_MS = 500;
  */
 export class ProfileLookups {
   readonly #member: MemberContext;
-  readonly #asked = new Map<Asker, Set<string>>();
-  readonly #askers = new Map<string, Set<Asker>>();
-  readonly #owed = new Map<Asker, Set<string>>();
-  readonly #changed = new Map<Asker, Set<string>>();
-  readonly #withheld = new Map<Asker, Set<string>>();
+  readonly #asked = new Map<ProfileClient, Set<string>>();
+  readonly #askers = new Map<string, Set<ProfileClient>>();
+  readonly #owed = new Map<ProfileClient, Set<string>>();
+  readonly #changed = new Map<ProfileClient, Set<string>>();
+  readonly #withheld = new Map<ProfileClient, Set<string>>();
   #answerTimer: ScheduledTimer | null = null;
   /** An answer may be a hundred times the size of its question. */
-  readonly #allowances = new WeakMap<Asker, TokenBucket>();
+  readonly #allowances = new WeakMap<ProfileClient, TokenBucket>();
 
   constructor(member: MemberContext) {
     this.#member = member;
     member.listings.onChange = (id) => {
-      for (const asker of this.#askers.get(id) ?? []) file(this.#changed, asker, id);
+      for (const asker of this.#askers.get(id) ?? []) addTo(this.#changed, asker, id);
       this.#answerSoon();
     };
     member.timers.every(REVIEW_MS, () => this.#reviewWithheld());
   }
 
-  ask(asker: Asker, ids: readonly unknown[]): void {
+  ask(asker: ProfileClient, ids: readonly unknown[]): void {
     for (const id of ids) {
       if (!isId(id)) throw new RangeError("only an id has a profile");
       this.#unask(asker, id);
-      const asked = file(this.#asked, asker, id);
-      file(this.#askers, id, asker);
-      file(this.#owed, asker, id);
+      const asked = addTo(this.#asked, asker, id);
+      addTo(this.#askers, id, asker);
+      addTo(this.#owed, asker, id);
       if (asked.size > LIMITS.profilesPerClient) this.#unask(asker, asked.values().next().value!);
     }
     this.#answerSoon();
   }
 
-  forget(asker: Asker): void {
+  forget(asker: ProfileClient): void {
     for (const id of this.#asked.get(asker) ?? []) this.#unask(asker, id);
   }
 
@@ -73,7 +73,7 @@ export class ProfileLookups {
       for (const id of owed) {
         if (!allowance.afford(1, steadyMs)) break;
         ids.push(id);
-        unfile(this.#owed, asker, id);
+        removeFrom(this.#owed, asker, id);
       }
       if (owed.size > 0) host.count("profiles_delayed");
       const hidden = this.#withhold(asker, ids);
@@ -86,7 +86,7 @@ export class ProfileLookups {
   #queueChanges(): void {
     for (const [asker, ids] of this.#changed) {
       const hidden = this.#withhold(asker, [...ids]);
-      for (const id of ids) if (!hidden.has(id)) file(this.#owed, asker, id);
+      for (const id of ids) if (!hidden.has(id)) addTo(this.#owed, asker, id);
     }
     this.#changed.clear();
   }
@@ -94,19 +94,19 @@ export class ProfileLookups {
   #reviewWithheld(): void {
     for (const [asker, ids] of this.#withheld) {
       for (const id of asker.inView().filter((seen) => ids.has(seen))) {
-        unfile(this.#withheld, asker, id);
-        file(this.#owed, asker, id);
+        removeFrom(this.#withheld, asker, id);
+        addTo(this.#owed, asker, id);
       }
     }
     this.#answerSoon();
   }
 
-  /** Gives those of the ids that the asker may not be told of, and keeps them for when it may. */
-  #withhold(asker: Asker, ids: readonly string[]): Set<string> {
+  /** Returns the ids that the client may not be told about, and remembers them until it may. */
+  #withhold(asker: ProfileClient, ids: readonly string[]): Set<string> {
     const { behaviours } = this.#member.rules.world;
     const hidden = new Set(ids.filter((id) => behaviours.get(typeOfId(id))?.visible));
     for (const id of hidden.size > 0 ? asker.inView() : []) hidden.delete(id);
-    for (const id of hidden) file(this.#withheld, asker, id);
+    for (const id of hidden) addTo(this.#withheld, asker, id);
     return hidden;
   }
 
@@ -118,22 +118,22 @@ export class ProfileLookups {
       : null;
   }
 
-  #unask(asker: Asker, id: string): void {
-    unfile(this.#asked, asker, id);
-    unfile(this.#owed, asker, id);
-    unfile(this.#changed, asker, id);
-    unfile(this.#withheld, asker, id);
-    unfile(this.#askers, id, asker);
+  #unask(asker: ProfileClient, id: string): void {
+    removeFrom(this.#asked, asker, id);
+    removeFrom(this.#owed, asker, id);
+    removeFrom(this.#changed, asker, id);
+    removeFrom(this.#withheld, asker, id);
+    removeFrom(this.#askers, id, asker);
   }
 }
 
-function file<Key, Item>(sets: Map<Key, Set<Item>>, key: Key, item: Item): Set<Item> {
+function addTo<Key, Item>(sets: Map<Key, Set<Item>>, key: Key, item: Item): Set<Item> {
   const set = (sets.get(key) ?? new Set<Item>()).add(item);
   sets.set(key, set);
   return set;
 }
 
-function unfile<Key, Item>(sets: Map<Key, Set<Item>>, key: Key, item: Item): void {
+function removeFrom<Key, Item>(sets: Map<Key, Set<Item>>, key: Key, item: Item): void {
   const set = sets.get(key);
   if (set?.delete(item) && set.size === 0) sets.delete(key);
 }

@@ -7,7 +7,7 @@ import { numberOfMember } from "../../protocol/cluster/packet.ts";
 import type { Ticket } from "../login/login.ts";
 
 /** A worker's number, and an event that it sent. */
-export type Heard = readonly [worker: number, shout: GameEvent];
+export type WorkerEvent = readonly [worker: number, gameEvent: GameEvent];
 
 /**
  * Fetches the events that a resumed client has missed. It asks every worker where the player has been, and then for the
@@ -19,7 +19,7 @@ export class Replay {
   readonly #type: number;
   readonly #cursors: ReadonlyMap<number, number>;
   readonly #path: PathPoint[] = [];
-  readonly #heard: Heard[] = [];
+  readonly #heard: WorkerEvent[] = [];
   /** The workers that have answered the present question. */
   readonly #answered = new Set<string>();
   #hasPath = false;
@@ -28,7 +28,7 @@ export class Replay {
   /** The resend timer and the deadline of the present request. */
   #timers: ScheduledTimer[] = [];
   /** Null unless the replay is running. */
-  #done: ((events: Heard[]) => void) | null = null;
+  #done: ((events: WorkerEvent[]) => void) | null = null;
 
   constructor(member: MemberContext, ticket: Ticket, type: number, cursors: ReadonlyMap<number, number>) {
     this.#member = member;
@@ -37,7 +37,7 @@ export class Replay {
     this.#cursors = cursors;
   }
 
-  start(done: (events: Heard[]) => void): void {
+  start(done: (events: WorkerEvent[]) => void): void {
     this.#done = done;
     this.#beginRequest();
   }
@@ -48,9 +48,9 @@ export class Replay {
   }
 
   /** Keeps an event that has arrived live until the replay ends. */
-  hold(worker: number, shout: GameEvent): void {
-    this.#heard.push([worker, shout]);
-    this.#heldBytes += bytesOf(shout);
+  hold(worker: number, gameEvent: GameEvent): void {
+    this.#heard.push([worker, gameEvent]);
+    this.#heldBytes += bytesOf(gameEvent);
     if (this.#heldBytes <= LIMITS.eventBytesPerClient || !this.#done) return;
     this.#complete = false;
     this.#finish();
@@ -60,7 +60,7 @@ export class Replay {
     if ((path === null) !== this.#hasPath || this.#answered.has(worker)) return;
     this.#answered.add(worker);
     this.#path.push(...(path ?? []));
-    for (const shout of shouts) this.#heard.push([numberOfMember(worker), shout]);
+    for (const gameEvent of shouts) this.#heard.push([numberOfMember(worker), gameEvent]);
     this.#complete &&= complete;
     if (this.#done && this.#silentWorkers().length === 0) this.#endRequest();
   }
@@ -109,11 +109,11 @@ export class Replay {
     if (!this.#complete) this.#member.host.count("replays_incomplete");
     // A worker's ticks go back when its clock is set, so only its serials order its own events.
     const ticks = new Map<GameEvent, number>();
-    this.#heard.sort(([worker, shout], [other, next]) => worker - other || shout.serial - next.serial);
-    this.#heard.forEach(([worker, shout], index) => {
+    this.#heard.sort(([worker, gameEvent], [other, next]) => worker - other || gameEvent.serial - next.serial);
+    this.#heard.forEach(([worker, gameEvent], index) => {
       const [previous, before] = this.#heard[index - 1] ?? [];
-      ticks.set(shout, Math.max(shout.tick, previous === worker ? ticks.get(before!)! : 0));
+      ticks.set(gameEvent, Math.max(gameEvent.tick, previous === worker ? ticks.get(before!)! : 0));
     });
-    done(this.#heard.sort(([, shout], [, next]) => ticks.get(shout)! - ticks.get(next)!));
+    done(this.#heard.sort(([, gameEvent], [, next]) => ticks.get(gameEvent)! - ticks.get(next)!));
   }
 }

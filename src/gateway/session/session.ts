@@ -23,22 +23,28 @@ import { TerrainStream } from "../streaming/terrain.ts";
 import { WallStream } from "../streaming/walls.ts";
 import { PendingCommands } from "./commands.ts";
 import { EventQueue } from "./event-queue.ts";
-import type { Asker } from "./profile-lookups.ts";
+import type { ProfileClient } from "./profile-lookups.ts";
 
 /** What a session needs of its connection. */
-interface SessionOwner extends Asker {
+interface SessionOwner extends ProfileClient {
   readonly isClosing: boolean;
 }
 
 export type Ending = Extract<Located, string>;
 
-/** A region answers every drive, so this much silence means that the player is not where it was thought to be. */
+/** A region answers every player input. After this much silence the player may be elsewhere, so the store is asked. */
 const LOST_MS = TIMES.driveMs + 2 * TIMES.retryMs;
 const RESEND_MS = 300;
-/** A client whose commands get no answer at all gives its gateway up, though the fault may be a worker's. */
+/**
+ * The last ack is repeated this often while commands wait. Otherwise the client would abandon its gateway over a
+ * worker's fault.
+ */
 const REPEAT_ACK_MS = 3000;
 
-/** A gateway's hold on one player: where it is, and the talk with its region. */
+/**
+ * A gateway's state for one player. It tracks the player's region, sends player input there, and applies the owner
+ * updates.
+ */
 export class Session {
   readonly ticket: Ticket;
   readonly type: EntityType;
@@ -50,26 +56,26 @@ export class Session {
   link: PlayerInput["link"] = "up";
   /** Whether a region has taken the login, and sent the private fields. */
   begun = false;
-  /** Whether any region has spoken of it. */
+  /** Whether any owner update has arrived. */
   reported = false;
   readonly #member: MemberContext;
   readonly #interests: Interests;
   readonly #portals: OpenPortals;
   readonly #owner: SessionOwner;
   readonly #end: (ending: Ending) => void;
-  /** The one that the client has been told of. */
+  /** The space that the client has been told about. */
   #space: string | null = null;
-  #lookout: RoomStream | null = null;
+  #roomStream: RoomStream | null = null;
   /** Null unless its client predicts. */
-  #vicinity: WallStream | null = null;
+  #wallStream: WallStream | null = null;
   #region: string | null = null;
-  #stamp: OwnershipVersion = { generation: 0, hop: 0 };
-  /** The epoch of the region that the last drive went to, or 0 if everything should be sent again. */
+  #version: OwnershipVersion = { generation: 0, hop: 0 };
+  /** The epoch of the region that the last player input went to, or 0 if everything should be sent again. */
   #epoch = 0;
-  #life = 0;
+  #incarnation = 0;
   /** The last command that was unconfirmed when a worker died. */
-  #suspect = 0;
-  /** What a command needs to get from here to its region, as learnt from those that were on time here and late there. */
+  #suspectCommand = 0;
+  /** The estimated delay from here to the region. It grows when a command was on time here and late there. */
   #busMs = 0;
   #wantsFull = true;
   #inputSentMs = 0;
@@ -128,37 +134,37 @@ export class Session {
   }
 
   streamWalls(): void {
-    this.#vicinity ??= new WallStream();
+    this.#wallStream ??= new WallStream();
   }
 
-  /** Keeps the interest, the environment and the terrain up with the player, between reports. */
-  follow(own: Mirror, leapt: boolean): void {
+  /** Updates the interest and the streams of environment, rooms, walls and terrain for the player's position. */
+  follow(own: Mirror, jumped: boolean): void {
     const { space, x, y } = own;
-    if (compareVersions(own, this.#stamp) >= 0) this.#lookAt(space, x, y);
+    if (compareVersions(own, this.#version) >= 0) this.#lookAt(space, x, y);
     const { frames, environment } = this;
     const { zoneSets, rules } = this.#member;
     const here = rules.atlas.space(space);
     const boundaries = this.#space === space ? undefined : this.#enter(here);
-    const rooms = this.#lookout?.follow(own);
-    frames.news = environment.update(zoneSets.get(space).plan, x, y, leapt, this.#lookout?.features);
+    const rooms = this.#roomStream?.follow(own);
+    frames.news = environment.update(zoneSets.get(space).plan, x, y, jumped, this.#roomStream?.features);
     const region = environment.regionNews(here.grid, own.region);
-    const walls = this.#vicinity?.follow(here, own, rooms !== undefined);
+    const walls = this.#wallStream?.follow(here, own, rooms !== undefined);
     if (region || rooms || boundaries || walls) frames.news = { region, rooms, boundaries, walls, ...frames.news };
     frames.terrain?.follow(x, y);
   }
 
-  /** Gives the boundaries that the client should know of, if there are any. */
+  /** Returns the boundaries that the client should know of, if there are any. */
   #enter(space: Space): Boundary[] | undefined {
     const { terrains, rules } = this.#member;
     const [terrain, { boundaries }] = [terrains.get(space), space.confinesOf(this.type)];
     this.#space = space.name;
-    this.#lookout = space.rooms && new RoomStream(space.rooms, space.roomReach);
+    this.#roomStream = space.rooms && new RoomStream(space.rooms, space.roomReach);
     this.frames.terrain?.dispose();
     this.frames.terrain = terrain && new TerrainStream(space, terrain, rules.catalog.tickRate);
     return boundaries.length > 0 ? boundaries.map(({ entities: _, ...rest }) => rest) : undefined;
   }
 
-  /** Whether its region has all that it should. */
+  /** Whether the region has confirmed everything that this session has to send. */
   get #settled(): boolean {
     return this.commands.waiting.length === 0 && !this.#wantsFull && this.#epoch !== 0 && this.link === "up";
   }
@@ -195,7 +201,7 @@ export class Session {
     const holder = this.#region !== null && this.#member.membership.holders.get(this.#region);
     if (!holder) return;
     const { commands, link } = this;
-    if (holder.life !== this.#life) this.#survive(holder.life);
+    if (holder.life !== this.#incarnation) this.#noteIncarnation(holder.life);
     const unanswered = commands.sent > 0 || this.#wantsFull || link === "left";
     if (holder.epoch !== this.#epoch || (unanswered && steadyMs - this.#resentMs >= RESEND_MS)) commands.sent = 0;
     else if (commands.sent === commands.waiting.length && steadyMs - this.#inputSentMs < TIMES.driveMs) return;
@@ -228,9 +234,9 @@ export class Session {
   report(report: OwnerUpdate, steadyMs: number): void {
     const { frames } = this;
     const { applied, earlyTicks, fields, end } = report;
-    const order = compareVersions(report, this.#stamp);
+    const order = compareVersions(report, this.#version);
     if (end === "replaced") this.#end(end);
-    if (end === "replaced" || report.generation < this.#stamp.generation) return;
+    if (end === "replaced" || report.generation < this.#version.generation) return;
     this.reported = true;
     if (this.commands.confirm(applied)) {
       const { earlyMs } = this.commands;
@@ -242,10 +248,10 @@ export class Session {
     }
     if (order < 0) return;
     this.#scheduleLocate(LOST_MS);
-    const handedOff = order > 0 && this.#settled && report.generation === this.#stamp.generation;
-    this.#aim(report.region, report, report.x, report.y);
+    const handedOff = order > 0 && this.#settled && report.generation === this.#version.generation;
+    this.#setOwner(report.region, report, report.x, report.y);
     if (handedOff) this.#awaitReport(steadyMs);
-    frames.setMotion(report.velocity, report.carried, this.#vicinity !== null && this.commands.pushing);
+    frames.setMotion(report.velocity, report.carried, this.#wallStream !== null && this.commands.hasActiveInput);
     if (fields) readFields(new Reader(fields), (index, bytes) => frames.setField(index, bytes));
     if (report.full) [this.#wantsFull, this.begun] = [false, true];
     if (end === "despawned") this.#end(end);
@@ -259,34 +265,40 @@ export class Session {
     this.#repeatAckTimer = null;
   }
 
-  /** A new region reports in full by itself. With no command to pass on, it is asked only if that report stays away. */
+  /**
+   * After a handoff, the new region sends a full owner update unasked. It is asked only if that update does not
+   * arrive.
+   */
   #awaitReport(steadyMs: number): void {
     this.#epoch = this.#member.membership.holders.get(this.#region!)?.epoch ?? 0;
     this.#resentMs = steadyMs;
   }
 
-  /** An action whose handler never returns would kill one worker after another, so it is given up after the second. */
-  #survive(life: number): void {
+  /**
+   * A new incarnation means that the region's worker died. An action whose handler never returns would kill one worker
+   * after another, so commands that were unconfirmed at two deaths are dropped.
+   */
+  #noteIncarnation(incarnation: number): void {
     const { commands } = this;
     const { host } = this.#member;
-    const recovered = this.#life !== 0;
-    const count = this.#suspect - commands.floor;
-    this.#life = life;
+    const recovered = this.#incarnation !== 0;
+    const count = this.#suspectCommand - commands.floor;
+    this.#incarnation = incarnation;
     if (!recovered) return;
     // The login may have been rolled back.
     this.resync();
     if (count > 0) {
       host.count("commands_dropped", count);
       host.log("warn", "gave up commands that two workers died with", { entity: this.ticket.entity, count });
-      commands.confirm(this.#suspect);
-      this.#acknowledge(this.#suspect, 0);
-    } else this.#suspect = commands.floor + commands.sent;
+      commands.confirm(this.#suspectCommand);
+      this.#acknowledge(this.#suspectCommand, 0);
+    } else this.#suspectCommand = commands.floor + commands.sent;
   }
 
-  #aim(region: string, { generation, hop }: OwnershipVersion, x: number, y: number): void {
-    if (generation !== this.#stamp.generation || hop !== this.#stamp.hop || region !== this.#region) {
-      this.#stamp = { generation, hop };
-      if (region !== this.#region) this.#life = 0;
+  #setOwner(region: string, { generation, hop }: OwnershipVersion, x: number, y: number): void {
+    if (generation !== this.#version.generation || hop !== this.#version.hop || region !== this.#region) {
+      this.#version = { generation, hop };
+      if (region !== this.#region) this.#incarnation = 0;
       this.#region = region;
       this.resync();
     }
@@ -328,13 +340,16 @@ export class Session {
     const { membership, packets } = this.#member;
     this.#scheduleLocate(found && this.begun ? TIMES.pollMs : 2 * TIMES.retryMs);
     if (typeof found === "string") this.#end(found);
-    else if (found && compareVersions(found.record, this.#stamp) >= 0) {
+    else if (found && compareVersions(found.record, this.#version) >= 0) {
       const { region, record } = found;
       const holder = membership.holders.get(region);
-      // The place in a row may be a cell behind, so it is no news of a player that is being followed already.
-      const followed = this.interest !== null && region === this.#region && compareVersions(record, this.#stamp) === 0;
-      if (!followed) this.#aim(region, record, record.body[0]!, record.body[1]!);
-      // A region that has lost the login is silent until it is greeted.
+      // The stored position may be out of date, so it must not move the interest of a player that is already being
+      // followed.
+      const followed =
+        this.interest !== null && region === this.#region && compareVersions(record, this.#version) === 0;
+      if (!followed) this.#setOwner(region, record, record.body[0]!, record.body[1]!);
+      // A region that has lost the login sends nothing until it gets the greeting again, which goes with a full
+      // request.
       this.#wantsFull = true;
       if (holder) packets.post(holder.worker, { kind: "fetch", region });
     }

@@ -7,11 +7,14 @@ import { environmentAt, sceneryOf } from "../../space/zones/environment.ts";
 import { Tracker } from "../../space/zones/tracker.ts";
 import type { ZoneSnapshot } from "../../space/zones/zone-set.ts";
 
-/** The features that one client has been told of. They follow from where it is, so no worker need speak of them. */
+/**
+ * Streams a client its environment. The environment depends only on position, so the gateway works it out without a
+ * worker.
+ */
 export class EnvironmentStream {
   readonly #catalog: Catalog;
   readonly #soundUrl: (url: string) => string;
-  #plan: ZoneSnapshot | null = null;
+  #snapshot: ZoneSnapshot | null = null;
   #tracker: Tracker<Area> | null = null;
   #x = 0;
   #y = 0;
@@ -28,7 +31,7 @@ export class EnvironmentStream {
     this.#catalog = catalog;
   }
 
-  /** Whether a step can change anything. */
+  /** Whether the environment differs from place to place in this space. */
   get varies(): boolean {
     return this.#tracker !== null;
   }
@@ -47,20 +50,20 @@ export class EnvironmentStream {
   }
 
   /** What has changed since the last call, if anything. */
-  update(plan: ZoneSnapshot, x: number, y: number, leapt: boolean, room?: Readonly<Plain>): News | null {
-    const anew = plan !== this.#plan || leapt || room !== this.#room;
+  update(snapshot: ZoneSnapshot, x: number, y: number, jumped: boolean, room?: Readonly<Plain>): News | null {
+    const anew = snapshot !== this.#snapshot || jumped || room !== this.#room;
     this.#room = room;
     if (!anew && !this.#tracker) return null;
     const crossed = anew || this.#tracker?.step(this.#x, this.#y, x, y);
     this.#x = x;
     this.#y = y;
     if (!crossed) return null;
-    if (anew) this.#tracker = plan.featured.items.length > 0 ? new Tracker(plan.featured, x, y) : null;
+    if (anew) this.#tracker = snapshot.featured.items.length > 0 ? new Tracker(snapshot.featured, x, y) : null;
 
-    const news: News = this.#plan ? {} : { first: true };
-    const scenery = plan === this.#plan ? this.#scenery : sceneryOf(plan);
+    const news: News = this.#snapshot ? {} : { first: true };
+    const scenery = snapshot === this.#snapshot ? this.#scenery : sceneryOf(snapshot);
     if (!sameValue(scenery, this.#scenery)) news.scenery = scenery;
-    const { sounds: heard, ...features } = environmentAt(this.#catalog, plan, x, y, room);
+    const { sounds: heard, ...features } = environmentAt(this.#catalog, snapshot, x, y, room);
     const sounds = heard.map((sound) => ({ ...sound, url: this.#soundUrl(sound.url) }));
     const changed = Object.entries(features).filter(([name, value]) => !sameValue(value, this.#features[name]));
     const urls = new Set(sounds.map(({ url }) => url));
@@ -69,7 +72,7 @@ export class EnvironmentStream {
     if (changed.length > 0) news.features = Object.fromEntries(changed);
     if (started.length > 0) news.started = started;
     if (stopped.length > 0) news.stopped = stopped;
-    [this.#plan, this.#scenery, this.#features, this.#sounds] = [plan, scenery, features, urls];
+    [this.#snapshot, this.#scenery, this.#features, this.#sounds] = [snapshot, scenery, features, urls];
     return Object.keys(news).length > 0 ? news : null;
   }
 }

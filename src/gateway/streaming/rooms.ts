@@ -5,7 +5,7 @@ import type { Plain } from "../../schema/field.ts";
 import { type Cell, cellsGained, isWithin } from "../../space/rooms/compass.ts";
 import type { Rooms } from "../../space/rooms/rooms.ts";
 
-/** The rooms and the biome map that one client has been sent. They follow from where it is, so no worker need speak of them. */
+/** Streams a client the rooms and the biome map around its player. The gateway works them out without a worker. */
 export class RoomStream {
   /** Those of the room that the player is in. */
   features: Readonly<Plain> | undefined;
@@ -18,7 +18,7 @@ export class RoomStream {
     this.#reach = reach;
   }
 
-  /** Gives nothing unless the player is in another room. */
+  /** Returns nothing unless the player is in another room. */
   follow(at: Readonly<Position>): RoomNews | undefined {
     const [rooms, reach, before] = [this.#rooms, this.#reach, this.#here];
     const here = rooms.cellAt(at);

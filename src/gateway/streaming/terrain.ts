@@ -27,23 +27,23 @@ function distanceTo(level: number, column: number, row: number, x: number, y: nu
   return Math.sqrt(dx * dx + dy * dy);
 }
 
-/** The tiles of one space's terrain that one client has, and those that it is owed, nearest first. */
+/** Streams a client the terrain tiles of one space, nearest first. */
 export class TerrainStream {
   readonly space: Space;
   readonly #terrain: Terrain;
   readonly #radii: readonly number[];
   readonly #bytesPerFrame: number;
   readonly #sent = new Map<number, Uint8Array>();
-  /** The level, column and row of each of those, so that going through them all visits no object. */
+  /** The level, column and row of each tile in `#sent`. */
   readonly #names: number[] = [];
-  /** The nearest last. */
-  #owed: Tile[] = [];
+  /** The tiles to send, with the nearest last. */
+  #pending: Tile[] = [];
   readonly #dropped: TileName[] = [];
-  #plots: readonly TerrainChunk[] = [];
-  /** What `#owed` was worked out from. */
+  #chunks: readonly TerrainChunk[] = [];
+  /** The position, chunk, terrain version and grid that `#pending` was computed for. */
   #x = Infinity;
   #y = Infinity;
-  #plot = -1;
+  #chunk = -1;
   #version = 0;
   #grid: Grid | null = null;
 
@@ -56,7 +56,7 @@ export class TerrainStream {
 
   /** Whether there are tiles to send or to drop. */
   get hasPending(): boolean {
-    return this.#owed.length + this.#dropped.length > 0;
+    return this.#pending.length + this.#dropped.length > 0;
   }
 
   follow(x: number, y: number): void {
@@ -66,25 +66,25 @@ export class TerrainStream {
     const regridded = grid !== this.#grid;
     const around = (radius: number): Box =>
       overlap(grow({ minX: x, minY: y, maxX: x, maxY: y }, radius), grow(grid.extent, sideOf(2)));
-    const plot = cellAt(x, y, sideOf(2));
-    if (regridded || plot !== this.#plot) this.#hold(this.#terrain.plotsIn(around(this.#radii[2]! + 3 * sideOf(2))));
+    const chunk = cellAt(x, y, sideOf(2));
+    if (regridded || chunk !== this.#chunk) this.#hold(this.#terrain.plotsIn(around(this.#radii[2]! + 3 * sideOf(2))));
     // The client has every tile that was in reach, unless some were still owed.
-    const last = regridded || this.#owed.length > 0 ? NOWHERE : { x: this.#x, y: this.#y };
-    const stale = edited || this.#owed.some(({ key }) => this.#sent.has(key));
+    const last = regridded || this.#pending.length > 0 ? NOWHERE : { x: this.#x, y: this.#y };
+    const stale = edited || this.#pending.some(({ key }) => this.#sent.has(key));
     this.#x = x;
     this.#y = y;
-    this.#plot = plot;
+    this.#chunk = chunk;
     this.#version = this.#terrain.version;
     this.#grid = grid;
-    const owed = this.#review(stale, regridded);
+    const pending = this.#review(stale, regridded);
     this.#radii.forEach((radius, level) => {
-      this.#seek(level, overlap(around(radius), grid.extent), last, owed);
+      this.#seek(level, overlap(around(radius), grid.extent), last, pending);
     });
-    this.#owed = owed.sort((a, b) => b.distance - a.distance || b.level - a.level);
+    this.#pending = pending.sort((a, b) => b.distance - a.distance || b.level - a.level);
   }
 
   /** Adds the tiles of the box that are in reach, and were not from `last`. */
-  #seek(level: number, { minX, minY, maxX, maxY }: Box, last: Point, owed: Tile[]): void {
+  #seek(level: number, { minX, minY, maxX, maxY }: Box, last: Point, pending: Tile[]): void {
     const side = sideOf(level);
     const reach = this.#radii[level]! ** 2;
     for (let row = cellOf(minY, side); row * side < maxY; row++) {
@@ -95,15 +95,15 @@ export class TerrainStream {
         const squared = gapTo(column, side, this.#x) ** 2 + across;
         if (squared > reach) continue;
         const tile = { level, column, row, key: tileKey(level, column, row), distance: Math.sqrt(squared) };
-        if (!this.#sent.has(tile.key) && this.#hasGround(tile)) owed.push(tile);
+        if (!this.#sent.has(tile.key) && this.#hasGround(tile)) pending.push(tile);
       }
     }
   }
 
-  /** Drops the tiles that have been left behind. Gives the others if they may be `stale`. */
+  /** Drops the tiles that are out of reach. If the others may be `stale`, it returns them to be checked again. */
   #review(stale: boolean, regridded: boolean): Tile[] {
     const names = this.#names;
-    const owed: Tile[] = [];
+    const pending: Tile[] = [];
     for (let at = names.length - 3; at >= 0; at -= 3) {
       const level = names[at]!;
       const column = names[at + 1]!;
@@ -111,7 +111,7 @@ export class TerrainStream {
       const distance = distanceTo(level, column, row, this.#x, this.#y);
       // It is kept a little beyond its reach, so that pacing does not send it again and again.
       if (distance <= this.#radii[level]! + 2 * SQUARES && (!regridded || this.#hasGround({ level, column, row }))) {
-        if (stale) owed.push({ level, column, row, key: tileKey(level, column, row), distance });
+        if (stale) pending.push({ level, column, row, key: tileKey(level, column, row), distance });
         continue;
       }
       this.#sent.delete(tileKey(level, column, row));
@@ -121,19 +121,19 @@ export class TerrainStream {
         names.pop();
       }
     }
-    return owed;
+    return pending;
   }
 
-  /** Writes the terrain section of a frame, unless it would be empty, and gives whether it did. */
+  /** Writes the terrain section of a frame, unless it would be empty, and returns whether it did. */
   write(out: Writer, round: Round): boolean {
     const start = out.length;
     for (const tile of this.#dropped.splice(0)) writeTile(out, tile, null);
-    while (this.#owed.length > 0 && out.length - start < this.#bytesPerFrame) {
-      const tile = this.#owed.at(-1)!;
+    while (this.#pending.length > 0 && out.length - start < this.#bytesPerFrame) {
+      const tile = this.#pending.at(-1)!;
       let bytes = this.#terrain.packed(tile.key);
       if (!bytes && (tile.distance <= UNDERFOOT_METRES || round.tilesLeft-- > 0)) bytes = this.#terrain.pack(tile);
       if (!bytes) break;
-      this.#owed.pop();
+      this.#pending.pop();
       const before = this.#sent.get(tile.key);
       if (!before) this.#names.push(tile.level, tile.column, tile.row);
       if (!sameBytes(before, bytes)) writeTile(out, tile, bytes);
@@ -157,10 +157,10 @@ export class TerrainStream {
     });
   }
 
-  #hold(plots: readonly TerrainChunk[]): void {
-    for (const plot of plots) plot.holders++;
-    for (const plot of this.#plots) plot.holders--;
-    this.#plots = plots;
+  #hold(chunks: readonly TerrainChunk[]): void {
+    for (const chunk of chunks) chunk.holders++;
+    for (const chunk of this.#chunks) chunk.holders--;
+    this.#chunks = chunks;
   }
 }
 

@@ -6,15 +6,15 @@ import { sidesNear } from "../../space/rooms/walls.ts";
 import type { Space } from "../../space/space.ts";
 
 /**
- * The client has every wall within the first of these, as of when it last went as far as the second. A quiet viewer
- * is followed up to 3 m late, which leaves the 18 m of `docs/protocol.md`.
+ * The client is sent every wall within `REACH_METRES`, each time that it has moved `STRIDE_METRES`. The position is
+ * checked only every few rounds, which leaves the 18 m that `docs/protocol.md` promises.
  */
 const REACH_METRES = 27;
 const STRIDE_METRES = 6;
 
 /** The walls that one client has been sent, to predict its own movement against. */
 export class WallStream {
-  /** A room's side is made anew each time, so it goes by its points. */
+  /** A room's side is made again each time, so it goes by its points. */
   #sent = new Map<Wall | string, number>();
   #count = 0;
   #walls: Walls | null = null;

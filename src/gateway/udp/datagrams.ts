@@ -11,11 +11,11 @@ import { Poses } from "./poses.ts";
 /** A connection, as its channel needs it. */
 export interface ChannelOwner {
   readonly session: Session | null;
-  tell(aside: ControlMessage): void;
+  tell(message: ControlMessage): void;
   datagram(bytes: Uint8Array): void;
 }
 
-/** One client's channel of datagrams. It follows the client's state frames, which stay the truth. */
+/** One client's datagram channel. Datagrams only repeat the client's state frames, which remain authoritative. */
 export class Channel {
   readonly offeredMs: number;
   peer: Peer | null = null;
@@ -33,7 +33,7 @@ export class Channel {
   }
 }
 
-/** The channels of one gateway. A client that has not asked for one is not among them, and costs nothing. */
+/** The datagram channels of one gateway. */
 export class DatagramChannels {
   readonly #host: Host;
   readonly #timers: TimerQueue;
@@ -101,7 +101,7 @@ export class DatagramChannels {
     if (sections & SECTION.reset) channel.resetFrame = channel.frames;
   }
 
-  /** For after the round's frames have gone. */
+  /** Sends the round's datagrams. Call it after the round's frames have been sent. */
   send(round: Round, steadyMs: number): void {
     for (const [owner, channel] of this.#channels) {
       if (!this.#halfOpen.has(owner)) this.#send(owner.session!, channel, round, steadyMs);

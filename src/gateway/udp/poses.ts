@@ -7,7 +7,7 @@ import type { InterestSet } from "../interest/interest-set.ts";
 import { writeTilt } from "../snapshot/entries.ts";
 import type { Round } from "../snapshot/round.ts";
 
-/** A stop or a jump is said in this many rounds, since any one datagram may be lost. */
+/** A stop or a jump is repeated in this many rounds, because any one datagram may be lost. */
 const REPEATS = 5;
 
 /** For each row: the rounds until which its move and its jump are said, the jump's tick, and its entry's round and span. */
@@ -40,7 +40,7 @@ export class Poses {
     this.#notes = enlarged(this.#notes, table.mirrors.length * NOTE_SIZE);
   }
 
-  /** Gives whether there is anything to say. */
+  /** Records whether the row has moved or jumped, and returns whether its pose should be sent. */
   #note({ changedParts: parts, number, tick }: Round, row: number): boolean {
     const notes = this.#notes;
     const at = row * NOTE_SIZE;

@@ -41,7 +41,7 @@ export interface GameEvent {
   readonly to: EventAudience;
   /** By entity type: its index and its payload as on the wire, or null if that type has no such event. */
   readonly forms: readonly (Uint8Array | null)[];
-  /** In place of an event, one session may be sent a notice, as JSON, or an aside. */
+  /** In place of an event, one session may be sent a notice, as JSON, or a control message. */
   readonly notice?: string;
   readonly aside?: ControlMessage;
   readonly tick: number;

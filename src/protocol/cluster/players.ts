@@ -3,7 +3,7 @@ import type { Profile } from "../../game/profiles.ts";
 import type { Vector } from "../../geometry/rotation.ts";
 import type { Command } from "../wire/constants.ts";
 
-/** What only a player's own gateway hears. */
+/** What a region tells a player's own gateway, and no other. */
 export interface OwnerUpdate extends OwnershipVersion {
   readonly id: Id;
   readonly login: number;
@@ -32,7 +32,7 @@ export interface Greeting {
   readonly user: Uint8Array | null;
 }
 
-/** A gateway's word on one player. Repeats do no harm. */
+/** What a gateway sends a region about one player. It is idempotent, so it can be resent. */
 export interface PlayerInput {
   readonly kind: "drive";
   readonly gateway: string;

@@ -19,7 +19,7 @@ export class Track {
   /** How far off the poses before a tick were. It is made good little by little from then on. */
   #error: { readonly tick: number; readonly by: readonly number[] } | null = null;
 
-  /** For before a pose is added that shows the last ones to have been guesses. */
+  /** Call it before adding a pose that shows the last poses to have been wrong. The error is then smoothed out. */
   amend(tick: number, pose: Readonly<Pose>): void {
     const [samples, last] = [this.#samples, this.#offset(this.#count - 1)];
     if (this.#count === 0) return;
