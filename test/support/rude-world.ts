@@ -19,7 +19,7 @@ const game = defineGame({
 
 const setup = defineSetup(game, {
   spaces: {
-    context: {
+    hall: {
       rooms: {
         size: 4,
         extent: { x: [-1, 1], y: [-1, 1], z: [0, 0] },
