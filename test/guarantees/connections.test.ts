@@ -126,12 +126,10 @@ test("G10: the client library queues a burst of actions, which apply a few a tic
   expect(Math.max(...perTick.values())).toBe(LIMITS.actionsPerTick);
 });
 
-/** A socket's buffer grows only by a write, so the next frame is the one that overfills it. */
-async function clog({ sim }: Meadow, client: Player, line: { buffered: number }): Promise<void> {
-  const frames = client.stats.framesReceived;
+/** Overfills the socket's buffer, and lets the frames that are already on their way arrive. */
+async function clog({ sim }: Meadow, line: { buffered: number }): Promise<void> {
   line.buffered = LIMITS.socketBufferBytes + 1;
-  client.me.move({ x: 0, y: 0 });
-  await sim.until(() => client.stats.framesReceived > frames);
+  await sim.advance(0.1);
 }
 
 test("G10: a slow reader's frames are skipped, and it catches up with all its events", async () => {
@@ -140,7 +138,7 @@ test("G10: a slow reader's frames are skipped, and it catches up with all its ev
   const bob = await meadow.join("bob");
   const echoes: number[] = [];
   slow.onEvent("echo", ({ n }) => echoes.push(n));
-  await clog(meadow, slow, line);
+  await clog(meadow, line);
   const before = slow.stats.bytesReceived;
   bob.me.move({ x: 0.1, y: 0 });
   for (const n of upTo(5)) {
@@ -160,7 +158,7 @@ test("G10: a slow reader's frames are skipped, and it catches up with all its ev
 test("G10: a client that reads nothing is closed as too_slow, and resumes", async () => {
   const meadow = new Meadow();
   const { slow, line, statuses } = await reader(meadow);
-  await clog(meadow, slow, line);
+  await clog(meadow, line);
   await meadow.sim.advance(TIMES.silentClientMs / 1000 + 2);
   expect(statuses).toEqual(["reconnecting: too_slow", "connected"]);
   expect(meadow.seen(slow.me.id, "login")).toHaveLength(1);
@@ -170,7 +168,7 @@ test("G10: a client that reads nothing is closed as too_slow, and resumes", asyn
 test("G10: a slow reader is closed early if its events pile up", async () => {
   const meadow = new Meadow();
   const { slow, line, statuses } = await reader(meadow);
-  await clog(meadow, slow, line);
+  await clog(meadow, line);
   const text = "x".repeat(4096);
   meadow.order(slow, (me) => upTo(LIMITS.eventBytesPerClient / text.length + 1).map(() => me.emit("story", { text })));
   await meadow.sim.advance(1);
