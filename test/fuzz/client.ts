@@ -106,7 +106,7 @@ export async function client(): Promise<Reader> {
     out.u8(PART.tilt | PART.jump);
     for (const step of [1300, 1300, 64, 512, 3, -3, 2]) out.int(step);
   });
-  const aside = JSON.stringify({
+  const control = JSON.stringify({
     udp: "v=0",
     profiles: [["hero.1.0", { name: "Ann", avatar: null }]],
     refused: { action: "set", retrySeconds: 1 },
@@ -118,7 +118,7 @@ export async function client(): Promise<Reader> {
   });
   return {
     samples: [
-      { ...sample, aside, datagram },
+      { ...sample, control, datagram },
       { ...start, news: JSON.stringify(NEWS), pose },
     ],
     read(input) {

@@ -11,7 +11,7 @@ const TARGETS: [name: string, cases: number, prepare: () => Reader | Promise<Rea
   ["hellos", 80, hellos],
   ["questions, commands and datagrams at a gateway", 80, questions],
   ["command frames and datagrams", 500, commands],
-  ["welcomes, frames, asides and datagrams at a client", 400, client],
+  ["welcomes, frames, control messages and datagrams at a client", 400, client],
   ["another world's frames", 400, links],
   ["values of a schema", 500, values],
   ["terrain tiles", 200, tiles],

@@ -139,9 +139,9 @@ export async function links(): Promise<Reader> {
   await sim.until(() => raw.received.length > 2);
   me.actions.set({ ...VALUE, small: 1 } as never);
   await sim.advance(0.2);
-  const aside = JSON.stringify({ profiles: [[me.id, { name: "Ann", avatar: "https://example.com/a.glb" }]] });
+  const control = JSON.stringify({ profiles: [[me.id, { name: "Ann", avatar: "https://example.com/a.glb" }]] });
   return {
-    samples: [Object.fromEntries([...raw.received, aside].map((part, index) => [`frame ${index}`, part]))],
+    samples: [Object.fromEntries([...raw.received, control].map((part, index) => [`frame ${index}`, part]))],
     read(input) {
       let listener!: DialListener;
       let [nowMs, broken] = [sim.time * 1000, false];

@@ -29,7 +29,7 @@ function twoWorlds(land: Spaces[string], far: Spaces[string] = {}) {
   return { home, street };
 }
 
-test("two worlds whose ids collide stay distinct, and a foreigner can be looked up", async () => {
+test("two worlds whose ids collide stay distinct, and a remote player can be looked up", async () => {
   const secret = vi.spyOn(Process.prototype, "secret").mockReturnValue("0".repeat(32));
   onTestFinished(() => secret.mockRestore());
   const { home, street } = twoWorlds({ portals: [WINDOW] });

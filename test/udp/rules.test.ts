@@ -76,7 +76,7 @@ test("a client says when its channel has gone, and opens another", async () => {
 });
 
 interface Bare {
-  readonly asides: unknown[];
+  readonly answers: unknown[];
   closed?: number;
   channel?: PeerEvents;
   offer(): void;
@@ -86,10 +86,10 @@ interface Bare {
 async function bare(sim: Sim, count: number): Promise<Bare[]> {
   await sim.advance(1);
   const all = Array.from({ length: count }, () => {
-    const client: Bare = { asides: [], offer: () => listener.message('{"udp":"an offer"}') };
+    const client: Bare = { answers: [], offer: () => listener.message('{"udp":"an offer"}') };
     const listener = sim.cluster.gateways[0]!.member!.accept({
       buffered: 0,
-      sendText: (text) => client.asides.push(JSON.parse(text).udp),
+      sendText: (text) => client.answers.push(JSON.parse(text).udp),
       sendFrame: () => {},
       close: (code) => Object.assign(client, { closed: code }),
       answer: (_offer, events) => {
@@ -100,7 +100,7 @@ async function bare(sim: Sim, count: number): Promise<Bare[]> {
     listener.message('{"protocol":2}');
     return client;
   });
-  await sim.until(() => all.every(({ asides }) => asides.length > 0));
+  await sim.until(() => all.every(({ answers }) => answers.length > 0));
   for (const client of all) client.offer();
   return all;
 }
@@ -129,7 +129,7 @@ describe("a gateway", () => {
     const sim = simulate(world);
     const all = await bare(sim, LIMITS.halfOpenChannels + 1);
     const open = (): Bare[] => all.filter(({ channel }) => channel);
-    expect([open().length, all.at(-1)!.asides.at(-1)]).toEqual([LIMITS.halfOpenChannels, null]);
+    expect([open().length, all.at(-1)!.answers.at(-1)]).toEqual([LIMITS.halfOpenChannels, null]);
     all[0]!.channel!.message(saying());
     all[1]!.offer();
     expect(all[1]!.channel).toBeUndefined();
