@@ -2,102 +2,98 @@ import { hasPassed } from "../base/deadlines.ts";
 import { messageOf } from "../base/errors.ts";
 import type { Id } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
-import type { Rules } from "../game/rules.ts";
-import type { Host } from "../ports/host.ts";
 import type { Change, Row } from "../ports/store.ts";
 import { type EntityRecord, locationOf, putEntity } from "../protocol/rows/entities.ts";
 import { type CapacityRecord, indexKeyOf, keyOf, putUnclaimed } from "../protocol/rows/rows.ts";
 import type { Capacity, CapacityAnswer } from "../space/zones/access.ts";
+import type { MemberBase } from "./member-base.ts";
 import { placeEntities, spawnsOf } from "./populate.ts";
 
 interface Request {
-  readonly venue: Capacity;
+  readonly capacity: Capacity;
   readonly id: Id;
   readonly done: (answer: CapacityAnswer) => void;
 }
 
+/** The holders are checked again when their number has doubled and grown by this many, even if there is still room. */
 const SLACK_HOLDERS = 16;
 
 /**
- * The holders that still count, and the changes that make sure the others never will. A player who is being logged in
- * has its claim in an offline row, and raising that row's hop makes the login begin again.
+ * Finds the holders whose reservations still count, and the changes that stop the other holders from using theirs. A
+ * player who is logging in has its reservation in an offline row, and raising that row's hop restarts the login.
  */
 export function checkHolders(
-  host: Host,
+  { host, store }: Pick<MemberBase, "host" | "store">,
   { name, holders }: CapacityRecord,
-  done: (checked: { live: Id[]; changes: Change[] } | null) => void,
+  done: (checked: { live: Id[]; changes: Change[] }) => void,
 ): void {
-  host.read(holders.map(keyOf.entity), (rows) => {
+  store.read(holders.map(keyOf.entity), (rows) => {
     const changes: Change[] = [];
     const live = holders.filter((_, index) => {
-      const row = rows?.[index];
+      const row = rows[index];
       const record = row?.value as EntityRecord | undefined;
-      const seat = record?.whereabouts.seats.find(({ venue }) => venue === name);
-      if (!row || !record || !seat) return false;
-      if (row.indexKey !== indexKeyOf.offline || !hasPassed(seat.untilMs ?? 0, TIMES.journeyMs, host.now()))
-        return true;
+      const reservation = record?.whereabouts.seats.find(({ venue }) => venue === name);
+      if (!row || !record || !reservation) return false;
+      const expired = hasPassed(reservation.untilMs ?? 0, TIMES.journeyMs, host.now());
+      if (row.indexKey !== indexKeyOf.offline || !expired) return true;
       const whereabouts = { ...record.whereabouts, seats: [] };
       changes.push(putEntity({ ...record, hop: record.hop + 1, whereabouts }, row.indexKey, row.version));
       return false;
     });
-    done(rows && { live, changes });
+    done({ live, changes });
   });
 }
 
-/** Gives out seats, and opens an instance for the first who asks. All who are waiting for one venue share a commit. */
+/**
+ * Grants reservations in places that have a capacity, and opens an instance for the first player who asks for it. All
+ * the requests that are waiting for one capacity share a commit.
+ */
 export class Capacities {
-  readonly #rules: Rules;
-  readonly #host: Host;
-  readonly #mint: (prefix: string) => Id;
+  readonly #member: MemberBase;
+  /** By capacity name: the requests that wait for the batch that is under way. */
   readonly #queues = new Map<string, Request[]>();
 
-  constructor(rules: Rules, host: Host, mint: (prefix: string) => Id) {
-    this.#rules = rules;
-    this.#host = host;
-    this.#mint = mint;
+  constructor(member: MemberBase) {
+    this.#member = member;
   }
 
-  /** The player's row must list the seat already. */
-  request(venue: Capacity, id: Id, done: (answer: CapacityAnswer) => void): void {
-    const queue = this.#queues.get(venue.name);
-    if (queue) queue.push({ venue, id, done });
+  /** The player's stored row must already list the reservation, or `checkHolders` could remove it again. */
+  request(capacity: Capacity, id: Id, done: (answer: CapacityAnswer) => void): void {
+    const queue = this.#queues.get(capacity.name);
+    if (queue) queue.push({ capacity, id, done });
     else {
-      this.#queues.set(venue.name, []);
-      this.#serve([{ venue, id, done }]);
+      this.#queues.set(capacity.name, []);
+      this.#serve([{ capacity, id, done }]);
     }
   }
 
   #serve(requests: readonly Request[]): void {
-    const host = this.#host;
-    const { name, capacity } = requests[0]!.venue;
-    host.read([keyOf.venue(name)], (rows) => {
-      const row = rows?.[0];
+    const { name, capacity: limit } = requests[0]!.capacity;
+    this.#member.store.read([keyOf.venue(name)], ([row]) => {
       const record = row?.value as CapacityRecord | undefined;
-      if (!rows) this.#finish(requests, () => null);
-      else if (!record || record.holders.length + requests.length <= Math.min(capacity, record.checkAt)) {
-        this.#seat(requests, row, record, []);
-      } else {
-        checkHolders(host, record, (checked) => {
-          if (!checked) return this.#finish(requests, () => null);
-          const { live, changes } = checked;
-          this.#seat(requests, row, { ...record, holders: live, checkAt: 2 * live.length + SLACK_HOLDERS }, changes);
-        });
+      if (!record || record.holders.length + requests.length <= Math.min(limit, record.checkAt)) {
+        this.#reserve(requests, row, record, []);
+        return;
       }
+      checkHolders(this.#member, record, ({ live, changes }) => {
+        this.#reserve(requests, row, { ...record, holders: live, checkAt: 2 * live.length + SLACK_HOLDERS }, changes);
+      });
     });
   }
 
-  #seat(
+  #reserve(
     requests: readonly Request[],
     row: Row | undefined,
     before: CapacityRecord | undefined,
     changes: Change[],
   ): void {
-    const { venue } = requests[0]!;
-    const opens = !before && venue.key !== null;
-    const space = before?.space ?? (opens ? `${venue.space}#${venue.key}#${this.#mint("").slice(1)}` : venue.space);
+    const { host, store, rules, mint } = this.#member;
+    const { name, key, space: template, capacity: limit } = requests[0]!.capacity;
+    const opensInstance = !before && key !== null;
+    const space = before?.space ?? (opensInstance ? `${template}#${key}#${mint("").slice(1)}` : template);
     const holders = new Set(before?.holders);
-    const isGone = ({ venue: { only } }: Request): boolean => only !== null && only !== space;
-    for (const request of requests) if (!isGone(request) && holders.size < venue.capacity) holders.add(request.id);
+    const isGone = ({ capacity: { only } }: Request): boolean => only !== null && only !== space;
+    for (const request of requests) if (!isGone(request) && holders.size < limit) holders.add(request.id);
     const answerTo = (request: Request): CapacityAnswer => {
       if (isGone(request)) return "gone";
       return holders.has(request.id) ? { space } : "full";
@@ -106,45 +102,44 @@ export class Capacities {
       this.#finish(requests, answerTo);
       return;
     }
-    const value: CapacityRecord = {
-      name: venue.name,
-      space,
-      holders: [...holders],
-      checkAt: before?.checkAt ?? SLACK_HOLDERS,
+
+    const value: CapacityRecord = { name, space, holders: [...holders], checkAt: before?.checkAt ?? SLACK_HOLDERS };
+    const closesWhenEmpty = key !== null && !rules.atlas.space(template).options.persistent;
+    // The version changes even if the holders do not. Otherwise another member, which had found a holder's reservation
+    // expired, could remove that holder just after it had asked again.
+    const put = {
+      indexKey: closesWhenEmpty ? indexKeyOf.instances : indexKeyOf.venues(space),
+      version: mint(""),
+      value,
     };
-    const closes = venue.key !== null && !this.#rules.atlas.space(venue.space).options.persistent;
-    // The tag changes even if the holders do not, so that nobody strikes off one who has just asked again.
-    const put = { indexKey: closes ? indexKeyOf.instances : indexKeyOf.venues(space), version: this.#mint(""), value };
-    const all = [{ key: keyOf.venue(venue.name), expect: row?.version ?? null, put }, ...changes];
-    this.#host.commit(opens ? [...all, ...this.#furnish(space)] : all, (conflicts) => {
-      if (conflicts?.length) this.#serve([...requests, ...this.#queues.get(venue.name)!.splice(0)]);
+    const all = [{ key: keyOf.venue(name), expect: row?.version ?? null, put }, ...changes];
+    store.commit(opensInstance ? [...all, ...this.#populate(space)] : all, (conflicts) => {
+      // The conflict may be with an earlier attempt of this very commit. Serving a request twice does no harm.
+      if (conflicts.length > 0) this.#serve([...requests, ...this.#queues.get(name)!.splice(0)]);
       else {
-        if (conflicts && opens) this.#host.count("instances_opened");
-        this.#finish(requests, (request) => conflicts && answerTo(request));
+        if (opensInstance) host.count("instances_opened");
+        this.#finish(requests, answerTo);
       }
     });
   }
 
-  /** An instance whose `populate` throws opens empty. */
-  #furnish(space: string): Change[] {
-    const { atlas } = this.#rules;
+  /** The rows of a new instance's entities and regions. An instance whose `populate` throws opens empty. */
+  #populate(space: string): Change[] {
+    const { host, rules, mint } = this.#member;
     let records: EntityRecord[] = [];
     try {
-      records = spawnsOf(this.#rules, atlas.space(space)).map(({ type, make }) => make(this.#mint(type)));
+      records = spawnsOf(rules, rules.atlas.space(space)).map(({ type, make }) => make(mint(type)));
     } catch (error) {
-      this.#host.count("handler_errors");
-      this.#host.log("error", messageOf(error));
+      host.count("handler_errors");
+      host.log("error", messageOf(error));
     }
-    const regionOf = (record: EntityRecord): string => atlas.regionOf(locationOf(record))!;
+    const regionOf = (record: EntityRecord): string => rules.atlas.regionOf(locationOf(record))!;
     const regions = new Set(records.filter((record) => record.space === space).map(regionOf));
-    return [
-      ...placeEntities(this.#rules, records, this.#mint),
-      ...Array.from(regions, (region) => putUnclaimed(region, null)),
-    ];
+    return [...placeEntities(rules, records, mint), ...Array.from(regions, (region) => putUnclaimed(region, null))];
   }
 
   #finish(requests: readonly Request[], answerTo: (request: Request) => CapacityAnswer): void {
-    const { name } = requests[0]!.venue;
+    const { name } = requests[0]!.capacity;
     for (const request of requests) request.done(answerTo(request));
     const next = this.#queues.get(name)!.splice(0);
     if (next.length > 0) this.#serve(next);

@@ -1,3 +1,4 @@
+import { TokenBucket } from "../base/allowance.ts";
 import { type Id, idMint } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import { TimerQueue } from "../base/timer-queue.ts";
@@ -6,84 +7,84 @@ import { EVERYONE } from "../ports/bus.ts";
 import type { Enrolment, Host } from "../ports/host.ts";
 import { StoreClient } from "../ports/store-client.ts";
 import type { Look, Survey } from "../protocol/cluster/inspection.ts";
-import type { Message, Packet } from "../protocol/cluster/packet.ts";
+import { BUS_VERSION, type Message, type Packet } from "../protocol/cluster/packet.ts";
 import { PacketWriter } from "../protocol/cluster/packet-writer.ts";
 import { Capacities } from "./capacities.ts";
 import { Grids } from "./grids.ts";
+import type { MemberBase } from "./member-base.ts";
 import { Membership, type Self } from "./membership.ts";
 import { place } from "./placement.ts";
 import { Presence } from "./presence.ts";
 import { Terrains } from "./terrains.ts";
 import { ZoneSets } from "./zone-sets.ts";
 
-/** What makes a node a gateway or a worker. */
+/** What makes a member a gateway or a worker. */
 export interface Role extends Self {
   handle(from: string, message: Message): void;
   gauges(): Record<string, number>;
+  /** A worker's answer to the inspector. */
   survey?(look: Look): Survey;
 }
 
-/** A member's place in the cluster: its address, its roster and its mail, and its way to the store. */
-export class MemberContext {
+/** What gateways and workers have in common: an address on the bus, timers, the store, membership and the shared data. */
+export class MemberContext implements MemberBase {
   readonly address: string;
   readonly rules: Rules;
-  /** Whatever one of its callbacks posts is sent when that returns. */
+  /** The messages that a callback of this host posts are sent when the callback returns. */
   readonly host: Host;
+  readonly timers: TimerQueue;
+  readonly store: StoreClient;
   readonly packets: PacketWriter;
+  readonly mint: (prefix: string) => Id;
   readonly membership: Membership;
   readonly zoneSets: ZoneSets;
   readonly grids: Grids;
   readonly terrains: Terrains;
   readonly venues: Capacities;
   readonly listings: Presence;
-  readonly mint: (prefix: string) => Id;
-  readonly timers: TimerQueue;
-  readonly store: StoreClient;
   readonly #role: Role;
-  /** By worker, for regions that a player is not near and is near. */
+  /** The regions to ask each worker for at the next flush: first those with no player near, then those with one. */
   readonly #needs = [new Map<string, string[]>(), new Map<string, string[]>()] as const;
-  readonly #askedMs = new Map<string, number>();
+  readonly #recentlyRequested = new Set<string>();
+  readonly #versionErrors = new TokenBucket(1 / 60, 1);
 
   constructor(rules: Rules, host: Host, prefix: "g" | "w", { number, deadBelow }: Enrolment, role: Role) {
     this.address = `${prefix}${number}`;
     this.rules = forkRules(rules);
-    this.host = this.#wrap(host);
+    this.host = this.#flushingAfterCallbacks(host);
     this.timers = new TimerQueue(() => host.steady());
     this.store = new StoreClient(this.host, this.timers);
     this.packets = new PacketWriter(host, this.address, rules.digest, (packet) => this.receive(packet));
-    this.membership = new Membership(host, this.packets, this.address, deadBelow, role);
     this.mint = idMint(number, () => host.secret());
-    this.zoneSets = new ZoneSets(this.rules, this.host, this.packets);
-    this.grids = new Grids(this.rules.atlas, this.host, (space) => this.zoneSets.regrid(space));
-    this.terrains = new Terrains(this.host, this.packets, prefix === "w" ? this.mint : null);
-    this.venues = new Capacities(this.rules, this.host, this.mint);
-    this.listings = new Presence(this.host, this.packets, this.membership, this.address);
+    this.membership = new Membership(this, deadBelow, role);
+    this.zoneSets = new ZoneSets(this);
+    this.grids = new Grids(this, (space) => this.zoneSets.rebuild(space));
+    this.terrains = new Terrains(this, prefix === "w");
+    this.venues = new Capacities(this);
+    this.listings = new Presence(this, this.membership);
     this.#role = role;
   }
 
   receive(packet: unknown): void {
-    const { from, digest, messages } = packet as Packet;
-    if (digest !== this.rules.digest) return;
-    for (const message of messages) {
-      if (message.kind === "gone") this.membership.bury(message.member);
-      else if (message.kind === "beat") this.membership.hear(from, message);
-      else if (message.kind === "listings") this.listings.hear(from, message);
-      else if (message.kind === "look") this.#show(from, message);
-      else if (message.kind === "zones" && from !== this.address) this.zoneSets.changed(message.space);
-      else if (message.kind === "terrain" && from !== this.address) this.terrains.changed(message.space, message.plots);
-      this.#role.handle(from, message);
+    const { version, from, digest, messages } = packet as Packet;
+    if (version !== BUS_VERSION) this.#reportOtherVersion(from, version);
+    else if (digest === this.rules.digest) {
+      for (const message of messages) {
+        this.#handle(from, message);
+        this.#role.handle(from, message);
+      }
+      this.flush();
     }
-    this.flush();
   }
 
   /** Tells everyone that a member, which may be this one, has ended. */
   bury(member: string): void {
-    this.membership.bury(member);
+    this.membership.markEnded(member);
     this.packets.post(EVERYONE, { kind: "gone", member });
     this.packets.flush();
   }
 
-  /** Asks for a region to be held, or to go on running. */
+  /** Asks a worker to hold a region, or to keep it running. `near` says that a player is near the region. */
   need(region: string, near: boolean): void {
     const worker = this.membership.holders.get(region)?.worker ?? place(this.rules.atlas, this.membership, region);
     if (worker === undefined) return;
@@ -93,26 +94,26 @@ export class MemberContext {
     else needs.set(worker, [region]);
   }
 
-  /** As `need`, for a region with no holder. It may be called on every tick. */
+  /** Like `need`, for a region with no holder. It limits its own rate, so it may be called on every tick. */
   summon(region: string, near: boolean): void {
-    if (this.#askedMs.has(region)) return;
-    this.#askedMs.set(region, this.host.steady());
+    if (this.#recentlyRequested.has(region)) return;
+    this.#recentlyRequested.add(region);
+    this.timers.after(TIMES.retryMs, () => this.#recentlyRequested.delete(region));
     this.need(region, near);
   }
 
-  /** Gives the time of the next beat. */
+  /** Runs the timers that are due, and starts the work that has gathered. Returns the wall-clock time of the next heartbeat. */
   pump(nowMs: number, steadyMs: number): number {
-    for (const [region, ms] of this.#askedMs) if (steadyMs - ms >= TIMES.retryMs) this.#askedMs.delete(region);
     this.timers.runDue();
-    this.zoneSets.pump(steadyMs);
-    this.grids.pump(steadyMs);
-    this.terrains.pump(steadyMs);
+    this.zoneSets.sync();
+    this.terrains.sync();
     for (const { rooms } of this.rules.atlas.spaces.values()) rooms?.pump(steadyMs);
-    this.listings.pump(steadyMs);
-    this.membership.pump(nowMs);
-    return (Math.floor(nowMs / TIMES.heartbeatMs) + 1) * TIMES.heartbeatMs;
+    this.listings.flush();
+    this.membership.flush();
+    return nowMs + this.membership.nextHeartbeatMs - steadyMs;
   }
 
+  /** Sends all the messages that have been posted. */
   flush(): void {
     this.#needs.forEach((needs, near) => {
       if (needs.size === 0) return;
@@ -124,13 +125,50 @@ export class MemberContext {
     this.packets.flush();
   }
 
-  #show(to: string, look: Look): void {
+  #handle(from: string, message: Message): void {
+    switch (message.kind) {
+      case "beat":
+        this.membership.receive(from, message);
+        break;
+      case "gone":
+        this.membership.markEnded(message.member);
+        break;
+      case "presence":
+      case "presenceRequest":
+      case "presenceSnapshot":
+        this.listings.receive(from, message);
+        break;
+      case "look":
+        this.#answerInspector(from, message);
+        break;
+      case "zones":
+        if (from !== this.address) this.zoneSets.markStale(message.space);
+        break;
+      case "terrain":
+        if (from !== this.address) this.terrains.markStale(message.space, message.chunks);
+        break;
+    }
+  }
+
+  /** This member goes on, since one stray process must not be able to stop a cluster. */
+  #reportOtherVersion(from: string, version: unknown): void {
+    if (!this.#versionErrors.afford(1, this.host.steady())) return;
+    const message = "ignoring a process of another Marchland version on the bus. Run the same version in every process";
+    this.host.log("error", message, {
+      member: this.address,
+      busVersion: BUS_VERSION,
+      other: from,
+      otherBusVersion: version,
+    });
+  }
+
+  #answerInspector(to: string, look: Look): void {
     const member = { address: this.address, draining: this.#role.draining(), gauges: this.#role.gauges() };
     const survey = this.#role.survey?.(look) ?? null;
     this.packets.post(to, { kind: "sight", member, peers: [...this.membership.peers.keys()], survey });
   }
 
-  #wrap(host: Host): Host {
+  #flushingAfterCallbacks(host: Host): Host {
     const then =
       <T extends unknown[]>(done: (...answer: T) => void) =>
       (...answer: T): void => {

@@ -1,34 +1,31 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { TimerQueue } from "../base/timer-queue.ts";
 import { Membership } from "./membership.ts";
 
-function rosterOf(deadBelow = 0): Membership {
-  return new Membership(
-    { now: () => 0, steady: () => 0 } as never,
-    { post: () => {} } as never,
-    "g9",
-    deadBelow,
-    {} as never,
-  );
+function newMembership(deadBelow = 0): Membership {
+  const host = { now: () => 0, steady: () => 0 };
+  const member = { address: "g9", host, timers: new TimerQueue(host.steady), packets: { post: () => {} } };
+  return new Membership(member as never, deadBelow, {} as never);
 }
 
-function beat(number: number, regions) {
-  return { kind: "beat", number, pulse: number, load: 0, draining: false, regions, gate: null } as const;
+function heartbeat(sequence: number, regions) {
+  return { kind: "beat", sequence, period: sequence, ms: 0, load: 0, draining: false, regions, gate: null } as const;
 }
 
 const lists = fc.uniqueArray(fc.tuple(fc.constantFrom(..."abcdef"), fc.nat(2), fc.nat(1)), { selector: ([id]) => id });
-const beats = fc.array(fc.tuple(fc.constantFrom("w1", "w2"), fc.integer({ min: 1, max: 30 }), lists), {
+const heartbeats = fc.array(fc.tuple(fc.constantFrom("w1", "w2"), fc.integer({ min: 1, max: 30 }), lists), {
   size: "medium",
 });
 
-test("the holders are those of a roster that takes each newer list afresh, and the version shows every change", () => {
-  const property = fc.property(beats, (heard) => {
-    const membership = rosterOf();
+test("the holders are those found by applying each newer list afresh, and the version shows every change", () => {
+  const property = fc.property(heartbeats, (heard) => {
+    const membership = newMembership();
     const holders = new Map();
     const newest = { w1: 0, w2: 0 };
     for (const [worker, number, regions] of heard) {
       const [before, version] = [new Map(membership.holders), membership.version];
-      membership.hear(worker, beat(number, regions));
+      membership.receive(worker, heartbeat(number, regions));
       if (number > newest[worker]) {
         newest[worker] = number;
         for (const [id, holder] of holders) if (holder.worker === worker) holders.delete(id);
@@ -43,14 +40,14 @@ test("the holders are those of a roster that takes each newer list afresh, and t
   fc.assert(property, { seed: 1, numRuns: 60 });
 });
 
-test("a late beat does not bring back a member that has ended", () => {
-  const membership = rosterOf();
-  membership.hear("w1", beat(1, [["a", 1, 1]]));
-  membership.bury("w1");
-  membership.hear("w1", beat(2, [["a", 1, 1]]));
+test("a late heartbeat does not bring back a member that has ended", () => {
+  const membership = newMembership();
+  membership.receive("w1", heartbeat(1, [["a", 1, 1]]));
+  membership.markEnded("w1");
+  membership.receive("w1", heartbeat(2, [["a", 1, 1]]));
   expect([membership.workers, membership.holders.size, membership.isAlive("w1")]).toEqual([[], 0, false]);
 });
 
 test("those that have not been heard count as alive at first, unless they are of an earlier run", () => {
-  expect(["w4", "w5"].map((member) => rosterOf(5).isAlive(member))).toEqual([false, true]);
+  expect(["w4", "w5"].map((member) => newMembership(5).isAlive(member))).toEqual([false, true]);
 });

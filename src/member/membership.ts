@@ -1,177 +1,196 @@
+import QuickLRU from "quick-lru";
+import { TokenBucket } from "../base/allowance.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
-import { isNewPeriod } from "../base/rhythm.ts";
 import { EVERYONE } from "../ports/bus.ts";
-import type { Host } from "../ports/host.ts";
 import type { Gate, Heartbeat } from "../protocol/cluster/membership.ts";
 import { isGateway, numberOfMember } from "../protocol/cluster/packet.ts";
-import type { PacketWriter } from "../protocol/cluster/packet-writer.ts";
+import type { MemberBase } from "./member-base.ts";
 
+/** What a member's heartbeats have said. */
 export interface KnownMember {
   readonly address: string;
   load: number;
   draining: boolean;
   readonly regions: string[];
   gate: Gate | null;
-  number: number;
-  /** The number of the beat that `regions` came in. */
-  listed: number;
-  /** The count of echoes when it was last heard. */
-  heard: number;
+  /** The sequence number of its latest heartbeat. */
+  sequence: number;
+  /** The sequence number of the heartbeat that `regions` came in. */
+  regionsSequence: number;
+  /** How many of this member's own heartbeats had come back when that member was last heard. */
+  heardAtEcho: number;
   heardMs: number;
 }
 
+/** The worker that says it holds a region. */
 export interface Holder {
   readonly worker: string;
   readonly epoch: number;
+  /** The region's incarnation. */
   readonly life: number;
 }
 
-/** What a member says of itself. */
+/** What a member reports about itself in its heartbeats. */
 export interface Self {
   load(): number;
   draining(): boolean;
   regions(): NonNullable<Heartbeat["regions"]>;
-  gate?(whole: boolean): Gate | null;
+  /** With `full`, the answer includes the regions that the gateway watches. */
+  gate?(full: boolean): Gate | null;
 }
 
-const PULSES_PER_LIST = 4;
-/** From about here, players see crossings and wait longer for their actions. */
-const MOST_SKEW_MS = 50;
-const SKEW_WARNING_MS = 60_000;
+/** One heartbeat in this many carries the full list of regions, even if the list has not changed. */
+const PERIODS_PER_LIST = 4;
+/** With more clock skew than this, players notice border crossings and wait longer for their actions. */
+const MAX_SKEW_MS = 50;
 
 /**
- * Who is alive and who holds what, as far as one member has heard. It only says where to send things and when to try a
- * takeover. Silence is counted in the member's own beats as the bus brings them back, so one that is stalled or cut off
- * takes nobody else for dead.
+ * Which members are alive and which worker holds each region, as far as one member has heard. This only decides where
+ * to send messages and when to try a takeover; the store decides ownership.
+ *
+ * Silence is measured in echoes: this member's own heartbeats, as the bus brings them back. A member that is stalled
+ * or cut off hears no echoes, so it does not take the others for dead.
  */
 export class Membership {
   readonly peers = new Map<string, KnownMember>();
+  /** By region. */
   readonly holders = new Map<string, Holder>();
   /** Rises whenever `holders` changes. */
   version = 0;
-  /** The live workers, in the order in which they enrolled. */
+  /** The live workers, oldest first. */
   workers: readonly string[] = [];
+  /** When the next periodic heartbeat is due, by the steady clock. */
+  nextHeartbeatMs = 0;
   /** Called for each member that is taken for dead. */
   onDeath: (member: string) => void = () => {};
-  readonly #host: Host;
-  readonly #packets: PacketWriter;
-  readonly #address: string;
+  readonly #member: MemberBase;
   readonly #deadBelow: number;
   readonly #self: Self;
-  readonly #ended = new Set<string>();
-  #number = 0;
-  #pulse = 0;
-  #pulseMs = -Infinity;
+  readonly #ended = new QuickLRU<string, true>({ maxSize: LIMITS.formerMembers });
+  readonly #skewWarnings = new TokenBucket(1 / 60, 1);
+  #sequence = 0;
+  #period = 0;
+  #heartbeatDue = false;
   #changed = false;
   #echoes = 0;
-  #echoed = 0;
-  #echoMs = -Infinity;
-  #warnedMs = -Infinity;
+  #lastEchoedPeriod = 0;
+  #lastEchoMs = -Infinity;
 
-  constructor(host: Host, packets: PacketWriter, address: string, deadBelow: number, self: Self) {
-    this.#host = host;
-    this.#packets = packets;
-    this.#address = address;
+  constructor(member: MemberBase, deadBelow: number, self: Self) {
+    this.#member = member;
     this.#deadBelow = deadBelow;
     this.#self = self;
+    member.timers.after(0, () => this.#beginPeriod());
   }
 
   get hearsBus(): boolean {
-    return this.#host.steady() - this.#echoMs < TIMES.silentHeartbeats * TIMES.heartbeatMs;
+    return this.#member.host.steady() - this.#lastEchoMs < TIMES.silentHeartbeats * TIMES.heartbeatMs;
   }
 
-  /** A member that has only just started gives those it has not heard the benefit of the doubt. */
+  /** A member that has only just started assumes that the members it has not yet heard are alive. */
   isAlive(member: string): boolean {
     if (this.#ended.has(member) || numberOfMember(member) < this.#deadBelow) return false;
     return this.peers.has(member) || this.#echoes < TIMES.silentHeartbeats;
   }
 
+  /** When the last heartbeat came from the worker that holds the region at this epoch, if that worker is known. */
   heardMs(region: string, epoch: number): number | undefined {
     const holder = this.holders.get(region);
     return holder?.epoch === epoch ? this.peers.get(holder.worker)?.heardMs : undefined;
   }
 
-  /** Has the next `pump` tell everyone. */
+  /** Has the next `flush` send a heartbeat with the full list of this member's regions. */
   changed(): void {
     this.#changed = true;
   }
 
-  pump(nowMs: number): void {
-    const due = isNewPeriod(nowMs, this.#pulseMs, TIMES.heartbeatMs);
-    if (!due && !this.#changed) return;
-    if (due) [this.#pulse, this.#pulseMs] = [this.#pulse + 1, nowMs];
-    const regions = this.#changed || this.#pulse % PULSES_PER_LIST === 1 ? this.#self.regions() : null;
-    const [load, draining] = [this.#self.load(), this.#self.draining()];
-    const gate = this.#self.gate?.(regions !== null) ?? null;
-    const beat: Heartbeat = {
+  /** Posts a heartbeat, if one is due or something has changed. */
+  flush(): void {
+    if (!this.#heartbeatDue && !this.#changed) return;
+    const { address, host, packets } = this.#member;
+    const regions = this.#changed || this.#period % PERIODS_PER_LIST === 1 ? this.#self.regions() : null;
+    const heartbeat: Heartbeat = {
       kind: "beat",
-      number: ++this.#number,
-      pulse: this.#pulse,
-      ms: nowMs,
-      load,
-      draining,
+      sequence: ++this.#sequence,
+      period: this.#period,
+      ms: host.now(),
+      load: this.#self.load(),
+      draining: this.#self.draining(),
       regions,
-      gate,
+      gate: this.#self.gate?.(regions !== null) ?? null,
     };
-    this.#changed = false;
-    this.#note(this.#address, beat);
-    this.#packets.post(EVERYONE, beat);
+    this.#heartbeatDue = this.#changed = false;
+    this.#record(address, heartbeat);
+    packets.post(EVERYONE, heartbeat);
   }
 
-  hear(from: string, beat: Heartbeat): void {
-    if (from !== this.#address) {
-      this.#note(from, beat);
-      this.#compareClocks(from, beat);
-    } else if (beat.pulse > this.#echoed) {
-      this.#echoed = beat.pulse;
-      this.#echoMs = this.#host.steady();
+  receive(from: string, heartbeat: Heartbeat): void {
+    if (from !== this.#member.address) {
+      this.#record(from, heartbeat);
+      this.#compareClocks(from, heartbeat);
+    } else if (heartbeat.period > this.#lastEchoedPeriod) {
+      this.#lastEchoedPeriod = heartbeat.period;
+      this.#lastEchoMs = this.#member.host.steady();
       this.#echoes++;
-      for (const { address, heard } of this.peers.values()) {
-        if (address !== this.#address && this.#echoes - heard > TIMES.silentHeartbeats) this.#lose(address);
+      for (const { address, heardAtEcho } of this.peers.values()) {
+        if (address !== from && this.#echoes - heardAtEcho > TIMES.silentHeartbeats) this.#remove(address);
       }
     }
   }
 
-  /** The member has certainly ended, so no late beat brings it back. */
-  bury(member: string): void {
-    this.#ended.add(member);
-    if (this.#ended.size > LIMITS.formerMembers) this.#ended.delete(this.#ended.values().next().value!);
-    if (member !== this.#address) this.#lose(member);
+  /** For a member that has certainly ended. A heartbeat that arrives late does not bring that member back. */
+  markEnded(member: string): void {
+    this.#ended.set(member, true);
+    if (member !== this.#member.address) this.#remove(member);
   }
 
-  /** A beat from the past may only have been slow, so of any two members it is the one behind that can tell. */
-  #compareClocks(member: string, { ms = 0 }: Heartbeat): void {
-    const aheadMs = ms - this.#host.now();
-    if (aheadMs <= MOST_SKEW_MS || this.#host.steady() - this.#warnedMs < SKEW_WARNING_MS) return;
-    this.#warnedMs = this.#host.steady();
-    const details = { member: this.#address, other: member, aheadMs };
-    this.#host.log("warn", "another member's clock is ahead of this one's: keep them in step, with NTP", details);
+  /** Periods are aligned to the wall clock, as ticks are, so that a heartbeat seldom needs a wake-up of its own. */
+  #beginPeriod(): void {
+    const { host, timers } = this.#member;
+    const waitMs = TIMES.heartbeatMs - (host.now() % TIMES.heartbeatMs);
+    this.#period++;
+    this.#heartbeatDue = true;
+    timers.after(waitMs, () => this.#beginPeriod());
+    this.nextHeartbeatMs = host.steady() + waitMs;
   }
 
-  #note(address: string, { number, load, draining, regions, gate }: Heartbeat): void {
+  /** A heartbeat from the past may only have been slow. So of two members, only the one that is behind can see the skew. */
+  #compareClocks(other: string, { ms }: Heartbeat): void {
+    const { address, host } = this.#member;
+    const aheadMs = ms - host.now();
+    if (aheadMs <= MAX_SKEW_MS || !this.#skewWarnings.afford(1, host.steady())) return;
+    const details = { member: address, other, aheadMs };
+    host.log("warn", "another member's clock is ahead of this one's: keep them in step, with NTP", details);
+  }
+
+  #record(address: string, { sequence, load, draining, regions, gate }: Heartbeat): void {
     if (this.#ended.has(address)) return;
-    let peer = this.peers.get(address);
-    if (!peer) {
-      peer = { address, load, draining, regions: [], gate: null, number: 0, listed: 0, heard: 0, heardMs: 0 };
-      this.peers.set(address, peer);
-      this.#listWorkers();
-      // A newcomer need not wait for the next list.
-      if (address !== this.#address) this.changed();
+    const peer = this.peers.get(address) ?? this.#add(address);
+    if (sequence > peer.sequence) {
+      if (gate) peer.gate = { ...gate, watches: gate.watches ?? peer.gate?.watches ?? null };
+      Object.assign(peer, { sequence, load, draining, heardAtEcho: this.#echoes, heardMs: this.#member.host.steady() });
     }
-    const heardMs = this.#host.steady();
-    if (number > peer.number && gate) peer.gate = { ...gate, watches: gate.watches ?? peer.gate?.watches ?? null };
-    if (number > peer.number) Object.assign(peer, { number, load, draining, heard: this.#echoes, heardMs });
-    if (!regions || number <= peer.listed) return;
-    peer.listed = number;
-    this.#hold(peer, regions);
+    if (!regions || sequence <= peer.regionsSequence) return;
+    peer.regionsSequence = sequence;
+    this.#setRegions(peer, regions);
   }
 
-  /** A list may be long and come on every tick, so only what differs from the last one is changed. */
-  #hold(peer: KnownMember, regions: NonNullable<Heartbeat["regions"]>): void {
+  #add(address: string): KnownMember {
+    const unheard = { sequence: 0, regionsSequence: 0, heardAtEcho: 0, heardMs: 0 };
+    const peer: KnownMember = { address, load: 0, draining: false, regions: [], gate: null, ...unheard };
+    this.peers.set(address, peer);
+    this.#listWorkers();
+    // The new member gets this member's regions now, without waiting for the next periodic list.
+    if (address !== this.#member.address) this.changed();
+    return peer;
+  }
+
+  /** A list may be long and come on every tick, so only what differs from the previous list is changed. */
+  #setRegions(peer: KnownMember, regions: NonNullable<Heartbeat["regions"]>): void {
     const { address: worker, regions: known } = peer;
     const { holders } = this;
     let kept = 0;
-    // A worker keeps its regions in order, so those that it has let go are passed over on the way to the next one.
+    // A worker lists its regions in a stable order, so a known region that is not next in the new list has been released.
     for (const id of known) {
       if (id === regions[kept]?.[0]) known[kept++] = id;
       else if (holders.get(id)?.worker === worker && holders.delete(id)) this.version++;
@@ -188,9 +207,9 @@ export class Membership {
     });
   }
 
-  #lose(address: string): void {
+  #remove(address: string): void {
     const peer = this.peers.get(address);
-    if (peer) this.#hold(peer, []);
+    if (peer) this.#setRegions(peer, []);
     this.peers.delete(address);
     this.#listWorkers();
     this.onDeath(address);

@@ -1,111 +1,120 @@
 import { compareVersions, type Id } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
+import type { ScheduledTimer } from "../base/timer-queue.ts";
 import type { Directory, Listing } from "../game/profiles.ts";
 import { EVERYONE } from "../ports/bus.ts";
-import type { Host } from "../ports/host.ts";
-import type { ListingNews, Listings as Message } from "../protocol/cluster/membership.ts";
-import type { PacketWriter } from "../protocol/cluster/packet-writer.ts";
+import type { ListingNews, PresenceMessage } from "../protocol/cluster/membership.ts";
 import { sameValue } from "../schema/field.ts";
+import type { MemberBase } from "./member-base.ts";
 import type { Membership } from "./membership.ts";
 
-/** A change is announced again this much later, in case it was lost. */
+/** A change is announced again after each of these delays, in case the bus lost it. */
 const REPEATS_MS = [1000, 4000];
 
 interface Entry {
-  readonly news: ListingNews;
-  /** By this member's steady clock. The time in the news is another's, and only puts news in order. */
+  readonly update: ListingNews;
+  /** By this member's steady clock. The time in the update is from another member's clock, and only orders updates. */
   readonly heardMs: number;
+  readonly expiry: ScheduledTimer;
 }
 
-/** One member's copy of the directory. Whoever has a player announces it, so the store is not in the way of an answer. */
+/**
+ * One member's copy of the directory of online players. The member that has a player announces it on the bus, so a
+ * look-up never waits for the store.
+ */
 export class Presence {
+  /** Called when a player's profile has changed, appeared or gone. */
   onChange: (id: Id) => void = () => {};
   readonly directory: Directory = {
-    get: (id) => listingOf(this.#all.get(id ?? "")?.news),
+    get: (id) => listingOf(this.#entries.get(id ?? "")?.update),
     named: (name) => this.directory.get([...(this.#byName.get(String(name).toLowerCase()) ?? [])].sort()[0] ?? null),
-    online: () => [...this.#all.values()].flatMap(({ news }) => (news.space === null ? [] : (listingOf(news) ?? []))),
+    online: () =>
+      [...this.#entries.values()].flatMap(({ update }) => (update.space === null ? [] : (listingOf(update) ?? []))),
   };
-  readonly #host: Host;
-  readonly #packets: PacketWriter;
+  readonly #member: MemberBase;
   readonly #membership: Membership;
-  readonly #address: string;
-  /** In the order in which they were last announced. One that has left stays a while, to outrank late news. */
-  readonly #all = new Map<string, Entry>();
+  /** A player who has left keeps an entry until it expires, so that a late update cannot bring the player back. */
+  readonly #entries = new Map<string, Entry>();
   readonly #byName = new Map<string, Set<string>>();
-  #due: ListingNews[] = [];
-  readonly #repeats: Entry[][] = REPEATS_MS.map(() => []);
-  #askAtMs = 0;
+  readonly #unsent: ListingNews[] = [];
+  /** A member that is new, or has been cut off from the bus, has missed updates. */
+  #needsSnapshot = true;
+  #awaitingSnapshot = false;
 
-  constructor(host: Host, packets: PacketWriter, membership: Membership, address: string) {
-    this.#host = host;
-    this.#packets = packets;
+  constructor(member: MemberBase, membership: Membership) {
+    this.#member = member;
     this.#membership = membership;
-    this.#address = address;
   }
 
-  /** Announces it, unless the same has been announced lately. */
-  assert(claim: Omit<ListingNews, "ms">): void {
-    const known = this.#all.get(claim.id);
-    const heardMs = this.#host.steady();
-    const same = known !== undefined && isSame(known.news, claim);
-    if (same && heardMs - known.heardMs < TIMES.relistMs) return;
-    const news = { ms: Math.max(this.#host.now(), (known?.news.ms ?? 0) + 1), ...claim };
-    this.#take(news, heardMs);
-    this.#due.push(news);
-    for (const queue of same ? [] : this.#repeats) queue.push({ news, heardMs });
+  /** Announces a player's presence, unless the same has been announced lately. */
+  assert(presence: Omit<ListingNews, "ms">): void {
+    const { host, timers } = this.#member;
+    const known = this.#entries.get(presence.id);
+    const unchanged = known !== undefined && isSame(known.update, presence);
+    if (unchanged && host.steady() - known.heardMs < TIMES.relistMs) return;
+    const update = { ms: Math.max(host.now(), (known?.update.ms ?? 0) + 1), ...presence };
+    this.#apply(update, 0);
+    this.#unsent.push(update);
+    for (const ms of unchanged ? [] : REPEATS_MS) timers.after(ms, () => this.#unsent.push(update));
   }
 
-  hear(from: string, { as, listings, agesMs }: Message): void {
-    const steadyMs = this.#host.steady();
-    if (as === "request") {
-      const all = [...this.#all.values()];
-      const whole = { listings: all.map(({ news }) => news), agesMs: all.map(({ heardMs }) => steadyMs - heardMs) };
-      this.#packets.post(from, { kind: "listings", as: "whole", ...whole });
+  receive(from: string, message: PresenceMessage): void {
+    if (message.kind === "presence") for (const update of message.updates) this.#apply(update, 0);
+    else if (message.kind === "presenceSnapshot") {
+      this.#needsSnapshot = false;
+      for (const [update, ageMs] of message.entries) this.#apply(update, ageMs);
+    } else {
+      const steadyMs = this.#member.host.steady();
+      const entries = Array.from(
+        this.#entries.values(),
+        ({ update, heardMs }) => [update, steadyMs - heardMs] as const,
+      );
+      this.#member.packets.post(from, { kind: "presenceSnapshot", entries });
     }
-    if (as === "whole") this.#askAtMs = Infinity;
-    for (const [index, news] of listings.entries()) this.#take(news, steadyMs - (agesMs?.[index] ?? 0));
   }
 
-  pump(steadyMs: number): void {
-    this.#repeats.forEach((queue, index) => {
-      const waiting = queue.findIndex(({ heardMs }) => steadyMs - heardMs < REPEATS_MS[index]!);
-      for (const { news } of queue.splice(0, waiting < 0 ? queue.length : waiting)) this.#due.push(news);
+  /** Posts the updates that have gathered, and asks for a snapshot if this member needs one. */
+  flush(): void {
+    const { packets } = this.#member;
+    if (this.#unsent.length > 0) packets.post(EVERYONE, { kind: "presence", updates: this.#unsent.splice(0) });
+    if (!this.#membership.hearsBus) this.#needsSnapshot = true;
+    else if (this.#needsSnapshot && !this.#awaitingSnapshot) this.#requestSnapshot();
+  }
+
+  #requestSnapshot(): void {
+    const { address, packets, timers } = this.#member;
+    const oldest = this.#membership.workers.find((worker) => worker !== address);
+    if (!oldest) return;
+    packets.post(oldest, { kind: "presenceRequest" });
+    this.#awaitingSnapshot = true;
+    timers.after(TIMES.pollMs, () => {
+      this.#awaitingSnapshot = false;
     });
-    if (this.#due.length > 0)
-      this.#packets.post(EVERYONE, { kind: "listings", as: "news", listings: this.#due.splice(0) });
-    for (const { news, heardMs } of this.#all.values()) {
-      if (steadyMs - heardMs < TIMES.listingMs) break;
-      this.#drop(news);
-      if (news.profile) this.onChange(news.id);
-    }
-    this.#catchUp(steadyMs);
   }
 
-  #catchUp(steadyMs: number): void {
-    if (!this.#membership.hearsBus) this.#askAtMs = 0;
-    if (!this.#membership.hearsBus || steadyMs < this.#askAtMs) return;
-    const eldest = this.#membership.workers.find((worker) => worker !== this.#address);
-    if (!eldest) return;
-    this.#askAtMs = steadyMs + TIMES.pollMs;
-    this.#packets.post(eldest, { kind: "listings", as: "request", listings: [] });
+  #apply(update: ListingNews, ageMs: number): void {
+    const { host, timers } = this.#member;
+    const known = this.#entries.get(update.id);
+    if (known && (compareVersions(update, known.update) || update.ms - known.update.ms) <= 0) return;
+    if (known) this.#remove(known);
+    const expiry = timers.after(TIMES.listingMs - ageMs, () => {
+      this.#remove(entry);
+      if (update.profile) this.onChange(update.id);
+    });
+    const entry: Entry = { update, heardMs: host.steady() - ageMs, expiry };
+    this.#entries.set(update.id, entry);
+    const name = nameOf(update);
+    if (name !== null) this.#byName.set(name, (this.#byName.get(name) ?? new Set<string>()).add(update.id));
+    if (!sameValue(update.profile, known?.update.profile ?? null)) this.onChange(update.id);
   }
 
-  #take(news: ListingNews, heardMs: number): void {
-    const known = this.#all.get(news.id)?.news;
-    if (known && (compareVersions(news, known) || news.ms - known.ms) <= 0) return;
-    if (known) this.#drop(known);
-    this.#all.set(news.id, { news, heardMs });
-    const name = nameOf(news);
-    if (name !== null) this.#byName.set(name, (this.#byName.get(name) ?? new Set<string>()).add(news.id));
-    if (!sameValue(news.profile, known?.profile ?? null)) this.onChange(news.id);
-  }
-
-  #drop(news: ListingNews): void {
-    const name = nameOf(news);
-    this.#all.delete(news.id);
+  #remove({ update, expiry }: Entry): void {
+    const name = nameOf(update);
+    expiry.cancel();
+    this.#entries.delete(update.id);
     if (name === null) return;
     const ids = this.#byName.get(name)!;
-    ids.delete(news.id);
+    ids.delete(update.id);
     if (ids.size === 0) this.#byName.delete(name);
   }
 }
@@ -114,11 +123,11 @@ function isSame(a: ListingNews, b: Omit<ListingNews, "ms">): boolean {
   return a.generation === b.generation && a.space === b.space && sameValue(a.profile, b.profile);
 }
 
-/** Another world's players cannot pass for this one's. */
+/** A player of another world cannot be found by name, or it could pose as a player of this world. */
 function nameOf({ profile, space }: ListingNews): string | null {
   return profile && space !== null ? profile.name.toLowerCase() : null;
 }
 
-function listingOf(news: ListingNews | undefined): Listing | undefined {
-  return news?.profile ? { id: news.id, ...news.profile, space: news.space } : undefined;
+function listingOf(update: ListingNews | undefined): Listing | undefined {
+  return update?.profile ? { id: update.id, ...update.profile, space: update.space } : undefined;
 }

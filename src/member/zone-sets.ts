@@ -1,111 +1,82 @@
 import { TIMES } from "../base/limits.ts";
-import type { Rules } from "../game/rules.ts";
 import { EVERYONE } from "../ports/bus.ts";
-import type { Host } from "../ports/host.ts";
 import { removeRow } from "../ports/store.ts";
-import type { PacketWriter } from "../protocol/cluster/packet-writer.ts";
 import { indexKeyOf } from "../protocol/rows/rows.ts";
 import type { SpaceMap } from "../space/map.ts";
 import { planOfMap, ZoneSet, type ZoneSnapshot } from "../space/zones/zone-set.ts";
+import type { MemberBase } from "./member-base.ts";
+import { SyncedTable } from "./synced-table.ts";
 
 /** Keeps the zones of the spaces that one member is using up to date. */
 export class ZoneSets {
-  /** Rises whenever a plan or a grid may have changed, and at each poll, after which each book must be asked for again. */
-  version = 0;
-  readonly #rules: Rules;
-  readonly #host: Host;
-  readonly #packets: PacketWriter;
-  readonly #maps = new Map<string, { readonly map: SpaceMap; readonly plan: ZoneSnapshot }>();
-  readonly #zoneSets = new Map<string, ZoneSet>();
-  #waiting: { readonly zoneSet: ZoneSet; readonly done: (zoneSet: ZoneSet | null) => void }[] = [];
-  #reading = false;
-  #pollMs = 0;
+  readonly #member: MemberBase;
+  readonly #table: SyncedTable<ZoneSet>;
+  /** The zones that each space has from its map, before any edit. The instances of a template share its entry. */
+  readonly #fromMaps = new Map<string, { readonly map: SpaceMap; readonly snapshot: ZoneSnapshot }>();
 
-  constructor(rules: Rules, host: Host, packets: PacketWriter) {
-    this.#rules = rules;
-    this.#host = host;
-    this.#packets = packets;
+  constructor(member: MemberBase) {
+    this.#member = member;
+    this.#table = new SyncedTable(member.store, member.timers, {
+      pollMs: TIMES.zonePollMs,
+      reduce: (zoneSet, rows) => zoneSet.update(rows).map(removeRow),
+    });
   }
 
-  /** A book that is not asked for, or marked as used, is dropped after two polls. */
+  /** Rises whenever zones or a grid may have changed, and at each poll. Then `get` each zone set that is still in use. */
+  get version(): number {
+    return this.#table.version;
+  }
+
+  /** A zone set that is neither asked for nor marked as used is dropped after two polls. */
   get(space: string): ZoneSet {
-    let zoneSet = this.#zoneSets.get(space);
+    const { rules } = this.#member;
+    const indexKey = indexKeyOf.zoneEdits(space);
+    let zoneSet = this.#table.partitions.get(indexKey);
     if (!zoneSet) {
-      zoneSet = new ZoneSet(this.#rules, this.#planOf(this.#rules.atlas.space(space).template));
-      this.#zoneSets.set(space, zoneSet);
+      zoneSet = new ZoneSet(rules, this.#snapshotOfMap(rules.atlas.space(space).template));
+      this.#table.partitions.set(indexKey, zoneSet);
     }
     zoneSet.used = true;
     return zoneSet;
   }
 
-  /** Gives null if the store did not answer. */
-  load(space: string, done: (zoneSet: ZoneSet | null) => void): void {
+  /** Gives the zone set once its stored edits have been read. */
+  load(space: string, done: (zoneSet: ZoneSet) => void): void {
     const zoneSet = this.get(space);
-    if (zoneSet.loaded) done(zoneSet);
-    else {
-      this.#waiting.push({ zoneSet, done });
-      this.#read();
-    }
+    this.#table.load([zoneSet], () => done(zoneSet));
   }
 
-  /** The regions or the map of a space have changed, and so those of its instances. */
-  regrid(space: string): void {
-    this.version++;
-    this.#maps.delete(space);
-    for (const [name, zoneSet] of this.#zoneSets) if (name.split("#")[0] === space) zoneSet.rebase(this.#planOf(space));
-  }
-
+  /** Tells every member that an edit of the space's zones has been committed. */
   announce(space: string): void {
-    this.changed(space);
-    this.#packets.post(EVERYONE, { kind: "zones", space });
+    this.markStale(space);
+    this.#member.packets.post(EVERYONE, { kind: "zones", space });
   }
 
-  changed(space: string): void {
-    const zoneSet = this.#zoneSets.get(space);
-    if (zoneSet) zoneSet.stale = true;
+  markStale(space: string): void {
+    this.#table.markStale(indexKeyOf.zoneEdits(space));
   }
 
-  pump(steadyMs: number): void {
-    for (const [name, { map }] of [...this.#maps]) if (map !== this.#rules.atlas.space(name).map) this.regrid(name);
-    if (steadyMs - this.#pollMs >= TIMES.zonePollMs && !this.#reading) {
-      this.#pollMs = steadyMs;
-      this.version++;
-      for (const [space, zoneSet] of this.#zoneSets) {
-        if (!zoneSet.used) this.#zoneSets.delete(space);
-        [zoneSet.used, zoneSet.stale] = [false, true];
-      }
+  /** Rebuilds the zones of a space and of its instances, after its regions or its map have changed. */
+  rebuild(space: string): void {
+    this.#table.version++;
+    this.#fromMaps.delete(space);
+    for (const [indexKey, zoneSet] of this.#table.partitions) {
+      if (indexKey.split("#")[0] === indexKeyOf.zoneEdits(space)) zoneSet.rebase(this.#snapshotOfMap(space));
     }
-    this.#read();
   }
 
-  #planOf(template: string): ZoneSnapshot {
-    const space = this.#rules.atlas.space(template);
-    const known = this.#maps.get(template) ?? { map: space.map, plan: planOfMap(this.#rules, space) };
-    this.#maps.set(template, known);
-    return known.plan;
+  /** Follows the maps that `marchland dev` has replaced, and reads the zone sets that are stale. */
+  sync(): void {
+    const { atlas } = this.#member.rules;
+    for (const [space, { map }] of [...this.#fromMaps]) if (map !== atlas.space(space).map) this.rebuild(space);
+    this.#table.readStale();
   }
 
-  /** One listing at a time, so that an older answer never follows a newer. */
-  #read(): void {
-    if (this.#reading) return;
-    const due = [...this.#zoneSets].filter(([, zoneSet]) => zoneSet.stale);
-    if (due.length === 0) return;
-    this.#reading = true;
-    for (const [, zoneSet] of due) zoneSet.stale = false;
-    const indexKeys = due.map(([space]) => indexKeyOf.zoneEdits(space));
-    this.#host.list(indexKeys, (rows) => {
-      due.forEach(([, zoneSet], index) => {
-        zoneSet.stale ||= !rows;
-        const spent = rows ? zoneSet.update(rows.filter(({ indexKey }) => indexKey === indexKeys[index])) : [];
-        const changes = spent.map(removeRow);
-        if (changes.length > 0) this.#host.commit(changes, () => {});
-      });
-      this.version++;
-      this.#reading = false;
-      const waiting = this.#waiting;
-      this.#waiting = waiting.filter(({ zoneSet }) => rows && !zoneSet.loaded);
-      for (const { zoneSet, done } of waiting) if (zoneSet.loaded || !rows) done(zoneSet.loaded ? zoneSet : null);
-      if (this.#waiting.length > 0) this.#read();
-    });
+  #snapshotOfMap(template: string): ZoneSnapshot {
+    const { rules } = this.#member;
+    const space = rules.atlas.space(template);
+    const known = this.#fromMaps.get(template) ?? { map: space.map, snapshot: planOfMap(rules, space) };
+    this.#fromMaps.set(template, known);
+    return known.snapshot;
   }
 }

@@ -1,72 +1,74 @@
 import type { Id, OwnershipVersion } from "../../base/ids.ts";
 import type { Profile } from "../../game/profiles.ts";
 
-/** To everyone. */
+/** Every member sends this to everyone four times a second, and also when its regions change. */
 export interface Heartbeat {
   readonly kind: "beat";
-  readonly number: number;
-  /** Counts only the beats that the clock called for. */
-  readonly pulse: number;
-  /** By the sender's clock. An older release leaves it out. */
-  readonly ms?: number;
+  /** Counts all the sender's heartbeats, so that a receiver can ignore one that was overtaken. */
+  readonly sequence: number;
+  /** Counts only the periodic heartbeats. */
+  readonly period: number;
+  /** The sender's wall clock. */
+  readonly ms: number;
+  /** In cores. */
   readonly load: number;
   readonly draining: boolean;
-  /** All that the sender holds, when that has changed and once a second. */
-  readonly regions: readonly (readonly [id: string, epoch: number, life: number])[] | null;
+  /** All the regions that the sender holds. The list is sent when it has changed and once a second, and is otherwise null. */
+  readonly regions: readonly (readonly [id: string, epoch: number, incarnation: number])[] | null;
   readonly gate: Gate | null;
 }
 
-/** What a gateway that has an address of its own says, for redirects. */
+/** What a gateway that has a public URL tells the other gateways, so that they can redirect clients to it. */
 export interface Gate {
   readonly url: string;
   readonly clients: number;
+  /** How many more clients it can take. */
   readonly room: number;
-  /** The regions that it watches. Like a worker's, they come once a second. */
+  /** The regions that it watches. The list is sent once a second, and is otherwise null. */
   readonly watches: readonly string[] | null;
 }
 
-/** One entry of the directory. Of two for one id, the higher stamp counts, and then the later. */
+/** One player's presence. Of two updates for one id, the higher ownership version wins, and then the later time. */
 export interface ListingNews extends OwnershipVersion {
   readonly id: Id;
   readonly ms: number;
-  /** Null in another world. */
+  /** Null for a player of another world. */
   readonly space: string | null;
   /** Null once the player has left. */
   readonly profile: Profile | null;
 }
 
-/** Changes go to everyone. A member that may have missed some asks another for the whole directory. */
-export interface Listings {
-  readonly kind: "listings";
-  readonly as: "news" | "request" | "whole";
-  readonly listings: readonly ListingNews[];
-  /** With the whole, how long ago each was heard. An earlier release does not say. */
-  readonly agesMs?: readonly number[];
-}
+/** Updates go to everyone. A member that may have missed some requests a snapshot from the oldest worker. */
+export type PresenceMessage =
+  | { readonly kind: "presence"; readonly updates: readonly ListingNews[] }
+  | { readonly kind: "presenceRequest" }
+  | { readonly kind: "presenceSnapshot"; readonly entries: readonly (readonly [update: ListingNews, ageMs: number])[] };
 
+/** Tells everyone that a member has certainly ended, so that nobody waits for its heartbeats to time out. */
 export interface Gone {
   readonly kind: "gone";
   readonly member: string;
 }
 
-/** Asks a worker to hold these regions, unless another does. */
+/** Asks a worker to hold these regions, unless another worker does. */
 export interface Need {
   readonly kind: "need";
   readonly regions: readonly string[];
-  /** A player is near, so they should run and not only take messages. */
+  /** A player is near, so the regions should run their ticks, and not only take messages. */
   readonly near: boolean;
+  /** Another worker passed this request on, so it is not passed on again. */
   readonly forwarded: boolean;
 }
 
-/** To everyone. */
+/** Tells everyone to read a space's zone edits again. */
 export interface ZonesChanged {
   readonly kind: "zones";
   readonly space: string;
 }
 
-/** To everyone. */
+/** Tells everyone to read the edits of these terrain chunks again. */
 export interface TerrainChanged {
   readonly kind: "terrain";
   readonly space: string;
-  readonly plots: readonly string[];
+  readonly chunks: readonly string[];
 }

@@ -1,21 +1,21 @@
 import type { Host } from "../../ports/host.ts";
-import type { Message, Packet } from "./packet.ts";
+import { BUS_VERSION, type Message, type Packet } from "./packet.ts";
 
 /** Gathers messages, so that a pair of members exchanges one packet a tick. */
 export class PacketWriter {
   readonly #host: Host;
   readonly #from: string;
   readonly #digest: string;
-  readonly #loop: (packet: Packet) => void;
+  readonly #loopback: (packet: Packet) => void;
   #waiting = new Map<string, Message[]>();
   #flushing = false;
 
-  /** `loop` takes what a member addresses to itself. */
-  constructor(host: Host, from: string, digest: string, loop: (packet: Packet) => void) {
+  /** `loopback` receives the packets that a member addresses to itself. */
+  constructor(host: Host, from: string, digest: string, loopback: (packet: Packet) => void) {
     this.#host = host;
     this.#from = from;
     this.#digest = digest;
-    this.#loop = loop;
+    this.#loopback = loopback;
   }
 
   post(to: string, message: Message): void {
@@ -25,15 +25,15 @@ export class PacketWriter {
   }
 
   flush(): void {
-    // What `loop` posts in answer goes out after all that was posted before it.
+    // `loopback` may post and flush in turn. Its messages must go out after those that were posted earlier.
     if (this.#flushing) return;
     this.#flushing = true;
     while (this.#waiting.size > 0) {
       const waiting = this.#waiting;
       this.#waiting = new Map();
       for (const [to, messages] of waiting) {
-        const packet: Packet = { from: this.#from, digest: this.#digest, messages };
-        if (to === this.#from) this.#loop(packet);
+        const packet: Packet = { version: BUS_VERSION, from: this.#from, digest: this.#digest, messages };
+        if (to === this.#from) this.#loopback(packet);
         else this.#host.send(to, packet);
       }
     }

@@ -1,7 +1,13 @@
 import type { Batch, ReplayAnswer, ReplayRequest, Watch } from "./feed.ts";
 import type { Look, Sight, StandAside } from "./inspection.ts";
-import type { Gone, Heartbeat, Listings, Need, TerrainChanged, ZonesChanged } from "./membership.ts";
+import type { Gone, Heartbeat, Need, PresenceMessage, TerrainChanged, ZonesChanged } from "./membership.ts";
 import type { RegionMessage, Seek } from "./shard.ts";
+
+/**
+ * The version of the messages in this folder. Raise it with any change to them. Processes of different versions never
+ * work together, so no message needs an optional field for an older member.
+ */
+export const BUS_VERSION = 2;
 
 /** An address is `g` for a gateway or `w` for a worker, and the member's number. */
 export function isGateway(address: string): boolean {
@@ -12,10 +18,12 @@ export function numberOfMember(address: string): number {
   return Number(address.slice(1));
 }
 
-/** All that one member has to say to another at one moment. */
+/** All the messages that one member has for another at one moment. */
 export interface Packet {
+  /** The sender's `BUS_VERSION`. This field and `from` must keep their names in every version. */
+  readonly version: number;
   readonly from: string;
-  /** Of the sender's rules. A packet with another digest is ignored. */
+  /** The digest of the sender's rules. A packet with another digest is ignored. */
   readonly digest: string;
   readonly messages: readonly Message[];
 }
@@ -31,7 +39,7 @@ export type Message =
   | Seek
   | ZonesChanged
   | TerrainChanged
-  | Listings
+  | PresenceMessage
   | RegionMessage
   | Look
   | Sight

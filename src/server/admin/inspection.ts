@@ -1,13 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { type Bus, EVERYONE } from "../../ports/bus.ts";
 import type { Look, Sight } from "../../protocol/cluster/inspection.ts";
-import type { Message, Packet } from "../../protocol/cluster/packet.ts";
+import { BUS_VERSION, type Message, type Packet } from "../../protocol/cluster/packet.ts";
 import type { Glance } from "../../protocol/wire/inspector.ts";
 
 const DEADLINE_MS = 750;
 
 export function tell(bus: Bus, digest: string, to: string, message: Message, from = "inspector"): void {
-  const packet: Packet = { from, digest, messages: [message] };
+  const packet: Packet = { version: BUS_VERSION, from, digest, messages: [message] };
   bus.send(to, packet);
 }
 

@@ -1,6 +1,6 @@
 import { InputError, quote } from "../../base/errors.ts";
 import { forkRules, type Rules } from "../../game/rules.ts";
-import { regrid } from "../../member/grids.ts";
+import { applyGridRows } from "../../member/grids.ts";
 import type { Row, Store } from "../../ports/store.ts";
 import { indexKeyOf, keyOf, WORLD_KEY } from "../../protocol/rows/rows.ts";
 import { type GridChanges, UNCHANGED, withoutRegion, withRegion } from "../../space/grid/changes.ts";
@@ -20,7 +20,7 @@ export interface Regions {
 /** The rules, with the grids that the store has now. */
 export async function storedRules(store: Store, rules: Rules): Promise<Rules> {
   const own = forkRules(rules);
-  regrid(own.atlas, await store.list([indexKeyOf.grids]));
+  applyGridRows(own.atlas, await store.list([indexKeyOf.grids]));
   return own;
 }
 
@@ -52,7 +52,7 @@ export function openRegistry(store: Store, rules: Rules, now: () => number): Reg
   return {
     async grid(name: string): Promise<Grid> {
       const space = atlas.declared(name);
-      if (space.isChangeable) regrid(atlas, await store.list([indexKeyOf.grids]), known);
+      if (space.isChangeable) applyGridRows(atlas, await store.list([indexKeyOf.grids]), known);
       return space.grid;
     },
     addRegion: (name, region) =>

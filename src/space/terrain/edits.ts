@@ -6,11 +6,11 @@ import { cellKey } from "../grid/cells.ts";
 import { type HeightFunction, tameHeight } from "./relief.ts";
 import { SQUARES } from "./tiles.ts";
 
-/** What has been done to the 16 × 16 samples that begin at one patch's corner. */
+/** A change to the 16 × 16 samples that begin at one patch's corner. */
 export interface PatchEdit {
   readonly column: number;
   readonly row: number;
-  /** Edits apply in this order. One that stands for many has 0, so that a late one still takes effect. */
+  /** Edits apply in this order. A merged edit has 0, so that an edit which is committed late still applies after it. */
   readonly ms: number;
   /** Pairs of a sample's number (16 times its row, plus its column) and its height. */
   readonly set: readonly number[];
@@ -19,7 +19,7 @@ export interface PatchEdit {
 }
 
 /** The sum of one patch's edits. */
-export class Earthwork {
+export class CombinedEdits {
   readonly #set = new Float32Array(SQUARES * SQUARES).fill(Number.NaN);
   readonly #add = new Float32Array(SQUARES * SQUARES);
 
@@ -36,15 +36,15 @@ export class Earthwork {
     return tameHeight((Number.isNaN(set) ? natural : set) + this.#add[sample]!);
   }
 
-  /** One edit that does what they all did. */
-  merged(column: number, row: number): PatchEdit {
+  /** A single edit with the same effect as all the edits. */
+  toEdit(column: number, row: number): PatchEdit {
     const set = [...this.#set].flatMap((height, sample) => (Number.isNaN(height) ? [] : [sample, height]));
     const add = [...this.#add].flatMap((metres, sample) => (metres === 0 ? [] : [sample, metres]));
     return { column, row, ms: 0, set, add };
   }
 }
 
-/** The edits that do this to each sample in a shape. Throws if the shape is too large, or a value is no height. */
+/** The edits that set or add a value at each sample in a shape. Throws if the shape is too large, or a value is out of range. */
 export function editsIn(shape: Shape, how: "set" | "add", value: number | HeightFunction): Omit<PatchEdit, "ms">[] {
   const { minX, minY, maxX, maxY } = boxOfShape(shape);
   const [most, span] = [LIMITS.heightMetres, Math.max(maxX - minX, maxY - minY)];

@@ -1,46 +1,65 @@
-import { Recent } from "../../base/recent.ts";
+import QuickLRU from "quick-lru";
 import type { Box } from "../../geometry/shapes.ts";
+import { Partition } from "../../ports/partition.ts";
 import { cellKey } from "../grid/cells.ts";
-import { Earthwork, type PatchEdit } from "./edits.ts";
+import { CombinedEdits, type PatchEdit } from "./edits.ts";
 import { Patches } from "./patches.ts";
 import type { Relief } from "./relief.ts";
 import { heightIn, packTile, SAMPLES, SQUARES, STEPS, sideOf, type TileName, tileKey } from "./tiles.ts";
 
-/** Edits are stored and fetched by squares of this side. */
-const PLOT_METRES = 256;
+/** Edits are stored and read in square chunks of this side. */
+const CHUNK_METRES = 256;
+/** The cache of encoded tiles holds from this many to twice as many. */
+const PACKED_TILES = 4096;
 
-/** The edits of one such square, as one member knows them. */
-export interface TerrainChunk {
-  /** Part of its shelf's name. */
+interface EditedPatch {
+  /** The keys of the rows that `edits` was made from, which show whether a later read has anything new. */
+  readonly keys: string;
+  readonly name: TileName;
+  readonly edits: CombinedEdits;
+}
+
+/** The edits of one chunk, as one member knows them. */
+export class TerrainChunk extends Partition {
+  readonly terrain: Terrain;
+  /** The last part of the chunk's index key. */
   readonly name: string;
-  /** By patch. `keys` are those of the rows that it was made from. */
-  works: Map<number, { readonly keys: string; readonly name: TileName; readonly earthwork: Earthwork }>;
-  /** Whether the store has been asked yet, and whether it should be asked again at once. */
-  loaded: boolean;
-  stale: boolean;
-  /** It is kept while someone holds it, or has used it since the last sweep. */
-  holders: number;
-  used: boolean;
+  /** By the `cellKey` of each patch. */
+  patches = new Map<number, EditedPatch>();
+
+  constructor(terrain: Terrain, name: string) {
+    super();
+    this.terrain = terrain;
+    this.name = name;
+  }
 }
 
 /** The ground of one space with its edits, in one member. It holds only the tiles that are being used. */
 export class Terrain {
-  readonly plots = new Map<string, TerrainChunk>();
-  /** Whether any plot is stale. */
-  stale = false;
-  /** Counts the changes to it. */
+  readonly chunks = new Map<string, TerrainChunk>();
+  /** Rises whenever a height changes. */
   version = 0;
   readonly #relief: Relief;
-  readonly #whole: boolean;
-  readonly #blame: (error: unknown) => void;
+  readonly #singleChunk: boolean;
+  readonly #onError: (error: unknown) => void;
+  readonly #onNewChunk: (chunk: TerrainChunk) => void;
   readonly #patches = new Patches();
-  readonly #packed = new Recent<number, Uint8Array>();
+  readonly #packed = new QuickLRU<number, Uint8Array>({ maxSize: PACKED_TILES });
 
-  /** A terrain that is `whole` has one plot, so that all its edits can be found and cleared away. */
-  constructor(relief: Relief, whole: boolean, blame: (error: unknown) => void) {
+  /**
+   * An instance's terrain is a `singleChunk`, so that all its edits can be found and deleted when it closes. `onError`
+   * gets what the game's height function throws. `onNewChunk` gets each chunk whose edits need to be read.
+   */
+  constructor(
+    relief: Relief,
+    singleChunk: boolean,
+    onError: (error: unknown) => void,
+    onNewChunk: (chunk: TerrainChunk) => void = () => {},
+  ) {
     this.#relief = relief;
-    this.#whole = whole;
-    this.#blame = blame;
+    this.#singleChunk = singleChunk;
+    this.#onError = onError;
+    this.#onNewChunk = onNewChunk;
   }
 
   get tileCount(): number {
@@ -56,97 +75,96 @@ export class Terrain {
     return heightIn(patches.heights, x - column * SQUARES, y - row * SQUARES, start);
   }
 
-  /** A tile as it is sent, if that is at hand. */
+  /** A tile as it is sent to clients, if it is in the cache. */
   packed(key: number): Uint8Array | undefined {
     return this.#packed.get(key);
   }
 
-  /** Gives nothing until the tile's edits have been fetched. */
+  /** Encodes a tile for clients, and caches it. Returns undefined until the tile's edits have been read. */
   pack(name: TileName): Uint8Array | undefined {
     const { level, column, row } = name;
-    const [key, side] = [tileKey(level, column, row), sideOf(level)];
+    const side = sideOf(level);
     const box = { minX: column * side, minY: row * side, maxX: (column + 1) * side, maxY: (row + 1) * side };
     if (!this.plotsIn(box).every(({ loaded }) => loaded)) return undefined;
-    return this.#packed.set(key, packTile(this.#read(name), level));
+    const packed = packTile(this.#read(name), level);
+    this.#packed.set(tileKey(level, column, row), packed);
+    return packed;
   }
 
   plotNameAt(x: number, y: number): string {
-    return this.#whole ? "" : `${Math.floor(x / PLOT_METRES)},${Math.floor(y / PLOT_METRES)}`;
+    return this.#singleChunk ? "" : `${Math.floor(x / CHUNK_METRES)},${Math.floor(y / CHUNK_METRES)}`;
   }
 
-  /** Those that hold any sample of the box, its high edges included. */
+  /** The chunks that hold any sample of the box, including the samples on its high edges. */
   plotsIn({ minX, minY, maxX, maxY }: Box): TerrainChunk[] {
-    if (this.#whole) return [this.#plotAt(0, 0)];
-    const plots: TerrainChunk[] = [];
-    for (let y = Math.floor(minY / PLOT_METRES) * PLOT_METRES; y <= maxY; y += PLOT_METRES) {
-      for (let x = Math.floor(minX / PLOT_METRES) * PLOT_METRES; x <= maxX; x += PLOT_METRES) {
-        plots.push(this.#plotAt(x, y));
+    if (this.#singleChunk) return [this.#chunkAt(0, 0)];
+    const chunks: TerrainChunk[] = [];
+    for (let y = Math.floor(minY / CHUNK_METRES) * CHUNK_METRES; y <= maxY; y += CHUNK_METRES) {
+      for (let x = Math.floor(minX / CHUNK_METRES) * CHUNK_METRES; x <= maxX; x += CHUNK_METRES) {
+        chunks.push(this.#chunkAt(x, y));
       }
     }
-    return plots;
+    return chunks;
   }
 
-  /** Takes all the edits of a plot, by patch and in order. */
+  /** Takes all the stored edits of a chunk, grouped by patch and in the order in which they apply. */
   update(
-    plot: TerrainChunk,
+    chunk: TerrainChunk,
     patches: readonly (readonly { readonly key: string; readonly value: PatchEdit }[])[],
   ): void {
-    const before = plot.works;
-    plot.works = new Map();
-    plot.loaded = true;
+    const before = chunk.patches;
+    chunk.patches = new Map();
     for (const rows of patches) {
       const { column, row } = rows[0]!.value;
       const [keys, name] = [rows.map(({ key }) => key).join(), { level: 0, column, row }];
       const known = before.get(cellKey(column, row));
-      if (known?.keys === keys) plot.works.set(cellKey(column, row), known);
+      if (known?.keys === keys) chunk.patches.set(cellKey(column, row), known);
       else {
-        plot.works.set(cellKey(column, row), { keys, name, earthwork: new Earthwork(rows.map(({ value }) => value)) });
-        this.#forget(name);
+        const edits = new CombinedEdits(rows.map(({ value }) => value));
+        chunk.patches.set(cellKey(column, row), { keys, name, edits });
+        this.#invalidate(name);
       }
     }
   }
 
-  sweep(): void {
+  dropChunk(chunk: TerrainChunk): void {
+    this.chunks.delete(chunk.name);
+    for (const { name } of chunk.patches.values()) this.#invalidate(name);
+  }
+
+  evictUnusedPatches(): void {
     this.#patches.starts.sweep();
-    this.#packed.sweep();
-    for (const plot of this.plots.values()) {
-      if (plot.used || plot.holders > 0) [plot.used, plot.stale, this.stale] = [false, true, true];
-      else {
-        this.plots.delete(plot.name);
-        for (const { name } of plot.works.values()) this.#forget(name);
-      }
-    }
   }
 
-  #plotAt(x: number, y: number): TerrainChunk {
+  #chunkAt(x: number, y: number): TerrainChunk {
     const name = this.plotNameAt(x, y);
-    let plot = this.plots.get(name);
-    if (!plot) {
-      plot = { name, works: new Map(), loaded: false, stale: true, holders: 0, used: true };
-      this.plots.set(name, plot);
-      this.stale = true;
+    let chunk = this.chunks.get(name);
+    if (!chunk) {
+      chunk = new TerrainChunk(this, name);
+      this.chunks.set(name, chunk);
+      this.#onNewChunk(chunk);
     }
-    plot.used = true;
-    return plot;
+    chunk.used = true;
+    return chunk;
   }
 
   #read(name: TileName): Float32Array {
-    const tile = this.#relief.read(name, this.#blame);
+    const tile = this.#relief.read(name, this.#onError);
     const [step, side] = [STEPS[name.level]!, sideOf(name.level)];
     const [minX, minY] = [name.column * side, name.row * side];
-    for (const { works } of this.plotsIn({ minX, minY, maxX: minX + side, maxY: minY + side })) {
-      for (let at = 0; works.size > 0 && at < tile.length; at++) {
+    for (const { patches } of this.plotsIn({ minX, minY, maxX: minX + side, maxY: minY + side })) {
+      for (let at = 0; patches.size > 0 && at < tile.length; at++) {
         const [x, y] = [minX + (at % SAMPLES) * step, minY + Math.floor(at / SAMPLES) * step];
         const [column, row] = [Math.floor(x / SQUARES), Math.floor(y / SQUARES)];
-        const work = works.get(cellKey(column, row));
-        if (work) tile[at] = work.earthwork.apply((y - row * SQUARES) * SQUARES + x - column * SQUARES, tile[at]!);
+        const patch = patches.get(cellKey(column, row));
+        if (patch) tile[at] = patch.edits.apply((y - row * SQUARES) * SQUARES + x - column * SQUARES, tile[at]!);
       }
     }
     return tile;
   }
 
-  /** A patch's first samples are also the last of the tiles to its west and south. */
-  #forget({ column, row }: TileName): void {
+  /** Drops the cached tiles that show a patch. Its first samples are also the last of the tiles to its west and south. */
+  #invalidate({ column, row }: TileName): void {
     this.version++;
     STEPS.forEach((step, level) => {
       for (const i of [column - 1, column]) {

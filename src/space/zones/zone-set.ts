@@ -1,5 +1,6 @@
 import type { EntityType } from "../../game/catalog.ts";
 import type { Rules } from "../../game/rules.ts";
+import { Partition } from "../../ports/partition.ts";
 import { byKey, type Row } from "../../ports/store.ts";
 import type { ZoneEdit } from "../../protocol/rows/rows.ts";
 import type { Plain } from "../../schema/field.ts";
@@ -12,11 +13,11 @@ export class ZoneSnapshot {
   readonly areas: readonly Area[];
   /** The space's own features. */
   readonly defaults: Readonly<Plain>;
-  /** Highest priority first, and of equals the first in the map. */
+  /** Highest priority first. Zones of equal priority keep the map's order. */
   readonly zones: Layout<Area>;
-  /** Those of them that have features. */
+  /** The zones that have features. */
   readonly featured: Layout<Area>;
-  /** The spherical doors. No layout has them, since layouts lie on the ground. */
+  /** The spherical doors. They are in no `Layout`, since a layout is two-dimensional. */
   readonly spheres: readonly Area[];
   readonly #watched = new Map<EntityType, Layout<Area>>();
   #byKey: Map<string, Area> | undefined;
@@ -52,29 +53,25 @@ export class ZoneSnapshot {
 /** Warnings were given when the world was loaded, or when the zone was set. */
 const ignore = (): void => {};
 
-/** A space's zones as its map has them. Its instances can share this. */
+/** A space's zones as its map has them. The space's instances can share the result. */
 export function planOfMap(rules: Rules, space: Space): ZoneSnapshot {
   return new ZoneSnapshot(compileAreas(rules, space, ignore), featuresOf(rules, space.map, ignore));
 }
 
 /**
- * The zones of one space as one member knows them. Each change while the world runs is a row of its own, which a
- * region can insert with no fear of a conflict. Of the rows for one name, the latest counts.
+ * The zones of one space as one member knows them. Each edit made while the world runs is stored as a new row, so the
+ * edits of two regions never conflict. Of the rows for one zone name, the latest wins.
  */
-export class ZoneSet {
+export class ZoneSet extends Partition {
   plan: ZoneSnapshot;
-  /** Whether the store has been asked yet, and whether it should be asked again at once. */
-  loaded = false;
-  stale = true;
-  /** The time of the latest change. */
+  /** The time of the latest edit. */
   asOfMs = 0;
-  /** Whether anyone has used it lately. */
-  used = true;
   readonly #rules: Rules;
   #map: ZoneSnapshot;
   #edits = new Map<string, { readonly key: string; readonly area: Area | null }>();
 
   constructor(rules: Rules, map: ZoneSnapshot) {
+    super();
     this.#rules = rules;
     this.#map = map;
     this.plan = map;
@@ -84,7 +81,7 @@ export class ZoneSet {
     return this.#edits.size;
   }
 
-  /** Makes the plan anew, from the map's and the changes to it. */
+  /** Rebuilds the snapshot from the map's zones and the edits. */
   rebase(map: ZoneSnapshot): void {
     const kept = map.areas.filter((area) => !isZone(area) || !this.#edits.has(area.zone.name));
     const set = [...this.#edits.values()].flatMap(({ area }) => area ?? []);
@@ -92,13 +89,12 @@ export class ZoneSet {
     this.plan = new ZoneSnapshot([...kept, ...set], map.defaults);
   }
 
-  /** Takes all the rows of changes, and gives those that no longer matter. */
+  /** Takes all the stored edits of the space, and returns the rows that are obsolete and can be deleted. */
   update(rows: readonly Row[]): Row[] {
     const editOf = (row: Row): ZoneEdit => row.value as ZoneEdit;
     const ordered = rows.toSorted((a, b) => editOf(a).ms - editOf(b).ms || byKey(a, b));
     const latest = new Map(ordered.map((row) => [editOf(row).name, row]));
     const before = this.#edits;
-    this.loaded = true;
     this.asOfMs = ordered.length > 0 ? editOf(ordered.at(-1)!).ms : 0;
     this.#edits = new Map();
     for (const [name, row] of [...latest].sort(([a], [b]) => (a < b ? -1 : 1))) {
