@@ -15,7 +15,7 @@ const LAYERS = [
 const HIGHEST_PURE_LAYER = 3;
 const HIGHEST_BROWSER_LAYER = 2;
 /** They compute and do nothing else. */
-const PURE_PACKAGES = ["flatbush", "flatqueue", "cbor-x"];
+const PURE_PACKAGES = ["flatbush", "flatqueue", "quick-lru", "cbor-x"];
 const IMPURE_GLOBALS = new Set([
   ...["setTimeout", "setInterval", "setImmediate", "queueMicrotask", "requestAnimationFrame", "Promise"],
   ...["Date", "performance", "crypto", "process", "console", "fetch", "WebSocket", "require", "globalThis"],

@@ -54,12 +54,7 @@ export function claim(
 /** Learns how the region's grid, zones and terrain have changed from the map's. */
 function survey({ rules, grids, zoneSets, terrains }: Site, id: string, done: (known: boolean) => void): void {
   const { space, square } = rules.atlas.region(id);
-  grids.refresh((fresh) => {
-    if (!fresh) return done(false);
-    zoneSets.load(space.name, (zoneSet) =>
-      zoneSet ? terrains.load(space, reachOf(space, square), done) : done(false),
-    );
-  });
+  grids.refresh(() => zoneSets.load(space.name, () => terrains.load(space, reachOf(space, square), () => done(true))));
 }
 
 function take(

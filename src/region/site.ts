@@ -32,10 +32,10 @@ export interface Site {
     /** Tells everyone that the space's zones have changed. */
     announce(space: string): void;
   };
-  readonly grids: { refresh(done: (fresh: boolean) => void): void };
+  readonly grids: { refresh(done: () => void): void };
   readonly terrains: {
     get(space: Space): Terrain | null;
-    load(space: Space, box: Box, done: (loaded: boolean) => void): void;
+    load(space: Space, box: Box, done: () => void): void;
     /** Tells everyone that these plots have been edited. */
     announce(space: string, plots: readonly string[]): void;
   };

@@ -76,7 +76,7 @@ export class Sweeper {
     for (const instance of due.sort((a, b) => a.checkedMs - b.checkedMs).slice(0, INSTANCES_AT_ONCE)) {
       const { row } = instance;
       instance.checkedMs = steadyMs;
-      checkHolders(host, row.value, (checked) => {
+      checkHolders(this.#member, row.value, (checked) => {
         if (checked?.live.length !== 0) return;
         const { closeAfterSeconds = TIMES.emptyInstanceMs / 1000 } = rules.atlas.space(row.value.space).options;
         instance.closesMs ??= host.steady() + closeAfterSeconds * 1000;

@@ -128,7 +128,7 @@ export class Worker implements Member {
     this.#drainMs = Math.min(this.#drainMs, this.#member.host.steady());
     // At once, or it would choose itself as the heir of the first regions to go.
     this.#member.membership.changed();
-    this.#member.membership.pump(this.#member.host.now());
+    this.#member.membership.flush();
   }
 
   unsaved(): string | null {
@@ -243,7 +243,7 @@ export class Worker implements Member {
     this.#holdings.draining = aside;
     host.log("info", aside ? "draining, as an admin asked" : "taking regions again", { member: address });
     membership.changed();
-    membership.pump(host.now());
+    membership.flush();
   }
 
   #answer({ id, asker }: Seek): void {

@@ -77,7 +77,7 @@ test("while the directory cannot answer, play goes on, and profiles fill in once
   const send = network.send.bind(network);
   network.send = (from, to, packet) => {
     const { messages, ...rest } = packet as { messages: { kind: string }[] };
-    send(from, to, { ...rest, messages: messages.filter(({ kind }) => kind !== "listings") });
+    send(from, to, { ...rest, messages: messages.filter(({ kind }) => !kind.startsWith("presence")) });
   };
   const bob = await yard.connect("bob");
   await yard.run(bob, (me) => me.setProfile({ name: "Bob" }));
@@ -109,7 +109,7 @@ test("a member that hears nothing does not keep asking for the whole directory, 
   const { network, gateways } = yard.sim.cluster;
   let [deaf, requests] = [true, 0];
   network.cuts.add((_from, to, packet) => {
-    if (JSON.stringify(packet).includes('"as":"request"')) requests++;
+    if (JSON.stringify(packet).includes('"presenceRequest"')) requests++;
     return deaf && to === gateways[0]!.address;
   });
   await yard.sim.advance(6);

@@ -3,6 +3,7 @@ import type { Client } from "marchland/client";
 import { defineSetup } from "marchland/server";
 import { type SimulateOptions, type Simulation, simulate } from "marchland/testing";
 import { expect, onTestFinished, vi } from "vitest";
+import { BUS_VERSION } from "../../src/protocol/cluster/packet.ts";
 import type { Process } from "../../src/testing/simulator/process.ts";
 
 export const SPEED = 8;
@@ -244,7 +245,7 @@ export class Meadow {
 
   /** Hands a worker a message, as if from the first gateway. */
   deliver(worker: Process, message: object, digest = this.sim.cluster.rules.digest): void {
-    const packet = { from: this.sim.cluster.gateways[0]!.address, digest, messages: [message] };
+    const packet = { version: BUS_VERSION, from: this.sim.cluster.gateways[0]!.address, digest, messages: [message] };
     worker.enter((member) => member.receive(packet));
   }
 

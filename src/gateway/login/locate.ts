@@ -22,10 +22,7 @@ export function locate(
     else {
       const region = regionOfIndexKey(row.indexKey);
       if (region !== null) done({ region, record: row.value as EntityRecord });
-      else if (wanted())
-        member.grids.refresh((fresh) =>
-          fresh ? new Entering(member, row, ticket.entrance, done).tryNext() : done(null),
-        );
+      else if (wanted()) member.grids.refresh(() => new Entering(member, row, ticket.entrance, done).tryNext());
       else done("offline");
     }
   });
