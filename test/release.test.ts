@@ -2,9 +2,16 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
+import { memoryBus } from "../src/adapters/bus/memory.ts";
+import { restore } from "../src/adapters/store/backup.ts";
 import { openLmdbStore } from "../src/adapters/store/lmdb.ts";
+import { memoryStore } from "../src/adapters/store/memory.ts";
+import { loadWorldFile } from "../src/cli/world-file.ts";
 import { connect } from "../src/client/index.ts";
-import { STORE_FORMAT, WORLD_KEY } from "../src/protocol/rows/rows.ts";
+import { EVERYONE } from "../src/ports/bus.ts";
+import { indexKeyOf, STORE_FORMAT, WORLD_KEY } from "../src/protocol/rows/rows.ts";
+import { joinWorld } from "../src/server/processes/cluster.ts";
+import { checkFirstReleaseStopped } from "../src/server/processes/first-release.ts";
 import { runCli, startServer } from "./support/cli.ts";
 import { scratchFolder } from "./support/scratch.ts";
 
@@ -62,4 +69,40 @@ test("G12: another game is refused a store of release 0.1.0", async () => {
   sources["data folder"](data);
   const { status, stderr } = await runCli(["serve", "examples/town/world.ts", "--data", data]);
   expect([status, stderr]).toEqual([1, expect.stringContaining("holds another game")]);
+});
+
+/** The release's data, with what a process of that release would need to go on: its digest, and a region that it holds. */
+async function runningRelease() {
+  const store = memoryStore();
+  await restore(`${FOLDER}/world.backup`, store);
+  const [[world], [region]] = [await store.read([WORLD_KEY]), await store.list([indexKeyOf.awake])];
+  const { rules } = await loadWorldFile(WORLD);
+  const commitRegion = () =>
+    store.commit([{ key: region.key, expect: region.version, put: { ...region, version: "next" } }]);
+  const join = () => joinWorld(store, rules, "postgres://shared", undefined, () => {});
+  return { store, world, region, commitRegion, join };
+}
+
+test("a shared store that release 0.1.0 is still writing to is refused, and left as it is", async () => {
+  const { store, world, commitRegion, join } = await runningRelease();
+  setTimeout(commitRegion, 100);
+  await expect(join()).rejects.toThrow("Marchland 0.1.0 is still running on this store");
+  expect(await store.read([WORLD_KEY])).toEqual([world]);
+});
+
+test("so is a store whose release 0.1.0 only sends heartbeats", async () => {
+  const { store, world } = await runningRelease();
+  const bus = memoryBus();
+  setTimeout(() => bus.send(EVERYONE, { from: "w2" }), 100);
+  const openBus = async (name: string) => (name === world.value.id ? bus : memoryBus());
+  await expect(checkFirstReleaseStopped(store, openBus)).rejects.toThrow("still running");
+});
+
+test("an idle process of release 0.1.0 can neither commit, claim nor log in after the upgrade", async () => {
+  const { store, world, region, commitRegion, join } = await runningRelease();
+  await join();
+  expect(await commitRegion()).toEqual([region.key]);
+  expect(await store.commit([{ key: WORLD_KEY, expect: world.version }])).toEqual([WORLD_KEY]);
+  // The game is the same, so the region is kept for recovery and not erased by a full upgrade.
+  expect(await store.read([region.key])).toMatchObject([{ value: { worker: region.value.worker } }]);
 });

@@ -1,10 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { openLmdbStore } from "../src/adapters/store/lmdb.ts";
 import { type Client, connect } from "../src/client/index.ts";
-import { STORE_FORMAT, WORLD_KEY } from "../src/protocol/rows/rows.ts";
 import { runCli, startServer, type TestServer } from "./support/cli.ts";
 import { scratchFolder } from "./support/scratch.ts";
 
@@ -142,21 +139,6 @@ it("G7: an upgrade after kill -9 keeps all but the last second of a walk", async
   await first.stop("SIGKILL");
   const after = await login(await serve(...args));
   expect(after.me.latest.x).toBeGreaterThanOrEqual(x - SPEED);
-});
-
-// The backup is of this file's world, taken while its player stood at x = 28.4 with one gold.
-it("a world of format 1 opens whole, and is then marked as of the present format", async () => {
-  const data = scratchFolder();
-  const backup = fileURLToPath(new URL("support/format-1.backup", import.meta.url));
-  expect((await runCli(["restore", backup, "--data", data])).status).toBe(0);
-  const store = await openLmdbStore(data);
-  onTestFinished(() => store.close());
-  expect(await store.read([WORLD_KEY])).toMatchObject([{ value: { format: 1 } }]);
-
-  const client = await login(await serve(worldFile(), "--data", data));
-  expect(client.me).toMatchObject({ state: { gold: 1 }, latest: { x: expect.closeTo(28.4), y: 8 } });
-  await expect.poll(() => [...client.entities.values()].map(({ type }) => type), PATIENT).toContain("well");
-  expect(await store.read([WORLD_KEY])).toMatchObject([{ value: { format: STORE_FORMAT } }]);
 });
 
 it("the backup of a running world restores into an empty folder, and no other", async () => {

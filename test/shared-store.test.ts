@@ -4,6 +4,7 @@ import { join } from "node:path";
 import pg from "pg";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { findPrograms } from "../scripts/programs.js";
+import { openStore } from "../src/adapters/store/index.ts";
 import { connect } from "../src/client/index.ts";
 import { runCli, startServer } from "./support/cli.ts";
 import { scratchFolder } from "./support/scratch.ts";
@@ -85,6 +86,19 @@ describe.skipIf(!available.nats || !available.postgres)("G12, with PostgreSQL an
     expect(await refusal(...store, "--bus", nats.url, "--unit", "8")).toMatch(/^1 .*does not match/);
     expect(await refusal(...store, "--bus", other.url)).toMatch(/^1 .*cannot be heard on this bus/);
     expect(client.status).toBe("connected");
+  });
+
+  it("a process of another version is refused while the cluster runs", async () => {
+    const url = await database();
+    const flags = ["--store", url, "--bus", nats.url];
+    await serve(...flags);
+    const store = await openStore(url);
+    onTestFinished(() => store.close());
+    const [run] = await store.read(["run"]);
+    await store.commit([
+      { key: "run", expect: run.version, put: { ...run, value: { ...run.value, version: "9.0.0" } } },
+    ]);
+    expect(await refusal(...flags)).toMatch(/^1 .*Marchland 9.0.0 is running on this store, and this is Marchland \d/);
   });
 
   it("a lone process keeps others out until it is killed, and ends if it wakes to find its store taken", async () => {

@@ -3,7 +3,6 @@ import { InputError } from "../base/errors.ts";
 import { checkServeOptions, type ServeOptions } from "../server/options.ts";
 import { type RunningWorld, start } from "../server/serve.ts";
 import { withDefaultData } from "./default-data.ts";
-import { tuneEngine } from "./engine.ts";
 import { loadWorldFile } from "./world-file.ts";
 
 export interface ServeFlags extends ServeOptions {
@@ -14,7 +13,6 @@ export interface ServeFlags extends ServeOptions {
 /** Runs until a signal has stopped the world. */
 export async function serveCommand(file: string, { workers, gateways, ...flags }: ServeFlags): Promise<void> {
   checkServeOptions(flags);
-  tuneEngine();
   if (workers > 0 && flags.role === "gateway") throw new InputError('the role "gateway" runs no workers');
   if (gateways > 0 && flags.role === "worker") throw new InputError('the role "worker" runs no gateways');
   const loaded = await loadWorldFile(file, flags.unit);

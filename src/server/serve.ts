@@ -32,6 +32,7 @@ import { type ForkPlan, type ForkRole, Forks } from "./processes/forks.ts";
 import { Lifetime } from "./processes/lifetime.ts";
 import { SocketDispatcher } from "./processes/socket-dispatcher.ts";
 import { until } from "./until.ts";
+import { VERSION } from "./version.ts";
 
 /** A gateway whose workers are elsewhere may have none yet, so start-up waits for health no longer than this. */
 const HEALTHY_WITHIN_MS = 2000;
@@ -142,7 +143,7 @@ async function assemble(
     if (!plan?.counts[part]) return null;
     const bound = server.address() as AddressInfo;
     const { server: _server, workshop: _workshop, ...plain } = options;
-    const orders = { store: where, runId, digest: rules.digest, deadBelow, options: plain, bound };
+    const orders = { store: where, runId, version: VERSION, digest: rules.digest, deadBelow, options: plain, bound };
     const forks = new Forks(part, plan, orders, {
       log,
       withheld: () => udp.descriptors,

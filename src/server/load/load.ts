@@ -10,6 +10,7 @@ import type { SpaceMap } from "../../space/map.ts";
 import { openGround, Space } from "../../space/space.ts";
 import { checkZones } from "../../space/zones/check.ts";
 import { entrancesOf, spotsOf } from "../../space/zones/entrances.ts";
+import { withStoreFormat } from "../migrate/format.ts";
 import { pathOf, withGround, withRooms } from "./ground.ts";
 import { Sounds } from "./sounds.ts";
 
@@ -62,7 +63,7 @@ export function loadRules(
       ...others.map(({ map }) => spaceOf(map, { unit, viewRadius, queryRadius, viewLimit, viewBytesPerSecond })),
     );
   }
-  const rules = makeRules(world, new Atlas([...named, ...reached]));
+  const rules = withStoreFormat(makeRules(world, new Atlas([...named, ...reached])));
   // These throw now what would otherwise stop only a gateway.
   for (const check of [entrancesOf, spotsOf]) check(rules.atlas);
   return { rules, warnings: [...new Set([...warnings, ...checkZones(rules)])], sounds: sounds.files };

@@ -165,11 +165,14 @@ describe("a store", () => {
     await prepare(store, { name: "chess", space: "board", chests: 0 });
   });
 
-  it("of a newer format is refused", async () => {
+  it.each([
+    [99, "format 99, and"],
+    [1, "format 1, which is older"],
+  ])("of format %i is refused", async (format, message) => {
     const store = await played();
     const [row] = await store.read([WORLD_KEY]);
-    await store.commit([{ key: WORLD_KEY, expect: row!.version, put: { ...row!, value: { format: 99 } } }]);
-    await expectRefusal(store, {}, "format 99");
+    await store.commit([{ key: WORLD_KEY, expect: row!.version, put: { ...row!, value: { format } } }]);
+    await expectRefusal(store, {}, message);
   });
 });
 

@@ -8,6 +8,7 @@ import type { Change, Row, Store } from "../../ports/store.ts";
 import { alarmsFor, putAlarm, wakeTimesOf } from "../../protocol/rows/alarms.ts";
 import { indexKeyOf, nameIn, STORE_FORMAT, WORLD_KEY } from "../../protocol/rows/rows.ts";
 import { storedRules } from "../admin/registry.ts";
+import { checkFormat, fenceAwakeRegions, isSameDefinition } from "./format.ts";
 import { checkSameGame, type GameIdentity, identityOf, identityOfRows } from "./identity.ts";
 import { checkMigrationKeys } from "./migrate.ts";
 import { type Populated, populateWorld } from "./populate.ts";
@@ -81,8 +82,8 @@ export async function prepareWorld(
   for (;;) {
     const [row, counter, placed] = await store.read([WORLD_KEY, MEMBERS_KEY, POPULATED_KEY]);
     const stored = row?.value as WorldRecord | undefined;
-    const outdated = stored !== undefined && row?.version !== rules.digest;
-    if (stored) checkFormat(stored);
+    const outdated = stored !== undefined && !isSameDefinition(row!.version, rules.digest);
+    if (stored) checkFormat(stored.format);
     if (stored?.game || outdated) checkSameGame(stored!.game ?? (await identityOfRows(store)), identityOf(rules));
     // The processes that are running may not have the new name, and must be able to start again.
     const game = (running && stored?.game) || identityOf(rules);
@@ -97,7 +98,7 @@ export async function prepareWorld(
     const earlier = (placed?.value as Populated | undefined) ?? stored?.populated ?? {};
     const { changes: spawns, populated, warnings } = populateWorld(present, earlier, mint);
     if (
-      !outdated &&
+      row?.version === rules.digest &&
       spawns.length === 0 &&
       isDeepStrictEqual([stored?.game, stored?.startingTypes, earlier], [game, startingTypes, populated])
     )
@@ -107,6 +108,9 @@ export async function prepareWorld(
     const upgraded = outdated
       ? await upgrade(store, present, { shape: stored.shape, storedTypes: stored.storedTypes ?? [] }, pending, mint)
       : null;
+    // A process that writes the old format may still be running. Its regions are listed before their entities are
+    // scanned for alarms, so that any commit which it makes in between causes a conflict.
+    const fences = stored && !outdated && stored.format < STORE_FORMAT ? await fenceAwakeRegions(store) : [];
     const alarms = stored && !outdated ? await missingAlarms(store, rules, stored, startingTypes, mint) : [];
     const value: WorldRecord = {
       format: STORE_FORMAT,
@@ -130,12 +134,14 @@ export async function prepareWorld(
         expect: placed?.version ?? null,
         put: { indexKey: indexKeyOf.world, version: "", value: populated },
       },
-      ...(upgraded?.changes ?? alarms),
+      ...(upgraded?.changes ?? [...fences, ...alarms]),
       ...spawns,
     ]);
     if (conflicts.length === 0) return [...(upgraded?.warnings ?? []), ...warnings];
     if (condition && conflicts.includes(condition.key)) return [];
-    if (!conflicts.includes(WORLD_KEY) && !conflicts.includes(MEMBERS_KEY)) throw mismatch();
+    if (!conflicts.includes(WORLD_KEY) && !conflicts.includes(MEMBERS_KEY)) {
+      throw outdated ? mismatch() : inUse();
+    }
   }
 }
 
@@ -159,20 +165,19 @@ async function missingAlarms(
   );
 }
 
-function checkFormat({ format }: WorldRecord): void {
-  if (format <= STORE_FORMAT) return;
-  throw new InputError(
-    `the stored world has format ${format}, and this Marchland reads only up to format ${STORE_FORMAT}. ` +
-      "Use the newer release that wrote it.",
-  );
-}
-
 function checkUpgradable(stored: WorldRecord, migrations: number, running: boolean | undefined): void {
   if (running) throw mismatch();
   if (migrations >= stored.migrations) return;
   throw new InputError(
     `the stored world has been through ${stored.migrations} migrations, but the game lists ${migrations}. ` +
       "Use the newer game, and only ever add to its list.",
+  );
+}
+
+function inUse(): InputError {
+  return new InputError(
+    "another process wrote to the store while it was being upgraded. Stop every process that uses the store, " +
+      "and start again. The data is unchanged.",
   );
 }
 

@@ -7,6 +7,7 @@ import type { Log } from "../log.ts";
 import { prepareWorld } from "../migrate/prepare.ts";
 import { isFolder } from "../options.ts";
 import { until } from "../until.ts";
+import { checkFirstReleaseStopped } from "./first-release.ts";
 import { expiredLeases, Lease, RENEW_MS, type Run } from "./lease.ts";
 
 /** Where each process says on the bus that it is there, from before its members have started. */
@@ -29,13 +30,16 @@ export async function joinWorld(
     const running = current !== undefined;
     for (const warning of await prepareWorld(store, rules, { secret, running, condition })) log("warn", warning);
   };
-  // A URL may hold a password, so only a folder is named.
-  if (!isFolder(where)) return Lease.take(store, bus !== undefined, prepare);
+  if (!isFolder(where)) {
+    await checkFirstReleaseStopped(store, bus === undefined ? null : (name) => openSharedBus(bus, name, log));
+    return Lease.take(store, bus !== undefined, prepare);
+  }
   try {
     await prepare();
     return null;
   } catch (error) {
     if (!(error instanceof InputError) || error.cause) throw error;
+    // A URL may hold a password, so only a folder is named.
     throw new InputError(`${where}: ${error.message}`);
   }
 }

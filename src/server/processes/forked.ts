@@ -14,6 +14,7 @@ import { socketsOf } from "../http/sockets.ts";
 import { UdpService } from "../http/udp.ts";
 import { openLog } from "../log.ts";
 import { enrol } from "../migrate/prepare.ts";
+import { VERSION } from "../version.ts";
 import { openSharedBus } from "./cluster.ts";
 import { drive } from "./drive.ts";
 import { PULSE_MS, type ToChild, type ToParent } from "./forks.ts";
@@ -46,6 +47,11 @@ export async function runForked(load: () => Promise<Rules>): Promise<void> {
 
 async function work(rules: Rules, start: Start): Promise<void> {
   const { orders, role, slot } = start;
+  if (orders.version !== VERSION) {
+    throw new InputError(
+      `the server runs Marchland ${orders.version}, but ${VERSION} is now installed; restart the server`,
+    );
+  }
   if (rules.digest !== orders.digest) {
     throw new InputError("the game definition or a map has changed since the server started; restart the server");
   }

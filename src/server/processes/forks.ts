@@ -22,6 +22,7 @@ export type ForkRole = "worker" | "gateway";
 export interface Orders {
   readonly store: string;
   readonly runId: string;
+  readonly version: string;
   readonly digest: string;
   readonly deadBelow: number;
   /** Without a `bus` among them, the bus is the pipe to the parent. */

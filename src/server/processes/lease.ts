@@ -4,6 +4,7 @@ import { type Change, type Row, removeRow, type Store } from "../../ports/store.
 import { indexKeyOf, keyOf } from "../../protocol/rows/rows.ts";
 import { secret } from "../host.ts";
 import { enrol } from "../migrate/prepare.ts";
+import { VERSION } from "../version.ts";
 
 const RUN_KEY = "run";
 export const RENEW_MS = 400;
@@ -17,6 +18,8 @@ const WATCH_MS = 50;
  */
 export interface Run {
   readonly id: string;
+  /** The Marchland version of its processes. */
+  readonly version: string;
   /** Whether its processes have a bus, so that others can join them. */
   readonly shared: boolean;
   /** Members with lower numbers belong to earlier runs. */
@@ -55,10 +58,11 @@ export class Lease {
       const expired = await expiredLeases(store);
       const current = expired ? undefined : (row?.value as Run | undefined);
       if (!expired && !current) continue;
+      if (current && current.version !== VERSION) throw otherVersion(current);
       if (current && !(shared && current.shared)) throw inUse(current);
       const unchanged = { key: RUN_KEY, expect: row?.version ?? null };
       await prepare(current, unchanged);
-      const run = current ?? { id: secret(), shared, firstMember: await enrol(store) };
+      const run = current ?? { id: secret(), version: VERSION, shared, firstMember: await enrol(store) };
       const lease = new Lease(store, run);
       const put = current ? undefined : { indexKey: indexKeyOf.world, version: run.id, value: run };
       if (await lease.#write({ ...unchanged, put }, ...(expired ?? []).map(removeRow))) return lease;
@@ -115,6 +119,13 @@ export async function expiredLeases(store: Store): Promise<Row[] | null> {
     if (leases.some(({ version }) => !tags.has(version))) return null;
   }
   return leases;
+}
+
+function otherVersion({ version }: Run): InputError {
+  return new InputError(
+    `Marchland ${version} is running on this store, and this is Marchland ${VERSION}. ` +
+      "Different versions cannot work together: use the same version, or stop every process of the other version first.",
+  );
 }
 
 function inUse({ shared }: Run): InputError {
