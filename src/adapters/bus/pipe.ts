@@ -1,5 +1,4 @@
 import type { Duplex } from "node:stream";
-import { descriptorOf, writeDirect } from "../transport/direct.ts";
 import { CLOSE_TIMEOUT_MS, MAX_PACKET_BYTES, MAX_QUEUED_BYTES } from "./listeners.ts";
 
 export const PACKET = 0;
@@ -24,7 +23,6 @@ export class Pipe {
   readonly closed: Promise<void>;
   readonly #socket: Duplex;
   readonly #events: PipeEvents;
-  #descriptor: number | null;
   #outgoing = Buffer.allocUnsafe(KEPT_BYTES);
   #outgoingBytes = 0;
   #outgoingPackets = 0;
@@ -36,9 +34,6 @@ export class Pipe {
     this.#socket = socket;
     this.#events = events;
     this.closed = new Promise((resolve) => socket.once("close", () => resolve()));
-    this.#descriptor = descriptorOf(socket, () => {
-      this.#descriptor = null;
-    });
     socket.on("error", () => socket.destroy());
   }
 
@@ -56,9 +51,8 @@ export class Pipe {
   /** Sends what is queued now, and not when the caller has returned. */
   flush(): void {
     if (this.#outgoingBytes === 0) return;
-    const socket = this.#socket;
-    const descriptor = socket.writableLength === 0 ? this.#descriptor : null;
-    if (socket.writable) writeDirect(socket, descriptor, this.#outgoing, 0, this.#outgoingBytes);
+    // The stream may keep what it is given, and the buffer is reused, so the stream gets a copy.
+    if (this.#socket.writable) this.#socket.write(Buffer.from(this.#outgoing.subarray(0, this.#outgoingBytes)));
     else this.#events.dropped(this.#outgoingPackets);
     this.#outgoingBytes = this.#outgoingPackets = 0;
     if (this.#outgoing.length > KEPT_BYTES) this.#outgoing = Buffer.allocUnsafe(KEPT_BYTES);

@@ -5,7 +5,7 @@ import { gunzip, gzip } from "node:zlib";
 import { InputError, messageOf } from "../../base/errors.ts";
 import { decode, encode } from "../../ports/encoding.ts";
 import type { Change, Store } from "../../ports/store.ts";
-import { checkChanges } from "./changes.ts";
+import { encodeChanges } from "./changes.ts";
 
 // A backup is one line of text that gives its format, then blocks. A block is its length (32 bits, big-endian) and then
 // gzipped CBOR, so it has a checksum. Each holds a list of encoded rows, but the last, which holds their number.
@@ -95,11 +95,10 @@ function rowsOf(contents: unknown): Restored[] | null {
     const rows = (contents as Uint8Array[]).map((row) => {
       const [key, indexKey, version, value] = decode(row) as Saved;
       if (![key, indexKey, version].every((text) => typeof text === "string")) throw new TypeError("that is no row");
-      // CBOR can hold a value that contains itself, which no store could write.
-      encode(value);
       return { change: { key, expect: null, put: { indexKey, version, value } }, bytes: row.length };
     });
-    checkChanges(rows.map(({ change }) => change));
+    // This also refuses a value that contains itself, which CBOR can hold and no store can write.
+    encodeChanges(rows.map(({ change }) => change));
     return rows;
   } catch {
     return null;

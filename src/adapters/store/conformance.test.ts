@@ -3,7 +3,7 @@ import pg from "pg";
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from "vitest";
 import { scratchFolder } from "../../../test/support/scratch.ts";
 import { available, type Service, startPostgres } from "../../../test/support/services.ts";
-import type { Change, Row, Store } from "../../ports/store.ts";
+import { type Change, PermanentStoreError, type Row, type Store } from "../../ports/store.ts";
 import { openStore } from "./index.ts";
 import { memoryStore } from "./memory.ts";
 
@@ -107,8 +107,14 @@ function conformance(open: () => Promise<Store>): void {
     ["a key named twice", create(row("a"))],
     ["a value that is not data", create(row("b", "t", "s", Symbol()))],
   ])("refuses a whole commit with %s", async (_, change) => {
-    await expect(store.commit([create(row("a")), change])).rejects.toThrow();
+    await expect(store.commit([create(row("a")), change])).rejects.toThrow(PermanentStoreError);
     expect(await everything()).toEqual([]);
+  });
+
+  it("refuses a range whose end cannot be an index key", async () => {
+    for (const last of ["a\0", "x".repeat(9000)]) {
+      await expect(store.range({ first: "", last, limit: 1 })).rejects.toThrow(PermanentStoreError);
+    }
   });
 
   it("agrees with a plain Map", async () => {

@@ -1,6 +1,5 @@
 import { randomInt } from "node:crypto";
 import { getLastVersion } from "lmdb";
-import { encode } from "../../ports/encoding.ts";
 import type { Change } from "../../ports/store.ts";
 import { type Condition, refresh, type Tables, writeIf } from "./lmdb-tables.ts";
 
@@ -11,8 +10,7 @@ interface Found extends Condition {
 }
 
 interface Commit {
-  readonly changes: readonly Change[];
-  readonly values: readonly (Uint8Array | null | undefined)[];
+  readonly changes: readonly Change<Uint8Array>[];
   readonly resolve: (failed: string[]) => void;
   readonly reject: (error: unknown) => void;
 }
@@ -43,9 +41,8 @@ export class Commits {
   }
 
   /** As `Store.commit`. */
-  add(changes: readonly Change[]): Promise<string[]> {
-    const values = changes.map(({ put }) => put && encode(put.value));
-    return new Promise((resolve, reject) => this.#queue({ changes, values, resolve, reject }));
+  add(changes: readonly Change<Uint8Array>[]): Promise<string[]> {
+    return new Promise((resolve, reject) => this.#queue({ changes, resolve, reject }));
   }
 
   /** Hands those that wait to lmdb now. */
@@ -93,9 +90,7 @@ export class Commits {
   #land({ commits, found }: Group): void {
     const write = (): void => {
       let at = 0;
-      for (const { changes, values } of commits) {
-        for (let i = 0; i < changes.length; i++) this.#write(found[at++]!, changes[i]!.put, values[i]);
-      }
+      for (const { changes } of commits) for (const { put } of changes) this.#write(found[at++]!, put);
     };
     writeIf(this.#tables, found, write).then(
       (written) => {
@@ -115,7 +110,7 @@ export class Commits {
     return { key, stamp: getLastVersion(), indexKey: head.slice(0, cut), version: head.slice(cut + 1) };
   }
 
-  #write({ key, indexKey, version }: Found, put: Change["put"], value: Uint8Array | null | undefined): void {
+  #write({ key, indexKey, version }: Found, put: Change<Uint8Array>["put"]): void {
     if (put === undefined) return;
     const { heads, values, indexKeys } = this.#tables;
     if (indexKey !== null && indexKey !== put?.indexKey) indexKeys.remove(`${indexKey}\0${key}`);
@@ -127,6 +122,6 @@ export class Commits {
     if (indexKey !== put.indexKey) indexKeys.put(`${put.indexKey}\0${key}`, NOTHING);
     if (indexKey !== put.indexKey || version !== put.version)
       heads.put(key, `${put.indexKey}\0${put.version}`, this.#nextStamp++);
-    values.put(key, value!);
+    values.put(key, put.value);
   }
 }

@@ -1,7 +1,7 @@
 import type { Transaction } from "lmdb";
 import { decode } from "../../ports/encoding.ts";
 import type { Change, IndexRange, Row, Store } from "../../ports/store.ts";
-import { checkChanges, isKey, isShelf } from "./changes.ts";
+import { checkIndexRange, encodeChanges, isIndexKey, isKey } from "./changes.ts";
 import { Commits } from "./lmdb-commits.ts";
 import { keysOn, openTables, refresh, type Tables } from "./lmdb-tables.ts";
 
@@ -22,18 +22,18 @@ class LmdbStore implements Store {
 
   async list(indexKeys: readonly string[]): Promise<Row[]> {
     refresh(this.#tables);
-    return keysOn(this.#tables, indexKeys.filter(isShelf)).map((key) => this.#row(key)!);
+    return keysOn(this.#tables, indexKeys.filter(isIndexKey)).map((key) => this.#row(key)!);
   }
 
   async range({ first, last, limit }: IndexRange): Promise<Row[]> {
+    checkIndexRange({ first, last, limit });
     refresh(this.#tables);
     const entries = this.#tables.indexKeys.getKeys({ start: `${first}\0`, end: `${last}\x01`, limit });
     return Array.from(entries, (entry) => this.#row(entry.slice(entry.indexOf("\0") + 1))!);
   }
 
   async commit(changes: readonly Change[]): Promise<string[]> {
-    checkChanges(changes);
-    return this.#commits.add(changes);
+    return this.#commits.add(encodeChanges(changes));
   }
 
   async *scan(): AsyncIterable<Row> {

@@ -1,6 +1,6 @@
-import { decodeRow, encode } from "../../ports/encoding.ts";
+import { decodeRow } from "../../ports/encoding.ts";
 import type { Change, IndexRange, Row, Store } from "../../ports/store.ts";
-import { checkChanges } from "./changes.ts";
+import { checkIndexRange, encodeChanges } from "./changes.ts";
 
 interface Kept extends Row<Uint8Array> {
   peeked: Row | null;
@@ -15,13 +15,12 @@ function peek(row: Kept): Row {
   return row.peeked;
 }
 
-/** Checks a commit, and fixes its values as they are now. Whatever can throw does so here, before the first change. */
-export function seal(changes: readonly Change[]): Change<Uint8Array>[] {
-  checkChanges(changes);
-  return changes.map(({ key, expect, put }) => ({
+/** Checks a commit and copies its values as they are now. Whatever can throw does so here, before the first change. */
+export function snapshotChanges(changes: readonly Change[]): Change<Uint8Array>[] {
+  return encodeChanges(changes).map(({ key, expect, put }) => ({
     key,
     expect,
-    put: put && { indexKey: put.indexKey, version: put.version, value: new Uint8Array(encode(put.value)) },
+    put: put && { ...put, value: new Uint8Array(put.value) },
   }));
 }
 
@@ -44,6 +43,7 @@ export class MemoryRows {
   }
 
   range({ first, last, limit }: IndexRange): Row[] {
+    checkIndexRange({ first, last, limit });
     const order = (a: string, b: string): number => Buffer.compare(Buffer.from(a), Buffer.from(b));
     const indexKeys = [...this.#byShelf.keys()]
       .filter((indexKey) => order(first, indexKey) <= 0 && order(indexKey, last) <= 0)
@@ -55,7 +55,7 @@ export class MemoryRows {
   }
 
   commit(changes: readonly Change[]): string[] {
-    return this.land(seal(changes));
+    return this.land(snapshotChanges(changes));
   }
 
   land(changes: readonly Change<Uint8Array>[]): string[] {

@@ -7,7 +7,7 @@ import { certificate } from "../../../test/support/certificates.ts";
 import { scratchFolder } from "../../../test/support/scratch.ts";
 import { available, freePort, type Service, startPostgres } from "../../../test/support/services.ts";
 import { InputError } from "../../base/errors.ts";
-import type { Change, Store } from "../../ports/store.ts";
+import { type Change, PermanentStoreError, type Store } from "../../ports/store.ts";
 import { backup, restore } from "./backup.ts";
 import { openStore } from "./index.ts";
 
@@ -69,6 +69,20 @@ describe.skipIf(!available.postgres)("a PostgreSQL database", () => {
     await admin.query("CREATE TABLE marchland_layout AS SELECT 2 AS version");
     await expect(openStore(url)).rejects.toThrow(/^PostgreSQL at 127.0.0.1:\d+\/newer: the data has layout 2/);
     expect((await admin.query("SELECT to_regclass('marchland_rows') AS rows")).rows).toEqual([{ rows: null }]);
+  });
+
+  it("tells the errors that can never pass from those that an operator can mend", async () => {
+    const url = await database("classified");
+    const [store, admin] = [await opened(url), await connected(url)];
+    await admin.query(`
+      CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'no' USING ERRCODE = NEW.key; END $$;
+      CREATE TRIGGER refuse BEFORE INSERT ON marchland_rows FOR EACH ROW EXECUTE FUNCTION refuse()`);
+    const permanent = { invalidBytes: "22021", overLimit: "54000" };
+    const passing = { diskFull: "53100", noPermission: "42501", readOnly: "25006", untranslatable: "22P05" };
+    for (const [name, code] of Object.entries({ ...permanent, ...passing })) {
+      const error = await store.commit([create(code)]).catch((thrown: unknown) => thrown);
+      expect([name, error.message, error instanceof PermanentStoreError]).toEqual([name, "no", name in permanent]);
+    }
   });
 
   it("rejects while it is down, and works again after a restart", async () => {

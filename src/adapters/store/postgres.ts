@@ -1,9 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import pg from "pg";
 import { InputError, messageOf } from "../../base/errors.ts";
-import { decodeRow, encode } from "../../ports/encoding.ts";
-import type { Change, IndexRange, Row, Store } from "../../ports/store.ts";
-import { checkChanges, isKey, isShelf } from "./changes.ts";
+import { decodeRow } from "../../ports/encoding.ts";
+import { type Change, type IndexRange, PermanentStoreError, type Row, type Store } from "../../ports/store.ts";
+import { checkIndexRange, encodeChanges, isIndexKey, isKey } from "./changes.ts";
 import { checkLayout } from "./layout.ts";
 import { hasTables } from "./postgres-schema.ts";
 import { CREATE_TABLES, LOCK_SET_UP, REVOKE_OTHERS } from "./postgres-tables.ts";
@@ -22,12 +22,23 @@ const TIMED_OUT = ["57014", "55P03"];
 const SESSION = `SET default_transaction_isolation = 'read committed'; SET statement_timeout = ${STATEMENT_TIMEOUT_MS}`;
 const CLOSE_TIMEOUT_MS = 5000;
 const MAX_CONNECTIONS = 4;
+/** PostgreSQL drops a connection that sends a message of 1 GiB, which would look like a passing failure. */
+const MAX_COMMIT_BYTES = 1e9;
 const SELECT = 'SELECT key, shelf AS "indexKey", tag AS version, value FROM marchland_rows';
 
 type Kept = Row<Uint8Array>;
 
 /** A broken connection also fails the query that is using it, or is replaced when next needed. */
 function ignoreBrokenConnection(): void {}
+
+/**
+ * Whether an error code is of class 22 (data exception) or 54 (program limit exceeded). An operator can mend any other
+ * error while the world runs. 22P05 is left out: it means that the database's encoding lacks a character, which may be in
+ * a name that a player chose, and a player must not be able to end a process.
+ */
+function isPermanent(code: string): boolean {
+  return /^(22|54)/.test(code) && code !== "22P05";
+}
 
 class PostgresStore implements Store {
   readonly #pool: pg.Pool;
@@ -49,31 +60,32 @@ class PostgresStore implements Store {
   async list(indexKeys: readonly string[]): Promise<Row[]> {
     const rows = await this.#query<Kept>(
       `${SELECT} WHERE shelf = ANY($1)`,
-      [indexKeys.filter(isShelf)],
+      [indexKeys.filter(isIndexKey)],
       indexKeys.length,
     );
     return rows.map(decodeRow);
   }
 
   async range({ first, last, limit }: IndexRange): Promise<Row[]> {
+    checkIndexRange({ first, last, limit });
     const text = `${SELECT} WHERE shelf BETWEEN $1 AND $2 ORDER BY shelf LIMIT $3`;
     return (await this.#query<Kept>(text, [first, last, limit], limit)).map(decodeRow);
   }
 
   async commit(changes: readonly Change[]): Promise<string[]> {
-    checkChanges(changes);
     // One bytea travels as it is, where an array of them would be spelt out in hexadecimal.
     const values: Uint8Array[] = [];
     const starts: number[] = [];
     const sizes: (number | null)[] = [];
     let end = 0;
-    for (const { put } of changes) {
-      const value = put && encode(put.value);
+    for (const { put } of encodeChanges(changes)) {
+      const value = put?.value;
       starts.push(end);
       sizes.push(value ? value.length : null);
       if (value) values.push(value);
       end += value?.length ?? 0;
     }
+    if (end > MAX_COMMIT_BYTES) throw new PermanentStoreError(`PostgreSQL cannot take a commit of ${end} bytes`);
     const [answer] = await this.#query<{ failed: number[] }>(
       "SELECT marchland_commit($1, $2, $3, $4, $5, $6, $7, $8) AS failed",
       [
@@ -122,8 +134,9 @@ class PostgresStore implements Store {
       if (discard) await client.query(`SET statement_timeout = ${timeoutMs}`);
       return (await client.query<Result>(query)).rows;
     } catch (error) {
-      discard ||= !TIMED_OUT.includes((error as pg.DatabaseError).code!);
-      throw error;
+      const { code = "" } = error as pg.DatabaseError;
+      discard ||= !TIMED_OUT.includes(code);
+      throw isPermanent(code) ? new PermanentStoreError(messageOf(error), { cause: error }) : error;
     } finally {
       client.release(discard);
     }

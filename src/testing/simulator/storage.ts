@@ -1,4 +1,4 @@
-import { MemoryRows, memoryStore, seal } from "../../adapters/store/memory.ts";
+import { MemoryRows, memoryStore, snapshotChanges } from "../../adapters/store/memory.ts";
 import type { Random } from "../../base/random.ts";
 import type { Change, Row, Store } from "../../ports/store.ts";
 import type { Timeline } from "./timeline.ts";
@@ -39,7 +39,7 @@ export class Storage {
 
   /** The same rows with no delay and no faults, for starting a world or a member. */
   direct(): Store {
-    return { ...memoryStore(this.rows), commit: async (changes) => this.#land("start-up", seal(changes)) };
+    return { ...memoryStore(this.rows), commit: async (changes) => this.#land("start-up", snapshotChanges(changes)) };
   }
 
   query<T>(reader: string, ask: (rows: MemoryRows) => T, done: (answer: T | null) => void): void {
@@ -51,7 +51,7 @@ export class Storage {
 
   commit(writer: string, given: readonly Change[], done: (conflicts: string[] | null) => void): void {
     // Here it fails the writer, and is reported with its seed. On landing it would end the whole simulation.
-    const changes = seal(given);
+    const changes = snapshotChanges(given);
     for (const watch of this.senders) watch(writer, given);
     this.#travel(writer, () => {
       const reached = !this.down && !this.full && !this.cutOff.has(writer);
@@ -66,11 +66,11 @@ export class Storage {
     });
   }
 
-  #land(writer: string, sealed: readonly Change<Uint8Array>[]): string[] {
-    const before = sealed.map(({ key }) => this.rows.peek(key));
-    const conflicts = this.rows.land(sealed);
+  #land(writer: string, encoded: readonly Change<Uint8Array>[]): string[] {
+    const before = encoded.map(({ key }) => this.rows.peek(key));
+    const conflicts = this.rows.land(encoded);
     if (conflicts.length > 0) return conflicts;
-    const changes = sealed.map(({ key, expect, put }) => ({ key, expect, put: put && this.rows.peek(key) }));
+    const changes = encoded.map(({ key, expect, put }) => ({ key, expect, put: put && this.rows.peek(key) }));
     for (const watch of this.watchers) watch({ writer, changes, before });
     return [];
   }
