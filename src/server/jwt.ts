@@ -1,7 +1,8 @@
 import { type JWTPayload, jwtVerify } from "jose";
-import { InputError, quote } from "../base/errors.ts";
-import { checkKeys } from "../base/options.ts";
+import { z } from "zod";
+import { quote } from "../base/errors.ts";
 import type { Credentials, User } from "../game/setup.ts";
+import { checkOptions } from "./check-options.ts";
 import { hash } from "./host.ts";
 import { isBadToken, remoteKeys } from "./jwks.ts";
 
@@ -19,26 +20,36 @@ export interface JwtUser extends User {
   readonly claims: JWTPayload;
 }
 
+const NEEDS_KEY = `jwtAuth needs either a secret of ${SHORTEST_SECRET} characters or more, or jwks and an audience`;
+
+const filledText = z.string().regex(/\S/);
+const expectedClaim = z.union([filledText, z.array(filledText).min(1)]);
+
+const jwtOptions = z
+  .strictObject({
+    secret: z.string(NEEDS_KEY).min(SHORTEST_SECRET, NEEDS_KEY).optional(),
+    jwks: z
+      .custom((url) => URL.canParse(String(url)))
+      .optional()
+      .describe("jwtAuth needs a URL as its jwks"),
+    issuer: z.unknown().optional(),
+    audience: z.unknown().optional(),
+  })
+  .refine(({ secret, jwks, audience }) => (jwks ? secret === undefined && audience : secret), NEEDS_KEY)
+  .superRefine((options, context) => {
+    // An option that is present but undefined most likely comes from an unset variable, and would turn its check off.
+    for (const claim of ["issuer", "audience"] as const) {
+      if (!(claim in options) || expectedClaim.safeParse(options[claim]).success) continue;
+      context.addIssue(
+        `jwtAuth needs text as its ${claim}, not ${quote(options[claim])}. Is a variable unset? To accept any ${claim}, leave the option out`,
+      );
+    }
+  });
+
 /** An `auth` hook that takes a signed token with a subject and an expiry. The subject is the user's id. */
 export function jwtAuth(options: JwtOptions): (credentials: Credentials) => Promise<JwtUser | null> {
-  checkKeys(options, ["secret", "jwks", "issuer", "audience"], "the options of jwtAuth");
+  checkOptions(jwtOptions, options, "the options of jwtAuth");
   const { secret, jwks, issuer, audience } = options;
-  if (jwks ? secret !== undefined || !audience : !(typeof secret === "string" && secret.length >= SHORTEST_SECRET)) {
-    throw new InputError(
-      `jwtAuth needs either a secret of ${SHORTEST_SECRET} characters or more, or jwks and an audience`,
-    );
-  }
-  for (const option of ["issuer", "audience"] as const) {
-    const values: unknown[] = [options[option]].flat();
-    if (
-      !(option in options) ||
-      (values.length > 0 && values.every((value) => typeof value === "string" && value.trim()))
-    )
-      continue;
-    throw new InputError(
-      `jwtAuth needs text as its ${option}, not ${quote(options[option])}. Is a variable unset? To accept any ${option}, leave the option out`,
-    );
-  }
   const bytes = new TextEncoder().encode(secret);
   const key = jwks ? remoteKeys(new URL(jwks)) : () => bytes;
   const algorithms = jwks ? undefined : ["HS256", "HS384", "HS512"];

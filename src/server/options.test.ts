@@ -19,3 +19,20 @@ test.each([
   expect(inspect(error)).toContain(cause);
   expect(inspect(error)).not.toContain("hunter2");
 });
+
+test.each([
+  [null, "serve's options must be an object, not null"],
+  [{ prot: 1, port: -1 }, `serve's options has no "prot"; it has data, store,`],
+  [{ port: "80" }, 'the port must be a number from 0 to 65535, not "80"'],
+  [{ port: 70_000 }, "the port must be a number from 0 to 65535, not 70000"],
+  [{ path: "play" }, 'the path must be like "/play", not "play"'],
+  [{ role: "both" }, 'the role must be all or gateway or worker, not "both"'],
+  [{ role: "worker" }, 'the role "worker" needs a bus'],
+  [{ bus: "nats://127.0.0.1" }, "need a store"],
+  [{ data: "a", store: "postgres://127.0.0.1/world" }, "not both"],
+  [{ origins: ["https://a.example", "https://b.example/"] }, 'with no path, not "https://b.example/"'],
+  [{ udpAddress: "[1:2]:4000" }, 'or "[::1]:4000", not "[1:2]:4000"'],
+  [{ adminToken: "hunter2" }, /^the admin token must be .* _ -$/],
+])("%j is refused with a message that says what is wrong", (options, message) => {
+  expect(() => checkServeOptions(options)).toThrow(message);
+});

@@ -1,10 +1,10 @@
 import type { Server } from "node:http";
+import { z } from "zod";
 import type { AddressSettings } from "../adapters/transport/addresses.ts";
-import { InputError, quote } from "../base/errors.ts";
-import { checkKeys, checkRange } from "../base/options.ts";
+import { quote } from "../base/errors.ts";
 import { isWorldUrl } from "../base/urls.ts";
-import { checkAdminToken } from "./http/access.ts";
-import { checkUdpSettings, type UdpSettings } from "./http/udp.ts";
+import { checkOptions, optionalNumber, optionalText } from "./check-options.ts";
+import { UDP_OPTIONS, type UdpSettings } from "./http/udp.ts";
 import type { LoadOptions } from "./load/load.ts";
 
 export const ROLES = ["all", "gateway", "worker"] as const;
@@ -46,85 +46,85 @@ export function isFolder(store: string): boolean {
   return !store.includes("://");
 }
 
-/** Refuses whatever would put the data somewhere else than was meant. No message quotes a value, which may hold a password. */
-export function checkStoreOptions({ data, store }: Pick<ServeOptions, "data" | "store">): void {
-  checkFilled(data, "the data folder");
-  checkFilled(store, "the store");
-  if (data && store) throw new InputError("give either a data folder or a store, not both");
-  if (store && !/^[a-z][a-z\d+.-]+:\/\//i.test(store)) {
-    throw new InputError(
-      "the store must be a URL such as postgres://user:password@host:port/database. Give a folder as the data folder",
-    );
-  }
-  if (data && (!isFolder(data) || /(^|[\s;])(host|dbname|password)\s*=/i.test(data))) {
-    throw new InputError("the data folder must be a path. Give a database as the store, in a postgres:// URL");
-  }
+/** An empty text most likely comes from a variable that was never set, and then the default is not what was meant. */
+function filledText(what: string): z.ZodString {
+  const message = `${what} must be a text that is not empty, or be left out`;
+  return z.string(message).regex(/\S/, message);
 }
 
-/** An empty text is most likely a variable that was never set, and the default is then not what was meant. */
-function checkFilled(value: unknown, what: string): void {
-  if (value === undefined || (typeof value === "string" && value.trim())) return;
-  throw new InputError(`${what} must be a text that is not empty, or be left out`);
+/** These refuse whatever would put the data somewhere else than was meant. No message shows a value, which may hold a password. */
+const storeOptions = z
+  .strictObject({
+    data: filledText("the data folder")
+      .refine(
+        (data) => isFolder(data) && !/(^|[\s;])(host|dbname|password)\s*=/i.test(data),
+        "the data folder must be a path. Give a database as the store, in a postgres:// URL",
+      )
+      .optional(),
+    store: filledText("the store")
+      .regex(
+        /^[a-z][a-z\d+.-]+:\/\//i,
+        "the store must be a URL such as postgres://user:password@host:port/database. Give a folder as the data folder",
+      )
+      .optional(),
+  })
+  .refine(({ data, store }) => !(data && store), "give either a data folder or a store, not both");
+
+/** It never shows the token, since a token that is nearly right is still a secret. */
+const BAD_ADMIN_TOKEN = "the admin token must be 16 to 512 letters, digits or characters of . ~ + / = _ -";
+
+const serveOptions = storeOptions
+  .safeExtend({
+    server: z
+      .custom((server) => typeof (server as Server | null)?.listen === "function")
+      .optional()
+      .describe("the server must be an HTTP server"),
+    path: optionalText('the path must be like "/play"', (path) => /^(\/[\w.~-]+)*\/?$/.test(path)),
+    // Node takes an empty host for every address of the machine.
+    host: filledText("the host").optional(),
+    port: optionalNumber(0, 65_535, "the port"),
+    bus: filledText("the bus").optional(),
+    role: z
+      .enum(ROLES)
+      .optional()
+      .describe(`the role must be ${ROLES.join(" or ")}`),
+    logLevel: z
+      .enum(LOG_LEVELS)
+      .optional()
+      .describe(`the log level must be ${LOG_LEVELS.join(" or ")}`),
+    adminToken: z
+      .string(BAD_ADMIN_TOKEN)
+      .regex(/^([\w.~+/=-]{16,512})?$/, BAD_ADMIN_TOKEN)
+      .optional(),
+    base: optionalText("the base must be the path of a folder"),
+    unit: z.number().optional().describe("the unit must be a number of metres"),
+    graceSeconds: optionalNumber(1, 1e6, "the grace time in seconds"),
+    maxClients: optionalNumber(1, 1e6, "the most clients"),
+    maxPerAddress: optionalNumber(1, 1e6, "the most clients from one address"),
+    addressHeader: optionalText(
+      'the address header must be one that holds plain addresses, such as "X-Forwarded-For"',
+      (name) => /^(?!forwarded$)[\w-]+$/i.test(name),
+    ),
+    // The public URL has to fit in the reason of a WebSocket's close frame.
+    publicUrl: optionalText(
+      "the public URL must be an http(s):// URL of at most 120 characters",
+      (url) => isWorldUrl(url) && URL.canParse(url) && /^[!-~]{1,120}$/.test(url),
+    ),
+    origins: z
+      .array(z.string().refine((origin) => URL.canParse(origin) && new URL(origin).origin === origin))
+      .optional()
+      .describe('the origins must be a list, and an origin must be like "https://game.example.com", with no path'),
+    ...UDP_OPTIONS,
+  })
+  .superRefine(({ role = "all", bus, store = "" }, context) => {
+    if (role !== "all" && !bus) context.addIssue(`the role ${quote(role)} needs a bus (nats://…) to reach the others`);
+    if (bus && isFolder(store)) context.addIssue("processes on a bus need a store (postgres://…) to share");
+  });
+
+export function checkStoreOptions({ data, store }: Pick<ServeOptions, "data" | "store">): void {
+  checkOptions(storeOptions, { data, store }, "the store's options");
 }
 
 export function checkServeOptions(options: ServeOptions): void {
-  const known = [
-    "server",
-    "path",
-    "host",
-    "port",
-    "data",
-    "store",
-    "bus",
-    "role",
-    "logLevel",
-    "adminToken",
-    "maxPerAddress",
-    "addressHeader",
-    "base",
-    "unit",
-    "graceSeconds",
-  ];
-  checkKeys(options, [...known, "origins", "publicUrl", "maxClients", "udp", "udpAddress", "stun"], "serve's options");
-  checkUdpSettings(options);
-  checkAdminToken(options.adminToken);
-  const { port = 0, store, bus, role = "all", logLevel = "info" } = options;
-  checkRange(port, 0, 65_535, "the port");
-  checkRange(options.graceSeconds ?? 1, 1, 1e6, "the grace time in seconds");
-  const { publicUrl, maxClients = 1 } = options;
-  checkRange(maxClients, 1, 1e6, "the most clients");
-  const { maxPerAddress = 1, addressHeader } = options;
-  checkRange(maxPerAddress, 1, 1e6, "the most clients from one address");
-  if (
-    addressHeader !== undefined &&
-    !(typeof addressHeader === "string" && /^(?!forwarded$)[\w-]+$/i.test(addressHeader))
-  ) {
-    throw new InputError(
-      `the address header must be one that holds plain addresses, such as "X-Forwarded-For", not ${quote(addressHeader)}`,
-    );
-  }
-  // It travels as the reason of a WebSocket's close.
-  if (
-    publicUrl !== undefined &&
-    !(isWorldUrl(publicUrl) && URL.canParse(publicUrl) && /^[!-~]{1,120}$/.test(publicUrl))
-  ) {
-    throw new InputError(`the public URL must be an http(s):// URL of at most 120 characters, not ${quote(publicUrl)}`);
-  }
-  for (const origin of options.origins ?? []) {
-    if (URL.canParse(origin) && new URL(origin).origin === origin) continue;
-    throw new InputError(`an origin must be like "https://game.example.com", with no path, not ${quote(origin)}`);
-  }
-  checkChoice(role, ROLES, "the role");
-  checkChoice(logLevel, LOG_LEVELS, "the log level");
-  checkStoreOptions(options);
-  checkFilled(bus, "the bus");
-  // Node takes an empty host for every address of the machine.
-  checkFilled(options.host, "the host");
-  if (role !== "all" && !bus)
-    throw new InputError(`the role ${quote(role)} needs a bus (nats://…) to reach the others`);
-  if (bus && isFolder(store ?? "")) throw new InputError("processes on a bus need a store (postgres://…) to share");
-}
-
-function checkChoice(value: string, choices: readonly string[], what: string): void {
-  if (!choices.includes(value)) throw new InputError(`${what} must be ${choices.join(" or ")}, not ${quote(value)}`);
+  checkOptions(serveOptions, options, "serve's options");
 }

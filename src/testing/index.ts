@@ -1,6 +1,8 @@
-import { checkKeys, checkRange } from "../base/options.ts";
+import { z } from "zod";
+import { isWorldUrl } from "../base/urls.ts";
 import type { Game } from "../game/game.ts";
 import type { World } from "../game/setup.ts";
+import { checkOptions, optionalNumber, optionalText } from "../server/check-options.ts";
 import { loadRules } from "../server/load/load.ts";
 import { Simulation } from "./simulation.ts";
 import { Cluster } from "./simulator/cluster.ts";
@@ -29,25 +31,27 @@ export interface SimulateOptions {
   readonly beside?: Pick<Simulation, "time">;
 }
 
+const simulateOptions = z.strictObject({
+  seed: z.number().optional().describe("seed must be a number"),
+  workers: optionalNumber(1, 64, "workers"),
+  gateways: optionalNumber(1, 64, "gateways"),
+  delayMs: optionalNumber(0, 10_000, "delayMs"),
+  roundTripMs: optionalNumber(0, 20_000, "roundTripMs"),
+  jitterMs: optionalNumber(0, 10_000, "jitterMs"),
+  faults: z.boolean().optional().describe("faults must be true or false"),
+  base: optionalText("base must be the path of a folder"),
+  url: optionalText("url must be an http(s):// or ws(s):// URL", (url) => isWorldUrl(url) && URL.canParse(url)),
+  beside: z.instanceof(Simulation).optional().describe("beside must be another simulation"),
+});
+
 /** Runs a world in virtual time, with the real gateways, workers and client, and no sockets. */
 export function simulate<G extends Game>(world: World<G>, options: SimulateOptions = {}): Simulation<G> {
-  checkKeys(
-    options,
-    ["seed", "workers", "gateways", "delayMs", "faults", "base", "url", "beside", "roundTripMs", "jitterMs"],
-    "the options of simulate",
-  );
+  checkOptions(simulateOptions, options, "the options of simulate");
   const { seed = 1, workers = 1, gateways = 1, delayMs = 1, faults = false, base, url, beside } = options;
   const { rules, warnings } = loadRules(world, { base });
-  const cluster = new Cluster(rules, {
-    seed,
-    url,
-    roundTripMs: checkRange(options.roundTripMs ?? 2 * delayMs, 0, 20_000, "roundTripMs"),
-    jitterMs: checkRange(options.jitterMs ?? 0, 0, 10_000, "jitterMs"),
-    web: (beside as Simulation | undefined)?.cluster.web,
-    workers: checkRange(workers, 1, 64, "workers"),
-    gateways: checkRange(gateways, 1, 64, "gateways"),
-    delayMs: checkRange(delayMs, 0, 10_000, "delayMs"),
-  });
+  const { roundTripMs, jitterMs } = options;
+  const internet = (beside as Simulation | undefined)?.cluster.web;
+  const cluster = new Cluster(rules, { seed, url, roundTripMs, jitterMs, web: internet, workers, gateways, delayMs });
   for (const message of warnings) cluster.logs.push({ level: "warn", message, details: {} });
   return new Simulation(cluster, faults);
 }

@@ -55,6 +55,7 @@ class Workbench {
   #running: Draft | null = null;
   /** Code has been saved that is not running. */
   #outdated = false;
+  #closed = false;
 
   constructor(file: string, options: ServeOptions) {
     this.#file = file;
@@ -62,8 +63,8 @@ class Workbench {
   }
 
   async open(): Promise<string> {
-    const { url, error } = await this.#turns.take(() => {
-      this.#watch.add([dirname(this.#file)]);
+    const { url, error } = await this.#turns.take(async () => {
+      await this.#watch.add([dirname(this.#file)]);
       return this.#restart();
     });
     if (error) await this.close();
@@ -73,19 +74,21 @@ class Workbench {
   }
 
   close(): Promise<void> {
-    this.#watch.close();
     return this.#turns.take(async () => {
+      this.#closed = true;
+      await this.#watch.close();
       await this.#running?.ask({ kind: "stop" });
       await this.#running?.end();
     });
   }
 
   async #saved(files: readonly string[], onlyMaps: boolean): Promise<void> {
+    if (this.#closed) return;
     this.#outdated ||= !onlyMaps || !this.#running?.alive;
     let answer = this.#outdated ? { needsRestart: true } : await this.#running!.ask({ kind: "remap" });
     if (answer.needsRestart) answer = await this.#restart();
     const { error, folders = [] }: Answer = answer;
-    this.#watch.add(folders);
+    await this.#watch.add(folders);
     await this.#running?.ask({ kind: "problem", text: error ?? null });
     const outcome = error === undefined ? `reloaded ${files.map(shown).join(", ")}` : `marchland: ${error}`;
     console.error(oneLine(outcome));
@@ -98,7 +101,7 @@ class Workbench {
     const start: Order = { kind: "start", options: this.#options };
     let answer = await next.ask({ kind: "load", file: this.#file, unit: this.#options.unit });
     if (!answer.error) {
-      this.#watch.add(answer.folders!);
+      await this.#watch.add(answer.folders!);
       await old?.ask({ kind: "stop" });
       answer = await next.ask(start);
       if (answer.error) await old?.ask(start);

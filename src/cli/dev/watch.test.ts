@@ -4,12 +4,12 @@ import { expect, onTestFinished, test } from "vitest";
 import { scratchFolder } from "../../../test/support/scratch.ts";
 import { FileWatcher } from "./watch.ts";
 
-function watched() {
+async function watched() {
   const folder = scratchFolder();
   const saved: string[] = [];
   const watch = new FileWatcher((files) => saved.push(...files));
   mkdirSync(join(folder, "maps", "deep"), { recursive: true });
-  watch.add([folder]);
+  await watch.add([folder]);
   onTestFinished(() => watch.close());
   const save = async (name: string) => {
     writeFileSync(join(folder, name), "");
@@ -19,7 +19,7 @@ function watched() {
 }
 
 test.each(["removed", "moved away"])("a folder that is %s and made again at once is still watched", async (how) => {
-  const { folder, save } = watched();
+  const { folder, save } = await watched();
   if (how === "removed") rmSync(join(folder, "maps"), { recursive: true });
   else renameSync(join(folder, "maps"), join(folder, ".old"));
   mkdirSync(join(folder, "maps", "deep"), { recursive: true });
@@ -29,7 +29,7 @@ test.each(["removed", "moved away"])("a folder that is %s and made again at once
 });
 
 test("a link that leads to itself does no harm", async () => {
-  const { folder, save } = watched();
+  const { folder, save } = await watched();
   symlinkSync("loop", join(folder, "loop"));
   await save("world.ts");
 });

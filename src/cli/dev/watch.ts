@@ -1,71 +1,71 @@
-import { existsSync, type FSWatcher, readdirSync, statSync, watch } from "node:fs";
-import { join, sep } from "node:path";
+import type { Stats } from "node:fs";
+import { basename } from "node:path";
+import { type FSWatcher, watch } from "chokidar";
+import { messageOf } from "../../base/errors.ts";
 import { extensionOf } from "../../formats/files.ts";
 import { MODULE_EXTENSIONS } from "../world-file.ts";
 
-/** An editor's save is often several changes. */
-const SETTLE_MS = 80;
-const MOST_FOLDERS = 500;
+/** An editor's save is often several changes, which are reported together once none has come for this long. */
+const DEBOUNCE_MS = 120;
+/** Without polling, chokidar stops watching a folder that is deleted and made again at once, as `git checkout` may do. */
+const POLLING = { usePolling: true, interval: 100, binaryInterval: 500 };
+/** A world module may lie in a home folder, where watching everything would cost too much. */
+const MAX_FOLDERS = 500;
 const MAPS = [".tmx", ".tmj", ".tsx", ".tsj", ".tx", ".tj", ".world", ".yaml", ".yml", ".mvw", ".mwc", ".oxw", ".xml"];
 /** Code may import JSON, and a picture may be a terrain. */
 const OTHERS = [...MODULE_EXTENSIONS, ".cjs", ".cts", ".json", ".ini", ".png", ".r32", ".f32", ".raw", ".ter", ".oar"];
 
-const isOwn = (name: string): boolean => !name.startsWith(".") && name !== "node_modules";
+function isWorldFile(path: string): boolean {
+  return [...MAPS, ...OTHERS].includes(extensionOf(path)) && !/\.test\.\w+$|package-lock\.json$/.test(path);
+}
 
-/** Says when files that a world may be made from have been saved, in some folders and those below them. */
+/** Reports when files that a world may be made from are saved, in some folders and the folders below them. */
 export class FileWatcher {
-  readonly #saved: (files: string[], onlyMaps: boolean) => void;
-  readonly #watchers = new Map<string, FSWatcher>();
-  readonly #files = new Set<string>();
+  readonly #onSaved: (files: string[], onlyMaps: boolean) => void;
+  readonly #watchers: FSWatcher[] = [];
+  readonly #folders = new Set<string>();
+  readonly #changed = new Set<string>();
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(saved: (files: string[], onlyMaps: boolean) => void) {
-    this.#saved = saved;
+  constructor(onSaved: (files: string[], onlyMaps: boolean) => void) {
+    this.#onSaved = onSaved;
   }
 
-  add(roots: readonly string[]): void {
-    const folders = [...roots];
-    for (const [index, folder] of folders.entries()) {
-      if (this.#watchers.has(folder) || (index >= roots.length && this.#watchers.size >= MOST_FOLDERS)) continue;
-      try {
-        const watcher = watch(folder, (_, name) => name && isOwn(name) && this.#changed(join(folder, name)));
-        this.#watchers.set(
-          folder,
-          watcher.on("error", () => this.#forget(folder)),
-        );
-        const entries = readdirSync(folder, { withFileTypes: true });
-        for (const entry of entries)
-          if (entry.isDirectory() && isOwn(entry.name)) folders.push(join(folder, entry.name));
-      } catch (error) {
-        if (index < roots.length) console.error(`warning: ${folder} cannot be watched: ${(error as Error).message}`);
-      }
+  /** Resolves once the folders are being watched. */
+  async add(roots: readonly string[]): Promise<void> {
+    for (const root of roots) {
+      if (this.#folders.has(root)) continue;
+      this.#folders.add(root);
+      const ignored = (path: string, stats?: Stats): boolean => path !== root && this.#isIgnored(path, stats);
+      const watcher = watch(root, { ...POLLING, ignored, ignoreInitial: true, ignorePermissionErrors: true })
+        .on("all", (_event, path) => this.#onChange(path))
+        .on("error", (error) => console.error(`warning: not all of ${root} can be watched: ${messageOf(error)}`));
+      this.#watchers.push(watcher);
+      await new Promise<void>((resolve) => watcher.once("ready", resolve));
     }
   }
 
-  close(): void {
+  async close(): Promise<void> {
     clearTimeout(this.#timer);
-    for (const folder of this.#watchers.keys()) this.#forget(folder);
+    await Promise.all(this.#watchers.map((watcher) => watcher.close()));
   }
 
-  #forget(folder: string): void {
-    this.#watchers.get(folder)?.close();
-    this.#watchers.delete(folder);
+  #isIgnored(path: string, stats: Stats | undefined): boolean {
+    if (basename(path).startsWith(".") || basename(path) === "node_modules") return true;
+    if (!stats?.isDirectory()) return stats?.isFile() === true && !isWorldFile(path);
+    if (this.#folders.size < MAX_FOLDERS) this.#folders.add(path);
+    return !this.#folders.has(path);
   }
 
-  #changed(path: string): void {
-    // A watcher stays with its folder, and the one that has this name now may be another.
-    for (const folder of this.#watchers.keys()) if (`${folder}${sep}`.startsWith(`${path}${sep}`)) this.#forget(folder);
-    if (existsSync(path) && statSync(path, { throwIfNoEntry: false })?.isDirectory()) this.add([path]);
-    if (![...MAPS, ...OTHERS].includes(extensionOf(path)) || /\.test\.\w+$|package-lock\.json$/.test(path)) return;
-    this.#files.add(path);
+  #onChange(path: string): void {
+    if (!isWorldFile(path)) return;
+    this.#changed.add(path);
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
-      const files = [...this.#files];
-      this.#files.clear();
-      this.#saved(
-        files,
-        files.every((file) => MAPS.includes(extensionOf(file))),
-      );
-    }, SETTLE_MS);
+      const files = [...this.#changed];
+      const onlyMaps = files.every((file) => MAPS.includes(extensionOf(file)));
+      this.#changed.clear();
+      this.#onSaved(files, onlyMaps);
+    }, DEBOUNCE_MS);
   }
 }

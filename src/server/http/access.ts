@@ -1,19 +1,10 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { HttpBindings } from "@hono/node-server";
 import type { Context, MiddlewareHandler } from "hono";
-import { InputError } from "../../base/errors.ts";
+import ipaddr from "ipaddr.js";
 
-const LOOPBACK_ADDRESS = /^(::1|(::ffff:)?127(\.\d+){3})$/;
-/** A name that merely resolves to this machine may be another site's, rebound to it. */
-const LOOPBACK_HOST = /^(localhost|\[::1\]|127(\.\d+){3})(:\d+)?$/i;
 const PROXY_HEADER =
   /^(via|forwarded(-.*)?|x-forwarded(-.*)?|x-original-.*|x-envoy-.*|.*-(real|client|connecting)-ip)$/;
-
-/** The message never quotes it, since a token that is nearly right is still a secret. */
-export function checkAdminToken(token: string | undefined): void {
-  if (token === undefined || token === "" || (typeof token === "string" && /^[\w.~+/=-]{16,512}$/.test(token))) return;
-  throw new InputError("the admin token must be 16 to 512 letters, digits or characters of . ~ + / = _ -");
-}
 
 const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
 
@@ -34,6 +25,17 @@ function isForeign({ req }: Context): boolean {
   return !["same-origin", "none"].includes(req.header("Sec-Fetch-Site") ?? "none");
 }
 
+function isLoopbackAddress(text: string): boolean {
+  const isAddress = ipaddr.IPv4.isValidFourPartDecimal(text) || ipaddr.IPv6.isValid(text);
+  return isAddress && ipaddr.process(text).range() === "loopback";
+}
+
+/** Any other name that resolves to this machine may belong to another site, which has used DNS rebinding. */
+function isLoopbackHost(header: string): boolean {
+  const host = header.replace(/:\d+$/, "");
+  return host.toLowerCase() === "localhost" || isLoopbackAddress(host.replace(/^\[(.*)\]$/, "$1"));
+}
+
 /** Whether a program on this machine asks for itself, and not as a proxy or for a page. */
 function isLocal({ req, env }: Context<{ Bindings: HttpBindings }>): boolean {
   const { socket, headers, httpVersion } = env.incoming;
@@ -41,8 +43,8 @@ function isLocal({ req, env }: Context<{ Bindings: HttpBindings }>): boolean {
   const isNginx = httpVersion === "1.0" || headers.connection?.toLowerCase() === "upgrade";
   return (
     !isNginx &&
-    LOOPBACK_ADDRESS.test(socket.remoteAddress ?? "") &&
-    LOOPBACK_HOST.test(req.header("Host") ?? "") &&
+    isLoopbackAddress(socket.remoteAddress ?? "") &&
+    isLoopbackHost(req.header("Host") ?? "") &&
     !Object.keys(headers).some((name) => name === "origin" || PROXY_HEADER.test(name))
   );
 }

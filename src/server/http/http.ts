@@ -5,7 +5,7 @@ import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import type { Addresses } from "../../adapters/transport/addresses.ts";
 import type { WebSockets } from "../../adapters/transport/websocket.ts";
-import { InputError, messageOf, quote } from "../../base/errors.ts";
+import { InputError, messageOf } from "../../base/errors.ts";
 import { adminOnly } from "./access.ts";
 import { intercept } from "./intercept.ts";
 import type { Readiness } from "./readiness.ts";
@@ -25,8 +25,7 @@ export interface HttpSite {
 
 /** A path as a prefix: empty for the root, and never with a slash at its end. */
 export function prefixOf(path: string): string {
-  if (/^(\/[\w.~-]+)*\/?$/.test(path)) return path.replace(/\/$/, "");
-  throw new InputError(`the path must be like "/play", not ${quote(path)}`);
+  return path.replace(/\/$/, "");
 }
 
 export async function listen(host: string, port: number): Promise<Server> {

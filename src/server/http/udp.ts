@@ -1,9 +1,12 @@
 import { lookup } from "node:dns/promises";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
+import ipaddr from "ipaddr.js";
+import { z } from "zod";
 import { openUdp, type UdpPort } from "../../adapters/transport/udp.ts";
 import { InputError, messageOf, quote } from "../../base/errors.ts";
 import type { Peer, PeerEvents } from "../../ports/peer.ts";
+import { optionalText } from "../check-options.ts";
 import type { Log } from "../log.ts";
 import { until } from "../until.ts";
 
@@ -18,21 +21,26 @@ export interface UdpSettings {
   readonly stun?: string;
 }
 
+/** Null unless the text is HOST or HOST:PORT, where an IPv6 host is in brackets. */
 function splitAddress(text: string): { host: string; port: number | undefined } | null {
-  const [, name, bracketed, digits] = /^(?:([\w.-]+)|\[([\da-f:.]+)\])(?::(\d{1,5}))?$/i.exec(text) ?? [];
+  const [, name, bracketed, digits] = /^(?:([\w.-]+)|\[([^%]+)\])(?::(\d{1,5}))?$/.exec(text) ?? [];
+  if (bracketed !== undefined && !ipaddr.IPv6.isValid(bracketed)) return null;
   const [host, port] = [name ?? bracketed, digits === undefined ? undefined : Number(digits)];
   return host && (port === undefined || (port >= 1 && port <= 65_535)) ? { host, port } : null;
 }
 
-export function checkUdpSettings({ udp = true, udpAddress, stun }: UdpSettings): void {
-  if (typeof udp !== "boolean") throw new InputError(`udp must be true or false, not ${quote(udp)}`);
-  if (udpAddress !== undefined && !splitAddress(udpAddress)) {
-    throw new InputError(`the UDP address must be like "host", "host:4000" or "[::1]:4000", not ${quote(udpAddress)}`);
-  }
-  if (stun !== undefined && !(/^stun:/.test(stun) && splitAddress(stun.slice("stun:".length)))) {
-    throw new InputError(`the STUN server must be like "stun:host:3478", not ${quote(stun)}`);
-  }
-}
+/** The schemas of `UdpSettings`, for `checkOptions`. */
+export const UDP_OPTIONS: Record<keyof UdpSettings, z.ZodType> = {
+  udp: z.boolean().optional().describe("udp must be true or false"),
+  udpAddress: optionalText(
+    'the UDP address must be like "host", "host:4000" or "[::1]:4000"',
+    (address) => splitAddress(address) !== null,
+  ),
+  stun: optionalText(
+    'the STUN server must be like "stun:host:3478"',
+    (url) => url.startsWith("stun:") && splitAddress(url.slice("stun:".length)) !== null,
+  ),
+};
 
 /** A server in another process. Its gateways cannot share a UDP port, so each takes the one `offset` above the server's. */
 export interface ParentPort {
