@@ -37,7 +37,7 @@ export class Terrains {
       },
       evicted: (chunk) => chunk.terrain.dropChunk(chunk),
     });
-    member.timers.every(TIMES.zonePollMs, () => this.#evictUnused());
+    member.timers.every(TIMES.zonePollMs, () => this.#dropEmpty());
   }
 
   /** Rises whenever some terrain may have changed. */
@@ -90,11 +90,8 @@ export class Terrains {
     this.#table.partitions.set(indexKeyOf.terrainEdits(space, chunk.name), chunk);
   }
 
-  #evictUnused(): void {
-    for (const [space, terrain] of this.#terrains) {
-      terrain.evictUnusedPatches();
-      if (terrain.chunks.size === 0) this.#terrains.delete(space);
-    }
+  #dropEmpty(): void {
+    for (const [space, terrain] of this.#terrains) if (terrain.chunks.size === 0) this.#terrains.delete(space);
   }
 
   /** The commit needs all the rows to exist still, so if two workers merge the same rows at once, one of them fails. */

@@ -3,13 +3,13 @@ import type { Box } from "../../geometry/shapes.ts";
 import { Partition } from "../../ports/partition.ts";
 import { cellKey } from "../grid/cells.ts";
 import { CombinedEdits, type PatchEdit } from "./edits.ts";
-import { Patches } from "./patches.ts";
 import type { Relief } from "./relief.ts";
 import { heightIn, packTile, SAMPLES, SQUARES, STEPS, sideOf, type TileName, tileKey } from "./tiles.ts";
 
 /** Edits are stored and read in square chunks of this side. */
 const CHUNK_METRES = 256;
-/** The cache of encoded tiles holds from this many to twice as many. */
+/** Each cache holds from this many entries to twice as many. */
+const CACHED_PATCHES = 16_384;
 const PACKED_TILES = 4096;
 
 interface EditedPatch {
@@ -34,7 +34,7 @@ export class TerrainChunk extends Partition {
   }
 }
 
-/** The ground of one space with its edits, in one member. It holds only the tiles that are being used. */
+/** The ground of one space with its edits, in one member. It caches the tiles that were used most recently. */
 export class Terrain {
   readonly chunks = new Map<string, TerrainChunk>();
   /** Rises whenever a height changes. */
@@ -43,7 +43,7 @@ export class Terrain {
   readonly #singleChunk: boolean;
   readonly #onError: (error: unknown) => void;
   readonly #onNewChunk: (chunk: TerrainChunk) => void;
-  readonly #patches = new Patches();
+  readonly #patches = new QuickLRU<number, Float32Array>({ maxSize: CACHED_PATCHES });
   readonly #packed = new QuickLRU<number, Uint8Array>({ maxSize: PACKED_TILES });
 
   /**
@@ -63,16 +63,19 @@ export class Terrain {
   }
 
   get tileCount(): number {
-    return this.#patches.starts.size + this.#packed.size;
+    return this.#patches.size + this.#packed.size;
   }
 
   heightAt(x: number, y: number): number {
     const column = Math.floor(x / SQUARES);
     const row = Math.floor(y / SQUARES);
     const key = tileKey(0, column, row);
-    const patches = this.#patches;
-    const start = patches.starts.get(key) ?? patches.add(key, this.#read({ level: 0, column, row }));
-    return heightIn(patches.heights, x - column * SQUARES, y - row * SQUARES, start);
+    let heights = this.#patches.get(key);
+    if (!heights) {
+      heights = this.#read({ level: 0, column, row });
+      this.#patches.set(key, heights);
+    }
+    return heightIn(heights, x - column * SQUARES, y - row * SQUARES);
   }
 
   /** A tile as it is sent to clients, if it is in the cache. */
@@ -132,10 +135,6 @@ export class Terrain {
     for (const { name } of chunk.patches.values()) this.#invalidate(name);
   }
 
-  evictUnusedPatches(): void {
-    this.#patches.starts.sweep();
-  }
-
   #chunkAt(x: number, y: number): TerrainChunk {
     const name = this.plotNameAt(x, y);
     let chunk = this.chunks.get(name);
@@ -171,7 +170,7 @@ export class Terrain {
         for (const j of [row - 1, row]) {
           const key = tileKey(level, Math.floor(i / step), Math.floor(j / step));
           this.#packed.delete(key);
-          this.#patches.starts.delete(key);
+          this.#patches.delete(key);
         }
       }
     });
