@@ -1,4 +1,5 @@
 // Everything that a change must pass, from a fresh clone. Arguments go to vitest. The last line gives the totals.
+// With --quick it runs only the QUICK_TESTS, and neither installs nor needs any outside program.
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
@@ -7,6 +8,16 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { findProgram, findPrograms } from "./programs.js";
 
+/** These run in virtual time or in memory. They need no database, message broker or browser. */
+const QUICK_TESTS = [
+  ...["base", "ports", "schema", "game", "member", "feed", "shard", "region", "worker", "gateway"].map(
+    (name) => `src/${name}/`,
+  ),
+  ...["guarantees/", "layers.", "exports."].map((name) => `test/${name}`),
+];
+
+const quick = process.argv.includes("--quick");
+const vitestArguments = process.argv.slice(2).flatMap((argument) => (argument === "--quick" ? QUICK_TESTS : argument));
 const totals = { passed: 0, failed: 0, skipped: 0 };
 
 /** @type {(program: string, ...args: string[]) => Promise<boolean>} */
@@ -56,7 +67,7 @@ async function runTests() {
     "node_modules/vitest/vitest.mjs",
     "run",
     ...reporters,
-    ...process.argv.slice(2),
+    ...vitestArguments,
   );
   const report = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : { testResults: [] };
   rmSync(dir, { recursive: true });
@@ -77,7 +88,7 @@ async function runTests() {
 }
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
-const installing = install(missingPackages());
+const installing = install(quick ? [] : missingPackages());
 await check("install and build", "scripts/ready.js");
 await check("lint", "node_modules/@biomejs/biome/bin/biome", "check", "--error-on-warnings", ".");
 for (const project of [
@@ -91,7 +102,7 @@ for (const project of [
 await installing;
 await runTests();
 
-const missing = missingPackages();
+const missing = quick ? [] : missingPackages();
 if (missing.length > 0) {
   console.log(`Some suites were skipped. To run them, install these (by Debian's names): ${missing.join(" ")}`);
 }
