@@ -68,10 +68,10 @@ describe.skipIf(!available.nats || !available.postgres)("G6 and G7, with real pr
   }
 
   /** Reads one moment of the store. The total must hold at any, counting the payments on their way. */
-  async function audit(): Promise<{ purses: Map<string, number>; letters: number }> {
+  async function audit(): Promise<{ purses: Map<string, number>; messages: number }> {
     const store = await openStore(postgres.url);
     const purses = new Map<string, number>();
-    let [total, letters] = [0, 0];
+    let [total, messages] = [0, 0];
     try {
       for await (const { key, value } of store.scan()) {
         if (key.startsWith("entity/")) {
@@ -80,7 +80,7 @@ describe.skipIf(!available.nats || !available.postgres)("G6 and G7, with real pr
           total += Number(state.gold);
         } else if (key.startsWith("mail/")) {
           const { stage, payload } = value as DurableRecord;
-          letters += 1;
+          messages += 1;
           if (stage !== "delivered") total += Number(payload.gold);
         }
       }
@@ -88,18 +88,18 @@ describe.skipIf(!available.nats || !available.postgres)("G6 and G7, with real pr
       await store.close();
     }
     expect({ traders: purses.size, total }).toEqual({ traders: CLIENTS, total: TOTAL });
-    return { purses, letters };
+    return { purses, messages };
   }
 
   async function checkAtRest(): Promise<void> {
     for (const trader of traders) trader.paying = false;
     await untilAllPlay();
     const unsettled = async (): Promise<object> => {
-      const { purses, letters } = await audit();
+      const { purses, messages } = await audit();
       const differing = traders.filter((trader) => purses.get(trader.client.me.id) !== goldOf(trader)).length;
-      return { letters, differing, total: traders.reduce((total, trader) => total + goldOf(trader), 0) };
+      return { messages, differing, total: traders.reduce((total, trader) => total + goldOf(trader), 0) };
     };
-    await expect.poll(unsettled, { ...PATIENT, interval: 250 }).toEqual({ letters: 0, differing: 0, total: TOTAL });
+    await expect.poll(unsettled, { ...PATIENT, interval: 250 }).toEqual({ messages: 0, differing: 0, total: TOTAL });
   }
 
   /** Causes a fault amid crossings and payments, waits for play to go on, and checks the gold. */

@@ -17,13 +17,13 @@ export class TokenBucket {
     return this.#left;
   }
 
-  /** Gives false if that has left it in debt. */
+  /** Always spends the amount. Returns false if the bucket is then in debt. */
   spend(amount: number, steadyMs: number): boolean {
     this.#left = this.left(steadyMs) - amount;
     return this.#left >= 0;
   }
 
-  /** Spends only what it has. */
+  /** Spends the amount only if the bucket has it, and returns whether it did. */
   afford(amount: number, steadyMs: number): boolean {
     return this.left(steadyMs) >= amount && this.spend(amount, steadyMs);
   }

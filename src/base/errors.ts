@@ -18,7 +18,7 @@ export function quote(value: unknown): string {
   return safe.length > 120 ? `${safe.slice(0, 118)}…"` : safe;
 }
 
-/** A stranger's text, without the control characters that would begin a line or steer a terminal. */
+/** Untrusted text, without the control characters that would begin a new line or send commands to a terminal. */
 export function oneLine(text: string): string {
   return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, " ");
 }

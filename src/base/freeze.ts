@@ -2,7 +2,10 @@ function refuseChange(): never {
   throw new TypeError("this Map is read-only");
 }
 
-/** For data that game code is shown but must not change, since a change would reach only the worker that made it. */
+/**
+ * Freezes data deeply. It is for data that game code may read but must not change, since a change would reach only the
+ * worker that made it.
+ */
 export function freeze<T>(value: T): T {
   if (typeof value !== "object" || value === null) return value;
   for (const item of value instanceof Map ? value.values() : Object.values(value)) freeze(item);

@@ -34,20 +34,24 @@ export function isId(value: unknown): value is Id {
   return typeof value === "string" && /^\w{1,32}\.[0-9a-z]{1,11}\.[0-9a-z]{1,17}$/.test(value);
 }
 
-/** Orders the owners of one entity. Loading it from its row raises the generation, and a handoff the hop. */
+/**
+ * Orders the successive owners of one entity. Loading the entity from its row raises the generation, and a handoff
+ * raises the hop.
+ */
 export interface OwnershipVersion {
   readonly generation: number;
   readonly hop: number;
 }
 
 /**
- * How far a region raises the generation of a row that it loads. An earlier owner may have loaded the same row, used
- * the new generation and died before committing it, so each of these outranks those above it.
+ * How much a region raises the generation of a row that it loads. An earlier owner may have loaded the same row, used
+ * the new generation and died before committing it. So each case here raises the generation further than the cases
+ * above it, and no generation is used twice.
  */
 export const RAISE = {
-  /** The row came while this worker held the region. */
+  /** The row arrived while this worker held the region. */
   adopted: 1,
-  /** It is in the first listing after a claim, so it may have come in time for the last owner too. */
+  /** The row is in the first listing after a claim, so the previous owner may have loaded it too. */
   listedFirst: 2,
   claimed: 3,
 } as const;

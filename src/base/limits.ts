@@ -1,14 +1,14 @@
 /** Every bound on a size or a queue. `docs/limits.md` gives the policy and the counter of each. */
 export const LIMITS = {
   coordinateMetres: 1e8,
-  /** How far from a point that is given an entity may be put, to find it room. */
+  /** How far from the requested point an entity may be placed, to find a spot that is free. */
   freeSpotMetres: 16,
   /** A view reaches across at most this many regions each way. */
   regionsPerView: 16,
   regionMetres: 8192,
-  /** Named regions in one space, and regions in the answer to one question. */
+  /** The named regions in one space, and the regions in the answer to one query. */
   regionsPerSpace: 10_000,
-  /** Of an entity without a movement. */
+  /** The radius of an entity that has no movement. */
   radiusMetres: 256,
   ridersPerEntity: 32,
   /** How far from its vehicle a rider may sit. */
@@ -26,18 +26,21 @@ export const LIMITS = {
   clientFramesPerSecond: 500,
   clientBytesPerSecond: 256 * 1024,
   clientBurstBytes: 1024 * 1024,
-  /** What the client library keeps to, so that all that a stalled connection has held up fits the gateway's burst. */
+  /**
+   * The rate that the client library stays below, so that everything which a stalled connection has held up still fits
+   * the gateway's burst.
+   */
   libraryBytesPerSecond: 64 * 1024,
   clientsPerAddress: 256,
   /** HTTP requests on one connection that have yet to be answered. */
   pipelinedRequests: 8,
-  /** Of a process's time, for answers about the grid. */
+  /** How much of each second a process may spend on answers about the grid. */
   gridMsPerSecond: 100,
-  /** Lists, maps and records within one another. */
+  /** How deeply lists, maps and records may be nested. */
   typeDepth: 16,
   /** With the headers of SCTP, DTLS, UDP and IPv6 it fits the 1280 bytes that every path carries. */
   datagramBytes: 1100,
-  /** Channels of one gateway that have been offered, and have brought no datagram yet. */
+  /** The datagram channels of one gateway that have been offered and have not yet delivered a datagram. */
   halfOpenChannels: 256,
   /** The client library keeps this many commands unconfirmed at most, and the gateway allows twice as many. */
   commandsInFlight: 256,
@@ -54,14 +57,17 @@ export const LIMITS = {
   /** The workers whose last event a client remembers. */
   eventCursors: 256,
   appearancesPerFrame: 256,
-  /** Unless the space says otherwise. */
+  /** The default, which a space can change. */
   entitiesInView: 400,
   viewBytesPerSecond: 14_000,
   entitiesPerRegion: 200_000,
   timersPerRegion: 1_000_000,
   effectsPerHandler: 10_000,
   lettersPerRegion: 100_000,
-  /** The entities that a region asks the store and the other workers about in one tick. The rest wait their turn. */
+  /**
+   * How many entities a region may look for in the store and on other workers in one tick. The rest wait for a later
+   * tick.
+   */
   searchesPerTick: 256,
   letterHops: 32,
   itemsPerLink: 10_000,
@@ -72,99 +78,119 @@ export const LIMITS = {
   returnPoints: 8,
   /** Names of zones that have been set or removed in one space while the world runs. */
   zoneEditsPerSpace: 10_000,
-  /** A region remembers the numbering of this many links each way, besides those in use. */
+  /** A region remembers the sequence numbers of this many idle links in each direction. */
   idleLinks: 1024,
-  /** A member remembers this many that have gone, so that their late packets do no harm. */
+  /** A member remembers at least this many members that have ended, so that their late packets do no harm. */
   formerMembers: 4096,
   /** What `auth` gives, once it is encoded. */
   userBytes: 16 * 1024,
   profileNameLength: 64,
   urlLength: 512,
-  /** The ids whose profiles one client holds, and is told of changes to. */
+  /** How many profiles one client may hold and get updates for. */
   profilesPerClient: 1024,
   profilesPerSecond: 256,
   /** Redirects that a client follows in a row. */
   redirects: 3,
   portalRadiusMetres: 256,
-  /** What a portal takes from another world. */
+  /** The most entities that a portal accepts from another world. */
   linkedEntities: 512,
   linkedFrameBytes: 256 * 1024,
   linkedBytesPerSecond: 1024 * 1024,
   linkedFramesPerSecond: 500,
   /** Connections to one gateway with one portal key. */
   onlookersPerKey: 64,
-  /** A path is looked for this far around its goal, or as many rooms if that is less, among the nearest corners. */
+  /**
+   * A path search covers this many metres around its goal, or `pathRooms` rooms if that is less. It uses the nearest
+   * `pathCorners` corners.
+   */
   pathMetres: 48,
   pathRooms: 8,
   pathCorners: 384,
   /** The sum of the counts of a space's spawners. */
   spawnedPerSpace: 10_000,
-  /** The entities that a projectile passes through: its shooter's party, and those that its forerunners hit. */
+  /**
+   * The entities that a projectile passes through: its shooter's mount group, and the entities hit by the projectiles
+   * that spawned it.
+   */
   sparedPerShot: 64,
   tasksPerEntity: 16,
   tasksPerWorker: 4096,
 } as const;
 
-const TRAIL_MS = 60_000;
+const FORWARDING_MS = 60_000;
 
-/** Every wait, in milliseconds. None of them decides who owns what: the store does. */
+/** Every wait, in milliseconds. No wait decides ownership: only the store does. */
 export const TIMES = {
   heartbeatMs: 250,
-  /** A member is taken for dead after this many of one's own beats have come back with none of its. */
+  /**
+   * A member takes another for dead after this many of its own heartbeats have come back with no heartbeat from the
+   * other.
+   */
   silentHeartbeats: 8,
   commitMs: 250,
-  /** An entity that has only moved waits for a beat this long, which leaves time to commit within the second. */
+  /** The commit period for an entity that has only moved. It leaves time for the commit to finish within a second. */
   poseCommitMs: 750,
-  /** A held entity stands still once its source has been silent this long, since a rollback may undo all that it does. */
+  /**
+   * An entity in an unconfirmed handoff stands still once its source has been silent this long, since a rollback may
+   * undo all that the entity does.
+   */
   silentSourceMs: 500,
   /** Commands go to the workers in one packet, this long before each tick. */
   leadMs: 5,
   retryMs: 250,
   pollMs: 1000,
-  /** An idle feed repeats its number this often, and one that is silent for the longer time begins anew. */
+  /** An idle feed repeats its sequence number this often. A feed that is silent for `silentFeedMs` is restarted. */
   idleFeedMs: 500,
   silentFeedMs: 2000,
   /**
-   * A gateway speaks for each player this often, unless its client's input, which comes once a second, has just made it.
-   * Without word for the longer time, the player stands still.
+   * A gateway sends each player's input to its worker at least this often. Clients send input once a second, so this
+   * seldom adds a message. A player whose worker gets no input for `silentDriveMs` stands still.
    */
   driveMs: 1150,
   silentDriveMs: 2500,
-  /** Movement lost to a handoff or a late tick is made up, unless it is more than this. */
+  /** Movement time that is lost to a handoff or a late tick is made up, unless it is more than this. */
   makeUpMs: 1000,
-  /** A deadline that another member has set is believed if its clock may be only this far ahead. */
+  /** How far ahead another member's clock may be before the deadlines that it sets are ignored. */
   skewMs: 10_000,
   /** A projectile that has been kept waiting for this long is dropped. */
   lateShotMs: 5000,
-  /** How long an observer keeps an entity that has moved, for its new owner to speak. */
+  /** How long an observer keeps an entity that has left a region, while it waits for an update from the new owner. */
   limboMs: 1500,
   /** A region with no player near goes on for this long, and then sleeps. */
   idleMs: 10_000,
   searchMs: 5000,
-  trailMs: TRAIL_MS,
-  /** News of a row that took longer could be older than the trails that guard against it. */
-  staleMs: TRAIL_MS / 4,
+  trailMs: FORWARDING_MS,
+  /**
+   * An answer about a row is discarded if it took longer than this, because it could be older than the forwarding
+   * addresses that would correct it.
+   */
+  staleMs: FORWARDING_MS / 4,
   /** A sleeping region's row stays for at least this long, by when its neighbours have nothing left to resend. */
   dozeMs: 60_000,
   /** An alarm wakes its region this long before it is due. A region does not go to sleep for less than twice that. */
   wakeAheadMs: 2500,
   /** An empty instance waits this long for its players, unless its space says otherwise. */
   emptyInstanceMs: 300_000,
-  /** A player stays where it is if its journey has not begun by then, and a seat that it has not used is given up. */
+  /**
+   * A player stays where it is if its journey has not begun within this time, and an unused reservation is given up.
+   */
   journeyMs: 5000,
-  /** A vehicle and its riders stand still this long for one of them that is missing, and then go on without it. */
+  /** A mount group waits this long for a member that is missing, and then goes on without that member. */
   partyMs: 3000,
-  /** A player asks for a place in a region with a capacity this long before it would get there. */
+  /** A player asks for a reservation in a region with a capacity this long before it would get there. */
   lookAheadMs: 600,
-  /** Changes to zones and terrain are announced. They are also looked for this often, in case that was lost. */
+  /**
+   * Edits of zones and terrain are announced on the bus. Members also poll for them this often, in case an announcement
+   * was lost.
+   */
   zonePollMs: 5000,
   slowTriggerMs: 10,
   /** A portal stays open this long after its last viewer, who may just have walked through it. */
   portalLingerMs: 2000,
-  /** A player's listing is announced this often, and dropped if it has not been for the longer time. */
+  /** A player's presence is announced this often. It expires if it has not been announced for `listingMs`. */
   relistMs: 30_000,
   listingMs: 70_000,
-  /** For a connection to bring a whole HTTP request, or an upgrade. */
+  /** How long a connection has to send a whole HTTP request or upgrade. */
   requestMs: 9000,
   loginMs: 10_000,
   hookMs: 5000,
@@ -179,7 +205,7 @@ export const TIMES = {
   pingMs: 3000,
   /** A client that answers no ping, or reads nothing, for this long is cut off. */
   silentClientMs: 10_000,
-  /** A client may offer a channel of datagrams this often, and has the longer time to open it. */
+  /** A client may offer a datagram channel this often, and has `halfOpenMs` to open the channel. */
   offerMs: 5000,
   halfOpenMs: 10_000,
   /** An open channel carries a datagram this often, so that its client knows that it works. */

@@ -1,14 +1,14 @@
 import { TIMES } from "./limits.ts";
 
 /**
- * Whether the store is failing. One that is full or read-only still answers most calls, so an outage ends only with an
- * answer that comes a while after the last failure.
+ * Tracks whether the store is failing. A store that is full or read-only still answers most calls, so an outage ends
+ * only with an answer that comes at least a second after the last failure.
  */
 export class Outage {
   on = false;
   #failedMs = 0;
 
-  /** Takes the outcome of a call, and gives whether the outage began or ended with it. */
+  /** Takes the outcome of a call, and returns whether an outage began or ended with that call. */
   note(answered: boolean, steadyMs: number): boolean {
     const was = this.on;
     if (!answered) this.#failedMs = steadyMs;

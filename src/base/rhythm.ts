@@ -1,4 +1,6 @@
-/** Whether two times fall in different beats of a rhythm. Beats are counted from 1970, so all members keep the same ones. */
-export function isNewPeriod(nowMs: number, lastMs: number, beatMs: number): boolean {
-  return Math.floor(nowMs / beatMs) !== Math.floor(lastMs / beatMs);
+/**
+ * Whether two times fall in different periods. Periods are counted from 1970, so all members agree on when they begin.
+ */
+export function isNewPeriod(nowMs: number, lastMs: number, periodMs: number): boolean {
+  return Math.floor(nowMs / periodMs) !== Math.floor(lastMs / periodMs);
 }

@@ -3,14 +3,14 @@ export function isWorldUrl(to: string): boolean {
   return /^(https?|wss?):\/\//i.test(to);
 }
 
-/** What to open a WebSocket to, for a world's URL. Throws if it is none. */
+/** The WebSocket URL for a world's URL. Throws if the address is not a world's URL. */
 export function socketUrl(address: string | URL, base?: string): string {
   const { protocol, host, pathname, href } = new URL(address, base);
   if (!isWorldUrl(href)) throw new TypeError(`${href} is neither an http:// nor a ws:// URL`);
   return `${protocol.replace(/^http/, "ws")}//${host}${pathname}`;
 }
 
-/** One spelling for each world: that of its viewer's page. */
+/** The canonical URL of a world, which is the URL of its viewer's page. */
 export function pageUrl(address: string): string {
   return socketUrl(address).replace(/^ws/, "http").replace(/\/?$/, "/");
 }

@@ -39,7 +39,9 @@ class Bot {
     if ((has("x") && has("y")) || (has("forward") && has("yaw") && has("pitch"))) this.#turn(client);
   }
 
-  /** Gives the longest wait for a move to be confirmed. One that never was counts too. */
+  /**
+   * Disconnects, and returns the longest wait for a move to be confirmed. A move that was never confirmed counts too.
+   */
   leave(): number {
     this.#confirmed();
     clearTimeout(this.#turning);

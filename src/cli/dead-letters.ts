@@ -12,7 +12,7 @@ function toJson(value: unknown): string {
   return JSON.stringify(value, (_, each) => (each instanceof Map ? Object.fromEntries(each) : each));
 }
 
-/** Deletes those that are named, and lists the rest, oldest first. */
+/** Deletes the dead letters that are named, and lists the rest, oldest first. */
 export function deadLettersCommand(where: string, { delete: keys = [], json }: DeadLettersFlags): Promise<void> {
   return withStoredWorld(where, async (store) => {
     const rows = (await store.list([indexKeyOf.deadLetters])) as Row<DurableRecord>[];

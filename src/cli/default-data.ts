@@ -5,7 +5,7 @@ import { makePrivateFolder, OWNER_FILE } from "../adapters/store/folder.ts";
 import { messageOf } from "../base/errors.ts";
 import { refuse } from "../formats/files.ts";
 
-/** Most modules are called `world`, so those go by the names of their folders. */
+/** Most modules are called `world`, so such a module's data folder is named after the folder that the module is in. */
 function usualFolder(module: string): string {
   const { dir, name } = parse(resolve(module));
   return `.marchland/${(name === "world" && dir !== resolve() && basename(dir)) || name}`;
@@ -54,7 +54,8 @@ export async function withDefaultData<Started>(
   const folder = folderOf(module);
   if (!existsSync(folder)) claim(folder, module);
   const started = await start(folder);
-  // A folder that names no owner may hold another module's world, so it is claimed only once its store has let this one in.
+  // A folder with no owner file may hold another module's world, so it is claimed only after its store has accepted
+  // this world.
   if (ownerOf(folder) === null) claim(folder, module);
   return started;
 }

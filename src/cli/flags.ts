@@ -14,10 +14,13 @@ export function portVariable(): string {
 
 /** For a flag, the options whose variables it overrides besides its own. */
 const OVERRIDES = { data: ["store", "bus"], store: ["data"] };
-/** Those for which an empty value would choose a default that does harm. */
+/** The options for which an empty value would choose a harmful default. */
 const NEVER_EMPTY = ["data", "store", "bus", "host"];
 
-/** Finishes reading the environment. Commander takes any value of a switch's variable for yes, and knows no rival flags. */
+/**
+ * Finishes reading the environment. Commander takes any value of a switch's variable as true, and does not know that
+ * some flags override other flags' variables.
+ */
 export function settleVariables(command: Command): void {
   const isFrom = (source: string, key: string): boolean => command.getOptionValueSource(key) === source;
   for (const [key, rivals] of Object.entries(OVERRIDES)) {

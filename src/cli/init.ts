@@ -26,7 +26,7 @@ function manifestIn(folder: string): Manifest {
   return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {};
 }
 
-/** Wherever this very copy was installed from, or else its own folder. */
+/** The dependency specifier that this copy of Marchland was installed from, or else its own folder. */
 function sourceOfPackage(): string {
   const project = dirname(dirname(PACKAGE));
   const { dependencies, devDependencies } = basename(dirname(PACKAGE)) === "node_modules" ? manifestIn(project) : {};

@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { Command, CommanderError, type Option } from "commander";
 import { InputError } from "../base/errors.ts";
 import { checkStoreOptions, LOG_LEVELS, ROLES } from "../server/options.ts";
+import { sourceLocationOf } from "./error-location.ts";
 import { duration, flag, list, point, portVariable, settleVariables, wholeNumber } from "./flags.ts";
-import { placeOf } from "./place.ts";
 
 const { version, description } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
 const WORLD = "a world module, or a map to walk about in";
@@ -157,7 +157,7 @@ program
 function explain(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
   if (!(error instanceof InputError)) console.error(error);
-  else console.error(["marchland", placeOf(error.cause), error.message].filter(Boolean).join(": "));
+  else console.error(["marchland", sourceLocationOf(error.cause), error.message].filter(Boolean).join(": "));
   return 1;
 }
 

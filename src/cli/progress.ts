@@ -1,6 +1,6 @@
 import type { Progress } from "../formats/index.ts";
 
-/** An import that is done by then needs no word. */
+/** An import that finishes within this time prints nothing. */
 const QUIET_MS = 1000;
 const INTERVAL_MS = 500;
 const MAX_NAME_LENGTH = 100;

@@ -11,7 +11,7 @@ const LINE = 14;
 const MOST_LETTERS = 40;
 const MOST_LABELS = 2000;
 
-/** Whatever a name holds, it stays text, and the file stays XML. */
+/** Escapes a name, so that it stays text and the file stays valid XML. */
 function escaped(text: string): string {
   return text.replace(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, " ").replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
 }
@@ -67,7 +67,10 @@ export class SvgSheet {
     this.#add("path", style, `d="M${middle}m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0M${middle}${tick}"`, title);
   }
 
-  /** Centred on a point, or `lines` below it. It gives way to earlier labels, and is left out if it finds no room. */
+  /**
+   * Draws a label centred on a point, or `lines` below it. The label moves to avoid earlier labels, and is left out if
+   * there is no room.
+   */
   label(style: string, x: number, y: number, name: string, lines = 0): void {
     if (name === "" || this.#taken.length >= MOST_LABELS) return;
     const words = name.length > MOST_LETTERS ? `${name.slice(0, MOST_LETTERS - 1)}…` : name;

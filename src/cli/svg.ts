@@ -114,7 +114,10 @@ function drawSpace(space: Space): { elements: string[]; sheet: SvgSheet } {
   return { elements, sheet };
 }
 
-/** Between the regions of a space that names none, unless they would be too close to tell apart. */
+/**
+ * Draws the borders between the regions of a space without named regions, unless the lines would be too close to tell
+ * apart.
+ */
 function drawBorders(sheet: SvgSheet, { minX, minY, maxX, maxY }: Box, unit: number): void {
   if (unit * sheet.scale < 12) return;
   const between = (low: number, high: number): number[] => {

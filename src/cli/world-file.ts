@@ -6,7 +6,7 @@ import { editsFileOf } from "../formats/world/edit.ts";
 import type { World } from "../game/setup.ts";
 import { type Loaded, loadRules } from "../server/load/load.ts";
 import { defaultWorld } from "./default-world.ts";
-import { placeOf } from "./place.ts";
+import { sourceLocationOf } from "./error-location.ts";
 import { showProgress } from "./progress.ts";
 
 export const MODULE_EXTENSIONS = [".ts", ".mts", ".js", ".mjs"];
@@ -66,6 +66,6 @@ async function importDefault(path: string): Promise<World | undefined> {
     const cause = messageOf(error)
       .split("\nRequire stack:")[0]!
       .replace(/\s*\n\s*/g, " ");
-    refuse(placeOf(error) ?? shown(path), cause);
+    refuse(sourceLocationOf(error) ?? shown(path), cause);
   }
 }

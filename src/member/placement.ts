@@ -1,12 +1,15 @@
 import type { Atlas } from "../space/atlas.ts";
 import type { KnownMember, Membership } from "./membership.ts";
 
-/** A worker keeps a new region beside its neighbours unless it is this much busier than the least busy, in cores. */
+/**
+ * A new region goes to the worker that holds its neighbours, unless that worker's load exceeds the lowest load by more
+ * than this many cores.
+ */
 const AFFINITY_LOAD = 0.2;
 /** Regions move once the busiest worker has this many times the load of the least busy. */
-const UNEVEN = 1.6;
+const IMBALANCE_RATIO = 1.6;
 
-interface Burden {
+interface RegionLoad {
   readonly id: string;
   readonly load: number;
 }
@@ -33,67 +36,73 @@ export function place(atlas: Atlas, membership: Membership, region: string): str
 }
 
 /**
- * Which of its regions a worker should give away, and to whom. Only the busiest gives, never so much that the other
- * would give back, and it peels regions from the side that the other already has. Both must mirror all that is near
- * the border between them, so it is kept short.
+ * Chooses the regions that a worker should give away, and the worker that should get them. Only the busiest worker
+ * gives, and never so much that the receiver would give some back. It prefers regions next to those that the receiver
+ * already holds: both workers must mirror everything near the border between them, so that border should be short.
  */
 export function shed(
   atlas: Atlas,
   membership: Membership,
   address: string,
-  regions: readonly Burden[],
+  regions: readonly RegionLoad[],
 ): { to: string; regions: string[] } | null {
   const peers = candidates(membership);
   const [least, most] = [peers[0], peers.at(-1)];
-  if (!least || most?.address !== address || most.load <= least.load * UNEVEN) return null;
+  if (!least || most?.address !== address || most.load <= least.load * IMBALANCE_RATIO) return null;
   const given = new Set<string>();
   const holderOf = (id: string): string | undefined =>
     given.has(id) ? least.address : membership.holders.get(id)?.worker;
   const neighbours = new Map(regions.map(({ id }) => [id, neighboursOf(atlas, id)]));
-  const pull = (id: string): number =>
+  const affinity = (id: string): number =>
     neighbours
       .get(id)!
       .map(holderOf)
       .reduce((sum, holder) => sum + (holder === least.address ? 2 : holder === address ? -1 : 0), 0);
-  const pulls = new Map(regions.map(({ id }) => [id, pull(id)]));
-  const left = patchesOf(regions, neighbours).flatMap((patch) => lengthwise(atlas, patch));
+  const affinities = new Map(regions.map(({ id }) => [id, affinity(id)]));
+  const left = connectedGroups(regions, neighbours).flatMap((group) => sortAlongLongerSide(atlas, group));
   const fair = (most.load - least.load) / 2;
   let spare = fair;
   while (left.length > 0) {
-    const next = left.reduce((best, each) => (pulls.get(each.id)! > pulls.get(best.id)! ? each : best));
+    const next = left.reduce((best, each) => (affinities.get(each.id)! > affinities.get(best.id)! ? each : best));
     left.splice(left.indexOf(next), 1);
     if (next.load > spare) {
-      // Filling the last of it with whatever is light enough would leave islands.
+      // Using up the rest of the budget on any region that is light enough would leave isolated regions.
       if (spare < fair / 8) break;
       continue;
     }
     given.add(next.id);
     spare -= next.load;
-    for (const id of neighbours.get(next.id)!) if (pulls.has(id)) pulls.set(id, pull(id));
+    for (const id of neighbours.get(next.id)!) if (affinities.has(id)) affinities.set(id, affinity(id));
   }
   return given.size > 0 ? { to: least.address, regions: [...given] } : null;
 }
 
-/** Groups the regions that touch. */
-function patchesOf(regions: readonly Burden[], neighbours: ReadonlyMap<string, readonly string[]>): Burden[][] {
+/** Splits the regions into groups that are connected. */
+function connectedGroups(
+  regions: readonly RegionLoad[],
+  neighbours: ReadonlyMap<string, readonly string[]>,
+): RegionLoad[][] {
   const left = new Map(regions.map((region) => [region.id, region]));
-  const patches: Burden[][] = [];
+  const groups: RegionLoad[][] = [];
   for (const first of left.values()) {
-    const patch = [first];
-    patches.push(patch);
+    const group = [first];
+    groups.push(group);
     left.delete(first.id);
-    for (const { id } of patch) {
+    for (const { id } of group) {
       for (const next of neighbours.get(id)!) {
-        if (left.has(next)) patch.push(left.get(next)!);
+        if (left.has(next)) group.push(left.get(next)!);
         left.delete(next);
       }
     }
   }
-  return patches;
+  return groups;
 }
 
-/** Sorts regions along the longer side of the ground that they cover, so that peeling in this order cuts straight across. */
-function lengthwise(atlas: Atlas, regions: readonly Burden[]): Burden[] {
+/**
+ * Sorts regions along the longer side of the area that they cover, so that giving them away in this order makes a
+ * short, straight border.
+ */
+function sortAlongLongerSide(atlas: Atlas, regions: readonly RegionLoad[]): RegionLoad[] {
   const placed = regions.map((region) => ({ region, square: atlas.region(region.id).square }));
   const count = (axis: "x" | "y"): number => new Set(placed.map(({ square }) => square[axis])).size;
   const [along, across] = count("x") >= count("y") ? (["x", "y"] as const) : (["y", "x"] as const);

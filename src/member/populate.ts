@@ -22,7 +22,7 @@ export interface Spawn {
   make(id: Id): EntityRecord;
 }
 
-/** Runs the game's `populate` for a space or a new instance. It gives the spawns that were asked for. */
+/** Runs the game's `populate` for a space or a new instance, and returns the spawns that it asked for. */
 export function spawnsOf(rules: Rules, space: Space): Spawn[] {
   const { world, catalog, atlas } = rules;
   const spawns: Spawn[] = [];
@@ -48,7 +48,7 @@ export function spawnsOf(rules: Rules, space: Space): Spawn[] {
   });
 }
 
-/** The rows of new entities, and the alarms that have their regions start them. */
+/** The rows of new entities, and the alarms that wake their regions so that their `start` handlers run. */
 export function placeEntities(rules: Rules, records: readonly EntityRecord[], mint: (prefix: string) => Id): Change[] {
   const regionOf = (record: EntityRecord): string => rules.atlas.regionOf(locationOf(record))!;
   const rows = records.map((record) => putEntity(record, indexKeyOf.arrivals(regionOf(record)), null));

@@ -8,7 +8,7 @@ export const EVERYONE = "all";
 export interface Bus {
   /** Never throws, and never calls a listener before it returns. An address is lower-case letters and digits. */
   send(to: string, packet: unknown): void;
-  /** Hears what is sent to this address or to `EVERYONE`, until the returned function is called. */
+  /** Receives the packets sent to this address or to `EVERYONE`, until the returned function is called. */
   listen(address: string, receive: (packet: unknown) => void): () => void;
   /** How many packets were dropped because a queue was full, the link was down or they could not be read. */
   readonly dropped: number;

@@ -1,12 +1,13 @@
 import { Encoder } from "cbor-x";
 import type { Row } from "./store.ts";
 
-// Record definitions only pay when they are shared, and each row or packet must be readable alone.
+// cbor-x's record definitions save space only when they are shared, and each row or packet must be readable alone.
 const cbor = new Encoder({ useRecords: false, variableMapSize: true, copyBuffers: true, tagUint8Array: false });
 
 /**
- * Plain data, Maps and Uint8Arrays as CBOR. Numbers are exact, except that -0 becomes 0.
- * The result is a view of a larger buffer. That is never overwritten, but copy what is kept for long, to let it go.
+ * Encodes plain data, Maps and Uint8Arrays as CBOR. Numbers are exact, except that -0 becomes 0. The result is a view
+ * of a larger buffer. That buffer is never overwritten, but copy a result that is kept for long, so that the buffer can
+ * be freed.
  */
 export function encode(value: unknown): Uint8Array {
   return cbor.encode(value);

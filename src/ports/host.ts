@@ -76,13 +76,16 @@ export type EntityStep =
   | ("enter" | "leave")
   | ("confirm" | "action" | "letter" | "mail");
 
-/** All that a gateway or a worker has of the outside. No callback is called before its method has returned. */
+/** A gateway's or worker's only access to the outside world. No callback is called before its method has returned. */
 export interface Host {
-  /** Milliseconds since 1970. It may be set at any moment, so it is only for ticks and for times that other members read. */
+  /**
+   * The wall clock, in milliseconds since 1970. It may jump, so use it only for ticks and for times that other members
+   * read.
+   */
   now(): number;
-  /** Milliseconds since long ago, by a clock that nobody sets. Every wait and time-out within one member goes by it. */
+  /** A monotonic clock, in milliseconds. Every wait and time-out within one member uses it. */
   steady(): number;
-  /** Milliseconds from any start, for measuring work. */
+  /** Milliseconds from an arbitrary start, for measuring how long work takes. */
   stopwatch(): number;
   random(): number;
   /** Letters and digits that nobody can guess. */
@@ -97,8 +100,8 @@ export interface Host {
   range(range: IndexRange, done: StoreCallback<Row[]>): void;
   commit(changes: readonly Change[], done: StoreCallback<string[]>): void;
   /**
-   * Runs a hook or a task of the game, which may throw or give a promise. Past the deadline, it has failed: its
-   * signal is aborted, and an outcome that still comes goes to `late`.
+   * Runs a hook or a task of the game, which may throw or return a promise. At the deadline, `done` gets a failure and
+   * the work's signal is aborted. An outcome that arrives after that goes to `late`.
    */
   run(work: Work, deadlineMs: number, done: (outcome: Outcome) => void, late?: (outcome: Outcome) => void): void;
   /** Opens a WebSocket to another world. It is closed if the other side falls silent, or sends too large a frame. */
@@ -112,9 +115,9 @@ export interface Host {
   fail(message: string): void;
 }
 
-/** What the store gave a member when it joined. */
+/** What a member is given when it joins the cluster. */
 export interface Enrolment {
-  /** Never given out twice. */
+  /** The member's number, which the store never gives out twice. */
   readonly number: number;
   /** Members with lower numbers are known to be dead, so their regions are taken over without a wait. */
   readonly deadBelow: number;
@@ -123,20 +126,22 @@ export interface Enrolment {
 /** A gateway or a worker, as its host drives it. */
 export interface Member {
   readonly address: string;
-  /** Takes what the bus brings to its address or to everyone. */
+  /** Takes a packet that was sent to this member's address or to everyone. */
   receive(packet: unknown): void;
-  /** Does what is due, and gives the time at which to call it again. An early call does no harm. */
+  /**
+   * Does the work that is due, and returns the wall-clock time at which to call it again. An early call does no harm.
+   */
   pump(): number;
   /** Tells the cluster that a member has certainly ended. */
   bury(address: string): void;
   /** Begins an orderly stop. Keep pumping until `drained`. */
   drain(): void;
   readonly drained: boolean;
-  /** Says what would be lost if it stopped now. Null if nothing would. */
+  /** Describes what would be lost if the member stopped now. Null if nothing would be lost. */
   unsaved?(): string | null;
-  /** A gateway has a worker to turn to; a worker hears the bus. */
+  /** A gateway is healthy if it knows of a live worker. A worker is healthy if it hears the bus. */
   readonly healthy: boolean;
-  /** Present sizes, by name. A server exports each as `marchland_NAME`. */
+  /** Current sizes, by name. A server exports each as `marchland_NAME`. */
   gauges(): Record<string, number>;
 }
 
@@ -150,9 +155,9 @@ export interface Socket {
   sendFrame(bytes: Uint8Array, start: number, end: number): void;
   /** The reason has at most 120 bytes. */
   close(code: number, reason: string): void;
-  /** Bytes that have been sent but have not left. */
+  /** How many bytes are still waiting in the send buffer. */
   readonly buffered: number;
-  /** Takes up the client's offer of a channel of datagrams, or gives null. */
+  /** Answers the client's offer of a datagram channel. Null if the offer is refused. */
   answer?(offer: string, events: PeerEvents): Peer | null;
 }
 

@@ -1,13 +1,13 @@
 /**
- * `value` is plain data: null, booleans, numbers, strings, arrays, plain objects and Maps with string keys.
- * Neither side changes a value once it has passed it on.
+ * `value` is plain data: null, booleans, numbers, strings, arrays, plain objects and Maps with string keys. Neither the
+ * store nor its caller changes a value after passing it to the other.
  */
 export interface Row<Value = unknown> {
   /** At most 1,300 bytes of UTF-8, with no NUL. */
   readonly key: string;
-  /** The one index: rows are listed by shelf. At most 600 bytes of UTF-8, with no NUL. */
+  /** The key of the store's one secondary index, by which rows are listed. At most 600 bytes of UTF-8, with no NUL. */
   readonly indexKey: string;
-  /** What a commit compares. The writer chooses it, and may keep it the same. */
+  /** What a commit compares with `expect`. The writer chooses the version, and may leave it unchanged. */
   readonly version: string;
   readonly value: Value;
 }
@@ -15,16 +15,19 @@ export interface Row<Value = unknown> {
 /** A commit names each key once. */
 export interface Change<Value = unknown> {
   readonly key: string;
-  /** The tag that the row must have, or null if it must not exist. */
+  /** The version that the row must have, or null if the row must not exist. */
   readonly expect: string | null;
   /** The new contents, or null to delete the row. Without it the change is only a condition. */
   readonly put?: Omit<Row<Value>, "key"> | null;
 }
 
-/** A store's refusal of a call that can never succeed, however often it is repeated. Any other rejection may pass. */
+/**
+ * A store's refusal of a call that can never succeed, such as one with an oversized key. Any other rejection, such as a
+ * full disk or a lost connection, may end by itself or be mended by an operator.
+ */
 export class PermanentStoreError extends Error {}
 
-/** The shelves from `first` to `last`, both included, in the order of their bytes. */
+/** The index keys from `first` to `last`, both included, in the order of their bytes. */
 export interface IndexRange {
   readonly first: string;
   readonly last: string;
@@ -35,13 +38,17 @@ export interface IndexRange {
 export interface Store {
   /** The rows as they were at one moment, no older than any commit that has finished, in any process. */
   read(keys: readonly string[]): Promise<(Row | undefined)[]>;
-  /** Every row on these shelves at one such moment, in no particular order. */
+  /** Every row with one of these index keys, as of one such moment, in no particular order. */
   list(indexKeys: readonly string[]): Promise<Row[]>;
-  /** The first rows on a range of shelves, ordered by shelf. Its cost does not depend on the rows that it leaves out. */
+  /**
+   * The first rows in a range of index keys, ordered by index key. The cost does not depend on the rows beyond the
+   * limit.
+   */
   range(range: IndexRange): Promise<Row[]>;
   /**
-   * Makes all the changes, durably, and gives an empty list; or makes none, and gives the keys (at least one) whose
-   * expectation failed. Commits are serialisable. After a rejection the outcome is unknown, and may still be to come.
+   * Either makes all the changes durably and returns an empty list, or makes none and returns the keys (at least one)
+   * whose `expect` failed. Commits are serialisable. After a rejection the outcome is unknown, and the commit may even
+   * take effect later.
    */
   commit(changes: readonly Change[]): Promise<string[]>;
   /** Every row of the store as it was at one moment, without holding them all in memory. */
@@ -54,7 +61,7 @@ export function removeRow({ key, version }: Pick<Row, "key" | "version">): Chang
   return { key, expect: version, put: null };
 }
 
-/** Puts a listing in an order that is the same everywhere. */
+/** A comparator that puts listed rows in the same order on every member. */
 export function byKey(a: Pick<Row, "key">, b: Pick<Row, "key">): number {
   return a.key < b.key ? -1 : 1;
 }

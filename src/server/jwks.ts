@@ -10,13 +10,13 @@ const BACKOFF_MS = 30_000;
 const TIMEOUT_MS = 2200;
 const RETRY_MS = 200;
 
-/** Whether the error is the token's fault, and not that of a request for keys. */
+/** Whether the error is caused by the token, and not by a failed request for the keys. */
 export function isBadToken(error: unknown): boolean {
   const unfetched = ["ERR_JOSE_GENERIC", "ERR_JWKS_TIMEOUT", "ERR_JWKS_INVALID"];
   return error instanceof errors.JOSEError && !unfetched.includes(error.code);
 }
 
-/** A provider's public keys, which outlast a failed request. */
+/** A provider's public keys. The cached keys stay in use when a request for new keys fails. */
 export function remoteKeys(url: URL): JWTVerifyGetKey {
   const cache = {} as ExportedJWKSCache;
   const remote = createRemoteJWKSet(url, { cacheMaxAge: MAX_AGE_MS, timeoutDuration: TIMEOUT_MS, [jwksCache]: cache });

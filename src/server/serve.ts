@@ -12,9 +12,9 @@ import { EVERYONE } from "../ports/bus.ts";
 import { PacketWriter } from "../protocol/cluster/packet-writer.ts";
 import { CLOSE_CODES } from "../protocol/wire/constants.ts";
 import { Worker } from "../worker/worker.ts";
+import type { DevHooks } from "./admin/dev-hooks.ts";
 import { Metrics, metricsText } from "./admin/metrics.ts";
 import { openRegistry, type Regions } from "./admin/registry.ts";
-import type { Workshop } from "./admin/workshop.ts";
 import { realHost, type Services } from "./host.ts";
 import { guardConnections } from "./http/connection-limits.ts";
 import { listen, mount, prefixOf, type Upgrader, urlOf } from "./http/http.ts";
@@ -26,10 +26,10 @@ import { type Loaded, loadRules } from "./load/load.ts";
 import { openLog } from "./log.ts";
 import { enrol } from "./migrate/prepare.ts";
 import { checkServeOptions, isFolder, type ServeOptions } from "./options.ts";
-import { joinWorld, openSharedBus, PRESENCE } from "./processes/cluster.ts";
-import { drive } from "./processes/drive.ts";
+import { joinWorld, openSharedBus, PING_ADDRESS } from "./processes/cluster.ts";
 import { type ForkPlan, type ForkRole, Forks } from "./processes/forks.ts";
 import { Lifetime } from "./processes/lifetime.ts";
+import { runMember } from "./processes/run-member.ts";
 import { SocketDispatcher } from "./processes/socket-dispatcher.ts";
 import { until } from "./until.ts";
 import { VERSION } from "./version.ts";
@@ -47,7 +47,7 @@ export interface RunningWorld extends Regions {
 }
 
 export interface StartOptions extends ServeOptions {
-  readonly workshop?: Workshop;
+  readonly devHooks?: DevHooks;
 }
 
 /** Runs a world in this process, and resolves once players can join. */
@@ -58,13 +58,13 @@ export async function serve(world: World, options: ServeOptions = {}): Promise<R
 
 /** As `serve`, with checked options, and with the workers and gateways that the plan forks. */
 export async function start(loaded: Loaded, options: StartOptions, plan: ForkPlan | null): Promise<RunningWorld> {
-  const life = new Lifetime();
+  const lifetime = new Lifetime();
   try {
     const prefix = prefixOf(options.path ?? "/");
-    const assembled = assemble(life, loaded, options, prefix, plan);
-    const { server, regions } = await Promise.race([assembled, life.closed.then(() => assembled)]);
+    const assembled = assemble(lifetime, loaded, options, prefix, plan);
+    const { server, regions } = await Promise.race([assembled, lifetime.closed.then(() => assembled)]);
     // The race has handled `life.closed`, and a failure that nobody awaits should still end the process.
-    const closed = life.closed.then();
+    const closed = lifetime.closed.then();
     return {
       ...regions,
       get url(): string {
@@ -72,19 +72,19 @@ export async function start(loaded: Loaded, options: StartOptions, plan: ForkPla
       },
       closed,
       close(): Promise<void> {
-        life.stop();
+        lifetime.stop();
         return closed;
       },
     };
   } catch (error) {
-    life.stop(error);
-    await life.closed.catch(() => {});
+    lifetime.stop(error);
+    await lifetime.closed.catch(() => {});
     throw error;
   }
 }
 
 async function assemble(
-  life: Lifetime,
+  lifetime: Lifetime,
   loaded: Loaded,
   options: StartOptions,
   prefix: string,
@@ -94,35 +94,35 @@ async function assemble(
   const { role = "all", logLevel } = options;
   const log = openLog(logLevel);
   const where = options.store || options.data || ".marchland/world";
-  if (isFolder(where)) life.defer(await lockFolder(where));
+  if (isFolder(where)) lifetime.defer(await lockFolder(where));
   const store = await openStore(where);
-  life.defer(() => store.close());
+  lifetime.defer(() => store.close());
   const lease = await joinWorld(store, rules, where, options.bus, log);
-  life.defer(() => lease?.release());
+  lifetime.defer(() => lease?.release());
   const runId = lease?.run.id ?? "";
-  const fail = (message: string): void => life.stop(new InputError(message));
+  const fail = (message: string): void => lifetime.stop(new InputError(message));
   const storeHealth = new StoreHealth(log);
-  let announce = (): void => {};
+  let ping = (): void => {};
   lease?.keep({
     renewed(error): void {
       storeHealth.note(error);
-      announce();
+      ping();
     },
     lost: () => fail("another process has taken the store over, since this one had not reached it for too long"),
   });
 
   const hub = plan && !options.bus ? parentBus() : null;
   const bus = options.bus ? await openSharedBus(options.bus, runId, log) : (hub ?? memoryBus());
-  life.defer(() => bus.close());
-  if (options.bus) announce = (): void => bus.send(PRESENCE, null);
+  lifetime.defer(() => bus.close());
+  if (options.bus) ping = (): void => bus.send(PING_ADDRESS, null);
 
   const first = await enrol(store);
   const second = await enrol(store);
-  // Whoever enrolled earlier has lost the folder's lock, or belongs to an earlier run.
+  // A member with a lower number is dead: its process has lost the folder's lock, or belongs to an earlier run.
   const deadBelow = lease?.run.firstMember ?? first;
 
   const server = options.server ?? (await listen(options.host ?? "127.0.0.1", options.port ?? 4000));
-  if (!options.server) life.defer(() => server.close().closeAllConnections());
+  if (!options.server) lifetime.defer(() => server.close().closeAllConnections());
 
   for (const warning of warnings) log("warn", warning);
   const metrics = new Metrics("main", bus);
@@ -133,23 +133,23 @@ async function assemble(
   const gateway = isHere("gateway") ? new Gateway(rules, host, { number: first, deadBelow }, options) : null;
   const worker = isHere("worker") ? new Worker(rules, host, { number: second, deadBelow }) : null;
   const udp = new UdpService(server, options, log);
-  life.defer(() => udp.close());
+  lifetime.defer(() => udp.close());
   const sockets = gateway && socketsOf(gateway, host, udp, options);
-  const porter = plan?.counts.gateway ? new SocketDispatcher(() => host.count("logins_refused")) : null;
+  const dispatcher = plan?.counts.gateway ? new SocketDispatcher(() => host.count("logins_refused")) : null;
 
-  // The parent may run no member of its own, so it tells of a child's end in its own name.
+  // The parent may run no member of its own, so it announces a child's end under an address of its own.
   const packets = new PacketWriter(host, "parent", rules.digest, () => {});
   const forkAll = (part: ForkRole): Forks | null => {
     if (!plan?.counts[part]) return null;
     const bound = server.address() as AddressInfo;
-    const { server: _server, workshop: _workshop, ...plain } = options;
-    const orders = { store: where, runId, version: VERSION, digest: rules.digest, deadBelow, options: plain, bound };
-    const forks = new Forks(part, plan, orders, {
+    const { server: _server, devHooks: _devHooks, ...plain } = options;
+    const config = { store: where, runId, version: VERSION, digest: rules.digest, deadBelow, options: plain, bound };
+    const forks = new Forks(part, plan, config, {
       log,
       withheld: () => udp.descriptors,
       forked(child): void {
         hub?.attach(child);
-        if (part === "gateway") porter?.attach(child);
+        if (part === "gateway") dispatcher?.attach(child);
       },
       ended(member): void {
         packets.post(EVERYONE, { kind: "gone", member });
@@ -165,7 +165,7 @@ async function assemble(
   const addresses = new Addresses(options, () => host.count("addresses_refused"));
   const dropped = (): void => host.count("requests_dropped");
   const upgrader: Upgrader | null =
-    porter ??
+    dispatcher ??
     (sockets && {
       upgrade(request, stream, head): void {
         release?.(stream);
@@ -174,7 +174,7 @@ async function assemble(
     });
   const players = upgrader && { viewer: gatewayRoutes(loaded, options, services, regions), sockets: upgrader };
   const parts = [gateway, worker, gateways, workers];
-  const healthy = (): boolean => !life.ending && parts.every((part) => part?.healthy ?? true);
+  const healthy = (): boolean => !lifetime.ending && parts.every((part) => part?.healthy ?? true);
   const text = async (): Promise<string> => {
     const forked = await Promise.all([gateways?.snapshots() ?? [], workers?.snapshots() ?? []]);
     return metricsText([await metrics.snapshot(), ...forked.flat()]);
@@ -183,23 +183,23 @@ async function assemble(
     members: healthy(),
     store: storeHealth.ok && [workers, gateways].every((forks) => forks?.storeOk ?? true),
   });
-  life.defer(
+  lifetime.defer(
     mount(server, prefix, { addresses, healthy, readiness, metrics: text, adminToken: options.adminToken, players }),
   );
   const release = options.server ? null : guardConnections(server, addresses, dropped);
 
-  // Workers outlast gateways, to take their last word on each player.
-  if (workers) life.defer((orderly) => workers.stop(orderly));
+  // Workers stop after gateways, so that they receive the gateways' last messages about each player.
+  if (workers) lifetime.defer((orderly) => workers.stop(orderly));
   if (worker) {
     metrics.watch("worker", worker);
-    life.defer(drive(worker, services, options.graceSeconds));
+    lifetime.defer(runMember(worker, services, options.graceSeconds));
   }
   if (gateway) {
     metrics.watch("gateway", gateway);
-    life.defer(() => sockets?.close(CLOSE_CODES.restarting, "restarting"));
-    life.defer(drive(gateway, services, options.graceSeconds));
+    lifetime.defer(() => sockets?.close(CLOSE_CODES.restarting, "restarting"));
+    lifetime.defer(runMember(gateway, services, options.graceSeconds));
   }
-  if (gateways) life.defer((orderly) => gateways.stop(orderly));
+  if (gateways) lifetime.defer((orderly) => gateways.stop(orderly));
 
   if (gateway) await udp.start();
   await Promise.all([workers?.started(), gateways?.started()]);

@@ -50,8 +50,17 @@ export function simulate<G extends Game>(world: World<G>, options: SimulateOptio
   const { seed = 1, workers = 1, gateways = 1, delayMs = 1, faults = false, base, url, beside } = options;
   const { rules, warnings } = loadRules(world, { base });
   const { roundTripMs, jitterMs } = options;
-  const internet = (beside as Simulation | undefined)?.cluster.web;
-  const cluster = new Cluster(rules, { seed, url, roundTripMs, jitterMs, web: internet, workers, gateways, delayMs });
+  const internet = (beside as Simulation | undefined)?.cluster.internet;
+  const cluster = new Cluster(rules, {
+    seed,
+    url,
+    roundTripMs,
+    jitterMs,
+    internet: internet,
+    workers,
+    gateways,
+    delayMs,
+  });
   for (const message of warnings) cluster.logs.push({ level: "warn", message, details: {} });
   return new Simulation(cluster, faults);
 }

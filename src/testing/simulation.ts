@@ -122,7 +122,10 @@ export class Simulation<G extends Game = Game> {
     return this.cluster.workers.flatMap(({ alive, member }) => (alive && member ? [...member.liveRooms()] : []));
   }
 
-  /** These three are as those of a running world. Gateways and workers follow a change as time passes. */
+  /**
+   * `grid`, `addRegion` and `removeRegion` work as in a running world. Gateways and workers follow a change as time
+   * passes.
+   */
   grid(space: string): Promise<Grid> {
     return this.cluster.regions().then((regions) => regions.grid(space));
   }
@@ -135,7 +138,10 @@ export class Simulation<G extends Game = Game> {
     return this.cluster.regions().then((regions) => regions.removeRegion(space, name));
   }
 
-  /** Gives its number. Workers and gateways are each numbered from 0, in the order in which they were started. */
+  /**
+   * Returns the new worker's number. Workers and gateways are each numbered from 0, in the order in which they were
+   * started.
+   */
   addWorker(): number {
     return this.cluster.addWorker();
   }

@@ -57,7 +57,7 @@ async function open() {
   return { url: running.url, ask: adminOf(running.url), join };
 }
 
-test("the page is open but cannot be framed, its data needs the token, and only a workshop edits", async () => {
+test("the page is open but cannot be framed, its data needs the token, and only a dev server edits", async () => {
   const { url, ask } = await open();
   const page = await fetch(`${url}/inspector`);
   expect([page.status, page.url]).toEqual([200, `${url}/inspector/`]);

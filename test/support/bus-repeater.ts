@@ -7,7 +7,7 @@ export interface Order {
   readonly last?: boolean;
 }
 
-/** A member that a test steers over the bus. It carries out orders, and reports anything else that it hears to "test". */
+/** A member that a test steers over the bus. It carries out commands, and reports anything else that it hears to "test". */
 export function repeater(bus: Bus, address: string): void {
   bus.listen(address, (heard) => {
     const { to, packet, last } = heard as Order;

@@ -26,7 +26,7 @@ const jobs: Record<string, () => Promise<void>> = {
     process.send!(won);
   },
 
-  /** Raises the count in every row of a shelf together, for ever, and says each count that it has committed. */
+  /** Raises the count in every row of an index key together, for ever, and says each count that it has committed. */
   async count(): Promise<void> {
     const store = await openLmdbStore(dir);
     await start();

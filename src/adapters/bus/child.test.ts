@@ -40,7 +40,7 @@ describe("the bus between child processes", () => {
     bus.listen("busy", () => {
       passedOn = sends.mock.lastCall![0] === "b" && flushes.mock.contexts.includes(sends.mock.contexts.at(-1));
     });
-    // It reads both orders at once, so both packets come back in one piece.
+    // It reads both commands at once, so both packets come back in one piece.
     first.kill("SIGSTOP");
     for (const to of ["busy", "b"]) bus.send("a", { to, packet: "news" });
     await Promise.resolve();

@@ -16,7 +16,9 @@ export interface ParentBus extends Bus {
   attach(child: ChildProcess): void;
 }
 
-/** The hub. It passes packets from child to child as bytes, having read only the address. */
+/**
+ * The parent's bus, which is the hub. It passes packets from child to child as bytes, and reads only their addresses.
+ */
 export function parentBus(): ParentBus {
   const here = new BusListeners();
   const pipes = new Set<Pipe>();
@@ -51,7 +53,8 @@ export function parentBus(): ParentBus {
       });
       socket.on("data", (chunk: Buffer) => {
         pipe.read(chunk);
-        // What the children tell each other must not wait while the gateway here makes frames of its own part.
+        // Forward the children's packets now, so that they do not wait while a gateway in this process builds its
+        // frames.
         for (const each of pipes) each.flush();
       });
       pipes.add(pipe);
@@ -77,8 +80,8 @@ export function parentBus(): ParentBus {
 }
 
 /**
- * The bus of a process that was forked with `FORK_OPTIONS`. Its own broadcasts come back by way of the parent, so a
- * child that is cut off from the others by a stalled parent can tell that from their having died.
+ * The bus of a process that was forked with `FORK_OPTIONS`. Its own broadcasts come back through the parent. So if the
+ * parent stalls, the child hears no echoes of its heartbeats, and does not take the other children for dead.
  */
 export function childBus(): Bus {
   const here = new BusListeners((address, heard) => pipe.announce(address, heard));

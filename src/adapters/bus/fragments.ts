@@ -22,7 +22,10 @@ export function split(packet: Uint8Array, maxBytes: number): Uint8Array[] {
   });
 }
 
-/** Puts packets together again. One sender's pieces come in order, though some may be lost and others' come between. */
+/**
+ * Reassembles packets. One sender's fragments come in order, though some may be lost and other senders' fragments may
+ * come in between.
+ */
 export class Joiner {
   readonly #unfinished = new Map<number, { readonly bytes: Uint8Array; filled: number }>();
   readonly #onDrop: () => void;
@@ -53,7 +56,7 @@ export class Joiner {
     return packet.bytes;
   }
 
-  /** Makes room by giving up on the oldest, whose senders have most likely died. */
+  /** Makes room by dropping the oldest unfinished packets, whose senders have most likely died. */
   #begin(id: number, length: number): void {
     if (length > MAX_PACKET_BYTES) {
       this.#onDrop();

@@ -2,7 +2,7 @@ import { EVERYONE } from "../../ports/bus.ts";
 import { decode, encode } from "../../ports/encoding.ts";
 
 export const MAX_PACKET_BYTES = 64 << 20;
-/** A link that has this much waiting drops what is sent to it. Below that it takes a packet of any size. */
+/** A link with this many bytes waiting drops further packets. Below that, it takes a packet of any size. */
 export const MAX_QUEUED_BYTES = 8 << 20;
 /** How long closing waits for a peer to take what is queued. */
 export const CLOSE_TIMEOUT_MS = 1000;
@@ -13,7 +13,7 @@ interface Listener {
   readonly receive: (packet: unknown) => void;
 }
 
-/** The part of any bus that is within one process: who listens here, and the count of what was dropped. */
+/** The part of any bus that is within one process: the listeners here, and the count of dropped packets. */
 export class BusListeners {
   dropped = 0;
   readonly #all = new Set<Listener>();

@@ -79,11 +79,14 @@ class NatsBus implements Bus {
     return this.#closing;
   }
 
-  /** NATS lets in a user who may do nothing, and objects only to each attempt. So this makes one of each kind. */
+  /**
+   * NATS accepts a user who has no permissions, and reports an error only for each attempt. So this attempts both a
+   * subscription and a publication.
+   */
   async checkPermissions(): Promise<void> {
     this.#connection.publish(`${this.#prefix}permission-check`);
     await deadline(this.#connection.flush(), CONNECT_TIMEOUT_MS);
-    // The objections came before the confirmation, but `#watch` has yet to see them.
+    // Any permission errors came before the confirmation, but `#watch` has yet to see them.
     await nextTurn();
     if (!this.#denied) return;
     throw new Error(`${this.#denied.message}. The user must be allowed to publish and subscribe to "marchland.>"`);
@@ -96,7 +99,7 @@ class NatsBus implements Bus {
       const subject = this.#prefix + to;
       for (const piece of split(bytes, this.#connection.info!.max_payload)) this.#connection.publish(subject, piece);
     } catch {
-      // The connection went before its status said so.
+      // The connection broke before its status said so.
       this.#drop();
       return;
     }
@@ -129,7 +132,10 @@ class NatsBus implements Bus {
     this.#subscriptions.set(address, subscription);
   }
 
-  /** The client ends a subscription that was denied, which would leave this process deaf once the permission is back. */
+  /**
+   * The client ends a subscription that was denied. Without a new one, this process would hear nothing even after the
+   * permission is restored.
+   */
   #resubscribe(address: string, denied: Subscription): void {
     this.#drop();
     const retry = (): void => {
@@ -146,23 +152,23 @@ class NatsBus implements Bus {
         this.#log("info", "connected to NATS again", { server: status.server });
       } else if (status.type === "disconnect") {
         this.#connected = false;
-        this.#complain("connection", "lost the connection to NATS", { server: status.server });
-      } else if (status.type === "reconnecting") this.#complain("connection", "still cannot connect to NATS");
-      else if (status.type === "staleConnection") this.#cut();
+        this.#logFailure("connection", "lost the connection to NATS", { server: status.server });
+      } else if (status.type === "reconnecting") this.#logFailure("connection", "still cannot connect to NATS");
+      else if (status.type === "staleConnection") this.#destroySocket();
       else if (status.type === "error") this.#refused(status.error);
       else if (status.type === "close") this.#connected = false;
     }
-    this.#complain("closed", "the NATS client has given up", { error: (await this.#connection.closed())?.message });
+    this.#logFailure("closed", "the NATS client has given up", { error: (await this.#connection.closed())?.message });
   }
 
   #refused(error: Error): void {
     const denied = error instanceof PermissionViolationError;
     if (denied) this.#denied = error;
     const message = denied ? "NATS denied a permission" : "NATS reported an error";
-    this.#complain(denied ? error.operation : error.name, message, { error: error.message });
+    this.#logFailure(denied ? error.operation : error.name, message, { error: error.message });
   }
 
-  #complain(kind: string, message: string, details?: Record<string, unknown>): void {
+  #logFailure(kind: string, message: string, details?: Record<string, unknown>): void {
     const now = performance.now();
     if (this.#closing || now - (this.#loggedAt.get(kind) ?? -Infinity) < LOG_EVERY_MS) return;
     this.#loggedAt.set(kind, now);
@@ -173,7 +179,7 @@ class NatsBus implements Bus {
    * Before it reconnects or closes, the client waits for its socket to drain, which takes many minutes when the server
    * has vanished with data on the way. It offers no public means of giving up.
    */
-  #cut(): void {
+  #destroySocket(): void {
     const { protocol } = this.#connection as unknown as { protocol: { transport: { socket?: Socket } } };
     protocol.transport.socket?.destroy();
   }
@@ -193,7 +199,7 @@ class NatsBus implements Bus {
     }
     clearTimeout(timer);
     const closed = this.#connection.close();
-    this.#cut();
+    this.#destroySocket();
     await closed;
   }
 }
@@ -218,7 +224,7 @@ async function dial({ options, tlsIsOptional }: NatsUrl): Promise<NatsConnection
   return connect({ ...PERSISTENT, ...options, ...(plain ? { tls: null } : {}) });
 }
 
-/** `world` is any text. Members hear each other only if they give the same. */
+/** `world` is any text. Members hear each other only if they give the same text. */
 export async function openNatsBus(list: string, world: string, log: Host["log"] = () => {}): Promise<Bus> {
   const url = parseNatsUrl(list);
   let bus: NatsBus | undefined;

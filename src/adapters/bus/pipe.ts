@@ -18,7 +18,7 @@ export interface PipeEvents {
   dropped(count: number): void;
 }
 
-/** Frames to and from one other process. All that is sent in one go leaves in one system call. */
+/** Frames to and from one other process. All the frames that are sent in one event-loop turn leave in one write. */
 export class Pipe {
   readonly closed: Promise<void>;
   readonly #socket: Duplex;
@@ -43,7 +43,10 @@ export class Pipe {
     else this.#queue(PACKET, to, body);
   }
 
-  /** Not subject to the queue's limit, because nothing would repeat it. */
+  /**
+   * Tells the peer whether this process listens at an address. This ignores the queue's limit, because it is never sent
+   * again.
+   */
   announce(address: string, heard: boolean): void {
     this.#queue(heard ? LISTEN : UNLISTEN, address, NO_BODY);
   }
@@ -80,7 +83,7 @@ export class Pipe {
     while (bytes.length - at >= HEADER_BYTES) {
       const bodyBytes = bytes.readUInt32LE(at);
       if (bodyBytes > MAX_PACKET_BYTES) {
-        // Something else wrote to the pipe, and there is no finding the next frame.
+        // Something else wrote to the pipe, so the start of the next frame cannot be found.
         this.#events.dropped(1);
         this.#socket.destroy();
         return;
@@ -104,7 +107,7 @@ export class Pipe {
     this.#outgoingBytes += HEADER_BYTES + address.length + body.length;
     if (kind === PACKET) this.#outgoingPackets++;
     if (this.#outgoingBytes > this.#outgoing.length) {
-      // With as much to spare as was queued already, so that a burst is copied only a few times.
+      // Leave as much spare room as was queued already, so that a burst is copied only a few times.
       this.#outgoing = Buffer.concat([this.#outgoing], this.#outgoingBytes + at);
     }
     const bytes = this.#outgoing;

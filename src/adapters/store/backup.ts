@@ -7,8 +7,9 @@ import { decode, encode } from "../../ports/encoding.ts";
 import type { Change, Store } from "../../ports/store.ts";
 import { encodeChanges } from "./changes.ts";
 
-// A backup is one line of text that gives its format, then blocks. A block is its length (32 bits, big-endian) and then
-// gzipped CBOR, so it has a checksum. Each holds a list of encoded rows, but the last, which holds their number.
+// A backup is one line of text that gives its format, followed by blocks. A block is its length (32 bits, big-endian)
+// and then gzipped CBOR, so it has a checksum. Each block holds a list of encoded rows, except the last, which holds
+// the number of rows.
 const FORMAT = 1;
 const BLOCK_BYTES = 1 << 20;
 const MAX_BLOCK_BYTES = 1 << 29;
@@ -73,7 +74,7 @@ export async function backup(store: Store, file: string): Promise<number> {
     await writeFile(handle, contents());
     await handle.sync();
     await handle.close();
-    // A large world takes long enough for a file to appear.
+    // Writing a large world takes long enough for another file to have appeared at the target.
     await checkReplaceable(target);
     await rename(draft, target);
     return count;
@@ -89,7 +90,7 @@ interface Restored {
   readonly bytes: number;
 }
 
-/** Null unless they are all rows that a store would take. */
+/** Null unless the block holds only rows that a store would take. */
 function rowsOf(contents: unknown): Restored[] | null {
   try {
     const rows = (contents as Uint8Array[]).map((row) => {

@@ -45,7 +45,7 @@ function conformance(open: () => Promise<Store>): void {
     ]);
   });
 
-  it("gives the first rows of a range of shelves, in the order of their bytes", async () => {
+  it("gives the first rows of a range of index keys, in the order of their bytes", async () => {
     const indexKeys = ["a", "b/1", "b/10", "b/2", "b/2/x", "b/Z", "b/a", "b/é", "c"];
     await store.commit(indexKeys.toReversed().map((indexKey, index) => create(row(`k${index}`, "t", indexKey))));
     const range = async (first, last, limit) =>
@@ -70,7 +70,7 @@ function conformance(open: () => Promise<Store>): void {
     expect(await store.read(["b", "c", "a"])).toStrictEqual([row("b", "t", "s", null), undefined, second]);
   });
 
-  it("takes any text as a key, shelf or tag, up to the limits", async () => {
+  it("takes any text as a key, index key or version, up to the limits", async () => {
     const odd = ["", "NULL", "a", "a\x01", "ab", "q\"{,}\\' ", "\x01\x02\x1b", "é🙂\ufeff", "\ufeff"];
     const rows = [
       ...odd.map((text) => row(text, text, text)),
@@ -83,7 +83,7 @@ function conformance(open: () => Promise<Store>): void {
     expect(await everything()).toEqual([]);
   });
 
-  it("lists any choice of shelves, some of them empty", async () => {
+  it("lists any choice of index keys, some of them empty", async () => {
     const names = ["", "a", "a\x01", "ab", "b", "b/1", "é", "\ufeff", "\uffff", "🙂", "🙂a", "z"];
     const rows = names.flatMap((name, n) => times(n % 3, (copy) => row(`${n}.${copy}`, "t", name)));
     await store.commit(rows.map(create));
@@ -94,16 +94,16 @@ function conformance(open: () => Promise<Store>): void {
     }
   });
 
-  it("finds nothing under a key or shelf that cannot exist", async () => {
+  it("finds nothing under a key or index key that cannot exist", async () => {
     expect(await store.read(["x".repeat(9000), "a\0"])).toEqual([undefined, undefined]);
     expect(await store.list(["x".repeat(9000), "a\0"])).toEqual([]);
   });
 
   it.each([
     ["a long key", create(row("é".repeat(651)))],
-    ["a long shelf", create(row("b", "t", "s".repeat(601)))],
+    ["a long index key", create(row("b", "t", "s".repeat(601)))],
     ["a NUL in a key", create(row("b\0"))],
-    ["a NUL in a tag", create(row("b", "\0"))],
+    ["a NUL in a version", create(row("b", "\0"))],
     ["a key named twice", create(row("a"))],
     ["a value that is not data", create(row("b", "t", "s", Symbol()))],
   ])("refuses a whole commit with %s", async (_, change) => {
@@ -131,15 +131,15 @@ function conformance(open: () => Promise<Store>): void {
       numRuns: 400,
     });
     const model = new Map<string, Row>();
-    const tagOf = (key: string): string | null => model.get(key)?.version ?? null;
+    const versionOf = (key: string): string | null => model.get(key)?.version ?? null;
     let refused = 0;
     for (const steps of commits) {
       const changes = steps.map(({ key, guess, put }) => ({
         key,
         put,
-        expect: guess === undefined ? tagOf(key) : guess,
+        expect: guess === undefined ? versionOf(key) : guess,
       }));
-      const failed = changes.filter(({ key, expect }) => tagOf(key) !== expect).map(({ key }) => key);
+      const failed = changes.filter(({ key, expect }) => versionOf(key) !== expect).map(({ key }) => key);
       expect((await store.commit(changes)).sort()).toEqual(failed.sort());
       if (failed.length > 0) refused += 1;
       for (const { key, put } of failed.length > 0 ? [] : changes) {
@@ -189,7 +189,7 @@ function conformance(open: () => Promise<Store>): void {
     }
   });
 
-  it("lets racing commits that keep their tags all succeed, in any key order, and leaves each row on one shelf", async () => {
+  it("lets racing commits that keep their versions all succeed, in any key order, and leaves each row under one index key", async () => {
     const keys = times(40, (n) => `k${n}`);
     await store.commit(keys.map((key) => create(row(key))));
     const indexKeys = times(12, (n) => `s${n}`);

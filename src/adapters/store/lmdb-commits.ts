@@ -3,7 +3,7 @@ import { getLastVersion } from "lmdb";
 import type { Change } from "../../ports/store.ts";
 import { type Condition, refresh, type Tables, writeIf } from "./lmdb-tables.ts";
 
-/** A row's shelf and tag as a commit found them, or nulls if there was no row. */
+/** A row's index key and version as a commit found them, or nulls if there was no row. */
 interface Found extends Condition {
   readonly indexKey: string | null;
   readonly version: string | null;
@@ -15,10 +15,10 @@ interface Commit {
   readonly reject: (error: unknown) => void;
 }
 
-/** Commits that are written as one. None names a key that an earlier one writes. */
+/** Commits that are written together. No commit names a key that an earlier commit of the group writes. */
 class Group {
   readonly commits: Commit[] = [];
-  /** For all their changes, in order. */
+  /** One entry for each change of each commit, in order. */
   readonly found: Found[] = [];
   readonly written = new Set<string>();
 }
@@ -26,15 +26,16 @@ class Group {
 const NOTHING = new Uint8Array(0);
 
 /**
- * A commit compares tags in a snapshot, without the lock, and then writes on condition that no head which it saw has
- * been replaced since. Each new head gets a new stamp for that purpose, because lmdb can only compare numbers. All of a
- * worker's regions commit in the same tick, so the commits of one turn share the snapshot and the write.
+ * Group commit with optimistic locking. A commit compares versions in a snapshot, without the write lock. It then
+ * writes on condition that none of the heads that it read has been replaced since. lmdb can only compare numbers, so
+ * each new head gets a new revision number for that purpose. All of a worker's regions commit in the same tick, so the
+ * commits of one event-loop turn share the snapshot and the write.
  */
 export class Commits {
   readonly #tables: Tables;
   #waiting: Commit[] = [];
-  /** From a random start, so that processes need not agree on who uses which. */
-  #nextStamp = randomInt(2 ** 48 - 1) * 16;
+  /** Revisions begin at a random number, so that processes need not coordinate to keep them unique. */
+  #nextRevision = randomInt(2 ** 48 - 1) * 16;
 
   constructor(tables: Tables) {
     this.#tables = tables;
@@ -45,12 +46,12 @@ export class Commits {
     return new Promise((resolve, reject) => this.#queue({ changes, resolve, reject }));
   }
 
-  /** Hands those that wait to lmdb now. */
+  /** Hands the waiting commits to lmdb now. */
   flush(): void {
     const commits = this.#waiting;
     this.#waiting = [];
     try {
-      if (commits.length > 0) for (const group of this.#check(commits)) this.#land(group);
+      if (commits.length > 0) for (const group of this.#check(commits)) this.#writeGroup(group);
     } catch (error) {
       for (const { reject } of commits) reject(error);
     }
@@ -60,7 +61,7 @@ export class Commits {
     if (this.#waiting.push(commit) === 1) queueMicrotask(() => this.flush());
   }
 
-  /** Answers those that fail or write nothing, and gives the rest. */
+  /** Answers the commits that conflict or write nothing, and returns the rest in groups. */
   #check(commits: readonly Commit[]): Group[] {
     const groups: Group[] = [];
     refresh(this.#tables);
@@ -87,14 +88,15 @@ export class Commits {
     return groups;
   }
 
-  #land({ commits, found }: Group): void {
+  #writeGroup({ commits, found }: Group): void {
     const write = (): void => {
       let at = 0;
       for (const { changes } of commits) for (const { put } of changes) this.#write(found[at++]!, put);
     };
     writeIf(this.#tables, found, write).then(
       (written) => {
-        // Another round means that some other commit succeeded, which nearly always fails an expectation of one of these.
+        // If nothing was written, another commit got in first. The retry then nearly always finds a conflict, so this
+        // does not loop for long.
         for (const commit of commits) written ? commit.resolve([]) : this.#queue(commit);
       },
       (error: unknown) => {
@@ -105,9 +107,9 @@ export class Commits {
 
   #find(key: string): Found {
     const head = this.#tables.heads.get(key);
-    if (head === undefined) return { key, stamp: null, indexKey: null, version: null };
+    if (head === undefined) return { key, revision: null, indexKey: null, version: null };
     const cut = head.indexOf("\0");
-    return { key, stamp: getLastVersion(), indexKey: head.slice(0, cut), version: head.slice(cut + 1) };
+    return { key, revision: getLastVersion(), indexKey: head.slice(0, cut), version: head.slice(cut + 1) };
   }
 
   #write({ key, indexKey, version }: Found, put: Change<Uint8Array>["put"]): void {
@@ -121,7 +123,7 @@ export class Commits {
     }
     if (indexKey !== put.indexKey) indexKeys.put(`${put.indexKey}\0${key}`, NOTHING);
     if (indexKey !== put.indexKey || version !== put.version)
-      heads.put(key, `${put.indexKey}\0${put.version}`, this.#nextStamp++);
+      heads.put(key, `${put.indexKey}\0${put.version}`, this.#nextRevision++);
     values.put(key, put.value);
   }
 }

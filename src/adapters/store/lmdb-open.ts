@@ -29,11 +29,12 @@ function openRoot(dir: string): RootDatabase {
     ...PRIVATE_FILES,
     path: dir,
     noSubdir: false,
-    // With these the writer thread takes the lock only for batches that are complete, and never waits for this thread.
+    // With these options, the writer thread takes the lock only for batches that are complete, and never waits for this
+    // thread.
     eventTurnBatching: false,
     txnStartThreshold: Infinity,
     batchStartThreshold: Infinity,
-    // Each process takes a place or two, and the default of 126 is too few for a large machine.
+    // Each process takes one or two reader slots, and the default of 126 is too few for a large machine.
     maxReaders: 1024,
   };
   try {

@@ -4,27 +4,30 @@ import { openDatabase } from "./lmdb-open.ts";
 
 export interface Tables {
   readonly root: RootDatabase;
-  /** The layout's number, and the gate of `writeIf`. */
+  /** Holds the layout's number, and the counter of `writeIf`. */
   readonly meta: Database<unknown, string>;
-  /** Key to shelf, NUL, tag. Apart from the values, because most commits only check it. Its version is a stamp. */
+  /**
+   * Each row's head: its index key, a NUL and its version. Heads are kept apart from values, because most commits only
+   * check a head. lmdb's own version of a head is called its revision here.
+   */
   readonly heads: Database<string, string>;
   readonly values: Database<Uint8Array, string>;
-  /** An empty entry for each shelf, NUL, key. */
+  /** The index: an empty entry for each row, whose key is the row's index key, a NUL and the row's key. */
   readonly indexKeys: Database<Uint8Array, string>;
   closed: boolean;
 }
 
-/** The head at `key` must have this stamp, or be absent if it is null. */
+/** The head at `key` must have this revision, or must be absent if the revision is null. */
 export interface Condition {
   readonly key: string;
-  readonly stamp: number | null;
+  readonly revision: number | null;
 }
 
 interface Failure {
   readonly commitError?: Promise<unknown>;
 }
 
-const GATE = "gate";
+const COUNTER_KEY = "gate";
 /** Each condition is a few frames of the call stack. */
 const MAX_NESTING = 256;
 
@@ -67,8 +70,8 @@ function sortable(text: string): string {
   return Buffer.from(text).toString("latin1");
 }
 
-/** One seek passes all the empty shelves that come before the next entry. */
-export function keysOn({ indexKeys: index }: Tables, indexKeys: readonly string[]): string[] {
+/** The keys of the rows that have these index keys. A single seek skips every wanted index key that has no rows. */
+export function keysWith({ indexKeys: index }: Tables, indexKeys: readonly string[]): string[] {
   const wanted = indexKeys.map((indexKey) => ({ indexKey, order: sortable(indexKey) }));
   wanted.sort((a, b) => (a.order < b.order ? 1 : -1));
   const keys: string[] = [];
@@ -90,12 +93,12 @@ export function keysOn({ indexKeys: index }: Tables, indexKeys: readonly string[
 }
 
 /**
- * Queues the writes that `write` makes, to happen in one transaction if every condition holds by then, and tells
- * whether they did once they are on disk. All of it runs on lmdb's writer thread.
+ * Queues the writes that `write` makes. They happen in one transaction, on lmdb's writer thread, if every condition
+ * still holds then. The result says whether they happened, once they are on disk.
  *
- * lmdb joins conditions only by nesting them, which the stack limits, and a nested `ifNoExists` reports success even
- * inside a block that failed. So each group of conditions guards one step of a counter, the gate, and the writes depend
- * on the gate's having taken every step.
+ * lmdb combines conditions only by nesting them, which the call stack limits, and a nested `ifNoExists` reports success
+ * even inside a block that failed. So each group of conditions guards one increment of a counter, and the writes happen
+ * only if the counter has had every increment.
  */
 export async function writeIf(tables: Tables, conditions: readonly Condition[], write: () => void): Promise<boolean> {
   const { root, meta, heads } = tables;
@@ -103,19 +106,19 @@ export async function writeIf(tables: Tables, conditions: readonly Condition[], 
   let index = 0;
   const nest = (): void => {
     if (index === conditions.length || index === (steps + 1) * MAX_NESTING) {
-      meta.put(GATE, 0, steps + 1, steps).catch(ignoreFailure);
+      meta.put(COUNTER_KEY, 0, steps + 1, steps).catch(ignoreFailure);
       return;
     }
-    const { key, stamp } = conditions[index++]!;
-    (stamp === null ? heads.ifNoExists(key, nest) : heads.ifVersion(key, stamp, nest)).catch(ignoreFailure);
+    const { key, revision } = conditions[index++]!;
+    (revision === null ? heads.ifNoExists(key, nest) : heads.ifVersion(key, revision, nest)).catch(ignoreFailure);
   };
 
   let passed: Promise<boolean> | undefined;
   root
     .batch(() => {
-      meta.put(GATE, 0, 0).catch(ignoreFailure);
+      meta.put(COUNTER_KEY, 0, 0).catch(ignoreFailure);
       for (; index < conditions.length; steps++) nest();
-      passed = meta.ifVersion(GATE, steps, write);
+      passed = meta.ifVersion(COUNTER_KEY, steps, write);
     })
     .catch(ignoreFailure);
   const [written] = await Promise.all([passed, root.flushed]).catch(throwCause);

@@ -3,7 +3,7 @@ import { decode } from "../../ports/encoding.ts";
 import type { Change, IndexRange, Row, Store } from "../../ports/store.ts";
 import { checkIndexRange, encodeChanges, isIndexKey, isKey } from "./changes.ts";
 import { Commits } from "./lmdb-commits.ts";
-import { keysOn, openTables, refresh, type Tables } from "./lmdb-tables.ts";
+import { keysWith, openTables, refresh, type Tables } from "./lmdb-tables.ts";
 
 class LmdbStore implements Store {
   readonly #tables: Tables;
@@ -22,7 +22,7 @@ class LmdbStore implements Store {
 
   async list(indexKeys: readonly string[]): Promise<Row[]> {
     refresh(this.#tables);
-    return keysOn(this.#tables, indexKeys.filter(isIndexKey)).map((key) => this.#row(key)!);
+    return keysWith(this.#tables, indexKeys.filter(isIndexKey)).map((key) => this.#row(key)!);
   }
 
   async range({ first, last, limit }: IndexRange): Promise<Row[]> {

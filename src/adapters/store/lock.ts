@@ -3,7 +3,7 @@ import type { RootDatabase, Transaction } from "lmdb";
 import { InputError, messageOf } from "../../base/errors.ts";
 import { LOCK_FILE, makePrivateFolder, PRIVATE_FILES } from "./folder.ts";
 
-/** A transaction that is garbage-collected ends, and the lock must not depend on who remembers it. */
+/** Keeps the transactions reachable. A transaction that is garbage-collected ends, which would release its lock. */
 const held = new Set<Transaction>();
 
 /**
@@ -24,7 +24,7 @@ export async function lockFolder(dir: string): Promise<() => Promise<void>> {
 
   let holder: string | undefined;
   let claim: Transaction | undefined;
-  // The write lock makes looking and claiming one step, so that of two servers which start together exactly one runs.
+  // The write lock makes checking and claiming one step, so that if two servers start together, exactly one runs.
   claims.transactionSync(() => {
     claims.readerCheck();
     holder = /^\s*(\d+) /m.exec(claims.readerList())?.[1];

@@ -2,15 +2,15 @@ import { decodeRow } from "../../ports/encoding.ts";
 import type { Change, IndexRange, Row, Store } from "../../ports/store.ts";
 import { checkIndexRange, encodeChanges } from "./changes.ts";
 
-interface Kept extends Row<Uint8Array> {
+interface EncodedRow extends Row<Uint8Array> {
   peeked: Row | null;
 }
 
-function* decodeEach(rows: readonly Kept[]): IterableIterator<Row> {
+function* decodeEach(rows: readonly EncodedRow[]): IterableIterator<Row> {
   for (const row of rows) yield decodeRow(row);
 }
 
-function peek(row: Kept): Row {
+function peek(row: EncodedRow): Row {
   row.peeked ??= decodeRow(row);
   return row.peeked;
 }
@@ -26,8 +26,8 @@ export function snapshotChanges(changes: readonly Change[]): Change<Uint8Array>[
 
 /** The rules of a `Store`, synchronously. Values are kept encoded, so a reader gets what a real store would give. */
 export class MemoryRows {
-  readonly #byKey = new Map<string, Kept>();
-  readonly #byShelf = new Map<string, Map<string, Kept>>();
+  readonly #byKey = new Map<string, EncodedRow>();
+  readonly #byIndexKey = new Map<string, Map<string, EncodedRow>>();
 
   read(keys: readonly string[]): (Row | undefined)[] {
     return keys.map((key) => {
@@ -38,27 +38,27 @@ export class MemoryRows {
 
   list(indexKeys: readonly string[]): Row[] {
     return [...new Set(indexKeys)].flatMap((indexKey) =>
-      Array.from(this.#byShelf.get(indexKey)?.values() ?? [], decodeRow),
+      Array.from(this.#byIndexKey.get(indexKey)?.values() ?? [], decodeRow),
     );
   }
 
   range({ first, last, limit }: IndexRange): Row[] {
     checkIndexRange({ first, last, limit });
     const order = (a: string, b: string): number => Buffer.compare(Buffer.from(a), Buffer.from(b));
-    const indexKeys = [...this.#byShelf.keys()]
+    const indexKeys = [...this.#byIndexKey.keys()]
       .filter((indexKey) => order(first, indexKey) <= 0 && order(indexKey, last) <= 0)
       .sort(order);
     return indexKeys
-      .flatMap((indexKey) => [...this.#byShelf.get(indexKey)!.values()])
+      .flatMap((indexKey) => [...this.#byIndexKey.get(indexKey)!.values()])
       .slice(0, limit)
       .map(decodeRow);
   }
 
   commit(changes: readonly Change[]): string[] {
-    return this.land(snapshotChanges(changes));
+    return this.commitEncoded(snapshotChanges(changes));
   }
 
-  land(changes: readonly Change<Uint8Array>[]): string[] {
+  commitEncoded(changes: readonly Change<Uint8Array>[]): string[] {
     const failed = changes.filter(({ key, expect }) => (this.#byKey.get(key)?.version ?? null) !== expect);
     if (failed.length > 0) return failed.map(({ key }) => key);
     for (const { key, put } of changes) {
@@ -73,7 +73,10 @@ export class MemoryRows {
     return decodeEach([...this.#byKey.values()]);
   }
 
-  /** For an audit, which reads a row far more often than it is written. All share the result, so none may change it. */
+  /**
+   * Reads a row without decoding it again, for audits, which read a row far more often than it is written. All callers
+   * share the result, so none may change it.
+   */
   peek(key: string): Row | undefined {
     const row = this.#byKey.get(key);
     return row && peek(row);
@@ -83,20 +86,20 @@ export class MemoryRows {
     return [...this.#byKey.values()].filter(({ key }) => wanted(key)).map(peek);
   }
 
-  #put(row: Kept): void {
+  #put(row: EncodedRow): void {
     if (this.#byKey.get(row.key)?.indexKey !== row.indexKey) this.#delete(row.key);
     this.#byKey.set(row.key, row);
-    const indexKey = this.#byShelf.get(row.indexKey) ?? new Map<string, Kept>();
-    this.#byShelf.set(row.indexKey, indexKey.set(row.key, row));
+    const indexed = this.#byIndexKey.get(row.indexKey) ?? new Map<string, EncodedRow>();
+    this.#byIndexKey.set(row.indexKey, indexed.set(row.key, row));
   }
 
   #delete(key: string): void {
     const row = this.#byKey.get(key);
     if (!row) return;
     this.#byKey.delete(key);
-    const indexKey = this.#byShelf.get(row.indexKey)!;
-    indexKey.delete(key);
-    if (indexKey.size === 0) this.#byShelf.delete(row.indexKey);
+    const indexed = this.#byIndexKey.get(row.indexKey)!;
+    indexed.delete(key);
+    if (indexed.size === 0) this.#byIndexKey.delete(row.indexKey);
   }
 }
 

@@ -9,11 +9,14 @@ interface SearchPath {
   readonly current: string | null;
   /** The first schema on the path that has Marchland's tables. */
   readonly found: string | null;
-  /** Whether this role owns those. */
+  /** Whether this role owns those tables. */
   readonly owned: boolean | null;
 }
 
-/** It reads the catalog itself, since the cache behind `to_regclass` may not know yet of what a rival has just made. */
+/**
+ * This reads the catalog itself, since the cache behind `to_regclass` may not yet know of tables that another process
+ * has just made.
+ */
 const SEARCH_PATH = `
   SELECT s.setting, s.source = 'client' AS requested, current_schema() AS current, t.found, t.owned
   FROM pg_settings s LEFT JOIN (

@@ -1,13 +1,16 @@
 import { LAYOUT } from "./layout.ts";
 
 /**
- * A whole commit, so that no lock is ever held while the server waits for a client. It gives the places, from 1, of
- * the changes whose expectation failed. `sizes` has the length of each new value in `bytes`, or else null.
+ * A whole commit as one function, so that no lock is ever held while the server waits for a client. It returns the
+ * positions, counted from 1, of the changes whose expectation failed. `sizes` has the length of each new value in
+ * `bytes`, or else null. The column `shelf` holds a row's index key, and `tag` holds its version.
  *
- * The first statement locks every key, in key order, which rules out deadlocks. For an absent key it inserts a row with
- * no tag, which makes rivals wait just as a real row would, and is gone again before anyone can see it.
+ * The first statement locks every key, in key order, which rules out deadlocks. For an absent key it inserts a
+ * placeholder with no version. That makes competing commits wait just as a real row would, and it is deleted before
+ * anyone can see it.
  *
- * Nothing here is a join, and scans are off, because a plan made while the table was empty outlives that state.
+ * There are no joins, and sequential scans are off, because a plan made while the table was empty stays in use as it
+ * grows.
  */
 const COMMIT = `
   CREATE FUNCTION marchland_commit(
@@ -51,7 +54,7 @@ const COMMIT = `
 /** Lets one process at a time set up, until its transaction ends. The number is "march" in ASCII. */
 export const LOCK_SET_UP = "SELECT pg_advisory_xact_lock(x'6d61726368'::bigint)";
 
-/** They go into the first schema on the search path. */
+/** The tables go into the first schema on the search path. */
 export const CREATE_TABLES = `
   CREATE TABLE marchland_layout (version int NOT NULL);
   INSERT INTO marchland_layout VALUES (${LAYOUT});

@@ -14,7 +14,9 @@ const CONNECT_TIMEOUT_MS = 3000;
 const STATEMENT_TIMEOUT_MS = 4000;
 /** The client waits this much longer, for a server that has gone silent. */
 const ANSWER_TIMEOUT_MS = 500;
-/** Each this many rows add a second, so that a migration or a restore is not cut off for its size. */
+/**
+ * The time-out grows by a second for each this many rows, so that a migration or a restore is not cut off for its size.
+ */
 const ROWS_PER_SECOND = 2000;
 /** The codes of a statement's and a lock's time-out, after which the connection is as good as before. */
 const TIMED_OUT = ["57014", "55P03"];
@@ -26,7 +28,7 @@ const MAX_CONNECTIONS = 4;
 const MAX_COMMIT_BYTES = 1e9;
 const SELECT = 'SELECT key, shelf AS "indexKey", tag AS version, value FROM marchland_rows';
 
-type Kept = Row<Uint8Array>;
+type EncodedRow = Row<Uint8Array>;
 
 /** A broken connection also fails the query that is using it, or is replaced when next needed. */
 function ignoreBrokenConnection(): void {}
@@ -49,7 +51,7 @@ class PostgresStore implements Store {
   }
 
   async read(keys: readonly string[]): Promise<(Row | undefined)[]> {
-    const rows = await this.#query<Kept>(`${SELECT} WHERE key = ANY($1)`, [keys.filter(isKey)], keys.length);
+    const rows = await this.#query<EncodedRow>(`${SELECT} WHERE key = ANY($1)`, [keys.filter(isKey)], keys.length);
     const byKey = new Map(rows.map((row) => [row.key, row]));
     return keys.map((key) => {
       const row = byKey.get(key);
@@ -58,7 +60,7 @@ class PostgresStore implements Store {
   }
 
   async list(indexKeys: readonly string[]): Promise<Row[]> {
-    const rows = await this.#query<Kept>(
+    const rows = await this.#query<EncodedRow>(
       `${SELECT} WHERE shelf = ANY($1)`,
       [indexKeys.filter(isIndexKey)],
       indexKeys.length,
@@ -69,7 +71,7 @@ class PostgresStore implements Store {
   async range({ first, last, limit }: IndexRange): Promise<Row[]> {
     checkIndexRange({ first, last, limit });
     const text = `${SELECT} WHERE shelf BETWEEN $1 AND $2 ORDER BY shelf LIMIT $3`;
-    return (await this.#query<Kept>(text, [first, last, limit], limit)).map(decodeRow);
+    return (await this.#query<EncodedRow>(text, [first, last, limit], limit)).map(decodeRow);
   }
 
   async commit(changes: readonly Change[]): Promise<string[]> {
@@ -108,7 +110,7 @@ class PostgresStore implements Store {
     try {
       await client.query(`BEGIN READ ONLY; DECLARE everything NO SCROLL CURSOR FOR ${SELECT}`);
       for (;;) {
-        const { rows } = await client.query<Kept>("FETCH 500 FROM everything");
+        const { rows } = await client.query<EncodedRow>("FETCH 500 FROM everything");
         if (rows.length === 0) return;
         for (const row of rows) yield decodeRow(row);
       }
@@ -123,7 +125,10 @@ class PostgresStore implements Store {
     return this.#closing;
   }
 
-  /** The pool discards a connection whose query failed in any other way than `TIMED_OUT`, and that is all the healing there is. */
+  /**
+   * A connection is discarded after any failure but a time-out. The pool opens a new connection when one is next
+   * needed.
+   */
   async #query<Result extends pg.QueryResultRow>(text: string, values: unknown[], rows: number): Promise<Result[]> {
     const timeoutMs = STATEMENT_TIMEOUT_MS + 1000 * Math.floor(rows / ROWS_PER_SECOND);
     const query = { text, values, query_timeout: timeoutMs + ANSWER_TIMEOUT_MS };

@@ -5,18 +5,18 @@ import { InputError, oneLine } from "../../base/errors.ts";
 import { shown } from "../../formats/files.ts";
 import { secret } from "../../server/host.ts";
 import { checkServeOptions, type ServeOptions } from "../../server/options.ts";
-import { GRACE_SECONDS } from "../../server/processes/drive.ts";
+import { GRACE_SECONDS } from "../../server/processes/run-member.ts";
 import { withDefaultData } from "../default-data.ts";
-import { Turns } from "../turns.ts";
-import type { Answer, Order } from "./orders.ts";
+import { SerialQueue } from "../serial-queue.ts";
+import type { DevReply, DevRequest } from "./messages.ts";
 import { FileWatcher } from "./watch.ts";
 
-/** Code that has been saved may never return, and then its process is given up. */
-const PATIENCE_MS = (GRACE_SECONDS + 5) * 1000;
+/** Saved code may hang, so a process that does not answer within this time is killed. */
+const REPLY_TIMEOUT_MS = (GRACE_SECONDS + 5) * 1000;
 
 /** One version of the world's code, in a process of its own, so that nothing of it outlives a reload. */
-class Draft {
-  readonly #child: ChildProcess = fork(new URL("draft.js", import.meta.url));
+class WorldProcess {
+  readonly #child: ChildProcess = fork(new URL("world-process.js", import.meta.url));
   readonly #ended = once(this.#child, "exit");
 
   constructor() {
@@ -30,14 +30,14 @@ class Draft {
     return this.#child.connected;
   }
 
-  async ask(order: Order): Promise<Answer> {
+  async ask(request: DevRequest): Promise<DevReply> {
     const child = this.#child;
-    const timer = setTimeout(() => child.kill("SIGKILL"), PATIENCE_MS);
-    child.send(order, () => {});
-    const gone = this.#ended.then((): Answer[] => [{ error: "the world's process ended, or did not answer" }]);
-    const [answer] = await Promise.race([once(child, "message"), gone]);
+    const timer = setTimeout(() => child.kill("SIGKILL"), REPLY_TIMEOUT_MS);
+    child.send(request, () => {});
+    const gone = this.#ended.then((): DevReply[] => [{ error: "the world's process ended, or did not answer" }]);
+    const [reply] = await Promise.race([once(child, "message"), gone]);
     clearTimeout(timer);
-    return answer;
+    return reply;
   }
 
   async end(): Promise<void> {
@@ -47,12 +47,12 @@ class Draft {
 }
 
 /** Keeps the last good version of a world running on one port, while its files change. */
-class Workbench {
+class DevServer {
   readonly #file: string;
-  readonly #turns = new Turns();
-  readonly #watch = new FileWatcher((files, onlyMaps) => this.#turns.take(() => this.#saved(files, onlyMaps)));
+  readonly #queue = new SerialQueue();
+  readonly #watch = new FileWatcher((files, onlyMaps) => this.#queue.add(() => this.#saved(files, onlyMaps)));
   #options: ServeOptions;
-  #running: Draft | null = null;
+  #running: WorldProcess | null = null;
   /** Code has been saved that is not running. */
   #outdated = false;
   #closed = false;
@@ -63,7 +63,7 @@ class Workbench {
   }
 
   async open(): Promise<string> {
-    const { url, error } = await this.#turns.take(async () => {
+    const { url, error } = await this.#queue.add(async () => {
       await this.#watch.add([dirname(this.#file)]);
       return this.#restart();
     });
@@ -74,7 +74,7 @@ class Workbench {
   }
 
   close(): Promise<void> {
-    return this.#turns.take(async () => {
+    return this.#queue.add(async () => {
       this.#closed = true;
       await this.#watch.close();
       await this.#running?.ask({ kind: "stop" });
@@ -85,9 +85,9 @@ class Workbench {
   async #saved(files: readonly string[], onlyMaps: boolean): Promise<void> {
     if (this.#closed) return;
     this.#outdated ||= !onlyMaps || !this.#running?.alive;
-    let answer = this.#outdated ? { needsRestart: true } : await this.#running!.ask({ kind: "remap" });
-    if (answer.needsRestart) answer = await this.#restart();
-    const { error, folders = [] }: Answer = answer;
+    let reply = this.#outdated ? { needsRestart: true } : await this.#running!.ask({ kind: "remap" });
+    if (reply.needsRestart) reply = await this.#restart();
+    const { error, folders = [] }: DevReply = reply;
     await this.#watch.add(folders);
     await this.#running?.ask({ kind: "problem", text: error ?? null });
     const outcome = error === undefined ? `reloaded ${files.map(shown).join(", ")}` : `marchland: ${error}`;
@@ -95,20 +95,20 @@ class Workbench {
     if (error !== undefined && this.#running?.alive) console.error("The last good world runs on.");
   }
 
-  /** The old version stops only once the new one has loaded, and comes back if that cannot start. */
-  async #restart(): Promise<Answer> {
-    const [old, next] = [this.#running, new Draft()];
-    const start: Order = { kind: "start", options: this.#options };
-    let answer = await next.ask({ kind: "load", file: this.#file, unit: this.#options.unit });
-    if (!answer.error) {
-      await this.#watch.add(answer.folders!);
+  /** The old version stops only once the new version has loaded, and starts again if the new version cannot start. */
+  async #restart(): Promise<DevReply> {
+    const [old, next] = [this.#running, new WorldProcess()];
+    const start: DevRequest = { kind: "start", options: this.#options };
+    let reply = await next.ask({ kind: "load", file: this.#file, unit: this.#options.unit });
+    if (!reply.error) {
+      await this.#watch.add(reply.folders!);
       await old?.ask({ kind: "stop" });
-      answer = await next.ask(start);
-      if (answer.error) await old?.ask(start);
+      reply = await next.ask(start);
+      if (reply.error) await old?.ask(start);
     }
-    if (!answer.error) [this.#running, this.#outdated] = [next, false];
-    await (answer.error ? next : old)?.end();
-    return answer;
+    if (!reply.error) [this.#running, this.#outdated] = [next, false];
+    await (reply.error ? next : old)?.end();
+    return reply;
   }
 }
 
@@ -117,13 +117,13 @@ export async function devCommand(file: string, flags: ServeOptions): Promise<voi
   const { adminToken = secret() } = flags;
   checkServeOptions({ ...flags, adminToken });
   const signalled = Promise.race(["SIGINT", "SIGTERM"].map((signal) => once(process, signal)));
-  const openIn = async (data: string): Promise<{ bench: Workbench; url: string }> => {
-    const bench = new Workbench(resolve(file), { ...flags, adminToken, data });
-    return { bench, url: await bench.open() };
+  const openIn = async (data: string): Promise<{ server: DevServer; url: string }> => {
+    const server = new DevServer(resolve(file), { ...flags, adminToken, data });
+    return { server, url: await server.open() };
   };
-  const { bench, url } = await (flags.data ? openIn(flags.data) : withDefaultData(file, openIn));
+  const { server, url } = await (flags.data ? openIn(flags.data) : withDefaultData(file, openIn));
   console.log(`${url}\n${url}/inspector#token=${encodeURIComponent(adminToken)}`);
   console.error("Play at the first link, and edit at the second. Saved files are reloaded.");
   await signalled;
-  await bench.close();
+  await server.close();
 }

@@ -1,15 +1,15 @@
 import { messageOf, quote } from "../../base/errors.ts";
 import type { Descriptor } from "../../schema/field.ts";
 import { type Cell, compass, type Direction, OFFSETS } from "../../space/rooms/compass.ts";
-import type { Link } from "./link.ts";
+import { describeBag, listPlayers } from "./describe.ts";
 import type { Narrator } from "./narrator.ts";
+import type { PlayerClient } from "./player-client.ts";
 import type { Screen } from "./screen.ts";
-import { describeBag, listPlayers } from "./sights.ts";
 import { walk } from "./walk.ts";
 
 /** The longest waits, from when the server has run an action, for what usually follows from it. */
 const EFFECT_MS = 5000;
-const AFTERTHOUGHT_MS = 1000;
+const FOLLOW_UP_MS = 1000;
 
 const SHORT_FORMS = new Map([
   ...Object.entries({ north: "n", northeast: "ne", east: "e", southeast: "se", u: "up", d: "down" }),
@@ -29,13 +29,13 @@ const HELP = [
 ];
 
 /** Carries out what the player types. */
-export class Commands {
-  readonly #link: Link;
+export class CommandRunner {
+  readonly #playerClient: PlayerClient;
   readonly #screen: Screen;
   readonly #narrator: Narrator;
 
-  constructor(link: Link, screen: Screen, narrator: Narrator) {
-    this.#link = link;
+  constructor(playerClient: PlayerClient, screen: Screen, narrator: Narrator) {
+    this.#playerClient = playerClient;
     this.#screen = screen;
     this.#narrator = narrator;
   }
@@ -45,7 +45,7 @@ export class Commands {
     const [, word = "", rest = ""] = /^(?:go\s+)?(\S+)\s*(.*)$/is.exec(line.trim()) ?? [];
     const verb = SHORT_FORMS.get(word.toLowerCase()) ?? word.toLowerCase();
     const direction = compass.find((way) => way === verb);
-    const { client } = this.#link;
+    const { client } = this.#playerClient;
     const screen = this.#screen;
     if (verb === "quit") return false;
     if (direction) await this.#go(direction);
@@ -59,22 +59,22 @@ export class Commands {
   }
 
   async #go(direction: Direction): Promise<void> {
-    const [link, narrator] = [this.#link, this.#narrator];
-    const { client } = link;
+    const [playerClient, narrator] = [this.#playerClient, this.#narrator];
+    const { client } = playerClient;
     const { room, space } = client;
     const { texts } = narrator;
     const open = room?.exits.includes(direction) === true;
     const moved = (): boolean => client.room !== room;
     const told = (): boolean => narrator.texts > texts;
     if (this.#fieldsOf("step")) {
-      // A way that looks shut is tried all the same: the game may have its own use for it, or its own words.
+      // A direction that looks shut is tried anyway: the game may have its own use for it, or its own message.
       if (!(await this.#send("step", direction))) return;
-      await link.until(() => moved() || (!open && told()), open ? EFFECT_MS : AFTERTHOUGHT_MS);
+      await playerClient.until(() => moved() || (!open && told()), open ? EFFECT_MS : FOLLOW_UP_MS);
     } else if (room && open && OFFSETS[direction].z === 0 && ["x", "y"].every((to) => client.me.input.includes(to))) {
-      await walk(link, room, direction);
+      await walk(playerClient, room, direction);
     }
     if (moved()) {
-      // What is next door was in view already.
+      // The entities of an adjacent room were in view already, so there is no need to wait for them.
       if (client.space !== space || !room || !client.room || distance(room, client.room) > 1) await narrator.settle();
       narrator.look();
     } else if (!told() && client.status !== "closed") {
@@ -83,17 +83,17 @@ export class Commands {
   }
 
   async #do(action: string, words: string): Promise<void> {
-    const [link, narrator] = [this.#link, this.#narrator];
+    const [playerClient, narrator] = [this.#playerClient, this.#narrator];
     const { texts, changes } = narrator;
     const changed = (): boolean => narrator.changes > changes;
     const told = (): boolean => narrator.texts > texts;
     if (!(await this.#send(action, words))) return;
     if (!told() && !changed()) {
-      await link.until(() => changed() || told(), action === "say" ? AFTERTHOUGHT_MS : EFFECT_MS);
+      await playerClient.until(() => changed() || told(), action === "say" ? FOLLOW_UP_MS : EFFECT_MS);
       // A late text may be somebody else's talk, with the answer still on its way.
-      if (told() && action !== "say") await link.until(changed, AFTERTHOUGHT_MS);
+      if (told() && action !== "say") await playerClient.until(changed, FOLLOW_UP_MS);
     }
-    if (action === "say" || link.client.status === "closed") return;
+    if (action === "say" || playerClient.client.status === "closed") return;
     if (changed()) await narrator.settle();
     if (!told()) this.#screen.tell(changed() ? "Done." : "Nothing happens.");
   }
@@ -103,7 +103,7 @@ export class Commands {
     const fields = this.#fieldsOf(action);
     if (words && fields?.length === 0) this.#screen.tell(`(This world chooses what you ${action}.)`);
     try {
-      await this.#link.act(action, payloadOf(action, fields, words));
+      await this.#playerClient.act(action, payloadOf(action, fields, words));
       return true;
     } catch (error) {
       this.#screen.tell(messageOf(error));
@@ -112,7 +112,7 @@ export class Commands {
   }
 
   #fieldsOf(action: string): Fields | null {
-    const payload = this.#link.client.me.payloads.actions.find(([name]) => name === action)?.[1];
+    const payload = this.#playerClient.client.me.payloads.actions.find(([name]) => name === action)?.[1];
     return payload?.kind === "record" ? payload.fields : null;
   }
 }

@@ -1,5 +1,5 @@
 import type { BiomeDetails, Client, RoomDetails } from "../../client/types.ts";
-import { offsetOf, othersInView } from "./sights.ts";
+import { offsetOf, othersInView } from "./describe.ts";
 import type { TextSpan } from "./text.ts";
 
 /** In rooms from the player. Each room is two columns, which makes it about square. */

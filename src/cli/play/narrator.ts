@@ -1,9 +1,9 @@
 import type { Client, Entity, RoomDetails } from "../../client/types.ts";
 import type { Notice } from "../../game/environment.ts";
-import type { Link } from "./link.ts";
+import { listThings, nameOf, othersInRoom } from "./describe.ts";
 import { drawMap } from "./map.ts";
+import type { PlayerClient } from "./player-client.ts";
 import type { Screen } from "./screen.ts";
-import { listThings, nameOf, othersInRoom } from "./sights.ts";
 
 /** Rooms wake, and a view is refreshed, over a few ticks. */
 const QUIET_MS = 300;
@@ -14,16 +14,16 @@ export class Narrator {
   /** How many texts the game has sent, and how often the player's own state has changed. */
   texts = 0;
   changes = 0;
-  readonly #link: Link;
+  readonly #playerClient: PlayerClient;
   readonly #client: Client;
   readonly #screen: Screen;
   #described: RoomDetails | null | undefined;
-  #company = new Map<string, Entity>();
-  #stirredMs = 0;
+  #companions = new Map<string, Entity>();
+  #lastAppearanceMs = 0;
 
-  constructor(link: Link, screen: Screen) {
-    const { client } = link;
-    this.#link = link;
+  constructor(playerClient: PlayerClient, screen: Screen) {
+    const { client } = playerClient;
+    this.#playerClient = playerClient;
     this.#client = client;
     this.#screen = screen;
     for (const [name] of client.me.payloads.events) client.onEvent(name, ({ text }) => this.#pass(text));
@@ -32,9 +32,9 @@ export class Narrator {
       if (id === client.me.id) this.changes++;
     });
     client.each("*", () => {
-      this.#stirredMs = performance.now();
+      this.#lastAppearanceMs = performance.now();
     });
-    client.onFrame(() => this.#noteCompany());
+    client.onFrame(() => this.#reportComingsAndGoings());
     client.onStatus((status) => {
       if (status === "reconnecting") screen.tell("The connection broke. Trying again…");
       if (status === "connected") screen.tell("Connected again.");
@@ -48,15 +48,15 @@ export class Narrator {
 
   /** Waits until things have stopped coming into view. */
   async settle(): Promise<void> {
-    this.#stirredMs = performance.now();
-    await this.#link.until(() => performance.now() - this.#stirredMs > QUIET_MS, LONGEST_SETTLING_MS);
+    this.#lastAppearanceMs = performance.now();
+    await this.#playerClient.until(() => performance.now() - this.#lastAppearanceMs > QUIET_MS, LONGEST_SETTLING_MS);
   }
 
   look(): void {
     const { room, space } = this.#client;
     const screen = this.#screen;
     this.#described = room;
-    this.#company = this.#playersHere();
+    this.#companions = this.#playersHere();
     if (!room) {
       screen.tell(`You are in ${space.name}, which has no rooms. Open the world in a browser to see it.`);
       return;
@@ -67,7 +67,8 @@ export class Narrator {
     for (const paragraph of room.description.split("\n").filter(Boolean)) screen.tell(paragraph);
     const things = othersInRoom(this.#client).filter(({ player }) => !player);
     if (things.length > 0) screen.tell(`You see: ${listThings(things)}.`);
-    if (this.#company.size > 0) screen.tell(`With you: ${Array.from(this.#company.values(), nameOf).join(", ")}.`);
+    if (this.#companions.size > 0)
+      screen.tell(`With you: ${Array.from(this.#companions.values(), nameOf).join(", ")}.`);
     screen.tell(`Exits: ${room.exits.join(" ") || "none"}`);
   }
 
@@ -86,10 +87,10 @@ export class Narrator {
     return new Map(players.map((player) => [player.id, player]));
   }
 
-  #noteCompany(): void {
+  #reportComingsAndGoings(): void {
     if (this.behind) return;
-    const [before, now] = [this.#company, this.#playersHere()];
-    this.#company = now;
+    const [before, now] = [this.#companions, this.#playersHere()];
+    this.#companions = now;
     for (const [id, player] of before) if (!now.has(id)) this.#screen.tell(`${nameOf(player)} leaves.`);
     for (const [id, player] of now) if (!before.has(id)) this.#screen.tell(`${nameOf(player)} arrives.`);
   }

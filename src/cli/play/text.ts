@@ -3,17 +3,17 @@ import type { Color } from "../../space/map.ts";
 /** Text, and how it looks where there is colour. */
 export type TextSpan = string | { readonly text: string; readonly bold?: boolean; readonly background?: Color };
 
-/** Takes out whatever could steer a terminal, begin a line or reorder one. */
-export function harmless(text: string): string {
+/** Removes the characters that could send commands to a terminal, begin a new line or reorder a line. */
+export function sanitize(text: string): string {
   return text.replace(/[\t\n\p{Zl}\p{Zp}]/gu, " ").replace(/[\p{Cc}\p{Bidi_Control}]/gu, "\ufffd");
 }
 
 /** The only way by which text gets to the screen, and the only source of colour codes. */
 export function render(spans: readonly TextSpan[], colored: boolean): string {
   const parts = spans.map((span) => {
-    if (typeof span === "string") return harmless(span);
+    if (typeof span === "string") return sanitize(span);
     const codes = [...(span.bold ? [1] : []), ...(span.background ? codesOf(span.background) : [])];
-    return colored ? `\x1b[${codes.join(";")}m${harmless(span.text)}\x1b[0m` : harmless(span.text);
+    return colored ? `\x1b[${codes.join(";")}m${sanitize(span.text)}\x1b[0m` : sanitize(span.text);
   });
   return parts.join("");
 }

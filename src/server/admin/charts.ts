@@ -12,7 +12,7 @@ import { isZone } from "../../space/zones/area.ts";
 import { planOfMap, ZoneSet } from "../../space/zones/zone-set.ts";
 import type { Regions } from "./registry.ts";
 
-/** What the inspector shows that stands still. It comes from the rules and the store, so no region need wake. */
+/** The static part of what the inspector shows. It comes from the rules and the store, so no region needs to wake. */
 export class Charts {
   readonly #runs = new WeakMap<SpaceMap, string>();
   readonly #rules: Rules;
@@ -42,7 +42,7 @@ export class Charts {
     ]);
   }
 
-  /** Null if it is still the version that is `known`. */
+  /** Null if the chart still has the version that the caller already has, which is `known`. */
   async chart(name: string, known?: string): Promise<Chart | null> {
     const space = this.#rules.atlas.declared(name.split("#")[0]!);
     if (name.includes("#") && !space.isTemplate) throw new InputError(`there is no instance ${quote(name)}`);
@@ -90,7 +90,10 @@ export class Charts {
   }
 }
 
-/** In what was `loaded`, those that the code gives follow their namesakes from the map file. */
+/**
+ * Labels each place with its source: the map file, the code, or an edit while the world runs. In `loaded`, the places
+ * from the code come after any places of the same name from the map file.
+ */
 export function placesOf<Kind extends PlaceKind>(
   kind: Kind,
   present: readonly PlaceValues[Kind][],

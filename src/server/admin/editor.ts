@@ -11,12 +11,12 @@ import type { Space } from "../../space/space.ts";
 import { BUILT_IN_TRIGGERS } from "../../space/zones/built-in.ts";
 import { checkZones } from "../../space/zones/check.ts";
 import { placesOf } from "./charts.ts";
-import type { Workshop } from "./workshop.ts";
+import type { DevHooks } from "./dev-hooks.ts";
 
 const SAVE_BYTES = 4 << 20;
 const DESTINATIONS = 1000;
 
-/** The world may know a space by another name than its file does. */
+/** Finds a space's map in the opened file. The world may know the space by another name than the file does. */
 function mapOf({ maps, file }: OpenedWorld, space: Space): SpaceMap {
   for (const identity of identitiesOf(space.map)) {
     const namesakes = maps.filter((map) => identitiesOf(map).includes(identity));
@@ -29,7 +29,7 @@ function mapOf({ maps, file }: OpenedWorld, space: Space): SpaceMap {
 function sheetOf(rules: Rules, space: Space, file: string, opened: OpenedWorld): Sheet {
   const { zones, doors, sphericalDoors = [], boundaries = [], markers } = mapOf(opened, space);
   const { triggers = {}, guards = {} } = rules.world.options;
-  // Other spaces come first, since a new door begins with the first.
+  // Other spaces come first, since the editor gives a new door the first destination.
   const spaces = [...rules.atlas.spaces.values()].sort((a, b) => Number(a === space) - Number(b === space));
   const destinations = spaces.flatMap(({ name, map }) => [
     ...map.markers.flatMap((marker) => (marker.name ? `${name}#${marker.name}` : [])),
@@ -57,7 +57,7 @@ function sheetOf(rules: Rules, space: Space, file: string, opened: OpenedWorld):
 }
 
 /** A request names a space and never a file, so only the world's own maps can be read or written. */
-export function editorRoutes(rules: Rules, workshop: Workshop): Hono {
+export function editorRoutes(rules: Rules, devHooks: DevHooks): Hono {
   const inCode = ({ name }: Space): string =>
     `the space ${quote(name)} is made in code, so there is no file to save to. Give it a map to edit it here`;
   const limit = bodyLimit({
@@ -68,13 +68,13 @@ export function editorRoutes(rules: Rules, workshop: Workshop): Hono {
   return new Hono()
     .get("/sheet", (c) => {
       const space = rules.atlas.declared(c.req.query("space") ?? "");
-      const file = workshop.mapFileOf(space.name);
+      const file = devHooks.mapFileOf(space.name);
       const answer: SheetAnswer = file ? sheetOf(rules, space, file, openWorld(file)) : { whyNot: inCode(space) };
       return c.json(answer);
     })
     .post("/sheet", limit, async (c) => {
       const space = rules.atlas.declared(c.req.query("space") ?? "");
-      const file = workshop.mapFileOf(space.name);
+      const file = devHooks.mapFileOf(space.name);
       if (!file) throw new InputError(inCode(space));
       const changes: unknown = await c.req.json().catch(() => null);
       if (!Array.isArray(changes)) throw new InputError("a save must be a list of changes, in JSON");

@@ -6,17 +6,17 @@ import type { Glance } from "../../protocol/wire/inspector.ts";
 
 const DEADLINE_MS = 750;
 
-export function tell(bus: Bus, digest: string, to: string, message: Message, from = "inspector"): void {
+export function sendToMembers(bus: Bus, digest: string, to: string, message: Message, from = "inspector"): void {
   const packet: Packet = { version: BUS_VERSION, from, digest, messages: [message] };
   bus.send(to, packet);
 }
 
-/** Asks every member, from an address that lasts only until they have answered. */
-export async function glance(bus: Bus, digest: string, look: Look): Promise<Glance> {
+/** Sends a query to every member and combines the answers. The answers come to a temporary address on the bus. */
+export async function queryMembers(bus: Bus, digest: string, look: Look): Promise<Glance> {
   const address = `i${randomBytes(8).toString("hex")}`;
-  const sights = new Map<string, Sight>();
+  const answers = new Map<string, Sight>();
   const silent = (): string[] =>
-    [...new Set([...sights.values()].flatMap(({ peers }) => peers))].filter((peer) => !sights.has(peer));
+    [...new Set([...answers.values()].flatMap(({ peers }) => peers))].filter((peer) => !answers.has(peer));
   await new Promise<void>((resolve) => {
     const finish = (): void => {
       clearTimeout(timer);
@@ -26,14 +26,14 @@ export async function glance(bus: Bus, digest: string, look: Look): Promise<Glan
     const timer = setTimeout(finish, DEADLINE_MS);
     const unlisten = bus.listen(address, (packet) => {
       const { from, messages } = packet as Packet;
-      for (const message of messages) if (message.kind === "sight") sights.set(from, message);
-      if (sights.size > 0 && silent().length === 0) finish();
+      for (const message of messages) if (message.kind === "sight") answers.set(from, message);
+      if (answers.size > 0 && silent().length === 0) finish();
     });
-    tell(bus, digest, EVERYONE, look, address);
+    sendToMembers(bus, digest, EVERYONE, look, address);
   });
-  const surveys = [...sights.values()].flatMap(({ survey }) => survey ?? []);
+  const surveys = [...answers.values()].flatMap(({ survey }) => survey ?? []);
   return {
-    members: Array.from(sights.values(), ({ member }) => member),
+    members: Array.from(answers.values(), ({ member }) => member),
     silent: silent(),
     regions: surveys.flatMap(({ regions }) => regions),
     entities: surveys.flatMap(({ entities }) => entities),

@@ -16,14 +16,14 @@ import { adminOnly } from "../http/access.ts";
 import { numbersIn } from "../http/grid-routes.ts";
 import type { Log } from "../log.ts";
 import { Charts } from "./charts.ts";
+import type { DevHooks } from "./dev-hooks.ts";
 import { editorRoutes } from "./editor.ts";
-import { glance, tell } from "./inspection.ts";
+import { queryMembers, sendToMembers } from "./inspection.ts";
 import type { Regions } from "./registry.ts";
-import type { Workshop } from "./workshop.ts";
 
 const BUILT_PAGE = fileURLToPath(new URL("../../../dist/inspector/", import.meta.url));
-const LOOKS_AT_ONCE = 16;
-const NOWHERE: Look = { kind: "look", space: "", box: { minX: 0, minY: 0, maxX: 0, maxY: 0 }, entity: null };
+const MAX_CONCURRENT_QUERIES = 16;
+const EMPTY_QUERY: Look = { kind: "look", space: "", box: { minX: 0, minY: 0, maxX: 0, maxY: 0 }, entity: null };
 
 const pageGuard = secureHeaders({
   contentSecurityPolicy: {
@@ -47,22 +47,22 @@ export interface Inspected {
   readonly log: Log;
   readonly regions: Regions;
   readonly adminToken?: string;
-  readonly workshop?: Workshop;
+  readonly devHooks?: DevHooks;
 }
 
-/** A state may hold what JSON has no form for. */
+/** Converts the parts of an entity's state that JSON cannot represent. */
 function plain(_key: string, value: unknown): unknown {
   if (value instanceof Map) return Object.fromEntries(value);
   return value instanceof Uint8Array ? [...value] : value;
 }
 
-function apiRoutes({ rules, store, bus, log, regions, adminToken, workshop }: Inspected): Hono {
+function apiRoutes({ rules, store, bus, log, regions, adminToken, devHooks }: Inspected): Hono {
   const charts = new Charts(rules, store, regions);
-  let looks = 0;
-  const look = async (what: Look): Promise<Glance> => {
-    if (looks >= LOOKS_AT_ONCE) throw new InputError("too many are looking at once");
-    looks++;
-    return glance(bus, rules.digest, what).finally(() => looks--);
+  let pendingQueries = 0;
+  const query = async (what: Look): Promise<Glance> => {
+    if (pendingQueries >= MAX_CONCURRENT_QUERIES) throw new InputError("too many are looking at once");
+    pendingQueries++;
+    return queryMembers(bus, rules.digest, what).finally(() => pendingQueries--);
   };
 
   const routes = new Hono()
@@ -74,8 +74,8 @@ function apiRoutes({ rules, store, bus, log, regions, adminToken, workshop }: In
     })
     .get("/overview", async (c) => {
       const overview: Overview = {
-        spaces: await charts.spaces(async () => (await look(NOWHERE)).instances),
-        workshop: workshop ? { problem: workshop.problem() } : null,
+        spaces: await charts.spaces(async () => (await query(EMPTY_QUERY)).instances),
+        workshop: devHooks ? { problem: devHooks.problem() } : null,
       };
       return c.json(overview);
     })
@@ -84,25 +84,25 @@ function apiRoutes({ rules, store, bus, log, regions, adminToken, workshop }: In
       const { space = "", box = "", entity = null } = c.req.query();
       const [minX = 0, minY = 0, maxX = 0, maxY = 0] = numbersIn(box, "minX,minY,maxX,maxY");
       if (entity !== null && !isId(entity)) throw new InputError(`${quote(entity)} is not an entity's id`);
-      const found = await look({ kind: "look", space, box: { minX, minY, maxX, maxY }, entity });
+      const found = await query({ kind: "look", space, box: { minX, minY, maxX, maxY }, entity });
       const chosen = JSON.parse(JSON.stringify(found.chosen, plain));
       return c.json({ ...found, chosen });
     })
     .on(["PUT", "DELETE"], "/drained/:worker", async (c) => {
       const [worker, aside] = [c.req.param("worker"), c.req.method === "PUT"];
-      const workers = (await look(NOWHERE)).members.filter(({ address }) => !isGateway(address));
+      const workers = (await query(EMPTY_QUERY)).members.filter(({ address }) => !isGateway(address));
       if (!workers.some(({ address }) => address === worker))
         throw new InputError(`there is no worker ${quote(worker)}`);
       if (aside && workers.every(({ address, draining }) => address === worker || draining)) {
         throw new InputError(`no other worker could take the regions of ${worker}`);
       }
-      tell(bus, rules.digest, worker, { kind: "aside", aside });
+      sendToMembers(bus, rules.digest, worker, { kind: "aside", aside });
       return c.json(null);
     });
-  return workshop ? routes.route("/", editorRoutes(rules, workshop)) : routes;
+  return devHooks ? routes.route("/", editorRoutes(rules, devHooks)) : routes;
 }
 
-/** The page is the same for every world and holds nothing of it. All that it asks for needs the admin token. */
+/** The page is the same for every world and holds no data. All the data that it fetches needs the admin token. */
 export function inspectorRoutes(inspected: Inspected): Hono {
   return (
     new Hono()

@@ -3,10 +3,10 @@ import type { Bus } from "../../ports/bus.ts";
 import { COUNTERS, type Counter as CounterName, type Member, zeroCounts } from "../../ports/host.ts";
 
 const BUCKETS = [0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 1];
-const UNTOLD_TIMES = 100;
+const BATCH_SIZE = 100;
 
 /** One process's metrics, as plain data. */
-export type Snapshot = readonly object[];
+export type MetricsSnapshot = readonly object[];
 
 /** The metrics of one process. */
 export class Metrics {
@@ -15,14 +15,14 @@ export class Metrics {
   readonly #registry = new Registry();
   readonly #gauges = new Map<string, Gauge<"role">>();
   readonly #members = new Map<string, Member>();
-  /** A histogram is slow to wake for one time, so they are given to it many at once. */
-  readonly #untold = { tick: [] as number[], frames: [] as number[] };
+  /** Durations wait here and go to the histograms in batches, which costs less than observing each at once. */
+  readonly #pending = { tick: [] as number[], frames: [] as number[] };
   readonly #times = {
     tick: this.#histogram("tick", "Time that a worker took for one tick of all its regions"),
     frames: this.#histogram("frames", "Time that a gateway took for one round of frames"),
   };
 
-  /** `label` tells this process's series from those of the others that are served with it. */
+  /** `label` distinguishes this process's series from those of the other processes on the same `/metrics` page. */
   constructor(label: string, bus: Bus) {
     this.#registry.setDefaultLabels({ process: label });
     for (const name of Object.keys(COUNTERS) as CounterName[])
@@ -51,20 +51,20 @@ export class Metrics {
   }
 
   timed(what: "tick" | "frames", ms: number): void {
-    if (this.#untold[what].push(ms) >= UNTOLD_TIMES) this.#tell(what);
+    if (this.#pending[what].push(ms) >= BATCH_SIZE) this.#observePending(what);
   }
 
-  snapshot(): Promise<Snapshot> {
-    this.#tell("tick");
-    this.#tell("frames");
+  snapshot(): Promise<MetricsSnapshot> {
+    this.#observePending("tick");
+    this.#observePending("frames");
     for (const [role, member] of this.#members) {
       for (const [name, value] of Object.entries(member.gauges())) this.#gauge(name).set({ role }, value);
     }
     return this.#registry.getMetricsAsJSON();
   }
 
-  #tell(what: "tick" | "frames"): void {
-    for (const ms of this.#untold[what].splice(0)) this.#times[what].observe(ms / 1000);
+  #observePending(what: "tick" | "frames"): void {
+    for (const ms of this.#pending[what].splice(0)) this.#times[what].observe(ms / 1000);
   }
 
   #gauge(name: string): Gauge<"role"> {
@@ -83,6 +83,6 @@ export class Metrics {
 }
 
 /** In Prometheus's text format. */
-export function metricsText(snapshots: readonly Snapshot[]): Promise<string> {
+export function metricsText(snapshots: readonly MetricsSnapshot[]): Promise<string> {
   return AggregatorRegistry.aggregate([...snapshots]).metrics();
 }

@@ -13,7 +13,7 @@ export interface Regions {
   grid(space: string): Promise<Grid>;
   /** Rejects if the region overlaps another or takes its name. Every process follows within about a second. */
   addRegion(space: string, region: RegionOptions): Promise<void>;
-  /** Whatever is in it is moved to the nearest region that lets it in. */
+  /** Each entity in the region is moved to the nearest region that admits it. */
   removeRegion(space: string, name: string): Promise<void>;
 }
 
@@ -24,7 +24,7 @@ export async function storedRules(store: Store, rules: Rules): Promise<Rules> {
   return own;
 }
 
-/** Any process that has the store can change the grids. Of two changes at once, the second sees the first. */
+/** Any process that has the store can change the grids. Two concurrent changes are applied one after the other. */
 export function openRegistry(store: Store, rules: Rules, now: () => number): Regions {
   const { atlas } = forkRules(rules);
   const known = new Map<string, Row>();

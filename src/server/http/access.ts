@@ -36,7 +36,7 @@ function isLoopbackHost(header: string): boolean {
   return host.toLowerCase() === "localhost" || isLoopbackAddress(host.replace(/^\[(.*)\]$/, "$1"));
 }
 
-/** Whether a program on this machine asks for itself, and not as a proxy or for a page. */
+/** Whether the request comes directly from a program on this machine, and not through a proxy or from a web page. */
 function isLocal({ req, env }: Context<{ Bindings: HttpBindings }>): boolean {
   const { socket, headers, httpVersion } = env.incoming;
   // nginx adds no header of its own. It speaks HTTP/1.0, unless it has been set up for WebSockets.
@@ -50,9 +50,9 @@ function isLocal({ req, env }: Context<{ Bindings: HttpBindings }>): boolean {
 }
 
 /**
- * Lets by those who bear the admin token, and with `orLocal` and no token this machine's own programs. A proxy can look
- * just like one of those, so a token that is set is always needed. It comes only in a header, which another site's page
- * cannot send without the CORS that these routes never grant.
+ * Admits requests that carry the admin token. With `orLocal`, and if no token is set, it also admits programs on this
+ * machine. A proxy can look just like such a program, so a token that is set is always required. The token is accepted
+ * only in a header, which another site's page cannot send, since these routes never grant CORS.
  */
 export function adminOnly(token: string | undefined, { orLocal = false } = {}): MiddlewareHandler {
   return async (c, next) => {

@@ -7,7 +7,10 @@ interface Packed {
   readonly bytes: Promise<Uint8Array<ArrayBuffer>>;
 }
 
-/** Compresses an answer that never changes only once, since a request costs its sender next to nothing. */
+/**
+ * Caches the compressed form of an answer that never changes, so that cheap requests cannot make the server compress it
+ * again and again.
+ */
 export function packedOnce(keyOf: (c: Context) => string | undefined): MiddlewareHandler {
   const kept = new Map<string | undefined, Packed>();
   return async (c, next) => {

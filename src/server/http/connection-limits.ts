@@ -5,22 +5,23 @@ import type { Addresses } from "../../adapters/transport/addresses.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
 import { intercept } from "./intercept.ts";
 
-interface Visit {
-  /** Runs from the connection's start, and from each answer's end. */
+interface ConnectionState {
+  /** Restarts when the connection opens, and at the end of each answer. */
   readonly deadline: NodeJS.Timeout;
   unanswered: number;
 }
 
 /**
- * Bounds the TCP connections of a server that is the world's own, and gives the function that lets one go on as a
- * WebSocket. Call it after `mount`, so that it sees each request first.
+ * Limits the TCP connections of a server that the world has opened itself. It returns a function that frees a
+ * connection from these limits once it becomes a WebSocket. Call this after `mount`, so that it sees each request
+ * first.
  */
 export function guardConnections(
   server: Server,
   addresses: Addresses,
   dropped: () => void,
 ): (upgraded: Duplex) => void {
-  const visits = new WeakMap<Duplex, Visit>();
+  const states = new WeakMap<Duplex, ConnectionState>();
   const drop = (stream: Duplex): void => {
     if (!stream.destroyed) dropped();
     stream.destroy();
@@ -28,26 +29,26 @@ export function guardConnections(
 
   server.on("connection", (stream: Socket) => {
     // A connection comes again when its upgrade has been declined.
-    if (visits.has(stream)) return;
+    if (states.has(stream)) return;
     if (!addresses.admitsStream(stream)) return void stream.destroy();
-    const deadline = setTimeout(() => visit.unanswered > 0 || drop(stream), TIMES.requestMs).unref();
-    const visit: Visit = { deadline, unanswered: 0 };
-    visits.set(stream, visit);
+    const deadline = setTimeout(() => state.unanswered > 0 || drop(stream), TIMES.requestMs).unref();
+    const state: ConnectionState = { deadline, unanswered: 0 };
+    states.set(stream, state);
     stream.once("close", () => clearTimeout(deadline));
   });
   intercept(server, "request", ({ socket }: IncomingMessage, response: ServerResponse) => {
-    const visit = visits.get(socket);
-    if (!visit) return false;
-    if (++visit.unanswered > LIMITS.pipelinedRequests) drop(socket);
-    // A download may take as long as it likes, while it moves.
+    const state = states.get(socket);
+    if (!state) return false;
+    if (++state.unanswered > LIMITS.pipelinedRequests) drop(socket);
+    // A download may take any length of time, as long as it makes progress.
     response.setTimeout(TIMES.silentClientMs, () => response.writableFinished || drop(socket));
     response.once("close", () => {
-      if (--visit.unanswered === 0 && !socket.destroyed) visit.deadline.refresh();
+      if (--state.unanswered === 0 && !socket.destroyed) state.deadline.refresh();
     });
     return false;
   });
   return (stream) => {
-    clearTimeout(visits.get(stream)?.deadline);
-    visits.delete(stream);
+    clearTimeout(states.get(stream)?.deadline);
+    states.delete(stream);
   };
 }

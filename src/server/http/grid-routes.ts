@@ -38,10 +38,10 @@ function answer(
   return grid.regionsIn({ minX, minY, maxX, maxY });
 }
 
-/** A short question can have 10,000 regions for its answer, so answers get only a share of the process's time. */
+/** A short query can match 10,000 regions, so the answers get only a limited share of the process's time. */
 export function gridRoutes(regions: Pick<Regions, "grid">, firstSpace: string, refused: () => void): Hono {
   const time = new TokenBucket(LIMITS.gridMsPerSecond, 2 * LIMITS.gridMsPerSecond);
-  /** Those who ask at once share one read of the store. */
+  /** Concurrent requests for one space share one read of the store. */
   const reads = new Map<string, Promise<Grid>>();
   return new Hono().get("/grid", async (c) => {
     const query = c.req.query();

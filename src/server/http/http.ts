@@ -13,7 +13,7 @@ import { declineUnheard, declineUpgrade } from "./upgrades.ts";
 
 export type Upgrader = Pick<WebSockets, "upgrade">;
 
-export interface HttpSite {
+export interface HttpContext {
   readonly addresses: Addresses;
   healthy(): boolean;
   readiness(): Promise<Readiness>;
@@ -40,7 +40,7 @@ export async function listen(host: string, port: number): Promise<Server> {
   }
 }
 
-/** Only the prefix, if the server does not listen on a port. */
+/** The world's URL. It is only the prefix if the server does not listen on a port. */
 export function urlOf(server: Server, prefix: string): string {
   const bound = server.address();
   if (bound === null || typeof bound === "string") return prefix;
@@ -49,32 +49,35 @@ export function urlOf(server: Server, prefix: string): string {
   return `${scheme}://${address.includes(":") ? `[${address}]` : address}:${bound.port}${prefix}`;
 }
 
-function routesOf(site: HttpSite, prefix: string): Hono {
+function routesOf(context: HttpContext, prefix: string): Hono {
   const routes = new Hono()
-    .get(`${prefix}/healthz`, (c) => (site.healthy() ? c.text("ok\n") : c.text("not ready\n", 503)))
+    .get(`${prefix}/healthz`, (c) => (context.healthy() ? c.text("ok\n") : c.text("not ready\n", 503)))
     .get(`${prefix}/readyz`, async (c) => {
-      const readiness = await site.readiness();
+      const readiness = await context.readiness();
       return c.json(readiness, readiness.members && readiness.store ? 200 : 503);
     })
-    .get(`${prefix}/metrics`, adminOnly(site.adminToken, { orLocal: true }), async (c) =>
-      c.body(await site.metrics(), 200, { "Content-Type": "text/plain; version=0.0.4; charset=utf-8" }),
+    .get(`${prefix}/metrics`, adminOnly(context.adminToken, { orLocal: true }), async (c) =>
+      c.body(await context.metrics(), 200, { "Content-Type": "text/plain; version=0.0.4; charset=utf-8" }),
     );
-  if (!site.players) return routes;
+  if (!context.players) return routes;
   // The page's own URLs are relative.
   if (prefix) routes.get(prefix, (c) => c.redirect(`${prefix}/${new URL(c.req.url).search}`));
-  return routes.route(`${prefix}/`, site.players.viewer);
+  return routes.route(`${prefix}/`, context.players.viewer);
 }
 
-/** Answers every request under the prefix, and leaves the others to the server's own listeners, until it is undone. */
-export function mount(server: Server, prefix: string, site: HttpSite): () => void {
-  const answer = getRequestListener(routesOf(site, prefix).fetch, { overrideGlobalObjects: false });
+/**
+ * Answers every request under the prefix, and leaves the other requests to the server's own listeners. It returns a
+ * function that undoes this.
+ */
+export function mount(server: Server, prefix: string, context: HttpContext): () => void {
+  const answer = getRequestListener(routesOf(context, prefix).fetch, { overrideGlobalObjects: false });
   const pathOf = ({ url = "" }: IncomingMessage): string => `${url.split("?", 1)[0]}/`;
   const isOurs = (request: IncomingMessage): boolean => pathOf(request).startsWith(`${prefix}/`);
 
   const stopRequests = intercept(server, "request", (request: IncomingMessage, response: ServerResponse) => {
     if (!isOurs(request)) return false;
     if (request.socket.destroyed) return true;
-    if (site.addresses.admitsRequest(request)) void answer(request, response);
+    if (context.addresses.admitsRequest(request)) void answer(request, response);
     else response.writeHead(429, { "Retry-After": "1", Connection: "close" }).end("too many requests\n");
     return true;
   });
@@ -84,8 +87,8 @@ export function mount(server: Server, prefix: string, site: HttpSite): () => voi
       return isOurs(request);
     }
     // The app may have WebSockets of its own below the prefix.
-    if (!site.players || ![`${prefix}/`, `${prefix}//`].includes(pathOf(request))) return false;
-    site.players.sockets.upgrade(request, stream, head);
+    if (!context.players || ![`${prefix}/`, `${prefix}//`].includes(pathOf(request))) return false;
+    context.players.sockets.upgrade(request, stream, head);
     return true;
   });
 

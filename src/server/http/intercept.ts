@@ -1,8 +1,9 @@
 import type { EventEmitter } from "node:events";
 
 /**
- * Gives `take` an event before any listener has it, including listeners that are added later. If `take` gives true, they
- * never hear of it: an emitter has no other way to stop an event. Gives the function that undoes this.
+ * Passes an event to `take` before any listener gets it, including listeners that are added later. If `take` returns
+ * true, the listeners never get the event: an emitter has no other way to stop an event. Returns a function that undoes
+ * this.
  */
 export function intercept<Args extends unknown[]>(
   emitter: EventEmitter,

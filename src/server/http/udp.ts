@@ -42,13 +42,19 @@ export const UDP_OPTIONS: Record<keyof UdpSettings, z.ZodType> = {
   ),
 };
 
-/** A server in another process. Its gateways cannot share a UDP port, so each takes the one `offset` above the server's. */
+/**
+ * The HTTP server of the parent process. Forked gateways cannot share a UDP port, so each takes the port that is
+ * `offset` above the server's.
+ */
 export interface ParentPort {
   readonly bound: AddressInfo;
   readonly offset: number;
 }
 
-/** UDP beside an HTTP server, from when that listens. If it cannot be had, the world goes on without. */
+/**
+ * Serves UDP beside an HTTP server, once that server listens. If the UDP port cannot be opened, the world runs without
+ * UDP.
+ */
 export class UdpService {
   readonly #server: Server | ParentPort;
   readonly #settings: UdpSettings;
@@ -71,7 +77,7 @@ export class UdpService {
     const { udp = true, udpAddress } = this.#settings;
     if (!udp) return;
     if (udpAddress !== undefined) {
-      // Not every browser takes a name as a candidate.
+      // The name is resolved here, because not every browser accepts a host name in an ICE candidate.
       const { host, port } = splitAddress(udpAddress)!;
       const { address } = await lookup(host, { family: host.includes(":") ? 6 : 4 }).catch((error: unknown) => {
         throw new InputError(`the UDP address ${quote(udpAddress)} cannot be resolved: ${messageOf(error)}`);

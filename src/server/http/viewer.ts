@@ -11,10 +11,10 @@ import type { SpaceMap } from "../../space/map.ts";
 import { jointsOf } from "../../space/portals/joints.ts";
 import { sceneOf } from "../../space/scene.ts";
 import { isPublicSpace } from "../../space/zones/map-access.ts";
-import type { Workshop } from "../admin/workshop.ts";
+import type { DevHooks } from "../admin/dev-hooks.ts";
 import { soundUrlOf } from "../load/sounds.ts";
 import { packedOnce } from "./compression.ts";
-import type { MapGate } from "./map-gate.ts";
+import type { MapAuthorizer } from "./map-authorizer.ts";
 import { guardOf, policyOf } from "./viewer-policy.ts";
 
 /** Both src/server/http and dist/server/http are three folders below the package. */
@@ -41,8 +41,8 @@ interface Published {
 
 interface Running {
   readonly rules: Rules;
-  readonly gate: MapGate;
-  readonly workshop?: Workshop;
+  readonly authorizer: MapAuthorizer;
+  readonly devHooks?: DevHooks;
 }
 
 /**
@@ -52,7 +52,7 @@ interface Running {
 export function viewerRoutes(
   maps: ReadonlyMap<string, SpaceMap>,
   sounds: ReadonlyMap<string, string> = new Map(),
-  { rules, gate, workshop }: Partial<Running> = {},
+  { rules, authorizer, devHooks }: Partial<Running> = {},
 ): Hono {
   const publicMaps = [...maps].flatMap(([space, map]) => (!rules || isPublicSpace(rules, space) ? map : []));
   const policy = policyOf(maps.values(), rules?.world.setup.avatarHosts ?? [], publicMaps);
@@ -79,7 +79,11 @@ export function viewerRoutes(
   const routes = new Hono();
   const sharing = cors({ allowMethods: ["GET"], exposeHeaders: [SIGNATURE_HEADER], maxAge: 3600 });
   for (const path of SHARED_ROUTES) routes.use(path, sharing);
-  if (gate) routes.use("/scene", gate.scene).use("/pictures/*", gate.space).use("/sounds/:index/:name", gate.sound);
+  if (authorizer)
+    routes
+      .use("/scene", authorizer.scene)
+      .use("/pictures/*", authorizer.space)
+      .use("/sounds/:index/:name", authorizer.sound);
   // A space's name goes in the query, since in a path a name such as ".." would not survive.
   return routes
     .get("/", fresh, serveStatic({ path: join(BUILT_VIEWER, "index.html") }))
@@ -89,11 +93,11 @@ export function viewerRoutes(
       packedOnce((c) => c.req.param("file")),
       (c, next) => serveStatic({ path: join(BUILT_VIEWER, "assets", c.req.param("file")) })(c, next),
     )
-    .get("/policy", fresh, (c) => c.json({ ...policy, revision: workshop?.revision() }))
+    .get("/policy", fresh, (c) => c.json({ ...policy, revision: devHooks?.revision() }))
     .get(
       "/scene",
       fresh,
-      packedOnce((c) => `${workshop?.revision()} ${c.req.query("space")}`),
+      packedOnce((c) => `${devHooks?.revision()} ${c.req.query("space")}`),
       (c) => {
         const json = publish(c.req.query("space"))?.json;
         return json ? c.body(json, 200, { "Content-Type": "application/json" }) : c.notFound();

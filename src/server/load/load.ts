@@ -11,8 +11,8 @@ import { openGround, Space } from "../../space/space.ts";
 import { checkZones } from "../../space/zones/check.ts";
 import { entrancesOf, spotsOf } from "../../space/zones/entrances.ts";
 import { withStoreFormat } from "../migrate/format.ts";
-import { pathOf, withGround, withRooms } from "./ground.ts";
 import { Sounds } from "./sounds.ts";
+import { pathOf, withRegionsAndTerrain, withRooms } from "./space-options.ts";
 
 export interface LoadOptions {
   /** The folder that relative map paths start from: the working directory unless given. */
@@ -28,7 +28,10 @@ export interface Loaded {
   readonly sounds: ReadonlyMap<string, string>;
 }
 
-/** Reads a world's maps. A map that only doors lead to becomes a space with the sizes of the one that led there. */
+/**
+ * Reads a world's maps. A map that is reached only through doors becomes a space too, with the unit and the view
+ * settings of the space that leads to it.
+ */
 export function loadRules(
   world: World,
   { base = ".", unit }: LoadOptions = {},
@@ -53,7 +56,7 @@ export function loadRules(
   for (const { name, options, maps } of declared) {
     const { own, others } = names.adopt(name, maps[0]!, maps);
     const spaceOf = (map: SpaceMap, given: SpaceOptions): Space => {
-      const grounded = withGround(sounds.publish(map), given, base, progress);
+      const grounded = withRegionsAndTerrain(sounds.publish(map), given, base, progress);
       const full = furnish(catalog, withRooms(catalog, grounded, given), given, (text) => warnings.push(text));
       return new Space(full.name, full, given);
     };
@@ -64,7 +67,7 @@ export function loadRules(
     );
   }
   const rules = withStoreFormat(makeRules(world, new Atlas([...named, ...reached])));
-  // These throw now what would otherwise stop only a gateway.
+  // These checks throw now for mistakes that would otherwise show only when a gateway starts.
   for (const check of [entrancesOf, spotsOf]) check(rules.atlas);
   return { rules, warnings: [...new Set([...warnings, ...checkZones(rules)])], sounds: sounds.files };
 }

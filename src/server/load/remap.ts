@@ -3,7 +3,7 @@ import { entrancesOf, spotsOf } from "../../space/zones/entrances.ts";
 import { policyOf } from "../http/viewer-policy.ts";
 import type { Loaded } from "./load.ts";
 
-/** All that a running world has worked out from its maps once and for all. */
+/** Everything that a running world has derived from its maps and cannot change without a restart. */
 function fixedIn({ rules: { atlas, digest }, sounds }: Loaded): string {
   const spaces = [...atlas.spaces.values()];
   const maps = spaces.map(({ map }) => map);
@@ -12,7 +12,10 @@ function fixedIn({ rules: { atlas, digest }, sounds }: Loaded): string {
   return JSON.stringify(fixed, (_, value) => (ArrayBuffer.isView(value) ? undefined : value));
 }
 
-/** Gives a world that runs in this process other maps, with nobody the wiser. Gives false if they need a restart. */
+/**
+ * Replaces the maps of a world that runs in this process, without disconnecting anyone. Returns false if the new maps
+ * need a restart.
+ */
 export function remap(running: Loaded, next: Loaded): boolean {
   if (fixedIn(running) !== fixedIn(next)) return false;
   for (const [name, space] of running.rules.atlas.spaces) space.remap(next.rules.atlas.declared(name).map);

@@ -17,7 +17,7 @@ export function identityOf({ world, catalog, atlas }: Rules): GameIdentity {
   return { name: world.options.name ?? null, players, spaces: [...atlas.spaces.keys()] };
 }
 
-/** For a store of format 2, which does not say. */
+/** Works out the identity from the entities, for a store of format 2, which does not record it. */
 export async function identityOfRows(store: Store): Promise<GameIdentity> {
   const [players, spaces] = [new Set<string>(), new Set<string>()];
   for await (const { key, value } of store.scan()) {

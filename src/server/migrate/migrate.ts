@@ -53,12 +53,12 @@ export class Migrator {
     return { ...record, state: state.value, removed: state.removed, timers };
   }
 
-  mail(mail: DurableRecord): DurableRecord | null {
-    const { from, to, name, sender } = mail;
+  durableMessage(message: DurableRecord): DurableRecord | null {
+    const { from, to, name, sender } = message;
     const codec = typeOfEntity(this.#catalog, to)?.durable.get(name)?.codec;
-    const payload = this.#convert(`${typeOfId(to)}.durable.${name}`, codec, { ...mail, value: mail.payload }, to);
+    const payload = this.#convert(`${typeOfId(to)}.durable.${name}`, codec, { ...message, value: message.payload }, to);
     if (!payload) return null;
-    const converted = { ...mail, payload: payload.value, removed: payload.removed };
+    const converted = { ...message, payload: payload.value, removed: payload.removed };
     const type = typeOfEntity(this.#catalog, from);
     if (!sender?.state || !type) return converted;
     const state = this.#convert(`${type.name}.state`, type.state, { value: sender.state }, from);
@@ -84,7 +84,7 @@ export class Migrator {
       return { value: checked, removed: kept.length > 0 ? kept : undefined };
     } catch (error) {
       if (error instanceof Mismatch) throw needsMigration(error.message, key, error.remedy);
-      // Without a migration, only a field that has come back with another type can fail its check.
+      // Without a migration, the check can fail only for a removed field that has come back with another type.
       if (steps.length === 0) throw needsMigration(`in ${id}, ${messageOf(error)}`, key, "converts it");
       const message = `the migration of ${quote(key)} failed for ${id}: ${messageOf(error)}. The data is unchanged.`;
       throw new InputError(message, { cause: error });

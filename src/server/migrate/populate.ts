@@ -7,12 +7,15 @@ import { encode } from "../../ports/encoding.ts";
 import type { Change } from "../../ports/store.ts";
 
 /** A spawn of `populate` as the store remembers it: a hash of its options, and its point if it names one. */
-type Mark = readonly [hash: string, x: number, y: number];
+type Fingerprint = readonly [hash: string, x: number, y: number];
 
-/** An entity that has been placed: the spawn that made it, and the one that stands for it now. Null if none does. */
+/**
+ * An entity that `populate` has placed. `first` is the spawn that made it. `latest` is the spawn in today's code that
+ * matches it, or null if there is none.
+ */
 interface Placement {
-  readonly first: Mark;
-  readonly latest: Mark | null;
+  readonly first: Fingerprint;
+  readonly latest: Fingerprint | null;
 }
 
 /** By `space#type`. Store format 2 has only the number of spawns. */
@@ -35,44 +38,44 @@ export function populateWorld(
   const populated: Record<string, Populated[string]> = {};
   const warnings: string[] = [];
   const records = [...groups].flatMap(([key, spawns]) => {
-    const marks = spawns.map(markOf);
+    const fingerprints = spawns.map(fingerprintOf);
     const before = earlier[key] ?? 0;
     const placed =
-      typeof before === "number" ? marks.slice(0, before).map((first) => ({ first, latest: first })) : before;
-    const { fresh, placements, moved } = compare(marks, placed);
+      typeof before === "number" ? fingerprints.slice(0, before).map((first) => ({ first, latest: first })) : before;
+    const { fresh, placements, moved } = compare(fingerprints, placed);
     if (moved > 0)
       warnings.push(
         `populate has moved ${moved} of the spawns of ${key}. Their entities exist, and stay where they are`,
       );
-    // A count can be turned into marks only by the spawns that it counted.
-    populated[key] = typeof before === "number" && before > marks.length ? before : placements;
+    // Format 2's count can be converted only when the game still has all the spawns that were counted.
+    populated[key] = typeof before === "number" && before > fingerprints.length ? before : placements;
     return fresh.map((index) => spawns[index]!.make(mint(spawns[index]!.type)));
   });
   return { changes: placeEntities(rules, records, mint), populated, warnings };
 }
 
-function markOf({ options }: Spawn): Mark {
+function fingerprintOf({ options }: Spawn): Fingerprint {
   const { x = 0, y = 0 } = Object(options.at) as { x?: number; y?: number };
   return [createHash("sha256").update(encode(options)).digest("base64").slice(0, 12), x, y];
 }
 
 /**
- * Says which of the marks are new, by index. If one spawn has gone from the list since the last start and another has
- * come, it was edited or moved, and the nearest new one is taken for it.
+ * Finds the spawns that are new, by index. If one spawn has left the list since the last start and another has
+ * appeared, the spawn was probably edited or moved. The nearest new spawn is then taken to be the same one.
  */
 function compare(
-  marks: readonly Mark[],
+  fingerprints: readonly Fingerprint[],
   placed: readonly Placement[],
 ): { fresh: number[]; placements: Placement[]; moved: number } {
-  const fresh = new Set(marks.keys());
-  const matches = new Map<Placement, Mark>();
+  const fresh = new Set(fingerprints.keys());
+  const matches = new Map<Placement, Fingerprint>();
   const match = (placement: Placement, index: number | undefined): void => {
-    if (index !== undefined && fresh.delete(index)) matches.set(placement, marks[index]!);
+    if (index !== undefined && fresh.delete(index)) matches.set(placement, fingerprints[index]!);
   };
-  const matchBy = (which: keyof Placement, keyOf: (mark: Mark) => string): void => {
+  const matchBy = (which: keyof Placement, keyOf: (mark: Fingerprint) => string): void => {
     const byKey = new Map<string, number[]>();
     for (const index of [...fresh].reverse()) {
-      const key = keyOf(marks[index]!);
+      const key = keyOf(fingerprints[index]!);
       if (!byKey.has(key)) byKey.set(key, []);
       byKey.get(key)!.push(index);
     }
@@ -85,7 +88,7 @@ function compare(
   if (fresh.size > 0) {
     const candidates = [...fresh];
     const index = new Flatbush(candidates.length);
-    for (const at of candidates) index.add(marks[at]![1], marks[at]![2]);
+    for (const at of candidates) index.add(fingerprints[at]![1], fingerprints[at]![2]);
     index.finish();
     for (const each of placed) {
       if (!each.latest || matches.has(each) || fresh.size === 0) continue;
@@ -97,7 +100,7 @@ function compare(
   }
   const placements = [
     ...placed.map((each) => ({ first: each.first, latest: matches.get(each) ?? null })),
-    ...Array.from(fresh, (index) => ({ first: marks[index]!, latest: marks[index]! })),
+    ...Array.from(fresh, (index) => ({ first: fingerprints[index]!, latest: fingerprints[index]! })),
   ];
   return { fresh: [...fresh], placements, moved: matches.size - unmoved };
 }

@@ -181,7 +181,7 @@ describe("a changed game", () => {
     await expectRefusal(await played(), { unit: 16, running: true }, "does not match");
   });
 
-  it("keeps how far a walker had got, and leaves no row of progress, also of a region that sleeps", async () => {
+  it("keeps how far a walker had got, and leaves no progress row, also of a region that sleeps", async () => {
     const store = await played();
     const [hero] = await rows<EntityRecord>(store, "entity/hero");
     const progress = (region: string, strides: Stride[]): Change => {
@@ -260,7 +260,7 @@ describe("a changed game", () => {
     expect(await rows(store, "alarm/")).toMatchObject([{ value: { region: "land@0,0", keys: ["mail/1"] } }]);
   });
 
-  it("with another unit finds entities and their post in the new regions, and players offline", async () => {
+  it("with another unit finds entities and their durable messages in the new regions, and players offline", async () => {
     const store = await played();
     await prepare(store, { unit: 16 });
     const [hero] = await rows<EntityRecord>(store, "entity/hero");

@@ -30,7 +30,10 @@ interface WorldRecord {
   readonly shape: StoredShape;
   /** How many of the game's migrations the data has been through. */
   readonly migrations: number;
-  /** By space, as `seedOf` gives them. That of a space which is gone stays, since its rows do. */
+  /**
+   * By space, as `seedOf` gives them. The seed of a space that has been removed is kept, since the space's rows are
+   * kept too.
+   */
   readonly seeds: Readonly<Record<string, string>>;
 }
 
@@ -39,7 +42,7 @@ export interface PrepareOptions {
   readonly secret: () => string;
   /** Whether other processes are using the store, so that its data must not be upgraded. */
   readonly running?: boolean;
-  /** If this no longer holds, nothing is written. */
+  /** If this condition no longer holds, nothing is written. */
   readonly condition?: Change;
   /** As in `enrol`. */
   readonly step?: number;
@@ -85,13 +88,14 @@ export async function prepareWorld(
     const outdated = stored !== undefined && !isSameDefinition(row!.version, rules.digest);
     if (stored) checkFormat(stored.format);
     if (stored?.game || outdated) checkSameGame(stored!.game ?? (await identityOfRows(store)), identityOf(rules));
-    // The processes that are running may not have the new name, and must be able to start again.
+    // The running processes may have a game without the new name, and they must be able to start again.
     const game = (running && stored?.game) || identityOf(rules);
     if (outdated) checkUpgradable(stored, migrations.length, running);
     const pending = migrations.slice(stored?.migrations);
     checkMigrationKeys(rules.catalog, stored?.shape ?? null, pending);
 
-    // The world's tag stays the same when only `populate` has changed, so it is the counter that stops a second populating.
+    // The world row's version stays the same when only `populate` has changed. So it is the member counter that stops
+    // two processes from both placing the new entities.
     const member = nextMember(counter, step ?? randomStep());
     const mint = idMint(member.number, secret);
     const present = await storedRules(store, rules);
@@ -145,7 +149,10 @@ export async function prepareWorld(
   }
 }
 
-/** Format 2 has no alarms at all. In any other, an entity has none if its type had no `start` handler when it was placed. */
+/**
+ * The alarms that stored entities lack. Format 2 has no alarms at all. In later formats, an entity lacks an alarm if
+ * its type had no `start` handler when the entity was placed.
+ */
 async function missingAlarms(
   store: Store,
   rules: Rules,

@@ -6,7 +6,10 @@ import { indexKeyOf, nameIn } from "../../protocol/rows/rows.ts";
 
 type Seeds = Readonly<Record<string, string>>;
 
-/** Gives the seeds to store. Throws if a space's has changed, and its rooms hold anything that the old one explains. */
+/**
+ * Returns the room seeds to store. Throws if a space's seed has changed while the store has changes to rooms that the
+ * old seed generated.
+ */
 export async function checkSeeds(store: Store, { atlas, catalog }: Rules, before: Seeds): Promise<Seeds> {
   const now = [...atlas.spaces.values()].flatMap(({ name, map }) =>
     map.rooms ? [[name, seedOf(map.rooms)] as const] : [],

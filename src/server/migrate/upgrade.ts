@@ -23,7 +23,10 @@ import type { Location } from "../../space/atlas.ts";
 import { Migrator } from "./migrate.ts";
 import type { StoredTypes } from "./shape.ts";
 
-/** The changes that take a stopped world to new rules: every region forgotten, and all else put where it now belongs. */
+/**
+ * The changes that convert a stopped world to new rules. They delete the regions' rows, and move every entity and
+ * durable message to the region where it now belongs.
+ */
 export async function upgrade(
   store: Store,
   rules: Rules,
@@ -35,46 +38,50 @@ export async function upgrade(
   const changes: Change[] = [];
   const indexKeys = new Map<string, string>();
   const entities: Change[] = [];
-  const post: Row[] = [];
+  const messageRows: Row[] = [];
   const regions = new Map<string, Row>();
   /** The regions of instances that have entities, which must be found when the instance closes. */
-  const furnished = new Set<string>();
-  /** The closed instances whose templates are gone, so that no region can wake to clear them away. */
-  const doomed = new Set<string>();
+  const instanceRegions = new Set<string>();
+  /**
+   * The closed instances whose templates are gone. No region of theirs can wake to delete their rows, so this upgrade
+   * does.
+   */
+  const orphanedInstances = new Set<string>();
   for (const row of await store.list([indexKeyOf.ruins])) {
     const { space } = row.value as CapacityRecord;
     if (rules.atlas.has(space)) continue;
-    doomed.add(space);
+    orphanedInstances.add(space);
     changes.push(...[row, ...(await store.list(indexKeysOfInstance(space)))].map(removeRow));
   }
-  // Only a region that was never released has a row of progress.
+  // Only a region that was never released has a progress row.
   const awake = (await store.list([indexKeyOf.awake])).map(({ key }) => nameIn(key, "region")!);
   const latest = withProgress(await store.list(awake.map(indexKeyOf.progress)));
   for await (const row of store.scan()) {
     if (row.indexKey === indexKeyOf.deadLetters) continue;
-    if (nameIn(row.key, "mail") !== null) post.push(row);
+    if (nameIn(row.key, "mail") !== null) messageRows.push(row);
     else if (nameIn(row.key, "progress") !== null || nameIn(row.key, "alarm") !== null) changes.push(removeRow(row));
-    // What a region had parked is either transient, or has a row of its own as well.
+    // What a released region kept in its row is either transient, or also has a row of its own.
     else if (nameIn(row.key, "region") !== null) regions.set(row.key, row);
     else if (nameIn(row.key, "entity") !== null) {
-      // A pristine native was only parked, and its room will spawn it again.
-      const pristine = (row.value as EntityRecord).whereabouts.origin?.kept === false;
-      const record = pristine ? null : migrator.entity(latest(row.value as EntityRecord));
-      const settled = record && (record.player || !doomed.has(record.space)) ? settle(rules, record) : null;
-      if (settled) indexKeys.set(settled.record.id, settled.indexKey);
-      if (settled?.record.space.includes("#") && settled.indexKey !== indexKeyOf.offline)
-        furnished.add(regionOfIndexKey(settled.indexKey)!);
-      entities.push(settled ? putEntity(settled.record, settled.indexKey, row.version) : removeRow(row));
+      // An unmodified generated entity needs no row, since its room will spawn it again.
+      const unmodified = (row.value as EntityRecord).whereabouts.origin?.kept === false;
+      const record = unmodified ? null : migrator.entity(latest(row.value as EntityRecord));
+      const relocated =
+        record && (record.player || !orphanedInstances.has(record.space)) ? relocate(rules, record) : null;
+      if (relocated) indexKeys.set(relocated.record.id, relocated.indexKey);
+      if (relocated?.record.space.includes("#") && relocated.indexKey !== indexKeyOf.offline)
+        instanceRegions.add(regionOfIndexKey(relocated.indexKey)!);
+      entities.push(relocated ? putEntity(relocated.record, relocated.indexKey, row.version) : removeRow(row));
     }
   }
-  for (const region of furnished) {
+  for (const region of instanceRegions) {
     changes.push(putUnclaimed(region, regions.get(keyOf.region(region))?.version ?? null));
     regions.delete(keyOf.region(region));
   }
   for (const row of regions.values()) changes.push(removeRow(row));
-  for (const row of post) {
-    const mail = migrator.mail(row.value as DurableRecord);
-    changes.push(...(mail ? redirect(rules, mail, indexKeys, mint) : [removeRow(row)]));
+  for (const row of messageRows) {
+    const message = migrator.durableMessage(row.value as DurableRecord);
+    changes.push(...(message ? redirect(rules, message, indexKeys, mint) : [removeRow(row)]));
   }
   const warnings = Array.from(
     migrator.removed,
@@ -83,7 +90,7 @@ export async function upgrade(
   return { changes: [...changes, ...entities, ...alarmsFor(rules, entities, mint)], warnings };
 }
 
-function settle(rules: Rules, stored: EntityRecord): { record: EntityRecord; indexKey: string } {
+function relocate(rules: Rules, stored: EntityRecord): { record: EntityRecord; indexKey: string } {
   const player = stored.player && {
     ...stored.player,
     gateway: null,
@@ -95,13 +102,13 @@ function settle(rules: Rules, stored: EntityRecord): { record: EntityRecord; ind
   // Players go offline, which ends their rides.
   const isPlayer = (id: string): boolean => typeOfEntity(rules.catalog, id)?.player ?? true;
   const { ride, riders } = stored.whereabouts;
-  const party = {
+  const mountGroup = {
     ride: player || !ride || isPlayer(ride.on) ? null : ride,
     riders: player ? [] : riders.filter((id) => !isPlayer(id)),
   };
-  const whereabouts = { ...stored.whereabouts, journey: null, seats: [], returns, ...party };
+  const whereabouts = { ...stored.whereabouts, journey: null, seats: [], returns, ...mountGroup };
   const record = { ...stored, generation: stored.generation + 1, input: {}, player, whereabouts };
-  // What stood in a space that is gone stays out of play, and comes back if the space does.
+  // An entity in a space that has been removed stays offline, and comes back if the space does.
   if (!player && !rules.atlas.has(record.space)) return { record, indexKey: indexKeyOf.offline };
   const { atlas } = rules;
   const home = atlas.has(record.space) ? atlas.start(radius, record.space) : (returns.at(-1) ?? atlas.start(radius));
@@ -112,7 +119,7 @@ function settle(rules: Rules, stored: EntityRecord): { record: EntityRecord; ind
   };
 }
 
-/** The spot itself, or one near it if a wall has come. Null if the ground has gone. */
+/** The same spot, or a spot nearby if a wall is now there. Null if the spot is no longer in any space. */
 function nearby({ atlas }: Rules, was: Location, radius: number): Location | null {
   try {
     return atlas.has(was.space) ? atlas.locate(was, radius, was) : null;
@@ -122,16 +129,19 @@ function nearby({ atlas }: Rules, was: Location, radius: number): Location | nul
   }
 }
 
-/** Puts a durable message where its recipient now is. Without one, any region can return it, and an alarm has one do so. */
+/**
+ * Moves a durable message to its recipient's region, with an alarm that wakes the region. If the recipient is gone, the
+ * start region gets the message, and returns it to the sender.
+ */
 function redirect(
   rules: Rules,
-  mail: DurableRecord,
+  message: DurableRecord,
   indexKeys: ReadonlyMap<string, string>,
   mint: (prefix: string) => Id,
 ): Change[] {
-  const recipient = recipientOf(mail);
+  const recipient = recipientOf(message);
   const indexKey = indexKeys.get(recipient);
-  if (indexKey === indexKeyOf.offline) return [moveDurable(mail, indexKeyOf.kept(recipient))];
+  if (indexKey === indexKeyOf.offline) return [moveDurable(message, indexKeyOf.kept(recipient))];
   const region = indexKey === undefined ? rules.atlas.regionOf(rules.atlas.start(0))! : regionOfIndexKey(indexKey)!;
-  return [moveDurable(mail, indexKeyOf.post(region)), putAlarm(mint("alarm"), 0, { region, keys: [mail.key] })];
+  return [moveDurable(message, indexKeyOf.post(region)), putAlarm(mint("alarm"), 0, { region, keys: [message.key] })];
 }

@@ -10,14 +10,20 @@ import { until } from "../until.ts";
 import { checkFirstReleaseStopped } from "./first-release.ts";
 import { expiredLeases, Lease, RENEW_MS, type Run } from "./lease.ts";
 
-/** Where each process says on the bus that it is there, from before its members have started. */
-export const PRESENCE = "presence";
+/**
+ * The bus address at which each process pings, from before its members have started. A starting process listens there
+ * to check that it has the cluster's bus.
+ */
+export const PING_ADDRESS = "presence";
 
 export async function openSharedBus(url: string, runId: string, log: Log): Promise<Bus> {
   return (await import("../../adapters/bus/nats.ts")).openNatsBus(url, runId, log);
 }
 
-/** Makes the store fit the rules, unless another game or another version is using it. A folder has a lock, and needs no lease. */
+/**
+ * Prepares the store for the rules, unless another game or another Marchland version is using it. Returns the process's
+ * lease, or null for a data folder, which has a lock instead.
+ */
 export async function joinWorld(
   store: Store,
   rules: Rules,
@@ -44,10 +50,13 @@ export async function joinWorld(
   }
 }
 
-/** Throws if other processes are running on the store and cannot be heard. Two halves would take regions from each other. */
+/**
+ * Throws if other processes are running on the store and cannot be heard on this bus. The two halves of such a cluster
+ * would keep taking regions from each other.
+ */
 async function checkSameBus(bus: Bus, store: Store): Promise<void> {
   let heard = false;
-  bus.listen(PRESENCE, () => {
+  bus.listen(PING_ADDRESS, () => {
     heard = true;
   });
   await until(() => heard, 10 * RENEW_MS);

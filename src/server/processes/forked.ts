@@ -16,28 +16,28 @@ import { openLog } from "../log.ts";
 import { enrol } from "../migrate/prepare.ts";
 import { VERSION } from "../version.ts";
 import { openSharedBus } from "./cluster.ts";
-import { drive } from "./drive.ts";
-import { PULSE_MS, type ToChild, type ToParent } from "./forks.ts";
+import { STATUS_MS, type ToChild, type ToParent } from "./forks.ts";
+import { runMember } from "./run-member.ts";
 import { takeConnections } from "./socket-dispatcher.ts";
 
 type Start = Extract<ToChild, { kind: "start" }>;
 
-function tell(message: ToParent, sent: () => void = () => {}): void {
+function sendMessage(message: ToParent, sent: () => void = () => {}): void {
   process.send!(message, sent);
 }
 
 function fail(message: string): void {
-  tell({ kind: "failed", message }, () => process.exit(1));
+  sendMessage({ kind: "failed", message }, () => process.exit(1));
 }
 
-/** The whole life of a process that `Forks` started. */
+/** The main function of a process that `Forks` has started. */
 export async function runForked(load: () => Promise<Rules>): Promise<void> {
   process.on("disconnect", () => process.exit(1));
   // A terminal sends this to the whole group, but gateways have to drain first. The parent says when to stop.
   process.on("SIGINT", () => {});
   try {
     const rules = await load();
-    tell({ kind: "waiting" });
+    sendMessage({ kind: "waiting" });
     const [message] = (await once(process, "message")) as [ToChild];
     if (message.kind === "start") await work(rules, message);
   } catch (error) {
@@ -46,48 +46,54 @@ export async function runForked(load: () => Promise<Rules>): Promise<void> {
 }
 
 async function work(rules: Rules, start: Start): Promise<void> {
-  const { orders, role, slot } = start;
-  if (orders.version !== VERSION) {
+  const { config, role, slot } = start;
+  if (config.version !== VERSION) {
     throw new InputError(
-      `the server runs Marchland ${orders.version}, but ${VERSION} is now installed; restart the server`,
+      `the server runs Marchland ${config.version}, but ${VERSION} is now installed; restart the server`,
     );
   }
-  if (rules.digest !== orders.digest) {
+  if (rules.digest !== config.digest) {
     throw new InputError("the game definition or a map has changed since the server started; restart the server");
   }
-  const store = await openStore(orders.store);
-  const { options } = orders;
+  const store = await openStore(config.store);
+  const { options } = config;
   const log = openLog(options.logLevel);
-  const bus = options.bus ? await openSharedBus(options.bus, orders.runId, log) : childBus();
+  const bus = options.bus ? await openSharedBus(options.bus, config.runId, log) : childBus();
   const metrics = new Metrics(`${role}${slot}`, bus);
   const storeHealth = new StoreHealth(log);
   const services: Services = { store, storeHealth, bus, metrics, log, fail };
-  const enrolment = { number: await enrol(store), deadBelow: orders.deadBelow };
+  const enrolment = { number: await enrol(store), deadBelow: config.deadBelow };
   const { member, close } =
     role === "gateway"
       ? await openGateway(rules, services, enrolment, start)
       : { member: new Worker(rules, realHost(services), enrolment), close: null };
-  const halt = drive(member, services, options.graceSeconds);
+  const stopMember = runMember(member, services, options.graceSeconds);
   metrics.watch(role, member);
 
   let draining = false;
-  const pulse = (): void =>
-    tell({ kind: "pulse", address: member.address, healthy: member.healthy, storeOk: storeHealth.ok, draining });
-  pulse();
-  setInterval(pulse, PULSE_MS);
+  const sendStatus = (): void =>
+    sendMessage({
+      kind: "status",
+      address: member.address,
+      healthy: member.healthy,
+      storeOk: storeHealth.ok,
+      draining,
+    });
+  sendStatus();
+  setInterval(sendStatus, STATUS_MS);
 
   await new Promise<void>((stop) => {
     process.on("SIGTERM", () => stop());
     process.on("message", (message: ToChild) => {
       if (message.kind === "stop") stop();
       else if (message.kind === "metrics")
-        void metrics.snapshot().then((snapshot) => tell({ kind: "metrics", snapshot }));
+        void metrics.snapshot().then((snapshot) => sendMessage({ kind: "metrics", snapshot }));
     });
   });
   draining = true;
   // At once, so that the parent gives a draining gateway no more connections.
-  pulse();
-  await halt(true);
+  sendStatus();
+  await stopMember(true);
   await close?.();
   await bus.close();
   await store.close();
@@ -98,14 +104,14 @@ async function openGateway(
   rules: Rules,
   services: Services,
   enrolment: Enrolment,
-  { orders: { options, bound }, slot }: Start,
+  { config: { options, bound }, slot }: Start,
 ): Promise<{ member: Gateway; close(): Promise<void> }> {
   const host = realHost(services);
   const udp = new UdpService({ bound, offset: slot - 1 }, options, services.log);
   await udp.start();
   const member = new Gateway(rules, host, enrolment, options);
   const sockets = socketsOf(member, host, udp, options);
-  takeConnections(sockets, tell);
+  takeConnections(sockets, sendMessage);
   return {
     member,
     async close(): Promise<void> {

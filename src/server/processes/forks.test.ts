@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { scratchFolder } from "../../../test/support/scratch.ts";
-import { Forks, PULSE_MS, type ToParent } from "./forks.ts";
+import { Forks, STATUS_MS, type ToParent } from "./forks.ts";
 
 /** It says whatever the test has it say, and stops when it is told to. */
 const PUPPET = `process.on("message", ({ kind, say, exit }) => {
@@ -38,8 +38,8 @@ async function say(child: ChildProcess, message: ToParent): Promise<void> {
   await once(child, "message");
 }
 
-const pulse = (child: ChildProcess, address: string, healthy = true) =>
-  say(child, { kind: "pulse", address, healthy, draining: false });
+const sendStatus = (child: ChildProcess, address: string, healthy = true) =>
+  say(child, { kind: "status", address, healthy, draining: false });
 
 async function crash(child: ChildProcess): Promise<void> {
   child.send({ exit: 1 });
@@ -48,7 +48,7 @@ async function crash(child: ChildProcess): Promise<void> {
 
 test("a child that cannot start fails the start with its own words", async () => {
   const { forks, children } = forksOf(2);
-  await pulse(children[0]!, "w1");
+  await sendStatus(children[0]!, "w1");
   await say(children[1]!, { kind: "failed", message: "no such map" });
   await crash(children[1]!);
   await expect(forks.started()).rejects.toThrow("a worker could not start: no such map");
@@ -60,12 +60,12 @@ test("one that had joined is replaced at once, and those that fail to start at l
     const count = children.length;
     await crash(children.at(-1)!);
     let waitedMs = 0;
-    for (vi.advanceTimersByTime(0); children.length === count; waitedMs += PULSE_MS) vi.advanceTimersByTime(PULSE_MS);
+    for (vi.advanceTimersByTime(0); children.length === count; waitedMs += STATUS_MS) vi.advanceTimersByTime(STATUS_MS);
     return waitedMs;
   }
   const waits: number[] = [];
   for (let index = 0; index < 10; index++) {
-    if (index === 0 || index === 8) await pulse(children.at(-1)!, `w${index}`);
+    if (index === 0 || index === 8) await sendStatus(children.at(-1)!, `w${index}`);
     waits.push(await waitAfterCrash());
   }
   expect(waits).toEqual([0, 250, 500, 1000, 2000, 4000, 8000, 10_000, 0, 250]);
@@ -75,9 +75,9 @@ test("one that had joined is replaced at once, and those that fail to start at l
 test("a child is killed after 3 s of silence, but has a minute to start", async () => {
   const { children } = forksOf(3);
   const killed = (): boolean[] => children.slice(0, 3).map((child) => child.killed);
-  await Promise.all([pulse(children[0]!, "w1"), pulse(children[1]!, "w2")]);
+  await Promise.all([sendStatus(children[0]!, "w1"), sendStatus(children[1]!, "w2")]);
   vi.advanceTimersByTime(2750);
-  await pulse(children[1]!, "w2");
+  await sendStatus(children[1]!, "w2");
   expect(killed()).toEqual([false, false, false]);
   vi.advanceTimersByTime(250);
   expect(killed()).toEqual([true, false, false]);
@@ -89,9 +89,9 @@ test("a child is killed after 3 s of silence, but has a minute to start", async 
 
 test("they are healthy while one is, and a child that gives no metrics holds nobody up", async () => {
   const { forks, children } = forksOf(2);
-  await Promise.all([pulse(children[0]!, "w1", false), pulse(children[1]!, "w2")]);
+  await Promise.all([sendStatus(children[0]!, "w1", false), sendStatus(children[1]!, "w2")]);
   expect(forks.healthy).toBe(true);
-  await pulse(children[1]!, "w2", false);
+  await sendStatus(children[1]!, "w2", false);
   expect(forks.healthy).toBe(false);
   await say(children[1]!, { kind: "metrics", snapshot: ["old"] as never });
   vi.useRealTimers();
@@ -102,7 +102,7 @@ test("they are healthy while one is, and a child that gives no metrics holds nob
 
 test("an orderly stop asks those that have joined, kills those that have not, and replaces none", async () => {
   const { forks, children } = forksOf(3);
-  await Promise.all([pulse(children[0]!, "w1"), pulse(children[2]!, "w3")]);
+  await Promise.all([sendStatus(children[0]!, "w1"), sendStatus(children[2]!, "w3")]);
   await crash(children[2]!);
   const stopped = forks.stop(true);
   vi.advanceTimersByTime(0);

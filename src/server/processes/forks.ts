@@ -2,45 +2,48 @@ import { type ChildProcess, fork, type StdioOptions } from "node:child_process";
 import type { AddressInfo } from "node:net";
 import { FORK_OPTIONS } from "../../adapters/bus/child.ts";
 import { InputError } from "../../base/errors.ts";
-import type { Snapshot } from "../admin/metrics.ts";
+import type { MetricsSnapshot } from "../admin/metrics.ts";
 import type { Log } from "../log.ts";
 import type { ServeOptions } from "../options.ts";
 import { until } from "../until.ts";
-import { GRACE_SECONDS } from "./drive.ts";
+import { GRACE_SECONDS } from "./run-member.ts";
 import type { Upgrade } from "./socket-dispatcher.ts";
 
-export const PULSE_MS = 250;
-/** Counted in the parent's own pulses, so that a stall of the parent kills nobody. */
-const HUNG_PULSES = 3000 / PULSE_MS;
-const STARTING_PULSES = 60_000 / PULSE_MS;
+export const STATUS_MS = 250;
+/** Silence is counted in the parent's own checks, so that a stall of the parent does not get a child killed. */
+const HUNG_CHECKS = 3000 / STATUS_MS;
+const STARTING_CHECKS = 60_000 / STATUS_MS;
 const LONGEST_BACKOFF_MS = 10_000;
 const METRICS_DEADLINE_MS = 500;
 
 export type ForkRole = "worker" | "gateway";
 
-/** What a forked process is told. It goes by message, since a URL may hold a password and arguments are public. */
-export interface Orders {
+/**
+ * The configuration of a forked process. It is sent as a message, since a URL may hold a password and any user can read
+ * a process's arguments.
+ */
+export interface ChildConfig {
   readonly store: string;
   readonly runId: string;
   readonly version: string;
   readonly digest: string;
   readonly deadBelow: number;
-  /** Without a `bus` among them, the bus is the pipe to the parent. */
+  /** Without a `bus` option, the bus is the pipe to the parent. */
   readonly options: Omit<ServeOptions, "server">;
   /** Where the parent listens. */
   readonly bound: AddressInfo;
 }
 
 export type ToChild =
-  | { kind: "start"; orders: Orders; role: ForkRole; slot: number }
-  | { kind: "lend"; serial: number }
+  | { kind: "start"; config: ChildConfig; role: ForkRole; slot: number }
+  | { kind: "socket"; serial: number }
   | { kind: "upgrade"; serial: number; upgrade: Upgrade }
   | { kind: "metrics" }
   | { kind: "stop" };
 export type ToParent =
   | { kind: "waiting" }
-  | { kind: "pulse"; address: string; healthy: boolean; storeOk: boolean; draining: boolean }
-  | { kind: "metrics"; snapshot: Snapshot }
+  | { kind: "status"; address: string; healthy: boolean; storeOk: boolean; draining: boolean }
+  | { kind: "metrics"; snapshot: MetricsSnapshot }
   | { kind: "taken"; serial: number }
   | { kind: "left" }
   | { kind: "failed"; message: string };
@@ -66,8 +69,8 @@ interface Child {
   address: string | null;
   healthy: boolean;
   storeOk: boolean;
-  silentPulses: number;
-  snapshot: Snapshot | null;
+  silentChecks: number;
+  snapshot: MetricsSnapshot | null;
 }
 
 /** Keeps a number of workers or of gateways running, and replaces any that die or hang. */
@@ -75,19 +78,19 @@ export class Forks {
   restarts = 0;
   readonly #role: ForkRole;
   readonly #plan: ForkPlan;
-  readonly #orders: Orders;
+  readonly #config: ChildConfig;
   readonly #events: ForkEvents;
   readonly #children = new Set<Child>();
-  readonly #watchdog = setInterval(() => this.#killHung(), PULSE_MS);
+  readonly #watchdog = setInterval(() => this.#killHung(), STATUS_MS);
   #startFailure: string | null = null;
   #stopping = false;
   /** Why children failed to stop in good order. */
   readonly #stopFailures: string[] = [];
 
-  constructor(role: ForkRole, plan: ForkPlan, orders: Orders, events: ForkEvents) {
+  constructor(role: ForkRole, plan: ForkPlan, config: ChildConfig, events: ForkEvents) {
     this.#role = role;
     this.#plan = plan;
-    this.#orders = orders;
+    this.#config = config;
     this.#events = events;
     for (let slot = 1; slot <= plan.counts[role]; slot++) this.#fork(slot, 0);
   }
@@ -100,7 +103,7 @@ export class Forks {
     return [...this.#children].every(({ storeOk }) => storeOk);
   }
 
-  /** Waits until all have joined, and throws if one could not. */
+  /** Waits until every child has joined the cluster, and throws if a child could not. */
   async started(): Promise<void> {
     const count = this.#plan.counts[this.#role];
     const joined = (): boolean => [...this.#children].filter(({ address }) => address).length === count;
@@ -108,12 +111,12 @@ export class Forks {
     if (this.#startFailure !== null) throw new InputError(`a ${this.#role} could not start: ${this.#startFailure}`);
   }
 
-  /** Those of the children that answer in time. */
-  async snapshots(): Promise<Snapshot[]> {
+  /** The metrics of the children that answer in time. */
+  async snapshots(): Promise<MetricsSnapshot[]> {
     const asked = [...this.#children].filter(({ address }) => address);
     for (const child of asked) {
       child.snapshot = null;
-      tell(child, { kind: "metrics" });
+      sendMessage(child, { kind: "metrics" });
     }
     await until(() => asked.every(({ snapshot }) => snapshot), METRICS_DEADLINE_MS);
     return asked.map(({ snapshot }) => snapshot ?? []);
@@ -123,10 +126,10 @@ export class Forks {
   async stop(orderly: boolean): Promise<void> {
     this.#stopping = true;
     for (const child of this.#children) {
-      if (orderly && child.address) tell(child, { kind: "stop" });
+      if (orderly && child.address) sendMessage(child, { kind: "stop" });
       else child.process.kill("SIGKILL");
     }
-    await until(() => this.#children.size === 0, ((this.#orders.options.graceSeconds ?? GRACE_SECONDS) + 2) * 1000);
+    await until(() => this.#children.size === 0, ((this.#config.options.graceSeconds ?? GRACE_SECONDS) + 2) * 1000);
     for (const child of this.#children) child.process.kill("SIGKILL");
     clearInterval(this.#watchdog);
     if (this.#children.size > 0) this.#stopFailures.push("it did not stop in time");
@@ -141,16 +144,16 @@ export class Forks {
       ...FORK_OPTIONS,
       stdio: stdioWithout(this.#events.withheld()),
     });
-    const child: Child = { process, address: null, healthy: false, storeOk: true, silentPulses: 0, snapshot: null };
+    const child: Child = { process, address: null, healthy: false, storeOk: true, silentChecks: 0, snapshot: null };
     let failure: string | undefined;
     this.#children.add(child);
     this.#events.forked(process);
     process.on("message", (message: ToParent) => {
-      child.silentPulses = 0;
-      if (message.kind === "waiting") tell(child, { kind: "start", orders: this.#orders, role, slot });
+      child.silentChecks = 0;
+      if (message.kind === "waiting") sendMessage(child, { kind: "start", config: this.#config, role, slot });
       else if (message.kind === "metrics") child.snapshot = message.snapshot;
       else if (message.kind === "failed") failure = message.message;
-      else if (message.kind === "pulse") {
+      else if (message.kind === "status") {
         if (!child.address)
           this.#events.log("info", `${role} started`, { member: message.address, child: process.pid });
         child.address = message.address;
@@ -159,7 +162,7 @@ export class Forks {
       }
     });
     process.on("error", (error) => this.#ended(child, slot, failures, error.message));
-    // A worker that was stopped in a commit holds LMDB's write lock, so its replacement comes only after its end.
+    // A worker that hangs in a commit holds LMDB's write lock, so its replacement starts only after it has exited.
     process.on("exit", (code, signal) => this.#ended(child, slot, failures, failure ?? signal ?? `status ${code}`));
   }
 
@@ -171,14 +174,14 @@ export class Forks {
     if (this.#stopping) return;
     this.restarts += 1;
     this.#events.log("error", `${this.#role} ended, and will be replaced`, { member: child.address, cause });
-    const waitMs = child.address ? 0 : Math.min(PULSE_MS * 2 ** failures, LONGEST_BACKOFF_MS);
+    const waitMs = child.address ? 0 : Math.min(STATUS_MS * 2 ** failures, LONGEST_BACKOFF_MS);
     setTimeout(() => this.#fork(slot, child.address ? 0 : failures + 1), waitMs).unref();
   }
 
   #killHung(): void {
     for (const child of this.#children) {
-      child.silentPulses += 1;
-      if (child.silentPulses !== (child.address ? HUNG_PULSES : STARTING_PULSES)) continue;
+      child.silentChecks += 1;
+      if (child.silentChecks !== (child.address ? HUNG_CHECKS : STARTING_CHECKS)) continue;
       this.#events.log("error", `${this.#role} hangs, and will be killed`, { member: child.address });
       child.process.kill("SIGKILL");
     }
@@ -191,7 +194,7 @@ function stdioWithout(descriptors: readonly number[]): StdioOptions {
   return Array.from({ length }, (_, at) => FORK_OPTIONS.stdio[at] ?? (descriptors.includes(at) ? 2 : "ignore"));
 }
 
-function tell(child: Child, message: ToChild): void {
+function sendMessage(child: Child, message: ToChild): void {
   // Sending fails only if the child has ended, which its exit reports.
   child.process.send(message, () => {});
 }

@@ -47,7 +47,10 @@ export class Lease {
     this.run = run;
   }
 
-  /** Joins the run in progress, or begins one. `prepare` runs first, with the run and the condition that it is still the run. */
+  /**
+   * Joins the run in progress, or begins a new run. `prepare` is called first, with the run in progress and a commit
+   * condition that holds as long as no other run has begun.
+   */
   static async take(
     store: Store,
     shared: boolean,
@@ -90,7 +93,7 @@ export class Lease {
         if (!(await this.#write({ key: RUN_KEY, expect: this.run.id }))) {
           const [run, own] = await this.#store.read([RUN_KEY, this.#key]);
           if (run?.version !== this.run.id) return events.lost();
-          // A renewal that seemed to fail has landed, or a failover has undone one.
+          // Either a renewal that seemed to fail was committed after all, or a database failover has undone a renewal.
           this.#version = own?.version ?? null;
         }
         events.renewed();
@@ -108,15 +111,18 @@ export class Lease {
   }
 }
 
-/** The leases in the store, if all have expired. Null as soon as one is renewed. No two clocks are compared. */
+/**
+ * The leases in the store, if all of them have expired. Null as soon as any lease is renewed. No two clocks are
+ * compared.
+ */
 export async function expiredLeases(store: Store): Promise<Row[] | null> {
   let leases = await store.list([indexKeyOf.processes]);
-  const tags = new Set(leases.map(({ version }) => version));
-  // Counted in looks, so that a stall of this process or of the store makes nobody seem dead.
-  for (let looks = 0; leases.length > 0 && looks < EXPIRY_MS / WATCH_MS; looks++) {
+  const versions = new Set(leases.map(({ version }) => version));
+  // Time is counted in polls, so that a stall of this process or of the store does not make a live process seem dead.
+  for (let polls = 0; leases.length > 0 && polls < EXPIRY_MS / WATCH_MS; polls++) {
     await sleep(WATCH_MS);
     leases = await store.list([indexKeyOf.processes]);
-    if (leases.some(({ version }) => !tags.has(version))) return null;
+    if (leases.some(({ version }) => !versions.has(version))) return null;
   }
   return leases;
 }

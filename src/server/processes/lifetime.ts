@@ -1,6 +1,9 @@
-/** What has been started, to be stopped last first. */
+/** The steps that stop whatever has been started. They run in reverse order. */
 export class Lifetime {
-  /** Settles when everything has stopped. It rejects with the failure that caused the stop, or else the first of a step. */
+  /**
+   * Settles when everything has stopped. It rejects with the failure that caused the stop, or else with the first error
+   * of a step.
+   */
   readonly closed: Promise<void>;
   readonly #steps: ((orderly: boolean) => unknown)[] = [];
   #settle!: (outcome: Promise<void>) => void;
@@ -28,7 +31,7 @@ export class Lifetime {
 
   async #unwind(cause: unknown): Promise<void> {
     let failure = cause;
-    // A member may fail in the middle of its own turn.
+    // A member may have reported the failure from within its own code, which must return before the member is stopped.
     await Promise.resolve();
     for (const step of this.#steps.toReversed()) {
       try {

@@ -1,6 +1,6 @@
-// How a connection passes from the parent, which has the port, to a forked gateway. The parent lends its socket, the
-// gateway says that it has it, and only then does the parent close its own copy and send the request to be answered.
-// Were the upgrade answered sooner, the client's hello could be read by the parent, and lost.
+// How a connection passes from the parent, which has the port, to a forked gateway. The parent sends its socket, and
+// the gateway confirms that it has the socket. Only then does the parent close its own copy and send the upgrade
+// request. If the gateway answered the upgrade sooner, the parent could read the client's hello, which would be lost.
 
 import type { ChildProcess } from "node:child_process";
 import { IncomingMessage } from "node:http";
@@ -15,17 +15,17 @@ export interface Upgrade extends Pick<IncomingMessage, "method" | "url" | "heade
   readonly head: string;
 }
 
-interface Arrival {
+interface PendingUpgrade {
   readonly stream: Socket;
   readonly upgrade: Upgrade;
 }
 
-interface Door {
+interface GatewayChild {
   readonly child: ChildProcess;
-  /** Those that it has been lent, and has not yet taken. */
-  readonly lent: Map<number, Arrival>;
+  /** The connections that have been sent to this gateway, and that it has not yet confirmed. */
+  readonly unconfirmed: Map<number, PendingUpgrade>;
   connections: number;
-  /** It has started, and is not draining. */
+  /** The gateway has started, and is not draining. */
   open: boolean;
 }
 
@@ -33,7 +33,7 @@ const UNAVAILABLE = "HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nCo
 
 /** Gives each WebSocket to the forked gateway that has the fewest. */
 export class SocketDispatcher implements Upgrader {
-  readonly #doors = new Set<Door>();
+  readonly #gateways = new Set<GatewayChild>();
   readonly #refused: () => void;
   #serial = 0;
 
@@ -42,64 +42,64 @@ export class SocketDispatcher implements Upgrader {
   }
 
   attach(child: ChildProcess): void {
-    const door: Door = { child, lent: new Map(), connections: 0, open: false };
-    this.#doors.add(door);
+    const gateway: GatewayChild = { child, unconfirmed: new Map(), connections: 0, open: false };
+    this.#gateways.add(gateway);
     child.on("message", (message: ToParent) => {
-      if (message.kind === "pulse") door.open = !message.draining;
-      else if (message.kind === "taken") this.#release(door, message.serial);
-      else if (message.kind === "left") door.connections -= 1;
+      if (message.kind === "status") gateway.open = !message.draining;
+      else if (message.kind === "taken") this.#release(gateway, message.serial);
+      else if (message.kind === "left") gateway.connections -= 1;
     });
-    for (const ending of ["exit", "error"]) child.on(ending, () => this.#close(door));
+    for (const ending of ["exit", "error"]) child.on(ending, () => this.#close(gateway));
   }
 
   upgrade({ method, url, headers }: IncomingMessage, stream: Duplex, head: Buffer): void {
     stream.on("error", () => {});
-    this.#lend({ stream: stream as Socket, upgrade: { method, url, headers, head: head.toString("base64") } });
+    this.#dispatch({ stream: stream as Socket, upgrade: { method, url, headers, head: head.toString("base64") } });
   }
 
-  #lend(arrival: Arrival): void {
-    const [door] = [...this.#doors]
-      .filter(({ open, lent }) => open && lent.size < LIMITS.loginsWaiting)
+  #dispatch(pending: PendingUpgrade): void {
+    const [gateway] = [...this.#gateways]
+      .filter(({ open, unconfirmed }) => open && unconfirmed.size < LIMITS.loginsWaiting)
       .sort((a, b) => a.connections - b.connections);
-    if (!door) {
+    if (!gateway) {
       this.#refused();
-      arrival.stream.end(UNAVAILABLE, () => arrival.stream.destroy());
+      pending.stream.end(UNAVAILABLE, () => pending.stream.destroy());
       return;
     }
     const serial = ++this.#serial;
-    door.lent.set(serial, arrival);
-    door.connections += 1;
+    gateway.unconfirmed.set(serial, pending);
+    gateway.connections += 1;
     // Sending fails only if the child has ended, which its exit reports.
-    door.child.send({ kind: "lend", serial } satisfies ToChild, arrival.stream, { keepOpen: true }, () => {});
+    gateway.child.send({ kind: "socket", serial } satisfies ToChild, pending.stream, { keepOpen: true }, () => {});
   }
 
-  #release({ child, lent }: Door, serial: number): void {
-    const arrival = lent.get(serial);
-    if (!arrival) return;
-    lent.delete(serial);
-    arrival.stream.destroy();
-    child.send({ kind: "upgrade", serial, upgrade: arrival.upgrade } satisfies ToChild, () => {});
+  #release({ child, unconfirmed }: GatewayChild, serial: number): void {
+    const pending = unconfirmed.get(serial);
+    if (!pending) return;
+    unconfirmed.delete(serial);
+    pending.stream.destroy();
+    child.send({ kind: "upgrade", serial, upgrade: pending.upgrade } satisfies ToChild, () => {});
   }
 
-  /** What a gateway never took has had no answer, so another can have it. */
-  #close(door: Door): void {
-    this.#doors.delete(door);
-    for (const arrival of door.lent.values()) if (!arrival.stream.destroyed) this.#lend(arrival);
-    door.lent.clear();
+  /** A connection that the gateway never confirmed has had no answer, so another gateway can take it. */
+  #close(gateway: GatewayChild): void {
+    this.#gateways.delete(gateway);
+    for (const pending of gateway.unconfirmed.values()) if (!pending.stream.destroyed) this.#dispatch(pending);
+    gateway.unconfirmed.clear();
   }
 }
 
 /** The forked gateway's side. */
-export function takeConnections(sockets: Upgrader, tell: (message: ToParent) => void): void {
+export function takeConnections(sockets: Upgrader, sendToParent: (message: ToParent) => void): void {
   const taken = new Map<number, Socket>();
   process.on("message", (message: ToChild, handle) => {
-    if (message.kind === "lend") {
-      // None comes if its client left before it could be sent.
+    if (message.kind === "socket") {
+      // No handle arrives if the client left before the socket could be sent.
       const stream = handle as Socket | undefined;
-      const left = (): void => tell({ kind: "left" });
+      const left = (): void => sendToParent({ kind: "left" });
       if (stream) taken.set(message.serial, stream.on("error", () => {}).once("close", left));
       else left();
-      tell({ kind: "taken", serial: message.serial });
+      sendToParent({ kind: "taken", serial: message.serial });
     } else if (message.kind === "upgrade") {
       const stream = taken.get(message.serial);
       const { head, ...request } = message.upgrade;

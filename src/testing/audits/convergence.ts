@@ -8,15 +8,15 @@ import { STEPS_PER_TURN } from "../../protocol/wire/constants.ts";
 import { type Descriptor, sameValue } from "../../schema/field.ts";
 import type { Bot } from "../simulator/bot.ts";
 import type { Cluster } from "../simulator/cluster.ts";
-import { ROUNDING_METRES, type Sighting, sightOf } from "./expected-view.ts";
+import { type Appearance, expectedViewOf, ROUNDING_METRES } from "./expected-view.ts";
 
 /** The guarantee, the message, and whose history to show. */
 export type Finding = readonly [guarantee: string, message: string, ...subjects: string[]];
 
 const SOON_MS = 8000;
 
-/** Says what keeps a healed and frozen world from being what it should have converged to. */
-export class RestAudit {
+/** Finds what is still wrong in a world whose faults have ended and whose game code is frozen. */
+export class ConvergenceAudit {
   readonly #cluster: Cluster;
   readonly #bots: readonly Bot[];
   /** The numbers of the actions that were applied in any history, by entity and session. */
@@ -45,14 +45,14 @@ export class RestAudit {
     }
     const awake = new Set(residents.map(({ region }) => region));
     for (const row of this.#cluster.storage.rows.peekAll()) {
-      if (nameIn(row.key, "mail") !== null) yield* this.#mail(row);
+      if (nameIn(row.key, "mail") !== null) yield* this.#durableMessage(row);
       if (nameIn(row.key, "entity") !== null) yield* this.#row(row, records, awake);
     }
     for (const bot of this.#bots) yield* this.#player(bot, records);
-    yield* this.#listing(records);
+    yield* this.#presence(records);
   }
 
-  *#mail({ key, indexKey, value }: Row): Iterable<Finding> {
+  *#durableMessage({ key, indexKey, value }: Row): Iterable<Finding> {
     // It has been reported already.
     if (indexKey === indexKeyOf.deadLetters) return;
     const recipient = recipientOf(value as DurableRecord);
@@ -87,7 +87,7 @@ export class RestAudit {
     if (player || !type.stored) return;
     if (start && !started) yield ["G13", `${id} never started`, id];
     for (const { name, dueMs } of timers) {
-      // One that is due soon is waited for, so that a region which has gone to sleep has to wake up for it.
+      // The audit waits for a timer that is due soon, so that a sleeping region has to wake up for it.
       if (dueMs < this.#timersDueByMs && !lazyTimers.includes(name)) {
         yield ["G13", `the timer ${name} of ${id} never fired`, id];
       }
@@ -111,15 +111,15 @@ export class RestAudit {
     yield* this.#view(client, own, records);
   }
 
-  /** By brute force: no cells, no regions. */
+  /** Checks a client's view by brute force, without cells or regions. */
   *#view(client: Client, own: EntityRecord, records: ReadonlyMap<string, EntityRecord>): Iterable<Finding> {
     const { rules } = this.#cluster;
     const { catalog } = rules;
     const wrong = (id: string, how: string): Finding => ["G8", `the client of ${own.id} ${how}`, id, own.id];
     const unexplained = new Set<Entity>(client.entities.values());
-    const sight = sightOf(rules, own);
+    const appearancesOf = expectedViewOf(rules, own);
     for (const [id, record] of records) {
-      const ways = sight(record);
+      const ways = appearancesOf(record);
       const local = ways.filter(({ foreign }) => !foreign);
       // Only the first certain way counts. Another world's entity has another id, so it is known by where it stands.
       const allowed = local.slice(0, local.findIndex(({ certain }) => certain) + 1 || undefined);
@@ -150,19 +150,19 @@ export class RestAudit {
     }
   }
 
-  *#listing(records: ReadonlyMap<string, EntityRecord>): Iterable<Finding> {
+  *#presence(records: ReadonlyMap<string, EntityRecord>): Iterable<Finding> {
     for (const { alive, address, member } of this.#cluster.workers) {
       for (const { id, player, space } of alive && member ? records.values() : []) {
-        const listing = member!.directory.get(id);
-        if (!player?.gateway || (listing?.name === player.profile.name && listing.space === space.split("#")[0]))
+        const presence = member!.directory.get(id);
+        if (!player?.gateway || (presence?.name === player.profile.name && presence.space === space.split("#")[0]))
           continue;
-        yield ["directory", `${address} lists ${id} as ${JSON.stringify(listing)}`, id];
+        yield ["directory", `${address} lists ${id} as ${JSON.stringify(presence)}`, id];
       }
     }
   }
 }
 
-function isShownAs({ latest, portal }: Entity, { at, ...way }: Sighting, exact: boolean): boolean {
+function isShownAs({ latest, portal }: Entity, { at, ...way }: Appearance, exact: boolean): boolean {
   const error = Math.hypot(latest.x - at.x, latest.y - at.y, latest.z - at.z);
   const twist = Math.hypot(wrap(latest.pitch - at.pitch!), wrap(latest.roll - at.roll!));
   return portal === way.portal && error <= (exact ? 0 : ROUNDING_METRES) && twist <= (2 * Math.PI) / STEPS_PER_TURN;

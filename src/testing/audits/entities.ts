@@ -5,31 +5,34 @@ import { keyOf, regionOfIndexKey } from "../../protocol/rows/rows.ts";
 import type { Cluster, OwnedEntity } from "../simulator/cluster.ts";
 import { SAMPLE_MS, type Sample, type Sampler } from "./samples.ts";
 
-/** One entity between two loads from its row. A rollback ends a life, so within one nothing may happen twice. */
-interface Life {
+/**
+ * What one entity has done in one generation, between two loads from its row. A rollback starts a new generation, so
+ * within one generation nothing may happen twice.
+ */
+interface GenerationHistory {
   session: number;
   action: number;
-  readonly mail: Set<string>;
+  readonly durableMessages: Set<string>;
   /** The last thing that it did at each zone. */
   readonly zones: Map<string, "enter" | "leave">;
 }
 
 /** For this long after a recovery, a neighbour may not have heard of it and still hand off to the dead worker. */
-const NEWS_MS = 6000;
+const RECOVERY_SPREAD_MS = 6000;
 
-/** Follows every entity through the trace, and counts them in the workers' memory. */
+/** Follows every entity through the trace, and checks samples of the workers' memory. */
 export class EntityAudit {
   readonly #cluster: Cluster;
-  readonly #lives = new Map<string, Life>();
-  readonly #letters = new Set<string>();
+  readonly #histories = new Map<string, GenerationHistory>();
+  readonly #messages = new Set<string>();
   /** The last step that placed each transient entity that has not despawned. */
   readonly #transients = new Map<string, { step: Trace; ms: number }>();
   readonly #recoveries = new Map<string, { epoch: number; ms: number }>();
 
-  constructor(cluster: Cluster, census: Sampler) {
+  constructor(cluster: Cluster, sampler: Sampler) {
     this.#cluster = cluster;
     cluster.tracers.add((step) => this.#traced(step));
-    census.add((count) => this.#counted(count));
+    sampler.add((sample) => this.#checkSample(sample));
   }
 
   /** For a cluster at rest: each transient entity is somewhere, unless a region that had it crashed. */
@@ -46,11 +49,11 @@ export class EntityAudit {
       const { step, ms } = this.#transients.get(id)!;
       const destination = step.kind === "depart" ? step.detail! : step.region;
       if ((this.#recoveries.get(step.region)?.epoch ?? 0) > step.epoch) continue;
-      // A region that nobody needs is recovered only by the next sweep.
+      // A region that nobody needs is recovered only by the next periodic clean-up.
       const row = this.#cluster.regionRecord(step.region);
       const isDead = !this.#cluster.workers.some(({ address, alive }) => alive && address === row?.worker);
       if (row?.worker && row.epoch === step.epoch && isDead) continue;
-      if ((this.#recoveries.get(destination)?.ms ?? 0) > ms - NEWS_MS) continue;
+      if ((this.#recoveries.get(destination)?.ms ?? 0) > ms - RECOVERY_SPREAD_MS) continue;
       journal.violate("G2", `${id} was lost, though no region that had it crashed`, id, step.region, destination);
     }
   }
@@ -61,52 +64,56 @@ export class EntityAudit {
     if (kind === "claim" && detail === "recovered") this.#recoveries.set(region, { epoch, ms: timeline.now });
     if (id === undefined) return;
     if (!typeOfEntity(rules.catalog, id)?.stored) {
-      // A copy that is discarded was a stored one: a native that had left its region.
+      // A discarded copy was stored: it was a generated entity that had left its region.
       if (kind === "despawn" || kind === "discard") this.#transients.delete(id);
       else if (["spawn", "arrive", "adopt", "depart"].includes(kind))
         this.#transients.set(id, { step, ms: timeline.now });
     }
-    if (kind === "adopt") this.#lives.delete(`${id} ${step.generation}`);
-    if (kind === "action") this.#acted(id, this.#lifeOf(step), detail);
-    if (kind === "enter" || kind === "leave") this.#crossed(id, this.#lifeOf(step), kind, detail);
-    if (kind === "despawn" || kind === "offline") this.#left(id, this.#lifeOf(step));
-    if (kind === "letter" && !addNew(this.#letters, detail)) {
+    if (kind === "adopt") this.#histories.delete(`${id} ${step.generation}`);
+    if (kind === "action") this.#acted(id, this.#historyOf(step), detail);
+    if (kind === "enter" || kind === "leave") this.#crossed(id, this.#historyOf(step), kind, detail);
+    if (kind === "despawn" || kind === "offline") this.#left(id, this.#historyOf(step));
+    if (kind === "letter" && !addNew(this.#messages, detail)) {
       journal.violate("G6", `the message ${detail} reached ${id} twice`, id);
     }
-    if (kind === "mail" && !addNew(this.#lifeOf(step).mail, detail)) {
+    if (kind === "mail" && !addNew(this.#historyOf(step).durableMessages, detail)) {
       journal.violate("G6", `${id} handled the durable message ${detail} twice`, id, detail.split(" ")[0]!);
     }
   }
 
-  #lifeOf({ id, generation }: Trace): Life {
+  #historyOf({ id, generation }: Trace): GenerationHistory {
     const key = `${id} ${generation}`;
-    const life = this.#lives.get(key) ?? { session: 0, action: 0, mail: new Set(), zones: new Map() };
-    this.#lives.set(key, life);
-    return life;
+    const history = this.#histories.get(key) ?? { session: 0, action: 0, durableMessages: new Set(), zones: new Map() };
+    this.#histories.set(key, history);
+    return history;
   }
 
-  #acted(id: string, life: Life, detail: string): void {
+  #acted(id: string, history: GenerationHistory, detail: string): void {
     const [session = 0, action = 0] = detail.split(".").map(Number);
-    if ((session - life.session || action - life.action) <= 0) {
-      this.#cluster.journal.violate("G4", `${id} applied action ${detail} after ${life.session}.${life.action}`, id);
+    if ((session - history.session || action - history.action) <= 0) {
+      this.#cluster.journal.violate(
+        "G4",
+        `${id} applied action ${detail} after ${history.session}.${history.action}`,
+        id,
+      );
     }
-    Object.assign(life, { session, action });
+    Object.assign(history, { session, action });
   }
 
-  #crossed(id: string, { zones }: Life, kind: "enter" | "leave", detail: string): void {
+  #crossed(id: string, { zones }: GenerationHistory, kind: "enter" | "leave", detail: string): void {
     const zone = detail.slice(detail.indexOf(" ") + 1);
     if (zones.get(zone) === kind)
       this.#cluster.journal.violate("G5", `${id} has ${kind} twice in a row at ${zone}`, id);
     zones.set(zone, kind);
   }
 
-  #left(id: string, { zones }: Life): void {
+  #left(id: string, { zones }: GenerationHistory): void {
     for (const [zone, kind] of zones) {
       if (kind === "enter") this.#cluster.journal.violate("G5", `${id} went without leaving ${zone}`, id);
     }
   }
 
-  #counted({ residents }: Sample): void {
+  #checkSample({ residents }: Sample): void {
     const { journal, storage, rules } = this.#cluster;
     const seen = new Map<string, OwnedEntity>();
     for (const resident of residents) {

@@ -11,15 +11,18 @@ import { SIMULATED_URL } from "../simulator/cluster.ts";
 /** Distances are judged between poses that were rounded for the wire. */
 export const ROUNDING_METRES = 2 / STEPS_PER_METRE;
 
-/** One way in which a viewer may see an entity. Within the rounding of an edge, it need not. */
-export interface Sighting {
+/**
+ * One way in which a viewer may see an entity. It is not `certain` if the entity is within the rounding error of an
+ * edge.
+ */
+export interface Appearance {
   readonly at: Location;
   readonly portal: string | null;
   readonly foreign: boolean;
   readonly certain: boolean;
 }
 
-interface Pane {
+interface PortalView {
   readonly portal: Portal;
   readonly near: Location;
   readonly far: Location;
@@ -30,17 +33,17 @@ interface Pane {
  * Gives the ways in which the viewer may see any entity: directly first, and then by each portal. They are worked out
  * from the maps alone, with none of the gateway's code.
  */
-export function sightOf({ atlas, world }: Rules, viewer: EntityRecord): (record: EntityRecord) => Sighting[] {
+export function expectedViewOf({ atlas, world }: Rules, viewer: EntityRecord): (record: EntityRecord) => Appearance[] {
   const eye = locationOf(viewer);
   const { depth, template } = atlas.space(eye.space);
-  const panes = [...panesOf(atlas, template)];
+  const portalViews = [...portalViewsOf(atlas, template)];
   const looker = { type: typeOfId(viewer.id), ...viewer };
   return (record) => {
     const type = typeOfId(record.id);
     const rule = world.behaviours.get(type)?.visible;
     const shows = (metres: number, to: object | null): boolean =>
       !rule || rule({ type, distance: metres, ...record }, to) === true;
-    return waysOf(atlas, panes, eye, record).filter(({ at, far, foreign }) => {
+    return waysOf(atlas, portalViews, eye, record).filter(({ at, far, foreign }) => {
       if (foreign && !shows(far, null)) return false;
       return (record === viewer && !foreign) || shows(distance(eye, at, depth), looker);
     });
@@ -49,17 +52,17 @@ export function sightOf({ atlas, world }: Rules, viewer: EntityRecord): (record:
 
 function waysOf(
   atlas: Atlas,
-  panes: readonly Pane[],
+  portalViews: readonly PortalView[],
   eye: Location,
   record: EntityRecord,
-): (Sighting & { readonly far: number })[] {
+): (Appearance & { readonly far: number })[] {
   const at = locationOf(record);
   const { viewRadius, depth, template } = atlas.space(eye.space);
   const margin = (to: Location): number => viewRadius - distance(eye, to, depth);
   const ways = [
     { at, portal: null as string | null, foreign: false, far: 0, margin: at.space === eye.space ? margin(at) : -1 },
   ];
-  for (const { portal, near, far, radius } of panes) {
+  for (const { portal, near, far, radius } of portalViews) {
     if (at.space !== (far.space === template ? eye.space : far.space)) continue;
     const [length, angle] = [Math.hypot(at.x - far.x, at.y - far.y), Math.atan2(at.y - far.y, at.x - far.x)];
     const turned = angle - far.heading + near.heading;
@@ -102,7 +105,7 @@ function marginsOfWindow({ x, y, heading }: Location, width: number, eye: Locati
   ];
 }
 
-function* panesOf(atlas: Atlas, template: string): Iterable<Pane> {
+function* portalViewsOf(atlas: Atlas, template: string): Iterable<PortalView> {
   for (const { name, map } of atlas.spaces.values()) {
     for (const portal of map.portals ?? []) {
       const [near, radius] = [{ ...portal, space: name }, portal.radius!];

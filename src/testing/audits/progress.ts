@@ -5,10 +5,13 @@ import { keyOf, nameIn } from "../../protocol/rows/rows.ts";
 import { sameValue } from "../../schema/field.ts";
 import type { Cluster } from "../simulator/cluster.ts";
 
-/** Checks, as each row of progress is sent to the store, that it and an entity's own row make up the whole entity. */
+/**
+ * Checks that each progress row, together with an entity's own row, makes up the whole entity at the time when it is
+ * sent to the store.
+ */
 export function watchProgress(cluster: Cluster): void {
   const { storage, journal } = cluster;
-  // A commit that is repeated is of an earlier moment.
+  // A retried commit describes an earlier moment, so it is checked only once.
   const seen = new WeakSet<readonly Change[]>();
   storage.senders.add((writer, changes) => {
     const progress = changes.find(({ key, put }) => put && nameIn(key, "progress") !== null);

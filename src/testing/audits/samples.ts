@@ -16,15 +16,15 @@ export interface Sample {
   readonly stored: readonly Stored[];
 }
 
-/** Those who are shown each count. */
-export type Sampler = Set<(count: Sample) => void>;
+/** The listeners that get each sample. */
+export type Sampler = Set<(sample: Sample) => void>;
 
-/** Counts again and again, once for all the audits. */
+/** Takes a sample at regular intervals, which all the audits share. */
 export function startSampling(cluster: Cluster): Sampler {
-  const census: Sampler = new Set();
+  const sampler: Sampler = new Set();
   cluster.timeline.every(SAMPLE_MS, () => {
     let stored: Stored[] | undefined;
-    const count: Sample = {
+    const sample: Sample = {
       residents: cluster.residents(),
       // Only the built-in game's audits ask, and a user's world may have very many rows.
       get stored(): Stored[] {
@@ -32,9 +32,9 @@ export function startSampling(cluster: Cluster): Sampler {
         return stored;
       },
     };
-    for (const check of census) check(count);
+    for (const check of sampler) check(sample);
   });
-  return census;
+  return sampler;
 }
 
 export function storedIn({ storage }: Cluster): Stored[] {

@@ -11,7 +11,7 @@ import {
   regionOfIndexKey,
 } from "../../protocol/rows/rows.ts";
 import type { Cluster } from "../simulator/cluster.ts";
-import type { Landing } from "../simulator/storage.ts";
+import type { AppliedCommit } from "../simulator/storage.ts";
 
 const NEXT_STAGES: Readonly<Record<DurableRecord["stage"], readonly DurableRecord["stage"][]>> = {
   sent: ["sent", "delivered", "returned", "dead"],
@@ -21,31 +21,33 @@ const NEXT_STAGES: Readonly<Record<DurableRecord["stage"], readonly DurableRecor
   dead: [],
 };
 
-/** Checks each commit that lands against who owned its rows, whatever conditions the commit itself carried. */
+/** Checks that each applied commit was made by the owner of its rows, whatever conditions the commit itself carried. */
 export class StoreAudit {
   readonly #cluster: Cluster;
   readonly #despawned = new Set<string>();
   readonly #deleted = new Set<string>();
-  /** Each entity's id with the tags that its row has had, and has no more. */
+  /** Each entity's id with each version that its row once had and no longer has. */
   readonly #superseded = new Set<string>();
-  /** Of the regions whose rows have been deleted. */
+  /** The last epoch of each region whose row has been deleted. */
   readonly #lastEpochs = new Map<string, number>();
 
   constructor(cluster: Cluster) {
     this.#cluster = cluster;
     cluster.tracers.add(({ kind, id }) => kind === "despawn" && this.#despawned.add(id!));
     cluster.tracers.add((step) => step.kind === "arrive" && this.#arrived(step));
-    cluster.storage.watchers.add((landing) => this.#landed(landing));
+    cluster.storage.watchers.add((commit) => this.#onCommit(commit));
   }
 
-  /** A worker that has been taken over cannot know better. */
+  /**
+   * An old offer is no violation on a worker whose region has been taken over, since that worker cannot know better.
+   */
   #arrived({ id, generation, hop, region, epoch }: Trace): void {
     const version = entityVersion({ generation: generation!, hop: hop! });
     if (!this.#superseded.has(`${id} ${version}`) || this.#cluster.regionRecord(region)?.epoch !== epoch) return;
     this.#cluster.journal.violate("G2", `an old offer brought ${id} to ${region} again, as ${version}`, id!, region);
   }
 
-  #landed({ writer, changes, before }: Landing): void {
+  #onCommit({ writer, changes, before }: AppliedCommit): void {
     const former = new Map(before.map((row) => [row?.key, row]));
     const owns = (region: string): boolean =>
       [former.get(keyOf.region(region))?.value as RegionRecord | undefined, this.#cluster.regionRecord(region)].some(
@@ -65,7 +67,7 @@ export class StoreAudit {
           moving,
         );
       }
-      if (nameIn(change.key, "mail") !== null) this.#mail(writer, change, was);
+      if (nameIn(change.key, "mail") !== null) this.#durableMessage(writer, change, was);
     }
   }
 
@@ -117,7 +119,7 @@ export class StoreAudit {
     if (!this.#despawned.has(id)) journal.violate("G2", `${writer} deleted ${id}, which never despawned`, id);
   }
 
-  #mail(writer: string, { key, put }: Change, row: Row | undefined): void {
+  #durableMessage(writer: string, { key, put }: Change, row: Row | undefined): void {
     const { journal } = this.#cluster;
     const was = row?.value as DurableRecord | undefined;
     const now = put?.value as DurableRecord | undefined;

@@ -7,7 +7,7 @@ import type { Cluster } from "../simulator/cluster.ts";
 const ROLLBACK_MS = 1000;
 const RESUME_MS = 5000;
 
-/** Crashes one worker of a cluster that has no other fault, which is when G7 puts figures on the harm. */
+/** Crashes one worker while the cluster has no other fault. That is the case for which G7 gives figures. */
 export async function crashAlone(cluster: Cluster, bots: readonly Bot[]): Promise<void> {
   const { timeline, journal, rules, random } = cluster;
   const stored = cluster.residents().filter(({ record }) => isStored(rules.catalog, record));

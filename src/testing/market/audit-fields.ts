@@ -14,10 +14,10 @@ export class FieldAudit {
   readonly #bots: readonly Bot[];
   #fair = false;
 
-  constructor(cluster: Cluster, census: Sampler, bots: readonly Bot[]) {
+  constructor(cluster: Cluster, sampler: Sampler, bots: readonly Bot[]) {
     this.#cluster = cluster;
     this.#bots = bots;
-    census.add((count) => this.#counted(count));
+    sampler.add((sample) => this.#checkSample(sample));
   }
 
   /** Adds the fair, or removes it. */
@@ -46,7 +46,7 @@ export class FieldAudit {
     for (const { record, indexKey } of rows) {
       const { space, x, y } = locationOf(record);
       if (space !== "fields" || indexKey === indexKeyOf.offline) continue;
-      // A seat may overhang the edge. Its vehicle is checked in its place.
+      // A rider may overhang the edge, so only its vehicle is checked.
       if (record.whereabouts.ride?.untilMs === null) continue;
       if (squares.some((at) => within(x - at.x, y - at.y, at.size))) continue;
       yield ["G2", `${record.id} is left at (${x}, ${y}), where there is no region`, record.id];
@@ -59,7 +59,7 @@ export class FieldAudit {
     }
   }
 
-  #counted({ stored }: Sample): void {
+  #checkSample({ stored }: Sample): void {
     const { journal, storage } = this.#cluster;
     const penned: string[] = [];
     for (const { record, indexKey } of stored) {

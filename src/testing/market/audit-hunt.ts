@@ -19,7 +19,7 @@ export class HuntAudit {
   /** The hounds that have rows, with their spaces. */
   readonly #stored = new Map<string, string>();
 
-  constructor(cluster: Cluster, census: Sampler, log: HuntLog) {
+  constructor(cluster: Cluster, sampler: Sampler, log: HuntLog) {
     this.#cluster = cluster;
     this.#log = log;
     cluster.storage.watchers.add(({ changes }) => {
@@ -30,7 +30,7 @@ export class HuntAudit {
       }
       if (hounds.length > 0) this.#checkCounts(this.#stored);
     });
-    census.add(({ residents }) => {
+    sampler.add(({ residents }) => {
       const hounds = residents.filter(({ record }) => typeOfId(record.id) === "hound");
       this.#checkCounts(new Map(hounds.map(({ record }) => [keyOf.entity(record.id), record.space])));
       this.#checkHits();
@@ -38,7 +38,7 @@ export class HuntAudit {
     });
   }
 
-  /** At rest, every den with a player in its home's region has a hound. */
+  /** At rest, every spawn point whose region has a player has a hound. */
   *findings(): Iterable<Finding> {
     const { rules } = this.#cluster;
     const players = this.#cluster.residents().filter(({ record }) => record.player);

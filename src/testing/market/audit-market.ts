@@ -5,7 +5,7 @@ import type { DurableRecord } from "../../protocol/rows/rows.ts";
 import { nameIn } from "../../protocol/rows/rows.ts";
 import type { Sampler } from "../audits/samples.ts";
 import type { Cluster } from "../simulator/cluster.ts";
-import type { Landing } from "../simulator/storage.ts";
+import type { AppliedCommit } from "../simulator/storage.ts";
 import { PRIVATE_MARK, SERVER_MARK, STARTING_GOLD } from "./game.ts";
 import type { Pats } from "./world.ts";
 
@@ -24,18 +24,18 @@ function worth({ key, value }: Pick<Row, "key" | "value">): number {
   return ((state.gold as number | undefined) ?? 0) - (player ? STARTING_GOLD : 0);
 }
 
-/** The checks that rest on knowing the built-in game, and so need not trust the trace. */
+/** Checks that use knowledge of the built-in game, and so do not have to trust the trace. */
 export class MarketAudit {
   readonly #cluster: Cluster;
   readonly #pats: Pats;
   readonly #frozen: () => boolean;
 
-  constructor(cluster: Cluster, census: Sampler, pats: Pats, frozen: () => boolean) {
+  constructor(cluster: Cluster, sampler: Sampler, pats: Pats, frozen: () => boolean) {
     this.#cluster = cluster;
     this.#pats = pats;
     this.#frozen = frozen;
-    cluster.storage.watchers.add((landing) => this.#landed(landing));
-    census.add(({ residents }) => {
+    cluster.storage.watchers.add((commit) => this.#onCommit(commit));
+    sampler.add(({ residents }) => {
       for (const { record } of residents) this.#checkRecord(record);
     });
   }
@@ -61,7 +61,7 @@ export class MarketAudit {
   }
 
   /** The total holds after every commit, so the commit that breaks it is the one reported. */
-  #landed({ writer, changes, before }: Landing): void {
+  #onCommit({ writer, changes, before }: AppliedCommit): void {
     let gain = 0;
     const subjects: string[] = [];
     changes.forEach(({ key, put }, index) => {

@@ -3,8 +3,8 @@ import type { Sampler } from "../audits/samples.ts";
 import type { Cluster } from "../simulator/cluster.ts";
 
 /** Checks that no nugget of the built-in game is mined twice, and that no room has its seam or its vole twice. */
-export function watchMine({ journal }: Cluster, census: Sampler): void {
-  census.add(({ residents, stored }) => {
+export function watchMine({ journal }: Cluster, sampler: Sampler): void {
+  sampler.add(({ residents, stored }) => {
     const owners = new Map<string, string>();
     const claim = (what: string, id: string): void => {
       const other = owners.get(what);

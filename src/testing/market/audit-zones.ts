@@ -17,10 +17,10 @@ export class ZoneAudit {
   readonly #cluster: Cluster;
   readonly #bots: readonly Bot[];
 
-  constructor(cluster: Cluster, census: Sampler, bots: readonly Bot[]) {
+  constructor(cluster: Cluster, sampler: Sampler, bots: readonly Bot[]) {
     this.#cluster = cluster;
     this.#bots = bots;
-    census.add((count) => this.#counted(count));
+    sampler.add((sample) => this.#checkSample(sample));
   }
 
   /** For a world at rest. */
@@ -50,7 +50,7 @@ export class ZoneAudit {
     }
   }
 
-  #counted({ stored }: Sample): void {
+  #checkSample({ stored }: Sample): void {
     const { journal } = this.#cluster;
     const online: EntityRecord[] = [];
     for (const { record, indexKey } of stored) {

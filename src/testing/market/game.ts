@@ -37,7 +37,9 @@ export const game = defineGame({
         friend: t.ref("hero").server(),
         nonces: t.list(t.f64(), REMEMBERED_NONCES).server(),
         appraisals: t.u8().server(),
-        /** An instance would take a mule and its gold along when it closed, so the stairs are shut to one. */
+        /**
+         * A closing instance would destroy a mule and its gold, so the stairs are shut to a hero who has chosen a mule.
+         */
         choseMule: t.bool().server(),
         nuggets: t.list(t.string(16), 1000).server(),
         spadefuls: t.u32().server(),

@@ -13,11 +13,11 @@ import { DOORS, PAINTED, VAULT_CAPACITY, VAULT_ZONES, ZONES } from "./zones.ts";
 const MULES = 4;
 const CRY_SECONDS = 12;
 
-/** The spaces that a run may keep shut. The market and its cellar are always open. */
+/** The spaces that a run may leave closed. The market and its cellar are always open. */
 export const ANNEXES = ["fields", "sky", "mine", "vault"] as const;
 
 /** What differs between the games of two runs. */
-export interface Edition {
+export interface GameVariant {
   readonly tickRate: number;
   readonly annexes: readonly (typeof ANNEXES)[number][];
 }
@@ -45,7 +45,7 @@ interface Pulsing {
   after(seconds: number, timer: "pulse", payload: { number: number }): void;
 }
 
-function beat(me: Pulsing, { number }: { number: number }): void {
+function onPulse(me: Pulsing, { number }: { number: number }): void {
   if (number !== me.state.pulses) me.state.complaint = `G2 got timer ${number} in place of ${me.state.pulses}`;
   me.after(0.3 + me.random(), "pulse", { number: ++me.state.pulses });
 }
@@ -69,7 +69,12 @@ function refund(me: { state: { gold: number } }, { payload }: { payload: { gold:
 }
 
 /** The built-in game: small regions, so that everything crosses all the time, and gold that only changes hands. */
-export function market(pats: Pats, hunt: HuntLog, { tickRate, annexes }: Edition, clocksAgree: () => boolean): World {
+export function market(
+  pats: Pats,
+  hunt: HuntLog,
+  { tickRate, annexes }: GameVariant,
+  clocksAgree: () => boolean,
+): World {
   const corners = CORNERS.filter(({ space }) => ["market", "cellar", ...annexes].includes(space));
   const sizes = { unit: UNIT, viewRadius: 14, queryRadius: 8 };
   const setup = defineSetup(defineGame({ entities: game.entities, features: game.features, tickRate }), {
@@ -105,9 +110,9 @@ export function market(pats: Pats, hunt: HuntLog, { tickRate, annexes }: Edition
   const hero = setup.entity("hero", {
     start: (me) => {
       me.state.pin = `${PRIVATE_MARK}${me.id};`;
-      beat(me, { number: 0 });
+      onPulse(me, { number: 0 });
     },
-    timers: { pulse: beat },
+    timers: { pulse: onPulse },
     actions: {
       pay: (me, { to, gold }) => {
         me.state.friend = to === null || to === me.id ? me.state.friend : to;
@@ -195,10 +200,10 @@ export function market(pats: Pats, hunt: HuntLog, { tickRate, annexes }: Edition
   });
 
   const mule = setup.entity("mule", {
-    start: (me) => beat(me, { number: 0 }),
+    start: (me) => onPulse(me, { number: 0 }),
     timers: {
       pulse: (me, payload) => {
-        beat(me, payload);
+        onPulse(me, payload);
         wander(me);
         const lucky = me.nearest("hero", 8);
         if (lucky && me.state.gold > 0) me.send(lucky.id, "grant", spend(me, 3));
@@ -238,13 +243,13 @@ export function market(pats: Pats, hunt: HuntLog, { tickRate, annexes }: Edition
 
   const wolf = setup.entity("wolf", {
     start: (me) => {
-      beat(me, { number: 0 });
+      onPulse(me, { number: 0 });
       wander(me);
       me.after(2 + me.random() * 6, "die");
     },
     timers: {
       pulse: (me, payload) => {
-        beat(me, payload);
+        onPulse(me, payload);
         wander(me);
         if (me.random() < 0.1) me.travel(pick(() => me.random(), corners)!);
       },
@@ -253,11 +258,11 @@ export function market(pats: Pats, hunt: HuntLog, { tickRate, annexes }: Edition
   });
 
   const drone = setup.entity("drone", {
-    start: (me) => beat(me, { number: 0 }),
+    start: (me) => onPulse(me, { number: 0 }),
     hurt: "shield",
     timers: {
       pulse: (me, payload) => {
-        beat(me, payload);
+        onPulse(me, payload);
         me.move({ forward: 1, yaw: me.random() - 0.5, pitch: me.random() - 0.5, roll: me.random() });
       },
     },

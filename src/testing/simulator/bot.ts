@@ -23,7 +23,7 @@ const STALL_CHANCE = 0.05;
 export class Bot {
   /** Null between logins. */
   client: Client | null = null;
-  /** Since its session began. */
+  /** How many actions the bot has sent since its session began. */
   actionsSent = 0;
   /** Why its last login failed, if it did. */
   refusal: string | null = null;
@@ -33,7 +33,7 @@ export class Bot {
   readonly #transport: Transport;
   readonly #kept = new Map<string, string>();
   /** Connections that may end without a guarantee being broken. */
-  readonly #doomed = new WeakSet<Line>();
+  readonly #brokenOnPurpose = new WeakSet<Line>();
   #lines: Line[] = [];
   #logins = 0;
   #resting = false;
@@ -46,7 +46,7 @@ export class Bot {
     this.#play();
   }
 
-  /** From now on it only stays logged in. */
+  /** From now on the bot does nothing but stay logged in. */
   rest(): void {
     this.#resting = true;
   }
@@ -55,7 +55,7 @@ export class Bot {
     const line = this.#lines.at(-1);
     if (!line || !this.client) return;
     this.#note("connection broken");
-    this.#doomed.add(line);
+    this.#brokenOnPurpose.add(line);
     line.cut();
   }
 
@@ -77,7 +77,7 @@ export class Bot {
     const { joined, lines } = this.#cluster.call(
       { name: this.#name, token: this.#name, storage, transport: this.#transport, atDoor: () => false },
       (data) => {
-        this.#cluster.journal.absorb(data);
+        this.#cluster.journal.addToHash(data);
         if (typeof data !== "string") return this.onFrame(data, viewer);
         const { id, resumed }: Partial<Welcome> = JSON.parse(data);
         if (id === undefined) return;
@@ -115,7 +115,7 @@ export class Bot {
     const excused =
       status === "closed"
         ? reason?.code === "left" || reason?.code === "despawned"
-        : this.#doomed.has(line) || !line.gateway.alive || line.gateway.draining;
+        : this.#brokenOnPurpose.has(line) || !line.gateway.alive || line.gateway.draining;
     const { id } = this.#me;
     if (!excused) this.#cluster.journal.violate("G7", `${id} was disconnected: ${reason?.message}`, id);
     if (status === "closed") this.#comeBack();

@@ -9,7 +9,9 @@ const STRAGGLE_MS = 3000;
 /** The chance, for each datagram, that the whole channel fails. */
 const FAILURE = 0.0005;
 
-/** A channel of datagrams, as its client holds it. It loses, doubles and reorders them, and now and then fails. */
+/**
+ * The client's end of a datagram channel. The channel loses, duplicates and reorders datagrams, and now and then fails.
+ */
 export class SimulatedChannel implements Caller {
   readonly #timeline: Timeline;
   readonly #random: Random;
@@ -20,7 +22,9 @@ export class SimulatedChannel implements Caller {
   #far: { readonly gateway: Process<Gateway>; readonly events: PeerEvents } | null = null;
   #accepted = false;
 
-  /** A datagram takes from none to three times `delayMs`, so some overtake the frames of a line and some do not. */
+  /**
+   * A datagram takes from 0 to 3 times `delayMs`, so some datagrams overtake the WebSocket's frames and some do not.
+   */
   constructor(
     { timeline, random }: { readonly timeline: Timeline; readonly random: Random },
     delayMs: number,

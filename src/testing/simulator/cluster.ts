@@ -33,9 +33,9 @@ export interface ClusterOptions {
   /** Its gateways have public URLs. */
   readonly redirects?: boolean;
   readonly maxClients?: number;
-  /** The world's own, by which the others on its web know it. */
+  /** The world's URL, by which other simulated worlds know it. */
   readonly url?: string;
-  readonly web?: Web;
+  readonly internet?: Internet;
   /** What the store begins with. */
   readonly rows?: MemoryRows;
 }
@@ -43,7 +43,7 @@ export interface ClusterOptions {
 export const SIMULATED_URL = "http://world.test/";
 
 /** Simulated worlds that share their time, and can reach each other. */
-class Web {
+class Internet {
   readonly timeline = new Timeline();
   /** The gateway that answers each URL. */
   readonly hosts = new Map<string, () => Process<Gateway>>();
@@ -59,7 +59,7 @@ export interface OwnedEntity extends Simulated {
   readonly worker: number;
 }
 
-/** One client's way into the cluster. */
+/** One real client on simulated connections. */
 export interface SimulatedClient {
   readonly joined: Promise<Client>;
   /** Every connection that it has opened, the latest last. */
@@ -70,12 +70,12 @@ export interface SimulatedClient {
 export class Cluster implements SimulationContext {
   readonly rules: Rules;
   readonly timeline: Timeline;
-  readonly web: Web;
+  readonly internet: Internet;
   readonly random: Random;
   readonly network: Network;
   readonly storage: Storage;
   readonly journal: Journal;
-  /** All that were ever started, in order. */
+  /** Every worker that was ever started, in order. */
   readonly workers: Process<Worker>[] = [];
   readonly gateways: Process<Gateway>[] = [];
   readonly logs: LogEntry[] = [];
@@ -87,10 +87,10 @@ export class Cluster implements SimulationContext {
   #callers = 0;
 
   constructor(rules: Rules, options: ClusterOptions) {
-    const { seed, workers, gateways, delayMs, url = SIMULATED_URL, web = new Web() } = options;
-    this.web = web;
-    this.timeline = web.timeline;
-    web.hosts.set(
+    const { seed, workers, gateways, delayMs, url = SIMULATED_URL, internet = new Internet() } = options;
+    this.internet = internet;
+    this.timeline = internet.timeline;
+    internet.hosts.set(
       pageUrl(url),
       () => this.gateways.find(({ alive, draining }) => alive && !draining) ?? this.gateways[0]!,
     );
@@ -109,13 +109,13 @@ export class Cluster implements SimulationContext {
     return this.workers.push(this.#start((host, enrolment) => new Worker(this.rules, host, enrolment))) - 1;
   }
 
-  /** With the number of one that has ended, the new gateway answers in its place. */
+  /** Given the number of a gateway that has ended, the new gateway takes over that gateway's URL. */
   addGateway(number = this.gateways.length): number {
     const { redirects, maxClients } = this.#options;
     const options = { publicUrl: redirects ? this.#urlOf(number) : undefined, maxClients };
     this.gateways[number] = this.#start((host, enrolment) => new Gateway(this.rules, host, enrolment, options));
-    this.web.clusters.set(this.gateways[number], this);
-    this.web.hosts.set(this.#urlOf(number), () => this.gateways[number]!);
+    this.internet.clusters.set(this.gateways[number], this);
+    this.internet.hosts.set(this.#urlOf(number), () => this.gateways[number]!);
     return number;
   }
 
@@ -133,7 +133,7 @@ export class Cluster implements SimulationContext {
           if (typeof options.token === "function") timeline.letPromisesRun();
         }),
       random: this.random,
-      scene: async (request) => sceneFor(this.web.clusterAt(request.url), request),
+      scene: async (request) => sceneFor(this.internet.clusterAt(request.url), request),
       open: (url, events) => {
         const message = (data: string | Uint8Array): void => {
           tap?.(data);
@@ -165,7 +165,8 @@ export class Cluster implements SimulationContext {
 
   /** A URL that no simulated world has is a host that is down. */
   open(url: string, events: SocketEvents): Line {
-    const gateway = this.web.hosts.get(pageUrl(url))?.() ?? Object.assign(new Process<Gateway>(this), { alive: false });
+    const gateway =
+      this.internet.hosts.get(pageUrl(url))?.() ?? Object.assign(new Process<Gateway>(this), { alive: false });
     const { delayMs, roundTripMs = 2 * delayMs, jitterMs = 0 } = this.#options;
     const oneWay = (): number => Math.max(0, roundTripMs / 2 + (jitterMs && between(this.random, -jitterMs, jitterMs)));
     return new Line(this.timeline, gateway, oneWay, events);
@@ -191,7 +192,10 @@ export class Cluster implements SimulationContext {
     return this.storage.rows.peek(keyOf.region(region))?.value as RegionRecord | undefined;
   }
 
-  /** Leaves out what a dead worker held, and what a worker holds that has not yet heard of its takeover. */
+  /**
+   * The entities that workers hold. It leaves out those of dead workers, and those of a region that has been taken over
+   * without its old worker knowing yet.
+   */
   residents(type?: string): OwnedEntity[] {
     const owners = new Map<string, RegionRecord | undefined>();
     const residents: OwnedEntity[] = [];

@@ -7,8 +7,8 @@ import type { Process } from "./process.ts";
 /** Draws faults from the seed. Each seed favours a mix of its own, and leaves some kinds out altogether. */
 export class Faults {
   readonly #cluster: Cluster;
-  /** What ends each fault that is in force. */
-  readonly #cures = new Set<() => void>();
+  /** For each fault that is in force, the function that ends it. */
+  readonly #endings = new Set<() => void>();
   #active = false;
 
   constructor(cluster: Cluster) {
@@ -20,7 +20,7 @@ export class Faults {
     if (this.#active) return;
     const { random, timeline } = this.#cluster;
     const kinds = [
-      () => this.#badWeather(),
+      () => this.#unreliableBus(),
       () => this.#partition(),
       () => this.#lag(),
       () => this.#pause(),
@@ -29,32 +29,32 @@ export class Faults {
       () => this.#drainWorker(),
       () => this.#addWorker(),
       () => this.#storeOutage(),
-      () => this.#storeDoubt(),
-      () => this.#storeFarFromOne(),
+      () => this.#unreliableStore(),
+      () => this.#isolateFromStore(),
       ...extra,
     ];
     const mix = kinds.flatMap((kind) => Array.from({ length: Math.floor(random() * 4) }, () => kind));
     const gapMs = between(random, 500, 2500);
-    const strike = (): void => {
+    const inject = (): void => {
       if (!this.#active) return;
       pick(random, mix)?.();
-      timeline.after(random() < 0.08 ? between(random, 3000, 6000) : random() * gapMs, strike);
+      timeline.after(random() < 0.08 ? between(random, 3000, 6000) : random() * gapMs, inject);
     };
     this.#active = true;
-    timeline.after(random() * gapMs, strike);
+    timeline.after(random() * gapMs, inject);
   }
 
   /** Ends every fault but a pause, which ends by itself, and draws no more. */
   heal(): void {
     this.#active = false;
-    for (const cure of this.#cures) cure();
-    for (const process of [...this.#cluster.workers, ...this.#cluster.gateways]) process.fuse = Infinity;
+    for (const endFault of this.#endings) endFault();
+    for (const process of [...this.#cluster.workers, ...this.#cluster.gateways]) process.crashCountdown = Infinity;
     this.#note("healed");
   }
 
   /**
-   * By anything from less than a tick, as between real machines, to hours. It is not among the faults
-   * that are always drawn, since a game's own test may rely on its timers.
+   * Skews one member's clock, by anything from less than a tick to hours. This is not among the default faults, since a
+   * game's own test may rely on its timers.
    */
   setClock(): void {
     const { random, workers, gateways } = this.#cluster;
@@ -67,7 +67,7 @@ export class Faults {
     });
   }
 
-  #badWeather(): void {
+  #unreliableBus(): void {
     const { network, random } = this.#cluster;
     const some = (most: number): number => (random() < 0.6 ? Number((random() * most).toFixed(2)) : 0);
     const weather = { loss: some(0.4), duplication: some(0.3), jitterMs: some(400), stragglers: some(0.05) };
@@ -93,7 +93,7 @@ export class Faults {
     this.#lasting(`lag of ${ms} ms ${name}`, 8000, () => network.lags.delete(lag));
   }
 
-  /** From one member or from all, to one or to all. */
+  /** Picks some bus links: from one member or from all, to one member or to all. */
   #someLinks(): { name: string; has: (from: string, to: string) => boolean } {
     const { random, workers, gateways } = this.#cluster;
     const end = (): string | undefined => (random() < 0.3 ? undefined : this.#any([...workers, ...gateways])?.address);
@@ -115,8 +115,8 @@ export class Faults {
   #crashWorker(): void {
     const cluster = this.#cluster;
     const worker = this.#any(cluster.workers);
-    if (!worker || worker.fuse < Infinity) return;
-    if (cluster.random() < 0.3) worker.mourners.add(() => cluster.timeline.after(5, () => cluster.bury(worker)));
+    if (!worker || worker.crashCountdown < Infinity) return;
+    if (cluster.random() < 0.3) worker.endListeners.add(() => cluster.timeline.after(5, () => cluster.bury(worker)));
     this.#replace(worker, () => cluster.addWorker());
     this.#crash(worker);
   }
@@ -151,7 +151,7 @@ export class Faults {
     });
   }
 
-  #storeDoubt(): void {
+  #unreliableStore(): void {
     const { storage, random } = this.#cluster;
     storage.doubt = Number((random() * 0.5).toFixed(2));
     storage.latencyMs = Math.ceil(4 + random() ** 2 * 400);
@@ -160,8 +160,11 @@ export class Faults {
     );
   }
 
-  /** The others go on committing, so what this one has read may be long out of date. */
-  #storeFarFromOne(): void {
+  /**
+   * Slows or cuts one member's access to the store. The other members go on committing, so what this member has read
+   * may be long out of date.
+   */
+  #isolateFromStore(): void {
     const { storage, random, workers, gateways } = this.#cluster;
     const member = this.#any([...workers, ...gateways])?.address;
     if (member === undefined) return;
@@ -175,9 +178,9 @@ export class Faults {
     }
   }
 
-  /** Between any two of the things that it sends or commits. */
+  /** Crashes a process just before one of its next few packets, frames or commits. */
   #crash(process: Process): void {
-    process.fuse = Math.floor(this.#cluster.random() * 12);
+    process.crashCountdown = Math.floor(this.#cluster.random() * 12);
   }
 
   #drain(process: Process): void {
@@ -186,7 +189,7 @@ export class Faults {
   }
 
   #replace(process: Process, start: () => void): void {
-    process.mourners.add(() => this.#later(start));
+    process.endListeners.add(() => this.#later(start));
   }
 
   #later(run: () => void): void {
@@ -195,14 +198,14 @@ export class Faults {
 
   #lasting(what: string, mostMs: number, end: () => void): void {
     const { random, timeline } = this.#cluster;
-    const cure = (): void => {
-      if (!this.#cures.delete(cure)) return;
+    const endFault = (): void => {
+      if (!this.#endings.delete(endFault)) return;
       end();
       this.#note(`end of ${what}`);
     };
-    this.#cures.add(cure);
+    this.#endings.add(endFault);
     this.#note(what);
-    timeline.after(between(random, 100, mostMs), cure);
+    timeline.after(between(random, 100, mostMs), endFault);
   }
 
   #any<P extends Process>(processes: readonly P[]): P | undefined {

@@ -6,7 +6,7 @@ export interface Violation {
   /** "G1" to "G13"; "failure" for a gateway or worker that threw; "coverage" for a run that proved too little. */
   readonly guarantee: string;
   readonly message: string;
-  /** The last steps of what is at fault, among the faults of that time. */
+  /** The last steps of the entities and regions involved, interleaved with the faults of that time. */
   readonly history: string[];
 }
 
@@ -21,7 +21,7 @@ export const CLUSTER = "cluster";
 const ENTRIES_PER_SUBJECT = 40;
 const MOST_VIOLATIONS = 20;
 
-/** What happened to each entity, region and durable message, and what should not have. */
+/** Records what happened to each entity, region and durable message, and the guarantees that were broken. */
 export class Journal {
   readonly violations: Violation[] = [];
   readonly #seed: number;
@@ -44,11 +44,11 @@ export class Journal {
     const entries = this.#entries.get(subject) ?? [];
     this.#entries.set(subject, entries);
     if (entries.push({ order: this.#count++, ms: this.#timeline.now, text }) > ENTRIES_PER_SUBJECT) entries.shift();
-    this.absorb(`${this.#timeline.now} ${subject} ${text}`);
+    this.addToHash(`${this.#timeline.now} ${subject} ${text}`);
   }
 
   /** Adds to the hash without adding to a history. */
-  absorb(data: string | Uint8Array): void {
+  addToHash(data: string | Uint8Array): void {
     this.#digest.update(data);
   }
 
@@ -59,7 +59,7 @@ export class Journal {
       .map(({ ms, subject, text }) => `${seconds(ms)} ${subject}: ${text}`);
   }
 
-  /** The first subject is blamed only once for each guarantee. */
+  /** Records a violation. Only the first violation of each guarantee is kept for each first subject. */
   violate(guarantee: string, message: string, ...subjects: string[]): void {
     const key = `${guarantee} ${subjects[0] ?? message}`;
     if (this.#blamed.has(key) || this.violations.length >= MOST_VIOLATIONS) return;

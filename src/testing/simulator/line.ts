@@ -11,11 +11,11 @@ const BROKEN = 1006;
 const copy = (data: string | Uint8Array): string | Uint8Array =>
   typeof data === "string" ? data : new Uint8Array(data);
 
-/** One connection to a gateway, as its client holds it. Both directions keep their order. */
+/** The client's end of a simulated WebSocket. Both directions keep their order. */
 export class Line implements ClientSocket {
-  /** What the gateway is told has been sent but has not left. */
+  /** The size of the send buffer that the gateway is shown. */
   buffered = 0;
-  /** Those that its client has begun, by their offers. */
+  /** The datagram channels that the client has offered, by offer. */
   channels: ReadonlyMap<string, SimulatedChannel> = new Map();
   readonly gateway: Process<Gateway>;
   readonly #timeline: Timeline;
@@ -23,7 +23,7 @@ export class Line implements ClientSocket {
   /** When the last packet arrives, towards the gateway and towards the client. */
   readonly #dueMs = [0, 0];
   readonly #events: SocketEvents;
-  readonly #mourn = (): void => this.#closeClientEnd(BROKEN, "");
+  readonly #onGatewayEnd = (): void => this.#closeClientEnd(BROKEN, "");
   #listener: SocketListener | null = null;
   #clientEndOpen = true;
   #cut = false;
@@ -35,8 +35,8 @@ export class Line implements ClientSocket {
     this.#timeline = timeline;
     this.#delayMs = delayMs;
     this.#events = events;
-    if (!gateway.alive) this.#mourn();
-    gateway.mourners.add(this.#mourn);
+    if (!gateway.alive) this.#onGatewayEnd();
+    gateway.endListeners.add(this.#onGatewayEnd);
     this.#pass(0, () => gateway.enter((member) => this.#accept(member)));
   }
 
@@ -91,7 +91,7 @@ export class Line implements ClientSocket {
   #closeClientEnd(code: number, reason: string): void {
     this.#toClient(() => {
       this.#clientEndOpen = false;
-      this.gateway.mourners.delete(this.#mourn);
+      this.gateway.endListeners.delete(this.#onGatewayEnd);
       this.#events.close(code, reason);
     });
   }

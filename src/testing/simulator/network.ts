@@ -3,8 +3,8 @@ import { EVERYONE } from "../../ports/bus.ts";
 import { decode, encode } from "../../ports/encoding.ts";
 import type { Timeline } from "./timeline.ts";
 
-/** What befalls each packet. The shares are from 0 to 1. */
-export interface Weather {
+/** The faults that apply to each packet. The shares are from 0 to 1. */
+export interface NetworkFaults {
   readonly loss: number;
   readonly duplication: number;
   /** The most that is added to the delay, which lets packets overtake each other. */
@@ -13,7 +13,7 @@ export interface Weather {
   readonly stragglers: number;
 }
 
-export const CALM: Weather = { loss: 0, duplication: 0, jitterMs: 0, stragglers: 0 };
+export const CALM: NetworkFaults = { loss: 0, duplication: 0, jitterMs: 0, stragglers: 0 };
 const STRAGGLE_MS = 6000;
 
 /** The simulated bus. */
@@ -21,7 +21,10 @@ export class Network {
   weather = CALM;
   /** A packet is lost if any of these says so. */
   readonly cuts = new Set<(from: string, to: string, packet: unknown) => boolean>();
-  /** Each gives how much later a packet comes. Jitter soon breaks a feed, but a link that lags keeps its order, and so is believed. */
+  /**
+   * Each function returns an extra delay for a link. Jitter reorders packets, which soon resets a feed. A lagging link
+   * keeps their order, so the receiver accepts old data.
+   */
   readonly lags = new Set<(from: string, to: string) => number>();
   readonly listeners = new Map<string, (packet: unknown) => void>();
   readonly #timeline: Timeline;
@@ -37,7 +40,7 @@ export class Network {
   }
 
   send(from: string, to: string, packet: unknown): void {
-    // Its listeners share one copy, as those in one process do.
+    // The packet's receivers share one copy, as receivers in one process do.
     const copy = decode(encode(packet));
     const { loss, duplication } = this.weather;
     for (const address of to === EVERYONE ? this.listeners.keys() : [to]) {

@@ -31,9 +31,12 @@ export interface SimulationContext {
 
 export type ProcessEnd = { readonly how: "crashed" | "drained" } | { readonly how: "failed"; readonly error: string };
 
-/** What the stopwatch gains at each look, so that a region's measured load follows its work and not this machine. */
-const LOOK_MS = 0.02;
-/** Years from the other clock, so that comparing the two goes wrong at once. */
+/**
+ * The stopwatch advances this much at each reading, so that a region's measured load follows its work and not the speed
+ * of the real machine.
+ */
+const STOPWATCH_STEP_MS = 0.02;
+/** The steady clock is years away from the wall clock, so that code which compares the two fails at once. */
 const STEADY_FROM_MS = Date.UTC(2020, 0, 1);
 const PROMISE_POLL_MS = 50;
 
@@ -43,19 +46,19 @@ export class Process<M extends Member = Member> implements Host {
   member: M | null = null;
   alive = true;
   draining = false;
-  /** It crashes in place of its nth packet, frame or commit from now. */
-  fuse = Infinity;
+  /** The process crashes after this many more packets, frames or commits. */
+  crashCountdown = Infinity;
   /** How far its clock is ahead. */
   skewMs = 0;
-  /** Called when it ends. */
-  readonly mourners = new Set<() => void>();
-  readonly #around: SimulationContext;
+  /** Called when the process ends. */
+  readonly endListeners = new Set<() => void>();
+  readonly #context: SimulationContext;
   #backlog: (() => void)[] = [];
   #pausedUntilMs = 0;
-  #looks = 0;
+  #stopwatchReadings = 0;
 
-  constructor(around: SimulationContext) {
-    this.#around = around;
+  constructor(context: SimulationContext) {
+    this.#context = context;
   }
 
   get address(): string {
@@ -63,13 +66,13 @@ export class Process<M extends Member = Member> implements Host {
   }
 
   get paused(): boolean {
-    return this.#around.timeline.now < this.#pausedUntilMs;
+    return this.#context.timeline.now < this.#pausedUntilMs;
   }
 
   start(member: M): void {
     this.member = member;
     if (!this.alive) return;
-    this.#around.network.listeners.set(member.address, (packet) => this.enter(() => member.receive(packet)));
+    this.#context.network.listeners.set(member.address, (packet) => this.enter(() => member.receive(packet)));
     this.#pumpIn(0);
     this.#catchUp();
   }
@@ -89,8 +92,8 @@ export class Process<M extends Member = Member> implements Host {
   }
 
   pause(ms: number): void {
-    this.#pausedUntilMs = Math.max(this.#pausedUntilMs, this.#around.timeline.now + Math.ceil(ms));
-    this.#around.timeline.after(ms, () => this.#catchUp());
+    this.#pausedUntilMs = Math.max(this.#pausedUntilMs, this.#context.timeline.now + Math.ceil(ms));
+    this.#context.timeline.after(ms, () => this.#catchUp());
   }
 
   drain(): void {
@@ -101,31 +104,34 @@ export class Process<M extends Member = Member> implements Host {
   end(ending: ProcessEnd): void {
     if (!this.alive) return;
     this.alive = false;
-    this.#around.network.listeners.delete(this.address);
-    for (const mourn of this.mourners) mourn();
-    this.#around.ended(this.address, ending);
+    this.#context.network.listeners.delete(this.address);
+    for (const listener of this.endListeners) listener();
+    this.#context.ended(this.address, ending);
   }
 
-  /** Whether the process lives to do one more thing that others can see. */
+  /**
+   * Counts one packet, frame or commit towards a planned crash, and returns whether the process is still alive to send
+   * it.
+   */
   survives(): boolean {
-    if (this.fuse-- <= 0) this.end({ how: "crashed" });
+    if (this.crashCountdown-- <= 0) this.end({ how: "crashed" });
     return this.alive;
   }
 
   now(): number {
-    return this.#around.timeline.now + this.skewMs;
+    return this.#context.timeline.now + this.skewMs;
   }
 
   steady(): number {
-    return this.#around.timeline.now - STEADY_FROM_MS;
+    return this.#context.timeline.now - STEADY_FROM_MS;
   }
 
   stopwatch(): number {
-    return this.#looks++ * LOOK_MS;
+    return this.#stopwatchReadings++ * STOPWATCH_STEP_MS;
   }
 
   random(): number {
-    return this.#around.random();
+    return this.#context.random();
   }
 
   secret(): string {
@@ -137,26 +143,27 @@ export class Process<M extends Member = Member> implements Host {
   }
 
   send(to: string, packet: unknown): void {
-    if (this.survives()) this.#around.network.send(this.address, to, packet);
+    if (this.survives()) this.#context.network.send(this.address, to, packet);
   }
 
   readonly read: Host["read"] = (keys, done) =>
-    this.#around.storage.query(this.address, (rows) => rows.read(keys), this.#back(done));
+    this.#context.storage.query(this.address, (rows) => rows.read(keys), this.#inProcess(done));
 
   readonly list: Host["list"] = (indexKeys, done) =>
-    this.#around.storage.query(this.address, (rows) => rows.list(indexKeys), this.#back(done));
+    this.#context.storage.query(this.address, (rows) => rows.list(indexKeys), this.#inProcess(done));
 
   readonly range: Host["range"] = (range, done) =>
-    this.#around.storage.query(this.address, (rows) => rows.range(range), this.#back(done));
+    this.#context.storage.query(this.address, (rows) => rows.range(range), this.#inProcess(done));
 
   readonly commit: Host["commit"] = (changes, done) => {
-    if (this.survives()) this.#around.storage.commit(this.address, changes, this.#back(done));
+    if (this.survives()) this.#context.storage.commit(this.address, changes, this.#inProcess(done));
   };
 
   readonly run: Host["run"] = (work, deadlineMs, done, late) => {
     if (!this.alive) return;
-    const { timeline } = this.#around;
-    // A promise that waits for real I/O gets its turns, though when it settles cannot be repeated.
+    const { timeline } = this.#context;
+    // A promise that waits for real I/O gets turns of the event loop, though the time at which it settles is not
+    // deterministic.
     const stopPolling = timeline.every(PROMISE_POLL_MS, () => timeline.letPromisesRun());
     const setTimer = (run: () => void, ms: number): (() => void) => {
       let cleared = false;
@@ -170,42 +177,42 @@ export class Process<M extends Member = Member> implements Host {
       timeline.after(1, () => this.enter(() => done(outcome)));
     };
     timeline.letPromisesRun();
-    runWithDeadline(work, deadlineMs, setTimer, settle, late && this.#back(late));
+    runWithDeadline(work, deadlineMs, setTimer, settle, late && this.#inProcess(late));
   };
 
   dial(url: string, listener: DialListener): Dialled {
     const close = (): void => line.close(1000);
-    const line = this.#around.open(url, {
+    const line = this.#context.open(url, {
       open: () => this.enter(listener.open),
       message: (data) => this.enter(() => listener.message(data)),
       close: (_, reason) => {
-        this.mourners.delete(close);
+        this.endListeners.delete(close);
         this.enter(() => listener.closed(reason));
       },
     });
-    this.mourners.add(close);
+    this.endListeners.add(close);
     return { send: (text) => line.send(text), close };
   }
 
   log(level: LogEntry["level"], message: string, details: LogEntry["details"] = {}): void {
-    if (this.alive) this.#around.logs.push({ level, message, details });
+    if (this.alive) this.#context.logs.push({ level, message, details });
   }
 
   count(counter: Counter, by = 1): void {
-    if (this.alive) this.#around.counters[counter] += by;
+    if (this.alive) this.#context.counters[counter] += by;
   }
 
   timed(): void {}
 
   readonly trace = (step: Trace): void => {
-    if (this.alive) this.#around.traced(this.address, step);
+    if (this.alive) this.#context.traced(this.address, step);
   };
 
   fail(error: string): void {
     this.end({ how: "failed", error });
   }
 
-  #back<T>(done: (answer: T) => void): (answer: T) => void {
+  #inProcess<T>(done: (answer: T) => void): (answer: T) => void {
     return (answer) => this.enter(() => done(answer));
   }
 
@@ -220,6 +227,6 @@ export class Process<M extends Member = Member> implements Host {
       this.#pumpIn(Math.max(1, member.pump() - this.now()));
       if (this.draining && member.drained) this.end({ how: "drained" });
     };
-    this.#around.timeline.after(ms, () => this.enter(pump));
+    this.#context.timeline.after(ms, () => this.enter(pump));
   }
 }

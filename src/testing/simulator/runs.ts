@@ -3,7 +3,7 @@ import { InputError } from "../../base/errors.ts";
 import { between, pick, seededRandom } from "../../base/random.ts";
 import type { Rules } from "../../game/rules.ts";
 import { loadRules } from "../../server/load/load.ts";
-import { type Finding, RestAudit } from "../audits/convergence.ts";
+import { ConvergenceAudit, type Finding } from "../audits/convergence.ts";
 import { EntityAudit } from "../audits/entities.ts";
 import { watchOwnershipVersions } from "../audits/ownership-versions.ts";
 import { watchProgress } from "../audits/progress.ts";
@@ -17,7 +17,7 @@ import { watchMine } from "../market/audit-mine.ts";
 import { watchSky } from "../market/audit-sky.ts";
 import { ZoneAudit } from "../market/audit-zones.ts";
 import type { HuntLog } from "../market/hunt.ts";
-import { ANNEXES, type Edition, market, type Pats } from "../market/world.ts";
+import { ANNEXES, type GameVariant, market, type Pats } from "../market/world.ts";
 import { Bot } from "./bot.ts";
 import { Cluster } from "./cluster.ts";
 import { Faults } from "./faults.ts";
@@ -25,13 +25,13 @@ import { freezable } from "./freeze.ts";
 import type { Violation } from "./journal.ts";
 
 export interface RunOptions {
-  /** Without them, the built-in game runs. */
+  /** Without rules, the built-in game runs. */
   readonly rules?: Rules;
-  /** Of the first run. Each further run takes the next. */
+  /** The seed of the first run. Each further run takes the next number. */
   readonly seed: number;
   readonly runs: number;
-  /** For the built-in game, in place of the one that goes with each seed. */
-  readonly edition?: Edition;
+  /** The variant of the built-in game, in place of the variant that each seed chooses. */
+  readonly edition?: GameVariant;
 }
 
 export interface RunReport {
@@ -43,12 +43,18 @@ export interface RunReport {
 }
 
 const BOTS = 6;
-/** Each falls differently against the commits and the beats. The slower make a run cheaper, with as many faults. */
+/**
+ * Each rate aligns differently with commits and heartbeats. The slower rates make a run cheaper, with the same number
+ * of faults.
+ */
 const TICK_RATES = [20, 10, 7, 5];
-/** In few spaces the bots meet more often, and a run is cheaper. Any set of them still turns up in some run. */
-const ANNEX_CHANCE = 0.3;
-const CALM_MS = 4000;
-const STORM_MS = 20_000;
+/**
+ * The chance that each optional space is open. With fewer spaces the bots meet more often and a run is cheaper, and
+ * every combination still turns up in some run.
+ */
+const OPTIONAL_SPACE_CHANCE = 0.3;
+const WARM_UP_MS = 4000;
+const FAULTS_MS = 20_000;
 /** Longer than any wait in the core, so that whatever is still wrong will stay wrong. */
 const CONVERGE_MS = 40_000;
 /** Longer than a pause or a late packet, which may still be to come when the faults stop. */
@@ -60,7 +66,7 @@ export async function runSimulations({ rules, seed, runs, edition }: RunOptions)
   const total = { violations: [] as Violation[], handoffs: 0, crashes: 0 };
   const digest = createHash("sha256");
   for (let run = 0; run < runs; run++) {
-    const { journal, counters, crashes } = await runOnce(rules, seed + run, edition ?? editionOf(seed + run));
+    const { journal, counters, crashes } = await runOnce(rules, seed + run, edition ?? variantOf(seed + run));
     total.violations.push(...journal.violations);
     total.handoffs += counters.handoffs;
     total.crashes += crashes;
@@ -69,14 +75,14 @@ export async function runSimulations({ rules, seed, runs, edition }: RunOptions)
   return { ...total, hash: digest.digest("hex").slice(0, 16) };
 }
 
-function editionOf(seed: number): Edition {
+function variantOf(seed: number): GameVariant {
   const random = seededRandom(`edition ${seed}`);
   // Two seeds in a row, for one run with redirects and one without.
   const tickRate = TICK_RATES[Math.floor(seed / 2) % TICK_RATES.length]!;
-  return { tickRate, annexes: ANNEXES.filter(() => random() < ANNEX_CHANCE) };
+  return { tickRate, annexes: ANNEXES.filter(() => random() < OPTIONAL_SPACE_CHANCE) };
 }
 
-async function runOnce(given: Rules | undefined, seed: number, edition: Edition): Promise<Cluster> {
+async function runOnce(given: Rules | undefined, seed: number, edition: GameVariant): Promise<Cluster> {
   let [frozen, clocksAgree] = [false, true];
   const pats: Pats = [];
   const hunt: HuntLog = { shots: new Map(), hits: [], paths: [] };
@@ -92,27 +98,27 @@ async function runOnce(given: Rules | undefined, seed: number, edition: Edition)
   });
   const { timeline, journal, random } = cluster;
   const bots: Bot[] = [];
-  const census = startSampling(cluster);
+  const sampler = startSampling(cluster);
   new StoreAudit(cluster);
   watchProgress(cluster);
   watchOwnershipVersions(cluster);
-  const entities = new EntityAudit(cluster, census);
-  const rest = new RestAudit(cluster, bots);
-  const gold = given ? null : new MarketAudit(cluster, census, pats, () => frozen);
-  const zones = given ? null : new ZoneAudit(cluster, census, bots);
-  const fields = given ? null : new FieldAudit(cluster, census, bots);
-  const hounds = given ? null : new HuntAudit(cluster, census, hunt);
-  const isOpen = (annex: Edition["annexes"][number]): boolean => !given && edition.annexes.includes(annex);
+  const entities = new EntityAudit(cluster, sampler);
+  const convergence = new ConvergenceAudit(cluster, bots);
+  const gold = given ? null : new MarketAudit(cluster, sampler, pats, () => frozen);
+  const zones = given ? null : new ZoneAudit(cluster, sampler, bots);
+  const fields = given ? null : new FieldAudit(cluster, sampler, bots);
+  const hounds = given ? null : new HuntAudit(cluster, sampler, hunt);
+  const isOpen = (annex: GameVariant["annexes"][number]): boolean => !given && edition.annexes.includes(annex);
   if (isOpen("sky")) watchSky(cluster);
-  if (isOpen("mine")) watchMine(cluster, census);
+  if (isOpen("mine")) watchMine(cluster, sampler);
   function* findings(): Generator<Finding> {
-    for (const audit of [rest, zones, fields, hounds]) yield* audit?.findings() ?? [];
+    for (const audit of [convergence, zones, fields, hounds]) yield* audit?.findings() ?? [];
   }
 
   await timeline.run(1000);
   for (let i = 1; i <= BOTS; i++) bots.push(new Bot(cluster, `bot-${i}`, i % 2 === 0 ? "udp" : "tcp"));
   for (const bot of bots) bot.onFrame = (bytes, viewer) => gold?.checkFrame(bytes, viewer);
-  await timeline.run(CALM_MS);
+  await timeline.run(WARM_UP_MS);
   if (bots.every(({ refusal }) => refusal)) {
     throw new InputError(`no bot can log in with the tokens "bot-1" to "bot-${BOTS}": ${bots[0]?.refusal}`);
   }
@@ -130,7 +136,7 @@ async function runOnce(given: Rules | undefined, seed: number, edition: Edition)
     },
     ...(isOpen("fields") ? [() => fields!.toggleFair()] : []),
   ]);
-  await timeline.run(STORM_MS);
+  await timeline.run(FAULTS_MS);
   faults.heal();
   for (const bot of bots) bot.rest();
   frozen = true;

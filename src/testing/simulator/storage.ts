@@ -3,8 +3,8 @@ import type { Random } from "../../base/random.ts";
 import type { Change, Row, Store } from "../../ports/store.ts";
 import type { Timeline } from "./timeline.ts";
 
-/** A commit that has landed. `before` has the row that each change found. */
-export interface Landing {
+/** A commit that has been applied. `before` has the row that each change found. */
+export interface AppliedCommit {
   readonly writer: string;
   readonly changes: readonly Change[];
   readonly before: readonly (Row | undefined)[];
@@ -16,18 +16,24 @@ const LATE_MS = 4000;
 export class Storage {
   readonly rows: MemoryRows;
   down = false;
-  /** It answers questions and rejects every commit, as when its disk is full. */
+  /** The store answers reads and rejects every commit, as when its disk is full. */
   full = false;
   /** The most that a call takes, each way. */
   latencyMs = 4;
-  /** The share of calls that are rejected. Such a commit may have landed, may land later, or may never. */
+  /**
+   * The share of calls that are rejected. A rejected commit may have been applied, may be applied later, or may never
+   * be applied.
+   */
   doubt = 0;
-  /** The members that cannot reach it, and the most that each way takes for those whose calls are slow. */
+  /**
+   * The members that cannot reach the store. `lagsMs` has the highest one-way latency of the members whose calls are
+   * slow.
+   */
   readonly cutOff = new Set<string>();
   readonly lagsMs = new Map<string, number>();
-  /** Told of each commit as it is sent, and as it lands. */
+  /** `senders` are called with each commit when it is sent, and `watchers` when it is applied. */
   readonly senders = new Set<(writer: string, changes: readonly Change[]) => void>();
-  readonly watchers = new Set<(landing: Landing) => void>();
+  readonly watchers = new Set<(commit: AppliedCommit) => void>();
   readonly #timeline: Timeline;
   readonly #random: Random;
 
@@ -39,7 +45,7 @@ export class Storage {
 
   /** The same rows with no delay and no faults, for starting a world or a member. */
   direct(): Store {
-    return { ...memoryStore(this.rows), commit: async (changes) => this.#land("start-up", snapshotChanges(changes)) };
+    return { ...memoryStore(this.rows), commit: async (changes) => this.#apply("start-up", snapshotChanges(changes)) };
   }
 
   query<T>(reader: string, ask: (rows: MemoryRows) => T, done: (answer: T | null) => void): void {
@@ -50,25 +56,26 @@ export class Storage {
   }
 
   commit(writer: string, given: readonly Change[], done: (conflicts: string[] | null) => void): void {
-    // Here it fails the writer, and is reported with its seed. On landing it would end the whole simulation.
+    // A malformed commit must throw here, where it fails the writer and is reported with its seed. If it threw when it
+    // was applied, it would end the whole simulation.
     const changes = snapshotChanges(given);
     for (const watch of this.senders) watch(writer, given);
     this.#travel(writer, () => {
       const reached = !this.down && !this.full && !this.cutOff.has(writer);
       let answer: string[] | null = null;
-      if (reached && this.#random() >= this.doubt) answer = this.#land(writer, changes);
+      if (reached && this.#random() >= this.doubt) answer = this.#apply(writer, changes);
       else if (reached) {
         const fate = this.#random();
-        if (fate < 0.4) this.#land(writer, changes);
-        else if (fate < 0.8) this.#timeline.after(this.#random() ** 2 * LATE_MS, () => this.#land(writer, changes));
+        if (fate < 0.4) this.#apply(writer, changes);
+        else if (fate < 0.8) this.#timeline.after(this.#random() ** 2 * LATE_MS, () => this.#apply(writer, changes));
       }
       this.#travel(writer, () => done(answer));
     });
   }
 
-  #land(writer: string, encoded: readonly Change<Uint8Array>[]): string[] {
+  #apply(writer: string, encoded: readonly Change<Uint8Array>[]): string[] {
     const before = encoded.map(({ key }) => this.rows.peek(key));
-    const conflicts = this.rows.land(encoded);
+    const conflicts = this.rows.commitEncoded(encoded);
     if (conflicts.length > 0) return conflicts;
     const changes = encoded.map(({ key, expect, put }) => ({ key, expect, put: put && this.rows.peek(key) }));
     for (const watch of this.watchers) watch({ writer, changes, before });

@@ -9,7 +9,7 @@ export function nameOf({ state, type }: Entity): string {
   return typeof state.name === "string" && state.name ? state.name : type;
 }
 
-/** How many rooms away it is. */
+/** How many rooms east and north of the given room an entity is. */
 export function offsetOf({ latest }: Entity, { x, y, size }: RoomDetails): Offset {
   return { east: Math.floor(latest.x / size) - x, north: Math.floor(latest.y / size) - y };
 }

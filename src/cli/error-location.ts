@@ -4,7 +4,7 @@ import { isFile, shown } from "../formats/files.ts";
 const OWN_CODE = fileURLToPath(new URL("..", import.meta.url));
 
 /** The innermost file and line of the user's own code that an error passed through. */
-export function placeOf(error: unknown): string | undefined {
+export function sourceLocationOf(error: unknown): string | undefined {
   const stack = error instanceof Error ? (error.stack ?? "") : "";
   for (const [, frame = "", line] of stack.matchAll(/^\s+at (?:.*? \(|async )?(.+):(\d+):\d+\)?$/gm)) {
     const file = frame.startsWith("file:") ? fileURLToPath(frame) : frame;

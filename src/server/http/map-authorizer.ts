@@ -27,10 +27,10 @@ interface Player extends Signer {
 }
 
 /**
- * Keeps the maps that are not public for the players who may be there, and for the admin. It asks only the store, so any
- * process can answer for any gateway's player.
+ * Restricts the maps that are not public to the players who may be in them, and to the admin. It asks only the store,
+ * so any process can answer for any gateway's player.
  */
-export class MapGate {
+export class MapAuthorizer {
   readonly #rules: Rules;
   readonly #store: Store;
   readonly #adminToken: string | undefined;
@@ -43,7 +43,7 @@ export class MapGate {
   }
 
   /** Takes the session's resume key, and answers with the signature for the space's other routes. */
-  readonly scene: MiddlewareHandler = this.#gate(
+  readonly scene: MiddlewareHandler = this.#authorizer(
     (c) => this.#isPublic(c.req.query("space") ?? ""),
     async (c) => {
       const space = c.req.query("space") ?? "";
@@ -61,18 +61,18 @@ export class MapGate {
   );
 
   /** For a space's pictures and its grid. */
-  readonly space: MiddlewareHandler = this.#gate(
+  readonly space: MiddlewareHandler = this.#authorizer(
     (c) => this.#isPublic(this.#spaceOf(c)),
     (c) => this.#checkSignature(c, `space ${this.#spaceOf(c)}`),
   );
 
   /** A gateway signs the URL of a sound for each player who hears it. */
-  readonly sound: MiddlewareHandler = this.#gate(
+  readonly sound: MiddlewareHandler = this.#authorizer(
     (c) => this.#isPublicSound(soundIn(c)),
     (c) => this.#checkSignature(c, soundIn(c)),
   );
 
-  #gate(isPublic: (c: Context) => boolean, check: (c: Context) => Promise<Verdict>): MiddlewareHandler {
+  #authorizer(isPublic: (c: Context) => boolean, check: (c: Context) => Promise<Verdict>): MiddlewareHandler {
     return async (c, next) => {
       if (isPublic(c)) return next();
       const verdict = isAdmin(c, this.#adminToken) ? "allowed" : await check(c).catch(() => 503 as const);

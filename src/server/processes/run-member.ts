@@ -8,10 +8,10 @@ import { until } from "../until.ts";
 export const GRACE_SECONDS = 25;
 
 /**
- * Keeps a member running. The function that it gives stops it, after a drain if `orderly`, and rejects if the grace time
- * ran out with play unsaved.
+ * Keeps a member running, and returns a function that stops it. If that stop is `orderly`, it drains the member first,
+ * and rejects if the grace time runs out with play unsaved.
  */
-export function drive(
+export function runMember(
   member: Member,
   { bus }: Services,
   graceSeconds = GRACE_SECONDS,
@@ -21,7 +21,7 @@ export function drive(
 
   function pump(): void {
     const dueMs = member.pump();
-    // The upper bound keeps it going if the clock is set back.
+    // The upper bound keeps the member running if the wall clock is set back.
     timer = setTimeout(pump, Math.max(0, Math.min(Math.ceil(dueMs - Date.now()), TIMES.heartbeatMs)));
   }
 

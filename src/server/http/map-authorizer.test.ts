@@ -8,7 +8,7 @@ import { indexKeyOf, keyOf } from "../../protocol/rows/rows.ts";
 import { hash } from "../host.ts";
 import { defineSetup } from "../index.ts";
 import { loadRules } from "../load/load.ts";
-import { MapGate } from "./map-gate.ts";
+import { MapAuthorizer } from "./map-authorizer.ts";
 
 const game = defineGame({ entities: { hero: entity({ player: true }) } });
 const setup = defineSetup(game, { spaces: { land: {}, vault: { guard: "never" } } });
@@ -23,7 +23,9 @@ async function statusOf(query: string, spaceInRow: () => string): Promise<number
       : { entity: ID, resume: hash("key") };
   const read = async (keys: readonly string[]): Promise<Row[]> =>
     keys.map((key) => ({ key, indexKey: indexKeyOf.residents("somewhere"), version: "", value: valueAt(key) }));
-  const app = new Hono().get("/", new MapGate(rules, { read } as Store, undefined).scene, (c) => c.text("the scene"));
+  const app = new Hono().get("/", new MapAuthorizer(rules, { read } as Store, undefined).scene, (c) =>
+    c.text("the scene"),
+  );
   return (await app.request(`/?${query}`, { headers: { authorization: `Bearer ${ID}/key` } })).status;
 }
 

@@ -5,15 +5,15 @@ import { InputError, messageOf } from "../../base/errors.ts";
 import { isFile } from "../../formats/files.ts";
 import { readMaps } from "../../formats/index.ts";
 import { editsFileOf } from "../../formats/world/edit.ts";
-import type { Workshop } from "../../server/admin/workshop.ts";
+import type { DevHooks } from "../../server/admin/dev-hooks.ts";
 import type { Loaded } from "../../server/load/load.ts";
 import { remap } from "../../server/load/remap.ts";
 import { type RunningWorld, start } from "../../server/serve.ts";
-import { placeOf } from "../place.ts";
+import { sourceLocationOf } from "../error-location.ts";
 import { openWorldFile } from "../world-file.ts";
-import type { Answer, Order } from "./orders.ts";
+import type { DevReply, DevRequest } from "./messages.ts";
 
-/** For each map's file, the one that the world names and that led there. */
+/** For each map file, the file that the world names and through which that map was reached. */
 const roots = new Map<string, string>();
 let load: (read: typeof readMaps) => Loaded;
 let loaded: Loaded;
@@ -21,7 +21,7 @@ let running: RunningWorld | undefined;
 let problem: string | null = null;
 let revision = randomUUID();
 
-const workshop: Workshop = {
+const devHooks: DevHooks = {
   problem: () => problem,
   revision: () => revision,
   mapFileOf: (space) => roots.get(loaded.rules.atlas.spaces.get(space)?.map.file ?? "") ?? null,
@@ -34,14 +34,14 @@ const readEdited: typeof readMaps = (file, progress) => {
   return set;
 };
 
-async function obey(order: Order): Promise<Answer> {
-  if (order.kind === "problem") problem = order.text;
-  else if (order.kind === "stop") await running?.close();
-  else if (order.kind === "start") {
-    running = await start(loaded, { ...order.options, workshop }, null);
+async function handle(request: DevRequest): Promise<DevReply> {
+  if (request.kind === "problem") problem = request.text;
+  else if (request.kind === "stop") await running?.close();
+  else if (request.kind === "start") {
+    running = await start(loaded, { ...request.options, devHooks }, null);
     return { url: running.url };
-  } else if (order.kind === "load") {
-    load = await openWorldFile(order.file, order.unit);
+  } else if (request.kind === "load") {
+    load = await openWorldFile(request.file, request.unit);
     loaded = load(readEdited);
   } else {
     const next = load(readEdited);
@@ -53,14 +53,14 @@ async function obey(order: Order): Promise<Answer> {
   return { folders: [...roots].flat().map((file) => dirname(file)) };
 }
 
-function explain(error: unknown): Answer {
-  const place = placeOf(error instanceof InputError ? error.cause : error);
+function explain(error: unknown): DevReply {
+  const place = sourceLocationOf(error instanceof InputError ? error.cause : error);
   return { error: [place, messageOf(error)].filter(Boolean).join(": ") };
 }
 
-process.on("message", async (order: Order) => {
-  const answer = await obey(order).catch(explain);
-  if (process.connected) process.send!(answer);
+process.on("message", async (request: DevRequest) => {
+  const reply = await handle(request).catch(explain);
+  if (process.connected) process.send!(reply);
 });
 // Ctrl-C reaches the whole group, and the parent does the stopping.
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});

@@ -29,7 +29,12 @@ export function withRooms(catalog: Catalog, map: SpaceMap, options: SpaceOptions
 }
 
 /** A map with the regions and the terrain that a space's options add to it. */
-export function withGround(map: SpaceMap, options: SpaceOptions, base: string, progress?: Progress): SpaceMap {
+export function withRegionsAndTerrain(
+  map: SpaceMap,
+  options: SpaceOptions,
+  base: string,
+  progress?: Progress,
+): SpaceMap {
   const { terrain, unit = 256 } = options;
   const whose = `of the space ${quote(map.name)}`;
   if (!Array.isArray(options.regions ?? [])) throw new InputError(`the regions ${whose} must be a list`);

@@ -5,30 +5,35 @@ import { openSocket } from "../../client/connection/socket-node.ts";
 import type { Client, ConnectOptions } from "../../client/types.ts";
 import { until } from "../../server/until.ts";
 import { isConfirmation } from "../sockets.ts";
-import { harmless } from "./text.ts";
+import { sanitize } from "./text.ts";
 
 const CONFIRM_MS = 30_000;
 const GOODBYE_MS = 1000;
 const RECONNECT_SECONDS = 15;
 
-/** A client, with what only its socket shows: when a command has been applied. */
-export class Link {
+/** A client, plus something that only its socket shows: when a command has been applied. */
+export class PlayerClient {
   client!: Client;
   #confirmations = 0;
   #sockets = 0;
 
-  static async open(url: string, options: ConnectOptions): Promise<Link> {
-    const link = new Link();
-    const platform = platformWith((address, events) => link.#open(address, events));
+  static async open(url: string, options: ConnectOptions): Promise<PlayerClient> {
+    const playerClient = new PlayerClient();
+    const platform = platformWith((address, events) => playerClient.#open(address, events));
     try {
-      link.client = await startClient(null, [url], { ...options, reconnectSeconds: RECONNECT_SECONDS }, platform);
+      playerClient.client = await startClient(
+        null,
+        [url],
+        { ...options, reconnectSeconds: RECONNECT_SECONDS },
+        platform,
+      );
     } catch (error) {
-      throw new InputError(harmless(`cannot join ${url}: ${messageOf(error)}`));
+      throw new InputError(sanitize(`cannot join ${url}: ${messageOf(error)}`));
     }
-    return link;
+    return playerClient;
   }
 
-  /** Resolves once the action's handler has run. What that set going may take longer. */
+  /** Resolves once the action's handler has run. Effects that the handler started may take longer. */
   async act(action: string, payload: Readonly<Record<string, string>>): Promise<void> {
     const before = this.#confirmations;
     this.client.me.actions[action]!(payload);
@@ -40,7 +45,9 @@ export class Link {
     return until(() => condition() || this.client.status === "closed", limitMs).then(condition);
   }
 
-  /** Waits for the server to hear it, or the player would stand in the world until the session ran out. */
+  /**
+   * Waits until the server has seen the close. Otherwise the player would stay in the world until the session expired.
+   */
   async close(): Promise<void> {
     this.client.close();
     await until(() => this.#sockets === 0, GOODBYE_MS);
