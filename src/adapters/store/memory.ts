@@ -55,10 +55,10 @@ export class MemoryRows {
   }
 
   commit(changes: readonly Change[]): string[] {
-    return this.commitEncoded(snapshotChanges(changes));
+    return this.land(snapshotChanges(changes));
   }
 
-  commitEncoded(changes: readonly Change<Uint8Array>[]): string[] {
+  land(changes: readonly Change<Uint8Array>[]): string[] {
     const failed = changes.filter(({ key, expect }) => (this.#byKey.get(key)?.version ?? null) !== expect);
     if (failed.length > 0) return failed.map(({ key }) => key);
     for (const { key, put } of changes) {

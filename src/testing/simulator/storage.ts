@@ -75,7 +75,7 @@ export class Storage {
 
   #apply(writer: string, encoded: readonly Change<Uint8Array>[]): string[] {
     const before = encoded.map(({ key }) => this.rows.peek(key));
-    const conflicts = this.rows.commitEncoded(encoded);
+    const conflicts = this.rows.land(encoded);
     if (conflicts.length > 0) return conflicts;
     const changes = encoded.map(({ key, expect, put }) => ({ key, expect, put: put && this.rows.peek(key) }));
     for (const watch of this.watchers) watch({ writer, changes, before });
