@@ -9,6 +9,9 @@ type StoreHost = Pick<Host, "read" | "list" | "range" | "commit" | "steady" | "r
 /** Asked before each retry. Once it gives false, the call is given up and `done` is never called. */
 export type Wanted = () => boolean;
 
+/** For a call that the next round of a poll would make again anyway. */
+export const ONCE: Wanted = () => false;
+
 const FIRST_RETRY_MS = 125;
 
 /**

@@ -1,235 +1,144 @@
 import { Writer } from "../base/bytes.ts";
-import type { Id } from "../base/ids.ts";
 import type { FeedEntry } from "../feed/publisher.ts";
-import { type EntityType, typeOfEntity } from "../game/catalog.ts";
-import type { Behaviour } from "../game/handlers.ts";
-import type { Profile } from "../game/profiles.ts";
 import type { Rules } from "../game/rules.ts";
-import type {
-  EntityRecord,
-  PlayerRecord,
-  Reservation,
-  RunningTask,
-  Timer,
-  Whereabouts,
-} from "../protocol/rows/entities.ts";
-import type { Command, ControlMessage } from "../protocol/wire/constants.ts";
+import type { Point } from "../geometry/shapes.ts";
+import type { EntityRecord, Whereabouts } from "../protocol/rows/entities.ts";
 import type { FieldBytes } from "../protocol/wire/fields.ts";
 import type { Plain } from "../schema/field.ts";
-import { carryRemoved, collectRemoved, restoreRemoved } from "../schema/removed.ts";
+import { DIRTY, ShardEntity } from "../shard/entity.ts";
 import type { Location } from "../space/atlas.ts";
 import type { Body } from "../space/movement/movement.ts";
+import { copyBody } from "../space/movement/movement.ts";
 import type { Area } from "../space/zones/area.ts";
 import type { Tracker } from "../space/zones/tracker.ts";
 import type { ZoneSnapshot } from "../space/zones/zone-set.ts";
-import type { Hold } from "./ledger.ts";
+import { PlayerState } from "./player.ts";
 
-const NO_BEHAVIOUR: Behaviour = {};
 const scratch = new Writer();
-/** Lists that are looked at on every tick are nearly always empty, and one shared list stays in the cache. */
-export const NONE: readonly never[] = [];
 
-/** Every tick reads these of every entity. Spreading and decoding give objects of many layouts, which are slow to read. */
-function uniform(where: Whereabouts): Whereabouts {
-  const { zones, zonesAsOfMs, arriving, journey, returns, ride, landed, wear, origin, flight } = where;
-  const seats = where.seats.length > 0 ? where.seats : NONE;
-  const riders = where.riders.length > 0 ? where.riders : NONE;
-  const usual = { zones, zonesAsOfMs, arriving, journey, seats, returns, ride, riders, landed, wear, origin };
-  return flight ? Object.assign(usual, { flight }) : usual;
-}
-
-function isInvolved({ journey, ride, riders, seats }: Whereabouts): boolean {
-  return Boolean(journey || ride) || riders.length + seats.length > 0;
-}
-
-/** A player's side of an entity. Only what a `PlayerRecord` has travels: its gateway repeats the rest. */
-export class PlayerState {
-  readonly user: string;
-  login: number;
-  session: number;
-  applied: number;
-  gateway: string | null;
-  silentMs: number;
-  profile: Profile;
-  /** When to see that the directory has it right. */
-  listAtMs = 0;
-  /** For each action with a rate, the time by which all its uses so far are paid for. */
-  rested: Readonly<Record<string, number>>;
-  /** The first has the number `applied + 1`. */
-  commands: readonly { readonly command: Command; readonly earlyTicks: number }[] = NONE;
-  asides: ControlMessage[] = [];
-  kicked: string | null;
-  owesLogout: boolean;
-  /** As last reported. */
-  carried = false;
-  /** As JSON: for its own client, and for those who see it. */
-  notices: string[] = [];
-  publicNotices: string[] | null = null;
-  /** The seats that have been asked for from here, and the last that was denied. */
-  readonly asking = new Set<Reservation>();
-  denial: { venue: string; only: string | null; answer: "full" | "gone"; untilMs: number } | null = null;
-  refusedMs = -Infinity;
-  earlyTicks = 0;
-  leaving = false;
-  /** Its `logout` handler has run since its last login. */
-  loggedOut = false;
-  reportDue = true;
-  fullReportDue = true;
-
-  constructor({ user, login, session, applied, gateway, silentMs, profile, rested, kicked, owesLogout }: PlayerRecord) {
-    this.user = user;
-    this.login = login;
-    this.session = session;
-    this.applied = applied;
-    this.gateway = gateway;
-    this.silentMs = silentMs;
-    this.profile = profile;
-    this.rested = rested;
-    this.kicked = kicked ?? null;
-    this.owesLogout = owesLogout ?? false;
-  }
-
-  record(): PlayerRecord {
-    const { user, login, session, applied, gateway, silentMs, profile, rested, kicked } = this;
-    return {
-      user,
-      login,
-      session,
-      applied,
-      gateway,
-      silentMs,
-      profile,
-      rested,
-      kicked,
-      ...(this.owesLogout && { owesLogout: true }),
-    };
-  }
-}
-
-/** An entity in the region that owns it. State, input, timers and tasks are replaced and never changed, so a record can share them. */
-export class RegionEntity {
-  // What every tick reads comes first, so that it is fetched together.
-  readonly type: EntityType;
-  readonly behaviour: Behaviour;
-  readonly body: Body;
+/** An entity that has a position. Its input and whereabouts are replaced and never changed, so a record can share them. */
+export class RegionEntity extends ShardEntity {
   readonly player: PlayerState | null;
-  /** A field that began as `undefined` would get a new box for each step. */
-  tick = 0;
+  /** The last tick whose movement step it has taken. */
+  tick: number;
+  /** How far that step took it. */
   stepX = 0;
   stepY = 0;
   stepZ = 0;
-  input: Plain;
-  started: boolean;
-  /** False once it has left this region, for any reason. */
-  present = true;
-  /** It has a journey, a ride, riders or seats. Otherwise a tick need not read `where`. */
-  involved = false;
-  /** Whether a tick must read `player`. Handlers and drives set it, and so must whatever else changes a player. */
-  attended = true;
-  /** The first moment at which a timer or a task is due. Without any it is null, which needs no box on the heap. */
-  dueMs: number | null = null;
-  hold: Hold | null = null;
-  /** Its row is out of date, though only in ways that can wait. */
-  stale = false;
-  /** The zones that its memberships agree with, and its way through those that matter to it. */
-  plan: ZoneSnapshot | null = null;
-  tracker: Tracker<Area> | null = null;
   /** Where it goes at the end of this tick. */
   destination: Location | null = null;
   /** It should have left, but its next region cannot take it yet. */
   waiting = false;
+  /** The zones that its memberships agree with, and the tracker of its way through those that matter to it. */
+  zoneSnapshot: ZoneSnapshot | null = null;
+  tracker: Tracker<Area> | null = null;
+  /** Its entry in the feed. */
   entry: FeedEntry | null = null;
-  moved = false;
-  jumped = false;
-  changedFields: Set<number> | null = null;
 
-  readonly id: Id;
-  space: string;
-  generation: number;
-  hop: number;
-  state: Plain;
-  where: Whereabouts;
-  timers: readonly Timer[] = [];
-  /** The region that counts its timers. */
-  tally: { timerCount: number } | null = null;
-  tasks: readonly RunningTask[] = [];
+  readonly #body: Body;
+  #space: string;
+  #input: Plain;
+  #where: Whereabouts;
+  #savedAt: Point | null = null;
+  #changedFields: Set<number> | null = null;
+  readonly #fieldBytes: FieldBytes = [];
 
-  /** The tag that its row has once the commits made so far have landed, or null if it has none. */
-  rowVersion: string | null;
-  /** What this region or its handoff last wrote to its row, and whether the region's row of progress has something later. */
-  saved: EntityRecord | null = null;
-  ahead = false;
-
-  /** How long it has waited for its vehicle or a rider. */
-  missingMs = 0;
-  /** How often it has been sent away from where there is no region, and when it last was. */
-  rescues = 0;
-  rescuedMs = -Infinity;
-  readonly #bytes: FieldBytes = [];
-  /** Whether its state holds fields that the game has removed. */
-  readonly #hasRemoved: boolean;
-
-  constructor({ catalog, world }: Rules, record: EntityRecord, rowVersion: string | null) {
-    // By index: an array pattern goes through an iterator, which is slow until this is compiled, and slow to compile.
-    const {
-      0: x = 0,
-      1: y = 0,
-      2: z = 0,
-      3: heading = 0,
-      4: vx = 0,
-      5: vy = 0,
-      6: vz = 0,
-      7: pitch = 0,
-      8: roll = 0,
-    } = record.body;
-    this.id = record.id;
-    this.type = typeOfEntity(catalog, record.id)!;
-    this.behaviour = world.behaviours.get(this.type.name) ?? NO_BEHAVIOUR;
-    this.body = { x, y, z, heading, pitch, roll, vx, vy, vz };
-    this.player = record.player && new PlayerState(record.player);
-    this.space = record.space;
-    this.generation = record.generation;
-    this.hop = record.hop;
+  constructor(rules: Rules, record: EntityRecord, jumped = false) {
+    super(rules, record);
+    const [x = 0, y = 0, z = 0, heading = 0, vx = 0, vy = 0, vz = 0, pitch = 0, roll = 0] = record.body;
+    this.#body = { x, y, z, heading, pitch, roll, vx, vy, vz };
+    this.#space = record.space;
+    this.#input = this.type.input.check(record.input, true);
+    this.#where = record.whereabouts;
+    this.player = record.player && new PlayerState(record.player, (bits) => this.mark(bits));
     this.tick = record.tick;
-    this.input = this.type.input.check(record.input, true);
-    this.#hasRemoved = record.removed !== undefined;
-    this.state = record.removed ? restoreRemoved(record.state, record.removed, "hidden") : record.state;
-    this.started = record.started;
-    this.where = uniform(record.whereabouts);
-    this.involved = isInvolved(this.where);
-    this.rowVersion = rowVersion;
-    this.schedule(record.timers, record.tasks);
+    if (jumped) this.mark(DIRTY.jump);
   }
 
-  /** Whether it has a row while it lives. */
-  get stored(): boolean {
-    return this.where.origin?.kept ?? this.type.stored;
+  override get stored(): boolean {
+    return this.#where.origin?.kept ?? this.type.stored;
   }
 
-  schedule(timers: readonly Timer[], tasks: readonly RunningTask[]): void {
-    if (this.tally) this.tally.timerCount += timers.length - this.timers.length;
-    this.timers = timers;
-    this.tasks = tasks;
-    this.dueMs = null;
-    if (timers.length + tasks.length === 0) return;
-    for (const { dueMs } of [...timers, ...tasks]) this.dueMs = Math.min(this.dueMs ?? dueMs, dueMs);
+  get body(): Readonly<Body> {
+    return this.#body;
   }
 
-  update(news: Partial<Whereabouts>): void {
-    this.where = uniform({ ...this.where, ...news });
-    this.involved = isInvolved(this.where);
-    this.stale = this.attended = true;
+  get space(): string {
+    return this.#space;
   }
 
-  setState(state: Plain, changed: readonly number[]): void {
-    if (this.#hasRemoved) carryRemoved(this.state, state);
-    this.state = state;
+  /** The intent that its movement follows. */
+  get input(): Plain {
+    return this.#input;
+  }
+
+  get where(): Whereabouts {
+    return this.#where;
+  }
+
+  /** The position in its own row, if this region has written that. */
+  get savedAt(): Point | null {
+    return this.#savedAt;
+  }
+
+  /** The indexes of the public and private fields that have changed since it was last published. */
+  get changedFields(): ReadonlySet<number> | null {
+    return this.#changedFields;
+  }
+
+  setInput(input: Plain): void {
+    this.#input = input;
+    this.mark(DIRTY.progress);
+  }
+
+  update(changes: Partial<Whereabouts>): void {
+    this.#where = { ...this.#where, ...changes };
+    this.mark(DIRTY.row);
+  }
+
+  setBody(changes: Partial<Body>): void {
+    Object.assign(this.#body, changes);
+    this.mark(DIRTY.pose | DIRTY.progress);
+  }
+
+  /** Puts it somewhere without passing through the ground between. */
+  jumpTo({ space, x, y, z, heading, pitch = 0, roll = 0, velocity: [vx, vy, vz] = [0, 0, 0] }: Location): void {
+    this.setBody({ x, y, z, heading, pitch, roll, vx, vy, vz });
+    this.#space = space;
+    this.stepX = this.stepY = this.stepZ = 0;
+    this.mark(DIRTY.jump | DIRTY.row);
+  }
+
+  /** Takes the result of a movement step, which is worked out on a copy of its body. */
+  stepTo(next: Readonly<Body>): void {
+    const body = this.#body;
+    this.stepX = next.x - body.x;
+    this.stepY = next.y - body.y;
+    this.stepZ = next.z - body.z;
+    const turned = next.heading !== body.heading || next.pitch !== body.pitch || next.roll !== body.roll;
+    if (turned || this.stepX !== 0 || this.stepY !== 0 || this.stepZ !== 0) this.mark(DIRTY.pose | DIRTY.progress);
+    copyBody(body, next);
+  }
+
+  override setState(state: Plain, changed: readonly number[]): void {
+    super.setState(state, changed);
     for (const index of changed) {
       if (index >= this.type.ownCount) continue;
-      this.#bytes[index] = undefined;
-      this.changedFields ??= new Set();
-      this.changedFields.add(index);
+      this.#fieldBytes[index] = undefined;
+      this.#changedFields ??= new Set();
+      this.#changedFields.add(index);
     }
+  }
+
+  override saved(): void {
+    super.saved();
+    this.#savedAt = { x: this.#body.x, y: this.#body.y };
+  }
+
+  /** Called when observers have been told of its changes. */
+  published(): void {
+    this.clean(DIRTY.pose | DIRTY.jump);
+    this.#changedFields = null;
   }
 
   /** The encoded fields numbered from `start` up to `end`: all of them, or `only` those. */
@@ -237,12 +146,12 @@ export class RegionEntity {
     const fields: FieldBytes = [];
     for (let index = start; index < end; index++) {
       if (only && !only.has(index)) continue;
-      if (!this.#bytes[index]) {
+      if (!this.#fieldBytes[index]) {
         const { name, codec } = this.type.fields[index]!;
         codec.write(scratch, this.state[name]);
-        this.#bytes[index] = scratch.take();
+        this.#fieldBytes[index] = scratch.take();
       }
-      fields[index] = this.#bytes[index];
+      fields[index] = this.#fieldBytes[index];
     }
     return fields;
   }
@@ -251,26 +160,17 @@ export class RegionEntity {
     return this.fieldBytes(0, this.type.publicCount);
   }
 
-  record(): EntityRecord {
-    const { id, generation, hop, space, tick, input, state, timers, tasks, started } = this;
-    const { x, y, z, heading, vx, vy, vz, pitch, roll } = this.body;
+  override record(): EntityRecord {
+    const { space, tick, input, where: whereabouts } = this;
+    const { x, y, z, heading, vx, vy, vz, pitch, roll } = this.#body;
     const body = [x, y, z, heading, vx, vy, vz, pitch, roll];
-    const player = this.player?.record() ?? null;
-    return {
-      id,
-      generation,
-      hop,
+    return Object.assign(super.record(), {
       space,
       body,
       tick,
       input,
-      state,
-      ...(this.#hasRemoved && { removed: collectRemoved(state) }),
-      timers,
-      tasks,
-      started,
-      player,
-      whereabouts: this.where,
-    };
+      player: this.player?.record() ?? null,
+      whereabouts,
+    });
   }
 }

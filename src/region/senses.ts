@@ -6,18 +6,19 @@ import type { SpaceInfo } from "../game/places.ts";
 import type { Directory, Profile } from "../game/profiles.ts";
 import type { Point } from "../geometry/shapes.ts";
 import type { Plain } from "../schema/field.ts";
+import type { Call } from "../shard/handlers/call.ts";
+import { ShardMe } from "../shard/handlers/me.ts";
 import type { Zone } from "../space/map.ts";
 import { environmentAt } from "../space/zones/environment.ts";
-import type { Call } from "./call.ts";
-import { pathTo } from "./chase.ts";
-import { isRiding } from "./party.ts";
-import { near } from "./queries.ts";
-import { ray } from "./rays.ts";
+import type { RegionEntity } from "./entity.ts";
+import { isRiding } from "./mount-groups.ts";
+import { near } from "./queries/near.ts";
+import { pathTo } from "./queries/paths.ts";
+import { ray } from "./queries/rays.ts";
+import type { Region } from "./region.ts";
 
-/** The half of `Me` that only reads: the entity itself, its surroundings and the queries. */
-export class Senses {
-  readonly id: Id;
-  readonly type: string;
+/** The part of a region's `me` that only reads: the entity's pose, its surroundings, and the queries. */
+export class Senses extends ShardMe {
   readonly x: number;
   readonly y: number;
   readonly z: number;
@@ -27,12 +28,13 @@ export class Senses {
   readonly vx: number;
   readonly vy: number;
   readonly vz: number;
-  readonly #call: Call;
+  readonly #region: Region;
+  readonly #call: Call<RegionEntity>;
 
-  constructor(call: Call) {
-    const { id, type, body } = call.entity;
-    this.id = id;
-    this.type = type.name;
+  constructor(region: Region, call: Call<RegionEntity>) {
+    super(call);
+    const { body } = call.entity;
+    this.#region = region;
     this.x = body.x;
     this.y = body.y;
     this.z = body.z;
@@ -46,7 +48,7 @@ export class Senses {
   }
 
   get space(): SpaceInfo {
-    return this.#call.region.info;
+    return this.#region.info;
   }
 
   get zones(): Zone[] {
@@ -55,40 +57,28 @@ export class Senses {
 
   get environment(): Plain {
     const {
-      site,
+      context,
       zoneSet,
       space: { rooms },
-    } = this.#call.region;
-    return environmentAt(site.rules.catalog, zoneSet.plan, this.x, this.y, rooms?.get(rooms.cellAt(this))?.features);
+    } = this.#region;
+    return environmentAt(context.rules.catalog, zoneSet.plan, this.x, this.y, rooms?.get(rooms.cellAt(this))?.features);
   }
 
   get room(): Room | null {
-    const cell = this.#call.region.space.rooms?.cellAt(this);
+    const cell = this.#region.space.rooms?.cellAt(this);
     return cell ? this.space.room(cell.x, cell.y, cell.z) : null;
   }
 
   get userId(): string | null {
-    return this.#call.entity.player?.user ?? null;
+    return this.#call.entity.player?.stored.user ?? null;
   }
 
   get profile(): Profile | null {
-    return this.#call.entity.player?.profile ?? null;
+    return this.#call.entity.player?.stored.profile ?? null;
   }
 
   get directory(): Directory {
-    return this.#call.region.site.listings.directory;
-  }
-
-  get time(): number {
-    return this.#call.region.nowMs / 1000;
-  }
-
-  get state(): Plain {
-    return this.#call.live.workingState();
-  }
-
-  random(): number {
-    return this.#call.live.region.site.host.random();
+    return this.#region.context.listings.directory;
   }
 
   get vehicle(): Id | null {
@@ -102,24 +92,24 @@ export class Senses {
 
   /** For the message trigger. */
   visibleState(toOwner: boolean): Plain {
-    const { state, type } = this.#call.live.entity;
+    const { state, type } = this.#call.subject;
     const fields = type.fields.slice(0, toOwner ? type.ownCount : type.publicCount);
     return Object.fromEntries(fields.map(({ name }) => [name, state[name]]));
   }
 
   near(type: string, radius: number): Other<Scope, string>[] {
-    return near(this.#call.live.region, this.#call.entity, type, radius, Infinity);
+    return near(this.#region, this.#call.subject, type, radius, Infinity);
   }
 
   nearest(type: string, radius: number): Other<Scope, string> | undefined {
-    return near(this.#call.live.region, this.#call.entity, type, radius, 1)[0];
+    return near(this.#region, this.#call.subject, type, radius, 1)[0];
   }
 
   ray(to: Aim, options: RayOptions<string> = {}): Hit<Scope, string> | undefined {
-    return ray(this.#call.live.region, this.#call.entity, to, options);
+    return ray(this.#region, this.#call.subject, to, options);
   }
 
   pathTo(to: Point): Point[] | undefined {
-    return pathTo(this.#call.live.region, this.#call.entity, to);
+    return pathTo(this.#region, this.#call.subject, to);
   }
 }

@@ -1,127 +1,131 @@
 import { TIMES } from "../base/limits.ts";
-import type { RegionMessage } from "../protocol/cluster/shard.ts";
-import { checkHolds, isStalled, takeFetch, takeOffer } from "./arrivals.ts";
-import { board } from "./boarding.ts";
-import { commitIfDue, isOnBeat } from "./commits.ts";
-import { depart, despawn } from "./departures.ts";
+import { runHandler, startEntity } from "../shard/handlers/run.ts";
+import { depart } from "./departures.ts";
 import type { RegionEntity } from "./entity.ts";
-import { travel } from "./journeys.ts";
-import { makeUp, step } from "./movement.ts";
-import { gather } from "./party.ts";
-import { drivePlayers } from "./players.ts";
-import { isStranded } from "./projectiles.ts";
-import { publish } from "./publish.ts";
+import { takeFlightStep, takeStep } from "./movement/steps.ts";
+import { tendPlayer } from "./players/sessions.ts";
+import { endFlight, flyOn, isStranded } from "./projectiles/flight.ts";
+import { publish } from "./publishing.ts";
 import type { Region } from "./region.ts";
-import { runHandler, startEntities } from "./run.ts";
-import { fireTimers } from "./timers.ts";
-import { reconcile } from "./zones.ts";
+import { openDoor } from "./travel/doors.ts";
+import { advanceJourney } from "./travel/journeys.ts";
+import { passSphericalDoors } from "./travel/spherical-doors.ts";
+import { board } from "./vehicles/boarding.ts";
+import { awaitMissingMembers } from "./vehicles/dismounting.ts";
+import { crossZones, reconcileZones } from "./zones/membership.ts";
 
-const TICKS_PER_TIDYING = 64;
-
-/** Takes what has come for a region between two ticks. No game code runs until the next. */
-export function receive(region: Region, message: RegionMessage): void {
-  if (message.kind === "drive") {
-    region.drives ??= [];
-    region.drives.push({ drive: message, untilMs: region.site.host.steady() + TIMES.retryMs });
-  } else if (message.kind === "taken") region.links.taken(message);
-  else if (message.kind === "found") region.letters.found(message.id, message.hint);
-  else if (message.kind === "outcome") region.letters.take(message.letter);
-  else if (message.kind === "fetch") takeFetch(region, message.landed);
-  else if (message.kind === "rooms") region.rooms?.want(message.cell, message.reach);
-  else if (message.kind === "hurry") region.hurried = true;
-  else if (region.phase === "open") {
-    region.corresponding = true;
-    region.busyMs = region.site.host.steady();
-    for (const item of region.links.receive(message)) {
-      if (item.kind === "offer") takeOffer(region, message.from, item);
-      else region.letters.take(item);
-    }
-  }
-}
-
+/** One tick of a region. */
 export function runTick(region: Region, tick: number, steadyMs: number): void {
-  region.tick = tick;
-  region.steadyMs = steadyMs;
-  region.nowMs = Math.round(tick * region.site.rules.catalog.tickMs);
+  const { context } = region;
+  region.beginTick(tick, steadyMs);
   region.zoneSet.used = true;
   region.retired = region.space.grid.lacks(region.id);
-  region.sighted ||=
-    region.age > 0 && (region.site.isFed() || region.age * region.site.rules.catalog.tickMs > TIMES.pollMs);
   // The first tick only moves things on, so that the first handler's query finds its mirrors.
-  if (region.age++ > 0) simulate(region);
-  else if (region.running) catchUp(region);
-  // Walkers leave together, with the commit that stores them, which costs less than a few on every tick.
-  // One that is held has to begin asking for its release.
-  const kept = isOnBeat(region) ? region.margin : region.leeway;
+  if (region.age === 1) catchUp(region);
+  else {
+    region.sighted ||= context.isFed() || region.age * context.rules.catalog.tickMs > TIMES.pollMs;
+    simulate(region);
+  }
   for (const entity of region.entities.values()) {
-    if (entity.involved) proceed(region, entity);
-    if (entity.present) depart(region, entity, entity.hold ? region.margin : kept);
+    advanceJourneyOrRide(region, entity);
+    if (entity.present) depart(region, entity);
   }
   region.rooms?.tend();
   region.spawners?.tend();
   for (const entity of region.entities.values()) publish(region, entity);
-  if (region.corresponding) correspond(region);
-  if (region.age % TICKS_PER_TIDYING === 0) forgetTrails(region);
-  commitIfDue(region);
+  region.endTick();
 }
 
-function proceed(region: Region, entity: RegionEntity): void {
-  const { journey, ride, riders } = entity.where;
-  if (ride || riders.length > 0) gather(region, entity);
-  if (!entity.started || isStalled(region, entity)) return;
-  if (journey) travel(region, entity, journey);
-  else if (ride && ride.untilMs !== null) board(region, entity, ride);
+function simulate(region: Region): void {
+  const { entities, arrivals, running, nowMs, stepContext } = region;
+  for (const entity of entities.values()) {
+    if ((region.condemned && !entity.player) || (!running && isStranded(region, entity))) region.despawn(entity);
+    else reconcileZones(region, entity);
+    if (running && !arrivals.isStalled(entity)) makeUpSteps(region, entity);
+  }
+  startEntities(region);
+  region.deliverMessages();
+  region.inputs.apply();
+  for (const entity of region.players) tendPlayer(region, entity);
+  dispatchEvents(region);
+  for (const entity of entities.values()) {
+    if (!entity.started || arrivals.isStalled(entity)) continue;
+    if (entity.dueMs <= nowMs) region.timers.fire(entity, running);
+    if (running && entity.tick < region.tick) runHandler(region, entity, entity.behaviour.tick, "tick", stepContext.dt);
+  }
+  startEntities(region);
+  if (running) for (const entity of entities.values()) if (!arrivals.isStalled(entity)) step(region, entity);
 }
 
-function correspond(region: Region): void {
-  const { letters, links, mail, holds, steadyMs } = region;
-  letters.forward();
-  if (!links.idle) links.flush(steadyMs);
-  checkHolds(region, steadyMs);
-  region.corresponding = letters.queued + holds.size > 0 || !links.idle || mail.busy;
-}
-
-/** Observers have carried a moved region's walkers on, so publishing their stored poses would pull them back. */
+/** Observers have extrapolated the walkers of a region that has moved, so their stored poses would pull them back. */
 function catchUp(region: Region): void {
+  if (!region.running) return;
   for (const entity of region.entities.values()) {
-    if (isStalled(region, entity)) continue;
-    reconcile(region, entity);
-    makeUp(region, entity);
+    if (region.arrivals.isStalled(entity)) continue;
+    reconcileZones(region, entity);
+    makeUpSteps(region, entity);
     step(region, entity);
   }
 }
 
-function simulate(region: Region): void {
-  const { entities, running, nowMs, stepContext } = region;
-  const players: RegionEntity[] = [];
-  for (const entity of entities.values()) {
-    if (entity.player) players.push(entity);
-    if ((region.condemned && !entity.player) || (!running && isStranded(region, entity))) despawn(region, entity);
-    else reconcile(region, entity);
-    if (running && !isStalled(region, entity)) makeUp(region, entity);
+/** The entities that a `start` handler spawns wait for the next call. */
+function startEntities(region: Region): void {
+  for (const entity of region.unstarted()) {
+    if (entity.destination || !entity.present) continue;
+    startEntity(region, entity);
+    reconcileZones(region, entity);
   }
-  startEntities(region);
-  if (region.corresponding) {
-    region.letters.deliver();
-    region.mail.deliver();
-  }
-  drivePlayers(region, players);
-  for (const entity of entities.values()) {
-    if (!entity.started || isStalled(region, entity)) continue;
-    if (entity.dueMs !== null && entity.dueMs <= nowMs) fireTimers(region, entity);
-    if (running && entity.tick < region.tick) runHandler(region, entity, entity.behaviour.tick, "tick", stepContext.dt);
-  }
-  startEntities(region);
-  if (running) for (const entity of entities.values()) if (!isStalled(region, entity)) step(region, entity);
 }
 
-/** A trail also keeps an old row or offer from bringing its entity back, so it stays until its commit has landed. */
-function forgetTrails(region: Region): void {
-  const landed = region.record.serial - Number(region.committing);
-  const oldest = region.age - TIMES.trailMs / region.site.rules.catalog.tickMs;
-  const settled = !region.committing && region.ledger.size === 0;
-  for (const [id, { age, serial }] of region.trails) {
-    if (age > oldest || (serial > landed && !settled)) return;
-    region.trails.delete(id);
+/** Takes the steps of the ticks that the entity missed, on its way here or because this tick is late. */
+function makeUpSteps(region: Region, entity: RegionEntity): void {
+  const missed = region.tick - 1 - entity.tick;
+  if (missed === 0) return;
+  // An entity that comes from a worker whose clock is a little ahead rests until this worker has caught up.
+  if (Math.abs(missed) * region.context.rules.catalog.tickMs > TIMES.makeUpMs) entity.tick = region.tick - 1;
+  while (entity.tick < region.tick - 1) step(region, entity);
+}
+
+/** Takes one movement step, and only then lets game code hear of what happened in it. */
+function step(region: Region, entity: RegionEntity): void {
+  if (entity.tick >= region.tick) return;
+  entity.tick++;
+  // A rider moves in its vehicle's step.
+  if (entity.where.ride || !entity.started || !entity.present) return;
+  if (entity.type.movement?.shot) {
+    const { body, path, end } = flyOn(region, entity);
+    takeFlightStep(region, entity, body);
+    if (end || region.zoneSet.plan.spheres.length > 0) region.events.push({ kind: "flew", entity, path, end });
+  } else takeStep(region, entity);
+  dispatchEvents(region);
+}
+
+function advanceJourneyOrRide(region: Region, entity: RegionEntity): void {
+  const { journey, ride, riders } = entity.where;
+  if (ride || riders.length > 0) awaitMissingMembers(region, entity);
+  if (entity.started && !region.arrivals.isStalled(entity)) {
+    if (journey) advanceJourney(region, entity, journey);
+    else if (ride && ride.untilMs !== null) board(region, entity, ride);
   }
+  dispatchEvents(region);
+}
+
+/** Hands each queued event to the feature that deals with it. Those that are queued meanwhile follow in the same call. */
+function dispatchEvents(region: Region): void {
+  const { events } = region;
+  if (events.length === 0) return;
+  for (const event of events) {
+    const { entity } = event;
+    if (event.kind === "refused") runHandler(region, entity, entity.behaviour.refused, "refused", event.refusal);
+    else if (event.kind === "hurt") runHandler(region, entity, entity.behaviour.hurt, "hurt", event.damage);
+    else if (event.kind === "crossed") {
+      for (const door of crossZones(region, entity, event.crossings))
+        if (!entity.where.journey) openDoor(region, entity, door);
+    } else {
+      // A door on a projectile's way comes before whatever it would have hit beyond.
+      const wentThrough = passSphericalDoors(region, entity, event.path);
+      if (event.end && !wentThrough) endFlight(region, entity, event.end);
+    }
+  }
+  events.length = 0;
 }

@@ -1,77 +1,80 @@
 import { TIMES } from "../base/limits.ts";
+import type { ScheduledTimer } from "../base/timer-queue.ts";
 import type { MemberContext } from "../member/member.ts";
 import { place, shed } from "../member/placement.ts";
 import type { Heartbeat, Need } from "../protocol/cluster/membership.ts";
-import { discard, hurry } from "../region/arrivals.ts";
-import { claim } from "../region/claim.ts";
-import { abandon, canRelease, isQuiet, release } from "../region/commits.ts";
+import type { RegionContext } from "../region/context.ts";
+import { regionLoader } from "../region/loader.ts";
 import { Region } from "../region/region.ts";
-import type { Site } from "../region/site.ts";
-import { nextWakeMs } from "../region/timers.ts";
-import { Alarms } from "./alarms.ts";
-import { condemnClosed, Sweeper } from "./clean-up.ts";
-import { Forgetting } from "./forgetting.ts";
+import type { ClaimResult } from "../shard/ownership/claim.ts";
+import { claim } from "../shard/ownership/claim.ts";
+import { condemnClosed } from "./instances.ts";
 
-/** How long a region with nobody near stays after its last message. */
+/** How long a region with nobody near stays awake after it was last needed. */
 const LINGER_MS = 2000;
-/** How long a leaving region waits for its holds. Then a move is called off, and a drain lets them go. */
+/** How long a leaving region waits for its held entities. Then a move is called off, and a drain discards them. */
 const LEAVE_MS = 3000;
 const BALANCE_MS = 1000;
-/** Loads must be measured afresh before a worker that has given or been given regions gives any. */
+/** Loads must be measured afresh before a worker that has given or been given regions gives any away. */
 const SETTLE_MS = 8000;
-const SWEEP_MS = 3000;
+const INSTANCE_CHECK_MS = 3000;
+
+/** A region that is being claimed or released. */
+interface Transition {
+  /** Whether a player is near. */
+  near: boolean;
+  /** Another worker has passed the region to this one meanwhile, which a claim that was begun earlier may not know. */
+  passedOn: boolean;
+  /** The region, while its last commit has yet to land. */
+  readonly releasing?: Region;
+}
 
 /** The regions that one worker holds: how they are claimed, moved, put to sleep and lost. */
-export class Holdings {
+export class HeldShards {
   readonly regions = new Map<string, Region>();
   draining = false;
   readonly #member: MemberContext;
-  readonly #site: Site;
-  readonly #forgetting: Forgetting;
-  readonly #alarms: Alarms;
-  readonly #sweeper: Sweeper;
-  /** Regions whose last commit has yet to land. */
-  readonly #releasing = new Set<Region>();
-  /** Regions that are being claimed or released, and whether a player is near. */
-  readonly #changing = new Map<string, boolean>();
-  /** Those among them that another worker has since passed on, which a claim that was begun earlier may not know. */
-  readonly #urged = new Set<string>();
+  readonly #context: RegionContext;
+  readonly #transitions = new Map<string, Transition>();
   readonly #leaving = new Map<Region, { readonly to: string | undefined; sinceMs: number }>();
-  #balanceAtMs = 0;
-  #sweptMs = 0;
+  #balancing: ScheduledTimer | undefined;
 
-  constructor(member: MemberContext, site: Site) {
+  constructor(member: MemberContext, context: RegionContext) {
     this.#member = member;
-    this.#site = site;
-    this.#forgetting = new Forgetting(member.host);
-    this.#alarms = new Alarms(member);
-    this.#sweeper = new Sweeper(member);
+    this.#context = context;
+    this.#balanceAfter(0);
+    member.timers.every(INSTANCE_CHECK_MS, () => condemnClosed(member, this.regions.values()));
   }
 
   get empty(): boolean {
-    return this.regions.size + this.#changing.size === 0;
+    return this.regions.size + this.#transitions.size === 0;
   }
 
+  /** The regions that have not been released, and those whose release has yet to land. */
   unreleased(): Region[] {
-    return [...new Set([...this.regions.values(), ...this.#releasing])].filter(
-      (region) => region.phase !== "closed" || this.#releasing.has(region),
-    );
+    return [...this.open(), ...[...this.#transitions.values()].flatMap(({ releasing }) => releasing ?? [])];
   }
 
-  open(id: string): Region | undefined {
+  /** The regions that have been neither released nor abandoned. */
+  open(): Region[] {
+    return [...this.regions.values()].filter(({ ownership }) => ownership.phase !== "closed");
+  }
+
+  get(id: string): Region | undefined {
     const region = this.regions.get(id);
-    return region?.phase === "closed" ? undefined : region;
+    return region?.ownership.phase === "closed" ? undefined : region;
   }
 
+  /** Claims the regions that a member needs, or passes the request to the worker that should answer it. */
   need({ regions, near, forwarded }: Need): void {
     const { membership, address, rules, host } = this.#member;
     for (const id of regions) {
-      const region = this.regions.get(id);
+      const [region, transition] = [this.regions.get(id), this.#transitions.get(id)];
       const holder = membership.holders.get(id)?.worker;
       if (region) region[near ? "nearMs" : "busyMs"] = host.steady();
-      else if (this.#changing.has(id)) {
-        this.#changing.set(id, near || this.#changing.get(id)!);
-        if (forwarded) this.#urged.add(id);
+      else if (transition) {
+        transition.near ||= near;
+        transition.passedOn ||= forwarded;
       } else if (forwarded) this.#claim(id, near, true);
       else if (holder && holder !== address) this.#forward(holder, id, near);
       else if (this.draining) this.#forward(place(rules.atlas, membership, id), id, near);
@@ -79,134 +82,112 @@ export class Holdings {
     }
   }
 
+  /** Abandons the regions that another worker holds at a later epoch. */
   heard({ regions }: Heartbeat): void {
     for (const [id, epoch] of regions ?? []) {
-      const region = this.regions.get(id);
-      if (region && epoch > region.record.epoch) abandon(region);
+      const ownership = this.regions.get(id)?.ownership;
+      if (ownership && epoch > ownership.record.epoch) ownership.abandon();
     }
   }
 
-  /** After each tick. */
+  /** Called after each tick. */
   tend(steadyMs: number): void {
     for (const region of this.regions.values()) {
-      if (this.draining && region.phase === "open") this.#leave(region, undefined, steadyMs);
-      const idle = !region.running && steadyMs - region.busyMs >= LINGER_MS;
-      if (region.phase === "leaving") this.#tendLeaving(region, steadyMs);
-      else if (region.phase === "open" && idle && canRelease(region) && isQuiet(region)) {
-        if (nextWakeMs(region) - region.nowMs > 2 * TIMES.wakeAheadMs) this.#release(region, undefined);
-        else region.busyMs = steadyMs;
-      }
-      if (region.phase !== "closed") continue;
+      const { ownership } = region;
+      if (this.draining && ownership.phase === "open") this.#leave(region, undefined);
+      if (ownership.phase === "leaving") this.#tendLeaving(region, steadyMs);
+      else if (ownership.phase === "open") this.#sleepIfIdle(region, steadyMs);
+      if (ownership.phase !== "closed") continue;
       this.regions.delete(region.id);
       this.#leaving.delete(region);
       this.#member.membership.changed();
     }
-    if (steadyMs >= this.#balanceAtMs) this.#balance(steadyMs);
-    if (steadyMs - this.#sweptMs >= SWEEP_MS) this.#sweep(steadyMs);
-    if (this.#leads) this.#alarms.pump(steadyMs);
+  }
+
+  #sleepIfIdle(region: Region, steadyMs: number): void {
+    if (region.running || steadyMs - region.busyMs < LINGER_MS || !region.ownership.canRelease || !region.quiet) return;
+    if (region.timers.nextWakeMs() - region.nowMs > 2 * TIMES.wakeAheadMs) this.#release(region, undefined);
+    else region.busyMs = steadyMs;
   }
 
   #claim(id: string, near: boolean, forwarded: boolean): void {
     const { membership, host } = this.#member;
     if (this.draining) return;
-    this.#changing.set(id, near);
-    claim(
-      this.#site,
-      id,
-      (worker) => membership.isAlive(worker),
-      (got) => {
-        const nearNow = this.#changing.get(id)!;
-        this.#changing.delete(id);
-        const urged = this.#urged.delete(id);
-        if (urged && !(got instanceof Region)) this.#claim(id, nearNow, true);
-        else if (typeof got === "string" && !forwarded) this.#forward(got, id, nearNow);
-        if (!(got instanceof Region)) return;
-        if (nearNow) got.nearMs = host.steady();
-        if (forwarded) this.#balanceAtMs = host.steady() + SETTLE_MS;
-        this.regions.set(id, got);
+    const transition: Transition = { near, passedOn: false };
+    this.#transitions.set(id, transition);
+    const done = (result: ClaimResult<Region>): void => {
+      this.#transitions.delete(id);
+      if (result instanceof Region) {
+        if (transition.near) result.nearMs = host.steady();
+        if (forwarded) this.#balanceAfter(SETTLE_MS);
+        this.regions.set(id, result);
         membership.changed();
-      },
-    );
+      } else if (transition.passedOn) this.#claim(id, transition.near, true);
+      else if (result !== null && !forwarded) this.#forward(result, id, transition.near);
+    };
+    claim(this.#context, id, regionLoader(this.#context, id), (worker) => membership.isAlive(worker), done);
   }
 
   #forward(worker: string | undefined, id: string, near: boolean): void {
     if (worker) this.#member.packets.post(worker, { kind: "need", regions: [id], near, forwarded: true });
   }
 
-  #leave(region: Region, to: string | undefined, steadyMs: number): void {
-    region.phase = "leaving";
-    this.#leaving.set(region, { to, sinceMs: steadyMs });
+  #leave(region: Region, to: string | undefined): void {
+    region.ownership.beginLeaving();
+    this.#leaving.set(region, { to, sinceMs: this.#member.host.steady() });
   }
 
   #tendLeaving(region: Region, steadyMs: number): void {
-    const { rules, membership } = this.#member;
-    const { outage } = this.#member.store;
+    const { rules, membership, store } = this.#member;
+    const { ownership, arrivals } = region;
     const leaving = this.#leaving.get(region)!;
-    // A hold cannot end while the store is down, and letting it go would undo play that may yet be saved.
-    if (this.draining && outage.on) leaving.sinceMs = steadyMs;
-    const { to, sinceMs } = leaving;
-    const late = steadyMs - sinceMs >= LEAVE_MS;
-    // A released region stands still until the store has taken it and given it out again.
-    if (!this.draining && (late || outage.on)) {
-      region.phase = "open";
-      // It has taken no rows meanwhile.
-      region.fetching = true;
+    // A hold cannot end while the store is down, and discarding it would undo play that may yet be saved.
+    if (this.draining && store.outage.on) leaving.sinceMs = steadyMs;
+    const isLate = steadyMs - leaving.sinceMs >= LEAVE_MS;
+    // A move is called off in an outage, since a released region stands still until the store has given it out again.
+    if (!this.draining && (isLate || store.outage.on)) {
+      ownership.stopLeaving();
       this.#leaving.delete(region);
       return;
     }
-    for (const hold of region.holds.values()) {
-      if (late) discard(region, hold);
-      else hurry(region, hold);
+    for (const hold of arrivals.holds.values()) {
+      if (isLate) arrivals.discard(hold);
+      else arrivals.hurry(hold);
     }
-    if (canRelease(region)) this.#release(region, to ?? place(rules.atlas, membership, region.id));
+    if (ownership.canRelease) this.#release(region, leaving.to ?? place(rules.atlas, membership, region.id));
   }
 
   #release(region: Region, to: string | undefined): void {
     const { id, running } = region;
-    const heir = running || !isQuiet(region) ? to : undefined;
-    this.#changing.set(id, false);
-    this.#releasing.add(region);
-    release(region, heir, () => {
-      this.#releasing.delete(region);
-      const near = running || this.#changing.get(id)!;
-      this.#changing.delete(id);
-      this.#urged.delete(id);
+    const heir = running || !region.quiet ? to : undefined;
+    const transition: Transition = { near: running, passedOn: false, releasing: region };
+    this.#transitions.set(id, transition);
+    region.ownership.release(heir, () => {
+      this.#transitions.delete(id);
       if (heir) {
         this.#member.host.count("region_moves");
-        this.#forward(heir, id, near);
-      } else if (near) this.#member.need(id, true);
+        this.#forward(heir, id, transition.near);
+      } else if (transition.near) this.#member.need(id, true);
     });
   }
 
-  #balance(steadyMs: number): void {
-    const { rules, membership, address } = this.#member;
-    const { outage } = this.#member.store;
-    this.#balanceAtMs = steadyMs + BALANCE_MS;
-    if (this.draining || outage.on || this.#leaving.size > 0) return;
-    const { tickMs } = rules.catalog;
-    // A move begins a region's wait for sleep anew, so one that nobody asks for any more stays where it is.
-    const wanted = ({ playerCount, nearMs }: Region): boolean =>
-      playerCount > 0 || steadyMs - nearMs < 2 * TIMES.pollMs;
-    const settled = [...this.regions.values()].filter(
-      (region) => wanted(region) && region.age * tickMs >= TIMES.pollMs,
+  #balanceAfter(ms: number): void {
+    this.#balancing?.cancel();
+    this.#balancing = this.#member.timers.after(ms, () => this.#balanceAfter(this.#balance() ? SETTLE_MS : BALANCE_MS));
+  }
+
+  /** Gives whether it has begun to give regions away. */
+  #balance(): boolean {
+    const { rules, membership, address, store, host } = this.#member;
+    if (this.draining || store.outage.on || this.#leaving.size > 0) return false;
+    // A move begins a region's wait for sleep anew, so a region that nobody asks for any more stays where it is.
+    const isWanted = ({ players, nearMs }: Region): boolean =>
+      players.size > 0 || host.steady() - nearMs < 2 * TIMES.pollMs;
+    const movable = this.open().filter(
+      (region) => isWanted(region) && region.age * rules.catalog.tickMs >= TIMES.pollMs,
     );
-    const plan = shed(rules.atlas, membership, address, settled);
-    if (!plan) return;
-    for (const id of plan.regions) this.#leave(this.regions.get(id)!, plan.to, steadyMs);
-    this.#balanceAtMs = steadyMs + SETTLE_MS;
-  }
-
-  /** Whether this is the worker that sees to what belongs to no region. */
-  get #leads(): boolean {
-    const { membership, address } = this.#member;
-    return !this.draining && membership.workers.find((worker) => !membership.peers.get(worker)!.draining) === address;
-  }
-
-  #sweep(steadyMs: number): void {
-    this.#sweptMs = steadyMs;
-    condemnClosed(this.#member, this.regions.values());
-    if (!this.#leads) return;
-    this.#sweeper.sweep();
-    this.#forgetting.pump(steadyMs);
+    const plan = shed(rules.atlas, membership, address, movable);
+    for (const id of plan?.regions ?? []) this.#leave(this.regions.get(id)!, plan!.to);
+    return plan !== null;
   }
 }

@@ -1,97 +1,81 @@
 import { TIMES } from "../base/limits.ts";
-import type { Host } from "../ports/host.ts";
-import { byKey, type Row } from "../ports/store.ts";
-import { keyOf, type RegionRecord, regionOfIndexKey } from "../protocol/rows/rows.ts";
-import { hasTaken, takeShelved } from "../region/arrivals.ts";
-import { abandon } from "../region/commits.ts";
-import type { Region } from "../region/region.ts";
+import type { MemberContext } from "../member/member.ts";
+import type { Row } from "../ports/store.ts";
+import { byKey } from "../ports/store.ts";
+import type { RegionRecord } from "../protocol/rows/rows.ts";
+import { indexKeyOf, keyOf } from "../protocol/rows/rows.ts";
+import type { Shard } from "../shard/shard.ts";
 
 type Listing = ReadonlyMap<string, readonly Row[]>;
 
-/** A handoff or a login tells the region of its row. Those of `populate`, and any whose word is lost, may wait this long. */
-const ROUND_MS = 3000;
-
 /**
- * Reads what the store has for a worker's regions, all in one call: at once for any that asks, at each poll for those that
- * carry durable messages, and once a round for all.
+ * Lists the rows that others have written for a worker's shards: arriving entities and durable messages. It lists them for
+ * all shards in one call, once a second, and at once for a shard that has been told of a new row.
  */
-export class Shelves {
-  readonly #host: Host;
+export class InboxReader {
+  readonly #member: MemberContext;
+  readonly #held: ReadonlyMap<string, Shard>;
   #reading = false;
-  #pollMs = -Infinity;
-  /** After a read that failed, the next poll is of all. */
-  #roundMs = -Infinity;
 
-  constructor(host: Host) {
-    this.#host = host;
+  constructor(member: MemberContext, held: ReadonlyMap<string, Shard>) {
+    this.#member = member;
+    this.#held = held;
+    member.timers.every(TIMES.pollMs, () => {
+      for (const { arrivals } of held.values()) arrivals.notify();
+    });
   }
 
-  pump(held: ReadonlyMap<string, Region>): void {
-    if (this.#reading) return;
-    const host = this.#host;
+  /** Called after each tick. */
+  readWhatIsDue(): void {
+    const shards = this.#reading ? [] : [...this.#held.values()].filter(({ arrivals }) => arrivals.listingDue);
+    if (shards.length === 0) return;
+    const { host, store } = this.#member;
     const askedMs = host.steady();
-    const poll = askedMs - this.#pollMs >= TIMES.pollMs;
-    if (poll) this.#pollMs = askedMs;
-    const all = poll && askedMs - this.#roundMs >= ROUND_MS;
-    if (all) this.#roundMs = askedMs;
-    const regions: Region[] = [];
-    for (const region of held.values()) {
-      if (all || region.fetching || (poll && region.mail.courier.size > 0)) regions.push(region);
-    }
-    if (regions.length === 0) return;
-    for (const region of regions) region.fetching = false;
+    for (const { arrivals } of shards) arrivals.listingDue = false;
     this.#reading = true;
-    const indexKeys = regions.flatMap(({ indexKeys: { arrivals, post } }) => [arrivals, post]);
-    const listed = (rows: Row[] | null): void => {
-      if (rows) this.#check(regions, byShelf(rows), askedMs);
-      else [this.#reading, this.#roundMs] = [false, -Infinity];
-    };
-    host.list(indexKeys, (rows) =>
-      listed(rows?.filter(({ indexKey, key }) => !hasTaken(held.get(regionOfIndexKey(indexKey)!), key)) ?? null),
-    );
+    const indexKeys = shards.flatMap(({ id }) => [indexKeyOf.arrivals(id), indexKeyOf.post(id)]);
+    store.list(indexKeys, (rows) => this.#checkOwnership(shards, groupByIndexKey(rows), askedMs));
   }
 
   /**
-   * A region's own row is read second: if it is still this worker's, it was so when it was listed. That is not asked of
-   * one that has nothing to take, and whose commits would show a takeover anyway.
+   * A shard's own row is read second: if the shard is still this worker's then, it was so when the rows were listed. That
+   * is not asked of a shard that has nothing to take, and whose recent commits would have shown a takeover anyway.
    */
-  #check(regions: readonly Region[], indexKeys: Listing, askedMs: number): void {
-    const host = this.#host;
-    const doubtful: Region[] = [];
-    for (const region of regions) {
-      const bare = !indexKeys.has(region.indexKeys.arrivals) && !indexKeys.has(region.indexKeys.post);
-      if (bare && askedMs - region.landedMs < TIMES.pollMs) deliver(region, indexKeys, askedMs);
-      else doubtful.push(region);
+  #checkOwnership(shards: readonly Shard[], listing: Listing, askedMs: number): void {
+    const { host, store, address } = this.#member;
+    const doubtful: Shard[] = [];
+    for (const shard of shards) {
+      const hasRows = listing.has(indexKeyOf.arrivals(shard.id)) || listing.has(indexKeyOf.post(shard.id));
+      if (hasRows || askedMs - shard.ownership.confirmedMs >= TIMES.pollMs) doubtful.push(shard);
+      else deliver(shard, listing, askedMs);
     }
     this.#reading = doubtful.length > 0;
     if (!this.#reading) return;
     const keys = doubtful.map(({ id }) => keyOf.region(id));
-    host.read(keys, (owners) => {
+    store.read(keys, (owners) => {
       this.#reading = false;
-      if (!owners || host.steady() - askedMs >= TIMES.staleMs) {
-        this.#roundMs = -Infinity;
-        return;
-      }
-      doubtful.forEach((region, index) => {
+      doubtful.forEach((shard, index) => {
         const owner = owners[index]?.value as RegionRecord | undefined;
-        if (owner?.epoch !== region.record.epoch || owner.worker !== region.site.address) abandon(region);
-        deliver(region, indexKeys, askedMs);
+        // A listing this old could bring back an entity whose forwarding address has expired.
+        if (host.steady() - askedMs >= TIMES.staleMs) shard.arrivals.notify();
+        else if (owner?.epoch !== shard.ownership.record.epoch || owner.worker !== address) shard.ownership.abandon();
+        else deliver(shard, listing, askedMs);
       });
     });
   }
 }
 
-function byShelf(rows: Row[]): Listing {
-  const indexKeys = new Map<string, Row[]>();
+function groupByIndexKey(rows: Row[]): Listing {
+  const groups = new Map<string, Row[]>();
   for (const row of rows.sort(byKey)) {
-    if (!indexKeys.has(row.indexKey)) indexKeys.set(row.indexKey, []);
-    indexKeys.get(row.indexKey)!.push(row);
+    if (!groups.has(row.indexKey)) groups.set(row.indexKey, []);
+    groups.get(row.indexKey)!.push(row);
   }
-  return indexKeys;
+  return groups;
 }
 
-function deliver(region: Region, indexKeys: Listing, askedMs: number): void {
-  if (region.phase === "closed") return;
-  takeShelved(region, indexKeys.get(region.indexKeys.arrivals) ?? [], askedMs);
-  region.mail.courier.listed(indexKeys.get(region.indexKeys.post) ?? [], askedMs);
+function deliver({ id, ownership, arrivals, outbox }: Shard, listing: Listing, askedMs: number): void {
+  if (ownership.phase === "closed") return;
+  arrivals.takeRows(listing.get(indexKeyOf.arrivals(id)) ?? []);
+  outbox.takeRows(listing.get(indexKeyOf.post(id)) ?? [], askedMs);
 }

@@ -1,14 +1,14 @@
 import { boxContains, boxesMeet, grow } from "../geometry/shapes.ts";
 import type { MemberContext } from "../member/member.ts";
-import {
-  type EntitySight,
-  type HandoffSight,
-  type Look,
-  type RegionSight,
-  type RoomSight,
-  SURVEY_LIMITS,
-  type Survey,
+import type {
+  EntitySight,
+  HandoffSight,
+  Look,
+  RegionSight,
+  RoomSight,
+  Survey,
 } from "../protocol/cluster/inspection.ts";
+import { SURVEY_LIMITS } from "../protocol/cluster/inspection.ts";
 import type { RegionEntity } from "../region/entity.ts";
 import type { Region } from "../region/region.ts";
 import { spaceOfRegion } from "../space/grid/grid.ts";
@@ -18,11 +18,11 @@ const ATTENTION_MS = 2000;
 const NAME_LENGTH = 32;
 
 function nameOf({ state, player }: RegionEntity): string {
-  return ((typeof state.name === "string" && state.name) || player?.profile.name || "").slice(0, NAME_LENGTH);
+  return ((typeof state.name === "string" && state.name) || player?.stored.profile.name || "").slice(0, NAME_LENGTH);
 }
 
 /** A worker's answers to the inspector. It only reads, so looking keeps no region awake. */
-export class Surveyor {
+export class Inspection {
   readonly #member: MemberContext;
   #handoffs: HandoffSight[] = [];
   #lookedMs: number | null = null;
@@ -52,11 +52,10 @@ export class Surveyor {
     if (this.#handoffs.length > SURVEY_LIMITS.handoffs) this.#handoffs.shift();
   }
 
-  survey({ space, box, entity }: Look, held: Iterable<Region>): Survey {
+  survey({ space, box, entity }: Look, open: readonly Region[]): Survey {
     const { host, address: worker } = this.#member;
     const nowMs = host.now();
     this.#lookedMs = host.steady();
-    const open = [...held].filter(({ phase }) => phase !== "closed");
     const seen = open.filter((region) => region.space.name === space && boxesMeet(region.stray, box));
     let omitted = 0;
     const add = <T>(list: T[], most: number, make: () => T): void => {

@@ -1,36 +1,38 @@
 import { messageOf } from "../base/errors.ts";
 import type { Id } from "../base/ids.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
+import type { MemberContext } from "../member/member.ts";
 import { decode, encode } from "../ports/encoding.ts";
-import type { Host, Outcome, Work } from "../ports/host.ts";
+import type { Outcome, Work } from "../ports/host.ts";
 import type { EntityMessage } from "../protocol/cluster/shard.ts";
 import type { RunningTask } from "../protocol/rows/entities.ts";
 
-interface Finished {
-  readonly region: string;
-  readonly letter: EntityMessage;
-  readonly untilMs: number;
-}
-
-/** Runs a worker's tasks, and keeps each outcome until the region that began it can be reached. */
+/** Runs a worker's tasks, and passes each outcome to the shard in which the task was started. */
 export class TaskRunner {
-  readonly #host: Host;
+  readonly #member: MemberContext;
+  readonly #pass: (shard: string, message: EntityMessage) => boolean;
   #running = 0;
-  #finished: Finished[] = [];
+  #undelivered = 0;
 
-  constructor(host: Host) {
-    this.#host = host;
+  /** `pass` gives false if no worker holds that shard at the moment. */
+  constructor(member: MemberContext, pass: (shard: string, message: EntityMessage) => boolean) {
+    this.#member = member;
+    this.#pass = pass;
   }
 
   get size(): number {
-    return this.#running + this.#finished.length;
+    return this.#running + this.#undelivered;
   }
 
-  start(region: string, to: Id, { key, name }: RunningTask, work: Work): void {
-    const host = this.#host;
+  start(shard: string, to: Id, { key, name }: RunningTask, work: Work): void {
+    const { host } = this.#member;
     const finish = (outcome: Outcome): void => {
-      const letter: EntityMessage = { kind: "result", key, to, hops: 0, outcome: plain(outcome) };
-      this.#finished.push({ region, letter, untilMs: host.steady() + TIMES.searchMs });
+      this.#undelivered++;
+      this.#deliver(
+        shard,
+        { kind: "result", key, to, hops: 0, outcome: plain(outcome) },
+        host.steady() + TIMES.searchMs,
+      );
     };
     if (this.#running >= LIMITS.tasksPerWorker) {
       host.count("tasks_refused");
@@ -50,16 +52,14 @@ export class TaskRunner {
     host.run(work, TIMES.taskMs, done, late);
   }
 
-  /** `pass` gives whether it could. */
-  pump(steadyMs: number, pass: (region: string, letter: EntityMessage) => boolean): void {
-    if (this.#finished.length === 0) return;
-    this.#finished = this.#finished.filter(
-      ({ region, letter, untilMs }) => !pass(region, letter) && steadyMs < untilMs,
-    );
+  #deliver(shard: string, message: EntityMessage, untilMs: number): void {
+    const { host, timers } = this.#member;
+    if (this.#pass(shard, message) || host.steady() >= untilMs) this.#undelivered--;
+    else timers.after(0, () => this.#deliver(shard, message, untilMs));
   }
 }
 
-/** The value as it would be after a journey, so that a handler gets the same whether or not its entity has moved. */
+/** The value as it would be after a handoff, so that a handler gets the same whether or not its entity has moved. */
 function plain(outcome: Outcome): Outcome {
   try {
     return decode(encode(outcome)) as Outcome;

@@ -14,14 +14,14 @@ import type { Enrolment, Host, Member } from "../ports/host.ts";
 import type { Message } from "../protocol/cluster/packet.ts";
 import type { EntityMessage, RegionMessage, Seek } from "../protocol/cluster/shard.ts";
 import type { EntityRecord } from "../protocol/rows/entities.ts";
-import { prefetch } from "../region/prefetch.ts";
+import type { RegionContext } from "../region/context.ts";
 import type { Region } from "../region/region.ts";
-import type { Site } from "../region/site.ts";
-import { receive, runTick } from "../region/tick.ts";
+import { runTick } from "../region/tick.ts";
 import type { Cell } from "../space/rooms/compass.ts";
-import { Holdings } from "./held-shards.ts";
-import { Shelves } from "./inbox-reader.ts";
-import { Surveyor } from "./inspection.ts";
+import { HeldShards } from "./held-shards.ts";
+import { startHousekeeping } from "./housekeeping.ts";
+import { InboxReader } from "./inbox-reader.ts";
+import { Inspection } from "./inspection.ts";
 import { describeLoss } from "./loss.ts";
 import { TaskRunner } from "./tasks.ts";
 
@@ -41,7 +41,7 @@ export interface Simulated {
   readonly record: EntityRecord;
 }
 
-/** Simulates regions. */
+/** The member that holds regions and runs their ticks. */
 export class Worker implements Member {
   drained = false;
   readonly #member: MemberContext;
@@ -49,8 +49,8 @@ export class Worker implements Member {
   readonly #replica: Replica;
   readonly #history: History | null;
   readonly #subscriber: Subscriber;
-  readonly #holdings: Holdings;
-  readonly #indexKeys: Shelves;
+  readonly #held: HeldShards;
+  readonly #inboxReader: InboxReader;
   readonly #tasks: TaskRunner;
   readonly #loggedMs = new Map<string, number>();
   #tick = 0;
@@ -60,24 +60,34 @@ export class Worker implements Member {
     const member = new MemberContext(rules, outside, "w", enrolment, {
       handle: (from, message) => this.#handle(from, message),
       gauges: () => this.gauges(),
-      survey: (look) => surveyor.survey(look, this.#holdings.regions.values()),
+      survey: (look) => inspection.survey(look, this.#held.open()),
       load: () => this.#sum(({ load }) => load),
-      draining: () => this.#holdings.draining,
-      regions: () => Array.from(this.#holdings.regions, ([id, { record }]) => [id, record.epoch, record.life]),
+      draining: () => this.#held.draining,
+      regions: () =>
+        Array.from(
+          this.#held.regions,
+          ([
+            id,
+            {
+              ownership: { record },
+            },
+          ]) => [id, record.epoch, record.life],
+        ),
     });
     const { address, host, packets, membership } = member;
-    const surveyor: Surveyor = new Surveyor(member);
+    const inspection: Inspection = new Inspection(member);
     const replica = new Replica(rules, "queries");
     this.#member = member;
     this.#replica = replica;
     this.#history = rules.catalog.types.some(({ movement }) => movement?.shot) ? new History() : null;
     this.#publisher = new Publisher(packets, address, rules.catalog.tickMs);
     this.#subscriber = new Subscriber(host, packets, replica);
-    this.#indexKeys = new Shelves(host);
-    this.#tasks = new TaskRunner(host);
-    const site: Site = {
+    this.#tasks = new TaskRunner(member, (shard, message) => this.#passOutcome(shard, message));
+    const context: RegionContext = {
       address,
       host,
+      store: member.store,
+      timers: member.timers,
       replica,
       rules: member.rules,
       publisher: this.#publisher,
@@ -92,14 +102,16 @@ export class Worker implements Member {
       warn: (message, details) => this.#log("warn", message, message, details),
       reach: (region) => this.#reach(region),
       heardMs: (region, epoch) => membership.heardMs(region, epoch),
-      handedOff: (entity, from, to) => surveyor.handedOff(entity, from, to),
+      handedOff: (entity, from, to) => inspection.handedOff(entity, from, to),
       tell: (message) => this.#tell(message),
       seek: (id, asker) => packets.post(EVERYONE, { kind: "seek", id, asker }),
       startTask: (region, id, task, work) => this.#tasks.start(region, id, task, work),
       blame: (where, id, error) => this.#blame(where, id, error),
-      later: (ms, run) => void member.timers.after(ms, run),
+      lastSeen: (id) => replica.mirrors.get(id),
     };
-    this.#holdings = new Holdings(member, site);
+    this.#held = new HeldShards(member, context);
+    this.#inboxReader = new InboxReader(member, this.#held.regions);
+    startHousekeeping(member, () => this.#held.draining);
     membership.onDeath = (member) => this.#publisher.forget(member);
   }
 
@@ -124,7 +136,7 @@ export class Worker implements Member {
   }
 
   drain(): void {
-    this.#holdings.draining = true;
+    this.#held.draining = true;
     this.#drainMs = Math.min(this.#drainMs, this.#member.host.steady());
     // At once, or it would choose itself as the heir of the first regions to go.
     this.#member.membership.changed();
@@ -132,7 +144,7 @@ export class Worker implements Member {
   }
 
   unsaved(): string | null {
-    return describeLoss(this.#holdings.unreleased(), this.#member.host.steady());
+    return describeLoss(this.#held.unreleased(), this.#member.host.steady());
   }
 
   pump(): number {
@@ -142,11 +154,11 @@ export class Worker implements Member {
     const tick = Math.floor(nowMs / tickMs);
     // A clock that was set back by a little is waited for.
     if (tick > this.#tick || (this.#tick - tick) * tickMs > TIMES.makeUpMs) this.#runTick(tick, steadyMs);
-    if (this.#holdings.draining) this.#standAside(true);
+    if (this.#held.draining) this.#standAside(true);
     const heartbeatMs = member.pump(nowMs, steadyMs);
     this.#subscriber.pump(member.membership.workers, steadyMs);
     member.flush();
-    const finished = this.#holdings.empty && (this.#tasks.size === 0 || steadyMs - this.#drainMs > DRAIN_TASKS_MS);
+    const finished = this.#held.empty && (this.#tasks.size === 0 || steadyMs - this.#drainMs > DRAIN_TASKS_MS);
     if (this.#drainMs < Infinity && finished && !this.drained) {
       this.drained = true;
       member.bury(member.address);
@@ -156,16 +168,16 @@ export class Worker implements Member {
 
   gauges(): Record<string, number> {
     return {
-      regions: this.#holdings.regions.size,
+      regions: this.#held.regions.size,
       entities: this.#sum(({ entities }) => entities.size),
-      players: this.#sum(({ playerCount }) => playerCount),
+      players: this.#sum(({ players }) => players.size),
       rooms: this.#sum(({ rooms }) => rooms?.live.size ?? 0),
       load: this.#sum(({ load }) => load),
-      held_entities: this.#sum(({ holds }) => holds.size),
-      queued_letters: this.#sum(({ letters }) => letters.queued),
+      held_entities: this.#sum(({ arrivals }) => arrivals.holds.size),
+      queued_letters: this.#sum(({ messages }) => messages.queued),
       queued_link_items: this.#sum(({ links }) => links.queued),
-      queued_writes: this.#sum(({ ledger }) => ledger.size),
-      queued_durable: this.#sum(({ mail }) => mail.courier.size),
+      queued_writes: this.#sum(({ ownership }) => ownership.batch.changes.length),
+      queued_durable: this.#sum(({ outbox }) => outbox.size),
       terrain_tiles: this.#member.terrains.tileCount,
       queued_tasks: this.#tasks.size,
     };
@@ -174,19 +186,19 @@ export class Worker implements Member {
   /** Every entity that it simulates, or only those of one region or one type. */
   records(only: { readonly region?: string; readonly type?: string } = {}): Simulated[] {
     const found: Simulated[] = [];
-    for (const { id, record, entities, phase } of this.#holdings.regions.values()) {
-      if (phase === "closed" || (only.region !== undefined && only.region !== id)) continue;
+    for (const { id, ownership, entities } of this.#held.open()) {
+      if (only.region !== undefined && only.region !== id) continue;
       for (const entity of entities.values()) {
         if (only.type !== undefined && only.type !== entity.type.name) continue;
-        found.push({ region: id, epoch: record.epoch, held: entity.hold !== null, record: entity.record() });
+        found.push({ region: id, epoch: ownership.record.epoch, held: entity.hold !== null, record: entity.record() });
       }
     }
     return found;
   }
 
   *liveRooms(): Iterable<Cell & { space: string }> {
-    for (const { space, rooms, phase } of this.#holdings.regions.values()) {
-      if (phase === "closed" || !rooms) continue;
+    for (const { space, rooms } of this.#held.open()) {
+      if (!rooms) continue;
       for (const { blueprint } of rooms.live.values())
         yield { space: space.name, x: blueprint.x, y: blueprint.y, z: blueprint.z };
     }
@@ -195,16 +207,14 @@ export class Worker implements Member {
   #runTick(tick: number, steadyMs: number): void {
     const { host, rules } = this.#member;
     const { tickMs } = rules.catalog;
-    const { regions } = this.#holdings;
+    const { regions } = this.#held;
     const startMs = host.stopwatch();
-    prefetch(regions.values());
-    let lapMs = host.stopwatch();
+    let lapMs = startMs;
     this.#tick = tick;
     this.#history?.record(this.#replica.table, tick);
     this.#replica.table.clear();
-    this.#tasks.pump(steadyMs, (region, letter) => this.#passOutcome(region, letter));
     for (const region of regions.values()) {
-      if (region.phase === "closed") continue;
+      if (region.ownership.phase === "closed") continue;
       runTick(region, tick, steadyMs);
       const endMs = host.stopwatch();
       // A stall of the whole process falls on whichever region was running, and must not move the others away.
@@ -212,15 +222,15 @@ export class Worker implements Member {
       region.load += (load - region.load) * Math.max(tickMs / LOAD_SMOOTHING_MS, 1 / region.age);
       lapMs = endMs;
     }
-    this.#holdings.tend(steadyMs);
-    this.#indexKeys.pump(regions);
+    this.#held.tend(steadyMs);
+    this.#inboxReader.readWhatIsDue();
     this.#publisher.flush(tick, steadyMs);
     host.timed("tick", host.stopwatch() - startMs);
   }
 
   #handle(from: string, message: Message): void {
-    if (message.kind === "beat") this.#holdings.heard(message);
-    else if (message.kind === "need") this.#holdings.need(message);
+    if (message.kind === "beat") this.#held.heard(message);
+    else if (message.kind === "need") this.#held.need(message);
     else if (message.kind === "watch") this.#publisher.watch(from, message);
     else if (message.kind === "replay") this.#member.packets.post(from, this.#publisher.events.answer(message));
     else if (message.kind === "seek") this.#answer(message);
@@ -229,26 +239,25 @@ export class Worker implements Member {
       const steadyMs = this.#member.host.steady();
       if (this.#subscriber.admits(from, message, steadyMs)) this.#subscriber.apply(from, message, steadyMs);
     } else if ("region" in message) {
-      const region = this.#holdings.open(message.region);
-      if (region) receive(region, message);
+      this.#held.get(message.region)?.receive(message);
     }
   }
 
-  /** A drain that stops nothing. It lasts only while another worker takes regions, so it cannot halt the world. */
+  /** Gives all regions away, as an admin has asked, without stopping. It lasts only while another worker takes regions, so it cannot halt the world. */
   #standAside(wanted: boolean): void {
     const { membership, address, host } = this.#member;
     const aside =
       wanted && membership.workers.some((other) => other !== address && !membership.peers.get(other)!.draining);
-    if (this.#drainMs < Infinity || aside === this.#holdings.draining) return;
-    this.#holdings.draining = aside;
+    if (this.#drainMs < Infinity || aside === this.#held.draining) return;
+    this.#held.draining = aside;
     host.log("info", aside ? "draining, as an admin asked" : "taking regions again", { member: address });
     membership.changed();
     membership.pump(host.now());
   }
 
   #answer({ id, asker }: Seek): void {
-    for (const region of this.#holdings.regions.values()) {
-      const entity = region.phase !== "closed" && region.entities.get(id);
+    for (const region of this.#held.regions.values()) {
+      const entity = region.ownership.phase !== "closed" && region.entities.get(id);
       if (!entity) continue;
       const hint = { region: region.id, generation: entity.generation, hop: entity.hop };
       this.#tell({ kind: "found", region: asker, id, hint });
@@ -267,8 +276,8 @@ export class Worker implements Member {
   }
 
   #passOutcome(region: string, letter: EntityMessage): boolean {
-    const here = this.#holdings.open(region);
-    if (here) here.letters.take(letter);
+    const here = this.#held.get(region);
+    if (here) here.messages.take(letter);
     else if (this.#reach(region) === undefined) return false;
     else this.#tell({ kind: "outcome", region, letter });
     return true;
@@ -280,7 +289,7 @@ export class Worker implements Member {
     this.#log("error", where, `${where} failed: ${messageOf(error)}`, { entity, stack });
   }
 
-  /** What goes wrong on every tick, for every entity, is logged once a second. */
+  /** Logs each topic at most once a second, since a fault may recur on every tick for every entity. */
   #log(level: "warn" | "error", topic: string, message: string, details: Readonly<Record<string, unknown>>): void {
     const { host } = this.#member;
     if (host.steady() - (this.#loggedMs.get(topic) ?? 0) < 1000) return;
@@ -290,7 +299,7 @@ export class Worker implements Member {
 
   #sum(measure: (region: Region) => number): number {
     let sum = 0;
-    for (const region of this.#holdings.regions.values()) sum += measure(region);
+    for (const region of this.#held.regions.values()) sum += measure(region);
     return sum;
   }
 }

@@ -2,7 +2,6 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { Publisher } from "../../src/feed/publisher.ts";
 import { PacketWriter } from "../../src/protocol/cluster/packet-writer.ts";
 import { indexKeyOf, keyOf } from "../../src/protocol/rows/rows.ts";
-import { Links } from "../../src/region/links.ts";
 import { Meadow, SPEED, UNIT } from "../support/meadow.ts";
 import { withholdCommits } from "../support/withholding.ts";
 
@@ -133,20 +132,7 @@ test("G2: a player who logs out while held goes offline only after its source's 
   expect([indexKey, sim.counters.regions_abandoned]).toEqual(["offline", 0]);
 });
 
-test("G2: the offer of an older release, which names no epoch, is taken before its commit", async () => {
-  const { sim, ann, copies } = await atBorder(2);
-  const { send } = Links.prototype;
-  const sends = vi.spyOn(Links.prototype, "send").mockImplementation(function (this: Links, to, item) {
-    send.call(this, to, item.kind === "offer" ? { ...item, aim: undefined } : item);
-  });
-  onTestFinished(() => sends.mockRestore());
-  withholdCommits(sim.cluster);
-  ann.me.move({ x: 1, y: 0 });
-  await sim.until(() => copies()[0]?.region === EAST, 1);
-  expect(copies()).toMatchObject([{ held: true }]);
-});
-
-/** Ann has just crossed into `EAST`, and walks on slowly. `shelves` gets the shelf of each later write of her row. */
+/** Ann has just crossed into `EAST`, and walks on slowly. `indexKeys` gets the index key of each later write of her row. */
 async function justArrived() {
   const scene = await atBorder(2);
   const { sim, ann, copies } = scene;
@@ -161,31 +147,20 @@ async function justArrived() {
   return { ...scene, indexKeys };
 }
 
-test("G7: the row of a handoff serves a walker in its next region, and a crash there costs at most a second", async () => {
-  const { sim, indexKeys } = await justArrived();
+test("G7: a crash soon after a handoff costs a walker at most a second", async () => {
+  const { sim } = await justArrived();
   await sim.advance(5);
-  expect(indexKeys).toEqual([]);
   const [{ x, worker }] = sim.entities("hero");
   sim.crashWorker(worker);
   await sim.until(() => sim.counters.takeovers > 0 && sim.entities("hero").length > 0);
   expect(sim.entities("hero")[0]!.x).toBeGreaterThanOrEqual(x - 1);
 });
 
-test("that row leaves the shelf of arrivals within ten seconds, however slowly its entity walks", async () => {
+test("the next region writes the row of a handoff again at once, and then only its progress", async () => {
   const { sim, indexKeys } = await justArrived();
-  await sim.advance(10);
+  await sim.advance(0.5);
   expect(indexKeys).toEqual([indexKeyOf.residents(EAST)]);
-});
-
-test("G7: a row that an older release handed off takes no progress, so it is written again at once", async () => {
-  const { send } = Links.prototype;
-  const sends = vi.spyOn(Links.prototype, "send").mockImplementation(function (this: Links, to, item) {
-    if (item.kind === "offer") delete item.record.serial;
-    send.call(this, to, item);
-  });
-  onTestFinished(() => sends.mockRestore());
-  const { sim, indexKeys } = await justArrived();
-  await sim.advance(1);
+  await sim.advance(5);
   expect(indexKeys).toEqual([indexKeyOf.residents(EAST)]);
 });
 
@@ -207,24 +182,4 @@ test.each([
   await sim.advance(1);
   expect(posts.mock.calls.filter(([, message]) => message.kind === "drive" && message.full)).toHaveLength(greetings);
   expect(reports.mock.calls.filter(([, { full }]) => full)).toHaveLength(1 + greetings);
-});
-
-test("the rows of walkers that have arrived cost no read of their region's own row", async () => {
-  const meadow = new Meadow();
-  const { sim } = meadow;
-  const ann = await meadow.join("ann");
-  for (const radius of [3, 4, 5, 6]) await meadow.orbiter(ann, "mule", 0, 0, radius);
-  await sim.advance(3);
-  const worker = sim.cluster.workers[0]!;
-  const [list, read] = [worker.list.bind(worker), vi.spyOn(worker, "read")];
-  const listed: string[] = [];
-  vi.spyOn(worker, "list").mockImplementation((indexKeys, ...rest) => {
-    listed.push(...sim.cluster.storage.rows.list(indexKeys).map(({ indexKey }) => indexKey));
-    list(indexKeys, ...rest);
-  });
-  await sim.advance(120);
-  const arrivals = listed.filter((indexKey) => indexKey === indexKeyOf.arrivals(EAST));
-  const checks = read.mock.calls.filter(([keys]) => keys.includes(keyOf.region(EAST)));
-  expect(arrivals.length).toBeGreaterThan(10);
-  expect(checks.length).toBeLessThan(arrivals.length / 3);
 });

@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { TIMES } from "../../src/base/limits.ts";
 import { Meadow, PULSE_SECONDS, STEP_METRES, TICK_SECONDS, UNIT, upTo } from "../support/meadow.ts";
 
 const luggage = new Map([["odd", [0.1, 1 / 3, -1e-300, 2 ** 53 - 1]]]);
@@ -66,25 +65,21 @@ test.each([
 });
 
 test.each([0.25, 0.5, 1])(
-  "a walker at %d of full speed leaves from 1 to 2 m past the border, or a step on",
+  "a walker at %d of full speed leaves at its first step that is 1 m past the border",
   async (pace) => {
     const meadow = new Meadow();
     const { sim } = meadow;
     const ann = await meadow.join("ann");
-    const [past, phases] = [[] as number[], new Set<number>()];
-    // An odd pace, so that the borders do not all come at the same moment of a beat.
+    const past: number[] = [];
     ann.me.move({ x: pace * 0.93, y: 0 });
     while (past.length < 6) {
       await sim.advance(TICK_SECONDS);
       if (sim.counters.handoffs === past.length) continue;
       const { record } = sim.cluster.residents()[0]!;
       past.push(record.body[0]! - UNIT * (past.length + 1));
-      phases.add(record.tick % (TIMES.commitMs / 1000 / TICK_SECONDS));
     }
     expect(Math.min(...past)).toBeGreaterThanOrEqual(1);
-    expect(Math.max(...past)).toBeLessThan(2 + STEP_METRES);
-    // Whoever has the time waits for the beat on which regions commit.
-    expect(phases.size === 1).toBe(pace * STEP_METRES * 5 <= 1);
+    expect(Math.max(...past)).toBeLessThan(1 + STEP_METRES);
   },
 );
 

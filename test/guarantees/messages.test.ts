@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { isGateway } from "../../src/protocol/cluster/packet.ts";
 import { indexKeyOf, keyOf } from "../../src/protocol/rows/rows.ts";
-import { Letters } from "../../src/region/letters.ts";
+import { MessageRouter } from "../../src/shard/messaging/router.ts";
 import { Meadow, type Player, STARTING_GOLD, upTo } from "../support/meadow.ts";
 import { withholdCommits } from "../support/withholding.ts";
 
@@ -121,7 +121,7 @@ test("G6: a durable message that is put by while its recipient is logging in sti
 test("G6: a durable message whose nudges are lost gets another each second", async () => {
   const meadow = new Meadow();
   const [ann, bob] = [await meadow.join("ann"), await meadow.join("bob")];
-  const takes = vi.spyOn(Letters.prototype, "take").mockImplementation(() => {});
+  const takes = vi.spyOn(MessageRouter.prototype, "take").mockImplementation(() => {});
   onTestFinished(() => takes.mockRestore());
   meadow.order(ann, (me) => me.send(bob.me.id, "grant", { gold: 5 }));
   await meadow.sim.advance(6);

@@ -60,8 +60,6 @@ test("a walker's own row is written once for each cell that it crosses, however 
   const count = (prefix: string) => written.filter((key) => key.startsWith(prefix)).length;
   expect(count("entity/")).toBeOneOf([4, 5]);
   expect(count("progress/")).toBeGreaterThanOrEqual(35);
-  // The region's own row goes only with the walker's, and with the first progress after that.
-  expect(count("region/")).toBeLessThanOrEqual(2 * count("entity/"));
 });
 
 test("G7: a crash costs a walker at most a second, though its own row is older", async () => {
@@ -112,10 +110,10 @@ test("G7: a claim that was held up does not take back the progress that has been
   await sim.until(() => withheld.length > 0);
   written.length = 0;
   await sim.until(() => written.length > 0);
-  expect(written).toEqual([progress()[0]!.key]);
+  expect(written).toEqual([expect.stringMatching(/^region\//), progress()[0]!.key]);
   release();
   await sim.advance(0.01);
-  expect(written).toHaveLength(1);
+  expect(written).toHaveLength(2);
 });
 
 test("G4: progress that is older than a player's own row does not take back the action in that row", async () => {

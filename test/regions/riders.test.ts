@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Links } from "../../src/region/links.ts";
+import { Links } from "../../src/shard/transfer/links.ts";
 import { box, type Hero, type Player, type Spaces, Yard, type YardOptions } from "../support/yard.ts";
 
 /** Ann steers a cart, and Bob sits behind her. */

@@ -104,7 +104,7 @@ describe("instanceEntry", () => {
   const yardWith = (properties: Properties, instance = false): Yard =>
     new Yard({
       land: { zones: [{ name: "arch", shape: box(4, 8), properties: { onEnter: "instanceEntry", ...properties } }] },
-      context: { instance, markers: [{ name: "spawn", x: 40, y: 3, z: 20, heading: 2 }] },
+      hall: { instance, markers: [{ name: "spawn", x: 40, y: 3, z: 20, heading: 2 }] },
     });
 
   test.each([false, true])("leads to the marker, facing as it does (a template: %s)", async (instance) => {

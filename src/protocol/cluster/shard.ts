@@ -2,7 +2,7 @@ import type { Id, OwnershipVersion } from "../../base/ids.ts";
 import type { Outcome } from "../../ports/host.ts";
 import type { Plain } from "../../schema/field.ts";
 import type { Cell } from "../../space/rooms/compass.ts";
-import type { EntityRecord } from "../rows/entities.ts";
+import type { BaseRecord } from "../rows/entities.ts";
 import type { PlayerInput } from "./players.ts";
 
 /** Asks every worker where an entity is. */
@@ -12,26 +12,33 @@ export interface Seek {
   readonly asker: string;
 }
 
-/** Where an entity was, as of a stamp. */
+/** Where an entity was, as of an ownership version. */
 export interface Hint extends OwnershipVersion {
   readonly region: string;
 }
 
-export type RegionMessage = { readonly region: string } & (
-  | PlayerInput
+/** What the kernel of a shard takes. */
+export type ShardMessage =
   | Items
   | Taken
+  /** The answer to a `Seek`. */
   | { readonly kind: "found"; readonly id: Id; readonly hint: Hint }
+  /** The outcome of a task that was started in this shard. */
   | { readonly kind: "outcome"; readonly letter: EntityMessage }
-  /** There is something new on its shelves. With `landed`, it is the row of that handoff. */
+  /** The store has a new row for the shard. With `landed`, it is the row of that handoff. */
   | { readonly kind: "fetch"; readonly landed?: OwnershipVersion & { readonly id: Id } }
+  /** An entity that the shard has handed off is waiting for its commit. */
+  | { readonly kind: "hurry" };
+
+/** A message with the id of the shard that it is for. */
+export type RegionMessage = { readonly region: string } & (
+  | ShardMessage
+  | PlayerInput
   /** Somebody is in this cell, so the rooms within its reach should be live. */
   | { readonly kind: "rooms"; readonly cell: Cell; readonly reach: number }
-  /** An entity waits for its commit. */
-  | { readonly kind: "hurry" }
 );
 
-/** A stretch of the numbered link from one life of a region to one life of another. */
+/** Some items of a link. `life` is the incarnation of the sending shard, and `yours` that of the receiving one. */
 export interface Items {
   readonly kind: "items";
   readonly from: string;
@@ -56,16 +63,16 @@ export type LinkItem = Offer | EntityMessage;
 
 export interface Offer {
   readonly kind: "offer";
-  readonly record: EntityRecord;
+  readonly record: BaseRecord;
   /** The source's commit that gives the entity's row to the destination. */
   readonly epoch: number;
   readonly serial: number;
   readonly jumped: boolean;
-  /** When it left, and the destination's epoch as the source then knew it. An older release does not say. */
-  readonly aim?: { readonly tick: number; readonly epoch: number };
+  /** When it left, and the destination's epoch as the source then knew it. */
+  readonly aim: { readonly tick: number; readonly epoch: number };
 }
 
-/** Anything that must find an entity. */
+/** Anything that must find an entity. A released shard stores these, so their keys are part of the stored format. */
 export type EntityMessage = { readonly key: string; readonly to: Id; readonly hops: number } & (
   | { readonly kind: "message"; readonly name: string; readonly payload: Plain }
   /** The key is that of the task. */

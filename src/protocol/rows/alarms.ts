@@ -1,7 +1,9 @@
-import { type Id, typeOfId } from "../../base/ids.ts";
+import type { Id } from "../../base/ids.ts";
+import { type EntityType, typeOfEntity } from "../../game/catalog.ts";
+import type { Behaviour } from "../../game/handlers.ts";
 import type { Rules } from "../../game/rules.ts";
 import type { Change, IndexRange } from "../../ports/store.ts";
-import { type EntityRecord, isStored } from "./entities.ts";
+import { type BaseRecord, type EntityRecord, isStored } from "./entities.ts";
 import { indexKeyOf, keyOf, regionOfIndexKey } from "./rows.ts";
 
 /** A request to wake a region at a time. The time is in the row's shelf, so one range of shelves has all that are due. */
@@ -22,18 +24,22 @@ export function alarmsDueBy(ms: number, limit: number): IndexRange {
   return { first: indexKeyOf.alarm(0), last: indexKeyOf.alarm(ms), limit };
 }
 
-/** When a persistent entity next has code to run, even with no player near. Infinity for any other entity. */
-export function wakeMsOf(
-  { world, catalog }: Rules,
-  record: Pick<EntityRecord, "id" | "whereabouts" | "started" | "timers" | "tasks">,
+/** When an entity that has a row next has code to run, even with no player near. Infinity unless its type is persistent. */
+export function wakeMsFor(
+  type: EntityType,
+  { start, lazyTimers }: Behaviour,
+  { started, timers, tasks }: Pick<BaseRecord, "started" | "timers" | "tasks">,
 ): number {
-  const type = catalog.byName.get(typeOfId(record.id));
-  if (!type?.stored || type.player || !isStored(catalog, record)) return Infinity;
-  const { start, lazyTimers } = world.behaviours.get(type.name) ?? {};
-  let wakeMs = start && !record.started ? 0 : Infinity;
-  for (const { name, dueMs } of record.timers) if (!lazyTimers?.includes(name)) wakeMs = Math.min(wakeMs, dueMs);
-  for (const { dueMs } of record.tasks) wakeMs = Math.min(wakeMs, dueMs);
+  if (!type.stored || type.player) return Infinity;
+  let wakeMs = start && !started ? 0 : Infinity;
+  for (const { name, dueMs } of timers) if (!lazyTimers?.includes(name)) wakeMs = Math.min(wakeMs, dueMs);
+  for (const { dueMs } of tasks) wakeMs = Math.min(wakeMs, dueMs);
   return wakeMs;
+}
+
+function wakeMsOf({ world, catalog }: Rules, record: EntityRecord): number {
+  const type = typeOfEntity(catalog, record.id);
+  return type && isStored(catalog, record) ? wakeMsFor(type, world.behaviours.get(type.name) ?? {}, record) : Infinity;
 }
 
 type EntityRows = readonly Pick<Change, "key" | "put">[];

@@ -132,28 +132,29 @@ export interface PlayerRecord {
   readonly owesLogout?: boolean;
 }
 
-/** A whole entity, in a row or in a handoff. Fields go by name, so that a game may add, remove and reorder them. */
-export interface EntityRecord extends OwnershipVersion {
+/** What every entity has, in its row or in a handoff. Fields go by name, so that a game may add, remove and reorder them. */
+export interface BaseRecord extends OwnershipVersion {
   readonly id: Id;
-  readonly space: string;
-  /** x, y, z, heading, vx, vy, vz, pitch, roll. */
-  readonly body: readonly number[];
-  /** The last tick whose step it took. */
-  readonly tick: number;
-  readonly input: Plain;
   readonly state: Plain;
   readonly removed?: RemovedFields;
   readonly timers: readonly Timer[];
   readonly tasks: readonly RunningTask[];
   readonly started: boolean;
-  readonly player: PlayerRecord | null;
-  readonly whereabouts: Whereabouts;
-  /** The number of its own region's commit that wrote the row, or `HANDED_OFF`. The region's row of progress may be later. */
+  /** The number of the commit that wrote the row, if its own shard did. That shard's row of progress may be later. */
   readonly serial?: number;
 }
 
-/** The `serial` of a row that a handoff wrote, which comes before all that the next region commits. */
-export const HANDED_OFF = 0;
+/** An entity that has a position. */
+export interface EntityRecord extends BaseRecord {
+  readonly space: string;
+  /** x, y, z, heading, vx, vy, vz, pitch, roll. */
+  readonly body: readonly number[];
+  /** The last tick whose movement step it has taken. */
+  readonly tick: number;
+  readonly input: Plain;
+  readonly player: PlayerRecord | null;
+  readonly whereabouts: Whereabouts;
+}
 
 export function newRecord(id: Id, at: Location, state: Plain, user: string | null): EntityRecord {
   const profile = { name: "", avatar: null };
@@ -194,6 +195,6 @@ export function entityVersion({ generation, hop }: OwnershipVersion): string {
   return `${generation}.${hop}`;
 }
 
-export function putEntity(record: EntityRecord, indexKey: string, expect: string | null): Change {
+export function putEntity<R extends BaseRecord>(record: R, indexKey: string, expect: string | null): Change {
   return { key: keyOf.entity(record.id), expect, put: { indexKey, version: entityVersion(record), value: record } };
 }

@@ -3,7 +3,6 @@ import type { Change } from "../../ports/store.ts";
 import type { Plain } from "../../schema/field.ts";
 import type { RemovedFields } from "../../schema/removed.ts";
 import type { Location } from "../../space/atlas.ts";
-import { spaceOfRegion } from "../../space/grid/grid.ts";
 import type { Zone } from "../../space/map.ts";
 import type { EntityMessage, LinkItem } from "../cluster/shard.ts";
 
@@ -107,8 +106,6 @@ export interface SpawnPointRecord {
 
 /** What a region was in the middle of when it was released. */
 export interface Parked {
-  /** When it was. Only a worker of an earlier release reads it. */
-  readonly ms: number;
   /** How many items it has ever sent. */
   readonly issued: number;
   readonly outgoing: readonly {
@@ -152,7 +149,7 @@ export function putRegion(region: string, value: RegionRecord, indexKey: string 
 /** A row for a region that has never been held, so that it can be found when its instance closes. */
 export function putUnclaimed(region: string, expect: string | null): Change {
   const value: RegionRecord = { worker: null, epoch: 0, serial: 0, life: 0, parked: null };
-  return putRegion(region, value, indexKeyOf.asleep(spaceOfRegion(region)), expect);
+  return putRegion(region, value, indexKeyOf.asleep(region.slice(0, region.lastIndexOf("@"))), expect);
 }
 
 /** A zone that was set while the world ran, or null for one that was removed. */

@@ -1,0 +1,44 @@
+import { InputError, quote } from "../../base/errors.ts";
+import { LIMITS } from "../../base/limits.ts";
+import type { Point, Shape } from "../../geometry/shapes.ts";
+import { indexKeyOf, keyOf } from "../../protocol/rows/rows.ts";
+import { checkShape } from "../../space/furnish.ts";
+import type { PatchEdit } from "../../space/terrain/edits.ts";
+import { editsIn } from "../../space/terrain/edits.ts";
+import type { HeightFunction } from "../../space/terrain/relief.ts";
+import { SQUARES } from "../../space/terrain/tiles.ts";
+import type { RegionEntity } from "../entity.ts";
+import type { Region } from "../region.ts";
+import { nextEditMs } from "./edit-times.ts";
+
+/** Throws if the edit cannot be made, and otherwise gives the function that makes it. */
+export function planTerrainEdit(
+  region: Region,
+  entity: RegionEntity,
+  where: Shape | Point,
+  how: "set" | "add",
+  value: number | HeightFunction,
+): () => void {
+  const { context, space, terrain } = region;
+  if (!terrain) throw new InputError(`the space ${quote(space.template)} has no terrain: give it \`terrain: () => 0\``);
+  if (!region.durable.hasRoom(entity))
+    throw new RangeError(`${LIMITS.durablePerRegion} rows are waiting for the store`);
+  const shape: Shape =
+    "kind" in where ? where : { kind: "circle", x: Math.round(where.x), y: Math.round(where.y), radius: 0.5 };
+  const edits = editsIn(checkShape(shape), how, value);
+  return () => {
+    const [ms, chunks] = [nextEditMs(region), new Set<string>()];
+    const changes = edits.map((edit) => {
+      const chunk = terrain.plotNameAt(edit.column * SQUARES, edit.row * SQUARES);
+      const put = {
+        indexKey: indexKeyOf.terrainEdits(space.name, chunk),
+        version: "",
+        value: { ...edit, ms } satisfies PatchEdit,
+      };
+      chunks.add(chunk);
+      return { key: keyOf.terrainEdit(context.mint("edit")), expect: null, put };
+    });
+    region.write(entity, changes, () => context.terrains.announce(space.name, [...chunks]));
+    region.ownership.hurry();
+  };
+}

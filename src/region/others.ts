@@ -1,0 +1,14 @@
+import type { Mirror } from "../feed/mirror.ts";
+import type { Other, Scope } from "../game/handlers.ts";
+import type { Position } from "../geometry/spheres.ts";
+import type { Space } from "../space/space.ts";
+
+/** What game code gets to see of another entity. */
+export function otherOf(mirror: Mirror, distance: number): Other<Scope, string> {
+  const { id, type, x, y, z, heading, pitch, roll, state } = mirror;
+  return { id, type: type.name, x, y, z, heading, pitch, roll, distance, state: state as never };
+}
+
+export function metresApart({ dimensions }: Space, a: Readonly<Position>, b: Readonly<Position>): number {
+  return Math.hypot(a.x - b.x, a.y - b.y, (dimensions - 2) * (a.z - b.z));
+}

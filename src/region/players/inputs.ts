@@ -1,0 +1,96 @@
+import { TIMES } from "../../base/limits.ts";
+import type { OwnerUpdate, PlayerInput } from "../../protocol/cluster/players.ts";
+import type { RegionEntity } from "../entity.ts";
+import type { PlayerState } from "../player.ts";
+import type { Region } from "../region.ts";
+import { logIn } from "./sessions.ts";
+
+/** The player inputs that gateways have sent to a region since its last tick. */
+export class PlayerInputs {
+  readonly #region: Region;
+  #waiting: { readonly input: PlayerInput; readonly untilMs: number }[] = [];
+
+  constructor(region: Region) {
+    this.#region = region;
+  }
+
+  add(input: PlayerInput): void {
+    this.#waiting.push({ input, untilMs: this.#region.context.host.steady() + TIMES.retryMs });
+  }
+
+  /** An input for a player that is not here is kept for a moment, since the player may be about to arrive. */
+  apply(): void {
+    const region = this.#region;
+    if (this.#waiting.length === 0) return;
+    this.#waiting = this.#waiting.filter(({ input, untilMs }) => {
+      const entity = region.entities.get(input.id);
+      if (entity) takeInput(region, entity, entity.player!, input);
+      return !entity && region.steadyMs < untilMs;
+    });
+  }
+}
+
+function takeInput(region: Region, entity: RegionEntity, player: PlayerState, input: PlayerInput): void {
+  const { login, kicked = null, gateway } = player.stored;
+  if (input.login < login) {
+    dismiss(region, entity, input, "replaced", null);
+    return;
+  }
+  // The gateway has missed the news of the kick, and may have brought the player back into the world.
+  if (input.login === login && kicked !== null) {
+    player.leaving = true;
+    dismiss(region, entity, input, "left", kicked);
+    return;
+  }
+  if (input.login > login || !gateway) {
+    if (!input.greeting) return;
+    logIn(region, entity, input, input.greeting);
+  }
+  if (input.floor > player.applied) {
+    player.commands = player.commands.slice(input.floor - player.applied);
+    player.setApplied(input.floor);
+  }
+  const known = player.applied + player.commands.length + 1 - input.first;
+  if (known >= 0 && known < input.commands.length && !isKicked(player)) {
+    const fresh = input.commands.slice(known).map((command) => ({ command, earlyTicks: command.tick - region.tick }));
+    player.commands = player.commands.concat(fresh);
+  }
+  player.pending.full ||= input.full;
+  // New commands are answered when they are applied.
+  player.pending.update ||= player.commands.length === 0 || known >= input.commands.length;
+  if (input.link === "up") player.silentMs = 0;
+  else if (input.link === "left") player.leaving = true;
+  else player.silentMs = Math.max(player.silentMs, TIMES.silentDriveMs);
+}
+
+function isKicked({ stored }: PlayerState): boolean {
+  return typeof stored.kicked === "string";
+}
+
+/** Tells a gateway that the login which it speaks for is over. */
+function dismiss(
+  region: Region,
+  entity: RegionEntity,
+  input: PlayerInput,
+  end: OwnerUpdate["end"],
+  kicked: string | null,
+): void {
+  const { id, generation, hop, body } = entity;
+  region.context.publisher.report(input.gateway, {
+    id,
+    generation,
+    hop,
+    login: input.login,
+    region: region.id,
+    x: body.x,
+    y: body.y,
+    applied: 0,
+    earlyTicks: 0,
+    fields: null,
+    full: false,
+    velocity: null,
+    carried: false,
+    kicked,
+    end,
+  });
+}

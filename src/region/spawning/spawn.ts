@@ -1,0 +1,35 @@
+import type { Id } from "../../base/ids.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { typeNamed } from "../../game/catalog.ts";
+import type { Scope, SpawnOptions } from "../../game/handlers.ts";
+import { planSpawn } from "../../game/spawn.ts";
+import type { EntityRecord } from "../../protocol/rows/entities.ts";
+import { newRecord } from "../../protocol/rows/entities.ts";
+import type { RegionEntity } from "../entity.ts";
+import type { Region } from "../region.ts";
+
+/** Throws if the entity cannot be spawned. Otherwise it gives the id, and the function that makes the entity. */
+export function planSpawnBy(
+  region: Region,
+  parent: RegionEntity,
+  name: string,
+  options: SpawnOptions<Scope, string>,
+): { id: Id; make: () => RegionEntity } {
+  const { rules } = region.context;
+  const type = typeNamed(rules.catalog, name);
+  const { x, y, z, heading, pitch, roll } = parent.body;
+  const here = { space: parent.space, x, y, z, heading, pitch, roll };
+  const { at, state } = planSpawn(rules.atlas, type, options, here, "code");
+  const home = rules.atlas.regionOf(at)!;
+  if (region.entities.size >= LIMITS.entitiesPerRegion || region.links.isFull(home)) {
+    throw new RangeError(`there is no room for another entity at (${at.x}, ${at.y})`);
+  }
+  const record = newRecord(region.context.mint(name), home === region.id ? at : here, state, null);
+  const make = (): RegionEntity => {
+    const child = region.createEntity({ ...record, tick: region.tick } as EntityRecord);
+    if (home !== region.id) child.destination = at;
+    region.spawn(child, parent);
+    return child;
+  };
+  return { id: record.id, make };
+}

@@ -1,0 +1,156 @@
+import type { Id } from "../base/ids.ts";
+import { type EntityType, typeOfEntity } from "../game/catalog.ts";
+import type { Behaviour } from "../game/handlers.ts";
+import type { BaseRecord, RunningTask, Timer } from "../protocol/rows/entities.ts";
+import type { Plain } from "../schema/field.ts";
+import { carryRemoved, collectRemoved, restoreRemoved } from "../schema/removed.ts";
+import type { ShardContext } from "./context.ts";
+import type { Hold } from "./transfer/arrivals.ts";
+
+/** The bits of an entity's dirty mask. Only its own mutators set them, and whoever acts on a bit clears it. */
+export const DIRTY = {
+  /** Its row must be written in the next commit. */
+  row: 1,
+  /** It has changed only in ways that a crash may undo for up to a second, such as by walking. */
+  progress: 2,
+  /** Observers have yet to be told of its pose, and of its having jumped there. */
+  pose: 4,
+  jump: 8,
+} as const;
+
+/** The key to the fields that decide who owns an entity. Only `shard/` may import it. */
+export const OWNERSHIP = Symbol("ownership");
+
+interface EntityOwnership {
+  generation: number;
+  hop: number;
+  /** The version that its row has once the commits made so far have landed. Null if it has no row. */
+  rowVersion: string | null;
+  hold: Hold | null;
+  present: boolean;
+}
+
+const NO_BEHAVIOUR: Behaviour = {};
+
+/** An entity in the shard that owns it. Its state, timers and tasks are replaced and never changed, so a record can share them. */
+export abstract class ShardEntity {
+  readonly id: Id;
+  readonly type: EntityType;
+  readonly behaviour: Behaviour;
+  readonly [OWNERSHIP]: EntityOwnership;
+  #dirty = 0;
+  #state: Plain;
+  #timers: readonly Timer[] = [];
+  #tasks: readonly RunningTask[] = [];
+  #dueMs = Infinity;
+  #started: boolean;
+  /** Whether its state holds fields that the game has removed. */
+  readonly #hasRemoved: boolean;
+
+  constructor({ catalog, world }: ShardContext["rules"], record: BaseRecord) {
+    const { id, generation, hop, state, removed } = record;
+    this.id = id;
+    this.type = typeOfEntity(catalog, id)!;
+    this.behaviour = world.behaviours.get(this.type.name) ?? NO_BEHAVIOUR;
+    this[OWNERSHIP] = { generation, hop, rowVersion: null, hold: null, present: false };
+    this.#hasRemoved = removed !== undefined;
+    this.#state = removed ? restoreRemoved(state, removed, "hidden") : state;
+    this.#started = record.started;
+    this.schedule(record.timers, record.tasks);
+    this.#dirty = 0;
+  }
+
+  get generation(): number {
+    return this[OWNERSHIP].generation;
+  }
+
+  get hop(): number {
+    return this[OWNERSHIP].hop;
+  }
+
+  /** Not null while the commit that hands the entity to this shard has yet to land. */
+  get hold(): Hold | null {
+    return this[OWNERSHIP].hold;
+  }
+
+  /** False once it has left this shard, for any reason. */
+  get present(): boolean {
+    return this[OWNERSHIP].present;
+  }
+
+  /** Whether it has a row while it lives. */
+  get stored(): boolean {
+    return this.type.stored;
+  }
+
+  get state(): Plain {
+    return this.#state;
+  }
+
+  get timers(): readonly Timer[] {
+    return this.#timers;
+  }
+
+  get tasks(): readonly RunningTask[] {
+    return this.#tasks;
+  }
+
+  /** When its first timer is due, or its first task's time is up. */
+  get dueMs(): number {
+    return this.#dueMs;
+  }
+
+  /** Whether its `start` handler has had its turn. */
+  get started(): boolean {
+    return this.#started;
+  }
+
+  isDirty(bits: number): boolean {
+    return (this.#dirty & bits) !== 0;
+  }
+
+  clean(bits: number): void {
+    this.#dirty &= ~bits;
+  }
+
+  /** For an entity that has to be stored together with something else, whether or not it has changed. */
+  requireRow(): void {
+    this.mark(DIRTY.row);
+  }
+
+  /** `changed` has the indexes of the fields that differ. */
+  setState(state: Plain, _changed: readonly number[]): void {
+    if (this.#hasRemoved) carryRemoved(this.#state, state);
+    this.#state = state;
+    this.mark(DIRTY.row);
+  }
+
+  schedule(timers: readonly Timer[], tasks: readonly RunningTask[]): void {
+    this.#timers = timers;
+    this.#tasks = tasks;
+    this.#dueMs = Infinity;
+    for (const { dueMs } of [...timers, ...tasks]) this.#dueMs = Math.min(this.#dueMs, dueMs);
+    this.mark(DIRTY.row);
+  }
+
+  setStarted(): void {
+    this.#started = true;
+    this.mark(DIRTY.row);
+  }
+
+  /** Called when its row has been put into a commit. */
+  saved(): void {
+    this.clean(DIRTY.row | DIRTY.progress);
+  }
+
+  /** All of the entity, for its row or for a handoff. */
+  record(): BaseRecord {
+    const { id, generation, hop, state, timers, tasks, started } = this;
+    const record = { id, generation, hop, state, timers, tasks, started };
+    return this.#hasRemoved ? { ...record, removed: collectRemoved(state) } : record;
+  }
+
+  protected mark(bits: number): void {
+    this.#dirty |= bits;
+  }
+}

@@ -1,0 +1,111 @@
+import { InputError } from "../../base/errors.ts";
+import { LIMITS, TIMES } from "../../base/limits.ts";
+import type { Timer } from "../../protocol/rows/entities.ts";
+import { checkWithin } from "../../schema/containers.ts";
+import { type Plain, sameValue } from "../../schema/field.ts";
+import type { ShardEntity } from "../entity.ts";
+import type { Shard } from "../shard.ts";
+
+/** One run of one handler. It collects what the handler asks for, so that either all of it happens or none does. */
+export class Call<E extends ShardEntity = ShardEntity> {
+  readonly shard: Shard;
+  readonly entity: E;
+  /** None of them can fail. */
+  readonly effects: (() => void)[] = [];
+  /** The timer whose handler this is. */
+  timer: Timer | undefined;
+  /** For `returned` after a despawn, when `entity` is only a stand-in: whether that has the sender's last state. */
+  standIn: { readonly hasState: boolean } | undefined;
+  /** How many tasks it has started. */
+  tasks = 0;
+  despawning = false;
+  /** Whether one of its effects goes into the store. */
+  writes = false;
+  finished = false;
+  #state: Plain | null = null;
+
+  constructor(shard: Shard, entity: E) {
+    this.shard = shard;
+    this.entity = entity;
+  }
+
+  checkRunning(): void {
+    if (!this.finished) return;
+    throw new Error("`me` was used after its handler had returned: use me.after for later, and me.task for slow work");
+  }
+
+  /** The entity. This throws if the handler has returned. */
+  get subject(): E {
+    this.checkRunning();
+    return this.entity;
+  }
+
+  /** As `subject`, for a method whose effect would be lost if the entity has despawned. */
+  living(method: string): E {
+    if (this.standIn) throw despawnedError(`me.${method} can do nothing`);
+    return this.subject;
+  }
+
+  defer(effect: () => void): void {
+    if (this.effects.push(effect) <= LIMITS.effectsPerHandler) return;
+    throw new RangeError(`one handler can ask for only ${LIMITS.effectsPerHandler} things`);
+  }
+
+  /** As `defer`, for an effect that goes into the store. */
+  deferWrite(effect: () => void): void {
+    this.defer(effect);
+    this.writes = true;
+  }
+
+  /**
+   * When a timer that this handler sets is due. A timer that sets itself again counts from when it was due, and not from
+   * the tick that fired it, so that it does not drift. After a long delay it does not try to catch up.
+   */
+  dueMsAfter(seconds: number, name: string): number {
+    const { nowMs } = this.shard;
+    const dueMs = this.timer?.name === name ? this.timer.dueMs : -Infinity;
+    return nowMs - dueMs <= TIMES.makeUpMs
+      ? Math.max(nowMs, dueMs + seconds * 1000)
+      : nowMs + Math.round(seconds * 1000);
+  }
+
+  /** A copy of the entity's state, made when the handler first looks at it. */
+  workingState(): Plain {
+    const entity = this.subject;
+    if (this.#state) return this.#state;
+    if (this.standIn?.hasState === false) throw despawnedError("its state is gone");
+    const state = { ...entity.state };
+    for (const { name, codec } of entity.type.fields) {
+      if (typeof state[name] === "object") state[name] = codec.check(state[name]);
+    }
+    this.#state = state;
+    return state;
+  }
+
+  /** Gives the entity the copy, and says whether that differs. It throws, with nothing kept, unless every value fits its type. */
+  keepState(): boolean {
+    const [working, { entity }] = [this.#state, this];
+    if (!working) return false;
+    const { type } = entity;
+    const changed: number[] = [];
+    let { state } = entity;
+    if (Object.keys(working).length !== type.fields.length) type.state.check(working);
+    type.fields.forEach(({ name, codec }, index) => {
+      if (sameValue(state[name], working[name])) return;
+      const value = checkWithin(codec, working[name], `state.${name}`);
+      if (sameValue(state[name], value)) return;
+      if (changed.push(index) === 1) state = { ...state };
+      state[name] = value;
+    });
+    if (changed.length === 0) return false;
+    if (this.standIn) throw despawnedError("a change to its state would be lost");
+    entity.setState(state, changed);
+    return true;
+  }
+}
+
+function despawnedError(consequence: string): InputError {
+  return new InputError(
+    `it has despawned, so ${consequence}. Check me.despawned, and spawn or send what has come back`,
+  );
+}

@@ -1,0 +1,117 @@
+import { InputError, quote } from "../../base/errors.ts";
+import { type Id, isId, nobodyOf } from "../../base/ids.ts";
+import { LIMITS, TIMES } from "../../base/limits.ts";
+import { checkRange, choices } from "../../base/options.ts";
+import { type Catalog, type EntityType, type Payload, type PayloadGroup, typeOfEntity } from "../../game/catalog.ts";
+import { checkWithin } from "../../schema/containers.ts";
+import type { Codec, Plain } from "../../schema/field.ts";
+import type { Call } from "./call.ts";
+
+/** The part of `me` that every entity has, with or without a position: state, messages, timers and tasks. */
+export class ShardMe {
+  readonly id: Id;
+  readonly type: string;
+  readonly #call: Call;
+
+  constructor(call: Call) {
+    this.id = call.entity.id;
+    this.type = call.entity.type.name;
+    this.#call = call;
+  }
+
+  get state(): Plain {
+    return this.#call.workingState();
+  }
+
+  get time(): number {
+    return this.#call.shard.nowMs / 1000;
+  }
+
+  get despawned(): boolean {
+    return this.#call.standIn !== undefined;
+  }
+
+  random(): number {
+    this.#call.checkRunning();
+    return this.#call.shard.context.host.random();
+  }
+
+  after(seconds: number, name: string, given: unknown = {}): void {
+    const call = this.#call;
+    const [entity, { timers }] = [call.living("after"), call.shard];
+    const payload = checkWithin(payloadOf(entity.type, "timers", name).codec, given, name);
+    const dueMs = call.dueMsAfter(checkRange(seconds, 0, 1e10, "a timer's seconds"), name);
+    if (timers.count >= LIMITS.timersPerRegion && !entity.timers.some((timer) => timer.name === name)) {
+      throw new RangeError(`there is no room for the timer ${name}: ${LIMITS.timersPerRegion} are set around here`);
+    }
+    call.defer(() => timers.set(entity, name, { name, dueMs, payload }));
+  }
+
+  cancel(name: string): void {
+    const { subject: entity, shard } = this.#call;
+    payloadOf(entity.type, "timers", name);
+    this.#call.defer(() => shard.timers.set(entity, name, null));
+  }
+
+  send(target: unknown, name: string, given: unknown = {}): void {
+    const call = this.#call;
+    const { subject: entity, shard } = call;
+    const { catalog } = shard.context.rules;
+    const to = target === null ? nobodyTaking(catalog, name, given) : target;
+    if (to === null) return;
+    const type = isId(to) && typeOfEntity(catalog, to);
+    if (!isId(to) || !type) throw new InputError(`a message must go to an entity's id, not ${quote(to)}`);
+    const durable = type.durable.has(name);
+    const payload = checkWithin(payloadOf(type, durable ? "durable" : "messages", name).codec, given, name);
+    if (!durable) call.defer(() => shard.messages.send(to, name, payload));
+    else if (shard.durable.hasRoom(entity)) {
+      call.deferWrite(() => shard.durable.send(entity, to, name, payload, call.standIn?.hasState ?? call.despawning));
+    } else
+      throw new RangeError(`${LIMITS.durablePerRegion} durable messages and rows are already waiting for the store`);
+  }
+
+  task(name: string, given?: unknown): void {
+    const call = this.#call;
+    const [entity, { shard }] = [call.living("task"), call];
+    const { context } = shard;
+    const tasks = context.rules.world.setup.tasks ?? {};
+    if (!Object.hasOwn(tasks, name)) {
+      throw new InputError(`the setup has no task ${quote(name)}; ${choices(Object.keys(tasks))}`);
+    }
+    if (entity.tasks.length + ++call.tasks > LIMITS.tasksPerEntity) {
+      throw new RangeError(`an entity can have only ${LIMITS.tasksPerEntity} tasks at once`);
+    }
+    const argument = structuredClone(given);
+    call.defer(() => {
+      // The worker that runs the task reports when its time is up. This deadline is for when that worker dies.
+      const task = { key: context.mint("task"), name, dueMs: shard.nowMs + TIMES.taskMs + TIMES.pollMs };
+      entity.schedule(entity.timers, [...entity.tasks, task]);
+      context.startTask(shard.id, entity.id, task, (signal) => tasks[name]!(argument as never, { signal }));
+    });
+  }
+
+  despawn(): void {
+    this.#call.despawning = this.#call.subject.present;
+  }
+}
+
+/** A null ref has no type. A durable message to one must return, so it goes to an id that nobody has, of a type that takes it. */
+function nobodyTaking({ types }: Catalog, name: string, payload: unknown): Id | null {
+  const fits = (codec: Codec<Plain> | undefined): boolean => {
+    try {
+      return codec?.check(payload) !== undefined;
+    } catch {
+      return false;
+    }
+  };
+  const type = types.find(({ durable }) => fits(durable.get(name)?.codec));
+  if (type) return nobodyOf(type.name);
+  if (types.some(({ messages }) => messages.has(name))) return null;
+  throw new InputError(`no entity takes the message ${quote(name)} with that payload`);
+}
+
+function payloadOf(type: EntityType, group: PayloadGroup, name: string): Payload {
+  const payload = type[group].get(name);
+  if (!payload) throw new InputError(`${type.name}.${group} has no ${quote(name)}; ${choices(type[group].keys())}`);
+  return payload;
+}

@@ -1,0 +1,191 @@
+import { type Id, nobodyOf, typeOfId } from "../../base/ids.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { type Catalog, typeOfEntity } from "../../game/catalog.ts";
+import type { Change, Row } from "../../ports/store.ts";
+import { putAlarm } from "../../protocol/rows/alarms.ts";
+import type { BaseRecord } from "../../protocol/rows/entities.ts";
+import {
+  type DurableRecord,
+  indexKeyOf,
+  keyOf,
+  moveDurable,
+  recipientOf,
+  removeDurable,
+  toDeadLetter,
+} from "../../protocol/rows/rows.ts";
+import type { Plain } from "../../schema/field.ts";
+import type { ShardEntity } from "../entity.ts";
+import { Call } from "../handlers/call.ts";
+import { runCall, runHandler } from "../handlers/run.ts";
+import type { Shard } from "../shard.ts";
+import { reportDeadLetters, turnBack, wantsReceipt } from "./returns.ts";
+
+const READS_AT_ONCE = 1024;
+
+/** Null for an orphaned message, which has returned to a sender that has despawned. */
+type Recipient = ShardEntity | null;
+
+/**
+ * The two ends of a durable message. The sender's commit inserts its row, and the recipient's commit changes or deletes
+ * that row. A nudge is only a reason to read the row: what the row says decides.
+ */
+export class DurableMessages {
+  readonly #shard: Shard;
+  /** By key: the rows to read. */
+  readonly #nudged = new Map<string, Recipient>();
+  /** The rows that have been read, for the next tick. */
+  readonly #ready: { message: DurableRecord; entity: Recipient }[] = [];
+  #reading = false;
+  /** The keys of the messages that have been handled in commits which have yet to land. */
+  readonly #handled = new Set<string>();
+
+  constructor(shard: Shard) {
+    this.#shard = shard;
+  }
+
+  get busy(): boolean {
+    return this.#nudged.size + this.#ready.length > 0 || this.#reading;
+  }
+
+  /** Whether the entity may add more rows to those that are waiting for the store. */
+  hasRoom(sender: ShardEntity): boolean {
+    return this.#shard.batchOf(sender).changes.length + this.#shard.outbox.size < LIMITS.durablePerRegion;
+  }
+
+  /** `withState` is for a sender that is despawning, whose `returned` handler may still want its state. */
+  send(sender: ShardEntity, to: Id, name: string, payload: Plain, withState: boolean): void {
+    const shard = this.#shard;
+    const key = keyOf.mail(shard.context.mint("mail"));
+    const origin = sender.behaviour.returned && {
+      sender: { at: shard.placeOf(sender), state: withState ? sender.state : null },
+    };
+    const message: DurableRecord = { key, stage: "sent", version: 0, from: sender.id, to, name, payload, ...origin };
+    const put = { indexKey: indexKeyOf.post(shard.id), version: "0", value: message };
+    shard.write(sender, [{ key, expect: null, put }], () => shard.outbox.add(message));
+  }
+
+  nudged(entity: ShardEntity, key: string): void {
+    const shard = this.#shard;
+    if (entity.stored) {
+      this.#nudged.set(key, entity);
+      return;
+    }
+    // Only an entity that has a row can take a durable message.
+    shard.persist(entity);
+    shard.ownership.hurry();
+    shard.ownership.batch.landed.push(() => shard.messages.nudge(entity.id, key));
+  }
+
+  /** For a message in this shard's outbox whose sender has despawned. */
+  orphaned(key: string): void {
+    this.#nudged.set(key, null);
+  }
+
+  deliver(): void {
+    if (!this.busy) return;
+    for (const { message, entity } of this.#ready.splice(0)) {
+      if (entity) this.#open(entity, message);
+      else this.#openOrphan(message);
+    }
+    if (this.#nudged.size > 0 && !this.#reading) this.#read();
+  }
+
+  /** One read at a time, and none of a handled row, so that no answer is older than the commit that settled a message. */
+  #read(): void {
+    const shard = this.#shard;
+    const asked: [string, Recipient][] = [];
+    for (const [key, entity] of this.#nudged) {
+      if (entity?.present && entity.hold) shard.arrivals.hurry(entity.hold);
+      else if (asked.length < READS_AT_ONCE) {
+        this.#nudged.delete(key);
+        if (entity && !entity.present) shard.messages.nudge(entity.id, key);
+        else if (!this.#handled.has(key)) asked.push([key, entity]);
+      }
+    }
+    if (asked.length === 0) return;
+    this.#reading = true;
+    const take = (rows: (Row | undefined)[]): void => {
+      this.#reading = false;
+      asked.forEach(([, entity], index) => {
+        const row = rows[2 * index] as Row<DurableRecord> | undefined;
+        if (row && this.#isFor(row, entity, rows[2 * index + 1])) this.#ready.push({ message: row.value, entity });
+      });
+    };
+    const keys = asked.flatMap(([key, entity]) => [key, keyOf.entity(entity?.id ?? "")]);
+    shard.context.store.read(keys, take, () => shard.ownership.phase !== "closed");
+  }
+
+  #isFor({ indexKey, value }: Row<DurableRecord>, entity: Recipient, entityRow: Row | undefined): boolean {
+    if (value.stage === "orphaned") return entity === null && indexKey === indexKeyOf.post(this.#shard.id);
+    // Until the entity has a row, an outbox may be turning the message back.
+    return value.stage !== "dead" && entityRow !== undefined && recipientOf(value) === entity?.id;
+  }
+
+  #open(entity: ShardEntity, message: DurableRecord): void {
+    const shard = this.#shard;
+    const { key, stage, name } = message;
+    if (!entity.present) {
+      shard.messages.nudge(entity.id, key);
+      return;
+    }
+    const receipt = receiptOf(shard.context.rules.catalog, message);
+    shard.trace("mail", entity, `${key} ${stage}`);
+    entity.requireRow();
+    const [handler, where, argument] =
+      stage === "sent"
+        ? [entity.behaviour.messages?.[name], `messages.${name}`, receipt.payload]
+        : [entity.behaviour[stage as "delivered" | "returned"], stage, receipt];
+    const succeeded = runHandler(shard, entity, handler, where, argument);
+    if (succeeded && stage === "sent" && wantsReceipt(shard, message, "delivered")) {
+      this.#settle(moveDurable(message, indexKeyOf.post(shard.id), "delivered"));
+    } else if (succeeded || stage === "delivered") this.#settle(removeDurable(message));
+    else
+      this.#settle(turnBack(shard, message, `${entity.type.name}.${where} ${handler ? "failed" : "has no handler"}`));
+  }
+
+  #openOrphan(message: DurableRecord): void {
+    const shard = this.#shard;
+    const { context, nowMs } = shard;
+    const home = shard.findDespawned(message);
+    if (home && home.shard !== shard.id) {
+      const alarm = putAlarm(context.mint("alarm"), nowMs, { region: home.shard, keys: [message.key] });
+      this.#settle(moveDurable(message, indexKeyOf.post(home.shard)), alarm);
+      return;
+    }
+    const failure = home ? this.#returnTo(home.standIn, message) : "its sender has despawned, and its place is gone";
+    this.#settle(failure === null ? removeDurable(message) : toDeadLetter(message, failure, nowMs));
+  }
+
+  /** Runs `returned` for a sender that has despawned. Gives why that failed, or null if it succeeded. */
+  #returnTo(standIn: BaseRecord, message: DurableRecord): string | null {
+    const shard = this.#shard;
+    const entity = shard.createEntity(standIn);
+    const { returned } = entity.behaviour;
+    if (!returned) return "its sender has no returned handler";
+    const call = new Call(shard, entity);
+    call.standIn = { hasState: Boolean(message.sender?.state) };
+    const error = runCall(call, returned, "returned", receiptOf(shard.context.rules.catalog, message));
+    return error === null ? null : `the returned handler of its sender failed: ${error}`;
+  }
+
+  /** Puts what has become of a message into the commit that has the effects of its handler. */
+  #settle(change: Change, ...more: Change[]): void {
+    const shard = this.#shard;
+    const { changes, landed } = shard.ownership.batch;
+    this.#handled.add(change.key);
+    changes.push(change, ...more);
+    landed.push(() => {
+      this.#handled.delete(change.key);
+      reportDeadLetters(shard.context.host, [change]);
+      if (change.put?.indexKey === indexKeyOf.post(shard.id)) shard.outbox.add(change.put.value as DurableRecord);
+    });
+  }
+}
+
+function receiptOf(
+  catalog: Catalog,
+  { to, name, payload }: DurableRecord,
+): { to: Id | null; name: string; payload: Plain } {
+  const copy = typeOfEntity(catalog, to)?.durable.get(name)?.codec.check(payload) ?? payload;
+  return { to: to === nobodyOf(typeOfId(to)) ? null : to, name, payload: copy };
+}

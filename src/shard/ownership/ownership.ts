@@ -1,0 +1,160 @@
+import { TIMES } from "../../base/limits.ts";
+import { isNewPeriod } from "../../base/rhythm.ts";
+import type { Change } from "../../ports/store.ts";
+import { putAlarm } from "../../protocol/rows/alarms.ts";
+import { entityVersion, putEntity } from "../../protocol/rows/entities.ts";
+import { indexKeyOf, type Parked, putRegion, type RegionRecord, regionVersion } from "../../protocol/rows/rows.ts";
+import { DIRTY, OWNERSHIP, type ShardEntity } from "../entity.ts";
+import type { Shard } from "../shard.ts";
+import { commitFenced } from "./fence.ts";
+import { WriteBatch } from "./write-batch.ts";
+
+/** A leaving shard takes nothing new from other shards. A closed one does nothing more. */
+export type Phase = "open" | "leaving" | "closed";
+
+/** A worker's hold on one shard, from its claim to its release or loss. It makes the shard's commits, one at a time. */
+export class Ownership {
+  readonly #shard: Shard;
+  #record: RegionRecord;
+  #phase: Phase = "open";
+  #batch = new WriteBatch();
+  #hurried = false;
+  /** When a commit was last considered, by the wall clock. */
+  #consideredMs = 0;
+  #inFlightSinceMs: number | null = null;
+  #confirmedMs = -Infinity;
+
+  constructor(shard: Shard, record: RegionRecord) {
+    this.#shard = shard;
+    this.#record = record;
+  }
+
+  /** The shard's row as of the last commit that was made, which may not have landed yet. */
+  get record(): RegionRecord {
+    return this.#record;
+  }
+
+  get phase(): Phase {
+    return this.#phase;
+  }
+
+  /** What the next commit will have. */
+  get batch(): WriteBatch {
+    return this.#batch;
+  }
+
+  /** When the commit that has yet to land was made, by the steady clock. Null if there is none. */
+  get inFlightSinceMs(): number | null {
+    return this.#inFlightSinceMs;
+  }
+
+  /** The number of the last commit that has landed. */
+  get landedSerial(): number {
+    return this.#record.serial - (this.#inFlightSinceMs === null ? 0 : 1);
+  }
+
+  /** When that commit was made. The shard was certainly this worker's then. */
+  get confirmedMs(): number {
+    return this.#confirmedMs;
+  }
+
+  /** Whether everything that the shard has could go into one commit now. */
+  get canRelease(): boolean {
+    return this.#inFlightSinceMs === null && this.#shard.arrivals.settled;
+  }
+
+  /** Commits at the end of this tick or the next, without waiting for the usual time. */
+  hurry(): void {
+    this.#hurried = true;
+  }
+
+  beginLeaving(): void {
+    this.#phase = "leaving";
+  }
+
+  stopLeaving(): void {
+    this.#phase = "open";
+    // It has taken no rows while it was leaving.
+    this.#shard.arrivals.notify();
+  }
+
+  /** All shards commit at the same moments, so that a store can group their commits. */
+  commitIfDue(): void {
+    const { nowMs } = this.#shard;
+    const due = this.#hurried || isNewPeriod(nowMs, this.#consideredMs, TIMES.commitMs);
+    if (!due || this.#inFlightSinceMs !== null || (this.#phase === "leaving" && this.canRelease)) return;
+    this.#consideredMs = nowMs;
+    this.#hurried = false;
+    this.#shard.prepareCommit(false);
+    this.#saveEntities((entity) => entity.isDirty(DIRTY.row) && entity.stored && !entity.hold);
+    if (!this.#batch.empty) this.#commit(indexKeyOf.awake, null, (landed) => landed || this.abandon());
+  }
+
+  /** Stores the whole shard, transient entities too. For a moment, other workers leave it to `heir`, if there is one. */
+  release(heir: string | undefined, done: () => void): void {
+    const shard = this.#shard;
+    const { id, nowMs } = shard;
+    const indexKey = shard.quiet ? shard.sleepingIndexKey() : indexKeyOf.awake;
+    const parked: Parked = {
+      ...shard.links.park(),
+      letters: shard.messages.park(),
+      heir: heir === undefined ? null : { worker: heir, untilMs: nowMs + TIMES.pollMs },
+    };
+    shard.prepareCommit(true);
+    this.#saveEntities((entity) => entity.isDirty(DIRTY.row | DIRTY.progress) || !entity.stored);
+    const wakeMs = shard.timers.nextWakeMs();
+    if (wakeMs < Infinity) this.#batch.changes.push(putAlarm(id, wakeMs, { region: id, keys: null }));
+    shard.trace("release", null);
+    this.#close();
+    this.#commit(indexKey, parked, done);
+  }
+
+  /** Drops a shard that another worker has claimed, with all that it has not committed. */
+  abandon(): void {
+    if (this.#phase === "closed") return;
+    const { context, id } = this.#shard;
+    this.#shard.trace("abandon", null);
+    context.host.count("regions_abandoned");
+    context.host.log("warn", "another worker has taken a region over", { region: id });
+    this.#close();
+  }
+
+  #close(): void {
+    const shard = this.#shard;
+    this.#phase = "closed";
+    shard.closed();
+    for (const entity of shard.entities.values()) shard.unloading(entity);
+  }
+
+  #saveEntities(wanted: (entity: ShardEntity) => boolean): void {
+    for (const entity of this.#shard.entities.values())
+      if (wanted(entity)) this.#batch.changes.push(this.#save(entity));
+  }
+
+  #save(entity: ShardEntity): Change {
+    const ownership = entity[OWNERSHIP];
+    const record = { ...entity.record(), serial: this.#record.serial + 1 };
+    const change = putEntity(record, indexKeyOf.residents(this.#shard.id), ownership.rowVersion);
+    ownership.rowVersion = entityVersion(entity);
+    entity.saved();
+    return change;
+  }
+
+  /** A commit that has something `parked` releases the shard. */
+  #commit(indexKey: string | null, parked: Parked | null, done: (landed: boolean) => void): void {
+    const { id, context, steadyMs } = this.#shard;
+    const [batch, before] = [this.#batch, this.#record];
+    this.#record = { ...before, worker: parked ? null : before.worker, serial: before.serial + 1, parked };
+    this.#batch = new WriteBatch();
+    this.#inFlightSinceMs = steadyMs;
+    const fence = putRegion(id, this.#record, indexKey, regionVersion(before));
+    commitFenced(context, [fence, ...batch.changes], (conflicts) => {
+      this.#inFlightSinceMs = null;
+      if (conflicts.length === 0) {
+        this.#confirmedMs = steadyMs;
+        for (const callback of batch.landed) callback();
+      }
+      done(conflicts.length === 0);
+    });
+  }
+}

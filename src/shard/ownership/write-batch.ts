@@ -1,0 +1,25 @@
+import type { Change } from "../../ports/store.ts";
+
+/** Changes that must reach the store in one commit, together with the rows of the entities that are dirty. */
+export class WriteBatch {
+  readonly changes: Change[] = [];
+  /** Called once the commit has landed. */
+  readonly landed: (() => void)[] = [];
+
+  get empty(): boolean {
+    return this.changes.length + this.landed.length === 0;
+  }
+
+  /** For a row that may be changed twice before one commit, which can name it only once. */
+  amend(change: Change): void {
+    const at = this.changes.findIndex(({ key }) => key === change.key);
+    const merged = { ...change, expect: (this.changes[at] ?? change).expect };
+    if (at >= 0) this.changes.splice(at, 1);
+    if (merged.expect !== null || merged.put !== null) this.changes.push(merged);
+  }
+
+  absorb(other: WriteBatch): void {
+    for (const change of other.changes) this.changes.push(change);
+    for (const callback of other.landed) this.landed.push(callback);
+  }
+}

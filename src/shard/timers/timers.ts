@@ -1,0 +1,68 @@
+import { TIMES } from "../../base/limits.ts";
+import type { Outcome } from "../../ports/host.ts";
+import { wakeMsFor } from "../../protocol/rows/alarms.ts";
+import type { Timer } from "../../protocol/rows/entities.ts";
+import type { ShardEntity } from "../entity.ts";
+import { runHandler } from "../handlers/run.ts";
+import type { Shard } from "../shard.ts";
+
+/** When the entity next has game code to run even if nobody is near, or Infinity. */
+export function wakeMsOfEntity(entity: ShardEntity): number {
+  return entity.stored ? wakeMsFor(entity.type, entity.behaviour, entity) : Infinity;
+}
+
+/** The timers and tasks of a shard's entities. They are kept in the entities, so that they travel and are stored with them. */
+export class EntityTimers {
+  /** How many timers the shard's entities have in all. */
+  count = 0;
+  readonly #shard: Shard;
+
+  constructor(shard: Shard) {
+    this.#shard = shard;
+  }
+
+  /** Replaces any timer of that name. With null, it only cancels that timer. */
+  set(entity: ShardEntity, name: string, timer: Timer | null): void {
+    const timers = entity.timers.filter((other) => other.name !== name);
+    if (timer) timers.push(timer);
+    this.count += timers.length - entity.timers.length;
+    entity.schedule(timers, entity.tasks);
+  }
+
+  /** When the shard next has to be awake. */
+  nextWakeMs(): number {
+    let wakeMs = Infinity;
+    for (const entity of this.#shard.entities.values()) wakeMs = Math.min(wakeMs, wakeMsOfEntity(entity));
+    return wakeMs;
+  }
+
+  /** Fires what was due when the tick began, earliest first. Unless `watched`, the timers that may wait are left. */
+  fire(entity: ShardEntity, watched: boolean): void {
+    const shard = this.#shard;
+    const { nowMs } = shard;
+    if (!watched && wakeMsOfEntity(entity) > nowMs) return;
+    const waiting = watched ? undefined : entity.behaviour.lazyTimers;
+    const due = entity.timers.filter(({ name, dueMs }) => dueMs <= nowMs && !waiting?.includes(name));
+    for (const timer of due.sort((a, b) => a.dueMs - b.dueMs)) {
+      const { name } = timer;
+      // An earlier timer's handler may have cancelled or replaced this one.
+      if (!entity.present || !entity.timers.includes(timer)) continue;
+      this.set(entity, name, null);
+      const payload = entity.type.timers.get(name)?.codec.check(timer.payload);
+      runHandler(shard, entity, entity.behaviour.timers?.[name], `timers.${name}`, payload, timer);
+    }
+    for (const { key, dueMs } of entity.tasks) {
+      if (dueMs <= nowMs)
+        this.finishTask(entity, key, { ok: false, error: `no answer within ${TIMES.taskMs / 1000} s` });
+    }
+  }
+
+  /** Does nothing if the task has finished already. */
+  finishTask(entity: ShardEntity, key: string, outcome: Outcome): void {
+    const task = entity.tasks.find((each) => each.key === key);
+    if (!task || !entity.present) return;
+    const others = entity.tasks.filter((other) => other !== task);
+    entity.schedule(entity.timers, others);
+    runHandler(this.#shard, entity, entity.behaviour.tasks?.[task.name], `tasks.${task.name}`, outcome);
+  }
+}

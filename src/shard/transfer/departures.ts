@@ -1,0 +1,58 @@
+// The three ways in which an entity leaves a shard.
+import { TIMES } from "../../base/limits.ts";
+import { putAlarm } from "../../protocol/rows/alarms.ts";
+import { putEntity } from "../../protocol/rows/entities.ts";
+import { indexKeyOf, keyOf } from "../../protocol/rows/rows.ts";
+import { OWNERSHIP, type ShardEntity } from "../entity.ts";
+import type { Shard } from "../shard.ts";
+import { wakeMsOfEntity } from "../timers/timers.ts";
+
+/**
+ * Hands an entity that is not held to another shard, in two ways at once. The offer goes over the link, so that the other
+ * shard can run the entity in its next tick. The row goes into this shard's next commit, and is what decides who owns it.
+ */
+export function handOff(shard: Shard, entity: ShardEntity, to: string, jumped: boolean): void {
+  const { context, ownership } = shard;
+  shard.persist(entity);
+  entity[OWNERSHIP].hop++;
+  const record = entity.record();
+  const { epoch, serial } = ownership.record;
+  const aim = { tick: shard.tick, epoch: context.reach(to)?.epoch ?? 0 };
+  shard.links.send(to, { kind: "offer", record, epoch, serial: serial + 1, jumped, aim });
+  if (entity.stored) {
+    const { changes, landed } = ownership.batch;
+    const row = putEntity(record, indexKeyOf.arrivals(to), entity[OWNERSHIP].rowVersion);
+    changes.push(row);
+    // If this worker dies before the offer has arrived, nothing else would wake the other shard for the entity's timers.
+    if (wakeMsOfEntity(entity) < Infinity) {
+      changes.push(putAlarm(context.mint("alarm"), shard.nowMs + TIMES.wakeAheadMs, { region: to, keys: [row.key] }));
+    }
+    const { id, generation, hop } = record;
+    landed.push(() => context.tell({ kind: "fetch", region: to, landed: { id, generation, hop } }));
+  }
+  leave(shard, entity, to);
+  shard.trace("depart", entity, to);
+  context.host.count("handoffs");
+}
+
+/** Removes an entity for good, with its row. */
+export function deleteEntity(shard: Shard, entity: ShardEntity): void {
+  const { rowVersion } = entity[OWNERSHIP];
+  if (rowVersion !== null)
+    shard.batchOf(entity).changes.push({ key: keyOf.entity(entity.id), expect: rowVersion, put: null });
+  leave(shard, entity, null);
+  shard.trace("despawn", entity);
+}
+
+/** Stores an entity that is not held as belonging to no shard, until a login gives it to one. */
+export function storeOffline(shard: Shard, entity: ShardEntity): void {
+  entity[OWNERSHIP].hop++;
+  shard.ownership.batch.changes.push(putEntity(entity.record(), indexKeyOf.offline, entity[OWNERSHIP].rowVersion));
+  leave(shard, entity, null);
+  shard.trace("offline", entity);
+}
+
+function leave(shard: Shard, entity: ShardEntity, to: string | null): void {
+  shard.remove(entity);
+  shard.forwarding.set(entity, to);
+}

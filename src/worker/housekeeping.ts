@@ -1,0 +1,47 @@
+import { TIMES } from "../base/limits.ts";
+import type { MemberContext } from "../member/member.ts";
+import type { Row } from "../ports/store.ts";
+import { byKey } from "../ports/store.ts";
+import type { CapacityRecord } from "../protocol/rows/rows.ts";
+import { indexKeyOf, nameIn } from "../protocol/rows/rows.ts";
+import { ringAlarms } from "./alarms.ts";
+import { Forgetting } from "./forgetting.ts";
+import { InstanceCloser } from "./instances.ts";
+import { emptyRemovedRegions } from "./removed-regions.ts";
+
+const RECOVERY_MS = 3000;
+
+/** One round of a job. It calls `again` when the store has answered, with the time to wait until the next round. */
+type Job = (again: (waitMs: number) => void) => void;
+
+/**
+ * Starts the jobs that belong to no shard. Only the oldest worker that is not draining does them. Every step of them is
+ * conditional, so it does no harm if two workers think that they are the oldest.
+ */
+export function startHousekeeping(member: MemberContext, isDraining: () => boolean): void {
+  const { timers, membership, address } = member;
+  const leads = (): boolean =>
+    !isDraining() && membership.workers.find((worker) => !membership.peers.get(worker)!.draining) === address;
+  const repeat = (job: Job, waitMs = 0): void => {
+    timers.after(waitMs, () => (leads() ? job((nextMs) => repeat(job, nextMs)) : repeat(job, TIMES.retryMs)));
+  };
+  const instances = new InstanceCloser(member);
+  const forgetting = new Forgetting(member);
+  repeat((again) => ringAlarms(member, again));
+  repeat((again) => forgetting.look(() => again(TIMES.dozeMs)));
+  repeat((again) => emptyRemovedRegions(member, () => again(RECOVERY_MS)));
+  repeat((again) =>
+    member.store.list([indexKeyOf.awake, indexKeyOf.instances, indexKeyOf.ruins], (rows) => {
+      const under = (wanted: string): Row[] => rows.filter(({ indexKey }) => indexKey === wanted).sort(byKey);
+      const awake = under(indexKeyOf.awake).map(({ key }) => nameIn(key, "region")!);
+      // These are a dead worker's regions that no player is near enough to ask for.
+      for (const id of awake) if (!membership.holders.has(id)) member.summon(id, false);
+      instances.tend(
+        under(indexKeyOf.instances) as Row<CapacityRecord>[],
+        under(indexKeyOf.ruins) as Row<CapacityRecord>[],
+        awake,
+      );
+      again(RECOVERY_MS);
+    }),
+  );
+}

@@ -1,0 +1,98 @@
+import { TIMES } from "../base/limits.ts";
+import { checkHolders } from "../member/capacities.ts";
+import type { MemberContext } from "../member/member.ts";
+import type { Row } from "../ports/store.ts";
+import { removeRow } from "../ports/store.ts";
+import { ONCE } from "../ports/store-client.ts";
+import type { CapacityRecord } from "../protocol/rows/rows.ts";
+import { indexKeyOf, indexKeysOfInstance, keyOf, nameIn } from "../protocol/rows/rows.ts";
+import { hasClosed, instanceKeyOf } from "../region/loader.ts";
+import type { Region } from "../region/region.ts";
+import { spaceOfRegion } from "../space/grid/grid.ts";
+
+const INSTANCES_AT_ONCE = 64;
+const REGIONS_AT_ONCE = 64;
+
+interface Instance {
+  readonly row: Row<CapacityRecord>;
+  checkedMs: number;
+  /** Null until it has been found empty. */
+  closesMs: number | null;
+}
+
+/** Closes the instances that have been empty for long enough, and clears away what they leave in the store. */
+export class InstanceCloser {
+  readonly #member: MemberContext;
+  /**
+   * By key. Whoever enters an instance changes its row's version, which begins the wait again, and so does a restart. No
+   * wall clock has a say, so a party never loses its instance early.
+   */
+  #instances = new Map<string, Instance>();
+
+  constructor(member: MemberContext) {
+    this.#member = member;
+  }
+
+  /** `awake` has the ids of all the regions that are awake. */
+  tend(open: readonly Row<CapacityRecord>[], closed: readonly Row<CapacityRecord>[], awake: readonly string[]): void {
+    const busy = new Set(awake.map(spaceOfRegion));
+    for (const row of closed.filter(({ value }) => !busy.has(value.space)).slice(0, INSTANCES_AT_ONCE))
+      this.#clearAway(row);
+    const steadyMs = this.#member.host.steady();
+    const earlier = this.#instances;
+    this.#instances = new Map();
+    for (const row of open) {
+      // An instance whose template is gone stays as it is, in case the template comes back.
+      if (!this.#member.rules.atlas.has(row.value.space)) continue;
+      const known = earlier.get(row.key);
+      this.#instances.set(
+        row.key,
+        known?.row.version === row.version ? known : { row, checkedMs: steadyMs, closesMs: null },
+      );
+    }
+    const due = [...this.#instances.values()].filter(({ closesMs }) => steadyMs >= (closesMs ?? 0));
+    for (const instance of due.sort((a, b) => a.checkedMs - b.checkedMs).slice(0, INSTANCES_AT_ONCE))
+      this.#check(instance);
+  }
+
+  #check(instance: Instance): void {
+    const { host, store, rules } = this.#member;
+    const { row } = instance;
+    instance.checkedMs = host.steady();
+    checkHolders(host, row.value, (checked) => {
+      if (checked?.live.length !== 0) return;
+      const { closeAfterSeconds = TIMES.emptyInstanceMs / 1000 } = rules.atlas.space(row.value.space).options;
+      instance.closesMs ??= host.steady() + closeAfterSeconds * 1000;
+      if (host.steady() < instance.closesMs) return;
+      // Whoever asks for its key from now on opens a new instance.
+      const put = { indexKey: indexKeyOf.ruins, version: "", value: row.value };
+      const changes = [removeRow(row), { key: keyOf.ruin(row.value.space), expect: null, put }, ...checked.changes];
+      store.commit(changes, (conflicts) => conflicts.length === 0 && host.count("instances_closed"), ONCE);
+    });
+  }
+
+  /** A region that wakes in a closed instance despawns all that it has, and deletes its own row. The other rows go last. */
+  #clearAway(closed: Row<CapacityRecord>): void {
+    const member = this.#member;
+    const { space } = closed.value;
+    const take = (rows: Row[]): void => {
+      const regions = rows.flatMap(({ key, indexKey }) =>
+        indexKey === indexKeyOf.asleep(space) ? nameIn(key, "region")! : [],
+      );
+      for (const id of regions.sort().slice(0, REGIONS_AT_ONCE)) member.summon(id, false);
+      if (regions.length === 0) member.store.commit([closed, ...rows].map(removeRow), undefined, ONCE);
+    };
+    member.store.list([indexKeyOf.asleep(space), ...indexKeysOfInstance(space)], take, ONCE);
+  }
+}
+
+/** A region learns that its instance has closed when it is claimed. A region that its timers keep awake has to ask. */
+export function condemnClosed({ store }: MemberContext, held: Iterable<Region>): void {
+  const regions = [...held].filter(({ space, running, condemned }) => space.key !== null && !running && !condemned);
+  if (regions.length === 0) return;
+  const take = (rows: (Row | undefined)[]): void => {
+    for (const [index, region] of regions.entries()) region.condemned = hasClosed(region.space, rows[index]);
+  };
+  const keys = regions.map(({ space }) => instanceKeyOf(space));
+  store.read(keys, take, ONCE);
+}
