@@ -34,7 +34,10 @@ type Scope = { game: G; space: string; tasks: Record<never, never> };
 export type Hero = Me<Scope, "hero">;
 export type Player = Client<G>;
 export type Spaces = Record<string, SpaceOptions<G>>;
-export type YardOptions = Partial<WorldOptions<Scope, Pick<Guest, "id">>> & { readonly sim?: SimulateOptions };
+export type YardOptions = Partial<WorldOptions<Scope, Pick<Guest, "id">>> & {
+  readonly sim?: SimulateOptions;
+  readonly refused?: (me: Hero) => void;
+};
 
 export function box(minX: number, maxX: number, minY = 0, maxY = 16): Shape {
   return { kind: "polygon", points: [minX, minY, maxX, minY, maxX, maxY, minX, maxY] };
@@ -55,7 +58,7 @@ export class Yard {
   readonly seen: string[] = [];
   readonly #jobs: ((me: Hero) => void)[] = [];
 
-  constructor(spaces: Spaces, { sim, triggers, ...options }: YardOptions = {}) {
+  constructor(spaces: Spaces, { sim, triggers, refused, ...options }: YardOptions = {}) {
     const setup = defineSetup(game, {
       auth: ({ token }) => ({ id: token }),
       spaces: Object.fromEntries(
@@ -70,7 +73,10 @@ export class Yard {
       entities: [
         setup.entity("hero", {
           actions: { run: (me, { job }) => this.#jobs[job]!(me) },
-          refused: (me, { reason, space, zone, region }) => note(me, `refused ${reason} ${space} ${region ?? zone}`),
+          refused: (me, { reason, space, zone, region }) => {
+            note(me, `refused ${reason} ${space} ${region ?? zone}`);
+            refused?.(me);
+          },
         }),
         setup.entity("bullet", { start: (me) => me.move({ x: 1 }) }),
         setup.entity("wolf", { start: (me) => me.move({ x: 1 }) }),

@@ -19,6 +19,22 @@ test("a guarded zone is a wall, until the guard says yes", async () => {
   expect(ann.me.state.diary.at(-1)).toBe("enter vault walked");
 });
 
+test("refused runs after the step: it sees the player outside the zone, and what it does is kept", async () => {
+  const seenAt: number[] = [];
+  const refused: YardOptions["refused"] = (me) => {
+    seenAt.push(me.x);
+    me.move({ x: 0, y: 0 });
+    me.face(2);
+  };
+  const yard = new Yard({ land: { zones: [VAULT] } }, { guards, refused });
+  const ann = await yard.connect();
+  ann.me.move({ x: 1, y: 0 });
+  await yard.sim.until(() => seenAt.length > 0, 5);
+  const [{ record }] = yard.sim.cluster.workers.flatMap(({ member }) => member.records({ type: "hero" }));
+  expect(seenAt[0]).toBeLessThan(10);
+  expect([record.body[0], record.body[3]]).toEqual([seenAt[0], 2]);
+});
+
 test("the same guard stops a teleport, and a door that leads inside", async () => {
   const doors = [{ name: "hatch", shape: box(4, 5), to: "land#inside" }];
   const yard = new Yard({ land: { zones: [VAULT], doors, markers: [{ name: "inside", x: 18, y: 8 }] } }, { guards });
