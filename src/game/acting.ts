@@ -3,30 +3,36 @@ import type { Point } from "../geometry/shapes.ts";
 import type { TypeName } from "./game.ts";
 import type { Other, Scope } from "./handlers.ts";
 
-/** Without `z`, a point is level with the one who asks, or on the terrain in a space of two dimensions. */
+/**
+ * The point that a ray is cast to. Without `z`, the point is level with the entity that casts the ray, or on the
+ * terrain in a 2D space.
+ */
 export interface Aim extends Point {
   readonly z?: number;
 }
 
 export interface RayOptions<Type extends string> {
-  /** What it can hit besides walls and terrain. Unless given, every type that has a radius and is no projectile. */
+  /**
+   * The entity types that the ray can hit, besides walls and terrain. Default: every type that has a radius and is not
+   * a projectile.
+   */
   readonly types?: readonly Type[];
-  /** Makes it a swept disc or, in three dimensions, a sphere. */
+  /** Gives the ray a thickness, in metres: it becomes a swept disc, or a swept sphere in a 3D space. */
   readonly radius?: number;
-  /** It passes through these, and through the one who asks. */
+  /** Entities that the ray passes through. It always passes through the entity that casts it. */
   readonly ignore?: readonly (Id | null)[];
-  /** Raises both its ends: 1 m over the terrain of a space of two dimensions unless given, and otherwise 0. */
+  /** Raises both ends of the ray by this many metres. Default: 1 in a 2D space with terrain, and otherwise 0. */
   readonly height?: number;
 }
 
-/** The first thing that a ray or a projectile met. */
+/** The first thing that a ray or a projectile hit. */
 export interface Hit<S extends Scope, Type extends string = TypeName<S["game"]>> {
-  /** Where its centre was when it touched. */
+  /** `x`, `y` and `z` are the centre of the ray or projectile at the moment of contact. */
   readonly x: number;
   readonly y: number;
   readonly z: number;
-  /** How far it had come. */
+  /** How far the ray or projectile had travelled, in metres. */
   readonly distance: number;
-  /** Null for a wall, the terrain or the space's edge. */
+  /** The entity that was hit, or null for a wall, the terrain or the edge of the space. */
   readonly entity: { [K in Type]: Other<S, K> }[Type] | null;
 }

@@ -4,11 +4,14 @@ import type { Values } from "../schema/field.ts";
 import type { Game, PlayerName } from "./game.ts";
 import type { DeepReadonly } from "./handlers.ts";
 
-/** One player, those within a radius of the sender, those in the zones of that name, or all in its space or the world. */
+/**
+ * Who receives an event from `me.emitTo`: one player, the players within a radius of the sender, the players in the
+ * zones of a given name, or all players in the sender's space or in the world.
+ */
 export type Audience<Player extends string> =
   Id<Player> | { readonly radius: number } | { readonly zone: string } | "space" | "world";
 
-/** A player, with the fields that its own client has. */
+/** A player who may see an entity. `state` has the fields that the player's own client has: public and private. */
 export type Viewer<G extends Game, K extends PlayerName<G> = PlayerName<G>> = K extends unknown
   ? {
       readonly id: Id<K>;
@@ -17,7 +20,9 @@ export type Viewer<G extends Game, K extends PlayerName<G> = PlayerName<G>> = K 
     }
   : never;
 
-/** An action may come this many times at once, and in the long run this many times in these seconds. */
+/**
+ * A rate limit: an action may be sent `times` times in a burst, and on average `times` times every `seconds` seconds.
+ */
 export interface Rate {
   readonly times: number;
   readonly seconds: number;

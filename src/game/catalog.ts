@@ -12,6 +12,7 @@ export interface StateField {
   readonly visibility: Visibility;
 }
 
+/** One action, event, message or timer of an entity type. `index` is its number within its group. */
 export interface Payload {
   readonly name: string;
   readonly index: number;
@@ -21,32 +22,33 @@ export interface Payload {
 export const PAYLOAD_GROUPS = ["actions", "events", "messages", "durable", "timers"] as const;
 export type PayloadGroup = (typeof PAYLOAD_GROUPS)[number];
 
-/** An entity definition, checked and numbered. */
+/** An entity definition after it has been validated and numbered. */
 export interface EntityType extends Readonly<Record<PayloadGroup, ReadonlyMap<string, Payload>>> {
   readonly name: string;
   readonly index: number;
   readonly player: boolean;
-  /** It has a row while it lives: a player or a persistent entity. */
+  /** Whether entities of this type have a row in the store. True for players and persistent entities. */
   readonly stored: boolean;
   readonly wakesRooms: boolean;
   readonly state: Codec<Plain>;
-  /** Public fields, then private ones, then the server's. A field's index here is its number on the wire. */
+  /** Public fields, then private fields, then server fields. A field's index in this list is its number on the wire. */
   readonly fields: readonly StateField[];
   readonly publicCount: number;
-  /** Public and private. */
+  /** The number of fields that the entity's own client receives: the public and the private fields. */
   readonly ownCount: number;
   readonly movement: Movement | null;
-  /** Its movement's, or else its own. */
+  /** The radius of the type's movement or, without a movement, the definition's `radius`. */
   readonly radius: number;
   readonly input: Codec<Plain>;
 }
 
+/** A game definition in the form that the engine uses: validated, numbered, and with a codec for everything. */
 export interface Catalog {
   readonly tickRate: number;
   readonly tickMs: number;
   readonly types: readonly EntityType[];
   readonly byName: ReadonlyMap<string, EntityType>;
-  /** The game's own zone features. */
+  /** The zone features that the game defines, by name. */
   readonly features: ReadonlyMap<string, Codec<unknown>>;
 }
 
@@ -153,7 +155,7 @@ function compilePayloads(payloads: Payloads, where: string): Map<string, Payload
   );
 }
 
-/** The room that an entity needs between walls. One without a movement needs none, whatever its radius. */
+/** The radius of free ground that an entity needs between walls. It is 0 for an entity without a movement. */
 export function clearanceOf(type: EntityType | undefined): number {
   return type?.movement?.radius ?? 0;
 }

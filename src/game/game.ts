@@ -2,11 +2,11 @@ import type { Field, Fields, PlainFields, Values } from "../schema/field.ts";
 import type { Movement } from "../space/movement/movement.ts";
 import { type Catalog, compileCatalog } from "./catalog.ts";
 
-/** Payload types by name. */
+/** The payload types of an entity's actions, events, messages or timers, by name. */
 export type Payloads = Readonly<Record<string, PlainFields>>;
 type None = Record<never, never>;
 
-/** One type of entity, as `entity()` gives it. */
+/** One type of entity, as returned by `entity()`. */
 export interface EntityDefinition<
   Player extends boolean = boolean,
   State extends Fields = Fields,
@@ -17,32 +17,41 @@ export interface EntityDefinition<
   Durable extends Payloads = Payloads,
   Timers extends Payloads = Payloads,
 > {
-  /** A client controls it. Players are always stored. */
+  /** Whether a client controls the entity. Players are always stored. */
   readonly player: Player;
-  /** It has a row in the store, so it survives a crash. */
+  /** Whether the entity is saved in the store, so that it survives a crash or a restart. */
   readonly persistent: boolean;
-  /** As a player does, it keeps the rooms around it live, and makes them as it moves. */
+  /** Whether the entity generates the rooms around it and keeps them live, as a player does. */
   readonly wakesRooms: boolean;
+  /** The fields of the entity's state, made with `t`. A field is public unless marked `.private()` or `.server()`. */
   readonly state: State;
+  /** How the entity moves: `walk()`, `fly()`, `projectile()` or a custom `movement()`. */
   readonly movement: Movement<Input> | null;
-  /** Its size to rays and projectiles, if it has no movement to give it one. */
+  /**
+   * The radius in metres that rays and projectiles hit. Only for an entity without a movement, which has its own
+   * radius.
+   */
   readonly radius: number;
-  /** From its client. */
+  /** What the player's client can send to the entity. */
   readonly actions: Actions;
-  /** To its client. */
+  /** What the server can send to the player's client. */
   readonly events: Events;
-  /** From other entities: at most once. */
+  /** Messages that other entities can send to this entity. Each is delivered at most once. */
   readonly messages: Messages;
-  /** From other entities: exactly once, whatever fails. */
+  /**
+   * Durable messages that other entities can send to this entity. Each is delivered exactly once, even across crashes.
+   */
   readonly durable: Durable;
+  /** The timers that the entity can set with `me.after`. */
   readonly timers: Timers;
 }
 
 export type Entities = Readonly<Record<string, EntityDefinition>>;
 
-/** The types of a game's own zone features. */
+/** The types of the zone features that a game defines. */
 export type FeatureFields = Readonly<Record<string, Field<string | number | boolean, "public">>>;
 
+/** What the server and its clients share, as returned by `defineGame()`. */
 export interface Game<E extends Entities = Entities, F extends PlainFields = PlainFields> {
   readonly entities: E;
   readonly features: F;
@@ -68,9 +77,10 @@ export type EventPayload<G extends Game, Name extends string> = {
 
 export type InputOf<D extends EntityDefinition> = NonNullable<D["movement"]>["input"];
 
-/** A payload with no fields may be left out. */
+/** The payload argument of a call. It is optional if the payload has no fields. */
 export type PayloadArgument<P> = keyof P extends never ? [payload?: Record<string, never>] : [payload: P];
 
+/** Defines a type of entity: its state, its movement, and what it sends and receives. Every key is optional. */
 export function entity<
   const Player extends boolean = false,
   State extends Fields = None,
@@ -95,14 +105,17 @@ export function entity<
   } as never;
 }
 
-/** Everything that the server and its clients must agree on. `tickRate` is ticks a second, 20 unless given. */
+/** Defines everything that the server and its clients must agree on. `tickRate` is in ticks per second. Default: 20. */
 export function defineGame<E extends Entities, F extends FeatureFields = None>({
   entities,
   features = {} as F,
   tickRate = 20,
 }: {
   entities: E;
-  /** What zones can say of a place besides fog, light and sound. A field's initial value applies where none does. */
+  /**
+   * Custom zone features, in addition to fog, light and sound. Where no zone sets a feature, it has its field's initial
+   * value.
+   */
   features?: F;
   tickRate?: number;
 }): Game<E, NoInfer<F>> {

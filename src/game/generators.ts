@@ -19,28 +19,30 @@ import type { FeatureOptions } from "./places.ts";
 type Writable<T> = { -readonly [K in keyof T]: T[K] };
 
 interface NativeOptions<State> {
-  /** Metres from the room's south-west corner. Somewhere at random, unless given. */
+  /** The position in metres from the room's south-west corner. Default: a random position in the room. */
   readonly at?: Point;
   readonly heading?: number;
   readonly state?: Partial<State>;
-  /** It is back this many seconds after it has despawned. Never, unless given. */
+  /** The entity respawns this many seconds after it despawns. Default: it never respawns. */
   readonly regrow?: number;
 }
 
-/** A room while its generator works on it. */
+/** A room that is being generated. The `generate` function fills it in. */
 export interface RoomDraft<G extends Game = Game> extends Spot {
   readonly biome: string;
-  /** For a built-in biome, there is one already. */
+  /** The text that players are shown. It is already filled in for a built-in biome. */
   description: string;
-  /** For game code. Clients are not sent them. */
+  /** Data for game code. It is not sent to clients. */
   properties: Record<string, Property>;
-  /** They apply where no zone says otherwise. */
+  /** The features that apply in the room, wherever no zone overrides them. */
   features: Writable<Omit<FeatureOptions<G>, "forests" | "grass" | "water">>;
-  /** The eight level exits are open until blocked, and `up` and `down` are blocked until opened. */
+  /** Blocks exits. The eight horizontal exits start open, and `up` and `down` start blocked. */
   block(...exits: Direction[]): void;
+  /** Opens exits, such as `up` and `down`. */
   open(...exits: Direction[]): void;
-  /** Nobody can enter it. */
+  /** Closes the room, so that nobody can enter it. */
   close(): void;
+  /** Adds a generated entity to the room. */
   spawn<Type extends TypeName<G>>(type: Type, options?: NativeOptions<Values<G["entities"][Type]["state"]>>): void;
 }
 
@@ -49,28 +51,32 @@ export interface Room extends RoomView {
   readonly properties: Properties;
 }
 
+/** The options of a space that is made of generated rooms. */
 export interface RoomOptions<G extends Game = Game> {
-  /** The side of a room in whole metres, and the height of a level: 32 unless given. */
+  /** The side of a room and the height of a level, in whole metres. Default: 32. */
   readonly size?: number;
-  /** The name of the space, unless given. */
+  /** The seed of the generator. Default: the name of the space. */
   readonly seed?: string | number;
-  /** The lowest and the highest room along each axis. One that is left out has no end. */
+  /** The lowest and the highest room coordinate along each axis. An axis that is left out is unbounded. */
   readonly extent?: { readonly x?: Span; readonly y?: Span; readonly z?: Span };
-  /** What leaves the extent in x or y comes back on the other side. */
+  /** Whether an entity that leaves the extent in x or y comes back on the opposite side. */
   readonly wrap?: boolean;
-  /** The seconds for which a room stays live with nobody near: 30 unless given. */
+  /** How many seconds a room stays live after nobody is near it. Default: 30. */
   readonly grace?: number;
-  /** The biome map: `earthlike()` unless given. */
+  /** Returns the name of the biome at a room's coordinates. Default: `earthlike()`. */
   readonly biome?: (spot: Spot) => string;
-  /** Besides, or in place of, the built-in ones. */
+  /** Biomes that add to or replace the built-in biomes, by name. */
   readonly biomes?: Readonly<Record<string, Biome>>;
+  /** Fills in a room. It must depend only on the room that it is given, since any process may run it again. */
   readonly generate?: (room: RoomDraft<G>) => Sync;
 }
 
 const look = t.record({ color: t.list(t.f64(), 3), symbol: t.string(2), closed: t.bool() }).codec;
 const text = t.string(LIMITS.descriptionLength).codec;
 
-/** With `flat`, z is a height and not a level. */
+/**
+ * Validates a space's `rooms` option. `flat` means that z is a height in this space, so it has only one level of rooms.
+ */
 export function checkRooms(catalog: Catalog, space: string, given: RoomOptions, flat: boolean): RoomRules {
   checkKeys(given, ["size", "seed", "extent", "wrap", "grace", "biome", "biomes", "generate"], "rooms");
   const { size = 32, seed = space, extent = {}, wrap = false, grace = 30, biome = earthlike(), generate } = given;
@@ -136,7 +142,6 @@ function draft(
   const blocked = new Set<Direction>(["up", "down"]);
   const natives: GeneratedEntity[] = [];
   let closed = shut;
-  // With the spread first, each draft would get a hidden class of its own.
   const room: RoomDraft = {
     biome,
     ...spot,

@@ -17,12 +17,12 @@ import type { SpaceInfo, TravelOptions, ZoneOptions } from "./places.ts";
 import type { Directory, Profile } from "./profiles.ts";
 import type { Refusal } from "./triggers.ts";
 
-/** Anything but a promise, so that an async handler does not compile and `=> me.spawn(…)` does. */
+/** What a handler may return: anything but a promise. An async handler does not compile, but `=> me.spawn(…)` does. */
 // biome-ignore lint/suspicious/noConfusingVoidType: a handler with a block body returns void
 export type Sync = void | string | number | boolean | null;
 
 export interface TaskContext {
-  /** Aborted when the task's time is up, and its handler has been told that it failed. */
+  /** Aborted when the task times out. The task's handler is then told that the task failed. */
   readonly signal: AbortSignal;
 }
 
@@ -35,7 +35,7 @@ type TaskArgument<Task extends Tasks[string]> =
       ? []
       : [argument?: Parameters<Task>[0]];
 
-/** What the types of handlers need to know of a setup. */
+/** The parts of a setup that the types of handlers depend on. */
 export interface Scope {
   readonly game: Game;
   readonly space: string;
@@ -43,8 +43,11 @@ export interface Scope {
 }
 
 /**
- * A space's default entry, one of its markers or regions, a point, or a point as measured from a region's corner (its
- * landing, without x and y), or the middle of a room. Without a space, it is in the current one.
+ * A destination. It is one of: `"space"`, for the space's default entry; `"space#name"`, for a marker or a named
+ * region; a point; a point measured from a region's corner (without `x` and `y`, the region's landing point); or the
+ * centre of a room.
+ *
+ * In the object forms, `space` defaults to the current space.
  */
 export type Place<Space extends string = string> =
   | Space
@@ -54,9 +57,9 @@ export type Place<Space extends string = string> =
   | { readonly space?: Space; readonly room: { readonly x: number; readonly y: number; readonly z?: number } };
 
 export interface RideOptions {
-  /** Where it sits: x is ahead of the vehicle, y to its left and z above it. */
+  /** Where the rider sits, in metres: x is ahead of the vehicle, y is to its left and z is above it. */
   readonly offset?: { readonly x?: number; readonly y?: number; readonly z?: number };
-  /** Its input moves the vehicle. */
+  /** Whether the rider's input moves the vehicle. */
   readonly steer?: boolean;
 }
 
@@ -74,82 +77,107 @@ export interface SpawnOptions<S extends Scope, K extends string> {
   readonly heading?: number;
   readonly pitch?: number;
   readonly roll?: number;
-  /** In m/s, for a movement that keeps one, as `fly` does. */
+  /** The initial velocity in m/s, for a movement that keeps its velocity, such as `fly`. */
   readonly velocity?: Vector;
   readonly state?: Partial<Values<Definition<S, K>["state"]>>;
 }
 
-/** Another entity, as it was at the end of the last tick. */
+/** A read-only view of another entity, as it was at the end of the last tick. */
 export interface Other<S extends Scope, K extends string> extends Readonly<Pose & Attitude> {
   readonly id: Id<K>;
   readonly type: K;
-  /** From the entity that asked. It counts z only in a space of three dimensions. */
+  /** The distance in metres from the entity that made the query. It includes z only in a 3D space. */
   readonly distance: number;
   readonly state: DeepReadonly<Values<Definition<S, K>["state"], "public">>;
 }
 
 /**
- * The entity that a handler runs for. A handler is all or nothing: what it asks for happens after it returns, and
- * if it throws, or leaves a value that does not fit its type, nothing happens at all.
+ * The entity that a handler runs for.
+ *
+ * A handler is atomic. Its effects are applied after it returns. If it throws, or leaves a value in `state` that does
+ * not fit the field's type, none of its effects are applied.
  */
 export interface Me<S extends Scope, K extends string> extends Readonly<Body> {
   readonly id: Id<K>;
   readonly type: K;
   readonly space: SpaceInfo<S["space"]>;
+  /** The entity's state. Change it by assigning to its fields. */
   readonly state: Values<Definition<S, K>["state"]>;
-  /** The zones that it is in, highest priority first, and the features that they give this spot. */
+  /** The zones that the entity is in, highest priority first. */
   readonly zones: readonly Zone[];
+  /** The zone features that apply at the entity's position. */
   readonly environment: Environment<S["game"]>;
-  /** Null in a space without rooms. */
+  /** The room that the entity is in, or null in a space without rooms. */
   readonly room: Room | null;
-  /** The id that `auth` gave, or a guest's. Null for an entity that is not a player. */
+  /** The user id that `auth` returned, or a guest's id. Null if the entity is not a player. */
   readonly userId: true extends Definition<S, K>["player"] ? string : null;
-  /** Its name and avatar in the directory. Null for an entity that is not a player. */
+  /** The player's name and avatar in the directory. Null if the entity is not a player. */
   readonly profile: true extends Definition<S, K>["player"] ? Profile : null;
-  /** Changes them until its next login. */
+  /** Changes the player's name or avatar until the next login. */
   setProfile(profile: Partial<Profile>): void;
+  /** Looks up the players who are online. */
   readonly directory: Directory<PlayerName<S["game"]>>;
   /** The time of this tick, in seconds since 1970. */
   readonly time: number;
-  /** A number in [0, 1) that the simulator can repeat. */
+  /** Returns a random number in [0, 1). Unlike `Math.random`, the simulator can replay it. */
   random(): number;
 
-  /** Sets the intent that its movement follows from now on. */
+  /** Sets the input that the entity's movement uses from now on. */
   move(input: Partial<Values<InputOf<Definition<S, K>>>>): void;
+  /** Turns the entity. Angles are in radians, and the heading runs from +x towards +y. */
   face(heading: number, pitch?: number, roll?: number): void;
-  /** Goes there, or to the nearest free spot. A player that cannot stays where it is, and its `refused` handler runs. */
+  /**
+   * Moves the entity to a place, or to the nearest free spot. If a player cannot enter, it stays where it is and its
+   * `refused` handler runs.
+   */
   travel(to: Place<S["space"]>, options?: TravelOptions): void;
-  /** Sets out for the middle of the next room. Gives false if that way is shut, or if it is already on its way somewhere. */
+  /**
+   * Starts moving to the centre of the next room. Returns false if that exit is blocked, or if the entity is already on
+   * its way somewhere.
+   */
   step(direction: Direction): boolean;
-  /** Goes to its latest return point, if it has one, and gives whether it has. */
+  /** Travels to the latest return point (see `TravelOptions.remember`). Returns false if there is none. */
   travelBack(): boolean;
-  /** Goes through a door that this player stands in, and gives whether there is one. */
+  /** Goes through a door that this player is standing in. Returns false if there is no such door. */
   useDoor(name?: string): boolean;
 
-  /** Gets on another entity within the query radius, a few ticks later. From then on they go everywhere as one. */
+  /**
+   * Mounts another entity within the query radius. It takes effect a few ticks later, and from then on the two move and
+   * travel together.
+   */
   ride(vehicle: Id, options?: RideOptions): void;
+  /** Gets off the vehicle. */
   dismount(): void;
+  /** The entity that this entity is riding, or null. */
   readonly vehicle: Id | null;
+  /** The entities that are riding this entity. */
   readonly riders: readonly Id[];
 
-  /** Gives the terrain's samples in a shape, or the one nearest a point, a height. It is stored, and applies a few ticks later. */
+  /**
+   * Sets the terrain's height at every sample in a shape, or at the sample nearest to a point. The edit is stored, and
+   * takes effect a few ticks later.
+   */
   setHeight(where: Shape | Point, height: number | HeightFunction): void;
-  /** As `setHeight`, but edits that are made at once all add up. */
+  /** Like `setHeight`, but adds to the height, so concurrent edits all count. */
   addHeight(where: Shape | Point, metres: number | HeightFunction): void;
 
-  /** Adds a zone to this space, in place of any of that name. It is stored, and applies a few ticks later. */
+  /**
+   * Adds a zone to this space, replacing any zone of the same name. The zone is stored, and takes effect a few ticks
+   * later.
+   */
   setZone(zone: ZoneOptions<S["game"]>): void;
   removeZone(name: string): void;
 
-  /** Sets a timer, in place of any of that name. */
+  /** Sets a timer, replacing any timer of the same name. */
   after<Name extends keyof Definition<S, K>["timers"] & string>(
     seconds: number,
     timer: Name,
     ...payload: PayloadArgument<Values<Definition<S, K>["timers"][Name]>>
   ): void;
+  /** Cancels the timer of this name. */
   cancel(timer: keyof Definition<S, K>["timers"] & string): void;
 
-  /** The message arrives on a later tick, wherever its target is by then. */
+  /** Sends a message to an entity. It arrives on a later tick, wherever the target is by then. */
   send<To extends TypeName<S["game"]>, Name extends keyof Inbox<S, To> & string>(
     to: Id<To> | null,
     message: Name,
@@ -160,38 +188,51 @@ export interface Me<S extends Scope, K extends string> extends Readonly<Body> {
     event: Name,
     ...payload: PayloadArgument<Values<Definition<S, K>["events"][Name]>>
   ): void;
-  /** Sends an event to each client of the audience whose type has it. Each gets one entity's events in order. */
+  /**
+   * Sends an event to every player in the audience whose type declares it. Each client receives one sender's events in
+   * order.
+   */
   emitTo<Name extends EventName<S["game"]>>(
     audience: Audience<PlayerName<S["game"]>> | null,
     event: Name,
     ...payload: PayloadArgument<EventPayload<S["game"], Name>>
   ): void;
-  /** Logs this player out, and closes its connection with the reason. To keep it out, refuse it in `auth`. */
+  /**
+   * Logs this player out and closes its connection with the given reason. To keep the user out, refuse them in `auth`.
+   */
   kick(reason: string): void;
-  /** Starts slow work outside the tick. The handler of that name under `tasks` gets the outcome, once. */
+  /** Starts slow work outside the tick. The handler of the same name under `tasks` receives the outcome once. */
   task<Name extends keyof S["tasks"] & string>(task: Name, ...argument: TaskArgument<S["tasks"][Name]>): void;
 
-  /** The new entity is where this one is, unless `at` says otherwise. */
+  /** Creates an entity and returns its id. It starts at this entity's position, unless `at` is given. */
   spawn<Type extends TypeName<S["game"]>>(type: Type, options?: SpawnOptions<S, Type>): Id<Type>;
+  /** Removes this entity from the world. */
   despawn(): void;
-  /** True only in `returned`, if the entity has despawned since it sent the message. It can then only spawn, send and emit. */
+  /**
+   * True only in a `returned` handler, if the entity has despawned since it sent the message. The handler can then only
+   * spawn, send and emit.
+   */
   readonly despawned: boolean;
 
-  /** The others of this type within the radius, nearest first. */
+  /** Returns the other entities of this type within the radius, nearest first. */
   near<Type extends TypeName<S["game"]>>(type: Type, radius: number): Other<S, Type>[];
+  /** Returns the nearest other entity of this type within the radius. */
   nearest<Type extends TypeName<S["game"]>>(type: Type, radius: number): Other<S, Type> | undefined;
-  /** The first wall, terrain or entity on the line from here to a point within the query radius. */
+  /** Casts a ray to a point within the query radius, and returns the first wall, terrain or entity that it hits. */
   ray<Type extends TypeName<S["game"]> = TypeName<S["game"]>>(
     to: Aim,
     options?: RayOptions<Type>,
   ): Hit<S, NoInfer<Type>> | undefined;
-  /** The corners of a short way round the walls, and then the point itself. Undefined if none is found. */
+  /** Finds a short path around the walls. Returns its waypoints, ending with `to`, or undefined if no path is found. */
   pathTo(to: Point): Point[] | undefined;
-  /** Sets a walker's intent for this tick, along `pathTo`. If there is no path, it heads straight there and this gives false. */
+  /**
+   * Sets a walking entity's input for this tick, so that it follows `pathTo`. If there is no path, the entity heads
+   * straight for the point and this returns false.
+   */
   chase(to: Point): boolean;
 }
 
-/** A durable message, as its sender hears of it again. */
+/** A durable message that this entity sent, as passed to its `delivered` or `returned` handler. */
 export type Receipt<S extends Scope> = {
   [To in TypeName<S["game"]>]: {
     [Name in keyof Definition<S, To>["durable"] & string]: {
@@ -209,50 +250,76 @@ type Each<S extends Scope, K extends string, Group> = keyof Group extends never
 
 type NumberField<State> = { [Name in keyof State]: State[Name] extends number ? Name : never }[keyof State];
 
+/** The server code of one entity type, as passed to `setup.entity`. */
 export interface Handlers<S extends Scope, K extends string, Target extends string = TypeName<S["game"]>, U = unknown> {
-  /** Once in the entity's life. */
+  /** Runs once, when the entity is created. */
   readonly start?: (me: Me<S, K>) => Sync;
-  /** Every tick while a player is near. `dt` is in seconds. */
+  /** Runs every tick while a player is near. `dt` is the length of a tick in seconds. */
   readonly tick?: (me: Me<S, K>, dt: number) => Sync;
-  /** Each time its player logs in, with the user that `auth` has just given. Not when a broken connection resumes. */
+  /**
+   * Runs each time the player logs in, with the user that `auth` returned. It does not run when a broken connection
+   * resumes.
+   */
   readonly login?: (me: Me<S, K>, user: U) => Sync;
-  /** Just before its player leaves the world. */
+  /** Runs just before the player leaves the world. */
   readonly logout?: (me: Me<S, K>) => Sync;
-  /** A guard or a capacity has kept its player out, or its journey or ride could not begin in time. */
+  /** Runs when a guard or a capacity keeps the player out, or when a travel or a ride could not start in time. */
   readonly refused?: (me: Me<S, K>, refusal: Refusal) => Sync;
-  /** Each tick beyond a damage boundary. The name of a number in its state takes the damage from that, down to 0. */
+  /**
+   * Runs every tick while the entity is outside a damage boundary. Instead of a function, give the name of a number
+   * field of the state: the damage is then subtracted from that field, down to 0.
+   */
   readonly hurt?: NumberField<Values<Definition<S, K>["state"]>> | ((me: Me<S, K>, damage: Damage) => Sync);
-  /** What stops a projectile, besides walls and terrain. Unless given, every type that has a radius and is no projectile. */
+  /**
+   * The entity types that stop this projectile, besides walls and terrain. Default: every type that has a radius and is
+   * not a projectile.
+   */
   readonly hits?: readonly Target[];
-  /** Once, for the first thing in a projectile's way. The projectile then despawns. */
+  /** Runs once, for the first thing that this projectile hits. The projectile then despawns. */
   readonly hit?: (me: Me<S, K>, hit: Hit<S, NoInfer<Target>>) => Sync;
+  /** A handler for each action that the player's client can send. */
   readonly actions?: Each<S, K, Definition<S, K>["actions"]>;
+  /** A rate limit for each action. */
   readonly rates?: { readonly [Name in keyof Definition<S, K>["actions"]]?: Rate };
-  /** When a client's bandwidth is short, one with 4 is sent as often as one with 1 at half the distance. 1 unless given. */
+  /**
+   * The priority of this type's updates when a client's bandwidth is short. An entity with importance 4 is sent as
+   * often as an entity with importance 1 at half the distance. Default: 1.
+   */
   readonly importance?: number;
-  /** Whether a player may see it. The viewer is null for another world's portal. It must depend on its arguments alone. */
+  /**
+   * Returns whether a player may see this entity. `viewer` is null when another world is looking through a portal. The
+   * result must depend only on the arguments.
+   */
   readonly visible?: (
     it: Pick<Other<S, K>, "id" | "type" | "state" | "distance">,
     viewer: Viewer<S["game"]> | null,
   ) => boolean;
-  /** Both ordinary and durable ones. */
+  /** A handler for each message, whether ordinary or durable. */
   readonly messages?: Each<S, K, Inbox<S, K>>;
+  /** A handler for each timer. */
   readonly timers?: Each<S, K, Definition<S, K>["timers"]>;
-  /** The timers of a persistent entity that may wait until a player is near. The others wake its region when they are due. */
+  /**
+   * The timers of a persistent entity that may be delayed until a player is near. Any other timer wakes the entity's
+   * region when it is due.
+   */
   readonly lazyTimers?: readonly (keyof Definition<S, K>["timers"] & string)[];
+  /** A handler for the outcome of each task that `me.task` starts. */
   readonly tasks?: {
     readonly [Name in keyof S["tasks"]]?: (
       me: Me<S, K>,
       outcome: Outcome<Awaited<ReturnType<S["tasks"][Name]>>>,
     ) => Sync;
   };
-  /** A durable message that it sent has taken effect. */
+  /** Runs when a durable message that this entity sent has taken effect. */
   readonly delivered?: (me: Me<S, K>, receipt: Receipt<S>) => Sync;
-  /** A durable message that it sent never will: the target is gone, or its handler threw. It runs even after a despawn. */
+  /**
+   * Runs when a durable message that this entity sent can never take effect, because the target is gone or its handler
+   * threw. It runs even if this entity has despawned.
+   */
   readonly returned?: (me: Me<S, K>, receipt: Receipt<S>) => Sync;
 }
 
-/** Handlers as the core calls them, with the types forgotten. */
+/** A handler as the engine calls it, without the game's types. */
 export type Handler = (me: unknown, argument?: unknown) => unknown;
 export const SINGLE_HANDLERS = [
   "start",
@@ -266,10 +333,11 @@ export const SINGLE_HANDLERS = [
   "returned",
 ] as const;
 export const HANDLER_GROUPS = ["actions", "messages", "timers", "tasks"] as const;
+/** The handlers of one entity type as the engine sees them, without the game's types. */
 export type Behaviour = { readonly [Name in (typeof SINGLE_HANDLERS)[number]]?: Handler } & {
   readonly [Group in (typeof HANDLER_GROUPS)[number]]?: Readonly<Record<string, Handler | undefined>>;
 } & {
-  /** `hurt` takes only whole amounts, so fractions are saved up. */
+  /** True if `hurt` names an integer field. Fractions of damage then accumulate until they make a whole number. */
   readonly hurtsWhole?: boolean;
   readonly rates?: Readonly<Record<string, Rate | undefined>>;
   readonly importance?: number;

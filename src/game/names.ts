@@ -1,18 +1,21 @@
-// A provider chooses how long a user's name is, so its length must never fail a login.
+// An identity provider decides how long a user's name is, so a long name is truncated and never fails a login.
 
 import type { Descriptor, Plain } from "../schema/field.ts";
 import type { EntityType } from "./catalog.ts";
 import { tidyName } from "./profiles.ts";
 import type { User } from "./setup.ts";
 
-/** The user, with its name cut to the type's field `name` if it has one. */
+/** Returns the user, with the name truncated to fit the type's `name` field, if the type has that field. */
 export function withNameFor({ fields }: EntityType, user: User): User {
   const descriptor = fields.find(({ name }) => name === "name")?.codec.descriptor;
   const name = descriptor ? fitName(descriptor, user.name, user.name) : user.name;
   return name === user.name ? user : { ...user, name };
 }
 
-/** The value, with each string cut to fit that is too long only because the name is in it. The rest is left to be checked. */
+/**
+ * Truncates each string in `value` that is too long only because it contains the user's name. Everything else is left
+ * for validation.
+ */
 export function fitName<T>(descriptor: Descriptor, value: T, name: unknown): T {
   if (typeof name !== "string" || !value) return value;
   if (descriptor.kind === "string" && typeof value === "string") {

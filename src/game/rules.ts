@@ -5,14 +5,17 @@ import { type SpawnPoint, spawnPointsOf } from "../space/spawners.ts";
 import { type Catalog, PAYLOAD_GROUPS } from "./catalog.ts";
 import type { World } from "./setup.ts";
 
-/** A world with its maps read: everything that stays the same while it runs. */
+/** A world with its maps loaded: everything that stays the same while it runs. */
 export interface Rules {
   readonly world: World;
   readonly catalog: Catalog;
   readonly atlas: Atlas;
-  /** Those of each space's spawners. An instance has its template's. */
+  /** The spawn points of each space's spawners, by space name. An instance uses those of its template. */
   readonly spawnPoints: ReadonlyMap<string, readonly SpawnPoint[]>;
-  /** Members work together only if theirs are equal. Handlers are left out, so code can be replaced one by one. */
+  /**
+   * A hash of the game's types and spaces. Members work together only if their digests are equal. Handlers are not
+   * hashed, so that handler code can be deployed one process at a time.
+   */
   readonly digest: string;
 }
 
@@ -22,7 +25,8 @@ export function makeRules(world: World, atlas: Atlas): Rules {
     [type.name, type.player, type.stored, type.wakesRooms, type.input.descriptor],
     type.fields.map(({ name, visibility, codec }) => [name, visibility, codec.descriptor]),
     PAYLOAD_GROUPS.map((group) => [...type[group].values()].map(({ name, codec }) => [name, codec.descriptor])),
-    // A sleeping region has an alarm only for the timers that were not lazy when it went to sleep.
+    // Lazy timers are hashed, because a sleeping region has an alarm only for the timers that were not lazy when it
+    // went to sleep.
     ...(world.behaviours.get(type.name)?.lazyTimers ?? []),
   ]);
   const spawnPoints = new Map(Array.from(atlas.spaces, ([name, space]) => [name, spawnPointsOf(catalog, space)]));
@@ -39,13 +43,13 @@ export function makeRules(world: World, atlas: Atlas): Rules {
   return { world, catalog, atlas, spawnPoints, digest };
 }
 
-/** What stored changes to a space's rooms make sense only with. */
+/** Describes the generator settings that the stored changes to a space's rooms depend on. */
 export function seedOf({ seed, size, wrap, extent }: RoomRules): string {
   const period = wrap ? `, wrapping at ${JSON.stringify([extent.x, extent.y])}` : "";
   return `the seed ${JSON.stringify(seed)} and rooms of ${size} m${period}`;
 }
 
-/** Rules for one member, which hears of changes to the grids in its own time. */
+/** Copies the rules for one member, because each member learns of added and removed regions at a different time. */
 export function forkRules(rules: Rules): Rules {
   return { ...rules, atlas: rules.atlas.fork() };
 }

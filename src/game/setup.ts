@@ -23,16 +23,17 @@ import type { SpaceInfo, SpaceOptions } from "./places.ts";
 import { checkAvatarHosts } from "./profiles.ts";
 import type { Guard, ReadyTrigger, Trigger } from "./triggers.ts";
 
+/** Who a client is, as returned by `auth`. */
 export interface User {
-  /** The same id finds the same character. At most 128 characters. */
+  /** A user with the same id gets the same character. At most 128 characters. */
   readonly id: string;
-  /** These two go into the directory at each login. */
+  /** `name` and `avatar` become the player's profile in the directory at each login. */
   readonly name?: string;
   readonly avatar?: string | null;
 }
 
 export interface Guest extends User {
-  /** What the client asked to be called, cut to 24 characters, or a made-up name. */
+  /** The name that the client asked for, truncated to 24 characters, or a generated name. */
   readonly name: string;
 }
 
@@ -41,16 +42,23 @@ export interface Credentials {
 }
 
 export interface SetupOptions<G extends Game, U extends User, Space extends string, T extends Tasks> {
-  /** Says who a client is, in plain data; null or undefined refuses them. Without it, players are guests. */
+  /**
+   * Authenticates a client. Return the user as plain data, or null or undefined to refuse. Without `auth`, every player
+   * is a guest.
+   */
   readonly auth?: (credentials: Credentials) => U | null | undefined | Promise<U | null | undefined>;
-  /** Slow work for `me.task`. Each takes and gives plain data, and also gets a signal that is aborted after 10 s. */
+  /**
+   * Slow work for `me.task`. Each task takes and returns plain data. It also receives a signal that is aborted after 10
+   * s.
+   */
   readonly tasks?: T;
-  /** The hosts that avatars may be loaded from, such as "cdn.example.com". Any other avatar is left out. */
+  /** The hosts that avatars may be loaded from, such as "cdn.example.com". An avatar on any other host is ignored. */
   readonly avatarHosts?: readonly string[];
+  /** The spaces of the world, by name. */
   readonly spaces: Readonly<Record<Space, NoInfer<SpaceOptions<G, Space>>>>;
 }
 
-/** What `enter` gives: the character that a new player gets. */
+/** What `enter` returns in `join`: the character that a new player gets. */
 export interface Newcomer {
   readonly type: string;
   readonly options: SpawnOptions<Scope, string>;
@@ -61,39 +69,42 @@ export interface EntityHandlers {
   readonly behaviour: Behaviour;
 }
 
-/** A space, while it is being given its first entities. */
+/** The space that is passed to `populate`, to be given its first entities. */
 export interface Populating<S extends Scope> extends SpaceInfo<S["space"]> {
-  /** Gives the same numbers at every start. */
+  /** Returns a random number in [0, 1). The sequence is the same at every start. */
   random(): number;
   spawn<Type extends TypeName<S["game"]>>(type: Type, options?: SpawnOptions<S, Type>): void;
 }
 
 /**
- * Rewrites stored values. A key is an entity type for its state, or `type.name` for the payload of one of its timers or
- * durable messages. Giving null deletes the entity, the timer or the message.
+ * Rewrites stored values. Each key is an entity type, for its state, or `type.name`, for the payload of one of its
+ * timers or durable messages. Returning null deletes the entity, the timer or the message.
  */
 export type Migration = Readonly<Record<string, (stored: Plain, id: Id) => Plain | null>>;
 
 export interface WorldOptions<S extends Scope, U extends User> {
-  /** The store remembers it, and refuses a game with another name. */
+  /** The name of the game. The store records it, and refuses to open for a game with another name. */
   readonly name?: string;
-  /** What `setup.entity` gave, as a list or as a module's exports. */
+  /** The results of `setup.entity`, as a list or as a module's exports. */
   readonly entities?: readonly EntityHandlers[] | Readonly<Record<string, EntityHandlers>>;
-  /** Makes the character of a user who has none. */
+  /** Creates the character of a user who does not have one yet. Return the result of `enter`. */
   readonly join: (
     user: U,
     enter: <Type extends PlayerName<S["game"]>>(type: Type, options?: SpawnOptions<S, Type>) => Newcomer,
   ) => Newcomer | Promise<Newcomer>;
-  /** By the names that zones list in `onEnter` and `onLeave`. They are for players, unless made by `setup.trigger`. */
+  /**
+   * Zone triggers, by the names that zones list in `onEnter` and `onLeave`. A trigger runs only for players, unless it
+   * is made by `setup.trigger`.
+   */
   readonly triggers?: Readonly<Record<string, Trigger<Me<S, PlayerName<S["game"]>>> | ReadyTrigger>>;
-  /** By the names that zones, doors and spaces give as their `guard`. */
+  /** Guards, by the names that zones, doors and spaces give as their `guard`. */
   readonly guards?: Readonly<Record<string, Guard<S["game"]>>>;
   /**
-   * Places the first entities of a space, or of each new instance. For a space it runs at every start, and only the
-   * spawns that have been added since the last start happen.
+   * Spawns the first entities of a space, or of each new instance. For a space it runs at every start, but only the
+   * spawns that were added since the last start take effect.
    */
   readonly populate?: { readonly [Space in S["space"]]?: (space: Populating<S>) => Sync };
-  /** Only ever add to the end: the store remembers how many have run. */
+  /** Migrations of stored data, in order. Only append to this list, because the store records how many have run. */
   readonly migrations?: readonly Migration[];
 }
 
@@ -109,12 +120,14 @@ export interface World<G extends Game = Game> {
 }
 
 export interface Setup<S extends Scope, U extends User> {
+  /** Defines the handlers of an entity type. Pass the result to `world`, in `entities`. */
   entity<Type extends TypeName<S["game"]>, Target extends TypeName<S["game"]> = TypeName<S["game"]>>(
     type: Type,
     handlers: Handlers<S, Type, Target, U>,
   ): EntityHandlers;
-  /** A trigger for these entity types, in place of players. */
+  /** Makes a trigger that runs for these entity types instead of for players. */
   trigger<Type extends TypeName<S["game"]>>(types: readonly Type[], trigger: Trigger<Me<S, Type>>): ReadyTrigger;
+  /** Puts the handlers together into a world that `serve` can run. */
   world(options: WorldOptions<S, U>): World<S["game"]>;
 }
 
@@ -124,6 +137,10 @@ const SPACE_KEYS = [
   ...["portals", "entrances", "portalKeys", "spawners", "viewLimit", "viewBytesPerSecond", "closeAfterSeconds"],
 ];
 
+/**
+ * Defines the server's side of a game: its spaces, authentication and tasks. The result has typed functions for writing
+ * handlers.
+ */
 export function defineSetup<
   G extends Game,
   Space extends string,
@@ -167,7 +184,7 @@ export function defineSetup<
   };
 }
 
-/** Here, and not in `defineGame`, since no browser needs it. */
+/** This check is here and not in `defineGame`, to keep it out of the browser bundle. */
 function checkBodies({ entities }: Game): void {
   for (const [name, { player, movement, radius }] of Object.entries(entities)) {
     checkRange(radius, 0, LIMITS.radiusMetres, `the radius of ${name}`);
@@ -183,7 +200,7 @@ function checkFunctions(functions: object, where: string): void {
   }
 }
 
-/** The `hurt` handler that the name of a field stands for. */
+/** Makes the handler for `hurt: "field"`, which subtracts the damage from that field. */
 function wearing({ name: typeName, fields }: EntityType, field: string): Behaviour {
   const kind = fields.find(({ name }) => name === field)?.codec.descriptor.kind ?? "";
   if (!/^[uif]\d+$/.test(kind)) throw new InputError(`hurt names ${quote(field)}, which is no number of ${typeName}`);

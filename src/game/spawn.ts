@@ -14,13 +14,16 @@ export function checkAttitude({ heading, pitch, roll }: Attitude): Attitude {
   return { heading: angle(heading, "a heading"), pitch: angle(pitch, "a pitch"), roll: angle(roll, "a roll") };
 }
 
-/** An instance is opened by a player's coming, so nothing else can be put there from outside. */
+/** An instance opens only when a player enters it, so no other entity can be sent into one from outside. */
 export function checkNotTemplate(atlas: Atlas, type: EntityType, { space }: Location): void {
   if (type.player || !atlas.space(space).isTemplate) return;
   throw new InputError(`only a player can go into an instance of ${quote(space)}: place a ${type.name} with populate`);
 }
 
-/** Where a new entity begins, and with what state. Without `at`, it is at `from`: a location, or a space's entry. */
+/**
+ * Works out a new entity's location and state. Without `options.at`, it starts at `from`: a location, or a space's
+ * default entry.
+ */
 export function planSpawn(
   atlas: Atlas,
   type: EntityType,

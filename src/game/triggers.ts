@@ -5,39 +5,39 @@ import type { Notice } from "./environment.ts";
 import type { Game, PlayerName } from "./game.ts";
 import type { DeepReadonly, Place, Sync } from "./handlers.ts";
 
-/** `added`: the zone was set or reshaped around the entity. */
+/** Why an entity entered a zone. `added` means that the zone was created or reshaped around the entity. */
 export type EnterReason = "walked" | "travelled" | "spawned" | "connected" | "added";
-/** `removed`: the zone was removed, or no longer reaches the entity. */
+/** Why an entity left a zone. `removed` means that the zone was removed, or reshaped to exclude the entity. */
 export type LeaveReason = "walked" | "travelled" | "despawned" | "disconnected" | "removed";
 
-/** Game code for the edge of a zone. Each part is a handler of the entity that passes. */
+/** Game code that runs when an entity enters or leaves a zone. `enter` and `leave` run as handlers of that entity. */
 export interface Trigger<Who> {
-  /** It also runs for every zone of this class, without being listed there. */
+  /** The trigger also runs for every zone of this class, even if the zone does not list it. */
   readonly class?: string;
   readonly enter?: (who: Who, zone: Zone, reason: EnterReason) => Sync;
   readonly leave?: (who: Who, zone: Zone, reason: LeaveReason) => Sync;
 }
 
-/** A trigger that `setup.trigger` or `messageTrigger` has made. */
+/** A trigger made by `setup.trigger` or `messageTrigger`. */
 export interface ReadyTrigger {
   readonly types: readonly string[] | null;
   readonly enter?: undefined;
   readonly leave?: undefined;
 }
 
-/** What the built-in triggers use of `me`. */
+/** The part of `me` that the built-in triggers use. */
 export interface Passer {
   travel(to: Place): void;
   visibleState(toOwner: boolean): Plain;
   notify(notice: Omit<Notice, "player">): void;
 }
 
-/** A trigger as the core calls it. Without `types`, it is for players. */
+/** A trigger as the engine calls it, without the game's types. Without `types`, it runs only for players. */
 export interface LooseTrigger extends Trigger<Passer> {
   readonly types?: readonly string[] | null;
 }
 
-/** A player that wants to come in. */
+/** A player who is trying to enter a guarded place or an instance. */
 export type Visitor<G extends Game, K extends PlayerName<G> = PlayerName<G>> = K extends unknown
   ? {
       readonly id: Id<K>;
@@ -47,6 +47,7 @@ export type Visitor<G extends Game, K extends PlayerName<G> = PlayerName<G>> = K
     }
   : never;
 
+/** A `Visitor` without the game's types. */
 export interface LooseVisitor {
   readonly id: Id;
   readonly type: string;
@@ -54,15 +55,15 @@ export interface LooseVisitor {
   readonly state: Plain;
 }
 
-/** Says whether a player may come in. It gets the zone or door that it guards, or null for a whole space. */
+/** Returns whether a player may enter. `zone` is the guarded zone or door, or null if a whole space is guarded. */
 export type Guard<G extends Game> = (who: Visitor<G>, zone: Zone | null) => boolean;
 
-/** Why a player did not get where it was going. */
+/** Why a player could not enter a place. */
 export interface Refusal {
   readonly reason: "guard" | "full" | "timeout";
   readonly space: string;
-  /** The name of the zone or door that stood in the way, if one did. */
+  /** The name of the zone or door that refused the player, if any. */
   readonly zone: string | null;
-  /** The name of the region, if that was full. */
+  /** The name of the region, if the region was full. */
   readonly region?: string;
 }

@@ -1,6 +1,6 @@
 /**
- * The share of a move by (dx, dy, dz) after which a point, now at (x, y, z), is first within `reach` of the origin.
- * Infinity if it never is.
+ * Swept sphere test. Returns the fraction of a move by (dx, dy, dz) at which a point that starts at (x, y, z) first
+ * comes within `reach` of the origin, or Infinity if it never does.
  */
 export function timeToReach(
   x: number,
@@ -15,7 +15,7 @@ export function timeToReach(
   const speedSquared = dx * dx + dy * dy + dz * dz;
   const nearest = -(x * dx + y * dy + z * dz) / speedSquared;
   if (!(nearest > 0)) return Infinity;
-  // By the nearest point, since the quadratic's terms cancel for what is small and far away.
+  // Work from the point of closest approach, since the quadratic formula loses precision for small, distant targets.
   const inside = reach * reach - (x + dx * nearest) ** 2 - (y + dy * nearest) ** 2 - (z + dz * nearest) ** 2;
   const time = nearest - Math.sqrt(inside / speedSquared);
   return time <= 1 ? time : Infinity;

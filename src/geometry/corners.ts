@@ -1,19 +1,24 @@
 import type { Point } from "./shapes.ts";
 import type { Wall } from "./walls.ts";
 
-/** A point at which a disc can turn round a wall's `tip`, from the side with one outward normal to that with the other. */
+/**
+ * A waypoint at which a disc can turn around the wall vertex `tip`. `normals` are the outward normals before and after
+ * the turn.
+ */
 export interface Corner extends Point {
   readonly tip: Point;
   readonly normals: readonly [Point, Point];
 }
 
-/** The corner that keeps `clearance` from both sides, whose normals are a right angle apart at most. */
+/** Returns the waypoint that is `clearance` away from both sides of a vertex. The normals must be at most 90° apart. */
 export function cornerAt(tip: Point, a: Point, b: Point, clearance: number): Corner {
   const mitre = clearance / (1 + a.x * b.x + a.y * b.y);
   return { x: tip.x + (a.x + b.x) * mitre, y: tip.y + (a.y + b.y) * mitre, tip, normals: [a, b] };
 }
 
-/** Those on the outside of each bend, and round each loose end. Some may lie within this wall or another. */
+/**
+ * Returns the waypoints outside each bend of a wall and around each open end. Some may lie inside this wall or another.
+ */
 export function cornersOf({ points, solid }: Wall, clearance: number): Corner[] {
   const all = Array.from({ length: points.length / 2 }, (_, i) => ({ x: points[2 * i]!, y: points[2 * i + 1]! }));
   const tips = all.filter(({ x, y }, i) => (i === 0 && !solid) || x !== all.at(i - 1)!.x || y !== all.at(i - 1)!.y);
@@ -32,7 +37,9 @@ export function cornersOf({ points, solid }: Wall, clearance: number): Corner[] 
   });
 }
 
-/** Whether a line through the corner in this direction passes its wall, as each leg of a shortest path does. */
+/**
+ * Whether a line through the corner in this direction is tangent to the wall, as every segment of a shortest path is.
+ */
 export function grazes({ normals: [a, b] }: Corner, dx: number, dy: number, slack: number): boolean {
   const first = dx * a.x + dy * a.y;
   const second = dx * b.x + dy * b.y;

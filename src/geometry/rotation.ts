@@ -11,13 +11,13 @@ export interface Attitude {
   roll: number;
 }
 
-/** Counter-clockwise, as seen from the tip of the axis, which has length 1. */
+/** A rotation about a unit axis, counter-clockwise as seen from the tip of the axis. */
 export function about([x, y, z]: Vector, angle: number): Quaternion {
   const sin = Math.sin(angle / 2);
   return [x * sin, y * sin, z * sin, Math.cos(angle / 2)];
 }
 
-/** The rotation `inner`, and then `outer`. */
+/** The rotation that applies the second argument, and then the first. */
 export function compose([ax, ay, az, aw]: Quaternion, [bx, by, bz, bw]: Quaternion): Quaternion {
   return [
     aw * bx + ax * bw + ay * bz - az * by,
@@ -36,7 +36,7 @@ export function quaternionOf({ heading, pitch, roll }: Readonly<Attitude>): Quat
   return compose(compose(about([0, 0, 1], heading), about([0, 1, 0], -pitch)), about([1, 0, 0], roll));
 }
 
-/** By sums and differences of half angles, which stay exact when the nose points straight up or down. */
+/** Converts with sums and differences of half angles, which stay exact when the nose points straight up or down. */
 export function attitudeOf([x, y, z, w]: Quaternion): Attitude {
   const sum = Math.atan2(z + x, w - y);
   const difference = Math.atan2(z - x, w + y);

@@ -18,7 +18,7 @@ export interface Box {
   readonly maxY: number;
 }
 
-/** Corners as x0, y0, x1, y1, …; as a polygon it closes by itself. */
+/** Vertices as x0, y0, x1, y1, … A polygon is closed implicitly, so do not repeat the first vertex. */
 export type Outline = readonly number[];
 
 export type Shape =
@@ -35,13 +35,13 @@ export function grow(box: Box, by: number): Box {
   return { minX: box.minX - by, minY: box.minY - by, maxX: box.maxX + by, maxY: box.maxY + by };
 }
 
-/** Its sides are the wrong way round if the boxes do not meet. */
+/** The intersection of two boxes. If they do not intersect, its minimum exceeds its maximum on some axis. */
 export function overlap(a: Box, b: Box): Box {
   const [minX, minY] = [Math.max(a.minX, b.minX), Math.max(a.minY, b.minY)];
   return { minX, minY, maxX: Math.min(a.maxX, b.maxX), maxY: Math.min(a.maxY, b.maxY) };
 }
 
-/** Whether two stretches of a line have more than an end in common. */
+/** Whether two intervals overlap by more than an end point. */
 export function spansMeet(low: number, high: number, otherLow: number, otherHigh: number): boolean {
   return Math.max(low, otherLow) < Math.min(high, otherHigh);
 }
@@ -50,7 +50,7 @@ export function boxesMeet(a: Box, b: Box): boolean {
   return spansMeet(a.minX, a.maxX, b.minX, b.maxX) && spansMeet(a.minY, a.maxY, b.minY, b.maxY);
 }
 
-/** The low edges belong to the box and the high ones do not, so a shared edge belongs to exactly one. */
+/** A box includes its low edges and excludes its high edges, so an edge that two boxes share belongs to exactly one. */
 export function boxContains(box: Box, x: number, y: number): boolean {
   return x >= box.minX && x < box.maxX && y >= box.minY && y < box.maxY;
 }
@@ -75,11 +75,11 @@ export function boxOfShape(shape: Shape): Box {
   return boxAround(shape.kind === "polygon" ? shape.points : shape.pieces.flat());
 }
 
-/** Even-odd, with the same edge rule as `boxContains`. */
+/** Uses the even-odd rule. Points on an edge are treated as in `boxContains`. */
 export function polygonContains(points: Outline, x: number, y: number): boolean {
   let inside = false;
   for (let i = 0, j = points.length - 2; i < points.length; j = i, i += 2) {
-    // Always from the lower end, so that two polygons which share an edge round it alike.
+    // Always compute from the lower vertex, so that two polygons that share an edge get the same rounding.
     const low = points[i + 1]! < points[j + 1]! ? i : j;
     const high = low === i ? j : i;
     const lowY = points[low + 1]!;

@@ -11,7 +11,7 @@ export interface Sphere {
   readonly radius: number;
 }
 
-/** A straight piece of a path. Its direction has length 1, unless it has no length itself. */
+/** A straight segment of a path. `direction` is a unit vector, or zero if the segment has no length. */
 export interface Leg {
   readonly from: Readonly<Position>;
   readonly direction: Vector;
@@ -36,18 +36,20 @@ export function fromCenter({ center }: Sphere, { x, y, z }: Readonly<Position>):
   return Math.sqrt((x - center[0]) ** 2 + (y - center[1]) ** 2 + (z - center[2]) ** 2);
 }
 
-/** The way from the centre to a point. From the centre itself, that is +x. */
+/** The unit vector from the sphere's centre towards a point. For the centre itself, it is +x. */
 export function outwards(sphere: Sphere, at: Readonly<Position>): Vector {
   const { direction, length } = legBetween(centerOf(sphere), at);
   return length > 0 ? direction : [1, 0, 0];
 }
 
-/** How far along its line, which goes on both ways, a leg enters and leaves the sphere. Null if it misses. */
+/**
+ * The distances along a segment's infinite line at which the line enters and leaves the sphere, or null if it misses.
+ */
 export function chord(sphere: Sphere, leg: Pick<Leg, "from" | "direction">): readonly [number, number] | null {
   const { from, direction } = leg;
   const [x, y, z] = sphere.center;
   const nearest = (x - from.x) * direction[0] + (y - from.y) * direction[1] + (z - from.z) * direction[2];
-  // By the nearest point, since the quadratic's terms cancel when the sphere is small or far away.
+  // Work from the point of closest approach, since the quadratic formula loses precision for a small or distant sphere.
   const miss = fromCenter(sphere, along(leg, nearest));
   if (!(miss <= sphere.radius)) return null;
   const half = Math.sqrt((sphere.radius - miss) * (sphere.radius + miss));

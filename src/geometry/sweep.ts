@@ -5,14 +5,14 @@ import type { Wall } from "./walls.ts";
 export const SKIN = 1e-4;
 const MAX_SLIDES = 4;
 
-/** Moves a disc against the walls that it is given. It has no index, so a client needs none. */
+/** Swept collision tests of a disc against a list of walls. It needs no spatial index, so clients can use it too. */
 export class Sweep {
   // The earliest contact of the sweep in progress.
   #hitTime = 1;
   #normalX = 0;
   #normalY = 0;
 
-  /** The share of a move by (dx, dy) that it can make before it meets a wall. */
+  /** Returns the fraction of a move by (dx, dy) that the disc can make before it hits a wall. */
   cast(from: Point, dx: number, dy: number, radius: number, walls: Iterable<Wall>): number {
     this.#hitTime = 1;
     for (const wall of walls) this.#sweepWall(wall, from, dx, dy, Math.max(radius, SKIN));
@@ -30,7 +30,7 @@ export class Sweep {
       const into = restX * this.#normalX + restY * this.#normalY;
       restX = (restX - into * this.#normalX) * (1 - time);
       restY = (restY - into * this.#normalY) * (1 - time);
-      // In a corner the slide would turn against the wish, and the body would shake.
+      // In a corner, the slide would point against the requested direction and make the body jitter.
       if (restX * dx + restY * dy <= 0) return;
     }
   }

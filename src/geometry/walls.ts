@@ -14,7 +14,7 @@ import { SKIN, Sweep } from "./sweep.ts";
 
 export interface Wall {
   readonly points: Outline;
-  /** A solid wall is a filled polygon; any other is a thin line through its points. */
+  /** A solid wall is a filled polygon. Any other wall is a thin line through its points. */
   readonly solid: boolean;
 }
 
@@ -24,12 +24,12 @@ const sweep = new Sweep();
 export class Walls {
   readonly #walls: readonly Wall[];
   readonly #bounds: Box | null;
-  /** The bounds, if there is no wall within them. */
+  /** The bounds, if the space has no walls. Movement well inside them skips the index. */
   readonly #open: Box | null;
   readonly #hasGround: (x: number, y: number) => boolean;
   readonly #index: Flatbush | null = null;
 
-  /** Wherever `hasGround` changes, there must be one of the walls. */
+  /** Wherever `hasGround` changes between true and false, there must be a wall in `walls`. */
   constructor(walls: readonly Wall[], bounds: Box | null, hasGround = (_x: number, _y: number): boolean => true) {
     this.#bounds = bounds;
     this.#open = walls.length === 0 ? bounds : null;
@@ -49,7 +49,7 @@ export class Walls {
     this.#index.finish();
   }
 
-  /** Those that may reach into the box. */
+  /** Returns the walls whose bounding boxes touch the box. */
   within({ minX, minY, maxX, maxY }: Box): Wall[] {
     return (this.#index?.search(minX, minY, maxX, maxY) ?? []).map((found) => this.#walls[found]!);
   }
@@ -68,7 +68,10 @@ export class Walls {
     return false;
   }
 
-  /** The point itself if a disc fits there, else the nearest place that fits, in steps of half a metre. */
+  /**
+   * Returns the point itself if a disc fits there, or else the nearest point where it fits, searched in half-metre
+   * steps.
+   */
   nearestFree(x: number, y: number, radius: number, withinMetres = 128): Point | null {
     let best: Point | null = null;
     let bestDistance = Infinity;
@@ -85,7 +88,10 @@ export class Walls {
     return best;
   }
 
-  /** Moves a disc by (dx, dy), sliding along what it meets. The whole path is swept, so no speed tunnels. */
+  /**
+   * Moves a disc by (dx, dy), sliding along walls. The whole path is swept, so a fast disc cannot tunnel through a
+   * wall.
+   */
   slide(body: { x: number; y: number }, dx: number, dy: number, radius: number, more?: readonly Wall[]): void {
     const size = Math.max(radius, SKIN);
     const reach = Math.sqrt(dx * dx + dy * dy) + size + SKIN;
@@ -101,7 +107,7 @@ export class Walls {
     sweep.slide(body, dx, dy, radius, [...(near ?? []), ...(more ?? [])]);
   }
 
-  /** The share of a move by (dx, dy) that a disc can make before it meets a wall. */
+  /** Returns the fraction of a move by (dx, dy) that a disc can make before it hits a wall. */
   cast(from: Point, dx: number, dy: number, radius: number, more: readonly Wall[] = []): number {
     const size = Math.max(radius, SKIN);
     const near = this.within(grow(boxAround([from.x, from.y, from.x + dx, from.y + dy]), size + SKIN));

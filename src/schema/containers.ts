@@ -14,7 +14,7 @@ import { checkedMax, stringCodec } from "./scalars.ts";
 
 const mapKey = stringCodec(128, "");
 
-/** Names become object keys and parts of ids, so they are kept plain. */
+/** Names become object keys and parts of ids, so only simple identifiers are allowed. */
 export function checkName(name: string, what: string): void {
   if (/^[A-Za-z]\w{0,31}$/.test(name) && !(name in Object.prototype)) return;
   throw new InputError(`${quote(name)} cannot name ${what}: use a letter, then up to 31 letters, digits or _`);
@@ -50,7 +50,7 @@ function takesBytes(descriptor: Descriptor): boolean {
 }
 
 export function listCodec<T>(item: Codec<T>, max: number): Codec<T[]> {
-  // Three bytes would stand for 65,535 objects, and a frame of such lists for hundreds of millions.
+  // Otherwise three bytes could decode to 65,535 objects, and one frame of such lists to hundreds of millions.
   if (!takesBytes(item.descriptor)) throw new InputError("a list's item must hold a value, and not only empty records");
   return {
     descriptor: { kind: "list", of: item.descriptor, max: checkedMax(max, "t.list") },
@@ -93,9 +93,7 @@ export function mapCodec<T>(item: Codec<T>, max: number): Codec<Map<string, T>> 
   };
 }
 
-/**
- * A missing field takes its initial value. An unknown one is an error, except in a lenient check, which leaves it out.
- */
+/** A missing field takes its initial value. An unknown field is an error, except in a lenient check, which drops it. */
 export function recordCodec(fields: Fields, where: string, unwrap = plainCodecOf): Codec<Plain> {
   const entries = Object.entries(fields).map(([name, field]) => {
     checkName(name, `a field of ${where}`);

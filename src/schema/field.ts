@@ -4,7 +4,7 @@ export type Visibility = "public" | "private" | "server";
 
 export type NumberKind = "u8" | "u16" | "u32" | "i8" | "i16" | "i32" | "f32" | "f64";
 
-/** A type as data: what the first frame tells a client, and what the store remembers. */
+/** A type described as data. Clients receive descriptors in the first frame, and the store records them. */
 export type Descriptor =
   | { readonly kind: NumberKind | "bool" }
   | { readonly kind: "string"; readonly max: number }
@@ -13,21 +13,24 @@ export type Descriptor =
   | { readonly kind: "list" | "map"; readonly of: Descriptor; readonly max: number }
   | { readonly kind: "record"; readonly fields: readonly (readonly [string, Descriptor])[] };
 
+/** Validates, encodes and decodes the values of one type. */
 export interface Codec<T> {
   readonly descriptor: Descriptor;
-  /** A record's fields, and the item of a list or a map. */
+  /** `fields` is set for a record, and `item` for a list or a map. */
   readonly fields?: Fields;
   readonly item?: Codec<unknown>;
   initial(): T;
-  /** Gives a copy that shares nothing with `value` and equals what `read` would give. Throws a `BadValue`. */
+  /**
+   * Validates a value, or throws a `BadValue`. Returns a deep copy that equals what `write` and then `read` would give.
+   */
   check(value: unknown, lenient?: boolean): T;
-  /** Takes only checked values. */
+  /** The value must have passed `check`. */
   write(out: Writer, value: T): void;
-  /** The result is checked, so untrusted bytes are safe. */
+  /** The result is validated, so the bytes may be untrusted. */
   read(from: Reader): T;
 }
 
-/** A value that does not fit its type. The path grows as the error travels outwards. */
+/** Thrown for a value that does not fit its type. Each enclosing container adds its key to the path in the message. */
 export class BadValue extends Error {
   override name = "BadValue";
   #path = "";
@@ -60,17 +63,17 @@ export class Field<T = unknown, V extends Visibility = Visibility> {
     this.formerNames = formerNames;
   }
 
-  /** Only the entity's own player and its own handlers see the field. */
+  /** Makes the field visible only to the entity's own client and its own handlers. */
   private(): Field<T, "private"> {
     return new Field(this.codec, "private", this.formerNames);
   }
 
-  /** Only the entity's own handlers see the field. */
+  /** Makes the field visible only to the entity's own handlers. */
   server(): Field<T, "server"> {
     return new Field(this.codec, "server", this.formerNames);
   }
 
-  /** Renames the field: what is stored under the former name becomes its value. */
+  /** Marks the field as renamed: a value that is stored under the former name is loaded into this field. */
   was(formerName: string): Field<T, V> {
     return new Field(this.codec, this.visibility, [...this.formerNames, formerName]);
   }
@@ -78,7 +81,7 @@ export class Field<T = unknown, V extends Visibility = Visibility> {
 
 export type Fields = Readonly<Record<string, Field>>;
 
-/** Visibility belongs to the fields of a state, so anything nested or sent takes only unmarked ones. */
+/** Fields without `.private()` or `.server()`. Only a top-level field of a state can have a visibility. */
 export type PlainFields = Readonly<Record<string, Field<unknown, "public">>>;
 
 export type ValueOf<F> = F extends Field<infer T> ? T : never;
@@ -88,15 +91,15 @@ export type Values<F, V extends Visibility = Visibility> = {
 };
 
 /**
- * In memory, a record keeps the stored values of fields that the game has removed under this key. Game code does not
- * see them, and they follow an item wherever a handler moves it in its list.
+ * The key under which a record in memory keeps the stored values of fields that the game has removed. Game code does
+ * not see those values, and they stay with a list item when a handler moves it.
  */
 export const REMOVED = Symbol("removed fields");
 
 export type Plain = Record<string, unknown>;
 export type WithRemoved = Plain & { [REMOVED]?: Plain };
 
-/** Whether `other`, which may be anything, is the same as a checked value. */
+/** Deep equality between a validated value and any other value. */
 export function sameValue(checked: unknown, other: unknown): boolean {
   if (checked === other) return true;
   if (typeof checked !== "object" || typeof other !== "object" || !checked || !other) return false;

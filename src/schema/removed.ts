@@ -5,13 +5,13 @@ type Path = readonly (string | number)[];
 /** The stored values of fields that the game has removed, each with the path to its record. */
 export type RemovedFields = readonly (readonly [path: Path, fields: Plain])[];
 
-/** The children of a list, a map or a record. Anything else has none. */
+/** Returns the keys and values of a list, a map or a record, and an empty list for any other value. */
 export function childrenOf(value: unknown): [string | number, unknown][] {
   if (value instanceof Map || Array.isArray(value)) return [...value.entries()];
   return typeof value === "object" && value !== null ? Object.entries(value) : [];
 }
 
-/** Collects what the records within a value keep under `REMOVED`, in a form that can be stored. */
+/** Collects what the records within a value hold under `REMOVED`, in a form that can be stored. */
 export function collectRemoved(value: unknown, path: Path = []): RemovedFields {
   if (typeof value !== "object" || value === null) return [];
   const own = (value as WithRemoved)[REMOVED];
@@ -19,7 +19,10 @@ export function collectRemoved(value: unknown, path: Path = []): RemovedFields {
   return own ? [[path, own], ...within] : within;
 }
 
-/** A copy of the value with its removed fields put back: under `REMOVED`, or among the others for a migration. */
+/**
+ * Returns a copy of the value with its removed fields restored: hidden under `REMOVED`, or as ordinary fields for a
+ * migration.
+ */
 export function restoreRemoved(value: Plain, removed: RemovedFields, as: "hidden" | "fields"): Plain {
   const copy = structuredClone(value);
   for (const [path, fields] of removed) {
@@ -30,8 +33,8 @@ export function restoreRemoved(value: Plain, removed: RemovedFields, as: "hidden
 }
 
 /**
- * A handler that replaces a record knows nothing of its removed fields, so the new record gets them. The items of a list
- * have no identity, and keep them only if they are moved or spread.
+ * Copies removed fields from an old value to its replacement, since a handler that replaces a record does not know
+ * about them. List items have no identity, so they keep their removed fields only if they are moved or spread.
  */
 export function carryRemoved(from: unknown, to: unknown): void {
   if (typeof from !== "object" || typeof to !== "object" || !from || !to || Array.isArray(to)) return;

@@ -32,7 +32,7 @@ export function numberCodec(kind: NumberKind, initial: number): Codec<number> {
   };
 }
 
-/** One of a few values, sent as its index. */
+/** The codec of a boolean or an enum. A value is encoded as its index in `values`. */
 export function choiceCodec<T>(descriptor: Codec<T>["descriptor"], values: readonly T[], initial: T): Codec<T> {
   const check = (value: unknown): T => {
     if (values.includes(value as T)) return value as T;

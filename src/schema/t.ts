@@ -26,7 +26,7 @@ const number =
   (initial = 0): Public<number> =>
     field(numberCodec(kind, initial));
 
-/** The types of state fields, inputs and payloads. */
+/** The types of state fields, inputs and payloads. A number's or a boolean's argument is its initial value. */
 export const t = {
   u8: number("u8"),
   u16: number("u16"),
@@ -37,21 +37,24 @@ export const t = {
   f32: number("f32"),
   f64: number("f64"),
   bool: (initial = false): Public<boolean> => field(choiceCodec({ kind: "bool" }, [false, true], initial)),
-  /** `max` is compared with the string's `length`. */
+  /** A string whose `length` is at most `max`. */
   string: (max: number, initial = ""): Public<string> => field(stringCodec(max, initial)),
+  /** One of a fixed list of strings. The initial value defaults to the first. */
   enum: <const V extends string>(values: readonly V[], initial: NoInfer<V> = values[0]!): Public<V> =>
     field(choiceCodec({ kind: "enum", values }, values, initial)),
   /** The id of an entity of this type, or null. */
   ref: <const Type extends string>(type: Type): Public<Id<Type> | null> => field(refCodec(type)),
+  /** An array of at most `max` items. */
   list: <T>(item: Public<T>, max = 256): Public<T[]> => container(listCodec(plainCodecOf(item, "a list's item"), max)),
-  /** A `Map` whose keys are strings of at most 128 characters. */
+  /** A `Map` of at most `max` entries, whose keys are strings of at most 128 characters. */
   map: <T>(item: Public<T>, max = 256): Public<Map<string, T>> =>
     container(mapCodec(plainCodecOf(item, "a map's item"), max)),
+  /** An object with fixed fields. */
   record: <F extends PlainFields>(fields: F): Public<Values<F>> =>
     container(recordCodec(fields, "a record") as Codec<Values<F>>),
 };
 
-/** The descriptor may be a stranger's. */
+/** Rebuilds a field from its descriptor, which may be untrusted. */
 export function fieldFrom(descriptor: Descriptor, depth = 0): Public<unknown> {
   if (depth > LIMITS.typeDepth) throw tooDeep();
   switch (descriptor.kind) {

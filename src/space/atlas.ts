@@ -10,18 +10,18 @@ import { describeRegion, type RegionInfo } from "./grid/regions.ts";
 import { type Cell, nameOfCell } from "./rooms/compass.ts";
 import { Space } from "./space.ts";
 
-/** Where an entity is put. It is level and at rest, unless this says otherwise. */
+/** Where an entity is placed. Pitch, roll and velocity default to 0. */
 export interface Location extends Readonly<Pose>, Readonly<Partial<Omit<Attitude, "heading">>> {
   readonly space: string;
   readonly velocity?: Vector;
 }
 
-/** What a place leaves unsaid stays as it is here. */
+/** The space and orientation that a `Place` defaults to. */
 type Origin = Pick<Location, "space" | "heading" | "pitch" | "roll">;
 
 const REMEMBERED_INSTANCES = 4096;
 
-/** All the spaces of a world, and the way from a place's name to its coordinates. */
+/** All the spaces of a world. It also resolves a `Place` to coordinates. */
 export class Atlas {
   readonly spaces: ReadonlyMap<string, Space>;
   readonly first: Space;
@@ -32,19 +32,21 @@ export class Atlas {
     this.first = spaces[0]!;
   }
 
-  /** An atlas whose grids can be changed without changing these. */
+  /** Returns a copy in which regions can be added and removed without affecting this atlas. */
   fork(): Atlas {
     const copy = (space: Space): Space => new Space(space.name, space.map, space.options, space);
     return new Atlas(Array.from(this.spaces.values(), (space) => (space.isChangeable ? copy(space) : space)));
   }
 
-  /** Whether a stored name still means something: a space, or an instance of what is still a template. */
+  /**
+   * Whether a stored space name is still valid: it names a space, or an instance of a space that is still a template.
+   */
   has(name: string): boolean {
     const space = this.spaces.get(name.split("#")[0]!);
     return space !== undefined && space.isTemplate === name.includes("#");
   }
 
-  /** Two calls for one instance may give two objects, so compare spaces by name. */
+  /** Two calls for the same instance may return different objects, so compare spaces by name. */
   space(name: string): Space {
     const known = this.spaces.get(name) ?? this.#instances.get(name);
     if (known) return known;
@@ -55,13 +57,16 @@ export class Atlas {
     return instance;
   }
 
+  /** Returns a space that the setup declares, which may be a template but is never an instance. */
   declared(name: string): Space {
     const space = this.spaces.get(name);
     if (!space) throw new InputError(`the world has no space ${quote(name)}; ${choices(this.spaces.keys())}`);
     return space;
   }
 
-  /** From inside an instance, the name of its template means that instance. */
+  /**
+   * Resolves a space name as used from the space `here`. Inside an instance, the template's name means that instance.
+   */
   #seenFrom(here: string, name: string): Space {
     return name === here || name === this.space(here).template ? this.space(here) : this.declared(name);
   }
@@ -71,18 +76,21 @@ export class Atlas {
     return { space, square: space.grid.region(id) };
   }
 
-  /** A location that `locate` gave has one, until that region is removed. */
+  /**
+   * The id of the region at a location. A location from `locate` has a region, unless that region has since been
+   * removed.
+   */
   regionOf({ space, x, y }: Omit<Location, "z" | "heading">): string | undefined {
     return this.space(space).grid.regionAt(x, y)?.id;
   }
 
-  /** Where a player begins in a space, if nothing says otherwise. */
+  /** The default location of a new player in a space. */
   start(radius: number, space = this.first.name): Location {
     const { entry, walls } = this.space(space);
     return { space, z: 0, heading: 0, ...entry, ...walls.nearestFree(entry.x, entry.y, radius) };
   }
 
-  /** The place itself or, if a disc of this radius does not fit there, the nearest free spot. */
+  /** Resolves a place to a location. If a disc of this radius does not fit there, returns the nearest free spot. */
   locate(place: Place, radius: number, from: Origin): Location {
     const wanted = this.#inOpenRoom(this.#resolve(place, from), typeof place === "string");
     const { walls, grid } = this.space(wanted.space);
@@ -96,13 +104,16 @@ export class Atlas {
     if (grid.regions && !grid.contains(x, y)) {
       throw new InputError(`there is no region at (${x}, ${y}) in the space ${quote(wanted.space)}`);
     }
-    // A point may come from a client, and a search costs the square of its reach.
+    // Limit the search around a point, since a point may come from a client and the cost is quadratic in the distance.
     const free = walls.nearestFree(x, y, radius, typeof place === "string" ? undefined : LIMITS.freeSpotMetres);
     if (free && grid.contains(free.x, free.y)) return { ...wanted, ...free };
     throw new InputError(`there is no free ground near (${x}, ${y}) in the space ${quote(wanted.space)}`);
   }
 
-  /** In a wrapping space, a point beyond the edge stands for one inside. A named place in a closed room gives way to the nearest open one. */
+  /**
+   * Wraps a point that is beyond the edge of a wrapping space. A named place in a closed room moves to the nearest open
+   * room.
+   */
   #inOpenRoom(at: Location, named: boolean): Location {
     const { rooms, template } = this.space(at.space);
     if (!rooms || !Number.isFinite(at.x + at.y + at.z)) return at;

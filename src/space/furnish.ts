@@ -41,10 +41,10 @@ const marker = t.record({
 const door = t.record({ name, to: t.string(400), onRequest: t.bool(), guard: name, capacity: t.u32() }).codec;
 const label = t.record({ name, class: name, priority: t.f64() }).codec;
 
-/** A polygon of under three points: a warning in a world's definition, and an error in a handler. */
+/** A polygon has fewer than three points. This is a warning in a world's definition, and an error in a handler. */
 class NoArea extends InputError {}
 
-/** A map with what a space's options add to it. */
+/** Validates the zones, doors, markers and other things in a space's options, and returns the map with them added. */
 export function furnish(
   catalog: Catalog,
   map: SpaceMap,
@@ -88,7 +88,7 @@ export function furnish(
   };
 }
 
-/** Gives a copy that shares nothing with what was given. */
+/** Validates a zone, and returns a deep copy. */
 export function checkZone(catalog: Catalog, { shape, features = {}, properties = {}, ...rest }: ZoneOptions): Zone {
   return {
     ...label.check(rest),

@@ -6,25 +6,25 @@ import type { RegionOptions } from "./grid/regions.ts";
 import type { RoomRules } from "./rooms/types.ts";
 import type { PlacedHeightfield } from "./terrain/heightfield.ts";
 
-/** What every reader makes of a file, whatever its format. All lengths are in metres. */
+/** A map, as every file format is read into. All lengths are in metres. */
 export interface SpaceMap {
-  /** The file's stem, made unique among the maps that were read together. */
+  /** The file name without its extension, made unique among the maps that were read together. */
   readonly name: string;
   /** The absolute path of the file. */
   readonly file: string;
-  /** Where `file` does not tell it from other maps: a key of its own, and then those of the maps that it includes. */
+  /** Set if `file` does not identify the map: the map's own key, followed by the keys of the maps that it includes. */
   readonly identities?: readonly string[];
   /** The Tiled file that its art comes from. */
   readonly artFile?: string;
-  /** The edge, which is a wall. Null for a space without one. */
+  /** The edge of the space, which is a wall. Null for an unbounded space. */
   readonly bounds: Box | null;
-  /** Its +y is north, and is shown up the screen. Otherwise +y runs down, as in a tile map. */
+  /** Whether +y is north and is drawn up the screen. Otherwise +y runs down the screen, as in a tile map. */
   readonly northUp?: boolean;
-  /** With these, there are no others. Without, regions of one unit cover the space. */
+  /** Named regions. If set, the space has no other regions. Otherwise regions of one unit cover the space. */
   readonly regions?: readonly RegionOptions[];
-  /** With this, even if it is empty, the ground has a height and can be edited. The pieces do not overlap. */
+  /** If set, even to an empty list, the space has terrain that can be edited. The heightfields do not overlap. */
   readonly terrain?: readonly PlacedHeightfield[];
-  /** With 3, it is flown through, and distances count z. */
+  /** With 3, the space is for flight, and distances include z. */
   readonly dimensions?: 2 | 3;
   readonly boundaries?: readonly Boundary[];
   readonly sphericalDoors?: readonly SphericalDoor[];
@@ -32,20 +32,20 @@ export interface SpaceMap {
   readonly rooms?: RoomRules;
   readonly walls: readonly Wall[];
   readonly zones: readonly Zone[];
-  /** Named entries are markers too. */
+  /** The markers, including the named entry points. */
   readonly markers: readonly Marker[];
   readonly paths: readonly Path[];
   readonly doors: readonly Door[];
-  /** Where players arrive unless told otherwise. */
+  /** Where players arrive by default. */
   readonly entry: Point & Readonly<Partial<Attitude>> & { readonly z?: number };
   readonly properties: Properties;
-  /** What applies where no zone says otherwise. Water here is a sea, all over the space. */
+  /** The features that apply wherever no zone overrides them. Water here is a sea that covers the whole space. */
   readonly features: Features;
-  /** Built on request, since only a viewer needs it. */
+  /** Builds the map's art. It is a function because only a viewer needs the art. */
   art(): Art;
 }
 
-/** The opened file's map first, then those that its doors and instance entries lead to. */
+/** The map of the file that was opened, followed by the maps that its doors and instance entries lead to. */
 export interface MapSet {
   readonly maps: readonly SpaceMap[];
   readonly warnings: readonly string[];
@@ -70,14 +70,14 @@ export interface AmbientLight {
 }
 
 export interface DirectionalLight {
-  /** The way that the light travels. */
+  /** The direction in which the light travels. */
   readonly direction: Vector;
   readonly diffuse: Color;
   readonly specular: Color;
 }
 
 export interface Sound {
-  /** A reader gives an absolute path for a local file. */
+  /** For a local file, a map reader sets this to the absolute path. */
   readonly url: string;
   readonly volume: number;
   readonly loop: boolean;
@@ -87,7 +87,7 @@ export interface Sound {
 export interface Plants {
   readonly name: string;
   readonly count: number;
-  /** Each is between these heights, in metres. */
+  /** Each plant's height is between `minHeight` and `maxHeight`, in metres. */
   readonly minHeight: number;
   readonly maxHeight: number;
 }
@@ -111,7 +111,7 @@ export interface Water {
   readonly height: number;
 }
 
-/** What a zone does to the look and sound of a place. */
+/** How a zone looks and sounds. */
 export interface Features {
   readonly fog?: Fog;
   readonly ambientLight?: AmbientLight;
@@ -155,36 +155,47 @@ export interface Door {
   readonly shape: Shape;
   /** `space#marker`, `space` for its default entry, or another world's URL. */
   readonly to: string;
-  /** Among them may be `guard`, `capacity` and `onRequest`. */
+  /** May include `guard`, `capacity` and `onRequest`. */
   readonly properties: Properties;
 }
 
-/** What flies into it arrives at `to` with the speed that it had, turned as that marker is. */
+/**
+ * A door in a 3D space. An entity that flies into it arrives at `to` with the same speed, facing as that marker does.
+ */
 export interface SphericalDoor {
   readonly name: string;
   readonly center: Vector;
   readonly radius: number;
   readonly to: string;
-  /** What arrives inside it cannot use it until it has left the sphere and this many seconds have passed. */
+  /**
+   * An entity that arrives inside the sphere cannot use it until the entity has left it and this many seconds have
+   * passed.
+   */
   readonly delay: number;
-  /** Among them may be `guard` and `capacity`. */
+  /** May include `guard` and `capacity`. */
   readonly properties?: Properties;
 }
 
-/** Its pose is the one that the far marker is shown in, so its heading is the way that one looks through it. */
+/**
+ * A view onto another place. The far marker appears at the portal's pose, so `heading` is the direction in which a
+ * player looks through it.
+ */
 export interface Portal extends Readonly<Pose> {
   readonly name: string;
   /** `space#marker`, or another world's URL. */
   readonly to: string;
-  /** The key that the other world has issued. */
+  /** The portal key that the other world has issued. */
   readonly key?: string;
-  /** It shows those within this of the far marker. 32 m unless given. */
+  /** The portal shows the entities within this many metres of the far marker. Default: 32. */
   readonly radius?: number;
-  /** The width of a window across its heading. With it, a viewer gets only those that it could see through that. */
+  /**
+   * The width of the portal's window, in metres. If set, a player receives only the entities that are visible through
+   * the window.
+   */
   readonly opening?: number;
-  /** The far marker shows this side too. */
+  /** Whether players at the far marker also see this side. */
   readonly bothWays?: boolean;
-  /** A player who walks through the opening comes out on the far side. */
+  /** Whether a player who walks through the opening travels to the far side. */
   readonly door?: boolean;
   /** The name of the door's guard. */
   readonly guard?: string;
@@ -195,23 +206,23 @@ export interface Art {
   /** Absolute paths of pictures that exist. */
   readonly images: readonly string[];
   readonly stamps: readonly Stamp[];
-  /** Bottom first. */
+  /** The layers, bottom first. */
   readonly layers: readonly ArtLayer[];
   readonly background: Color | null;
 }
 
 export const NO_ART: Art = { images: [], stamps: [], layers: [], background: null };
 
-/** A rectangle of a picture, and how it lies relative to the point where it is stamped. */
+/** A piece of tile art: a rectangle of an image, and its placement relative to the point where it is drawn. */
 export interface Stamp {
   readonly image: number;
   /** x, y, width and height in pixels, from the picture's top left. Null for the whole picture. */
   readonly source: readonly [number, number, number, number] | null;
-  /** Where the rectangle's top left corner lands. */
+  /** The offset of the rectangle's top left corner. */
   readonly corner: readonly [number, number];
-  /** From there to its top right corner. */
+  /** The vector from the top left corner to the top right corner. */
   readonly across: readonly [number, number];
-  /** From there to its bottom left corner. */
+  /** The vector from the top left corner to the bottom left corner. */
   readonly down: readonly [number, number];
 }
 
@@ -220,6 +231,6 @@ export interface ArtLayer {
   readonly opacity: number;
   /** Drawn over the entities, as roofs and treetops are. */
   readonly overhead: boolean;
-  /** stamp, x, y for each thing drawn, in drawing order. */
+  /** Three numbers for each tile, in drawing order: its index in `stamps`, x and y. */
   readonly cells: readonly number[];
 }

@@ -3,40 +3,46 @@ import type { Wall } from "../geometry/walls.ts";
 import type { Art, Portal, SpaceMap, SphericalDoor, Zone } from "./map.ts";
 import { PORTAL_RADIUS } from "./portals/checks.ts";
 
-/** Where a world's page may fetch from, besides its own server. */
+/** The hosts that a world's viewer page may fetch from, besides its own server. */
 export interface Policy {
   /** The origins of the worlds that the doors of its public spaces lead to. */
   readonly worlds: readonly string[];
-  /** Those, such as "https:", of the worlds that only its other spaces lead to. The page may reach any host by them. */
+  /**
+   * The URL schemes, such as "https:", of worlds that only non-public spaces lead to. The page may reach any host with
+   * these schemes.
+   */
   readonly schemes?: readonly string[];
   readonly avatarHosts: readonly string[];
 }
 
-/** One way through a portal, without its key, its guard or where it leads. */
+/** A portal as clients see it: without its key, its guard or its destination. */
 export interface Opening extends Readonly<Pose> {
   readonly name: string;
   readonly radius: number;
-  /** Its width. Null for a portal that shows all round it. */
+  /** The width of the portal's window, or null for a portal that is visible from all sides. */
   readonly opening: number | null;
   readonly door: boolean;
 }
 
-/** What a player may know of a space's map: enough to draw it. */
+/** The part of a space's map that a client may fetch in order to draw it. */
 export interface Scene {
   readonly bounds: Box | null;
   readonly northUp: boolean;
-  /** Its regions are those that `gridUrl` lists. Otherwise they are one unit each, and cover the space. */
+  /** Whether the space has named regions, which `gridUrl` lists. Otherwise regions of one unit cover the space. */
   readonly namedRegions: boolean;
   readonly gridUrl: string;
-  /** Its ground is that of generated rooms, which come over the connection. */
+  /** Whether the space is made of generated rooms, which the client receives over its connection. */
   readonly hasRooms: boolean;
   readonly walls: readonly Wall[];
-  /** Without their properties, which belong to the game's server code and may be secret. */
+  /** The zones, without their properties, which are for server code and may be secret. */
   readonly zones: readonly Pick<Zone, "name" | "class" | "shape">[];
-  /** Without where they lead, or their properties. */
+  /** The spherical doors, without their destinations or properties. */
   readonly sphericalDoors: readonly Pick<SphericalDoor, "name" | "center" | "radius">[];
   readonly portals: readonly Opening[];
-  /** Its `images` are URLs. From `client.scene()`, they and `gridUrl` are absolute, and work until the player logs out. */
+  /**
+   * The art, whose `images` are URLs. In the result of `client.scene()`, these URLs and `gridUrl` are absolute, and
+   * work until the player logs out.
+   */
   readonly art: Art;
 }
 

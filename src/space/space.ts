@@ -34,17 +34,17 @@ function markersOf({ markers }: SpaceMap): Map<string, Marker> {
   return new Map(markers.map((marker) => [marker.name, marker]));
 }
 
-/** One coordinate system, ready to be simulated. An instance's name is `template#key#serial`. */
+/** One coordinate system with its map, regions and walls. An instance's name is `template#key#serial`. */
 export class Space {
   readonly name: string;
-  /** The name that game code and clients know it by, and the key of an instance. */
+  /** The name that game code and clients use for the space. For an instance, it is the name of its template. */
   readonly template: string;
+  /** The key of the instance, or null if the space is not an instance. */
   readonly key: string | null;
   readonly options: SpaceOptions;
-  /** Both are replaced when a region is added or removed. */
+  /** `grid`, `walls`, `obstacles` and `paths` are replaced when a region is added or removed. */
   grid: Grid;
   walls: Walls;
-  /** Both follow `walls`. */
   obstacles: Obstacles;
   paths: Paths;
   /** Null if the space has no terrain. */
@@ -54,20 +54,29 @@ export class Space {
   readonly viewBytesPerSecond: number;
   readonly queryRadius: number;
   readonly dimensions: 2 | 3;
-  /** What a squared difference in z counts for in a distance: nothing, itself, or enough to keep levels of rooms apart. */
+  /**
+   * The weight of the squared z difference in a distance: 0 in 2D, 1 in 3D, and large enough to separate the levels in
+   * a space of rooms.
+   */
   readonly depth: number;
-  /** Null unless it is generated. A player keeps those live that are this many rooms away, or fewer. */
+  /** Null unless the space is made of generated rooms. */
   readonly rooms: Rooms | null;
+  /** A player keeps the rooms live that are at most this many rooms away. */
   readonly roomReach: number;
-  /** The side of the feed's cells. It grows with the view, so that a player always watches a few dozen. */
+  /**
+   * The side of a feed cell. It grows with the view radius, so that a player always subscribes to a few dozen cells.
+   */
   readonly cellMetres: number;
-  /** How far past its region's border an entity may be while it waits to be handed off. Observers allow for it. */
+  /**
+   * How far past its region's border an entity may be while it waits for a handoff. Subscribers widen their range by
+   * this much.
+   */
   readonly strayMetres: number;
   readonly #confines: Confines[] = [];
-  /** Shared with its instances and copies, so that they all follow `remap`. */
+  /** Shared with the space's instances and copies, so that `remap` updates them all. */
   readonly #drawn: { map: SpaceMap; markers: ReadonlyMap<string, Marker> };
 
-  /** An instance, or a copy with the same name, shares what it can with the space that it is `of`. */
+  /** For an instance or a copy, `of` is the original space, whose walls, rooms and terrain are shared. */
   constructor(name: string, map: SpaceMap, options: SpaceOptions, of?: Space) {
     const { dimensions = map.dimensions ?? 2, capacity, instance, persistent } = options;
     const usual = dimensions === 3 ? OPEN_SPACE : GROUND;
@@ -132,12 +141,12 @@ export class Space {
     return this.#drawn.map;
   }
 
-  /** Takes a map that differs only in its zones, doors, markers, features and art. */
+  /** Replaces the map. The new map may differ only in its zones, doors, markers, features and art. */
   remap(map: SpaceMap): void {
     Object.assign(this.#drawn, { map, markers: markersOf(map) });
   }
 
-  /** Nothing is ever in a template itself. */
+  /** Whether this is a template for instances. No entity is ever in a template itself. */
   get isTemplate(): boolean {
     return this.key === null && Boolean(this.options.instance);
   }
@@ -147,7 +156,9 @@ export class Space {
     return this.map.regions !== undefined && !this.options.instance;
   }
 
-  /** Where players arrive unless told otherwise. If the map's entry has no region, the nearest landing. */
+  /**
+   * Where players arrive by default. If no region contains the map's entry, it is the nearest region's landing point.
+   */
   get entry(): SpaceMap["entry"] {
     if (this.rooms) return this.rooms.centerOf(this.rooms.entry);
     const { entry } = this.map;
@@ -155,7 +166,7 @@ export class Space {
     return region ? { ...region.landing, ...this.grid.toWorld(region, region.landing) } : entry;
   }
 
-  /** The ground without any edits. What its height function throws, so does a question to it. */
+  /** The terrain without edits. If the game's height function throws, reading a height throws too. */
   naturalTerrain(): Terrain | null {
     const rethrow = (error: unknown): never => {
       throw new InputError(`the terrain of the space ${quote(this.template)}: ${messageOf(error)}`, { cause: error });
@@ -176,7 +187,7 @@ export class Space {
     return this.#confines[index];
   }
 
-  /** An entity that moves arrives on the surface of a keep-out sphere, in place of inside it. */
+  /** Moves an arrival point that is inside a keep-out sphere to its surface, if the entity type has a movement. */
   outsideKeepOut<At extends Readonly<Position>>(type: EntityType, at: At): At {
     const { boundaries, level } = this.confinesOf(type);
     const { x, y, z } = type.movement ? expel(boundaries, at, level) : at;
@@ -187,7 +198,7 @@ export class Space {
     return new Grid(this.name, this.grid.unit, this.map.bounds, regions);
   }
 
-  /** Gives the regions that it has from now on. */
+  /** Applies changes to the named regions, and returns the new list of regions. */
   regrid(changes: GridChanges): RegionOptions[] {
     const regions = applyChanges(this.map.regions!, changes, (some) => this.gridOf(some));
     this.grid = this.gridOf(regions);
@@ -199,7 +210,7 @@ export class Space {
 
   #wall(): Walls {
     const { grid, map } = this;
-    // Rooms have their own walls, and their edge may wrap.
+    // A space of rooms gets no wall at its edge, since rooms have their own walls and the edge may wrap.
     const edge = map.rooms ? null : map.bounds;
     return new Walls(
       [...map.walls, ...rimOf(grid)],
@@ -208,13 +219,13 @@ export class Space {
     );
   }
 
-  /** Of two with one name, the last. */
+  /** Returns the marker of this name. If several have the name, it returns the last. */
   marker(name: string): Marker | undefined {
     return this.#drawn.markers.get(name);
   }
 }
 
-/** The map of a space that is made in code. */
+/** An empty map, for a space that has no map file. */
 export function openGround(name: string, bounds: Box | undefined): SpaceMap {
   if (bounds) {
     const most = LIMITS.coordinateMetres;

@@ -7,7 +7,7 @@ import type { SpawnerOptions } from "../game/places.ts";
 import { boxOfShape, type Pose, type Shape, shapeContains } from "../geometry/shapes.ts";
 import type { Space } from "./space.ts";
 
-/** One of the numbered places that a spawner keeps filled. */
+/** A position at which a spawner keeps one entity alive. */
 export interface SpawnPoint {
   /** `zone/type/number`. */
   readonly name: string;
@@ -18,7 +18,9 @@ export interface SpawnPoint {
 
 const TRIES = 10_000;
 
-/** The dens of a space's spawners. Every member finds the same homes for them. */
+/**
+ * Returns the spawn points of a space's spawners. They are seeded by name, so every member computes the same positions.
+ */
 export function spawnPointsOf(catalog: Catalog, space: Space): SpawnPoint[] {
   const { spawners = [] } = space.options;
   const whose = `of the space ${quote(space.name)}`;

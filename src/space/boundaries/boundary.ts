@@ -8,12 +8,12 @@ export interface Boundary {
   readonly center: Vector;
   readonly radius: number;
   readonly reaction: (typeof REACTIONS)[number];
-  /** A player is warned while it is farther than this from the centre or, for keep-out, nearer. */
+  /** A player is warned while farther than this from the centre or, for keep-out, while nearer than this. */
   readonly warnDistance: number;
-  /** The wall shows from this far away, on either side. */
+  /** The wall is visible within this many metres, from either side. */
   readonly showDistance: number;
-  /** For each second and each metre beyond the radius. */
+  /** The damage per second for each metre beyond the radius. */
   readonly damage: number;
-  /** The entity types that it applies to. All, unless given. */
+  /** The entity types that the boundary applies to. Default: all. */
   readonly entities?: readonly string[];
 }

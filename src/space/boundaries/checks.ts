@@ -20,14 +20,14 @@ export function checkVector(vector: unknown, what: string): Vector {
   ];
 }
 
-/** Gives a copy, with every default filled in. */
+/** Validates a boundary, and returns a copy with every default filled in. */
 export function checkBoundary(catalog: Catalog, given: BoundaryOptions & { readonly name: string }): Boundary {
   const boundary = fillBoundary(given);
   for (const type of boundary.entities ?? []) typeNamed(catalog, type);
   return boundary;
 }
 
-/** As `checkBoundary`, where the game is not known. */
+/** Like `checkBoundary`, but does not check the entity types, so it needs no game. */
 export function fillBoundary(given: BoundaryOptions & { readonly name: string }): Boundary {
   checkKeys(given, KEYS, "a boundary");
   const { name, center = [0, 0, 0], reaction = "keep-in", damage = 0.05, entities } = given;

@@ -17,7 +17,7 @@ export interface Moving extends Position {
   vz: number;
 }
 
-/** A body stops this far short of a wall, which is more than the rounding of the largest coordinate. */
+/** A body stops this far short of a boundary. It is larger than the rounding error of the largest coordinate. */
 const SKIN_METRES = 1e-6;
 const MOST_BOUNCES = 8;
 const KEPT_BY_A_BOUNCE = 0.5;
@@ -35,6 +35,7 @@ interface Contact {
   readonly boundary: Boundary;
 }
 
+/** Whether the point is inside this boundary, and the boundary is a keep-in sphere. */
 export function holds(boundary: Boundary, at: Readonly<Position>): boolean {
   return boundary.reaction === "keep-in" && fromCenter(boundary, at) <= boundary.radius;
 }
@@ -47,7 +48,10 @@ function allows(boundaries: readonly Boundary[], at: Readonly<Position>, held: b
   return !boundaries.some((each) => bars(each, at)) && (!held || boundaries.some((each) => holds(each, at)));
 }
 
-/** The point itself or, if that is inside a keep-out sphere, a point on the surface: the nearest, unless that is barred too. */
+/**
+ * Pushes a point out of any keep-out sphere, to the nearest allowed point on the surface. Other points are returned
+ * unchanged.
+ */
 export function expel(boundaries: readonly Boundary[], at: Readonly<Position>, level: boolean): Readonly<Position> {
   const inside = boundaries.find((each) => bars(each, at));
   if (!inside) return at;
@@ -66,8 +70,8 @@ export function expel(boundaries: readonly Boundary[], at: Readonly<Position>, l
 }
 
 /**
- * Takes a body that has just gone straight from `from`, and bounces it off the walls that it met. The whole path is
- * swept, so no speed passes through one. Gives the points at which it bounced. A `level` body is not thrown up or down.
+ * Bounces a body that has just moved in a straight line from `from` off the boundaries that it hit, and returns the
+ * bounce points. The whole path is swept, so a fast body cannot tunnel. With `level`, bounces are horizontal.
  */
 export function confine(
   boundaries: readonly Boundary[],
@@ -94,7 +98,7 @@ export function confine(
     const [vx, vy, vz] = mirror([body.vx, body.vy, body.vz]);
     [body.vx, body.vy, body.vz] = [vx * KEPT_BY_A_BOUNCE, vy * KEPT_BY_A_BOUNCE, vz * KEPT_BY_A_BOUNCE];
     if (level) touch.z = along(leg, metres).z;
-    // In the crease between two spheres, the skin of one may lie beyond the other.
+    // Where two spheres intersect, a point just off one surface may be on the wrong side of the other.
     const start = allows(boundaries, touch, held || keepsIn) ? touch : leg.from;
     leg = { from: start, direction: mirror(leg.direction), length: (leg.length - metres) * KEPT_BY_A_BOUNCE };
     held = boundaries.some((each) => holds(each, start));
@@ -120,7 +124,7 @@ function firstContact(boundaries: readonly Boundary[], leg: Leg, held: boolean):
       first = { boundary, metres: Math.max(0, enters) };
     }
   }
-  // Keep-in spheres that overlap are one room. A body that flies into one from outside is held from then on.
+  // Overlapping keep-in spheres form one volume. A body that enters one from outside is kept in from then on.
   let exit: Contact | null = null;
   for (const { boundary, enters, leaves } of pens.sort((a, b) => a.enters - b.enters)) {
     if (exit ? enters > exit.metres : held && enters > SKIN_METRES) break;

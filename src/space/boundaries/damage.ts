@@ -4,11 +4,11 @@ import type { Boundary } from "./boundary.ts";
 
 export interface Damage {
   readonly amount: number;
-  /** The name of the boundary that did it. */
+  /** The name of the boundary that caused the damage. */
   readonly boundary: string;
 }
 
-/** Of several damage boundaries, only this one counts, so that being inside any is safe. */
+/** Returns the nearest damage boundary. Only that boundary does damage, so a point inside any of them is safe. */
 export function nearestHarmful(boundaries: readonly Boundary[], at: Readonly<Position>): Boundary | undefined {
   const beyond = (boundary: Boundary): number => fromCenter(boundary, at) - boundary.radius;
   let nearest: Boundary | undefined;
@@ -18,7 +18,7 @@ export function nearestHarmful(boundaries: readonly Boundary[], at: Readonly<Pos
   return nearest;
 }
 
-/** What going straight from one point to another costs. It is summed along the way, so the length of a tick does not matter. */
+/** The damage for a straight move. It is integrated along the path, so it does not depend on the tick rate. */
 export function damageAlong(
   boundaries: readonly Boundary[],
   from: Readonly<Position>,

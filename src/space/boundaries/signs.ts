@@ -3,7 +3,7 @@ import type { Boundary } from "./boundary.ts";
 import { holds } from "./confine.ts";
 import { nearestHarmful } from "./damage.ts";
 
-/** The point of a boundary that is nearest to the player, and how plainly it shows, from 0 to 1. */
+/** The point of a boundary that is nearest to the player, and the wall's opacity there, from 0 to 1. */
 export interface WallSight extends Readonly<Position> {
   readonly opacity: number;
 }
@@ -14,7 +14,9 @@ export function warns(all: readonly Boundary[], boundary: Boundary, at: Readonly
   return distance > boundary.warnDistance && (holds(boundary, at) || nearestHarmful(all, at) === boundary);
 }
 
-/** Null if it is too far away, or if another sphere of its kind opens a way through it just there. */
+/**
+ * Returns null if the wall is too far away, or if its nearest point is inside another sphere with the same reaction.
+ */
 export function sightOf(all: readonly Boundary[], boundary: Boundary, at: Readonly<Position>): WallSight | null {
   const gap = Math.abs(boundary.radius - fromCenter(boundary, at));
   if (gap >= boundary.showDistance) return null;

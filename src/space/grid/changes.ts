@@ -3,12 +3,12 @@ import { choices } from "../../base/options.ts";
 import type { Grid } from "./grid.ts";
 import { checkRegion, type RegionOptions } from "./regions.ts";
 
-/** How a space's regions have come to differ from those that its map names. */
+/** The regions that were added to or removed from a space while the world was running. */
 export interface GridChanges {
   readonly added: readonly RegionOptions[];
-  /** Of the map's own. */
+  /** The names of removed regions that the map declares. */
   readonly removed: readonly string[];
-  /** The ids of removed regions that may still have occupants, and when they were removed. */
+  /** The ids of removed regions that may still contain entities, and when they were removed. */
   readonly retired: readonly { readonly id: string; readonly ms: number }[];
 }
 
@@ -16,7 +16,10 @@ export const UNCHANGED: GridChanges = { added: [], removed: [], retired: [] };
 
 type MakeGrid = (regions: readonly RegionOptions[]) => Grid;
 
-/** A map that has been edited since has the last word: an added region that no longer fits is left out. */
+/**
+ * Applies the changes to a map's regions. If the map has been edited since, an added region that no longer fits is
+ * skipped.
+ */
 export function applyChanges(own: readonly RegionOptions[], changes: GridChanges, make: MakeGrid): RegionOptions[] {
   const fits = (regions: readonly RegionOptions[]): boolean => {
     try {
@@ -33,7 +36,7 @@ export function applyChanges(own: readonly RegionOptions[], changes: GridChanges
   return regions.length > 0 ? regions : [...own];
 }
 
-/** Throws unless the region fits among the `present` ones. */
+/** Returns the changes with one more region added. Throws unless it fits among the `present` regions. */
 export function withRegion(
   changes: GridChanges,
   present: readonly RegionOptions[],

@@ -25,21 +25,24 @@ export function spaceOfRegion(id: string): string {
   return id.slice(0, id.lastIndexOf("@"));
 }
 
-/** Where the regions of one space are, at one moment. No other code does border arithmetic. */
+/** The layout of one space's regions at one moment. All arithmetic on region borders is here. */
 export class Grid {
-  /** In metres. Every region's corner and size are whole numbers of it. */
+  /** In metres. Every region's corner and size are multiples of the unit. */
   readonly unit: number;
-  /** The regions that the space names, or null if squares of one unit cover it. */
+  /** The space's named regions, or null if the space is covered by squares of one unit. */
   readonly regions: readonly RegionInfo[] | null;
-  /** No entity is ever outside this. */
+  /** The box that every entity stays within. */
   readonly extent: Box;
-  /** @internal No entity is handed off until it is this far past the border, so that pacing on the line costs nothing. */
+  /**
+   * @internal How far past a border an entity must be before it is handed off, so that walking along the border causes
+   * no handoffs.
+   */
   readonly margin: number;
   readonly #space: string;
   readonly #index: Flatbush | null = null;
   readonly #byName = new Map<string, RegionInfo>();
   readonly #byId = new Map<string, RegionInfo>();
-  /** Those of unit squares. A new string has to be put together and hashed before it can be looked up anywhere. */
+  /** A cache of the ids of unit squares, which saves building and hashing a new string for each look-up. */
   readonly #ids = new Map<number, string>();
 
   /** @internal Throws if two regions overlap or share a name. */
@@ -62,14 +65,14 @@ export class Grid {
     for (const region of this.regions) this.#register(region);
   }
 
-  /** A region's low edges belong to it, and its high ones do not. */
+  /** Returns the region that contains a point. A region includes its low edges and excludes its high edges. */
   regionAt(x: number, y: number): RegionInfo | null {
     if (!boxContains(this.extent, x, y)) return null;
     if (!this.#index) return this.#square(this.#indexOf(x), this.#indexOf(y), 1);
     return this.#touching({ minX: x, minY: y, maxX: x, maxY: y }).find(({ box }) => boxContains(box, x, y)) ?? null;
   }
 
-  /** Whether the point is in this region or, without one, in any. */
+  /** Whether the point is in the given region or, if none is given, in any region. */
   contains(x: number, y: number, region?: RegionInfo): boolean {
     if (!boxContains(this.extent, x, y)) return false;
     return region ? boxContains(region.box, x, y) : !this.#index || this.regionAt(x, y) !== null;
@@ -82,36 +85,38 @@ export class Grid {
     return this.#touching(within).filter(({ box }) => boxesMeet(box, within));
   }
 
-  /** @internal Only their ids, which need not be made anew, and without those that are in `except` too. */
+  /** @internal The ids of the regions that overlap `box` and do not overlap `except`. */
   idsIn(box: Box, except = NOWHERE): string[] {
     const known = overlap(except, this.extent);
     if (this.#index) return this.regionsIn(box).flatMap(({ id, box }) => (boxesMeet(box, known) ? [] : id));
     return this.#squaresIn(box, known, (column, row) => this.#idOf(column, row));
   }
 
-  /** Every region that touches it, corners included. */
+  /** Returns every region that touches this region, including at a corner. */
   neighbours({ id, box }: RegionInfo): RegionInfo[] {
     return this.regionsIn(grow(box, this.unit / 2)).filter((other) => other.id !== id);
   }
 
-  /** In any letter case. */
+  /** Finds a region by name, ignoring case. */
   byName(name: string): RegionInfo | null {
     return this.#index ? (this.#byName.get(name.toLowerCase()) ?? null) : this.byId(name);
   }
 
-  /** By its id or its uuid. */
+  /** Finds a region by its id or its uuid. */
   byId(id: string): RegionInfo | null {
     if (this.#index) return this.#byId.get(id) ?? this.#byId.get(id.toLowerCase()) ?? null;
     const { box } = this.region(id);
     return this.regionsIn(box).find((region) => region.id === id) ?? null;
   }
 
-  /** The region that holds the point which the handle stands for. */
+  /** Returns the region that contains the point which a handle encodes. See `handleOf`. */
   byHandle(handle: bigint): RegionInfo | null {
     return this.regionAt(Number(handle >> 32n), Number(BigInt.asUintN(32, handle)));
   }
 
-  /** The corner's x times 2^32, plus its y. Null if they are not whole numbers of 0 or more. */
+  /**
+   * Encodes a point as a handle: x times 2^32, plus y. Returns null unless both are whole numbers from 0 to 2^32 - 1.
+   */
   handleOf({ x, y }: Point): bigint | null {
     const fits = [x, y].every((metres) => Number.isInteger(metres) && metres >= 0 && metres < HALF_HANDLE);
     return fits ? (BigInt(x) << 32n) + BigInt(y) : null;
@@ -136,7 +141,7 @@ export class Grid {
     return { x: region.x + x, y: region.y + y };
   }
 
-  /** @internal The square of any id, also that of a region which has been removed. */
+  /** @internal Returns the square of any region id, even if the region has been removed. */
   region(id: string): RegionInfo {
     const known = this.#byId.get(id);
     if (known) return known;
@@ -154,7 +159,7 @@ export class Grid {
     return this.#index ? this.regionsIn(box).length > 0 : boxesMeet(box, this.extent);
   }
 
-  /** @internal The named regions, nearest first. */
+  /** @internal The nearest named regions, nearest first. */
   nearestTo(x: number, y: number, most: number): RegionInfo[] {
     return this.#index?.neighbors(x, y, most).map((at) => this.regions![at]!) ?? [];
   }
@@ -203,7 +208,10 @@ export class Grid {
     if (uuid && !this.#byId.has(uuid.toLowerCase())) this.#byId.set(uuid.toLowerCase(), region);
   }
 
-  /** With a fractional unit the division can round across a border, so the products that make the boxes decide. */
+  /**
+   * The column or row of a coordinate. With a fractional unit, division can round across a border, so the result is
+   * checked with the same multiplication that makes the regions' boxes.
+   */
   #indexOf(coordinate: number): number {
     const nearest = Math.round(coordinate / this.unit) + 0;
     return nearest * this.unit <= coordinate ? nearest : nearest - 1;

@@ -3,35 +3,38 @@ import { LIMITS } from "../../base/limits.ts";
 import { checkKeys, checkRange } from "../../base/options.ts";
 import type { Box } from "../../geometry/shapes.ts";
 
-/** A region as a file or a game names it. Lengths are in metres, and are whole numbers of the space's unit. */
+/**
+ * A named region, as declared by a map or a game. Its corner and size are in metres, and are multiples of the space's
+ * unit.
+ */
 export interface RegionOptions {
-  /** Unique in its space, whatever the letter case. */
+  /** Unique in its space, ignoring case. */
   readonly name: string;
   /** The corner with the lowest x and y. */
   readonly x: number;
   readonly y: number;
-  /** One unit unless given. */
+  /** The side in metres. Default: one unit. */
   readonly size?: number;
   readonly uuid?: string;
-  /** Where arrivals are put, measured from the corner: the centre unless given. */
+  /** Where arriving players are placed, measured from the corner. Default: the centre. */
   readonly landing?: { readonly x: number; readonly y: number; readonly z?: number };
-  /** The most players in it. */
+  /** The most players that the region admits. */
   readonly capacity?: number;
   readonly properties?: Readonly<Record<string, string | number | boolean>>;
 }
 
 /** A square of a space, which one worker simulates at a time. */
 export interface RegionInfo {
-  /** It follows from the space and the square, so it is the same in every process and at every start. */
+  /** Derived from the space and the square, so it is the same in every process and at every start. */
   readonly id: string;
-  /** In a space that does not name its regions, the id. */
+  /** The same as `id` in a space without named regions. */
   readonly name: string;
   readonly uuid: string | null;
   readonly x: number;
   readonly y: number;
   readonly size: number;
   readonly box: Box;
-  /** Measured from the corner. */
+  /** Where arriving players are placed, measured from the corner. */
   readonly landing: { readonly x: number; readonly y: number; readonly z: number };
   readonly capacity: number | null;
   readonly properties: NonNullable<RegionOptions["properties"]>;
@@ -39,7 +42,7 @@ export interface RegionInfo {
 
 const KEYS = ["name", "x", "y", "size", "uuid", "landing", "capacity", "properties"];
 
-/** Gives a copy, with every default filled in. */
+/** Validates a region, and returns a copy with every default filled in. */
 export function checkRegion(given: RegionOptions, unit: number): RegionOptions & { readonly size: number } {
   checkKeys(given, KEYS, "a region");
   const { name, size = unit, uuid, capacity, properties = {} } = given;

@@ -1,7 +1,7 @@
 import type { Wall } from "../../geometry/walls.ts";
 import type { Grid } from "./grid.ts";
 
-/** The stretches of the named regions' sides that have no region behind them. */
+/** Returns a wall for each part of a named region's side that has no neighbouring region. */
 export function rimOf(grid: Grid): Wall[] {
   return (grid.regions ?? []).flatMap((region) => {
     const { box } = region;

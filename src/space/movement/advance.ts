@@ -4,18 +4,18 @@ import type { Boundary } from "../boundaries/boundary.ts";
 import { confine } from "../boundaries/confine.ts";
 import type { Body, Movement, StepContext } from "./movement.ts";
 
-/** What a space adds to the steps of one type of entity. */
+/** The constraints that a space puts on the movement of one entity type. */
 export interface Confines {
   readonly boundaries: readonly Boundary[];
-  /** The space has two dimensions. */
+  /** True in a 2D space, where bounces are horizontal. */
   readonly level: boolean;
 }
 
 const STRAIGHT: readonly Position[] = [];
 
 /**
- * One whole tick of movement: the game's step, and then the boundaries. It uses nothing that a client lacks, so a
- * client that runs it gets the server's result. Gives the points at which the body bounced.
+ * Runs one tick of movement: the game's step function, and then the boundaries. It uses only data that a client also
+ * has, so client prediction gets the same result as the server. Returns the points at which the body bounced.
  */
 export function advance(
   movement: Movement,
@@ -34,7 +34,7 @@ export function advance(
   if (boundaries.length === 0) return STRAIGHT;
   const bends = confine(boundaries, body, { x, y, z }, level);
   if (bends.length === 0) return STRAIGHT;
-  // A bounce must not carry it through a wall.
+  // A bounce must not carry the body through a wall.
   const reached = { ...body, x, y };
   context.slide(reached, body.x - x, body.y - y, movement.radius);
   if (Math.hypot(reached.x - body.x, reached.y - body.y) < 1e-6) return bends;

@@ -10,9 +10,9 @@ type Controls = Record<"forward" | "left" | "up" | "yaw" | "pitch" | "roll", Fie
 interface FlightOptions {
   /** In m/s², at full throttle. */
   readonly thrust: number;
-  /** Speed dies away at this rate a second, so the top speed is `thrust / drag`. 0.5 unless given. */
+  /** The rate per second at which speed decays, so the top speed is `thrust / drag`. Default: 0.5. */
   readonly drag?: number;
-  /** In radians a second, about each axis. 1.5 unless given. */
+  /** In radians per second, about each axis. Default: 1.5. */
   readonly turnRate?: number;
   readonly radius?: number;
 }
@@ -41,7 +41,7 @@ export function fly(options: FlightOptions): Movement<Controls> {
       const scale = thrust / Math.max(1, Math.hypot(input.forward, input.left, input.up));
       const [ax, ay, az] = rotate(midway, [input.forward * scale, input.left * scale, input.up * scale]);
 
-      // The exact solution for a steady push against drag, so that every tick rate flies the same path.
+      // The exact solution for constant thrust against drag, so that the path is the same at every tick rate.
       const coast = drag > 1e-6 ? -Math.expm1(-drag * dt) / drag : dt;
       const push = drag > 1e-6 ? (dt - coast) / drag : (dt * dt) / 2;
       const kept = 1 - drag * coast;
@@ -55,7 +55,7 @@ export function fly(options: FlightOptions): Movement<Controls> {
       body.vz = body.vz * kept + az * coast;
       const floor = terrain?.heightAt(body.x, body.y) ?? -Infinity;
       if (body.z < floor) [body.z, body.vz] = [floor, Math.max(0, body.vz)];
-      // Or a parked ship would creep, and be sent to its viewers, for ever.
+      // Stop completely, or a parked ship would drift forever and keep being sent to clients.
       const idle = ax === 0 && ay === 0 && az === 0 && drag > 0;
       if (idle && Math.hypot(body.vx, body.vy, body.vz) < 0.01) body.vx = body.vy = body.vz = 0;
     },

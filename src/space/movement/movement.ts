@@ -3,9 +3,9 @@ import type { Attitude } from "../../geometry/rotation.ts";
 import type { Pose } from "../../geometry/shapes.ts";
 import type { PlainFields, Values } from "../../schema/field.ts";
 
-/** All that a step may read and change. It travels with its entity at full precision. */
+/** Everything that a movement step may read and change. It is handed off with its entity at full precision. */
 export interface Body extends Pose, Attitude {
-  /** In m/s. */
+  /** The velocity, in m/s. */
   vx: number;
   vy: number;
   vz: number;
@@ -28,14 +28,14 @@ export interface StepContext {
   readonly dt: number;
   /** Null in a space without terrain. */
   readonly terrain: { heightAt(x: number, y: number): number } | null;
-  /** Moves the body as a disc, sliding along walls and the space's edge. No speed passes through one. */
+  /** Moves the body as a disc, sliding along walls and the space's edge. A fast body cannot tunnel through a wall. */
   slide(body: Body, dx: number, dy: number, radius: number): void;
 }
 
 export interface Movement<Input extends PlainFields = PlainFields> {
-  /** The fields of an intent. At rest, and while a player is away, each has its initial value. */
+  /** The fields of the movement's input. Each has its initial value at rest, and while a player is disconnected. */
   readonly input: Input;
-  /** How much room the entity needs where it arrives, and its size to rays and projectiles. */
+  /** The entity's radius in metres: the free ground that it needs on arrival, and what rays and projectiles hit. */
   readonly radius: number;
   step(body: Body, input: Readonly<Values<Input>>, context: StepContext): void;
   /** @internal */
@@ -44,7 +44,7 @@ export interface Movement<Input extends PlainFields = PlainFields> {
   readonly shot?: { readonly speed: number; readonly range: number };
 }
 
-/** A built-in movement as data, so that a client which was given no game can make it too. */
+/** A built-in movement described as data, so that a client without the game's definition can predict it too. */
 export type Recipe =
   | { readonly kind: "walk"; readonly speed: number; readonly radius: number }
   | {
@@ -60,7 +60,7 @@ export function checkedMeasure(value: number, what: string): number {
   throw new InputError(`${what} must be a number of 0 or more, not ${quote(value)}`);
 }
 
-/** A game's own way to move. `step` runs once a tick, and must depend on its arguments alone. */
+/** Defines a custom movement. `step` runs once per tick, and must depend only on its arguments. */
 export function movement<Input extends PlainFields>(definition: {
   input: Input;
   radius?: number;

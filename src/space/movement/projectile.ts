@@ -2,17 +2,19 @@ import { checkKeys, checkRange } from "../../base/options.ts";
 import { type Movement, movement } from "./movement.ts";
 
 interface ProjectileOptions {
-  /** In m/s, along the heading and pitch that it is spawned with, unless it is given a `velocity`. */
+  /** In m/s, along the heading and pitch that the projectile is spawned with. A spawn's `velocity` overrides it. */
   readonly speed: number;
-  /** It despawns when it has flown this many metres: 100 unless given. */
+  /** The projectile despawns after it has flown this many metres. Default: 100. */
   readonly range?: number;
-  /** 0 unless given. */
+  /** In metres. Default: 0. */
   readonly radius?: number;
-  /** In m/s², downwards: 0 unless given. */
+  /** The downward acceleration in m/s². Default: 0. */
   readonly gravity?: number;
 }
 
-/** Free flight, which ends at the first thing in its way. The entity's `hit` handler then runs, and it despawns. */
+/**
+ * Ballistic flight, which ends at the first thing that is hit. The entity's `hit` handler then runs, and it despawns.
+ */
 export function projectile(options: ProjectileOptions): Movement<Record<never, never>> {
   checkKeys(options, ["speed", "range", "radius", "gravity"], "a projectile");
   const { speed, range = 100, radius, gravity = 0 } = options;
@@ -23,7 +25,7 @@ export function projectile(options: ProjectileOptions): Movement<Record<never, n
     body.x += body.vx * dt;
     body.y += body.vy * dt;
     body.z += (body.vz - (gravity * dt) / 2) * dt;
-    // At rest, at the top of a shot straight up, it would be launched again.
+    // Never leave vz at exactly 0: a projectile at rest, at the top of a vertical shot, would be launched again.
     if (gravity) body.vz = body.vz - gravity * dt || -1e-9;
   };
   return { ...movement({ input: {}, radius, step }), shot: { speed, range } };

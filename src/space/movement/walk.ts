@@ -4,7 +4,7 @@ import { checkedMeasure, type Movement, movement } from "./movement.ts";
 
 type Direction = { x: Field<number, "public">; y: Field<number, "public"> };
 
-/** Walking on the ground. The input is a direction: length 1 is full speed, and a longer one is no faster. */
+/** Walking on the ground, at `speed` m/s. The input is a direction vector: a length of 1 or more is full speed. */
 export function walk({ speed, radius = 0.4 }: { speed: number; radius?: number }): Movement<Direction> {
   checkedMeasure(speed, "the speed of a walk");
   const walking = movement({

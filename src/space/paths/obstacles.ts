@@ -4,12 +4,14 @@ import type { Walls } from "../../geometry/walls.ts";
 import type { Rooms } from "../rooms/rooms.ts";
 import { sidesNear } from "../rooms/walls.ts";
 
-/** A long line is cast in pieces, so that it looks only at the walls beside it, and stops at the first. */
+/**
+ * A long line is cast in pieces of this length, so that each piece tests only nearby walls and the cast can stop early.
+ */
 const PIECE_METRES = 8;
-/** A tip with another wall this near is a joint, and no corner. */
+/** A wall vertex with another wall this close is a joint between walls, and a path cannot turn around it. */
 const JOINT_METRES = 0.01;
 
-/** The walls of a space and of its rooms, as one thing. Only rooms depend on `z`. */
+/** The walls of a space together with the blocked sides of its rooms. Only the rooms depend on `z`. */
 export class Obstacles {
   readonly walls: Walls;
   readonly rooms: Rooms | null;
@@ -19,7 +21,7 @@ export class Obstacles {
     this.rooms = rooms;
   }
 
-  /** The share of its way after which a disc first touches a wall, or Infinity. */
+  /** Returns the fraction of the way from `from` to `to` at which a disc first touches a wall, or Infinity. */
   cast(from: Point, to: Point, z: number, radius: number): number {
     const { walls, rooms } = this;
     const length = Math.sqrt((to.x - from.x) ** 2 + (to.y - from.y) ** 2);
@@ -34,7 +36,7 @@ export class Obstacles {
     return Infinity;
   }
 
-  /** The corners of the tips in a box, for a disc that keeps `gap` from them. */
+  /** Returns the waypoints around the wall vertices in a box, for a disc that stays `gap` away from the walls. */
   corners(box: Box, z: number, radius: number, gap: number): Corner[] {
     const { walls } = this;
     const isOpen = ({ x, y, tip, normals }: Corner): boolean =>
@@ -53,7 +55,8 @@ export class Obstacles {
         const tip = { x: column * rooms.size, y: row * rooms.size };
         for (const x of [-1, 1]) {
           for (const y of [-1, 1]) {
-            // Seen from this quarter, the tip is a corner if a wall ends there and none bounds the quarter.
+            // In this quadrant, the vertex is a corner if a wall ends at it and no wall runs along the quadrant's
+            // sides.
             const sides = sidesNear(rooms, { x: tip.x + x * JOINT_METRES, y: tip.y + y * JOINT_METRES, z }, 0.1) ?? [];
             const bounds = ({ points: [ax, ay, bx, by] }: (typeof sides)[number]): boolean =>
               (ax! + bx! - 2 * tip.x) * x + (ay! + by! - 2 * tip.y) * y > 0;

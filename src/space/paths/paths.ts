@@ -6,21 +6,21 @@ import type { Position } from "../../geometry/spheres.ts";
 import { cellKey, eachCell } from "../grid/cells.ts";
 import type { Obstacles } from "./obstacles.ts";
 
-/** What a path keeps between a disc and a wall. */
+/** The gap in metres that a path keeps between a disc and a wall. */
 const GAP = 0.01;
-/** A disc this near a corner has reached it. */
+/** A disc within this many metres of a corner has reached it. */
 const REACHED = 1e-3;
 const TILE_METRES = 16;
 const KEPT_TREES = 256;
-/** When a chart has remembered this many tiles, corners and legs, it is begun anew. */
+/** A visibility graph is rebuilt once it has cached this many tiles, corners and edges. */
 const KEPT_FACTS = 500_000;
 
 interface Node extends Corner {
-  /** Whether the way from each of these to here is clear. */
+  /** Caches whether the straight line from each other node to this node is clear. */
   readonly legs: Map<Node, boolean>;
 }
 
-/** A point from which the shortest way to a goal is known. */
+/** A node of a shortest-path tree: `metres` is its distance from the goal, and `next` is the next waypoint. */
 interface Stop extends Point {
   readonly node: Node | null;
   metres: number;
@@ -28,8 +28,8 @@ interface Stop extends Point {
 }
 
 /**
- * Finds the ways round the walls of one space. Whatever it remembers follows from the walls alone, so an answer depends
- * on nothing but the question, and any worker gives the same.
+ * Pathfinding around the walls of one space. Everything that is cached derives from the walls alone, so a result never
+ * depends on earlier queries and is the same on every worker.
  */
 export class Paths {
   readonly #obstacles: Obstacles;
@@ -39,7 +39,7 @@ export class Paths {
     this.#obstacles = obstacles;
   }
 
-  /** The points to head for in turn, of which the last is `to`. */
+  /** Returns the waypoints in order, ending with `to`, or undefined if there is no path. */
   find(from: Readonly<Position>, to: Point, radius: number): Point[] | undefined {
     const { rooms } = this.#obstacles;
     const z = rooms ? rooms.centerOf(rooms.cellAt(from)).z : 0;
@@ -54,7 +54,7 @@ export class Paths {
   }
 }
 
-/** The visibility graph for one size of disc on one level, worked out as it is needed. */
+/** The visibility graph for one radius on one level of rooms. It is built lazily. */
 class Chart {
   facts = 0;
   readonly #obstacles: Obstacles;
@@ -89,7 +89,7 @@ class Chart {
     return [...path, to];
   }
 
-  /** A whole-metre point beside the goal, so that one search serves all who chase it, for as long as it stays there. */
+  /** Snaps the goal to a nearby whole-metre point, so that all entities that chase one target share one search. */
   #rootFor(to: Point): Point {
     const [x, y] = [Math.floor(to.x), Math.floor(to.y)];
     const around = [0, 1, 2, 3].map((index) => ({ x: x + (index % 2), y: y + (index >> 1) }));
@@ -113,7 +113,9 @@ class Chart {
     return this.#trees.set(key, this.#grow(root));
   }
 
-  /** Dijkstra's search, outwards from the goal. A leg is cast only if it would shorten a way. */
+  /**
+   * Dijkstra's algorithm, outwards from the goal. An edge is tested against the walls only if it would shorten a path.
+   */
   #grow(root: Point): Stop[] {
     const open = this.#nodesNear(root).map(
       (node): Stop => ({ x: node.x, y: node.y, node, metres: Infinity, next: null }),
@@ -180,7 +182,10 @@ class Chart {
     return to.node ? this.#obstacles.cast(from, to, this.#z, this.#radius) > 1 : this.#arrives(from, to);
   }
 
-  /** A goal may be nearer to a wall than the disc can get. To stop just short of it, with nothing between, is to arrive. */
+  /**
+   * A goal may be closer to a wall than the disc can get. Stopping just short of it, with no wall between, counts as
+   * arriving.
+   */
   #arrives(from: Point, to: Point): boolean {
     const time = this.#obstacles.cast(from, to, this.#z, this.#radius);
     if (time > 1) return true;

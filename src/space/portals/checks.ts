@@ -20,7 +20,7 @@ export function checkPortalRadius(radius: number | undefined): number {
   return checkRange(radius ?? PORTAL_RADIUS, 0, LIMITS.portalRadiusMetres, "the radius");
 }
 
-/** Checks what needs no other space. */
+/** Validates a portal, except for its destination, which depends on other spaces. */
 export function checkPortal(given: Omit<Portal, "z" | "heading"> & Partial<Portal>): Portal {
   checkKeys(given, KEYS, "a portal");
   const { name, to, key, opening, bothWays, door } = given;

@@ -1,9 +1,9 @@
 import type { Outline, Point, Pose } from "../../geometry/shapes.ts";
 
-/** Steps are swept, so even the fastest meets a threshold this thin. */
+/** The thickness of a portal's door. Movement is swept, so even the fastest entity hits it. */
 const THRESHOLD_METRES = 0.001;
 
-/** A place on the ground, with the way that it faces. */
+/** A local coordinate system on the ground: an origin and a heading. */
 export type Frame = Readonly<Pose>;
 
 /** How far ahead of a frame a point is, and how far to its left. */
@@ -17,7 +17,7 @@ export function fromLocal({ x, y, heading }: Frame, ahead: number, left: number)
   return { x: x + ahead * cos - left * sin, y: y + ahead * sin + left * cos };
 }
 
-/** The pose that stands to one frame as this one does to another. */
+/** Transforms a pose so that it has the same position and heading relative to `to` as it had relative to `from`. */
 export function carry(pose: Readonly<Pose>, from: Frame, to: Frame): Pose {
   const { x, y } = fromLocal(to, ...localTo(from, pose));
   return { x, y, z: pose.z - from.z + to.z, heading: pose.heading - from.heading + to.heading };
@@ -27,9 +27,12 @@ export function turnedAbout({ x, y, z, heading }: Frame): Frame {
   return { x, y, z, heading: heading + Math.PI };
 }
 
-/** Whether the line from an eye before an opening to a point beyond it passes through it. Both are as `localTo` gives them. */
+/**
+ * Whether the line from an eye in front of an opening to a point behind it passes through the opening. Both are in the
+ * portal's local coordinates, from `localTo`.
+ */
 export function seesThrough(width: number, eyeAhead: number, eyeLeft: number, ahead: number, left: number): boolean {
-  // One who stands on the threshold is on both sides.
+  // An entity that stands on the threshold counts as being on both sides.
   if (eyeAhead > THRESHOLD_METRES || ahead < -THRESHOLD_METRES) return false;
   const before = Math.max(-eyeAhead, THRESHOLD_METRES ** 2);
   return Math.abs(eyeLeft + ((left - eyeLeft) * before) / (before + Math.max(0, ahead))) <= width / 2;

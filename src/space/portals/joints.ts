@@ -6,14 +6,17 @@ import type { Portal } from "../map.ts";
 import type { Space } from "../space.ts";
 import { type Frame, turnedAbout } from "./geometry.ts";
 
-/** One way through a portal, from the side that it is seen from. */
+/** One direction of a portal, with its far side resolved. A `bothWays` portal has two. */
 export interface Joint extends Portal {
   readonly radius: number;
-  /** Null if the far side is in another world. A template stands for the viewer's own instance. */
+  /** Null if the far side is in another world. The name of a template means the viewer's own instance. */
   readonly far: (Frame & { readonly space: string }) | null;
 }
 
-/** A space's own portals, and the far ends of those that go both ways. One that leads nowhere is left out. */
+/**
+ * Returns a space's own portals, and the reverse of each `bothWays` portal that leads to it. A portal that leads
+ * nowhere is skipped.
+ */
 export function jointsOf(atlas: Atlas, { template }: Space, warn: (message: string) => void = () => {}): Joint[] {
   const joints: Joint[] = [];
   for (const home of atlas.spaces.values()) {
@@ -33,7 +36,7 @@ export function jointsOf(atlas: Atlas, { template }: Space, warn: (message: stri
   return joints;
 }
 
-/** Or else what is wrong. */
+/** Returns the far side of a portal, or a string that says why it has none. */
 function farSideOf(atlas: Atlas, home: Space, { to, bothWays }: Portal): NonNullable<Joint["far"]> | string {
   const [name, spot] = [to.slice(0, to.indexOf("#")) || home.name, to.slice(to.indexOf("#") + 1)];
   const space = atlas.spaces.get(name);

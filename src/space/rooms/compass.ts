@@ -1,8 +1,8 @@
-/** The ways out of a room. North is +y. */
+/** The directions of a room's exits. North is +y. */
 export const compass = Object.freeze(["n", "ne", "e", "se", "s", "sw", "w", "nw", "up", "down"] as const);
 export type Direction = (typeof compass)[number];
 
-/** Whole numbers that name a room in its space. */
+/** The integer coordinates of a room in its space. */
 export interface Cell {
   readonly x: number;
   readonly y: number;

@@ -79,12 +79,12 @@ export function describeBiome(biome: string, random: () => number): string {
 }
 
 interface Climate {
-  /** Land lower than this, from 0 to 1, is sea. 0.25 unless given. */
+  /** The sea level, from 0 to 1. Land below it is sea. Default: 0.25. */
   readonly sea?: number;
-  /** From -1 to 1. 0 unless given. */
+  /** `warmth` and `moisture` are from -1 to 1. Default: 0. */
   readonly warmth?: number;
   readonly moisture?: number;
-  /** About how many rooms a continent is across. 24 unless given. */
+  /** The approximate width of a continent, in rooms. Default: 24. */
   readonly scale?: number;
 }
 

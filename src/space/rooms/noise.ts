@@ -8,7 +8,7 @@ const OCTAVES = [
   [2.1, 0.28],
   [4.3, 0.12],
 ] as const;
-/** A blend of random numbers keeps close to a half, so it is stretched to fill the range. */
+/** A weighted average of random numbers stays close to 0.5, so it is stretched by this factor to fill the range. */
 const CONTRAST = 1.9;
 
 /**
@@ -28,7 +28,7 @@ export function noiseAt(seed: number, x: number, y: number, scale: number, [widt
   return clamp(0.5 + (sum - 0.5) * CONTRAST, 0, 1);
 }
 
-/** The lattice's lines on either side of a coordinate, and the weight of the second. */
+/** Returns the lattice lines on either side of a coordinate, and the interpolation weight of the second. */
 function between(coordinate: number, spacing: number, period: number): [number, number, number] {
   const lines = period && Math.max(1, Math.round(period / spacing));
   const at = (coordinate + 0.5) * (period ? lines / period : 1 / spacing);

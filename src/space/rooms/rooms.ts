@@ -24,8 +24,8 @@ const SHUT = {
 } as const;
 
 /**
- * What the generator says of a space's rooms. That depends on nothing but the seed, so every member works it out for
- * itself, and those in one process share the answers.
+ * Generates and caches the rooms of a space. A room depends only on the seed, so every member generates rooms for
+ * itself, and the members in one process share the cache.
  */
 export class Rooms {
   readonly rules: RoomRules;
@@ -53,7 +53,10 @@ export class Rooms {
     this.#sweep();
   }
 
-  /** A room is a cube, but a space whose levels are bounded has no top or bottom. */
+  /**
+   * Returns the coordinates of the room at a position. A position above or below the space's levels is in the nearest
+   * level.
+   */
   cellAt({ x, y, z }: Readonly<Position>): Cell {
     const { size } = this;
     const [lowest, highest] = this.rules.extent.z ?? [-Infinity, Infinity];
@@ -64,12 +67,12 @@ export class Rooms {
     };
   }
 
-  /** The middle of its floor. */
+  /** The centre of a room's floor. */
   centerOf({ x, y, z }: Cell): Position {
     return { x: (x + 0.5) * this.size, y: (y + 0.5) * this.size, z: z * this.size };
   }
 
-  /** The room that these coordinates stand for, after wrapping, or null beyond the edge. */
+  /** Wraps room coordinates into the extent. Returns null if they are beyond an edge that does not wrap. */
   resolve({ x, y, z }: Cell): Cell | null {
     const { extent } = this.rules;
     const far = Math.floor(LIMITS.coordinateMetres / this.size) - 1;
@@ -86,13 +89,15 @@ export class Rooms {
     return Number.isNaN(cell.x + cell.y + cell.z) ? null : cell;
   }
 
-  /** Makes no room. Null beyond the edge, and where the game's function throws. */
+  /**
+   * Returns a room's biome without generating the room. Null beyond the edge, or if the game's `biome` function throws.
+   */
   biomeAt(given: Cell): string | null {
     const cell = this.resolve(given);
     try {
       return cell && this.#biomeOf(cell);
     } catch {
-      // It is reported when the room is made.
+      // The error is reported when the room is generated.
       return null;
     }
   }
@@ -110,7 +115,10 @@ export class Rooms {
     this.#made.set(nameOfCell(room), room);
   }
 
-  /** Either room can block a level way. A diagonal one also needs a way round by a side. */
+  /**
+   * Whether an exit can be used. Either room can block a horizontal exit. A diagonal exit also needs an open route
+   * through one of the two rooms beside it.
+   */
   isPassable(from: Cell, direction: Direction): boolean {
     const { x, y, z } = OFFSETS[direction];
     if (this.get(from)?.blocked.includes(direction) !== false) return false;
@@ -130,7 +138,7 @@ export class Rooms {
     return { x, y, z, biome, description, closed, exits: compass.filter((way) => this.isPassable(room, way)) };
   }
 
-  /** Where players arrive unless told otherwise: the open room nearest to the middle. */
+  /** Where players arrive by default: the open room nearest to the centre of the extent. */
   get entry(): Cell {
     const { x, y, z } = this.rules.extent;
     const middle = (span: Span | null): number => (span ? Math.floor((span[0] + span[1]) / 2) : 0);
@@ -164,7 +172,6 @@ export class Rooms {
     let biome = "";
     try {
       biome = this.#biomeOf(cell);
-      // A literal that begins with a spread and adds to it gets a hidden class of its own each time, which is slow to read.
       return freeze({ x, y, z, biome, ...this.rules.draft(this.#spot(cell, "room"), biome) });
     } catch (error) {
       return { x, y, z, biome, ...SHUT, failure: { error } };

@@ -1,11 +1,14 @@
 import type { Plain } from "../../schema/field.ts";
 import type { Cell, Direction } from "./compass.ts";
 
-/** A room's coordinates, with the chance that belongs to them. */
+/** A room's coordinates, with random numbers and noise that are seeded by them. */
 export interface Spot extends Cell {
-  /** Numbers in [0, 1), in an order that the seed and the coordinates decide. */
+  /** Returns a random number in [0, 1). The sequence depends only on the seed and the coordinates. */
   random(): number;
-  /** From 0 to 1, and smooth from room to room, with features about `scale` rooms across. Each layer is another landscape. */
+  /**
+   * Returns noise from 0 to 1 that is smooth from room to room, with features about `scale` rooms across. Each `layer`
+   * name gives independent noise.
+   */
   noise(scale: number, layer?: string): number;
 }
 
@@ -15,34 +18,34 @@ export interface Biome {
   readonly color: readonly [number, number, number];
   /** One character, for a terminal. */
   readonly symbol: string;
-  /** Nobody can enter its rooms. */
+  /** Whether the biome's rooms are closed, so that nobody can enter them. */
   readonly closed?: boolean;
 }
 
 export interface RoomView extends Cell {
   readonly biome: string;
   readonly description: string;
-  /** The ways that can be taken. */
+  /** The exits that are open. */
   readonly exits: readonly Direction[];
-  /** Nobody can enter it. */
+  /** Whether the room is closed, so that nobody can enter it. */
   readonly closed: boolean;
 }
 
-/** An entity that a room has when it is untouched. */
+/** An entity that the generator puts in a room. */
 export interface GeneratedEntity {
-  /** Unique in its room: the type, and how many of that came before. */
+  /** Identifies the entity within its room: its type, and its index among the room's entities of that type. */
   readonly slot: string;
   readonly type: string;
-  /** From the room's south-west corner. */
+  /** The position in metres from the room's south-west corner. */
   readonly x: number;
   readonly y: number;
   readonly heading: number;
   readonly state: Plain;
-  /** How long after its end it is back, or null for never. */
+  /** How long after it despawns the entity respawns, or null for never. */
   readonly regrowMs: number | null;
 }
 
-/** What the generator made of one room. */
+/** The generator's output for one room. */
 export interface Blueprint extends Cell {
   readonly biome: string;
   readonly description: string;
@@ -51,14 +54,14 @@ export interface Blueprint extends Cell {
   readonly blocked: readonly Direction[];
   readonly closed: boolean;
   readonly natives: readonly GeneratedEntity[];
-  /** What the generator threw, which leaves the room closed. */
+  /** Set if the generator threw. The room is then closed. */
   readonly failure?: { readonly error: unknown };
 }
 
 /** The lowest and the highest room along an axis. */
 export type Span = readonly [number, number];
 
-/** A space's `rooms`, checked, and with every default filled in. */
+/** A space's `rooms` option, validated and with every default filled in. */
 export interface RoomRules {
   readonly size: number;
   readonly seed: string;

@@ -3,10 +3,10 @@ import type { Wall, Walls } from "../../geometry/walls.ts";
 import type { Cell } from "./compass.ts";
 import type { Rooms } from "./rooms.ts";
 
-/** Each room on the way must be generated, so a step ends after this many. */
+/** The most rooms that one movement step can cross, since each room on the way must be generated. */
 const MOST_ROOMS_A_STEP = 64;
 
-/** As `Walls.slide`, and also along the sides of rooms that cannot be passed. */
+/** Like `Walls.slide`, but also slides along the blocked sides of rooms. */
 export function slideThrough(rooms: Rooms, walls: Walls, body: Position, dx: number, dy: number, radius: number): void {
   const pieces = Math.ceil(Math.max(Math.abs(dx), Math.abs(dy)) / rooms.size) || 1;
   for (let piece = 0; piece < Math.min(pieces, MOST_ROOMS_A_STEP); piece++) {
@@ -15,14 +15,14 @@ export function slideThrough(rooms: Rooms, walls: Walls, body: Position, dx: num
   }
 }
 
-/** The sides of rooms within reach that stop one who is here. */
+/** Returns, as walls, the sides of rooms within `reach` that block an entity at this position. */
 export function sidesNear(rooms: Rooms, at: Readonly<Position>, reach: number): Wall[] | undefined {
   const { size } = rooms;
   const [left, right] = [Math.floor((at.x - reach) / size), Math.floor((at.x + reach) / size)];
   const [bottom, top] = [Math.floor((at.y - reach) / size), Math.floor((at.y + reach) / size)];
   if (left === right && bottom === top) return undefined;
   const here = rooms.cellAt(at);
-  // One who is in a closed room, because the generator has changed, can still walk out.
+  // An entity that is inside a closed room, because the generator has changed, can still walk out.
   const parts = (a: Cell, out: "e" | "n", b: Cell, back: "w" | "s"): boolean => {
     if (b.x === here.x && b.y === here.y) return !rooms.isPassable(b, back);
     return !rooms.isPassable(a, out) || (!(a.x === here.x && a.y === here.y) && !rooms.isPassable(b, back));

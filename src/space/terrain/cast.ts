@@ -4,8 +4,8 @@ import type { Position } from "../../geometry/spheres.ts";
 const SLACK = 1e-3;
 
 /**
- * The share of a line after which it first goes under the ground, or Infinity. The ground is flat between the lines
- * on which x, y or x - y is whole, so looking at each of those is exact.
+ * Returns the fraction of a line at which it first goes below the ground, or Infinity. The ground is planar between the
+ * lines on which x, y or x - y is a whole number, so testing at each of those lines is exact.
  */
 export function castOnGround(
   ground: { heightAt(x: number, y: number): number },

@@ -1,10 +1,10 @@
 /** A square of heights, one for each metre, such as a terrain file holds. It need not be in memory. */
 export interface Heightfield {
-  /** Samples to a side. */
+  /** The number of samples along each side. */
   readonly size: number;
   /**
-   * `columns` × `rows` samples, `step` apart, from the one at (`column`, `row`), with x varying fastest and the south
-   * row first. Past the last sample, the edge value holds. Every value is finite.
+   * Reads `columns` × `rows` samples, `step` apart, starting at (`column`, `row`). The result is row by row, south row
+   * first. Beyond the last sample, the edge value is repeated. Every value is finite.
    */
   read(column: number, row: number, step: number, columns: number, rows: number): Float32Array;
 }
@@ -14,6 +14,6 @@ export interface PlacedHeightfield {
   readonly x: number;
   readonly y: number;
   readonly heights: Heightfield;
-  /** The terrain file or the archive that a reader found it in. */
+  /** The terrain file or the archive that the heights were read from. */
   readonly file?: string;
 }

@@ -10,7 +10,7 @@ export function tameHeight(height: number): number {
   return Number.isFinite(height) ? clamp(height, -LIMITS.heightMetres, LIMITS.heightMetres) : 0;
 }
 
-/** The ground of a space as its files and its height function have it. It keeps no heights of its own. */
+/** The terrain of a space before any edits, read from its files and its height function. It caches nothing. */
 export class Relief {
   readonly #pieces: readonly PlacedHeightfield[];
   readonly #elsewhere: HeightFunction | undefined;
@@ -25,7 +25,7 @@ export class Relief {
     this.#index.finish();
   }
 
-  /** Where the height function throws, the height is 0 and `blame` is told. */
+  /** Reads the heights of a tile. Where the height function throws, the height is 0 and `onError` is called. */
   read({ level, column, row }: TileName, blame: (error: unknown) => void): Float32Array {
     const [step, side] = [STEPS[level]!, sideOf(level)];
     const [minX, minY] = [column * side, row * side];
@@ -42,7 +42,7 @@ export class Relief {
       const samples = heights.read(minX + left * step - x, minY + bottom * step - y, step, columns, rows);
       samples.forEach((height, index) => {
         const [i, j] = [left + (index % columns), bottom + Math.floor(index / columns)];
-        // A piece's edge value holds for its last metre, unless a neighbour has a sample of its own there.
+        // A heightfield's edge value is repeated for its last metre, unless a neighbour has a sample there.
         const held = minX + i * step === east || minY + j * step === north;
         if (!held || Number.isNaN(tile[j * SAMPLES + i])) tile[j * SAMPLES + i] = height;
       });

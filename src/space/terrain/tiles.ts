@@ -1,17 +1,20 @@
 import { Reader, Writer } from "../../base/bytes.ts";
 import { cellKey } from "../grid/cells.ts";
 
-/** A tile has this many squares to a side, and one more sample, so that it needs no neighbour to give a height. */
+/**
+ * The number of squares along a tile's side. A tile has one more sample than that, so it can be interpolated without
+ * its neighbours.
+ */
 export const SQUARES = 16;
 export const SAMPLES = SQUARES + 1;
 
 /** The metres between samples at each level of detail. A tile of level 0 is a patch. */
 export const STEPS = [1, 4, 16] as const;
 
-/** On the wire, a height is a whole number of these parts of its tile's step. */
+/** On the wire, heights are rounded to the tile's step divided by this number. */
 const PARTS = 256;
 
-/** Where a tile is: its south-west corner is at its column and row times its side. */
+/** Identifies a tile. Its south-west corner is at its column and row times its side. */
 export interface TileName {
   readonly level: number;
   readonly column: number;
@@ -22,7 +25,7 @@ export function sideOf(level: number): number {
   return SQUARES * STEPS[level]!;
 }
 
-/** A different number for each tile. */
+/** A unique number for each tile. */
 export function tileKey(level: number, column: number, row: number): number {
   return cellKey(column, row) * STEPS.length + level;
 }
@@ -40,14 +43,17 @@ export function heightIn(heights: Float32Array, u: number, v: number, start = 0)
   return low + (heights[at + SAMPLES]! - low) * north + (high - heights[at + SAMPLES]!) * east;
 }
 
-/** What a sample would be if the ground went on as a plane from the west and the south. */
+/** Predicts a sample by extending the plane through its west, south and south-west neighbours. */
 function predict(values: Float64Array, at: number): number {
   if (at < SAMPLES) return values[at - 1]!;
   if (at % SAMPLES === 0) return values[at - SAMPLES]!;
   return values[at - 1]! + values[at - SAMPLES]! - values[at - SAMPLES - 1]!;
 }
 
-/** The first sample is written whole. The others go in groups, each with the bits that its worst residual needs. */
+/**
+ * The first sample is written in full. The rest are residuals, bit-packed in groups of this size at the width of the
+ * group's largest.
+ */
 const GROUP = 16;
 
 const scratch = {
@@ -80,7 +86,7 @@ export function packTile(heights: Float32Array, level: number): Uint8Array {
   return out.take();
 }
 
-/** Throws unless it can be unpacked, for a fraction of the work. */
+/** Throws if the tile could not be unpacked. It is much cheaper than unpacking. */
 export function checkTile(bytes: Uint8Array, level: number): void {
   if (level >= STEPS.length) throw new RangeError(`there are no tiles of level ${level}`);
   let at = bytes.findIndex((byte) => byte < 128) + 1;

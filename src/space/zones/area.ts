@@ -17,9 +17,9 @@ import { namesIn, settingOf } from "./settings.ts";
 
 export type NamedTrigger = readonly [name: string, trigger: LooseTrigger];
 
-/** A zone or a door, with what its properties mean worked out. */
+/** A zone or a door, with its triggers, guard, capacity and features resolved from its properties. */
 export interface Area {
-  /** Its name and its place among those of that name, so that it outlasts edits to the map. */
+  /** The area's name and its index among the areas of that name, so that the key survives edits to the map. */
   readonly key: string;
   readonly shape: Shape;
   readonly zone: Zone;
@@ -29,14 +29,14 @@ export interface Area {
     readonly sphere?: SphericalDoor;
     readonly portal?: Joint;
   } | null;
-  /** It stands for a region with a capacity, and game code never sees it. */
+  /** Set if the area represents a region that has a capacity. Game code never sees such an area. */
   readonly isRegion?: true;
   readonly onEnter: readonly NamedTrigger[];
   readonly onLeave: readonly NamedTrigger[];
-  /** The name of a guard. One that the world does not have lets nobody by. */
+  /** The name of a guard. If the world has no guard of this name, nobody is admitted. */
   readonly guard: string | null;
   readonly capacity: number | null;
-  /** The zone's features, the game's own among them. */
+  /** The zone's features, including those that the game defines. */
   readonly features: Readonly<Plain>;
 }
 
@@ -67,7 +67,7 @@ export function compileZone(rules: Rules, key: string, zone: Zone, warn: Warn): 
     }
     return [...found];
   };
-  // On an exit, these belong to the door.
+  // For a zone with an `exitUrl`, the guard and the capacity belong to its door.
   const access = accessOf(rules, settingOf(zone.properties, "exitUrl") === undefined ? zone.properties : {}, warn);
   const [onEnter, onLeave] = [listed("onEnter", "enter"), listed("onLeave", "leave")];
   const features = featuresOf(rules, zone, warn);
@@ -85,7 +85,10 @@ function compileDoor(rules: Rules, key: string, given: Door | SphericalDoor, war
   return { key, shape, zone, door, onEnter: [], onLeave: [], ...accessOf(rules, properties, warn), features: {} };
 }
 
-/** The zones and the doors of a space's map, and its regions that have a capacity. A door to nowhere is left out. */
+/**
+ * Returns an area for each zone and door of a space's map, and for each region with a capacity. A door that leads
+ * nowhere is skipped.
+ */
 export function compileAreas(rules: Rules, space: Space, warn: Warn): Area[] {
   const counts = new Map<string, number>();
   const keyFor = (name: string): string => {
@@ -130,12 +133,12 @@ export function keyOfRegion({ x, y, size }: Pick<RegionInfo, "x" | "y" | "size">
   return `zone@${x},${y},${size}`;
 }
 
-/** Whether it is a zone, and neither a door nor a region. */
+/** Whether the area is a zone, and not a door or a region. */
 export function isZone({ door, isRegion }: Area): boolean {
   return !door && !isRegion;
 }
 
-/** The key of the first zone of this name, which is also that of one set while the world runs. */
+/** The key of the first zone of this name. A zone made by `me.setZone` has this key too. */
 export function keyOfZone(name: string): string {
   return `zone ${name}#0`;
 }
@@ -152,7 +155,10 @@ function accessOf({ world }: Rules, properties: Properties, warn: Warn): Pick<Ar
   return { guard: guard === undefined ? null : String(guard), capacity: (fits && capacity) || null };
 }
 
-/** In a map, one of the game's own features is a property of that name. */
+/**
+ * Returns the features of a zone or a map. In a map file, a feature that the game defines is written as a property of
+ * that name.
+ */
 export function featuresOf({ catalog }: Rules, owner: Pick<Zone, "features" | "properties">, warn: Warn): Plain {
   const features: Plain = { ...owner.features };
   for (const [name, codec] of catalog.features) {

@@ -5,17 +5,22 @@ import type { Properties, Property, Zone } from "../map.ts";
 import { namesIn, settingOf } from "./settings.ts";
 
 export interface MessageTriggerOptions {
-  /** `target` tells the player alone, and is the default. `subject` tells everyone who sees the player. */
+  /**
+   * Who receives the notice: with `target`, the default, only the player; with `subject`, everyone who sees the player.
+   */
   readonly mode?: "target" | "subject";
-  /** Sent with every message, unless the zone or the player has one of the same name. */
+  /** Properties that every notice has, unless the zone or the player overrides them. */
   readonly properties?: Properties;
-  /** Names that are never copied from the zone or the player. */
+  /** The names of properties that are never copied from the zone or the player. */
   readonly exclude?: readonly string[];
-  /** As for any trigger: it also runs for every zone of this class. */
+  /** The trigger also runs for every zone of this class. */
   readonly class?: string;
 }
 
-/** A trigger that sends clients a notice made from the zone's properties. It serves both `onEnter` and `onLeave`. */
+/**
+ * Makes a trigger that sends clients a notice built from the zone's properties. It works in both `onEnter` and
+ * `onLeave`.
+ */
 export function messageTrigger(options: MessageTriggerOptions = {}): ReadyTrigger {
   checkKeys(options, ["mode", "properties", "exclude", "class"], "the message trigger");
   const { mode = "target", properties: fixed = {}, exclude = [] } = options;
@@ -71,7 +76,7 @@ export function instanceEntryOf(zone: Zone): string {
 
 const instanceEntry: LooseTrigger = {
   enter(who, zone, how) {
-    // Like a door, it must not send straight on a player who has just been put there.
+    // As with a door, a player who has just been placed in the zone must not be sent on at once.
     if (how !== "travelled" && how !== "connected") who.travel(instanceEntryOf(zone));
   },
 };

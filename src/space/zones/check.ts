@@ -5,7 +5,7 @@ import { jointsOf } from "../portals/joints.ts";
 import { compileAreas, featuresOf } from "./area.ts";
 import { BUILT_IN_TRIGGERS, instanceEntryOf } from "./built-in.ts";
 
-/** All that is wrong with a world's zones and doors. None of it stops the world from running. */
+/** Returns warnings about a world's zones, doors and portals. None of them stops the world from running. */
 export function checkZones(rules: Rules): string[] {
   const warnings: string[] = [];
   const guards = Object.keys(rules.world.options.guards ?? {});

@@ -4,12 +4,12 @@ import { cellKey } from "../grid/cells.ts";
 const CELL_METRES = 16;
 const CELLS_ACROSS = 16;
 const BLOCK_METRES = CELL_METRES * CELLS_ACROSS;
-/** A cell lists every edge within this of it, so a step no longer than this needs only the cell where it ends. */
+/** A cell lists every edge within this distance, so a step up to this long needs only the cell in which it ends. */
 export const REACH_METRES = 4;
-/** Blocks are made where entities go. Past this many, they are made afresh. */
+/** Blocks are built lazily, where entities go. The cache is cleared when it holds this many. */
 const MOST_BLOCKS = 16_384;
 
-/** An edge is ax, ay, bx, by and its shape's number. A circle is x, y, radius, NaN and its number. */
+/** An edge is five numbers: ax, ay, bx, by and its shape's index. A circle is x, y, radius, NaN and its index. */
 export const EDGE_SIZE = 5;
 
 export function edgesOf(shape: Shape, number: number): number[] {
@@ -39,11 +39,11 @@ export function squaredDistance(edges: ArrayLike<number>, at: number, x: number,
   return (across * across) / length;
 }
 
-/** The edges near each cell of one square of ground, side by side in memory. */
+/** A square of cells, with the edges near each cell packed into one array. */
 export class Block {
   readonly minX: number;
   readonly minY: number;
-  /** Those of cell n are from `starts[n]` up to `starts[n + 1]`. */
+  /** The edges of cell n are in `edges` from `starts[n]` up to `starts[n + 1]`. */
   readonly starts = new Uint32Array(CELLS_ACROSS ** 2 + 1);
   readonly edges: Float64Array;
 
@@ -72,7 +72,7 @@ export class Block {
     return acrossAt(y - this.minY) * CELLS_ACROSS + acrossAt(x - this.minX);
   }
 
-  /** How far from a point its cell is sure to list every edge. */
+  /** The radius around a point within which its cell is guaranteed to list every edge. */
   horizon(x: number, y: number): number {
     const inX = x - this.minX - acrossAt(x - this.minX) * CELL_METRES;
     const inY = y - this.minY - acrossAt(y - this.minY) * CELL_METRES;
@@ -103,12 +103,12 @@ function acrossAt(offset: number): number {
   return Math.min(CELLS_ACROSS - 1, (offset / CELL_METRES) | 0);
 }
 
-/** Finds the edges near a point, at a cost that follows where entities are and not how large the zones are. */
+/** A spatial index of zone edges. Its cost depends on where entities are, and not on how large the zones are. */
 export class EdgeGrid {
   readonly #near: (box: Box) => number[][];
   readonly #blocks = new Map<number, Block>();
 
-  /** `near` gives the edges of each shape whose box meets a box. */
+  /** `near` returns the edges of each shape whose bounding box touches a box. */
   constructor(near: (box: Box) => number[][]) {
     this.#near = near;
   }

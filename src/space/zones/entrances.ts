@@ -8,7 +8,7 @@ import { settingOf } from "./settings.ts";
 
 const SHORTEST_KEY = 16;
 
-/** A place that other worlds' portals may watch. */
+/** A marker that other worlds' portals may watch, with the portal key that allows it. */
 export interface KeyedSpot {
   readonly key: string;
   readonly space: string;
@@ -30,7 +30,10 @@ function within<T>(space: Space, what: string, make: () => T): T {
   }
 }
 
-/** Each `space#marker` that a client may come in at, by that name and by the marker's alone. The first space has the say. */
+/**
+ * Maps the name of each entrance to its `space#marker`. Both `space#marker` and the bare marker name are keys. If two
+ * spaces have the same marker name, the first space wins.
+ */
 export function entrancesOf(atlas: Atlas): Map<string, string> {
   const places = [...atlas.spaces.values()].flatMap((space) => {
     const listed = within(space, "the entrances", () => space.options.entrances?.map((name) => markerOf(space, name)));

@@ -4,7 +4,10 @@ import type { Plain } from "../../schema/field.ts";
 import type { Features, Sound } from "../map.ts";
 import type { ZoneSnapshot } from "./zone-set.ts";
 
-/** Each feature comes from the zone of highest priority that has it, else from the room, else from the space. Sounds add up. */
+/**
+ * Returns the features at a point. Each comes from the highest-priority zone that has it, else from the room, else from
+ * the space. Sounds from all of these are combined.
+ */
 export function environmentAt(
   catalog: Catalog,
   plan: ZoneSnapshot,

@@ -6,7 +6,7 @@ export interface Shaped {
   readonly shape: Shape;
 }
 
-/** A fixed list of shapes, indexed. Results keep the list's order. */
+/** A spatial index over a fixed list of shapes. Results are in the order of the list. */
 export class Layout<Item extends Shaped> {
   readonly items: readonly Item[];
   readonly grid: EdgeGrid;
@@ -17,7 +17,7 @@ export class Layout<Item extends Shaped> {
     this.grid = new EdgeGrid((box) => this.numbersIn(box).map((number) => edgesOf(items[number]!.shape, number)));
   }
 
-  /** Of the shapes whose boxes meet this one. */
+  /** Returns the indexes of the shapes whose bounding boxes touch this box. */
   numbersIn({ minX, minY, maxX, maxY }: Box): number[] {
     if (this.items.length === 0) return [];
     if (!this.#index) {

@@ -13,9 +13,9 @@ type Admits = (guard: string | null | undefined, zone: Zone | null) => boolean;
 interface DoorGraph {
   /** The doors that lead into each space from another. */
   readonly doorsInto: ReadonlyMap<string, readonly { readonly from: string; readonly door: Area }[]>;
-  /** The spaces that a player can come to without a door. */
+  /** The spaces that a player can reach without a door. */
   readonly starts: ReadonlySet<string>;
-  /** The answers of `isPublicSpace` so far. */
+  /** A cache of the results of `isPublicSpace`. */
   readonly publicity: Map<string, boolean>;
 }
 
@@ -40,11 +40,11 @@ function graphOf(rules: Rules): DoorGraph {
     }
   }
   const starts = new Set([atlas.first.name, ...Array.from(entrancesOf(atlas).values(), spaceOf)]);
-  // Only game code leads to a space that no door does.
+  // A space that no door leads to must be reached through game code.
   for (const [name, doors] of doorsInto) if (doors.length === 0) starts.add(name);
   const reached = new Set(starts);
   for (const name of reached) for (const to of exits.get(name) ?? []) reached.add(to);
-  // The rest have doors only to each other, and game code may lead to any that is not behind a guard.
+  // The remaining spaces have doors only to each other. Assume that game code leads to any that has an unguarded door.
   for (const [name, doors] of doorsInto) {
     if (!reached.has(name) && doors.some(({ door }) => door.guard === null)) starts.add(name);
   }
@@ -53,7 +53,10 @@ function graphOf(rules: Rules): DoorGraph {
   return graph;
 }
 
-/** Whether some way into the space has only guards that admit. It is searched backwards, from the space. */
+/**
+ * Whether there is a route into the space on which every guard admits the player. The search runs backwards from the
+ * space.
+ */
 function hasWayInto(rules: Rules, target: string, admits: Admits, here?: string): boolean {
   const { doorsInto, starts } = graphOf(rules);
   const found = new Set(rules.atlas.spaces.has(target) ? [target] : []);
@@ -66,7 +69,7 @@ function hasWayInto(rules: Rules, target: string, admits: Admits, here?: string)
   return false;
 }
 
-/** Whether anybody could log in and go there. It takes a space's declared name, not that of an instance. */
+/** Whether anybody at all could log in and enter the space. `space` is a declared name, not the name of an instance. */
 export function isPublicSpace(rules: Rules, space: string): boolean {
   if (rules.world.setup.auth || !rules.atlas.spaces.has(space)) return false;
   const { publicity } = graphOf(rules);
@@ -78,9 +81,9 @@ export function isPublicSpace(rules: Rules, space: string): boolean {
   return publicity.get(space)!;
 }
 
-/** Whether a player is in the space, or would be let in. A guard that throws refuses. */
+/** Whether a player is in the space, or would be admitted to it. A guard that throws counts as refusing. */
 export function mayFetchMap(rules: Rules, { id, player, state, space: here }: EntityRecord, space: string): boolean {
-  // A broken guard is logged when a player meets it. A request must not be able to fill the log.
+  // Errors are not logged here, so that requests cannot flood the log. They are logged when a player meets the guard.
   const doorkeeper = new Guards(rules, id, player!.user, state, () => {});
   return hasWayInto(rules, space, (guard, zone) => doorkeeper.admits(guard, zone), spaceOf(here));
 }

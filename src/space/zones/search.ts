@@ -11,14 +11,14 @@ import type { Terrain } from "../terrain/terrain.ts";
 import { isZone, keyOfZone } from "./area.ts";
 import type { ZoneSnapshot } from "./zone-set.ts";
 
-/** For a point that game code gives. */
+/** Returns the terrain's height at a point that comes from game code, and so must be validated. */
 export function heightOf(terrain: Terrain | null, x: number, y: number): number {
   checkRange(x, -LIMITS.coordinateMetres, LIMITS.coordinateMetres, "a coordinate");
   checkRange(y, -LIMITS.coordinateMetres, LIMITS.coordinateMetres, "a coordinate");
   return terrain?.heightAt(x, y) ?? 0;
 }
 
-/** What game code may ask of a space, with its zones as `plan` has them at the time. */
+/** Makes the `SpaceInfo` that game code sees. `snapshot` returns the space's current zones. */
 export function describeSpace(space: Space, plan: () => ZoneSnapshot, terrain: Terrain | null): SpaceInfo {
   const zones = (): Zone[] => Array.from(plan().areas.filter(isZone), ({ zone }) => zone);
   const zoneShape = ({ shape }: Zone): object => ({ shape });

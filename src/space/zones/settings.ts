@@ -1,6 +1,9 @@
 import type { Properties, Property } from "../map.ts";
 
-/** Marchland's own properties are found in any letter case. */
+/**
+ * Reads one of the properties that Marchland defines. The name is matched ignoring case, and blank text counts as
+ * absent.
+ */
 export function settingOf(properties: Properties, name: string): Property | undefined {
   const key = Object.keys(properties).find((each) => each.trim().toLowerCase() === name.toLowerCase());
   const value = key === undefined ? undefined : properties[key];

@@ -7,19 +7,25 @@ export interface Crossing<Item> {
   readonly entering: boolean;
 }
 
-/** Well above the rounding of the largest coordinate. Edges that are met closer together than this are met at once. */
+/**
+ * The tolerance, well above the rounding error of the largest coordinate. Edges that are crossed closer together than
+ * this count as crossed at once.
+ */
 const TOUCH_METRES = 1e-6;
 
-/** Pairs of how far along the present step an edge is met, from 0 to 1, and its shape's number. */
+/**
+ * Scratch list of pairs: the fraction of the current step at which an edge is crossed, and the index of the edge's
+ * shape.
+ */
 const met: number[] = [];
 
 /**
- * Follows one entity through a layout. It knows how far the nearest edge is, so most steps cost one comparison. Edges
- * only say which shapes to ask and where: `shapeContains` alone decides what is inside.
+ * Tracks which shapes one entity enters and leaves. It remembers the distance to the nearest edge, so most steps cost
+ * one comparison. Edges only select which shapes to test and where: `shapeContains` alone decides what is inside.
  */
 export class Tracker<Item extends Shaped> {
   readonly layout: Layout<Item>;
-  /** No edge is within the root of `#clear` of this point. */
+  /** `#clear` is the squared distance from this anchor point within which there is no edge. */
   #anchorX: number;
   #anchorY: number;
   #clear = 0;
@@ -32,8 +38,8 @@ export class Tracker<Item extends Shaped> {
   }
 
   /**
-   * What a straight step leaves and enters, in order and with leaves first, or null for nothing. It must begin where
-   * the last one ended.
+   * Returns the shapes that a straight step leaves and enters, in order, or null if there are none. At the same point,
+   * leaving comes first. The step must begin where the previous step ended.
    */
   step(fromX: number, fromY: number, x: number, y: number): Crossing<Item>[] | null {
     const [dx, dy] = [x - this.#anchorX, y - this.#anchorY];
@@ -93,7 +99,7 @@ export class Tracker<Item extends Shaped> {
       const changed: Crossing<Item>[] = [];
       for (const each of [...group].sort((a, b) => a - b)) {
         const item = items[each]!;
-        // After its last edge a shape is asked about the very end, so that the next step begins from the same answer.
+        // After its last edge, test a shape at the step's exact end, so that the next step starts from the same result.
         const entering =
           lastMeeting.get(each)! <= index
             ? shapeContains(item.shape, x, y)
@@ -109,7 +115,7 @@ export class Tracker<Item extends Shaped> {
   }
 }
 
-/** Notes where a step crosses or touches an edge. A meeting too many costs only a question. */
+/** Records where a step crosses or touches an edge. A false positive costs only one extra containment test. */
 function meet(
   edges: ArrayLike<number>,
   at: number,
@@ -124,7 +130,7 @@ function meet(
   const py = edges[at + 1]! - y;
   const slack = TOUCH_METRES / length;
   const area = length * length;
-  // How far to the side of the step's line the point is, times the step's length.
+  // The point's signed distance from the step's line, times the step's length.
   const side = dx * py - dy * px;
   if (Number.isNaN(edges[at + 3]!)) {
     const radius = edges[at + 2]!;
@@ -144,7 +150,7 @@ function meet(
   const second = (qx * dx + qy * dy) / area;
   const turn = Math.abs(side - otherSide);
   if (turn > touch) {
-    // The flatter the angle, the less sure the place.
+    // The shallower the angle, the less precise the crossing point, so the tolerance grows.
     const time = first + ((second - first) * side) / (side - otherSide);
     note(time, slack + (Math.abs(second - first) * touch) / turn, number);
   } else if (Math.max(first, second) >= -slack && Math.min(first, second) <= 1 + slack) {
