@@ -1,4 +1,4 @@
-// What the server and its clients agree on. Both take their types from here.
+// What the server and its clients agree on. Both get their types from this file.
 import { defineGame, entity, t, walk } from "marchland";
 
 export const game = defineGame({

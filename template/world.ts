@@ -26,13 +26,13 @@ const hero = setup.entity("hero", {
 
 const coin = setup.entity("coin", {
   messages: {
-    // Two heroes may reach for it at once, from two machines. Exactly one is paid.
+    // Two heroes may claim the coin at once, from two machines. Exactly one hero is paid.
     claim: (me, { by }) => {
       me.send(by, "pay", { gold: 5 });
       me.despawn();
     },
   },
-  // If the hero cannot take the payment, this runs even though the coin has despawned.
+  // Runs if the payment cannot be delivered to the hero, even though the coin has despawned.
   returned: (me) => me.spawn("coin"),
 });
 

@@ -5,7 +5,7 @@ const SIGHT_METRES = 20;
 const BEST_BOW = 5;
 
 const damageOf = (bow: number): number => 10 + 4 * bow;
-/** The gold that the smith asks for improving such a bow. */
+/** The gold that the smith charges to improve a bow of this level. */
 export const feeFor = (bow: number): number => 30 * (bow + 1);
 
 export function shoot(me: Self<"hero">, heading: number): void {
@@ -20,7 +20,7 @@ export function shoot(me: Self<"hero">, heading: number): void {
   });
 }
 
-/** Gives what to tell the player. */
+/** Improves the hero's bow if it can, and returns the message to show to the player. */
 export function forge(me: Self<"hero">): string {
   const { bag, bow } = me.state;
   if (!me.environment.safe) return "The smith is in town.";

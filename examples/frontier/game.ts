@@ -20,12 +20,12 @@ export const game = defineGame({
         name,
         health: t.u8(FULL_HEALTH),
         bag: t.record({ gold: t.u32(), pelt: t.u32(), potion: t.u32() }).private(),
-        /** How often the smith has improved it. */
+        /** How many times the smith has improved the hero's bow. */
         bow: t.u8().private(),
         party: t.string(16).private(),
-        /** All the gold that wolves have dropped to its arrows. */
+        /** The total gold dropped by the wolves that this hero has killed. */
         bounty: t.u32().private(),
-        /** The offer that it has made, and the one that it has been made. */
+        /** `selling` is the offer that this hero has made, and `offered` is the offer that it has received. */
         selling: t.record({ to: t.ref("hero"), ...terms }).server(),
         offered: t.record(offer).server(),
       },
@@ -53,7 +53,7 @@ export const game = defineGame({
         size: t.f32(1),
         health: t.u16(30),
         home: t.record({ x: t.f32(), y: t.f32() }).server(),
-        /** Times, as `me.time` gives them. */
+        /** Times in seconds, on the clock of `me.time`. */
         angryUntil: t.f64().server(),
         bitesAt: t.f64().server(),
       },

@@ -13,7 +13,8 @@ export const loot = setup.entity("loot", {
   start: (me) => me.after(ROT_SECONDS, "rot"),
   timers: { rot: (me) => me.despawn() },
   messages: {
-    // Any number of heroes may claim it at once. The payment and the despawn are stored together, so one is paid.
+    // Several heroes may claim the loot at once. The payment and the despawn are stored atomically, so only one hero is
+    // paid.
     claim: (me, { by }) => {
       me.send(by, "receive", { item: me.state.name, count: me.state.count });
       me.despawn();

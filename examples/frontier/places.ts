@@ -6,7 +6,7 @@ export const MARSH = { x: -58, y: 5, radius: 34 };
 export const DEN_GATE = { x: 44, y: 16 };
 export const WATER_LEVEL = 8;
 
-/** Each faces the square. */
+/** Each house faces the square. */
 export const HOUSES = [
   { name: "Smithy", x: 2, y: 2, heading: 0 },
   { name: "Inn", x: 19, y: 0, heading: Math.PI },

@@ -78,7 +78,7 @@ export const setup = defineSetup(game, {
   },
 });
 
-/** `me`, for code that several handlers share. */
+/** The type of `me`, for code that several handlers share. */
 export type Self<Type extends keyof typeof game.entities> = Me<
   { game: typeof game; space: "frontier" | "den"; tasks: Record<never, never> },
   Type

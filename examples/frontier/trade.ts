@@ -1,8 +1,9 @@
 import type { Id } from "marchland";
 import type { Self } from "./setup.ts";
 
-// The seller offers. The buyer sends the price with its order, and gets back either the goods or the price. Whatever
-// leaves a bag leaves in a durable message, so no crash can lose or double it. `sell` and `buy` give what to tell the player.
+// The seller makes an offer. The buyer sends the price with its order, and gets back either the goods or a refund.
+// Everything that leaves a bag travels in a durable message, so no crash can lose or duplicate it. `sell` and `buy`
+// return the message to show to the player.
 
 type Hero = Self<"hero">;
 type Who = Id<"hero"> | null;
@@ -25,7 +26,7 @@ export function sell(me: Hero, { to, ...terms }: Terms & { to: Who }): string {
 }
 
 export function offer(me: Hero, { name, ...offered }: Terms & { name: string; seller: Who }): void {
-  // An offer stands until it lapses, or a seller could raise the price just as the buyer agrees.
+  // An offer cannot be replaced until it expires, or a seller could raise the price just as the buyer accepts.
   if (me.state.offered.seller) {
     me.emitTo(offered.seller, "told", { text: `${me.state.name} is weighing an earlier offer.` });
     return;

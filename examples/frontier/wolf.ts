@@ -10,7 +10,7 @@ function hunt(me: Self<"wolf">): void {
     .near("hero", me.time < state.angryUntil ? SCENT_METRES.angry : SCENT_METRES.calm)
     .find(({ x, y }) => !me.space.zonesAt(x, y).some(({ name }) => name === "Town"));
   if (!prey) {
-    // It circles its home.
+    // The wolf circles its home.
     const turn = me.time / 4 + state.home.x;
     const [x, y] = [state.home.x + 3 * Math.cos(turn) - me.x, state.home.y + 3 * Math.sin(turn) - me.y];
     me.move({ x: x / 8, y: y / 8 });

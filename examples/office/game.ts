@@ -13,7 +13,7 @@ const text = t.string(140);
 const room = t.string(32);
 
 export const game = defineGame({
-  // A map sets it as a property of a zone.
+  // A map sets this feature with a zone property of the same name.
   features: { silent: t.bool() },
   entities: {
     person: entity({
@@ -23,7 +23,7 @@ export const game = defineGame({
       actions: { say: { text } },
       events: { said: { by: t.ref("person"), name, team: t.enum(TEAMS), text }, told: { text } },
     }),
-    /** Hangs in a room, and says how full that is. A capacity of 0 means that there is none. */
+    /** A sign that shows how full its room is. A capacity of 0 means no limit. */
     sign: entity({ persistent: true, state: { room, people: t.u16(), capacity: t.u16(), silent: t.bool() } }),
     cat: entity({ persistent: true, movement: walk({ speed: 1.2, radius: 0.3 }), timers: { prowl: {} } }),
   },

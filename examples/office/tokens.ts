@@ -3,12 +3,12 @@ import { SignJWT } from "jose";
 import { jwtAuth } from "marchland/server";
 import type { Team } from "./game.ts";
 
-/** Whoever knows it can log in as anyone, so set your own before others can reach the server. */
+/** Anyone who knows the secret can log in as any user, so set your own before others can reach the server. */
 const secret = process.env.OFFICE_SECRET ?? "a secret for trying the office on one machine";
 
 export const auth = jwtAuth({ secret });
 
-/** The subject finds the character again, so one name in one team is one person. */
+/** The token's subject identifies the character, so the same name in the same team is the same person. */
 export function issueToken(name: string, team: Team): Promise<string> {
   return new SignJWT({ name, team })
     .setProtectedHeader({ alg: "HS256" })

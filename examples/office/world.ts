@@ -16,7 +16,7 @@ const setup = defineSetup(game, {
 });
 
 const person = setup.entity("person", {
-  // So that newcomers do not stand on each other.
+  // Spread new players out, so that they do not stand on each other.
   start: (me) => me.travel({ x: me.x + (me.random() - 0.5) * 4, y: me.y }),
   rates: { say: { times: 5, seconds: 10 } },
   actions: {

@@ -9,7 +9,7 @@ export interface Biome {
 const open = (symbol: string, color: Biome["color"], view: string): Biome => ({ symbol, color, view });
 const closed = (symbol: string, color: Biome["color"]): Biome => ({ symbol, color, view: "", closed: true });
 
-/** Those that Marchland does not have built in. */
+/** The biomes that this game adds to the built-in biomes. */
 export const BIOMES: Readonly<Record<string, Biome>> = {
   "launch pad": open("A", [0.95, 0.55, 0.15], "A shuttle waits on a scorched concrete pad. Go up to fly to orbit."),
   shaft: open("O", [0.42, 0.33, 0.27], "An old mine shaft opens at your feet, with a ladder going down."),

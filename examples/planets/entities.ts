@@ -63,7 +63,7 @@ export const explorer = setup.entity("explorer", {
 
 export const resource = setup.entity("resource", {
   messages: {
-    // The smaller count and the durable message are stored together, so nothing is ever taken twice.
+    // The reduced count and the durable message are stored atomically, so nothing is ever taken twice.
     claim: (me, { by }) => {
       me.send(by, "receive", { name: me.state.name });
       if (--me.state.count === 0) me.despawn();
@@ -72,7 +72,7 @@ export const resource = setup.entity("resource", {
   returned: (me, { payload }) => me.spawn("resource", { state: { name: payload.name } }),
 });
 
-// A creature keeps to its room, so it is never stored.
+// A creature stays in its room, so it never needs to be stored.
 export const creature = setup.entity("creature", {
   start: (me) => me.after(3 * me.random(), "roam"),
   timers: {

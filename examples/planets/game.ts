@@ -15,7 +15,7 @@ export const game = defineGame({
       durable: { receive: { name } },
       timers: { missed: {} },
     }),
-    /** What a room has by nature, and what somebody has dropped. */
+    /** A `resource` is generated with its room, and an item is something that a player has dropped. */
     resource: entity({
       persistent: true,
       state: { name, count: t.u8(1) },

@@ -13,7 +13,7 @@ export function berthOf(planet: PlanetName): Berth {
   return { x: (index % 3) - 1, y: 1 - Math.floor(index / 3) };
 }
 
-/** Three rooms by three, one above each planet. The level under them is there to give each a way down. */
+/** Three by three rooms, one above each planet. The level below exists only to give each room a `down` exit. */
 export const orbit = {
   viewRadius: 3 * ROOM_METRES,
   queryRadius: 2 * ROOM_METRES,

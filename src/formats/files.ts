@@ -4,7 +4,7 @@ import { InputError, messageOf, quote } from "../base/errors.ts";
 
 export const MAX_FILE_BYTES = 128 * 2 ** 20;
 
-/** `place` is a file's name, followed by where in the file if that is known. */
+/** Throws an `InputError`. `place` is a file's name, followed by the position in the file if that is known. */
 export function refuse(place: string, cause: string): never {
   throw new InputError(`${place}: ${cause}`);
 }
@@ -70,7 +70,7 @@ export function readText(file: string): string {
   }
 }
 
-/** Both count from 1. */
+/** The line and the column both count from 1. */
 export function lineAndColumn(text: string, index: number): { line: number; column: number } {
   let line = 1;
   let start = 0;

@@ -28,13 +28,19 @@ const FORMATS: ReadonlyMap<string, Format> = new Map([
   ...WORLD_EXTENSIONS.map((extension) => [extension, "world"] as const),
 ]);
 
-/** A known extension decides, and then the file need not exist. A folder or a file with a `[section]` holds regions. */
+/**
+ * Detects a file's format. A known extension decides it, even if the file does not exist. A folder, or a file with a
+ * `[section]`, holds OpenSimulator regions.
+ */
 export function formatOf(file: string): Format | null {
   if (isWorldJson(file)) return "world";
   return FORMATS.get(extensionOf(file)) ?? (holdsRegions(file) ? "opensimulator" : null);
 }
 
-/** Reads a map and those that its doors and instance entries lead to. Whatever is wrong with them is a warning or one `InputError`. */
+/**
+ * Reads a map and the maps that its doors and instance entries lead to. Every problem becomes a warning or an
+ * `InputError`.
+ */
 export function readMaps(file: string, progress?: Progress): MapSet {
   const absolute = path.resolve(file);
   const format = formatOf(absolute);

@@ -2,7 +2,7 @@ import { LIMITS } from "../base/limits.ts";
 import { refuse } from "./files.ts";
 
 export const MAX_METRES = LIMITS.coordinateMetres;
-/** Of one kind in one zone. */
+/** The most plants of one kind in one zone. */
 export const MAX_PLANTS = 1_000_000;
 
 /** Keeps totals over all the files that are read together, since small files can multiply one another. */

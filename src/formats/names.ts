@@ -11,7 +11,7 @@ export function unusedName(name: string, isTaken: (name: string) => boolean): st
   return unused;
 }
 
-/** The file's stem, unlike the name of any map in `others`. */
+/** The file name without its extension, made different from the name of every map in `others`. */
 export function spaceName(file: string, others: readonly Pick<SpaceMap, "name">[]): string {
   // In an address, "#" ends the space's name.
   const stem = path.parse(file).name.replaceAll("#", "-");
@@ -22,7 +22,7 @@ export function identitiesOf(map: SpaceMap): readonly string[] {
   return map.identities ?? [realpathSync(map.file)];
 }
 
-/** Joins maps that were read apart into one world, in which a map that several lead to is one space. */
+/** Names the spaces of a world whose maps were read separately. A map that several others lead to becomes one space. */
 export class SpaceNames {
   readonly #taken: Set<string>;
   readonly #byIdentity = new Map<string, string>();
@@ -34,7 +34,10 @@ export class SpaceNames {
     for (const { name, map } of declared) if (map) this.#register(identitiesOf(map), name);
   }
 
-  /** A declared space's map, and those read with it that are not yet spaces, all in the world's names. */
+  /**
+   * Returns a declared space's map, and the maps read with it that are not yet spaces, all renamed to the world's space
+   * names.
+   */
   adopt(
     name: string,
     own: SpaceMap,
@@ -60,7 +63,7 @@ export class SpaceNames {
   }
 }
 
-/** A reader names spaces after their files, and the world has the last word. */
+/** A reader names spaces after their files, but the world's own names take precedence. */
 function renamed(map: SpaceMap, names: ReadonlyMap<string, string>): SpaceMap {
   const redirect = <D extends { readonly to: string }>(door: D): D => {
     return isWorldUrl(door.to) ? door : { ...door, to: door.to.replace(/^[^#]*/, (to) => names.get(to) ?? to) };

@@ -3,7 +3,7 @@ import { byId } from "./dom.ts";
 const STORED = "marchland-admin-token";
 const TIMEOUT_MS = 15_000;
 
-/** The server answered, and said no. */
+/** The server responded with an error status. */
 export class ApiError extends Error {
   readonly status: number;
 
@@ -66,7 +66,7 @@ export function reasonOf(error: unknown): string {
   return error instanceof ApiError ? error.message : "the server does not answer";
 }
 
-/** Runs a step again and again, but not while the page is hidden: then nobody looks, and the server should not pay. */
+/** Runs `step` repeatedly. It pauses while the page is hidden, to spare the server. */
 export async function poll(
   everyMs: number,
   step: () => Promise<void>,

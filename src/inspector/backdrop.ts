@@ -8,7 +8,7 @@ import type { Pen } from "./pen.ts";
 const MOST_PIXELS = 4096;
 const PIXELS_PER_METRE = 32;
 
-/** Null if it is missing, or in a format that the browser does not read. */
+/** Returns null if the image is missing, or in a format that the browser cannot read. */
 async function loadPicture(url: string): Promise<HTMLImageElement | null> {
   const src = URL.createObjectURL(await (await fetchAsAdmin(`../${url}`)).blob());
   return new Promise<HTMLImageElement | null>((resolve) => {
@@ -17,12 +17,12 @@ async function loadPicture(url: string): Promise<HTMLImageElement | null> {
   }).finally(() => URL.revokeObjectURL(src));
 }
 
-/** All of a map's art in one picture, so that a frame costs one copy. */
+/** Renders all of a map's art into one canvas, so that a frame needs only one copy. */
 async function bake({ images, stamps, layers, background }: Art, box: Box): Promise<HTMLCanvasElement> {
   const pictures = await Promise.all(images.map(loadPicture));
   const [width, height] = [box.maxX - box.minX, box.maxY - box.minY];
   const fitting = Math.min(PIXELS_PER_METRE, MOST_PIXELS / Math.max(width, height));
-  // Whole pixels to the metre leave no seams between tiles.
+  // A whole number of pixels per metre leaves no seams between tiles.
   const scale = Math.floor(fitting) || fitting;
   const canvas = document.createElement("canvas");
   Object.assign(canvas, { width: Math.ceil(width * scale), height: Math.ceil(height * scale) });
@@ -72,7 +72,10 @@ export class Backdrop {
     this.#boxes = scene.walls.map(({ points }) => boxAround(points));
   }
 
-  /** It is dimmed for what lies on it to stand out, and `muted` for the workers' hues to be told from its own. */
+  /**
+   * Draws the art dimmed, so that places stand out. `muted` also desaturates it, so that the workers' colours stand
+   * out.
+   */
   paintArt(pen: Pen, muted: boolean): void {
     const { context, camera } = pen;
     const { bounds } = this.scene;

@@ -6,7 +6,7 @@ const [FARTHEST, NEAREST] = [1e-4, 400];
 export class Camera {
   x = 0;
   y = 0;
-  /** Pixels to the metre. */
+  /** Pixels per metre. */
   scale = 8;
   northUp = false;
   readonly #canvas: HTMLCanvasElement;
@@ -39,7 +39,7 @@ export class Camera {
     return { x: (x - this.width / 2) / this.scale + this.x, y: (y - this.height / 2) / this.scaleY + this.y };
   }
 
-  /** Moves so that this point of the space is under that pixel. */
+  /** Pans so that a point of the space is under the given pixel. */
   pin(point: Point, pixel: Point): void {
     const now = this.toWorld(pixel);
     this.x += point.x - now.x;

@@ -39,7 +39,7 @@ export function describeNothing(): HTMLElement {
   return el("div", {}, el("h2", {}, "Selection"), note(text));
 }
 
-/** One entity, kept up to date wherever it goes. */
+/** The panel of the selected entity, which is kept up to date across handoffs. */
 export class EntityDetails {
   readonly #summary = el("div");
   readonly #record = el("pre");
@@ -54,7 +54,7 @@ export class EntityDetails {
   #misses = 0;
 
   show(chosen: Glance["chosen"]): void {
-    // One glance may catch it between two workers.
+    // A single snapshot may miss an entity that is being handed off between two workers.
     this.#misses = chosen ? 0 : this.#misses + 1;
     say(this.#lost, this.#misses > 2 ? "No region that is awake has it: it has left, despawned or gone to sleep." : "");
     if (!chosen) return;

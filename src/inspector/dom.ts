@@ -36,14 +36,14 @@ export function note(text: string): HTMLElement {
   return el("p", { className: "note" }, text);
 }
 
-/** Leaves the same text alone, so that a selection in it lasts. */
+/** Sets an element's text only if it differs, so that the user's text selection survives. */
 export function say(element: HTMLElement, text: string): void {
   if (element.textContent !== text) element.textContent = text;
 }
 
 const banners = new Map<string, HTMLElement>();
 
-/** Each topic has one banner at most. */
+/** Shows the banner of a topic, replacing its previous text. Null removes the banner. */
 export function banner(topic: string, text: string | null): void {
   const element = banners.get(topic) ?? el("p");
   banners.set(topic, element);

@@ -2,7 +2,7 @@ import type { ListName, MapEdit, MapPlace } from "../protocol/wire/inspector.ts"
 
 const UNDO_STEPS = 200;
 
-/** By key: what a place has become, or null if it is deleted. */
+/** The new value of each changed place, by key, or null if the place is deleted. */
 type Changes = ReadonlyMap<string, MapPlace | null>;
 
 function listOf({ kind, value }: MapPlace): ListName {
@@ -13,7 +13,7 @@ function listOf({ kind, value }: MapPlace): ListName {
 const same = (a: MapPlace | null | undefined, b: typeof a): boolean =>
   JSON.stringify(a?.value) === JSON.stringify(b?.value);
 
-/** The changes to one space that have not been saved, over its places as the file has them. */
+/** The unsaved changes to one space, with undo and redo, on top of the places in its file. */
 export class Draft {
   #base = new Map<string, MapPlace>();
   #changes: Changes = new Map();
@@ -42,12 +42,12 @@ export class Draft {
     return [...this.#changes].filter(([key, place]) => !same(place, this.#base.get(key)));
   }
 
-  /** No place of a file has a key like this. */
+  /** Returns a key for a new place. It cannot clash with the key of a place in the file. */
   newKey(): string {
     return `new ${++this.#added}`;
   }
 
-  /** The steps of one `gesture` are undone together. */
+  /** Records a change. Consecutive changes with the same `gesture` are undone together. */
   put(key: string, place: MapPlace | null, gesture: object = {}): void {
     if (gesture !== this.#gesture) this.#past = [...this.#past, this.#changes].slice(-UNDO_STEPS);
     [this.#gesture, this.#future] = [gesture, []];
@@ -62,12 +62,14 @@ export class Draft {
     this.#step(this.#future, this.#past);
   }
 
-  /** Lays the changes over the file as it is now. Gives the names of the places that were changed there too. */
+  /**
+   * Reapplies the changes on top of the file's current places. Returns the names of places that were changed in both.
+   */
   rebase(places: readonly MapPlace[]): string[] {
     const before = this.#base;
     const changed = new Map(this.#changed);
     this.#base = new Map(places.map((place) => [place.key, place]));
-    // One that was changed and changed back must not hide what the file now says.
+    // Drop changes that were reverted, so that they do not hide the file's new values.
     this.#changes = changed;
     return this.#changed.flatMap(([key]) => {
       const old = before.get(key);
@@ -75,7 +77,7 @@ export class Draft {
     });
   }
 
-  /** What a save sends, with the key of the place that each is about. */
+  /** The edits that a save sends, each with the key of its place. */
   changes(): { key: string; change: MapEdit }[] {
     return this.#changed.map(([key, place]) => {
       const old = this.#base.get(key);

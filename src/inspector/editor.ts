@@ -11,7 +11,7 @@ import type { Page, PageEditor } from "./page.ts";
 import { changed } from "./reshape.ts";
 import { type Bench, HINTS, type Tool, Tools } from "./tools.ts";
 
-/** The page's other mode. Unsaved changes live here, so they outlast any reload of the server. */
+/** The page's edit mode. Unsaved changes are kept here, so they survive a reload of the server. */
 export class Editor implements Bench, PageEditor {
   readonly map: MapView;
   readonly tools = new Tools(this, () => this.#sheet!);
@@ -25,7 +25,7 @@ export class Editor implements Bench, PageEditor {
   readonly #save = button("Save", () => void this.save(), "primary");
   #on = false;
   #fetched: { readonly template: string; readonly answer: SheetAnswer } | null = null;
-  /** The chart's run and the workshop's problem that it was fetched for. */
+  /** The server's run and reload error at the time of the last fetch. The file is fetched again when either changes. */
   #asOf = "";
   #saves = 0;
   #form: { readonly of: MapPlace; readonly element: HTMLElement } | null = null;
@@ -39,7 +39,7 @@ export class Editor implements Bench, PageEditor {
     });
   }
 
-  /** Whether the tools are out. */
+  /** Whether edit mode is on and the space can be edited. */
   get active(): boolean {
     return this.#sheet !== null;
   }
@@ -128,12 +128,12 @@ export class Editor implements Bench, PageEditor {
   }
 
   async save(): Promise<void> {
-    // A field takes effect when it is left.
+    // Blur the focused field, since a field is applied only when it loses focus.
     (document.activeElement as HTMLElement | null)?.blur();
     const [sheet, changes, chosen] = [this.#sheet, this.#draft.changes(), this.subject];
     if (!sheet || changes.length === 0 || document.body.inert) return;
     const { template } = this.map.chart!;
-    // A change made meanwhile would be to places whose keys the save is about to alter.
+    // Block input during the save, since the save changes the keys of places.
     document.body.inert = true;
     try {
       const query = { space: template, version: sheet.version };
@@ -171,7 +171,7 @@ export class Editor implements Bench, PageEditor {
     this.#on = on;
     this.#asOf = "";
     this.tools.use("Select");
-    // The next poll says so if it failed.
+    // If this fails, the next poll reports it.
     this.#page.refresh().catch(() => {});
   }
 
@@ -181,7 +181,7 @@ export class Editor implements Bench, PageEditor {
       if (error instanceof ApiError && error.status === 400) return { whyNot: error.message };
       throw error;
     });
-    // A save's own answer is newer, or is about to come.
+    // Ignore this response if a save has finished or is under way, since the save's response is newer.
     if (saves === this.#saves && !document.body.inert) this.#take(template, answer);
   }
 
@@ -197,7 +197,8 @@ export class Editor implements Bench, PageEditor {
     if (!place) return;
     const after = withValue(place.value, path, value) as Record<string, unknown>;
     const next = changed(place, { [path[0]!]: after[path[0]!] });
-    // A field that shows its own change keeps its form, or the focus and the click that left it would be lost.
+    // If the field already shows the change, keep the form. Rebuilding it would lose the focus, and the click that
+    // blurred the field.
     const isShown = typed && JSON.stringify(next.value) === JSON.stringify(after);
     if (isShown && this.#form) this.#form = { ...this.#form, of: next };
     this.#draft.put(key, next);

@@ -6,7 +6,10 @@ import { rounded } from "./reshape.ts";
 import { ITEMS } from "./templates.ts";
 
 export type FieldPath = readonly (string | number)[];
-/** Undefined removes what is at the path. A value that was `typed` is on the screen already. */
+/**
+ * Sets the value at a path, or removes it if the value is undefined. `typed` means that the field already shows the
+ * value.
+ */
 export type Setter = (path: FieldPath, value: unknown, typed?: boolean) => void;
 
 const COLORS = ["color", "diffuse", "specular"];
@@ -20,7 +23,7 @@ export function withValue(within: unknown, [key, ...rest]: FieldPath, value: unk
   return typeof key === "number" ? [...entries.values()] : Object.fromEntries(entries);
 }
 
-/** `windSpeed` as "Wind speed". */
+/** Turns a key into a label: `windSpeed` becomes "Wind speed". */
 export function labelOf(key: string): string {
   return key.charAt(0).toUpperCase() + key.slice(1).replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
 }
@@ -126,7 +129,7 @@ export function itemsFor(
   return [...cards, button(`Add a ${noun}`, () => set([...path, items.length], ITEMS[key]))];
 }
 
-/** A field for each entry of a record, of the kind that its value calls for. */
+/** An input for each entry of a record, chosen by the type of its value. */
 export function fieldsFor(
   record: object,
   path: FieldPath,

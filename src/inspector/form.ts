@@ -7,13 +7,13 @@ import { FEATURES, templatesOf, withTemplate } from "./templates.ts";
 
 /** What the form needs of the editor. */
 export interface Subject {
-  /** As it is now, which is not as it was when the form was made. */
+  /** Returns the place's current value, which may have changed since the form was built. */
   readonly place: () => MapPlace;
   readonly set: Setter;
   readonly remove: () => void;
 }
 
-/** What reads as JSON is that, and anything else is text. */
+/** Parses text as JSON if it is valid JSON, and otherwise keeps it as a string. */
 function parse(text: string): Property {
   try {
     return JSON.parse(text);
@@ -119,7 +119,7 @@ export function formOf(subject: Subject, sheet: Sheet): HTMLElement {
   );
 }
 
-/** What shows while nothing is chosen. */
+/** The panel that is shown in edit mode while nothing is selected. */
 export function describeSheet({ file, imported, warnings }: Sheet): HTMLElement {
   const kept: Child =
     imported && note(`${imported} is never rewritten. To serve the edited world, name this file in its place.`);

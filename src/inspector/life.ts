@@ -7,7 +7,9 @@ import { REACH_PIXELS } from "./places.ts";
 
 export const LOOK_MS = 200;
 const RIPPLE_MS = 1200;
-/** Longer than a worker goes on telling of a handoff. */
+/**
+ * How long a handoff is remembered. It is longer than a worker keeps reporting the handoff, so none is counted twice.
+ */
 const REMEMBER_MS = 5000;
 const NAMED_ENTITIES = 30;
 
@@ -18,14 +20,14 @@ interface Figure {
   readonly heading: number;
   readonly from: Point;
   readonly to: Point;
-  /** It was not in the last glance, which may have caught it between two workers. */
+  /** True if the last snapshot lacked the entity. It is kept for one more snapshot, in case it is being handed off. */
   readonly missed: boolean;
 }
 
-/** What moves in the space on the screen, as of the last glance. */
+/** The live state of the space on screen: its entities, regions, rooms and handoffs, from the last snapshot. */
 export class Life {
   glance: Glance | null = null;
-  /** Newest first. */
+  /** The most recent handoffs, newest first. */
   latest: HandoffSight[] = [];
   readonly #handoffs = new Map<string, { readonly handoff: HandoffSight; readonly seenMs: number }>();
   #figures = new Map<string, Figure>();
@@ -74,7 +76,7 @@ export class Life {
   paintRooms(pen: Pen, { rooms }: Chart): void {
     if (!rooms) return;
     const { size, colors } = rooms;
-    // Where levels lie over each other, the one nearest the ground shows.
+    // Where levels overlap, the level nearest to the ground is drawn on top.
     for (const [x, y, , biome] of this.glance?.rooms.toSorted((a, b) => Math.abs(b[2]) - Math.abs(a[2])) ?? []) {
       pen.box({ minX: x * size, minY: y * size, maxX: (x + 1) * size, maxY: (y + 1) * size });
       pen
@@ -84,7 +86,7 @@ export class Life {
     }
   }
 
-  /** The hue is the worker's. The busiest region on the screen is the most deeply coloured. */
+  /** Colours each region by its worker. The higher a region's load, the stronger the colour. */
   paintRegions(pen: Pen): void {
     const { camera } = pen;
     const regions = this.glance?.regions ?? [];

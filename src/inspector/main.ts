@@ -29,7 +29,7 @@ for (const input of ["pointermove", "click", "wheel", "keydown", "input", "resiz
 requestAnimationFrame(function frame(): void {
   requestAnimationFrame(frame);
   const nowMs = performance.now();
-  // The server is often on the same machine, so painting takes a part of a core at most, and little at rest.
+  // The server is often on the same machine, so limit painting to a fraction of a core, and less when nothing moves.
   if (nowMs - paintedMs < (touched || map.life.isStirring(nowMs) ? restMs : STILL_MS)) return;
   map.paint(nowMs);
   [touched, paintedMs, restMs] = [false, nowMs, Math.max(25, 4 * (performance.now() - nowMs))];

@@ -17,10 +17,10 @@ const LAYER_OF: Readonly<Record<PlaceKind, Layer | null>> = {
   portal: "Doors",
   boundary: null,
 };
-/** Borders any closer than this would be a blur. */
+/** Region borders are not drawn if they would be closer together than this many pixels. */
 const GRID_PIXELS = 12;
 
-/** The canvas, and all that is on it. */
+/** The map canvas, with everything that is drawn on it. */
 export class MapView {
   readonly canvas = byId<HTMLCanvasElement>("map");
   readonly camera = new Camera(this.canvas);
@@ -30,11 +30,11 @@ export class MapView {
   backdrop: Backdrop | null = null;
   life = new Life();
   places: readonly MapPlace[] = [];
-  /** The keys of the places that a search has found, or null without one. */
+  /** The keys of the places that match the search, or null if there is no search. */
   found: ReadonlySet<string> | null = null;
-  /** A place's key or an entity's id. Only the first has a space in it. */
+  /** The selected place's key or entity's id. A key always contains a space character, and an id never does. */
   chosen: string | null = null;
-  /** What the editor draws on top. While there is one, the regions make way for the art. */
+  /** Draws the editor's handles. While it is set, the regions are not coloured, so that the art is visible. */
   overlay: ((pen: Pen) => void) | null = null;
 
   constructor() {

@@ -6,7 +6,7 @@ import { banner, button, byId, count, el, note, say, swatch, tinted } from "./do
 import type { Life } from "./life.ts";
 import { colorOfWorker, DIM, percent } from "./palette.ts";
 
-/** It is changed in place, so that a button is not replaced in the middle of a click. */
+/** One member's card. It is updated in place, so that its button is not replaced in the middle of a click. */
 class Card {
   readonly element: HTMLElement;
   readonly #role = el("small", { className: "grow" });
@@ -95,7 +95,7 @@ export class Members {
 
   showHandoffs({ latest, handoffsPerSecond }: Life): void {
     say(byId("rate"), `${handoffsPerSecond.toFixed(1)} a second`);
-    // The list holds still under the pointer.
+    // Do not update the list while the pointer is over it.
     if (latest === this.#listed || byId("handoffs").matches(":hover:has(button)")) return;
     this.#listed = latest;
     const end = (region: string, worker: string | null): HTMLElement =>

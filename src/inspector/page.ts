@@ -11,17 +11,17 @@ import { Members } from "./members.ts";
 import { boxOf, placesAt } from "./places.ts";
 import type { Gestures } from "./pointer.ts";
 
-/** What the page asks of its editor. */
+/** What the page needs from its editor. */
 export interface PageEditor {
-  /** Called once a second, if the server has a workshop. */
+  /** Called once a second, if the server allows editing. */
   refresh(problem: string | null): Promise<void>;
-  /** What to show in place of those that are running. */
+  /** Returns the places to show, given those of the running world. */
   places(running: readonly MapPlace[]): readonly MapPlace[];
-  /** Null while it is not in use. */
+  /** The editor's side panel, or null outside edit mode. */
   panel(): HTMLElement | null;
 }
 
-/** Keeps the map and the panels in step with the server, and with what is chosen. */
+/** Keeps the map and the panels up to date with the server and the selection. */
 export class Page implements Gestures {
   readonly map = new MapView();
   readonly #finder = new Finder(this.map, (key) => this.#visit(key));
@@ -35,7 +35,7 @@ export class Page implements Gestures {
   constructor() {
     this.#spaces.onchange = (): void => {
       this.#open(this.#spaces.value);
-      // The next poll says so if it failed.
+      // If this fails, the next poll reports it.
       this.refresh().catch(() => {});
     };
     this.show();
@@ -69,7 +69,7 @@ export class Page implements Gestures {
     if (!panel.isConnected) byId("details").replaceChildren(panel);
   }
 
-  /** Fetches what stands still, if it has changed. */
+  /** Fetches the list of spaces, and the current space's map if it has changed. */
   async refresh(): Promise<void> {
     const { spaces, workshop } = await ask<Overview>("overview");
     banner("problem", workshop?.problem ? `The last good world runs on. ${workshop.problem}` : null);
@@ -96,6 +96,7 @@ export class Page implements Gestures {
     if (first) map.fit();
   }
 
+  /** Fetches a snapshot of the live state within the camera's view. */
   async look(): Promise<void> {
     const { map, space } = this;
     const { chosenEntity: entity, life } = map;
@@ -126,12 +127,12 @@ export class Page implements Gestures {
     this.choose(null);
   }
 
-  /** Of places that lie on each other, each click takes the next. */
+  /** Returns what a click selects. Where things overlap, repeated clicks cycle through them. */
   #pick(at: Point): string | null {
     const { map } = this;
     const keys = placesAt(map.shownPlaces, at, map.camera.scale).map(({ key }) => key);
     const entity = map.entityAt(at);
-    // To an editor, places come first.
+    // In edit mode, places come before entities.
     if (entity) keys.splice(map.overlay ? keys.length : 0, 0, entity);
     return keys[(keys.indexOf(map.chosen ?? "") + 1) % keys.length] ?? null;
   }

@@ -29,7 +29,7 @@ export function hexOf(color: Color): string {
   return `#${color.map((part) => byte(part).toString(16).padStart(2, "0")).join("")}`;
 }
 
-/** A share of a core. */
+/** Formats a fraction of a CPU core as a percentage. */
 export function percent(share: number): string {
   return `${(share * 100).toFixed(share < 0.01 ? 2 : share < 0.1 ? 1 : 0)}%`;
 }

@@ -14,8 +14,8 @@ interface Label {
 }
 
 /**
- * Draws things that are given in metres. Points become pixels before the canvas gets them, since its single precision
- * would shake far from the origin.
+ * Draws shapes that are given in metres. It converts points to pixels itself, since the canvas's single-precision
+ * transform would jitter far from the origin.
  */
 export class Pen {
   readonly context: CanvasRenderingContext2D;
@@ -75,7 +75,7 @@ export class Pen {
     return this;
   }
 
-  /** A drop whose tip points along a heading. */
+  /** A teardrop whose tip points along a heading. */
   drop(at: Point, heading: number, pixels: number): this {
     const { x, y } = this.camera.toScreen(at);
     const angle = this.camera.northUp ? -heading : heading;
@@ -99,14 +99,14 @@ export class Pen {
     return this;
   }
 
-  /** Text on the ground, which later things may cover. */
+  /** Draws text at once, so that later shapes may cover it. */
   inscribe(text: string, { x, y }: Point, color: string): void {
     this.context.setLineDash([]);
     Object.assign(this.context, { strokeStyle: INK, lineWidth: 3, fillStyle: color }).strokeText(text, x, y);
     this.context.fillText(text, x, y);
   }
 
-  /** Where labels would overlap, only that of the highest rank is drawn. */
+  /** Queues a label for `finish` to draw. Where labels overlap, only the label with the highest rank is drawn. */
   label(text: string, pixel: Point, color: string, rank: number, anchor: Label["anchor"] = "center"): void {
     const short = text.length > LABEL_LENGTH ? `${text.slice(0, LABEL_LENGTH)}…` : text;
     if (text) this.#labels.push({ text: short, pixel, color, rank, anchor });

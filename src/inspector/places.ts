@@ -3,7 +3,7 @@ import type { MapPlace } from "../protocol/wire/inspector.ts";
 import { ACCENT, hexOf, INK, PLACE_COLORS } from "./palette.ts";
 import type { Pen } from "./pen.ts";
 
-/** How near the pointer must be to something small. */
+/** How close the pointer must be to a small target, in pixels. */
 export const REACH_PIXELS = 9;
 
 /** A marker or a portal is a circle without a radius. */
@@ -25,7 +25,7 @@ export function boxOfAll(places: readonly MapPlace[], entry: Point): Box {
   return grow(boxAround([entry.x, entry.y, ...corners]), 64);
 }
 
-/** Smallest first. A boundary is taken by its rim, since it may be around everything. */
+/** The places under a point, smallest first. A boundary is hit only on its rim, since it may enclose everything. */
 export function placesAt(places: readonly MapPlace[], at: Point, scale: number): MapPlace[] {
   const size = (place: MapPlace): number => {
     const { minX, minY, maxX, maxY } = boxOf(place);

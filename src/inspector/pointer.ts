@@ -1,7 +1,7 @@
 import type { Point } from "../geometry/shapes.ts";
 import type { Camera } from "./camera.ts";
 
-/** Less than this is a click. */
+/** A drag shorter than this counts as a click. */
 const DRAG_PIXELS = 4;
 
 export interface Drag {
@@ -11,10 +11,10 @@ export interface Drag {
 
 /** What the pointer does on the map. Points are in metres. */
 export interface Gestures {
-  /** Null leaves the drag to pan the map. */
+  /** Starts a drag. If it returns null, the drag pans the map. */
   drag(from: Point): Drag | null;
   click(at: Point, event: PointerEvent): void;
-  /** Gives the cursor. */
+  /** Returns the CSS cursor. */
   hover(at: Point): string;
 }
 
@@ -24,7 +24,7 @@ export function watchPointer(canvas: HTMLCanvasElement, camera: Camera, gestures
 
   canvas.onpointerdown = (event): void => {
     if (press) return;
-    // A field that is being typed in must take effect on what it belongs to, before something else is chosen.
+    // Apply the focused field to its own place, before the click selects another place.
     (document.activeElement as HTMLElement | null)?.blur();
     canvas.setPointerCapture(event.pointerId);
     const pixel = pixelOf(event);

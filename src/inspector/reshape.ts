@@ -4,12 +4,12 @@ import type { Boundary } from "../space/boundaries/boundary.ts";
 import { fillBoundary } from "../space/boundaries/checks.ts";
 import { shapeOf } from "./places.ts";
 
-/** How far from a marker the handle for its heading is. */
+/** The distance from a marker to the handle that sets its heading. */
 const HEADING_PIXELS = 32;
-/** An edge that is shorter has no handle in its middle. */
+/** An edge shorter than this has no handle at its midpoint. */
 const EDGE_PIXELS = 36;
 
-/** Something to drag. A `minor` one adds a corner. */
+/** A draggable handle. A `minor` handle is at an edge's midpoint, and adds a vertex. */
 export interface Handle extends Point {
   readonly minor?: boolean;
   moved(to: Point): MapPlace;
@@ -18,7 +18,10 @@ export interface Handle extends Point {
 
 export const rounded = (value: number): number => Number(value.toFixed(3));
 
-/** A boundary's distances follow its radius and reaction, unless they were set apart from them. */
+/**
+ * Updates a boundary's warn and show distances for its new radius and reaction, if they still have their default
+ * values.
+ */
 function follow(old: Boundary, next: Boundary): Boundary {
   const usual = ({ name, radius, reaction }: Boundary): Boundary => fillBoundary({ name, radius, reaction });
   if (!(next.radius > 0.001 && next.radius < 1e8)) return next;

@@ -15,8 +15,9 @@ function entriesOf({ kind, value, source }: MapPlace): [string, unknown][] {
 const textOf = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
 
 /**
- * Null unless the place meets every term of the query, and else what it met. `name=value` wants a property of that name
- * whose value has that text, and any other term is looked for in names and values alike. Letter case is ignored.
+ * Returns the matching properties as text, or null unless the place matches every term of the query. `name=value`
+ * matches a property of that name whose value contains the text. Any other term is searched for in both names and
+ * values. Case is ignored.
  */
 export function match(place: MapPlace, query: string): string | null {
   const entries = entriesOf(place).map(([name, value]) => [name, textOf(value)] as const);
@@ -25,7 +26,7 @@ export function match(place: MapPlace, query: string): string | null {
     const [wanted = "", ...rest] = term.replaceAll('"', "").split("=");
     const found = entries.find(([name, text], index) => {
       if (rest.length > 0) return name.toLowerCase() === wanted && text.toLowerCase().includes(rest.join("="));
-      // Every place has the first three, so only their values tell it from others.
+      // Every place has the first three entries, so match only their values.
       return `${index < 3 ? "" : name} ${text}`.toLowerCase().includes(wanted);
     });
     if (!found) return null;

@@ -4,7 +4,7 @@ import { namesIn } from "../space/zones/settings.ts";
 
 const plant = { count: 30, minHeight: 3, maxHeight: 6 };
 
-/** What a new item of each list within a feature begins as. */
+/** The initial value of a new item in each list within a feature. */
 export const ITEMS = {
   sounds: { url: "sound.ogg", volume: 1, loop: true },
   trees: { name: "oak", ...plant },
@@ -12,7 +12,7 @@ export const ITEMS = {
   forests: { name: "forest", seed: 1, windSpeed: 0, windDirection: [1, 0, 0], trees: [{ name: "oak", ...plant }] },
 } as const;
 
-/** What each feature begins as. */
+/** The initial value of each new feature. */
 export const FEATURES: Required<Features> = {
   fog: { near: 2, far: 20, color: [0.8, 0.84, 0.88] },
   ambientLight: { color: [0.6, 0.6, 0.8] },
@@ -23,7 +23,7 @@ export const FEATURES: Required<Features> = {
   water: { height: 0.2 },
 };
 
-/** Sets of properties that Marchland gives a meaning, by their labels. */
+/** Ready-made sets of the properties that Marchland acts on, by their labels in the menu. */
 export function templatesOf(
   kind: PlaceKind,
   { destinations, guards, features }: Sheet["names"],
@@ -42,7 +42,10 @@ export function templatesOf(
   };
 }
 
-/** What is set already stays, in whatever letter case, and a trigger joins those that are listed. */
+/**
+ * Adds a template's properties. Existing properties are kept, ignoring case, and a trigger is appended to those already
+ * listed.
+ */
 export function withTemplate(properties: Properties, template: Properties): Properties {
   const merged = { ...properties };
   for (const [name, value] of Object.entries(template)) {

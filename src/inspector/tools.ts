@@ -18,26 +18,26 @@ export const HINTS = {
 } as const;
 export type Tool = keyof typeof HINTS;
 
-/** Points snap to the finest power of two of a metre that is this far apart. */
+/** Points snap to the smallest power-of-two grid, in metres, whose lines are at least this many pixels apart. */
 const SNAP_PIXELS = 4;
-/** The size of what is placed by a click. */
+/** The size of a shape that is placed with a click instead of a drag. */
 const CLICK_PIXELS = 24;
 
 /** What the tools need of the editor. */
 export interface Bench {
   readonly map: MapView;
-  /** The chosen place, if it can be changed. */
+  /** The selected place, if it can be edited. */
   readonly subject: MapPlace | undefined;
   newKey(): string;
-  /** It becomes the chosen one. */
+  /** Adds or replaces a place, and selects it. */
   put(place: MapPlace, gesture?: object): void;
-  /** A gesture has ended. */
+  /** Called when a gesture ends. */
   settle(): void;
-  /** A click that no tool wants. */
+  /** Called for a click that no tool handles. */
   pick(at: Point): void;
 }
 
-/** The pointer's work while editing. */
+/** The drawing and reshaping tools of edit mode. */
 export class Tools implements Gestures {
   tool: Tool = "Select";
   readonly #bench: Bench;
@@ -55,7 +55,7 @@ export class Tools implements Gestures {
     this.#bench.settle();
   }
 
-  /** Gives false if no polygon is being drawn. */
+  /** Removes the last vertex of the polygon that is being drawn. Returns false if there is none. */
   dropCorner(): boolean {
     return this.#corners.pop() !== undefined;
   }
@@ -155,7 +155,7 @@ export class Tools implements Gestures {
     const { dimensions, names } = this.#sheet();
     const radius = radiusTo(from, to);
     const center = [from.x, from.y, 0] as const;
-    // A rectangle always has an area.
+    // Give the rectangle at least one snap step in each direction.
     const box = boxAround([
       from.x,
       from.y,
@@ -179,7 +179,7 @@ export class Tools implements Gestures {
         dimensions === 3 ? { name, center, radius, delay: 0, ...way } : { name, shape, ...way },
       );
     }
-    // One that kept entities in would pull in everyone who is outside it.
+    // Default to keep-out, since a new keep-in boundary would affect every entity around it.
     if (this.tool === "Boundary")
       return this.#new("boundary", key, (name) => fillBoundary({ name, center, radius, reaction: "keep-out" }));
     return this.#zone(key, this.tool === "Circle" ? { kind: "circle", ...from, radius } : shape);

@@ -1,12 +1,12 @@
 import { download, MOST_FOREIGN_BYTES } from "../client/download.ts";
 
-/** A URL that a world has given, or null if it is none or leads to another server. */
+/** Resolves a URL that a world has supplied. Returns null if it is invalid or points to another server. */
 export function urlWithin(world: string, given: string): string | null {
   const url = URL.canParse(given, world) ? new URL(given, world) : null;
   return url?.origin === new URL(world).origin ? url.href : null;
 }
 
-/** Asks one of a world's routes, which may have a query of its own. */
+/** Fetches JSON from one of a world's routes. `query` is added to any query that the route already has. */
 export async function fetchJson<T>(
   world: string,
   route: string,

@@ -5,12 +5,12 @@ import type { Policy } from "../space/scene.ts";
 import { fetchJson } from "./fetch-json.ts";
 import { toast } from "./hud/toasts.ts";
 
-/** The world whose page this is. */
+/** The URL of the world that served this page. */
 const HOME = pageUrl(location.href);
 
 const TOKEN = takeToken();
 
-/** Moves `?token=` out of the address and the history, into storage that lasts through a reload and ends with the tab. */
+/** Moves `?token=` from the address bar and the history into session storage, which survives a reload. */
 function takeToken(): string | undefined {
   const url = new URL(location.href);
   const given = url.searchParams.get("token");
@@ -26,15 +26,18 @@ function takeToken(): string | undefined {
   }
 }
 
-/** A world's URL as people read it. */
+/** A world's URL, shortened for display. */
 const nameOf = (url: string): string => pageUrl(url).replace(/^https?:\/\/|\/$/g, "");
 
-/** Empty in the page's own world. */
+/** Says which world the player is visiting. Empty in the page's own world. */
 export function whereabouts({ url }: Client): string {
   return url === HOME ? "" : `visiting ${nameOf(url)}`;
 }
 
-/** Keeps the world for a reload. The entrance goes from the address, or each reload would lead back to it. */
+/**
+ * Saves the current world for a reload. It also removes the #entrance from the address, or each reload would return
+ * there.
+ */
 export function remember(world: string | null): void {
   history.replaceState({ world }, "", location.pathname + location.search);
 }
@@ -54,7 +57,7 @@ export async function join(): Promise<Client> {
     const { worlds = [origin], schemes } = (await policy) ?? {};
     const isUnlisted = client.url === HOME && schemes?.includes(protocol);
     if (origin === location.origin || worlds.includes(origin) || isUnlisted) return {};
-    // The page's policy ends here, and that world has a page of its own.
+    // This page's content security policy does not allow that world, so link to the world's own page.
     toast("This door leads on to ", { text: nameOf(door), url: world + new URL(door).hash });
     return false;
   };

@@ -26,12 +26,12 @@ import { Landscape } from "./scene/terrain/landscape.ts";
 
 declare global {
   interface Window {
-    /** The page's client, for the console. */
+    /** The page's client, for use in the browser's console. */
     marchland: Client;
   }
 }
 
-/** A tab that comes back from the background must not treat its absence as one long frame. */
+/** Caps the frame time, so that a tab that returns from the background does not simulate one huge frame. */
 const LONGEST_FRAME_SECONDS = 0.25;
 const FADE_PER_SECOND = 2.5;
 
@@ -51,7 +51,7 @@ async function start(hud: Hud): Promise<void> {
       client.me.move(client.me.input.includes("roll") ? { ...steering, roll } : steering);
       return;
     }
-    // A game with a movement of its own may take other inputs, which only its own client knows how to give.
+    // A custom movement may take other inputs, which only the game's own client can supply.
     if (!client.me.input.includes("x") || !client.me.input.includes("y")) return;
     const { x, y } = controls.direction();
     client.me.move({ ...onGround(stage.outlook, x, y) });
@@ -109,7 +109,7 @@ async function start(hud: Hud): Promise<void> {
   client.onStatus((status, reason) => {
     hud.setStatus(status, reason?.message);
     if (status === "closed") sounds.play(client.url, []);
-    // The map may have been asked for while the server was away.
+    // Retry the map, which may have failed to load while the server was unreachable.
     if (status === "connected" && !loaded) enterSpace();
   });
 
@@ -122,7 +122,8 @@ async function start(hud: Hud): Promise<void> {
     if (!flies()) turn(controls.turning() * seconds, 0);
     steer();
     client.update(nowMs);
-    // The ground is drawn where the player last arrived, and the level above may be too near to count as an arrival.
+    // The ground is drawn at the height of the last cut. A change of level may be too short a move to cause a cut by
+    // itself.
     const level = client.room ? Math.floor(client.me.z / client.room.size) : 0;
     if (level !== lastLevel) stage.cut();
     lastLevel = level;
@@ -131,7 +132,7 @@ async function start(hud: Hud): Promise<void> {
     try {
       setting?.update(seconds, ease, labels);
     } catch (error) {
-      // Another world's scene may be nonsense. The player can still walk, and a reload leads home.
+      // Another world's scene may be invalid. The player can still walk, and a reload returns to the page's own world.
       hud.setMapStatus({ failure: messageOf(error) });
       remember(null);
       setting?.dispose();

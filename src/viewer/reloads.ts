@@ -3,7 +3,10 @@ import { fetchJson } from "./fetch-json.ts";
 
 const POLL_MS = 1000;
 
-/** Under `marchland dev`, calls `reloaded` after each reload of the world, and follows a changed game. */
+/**
+ * Under `marchland dev`, calls `reloaded` after each reload of the world, and reloads the page if the game's types
+ * change.
+ */
 export async function followReloads(client: Client, reloaded: () => void): Promise<void> {
   const { url } = client;
   const ask = (): Promise<string | undefined> =>

@@ -3,7 +3,7 @@ import { game, TEAMS } from "../game.ts";
 import { find, showPanel } from "./panel.ts";
 import { View } from "./view.ts";
 
-/** The server fills it in. */
+/** The server defines this constant when it serves the page. */
 declare const WORLD_URL: string;
 
 const login = find<HTMLFormElement>("#login");
@@ -13,7 +13,7 @@ login.addEventListener("submit", async (event) => {
   event.preventDefault();
   const body = new FormData(login);
   const button = find<HTMLButtonElement>("button");
-  // It is called for each connection, so a token may be short-lived.
+  // The client calls this for each connection, so tokens can be short-lived.
   const token = async (): Promise<string> => {
     const response = await fetch("token", { method: "POST", body });
     if (!response.ok) throw new Error(await response.text());
@@ -31,7 +31,7 @@ login.addEventListener("submit", async (event) => {
 function play(client: Client<typeof game>): void {
   login.hidden = true;
   find("main").hidden = false;
-  // For the console.
+  // For use in the browser's console.
   Object.assign(window, { office: client });
   const canvas = find<HTMLCanvasElement>("canvas");
   const view = new View(canvas, client);
@@ -44,7 +44,7 @@ function play(client: Client<typeof game>): void {
   addEventListener("keyup", ({ code }) => held.delete(code));
   addEventListener("blur", () => {
     held.clear();
-    // A hidden tab draws no more frames.
+    // Stop now, since a hidden tab draws no more frames.
     client.me.move({ x: 0, y: 0 });
   });
   let pointer: PointerEvent | null = null;

@@ -30,7 +30,7 @@ export function showPanel(client: Client<typeof game>): void {
     log("", speaker, " ", text);
   });
   client.onEvent("told", ({ text }) => {
-    // A player who leans on a full room is told so every second.
+    // A player who keeps walking into a full room is refused every second, so do not repeat the note.
     if (find("#log").lastChild?.textContent !== text) log("note", text);
   });
   client.onRefusal(({ retrySeconds }) => log("note", `Not so fast. Try again in ${Math.ceil(retrySeconds)} s.`));

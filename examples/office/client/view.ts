@@ -40,7 +40,7 @@ export class View {
     });
   }
 
-  /** From the player to a pointer, in metres. */
+  /** The offset from the player to a pointer, in metres. */
   towards({ offsetX, offsetY }: PointerEvent): Point {
     const at = new DOMPoint(offsetX * devicePixelRatio, offsetY * devicePixelRatio).matrixTransform(
       this.#camera.inverse(),
@@ -107,7 +107,7 @@ export class View {
     if (it.type === "sign") drawTag(this.#pen, `${it.state.room}  ${occupancy(it.state)}`, 2);
   }
 
-  /** A circle round the player, less the rooms, which no voice enters. */
+  /** Draws how far the player's voice carries: a circle that excludes the rooms. */
   #drawEarshot({ zones }: Scene): void {
     const [pen, { me }] = [this.#pen, this.#client];
     const rooms = zones.flatMap((zone) =>
@@ -124,7 +124,10 @@ export class View {
     pen.restore();
   }
 
-  /** Dims the part of the garden that the window, in a north wall, does not show from here. Nobody there is sent. */
+  /**
+   * Dims the part of the garden that cannot be seen from here through the window. The server sends no entities from
+   * that part.
+   */
   #shadeBeside({ x, y, opening }: Scene["portals"][number], width: number): void {
     const [pen, { me }] = [this.#pen, this.#client];
     const sight = (edge: number, atY: number): string => `${me.x + ((edge - me.x) * (me.y - atY)) / (me.y - y)} ${atY}`;
@@ -140,7 +143,7 @@ export class View {
   }
 }
 
-/** Where a map's edge goes on one axis: the player is in the middle, as far as the map reaches. */
+/** Scrolls the map along one axis, keeping the player centred until the edge of the map is reached. */
 function follow(metres: number, mapPixels: number, screen: number, scale: number): number {
   const spare = screen - mapPixels * scale;
   return Math.round(spare >= 0 ? spare / 2 : Math.min(0, Math.max(spare, screen / 2 - metres * PIXELS * scale)));

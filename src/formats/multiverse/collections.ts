@@ -5,11 +5,11 @@ import type { WorldReading } from "./reading.ts";
 
 const MAX_NESTING = 32;
 
-/** The boundaries and waypoints under a root, in order, with each collection taken in where it is first named. */
+/** Returns the boundaries and waypoints under a root, in order. Each collection is included where it is first named. */
 export function gather(root: Element, reading: WorldReading): Element[] {
   const { budget, folders, warnings } = reading;
   const found: Element[] = [];
-  /** By real path, so that a cycle ends even through symbolic links. */
+  /** The files already visited, by real path, so that a cycle ends even through symbolic links. */
   const seen = new Set<string>();
 
   const visit = (collection: Element, around: readonly string[]): void => {

@@ -12,7 +12,7 @@ const MM_PER_METRE = 1000;
 /** An element of a Multiverse file, whose values come out in Marchland's units and axes. */
 export class Element {
   readonly file: string;
-  /** For messages. */
+  /** Used in error messages. */
   readonly place: string;
   readonly #shownFile: string;
   readonly #xml: XmlElement;
@@ -48,7 +48,7 @@ export class Element {
     refuse(this.place, cause);
   }
 
-  /** Those with any of these tags, in the file's order. */
+  /** Returns the children that have any of these tags, in the file's order. */
   children(...tags: string[]): Element[] {
     const found = this.#xml.children.filter(({ name }) => tags.includes(name));
     return found.map((child) => new Element(this.file, this.#shownFile, child, this.#label));
@@ -85,7 +85,7 @@ export class Element {
   metres(key: string, fallbackMm?: number): number {
     const metres = this.number(key, fallbackMm) / MM_PER_METRE;
     if (Math.abs(metres) > MAX_METRES) this.fail(`${key} is ${quote(this.text(key))} mm; the limit is ${MAX_METRES} m`);
-    // Else 108850.1 mm would show as 108.85010000000001 m.
+    // Round it, or 108850.1 mm would show as 108.85010000000001 m.
     return Number(metres.toPrecision(15));
   }
 

@@ -71,7 +71,7 @@ class Worlds {
     };
   }
 
-  /** Takes in the world that `instanceName` names, and spells that property as the space's name is spelt. */
+  /** Adds the world that `instanceName` names to those being read, and rewrites the property to that space's name. */
   #linked<Owner extends Zone | Marker>(owner: Owner, from: string, place: string): Owner {
     const wanted = String(owner.properties.instanceName ?? "").trim();
     if (wanted === "") return owner;

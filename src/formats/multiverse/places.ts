@@ -8,7 +8,7 @@ import type { WorldReading } from "./reading.ts";
 const USUAL_PRIORITY = 100;
 const MAX_UINT = 2 ** 32 - 1;
 
-/** Null after a warning if the boundary has no area. */
+/** Returns null, after a warning, if the boundary has no area. */
 export function zoneOf(boundary: Element, reading: WorldReading): Zone | null {
   const corners = boundary.child("PointCollection")?.children("Point") ?? [];
   const points = corners.flatMap((corner) => corner.position().slice(0, 2));
@@ -34,7 +34,10 @@ export function markerOf(waypoint: Element): Marker {
   return { name: waypoint.name, class: "", x, y, z, heading: headingOf(waypoint.child("Orientation")), properties };
 }
 
-/** Unturned, a thing faces the file's +z. The quaternion need not be of unit length, and in real files is not always. */
+/**
+ * Without rotation, an object faces the file's +z. The quaternion need not have unit length, and in real files often
+ * does not.
+ */
 function headingOf(orientation: Element | undefined): number {
   if (!orientation) return -Math.PI / 2;
   const parts = ["x", "y", "z", "w"].map((key) => orientation.number(key));

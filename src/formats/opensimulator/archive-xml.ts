@@ -4,7 +4,7 @@ import { parseXml, type XmlElement } from "../xml.ts";
 import { type RegionReading, spendText } from "./reading.ts";
 import type { TarEntry } from "./tar.ts";
 
-/** Gives `use` the root element, which must have the given name, once the entry has gone by. */
+/** Parses an archive entry as XML, and then calls `use` with the root element, which must have the given name. */
 export function readXml(
   entry: TarEntry,
   rootName: string,

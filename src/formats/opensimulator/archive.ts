@@ -15,10 +15,10 @@ import { type RegionSite, uuidOf } from "./site.ts";
 import { samplesAcross, square, terrainSide } from "./sizes.ts";
 import { readTar, type TarEntry } from "./tar.ts";
 
-/** A name that begins with `._` is macOS's note about the file of that name. */
+/** A file whose name begins with `._` holds macOS metadata, and is ignored. */
 const WANTED = /^(?:regions\/([^/]+)\/)?(terrains|settings|landdata)\/(?!\._)(.+)\.(\w+)$/s;
 
-/** What has been found of one region. */
+/** The files found so far for one region. */
 interface Found {
   name?: string;
   terrain?: Terrain;
@@ -26,7 +26,7 @@ interface Found {
   readonly parcels: Parcel[];
 }
 
-/** Reads an archive in one pass. `archive.xml` may come last, so nothing is put in its place before the end. */
+/** Reads an archive in one pass. `archive.xml` may come last, so regions are positioned only at the end. */
 export function readArchive(file: string, reading: RegionReading): RegionSite[] {
   const byDir = new Map<string, Found>();
   let manifest: Map<string, ManifestRegion> | undefined;
@@ -83,7 +83,7 @@ function take(
   }
 }
 
-/** If its region is known by now, a terrain of the wrong size is refused unread. */
+/** If the region's size is already known, a terrain of the wrong size is refused without being read. */
 function readHeights(
   { size: bytes, place, read }: TarEntry,
   region: ManifestRegion | undefined,

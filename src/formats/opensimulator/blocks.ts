@@ -1,6 +1,6 @@
 import { constants, deflateRawSync, inflateRawSync } from "node:zlib";
 
-/** Samples to a block's side. */
+/** The number of samples along a block's side. */
 export const BLOCK_SIDE = 64;
 const AREA = BLOCK_SIDE * BLOCK_SIDE;
 /** 4 MiB, for all the terrain of a process. */

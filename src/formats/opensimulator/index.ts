@@ -23,7 +23,7 @@ export function readOpenSimulator(file: string, progress?: Progress): MapSet {
   return { maps: [map], warnings: reading.warnings.list() };
 }
 
-/** The heights of a terrain file, of any side from 16 to 8192. Whatever is wrong with it is one `InputError`. */
+/** Reads the heights of a terrain file whose side is from 16 to 8192. Any problem throws an `InputError`. */
 export function readTerrain(file: string, progress?: Progress): Heightfield {
   return openTerrain(path.resolve(file), newReading(progress)).load();
 }

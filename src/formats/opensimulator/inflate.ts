@@ -1,7 +1,7 @@
 import type { Gunzip, Inflate, ZlibError } from "minizlib";
 import { refuse } from "../files.ts";
 
-/** Takes no more of the input than the output that is asked for needs. */
+/** Inflates lazily, consuming only as much input as the requested output needs. */
 export function* inflate(stream: Gunzip | Inflate, input: Iterable<Buffer>, place: string): Generator<Buffer> {
   const output: Buffer[] = [];
   stream.on("data", (piece) => output.push(piece));

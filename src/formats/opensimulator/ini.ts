@@ -55,7 +55,7 @@ function linesOf(text: string): string[] {
   return text.split(/\r\n?|\n/).map((line) => line.trim());
 }
 
-/** Its messages leave the value out, since it may be a password. */
+/** Error messages omit the value, since it may be a password. */
 function keyAndValue(content: string, place: string): [string, string] {
   const equals = content.search(/[=;]/);
   if (equals < 1 || content[equals] !== "=") {

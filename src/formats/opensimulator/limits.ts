@@ -6,7 +6,7 @@ export const UNIT = 256;
 export const MAX_SIDE = LIMITS.regionMetres;
 export const MIN_TERRAIN_SIDE = 16;
 export const MAX_NAME_LENGTH = 200;
-/** Of one region file, and of one XML file in an archive. */
+/** The size limit of one region file, and of one XML file in an archive. */
 export const MAX_TEXT_BYTES = 16 * 2 ** 20;
 
 const TOTALS = {

@@ -63,7 +63,7 @@ function squaresOf(bitmap: Buffer, across: number, place: string, totals: Totals
   return squares;
 }
 
-/** No zone if the parcel has no land. */
+/** Returns no zone if the parcel has no land. */
 export function zonesOf(parcel: Parcel, { x, y, size }: ManifestRegion, warnings: Warnings): Zone[] {
   const { name, description, music, side, squares, place } = parcel;
   const covers = `its Bitmap covers ${square(side)} m, but its region is ${square(size)} m`;

@@ -2,7 +2,7 @@ import { refuse } from "../files.ts";
 import { Warnings } from "../warnings.ts";
 import { MAX_TEXT_BYTES, newTotals, type Totals } from "./limits.ts";
 
-/** Told how far the decoding of a file has come, from 0 to 1. */
+/** Called with the progress of decoding a file, from 0 to 1. */
 export type Progress = (what: string, fraction: number) => void;
 
 /** What the files that are read together share. */

@@ -11,7 +11,7 @@ import type { RegionSite } from "./site.ts";
 
 const PEEK_BYTES = 64 * 1024;
 
-/** Whether a path that no extension accounts for is a folder or a region file, which may have any name. */
+/** Whether a path without a known extension is a folder or a region file. A region file may have any name. */
 export function holdsRegions(file: string): boolean {
   if (isFolder(file)) return true;
   // Such as Regions.ini.example, which should be told that it has no section.
@@ -51,7 +51,7 @@ function filesIn(folder: string): string[] {
   } catch (error) {
     refuse(shown(folder), `it cannot be read: ${messageOf(error)}`);
   }
-  // Editors and macOS leave hidden twins of a file beside it.
+  // Skip the hidden copies that editors and macOS leave beside a file.
   const wanted = names.filter((name) => extensionOf(name) === ".ini" && !name.startsWith("."));
   if (wanted.length === 0) refuse(shown(folder), "it is a folder with no region file (.ini) in it");
   return wanted.sort().map((name) => path.join(folder, name));

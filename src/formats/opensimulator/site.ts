@@ -24,11 +24,14 @@ export function uuidOf(text: string): { uuid?: string } {
   return UUID.test(text) ? { uuid: text.toLowerCase() } : {};
 }
 
-/** Refuses regions that are wrong in themselves, overlap or share a name. The grid would too, but knows no files. */
+/**
+ * Refuses regions that are invalid, overlap or share a name. `Grid` checks this too, but cannot name the file in its
+ * message.
+ */
 export function checkSites(sites: readonly RegionSite[]): void {
   const byName = new Map<string, RegionSite>();
   const index = new Flatbush(sites.length);
-  // A metre short, so that regions which only touch do not meet.
+  // Shrink each box by a metre, so that regions that only touch do not count as overlapping.
   const boxOf = ({ region: { x, y, size } }: RegionSite) => [x, y, x + size - 1, y + size - 1] as const;
   for (const site of sites) {
     checkSite(site);

@@ -2,7 +2,7 @@ import { refuse } from "../files.ts";
 import type { Warnings } from "../warnings.ts";
 import { MAX_SIDE, MIN_TERRAIN_SIDE, UNIT } from "./limits.ts";
 
-/** The side that OpenSimulator gives a region which asks for these, where 0 asks for nothing. */
+/** The side that OpenSimulator gives a region with these requested sizes. 0 means that a size was not given. */
 export function regionSide(wantedX: number, wantedY: number, place: string, warnings: Warnings): number {
   const [x, y] = [wantedX || UNIT, wantedY || UNIT];
   const round = (side: number): number => Math.max(UNIT, Math.floor(side / UNIT) * UNIT);
@@ -18,7 +18,10 @@ export function regionSide(wantedX: number, wantedY: number, place: string, warn
   return Math.min(side, MAX_SIDE);
 }
 
-/** The side in metres of a terrain with so many samples. Of 2^n + 1, the north row and the east column are not used. */
+/**
+ * The side in metres of a terrain with this many samples. With 2^n + 1 samples, the north row and the east column are
+ * unused.
+ */
 export function terrainSide(columns: number, rows: number, place: string): number {
   const found = `it has ${columns} × ${rows} samples`;
   if (columns !== rows) refuse(place, `${found}, but a terrain must be square`);

@@ -3,7 +3,7 @@ import { NO_ART, type SpaceMap, type Zone } from "../../space/map.ts";
 import { spaceName } from "../names.ts";
 import { checkSites, type RegionSite } from "./site.ts";
 
-/** OpenSimulator's own. */
+/** The default of OpenSimulator. */
 const DEFAULT_WATER_HEIGHT = 20;
 
 /** There must be at least one site. */

@@ -9,18 +9,18 @@ import type { RegionReading } from "./reading.ts";
 
 const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
 const BLOCK_BYTES = 512;
-/** No stretch of what is passed over may expand to more than this many times its size, plus the allowance. */
+/** Skipped data may inflate to at most this many times its compressed size, plus the allowance. */
 const MAX_RATIO = 100;
 const ALLOWANCE_BYTES = 64 * 2 ** 20;
 const MAX_PASSED_BYTES = 16 * 2 ** 30;
 
-/** A file in an archive. It is passed over unless `read` is called at once. */
+/** A file in an archive. It is skipped unless `read` is called at once. */
 export interface TarEntry {
   readonly name: string;
   readonly size: number;
   /** The archive and the entry, for a message. */
   readonly place: string;
-  /** Fills `part` with its next bytes and calls `take`, over and over. The caller answers for the entry's size. */
+  /** Repeatedly fills `part` with the entry's next bytes and calls `take`. The caller must limit the entry's size. */
   read(part: Buffer, take: () => void): void;
 }
 
@@ -60,7 +60,7 @@ export function readTar(file: string, open: OpenFile, reading: RegionReading, vi
   });
   let bytes = 0;
   for (const piece of inflate(new Gunzip({}), input, archive)) {
-    // The parser would hoard whatever follows the end.
+    // The parser would buffer everything after the end of the archive.
     if (!ended) parser.write(piece);
     bytes += piece.length;
     expansion.charge(piece.length, place);
@@ -81,7 +81,10 @@ function inParts(part: Buffer, take: () => void): (piece: Buffer) => void {
   };
 }
 
-/** Bounds what is inflated only to be passed over. Level terrain shrinks a thousandfold, so what is read is excused. */
+/**
+ * Limits how much is inflated only to be skipped. Entries that are read are exempt, since flat terrain compresses a
+ * thousandfold.
+ */
 class Expansion {
   #position = 0;
   #credit = ALLOWANCE_BYTES;

@@ -9,7 +9,7 @@ import type { Tag } from "./tree.ts";
 const FLOAT_SUFFIX = /(?<=[\d.])f$/i;
 const BRACKETED = /^\{(.*)\}$|^\((.*)\)$/s;
 
-/** The values of an element, whose attributes may be asked for in any case. One that is absent gives the fallback. */
+/** Reads the attributes of an element, ignoring the case of their names. An absent attribute gives the fallback. */
 export class LevelElement {
   readonly tag: Tag;
   readonly #source: LevelSource;
@@ -45,7 +45,7 @@ export class LevelElement {
     return heldLua(this.#masked(key));
   }
 
-  /** Without its Lua, and empty if it is absent. */
+  /** The attribute's text with any Lua removed. Empty if the attribute is absent. */
   text(key: string): string {
     return withoutLua(this.#masked(key)).trim();
   }
@@ -80,7 +80,7 @@ export class LevelElement {
     return value;
   }
 
-  /** As many as the fallback has, in the file's order and axes. */
+  /** Reads as many numbers as the fallback has, in the file's order and axes. */
   numbers<List extends readonly number[]>(key: string, fallback: List): List {
     if (!this.has(key)) return fallback;
     const parts = this.#masked(key)

@@ -4,7 +4,7 @@ const MAX_NAME_LENGTH = 256;
 
 /** Hands out names that differ from one another. */
 export class Names {
-  /** For each name that is taken, the last suffix that was tried, so that thousands of namesakes take linear time. */
+  /** The last suffix tried for each taken name, so that thousands of duplicates take linear time. */
   readonly #suffixes = new Map<string, number>();
 
   of(element: LevelElement, fallback: string): string {

@@ -55,7 +55,10 @@ function statedOrientation(element: LevelElement): Quaternion {
   return unit([x, -z, y, w]) ?? element.reject("orientation", "a quaternion w,x,y,z that is not all zero");
 }
 
-/** The shortest turn that points the nose along `way`. As in Ogre, no way is no turn, and straight back is a yaw. */
+/**
+ * The shortest rotation that points the nose along `way`. As in Ogre, a zero vector gives no rotation, and straight
+ * back gives a yaw.
+ */
 function towards(way: Vector): Quaternion {
   const length = Math.hypot(...way);
   if (length === 0) return UNTURNED;

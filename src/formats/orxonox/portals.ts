@@ -72,7 +72,7 @@ function endPointOf(element: LevelElement, scene: LevelScene, names: Names): End
   };
 }
 
-/** The last with an id wins, as in Orxonox. */
+/** If several end points have the same id, the last wins, as in Orxonox. */
 function indexed(ends: readonly EndPoint[]): Map<number, EndPoint> {
   const byId = new Map<number, EndPoint>();
   for (const end of ends) {

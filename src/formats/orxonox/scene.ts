@@ -6,7 +6,7 @@ import { rotationOf, UNTURNED, vectorOf } from "./orientation.ts";
 import type { LevelSource } from "./source.ts";
 import { parseTags, type Tag } from "./tree.ts";
 
-/** Of boundaries, of spawn points, of end points and of links. */
+/** The limit for each of boundaries, spawn points, end points and links. */
 export const MAX_OBJECTS = 4096;
 
 const MOTIONS = ["velocity", "acceleration", "angularVelocity", "rotationRate"];
@@ -68,7 +68,7 @@ export class LevelScene {
     return { ...outer, position, rotation: compose(outer.rotation, rotationOf(element, local)) };
   }
 
-  /** The frame of something that would ride along in Orxonox, and stands still here. */
+  /** The frame of an object that would move with its parent in Orxonox, but is stationary here. */
   fixedFrameOf(element: LevelElement): SceneFrame {
     const frame = this.frameOf(element);
     if (frame.carrier) {

@@ -4,7 +4,7 @@ import { Warnings } from "../warnings.ts";
 
 export const MAX_LEVEL_BYTES = 16 * 2 ** 20;
 
-/** Stands for each character of Lua. XML forbids it, and the tokenizer takes it for a letter. */
+/** Replaces each character of Lua. XML forbids this character, and the tokenizer treats it as a letter. */
 const MASK = "\uffff";
 const MASKS = /\uffff+/g;
 
@@ -16,7 +16,7 @@ export function withoutLua(masked: string): string {
   return masked.replace(MASKS, "");
 }
 
-/** A level's text, and the way from an index in it to a message. */
+/** A level's text, which can turn an index in the text into a position for an error message. */
 export class LevelSource {
   readonly warnings = new Warnings();
   readonly shownFile: string;

@@ -36,7 +36,10 @@ export function parseTags(source: LevelSource): Tag[] {
   return builder.tags;
 }
 
-/** The library's own `Parser` would not end the element at `<A b=1/>`, and mends broken nesting without a word. */
+/**
+ * Uses only the tokenizer, since the library's `Parser` would not close `<A b=1/>`, and silently repairs broken
+ * nesting.
+ */
 class Builder implements TokenizerCallbacks {
   readonly tags: Tag[] = [];
   readonly #source: LevelSource;

@@ -65,7 +65,7 @@ function draw(layer: Layer, map: PlacedMap, stamps: Stamps): number[] {
   return cells;
 }
 
-// The three below give their points on the screen, where the drawing order is decided.
+// The three functions below return screen coordinates, which decide the drawing order.
 
 function drawTiles(layer: TileLayer, { grid, tileOf, toSpace }: PlacedMap, stamps: Stamps): number[] {
   const byGid = new Map<number, number>();

@@ -36,7 +36,7 @@ export const GRASS = {
 const RANK = { priority: int(0) };
 const GATE = { guard: TEXT, capacity: int(0) };
 
-/** The custom types of `tiled/propertytypes.json`, which a test holds to this table. */
+/** The custom types of `tiled/propertytypes.json`. A test checks that the file matches this table. */
 export const CLASSES: Readonly<Record<string, Members>> = {
   fog: { ...FOG, ...RANK },
   light: { ...AMBIENT_LIGHT, ...DIRECTIONAL_LIGHT, ...RANK },

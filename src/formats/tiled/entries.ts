@@ -16,7 +16,7 @@ export class FreeSpots {
     this.#list = walls;
   }
 
-  /** Inside the area if it has room, else as near as can be. Null if there is no room anywhere. */
+  /** Returns a free spot inside the area, or else the nearest outside it. Null if there is no free spot anywhere. */
   near(target: Shape | Point): Point | null {
     const spots = "kind" in target ? spotsIn(target) : [target];
     const first = spots[0]!;
@@ -27,7 +27,10 @@ export class FreeSpots {
     return spot && { x: snap(spot.x), y: snap(spot.y) };
   }
 
-  /** For a target deep within a lake or a mountain: free ground, however far, begins at the corner of some wall. */
+  /**
+   * For a target deep inside a lake or a mountain: searches from the walls' corners, since any free ground begins at
+   * one.
+   */
   #besideAWall(target: Point): Point | null {
     const stride = Math.ceil(this.#list.length / MAX_WALLS_SEARCHED);
     const corners = this.#list

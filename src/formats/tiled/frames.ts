@@ -72,7 +72,7 @@ function pictureFrame({ tile, flips }: TileUse, width: number, height: number, h
   );
 }
 
-/** The one way into a space, so that nothing gets there unchecked or uncounted. */
+/** All geometry enters a space through this function, so that all of it is checked and counted. */
 export function settle(frame: Matrix, points: Outline, place: string, budget: TiledBudget): Outline {
   budget.spend("corners of walls, zones and paths", points.length / 2, place);
   const settled = transform(frame, points);

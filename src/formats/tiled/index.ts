@@ -23,7 +23,7 @@ export function readTiled(file: string): MapSet {
   return new Atlas().read(file);
 }
 
-/** Where in a map something names another, by which property, and what it is. */
+/** A reference from one map to another: where it is, which property holds it, and what it refers to. */
 type Reference = readonly [place: string, property: string, what: string];
 
 class Atlas {

@@ -17,7 +17,7 @@ export interface TiledMap {
   readonly grid: TileGrid;
   /** In cells. */
   readonly extent: Box;
-  /** Bottom first, with groups dissolved. */
+  /** The layers, bottom first, with groups flattened. */
   readonly layers: readonly Layer[];
   /** Null for an empty cell, and for a tile whose tileset is missing. */
   readonly tileOf: (gid: number) => TileUse | null;
@@ -31,13 +31,13 @@ export interface PlacedMap extends TiledMap {
   readonly toSpace: Matrix;
 }
 
-/** What a group hands down to its layers. */
+/** The attributes that layers inherit from their group. */
 export interface LayerTraits {
   readonly offset: Point;
   readonly opacity: number;
   readonly drawn: boolean;
   readonly collides: boolean;
-  /** Undefined where no property says. */
+  /** Undefined if no property sets it. */
   readonly overhead: boolean | undefined;
 }
 
@@ -45,7 +45,7 @@ export interface NamedObject {
   readonly name: string;
   readonly class: string;
   readonly properties: Properties;
-  /** For messages. */
+  /** Used in error messages. */
   readonly place: string;
 }
 

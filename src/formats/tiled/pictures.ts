@@ -4,7 +4,7 @@ import type { Warnings } from "../warnings.ts";
 import type { Picture } from "./model.ts";
 import type { TiledNode } from "./node.ts";
 
-/** The server hands these files to anyone, so a map must not be able to name others. */
+/** Only image files are allowed, since the server sends these files to clients. */
 const EXTENSIONS = [".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp"];
 export const MAX_PIXELS = 1_000_000;
 
@@ -25,7 +25,7 @@ export function readPicture(owner: TiledNode, warnings: Warnings): Picture | nul
   if (file === null) return { file, width, height };
   if (!EXTENSIONS.includes(extensionOf(file))) return leaveOut(`its extension is not one of ${EXTENSIONS.join(", ")}`);
   if (width > 0 && height > 0) return { file, width, height };
-  // Tiled long wrote no size for the image layers of a JSON map.
+  // For a long time, Tiled wrote no size for the image layers of a JSON map.
   const png = readBytes(file);
   if (png.length < 24 || png.toString("latin1", 12, 16) !== "IHDR") {
     return leaveOut("its size is not stated; save the file again in a current Tiled");

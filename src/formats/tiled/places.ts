@@ -165,7 +165,7 @@ function portalAt(owner: NamedObject, { name, x, y, z, heading }: Marker): Place
   return [{ name, x, y, z, heading, to, key, guard, radius, opening, bothWays, door, place: owner.place }];
 }
 
-/** A game may use `start` for a time or a number of its own, so other values are no mistake. */
+/** A game may use a `start` property for a time or a number, so other values are not an error. */
 function isEntry(owner: NamedObject): boolean {
   const isSet = (name: string): boolean => [true, "true"].some((yes) => setting(owner, name) === yes);
   return sameName(owner.name, "start") || isSet("start") || isSet("startLayer");

@@ -41,13 +41,13 @@ export interface OpenedWorld extends MapSet {
 }
 
 export interface EditOptions {
-  /** The files behind the sound URLs that a running world gives out, for values that were copied from one. */
+  /** Maps the sound URLs of a running world back to their files, for values that were copied from the running world. */
   readonly sounds?: ReadonlyMap<string, string>;
-  /** Sees the result before it is saved, and may throw to refuse it. */
+  /** Called with the result before it is saved. It may throw to refuse the save. */
   readonly check?: (result: MapSet) => void;
 }
 
-/** The world was changed by somebody else, so the edits' indexes may mean other things now. */
+/** Thrown if somebody else has changed the world, so that the edits' indexes may now refer to other items. */
 export class StaleEdits extends InputError {}
 
 /** Where a map's edits are kept: in a world file itself, and for `office.tmj` in `office.tmj.yaml`. */
@@ -120,7 +120,7 @@ function originOf(world: WorldMaps, edit: Edit & { index: number }): { own?: num
   return makeup.declared ? makeup.origins[edit.list][edit.index]! : { included: edit.index };
 }
 
-/** Edits come from a page, so nothing about them is taken for granted. */
+/** Edits come from a browser, so validate everything about them. */
 function checkEdits(file: string, world: WorldMaps, edits: readonly Edit[]): void {
   if (!Array.isArray(edits as unknown)) refuse(shown(file), `edits must be a list, not ${quote(edits)}`);
   const touched = new Set<string>();
@@ -168,7 +168,7 @@ function apply(given: Source, world: WorldMaps, edit: Edit, { sounds }: EditOpti
   const loaded = fieldsOf(file, itemsOf(world, edit)[edit.index]!);
   if (isDeepStrictEqual(loaded, fields)) return given;
   if (own === undefined) return append(source, list, { replaces: reference, ...tersely(edit.list, fields) });
-  // What has not changed stays as its author put it: a rectangle, say, or a default that is spelt out.
+  // Unchanged fields keep the form that their author wrote, such as a rectangle or an explicit default.
   const written = Object.entries(valueAt(source.data, [...list, own]) as EntryFields);
   const kept = written.filter(([key]) => key === "replaces" || isDeepStrictEqual(loaded[key], fields[key]));
   return change(source, [...list, own], { ...tersely(edit.list, fields), ...Object.fromEntries(kept) });

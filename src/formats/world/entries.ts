@@ -32,13 +32,13 @@ export function featuresFrom(from: string, features: Features): Features {
   return sounds ? { ...features, sounds } : features;
 }
 
-/** An item of a map as plain data, with the paths that the world file `from` would give. */
+/** Converts an item of a map to plain data, with paths relative to the world file `from`. */
 export function fieldsOf(from: string, item: object): EntryFields {
   const features = "features" in item && item.features ? featuresFrom(from, item.features) : undefined;
   return JSON.parse(JSON.stringify({ name: undefined, ...item, ...(features && { features }) }));
 }
 
-/** Without what goes without saying. */
+/** Omits the fields that have their default values. */
 export function tersely(list: List | "paths", fields: EntryFields): EntryFields {
   let usual = USUAL;
   if (list === "boundaries") {

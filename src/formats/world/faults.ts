@@ -19,14 +19,14 @@ export function valueAt(data: unknown, path: DocumentPath): unknown {
   return path.reduce(child, data);
 }
 
-/** Such as `spaces.hall.zones[2].shape`. */
+/** Formats a path, such as `spaces.hall.zones[2].shape`. */
 export function spell(path: DocumentPath): string {
   const step = (key: string | number): string =>
     typeof key === "string" && /^[\w$-]{1,40}$/.test(key) ? `.${key}` : `[${quote(key)}]`;
   return path.map(step).join("").replace(/^\./, "") || "the file";
 }
 
-/** The nearest of the known words as a question, or else all of them. */
+/** Suggests the most similar known word, or else lists them all. */
 export function suggestion(word: string, known: readonly string[]): string {
   const distances = known.map((each) => distance(word.slice(0, 80).toLowerCase(), each.slice(0, 80).toLowerCase()));
   const least = distances.reduce((a, b) => Math.min(a, b), Infinity);
@@ -50,7 +50,10 @@ function distance(a: string, b: string): number {
   return row[b.length]!;
 }
 
-/** Gives `data` with its defaults, or calls `fail` with the fault that best explains the others. */
+/**
+ * Validates `data` and returns it with defaults filled in, or calls `fail` with the error that best explains the
+ * others.
+ */
 export function conform<Out>(
   schema: z.ZodType<Out>,
   data: unknown,

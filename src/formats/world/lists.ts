@@ -14,7 +14,7 @@ export interface ListOrigin {
 
 type Named = { readonly name: string };
 
-/** The shortest way to mean exactly this item. */
+/** The shortest reference that identifies exactly this item. */
 export function referenceTo(items: readonly Named[], index: number): Reference {
   const { name } = items[index]!;
   const namesakes = items.flatMap((item, at) => (item.name === name ? [at] : []));

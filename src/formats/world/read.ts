@@ -23,7 +23,7 @@ export interface Formats {
   readMaps(file: string, progress?: Progress): MapSet;
 }
 
-/** How a space of a world file came about, for changing it. */
+/** Where the parts of a world file's space came from. The editor needs this to change them. */
 export type Makeup =
   | { readonly declared: true; readonly base: SpaceMap; readonly origins: Origins }
   | { readonly declared: false; readonly include: Included };

@@ -4,7 +4,10 @@ import path from "node:path";
 import { messageOf } from "../../base/errors.ts";
 import { refuse, shown } from "../files.ts";
 
-/** A reader, or a crash, finds the whole of the old text or of the new. A link stays a link, and the mode stays too. */
+/**
+ * Replaces a file atomically, so that a reader or a crash sees all of the old text or all of the new. Symbolic links
+ * and the file's mode are preserved.
+ */
 export function saveAtomically(file: string, text: string): void {
   const exists = existsSync(file);
   const target = exists ? realpathSync(file) : file;

@@ -16,7 +16,7 @@ import type { Source } from "./source.ts";
 export type Item<L extends List> = NonNullable<SpaceMap[L]>[number];
 export type Origins = Record<List, readonly ListOrigin[]>;
 
-/** Says where in this file something was asked for that another part of the product refuses. */
+/** Runs a check, and adds the position in this file to any error that it throws. */
 export function within<T>(source: Source, path: DocumentPath, work: () => T): T {
   try {
     return work();
@@ -26,7 +26,7 @@ export function within<T>(source: Source, path: DocumentPath, work: () => T): T 
   }
 }
 
-/** Lays what the file says of a space over `base`, which is what it includes or else empty ground. */
+/** Applies a space's entry in the file on top of `base`, which is the included map or empty ground. */
 export function buildSpace(
   source: Source,
   space: SpaceEntry,

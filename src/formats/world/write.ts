@@ -5,7 +5,7 @@ import { printJson, printYaml } from "./print.ts";
 import { LISTS, VERSION } from "./schema.ts";
 import { isUsuallyNorthUp } from "./space.ts";
 
-/** The text of a world file at `file` that says all that these maps do. Art, terrain and sounds stay where they are. */
+/** Prints these maps as a world file that is to be saved at `file`. Art, terrain and sounds stay in their own files. */
 export function printWorld(file: string, { maps }: MapSet): string {
   const world = { marchland: VERSION, spaces: new Map(maps.map((map) => [map.name, entryOf(file, map)])) };
   return `${extensionOf(file) === ".json" ? printJson(world) : printYaml(world)}\n`;

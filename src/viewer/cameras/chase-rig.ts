@@ -6,21 +6,21 @@ import { FROM_THE_SOUTH, type Outlook } from "./outlook.ts";
 import type { Rig, Shot } from "./rig.ts";
 
 const BOOM_METRES = { least: 12, usual: 21, most: 120 } as const;
-/** How far the camera is above the ship, for each metre behind it. */
+/** The camera's height above the ship, for each metre that it is behind the ship. */
 const RISE = 0.33;
 const FIELD_DEGREES = { still: 60, fast: 70 } as const;
 const FAST_METRES_PER_SECOND = 150;
 
 const turnOf = (x: Vector3, y: Vector3, z: Vector3): Quaternion =>
   new Quaternion().setFromRotationMatrix(new Matrix4().makeBasis(x, y, z));
-/** From the world's axes to the camera's parent's, in which a mirrored stage shows (x, y, z) at (-x, z, y). */
+/** Rotates from world axes to the axes of the camera's parent. A mirrored stage draws (x, y, z) at (-x, z, y). */
 export const TO_STAGE = turnOf(new Vector3(-1, 0, 0), new Vector3(0, 0, 1), new Vector3(0, 1, 0));
-/** From the camera's axes to the ship's: it looks along the nose, and a little down. */
+/** Rotates from the camera's axes to the ship's, so that the camera looks along the nose and slightly down. */
 const AHEAD = turnOf(new Vector3(0, -1, 0), new Vector3(0, 0, 1), new Vector3(-1, 0, 0)).multiply(
   new Quaternion().setFromAxisAngle(new Vector3(1, 0, 0), -0.09),
 );
 
-/** Behind a ship, whichever way up that is. It lags in turns, so that the ship is seen to make them. */
+/** A chase camera behind a ship, which rolls with the ship. It lags in turns, so that the ship is seen to turn. */
 export class ChaseRig implements Rig {
   readonly outlook: Outlook = { ...FROM_THE_SOUTH, immersed: true };
   readonly rigid = true;

@@ -8,24 +8,24 @@ const FIELD_DEGREES = 55;
 const EYE_HEIGHT = 1.8;
 const BOOM_METRES = { least: 4, usual: 12, most: 160 };
 const PITCH = { least: 0.02, usual: 0.24, most: 1.45 };
-/** More than the distance to a corner of the near plane. */
+/** The camera's distance from the ground. It is more than the distance to a corner of the near plane. */
 const CLEARANCE_METRES = 1.2;
-/** Deeper than this, the camera stays under the water with the player. */
+/** If the camera would be deeper than this, it stays under water with the player. */
 const DIVE_METRES = 2;
-/** The player is below the middle of the picture, which leaves room for the hills. */
+/** Tilts the camera up, so that the player is below the centre of the screen and the hills are in view. */
 const TILT_RADIANS = 0.12;
 const SIGHT_SAMPLES = 12;
-/** Plants, walls and zones are built this far from the player. */
+/** Plants, walls and zones are built within this distance of the player. */
 const DETAIL_METRES = 128;
 
-/** A wide lens on a boom behind the player, who turns it. It rises to see over a hill, and over shallow water. */
+/** A third-person camera that the player can orbit. It rises to see over hills, and to stay above shallow water. */
 export class OrbitRig implements Rig {
   readonly outlook = { pitch: PITCH.usual, yaw: 0, mirrored: false, immersed: true };
   readonly #ground: Lie;
   readonly #water: Lie;
   #boom = BOOM_METRES.usual;
   #wantedBoom = BOOM_METRES.usual;
-  /** How far above its boom's end the camera is. */
+  /** How far the camera is raised above the end of its boom. */
   #lift = 0;
 
   constructor(ground: Lie, water: Lie) {
@@ -33,7 +33,7 @@ export class OrbitRig implements Rig {
     this.#water = water;
   }
 
-  /** Looks up the map. */
+  /** Turns the camera to face the top of the map. */
   face(northUp: boolean): void {
     Object.assign(this.outlook, { yaw: northUp ? Math.PI : 0, mirrored: northUp });
   }
@@ -68,7 +68,7 @@ export class OrbitRig implements Rig {
     }
     const surface = aboveEye(this.#water(x, y));
     if (Math.max(clear, rise) > surface - DIVE_METRES) clear = Math.max(clear, surface + CLEARANCE_METRES);
-    // At the foot of a cliff no height gives a clear sight.
+    // Limit the lift, since at the foot of a cliff no height gives a clear line of sight.
     const wanted = clamp(clear - rise, 0, this.#boom * 3);
     this.#lift = Math.max(MathUtils.lerp(this.#lift, wanted, cut ? 1 : ease), lowest - rise);
 

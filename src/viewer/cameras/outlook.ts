@@ -2,26 +2,31 @@ import { MathUtils } from "three";
 import type { Point } from "../../geometry/shapes.ts";
 import type { Art } from "../../space/map.ts";
 
-/** Where the camera looks from. */
+/** The direction that the camera looks from. */
 export interface Outlook {
   /** Radians below the horizon. */
   readonly pitch: number;
-  /** Radians from +y towards +x, of the direction that runs down the screen. */
+  /** The ground direction that runs down the screen, in radians from +y towards +x. */
   readonly yaw: number;
-  /** The world's x is reversed. Swapping y and z for three.js mirrors a map whose +y is north, and this undoes it. */
+  /**
+   * Whether x is reversed. Swapping y and z for three.js mirrors a map whose +y is north, and reversing x undoes that.
+   */
   readonly mirrored?: boolean;
-  /** The camera stands in the scene, not far above it, so things keep their true shapes and hide what is behind. */
+  /**
+   * Whether the camera is within the scene and not far above it. Figures then stand upright, and hide what is behind
+   * them.
+   */
   readonly immersed?: boolean;
 }
 
-/** Most tile art is drawn for a view from above, so this stays close to one. */
+/** Most tile art is drawn to be seen from above, so the pitch is steep. */
 export const FROM_ABOVE: Outlook = { pitch: MathUtils.degToRad(64), yaw: 0 };
 export const FROM_THE_SOUTH: Outlook = { ...FROM_ABOVE, yaw: Math.PI, mirrored: true };
 const LOWEST_PITCH = MathUtils.degToRad(25);
 
 /**
- * Isometric art lies on the ground turned by 45 degrees and stretched, since the world uses the grid's own axes.
- * From the right corner and height it looks as it was drawn.
+ * Chooses the angle from which a map's art looks as it was drawn. Isometric art lies on the ground rotated by 45° and
+ * stretched, because the world uses the tile grid's axes.
  */
 export function outlookOn({ stamps }: Art): Outlook {
   const stamp = stamps.find(({ source }) => source) ?? stamps[0];
@@ -29,15 +34,15 @@ export function outlookOn({ stamps }: Art): Outlook {
   const { across, down, source } = stamp;
   const diagonal = [across, down].every(([x, y]) => Math.abs(Math.abs(x / y) - 1) < 1e-3);
   if (!diagonal) return FROM_ABOVE;
-  // Without its size in pixels a picture does not tell the tiles' shape, which is nearly always 2 to 1.
+  // A stamp without a source rectangle has no size in pixels, so assume the usual 2:1 tiles.
   const ratio = source ? (Math.hypot(...across) * source[3]) / (Math.hypot(...down) * source[2]) : 0.5;
   const squash = Math.min(ratio, 1 / ratio);
-  // An upright map's object may also be turned by 45 degrees, but is not stretched.
+  // An object of an orthogonal map may also be rotated by 45°, but it is not stretched.
   if (squash > 0.99) return FROM_ABOVE;
   return { pitch: Math.max(LOWEST_PITCH, Math.asin(squash)), yaw: Math.PI / 4 };
 }
 
-/** Turns a step right and down the screen into one along the ground. */
+/** Converts an offset right and down the screen into an offset along the ground. */
 export function onGround({ yaw, mirrored }: Outlook, right: number, down: number): Point {
   const x = right * Math.cos(yaw) + down * Math.sin(yaw);
   return { x: mirrored ? -x : x, y: down * Math.cos(yaw) - right * Math.sin(yaw) };

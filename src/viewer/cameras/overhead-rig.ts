@@ -5,10 +5,10 @@ import type { Rig, Shot } from "./rig.ts";
 
 const HALF_FIELD = MathUtils.degToRad(7);
 
-/** A long lens from far above, for level ground. */
+/** A top-down camera with a narrow field of view, for spaces with flat ground. */
 export class OverheadRig implements Rig {
   outlook = FROM_ABOVE;
-  /** How large things are before the player zooms. */
+  /** The magnification before the player's zoom is applied. */
   scale = 1;
   #zoom = 1;
   #wantedZoom = 1;
@@ -19,7 +19,7 @@ export class OverheadRig implements Rig {
 
   aim(camera: PerspectiveCamera, { focus, groundZ, width, height, ease }: Shot): Box {
     this.#zoom = MathUtils.lerp(this.#zoom, this.#wantedZoom, ease);
-    // A large screen shows the same ground larger, and a phone shows less of it rather than specks.
+    // A large screen shows the same area larger. A phone shows a smaller area, so that things stay legible.
     const pixelsPerMetre = Math.max(28, Math.sqrt(width * height) / 28) * this.#zoom * this.scale;
     const distance = height / 2 / pixelsPerMetre / Math.tan(HALF_FIELD);
     const { pitch, yaw } = this.outlook;

@@ -2,29 +2,30 @@ import type { PerspectiveCamera, Vector3 } from "three";
 import type { Box } from "../../geometry/shapes.ts";
 import type { Outlook } from "./outlook.ts";
 
+/** What a camera rig needs to know about the current frame. */
 export interface Shot {
   /** Where the player is, in three.js's axes. It is drawn at the origin. */
   readonly focus: Vector3;
   readonly groundZ: number;
-  /** Of the window, in pixels. */
+  /** The size of the window, in pixels. */
   readonly width: number;
   readonly height: number;
-  /** The fraction of the way that anything smoothed should go in this frame. */
+  /** The interpolation factor for anything that is smoothed in this frame, from 0 to 1. */
   readonly ease: number;
-  /** The player has just arrived, so nothing is to be smoothed. */
+  /** True if the player has just teleported, so that the camera should jump and not glide. */
   readonly cut: boolean;
-  /** The time that the poses are for. */
+  /** The time that the entities' poses were interpolated for. */
   readonly nowMs: number;
 }
 
-/** A way of carrying the camera. */
+/** A camera controller. */
 export interface Rig {
   readonly outlook: Outlook;
-  /** The focus keeps up with the player at any speed, so only a new space is a cut. */
+  /** If true, the focus follows the player without lag at any speed, and only a change of space is a cut. */
   readonly rigid?: boolean;
-  /** Places the camera relative to the focus, and gives the ground whose details are worth building. */
+  /** Places the camera relative to the focus. Returns the area of ground for which details should be built. */
   aim(camera: PerspectiveCamera, shot: Shot): Box;
   zoom(factor: number): void;
-  /** In radians. A rig without it cannot be turned. */
+  /** Orbits the camera, in radians. A rig without this method cannot be turned. */
   turn?(left: number, down: number): void;
 }

@@ -30,34 +30,34 @@ const TURN_RADIANS_PER_PIXEL = 0.006;
 const STICK_REACH_PIXELS = 48;
 const CLICK_SLACK_PIXELS = 14;
 const STICK_SLACK_PIXELS = 6;
-/** The stick moves in steps, since a trembling thumb would otherwise send a new input every tick. */
+/** The virtual stick is quantized to this many steps, or a trembling thumb would send a new input every tick. */
 const STICK_STEPS = 8;
 
 type Flight = Record<"forward" | "yaw" | "pitch" | "roll", number>;
 
 interface Handlers {
-  /** Whether the player flies. E then rolls, and F takes its place. */
+  /** Whether the player is flying. E then rolls the ship, and F is the use key. */
   flies(): boolean;
-  /** Called at once when the direction changes: a hidden tab draws no frames, and its player must still stop. */
+  /** Called as soon as the direction changes, because a hidden tab draws no frames and its player must still stop. */
   steer(): void;
   zoom(factor: number): void;
   turn(left: number, down: number): void;
   use(): void;
   drop(): void;
-  /** The mouse or a finger went down and up here, with no drag between. */
+  /** Called when the mouse or a finger goes down and up without dragging. */
   click(at: Point): void;
 }
 
-/** Keys that go into a line of text are not controls. */
+/** Whether a key event is for a text field, and so must not control the player. */
 export const isTyping = ({ target }: Event): boolean => target instanceof HTMLInputElement;
 
 /**
- * The keyboard, the wheel, the button, and a stick that appears wherever a finger or the mouse goes down. The right
- * button or a second finger turns the view.
+ * Reads the keyboard, the mouse wheel, the on-screen buttons, and a virtual stick that appears wherever a finger or the
+ * mouse goes down. The right mouse button or a second finger turns the camera.
  */
 export class Controls {
   readonly #held = new Set<string>();
-  /** Where each pointer went down that has not been dragged since. */
+  /** Where each pointer went down, by pointer id, until it is dragged. */
   readonly #presses = new Map<number, Point>();
   #stick: { pointer: number; fromX: number; fromY: number; x: number; y: number } | null = null;
   #grip: { pointer: number; x: number; y: number } | null = null;
@@ -80,7 +80,7 @@ export class Controls {
     });
     element("use").addEventListener("click", use);
     element("drop").addEventListener("click", drop);
-    // A button that kept the focus after a click would take Enter for itself.
+    // Do not focus a clicked button, or it would capture the Enter key.
     on(
       "mousedown",
       (event) => event.target instanceof HTMLElement && event.target.closest("button") && event.preventDefault(),
@@ -133,7 +133,7 @@ export class Controls {
     );
   }
 
-  /** Right and down the screen, and no longer than 1. */
+  /** The walking direction on the screen: x is right and y is down. Its length is at most 1. */
   direction(): { x: number; y: number } {
     let { x, y } = this.#stick ?? { x: 0, y: 0 };
     for (const code of this.#held) {
@@ -156,7 +156,7 @@ export class Controls {
     return flight;
   }
 
-  /** How fast the keys turn the view to the left, in radians a second. */
+  /** How fast the keys are turning the camera to the left, in radians per second. */
   turning(): number {
     return [...this.#held].reduce((sum, code) => sum + (TURN_KEYS[code] ?? 0), 0) * TURN_RADIANS_PER_SECOND;
   }

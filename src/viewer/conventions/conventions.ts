@@ -3,7 +3,7 @@ import type { Named } from "../../protocol/wire/welcome.ts";
 import type { Descriptor } from "../../schema/field.ts";
 import { compass, type Direction } from "../../space/rooms/compass.ts";
 
-// What the viewer makes of a game that it was not written for, from the shapes of its actions and events.
+// The viewer works with any game. It infers its controls from the names and payloads of the game's actions.
 
 type Described = Pick<Player, "payloads">;
 
@@ -12,33 +12,36 @@ function fieldOf({ payloads }: Described, action: string, field: string): Descri
   return payload?.kind === "record" ? payload.fields.find(([name]) => name === field)?.[1] : undefined;
 }
 
-/** Those that the action `step` takes. None if there is no such action. */
+/** The directions that the game's `step` action accepts. Empty if it has no such action. */
 export function stepsOf(me: Described): readonly Direction[] {
   const direction = fieldOf(me, "step", "direction");
   if (direction?.kind === "string") return compass.filter((way) => way.length <= direction.max);
   return direction?.kind === "enum" ? compass.filter((way) => direction.values.includes(way)) : [];
 }
 
-/** The most characters that the action `say` takes. 0 if there is no such action. */
+/** The longest text that the game's `say` action accepts, or 0 if it has no such action. */
 export function longestSpeechOf(me: Described): number {
   const text = fieldOf(me, "say", "text");
   return text?.kind === "string" ? text.max : 0;
 }
 
-/** The action of the use key and button. */
+/** The action that the use key and the use button send. */
 export function usageOf({ actions }: Pick<Player, "actions">): "drive" | "use" | "take" | undefined {
   return (["drive", "use", "take"] as const).find((name) => name in actions);
 }
 
-/** An action that has no control of its own. It is sent at once, aimed, or filled in. */
+/** An action that has no dedicated control, and so appears in the action bar. */
 export interface Ability {
   readonly name: string;
   readonly fields: Named;
-  /** Its payload is a `heading` alone. */
+  /** True if the payload has only a `heading`, which the player then aims. */
   readonly aimed: boolean;
 }
 
-/** In the game's order. One that takes a list, a map or a record is left out, since no form can ask for it. */
+/**
+ * The abilities in the game's order. An action whose payload has a list, a map or a record is skipped, since the form
+ * cannot ask for those.
+ */
 export function abilitiesOf(me: Described & Pick<Player, "actions">): Ability[] {
   const taken = [usageOf(me), "drop", longestSpeechOf(me) > 0 && "say", stepsOf(me).length > 0 && "step"];
   return me.payloads.actions.flatMap(([name, payload]) => {
@@ -55,13 +58,13 @@ export function captionOf(name: string): string {
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
-/** Its public `name`, or else a player's in the directory. Empty if it has neither. */
+/** An entity's public `name` field, or else a player's name in the directory. Empty if it has neither. */
 export function nameOf(client: Client, { id, player, state }: Entity): string {
   const name: unknown = (typeof state.name === "string" && state.name) || (player && client.profile(id)?.name);
   return typeof name === "string" ? name : "";
 }
 
-/** A bag is a list of names, or a map or record from names to counts. */
+/** Lists the contents of a `bag` field, which is a list of names, or a map or record from names to counts. */
 export function contentsOf(bag: unknown): string[] {
   if (typeof bag !== "object" || bag === null) return [];
   if (Array.isArray(bag)) return bag.filter((item) => typeof item === "string");

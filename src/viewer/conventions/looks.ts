@@ -10,7 +10,7 @@ import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 import type { Entity } from "../../client/index.ts";
 import { paint } from "../scene/paint.ts";
 
-// Each stands at the origin and faces +x, with y up.
+// The shapes that an entity can choose with a public `look` field. Each stands at the origin and faces +x, with y up.
 
 const WOOD = "#7a5638";
 const STONE = "#a7a5ad";
@@ -19,7 +19,7 @@ const DARK = "#2c2026";
 const box = (x: number, y: number, z: number): BufferGeometry => new BoxGeometry(x, y, z);
 const ball = (x: number, y: number, z: number): BufferGeometry => new SphereGeometry(1, 8, 6).scale(x, y, z);
 const rod = (radius: number, length: number): BufferGeometry => new CylinderGeometry(radius, radius, length, 8);
-/** It points along +x. */
+/** A cone that points along +x. */
 const spike = (radius: number, length: number): BufferGeometry =>
   new ConeGeometry(radius, length, 6).rotateZ(-Math.PI / 2);
 const pair = (make: (side: number) => BufferGeometry): BufferGeometry[] => [make(-1), make(1)];
@@ -49,7 +49,7 @@ export const THINGS = {
     ...pair((side) => paint(new ConeGeometry(0.08, 0.24, 4).translate(0.54, 1.15, side * 0.12), "#9a9696")),
     ...pair((side) => paint(ball(0.04, 0.035, 0.035).translate(0.77, 0.97, side * 0.11), "#ffe14d")),
   ),
-  /** A beast's, which hangs from the origin. */
+  /** A beast's leg, which hangs from the origin. */
   leg: paint(new CylinderGeometry(0.08, 0.05, 0.52, 6).translate(0, -0.24, 0), "#c8c4c4"),
   arrow: joined(
     paint(
@@ -92,7 +92,7 @@ export const THINGS = {
 
 export type Look = Exclude<keyof typeof THINGS, "leg">;
 
-/** The name goes at this height. */
+/** The height at which each shape's name label is drawn. */
 export const LOOKS: Readonly<Record<Look, { readonly height: number }>> = {
   beast: { height: 1.4 },
   arrow: { height: 0.3 },
@@ -103,7 +103,7 @@ export const LOOKS: Readonly<Record<Look, { readonly height: number }>> = {
   gate: { height: 5 },
 };
 
-/** The shape that its public `look` names, if there is one of that name. */
+/** The shape that an entity's public `look` field names, if the viewer has it. */
 export function lookOf({ state: { look } }: Entity): Look | undefined {
   return typeof look === "string" && Object.hasOwn(LOOKS, look) ? (look as Look) : undefined;
 }

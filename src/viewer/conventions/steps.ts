@@ -15,7 +15,7 @@ const KEYS: Readonly<Record<string, Direction>> = {
   PageUp: "up",
   PageDown: "down",
 };
-/** These belong to the player's movement, if it has one. */
+/** These keys step between rooms only if the player has no movement for them to steer. */
 const SPARE_KEYS: Readonly<Record<string, Direction>> = {
   ArrowUp: "n",
   ArrowRight: "e",
@@ -26,7 +26,7 @@ const SPARE_KEYS: Readonly<Record<string, Direction>> = {
   KeyS: "s",
   KeyA: "w",
 };
-/** A held key repeats far faster than anyone can read of the rooms that go by. */
+/** Limits the repeat rate of a held key, so that there is time to read each room's description. */
 const REPEAT_MS = 300;
 
 export function step(client: Client, direction: Direction): void {
@@ -34,7 +34,7 @@ export function step(client: Client, direction: Direction): void {
   client.me.actions.step?.({ direction });
 }
 
-/** Whether the arrow keys step, for want of a movement to steer. */
+/** Whether the player has a `step` action and no movement, so that the arrow keys step. */
 export function onlySteps({ me }: Client): boolean {
   return me.input.length === 0 && stepsOf(me).length > 0;
 }

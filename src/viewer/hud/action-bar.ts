@@ -9,14 +9,14 @@ import { element, setText } from "./hud.ts";
 
 const MOST_KEYS = 9;
 
-/** A button and a number key for each action that has no control of its own. A click sends the first aimed one. */
+/** A button and a number key for each ability. A click in the scene sends the first aimed ability. */
 export class ActionBar {
   readonly #client: Client;
   readonly #stage: Stage;
   readonly #form: ActionForm;
   readonly #buttons = new Map<string, HTMLElement>();
   #abilities: readonly Ability[] = [];
-  /** What the buttons were made from. A door to another world changes it. */
+  /** The payload types that the buttons were built from. They change when the player enters another world. */
   #payloads: object | undefined;
 
   constructor(client: Client, stage: Stage) {
@@ -30,7 +30,7 @@ export class ActionBar {
       const space = event.code === "Space" && !(event.target instanceof HTMLButtonElement);
       const ability = space ? this.#aimed : this.#abilities[digit - 1];
       if (!ability) return;
-      // Or the digit would be typed into the form that it opens.
+      // Otherwise the digit would be typed into the form that it opens.
       event.preventDefault();
       this.#use(ability);
     });
@@ -63,7 +63,7 @@ export class ActionBar {
     return this.#abilities.find(({ aimed }) => aimed);
   }
 
-  /** In flight, a click thrusts. */
+  /** The ability that a click sends. In flight there is none, since a click thrusts. */
   get #clickable(): Ability | undefined {
     return this.#client.space.dimensions === 3 ? undefined : this.#aimed;
   }

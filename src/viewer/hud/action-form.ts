@@ -23,7 +23,7 @@ function choice(options: readonly HTMLOptionElement[]): Control {
   return [select, () => select.value || null];
 }
 
-/** The others of a type that are in view, nearest first. */
+/** An option for each other entity of a type that is in view, nearest first. */
 function othersOf(client: Client, type: string): HTMLOptionElement[] {
   const { me, entities } = client;
   const distance = ({ x, y }: Entity): number => Math.hypot(x - me.x, y - me.y);

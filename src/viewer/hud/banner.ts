@@ -2,7 +2,7 @@ import type { BoundaryDetails, Client } from "../../client/index.ts";
 import { element, setText } from "./hud.ts";
 import { warningOf } from "./wording.ts";
 
-/** The warning of the nearest boundary that gives one. */
+/** Shows the warning of the nearest boundary that is warning the player. */
 export class Banner {
   readonly #client: Client;
   readonly #warning = new Set<BoundaryDetails>();
@@ -16,7 +16,7 @@ export class Banner {
   }
 
   update(): void {
-    // Warnings follow the latest pose. Just after a door, the drawn one is still at the other end.
+    // Use the latest pose, as warnings do. Just after a door, the interpolated pose is still on the other side.
     const [nearest] = [...this.#warning]
       .map((boundary) => ({ ...warningOf(boundary, this.#client.me.latest), reaction: boundary.reaction }))
       .sort((a, b) => a.metres - b.metres);

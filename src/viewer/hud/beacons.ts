@@ -6,20 +6,20 @@ import { TO_STAGE } from "../cameras/chase-rig.ts";
 import { setText } from "./hud.ts";
 import { lengthText } from "./wording.ts";
 
-/** The part of the screen that they stay in, from its middle, clear of the panels. */
+/** Beacons stay within this fraction of the screen from its centre, clear of the panels. */
 const FRAME = { x: 0.76, y: 0.76 } as const;
 
 export interface Beacon {
   readonly kind: "door" | "safety";
   readonly name: string;
   readonly center: Vector;
-  /** How far there is to fly. */
+  /** The distance that is shown in the label. */
   readonly metres: number;
   /** The label is this many metres above the centre. */
   readonly lift: number;
 }
 
-/** Labels for places to fly to. One whose place is off the screen waits at the edge, and points the way. */
+/** Labels for places to fly to. If a place is off screen, its label stays at the edge and points towards it. */
 export class Beacons {
   readonly #parent: HTMLElement;
 
@@ -34,7 +34,7 @@ export class Beacons {
       const label = parent.querySelectorAll("div")[index] ?? parent.appendChild(document.createElement("div"));
       const seen = new Vector3(...center).sub(me).applyQuaternion(TO_STAGE).applyMatrix4(camera.matrixWorldInverse);
       const { elements: lens } = camera.projectionMatrix;
-      // What is straight behind has no side, and is pointed at downwards.
+      // A place that is directly behind the camera is pointed to downwards.
       const [x, y] = [seen.x * lens[0], seen.y * lens[5] || -1e-6];
       const edge = Math.max(Math.abs(x) / FRAME.x, Math.abs(y) / FRAME.y);
       const away = edge > -seen.z;

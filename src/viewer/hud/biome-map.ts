@@ -1,12 +1,12 @@
 import type { Client, RoomDetails } from "../../client/index.ts";
 import { element } from "./hud.ts";
 
-/** In rooms, each way. */
+/** How many rooms the map shows in each direction. */
 const REACH = 11;
 const SIDE = 2 * REACH + 1;
 const CELL_PIXELS = 12;
 
-/** The small map of the biomes round the player, with north up, and a dot for each player in view. */
+/** A minimap of the biomes around the player, with north up and a dot for each player in view. */
 export class BiomeMap {
   readonly #client: Client;
   readonly #canvas = element("biome-map") as HTMLCanvasElement;

@@ -3,7 +3,7 @@ import { element, setText } from "./hud.ts";
 const FLASH_FADE_PER_SECOND = 3;
 const LOW_PART = 0.3;
 
-/** The player's health. Clients are not told what full health is, so it is the most that has been seen. */
+/** The player's health bar. Clients are not told the maximum health, so the highest value seen so far is used. */
 export class HealthBar {
   #full = 0;
   #last = -Infinity;
@@ -12,7 +12,7 @@ export class HealthBar {
   /** Shows nothing unless `health` is a number. */
   update(health: unknown, seconds: number): void {
     const known = typeof health === "number";
-    // Steady damage holds the glow, and does not make it flicker with each tick.
+    // The flash fades slowly, so that steady damage does not make it flicker with each tick.
     this.#flash = known && health < this.#last ? 1 : Math.max(0, this.#flash - FLASH_FADE_PER_SECOND * seconds);
     this.#last = known ? health : -Infinity;
     element("hit").toggleAttribute("hidden", this.#flash === 0);

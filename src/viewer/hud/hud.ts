@@ -5,7 +5,7 @@ export function element(id: string): HTMLElement {
   return document.getElementById(id)!;
 }
 
-/** Names come from other players, so they are only ever set as text. An unchanged text costs no layout. */
+/** Sets text, never HTML, since names come from other players. Skipping an unchanged text avoids a layout. */
 export function setText(target: HTMLElement, text: string): void {
   if (target.textContent !== text) target.textContent = text;
 }
@@ -13,9 +13,9 @@ export function setText(target: HTMLElement, text: string): void {
 type MapStatus = "loading" | "ready" | { readonly failure: string };
 
 interface Situation {
-  /** Says which world the player is in, unless it is the page's own. */
+  /** Names the world that the player is in. Empty in the page's own world. */
   readonly world: string;
-  /** The space's regions have names of their own. Undefined until that is known. */
+  /** Whether the space has named regions. Undefined until the map has loaded. */
   readonly named: boolean | undefined;
   /** The player can turn the camera. */
   readonly turns: boolean;
@@ -26,7 +26,7 @@ interface Situation {
   readonly speed: number | undefined;
 }
 
-/** Where the player is, and what is wrong if anything is. */
+/** Shows the player's position, the help for the controls, and any problem with the connection or the map. */
 export class Hud {
   #status: Status | "failed" = "connected";
   #reason = "";
@@ -48,7 +48,7 @@ export class Hud {
     let players = 0;
     for (const entity of entities.values()) if (entity.player) players++;
     const name = named ? region.name : `region ${Math.floor(me.x / space.unit)}, ${Math.floor(me.y / space.unit)}`;
-    // The smoothed pose lags behind the region, and would be outside it just after a border.
+    // Use the latest pose, since the smoothed pose is still outside the new region just after a border.
     const { x, y, z } = me.latest;
     const position = `at ${Math.floor(x - region.x)}, ${Math.floor(y - region.y)} · height ${Math.round(z)} m`;
     const surveyed = named || space.hasTerrain;

@@ -1,18 +1,18 @@
 import type { Stage } from "../scene/stage.ts";
 
-/** For each kind. More than this cannot be read, and would slow the page. */
+/** The most labels of each kind. More could not be read, and would slow the page. */
 const MOST_SHOWN = 24;
 const ROW_PIXELS = 19;
 
 export type LabelKind = "me" | "player" | "npc" | "zone";
 
-/** Text over points of the world. A label lasts for as long as it is shown in every frame. */
+/** Text labels over points in the world. A label is removed in the first frame in which `show` is not called for it. */
 export class Labels {
   readonly #parent: HTMLElement;
   readonly #stage: Stage;
   readonly #counts = new Map<LabelKind, number>();
   readonly #widths = new WeakMap<HTMLElement, number>();
-  /** The names placed in this frame, by the middle of their lower edge. */
+  /** The labels placed so far in this frame. `x` and `y` are the centre of the bottom edge. */
   #placed: { x: number; y: number; width: number }[] = [];
   #previous = new Map<object, HTMLElement>();
   #current = new Map<object, HTMLElement>();
@@ -22,7 +22,10 @@ export class Labels {
     this.#stage = stage;
   }
 
-  /** Show the most important first, since the last are left out of a crowd. A bar under it is filled to `part`. */
+  /**
+   * Call it for the most important labels first, since later ones are dropped in a crowd. `part` fills a health bar,
+   * from 0 to 1.
+   */
   show(owner: object, kind: LabelKind, text: string, x: number, y: number, z: number, part?: number): void {
     const count = this.#counts.get(kind) ?? 0;
     const at = (text || part !== undefined) && count < MOST_SHOWN ? this.#stage.project(x, y, z) : null;
@@ -53,7 +56,7 @@ export class Labels {
     this.#placed = [];
   }
 
-  /** A name that would cover an earlier one moves up a row, and fades if that is taken too. */
+  /** Moves a label up one row if it would cover an earlier label, and hides it if that row is taken too. */
   #giveWay(label: HTMLElement, x: number, y: number): void {
     const width = this.#widths.get(label) ?? 0;
     const lift = [0, ROW_PIXELS].find((lift) =>

@@ -2,15 +2,15 @@ import { Vector3 } from "three";
 import type { Pose } from "../../geometry/shapes.ts";
 
 const SMOOTH_PER_SECOND = 8;
-/** A step is a jump if it is this much longer than twice the speed explains. */
+/** A move counts as a teleport if it is this much longer than twice the current speed would explain. */
 const SLACK = { metres: 15, metresPerSecond: 200 } as const;
 
-/** Tells speed, and a door from flight, by where a thing is drawn. Clients are sent no velocities. */
+/** Estimates velocity and detects teleports from successive drawn positions, since clients are not sent velocities. */
 export class Odometer {
   /** In the world's axes. */
   readonly velocity = new Vector3();
   speed = 0;
-  /** The last step was through a door, or the first. */
+  /** True if the last move was a teleport, or the first sample. */
   jumped = true;
   readonly #at = new Vector3(Infinity, 0, 0);
   #atMs = 0;
@@ -23,7 +23,7 @@ export class Odometer {
     this.#at.set(x, y, z);
     this.#atMs = nowMs;
     const long = metres > SLACK.metres + (2 * this.speed + SLACK.metresPerSecond) * seconds;
-    // Two jumps in a row are a ship that is faster than was thought.
+    // Two teleports in a row mean that the ship is faster than estimated.
     const flown = !long || (this.jumped && Number.isFinite(metres));
     this.jumped = !flown;
     if (!flown) return;

@@ -4,7 +4,7 @@ import { contentsOf, stepsOf } from "../conventions/conventions.ts";
 import { step } from "../conventions/steps.ts";
 import { element, setText } from "./hud.ts";
 
-/** Where the player's room is, what it is like, the ways out of it, and what the player carries. */
+/** Shows the player's room, with its coordinates, description and exits, and the contents of the player's bag. */
 export class RoomPanel {
   readonly #client: Client;
 

@@ -2,7 +2,7 @@ import type { Client } from "../../client/index.ts";
 import { longestSpeechOf } from "../conventions/conventions.ts";
 import { element } from "./hud.ts";
 
-/** The line in which a player types what the action `say` sends. */
+/** The chat input, which sends the `say` action. */
 export class Speech {
   readonly #client: Client;
   readonly #line = element("speech") as HTMLInputElement;
@@ -12,7 +12,7 @@ export class Speech {
     element("say").addEventListener("click", () => this.#open());
     this.#line.addEventListener("blur", () => this.#line.toggleAttribute("hidden", true));
     addEventListener("keydown", (event) => {
-      // An input method uses Enter and Escape to settle on a word.
+      // An input method editor uses Enter and Escape while composing a word.
       if (event.isComposing || event.repeat || event.target instanceof HTMLButtonElement) return;
       if (event.key === "Escape") this.#close();
       if (event.key !== "Enter") return;
@@ -36,7 +36,7 @@ export class Speech {
     this.#line.focus();
   }
 
-  /** While the connection is broken, the words stay in the line. */
+  /** While the client is disconnected, the text stays in the input. */
   #send(): void {
     if (!this.#possible) return;
     const text = this.#line.value.trim();

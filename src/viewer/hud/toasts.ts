@@ -32,7 +32,9 @@ export function showToasts(client: Client): void {
   client.onWorld(listen);
 }
 
-/** It lasts as long as its animation. Maps and players write the words, so they are only ever text. */
+/**
+ * Shows a toast until its CSS animation ends. The words come from maps and players, so they are never parsed as HTML.
+ */
 export function toast(text: string, link?: { readonly text: string; readonly url: string }): void {
   const cut = (words: string): string => (words.length > MOST_LETTERS ? `${words.slice(0, MOST_LETTERS - 1)}…` : words);
   const list = document.getElementById("toasts")!;

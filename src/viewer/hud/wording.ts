@@ -1,7 +1,7 @@
 import { fromCenter, type Position } from "../../geometry/spheres.ts";
 import type { Boundary } from "../../space/boundaries/boundary.ts";
 
-/** A warning is urgent within this part of the radius from the wall, or within this many metres if that is less. */
+/** A warning is urgent within this fraction of the radius from the wall, or within this many metres if that is less. */
 const URGENT = { part: 0.25, mostMetres: 200 } as const;
 
 const WORDS = {
@@ -14,7 +14,7 @@ export interface Warning {
   readonly headline: string;
   readonly detail: string;
   readonly urgent: boolean;
-  /** How far the wall is. Below 0 while it does damage. */
+  /** The distance to the wall. It is negative while the player is taking damage. */
   readonly metres: number;
 }
 
@@ -22,7 +22,7 @@ export function lengthText(metres: number): string {
   return metres < 999.5 ? `${Math.round(metres)} m` : `${(metres / 1000).toFixed(1)} km`;
 }
 
-/** What to tell a player whom this boundary warns. */
+/** The warning to show to a player who is near this boundary. */
 export function warningOf(boundary: Pick<Boundary, "center" | "radius" | "reaction">, at: Readonly<Position>): Warning {
   const inside = boundary.radius - fromCenter(boundary, at);
   const metres = Math.abs(inside);

@@ -7,14 +7,14 @@ import { MARK, STRATA } from "./stage.ts";
 import { type Lie, Triangles } from "./triangles.ts";
 
 const WIDTH = 0.07;
-/** On terrain a line is cut into pieces, which are longer and thicker the further off they are. */
+/** On terrain, a line is cut into pieces that get longer and thicker with distance. */
 const SHORTEST_PIECE_METRES = 1;
 const LONGEST_PIECE_METRES = 16;
 const LENGTH_PER_METRE = 1 / 20;
 const WIDTH_PER_METRE = 1 / 280;
 const BEYOND_AREA_METRES = 192;
 
-/** The lines between regions. Nothing else on the screen should give them away. */
+/** Draws the borders between regions. Nothing else on the screen should reveal them. */
 export class Borders implements Feature {
   readonly #material = new MeshBasicMaterial({ ...MARK, color: "#9fe8ff", opacity: 0.5, side: DoubleSide });
   readonly #regions: NearbyRegions;
@@ -40,7 +40,7 @@ export class Borders implements Feature {
     for (const piece of pieces) {
       const width = 2 * WIDTH + away(piece) * WIDTH_PER_METRE;
       lines.level(thicken(piece, width));
-      // From a low camera, what lies flat in the distance is thinner than a pixel.
+      // From a low camera, a distant flat line is thinner than a pixel, so add an upright strip.
       lines.upright(piece, width - 2 * WIDTH);
     }
     return [lines.toMesh(this.#material, STRATA.overhead)];

@@ -6,7 +6,7 @@ import { NearbyRegions } from "./regions.ts";
 import type { Stage } from "./stage.ts";
 import type { Zones } from "./zones.ts";
 
-/** What the server publishes of the client's space. */
+/** Fetches the scene of the client's space, and the regions near the player. */
 export async function survey(client: Client, signal: AbortSignal): Promise<{ scene: Scene; regions: NearbyRegions }> {
   const { space, url } = client;
   const scene = await client.scene(space.name);
@@ -16,7 +16,7 @@ export async function survey(client: Client, signal: AbortSignal): Promise<{ sce
   return { scene, regions };
 }
 
-/** The features of one space's map, kept in step with the view and the regions. */
+/** The layers of one space's map. They are rebuilt when the view moves or the regions change. */
 export class MapFeatures {
   readonly regions: NearbyRegions;
   readonly #stage: Stage;
@@ -34,13 +34,13 @@ export class MapFeatures {
     this.#version = regions.version;
   }
 
-  /** The next update builds it anew. */
+  /** Makes the next update rebuild the layers. */
   clear(): void {
     this.#patch.clear();
   }
 
   update({ status, me }: Client, labels: Labels): void {
-    // The regions that are known will do until the server answers again.
+    // On failure, keep the known regions until the server answers again.
     if (status === "connected") this.regions.follow(me).catch(() => undefined);
     if (this.#version !== this.regions.version) this.clear();
     this.#version = this.regions.version;

@@ -1,6 +1,6 @@
 import { type BufferGeometry, type Color, InstancedMesh, type Material, type Matrix4, type Object3D } from "three";
 
-/** Any number of copies of one shape in one draw call, listed anew for each frame. */
+/** Draws any number of instances of one geometry in one draw call. Clear it and add the instances in each frame. */
 export class Copies {
   #mesh: InstancedMesh;
 
@@ -30,7 +30,7 @@ export class Copies {
     mesh.visible = true;
   }
 
-  /** A mesh's buffers cannot be resized, so a larger one takes its place. */
+  /** An `InstancedMesh` cannot be resized, so replace it with a larger one. */
   #grow(color: Color | undefined): void {
     const old = this.#mesh;
     const mesh = new InstancedMesh(old.geometry, old.material, Math.max(32, old.count * 2));

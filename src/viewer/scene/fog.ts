@@ -3,7 +3,7 @@ import type { Environment } from "../../client/index.ts";
 import { addOverlay, type Overlay, removeOverlay } from "./overlay.ts";
 import { STRATA, type Stage } from "./stage.ts";
 
-/** Thinner than this changes no pixel. */
+/** Fog weaker than this changes no pixel. */
 const UNSEEN = 1 / 512;
 
 const fragmentShader = /* glsl */ `
@@ -19,7 +19,10 @@ const fragmentShader = /* glsl */ `
   }
 `;
 
-/** Fog by distance from the player. The camera is so far off that, measured from there, all would be equally lost. */
+/**
+ * Fog for the top-down camera, by distance from the player. Measured from the distant camera, fog would hide everything
+ * equally.
+ */
 export class FogOverlay {
   readonly #stage: Stage;
   readonly #range = new Vector2();
@@ -33,10 +36,10 @@ export class FogOverlay {
     this.#veil = addOverlay(stage, STRATA.fog, { uniforms, fragmentShader });
   }
 
-  /** Goes the fraction `ease` of the way to `fog`. */
+  /** Fades towards `fog` by the fraction `ease`. */
   update(fog: Environment["fog"], ease: number): void {
     const { minX, minY, maxX, maxY } = this.#stage.view;
-    // Fog that begins off the screen counts as none, or a fade to it would be over in its first frames.
+    // Fog that begins off screen counts as no fog, or a fade to it would finish in its first few frames.
     const seen = fog !== null && fog.near < Math.hypot(maxX - minX, maxY - minY);
     if (seen) {
       const step = this.#veil.visible ? ease : 1;

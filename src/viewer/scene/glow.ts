@@ -1,6 +1,6 @@
 import { CustomBlending, LineSegments, Mesh, type Object3D, OneFactor, Points, ZeroFactor } from "three";
 
-/** For a material that adds its colour to the picture. Ships hide it, and it hides nothing. */
+/** Material options for additive blending, with a depth test but no depth writes. */
 export const GLOW = {
   blending: CustomBlending,
   blendSrc: OneFactor,
@@ -10,7 +10,7 @@ export const GLOW = {
   depthWrite: false,
 } as const;
 
-/** Takes it off the stage, and frees the shapes and materials of all that it holds. */
+/** Removes an object from the scene, and frees the geometry and materials of all its descendants. */
 export function discard(root: Object3D): void {
   root.removeFromParent().traverse((part) => {
     if (!(part instanceof Mesh || part instanceof Points || part instanceof LineSegments)) return;

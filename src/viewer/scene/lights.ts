@@ -24,8 +24,8 @@ const fragmentShader = /* glsl */ `
 `;
 
 /**
- * Ambient and directional light. Flat art has no normals, so the whole picture is tinted with the light that falls on
- * level ground, and the lamps give what stands up only its difference from that.
+ * Ambient and directional light. Flat art has no normals, so an overlay tints the whole screen with the light that
+ * falls on level ground. The three.js lights then add only the difference for upright objects.
  */
 export class Lights {
   readonly #stage: Stage;
@@ -48,7 +48,7 @@ export class Lights {
     });
   }
 
-  /** Goes the fraction `ease` of the way to these lights. */
+  /** Fades towards these lights by the fraction `ease`. */
   update({ ambientLight, directionalLight }: Lighting, ease: number): void {
     const step = this.#lit ? ease : 1;
     this.#lit = true;

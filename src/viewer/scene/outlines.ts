@@ -9,7 +9,7 @@ import {
   type Shape,
 } from "../../geometry/shapes.ts";
 
-/** From x, y, and to x, y. */
+/** A line segment: x and y of its start, then x and y of its end. */
 export type Side = readonly [number, number, number, number];
 
 /** A circle becomes a polygon whose sides are about `step` long. */
@@ -29,7 +29,9 @@ export function sidesOf(points: Outline, closed: boolean): Side[] {
   return sides.filter(([ax, ay, bx, by]) => ax !== bx || ay !== by);
 }
 
-/** A side cut into pieces of about `step`, without those that cannot fall in an area: a side may be kilometres long. */
+/**
+ * Cuts a side into pieces about `step` long. Pieces outside the box are skipped, since a side may be kilometres long.
+ */
 export function piecesOf([ax, ay, bx, by]: Side, { minX, minY, maxX, maxY }: Box, step: number, gap = 0): Side[] {
   const length = Math.hypot(bx - ax, by - ay);
   const count = Math.max(1, Math.round(length / step));

@@ -13,7 +13,7 @@ const vertexShader = /* glsl */ `
 
 export type Overlay = Mesh<PlaneGeometry, ShaderMaterial>;
 
-/** A sheet over the whole picture, hidden at first, and in depth behind everything. Its fragment shader is given `vRay`, the line of sight. */
+/** Adds a full-screen quad at the far plane, initially hidden. Its fragment shader receives the view ray as `vRay`. */
 export function addOverlay(stage: Stage, stratum: number, parameters: ShaderMaterialParameters): Overlay {
   const material = new ShaderMaterial({ ...FLAT, side: DoubleSide, vertexShader, ...parameters });
   const veil = new Mesh(new PlaneGeometry(2, 2), material);

@@ -6,8 +6,8 @@ import type { Stage } from "./stage.ts";
 const MARGIN_METRES = 8;
 
 /**
- * Meshes for the chunk of a space that is on the screen and a margin round it, built anew when the view leaves it.
- * So a frame costs the same on a map of any size. Vertices are relative to the chunk's top left corner.
+ * Holds the meshes for the part of a space that is on screen, plus a margin, and rebuilds them when the view leaves
+ * that area. A frame therefore costs the same on a map of any size. Vertices are relative to the area's minimum corner.
  */
 export class Patch {
   readonly #stage: Stage;
@@ -38,7 +38,7 @@ export class Patch {
     world.add(this.#group);
   }
 
-  /** Materials outlast a chunk, and are left to their owners. */
+  /** Disposes of the meshes' geometry. Their materials belong to the layers, and are reused. */
   clear(): void {
     for (const mesh of this.#meshes) {
       mesh.geometry.dispose();
@@ -50,7 +50,9 @@ export class Patch {
   }
 }
 
-/** Gives a function that finds the numbers of the things that touch an area, in rising order. */
+/**
+ * Builds a spatial index. The returned function gives the indexes of the boxes that touch an area, in ascending order.
+ */
 export function indexBoxes(count: number, boxOf: (index: number) => Box): (area: Box) => number[] {
   if (count === 0) return () => [];
   const index = new Flatbush(count);
@@ -62,7 +64,7 @@ export function indexBoxes(count: number, boxOf: (index: number) => Box): (area:
   return (area) => index.search(area.minX, area.minY, area.maxX, area.maxY).sort((a, b) => a - b);
 }
 
-/** One kind of thing that a space's map shows. */
+/** One kind of thing on a map, such as walls or zone outlines. `build` returns its meshes for an area. */
 export interface Feature {
   build(area: Box): Mesh[];
   dispose(): void;

@@ -40,7 +40,7 @@ export interface LoadedPicture {
   readonly width: number;
   readonly height: number;
   readonly material: ShaderMaterial;
-  /** Whether nothing shows through a part of it. */
+  /** Whether every pixel of a rectangle of the picture is opaque. */
   isOpaque(source: Source): boolean;
   dispose(): void;
 }
@@ -63,7 +63,7 @@ function isFull(alphas: Uint8Array, stride: number, [x, y, width, height]: Sourc
 export async function loadPicture(url: string): Promise<LoadedPicture> {
   const texture = await new TextureLoader().loadAsync(url);
   texture.flipY = false;
-  // Else filtering would mix in the colour of clear texels, as a dark fringe.
+  // Otherwise filtering would mix in the colour of transparent texels, as a dark fringe.
   texture.premultiplyAlpha = true;
   texture.minFilter = LinearMipmapNearestFilter;
   const { width, height } = texture.image;

@@ -35,12 +35,12 @@ const fragmentShader = /* glsl */ `
   }
 `;
 
-/** Past the radius, the ground fades out over this. */
+/** Beyond the portal's radius, the ground fades out over this distance. */
 const FRINGE_METRES = 1.5;
 
-/** Paving for the part of a portal's far side that is in sight. Clients are not told what is really there. */
+/** Placeholder paving for the visible part of a portal's far side, since clients are not sent the far map. */
 export class PortalCone {
-  /** Its +x is ahead of the portal. */
+  /** The object's +x axis points through the portal. */
   readonly object = new Group();
   readonly #uniforms;
   readonly #geometry: PlaneGeometry;
@@ -77,7 +77,9 @@ export class PortalCone {
     this.object.add(Object.assign(new Mesh(this.#geometry, this.#clearing), { renderOrder: STRATA.clearing }));
   }
 
-  /** The eye is as `localTo` gives it. In a scene that the camera stands in, whatever is before the cone hides it. */
+  /**
+   * The eye is in the portal's local coordinates, from `localTo`. At eye level, objects in front of the cone hide it.
+   */
   update([ahead, left]: readonly [number, number], immersed: boolean, ease: number): void {
     const { eye, halfWidth, strength } = this.#uniforms;
     const looksThrough = halfWidth.value === 0 || ahead <= 0;

@@ -16,7 +16,7 @@ interface Shown {
   readonly cone: PortalCone;
 }
 
-/** The nearest portals of a space: each one's window or doorway, and the ground that is seen through it. */
+/** Draws the nearest portals of a space: the window or doorway of each, and the ground that is seen through it. */
 export class Portals {
   readonly #stage: Stage;
   readonly #portals: readonly Opening[];

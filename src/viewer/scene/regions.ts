@@ -6,14 +6,16 @@ import { overlapOf, type Side } from "./outlines.ts";
 import { indexBoxes } from "./patch.ts";
 import { REACH_METRES } from "./terrain/lattice.ts";
 
-/** Regions come and go while a world runs, so they are asked for again after this long, or this far. */
+/**
+ * Regions can be added and removed while the world runs, so they are fetched again after this time or this distance.
+ */
 const STALE_MS = 5000;
 const STALE_METRES = 256;
 
-/** Where a space has regions, round the player. */
+/** The regions around the player. */
 export class NearbyRegions {
   readonly named: boolean;
-  /** Counts the changes. */
+  /** Incremented whenever the regions change. */
   version = 0;
   readonly #world: string;
   readonly #space: SpaceDetails;
@@ -44,7 +46,7 @@ export class NearbyRegions {
     this.#signal = signal;
   }
 
-  /** Asks the server, if what is known is stale. A failure leaves that as it is. */
+  /** Fetches the regions if they are stale. After a failure, the known regions are kept. */
   async follow({ x, y }: Point): Promise<void> {
     const asked = this.#asked;
     const fresh = performance.now() - asked.atMs < STALE_MS && Math.hypot(x - asked.x, y - asked.y) < STALE_METRES;
@@ -99,7 +101,7 @@ export class NearbyRegions {
     return lines;
   }
 
-  /** Those with its neighbours towards +x and +y. */
+  /** The sides that a region shares with its neighbours towards +x and +y. */
   #sharedSides(region: Box, area: Box): Side[] {
     return this.#search(region).flatMap((i): Side[] => {
       const other = this.#boxes[i]!;

@@ -2,16 +2,22 @@ import type { Labels } from "../hud/labels.ts";
 import type { Lighting } from "./lights.ts";
 import type { NearbyRegions } from "./regions.ts";
 
-/** All that surrounds the entities in one kind of space. It gives the stage its rig, and lasts until the kind changes. */
+/**
+ * Renders everything around the entities for one kind of space: flat, terrain or flight. It sets the stage's camera
+ * rig, and is kept until the player enters another kind of space.
+ */
 export interface Setting {
   /** Null until the space has loaded. */
   readonly regions: NearbyRegions | null;
   readonly lighting: Lighting;
-  /** The player's, in metres a second, where it is worth showing. */
+  /** The player's speed in m/s, if the HUD should show it. */
   readonly speed?: number;
-  /** Shows the client's space. Leaves the stage untouched once `signal` is aborted, as it is when the player moves on. */
+  /**
+   * Loads and shows the client's space. `signal` is aborted if the player leaves first, and the stage must then be left
+   * alone.
+   */
   enter(signal: AbortSignal): Promise<void>;
-  /** Whatever fades goes the fraction `ease` of its way. */
+  /** Called once per frame. `ease` is the fraction by which fades advance. */
   update(seconds: number, ease: number, labels: Labels): void;
   dispose(): void;
 }

@@ -2,7 +2,7 @@ import { clamp } from "../../geometry/shapes.ts";
 import type { Sound } from "../../space/map.ts";
 import { urlWithin } from "../fetch-json.ts";
 
-/** Plays the sounds of the place. A browser allows none before the first gesture, so until then they wait. */
+/** Plays the sounds of the player's environment. They wait for the first user gesture, as browsers require. */
 export class SoundPlayer {
   readonly #parent: HTMLElement;
   readonly #current = new Map<string, HTMLAudioElement>();
@@ -20,7 +20,9 @@ export class SoundPlayer {
     }
   }
 
-  /** Stops those that are not listed. One that goes on is not restarted, nor repeated if it has ended. */
+  /**
+   * Plays these sounds and stops all others. A sound that was already listed is not restarted, even if it has ended.
+   */
   play(world: string, given: readonly Sound[]): void {
     const sounds = given.flatMap((sound) => {
       const url = urlWithin(world, sound.url);

@@ -15,10 +15,10 @@ import { OverheadRig } from "../cameras/overhead-rig.ts";
 import type { Rig } from "../cameras/rig.ts";
 
 const FOLLOW_PER_SECOND = 9;
-/** Further than this is a door or a teleport, and the camera cuts rather than flies. */
+/** A move longer than this is a teleport, so the camera cuts to the new position instead of gliding. */
 const CUT_METRES = 16;
 
-/** The order of drawing. Only terrain, walls, a portal's `clearing` and what stands write to the depth buffer. */
+/** The order of drawing. Only terrain, walls, a portal's `clearing` and upright objects write to the depth buffer. */
 export const STRATA = {
   ground: 0,
   sky: 0.5,
@@ -31,7 +31,7 @@ export const STRATA = {
   standing: 5,
   surface: 5.5,
   overhead: 6,
-  // What is seen through a portal is under none of this side's roofs.
+  // What is seen through a portal is drawn over this side's roofs.
   farGround: 7,
   farShadows: 7.2,
   farStanding: 7.4,
@@ -40,10 +40,15 @@ export const STRATA = {
   fog: 9,
 } as const;
 
-/** For a flat thing's material. three.js draws `transparent` materials last; these blend, yet keep their stratum. */
+/**
+ * Material options for flat things. They blend without `transparent`, which would make three.js ignore the render
+ * order.
+ */
 export const FLAT = { blending: CustomBlending, depthTest: false, depthWrite: false } as const;
 
-/** For a flat thing that a hill can hide. It is brought forward in depth, so that the ground under it cannot. */
+/**
+ * Material options for a flat thing that hills can hide. The polygon offset stops the ground under it from hiding it.
+ */
 export const MARK = {
   ...FLAT,
   depthTest: true,
@@ -54,7 +59,7 @@ export const MARK = {
   blendDstAlpha: OneFactor,
 } as const;
 
-/** For a pattern on the ground: it gives each point as `vAt`, shifted by `phase`. */
+/** A vertex shader for patterns on the ground. It passes each point, offset by `phase`, as `vAt`. */
 export const PATTERN_SHADER = /* glsl */ `
   uniform vec2 phase;
   varying vec2 vAt;
@@ -78,10 +83,10 @@ export class Stage {
   readonly world = new Group();
   /** The point that the camera looks at, in three.js's axes. */
   readonly focus = new Vector3(Infinity, 0, 0);
-  /** The ground that is on the screen lies within this. */
+  /** A box around the ground that is on screen. */
   view: Box = { minX: 0, minY: 0, maxX: 0, maxY: 0 };
   rig: Rig = new OverheadRig();
-  /** Whether the ground is wherever the player's feet land, as it is where no art fixes it at 0. */
+  /** Whether the ground is drawn at the player's height. It is true where no tile art fixes the ground at 0. */
   groundFollows = false;
   readonly camera = new PerspectiveCamera();
   readonly #renderer: WebGLRenderer;
@@ -106,7 +111,7 @@ export class Stage {
     return this.groundFollows ? this.#landedZ : 0;
   }
 
-  /** The next frame starts afresh from where the player is. */
+  /** Makes the camera jump to the player in the next frame. */
   cut(): void {
     this.focus.x = Infinity;
   }
@@ -137,14 +142,17 @@ export class Stage {
     camera.updateMatrixWorld();
   }
 
-  /** Where a point of the world is on the page, or null if it is well off it. */
+  /** Returns the screen position of a point in the world, or null if it is well off screen. */
   project(x: number, y: number, z: number): Point | null {
     const point = this.#scratch.set(x, z, y).sub(this.focus).multiply(this.scene.scale).project(this.camera);
     if (Math.max(Math.abs(point.x), Math.abs(point.y)) > 1.2 || Math.abs(point.z) > 1) return null;
     return { x: ((1 + point.x) * this.#width) / 2, y: ((1 - point.y) * this.#height) / 2 };
   }
 
-  /** The point at height `z` that is under a point of the page. Above the horizon, one far off in that direction. */
+  /**
+   * Returns the point at height `z` under a screen position. Above the horizon, it returns a distant point in that
+   * direction.
+   */
   unproject({ x, y }: Point, z: number): Point {
     const { camera, focus, scene } = this;
     const ray = this.#scratch.set((2 * x) / this.#width - 1, 1 - (2 * y) / this.#height, 0.5).unproject(camera);

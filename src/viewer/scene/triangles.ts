@@ -2,14 +2,14 @@ import { BufferGeometry, Float32BufferAttribute, type Material, Mesh, ShapeUtils
 import type { Box, Outline } from "../../geometry/shapes.ts";
 import type { Side } from "./outlines.ts";
 
-/** The height of what things lie on, above their chunk, or null where there is nothing to lie on. */
+/** Returns the height of the ground at a point, or null where there is no ground. */
 export type Lie = (x: number, y: number) => number | null;
 
 export const LEVEL: Lie = () => 0;
 
 /**
- * Gathers faces, given in the world's coordinates and by their height above the ground, into one mesh for a chunk.
- * They may face either way. Only their corners follow the ground.
+ * Collects triangles into one mesh for an area. They are given in world coordinates, with heights relative to the
+ * ground, and may have either winding. Only their vertices follow the ground.
  */
 export class Triangles {
   readonly #area: Box;

@@ -11,14 +11,14 @@ import { LEVEL, type Lie, Triangles } from "./triangles.ts";
 const DASH_PERIOD = 0.5;
 const DASH_GAP = 0.4;
 const DASH_WIDTH = 0.07;
-/** Roughly what a name covers before any zooming. */
+/** The approximate width of a letter and height of a line of a label, at the default zoom. */
 const LETTER_METRES = 0.2;
 const LINE_METRES = 0.625;
 
 interface Outlined {
   readonly name: string;
   readonly sides: readonly Side[];
-  /** The pieces of a painted zone, whose sides are no part of the outline where they meet. */
+  /** The pieces of a painted zone. Sides where two pieces meet are not part of the outline. */
   readonly pieces: Walls | null;
   /** Where the name goes: the middle of the lowest side. */
   readonly foot: Point;
@@ -34,7 +34,7 @@ function outline({ name, shape }: Scene["zones"][number], down: number): Outline
   return { name, sides, foot, pieces: pieces.length > 1 ? new Walls(pieces, null) : null };
 }
 
-/** Each name sits on its zone's outline, or below it if another name is there. */
+/** Places each name on its zone's outline, or lower if another name is already there. */
 function placeNames(zones: readonly Outlined[], down: number): Map<Outlined, Point> {
   const places = new Map<Outlined, Point>();
   for (const zone of zones.filter(({ name }) => name).sort((a, b) => (a.foot.y - b.foot.y) * down)) {
@@ -53,7 +53,7 @@ export class Zones implements Feature {
   readonly #material = new MeshBasicMaterial({ ...MARK, color: "#fffbea", opacity: 0.6, side: DoubleSide });
   readonly #zones: readonly Outlined[];
   readonly #search: (area: Box) => number[];
-  /** The sign of y down the screen. */
+  /** 1 if +y runs down the screen, and -1 if it runs up. */
   readonly #down: number;
   readonly #lie: Lie;
   #names = new Map<Outlined, Point>();

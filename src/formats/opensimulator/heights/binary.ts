@@ -7,7 +7,7 @@ const PIECE_BYTES = 16 * 1024;
 
 export interface OpenFile {
   readonly size: number;
-  /** Fewer bytes at the end of the file. */
+  /** Returns fewer bytes at the end of the file. */
   bytesAt(position: number, length: number): Buffer;
 }
 
@@ -40,7 +40,7 @@ export function* piecesOf(open: OpenFile, start: number, onRead?: (position: num
   }
 }
 
-/** Hands out bytes in the amounts that a parser asks for, whatever pieces they arrive in. */
+/** Returns bytes in the amounts that a parser asks for, whatever the size of the chunks that they arrive in. */
 export class ByteStream {
   readonly #source: Iterator<Buffer>;
   #rest: Buffer = Buffer.alloc(0);

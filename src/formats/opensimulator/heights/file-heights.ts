@@ -21,7 +21,7 @@ export interface SampleLayout {
 const descriptors = new Map<FileHeights, number>();
 const scratch = Buffer.alloc(MAX_JOINED_BYTES);
 
-/** Heights that stay in their file. Those that the file no longer gives are 0. */
+/** Heights that are read from their file on demand. A height that can no longer be read is 0. */
 export class FileHeights implements Heightfield {
   readonly size: number;
   readonly #file: string;
@@ -59,7 +59,7 @@ export class FileHeights implements Heightfield {
     return heights;
   }
 
-  /** Good until the next call. It never throws, since it runs inside a tick. */
+  /** The result is valid until the next call. It never throws, since it runs inside a tick. */
   #bytesAt(position: number, length: number): Buffer {
     const bytes = length <= scratch.length ? scratch : Buffer.alloc(length);
     try {
@@ -70,7 +70,7 @@ export class FileHeights implements Heightfield {
   }
 
   #descriptor(): number {
-    // Should a pipe have taken the file's place, opening it must not wait for a writer.
+    // If the file has been replaced by a pipe, opening it must not block.
     const descriptor = descriptors.get(this) ?? openSync(this.#file, constants.O_RDONLY | constants.O_NONBLOCK);
     descriptors.delete(this);
     descriptors.set(this, descriptor);

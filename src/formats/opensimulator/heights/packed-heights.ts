@@ -2,7 +2,9 @@ import { clamp } from "../../../geometry/shapes.ts";
 import type { Heightfield } from "../../../space/terrain/heightfield.ts";
 import { BLOCK_SIDE, type HeightBlock, pack, unpack } from "../blocks.ts";
 
-/** The coarser copies add a fifteenth, and spare a distant view from unpacking all the ground that it covers. */
+/**
+ * The coarser levels add a fifteenth to the memory, and let a distant view avoid unpacking the full-resolution heights.
+ */
 const STEPS = [16, 4, 1];
 
 /** Heights that are kept compressed in memory. */

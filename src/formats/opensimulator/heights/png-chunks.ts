@@ -64,7 +64,7 @@ export function* pngData(open: OpenFile, place: string, palette: number[]): Gene
       else if (type === "PLTE") palette.push(...piece.subarray(0, MAX_PALETTE_BYTES - palette.length));
     }
     if (stream.fill(tail) < tail.length) cutShort();
-    // A small first letter marks a chunk that the pixels do not depend on.
+    // A lower-case first letter marks an ancillary chunk, which the pixels do not depend on.
     if (tail.readUInt32BE() !== sum && !/^[a-z]/.test(type)) {
       refuse(`${place}, byte ${position}`, `it is damaged: the checksum of the chunk ${quote(type)} does not match`);
     }

@@ -26,7 +26,7 @@ export function* pngRows(
     unfilter(filter, row, above, pixelBytes);
     if (header.depth === 16 || header.channels > 1) measure(data, header, heights);
     else {
-      // Only now has the palette been passed.
+      // The palette has been read only by this point.
       table ??= tableOf(header, palette, place);
       lookUp(data, header.depth, table, heights);
     }

@@ -7,7 +7,7 @@ import type { SampleLayout } from "./file-heights.ts";
 const MAGIC = "TERRAGENTERRAIN ";
 /** Far more than all the tags take. */
 const HEADER_BYTES = 1024;
-/** The file gives no lengths, so a tag that is not here cannot be passed over. */
+/** The file does not store the lengths of its chunks, so a tag that is not listed here cannot be skipped. */
 const TAG_BYTES: ReadonlyMap<string, number> = new Map([
   ["SIZE", 4],
   ["XPTS", 4],

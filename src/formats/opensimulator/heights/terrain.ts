@@ -23,11 +23,11 @@ export const TERRAIN_EXTENSIONS: readonly string[] = [...LAYOUTS.keys(), ".png"]
 /** A terrain whose size is known, so that it can be refused before any time is spent on its heights. */
 export interface Terrain {
   readonly size: number;
-  /** For a message. */
+  /** Used in error messages. */
   readonly place: string;
-  /** Unless it is in an archive. */
+  /** Not set for a terrain inside an archive. */
   readonly file?: string;
-  /** Always the same object. */
+  /** Every call returns the same object. */
   load(): Heightfield;
 }
 

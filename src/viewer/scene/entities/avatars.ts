@@ -5,7 +5,7 @@ import type { Policy } from "../../../space/scene.ts";
 import { fetchJson } from "../../fetch-json.ts";
 import type { Model } from "./model.ts";
 
-/** Each costs draw calls of its own, so in a crowd only the nearest are worn. */
+/** Each avatar costs its own draw calls, so in a crowd only this many of the nearest are shown. */
 const MOST_WORN = 24;
 /** Those that nobody wears are kept up to this many, so that a player who steps out of view costs no second download. */
 const MOST_KEPT = 48;
@@ -13,7 +13,7 @@ const PATIENCE_MS = 30_000;
 
 interface Entry {
   readonly loading: AbortController;
-  /** Null while it loads, and for good if that fails. */
+  /** Null while the model loads, and permanently if loading fails. */
   model: Model | null;
 }
 
@@ -22,7 +22,7 @@ interface Worn {
   readonly object: Object3D;
 }
 
-/** The glTF models of players. One is shown for as long as it is asked for in every frame. */
+/** The glTF avatars of players. An avatar is removed in the first frame in which `show` is not called for it. */
 export class Avatars {
   readonly #parent: Object3D;
   readonly #client: Client;
@@ -37,7 +37,7 @@ export class Avatars {
     this.#client = client;
   }
 
-  /** Ask for the nearest first. Gives false if the default figure must do. */
+  /** Call it for the nearest players first. Returns false if the default figure must be drawn instead. */
   show(entity: Entity, place: Matrix4, stratum: number): boolean {
     const url = entity.player ? this.#client.profile(entity.id)?.avatar : null;
     const model = typeof url === "string" && this.#wanted++ < MOST_WORN ? this.#modelAt(url) : null;
@@ -50,7 +50,7 @@ export class Avatars {
     if (!object.parent) this.#parent.add(object);
     object.matrix.copy(place);
     object.matrixWorldNeedsUpdate = true;
-    // A group's order would outrank every stratum.
+    // Set the order on the meshes only, since three.js sorts by a group's order before any mesh's.
     object.traverse((part) => part instanceof Mesh && Object.assign(part, { renderOrder: stratum }));
     return true;
   }

@@ -28,7 +28,7 @@ const IRON = "#3a3640";
 const block = (length: number, height: number, width: number, color?: string): BufferGeometry =>
   paint(new BoxGeometry(length, height, width), color);
 
-// It faces +x, with the driver's seat over the origin. Whatever is white takes the buggy's colour.
+// The buggy faces +x, with the driver's seat over the origin. White parts take the buggy's colour.
 const BODY = mergeGeometries([
   block(2.6, 0.3, 1).translate(-0.1, 0.46, 0),
   block(0.8, 0.26, 0.86).rotateZ(-0.2).translate(0.85, 0.66, 0),
@@ -53,16 +53,16 @@ const SHADOW = new CircleGeometry(1, 16)
 interface Buggy {
   readonly entity: Entity;
   readonly color: Color;
-  /** Where it is drawn. */
+  /** The transform that the buggy is drawn with. */
   readonly matrix: Matrix4;
   x: number;
   y: number;
   heading: number;
-  /** Radians that its wheels have turned. */
+  /** How far the wheels have turned, in radians. */
   roll: number;
 }
 
-/** Draws the entities of the type `buggy`, tilted as the ground is. */
+/** Draws the entities of the type `buggy`, tilted to match the ground. */
 export class Buggies {
   readonly #stage: Stage;
   readonly #client: Client;
@@ -81,7 +81,7 @@ export class Buggies {
     this.#shadows = new Copies(stage.scene, SHADOW, shade, STRATA.shadows);
   }
 
-  /** Gives the function that removes it. */
+  /** Adds a buggy, and returns a function that removes it. */
   add(entity: Entity): () => void {
     const color = new Color().setHSL((0.92 + seededRandom(entity.id)() * 0.22) % 1, 0.8, 0.56, SRGBColorSpace);
     const { x, y, heading } = entity;
@@ -114,8 +114,8 @@ export class Buggies {
   }
 
   /**
-   * Where to draw an entity that rides, or null if it does not. Clients are not told who rides, so a rider is whoever
-   * is just above a buggy's middle line and faces its way.
+   * Returns the seat transform of an entity that is riding a buggy, or null. Clients are not told who is riding, so a
+   * rider is any entity that is just above a buggy's centre line and has the same heading.
    */
   seatOf({ latest: rider }: Pick<Entity, "latest">): Matrix4 | null {
     for (const { entity, matrix } of this.#buggies) {
@@ -124,7 +124,7 @@ export class Buggies {
       if (Math.abs(dx) > 1.3 || Math.abs(dy) > 1.3 || up < 0.4 || up > 0.8) continue;
       const [cos, sin] = [Math.cos(heading), Math.sin(heading)];
       if (Math.abs(dy * cos - dx * sin) > 0.1 || Math.cos(rider.heading - heading) < 0.99) continue;
-      // Poses are rounded on the wire, which would make the seat tremble.
+      // Poses are rounded on the wire, so snap the offset or the rider would jitter.
       const [ahead, height] = [dx * cos + dy * sin, up].map((metres) => Math.round(metres * 10) / 10);
       return new Matrix4().makeTranslation(ahead!, height!, 0).premultiply(matrix);
     }

@@ -11,12 +11,12 @@ import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 import { THINGS } from "../../conventions/looks.ts";
 import { paint } from "../paint.ts";
 
-// A figure stands at the origin and faces +x. Whatever is white here takes the colour of the figure that wears it.
+// A figure stands at the origin and faces +x. White parts take the figure's colour.
 
 export const FIGURE_HEIGHT = 1.5;
 const HEAD_Y = 0.92;
 
-/** Turned on a lathe, from pairs of a radius and a height, bottom first. */
+/** A surface of revolution, from pairs of a radius and a height, bottom first. */
 function turned(...profile: [number, number][]): BufferGeometry {
   return new LatheGeometry(
     profile.map((point) => new Vector2(...point)),
@@ -58,7 +58,7 @@ const WORN = {
     .translate(0, 0.22, 0)
     .rotateZ(0.4)
     .translate(0, HEAD_Y, 0),
-  /** All there is of an item. */
+  /** The whole shape of an item. */
   heap: paint(
     mergeGeometries([
       new OctahedronGeometry(0.36).scale(1, 1.35, 1).translate(0, 0.42, 0),

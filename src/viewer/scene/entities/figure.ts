@@ -5,7 +5,7 @@ import { type Outlook, onGround } from "../../cameras/outlook.ts";
 import { LOOKS, type Look, lookOf } from "../../conventions/looks.ts";
 import { FIGURE_HEIGHT, type SHAPES } from "./figure-shapes.ts";
 
-/** Seen from high up, an upright figure would be all hat. It leans back, as the houses in tile art do. */
+/** Seen from above, an upright figure would be hidden by its hat, so figures lean back as the houses in tile art do. */
 const leanFor = ({ pitch, immersed }: Outlook): number => (immersed ? 0 : pitch - MathUtils.degToRad(22));
 const STRIDE_RADIANS_PER_METRE = 4;
 const FASTEST_STRIDE_RADIANS_PER_SECOND = 17;
@@ -28,10 +28,10 @@ const body = new Matrix4();
 const limb = new Matrix4();
 const attitude = new Euler();
 
-/** How one entity looks, which is the same for everyone, and how it is stepping. */
+/** One entity's appearance and walk animation. The appearance is the same on every client. */
 export class Figure {
   readonly entity: Entity;
-  /** It has a `count`, so it is a heap of things, in a colour that follows from their name. */
+  /** True for an entity with a `count` field. It is drawn as a heap, in a colour derived from its name. */
   readonly isItem: boolean;
   #outfit: [FigurePart, Color][] = [];
   #skin = SKINS[0]!;
@@ -55,7 +55,10 @@ export class Figure {
     this.isItem = !entity.player && typeof entity.state.count === "number";
   }
 
-  /** Its looks follow from its name if it has one, since that is the same in every world and its id is not. */
+  /**
+   * Chooses the appearance. It is seeded by the name if there is one, since a name is the same in every world and an id
+   * is not.
+   */
   dress(name: string): void {
     const { entity } = this;
     const look = lookOf(entity);
@@ -81,14 +84,17 @@ export class Figure {
     if (look) this.#outfit = [[look, look === "beast" ? pick(random, FURS)! : PLAIN]];
   }
 
-  /** From 0 to 1, for one with health. Clients are not told what full health is, so it is the most that has been seen. */
+  /**
+   * Health from 0 to 1, if the entity has it. Clients are not told the maximum, so the highest value seen so far is
+   * used.
+   */
   get health(): number | undefined {
     const { health } = this.entity.state;
     if (typeof health !== "number") return undefined;
     return health > 0 ? health / this.#fullHealth : 0;
   }
 
-  /** It may be on the screen while its middle is well off it. */
+  /** Whether the figure may be on screen while its position is well off screen. */
   get isLarge(): boolean {
     const look = lookOf(this.entity);
     return look !== undefined && LOOKS[look].height * this.#size > 2 * FIGURE_HEIGHT;
@@ -103,7 +109,7 @@ export class Figure {
     return this.#look ? 0 : leanFor(outlook);
   }
 
-  /** Where the name goes. */
+  /** The position of the name label. */
   crown(outlook: Outlook): [x: number, y: number, z: number] {
     const { x, y, z } = this.entity;
     const lean = this.#lean(outlook);
@@ -123,7 +129,7 @@ export class Figure {
     this.#heading += (MathUtils.euclideanModulo(heading - this.#heading + Math.PI, 2 * Math.PI) - Math.PI) * ease;
   }
 
-  /** The place of its body, when its feet are at `feet`. The matrix is reused by the next call. */
+  /** Returns the body's transform, with the feet at `feet`. The next call overwrites the matrix. */
   stand(feet: Vector3, outlook: Outlook): Matrix4 {
     const step = Math.sin(this.#phase) * this.#swing;
     const flies = this.#look === "arrow";
@@ -133,7 +139,7 @@ export class Figure {
     return body.setPosition(feet.x, feet.y + (flies ? 0 : Math.abs(step) * 0.12), feet.z);
   }
 
-  /** Gives each part its place, from that of the body. The matrix is reused after each call. */
+  /** Calls `draw` with the transform of each part, given the body's. The matrix is overwritten after each call. */
   pose(place: Matrix4, draw: (part: FigurePart, matrix: Matrix4, color: Color) => void): void {
     const step = Math.sin(this.#phase) * this.#swing;
     for (const [part, color] of this.#outfit) draw(part, place, color);
@@ -150,7 +156,7 @@ export class Figure {
     }
   }
 
-  /** As `pose`, with its feet and hands out before it. */
+  /** Like `pose`, but seated, with the feet and hands in front. */
   sit(seat: Matrix4, draw: (part: FigurePart, matrix: Matrix4, color: Color) => void): void {
     for (const [part, color] of this.#outfit) draw(part, seat, color);
     for (const side of [-1, 1]) {

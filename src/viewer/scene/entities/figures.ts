@@ -18,15 +18,15 @@ import { Buggies } from "./buggies.ts";
 import { Figure, type FigurePart } from "./figure.ts";
 import { HALO, SHADOW, SHAPES } from "./figure-shapes.ts";
 
-/** Of the marks under a figure, above uneven ground. */
+/** Raises a figure's shadow and halo above uneven ground. */
 const MARK_LIFT = 0.04;
 const INK_WIDTH = 0.04;
-/** An ink line doubles a figure's triangles, so in a crowd only the nearest have one. */
+/** An outline doubles a figure's triangles, so in a crowd only this many of the nearest have one. */
 const MOST_INKED = 32;
-/** From behind the player, the names of all that is farther would crowd the horizon. Players keep theirs. */
+/** At eye level, names beyond this distance would crowd the horizon, so only players' names are shown there. */
 const LEGIBLE_METRES = 40;
 
-/** A slightly larger shape, whose inside shows round the real one as an ink line. */
+/** A slightly enlarged copy of a shape. Its back faces show around the original as an outline. */
 function swollen(shape: BufferGeometry): BufferGeometry {
   const geometry = shape.clone();
   const positions = geometry.getAttribute("position").array;
@@ -35,7 +35,7 @@ function swollen(shape: BufferGeometry): BufferGeometry {
   return geometry;
 }
 
-/** The figures on one side of the portals. */
+/** The batches for one group of figures: those in this space, or those seen through portals. */
 interface Layer {
   readonly parts: ReadonlyMap<string, { readonly fill: Copies; readonly ink: Copies }>;
   readonly shadows: Copies;
@@ -65,7 +65,7 @@ export class Figures {
   readonly #client: Client;
   readonly #figures = new Set<Figure>();
   readonly #here: Layer;
-  /** Those seen through a portal, whose ink and shadows are blue. */
+  /** The figures seen through portals, whose outlines and shadows are blue. */
   readonly #far: Layer;
   readonly #avatars: Avatars;
   readonly #halo: Copies;
@@ -107,7 +107,7 @@ export class Figures {
     const { outlook } = this.#stage;
     const ground = (x: number, y: number): number | null => this.#client.heightAt(x, y);
     const distance = ({ entity }: Figure): number => Math.hypot(entity.x - me.x, entity.y - me.y);
-    // In three dimensions they are ships.
+    // In a 3D space, `Ships` draws the entities instead.
     const shown = [...(this.#client.space.dimensions === 3 ? [] : this.#figures)]
       .filter(
         ({ entity, isLarge }) =>
@@ -115,7 +115,7 @@ export class Figures {
       )
       .sort((a, b) => distance(a) - distance(b));
     const feet = new Vector3();
-    // Marks on the ground are flattened as the leaning figures make the ground seem to be.
+    // Squash shadows and halos to match the angle that the leaning figures suggest.
     const flattened = new Matrix4().makeRotationY(outlook.yaw).scale(new Vector3(1, 1, 0.63 / Math.sin(outlook.pitch)));
     for (const [rank, figure] of shown.entries()) {
       const { entity } = figure;
@@ -150,7 +150,7 @@ export class Figures {
     this.#avatars.finishFrame();
   }
 
-  /** Fog hides a name when it hides its bearer. */
+  /** A name is hidden at the distance at which fog hides its entity. */
   get #legibleMetres(): number {
     return Math.min(LEGIBLE_METRES, this.#client.environment.fog?.far ?? Infinity);
   }

@@ -1,15 +1,15 @@
 import { type DownloadBudget, download } from "../../../client/download.ts";
 
-/** For a model with all that it refers to. */
+/** The limit for a model together with all the files that it refers to. */
 const MOST_BYTES = 4 * 2 ** 20;
 const MOST_PARTS = 32;
 const MOST_NODES = 1024;
-/** An accessor needs no bytes behind it, so a tiny file could ask for any amount of memory. */
+/** An accessor needs no buffer behind it, so without this limit a tiny file could allocate any amount of memory. */
 const MOST_ELEMENTS = 2_000_000;
 const GLB_MAGIC = "glTF";
 const GLB_JSON_START = 20;
 
-/** What is read of a glTF document before the parser gets it. */
+/** The parts of a glTF document that are checked before it is parsed. */
 interface Contents {
   readonly buffers?: readonly { readonly uri?: string }[];
   readonly images?: readonly { readonly uri?: string }[];
@@ -19,7 +19,7 @@ interface Contents {
 
 export interface ModelFiles {
   readonly main: ArrayBuffer;
-  /** By their URIs, as the model spells them. */
+  /** The buffers and images, by their URIs as written in the model. */
   readonly parts: ReadonlyMap<string, Blob>;
 }
 
@@ -27,7 +27,7 @@ function contentsOf(file: ArrayBuffer): Contents {
   const text = (start: number, end?: number): string => new TextDecoder().decode(file.slice(start, end));
   if (text(0, GLB_MAGIC.length) !== GLB_MAGIC) return JSON.parse(text(0));
   const end = GLB_JSON_START + new DataView(file).getUint32(12, true);
-  // The parser would believe a later chunk of JSON, which these checks have not seen.
+  // The parser would use a later JSON chunk, which these checks have not seen.
   const restBytes = end < file.byteLength ? 8 + new DataView(file).getUint32(end, true) : 0;
   if (end + restBytes < file.byteLength || text(end + 4, end + 8) === "JSON") throw new Error("it has extra chunks");
   return JSON.parse(text(GLB_JSON_START, end));
@@ -38,7 +38,10 @@ function decodeDataUri(uri: string): Blob {
   return new Blob([bytes], { type: /^data:([^;,]*)/.exec(uri)![1] });
 }
 
-/** Fetches a model and its buffers and pictures, from these hosts alone. The page's policy allows more than those. */
+/**
+ * Fetches a model with its buffers and images, only from these hosts. The page's content security policy alone would
+ * allow more hosts.
+ */
 export async function fetchModel(address: string, hosts: readonly string[], signal: AbortSignal): Promise<ModelFiles> {
   const allowance: DownloadBudget = { bytes: MOST_BYTES };
   const get = (url: URL): Promise<Blob> => {

@@ -28,14 +28,14 @@ const LARGEST_TEXTURE_PIXELS = 4096;
 /** An avatar that stands at the origin and faces +x, as a figure does. */
 export interface Model {
   copy(): Object3D;
-  /** Its copies go with it. */
+  /** Frees the geometry and textures, which the copies share. */
   dispose(): void;
 }
 
 async function parse({ main, parts }: ModelFiles): Promise<Object3D> {
   const urls = new Map([...parts].map(([uri, blob]) => [uri, URL.createObjectURL(blob)]));
   const manager = new LoadingManager().setURLModifier((uri) => {
-    // The parser makes blobs of its own, for the pictures inside a buffer.
+    // The parser makes its own blob URLs for the images inside a buffer.
     const url = urls.get(uri) ?? uri;
     if (!url.startsWith("blob:")) throw new Error("it refers to a file that it does not list");
     return url;
@@ -65,7 +65,7 @@ function trianglesOf(mesh: Mesh): number {
 }
 
 function tame(material: Material): void {
-  // What is transparent would be drawn after the fog, and there is nothing for metal to reflect.
+  // Transparent materials would be drawn after the fog, and there is no environment map for metal to reflect.
   if (material.transparent) Object.assign(material, { transparent: false, depthWrite: true, alphaTest: 0.5 });
   if (material instanceof MeshStandardMaterial) material.metalness = 0;
   if ("transmission" in material) material.transmission = 0;
@@ -75,7 +75,7 @@ export async function loadModel(url: string, hosts: readonly string[], signal: A
   const scene = await parse(await fetchModel(url, hosts, signal));
   const objects: Object3D[] = [];
   scene.traverse((object) => objects.push(object));
-  // A model's lamp would light everybody's world.
+  // A light in a model would light the whole scene.
   for (const object of objects)
     if ([Light, Line, Points].some((Kind) => object instanceof Kind)) object.layers.disableAll();
   const meshes = objects.filter((object): object is Mesh => object instanceof Mesh);

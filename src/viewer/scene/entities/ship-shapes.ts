@@ -12,7 +12,7 @@ export const NOZZLE_X = NOZZLE.x;
 
 const solid = (corners: Vector[]): BufferGeometry => new ConvexGeometry(corners.map((at) => new Vector3(...at)));
 const flipped = (corners: Vector[]): Vector[] => corners.map(([x, y, z]) => [x, -y, z]);
-/** One solid across the middle, from its left half. */
+/** A convex solid that is symmetric about the centre plane, from the vertices of its left half. */
 const whole = (color: string, ...half: Vector[]): BufferGeometry => paint(solid([...half, ...flipped(half)]), color);
 const pair = (color: string, ...left: Vector[]): BufferGeometry[] =>
   [left, flipped(left)].map((corners) => paint(solid(corners), color));
@@ -44,7 +44,7 @@ export function hullShape(): BufferGeometry {
   ]);
 }
 
-/** What takes the colour of the ship's owner. */
+/** The parts that take the ship's own colour. */
 export function trimShape(): BufferGeometry {
   return mergeGeometries([
     ...pair(

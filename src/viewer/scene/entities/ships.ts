@@ -45,7 +45,7 @@ const fragmentShader = /* glsl */ `
   }
 `;
 
-/** Draws every entity as a ship, relative to the player's. Their colours follow from their ids. */
+/** Draws every entity as a ship, positioned relative to the player. A ship's colour is derived from its id. */
 export class Ships {
   readonly #client: Client;
   readonly #colors = new WeakMap<Entity, Color>();
@@ -64,7 +64,7 @@ export class Ships {
     parent.add(this.#flames);
   }
 
-  /** `throttle` is that of the player, from 0 to 1. */
+  /** `throttle` is the player's throttle, from 0 to 1. */
   update(seconds: number, throttle: number, labels: Labels): void {
     const { me, entities } = this.#client;
     const own = quaternionOf(me);

@@ -22,11 +22,11 @@ import { RoomScene } from "./rooms.ts";
 import { Solids } from "./solids.ts";
 import { TileArt } from "./tile-art.ts";
 
-/** Rooms larger than this are shown smaller, down to `LEAST_SCALE`, so that their neighbours are in sight. */
+/** With rooms larger than this, the camera zooms out, as far as `MIN_SCALE`, to keep the neighbouring rooms in view. */
 const ROOM_METRES = 12;
 const LEAST_SCALE = 0.5;
 
-/** Spaces without terrain: art, rooms or a lawn, seen from above. */
+/** Renders a 2D space without terrain from above: its tile art, its rooms, or a plain lawn. */
 export class Flatland implements Setting {
   readonly #stage: Stage;
   readonly #client: Client;
@@ -62,7 +62,7 @@ export class Flatland implements Setting {
     this.#chart = this.#portals = null;
     const { scene, regions } = await survey(this.#client, signal);
     const urls = scene.art.images.map((url) => urlWithin(this.#client.url, url));
-    // Tiled reads more formats than browsers do, and one such picture should not cost the whole map.
+    // Tiled reads more image formats than browsers do, and one unreadable image should not fail the whole map.
     const pictures = await Promise.all(urls.map((url) => (url ? loadPicture(url).catch(() => undefined) : undefined)));
     signal.throwIfAborted();
 

@@ -19,7 +19,7 @@ const fragmentShader = /* glsl */ `
   }
 `;
 
-/** A lawn for a space without art, mown in squares of a metre so that the eye can tell it is moving. */
+/** The ground of a space without art: a lawn with a one-metre chequer, which makes movement visible. */
 export class Lawn implements Feature {
   readonly #phase = new Vector2();
   readonly #material = new ShaderMaterial({

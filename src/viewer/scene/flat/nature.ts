@@ -4,7 +4,10 @@ import type { Stage } from "../stage.ts";
 import { Greenery } from "./plants.ts";
 import { Waters } from "./water.ts";
 
-/** The water, trees and grass of the zones. They come over the connection, since they can change while a world runs. */
+/**
+ * The water, trees and grass of a flat space's zones. They arrive over the connection, since they can change while the
+ * world runs.
+ */
 export class Nature {
   readonly #stage: Stage;
   readonly #patch: Patch;
@@ -22,7 +25,7 @@ export class Nature {
   }
 
   update(seconds: number): void {
-    // Whether the sea covers the ground may have changed.
+    // The ground has changed height, so it may now be above or below the sea.
     if (Math.abs(this.#groundZ - this.#stage.groundZ) > 0.5) {
       this.#groundZ = this.#stage.groundZ;
       this.#patch.clear();

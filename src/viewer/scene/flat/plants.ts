@@ -25,14 +25,14 @@ import { slopeAt } from "../terrain/slope.ts";
 import { LEVEL, type Lie } from "../triangles.ts";
 import { Bed, type Plant } from "./scatter.ts";
 
-/** `densest` is for a square metre of one zone, and `most` for a chunk. */
+/** `densest` is the most plants per square metre of a zone, and `most` is the limit for the visible area. */
 const TREES = { densest: 0.05, most: 800, tallest: 30 };
 const TUFTS = { densest: 1.5, most: 6000, tallest: 3 };
-/** A tree this far outside a chunk can still lean or throw its shadow into it. */
+/** A tree this far outside the visible area can still lean or cast its shadow into it. */
 const OVERHANG_METRES = 16;
 const LEAF = new Color("#8fc560");
 
-// Each is 1 m high.
+// Each shape is 1 m high, and is scaled to the plant's height.
 const TRUNK = new CylinderGeometry(0.018, 0.035, 0.6, 5, 1, true).translate(0, 0.3, 0);
 const CROWN = mergeGeometries([
   new IcosahedronGeometry(0.22, 1).translate(0, 0.78, 0),
@@ -43,7 +43,7 @@ const TUFT = mergeGeometries(
   [0, 2.1, 4.2].map((turn) => new ConeGeometry(0.07, 1, 3, 1, true).translate(0, 0.5, 0).rotateZ(0.35).rotateY(turn)),
 );
 
-/** Foliage between the camera and the player is cut away, ever more thinly towards the rim of the hole. */
+/** Cuts a hole with a dithered edge in whatever is between the camera and the player. */
 function seeThrough(material: Material, immersed: boolean): Material {
   material.defines = { IMMERSED: immersed };
   material.onBeforeCompile = (shader) => {
@@ -97,7 +97,7 @@ export class Greenery implements Feature {
       plants: readonly Plant[],
       tallest: number,
     ): InstancedMesh => {
-      // A chunk disposes of its meshes' geometry.
+      // Clone the geometry, since `VisibleArea` disposes of it with the mesh.
       const mesh = new InstancedMesh(shape.clone(), material, plants.length);
       const matrix = new Matrix4();
       const size = new Vector3();
@@ -121,7 +121,7 @@ export class Greenery implements Feature {
     const tufts = copies(TUFT, this.#blades, grass, TUFTS.tallest);
     for (const [i, { kind, variety }] of grass.entries()) {
       color.setRGB(...kind.color, SRGBColorSpace);
-      // White means "as its picture is" in the formats that have one.
+      // In formats that have grass textures, white means untinted, so use a leaf colour.
       if (Math.min(...kind.color) > 0.9) color.multiply(LEAF);
       tufts.setColorAt(i, color.multiplyScalar(0.75 + variety * 0.4));
     }

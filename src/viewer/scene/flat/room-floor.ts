@@ -5,12 +5,12 @@ import type { Feature } from "../patch.ts";
 import { FLAT, PATTERN_SHADER, STRATA } from "../stage.ts";
 import { Triangles } from "../triangles.ts";
 
-/** As far as a client knows the biomes, in rooms. */
+/** How many rooms away a client knows the biomes. */
 const REACH = 16;
 const SIDE = 2 * REACH + 1;
 /** The mottling repeats after this many metres, so that its coordinates can stay small. */
 const PERIOD = 256;
-/** A texel's alpha. It is 0 beyond the edge. */
+/** The alpha of the texel of an open and of a closed biome. Beyond the edge of the space, it is 0. */
 const [OPEN, CLOSED] = [255, 128];
 
 const fragmentShader = /* glsl */ `
@@ -54,7 +54,7 @@ const fragmentShader = /* glsl */ `
   }
 `;
 
-/** The ground of a generated space, in the colours of its biomes. It needs no rooms, only the biome map. */
+/** The ground of a space of rooms, coloured by biome. It needs only the biome map, not the rooms. */
 export class RoomFloor implements Feature {
   readonly #client: Client;
   readonly #texels = new Uint8Array(SIDE * SIDE * 4);

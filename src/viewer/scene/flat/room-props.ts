@@ -23,12 +23,12 @@ interface Cover {
 const MASONRY = [0.8, 0.75, 0.66] as const;
 const BARK = [0.45, 0.32, 0.22] as const;
 const WHITE = [1, 1, 1] as const;
-/** Of each kind of cover in one room, and of the stones in one wall. */
+/** The most props of each kind of ground cover in one room, and the most stones in one wall. */
 const MOST = 256;
-/** Nothing grows this near the middle, where a step arrives. */
+/** Nothing is placed this near the room's centre, where a step arrives. */
 const CLEARING_METRES = 3;
 const PEBBLES: Cover = { kind: "boulder", squareMetresEach: 45, scale: 0.35 };
-/** By the symbols that suggest them. */
+/** The ground cover of a biome, chosen by the biome's map symbol. */
 const COVERS: readonly (readonly [symbols: string, cover: Cover])[] = [
   ["TYP", { kind: "crown", squareMetresEach: 24, scale: 1 }],
   ["^!n", { kind: "crag", squareMetresEach: 30, scale: 1 }],
@@ -38,7 +38,7 @@ const COVERS: readonly (readonly [symbols: string, cover: Cover])[] = [
 
 const shaded = ([red, green, blue]: Prop["color"], by: number): Prop["color"] => [red * by, green * by, blue * by];
 
-/** What is drawn in a room. It follows from the room's coordinates, so everyone sees the same. */
+/** Returns the props of a room. They are seeded by the room's coordinates, so every client draws the same. */
 export function propsOf(room: RoomDetails, biomeAt: (x: number, y: number) => BiomeDetails | null): Prop[] {
   if (room.closed) return [];
   return [...wallsOf(room, biomeAt), ...coverOf(room), ...stairsOf(room)];

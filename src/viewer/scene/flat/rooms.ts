@@ -4,7 +4,7 @@ import type { Stage } from "../stage.ts";
 import { RoomFloor } from "./room-floor.ts";
 import { RoomFurniture } from "./room-furniture.ts";
 
-/** The rooms round the player, kept in step with what the client knows. Nothing is drawn in a space without any. */
+/** Draws the rooms around the player as the client receives them. It draws nothing in a space without rooms. */
 export class RoomScene {
   readonly #features: readonly Feature[];
   readonly #patch: Patch;

@@ -13,7 +13,7 @@ import type { Plants } from "../../../space/map.ts";
 import { overlapOf, sidesOf } from "../outlines.ts";
 import { indexBoxes } from "../patch.ts";
 
-/** Up to this many are placed at once, and their number is exact. More are placed a square at a time, by density. */
+/** Up to this many plants are placed all at once, in the exact number. More are placed square by square, by density. */
 const FEW = 512;
 const TRIES_PER_PLANT = 32;
 const SQUARE_METRES = 8;
@@ -23,11 +23,11 @@ export interface Plant<Kind extends Plants = Plants> {
   readonly x: number;
   readonly y: number;
   readonly height: number;
-  /** From 0 to 1, for whatever should differ between neighbours. */
+  /** A random number from 0 to 1, for varying the plant's rotation and colour. */
   readonly variety: number;
 }
 
-/** How many more places may be tried. Every bed of a chunk draws on the same one. */
+/** How many more positions may be tried. All the zones in the visible area share one budget. */
 export interface PlantBudget {
   tries: number;
 }
@@ -57,7 +57,7 @@ function squaresOf(box: Box, area: Box): [number, number][] {
   return squares.sort((a, b) => away(a) - away(b));
 }
 
-/** The plants of one zone. Where each stands follows from the seed alone, whatever area is asked for. */
+/** Scatters the plants of one zone. Their positions depend only on the seed, and not on the area that is asked for. */
 export class Bed<Kind extends Plants> {
   readonly #seed: string;
   readonly #kinds: readonly Kind[];
@@ -68,14 +68,14 @@ export class Bed<Kind extends Plants> {
   readonly #count: number;
   #few: Plant<Kind>[] | undefined;
 
-  /** A bed is thinned to `densest` plants a square metre. */
+  /** The plants are thinned to at most `densest` per square metre. */
   constructor(seed: string, shape: Shape, kinds: readonly Kind[], densest: number) {
     this.#seed = seed;
     this.#kinds = kinds;
     this.#box = boxOfShape(shape);
     this.#contains = containment(shape);
     this.#total = kinds.reduce((sum, { count }) => sum + count, 0);
-    // The lobes of a polygon that crosses itself can cancel out.
+    // The signed areas of a self-intersecting polygon can cancel out.
     this.#area = Math.max(areaOf(shape), 1);
     this.#count = Math.min(this.#total, Math.ceil(this.#area * densest));
   }

@@ -6,7 +6,7 @@ import { type Feature, indexBoxes } from "../patch.ts";
 import { FLAT, STRATA } from "../stage.ts";
 import { type Lie, Triangles } from "../triangles.ts";
 
-/** Low enough to hide nobody. */
+/** The height of a wall, which is low enough not to hide anybody. */
 const HEIGHT = 0.7;
 const THIN_WALL_WIDTH = 0.2;
 const SHADOW_LENGTH = 0.22;
@@ -14,7 +14,7 @@ const SHADOW_LENGTH = 0.22;
 const PIECE_METRES = 2;
 const FOOTING_METRES = 4;
 
-/** The walls and the edge of a space that has no art to show them. */
+/** Draws the walls and the edge of a space that has no art to show them. */
 export class Solids implements Feature {
   readonly #top = new MeshBasicMaterial({ color: "#efe3c8", side: DoubleSide });
   // Set back in depth, or the sides where two walls touch would speckle their tops.

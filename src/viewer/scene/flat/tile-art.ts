@@ -42,7 +42,7 @@ export class TileArt implements Feature {
   readonly #stratum: number;
   readonly #layers: ((area: Box) => Quad[])[];
 
-  /** A picture that could not be loaded is undefined, and what is stamped from it is left out. */
+  /** A picture that could not be loaded is undefined, and its stamps are skipped. */
   constructor(art: Art, pictures: readonly (LoadedPicture | undefined)[], overhead: boolean) {
     this.#pictures = pictures;
     this.#stratum = overhead ? STRATA.overhead : STRATA.art;
@@ -74,9 +74,11 @@ export class TileArt implements Feature {
     for (const picture of this.#pictures) picture?.dispose();
   }
 
-  /** Leaves out tiles that lie under an opaque one of the same place and shape. Most maps are several layers deep. */
+  /**
+   * Drops the tiles that are under an opaque tile of the same position and shape. Most maps are several layers deep.
+   */
   #uncovered(quads: readonly Quad[]): Quad[] {
-    // Keyed by a hash of the place: a clash only lets a hidden tile be drawn.
+    // Keyed by a hash of the position. A collision only causes a hidden tile to be drawn.
     const covers = new Map<number, Quad>();
     const shown: Quad[] = [];
     for (const quad of quads.toReversed()) {

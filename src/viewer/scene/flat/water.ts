@@ -21,7 +21,10 @@ const fragmentShader = /* glsl */ `
   }
 `;
 
-/** The ground is level, so a pond lies on it whatever its height, and a sea shows only if it is above it. */
+/**
+ * The water of a flat space. A pond is drawn on the ground whatever its height, and a sea only if it is above the
+ * ground.
+ */
 export class Waters implements Feature {
   readonly #stage: Stage;
   readonly #phase = new Vector2();

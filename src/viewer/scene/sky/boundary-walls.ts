@@ -7,12 +7,12 @@ import { GLOW } from "../glow.ts";
 import { addOverlay, type Overlay, removeOverlay } from "../overlay.ts";
 import { STRATA, type Stage } from "../stage.ts";
 
-/** Each costs a pass over the whole picture. */
+/** Each wall costs a full-screen pass. */
 const MOST_SHOWN = 4;
 const MOST_OPENINGS = 3;
 const COLORS = { "keep-in": [0.2, 0.75, 1], "keep-out": [1, 0.68, 0.15], damage: [1, 0.2, 0.22] } as const;
 
-/** It meets each line of sight with the sphere itself, so no mesh limits how round or how large that is. */
+/** Intersects each view ray with the exact sphere, so that the wall is smooth at any size. */
 const fragmentShader = /* glsl */ `
   uniform vec3 center;
   uniform float radius;
@@ -52,7 +52,7 @@ const fragmentShader = /* glsl */ `
   }
 `;
 
-/** Points are relative to the camera. `power` is the square of the centre's distance, less that of the radius. */
+/** Points are relative to the camera. `power` is the squared distance to the centre minus the squared radius. */
 const newUniforms = () => ({
   center: { value: new Vector3() },
   radius: { value: 1 },
@@ -67,7 +67,7 @@ const newUniforms = () => ({
 
 type Uniforms = ReturnType<typeof newUniforms>;
 
-/** The walls of boundaries: a grid on each sphere, which is lit round the point that is nearest to the player. */
+/** Draws each boundary as a grid on its sphere, lit around the point that is nearest to the player. */
 export class BoundaryWalls {
   readonly #stage: Stage;
   readonly #client: Client;

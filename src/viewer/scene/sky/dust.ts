@@ -31,7 +31,7 @@ const fragmentShader = /* glsl */ `
   }
 `;
 
-/** Motes that stand still near the ship and streak past it. The stars are too far away to show its speed. */
+/** Stationary dust that streaks past the ship to show its speed, since the stars are too far away to show it. */
 export class Dust {
   readonly #phase = new Vector3();
   readonly #streak = new Vector3();

@@ -22,7 +22,7 @@ const NIGHT = new Vector3(0.012, 0.016, 0.04);
 const CLOUDS = [new Vector3(0.06, 0.13, 0.27), new Vector3(0.2, 0.08, 0.24)] as const;
 const TINTS = [new Vector3(0.7, 0.82, 1), new Vector3(1, 1, 1), new Vector3(1, 0.86, 0.68)] as const;
 
-/** Only the camera's turn moves them, and they lie behind everything. */
+/** The stars move only when the camera rotates, and are behind everything else. */
 const vertexShader = /* glsl */ `
   attribute vec4 light;
   uniform float pixelRatio;
@@ -38,7 +38,7 @@ const vertexShader = /* glsl */ `
 
 const shaderOf = (color: string): string => `varying vec3 vColor; void main() { gl_FragColor = vec4(${color}, 1.0); }`;
 
-/** Coloured at its corners, since noise for each pixel would be slow under software rendering. */
+/** Uses vertex colours, since per-pixel noise would be slow under software rendering. */
 function nebula(): BufferGeometry {
   const geometry = new SphereGeometry(1, 128, 64);
   const positions = geometry.getAttribute("position");

@@ -24,14 +24,14 @@ const STARLIGHT: Lighting = {
 };
 const MOST_DOOR_BEACONS = 3;
 
-/** Spaces of three dimensions: ships among stars, seen from behind the player's. */
+/** Renders a 3D space: ships among stars, seen from behind the player's ship. */
 export class Starscape implements Setting {
   readonly regions = null;
   readonly lighting = STARLIGHT;
   readonly #stage: Stage;
   readonly #client: Client;
   readonly #throttle: () => number;
-  /** What it holds is in the world's axes, and relative to the player. */
+  /** The children of this group use world axes, and are positioned relative to the player. */
   readonly #around = new Group();
   readonly #rig: ChaseRig;
   readonly #dust = new Dust(this.#around);
@@ -81,7 +81,7 @@ export class Starscape implements Setting {
     this.#beacons.dispose();
   }
 
-  /** The nearest door however far it is, others that are in view, and the way back from where it hurts. */
+  /** The beacons: the nearest door at any distance, other doors in view, and the way back inside a damage boundary. */
   #places(): Beacon[] {
     const { me, space, boundaries } = this.#client;
     const places = this.#doors

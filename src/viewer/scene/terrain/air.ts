@@ -5,12 +5,12 @@ import { STRATA, type Stage } from "../stage.ts";
 import { REACH_METRES, STRIDE_METRES } from "./lattice.ts";
 import type { Seas } from "./seas.ts";
 
-/** Nothing shows through the haze from here on, which is short of where the tiles and the lattice end. */
+/** The haze is opaque from this distance, which is just short of the edge of the terrain mesh. */
 const HIDDEN_METRES = REACH_METRES - 3 * STRIDE_METRES;
 const UNDER_WATER = { near: -70, far: 190, color: [0.16, 0.47, 0.6] } as const;
 const HORIZON = new Vector3(0.81, 0.88, 0.94);
 
-/** Colours are those of the screen. Points and rays are relative to the player, as `cameraPosition` is. */
+/** Colours are in screen (sRGB) space. Points and rays are relative to the player, like `cameraPosition`. */
 export const AIR_SHADER = /* glsl */ `
   uniform vec2 mistRange;
   uniform vec3 mistColor;
@@ -45,7 +45,7 @@ const fragmentShader = /* glsl */ `
   }
 `;
 
-/** The sky, the haze of distance, and the zones' fog, which is called mist here since three.js has taken the name. */
+/** The sky, the distance haze and the zones' fog. The uniforms say "mist" because three.js reserves the fog names. */
 export class Air {
   readonly uniforms = {
     mistRange: { value: new Vector2(0, 1) },
@@ -56,7 +56,7 @@ export class Air {
   readonly #stage: Stage;
   readonly #seaBelow = { value: 0 };
   readonly #sky: Overlay;
-  /** For figures and plants, whose materials are three.js's own. */
+  /** The fog for figures and plants, which use the built-in materials of three.js. */
   readonly #fog = new Fog("#ffffff");
 
   constructor(stage: Stage) {
@@ -68,7 +68,7 @@ export class Air {
     stage.scene.fog = this.#fog;
   }
 
-  /** Goes the fraction `fade` of the way to the zones' fog. Under water, the water is the fog. */
+  /** Fades towards the zones' fog by the fraction `fade`. Under water, an underwater fog is used instead. */
   update(zoneFog: Environment["fog"], seas: Seas, fade: number): void {
     const { camera, focus, scene } = this.#stage;
     const { mistRange: range, mistColor: color, mistStrength: strength, submerged } = this.uniforms;

@@ -3,10 +3,10 @@ import { seededRandom } from "../../../base/random.ts";
 import type { Point } from "../../../geometry/shapes.ts";
 
 const TEXELS = 64;
-/** Every pattern repeats within this, so that its coordinates stay small, and is the same in each such square. */
+/** Every pattern repeats over this distance, so that shader coordinates stay small. */
 const PERIOD_METRES = 256;
 
-/** `grain` is from 0 to 1, with specks of a size that must be 4 m divided by a whole number. */
+/** `grain` returns noise from 0 to 1. Its feature size, `metres`, must be 4 divided by a whole number. */
 export const GRAIN_SHADER = /* glsl */ `
   uniform sampler2D grainMap;
 
@@ -15,7 +15,10 @@ export const GRAIN_SHADER = /* glsl */ `
   }
 `;
 
-/** Noise for the ground and the water. A vertex shader adds `phase` to a position to find its place in the pattern. */
+/**
+ * A noise texture for the ground and the water. A vertex shader adds `phase` to a position to get its texture
+ * coordinate.
+ */
 export class Grain {
   readonly uniforms;
 
@@ -33,7 +36,7 @@ export class Grain {
     this.uniforms = { grainMap: { value: texture }, phase: { value: new Vector2() } };
   }
 
-  /** For meshes that are relative to this point. */
+  /** Aligns the pattern for meshes whose vertices are relative to this point. */
   anchor({ x, y }: Point): void {
     this.uniforms.phase.value.set(x % PERIOD_METRES, y % PERIOD_METRES);
   }

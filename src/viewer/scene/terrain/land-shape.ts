@@ -3,9 +3,9 @@ import type { Point } from "../../../geometry/shapes.ts";
 import type { Lie } from "../triangles.ts";
 import type { Lattice } from "./lattice.ts";
 
-/** Where the land ends, a cliff goes this far below it and the water, so that it is not seen to be a sheet. */
+/** Where the terrain ends, a skirt goes this far below the ground and the water, so that it looks solid. */
 const CLIFF_METRES = 40;
-/** Without water there is nothing to measure height from, and all is lowland. */
+/** Without water, all ground is coloured as if it were this high above the water. */
 const LOWLAND_METRES = 12;
 
 export interface HeightSource {
@@ -14,10 +14,10 @@ export interface HeightSource {
   covers(x: number, y: number): boolean;
 }
 
-/** The lattice, laid over the terrain round `centre` and relative to it, with the attribute `aboveWater`. */
+/** Builds the terrain's geometry around `centre`, with vertices relative to it and an `aboveWater` attribute. */
 export function shapeLand({ points, squares }: Lattice, centre: Point, terrain: HeightSource): BufferGeometry {
   const count = points.length / 2;
-  // Infinity until it is asked for, and NaN where no tile has come.
+  // A height is Infinity until it is sampled, and NaN if its tile has not arrived.
   const heights = new Float32Array(count).fill(Infinity);
   const known = (point: number): boolean => {
     if (heights[point] === Infinity) {
@@ -58,7 +58,7 @@ export function shapeLand({ points, squares }: Lattice, centre: Point, terrain: 
   return shape.toGeometry();
 }
 
-/** Fills the buffers directly, since it is done several times a second while tiles arrive. */
+/** Writes straight into typed arrays, since the mesh is rebuilt several times a second while tiles arrive. */
 class Shape {
   readonly #positions: Float32Array;
   readonly #normals: Float32Array;
@@ -83,7 +83,7 @@ class Shape {
     return this.#points++;
   }
 
-  /** A point's normal is the sum of those of its faces, which the shader makes one long. */
+  /** Adds a triangle. A vertex normal is the sum of its faces' normals, which the shader normalizes. */
   face(a: number, b: number, c: number): void {
     const p = this.#positions;
     const ux = p[b * 3]! - p[a * 3]!;

@@ -7,14 +7,16 @@ import type { Lie } from "../triangles.ts";
 import { shapeLand } from "./land-shape.ts";
 import { buildLattice, REACH_METRES, STRIDE_METRES, stepAt } from "./lattice.ts";
 
-/** Tiles come with every tick and a new mesh can cost a frame, so they are gathered: briefly if they are near. */
+/**
+ * Tiles arrive every tick and a rebuild can cost a frame, so rebuilds are delayed by this much: less for nearby tiles.
+ */
 const GATHER_MS = { near: 200, far: 1000 };
 const NEAR_METRES = 48;
 const HAIR_METRES = 1e-4;
 
-/** The terrain round the player, in one mesh. Each point of it has the height of the finest tile that has come. */
+/** The terrain around the player, as one mesh. Each vertex takes its height from the finest tile that has arrived. */
 export class Land {
-  /** A whole number of strides, near the player. The mesh is relative to it. */
+  /** The origin of the mesh: the multiple of `STRIDE_METRES` that is near the player. */
   centre: Point = { x: Infinity, y: Infinity };
   readonly #client: Client;
   readonly #water: Lie;
@@ -42,12 +44,12 @@ export class Land {
     });
   }
 
-  /** It will soon be built anew. */
+  /** Schedules a rebuild. */
   spoil(where: keyof typeof GATHER_MS): void {
     this.#gatherMs = Math.min(this.#gatherMs, GATHER_MS[where]);
   }
 
-  /** The height as it is drawn, which in the distance is coarser than what is known. */
+  /** The height as drawn, which in the distance is coarser than the client's data. */
   readonly heightAt: Lie = (x, y) => {
     const [dx, dy] = [x - this.centre.x, y - this.centre.y];
     if (Math.hypot(dx, dy) > REACH_METRES || !this.#regions?.covers(x, y)) return null;
@@ -61,7 +63,7 @@ export class Land {
     return low + (middle - low) * Math.max(u, v) + (high - middle) * Math.min(u, v);
   };
 
-  /** Gives whether it has changed. Without regions, nothing is drawn. */
+  /** Rebuilds the mesh if necessary, and returns whether it did. With null for `regions`, nothing is drawn. */
   update(regions: NearbyRegions | null): boolean {
     const { x, y } = this.#client.me;
     const moved = Math.max(Math.abs(x - this.centre.x), Math.abs(y - this.centre.y)) > STRIDE_METRES * 0.75;

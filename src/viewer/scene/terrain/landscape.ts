@@ -24,10 +24,10 @@ import { soilMaterial } from "./soil.ts";
 // A low sun from the side shows the shape of hills. Together these give level ground a light of 1.
 const SKYLIGHT: AmbientLight = { color: [0.42, 0.45, 0.52] };
 const SUN: DirectionalLight = { direction: [0.77, 0.3, -0.56], diffuse: [1.05, 1, 0.87], specular: [0, 0, 0] };
-/** Lines are straight between their points, and the ground is not. */
+/** Lines are raised by this much, since they are straight between their points and the ground is not. */
 const LINE_LIFT_METRES = 0.05;
 
-/** Spaces with terrain: land and water under a sky, seen from behind the player. */
+/** Renders a space with terrain: land and water under a sky, seen from behind the player. */
 export class Landscape implements Setting {
   readonly #stage: Stage;
   readonly #client: Client;
@@ -105,7 +105,7 @@ export class Landscape implements Setting {
     for (const part of parts) part?.dispose();
   }
 
-  /** What lines lie on: the ground, or the water over it. */
+  /** The height that lines are drawn at: the ground, or the water above it. */
   readonly #surface: Lie = (x, y) => {
     const ground = this.#land.heightAt(x, y);
     return ground === null ? null : Math.max(ground, this.#seas.levelAt(x, y) ?? ground) + LINE_LIFT_METRES;

@@ -1,4 +1,4 @@
-/** Square rings round a centre, each with squares twice as large as those of the one inside it. */
+/** The levels of detail: concentric square rings, each with squares twice as large as those of the ring inside it. */
 const RINGS = [
   { step: 1, reach: 48 },
   { step: 2, reach: 96 },
@@ -8,18 +8,22 @@ const RINGS = [
 ] as const;
 
 export const REACH_METRES = 1024;
-/** The centre moves by this much, so that every point stays on a sample of the terrain and nothing swims. */
+/**
+ * The grid's centre moves in steps of this size, so that every vertex stays on a terrain sample and does not shimmer.
+ */
 export const STRIDE_METRES = 16;
 
 export interface Square {
-  /** Its middle. */
+  /** The centre of the square. */
   readonly x: number;
   readonly y: number;
-  /** Its points in turn. Triangles fan out from the first. */
+  /** The indexes of the square's vertices, in order. Its triangles fan out from the first. */
   readonly loop: readonly number[];
 }
 
-/** A disc of squares round the origin. Neighbours share every point along their common side, so it cannot crack. */
+/**
+ * A disc of squares around the origin. Neighbours share every vertex on their common side, so the mesh has no cracks.
+ */
 export interface Lattice {
   /** x and y of each point. */
   readonly points: Int16Array;
@@ -47,7 +51,7 @@ export function buildLattice(): Lattice {
       for (let west = -reach; west < reach; west += step) {
         const [x, y, east, north] = [west + step / 2, south + step / 2, west + step, south + step];
         if (stepAt(x, y) !== step || Math.hypot(x, y) > REACH_METRES) continue;
-        // From the south-west, so that it is split as the server splits it.
+        // Start from the south-west, so that the square is split into triangles as on the server.
         const loop = [pointAt(west, south), pointAt(west, north), pointAt(east, north), pointAt(east, south)];
         // Against a finer ring, one side has a point in its middle, and the fan starts there.
         const middles = step === 1 ? [] : [keyOf(west, y), keyOf(x, north), keyOf(east, y), keyOf(x, south)];

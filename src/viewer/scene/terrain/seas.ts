@@ -17,9 +17,9 @@ import { AIR_SHADER, type Air } from "./air.ts";
 import { GRAIN_SHADER, type Grain } from "./grain.ts";
 import { REACH_METRES } from "./lattice.ts";
 
-/** The ripples drift by whole periods of their grain in this time. */
+/** In this time, the ripples drift by a whole number of periods of the noise texture. */
 const PERIOD_SECONDS = 512;
-/** Ground that is level with the water is dry, and must not fight with it. */
+/** Water is drawn this much lower, so that ground at the same height is dry and does not z-fight. */
 const SINK_METRES = 0.02;
 
 const vertexShader = /* glsl */ `
@@ -57,9 +57,9 @@ interface Pond {
   readonly height: number;
 }
 
-/** The surfaces of the sea and the ponds, each at its height. They are clear: the land gives them their depth. */
+/** The surfaces of the sea and the ponds. They are translucent: the terrain's material supplies the colour of depth. */
 export class Seas {
-  /** Null if there is no sea. */
+  /** The sea level, or null if there is no sea. */
   level: number | null = null;
   readonly #time = { value: 0 };
   readonly #calm = matchMedia("(prefers-reduced-motion: reduce)");
@@ -103,7 +103,7 @@ export class Seas {
     if (!this.#calm.matches) this.#time.value = (this.#time.value + seconds) % PERIOD_SECONDS;
   }
 
-  /** Builds what can be seen from a point, relative to it. */
+  /** Builds the water that is visible from a point, with vertices relative to that point. */
   build({ x, y }: Point): void {
     const area = grow(boxAround([x, y]), REACH_METRES);
     const ponds = this.#search(area).map((i) => this.#ponds[i]!);

@@ -45,7 +45,10 @@ const DISTANCE = /* glsl */ `
   gl_FragColor.rgb = throughAir(seen, point);
 `;
 
-/** Lit as figures are, and coloured by slope and by height above the water: sand, grass, rock and snow. */
+/**
+ * The terrain's material. It is lit like the figures, and coloured by slope and height above water: sand, grass, rock
+ * and snow.
+ */
 export function soilMaterial(air: Air, grain: Grain): Material {
   const material = new MeshLambertMaterial({ fog: false });
   material.onBeforeCompile = (shader) => {
