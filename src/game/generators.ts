@@ -18,7 +18,7 @@ import type { FeatureOptions } from "./places.ts";
 
 type Writable<T> = { -readonly [K in keyof T]: T[K] };
 
-interface NativeOptions<State> {
+interface GeneratedEntityOptions<State> {
   /** The position in metres from the room's south-west corner. Default: a random position in the room. */
   readonly at?: Point;
   readonly heading?: number;
@@ -43,7 +43,10 @@ export interface RoomDraft<G extends Game = Game> extends Spot {
   /** Closes the room, so that nobody can enter it. */
   close(): void;
   /** Adds a generated entity to the room. */
-  spawn<Type extends TypeName<G>>(type: Type, options?: NativeOptions<Values<G["entities"][Type]["state"]>>): void;
+  spawn<Type extends TypeName<G>>(
+    type: Type,
+    options?: GeneratedEntityOptions<Values<G["entities"][Type]["state"]>>,
+  ): void;
 }
 
 /** A room as game code sees it. */
@@ -136,12 +139,12 @@ function draft(
   size: number,
   spot: Spot,
   biome: string,
-  shut: boolean,
+  startsClosed: boolean,
   generate: RoomOptions["generate"],
 ): ReturnType<RoomRules["draft"]> {
   const blocked = new Set<Direction>(["up", "down"]);
   const natives: GeneratedEntity[] = [];
-  let closed = shut;
+  let closed = startsClosed;
   const room: RoomDraft = {
     biome,
     ...spot,
@@ -160,7 +163,7 @@ function draft(
     spawn(name, options = {}) {
       if (natives.length >= LIMITS.nativesPerRoom) throw new RangeError(`a room can spawn ${natives.length} at most`);
       const slot = `${name}/${natives.filter(({ type }) => type === name).length}`;
-      natives.push({ slot, type: name, ...checkNative(catalog, size, spot, name, options) });
+      natives.push({ slot, type: name, ...checkGeneratedEntity(catalog, size, spot, name, options) });
     },
   };
   checkSync(generate?.(room));
@@ -179,12 +182,12 @@ function draft(
   };
 }
 
-function checkNative(
+function checkGeneratedEntity(
   catalog: Catalog,
   size: number,
   { random }: Spot,
   name: string,
-  options: NativeOptions<Plain>,
+  options: GeneratedEntityOptions<Plain>,
 ): Omit<GeneratedEntity, "slot" | "type"> {
   const type = typeNamed(catalog, name);
   if (type.player || type.wakesRooms) throw new InputError(`a room cannot spawn ${name}, which wakes rooms itself`);

@@ -201,7 +201,7 @@ function checkFunctions(functions: object, where: string): void {
 }
 
 /** Makes the handler for `hurt: "field"`, which subtracts the damage from that field. */
-function wearing({ name: typeName, fields }: EntityType, field: string): Behaviour {
+function hurtHandlerFor({ name: typeName, fields }: EntityType, field: string): Behaviour {
   const kind = fields.find(({ name }) => name === field)?.codec.descriptor.kind ?? "";
   if (!/^[uif]\d+$/.test(kind)) throw new InputError(`hurt names ${quote(field)}, which is no number of ${typeName}`);
   const hurt = ({ state }: { state: Record<string, number> }, { amount }: Damage): void => {
@@ -222,7 +222,7 @@ function checkHandlers(game: Game, tasks: string[], name: string, given: Behavio
   checkFunctions({ visible: given.visible }, where);
   checkKeys(given.rates ?? {}, [...type.actions.keys()], `${name}.actions, which its rates go by,`);
   for (const [action, rate] of Object.entries(given.rates ?? {})) checkRate(rate!, `the rate of ${name}.${action}`);
-  const behaviour = typeof given.hurt === "string" ? { ...given, ...wearing(type, given.hurt) } : given;
+  const behaviour = typeof given.hurt === "string" ? { ...given, ...hurtHandlerFor(type, given.hurt) } : given;
   checkFunctions(Object.fromEntries(SINGLE_HANDLERS.map((single) => [single, behaviour[single]])), where);
   const known = {
     actions: [...type.actions.keys()],

@@ -37,7 +37,7 @@ export function fetchAsAdmin(url: string, init: RequestInit = {}): Promise<Respo
   return fetch(url, { ...init, headers: token ? { Authorization: `Bearer ${token}` } : {} });
 }
 
-export async function ask<Answer>(
+export async function request<Answer>(
   path: string,
   query: Record<string, string> = {},
   method = "GET",

@@ -2,10 +2,10 @@ import { type Box, boxAround } from "../geometry/shapes.ts";
 import type { Art } from "../space/map.ts";
 import type { Scene } from "../space/scene.ts";
 import { fetchAsAdmin } from "./api.ts";
+import type { Painter } from "./painter.ts";
 import { hexOf, INK } from "./palette.ts";
-import type { Pen } from "./pen.ts";
 
-const MOST_PIXELS = 4096;
+const MAX_PIXELS = 4096;
 const PIXELS_PER_METRE = 32;
 
 /** Returns null if the image is missing, or in a format that the browser cannot read. */
@@ -21,7 +21,7 @@ async function loadPicture(url: string): Promise<HTMLImageElement | null> {
 async function bake({ images, stamps, layers, background }: Art, box: Box): Promise<HTMLCanvasElement> {
   const pictures = await Promise.all(images.map(loadPicture));
   const [width, height] = [box.maxX - box.minX, box.maxY - box.minY];
-  const fitting = Math.min(PIXELS_PER_METRE, MOST_PIXELS / Math.max(width, height));
+  const fitting = Math.min(PIXELS_PER_METRE, MAX_PIXELS / Math.max(width, height));
   // A whole number of pixels per metre leaves no seams between tiles.
   const scale = Math.floor(fitting) || fitting;
   const canvas = document.createElement("canvas");
@@ -76,8 +76,8 @@ export class Backdrop {
    * Draws the art dimmed, so that places stand out. `muted` also desaturates it, so that the workers' colours stand
    * out.
    */
-  paintArt(pen: Pen, muted: boolean): void {
-    const { context, camera } = pen;
+  paintArt(painter: Painter, muted: boolean): void {
+    const { context, camera } = painter;
     const { bounds } = this.scene;
     if (!this.#art || !bounds) return;
     const { x, y } = camera.toScreen({ x: bounds.minX, y: bounds.minY });
@@ -89,16 +89,16 @@ export class Backdrop {
     context.drawImage(this.#art, 0, 0, width, height);
     context.restore();
     context.globalCompositeOperation = "saturation";
-    if (muted) pen.box(bounds).fill("gray", 0.6);
+    if (muted) painter.box(bounds).fill("gray", 0.6);
     context.globalCompositeOperation = "source-over";
-    pen.box(bounds).fill(INK, muted ? 0.55 : 0.3);
+    painter.box(bounds).fill(INK, muted ? 0.55 : 0.3);
   }
 
-  paintWalls(pen: Pen, overArt: boolean): void {
-    const seen = this.scene.walls.filter((_, index) => pen.sees(this.#boxes[index]!));
+  paintWalls(painter: Painter, overArt: boolean): void {
+    const seen = this.scene.walls.filter((_, index) => painter.sees(this.#boxes[index]!));
     const [color, alpha] = overArt && this.#art ? [INK, 0.3] : ["#66758c", 0.6];
-    pen.outlines(seen.flatMap(({ points, solid }) => (solid ? [points] : []))).fill(color, alpha);
+    painter.outlines(seen.flatMap(({ points, solid }) => (solid ? [points] : []))).fill(color, alpha);
     const lines = seen.flatMap(({ points, solid }) => (solid ? [] : [points]));
-    pen.outlines(lines, false).stroke(color, 2, 0.8);
+    painter.outlines(lines, false).stroke(color, 2, 0.8);
   }
 }

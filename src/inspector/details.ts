@@ -1,6 +1,6 @@
 import { typeOfId } from "../base/ids.ts";
 import type { Glance, MapPlace } from "../protocol/wire/inspector.ts";
-import { type Child, el, group, note, say } from "./dom.ts";
+import { type Child, el, group, note, setText } from "./dom.ts";
 
 const SOURCES: Readonly<Record<MapPlace["source"], string>> = {
   map: "from the map",
@@ -53,12 +53,15 @@ export class EntityDetails {
   );
   #misses = 0;
 
-  show(chosen: Glance["chosen"]): void {
+  show(selected: Glance["chosen"]): void {
     // A single snapshot may miss an entity that is being handed off between two workers.
-    this.#misses = chosen ? 0 : this.#misses + 1;
-    say(this.#lost, this.#misses > 2 ? "No region that is awake has it: it has left, despawned or gone to sleep." : "");
-    if (!chosen) return;
-    const { record, region, worker } = chosen;
+    this.#misses = selected ? 0 : this.#misses + 1;
+    setText(
+      this.#lost,
+      this.#misses > 2 ? "No region that is awake has it: it has left, despawned or gone to sleep." : "",
+    );
+    if (!selected) return;
+    const { record, region, worker } = selected;
     const { id, state, body, player, timers, whereabouts } = record;
     const [x = 0, y = 0, z = 0, heading, vx = 0, vy = 0, vz = 0] = body;
     const position = [x, y, z].map((metres) => metres.toFixed(1)).join(", ");
@@ -75,6 +78,6 @@ export class EntityDetails {
       table("Timers", Object.fromEntries(timers.map(({ name, payload }) => [name, payload]))),
     );
     if (summary.textContent !== this.#summary.textContent) this.#summary.replaceChildren(summary);
-    say(this.#record, JSON.stringify(record, null, 2));
+    setText(this.#record, JSON.stringify(record, null, 2));
   }
 }

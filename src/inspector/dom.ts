@@ -37,7 +37,7 @@ export function note(text: string): HTMLElement {
 }
 
 /** Sets an element's text only if it differs, so that the user's text selection survives. */
-export function say(element: HTMLElement, text: string): void {
+export function setText(element: HTMLElement, text: string): void {
   if (element.textContent !== text) element.textContent = text;
 }
 
@@ -47,7 +47,7 @@ const banners = new Map<string, HTMLElement>();
 export function banner(topic: string, text: string | null): void {
   const element = banners.get(topic) ?? el("p");
   banners.set(topic, element);
-  say(element, text ?? "");
+  setText(element, text ?? "");
   if (text === null) element.remove();
   else if (!element.isConnected) byId("banners").append(element);
 }

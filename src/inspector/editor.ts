@@ -1,23 +1,26 @@
 import type { Point } from "../geometry/shapes.ts";
 import type { MapPlace, Sheet, SheetAnswer } from "../protocol/wire/inspector.ts";
-import { ApiError, ask, reasonOf, sentence } from "./api.ts";
+import { ApiError, reasonOf, request, sentence } from "./api.ts";
 import { describePlace } from "./details.ts";
-import { banner, button, byId, count, el, group, note, say } from "./dom.ts";
+import { banner, button, byId, count, el, group, note, setText } from "./dom.ts";
 import { Draft } from "./draft.ts";
 import { type FieldPath, type Setter, withValue } from "./fields.ts";
-import { describeSheet, formOf } from "./form.ts";
+import { describeEditing, formOf } from "./form.ts";
 import type { MapView } from "./map.ts";
 import type { Page, PageEditor } from "./page.ts";
 import { changed } from "./reshape.ts";
-import { type Bench, HINTS, type Tool, Tools } from "./tools.ts";
+import { HINTS, type Tool, type ToolHost, Tools } from "./tools.ts";
 
 /** The page's edit mode. Unsaved changes are kept here, so they survive a reload of the server. */
-export class Editor implements Bench, PageEditor {
+export class Editor implements ToolHost, PageEditor {
   readonly map: MapView;
-  readonly tools = new Tools(this, () => this.#sheet!);
+  readonly tools = new Tools(this, () => this.#editable!);
   readonly #page: Page;
   readonly #drafts = new Map<string, Draft>();
-  readonly #modes = [button("Inspect", () => this.#turn(false)), button("Edit", () => this.#turn(true))] as const;
+  readonly #modes = [
+    button("Inspect", () => this.#setEditing(false)),
+    button("Edit", () => this.#setEditing(true)),
+  ] as const;
   readonly #toolButtons = Object.keys(HINTS).map((tool) => button(tool, () => this.tools.use(tool as Tool)));
   readonly #state = el("small");
   readonly #undo = button("Undo", () => this.step("undo"));
@@ -41,25 +44,25 @@ export class Editor implements Bench, PageEditor {
 
   /** Whether edit mode is on and the space can be edited. */
   get active(): boolean {
-    return this.#sheet !== null;
+    return this.#editable !== null;
   }
 
   get subject(): MapPlace | undefined {
-    const place = this.map.chosenPlace;
+    const place = this.map.selectedPlace;
     return this.active && place && isEditable(place) ? place : undefined;
   }
 
   get #answer(): SheetAnswer | null {
-    return this.#on && this.#fetched?.template === this.map.chart?.template ? (this.#fetched?.answer ?? null) : null;
+    return this.#on && this.#fetched?.template === this.map.spaceMap?.template ? (this.#fetched?.answer ?? null) : null;
   }
 
-  get #sheet(): Sheet | null {
+  get #editable(): Sheet | null {
     const answer = this.#answer;
     return answer && "version" in answer ? answer : null;
   }
 
   get #draft(): Draft {
-    return this.#draftOf(this.map.chart?.template ?? "");
+    return this.#draftOf(this.map.spaceMap?.template ?? "");
   }
 
   async refresh(problem: string | null): Promise<void> {
@@ -67,10 +70,10 @@ export class Editor implements Bench, PageEditor {
       byId("modes").append(...this.#modes);
       this.#page.show();
     }
-    const { chart } = this.map;
-    const asOf = `${chart?.run} ${problem}`;
-    if (!this.#on || !chart || (asOf === this.#asOf && this.#sheet)) return;
-    await this.#fetch(chart.template);
+    const { spaceMap } = this.map;
+    const asOf = `${spaceMap?.run} ${problem}`;
+    if (!this.#on || !spaceMap || (asOf === this.#asOf && this.#editable)) return;
+    await this.#fetch(spaceMap.template);
     this.#asOf = asOf;
   }
 
@@ -82,10 +85,10 @@ export class Editor implements Bench, PageEditor {
 
   panel(): HTMLElement | null {
     this.#showControls();
-    const [answer, place, { subject }] = [this.#answer, this.map.chosenPlace, this];
+    const [answer, place, { subject }] = [this.#answer, this.map.selectedPlace, this];
     if (!answer) return null;
     if ("whyNot" in answer) return el("div", {}, el("h2", {}, "Not editable"), note(sentence(answer.whyNot)));
-    if (!place) return describeSheet(answer);
+    if (!place) return describeEditing(answer);
     if (!subject) {
       const why =
         place.source === "map" ? "A portal is changed in its file." : "The game's code makes it, so change it there.";
@@ -105,10 +108,10 @@ export class Editor implements Bench, PageEditor {
 
   put(place: MapPlace, gesture?: object): void {
     this.#draft.put(place.key, place, gesture);
-    this.#page.choose(place.key);
+    this.#page.select(place.key);
   }
 
-  settle(): void {
+  endGesture(): void {
     this.#page.show();
   }
 
@@ -119,7 +122,7 @@ export class Editor implements Bench, PageEditor {
   remove(): void {
     if (!this.subject) return;
     this.#draft.put(this.subject.key, null);
-    this.#page.choose(null);
+    this.#page.select(null);
   }
 
   step(way: "undo" | "redo"): void {
@@ -130,14 +133,14 @@ export class Editor implements Bench, PageEditor {
   async save(): Promise<void> {
     // Blur the focused field, since a field is applied only when it loses focus.
     (document.activeElement as HTMLElement | null)?.blur();
-    const [sheet, changes, chosen] = [this.#sheet, this.#draft.changes(), this.subject];
-    if (!sheet || changes.length === 0 || document.body.inert) return;
-    const { template } = this.map.chart!;
+    const [editable, changes, selected] = [this.#editable, this.#draft.changes(), this.subject];
+    if (!editable || changes.length === 0 || document.body.inert) return;
+    const { template } = this.map.spaceMap!;
     // Block input during the save, since the save changes the keys of places.
     document.body.inert = true;
     try {
-      const query = { space: template, version: sheet.version };
-      const saved = await ask<Sheet>(
+      const query = { space: template, version: editable.version };
+      const saved = await request<Sheet>(
         "sheet",
         query,
         "POST",
@@ -145,14 +148,14 @@ export class Editor implements Bench, PageEditor {
       );
       this.#saves++;
       this.#drafts.delete(template);
-      this.#take(template, saved);
-      const isChosen = ({ kind, value }: MapPlace): boolean =>
-        kind === chosen?.kind && value.name === chosen.value.name;
-      this.#page.choose(saved.places.findLast(isChosen)?.key ?? null);
+      this.#applyFetched(template, saved);
+      const isSelected = ({ kind, value }: MapPlace): boolean =>
+        kind === selected?.kind && value.name === selected.value.name;
+      this.#page.select(saved.places.findLast(isSelected)?.key ?? null);
       banner("save", null);
     } catch (error) {
       const [, number, cause] = /, edit (\d+): (.*)/s.exec(reasonOf(error)) ?? [];
-      if (number) this.#page.choose(changes[Number(number) - 1]!.key);
+      if (number) this.#page.select(changes[Number(number) - 1]!.key);
       const isStale = error instanceof ApiError && error.status === 409;
       const next = isStale ? " Your changes now lie over the new version: look them over, and save again." : "";
       banner("save", sentence(`not saved: ${cause ?? reasonOf(error)}`) + next);
@@ -167,7 +170,7 @@ export class Editor implements Bench, PageEditor {
     return this.#drafts.get(template)!;
   }
 
-  #turn(on: boolean): void {
+  #setEditing(on: boolean): void {
     this.#on = on;
     this.#asOf = "";
     this.tools.use("Select");
@@ -177,15 +180,15 @@ export class Editor implements Bench, PageEditor {
 
   async #fetch(template: string): Promise<void> {
     const saves = this.#saves;
-    const answer = await ask<SheetAnswer>("sheet", { space: template }).catch((error) => {
+    const answer = await request<SheetAnswer>("sheet", { space: template }).catch((error) => {
       if (error instanceof ApiError && error.status === 400) return { whyNot: error.message };
       throw error;
     });
     // Ignore this response if a save has finished or is under way, since the save's response is newer.
-    if (saves === this.#saves && !document.body.inert) this.#take(template, answer);
+    if (saves === this.#saves && !document.body.inert) this.#applyFetched(template, answer);
   }
 
-  #take(template: string, answer: SheetAnswer): void {
+  #applyFetched(template: string, answer: SheetAnswer): void {
     this.#fetched = { template, answer };
     const both = "places" in answer ? this.#draftOf(template).rebase(answer.places) : [];
     if (both.length > 0) banner("save", `Also changed in the file, which saving will overwrite: ${both.join(", ")}`);
@@ -212,13 +215,13 @@ export class Editor implements Bench, PageEditor {
     for (const tool of this.#toolButtons) tool.ariaPressed = String(tool.textContent === tools.tool);
     document.body.classList.toggle("editing", this.#on);
     byId("tools").hidden = !active;
-    say(byId("hint"), active && (tools.tool !== "Select" || this.subject) ? HINTS[tools.tool] : "");
-    say(this.#state, size > 0 ? count(size, "unsaved change") : this.#saves > 0 ? "Saved" : "");
+    setText(byId("hint"), active && (tools.tool !== "Select" || this.subject) ? HINTS[tools.tool] : "");
+    setText(this.#state, size > 0 ? count(size, "unsaved change") : this.#saves > 0 ? "Saved" : "");
     [this.#undo.disabled, this.#redo.disabled] = [!canUndo, !canRedo];
     if (active !== this.#save.isConnected) {
       byId("actions").replaceChildren(...(active ? [this.#state, this.#undo, this.#redo, this.#save] : []));
     }
-    this.map.overlay = active ? (pen) => tools.paint(pen) : null;
+    this.map.overlay = active ? (painter) => tools.paint(painter) : null;
   }
 }
 

@@ -103,7 +103,7 @@ function propertiesForm({ place, set }: Subject, { names }: Sheet): HTMLElement 
 }
 
 /** The fields of one place. */
-export function formOf(subject: Subject, sheet: Sheet): HTMLElement {
+export function formOf(subject: Subject, editable: Sheet): HTMLElement {
   const { kind, value } = subject.place();
   const none = { features: undefined, properties: undefined, shape: undefined };
   const { features, properties: _properties, shape: _shape, ...plain } = { ...none, ...value };
@@ -113,14 +113,14 @@ export function formOf(subject: Subject, sheet: Sheet): HTMLElement {
     "div",
     { className: "form" },
     el("div", { className: "line" }, swatch(PLACE_COLORS[kind]), title, button("Delete", subject.remove)),
-    ...fieldsFor(fields, [], subject.set, sheet.names.destinations),
+    ...fieldsFor(fields, [], subject.set, editable.names.destinations),
     features ? featuresForm(features, subject.set) : null,
-    kind !== "boundary" && propertiesForm(subject, sheet),
+    kind !== "boundary" && propertiesForm(subject, editable),
   );
 }
 
 /** The panel that is shown in edit mode while nothing is selected. */
-export function describeSheet({ file, imported, warnings }: Sheet): HTMLElement {
+export function describeEditing({ file, imported, warnings }: Sheet): HTMLElement {
   const kept: Child =
     imported && note(`${imported} is never rewritten. To serve the edited world, name this file in its place.`);
   return el(

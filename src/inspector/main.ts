@@ -1,7 +1,7 @@
 import { poll, reasonOf, sentence, watchToken } from "./api.ts";
 import { Editor } from "./editor.ts";
 import { watchKeys } from "./keys.ts";
-import { LOOK_MS } from "./life.ts";
+import { SNAPSHOT_MS } from "./live-view.ts";
 import { Page } from "./page.ts";
 import { watchPointer } from "./pointer.ts";
 
@@ -16,9 +16,9 @@ page.editor = editor;
 watchPointer(map.canvas, map.camera, () => (editor.active ? editor.tools : page));
 watchKeys(editor);
 
-const failed = (error: unknown): void => page.tell(`${sentence(reasonOf(error))} Trying again…`, false);
+const failed = (error: unknown): void => page.showStatus(`${sentence(reasonOf(error))} Trying again…`, false);
 void poll(REFRESH_MS, () => page.refresh(), failed);
-void poll(LOOK_MS, () => page.look(), failed);
+void poll(SNAPSHOT_MS, () => page.refreshLive(), failed);
 
 let [touched, paintedMs, restMs] = [true, 0, 0];
 for (const input of ["pointermove", "click", "wheel", "keydown", "input", "resize"]) {
@@ -30,7 +30,7 @@ requestAnimationFrame(function frame(): void {
   requestAnimationFrame(frame);
   const nowMs = performance.now();
   // The server is often on the same machine, so limit painting to a fraction of a core, and less when nothing moves.
-  if (nowMs - paintedMs < (touched || map.life.isStirring(nowMs) ? restMs : STILL_MS)) return;
+  if (nowMs - paintedMs < (touched || map.live.isAnimating(nowMs) ? restMs : STILL_MS)) return;
   map.paint(nowMs);
   [touched, paintedMs, restMs] = [false, nowMs, Math.max(25, 4 * (performance.now() - nowMs))];
 });

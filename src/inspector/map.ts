@@ -3,9 +3,9 @@ import type { Chart, MapPlace, PlaceKind } from "../protocol/wire/inspector.ts";
 import type { Backdrop } from "./backdrop.ts";
 import { Camera } from "./camera.ts";
 import { button, byId } from "./dom.ts";
-import { Life } from "./life.ts";
+import { LiveView } from "./live-view.ts";
+import { Painter } from "./painter.ts";
 import { DIM, PAPER } from "./palette.ts";
-import { Pen } from "./pen.ts";
 import { boxOfAll, paintPlace } from "./places.ts";
 
 const LAYERS = ["Art", "Walls", "Regions", "Zones", "Markers", "Doors", "Entities"] as const;
@@ -24,18 +24,18 @@ const GRID_PIXELS = 12;
 export class MapView {
   readonly canvas = byId<HTMLCanvasElement>("map");
   readonly camera = new Camera(this.canvas);
-  readonly #pen = new Pen(this.canvas, this.camera);
+  readonly #painter = new Painter(this.canvas, this.camera);
   readonly #hidden = new Set<Layer>();
-  chart: Chart | null = null;
+  spaceMap: Chart | null = null;
   backdrop: Backdrop | null = null;
-  life = new Life();
+  live = new LiveView();
   places: readonly MapPlace[] = [];
   /** The keys of the places that match the search, or null if there is no search. */
   found: ReadonlySet<string> | null = null;
   /** The selected place's key or entity's id. A key always contains a space character, and an id never does. */
-  chosen: string | null = null;
+  selected: string | null = null;
   /** Draws the editor's handles. While it is set, the regions are not coloured, so that the art is visible. */
-  overlay: ((pen: Pen) => void) | null = null;
+  overlay: ((painter: Painter) => void) | null = null;
 
   constructor() {
     for (const layer of LAYERS) {
@@ -59,12 +59,12 @@ export class MapView {
     );
   }
 
-  get chosenPlace(): MapPlace | undefined {
-    return this.places.find(({ key }) => key === this.chosen);
+  get selectedPlace(): MapPlace | undefined {
+    return this.places.find(({ key }) => key === this.selected);
   }
 
-  get chosenEntity(): string | null {
-    return this.chosen?.includes(" ") ? null : this.chosen;
+  get selectedEntity(): string | null {
+    return this.selected?.includes(" ") ? null : this.selected;
   }
 
   get shownPlaces(): MapPlace[] {
@@ -72,12 +72,12 @@ export class MapView {
   }
 
   entityAt(at: { x: number; y: number }): string | null {
-    return this.#hidden.has("Entities") ? null : this.life.entityAt(at, this.camera.scale);
+    return this.#hidden.has("Entities") ? null : this.live.entityAt(at, this.camera.scale);
   }
 
   fit(): void {
-    if (!this.chart) return;
-    const { bounds, regions, rooms, entry } = this.chart;
+    if (!this.spaceMap) return;
+    const { bounds, regions, rooms, entry } = this.spaceMap;
     const named = regions && boxAround(regions.flatMap(({ box }) => [box.minX, box.minY, box.maxX, box.maxY]));
     // A generated space may have an edge, but its rooms are live only around its players.
     const near = rooms && grow(boxAround([entry.x, entry.y]), 8 * rooms.size);
@@ -85,41 +85,43 @@ export class MapView {
   }
 
   paint(nowMs: number): void {
-    const { chart, backdrop, life } = this;
-    const pen = this.#pen;
+    const { spaceMap, backdrop, live } = this;
+    const painter = this.#painter;
     const shows = (layer: Layer): boolean => !this.#hidden.has(layer);
-    pen.begin();
-    if (!chart) return;
-    if (chart.bounds) pen.box(overlap(chart.bounds, grow(this.camera.box, 1))).fill("#1a222d", +pen.sees(chart.bounds));
-    if (shows("Art")) backdrop?.paintArt(pen, shows("Regions") && !this.overlay);
-    life.paintRooms(pen, chart);
-    if (shows("Walls")) backdrop?.paintWalls(pen, shows("Art"));
-    if (shows("Regions")) this.#paintGrid(chart);
-    if (shows("Regions") && !this.overlay) life.paintRegions(pen);
+    painter.begin();
+    if (!spaceMap) return;
+    if (spaceMap.bounds)
+      painter.box(overlap(spaceMap.bounds, grow(this.camera.box, 1))).fill("#1a222d", +painter.sees(spaceMap.bounds));
+    if (shows("Art")) backdrop?.paintArt(painter, shows("Regions") && !this.overlay);
+    live.paintRooms(painter, spaceMap);
+    if (shows("Walls")) backdrop?.paintWalls(painter, shows("Art"));
+    if (shows("Regions")) this.#paintGrid(spaceMap);
+    if (shows("Regions") && !this.overlay) live.paintRegions(painter);
     for (const place of this.shownPlaces) {
-      if (place.key !== this.chosen) paintPlace(pen, place, this.found?.has(place.key) === false ? "faint" : "plain");
+      if (place.key !== this.selected)
+        paintPlace(painter, place, this.found?.has(place.key) === false ? "faint" : "plain");
     }
-    const { chosenPlace } = this;
-    if (chosenPlace) paintPlace(pen, chosenPlace, "chosen");
-    if (shows("Entities")) life.paintEntities(pen, this.chosen, nowMs, !this.overlay);
+    const { selectedPlace } = this;
+    if (selectedPlace) paintPlace(painter, selectedPlace, "selected");
+    if (shows("Entities")) live.paintEntities(painter, this.selected, nowMs, !this.overlay);
     this.#paintRuler();
-    pen.finish();
-    this.overlay?.(pen);
+    painter.finish();
+    this.overlay?.(painter);
   }
 
   #paintGrid({ regions, unit, bounds }: Chart): void {
-    const [pen, { camera }] = [this.#pen, this];
-    for (const { name, box } of regions?.filter(({ box }) => pen.sees(box)) ?? []) {
-      pen.box(box).fill(PAPER, 0.03).stroke(PAPER, 1, 0.25);
+    const [painter, { camera }] = [this.#painter, this];
+    for (const { name, box } of regions?.filter(({ box }) => painter.sees(box)) ?? []) {
+      painter.box(box).fill(PAPER, 0.03).stroke(PAPER, 1, 0.25);
       const { x, y } = camera.toScreen({ x: box.minX, y: camera.northUp ? box.minY : box.maxY });
-      if ((box.maxX - box.minX) * camera.scale > 84) pen.label(name, { x: x + 5, y: y - 14 }, DIM, 2, "left");
+      if ((box.maxX - box.minX) * camera.scale > 84) painter.label(name, { x: x + 5, y: y - 14 }, DIM, 2, "left");
     }
     const { minX, minY, maxX, maxY } = overlap(camera.box, bounds ?? camera.box);
     if (regions || unit * camera.scale < GRID_PIXELS || minX > maxX || minY > maxY) return;
     const lines: number[][] = [];
     for (let x = Math.ceil(minX / unit) * unit; x <= maxX; x += unit) lines.push([x, minY, x, maxY]);
     for (let y = Math.ceil(minY / unit) * unit; y <= maxY; y += unit) lines.push([minX, y, maxX, y]);
-    pen.outlines(lines, false).stroke(PAPER, 1, 0.16);
+    painter.outlines(lines, false).stroke(PAPER, 1, 0.16);
   }
 
   #paintRuler(): void {
@@ -127,8 +129,8 @@ export class MapView {
     const power = 10 ** Math.floor(Math.log10(110 / camera.scale));
     const metres = [5, 2, 1].map((step) => step * power).find((length) => length * camera.scale <= 110) ?? power;
     const end = camera.toWorld({ x: camera.width - 14, y: camera.height - 58 });
-    this.#pen.outlines([[end.x - metres, end.y, end.x, end.y]], false).stroke(DIM, 2);
+    this.#painter.outlines([[end.x - metres, end.y, end.x, end.y]], false).stroke(DIM, 2);
     const text = metres >= 1000 ? `${metres / 1000} km` : `${Number(metres.toPrecision(1))} m`;
-    this.#pen.label(text, { x: camera.width - 14 - (metres * camera.scale) / 2, y: camera.height - 71 }, DIM, 9);
+    this.#painter.label(text, { x: camera.width - 14 - (metres * camera.scale) / 2, y: camera.height - 71 }, DIM, 9);
   }
 }

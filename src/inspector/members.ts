@@ -1,9 +1,9 @@
 import type { HandoffSight, MemberSight } from "../protocol/cluster/inspection.ts";
 import { isGateway } from "../protocol/cluster/packet.ts";
 import type { Glance } from "../protocol/wire/inspector.ts";
-import { ask, reasonOf } from "./api.ts";
-import { banner, button, byId, count, el, note, say, swatch, tinted } from "./dom.ts";
-import type { Life } from "./life.ts";
+import { reasonOf, request } from "./api.ts";
+import { banner, button, byId, count, el, note, setText, swatch, tinted } from "./dom.ts";
+import type { LiveView } from "./live-view.ts";
 import { colorOfWorker, DIM, percent } from "./palette.ts";
 
 /** One member's card. It is updated in place, so that its button is not replaced in the middle of a click. */
@@ -36,26 +36,29 @@ class Card {
     );
   }
 
-  show(member: MemberSight | undefined, hasHeir: boolean): void {
+  show(member: MemberSight | undefined, hasOtherWorker: boolean): void {
     const gateway = isGateway(this.#address);
     const { players = 0, regions = 0, entities = 0, mirrors = 0, load = 0, strain = 0 } = member?.gauges ?? {};
     this.#draining = member?.draining ?? false;
     const role = gateway ? "gateway" : "worker";
-    say(this.#role, !member ? "does not answer" : !this.#draining ? role : regions || gateway ? "draining" : "drained");
-    say(this.#drain, this.#draining ? "Resume" : "Drain");
-    this.#drain.disabled = !member || !(this.#draining || hasHeir);
-    this.#drain.title = hasHeir || this.#draining ? "" : "No other worker could take its regions";
+    setText(
+      this.#role,
+      !member ? "does not answer" : !this.#draining ? role : regions || gateway ? "draining" : "drained",
+    );
+    setText(this.#drain, this.#draining ? "Resume" : "Drain");
+    this.#drain.disabled = !member || !(this.#draining || hasOtherWorker);
+    this.#drain.title = hasOtherWorker || this.#draining ? "" : "No other worker could take its regions";
     if (!member) return;
     this.#meter.style.setProperty("--share", `${100 * Math.min(1, gateway ? strain : load)}%`);
-    say(this.#load, gateway ? (strain > 0 ? "under strain" : "keeping up") : `${percent(load)} of a core`);
+    setText(this.#load, gateway ? (strain > 0 ? "under strain" : "keeping up") : `${percent(load)} of a core`);
     const counts = gateway
       ? [count(players, "player"), count(mirrors, "mirror")]
       : [count(regions, "region"), count(entities, "entity", "entities")];
-    say(this.#counts, counts.join(" · "));
+    setText(this.#counts, counts.join(" · "));
   }
 
   async #toggle(): Promise<void> {
-    const asked = ask(`drained/${this.#address}`, {}, this.#draining ? "DELETE" : "PUT");
+    const asked = request(`drained/${this.#address}`, {}, this.#draining ? "DELETE" : "PUT");
     banner(
       "drain",
       await asked.then(
@@ -70,10 +73,10 @@ class Card {
 export class Members {
   #cards = new Map<string, Card>();
   #listed: readonly HandoffSight[] | null = null;
-  readonly #choose: (entity: string) => void;
+  readonly #select: (entity: string) => void;
 
-  constructor(choose: (entity: string) => void) {
-    this.#choose = choose;
+  constructor(select: (entity: string) => void) {
+    this.#select = select;
   }
 
   show({ members, silent }: Glance): void {
@@ -93,15 +96,15 @@ export class Members {
     }
   }
 
-  showHandoffs({ latest, handoffsPerSecond }: Life): void {
-    say(byId("rate"), `${handoffsPerSecond.toFixed(1)} a second`);
+  showHandoffs({ latest, handoffsPerSecond }: LiveView): void {
+    setText(byId("rate"), `${handoffsPerSecond.toFixed(1)} a second`);
     // Do not update the list while the pointer is over it.
     if (latest === this.#listed || byId("handoffs").matches(":hover:has(button)")) return;
     this.#listed = latest;
     const end = (region: string, worker: string | null): HTMLElement =>
       tinted(el("span", { className: "tinted", title: region }, region.replace(/.*@/, "")), colorOfWorker(worker));
     const rows = latest.map(({ id, name, from, to, fromWorker, toWorker }) => {
-      const row = button("", () => this.#choose(id), "entry line");
+      const row = button("", () => this.#select(id), "entry line");
       row.append(el("span", { className: "grow" }, name || id), end(from, fromWorker), "→", end(to, toWorker));
       return el("li", {}, row);
     });

@@ -1,13 +1,13 @@
 import { grow, type Point } from "../geometry/shapes.ts";
 import type { Chart, Glance, MapPlace, Overview } from "../protocol/wire/inspector.ts";
-import { ask } from "./api.ts";
+import { request } from "./api.ts";
 import { Backdrop } from "./backdrop.ts";
 import { describeNothing, describePlace, EntityDetails } from "./details.ts";
-import { banner, byId, count, el, say } from "./dom.ts";
-import { Finder } from "./finder.ts";
-import { Life } from "./life.ts";
+import { banner, byId, count, el, setText } from "./dom.ts";
+import { LiveView } from "./live-view.ts";
 import { MapView } from "./map.ts";
 import { Members } from "./members.ts";
+import { PlaceList } from "./place-list.ts";
 import { boxOf, placesAt } from "./places.ts";
 import type { Gestures } from "./pointer.ts";
 
@@ -24,8 +24,8 @@ export interface PageEditor {
 /** Keeps the map and the panels up to date with the server and the selection. */
 export class Page implements Gestures {
   readonly map = new MapView();
-  readonly #finder = new Finder(this.map, (key) => this.#visit(key));
-  readonly #members = new Members((entity) => this.choose(entity));
+  readonly #placeList = new PlaceList(this.map, (key) => this.#visit(key));
+  readonly #members = new Members((entity) => this.select(entity));
   readonly #spaces = byId<HTMLSelectElement>("space");
   #listed = "";
   #entity: EntityDetails | null = null;
@@ -46,24 +46,24 @@ export class Page implements Gestures {
   }
 
   click(at: Point): void {
-    this.choose(this.#pick(at));
+    this.select(this.#pick(at));
   }
 
   hover(at: Point): string {
     return this.map.entityAt(at) ? "pointer" : "grab";
   }
 
-  choose(chosen: string | null): void {
-    this.map.chosen = chosen;
-    this.#entity = this.map.chosenEntity ? new EntityDetails() : null;
+  select(selected: string | null): void {
+    this.map.selected = selected;
+    this.#entity = this.map.selectedEntity ? new EntityDetails() : null;
     this.show();
   }
 
   show(): void {
     const { map } = this;
-    map.places = this.editor?.places(map.chart?.places ?? []) ?? [];
-    this.#finder.show();
-    const place = map.chosenPlace;
+    map.places = this.editor?.places(map.spaceMap?.places ?? []) ?? [];
+    this.#placeList.show();
+    const place = map.selectedPlace;
     const editing = this.editor?.panel();
     const panel = this.#entity?.element ?? editing ?? (place ? describePlace(place) : describeNothing());
     if (!panel.isConnected) byId("details").replaceChildren(panel);
@@ -71,7 +71,7 @@ export class Page implements Gestures {
 
   /** Fetches the list of spaces, and the current space's map if it has changed. */
   async refresh(): Promise<void> {
-    const { spaces, workshop } = await ask<Overview>("overview");
+    const { spaces, workshop } = await request<Overview>("overview");
     banner("problem", workshop?.problem ? `The last good world runs on. ${workshop.problem}` : null);
     if (!spaces.some(({ name }) => name === this.space)) this.#open(spaces[0]!.name);
     if (JSON.stringify(spaces) !== this.#listed) {
@@ -79,52 +79,52 @@ export class Page implements Gestures {
       this.#spaces.replaceChildren(...spaces.map(({ name, label }) => el("option", { value: name }, label)));
     }
     this.#spaces.value = this.space;
-    await this.#refreshChart();
+    await this.#refreshMap();
     if (workshop) await this.editor?.refresh(workshop.problem);
   }
 
-  async #refreshChart(): Promise<void> {
+  async #refreshMap(): Promise<void> {
     const { map, space } = this;
-    const chart = await ask<Chart | null>("chart", { space, known: map.chart?.version ?? "" });
-    if (!chart) return;
-    const backdrop = (map.chart?.run === chart.run && map.backdrop) || (await Backdrop.load(chart.template));
+    const spaceMap = await request<Chart | null>("chart", { space, known: map.spaceMap?.version ?? "" });
+    if (!spaceMap) return;
+    const backdrop = (map.spaceMap?.run === spaceMap.run && map.backdrop) || (await Backdrop.load(spaceMap.template));
     if (space !== this.space) return;
-    const first = !map.chart;
-    Object.assign(map, { chart, backdrop });
+    const first = !map.spaceMap;
+    Object.assign(map, { spaceMap, backdrop });
     map.camera.northUp = backdrop.scene.northUp;
     this.show();
     if (first) map.fit();
   }
 
   /** Fetches a snapshot of the live state within the camera's view. */
-  async look(): Promise<void> {
+  async refreshLive(): Promise<void> {
     const { map, space } = this;
-    const { chosenEntity: entity, life } = map;
-    if (!map.chart) return;
+    const { selectedEntity: entity, live } = map;
+    if (!map.spaceMap) return;
     const { minX, minY, maxX, maxY } = grow(map.camera.box, 40 / map.camera.scale);
-    const glance = await ask<Glance>("look", {
+    const snapshot = await request<Glance>("look", {
       space,
       box: [minX, minY, maxX, maxY].join(),
       ...(entity && { entity }),
     });
-    this.#members.show(glance);
-    life.take(glance, performance.now());
-    this.#members.showHandoffs(map.life);
-    if (entity === map.chosenEntity) this.#entity?.show(glance.chosen);
-    const more = glance.omitted > 0 ? ` · zoom in for ${glance.omitted.toLocaleString("en")} more` : "";
-    this.tell(`Live · ${count(glance.entities.length, "entity", "entities")} in view${more}`, true);
+    this.#members.show(snapshot);
+    live.update(snapshot, performance.now());
+    this.#members.showHandoffs(map.live);
+    if (entity === map.selectedEntity) this.#entity?.show(snapshot.chosen);
+    const more = snapshot.omitted > 0 ? ` · zoom in for ${snapshot.omitted.toLocaleString("en")} more` : "";
+    this.showStatus(`Live · ${count(snapshot.entities.length, "entity", "entities")} in view${more}`, true);
   }
 
-  tell(status: string, live: boolean): void {
-    say(byId("status"), status);
+  showStatus(status: string, live: boolean): void {
+    setText(byId("status"), status);
     byId("status").classList.toggle("live", live);
   }
 
   #open(space: string): void {
     this.space = space;
     history.replaceState(null, "", `?${new URLSearchParams({ space })}`);
-    Object.assign(this.map, { chart: null, backdrop: null, life: new Life() });
-    this.choose(null);
+    Object.assign(this.map, { spaceMap: null, backdrop: null, live: new LiveView() });
+    this.select(null);
   }
 
   /** Returns what a click selects. Where things overlap, repeated clicks cycle through them. */
@@ -134,13 +134,13 @@ export class Page implements Gestures {
     const entity = map.entityAt(at);
     // In edit mode, places come before entities.
     if (entity) keys.splice(map.overlay ? keys.length : 0, 0, entity);
-    return keys[(keys.indexOf(map.chosen ?? "") + 1) % keys.length] ?? null;
+    return keys[(keys.indexOf(map.selected ?? "") + 1) % keys.length] ?? null;
   }
 
   #visit(key: string): void {
     const { camera } = this.map;
-    this.choose(key);
-    const [box, seen] = [boxOf(this.map.chosenPlace!), camera.box];
+    this.select(key);
+    const [box, seen] = [boxOf(this.map.selectedPlace!), camera.box];
     const inSight = box.minX >= seen.minX && box.maxX <= seen.maxX && box.minY >= seen.minY && box.maxY <= seen.maxY;
     if (!inSight) camera.fit(box, camera.scale);
   }

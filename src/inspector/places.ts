@@ -1,7 +1,7 @@
 import { type Box, boxAround, boxOfShape, grow, type Point, type Shape, shapeContains } from "../geometry/shapes.ts";
 import type { MapPlace } from "../protocol/wire/inspector.ts";
+import type { Painter } from "./painter.ts";
 import { ACCENT, hexOf, INK, PLACE_COLORS } from "./palette.ts";
-import type { Pen } from "./pen.ts";
 
 /** How close the pointer must be to a small target, in pixels. */
 export const REACH_PIXELS = 9;
@@ -40,13 +40,13 @@ export function placesAt(places: readonly MapPlace[], at: Point, scale: number):
   return places.filter(isHit).sort((a, b) => size(a) - size(b));
 }
 
-export function paintPlace(pen: Pen, place: MapPlace, emphasis: "faint" | "plain" | "chosen"): void {
+export function paintPlace(painter: Painter, place: MapPlace, emphasis: "faint" | "plain" | "selected"): void {
   const [shape, box] = [shapeOf(place), boxOf(place)];
-  if (!pen.sees(box)) return;
-  const chosen = emphasis === "chosen";
-  const color = chosen ? ACCENT : PLACE_COLORS[place.kind];
+  if (!painter.sees(box)) return;
+  const selected = emphasis === "selected";
+  const color = selected ? ACCENT : PLACE_COLORS[place.kind];
   const alpha = emphasis === "faint" ? 0.2 : 1;
-  const { camera } = pen;
+  const { camera } = painter;
   const middle = { x: (box.minX + box.maxX) / 2, y: (box.minY + box.maxY) / 2 };
   let pixel = camera.toScreen(middle);
   let roomy = (box.maxX - box.minX) * camera.scale > 44;
@@ -56,22 +56,22 @@ export function paintPlace(pen: Pen, place: MapPlace, emphasis: "faint" | "plain
     if (place.kind === "portal") {
       const half = (place.value.opening ?? 0) / 2;
       const [dx, dy] = [-Math.sin(heading) * half, Math.cos(heading) * half];
-      pen.outlines([[x - dx, y - dy, x + dx, y + dy]], false).stroke(color, 4, alpha);
+      painter.outlines([[x - dx, y - dy, x + dx, y + dy]], false).stroke(color, 4, alpha);
     }
-    pen
-      .drop(middle, heading, chosen ? 6 : 4)
+    painter
+      .teardrop(middle, heading, selected ? 6 : 4)
       .fill(INK, 0.7 * alpha)
       .stroke(color, 1.5, alpha);
     pixel = { x: pixel.x, y: pixel.y + 17 };
     roomy = place.kind === "portal" || camera.scale > 14;
   } else if (place.kind === "boundary") {
-    pen.shape(shape).fill(color, place.value.reaction === "keep-out" ? 0.16 * alpha : 0);
-    pen.stroke(color, 2, alpha, place.value.reaction === "damage" ? [3, 5] : [12, 5]);
+    painter.shape(shape).fill(color, place.value.reaction === "keep-out" ? 0.16 * alpha : 0);
+    painter.stroke(color, 2, alpha, place.value.reaction === "damage" ? [3, 5] : [12, 5]);
     pixel = { x: pixel.x, y: pixel.y - place.value.radius * camera.scale - 14 };
   } else {
     const fog = place.kind === "zone" ? place.value.features.fog : undefined;
-    pen.shape(shape).fill(fog ? hexOf(fog.color) : color, alpha * (fog || place.kind === "door" ? 0.4 : 0.08));
-    pen.stroke(color, chosen ? 2 : 1.25, alpha * 0.9, place.source === "running" ? [5, 4] : []);
+    painter.shape(shape).fill(fog ? hexOf(fog.color) : color, alpha * (fog || place.kind === "door" ? 0.4 : 0.08));
+    painter.stroke(color, selected ? 2 : 1.25, alpha * 0.9, place.source === "running" ? [5, 4] : []);
   }
-  if (chosen || (roomy && emphasis === "plain")) pen.label(place.value.name, pixel, color, chosen ? 5 : 2);
+  if (selected || (roomy && emphasis === "plain")) painter.label(place.value.name, pixel, color, selected ? 5 : 2);
 }

@@ -2,8 +2,8 @@ import { boxAround, boxOutline, type Point, type Shape } from "../geometry/shape
 import type { MapPlace, PlaceKind, PlaceValues, Sheet } from "../protocol/wire/inspector.ts";
 import { fillBoundary } from "../space/boundaries/checks.ts";
 import type { MapView } from "./map.ts";
+import type { Painter } from "./painter.ts";
 import { ACCENT, INK, PAPER } from "./palette.ts";
-import type { Pen } from "./pen.ts";
 import { placesAt, REACH_PIXELS } from "./places.ts";
 import type { Drag, Gestures } from "./pointer.ts";
 import { type Handle, handlesOf, headingTo, radiusTo, shifted } from "./reshape.ts";
@@ -24,7 +24,7 @@ const SNAP_PIXELS = 4;
 const CLICK_PIXELS = 24;
 
 /** What the tools need of the editor. */
-export interface Bench {
+export interface ToolHost {
   readonly map: MapView;
   /** The selected place, if it can be edited. */
   readonly subject: MapPlace | undefined;
@@ -32,7 +32,7 @@ export interface Bench {
   /** Adds or replaces a place, and selects it. */
   put(place: MapPlace, gesture?: object): void;
   /** Called when a gesture ends. */
-  settle(): void;
+  endGesture(): void;
   /** Called for a click that no tool handles. */
   pick(at: Point): void;
 }
@@ -40,19 +40,19 @@ export interface Bench {
 /** The drawing and reshaping tools of edit mode. */
 export class Tools implements Gestures {
   tool: Tool = "Select";
-  readonly #bench: Bench;
-  readonly #sheet: () => Sheet;
+  readonly #host: ToolHost;
+  readonly #editable: () => Sheet;
   #corners: Point[] = [];
   #pointer: Point = { x: 0, y: 0 };
 
-  constructor(bench: Bench, sheet: () => Sheet) {
-    this.#bench = bench;
-    this.#sheet = sheet;
+  constructor(host: ToolHost, editable: () => Sheet) {
+    this.#host = host;
+    this.#editable = editable;
   }
 
   use(tool: Tool): void {
     [this.tool, this.#corners] = [tool, []];
-    this.#bench.settle();
+    this.#host.endGesture();
   }
 
   /** Removes the last vertex of the polygon that is being drawn. Returns false if there is none. */
@@ -63,29 +63,29 @@ export class Tools implements Gestures {
   closePolygon(): void {
     if (this.#corners.length < 3) return;
     const points = this.#corners.flatMap(({ x, y }) => [x, y]);
-    this.#bench.put(this.#zone(this.#bench.newKey(), { kind: "polygon", points }));
+    this.#host.put(this.#zone(this.#host.newKey(), { kind: "polygon", points }));
     this.use("Select");
   }
 
   drag(from: Point): Drag | null {
-    const bench = this.#bench;
+    const host = this.#host;
     const start = this.#snap(from);
-    const { subject } = bench;
+    const { subject } = host;
     let make: ((to: Point) => MapPlace) | undefined = this.#handleAt(from)?.moved;
     if (this.#corners.length > 0) return null;
     if (this.tool !== "Select") {
-      const key = bench.newKey();
+      const key = host.newKey();
       make = (to) => this.#drawn(key, start, to);
     } else if (!make && subject && this.#isOver(subject, from)) {
       make = (to) => shifted(subject, to.x - start.x, to.y - start.y);
     }
     if (!make) return null;
-    const drag: Drag = { move: (to) => bench.put(make(this.#snap(to)), drag), end: () => this.use("Select") };
+    const drag: Drag = { move: (to) => host.put(make(this.#snap(to)), drag), end: () => this.use("Select") };
     return drag;
   }
 
   click(at: Point, { altKey }: PointerEvent): void {
-    const bench = this.#bench;
+    const host = this.#host;
     const point = this.#snap(at);
     if (this.tool === "Zone") {
       // The second click of a double click is on the last corner.
@@ -93,39 +93,39 @@ export class Tools implements Gestures {
       if (ends.some((end) => end && this.#isNear(end, at))) this.closePolygon();
       else this.#corners.push(point);
     } else if (this.tool !== "Select") {
-      const size = CLICK_PIXELS / bench.map.camera.scale;
+      const size = CLICK_PIXELS / host.map.camera.scale;
       const to = this.#snap({ x: at.x + size, y: at.y + (this.tool === "Door" ? size : 0) });
-      bench.put(this.#drawn(bench.newKey(), point, to));
+      host.put(this.#drawn(host.newKey(), point, to));
       this.use("Select");
     } else {
       const handle = this.#handleAt(at);
-      if (!handle) bench.pick(at);
-      else if (altKey && handle.removed) bench.put(handle.removed());
+      if (!handle) host.pick(at);
+      else if (altKey && handle.removed) host.put(handle.removed());
     }
   }
 
   hover(at: Point): string {
-    const { subject } = this.#bench;
+    const { subject } = this.#host;
     this.#pointer = this.#snap(at);
     if (this.tool !== "Select" || this.#handleAt(at)) return "crosshair";
     return subject && this.#isOver(subject, at) ? "move" : "grab";
   }
 
-  paint(pen: Pen): void {
+  paint(painter: Painter): void {
     if (this.#corners.length > 0) {
       const points = [...this.#corners, this.#pointer].flatMap(({ x, y }) => [x, y]);
-      pen.outlines([points], false).fill(ACCENT, 0.15).stroke(ACCENT, 2);
+      painter.outlines([points], false).fill(ACCENT, 0.15).stroke(ACCENT, 2);
     }
     const dots: (Point & { minor?: boolean })[] = [...this.#corners, ...this.#handles];
     for (const dot of dots)
-      pen
+      painter
         .dot(dot, dot.minor ? 3.5 : 5)
         .fill(dot.minor ? ACCENT : PAPER)
         .stroke(INK, 1.5);
   }
 
   get #handles(): Handle[] {
-    const { subject, map } = this.#bench;
+    const { subject, map } = this.#host;
     return subject && this.tool === "Select" ? handlesOf(subject, map.camera.scale) : [];
   }
 
@@ -135,15 +135,15 @@ export class Tools implements Gestures {
   }
 
   #isNear(a: Point, b: Point): boolean {
-    return Math.hypot(a.x - b.x, a.y - b.y) * this.#bench.map.camera.scale < REACH_PIXELS;
+    return Math.hypot(a.x - b.x, a.y - b.y) * this.#host.map.camera.scale < REACH_PIXELS;
   }
 
   #isOver(place: MapPlace, at: Point): boolean {
-    return placesAt([place], at, this.#bench.map.camera.scale).length > 0;
+    return placesAt([place], at, this.#host.map.camera.scale).length > 0;
   }
 
   get #step(): number {
-    return 2 ** Math.ceil(Math.log2(SNAP_PIXELS / this.#bench.map.camera.scale));
+    return 2 ** Math.ceil(Math.log2(SNAP_PIXELS / this.#host.map.camera.scale));
   }
 
   #snap({ x, y }: Point): Point {
@@ -152,7 +152,7 @@ export class Tools implements Gestures {
   }
 
   #drawn(key: string, from: Point, to: Point): MapPlace {
-    const { dimensions, names } = this.#sheet();
+    const { dimensions, names } = this.#editable();
     const radius = radiusTo(from, to);
     const center = [from.x, from.y, 0] as const;
     // Give the rectangle at least one snap step in each direction.
@@ -190,7 +190,7 @@ export class Tools implements Gestures {
   }
 
   #new<Kind extends PlaceKind>(kind: Kind, key: string, make: (name: string) => PlaceValues[Kind]): MapPlace<Kind> {
-    const taken = new Set(this.#bench.map.places.flatMap((place) => (place.key === key ? [] : place.value.name)));
+    const taken = new Set(this.#host.map.places.flatMap((place) => (place.key === key ? [] : place.value.name)));
     let number = 1;
     while (taken.has(`${kind} ${number}`)) number++;
     return { kind, key, source: "map", value: make(`${kind} ${number}`) };

@@ -19,7 +19,7 @@ export interface Location extends Readonly<Pose>, Readonly<Partial<Omit<Attitude
 /** The space and orientation that a `Place` defaults to. */
 type Origin = Pick<Location, "space" | "heading" | "pitch" | "roll">;
 
-const REMEMBERED_INSTANCES = 4096;
+const MAX_CACHED_INSTANCES = 4096;
 
 /** All the spaces of a world. It also resolves a `Place` to coordinates. */
 export class Atlas {
@@ -52,7 +52,7 @@ export class Atlas {
     if (known) return known;
     const template = this.declared(name.split("#")[0]!);
     const instance = new Space(name, template.map, template.options, template);
-    if (this.#instances.size >= REMEMBERED_INSTANCES) this.#instances.clear();
+    if (this.#instances.size >= MAX_CACHED_INSTANCES) this.#instances.clear();
     this.#instances.set(name, instance);
     return instance;
   }

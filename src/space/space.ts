@@ -74,15 +74,15 @@ export class Space {
   readonly strayMetres: number;
   readonly #confines: Confines[] = [];
   /** Shared with the space's instances and copies, so that `remap` updates them all. */
-  readonly #drawn: { map: SpaceMap; markers: ReadonlyMap<string, Marker> };
+  readonly #shared: { map: SpaceMap; markers: ReadonlyMap<string, Marker> };
 
   /** For an instance or a copy, `of` is the original space, whose walls, rooms and terrain are shared. */
   constructor(name: string, map: SpaceMap, options: SpaceOptions, of?: Space) {
     const { dimensions = map.dimensions ?? 2, capacity, instance, persistent } = options;
-    const usual = dimensions === 3 ? OPEN_SPACE : GROUND;
-    const { viewRadius = usual.viewRadius, queryRadius = usual.queryRadius } = options;
+    const defaults = dimensions === 3 ? OPEN_SPACE : GROUND;
+    const { viewRadius = defaults.viewRadius, queryRadius = defaults.queryRadius } = options;
     const tile = map.rooms?.size ?? 1;
-    const unit = options.unit ?? Math.ceil((map.regions ? GROUND : usual).unit / tile) * tile;
+    const unit = options.unit ?? Math.ceil((map.regions ? GROUND : defaults).unit / tile) * tile;
     if (!of && !/^[^#\p{Cc}]{1,80}$/u.test(name)) {
       throw new InputError(`${quote(name)} cannot name a space: use 1 to 80 characters, and no #`);
     }
@@ -101,7 +101,7 @@ export class Space {
     this.dimensions = dimensions;
     this.template = of?.name ?? name;
     this.key = of && of.name !== name ? name.slice(of.name.length + 1, name.lastIndexOf("#")) : null;
-    this.#drawn = of ? of.#drawn : { map, markers: markersOf(map) };
+    this.#shared = of ? of.#shared : { map, markers: markersOf(map) };
     this.options = options;
     checkRange(unit, 8, LIMITS.regionMetres, `the unit ${whose}`);
     if (map.rooms && unit % tile !== 0) {
@@ -109,7 +109,7 @@ export class Space {
     }
     this.rooms = of?.rooms ?? (map.rooms ? new Rooms(map.rooms) : null);
     this.grid = of?.name === name ? of.grid : new Grid(name, unit, map.bounds, map.regions);
-    this.walls = of?.walls ?? this.#wall();
+    this.walls = of?.walls ?? this.#buildWalls();
     this.obstacles = of?.obstacles ?? new Obstacles(this.walls, this.rooms);
     this.paths = of?.paths ?? new Paths(this.obstacles);
     const heights = typeof options.terrain === "function" ? options.terrain : undefined;
@@ -138,12 +138,12 @@ export class Space {
   }
 
   get map(): SpaceMap {
-    return this.#drawn.map;
+    return this.#shared.map;
   }
 
   /** Replaces the map. The new map may differ only in its zones, doors, markers, features and art. */
   remap(map: SpaceMap): void {
-    Object.assign(this.#drawn, { map, markers: markersOf(map) });
+    Object.assign(this.#shared, { map, markers: markersOf(map) });
   }
 
   /** Whether this is a template for instances. No entity is ever in a template itself. */
@@ -202,13 +202,13 @@ export class Space {
   regrid(changes: GridChanges): RegionOptions[] {
     const regions = applyChanges(this.map.regions!, changes, (some) => this.gridOf(some));
     this.grid = this.gridOf(regions);
-    this.walls = this.#wall();
+    this.walls = this.#buildWalls();
     this.obstacles = new Obstacles(this.walls, this.rooms);
     this.paths = new Paths(this.obstacles);
     return regions;
   }
 
-  #wall(): Walls {
+  #buildWalls(): Walls {
     const { grid, map } = this;
     // A space of rooms gets no wall at its edge, since rooms have their own walls and the edge may wrap.
     const edge = map.rooms ? null : map.bounds;
@@ -221,7 +221,7 @@ export class Space {
 
   /** Returns the marker of this name. If several have the name, it returns the last. */
   marker(name: string): Marker | undefined {
-    return this.#drawn.markers.get(name);
+    return this.#shared.markers.get(name);
   }
 }
 

@@ -28,9 +28,14 @@ export function spawnPointsOf(catalog: Catalog, space: Space): SpawnPoint[] {
   const spawnPoints = new Map<string, SpawnPoint>();
   spawners.forEach((spawner: SpawnerOptions, index) => {
     try {
-      for (const den of densOfSpawner(catalog, space, spawner, LIMITS.spawnedPerSpace - spawnPoints.size)) {
-        if (spawnPoints.has(den.name)) throw new InputError("an earlier one has the same zone and type");
-        spawnPoints.set(den.name, den);
+      for (const spawnPoint of spawnPointsOfSpawner(
+        catalog,
+        space,
+        spawner,
+        LIMITS.spawnedPerSpace - spawnPoints.size,
+      )) {
+        if (spawnPoints.has(spawnPoint.name)) throw new InputError("an earlier one has the same zone and type");
+        spawnPoints.set(spawnPoint.name, spawnPoint);
       }
     } catch (error) {
       throw new InputError(`spawner ${index + 1} ${whose}: ${messageOf(error)}`, { cause: error });
@@ -39,7 +44,7 @@ export function spawnPointsOf(catalog: Catalog, space: Space): SpawnPoint[] {
   return [...spawnPoints.values()];
 }
 
-function densOfSpawner(catalog: Catalog, space: Space, spawner: SpawnerOptions, most: number): SpawnPoint[] {
+function spawnPointsOfSpawner(catalog: Catalog, space: Space, spawner: SpawnerOptions, most: number): SpawnPoint[] {
   checkKeys(spawner, ["zone", "type", "count", "respawn"], "it");
   const { zone, count, respawn = 0 } = spawner;
   const type = typeNamed(catalog, spawner.type);

@@ -1,28 +1,28 @@
 import { messageOf } from "../base/errors.ts";
 import type { Client } from "../client/index.ts";
-import { onGround } from "./cameras/outlook.ts";
-import { Controls } from "./conventions/controls.ts";
+import { screenToGround } from "./cameras/view-angle.ts";
+import { Controls } from "./controls.ts";
 import { usageOf } from "./conventions/conventions.ts";
 import { listenForSteps, onlySteps } from "./conventions/steps.ts";
 import { ActionBar } from "./hud/action-bar.ts";
 import { Banner } from "./hud/banner.ts";
 import { BiomeMap } from "./hud/biome-map.ts";
+import { ChatInput } from "./hud/chat-input.ts";
 import { HealthBar } from "./hud/health-bar.ts";
 import { element, Hud } from "./hud/hud.ts";
 import { Labels } from "./hud/labels.ts";
 import { RoomPanel } from "./hud/room-panel.ts";
-import { Speech } from "./hud/speech.ts";
 import { showToasts } from "./hud/toasts.ts";
-import { join, remember, whereabouts } from "./journey.ts";
+import { join, rememberWorld, worldLabel } from "./join.ts";
 import { followReloads } from "./reloads.ts";
 import { Figures } from "./scene/entities/figures.ts";
-import { Flatland } from "./scene/flat/flatland.ts";
+import { FlatRenderer } from "./scene/flat/flat-renderer.ts";
+import { FlightRenderer } from "./scene/flight/flight-renderer.ts";
 import { Lights } from "./scene/lights.ts";
-import type { Setting } from "./scene/setting.ts";
-import { Starscape } from "./scene/sky/starscape.ts";
 import { SoundPlayer } from "./scene/sounds.ts";
+import type { SpaceRenderer } from "./scene/space-renderer.ts";
 import { Stage } from "./scene/stage.ts";
-import { Landscape } from "./scene/terrain/landscape.ts";
+import { TerrainRenderer } from "./scene/terrain/terrain-renderer.ts";
 
 declare global {
   interface Window {
@@ -54,7 +54,7 @@ async function start(hud: Hud): Promise<void> {
     // A custom movement may take other inputs, which only the game's own client can supply.
     if (!client.me.input.includes("x") || !client.me.input.includes("y")) return;
     const { x, y } = controls.direction();
-    client.me.move({ ...onGround(stage.outlook, x, y) });
+    client.me.move({ ...screenToGround(stage.viewAngle, x, y) });
   };
   const act = (name: string | undefined): void => {
     if (name && client.status === "connected") client.me.actions[name]?.({});
@@ -78,9 +78,9 @@ async function start(hud: Hud): Promise<void> {
   });
   showToasts(client);
   listenForSteps(client);
-  const panels = [new RoomPanel(client), new BiomeMap(client), new Speech(client), new Banner(client), actionBar];
+  const panels = [new RoomPanel(client), new BiomeMap(client), new ChatInput(client), new Banner(client), actionBar];
 
-  let setting: Setting | undefined;
+  let renderer: SpaceRenderer | undefined;
   let loaded = false;
   let loading: AbortController | undefined;
   const enterSpace = async (): Promise<void> => {
@@ -88,15 +88,16 @@ async function start(hud: Hud): Promise<void> {
     loading = new AbortController();
     const { signal } = loading;
     loaded = false;
-    const Kind = client.space.dimensions === 3 ? Starscape : client.space.hasTerrain ? Landscape : Flatland;
-    if (!(setting instanceof Kind)) {
-      setting?.dispose();
-      setting = new Kind(stage, client, throttle);
+    const Kind =
+      client.space.dimensions === 3 ? FlightRenderer : client.space.hasTerrain ? TerrainRenderer : FlatRenderer;
+    if (!(renderer instanceof Kind)) {
+      renderer?.dispose();
+      renderer = new Kind(stage, client, throttle);
     }
     stage.cut();
     hud.setMapStatus("loading");
     try {
-      await setting.enter(signal);
+      await renderer.enter(signal);
       loaded = true;
       hud.setMapStatus("ready");
     } catch (error) {
@@ -130,27 +131,27 @@ async function start(hud: Hud): Promise<void> {
     stage.follow(client.me, seconds, nowMs);
     const ease = 1 - Math.exp(-FADE_PER_SECOND * seconds);
     try {
-      setting?.update(seconds, ease, labels);
+      renderer?.update(seconds, ease, labels);
     } catch (error) {
       // Another world's scene may be invalid. The player can still walk, and a reload returns to the page's own world.
       hud.setMapStatus({ failure: messageOf(error) });
-      remember(null);
-      setting?.dispose();
-      setting = undefined;
+      rememberWorld(null);
+      renderer?.dispose();
+      renderer = undefined;
     }
-    lights.update(setting?.lighting ?? client.environment, ease);
+    lights.update(renderer?.lighting ?? client.environment, ease);
     figures.update(seconds, labels);
     labels.finishFrame();
     for (const panel of panels) panel.update();
     healthBar.update(client.me.state.health, seconds);
     hud.showPlace(client, {
-      world: whereabouts(client),
-      named: setting?.regions?.named,
+      world: worldLabel(client),
+      named: renderer?.regions?.named,
       turns: Boolean(stage.rig.turn),
       riding: figures.riding,
       flies: flies(),
       steps: onlySteps(client),
-      speed: setting?.speed,
+      speed: renderer?.speed,
     });
   });
 }

@@ -11,7 +11,7 @@ import { UNIT } from "./limits.ts";
 import { type ManifestRegion, readManifest } from "./manifest.ts";
 import { type Parcel, readParcel, zonesOf } from "./parcels.ts";
 import type { RegionReading } from "./reading.ts";
-import { type RegionSite, uuidOf } from "./site.ts";
+import { type RegionDefinition, uuidOf } from "./region-definition.ts";
 import { samplesAcross, square, terrainSide } from "./sizes.ts";
 import { readTar, type TarEntry } from "./tar.ts";
 
@@ -27,7 +27,7 @@ interface Found {
 }
 
 /** Reads an archive in one pass. `archive.xml` may come last, so regions are positioned only at the end. */
-export function readArchive(file: string, reading: RegionReading): RegionSite[] {
+export function readArchive(file: string, reading: RegionReading): RegionDefinition[] {
   const byDir = new Map<string, Found>();
   let manifest: Map<string, ManifestRegion> | undefined;
   const visit = (entry: TarEntry): void => {
@@ -40,7 +40,7 @@ export function readArchive(file: string, reading: RegionReading): RegionSite[] 
   };
   withFile(file, (open) => readTar(file, open, reading, visit));
   if (!manifest) refuse(shown(file), "not an OpenSimulator archive: it has no archive.xml");
-  const sites = [...manifest].map(([dir, listed]): RegionSite => {
+  const definitions = [...manifest].map(([dir, listed]): RegionDefinition => {
     const { id, x, y, size, place } = listed;
     const { name = dir || path.parse(file).name, parcels = [], ...rest } = byDir.get(dir) ?? {};
     byDir.delete(dir);
@@ -51,7 +51,7 @@ export function readArchive(file: string, reading: RegionReading): RegionSite[] 
     const where = dir ? `in ${quote(`regions/${dir}`)}` : "outside regions/";
     reading.warnings.add(shown(file), `archive.xml lists no region for the files ${where}, so they are left out`);
   }
-  return sites;
+  return definitions;
 }
 
 function take(

@@ -6,8 +6,8 @@ import { readArchive } from "./archive.ts";
 import { openTerrain, TERRAIN_EXTENSIONS } from "./heights/terrain.ts";
 import { UNIT } from "./limits.ts";
 import { newReading, type Progress, type RegionReading } from "./reading.ts";
+import type { RegionDefinition } from "./region-definition.ts";
 import { readRegionFiles } from "./region-files.ts";
-import type { RegionSite } from "./site.ts";
 import { square } from "./sizes.ts";
 import { spaceOf } from "./space.ts";
 
@@ -28,7 +28,7 @@ export function readTerrain(file: string, progress?: Progress): Heightfield {
   return openTerrain(path.resolve(file), newReading(progress)).load();
 }
 
-function readSites(file: string, reading: RegionReading): RegionSite[] {
+function readSites(file: string, reading: RegionReading): RegionDefinition[] {
   const extension = extensionOf(file);
   if (extension === ".oar") return readArchive(file, reading);
   if (!TERRAIN_EXTENSIONS.includes(extension)) return readRegionFiles(file, reading);

@@ -6,8 +6,8 @@ import { withFile } from "./heights/binary.ts";
 import { openTerrain, type Terrain } from "./heights/terrain.ts";
 import { hasSection, parseIni } from "./ini.ts";
 import { type RegionReading, spendText } from "./reading.ts";
-import { siteOf } from "./region-section.ts";
-import type { RegionSite } from "./site.ts";
+import type { RegionDefinition } from "./region-definition.ts";
+import { regionOfSection } from "./region-section.ts";
 
 const PEEK_BYTES = 64 * 1024;
 
@@ -24,7 +24,7 @@ export function holdsRegions(file: string): boolean {
 }
 
 /** Reads a region file, or those of a folder. */
-export function readRegionFiles(fileOrFolder: string, reading: RegionReading): RegionSite[] {
+export function readRegionFiles(fileOrFolder: string, reading: RegionReading): RegionDefinition[] {
   const terrains = new Map<string, Terrain>();
   const open = (file: string): Terrain => {
     if (!terrains.has(file)) terrains.set(file, openTerrain(file, reading));
@@ -32,7 +32,9 @@ export function readRegionFiles(fileOrFolder: string, reading: RegionReading): R
   };
   return (isFolder(fileOrFolder) ? filesIn(fileOrFolder) : [fileOrFolder]).flatMap((file) => {
     spendText(isFile(file) ? statSync(file).size : 0, shown(file), reading);
-    return parseIni(readText(file), file, reading).map((section) => siteOf(section, file, reading.warnings, open));
+    return parseIni(readText(file), file, reading).map((section) =>
+      regionOfSection(section, file, reading.warnings, open),
+    );
   });
 }
 

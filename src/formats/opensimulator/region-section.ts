@@ -8,7 +8,7 @@ import type { Warnings } from "../warnings.ts";
 import type { Terrain } from "./heights/terrain.ts";
 import type { Section } from "./ini.ts";
 import { UNIT } from "./limits.ts";
-import { type RegionSite, uuidOf } from "./site.ts";
+import { type RegionDefinition, uuidOf } from "./region-definition.ts";
 import { regionSide } from "./sizes.ts";
 
 const DEFAULT_LOCATION = "1000,1000";
@@ -35,12 +35,12 @@ interface Value {
 }
 
 /** Makes a region of a section of a region file. */
-export function siteOf(
+export function regionOfSection(
   section: Section,
   file: string,
   warnings: Warnings,
   open: (file: string) => Terrain,
-): RegionSite {
+): RegionDefinition {
   const { name, settings } = section;
   const fileName = shown(file);
   const placeOf = (line: number): string => `${fileName}, line ${line}, region ${quote(name)}`;

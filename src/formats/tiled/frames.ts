@@ -73,11 +73,11 @@ function pictureFrame({ tile, flips }: TileUse, width: number, height: number, h
 }
 
 /** All geometry enters a space through this function, so that all of it is checked and counted. */
-export function settle(frame: Matrix, points: Outline, place: string, budget: TiledBudget): Outline {
+export function toSpaceOutline(frame: Matrix, points: Outline, place: string, budget: TiledBudget): Outline {
   budget.spend("corners of walls, zones and paths", points.length / 2, place);
-  const settled = transform(frame, points);
-  for (const metres of settled) {
+  const inMetres = transform(frame, points);
+  for (const metres of inMetres) {
     if (!(Math.abs(metres) <= MAX_METRES)) refuse(place, `it reaches to ${metres} m; the limit is ${MAX_METRES} m`);
   }
-  return settled;
+  return inMetres;
 }

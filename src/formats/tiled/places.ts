@@ -3,7 +3,7 @@ import { isWorldUrl } from "../../base/urls.ts";
 import type { Outline, Point, Shape } from "../../geometry/shapes.ts";
 import type { Marker, Path, Portal, Zone } from "../../space/map.ts";
 import { featuresOf } from "./features.ts";
-import { layerFrame, settle, shapeFrame, tileObjectOutline } from "./frames.ts";
+import { layerFrame, shapeFrame, tileObjectOutline, toSpaceOutline } from "./frames.ts";
 import { chain, type Matrix, snap } from "./matrix.ts";
 import type { NamedObject, ObjectLayer, PlacedMap, Reading, TiledObject, TileLayer } from "./model.ts";
 import { hasArea, outlineOf } from "./outlines.ts";
@@ -64,7 +64,7 @@ export class Places {
     const cells = new CellSet();
     forEachCell(layer, (_, column, row) => cells.add(column, row));
     const frame = layerFrame(this.#map, layer);
-    const pieces = Array.from(cells.outlines(this.#map.grid), (piece) => this.#settle(frame, piece, layer));
+    const pieces = Array.from(cells.outlines(this.#map.grid), (piece) => this.#toSpaceOutline(frame, piece, layer));
     if (pieces.length === 0) return;
     const shape: Shape = { kind: "tiles", pieces };
     if (isZone) this.#addZone(layer, shape);
@@ -86,7 +86,12 @@ export class Places {
     let spot: Shape | Point | null = null;
 
     if (form === "polyline") {
-      this.paths.push({ name, class: object.class, points: this.#settle(frame, object.points, object), properties });
+      this.paths.push({
+        name,
+        class: object.class,
+        points: this.#toSpaceOutline(frame, object.points, object),
+        properties,
+      });
       this.#addExit(object, null);
     } else if (form !== "tile" && hasArea(object)) {
       const shape = this.#shapeOf(object, frame);
@@ -94,23 +99,23 @@ export class Places {
       if (isEntry(object)) this.entryAreas.push({ owner: object, shape });
       spot = shape;
     } else {
-      const [x = 0, y = 0] = this.#settle(frame, [0, 0], object);
+      const [x = 0, y = 0] = this.#toSpaceOutline(frame, [0, 0], object);
       spot = { x, y };
       this.markers.push(markerAt(object, spot, Math.atan2(frame[1], frame[0]) + 0));
       this.portals.push(...portalAt(object, this.markers.at(-1)!));
-      const box = hasArea(object) ? this.#settle(toSpace, tileObjectOutline(object, grid), object) : null;
+      const box = hasArea(object) ? this.#toSpaceOutline(toSpace, tileObjectOutline(object, grid), object) : null;
       this.#addExit(object, box && { kind: "polygon", points: box });
     }
     if (isStart(object) || sameName(layer.name, "start")) this.start ??= spot;
   }
 
   #shapeOf(object: TiledObject, frame: Matrix): Shape {
-    const points = this.#settle(frame, outlineOf(object, ZONE_SIDES), object);
+    const points = this.#toSpaceOutline(frame, outlineOf(object, ZONE_SIDES), object);
     const [a, b, c, d] = frame;
     const staysRound = Math.abs(a - d) + Math.abs(b + c) < 1e-12;
     const isRound = (object.form === "ellipse" || object.form === "capsule") && object.width === object.height;
     if (!isRound || !staysRound) return { kind: "polygon", points };
-    const [x = 0, y = 0] = this.#settle(frame, [object.width / 2, object.height / 2], object);
+    const [x = 0, y = 0] = this.#toSpaceOutline(frame, [object.width / 2, object.height / 2], object);
     return { kind: "circle", x, y, radius: snap((Math.abs(object.width) / 2) * Math.hypot(a, b)) };
   }
 
@@ -147,8 +152,8 @@ export class Places {
     else warnings.add(owner.place, "it has an exitUrl but no area, so it is not a door");
   }
 
-  #settle(frame: Matrix, points: Outline, owner: NamedObject): Outline {
-    return settle(frame, points, owner.place, this.#reading.budget);
+  #toSpaceOutline(frame: Matrix, points: Outline, owner: NamedObject): Outline {
+    return toSpaceOutline(frame, points, owner.place, this.#reading.budget);
   }
 }
 

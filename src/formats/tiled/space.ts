@@ -6,7 +6,7 @@ import { unusedName } from "../names.ts";
 import { artOf } from "./art.ts";
 import { centreOf, FreeSpots, spotsIn } from "./entries.ts";
 import { featuresOf } from "./features.ts";
-import { layerFrame, settle } from "./frames.ts";
+import { layerFrame, toSpaceOutline } from "./frames.ts";
 import type { PlacedMap, Reading } from "./model.ts";
 import { type Exit, markerAt, type PlacedPortal, Places } from "./places.ts";
 import { sameName } from "./properties.ts";
@@ -36,8 +36,8 @@ export function buildSpace(name: string, file: string, maps: readonly PlacedMap[
   const { budget, warnings } = reading;
   const grounds = maps.map((map): Box => {
     const place = map.file === file ? shown(file) : `${shown(file)}, map ${shown(map.file)}`;
-    for (const layer of map.layers) settle(layerFrame(map, layer), [0, 0], layer.place, budget);
-    return boxAround(settle(map.toSpace, map.grid.outlineAround(map.extent), place, budget));
+    for (const layer of map.layers) toSpaceOutline(layerFrame(map, layer), [0, 0], layer.place, budget);
+    return boxAround(toSpaceOutline(map.toSpace, map.grid.outlineAround(map.extent), place, budget));
   });
   const bounds = boxAroundAll(grounds);
   const gaps = gapsBetween(grounds).map((gap) => ({ points: boxOutline(gap), solid: true }));

@@ -1,6 +1,6 @@
 import type { Outline } from "../../geometry/shapes.ts";
 import type { Wall } from "../../geometry/walls.ts";
-import { cellFrame, layerFrame, settle, shapeFrame, tileObjectFrame, tileObjectOutline } from "./frames.ts";
+import { cellFrame, layerFrame, shapeFrame, tileObjectFrame, tileObjectOutline, toSpaceOutline } from "./frames.ts";
 import { isometricProjection, type TileGrid } from "./grid.ts";
 import type { TiledBudget } from "./limits.ts";
 import { chain, IDENTITY, type Matrix, transform, translation } from "./matrix.ts";
@@ -21,7 +21,7 @@ export function wallsOf(map: PlacedMap, budget: TiledBudget): Wall[] {
   const { grid } = map;
   const walls: Wall[] = [];
   const add = (frame: Matrix, { points, solid }: Wall, place: string): void => {
-    walls.push({ points: settle(frame, points, place, budget), solid });
+    walls.push({ points: toSpaceOutline(frame, points, place, budget), solid });
   };
   const blockings = new Map<number, Blocking>();
   // Layers at the same offset share a set, so that a cell blocked on several is one wall.

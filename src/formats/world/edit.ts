@@ -10,16 +10,16 @@ import type { Features, MapSet, Properties } from "../../space/map.ts";
 import { extensionOf, readBytes, refuse, shown } from "../files.ts";
 import { formatOf, readMaps } from "../index.ts";
 import { spaceName } from "../names.ts";
-import { type EntryFields, fieldsOf, pathFrom, tersely } from "./entries.ts";
-import { conform, type DocumentPath, valueAt } from "./faults.ts";
+import { type EntryFields, fieldsOf, pathFrom, withoutDefaults } from "./entries.ts";
 import { referenceTo } from "./lists.ts";
 import { printYaml } from "./print.ts";
-import { type Makeup, type WorldMaps, WorldReader } from "./read.ts";
+import { type Provenance, type WorldMaps, WorldReader } from "./read.ts";
 import { saveAtomically } from "./save.ts";
 import { ITEMS, LISTS, type List, VERSION } from "./schema.ts";
 import { Source } from "./source.ts";
 import type { Item } from "./space.ts";
 import { change } from "./splice.ts";
+import { type DocumentPath, validate, valueAt } from "./validate.ts";
 
 /** An item as a map has it, or as a world file would, without the keys that have defaults. */
 type Value<L extends List> = Item<L> | Omit<z.input<(typeof ITEMS)[L]>, "replaces">;
@@ -116,8 +116,8 @@ function itemsOf({ maps }: MapSet, { space, list }: Edit): readonly Item<List>[]
 }
 
 function originOf(world: WorldMaps, edit: Edit & { index: number }): { own?: number; included?: number } {
-  const makeup = world.makeups.get(edit.space)!;
-  return makeup.declared ? makeup.origins[edit.list][edit.index]! : { included: edit.index };
+  const provenance = world.provenances.get(edit.space)!;
+  return provenance.declared ? provenance.origins[edit.list][edit.index]! : { included: edit.index };
 }
 
 /** Edits come from a browser, so validate everything about them. */
@@ -129,7 +129,7 @@ function checkEdits(file: string, world: WorldMaps, edits: readonly Edit[]): voi
     const among = (what: string, value: string, known: readonly string[]): unknown =>
       known.includes(value) || fail(`there is no ${what} ${quote(value)}; ${choices(known)}`);
     among("action", edit?.action, ["add", "replace", "remove"]);
-    among("space", edit.space, [...world.makeups.keys()]);
+    among("space", edit.space, [...world.provenances.keys()]);
     among("list", edit.list, LISTS);
     if (edit.action !== "add") {
       const { length } = itemsOf(world, edit);
@@ -139,7 +139,9 @@ function checkEdits(file: string, world: WorldMaps, edits: readonly Edit[]): voi
       touched.add(`${edit.space}#${edit.list}#${edit.index}`);
     }
     if (edit.action === "remove") continue;
-    conform<unknown>(ITEMS[edit.list], edit.value ?? null, (_, cause) => fail(cause.replace(/^the file/, "the value")));
+    validate<unknown>(ITEMS[edit.list], edit.value ?? null, (_, cause) =>
+      fail(cause.replace(/^the file/, "the value")),
+    );
     if ("replaces" in edit.value) fail('the value cannot have "replaces"');
     checkProperties((valueAt(edit.value, ["properties"]) ?? {}) as Properties);
   }
@@ -147,18 +149,18 @@ function checkEdits(file: string, world: WorldMaps, edits: readonly Edit[]): voi
 
 function apply(given: Source, world: WorldMaps, edit: Edit, { sounds }: EditOptions): Source {
   const { file } = given;
-  const makeup = world.makeups.get(edit.space)!;
+  const provenance = world.provenances.get(edit.space)!;
   const space = ["spaces", edit.space];
   const list = [...space, edit.list];
-  const isNew = !makeup.declared && valueAt(given.data, space) === undefined;
-  const source = isNew ? change(given, space, { include: includeOf(file, makeup) }) : given;
+  const isNew = !provenance.declared && valueAt(given.data, space) === undefined;
+  const source = isNew ? change(given, space, { include: includeOf(file, provenance) }) : given;
   const append = (to: Source, at: DocumentPath, value: unknown): Source =>
     change(to, [...at, (valueAt(to.data, at) as unknown[] | undefined)?.length ?? 0], value);
 
   const fields = edit.action === "remove" ? {} : fieldsOf(file, withFiles(edit.value, sounds));
-  if (edit.action === "add") return append(source, list, tersely(edit.list, fields));
+  if (edit.action === "add") return append(source, list, withoutDefaults(edit.list, fields));
   const { own, included } = originOf(world, edit);
-  const theirs = makeup.declared ? (makeup.base[edit.list] ?? []) : itemsOf(world, edit);
+  const theirs = provenance.declared ? (provenance.base[edit.list] ?? []) : itemsOf(world, edit);
   const reference = included === undefined ? undefined : referenceTo(theirs, included);
   if (edit.action === "remove") {
     const without = own === undefined ? source : change(source, [...list, own], undefined);
@@ -167,15 +169,15 @@ function apply(given: Source, world: WorldMaps, edit: Edit, { sounds }: EditOpti
 
   const loaded = fieldsOf(file, itemsOf(world, edit)[edit.index]!);
   if (isDeepStrictEqual(loaded, fields)) return given;
-  if (own === undefined) return append(source, list, { replaces: reference, ...tersely(edit.list, fields) });
+  if (own === undefined) return append(source, list, { replaces: reference, ...withoutDefaults(edit.list, fields) });
   // Unchanged fields keep the form that their author wrote, such as a rectangle or an explicit default.
   const written = Object.entries(valueAt(source.data, [...list, own]) as EntryFields);
   const kept = written.filter(([key]) => key === "replaces" || isDeepStrictEqual(loaded[key], fields[key]));
-  return change(source, [...list, own], { ...tersely(edit.list, fields), ...Object.fromEntries(kept) });
+  return change(source, [...list, own], { ...withoutDefaults(edit.list, fields), ...Object.fromEntries(kept) });
 }
 
 /** A space that only doors lead to is named by its own file, unless it would be another space when read alone. */
-function includeOf(from: string, { include: { file, set, map } }: Makeup & { declared: false }): unknown {
+function includeOf(from: string, { include: { file, set, map } }: Provenance & { declared: false }): unknown {
   const standsAlone = set.maps.every((each) => !each.identities && extensionOf(each.file) !== ".world");
   return standsAlone ? pathFrom(from, map.file) : { file: pathFrom(from, file), space: map.name };
 }

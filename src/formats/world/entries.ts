@@ -39,7 +39,7 @@ export function fieldsOf(from: string, item: object): EntryFields {
 }
 
 /** Omits the fields that have their default values. */
-export function tersely(list: List | "paths", fields: EntryFields): EntryFields {
+export function withoutDefaults(list: List | "paths", fields: EntryFields): EntryFields {
   let usual = USUAL;
   if (list === "boundaries") {
     const { radius, reaction } = fields as Partial<Boundary>;

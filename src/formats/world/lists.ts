@@ -1,8 +1,8 @@
 import { quote } from "../../base/errors.ts";
 import type { Warnings } from "../warnings.ts";
-import { type DocumentPath, spell, suggestion } from "./faults.ts";
 import type { List, Reference, SpaceEntry } from "./schema.ts";
 import type { Source } from "./source.ts";
+import { type DocumentPath, formatPath, suggestion } from "./validate.ts";
 
 /** Where an item of a loaded list comes from. A replacement has both. */
 export interface ListOrigin {
@@ -37,7 +37,7 @@ export function arrange(
   let misses = 0;
 
   const claim = (reference: Reference, path: DocumentPath, outcome: string): number | undefined => {
-    if (space.include === undefined) source.fail(path, `${spell(path)} means nothing without include`);
+    if (space.include === undefined) source.fail(path, `${formatPath(path)} means nothing without include`);
     const { name, nth } = typeof reference === "string" ? { name: reference, nth: undefined } : reference;
     const namesakes = byName.get(name) ?? [];
     const have = `${namesakes.length || "none"} of the included ${list} ${namesakes.length > 1 ? "are" : "is"} named ${quote(name)}`;

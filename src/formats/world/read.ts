@@ -9,10 +9,10 @@ import { isRecord } from "../json.ts";
 import { identitiesOf, SpaceNames } from "../names.ts";
 import { type Progress, readTerrain } from "../opensimulator/index.ts";
 import { Warnings } from "../warnings.ts";
-import { conform, type DocumentPath, suggestion } from "./faults.ts";
 import { type SpaceEntry, VERSION, WORLD } from "./schema.ts";
 import { keyOf, Source } from "./source.ts";
 import { buildSpace, type Origins, within } from "./space.ts";
+import { type DocumentPath, suggestion, validate } from "./validate.ts";
 
 const MAX_INCLUDE_DEPTH = 16;
 const MAX_SPACES = 1024;
@@ -24,12 +24,12 @@ export interface Formats {
 }
 
 /** Where the parts of a world file's space came from. The editor needs this to change them. */
-export type Makeup =
+export type Provenance =
   | { readonly declared: true; readonly base: SpaceMap; readonly origins: Origins }
   | { readonly declared: false; readonly include: Included };
 
 export interface WorldMaps extends MapSet {
-  readonly makeups: ReadonlyMap<string, Makeup>;
+  readonly provenances: ReadonlyMap<string, Provenance>;
 }
 
 interface Included {
@@ -63,7 +63,7 @@ export class WorldReader {
     const names = new SpaceNames(spaces.map(([name], i) => ({ name, map: includes[i]?.map })));
     const warnings = new Warnings();
     const inherited = includes.flatMap((include) => include?.set.warnings ?? []);
-    const makeups = new Map<string, Makeup>();
+    const provenances = new Map<string, Provenance>();
     const reached: SpaceMap[] = [];
 
     const maps = spaces.map(([name, space], i): SpaceMap => {
@@ -75,16 +75,16 @@ export class WorldReader {
         base = own;
         for (const { map, original } of others) {
           reached.push(map);
-          makeups.set(map.name, { declared: false, include: { ...include, map: original } });
+          provenances.set(map.name, { declared: false, include: { ...include, map: original } });
         }
       }
       const { map, origins } = buildSpace(source, space, base, this.#terrain(source, name, space), warnings);
-      makeups.set(name, { declared: true, base, origins });
+      provenances.set(name, { declared: true, base, origins });
       const painted = space.art === undefined ? base : this.#art(source, ["spaces", name, "art"], space.art, inherited);
       return { ...map, file: source.file, identities, art: painted.art, artFile: painted.artFile };
     });
     this.#open.pop();
-    return { maps: [...maps, ...reached], warnings: [...new Set([...inherited, ...warnings.list()])], makeups };
+    return { maps: [...maps, ...reached], warnings: [...new Set([...inherited, ...warnings.list()])], provenances };
   }
 
   #include(source: Source, at: DocumentPath, include: NonNullable<SpaceEntry["include"]>): Included {
@@ -169,7 +169,7 @@ function spacesOf(source: Source): [name: string, space: SpaceEntry][] {
   if (isRecord(data.spaces) && Object.keys(data.spaces).length > MAX_SPACES) {
     source.fail(["spaces"], `it has more than ${MAX_SPACES} spaces, which is the limit`);
   }
-  const { spaces } = conform(WORLD, data, (path, cause) => source.fail(path, cause));
+  const { spaces } = validate(WORLD, data, (path, cause) => source.fail(path, cause));
   // An object would put names that look like numbers first.
   const { node } = source.trail(["spaces"]).at(-1)!;
   return (isMap(node) ? node.items.map(keyOf) : Object.keys(spaces)).map((name) => [name, spaces[name]!]);

@@ -3,7 +3,7 @@ import { LIMITS } from "../../base/limits.ts";
 import { REACTIONS } from "../../space/boundaries/boundary.ts";
 import type { Properties } from "../../space/map.ts";
 import { MAX_PLANTS } from "../limits.ts";
-import { unknownKey } from "./faults.ts";
+import { unknownKey } from "./validate.ts";
 
 export const VERSION = 1;
 /** The lists of which a space can replace and remove what it includes. */

@@ -3,7 +3,7 @@ import { CST, isAlias, isMap, isScalar, isSeq, Lexer, type Pair, type ParsedNode
 import { oneLine, quote } from "../../base/errors.ts";
 import { extensionOf, isFile, lineAndColumn, readText, refuse, shown } from "../files.ts";
 import { isRecord, parseJson } from "../json.ts";
-import type { DocumentPath } from "./faults.ts";
+import type { DocumentPath } from "./validate.ts";
 
 export const WORLD_EXTENSIONS: readonly string[] = [".yaml", ".yml"];
 export const MAX_WORLD_BYTES = 4 * 2 ** 20;

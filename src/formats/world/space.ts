@@ -8,10 +8,10 @@ import type { PlacedHeightfield } from "../../space/terrain/heightfield.ts";
 import { isRemote, resolveFrom } from "../files.ts";
 import { MAX_METRES } from "../limits.ts";
 import type { Warnings } from "../warnings.ts";
-import { type DocumentPath, spell } from "./faults.ts";
 import { arrange, type ListOrigin } from "./lists.ts";
 import type { List, ShapeEntry, SpaceEntry } from "./schema.ts";
 import type { Source } from "./source.ts";
+import { type DocumentPath, formatPath } from "./validate.ts";
 
 export type Item<L extends List> = NonNullable<SpaceMap[L]>[number];
 export type Origins = Record<List, readonly ListOrigin[]>;
@@ -21,7 +21,7 @@ export function within<T>(source: Source, path: DocumentPath, work: () => T): T 
   try {
     return work();
   } catch (error) {
-    if (error instanceof InputError) source.fail(path, `${spell(path)}: ${error.message}`);
+    if (error instanceof InputError) source.fail(path, `${formatPath(path)}: ${error.message}`);
     throw error;
   }
 }

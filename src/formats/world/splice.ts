@@ -2,9 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import { isCollection, isMap, isPair, isSeq, type ParsedNode } from "yaml";
 import { InputError } from "../../base/errors.ts";
 import { isRecord } from "../json.ts";
-import { type DocumentPath, spell, valueAt } from "./faults.ts";
 import { printJson, printYaml } from "./print.ts";
 import { keyOf, Source, type SourceEntry } from "./source.ts";
+import { type DocumentPath, formatPath, valueAt } from "./validate.ts";
 
 type Part = ParsedNode | SourceEntry;
 type Collection = Extract<ParsedNode, { items: unknown }>;
@@ -28,7 +28,7 @@ export function change(source: Source, path: DocumentPath, value: unknown): Sour
   } catch (error) {
     if (!(error instanceof InputError) || !error.message.includes("no finished anchor")) throw error;
   }
-  source.fail(path, `${spell(path)} cannot be changed by itself; if an alias shares it, write that out first`);
+  source.fail(path, `${formatPath(path)} cannot be changed by itself; if an alias shares it, write that out first`);
 }
 
 function withValue(data: unknown, [key, ...rest]: DocumentPath, value: unknown): unknown {

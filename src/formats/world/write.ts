@@ -1,6 +1,6 @@
 import type { MapSet, SpaceMap } from "../../space/map.ts";
 import { extensionOf } from "../files.ts";
-import { type EntryFields, featuresFrom, fieldsOf, pathFrom, tersely } from "./entries.ts";
+import { type EntryFields, featuresFrom, fieldsOf, pathFrom, withoutDefaults } from "./entries.ts";
 import { printJson, printYaml } from "./print.ts";
 import { LISTS, VERSION } from "./schema.ts";
 import { isUsuallyNorthUp } from "./space.ts";
@@ -15,7 +15,7 @@ function entryOf(file: string, map: SpaceMap): EntryFields {
   const { bounds, dimensions, entry, regions, terrain, artFile, northUp = false } = map;
   const unlessEmpty = (value: object): object | undefined => (Object.keys(value).length > 0 ? value : undefined);
   const lists = [...LISTS, "paths" as const].map((list) => {
-    return [list, unlessEmpty((map[list] ?? []).map((item) => tersely(list, fieldsOf(file, item))))];
+    return [list, unlessEmpty((map[list] ?? []).map((item) => withoutDefaults(list, fieldsOf(file, item))))];
   });
   return {
     dimensions,

@@ -19,8 +19,8 @@ export interface Moving extends Position {
 
 /** A body stops this far short of a boundary. It is larger than the rounding error of the largest coordinate. */
 const SKIN_METRES = 1e-6;
-const MOST_BOUNCES = 8;
-const KEPT_BY_A_BOUNCE = 0.5;
+const MAX_BOUNCES = 8;
+const RESTITUTION = 0.5;
 const AXES: readonly Vector[] = [
   [1, 0, 0],
   [-1, 0, 0],
@@ -40,12 +40,12 @@ export function holds(boundary: Boundary, at: Readonly<Position>): boolean {
   return boundary.reaction === "keep-in" && fromCenter(boundary, at) <= boundary.radius;
 }
 
-function bars(boundary: Boundary, at: Readonly<Position>): boolean {
+function keepsOut(boundary: Boundary, at: Readonly<Position>): boolean {
   return boundary.reaction === "keep-out" && fromCenter(boundary, at) < boundary.radius;
 }
 
 function allows(boundaries: readonly Boundary[], at: Readonly<Position>, held: boolean): boolean {
-  return !boundaries.some((each) => bars(each, at)) && (!held || boundaries.some((each) => holds(each, at)));
+  return !boundaries.some((each) => keepsOut(each, at)) && (!held || boundaries.some((each) => holds(each, at)));
 }
 
 /**
@@ -53,7 +53,7 @@ function allows(boundaries: readonly Boundary[], at: Readonly<Position>, held: b
  * unchanged.
  */
 export function expel(boundaries: readonly Boundary[], at: Readonly<Position>, level: boolean): Readonly<Position> {
-  const inside = boundaries.find((each) => bars(each, at));
+  const inside = boundaries.find((each) => keepsOut(each, at));
   if (!inside) return at;
   const held = boundaries.some((each) => holds(each, at));
   const nearest = outwards(inside, level ? { ...at, z: inside.center[2] } : at);
@@ -79,7 +79,7 @@ export function confine(
   from: Readonly<Position>,
   level: boolean,
 ): Position[] {
-  const bends: Position[] = [];
+  const bounces: Position[] = [];
   let leg: Leg = { ...legBetween(from, body), from: expel(boundaries, from, level) };
   let end: Readonly<Position> = leg.from === from ? body : along(leg, leg.length);
   let held = boundaries.some((each) => holds(each, leg.from));
@@ -90,43 +90,43 @@ export function confine(
     const short = keepsIn ? Math.max(0, boundary.radius - SKIN_METRES) : boundary.radius + SKIN_METRES;
     const touch = along({ from: centerOf(boundary), direction: out }, short);
     const wall = level ? outwards(boundary, { ...touch, z: boundary.center[2] }) : out;
-    const mirror = ([x, y, z]: Vector): Vector => {
+    const reflect = ([x, y, z]: Vector): Vector => {
       const into = x * wall[0] + y * wall[1] + z * wall[2];
       const twice = into > 0 === keepsIn ? 2 * into : 0;
       return [x - twice * wall[0], y - twice * wall[1], z - twice * wall[2]];
     };
-    const [vx, vy, vz] = mirror([body.vx, body.vy, body.vz]);
-    [body.vx, body.vy, body.vz] = [vx * KEPT_BY_A_BOUNCE, vy * KEPT_BY_A_BOUNCE, vz * KEPT_BY_A_BOUNCE];
+    const [vx, vy, vz] = reflect([body.vx, body.vy, body.vz]);
+    [body.vx, body.vy, body.vz] = [vx * RESTITUTION, vy * RESTITUTION, vz * RESTITUTION];
     if (level) touch.z = along(leg, metres).z;
     // Where two spheres intersect, a point just off one surface may be on the wrong side of the other.
     const start = allows(boundaries, touch, held || keepsIn) ? touch : leg.from;
-    leg = { from: start, direction: mirror(leg.direction), length: (leg.length - metres) * KEPT_BY_A_BOUNCE };
+    leg = { from: start, direction: reflect(leg.direction), length: (leg.length - metres) * RESTITUTION };
     held = boundaries.some((each) => holds(each, start));
-    end = bends.push(start) < MOST_BOUNCES ? along(leg, leg.length) : start;
+    end = bounces.push(start) < MAX_BOUNCES ? along(leg, leg.length) : start;
     if (end === start) break;
   }
   const { x, y, z } = allows(boundaries, end, held) ? end : leg.from;
   [body.x, body.y, body.z] = [x, y, z];
-  return bends;
+  return bounces;
 }
 
 function firstContact(boundaries: readonly Boundary[], leg: Leg, held: boolean): Contact | null {
   if (leg.length === 0) return null;
-  const pens: { boundary: Boundary; enters: number; leaves: number }[] = [];
+  const keepIns: { boundary: Boundary; enters: number; leaves: number }[] = [];
   let first: Contact | null = null;
   for (const boundary of boundaries) {
     const span = boundary.reaction !== "damage" && chord(boundary, leg);
     if (!span || span[0] > leg.length) continue;
     const [enters, leaves] = span;
     if (boundary.reaction === "keep-in") {
-      if (leaves >= 0 || holds(boundary, leg.from)) pens.push({ boundary, enters, leaves: Math.max(0, leaves) });
+      if (leaves >= 0 || holds(boundary, leg.from)) keepIns.push({ boundary, enters, leaves: Math.max(0, leaves) });
     } else if (enters + leaves > 0 && enters < (first?.metres ?? Infinity)) {
       first = { boundary, metres: Math.max(0, enters) };
     }
   }
   // Overlapping keep-in spheres form one volume. A body that enters one from outside is kept in from then on.
   let exit: Contact | null = null;
-  for (const { boundary, enters, leaves } of pens.sort((a, b) => a.enters - b.enters)) {
+  for (const { boundary, enters, leaves } of keepIns.sort((a, b) => a.enters - b.enters)) {
     if (exit ? enters > exit.metres : held && enters > SKIN_METRES) break;
     if (!exit || leaves > exit.metres) exit = { boundary, metres: leaves };
   }

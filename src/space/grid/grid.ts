@@ -19,7 +19,7 @@ const NOWHERE: Box = { minX: 0, minY: 0, maxX: 0, maxY: 0 };
 const EVERYWHERE = grow(NOWHERE, LIMITS.coordinateMetres);
 const NO_PROPERTIES = freeze({});
 const HALF_HANDLE = 2 ** 32;
-const REMEMBERED_IDS = 4096;
+const MAX_CACHED_IDS = 4096;
 
 export function spaceOfRegion(id: string): string {
   return id.slice(0, id.lastIndexOf("@"));
@@ -194,10 +194,10 @@ export class Grid {
 
   #register(region: RegionInfo): void {
     const { id, name, uuid, box } = region;
-    const namesake = this.byName(name);
-    const other = namesake ?? this.regionsIn(box).find((each) => each !== region && this.#byId.get(each.id) === each);
+    const sameName = this.byName(name);
+    const other = sameName ?? this.regionsIn(box).find((each) => each !== region && this.#byId.get(each.id) === each);
     if (other) {
-      const fault = namesake ? "takes the name of" : "overlaps";
+      const fault = sameName ? "takes the name of" : "overlaps";
       throw new InputError(`the region ${describeRegion(region)} ${fault} the region ${describeRegion(other)}`);
     }
     if (!this.contains(region.x + region.landing.x, region.y + region.landing.y)) {
@@ -222,7 +222,7 @@ export class Grid {
     const known = this.#ids.get(key);
     if (known) return known;
     const id = `${this.#space}@${column},${row}`;
-    if (this.#ids.size >= REMEMBERED_IDS) this.#ids.clear();
+    if (this.#ids.size >= MAX_CACHED_IDS) this.#ids.clear();
     this.#ids.set(key, id);
     return id;
   }

@@ -11,7 +11,7 @@ export interface Confines {
   readonly level: boolean;
 }
 
-const STRAIGHT: readonly Position[] = [];
+const NO_BOUNCES: readonly Position[] = [];
 
 /**
  * Runs one tick of movement: the game's step function, and then the boundaries. It uses only data that a client also
@@ -31,13 +31,13 @@ export function advance(
   ) {
     throw new RangeError("the step left a value in the body that is not a finite number");
   }
-  if (boundaries.length === 0) return STRAIGHT;
-  const bends = confine(boundaries, body, { x, y, z }, level);
-  if (bends.length === 0) return STRAIGHT;
+  if (boundaries.length === 0) return NO_BOUNCES;
+  const bounces = confine(boundaries, body, { x, y, z }, level);
+  if (bounces.length === 0) return NO_BOUNCES;
   // A bounce must not carry the body through a wall.
   const reached = { ...body, x, y };
   context.slide(reached, body.x - x, body.y - y, movement.radius);
-  if (Math.hypot(reached.x - body.x, reached.y - body.y) < 1e-6) return bends;
+  if (Math.hypot(reached.x - body.x, reached.y - body.y) < 1e-6) return bounces;
   Object.assign(body, { x, y, z });
-  return STRAIGHT;
+  return NO_BOUNCES;
 }

@@ -39,10 +39,12 @@ export class Obstacles {
   /** Returns the waypoints around the wall vertices in a box, for a disc that stays `gap` away from the walls. */
   corners(box: Box, z: number, radius: number, gap: number): Corner[] {
     const { walls } = this;
-    const isOpen = ({ x, y, tip, normals }: Corner): boolean =>
-      boxContains(box, tip.x, tip.y) &&
+    const isOpen = ({ x, y, vertex, normals }: Corner): boolean =>
+      boxContains(box, vertex.x, vertex.y) &&
       !walls.blocked(x, y, radius) &&
-      !normals.some((n) => walls.blocked(tip.x + 2 * JOINT_METRES * n.x, tip.y + 2 * JOINT_METRES * n.y, JOINT_METRES));
+      !normals.some((n) =>
+        walls.blocked(vertex.x + 2 * JOINT_METRES * n.x, vertex.y + 2 * JOINT_METRES * n.y, JOINT_METRES),
+      );
     const ofWalls = walls.within(box).flatMap((wall) => cornersOf(wall, radius + gap));
     return [...ofWalls, ...this.#cornersOfRooms(box, z, radius + gap)].filter(isOpen);
   }
@@ -52,15 +54,16 @@ export class Obstacles {
     if (!rooms) return;
     for (let row = Math.ceil(minY / rooms.size); row * rooms.size < maxY; row++) {
       for (let column = Math.ceil(minX / rooms.size); column * rooms.size < maxX; column++) {
-        const tip = { x: column * rooms.size, y: row * rooms.size };
+        const vertex = { x: column * rooms.size, y: row * rooms.size };
         for (const x of [-1, 1]) {
           for (const y of [-1, 1]) {
             // In this quadrant, the vertex is a corner if a wall ends at it and no wall runs along the quadrant's
             // sides.
-            const sides = sidesNear(rooms, { x: tip.x + x * JOINT_METRES, y: tip.y + y * JOINT_METRES, z }, 0.1) ?? [];
+            const sides =
+              sidesNear(rooms, { x: vertex.x + x * JOINT_METRES, y: vertex.y + y * JOINT_METRES, z }, 0.1) ?? [];
             const bounds = ({ points: [ax, ay, bx, by] }: (typeof sides)[number]): boolean =>
-              (ax! + bx! - 2 * tip.x) * x + (ay! + by! - 2 * tip.y) * y > 0;
-            if (sides.length > 0 && !sides.some(bounds)) yield cornerAt(tip, { x, y: 0 }, { x: 0, y }, clearance);
+              (ax! + bx! - 2 * vertex.x) * x + (ay! + by! - 2 * vertex.y) * y > 0;
+            if (sides.length > 0 && !sides.some(bounds)) yield cornerAt(vertex, { x, y: 0 }, { x: 0, y }, clearance);
           }
         }
       }

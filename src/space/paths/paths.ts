@@ -1,6 +1,6 @@
 import { LIMITS } from "../../base/limits.ts";
 import { Recent } from "../../base/recent.ts";
-import { type Corner, grazes } from "../../geometry/corners.ts";
+import { type Corner, isTangentAt } from "../../geometry/corners.ts";
 import type { Point } from "../../geometry/shapes.ts";
 import type { Position } from "../../geometry/spheres.ts";
 import { cellKey, eachCell } from "../grid/cells.ts";
@@ -13,18 +13,18 @@ const REACHED = 1e-3;
 const TILE_METRES = 16;
 const KEPT_TREES = 256;
 /** A visibility graph is rebuilt once it has cached this many tiles, corners and edges. */
-const KEPT_FACTS = 500_000;
+const MAX_CACHE_SIZE = 500_000;
 
 interface Node extends Corner {
   /** Caches whether the straight line from each other node to this node is clear. */
-  readonly legs: Map<Node, boolean>;
+  readonly visibleFrom: Map<Node, boolean>;
 }
 
 /** A node of a shortest-path tree: `metres` is its distance from the goal, and `next` is the next waypoint. */
-interface Stop extends Point {
+interface TreeNode extends Point {
   readonly node: Node | null;
   metres: number;
-  next: Stop | null;
+  next: TreeNode | null;
 }
 
 /**
@@ -33,7 +33,7 @@ interface Stop extends Point {
  */
 export class Paths {
   readonly #obstacles: Obstacles;
-  readonly #charts = new Map<string, Chart>();
+  readonly #graphs = new Map<string, VisibilityGraph>();
 
   constructor(obstacles: Obstacles) {
     this.#obstacles = obstacles;
@@ -44,25 +44,25 @@ export class Paths {
     const { rooms } = this.#obstacles;
     const z = rooms ? rooms.centerOf(rooms.cellAt(from)).z : 0;
     const key = `${radius} ${z}`;
-    let chart = this.#charts.get(key);
-    if (!chart || chart.facts > KEPT_FACTS) {
-      if (this.#charts.size >= KEPT_TREES) this.#charts.clear();
-      chart = new Chart(this.#obstacles, radius, z);
-      this.#charts.set(key, chart);
+    let graph = this.#graphs.get(key);
+    if (!graph || graph.cacheSize > MAX_CACHE_SIZE) {
+      if (this.#graphs.size >= KEPT_TREES) this.#graphs.clear();
+      graph = new VisibilityGraph(this.#obstacles, radius, z);
+      this.#graphs.set(key, graph);
     }
-    return chart.find(from, to);
+    return graph.find(from, to);
   }
 }
 
 /** The visibility graph for one radius on one level of rooms. It is built lazily. */
-class Chart {
-  facts = 0;
+class VisibilityGraph {
+  cacheSize = 0;
   readonly #obstacles: Obstacles;
   readonly #radius: number;
   readonly #z: number;
   readonly #reach: number;
   readonly #tiles = new Map<number, Node[]>();
-  readonly #trees = new Recent<string, Stop[]>();
+  readonly #trees = new Recent<string, TreeNode[]>();
   #grown = 0;
 
   constructor(obstacles: Obstacles, radius: number, z: number) {
@@ -76,12 +76,12 @@ class Chart {
     if (metresBetween(from, to) > this.#reach) return undefined;
     if (this.#arrives(from, to)) return [to];
     const root = this.#rootFor(to);
-    const ways: { stop: Stop; metres: number }[] = [];
+    const candidates: { stop: TreeNode; metres: number }[] = [];
     for (const stop of this.#treeTo(root)) {
       const metres = metresBetween(from, stop);
-      if (metres > REACHED && this.#passes(stop, from)) ways.push({ stop, metres: metres + stop.metres });
+      if (metres > REACHED && this.#isTangent(stop, from)) candidates.push({ stop, metres: metres + stop.metres });
     }
-    const first = ways.sort((a, b) => a.metres - b.metres).find(({ stop }) => this.#reaches(from, stop));
+    const first = candidates.sort((a, b) => a.metres - b.metres).find(({ stop }) => this.#reaches(from, stop));
     if (!first) return undefined;
     const path: Point[] = [];
     for (let stop = first.stop; stop.next; stop = stop.next) path.push({ x: stop.x, y: stop.y });
@@ -105,30 +105,35 @@ class Chart {
     return size !== undefined && [x, y].some((at) => Math.abs(at - Math.round(at / size) * size) <= this.#radius + GAP);
   }
 
-  #treeTo(root: Point): Stop[] {
+  #treeTo(root: Point): TreeNode[] {
     const key = `${root.x} ${root.y}`;
     const known = this.#trees.get(key);
     if (known) return known;
     if (++this.#grown % KEPT_TREES === 0) this.#trees.sweep();
-    return this.#trees.set(key, this.#grow(root));
+    return this.#trees.set(key, this.#buildTree(root));
   }
 
   /**
    * Dijkstra's algorithm, outwards from the goal. An edge is tested against the walls only if it would shorten a path.
    */
-  #grow(root: Point): Stop[] {
+  #buildTree(root: Point): TreeNode[] {
     const open = this.#nodesNear(root).map(
-      (node): Stop => ({ x: node.x, y: node.y, node, metres: Infinity, next: null }),
+      (node): TreeNode => ({ x: node.x, y: node.y, node, metres: Infinity, next: null }),
     );
-    const tree: Stop[] = [];
-    let last: Stop | undefined = { x: root.x, y: root.y, node: null, metres: 0, next: null };
+    const tree: TreeNode[] = [];
+    let last: TreeNode | undefined = { x: root.x, y: root.y, node: null, metres: 0, next: null };
     while (last) {
       tree.push(last);
       let [nearest, least] = [-1, Infinity];
       for (let index = 0; index < open.length; index++) {
         const stop = open[index]!;
         const metres = last.metres + metresBetween(stop, last);
-        if (metres < stop.metres && this.#passes(stop, last) && this.#passes(last, stop) && this.#links(stop, last)) {
+        if (
+          metres < stop.metres &&
+          this.#isTangent(stop, last) &&
+          this.#isTangent(last, stop) &&
+          this.#hasEdge(stop, last)
+        ) {
           stop.metres = metres;
           stop.next = last;
         }
@@ -159,26 +164,26 @@ class Chart {
     const [minX, minY] = [column * TILE_METRES, row * TILE_METRES];
     const box = { minX, minY, maxX: minX + TILE_METRES, maxY: minY + TILE_METRES };
     const corners = this.#obstacles.corners(box, this.#z, this.#radius, GAP);
-    nodes = corners.map(({ x, y, tip, normals }) => ({ x, y, tip, normals, legs: new Map() }));
+    nodes = corners.map(({ x, y, vertex, normals }) => ({ x, y, vertex, normals, visibleFrom: new Map() }));
     this.#tiles.set(cellKey(column, row), nodes);
-    this.facts += 1 + nodes.length;
+    this.cacheSize += 1 + nodes.length;
     return nodes;
   }
 
-  #passes({ node, x, y }: Stop, other: Point): boolean {
-    return !node || grazes(node, other.x - x, other.y - y, this.#radius + 2 * GAP);
+  #isTangent({ node, x, y }: TreeNode, other: Point): boolean {
+    return !node || isTangentAt(node, other.x - x, other.y - y, this.#radius + 2 * GAP);
   }
 
-  #links(from: Stop, to: Stop): boolean {
-    let clear = to.node?.legs.get(from.node!);
+  #hasEdge(from: TreeNode, to: TreeNode): boolean {
+    let clear = to.node?.visibleFrom.get(from.node!);
     if (clear !== undefined) return clear;
     clear = this.#reaches(from, to);
-    to.node?.legs.set(from.node!, clear);
-    if (to.node) this.facts++;
+    to.node?.visibleFrom.set(from.node!, clear);
+    if (to.node) this.cacheSize++;
     return clear;
   }
 
-  #reaches(from: Point, to: Stop): boolean {
+  #reaches(from: Point, to: TreeNode): boolean {
     return to.node ? this.#obstacles.cast(from, to, this.#z, this.#radius) > 1 : this.#arrives(from, to);
   }
 

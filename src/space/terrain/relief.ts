@@ -13,12 +13,12 @@ export function tameHeight(height: number): number {
 /** The terrain of a space before any edits, read from its files and its height function. It caches nothing. */
 export class Relief {
   readonly #pieces: readonly PlacedHeightfield[];
-  readonly #elsewhere: HeightFunction | undefined;
+  readonly #heightFunction: HeightFunction | undefined;
   readonly #index: Flatbush | null = null;
 
-  constructor(pieces: readonly PlacedHeightfield[], elsewhere?: HeightFunction) {
+  constructor(pieces: readonly PlacedHeightfield[], heightFunction?: HeightFunction) {
     this.#pieces = pieces;
-    this.#elsewhere = elsewhere;
+    this.#heightFunction = heightFunction;
     if (pieces.length === 0) return;
     this.#index = new Flatbush(pieces.length);
     for (const { x, y, heights } of pieces) this.#index.add(x, y, x + heights.size, y + heights.size);
@@ -26,7 +26,7 @@ export class Relief {
   }
 
   /** Reads the heights of a tile. Where the height function throws, the height is 0 and `onError` is called. */
-  read({ level, column, row }: TileName, blame: (error: unknown) => void): Float32Array {
+  read({ level, column, row }: TileName, onError: (error: unknown) => void): Float32Array {
     const [step, side] = [STEPS[level]!, sideOf(level)];
     const [minX, minY] = [column * side, row * side];
     const tile = new Float32Array(SAMPLES * SAMPLES).fill(Number.NaN);
@@ -50,10 +50,10 @@ export class Relief {
     for (let at = 0; at < tile.length; at++) {
       const [x, y] = [minX + (at % SAMPLES) * step, minY + Math.floor(at / SAMPLES) * step];
       try {
-        tile[at] = tameHeight(Number.isNaN(tile[at]) ? (this.#elsewhere?.(x, y) ?? 0) : tile[at]!);
+        tile[at] = tameHeight(Number.isNaN(tile[at]) ? (this.#heightFunction?.(x, y) ?? 0) : tile[at]!);
       } catch (error) {
         tile[at] = 0;
-        blame(error);
+        onError(error);
       }
     }
     return tile;

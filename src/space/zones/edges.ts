@@ -7,7 +7,7 @@ const BLOCK_METRES = CELL_METRES * CELLS_ACROSS;
 /** A cell lists every edge within this distance, so a step up to this long needs only the cell in which it ends. */
 export const REACH_METRES = 4;
 /** Blocks are built lazily, where entities go. The cache is cleared when it holds this many. */
-const MOST_BLOCKS = 16_384;
+const MAX_BLOCKS = 16_384;
 
 /** An edge is five numbers: ax, ay, bx, by and its shape's index. A circle is x, y, radius, NaN and its index. */
 export const EDGE_SIZE = 5;
@@ -53,7 +53,7 @@ export class Block {
     const cells = Array.from({ length: CELLS_ACROSS ** 2 }, (): number[] => []);
     const [low, high] = [-REACH_METRES, BLOCK_METRES + REACH_METRES];
     for (const edges of near({ minX: minX + low, minY: minY + low, maxX: minX + high, maxY: minY + high })) {
-      for (let at = 0; at < edges.length; at += EDGE_SIZE) this.#file(cells, edges, at);
+      for (let at = 0; at < edges.length; at += EDGE_SIZE) this.#addEdge(cells, edges, at);
     }
     cells.forEach((cell, index) => {
       this.starts[index + 1] = this.starts[index]! + cell.length;
@@ -73,13 +73,13 @@ export class Block {
   }
 
   /** The radius around a point within which its cell is guaranteed to list every edge. */
-  horizon(x: number, y: number): number {
+  coveredRadius(x: number, y: number): number {
     const inX = x - this.minX - acrossAt(x - this.minX) * CELL_METRES;
     const inY = y - this.minY - acrossAt(y - this.minY) * CELL_METRES;
     return REACH_METRES + Math.min(inX, CELL_METRES - inX, inY, CELL_METRES - inY);
   }
 
-  #file(cells: number[][], edges: readonly number[], at: number): void {
+  #addEdge(cells: number[][], edges: readonly number[], at: number): void {
     const [ax, ay, bx, by] = [edges[at]!, edges[at + 1]!, edges[at + 2]!, edges[at + 3]!];
     const round = Number.isNaN(by);
     const span = (a: number, b: number, from: number): [number, number] => [
@@ -117,7 +117,7 @@ export class EdgeGrid {
     const [column, row] = [Math.floor(x / BLOCK_METRES), Math.floor(y / BLOCK_METRES)];
     let block = this.#blocks.get(cellKey(column, row));
     if (!block) {
-      if (this.#blocks.size >= MOST_BLOCKS) this.#blocks.clear();
+      if (this.#blocks.size >= MAX_BLOCKS) this.#blocks.clear();
       block = new Block(column * BLOCK_METRES, row * BLOCK_METRES, this.#near);
       this.#blocks.set(cellKey(column, row), block);
     }

@@ -10,12 +10,12 @@ import type { ZoneSnapshot } from "./zone-set.ts";
  */
 export function environmentAt(
   catalog: Catalog,
-  plan: ZoneSnapshot,
+  snapshot: ZoneSnapshot,
   x: number,
   y: number,
   room: Readonly<Plain> = {},
 ): Environment & Plain {
-  const sources = [...plan.featured.at(x, y).map(({ features }) => features), room, plan.defaults];
+  const sources = [...snapshot.featured.at(x, y).map(({ features }) => features), room, snapshot.defaults];
   const first = <T>(name: string): T | undefined =>
     sources.find((features) => features[name] !== undefined)?.[name] as T;
   const sounds = new Map<string, Sound>();

@@ -16,7 +16,7 @@ interface DoorGraph {
   /** The spaces that a player can reach without a door. */
   readonly starts: ReadonlySet<string>;
   /** A cache of the results of `isPublicSpace`. */
-  readonly publicity: Map<string, boolean>;
+  readonly publicSpaces: Map<string, boolean>;
 }
 
 /** Keyed by the first space's map, since `marchland dev` replaces all the maps of a running world at once. */
@@ -48,7 +48,7 @@ function graphOf(rules: Rules): DoorGraph {
   for (const [name, doors] of doorsInto) {
     if (!reached.has(name) && doors.some(({ door }) => door.guard === null)) starts.add(name);
   }
-  const graph: DoorGraph = { doorsInto, starts, publicity: new Map() };
+  const graph: DoorGraph = { doorsInto, starts, publicSpaces: new Map() };
   graphs.set(atlas.first.map, graph);
   return graph;
 }
@@ -72,18 +72,18 @@ function hasWayInto(rules: Rules, target: string, admits: Admits, here?: string)
 /** Whether anybody at all could log in and enter the space. `space` is a declared name, not the name of an instance. */
 export function isPublicSpace(rules: Rules, space: string): boolean {
   if (rules.world.setup.auth || !rules.atlas.spaces.has(space)) return false;
-  const { publicity } = graphOf(rules);
-  if (!publicity.has(space))
-    publicity.set(
+  const { publicSpaces } = graphOf(rules);
+  if (!publicSpaces.has(space))
+    publicSpaces.set(
       space,
       hasWayInto(rules, space, (guard) => (guard ?? null) === null),
     );
-  return publicity.get(space)!;
+  return publicSpaces.get(space)!;
 }
 
 /** Whether a player is in the space, or would be admitted to it. A guard that throws counts as refusing. */
 export function mayFetchMap(rules: Rules, { id, player, state, space: here }: EntityRecord, space: string): boolean {
   // Errors are not logged here, so that requests cannot flood the log. They are logged when a player meets the guard.
-  const doorkeeper = new Guards(rules, id, player!.user, state, () => {});
-  return hasWayInto(rules, space, (guard, zone) => doorkeeper.admits(guard, zone), spaceOf(here));
+  const guards = new Guards(rules, id, player!.user, state, () => {});
+  return hasWayInto(rules, space, (guard, zone) => guards.admits(guard, zone), spaceOf(here));
 }

@@ -19,8 +19,8 @@ export function heightOf(terrain: Terrain | null, x: number, y: number): number 
 }
 
 /** Makes the `SpaceInfo` that game code sees. `snapshot` returns the space's current zones. */
-export function describeSpace(space: Space, plan: () => ZoneSnapshot, terrain: Terrain | null): SpaceInfo {
-  const zones = (): Zone[] => Array.from(plan().areas.filter(isZone), ({ zone }) => zone);
+export function describeSpace(space: Space, snapshot: () => ZoneSnapshot, terrain: Terrain | null): SpaceInfo {
+  const zones = (): Zone[] => Array.from(snapshot().areas.filter(isZone), ({ zone }) => zone);
   const zoneShape = ({ shape }: Zone): object => ({ shape });
   const markerShape = ({ x, y, z, heading }: Marker): object => ({ x, y, z, heading });
   return {
@@ -39,8 +39,8 @@ export function describeSpace(space: Space, plan: () => ZoneSnapshot, terrain: T
     },
     biome: (x, y, z) => space.rooms?.biomeAt(checkCell(x, y, z)) ?? null,
     blocked: (x, y, radius) => space.walls.blocked(x, y, radius),
-    zone: (name) => plan().area(keyOfZone(name))?.zone,
-    zonesAt: (x, y) => Array.from(plan().zones.at(x, y), ({ zone }) => zone),
+    zone: (name) => snapshot().area(keyOfZone(name))?.zone,
+    zonesAt: (x, y) => Array.from(snapshot().zones.at(x, y), ({ zone }) => zone),
     findZones: (query, options) => search(zones(), zoneShape, query, options, "first") as never,
     marker: (name) => space.marker(name),
     markersAt(x: number, y: number, radius = 0): Marker[] {

@@ -17,7 +17,7 @@ const TOUCH_METRES = 1e-6;
  * Scratch list of pairs: the fraction of the current step at which an edge is crossed, and the index of the edge's
  * shape.
  */
-const met: number[] = [];
+const hits: number[] = [];
 
 /**
  * Tracks which shapes one entity enters and leaves. It remembers the distance to the nearest edge, so most steps cost
@@ -43,10 +43,10 @@ export class Tracker<Item extends Shaped> {
    */
   step(fromX: number, fromY: number, x: number, y: number): Crossing<Item>[] | null {
     const [dx, dy] = [x - this.#anchorX, y - this.#anchorY];
-    return dx * dx + dy * dy < this.#clear ? null : this.#look(fromX, fromY, x, y);
+    return dx * dx + dy * dy < this.#clear ? null : this.#testEdges(fromX, fromY, x, y);
   }
 
-  #look(fromX: number, fromY: number, x: number, y: number): Crossing<Item>[] | null {
+  #testEdges(fromX: number, fromY: number, x: number, y: number): Crossing<Item>[] | null {
     const { layout } = this;
     if (!this.#block?.contains(x, y)) this.#block = layout.grid.blockAt(x, y);
     const block = this.#block;
@@ -57,42 +57,45 @@ export class Tracker<Item extends Shaped> {
     const short = length < REACH_METRES - TOUCH_METRES;
     const reach = short && length > 0 ? (length + TOUCH_METRES) ** 2 : -1;
     const cell = block.cellAt(x, y);
-    let nearest = block.horizon(x, y) ** 2;
+    let nearest = block.coveredRadius(x, y) ** 2;
     for (let at = starts[cell]!, end = starts[cell + 1]!; at < end; at += EDGE_SIZE) {
       const distance = squaredDistance(edges, at, x, y);
       if (distance < nearest) nearest = distance;
-      if (distance <= reach) meet(edges, at, fromX, fromY, dx, dy, length);
+      if (distance <= reach) intersectEdge(edges, at, fromX, fromY, dx, dy, length);
     }
     if (!short) {
       for (const number of layout.numbersIn(grow(boxAround([fromX, fromY, x, y]), TOUCH_METRES))) {
         const all = edgesOf(layout.items[number]!.shape, number);
-        for (let at = 0; at < all.length; at += EDGE_SIZE) meet(all, at, fromX, fromY, dx, dy, length);
+        for (let at = 0; at < all.length; at += EDGE_SIZE) intersectEdge(all, at, fromX, fromY, dx, dy, length);
       }
     }
     this.#anchorX = x;
     this.#anchorY = y;
     this.#clear = Math.max(0, Math.sqrt(nearest) - TOUCH_METRES) ** 2;
-    if (met.length === 0) return null;
+    if (hits.length === 0) return null;
     const crossings = this.#cross(fromX, fromY, x, y, TOUCH_METRES / length);
-    met.length = 0;
+    hits.length = 0;
     return crossings.length > 0 ? crossings : null;
   }
 
   #cross(fromX: number, fromY: number, x: number, y: number, instant: number): Crossing<Item>[] {
     const { items } = this.layout;
-    if (met.length === 2) {
-      const item = items[met[1]!]!;
+    if (hits.length === 2) {
+      const item = items[hits[1]!]!;
       const entering = shapeContains(item.shape, x, y);
       return entering === shapeContains(item.shape, fromX, fromY) ? [] : [{ item, entering }];
     }
-    const meetings = Array.from({ length: met.length / 2 }, (_, i) => ({ time: met[2 * i]!, number: met[2 * i + 1]! }));
-    meetings.sort((a, b) => a.time - b.time);
+    const sortedHits = Array.from({ length: hits.length / 2 }, (_, i) => ({
+      time: hits[2 * i]!,
+      number: hits[2 * i + 1]!,
+    }));
+    sortedHits.sort((a, b) => a.time - b.time);
     const crossings: Crossing<Item>[] = [];
     const inside = new Map<number, boolean>();
-    const lastMeeting = new Map(meetings.map(({ number }, index) => [number, index]));
+    const lastHit = new Map(sortedHits.map(({ number }, index) => [number, index]));
     let group = new Set<number>();
-    meetings.forEach(({ time, number }, index) => {
-      const next = meetings[index + 1]?.time;
+    sortedHits.forEach(({ time, number }, index) => {
+      const next = sortedHits[index + 1]?.time;
       group.add(number);
       if (next !== undefined && next - time < instant) return;
       const between = (time + (next ?? 1)) / 2;
@@ -101,7 +104,7 @@ export class Tracker<Item extends Shaped> {
         const item = items[each]!;
         // After its last edge, test a shape at the step's exact end, so that the next step starts from the same result.
         const entering =
-          lastMeeting.get(each)! <= index
+          lastHit.get(each)! <= index
             ? shapeContains(item.shape, x, y)
             : shapeContains(item.shape, fromX + (x - fromX) * between, fromY + (y - fromY) * between);
         if (entering !== (inside.get(each) ?? shapeContains(item.shape, fromX, fromY)))
@@ -116,7 +119,7 @@ export class Tracker<Item extends Shaped> {
 }
 
 /** Records where a step crosses or touches an edge. A false positive costs only one extra containment test. */
-function meet(
+function intersectEdge(
   edges: ArrayLike<number>,
   at: number,
   x: number,
@@ -137,8 +140,8 @@ function meet(
     if (Math.abs(side) > (radius + TOUCH_METRES) * length) return;
     const middle = (px * dx + py * dy) / area;
     const half = Math.sqrt(Math.max(0, radius * radius - (side * side) / area)) / length;
-    note(middle - half, slack, number);
-    note(middle + half, slack, number);
+    recordHit(middle - half, slack, number);
+    recordHit(middle + half, slack, number);
     return;
   }
   const qx = edges[at + 2]! - x;
@@ -152,13 +155,13 @@ function meet(
   if (turn > touch) {
     // The shallower the angle, the less precise the crossing point, so the tolerance grows.
     const time = first + ((second - first) * side) / (side - otherSide);
-    note(time, slack + (Math.abs(second - first) * touch) / turn, number);
+    recordHit(time, slack + (Math.abs(second - first) * touch) / turn, number);
   } else if (Math.max(first, second) >= -slack && Math.min(first, second) <= 1 + slack) {
-    note(first, Infinity, number);
-    note(second, Infinity, number);
+    recordHit(first, Infinity, number);
+    recordHit(second, Infinity, number);
   }
 }
 
-function note(time: number, slack: number, number: number): void {
-  if (time >= -slack && time <= 1 + slack) met.push(Math.max(0, Math.min(1, time)), number);
+function recordHit(time: number, slack: number, number: number): void {
+  if (time >= -slack && time <= 1 + slack) hits.push(Math.max(0, Math.min(1, time)), number);
 }

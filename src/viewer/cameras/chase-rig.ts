@@ -1,9 +1,9 @@
 import { MathUtils, Matrix4, type PerspectiveCamera, Quaternion, Vector3 } from "three";
 import { type Attitude, quaternionOf } from "../../geometry/rotation.ts";
 import { type Box, boxAround, clamp, type Pose } from "../../geometry/shapes.ts";
-import { Odometer } from "../hud/odometer.ts";
-import { FROM_THE_SOUTH, type Outlook } from "./outlook.ts";
-import type { Rig, Shot } from "./rig.ts";
+import type { CameraFrame, Rig } from "./rig.ts";
+import { Speedometer } from "./speedometer.ts";
+import { FROM_THE_SOUTH, type ViewAngle } from "./view-angle.ts";
 
 const BOOM_METRES = { least: 12, usual: 21, most: 120 } as const;
 /** The camera's height above the ship, for each metre that it is behind the ship. */
@@ -22,14 +22,14 @@ const AHEAD = turnOf(new Vector3(0, -1, 0), new Vector3(0, 0, 1), new Vector3(-1
 
 /** A chase camera behind a ship, which rolls with the ship. It lags in turns, so that the ship is seen to turn. */
 export class ChaseRig implements Rig {
-  readonly outlook: Outlook = { ...FROM_THE_SOUTH, immersed: true };
+  readonly viewAngle: ViewAngle = { ...FROM_THE_SOUTH, atEyeLevel: true };
   readonly rigid = true;
-  readonly odometer = new Odometer();
+  readonly speedometer = new Speedometer();
   readonly #ship: () => Readonly<Pose & Attitude>;
   readonly #turn = new Quaternion();
   #boom: number = BOOM_METRES.usual;
   #wantedBoom: number = BOOM_METRES.usual;
-  #haste = 0;
+  #speedFraction = 0;
 
   constructor(ship: () => Readonly<Pose & Attitude>) {
     this.#ship = ship;
@@ -39,17 +39,21 @@ export class ChaseRig implements Rig {
     this.#wantedBoom = clamp(this.#wantedBoom / factor, BOOM_METRES.least, BOOM_METRES.most);
   }
 
-  aim(camera: PerspectiveCamera, { focus, ease, cut, nowMs }: Shot): Box {
+  aim(camera: PerspectiveCamera, { focus, ease, cut, nowMs }: CameraFrame): Box {
     const ship = this.#ship();
-    this.odometer.advance(ship, nowMs);
-    this.#turn.slerp(new Quaternion(...quaternionOf(ship)), cut || this.odometer.jumped ? 1 : ease);
+    this.speedometer.advance(ship, nowMs);
+    this.#turn.slerp(new Quaternion(...quaternionOf(ship)), cut || this.speedometer.jumped ? 1 : ease);
     this.#boom = MathUtils.lerp(this.#boom, this.#wantedBoom, ease);
-    this.#haste = MathUtils.lerp(this.#haste, Math.min(1, this.odometer.speed / FAST_METRES_PER_SECOND), ease / 3);
+    this.#speedFraction = MathUtils.lerp(
+      this.#speedFraction,
+      Math.min(1, this.speedometer.speed / FAST_METRES_PER_SECOND),
+      ease / 3,
+    );
 
     camera.quaternion.multiplyQuaternions(TO_STAGE, this.#turn);
     camera.position.set(-this.#boom, 0, this.#boom * RISE).applyQuaternion(camera.quaternion);
     camera.quaternion.multiply(AHEAD);
-    camera.fov = MathUtils.lerp(FIELD_DEGREES.still, FIELD_DEGREES.fast, this.#haste);
+    camera.fov = MathUtils.lerp(FIELD_DEGREES.still, FIELD_DEGREES.fast, this.#speedFraction);
     camera.near = 2;
     camera.far = 200_000;
     return boxAround([focus.x, focus.z]);

@@ -1,8 +1,8 @@
 import { MathUtils, type PerspectiveCamera } from "three";
 import { type Box, boxAround, clamp, grow } from "../../geometry/shapes.ts";
-import type { Lie } from "../scene/triangles.ts";
-import { onGround } from "./outlook.ts";
-import type { Rig, Shot } from "./rig.ts";
+import type { HeightSampler } from "../scene/graphics/mesh-builder.ts";
+import type { CameraFrame, Rig } from "./rig.ts";
+import { screenToGround } from "./view-angle.ts";
 
 const FIELD_DEGREES = 55;
 const EYE_HEIGHT = 1.8;
@@ -20,22 +20,22 @@ const DETAIL_METRES = 128;
 
 /** A third-person camera that the player can orbit. It rises to see over hills, and to stay above shallow water. */
 export class OrbitRig implements Rig {
-  readonly outlook = { pitch: PITCH.usual, yaw: 0, mirrored: false, immersed: true };
-  readonly #ground: Lie;
-  readonly #water: Lie;
+  readonly viewAngle = { pitch: PITCH.usual, yaw: 0, mirrored: false, atEyeLevel: true };
+  readonly #ground: HeightSampler;
+  readonly #water: HeightSampler;
   #boom = BOOM_METRES.usual;
   #wantedBoom = BOOM_METRES.usual;
   /** How far the camera is raised above the end of its boom. */
   #lift = 0;
 
-  constructor(ground: Lie, water: Lie) {
+  constructor(ground: HeightSampler, water: HeightSampler) {
     this.#ground = ground;
     this.#water = water;
   }
 
   /** Turns the camera to face the top of the map. */
   face(northUp: boolean): void {
-    Object.assign(this.outlook, { yaw: northUp ? Math.PI : 0, mirrored: northUp });
+    Object.assign(this.viewAngle, { yaw: northUp ? Math.PI : 0, mirrored: northUp });
   }
 
   zoom(factor: number): void {
@@ -43,15 +43,15 @@ export class OrbitRig implements Rig {
   }
 
   turn(left: number, down: number): void {
-    this.outlook.yaw += left;
-    this.outlook.pitch = clamp(this.outlook.pitch + down, PITCH.least, PITCH.most);
+    this.viewAngle.yaw += left;
+    this.viewAngle.pitch = clamp(this.viewAngle.pitch + down, PITCH.least, PITCH.most);
   }
 
-  aim(camera: PerspectiveCamera, { focus, ease, cut }: Shot): Box {
+  aim(camera: PerspectiveCamera, { focus, ease, cut }: CameraFrame): Box {
     this.#boom = MathUtils.lerp(this.#boom, this.#wantedBoom, ease);
-    const { pitch, yaw } = this.outlook;
+    const { pitch, yaw } = this.viewAngle;
     const [setback, rise] = [Math.cos(pitch) * this.#boom, Math.sin(pitch) * this.#boom];
-    const back = onGround(this.outlook, 0, setback);
+    const back = screenToGround(this.viewAngle, 0, setback);
     const [x, y] = [focus.x + back.x, focus.z + back.y];
     const aboveEye = (height: number | null): number => (height ?? -Infinity) - focus.y - EYE_HEIGHT;
 

@@ -1,9 +1,9 @@
 import type { PerspectiveCamera, Vector3 } from "three";
 import type { Box } from "../../geometry/shapes.ts";
-import type { Outlook } from "./outlook.ts";
+import type { ViewAngle } from "./view-angle.ts";
 
 /** What a camera rig needs to know about the current frame. */
-export interface Shot {
+export interface CameraFrame {
   /** Where the player is, in three.js's axes. It is drawn at the origin. */
   readonly focus: Vector3;
   readonly groundZ: number;
@@ -20,11 +20,11 @@ export interface Shot {
 
 /** A camera controller. */
 export interface Rig {
-  readonly outlook: Outlook;
+  readonly viewAngle: ViewAngle;
   /** If true, the focus follows the player without lag at any speed, and only a change of space is a cut. */
   readonly rigid?: boolean;
   /** Places the camera relative to the focus. Returns the area of ground for which details should be built. */
-  aim(camera: PerspectiveCamera, shot: Shot): Box;
+  aim(camera: PerspectiveCamera, shot: CameraFrame): Box;
   zoom(factor: number): void;
   /** Orbits the camera, in radians. A rig without this method cannot be turned. */
   turn?(left: number, down: number): void;

@@ -8,7 +8,7 @@ import {
 } from "three";
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 import type { Entity } from "../../client/index.ts";
-import { paint } from "../scene/paint.ts";
+import { paint } from "../scene/graphics/paint.ts";
 
 // The shapes that an entity can choose with a public `look` field. Each stands at the origin and faces +x, with y up.
 

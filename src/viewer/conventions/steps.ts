@@ -1,6 +1,6 @@
 import type { Client } from "../../client/index.ts";
 import type { Direction } from "../../space/rooms/compass.ts";
-import { isTyping } from "./controls.ts";
+import { isTyping } from "../controls.ts";
 import { stepsOf } from "./conventions.ts";
 
 const KEYS: Readonly<Record<string, Direction>> = {

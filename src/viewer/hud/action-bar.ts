@@ -1,13 +1,13 @@
 import type { Client } from "../../client/index.ts";
 import type { Point } from "../../geometry/shapes.ts";
+import { isTyping } from "../controls.ts";
 import { headingOfClick, headingOfKey } from "../conventions/aim.ts";
-import { isTyping } from "../conventions/controls.ts";
 import { type Ability, abilitiesOf, captionOf } from "../conventions/conventions.ts";
 import type { Stage } from "../scene/stage.ts";
 import { ActionForm } from "./action-form.ts";
 import { element, setText } from "./hud.ts";
 
-const MOST_KEYS = 9;
+const MAX_KEYS = 9;
 
 /** A button and a number key for each ability. A click in the scene sends the first aimed ability. */
 export class ActionBar {
@@ -79,7 +79,7 @@ export class ActionBar {
     const { name, fields, aimed } = ability;
     const button = Object.assign(document.createElement("button"), { type: "button", className: "panel" });
     const key = Object.assign(document.createElement("kbd"), { className: "with-keys", textContent: index + 1 });
-    if (index < MOST_KEYS) button.append(key);
+    if (index < MAX_KEYS) button.append(key);
     button.append(captionOf(name) + (fields.length > 0 && !aimed ? "…" : ""));
     button.addEventListener("click", () => this.#use(ability));
     this.#buttons.set(name, button);

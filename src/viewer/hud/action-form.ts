@@ -4,7 +4,7 @@ import type { Descriptor } from "../../schema/field.ts";
 import { type Ability, captionOf, nameOf } from "../conventions/conventions.ts";
 import { element } from "./hud.ts";
 
-const MOST_CHOICES = 24;
+const MAX_CHOICES = 24;
 
 type Control = readonly [control: HTMLElement, read: () => unknown];
 
@@ -30,7 +30,7 @@ function othersOf(client: Client, type: string): HTMLOptionElement[] {
   return [...entities.values()]
     .filter((entity) => entity.type === type && entity.id !== me.id && entity.portal === null)
     .sort((a, b) => distance(a) - distance(b))
-    .slice(0, MOST_CHOICES)
+    .slice(0, MAX_CHOICES)
     .map((entity) => new Option(`${nameOf(client, entity) || type} (${Math.round(distance(entity))} m)`, entity.id));
 }
 

@@ -1,6 +1,6 @@
 import type { BoundaryDetails, Client } from "../../client/index.ts";
+import { warningOf } from "./boundary-warning.ts";
 import { element, setText } from "./hud.ts";
-import { warningOf } from "./wording.ts";
 
 /** Shows the warning of the nearest boundary that is warning the player. */
 export class Banner {

@@ -3,8 +3,8 @@ import type { Vector } from "../../geometry/rotation.ts";
 import { clamp } from "../../geometry/shapes.ts";
 import type { Position } from "../../geometry/spheres.ts";
 import { TO_STAGE } from "../cameras/chase-rig.ts";
+import { lengthText } from "./boundary-warning.ts";
 import { setText } from "./hud.ts";
-import { lengthText } from "./wording.ts";
 
 /** Beacons stay within this fraction of the screen from its centre, clear of the panels. */
 const FRAME = { x: 0.76, y: 0.76 } as const;

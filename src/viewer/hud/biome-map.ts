@@ -30,25 +30,25 @@ export class BiomeMap {
     if (room === this.#drawn?.room && dots === this.#drawn.dots) return;
     this.#drawn = { room, dots };
 
-    const pen = this.#canvas.getContext("2d")!;
-    pen.clearRect(0, 0, this.#canvas.width, this.#canvas.height);
+    const context = this.#canvas.getContext("2d")!;
+    context.clearRect(0, 0, this.#canvas.width, this.#canvas.height);
     for (let row = 0; row < SIDE; row++) {
       for (let column = 0; column < SIDE; column++) {
         const biome = this.#client.biomeAt(room.x + column - REACH, room.y + REACH - row);
         if (!biome) continue;
-        pen.fillStyle = `rgb(${biome.color.map((part) => Math.round(part * 255)).join()})`;
-        pen.fillRect(column * CELL_PIXELS, row * CELL_PIXELS, CELL_PIXELS, CELL_PIXELS);
+        context.fillStyle = `rgb(${biome.color.map((part) => Math.round(part * 255)).join()})`;
+        context.fillRect(column * CELL_PIXELS, row * CELL_PIXELS, CELL_PIXELS, CELL_PIXELS);
       }
     }
-    for (const [east, north] of others) dot(pen, east, north, "#ffffff");
-    dot(pen, 0, 0, "#ffd45e");
+    for (const [east, north] of others) dot(context, east, north, "#ffffff");
+    dot(context, 0, 0, "#ffd45e");
   }
 }
 
-function dot(pen: CanvasRenderingContext2D, east: number, north: number, color: string): void {
-  pen.beginPath();
-  pen.arc((REACH + east + 0.5) * CELL_PIXELS, (REACH - north + 0.5) * CELL_PIXELS, CELL_PIXELS / 2, 0, 2 * Math.PI);
-  Object.assign(pen, { fillStyle: color, strokeStyle: "#26212e", lineWidth: 3 });
-  pen.fill();
-  pen.stroke();
+function dot(context: CanvasRenderingContext2D, east: number, north: number, color: string): void {
+  context.beginPath();
+  context.arc((REACH + east + 0.5) * CELL_PIXELS, (REACH - north + 0.5) * CELL_PIXELS, CELL_PIXELS / 2, 0, 2 * Math.PI);
+  Object.assign(context, { fillStyle: color, strokeStyle: "#26212e", lineWidth: 3 });
+  context.fill();
+  context.stroke();
 }

@@ -12,7 +12,7 @@ export function setText(target: HTMLElement, text: string): void {
 
 type MapStatus = "loading" | "ready" | { readonly failure: string };
 
-interface Situation {
+interface HudState {
   /** Names the world that the player is in. Empty in the page's own world. */
   readonly world: string;
   /** Whether the space has named regions. Undefined until the map has loaded. */
@@ -43,21 +43,21 @@ export class Hud {
     this.#showStatus();
   }
 
-  showPlace({ me, space, region, room, entities, status }: Client, situation: Situation): void {
-    const { world, named, turns, riding, flies, steps, speed } = situation;
+  showPlace({ me, space, region, room, entities, status }: Client, state: HudState): void {
+    const { world, named, turns, riding, flies, steps, speed } = state;
     let players = 0;
     for (const entity of entities.values()) if (entity.player) players++;
     const name = named ? region.name : `region ${Math.floor(me.x / space.unit)}, ${Math.floor(me.y / space.unit)}`;
     // Use the latest pose, since the smoothed pose is still outside the new region just after a border.
     const { x, y, z } = me.latest;
     const position = `at ${Math.floor(x - region.x)}, ${Math.floor(y - region.y)} · height ${Math.round(z)} m`;
-    const surveyed = named || space.hasTerrain;
+    const showsPosition = named || space.hasTerrain;
     setText(element("space"), space.name);
     setText(element("world"), world);
-    const size = surveyed ? ` · ${region.size} × ${region.size} m` : "";
+    const size = showsPosition ? ` · ${region.size} × ${region.size} m` : "";
     setText(element("region"), named === undefined ? "" : name + size);
     if (space.dimensions === 3) setText(element("position"), `at ${[x, y, z].map(Math.round).join(", ")}`);
-    else setText(element("position"), surveyed ? position : "");
+    else setText(element("position"), showsPosition ? position : "");
     setText(element("speed"), `${Math.round(speed ?? 0)} m/s`);
     element("speed").toggleAttribute("hidden", speed === undefined);
     setText(element("use-key"), flies ? "F" : "E");

@@ -1,7 +1,7 @@
 import type { Stage } from "../scene/stage.ts";
 
 /** The most labels of each kind. More could not be read, and would slow the page. */
-const MOST_SHOWN = 24;
+const MAX_SHOWN = 24;
 const ROW_PIXELS = 19;
 
 export type LabelKind = "me" | "player" | "npc" | "zone";
@@ -28,7 +28,7 @@ export class Labels {
    */
   show(owner: object, kind: LabelKind, text: string, x: number, y: number, z: number, part?: number): void {
     const count = this.#counts.get(kind) ?? 0;
-    const at = (text || part !== undefined) && count < MOST_SHOWN ? this.#stage.project(x, y, z) : null;
+    const at = (text || part !== undefined) && count < MAX_SHOWN ? this.#stage.project(x, y, z) : null;
     if (!at) return;
     this.#counts.set(kind, count + 1);
     const label =
@@ -43,7 +43,7 @@ export class Labels {
       label.textContent = text;
       this.#widths.set(label, label.offsetWidth);
     }
-    if (kind !== "zone") this.#giveWay(label, at.x, at.y);
+    if (kind !== "zone") this.#avoidOverlap(label, at.x, at.y);
     // Text between pixels is blurred.
     label.style.transform = `translate(round(${at.x}px - 50%, 1px), round(${at.y}px - 100%, 1px))`;
   }
@@ -57,7 +57,7 @@ export class Labels {
   }
 
   /** Moves a label up one row if it would cover an earlier label, and hides it if that row is taken too. */
-  #giveWay(label: HTMLElement, x: number, y: number): void {
+  #avoidOverlap(label: HTMLElement, x: number, y: number): void {
     const width = this.#widths.get(label) ?? 0;
     const lift = [0, ROW_PIXELS].find((lift) =>
       this.#placed.every(

@@ -1,8 +1,8 @@
 import type { Client, Notice } from "../../client/index.ts";
 import { nameOf } from "../conventions/conventions.ts";
 
-const MOST_SHOWN = 4;
-const MOST_LETTERS = 300;
+const MAX_SHOWN = 4;
+const MAX_LETTERS = 300;
 
 function textOf({ player, zone, properties }: Notice, client: Client): string {
   const left = properties.regionAction === "onLeave";
@@ -36,11 +36,11 @@ export function showToasts(client: Client): void {
  * Shows a toast until its CSS animation ends. The words come from maps and players, so they are never parsed as HTML.
  */
 export function toast(text: string, link?: { readonly text: string; readonly url: string }): void {
-  const cut = (words: string): string => (words.length > MOST_LETTERS ? `${words.slice(0, MOST_LETTERS - 1)}…` : words);
+  const cut = (words: string): string => (words.length > MAX_LETTERS ? `${words.slice(0, MAX_LETTERS - 1)}…` : words);
   const list = document.getElementById("toasts")!;
   const panel = Object.assign(document.createElement("p"), { className: "panel", textContent: cut(text) });
   if (link) panel.append(Object.assign(document.createElement("a"), { href: link.url, textContent: cut(link.text) }));
   panel.addEventListener("animationend", () => panel.remove());
   list.append(panel);
-  if (list.childElementCount > MOST_SHOWN) list.firstElementChild!.remove();
+  if (list.childElementCount > MAX_SHOWN) list.firstElementChild!.remove();
 }

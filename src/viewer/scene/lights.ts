@@ -1,9 +1,10 @@
 import { Color, DirectionalLight, HemisphereLight, type Mesh, SrcColorFactor, Vector3, ZeroFactor } from "three";
 import type { Environment } from "../../client/index.ts";
 import type { Color as Rgb } from "../../space/map.ts";
-import { onGround } from "../cameras/outlook.ts";
-import { addOverlay } from "./overlay.ts";
-import { STRATA, type Stage } from "./stage.ts";
+import { screenToGround } from "../cameras/view-angle.ts";
+import { RENDER_ORDER } from "./graphics/materials.ts";
+import { addOverlay } from "./graphics/overlay.ts";
+import type { Stage } from "./stage.ts";
 
 export type Lighting = Pick<Environment, "ambientLight" | "directionalLight">;
 
@@ -34,13 +35,13 @@ export class Lights {
   readonly #ambient = new Vector3();
   readonly #diffuse = new Vector3();
   readonly #tint = new Vector3();
-  readonly #veil: Mesh;
+  readonly #overlay: Mesh;
   #lit = false;
 
   constructor(stage: Stage) {
     this.#stage = stage;
     stage.scene.add(this.#sky, this.#sun);
-    this.#veil = addOverlay(stage, STRATA.light, {
+    this.#overlay = addOverlay(stage, RENDER_ORDER.light, {
       uniforms: { tint: { value: this.#tint } },
       fragmentShader,
       blendSrc: ZeroFactor,
@@ -52,7 +53,7 @@ export class Lights {
   update({ ambientLight, directionalLight }: Lighting, ease: number): void {
     const step = this.#lit ? ease : 1;
     this.#lit = true;
-    const overShoulder = onGround(this.#stage.outlook, 2, -1.5);
+    const overShoulder = screenToGround(this.#stage.viewAngle, 2, -1.5);
     const [x, y, z] = directionalLight?.direction ?? [overShoulder.x, overShoulder.y, -4];
     this.#sun.position.lerp(new Vector3(-x, -z, -y).normalize(), step);
     this.#ambient.lerp(new Vector3(...(ambientLight?.color ?? USUAL_AMBIENT)), step);
@@ -60,7 +61,7 @@ export class Lights {
 
     const level = this.#ambient.clone().addScaledVector(this.#diffuse, Math.max(0, this.#sun.position.y)).max(DARKEST);
     this.#tint.copy(level).min(WHITE);
-    this.#veil.visible = this.#tint.distanceTo(WHITE) > 1 / 512;
+    this.#overlay.visible = this.#tint.distanceTo(WHITE) > 1 / 512;
     this.#sky.color.setFromVector3(this.#ambient.clone().divide(level));
     this.#sky.groundColor.copy(this.#sky.color).multiply(UNDERSIDE);
     this.#sun.color.setFromVector3(this.#diffuse.clone().divide(level)).multiply(WARMTH);

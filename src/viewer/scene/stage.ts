@@ -1,74 +1,12 @@
-import {
-  Color,
-  CustomBlending,
-  Group,
-  OneFactor,
-  PerspectiveCamera,
-  Scene,
-  Vector3,
-  WebGLRenderer,
-  ZeroFactor,
-} from "three";
+import { Color, Group, PerspectiveCamera, Scene, Vector3, WebGLRenderer } from "three";
 import type { Box, Point, Pose } from "../../geometry/shapes.ts";
-import type { Outlook } from "../cameras/outlook.ts";
 import { OverheadRig } from "../cameras/overhead-rig.ts";
 import type { Rig } from "../cameras/rig.ts";
+import type { ViewAngle } from "../cameras/view-angle.ts";
 
 const FOLLOW_PER_SECOND = 9;
 /** A move longer than this is a teleport, so the camera cuts to the new position instead of gliding. */
 const CUT_METRES = 16;
-
-/** The order of drawing. Only terrain, walls, a portal's `clearing` and upright objects write to the depth buffer. */
-export const STRATA = {
-  ground: 0,
-  sky: 0.5,
-  art: 1,
-  water: 2,
-  lines: 3,
-  walls: 3.2,
-  clearing: 3.5,
-  shadows: 4,
-  standing: 5,
-  surface: 5.5,
-  overhead: 6,
-  // What is seen through a portal is drawn over this side's roofs.
-  farGround: 7,
-  farShadows: 7.2,
-  farStanding: 7.4,
-  glass: 7.6,
-  light: 8,
-  fog: 9,
-} as const;
-
-/**
- * Material options for flat things. They blend without `transparent`, which would make three.js ignore the render
- * order.
- */
-export const FLAT = { blending: CustomBlending, depthTest: false, depthWrite: false } as const;
-
-/**
- * Material options for a flat thing that hills can hide. The polygon offset stops the ground under it from hiding it.
- */
-export const MARK = {
-  ...FLAT,
-  depthTest: true,
-  polygonOffset: true,
-  polygonOffsetFactor: -2,
-  // The canvas stays opaque, or the page behind it would brighten what the haze has hidden.
-  blendSrcAlpha: ZeroFactor,
-  blendDstAlpha: OneFactor,
-} as const;
-
-/** A vertex shader for patterns on the ground. It passes each point, offset by `phase`, as `vAt`. */
-export const PATTERN_SHADER = /* glsl */ `
-  uniform vec2 phase;
-  varying vec2 vAt;
-
-  void main() {
-    vAt = position.xz + phase;
-    gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);
-  }
-`;
 
 export const BACKDROP = new Color("#222b36");
 
@@ -102,8 +40,8 @@ export class Stage {
     this.scene.background = BACKDROP;
   }
 
-  get outlook(): Outlook {
-    return this.rig.outlook;
+  get viewAngle(): ViewAngle {
+    return this.rig.viewAngle;
   }
 
   /** The height at which the ground, and all that lies on it, is drawn. */
@@ -132,12 +70,12 @@ export class Stage {
     if (arrived || this.rig.rigid) this.focus.copy(target);
     else this.focus.lerp(target, ease);
     this.world.position.copy(this.focus).negate();
-    this.scene.scale.x = this.outlook.mirrored ? -1 : 1;
+    this.scene.scale.x = this.viewAngle.mirrored ? -1 : 1;
     this.#fitWindow();
     const { camera, focus, groundZ } = this;
     camera.aspect = this.#width / this.#height;
-    const shot = { focus, groundZ, width: this.#width, height: this.#height, ease, cut: arrived, nowMs };
-    this.view = this.rig.aim(camera, shot);
+    const frame = { focus, groundZ, width: this.#width, height: this.#height, ease, cut: arrived, nowMs };
+    this.view = this.rig.aim(camera, frame);
     camera.updateProjectionMatrix();
     camera.updateMatrixWorld();
   }

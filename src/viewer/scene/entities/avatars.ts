@@ -6,10 +6,10 @@ import { fetchJson } from "../../fetch-json.ts";
 import type { Model } from "./model.ts";
 
 /** Each avatar costs its own draw calls, so in a crowd only this many of the nearest are shown. */
-const MOST_WORN = 24;
+const MAX_SHOWN = 24;
 /** Those that nobody wears are kept up to this many, so that a player who steps out of view costs no second download. */
-const MOST_KEPT = 48;
-const PATIENCE_MS = 30_000;
+const MAX_KEPT = 48;
+const TIMEOUT_MS = 30_000;
 
 interface Entry {
   readonly loading: AbortController;
@@ -17,7 +17,7 @@ interface Entry {
   model: Model | null;
 }
 
-interface Worn {
+interface Shown {
   readonly model: Model;
   readonly object: Object3D;
 }
@@ -28,8 +28,8 @@ export class Avatars {
   readonly #client: Client;
   /** By URL, the most recently wanted last. */
   readonly #entries = new Map<string, Entry>();
-  #previous = new Map<Entity, Worn>();
-  #current = new Map<Entity, Worn>();
+  #previous = new Map<Entity, Shown>();
+  #current = new Map<Entity, Shown>();
   #wanted = 0;
 
   constructor(parent: Object3D, client: Client) {
@@ -38,20 +38,20 @@ export class Avatars {
   }
 
   /** Call it for the nearest players first. Returns false if the default figure must be drawn instead. */
-  show(entity: Entity, place: Matrix4, stratum: number): boolean {
+  show(entity: Entity, place: Matrix4, renderOrder: number): boolean {
     const url = entity.player ? this.#client.profile(entity.id)?.avatar : null;
-    const model = typeof url === "string" && this.#wanted++ < MOST_WORN ? this.#modelAt(url) : null;
+    const model = typeof url === "string" && this.#wanted++ < MAX_SHOWN ? this.#modelAt(url) : null;
     if (!model) return false;
-    let worn = this.#previous.get(entity);
-    if (worn?.model === model) this.#previous.delete(entity);
-    else worn = { model, object: Object.assign(model.copy(), { matrixAutoUpdate: false }) };
-    this.#current.set(entity, worn);
-    const { object } = worn;
+    let shown = this.#previous.get(entity);
+    if (shown?.model === model) this.#previous.delete(entity);
+    else shown = { model, object: Object.assign(model.copy(), { matrixAutoUpdate: false }) };
+    this.#current.set(entity, shown);
+    const { object } = shown;
     if (!object.parent) this.#parent.add(object);
     object.matrix.copy(place);
     object.matrixWorldNeedsUpdate = true;
     // Set the order on the meshes only, since three.js sorts by a group's order before any mesh's.
-    object.traverse((part) => part instanceof Mesh && Object.assign(part, { renderOrder: stratum }));
+    object.traverse((part) => part instanceof Mesh && Object.assign(part, { renderOrder: renderOrder }));
     return true;
   }
 
@@ -61,7 +61,7 @@ export class Avatars {
     }
     [this.#previous, this.#current, this.#wanted] = [this.#current, new Map(), 0];
     for (const [url, { loading, model }] of this.#entries) {
-      if (this.#entries.size <= MOST_KEPT) break;
+      if (this.#entries.size <= MAX_KEPT) break;
       this.#entries.delete(url);
       loading.abort();
       model?.dispose();
@@ -77,7 +77,7 @@ export class Avatars {
 
   #load(url: string): Entry {
     const entry: Entry = { loading: new AbortController(), model: null };
-    const signal = AbortSignal.any([entry.loading.signal, AbortSignal.timeout(PATIENCE_MS)]);
+    const signal = AbortSignal.any([entry.loading.signal, AbortSignal.timeout(TIMEOUT_MS)]);
     Promise.all([import("./model.ts"), fetchJson<Policy>(this.#client.url, "policy", {}, signal)])
       .then(async ([{ loadModel }, { avatarHosts }]) => {
         entry.model = await loadModel(url, avatarHosts, signal);

@@ -14,10 +14,11 @@ import {
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 import { seededRandom } from "../../../base/random.ts";
 import type { Client, Entity } from "../../../client/index.ts";
-import { Copies } from "../copies.ts";
-import { paint } from "../paint.ts";
-import { MARK, STRATA, type Stage } from "../stage.ts";
-import { slopeAt } from "../terrain/slope.ts";
+import { InstanceBatch } from "../graphics/instance-batch.ts";
+import { DECAL, RENDER_ORDER } from "../graphics/materials.ts";
+import { paint } from "../graphics/paint.ts";
+import { slopeAt } from "../graphics/slope.ts";
+import type { Stage } from "../stage.ts";
 
 const TURN_PER_SECOND = 10;
 const WHEEL_RADIUS = 0.38;
@@ -67,18 +68,18 @@ export class Buggies {
   readonly #stage: Stage;
   readonly #client: Client;
   readonly #buggies = new Set<Buggy>();
-  readonly #bodies: Copies;
-  readonly #wheels: Copies;
-  readonly #shadows: Copies;
+  readonly #bodies: InstanceBatch;
+  readonly #wheels: InstanceBatch;
+  readonly #shadows: InstanceBatch;
 
   constructor(stage: Stage, client: Client) {
     this.#stage = stage;
     this.#client = client;
     const painted = (): MeshLambertMaterial => new MeshLambertMaterial({ vertexColors: true, flatShading: true });
-    const shade = new MeshBasicMaterial({ ...MARK, color: "#23284a", opacity: 0.3 });
-    this.#bodies = new Copies(stage.scene, BODY, painted(), STRATA.standing);
-    this.#wheels = new Copies(stage.scene, WHEEL, painted(), STRATA.standing);
-    this.#shadows = new Copies(stage.scene, SHADOW, shade, STRATA.shadows);
+    const shade = new MeshBasicMaterial({ ...DECAL, color: "#23284a", opacity: 0.3 });
+    this.#bodies = new InstanceBatch(stage.scene, BODY, painted(), RENDER_ORDER.standing);
+    this.#wheels = new InstanceBatch(stage.scene, WHEEL, painted(), RENDER_ORDER.standing);
+    this.#shadows = new InstanceBatch(stage.scene, SHADOW, shade, RENDER_ORDER.shadows);
   }
 
   /** Adds a buggy, and returns a function that removes it. */
@@ -91,7 +92,7 @@ export class Buggies {
   }
 
   update(seconds: number): void {
-    for (const copies of [this.#bodies, this.#wheels, this.#shadows]) copies.clear();
+    for (const batch of [this.#bodies, this.#wheels, this.#shadows]) batch.clear();
     const { focus } = this.#stage;
     const ease = 1 - Math.exp(-TURN_PER_SECOND * seconds);
     const part = new Matrix4();

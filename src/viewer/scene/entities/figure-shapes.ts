@@ -9,7 +9,7 @@ import {
 } from "three";
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 import { THINGS } from "../../conventions/looks.ts";
-import { paint } from "../paint.ts";
+import { paint } from "../graphics/paint.ts";
 
 // A figure stands at the origin and faces +x. White parts take the figure's colour.
 

@@ -1,12 +1,12 @@
 import { Color, Euler, MathUtils, Matrix4, SRGBColorSpace, type Vector3 } from "three";
 import { pick, seededRandom } from "../../../base/random.ts";
 import type { Entity } from "../../../client/index.ts";
-import { type Outlook, onGround } from "../../cameras/outlook.ts";
+import { screenToGround, type ViewAngle } from "../../cameras/view-angle.ts";
 import { LOOKS, type Look, lookOf } from "../../conventions/looks.ts";
 import { FIGURE_HEIGHT, type SHAPES } from "./figure-shapes.ts";
 
 /** Seen from above, an upright figure would be hidden by its hat, so figures lean back as the houses in tile art do. */
-const leanFor = ({ pitch, immersed }: Outlook): number => (immersed ? 0 : pitch - MathUtils.degToRad(22));
+const leanFor = ({ pitch, atEyeLevel }: ViewAngle): number => (atEyeLevel ? 0 : pitch - MathUtils.degToRad(22));
 const STRIDE_RADIANS_PER_METRE = 4;
 const FASTEST_STRIDE_RADIANS_PER_SECOND = 17;
 const HEAP_HEIGHT = 1;
@@ -59,7 +59,7 @@ export class Figure {
    * Chooses the appearance. It is seeded by the name if there is one, since a name is the same in every world and an id
    * is not.
    */
-  dress(name: string): void {
+  chooseAppearance(name: string): void {
     const { entity } = this;
     const look = lookOf(entity);
     const { size } = entity.state;
@@ -105,15 +105,15 @@ export class Figure {
   }
 
   /** Only people and heaps lean. */
-  #lean(outlook: Outlook): number {
-    return this.#look ? 0 : leanFor(outlook);
+  #lean(viewAngle: ViewAngle): number {
+    return this.#look ? 0 : leanFor(viewAngle);
   }
 
   /** The position of the name label. */
-  crown(outlook: Outlook): [x: number, y: number, z: number] {
+  labelPosition(viewAngle: ViewAngle): [x: number, y: number, z: number] {
     const { x, y, z } = this.entity;
-    const lean = this.#lean(outlook);
-    const back = onGround(outlook, 0, -this.#height * Math.sin(lean));
+    const lean = this.#lean(viewAngle);
+    const back = screenToGround(viewAngle, 0, -this.#height * Math.sin(lean));
     return [x + back.x, y + back.y, z + this.#height * this.#size * Math.cos(lean)];
   }
 
@@ -130,12 +130,12 @@ export class Figure {
   }
 
   /** Returns the body's transform, with the feet at `feet`. The next call overwrites the matrix. */
-  stand(feet: Vector3, outlook: Outlook): Matrix4 {
+  stand(feet: Vector3, viewAngle: ViewAngle): Matrix4 {
     const step = Math.sin(this.#phase) * this.#swing;
     const flies = this.#look === "arrow";
     const tilt = flies ? this.entity.pitch : this.#look ? 0.08 * step : -0.1 * this.#swing;
-    body.makeRotationFromEuler(attitude.set(-this.#lean(outlook), -this.#heading - outlook.yaw, tilt));
-    body.premultiply(limb.makeRotationY(outlook.yaw)).multiply(limb.makeScale(this.#size, this.#size, this.#size));
+    body.makeRotationFromEuler(attitude.set(-this.#lean(viewAngle), -this.#heading - viewAngle.yaw, tilt));
+    body.premultiply(limb.makeRotationY(viewAngle.yaw)).multiply(limb.makeScale(this.#size, this.#size, this.#size));
     return body.setPosition(feet.x, feet.y + (flies ? 0 : Math.abs(step) * 0.12), feet.z);
   }
 

@@ -10,53 +10,60 @@ import {
 import type { Client, Entity } from "../../../client/index.ts";
 import { counted, nameOf } from "../../conventions/conventions.ts";
 import type { Labels } from "../../hud/labels.ts";
-import { Copies } from "../copies.ts";
-import { MARK, STRATA, type Stage } from "../stage.ts";
-import { slopeAt } from "../terrain/slope.ts";
+import { InstanceBatch } from "../graphics/instance-batch.ts";
+import { DECAL, RENDER_ORDER } from "../graphics/materials.ts";
+import { slopeAt } from "../graphics/slope.ts";
+import type { Stage } from "../stage.ts";
 import { Avatars } from "./avatars.ts";
 import { Buggies } from "./buggies.ts";
 import { Figure, type FigurePart } from "./figure.ts";
 import { HALO, SHADOW, SHAPES } from "./figure-shapes.ts";
 
 /** Raises a figure's shadow and halo above uneven ground. */
-const MARK_LIFT = 0.04;
-const INK_WIDTH = 0.04;
+const DECAL_LIFT = 0.04;
+const OUTLINE_WIDTH = 0.04;
 /** An outline doubles a figure's triangles, so in a crowd only this many of the nearest have one. */
-const MOST_INKED = 32;
+const MAX_OUTLINED = 32;
 /** At eye level, names beyond this distance would crowd the horizon, so only players' names are shown there. */
 const LEGIBLE_METRES = 40;
 
 /** A slightly enlarged copy of a shape. Its back faces show around the original as an outline. */
-function swollen(shape: BufferGeometry): BufferGeometry {
+function inflated(shape: BufferGeometry): BufferGeometry {
   const geometry = shape.clone();
   const positions = geometry.getAttribute("position").array;
   const normals = geometry.getAttribute("normal").array;
-  positions.set(positions.map((value, i) => value + normals[i]! * INK_WIDTH));
+  positions.set(positions.map((value, i) => value + normals[i]! * OUTLINE_WIDTH));
   return geometry;
 }
 
 /** The batches for one group of figures: those in this space, or those seen through portals. */
-interface Layer {
-  readonly parts: ReadonlyMap<string, { readonly fill: Copies; readonly ink: Copies }>;
-  readonly shadows: Copies;
-  readonly stratum: number;
+interface FigureBatches {
+  readonly parts: ReadonlyMap<string, { readonly fill: InstanceBatch; readonly outline: InstanceBatch }>;
+  readonly shadows: InstanceBatch;
+  readonly renderOrder: number;
 }
 
-function layerOf({ scene }: Stage, inkColor: string, stratum: number, shadows: Copies): Layer {
+function batchesOf({ scene }: Stage, outlineColor: string, renderOrder: number, shadows: InstanceBatch): FigureBatches {
   const fill = new MeshLambertMaterial({ vertexColors: true });
-  const ink = new MeshBasicMaterial({ color: inkColor, side: BackSide });
+  const outline = new MeshBasicMaterial({ color: outlineColor, side: BackSide });
   const parts = Object.entries(SHAPES).map(([part, shape]) => {
-    const copies = {
-      fill: new Copies(scene, shape, fill, stratum),
-      ink: new Copies(scene, swollen(shape), ink, stratum),
+    const batch = {
+      fill: new InstanceBatch(scene, shape, fill, renderOrder),
+      outline: new InstanceBatch(scene, inflated(shape), outline, renderOrder),
     };
-    return [part, copies] as const;
+    return [part, batch] as const;
   });
-  return { parts: new Map(parts), shadows, stratum };
+  return { parts: new Map(parts), shadows, renderOrder };
 }
 
-function mark({ scene }: Stage, shape: BufferGeometry, color: string, opacity: number, stratum: number): Copies {
-  return new Copies(scene, shape, new MeshBasicMaterial({ ...MARK, color, opacity }), stratum);
+function decal(
+  { scene }: Stage,
+  shape: BufferGeometry,
+  color: string,
+  opacity: number,
+  renderOrder: number,
+): InstanceBatch {
+  return new InstanceBatch(scene, shape, new MeshBasicMaterial({ ...DECAL, color, opacity }), renderOrder);
 }
 
 /** Draws every entity that is on the screen, in a number of draw calls that does not grow with the crowd. */
@@ -64,19 +71,29 @@ export class Figures {
   readonly #stage: Stage;
   readonly #client: Client;
   readonly #figures = new Set<Figure>();
-  readonly #here: Layer;
+  readonly #here: FigureBatches;
   /** The figures seen through portals, whose outlines and shadows are blue. */
-  readonly #far: Layer;
+  readonly #far: FigureBatches;
   readonly #avatars: Avatars;
-  readonly #halo: Copies;
+  readonly #halo: InstanceBatch;
   readonly #buggies: Buggies;
 
   constructor(stage: Stage, client: Client) {
     this.#stage = stage;
     this.#client = client;
-    this.#here = layerOf(stage, "#33242b", STRATA.standing, mark(stage, SHADOW, "#23284a", 0.3, STRATA.shadows));
-    this.#far = layerOf(stage, "#3f7fb5", STRATA.farStanding, mark(stage, SHADOW, "#2f6ea5", 0.35, STRATA.farShadows));
-    this.#halo = mark(stage, HALO, "#ffd45e", 0.95, STRATA.shadows);
+    this.#here = batchesOf(
+      stage,
+      "#33242b",
+      RENDER_ORDER.standing,
+      decal(stage, SHADOW, "#23284a", 0.3, RENDER_ORDER.shadows),
+    );
+    this.#far = batchesOf(
+      stage,
+      "#3f7fb5",
+      RENDER_ORDER.farStanding,
+      decal(stage, SHADOW, "#2f6ea5", 0.35, RENDER_ORDER.farShadows),
+    );
+    this.#halo = decal(stage, HALO, "#ffd45e", 0.95, RENDER_ORDER.shadows);
     this.#avatars = new Avatars(stage.scene, client);
     this.#buggies = new Buggies(stage, client);
     client.each("*", (entity: Entity) => {
@@ -93,9 +110,9 @@ export class Figures {
 
   update(seconds: number, labels: Labels): void {
     for (const { parts, shadows } of [this.#here, this.#far]) {
-      for (const { fill, ink } of parts.values()) {
+      for (const { fill, outline } of parts.values()) {
         fill.clear();
-        ink.clear();
+        outline.clear();
       }
       shadows.clear();
     }
@@ -104,47 +121,49 @@ export class Figures {
     this.#buggies.update(seconds);
 
     const { me } = this.#client;
-    const { outlook } = this.#stage;
+    const { viewAngle } = this.#stage;
     const ground = (x: number, y: number): number | null => this.#client.heightAt(x, y);
     const distance = ({ entity }: Figure): number => Math.hypot(entity.x - me.x, entity.y - me.y);
     // In a 3D space, `Ships` draws the entities instead.
     const shown = [...(this.#client.space.dimensions === 3 ? [] : this.#figures)]
       .filter(
         ({ entity, isLarge }) =>
-          isLarge || this.#stage.project(entity.x, entity.y, entity.z + (outlook.immersed ? 1 : 0)),
+          isLarge || this.#stage.project(entity.x, entity.y, entity.z + (viewAngle.atEyeLevel ? 1 : 0)),
       )
       .sort((a, b) => distance(a) - distance(b));
     const feet = new Vector3();
     // Squash shadows and halos to match the angle that the leaning figures suggest.
-    const flattened = new Matrix4().makeRotationY(outlook.yaw).scale(new Vector3(1, 1, 0.63 / Math.sin(outlook.pitch)));
+    const flattened = new Matrix4()
+      .makeRotationY(viewAngle.yaw)
+      .scale(new Vector3(1, 1, 0.63 / Math.sin(viewAngle.pitch)));
     for (const [rank, figure] of shown.entries()) {
       const { entity } = figure;
-      const { parts, shadows, stratum } = entity.portal === null ? this.#here : this.#far;
+      const { parts, shadows, renderOrder } = entity.portal === null ? this.#here : this.#far;
       const name = nameOf(this.#client, entity);
-      figure.dress(name);
+      figure.chooseAppearance(name);
       feet.set(entity.x, entity.z, entity.y).sub(this.#stage.focus);
       const draw = (part: FigurePart, matrix: Matrix4, color: Color): void => {
-        const { fill, ink } = parts.get(part)!;
+        const { fill, outline } = parts.get(part)!;
         fill.add(matrix, color);
-        if (rank < MOST_INKED) ink.add(matrix);
+        if (rank < MAX_OUTLINED) outline.add(matrix);
       };
       const seat = this.#buggies.seatOf(entity);
       if (seat) {
-        if (!this.#avatars.show(entity, seat, stratum)) figure.sit(seat, draw);
+        if (!this.#avatars.show(entity, seat, renderOrder)) figure.sit(seat, draw);
       } else {
-        const underfoot = outlook.immersed
-          ? slopeAt(ground, entity.x, entity.y, 0.5).setPosition(feet.x, feet.y + MARK_LIFT, feet.z)
+        const underfoot = viewAngle.atEyeLevel
+          ? slopeAt(ground, entity.x, entity.y, 0.5).setPosition(feet.x, feet.y + DECAL_LIFT, feet.z)
           : flattened.setPosition(feet);
         if (figure.castsShadow) shadows.add(underfoot);
         if (entity.id === me.id) this.#halo.add(underfoot);
-        const place = figure.stand(feet, outlook);
-        if (!this.#avatars.show(entity, place, stratum)) figure.pose(place, draw);
+        const place = figure.stand(feet, viewAngle);
+        if (!this.#avatars.show(entity, place, renderOrder)) figure.pose(place, draw);
       }
       const { count } = entity.state;
       const kind = entity.id === me.id ? "me" : entity.player ? "player" : "npc";
       const text = figure.isItem && name ? counted(name, Number(count)) : name;
-      if (entity.player || entity.portal !== null || !outlook.immersed || distance(figure) < this.#legibleMetres) {
-        labels.show(entity, kind, text, ...figure.crown(outlook), kind === "me" ? undefined : figure.health);
+      if (entity.player || entity.portal !== null || !viewAngle.atEyeLevel || distance(figure) < this.#legibleMetres) {
+        labels.show(entity, kind, text, ...figure.labelPosition(viewAngle), kind === "me" ? undefined : figure.health);
       }
     }
     this.#avatars.finishFrame();

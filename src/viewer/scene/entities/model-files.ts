@@ -1,11 +1,11 @@
 import { type DownloadBudget, download } from "../../../client/download.ts";
 
 /** The limit for a model together with all the files that it refers to. */
-const MOST_BYTES = 4 * 2 ** 20;
-const MOST_PARTS = 32;
-const MOST_NODES = 1024;
+const MAX_BYTES = 4 * 2 ** 20;
+const MAX_PARTS = 32;
+const MAX_NODES = 1024;
 /** An accessor needs no buffer behind it, so without this limit a tiny file could allocate any amount of memory. */
-const MOST_ELEMENTS = 2_000_000;
+const MAX_ELEMENTS = 2_000_000;
 const GLB_MAGIC = "glTF";
 const GLB_JSON_START = 20;
 
@@ -43,7 +43,7 @@ function decodeDataUri(uri: string): Blob {
  * allow more hosts.
  */
 export async function fetchModel(address: string, hosts: readonly string[], signal: AbortSignal): Promise<ModelFiles> {
-  const allowance: DownloadBudget = { bytes: MOST_BYTES };
+  const allowance: DownloadBudget = { bytes: MAX_BYTES };
   const get = (url: URL): Promise<Blob> => {
     if (!/^https?:$/.test(url.protocol) || !hosts.includes(url.host)) throw new Error(`${url.host} is not allowed`);
     return download(url, allowance, { signal, credentials: "omit", redirect: "error" });
@@ -52,7 +52,7 @@ export async function fetchModel(address: string, hosts: readonly string[], sign
   const { buffers = [], images = [], accessors = [], nodes = [] } = contentsOf(main);
   const elements = accessors.reduce((sum, { count }) => sum + Math.abs(count), 0);
   const sources = [...buffers, ...images];
-  if (!(elements <= MOST_ELEMENTS && nodes.length <= MOST_NODES && sources.length <= MOST_PARTS)) {
+  if (!(elements <= MAX_ELEMENTS && nodes.length <= MAX_NODES && sources.length <= MAX_PARTS)) {
     throw new Error("it is too intricate");
   }
   const parts = new Map<string, Blob>();

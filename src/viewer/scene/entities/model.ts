@@ -21,8 +21,8 @@ import { fetchModel, type ModelFiles } from "./model-files.ts";
 
 const HEIGHT = FIGURE_HEIGHT + 0.2;
 const WIDEST = 2;
-const MOST_TRIANGLES = 100_000;
-const MOST_MESHES = 64;
+const MAX_TRIANGLES = 100_000;
+const MAX_MESHES = 64;
 const LARGEST_TEXTURE_PIXELS = 4096;
 
 /** An avatar that stands at the origin and faces +x, as a figure does. */
@@ -64,7 +64,7 @@ function trianglesOf(mesh: Mesh): number {
   return (corners / 3) * (mesh instanceof InstancedMesh ? mesh.count : 1);
 }
 
-function tame(material: Material): void {
+function simplifyMaterial(material: Material): void {
   // Transparent materials would be drawn after the fog, and there is no environment map for metal to reflect.
   if (material.transparent) Object.assign(material, { transparent: false, depthWrite: true, alphaTest: 0.5 });
   if (material instanceof MeshStandardMaterial) material.metalness = 0;
@@ -82,13 +82,13 @@ export async function loadModel(url: string, hosts: readonly string[], signal: A
   const materials = meshes.flatMap(({ material }) => material);
   const textures = materials.flatMap(Object.values).filter((value): value is Texture => value instanceof Texture);
   if (
-    meshes.length > MOST_MESHES ||
-    meshes.reduce((sum, mesh) => sum + trianglesOf(mesh), 0) > MOST_TRIANGLES ||
+    meshes.length > MAX_MESHES ||
+    meshes.reduce((sum, mesh) => sum + trianglesOf(mesh), 0) > MAX_TRIANGLES ||
     textures.some(({ width, height }) => Math.max(width, height) > LARGEST_TEXTURE_PIXELS)
   ) {
     throw new Error("it is too intricate");
   }
-  for (const material of materials) tame(material);
+  for (const material of materials) simplifyMaterial(material);
   for (const mesh of meshes) mesh.frustumCulled = !(mesh instanceof SkinnedMesh);
   const whole = fitted(scene);
   return {

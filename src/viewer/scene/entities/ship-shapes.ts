@@ -2,7 +2,7 @@ import { type BufferGeometry, CircleGeometry, ConeGeometry, CylinderGeometry, Ve
 import { ConvexGeometry } from "three/addons/geometries/ConvexGeometry.js";
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 import type { Vector } from "../../../geometry/rotation.ts";
-import { paint } from "../paint.ts";
+import { paint } from "../graphics/paint.ts";
 
 // A ship is about 9 m long, in the world's axes: its nose points along +x, and its top along +z.
 

@@ -15,9 +15,8 @@ import type { Client, Entity } from "../../../client/index.ts";
 import { quaternionOf, rotate } from "../../../geometry/rotation.ts";
 import { nameOf } from "../../conventions/conventions.ts";
 import type { Labels } from "../../hud/labels.ts";
-import { Copies } from "../copies.ts";
-import { GLOW } from "../glow.ts";
-import { STRATA } from "../stage.ts";
+import { InstanceBatch } from "../graphics/instance-batch.ts";
+import { ADDITIVE, RENDER_ORDER } from "../graphics/materials.ts";
 import { flameShape, hullShape, NOZZLE_X, trimShape } from "./ship-shapes.ts";
 
 const FLAME_METRES = { idle: 0.5, full: 6 } as const;
@@ -49,18 +48,23 @@ const fragmentShader = /* glsl */ `
 export class Ships {
   readonly #client: Client;
   readonly #colors = new WeakMap<Entity, Color>();
-  readonly #hulls: Copies;
-  readonly #trims: Copies;
+  readonly #hulls: InstanceBatch;
+  readonly #trims: InstanceBatch;
   readonly #throttle = { value: 0 };
   readonly #flames: Mesh;
 
   constructor(parent: Object3D, client: Client) {
     this.#client = client;
     const material = new MeshLambertMaterial({ vertexColors: true, flatShading: true });
-    this.#hulls = new Copies(parent, hullShape(), material, STRATA.standing);
-    this.#trims = new Copies(parent, trimShape(), material, STRATA.standing);
-    const fire = new ShaderMaterial({ ...GLOW, uniforms: { throttle: this.#throttle }, vertexShader, fragmentShader });
-    this.#flames = Object.assign(new Mesh(flameShape(), fire), { renderOrder: STRATA.overhead });
+    this.#hulls = new InstanceBatch(parent, hullShape(), material, RENDER_ORDER.standing);
+    this.#trims = new InstanceBatch(parent, trimShape(), material, RENDER_ORDER.standing);
+    const fire = new ShaderMaterial({
+      ...ADDITIVE,
+      uniforms: { throttle: this.#throttle },
+      vertexShader,
+      fragmentShader,
+    });
+    this.#flames = Object.assign(new Mesh(flameShape(), fire), { renderOrder: RENDER_ORDER.overhead });
     parent.add(this.#flames);
   }
 

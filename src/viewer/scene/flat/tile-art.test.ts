@@ -1,8 +1,8 @@
 import { type Mesh, ShaderMaterial } from "three";
 import { expect, test } from "vitest";
 import type { Art, Stamp } from "../../../space/map.ts";
-import { FROM_ABOVE, onGround, outlookOn } from "../../cameras/outlook.ts";
-import type { LoadedPicture } from "../picture.ts";
+import { FROM_ABOVE, screenToGround, viewAngleFor } from "../../cameras/view-angle.ts";
+import type { LoadedPicture } from "./picture.ts";
 import { TileArt } from "./tile-art.ts";
 
 const AREA = { minX: 0, minY: 0, maxX: 8, maxY: 8 };
@@ -61,8 +61,8 @@ test("vertices are exact 5,000 km from the origin", () => {
 
 test("isometric art is seen from its corner, where down the screen is +x and +y", () => {
   const diamond: Stamp = { ...tile(GLASS), source: [0, 0, 64, 32], across: [1, -1], down: [1, 1] };
-  const outlook = outlookOn({ ...artOf(), stamps: [diamond] });
-  expect(outlook.pitch).toBeCloseTo(Math.PI / 6);
-  expect(onGround(outlook, 0, Math.SQRT2)).toEqual({ x: expect.closeTo(1), y: expect.closeTo(1) });
-  expect(outlookOn(artOf())).toBe(FROM_ABOVE);
+  const viewAngle = viewAngleFor({ ...artOf(), stamps: [diamond] });
+  expect(viewAngle.pitch).toBeCloseTo(Math.PI / 6);
+  expect(screenToGround(viewAngle, 0, Math.SQRT2)).toEqual({ x: expect.closeTo(1), y: expect.closeTo(1) });
+  expect(viewAngleFor(artOf())).toBe(FROM_ABOVE);
 });

@@ -1,9 +1,10 @@
 import { BufferAttribute, BufferGeometry, Mesh } from "three";
 import type { Box } from "../../../geometry/shapes.ts";
 import type { Art, ArtLayer, Stamp } from "../../../space/map.ts";
-import { type Feature, indexBoxes } from "../patch.ts";
-import type { LoadedPicture } from "../picture.ts";
-import { STRATA } from "../stage.ts";
+import { indexBoxes } from "../graphics/box-index.ts";
+import { RENDER_ORDER } from "../graphics/materials.ts";
+import type { MapLayer } from "../map/visible-area.ts";
+import type { LoadedPicture } from "./picture.ts";
 
 /** A stamp, with its top left corner at (x, y). */
 interface Quad {
@@ -36,16 +37,16 @@ function coincide(a: Quad, b: Quad): boolean {
 }
 
 /** The layers of a map's art that lie under the entities, or those that lie over them. */
-export class TileArt implements Feature {
+export class TileArt implements MapLayer {
   readonly isEmpty: boolean;
   readonly #pictures: readonly (LoadedPicture | undefined)[];
-  readonly #stratum: number;
+  readonly #renderOrder: number;
   readonly #layers: ((area: Box) => Quad[])[];
 
   /** A picture that could not be loaded is undefined, and its stamps are skipped. */
   constructor(art: Art, pictures: readonly (LoadedPicture | undefined)[], overhead: boolean) {
     this.#pictures = pictures;
-    this.#stratum = overhead ? STRATA.overhead : STRATA.art;
+    this.#renderOrder = overhead ? RENDER_ORDER.overhead : RENDER_ORDER.art;
     const drawable = ({ cells }: ArtLayer): boolean =>
       cells.some((stamp, i) => i % 3 === 0 && pictures[art.stamps[stamp]!.image]);
     const layers = art.layers.filter((layer) => layer.overhead === overhead && drawable(layer));
@@ -65,7 +66,7 @@ export class TileArt implements Feature {
     return batch(this.#uncovered(quads), area).map(({ image, quads }, i, batches) => {
       const picture = this.#pictures[image]!;
       const mesh = new Mesh(geometryOf(quads, picture, area), picture.material);
-      mesh.renderOrder = this.#stratum + i / batches.length;
+      mesh.renderOrder = this.#renderOrder + i / batches.length;
       return mesh;
     });
   }

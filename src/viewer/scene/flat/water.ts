@@ -1,10 +1,12 @@
 import { DoubleSide, type Mesh, MeshBasicMaterial, ShaderMaterial, Vector2 } from "three";
 import type { Scenery } from "../../../client/index.ts";
 import { type Box, boxAround, boxContains, boxOutline, grow, type Outline } from "../../../geometry/shapes.ts";
-import { outlinesOf, sidesOf, thicken } from "../outlines.ts";
-import { type Feature, indexBoxes } from "../patch.ts";
-import { FLAT, PATTERN_SHADER, STRATA, type Stage } from "../stage.ts";
-import { Triangles } from "../triangles.ts";
+import { indexBoxes } from "../graphics/box-index.ts";
+import { NO_DEPTH, PATTERN_SHADER, RENDER_ORDER } from "../graphics/materials.ts";
+import { MeshBuilder } from "../graphics/mesh-builder.ts";
+import { outlinesOf, sidesOf, thicken } from "../graphics/outlines.ts";
+import type { MapLayer } from "../map/visible-area.ts";
+import type { Stage } from "../stage.ts";
 
 /** The ripples repeat after this many metres, and as many seconds, so that their numbers can stay small. */
 const PERIOD = 20 * Math.PI;
@@ -25,18 +27,18 @@ const fragmentShader = /* glsl */ `
  * The water of a flat space. A pond is drawn on the ground whatever its height, and a sea only if it is above the
  * ground.
  */
-export class Waters implements Feature {
+export class FlatWater implements MapLayer {
   readonly #stage: Stage;
   readonly #phase = new Vector2();
   readonly #time = { value: 0 };
   readonly #surface = new ShaderMaterial({
-    ...FLAT,
+    ...NO_DEPTH,
     side: DoubleSide,
     uniforms: { phase: { value: this.#phase }, time: this.#time },
     vertexShader: PATTERN_SHADER,
     fragmentShader,
   });
-  readonly #shore = new MeshBasicMaterial({ ...FLAT, color: "#dccf9f", side: DoubleSide });
+  readonly #shore = new MeshBasicMaterial({ ...NO_DEPTH, color: "#dccf9f", side: DoubleSide });
   readonly #ponds: readonly Outline[];
   readonly #seaLevel: number;
   readonly #search: (area: Box) => number[];
@@ -56,19 +58,19 @@ export class Waters implements Feature {
     const flooded = this.#seaLevel > this.#stage.groundZ;
     const outlines = flooded ? [boxOutline(area)] : this.#search(area).map((i) => this.#ponds[i]!);
     if (outlines.length === 0) return [];
-    const surface = new Triangles(area);
-    const shore = new Triangles(area);
+    const surface = new MeshBuilder(area);
+    const shore = new MeshBuilder(area);
     for (const outline of outlines) {
-      surface.level(outline);
+      surface.addPolygon(outline);
       for (const side of sidesOf(outline, true)) {
-        shore.level(thicken(side, SHORE_WIDTH));
+        shore.addPolygon(thicken(side, SHORE_WIDTH));
         const corner = { kind: "circle", x: side[0], y: side[1], radius: SHORE_WIDTH / 2 } as const;
-        if (boxContains(area, corner.x, corner.y)) shore.level(outlinesOf(corner, SHORE_WIDTH)[0]!);
+        if (boxContains(area, corner.x, corner.y)) shore.addPolygon(outlinesOf(corner, SHORE_WIDTH)[0]!);
       }
     }
     this.#phase.set(area.minX % PERIOD, area.minY % PERIOD);
     // The water goes over the shore, which hides the sides where two painted pieces meet.
-    return [shore.toMesh(this.#shore, STRATA.water), surface.toMesh(this.#surface, STRATA.water + 0.5)];
+    return [shore.toMesh(this.#shore, RENDER_ORDER.water), surface.toMesh(this.#surface, RENDER_ORDER.water + 0.5)];
   }
 
   dispose(): void {
