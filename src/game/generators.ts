@@ -146,8 +146,8 @@ function draft(
   const natives: GeneratedEntity[] = [];
   let closed = startsClosed;
   const room: RoomDraft = {
-    biome,
     ...spot,
+    biome,
     description: describeBiome(biome, spot.random),
     properties: {},
     features: {},

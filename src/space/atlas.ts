@@ -1,3 +1,4 @@
+import QuickLRU from "quick-lru";
 import { InputError, messageOf, quote } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
 import { checkRange, choices } from "../base/options.ts";
@@ -19,13 +20,13 @@ export interface Location extends Readonly<Pose>, Readonly<Partial<Omit<Attitude
 /** The space and orientation that a `Place` defaults to. */
 type Origin = Pick<Location, "space" | "heading" | "pitch" | "roll">;
 
-const MAX_CACHED_INSTANCES = 4096;
+const CACHED_INSTANCES = 2048;
 
 /** All the spaces of a world. It also resolves a `Place` to coordinates. */
 export class Atlas {
   readonly spaces: ReadonlyMap<string, Space>;
   readonly first: Space;
-  readonly #instances = new Map<string, Space>();
+  readonly #instances = new QuickLRU<string, Space>({ maxSize: CACHED_INSTANCES });
 
   constructor(spaces: readonly Space[]) {
     this.spaces = new Map(spaces.map((space) => [space.name, space]));
@@ -52,7 +53,6 @@ export class Atlas {
     if (known) return known;
     const template = this.declared(name.split("#")[0]!);
     const instance = new Space(name, template.map, template.options, template);
-    if (this.#instances.size >= MAX_CACHED_INSTANCES) this.#instances.clear();
     this.#instances.set(name, instance);
     return instance;
   }

@@ -1,16 +1,16 @@
 import { constants, deflateRawSync, inflateRawSync } from "node:zlib";
+import QuickLRU from "quick-lru";
 
 /** The number of samples along a block's side. */
 export const BLOCK_SIDE = 64;
 const AREA = BLOCK_SIDE * BLOCK_SIDE;
-/** 4 MiB, for all the terrain of a process. */
-const MAX_UNPACKED = 256;
+/** The cache holds from this many unpacked blocks to twice as many: at most 8 MiB for all the terrain of a process. */
+const CACHED_BLOCKS = 256;
 
 /** Compressed heights, or the one height of level ground. */
 export type HeightBlock = Uint8Array | number;
 
-/** Least recently used first. */
-const unpacked = new Map<Uint8Array, Float32Array>();
+const unpacked = new QuickLRU<Uint8Array, Float32Array>({ maxSize: CACHED_BLOCKS });
 const planes = new Uint8Array(AREA * 4);
 
 /**
@@ -43,10 +43,11 @@ export function pack(heights: Float32Array, start: number, stride: number): Heig
 }
 
 export function unpack(block: Uint8Array): Float32Array {
-  const heights = unpacked.get(block) ?? inflateBlock(block);
-  unpacked.delete(block);
-  unpacked.set(block, heights);
-  if (unpacked.size > MAX_UNPACKED) unpacked.delete(unpacked.keys().next().value!);
+  let heights = unpacked.get(block);
+  if (!heights) {
+    heights = inflateBlock(block);
+    unpacked.set(block, heights);
+  }
   return heights;
 }
 

@@ -1,5 +1,5 @@
+import QuickLRU from "quick-lru";
 import { LIMITS } from "../../base/limits.ts";
-import { Recent } from "../../base/recent.ts";
 import { type Corner, isTangentAt } from "../../geometry/corners.ts";
 import type { Point } from "../../geometry/shapes.ts";
 import type { Position } from "../../geometry/spheres.ts";
@@ -11,7 +11,8 @@ const GAP = 0.01;
 /** A disc within this many metres of a corner has reached it. */
 const REACHED = 1e-3;
 const TILE_METRES = 16;
-const KEPT_TREES = 256;
+const CACHED_GRAPHS = 128;
+const CACHED_TREES = 256;
 /** A visibility graph is rebuilt once it has cached this many tiles, corners and edges. */
 const MAX_CACHE_SIZE = 500_000;
 
@@ -33,7 +34,7 @@ interface TreeNode extends Point {
  */
 export class Paths {
   readonly #obstacles: Obstacles;
-  readonly #graphs = new Map<string, VisibilityGraph>();
+  readonly #graphs = new QuickLRU<string, VisibilityGraph>({ maxSize: CACHED_GRAPHS });
 
   constructor(obstacles: Obstacles) {
     this.#obstacles = obstacles;
@@ -46,7 +47,6 @@ export class Paths {
     const key = `${radius} ${z}`;
     let graph = this.#graphs.get(key);
     if (!graph || graph.cacheSize > MAX_CACHE_SIZE) {
-      if (this.#graphs.size >= KEPT_TREES) this.#graphs.clear();
       graph = new VisibilityGraph(this.#obstacles, radius, z);
       this.#graphs.set(key, graph);
     }
@@ -62,8 +62,7 @@ class VisibilityGraph {
   readonly #z: number;
   readonly #reach: number;
   readonly #tiles = new Map<number, Node[]>();
-  readonly #trees = new Recent<string, TreeNode[]>();
-  #grown = 0;
+  readonly #trees = new QuickLRU<string, TreeNode[]>({ maxSize: CACHED_TREES });
 
   constructor(obstacles: Obstacles, radius: number, z: number) {
     this.#obstacles = obstacles;
@@ -109,8 +108,9 @@ class VisibilityGraph {
     const key = `${root.x} ${root.y}`;
     const known = this.#trees.get(key);
     if (known) return known;
-    if (++this.#grown % KEPT_TREES === 0) this.#trees.sweep();
-    return this.#trees.set(key, this.#buildTree(root));
+    const tree = this.#buildTree(root);
+    this.#trees.set(key, tree);
+    return tree;
   }
 
   /**

@@ -1,9 +1,9 @@
+import QuickLRU from "quick-lru";
 import { InputError, quote } from "../../base/errors.ts";
 import { freeze } from "../../base/freeze.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { checkRange } from "../../base/options.ts";
 import { hashText, type Random, seededRandom } from "../../base/random.ts";
-import { Recent } from "../../base/recent.ts";
 import { checkSync } from "../../base/sync.ts";
 import { clamp } from "../../geometry/shapes.ts";
 import type { Position } from "../../geometry/spheres.ts";
@@ -11,10 +11,10 @@ import { beyond, type Cell, cellsGained, compass, type Direction, nameOfCell, OF
 import { noiseAt, type Periods } from "./noise.ts";
 import type { Blueprint, RoomRules, RoomView, Span, Spot } from "./types.ts";
 
-const SWEEP_MS = 5000;
-const MOST_REMEMBERED = 200_000;
+/** The cache of a space holds from this many rooms to twice as many. */
+const CACHED_ROOMS = 32_768;
 const SEARCH_ROOMS = 64;
-const SHUT = {
+const FAILED_ROOM = {
   description: "",
   properties: {},
   features: {},
@@ -30,12 +30,9 @@ const SHUT = {
 export class Rooms {
   readonly rules: RoomRules;
   readonly size: number;
-  /** How often it has forgotten rooms. */
-  sweeps = 0;
   readonly #periods: Periods;
   readonly #seed: number;
-  readonly #made = new Recent<string, Blueprint>();
-  #sweptMs = 0;
+  readonly #cache = new QuickLRU<string, Blueprint>({ maxSize: CACHED_ROOMS });
   #entry: Cell | undefined;
 
   constructor(rules: RoomRules) {
@@ -44,13 +41,6 @@ export class Rooms {
     this.size = rules.size;
     this.#periods = [period(rules.extent.x), period(rules.extent.y)];
     this.#seed = hashText(rules.seed);
-  }
-
-  /** Forgets the rooms that nobody has asked about lately. */
-  pump(steadyMs: number): void {
-    if (steadyMs - this.#sweptMs < SWEEP_MS) return;
-    this.#sweptMs = steadyMs;
-    this.#sweep();
   }
 
   /**
@@ -106,13 +96,17 @@ export class Rooms {
     const cell = this.resolve(given);
     if (!cell) return null;
     const name = nameOfCell(cell);
-    if (this.#made.size >= MOST_REMEMBERED) this.#sweep();
-    return this.#made.get(name) ?? this.#made.set(name, this.#generate(cell));
+    let room = this.#cache.get(name);
+    if (!room) {
+      room = this.#generate(cell);
+      this.#cache.set(name, room);
+    }
+    return room;
   }
 
-  /** Once between two sweeps is enough for a live room never to be generated again. */
+  /** Marks a live room as recently used, so that it is not evicted and generated again. */
   retain(room: Blueprint): void {
-    this.#made.set(nameOfCell(room), room);
+    this.#cache.set(nameOfCell(room), room);
   }
 
   /**
@@ -162,19 +156,13 @@ export class Rooms {
     return null;
   }
 
-  #sweep(): void {
-    this.sweeps++;
-    this.#made.sweep();
-  }
-
   #generate(cell: Cell): Blueprint {
-    const { x, y, z } = cell;
     let biome = "";
     try {
       biome = this.#biomeOf(cell);
-      return freeze({ x, y, z, biome, ...this.rules.draft(this.#spot(cell, "room"), biome) });
+      return freeze({ ...cell, biome, ...this.rules.draft(this.#spot(cell, "room"), biome) });
     } catch (error) {
-      return { x, y, z, biome, ...SHUT, failure: { error } };
+      return { ...cell, biome, ...FAILED_ROOM, failure: { error } };
     }
   }
 

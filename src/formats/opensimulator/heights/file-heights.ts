@@ -1,4 +1,5 @@
 import { closeSync, constants, openSync, readSync } from "node:fs";
+import QuickLRU from "quick-lru";
 import { clamp } from "../../../geometry/shapes.ts";
 import type { Heightfield } from "../../../space/terrain/heightfield.ts";
 
@@ -17,8 +18,11 @@ export interface SampleLayout {
   height(bytes: Buffer, at: number): number;
 }
 
-/** Least recently used first. */
-const descriptors = new Map<FileHeights, number>();
+/** `QuickLRU` holds up to twice its `maxSize`. */
+const descriptors = new QuickLRU<FileHeights, number>({
+  maxSize: MAX_OPEN_FILES / 2,
+  onEviction: (_, descriptor) => closeSync(descriptor),
+});
 const scratch = Buffer.alloc(MAX_JOINED_BYTES);
 
 /** Heights that are read from their file on demand. A height that can no longer be read is 0. */
@@ -70,14 +74,11 @@ export class FileHeights implements Heightfield {
   }
 
   #descriptor(): number {
-    // If the file has been replaced by a pipe, opening it must not block.
-    const descriptor = descriptors.get(this) ?? openSync(this.#file, constants.O_RDONLY | constants.O_NONBLOCK);
-    descriptors.delete(this);
-    descriptors.set(this, descriptor);
-    if (descriptors.size > MAX_OPEN_FILES) {
-      const [owner, oldest] = descriptors.entries().next().value!;
-      descriptors.delete(owner);
-      closeSync(oldest);
+    let descriptor = descriptors.get(this);
+    if (descriptor === undefined) {
+      // If the file has been replaced by a pipe, opening it must not block.
+      descriptor = openSync(this.#file, constants.O_RDONLY | constants.O_NONBLOCK);
+      descriptors.set(this, descriptor);
     }
     return descriptor;
   }

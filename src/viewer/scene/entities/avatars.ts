@@ -1,3 +1,4 @@
+import QuickLRU from "quick-lru";
 import { type Matrix4, Mesh, type Object3D, SkinnedMesh } from "three";
 import { messageOf } from "../../../base/errors.ts";
 import type { Client, Entity } from "../../../client/index.ts";
@@ -7,8 +8,11 @@ import type { Model } from "./model.ts";
 
 /** Each avatar costs its own draw calls, so in a crowd only this many of the nearest are shown. */
 const MAX_SHOWN = 24;
-/** Those that nobody wears are kept up to this many, so that a player who steps out of view costs no second download. */
-const MAX_KEPT = 48;
+/**
+ * Models stay cached after use, so that a player who steps out of view costs no second download. It is more than
+ * `MAX_SHOWN`, so that a model is not evicted while it is on screen.
+ */
+const CACHED_MODELS = 32;
 const TIMEOUT_MS = 30_000;
 
 interface Entry {
@@ -26,8 +30,14 @@ interface Shown {
 export class Avatars {
   readonly #parent: Object3D;
   readonly #client: Client;
-  /** By URL, the most recently wanted last. */
-  readonly #entries = new Map<string, Entry>();
+  /** By URL. */
+  readonly #entries = new QuickLRU<string, Entry>({
+    maxSize: CACHED_MODELS,
+    onEviction(_url, { loading, model }) {
+      loading.abort();
+      model?.dispose();
+    },
+  });
   #previous = new Map<Entity, Shown>();
   #current = new Map<Entity, Shown>();
   #wanted = 0;
@@ -60,18 +70,14 @@ export class Avatars {
       object.removeFromParent().traverse((part) => part instanceof SkinnedMesh && part.skeleton.dispose());
     }
     [this.#previous, this.#current, this.#wanted] = [this.#current, new Map(), 0];
-    for (const [url, { loading, model }] of this.#entries) {
-      if (this.#entries.size <= MAX_KEPT) break;
-      this.#entries.delete(url);
-      loading.abort();
-      model?.dispose();
-    }
   }
 
   #modelAt(url: string): Model | null {
-    const entry = this.#entries.get(url) ?? this.#load(url);
-    this.#entries.delete(url);
-    this.#entries.set(url, entry);
+    let entry = this.#entries.get(url);
+    if (!entry) {
+      entry = this.#load(url);
+      this.#entries.set(url, entry);
+    }
     return entry.model;
   }
 
