@@ -107,7 +107,6 @@ export class MemberContext {
     this.zoneSets.pump(steadyMs);
     this.grids.pump(steadyMs);
     this.terrains.pump(steadyMs);
-    for (const { rooms } of this.rules.atlas.spaces.values()) rooms?.pump(steadyMs);
     this.listings.pump(steadyMs);
     this.membership.pump(nowMs);
     return (Math.floor(nowMs / TIMES.heartbeatMs) + 1) * TIMES.heartbeatMs;

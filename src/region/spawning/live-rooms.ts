@@ -19,8 +19,6 @@ interface LiveRoom {
   wantedMs: number;
   /** When to ask the store which of its generated entities it should have. */
   checkMs: number;
-  /** The count of `Rooms.sweeps` when its blueprint was last asked for. */
-  sweeps: number;
 }
 
 /** For each region and tick. */
@@ -113,7 +111,7 @@ export class LiveRooms {
   #wake(name: string, cell: Cell): void {
     const { context, space, steadyMs } = this.#region;
     const blueprint = this.#rooms.get(cell)!;
-    const room = { name, blueprint, wantedMs: steadyMs, checkMs: Infinity, sweeps: this.#rooms.sweeps };
+    const room = { name, blueprint, wantedMs: steadyMs, checkMs: Infinity };
     const { natives, failure } = blueprint;
     this.live.set(name, room);
     context.host.count("rooms_woken");
@@ -129,8 +127,7 @@ export class LiveRooms {
 
   #visitRoom(room: LiveRoom): void {
     const { steadyMs } = this.#region;
-    if (room.sweeps !== this.#rooms.sweeps) this.#rooms.retain(room.blueprint);
-    room.sweeps = this.#rooms.sweeps;
+    this.#rooms.retain(room.blueprint);
     if (steadyMs >= room.checkMs) this.#due.add(room);
     if (steadyMs - room.wantedMs < Math.max(CALL_MS, this.#rooms.rules.graceMs)) return;
     this.live.delete(room.name);

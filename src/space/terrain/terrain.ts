@@ -1,13 +1,15 @@
+import QuickLRU from "quick-lru";
 import { Recent } from "../../base/recent.ts";
 import type { Box } from "../../geometry/shapes.ts";
 import { cellKey } from "../grid/cells.ts";
 import { Earthwork, type PatchEdit } from "./edits.ts";
-import { Patches } from "./patches.ts";
 import type { Relief } from "./relief.ts";
 import { heightIn, packTile, SAMPLES, SQUARES, STEPS, sideOf, type TileName, tileKey } from "./tiles.ts";
 
 /** Edits are stored and fetched by squares of this side. */
 const PLOT_METRES = 256;
+/** The cache of heights holds from this many patches to twice as many. */
+const CACHED_PATCHES = 16_384;
 
 /** The edits of one such square, as one member knows them. */
 export interface TerrainChunk {
@@ -33,7 +35,7 @@ export class Terrain {
   readonly #relief: Relief;
   readonly #whole: boolean;
   readonly #blame: (error: unknown) => void;
-  readonly #patches = new Patches();
+  readonly #patches = new QuickLRU<number, Float32Array>({ maxSize: CACHED_PATCHES });
   readonly #packed = new Recent<number, Uint8Array>();
 
   /** A terrain that is `whole` has one plot, so that all its edits can be found and cleared away. */
@@ -44,16 +46,19 @@ export class Terrain {
   }
 
   get tileCount(): number {
-    return this.#patches.starts.size + this.#packed.size;
+    return this.#patches.size + this.#packed.size;
   }
 
   heightAt(x: number, y: number): number {
     const column = Math.floor(x / SQUARES);
     const row = Math.floor(y / SQUARES);
     const key = tileKey(0, column, row);
-    const patches = this.#patches;
-    const start = patches.starts.get(key) ?? patches.add(key, this.#read({ level: 0, column, row }));
-    return heightIn(patches.heights, x - column * SQUARES, y - row * SQUARES, start);
+    let heights = this.#patches.get(key);
+    if (!heights) {
+      heights = this.#read({ level: 0, column, row });
+      this.#patches.set(key, heights);
+    }
+    return heightIn(heights, x - column * SQUARES, y - row * SQUARES);
   }
 
   /** A tile as it is sent, if that is at hand. */
@@ -107,7 +112,6 @@ export class Terrain {
   }
 
   sweep(): void {
-    this.#patches.starts.sweep();
     this.#packed.sweep();
     for (const plot of this.plots.values()) {
       if (plot.used || plot.holders > 0) [plot.used, plot.stale, this.stale] = [false, true, true];
@@ -153,7 +157,7 @@ export class Terrain {
         for (const j of [row - 1, row]) {
           const key = tileKey(level, Math.floor(i / step), Math.floor(j / step));
           this.#packed.delete(key);
-          this.#patches.starts.delete(key);
+          this.#patches.delete(key);
         }
       }
     });

@@ -31,12 +31,12 @@ export function tileKey(level: number, column: number, row: number): number {
 }
 
 /** The height at (u, v) squares from a tile's corner. Each square is two triangles, split from south-west to north-east. */
-export function heightIn(heights: Float32Array, u: number, v: number, start = 0): number {
+export function heightIn(heights: Float32Array, u: number, v: number): number {
   const column = Math.min(Math.floor(u), SQUARES - 1);
   const row = Math.min(Math.floor(v), SQUARES - 1);
   const east = u - column;
   const north = v - row;
-  const at = start + row * SAMPLES + column;
+  const at = row * SAMPLES + column;
   const low = heights[at]!;
   const high = heights[at + SAMPLES + 1]!;
   if (east >= north) return low + (heights[at + 1]! - low) * east + (high - heights[at + 1]!) * north;
