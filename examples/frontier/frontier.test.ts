@@ -61,18 +61,18 @@ test.each([
     const floors = new Map<string, number>();
     const lying = (space: string) =>
       sum(sim.entities("loot").map((it) => (it.space === space && it.state.name === "gold" ? it.state.count : 0)));
-    const play = async (seconds: number, act: (beat: number) => void) => {
-      for (let beat = 0; beat < seconds * 4; beat++) {
-        act(beat);
+    const play = async (seconds: number, act: (turn: number) => void) => {
+      for (let turn = 0; turn < seconds * 4; turn++) {
+        act(turn);
         await sim.advance(0.25);
         for (const { space } of sim.entities("landmark")) if (space !== "frontier") floors.set(space, lying(space));
       }
     };
-    const trade = (seller: Player, buyer: Player, beat: number) => {
-      if (beat % 3 === 0) seller.me.actions.sell({ to: buyer.me.id, item: "potion", count: 1, price: 1 + (beat % 5) });
+    const trade = (seller: Player, buyer: Player, turn: number) => {
+      if (turn % 3 === 0) seller.me.actions.sell({ to: buyer.me.id, item: "potion", count: 1, price: 1 + (turn % 5) });
       buyer.me.actions.buy();
     };
-    const busy = (beat: number) => {
+    const busy = (turn: number) => {
       // They keep to either side of the border at x = 0, so that their trades cross it.
       hunt(ann, { x: -4, y: FOREST.y });
       hunt(bob, { x: 4, y: FOREST.y });
@@ -83,7 +83,7 @@ test.each([
         [cat, dan],
         [dan, cat],
       ] as const)
-        trade(a, b, beat);
+        trade(a, b, turn);
     };
     await play(10, busy);
     expect([cat.space.name, dan.space.instanceId]).toEqual(["den", cat.space.instanceId]);
@@ -92,19 +92,19 @@ test.each([
       [...sim.cluster.storage.rows.rows()].filter(({ key, indexKey }) => `${key} ${indexKey}`.includes("den#"));
     expect(denRows()).not.toEqual([]);
     sim.startFaults();
-    await play(20, (beat) => {
-      busy(beat);
+    await play(20, (turn) => {
+      busy(turn);
       // On top of the drawn faults, Ann's worker dies just as a trade is under way.
       const victim = sim.entities("hero").find(({ id }) => id === ann.me.id);
-      if (beat % 24 !== 3 || !victim) return;
+      if (turn % 24 !== 3 || !victim) return;
       sim.addWorker();
       sim.crashWorker(victim.worker);
     });
-    const goHome = (beat: number) => {
+    const goHome = (turn: number) => {
       for (const player of players) {
         if (player.space.name === "frontier") head(player, player.me.x > 13 ? { x: 10, y: 8 } : TOWN);
         // A journey that the faults have timed out leaves its player in the door, who has to step out and in again.
-        else if (beat < 4 && player.me.x < 5) head(player, { x: 9, y: 38 });
+        else if (turn < 4 && player.me.x < 5) head(player, { x: 9, y: 38 });
         else head(player, player.me.y < 33 ? { x: 24, y: 36 } : { x: 3, y: 38 });
       }
     };

@@ -61,7 +61,7 @@ describe.each([0, -5_000_000, 99_000_000])("at %d m", (origin) => {
   const shifted = (...walls: Wall[]): Wall[] =>
     walls.map(({ points, solid }) => ({ solid, points: points.map((value) => value + origin) }));
 
-  test("no walk at any speed enters a wall, leaves the fence, or goes farther than it wished", () => {
+  test("no walk at any speed enters a wall, leaves the fence, or goes farther than requested", () => {
     let stopped = 0;
     for (let seed = 0; seed < 150; seed++) {
       const random = seededRandom(seed);
@@ -133,7 +133,7 @@ describe.each([0, -5_000_000, 99_000_000])("at %d m", (origin) => {
     }
   });
 
-  test("a body slides along a slanting wall by the part of its wish that lies along it", () => {
+  test("a body slides along a slanting wall by the part of its move that lies along it", () => {
     const gap = 0.4 * Math.SQRT2;
     expect(slid(shifted(line(-50, -50, 50, 50)), at(0, gap), 0.3, 0, 100)).toEqual(near(15, 15 + gap));
   });

@@ -6,7 +6,7 @@ import { checkRegions, type RegionDefinition } from "./region-definition.ts";
 /** The default of OpenSimulator. */
 const DEFAULT_WATER_HEIGHT = 20;
 
-/** There must be at least one site. */
+/** There must be at least one region. */
 export function spaceOf(file: string, definitions: readonly RegionDefinition[]): SpaceMap {
   checkRegions(definitions);
   const terrain = definitions.flatMap(({ region: { x, y }, terrain }) =>

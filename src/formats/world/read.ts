@@ -171,6 +171,6 @@ function spacesOf(source: Source): [name: string, space: SpaceEntry][] {
   }
   const { spaces } = validate(WORLD, data, (path, cause) => source.fail(path, cause));
   // An object would put names that look like numbers first.
-  const { node } = source.trail(["spaces"]).at(-1)!;
+  const { node } = source.nodesAlong(["spaces"]).at(-1)!;
   return (isMap(node) ? node.items.map(keyOf) : Object.keys(spaces)).map((name) => [name, spaces[name]!]);
 }

@@ -80,20 +80,20 @@ export class Source {
   }
 
   /** The nodes from the root along a path, as far as it is written out. */
-  trail(path: DocumentPath): { node: ParsedNode | null; entry?: SourceEntry }[] {
-    const trail: ReturnType<Source["trail"]> = [{ node: this.root }];
+  nodesAlong(path: DocumentPath): { node: ParsedNode | null; entry?: SourceEntry }[] {
+    const nodes: ReturnType<Source["nodesAlong"]> = [{ node: this.root }];
     for (const key of path) {
-      const { node } = trail.at(-1)!;
+      const { node } = nodes.at(-1)!;
       const entry = isMap(node) ? node.items.find((each) => keyOf(each) === key) : undefined;
       const item = isSeq(node) ? node.items[Number(key)] : undefined;
       if (!entry && !item) break;
-      trail.push({ node: entry ? entry.value : item!, entry });
+      nodes.push({ node: entry ? entry.value : item!, entry });
     }
-    return trail;
+    return nodes;
   }
 
   placeOf(path: DocumentPath): string {
-    const { node, entry } = this.trail(path).at(-1)!;
+    const { node, entry } = this.nodesAlong(path).at(-1)!;
     return this.#placeAt((entry?.key ?? node!).range[0]);
   }
 

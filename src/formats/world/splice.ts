@@ -42,10 +42,10 @@ function withValue(data: unknown, [key, ...rest]: DocumentPath, value: unknown):
 
 function spliced(source: Source, path: DocumentPath, wanted: unknown, removing: boolean): string {
   const { text, isJson } = source;
-  const trail = source.trail(path);
-  const depth = trail.length - 1;
-  const { node, entry } = trail[depth]!;
-  const parent = trail[depth - 1]?.node as Collection;
+  const nodes = source.nodesAlong(path);
+  const depth = nodes.length - 1;
+  const { node, entry } = nodes[depth]!;
+  const parent = nodes[depth - 1]?.node as Collection;
   const newline = text.includes("\r\n") ? "\r\n" : "\n";
 
   const lineStart = (index: number): number => text.lastIndexOf("\n", index - 1) + 1;

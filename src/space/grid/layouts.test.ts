@@ -98,7 +98,7 @@ test("a region is found by its name in any case, its id and its handle", () => {
   expect(grid.handleOf(grid.byId("ab-12")!)).toBe(1099511628032000n);
 });
 
-test("an overlap or a namesake is refused, and the error names both", () => {
+test("an overlap or a duplicate name is refused, and the error names both", () => {
   const property = fc.property(layouts, ({ squares, clashes, paint }) => {
     for (const clash of clashes.slice(0, 3)) {
       const under = names(cellsOf(clash).map((cell) => paint.get(cell))).join("|");

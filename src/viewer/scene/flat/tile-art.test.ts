@@ -48,7 +48,7 @@ test("tiles of one picture share a draw call, unless that would change what cove
   expect(calls(artOf([GLASS, 0, 0, SMOKE, 1, 0], [GLASS, 1, 0]))).toEqual(["glass 1", "smoke 1", "glass 1"]);
 });
 
-test("a tile is left out only if it is wholly hidden, outside the chunk, or from a broken picture", () => {
+test("a tile is left out only if it is wholly hidden, outside the visible area, or from a broken picture", () => {
   expect(calls(artOf([GLASS, 0, 0], [BRICK, 0, 0, SMOKE, 20, 0, BROKEN, 3, 3]))).toEqual(["brick 1"]);
   expect(calls(artOf([GLASS, 0, 0], [BRICK, 0.125, 0]))).toEqual(["glass 1", "brick 1"]);
   expect(new TileArt(artOf([BROKEN, 0, 0]), pictures, false).isEmpty).toBe(true);

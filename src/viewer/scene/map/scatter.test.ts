@@ -27,8 +27,8 @@ test.each([200, 4000])("%i plants stand where their seed puts them, from whereve
 });
 
 test("billions of plants over many kilometres cost no more than the budget, spent near the middle", () => {
-  const bed = new PlantScatter("1", { kind: "circle", x: 0, y: 0, radius: 20_000 }, [kind("oak", 4e9)], 1);
-  const plants = bed.within(square(-200, 200), { tries: 1000 });
+  const scatter = new PlantScatter("1", { kind: "circle", x: 0, y: 0, radius: 20_000 }, [kind("oak", 4e9)], 1);
+  const plants = scatter.within(square(-200, 200), { tries: 1000 });
   expect(plants.length).toBeGreaterThan(900);
   expect(plants.length).toBeLessThan(1100);
   expect(plants.every(({ x, y }) => Math.hypot(x, y) < 32)).toBe(true);

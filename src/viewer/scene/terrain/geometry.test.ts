@@ -26,7 +26,7 @@ function areaOf([a, b, c]: Corner[]): number {
 
 const totalArea = (faces: Corner[][]): number => faces.reduce((sum, face) => sum + areaOf(face), 0);
 
-test("the land has no crack: short of its rim, every edge is shared by exactly two faces, which look up", () => {
+test("the terrain mesh has no crack: short of its rim, every edge is shared by exactly two faces, which look up", () => {
   const faces = facesOf(buildTerrainGeometry(lodGrid, ORIGIN, everywhere)).filter((face) => areaOf(face) !== 0);
   const edges = faces.flatMap((face) => face.map((from, i) => [from, face[(i + 1) % 3]!] as const));
   const names = new Set(edges.map(([from, to]) => `${from} ${to}`));
@@ -36,7 +36,7 @@ test("the land has no crack: short of its rim, every edge is shared by exactly t
   expect(Math.min(...open.map(([[x, y]]) => Math.hypot(x, y)))).toBeGreaterThan(REACH_METRES - STRIDE_METRES);
 });
 
-test("it covers its regions exactly, and ends in a cliff that goes under the water", () => {
+test("it covers its regions exactly, and ends in a skirt that goes under the water", () => {
   const covers = (x: number, y: number): boolean => x >= -32 && x < 480 && y >= -128 && y < 384;
   const faces = facesOf(buildTerrainGeometry(lodGrid, ORIGIN, { ...everywhere, covers }));
   expect(totalArea(faces)).toBe(512 * 512);
@@ -45,7 +45,7 @@ test("it covers its regions exactly, and ends in a cliff that goes under the wat
   expect(new Set(feet.map(([, y]) => y))).toContain(384);
 });
 
-test("where no tile has come there is no land, and no number is spoilt", () => {
+test("where no tile has come there is no terrain, and no vertex is NaN", () => {
   const ground = (x: number, y: number): number | null =>
     Math.max(Math.abs(x), Math.abs(y)) <= 64 ? hills(x, y) : null;
   const geometry = buildTerrainGeometry(lodGrid, ORIGIN, { ...everywhere, ground });
