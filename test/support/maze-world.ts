@@ -31,7 +31,7 @@ const setup = defineSetup(game, {
       rooms: {
         size: 8,
         biomes: {
-          context: { color: [0.8, 0.1, 0.1], symbol: "." },
+          hall: { color: [0.8, 0.1, 0.1], symbol: "." },
           loft: { color: [0.8, 0.1, 0.8], symbol: "." },
           deep: { color: [0.1, 0.1, 0.8], symbol: "~", closed: true },
           moss: { color: [0.1, 0.7, 0.1], symbol: "." },
