@@ -70,7 +70,7 @@ class Card {
 }
 
 /** The members with their load, and the handoffs between them. */
-export class Members {
+export class MemberList {
   #cards = new Map<string, Card>();
   #listed: readonly HandoffSight[] | null = null;
   readonly #select: (entity: string) => void;

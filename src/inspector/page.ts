@@ -6,7 +6,7 @@ import { describeNothing, describePlace, EntityDetails } from "./details.ts";
 import { banner, byId, count, el, setText } from "./dom.ts";
 import { LiveView } from "./live-view.ts";
 import { MapView } from "./map.ts";
-import { Members } from "./members.ts";
+import { MemberList } from "./members.ts";
 import { PlaceList } from "./place-list.ts";
 import { boxOf, placesAt } from "./places.ts";
 import type { Gestures } from "./pointer.ts";
@@ -25,7 +25,7 @@ export interface PageEditor {
 export class Page implements Gestures {
   readonly map = new MapView();
   readonly #placeList = new PlaceList(this.map, (key) => this.#visit(key));
-  readonly #members = new Members((entity) => this.select(entity));
+  readonly #members = new MemberList((entity) => this.select(entity));
   readonly #spaces = byId<HTMLSelectElement>("space");
   #listed = "";
   #entity: EntityDetails | null = null;

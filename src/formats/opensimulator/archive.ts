@@ -6,7 +6,7 @@ import { toNumber } from "../values.ts";
 import { readXml, textIn } from "./archive-xml.ts";
 import { withFile } from "./heights/binary.ts";
 import { PackedHeights } from "./heights/packed-heights.ts";
-import type { Terrain } from "./heights/terrain.ts";
+import type { TerrainFile } from "./heights/terrain.ts";
 import { UNIT } from "./limits.ts";
 import { type ManifestRegion, readManifest } from "./manifest.ts";
 import { type Parcel, readParcel, zonesOf } from "./parcels.ts";
@@ -21,7 +21,7 @@ const WANTED = /^(?:regions\/([^/]+)\/)?(terrains|settings|landdata)\/(?!\._)(.+
 /** The files found so far for one region. */
 interface Found {
   name?: string;
-  terrain?: Terrain;
+  terrain?: TerrainFile;
   waterHeight?: number;
   readonly parcels: Parcel[];
 }
@@ -88,7 +88,7 @@ function readHeights(
   { size: bytes, place, read }: TarEntry,
   region: ManifestRegion | undefined,
   { totals }: RegionReading,
-): Terrain {
+): TerrainFile {
   const across = samplesAcross(bytes, 4, place);
   const size = terrainSide(across, across, place);
   if (region && region.size !== size)

@@ -4,7 +4,7 @@ import type { RegionOptions } from "../../space/grid/regions.ts";
 import type { Zone } from "../../space/map.ts";
 import { refuse } from "../files.ts";
 import { MAX_METRES } from "../limits.ts";
-import type { Terrain } from "./heights/terrain.ts";
+import type { TerrainFile } from "./heights/terrain.ts";
 import { MAX_NAME_LENGTH, UNIT } from "./limits.ts";
 import { square } from "./sizes.ts";
 
@@ -15,7 +15,7 @@ export interface RegionDefinition {
   readonly region: RegionOptions & { readonly size: number };
   /** Where it is defined, for a message. */
   readonly place: string;
-  readonly terrain?: Terrain;
+  readonly terrain?: TerrainFile;
   readonly waterHeight?: number;
   readonly parcels?: readonly Zone[];
 }

@@ -3,7 +3,7 @@ import path from "node:path";
 import { messageOf } from "../../base/errors.ts";
 import { extensionOf, isFile, readText, refuse, shown } from "../files.ts";
 import { withFile } from "./heights/binary.ts";
-import { openTerrain, type Terrain } from "./heights/terrain.ts";
+import { openTerrain, type TerrainFile } from "./heights/terrain.ts";
 import { hasSection, parseIni } from "./ini.ts";
 import { type RegionReading, spendText } from "./reading.ts";
 import type { RegionDefinition } from "./region-definition.ts";
@@ -25,8 +25,8 @@ export function holdsRegions(file: string): boolean {
 
 /** Reads a region file, or those of a folder. */
 export function readRegionFiles(fileOrFolder: string, reading: RegionReading): RegionDefinition[] {
-  const terrains = new Map<string, Terrain>();
-  const open = (file: string): Terrain => {
+  const terrains = new Map<string, TerrainFile>();
+  const open = (file: string): TerrainFile => {
     if (!terrains.has(file)) terrains.set(file, openTerrain(file, reading));
     return terrains.get(file)!;
   };

@@ -5,7 +5,7 @@ import { isRemote, refuse, resolveFrom, shown } from "../files.ts";
 import { MAX_METRES } from "../limits.ts";
 import { toNumber } from "../values.ts";
 import type { Warnings } from "../warnings.ts";
-import type { Terrain } from "./heights/terrain.ts";
+import type { TerrainFile } from "./heights/terrain.ts";
 import type { Section } from "./ini.ts";
 import { UNIT } from "./limits.ts";
 import { type RegionDefinition, uuidOf } from "./region-definition.ts";
@@ -39,7 +39,7 @@ export function regionOfSection(
   section: Section,
   file: string,
   warnings: Warnings,
-  open: (file: string) => Terrain,
+  open: (file: string) => TerrainFile,
 ): RegionDefinition {
   const { name, settings } = section;
   const fileName = shown(file);
@@ -103,7 +103,7 @@ function landingOf({ text, place }: Value, size: number, warnings: Warnings): Pi
   return {};
 }
 
-function terrainOf({ text, place }: Value, file: string, open: (file: string) => Terrain): Terrain {
+function terrainOf({ text, place }: Value, file: string, open: (file: string) => TerrainFile): TerrainFile {
   if (isRemote(text)) refuse(place, `Terrain ${quote(text)} is remote and is not fetched`);
   if (/\p{Cc}/u.test(text)) refuse(place, `Terrain must name a file, not ${quote(text)}`);
   try {

@@ -4,7 +4,7 @@ interface Member<Value = string | number | boolean> {
   readonly type: "string" | "file" | "color" | "int" | "float" | "bool";
   readonly value: Value;
 }
-export type Members = Readonly<Record<string, Member>>;
+export type ClassMembers = Readonly<Record<string, Member>>;
 
 const TEXT: Member<string> = { type: "string", value: "" };
 const int = (value: number): Member<number> => ({ type: "int", value });
@@ -37,7 +37,7 @@ const RANK = { priority: int(0) };
 const GATE = { guard: TEXT, capacity: int(0) };
 
 /** The custom types of `tiled/propertytypes.json`. A test checks that the file matches this table. */
-export const CLASSES: Readonly<Record<string, Members>> = {
+export const CLASSES: Readonly<Record<string, ClassMembers>> = {
   fog: { ...FOG, ...RANK },
   light: { ...AMBIENT_LIGHT, ...DIRECTIONAL_LIGHT, ...RANK },
   ambientLight: { ...AMBIENT_LIGHT, ...RANK },
@@ -53,16 +53,16 @@ export const CLASSES: Readonly<Record<string, Members>> = {
 
 const BY_LOWER_CASE = new Map(Object.entries(CLASSES).map(([name, members]) => [name.toLowerCase(), members]));
 
-export function classNamed(name: string): Members | undefined {
+export function classNamed(name: string): ClassMembers | undefined {
   return BY_LOWER_CASE.get(name.trim().toLowerCase());
 }
 
 /** Empty text, 0 and false are left out: they stand for "not set", which Tiled's types cannot otherwise say. */
-export function defaultsOf(members: Members): Properties {
+export function defaultsOf(members: ClassMembers): Properties {
   return Object.fromEntries(Object.entries(members).flatMap(([name, { value }]) => (value ? [[name, value]] : [])));
 }
 
 /** A JSON map does not say what type a member has. */
-export function typesOf(members: Members): Record<string, string> {
+export function typesOf(members: ClassMembers): Record<string, string> {
   return Object.fromEntries(Object.entries(members).map(([name, { type }]) => [name, type]));
 }

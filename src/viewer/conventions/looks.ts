@@ -90,10 +90,10 @@ export const THINGS = {
   ),
 } satisfies Record<string, BufferGeometry>;
 
-export type Look = Exclude<keyof typeof THINGS, "leg">;
+export type LookName = Exclude<keyof typeof THINGS, "leg">;
 
 /** The height at which each shape's name label is drawn. */
-export const LOOKS: Readonly<Record<Look, { readonly height: number }>> = {
+export const LOOKS: Readonly<Record<LookName, { readonly height: number }>> = {
   beast: { height: 1.4 },
   arrow: { height: 0.3 },
   coins: { height: 0.8 },
@@ -104,6 +104,6 @@ export const LOOKS: Readonly<Record<Look, { readonly height: number }>> = {
 };
 
 /** The shape that an entity's public `look` field names, if the viewer has it. */
-export function lookOf({ state: { look } }: Entity): Look | undefined {
-  return typeof look === "string" && Object.hasOwn(LOOKS, look) ? (look as Look) : undefined;
+export function lookOf({ state: { look } }: Entity): LookName | undefined {
+  return typeof look === "string" && Object.hasOwn(LOOKS, look) ? (look as LookName) : undefined;
 }

@@ -21,7 +21,7 @@ const LAYOUTS: ReadonlyMap<string, LayoutReader> = new Map([
 export const TERRAIN_EXTENSIONS: readonly string[] = [...LAYOUTS.keys(), ".png"];
 
 /** A terrain whose size is known, so that it can be refused before any time is spent on its heights. */
-export interface Terrain {
+export interface TerrainFile {
   readonly size: number;
   /** Used in error messages. */
   readonly place: string;
@@ -31,7 +31,7 @@ export interface Terrain {
   load(): Heightfield;
 }
 
-export function openTerrain(file: string, { totals, progress }: RegionReading): Terrain {
+export function openTerrain(file: string, { totals, progress }: RegionReading): TerrainFile {
   const place = shown(file);
   const extension = extensionOf(file);
   if (!TERRAIN_EXTENSIONS.includes(extension)) {

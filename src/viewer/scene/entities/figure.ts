@@ -2,7 +2,7 @@ import { Color, Euler, MathUtils, Matrix4, SRGBColorSpace, type Vector3 } from "
 import { pick, seededRandom } from "../../../base/random.ts";
 import type { Entity } from "../../../client/index.ts";
 import { screenToGround, type ViewAngle } from "../../cameras/view-angle.ts";
-import { LOOKS, type Look, lookOf } from "../../conventions/looks.ts";
+import { LOOKS, type LookName, lookOf } from "../../conventions/looks.ts";
 import { FIGURE_HEIGHT, type SHAPES } from "./figure-shapes.ts";
 
 /** Seen from above, an upright figure would be hidden by its hat, so figures lean back as the houses in tile art do. */
@@ -36,7 +36,7 @@ export class Figure {
   #outfit: [FigurePart, Color][] = [];
   #skin = SKINS[0]!;
   #name: string | undefined;
-  #look: Look | undefined;
+  #look: LookName | undefined;
   #size = 1;
   #fullHealth = 0;
   #height = 0;
