@@ -6,28 +6,28 @@ import { toNumber } from "../values.ts";
 import { readXml, textIn } from "./archive-xml.ts";
 import { withFile } from "./heights/binary.ts";
 import { PackedHeights } from "./heights/packed-heights.ts";
-import type { Terrain } from "./heights/terrain.ts";
+import type { TerrainFile } from "./heights/terrain.ts";
 import { UNIT } from "./limits.ts";
 import { type ManifestRegion, readManifest } from "./manifest.ts";
 import { type Parcel, readParcel, zonesOf } from "./parcels.ts";
 import type { RegionReading } from "./reading.ts";
-import { type RegionSite, uuidOf } from "./site.ts";
+import { type RegionDefinition, uuidOf } from "./region-definition.ts";
 import { samplesAcross, square, terrainSide } from "./sizes.ts";
 import { readTar, type TarEntry } from "./tar.ts";
 
-/** A name that begins with `._` is macOS's note about the file of that name. */
+/** A file whose name begins with `._` holds macOS metadata, and is ignored. */
 const WANTED = /^(?:regions\/([^/]+)\/)?(terrains|settings|landdata)\/(?!\._)(.+)\.(\w+)$/s;
 
-/** What has been found of one region. */
+/** The files found so far for one region. */
 interface Found {
   name?: string;
-  terrain?: Terrain;
+  terrain?: TerrainFile;
   waterHeight?: number;
   readonly parcels: Parcel[];
 }
 
-/** Reads an archive in one pass. `archive.xml` may come last, so nothing is put in its place before the end. */
-export function readArchive(file: string, reading: RegionReading): RegionSite[] {
+/** Reads an archive in one pass. `archive.xml` may come last, so regions are positioned only at the end. */
+export function readArchive(file: string, reading: RegionReading): RegionDefinition[] {
   const byDir = new Map<string, Found>();
   let manifest: Map<string, ManifestRegion> | undefined;
   const visit = (entry: TarEntry): void => {
@@ -40,7 +40,7 @@ export function readArchive(file: string, reading: RegionReading): RegionSite[] 
   };
   withFile(file, (open) => readTar(file, open, reading, visit));
   if (!manifest) refuse(shown(file), "not an OpenSimulator archive: it has no archive.xml");
-  const sites = [...manifest].map(([dir, listed]): RegionSite => {
+  const definitions = [...manifest].map(([dir, listed]): RegionDefinition => {
     const { id, x, y, size, place } = listed;
     const { name = dir || path.parse(file).name, parcels = [], ...rest } = byDir.get(dir) ?? {};
     byDir.delete(dir);
@@ -51,7 +51,7 @@ export function readArchive(file: string, reading: RegionReading): RegionSite[] 
     const where = dir ? `in ${quote(`regions/${dir}`)}` : "outside regions/";
     reading.warnings.add(shown(file), `archive.xml lists no region for the files ${where}, so they are left out`);
   }
-  return sites;
+  return definitions;
 }
 
 function take(
@@ -83,12 +83,12 @@ function take(
   }
 }
 
-/** If its region is known by now, a terrain of the wrong size is refused unread. */
+/** If the region's size is already known, a terrain of the wrong size is refused without being read. */
 function readHeights(
   { size: bytes, place, read }: TarEntry,
   region: ManifestRegion | undefined,
   { totals }: RegionReading,
-): Terrain {
+): TerrainFile {
   const across = samplesAcross(bytes, 4, place);
   const size = terrainSide(across, across, place);
   if (region && region.size !== size)

@@ -4,18 +4,18 @@ import type { Boundary } from "../boundaries/boundary.ts";
 import { confine } from "../boundaries/confine.ts";
 import type { Body, Movement, StepContext } from "./movement.ts";
 
-/** What a space adds to the steps of one type of entity. */
+/** The constraints that a space puts on the movement of one entity type. */
 export interface Confines {
   readonly boundaries: readonly Boundary[];
-  /** The space has two dimensions. */
+  /** True in a 2D space, where bounces are horizontal. */
   readonly level: boolean;
 }
 
-const STRAIGHT: readonly Position[] = [];
+const NO_BOUNCES: readonly Position[] = [];
 
 /**
- * One whole tick of movement: the game's step, and then the boundaries. It uses nothing that a client lacks, so a
- * client that runs it gets the server's result. Gives the points at which the body bounced.
+ * Runs one tick of movement: the game's step function, and then the boundaries. It uses only data that a client also
+ * has, so client prediction gets the same result as the server. Returns the points at which the body bounced.
  */
 export function advance(
   movement: Movement,
@@ -31,13 +31,13 @@ export function advance(
   ) {
     throw new RangeError("the step left a value in the body that is not a finite number");
   }
-  if (boundaries.length === 0) return STRAIGHT;
-  const bends = confine(boundaries, body, { x, y, z }, level);
-  if (bends.length === 0) return STRAIGHT;
-  // A bounce must not carry it through a wall.
+  if (boundaries.length === 0) return NO_BOUNCES;
+  const bounces = confine(boundaries, body, { x, y, z }, level);
+  if (bounces.length === 0) return NO_BOUNCES;
+  // A bounce must not carry the body through a wall.
   const reached = { ...body, x, y };
   context.slide(reached, body.x - x, body.y - y, movement.radius);
-  if (Math.hypot(reached.x - body.x, reached.y - body.y) < 1e-6) return bends;
+  if (Math.hypot(reached.x - body.x, reached.y - body.y) < 1e-6) return bounces;
   Object.assign(body, { x, y, z });
-  return STRAIGHT;
+  return NO_BOUNCES;
 }

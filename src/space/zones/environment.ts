@@ -4,15 +4,18 @@ import type { Plain } from "../../schema/field.ts";
 import type { Features, Sound } from "../map.ts";
 import type { ZoneSnapshot } from "./zone-set.ts";
 
-/** Each feature comes from the zone of highest priority that has it, else from the room, else from the space. Sounds add up. */
+/**
+ * Returns the features at a point. Each comes from the highest-priority zone that has it, else from the room, else from
+ * the space. Sounds from all of these are combined.
+ */
 export function environmentAt(
   catalog: Catalog,
-  plan: ZoneSnapshot,
+  snapshot: ZoneSnapshot,
   x: number,
   y: number,
   room: Readonly<Plain> = {},
 ): Environment & Plain {
-  const sources = [...plan.featured.at(x, y).map(({ features }) => features), room, plan.defaults];
+  const sources = [...snapshot.featured.at(x, y).map(({ features }) => features), room, snapshot.defaults];
   const first = <T>(name: string): T | undefined =>
     sources.find((features) => features[name] !== undefined)?.[name] as T;
   const sounds = new Map<string, Sound>();
