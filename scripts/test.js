@@ -13,7 +13,7 @@ const QUICK_TESTS = [
   ...["base", "ports", "schema", "game", "member", "feed", "shard", "region", "worker", "gateway"].map(
     (name) => `src/${name}/`,
   ),
-  ...["guarantees/", "layers.", "exports."].map((name) => `test/${name}`),
+  ...["guarantees/", "layout.", "exports."].map((name) => `test/${name}`),
 ];
 
 const quick = process.argv.includes("--quick");

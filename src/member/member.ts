@@ -107,7 +107,6 @@ export class MemberContext implements MemberBase {
     this.timers.runDue();
     this.zoneSets.sync();
     this.terrains.sync();
-    for (const { rooms } of this.rules.atlas.spaces.values()) rooms?.pump(steadyMs);
     this.listings.flush();
     this.membership.flush();
     return nowMs + this.membership.nextHeartbeatMs - steadyMs;

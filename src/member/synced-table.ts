@@ -1,7 +1,7 @@
 import type { TimerQueue } from "../base/timer-queue.ts";
 import type { Partition } from "../ports/partition.ts";
 import type { Change, Row } from "../ports/store.ts";
-import type { StoreClient } from "../ports/store-client.ts";
+import { ONCE, type StoreClient } from "../ports/store-client.ts";
 
 /** What differs between one kind of synced data and another. */
 export interface Reducer<P extends Partition> {
@@ -81,7 +81,7 @@ export class SyncedTable<P extends Partition> {
     partition.loaded = true;
     const compaction = this.#reducer.reduce(partition, rows);
     // The next read asks for the same compaction again, so retries would only pile up while the disk is full.
-    if (compaction.length > 0) this.#store.commit(compaction, undefined, () => false);
+    if (compaction.length > 0) this.#store.commit(compaction, undefined, ONCE);
   }
 
   #waitUntil(isReady: () => boolean, done: () => void): void {

@@ -72,12 +72,12 @@ function pictureFrame({ tile, flips }: TileUse, width: number, height: number, h
   );
 }
 
-/** The one way into a space, so that nothing gets there unchecked or uncounted. */
-export function settle(frame: Matrix, points: Outline, place: string, budget: TiledBudget): Outline {
+/** All geometry enters a space through this function, so that all of it is checked and counted. */
+export function toSpaceOutline(frame: Matrix, points: Outline, place: string, budget: TiledBudget): Outline {
   budget.spend("corners of walls, zones and paths", points.length / 2, place);
-  const settled = transform(frame, points);
-  for (const metres of settled) {
+  const inMetres = transform(frame, points);
+  for (const metres of inMetres) {
     if (!(Math.abs(metres) <= MAX_METRES)) refuse(place, `it reaches to ${metres} m; the limit is ${MAX_METRES} m`);
   }
-  return settled;
+  return inMetres;
 }

@@ -4,12 +4,12 @@ import { cellKey } from "../grid/cells.ts";
 const CELL_METRES = 16;
 const CELLS_ACROSS = 16;
 const BLOCK_METRES = CELL_METRES * CELLS_ACROSS;
-/** A cell lists every edge within this of it, so a step no longer than this needs only the cell where it ends. */
+/** A cell lists every edge within this distance, so a step up to this long needs only the cell in which it ends. */
 export const REACH_METRES = 4;
-/** Blocks are made where entities go. Past this many, they are made afresh. */
-const MOST_BLOCKS = 16_384;
+/** Blocks are built lazily, where entities go. The cache is cleared when it holds this many. */
+const MAX_BLOCKS = 16_384;
 
-/** An edge is ax, ay, bx, by and its shape's number. A circle is x, y, radius, NaN and its number. */
+/** An edge is five numbers: ax, ay, bx, by and its shape's index. A circle is x, y, radius, NaN and its index. */
 export const EDGE_SIZE = 5;
 
 export function edgesOf(shape: Shape, number: number): number[] {
@@ -39,11 +39,11 @@ export function squaredDistance(edges: ArrayLike<number>, at: number, x: number,
   return (across * across) / length;
 }
 
-/** The edges near each cell of one square of ground, side by side in memory. */
+/** A square of cells, with the edges near each cell packed into one array. */
 export class Block {
   readonly minX: number;
   readonly minY: number;
-  /** Those of cell n are from `starts[n]` up to `starts[n + 1]`. */
+  /** The edges of cell n are in `edges` from `starts[n]` up to `starts[n + 1]`. */
   readonly starts = new Uint32Array(CELLS_ACROSS ** 2 + 1);
   readonly edges: Float64Array;
 
@@ -53,7 +53,7 @@ export class Block {
     const cells = Array.from({ length: CELLS_ACROSS ** 2 }, (): number[] => []);
     const [low, high] = [-REACH_METRES, BLOCK_METRES + REACH_METRES];
     for (const edges of near({ minX: minX + low, minY: minY + low, maxX: minX + high, maxY: minY + high })) {
-      for (let at = 0; at < edges.length; at += EDGE_SIZE) this.#file(cells, edges, at);
+      for (let at = 0; at < edges.length; at += EDGE_SIZE) this.#addEdge(cells, edges, at);
     }
     cells.forEach((cell, index) => {
       this.starts[index + 1] = this.starts[index]! + cell.length;
@@ -72,14 +72,14 @@ export class Block {
     return acrossAt(y - this.minY) * CELLS_ACROSS + acrossAt(x - this.minX);
   }
 
-  /** How far from a point its cell is sure to list every edge. */
-  horizon(x: number, y: number): number {
+  /** The radius around a point within which its cell is guaranteed to list every edge. */
+  coveredRadius(x: number, y: number): number {
     const inX = x - this.minX - acrossAt(x - this.minX) * CELL_METRES;
     const inY = y - this.minY - acrossAt(y - this.minY) * CELL_METRES;
     return REACH_METRES + Math.min(inX, CELL_METRES - inX, inY, CELL_METRES - inY);
   }
 
-  #file(cells: number[][], edges: readonly number[], at: number): void {
+  #addEdge(cells: number[][], edges: readonly number[], at: number): void {
     const [ax, ay, bx, by] = [edges[at]!, edges[at + 1]!, edges[at + 2]!, edges[at + 3]!];
     const round = Number.isNaN(by);
     const span = (a: number, b: number, from: number): [number, number] => [
@@ -103,12 +103,12 @@ function acrossAt(offset: number): number {
   return Math.min(CELLS_ACROSS - 1, (offset / CELL_METRES) | 0);
 }
 
-/** Finds the edges near a point, at a cost that follows where entities are and not how large the zones are. */
+/** A spatial index of zone edges. Its cost depends on where entities are, and not on how large the zones are. */
 export class EdgeGrid {
   readonly #near: (box: Box) => number[][];
   readonly #blocks = new Map<number, Block>();
 
-  /** `near` gives the edges of each shape whose box meets a box. */
+  /** `near` returns the edges of each shape whose bounding box touches a box. */
   constructor(near: (box: Box) => number[][]) {
     this.#near = near;
   }
@@ -117,7 +117,7 @@ export class EdgeGrid {
     const [column, row] = [Math.floor(x / BLOCK_METRES), Math.floor(y / BLOCK_METRES)];
     let block = this.#blocks.get(cellKey(column, row));
     if (!block) {
-      if (this.#blocks.size >= MOST_BLOCKS) this.#blocks.clear();
+      if (this.#blocks.size >= MAX_BLOCKS) this.#blocks.clear();
       block = new Block(column * BLOCK_METRES, row * BLOCK_METRES, this.#near);
       this.#blocks.set(cellKey(column, row), block);
     }

@@ -1,69 +1,12 @@
-import {
-  Color,
-  CustomBlending,
-  Group,
-  OneFactor,
-  PerspectiveCamera,
-  Scene,
-  Vector3,
-  WebGLRenderer,
-  ZeroFactor,
-} from "three";
+import { Color, Group, PerspectiveCamera, Scene, Vector3, WebGLRenderer } from "three";
 import type { Box, Point, Pose } from "../../geometry/shapes.ts";
-import type { Outlook } from "../cameras/outlook.ts";
 import { OverheadRig } from "../cameras/overhead-rig.ts";
 import type { Rig } from "../cameras/rig.ts";
+import type { ViewAngle } from "../cameras/view-angle.ts";
 
 const FOLLOW_PER_SECOND = 9;
-/** Further than this is a door or a teleport, and the camera cuts rather than flies. */
+/** A move longer than this is a teleport, so the camera cuts to the new position instead of gliding. */
 const CUT_METRES = 16;
-
-/** The order of drawing. Only terrain, walls, a portal's `clearing` and what stands write to the depth buffer. */
-export const STRATA = {
-  ground: 0,
-  sky: 0.5,
-  art: 1,
-  water: 2,
-  lines: 3,
-  walls: 3.2,
-  clearing: 3.5,
-  shadows: 4,
-  standing: 5,
-  surface: 5.5,
-  overhead: 6,
-  // What is seen through a portal is under none of this side's roofs.
-  farGround: 7,
-  farShadows: 7.2,
-  farStanding: 7.4,
-  glass: 7.6,
-  light: 8,
-  fog: 9,
-} as const;
-
-/** For a flat thing's material. three.js draws `transparent` materials last; these blend, yet keep their stratum. */
-export const FLAT = { blending: CustomBlending, depthTest: false, depthWrite: false } as const;
-
-/** For a flat thing that a hill can hide. It is brought forward in depth, so that the ground under it cannot. */
-export const MARK = {
-  ...FLAT,
-  depthTest: true,
-  polygonOffset: true,
-  polygonOffsetFactor: -2,
-  // The canvas stays opaque, or the page behind it would brighten what the haze has hidden.
-  blendSrcAlpha: ZeroFactor,
-  blendDstAlpha: OneFactor,
-} as const;
-
-/** For a pattern on the ground: it gives each point as `vAt`, shifted by `phase`. */
-export const PATTERN_SHADER = /* glsl */ `
-  uniform vec2 phase;
-  varying vec2 vAt;
-
-  void main() {
-    vAt = position.xz + phase;
-    gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);
-  }
-`;
 
 export const BACKDROP = new Color("#222b36");
 
@@ -78,10 +21,10 @@ export class Stage {
   readonly world = new Group();
   /** The point that the camera looks at, in three.js's axes. */
   readonly focus = new Vector3(Infinity, 0, 0);
-  /** The ground that is on the screen lies within this. */
+  /** A box around the ground that is on screen. */
   view: Box = { minX: 0, minY: 0, maxX: 0, maxY: 0 };
   rig: Rig = new OverheadRig();
-  /** Whether the ground is wherever the player's feet land, as it is where no art fixes it at 0. */
+  /** Whether the ground is drawn at the player's height. It is true where no tile art fixes the ground at 0. */
   groundFollows = false;
   readonly camera = new PerspectiveCamera();
   readonly #renderer: WebGLRenderer;
@@ -97,8 +40,8 @@ export class Stage {
     this.scene.background = BACKDROP;
   }
 
-  get outlook(): Outlook {
-    return this.rig.outlook;
+  get viewAngle(): ViewAngle {
+    return this.rig.viewAngle;
   }
 
   /** The height at which the ground, and all that lies on it, is drawn. */
@@ -106,7 +49,7 @@ export class Stage {
     return this.groundFollows ? this.#landedZ : 0;
   }
 
-  /** The next frame starts afresh from where the player is. */
+  /** Makes the camera jump to the player in the next frame. */
   cut(): void {
     this.focus.x = Infinity;
   }
@@ -127,24 +70,27 @@ export class Stage {
     if (arrived || this.rig.rigid) this.focus.copy(target);
     else this.focus.lerp(target, ease);
     this.world.position.copy(this.focus).negate();
-    this.scene.scale.x = this.outlook.mirrored ? -1 : 1;
+    this.scene.scale.x = this.viewAngle.mirrored ? -1 : 1;
     this.#fitWindow();
     const { camera, focus, groundZ } = this;
     camera.aspect = this.#width / this.#height;
-    const shot = { focus, groundZ, width: this.#width, height: this.#height, ease, cut: arrived, nowMs };
-    this.view = this.rig.aim(camera, shot);
+    const frame = { focus, groundZ, width: this.#width, height: this.#height, ease, cut: arrived, nowMs };
+    this.view = this.rig.aim(camera, frame);
     camera.updateProjectionMatrix();
     camera.updateMatrixWorld();
   }
 
-  /** Where a point of the world is on the page, or null if it is well off it. */
+  /** Returns the screen position of a point in the world, or null if it is well off screen. */
   project(x: number, y: number, z: number): Point | null {
     const point = this.#scratch.set(x, z, y).sub(this.focus).multiply(this.scene.scale).project(this.camera);
     if (Math.max(Math.abs(point.x), Math.abs(point.y)) > 1.2 || Math.abs(point.z) > 1) return null;
     return { x: ((1 + point.x) * this.#width) / 2, y: ((1 - point.y) * this.#height) / 2 };
   }
 
-  /** The point at height `z` that is under a point of the page. Above the horizon, one far off in that direction. */
+  /**
+   * Returns the point at height `z` under a screen position. Above the horizon, it returns a distant point in that
+   * direction.
+   */
   unproject({ x, y }: Point, z: number): Point {
     const { camera, focus, scene } = this;
     const ray = this.#scratch.set((2 * x) / this.#width - 1, 1 - (2 * y) / this.#height, 0.5).unproject(camera);

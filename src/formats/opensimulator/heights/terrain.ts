@@ -21,17 +21,17 @@ const LAYOUTS: ReadonlyMap<string, LayoutReader> = new Map([
 export const TERRAIN_EXTENSIONS: readonly string[] = [...LAYOUTS.keys(), ".png"];
 
 /** A terrain whose size is known, so that it can be refused before any time is spent on its heights. */
-export interface Terrain {
+export interface TerrainFile {
   readonly size: number;
-  /** For a message. */
+  /** Used in error messages. */
   readonly place: string;
-  /** Unless it is in an archive. */
+  /** Not set for a terrain inside an archive. */
   readonly file?: string;
-  /** Always the same object. */
+  /** Every call returns the same object. */
   load(): Heightfield;
 }
 
-export function openTerrain(file: string, { totals, progress }: RegionReading): Terrain {
+export function openTerrain(file: string, { totals, progress }: RegionReading): TerrainFile {
   const place = shown(file);
   const extension = extensionOf(file);
   if (!TERRAIN_EXTENSIONS.includes(extension)) {

@@ -14,10 +14,11 @@ import {
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 import { seededRandom } from "../../../base/random.ts";
 import type { Client, Entity } from "../../../client/index.ts";
-import { Copies } from "../copies.ts";
-import { paint } from "../paint.ts";
-import { MARK, STRATA, type Stage } from "../stage.ts";
-import { slopeAt } from "../terrain/slope.ts";
+import { InstanceBatch } from "../graphics/instance-batch.ts";
+import { DECAL, RENDER_ORDER } from "../graphics/materials.ts";
+import { paint } from "../graphics/paint.ts";
+import { slopeAt } from "../graphics/slope.ts";
+import type { Stage } from "../stage.ts";
 
 const TURN_PER_SECOND = 10;
 const WHEEL_RADIUS = 0.38;
@@ -28,7 +29,7 @@ const IRON = "#3a3640";
 const block = (length: number, height: number, width: number, color?: string): BufferGeometry =>
   paint(new BoxGeometry(length, height, width), color);
 
-// It faces +x, with the driver's seat over the origin. Whatever is white takes the buggy's colour.
+// The buggy faces +x, with the driver's seat over the origin. White parts take the buggy's colour.
 const BODY = mergeGeometries([
   block(2.6, 0.3, 1).translate(-0.1, 0.46, 0),
   block(0.8, 0.26, 0.86).rotateZ(-0.2).translate(0.85, 0.66, 0),
@@ -53,35 +54,35 @@ const SHADOW = new CircleGeometry(1, 16)
 interface Buggy {
   readonly entity: Entity;
   readonly color: Color;
-  /** Where it is drawn. */
+  /** The transform that the buggy is drawn with. */
   readonly matrix: Matrix4;
   x: number;
   y: number;
   heading: number;
-  /** Radians that its wheels have turned. */
+  /** How far the wheels have turned, in radians. */
   roll: number;
 }
 
-/** Draws the entities of the type `buggy`, tilted as the ground is. */
+/** Draws the entities of the type `buggy`, tilted to match the ground. */
 export class Buggies {
   readonly #stage: Stage;
   readonly #client: Client;
   readonly #buggies = new Set<Buggy>();
-  readonly #bodies: Copies;
-  readonly #wheels: Copies;
-  readonly #shadows: Copies;
+  readonly #bodies: InstanceBatch;
+  readonly #wheels: InstanceBatch;
+  readonly #shadows: InstanceBatch;
 
   constructor(stage: Stage, client: Client) {
     this.#stage = stage;
     this.#client = client;
     const painted = (): MeshLambertMaterial => new MeshLambertMaterial({ vertexColors: true, flatShading: true });
-    const shade = new MeshBasicMaterial({ ...MARK, color: "#23284a", opacity: 0.3 });
-    this.#bodies = new Copies(stage.scene, BODY, painted(), STRATA.standing);
-    this.#wheels = new Copies(stage.scene, WHEEL, painted(), STRATA.standing);
-    this.#shadows = new Copies(stage.scene, SHADOW, shade, STRATA.shadows);
+    const shade = new MeshBasicMaterial({ ...DECAL, color: "#23284a", opacity: 0.3 });
+    this.#bodies = new InstanceBatch(stage.scene, BODY, painted(), RENDER_ORDER.standing);
+    this.#wheels = new InstanceBatch(stage.scene, WHEEL, painted(), RENDER_ORDER.standing);
+    this.#shadows = new InstanceBatch(stage.scene, SHADOW, shade, RENDER_ORDER.shadows);
   }
 
-  /** Gives the function that removes it. */
+  /** Adds a buggy, and returns a function that removes it. */
   add(entity: Entity): () => void {
     const color = new Color().setHSL((0.92 + seededRandom(entity.id)() * 0.22) % 1, 0.8, 0.56, SRGBColorSpace);
     const { x, y, heading } = entity;
@@ -91,7 +92,7 @@ export class Buggies {
   }
 
   update(seconds: number): void {
-    for (const copies of [this.#bodies, this.#wheels, this.#shadows]) copies.clear();
+    for (const batch of [this.#bodies, this.#wheels, this.#shadows]) batch.clear();
     const { focus } = this.#stage;
     const ease = 1 - Math.exp(-TURN_PER_SECOND * seconds);
     const part = new Matrix4();
@@ -114,8 +115,8 @@ export class Buggies {
   }
 
   /**
-   * Where to draw an entity that rides, or null if it does not. Clients are not told who rides, so a rider is whoever
-   * is just above a buggy's middle line and faces its way.
+   * Returns the seat transform of an entity that is riding a buggy, or null. Clients are not told who is riding, so a
+   * rider is any entity that is just above a buggy's centre line and has the same heading.
    */
   seatOf({ latest: rider }: Pick<Entity, "latest">): Matrix4 | null {
     for (const { entity, matrix } of this.#buggies) {
@@ -124,7 +125,7 @@ export class Buggies {
       if (Math.abs(dx) > 1.3 || Math.abs(dy) > 1.3 || up < 0.4 || up > 0.8) continue;
       const [cos, sin] = [Math.cos(heading), Math.sin(heading)];
       if (Math.abs(dy * cos - dx * sin) > 0.1 || Math.cos(rider.heading - heading) < 0.99) continue;
-      // Poses are rounded on the wire, which would make the seat tremble.
+      // Poses are rounded on the wire, so snap the offset or the rider would jitter.
       const [ahead, height] = [dx * cos + dy * sin, up].map((metres) => Math.round(metres * 10) / 10);
       return new Matrix4().makeTranslation(ahead!, height!, 0).premultiply(matrix);
     }

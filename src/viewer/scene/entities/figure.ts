@@ -1,12 +1,12 @@
 import { Color, Euler, MathUtils, Matrix4, SRGBColorSpace, type Vector3 } from "three";
 import { pick, seededRandom } from "../../../base/random.ts";
 import type { Entity } from "../../../client/index.ts";
-import { type Outlook, onGround } from "../../cameras/outlook.ts";
-import { LOOKS, type Look, lookOf } from "../../conventions/looks.ts";
+import { screenToGround, type ViewAngle } from "../../cameras/view-angle.ts";
+import { LOOKS, type LookName, lookOf } from "../../conventions/looks.ts";
 import { FIGURE_HEIGHT, type SHAPES } from "./figure-shapes.ts";
 
-/** Seen from high up, an upright figure would be all hat. It leans back, as the houses in tile art do. */
-const leanFor = ({ pitch, immersed }: Outlook): number => (immersed ? 0 : pitch - MathUtils.degToRad(22));
+/** Seen from above, an upright figure would be hidden by its hat, so figures lean back as the houses in tile art do. */
+const leanFor = ({ pitch, atEyeLevel }: ViewAngle): number => (atEyeLevel ? 0 : pitch - MathUtils.degToRad(22));
 const STRIDE_RADIANS_PER_METRE = 4;
 const FASTEST_STRIDE_RADIANS_PER_SECOND = 17;
 const HEAP_HEIGHT = 1;
@@ -28,15 +28,15 @@ const body = new Matrix4();
 const limb = new Matrix4();
 const attitude = new Euler();
 
-/** How one entity looks, which is the same for everyone, and how it is stepping. */
+/** One entity's appearance and walk animation. The appearance is the same on every client. */
 export class Figure {
   readonly entity: Entity;
-  /** It has a `count`, so it is a heap of things, in a colour that follows from their name. */
+  /** True for an entity with a `count` field. It is drawn as a heap, in a colour derived from its name. */
   readonly isItem: boolean;
   #outfit: [FigurePart, Color][] = [];
   #skin = SKINS[0]!;
   #name: string | undefined;
-  #look: Look | undefined;
+  #look: LookName | undefined;
   #size = 1;
   #fullHealth = 0;
   #height = 0;
@@ -55,8 +55,11 @@ export class Figure {
     this.isItem = !entity.player && typeof entity.state.count === "number";
   }
 
-  /** Its looks follow from its name if it has one, since that is the same in every world and its id is not. */
-  dress(name: string): void {
+  /**
+   * Chooses the appearance. It is seeded by the name if there is one, since a name is the same in every world and an id
+   * is not.
+   */
+  chooseAppearance(name: string): void {
     const { entity } = this;
     const look = lookOf(entity);
     const { size } = entity.state;
@@ -81,14 +84,17 @@ export class Figure {
     if (look) this.#outfit = [[look, look === "beast" ? pick(random, FURS)! : PLAIN]];
   }
 
-  /** From 0 to 1, for one with health. Clients are not told what full health is, so it is the most that has been seen. */
+  /**
+   * Health from 0 to 1, if the entity has it. Clients are not told the maximum, so the highest value seen so far is
+   * used.
+   */
   get health(): number | undefined {
     const { health } = this.entity.state;
     if (typeof health !== "number") return undefined;
     return health > 0 ? health / this.#fullHealth : 0;
   }
 
-  /** It may be on the screen while its middle is well off it. */
+  /** Whether the figure may be on screen while its position is well off screen. */
   get isLarge(): boolean {
     const look = lookOf(this.entity);
     return look !== undefined && LOOKS[look].height * this.#size > 2 * FIGURE_HEIGHT;
@@ -99,15 +105,15 @@ export class Figure {
   }
 
   /** Only people and heaps lean. */
-  #lean(outlook: Outlook): number {
-    return this.#look ? 0 : leanFor(outlook);
+  #lean(viewAngle: ViewAngle): number {
+    return this.#look ? 0 : leanFor(viewAngle);
   }
 
-  /** Where the name goes. */
-  crown(outlook: Outlook): [x: number, y: number, z: number] {
+  /** The position of the name label. */
+  labelPosition(viewAngle: ViewAngle): [x: number, y: number, z: number] {
     const { x, y, z } = this.entity;
-    const lean = this.#lean(outlook);
-    const back = onGround(outlook, 0, -this.#height * Math.sin(lean));
+    const lean = this.#lean(viewAngle);
+    const back = screenToGround(viewAngle, 0, -this.#height * Math.sin(lean));
     return [x + back.x, y + back.y, z + this.#height * this.#size * Math.cos(lean)];
   }
 
@@ -123,17 +129,17 @@ export class Figure {
     this.#heading += (MathUtils.euclideanModulo(heading - this.#heading + Math.PI, 2 * Math.PI) - Math.PI) * ease;
   }
 
-  /** The place of its body, when its feet are at `feet`. The matrix is reused by the next call. */
-  stand(feet: Vector3, outlook: Outlook): Matrix4 {
+  /** Returns the body's transform, with the feet at `feet`. The next call overwrites the matrix. */
+  stand(feet: Vector3, viewAngle: ViewAngle): Matrix4 {
     const step = Math.sin(this.#phase) * this.#swing;
     const flies = this.#look === "arrow";
     const tilt = flies ? this.entity.pitch : this.#look ? 0.08 * step : -0.1 * this.#swing;
-    body.makeRotationFromEuler(attitude.set(-this.#lean(outlook), -this.#heading - outlook.yaw, tilt));
-    body.premultiply(limb.makeRotationY(outlook.yaw)).multiply(limb.makeScale(this.#size, this.#size, this.#size));
+    body.makeRotationFromEuler(attitude.set(-this.#lean(viewAngle), -this.#heading - viewAngle.yaw, tilt));
+    body.premultiply(limb.makeRotationY(viewAngle.yaw)).multiply(limb.makeScale(this.#size, this.#size, this.#size));
     return body.setPosition(feet.x, feet.y + (flies ? 0 : Math.abs(step) * 0.12), feet.z);
   }
 
-  /** Gives each part its place, from that of the body. The matrix is reused after each call. */
+  /** Calls `draw` with the transform of each part, given the body's. The matrix is overwritten after each call. */
   pose(place: Matrix4, draw: (part: FigurePart, matrix: Matrix4, color: Color) => void): void {
     const step = Math.sin(this.#phase) * this.#swing;
     for (const [part, color] of this.#outfit) draw(part, place, color);
@@ -150,7 +156,7 @@ export class Figure {
     }
   }
 
-  /** As `pose`, with its feet and hands out before it. */
+  /** Like `pose`, but seated, with the feet and hands in front. */
   sit(seat: Matrix4, draw: (part: FigurePart, matrix: Matrix4, color: Color) => void): void {
     for (const [part, color] of this.#outfit) draw(part, seat, color);
     for (const side of [-1, 1]) {

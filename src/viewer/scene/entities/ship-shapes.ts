@@ -2,7 +2,7 @@ import { type BufferGeometry, CircleGeometry, ConeGeometry, CylinderGeometry, Ve
 import { ConvexGeometry } from "three/addons/geometries/ConvexGeometry.js";
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 import type { Vector } from "../../../geometry/rotation.ts";
-import { paint } from "../paint.ts";
+import { paint } from "../graphics/paint.ts";
 
 // A ship is about 9 m long, in the world's axes: its nose points along +x, and its top along +z.
 
@@ -12,7 +12,7 @@ export const NOZZLE_X = NOZZLE.x;
 
 const solid = (corners: Vector[]): BufferGeometry => new ConvexGeometry(corners.map((at) => new Vector3(...at)));
 const flipped = (corners: Vector[]): Vector[] => corners.map(([x, y, z]) => [x, -y, z]);
-/** One solid across the middle, from its left half. */
+/** A convex solid that is symmetric about the centre plane, from the vertices of its left half. */
 const whole = (color: string, ...half: Vector[]): BufferGeometry => paint(solid([...half, ...flipped(half)]), color);
 const pair = (color: string, ...left: Vector[]): BufferGeometry[] =>
   [left, flipped(left)].map((corners) => paint(solid(corners), color));
@@ -44,7 +44,7 @@ export function hullShape(): BufferGeometry {
   ]);
 }
 
-/** What takes the colour of the ship's owner. */
+/** The parts that take the ship's own colour. */
 export function trimShape(): BufferGeometry {
   return mergeGeometries([
     ...pair(
