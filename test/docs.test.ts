@@ -39,11 +39,36 @@ test("in the README's game, two heroes reach for one coin and one is paid", asyn
   expect(sim.violations).toEqual([]);
 });
 
-test("links lead to files that exist", () => {
-  const links = pages.flatMap((page) =>
-    [...textOf(page).matchAll(/\]\((?!https?:)([^)#\s]+)[^)]*\)/g)].map(([, to]) => join(dirname(page), to!)),
+/** A `#` or a bracket in a code block is neither a heading nor a link. */
+const proseOf = (page: string): string => textOf(page).replace(/^```.*?^```/gms, "");
+
+/** Every link to a file of this repository. A link that is only `#anchor` leads to its own page. */
+const links = pages.flatMap((page) =>
+  [...proseOf(page).matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)\s]*))?[^)]*\)/g)].map(([, path, anchor]) => ({
+    page,
+    file: path ? join(dirname(page), path) : page,
+    anchor,
+  })),
+);
+
+/** The anchors that GitHub gives a page's headings: in lower case, without punctuation, and with hyphens for spaces. */
+function anchorsOf(page: string): string[] {
+  return [...proseOf(page).matchAll(/^#+ (.*)$/gm)].map(([, heading]) =>
+    heading!
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N} _-]/gu, "")
+      .replaceAll(" ", "-"),
   );
-  expect(links.filter((path) => !existsSync(path))).toEqual([]);
+}
+
+test("links lead to files that exist", () => {
+  expect(links.filter(({ file }) => !existsSync(file))).toEqual([]);
+});
+
+test("every #anchor in a link is a heading of the linked page", () => {
+  const anchored = links.filter(({ anchor }) => anchor !== undefined);
+  expect(anchored).not.toEqual([]);
+  expect(anchored.filter(({ file, anchor }) => !anchorsOf(file).includes(anchor!))).toEqual([]);
 });
 
 test("the README lists every page", () => {
