@@ -7,7 +7,7 @@ import type { SpawnerOptions } from "../game/places.ts";
 import { boxOfShape, type Pose, type Shape, shapeContains } from "../geometry/shapes.ts";
 import type { Space } from "./space.ts";
 
-/** One of the numbered places that a spawner keeps filled. */
+/** A position at which a spawner keeps one entity alive. */
 export interface SpawnPoint {
   /** `zone/type/number`. */
   readonly name: string;
@@ -18,7 +18,9 @@ export interface SpawnPoint {
 
 const TRIES = 10_000;
 
-/** The dens of a space's spawners. Every member finds the same homes for them. */
+/**
+ * Returns the spawn points of a space's spawners. They are seeded by name, so every member computes the same positions.
+ */
 export function spawnPointsOf(catalog: Catalog, space: Space): SpawnPoint[] {
   const { spawners = [] } = space.options;
   const whose = `of the space ${quote(space.name)}`;
@@ -26,9 +28,14 @@ export function spawnPointsOf(catalog: Catalog, space: Space): SpawnPoint[] {
   const spawnPoints = new Map<string, SpawnPoint>();
   spawners.forEach((spawner: SpawnerOptions, index) => {
     try {
-      for (const den of densOfSpawner(catalog, space, spawner, LIMITS.spawnedPerSpace - spawnPoints.size)) {
-        if (spawnPoints.has(den.name)) throw new InputError("an earlier one has the same zone and type");
-        spawnPoints.set(den.name, den);
+      for (const spawnPoint of spawnPointsOfSpawner(
+        catalog,
+        space,
+        spawner,
+        LIMITS.spawnedPerSpace - spawnPoints.size,
+      )) {
+        if (spawnPoints.has(spawnPoint.name)) throw new InputError("an earlier one has the same zone and type");
+        spawnPoints.set(spawnPoint.name, spawnPoint);
       }
     } catch (error) {
       throw new InputError(`spawner ${index + 1} ${whose}: ${messageOf(error)}`, { cause: error });
@@ -37,7 +44,7 @@ export function spawnPointsOf(catalog: Catalog, space: Space): SpawnPoint[] {
   return [...spawnPoints.values()];
 }
 
-function densOfSpawner(catalog: Catalog, space: Space, spawner: SpawnerOptions, most: number): SpawnPoint[] {
+function spawnPointsOfSpawner(catalog: Catalog, space: Space, spawner: SpawnerOptions, most: number): SpawnPoint[] {
   checkKeys(spawner, ["zone", "type", "count", "respawn"], "it");
   const { zone, count, respawn = 0 } = spawner;
   const type = typeNamed(catalog, spawner.type);

@@ -1,5 +1,4 @@
 import type { Duplex } from "node:stream";
-import { descriptorOf, writeDirect } from "../transport/direct.ts";
 import { CLOSE_TIMEOUT_MS, MAX_PACKET_BYTES, MAX_QUEUED_BYTES } from "./listeners.ts";
 
 export const PACKET = 0;
@@ -19,12 +18,11 @@ export interface PipeEvents {
   dropped(count: number): void;
 }
 
-/** Frames to and from one other process. All that is sent in one go leaves in one system call. */
+/** Frames to and from one other process. All the frames that are sent in one event-loop turn leave in one write. */
 export class Pipe {
   readonly closed: Promise<void>;
   readonly #socket: Duplex;
   readonly #events: PipeEvents;
-  #descriptor: number | null;
   #outgoing = Buffer.allocUnsafe(KEPT_BYTES);
   #outgoingBytes = 0;
   #outgoingPackets = 0;
@@ -36,9 +34,6 @@ export class Pipe {
     this.#socket = socket;
     this.#events = events;
     this.closed = new Promise((resolve) => socket.once("close", () => resolve()));
-    this.#descriptor = descriptorOf(socket, () => {
-      this.#descriptor = null;
-    });
     socket.on("error", () => socket.destroy());
   }
 
@@ -48,7 +43,10 @@ export class Pipe {
     else this.#queue(PACKET, to, body);
   }
 
-  /** Not subject to the queue's limit, because nothing would repeat it. */
+  /**
+   * Tells the peer whether this process listens at an address. This ignores the queue's limit, because it is never sent
+   * again.
+   */
   announce(address: string, heard: boolean): void {
     this.#queue(heard ? LISTEN : UNLISTEN, address, NO_BODY);
   }
@@ -56,9 +54,8 @@ export class Pipe {
   /** Sends what is queued now, and not when the caller has returned. */
   flush(): void {
     if (this.#outgoingBytes === 0) return;
-    const socket = this.#socket;
-    const descriptor = socket.writableLength === 0 ? this.#descriptor : null;
-    if (socket.writable) writeDirect(socket, descriptor, this.#outgoing, 0, this.#outgoingBytes);
+    // The stream may keep what it is given, and the buffer is reused, so the stream gets a copy.
+    if (this.#socket.writable) this.#socket.write(Buffer.from(this.#outgoing.subarray(0, this.#outgoingBytes)));
     else this.#events.dropped(this.#outgoingPackets);
     this.#outgoingBytes = this.#outgoingPackets = 0;
     if (this.#outgoing.length > KEPT_BYTES) this.#outgoing = Buffer.allocUnsafe(KEPT_BYTES);
@@ -86,7 +83,7 @@ export class Pipe {
     while (bytes.length - at >= HEADER_BYTES) {
       const bodyBytes = bytes.readUInt32LE(at);
       if (bodyBytes > MAX_PACKET_BYTES) {
-        // Something else wrote to the pipe, and there is no finding the next frame.
+        // Something else wrote to the pipe, so the start of the next frame cannot be found.
         this.#events.dropped(1);
         this.#socket.destroy();
         return;
@@ -110,7 +107,7 @@ export class Pipe {
     this.#outgoingBytes += HEADER_BYTES + address.length + body.length;
     if (kind === PACKET) this.#outgoingPackets++;
     if (this.#outgoingBytes > this.#outgoing.length) {
-      // With as much to spare as was queued already, so that a burst is copied only a few times.
+      // Leave as much spare room as was queued already, so that a burst is copied only a few times.
       this.#outgoing = Buffer.concat([this.#outgoing], this.#outgoingBytes + at);
     }
     const bytes = this.#outgoing;

@@ -1,9 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import pg from "pg";
 import { InputError, messageOf } from "../../base/errors.ts";
-import { decodeRow, encode } from "../../ports/encoding.ts";
-import type { Change, IndexRange, Row, Store } from "../../ports/store.ts";
-import { checkChanges, isKey, isShelf } from "./changes.ts";
+import { decodeRow } from "../../ports/encoding.ts";
+import { type Change, type IndexRange, PermanentStoreError, type Row, type Store } from "../../ports/store.ts";
+import { checkIndexRange, encodeChanges, isIndexKey, isKey } from "./changes.ts";
 import { checkLayout } from "./layout.ts";
 import { hasTables } from "./postgres-schema.ts";
 import { CREATE_TABLES, LOCK_SET_UP, REVOKE_OTHERS } from "./postgres-tables.ts";
@@ -14,7 +14,9 @@ const CONNECT_TIMEOUT_MS = 3000;
 const STATEMENT_TIMEOUT_MS = 4000;
 /** The client waits this much longer, for a server that has gone silent. */
 const ANSWER_TIMEOUT_MS = 500;
-/** Each this many rows add a second, so that a migration or a restore is not cut off for its size. */
+/**
+ * The time-out grows by a second for each this many rows, so that a migration or a restore is not cut off for its size.
+ */
 const ROWS_PER_SECOND = 2000;
 /** The codes of a statement's and a lock's time-out, after which the connection is as good as before. */
 const TIMED_OUT = ["57014", "55P03"];
@@ -22,12 +24,23 @@ const TIMED_OUT = ["57014", "55P03"];
 const SESSION = `SET default_transaction_isolation = 'read committed'; SET statement_timeout = ${STATEMENT_TIMEOUT_MS}`;
 const CLOSE_TIMEOUT_MS = 5000;
 const MAX_CONNECTIONS = 4;
+/** PostgreSQL drops a connection that sends a message of 1 GiB, which would look like a passing failure. */
+const MAX_COMMIT_BYTES = 1e9;
 const SELECT = 'SELECT key, shelf AS "indexKey", tag AS version, value FROM marchland_rows';
 
-type Kept = Row<Uint8Array>;
+type EncodedRow = Row<Uint8Array>;
 
 /** A broken connection also fails the query that is using it, or is replaced when next needed. */
 function ignoreBrokenConnection(): void {}
+
+/**
+ * Whether an error code is of class 22 (data exception) or 54 (program limit exceeded). An operator can mend any other
+ * error while the world runs. 22P05 is left out: it means that the database's encoding lacks a character, which may be in
+ * a name that a player chose, and a player must not be able to end a process.
+ */
+function isPermanent(code: string): boolean {
+  return /^(22|54)/.test(code) && code !== "22P05";
+}
 
 class PostgresStore implements Store {
   readonly #pool: pg.Pool;
@@ -38,7 +51,7 @@ class PostgresStore implements Store {
   }
 
   async read(keys: readonly string[]): Promise<(Row | undefined)[]> {
-    const rows = await this.#query<Kept>(`${SELECT} WHERE key = ANY($1)`, [keys.filter(isKey)], keys.length);
+    const rows = await this.#query<EncodedRow>(`${SELECT} WHERE key = ANY($1)`, [keys.filter(isKey)], keys.length);
     const byKey = new Map(rows.map((row) => [row.key, row]));
     return keys.map((key) => {
       const row = byKey.get(key);
@@ -47,33 +60,34 @@ class PostgresStore implements Store {
   }
 
   async list(indexKeys: readonly string[]): Promise<Row[]> {
-    const rows = await this.#query<Kept>(
+    const rows = await this.#query<EncodedRow>(
       `${SELECT} WHERE shelf = ANY($1)`,
-      [indexKeys.filter(isShelf)],
+      [indexKeys.filter(isIndexKey)],
       indexKeys.length,
     );
     return rows.map(decodeRow);
   }
 
   async range({ first, last, limit }: IndexRange): Promise<Row[]> {
+    checkIndexRange({ first, last, limit });
     const text = `${SELECT} WHERE shelf BETWEEN $1 AND $2 ORDER BY shelf LIMIT $3`;
-    return (await this.#query<Kept>(text, [first, last, limit], limit)).map(decodeRow);
+    return (await this.#query<EncodedRow>(text, [first, last, limit], limit)).map(decodeRow);
   }
 
   async commit(changes: readonly Change[]): Promise<string[]> {
-    checkChanges(changes);
     // One bytea travels as it is, where an array of them would be spelt out in hexadecimal.
     const values: Uint8Array[] = [];
     const starts: number[] = [];
     const sizes: (number | null)[] = [];
     let end = 0;
-    for (const { put } of changes) {
-      const value = put && encode(put.value);
+    for (const { put } of encodeChanges(changes)) {
+      const value = put?.value;
       starts.push(end);
       sizes.push(value ? value.length : null);
       if (value) values.push(value);
       end += value?.length ?? 0;
     }
+    if (end > MAX_COMMIT_BYTES) throw new PermanentStoreError(`PostgreSQL cannot take a commit of ${end} bytes`);
     const [answer] = await this.#query<{ failed: number[] }>(
       "SELECT marchland_commit($1, $2, $3, $4, $5, $6, $7, $8) AS failed",
       [
@@ -96,7 +110,7 @@ class PostgresStore implements Store {
     try {
       await client.query(`BEGIN READ ONLY; DECLARE everything NO SCROLL CURSOR FOR ${SELECT}`);
       for (;;) {
-        const { rows } = await client.query<Kept>("FETCH 500 FROM everything");
+        const { rows } = await client.query<EncodedRow>("FETCH 500 FROM everything");
         if (rows.length === 0) return;
         for (const row of rows) yield decodeRow(row);
       }
@@ -111,7 +125,10 @@ class PostgresStore implements Store {
     return this.#closing;
   }
 
-  /** The pool discards a connection whose query failed in any other way than `TIMED_OUT`, and that is all the healing there is. */
+  /**
+   * A connection is discarded after any failure but a time-out. The pool opens a new connection when one is next
+   * needed.
+   */
   async #query<Result extends pg.QueryResultRow>(text: string, values: unknown[], rows: number): Promise<Result[]> {
     const timeoutMs = STATEMENT_TIMEOUT_MS + 1000 * Math.floor(rows / ROWS_PER_SECOND);
     const query = { text, values, query_timeout: timeoutMs + ANSWER_TIMEOUT_MS };
@@ -122,8 +139,9 @@ class PostgresStore implements Store {
       if (discard) await client.query(`SET statement_timeout = ${timeoutMs}`);
       return (await client.query<Result>(query)).rows;
     } catch (error) {
-      discard ||= !TIMED_OUT.includes((error as pg.DatabaseError).code!);
-      throw error;
+      const { code = "" } = error as pg.DatabaseError;
+      discard ||= !TIMED_OUT.includes(code);
+      throw isPermanent(code) ? new PermanentStoreError(messageOf(error), { cause: error }) : error;
     } finally {
       client.release(discard);
     }

@@ -3,7 +3,7 @@ import { CST, isAlias, isMap, isScalar, isSeq, Lexer, type Pair, type ParsedNode
 import { oneLine, quote } from "../../base/errors.ts";
 import { extensionOf, isFile, lineAndColumn, readText, refuse, shown } from "../files.ts";
 import { isRecord, parseJson } from "../json.ts";
-import type { DocumentPath } from "./faults.ts";
+import type { DocumentPath } from "./validate.ts";
 
 export const WORLD_EXTENSIONS: readonly string[] = [".yaml", ".yml"];
 export const MAX_WORLD_BYTES = 4 * 2 ** 20;
@@ -80,20 +80,20 @@ export class Source {
   }
 
   /** The nodes from the root along a path, as far as it is written out. */
-  trail(path: DocumentPath): { node: ParsedNode | null; entry?: SourceEntry }[] {
-    const trail: ReturnType<Source["trail"]> = [{ node: this.root }];
+  nodesAlong(path: DocumentPath): { node: ParsedNode | null; entry?: SourceEntry }[] {
+    const nodes: ReturnType<Source["nodesAlong"]> = [{ node: this.root }];
     for (const key of path) {
-      const { node } = trail.at(-1)!;
+      const { node } = nodes.at(-1)!;
       const entry = isMap(node) ? node.items.find((each) => keyOf(each) === key) : undefined;
       const item = isSeq(node) ? node.items[Number(key)] : undefined;
       if (!entry && !item) break;
-      trail.push({ node: entry ? entry.value : item!, entry });
+      nodes.push({ node: entry ? entry.value : item!, entry });
     }
-    return trail;
+    return nodes;
   }
 
   placeOf(path: DocumentPath): string {
-    const { node, entry } = this.trail(path).at(-1)!;
+    const { node, entry } = this.nodesAlong(path).at(-1)!;
     return this.#placeAt((entry?.key ?? node!).range[0]);
   }
 

@@ -8,25 +8,25 @@ import type { PlacedHeightfield } from "../../space/terrain/heightfield.ts";
 import { isRemote, resolveFrom } from "../files.ts";
 import { MAX_METRES } from "../limits.ts";
 import type { Warnings } from "../warnings.ts";
-import { type DocumentPath, spell } from "./faults.ts";
 import { arrange, type ListOrigin } from "./lists.ts";
 import type { List, ShapeEntry, SpaceEntry } from "./schema.ts";
 import type { Source } from "./source.ts";
+import { type DocumentPath, formatPath } from "./validate.ts";
 
 export type Item<L extends List> = NonNullable<SpaceMap[L]>[number];
 export type Origins = Record<List, readonly ListOrigin[]>;
 
-/** Says where in this file something was asked for that another part of the product refuses. */
+/** Runs a check, and adds the position in this file to any error that it throws. */
 export function within<T>(source: Source, path: DocumentPath, work: () => T): T {
   try {
     return work();
   } catch (error) {
-    if (error instanceof InputError) source.fail(path, `${spell(path)}: ${error.message}`);
+    if (error instanceof InputError) source.fail(path, `${formatPath(path)}: ${error.message}`);
     throw error;
   }
 }
 
-/** Lays what the file says of a space over `base`, which is what it includes or else empty ground. */
+/** Applies a space's entry in the file on top of `base`, which is the included map or empty ground. */
 export function buildSpace(
   source: Source,
   space: SpaceEntry,

@@ -26,9 +26,7 @@ export function locate(
       const region = regionOfIndexKey(row.indexKey);
       if (region !== null) done({ region, record: row.value as EntityRecord });
       else if (wanted.entering())
-        member.grids.refresh((fresh) =>
-          fresh ? new Entering(member, row, ticket.entrance, done).tryNext() : done(null),
-        );
+        member.grids.refresh(() => new Entering(member, row, ticket.entrance, done).tryNext());
       else done("offline");
     }
   };

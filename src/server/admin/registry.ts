@@ -1,6 +1,6 @@
 import { InputError, quote } from "../../base/errors.ts";
 import { forkRules, type Rules } from "../../game/rules.ts";
-import { regrid } from "../../member/grids.ts";
+import { applyGridRows } from "../../member/grids.ts";
 import type { Row, Store } from "../../ports/store.ts";
 import { indexKeyOf, keyOf, WORLD_KEY } from "../../protocol/rows/rows.ts";
 import { type GridChanges, UNCHANGED, withoutRegion, withRegion } from "../../space/grid/changes.ts";
@@ -13,18 +13,18 @@ export interface Regions {
   grid(space: string): Promise<Grid>;
   /** Rejects if the region overlaps another or takes its name. Every process follows within about a second. */
   addRegion(space: string, region: RegionOptions): Promise<void>;
-  /** Whatever is in it is moved to the nearest region that lets it in. */
+  /** Each entity in the region is moved to the nearest region that admits it. */
   removeRegion(space: string, name: string): Promise<void>;
 }
 
 /** The rules, with the grids that the store has now. */
 export async function storedRules(store: Store, rules: Rules): Promise<Rules> {
   const own = forkRules(rules);
-  regrid(own.atlas, await store.list([indexKeyOf.grids]));
+  applyGridRows(own.atlas, await store.list([indexKeyOf.grids]));
   return own;
 }
 
-/** Any process that has the store can change the grids. Of two changes at once, the second sees the first. */
+/** Any process that has the store can change the grids. Two concurrent changes are applied one after the other. */
 export function openRegistry(store: Store, rules: Rules, now: () => number): Regions {
   const { atlas } = forkRules(rules);
   const known = new Map<string, Row>();
@@ -52,7 +52,7 @@ export function openRegistry(store: Store, rules: Rules, now: () => number): Reg
   return {
     async grid(name: string): Promise<Grid> {
       const space = atlas.declared(name);
-      if (space.isChangeable) regrid(atlas, await store.list([indexKeyOf.grids]), known);
+      if (space.isChangeable) applyGridRows(atlas, await store.list([indexKeyOf.grids]), known);
       return space.grid;
     },
     addRegion: (name, region) =>

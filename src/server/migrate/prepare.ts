@@ -8,6 +8,7 @@ import type { Change, Row, Store } from "../../ports/store.ts";
 import { alarmsFor, putAlarm, wakeTimesOf } from "../../protocol/rows/alarms.ts";
 import { indexKeyOf, nameIn, STORE_FORMAT, WORLD_KEY } from "../../protocol/rows/rows.ts";
 import { storedRules } from "../admin/registry.ts";
+import { checkFormat, fenceAwakeRegions, isSameDefinition } from "./format.ts";
 import { checkSameGame, type GameIdentity, identityOf, identityOfRows } from "./identity.ts";
 import { checkMigrationKeys } from "./migrate.ts";
 import { type Populated, populateWorld } from "./populate.ts";
@@ -29,7 +30,10 @@ interface WorldRecord {
   readonly shape: StoredShape;
   /** How many of the game's migrations the data has been through. */
   readonly migrations: number;
-  /** By space, as `seedOf` gives them. That of a space which is gone stays, since its rows do. */
+  /**
+   * By space, as `seedOf` gives them. The seed of a space that has been removed is kept, since the space's rows are
+   * kept too.
+   */
   readonly seeds: Readonly<Record<string, string>>;
 }
 
@@ -38,7 +42,7 @@ export interface PrepareOptions {
   readonly secret: () => string;
   /** Whether other processes are using the store, so that its data must not be upgraded. */
   readonly running?: boolean;
-  /** If this no longer holds, nothing is written. */
+  /** If this condition no longer holds, nothing is written. */
   readonly condition?: Change;
   /** As in `enrol`. */
   readonly step?: number;
@@ -81,23 +85,24 @@ export async function prepareWorld(
   for (;;) {
     const [row, counter, placed] = await store.read([WORLD_KEY, MEMBERS_KEY, POPULATED_KEY]);
     const stored = row?.value as WorldRecord | undefined;
-    const outdated = stored !== undefined && row?.version !== rules.digest;
-    if (stored) checkFormat(stored);
+    const outdated = stored !== undefined && !isSameDefinition(row!.version, rules.digest);
+    if (stored) checkFormat(stored.format);
     if (stored?.game || outdated) checkSameGame(stored!.game ?? (await identityOfRows(store)), identityOf(rules));
-    // The processes that are running may not have the new name, and must be able to start again.
+    // The running processes may have a game without the new name, and they must be able to start again.
     const game = (running && stored?.game) || identityOf(rules);
     if (outdated) checkUpgradable(stored, migrations.length, running);
     const pending = migrations.slice(stored?.migrations);
     checkMigrationKeys(rules.catalog, stored?.shape ?? null, pending);
 
-    // The world's tag stays the same when only `populate` has changed, so it is the counter that stops a second populating.
+    // The world row's version stays the same when only `populate` has changed. So it is the member counter that stops
+    // two processes from both placing the new entities.
     const member = nextMember(counter, step ?? randomStep());
     const mint = idMint(member.number, secret);
     const present = await storedRules(store, rules);
     const earlier = (placed?.value as Populated | undefined) ?? stored?.populated ?? {};
     const { changes: spawns, populated, warnings } = populateWorld(present, earlier, mint);
     if (
-      !outdated &&
+      row?.version === rules.digest &&
       spawns.length === 0 &&
       isDeepStrictEqual([stored?.game, stored?.startingTypes, earlier], [game, startingTypes, populated])
     )
@@ -107,6 +112,9 @@ export async function prepareWorld(
     const upgraded = outdated
       ? await upgrade(store, present, { shape: stored.shape, storedTypes: stored.storedTypes ?? [] }, pending, mint)
       : null;
+    // A process that writes the old format may still be running. Its regions are listed before their entities are
+    // scanned for alarms, so that any commit which it makes in between causes a conflict.
+    const fences = stored && !outdated && stored.format < STORE_FORMAT ? await fenceAwakeRegions(store) : [];
     const alarms = stored && !outdated ? await missingAlarms(store, rules, stored, startingTypes, mint) : [];
     const value: WorldRecord = {
       format: STORE_FORMAT,
@@ -130,16 +138,21 @@ export async function prepareWorld(
         expect: placed?.version ?? null,
         put: { indexKey: indexKeyOf.world, version: "", value: populated },
       },
-      ...(upgraded?.changes ?? alarms),
+      ...(upgraded?.changes ?? [...fences, ...alarms]),
       ...spawns,
     ]);
     if (conflicts.length === 0) return [...(upgraded?.warnings ?? []), ...warnings];
     if (condition && conflicts.includes(condition.key)) return [];
-    if (!conflicts.includes(WORLD_KEY) && !conflicts.includes(MEMBERS_KEY)) throw mismatch();
+    if (!conflicts.includes(WORLD_KEY) && !conflicts.includes(MEMBERS_KEY)) {
+      throw outdated ? mismatch() : inUse();
+    }
   }
 }
 
-/** Format 2 has no alarms at all. In any other, an entity has none if its type had no `start` handler when it was placed. */
+/**
+ * The alarms that stored entities lack. Format 2 has no alarms at all. In later formats, an entity lacks an alarm if
+ * its type had no `start` handler when the entity was placed.
+ */
 async function missingAlarms(
   store: Store,
   rules: Rules,
@@ -159,20 +172,19 @@ async function missingAlarms(
   );
 }
 
-function checkFormat({ format }: WorldRecord): void {
-  if (format <= STORE_FORMAT) return;
-  throw new InputError(
-    `the stored world has format ${format}, and this Marchland reads only up to format ${STORE_FORMAT}. ` +
-      "Use the newer release that wrote it.",
-  );
-}
-
 function checkUpgradable(stored: WorldRecord, migrations: number, running: boolean | undefined): void {
   if (running) throw mismatch();
   if (migrations >= stored.migrations) return;
   throw new InputError(
     `the stored world has been through ${stored.migrations} migrations, but the game lists ${migrations}. ` +
       "Use the newer game, and only ever add to its list.",
+  );
+}
+
+function inUse(): InputError {
+  return new InputError(
+    "another process wrote to the store while it was being upgraded. Stop every process that uses the store, " +
+      "and start again. The data is unchanged.",
   );
 }
 

@@ -7,16 +7,23 @@ import type { Log } from "../log.ts";
 import { prepareWorld } from "../migrate/prepare.ts";
 import { isFolder } from "../options.ts";
 import { until } from "../until.ts";
+import { checkFirstReleaseStopped } from "./first-release.ts";
 import { expiredLeases, Lease, RENEW_MS, type Run } from "./lease.ts";
 
-/** Where each process says on the bus that it is there, from before its members have started. */
-export const PRESENCE = "presence";
+/**
+ * The bus address at which each process pings, from before its members have started. A starting process listens there
+ * to check that it has the cluster's bus.
+ */
+export const PING_ADDRESS = "presence";
 
 export async function openSharedBus(url: string, runId: string, log: Log): Promise<Bus> {
   return (await import("../../adapters/bus/nats.ts")).openNatsBus(url, runId, log);
 }
 
-/** Makes the store fit the rules, unless another game or another version is using it. A folder has a lock, and needs no lease. */
+/**
+ * Prepares the store for the rules, unless another game or another Marchland version is using it. Returns the process's
+ * lease, or null for a data folder, which has a lock instead.
+ */
 export async function joinWorld(
   store: Store,
   rules: Rules,
@@ -29,21 +36,27 @@ export async function joinWorld(
     const running = current !== undefined;
     for (const warning of await prepareWorld(store, rules, { secret, running, condition })) log("warn", warning);
   };
-  // A URL may hold a password, so only a folder is named.
-  if (!isFolder(where)) return Lease.take(store, bus !== undefined, prepare);
+  if (!isFolder(where)) {
+    await checkFirstReleaseStopped(store, bus === undefined ? null : (name) => openSharedBus(bus, name, log));
+    return Lease.take(store, bus !== undefined, prepare);
+  }
   try {
     await prepare();
     return null;
   } catch (error) {
     if (!(error instanceof InputError) || error.cause) throw error;
+    // A URL may hold a password, so only a folder is named.
     throw new InputError(`${where}: ${error.message}`);
   }
 }
 
-/** Throws if other processes are running on the store and cannot be heard. Two halves would take regions from each other. */
+/**
+ * Throws if other processes are running on the store and cannot be heard on this bus. The two halves of such a cluster
+ * would keep taking regions from each other.
+ */
 async function checkSameBus(bus: Bus, store: Store): Promise<void> {
   let heard = false;
-  bus.listen(PRESENCE, () => {
+  bus.listen(PING_ADDRESS, () => {
     heard = true;
   });
   await until(() => heard, 10 * RENEW_MS);

@@ -4,6 +4,7 @@ import { type Change, type Row, removeRow, type Store } from "../../ports/store.
 import { indexKeyOf, keyOf } from "../../protocol/rows/rows.ts";
 import { secret } from "../host.ts";
 import { enrol } from "../migrate/prepare.ts";
+import { VERSION } from "../version.ts";
 
 const RUN_KEY = "run";
 export const RENEW_MS = 400;
@@ -17,6 +18,8 @@ const WATCH_MS = 50;
  */
 export interface Run {
   readonly id: string;
+  /** The Marchland version of its processes. */
+  readonly version: string;
   /** Whether its processes have a bus, so that others can join them. */
   readonly shared: boolean;
   /** Members with lower numbers belong to earlier runs. */
@@ -44,7 +47,10 @@ export class Lease {
     this.run = run;
   }
 
-  /** Joins the run in progress, or begins one. `prepare` runs first, with the run and the condition that it is still the run. */
+  /**
+   * Joins the run in progress, or begins a new run. `prepare` is called first, with the run in progress and a commit
+   * condition that holds as long as no other run has begun.
+   */
   static async take(
     store: Store,
     shared: boolean,
@@ -55,10 +61,11 @@ export class Lease {
       const expired = await expiredLeases(store);
       const current = expired ? undefined : (row?.value as Run | undefined);
       if (!expired && !current) continue;
+      if (current && current.version !== VERSION) throw otherVersion(current);
       if (current && !(shared && current.shared)) throw inUse(current);
       const unchanged = { key: RUN_KEY, expect: row?.version ?? null };
       await prepare(current, unchanged);
-      const run = current ?? { id: secret(), shared, firstMember: await enrol(store) };
+      const run = current ?? { id: secret(), version: VERSION, shared, firstMember: await enrol(store) };
       const lease = new Lease(store, run);
       const put = current ? undefined : { indexKey: indexKeyOf.world, version: run.id, value: run };
       if (await lease.#write({ ...unchanged, put }, ...(expired ?? []).map(removeRow))) return lease;
@@ -86,7 +93,7 @@ export class Lease {
         if (!(await this.#write({ key: RUN_KEY, expect: this.run.id }))) {
           const [run, own] = await this.#store.read([RUN_KEY, this.#key]);
           if (run?.version !== this.run.id) return events.lost();
-          // A renewal that seemed to fail has landed, or a failover has undone one.
+          // Either a renewal that seemed to fail was committed after all, or a database failover has undone a renewal.
           this.#version = own?.version ?? null;
         }
         events.renewed();
@@ -104,17 +111,27 @@ export class Lease {
   }
 }
 
-/** The leases in the store, if all have expired. Null as soon as one is renewed. No two clocks are compared. */
+/**
+ * The leases in the store, if all of them have expired. Null as soon as any lease is renewed. No two clocks are
+ * compared.
+ */
 export async function expiredLeases(store: Store): Promise<Row[] | null> {
   let leases = await store.list([indexKeyOf.processes]);
-  const tags = new Set(leases.map(({ version }) => version));
-  // Counted in looks, so that a stall of this process or of the store makes nobody seem dead.
-  for (let looks = 0; leases.length > 0 && looks < EXPIRY_MS / WATCH_MS; looks++) {
+  const versions = new Set(leases.map(({ version }) => version));
+  // Time is counted in polls, so that a stall of this process or of the store does not make a live process seem dead.
+  for (let polls = 0; leases.length > 0 && polls < EXPIRY_MS / WATCH_MS; polls++) {
     await sleep(WATCH_MS);
     leases = await store.list([indexKeyOf.processes]);
-    if (leases.some(({ version }) => !tags.has(version))) return null;
+    if (leases.some(({ version }) => !versions.has(version))) return null;
   }
   return leases;
+}
+
+function otherVersion({ version }: Run): InputError {
+  return new InputError(
+    `Marchland ${version} is running on this store, and this is Marchland ${VERSION}. ` +
+      "Different versions cannot work together: use the same version, or stop every process of the other version first.",
+  );
 }
 
 function inUse({ shared }: Run): InputError {

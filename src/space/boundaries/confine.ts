@@ -17,10 +17,10 @@ export interface Moving extends Position {
   vz: number;
 }
 
-/** A body stops this far short of a wall, which is more than the rounding of the largest coordinate. */
+/** A body stops this far short of a boundary. It is larger than the rounding error of the largest coordinate. */
 const SKIN_METRES = 1e-6;
-const MOST_BOUNCES = 8;
-const KEPT_BY_A_BOUNCE = 0.5;
+const MAX_BOUNCES = 8;
+const RESTITUTION = 0.5;
 const AXES: readonly Vector[] = [
   [1, 0, 0],
   [-1, 0, 0],
@@ -35,21 +35,25 @@ interface Contact {
   readonly boundary: Boundary;
 }
 
+/** Whether the point is inside this boundary, and the boundary is a keep-in sphere. */
 export function holds(boundary: Boundary, at: Readonly<Position>): boolean {
   return boundary.reaction === "keep-in" && fromCenter(boundary, at) <= boundary.radius;
 }
 
-function bars(boundary: Boundary, at: Readonly<Position>): boolean {
+function keepsOut(boundary: Boundary, at: Readonly<Position>): boolean {
   return boundary.reaction === "keep-out" && fromCenter(boundary, at) < boundary.radius;
 }
 
 function allows(boundaries: readonly Boundary[], at: Readonly<Position>, held: boolean): boolean {
-  return !boundaries.some((each) => bars(each, at)) && (!held || boundaries.some((each) => holds(each, at)));
+  return !boundaries.some((each) => keepsOut(each, at)) && (!held || boundaries.some((each) => holds(each, at)));
 }
 
-/** The point itself or, if that is inside a keep-out sphere, a point on the surface: the nearest, unless that is barred too. */
+/**
+ * Pushes a point out of any keep-out sphere, to the nearest allowed point on the surface. Other points are returned
+ * unchanged.
+ */
 export function expel(boundaries: readonly Boundary[], at: Readonly<Position>, level: boolean): Readonly<Position> {
-  const inside = boundaries.find((each) => bars(each, at));
+  const inside = boundaries.find((each) => keepsOut(each, at));
   if (!inside) return at;
   const held = boundaries.some((each) => holds(each, at));
   const nearest = outwards(inside, level ? { ...at, z: inside.center[2] } : at);
@@ -66,8 +70,8 @@ export function expel(boundaries: readonly Boundary[], at: Readonly<Position>, l
 }
 
 /**
- * Takes a body that has just gone straight from `from`, and bounces it off the walls that it met. The whole path is
- * swept, so no speed passes through one. Gives the points at which it bounced. A `level` body is not thrown up or down.
+ * Bounces a body that has just moved in a straight line from `from` off the boundaries that it hit, and returns the
+ * bounce points. The whole path is swept, so a fast body cannot tunnel. With `level`, bounces are horizontal.
  */
 export function confine(
   boundaries: readonly Boundary[],
@@ -75,7 +79,7 @@ export function confine(
   from: Readonly<Position>,
   level: boolean,
 ): Position[] {
-  const bends: Position[] = [];
+  const bounces: Position[] = [];
   let leg: Leg = { ...legBetween(from, body), from: expel(boundaries, from, level) };
   let end: Readonly<Position> = leg.from === from ? body : along(leg, leg.length);
   let held = boundaries.some((each) => holds(each, leg.from));
@@ -86,43 +90,43 @@ export function confine(
     const short = keepsIn ? Math.max(0, boundary.radius - SKIN_METRES) : boundary.radius + SKIN_METRES;
     const touch = along({ from: centerOf(boundary), direction: out }, short);
     const wall = level ? outwards(boundary, { ...touch, z: boundary.center[2] }) : out;
-    const mirror = ([x, y, z]: Vector): Vector => {
+    const reflect = ([x, y, z]: Vector): Vector => {
       const into = x * wall[0] + y * wall[1] + z * wall[2];
       const twice = into > 0 === keepsIn ? 2 * into : 0;
       return [x - twice * wall[0], y - twice * wall[1], z - twice * wall[2]];
     };
-    const [vx, vy, vz] = mirror([body.vx, body.vy, body.vz]);
-    [body.vx, body.vy, body.vz] = [vx * KEPT_BY_A_BOUNCE, vy * KEPT_BY_A_BOUNCE, vz * KEPT_BY_A_BOUNCE];
+    const [vx, vy, vz] = reflect([body.vx, body.vy, body.vz]);
+    [body.vx, body.vy, body.vz] = [vx * RESTITUTION, vy * RESTITUTION, vz * RESTITUTION];
     if (level) touch.z = along(leg, metres).z;
-    // In the crease between two spheres, the skin of one may lie beyond the other.
+    // Where two spheres intersect, a point just off one surface may be on the wrong side of the other.
     const start = allows(boundaries, touch, held || keepsIn) ? touch : leg.from;
-    leg = { from: start, direction: mirror(leg.direction), length: (leg.length - metres) * KEPT_BY_A_BOUNCE };
+    leg = { from: start, direction: reflect(leg.direction), length: (leg.length - metres) * RESTITUTION };
     held = boundaries.some((each) => holds(each, start));
-    end = bends.push(start) < MOST_BOUNCES ? along(leg, leg.length) : start;
+    end = bounces.push(start) < MAX_BOUNCES ? along(leg, leg.length) : start;
     if (end === start) break;
   }
   const { x, y, z } = allows(boundaries, end, held) ? end : leg.from;
   [body.x, body.y, body.z] = [x, y, z];
-  return bends;
+  return bounces;
 }
 
 function firstContact(boundaries: readonly Boundary[], leg: Leg, held: boolean): Contact | null {
   if (leg.length === 0) return null;
-  const pens: { boundary: Boundary; enters: number; leaves: number }[] = [];
+  const keepIns: { boundary: Boundary; enters: number; leaves: number }[] = [];
   let first: Contact | null = null;
   for (const boundary of boundaries) {
     const span = boundary.reaction !== "damage" && chord(boundary, leg);
     if (!span || span[0] > leg.length) continue;
     const [enters, leaves] = span;
     if (boundary.reaction === "keep-in") {
-      if (leaves >= 0 || holds(boundary, leg.from)) pens.push({ boundary, enters, leaves: Math.max(0, leaves) });
+      if (leaves >= 0 || holds(boundary, leg.from)) keepIns.push({ boundary, enters, leaves: Math.max(0, leaves) });
     } else if (enters + leaves > 0 && enters < (first?.metres ?? Infinity)) {
       first = { boundary, metres: Math.max(0, enters) };
     }
   }
-  // Keep-in spheres that overlap are one room. A body that flies into one from outside is held from then on.
+  // Overlapping keep-in spheres form one volume. A body that enters one from outside is kept in from then on.
   let exit: Contact | null = null;
-  for (const { boundary, enters, leaves } of pens.sort((a, b) => a.enters - b.enters)) {
+  for (const { boundary, enters, leaves } of keepIns.sort((a, b) => a.enters - b.enters)) {
     if (exit ? enters > exit.metres : held && enters > SKIN_METRES) break;
     if (!exit || leaves > exit.metres) exit = { boundary, metres: leaves };
   }

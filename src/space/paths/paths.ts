@@ -1,69 +1,68 @@
+import QuickLRU from "quick-lru";
 import { LIMITS } from "../../base/limits.ts";
-import { Recent } from "../../base/recent.ts";
-import { type Corner, grazes } from "../../geometry/corners.ts";
+import { type Corner, isTangentAt } from "../../geometry/corners.ts";
 import type { Point } from "../../geometry/shapes.ts";
 import type { Position } from "../../geometry/spheres.ts";
 import { cellKey, eachCell } from "../grid/cells.ts";
 import type { Obstacles } from "./obstacles.ts";
 
-/** What a path keeps between a disc and a wall. */
+/** The gap in metres that a path keeps between a disc and a wall. */
 const GAP = 0.01;
-/** A disc this near a corner has reached it. */
+/** A disc within this many metres of a corner has reached it. */
 const REACHED = 1e-3;
 const TILE_METRES = 16;
-const KEPT_TREES = 256;
-/** When a chart has remembered this many tiles, corners and legs, it is begun anew. */
-const KEPT_FACTS = 500_000;
+const CACHED_GRAPHS = 128;
+const CACHED_TREES = 256;
+/** A visibility graph is rebuilt once it has cached this many tiles, corners and edges. */
+const MAX_CACHE_SIZE = 500_000;
 
 interface Node extends Corner {
-  /** Whether the way from each of these to here is clear. */
-  readonly legs: Map<Node, boolean>;
+  /** Caches whether the straight line from each other node to this node is clear. */
+  readonly visibleFrom: Map<Node, boolean>;
 }
 
-/** A point from which the shortest way to a goal is known. */
-interface Stop extends Point {
+/** A node of a shortest-path tree: `metres` is its distance from the goal, and `next` is the next waypoint. */
+interface TreeNode extends Point {
   readonly node: Node | null;
   metres: number;
-  next: Stop | null;
+  next: TreeNode | null;
 }
 
 /**
- * Finds the ways round the walls of one space. Whatever it remembers follows from the walls alone, so an answer depends
- * on nothing but the question, and any worker gives the same.
+ * Pathfinding around the walls of one space. Everything that is cached derives from the walls alone, so a result never
+ * depends on earlier queries and is the same on every worker.
  */
 export class Paths {
   readonly #obstacles: Obstacles;
-  readonly #charts = new Map<string, Chart>();
+  readonly #graphs = new QuickLRU<string, VisibilityGraph>({ maxSize: CACHED_GRAPHS });
 
   constructor(obstacles: Obstacles) {
     this.#obstacles = obstacles;
   }
 
-  /** The points to head for in turn, of which the last is `to`. */
+  /** Returns the waypoints in order, ending with `to`, or undefined if there is no path. */
   find(from: Readonly<Position>, to: Point, radius: number): Point[] | undefined {
     const { rooms } = this.#obstacles;
     const z = rooms ? rooms.centerOf(rooms.cellAt(from)).z : 0;
     const key = `${radius} ${z}`;
-    let chart = this.#charts.get(key);
-    if (!chart || chart.facts > KEPT_FACTS) {
-      if (this.#charts.size >= KEPT_TREES) this.#charts.clear();
-      chart = new Chart(this.#obstacles, radius, z);
-      this.#charts.set(key, chart);
+    let graph = this.#graphs.get(key);
+    if (!graph || graph.cacheSize > MAX_CACHE_SIZE) {
+      graph = new VisibilityGraph(this.#obstacles, radius, z);
+      this.#graphs.set(key, graph);
     }
-    return chart.find(from, to);
+    return graph.find(from, to);
   }
 }
 
-/** The visibility graph for one size of disc on one level, worked out as it is needed. */
-class Chart {
-  facts = 0;
+/** The visibility graph for one radius on one level of rooms. It is built lazily. */
+class VisibilityGraph {
+  cacheSize = 0;
   readonly #obstacles: Obstacles;
   readonly #radius: number;
   readonly #z: number;
   readonly #reach: number;
   readonly #tiles = new Map<number, Node[]>();
-  readonly #trees = new Recent<string, Stop[]>();
-  #grown = 0;
+  readonly #trees = new QuickLRU<string, TreeNode[]>({ maxSize: CACHED_TREES });
 
   constructor(obstacles: Obstacles, radius: number, z: number) {
     this.#obstacles = obstacles;
@@ -76,12 +75,12 @@ class Chart {
     if (metresBetween(from, to) > this.#reach) return undefined;
     if (this.#arrives(from, to)) return [to];
     const root = this.#rootFor(to);
-    const ways: { stop: Stop; metres: number }[] = [];
+    const candidates: { stop: TreeNode; metres: number }[] = [];
     for (const stop of this.#treeTo(root)) {
       const metres = metresBetween(from, stop);
-      if (metres > REACHED && this.#passes(stop, from)) ways.push({ stop, metres: metres + stop.metres });
+      if (metres > REACHED && this.#isTangent(stop, from)) candidates.push({ stop, metres: metres + stop.metres });
     }
-    const first = ways.sort((a, b) => a.metres - b.metres).find(({ stop }) => this.#reaches(from, stop));
+    const first = candidates.sort((a, b) => a.metres - b.metres).find(({ stop }) => this.#reaches(from, stop));
     if (!first) return undefined;
     const path: Point[] = [];
     for (let stop = first.stop; stop.next; stop = stop.next) path.push({ x: stop.x, y: stop.y });
@@ -89,7 +88,7 @@ class Chart {
     return [...path, to];
   }
 
-  /** A whole-metre point beside the goal, so that one search serves all who chase it, for as long as it stays there. */
+  /** Snaps the goal to a nearby whole-metre point, so that all entities that chase one target share one search. */
   #rootFor(to: Point): Point {
     const [x, y] = [Math.floor(to.x), Math.floor(to.y)];
     const around = [0, 1, 2, 3].map((index) => ({ x: x + (index % 2), y: y + (index >> 1) }));
@@ -105,28 +104,36 @@ class Chart {
     return size !== undefined && [x, y].some((at) => Math.abs(at - Math.round(at / size) * size) <= this.#radius + GAP);
   }
 
-  #treeTo(root: Point): Stop[] {
+  #treeTo(root: Point): TreeNode[] {
     const key = `${root.x} ${root.y}`;
     const known = this.#trees.get(key);
     if (known) return known;
-    if (++this.#grown % KEPT_TREES === 0) this.#trees.sweep();
-    return this.#trees.set(key, this.#grow(root));
+    const tree = this.#buildTree(root);
+    this.#trees.set(key, tree);
+    return tree;
   }
 
-  /** Dijkstra's search, outwards from the goal. A leg is cast only if it would shorten a way. */
-  #grow(root: Point): Stop[] {
+  /**
+   * Dijkstra's algorithm, outwards from the goal. An edge is tested against the walls only if it would shorten a path.
+   */
+  #buildTree(root: Point): TreeNode[] {
     const open = this.#nodesNear(root).map(
-      (node): Stop => ({ x: node.x, y: node.y, node, metres: Infinity, next: null }),
+      (node): TreeNode => ({ x: node.x, y: node.y, node, metres: Infinity, next: null }),
     );
-    const tree: Stop[] = [];
-    let last: Stop | undefined = { x: root.x, y: root.y, node: null, metres: 0, next: null };
+    const tree: TreeNode[] = [];
+    let last: TreeNode | undefined = { x: root.x, y: root.y, node: null, metres: 0, next: null };
     while (last) {
       tree.push(last);
       let [nearest, least] = [-1, Infinity];
       for (let index = 0; index < open.length; index++) {
         const stop = open[index]!;
         const metres = last.metres + metresBetween(stop, last);
-        if (metres < stop.metres && this.#passes(stop, last) && this.#passes(last, stop) && this.#links(stop, last)) {
+        if (
+          metres < stop.metres &&
+          this.#isTangent(stop, last) &&
+          this.#isTangent(last, stop) &&
+          this.#hasEdge(stop, last)
+        ) {
           stop.metres = metres;
           stop.next = last;
         }
@@ -157,30 +164,33 @@ class Chart {
     const [minX, minY] = [column * TILE_METRES, row * TILE_METRES];
     const box = { minX, minY, maxX: minX + TILE_METRES, maxY: minY + TILE_METRES };
     const corners = this.#obstacles.corners(box, this.#z, this.#radius, GAP);
-    nodes = corners.map(({ x, y, tip, normals }) => ({ x, y, tip, normals, legs: new Map() }));
+    nodes = corners.map(({ x, y, vertex, normals }) => ({ x, y, vertex, normals, visibleFrom: new Map() }));
     this.#tiles.set(cellKey(column, row), nodes);
-    this.facts += 1 + nodes.length;
+    this.cacheSize += 1 + nodes.length;
     return nodes;
   }
 
-  #passes({ node, x, y }: Stop, other: Point): boolean {
-    return !node || grazes(node, other.x - x, other.y - y, this.#radius + 2 * GAP);
+  #isTangent({ node, x, y }: TreeNode, other: Point): boolean {
+    return !node || isTangentAt(node, other.x - x, other.y - y, this.#radius + 2 * GAP);
   }
 
-  #links(from: Stop, to: Stop): boolean {
-    let clear = to.node?.legs.get(from.node!);
+  #hasEdge(from: TreeNode, to: TreeNode): boolean {
+    let clear = to.node?.visibleFrom.get(from.node!);
     if (clear !== undefined) return clear;
     clear = this.#reaches(from, to);
-    to.node?.legs.set(from.node!, clear);
-    if (to.node) this.facts++;
+    to.node?.visibleFrom.set(from.node!, clear);
+    if (to.node) this.cacheSize++;
     return clear;
   }
 
-  #reaches(from: Point, to: Stop): boolean {
+  #reaches(from: Point, to: TreeNode): boolean {
     return to.node ? this.#obstacles.cast(from, to, this.#z, this.#radius) > 1 : this.#arrives(from, to);
   }
 
-  /** A goal may be nearer to a wall than the disc can get. To stop just short of it, with nothing between, is to arrive. */
+  /**
+   * A goal may be closer to a wall than the disc can get. Stopping just short of it, with no wall between, counts as
+   * arriving.
+   */
   #arrives(from: Point, to: Point): boolean {
     const time = this.#obstacles.cast(from, to, this.#z, this.#radius);
     if (time > 1) return true;

@@ -5,17 +5,17 @@ export function element(id: string): HTMLElement {
   return document.getElementById(id)!;
 }
 
-/** Names come from other players, so they are only ever set as text. An unchanged text costs no layout. */
+/** Sets text, never HTML, since names come from other players. Skipping an unchanged text avoids a layout. */
 export function setText(target: HTMLElement, text: string): void {
   if (target.textContent !== text) target.textContent = text;
 }
 
 type MapStatus = "loading" | "ready" | { readonly failure: string };
 
-interface Situation {
-  /** Says which world the player is in, unless it is the page's own. */
+interface HudState {
+  /** Names the world that the player is in. Empty in the page's own world. */
   readonly world: string;
-  /** The space's regions have names of their own. Undefined until that is known. */
+  /** Whether the space has named regions. Undefined until the map has loaded. */
   readonly named: boolean | undefined;
   /** The player can turn the camera. */
   readonly turns: boolean;
@@ -26,7 +26,7 @@ interface Situation {
   readonly speed: number | undefined;
 }
 
-/** Where the player is, and what is wrong if anything is. */
+/** Shows the player's position, the help for the controls, and any problem with the connection or the map. */
 export class Hud {
   #status: Status | "failed" = "connected";
   #reason = "";
@@ -43,21 +43,21 @@ export class Hud {
     this.#showStatus();
   }
 
-  showPlace({ me, space, region, room, entities, status }: Client, situation: Situation): void {
-    const { world, named, turns, riding, flies, steps, speed } = situation;
+  showPlace({ me, space, region, room, entities, status }: Client, state: HudState): void {
+    const { world, named, turns, riding, flies, steps, speed } = state;
     let players = 0;
     for (const entity of entities.values()) if (entity.player) players++;
     const name = named ? region.name : `region ${Math.floor(me.x / space.unit)}, ${Math.floor(me.y / space.unit)}`;
-    // The smoothed pose lags behind the region, and would be outside it just after a border.
+    // Use the latest pose, since the smoothed pose is still outside the new region just after a border.
     const { x, y, z } = me.latest;
     const position = `at ${Math.floor(x - region.x)}, ${Math.floor(y - region.y)} · height ${Math.round(z)} m`;
-    const surveyed = named || space.hasTerrain;
+    const showsPosition = named || space.hasTerrain;
     setText(element("space"), space.name);
     setText(element("world"), world);
-    const size = surveyed ? ` · ${region.size} × ${region.size} m` : "";
+    const size = showsPosition ? ` · ${region.size} × ${region.size} m` : "";
     setText(element("region"), named === undefined ? "" : name + size);
     if (space.dimensions === 3) setText(element("position"), `at ${[x, y, z].map(Math.round).join(", ")}`);
-    else setText(element("position"), surveyed ? position : "");
+    else setText(element("position"), showsPosition ? position : "");
     setText(element("speed"), `${Math.round(speed ?? 0)} m/s`);
     element("speed").toggleAttribute("hidden", speed === undefined);
     setText(element("use-key"), flies ? "F" : "E");

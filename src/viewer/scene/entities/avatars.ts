@@ -1,3 +1,4 @@
+import QuickLRU from "quick-lru";
 import { type Matrix4, Mesh, type Object3D, SkinnedMesh } from "three";
 import { messageOf } from "../../../base/errors.ts";
 import type { Client, Entity } from "../../../client/index.ts";
@@ -5,31 +6,40 @@ import type { Policy } from "../../../space/scene.ts";
 import { fetchJson } from "../../fetch-json.ts";
 import type { Model } from "./model.ts";
 
-/** Each costs draw calls of its own, so in a crowd only the nearest are worn. */
-const MOST_WORN = 24;
-/** Those that nobody wears are kept up to this many, so that a player who steps out of view costs no second download. */
-const MOST_KEPT = 48;
-const PATIENCE_MS = 30_000;
+/** Each avatar costs its own draw calls, so in a crowd only this many of the nearest are shown. */
+const MAX_SHOWN = 24;
+/**
+ * Models stay cached after use, so that a player who steps out of view costs no second download. It is more than
+ * `MAX_SHOWN`, so that a model is not evicted while it is on screen.
+ */
+const CACHED_MODELS = 32;
+const TIMEOUT_MS = 30_000;
 
 interface Entry {
   readonly loading: AbortController;
-  /** Null while it loads, and for good if that fails. */
+  /** Null while the model loads, and permanently if loading fails. */
   model: Model | null;
 }
 
-interface Worn {
+interface Shown {
   readonly model: Model;
   readonly object: Object3D;
 }
 
-/** The glTF models of players. One is shown for as long as it is asked for in every frame. */
+/** The glTF avatars of players. An avatar is removed in the first frame in which `show` is not called for it. */
 export class Avatars {
   readonly #parent: Object3D;
   readonly #client: Client;
-  /** By URL, the most recently wanted last. */
-  readonly #entries = new Map<string, Entry>();
-  #previous = new Map<Entity, Worn>();
-  #current = new Map<Entity, Worn>();
+  /** By URL. */
+  readonly #entries = new QuickLRU<string, Entry>({
+    maxSize: CACHED_MODELS,
+    onEviction(_url, { loading, model }) {
+      loading.abort();
+      model?.dispose();
+    },
+  });
+  #previous = new Map<Entity, Shown>();
+  #current = new Map<Entity, Shown>();
   #wanted = 0;
 
   constructor(parent: Object3D, client: Client) {
@@ -37,21 +47,21 @@ export class Avatars {
     this.#client = client;
   }
 
-  /** Ask for the nearest first. Gives false if the default figure must do. */
-  show(entity: Entity, place: Matrix4, stratum: number): boolean {
+  /** Call it for the nearest players first. Returns false if the default figure must be drawn instead. */
+  show(entity: Entity, place: Matrix4, renderOrder: number): boolean {
     const url = entity.player ? this.#client.profile(entity.id)?.avatar : null;
-    const model = typeof url === "string" && this.#wanted++ < MOST_WORN ? this.#modelAt(url) : null;
+    const model = typeof url === "string" && this.#wanted++ < MAX_SHOWN ? this.#modelAt(url) : null;
     if (!model) return false;
-    let worn = this.#previous.get(entity);
-    if (worn?.model === model) this.#previous.delete(entity);
-    else worn = { model, object: Object.assign(model.copy(), { matrixAutoUpdate: false }) };
-    this.#current.set(entity, worn);
-    const { object } = worn;
+    let shown = this.#previous.get(entity);
+    if (shown?.model === model) this.#previous.delete(entity);
+    else shown = { model, object: Object.assign(model.copy(), { matrixAutoUpdate: false }) };
+    this.#current.set(entity, shown);
+    const { object } = shown;
     if (!object.parent) this.#parent.add(object);
     object.matrix.copy(place);
     object.matrixWorldNeedsUpdate = true;
-    // A group's order would outrank every stratum.
-    object.traverse((part) => part instanceof Mesh && Object.assign(part, { renderOrder: stratum }));
+    // Set the order on the meshes only, since three.js sorts by a group's order before any mesh's.
+    object.traverse((part) => part instanceof Mesh && Object.assign(part, { renderOrder: renderOrder }));
     return true;
   }
 
@@ -60,24 +70,20 @@ export class Avatars {
       object.removeFromParent().traverse((part) => part instanceof SkinnedMesh && part.skeleton.dispose());
     }
     [this.#previous, this.#current, this.#wanted] = [this.#current, new Map(), 0];
-    for (const [url, { loading, model }] of this.#entries) {
-      if (this.#entries.size <= MOST_KEPT) break;
-      this.#entries.delete(url);
-      loading.abort();
-      model?.dispose();
-    }
   }
 
   #modelAt(url: string): Model | null {
-    const entry = this.#entries.get(url) ?? this.#load(url);
-    this.#entries.delete(url);
-    this.#entries.set(url, entry);
+    let entry = this.#entries.get(url);
+    if (!entry) {
+      entry = this.#load(url);
+      this.#entries.set(url, entry);
+    }
     return entry.model;
   }
 
   #load(url: string): Entry {
     const entry: Entry = { loading: new AbortController(), model: null };
-    const signal = AbortSignal.any([entry.loading.signal, AbortSignal.timeout(PATIENCE_MS)]);
+    const signal = AbortSignal.any([entry.loading.signal, AbortSignal.timeout(TIMEOUT_MS)]);
     Promise.all([import("./model.ts"), fetchJson<Policy>(this.#client.url, "policy", {}, signal)])
       .then(async ([{ loadModel }, { avatarHosts }]) => {
         entry.model = await loadModel(url, avatarHosts, signal);
