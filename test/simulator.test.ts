@@ -4,12 +4,12 @@ import { afterEach, expect, test, vi } from "vitest";
 import { StoreClient } from "../dist/ports/store-client.js";
 import { PacketWriter } from "../dist/protocol/cluster/packet-writer.js";
 import { DurableMessages } from "../dist/shard/messaging/durable.js";
-import { ANNEXES } from "../dist/testing/market/world.js";
+import { OPTIONAL_SPACES } from "../dist/testing/market/world.js";
 import { type RunReport, runSimulations } from "../dist/testing/simulator/runs.js";
 import { Storage } from "../dist/testing/simulator/storage.js";
 import type { Change } from "../src/ports/store.ts";
 import type { Items } from "../src/protocol/cluster/shard.ts";
-import { keyOf, type RegionRecord } from "../src/protocol/rows/rows.ts";
+import { keyOf, type ShardRecord } from "../src/protocol/rows/rows.ts";
 import type { Violation } from "../src/testing/simulator/journal.ts";
 import { runCli } from "./support/cli.ts";
 
@@ -18,7 +18,7 @@ const WHOLE_GAME_SEEDS = Array.from({ length: 19 }, (_, index) => index + 101);
 const FIRST_SEEDS = Array.from({ length: 12 }, (_, index) => index + 1);
 
 const isRegion = ({ key }: Change): boolean => key.startsWith(keyOf.region(""));
-const epochOf = (row: Change["put"]): number => (row?.value as RegionRecord | undefined)?.epoch ?? Number.NaN;
+const epochOf = (row: Change["put"]): number => (row?.value as ShardRecord | undefined)?.epoch ?? Number.NaN;
 
 afterEach(() => vi.restoreAllMocks());
 
@@ -48,7 +48,7 @@ function expectSound({ violations, handoffs, crashes }: RunReport): void {
 test.each(FIRST_SEEDS)("seed %i breaks no guarantee", async (seed) => expectSound(await reportOf(seed)));
 
 test.each(WHOLE_GAME_SEEDS)("seed %i of the whole game breaks no guarantee", async (seed) => {
-  expectSound(await runSimulations({ seed, runs: 1, edition: { tickRate: 20, annexes: ANNEXES } }));
+  expectSound(await runSimulations({ seed, runs: 1, variant: { tickRate: 20, annexes: OPTIONAL_SPACES } }));
 });
 
 test("the command repeats a seed's history in another process, and another seed has another", async () => {

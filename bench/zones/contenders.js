@@ -2,12 +2,12 @@
 
 import Flatbush from "flatbush";
 import { boxAround, polygonContains } from "../../dist/geometry/shapes.js";
-import { Layout } from "../../dist/space/zones/layout.js";
-import { Tracker } from "../../dist/space/zones/tracker.js";
+import { ShapeIndex } from "../../dist/space/zones/shape-index.js";
+import { ShapeTracker } from "../../dist/space/zones/tracker.js";
 
 export function marchland(polygons, { count, x, y, fromX, fromY }) {
-  const layout = new Layout(polygons.map((points, number) => ({ shape: { kind: "polygon", points }, number })));
-  const trackers = Array.from({ length: count }, (_, i) => new Tracker(layout, x[i], y[i]));
+  const layout = new ShapeIndex(polygons.map((points, number) => ({ shape: { kind: "polygon", points }, number })));
+  const trackers = Array.from({ length: count }, (_, i) => new ShapeTracker(layout, x[i], y[i]));
   const inside = Array.from({ length: count }, (_, i) => layout.at(x[i], y[i]).map(({ number }) => number));
   function tick() {
     let events = 0;

@@ -18,7 +18,7 @@ export const LIMITS = {
   /** The side of the box that one edit of the terrain may cover. */
   terrainEditMetres: 128,
   terrainBytesPerSecond: 48 * 1024,
-  nativesPerRoom: 256,
+  generatedPerRoom: 256,
   descriptionLength: 2000,
   /** A view reaches across at most this many rooms each way, and a client's biome map across exactly as many. */
   biomeMapRooms: 16,
@@ -63,13 +63,13 @@ export const LIMITS = {
   entitiesPerRegion: 200_000,
   timersPerRegion: 1_000_000,
   effectsPerHandler: 10_000,
-  lettersPerRegion: 100_000,
+  messagesPerRegion: 100_000,
   /**
    * How many entities a region may look for in the store and on other workers in one tick. The rest wait for a later
    * tick.
    */
   searchesPerTick: 256,
-  letterHops: 32,
+  messageHops: 32,
   itemsPerLink: 10_000,
   /** Uncommitted rows and undelivered durable messages, above which a region takes no new durable message. */
   durablePerRegion: 50_000,
@@ -98,7 +98,7 @@ export const LIMITS = {
   linkedBytesPerSecond: 1024 * 1024,
   linkedFramesPerSecond: 500,
   /** Connections to one gateway with one portal key. */
-  onlookersPerKey: 64,
+  spectatorsPerKey: 64,
   /**
    * A path search covers this many metres around its goal, or `pathRooms` rooms if that is less. It uses the nearest
    * `pathCorners` corners.
@@ -146,8 +146,8 @@ export const TIMES = {
    * A gateway sends each player's input to its worker at least this often. Clients send input once a second, so this
    * seldom adds a message. A player whose worker gets no input for `silentDriveMs` stands still.
    */
-  driveMs: 1150,
-  silentDriveMs: 2500,
+  inputMs: 1150,
+  silentInputMs: 2500,
   /** Movement time that is lost to a handoff or a late tick is made up, unless it is more than this. */
   makeUpMs: 1000,
   /** How far ahead another member's clock may be before the deadlines that it sets are ignored. */
@@ -159,14 +159,14 @@ export const TIMES = {
   /** A region with no player near goes on for this long, and then sleeps. */
   idleMs: 10_000,
   searchMs: 5000,
-  trailMs: FORWARDING_MS,
+  forwardingMs: FORWARDING_MS,
   /**
    * An answer about a row is discarded if it took longer than this, because it could be older than the forwarding
    * addresses that would correct it.
    */
   staleMs: FORWARDING_MS / 4,
   /** A sleeping region's row stays for at least this long, by when its neighbours have nothing left to resend. */
-  dozeMs: 60_000,
+  forgetMs: 60_000,
   /** An alarm wakes its region this long before it is due. A region does not go to sleep for less than twice that. */
   wakeAheadMs: 2500,
   /** An empty instance waits this long for its players, unless its space says otherwise. */
@@ -176,7 +176,7 @@ export const TIMES = {
    */
   journeyMs: 5000,
   /** A mount group waits this long for a member that is missing, and then goes on without that member. */
-  partyMs: 3000,
+  mountGroupMs: 3000,
   /** A player asks for a reservation in a region with a capacity this long before it would get there. */
   lookAheadMs: 600,
   /**
@@ -188,8 +188,8 @@ export const TIMES = {
   /** A portal stays open this long after its last viewer, who may just have walked through it. */
   portalLingerMs: 2000,
   /** A player's presence is announced this often. It expires if it has not been announced for `listingMs`. */
-  relistMs: 30_000,
-  listingMs: 70_000,
+  presenceRefreshMs: 30_000,
+  presenceExpiryMs: 70_000,
   /** How long a connection has to send a whole HTTP request or upgrade. */
   requestMs: 9000,
   loginMs: 10_000,

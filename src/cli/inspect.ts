@@ -10,7 +10,7 @@ import { nameOfCell } from "../space/rooms/compass.ts";
 import type { RoomRules, RoomView } from "../space/rooms/types.ts";
 import type { Space } from "../space/space.ts";
 import { environmentAt } from "../space/zones/environment.ts";
-import { planOfMap } from "../space/zones/zone-set.ts";
+import { snapshotOfMap } from "../space/zones/zone-set.ts";
 import { writeSvg } from "./svg.ts";
 import { loadWorldFile } from "./world-file.ts";
 
@@ -63,12 +63,12 @@ export async function inspectCommand(file: string, { at, unit, json, svg }: Insp
   console.log(lines.map(oneLine).join("\n"));
 }
 
-function reportSpace({ name, grid, map, isTemplate, dimensions, relief }: Space): SpaceReport {
+function reportSpace({ name, grid, map, isTemplate, dimensions, baseTerrain }: Space): SpaceReport {
   return {
     name,
     template: isTemplate,
     dimensions,
-    terrain: relief !== null,
+    terrain: baseTerrain !== null,
     rooms: map.rooms
       ? { size: map.rooms.size, seed: map.rooms.seed, extent: map.rooms.extent, wrap: map.rooms.wrap }
       : null,
@@ -93,7 +93,7 @@ function reportSpace({ name, grid, map, isTemplate, dimensions, relief }: Space)
 function reportPoint(rules: Rules, { x, y }: Point): PointReport {
   const { grid, walls, rooms } = rules.atlas.first;
   const room = rooms?.get(rooms.cellAt({ x, y, z: 0 }));
-  const plan = planOfMap(rules, rules.atlas.first);
+  const plan = snapshotOfMap(rules, rules.atlas.first);
   return {
     region: grid.regionAt(x, y)?.name ?? null,
     zones: plan.zones.at(x, y).map(({ zone }) => zone.name),

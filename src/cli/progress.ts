@@ -1,4 +1,4 @@
-import type { Progress } from "../formats/index.ts";
+import type { OnProgress } from "../formats/index.ts";
 
 /** An import that finishes within this time prints nothing. */
 const QUIET_MS = 1000;
@@ -6,7 +6,7 @@ const INTERVAL_MS = 500;
 const MAX_NAME_LENGTH = 100;
 
 /** Reports a slow import on standard error, in whole lines, which suit a log as well as a terminal. */
-export function showProgress(): Progress {
+export function showProgress(): OnProgress {
   let due: number | undefined;
   let unfinished = false;
   return (what, fraction) => {

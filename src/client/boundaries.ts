@@ -1,7 +1,7 @@
 import type { Position } from "../geometry/spheres.ts";
 import { sameValue } from "../schema/field.ts";
 import type { Boundary } from "../space/boundaries/boundary.ts";
-import { sightOf, type WallSight, warns } from "../space/boundaries/signs.ts";
+import { visibleWallOf, type WallSight, warns } from "../space/boundaries/visibility.ts";
 import { eachOf, Listeners } from "./listeners.ts";
 import type { BoundaryDetails } from "./types.ts";
 
@@ -25,7 +25,7 @@ export class Boundaries {
     this.list = given.map((boundary) => ({
       ...boundary,
       get wall(): WallSight | null {
-        return sightOf(given, boundary, drawnAt());
+        return visibleWallOf(given, boundary, drawnAt());
       },
     }));
   }

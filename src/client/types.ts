@@ -11,7 +11,7 @@ import type { RegionDetails } from "../protocol/wire/news.ts";
 import type { TypeDescription } from "../protocol/wire/welcome.ts";
 import type { Values, Visibility } from "../schema/field.ts";
 import type { Boundary } from "../space/boundaries/boundary.ts";
-import type { WallSight } from "../space/boundaries/signs.ts";
+import type { WallSight } from "../space/boundaries/visibility.ts";
 import type { Biome, RoomView } from "../space/rooms/types.ts";
 import type { Scene } from "../space/scene.ts";
 

@@ -11,8 +11,8 @@ function logged() {
   const log = new EventLog();
   let serial = 0;
   const send = (player: number, bytes: number, ms: number) => {
-    const shout = { to: { kind: "player", id: idOf(player) }, forms: [new Uint8Array(bytes)], tick: 1 } as const;
-    log.add({ ...shout, serial: ++serial }, { depth: 0, shapes: [] }, ms);
+    const event = { to: { kind: "player", id: idOf(player) }, forms: [new Uint8Array(bytes)], tick: 1 } as const;
+    log.add({ ...event, serial: ++serial }, { depth: 0, shapes: [] }, ms);
     log.enforceSizeLimit(ms);
   };
   const replay = (player: number) =>
@@ -27,7 +27,7 @@ test("events and paths are forgotten once nobody can resume from before them", (
   const keptAt = (ms: number) => {
     log.dropExpired(ms, TICK_MS);
     log.enforceSizeLimit(ms);
-    return [replay(0).shouts.length, log.paths.of(idOf(0), 1).length];
+    return [replay(0).events.length, log.paths.of(idOf(0), 1).length];
   };
   expect([keptAt(TIMES.replayMs - 1), keptAt(TIMES.replayMs + TIMES.pollMs)]).toEqual([
     [1, 1],
@@ -40,12 +40,12 @@ test("G10: a flood for one player costs another nothing, and a flood for all kee
   const [bytes, count] = [10_000, 1000];
   send(0, 1, 0);
   for (let ms = 0; ms < count; ms++) send(1, bytes, ms);
-  expect([replay(0).shouts.length, replay(0).complete, replay(1).complete]).toEqual([1, true, false]);
+  expect([replay(0).events.length, replay(0).complete, replay(1).complete]).toEqual([1, true, false]);
 
   for (let player = 0; player < count; player++) send(player, bytes, count + player);
-  const kept = Array.from({ length: count }, (_, player) => replay(player).shouts).flat();
+  const kept = Array.from({ length: count }, (_, player) => replay(player).events).flat();
   expect(kept.length * bytes).toBeLessThan(LIMITS.eventLogBytes);
-  expect([replay(0).complete, replay(count - 1).shouts.length]).toEqual([false, 1]);
+  expect([replay(0).complete, replay(count - 1).events.length]).toEqual([false, 1]);
 });
 
 test("a straight walk is kept as two points, and a turn as a third", () => {

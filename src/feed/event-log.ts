@@ -8,7 +8,7 @@ import { PlayerPaths, positionAt } from "./player-paths.ts";
 const SQUARE_METRES = 64;
 
 interface Logged {
-  readonly shout: GameEvent;
+  readonly event: GameEvent;
   readonly layout: ZoneShapes;
   readonly bytes: number;
   readonly loggedMs: number;
@@ -35,10 +35,10 @@ export class EventLog {
   readonly #topics = new Map<string, Map<string, Topic>>();
   #bytes = 0;
 
-  add(shout: GameEvent, layout: ZoneShapes, steadyMs: number): void {
-    const topic = this.#topicOf(shout);
-    const bytes = bytesOf(shout);
-    topic.events.push({ shout, layout, bytes, loggedMs: steadyMs });
+  add(event: GameEvent, layout: ZoneShapes, steadyMs: number): void {
+    const topic = this.#topicOf(event);
+    const bytes = bytesOf(event);
+    topic.events.push({ event, layout, bytes, loggedMs: steadyMs });
     topic.bytes += bytes;
     this.#bytes += bytes;
     while (topic.bytes > LIMITS.eventBytesPerClient) topic.dropped = this.#dropOldest(topic);
@@ -60,22 +60,22 @@ export class EventLog {
 
   answer(request: ReplayRequest): ReplayAnswer {
     const { id, login, session, path, after } = request;
-    const answer = { kind: "replayed", id, login, path: null, shouts: [], complete: true } as const;
+    const answer = { kind: "replayed", id, login, path: null, events: [], complete: true } as const;
     if (!path) return { ...answer, path: this.paths.of(id, session) };
     const topics = this.#topicsAlong(id, path);
     const missed = topics.flatMap(({ events }) =>
       events
-        .slice(events.findLastIndex(({ shout }) => shout.serial <= after) + 1)
+        .slice(events.findLastIndex(({ event }) => event.serial <= after) + 1)
         .filter((event) => isFor(request, event)),
     );
-    missed.sort((a, b) => b.shout.serial - a.shout.serial);
+    missed.sort((a, b) => b.event.serial - a.event.serial);
     let room: number = LIMITS.eventBytesPerClient;
     const newest = missed.filter(({ bytes }) => {
       room -= bytes;
       return room >= 0;
     });
     const complete = room >= 0 && topics.every(({ dropped }) => dropped <= after);
-    return { ...answer, shouts: newest.map(({ shout }) => shout), complete };
+    return { ...answer, events: newest.map(({ event }) => event), complete };
   }
 
   #topicsAlong(id: string, path: readonly PathPoint[]): Topic[] {
@@ -119,15 +119,15 @@ export class EventLog {
 
   /** Returns its serial. */
   #dropOldest(topic: Topic): number {
-    const { shout, bytes } = topic.events.shift()!;
+    const { event, bytes } = topic.events.shift()!;
     topic.bytes -= bytes;
     this.#bytes -= bytes;
-    return shout.serial;
+    return event.serial;
   }
 }
 
 /** A path begins with its session, so nothing from before the login is replayed. */
-function isFor({ session, type, path }: ReplayRequest, { shout: { to, tick, forms }, layout }: Logged): boolean {
+function isFor({ session, type, path }: ReplayRequest, { event: { to, tick, forms }, layout }: Logged): boolean {
   if (to.kind === "player" && to.session !== undefined) return to.session === session;
   const at = forms[type] ? positionAt(path!, tick) : null;
   return at !== null && (!("space" in to) || isWithin(to, layout, at));

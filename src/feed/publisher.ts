@@ -54,8 +54,8 @@ class Subscription {
   readonly cells = new Set<Cell>();
   /** Taken in order, and applied after the changes of the current tick. */
   watches: Watch[] = [];
-  reports: OwnerUpdate[] = [];
-  shouts: GameEvent[] = [];
+  ownerUpdates: OwnerUpdate[] = [];
+  events: GameEvent[] = [];
   watched = 0;
   number = 0;
   sentMs = 0;
@@ -144,22 +144,22 @@ export class Publisher {
   }
 
   /** Queues an owner update. A gateway with no subscription misses it, and asks again once it has subscribed. */
-  report(gateway: string, report: OwnerUpdate): void {
-    this.#subscriptions.get(gateway)?.reports.push(report);
+  sendOwnerUpdate(gateway: string, update: OwnerUpdate): void {
+    this.#subscriptions.get(gateway)?.ownerUpdates.push(update);
   }
 
   /**
    * Queues an event for every gateway, or `only` for the named gateway, or for the gateways that watch the cell with
    * that key.
    */
-  shout(event: Omit<GameEvent, "serial">, layout: ZoneShapes, steadyMs: number, only?: string | number): void {
-    const shout = { ...event, serial: ++this.#serial };
-    this.events.add(shout, layout, steadyMs);
+  emit(event: Omit<GameEvent, "serial">, layout: ZoneShapes, steadyMs: number, only?: string | number): void {
+    const numbered = { ...event, serial: ++this.#serial };
+    this.events.add(numbered, layout, steadyMs);
     const cell =
-      "space" in shout.to && typeof only === "number" ? this.#spaces.get(shout.to.space)?.get(only) : undefined;
-    for (const [member, { cells, shouts }] of this.#subscriptions) {
+      "space" in event.to && typeof only === "number" ? this.#spaces.get(event.to.space)?.get(only) : undefined;
+    for (const [member, { cells, events }] of this.#subscriptions) {
       if (only === undefined ? isGateway(member) : only === member || (cell && isGateway(member) && cells.has(cell)))
-        shouts.push(shout);
+        events.push(numbered);
     }
   }
 
@@ -187,7 +187,7 @@ export class Publisher {
   flush(tick: number, steadyMs: number): void {
     const out = this.#out;
     for (const [member, subscription] of this.#subscriptions) {
-      const { cells, watches, reports, shouts, session, watched } = subscription;
+      const { cells, watches, ownerUpdates, events, session, watched } = subscription;
       const own = member === this.#address;
       if (own && subscription.number === 0) this.#writeAll();
       else this.#log.copy(out, own ? null : cells);
@@ -195,10 +195,19 @@ export class Publisher {
       const idle = out.length + watches.length === 0 && !isGateway(member);
       if (idle && steadyMs - subscription.sentMs < TIMES.idleFeedMs) continue;
       const number = ++subscription.number;
-      this.#packets.post(member, { kind: "batch", session, number, watched, tick, bytes: out.take(), reports, shouts });
+      this.#packets.post(member, {
+        kind: "batch",
+        session,
+        number,
+        watched,
+        tick,
+        bytes: out.take(),
+        ownerUpdates,
+        events,
+      });
       subscription.watches = [];
-      subscription.reports = [];
-      subscription.shouts = [];
+      subscription.ownerUpdates = [];
+      subscription.events = [];
       subscription.sentMs = steadyMs;
     }
     this.events.enforceSizeLimit(steadyMs);

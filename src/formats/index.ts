@@ -2,17 +2,17 @@ import path from "node:path";
 import type { MapSet } from "../space/map.ts";
 import { extensionOf, isFile, refuse, shown, whyMissing } from "./files.ts";
 import { MULTIVERSE_EXTENSIONS, readMultiverse } from "./multiverse/index.ts";
-import { holdsRegions, OPENSIMULATOR_EXTENSIONS, type Progress, readOpenSimulator } from "./opensimulator/index.ts";
+import { holdsRegions, type OnProgress, OPENSIMULATOR_EXTENSIONS, readOpenSimulator } from "./opensimulator/index.ts";
 import { ORXONOX_EXTENSIONS, readOrxonox } from "./orxonox/index.ts";
 import { readTiled, TILED_EXTENSIONS } from "./tiled/index.ts";
 import { WorldReader } from "./world/read.ts";
 import { isWorldJson, Source, WORLD_EXTENSIONS } from "./world/source.ts";
 
-export { type Progress, readTerrain } from "./opensimulator/index.ts";
+export { type OnProgress, readTerrain } from "./opensimulator/index.ts";
 
 export type Format = "tiled" | "multiverse" | "opensimulator" | "orxonox" | "world";
 
-const READERS: Readonly<Record<Format, (file: string, progress?: Progress) => MapSet>> = {
+const READERS: Readonly<Record<Format, (file: string, progress?: OnProgress) => MapSet>> = {
   tiled: readTiled,
   multiverse: readMultiverse,
   opensimulator: readOpenSimulator,
@@ -41,7 +41,7 @@ export function formatOf(file: string): Format | null {
  * Reads a map and the maps that its doors and instance entries lead to. Every problem becomes a warning or an
  * `InputError`.
  */
-export function readMaps(file: string, progress?: Progress): MapSet {
+export function readMaps(file: string, progress?: OnProgress): MapSet {
   const absolute = path.resolve(file);
   const format = formatOf(absolute);
   if (format) return READERS[format](absolute, progress);

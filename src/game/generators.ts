@@ -6,8 +6,8 @@ import type { Box, Point } from "../geometry/shapes.ts";
 import { checkWithin } from "../schema/containers.ts";
 import type { Plain, Values } from "../schema/field.ts";
 import { t } from "../schema/t.ts";
-import { checkFeatures, checkProperties } from "../space/furnish.ts";
 import type { Properties, Property } from "../space/map.ts";
+import { checkFeatures, checkProperties } from "../space/options.ts";
 import { type Cell, compass, type Direction } from "../space/rooms/compass.ts";
 import { describeBiome, EARTH, earthlike } from "../space/rooms/earthlike.ts";
 import type { Biome, GeneratedEntity, RoomRules, RoomView, Span, Spot } from "../space/rooms/types.ts";
@@ -143,7 +143,7 @@ function draft(
   generate: RoomOptions["generate"],
 ): ReturnType<RoomRules["draft"]> {
   const blocked = new Set<Direction>(["up", "down"]);
-  const natives: GeneratedEntity[] = [];
+  const generated: GeneratedEntity[] = [];
   let closed = startsClosed;
   const room: RoomDraft = {
     ...spot,
@@ -161,9 +161,10 @@ function draft(
       closed = true;
     },
     spawn(name, options = {}) {
-      if (natives.length >= LIMITS.nativesPerRoom) throw new RangeError(`a room can spawn ${natives.length} at most`);
-      const slot = `${name}/${natives.filter(({ type }) => type === name).length}`;
-      natives.push({ slot, type: name, ...checkGeneratedEntity(catalog, size, spot, name, options) });
+      if (generated.length >= LIMITS.generatedPerRoom)
+        throw new RangeError(`a room can spawn ${generated.length} at most`);
+      const slot = `${name}/${generated.filter(({ type }) => type === name).length}`;
+      generated.push({ slot, type: name, ...checkGeneratedEntity(catalog, size, spot, name, options) });
     },
   };
   checkSync(generate?.(room));
@@ -178,7 +179,7 @@ function draft(
     features,
     blocked: [...blocked],
     closed,
-    natives,
+    generated,
   };
 }
 

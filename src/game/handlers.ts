@@ -7,7 +7,7 @@ import type { Damage } from "../space/boundaries/damage.ts";
 import type { Zone } from "../space/map.ts";
 import type { Body } from "../space/movement/movement.ts";
 import type { Direction } from "../space/rooms/compass.ts";
-import type { HeightFunction } from "../space/terrain/relief.ts";
+import type { HeightFunction } from "../space/terrain/base-terrain.ts";
 import type { Aim, Hit, RayOptions } from "./acting.ts";
 import type { Audience, Rate, Viewer } from "./audience.ts";
 import type { Environment } from "./environment.ts";

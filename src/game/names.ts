@@ -2,7 +2,7 @@
 
 import type { Descriptor, Plain } from "../schema/field.ts";
 import type { EntityType } from "./catalog.ts";
-import { tidyName } from "./profiles.ts";
+import { sanitizeName } from "./profiles.ts";
 import type { User } from "./setup.ts";
 
 /** Returns the user, with the name truncated to fit the type's `name` field, if the type has that field. */
@@ -21,7 +21,7 @@ export function fitName<T>(descriptor: Descriptor, value: T, name: unknown): T {
   if (descriptor.kind === "string" && typeof value === "string") {
     const { max } = descriptor;
     const overflows = value.length > max && value.length - name.length <= max && value.includes(name);
-    return overflows ? (tidyName(value, max) as T) : value;
+    return overflows ? (sanitizeName(value, max) as T) : value;
   }
   if (descriptor.kind === "list" && Array.isArray(value)) {
     return value.map((item) => fitName(descriptor.of, item, name)) as T;

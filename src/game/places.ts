@@ -5,7 +5,7 @@ import type { Boundary } from "../space/boundaries/boundary.ts";
 import type { Grid } from "../space/grid/grid.ts";
 import type { RegionOptions } from "../space/grid/regions.ts";
 import type { Features, Marker, Portal, Properties, Zone } from "../space/map.ts";
-import type { HeightFunction } from "../space/terrain/relief.ts";
+import type { HeightFunction } from "../space/terrain/base-terrain.ts";
 import type { Game, PlayerName, TypeName } from "./game.ts";
 import type { Room, RoomOptions } from "./generators.ts";
 import type { Visitor } from "./triggers.ts";

@@ -28,10 +28,10 @@ export interface Directory<Type extends string = string> {
 }
 
 /** Makes a valid profile from untrusted input, such as a client's or another world's. */
-export function tidyProfile({ name, avatar }: { readonly name?: unknown; readonly avatar?: unknown }): Profile {
+export function sanitizeProfile({ name, avatar }: { readonly name?: unknown; readonly avatar?: unknown }): Profile {
   const isUrl = typeof avatar === "string" && avatar.length <= LIMITS.urlLength && URL.canParse(avatar);
   return {
-    name: tidyName(typeof name === "string" ? name : "", LIMITS.profileNameLength),
+    name: sanitizeName(typeof name === "string" ? name : "", LIMITS.profileNameLength),
     avatar: isUrl && /^https?:\/\//.test(avatar) ? avatar : null,
   };
 }
@@ -50,7 +50,7 @@ const MEANINGFUL = [
 const INVISIBLE = new RegExp(String.raw`(${MEANINGFUL})|[\p{Cf}\p{Default_Ignorable_Code_Point}\p{Cs}\u2800]`, "gu");
 
 /** Returns the name as one line of at most `length` characters, without invisible or text-direction characters. */
-export function tidyName(name: string, length: number): string {
+export function sanitizeName(name: string, length: number): string {
   const tidy = (text: string): string =>
     text
       .replace(INVISIBLE, "$1")

@@ -26,14 +26,14 @@ export interface ReadyTrigger {
 }
 
 /** The part of `me` that the built-in triggers use. */
-export interface Passer {
+export interface TriggerSubject {
   travel(to: Place): void;
   visibleState(toOwner: boolean): Plain;
   notify(notice: Omit<Notice, "player">): void;
 }
 
 /** A trigger as the engine calls it, without the game's types. Without `types`, it runs only for players. */
-export interface LooseTrigger extends Trigger<Passer> {
+export interface UntypedTrigger extends Trigger<TriggerSubject> {
   readonly types?: readonly string[] | null;
 }
 
@@ -48,7 +48,7 @@ export type Visitor<G extends Game, K extends PlayerName<G> = PlayerName<G>> = K
   : never;
 
 /** A `Visitor` without the game's types. */
-export interface LooseVisitor {
+export interface UntypedVisitor {
   readonly id: Id;
   readonly type: string;
   readonly userId: string;

@@ -1,7 +1,7 @@
 import type { Replica } from "../feed/replica.ts";
 import type { MemberContext } from "../member/member.ts";
 import type { Schema } from "../protocol/wire/welcome.ts";
-import type { KeyedSpot } from "../space/zones/entrances.ts";
+import type { PortalTarget } from "../space/zones/entrances.ts";
 import type { Interests } from "./interest/interest.ts";
 import type { LoginQueue } from "./login/login-queue.ts";
 import type { Redirector } from "./login/redirector.ts";
@@ -11,7 +11,7 @@ import type { ProfileLookups } from "./session/profile-lookups.ts";
 import type { DatagramChannels } from "./udp/datagrams.ts";
 
 /** A place that other worlds' portals may watch, with how many are watching it now. */
-export type SpectatorSpot = KeyedSpot & { spectators: number };
+export type SpectatorSpot = PortalTarget & { spectators: number };
 
 /** What the connections of one gateway share. */
 export interface GatewayContext {

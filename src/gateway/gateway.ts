@@ -10,7 +10,7 @@ import type { Batch } from "../protocol/cluster/feed.ts";
 import { type Message, numberOfMember } from "../protocol/cluster/packet.ts";
 import { POSE_AGE } from "../protocol/wire/constants.ts";
 import { describeGame } from "../protocol/wire/welcome.ts";
-import { entrancesOf, spotsOf } from "../space/zones/entrances.ts";
+import { entrancesOf, portalTargetsOf } from "../space/zones/entrances.ts";
 import type { GatewayContext } from "./context.ts";
 import { Interests } from "./interest/interest.ts";
 import { LoginQueue } from "./login/login-queue.ts";
@@ -49,7 +49,7 @@ export class Gateway implements Member {
       load: () => 0,
       draining: () => this.#draining,
       regions: () => [],
-      gate: (whole) => this.#context.redirector.gate(whole),
+      gatewayStatus: (whole) => this.#context.redirector.gatewayStatus(whole),
     });
     const replica = new Replica(member, "views");
     replica.onNotice = ({ row }, json) => this.#round.notices.push({ row, json });
@@ -68,7 +68,7 @@ export class Gateway implements Member {
       datagrams: new DatagramChannels(member.host, member.timers),
       redirector: new Redirector(member, interests, options, () => connections.size),
       entrances: entrancesOf(rules.atlas),
-      spots: new Map(spotsOf(rules.atlas).map((spot) => [host.hash(spot.key), { ...spot, spectators: 0 }])),
+      spots: new Map(portalTargetsOf(rules.atlas).map((spot) => [host.hash(spot.key), { ...spot, spectators: 0 }])),
       loginQueue: new LoginQueue(),
       schema: describeGame(rules.catalog),
       connections,
@@ -96,8 +96,8 @@ export class Gateway implements Member {
     this.#member.receive(packet);
   }
 
-  bury(address: string): void {
-    this.#member.bury(address);
+  announceEnd(address: string): void {
+    this.#member.announceEnd(address);
   }
 
   drain(): void {
@@ -146,7 +146,7 @@ export class Gateway implements Member {
   #finishDrain(): void {
     if (this.drained) return;
     this.drained = true;
-    this.#member.bury(this.#member.address);
+    this.#member.announceEnd(this.#member.address);
   }
 
   /** Frames must go out even while there is no worker to time them. */
@@ -177,14 +177,14 @@ export class Gateway implements Member {
     this.#subscriber.apply(worker, batch);
     // A feed that starts again may have lost owner updates.
     if (batch.number === 1) for (const { session } of sessions.values()) session?.resync();
-    for (const report of batch.reports) {
+    for (const report of batch.ownerUpdates) {
       const connection = sessions.get(report.id);
       if (connection?.session?.ticket.login !== report.login) continue;
       if (report.kicked !== null) connection.closeAfterFrame("kicked", report.kicked);
       connection.session?.report(report, steadyMs);
     }
     const source = numberOfMember(worker);
-    for (const event of batch.shouts) {
+    for (const event of batch.events) {
       for (const { events } of audienceOf(this.#context, event.to)) events.hear(source, event);
     }
     // The worker with the fastest clock has gone, or a clock has been set back. Follow the earlier ticks from now on.

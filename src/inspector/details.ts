@@ -1,5 +1,5 @@
 import { typeOfId } from "../base/ids.ts";
-import type { Glance, MapPlace } from "../protocol/wire/inspector.ts";
+import type { LiveSnapshot, MapPlace } from "../protocol/wire/inspector.ts";
 import { type Child, el, group, note, setText } from "./dom.ts";
 
 const SOURCES: Readonly<Record<MapPlace["source"], string>> = {
@@ -53,7 +53,7 @@ export class EntityDetails {
   );
   #misses = 0;
 
-  show(selected: Glance["chosen"]): void {
+  show(selected: LiveSnapshot["chosen"]): void {
     // A single snapshot may miss an entity that is being handed off between two workers.
     this.#misses = selected ? 0 : this.#misses + 1;
     setText(

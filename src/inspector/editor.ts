@@ -1,5 +1,5 @@
 import type { Point } from "../geometry/shapes.ts";
-import type { MapPlace, Sheet, SheetAnswer } from "../protocol/wire/inspector.ts";
+import type { EditableSpace, EditableSpaceAnswer, MapPlace } from "../protocol/wire/inspector.ts";
 import { ApiError, reasonOf, request, sentence } from "./api.ts";
 import { describePlace } from "./details.ts";
 import { banner, button, byId, count, el, group, note, setText } from "./dom.ts";
@@ -27,7 +27,7 @@ export class Editor implements ToolHost, PageEditor {
   readonly #redo = button("Redo", () => this.step("redo"));
   readonly #save = button("Save", () => void this.save(), "primary");
   #on = false;
-  #fetched: { readonly template: string; readonly answer: SheetAnswer } | null = null;
+  #fetched: { readonly template: string; readonly answer: EditableSpaceAnswer } | null = null;
   /** The server's run and reload error at the time of the last fetch. The file is fetched again when either changes. */
   #asOf = "";
   #saves = 0;
@@ -52,11 +52,11 @@ export class Editor implements ToolHost, PageEditor {
     return this.active && place && isEditable(place) ? place : undefined;
   }
 
-  get #answer(): SheetAnswer | null {
+  get #answer(): EditableSpaceAnswer | null {
     return this.#on && this.#fetched?.template === this.map.spaceMap?.template ? (this.#fetched?.answer ?? null) : null;
   }
 
-  get #editable(): Sheet | null {
+  get #editable(): EditableSpace | null {
     const answer = this.#answer;
     return answer && "version" in answer ? answer : null;
   }
@@ -140,7 +140,7 @@ export class Editor implements ToolHost, PageEditor {
     document.body.inert = true;
     try {
       const query = { space: template, version: editable.version };
-      const saved = await request<Sheet>(
+      const saved = await request<EditableSpace>(
         "sheet",
         query,
         "POST",
@@ -180,7 +180,7 @@ export class Editor implements ToolHost, PageEditor {
 
   async #fetch(template: string): Promise<void> {
     const saves = this.#saves;
-    const answer = await request<SheetAnswer>("sheet", { space: template }).catch((error) => {
+    const answer = await request<EditableSpaceAnswer>("sheet", { space: template }).catch((error) => {
       if (error instanceof ApiError && error.status === 400) return { whyNot: error.message };
       throw error;
     });
@@ -188,7 +188,7 @@ export class Editor implements ToolHost, PageEditor {
     if (saves === this.#saves && !document.body.inert) this.#applyFetched(template, answer);
   }
 
-  #applyFetched(template: string, answer: SheetAnswer): void {
+  #applyFetched(template: string, answer: EditableSpaceAnswer): void {
     this.#fetched = { template, answer };
     const both = "places" in answer ? this.#draftOf(template).rebase(answer.places) : [];
     if (both.length > 0) banner("save", `Also changed in the file, which saving will overwrite: ${both.join(", ")}`);

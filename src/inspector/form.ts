@@ -1,4 +1,4 @@
-import type { MapPlace, Sheet } from "../protocol/wire/inspector.ts";
+import type { EditableSpace, MapPlace } from "../protocol/wire/inspector.ts";
 import type { Features, Properties, Property } from "../space/map.ts";
 import { button, type Child, el, group, note, swatch } from "./dom.ts";
 import { fieldsFor, itemsFor, labelOf, menu, removeButton, type Setter, textInput } from "./fields.ts";
@@ -53,7 +53,7 @@ function featuresForm(features: Features, set: Setter): HTMLElement {
   );
 }
 
-function propertiesForm({ place, set }: Subject, { names }: Sheet): HTMLElement {
+function propertiesForm({ place, set }: Subject, { names }: EditableSpace): HTMLElement {
   const now = (): Properties => {
     const { value } = place();
     return ("properties" in value && value.properties) || {};
@@ -103,7 +103,7 @@ function propertiesForm({ place, set }: Subject, { names }: Sheet): HTMLElement 
 }
 
 /** The fields of one place. */
-export function formOf(subject: Subject, editable: Sheet): HTMLElement {
+export function formOf(subject: Subject, editable: EditableSpace): HTMLElement {
   const { kind, value } = subject.place();
   const none = { features: undefined, properties: undefined, shape: undefined };
   const { features, properties: _properties, shape: _shape, ...plain } = { ...none, ...value };
@@ -120,7 +120,7 @@ export function formOf(subject: Subject, editable: Sheet): HTMLElement {
 }
 
 /** The panel that is shown in edit mode while nothing is selected. */
-export function describeEditing({ file, imported, warnings }: Sheet): HTMLElement {
+export function describeEditing({ file, imported, warnings }: EditableSpace): HTMLElement {
   const kept: Child =
     imported && note(`${imported} is never rewritten. To serve the edited world, name this file in its place.`);
   return el(

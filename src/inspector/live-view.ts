@@ -1,6 +1,6 @@
 import { clamp, overlap, type Point } from "../geometry/shapes.ts";
-import type { HandoffSight } from "../protocol/cluster/inspection.ts";
-import type { Chart, Glance } from "../protocol/wire/inspector.ts";
+import type { HandoffSummary } from "../protocol/cluster/inspection.ts";
+import type { InspectedSpace, LiveSnapshot } from "../protocol/wire/inspector.ts";
 import type { Painter } from "./painter.ts";
 import { ACCENT, colorOfWorker, DIM, hexOf, INK, PAPER, percent } from "./palette.ts";
 import { REACH_PIXELS } from "./places.ts";
@@ -26,10 +26,10 @@ interface Dot {
 
 /** The live state of the space on screen: its entities, regions, rooms and handoffs, from the last snapshot. */
 export class LiveView {
-  snapshot: Glance | null = null;
+  snapshot: LiveSnapshot | null = null;
   /** The most recent handoffs, newest first. */
-  latest: HandoffSight[] = [];
-  readonly #handoffs = new Map<string, { readonly handoff: HandoffSight; readonly seenMs: number }>();
+  latest: HandoffSummary[] = [];
+  readonly #handoffs = new Map<string, { readonly handoff: HandoffSummary; readonly seenMs: number }>();
   #entities = new Map<string, Dot>();
   #snapshotMs = 0;
   #gapMs = SNAPSHOT_MS;
@@ -43,7 +43,7 @@ export class LiveView {
     return nowMs < this.#animatesUntilMs;
   }
 
-  update(snapshot: Glance, nowMs: number): void {
+  update(snapshot: LiveSnapshot, nowMs: number): void {
     const entities = new Map<string, Dot>();
     for (const old of this.#entities.values()) {
       if (!old.missed) entities.set(old.id, { ...old, from: this.#at(old, nowMs), missed: true });
@@ -73,7 +73,7 @@ export class LiveView {
     return nearest;
   }
 
-  paintRooms(painter: Painter, { rooms }: Chart): void {
+  paintRooms(painter: Painter, { rooms }: InspectedSpace): void {
     if (!rooms) return;
     const { size, colors } = rooms;
     // Where levels overlap, the level nearest to the ground is drawn on top.

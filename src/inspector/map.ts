@@ -1,5 +1,5 @@
 import { boxAround, grow, overlap } from "../geometry/shapes.ts";
-import type { Chart, MapPlace, PlaceKind } from "../protocol/wire/inspector.ts";
+import type { InspectedSpace, MapPlace, PlaceKind } from "../protocol/wire/inspector.ts";
 import type { Backdrop } from "./backdrop.ts";
 import { Camera } from "./camera.ts";
 import { button, byId } from "./dom.ts";
@@ -26,7 +26,7 @@ export class MapView {
   readonly camera = new Camera(this.canvas);
   readonly #painter = new Painter(this.canvas, this.camera);
   readonly #hidden = new Set<Layer>();
-  spaceMap: Chart | null = null;
+  spaceMap: InspectedSpace | null = null;
   backdrop: Backdrop | null = null;
   live = new LiveView();
   places: readonly MapPlace[] = [];
@@ -109,7 +109,7 @@ export class MapView {
     this.overlay?.(painter);
   }
 
-  #paintGrid({ regions, unit, bounds }: Chart): void {
+  #paintGrid({ regions, unit, bounds }: InspectedSpace): void {
     const [painter, { camera }] = [this.#painter, this];
     for (const { name, box } of regions?.filter(({ box }) => painter.sees(box)) ?? []) {
       painter.box(box).fill(PAPER, 0.03).stroke(PAPER, 1, 0.25);

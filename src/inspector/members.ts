@@ -1,6 +1,6 @@
-import type { HandoffSight, MemberSight } from "../protocol/cluster/inspection.ts";
+import type { HandoffSummary, MemberSummary } from "../protocol/cluster/inspection.ts";
 import { isGateway } from "../protocol/cluster/packet.ts";
-import type { Glance } from "../protocol/wire/inspector.ts";
+import type { LiveSnapshot } from "../protocol/wire/inspector.ts";
 import { reasonOf, request } from "./api.ts";
 import { banner, button, byId, count, el, note, setText, swatch, tinted } from "./dom.ts";
 import type { LiveView } from "./live-view.ts";
@@ -36,7 +36,7 @@ class Card {
     );
   }
 
-  show(member: MemberSight | undefined, hasOtherWorker: boolean): void {
+  show(member: MemberSummary | undefined, hasOtherWorker: boolean): void {
     const gateway = isGateway(this.#address);
     const { players = 0, regions = 0, entities = 0, mirrors = 0, load = 0, strain = 0 } = member?.gauges ?? {};
     this.#draining = member?.draining ?? false;
@@ -50,7 +50,7 @@ class Card {
     this.#drain.title = hasOtherWorker || this.#draining ? "" : "No other worker could take its regions";
     if (!member) return;
     this.#meter.style.setProperty("--share", `${100 * Math.min(1, gateway ? strain : load)}%`);
-    setText(this.#load, gateway ? (strain > 0 ? "under strain" : "keeping up") : `${percent(load)} of a core`);
+    setText(this.#load, gateway ? (strain > 0 ? "overloaded" : "keeping up") : `${percent(load)} of a core`);
     const counts = gateway
       ? [count(players, "player"), count(mirrors, "mirror")]
       : [count(regions, "region"), count(entities, "entity", "entities")];
@@ -72,14 +72,14 @@ class Card {
 /** The members with their load, and the handoffs between them. */
 export class MemberList {
   #cards = new Map<string, Card>();
-  #listed: readonly HandoffSight[] | null = null;
+  #listed: readonly HandoffSummary[] | null = null;
   readonly #select: (entity: string) => void;
 
   constructor(select: (entity: string) => void) {
     this.#select = select;
   }
 
-  show({ members, silent }: Glance): void {
+  show({ members, silent }: LiveSnapshot): void {
     const addresses = [...members.map(({ address }) => address), ...silent];
     addresses.sort((a, b) => +isGateway(a) - +isGateway(b) || Number(a.slice(1)) - Number(b.slice(1)));
     if (addresses.join() !== [...this.#cards.keys()].join()) {

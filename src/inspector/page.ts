@@ -1,5 +1,5 @@
 import { grow, type Point } from "../geometry/shapes.ts";
-import type { Chart, Glance, MapPlace, Overview } from "../protocol/wire/inspector.ts";
+import type { InspectedSpace, LiveSnapshot, MapPlace, Overview } from "../protocol/wire/inspector.ts";
 import { request } from "./api.ts";
 import { Backdrop } from "./backdrop.ts";
 import { describeNothing, describePlace, EntityDetails } from "./details.ts";
@@ -85,7 +85,7 @@ export class Page implements Gestures {
 
   async #refreshMap(): Promise<void> {
     const { map, space } = this;
-    const spaceMap = await request<Chart | null>("chart", { space, known: map.spaceMap?.version ?? "" });
+    const spaceMap = await request<InspectedSpace | null>("chart", { space, known: map.spaceMap?.version ?? "" });
     if (!spaceMap) return;
     const backdrop = (map.spaceMap?.run === spaceMap.run && map.backdrop) || (await Backdrop.load(spaceMap.template));
     if (space !== this.space) return;
@@ -102,7 +102,7 @@ export class Page implements Gestures {
     const { selectedEntity: entity, live } = map;
     if (!map.spaceMap) return;
     const { minX, minY, maxX, maxY } = grow(map.camera.box, 40 / map.camera.scale);
-    const snapshot = await request<Glance>("look", {
+    const snapshot = await request<LiveSnapshot>("look", {
       space,
       box: [minX, minY, maxX, maxY].join(),
       ...(entity && { entity }),

@@ -1,4 +1,4 @@
-import type { PlaceKind, Sheet } from "../protocol/wire/inspector.ts";
+import type { EditableSpace, PlaceKind } from "../protocol/wire/inspector.ts";
 import type { Features, Properties } from "../space/map.ts";
 import { namesIn } from "../space/zones/settings.ts";
 
@@ -26,7 +26,7 @@ export const FEATURES: Required<Features> = {
 /** Ready-made sets of the properties that Marchland acts on, by their labels in the menu. */
 export function templatesOf(
   kind: PlaceKind,
-  { destinations, guards, features }: Sheet["names"],
+  { destinations, guards, features }: EditableSpace["names"],
 ): Record<string, Properties> {
   if (kind === "marker") return { Entrance: { entrance: true } };
   const access = { Capacity: { capacity: 10 }, ...(guards[0] && { Guard: { guard: guards[0] } }) };

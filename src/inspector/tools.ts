@@ -1,5 +1,5 @@
 import { boxAround, boxOutline, type Point, type Shape } from "../geometry/shapes.ts";
-import type { MapPlace, PlaceKind, PlaceValues, Sheet } from "../protocol/wire/inspector.ts";
+import type { EditableSpace, MapPlace, PlaceKind, PlaceValues } from "../protocol/wire/inspector.ts";
 import { fillBoundary } from "../space/boundaries/checks.ts";
 import type { MapView } from "./map.ts";
 import type { Painter } from "./painter.ts";
@@ -41,11 +41,11 @@ export interface ToolHost {
 export class Tools implements Gestures {
   tool: Tool = "Select";
   readonly #host: ToolHost;
-  readonly #editable: () => Sheet;
+  readonly #editable: () => EditableSpace;
   #corners: Point[] = [];
   #pointer: Point = { x: 0, y: 0 };
 
-  constructor(host: ToolHost, editable: () => Sheet) {
+  constructor(host: ToolHost, editable: () => EditableSpace) {
     this.#host = host;
     this.#editable = editable;
   }

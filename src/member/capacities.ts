@@ -69,7 +69,7 @@ export class Capacities {
 
   #serve(requests: readonly Request[]): void {
     const { name, capacity: limit } = requests[0]!.capacity;
-    this.#member.store.read([keyOf.venue(name)], ([row]) => {
+    this.#member.store.read([keyOf.capacity(name)], ([row]) => {
       const record = row?.value as CapacityRecord | undefined;
       if (!record || record.holders.length + requests.length <= Math.min(limit, record.checkAt)) {
         this.#reserve(requests, row, record, []);
@@ -108,11 +108,11 @@ export class Capacities {
     // The version changes even if the holders do not. Otherwise another member, which had found a holder's reservation
     // expired, could remove that holder just after it had asked again.
     const put = {
-      indexKey: closesWhenEmpty ? indexKeyOf.instances : indexKeyOf.venues(space),
+      indexKey: closesWhenEmpty ? indexKeyOf.instances : indexKeyOf.capacities(space),
       version: mint(""),
       value,
     };
-    const all = [{ key: keyOf.venue(name), expect: row?.version ?? null, put }, ...changes];
+    const all = [{ key: keyOf.capacity(name), expect: row?.version ?? null, put }, ...changes];
     store.commit(opensInstance ? [...all, ...this.#populate(space)] : all, (conflicts) => {
       // The conflict may be with an earlier attempt of this very commit. Serving a request twice does no harm.
       if (conflicts.length > 0) this.#serve([...requests, ...this.#queues.get(name)!.splice(0)]);
@@ -135,7 +135,10 @@ export class Capacities {
     }
     const regionOf = (record: EntityRecord): string => rules.atlas.regionOf(locationOf(record))!;
     const regions = new Set(records.filter((record) => record.space === space).map(regionOf));
-    return [...placeEntities(rules, records, mint), ...Array.from(regions, (region) => putUnclaimed(region, null))];
+    return [
+      ...placeEntities(rules, records, mint),
+      ...Array.from(regions, (region) => putUnclaimed(space, region, null)),
+    ];
   }
 
   #finish(requests: readonly Request[], answerTo: (request: Request) => CapacityAnswer): void {

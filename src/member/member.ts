@@ -1,12 +1,12 @@
-import { TokenBucket } from "../base/allowance.ts";
 import { type Id, idMint } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import { TimerQueue } from "../base/timer-queue.ts";
+import { TokenBucket } from "../base/token-bucket.ts";
 import { forkRules, type Rules } from "../game/rules.ts";
 import { EVERYONE } from "../ports/bus.ts";
 import type { Enrolment, Host } from "../ports/host.ts";
 import { StoreClient } from "../ports/store-client.ts";
-import type { Look, Survey } from "../protocol/cluster/inspection.ts";
+import type { InspectionQuery, WorkerSnapshot } from "../protocol/cluster/inspection.ts";
 import { BUS_VERSION, type Message, type Packet } from "../protocol/cluster/packet.ts";
 import { PacketWriter } from "../protocol/cluster/packet-writer.ts";
 import { Capacities } from "./capacities.ts";
@@ -23,7 +23,7 @@ export interface Role extends Self {
   handle(from: string, message: Message): void;
   gauges(): Record<string, number>;
   /** A worker's answer to the inspector. */
-  survey?(look: Look): Survey;
+  snapshot?(query: InspectionQuery): WorkerSnapshot;
 }
 
 /** What gateways and workers have in common: an address on the bus, timers, the store, membership and the shared data. */
@@ -40,8 +40,8 @@ export class MemberContext implements MemberBase {
   readonly zoneSets: ZoneSets;
   readonly grids: Grids;
   readonly terrains: Terrains;
-  readonly venues: Capacities;
-  readonly listings: Presence;
+  readonly capacities: Capacities;
+  readonly presence: Presence;
   readonly #role: Role;
   /** The regions to ask each worker for at the next flush: first those with no player near, then those with one. */
   readonly #needs = [new Map<string, string[]>(), new Map<string, string[]>()] as const;
@@ -60,8 +60,8 @@ export class MemberContext implements MemberBase {
     this.zoneSets = new ZoneSets(this);
     this.grids = new Grids(this, (space) => this.zoneSets.rebuild(space));
     this.terrains = new Terrains(this, prefix === "w");
-    this.venues = new Capacities(this);
-    this.listings = new Presence(this, this.membership);
+    this.capacities = new Capacities(this);
+    this.presence = new Presence(this, this.membership);
     this.#role = role;
   }
 
@@ -78,7 +78,7 @@ export class MemberContext implements MemberBase {
   }
 
   /** Tells everyone that a member, which may be this one, has ended. */
-  bury(member: string): void {
+  announceEnd(member: string): void {
     this.membership.markEnded(member);
     this.packets.post(EVERYONE, { kind: "gone", member });
     this.packets.flush();
@@ -95,7 +95,7 @@ export class MemberContext implements MemberBase {
   }
 
   /** Like `need`, for a region with no holder. It limits its own rate, so it may be called on every tick. */
-  summon(region: string, near: boolean): void {
+  requestHolder(region: string, near: boolean): void {
     if (this.#recentlyRequested.has(region)) return;
     this.#recentlyRequested.add(region);
     this.timers.after(TIMES.retryMs, () => this.#recentlyRequested.delete(region));
@@ -107,7 +107,7 @@ export class MemberContext implements MemberBase {
     this.timers.runDue();
     this.zoneSets.sync();
     this.terrains.sync();
-    this.listings.flush();
+    this.presence.flush();
     this.membership.flush();
     return nowMs + this.membership.nextHeartbeatMs - steadyMs;
   }
@@ -126,7 +126,7 @@ export class MemberContext implements MemberBase {
 
   #handle(from: string, message: Message): void {
     switch (message.kind) {
-      case "beat":
+      case "heartbeat":
         this.membership.receive(from, message);
         break;
       case "gone":
@@ -135,9 +135,9 @@ export class MemberContext implements MemberBase {
       case "presence":
       case "presenceRequest":
       case "presenceSnapshot":
-        this.listings.receive(from, message);
+        this.presence.receive(from, message);
         break;
-      case "look":
+      case "inspect":
         this.#answerInspector(from, message);
         break;
       case "zones":
@@ -161,10 +161,10 @@ export class MemberContext implements MemberBase {
     });
   }
 
-  #answerInspector(to: string, look: Look): void {
+  #answerInspector(to: string, query: InspectionQuery): void {
     const member = { address: this.address, draining: this.#role.draining(), gauges: this.#role.gauges() };
-    const survey = this.#role.survey?.(look) ?? null;
-    this.packets.post(to, { kind: "sight", member, peers: [...this.membership.peers.keys()], survey });
+    const snapshot = this.#role.snapshot?.(query) ?? null;
+    this.packets.post(to, { kind: "inspected", member, peers: [...this.membership.peers.keys()], snapshot });
   }
 
   #flushingAfterCallbacks(host: Host): Host {

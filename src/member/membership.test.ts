@@ -10,7 +10,16 @@ function newMembership(deadBelow = 0): Membership {
 }
 
 function heartbeat(sequence: number, regions) {
-  return { kind: "beat", sequence, period: sequence, ms: 0, load: 0, draining: false, regions, gate: null } as const;
+  return {
+    kind: "heartbeat",
+    sequence,
+    period: sequence,
+    ms: 0,
+    load: 0,
+    draining: false,
+    regions,
+    gatewayStatus: null,
+  } as const;
 }
 
 const lists = fc.uniqueArray(fc.tuple(fc.constantFrom(..."abcdef"), fc.nat(2), fc.nat(1)), { selector: ([id]) => id });

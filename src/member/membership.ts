@@ -1,8 +1,8 @@
 import QuickLRU from "quick-lru";
-import { TokenBucket } from "../base/allowance.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
+import { TokenBucket } from "../base/token-bucket.ts";
 import { EVERYONE } from "../ports/bus.ts";
-import type { Gate, Heartbeat } from "../protocol/cluster/membership.ts";
+import type { GatewayStatus, Heartbeat } from "../protocol/cluster/membership.ts";
 import { isGateway, numberOfMember } from "../protocol/cluster/packet.ts";
 import type { MemberBase } from "./member-base.ts";
 
@@ -12,7 +12,7 @@ export interface KnownMember {
   load: number;
   draining: boolean;
   readonly regions: string[];
-  gate: Gate | null;
+  gatewayStatus: GatewayStatus | null;
   /** The sequence number of its latest heartbeat. */
   sequence: number;
   /** The sequence number of the heartbeat that `regions` came in. */
@@ -36,7 +36,7 @@ export interface Self {
   draining(): boolean;
   regions(): NonNullable<Heartbeat["regions"]>;
   /** With `full`, the answer includes the regions that the gateway watches. */
-  gate?(full: boolean): Gate | null;
+  gatewayStatus?(full: boolean): GatewayStatus | null;
 }
 
 /** One heartbeat in this many carries the full list of regions, even if the list has not changed. */
@@ -110,14 +110,14 @@ export class Membership {
     const { address, host, packets } = this.#member;
     const regions = this.#changed || this.#period % PERIODS_PER_LIST === 1 ? this.#self.regions() : null;
     const heartbeat: Heartbeat = {
-      kind: "beat",
+      kind: "heartbeat",
       sequence: ++this.#sequence,
       period: this.#period,
       ms: host.now(),
       load: this.#self.load(),
       draining: this.#self.draining(),
       regions,
-      gate: this.#self.gate?.(regions !== null) ?? null,
+      gatewayStatus: this.#self.gatewayStatus?.(regions !== null) ?? null,
     };
     this.#heartbeatDue = this.#changed = false;
     this.#record(address, heartbeat);
@@ -163,11 +163,15 @@ export class Membership {
     host.log("warn", "another member's clock is ahead of this one's: keep them in step, with NTP", details);
   }
 
-  #record(address: string, { sequence, load, draining, regions, gate }: Heartbeat): void {
+  #record(address: string, { sequence, load, draining, regions, gatewayStatus }: Heartbeat): void {
     if (this.#ended.has(address)) return;
     const peer = this.peers.get(address) ?? this.#add(address);
     if (sequence > peer.sequence) {
-      if (gate) peer.gate = { ...gate, watches: gate.watches ?? peer.gate?.watches ?? null };
+      if (gatewayStatus)
+        peer.gatewayStatus = {
+          ...gatewayStatus,
+          watches: gatewayStatus.watches ?? peer.gatewayStatus?.watches ?? null,
+        };
       Object.assign(peer, { sequence, load, draining, heardAtEcho: this.#echoes, heardMs: this.#member.host.steady() });
     }
     if (!regions || sequence <= peer.regionsSequence) return;
@@ -177,7 +181,7 @@ export class Membership {
 
   #add(address: string): KnownMember {
     const unheard = { sequence: 0, regionsSequence: 0, heardAtEcho: 0, heardMs: 0 };
-    const peer: KnownMember = { address, load: 0, draining: false, regions: [], gate: null, ...unheard };
+    const peer: KnownMember = { address, load: 0, draining: false, regions: [], gatewayStatus: null, ...unheard };
     this.peers.set(address, peer);
     this.#listWorkers();
     // The new member gets this member's regions now, without waiting for the next periodic list.

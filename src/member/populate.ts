@@ -12,7 +12,7 @@ import { type EntityRecord, locationOf, newRecord, putEntity } from "../protocol
 import { indexKeyOf } from "../protocol/rows/rows.ts";
 import type { Space } from "../space/space.ts";
 import { describeSpace } from "../space/zones/search.ts";
-import { planOfMap, type ZoneSnapshot } from "../space/zones/zone-set.ts";
+import { snapshotOfMap, type ZoneSnapshot } from "../space/zones/zone-set.ts";
 
 /** One call of `spawn` in a game's `populate`. */
 export interface Spawn {
@@ -28,7 +28,7 @@ export function spawnsOf(rules: Rules, space: Space): Spawn[] {
   const spawns: Spawn[] = [];
   let plan: ZoneSnapshot | undefined;
   const zones = (): ZoneSnapshot => {
-    plan ??= planOfMap(rules, space);
+    plan ??= snapshotOfMap(rules, space);
     return plan;
   };
   const info = describeSpace(space, zones, space.naturalTerrain());

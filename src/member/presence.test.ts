@@ -11,10 +11,10 @@ test("an entry that is handed to a new member expires there when it does everywh
   const packets = { post: (_, message) => posted.push(message) };
   const [oldest, newcomer] = ["w1", "w2"].map((address) => new Presence({ address, host, timers, packets }, {}));
   oldest.assert({ id: "hero.1.0", generation: 0, hop: 0, space: "land", profile: { name: "Ann", avatar: null } });
-  steadyMs = TIMES.listingMs - 1;
+  steadyMs = TIMES.presenceExpiryMs - 1;
   oldest.receive("w2", { kind: "presenceRequest" });
   newcomer.receive("w1", posted[0]);
-  const counts = [steadyMs, TIMES.listingMs].map((ms) => {
+  const counts = [steadyMs, TIMES.presenceExpiryMs].map((ms) => {
     steadyMs = ms;
     timers.runDue();
     return newcomer.directory.online().length;

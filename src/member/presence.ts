@@ -3,7 +3,7 @@ import { TIMES } from "../base/limits.ts";
 import type { ScheduledTimer } from "../base/timer-queue.ts";
 import type { Directory, Listing } from "../game/profiles.ts";
 import { EVERYONE } from "../ports/bus.ts";
-import type { ListingNews, PresenceMessage } from "../protocol/cluster/membership.ts";
+import type { PresenceMessage, PresenceUpdate } from "../protocol/cluster/membership.ts";
 import { sameValue } from "../schema/field.ts";
 import type { MemberBase } from "./member-base.ts";
 import type { Membership } from "./membership.ts";
@@ -12,7 +12,7 @@ import type { Membership } from "./membership.ts";
 const REPEATS_MS = [1000, 4000];
 
 interface Entry {
-  readonly update: ListingNews;
+  readonly update: PresenceUpdate;
   /** By this member's steady clock. The time in the update is from another member's clock, and only orders updates. */
   readonly heardMs: number;
   readonly expiry: ScheduledTimer;
@@ -36,7 +36,7 @@ export class Presence {
   /** A player who has left keeps an entry until it expires, so that a late update cannot bring the player back. */
   readonly #entries = new Map<string, Entry>();
   readonly #byName = new Map<string, Set<string>>();
-  readonly #unsent: ListingNews[] = [];
+  readonly #unsent: PresenceUpdate[] = [];
   /** A member that is new, or has been cut off from the bus, has missed updates. */
   #needsSnapshot = true;
   #awaitingSnapshot = false;
@@ -47,11 +47,11 @@ export class Presence {
   }
 
   /** Announces a player's presence, unless the same has been announced lately. */
-  assert(presence: Omit<ListingNews, "ms">): void {
+  assert(presence: Omit<PresenceUpdate, "ms">): void {
     const { host, timers } = this.#member;
     const known = this.#entries.get(presence.id);
     const unchanged = known !== undefined && isSame(known.update, presence);
-    if (unchanged && host.steady() - known.heardMs < TIMES.relistMs) return;
+    if (unchanged && host.steady() - known.heardMs < TIMES.presenceRefreshMs) return;
     const update = { ms: Math.max(host.now(), (known?.update.ms ?? 0) + 1), ...presence };
     this.#apply(update, 0);
     this.#unsent.push(update);
@@ -92,12 +92,12 @@ export class Presence {
     });
   }
 
-  #apply(update: ListingNews, ageMs: number): void {
+  #apply(update: PresenceUpdate, ageMs: number): void {
     const { host, timers } = this.#member;
     const known = this.#entries.get(update.id);
     if (known && (compareVersions(update, known.update) || update.ms - known.update.ms) <= 0) return;
     if (known) this.#remove(known);
-    const expiry = timers.after(TIMES.listingMs - ageMs, () => {
+    const expiry = timers.after(TIMES.presenceExpiryMs - ageMs, () => {
       this.#remove(entry);
       if (update.profile) this.onChange(update.id);
     });
@@ -119,15 +119,15 @@ export class Presence {
   }
 }
 
-function isSame(a: ListingNews, b: Omit<ListingNews, "ms">): boolean {
+function isSame(a: PresenceUpdate, b: Omit<PresenceUpdate, "ms">): boolean {
   return a.generation === b.generation && a.space === b.space && sameValue(a.profile, b.profile);
 }
 
 /** A player of another world cannot be found by name, or it could pose as a player of this world. */
-function nameOf({ profile, space }: ListingNews): string | null {
+function nameOf({ profile, space }: PresenceUpdate): string | null {
   return profile && space !== null ? profile.name.toLowerCase() : null;
 }
 
-function listingOf(update: ListingNews | undefined): Listing | undefined {
+function listingOf(update: PresenceUpdate | undefined): Listing | undefined {
   return update?.profile ? { id: update.id, ...update.profile, space: update.space } : undefined;
 }

@@ -1,6 +1,6 @@
-import { TokenBucket } from "../base/allowance.ts";
 import { messageOf } from "../base/errors.ts";
 import { TIMES } from "../base/limits.ts";
+import { TokenBucket } from "../base/token-bucket.ts";
 import type { Box } from "../geometry/shapes.ts";
 import { EVERYONE } from "../ports/bus.ts";
 import { byKey, type Change, type Row, removeRow } from "../ports/store.ts";
@@ -50,12 +50,12 @@ export class Terrains {
   }
 
   /** Null for a space without terrain. A terrain is dropped once none of its chunks is held or used. */
-  get({ name, key, template, relief }: Space): Terrain | null {
-    if (!relief) return null;
+  get({ name, key, template, baseTerrain }: Space): Terrain | null {
+    if (!baseTerrain) return null;
     const terrain =
       this.#terrains.get(name) ??
       new Terrain(
-        relief,
+        baseTerrain,
         key !== null,
         (error) => this.#reportError(template, error),
         (chunk) => this.#track(name, chunk),
@@ -66,7 +66,7 @@ export class Terrains {
 
   /** Calls `done` once the stored edits within a box have been read. */
   load(space: Space, box: Box, done: () => void): void {
-    this.#table.load(this.get(space)?.plotsIn(box) ?? [], done);
+    this.#table.load(this.get(space)?.chunksIn(box) ?? [], done);
   }
 
   /** Tells every member that edits of these chunks have been committed. */

@@ -3,7 +3,7 @@ import { EVERYONE } from "../ports/bus.ts";
 import { removeRow } from "../ports/store.ts";
 import { indexKeyOf } from "../protocol/rows/rows.ts";
 import type { SpaceMap } from "../space/map.ts";
-import { planOfMap, ZoneSet, type ZoneSnapshot } from "../space/zones/zone-set.ts";
+import { snapshotOfMap, ZoneSet, type ZoneSnapshot } from "../space/zones/zone-set.ts";
 import type { MemberBase } from "./member-base.ts";
 import { SyncedTable } from "./synced-table.ts";
 
@@ -75,7 +75,7 @@ export class ZoneSets {
   #snapshotOfMap(template: string): ZoneSnapshot {
     const { rules } = this.#member;
     const space = rules.atlas.space(template);
-    const known = this.#fromMaps.get(template) ?? { map: space.map, snapshot: planOfMap(rules, space) };
+    const known = this.#fromMaps.get(template) ?? { map: space.map, snapshot: snapshotOfMap(rules, space) };
     this.#fromMaps.set(template, known);
     return known.snapshot;
   }

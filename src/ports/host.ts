@@ -64,8 +64,8 @@ export interface Trace {
   readonly generation?: number;
   readonly hop?: number;
   /**
-   * claim: "recovered" or "woken". depart: the destination. action: `session.number`. letter: the letter's own key.
-   * mail: `key stage`. enter and leave: `reason key`.
+   * claim: "recovered" or "woken". depart: the destination. action: `session.number`. message: the message's key.
+   * durable: `key stage`. enter and leave: `reason key`.
    */
   readonly detail?: string;
 }
@@ -74,7 +74,7 @@ export type EntityStep =
   | ("spawn" | "arrive" | "adopt")
   | ("despawn" | "depart" | "offline" | "discard")
   | ("enter" | "leave")
-  | ("confirm" | "action" | "letter" | "mail");
+  | ("confirm" | "action" | "message" | "durable");
 
 /** A gateway's or worker's only access to the outside world. No callback is called before its method has returned. */
 export interface Host {
@@ -133,7 +133,7 @@ export interface Member {
    */
   pump(): number;
   /** Tells the cluster that a member has certainly ended. */
-  bury(address: string): void;
+  announceEnd(address: string): void;
   /** Begins an orderly stop. Keep pumping until `drained`. */
   drain(): void;
   readonly drained: boolean;

@@ -29,7 +29,7 @@ export function admitJourney(
   const from = {
     space: entity.space,
     zones: entity.where.zones,
-    door: door === null ? undefined : region.zoneSet.plan.area(door),
+    door: door === null ? undefined : region.zoneSet.snapshot.area(door),
   };
   const answer = admit(region.context.rules.atlas, applicantOf(region, entity), { to, instance, from });
   if (answer === "waiting" || "to" in answer) return answer;
@@ -74,11 +74,13 @@ function applicantOf(region: Region, entity: RegionEntity): Applicant {
   return {
     type,
     guards: () =>
-      new Guards(context.rules, id, player!.stored.user, state, (where, error) => context.blame(where, id, error)),
+      new Guards(context.rules, id, player!.stored.user, state, (where, error) =>
+        context.reportError(where, id, error),
+      ),
     reserve: (capacity) => reserve(region, entity, capacity),
     zonesOf(space): ZoneSnapshot | null {
       const zoneSet = context.zoneSets.get(space);
-      return zoneSet.loaded ? zoneSet.plan : null;
+      return zoneSet.loaded ? zoneSet.snapshot : null;
     },
   };
 }

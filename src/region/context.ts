@@ -18,8 +18,8 @@ export interface RegionContext extends ShardContext {
   readonly zoneSets: Pick<MemberContext["zoneSets"], "get" | "load" | "announce">;
   readonly grids: Pick<MemberContext["grids"], "refresh">;
   readonly terrains: Pick<MemberContext["terrains"], "get" | "load" | "announce">;
-  readonly listings: Pick<MemberContext["listings"], "directory" | "assert">;
-  readonly venues: Pick<MemberContext["venues"], "request">;
+  readonly presence: Pick<MemberContext["presence"], "directory" | "assert">;
+  readonly capacities: Pick<MemberContext["capacities"], "request">;
   /** Tells the inspector of a handoff, if anyone is looking. */
   handedOff(entity: RegionEntity, from: string, to: string): void;
 }

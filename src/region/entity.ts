@@ -10,7 +10,7 @@ import type { Location } from "../space/atlas.ts";
 import type { Body } from "../space/movement/movement.ts";
 import { copyBody } from "../space/movement/movement.ts";
 import type { Area } from "../space/zones/area.ts";
-import type { Tracker } from "../space/zones/tracker.ts";
+import type { ShapeTracker } from "../space/zones/tracker.ts";
 import type { ZoneSnapshot } from "../space/zones/zone-set.ts";
 import { PlayerState } from "./player.ts";
 
@@ -31,7 +31,7 @@ export class RegionEntity extends ShardEntity {
   waiting = false;
   /** The zones that its memberships agree with, and the tracker of its way through those that matter to it. */
   zoneSnapshot: ZoneSnapshot | null = null;
-  tracker: Tracker<Area> | null = null;
+  tracker: ShapeTracker<Area> | null = null;
   /** Its entry in the feed. */
   entry: FeedEntry | null = null;
 

@@ -11,7 +11,7 @@ export function reachOf(space: Space, { box }: RegionInfo): Box {
 }
 
 /** The cells of this box have every mirror that the entities of a region can find or touch. */
-export function sightOf({ strayMetres, queryRadius, map }: Space, { box }: RegionInfo, { types }: Catalog): Box {
+export function watchedBoxOf({ strayMetres, queryRadius, map }: Space, { box }: RegionInfo, { types }: Catalog): Box {
   // Two entities touch while their centres are still apart, and a rider may hang over the edge of the map.
   const reach = grow(box, strayMetres + queryRadius + 2 * Math.max(0, ...types.map(({ radius }) => radius)));
   return map.bounds ? overlap(reach, grow(map.bounds, strayMetres)) : reach;

@@ -14,7 +14,7 @@ import { Region } from "./region.ts";
 /** How a claim loads a region. It must know how the grid, the zones and the terrain have changed from the map's. */
 export function regionLoader(context: RegionContext, id: string): ShardLoader<Region> {
   const { rules, store, grids, zoneSets, terrains } = context;
-  let condemned = false;
+  let instanceClosed = false;
   const loadEdits = (done: () => void): void => {
     const { space, square } = rules.atlas.region(id);
     grids.refresh(() => zoneSets.load(space.name, () => terrains.load(space, reachOf(space, square), () => done())));
@@ -25,7 +25,7 @@ export function regionLoader(context: RegionContext, id: string): ShardLoader<Re
       if (space.key === null) loadEdits(done);
       else {
         store.read([instanceKeyOf(space)], ([row]) => {
-          condemned = hasClosed(space, row);
+          instanceClosed = hasClosed(space, row);
           loadEdits(done);
         });
       }
@@ -36,13 +36,13 @@ export function regionLoader(context: RegionContext, id: string): ShardLoader<Re
       return (record) => latest(record as EntityRecord);
     },
     isStored: (record) => isStored(rules.catalog, record as EntityRecord),
-    create: (record) => new Region(context, id, record, condemned),
+    create: (record) => new Region(context, id, record, instanceClosed),
   };
 }
 
 /** The key of the row that says which instance is open for this instance's template and key. */
 export function instanceKeyOf({ template, key }: Space): string {
-  return keyOf.venue(capacityNameOfSpace(template, key));
+  return keyOf.capacity(capacityNameOfSpace(template, key));
 }
 
 export function hasClosed(instance: Space, row: Row | undefined): boolean {

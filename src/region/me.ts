@@ -7,14 +7,14 @@ import { checkDirection } from "../game/generators.ts";
 import type { Place, RideOptions, Scope, SpawnOptions } from "../game/handlers.ts";
 import type { TravelOptions, ZoneOptions } from "../game/places.ts";
 import type { Profile } from "../game/profiles.ts";
-import { tidyName, tidyProfile } from "../game/profiles.ts";
+import { sanitizeName, sanitizeProfile } from "../game/profiles.ts";
 import { checkAttitude, checkNotTemplate } from "../game/spawn.ts";
 import type { Point, Shape } from "../geometry/shapes.ts";
 import { checkWithin } from "../schema/containers.ts";
 import type { Call } from "../shard/handlers/call.ts";
-import { checkZone } from "../space/furnish.ts";
+import { checkZone } from "../space/options.ts";
 import { checkInstanceKey } from "../space/space.ts";
-import type { HeightFunction } from "../space/terrain/relief.ts";
+import type { HeightFunction } from "../space/terrain/base-terrain.ts";
 import { planTerrainEdit } from "./editing/terrain.ts";
 import { planZoneEdit } from "./editing/zones.ts";
 import type { RegionEntity } from "./entity.ts";
@@ -95,7 +95,7 @@ export class RegionMe extends Senses {
 
   useDoor(name?: string): boolean {
     const entity = this.#call.living("useDoor");
-    const here = this.#region.zoneSet.plan.watchedBy(entity.type).at(this.x, this.y);
+    const here = this.#region.zoneSet.snapshot.watchedBy(entity.type).at(this.x, this.y);
     const door = here.find(({ door, zone }) => door && zone.name === (name ?? zone.name));
     if (door) this.#call.defer(() => openDoor(this.#region, entity, door));
     return door !== undefined;
@@ -164,10 +164,11 @@ export class RegionMe extends Senses {
     const { player } = this.#call.living("setProfile");
     if (!player) throw new InputError("only a player has a profile");
     checkKeys(given, ["name", "avatar"], "a profile");
-    if (given.avatar && !tidyProfile(given).avatar) throw new InputError(`${quote(given.avatar)} is no avatar's URL`);
+    if (given.avatar && !sanitizeProfile(given).avatar)
+      throw new InputError(`${quote(given.avatar)} is no avatar's URL`);
     const changes = { ...given };
     this.#call.defer(() => {
-      player.update({ profile: tidyProfile({ ...player.stored.profile, ...changes }) });
+      player.update({ profile: sanitizeProfile({ ...player.stored.profile, ...changes }) });
       player.presenceDueMs = 0;
     });
   }
@@ -175,7 +176,7 @@ export class RegionMe extends Senses {
   kick(reason: string): void {
     const { player } = this.#call.living("kick");
     if (!player) throw new InputError("only a player can be kicked");
-    const kicked = tidyName(String(reason), 120);
+    const kicked = sanitizeName(String(reason), 120);
     this.#call.defer(() => {
       player.update({ kicked });
       player.commands = [];

@@ -41,7 +41,7 @@ export function sendOwnerUpdate(
   const { pending, applied, earlyTicks } = player;
   const { gateway, login, kicked = null } = player.stored;
   for (const notice of pending.notices.splice(0)) tellOwnClient(region, entity, { forms: [], notice });
-  for (const aside of pending.controlMessages.splice(0)) tellOwnClient(region, entity, { forms: [], aside });
+  for (const control of pending.controlMessages.splice(0)) tellOwnClient(region, entity, { forms: [], control });
   const full = !last && pending.full;
   let fields: Uint8Array | null = null;
   if (full || (!last?.to && changedFields)) {
@@ -50,7 +50,7 @@ export function sendOwnerUpdate(
   }
   player.carried = isRiding(entity);
   pending.update = pending.full = false;
-  region.context.publisher.report(gateway, {
+  region.context.publisher.sendOwnerUpdate(gateway, {
     id,
     generation,
     hop,
@@ -73,11 +73,11 @@ export function sendOwnerUpdate(
 export function tellOwnClient(
   { context, tick, steadyMs }: Region,
   { id, player }: RegionEntity,
-  content: Pick<GameEvent, "forms" | "notice" | "aside">,
+  content: Pick<GameEvent, "forms" | "notice" | "control">,
 ): void {
   if (!player?.stored.gateway) return;
   const to = { kind: "player", id, session: player.stored.session } as const;
-  context.publisher.shout({ to, tick, ...content }, ANYWHERE, steadyMs, player.stored.gateway);
+  context.publisher.emit({ to, tick, ...content }, ANYWHERE, steadyMs, player.stored.gateway);
 }
 
 /** Notes where a player is, so that the events which it misses in a broken connection can be replayed. */

@@ -1,6 +1,6 @@
 import { TIMES } from "../base/limits.ts";
-import { isNewPeriod } from "../base/rhythm.ts";
-import type { ProgressRecord, Stride } from "../protocol/rows/progress.ts";
+import { isNewPeriod } from "../base/periods.ts";
+import type { ProgressEntry, ProgressRecord } from "../protocol/rows/progress.ts";
 import { indexKeyOf, keyOf } from "../protocol/rows/rows.ts";
 import { DIRTY } from "../shard/entity.ts";
 import type { RegionEntity } from "./entity.ts";
@@ -37,10 +37,10 @@ export class Progress {
     }
     for (const entity of listed) entity.clean(DIRTY.progress);
     this.#listed = listed;
-    this.#write(Array.from(listed, strideOf));
+    this.#write(Array.from(listed, entryOf));
   }
 
-  #write(strides: readonly Stride[]): void {
+  #write(strides: readonly ProgressEntry[]): void {
     const { id, age, ownership } = this.#region;
     const { epoch, serial } = ownership.record;
     const value: ProgressRecord = { serial: serial + 1, strides };
@@ -55,7 +55,7 @@ function isNearItsRow({ body, savedAt }: RegionEntity, metres: number): boolean 
   return savedAt !== null && Math.abs(body.x - savedAt.x) < metres && Math.abs(body.y - savedAt.y) < metres;
 }
 
-function strideOf({ id, generation, hop, tick, player, input, body }: RegionEntity): Stride {
+function entryOf({ id, generation, hop, tick, player, input, body }: RegionEntity): ProgressEntry {
   const { x, y, z, heading, vx, vy, vz, pitch, roll } = body;
   const applied = player?.applied ?? 0;
   const silentMs = player?.silentMs ?? 0;

@@ -8,7 +8,7 @@ import { boxContains, grow } from "../geometry/shapes.ts";
 import type { RegionMessage, ShardMessage } from "../protocol/cluster/shard.ts";
 import type { BaseRecord, EntityRecord } from "../protocol/rows/entities.ts";
 import { isStored, newRecord } from "../protocol/rows/entities.ts";
-import type { DurableRecord, RegionRecord } from "../protocol/rows/rows.ts";
+import type { DurableRecord, ShardRecord } from "../protocol/rows/rows.ts";
 import { indexKeyOf } from "../protocol/rows/rows.ts";
 import { DIRTY } from "../shard/entity.ts";
 import type { Call } from "../shard/handlers/call.ts";
@@ -23,7 +23,7 @@ import type { ZoneSet } from "../space/zones/zone-set.ts";
 import type { RegionContext } from "./context.ts";
 import { despawn, handOffFromRegion, land, liftAboveGround, takeOffline } from "./departures.ts";
 import { RegionEntity } from "./entity.ts";
-import { reachOf, sightOf } from "./extent.ts";
+import { reachOf, watchedBoxOf } from "./extent.ts";
 import { RegionMe } from "./me.ts";
 import { ridersHere } from "./mount-groups.ts";
 import { PlayerInputs } from "./players/inputs.ts";
@@ -58,11 +58,11 @@ export class Region extends Shard<RegionEntity, RegionContext> {
   readonly events: StepEvent[] = [];
 
   /** Its instance has closed, so it only clears itself away. */
-  condemned: boolean;
+  instanceClosed: boolean;
   /** It has been removed from its grid, so it only sends its occupants away. */
   retired = false;
   /** Whether its mirrors have come. Until then, a projectile would fly through the entities that they show. */
-  sighted = false;
+  hasMirrors = false;
   /** When a player was last near, by the steady clock. */
   nearMs = -Infinity;
   /** The share of a core that it takes, smoothed. */
@@ -72,7 +72,7 @@ export class Region extends Shard<RegionEntity, RegionContext> {
   readonly #watched: readonly WatchedCell[];
   readonly #chunks: readonly TerrainChunk[];
 
-  constructor(context: RegionContext, id: string, record: RegionRecord, condemned: boolean) {
+  constructor(context: RegionContext, id: string, record: ShardRecord, instanceClosed: boolean) {
     super(context, id, record);
     const { rules } = context;
     const { space, square } = rules.atlas.region(id);
@@ -88,15 +88,15 @@ export class Region extends Shard<RegionEntity, RegionContext> {
       terrain: terrain && { heightAt: (x, y) => heightOf(terrain, x, y) },
       slide: (body, dx, dy, radius) => space.slide(body, dx, dy, radius),
     };
-    this.info = describeSpace(space, () => this.zoneSet.plan, terrain);
+    this.info = describeSpace(space, () => this.zoneSet.snapshot, terrain);
     this.rooms = space.rooms && new LiveRooms(this, space.rooms);
     this.spawners = rules.spawnPoints.get(space.template)?.length ? new Spawners(this) : null;
     this.inputs = new PlayerInputs(this);
-    this.condemned = condemned;
+    this.instanceClosed = instanceClosed;
     this.#progress = new Progress(this);
     const interior = grow(square.box, -2 * space.strayMetres);
-    this.#watched = context.replica.watch(space.name, sightOf(space, square, rules.catalog), interior);
-    this.#chunks = terrain?.plotsIn(reachOf(space, square)) ?? [];
+    this.#watched = context.replica.watch(space.name, watchedBoxOf(space, square, rules.catalog), interior);
+    this.#chunks = terrain?.chunksIn(reachOf(space, square)) ?? [];
     for (const chunk of this.#chunks) chunk.holders++;
   }
 
@@ -110,7 +110,7 @@ export class Region extends Shard<RegionEntity, RegionContext> {
   }
 
   override receive(message: RegionMessage | ShardMessage): void {
-    if (message.kind === "drive") this.inputs.add(message);
+    if (message.kind === "input") this.inputs.add(message);
     else if (message.kind === "rooms") this.rooms?.want(message.cell, message.reach);
     else super.receive(message);
   }
@@ -177,13 +177,13 @@ export class Region extends Shard<RegionEntity, RegionContext> {
     if (!sender || !type || !atlas.has(sender.at.space)) return null;
     const at = atlas.regionOf(sender.at) === undefined ? atlas.start(0, sender.at.space) : sender.at;
     const shard = atlas.regionOf(at);
-    if (shard === undefined || (shard === this.id && this.condemned)) return null;
+    if (shard === undefined || (shard === this.id && this.instanceClosed)) return null;
     return { shard, standIn: newRecord(from, at, sender.state ?? type.state.initial(), null) };
   }
 
   /** The regions of an instance must be found when it closes. */
   override sleepingIndexKey(): string | null {
-    if (this.condemned && this.entities.size === 0) return null;
+    if (this.instanceClosed && this.entities.size === 0) return null;
     return this.space.key === null ? super.sleepingIndexKey() : indexKeyOf.asleep(this.space.name);
   }
 

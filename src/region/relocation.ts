@@ -44,7 +44,7 @@ export function setDestination(
   const landed = sphericalDoors?.length ? { x: to.x, y: to.y, z: to.z, ms: region.nowMs } : null;
   entity.update({ returns, seats, landed, arriving: "travelled", ...(changesSpace ? { zonesAsOfMs: 0 } : {}) });
   if (entity.type.stored) region.persist(entity);
-  if (journey.door !== null && region.zoneSet.plan.area(journey.door)?.door?.portal)
+  if (journey.door !== null && region.zoneSet.snapshot.area(journey.door)?.door?.portal)
     suspend(region, entity, OP.slipped);
   entity.destination = to;
   entity.zoneSnapshot = entity.tracker = null;

@@ -29,13 +29,13 @@ export function reserve(
   player.asking.add(reservation);
   const take = (answer: CapacityAnswer): void => {
     player.asking.delete(reservation);
-    if (answer === null || !entity.present || !entity.where.seats.includes(reservation)) return;
+    if (!entity.present || !entity.where.seats.includes(reservation)) return;
     const others = entity.where.seats.filter((each) => each !== reservation);
     entity.update({ seats: typeof answer === "string" ? others : [...others, { ...reservation, ...answer }] });
     if (typeof answer === "string")
       player.denial = { capacity: name, only, answer, untilMs: region.steadyMs + TIMES.pollMs };
   };
-  region.write(entity, [], () => region.context.venues.request(capacity, entity.id, take));
+  region.write(entity, [], () => region.context.capacities.request(capacity, entity.id, take));
   region.ownership.hurry();
   return "waiting";
 }
@@ -48,7 +48,7 @@ export function reserveAhead(region: Region, entity: RegionEntity): void {
   const [aheadX, aheadY] = [x + (vx * TIMES.lookAheadMs) / 1000, y + (vy * TIMES.lookAheadMs) / 1000];
   if (boxContains(square.box, aheadX, aheadY) && boxContains(square.box, x, y)) return;
   const next = space.grid.regionAt(aheadX, aheadY);
-  const area = next && !boxContains(next.box, x, y) && zoneSet.plan.area(keyOfRegion(next));
+  const area = next && !boxContains(next.box, x, y) && zoneSet.snapshot.area(keyOfRegion(next));
   if (area) reserve(region, entity, capacityOfArea(space.name, area)!);
 }
 

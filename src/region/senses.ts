@@ -61,7 +61,13 @@ export class Senses extends ShardMe {
       zoneSet,
       space: { rooms },
     } = this.#region;
-    return environmentAt(context.rules.catalog, zoneSet.plan, this.x, this.y, rooms?.get(rooms.cellAt(this))?.features);
+    return environmentAt(
+      context.rules.catalog,
+      zoneSet.snapshot,
+      this.x,
+      this.y,
+      rooms?.get(rooms.cellAt(this))?.features,
+    );
   }
 
   get room(): Room | null {
@@ -78,7 +84,7 @@ export class Senses extends ShardMe {
   }
 
   get directory(): Directory {
-    return this.#region.context.listings.directory;
+    return this.#region.context.presence.directory;
   }
 
   get vehicle(): Id | null {

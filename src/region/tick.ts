@@ -3,7 +3,7 @@ import { runHandler, startEntity } from "../shard/handlers/run.ts";
 import { depart } from "./departures.ts";
 import type { RegionEntity } from "./entity.ts";
 import { takeFlightStep, takeStep } from "./movement/steps.ts";
-import { tendPlayer } from "./players/sessions.ts";
+import { maintainSession } from "./players/sessions.ts";
 import { endFlight, flyOn, isStranded } from "./projectiles/flight.ts";
 import { publish } from "./publishing.ts";
 import type { Region } from "./region.ts";
@@ -23,15 +23,15 @@ export function runTick(region: Region, tick: number, steadyMs: number): void {
   // The first tick only moves things on, so that the first handler's query finds its mirrors.
   if (region.age === 1) catchUp(region);
   else {
-    region.sighted ||= context.isFed() || region.age * context.rules.catalog.tickMs > TIMES.pollMs;
+    region.hasMirrors ||= context.isFed() || region.age * context.rules.catalog.tickMs > TIMES.pollMs;
     simulate(region);
   }
   for (const entity of region.entities.values()) {
     advanceJourneyOrRide(region, entity);
     if (entity.present) depart(region, entity);
   }
-  region.rooms?.tend();
-  region.spawners?.tend();
+  region.rooms?.maintain();
+  region.spawners?.maintain();
   for (const entity of region.entities.values()) publish(region, entity);
   region.endTick();
 }
@@ -39,14 +39,14 @@ export function runTick(region: Region, tick: number, steadyMs: number): void {
 function simulate(region: Region): void {
   const { entities, arrivals, running, nowMs, stepContext } = region;
   for (const entity of entities.values()) {
-    if ((region.condemned && !entity.player) || (!running && isStranded(region, entity))) region.despawn(entity);
+    if ((region.instanceClosed && !entity.player) || (!running && isStranded(region, entity))) region.despawn(entity);
     else reconcileZones(region, entity);
     if (running && !arrivals.isStalled(entity)) makeUpSteps(region, entity);
   }
   startEntities(region);
   region.deliverMessages();
   region.inputs.apply();
-  for (const entity of region.players) tendPlayer(region, entity);
+  for (const entity of region.players) maintainSession(region, entity);
   dispatchEvents(region);
   for (const entity of entities.values()) {
     if (!entity.started || arrivals.isStalled(entity)) continue;
@@ -95,7 +95,7 @@ function step(region: Region, entity: RegionEntity): void {
   if (entity.type.movement?.shot) {
     const { body, path, end } = flyOn(region, entity);
     takeFlightStep(region, entity, body);
-    if (end || region.zoneSet.plan.spheres.length > 0) region.events.push({ kind: "flew", entity, path, end });
+    if (end || region.zoneSet.snapshot.spheres.length > 0) region.events.push({ kind: "flew", entity, path, end });
   } else takeStep(region, entity);
   dispatchEvents(region);
 }

@@ -27,7 +27,7 @@ export interface ShardContext {
   seek(id: Id, asker: string): void;
   startTask(shard: string, id: Id, task: RunningTask, work: Work): void;
   /** Counts and logs an error that game code threw. */
-  blame(where: string, id: Id, error: unknown): void;
+  reportError(where: string, id: Id, error: unknown): void;
   /** Logs a warning, unless the same one was logged within the last second. */
   warn(message: string, details: Readonly<Record<string, unknown>>): void;
 }

@@ -3,7 +3,7 @@ import type { EntityStep, RegionStep } from "../ports/host.ts";
 import type { Change } from "../ports/store.ts";
 import type { ShardMessage } from "../protocol/cluster/shard.ts";
 import type { BaseRecord } from "../protocol/rows/entities.ts";
-import { type DurableRecord, indexKeyOf, type RegionRecord } from "../protocol/rows/rows.ts";
+import { type DurableRecord, indexKeyOf, type ShardRecord } from "../protocol/rows/rows.ts";
 import type { ShardContext } from "./context.ts";
 import { OWNERSHIP, type ShardEntity } from "./entity.ts";
 import type { Call } from "./handlers/call.ts";
@@ -47,7 +47,7 @@ export abstract class Shard<E extends ShardEntity = ShardEntity, Context extends
   readonly #entities = new Map<string, E>();
   readonly #unstarted = new Set<E>();
 
-  constructor(context: Context, id: string, record: RegionRecord) {
+  constructor(context: Context, id: string, record: ShardRecord) {
     this.id = id;
     this.context = context;
     this.busyMs = context.host.steady();
@@ -75,7 +75,7 @@ export abstract class Shard<E extends ShardEntity = ShardEntity, Context extends
   receive(message: ShardMessage): void {
     if (message.kind === "taken") this.links.taken(message);
     else if (message.kind === "found") this.messages.found(message.id, message.hint);
-    else if (message.kind === "outcome") this.messages.take(message.letter);
+    else if (message.kind === "outcome") this.messages.take(message.result);
     else if (message.kind === "fetch") this.arrivals.notify(message.landed);
     else if (message.kind === "hurry") this.ownership.hurry();
     else if (this.ownership.phase === "open") {
@@ -187,7 +187,7 @@ export abstract class Shard<E extends ShardEntity = ShardEntity, Context extends
 
   /** The index key of the shard's row while it sleeps, or null to delete the row. */
   sleepingIndexKey(): string | null {
-    return indexKeyOf.dozing;
+    return indexKeyOf.sleeping;
   }
 
   /** Gives a row to an entity whose type is stored, but that has so far been cheap to make again. */

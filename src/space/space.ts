@@ -10,15 +10,15 @@ import { expel } from "./boundaries/confine.ts";
 import { CELL_UNIT_METRES } from "./grid/cells.ts";
 import { applyChanges, type GridChanges } from "./grid/changes.ts";
 import { Grid } from "./grid/grid.ts";
+import { outerWallsOf } from "./grid/outer-walls.ts";
 import type { RegionOptions } from "./grid/regions.ts";
-import { rimOf } from "./grid/rim.ts";
 import { type Marker, NO_ART, type SpaceMap } from "./map.ts";
-import type { Confines } from "./movement/advance.ts";
+import type { MovementConstraints } from "./movement/advance.ts";
 import { Obstacles } from "./paths/obstacles.ts";
 import { Paths } from "./paths/paths.ts";
 import { Rooms } from "./rooms/rooms.ts";
 import { slideThrough } from "./rooms/walls.ts";
-import { Relief } from "./terrain/relief.ts";
+import { BaseTerrain } from "./terrain/base-terrain.ts";
 import { Terrain } from "./terrain/terrain.ts";
 
 const KEY_LENGTH = 64;
@@ -48,7 +48,7 @@ export class Space {
   obstacles: Obstacles;
   paths: Paths;
   /** Null if the space has no terrain. */
-  readonly relief: Relief | null;
+  readonly baseTerrain: BaseTerrain | null;
   readonly viewRadius: number;
   readonly viewLimit: number;
   readonly viewBytesPerSecond: number;
@@ -72,7 +72,7 @@ export class Space {
    * this much.
    */
   readonly strayMetres: number;
-  readonly #confines: Confines[] = [];
+  readonly #confines: MovementConstraints[] = [];
   /** Shared with the space's instances and copies, so that `remap` updates them all. */
   readonly #shared: { map: SpaceMap; markers: ReadonlyMap<string, Marker> };
 
@@ -113,7 +113,7 @@ export class Space {
     this.obstacles = of?.obstacles ?? new Obstacles(this.walls, this.rooms);
     this.paths = of?.paths ?? new Paths(this.obstacles);
     const heights = typeof options.terrain === "function" ? options.terrain : undefined;
-    this.relief = of?.relief ?? (map.terrain ? new Relief(map.terrain, heights) : null);
+    this.baseTerrain = of?.baseTerrain ?? (map.terrain ? new BaseTerrain(map.terrain, heights) : null);
     this.viewRadius = checkRange(viewRadius, 1, 1024, `the viewRadius ${whose}`);
     this.viewLimit = Math.floor(
       checkRange(options.viewLimit ?? LIMITS.entitiesInView, 1, 1e5, `the viewLimit ${whose}`),
@@ -171,7 +171,7 @@ export class Space {
     const rethrow = (error: unknown): never => {
       throw new InputError(`the terrain of the space ${quote(this.template)}: ${messageOf(error)}`, { cause: error });
     };
-    return this.relief && new Terrain(this.relief, true, rethrow);
+    return this.baseTerrain && new Terrain(this.baseTerrain, true, rethrow);
   }
 
   slide(body: Position, dx: number, dy: number, radius: number): void {
@@ -179,7 +179,7 @@ export class Space {
     else this.walls.slide(body, dx, dy, radius);
   }
 
-  confinesOf({ index, name }: EntityType): Confines {
+  constraintsOf({ index, name }: EntityType): MovementConstraints {
     this.#confines[index] ??= {
       boundaries: (this.map.boundaries ?? []).filter(({ entities }) => entities?.includes(name) ?? true),
       level: this.dimensions === 2,
@@ -189,7 +189,7 @@ export class Space {
 
   /** Moves an arrival point that is inside a keep-out sphere to its surface, if the entity type has a movement. */
   outsideKeepOut<At extends Readonly<Position>>(type: EntityType, at: At): At {
-    const { boundaries, level } = this.confinesOf(type);
+    const { boundaries, level } = this.constraintsOf(type);
     const { x, y, z } = type.movement ? expel(boundaries, at, level) : at;
     return this.grid.contains(x, y) ? { ...at, x, y, z } : at;
   }
@@ -213,7 +213,7 @@ export class Space {
     // A space of rooms gets no wall at its edge, since rooms have their own walls and the edge may wrap.
     const edge = map.rooms ? null : map.bounds;
     return new Walls(
-      [...map.walls, ...rimOf(grid)],
+      [...map.walls, ...outerWallsOf(grid)],
       edge,
       (x, y) => !(grid.regions || map.rooms) || grid.contains(x, y),
     );

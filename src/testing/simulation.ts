@@ -16,8 +16,8 @@ import { StoreAudit } from "./audits/store.ts";
 import type { Cluster, OwnedEntity } from "./simulator/cluster.ts";
 import { Faults } from "./simulator/faults.ts";
 import { CLUSTER, type Violation } from "./simulator/journal.ts";
-import type { Line } from "./simulator/line.ts";
 import type { LogEntry, Process } from "./simulator/process.ts";
+import type { SimulatedWebSocket } from "./simulator/websocket.ts";
 
 /** A copy of an entity as its worker has it, with every field. */
 export type ServerEntity<G extends Game = Game, K extends TypeName<G> = TypeName<G>> = K extends unknown
@@ -45,7 +45,7 @@ export class Simulation<G extends Game = Game> {
   /** @internal */
   readonly cluster: Cluster;
   readonly #faults: Faults;
-  readonly #lines = new WeakMap<object, Line[]>();
+  readonly #lines = new WeakMap<object, SimulatedWebSocket[]>();
 
   /** @internal */
   constructor(cluster: Cluster, faults: boolean) {

@@ -16,7 +16,7 @@ const ALARMS_AT_ONCE = 256;
 export function ringAlarms(member: MemberContext, again: (waitMs: number) => void): void {
   member.store.range(alarmsDueBy(member.host.now() + TIMES.wakeAheadMs, ALARMS_AT_ONCE), (rows) => {
     const alarms = rows as Row<AlarmRecord>[];
-    for (const { value } of alarms) if (value.keys === null) member.summon(value.region, false);
+    for (const { value } of alarms) if (value.keys === null) member.requestHolder(value.region, false);
     const forRows = alarms.filter(({ value }) => value.keys !== null);
     if (forRows.length > 0) checkRows(member, forRows);
     again(rows.length === ALARMS_AT_ONCE ? 0 : TIMES.pollMs);
@@ -28,7 +28,7 @@ function checkRows(member: MemberContext, alarms: readonly Row<AlarmRecord>[]): 
   const take = (rows: (Row | undefined)[]): void => {
     const indexKeys = new Map(rows.map((row) => [row?.key, row?.indexKey]));
     const settled = alarms.filter(({ value: { region, keys } }) => {
-      const untaken = [indexKeyOf.arrivals(region), indexKeyOf.post(region)];
+      const untaken = [indexKeyOf.arrivals(region), indexKeyOf.outbox(region)];
       if (!keys!.some((key) => untaken.includes(indexKeys.get(key) ?? ""))) return true;
       const holder = member.membership.holders.get(region);
       if (holder) member.packets.post(holder.worker, { kind: "fetch", region });

@@ -8,7 +8,7 @@ import { regionLoader } from "../region/loader.ts";
 import { Region } from "../region/region.ts";
 import type { ClaimResult } from "../shard/ownership/claim.ts";
 import { claim } from "../shard/ownership/claim.ts";
-import { condemnClosed } from "./instances.ts";
+import { markClosedInstances } from "./instances.ts";
 
 /** How long a region with nobody near stays awake after it was last needed. */
 const LINGER_MS = 2000;
@@ -43,7 +43,7 @@ export class HeldShards {
     this.#member = member;
     this.#context = context;
     this.#balanceAfter(0);
-    member.timers.every(INSTANCE_CHECK_MS, () => condemnClosed(member, this.regions.values()));
+    member.timers.every(INSTANCE_CHECK_MS, () => markClosedInstances(member, this.regions.values()));
   }
 
   get empty(): boolean {
@@ -91,11 +91,11 @@ export class HeldShards {
   }
 
   /** Called after each tick. */
-  tend(steadyMs: number): void {
+  maintain(steadyMs: number): void {
     for (const region of this.regions.values()) {
       const { ownership } = region;
       if (this.draining && ownership.phase === "open") this.#leave(region, undefined);
-      if (ownership.phase === "leaving") this.#tendLeaving(region, steadyMs);
+      if (ownership.phase === "leaving") this.#continueLeaving(region, steadyMs);
       else if (ownership.phase === "open") this.#sleepIfIdle(region, steadyMs);
       if (ownership.phase !== "closed") continue;
       this.regions.delete(region.id);
@@ -137,7 +137,7 @@ export class HeldShards {
     this.#leaving.set(region, { to, sinceMs: this.#member.host.steady() });
   }
 
-  #tendLeaving(region: Region, steadyMs: number): void {
+  #continueLeaving(region: Region, steadyMs: number): void {
     const { rules, membership, store } = this.#member;
     const { ownership, arrivals } = region;
     const leaving = this.#leaving.get(region)!;

@@ -28,17 +28,17 @@ export function startHousekeeping(member: MemberContext, isDraining: () => boole
   const instances = new InstanceCloser(member);
   const forgetting = new Forgetting(member);
   repeat((again) => ringAlarms(member, again));
-  repeat((again) => forgetting.look(() => again(TIMES.dozeMs)));
+  repeat((again) => forgetting.poll(() => again(TIMES.forgetMs)));
   repeat((again) => emptyRemovedRegions(member, () => again(RECOVERY_MS)));
   repeat((again) =>
-    member.store.list([indexKeyOf.awake, indexKeyOf.instances, indexKeyOf.ruins], (rows) => {
+    member.store.list([indexKeyOf.awake, indexKeyOf.instances, indexKeyOf.closedInstances], (rows) => {
       const under = (wanted: string): Row[] => rows.filter(({ indexKey }) => indexKey === wanted).sort(byKey);
       const awake = under(indexKeyOf.awake).map(({ key }) => nameIn(key, "region")!);
       // These are a dead worker's regions that no player is near enough to ask for.
-      for (const id of awake) if (!membership.holders.has(id)) member.summon(id, false);
-      instances.tend(
+      for (const id of awake) if (!membership.holders.has(id)) member.requestHolder(id, false);
+      instances.maintain(
         under(indexKeyOf.instances) as Row<CapacityRecord>[],
-        under(indexKeyOf.ruins) as Row<CapacityRecord>[],
+        under(indexKeyOf.closedInstances) as Row<CapacityRecord>[],
         awake,
       );
       again(RECOVERY_MS);

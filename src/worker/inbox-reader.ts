@@ -2,7 +2,7 @@ import { TIMES } from "../base/limits.ts";
 import type { MemberContext } from "../member/member.ts";
 import type { Row } from "../ports/store.ts";
 import { byKey } from "../ports/store.ts";
-import type { RegionRecord } from "../protocol/rows/rows.ts";
+import type { ShardRecord } from "../protocol/rows/rows.ts";
 import { indexKeyOf, keyOf } from "../protocol/rows/rows.ts";
 import type { Shard } from "../shard/shard.ts";
 
@@ -33,7 +33,7 @@ export class InboxReader {
     const askedMs = host.steady();
     for (const { arrivals } of shards) arrivals.listingDue = false;
     this.#reading = true;
-    const indexKeys = shards.flatMap(({ id }) => [indexKeyOf.arrivals(id), indexKeyOf.post(id)]);
+    const indexKeys = shards.flatMap(({ id }) => [indexKeyOf.arrivals(id), indexKeyOf.outbox(id)]);
     store.list(indexKeys, (rows) => this.#checkOwnership(shards, groupByIndexKey(rows), askedMs));
   }
 
@@ -45,7 +45,7 @@ export class InboxReader {
     const { host, store, address } = this.#member;
     const doubtful: Shard[] = [];
     for (const shard of shards) {
-      const hasRows = listing.has(indexKeyOf.arrivals(shard.id)) || listing.has(indexKeyOf.post(shard.id));
+      const hasRows = listing.has(indexKeyOf.arrivals(shard.id)) || listing.has(indexKeyOf.outbox(shard.id));
       if (hasRows || askedMs - shard.ownership.confirmedMs >= TIMES.pollMs) doubtful.push(shard);
       else deliver(shard, listing, askedMs);
     }
@@ -55,7 +55,7 @@ export class InboxReader {
     store.read(keys, (owners) => {
       this.#reading = false;
       doubtful.forEach((shard, index) => {
-        const owner = owners[index]?.value as RegionRecord | undefined;
+        const owner = owners[index]?.value as ShardRecord | undefined;
         // A listing this old could bring back an entity whose forwarding address has expired.
         if (host.steady() - askedMs >= TIMES.staleMs) shard.arrivals.notify();
         else if (owner?.epoch !== shard.ownership.record.epoch || owner.worker !== address) shard.ownership.abandon();
@@ -77,5 +77,5 @@ function groupByIndexKey(rows: Row[]): Listing {
 function deliver({ id, ownership, arrivals, outbox }: Shard, listing: Listing, askedMs: number): void {
   if (ownership.phase === "closed") return;
   arrivals.takeRows(listing.get(indexKeyOf.arrivals(id)) ?? []);
-  outbox.takeRows(listing.get(indexKeyOf.post(id)) ?? [], askedMs);
+  outbox.takeRows(listing.get(indexKeyOf.outbox(id)) ?? [], askedMs);
 }

@@ -1,19 +1,19 @@
 import { boxContains, boxesMeet, grow } from "../geometry/shapes.ts";
 import type { MemberContext } from "../member/member.ts";
 import type {
-  EntitySight,
-  HandoffSight,
-  Look,
-  RegionSight,
-  RoomSight,
-  Survey,
+  EntitySummary,
+  HandoffSummary,
+  InspectionQuery,
+  RegionSummary,
+  RoomSummary,
+  WorkerSnapshot,
 } from "../protocol/cluster/inspection.ts";
-import { SURVEY_LIMITS } from "../protocol/cluster/inspection.ts";
+import { INSPECTION_LIMITS } from "../protocol/cluster/inspection.ts";
 import type { RegionEntity } from "../region/entity.ts";
 import type { Region } from "../region/region.ts";
 import { spaceOfRegion } from "../space/grid/grid.ts";
 
-/** Handoffs are noted for this long after a look, and told of for as long. */
+/** Handoffs are recorded for this long after a query, and are listed for as long. */
 const ATTENTION_MS = 2000;
 const NAME_LENGTH = 32;
 
@@ -24,7 +24,7 @@ function nameOf({ state, player }: RegionEntity): string {
 /** A worker's answers to the inspector. It only reads, so looking keeps no region awake. */
 export class Inspection {
   readonly #member: MemberContext;
-  #handoffs: HandoffSight[] = [];
+  #handoffs: HandoffSummary[] = [];
   #lookedMs: number | null = null;
 
   constructor(member: MemberContext) {
@@ -49,10 +49,10 @@ export class Inspection {
       y: body.y,
       ...way,
     });
-    if (this.#handoffs.length > SURVEY_LIMITS.handoffs) this.#handoffs.shift();
+    if (this.#handoffs.length > INSPECTION_LIMITS.handoffs) this.#handoffs.shift();
   }
 
-  survey({ space, box, entity }: Look, open: readonly Region[]): Survey {
+  snapshot({ space, box, entity }: InspectionQuery, open: readonly Region[]): WorkerSnapshot {
     const { host, address: worker } = this.#member;
     const nowMs = host.now();
     this.#lookedMs = host.steady();
@@ -63,24 +63,28 @@ export class Inspection {
       else omitted++;
     };
 
-    const [regions, entities, rooms]: [RegionSight[], EntitySight[], RoomSight[]] = [[], [], []];
+    const [regions, entities, rooms]: [RegionSummary[], EntitySummary[], RoomSummary[]] = [[], [], []];
     const note = (each: RegionEntity): void => {
       const { x, y, heading } = each.body;
       if (!boxContains(box, x, y)) return;
-      add(entities, SURVEY_LIMITS.entities, (): EntitySight => [each.id, x, y, heading, nameOf(each), !!each.player]);
+      add(
+        entities,
+        INSPECTION_LIMITS.entities,
+        (): EntitySummary => [each.id, x, y, heading, nameOf(each), !!each.player],
+      );
     };
     // Players come first, so that a crowd of other things cannot hide them.
     for (const region of seen) for (const each of region.entities.values()) if (each.player) note(each);
     for (const region of seen) {
       const { id, square, load, running } = region;
       const counts = { load, running, entities: region.entities.size };
-      add(regions, SURVEY_LIMITS.regions, () => ({ id, name: square.name, box: square.box, worker, ...counts }));
+      add(regions, INSPECTION_LIMITS.regions, () => ({ id, name: square.name, box: square.box, worker, ...counts }));
       for (const each of region.entities.values()) if (!each.player) note(each);
       for (const { blueprint } of region.rooms?.live.values() ?? []) {
         const { x, y, z, biome } = blueprint;
         const { size } = region.space.rooms!;
         if (boxContains(grow(box, size), x * size, y * size)) {
-          add(rooms, SURVEY_LIMITS.rooms, (): RoomSight => [x, y, z, biome]);
+          add(rooms, INSPECTION_LIMITS.rooms, (): RoomSummary => [x, y, z, biome]);
         }
       }
     }
@@ -90,7 +94,7 @@ export class Inspection {
     const home = entity === null ? undefined : open.find((region) => region.entities.has(entity));
     const chosen = home ? { region: home.id, worker, record: home.entities.get(entity!)!.record() } : null;
     const awake = new Set(open.flatMap((region) => (region.space.key === null ? [] : region.space.name)));
-    const instances = [...awake].slice(0, SURVEY_LIMITS.instances);
+    const instances = [...awake].slice(0, INSPECTION_LIMITS.instances);
     return { regions, entities, rooms, handoffs, instances, omitted, chosen };
   }
 }

@@ -34,7 +34,11 @@ export class InstanceCloser {
   }
 
   /** `awake` has the ids of all the regions that are awake. */
-  tend(open: readonly Row<CapacityRecord>[], closed: readonly Row<CapacityRecord>[], awake: readonly string[]): void {
+  maintain(
+    open: readonly Row<CapacityRecord>[],
+    closed: readonly Row<CapacityRecord>[],
+    awake: readonly string[],
+  ): void {
     const busy = new Set(awake.map(spaceOfRegion));
     for (const row of closed.filter(({ value }) => !busy.has(value.space)).slice(0, INSTANCES_AT_ONCE))
       this.#clearAway(row);
@@ -65,8 +69,12 @@ export class InstanceCloser {
       instance.closesMs ??= host.steady() + closeAfterSeconds * 1000;
       if (host.steady() < instance.closesMs) return;
       // Whoever asks for its key from now on opens a new instance.
-      const put = { indexKey: indexKeyOf.ruins, version: "", value: row.value };
-      const changes = [removeRow(row), { key: keyOf.ruin(row.value.space), expect: null, put }, ...checked.changes];
+      const put = { indexKey: indexKeyOf.closedInstances, version: "", value: row.value };
+      const changes = [
+        removeRow(row),
+        { key: keyOf.closedInstance(row.value.space), expect: null, put },
+        ...checked.changes,
+      ];
       store.commit(changes, (conflicts) => conflicts.length === 0 && host.count("instances_closed"), ONCE);
     });
   }
@@ -79,7 +87,7 @@ export class InstanceCloser {
       const regions = rows.flatMap(({ key, indexKey }) =>
         indexKey === indexKeyOf.asleep(space) ? nameIn(key, "region")! : [],
       );
-      for (const id of regions.sort().slice(0, REGIONS_AT_ONCE)) member.summon(id, false);
+      for (const id of regions.sort().slice(0, REGIONS_AT_ONCE)) member.requestHolder(id, false);
       if (regions.length === 0) member.store.commit([closed, ...rows].map(removeRow), undefined, ONCE);
     };
     member.store.list([indexKeyOf.asleep(space), ...indexKeysOfInstance(space)], take, ONCE);
@@ -87,11 +95,13 @@ export class InstanceCloser {
 }
 
 /** A region learns that its instance has closed when it is claimed. A region that its timers keep awake has to ask. */
-export function condemnClosed({ store }: MemberContext, held: Iterable<Region>): void {
-  const regions = [...held].filter(({ space, running, condemned }) => space.key !== null && !running && !condemned);
+export function markClosedInstances({ store }: MemberContext, held: Iterable<Region>): void {
+  const regions = [...held].filter(
+    ({ space, running, instanceClosed }) => space.key !== null && !running && !instanceClosed,
+  );
   if (regions.length === 0) return;
   const take = (rows: (Row | undefined)[]): void => {
-    for (const [index, region] of regions.entries()) region.condemned = hasClosed(region.space, rows[index]);
+    for (const [index, region] of regions.entries()) region.instanceClosed = hasClosed(region.space, rows[index]);
   };
   const keys = regions.map(({ space }) => instanceKeyOf(space));
   store.read(keys, take, ONCE);

@@ -23,7 +23,7 @@ export function emptyRemovedRegions(member: MemberContext, done: () => void): vo
     for (const id of occupied) if (isGone(id)) member.need(id, false);
     for (const { key, indexKey, version, value } of gridRows) {
       const retired = value.retired.filter(
-        ({ id, ms }) => isGone(id) && (!ids.includes(id) || occupied.has(id) || host.now() - ms < TIMES.trailMs),
+        ({ id, ms }) => isGone(id) && (!ids.includes(id) || occupied.has(id) || host.now() - ms < TIMES.forwardingMs),
       );
       const put = { indexKey, version: String(Number(version) + 1), value: { ...value, retired } };
       if (retired.length < value.retired.length) store.commit([{ key, expect: version, put }], undefined, ONCE);

@@ -60,19 +60,11 @@ export class Worker implements Member {
     const member = new MemberContext(rules, outside, "w", enrolment, {
       handle: (from, message) => this.#handle(from, message),
       gauges: () => this.gauges(),
-      survey: (look) => inspection.survey(look, this.#held.open()),
+      snapshot: (query) => inspection.snapshot(query, this.#held.open()),
       load: () => this.#sum(({ load }) => load),
       draining: () => this.#held.draining,
       regions: () =>
-        Array.from(
-          this.#held.regions,
-          ([
-            id,
-            {
-              ownership: { record },
-            },
-          ]) => [id, record.epoch, record.life],
-        ),
+        Array.from(this.#held.regions, ([id, { ownership }]) => [id, ownership.record.epoch, ownership.record.life]),
     });
     const { address, host, packets, membership } = member;
     const inspection: Inspection = new Inspection(member);
@@ -94,9 +86,9 @@ export class Worker implements Member {
       zoneSets: member.zoneSets,
       grids: member.grids,
       terrains: member.terrains,
-      venues: member.venues,
+      capacities: member.capacities,
       mint: member.mint,
-      listings: member.listings,
+      presence: member.presence,
       history: this.#history,
       isFed: () => this.#subscriber.answered,
       warn: (message, details) => this.#log("warn", message, message, details),
@@ -106,7 +98,7 @@ export class Worker implements Member {
       tell: (message) => this.#tell(message),
       seek: (id, asker) => packets.post(EVERYONE, { kind: "seek", id, asker }),
       startTask: (region, id, task, work) => this.#tasks.start(region, id, task, work),
-      blame: (where, id, error) => this.#blame(where, id, error),
+      reportError: (where, id, error) => this.#reportError(where, id, error),
       lastSeen: (id) => replica.mirrors.get(id),
     };
     this.#held = new HeldShards(member, context);
@@ -120,7 +112,7 @@ export class Worker implements Member {
   }
 
   get directory(): Directory {
-    return this.#member.listings.directory;
+    return this.#member.presence.directory;
   }
 
   get healthy(): boolean {
@@ -131,8 +123,8 @@ export class Worker implements Member {
     this.#member.receive(packet);
   }
 
-  bury(address: string): void {
-    this.#member.bury(address);
+  announceEnd(address: string): void {
+    this.#member.announceEnd(address);
   }
 
   drain(): void {
@@ -154,14 +146,14 @@ export class Worker implements Member {
     const tick = Math.floor(nowMs / tickMs);
     // A clock that was set back by a little is waited for.
     if (tick > this.#tick || (this.#tick - tick) * tickMs > TIMES.makeUpMs) this.#runTick(tick, steadyMs);
-    if (this.#held.draining) this.#standAside(true);
+    if (this.#held.draining) this.#setDraining(true);
     const heartbeatMs = member.pump(nowMs, steadyMs);
     this.#subscriber.sendWatches(member.membership.workers);
     member.flush();
     const finished = this.#held.empty && (this.#tasks.size === 0 || steadyMs - this.#drainMs > DRAIN_TASKS_MS);
     if (this.#drainMs < Infinity && finished && !this.drained) {
       this.drained = true;
-      member.bury(member.address);
+      member.announceEnd(member.address);
     }
     return Math.min(heartbeatMs, (tick + 1) * tickMs);
   }
@@ -222,19 +214,19 @@ export class Worker implements Member {
       region.load += (load - region.load) * Math.max(tickMs / LOAD_SMOOTHING_MS, 1 / region.age);
       lapMs = endMs;
     }
-    this.#held.tend(steadyMs);
+    this.#held.maintain(steadyMs);
     this.#inboxReader.readWhatIsDue();
     this.#publisher.flush(tick, steadyMs);
     host.timed("tick", host.stopwatch() - startMs);
   }
 
   #handle(from: string, message: Message): void {
-    if (message.kind === "beat") this.#held.heard(message);
+    if (message.kind === "heartbeat") this.#held.heard(message);
     else if (message.kind === "need") this.#held.need(message);
     else if (message.kind === "watch") this.#publisher.watch(from, message);
     else if (message.kind === "replay") this.#member.packets.post(from, this.#publisher.events.answer(message));
     else if (message.kind === "seek") this.#answer(message);
-    else if (message.kind === "aside") this.#standAside(message.aside);
+    else if (message.kind === "drain") this.#setDraining(message.draining);
     else if (message.kind === "batch") {
       if (this.#subscriber.admits(from, message)) this.#subscriber.apply(from, message);
     } else if ("region" in message) {
@@ -243,13 +235,13 @@ export class Worker implements Member {
   }
 
   /** Gives all regions away, as an admin has asked, without stopping. It lasts only while another worker takes regions, so it cannot halt the world. */
-  #standAside(wanted: boolean): void {
+  #setDraining(wanted: boolean): void {
     const { membership, address, host } = this.#member;
-    const aside =
+    const draining =
       wanted && membership.workers.some((other) => other !== address && !membership.peers.get(other)!.draining);
-    if (this.#drainMs < Infinity || aside === this.#held.draining) return;
-    this.#held.draining = aside;
-    host.log("info", aside ? "draining, as an admin asked" : "taking regions again", { member: address });
+    if (this.#drainMs < Infinity || draining === this.#held.draining) return;
+    this.#held.draining = draining;
+    host.log("info", draining ? "draining, as an admin asked" : "taking regions again", { member: address });
     membership.changed();
     membership.flush();
   }
@@ -265,7 +257,7 @@ export class Worker implements Member {
 
   #reach(region: string): Holder | undefined {
     const holder = this.#member.membership.holders.get(region);
-    if (!holder) this.#member.summon(region, false);
+    if (!holder) this.#member.requestHolder(region, false);
     return holder;
   }
 
@@ -274,15 +266,15 @@ export class Worker implements Member {
     if (holder) this.#member.packets.post(holder.worker, message);
   }
 
-  #passOutcome(region: string, letter: EntityMessage): boolean {
+  #passOutcome(region: string, result: EntityMessage): boolean {
     const here = this.#held.get(region);
-    if (here) here.messages.take(letter);
+    if (here) here.messages.take(result);
     else if (this.#reach(region) === undefined) return false;
-    else this.#tell({ kind: "outcome", region, letter });
+    else this.#tell({ kind: "outcome", region, result });
     return true;
   }
 
-  #blame(where: string, entity: Id, error: unknown): void {
+  #reportError(where: string, entity: Id, error: unknown): void {
     const stack = error instanceof Error ? error.stack : undefined;
     this.#member.host.count("handler_errors");
     this.#log("error", where, `${where} failed: ${messageOf(error)}`, { entity, stack });

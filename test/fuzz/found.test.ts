@@ -59,7 +59,7 @@ describe("a client leaves a server that sends", () => {
 test.each<[string, unknown]>([
   ["is not CBOR", Uint8Array.of(0xff)],
   ["is not bytes", 7],
-  ["has a number for a tag", encode(["b", "shelf", 1, null])],
+  ["has a number for a version", encode(["b", "shelf", 1, null])],
   ["has a NUL in its key", encode(["\0", "shelf", "1", null])],
   ["has the key of another", encode(["a", "shelf", "1", null])],
   ["contains itself", Buffer.from("84616261736131d81c81d81d00", "hex")],

@@ -9,7 +9,7 @@ import type { MemberContext } from "../../src/member/member.ts";
 import type { DialListener, Socket } from "../../src/ports/host.ts";
 import { CLOSE_CODES } from "../../src/protocol/wire/constants.ts";
 import { BadValue } from "../../src/schema/field.ts";
-import type { Joint } from "../../src/space/portals/joints.ts";
+import type { PortalLink } from "../../src/space/portals/links.ts";
 import { commandFrame, f32 } from "../support/decoder.ts";
 import type { Sample } from "./mutate.ts";
 import { checkFinite, type Reader, refusal, type Verdict } from "./run.ts";
@@ -160,7 +160,7 @@ export async function links(): Promise<Reader> {
       const node = { host, timers, rules: sim.cluster.rules, listings: { assert: checkFinite } };
       const link = new WorldLink(
         node as unknown as MemberContext,
-        { to: "http://127.0.0.1/", key: KEY, name: "far" } as Joint,
+        { to: "http://127.0.0.1/", key: KEY, name: "far" } as PortalLink,
       );
       timers.runDue();
       for (const part of Object.values(input)) {

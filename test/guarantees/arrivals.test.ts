@@ -51,7 +51,7 @@ test.each([0, 1, 2])("G2: with all word of it lost, a row alone brings one that 
 });
 
 test.each([0, 1, 2])(
-  "G7: after %i s, shelves that could not be read are read again within a second",
+  "G7: after %i s, arrivals that could not be listed are listed again within a second",
   async (seconds) => {
     const { meadow, sim } = await atBorder(1);
     const worker = sim.cluster.workers[0]!;
@@ -68,7 +68,7 @@ test.each([0, 1, 2])(
 );
 
 test.each([
-  ["the trail has been forgotten", false, 70],
+  ["the forwarding address has expired", false, 70],
   ["the region has moved", true, 3],
 ])("G2: a late offer of one that came by its row, and went on, brings no copy after %s", async (_, moves, seconds) => {
   const { sim, ann, copies } = await atBorder(moves ? 2 : 1);
@@ -98,7 +98,7 @@ test.each([
   expect(copies()).toMatchObject([{ region: "land@1,0", held: false }]);
 });
 
-test("G2: a listing that took longer than a trail lasts brings no copy of one that has gone on", async () => {
+test("G2: a listing that took longer than a forwarding address lasts brings no copy of one that has gone on", async () => {
   const { meadow, sim, ann, copies } = await atBorder(1);
   const worker = sim.cluster.workers[0]!;
   const { list } = worker;
@@ -180,6 +180,6 @@ test.each([
   onTestFinished(() => void [posts, reports].map((spy) => spy.mockRestore()));
   await sim.until(() => copies()[0]?.region === EAST);
   await sim.advance(1);
-  expect(posts.mock.calls.filter(([, message]) => message.kind === "drive" && message.full)).toHaveLength(greetings);
+  expect(posts.mock.calls.filter(([, message]) => message.kind === "input" && message.full)).toHaveLength(greetings);
   expect(reports.mock.calls.filter(([, { full }]) => full)).toHaveLength(1 + greetings);
 });

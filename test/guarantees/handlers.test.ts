@@ -117,9 +117,9 @@ test("G10: messages beyond a region's limit are dropped and counted", async () =
   const meadow = new Meadow();
   const ann = await meadow.join("ann");
   const flood = (me: Hero) => upTo(LIMITS.effectsPerHandler).map((n) => me.send(me.id, "ping", { n }));
-  for (const _ of upTo(LIMITS.lettersPerRegion / LIMITS.effectsPerHandler + 1)) meadow.order(ann, flood);
+  for (const _ of upTo(LIMITS.messagesPerRegion / LIMITS.effectsPerHandler + 1)) meadow.order(ann, flood);
   await meadow.sim.advance(1);
-  expect(meadow.seen(ann.me.id, "ping").length).toBe(LIMITS.lettersPerRegion);
+  expect(meadow.seen(ann.me.id, "ping").length).toBe(LIMITS.messagesPerRegion);
   expect(meadow.sim.counters.messages_dropped).toBe(LIMITS.effectsPerHandler);
 });
 

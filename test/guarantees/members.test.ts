@@ -46,7 +46,7 @@ test("a packet from a member with another game definition is ignored", async () 
   const { meadow, sim, first } = await neighbours();
   const { rules } = sim.cluster;
   const asked = (digest: string): number => {
-    meadow.deliver(first, { kind: "aside", aside: true }, digest);
+    meadow.deliver(first, { kind: "drain", draining: true }, digest);
     return sim.logs.filter(({ message }) => message.startsWith("draining")).length;
   };
   expect([asked("another"), asked(rules.digest)]).toEqual([0, 1]);
@@ -126,7 +126,7 @@ test("G6: a late nudge does not give the recipient of a durable message the rece
   await sim.until(() => withheld.length > 0);
   const { key } = [...sim.cluster.storage.rows.rows()].find(({ key }) => key.startsWith("mail/"))!;
   const { region } = await meadow.find(ann.me.id, "hero");
-  meadow.deliver(first, { kind: "outcome", region, letter: { kind: "nudge", key, to: ann.me.id, hops: 0 } });
+  meadow.deliver(first, { kind: "outcome", region, result: { kind: "nudge", key, to: ann.me.id, hops: 0 } });
   await sim.advance(0.5);
   release();
   await sim.advance(2);
@@ -163,7 +163,7 @@ test("G8: a late copy of a feed's first watch does not begin that feed a second 
     (_from, _to, packet) => packet.messages.some(({ kind }) => kind === "watch") && !watches.push(packet),
   );
   const ann = await meadow.join("ann");
-  // As if the worker had missed the gateway's beats for a while.
+  // As if the worker had missed the gateway's heartbeats for a while.
   meadow.deliver(workers[0]!, { kind: "gone", member: gateways[0]!.address });
   workers[0]!.enter((worker) => worker.receive(watches[0]));
   await meadow.ask(ann, (me) => (me.state.gold = 1));
@@ -174,7 +174,7 @@ test("G8: a late copy of a feed's first watch does not begin that feed a second 
 test("G8: packets that come twice begin no feed anew", async () => {
   const { meadow, sim, ann, bob } = await neighbours();
   const resets = sim.counters.feed_resets;
-  sim.cluster.network.weather = { ...sim.cluster.network.weather, duplication: 1 };
+  sim.cluster.network.faults = { ...sim.cluster.network.faults, duplication: 1 };
   meadow.circle(ann, 0, 0);
   for (const n of upTo(3)) await meadow.ask(ann, (me) => (me.state.gold = n));
   await sim.advance(3);
@@ -224,7 +224,7 @@ test("G6: a message finds a player whom each of two regions last knew to be in t
     await sim.advance(1);
     if (x === null) break;
     meadow.order(cay, (me) => me.travel({ x, y: 8 }));
-    // Until its trail has been forgotten.
+    // Until its forwarding address has expired.
     await sim.advance(65);
   }
   expect(meadow.seen(cay.me.id, "ping")).toEqual([0, 1, 2]);
@@ -282,8 +282,8 @@ test("a move that waits too long for an arrival's commit is called off, and the 
   const { release } = withholdCommits(sim.cluster, (_, writer) => writer !== first.address);
   meadow.order(bob, (me) => me.travel({ x: 8, y: 8 }));
   await sim.until(() => sim.cluster.residents().some(({ held }) => held));
-  for (const aside of [true, false]) {
-    meadow.deliver(first, { kind: "aside", aside });
+  for (const draining of [true, false]) {
+    meadow.deliver(first, { kind: "drain", draining });
     await sim.advance(0.1);
   }
   await sim.advance(4);
@@ -292,15 +292,15 @@ test("a move that waits too long for an arrival's commit is called off, and the 
   expect(await meadow.ask(bob, (me) => me.x)).toBe(8);
 });
 
-test.each([0, 0.5])("a region whose move is called off reads its shelves at once (at +%f s)", async (seconds) => {
+test.each([0, 0.5])("a region whose move is called off lists its arrivals at once (at +%f s)", async (seconds) => {
   const { meadow, sim, first, bob } = await neighbours();
   withholdCommits(sim.cluster, (_, writer) => writer !== first.address);
   meadow.order(bob, (me) => me.travel({ x: 8, y: 8 }));
   await sim.until(() => sim.cluster.residents().some(({ held }) => held));
   await sim.advance(seconds);
-  meadow.deliver(first, { kind: "aside", aside: true });
+  meadow.deliver(first, { kind: "drain", draining: true });
   await sim.advance(0.1);
-  meadow.deliver(first, { kind: "aside", aside: false });
+  meadow.deliver(first, { kind: "drain", draining: false });
   // A move is called off after 3 s.
   await sim.advance(2.8);
   const { region } = first.member!.records().find(({ held }) => held)!;

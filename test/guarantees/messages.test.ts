@@ -111,7 +111,7 @@ test("G6: a durable message that is put by while its recipient is logging in sti
   const { joined } = sim.cluster.call({ token: "bob" });
   await sim.until(() => login.withheld.length > 0);
   pay(meadow, ann, id, 5);
-  await sim.until(() => sim.cluster.storage.rows.list([indexKeyOf.kept(id)]).length > 0);
+  await sim.until(() => sim.cluster.storage.rows.list([indexKeyOf.offlineMessages(id)]).length > 0);
   await sim.advance(1);
   login.release();
   await sim.advance(5);
@@ -258,7 +258,7 @@ const mishaps: Record<string, (meadow: Meadow, worker: number) => unknown> = {
   "a stall that ends in a takeover": ({ sim }, worker) => sim.pauseWorker(worker, 5),
   "a short stall": ({ sim }, worker) => sim.pauseWorker(worker, 1),
   "a drain": ({ sim }, worker) => sim.drainWorker(worker),
-  "commits of unknown outcome": ({ sim }) => Object.assign(sim.cluster.storage, { doubt: 0.3 }),
+  "commits of unknown outcome": ({ sim }) => Object.assign(sim.cluster.storage, { rejectionRate: 0.3 }),
 };
 
 test.each(Object.keys(mishaps))("G6: gold traded by walkers neither doubles nor vanishes in %s", async (name) => {
@@ -273,7 +273,7 @@ test.each(Object.keys(mishaps))("G6: gold traded by walkers neither doubles nor 
     pay(meadow, players[n % 3]!, players[(n + 1) % 3]!.me.id, 1 + (n % 3));
     await sim.advance(0.1);
   }
-  sim.cluster.storage.doubt = 0;
+  sim.cluster.storage.rejectionRate = 0;
   await sim.advance(15);
   const purses = players.map(({ me }) => me.state.gold);
   expect(purses.reduce((sum, gold) => sum + gold)).toBe(3 * STARTING_GOLD);

@@ -106,7 +106,7 @@ test("G7: a claim that was held up does not take back the progress that has been
   const { workers } = sim.cluster;
   const [owner, rival] = [workers[hero().worker]!, workers[1 - hero().worker]!];
   const { withheld, release } = withholdCommits(sim.cluster, (_, writer) => writer === rival.address);
-  rival.enter((member) => member.bury(owner.address));
+  rival.enter((member) => member.announceEnd(owner.address));
   await sim.until(() => withheld.length > 0);
   written.length = 0;
   await sim.until(() => written.length > 0);

@@ -248,7 +248,7 @@ test.each([0, 1, 2, 3])(
   async (ticks) => {
     const meadow = new Meadow({ onAlarm: (me) => me.move({ x: 1, y: 0 }) });
     const ann = await meadow.join("ann");
-    await meadow.ask(ann, (me) => me.after(TIMES.silentDriveMs / 1000 + 1 + ticks * TICK_SECONDS, "alarm"));
+    await meadow.ask(ann, (me) => me.after(TIMES.silentInputMs / 1000 + 1 + ticks * TICK_SECONDS, "alarm"));
     meadow.sim.crashGateway(0);
     await meadow.sim.advance(6);
     expect((await meadow.find(ann.me.id, "hero")).x).toBeCloseTo(8 + STEP_METRES);

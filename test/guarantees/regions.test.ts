@@ -1,12 +1,12 @@
 import { expect, test, vi } from "vitest";
 import { TIMES } from "../../src/base/limits.ts";
 import { between, seededRandom } from "../../src/base/random.ts";
-import type { RegionRecord } from "../../src/protocol/rows/rows.ts";
+import type { ShardRecord } from "../../src/protocol/rows/rows.ts";
 import { Meadow, QUERY_RADIUS, upTo } from "../support/meadow.ts";
 
 /** How many regions the store gives to each worker. */
 function shares({ sim }: Meadow): number[] {
-  const owners = [...sim.cluster.storage.rows.rows()].map(({ value }) => (value as RegionRecord | null)?.worker);
+  const owners = [...sim.cluster.storage.rows.rows()].map(({ value }) => (value as ShardRecord | null)?.worker);
   return sim.cluster.workers.map(({ address }) => owners.filter((owner) => owner === address).length);
 }
 

@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { connect } from "../../src/client/index.ts";
 import { defineGame, entity, t, walk } from "../../src/index.ts";
-import { SURVEY_LIMITS } from "../../src/protocol/cluster/inspection.ts";
-import type { Chart, Glance, Overview } from "../../src/protocol/wire/inspector.ts";
+import { INSPECTION_LIMITS } from "../../src/protocol/cluster/inspection.ts";
+import type { InspectedSpace, LiveSnapshot, Overview } from "../../src/protocol/wire/inspector.ts";
 import { defineSetup, serve } from "../../src/server/index.ts";
 import { adminOf, EVERYWHERE, SOON, TOKEN } from "../support/admin.ts";
 import { startServer } from "../support/cli.ts";
@@ -39,7 +39,8 @@ const world = setup.world({
   join: ({ name }, enter) => enter("hero", { at: name === "beach" || name === "wilds" ? name : "land" }),
   populate: {
     beach: (beach) => {
-      for (let i = 0; i < SURVEY_LIMITS.entities + 9; i++) beach.spawn("pebble", { at: { x: 100 + i / 99, y: 100 } });
+      for (let i = 0; i < INSPECTION_LIMITS.entities + 9; i++)
+        beach.spawn("pebble", { at: { x: 100 + i / 99, y: 100 } });
     },
   },
 });
@@ -79,8 +80,8 @@ test("the page is open but cannot be framed, its data needs the token, and only 
 test("looking wakes nothing, and shows whole states, zones set while running, instances and rooms", async () => {
   const { ask, join } = await open();
   const look = (space: string, more = "") =>
-    ask<Glance>(`look?space=${encodeURIComponent(space)}&${EVERYWHERE}${more}`);
-  const before = await ask<Chart>("chart?space=land");
+    ask<LiveSnapshot>(`look?space=${encodeURIComponent(space)}&${EVERYWHERE}${more}`);
+  const before = await ask<InspectedSpace>("chart?space=land");
   expect(await ask(`chart?space=land&known=${before.version}`)).toBeNull();
   expect(JSON.stringify(before)).not.toContain("secret");
   await look("wilds");
@@ -89,8 +90,9 @@ test("looking wakes nothing, and shows whole states, zones set while running, in
   await expect.poll(async () => (await look("land")).entities.map(([id]) => id), SOON).toEqual([me.id]);
   expect((await look("wilds")).regions).toEqual([]);
   expect((await look("wilds", `&entity=${me.id}`)).chosen?.record.state).toEqual({ secret: "mine" });
-  expect((await ask<Glance>("look?space=land&box=50,50,60,60")).entities).toEqual([]);
-  const places = async () => (await ask<Chart>("chart?space=land")).places.map(({ key, source }) => `${key} ${source}`);
+  expect((await ask<LiveSnapshot>("look?space=land&box=50,50,60,60")).entities).toEqual([]);
+  const places = async () =>
+    (await ask<InspectedSpace>("chart?space=land")).places.map(({ key, source }) => `${key} ${source}`);
   await expect.poll(places, SOON).toEqual(["zone camp#0 code", "zone fire#0 running", "portal window#0 code"]);
 
   me.actions.descend({});
@@ -98,7 +100,7 @@ test("looking wakes nothing, and shows whole states, zones set while running, in
   await expect.poll(instance, SOON).toBeDefined();
   const { name } = (await instance())!;
   await expect.poll(async () => (await look(name)).entities.length, SOON).toBe(1);
-  expect((await ask<Chart>(`chart?space=${encodeURIComponent(name)}`)).template).toBe("crypt");
+  expect((await ask<InspectedSpace>(`chart?space=${encodeURIComponent(name)}`)).template).toBe("crypt");
 
   await join("wilds");
   await expect.poll(async () => (await look("wilds")).rooms.length, SOON).toBeGreaterThan(0);
@@ -107,10 +109,10 @@ test("looking wakes nothing, and shows whole states, zones set while running, in
 test("an answer is bounded, and keeps the players", async () => {
   const { ask, join } = await open();
   const { me } = await join("beach");
-  const look = () => ask<Glance>(`look?space=beach&${EVERYWHERE}`);
+  const look = () => ask<LiveSnapshot>(`look?space=beach&${EVERYWHERE}`);
   await expect.poll(async () => (await look()).omitted, SOON).toBe(10);
   const { entities } = await look();
-  expect([entities.length, entities[0]![0]]).toEqual([SURVEY_LIMITS.entities, me.id]);
+  expect([entities.length, entities[0]![0]]).toEqual([INSPECTION_LIMITS.entities, me.id]);
 });
 
 test("a forked worker is drained with nobody cut off, and takes regions again when it is the last", async () => {
@@ -118,7 +120,7 @@ test("a forked worker is drained with nobody cut off, and takes regions again wh
   const server = await startServer(args, { env: { MARCHLAND_ADMIN_TOKEN: TOKEN } });
   onTestFinished(() => void server.stop());
   const ask = adminOf(server.url);
-  const look = () => ask<Glance>(`look?space=town&${EVERYWHERE}`);
+  const look = () => ask<LiveSnapshot>(`look?space=town&${EVERYWHERE}`);
   const holders = async () => [...new Set((await look()).regions.map(({ worker }) => worker))];
   const { game: town } = await import("../../examples/town/game.ts");
   const client = await connect(town, server.url);
@@ -156,7 +158,7 @@ test.skipIf(!available.nats || !available.postgres)("over a bus, a worker is see
   const second = await serve(world, { ...options, adminToken: TOKEN });
   onTestFinished(second.close);
   const ask = adminOf(second.url);
-  const look = () => ask<Glance>(`look?space=land&${EVERYWHERE}&entity=${client.me.id}`);
+  const look = () => ask<LiveSnapshot>(`look?space=land&${EVERYWHERE}&entity=${client.me.id}`);
   const owner = async () => (await look()).chosen?.worker;
   const draining = async () => (await look()).members.flatMap(({ address, draining }) => (draining ? address : []));
 

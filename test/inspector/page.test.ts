@@ -4,7 +4,7 @@ import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { connect } from "../../src/client/index.ts";
 import { readMaps } from "../../src/formats/index.ts";
-import type { Sheet } from "../../src/protocol/wire/inspector.ts";
+import type { EditableSpace } from "../../src/protocol/wire/inspector.ts";
 import { adminOf, SOON, TOKEN } from "../support/admin.ts";
 import { launchBrowser } from "../support/browser.ts";
 import { startServer } from "../support/cli.ts";
@@ -161,7 +161,7 @@ describe.skipIf(!chromium)("the inspector under marchland dev", () => {
     await field(page, "Space").selectOption("abyss");
     await page.getByText("is made in code").waitFor();
     const ask = adminOf(server.url);
-    const { version } = await ask<Sheet>("sheet?space=home");
+    const { version } = await ask<EditableSpace>("sheet?space=home");
     await expect(ask("sheet?space=abyss", "POST", [])).rejects.toThrow("made in code");
     await expect(ask("sheet?space=home&version=old", "POST", [])).rejects.toThrow("has changed");
     await expect(ask(`sheet?space=home&version=${version}`, "POST", [null])).rejects.toThrow("no action");

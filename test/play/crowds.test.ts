@@ -15,7 +15,7 @@ const TRANSPORTS: Transport[] = ["tcp", "udp"];
 /** Dancers who turn and change a field on every tick, in a ring 3 to 60 m from where guests begin. */
 async function ball(space: object, count = 300, transport: Transport = "tcp") {
   const music = { playing: true };
-  const setup = defineSetup(game, { spaces: { context: { unit: 64, ...space } } });
+  const setup = defineSetup(game, { spaces: { hall: { unit: 64, ...space } } });
   const tick = (me: { time: number; state: { beats: number }; move(input: { x: number; y: number }): void }) => {
     if (music.playing) me.state.beats++;
     me.move(music.playing ? { x: Math.cos(me.state.beats / 5), y: Math.sin(me.state.beats / 5) } : { x: 0, y: 0 });
@@ -24,11 +24,11 @@ async function ball(space: object, count = 300, transport: Transport = "tcp") {
     entities: [setup.entity("dancer", { tick }), setup.entity("star", { tick, importance: 100 })],
     join: (_, enter) => enter("guest"),
     populate: {
-      context: (context) => {
-        context.spawn("star", { at: { x: 55, y: 0 } });
+      hall: (hall) => {
+        hall.spawn("star", { at: { x: 55, y: 0 } });
         for (let index = 0; index < count; index++) {
           const metres = 3 + (57 * index) / count;
-          context.spawn("dancer", { at: { x: metres * Math.cos(index), y: metres * Math.sin(index) } });
+          hall.spawn("dancer", { at: { x: metres * Math.cos(index), y: metres * Math.sin(index) } });
         }
       },
     },
@@ -154,10 +154,10 @@ test.each<[Transport, boolean]>([
 test.each(TRANSPORTS)(
   "rounds that come late cost steady walkers no more bytes, and leave them right: %s",
   async (transport) => {
-    const setup = defineSetup(game, { spaces: { context: { viewRadius: 200 } } });
+    const setup = defineSetup(game, { spaces: { hall: { viewRadius: 200 } } });
     const walker = setup.entity("dancer", { start: (me) => me.move({ x: Math.cos(me.x), y: Math.sin(me.x) }) });
     const populate = {
-      context: (context) => void Array.from({ length: 100 }, (_, x) => context.spawn("dancer", { at: { x, y: 50 } })),
+      hall: (hall) => void Array.from({ length: 100 }, (_, x) => hall.spawn("dancer", { at: { x, y: 50 } })),
     };
     const sim = simulate(setup.world({ entities: [walker], join: (_, enter) => enter("guest"), populate }));
     const client = await sim.connect({ transport });

@@ -6,7 +6,7 @@ import { seededRandom } from "../../src/base/random.ts";
 import { Commands } from "../../src/client/commands.ts";
 import { wrap } from "../../src/geometry/rotation.ts";
 import { Clock } from "../../src/protocol/wire/playback/clock.ts";
-import { Line } from "../../src/testing/simulator/line.ts";
+import { SimulatedWebSocket } from "../../src/testing/simulator/websocket.ts";
 
 const FRAME_SECONDS = 0.016;
 const SPEED = 5;
@@ -45,11 +45,11 @@ async function meet(count: number, options: SimulateOptions = {}, origin = 0, zo
     join: (_, enter) => enter("hero", { at: { space: "land", x: origin + 20, y: 20 } }),
   });
   const sim = simulate(world, options);
-  const sends = vi.spyOn(Line.prototype, "send");
+  const sends = vi.spyOn(SimulatedWebSocket.prototype, "send");
   const shownTick = vi.spyOn(Clock.prototype, "shownTick");
   onTestFinished(() => void vi.restoreAllMocks());
   const watcher = await sim.connect();
-  const line = sends.mock.contexts[0] as Line;
+  const line = sends.mock.contexts[0] as SimulatedWebSocket;
   const walkers = [];
   for (let index = 0; index < count; index++) {
     const client = await sim.connect();

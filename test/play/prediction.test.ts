@@ -8,7 +8,7 @@ import { Commands } from "../../src/client/commands.ts";
 import { Prediction } from "../../src/client/prediction.ts";
 import { isGateway } from "../../src/protocol/cluster/packet.ts";
 import { Clock } from "../../src/protocol/wire/playback/clock.ts";
-import { Line } from "../../src/testing/simulator/line.ts";
+import { SimulatedWebSocket } from "../../src/testing/simulator/websocket.ts";
 import { writeMaze } from "../support/maze.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
@@ -258,9 +258,9 @@ async function zigzag({ sim, client, me, frames }: Awaited<ReturnType<typeof pla
 
 test.each([1500, 4000])("two seconds after a stall of %i ms, play is as prompt and as exact as before", async (ms) => {
   const playing = await play(walk({ speed: 6 }), {}, { ...FAR_AWAY, workers: 1 });
-  const stall = vi.spyOn(Line.prototype, "send");
+  const stall = vi.spyOn(SimulatedWebSocket.prototype, "send");
   await zigzag(playing, 4);
-  (stall.mock.contexts[0] as Line).stall(ms);
+  (stall.mock.contexts[0] as SimulatedWebSocket).stall(ms);
   stall.mockRestore();
   playing.me.move({ x: 0, y: 1 });
   await playing.frames((ms + 2000) / 16);

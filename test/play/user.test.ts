@@ -4,7 +4,7 @@ import { simulate } from "marchland/testing";
 import { expect, expectTypeOf, onTestFinished, test } from "vitest";
 import { LIMITS } from "../../src/base/limits.ts";
 import { encode } from "../../src/ports/encoding.ts";
-import { CALM } from "../../src/testing/simulator/network.ts";
+import { NO_FAULTS } from "../../src/testing/simulator/network.ts";
 
 const game = defineGame({
   entities: {
@@ -14,7 +14,7 @@ const game = defineGame({
 
 function office(seed = 1) {
   const account = { id: "ann", name: "Ann", role: "intern", extra: null as unknown };
-  const setup = defineSetup(game, { auth: () => ({ ...account }), spaces: { context: {} } });
+  const setup = defineSetup(game, { auth: () => ({ ...account }), spaces: { hall: {} } });
   const clerk = setup.entity("clerk", {
     login: (me, user) => {
       expectTypeOf(user).toEqualTypeOf<typeof account>();
@@ -37,7 +37,7 @@ test.each([1, 2, 3])("login gets the user as it is now, once, over a lossy bus, 
   Object.assign(account, { role: "manager", name: "Ms Ann" });
   let lost = 0;
   network.cuts.add((_from, _to, packet) => mentions(packet, "manager") && lost++ < 2);
-  network.weather = { ...CALM, loss: 0.1, duplication: 0.2, jitterMs: 60 };
+  network.faults = { ...NO_FAULTS, loss: 0.1, duplication: 0.2, jitterMs: 60 };
   const ann = await sim.connect();
   ann.profile(ann.me.id);
   await sim.advance(6);

@@ -159,7 +159,7 @@ test("a creature that is killed at home stays dead, even if its room wakes befor
   expect(wilds.sim.entities("wolf")).toEqual([]);
 });
 
-test("G3: natives go with their region to another worker, and stay the same entities", async () => {
+test("G3: generated entities go with their region to another worker, and stay the same entities", async () => {
   const wilds = new Wilds(quarry(1), { workers: 2 });
   const player = await wilds.connect();
   const [{ id, worker }] = wilds.sim.entities("rock") as [ReturnType<Wilds["sim"]["entities"]>[number]];

@@ -269,10 +269,10 @@ export class Meadow {
   /** Loses, doubles and reorders packets on the bus, until what it gives is called. */
   storm(loss = 0.15): () => void {
     const { network } = this.sim.cluster;
-    const calm = network.weather;
-    network.weather = { loss, duplication: 0.15, jitterMs: 80, stragglers: 0.01 };
+    const calm = network.faults;
+    network.faults = { loss, duplication: 0.15, jitterMs: 80, stragglers: 0.01 };
     return () => {
-      network.weather = calm;
+      network.faults = calm;
     };
   }
 }

@@ -3,13 +3,13 @@ import { describe, expect, test } from "vitest";
 import { LIMITS, TIMES } from "../../src/base/limits.ts";
 import type { PeerEvents } from "../../src/ports/peer.ts";
 import { CLOSE_CODES } from "../../src/protocol/wire/constants.ts";
-import type { Line } from "../../src/testing/simulator/line.ts";
+import type { SimulatedWebSocket } from "../../src/testing/simulator/websocket.ts";
 import { type game, type Player, world } from "../support/tally.ts";
 
 type Sim = Simulation<typeof game>;
 
 /** A client with a channel, and one without that it sees. */
-async function pair(): Promise<{ sim: Sim; watcher: Player; line: Line; walker: Player }> {
+async function pair(): Promise<{ sim: Sim; watcher: Player; line: SimulatedWebSocket; walker: Player }> {
   // A simulated channel fails now and then, as its seed draws. With this one it lasts.
   const sim = simulate(world, { seed: 3 });
   const walker = await sim.connect();

@@ -79,7 +79,7 @@ describe("the message trigger", () => {
     ["logs out", (yard: Yard, ann: Player) => yard.logOut(ann)],
     ["travels far", (yard: Yard, ann: Player) => yard.run(ann, (me) => me.travel({ x: 900, y: 0 }))],
     ["despawns", (yard: Yard, ann: Player) => yard.run(ann, (me) => me.despawn())],
-  ])("tells onlookers of the leave of a player who %s", async (_, go) => {
+  ])("tells observers of the leave of a player who %s", async (_, go) => {
     const zones = [{ name: "pond", shape: box(0, 8), properties: { onLeave: "tell" } }];
     const yard = new Yard({ land: { zones } }, { triggers: { tell: messageTrigger({ mode: "subject" }) } });
     const [ann, bob] = [await yard.connect(), await yard.connect("bob")];

@@ -3,8 +3,8 @@ import { isIP, type Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import ipaddr from "ipaddr.js";
 import QuickLRU from "quick-lru";
-import { TokenBucket } from "../../base/allowance.ts";
 import { LIMITS } from "../../base/limits.ts";
+import { TokenBucket } from "../../base/token-bucket.ts";
 
 /** Longer than any allowance takes to fill, so that nothing is gained by being forgotten. */
 const FORGET_MS = 60_000;

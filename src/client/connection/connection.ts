@@ -1,6 +1,6 @@
-import { TokenBucket } from "../../base/allowance.ts";
 import { messageOf } from "../../base/errors.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
+import { TokenBucket } from "../../base/token-bucket.ts";
 import {
   CLOSE_CODES,
   type CloseName,

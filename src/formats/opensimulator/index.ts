@@ -5,26 +5,26 @@ import { extensionOf, refuse } from "../files.ts";
 import { readArchive } from "./archive.ts";
 import { openTerrain, TERRAIN_EXTENSIONS } from "./heights/terrain.ts";
 import { UNIT } from "./limits.ts";
-import { newReading, type Progress, type RegionReading } from "./reading.ts";
+import { newReading, type OnProgress, type RegionReading } from "./reading.ts";
 import type { RegionDefinition } from "./region-definition.ts";
 import { readRegionFiles } from "./region-files.ts";
 import { square } from "./sizes.ts";
 import { spaceOf } from "./space.ts";
 
-export type { Progress } from "./reading.ts";
+export type { OnProgress } from "./reading.ts";
 export { holdsRegions } from "./region-files.ts";
 
 export const OPENSIMULATOR_EXTENSIONS: readonly string[] = [".ini", ".oar", ...TERRAIN_EXTENSIONS];
 
 /** Reads an archive, a terrain, a region file or a folder of region files, given by its absolute path. */
-export function readOpenSimulator(file: string, progress?: Progress): MapSet {
+export function readOpenSimulator(file: string, progress?: OnProgress): MapSet {
   const reading = newReading(progress);
   const map = spaceOf(file, readSites(file, reading));
   return { maps: [map], warnings: reading.warnings.list() };
 }
 
 /** Reads the heights of a terrain file whose side is from 16 to 8192. Any problem throws an `InputError`. */
-export function readTerrain(file: string, progress?: Progress): Heightfield {
+export function readTerrain(file: string, progress?: OnProgress): Heightfield {
   return openTerrain(path.resolve(file), newReading(progress)).load();
 }
 

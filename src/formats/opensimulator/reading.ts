@@ -3,16 +3,16 @@ import { Warnings } from "../warnings.ts";
 import { MAX_TEXT_BYTES, newTotals, type Totals } from "./limits.ts";
 
 /** Called with the progress of decoding a file, from 0 to 1. */
-export type Progress = (what: string, fraction: number) => void;
+export type OnProgress = (what: string, fraction: number) => void;
 
 /** What the files that are read together share. */
 export interface RegionReading {
   readonly warnings: Warnings;
   readonly totals: Totals;
-  readonly progress: Progress;
+  readonly progress: OnProgress;
 }
 
-export function newReading(progress: Progress = () => {}): RegionReading {
+export function newReading(progress: OnProgress = () => {}): RegionReading {
   return { warnings: new Warnings(), totals: newTotals(), progress };
 }
 

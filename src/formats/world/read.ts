@@ -7,7 +7,7 @@ import type { Heightfield, PlacedHeightfield } from "../../space/terrain/heightf
 import { extensionOf, isRemote, refuse, resolveFrom, shown, whyMissing } from "../files.ts";
 import { isRecord } from "../json.ts";
 import { identitiesOf, SpaceNames } from "../names.ts";
-import { type Progress, readTerrain } from "../opensimulator/index.ts";
+import { type OnProgress, readTerrain } from "../opensimulator/index.ts";
 import { Warnings } from "../warnings.ts";
 import { type SpaceEntry, VERSION, WORLD } from "./schema.ts";
 import { keyOf, Source } from "./source.ts";
@@ -20,7 +20,7 @@ const MAX_SPACES = 1024;
 /** The other formats, which this one can include. */
 export interface Formats {
   formatOf(file: string): string | null;
-  readMaps(file: string, progress?: Progress): MapSet;
+  readMaps(file: string, progress?: OnProgress): MapSet;
 }
 
 /** Where the parts of a world file's space came from. The editor needs this to change them. */
@@ -41,13 +41,13 @@ interface Included {
 /** Reads world files, and each file that they name once. */
 export class WorldReader {
   readonly #formats: Formats;
-  readonly #progress: Progress | undefined;
+  readonly #progress: OnProgress | undefined;
   readonly #sets = new Map<string, MapSet>();
   readonly #heights = new Map<string, Heightfield>();
   /** The real paths of the world files that are being read, outermost first. */
   readonly #open: string[] = [];
 
-  constructor(formats: Formats, progress?: Progress) {
+  constructor(formats: Formats, progress?: OnProgress) {
     this.#formats = formats;
     this.#progress = progress;
   }

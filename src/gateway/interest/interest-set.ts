@@ -138,10 +138,11 @@ export class InterestSet {
   #addPortalImages(round: Round, own: number): void {
     const { table } = round;
     const listed = new Set([own, ...query.rows.subarray(0, query.count)].map((row) => table.mirrors[row]!.id));
-    for (const { joint, images } of this.portals) {
-      const [eyeAhead, eyeLeft] = localTo(joint, this.#view);
+    for (const { portalLink, images } of this.portals) {
+      const [eyeAhead, eyeLeft] = localTo(portalLink, this.#view);
       for (const { mirror, ahead, left } of images.values()) {
-        if (joint.opening !== undefined && !seesThrough(joint.opening, eyeAhead, eyeLeft, ahead, left)) continue;
+        if (portalLink.opening !== undefined && !seesThrough(portalLink.opening, eyeAhead, eyeLeft, ahead, left))
+          continue;
         const squared = this.squaredDistance(table, mirror.row);
         if (squared > this.squaredRadius || listed.has(mirror.id) || this.isHidden(round, mirror.row, squared))
           continue;

@@ -83,7 +83,7 @@ export class Interests {
   /** Asks for each needed region that no worker holds. Call it on every tick. */
   requestUnheldRegions(): void {
     const { holders } = this.#member.membership;
-    for (const id of this.#regions.keys()) if (!holders.has(id)) this.#member.summon(id, true);
+    for (const id of this.#regions.keys()) if (!holders.has(id)) this.#member.requestHolder(id, true);
   }
 
   #keepRegionsAwake(): void {

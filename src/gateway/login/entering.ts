@@ -86,7 +86,7 @@ export class Entering {
       },
       zonesOf: (space) => {
         fetchMissing = (): void => zoneSets.load(space, again);
-        return zoneSets.get(space).loaded ? zoneSets.get(space).plan : null;
+        return zoneSets.get(space).loaded ? zoneSets.get(space).snapshot : null;
       },
     };
     const answer = admit(rules.atlas, applicant, request);
@@ -101,11 +101,11 @@ export class Entering {
 
   /** The reservation goes into the player's own row before the capacity's row is asked. */
   #reserve(capacity: Capacity, done: () => void): void {
-    const { host, venues } = this.#member;
+    const { host, capacities } = this.#member;
     const untilMs = host.now() + TIMES.journeyMs;
     const seats = [...this.#reservations(untilMs), { venue: capacity.name, space: null, untilMs }];
     this.#save({}, { seats }, indexKeyOf.offline, [], () =>
-      venues.request(capacity, this.#record.id, (answer) => {
+      capacities.request(capacity, this.#record.id, (answer) => {
         if (answer === null) return this.#done(null);
         this.#answers.set(capacity.name, answer);
         done();
@@ -133,8 +133,8 @@ export class Entering {
     const returns = used < 0 ? whereabouts.returns : whereabouts.returns.slice(0, used);
     const arriving = started ? "connected" : "spawned";
     const where = { seats: this.#reservations(null), journey: null, zonesAsOfMs: 0, returns, arriving } as const;
-    store.list([indexKeyOf.kept(id)], (kept) => {
-      const messages = kept.map(({ value }) => moveDurable(value as DurableRecord, indexKeyOf.post(region)));
+    store.list([indexKeyOf.offlineMessages(id)], (kept) => {
+      const messages = kept.map(({ value }) => moveDurable(value as DurableRecord, indexKeyOf.outbox(region)));
       const pose = { space, body: bodyAt(place) };
       this.#save(pose, where, indexKeyOf.arrivals(region), messages, () =>
         this.#done({ region, record: this.#record }),

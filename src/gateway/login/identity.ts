@@ -1,6 +1,6 @@
 import { messageOf, quote } from "../../base/errors.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
-import { tidyName, tidyProfile } from "../../game/profiles.ts";
+import { sanitizeName, sanitizeProfile } from "../../game/profiles.ts";
 import type { Guest, User, World } from "../../game/setup.ts";
 import { encode } from "../../ports/encoding.ts";
 import type { Host } from "../../ports/host.ts";
@@ -57,8 +57,8 @@ export function identify(host: Host, world: World, hello: Hello, done: (who: Ide
     const guest = /^[0-9a-z]{32}$/.test(hello.guest ?? "") ? hello.guest! : host.secret();
     // Game code may show the id to anyone, so it must not give the key away.
     const id = `guest:${host.hash(guest)}`;
-    const name = tidyName(hello.name ?? "", NAME_LENGTH) || `Guest ${id.slice(-4)}`;
-    const user: Guest = { id, name, avatar: tidyProfile(hello).avatar };
+    const name = sanitizeName(hello.name ?? "", NAME_LENGTH) || `Guest ${id.slice(-4)}`;
+    const user: Guest = { id, name, avatar: sanitizeProfile(hello).avatar };
     done(pack(host, user, guest));
     return;
   }
@@ -76,7 +76,7 @@ export function identify(host: Host, world: World, hello: Hello, done: (who: Ide
 }
 
 function withTidyName(user: User): User {
-  const name = typeof user.name === "string" ? tidyName(user.name, Infinity) : user.name;
+  const name = typeof user.name === "string" ? sanitizeName(user.name, Infinity) : user.name;
   return name === user.name ? user : { ...user, name };
 }
 
@@ -106,6 +106,6 @@ function isUserId(id: unknown): boolean {
 
 /** A WebSocket's close has room for little. */
 export function closeReason(text: string): string {
-  const tidy = tidyName(text, 120);
+  const tidy = sanitizeName(text, 120);
   return tidy.slice(0, new TextEncoder().encodeInto(tidy, new Uint8Array(120)).read);
 }

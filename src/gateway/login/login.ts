@@ -3,7 +3,7 @@ import type { Id } from "../../base/ids.ts";
 import { TIMES } from "../../base/limits.ts";
 import { typeNamed, typeOfEntity } from "../../game/catalog.ts";
 import { fitName } from "../../game/names.ts";
-import { tidyProfile } from "../../game/profiles.ts";
+import { sanitizeProfile } from "../../game/profiles.ts";
 import type { Newcomer } from "../../game/setup.ts";
 import { planSpawn } from "../../game/spawn.ts";
 import type { MemberContext } from "../../member/member.ts";
@@ -131,7 +131,7 @@ export class Login {
       : { entity: id, login, session: login, resume: host.hash(resume), earlier: shown };
     const { user, encoded, guest } = this.#who;
     const wanted = rules.world.behaviours.get(typeOfEntity(rules.catalog, id)!.name)?.login;
-    const greeting = { profile: tidyProfile(user), user: wanted ? encoded : null };
+    const greeting = { profile: sanitizeProfile(user), user: wanted ? encoded : null };
     const wishes = { greeting, entrance: this.#hello.entrance, cursors: this.#hello.cursors };
     const changes: Change[] = [
       { key: WORLD_KEY, expect: rules.digest },

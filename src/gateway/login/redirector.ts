@@ -1,5 +1,5 @@
 import type { MemberContext } from "../../member/member.ts";
-import type { Gate } from "../../protocol/cluster/membership.ts";
+import type { GatewayStatus } from "../../protocol/cluster/membership.ts";
 import type { Interests } from "../interest/interest.ts";
 
 export interface GatewayOptions {
@@ -30,7 +30,7 @@ export class Redirector {
     return (this.#options.maxClients ?? MAX_CLIENTS) - this.#clients();
   }
 
-  gate(whole: boolean): Gate | null {
+  gatewayStatus(whole: boolean): GatewayStatus | null {
     const url = this.#options.publicUrl;
     if (url === undefined) return null;
     return { url, clients: this.#clients(), room: this.room, watches: whole ? this.#interests.regions : null };
@@ -53,11 +53,11 @@ export class Redirector {
     return this.#others().find(({ clients, watches }) => clients < most && watches?.includes(region))?.url;
   }
 
-  #others(): Gate[] {
+  #others(): GatewayStatus[] {
     const own = this.#options.publicUrl;
     if (own === undefined) return [];
-    const open = [...this.#member.membership.peers.values()].flatMap(({ gate, draining }) =>
-      gate && !draining ? gate : [],
+    const open = [...this.#member.membership.peers.values()].flatMap(({ gatewayStatus, draining }) =>
+      gatewayStatus && !draining ? gatewayStatus : [],
     );
     return open.filter(({ url, room }) => url !== own && room > 0);
   }

@@ -8,7 +8,7 @@ import { type Attitude, wrap } from "../../geometry/rotation.ts";
 import type { Pose } from "../../geometry/shapes.ts";
 import type { FieldBytes } from "../../protocol/wire/fields.ts";
 import { carry, type Frame, localTo } from "../../space/portals/geometry.ts";
-import type { Joint } from "../../space/portals/joints.ts";
+import type { PortalLink } from "../../space/portals/links.ts";
 import type { Interest } from "../interest/interest.ts";
 import type { WorldLink } from "./world-link.ts";
 
@@ -36,7 +36,7 @@ export const NO_PORTALS: readonly OpenPortal[] = [];
 
 /** One direction of a portal. It is open while one of this gateway's players is near it. */
 export class OpenPortal {
-  readonly joint: Joint;
+  readonly portalLink: PortalLink;
   readonly space: string;
   readonly images = new Map<string, Image>();
   /** The cells of the far side, or the connection to its world. */
@@ -47,25 +47,25 @@ export class OpenPortal {
   readonly #table: Table;
   #turn = 0;
 
-  constructor(table: Table, joint: Joint, space: string, source: Interest | WorldLink) {
+  constructor(table: Table, portalLink: PortalLink, space: string, source: Interest | WorldLink) {
     this.#table = table;
-    this.joint = joint;
+    this.portalLink = portalLink;
     this.space = space;
     this.source = source;
   }
 
   /** Brings the images up to date, for a round of frames. */
   updateImages(steadyMs: number): void {
-    const { source, joint } = this;
+    const { source, portalLink } = this;
     const { mirrors, flags } = this.#table;
     this.#turn++;
     if ("cells" in source) {
       for (const { rows } of source.cells) {
         for (const row of rows) {
           const mirror = mirrors[row]!;
-          const image = this.#show(mirror, joint.far!, source.space.depth, flags[row]!);
+          const image = this.#show(mirror, portalLink.far!, source.space.depth, flags[row]!);
           // The entity has just come through the door. Its image stays visible until the entity itself arrives.
-          if (image && joint.door && mirror.feed === null) image.ahead = Math.max(0, image.ahead);
+          if (image && portalLink.door && mirror.feed === null) image.ahead = Math.max(0, image.ahead);
         }
       }
     } else if (source.remoteEntities) {
@@ -84,17 +84,17 @@ export class OpenPortal {
   }
 
   #show(original: Original, far: Frame, depth: number, flags: number): Image | null {
-    const { joint } = this;
+    const { portalLink } = this;
     const table = this.#table;
     const [ahead, left] = localTo(far, original);
-    const pose = carry(original, far, joint);
-    const within = ahead ** 2 + left ** 2 + depth * (original.z - far.z) ** 2 <= joint.radius ** 2;
+    const pose = carry(original, far, portalLink);
+    const within = ahead ** 2 + left ** 2 + depth * (original.z - far.z) ** 2 <= portalLink.radius ** 2;
     if (!within || !(Math.abs(pose.z) <= LIMITS.coordinateMetres)) return null;
     const known = this.images.get(original.id);
     const mirror = known?.mirror ?? table.add((row) => new Mirror(table, row, original.id, original.type, this.space));
     const image = { mirror, original, ahead, left, turn: this.#turn };
     this.images.set(original.id, image);
-    mirror.portal = joint.name;
+    mirror.portal = portalLink.name;
     mirror.setTilt(wrap(original.pitch), wrap(original.roll));
     table.poses.set([pose.x, pose.y, pose.z, wrap(pose.heading)], mirror.row * POSE_SIZE);
     if (flags & FLAG.jumped) table.flag(mirror.row, FLAG.jumped);

@@ -2,7 +2,7 @@ import { TIMES } from "../../base/limits.ts";
 import type { Table } from "../../feed/table.ts";
 import type { Point } from "../../geometry/shapes.ts";
 import type { MemberContext } from "../../member/member.ts";
-import { type Joint, jointsOf } from "../../space/portals/joints.ts";
+import { type PortalLink, portalLinksOf } from "../../space/portals/links.ts";
 import type { Space } from "../../space/space.ts";
 import type { Interest, Interests } from "../interest/interest.ts";
 import { NO_PORTALS, OpenPortal } from "./portal.ts";
@@ -14,7 +14,7 @@ export class OpenPortals {
   readonly #table: Table;
   readonly #interests: Interests;
   /** By template. */
-  readonly #joints = new Map<string, readonly Joint[]>();
+  readonly #portalLinks = new Map<string, readonly PortalLink[]>();
   readonly #open = new Map<string, OpenPortal>();
 
   constructor(member: MemberContext, table: Table, interests: Interests) {
@@ -31,15 +31,15 @@ export class OpenPortals {
    * Opens the portals that could show anything to a viewer within `reach` of a point. They stay open until `release`.
    */
   hold(space: Space, { x, y }: Readonly<Point>, reach: number): readonly OpenPortal[] {
-    const joints = this.#joints.get(space.template) ?? jointsOf(this.#member.rules.atlas, space);
-    this.#joints.set(space.template, joints);
-    if (joints.length === 0) return NO_PORTALS;
-    return joints.flatMap((joint, index) => {
-      const extent = joint.opening === undefined ? joint.radius : joint.opening / 2;
-      if (Math.hypot(joint.x - x, joint.y - y) > reach + extent) return [];
+    const portalLinks = this.#portalLinks.get(space.template) ?? portalLinksOf(this.#member.rules.atlas, space);
+    this.#portalLinks.set(space.template, portalLinks);
+    if (portalLinks.length === 0) return NO_PORTALS;
+    return portalLinks.flatMap((portalLink, index) => {
+      const extent = portalLink.opening === undefined ? portalLink.radius : portalLink.opening / 2;
+      if (Math.hypot(portalLink.x - x, portalLink.y - y) > reach + extent) return [];
       const key = `${index} ${space.name}`;
       const portal =
-        this.#open.get(key) ?? new OpenPortal(this.#table, joint, space.name, this.#sourceOf(joint, space));
+        this.#open.get(key) ?? new OpenPortal(this.#table, portalLink, space.name, this.#sourceOf(portalLink, space));
       this.#open.set(key, portal);
       portal.viewers++;
       portal.closeTimer?.cancel();
@@ -68,9 +68,9 @@ export class OpenPortals {
     for (const [key, portal] of this.#open) this.#close(key, portal);
   }
 
-  #sourceOf(joint: Joint, here: Space): Interest | WorldLink {
-    const { far, radius } = joint;
-    if (!far) return new WorldLink(this.#member, joint);
+  #sourceOf(portalLink: PortalLink, here: Space): Interest | WorldLink {
+    const { far, radius } = portalLink;
+    if (!far) return new WorldLink(this.#member, portalLink);
     const space = far.space === here.template ? here : this.#member.rules.atlas.space(far.space);
     return this.#interests.watch(space, far.x, far.y, radius + space.strayMetres);
   }

@@ -2,7 +2,7 @@ import { messageOf } from "../../base/errors.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
 import type { ScheduledTimer } from "../../base/timer-queue.ts";
 import { pageUrl, socketUrl } from "../../base/urls.ts";
-import { type Profile, tidyProfile } from "../../game/profiles.ts";
+import { type Profile, sanitizeProfile } from "../../game/profiles.ts";
 import type { MemberContext } from "../../member/member.ts";
 import type { Dialled } from "../../ports/host.ts";
 import {
@@ -13,7 +13,7 @@ import {
   type Question,
 } from "../../protocol/wire/constants.ts";
 import type { PortalWelcome } from "../../protocol/wire/welcome.ts";
-import type { Joint } from "../../space/portals/joints.ts";
+import type { PortalLink } from "../../space/portals/links.ts";
 import { RemoteEntities } from "./remote-entities.ts";
 import { Translation } from "./translation.ts";
 
@@ -24,7 +24,7 @@ export class WorldLink {
   /** Null while there is no connection. */
   remoteEntities: RemoteEntities | null = null;
   readonly #member: MemberContext;
-  readonly #joint: Joint;
+  readonly #portalLink: PortalLink;
   /** By the other world's ids. */
   readonly #profiles = new Map<string, Profile>();
   #socket: Dialled | null = null;
@@ -36,9 +36,9 @@ export class WorldLink {
   #frames = 0;
   #bytes = 0;
 
-  constructor(member: MemberContext, joint: Joint) {
+  constructor(member: MemberContext, portalLink: PortalLink) {
     this.#member = member;
-    this.#joint = joint;
+    this.#portalLink = portalLink;
     this.#timer = member.timers.after(0, () => this.#dial());
     this.#eachSecond = member.timers.every(1000, () => {
       this.#frames = this.#bytes = 0;
@@ -60,8 +60,8 @@ export class WorldLink {
   }
 
   #dial(): void {
-    const hello: Hello = { protocol: PROTOCOL_VERSION, portalKey: this.#joint.key };
-    const socket = this.#member.host.dial(socketUrl(this.#joint.to), {
+    const hello: Hello = { protocol: PROTOCOL_VERSION, portalKey: this.#portalLink.key };
+    const socket = this.#member.host.dial(socketUrl(this.#portalLink.to), {
       open: () => socket.send(JSON.stringify(hello)),
       message: (data) => socket === this.#socket && this.#take(data),
       closed: (reason) => socket === this.#socket && this.#fail(reason),
@@ -87,7 +87,7 @@ export class WorldLink {
 
   #welcome(welcome: PortalWelcome): void {
     const { host, rules } = this.#member;
-    const world = pageUrl(this.#joint.to);
+    const world = pageUrl(this.#portalLink.to);
     if (welcome.protocol !== PROTOCOL_VERSION) throw new RangeError("it speaks another version of the protocol");
     const translation = new Translation(rules.catalog, welcome.schema, (id) => host.hash(`${world} ${id}`));
     this.remoteEntities = new RemoteEntities(welcome, translation);
@@ -109,7 +109,7 @@ export class WorldLink {
 
   #control({ profiles = [] }: ControlMessage): void {
     for (const [id, profile] of profiles)
-      if (profile && this.remoteEntities!.shown.has(id)) this.#profiles.set(id, tidyProfile(profile));
+      if (profile && this.remoteEntities!.shown.has(id)) this.#profiles.set(id, sanitizeProfile(profile));
   }
 
   /**
@@ -118,7 +118,7 @@ export class WorldLink {
   #list(): void {
     for (const [foreignId, profile] of this.#profiles) {
       const id = this.remoteEntities?.shown.get(foreignId)?.id;
-      if (id) this.#member.listings.assert({ id, generation: 0, hop: 0, space: null, profile });
+      if (id) this.#member.presence.assert({ id, generation: 0, hop: 0, space: null, profile });
       else this.#profiles.delete(foreignId);
     }
   }
@@ -129,7 +129,7 @@ export class WorldLink {
     this.#disconnect();
     if (steadyMs - this.#openedMs > 2 * LONGEST_WAIT_MS) this.#failures = 0;
     host.count("links_broken");
-    const details = { portal: this.#joint.name, url: pageUrl(this.#joint.to), reason: reason.slice(0, 200) };
+    const details = { portal: this.#portalLink.name, url: pageUrl(this.#portalLink.to), reason: reason.slice(0, 200) };
     if (this.#failures === 0) host.log("warn", "a portal has lost its world", details);
     const waitMs = Math.min(LONGEST_WAIT_MS, TIMES.retryMs * 2 ** this.#failures++) * (0.5 + host.random() / 2);
     this.#timer = this.#member.timers.after(waitMs, () => this.#dial());

@@ -22,7 +22,7 @@ export function audienceOf(context: GatewayContext, to: EventAudience): Session[
     if (mirror?.space !== to.space) return;
     layout ??= {
       depth,
-      shapes: to.kind === "zone" ? shapesFor(to.zone, member.zoneSets.get(to.space).plan.areas) : [],
+      shapes: to.kind === "zone" ? shapesFor(to.zone, member.zoneSets.get(to.space).snapshot.areas) : [],
     };
     const session = isWithin(to, layout, mirror) && sessions.get(mirror.id)?.session;
     if (session) audience.push(session);

@@ -1,6 +1,6 @@
-import { TokenBucket } from "../../base/allowance.ts";
 import { messageOf } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
+import { TokenBucket } from "../../base/token-bucket.ts";
 import type { Socket } from "../../ports/host.ts";
 import type { CloseName, Question } from "../../protocol/wire/constants.ts";
 import type { GatewayContext } from "../context.ts";

@@ -225,7 +225,7 @@ export class ClientConnection implements SocketListener {
     const { spots, member } = this.#context;
     const spot = spots.get(member.host.hash(key));
     if (!spot) this.close("refused", "the world has issued no such key");
-    else if (spot.spectators >= LIMITS.onlookersPerKey) this.close("full", "too many portals are using this key");
+    else if (spot.spectators >= LIMITS.spectatorsPerKey) this.close("full", "too many portals are using this key");
     else {
       this.#spectator = new Spectator(this.#context, spot);
       this.#socket!.sendText(JSON.stringify(this.#spectator.welcome));

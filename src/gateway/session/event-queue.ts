@@ -33,9 +33,9 @@ export class EventQueue {
   }
 
   hear(worker: number, gameEvent: GameEvent): void {
-    const { forms, notice, aside, tick, serial } = gameEvent;
+    const { forms, notice, control, tick, serial } = gameEvent;
     const form = forms[this.#type];
-    if (!(form || notice || aside) || serial <= (this.#cursors.get(worker) ?? 0)) return;
+    if (!(form || notice || control) || serial <= (this.#cursors.get(worker) ?? 0)) return;
     if (this.#replay) {
       this.#replay.hold(worker, gameEvent);
       return;
@@ -44,7 +44,7 @@ export class EventQueue {
     this.#frames.setCursor(worker, serial);
     if (form) this.#frames.addEvent(tick, form);
     else if (notice) this.#frames.addNotice(notice);
-    else this.#client.tell(aside!);
+    else this.#client.tell(control!);
   }
 
   replayed(worker: string, answer: ReplayAnswer): void {

@@ -1,7 +1,7 @@
-import { TokenBucket } from "../../base/allowance.ts";
 import { isId, typeOfId } from "../../base/ids.ts";
 import { LIMITS } from "../../base/limits.ts";
 import type { ScheduledTimer } from "../../base/timer-queue.ts";
+import { TokenBucket } from "../../base/token-bucket.ts";
 import { allowedAvatar, type Profile } from "../../game/profiles.ts";
 import type { MemberContext } from "../../member/member.ts";
 import type { ControlMessage } from "../../protocol/wire/constants.ts";
@@ -32,7 +32,7 @@ export class ProfileLookups {
 
   constructor(member: MemberContext) {
     this.#member = member;
-    member.listings.onChange = (id) => {
+    member.presence.onChange = (id) => {
       for (const asker of this.#askers.get(id) ?? []) addTo(this.#changed, asker, id);
       this.#answerSoon();
     };
@@ -111,8 +111,8 @@ export class ProfileLookups {
   }
 
   #profileOf(id: string): Profile | null {
-    const { listings, rules } = this.#member;
-    const listing = listings.directory.get(id);
+    const { presence, rules } = this.#member;
+    const listing = presence.directory.get(id);
     return listing
       ? { name: listing.name, avatar: allowedAvatar(listing.avatar, rules.world.setup.avatarHosts) }
       : null;

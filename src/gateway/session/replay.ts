@@ -56,11 +56,11 @@ export class Replay {
     this.#finish();
   }
 
-  take(worker: string, { path, shouts, complete }: ReplayAnswer): void {
+  take(worker: string, { path, events, complete }: ReplayAnswer): void {
     if ((path === null) !== this.#hasPath || this.#answered.has(worker)) return;
     this.#answered.add(worker);
     this.#path.push(...(path ?? []));
-    for (const gameEvent of shouts) this.#heard.push([numberOfMember(worker), gameEvent]);
+    for (const gameEvent of events) this.#heard.push([numberOfMember(worker), gameEvent]);
     this.#complete &&= complete;
     if (this.#done && this.#silentWorkers().length === 0) this.#endRequest();
   }

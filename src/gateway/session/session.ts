@@ -33,7 +33,7 @@ interface SessionOwner extends ProfileClient {
 export type Ending = Extract<Located, string>;
 
 /** A region answers every player input. After this much silence the player may be elsewhere, so the store is asked. */
-const LOST_MS = TIMES.driveMs + 2 * TIMES.retryMs;
+const LOST_MS = TIMES.inputMs + 2 * TIMES.retryMs;
 const RESEND_MS = 300;
 /**
  * The last ack is repeated this often while commands wait. Otherwise the client would abandon its gateway over a
@@ -146,7 +146,7 @@ export class Session {
     const here = rules.atlas.space(space);
     const boundaries = this.#space === space ? undefined : this.#enter(here);
     const rooms = this.#roomStream?.follow(own);
-    frames.news = environment.update(zoneSets.get(space).plan, x, y, jumped, this.#roomStream?.features);
+    frames.news = environment.update(zoneSets.get(space).snapshot, x, y, jumped, this.#roomStream?.features);
     const region = environment.regionNews(here.grid, own.region);
     const walls = this.#wallStream?.follow(here, own, rooms !== undefined);
     if (region || rooms || boundaries || walls) frames.news = { region, rooms, boundaries, walls, ...frames.news };
@@ -156,7 +156,7 @@ export class Session {
   /** Returns the boundaries that the client should know of, if there are any. */
   #enter(space: Space): Boundary[] | undefined {
     const { terrains, rules } = this.#member;
-    const [terrain, { boundaries }] = [terrains.get(space), space.confinesOf(this.type)];
+    const [terrain, { boundaries }] = [terrains.get(space), space.constraintsOf(this.type)];
     this.#space = space.name;
     this.#roomStream = space.rooms && new RoomStream(space.rooms, space.roomReach);
     this.frames.terrain?.dispose();
@@ -187,7 +187,7 @@ export class Session {
       if (!this.#owner.isClosing) this.sendInput();
       // A settled session needs only a keep-alive. If its region moves, the new holder sends an owner update unasked.
       const isIdle = this.#settled && this.#lookups === 0;
-      this.#scheduleInput(isIdle ? Math.max(0, this.#inputSentMs + TIMES.driveMs - host.steady()) : 0);
+      this.#scheduleInput(isIdle ? Math.max(0, this.#inputSentMs + TIMES.inputMs - host.steady()) : 0);
     });
   }
 
@@ -204,7 +204,7 @@ export class Session {
     if (holder.life !== this.#incarnation) this.#noteIncarnation(holder.life);
     const unanswered = commands.sent > 0 || this.#wantsFull || link === "left";
     if (holder.epoch !== this.#epoch || (unanswered && steadyMs - this.#resentMs >= RESEND_MS)) commands.sent = 0;
-    else if (commands.sent === commands.waiting.length && steadyMs - this.#inputSentMs < TIMES.driveMs) return;
+    else if (commands.sent === commands.waiting.length && steadyMs - this.#inputSentMs < TIMES.inputMs) return;
     const { entity: id, login, session, greeting } = this.ticket;
     const { floor, sent, waiting } = commands;
     const { address: gateway, packets } = this.#member;
@@ -212,7 +212,7 @@ export class Session {
     const region = this.#region!;
     const unsent = waiting.slice(sent);
     packets.post(holder.worker, {
-      kind: "drive",
+      kind: "input",
       region,
       gateway,
       id,

@@ -199,14 +199,14 @@ export class FrameWriter {
   }
 
   #writeReset(out: Writer, { tickRate }: Round): number {
-    const { name, template, key, grid, relief, dimensions, depth } = this.#space!;
+    const { name, template, key, grid, baseTerrain, dimensions, depth } = this.#space!;
     const limits = this.#limits!;
     out.string(template);
     // An instance's key may come from a server field, so the client gets only the instance's serial.
     out.string(key === null ? "" : name.slice(name.lastIndexOf("#") + 1));
     out.f64(grid.unit);
     out.f64(limits.viewRadius);
-    out.u8((relief ? TRAIT.terrain : 0) | (dimensions === 3 ? TRAIT.threeDimensions : 0));
+    out.u8((baseTerrain ? TRAIT.terrain : 0) | (dimensions === 3 ? TRAIT.threeDimensions : 0));
     this.interestSet.reset(limits, depth);
     this.#list.reset(limits.viewBytesPerSecond, tickRate);
     return SECTION.reset;

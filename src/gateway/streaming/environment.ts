@@ -4,7 +4,7 @@ import { type Plain, sameValue } from "../../schema/field.ts";
 import type { Grid } from "../../space/grid/grid.ts";
 import type { Area } from "../../space/zones/area.ts";
 import { environmentAt, sceneryOf } from "../../space/zones/environment.ts";
-import { Tracker } from "../../space/zones/tracker.ts";
+import { ShapeTracker } from "../../space/zones/tracker.ts";
 import type { ZoneSnapshot } from "../../space/zones/zone-set.ts";
 
 /**
@@ -15,7 +15,7 @@ export class EnvironmentStream {
   readonly #catalog: Catalog;
   readonly #soundUrl: (url: string) => string;
   #snapshot: ZoneSnapshot | null = null;
-  #tracker: Tracker<Area> | null = null;
+  #tracker: ShapeTracker<Area> | null = null;
   #x = 0;
   #y = 0;
   #features: Plain = {};
@@ -58,7 +58,7 @@ export class EnvironmentStream {
     this.#x = x;
     this.#y = y;
     if (!crossed) return null;
-    if (anew) this.#tracker = snapshot.featured.items.length > 0 ? new Tracker(snapshot.featured, x, y) : null;
+    if (anew) this.#tracker = snapshot.featured.items.length > 0 ? new ShapeTracker(snapshot.featured, x, y) : null;
 
     const news: News = this.#snapshot ? {} : { first: true };
     const scenery = snapshot === this.#snapshot ? this.#scenery : sceneryOf(snapshot);

@@ -67,7 +67,7 @@ export class TerrainStream {
     const around = (radius: number): Box =>
       overlap(grow({ minX: x, minY: y, maxX: x, maxY: y }, radius), grow(grid.extent, sideOf(2)));
     const chunk = cellAt(x, y, sideOf(2));
-    if (regridded || chunk !== this.#chunk) this.#hold(this.#terrain.plotsIn(around(this.#radii[2]! + 3 * sideOf(2))));
+    if (regridded || chunk !== this.#chunk) this.#hold(this.#terrain.chunksIn(around(this.#radii[2]! + 3 * sideOf(2))));
     // The client has every tile that was in reach, unless some were still owed.
     const last = regridded || this.#pending.length > 0 ? NOWHERE : { x: this.#x, y: this.#y };
     const stale = edited || this.#pending.some(({ key }) => this.#sent.has(key));

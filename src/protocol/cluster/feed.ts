@@ -23,8 +23,8 @@ export interface Batch {
   readonly watched: number;
   readonly tick: number;
   readonly bytes: Uint8Array;
-  readonly reports: readonly OwnerUpdate[];
-  readonly shouts: readonly GameEvent[];
+  readonly ownerUpdates: readonly OwnerUpdate[];
+  readonly events: readonly GameEvent[];
 }
 
 /** Which players an event is for. */
@@ -43,7 +43,7 @@ export interface GameEvent {
   readonly forms: readonly (Uint8Array | null)[];
   /** In place of an event, one session may be sent a notice, as JSON, or a control message. */
   readonly notice?: string;
-  readonly aside?: ControlMessage;
+  readonly control?: ControlMessage;
   readonly tick: number;
   /** Counts its worker's events, from 1. */
   readonly serial: number;
@@ -80,7 +80,7 @@ export interface ReplayAnswer {
   readonly login: number;
   /** Null if the request had a path. */
   readonly path: readonly PathPoint[] | null;
-  readonly shouts: readonly GameEvent[];
+  readonly events: readonly GameEvent[];
   /** False if a limit may have cost the client some events. */
   readonly complete: boolean;
 }

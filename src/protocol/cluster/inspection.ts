@@ -1,40 +1,40 @@
 import type { Box } from "../../geometry/shapes.ts";
 import type { EntityRecord } from "../rows/entities.ts";
 
-/** The most that one worker tells of in one answer. */
-export const SURVEY_LIMITS = { regions: 1024, entities: 2000, rooms: 2048, handoffs: 256, instances: 500 } as const;
+/** The most that one worker lists in one answer. */
+export const INSPECTION_LIMITS = { regions: 1024, entities: 2000, rooms: 2048, handoffs: 256, instances: 500 } as const;
 
-/** To everyone, from the inspector, which is no member. Each answers with a `Sight`. */
-export interface Look {
-  readonly kind: "look";
+/** From the inspector to every member. Each sends back an `InspectionAnswer`. */
+export interface InspectionQuery {
+  readonly kind: "inspect";
   readonly space: string;
   readonly box: Box;
-  /** Its whole record is wanted, wherever it is. */
+  /** An entity whose whole record is wanted, wherever it is. */
   readonly entity: string | null;
 }
 
 /** To a worker: hand every region over and take none, or take them again. It stays in the cluster. */
-export interface StandAside {
-  readonly kind: "aside";
-  readonly aside: boolean;
+export interface DrainRequest {
+  readonly kind: "drain";
+  readonly draining: boolean;
 }
 
-export interface Sight {
-  readonly kind: "sight";
-  readonly member: MemberSight;
+export interface InspectionAnswer {
+  readonly kind: "inspected";
+  readonly member: MemberSummary;
   /** The members that it knows of, so that the asker knows when all have answered. */
   readonly peers: readonly string[];
   /** Null from a gateway. */
-  readonly survey: Survey | null;
+  readonly snapshot: WorkerSnapshot | null;
 }
 
-export interface MemberSight {
+export interface MemberSummary {
   readonly address: string;
   readonly draining: boolean;
   readonly gauges: Readonly<Record<string, number>>;
 }
 
-export interface RegionSight {
+export interface RegionSummary {
   readonly id: string;
   readonly name: string;
   readonly box: Box;
@@ -45,11 +45,11 @@ export interface RegionSight {
   readonly running: boolean;
 }
 
-export type EntitySight = readonly [id: string, x: number, y: number, heading: number, name: string, player: boolean];
-export type RoomSight = readonly [x: number, y: number, z: number, biome: string];
+export type EntitySummary = readonly [id: string, x: number, y: number, heading: number, name: string, player: boolean];
+export type RoomSummary = readonly [x: number, y: number, z: number, biome: string];
 
-export interface HandoffSight {
-  /** The same in every answer that tells of this handoff. */
+export interface HandoffSummary {
+  /** The same in every answer that lists this handoff. */
   readonly key: string;
   readonly id: string;
   readonly name: string;
@@ -64,12 +64,12 @@ export interface HandoffSight {
 }
 
 /** What is going on in the box that was asked about. */
-export interface Survey {
-  readonly regions: readonly RegionSight[];
-  readonly entities: readonly EntitySight[];
-  readonly rooms: readonly RoomSight[];
-  readonly handoffs: readonly HandoffSight[];
-  /** All the instances that are awake, wherever the look was. */
+export interface WorkerSnapshot {
+  readonly regions: readonly RegionSummary[];
+  readonly entities: readonly EntitySummary[];
+  readonly rooms: readonly RoomSummary[];
+  readonly handoffs: readonly HandoffSummary[];
+  /** All the instances that are awake, inside the box or not. */
   readonly instances: readonly string[];
   /** How many regions, entities and rooms were beyond the limits. */
   readonly omitted: number;

@@ -3,7 +3,7 @@ import type { Profile } from "../../game/profiles.ts";
 
 /** Every member sends this to everyone four times a second, and also when its regions change. */
 export interface Heartbeat {
-  readonly kind: "beat";
+  readonly kind: "heartbeat";
   /** Counts all the sender's heartbeats, so that a receiver can ignore one that was overtaken. */
   readonly sequence: number;
   /** Counts only the periodic heartbeats. */
@@ -15,11 +15,11 @@ export interface Heartbeat {
   readonly draining: boolean;
   /** All the regions that the sender holds. The list is sent when it has changed and once a second, and is otherwise null. */
   readonly regions: readonly (readonly [id: string, epoch: number, incarnation: number])[] | null;
-  readonly gate: Gate | null;
+  readonly gatewayStatus: GatewayStatus | null;
 }
 
 /** What a gateway that has a public URL tells the other gateways, so that they can redirect clients to it. */
-export interface Gate {
+export interface GatewayStatus {
   readonly url: string;
   readonly clients: number;
   /** How many more clients it can take. */
@@ -29,7 +29,7 @@ export interface Gate {
 }
 
 /** One player's presence. Of two updates for one id, the higher ownership version wins, and then the later time. */
-export interface ListingNews extends OwnershipVersion {
+export interface PresenceUpdate extends OwnershipVersion {
   readonly id: Id;
   readonly ms: number;
   /** Null for a player of another world. */
@@ -40,9 +40,12 @@ export interface ListingNews extends OwnershipVersion {
 
 /** Updates go to everyone. A member that may have missed some requests a snapshot from the oldest worker. */
 export type PresenceMessage =
-  | { readonly kind: "presence"; readonly updates: readonly ListingNews[] }
+  | { readonly kind: "presence"; readonly updates: readonly PresenceUpdate[] }
   | { readonly kind: "presenceRequest" }
-  | { readonly kind: "presenceSnapshot"; readonly entries: readonly (readonly [update: ListingNews, ageMs: number])[] };
+  | {
+      readonly kind: "presenceSnapshot";
+      readonly entries: readonly (readonly [update: PresenceUpdate, ageMs: number])[];
+    };
 
 /** Tells everyone that a member has certainly ended, so that nobody waits for its heartbeats to time out. */
 export interface Gone {

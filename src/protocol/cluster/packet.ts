@@ -1,5 +1,5 @@
 import type { Batch, ReplayAnswer, ReplayRequest, Watch } from "./feed.ts";
-import type { Look, Sight, StandAside } from "./inspection.ts";
+import type { DrainRequest, InspectionAnswer, InspectionQuery } from "./inspection.ts";
 import type { Gone, Heartbeat, Need, PresenceMessage, TerrainChanged, ZonesChanged } from "./membership.ts";
 import type { RegionMessage, Seek } from "./shard.ts";
 
@@ -41,6 +41,6 @@ export type Message =
   | TerrainChanged
   | PresenceMessage
   | RegionMessage
-  | Look
-  | Sight
-  | StandAside;
+  | InspectionQuery
+  | InspectionAnswer
+  | DrainRequest;

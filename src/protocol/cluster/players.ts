@@ -34,7 +34,7 @@ export interface Greeting {
 
 /** What a gateway sends a region about one player. It is idempotent, so it can be resent. */
 export interface PlayerInput {
-  readonly kind: "drive";
+  readonly kind: "input";
   readonly gateway: string;
   readonly id: Id;
   readonly login: number;

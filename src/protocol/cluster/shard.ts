@@ -24,7 +24,7 @@ export type ShardMessage =
   /** The answer to a `Seek`. */
   | { readonly kind: "found"; readonly id: Id; readonly hint: Hint }
   /** The outcome of a task that was started in this shard. */
-  | { readonly kind: "outcome"; readonly letter: EntityMessage }
+  | { readonly kind: "outcome"; readonly result: EntityMessage }
   /** The store has a new row for the shard. With `landed`, it is the row of that handoff. */
   | { readonly kind: "fetch"; readonly landed?: OwnershipVersion & { readonly id: Id } }
   /** An entity that the shard has handed off is waiting for its commit. */

@@ -6,11 +6,11 @@ import type { Change, IndexRange } from "../../ports/store.ts";
 import { type BaseRecord, type EntityRecord, isStored } from "./entities.ts";
 import { indexKeyOf, keyOf, regionOfIndexKey } from "./rows.ts";
 
-/** A request to wake a region at a time. The time is in the row's shelf, so one range of shelves has all that are due. */
+/** A request to wake a region at a time. The time is in the row's index key, so one range of index keys has all the alarms that are due. */
 export interface AlarmRecord {
   readonly region: string;
   /**
-   * The rows that somebody else has put on the region's shelves. The alarm stays until the region has taken them. It is
+   * The rows that somebody else has put under the region's index keys. The alarm stays until the region has taken them. It is
    * null for the alarm that a region sets as it goes to sleep, which its next claim deletes.
    */
   readonly keys: readonly string[] | null;
@@ -59,7 +59,7 @@ export function wakeTimesOf(rules: Rules, entities: EntityRows): Map<string, { d
   return times;
 }
 
-/** The alarms that must go with these rows on shelves of arrivals, since their regions may be asleep. */
+/** The alarms that must go with these rows of arriving entities, since their regions may be asleep. */
 export function alarmsFor(rules: Rules, entities: EntityRows, mint: (prefix: string) => Id): Change[] {
   return Array.from(wakeTimesOf(rules, entities), ([region, { dueMs, keys }]) =>
     putAlarm(mint("alarm"), dueMs, { region, keys }),

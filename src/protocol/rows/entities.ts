@@ -29,10 +29,11 @@ export interface ZoneMembership extends Pick<Zone, "name" | "class" | "propertie
   readonly key: string;
 }
 
-/** A player's claim on a venue. Only while its row lists this can it be one of that venue's holders. */
+/** A player's claim to one place in a capacity. The player counts as a holder only while its own row lists this. */
 export interface Reservation {
+  /** The name of the capacity. */
   readonly venue: string;
-  /** Null until it is granted. Then the space that it is for, which for an instance is news. */
+  /** Null until it is granted. Then the space that it is for, which tells the player which instance it has got. */
   readonly space: string | null;
   /** When it is given up, or null once it is in use. */
   readonly untilMs: number | null;
@@ -59,10 +60,10 @@ export interface Ride {
 }
 
 export interface Origin {
-  /** `space@x,y,z/type/number`, or null once it has left that space, and for a spawner's. */
+  /** `space@x,y,z/type/number`, or null for an entity that has left that space or that a spawner made. */
   readonly slot: string | null;
   readonly regrowMs: number | null;
-  /** It differs from what the generator gives, so it is stored. */
+  /** Whether it has been modified, and so is stored. */
   readonly kept: boolean;
 }
 
@@ -71,11 +72,11 @@ export interface Flight {
   /** The moment that it has flown up to, which may be in the middle of a tick. */
   readonly tick: number;
   readonly metres: number;
-  /** Those that it passes through. */
+  /** The entities that it passes through. */
   readonly spares: readonly Id[];
 }
 
-/** An entity's dealings with zones, spaces and vehicles. */
+/** What an entity with a position stores about zones, journeys and vehicles. */
 export interface Whereabouts {
   readonly zones: readonly ZoneMembership[];
   /** The time of the latest change to its space's zones that it has known of. */
@@ -83,8 +84,9 @@ export interface Whereabouts {
   /** How it has just got here, until the zones here have been told. */
   readonly arriving: EnterReason | null;
   readonly journey: Journey | null;
+  /** A player's reservations. */
   readonly seats: readonly Reservation[];
-  /** The latest last. */
+  /** A player's return points, the latest last. */
   readonly returns: readonly Location[];
   readonly ride: Ride | null;
   readonly riders: readonly Id[];

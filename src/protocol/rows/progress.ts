@@ -4,7 +4,7 @@ import type { Plain } from "../../schema/field.ts";
 import type { EntityRecord } from "./entities.ts";
 
 /** All that changes of an entity which only moves. `applied` and `silentMs` are a player's, and 0 for any other. */
-export type Stride = readonly [
+export type ProgressEntry = readonly [
   id: Id,
   generation: number,
   hop: number,
@@ -17,23 +17,23 @@ export type Stride = readonly [
 
 /** How far the entities of one region have got since their own rows were written. One row takes the place of all those. */
 export interface ProgressRecord {
-  /** The region's commit that wrote it or, if it was written alone, the next. */
+  /** The number of the region's commit that wrote it. */
   readonly serial: number;
-  readonly strides: readonly Stride[];
+  readonly strides: readonly ProgressEntry[];
 }
 
 /** Gives a function that brings an entity's stored record up to date. The rows must be as of the same moment as that. */
 export function withProgress(rows: readonly Row[]): (record: EntityRecord) => EntityRecord {
-  const found = new Map<string, { serial: number; stride: Stride }>();
+  const found = new Map<string, { serial: number; entry: ProgressEntry }>();
   for (const row of rows) {
     const { serial, strides } = row.value as ProgressRecord;
-    for (const stride of strides) found.set(`${stride[0]} ${stride[1]}.${stride[2]}`, { serial, stride });
+    for (const entry of strides) found.set(`${entry[0]} ${entry[1]}.${entry[2]}`, { serial, entry });
   }
   return ({ serial: written, ...record }) => {
-    // A claim raises the generation, so the commits of a row and a stride with one stamp are numbered in one epoch.
+    // A claim raises the generation, so a row and an entry with the same ownership version were written in the same epoch.
     const later = found.get(`${record.id} ${record.generation}.${record.hop}`);
     if (!later || written === undefined || later.serial <= written) return record;
-    const [, , , tick, applied, silentMs, input, ...body] = later.stride;
+    const [, , , tick, applied, silentMs, input, ...body] = later.entry;
     return { ...record, tick, input, body, player: record.player && { ...record.player, applied, silentMs } };
   };
 }

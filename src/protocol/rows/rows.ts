@@ -6,30 +6,31 @@ import type { Location } from "../../space/atlas.ts";
 import type { Zone } from "../../space/map.ts";
 import type { EntityMessage, LinkItem } from "../cluster/shard.ts";
 
-/** The version of every row. `server/enrol.ts` upgrades format 2, which has no alarms and only counts what is populated. */
+/** The version of every row. `server/migrate/` upgrades format 2, which has no alarms and only counts what is populated. */
 export const STORE_FORMAT = 3;
 
-/** The tag of this row is the digest of the rules. Claims and logins depend on it, which fences outdated members. */
+/** The version of this row is the digest of the rules. Every claim and login checks it, so an outdated member cannot write. */
 export const WORLD_KEY = "world";
-/** The tag of this row is above the epoch of every region that has been forgotten. It rises before their rows are deleted. */
+/** The version of this row is above the epoch of every shard whose row has been deleted. It is raised before each deletion. */
 export const EPOCHS_KEY = "epochs";
-/** Why a member ends when that row stands in the way of its commit. */
+/** Why a member ends when its commit fails on `WORLD_KEY`. */
 export const OUTDATED = "the stored world has been upgraded to another game definition";
 
+/** The strings here are stored, so some of them differ from the names in the code. */
 export const keyOf = {
   entity: (id: string): string => `entity/${id}`,
   region: (id: string): string => `region/${id}`,
   progress: (region: string): string => `progress/${region}`,
   user: (id: string): string => `user/${id}`,
-  mail: (id: string): string => `mail/${id}`,
+  durable: (id: string): string => `mail/${id}`,
   zoneEdit: (id: string): string => `zone/${id}`,
   terrainEdit: (id: string): string => `terrain/${id}`,
   slot: (name: string): string => `slot/${name}`,
   grid: (space: string): string => `grid/${space}`,
-  venue: (name: string): string => `venue/${name}`,
+  capacity: (name: string): string => `venue/${name}`,
   alarm: (name: string): string => `alarm/${name}`,
   process: (id: string): string => `process/${id}`,
-  ruin: (space: string): string => `ruin/${space}`,
+  closedInstance: (space: string): string => `ruin/${space}`,
 } as const;
 
 /** What a key names, if it is of that kind. */
@@ -46,28 +47,30 @@ export const indexKeyOf = {
   /** Entities that are the region's, but that it may not have heard of. */
   arrivals: (region: string): string => `to/${region}`,
   progress: (region: string): string => `progress/${region}`,
-  /** Durable messages that the region must see to their recipients. */
-  post: (region: string): string => `post/${region}`,
+  /** Durable messages that the shard must deliver. */
+  outbox: (region: string): string => `post/${region}`,
   /** Durable messages that wait for an offline player. */
-  kept: (entity: string): string => `kept/${entity}`,
+  offlineMessages: (entity: string): string => `kept/${entity}`,
   offline: "offline",
   /** Regions that some worker should hold. */
   awake: "awake",
-  /** Those of an instance, which must be found when it closes. Any other dozes, until its row is deleted. */
+  /** The sleeping regions of an instance, which must be found when it closes. */
   asleep: (space: string): string => `asleep/${space}`,
-  dozing: "dozing",
+  /** Every other sleeping shard, until its row is deleted. */
+  sleeping: "dozing",
   slots: (space: string): string => `slots/${space}`,
   zoneEdits: (space: string): string => `zones/${space}`,
-  /** An instance has one plot, without a name. */
-  terrainEdits: (space: string, plot: string): string => `terrain/${space}@${plot}`,
-  /** The changes to each space's regions. The tag of such a row counts them. */
+  /** An instance has one terrain chunk, whose name is empty. */
+  terrainEdits: (space: string, chunk: string): string => `terrain/${space}@${chunk}`,
+  /** The changes to each space's regions. The version of such a row counts the changes. */
   grids: "grids",
-  venues: (space: string): string => `venues/${space}`,
-  /** The venues of instances that close when they are empty, and what is left to clear away of those that have. */
+  capacities: (space: string): string => `venues/${space}`,
+  /** The capacity rows of the instances that close when they are empty. */
   instances: "instances",
-  ruins: "ruins",
+  /** The instances that have closed, and still have rows to delete. */
+  closedInstances: "ruins",
   users: "users",
-  /** These shelves sort by time. */
+  /** These index keys sort by time. */
   alarm: (dueMs: number): string => `alarm/${String(Math.floor(dueMs)).padStart(15, "0")}`,
   /** Durable messages that neither their target nor their sender could take. */
   deadLetters: "dead",
@@ -80,7 +83,7 @@ export function indexKeysOfInstance(space: string): string[] {
   return [
     indexKeyOf.zoneEdits(space),
     indexKeyOf.terrainEdits(space, ""),
-    indexKeyOf.venues(space),
+    indexKeyOf.capacities(space),
     indexKeyOf.slots(space),
   ];
 }
@@ -90,23 +93,23 @@ export function regionOfIndexKey(indexKey: string): string | null {
   return indexKey === indexKeyOf.offline ? null : indexKey.slice(indexKey.indexOf("/") + 1);
 }
 
-/** While this row exists, a room does not spawn one of its natives. */
+/** While this row exists, a room does not spawn the generated entity of this slot. */
 export interface SlotRecord {
   /** When it regrows. Null if it never does, or is still alive. */
   readonly untilMs: number | null;
 }
 
-/** A spawner's den, once it has had a tenant. */
+/** A spawn point that has spawned at least once. */
 export interface SpawnPointRecord {
-  /** Null from when it was found to be gone, until the next. */
+  /** The spawned entity. Null from when it was found to be gone, until the next is spawned. */
   readonly tenant: Id | null;
   /** When the next is due. */
   readonly untilMs: number;
 }
 
-/** What a region was in the middle of when it was released. */
+/** The unfinished work that a shard stores when it is released, for its next holder. */
 export interface Parked {
-  /** How many items it has ever sent. */
+  /** How many items its links have ever sent. */
   readonly issued: number;
   readonly outgoing: readonly {
     to: string;
@@ -116,40 +119,41 @@ export interface Parked {
     items: readonly LinkItem[];
   }[];
   readonly incoming: readonly { from: string; life: number; taken: number }[];
+  /** The messages that it had yet to deliver. */
   readonly letters: readonly EntityMessage[];
-  /** The worker that it is meant for. Others leave it alone until then, or it would often go straight back. */
+  /** The worker that should claim it next. Other workers wait until `untilMs`, or the shard would often go straight back. */
   readonly heir: { readonly worker: string; readonly untilMs: number } | null;
 }
 
-export interface RegionRecord {
+export interface ShardRecord {
   /** Null once it has been released. */
   readonly worker: string | null;
   /** Raised by every claim. */
   readonly epoch: number;
-  /** Counts the commits of this epoch, except those of progress alone. */
+  /** Counts the commits of this epoch. */
   readonly serial: number;
-  /** The epoch since which the region has forgotten nothing: only a recovery raises it. */
+  /** The incarnation: the epoch since which the shard has lost nothing from memory. Only a recovery raises it. */
   readonly life: number;
   readonly parked: Parked | null;
 }
 
-export function regionVersion({ epoch, serial, worker }: RegionRecord): string {
+export function shardVersion({ epoch, serial, worker }: ShardRecord): string {
   return `${epoch}.${serial}.${worker ?? ""}`;
 }
 
-/** Without a shelf, it deletes the row. */
-export function putRegion(region: string, value: RegionRecord, indexKey: string | null, expect: string | null): Change {
+/** Without an index key, the change deletes the row. */
+export function putShard(region: string, value: ShardRecord, indexKey: string | null, expect: string | null): Change {
   return {
     key: keyOf.region(region),
     expect,
-    put: indexKey === null ? null : { indexKey, version: regionVersion(value), value },
+    put: indexKey === null ? null : { indexKey, version: shardVersion(value), value },
   };
 }
 
 /** A row for a region that has never been held, so that it can be found when its instance closes. */
-export function putUnclaimed(region: string, expect: string | null): Change {
-  const value: RegionRecord = { worker: null, epoch: 0, serial: 0, life: 0, parked: null };
-  return putRegion(region, value, indexKeyOf.asleep(region.slice(0, region.lastIndexOf("@"))), expect);
+export function putUnclaimed(space: string, region: string, expect: string | null): Change {
+  const value: ShardRecord = { worker: null, epoch: 0, serial: 0, life: 0, parked: null };
+  return putShard(region, value, indexKeyOf.asleep(space), expect);
 }
 
 /** A zone that was set while the world ran, or null for one that was removed. */
@@ -159,17 +163,17 @@ export interface ZoneEdit {
   readonly zone: Zone | null;
 }
 
-/** A place that counts its players. The tag of its row is new at every change. */
+/** A place that counts its players. The version of its row is new at every change. */
 export interface CapacityRecord {
   readonly name: string;
   /** The space that it is in, or the instance that it is. */
   readonly space: string;
-  /** Those whose own rows no longer list it are struck off when room is needed, or when there are `checkAt` of them. */
+  /** A holder whose own row has no reservation for it is removed when the place is full, or when there are `checkAt` holders. */
   readonly holders: readonly Id[];
   readonly checkAt: number;
 }
 
-/** The tag of its row is its login. */
+/** The version of its row is `login`. */
 export interface UserRecord {
   readonly entity: Id;
   readonly login: number;
@@ -184,7 +188,7 @@ export interface DurableRecord {
   readonly key: string;
   /** An orphaned one has returned to a sender that has despawned. */
   readonly stage: "sent" | "delivered" | "returned" | "orphaned" | "dead";
-  /** Counts its changes, and is the tag of its row. */
+  /** Counts its changes, and is the version of its row. */
   readonly version: number;
   readonly from: Id;
   readonly to: Id;
@@ -198,21 +202,25 @@ export interface DurableRecord {
   readonly diedMs?: number;
 }
 
-export function recipientOf(mail: DurableRecord): Id {
-  return mail.stage === "sent" ? mail.to : mail.from;
+export function recipientOf(message: DurableRecord): Id {
+  return message.stage === "sent" ? message.to : message.from;
 }
 
-/** The change that takes a stored durable message to another shelf or stage. */
-export function moveDurable(mail: DurableRecord, indexKey: string, stage = mail.stage): Change {
-  const value: DurableRecord = { ...mail, stage, version: mail.version + 1 };
-  return { key: mail.key, expect: String(mail.version), put: { indexKey, version: String(value.version), value } };
+/** The change that takes a stored durable message to another index key or stage. */
+export function moveDurable(message: DurableRecord, indexKey: string, stage = message.stage): Change {
+  const value: DurableRecord = { ...message, stage, version: message.version + 1 };
+  return {
+    key: message.key,
+    expect: String(message.version),
+    put: { indexKey, version: String(value.version), value },
+  };
 }
 
-export function toDeadLetter(mail: DurableRecord, reason: string, diedMs: number): Change {
-  const reasons = [mail.reason, reason].filter(Boolean).join(", and ");
-  return moveDurable({ ...mail, reason: reasons, diedMs }, indexKeyOf.deadLetters, "dead");
+export function toDeadLetter(message: DurableRecord, reason: string, diedMs: number): Change {
+  const reasons = [message.reason, reason].filter(Boolean).join(", and ");
+  return moveDurable({ ...message, reason: reasons, diedMs }, indexKeyOf.deadLetters, "dead");
 }
 
-export function removeDurable(mail: DurableRecord): Change {
-  return { key: mail.key, expect: String(mail.version), put: null };
+export function removeDurable(message: DurableRecord): Change {
+  return { key: message.key, expect: String(message.version), put: null };
 }

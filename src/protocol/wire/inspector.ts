@@ -3,7 +3,7 @@
 import type { Box, Point } from "../../geometry/shapes.ts";
 import type { Boundary } from "../../space/boundaries/boundary.ts";
 import type { Color, Door, Marker, Portal, SphericalDoor, Zone } from "../../space/map.ts";
-import type { MemberSight, Survey } from "../cluster/inspection.ts";
+import type { MemberSummary, WorkerSnapshot } from "../cluster/inspection.ts";
 
 export interface Overview {
   /** The spaces, each template followed by its instances. */
@@ -34,7 +34,7 @@ export type MapPlace<Kind extends PlaceKind = PlaceKind> = {
 }[Kind];
 
 /** What stands still in a space or an instance. Its walls and art are in the viewer's scene. */
-export interface Chart {
+export interface InspectedSpace {
   readonly version: string;
   /** It changes whenever the map is loaded again. */
   readonly run: string;
@@ -49,14 +49,14 @@ export interface Chart {
 }
 
 /** The members' answers to one look, put together. */
-export interface Glance extends Survey {
-  readonly members: readonly MemberSight[];
+export interface LiveSnapshot extends WorkerSnapshot {
+  readonly members: readonly MemberSummary[];
   /** The members that did not answer in time. */
   readonly silent: readonly string[];
 }
 
 /** A space as its files have it now, for editing. That may be ahead of the world that runs. */
-export interface Sheet {
+export interface EditableSpace {
   readonly version: string;
   /** Where edits go, and the imported map that this includes, if it is one. */
   readonly file: string;
@@ -69,7 +69,7 @@ export interface Sheet {
   readonly names: Readonly<Record<"destinations" | "triggers" | "guards" | "features", readonly string[]>>;
 }
 
-export type SheetAnswer = Sheet | { readonly whyNot: string };
+export type EditableSpaceAnswer = EditableSpace | { readonly whyNot: string };
 
 export type ListName = "zones" | "markers" | "doors" | "sphericalDoors" | "boundaries" | "portals";
 

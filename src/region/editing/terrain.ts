@@ -2,10 +2,10 @@ import { InputError, quote } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
 import type { Point, Shape } from "../../geometry/shapes.ts";
 import { indexKeyOf, keyOf } from "../../protocol/rows/rows.ts";
-import { checkShape } from "../../space/furnish.ts";
+import { checkShape } from "../../space/options.ts";
+import type { HeightFunction } from "../../space/terrain/base-terrain.ts";
 import type { PatchEdit } from "../../space/terrain/edits.ts";
 import { editsIn } from "../../space/terrain/edits.ts";
-import type { HeightFunction } from "../../space/terrain/relief.ts";
 import { SQUARES } from "../../space/terrain/tiles.ts";
 import type { RegionEntity } from "../entity.ts";
 import type { Region } from "../region.ts";
@@ -29,7 +29,7 @@ export function planTerrainEdit(
   return () => {
     const [ms, chunks] = [nextEditMs(region), new Set<string>()];
     const changes = edits.map((edit) => {
-      const chunk = terrain.plotNameAt(edit.column * SQUARES, edit.row * SQUARES);
+      const chunk = terrain.chunkNameAt(edit.column * SQUARES, edit.row * SQUARES);
       const put = {
         indexKey: indexKeyOf.terrainEdits(space.name, chunk),
         version: "",

@@ -15,7 +15,7 @@ export function planZoneEdit(region: Region, entity: RegionEntity, name: string,
     compileZone(context.rules, "", zone, (problem) => {
       throw new InputError(problem);
     });
-    if (zoneSet.editCount >= LIMITS.zoneEditsPerSpace && !zoneSet.plan.area(keyOfZone(name))) {
+    if (zoneSet.editCount >= LIMITS.zoneEditsPerSpace && !zoneSet.snapshot.area(keyOfZone(name))) {
       throw new RangeError(`only ${LIMITS.zoneEditsPerSpace} zones can be set in one space`);
     }
   }

@@ -11,7 +11,7 @@ import type { Body } from "../../space/movement/movement.ts";
 import { copyBody } from "../../space/movement/movement.ts";
 import type { Area } from "../../space/zones/area.ts";
 import type { Crossing } from "../../space/zones/tracker.ts";
-import { Tracker } from "../../space/zones/tracker.ts";
+import { ShapeTracker } from "../../space/zones/tracker.ts";
 import { mayEnter } from "../admission.ts";
 import type { RegionEntity } from "../entity.ts";
 import { ridersOf, seatOf } from "../mount-groups.ts";
@@ -75,12 +75,12 @@ function propel(region: Region, entity: RegionEntity, driver?: RegionEntity): Ou
   try {
     const steered = driver && type.input.check(driver.input, true);
     if (steered && !sameValue(steered, entity.input)) entity.setInput(steered);
-    const bends = advance(type.movement!, next, entity.input, region.stepContext, region.space.confinesOf(type));
+    const bends = advance(type.movement!, next, entity.input, region.stepContext, region.space.constraintsOf(type));
     if (Math.abs(next.z) > LIMITS.coordinateMetres) return "stop";
     if (!region.hasGround(next.x, next.y)) return wrapAround(region, entity, next) ? "wait" : "stop";
     return (entity.hold || entity.waiting) && !boxContains(region.stray, next.x, next.y) ? "wait" : bends;
   } catch (error) {
-    region.context.blame(`${type.name}.movement`, entity.id, error);
+    region.context.reportError(`${type.name}.movement`, entity.id, error);
     return "stop";
   }
 }
@@ -98,14 +98,16 @@ function probeZones(region: Region, entity: RegionEntity, to: Readonly<Point>): 
 
 /** The way from the entity to `next`. Null if the space has no spherical door that it could pass through. */
 function pathOf({ zoneSet }: Region, { body }: RegionEntity, outcome: Outcome): Position[] | null {
-  return zoneSet.plan.spheres.length > 0 && typeof outcome === "object" ? [{ ...body }, ...outcome, { ...next }] : null;
+  return zoneSet.snapshot.spheres.length > 0 && typeof outcome === "object"
+    ? [{ ...body }, ...outcome, { ...next }]
+    : null;
 }
 
 /** For a step that does not count. */
 function stay(region: Region, entity: RegionEntity, keepsVelocity: boolean): void {
   const { body, tracker } = entity;
   // The tracker has followed the step.
-  entity.tracker = tracker && new Tracker(tracker.layout, body.x, body.y);
+  entity.tracker = tracker && new ShapeTracker(tracker.layout, body.x, body.y);
   finishStep(region, entity, keepsVelocity ? body : { ...body, vx: 0, vy: 0, vz: 0 }, null);
 }
 
@@ -120,7 +122,7 @@ function finishStep(region: Region, entity: RegionEntity, body: Readonly<Body>, 
 /** For the part of a step that lies beyond a damage boundary. */
 function queueDamage(region: Region, entity: RegionEntity, to: Readonly<Position>): void {
   const { behaviour, body, type, where } = entity;
-  const damage = damageAlong(region.space.confinesOf(type).boundaries, body, to, region.stepContext.dt);
+  const damage = damageAlong(region.space.constraintsOf(type).boundaries, body, to, region.stepContext.dt);
   if (!damage) return;
   const amount = behaviour.hurtsWhole ? Math.floor(where.wear + damage.amount) : damage.amount;
   if (behaviour.hurtsWhole) entity.update({ wear: where.wear + damage.amount - amount });

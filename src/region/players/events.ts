@@ -35,8 +35,8 @@ export function planEvent(
   if (audience === entity.id) return () => tellOwnClient(region, entity, { forms });
   const { cellMetres, depth } = region.space;
   const cell = to.kind === "near" ? cellAt(to.x, to.y, cellMetres) : undefined;
-  const layout = { depth, shapes: to.kind === "zone" ? shapesFor(to.zone, region.zoneSet.plan.areas) : [] };
-  return () => region.context.publisher.shout({ to, forms, tick: region.tick }, layout, region.steadyMs, cell);
+  const layout = { depth, shapes: to.kind === "zone" ? shapesFor(to.zone, region.zoneSet.snapshot.areas) : [] };
+  return () => region.context.publisher.emit({ to, forms, tick: region.tick }, layout, region.steadyMs, cell);
 }
 
 function encodeEvent({ events }: EntityType, name: string, given: unknown): Uint8Array | null {

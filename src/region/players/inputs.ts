@@ -60,7 +60,7 @@ function takeInput(region: Region, entity: RegionEntity, player: PlayerState, in
   player.pending.update ||= player.commands.length === 0 || known >= input.commands.length;
   if (input.link === "up") player.silentMs = 0;
   else if (input.link === "left") player.leaving = true;
-  else player.silentMs = Math.max(player.silentMs, TIMES.silentDriveMs);
+  else player.silentMs = Math.max(player.silentMs, TIMES.silentInputMs);
 }
 
 function isKicked({ stored }: PlayerState): boolean {
@@ -76,7 +76,7 @@ function dismiss(
   kicked: string | null,
 ): void {
   const { id, generation, hop, body } = entity;
-  region.context.publisher.report(input.gateway, {
+  region.context.publisher.sendOwnerUpdate(input.gateway, {
     id,
     generation,
     hop,

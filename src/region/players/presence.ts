@@ -10,7 +10,7 @@ export function announcePresence(
 ): void {
   if (!player) return;
   player.presenceDueMs = steadyMs + TIMES.zonePollMs;
-  context.listings.assert({
+  context.presence.assert({
     id,
     generation,
     hop,

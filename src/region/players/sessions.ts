@@ -14,7 +14,7 @@ import { applyCommands } from "./commands.ts";
 import { announcePresence } from "./presence.ts";
 
 /** One tick of a player: its commands, its entry in the directory, and the end of its session. */
-export function tendPlayer(region: Region, entity: RegionEntity): void {
+export function maintainSession(region: Region, entity: RegionEntity): void {
   const player = entity.player!;
   player.silentMs += region.context.rules.catalog.tickMs;
   if (player.commands.length > 0 && !region.arrivals.isStalled(entity)) applyCommands(region, entity, player);
@@ -23,7 +23,7 @@ export function tendPlayer(region: Region, entity: RegionEntity): void {
     announcePresence(region, entity, true);
   if (player.leaving ? player.commands.length === 0 : player.silentMs >= TIMES.resumeMs) logOut(region, entity);
   // This also has its silence stored, so that a move of its region does not begin the count again.
-  else if (player.silentMs >= TIMES.silentDriveMs) standStill(entity);
+  else if (player.silentMs >= TIMES.silentInputMs) standStill(entity);
 }
 
 /** For a new login, and for the resumption of a session. */

@@ -48,7 +48,7 @@ export function flyOn(region: Region, entity: RegionEntity): FlightStep {
   const { speed, range } = movement.shot!;
   const flight = where.flight ?? { tick: entity.tick - 1, metres: 0, spares: [] };
   const path: Position[] = [{ ...body }];
-  if (where.journey || entity.destination || !region.sighted) return { body, path, end: null };
+  if (where.journey || entity.destination || !region.hasMirrors) return { body, path, end: null };
   if (Math.abs(entity.tick - flight.tick) * catalog.tickMs > TIMES.lateShotMs) return { body, path, end: "spent" };
   if (body.vx === 0 && body.vy === 0 && body.vz === 0) {
     [body.vx, body.vy, body.vz] = rotate(quaternionOf(body), [speed, 0, 0]);
@@ -68,7 +68,7 @@ export function flyOn(region: Region, entity: RegionEntity): FlightStep {
     const span = Math.min(whole - tick, toEdge, toEnd, space.strayMetres / perTick);
     let from: Position = { x: body.x, y: body.y, z: body.z };
     const partial = { ...stepContext, dt: span * stepContext.dt };
-    const bounces = advance(movement, body, entity.input, partial, space.confinesOf(type));
+    const bounces = advance(movement, body, entity.input, partial, space.constraintsOf(type));
     const legs = [...bounces, { x: body.x, y: body.y, z: body.z }];
     for (const [index, to] of legs.entries()) {
       const ticks = [tick + (span * index) / legs.length, tick + (span * (index + 1)) / legs.length] as const;

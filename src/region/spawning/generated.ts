@@ -18,7 +18,7 @@ export function markModified(region: Region, entity: RegionEntity): void {
 /** For a generated entity that is despawning. If it only `fades`, because nobody is near, it is there when its room next wakes. */
 export function vacateSlot(region: Region, entity: RegionEntity, fades: boolean): void {
   const { origin } = entity.where;
-  if (!origin?.slot || region.condemned) return;
+  if (!origin?.slot || region.instanceClosed) return;
   const untilMs = origin.regrowMs === null ? null : region.nowMs + origin.regrowMs;
   if (!origin.kept && !fades) takeSlot(region, entity, untilMs);
   if (!origin.kept || !(fades || untilMs !== null)) return;

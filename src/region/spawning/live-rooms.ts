@@ -8,14 +8,14 @@ import { keyOf } from "../../protocol/rows/rows.ts";
 import type { Cell } from "../../space/rooms/compass.ts";
 import { nameOfCell } from "../../space/rooms/compass.ts";
 import type { Rooms } from "../../space/rooms/rooms.ts";
-import type { Blueprint, GeneratedEntity } from "../../space/rooms/types.ts";
+import type { GeneratedEntity, GeneratedRoom } from "../../space/rooms/types.ts";
 import type { RegionEntity } from "../entity.ts";
 import type { Region } from "../region.ts";
 import { roomsAround, Wakers } from "./room-wakers.ts";
 
 interface LiveRoom {
   readonly name: string;
-  readonly blueprint: Blueprint;
+  readonly blueprint: GeneratedRoom;
   wantedMs: number;
   /** When to ask the store which of its generated entities it should have. */
   checkMs: number;
@@ -85,7 +85,7 @@ export class LiveRooms {
   want(center: Cell, reach: number): void {
     const region = this.#region;
     region.nearMs = region.context.host.steady();
-    for (const cell of region.condemned ? [] : roomsAround(this.#rooms, center, reach, region.square.box)) {
+    for (const cell of region.instanceClosed ? [] : roomsAround(this.#rooms, center, reach, region.square.box)) {
       const name = nameOfCell(cell);
       const room = this.live.get(name);
       if (room) room.wantedMs = region.nearMs;
@@ -93,8 +93,8 @@ export class LiveRooms {
     }
   }
 
-  tend(): void {
-    this.#wakers.tend();
+  maintain(): void {
+    this.#wakers.maintain();
     let wakes = 0;
     for (const [name, cell] of this.#wanted) {
       if (wakes++ === WAKES) break;
@@ -112,10 +112,10 @@ export class LiveRooms {
     const { context, space, steadyMs } = this.#region;
     const blueprint = this.#rooms.get(cell)!;
     const room = { name, blueprint, wantedMs: steadyMs, checkMs: Infinity };
-    const { natives, failure } = blueprint;
+    const { generated, failure } = blueprint;
     this.live.set(name, room);
     context.host.count("rooms_woken");
-    if (natives.length > 0) this.#due.add(room);
+    if (generated.length > 0) this.#due.add(room);
     if (!failure) return;
     const { error } = failure;
     context.host.count("handler_errors");
@@ -153,7 +153,7 @@ export class LiveRooms {
     const region = this.#region;
     const asked = [...this.#due].flatMap((room) => {
       room.checkMs = Infinity;
-      const slots = room.blueprint.natives.map((generated) => ({
+      const slots = room.blueprint.generated.map((generated) => ({
         room,
         generated,
         slot: this.#slotOf(room, generated),

@@ -30,7 +30,7 @@ export class Wakers {
     this.#calls.delete(entity);
   }
 
-  tend(): void {
+  maintain(): void {
     const { steadyMs, space } = this.#region;
     for (const [{ body, player }, call] of this.#calls) {
       const cell = this.#rooms.cellAt(body);

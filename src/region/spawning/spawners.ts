@@ -33,7 +33,7 @@ export class Spawners {
     this.#region = region;
   }
 
-  tend(): void {
+  maintain(): void {
     const { context, entities, steadyMs } = this.#region;
     if (steadyMs < this.#checkMs || !this.#active) return;
     this.#watches ??= this.#watch();
@@ -54,8 +54,8 @@ export class Spawners {
   }
 
   get #active(): boolean {
-    const { running, ownership, condemned, retired } = this.#region;
-    return running && ownership.phase === "open" && !condemned && !retired;
+    const { running, ownership, instanceClosed, retired } = this.#region;
+    return running && ownership.phase === "open" && !instanceClosed && !retired;
   }
 
   #watch(): Watch[] {

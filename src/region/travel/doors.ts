@@ -2,7 +2,7 @@ import { isWorldUrl } from "../../base/urls.ts";
 import { clearanceOf } from "../../game/catalog.ts";
 import type { Location } from "../../space/atlas.ts";
 import { carry, fromLocal } from "../../space/portals/geometry.ts";
-import type { Joint } from "../../space/portals/joints.ts";
+import type { PortalLink } from "../../space/portals/links.ts";
 import type { Area } from "../../space/zones/area.ts";
 import { mayEnter } from "../admission.ts";
 import type { RegionEntity } from "../entity.ts";
@@ -25,7 +25,7 @@ export function openDoor(region: Region, opener: RegionEntity, area: Area): void
       startJourney(region, entity, place, { door: area.key });
     }
   } catch (error) {
-    region.context.blame(`the door ${area.zone.name}`, entity.id, error);
+    region.context.reportError(`the door ${area.zone.name}`, entity.id, error);
   }
 }
 
@@ -38,7 +38,7 @@ export function sendToOtherWorld(region: Region, entity: RegionEntity, area: Are
 }
 
 /** The pose and velocity with which the players on the far side of a portal already see the entity. */
-function beyond(region: Region, { body, space, type }: RegionEntity, portal: Joint): Location {
+function beyond(region: Region, { body, space, type }: RegionEntity, portal: PortalLink): Location {
   const far = portal.far!;
   const { heading, ...point } = carry(body, portal, far);
   const facing = { space, heading, pitch: body.pitch, roll: body.roll };

@@ -17,7 +17,7 @@ export function passSphericalDoors(region: Region, entity: RegionEntity, path: r
   for (let index = 1; index < path.length; index++) {
     const leg = legBetween(path[index - 1]!, path[index]!);
     let [first, nearest]: [Area | null, number] = [null, Infinity];
-    for (const area of region.zoneSet.plan.spheres) {
+    for (const area of region.zoneSet.snapshot.spheres) {
       const sphere = area.door!.sphere!;
       if (fromCenter(sphere, leg.from) <= sphere.radius) continue;
       const [enters = -1] = chord(sphere, leg) ?? [];
@@ -55,6 +55,6 @@ function passThrough(region: Region, entity: RegionEntity, area: Area): void {
       { door: key },
     );
   } catch (error) {
-    region.context.blame(`the door ${zone.name}`, entity.id, error);
+    region.context.reportError(`the door ${zone.name}`, entity.id, error);
   }
 }

@@ -25,7 +25,7 @@ export function planRide(region: Region, entity: RegionEntity, on: unknown, opti
   const part = (axis: "x" | "y" | "z"): number =>
     checkRange(options.offset?.[axis] ?? 0, -most, most, `offset.${axis}`);
   const offset = [part("x"), part("y"), part("z")] as const;
-  const ride = { on, offset, steer: Boolean(options.steer), untilMs: region.nowMs + TIMES.partyMs };
+  const ride = { on, offset, steer: Boolean(options.steer), untilMs: region.nowMs + TIMES.mountGroupMs };
   return () => {
     dismount(region, entity);
     entity.update({ ride, journey: null });
@@ -41,7 +41,7 @@ export function board(region: Region, entity: RegionEntity, ride: Ride): void {
   };
   const taken = vehicle && (vehicle.where.ride || vehicle.where.riders.length >= LIMITS.ridersPerEntity);
   if (taken || entity.where.riders.length > 0) fail("full");
-  else if (hasPassed(ride.untilMs!, TIMES.partyMs, region.nowMs)) fail("timeout");
+  else if (hasPassed(ride.untilMs!, TIMES.mountGroupMs, region.nowMs)) fail("timeout");
   else if (!vehicle) follow(region, entity, ride);
   else if (entity.hold ?? vehicle.hold) region.arrivals.hurry((entity.hold ?? vehicle.hold)!);
   else if (vehicle.started && !vehicle.destination && isNear(region, entity, vehicle.body)) {

@@ -24,7 +24,7 @@ export function awaitMissingMembers(region: Region, entity: RegionEntity): void 
   waitedMs.set(entity, ms);
   // A member that is held may be an old copy, with the true one still to come.
   const mayCome = named.some((id) => region.entities.get(id)?.hold !== null);
-  if (mayCome && ms < TIMES.partyMs) return;
+  if (mayCome && ms < TIMES.mountGroupMs) return;
   if (isRiding(entity)) dismount(region, entity);
   else {
     entity.setInput(entity.type.input.initial());
@@ -42,7 +42,7 @@ export function dismount(region: Region, rider: RegionEntity): void {
   if (!riding || rider.destination || rider.where.journey) return;
   const spot = { ...(vehicle?.body ?? body) };
   region.space.slide(spot, body.x - spot.x, body.y - spot.y, radius);
-  const { boundaries, level } = region.space.confinesOf(rider.type);
+  const { boundaries, level } = region.space.constraintsOf(rider.type);
   spot.z = body.z - up;
   confine(boundaries, spot, vehicle?.body ?? body, level);
   const free = walls.nearestFree(spot.x, spot.y, radius, STEP_OFF_METRES);

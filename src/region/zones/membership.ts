@@ -8,7 +8,7 @@ import type { Location } from "../../space/atlas.ts";
 import type { Area, NamedTrigger } from "../../space/zones/area.ts";
 import { compileZone, isFor, sameTriggers } from "../../space/zones/area.ts";
 import type { Crossing } from "../../space/zones/tracker.ts";
-import { Tracker } from "../../space/zones/tracker.ts";
+import { ShapeTracker } from "../../space/zones/tracker.ts";
 import type { ZoneSnapshot } from "../../space/zones/zone-set.ts";
 import type { RegionEntity } from "../entity.ts";
 import type { Region } from "../region.ts";
@@ -20,20 +20,21 @@ import { settleReservations } from "../reservations.ts";
  */
 export function reconcileZones(region: Region, entity: RegionEntity): void {
   const { zoneSet } = region;
-  const { plan } = zoneSet;
-  if (entity.zoneSnapshot === plan || !entity.started || !entity.present || entity.player?.stored.gateway === null)
+  const { snapshot } = zoneSet;
+  if (entity.zoneSnapshot === snapshot || !entity.started || !entity.present || entity.player?.stored.gateway === null)
     return;
   const { x, y } = entity.body;
-  const layout = plan.watchedBy(entity.type);
+  const layout = snapshot.watchedBy(entity.type);
   const { arriving, zonesAsOfMs } = entity.where;
-  if (entity.tracker?.layout !== layout) entity.tracker = layout.items.length > 0 ? new Tracker(layout, x, y) : null;
+  if (entity.tracker?.layout !== layout)
+    entity.tracker = layout.items.length > 0 ? new ShapeTracker(layout, x, y) : null;
   // The entity comes from a worker that heard of a change to the zones before this worker, which must not undo it.
   if (zonesAsOfMs > zoneSet.asOfMs) {
     zoneSet.stale = true;
     return;
   }
   const before = entity.zoneSnapshot;
-  entity.zoneSnapshot = plan;
+  entity.zoneSnapshot = snapshot;
   if (arriving || zonesAsOfMs < zoneSet.asOfMs) entity.update({ arriving: null, zonesAsOfMs: zoneSet.asOfMs });
   const here = layout.at(x, y);
   for (const member of entity.where.zones) {
@@ -61,7 +62,7 @@ export function crossZones(region: Region, entity: RegionEntity, crossings: read
 /** Leaves every zone, except those that also cover `to`: a journey touches only its two ends. */
 export function leaveZones(region: Region, entity: RegionEntity, reason: LeaveReason, to?: Location): void {
   for (const member of entity.where.zones) {
-    const area = to?.space === entity.space && region.zoneSet.plan.area(member.key);
+    const area = to?.space === entity.space && region.zoneSet.snapshot.area(member.key);
     if (!area || !shapeContains(area.shape, to.x, to.y)) leave(region, entity, member, reason);
   }
 }
@@ -89,7 +90,7 @@ function leave(
   region.trace("leave", entity, `${reason} ${key}`);
   if (key.startsWith("door")) return;
   // The leave is owed to the triggers that had the enter, whatever the zone has become.
-  const versions = [before?.area(key), region.zoneSet.plan.area(key)];
+  const versions = [before?.area(key), region.zoneSet.snapshot.area(key)];
   const known = versions.find((version) => version && sameTriggers(version.zone, member));
   const area = known ?? recall(region, member);
   runTriggers(region, entity, area.onLeave, "leave", area, reason);

@@ -2,14 +2,14 @@ import { createHash, randomUUID } from "node:crypto";
 import { InputError, quote } from "../../base/errors.ts";
 import type { Rules } from "../../game/rules.ts";
 import type { Store } from "../../ports/store.ts";
-import { SURVEY_LIMITS } from "../../protocol/cluster/inspection.ts";
+import { INSPECTION_LIMITS } from "../../protocol/cluster/inspection.ts";
 import { type CapacityRecord, indexKeyOf } from "../../protocol/rows/rows.ts";
-import type { Chart, MapPlace, Overview, PlaceKind, PlaceValues } from "../../protocol/wire/inspector.ts";
+import type { InspectedSpace, MapPlace, Overview, PlaceKind, PlaceValues } from "../../protocol/wire/inspector.ts";
 import type { SpaceMap, Zone } from "../../space/map.ts";
-import { jointsOf } from "../../space/portals/joints.ts";
+import { portalLinksOf } from "../../space/portals/links.ts";
 import type { Space } from "../../space/space.ts";
 import { isZone } from "../../space/zones/area.ts";
-import { planOfMap, ZoneSet } from "../../space/zones/zone-set.ts";
+import { snapshotOfMap, ZoneSet } from "../../space/zones/zone-set.ts";
 import type { Regions } from "./registry.ts";
 
 /** The static part of what the inspector shows. It comes from the rules and the store, so no region needs to wake. */
@@ -37,13 +37,13 @@ export class Charts {
       { name, label: isTemplate ? `${name} (template)` : name },
       ...open
         .filter((instance) => instance.startsWith(`${name}#`))
-        .slice(0, SURVEY_LIMITS.instances)
+        .slice(0, INSPECTION_LIMITS.instances)
         .map((instance) => ({ name: instance, label: `${name} · ${this.#rules.atlas.space(instance).key}` })),
     ]);
   }
 
   /** Null if the chart still has the version that the caller already has, which is `known`. */
-  async chart(name: string, known?: string): Promise<Chart | null> {
+  async chart(name: string, known?: string): Promise<InspectedSpace | null> {
     const space = this.#rules.atlas.declared(name.split("#")[0]!);
     if (name.includes("#") && !space.isTemplate) throw new InputError(`there is no instance ${quote(name)}`);
     const [rows, grid] = await Promise.all([
@@ -57,9 +57,9 @@ export class Charts {
     const version = createHash("sha256").update(JSON.stringify(changing)).digest("hex").slice(0, 16);
     if (version === known) return null;
 
-    const zoneSet = new ZoneSet(this.#rules, planOfMap(this.#rules, space));
+    const zoneSet = new ZoneSet(this.#rules, snapshotOfMap(this.#rules, space));
     zoneSet.update(rows);
-    const zones = Array.from(zoneSet.plan.areas.filter(isZone), ({ zone }) => zone);
+    const zones = Array.from(zoneSet.snapshot.areas.filter(isZone), ({ zone }) => zone);
     const { rooms, bounds } = space.map;
     const colors = Object.entries(rooms?.biomes ?? {}).map(([biome, { color }]) => [biome, color]);
     return {
@@ -79,7 +79,7 @@ export class Charts {
     const { map, options } = space;
     const doors = [...map.doors, ...(map.sphericalDoors ?? [])];
     // A portal's key is another world's secret.
-    const portals = jointsOf(this.#rules.atlas, space).map(({ key: _key, far: _far, ...portal }) => portal);
+    const portals = portalLinksOf(this.#rules.atlas, space).map(({ key: _key, far: _far, ...portal }) => portal);
     return [
       ...placesOf("zone", zones, map.zones, options.zones),
       ...placesOf("door", doors, doors, options.doors),

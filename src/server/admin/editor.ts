@@ -5,7 +5,7 @@ import { shown } from "../../formats/files.ts";
 import { identitiesOf } from "../../formats/names.ts";
 import { type Edit, editWorld, type OpenedWorld, openWorld, StaleEdits } from "../../formats/world/edit.ts";
 import type { Rules } from "../../game/rules.ts";
-import type { Sheet, SheetAnswer } from "../../protocol/wire/inspector.ts";
+import type { EditableSpace, EditableSpaceAnswer } from "../../protocol/wire/inspector.ts";
 import type { SpaceMap } from "../../space/map.ts";
 import type { Space } from "../../space/space.ts";
 import { BUILT_IN_TRIGGERS } from "../../space/zones/built-in.ts";
@@ -26,7 +26,7 @@ function mapOf({ maps, file }: OpenedWorld, space: Space): SpaceMap {
   throw new InputError(`${shown(file)} no longer has the space ${quote(space.name)}`);
 }
 
-function sheetOf(rules: Rules, space: Space, file: string, opened: OpenedWorld): Sheet {
+function sheetOf(rules: Rules, space: Space, file: string, opened: OpenedWorld): EditableSpace {
   const { zones, doors, sphericalDoors = [], boundaries = [], markers } = mapOf(opened, space);
   const { triggers = {}, guards = {} } = rules.world.options;
   // Other spaces come first, since the editor gives a new door the first destination.
@@ -69,7 +69,9 @@ export function editorRoutes(rules: Rules, devHooks: DevHooks): Hono {
     .get("/sheet", (c) => {
       const space = rules.atlas.declared(c.req.query("space") ?? "");
       const file = devHooks.mapFileOf(space.name);
-      const answer: SheetAnswer = file ? sheetOf(rules, space, file, openWorld(file)) : { whyNot: inCode(space) };
+      const answer: EditableSpaceAnswer = file
+        ? sheetOf(rules, space, file, openWorld(file))
+        : { whyNot: inCode(space) };
       return c.json(answer);
     })
     .post("/sheet", limit, async (c) => {

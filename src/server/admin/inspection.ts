@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { type Bus, EVERYONE } from "../../ports/bus.ts";
-import type { Look, Sight } from "../../protocol/cluster/inspection.ts";
+import type { InspectionAnswer, InspectionQuery } from "../../protocol/cluster/inspection.ts";
 import { BUS_VERSION, type Message, type Packet } from "../../protocol/cluster/packet.ts";
-import type { Glance } from "../../protocol/wire/inspector.ts";
+import type { LiveSnapshot } from "../../protocol/wire/inspector.ts";
 
 const DEADLINE_MS = 750;
 
@@ -12,9 +12,9 @@ export function sendToMembers(bus: Bus, digest: string, to: string, message: Mes
 }
 
 /** Sends a query to every member and combines the answers. The answers come to a temporary address on the bus. */
-export async function queryMembers(bus: Bus, digest: string, look: Look): Promise<Glance> {
+export async function queryMembers(bus: Bus, digest: string, look: InspectionQuery): Promise<LiveSnapshot> {
   const address = `i${randomBytes(8).toString("hex")}`;
-  const answers = new Map<string, Sight>();
+  const answers = new Map<string, InspectionAnswer>();
   const silent = (): string[] =>
     [...new Set([...answers.values()].flatMap(({ peers }) => peers))].filter((peer) => !answers.has(peer));
   await new Promise<void>((resolve) => {
@@ -26,21 +26,21 @@ export async function queryMembers(bus: Bus, digest: string, look: Look): Promis
     const timer = setTimeout(finish, DEADLINE_MS);
     const unlisten = bus.listen(address, (packet) => {
       const { from, messages } = packet as Packet;
-      for (const message of messages) if (message.kind === "sight") answers.set(from, message);
+      for (const message of messages) if (message.kind === "inspected") answers.set(from, message);
       if (answers.size > 0 && silent().length === 0) finish();
     });
     sendToMembers(bus, digest, EVERYONE, look, address);
   });
-  const surveys = [...answers.values()].flatMap(({ survey }) => survey ?? []);
+  const snapshots = [...answers.values()].flatMap(({ snapshot }) => snapshot ?? []);
   return {
     members: Array.from(answers.values(), ({ member }) => member),
     silent: silent(),
-    regions: surveys.flatMap(({ regions }) => regions),
-    entities: surveys.flatMap(({ entities }) => entities),
-    rooms: surveys.flatMap(({ rooms }) => rooms),
-    handoffs: surveys.flatMap(({ handoffs }) => handoffs),
-    instances: surveys.flatMap(({ instances }) => instances),
-    omitted: surveys.reduce((sum, { omitted }) => sum + omitted, 0),
-    chosen: surveys.find(({ chosen }) => chosen)?.chosen ?? null,
+    regions: snapshots.flatMap(({ regions }) => regions),
+    entities: snapshots.flatMap(({ entities }) => entities),
+    rooms: snapshots.flatMap(({ rooms }) => rooms),
+    handoffs: snapshots.flatMap(({ handoffs }) => handoffs),
+    instances: snapshots.flatMap(({ instances }) => instances),
+    omitted: snapshots.reduce((sum, { omitted }) => sum + omitted, 0),
+    chosen: snapshots.find(({ chosen }) => chosen)?.chosen ?? null,
   };
 }

@@ -9,9 +9,9 @@ import { isId } from "../../base/ids.ts";
 import type { Rules } from "../../game/rules.ts";
 import type { Bus } from "../../ports/bus.ts";
 import type { Store } from "../../ports/store.ts";
-import type { Look } from "../../protocol/cluster/inspection.ts";
+import type { InspectionQuery } from "../../protocol/cluster/inspection.ts";
 import { isGateway } from "../../protocol/cluster/packet.ts";
-import type { Glance, Overview } from "../../protocol/wire/inspector.ts";
+import type { LiveSnapshot, Overview } from "../../protocol/wire/inspector.ts";
 import { adminOnly } from "../http/access.ts";
 import { numbersIn } from "../http/grid-routes.ts";
 import type { Log } from "../log.ts";
@@ -23,7 +23,12 @@ import type { Regions } from "./registry.ts";
 
 const BUILT_PAGE = fileURLToPath(new URL("../../../dist/inspector/", import.meta.url));
 const MAX_CONCURRENT_QUERIES = 16;
-const EMPTY_QUERY: Look = { kind: "look", space: "", box: { minX: 0, minY: 0, maxX: 0, maxY: 0 }, entity: null };
+const EMPTY_QUERY: InspectionQuery = {
+  kind: "inspect",
+  space: "",
+  box: { minX: 0, minY: 0, maxX: 0, maxY: 0 },
+  entity: null,
+};
 
 const pageGuard = secureHeaders({
   contentSecurityPolicy: {
@@ -59,7 +64,7 @@ function plain(_key: string, value: unknown): unknown {
 function apiRoutes({ rules, store, bus, log, regions, adminToken, devHooks }: Inspected): Hono {
   const charts = new Charts(rules, store, regions);
   let pendingQueries = 0;
-  const query = async (what: Look): Promise<Glance> => {
+  const query = async (what: InspectionQuery): Promise<LiveSnapshot> => {
     if (pendingQueries >= MAX_CONCURRENT_QUERIES) throw new InputError("too many are looking at once");
     pendingQueries++;
     return queryMembers(bus, rules.digest, what).finally(() => pendingQueries--);
@@ -84,19 +89,19 @@ function apiRoutes({ rules, store, bus, log, regions, adminToken, devHooks }: In
       const { space = "", box = "", entity = null } = c.req.query();
       const [minX = 0, minY = 0, maxX = 0, maxY = 0] = numbersIn(box, "minX,minY,maxX,maxY");
       if (entity !== null && !isId(entity)) throw new InputError(`${quote(entity)} is not an entity's id`);
-      const found = await query({ kind: "look", space, box: { minX, minY, maxX, maxY }, entity });
+      const found = await query({ kind: "inspect", space, box: { minX, minY, maxX, maxY }, entity });
       const chosen = JSON.parse(JSON.stringify(found.chosen, plain));
       return c.json({ ...found, chosen });
     })
     .on(["PUT", "DELETE"], "/drained/:worker", async (c) => {
-      const [worker, aside] = [c.req.param("worker"), c.req.method === "PUT"];
+      const [worker, isDraining] = [c.req.param("worker"), c.req.method === "PUT"];
       const workers = (await query(EMPTY_QUERY)).members.filter(({ address }) => !isGateway(address));
       if (!workers.some(({ address }) => address === worker))
         throw new InputError(`there is no worker ${quote(worker)}`);
-      if (aside && workers.every(({ address, draining }) => address === worker || draining)) {
+      if (isDraining && workers.every(({ address, draining }) => address === worker || draining)) {
         throw new InputError(`no other worker could take the regions of ${worker}`);
       }
-      sendToMembers(bus, rules.digest, worker, { kind: "aside", aside });
+      sendToMembers(bus, rules.digest, worker, { kind: "drain", draining: isDraining });
       return c.json(null);
     });
   return devHooks ? routes.route("/", editorRoutes(rules, devHooks)) : routes;

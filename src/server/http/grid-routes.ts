@@ -1,7 +1,7 @@
 import { Hono } from "hono";
-import { TokenBucket } from "../../base/allowance.ts";
 import { InputError, quote } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
+import { TokenBucket } from "../../base/token-bucket.ts";
 import type { Grid } from "../../space/grid/grid.ts";
 import type { RegionInfo } from "../../space/grid/regions.ts";
 import type { Regions } from "../admin/registry.ts";

@@ -8,7 +8,7 @@ import { getMimeType } from "hono/utils/mime";
 import type { Rules } from "../../game/rules.ts";
 import { SIGNATURE_HEADER } from "../../protocol/wire/signed-urls.ts";
 import type { SpaceMap } from "../../space/map.ts";
-import { jointsOf } from "../../space/portals/joints.ts";
+import { portalLinksOf } from "../../space/portals/links.ts";
 import { sceneOf } from "../../space/scene.ts";
 import { isPublicSpace } from "../../space/zones/map-access.ts";
 import type { DevHooks } from "../admin/dev-hooks.ts";
@@ -64,7 +64,7 @@ export function viewerRoutes(
     if (!published.has(map)) {
       const art = map.art();
       // The far end of a portal that goes both ways is not in its own space's map.
-      const portals = rules ? jointsOf(rules.atlas, rules.atlas.declared(space)) : (map.portals ?? []);
+      const portals = rules ? portalLinksOf(rules.atlas, rules.atlas.declared(space)) : (map.portals ?? []);
       const scene = sceneOf(space, map, portals, art);
       published.set(map, { json: new TextEncoder().encode(JSON.stringify(scene)), pictures: art.images });
     }

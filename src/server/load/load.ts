@@ -1,15 +1,15 @@
 import { InputError, quote } from "../../base/errors.ts";
-import { type Progress, readMaps } from "../../formats/index.ts";
+import { type OnProgress, readMaps } from "../../formats/index.ts";
 import { SpaceNames } from "../../formats/names.ts";
 import type { SpaceOptions } from "../../game/places.ts";
 import { makeRules, type Rules } from "../../game/rules.ts";
 import type { World } from "../../game/setup.ts";
 import { Atlas } from "../../space/atlas.ts";
-import { furnish } from "../../space/furnish.ts";
 import type { SpaceMap } from "../../space/map.ts";
+import { applySpaceOptions } from "../../space/options.ts";
 import { openGround, Space } from "../../space/space.ts";
 import { checkZones } from "../../space/zones/check.ts";
-import { entrancesOf, spotsOf } from "../../space/zones/entrances.ts";
+import { entrancesOf, portalTargetsOf } from "../../space/zones/entrances.ts";
 import { withStoreFormat } from "../migrate/format.ts";
 import { Sounds } from "./sounds.ts";
 import { pathOf, withRegionsAndTerrain, withRooms } from "./space-options.ts";
@@ -35,7 +35,7 @@ export interface Loaded {
 export function loadRules(
   world: World,
   { base = ".", unit }: LoadOptions = {},
-  progress?: Progress,
+  progress?: OnProgress,
   read: typeof readMaps = readMaps,
 ): Loaded {
   if (!world?.behaviours) throw new InputError(`a world is what setup.world(…) gives, not ${quote(world)}`);
@@ -57,7 +57,9 @@ export function loadRules(
     const { own, others } = names.adopt(name, maps[0]!, maps);
     const spaceOf = (map: SpaceMap, given: SpaceOptions): Space => {
       const grounded = withRegionsAndTerrain(sounds.publish(map), given, base, progress);
-      const full = furnish(catalog, withRooms(catalog, grounded, given), given, (text) => warnings.push(text));
+      const full = applySpaceOptions(catalog, withRooms(catalog, grounded, given), given, (text) =>
+        warnings.push(text),
+      );
       return new Space(full.name, full, given);
     };
     const { unit, viewRadius, queryRadius, viewLimit, viewBytesPerSecond } = options;
@@ -68,7 +70,7 @@ export function loadRules(
   }
   const rules = withStoreFormat(makeRules(world, new Atlas([...named, ...reached])));
   // These checks throw now for mistakes that would otherwise show only when a gateway starts.
-  for (const check of [entrancesOf, spotsOf]) check(rules.atlas);
+  for (const check of [entrancesOf, portalTargetsOf]) check(rules.atlas);
   return { rules, warnings: [...new Set([...warnings, ...checkZones(rules)])], sounds: sounds.files };
 }
 

@@ -1,5 +1,5 @@
-import { jointsOf } from "../../space/portals/joints.ts";
-import { entrancesOf, spotsOf } from "../../space/zones/entrances.ts";
+import { portalLinksOf } from "../../space/portals/links.ts";
+import { entrancesOf, portalTargetsOf } from "../../space/zones/entrances.ts";
 import { policyOf } from "../http/viewer-policy.ts";
 import type { Loaded } from "./load.ts";
 
@@ -7,8 +7,8 @@ import type { Loaded } from "./load.ts";
 function fixedIn({ rules: { atlas, digest }, sounds }: Loaded): string {
   const spaces = [...atlas.spaces.values()];
   const maps = spaces.map(({ map }) => map);
-  const parts = spaces.map((space) => [jointsOf(atlas, space), space.map.terrain, space.map.regions]);
-  const fixed = [digest, parts, [...entrancesOf(atlas)], spotsOf(atlas), [...sounds], policyOf(maps, [])];
+  const parts = spaces.map((space) => [portalLinksOf(atlas, space), space.map.terrain, space.map.regions]);
+  const fixed = [digest, parts, [...entrancesOf(atlas)], portalTargetsOf(atlas), [...sounds], policyOf(maps, [])];
   return JSON.stringify(fixed, (_, value) => (ArrayBuffer.isView(value) ? undefined : value));
 }
 

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { InputError, messageOf, quote } from "../../base/errors.ts";
-import { type Progress, readTerrain } from "../../formats/index.ts";
+import { type OnProgress, readTerrain } from "../../formats/index.ts";
 import type { Catalog } from "../../game/catalog.ts";
 import { boundsOfRooms, checkRooms } from "../../game/generators.ts";
 import type { SpaceOptions } from "../../game/places.ts";
@@ -33,7 +33,7 @@ export function withRegionsAndTerrain(
   map: SpaceMap,
   options: SpaceOptions,
   base: string,
-  progress?: Progress,
+  progress?: OnProgress,
 ): SpaceMap {
   const { terrain, unit = 256 } = options;
   const whose = `of the space ${quote(map.name)}`;

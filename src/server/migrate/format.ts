@@ -1,7 +1,7 @@
 import { InputError } from "../../base/errors.ts";
 import type { Rules } from "../../game/rules.ts";
 import type { Change, Store } from "../../ports/store.ts";
-import { indexKeyOf, nameIn, putRegion, type RegionRecord, STORE_FORMAT } from "../../protocol/rows/rows.ts";
+import { indexKeyOf, nameIn, putShard, type ShardRecord, STORE_FORMAT } from "../../protocol/rows/rows.ts";
 
 /** The format of release 0.1.0. */
 export const OLDEST_FORMAT = 2;
@@ -40,7 +40,7 @@ export function isSameDefinition(a: string, b: string): boolean {
  */
 export async function fenceAwakeRegions(store: Store): Promise<Change[]> {
   return (await store.list([indexKeyOf.awake])).map(({ key, indexKey, version, value }) => {
-    const record = value as RegionRecord;
-    return putRegion(nameIn(key, "region")!, { ...record, epoch: record.epoch + 1 }, indexKey, version);
+    const record = value as ShardRecord;
+    return putShard(nameIn(key, "region")!, { ...record, epoch: record.epoch + 1 }, indexKey, version);
   });
 }

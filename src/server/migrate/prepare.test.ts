@@ -5,7 +5,7 @@ import { defineGame, entity } from "../../game/game.ts";
 import { defineSetup, type Migration } from "../../game/setup.ts";
 import type { Change, Row, Store } from "../../ports/store.ts";
 import { type EntityRecord, newRecord, putEntity } from "../../protocol/rows/entities.ts";
-import type { Stride } from "../../protocol/rows/progress.ts";
+import type { ProgressEntry } from "../../protocol/rows/progress.ts";
 import { type DurableRecord, WORLD_KEY } from "../../protocol/rows/rows.ts";
 import type { Fields } from "../../schema/field.ts";
 import { t } from "../../schema/t.ts";
@@ -184,7 +184,7 @@ describe("a changed game", () => {
   it("keeps how far a walker had got, and leaves no progress row, also of a region that sleeps", async () => {
     const store = await played();
     const [hero] = await rows<EntityRecord>(store, "entity/hero");
-    const progress = (region: string, strides: Stride[]): Change => {
+    const progress = (region: string, strides: ProgressEntry[]): Change => {
       const key = `progress/${region}`;
       return { key, expect: null, put: { indexKey: key, version: "1.9", value: { serial: 2, strides } } };
     };

@@ -5,11 +5,11 @@ import type { Rules } from "../../game/rules.ts";
 import type { Migration } from "../../game/setup.ts";
 import { type Change, type Row, removeRow, type Store } from "../../ports/store.ts";
 import { alarmsFor, putAlarm } from "../../protocol/rows/alarms.ts";
-import { bodyAt, type EntityRecord, locationOf, putEntity } from "../../protocol/rows/entities.ts";
+import type { EntityRecord } from "../../protocol/rows/entities.ts";
+import { bodyAt, locationOf, putEntity } from "../../protocol/rows/entities.ts";
 import { withProgress } from "../../protocol/rows/progress.ts";
+import type { CapacityRecord, DurableRecord } from "../../protocol/rows/rows.ts";
 import {
-  type CapacityRecord,
-  type DurableRecord,
   indexKeyOf,
   indexKeysOfInstance,
   keyOf,
@@ -20,6 +20,7 @@ import {
   regionOfIndexKey,
 } from "../../protocol/rows/rows.ts";
 import type { Location } from "../../space/atlas.ts";
+import { spaceOfRegion } from "../../space/grid/grid.ts";
 import { Migrator } from "./migrate.ts";
 import type { StoredTypes } from "./shape.ts";
 
@@ -47,7 +48,7 @@ export async function upgrade(
    * does.
    */
   const orphanedInstances = new Set<string>();
-  for (const row of await store.list([indexKeyOf.ruins])) {
+  for (const row of await store.list([indexKeyOf.closedInstances])) {
     const { space } = row.value as CapacityRecord;
     if (rules.atlas.has(space)) continue;
     orphanedInstances.add(space);
@@ -58,7 +59,7 @@ export async function upgrade(
   const latest = withProgress(await store.list(awake.map(indexKeyOf.progress)));
   for await (const row of store.scan()) {
     if (row.indexKey === indexKeyOf.deadLetters) continue;
-    if (nameIn(row.key, "mail") !== null) messageRows.push(row);
+    if (nameIn(row.key, "durable") !== null) messageRows.push(row);
     else if (nameIn(row.key, "progress") !== null || nameIn(row.key, "alarm") !== null) changes.push(removeRow(row));
     // What a released region kept in its row is either transient, or also has a row of its own.
     else if (nameIn(row.key, "region") !== null) regions.set(row.key, row);
@@ -75,7 +76,7 @@ export async function upgrade(
     }
   }
   for (const region of instanceRegions) {
-    changes.push(putUnclaimed(region, regions.get(keyOf.region(region))?.version ?? null));
+    changes.push(putUnclaimed(spaceOfRegion(region), region, regions.get(keyOf.region(region))?.version ?? null));
     regions.delete(keyOf.region(region));
   }
   for (const row of regions.values()) changes.push(removeRow(row));
@@ -141,7 +142,7 @@ function redirect(
 ): Change[] {
   const recipient = recipientOf(message);
   const indexKey = indexKeys.get(recipient);
-  if (indexKey === indexKeyOf.offline) return [moveDurable(message, indexKeyOf.kept(recipient))];
+  if (indexKey === indexKeyOf.offline) return [moveDurable(message, indexKeyOf.offlineMessages(recipient))];
   const region = indexKey === undefined ? rules.atlas.regionOf(rules.atlas.start(0))! : regionOfIndexKey(indexKey)!;
-  return [moveDurable(message, indexKeyOf.post(region)), putAlarm(mint("alarm"), 0, { region, keys: [message.key] })];
+  return [moveDurable(message, indexKeyOf.outbox(region)), putAlarm(mint("alarm"), 0, { region, keys: [message.key] })];
 }

@@ -29,7 +29,7 @@ export function runCall(call: Call, handler: Handler, name: string, argument: un
     checkSync(handler(shard.createMe(call), argument));
     changedState = call.keepState();
   } catch (error) {
-    shard.context.blame(name.startsWith("triggers.") ? name : `${entity.type.name}.${name}`, entity.id, error);
+    shard.context.reportError(name.startsWith("triggers.") ? name : `${entity.type.name}.${name}`, entity.id, error);
     return messageOf(error);
   } finally {
     call.finished = true;

@@ -55,12 +55,12 @@ export class DurableMessages {
   /** `withState` is for a sender that is despawning, whose `returned` handler may still want its state. */
   send(sender: ShardEntity, to: Id, name: string, payload: Plain, withState: boolean): void {
     const shard = this.#shard;
-    const key = keyOf.mail(shard.context.mint("mail"));
+    const key = keyOf.durable(shard.context.mint("mail"));
     const origin = sender.behaviour.returned && {
       sender: { at: shard.placeOf(sender), state: withState ? sender.state : null },
     };
     const message: DurableRecord = { key, stage: "sent", version: 0, from: sender.id, to, name, payload, ...origin };
-    const put = { indexKey: indexKeyOf.post(shard.id), version: "0", value: message };
+    const put = { indexKey: indexKeyOf.outbox(shard.id), version: "0", value: message };
     shard.write(sender, [{ key, expect: null, put }], () => shard.outbox.add(message));
   }
 
@@ -116,7 +116,7 @@ export class DurableMessages {
   }
 
   #isFor({ indexKey, value }: Row<DurableRecord>, entity: Recipient, entityRow: Row | undefined): boolean {
-    if (value.stage === "orphaned") return entity === null && indexKey === indexKeyOf.post(this.#shard.id);
+    if (value.stage === "orphaned") return entity === null && indexKey === indexKeyOf.outbox(this.#shard.id);
     // Until the entity has a row, an outbox may be turning the message back.
     return value.stage !== "dead" && entityRow !== undefined && recipientOf(value) === entity?.id;
   }
@@ -129,7 +129,7 @@ export class DurableMessages {
       return;
     }
     const receipt = receiptOf(shard.context.rules.catalog, message);
-    shard.trace("mail", entity, `${key} ${stage}`);
+    shard.trace("durable", entity, `${key} ${stage}`);
     entity.requireRow();
     const [handler, where, argument] =
       stage === "sent"
@@ -137,7 +137,7 @@ export class DurableMessages {
         : [entity.behaviour[stage as "delivered" | "returned"], stage, receipt];
     const succeeded = runHandler(shard, entity, handler, where, argument);
     if (succeeded && stage === "sent" && wantsReceipt(shard, message, "delivered")) {
-      this.#settle(moveDurable(message, indexKeyOf.post(shard.id), "delivered"));
+      this.#settle(moveDurable(message, indexKeyOf.outbox(shard.id), "delivered"));
     } else if (succeeded || stage === "delivered") this.#settle(removeDurable(message));
     else
       this.#settle(turnBack(shard, message, `${entity.type.name}.${where} ${handler ? "failed" : "has no handler"}`));
@@ -149,7 +149,7 @@ export class DurableMessages {
     const home = shard.findDespawned(message);
     if (home && home.shard !== shard.id) {
       const alarm = putAlarm(context.mint("alarm"), nowMs, { region: home.shard, keys: [message.key] });
-      this.#settle(moveDurable(message, indexKeyOf.post(home.shard)), alarm);
+      this.#settle(moveDurable(message, indexKeyOf.outbox(home.shard)), alarm);
       return;
     }
     const failure = home ? this.#returnTo(home.standIn, message) : "its sender has despawned, and its place is gone";
@@ -177,7 +177,7 @@ export class DurableMessages {
     landed.push(() => {
       this.#handled.delete(change.key);
       reportDeadLetters(shard.context.host, [change]);
-      if (change.put?.indexKey === indexKeyOf.post(shard.id)) shard.outbox.add(change.put.value as DurableRecord);
+      if (change.put?.indexKey === indexKeyOf.outbox(shard.id)) shard.outbox.add(change.put.value as DurableRecord);
     });
   }
 }

@@ -24,7 +24,7 @@ const ABSENT_MS = 2000;
 const RECIPIENTS_AT_ONCE = 256;
 
 /**
- * The durable messages under a shard's `post` index key. The outbox nudges each recipient until the row is gone. It puts a
+ * The durable messages under a shard's `outbox` index key. The outbox nudges each recipient until the row is gone. It puts a
  * message aside if its recipient is offline, and turns it back if its recipient does not exist. Each of those commits is
  * conditional on all the rows that were read for it, so it needs no fence.
  */
@@ -100,7 +100,7 @@ export class Outbox {
   #putAside({ version, value }: Row, group: readonly Pending[]): void {
     const record = value as BaseRecord;
     const player = putEntity({ ...record, hop: record.hop + 1 }, indexKeyOf.offline, version);
-    this.#commit([player, ...group.map(({ message }) => moveDurable(message, indexKeyOf.kept(record.id)))]);
+    this.#commit([player, ...group.map(({ message }) => moveDurable(message, indexKeyOf.offlineMessages(record.id)))]);
   }
 
   #turnBack(id: Id, group: readonly Pending[]): void {
@@ -108,7 +108,7 @@ export class Outbox {
     const changes = group.map(({ message }) => {
       if (message.stage === "sent") return turnBack(shard, message, "its target does not exist");
       return message.stage === "returned"
-        ? moveDurable(message, indexKeyOf.post(shard.id), "orphaned")
+        ? moveDurable(message, indexKeyOf.outbox(shard.id), "orphaned")
         : removeDurable(message);
     });
     this.#commit([{ key: keyOf.entity(id), expect: null }, ...changes]);

@@ -12,7 +12,7 @@ export function wantsReceipt({ context }: Shard, message: DurableRecord, stage: 
 export function turnBack(shard: Shard, message: DurableRecord, reason: string): Change {
   if (message.stage !== "sent") return toDeadLetter(message, reason, shard.nowMs);
   const returned = { ...message, reason };
-  if (wantsReceipt(shard, message, "returned")) return moveDurable(returned, indexKeyOf.post(shard.id), "returned");
+  if (wantsReceipt(shard, message, "returned")) return moveDurable(returned, indexKeyOf.outbox(shard.id), "returned");
   return toDeadLetter(returned, "its sender has no returned handler", shard.nowMs);
 }
 

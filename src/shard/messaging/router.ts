@@ -23,7 +23,7 @@ interface Search {
 
 /**
  * Gets each message to its entity. If the entity is not here, the message follows the newest of its forwarding address,
- * the worker's last sight of it, and the result of an earlier search. Failing those, the shard asks every worker and the store.
+ * where the worker last saw it, and the result of an earlier search. Failing those, the shard asks every worker and the store.
  */
 export class MessageRouter {
   readonly #shard: Shard;
@@ -44,7 +44,7 @@ export class MessageRouter {
   }
 
   send(to: Id, name: string, payload: Plain): void {
-    this.take({ kind: "message", key: this.#shard.context.mint("letter"), to, hops: 0, name, payload });
+    this.take({ kind: "message", key: this.#shard.context.mint("message"), to, hops: 0, name, payload });
   }
 
   /** Tells an entity, wherever it is, to read the row of a durable message. */
@@ -53,8 +53,8 @@ export class MessageRouter {
   }
 
   take(message: EntityMessage): void {
-    if (this.queued < LIMITS.lettersPerRegion) this.#inbox.push(message);
-    else this.#drop(message, `${LIMITS.lettersPerRegion} messages are waiting in its region`);
+    if (this.queued < LIMITS.messagesPerRegion) this.#inbox.push(message);
+    else this.#drop(message, `${LIMITS.messagesPerRegion} messages are waiting in its region`);
   }
 
   /** Runs the handlers of the messages that came before this tick. */
@@ -100,7 +100,7 @@ export class MessageRouter {
     else if (message.kind === "result") shard.timers.finishTask(entity, message.key, message.outcome);
     else {
       const { key, name, payload } = message;
-      shard.trace("letter", entity, key);
+      shard.trace("message", entity, key);
       runHandler(shard, entity, entity.behaviour.messages?.[name], `messages.${name}`, payload);
     }
   }
@@ -131,7 +131,7 @@ export class MessageRouter {
 
   #pass(message: EntityMessage, to: string): void {
     const { links } = this.#shard;
-    if (message.hops >= LIMITS.letterHops) this.#drop(message, `it has been forwarded ${LIMITS.letterHops} times`);
+    if (message.hops >= LIMITS.messageHops) this.#drop(message, `it has been forwarded ${LIMITS.messageHops} times`);
     else if (links.isFull(to)) this.#inbox.push(message);
     else links.send(to, { ...message, hops: message.hops + 1 });
   }

@@ -8,8 +8,8 @@ import {
   indexKeyOf,
   keyOf,
   OUTDATED,
-  putRegion,
-  type RegionRecord,
+  putShard,
+  type ShardRecord,
   WORLD_KEY,
 } from "../../protocol/rows/rows.ts";
 import type { ShardContext } from "../context.ts";
@@ -26,7 +26,7 @@ export interface ShardLoader<S extends Shard> {
   /** Gives the function that brings an entity's record up to date with those rows. */
   withProgress(rows: readonly Row[]): (record: BaseRecord) => BaseRecord;
   isStored(record: BaseRecord): boolean;
-  create(record: RegionRecord): S;
+  create(record: ShardRecord): S;
 }
 
 /** The shard, or the address of the live worker that has it, or null if another commit came first. */
@@ -42,7 +42,7 @@ export function claim<S extends Shard>(
 ): void {
   const { host, store } = context;
   store.read([keyOf.region(id), EPOCHS_KEY, keyOf.alarm(id)], (rows) => {
-    const record = rows[0]?.value as RegionRecord | undefined;
+    const record = rows[0]?.value as ShardRecord | undefined;
     const heir = record?.parked?.heir;
     const worker = heir && !hasPassed(heir.untilMs, TIMES.pollMs, host.now()) ? heir.worker : record?.worker;
     if (worker && worker !== context.address && isAlive(worker)) return done(worker);
@@ -61,7 +61,7 @@ function take<S extends Shard>(
   done: (result: ClaimResult<S>) => void,
 ): void {
   const { host, rules, address } = context;
-  const before = row?.value as RegionRecord | undefined;
+  const before = row?.value as ShardRecord | undefined;
   // A shard without a row may have had one, and other shards must still see this incarnation as the later. The row
   // `epochs` covers the rows that were forgotten. The time covers those that an upgrade or a closing instance deleted.
   const epoch = (before?.epoch ?? Math.max(Number(epochs?.version ?? 0), Math.floor(host.now()))) + 1;
@@ -70,7 +70,7 @@ function take<S extends Shard>(
   const isProgress = ({ indexKey }: Row): boolean => loader.progressIndexKeys.includes(indexKey);
   const progress = listed.filter(isProgress);
   const changes: Change[] = [
-    putRegion(id, record, indexKeyOf.awake, row?.version ?? null),
+    putShard(id, record, indexKeyOf.awake, row?.version ?? null),
     { key: WORLD_KEY, expect: rules.digest },
     ...progress.map(removeRow),
     ...(alarm ? [removeRow(alarm)] : []),

@@ -1,9 +1,9 @@
 import { TIMES } from "../../base/limits.ts";
-import { isNewPeriod } from "../../base/rhythm.ts";
+import { isNewPeriod } from "../../base/periods.ts";
 import type { Change } from "../../ports/store.ts";
 import { putAlarm } from "../../protocol/rows/alarms.ts";
 import { entityVersion, putEntity } from "../../protocol/rows/entities.ts";
-import { indexKeyOf, type Parked, putRegion, type RegionRecord, regionVersion } from "../../protocol/rows/rows.ts";
+import { indexKeyOf, type Parked, putShard, type ShardRecord, shardVersion } from "../../protocol/rows/rows.ts";
 import { DIRTY, OWNERSHIP, type ShardEntity } from "../entity.ts";
 import type { Shard } from "../shard.ts";
 import { commitFenced } from "./fence.ts";
@@ -15,7 +15,7 @@ export type Phase = "open" | "leaving" | "closed";
 /** A worker's hold on one shard, from its claim to its release or loss. It makes the shard's commits, one at a time. */
 export class Ownership {
   readonly #shard: Shard;
-  #record: RegionRecord;
+  #record: ShardRecord;
   #phase: Phase = "open";
   #batch = new WriteBatch();
   #hurried = false;
@@ -24,13 +24,13 @@ export class Ownership {
   #inFlightSinceMs: number | null = null;
   #confirmedMs = -Infinity;
 
-  constructor(shard: Shard, record: RegionRecord) {
+  constructor(shard: Shard, record: ShardRecord) {
     this.#shard = shard;
     this.#record = record;
   }
 
   /** The shard's row as of the last commit that was made, which may not have landed yet. */
-  get record(): RegionRecord {
+  get record(): ShardRecord {
     return this.#record;
   }
 
@@ -147,7 +147,7 @@ export class Ownership {
     this.#record = { ...before, worker: parked ? null : before.worker, serial: before.serial + 1, parked };
     this.#batch = new WriteBatch();
     this.#inFlightSinceMs = steadyMs;
-    const fence = putRegion(id, this.#record, indexKey, regionVersion(before));
+    const fence = putShard(id, this.#record, indexKey, shardVersion(before));
     commitFenced(context, [fence, ...batch.changes], (conflicts) => {
       this.#inFlightSinceMs = null;
       if (conflicts.length === 0) {

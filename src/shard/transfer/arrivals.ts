@@ -3,7 +3,7 @@ import { TIMES } from "../../base/limits.ts";
 import { type Row, removeRow } from "../../ports/store.ts";
 import type { Offer } from "../../protocol/cluster/shard.ts";
 import { type BaseRecord, entityVersion } from "../../protocol/rows/entities.ts";
-import { keyOf, type RegionRecord } from "../../protocol/rows/rows.ts";
+import { keyOf, type ShardRecord } from "../../protocol/rows/rows.ts";
 import { OWNERSHIP, type ShardEntity } from "../entity.ts";
 import { WriteBatch } from "../ownership/write-batch.ts";
 import type { Shard } from "../shard.ts";
@@ -168,7 +168,7 @@ export class Arrivals {
   /** A handoff is over if its row has been taken since, or will never come. */
   #inquire(handoff: Handoff, isWanted: () => boolean, done: (isOver: boolean) => void): void {
     const answer = ([row, sourceRow]: (Row | undefined)[]): void => {
-      const source = sourceRow?.value as RegionRecord | undefined;
+      const source = sourceRow?.value as ShardRecord | undefined;
       const hasLanded = row?.version === entityVersion(handoff);
       this.listingDue ||= hasLanded;
       if (isWanted()) done(!hasLanded && (source?.epoch !== handoff.epoch || source.serial >= handoff.serial));

@@ -46,7 +46,7 @@ export class ForwardingAddresses {
   /** An address stays for a minute, and in any case until its commit has landed. */
   expire(): void {
     const { ownership, age, context } = this.#shard;
-    const oldestAge = age - TIMES.trailMs / context.rules.catalog.tickMs;
+    const oldestAge = age - TIMES.forwardingMs / context.rules.catalog.tickMs;
     for (const [id, address] of this.#addresses) {
       if (address.age > oldestAge) return;
       const allSaved = ownership.inFlightSinceMs === null && ownership.batch.empty;

@@ -30,7 +30,7 @@ test.each([
   [5, 2, 0],
 ])("G6: an answer from life %i to life %i leaves %i to be sent again", (life, yours, queued) => {
   const { links } = linksOf();
-  links.send("a", "letter" as never);
+  links.send("a", "message" as never);
   links.flush(0);
   links.taken({ kind: "taken", region: "b", by: "a", life, yours, count: 1 });
   expect(links.queued).toBe(queued);
@@ -38,14 +38,14 @@ test.each([
 
 test("G6: old news of the receiver's holder makes the sender give nothing up", () => {
   const { links, holder, told } = linksOf();
-  links.send("a", "letter" as never);
+  links.send("a", "message" as never);
   links.flush(0);
   holder.life = 4;
   links.flush(1000);
   holder.life = 5;
   links.flush(2000);
   expect(told.map(({ yours, items }) => [yours, ...items])).toEqual([
-    [5, "letter"],
-    [5, "letter"],
+    [5, "message"],
+    [5, "message"],
   ]);
 });

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Walls } from "../../geometry/walls.ts";
 import { Grid } from "./grid.ts";
-import { rimOf } from "./rim.ts";
+import { outerWallsOf } from "./outer-walls.ts";
 
 const SEEDED = { seed: 1, numRuns: 200 };
 const UNIT = 256;
@@ -134,7 +134,7 @@ test("a step towards the next square is stopped exactly where that square has no
     [0, -1],
   ] as const;
   const property = fc.property(layouts, ({ grid, paint, at }) => {
-    const walls = new Walls(rimOf(grid), null);
+    const walls = new Walls(outerWallsOf(grid), null);
     for (const cell of [...paint.keys()].slice(-100)) {
       const [x, y] = cell.split(",").map((units) => (Number(units) + 0.5) * UNIT) as [number, number];
       for (const [dx, dy] of ways) {

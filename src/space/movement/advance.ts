@@ -5,7 +5,7 @@ import { confine } from "../boundaries/confine.ts";
 import type { Body, Movement, StepContext } from "./movement.ts";
 
 /** The constraints that a space puts on the movement of one entity type. */
-export interface Confines {
+export interface MovementConstraints {
   readonly boundaries: readonly Boundary[];
   /** True in a 2D space, where bounces are horizontal. */
   readonly level: boolean;
@@ -22,7 +22,7 @@ export function advance(
   body: Body,
   input: Parameters<Movement["step"]>[1],
   context: StepContext,
-  { boundaries, level }: Confines,
+  { boundaries, level }: MovementConstraints,
 ): readonly Position[] {
   const { x, y, z } = body;
   checkSync(movement.step(body, input, context));

@@ -9,7 +9,7 @@ import { clamp } from "../../geometry/shapes.ts";
 import type { Position } from "../../geometry/spheres.ts";
 import { beyond, type Cell, cellsGained, compass, type Direction, nameOfCell, OFFSETS } from "./compass.ts";
 import { noiseAt, type Periods } from "./noise.ts";
-import type { Blueprint, RoomRules, RoomView, Span, Spot } from "./types.ts";
+import type { GeneratedRoom, RoomRules, RoomView, Span, Spot } from "./types.ts";
 
 /** The cache of a space holds from this many rooms to twice as many. */
 const CACHED_ROOMS = 32_768;
@@ -20,7 +20,7 @@ const FAILED_ROOM = {
   features: {},
   blocked: ["up", "down"],
   closed: true,
-  natives: [],
+  generated: [],
 } as const;
 
 /**
@@ -32,7 +32,7 @@ export class Rooms {
   readonly size: number;
   readonly #periods: Periods;
   readonly #seed: number;
-  readonly #cache = new QuickLRU<string, Blueprint>({ maxSize: CACHED_ROOMS });
+  readonly #cache = new QuickLRU<string, GeneratedRoom>({ maxSize: CACHED_ROOMS });
   #entry: Cell | undefined;
 
   constructor(rules: RoomRules) {
@@ -92,7 +92,7 @@ export class Rooms {
     }
   }
 
-  get(given: Cell): Blueprint | null {
+  get(given: Cell): GeneratedRoom | null {
     const cell = this.resolve(given);
     if (!cell) return null;
     const name = nameOfCell(cell);
@@ -105,7 +105,7 @@ export class Rooms {
   }
 
   /** Marks a live room as recently used, so that it is not evicted and generated again. */
-  retain(room: Blueprint): void {
+  retain(room: GeneratedRoom): void {
     this.#cache.set(nameOfCell(room), room);
   }
 
@@ -127,7 +127,7 @@ export class Rooms {
     return byWayOf(across, along) || byWayOf(along, across);
   }
 
-  viewOf(room: Blueprint): RoomView {
+  viewOf(room: GeneratedRoom): RoomView {
     const { x, y, z, biome, description, closed } = room;
     return { x, y, z, biome, description, closed, exits: compass.filter((way) => this.isPassable(room, way)) };
   }
@@ -156,7 +156,7 @@ export class Rooms {
     return null;
   }
 
-  #generate(cell: Cell): Blueprint {
+  #generate(cell: Cell): GeneratedRoom {
     let biome = "";
     try {
       biome = this.#biomeOf(cell);

@@ -46,14 +46,14 @@ export interface GeneratedEntity {
 }
 
 /** The generator's output for one room. */
-export interface Blueprint extends Cell {
+export interface GeneratedRoom extends Cell {
   readonly biome: string;
   readonly description: string;
   readonly properties: Plain;
   readonly features: Plain;
   readonly blocked: readonly Direction[];
   readonly closed: boolean;
-  readonly natives: readonly GeneratedEntity[];
+  readonly generated: readonly GeneratedEntity[];
   /** Set if the generator threw. The room is then closed. */
   readonly failure?: { readonly error: unknown };
 }
@@ -71,5 +71,5 @@ export interface RoomRules {
   readonly biomes: Readonly<Record<string, Biome>>;
   readonly biome: (spot: Spot) => string;
   /** Runs the game's generator. */
-  readonly draft: (spot: Spot, biome: string) => Omit<Blueprint, keyof Cell | "biome">;
+  readonly draft: (spot: Spot, biome: string) => Omit<GeneratedRoom, keyof Cell | "biome">;
 }

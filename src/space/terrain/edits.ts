@@ -3,7 +3,7 @@ import { LIMITS } from "../../base/limits.ts";
 import { checkRange } from "../../base/options.ts";
 import { boxOfShape, type Shape, shapeContains } from "../../geometry/shapes.ts";
 import { cellKey } from "../grid/cells.ts";
-import { type HeightFunction, tameHeight } from "./relief.ts";
+import { clampHeight, type HeightFunction } from "./base-terrain.ts";
 import { SQUARES } from "./tiles.ts";
 
 /** A change to the 16 × 16 samples that begin at one patch's corner. */
@@ -33,7 +33,7 @@ export class CombinedEdits {
 
   apply(sample: number, natural: number): number {
     const set = this.#set[sample]!;
-    return tameHeight((Number.isNaN(set) ? natural : set) + this.#add[sample]!);
+    return clampHeight((Number.isNaN(set) ? natural : set) + this.#add[sample]!);
   }
 
   /** A single edit with the same effect as all the edits. */

@@ -2,8 +2,8 @@ import QuickLRU from "quick-lru";
 import type { Box } from "../../geometry/shapes.ts";
 import { Partition } from "../../ports/partition.ts";
 import { cellKey } from "../grid/cells.ts";
+import type { BaseTerrain } from "./base-terrain.ts";
 import { CombinedEdits, type PatchEdit } from "./edits.ts";
-import type { Relief } from "./relief.ts";
 import { heightIn, packTile, SAMPLES, SQUARES, STEPS, sideOf, type TileName, tileKey } from "./tiles.ts";
 
 /** Edits are stored and read in square chunks of this side. */
@@ -39,7 +39,7 @@ export class Terrain {
   readonly chunks = new Map<string, TerrainChunk>();
   /** Rises whenever a height changes. */
   version = 0;
-  readonly #relief: Relief;
+  readonly #baseTerrain: BaseTerrain;
   readonly #singleChunk: boolean;
   readonly #onError: (error: unknown) => void;
   readonly #onNewChunk: (chunk: TerrainChunk) => void;
@@ -51,12 +51,12 @@ export class Terrain {
    * gets what the game's height function throws. `onNewChunk` gets each chunk whose edits need to be read.
    */
   constructor(
-    relief: Relief,
+    baseTerrain: BaseTerrain,
     singleChunk: boolean,
     onError: (error: unknown) => void,
     onNewChunk: (chunk: TerrainChunk) => void = () => {},
   ) {
-    this.#relief = relief;
+    this.#baseTerrain = baseTerrain;
     this.#singleChunk = singleChunk;
     this.#onError = onError;
     this.#onNewChunk = onNewChunk;
@@ -88,18 +88,18 @@ export class Terrain {
     const { level, column, row } = name;
     const side = sideOf(level);
     const box = { minX: column * side, minY: row * side, maxX: (column + 1) * side, maxY: (row + 1) * side };
-    if (!this.plotsIn(box).every(({ loaded }) => loaded)) return undefined;
+    if (!this.chunksIn(box).every(({ loaded }) => loaded)) return undefined;
     const packed = packTile(this.#read(name), level);
     this.#packed.set(tileKey(level, column, row), packed);
     return packed;
   }
 
-  plotNameAt(x: number, y: number): string {
+  chunkNameAt(x: number, y: number): string {
     return this.#singleChunk ? "" : `${Math.floor(x / CHUNK_METRES)},${Math.floor(y / CHUNK_METRES)}`;
   }
 
   /** The chunks that hold any sample of the box, including the samples on its high edges. */
-  plotsIn({ minX, minY, maxX, maxY }: Box): TerrainChunk[] {
+  chunksIn({ minX, minY, maxX, maxY }: Box): TerrainChunk[] {
     if (this.#singleChunk) return [this.#chunkAt(0, 0)];
     const chunks: TerrainChunk[] = [];
     for (let y = Math.floor(minY / CHUNK_METRES) * CHUNK_METRES; y <= maxY; y += CHUNK_METRES) {
@@ -136,7 +136,7 @@ export class Terrain {
   }
 
   #chunkAt(x: number, y: number): TerrainChunk {
-    const name = this.plotNameAt(x, y);
+    const name = this.chunkNameAt(x, y);
     let chunk = this.chunks.get(name);
     if (!chunk) {
       chunk = new TerrainChunk(this, name);
@@ -148,10 +148,10 @@ export class Terrain {
   }
 
   #read(name: TileName): Float32Array {
-    const tile = this.#relief.read(name, this.#onError);
+    const tile = this.#baseTerrain.read(name, this.#onError);
     const [step, side] = [STEPS[name.level]!, sideOf(name.level)];
     const [minX, minY] = [name.column * side, name.row * side];
-    for (const { patches } of this.plotsIn({ minX, minY, maxX: minX + side, maxY: minY + side })) {
+    for (const { patches } of this.chunksIn({ minX, minY, maxX: minX + side, maxY: minY + side })) {
       for (let at = 0; patches.size > 0 && at < tile.length; at++) {
         const [x, y] = [minX + (at % SAMPLES) * step, minY + Math.floor(at / SAMPLES) * step];
         const [column, row] = [Math.floor(x / SQUARES), Math.floor(y / SQUARES)];

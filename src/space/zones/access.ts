@@ -4,7 +4,7 @@ import { hashText } from "../../base/random.ts";
 import { checkSync } from "../../base/sync.ts";
 import { typeOfEntity } from "../../game/catalog.ts";
 import type { Rules } from "../../game/rules.ts";
-import type { LooseVisitor } from "../../game/triggers.ts";
+import type { UntypedVisitor } from "../../game/triggers.ts";
 import type { Plain } from "../../schema/field.ts";
 import type { Zone } from "../map.ts";
 import { checkInstanceKey, type Space } from "../space.ts";
@@ -22,8 +22,8 @@ export interface Capacity {
   readonly only: string | null;
 }
 
-/** The space that the seat is for, or why there is none. Null if the store did not answer. */
-export type CapacityAnswer = { readonly space: string } | "full" | "gone" | null;
+/** The space that a reservation is for, or why it was refused. */
+export type CapacityAnswer = { readonly space: string } | "full" | "gone";
 
 export function capacityOfSpace(space: Space, key: string | null): Capacity | null {
   const { template, options } = space;
@@ -49,14 +49,20 @@ export function capacityOfArea(space: string, { key, capacity }: Area): Capacity
 /** Asks the game's own code about one player. That code gets a copy of the state, and a throw is a refusal. */
 export class Guards {
   readonly #rules: Rules;
-  readonly #visitor: LooseVisitor;
-  readonly #blame: (where: string, error: unknown) => void;
+  readonly #visitor: UntypedVisitor;
+  readonly #reportError: (where: string, error: unknown) => void;
 
-  constructor(rules: Rules, id: Id, userId: string, state: Plain, blame: (where: string, error: unknown) => void) {
+  constructor(
+    rules: Rules,
+    id: Id,
+    userId: string,
+    state: Plain,
+    reportError: (where: string, error: unknown) => void,
+  ) {
     const type = typeOfEntity(rules.catalog, id)!;
     this.#rules = rules;
     this.#visitor = { id, type: type.name, userId, state: type.state.check(state) };
-    this.#blame = blame;
+    this.#reportError = reportError;
   }
 
   /** `zone` is null for the guard of a whole space. */
@@ -68,7 +74,7 @@ export class Guards {
       if (typeof answer === "boolean") return answer;
       throw new InputError(`a guard must give true or false, not ${quote(answer)}`);
     } catch (error) {
-      this.#blame(`guards.${guard}`, error);
+      this.#reportError(`guards.${guard}`, error);
       return false;
     }
   }
@@ -80,7 +86,7 @@ export class Guards {
         ? checkInstanceKey(checkSync(instance(this.#visitor as never)))
         : this.#visitor.id;
     } catch (error) {
-      this.#blame(`spaces.${template}.instance`, error);
+      this.#reportError(`spaces.${template}.instance`, error);
       return null;
     }
   }

@@ -4,18 +4,18 @@ import { choices } from "../../base/options.ts";
 import { isWorldUrl } from "../../base/urls.ts";
 import type { EntityType } from "../../game/catalog.ts";
 import type { Rules } from "../../game/rules.ts";
-import type { LooseTrigger } from "../../game/triggers.ts";
+import type { UntypedTrigger } from "../../game/triggers.ts";
 import { boxOutline, type Shape } from "../../geometry/shapes.ts";
 import { type Plain, sameValue } from "../../schema/field.ts";
 import type { RegionInfo } from "../grid/regions.ts";
 import type { Door, Properties, SphericalDoor, Zone } from "../map.ts";
 import { thresholdOf } from "../portals/geometry.ts";
-import { type Joint, jointsOf } from "../portals/joints.ts";
+import { type PortalLink, portalLinksOf } from "../portals/links.ts";
 import type { Space } from "../space.ts";
 import { BUILT_IN_TRIGGERS } from "./built-in.ts";
 import { namesIn, settingOf } from "./settings.ts";
 
-export type NamedTrigger = readonly [name: string, trigger: LooseTrigger];
+export type NamedTrigger = readonly [name: string, trigger: UntypedTrigger];
 
 /** A zone or a door, with its triggers, guard, capacity and features resolved from its properties. */
 export interface Area {
@@ -27,7 +27,7 @@ export interface Area {
     readonly to: string;
     readonly onRequest: boolean;
     readonly sphere?: SphericalDoor;
-    readonly portal?: Joint;
+    readonly portal?: PortalLink;
   } | null;
   /** Set if the area represents a region that has a capacity. Game code never sees such an area. */
   readonly isRegion?: true;
@@ -42,7 +42,7 @@ export interface Area {
 
 export type Warn = (message: string) => void;
 
-export function isFor({ types }: LooseTrigger, type: EntityType): boolean {
+export function isFor({ types }: UntypedTrigger, type: EntityType): boolean {
   return types ? types.includes(type.name) : type.player;
 }
 
@@ -54,7 +54,7 @@ export function sameTriggers(a: Pick<Zone, "class" | "properties">, b: typeof a)
 }
 
 export function compileZone(rules: Rules, key: string, zone: Zone, warn: Warn): Area {
-  const triggers = { ...BUILT_IN_TRIGGERS, ...rules.world.options.triggers } as Record<string, LooseTrigger>;
+  const triggers = { ...BUILT_IN_TRIGGERS, ...rules.world.options.triggers } as Record<string, UntypedTrigger>;
   const ofClass = Object.entries(triggers).filter(([, trigger]) => zone.class !== "" && trigger.class === zone.class);
   const listed = (property: string, part: "enter" | "leave"): NamedTrigger[] => {
     const found = new Map(ofClass.filter(([, trigger]) => trigger[part]));
@@ -110,7 +110,7 @@ export function compileAreas(rules: Rules, space: Space, warn: Warn): Area[] {
     }
     return compileDoor(rules, keyFor(`door ${door.name}`), door, about("door", door.name));
   });
-  const thresholds = jointsOf(rules.atlas, space).flatMap((portal) => {
+  const thresholds = portalLinksOf(rules.atlas, space).flatMap((portal) => {
     const { name, to, door, opening, guard } = portal;
     if (!door) return [];
     const shape = { kind: "polygon", points: thresholdOf(portal, opening!) } as const;

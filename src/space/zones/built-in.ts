@@ -1,6 +1,6 @@
 import { InputError, quote } from "../../base/errors.ts";
 import { checkKeys } from "../../base/options.ts";
-import type { LooseTrigger, Passer, ReadyTrigger } from "../../game/triggers.ts";
+import type { ReadyTrigger, TriggerSubject, UntypedTrigger } from "../../game/triggers.ts";
 import type { Properties, Property, Zone } from "../map.ts";
 import { namesIn, settingOf } from "./settings.ts";
 
@@ -33,7 +33,7 @@ export function messageTrigger(options: MessageTriggerOptions = {}): ReadyTrigge
       names.filter((name) => !exclude.includes(name)).map((name) => [name, asJson(source[name])]),
     );
   };
-  const send = (who: Passer, zone: Zone, regionAction: string): void => {
+  const send = (who: TriggerSubject, zone: Zone, regionAction: string): void => {
     const setting = (name: string): Property | undefined => settingOf(zone.properties, name);
     const kind = String(setting("messageClass") ?? "extension").toLowerCase();
     if (kind !== "extension" && kind !== "property") {
@@ -51,7 +51,7 @@ export function messageTrigger(options: MessageTriggerOptions = {}): ReadyTrigge
     };
     who.notify({ class: kind, type: String(setting("messageType") ?? kind), mode, zone: zone.name, properties });
   };
-  const trigger: LooseTrigger = {
+  const trigger: UntypedTrigger = {
     types: null,
     class: options.class,
     enter: (who, zone) => send(who, zone, "onEnter"),
@@ -74,13 +74,13 @@ export function instanceEntryOf(zone: Zone): string {
   throw new InputError(`instanceEntry needs the properties instanceName and locMarker on the zone ${quote(zone.name)}`);
 }
 
-const instanceEntry: LooseTrigger = {
+const instanceEntry: UntypedTrigger = {
   enter(who, zone, how) {
     // As with a door, a player who has just been placed in the zone must not be sent on at once.
     if (how !== "travelled" && how !== "connected") who.travel(instanceEntryOf(zone));
   },
 };
 
-const plainMessage: LooseTrigger = messageTrigger();
+const plainMessage: UntypedTrigger = messageTrigger();
 
 export const BUILT_IN_TRIGGERS = { instanceEntry, enterMessage: plainMessage, leaveMessage: plainMessage };

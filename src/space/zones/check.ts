@@ -1,7 +1,7 @@
 import { messageOf, quote } from "../../base/errors.ts";
 import { choices } from "../../base/options.ts";
 import type { Rules } from "../../game/rules.ts";
-import { jointsOf } from "../portals/joints.ts";
+import { portalLinksOf } from "../portals/links.ts";
 import { compileAreas, featuresOf } from "./area.ts";
 import { BUILT_IN_TRIGGERS, instanceEntryOf } from "./built-in.ts";
 
@@ -16,7 +16,7 @@ export function checkZones(rules: Rules): string[] {
       warn(`nobody can enter, since the world lacks the guard ${quote(guard)}; ${choices(guards)}`);
     }
     featuresOf(rules, space.map, warn);
-    jointsOf(rules.atlas, space, (message) => warnings.push(message));
+    portalLinksOf(rules.atlas, space, (message) => warnings.push(message));
     for (const { zone, onEnter } of compileAreas(rules, space, (message) => warnings.push(message))) {
       if (!onEnter.some(([, trigger]) => trigger === BUILT_IN_TRIGGERS.instanceEntry)) continue;
       try {

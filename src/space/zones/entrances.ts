@@ -9,7 +9,7 @@ import { settingOf } from "./settings.ts";
 const SHORTEST_KEY = 16;
 
 /** A marker that other worlds' portals may watch, with the portal key that allows it. */
-export interface KeyedSpot {
+export interface PortalTarget {
   readonly key: string;
   readonly space: string;
   readonly marker: Marker;
@@ -43,7 +43,7 @@ export function entrancesOf(atlas: Atlas): Map<string, string> {
   return new Map([...places.toReversed(), ...places.map(([, place]) => [place, place] as const)]);
 }
 
-export function spotsOf(atlas: Atlas): KeyedSpot[] {
+export function portalTargetsOf(atlas: Atlas): PortalTarget[] {
   const keys = new Set<string>();
   return [...atlas.spaces.values()].flatMap((space) =>
     within(space, "the portalKeys", () =>

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { boxOutline, type Shape, shapeContains } from "../../geometry/shapes.ts";
-import { Layout } from "./layout.ts";
-import { Tracker } from "./tracker.ts";
+import { ShapeIndex } from "./shape-index.ts";
+import { ShapeTracker } from "./tracker.ts";
 
 type Point = readonly [number, number];
 const SEEDED = { seed: 1, numRuns: 300 };
@@ -14,7 +14,7 @@ const box = (minX: number, minY: number, maxX: number, maxY: number): Shape => (
 
 /** Follows a path, and gives each step's events as `+n` and `-n`. */
 function follow(shapes: readonly Shape[], [start, ...path]: readonly Point[]): string[][] {
-  const tracker = new Tracker(new Layout(shapes.map((shape, number) => ({ shape, number }))), ...start!);
+  const tracker = new ShapeTracker(new ShapeIndex(shapes.map((shape, number) => ({ shape, number }))), ...start!);
   return path.map((to, index) => {
     const crossings = tracker.step(...(path[index - 1] ?? start!), ...to) ?? [];
     return crossings.map(({ item, entering }) => `${entering ? "+" : "-"}${item.number}`);

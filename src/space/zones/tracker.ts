@@ -1,6 +1,6 @@
 import { boxAround, grow, shapeContains } from "../../geometry/shapes.ts";
 import { type Block, EDGE_SIZE, edgesOf, REACH_METRES, squaredDistance } from "./edges.ts";
-import type { Layout, Shaped } from "./layout.ts";
+import type { Shaped, ShapeIndex } from "./shape-index.ts";
 
 export interface Crossing<Item> {
   readonly item: Item;
@@ -23,15 +23,15 @@ const hits: number[] = [];
  * Tracks which shapes one entity enters and leaves. It remembers the distance to the nearest edge, so most steps cost
  * one comparison. Edges only select which shapes to test and where: `shapeContains` alone decides what is inside.
  */
-export class Tracker<Item extends Shaped> {
-  readonly layout: Layout<Item>;
+export class ShapeTracker<Item extends Shaped> {
+  readonly layout: ShapeIndex<Item>;
   /** `#clear` is the squared distance from this anchor point within which there is no edge. */
   #anchorX: number;
   #anchorY: number;
   #clear = 0;
   #block: Block | null = null;
 
-  constructor(layout: Layout<Item>, x: number, y: number) {
+  constructor(layout: ShapeIndex<Item>, x: number, y: number) {
     this.layout = layout;
     this.#anchorX = x;
     this.#anchorY = y;

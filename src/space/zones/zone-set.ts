@@ -6,7 +6,7 @@ import type { ZoneEdit } from "../../protocol/rows/rows.ts";
 import type { Plain } from "../../schema/field.ts";
 import type { Space } from "../space.ts";
 import { type Area, compileAreas, compileZone, featuresOf, isFor, isZone, keyOfZone } from "./area.ts";
-import { Layout } from "./layout.ts";
+import { ShapeIndex } from "./shape-index.ts";
 
 /** The zones and doors of a space at one moment. */
 export class ZoneSnapshot {
@@ -14,12 +14,12 @@ export class ZoneSnapshot {
   /** The space's own features. */
   readonly defaults: Readonly<Plain>;
   /** Highest priority first. Zones of equal priority keep the map's order. */
-  readonly zones: Layout<Area>;
+  readonly zones: ShapeIndex<Area>;
   /** The zones that have features. */
-  readonly featured: Layout<Area>;
+  readonly featured: ShapeIndex<Area>;
   /** The spherical doors. They are in no `Layout`, since a layout is two-dimensional. */
   readonly spheres: readonly Area[];
-  readonly #watched = new Map<EntityType, Layout<Area>>();
+  readonly #watched = new Map<EntityType, ShapeIndex<Area>>();
   #byKey: Map<string, Area> | undefined;
 
   constructor(areas: readonly Area[], defaults: Readonly<Plain>) {
@@ -27,8 +27,8 @@ export class ZoneSnapshot {
     this.areas = areas;
     this.defaults = defaults;
     this.spheres = areas.filter(({ door }) => door?.sphere);
-    this.zones = new Layout(zones);
-    this.featured = new Layout(zones.filter(({ features }) => Object.keys(features).length > 0));
+    this.zones = new ShapeIndex(zones);
+    this.featured = new ShapeIndex(zones.filter(({ features }) => Object.keys(features).length > 0));
   }
 
   area(key: string): Area | undefined {
@@ -37,13 +37,13 @@ export class ZoneSnapshot {
   }
 
   /** The areas that do something when an entity of this type passes. */
-  watchedBy(type: EntityType): Layout<Area> {
+  watchedBy(type: EntityType): ShapeIndex<Area> {
     const matters = ({ door, guard, capacity, onEnter, onLeave }: Area): boolean =>
       (type.player && (door ?? guard ?? capacity) !== null) ||
       [...onEnter, ...onLeave].some(([, trigger]) => isFor(trigger, type));
     let layout = this.#watched.get(type);
     if (!layout) {
-      layout = new Layout(this.areas.filter((area) => !area.door?.sphere && matters(area)));
+      layout = new ShapeIndex(this.areas.filter((area) => !area.door?.sphere && matters(area)));
       this.#watched.set(type, layout);
     }
     return layout;
@@ -54,7 +54,7 @@ export class ZoneSnapshot {
 const ignore = (): void => {};
 
 /** A space's zones as its map has them. The space's instances can share the result. */
-export function planOfMap(rules: Rules, space: Space): ZoneSnapshot {
+export function snapshotOfMap(rules: Rules, space: Space): ZoneSnapshot {
   return new ZoneSnapshot(compileAreas(rules, space, ignore), featuresOf(rules, space.map, ignore));
 }
 
@@ -63,7 +63,7 @@ export function planOfMap(rules: Rules, space: Space): ZoneSnapshot {
  * edits of two regions never conflict. Of the rows for one zone name, the latest wins.
  */
 export class ZoneSet extends Partition {
-  plan: ZoneSnapshot;
+  snapshot: ZoneSnapshot;
   /** The time of the latest edit. */
   asOfMs = 0;
   readonly #rules: Rules;
@@ -74,7 +74,7 @@ export class ZoneSet extends Partition {
     super();
     this.#rules = rules;
     this.#map = map;
-    this.plan = map;
+    this.snapshot = map;
   }
 
   get editCount(): number {
@@ -86,7 +86,7 @@ export class ZoneSet extends Partition {
     const kept = map.areas.filter((area) => !isZone(area) || !this.#edits.has(area.zone.name));
     const set = [...this.#edits.values()].flatMap(({ area }) => area ?? []);
     this.#map = map;
-    this.plan = new ZoneSnapshot([...kept, ...set], map.defaults);
+    this.snapshot = new ZoneSnapshot([...kept, ...set], map.defaults);
   }
 
   /** Takes all the stored edits of the space, and returns the rows that are obsolete and can be deleted. */

@@ -45,7 +45,7 @@ export class ConvergenceAudit {
     }
     const awake = new Set(residents.map(({ region }) => region));
     for (const row of this.#cluster.storage.rows.peekAll()) {
-      if (nameIn(row.key, "mail") !== null) yield* this.#durableMessage(row);
+      if (nameIn(row.key, "durable") !== null) yield* this.#durableMessage(row);
       if (nameIn(row.key, "entity") !== null) yield* this.#row(row, records, awake);
     }
     for (const bot of this.#bots) yield* this.#player(bot, records);
@@ -57,7 +57,7 @@ export class ConvergenceAudit {
     if (indexKey === indexKeyOf.deadLetters) return;
     const recipient = recipientOf(value as DurableRecord);
     const row = this.#cluster.storage.rows.peek(keyOf.entity(recipient));
-    if (indexKey === indexKeyOf.kept(recipient) && row?.indexKey === indexKeyOf.offline) return;
+    if (indexKey === indexKeyOf.offlineMessages(recipient) && row?.indexKey === indexKeyOf.offline) return;
     yield ["G6", `the durable message ${key} for ${recipient} is stuck on ${indexKey}`, key, recipient];
   }
 

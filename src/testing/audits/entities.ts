@@ -73,10 +73,10 @@ export class EntityAudit {
     if (kind === "action") this.#acted(id, this.#historyOf(step), detail);
     if (kind === "enter" || kind === "leave") this.#crossed(id, this.#historyOf(step), kind, detail);
     if (kind === "despawn" || kind === "offline") this.#left(id, this.#historyOf(step));
-    if (kind === "letter" && !addNew(this.#messages, detail)) {
+    if (kind === "message" && !addNew(this.#messages, detail)) {
       journal.violate("G6", `the message ${detail} reached ${id} twice`, id);
     }
-    if (kind === "mail" && !addNew(this.#historyOf(step).durableMessages, detail)) {
+    if (kind === "durable" && !addNew(this.#historyOf(step).durableMessages, detail)) {
       journal.violate("G6", `${id} handled the durable message ${detail} twice`, id, detail.split(" ")[0]!);
     }
   }

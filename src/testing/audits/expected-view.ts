@@ -5,7 +5,7 @@ import { type EntityRecord, locationOf } from "../../protocol/rows/entities.ts";
 import { POSITION_TOLERANCE_METRES } from "../../protocol/wire/constants.ts";
 import type { Atlas, Location } from "../../space/atlas.ts";
 import type { Portal } from "../../space/map.ts";
-import { spotsOf } from "../../space/zones/entrances.ts";
+import { portalTargetsOf } from "../../space/zones/entrances.ts";
 import { SIMULATED_URL } from "../simulator/cluster.ts";
 
 /** Distances are judged between poses that were rounded for the wire. */
@@ -110,7 +110,8 @@ function* portalViewsOf(atlas: Atlas, template: string): Iterable<PortalView> {
     for (const portal of map.portals ?? []) {
       const [near, radius] = [{ ...portal, space: name }, portal.radius!];
       if (isWorldUrl(portal.to)) {
-        const spot = pageUrl(portal.to) === SIMULATED_URL && spotsOf(atlas).find(({ key }) => key === portal.key);
+        const spot =
+          pageUrl(portal.to) === SIMULATED_URL && portalTargetsOf(atlas).find(({ key }) => key === portal.key);
         const far = spot && { ...spot.marker, space: spot.space };
         if (spot && far && name === template) yield { portal, near, far, radius: Math.min(radius, spot.radius) };
         continue;

@@ -7,8 +7,8 @@ import {
   indexKeyOf,
   keyOf,
   nameIn,
-  type RegionRecord,
   regionOfIndexKey,
+  type ShardRecord,
 } from "../../protocol/rows/rows.ts";
 import type { Cluster } from "../simulator/cluster.ts";
 import type { AppliedCommit } from "../simulator/storage.ts";
@@ -50,7 +50,7 @@ export class StoreAudit {
   #onCommit({ writer, changes, before }: AppliedCommit): void {
     const former = new Map(before.map((row) => [row?.key, row]));
     const owns = (region: string): boolean =>
-      [former.get(keyOf.region(region))?.value as RegionRecord | undefined, this.#cluster.regionRecord(region)].some(
+      [former.get(keyOf.region(region))?.value as ShardRecord | undefined, this.#cluster.regionRecord(region)].some(
         (record) => record?.worker === writer,
       );
     for (const change of changes) {
@@ -67,14 +67,14 @@ export class StoreAudit {
           moving,
         );
       }
-      if (nameIn(change.key, "mail") !== null) this.#durableMessage(writer, change, was);
+      if (nameIn(change.key, "durable") !== null) this.#durableMessage(writer, change, was);
     }
   }
 
   #region(region: string, writer: string, { put }: Change, row: Row | undefined): void {
-    const was = row?.value as RegionRecord | undefined;
-    const now = put?.value as RegionRecord | undefined;
-    if (was && !now && row?.indexKey === indexKeyOf.dozing) this.#lastEpochs.set(region, was.epoch);
+    const was = row?.value as ShardRecord | undefined;
+    const now = put?.value as ShardRecord | undefined;
+    if (was && !now && row?.indexKey === indexKeyOf.sleeping) this.#lastEpochs.set(region, was.epoch);
     if (!was && now && now.epoch <= (this.#lastEpochs.get(region) ?? -Infinity)) {
       this.#cluster.journal.violate(
         "G1",

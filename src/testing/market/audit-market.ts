@@ -15,7 +15,7 @@ const PIN = new RegExp(`${PRIVATE_MARK}([^;]*);`, "g");
 
 /** What a row adds to the gold that heroes were given. */
 function worth({ key, value }: Pick<Row, "key" | "value">): number {
-  if (nameIn(key, "mail") !== null) {
+  if (nameIn(key, "durable") !== null) {
     const { stage, payload } = value as DurableRecord;
     return stage === "delivered" ? 0 : ((payload.gold as number | undefined) ?? 0);
   }

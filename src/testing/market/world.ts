@@ -14,12 +14,12 @@ const MULES = 4;
 const CRY_SECONDS = 12;
 
 /** The spaces that a run may leave closed. The market and its cellar are always open. */
-export const ANNEXES = ["fields", "sky", "mine", "vault"] as const;
+export const OPTIONAL_SPACES = ["fields", "sky", "mine", "vault"] as const;
 
 /** What differs between the games of two runs. */
 export interface GameVariant {
   readonly tickRate: number;
-  readonly annexes: readonly (typeof ANNEXES)[number][];
+  readonly annexes: readonly (typeof OPTIONAL_SPACES)[number][];
 }
 
 /** Corners, where four regions meet. */

@@ -5,8 +5,8 @@ import { type EntityType, typeNamed } from "../../game/catalog.ts";
 import type { Welcome } from "../../protocol/wire/welcome.ts";
 import type { Plain } from "../../schema/field.ts";
 import type { Cluster } from "./cluster.ts";
-import type { Line } from "./line.ts";
 import { randomValue } from "./payloads.ts";
+import type { SimulatedWebSocket } from "./websocket.ts";
 
 /** A client's own entity, as a bot that knows the game only by its catalog uses it. */
 interface Controls {
@@ -33,8 +33,8 @@ export class Bot {
   readonly #transport: Transport;
   readonly #kept = new Map<string, string>();
   /** Connections that may end without a guarantee being broken. */
-  readonly #brokenOnPurpose = new WeakSet<Line>();
-  #lines: Line[] = [];
+  readonly #brokenOnPurpose = new WeakSet<SimulatedWebSocket>();
+  #lines: SimulatedWebSocket[] = [];
   #logins = 0;
   #resting = false;
 

@@ -9,18 +9,18 @@ import { Gateway } from "../../gateway/gateway.ts";
 import { type Enrolment, type Member, type Trace, zeroCounts } from "../../ports/host.ts";
 import type { EntityRecord } from "../../protocol/rows/entities.ts";
 import { withProgress } from "../../protocol/rows/progress.ts";
-import { keyOf, type RegionRecord, regionOfIndexKey } from "../../protocol/rows/rows.ts";
+import { keyOf, regionOfIndexKey, type ShardRecord } from "../../protocol/rows/rows.ts";
 import { openRegistry, type Regions } from "../../server/admin/registry.ts";
 import { enrol, prepareWorld } from "../../server/migrate/prepare.ts";
 import { type Simulated, Worker } from "../../worker/worker.ts";
 import { SimulatedChannel } from "./channel.ts";
 import { CLUSTER, Journal } from "./journal.ts";
-import { Line, RawLine } from "./line.ts";
 import { Network } from "./network.ts";
 import { type LogEntry, Process, type ProcessEnd, type SimulationContext } from "./process.ts";
 import { sceneFor } from "./scene.ts";
 import { Storage } from "./storage.ts";
 import { Timeline } from "./timeline.ts";
+import { RawWebSocket, SimulatedWebSocket } from "./websocket.ts";
 
 export interface ClusterOptions {
   readonly seed: number;
@@ -63,7 +63,7 @@ export interface OwnedEntity extends Simulated {
 export interface SimulatedClient {
   readonly joined: Promise<Client>;
   /** Every connection that it has opened, the latest last. */
-  readonly lines: Line[];
+  readonly lines: SimulatedWebSocket[];
 }
 
 /** Real gateways, workers and clients on a simulated bus, store and clock. */
@@ -122,7 +122,7 @@ export class Cluster implements SimulationContext {
   /** Starts the real client. Callers take turns at which gateway they try first. `tap` sees all that it receives. */
   call(options: ConnectOptions, tap?: (data: string | Uint8Array) => void): SimulatedClient {
     const { timeline, gateways } = this;
-    const lines: Line[] = [];
+    const lines: SimulatedWebSocket[] = [];
     const channels = new Map<string, SimulatedChannel>();
     let joining = true;
     const platform: Platform = {
@@ -164,12 +164,12 @@ export class Cluster implements SimulationContext {
   }
 
   /** A URL that no simulated world has is a host that is down. */
-  open(url: string, events: SocketEvents): Line {
+  open(url: string, events: SocketEvents): SimulatedWebSocket {
     const gateway =
       this.internet.hosts.get(pageUrl(url))?.() ?? Object.assign(new Process<Gateway>(this), { alive: false });
     const { delayMs, roundTripMs = 2 * delayMs, jitterMs = 0 } = this.#options;
     const oneWay = (): number => Math.max(0, roundTripMs / 2 + (jitterMs && between(this.random, -jitterMs, jitterMs)));
-    return new Line(this.timeline, gateway, oneWay, events);
+    return new SimulatedWebSocket(this.timeline, gateway, oneWay, events);
   }
 
   async regions(): Promise<Regions> {
@@ -177,8 +177,8 @@ export class Cluster implements SimulationContext {
     return openRegistry(this.storage.direct(), this.rules, () => this.timeline.now);
   }
 
-  openRaw(gateway = 0): RawLine {
-    return new RawLine(this.timeline, this.gateways[gateway]!, this.#options.delayMs);
+  openRaw(gateway = 0): RawWebSocket {
+    return new RawWebSocket(this.timeline, this.gateways[gateway]!, this.#options.delayMs);
   }
 
   /** The entity as a recovery would find it. */
@@ -188,8 +188,8 @@ export class Cluster implements SimulationContext {
     return row && withProgress(progress ? [progress] : [])(row.value as EntityRecord);
   }
 
-  regionRecord(region: string): RegionRecord | undefined {
-    return this.storage.rows.peek(keyOf.region(region))?.value as RegionRecord | undefined;
+  regionRecord(region: string): ShardRecord | undefined {
+    return this.storage.rows.peek(keyOf.region(region))?.value as ShardRecord | undefined;
   }
 
   /**
@@ -197,7 +197,7 @@ export class Cluster implements SimulationContext {
    * without its old worker knowing yet.
    */
   residents(type?: string): OwnedEntity[] {
-    const owners = new Map<string, RegionRecord | undefined>();
+    const owners = new Map<string, ShardRecord | undefined>();
     const residents: OwnedEntity[] = [];
     this.workers.forEach(({ alive, member, address }, worker) => {
       for (const { region, epoch, record, held } of (alive && member?.records({ type })) || []) {
@@ -210,8 +210,8 @@ export class Cluster implements SimulationContext {
   }
 
   /** Does what a supervisor does when it sees a child process end. */
-  bury({ address }: Process): void {
-    this.gateways.find(({ alive }) => alive)?.enter((gateway) => gateway.bury(address));
+  announceEnd({ address }: Process): void {
+    this.gateways.find(({ alive }) => alive)?.enter((gateway) => gateway.announceEnd(address));
   }
 
   traced(member: string, step: Trace): void {

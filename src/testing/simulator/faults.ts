@@ -1,7 +1,7 @@
 import { between, pick } from "../../base/random.ts";
 import type { Cluster } from "./cluster.ts";
 import { CLUSTER } from "./journal.ts";
-import { CALM } from "./network.ts";
+import { NO_FAULTS } from "./network.ts";
 import type { Process } from "./process.ts";
 
 /** Draws faults from the seed. Each seed favours a mix of its own, and leaves some kinds out altogether. */
@@ -70,10 +70,10 @@ export class Faults {
   #unreliableBus(): void {
     const { network, random } = this.#cluster;
     const some = (most: number): number => (random() < 0.6 ? Number((random() * most).toFixed(2)) : 0);
-    const weather = { loss: some(0.4), duplication: some(0.3), jitterMs: some(400), stragglers: some(0.05) };
-    network.weather = weather;
-    this.#lasting(`bus weather ${JSON.stringify(weather)}`, 6000, () => {
-      if (network.weather === weather) network.weather = CALM;
+    const faults = { loss: some(0.4), duplication: some(0.3), jitterMs: some(400), stragglers: some(0.05) };
+    network.faults = faults;
+    this.#lasting(`bus weather ${JSON.stringify(faults)}`, 6000, () => {
+      if (network.faults === faults) network.faults = NO_FAULTS;
     });
   }
 
@@ -118,7 +118,8 @@ export class Faults {
     const cluster = this.#cluster;
     const worker = this.#any(cluster.workers);
     if (!worker || worker.crashCountdown < Infinity) return;
-    if (cluster.random() < 0.3) worker.endListeners.add(() => cluster.timeline.after(5, () => cluster.bury(worker)));
+    if (cluster.random() < 0.3)
+      worker.endListeners.add(() => cluster.timeline.after(5, () => cluster.announceEnd(worker)));
     this.#replace(worker, () => cluster.addWorker());
     this.#crash(worker);
   }
@@ -155,10 +156,10 @@ export class Faults {
 
   #unreliableStore(): void {
     const { storage, random } = this.#cluster;
-    storage.doubt = Number((random() * 0.5).toFixed(2));
+    storage.rejectionRate = Number((random() * 0.5).toFixed(2));
     storage.latencyMs = Math.ceil(4 + random() ** 2 * 400);
-    this.#lasting(`store rejects ${storage.doubt} of calls and takes ${storage.latencyMs} ms`, 6000, () =>
-      Object.assign(storage, { doubt: 0, latencyMs: 4 }),
+    this.#lasting(`store rejects ${storage.rejectionRate} of calls and takes ${storage.latencyMs} ms`, 6000, () =>
+      Object.assign(storage, { rejectionRate: 0, latencyMs: 4 }),
     );
   }
 

@@ -13,12 +13,12 @@ export interface NetworkFaults {
   readonly stragglers: number;
 }
 
-export const CALM: NetworkFaults = { loss: 0, duplication: 0, jitterMs: 0, stragglers: 0 };
+export const NO_FAULTS: NetworkFaults = { loss: 0, duplication: 0, jitterMs: 0, stragglers: 0 };
 const STRAGGLE_MS = 6000;
 
 /** The simulated bus. */
 export class Network {
-  weather = CALM;
+  faults = NO_FAULTS;
   /** A packet is lost if any of these says so. */
   readonly cuts = new Set<(from: string, to: string, packet: unknown) => boolean>();
   /**
@@ -42,7 +42,7 @@ export class Network {
   send(from: string, to: string, packet: unknown): void {
     // The packet's receivers share one copy, as receivers in one process do.
     const copy = decode(encode(packet));
-    const { loss, duplication } = this.weather;
+    const { loss, duplication } = this.faults;
     for (const address of to === EVERYONE ? this.listeners.keys() : [to]) {
       if (this.#random() < loss || [...this.cuts].some((cut) => cut(from, address, packet))) continue;
       const leavesMs = this.#leavesAt(from, address);
@@ -62,7 +62,7 @@ export class Network {
   }
 
   #carry(address: string, packet: unknown, leavesMs: number): void {
-    const { jitterMs, stragglers } = this.weather;
+    const { jitterMs, stragglers } = this.faults;
     const most = this.#random() < stragglers ? STRAGGLE_MS : jitterMs;
     const ms = leavesMs - this.#timeline.now + this.#delayMs + this.#random() * most;
     this.#timeline.after(ms, () => this.listeners.get(address)?.(packet));

@@ -4,10 +4,10 @@ import type { Random } from "../../base/random.ts";
 import type { SocketEvents } from "../../client/connection/socket.ts";
 import type { Counter, DialListener, Dialled, Host, Member, Outcome, Trace } from "../../ports/host.ts";
 import { runWithDeadline } from "../../server/deadline.ts";
-import type { Line } from "./line.ts";
 import type { Network } from "./network.ts";
 import type { Storage } from "./storage.ts";
 import type { Timeline } from "./timeline.ts";
+import type { SimulatedWebSocket } from "./websocket.ts";
 
 export interface LogEntry {
   readonly level: "info" | "warn" | "error";
@@ -24,7 +24,7 @@ export interface SimulationContext {
   readonly logs: LogEntry[];
   readonly counters: Record<Counter, number>;
   /** Opens a connection to a simulated gateway. */
-  open(url: string, events: SocketEvents): Line;
+  open(url: string, events: SocketEvents): SimulatedWebSocket;
   traced(member: string, step: Trace): void;
   ended(member: string, ending: ProcessEnd): void;
 }

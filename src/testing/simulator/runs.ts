@@ -17,7 +17,7 @@ import { watchMine } from "../market/audit-mine.ts";
 import { watchSky } from "../market/audit-sky.ts";
 import { ZoneAudit } from "../market/audit-zones.ts";
 import type { HuntLog } from "../market/hunt.ts";
-import { ANNEXES, type GameVariant, market, type Pats } from "../market/world.ts";
+import { type GameVariant, market, OPTIONAL_SPACES, type Pats } from "../market/world.ts";
 import { Bot } from "./bot.ts";
 import { Cluster } from "./cluster.ts";
 import { Faults } from "./faults.ts";
@@ -31,7 +31,7 @@ export interface RunOptions {
   readonly seed: number;
   readonly runs: number;
   /** The variant of the built-in game, in place of the variant that each seed chooses. */
-  readonly edition?: GameVariant;
+  readonly variant?: GameVariant;
 }
 
 export interface RunReport {
@@ -62,11 +62,11 @@ const AFTERMATH_MS = 6000;
 const LEAST_HANDOFFS = 20;
 
 /** Runs a cluster under faults once for each seed, and checks the guarantees. */
-export async function runSimulations({ rules, seed, runs, edition }: RunOptions): Promise<RunReport> {
+export async function runSimulations({ rules, seed, runs, variant }: RunOptions): Promise<RunReport> {
   const total = { violations: [] as Violation[], handoffs: 0, crashes: 0 };
   const digest = createHash("sha256");
   for (let run = 0; run < runs; run++) {
-    const { journal, counters, crashes } = await runOnce(rules, seed + run, edition ?? variantOf(seed + run));
+    const { journal, counters, crashes } = await runOnce(rules, seed + run, variant ?? variantOf(seed + run));
     total.violations.push(...journal.violations);
     total.handoffs += counters.handoffs;
     total.crashes += crashes;
@@ -79,15 +79,15 @@ function variantOf(seed: number): GameVariant {
   const random = seededRandom(`edition ${seed}`);
   // Two seeds in a row, for one run with redirects and one without.
   const tickRate = TICK_RATES[Math.floor(seed / 2) % TICK_RATES.length]!;
-  return { tickRate, annexes: ANNEXES.filter(() => random() < OPTIONAL_SPACE_CHANCE) };
+  return { tickRate, annexes: OPTIONAL_SPACES.filter(() => random() < OPTIONAL_SPACE_CHANCE) };
 }
 
-async function runOnce(given: Rules | undefined, seed: number, edition: GameVariant): Promise<Cluster> {
+async function runOnce(given: Rules | undefined, seed: number, variant: GameVariant): Promise<Cluster> {
   let [frozen, clocksAgree] = [false, true];
   const pats: Pats = [];
   const hunt: HuntLog = { shots: new Map(), hits: [], paths: [] };
   const shape = seededRandom(`shape ${seed}`);
-  const played = given ?? loadRules(market(pats, hunt, edition, () => clocksAgree)).rules;
+  const played = given ?? loadRules(market(pats, hunt, variant, () => clocksAgree)).rules;
   const rules = freezable(played, () => frozen, given === undefined);
   const cluster = new Cluster(rules, {
     seed,
@@ -108,7 +108,7 @@ async function runOnce(given: Rules | undefined, seed: number, edition: GameVari
   const zones = given ? null : new ZoneAudit(cluster, sampler, bots);
   const fields = given ? null : new FieldAudit(cluster, sampler, bots);
   const hounds = given ? null : new HuntAudit(cluster, sampler, hunt);
-  const isOpen = (annex: GameVariant["annexes"][number]): boolean => !given && edition.annexes.includes(annex);
+  const isOpen = (annex: GameVariant["annexes"][number]): boolean => !given && variant.annexes.includes(annex);
   if (isOpen("sky")) watchSky(cluster);
   if (isOpen("mine")) watchMine(cluster, sampler);
   function* findings(): Generator<Finding> {

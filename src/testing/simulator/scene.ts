@@ -2,7 +2,7 @@ import type { SceneRequest } from "../../client/scene.ts";
 import type { Rules } from "../../game/rules.ts";
 import type { EntityRecord } from "../../protocol/rows/entities.ts";
 import { keyOf } from "../../protocol/rows/rows.ts";
-import { jointsOf } from "../../space/portals/joints.ts";
+import { portalLinksOf } from "../../space/portals/links.ts";
 import { type Scene, sceneOf } from "../../space/scene.ts";
 import { mayFetchMap } from "../../space/zones/map-access.ts";
 import type { Storage } from "./storage.ts";
@@ -17,5 +17,5 @@ export function sceneFor(
     throw new Error(`the scene of ${JSON.stringify(space)} could not be fetched: the player may not be there`);
   }
   const declared = rules.atlas.declared(space);
-  return sceneOf(space, declared.map, jointsOf(rules.atlas, declared), declared.map.art());
+  return sceneOf(space, declared.map, portalLinksOf(rules.atlas, declared), declared.map.art());
 }

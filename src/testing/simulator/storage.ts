@@ -24,7 +24,7 @@ export class Storage {
    * The share of calls that are rejected. A rejected commit may have been applied, may be applied later, or may never
    * be applied.
    */
-  doubt = 0;
+  rejectionRate = 0;
   /**
    * The members that cannot reach the store. `lagsMs` has the highest one-way latency of the members whose calls are
    * slow.
@@ -50,7 +50,8 @@ export class Storage {
 
   query<T>(reader: string, ask: (rows: MemoryRows) => T, done: (answer: T | null) => void): void {
     this.#travel(reader, () => {
-      const answer = this.down || this.cutOff.has(reader) || this.#random() < this.doubt ? null : ask(this.rows);
+      const answer =
+        this.down || this.cutOff.has(reader) || this.#random() < this.rejectionRate ? null : ask(this.rows);
       this.#travel(reader, () => done(answer));
     });
   }
@@ -63,7 +64,7 @@ export class Storage {
     this.#travel(writer, () => {
       const reached = !this.down && !this.full && !this.cutOff.has(writer);
       let answer: string[] | null = null;
-      if (reached && this.#random() >= this.doubt) answer = this.#apply(writer, changes);
+      if (reached && this.#random() >= this.rejectionRate) answer = this.#apply(writer, changes);
       else if (reached) {
         const fate = this.#random();
         if (fate < 0.4) this.#apply(writer, changes);

@@ -2,7 +2,7 @@ import { Inflate } from "minizlib";
 import type { Heightfield } from "../../../space/terrain/heightfield.ts";
 import { shown } from "../../files.ts";
 import { inflate } from "../inflate.ts";
-import type { Progress } from "../reading.ts";
+import type { OnProgress } from "../reading.ts";
 import { ByteStream, withFile } from "./binary.ts";
 import { PackedHeights } from "./packed-heights.ts";
 import { type PngHeader, pngData } from "./png-chunks.ts";
@@ -21,7 +21,7 @@ const EVEN_ROW_PASSES = [
 type Rows = (width: number, height: number) => Generator<Float32Array>;
 
 /** Decodes row by row. A PNG library takes over 500 MB for the largest terrain, and inflates whatever a file holds. */
-export function decodePng(file: string, header: PngHeader, size: number, progress: Progress): Heightfield {
+export function decodePng(file: string, header: PngHeader, size: number, progress: OnProgress): Heightfield {
   const place = shown(file);
   return withFile(file, (open) => {
     const palette: number[] = [];

@@ -7,7 +7,7 @@ export interface Shaped {
 }
 
 /** A spatial index over a fixed list of shapes. Results are in the order of the list. */
-export class Layout<Item extends Shaped> {
+export class ShapeIndex<Item extends Shaped> {
   readonly items: readonly Item[];
   readonly grid: EdgeGrid;
   #index: Flatbush | undefined;

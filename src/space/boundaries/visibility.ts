@@ -17,7 +17,7 @@ export function warns(all: readonly Boundary[], boundary: Boundary, at: Readonly
 /**
  * Returns null if the wall is too far away, or if its nearest point is inside another sphere with the same reaction.
  */
-export function sightOf(all: readonly Boundary[], boundary: Boundary, at: Readonly<Position>): WallSight | null {
+export function visibleWallOf(all: readonly Boundary[], boundary: Boundary, at: Readonly<Position>): WallSight | null {
   const gap = Math.abs(boundary.radius - fromCenter(boundary, at));
   if (gap >= boundary.showDistance) return null;
   const point = along({ from: centerOf(boundary), direction: outwards(boundary, at) }, boundary.radius);

@@ -7,7 +7,7 @@ import type { Space } from "../space.ts";
 import { type Frame, turnedAbout } from "./geometry.ts";
 
 /** One direction of a portal, with its far side resolved. A `bothWays` portal has two. */
-export interface Joint extends Portal {
+export interface PortalLink extends Portal {
   readonly radius: number;
   /** Null if the far side is in another world. The name of a template means the viewer's own instance. */
   readonly far: (Frame & { readonly space: string }) | null;
@@ -17,27 +17,31 @@ export interface Joint extends Portal {
  * Returns a space's own portals, and the reverse of each `bothWays` portal that leads to it. A portal that leads
  * nowhere is skipped.
  */
-export function jointsOf(atlas: Atlas, { template }: Space, warn: (message: string) => void = () => {}): Joint[] {
-  const joints: Joint[] = [];
+export function portalLinksOf(
+  atlas: Atlas,
+  { template }: Space,
+  warn: (message: string) => void = () => {},
+): PortalLink[] {
+  const portalLinks: PortalLink[] = [];
   for (const home of atlas.spaces.values()) {
     for (const portal of home.map.portals ?? []) {
       const far = isWorldUrl(portal.to) ? null : farSideOf(atlas, home, portal);
-      const joint = { ...portal, radius: portal.radius! };
+      const portalLink = { ...portal, radius: portal.radius! };
       if (typeof far === "string") {
         if (home.name === template) warn(`the portal ${quote(portal.name)} of the space ${quote(template)} ${far}`);
         continue;
       }
-      if (home.name === template) joints.push({ ...joint, far });
+      if (home.name === template) portalLinks.push({ ...portalLink, far });
       if (!portal.bothWays || far?.space !== template) continue;
       const back = { ...turnedAbout(portal), space: home.name };
-      joints.push({ ...joint, ...turnedAbout(far), to: home.name, guard: undefined, far: back });
+      portalLinks.push({ ...portalLink, ...turnedAbout(far), to: home.name, guard: undefined, far: back });
     }
   }
-  return joints;
+  return portalLinks;
 }
 
 /** Returns the far side of a portal, or a string that says why it has none. */
-function farSideOf(atlas: Atlas, home: Space, { to, bothWays }: Portal): NonNullable<Joint["far"]> | string {
+function farSideOf(atlas: Atlas, home: Space, { to, bothWays }: Portal): NonNullable<PortalLink["far"]> | string {
   const [name, spot] = [to.slice(0, to.indexOf("#")) || home.name, to.slice(to.indexOf("#") + 1)];
   const space = atlas.spaces.get(name);
   const marker = space?.marker(spot);

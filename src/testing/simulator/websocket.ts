@@ -12,7 +12,7 @@ const copy = (data: string | Uint8Array): string | Uint8Array =>
   typeof data === "string" ? data : new Uint8Array(data);
 
 /** The client's end of a simulated WebSocket. Both directions keep their order. */
-export class Line implements ClientSocket {
+export class SimulatedWebSocket implements ClientSocket {
   /** The size of the send buffer that the gateway is shown. */
   buffered = 0;
   /** The datagram channels that the client has offered, by offer. */
@@ -120,13 +120,13 @@ export class Line implements ClientSocket {
 }
 
 /** A connection with no client behind it, which keeps all that it receives. */
-export class RawLine extends Line {
+export class RawWebSocket extends SimulatedWebSocket {
   readonly received: (string | Uint8Array)[];
   readonly closes: { code: number; reason: string }[];
 
   constructor(timeline: Timeline, gateway: Process<Gateway>, delayMs: number) {
-    const received: RawLine["received"] = [];
-    const closes: RawLine["closes"] = [];
+    const received: RawWebSocket["received"] = [];
+    const closes: RawWebSocket["closes"] = [];
     super(timeline, gateway, () => delayMs, {
       open: () => {},
       message: (data) => received.push(data),

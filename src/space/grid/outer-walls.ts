@@ -2,7 +2,7 @@ import type { Wall } from "../../geometry/walls.ts";
 import type { Grid } from "./grid.ts";
 
 /** Returns a wall for each part of a named region's side that has no neighbouring region. */
-export function rimOf(grid: Grid): Wall[] {
+export function outerWallsOf(grid: Grid): Wall[] {
   return (grid.regions ?? []).flatMap((region) => {
     const { box } = region;
     const others = grid.neighbours(region).map((other) => other.box);

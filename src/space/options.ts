@@ -45,7 +45,7 @@ const label = t.record({ name, class: name, priority: t.f64() }).codec;
 class NoArea extends InputError {}
 
 /** Validates the zones, doors, markers and other things in a space's options, and returns the map with them added. */
-export function furnish(
+export function applySpaceOptions(
   catalog: Catalog,
   map: SpaceMap,
   options: SpaceOptions,

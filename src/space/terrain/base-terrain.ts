@@ -6,12 +6,12 @@ import { SAMPLES, STEPS, sideOf, type TileName } from "./tiles.ts";
 
 export type HeightFunction = (x: number, y: number) => number;
 
-export function tameHeight(height: number): number {
+export function clampHeight(height: number): number {
   return Number.isFinite(height) ? clamp(height, -LIMITS.heightMetres, LIMITS.heightMetres) : 0;
 }
 
 /** The terrain of a space before any edits, read from its files and its height function. It caches nothing. */
-export class Relief {
+export class BaseTerrain {
   readonly #pieces: readonly PlacedHeightfield[];
   readonly #heightFunction: HeightFunction | undefined;
   readonly #index: Flatbush | null = null;
@@ -50,7 +50,7 @@ export class Relief {
     for (let at = 0; at < tile.length; at++) {
       const [x, y] = [minX + (at % SAMPLES) * step, minY + Math.floor(at / SAMPLES) * step];
       try {
-        tile[at] = tameHeight(Number.isNaN(tile[at]) ? (this.#heightFunction?.(x, y) ?? 0) : tile[at]!);
+        tile[at] = clampHeight(Number.isNaN(tile[at]) ? (this.#heightFunction?.(x, y) ?? 0) : tile[at]!);
       } catch (error) {
         tile[at] = 0;
         onError(error);
