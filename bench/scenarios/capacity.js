@@ -26,7 +26,7 @@ export const contenders = [marchland({ unit: 256 }), colyseus].map((contender) =
   about: contender.about.replace(/(?<=one (client )?in )\d+/i, layout.decodeOneIn),
 }));
 
-const holds = (step) => step.ticksPerSecond >= lowestRate && step.loadTicksPerSecond >= lowestRate;
+export const holds = (step) => step.ticksPerSecond >= lowestRate && step.loadTicksPerSecond >= lowestRate;
 
 /** Two thirds of the way to a full core, in whole tiles, and at most double. */
 function nextAfter({ clients, serverCoreShare, loadCoreShare }) {
@@ -34,7 +34,7 @@ function nextAfter({ clients, serverCoreShare, loadCoreShare }) {
   return Math.min(mostClients, clients + tile.walkers * Math.max(1, Math.floor(room / tile.walkers)));
 }
 
-function culpritOf({ serverCoreShare, loadCoreShare, loadTicksPerSecond }) {
+export function culpritOf({ serverCoreShare, loadCoreShare, loadTicksPerSecond }) {
   if (loadTicksPerSecond < lowestRate || loadCoreShare > Math.max(busiestCore, serverCoreShare)) {
     return "the load generator gave way";
   }

@@ -11,6 +11,7 @@ import { sum } from "../harness/statistics.js";
 import { side, speed, tickRate, viewRadius } from "./plaza.js";
 import { checkViews } from "./views.js";
 
+const walkers = fileURLToPath(import.meta.resolve("./load.js"));
 const settleSeconds = 2;
 /** For starting, joining and checking. With the default window, nine runs cannot outlast ten minutes. */
 const slackSeconds = 25;
@@ -73,7 +74,12 @@ function doubts(run) {
 }
 
 /** Starts a contender's server, and a load generator that has no clients yet. */
-export async function startPair({ folder, start }, contender, { scenario, profile, layout = {} }) {
+export async function startPair(
+  { folder, start },
+  contender,
+  { scenario, profile, layout = {} },
+  loadModule = walkers,
+) {
   const core = cores();
   const env = { BENCH_LAYOUT: JSON.stringify(layout) };
   const profiling = profile && {
@@ -90,24 +96,25 @@ export async function startPair({ folder, start }, contender, { scenario, profil
   const load = start({
     label: "the load generator",
     core: core.clients,
-    args: [fileURLToPath(import.meta.resolve("./load.js"))],
+    args: [loadModule],
     env,
   });
   return { server, url, load };
 }
 
+export function toggleProfiler(server) {
+  for (const { pid } of processTree(server.pid)) process.kill(pid, "SIGUSR2");
+}
+
 async function measure(sandbox, contender, options) {
   const { clients, warmup, seconds, analog, unit, profile, "every-tick": allTicks } = options;
   const { server, url, load } = await startPair(sandbox, contender, options);
-  const toggleProfiler = () => {
-    for (const { pid } of processTree(server.pid)) process.kill(pid, "SIGUSR2");
-  };
 
   // The first HTTP answer makes V8 discard its optimised code, once, which belongs to start-up and not to the window.
   await contender.handoffs?.(url);
   await ask(load, "start", { clientModule: contender.clientModule, url, clients, analog, unit, allTicks });
   await sleep(warmup * 1000);
-  if (profile) toggleProfiler();
+  if (profile) toggleProfiler(server);
 
   // Asking a server costs it time, so its own counters are read just outside the window.
   const handoffsBefore = await contender.handoffs?.(url);
@@ -120,7 +127,7 @@ async function measure(sandbox, contender, options) {
     figures.handoffsPerSecond = ((await contender.handoffs(url)) - handoffsBefore) / figures.windowSeconds;
   }
   if (unit) Object.assign(figures, await ask(load, "crossings"));
-  if (profile) toggleProfiler();
+  if (profile) toggleProfiler(server);
 
   // Judging what was drawn takes a while, and would make the walkers stop late.
   return { ...figures, ...(await standAndCheck(server, load, contender)), ...(await ask(load, "drawn")) };

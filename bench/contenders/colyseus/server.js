@@ -1,13 +1,10 @@
-import { Room, Server } from "@colyseus/core";
-import { Encoder, StateView, schema, t } from "@colyseus/schema";
-import { WebSocketTransport } from "@colyseus/ws-transport";
+import { Room } from "@colyseus/core";
+import { StateView, schema, t } from "@colyseus/schema";
 import { answer } from "../../harness/questions.js";
 import { heightAt, side, speed, tickRate, Walker } from "../../walk/plaza.js";
 import { readInput } from "../../walk/raw-input.js";
 import { refreshViews } from "./interest.js";
-
-// Every client's patch of one tick is written into this buffer, end to end, and an overflow encodes again.
-Encoder.BUFFER_SIZE = 4 * 1024 * 1024;
+import { serve } from "./serve.js";
 
 const ticksPerRefresh = 4;
 /** Without views, one patch is encoded for everybody. */
@@ -69,9 +66,5 @@ class Plaza extends Room {
   }
 }
 
-const transport = new WebSocketTransport({ pingInterval: 0 });
-const server = new Server({ transport, greet: false, gracefullyShutdown: false });
-server.define("plaza", Plaza);
-await server.listen(0, "127.0.0.1");
 answer({ poses: () => Object.fromEntries(bodies.map(({ name, x, y, z, heading }) => [name, { x, y, z, heading }])) });
-console.log(`colyseus: http://127.0.0.1:${transport.server.address().port}`);
+await serve("plaza", Plaza);
