@@ -2,8 +2,8 @@ import { sum } from "../harness/statistics.js";
 import { headingTolerance, positionTolerance, turn } from "../walk/views.js";
 import { rewardGold, viewRadius, wolfHealth, wolvesPerPlayer } from "./rules.js";
 
-/** Chance, and a tick of delay in a query or a message, make runs differ by a few percent. */
-const workTolerance = 0.15;
+/** Runs differ by chance, and because a wound that is a message takes a tick, in which a wolf may still bite. */
+const toleranceOf = (figure) => (figure === "bitesPerSecond" ? 0.3 : 0.15);
 const work = ["strikes", "wounds", "chases", "prowls", "bites", "kills", "drops", "expiries"];
 
 export function workPerSecond(before, after, seconds) {
@@ -13,7 +13,7 @@ export function workPerSecond(before, after, seconds) {
 /** Throws unless a run did as much of each kind of work as an earlier run did. */
 export function checkSameWork(run, earlier) {
   for (const figure of work.map((name) => `${name}PerSecond`)) {
-    if (Math.abs(run[figure] / earlier[figure] - 1) <= workTolerance) continue;
+    if (Math.abs(run[figure] / earlier[figure] - 1) <= toleranceOf(figure)) continue;
     throw new Error(`${figure} is ${run[figure].toFixed(1)}, and was ${earlier[figure].toFixed(1)} in the first run`);
   }
 }
