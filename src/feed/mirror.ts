@@ -12,6 +12,8 @@ export class WatchedCell {
   readonly side: number;
   /** The table's rows of the mirrors that are in it. */
   readonly rows: number[] = [];
+  /** The same rows by the index of their type, so that a query visits no other type. */
+  readonly rowsByType: (number[] | undefined)[] = [];
   readonly space: string;
   /** From 1 up. A space keeps its number for as long as it has a cell here. */
   readonly spaceNumber: number;
@@ -52,7 +54,9 @@ export class Mirror {
   feed: number[] | null = null;
   slot = 0;
   cell: WatchedCell | null = null;
+  /** Its places in the cell's `rows`, and in those of its type. */
   indexInCell = 0;
+  indexInType = 0;
   readonly #table: Table;
   #state: Plain | null = null;
 

@@ -55,7 +55,12 @@ export class Replica {
   }
 
   cell(space: string, key: number): WatchedCell | undefined {
-    return this.#spaces.get(space)?.get(key);
+    return this.cellsOf(space)?.get(key);
+  }
+
+  /** By key. */
+  cellsOf(space: string): ReadonlyMap<number, WatchedCell> | undefined {
+    return this.#spaces.get(space);
   }
 
   /** Watches the cells of a box, except those wholly in its `hole`, until they are given to `unwatch`. */
@@ -230,15 +235,17 @@ export class Replica {
     this.table.spaces[mirror.row] = cell.spaceNumber;
     this.table.sides[mirror.row] = side;
     mirror.indexInCell = cell.rows.push(mirror.row) - 1;
+    cell.rowsByType[mirror.type.index] ??= [];
+    mirror.indexInType = cell.rowsByType[mirror.type.index]!.push(mirror.row) - 1;
   }
 
   #lift(mirror: Mirror): void {
-    const last = mirror.cell?.rows.pop();
-    if (last !== undefined && last !== mirror.row) {
-      mirror.cell!.rows[mirror.indexInCell] = last;
-      this.table.mirrors[last]!.indexInCell = mirror.indexInCell;
-    }
-    if (mirror.cell?.watchers === 0) this.#changedCells.add(mirror.cell);
+    const { cell, indexInCell, indexInType } = mirror;
+    if (!cell) return;
+    const { mirrors } = this.table;
+    mirrors[swapRemove(cell.rows, indexInCell)]!.indexInCell = indexInCell;
+    mirrors[swapRemove(cell.rowsByType[mirror.type.index]!, indexInType)]!.indexInType = indexInType;
+    if (cell.watchers === 0) this.#changedCells.add(cell);
     mirror.cell = null;
     this.table.spaces[mirror.row] = 0;
   }
@@ -254,6 +261,13 @@ export class Replica {
     this.#spaces.set(space, cells.set(key, cell));
     return cell;
   }
+}
+
+/** Removes an item by moving the last into its place, and returns the last. */
+function swapRemove(rows: number[], index: number): number {
+  const last = rows.pop()!;
+  if (index < rows.length) rows[index] = last;
+  return last;
 }
 
 function readTilt(from: Reader, mirror: Mirror | undefined): void {

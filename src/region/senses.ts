@@ -12,7 +12,7 @@ import type { Zone } from "../space/map.ts";
 import { environmentAt } from "../space/zones/environment.ts";
 import type { RegionEntity } from "./entity.ts";
 import { isRiding } from "./mount-groups.ts";
-import { near } from "./queries/near.ts";
+import { near, nearest } from "./queries/near.ts";
 import { pathTo } from "./queries/paths.ts";
 import { ray } from "./queries/rays.ts";
 import type { Region } from "./region.ts";
@@ -104,11 +104,11 @@ export class Senses extends ShardMe {
   }
 
   near(type: string, radius: number): Other<Scope, string>[] {
-    return near(this.#region, this.#call.subject, type, radius, Infinity);
+    return near(this.#region, this.#call.subject, type, radius);
   }
 
   nearest(type: string, radius: number): Other<Scope, string> | undefined {
-    return near(this.#region, this.#call.subject, type, radius, 1)[0];
+    return nearest(this.#region, this.#call.subject, type, radius);
   }
 
   ray(to: Aim, options: RayOptions<string> = {}): Hit<Scope, string> | undefined {

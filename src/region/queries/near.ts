@@ -1,7 +1,7 @@
 import { InputError, quote } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { checkRange } from "../../base/options.ts";
-import type { Mirror } from "../../feed/mirror.ts";
+import { POSE_SIZE } from "../../feed/table.ts";
 import { typeNamed } from "../../game/catalog.ts";
 import type { Other, Scope } from "../../game/handlers.ts";
 import type { Point } from "../../geometry/shapes.ts";
@@ -10,18 +10,42 @@ import type { RegionEntity } from "../entity.ts";
 import { otherOf } from "../others.ts";
 import type { Region } from "../region.ts";
 
-/**
- * The others of a type within a radius, nearest first. Neighbours in the same region are read from the feed as well,
- * so an answer does not depend on where the borders are, or on who has had their turn.
- */
-export function near(
+/** The table's rows that the last search found, and their distances. No game code runs while they are in use. */
+const rows: number[] = [];
+const distances: number[] = [];
+
+/** The others of a type within a radius, nearest first. */
+export function near(region: Region, asker: RegionEntity, name: string, radius: number): Other<Scope, string>[] {
+  const { mirrors } = region.context.replica.table;
+  const count = search(region, asker, name, radius);
+  const found: Other<Scope, string>[] = [];
+  for (let at = 0; at < count; at++) found.push(otherOf(mirrors[rows[at]!]!, distances[at]!));
+  return found.sort((a, b) => a.distance - b.distance || (a.id < b.id ? -1 : 1));
+}
+
+/** The first that `near` would give. */
+export function nearest(
   region: Region,
   asker: RegionEntity,
   name: string,
   radius: number,
-  most: number,
-): Other<Scope, string>[] {
-  const { context, space } = region;
+): Other<Scope, string> | undefined {
+  const count = search(region, asker, name, radius);
+  if (count === 0) return undefined;
+  const { mirrors } = region.context.replica.table;
+  let best = 0;
+  for (let at = 1; at < count; at++) {
+    const farther = distances[at]! - distances[best]!;
+    if (farther < 0 || (farther === 0 && mirrors[rows[at]!]!.id < mirrors[rows[best]!]!.id)) best = at;
+  }
+  return otherOf(mirrors[rows[best]!]!, distances[best]!);
+}
+
+/**
+ * Fills `rows` and `distances`, and returns how many it has found. Neighbours in the same region are read from the feed
+ * as well, so an answer does not depend on where the borders are, or on who has had their turn.
+ */
+function search({ context, space }: Region, asker: RegionEntity, name: string, radius: number): number {
   const type = typeNamed(context.rules.catalog, name);
   if (typeof radius !== "number" || !(radius >= 0 && radius <= space.queryRadius)) {
     throw new InputError(
@@ -31,19 +55,26 @@ export function near(
   }
   const { x, y, z } = asker.body;
   const { cellMetres: side, depth } = space;
-  const found: { mirror: Mirror; distance: number }[] = [];
-  for (let row = cellOf(y - radius, side); row <= cellOf(y + radius, side); row++) {
-    for (let column = cellOf(x - radius, side); column <= cellOf(x + radius, side); column++) {
-      for (const index of context.replica.cell(space.name, cellKey(column, row))?.rows ?? []) {
-        const mirror = context.replica.table.mirrors[index]!;
-        if (mirror.type !== type || mirror.id === asker.id) continue;
-        const distance = Math.sqrt((mirror.x - x) ** 2 + (mirror.y - y) ** 2 + depth * (mirror.z - z) ** 2);
-        if (distance <= radius) found.push({ mirror, distance });
+  const { poses, mirrors } = context.replica.table;
+  const cells = context.replica.cellsOf(space.name);
+  const firstColumn = cellOf(x - radius, side);
+  const lastColumn = cellOf(x + radius, side);
+  const lastLine = cellOf(y + radius, side);
+  let count = 0;
+  for (let line = cellOf(y - radius, side); line <= lastLine; line++) {
+    for (let column = firstColumn; column <= lastColumn; column++) {
+      const candidates = cells?.get(cellKey(column, line))?.rowsByType[type.index];
+      if (!candidates) continue;
+      for (const row of candidates) {
+        const at = row * POSE_SIZE;
+        const distance = Math.sqrt((poses[at]! - x) ** 2 + (poses[at + 1]! - y) ** 2 + depth * (poses[at + 2]! - z) ** 2);
+        if (distance > radius || (type === asker.type && mirrors[row]!.id === asker.id)) continue;
+        rows[count] = row;
+        distances[count++] = distance;
       }
     }
   }
-  found.sort((a, b) => a.distance - b.distance || (a.mirror.id < b.mirror.id ? -1 : 1));
-  return found.slice(0, most).map(({ mirror, distance }) => otherOf(mirror, distance));
+  return count;
 }
 
 export function checkPoint(point: Point): Point {
