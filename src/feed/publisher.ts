@@ -3,7 +3,6 @@ import type { OwnershipVersion } from "../base/ids.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
-import type { MemberContext } from "../member/member.ts";
 import type { GameEvent, Watch } from "../protocol/cluster/feed.ts";
 import { isGateway } from "../protocol/cluster/packet.ts";
 import type { PacketWriter } from "../protocol/cluster/packet-writer.ts";
@@ -12,6 +11,7 @@ import { type FieldBytes, writeFields } from "../protocol/wire/fields.ts";
 import { cellKey, cellOf } from "../space/grid/cells.ts";
 import type { ZoneShapes } from "./audiences.ts";
 import { ChangeLog } from "./change-log.ts";
+import type { FeedContext } from "./context.ts";
 import { EventLog } from "./event-log.ts";
 import { OP, type Step, writePose } from "./ops.ts";
 
@@ -89,7 +89,7 @@ export class Publisher {
   #serial = 0;
 
   /** The worker itself, at `address`, gets every cell, so a large region need watch only the strip along its border. */
-  constructor({ packets, address, timers, host, rules }: MemberContext) {
+  constructor({ packets, address, timers, host, rules }: FeedContext) {
     timers.every(TIMES.pollMs, () => this.events.dropExpired(host.steady(), rules.catalog.tickMs));
     this.#packets = packets;
     this.#address = address;

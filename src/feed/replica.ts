@@ -5,11 +5,11 @@ import type { TimerQueue } from "../base/timer-queue.ts";
 import { typeOfEntity } from "../game/catalog.ts";
 import type { Rules } from "../game/rules.ts";
 import type { Box } from "../geometry/shapes.ts";
-import type { MemberContext } from "../member/member.ts";
 import type { CellName } from "../protocol/cluster/feed.ts";
 import { readFields } from "../protocol/wire/fields.ts";
 import { cellKey, cellOf, eachCell, isCellIn } from "../space/grid/cells.ts";
 import { spaceOfRegion } from "../space/grid/grid.ts";
+import type { FeedContext } from "./context.ts";
 import { Mirror, WatchedCell } from "./mirror.ts";
 import { NO_STEP, OP, type Step } from "./ops.ts";
 import { FLAG, POSE_SIZE, Table } from "./table.ts";
@@ -43,7 +43,7 @@ export class Replica {
   readonly #use: "views" | "queries";
   #spacesNumbered = 0;
 
-  constructor({ rules, timers }: MemberContext, use: "views" | "queries") {
+  constructor({ rules, timers }: FeedContext, use: "views" | "queries") {
     this.#timers = timers;
     this.#rules = rules;
     this.#use = use;

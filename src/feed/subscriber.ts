@@ -1,7 +1,7 @@
 import { TIMES } from "../base/limits.ts";
 import type { ScheduledTimer } from "../base/timer-queue.ts";
-import type { MemberContext } from "../member/member.ts";
 import type { Batch, Watch } from "../protocol/cluster/feed.ts";
+import type { FeedContext } from "./context.ts";
 import type { Replica, Slots } from "./replica.ts";
 
 /** The subscription to one worker's feed. */
@@ -24,12 +24,12 @@ interface Source {
  * when a region moves to another worker, and an entity that has strayed past its region's border is still seen.
  */
 export class Subscriber {
-  readonly #member: MemberContext;
+  readonly #member: FeedContext;
   readonly #replica: Replica;
   readonly #sources = new Map<string, Source>();
   #sessions = 0;
 
-  constructor(member: MemberContext, replica: Replica) {
+  constructor(member: FeedContext, replica: Replica) {
     this.#member = member;
     this.#replica = replica;
   }

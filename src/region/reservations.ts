@@ -12,11 +12,7 @@ import type { Region } from "./region.ts";
  * Gets the player a reservation, over a few ticks. The reservation goes into the player's own row before the capacity's
  * row is asked. So a holder whose own row lacks it can safely be struck off, and no clock decides who is counted.
  */
-export function reserve(
-  region: Region,
-  entity: RegionEntity,
-  capacity: Capacity,
-): NonNullable<CapacityAnswer> | "waiting" {
+export function reserve(region: Region, entity: RegionEntity, capacity: Capacity): CapacityAnswer | "waiting" {
   const player = entity.player!;
   const { denial } = player;
   const { name, only } = capacity;

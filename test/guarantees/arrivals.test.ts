@@ -167,15 +167,19 @@ test("the next region writes the row of a handoff again at once, and then only i
 test.each([
   ["comes, the gateway asks for none", false, 0],
   ["is lost, the gateway asks for it", true, 1],
-])("G8: when the new region's first report %s", async (_, lost, greetings) => {
+])("G8: when the new region's first owner update %s", async (_, lost, greetings) => {
   const { sim, ann, copies } = await atBorder(2);
   ann.me.move({ x: 0.25, y: 0 });
   await sim.advance(0.5);
   const posts = vi.spyOn(PacketWriter.prototype, "post");
-  const { report } = Publisher.prototype;
+  const { sendOwnerUpdate } = Publisher.prototype;
   let toLose = Number(lost);
-  const reports = vi.spyOn(Publisher.prototype, "report").mockImplementation(function (this: Publisher, to, sent) {
-    if (!(sent.full && toLose-- > 0)) report.call(this, to, sent);
+  const reports = vi.spyOn(Publisher.prototype, "sendOwnerUpdate").mockImplementation(function (
+    this: Publisher,
+    to,
+    sent,
+  ) {
+    if (!(sent.full && toLose-- > 0)) sendOwnerUpdate.call(this, to, sent);
   });
   onTestFinished(() => void [posts, reports].map((spy) => spy.mockRestore()));
   await sim.until(() => copies()[0]?.region === EAST);

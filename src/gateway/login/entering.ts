@@ -28,7 +28,7 @@ export class Entering {
   /** The spaces that have no room, in which no other place is worth trying. */
   readonly #barred = new Set<string>();
   /** For the place that is being tried, by the name of the capacity. */
-  readonly #answers = new Map<string, NonNullable<CapacityAnswer>>();
+  readonly #answers = new Map<string, CapacityAnswer>();
   #record: EntityRecord;
   #version: string;
   #refusal: "full" | "refused" = "refused";
@@ -106,7 +106,6 @@ export class Entering {
     const seats = [...this.#reservations(untilMs), { venue: capacity.name, space: null, untilMs }];
     this.#save({}, { seats }, indexKeyOf.offline, [], () =>
       capacities.request(capacity, this.#record.id, (answer) => {
-        if (answer === null) return this.#done(null);
         this.#answers.set(capacity.name, answer);
         done();
       }),

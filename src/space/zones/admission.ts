@@ -12,7 +12,7 @@ export interface Applicant {
   readonly type: EntityType;
   guards(): Guards;
   /** Gives "waiting" until the store has answered. The caller then runs the whole admission again. */
-  reserve(capacity: Capacity): NonNullable<CapacityAnswer> | "waiting";
+  reserve(capacity: Capacity): CapacityAnswer | "waiting";
   /** Null until the zones of that space have been loaded. */
   zonesOf(space: string): ZoneSnapshot | null;
 }
