@@ -2,6 +2,7 @@ import { Reader } from "../base/bytes.ts";
 import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
 import { type Cursor, OWN_PART, PART, SECTION } from "../protocol/wire/constants.ts";
+import { FieldValue } from "../protocol/wire/field-value.ts";
 import { readFields } from "../protocol/wire/fields.ts";
 import {
   ListedEntity,
@@ -15,7 +16,7 @@ import type { News } from "../protocol/wire/news.ts";
 import { catchUp, extrapolate } from "../protocol/wire/playback/extrapolation.ts";
 import { Track } from "../protocol/wire/playback/track.ts";
 import type { Named, Schema } from "../protocol/wire/welcome.ts";
-import { type Codec, type Plain, sameValue } from "../schema/field.ts";
+import { type Codec, isContainer, type Plain, sameValue } from "../schema/field.ts";
 import { fieldFrom } from "../schema/t.ts";
 import type { Ground, TileNews } from "./ground.ts";
 import type { GoneReason } from "./types.ts";
@@ -43,6 +44,8 @@ export interface ClientEntity extends Pose, Attitude {
 export class TrackedEntity extends ListedEntity {
   readonly shown: ClientEntity;
   readonly fields: Codecs;
+  /** By index, its lists, maps and records, which are what patches apply to. */
+  readonly containers: FieldValue[] = [];
   readonly track = new Track();
   despawned = false;
   /** The tick of the last pose that a datagram has added to the track. It can be later than the last frame. */
@@ -200,13 +203,22 @@ export class View {
     this.#sample(this.#own, news.jumped);
   }
 
-  #readFields(from: Reader, { shown, fields }: TrackedEntity, news: FrameChanges): void {
+  #readFields(from: Reader, { shown, fields, containers }: TrackedEntity, news: FrameChanges): void {
     const names: string[] = [];
     readFields(from, (index, bytes) => {
       const { name, codec } = fields[index]!;
-      const value = codec.read(new Reader(bytes));
-      if (sameValue(value, shown.state[name])) return;
-      shown.state[name] = value;
+      if (isContainer(codec)) {
+        if (containers[index]?.equals(bytes)) return;
+        // A copy, or one field would keep a whole frame in memory.
+        const copy = new Uint8Array(bytes);
+        if (containers[index]) containers[index].update(copy);
+        else containers[index] = new FieldValue(codec, copy);
+        containers[index].exposeIn(shown.state, name);
+      } else {
+        const value = codec.read(new Reader(bytes));
+        if (value === shown.state[name]) return;
+        shown.state[name] = value;
+      }
       names.push(name);
     });
     if (names.length > 0 && this.entities.has(shown.id)) news.changed.push([shown, names]);

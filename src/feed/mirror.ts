@@ -1,9 +1,7 @@
-import { Reader, sameBytes } from "../base/bytes.ts";
-import { freeze } from "../base/freeze.ts";
 import type { Id } from "../base/ids.ts";
 import type { EntityType } from "../game/catalog.ts";
-import type { FieldBytes } from "../protocol/wire/fields.ts";
 import type { Plain } from "../schema/field.ts";
+import { ReplicatedFields } from "./replicated-fields.ts";
 import { FLAG, POSE_SIZE, type Table } from "./table.ts";
 
 /** A cell that this member watches, or has a mirror in. */
@@ -35,7 +33,8 @@ export class Mirror {
   readonly space: string;
   /** Its pose is in the table. */
   readonly row: number;
-  readonly fields: FieldBytes = [];
+  /** Their `changes` are those since the table was last cleared. */
+  readonly fields: ReplicatedFields;
   pitch = 0;
   roll = 0;
   /** The name of the portal that shows it, if it is only an image. */
@@ -43,8 +42,6 @@ export class Mirror {
   region = "";
   generation = 0;
   hop = 0;
-  /** Since the table was last cleared. */
-  changedFields: FieldBytes | null = null;
   /**
    * The slots of the feed that publishes this entity, and its slot among them. Null while the entity is between
    * owners.
@@ -54,13 +51,13 @@ export class Mirror {
   cell: WatchedCell | null = null;
   indexInCell = 0;
   readonly #table: Table;
-  #state: Plain | null = null;
 
   constructor(table: Table, row: number, id: Id, type: EntityType, space: string) {
     this.#table = table;
     this.row = row;
     this.id = id;
     this.type = type;
+    this.fields = new ReplicatedFields(type);
     this.space = space;
   }
 
@@ -80,14 +77,9 @@ export class Mirror {
     return this.#table.poses[this.row * POSE_SIZE + 3]!;
   }
 
-  /** The public fields, decoded when first asked for. Every handler that asks gets this one copy, so it is frozen. */
+  /** The public fields, frozen. */
   get state(): Plain {
-    const decode = (bytes: Uint8Array | undefined, index: number): [string, unknown] => {
-      const { name, codec } = this.type.fields[index]!;
-      return [name, codec.read(new Reader(bytes!))];
-    };
-    this.#state ??= freeze(Object.fromEntries(this.fields.map(decode)));
-    return this.#state;
+    return this.fields.state;
   }
 
   setTilt(pitch: number, roll: number): void {
@@ -98,11 +90,6 @@ export class Mirror {
   }
 
   setField(index: number, bytes: Uint8Array): void {
-    if (sameBytes(this.fields[index], bytes)) return;
-    this.#table.flag(this.row, FLAG.fields);
-    this.changedFields ??= [];
-    // A copy, or one small field would keep a whole batch in memory.
-    this.changedFields[index] = this.fields[index] = new Uint8Array(bytes);
-    this.#state = null;
+    if (this.fields.update(index, bytes)) this.#table.flag(this.row, FLAG.fields);
   }
 }

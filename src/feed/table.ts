@@ -42,7 +42,7 @@ export class Table {
   /** Call it when every reader has seen the flags. Only then can the row of a removed mirror be reused. */
   clear(): void {
     for (const row of this.#flagged) {
-      if (this.flags[row]! & FLAG.fields) this.mirrors[row]!.changedFields = null;
+      if (this.flags[row]! & FLAG.fields) this.mirrors[row]!.fields.changes = null;
       if (this.flags[row]! & FLAG.gone) {
         this.mirrors[row] = undefined;
         this.#free.push(row);

@@ -8,6 +8,8 @@ import type { Entities, EntityDefinition, Payloads } from "./game.ts";
 
 export interface StateField {
   readonly name: string;
+  /** How an error message names the field. */
+  readonly path: string;
   readonly codec: Codec<unknown>;
   readonly visibility: Visibility;
 }
@@ -114,7 +116,7 @@ function compileType(name: string, index: number, definition: EntityDefinition):
   const withVisibility = (wanted: Visibility): StateField[] =>
     Object.entries(definition.state)
       .filter(([, { visibility }]) => visibility === wanted)
-      .map(([field, { codec }]) => ({ name: field, codec, visibility: wanted }));
+      .map(([field, { codec }]) => ({ name: field, path: `state.${field}`, codec, visibility: wanted }));
   const [open, own] = [withVisibility("public"), withVisibility("private")];
   const type: EntityType = {
     name,

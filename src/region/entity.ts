@@ -3,8 +3,12 @@ import type { FeedEntry } from "../feed/publisher.ts";
 import type { Rules } from "../game/rules.ts";
 import type { Point } from "../geometry/shapes.ts";
 import type { EntityRecord, Whereabouts } from "../protocol/rows/entities.ts";
+import { encodeWhole } from "../protocol/wire/field-value.ts";
 import type { FieldBytes } from "../protocol/wire/fields.ts";
 import type { Plain } from "../schema/field.ts";
+import type { Patch } from "../schema/patch.ts";
+import { writePatch } from "../schema/patch-codec.ts";
+import type { StateChange } from "../shard/entity.ts";
 import { DIRTY, ShardEntity } from "../shard/entity.ts";
 import type { Location } from "../space/atlas.ts";
 import type { Body } from "../space/movement/movement.ts";
@@ -40,7 +44,8 @@ export class RegionEntity extends ShardEntity {
   #input: Plain;
   #where: Whereabouts;
   #savedAt: Point | null = null;
-  #changedFields: Set<number> | null = null;
+  /** By the index of a public or private field, its patches since it was last published. */
+  #unpublished: Map<number, Patch[]> | null = null;
   readonly #fieldBytes: FieldBytes = [];
 
   constructor(rules: Rules, record: EntityRecord, jumped = false) {
@@ -81,9 +86,8 @@ export class RegionEntity extends ShardEntity {
     return this.#savedAt;
   }
 
-  /** The indexes of the public and private fields that have changed since it was last published. */
-  get changedFields(): ReadonlySet<number> | null {
-    return this.#changedFields;
+  get hasUnpublishedFields(): boolean {
+    return this.#unpublished !== null && this.#unpublished.size > 0;
   }
 
   setInput(input: Plain): void {
@@ -120,13 +124,13 @@ export class RegionEntity extends ShardEntity {
     copyBody(body, next);
   }
 
-  override setState(state: Plain, changed: readonly number[]): void {
-    super.setState(state, changed);
-    for (const index of changed) {
+  override changeState(changes: readonly StateChange[]): void {
+    super.changeState(changes);
+    for (const { index, patch } of changes) {
       if (index >= this.type.ownCount) continue;
       this.#fieldBytes[index] = undefined;
-      this.#changedFields ??= new Set();
-      this.#changedFields.add(index);
+      this.#unpublished ??= new Map();
+      if (!this.#unpublished.get(index)?.push(patch)) this.#unpublished.set(index, [patch]);
     }
   }
 
@@ -138,26 +142,38 @@ export class RegionEntity extends ShardEntity {
   /** Called when observers have been told of its changes. */
   published(): void {
     this.clean(DIRTY.pose | DIRTY.jump);
-    this.#changedFields = null;
+    this.#unpublished = null;
   }
 
-  /** The encoded fields numbered from `start` up to `end`: all of them, or `only` those. */
-  fieldBytes(start: number, end: number, only?: ReadonlySet<number>): FieldBytes {
+  /** The whole values of the fields numbered from `start` up to `end`. */
+  wholeFields(start: number, end: number): FieldBytes {
     const fields: FieldBytes = [];
-    for (let index = start; index < end; index++) {
-      if (only && !only.has(index)) continue;
-      if (!this.#fieldBytes[index]) {
-        const { name, codec } = this.type.fields[index]!;
-        codec.write(scratch, this.state[name]);
-        this.#fieldBytes[index] = scratch.take();
-      }
-      fields[index] = this.#fieldBytes[index];
+    for (let index = start; index < end; index++) fields[index] = this.#wholeField(index);
+    return fields;
+  }
+
+  /** The changes to those fields that have yet to be published. A patch must be sent only once, so this forgets them. */
+  takeChangedFields(start: number, end: number): FieldBytes | null {
+    let fields: FieldBytes | null = null;
+    for (const [index, patches] of this.#unpublished ?? []) {
+      if (index < start || index >= end) continue;
+      this.#unpublished!.delete(index);
+      const isWhole = patches.some((patch) => "set" in patch);
+      if (!isWhole) for (const patch of patches) writePatch(scratch, this.type.fields[index]!.codec, patch);
+      fields ??= [];
+      fields[index] = isWhole ? this.#wholeField(index) : scratch.take();
     }
     return fields;
   }
 
+  #wholeField(index: number): Uint8Array {
+    const { name, codec } = this.type.fields[index]!;
+    this.#fieldBytes[index] ??= encodeWhole(codec, this.state[name]);
+    return this.#fieldBytes[index];
+  }
+
   publicFields(): FieldBytes {
-    return this.fieldBytes(0, this.type.publicCount);
+    return this.wholeFields(0, this.type.publicCount);
   }
 
   override record(): EntityRecord {

@@ -16,15 +16,14 @@ const ANYWHERE: ZoneShapes = { depth: 0, shapes: [] };
 /** A player's position is noted this often and at each input, so its path is nearly straight between the notes. */
 const PATH_NOTE_MS = 200;
 
-/** Called once a tick. It sends an owner update only if there is news. */
+/** Called once a tick, after the public fields have been published. It sends an owner update only if there is news. */
 export function updateOwner(region: Region, entity: RegionEntity, player: PlayerState): void {
-  const { changedFields, type } = entity;
   const { pending } = player;
   const isNoteDue = region.age % Math.ceil(PATH_NOTE_MS / region.context.rules.catalog.tickMs) === 0;
   if (isNoteDue || pending.update || entity.isDirty(DIRTY.jump)) notePosition(region, entity);
-  const hasPrivateNews = changedFields !== null && [...changedFields].some((index) => index >= type.publicCount);
   const hasMotionNews = player.carried !== isRiding(entity) || (entity.isDirty(DIRTY.pose) && keepsVelocity(entity));
-  if (hasPrivateNews || hasMotionNews || pending.update || pending.full) sendOwnerUpdate(region, entity, null);
+  if (entity.hasUnpublishedFields || hasMotionNews || pending.update || pending.full)
+    sendOwnerUpdate(region, entity, null);
 }
 
 /**
@@ -36,18 +35,18 @@ export function sendOwnerUpdate(
   entity: RegionEntity,
   last: { to?: string; end?: OwnerUpdate["end"] } | null,
 ): void {
-  const { id, generation, hop, body, type, player, changedFields } = entity;
+  const { id, generation, hop, body, type, player } = entity;
   if (!player?.stored.gateway) return;
   const { pending, applied, earlyTicks } = player;
   const { gateway, login, kicked = null } = player.stored;
   for (const notice of pending.notices.splice(0)) tellOwnClient(region, entity, { forms: [], notice });
   for (const control of pending.controlMessages.splice(0)) tellOwnClient(region, entity, { forms: [], control });
   const full = !last && pending.full;
-  let fields: Uint8Array | null = null;
-  if (full || (!last?.to && changedFields)) {
-    writeFields(scratch, entity.fieldBytes(type.publicCount, type.ownCount, full ? undefined : changedFields!));
-    fields = scratch.take();
-  }
+  const changed = entity.takeChangedFields(type.publicCount, type.ownCount);
+  // A gateway that has missed an update ignores patches, and after the last update it cannot ask for whole values.
+  const values = full || last?.end ? entity.wholeFields(type.publicCount, type.ownCount) : !last && changed;
+  if (values) writeFields(scratch, values);
+  const fields = values ? scratch.take() : null;
   player.carried = isRiding(entity);
   pending.update = pending.full = false;
   region.context.publisher.sendOwnerUpdate(gateway, {

@@ -10,12 +10,10 @@ export function publish(region: Region, entity: RegionEntity): void {
   const { publisher } = region.context;
   const { cellMetres } = region.space;
   const [moved, jumped] = [entity.isDirty(DIRTY.pose), entity.isDirty(DIRTY.jump)];
+  publishFields(region, entity);
   if (moved && entity.entry && publisher.hasLeft(entity.entry, entity.body, cellMetres)) suspend(region, entity);
   if (!entity.entry) entity.entry = publisher.enter(entity.space, cellMetres, region.id, entity, jumped);
-  else {
-    if (moved) publisher.pose(entity.entry, jumped);
-    publishFields(region, entity);
-  }
+  else if (moved) publisher.pose(entity.entry, jumped);
   if (entity.player) {
     publishNotices(region, entity);
     updateOwner(region, entity, entity.player);
@@ -45,9 +43,9 @@ export function withdraw(region: Region, entity: RegionEntity, leaving?: "despaw
 }
 
 function publishFields({ context }: Region, entity: RegionEntity): void {
-  const { entry, changedFields, type } = entity;
-  const fields = changedFields && entity.fieldBytes(0, type.publicCount, changedFields);
-  if (entry && fields?.length) context.publisher.fields(entry, fields);
+  const { entry, type } = entity;
+  const fields = entity.hasUnpublishedFields && entity.takeChangedFields(0, type.publicCount);
+  if (entry && fields) context.publisher.fields(entry, fields);
 }
 
 function publishNotices({ context }: Region, { entry, player }: RegionEntity): void {

@@ -6,13 +6,14 @@ import {
   type Descriptor,
   Field,
   type Fields,
+  isContainer,
   type Plain,
   REMOVED,
   type WithRemoved,
 } from "./field.ts";
 import { checkedMax, stringCodec } from "./scalars.ts";
 
-const mapKey = stringCodec(128, "");
+export const mapKey = stringCodec(128, "");
 
 /** Names become object keys and parts of ids, so only simple identifiers are allowed. */
 export function checkName(name: string, what: string): void {
@@ -107,6 +108,8 @@ export function recordCodec(fields: Fields, where: string, unwrap = plainCodecOf
   return {
     descriptor: { kind: "record", fields: entries.map(({ name, codec }) => [name, codec.descriptor]) },
     fields,
+    members: entries,
+    containers: entries.filter(({ codec }) => isContainer(codec)),
     initial: () => build((codec) => codec.initial()),
     check(value, lenient) {
       if (typeof value !== "object" || !value || Array.isArray(value) || value instanceof Map) {

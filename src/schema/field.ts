@@ -19,6 +19,9 @@ export interface Codec<T> {
   /** `fields` is set for a record, and `item` for a list or a map. */
   readonly fields?: Fields;
   readonly item?: Codec<unknown>;
+  /** A record's fields in order, and those of them that are lists, maps or records. */
+  readonly members?: readonly RecordMember[];
+  readonly containers?: readonly RecordMember[];
   initial(): T;
   /**
    * Validates a value, or throws a `BadValue`. Returns a deep copy that equals what `write` and then `read` would give.
@@ -28,6 +31,15 @@ export interface Codec<T> {
   write(out: Writer, value: T): void;
   /** The result is validated, so the bytes may be untrusted. */
   read(from: Reader): T;
+}
+
+export interface RecordMember {
+  readonly name: string;
+  readonly codec: Codec<unknown>;
+}
+
+export function isContainer({ item, members }: Codec<unknown>): boolean {
+  return item !== undefined || members !== undefined;
 }
 
 /** Thrown for a value that does not fit its type. Each enclosing container adds its key to the path in the message. */
@@ -103,7 +115,8 @@ export type WithRemoved = Plain & { [REMOVED]?: Plain };
 export function sameValue(checked: unknown, other: unknown): boolean {
   if (checked === other) return true;
   if (typeof checked !== "object" || typeof other !== "object" || !checked || !other) return false;
-  if (checked instanceof Map) return other instanceof Map && sameValue([...checked], [...other]);
+  if (checked instanceof Map)
+    return other instanceof Map && checked.size === other.size && sameValue([...checked], [...other]);
   if (Array.isArray(checked)) {
     return Array.isArray(other) && checked.length === other.length && checked.every((v, i) => sameValue(v, other[i]));
   }

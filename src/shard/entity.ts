@@ -1,10 +1,14 @@
 import type { Id } from "../base/ids.ts";
 import { type EntityType, typeOfEntity } from "../game/catalog.ts";
 import type { Behaviour } from "../game/handlers.ts";
+import type { Change } from "../ports/store.ts";
 import type { BaseRecord, RunningTask, Timer } from "../protocol/rows/entities.ts";
+import { checkKnownFields, diffWithin } from "../schema/diff.ts";
 import type { Plain } from "../schema/field.ts";
+import { applyPatch, copyValue, type Patch } from "../schema/patch.ts";
 import { carryRemoved, collectRemoved, restoreRemoved } from "../schema/removed.ts";
 import type { ShardContext } from "./context.ts";
+import { LargeFields } from "./ownership/large-fields.ts";
 import type { Hold } from "./transfer/arrivals.ts";
 
 /** The bits of an entity's dirty mask. Only its own mutators set them, and whoever acts on a bit clears it. */
@@ -30,9 +34,15 @@ interface EntityOwnership {
   present: boolean;
 }
 
+/** A change to the state field with this index. */
+export interface StateChange {
+  readonly index: number;
+  readonly patch: Patch;
+}
+
 const NO_BEHAVIOUR: Behaviour = {};
 
-/** An entity in the shard that owns it. Its state, timers and tasks are replaced and never changed, so a record can share them. */
+/** An entity in the shard that owns it. Its timers and tasks are replaced and never changed, so a record can share them. */
 export abstract class ShardEntity {
   readonly id: Id;
   readonly type: EntityType;
@@ -46,6 +56,8 @@ export abstract class ShardEntity {
   #started: boolean;
   /** Whether its state holds fields that the game has removed. */
   readonly #hasRemoved: boolean;
+  /** Null for a type that has no list, map or record. */
+  readonly #largeFields: LargeFields | null;
 
   constructor({ catalog, world }: ShardContext["rules"], record: BaseRecord) {
     const { id, generation, hop, state, removed } = record;
@@ -54,7 +66,8 @@ export abstract class ShardEntity {
     this.behaviour = world.behaviours.get(this.type.name) ?? NO_BEHAVIOUR;
     this[OWNERSHIP] = { generation, hop, rowVersion: null, hold: null, present: false };
     this.#hasRemoved = removed !== undefined;
-    this.#state = removed ? restoreRemoved(state, removed, "hidden") : state;
+    this.#state = removed ? restoreRemoved(state, removed, "hidden") : copyValue(state);
+    this.#largeFields = this.type.state.containers!.length > 0 ? new LargeFields(id, record.logs) : null;
     this.#started = record.started;
     this.schedule(record.timers, record.tasks);
     this.#dirty = 0;
@@ -83,6 +96,7 @@ export abstract class ShardEntity {
     return this.type.stored;
   }
 
+  /** A change replaces this object, but changes the containers within it in place. */
   get state(): Plain {
     return this.#state;
   }
@@ -118,9 +132,34 @@ export abstract class ShardEntity {
     this.mark(DIRTY.row);
   }
 
-  /** `changed` has the indexes of the fields that differ. */
-  setState(state: Plain, _changed: readonly number[]): void {
-    if (this.#hasRemoved) carryRemoved(this.#state, state);
+  /** How a draft of its state differs from the state. This throws unless every value fits its type. */
+  changesIn(draft: Plain): StateChange[] | null {
+    const { fields, state: codec } = this.type;
+    let changes: StateChange[] | null = null;
+    checkKnownFields(codec, draft);
+    for (let index = 0; index < fields.length; index++) {
+      const field = fields[index]!;
+      const [was, given] = [this.#state[field.name], draft[field.name]];
+      let patch = was !== given && diffWithin(field.codec, was, given, field.path);
+      if (!patch) continue;
+      // A patch knows nothing of the removed fields that belong to the items of a list.
+      if (this.#hasRemoved) {
+        patch = { set: field.codec.check(given) };
+        carryRemoved(was, patch.set);
+      }
+      changes ??= [];
+      changes.push({ index, patch });
+    }
+    return changes;
+  }
+
+  changeState(changes: readonly StateChange[]): void {
+    const state = { ...this.#state };
+    for (const { index, patch } of changes) {
+      const { name } = this.type.fields[index]!;
+      state[name] = applyPatch(state[name], patch);
+      this.#largeFields?.changed(name, patch);
+    }
     this.#state = state;
     this.mark(DIRTY.row);
   }
@@ -143,10 +182,21 @@ export abstract class ShardEntity {
     this.clean(DIRTY.row | DIRTY.progress);
   }
 
-  /** All of the entity, for its row or for a handoff. */
+  /** Adds the changes that store its large fields. Its own row must go into the same commit. */
+  saveLargeFields(changes: Change[], newVersion: () => string): void {
+    for (const { name } of this.type.state.containers!)
+      this.#largeFields!.save(changes, name, this.#state[name], newVersion);
+  }
+
+  deleteLargeFields(changes: Change[]): void {
+    this.#largeFields?.delete(changes);
+  }
+
+  /** All of the entity. The record shares the containers of the state, so copy that to keep it past the next handler. */
   record(): BaseRecord {
     const { id, generation, hop, state, timers, tasks, started } = this;
-    const record = { id, generation, hop, state, timers, tasks, started };
+    const logs = this.#largeFields?.logs;
+    const record = { id, generation, hop, state, timers, tasks, started, ...(logs && { logs }) };
     return this.#hasRemoved ? { ...record, removed: collectRemoved(state) } : record;
   }
 

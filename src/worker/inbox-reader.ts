@@ -1,7 +1,10 @@
+import { compareVersions } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import type { MemberContext } from "../member/member.ts";
 import type { Row } from "../ports/store.ts";
 import { byKey } from "../ports/store.ts";
+import type { BaseRecord } from "../protocol/rows/entities.ts";
+import { logKeysOf, withLargeFields } from "../protocol/rows/field-logs.ts";
 import type { ShardRecord } from "../protocol/rows/rows.ts";
 import { indexKeyOf, keyOf } from "../protocol/rows/rows.ts";
 import type { Shard } from "../shard/shard.ts";
@@ -52,14 +55,16 @@ export class InboxReader {
     this.#reading = doubtful.length > 0;
     if (!this.#reading) return;
     const keys = doubtful.map(({ id }) => keyOf.region(id));
-    store.read(keys, (owners) => {
+    const logKeys = doubtful.flatMap((shard) => newcomersOf(shard, listing).flatMap(logKeysOf));
+    store.read([...keys, ...logKeys], (rows) => {
+      const complete = withLargeFields(rows.slice(keys.length));
       this.#reading = false;
       doubtful.forEach((shard, index) => {
-        const owner = owners[index]?.value as ShardRecord | undefined;
+        const owner = rows[index]?.value as ShardRecord | undefined;
         // A listing this old could bring back an entity whose forwarding address has expired.
         if (host.steady() - askedMs >= TIMES.staleMs) shard.arrivals.notify();
         else if (owner?.epoch !== shard.ownership.record.epoch || owner.worker !== address) shard.ownership.abandon();
-        else deliver(shard, listing, askedMs);
+        else deliver(shard, listing, askedMs, complete);
       });
     });
   }
@@ -74,8 +79,19 @@ function groupByIndexKey(rows: Row[]): Listing {
   return groups;
 }
 
-function deliver({ id, ownership, arrivals, outbox }: Shard, listing: Listing, askedMs: number): void {
+/** The listed entities that no offer has brought. */
+function newcomersOf({ id, entities }: Shard, listing: Listing): BaseRecord[] {
+  const records = (listing.get(indexKeyOf.arrivals(id)) ?? []).map(({ value }) => value as BaseRecord);
+  return records.filter((record) => {
+    const known = entities.get(record.id);
+    return !known || compareVersions(record, known) > 0;
+  });
+}
+
+function deliver(shard: Shard, listing: Listing, askedMs: number, complete = (record: BaseRecord) => record): void {
+  const { id, ownership, arrivals, outbox } = shard;
   if (ownership.phase === "closed") return;
-  arrivals.takeRows(listing.get(indexKeyOf.arrivals(id)) ?? []);
+  const rows = listing.get(indexKeyOf.arrivals(id)) ?? [];
+  arrivals.takeRows(rows.map((row) => ({ ...row, value: complete(row.value as BaseRecord) })));
   outbox.takeRows(listing.get(indexKeyOf.outbox(id)) ?? [], askedMs);
 }

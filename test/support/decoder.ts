@@ -67,6 +67,27 @@ class Bytes {
     if (kind === "record") return Object.fromEntries(fields!.map(([name, type]) => [name, this.value(type)]));
     return kind.startsWith("u") ? this.uint() : this.int();
   }
+
+  patch(descriptor: Descriptor, value): unknown {
+    const { kind, of, fields } = descriptor;
+    const edits = ["list", "map", "record"].includes(kind) ? this.uint() : 0;
+    if (edits === 0) return this.value(descriptor);
+    times(edits, () => {
+      if (kind === "record") {
+        const [name, type] = fields![this.uint()]!;
+        value[name] = this.patch(type, value[name]);
+      } else if (kind === "map") {
+        const key = this.string();
+        if (this.byte() === 0) value.delete(key);
+        else value.set(key, this.patch(of!, value.get(key)));
+      } else {
+        const [index, n] = [this.uint(), this.uint()];
+        if (n === 0) value[index] = this.patch(of!, value[index]);
+        else value.splice(index, n - 1, ...(this.value(descriptor) as unknown[]));
+      }
+    });
+    return value;
+  }
 }
 
 function heightsOf(from: Bytes, step: number): number[] {
@@ -145,7 +166,8 @@ export class Decoder {
   #fields(from: Bytes, type: number, state: State): State {
     for (let number = from.uint(); number > 0; number = from.uint()) {
       const [name, descriptor] = this.welcome.schema.types[type]!.fields[number - 1]!;
-      state[name] = new Bytes(from.blob()).value(descriptor);
+      const patches = new Bytes(from.blob());
+      while (patches.rest.length > 0) state[name] = patches.patch(descriptor, state[name]);
     }
     return state;
   }

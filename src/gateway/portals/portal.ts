@@ -2,6 +2,7 @@ import type { Id } from "../../base/ids.ts";
 import { LIMITS } from "../../base/limits.ts";
 import type { ScheduledTimer } from "../../base/timer-queue.ts";
 import { Mirror } from "../../feed/mirror.ts";
+import type { ReplicatedFields } from "../../feed/replicated-fields.ts";
 import { FLAG, POSE_SIZE, type Table } from "../../feed/table.ts";
 import type { EntityType } from "../../game/catalog.ts";
 import { type Attitude, wrap } from "../../geometry/rotation.ts";
@@ -15,7 +16,7 @@ import type { WorldLink } from "./world-link.ts";
 interface Original extends Readonly<Pose & Attitude> {
   readonly id: Id;
   readonly type: EntityType;
-  readonly fields: Readonly<FieldBytes>;
+  readonly fields: ReplicatedFields;
 }
 
 /** An entity as a portal shows it. It has a row like a mirror's, but is in no cell, so no portal can show it again. */
@@ -28,8 +29,8 @@ export interface Image {
   readonly turn: number;
 }
 
-function copyFields({ fields }: Original, image: Mirror): void {
-  for (const [index, bytes] of fields.entries()) image.setField(index, bytes!);
+function copyFields(fields: Readonly<FieldBytes> | null, image: Mirror): void {
+  for (const [index, bytes] of fields?.entries() ?? []) if (bytes) image.setField(index, bytes);
 }
 
 export const NO_PORTALS: readonly OpenPortal[] = [];
@@ -71,8 +72,8 @@ export class OpenPortal {
     } else if (source.remoteEntities) {
       source.remoteEntities.advance(steadyMs);
       for (const remote of source.remoteEntities.shown.values()) {
-        this.#show(remote, source.remoteEntities.spot, 0, remote.changed ? FLAG.fields : 0);
-        remote.changed = false;
+        this.#show(remote, source.remoteEntities.spot, 0, 0);
+        remote.fields.changes = null;
       }
     }
     this.#removeStaleImages();
@@ -98,7 +99,7 @@ export class OpenPortal {
     mirror.setTilt(wrap(original.pitch), wrap(original.roll));
     table.poses.set([pose.x, pose.y, pose.z, wrap(pose.heading)], mirror.row * POSE_SIZE);
     if (flags & FLAG.jumped) table.flag(mirror.row, FLAG.jumped);
-    if (flags & FLAG.fields || known?.original !== original) copyFields(original, mirror);
+    copyFields(known?.original === original ? original.fields.changes : original.fields.whole(), mirror);
     return image;
   }
 
@@ -107,7 +108,7 @@ export class OpenPortal {
       if (turn === this.#turn) continue;
       const { flags, mirrors } = this.#table;
       if (original instanceof Mirror && mirrors[original.row] === original && flags[original.row]! & FLAG.despawned) {
-        copyFields(original, mirror);
+        copyFields(original.fields.changes, mirror);
         this.#table.flag(mirror.row, FLAG.despawned);
       }
       this.#table.flag(mirror.row, FLAG.gone);

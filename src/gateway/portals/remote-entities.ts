@@ -1,15 +1,17 @@
 import { Reader } from "../../base/bytes.ts";
 import type { Id } from "../../base/ids.ts";
 import { LIMITS } from "../../base/limits.ts";
+import type { ReplicatedFields } from "../../feed/replicated-fields.ts";
 import type { EntityType } from "../../game/catalog.ts";
 import type { Attitude } from "../../geometry/rotation.ts";
 import type { Pose } from "../../geometry/shapes.ts";
 import { PART, SECTION } from "../../protocol/wire/constants.ts";
-import { type FieldBytes, readFields } from "../../protocol/wire/fields.ts";
+import { readFields } from "../../protocol/wire/fields.ts";
 import { ListedEntity, readAppearance, readEntries, readReset } from "../../protocol/wire/list-entries.ts";
 import { Clock } from "../../protocol/wire/playback/clock.ts";
 import { Track } from "../../protocol/wire/playback/track.ts";
 import type { PortalWelcome } from "../../protocol/wire/welcome.ts";
+import { applyEncoded } from "../../schema/patch-codec.ts";
 import type { Translation, TypeMapping } from "./translation.ts";
 
 /** The list may be longer than what is shown of it, since every entry must be read. */
@@ -21,15 +23,16 @@ export interface RemoteEntity extends Pose, Attitude {
   readonly id: Id;
   readonly foreignId: string;
   readonly type: EntityType;
-  readonly fields: FieldBytes;
+  /** The portal clears their `changes` when it has copied them. */
+  readonly fields: ReplicatedFields;
   readonly track: Track;
-  /** Its fields have changed. The portal clears this when it has copied them. */
-  changed: boolean;
 }
 
 class Entry extends ListedEntity {
   shown: RemoteEntity | null = null;
   mapping: TypeMapping | null = null;
+  /** By local index, the fields as the other world has them, which is what its patches apply to. */
+  readonly values: unknown[] = [];
 }
 
 /** Decodes the frames of one connection to another world. It throws on any malformed frame. */
@@ -100,7 +103,7 @@ export class RemoteEntities {
       const { type } = mapping;
       const [id, fields] = [this.#translation.id(type.name, foreignId), this.#translation.initialFields(type)];
       entry.mapping = mapping;
-      entry.shown = { id, foreignId, type, fields, track: new Track(), changed: true, ...this.#pose };
+      entry.shown = { id, foreignId, type, fields, track: new Track(), ...this.#pose };
       this.shown.set(foreignId, entry.shown);
     }
     return entry;
@@ -112,8 +115,9 @@ export class RemoteEntities {
       readFields(from, (foreign, bytes) => {
         const index = mapping?.fields[foreign];
         if (!shown || index === undefined) return;
-        shown.fields[index] = this.#translation.field(shown.type, index, bytes);
-        shown.changed = true;
+        const { codec } = shown.type.fields[index]!;
+        entry.values[index] = codec.check(applyEncoded(entry.values[index], codec, bytes));
+        shown.fields.update(index, this.#translation.field(codec, entry.values[index]));
       });
     }
     entry.copyPose(this.#pose);

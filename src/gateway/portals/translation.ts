@@ -1,11 +1,10 @@
-import { Reader, Writer } from "../../base/bytes.ts";
 import type { Id } from "../../base/ids.ts";
+import { ReplicatedFields } from "../../feed/replicated-fields.ts";
 import type { Catalog, EntityType } from "../../game/catalog.ts";
-import type { FieldBytes } from "../../protocol/wire/fields.ts";
+import { encodeWhole } from "../../protocol/wire/field-value.ts";
 import type { Schema, TypeDescription } from "../../protocol/wire/welcome.ts";
+import type { Codec } from "../../schema/field.ts";
 import { type Descriptor, type Plain, sameValue } from "../../schema/field.ts";
-
-const scratch = new Writer();
 
 /** How the entities of one of another world's types are shown here. */
 export interface TypeMapping {
@@ -31,19 +30,17 @@ export class Translation {
     return `${type}.0.${Number.parseInt(this.#digest(foreign).slice(0, 13), 16).toString(36)}` as Id;
   }
 
-  initialFields({ fields, publicCount }: EntityType): FieldBytes {
-    return fields.slice(0, publicCount).map(({ codec }) => {
-      codec.write(scratch, codec.initial());
-      return scratch.take();
-    });
+  initialFields(type: EntityType): ReplicatedFields {
+    const fields = new ReplicatedFields(type);
+    for (const [index, { codec }] of type.fields.slice(0, type.publicCount).entries()) {
+      fields.update(index, encodeWhole(codec, codec.initial()));
+    }
+    return fields;
   }
 
-  /** Throws unless the bytes are a value of that local field. */
-  field({ fields }: EntityType, index: number, bytes: Uint8Array): Uint8Array {
-    const { codec } = fields[index]!;
-    const value = this.#value(codec.descriptor, codec.read(new Reader(bytes)));
-    codec.write(scratch, value);
-    return scratch.take();
+  /** Encodes a checked value of the other world, with this world's ids in it. */
+  field(codec: Codec<unknown>, value: unknown): Uint8Array {
+    return encodeWhole(codec, this.#value(codec.descriptor, value));
   }
 
   #value(descriptor: Descriptor, value: unknown): unknown {

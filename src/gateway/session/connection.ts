@@ -154,7 +154,7 @@ export class ClientConnection implements SocketListener {
       return;
     }
     const { removedMirror } = this;
-    if (removedMirror) this.#frames?.setPublicFields(removedMirror);
+    if (removedMirror) this.#frames?.setFields(removedMirror.fields.whole());
     const found = (this.#own < 0 || removedMirror !== undefined) && this.#findOwn();
     const frames = this.#frames;
     const own = this.#own;

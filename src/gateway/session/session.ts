@@ -6,7 +6,9 @@ import type { Mirror } from "../../feed/mirror.ts";
 import { type EntityType, typeOfEntity } from "../../game/catalog.ts";
 import type { MemberContext } from "../../member/member.ts";
 import type { OwnerUpdate, PlayerInput } from "../../protocol/cluster/players.ts";
+import type { FieldBytes } from "../../protocol/wire/fields.ts";
 import { readFields } from "../../protocol/wire/fields.ts";
+import { isWhole } from "../../schema/patch-codec.ts";
 import type { Boundary } from "../../space/boundaries/boundary.ts";
 import { spaceOfRegion } from "../../space/grid/grid.ts";
 import type { Space } from "../../space/space.ts";
@@ -252,11 +254,20 @@ export class Session {
     this.#setOwner(report.region, report, report.x, report.y);
     if (handedOff) this.#awaitReport(steadyMs);
     frames.setMotion(report.velocity, report.carried, this.#wallStream !== null && this.commands.hasActiveInput);
-    if (fields) readFields(new Reader(fields), (index, bytes) => frames.setField(index, bytes));
     if (report.full) [this.#wantsFull, this.begun] = [false, true];
+    if (fields) this.#takeFields(fields);
     if (end === "despawned") this.#end(end);
     else if (end === "left" && this.link === "left") this.#end("offline");
     else if (end === "left") this.#scheduleLocate(2 * TIMES.commitMs);
+  }
+
+  /** Until the full update has come, an earlier update may be missing, so a patch may not fit. */
+  #takeFields(encoded: Uint8Array): void {
+    const fields: FieldBytes = [];
+    readFields(new Reader(encoded), (index, bytes) => {
+      if (!this.#wantsFull || isWhole(this.type.fields[index]!.codec, bytes)) fields[index] = bytes;
+    });
+    this.frames.setFields(fields);
   }
 
   #acknowledge(number: number, earlyMs: number): void {

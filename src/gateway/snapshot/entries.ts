@@ -74,7 +74,7 @@ export class Entries {
     this.writePose(out, row);
     this.#deadReckoning.writeVelocity(out, row);
     writeTilt(out, mirror);
-    writeFields(out, withFields ? mirror.fields : []);
+    writeFields(out, withFields ? mirror.fields.whole() : []);
   }
 
   writeAppearance(out: Writer, row: number): void {
@@ -109,7 +109,7 @@ export class Entries {
     out.buffer[start] = parts;
     if (parts & PART.heading) out.int(heading);
     if (parts & PART.tilt) writeTilt(out, mirrors[row]!);
-    if (parts & PART.fields) writeFields(out, mirrors[row]!.changedFields!);
+    if (parts & PART.fields) writeFields(out, mirrors[row]!.fields.changes!);
     this.#spans[2 * row] = start;
     this.#spans[2 * row + 1] = out.length;
     return ACTION.update;
@@ -126,7 +126,7 @@ export class Entries {
     if (portal !== null) out.string(portal);
     const head = out.take();
     if (tilted) writeTilt(out, mirror);
-    writeFields(out, fields);
+    writeFields(out, fields.whole());
     return [head, out.take()];
   }
 }

@@ -1,6 +1,5 @@
-import { Reader, sameBytes, type Writer } from "../../base/bytes.ts";
-import { freeze } from "../../base/freeze.ts";
-import type { Mirror } from "../../feed/mirror.ts";
+import type { Writer } from "../../base/bytes.ts";
+import { ReplicatedFields } from "../../feed/replicated-fields.ts";
 import { FLAG, POSE_SIZE } from "../../feed/table.ts";
 import type { EntityType } from "../../game/catalog.ts";
 import type { Vector } from "../../geometry/rotation.ts";
@@ -51,11 +50,10 @@ export class FrameWriter {
   #events: { readonly tick: number; readonly bytes: Uint8Array }[] | null = null;
   /** By worker, the serial of the last event, notice or control message since the last frame. */
   #cursors: Map<number, number> | null = null;
-  #changedFields: FieldBytes | null = null;
   #velocity: Vector | null = null;
 
   // The player's own entity, as the client has it or is about to.
-  readonly #fields: FieldBytes = [];
+  readonly #fields: ReplicatedFields | null;
   #decodedSelf: unknown = null;
   /** The `PART` bits of the pose that have changed since the pose was last sent. */
   #unsentParts = 0;
@@ -67,6 +65,7 @@ export class FrameWriter {
   /** `player` is null for a spectator. Viewers with consecutive values of `queryPhase` query in different rounds. */
   constructor(player: { readonly id: string; readonly type: EntityType } | null, queryPhase: number) {
     this.#player = player;
+    this.#fields = player && new ReplicatedFields(player.type);
     this.#queryPhase = queryPhase;
   }
 
@@ -84,15 +83,11 @@ export class FrameWriter {
     this.#expectsMovement = expectsMovement;
   }
 
-  setField(index: number, bytes: Uint8Array): void {
-    if (sameBytes(this.#fields[index], bytes)) return;
-    this.#decodedSelf = null;
-    this.#changedFields ??= [];
-    this.#changedFields[index] = this.#fields[index] = new Uint8Array(bytes);
-  }
-
-  setPublicFields({ fields }: Mirror): void {
-    for (const [index, bytes] of fields.entries()) this.setField(index, bytes!);
+  /** Takes whole values or patches of the player's own fields. */
+  setFields(fields: Readonly<FieldBytes>): void {
+    fields.forEach((bytes, index) => {
+      if (bytes && this.#fields!.update(index, bytes)) this.#decodedSelf = null;
+    });
   }
 
   /** For a client that extrapolates, the ack waits for the next frame that is sent for another reason, or a key tick. */
@@ -154,13 +149,15 @@ export class FrameWriter {
       out.int(this.#ack.earlyMs);
     }
     if (own >= 0) sections |= this.#writeOwnPose(out, round, own, reset || this.#hasNewMirror);
-    if (this.#changedFields) {
+    const changedFields = this.#fields?.changes;
+    if (changedFields) {
       sections |= SECTION.fields;
-      writeFields(out, this.#changedFields);
+      writeFields(out, changedFields);
+      this.#fields!.changes = null;
     }
 
     // A `visible` rule may depend on the viewer's own fields.
-    const mustQuery = reset || (this.#changedFields !== null && round.visibility.any);
+    const mustQuery = reset || (Boolean(changedFields) && round.visibility.any);
     const mark = interestSet.needsQuery(round, own, mustQuery, isTurn) ? interestSet.query(round, own) : 0;
     // After a missed frame the client is already showing these entities, and any that were left for later would blink.
     const listAll = this.needsReset && !this.#isFirstFrame && own >= 0;
@@ -176,7 +173,7 @@ export class FrameWriter {
     else this.#ticksSinceFrame = 0;
     this.eventBytes = 0;
     this.needsReset = this.#hasNewMirror = this.#hasNewSpace = this.#isFirstFrame = false;
-    this.news = this.#ack = this.#changedFields = this.#events = this.#cursors = this.#notices = null;
+    this.news = this.#ack = this.#events = this.#cursors = this.#notices = null;
   }
 
   /** Whether a client that extrapolates can do without everything in this round's frame except the list. */
@@ -184,7 +181,7 @@ export class FrameWriter {
     if (!this.extrapolates || round.isKey || own < 0 || round.notices.length > 0) return false;
     const isUncertain = this.#poseAge !== 0 || round.poseAges[own] !== 0 || this.#isRiding;
     const hasChanged = round.table.flags[own] !== 0 || round.entries.actions[own]! >= ACTION.update;
-    const waiting = this.#changedFields ?? this.#cursors ?? this.news ?? this.#notices ?? this.#velocity;
+    const waiting = this.#fields!.changes ?? this.#cursors ?? this.news ?? this.#notices ?? this.#velocity;
     return !(isUncertain || hasChanged || waiting || this.needsReset || this.#hasNewMirror || this.terrain?.hasPending);
   }
 
@@ -192,9 +189,7 @@ export class FrameWriter {
   #self(): unknown {
     if (!this.#player) return null;
     const { id, type } = this.#player;
-    const decode = (bytes: Uint8Array | undefined, index: number): [string, unknown][] =>
-      bytes ? [[type.fields[index]!.name, type.fields[index]!.codec.read(new Reader(bytes))]] : [];
-    this.#decodedSelf ??= freeze({ id, type: type.name, state: Object.fromEntries(this.#fields.flatMap(decode)) });
+    this.#decodedSelf ??= Object.freeze({ id, type: type.name, state: this.#fields!.state });
     return this.#decodedSelf;
   }
 
@@ -219,7 +214,8 @@ export class FrameWriter {
     if (whole || age !== this.#poseAge) parts |= OWN_PART.age;
     if (this.#hasNewSpace) parts |= PART.jump;
     if (this.#velocity) parts |= OWN_PART.velocity;
-    if (whole || table.flags[own]! & FLAG.fields) this.setPublicFields(table.mirrors[own]!);
+    if (whole) this.setFields(table.mirrors[own]!.fields.whole());
+    else if (table.flags[own]! & FLAG.fields) this.setFields(table.mirrors[own]!.fields.changes!);
     if (parts === 0) return 0;
     out.u8(parts);
     for (let axis = 0; axis < 3; axis++) if (parts & (PART.x << axis)) out.f64(table.poses[own * POSE_SIZE + axis]!);

@@ -91,7 +91,7 @@ export class ListWriter {
     const hasLastChanges = flags & FLAG.gone && flags & (FLAG.despawned | FLAG.fields);
     const interestSet = this.#interestSet;
     const reveals = hasLastChanges && !interestSet.isHidden(round, row, interestSet.squaredDistance(table, row));
-    const fields = reveals && (mayHaveMissedFields ? mirror.fields : mirror.changedFields);
+    const fields = reveals && (mayHaveMissedFields ? mirror.fields.whole() : mirror.fields.changes);
     out.u8(ENTRY.remove);
     out.u8((reveals && flags & FLAG.despawned ? REMOVAL.despawned : 0) | (fields ? REMOVAL.fields : 0));
     if (fields) writeFields(out, fields);

@@ -8,6 +8,7 @@ import type { Plain } from "../../schema/field.ts";
 import type { RemovedFields } from "../../schema/removed.ts";
 import type { Location } from "../../space/atlas.ts";
 import type { Zone } from "../../space/map.ts";
+import { type FieldLog, withoutLargeFields } from "./field-logs.ts";
 
 import { keyOf } from "./rows.ts";
 
@@ -138,6 +139,8 @@ export interface PlayerRecord {
 export interface BaseRecord extends OwnershipVersion {
   readonly id: Id;
   readonly state: Plain;
+  /** By field, the logs of the large fields. The entity's row leaves those fields out of `state`. */
+  readonly logs?: Readonly<Record<string, FieldLog>>;
   readonly removed?: RemovedFields;
   readonly timers: readonly Timer[];
   readonly tasks: readonly RunningTask[];
@@ -198,5 +201,9 @@ export function entityVersion({ generation, hop }: OwnershipVersion): string {
 }
 
 export function putEntity<R extends BaseRecord>(record: R, indexKey: string, expect: string | null): Change {
-  return { key: keyOf.entity(record.id), expect, put: { indexKey, version: entityVersion(record), value: record } };
+  return {
+    key: keyOf.entity(record.id),
+    expect,
+    put: { indexKey, version: entityVersion(record), value: withoutLargeFields(record) },
+  };
 }

@@ -19,6 +19,7 @@ export const OUTDATED = "the stored world has been upgraded to another game defi
 /** The strings here are stored, so some of them differ from the names in the code. */
 export const keyOf = {
   entity: (id: string): string => `entity/${id}`,
+  field: (name: string): string => `field/${name}`,
   region: (id: string): string => `region/${id}`,
   progress: (region: string): string => `progress/${region}`,
   user: (id: string): string => `user/${id}`,
@@ -70,6 +71,8 @@ export const indexKeyOf = {
   /** The instances that have closed, and still have rows to delete. */
   closedInstances: "ruins",
   users: "users",
+  /** The logs of large fields. Their entities' rows name them, so they are never listed. */
+  fields: "fields",
   /** These index keys sort by time. */
   alarm: (dueMs: number): string => `alarm/${String(Math.floor(dueMs)).padStart(15, "0")}`,
   /** Durable messages that neither their target nor their sender could take. */

@@ -1,6 +1,6 @@
 import type { Reader, Writer } from "../../base/bytes.ts";
 
-/** Encoded state fields by number. A field that is not meant is a hole. */
+/** Encoded state fields by number, each a whole value or a run of patches. A field that is not meant is a hole. */
 export type FieldBytes = (Uint8Array | undefined)[];
 
 /** A field is encoded once, by its owner, and keeps this form from there to the client. */

@@ -10,6 +10,7 @@ import type { SpaceMap } from "../../space/map.ts";
 import { isPublicSpace, mayFetchMap } from "../../space/zones/map-access.ts";
 import { hash } from "../host.ts";
 import { soundsOf, soundUrlOf } from "../load/sounds.ts";
+import { readLargeFields } from "../read-entity.ts";
 import { bearerOf, isAdmin, isSameSecret } from "./access.ts";
 
 /** A client sees its new space before the handoff is committed. These are the waits for the store to catch up. */
@@ -52,7 +53,8 @@ export class MapAuthorizer {
         if (delayMs > 0) await sleep(delayMs);
         const player = await this.#playerOf(credential);
         if (!player || !isSameSecret(hash(credential.slice(player.id.length + 1)), player.resumeHash)) return 401;
-        if (!mayFetchMap(this.#rules, player.record, space)) continue;
+        const record = await readLargeFields(this.#store, player.record);
+        if (!record || !mayFetchMap(this.#rules, record, space)) continue;
         c.header(SIGNATURE_HEADER, signatureOf(hash, player, `space ${space}`));
         return "allowed";
       }

@@ -21,6 +21,7 @@ import {
 } from "../../protocol/rows/rows.ts";
 import type { Location } from "../../space/atlas.ts";
 import { spaceOfRegion } from "../../space/grid/grid.ts";
+import { readLargeFields } from "../read-entity.ts";
 import { Migrator } from "./migrate.ts";
 import type { StoredTypes } from "./shape.ts";
 
@@ -60,13 +61,16 @@ export async function upgrade(
   for await (const row of store.scan()) {
     if (row.indexKey === indexKeyOf.deadLetters) continue;
     if (nameIn(row.key, "durable") !== null) messageRows.push(row);
-    else if (nameIn(row.key, "progress") !== null || nameIn(row.key, "alarm") !== null) changes.push(removeRow(row));
+    else if ((["progress", "alarm", "field"] as const).some((kind) => nameIn(row.key, kind) !== null))
+      changes.push(removeRow(row));
     // What a released region kept in its row is either transient, or also has a row of its own.
     else if (nameIn(row.key, "region") !== null) regions.set(row.key, row);
     else if (nameIn(row.key, "entity") !== null) {
       // An unmodified generated entity needs no row, since its room will spawn it again.
       const unmodified = (row.value as EntityRecord).whereabouts.origin?.kept === false;
-      const record = unmodified ? null : migrator.entity(latest(row.value as EntityRecord));
+      // Its large fields go into its own row, until its region next stores it.
+      const { logs: _, ...whole } = (await readLargeFields(store, row.value as EntityRecord))!;
+      const record = unmodified ? null : migrator.entity(latest(whole));
       const relocated =
         record && (record.player || !orphanedInstances.has(record.space)) ? relocate(rules, record) : null;
       if (relocated) indexKeys.set(relocated.record.id, relocated.indexKey);

@@ -1,8 +1,8 @@
 import { InputError } from "../../base/errors.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
 import type { Timer } from "../../protocol/rows/entities.ts";
-import { checkWithin } from "../../schema/containers.ts";
-import { type Plain, sameValue } from "../../schema/field.ts";
+import { createDraft } from "../../schema/drafts.ts";
+import type { Plain } from "../../schema/field.ts";
 import type { ShardEntity } from "../entity.ts";
 import type { Shard } from "../shard.ts";
 
@@ -31,7 +31,9 @@ export class Call<E extends ShardEntity = ShardEntity> {
 
   checkRunning(): void {
     if (!this.finished) return;
-    throw new Error("`me` was used after its handler had returned: use me.after for later, and me.task for slow work");
+    throw new Error(
+      "`me`, or a list or map of its state, was used after its handler had returned: use me.after for later, and me.task for slow work",
+    );
   }
 
   /** The entity. This throws if the handler has returned. */
@@ -69,37 +71,20 @@ export class Call<E extends ShardEntity = ShardEntity> {
       : nowMs + Math.round(seconds * 1000);
   }
 
-  /** A copy of the entity's state, made when the handler first looks at it. */
+  /** A draft of the entity's state, made when the handler first looks at it. */
   workingState(): Plain {
-    const entity = this.subject;
-    if (this.#state) return this.#state;
+    const { type, state } = this.subject;
     if (this.standIn?.hasState === false) throw despawnedError("its state is gone");
-    const state = { ...entity.state };
-    for (const { name, codec } of entity.type.fields) {
-      if (typeof state[name] === "object") state[name] = codec.check(state[name]);
-    }
-    this.#state = state;
-    return state;
+    this.#state ??= createDraft(type.state, state, this);
+    return this.#state;
   }
 
-  /** Gives the entity the copy, and says whether that differs. It throws, with nothing kept, unless every value fits its type. */
+  /** Keeps the draft's changes, and says whether there are any. It throws, with nothing kept, unless every value fits its type. */
   keepState(): boolean {
-    const [working, { entity }] = [this.#state, this];
-    if (!working) return false;
-    const { type } = entity;
-    const changed: number[] = [];
-    let { state } = entity;
-    if (Object.keys(working).length !== type.fields.length) type.state.check(working);
-    type.fields.forEach(({ name, codec }, index) => {
-      if (sameValue(state[name], working[name])) return;
-      const value = checkWithin(codec, working[name], `state.${name}`);
-      if (sameValue(state[name], value)) return;
-      if (changed.push(index) === 1) state = { ...state };
-      state[name] = value;
-    });
-    if (changed.length === 0) return false;
+    const changes = this.#state && this.entity.changesIn(this.#state);
+    if (!changes) return false;
     if (this.standIn) throw despawnedError("a change to its state would be lost");
-    entity.setState(state, changed);
+    this.entity.changeState(changes);
     return true;
   }
 }

@@ -4,6 +4,7 @@ import { LIMITS, TIMES } from "../../base/limits.ts";
 import { checkRange, choices } from "../../base/options.ts";
 import { type Catalog, type EntityType, type Payload, type PayloadGroup, typeOfEntity } from "../../game/catalog.ts";
 import { checkWithin } from "../../schema/containers.ts";
+import { withoutDrafts } from "../../schema/drafts.ts";
 import type { Codec, Plain } from "../../schema/field.ts";
 import type { Call } from "./call.ts";
 
@@ -81,7 +82,7 @@ export class ShardMe {
     if (entity.tasks.length + ++call.tasks > LIMITS.tasksPerEntity) {
       throw new RangeError(`an entity can have only ${LIMITS.tasksPerEntity} tasks at once`);
     }
-    const argument = structuredClone(given);
+    const argument = structuredClone(withoutDrafts(given));
     call.defer(() => {
       // The worker that runs the task reports when its time is up. This deadline is for when that worker dies.
       const task = { key: context.mint("task"), name, dueMs: shard.nowMs + TIMES.taskMs + TIMES.pollMs };

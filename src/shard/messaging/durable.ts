@@ -14,6 +14,7 @@ import {
   toDeadLetter,
 } from "../../protocol/rows/rows.ts";
 import type { Plain } from "../../schema/field.ts";
+import { copyValue } from "../../schema/patch.ts";
 import type { ShardEntity } from "../entity.ts";
 import { Call } from "../handlers/call.ts";
 import { runCall, runHandler } from "../handlers/run.ts";
@@ -57,7 +58,7 @@ export class DurableMessages {
     const shard = this.#shard;
     const key = keyOf.durable(shard.context.mint("mail"));
     const origin = sender.behaviour.returned && {
-      sender: { at: shard.placeOf(sender), state: withState ? sender.state : null },
+      sender: { at: shard.placeOf(sender), state: withState ? copyValue(sender.state) : null },
     };
     const message: DurableRecord = { key, stage: "sent", version: 0, from: sender.id, to, name, payload, ...origin };
     const put = { indexKey: indexKeyOf.outbox(shard.id), version: "0", value: message };

@@ -1,9 +1,10 @@
 import { TIMES } from "../../base/limits.ts";
 import { isNewPeriod } from "../../base/periods.ts";
-import type { Change } from "../../ports/store.ts";
 import { putAlarm } from "../../protocol/rows/alarms.ts";
 import { entityVersion, putEntity } from "../../protocol/rows/entities.ts";
+import { withoutLargeFields } from "../../protocol/rows/field-logs.ts";
 import { indexKeyOf, type Parked, putShard, type ShardRecord, shardVersion } from "../../protocol/rows/rows.ts";
+import { copyValue } from "../../schema/patch.ts";
 import { DIRTY, OWNERSHIP, type ShardEntity } from "../entity.ts";
 import type { Shard } from "../shard.ts";
 import { commitFenced } from "./fence.ts";
@@ -119,6 +120,16 @@ export class Ownership {
     this.#close();
   }
 
+  /** Puts an entity into the next commit. `serial` is for an entity that stays in the shard. */
+  putRow(entity: ShardEntity, indexKey: string, serial?: number): void {
+    const { changes } = this.#batch;
+    // The row of a transient entity is deleted by the next claim, which would leave its logs behind.
+    if (entity.stored) entity.saveLargeFields(changes, () => this.#shard.context.mint("log"));
+    const record = withoutLargeFields(entity.record());
+    const value = { ...record, state: copyValue(record.state), ...(serial !== undefined && { serial }) };
+    changes.push(putEntity(value, indexKey, entity[OWNERSHIP].rowVersion));
+  }
+
   #close(): void {
     const shard = this.#shard;
     this.#phase = "closed";
@@ -127,17 +138,13 @@ export class Ownership {
   }
 
   #saveEntities(wanted: (entity: ShardEntity) => boolean): void {
-    for (const entity of this.#shard.entities.values())
-      if (wanted(entity)) this.#batch.changes.push(this.#save(entity));
-  }
-
-  #save(entity: ShardEntity): Change {
-    const ownership = entity[OWNERSHIP];
-    const record = { ...entity.record(), serial: this.#record.serial + 1 };
-    const change = putEntity(record, indexKeyOf.residents(this.#shard.id), ownership.rowVersion);
-    ownership.rowVersion = entityVersion(entity);
-    entity.saved();
-    return change;
+    const { entities, id } = this.#shard;
+    for (const entity of entities.values()) {
+      if (!wanted(entity)) continue;
+      this.putRow(entity, indexKeyOf.residents(id), this.#record.serial + 1);
+      entity[OWNERSHIP].rowVersion = entityVersion(entity);
+      entity.saved();
+    }
   }
 
   /** A commit that has something `parked` releases the shard. */

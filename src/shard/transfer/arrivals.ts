@@ -3,6 +3,7 @@ import { TIMES } from "../../base/limits.ts";
 import { type Row, removeRow } from "../../ports/store.ts";
 import type { Offer } from "../../protocol/cluster/shard.ts";
 import { type BaseRecord, entityVersion } from "../../protocol/rows/entities.ts";
+import { isComplete } from "../../protocol/rows/field-logs.ts";
 import { keyOf, type ShardRecord } from "../../protocol/rows/rows.ts";
 import { OWNERSHIP, type ShardEntity } from "../entity.ts";
 import { WriteBatch } from "../ownership/write-batch.ts";
@@ -85,7 +86,10 @@ export class Arrivals {
     else this.listingDue = true;
   }
 
-  /** Takes the rows of arrivals, which must have been listed at a moment when the shard was certainly this worker's. */
+  /**
+   * Takes the rows of arrivals, which must have been listed at a moment when the shard was certainly this worker's.
+   * A record that lacks its large fields waits for the next listing.
+   */
   takeRows(rows: readonly Row[]): void {
     const shard = this.#shard;
     const raise = this.#hasListed ? RAISE.adopted : RAISE.listedFirst;
@@ -93,7 +97,7 @@ export class Arrivals {
     for (const { key, version, value: record } of rows as Row<BaseRecord>[]) {
       const hold = this.#holds.get(record.id);
       if (hold && entityVersion(hold) === version) this.#confirm(hold);
-      else if (shard.ownership.phase !== "open" || !this.#makeWayFor(record)) continue;
+      else if (shard.ownership.phase !== "open" || !isComplete(record) || !this.#makeWayFor(record)) continue;
       else if (shard.isStored(record)) this.#adopt(record, version, raise);
       else {
         // A transient entity's row is deleted first, or a crash would bring the entity back after it had walked on.

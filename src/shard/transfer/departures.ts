@@ -1,7 +1,6 @@
 // The three ways in which an entity leaves a shard.
 import { TIMES } from "../../base/limits.ts";
 import { putAlarm } from "../../protocol/rows/alarms.ts";
-import { putEntity } from "../../protocol/rows/entities.ts";
 import { indexKeyOf, keyOf } from "../../protocol/rows/rows.ts";
 import { OWNERSHIP, type ShardEntity } from "../entity.ts";
 import type { Shard } from "../shard.ts";
@@ -15,17 +14,22 @@ export function handOff(shard: Shard, entity: ShardEntity, to: string, jumped: b
   const { context, ownership } = shard;
   shard.persist(entity);
   entity[OWNERSHIP].hop++;
+  if (entity.stored) ownership.putRow(entity, indexKeyOf.arrivals(to));
+  // The entity runs no more handlers here, so the offer can share its state.
   const record = entity.record();
   const { epoch, serial } = ownership.record;
   const aim = { tick: shard.tick, epoch: context.reach(to)?.epoch ?? 0 };
   shard.links.send(to, { kind: "offer", record, epoch, serial: serial + 1, jumped, aim });
   if (entity.stored) {
     const { changes, landed } = ownership.batch;
-    const row = putEntity(record, indexKeyOf.arrivals(to), entity[OWNERSHIP].rowVersion);
-    changes.push(row);
     // If this worker dies before the offer has arrived, nothing else would wake the other shard for the entity's timers.
     if (wakeMsOfEntity(entity) < Infinity) {
-      changes.push(putAlarm(context.mint("alarm"), shard.nowMs + TIMES.wakeAheadMs, { region: to, keys: [row.key] }));
+      changes.push(
+        putAlarm(context.mint("alarm"), shard.nowMs + TIMES.wakeAheadMs, {
+          region: to,
+          keys: [keyOf.entity(entity.id)],
+        }),
+      );
     }
     const { id, generation, hop } = record;
     landed.push(() => context.tell({ kind: "fetch", region: to, landed: { id, generation, hop } }));
@@ -38,8 +42,9 @@ export function handOff(shard: Shard, entity: ShardEntity, to: string, jumped: b
 /** Removes an entity for good, with its row. */
 export function deleteEntity(shard: Shard, entity: ShardEntity): void {
   const { rowVersion } = entity[OWNERSHIP];
-  if (rowVersion !== null)
-    shard.batchOf(entity).changes.push({ key: keyOf.entity(entity.id), expect: rowVersion, put: null });
+  const { changes } = shard.batchOf(entity);
+  if (rowVersion !== null) changes.push({ key: keyOf.entity(entity.id), expect: rowVersion, put: null });
+  entity.deleteLargeFields(changes);
   leave(shard, entity, null);
   shard.trace("despawn", entity);
 }
@@ -47,7 +52,7 @@ export function deleteEntity(shard: Shard, entity: ShardEntity): void {
 /** Stores an entity that is not held as belonging to no shard, until a login gives it to one. */
 export function storeOffline(shard: Shard, entity: ShardEntity): void {
   entity[OWNERSHIP].hop++;
-  shard.ownership.batch.changes.push(putEntity(entity.record(), indexKeyOf.offline, entity[OWNERSHIP].rowVersion));
+  shard.ownership.putRow(entity, indexKeyOf.offline);
   leave(shard, entity, null);
   shard.trace("offline", entity);
 }

@@ -5,6 +5,7 @@ import { checkSync } from "../../base/sync.ts";
 import { typeOfEntity } from "../../game/catalog.ts";
 import type { Rules } from "../../game/rules.ts";
 import type { UntypedVisitor } from "../../game/triggers.ts";
+import { createDraft } from "../../schema/drafts.ts";
 import type { Plain } from "../../schema/field.ts";
 import type { Zone } from "../map.ts";
 import { checkInstanceKey, type Space } from "../space.ts";
@@ -46,7 +47,7 @@ export function capacityOfArea(space: string, { key, capacity }: Area): Capacity
   return capacity === null ? null : { name: capacityNameOf(space, key), capacity, space, key: null, only: null };
 }
 
-/** Asks the game's own code about one player. That code gets a copy of the state, and a throw is a refusal. */
+/** Asks the game's own code about one player. That code gets a draft of the state, and a throw is a refusal. */
 export class Guards {
   readonly #rules: Rules;
   readonly #visitor: UntypedVisitor;
@@ -61,7 +62,7 @@ export class Guards {
   ) {
     const type = typeOfEntity(rules.catalog, id)!;
     this.#rules = rules;
-    this.#visitor = { id, type: type.name, userId, state: type.state.check(state) };
+    this.#visitor = { id, type: type.name, userId, state: createDraft(type.state, state, { checkRunning: () => {} }) };
     this.#reportError = reportError;
   }
 

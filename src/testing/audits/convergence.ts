@@ -66,7 +66,7 @@ export class ConvergenceAudit {
     records: ReadonlyMap<string, EntityRecord>,
     awake: ReadonlySet<string>,
   ): Iterable<Finding> {
-    const stored = value as EntityRecord;
+    const stored = this.#cluster.completed(value as EntityRecord);
     const { id } = stored;
     if (!isStored(this.#cluster.rules.catalog, stored)) return;
     const live = records.get(id);

@@ -1,5 +1,6 @@
 import type { Change } from "../../ports/store.ts";
 import { type EntityRecord, entityVersion } from "../../protocol/rows/entities.ts";
+import { withoutLargeFields } from "../../protocol/rows/field-logs.ts";
 import { type ProgressRecord, withProgress } from "../../protocol/rows/progress.ts";
 import { keyOf, nameIn } from "../../protocol/rows/rows.ts";
 import { sameValue } from "../../schema/field.ts";
@@ -24,7 +25,7 @@ export function watchProgress(cluster: Cluster): void {
       const key = keyOf.entity(record.id);
       const row = movers.has(record.id) && (changes.find((each) => each.key === key)?.put ?? storage.rows.peek(key));
       if (!row || row.version !== entityVersion(record)) continue;
-      if (sameValue(latest(row.value as EntityRecord), record)) continue;
+      if (sameValue(latest(row.value as EntityRecord), withoutLargeFields(record))) continue;
       journal.violate("G7", `${writer} stored only the progress of ${record.id}, and more has changed`, record.id);
     }
   });

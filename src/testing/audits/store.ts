@@ -2,6 +2,7 @@ import { compareVersions } from "../../base/ids.ts";
 import type { Trace } from "../../ports/host.ts";
 import type { Change, Row } from "../../ports/store.ts";
 import { type EntityRecord, entityVersion, isStored } from "../../protocol/rows/entities.ts";
+import { logKeysOf } from "../../protocol/rows/field-logs.ts";
 import {
   type DurableRecord,
   indexKeyOf,
@@ -59,6 +60,7 @@ export class StoreAudit {
       const [region, id] = [nameIn(change.key, "region"), nameIn(change.key, "entity")];
       if (region !== null) this.#region(region, writer, change, was);
       if (id !== null) this.#entity(id, writer, change, was, owns);
+      if (id !== null) this.#fieldLogs(id, writer, change, was);
       const moving = change.put && nameIn(change.key, "progress");
       if (moving && !owns(moving)) {
         this.#cluster.journal.violate(
@@ -117,6 +119,17 @@ export class StoreAudit {
     if (put || !row) return;
     this.#deleted.add(id);
     if (!this.#despawned.has(id)) journal.violate("G2", `${writer} deleted ${id}, which never despawned`, id);
+  }
+
+  /** The store must have exactly the log rows that an entity's row names. */
+  #fieldLogs(id: string, writer: string, { put }: Change, row: Row | undefined): void {
+    const { storage, journal } = this.#cluster;
+    const keysOf = (record: unknown): string[] => (record ? logKeysOf(record as EntityRecord) : []);
+    const named = keysOf(put?.value);
+    const wrong = [...named, ...keysOf(row?.value)].find(
+      (key) => named.includes(key) !== Boolean(storage.rows.peek(key)),
+    );
+    if (wrong) journal.violate("G2", `${writer} stored ${id}, and left its row ${wrong} missing or behind`, id);
   }
 
   #durableMessage(writer: string, { key, put }: Change, row: Row | undefined): void {

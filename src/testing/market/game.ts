@@ -42,6 +42,10 @@ export const game = defineGame({
          */
         choseMule: t.bool().server(),
         nuggets: t.list(t.string(16), 1000).server(),
+        /** These two grow large enough to be sent as patches and stored as logs. `stock` is the sum of their numbers. */
+        stores: t.map(t.record({ count: t.u8(), batches: t.list(t.u8()) })).private(),
+        prices: t.list(t.f64()),
+        stock: t.u32().server(),
         spadefuls: t.u32().server(),
         cloaked: t.bool(),
         cries: t.u32().server(),

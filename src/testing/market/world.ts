@@ -8,6 +8,7 @@ import { type HuntLog, hunters, KENNELS, LAIR } from "./hunt.ts";
 import { MINE } from "./mine.ts";
 import { CELLAR_PORTALS, FIELD_PORTALS, MARKET_PORTALS } from "./portals.ts";
 import { SKY } from "./sky.ts";
+import { restock } from "./stock.ts";
 import { DOORS, PAINTED, VAULT_CAPACITY, VAULT_ZONES, ZONES } from "./zones.ts";
 
 const MULES = 4;
@@ -112,7 +113,12 @@ export function market(
       me.state.pin = `${PRIVATE_MARK}${me.id};`;
       onPulse(me, { number: 0 });
     },
-    timers: { pulse: onPulse },
+    timers: {
+      pulse: (me, payload) => {
+        onPulse(me, payload);
+        restock(me);
+      },
+    },
     actions: {
       pay: (me, { to, gold }) => {
         me.state.friend = to === null || to === me.id ? me.state.friend : to;

@@ -8,6 +8,7 @@ import type { Rules } from "../../game/rules.ts";
 import { Gateway } from "../../gateway/gateway.ts";
 import { type Enrolment, type Member, type Trace, zeroCounts } from "../../ports/host.ts";
 import type { EntityRecord } from "../../protocol/rows/entities.ts";
+import { logKeysOf, withLargeFields } from "../../protocol/rows/field-logs.ts";
 import { withProgress } from "../../protocol/rows/progress.ts";
 import { keyOf, regionOfIndexKey, type ShardRecord } from "../../protocol/rows/rows.ts";
 import { openRegistry, type Regions } from "../../server/admin/registry.ts";
@@ -185,7 +186,12 @@ export class Cluster implements SimulationContext {
   recoverable(id: string): EntityRecord | undefined {
     const row = this.storage.rows.peek(keyOf.entity(id));
     const progress = row && this.storage.rows.peek(keyOf.progress(regionOfIndexKey(row.indexKey) ?? ""));
-    return row && withProgress(progress ? [progress] : [])(row.value as EntityRecord);
+    return row && withProgress(progress ? [progress] : [])(this.completed(row.value as EntityRecord));
+  }
+
+  /** A stored record with its large fields. */
+  completed(record: EntityRecord): EntityRecord {
+    return withLargeFields(logKeysOf(record).map((key) => this.storage.rows.peek(key)))(record);
   }
 
   regionRecord(region: string): ShardRecord | undefined {
