@@ -157,7 +157,7 @@ export async function links(): Promise<Reader> {
         },
       };
       const timers = new TimerQueue(() => nowMs);
-      const node = { host, timers, rules: sim.cluster.rules, listings: { assert: checkFinite } };
+      const node = { host, timers, rules: sim.cluster.rules, presence: { assert: checkFinite } };
       const link = new WorldLink(
         node as unknown as MemberContext,
         { to: "http://127.0.0.1/", key: KEY, name: "far" } as PortalLink,
