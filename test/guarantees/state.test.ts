@@ -63,7 +63,8 @@ test.each([1, 2, 3, 4, 5, 6])(
         edit(model, number);
         Object.assign(model, { open: codec.check(model.open), own: codec.check(model.own) });
       }
-      if (Math.abs(ann.me.latest.x - 16) > 1.5 || number === 111) ann.me.move({ x: Math.sign(16 - ann.me.latest.x), y: 0 });
+      if (Math.abs(ann.me.latest.x - 16) > 1.5 || number === 111)
+        ann.me.move({ x: Math.sign(16 - ann.me.latest.x), y: 0 });
       if (number === 40) sim.breakConnection(ann);
       if (number === 60) sim.breakConnection(bob);
       if (number === 80) sim.drainWorker(sim.entities("hero").find(({ id }) => id === ann.me.id)?.worker ?? 0);

@@ -2,7 +2,7 @@ import { compareVersions } from "../../base/ids.ts";
 import type { Trace } from "../../ports/host.ts";
 import type { Change, Row } from "../../ports/store.ts";
 import { type EntityRecord, entityVersion, isStored } from "../../protocol/rows/entities.ts";
-import { logKeysOf } from "../../protocol/rows/field-logs.ts";
+import { keyOfLogRow } from "../../protocol/rows/field-logs.ts";
 import {
   type DurableRecord,
   indexKeyOf,
@@ -11,6 +11,7 @@ import {
   regionOfIndexKey,
   type ShardRecord,
 } from "../../protocol/rows/rows.ts";
+import { sameValue } from "../../schema/field.ts";
 import type { Cluster } from "../simulator/cluster.ts";
 import type { AppliedCommit } from "../simulator/storage.ts";
 
@@ -121,15 +122,17 @@ export class StoreAudit {
     if (!this.#despawned.has(id)) journal.violate("G2", `${writer} deleted ${id}, which never despawned`, id);
   }
 
-  /** The store must have exactly the log rows that an entity's row names. */
+  /** Each log of an entity must end exactly where the entity's row says. */
   #fieldLogs(id: string, writer: string, { put }: Change, row: Row | undefined): void {
     const { storage, journal } = this.#cluster;
-    const keysOf = (record: unknown): string[] => (record ? logKeysOf(record as EntityRecord) : []);
-    const named = keysOf(put?.value);
-    const wrong = [...named, ...keysOf(row?.value)].find(
-      (key) => named.includes(key) !== Boolean(storage.rows.peek(key)),
-    );
-    if (wrong) journal.violate("G2", `${writer} stored ${id}, and left its row ${wrong} missing or behind`, id);
+    const [before, after] = [row, put].map((each) => (each?.value as EntityRecord | undefined)?.logs);
+    if (sameValue(before, after)) return;
+    for (const field of Object.keys({ ...before, ...after })) {
+      const { rows = 0, version } = after?.[field] ?? {};
+      const versionAt = (number: number): unknown => storage.rows.peek(keyOfLogRow(id, field, number))?.version;
+      if (versionAt(rows - 1) === version && versionAt(rows) === undefined) continue;
+      journal.violate("G2", `${writer} stored ${id} with the wrong log for ${field}`, id);
+    }
   }
 
   #durableMessage(writer: string, { key, put }: Change, row: Row | undefined): void {
