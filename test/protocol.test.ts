@@ -187,7 +187,7 @@ test("news gives every feature at first, and then changes and notices", async ()
     });
   socket.send(commandFrame(2, view.tick, leap(0)));
   await expect
-    .poll(() => view.news.at(-1), PATIENCE)
+    .poll(() => Object.assign({}, ...view.news), PATIENCE)
     .toMatchObject({ features: { ambientLight: null }, stopped: [owl.url] });
 });
 

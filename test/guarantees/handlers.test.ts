@@ -74,7 +74,7 @@ test("G10: what a handler keeps of `me` changes nothing afterwards", async () =>
     return { me, state: me.state };
   });
   state.gold = 0;
-  state.said.push(2);
+  expect(() => state.said.push(2)).toThrow("after its handler had returned");
   expect(() => me.despawn()).toThrow("after its handler had returned");
   await meadow.sim.advance(1);
   expect(meadow.sim.entities()).toMatchObject([{ state: { gold: STARTING_GOLD, said: [1] } }]);
