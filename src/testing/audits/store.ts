@@ -2,6 +2,7 @@ import { compareVersions } from "../../base/ids.ts";
 import type { Trace } from "../../ports/host.ts";
 import type { Change, Row } from "../../ports/store.ts";
 import { type EntityRecord, entityVersion, isStored } from "../../protocol/rows/entities.ts";
+import { keyOfLogRow } from "../../protocol/rows/field-logs.ts";
 import {
   type DurableRecord,
   indexKeyOf,
@@ -10,6 +11,7 @@ import {
   regionOfIndexKey,
   type ShardRecord,
 } from "../../protocol/rows/rows.ts";
+import { sameValue } from "../../schema/field.ts";
 import type { Cluster } from "../simulator/cluster.ts";
 import type { AppliedCommit } from "../simulator/storage.ts";
 
@@ -59,6 +61,7 @@ export class StoreAudit {
       const [region, id] = [nameIn(change.key, "region"), nameIn(change.key, "entity")];
       if (region !== null) this.#region(region, writer, change, was);
       if (id !== null) this.#entity(id, writer, change, was, owns);
+      if (id !== null) this.#fieldLogs(id, writer, change, was);
       const moving = change.put && nameIn(change.key, "progress");
       if (moving && !owns(moving)) {
         this.#cluster.journal.violate(
@@ -117,6 +120,19 @@ export class StoreAudit {
     if (put || !row) return;
     this.#deleted.add(id);
     if (!this.#despawned.has(id)) journal.violate("G2", `${writer} deleted ${id}, which never despawned`, id);
+  }
+
+  /** Each log of an entity must end exactly where the entity's row says. */
+  #fieldLogs(id: string, writer: string, { put }: Change, row: Row | undefined): void {
+    const { storage, journal } = this.#cluster;
+    const [before, after] = [row, put].map((each) => (each?.value as EntityRecord | undefined)?.logs);
+    if (sameValue(before, after)) return;
+    for (const field of Object.keys({ ...before, ...after })) {
+      const { rows = 0, version } = after?.[field] ?? {};
+      const versionAt = (number: number): unknown => storage.rows.peek(keyOfLogRow(id, field, number))?.version;
+      if (versionAt(rows - 1) === version && versionAt(rows) === undefined) continue;
+      journal.violate("G2", `${writer} stored ${id} with the wrong log for ${field}`, id);
+    }
   }
 
   #durableMessage(writer: string, { key, put }: Change, row: Row | undefined): void {
