@@ -5,7 +5,7 @@ import type { Point } from "../geometry/shapes.ts";
 import type { EntityRecord, Whereabouts } from "../protocol/rows/entities.ts";
 import { encodeWhole } from "../protocol/wire/field-value.ts";
 import type { FieldBytes } from "../protocol/wire/fields.ts";
-import type { Plain } from "../schema/field.ts";
+import { type Plain, sameValue } from "../schema/field.ts";
 import type { Patch } from "../schema/patch.ts";
 import { writePatch } from "../schema/patch-codec.ts";
 import type { StateChange } from "../shard/entity.ts";
@@ -16,6 +16,7 @@ import { copyBody } from "../space/movement/movement.ts";
 import type { Area } from "../space/zones/area.ts";
 import type { ShapeTracker } from "../space/zones/tracker.ts";
 import type { ZoneSnapshot } from "../space/zones/zone-set.ts";
+import { MutableBody } from "./body.ts";
 import { PlayerState } from "./player.ts";
 
 const scratch = new Writer();
@@ -23,8 +24,11 @@ const scratch = new Writer();
 /** An entity that has a position. Its input and whereabouts are replaced and never changed, so a record can share them. */
 export class RegionEntity extends ShardEntity {
   readonly player: PlayerState | null;
-  /** The last tick whose movement step it has taken. */
-  tick: number;
+  /**
+   * The last tick whose movement step it has taken. A field that begins as undefined would make V8 allocate a new number
+   * at every step, since a tick is too large for a small integer.
+   */
+  tick = 0;
   /** How far that step took it. */
   stepX = 0;
   stepY = 0;
@@ -39,7 +43,7 @@ export class RegionEntity extends ShardEntity {
   /** Its entry in the feed. */
   entry: FeedEntry | null = null;
 
-  readonly #body: Body;
+  readonly #body = new MutableBody();
   #space: string;
   #input: Plain;
   #where: Whereabouts;
@@ -51,7 +55,7 @@ export class RegionEntity extends ShardEntity {
   constructor(rules: Rules, record: EntityRecord, jumped = false) {
     super(rules, record);
     const [x = 0, y = 0, z = 0, heading = 0, vx = 0, vy = 0, vz = 0, pitch = 0, roll = 0] = record.body;
-    this.#body = { x, y, z, heading, pitch, roll, vx, vy, vz };
+    copyBody(this.#body, { x, y, z, heading, pitch, roll, vx, vy, vz });
     this.#space = record.space;
     this.#input = this.type.input.check(record.input, true);
     this.#where = record.whereabouts;
@@ -93,6 +97,11 @@ export class RegionEntity extends ShardEntity {
   setInput(input: Plain): void {
     this.#input = input;
     this.mark(DIRTY.progress);
+  }
+
+  /** As `setInput`, except that an entity at rest which is given the same input again has nothing to store. */
+  steer(input: Plain): void {
+    if (this.isDirty(DIRTY.progress) || !sameValue(this.#input, input)) this.setInput(input);
   }
 
   update(changes: Partial<Whereabouts>): void {

@@ -45,7 +45,7 @@ export class RegionMe extends Senses {
     const entity = this.#call.living("move");
     if (!entity.type.movement) throw new InputError(`${this.type} has no movement`);
     const intent = checkWithin(entity.type.input, input, "input");
-    this.#call.defer(() => entity.setInput(intent));
+    this.#call.defer(() => entity.steer(intent));
   }
 
   chase(to: Point): boolean {

@@ -19,15 +19,16 @@ import type { Region } from "./region.ts";
 
 /** The part of a region's `me` that only reads: the entity's pose, its surroundings, and the queries. */
 export class Senses extends ShardMe {
-  readonly x: number;
-  readonly y: number;
-  readonly z: number;
-  readonly heading: number;
-  readonly pitch: number;
-  readonly roll: number;
-  readonly vx: number;
-  readonly vy: number;
-  readonly vz: number;
+  // Declared only, so that each is written once: a `me` is made for every call of a handler.
+  declare readonly x: number;
+  declare readonly y: number;
+  declare readonly z: number;
+  declare readonly heading: number;
+  declare readonly pitch: number;
+  declare readonly roll: number;
+  declare readonly vx: number;
+  declare readonly vy: number;
+  declare readonly vz: number;
   readonly #region: Region;
   readonly #call: Call<RegionEntity>;
 

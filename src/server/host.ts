@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from "node:crypto";
+import { createHash, randomFillSync } from "node:crypto";
 import { dial } from "../adapters/transport/dial.ts";
 import type { Bus } from "../ports/bus.ts";
 import type { Host, StoreCallback } from "../ports/host.ts";
@@ -18,8 +18,15 @@ export interface Services {
   readonly fail: (message: string) => void;
 }
 
+const SECRET_BYTES = 16;
+/** Every id and message needs random digits, and a call for 16 bytes costs about as much as one for 4,096. */
+const randomPool = Buffer.alloc(256 * SECRET_BYTES);
+let unusedBytes = 0;
+
 export function secret(): string {
-  return randomBytes(16).toString("hex");
+  if (unusedBytes === 0) unusedBytes = randomFillSync(randomPool).length;
+  unusedBytes -= SECRET_BYTES;
+  return randomPool.toString("hex", unusedBytes, unusedBytes + SECRET_BYTES);
 }
 
 export function hash(text: string): string {

@@ -42,6 +42,12 @@ export interface StateChange {
 
 const NO_BEHAVIOUR: Behaviour = {};
 
+function firstDueMs(pending: readonly { readonly dueMs: number }[]): number {
+  let first = Infinity;
+  for (const { dueMs } of pending) first = Math.min(first, dueMs);
+  return first;
+}
+
 /** An entity in the shard that owns it. Its timers and tasks are replaced and never changed, so a record can share them. */
 export abstract class ShardEntity {
   readonly id: Id;
@@ -167,8 +173,7 @@ export abstract class ShardEntity {
   schedule(timers: readonly Timer[], tasks: readonly RunningTask[]): void {
     this.#timers = timers;
     this.#tasks = tasks;
-    this.#dueMs = Infinity;
-    for (const { dueMs } of [...timers, ...tasks]) this.#dueMs = Math.min(this.#dueMs, dueMs);
+    this.#dueMs = Math.min(firstDueMs(timers), firstDueMs(tasks));
     this.mark(DIRTY.row);
   }
 

@@ -13,6 +13,7 @@ import type { Area } from "../../space/zones/area.ts";
 import type { Crossing } from "../../space/zones/tracker.ts";
 import { ShapeTracker } from "../../space/zones/tracker.ts";
 import { mayEnter } from "../admission.ts";
+import { MutableBody } from "../body.ts";
 import type { RegionEntity } from "../entity.ts";
 import { ridersOf, seatOf } from "../mount-groups.ts";
 import type { Region } from "../region.ts";
@@ -24,7 +25,7 @@ type Outcome = readonly Position[] | "stop" | "wait";
 type Crossings = readonly Crossing<Area>[] | null;
 
 /** Each step is worked out in this body, and counts only when the entity takes it. */
-const next: Body = { x: 0, y: 0, z: 0, heading: 0, pitch: 0, roll: 0, vx: 0, vy: 0, vz: 0 };
+const next = new MutableBody();
 
 /** Moves an entity by its input, together with its riders. The step counts only if every one of them may take it. */
 export function takeStep(region: Region, entity: RegionEntity): void {

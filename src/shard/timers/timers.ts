@@ -43,7 +43,8 @@ export class EntityTimers {
     if (!watched && wakeMsOfEntity(entity) > nowMs) return;
     const waiting = watched ? undefined : entity.behaviour.lazyTimers;
     const due = entity.timers.filter(({ name, dueMs }) => dueMs <= nowMs && !waiting?.includes(name));
-    for (const timer of due.sort((a, b) => a.dueMs - b.dueMs)) {
+    if (due.length > 1) due.sort((a, b) => a.dueMs - b.dueMs);
+    for (const timer of due) {
       const { name } = timer;
       // An earlier timer's handler may have cancelled or replaced this one.
       if (!entity.present || !entity.timers.includes(timer)) continue;
