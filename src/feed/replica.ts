@@ -39,6 +39,7 @@ export class Replica {
   readonly #spaces = new Map<string, Map<number, WatchedCell>>();
   readonly #changedCells = new Set<WatchedCell>();
   readonly #inTransit = new Map<Mirror, InTransit>();
+  readonly #justSuspended: Mirror[] = [];
   readonly #ignored = new Float64Array(POSE_SIZE);
   readonly #use: "views" | "queries";
   #spacesNumbered = 0;
@@ -110,6 +111,7 @@ export class Replica {
       else if (op === OP.enter) this.#enter(slots, slot, from);
       else this.#change(row === NONE ? undefined : this.table.mirrors[row], op, from, tick);
     }
+    this.#expireSuspended();
   }
 
   /** Call it when a feed ends. Its mirrors stay for a while, so that a new feed can take them over without a blink. */
@@ -118,6 +120,7 @@ export class Replica {
       const mirror = this.table.mirrors[row];
       if (mirror) this.#suspend(mirror, { ...NO_STEP, tick: 0, lastTick: 0, knownTick: 0 });
     }
+    this.#expireSuspended();
   }
 
   /** Extrapolates the entities that are between regions to this tick, so that a slow bus does not make them stutter. */
@@ -208,9 +211,19 @@ export class Replica {
   #suspend(mirror: Mirror, inTransit: InTransit): void {
     this.#disown(mirror);
     this.#inTransit.set(mirror, inTransit);
-    this.#timers.after(TIMES.limboMs, () => {
-      if (this.#inTransit.get(mirror) === inTransit) this.#remove(mirror);
-    });
+    this.#justSuspended.push(mirror);
+  }
+
+  /** Most suspended mirrors have only changed cell, and have entered again in the same batch, so they need no timer. */
+  #expireSuspended(): void {
+    for (const mirror of this.#justSuspended) {
+      const inTransit = this.#inTransit.get(mirror);
+      if (!inTransit) continue;
+      this.#timers.after(TIMES.limboMs, () => {
+        if (this.#inTransit.get(mirror) === inTransit) this.#remove(mirror);
+      });
+    }
+    this.#justSuspended.length = 0;
   }
 
   #remove(mirror: Mirror): void {

@@ -115,12 +115,15 @@ export function recordCodec(fields: Fields, where: string, unwrap = plainCodecOf
       if (typeof value !== "object" || !value || Array.isArray(value) || value instanceof Map) {
         throw new BadValue(`must be an object, not ${quote(value)}`);
       }
-      const unknown = lenient ? undefined : Object.keys(value).find((name) => !Object.hasOwn(fields, name));
-      if (unknown !== undefined) throw new BadValue(`has no field ${quote(unknown)}`);
-      const record: WithRemoved = build((codec, name) => {
+      // Plain loops, since this runs for every input, message and timer.
+      for (const name of lenient ? [] : Object.keys(value)) {
+        if (!Object.hasOwn(fields, name)) throw new BadValue(`has no field ${quote(name)}`);
+      }
+      const record: WithRemoved = {};
+      for (const { name, codec } of entries) {
         const given = (value as Plain)[name];
-        return given === undefined ? codec.initial() : checkWithin(codec, given, name, lenient);
-      });
+        record[name] = given === undefined ? codec.initial() : checkWithin(codec, given, name, lenient);
+      }
       if (REMOVED in value) record[REMOVED] = (value as WithRemoved)[REMOVED];
       return record;
     },

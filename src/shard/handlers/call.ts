@@ -10,8 +10,8 @@ import type { Shard } from "../shard.ts";
 export class Call<E extends ShardEntity = ShardEntity> {
   readonly shard: Shard;
   readonly entity: E;
-  /** None of them can fail. */
-  readonly effects: (() => void)[] = [];
+  /** None of them can fail. Most calls have one or none, so the list is made for the first. */
+  effects: (() => void)[] | null = null;
   /** The timer whose handler this is. */
   timer: Timer | undefined;
   /** For `returned` after a despawn, when `entity` is only a stand-in: whether that has the sender's last state. */
@@ -49,8 +49,10 @@ export class Call<E extends ShardEntity = ShardEntity> {
   }
 
   defer(effect: () => void): void {
-    if (this.effects.push(effect) <= LIMITS.effectsPerHandler) return;
-    throw new RangeError(`one handler can ask for only ${LIMITS.effectsPerHandler} things`);
+    if (!this.effects) this.effects = [effect];
+    else if (this.effects.push(effect) > LIMITS.effectsPerHandler) {
+      throw new RangeError(`one handler can ask for only ${LIMITS.effectsPerHandler} things`);
+    }
   }
 
   /** As `defer`, for an effect that goes into the store. */

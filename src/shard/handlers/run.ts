@@ -36,7 +36,7 @@ export function runCall(call: Call, handler: Handler, name: string, argument: un
   }
   // What `start` does to the state, it would do again to an entity that is made again.
   if (entity.type.stored && (call.writes || (changedState && name !== "start"))) shard.persist(entity);
-  for (const effect of call.effects) effect();
+  if (call.effects) for (const effect of call.effects) effect();
   if (call.despawning && entity.present) shard.despawn(entity);
   return null;
 }

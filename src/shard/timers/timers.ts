@@ -23,8 +23,8 @@ export class EntityTimers {
 
   /** Replaces any timer of that name. With null, it only cancels that timer. */
   set(entity: ShardEntity, name: string, timer: Timer | null): void {
-    const timers = entity.timers.filter((other) => other.name !== name);
-    if (timer) timers.push(timer);
+    // `concat` makes an array of the exact size, where `push` would reserve room for 17 timers in every entity.
+    const timers = entity.timers.filter((other) => other.name !== name).concat(timer ?? []);
     this.count += timers.length - entity.timers.length;
     entity.schedule(timers, entity.tasks);
   }
