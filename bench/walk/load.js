@@ -59,6 +59,9 @@ answer({
 
   grow,
 
+  /** Calls this method of every client. */
+  each: (method) => players.map(({ client }) => client[method]()),
+
   /** By the routes, for one walker in twenty. */
   othersNear() {
     const isNear = (a, b) => (a.x - b.x) ** 2 + (a.y - b.y) ** 2 <= viewRadius ** 2;

@@ -129,7 +129,7 @@ async function measure(sandbox, contender, options) {
 export async function standAndCheck(server, load, contender) {
   await ask(load, "stand");
   await sleep(settleSeconds * 1000);
-  if (!contender.truth) return {};
+  if (!contender.truth) return contender.check?.(load) ?? {};
   const poses = await ask(load, "poses");
   const truth = await contender.truth(server, poses);
   try {
@@ -174,6 +174,7 @@ export function between(before, after, clients) {
     framesPerSkimmingClientSecond: (after.framesSkimmed - before.framesSkimmed) / windowSeconds || null,
     ticksPerSecond: ticksHeld / windowSeconds,
     cpuMicrosPerClientTickHeld: (cpuSeconds("server") * 1e6) / (clients * ticksHeld),
+    cpuMicrosPerFrame: (cpuSeconds("server") * 1e6) / (after.frames - before.frames),
     bytesPerClientTickHeld: (after.bytesDown - before.bytesDown) / (clients * ticksHeld),
     inputsPerClientSecond: perClientSecond("inputs"),
     serverProcesses: after.server.length,

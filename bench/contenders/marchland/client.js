@@ -13,14 +13,20 @@ Clock.prototype.shownTick = function (nowMs) {
 
 const poseOf = ({ x, y, z, heading }) => ({ x, y, z, heading });
 
-export async function join({ url, index, name, everyTick }) {
-  if (index % decodeOneIn !== 0) return skim({ url, name, extrapolates: !everyTick && index % everyTickOneIn !== 1 });
+/** The real client. It ends the process if its connection breaks. */
+export async function connectReal(url, name) {
   const client = await connect(url, { name });
   // The client would resume by itself, and it swallows what a listener throws.
   client.onStatus((status, reason) => {
     console.error(`${name} is ${status}: ${reason?.message}`);
     process.exit(1);
   });
+  return client;
+}
+
+export async function join({ url, index, name, everyTick }) {
+  if (index % decodeOneIn !== 0) return skim({ url, name, extrapolates: !everyTick && index % everyTickOneIn !== 1 });
+  const client = await connectReal(url, name);
   if (everyTick) client.onFrame(() => {});
   const others = new Set();
   client.each("*", (entity) => {

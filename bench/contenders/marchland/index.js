@@ -3,10 +3,10 @@ import { metric } from "../../harness/metrics.js";
 import { decodeOneIn, everyTickOneIn } from "../../walk/plaza.js";
 
 const cli = fileURLToPath(new URL("../../../dist/cli/main.js", import.meta.url));
-const world = fileURLToPath(new URL("world.ts", import.meta.url));
+const plaza = fileURLToPath(new URL("world.ts", import.meta.url));
 
 /** The real command line and the real client, with regions of `unit` metres. */
-export function marchland({ name = "marchland", unit, workers }) {
+export function marchland({ name = "marchland", unit, workers, world = plaza }) {
   const flags = ["--unit", String(unit), ...(workers ? ["--workers", String(workers)] : [])];
   return {
     name,

@@ -23,6 +23,7 @@ export async function skim({ url, name, extrapolates }) {
   const commands = new Commands();
   const pose = { x: 0, y: 0, z: 0, heading: 0 };
   let [input, clock, listener, tick] = [null, null, null, 0];
+  const actions = new Map();
   const flush = () => {
     const frame = commands.nextFrame(clock.commandTick(performance.now()), performance.now());
     if (frame) socket.send(frame);
@@ -51,6 +52,9 @@ export async function skim({ url, name, extrapolates }) {
       }
       const { schema, type } = JSON.parse(data);
       input = fieldFrom(schema.types[type].input).codec;
+      for (const [index, [action, payload]] of schema.types[type].actions.entries()) {
+        actions.set(action, { index, codec: fieldFrom(payload).codec });
+      }
       clock = new Clock(schema.tickRate);
       socket.send(JSON.stringify({ walls: true }));
       if (extrapolates) socket.send(JSON.stringify({ extrapolates }));
@@ -61,6 +65,11 @@ export async function skim({ url, name, extrapolates }) {
     move(direction) {
       commands.move(input, direction);
       flush();
+    },
+    /** The action goes out with the next `move`. */
+    act(action, payload) {
+      const { index, codec } = actions.get(action);
+      commands.act(index, codec, payload);
     },
     onFrame(given) {
       listener = given;

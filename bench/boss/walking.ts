@@ -1,0 +1,3 @@
+import { join, setup } from "./game.ts";
+
+export default setup.world({ entities: [], join });
