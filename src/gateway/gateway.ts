@@ -17,7 +17,7 @@ import { LoginQueue } from "./login/login-queue.ts";
 import { type GatewayOptions, Redirector } from "./login/redirector.ts";
 import { OverloadControl } from "./overload.ts";
 import { OpenPortals } from "./portals/portals.ts";
-import { audienceOf } from "./session/audience.ts";
+import { Audiences } from "./session/audience.ts";
 import { ClientConnection } from "./session/connection.ts";
 import { ProfileLookups } from "./session/profile-lookups.ts";
 import { Round } from "./snapshot/round.ts";
@@ -183,9 +183,9 @@ export class Gateway implements Member {
       if (report.kicked !== null) connection.closeAfterFrame("kicked", report.kicked);
       connection.session?.report(report, steadyMs);
     }
-    const source = numberOfMember(worker);
-    for (const event of batch.events) {
-      for (const { events } of audienceOf(this.#context, event.to)) events.hear(source, event);
+    if (batch.events.length > 0) {
+      const audiences = new Audiences(this.#context, numberOfMember(worker));
+      for (const event of batch.events) audiences.deliver(event);
     }
     // The worker with the fastest clock has gone, or a clock has been set back. Follow the earlier ticks from now on.
     const adrift = batch.tick < round.tick && steadyMs - this.#roundMs > TIMES.makeUpMs;

@@ -20,13 +20,18 @@ export class InterestQuery {
   count = 0;
   #sorted = new Float64Array(0);
 
+  /** Starts an empty result, with room for so many rows. */
+  clear(room: number): void {
+    this.rows = enlarged(this.rows, room);
+    this.distances = enlarged(this.distances, room);
+    this.count = 0;
+  }
+
   /** Starts a new result. `space` is the space's number, `side` the side of its cells, and `own` a row to leave out. */
   scan(spatialIndex: SpatialIndex, view: ViewSphere, space: number, side: number, own: number): void {
     const { width, starts } = spatialIndex;
     const { x, y, radius } = view;
-    this.rows = enlarged(this.rows, spatialIndex.rows.length + 1);
-    this.distances = enlarged(this.distances, spatialIndex.rows.length + 1);
-    this.count = 0;
+    this.clear(spatialIndex.rows.length + 1);
     if (2 * radius >= (width - 1) * side) {
       this.#keepWithin(spatialIndex, view, 0, starts[width * width]!, space, own);
       return;
@@ -88,8 +93,11 @@ export class InterestQuery {
       if (!unwanted(rows[index]!, distances[index]!)) this.add(rows[index]!, distances[index]!);
   }
 
-  /** Keeps the `limit` nearest rows, and favours those whose mark is `listed`. The distances are invalid afterwards. */
-  keepNearest(limit: number, marks: Int32Array, listed: number): void {
+  /**
+   * Keeps the `limit` nearest rows, and favours those whose mark is `listed`. The distances are invalid afterwards.
+   * Returns the squared distance within which another row would have been kept.
+   */
+  keepNearest(limit: number, marks: Int32Array, listed: number): number {
     const { rows, distances: scores, count } = this;
     this.#sorted = enlarged(this.#sorted, count);
     const sorted = this.#sorted;
@@ -103,5 +111,6 @@ export class InterestQuery {
     let kept = 0;
     for (let index = 0; index < count; index++) if (scores[index]! <= sorted[limit - 1]!) rows[kept++] = rows[index]!;
     this.count = Math.min(kept, limit);
+    return sorted[limit - 1]!;
   }
 }

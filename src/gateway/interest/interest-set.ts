@@ -5,11 +5,16 @@ import { localTo, seesThrough } from "../../space/portals/geometry.ts";
 import { NO_PORTALS, type OpenPortal } from "../portals/portal.ts";
 import type { Round } from "../snapshot/round.ts";
 import { InterestQuery, type ViewSphere } from "./interest-query.ts";
+import { type ViewerSource, VisibilityCache } from "./visibility-cache.ts";
 
-/** With more urgent rows than this in one round, viewers do not check each row, and wait for their next query. */
-const MAX_URGENT_ROWS = 32;
+/** With more placed rows than this in one round, viewers do not check each row, and wait for their next query. */
+const MAX_PLACED_ROWS = 32;
+/** With more changes of visibility than this in one round, a query costs less than checking each. */
+const MAX_VISIBILITY_CHANGES = 256;
 /** Which entities are at the edge of a full view matters little, so a full view is queried only this often. */
 const FULL_VIEW_ROUNDS = 8;
+/** A view that its limit has cut short counts as full for as long as it has this share of the limit. */
+const FULL_SHARE = 0.95;
 
 /** Viewers run their queries one after another, so they share one result buffer. */
 const query = new InterestQuery();
@@ -28,17 +33,21 @@ export class InterestSet {
   portals: readonly OpenPortal[] = NO_PORTALS;
   /** Some visible entities did not fit in the last frame, so the next round queries again. */
   hasBacklog = false;
-  readonly #self: () => unknown;
+  /** The visible rows that the client does not have yet, after an `update` that has returned a mark. */
+  readonly newRows: number[] = [];
+  readonly visibility: VisibilityCache;
   readonly #view: ViewSphere = { x: 0, y: 0, z: 0, radius: 0, depth: 0 };
   #limit = 0;
+  /** The squared distance at which the limit cut the last query short, or Infinity if it did not. */
+  #squaredEdge = Infinity;
   #spaceNumber = 0;
   #cellMetres = 1;
   #queriedRound = 0;
   #isStationary = false;
 
-  /** `self` returns the viewer, as the game's `visible` rules receive it. */
-  constructor(self: () => unknown) {
-    this.#self = self;
+  /** `player` is null for a spectator. */
+  constructor(player: ViewerSource | null) {
+    this.visibility = new VisibilityCache(player);
   }
 
   /** Makes later queries search the space that these cells belong to. */
@@ -60,52 +69,29 @@ export class InterestSet {
     this.#limit = viewLimit;
   }
 
-  /** Whether to run a query in this round. `own` is the player's row, and `isTurn` says that a routine query is due. */
-  needsQuery(round: Round, own: number, forced: boolean, isTurn: boolean): boolean {
-    if (this.#isStationary) return true;
-    if (own < 0 || this.#spaceNumber !== round.table.spaces[own]) return false;
-    return forced || (isTurn && this.#isDue(round)) || this.#isUrgent(round, own);
-  }
-
-  /** Finds the visible rows, and returns the new value that it has written for them in `round.marks`. */
-  query(round: Round, own: number): number {
-    const { marks, table } = round;
-    const view = this.#view;
-    if (own >= 0) {
-      view.x = table.poses[own * POSE_SIZE]!;
-      view.y = table.poses[own * POSE_SIZE + 1]!;
-      view.z = table.poses[own * POSE_SIZE + 2]!;
+  /**
+   * Works out what the list should be after this round. Returns 0 if the list stays as it is, and otherwise a new value
+   * that it has written in `round.marks` for the visible rows. `own` is the player's row, and `isTurn` says that a
+   * routine query is due.
+   */
+  update(round: Round, own: number, forced: boolean, isTurn: boolean): number {
+    const { table, placedRows, visibilityChanges } = round;
+    if (this.#isStationary) return this.#query(round, own);
+    if (own < 0 || this.#spaceNumber !== table.spaces[own]) {
+      return forced || visibilityChanges.length > 0 ? this.#dropHidden(round) : 0;
     }
-    this.#queriedRound = round.number;
-    query.scan(round.spatialIndex, view, this.#spaceNumber, this.#cellMetres, own);
-    if (round.visibility.any) query.drop((row, squared) => this.isHidden(round, row, squared));
-    if (this.portals.length > 0) this.#addPortalImages(round, own);
-    if (query.count > this.#limit) {
-      const listed = ++round.lastMark;
-      for (const row of this.rows) marks[row] = listed;
-      query.keepNearest(this.#limit, marks, listed);
+    const isUrgent = forced || this.hasBacklog || this.portals.length > 0 || table.flags[own]! & FLAG.jumped;
+    if (isUrgent || (isTurn && this.#isDue(round)) || visibilityChanges.length > MAX_VISIBILITY_CHANGES) {
+      return this.#query(round, own);
     }
-    const mark = ++round.lastMark;
-    const { rows, count } = query;
-    for (let index = 0; index < count; index++) marks[rows[index]!] = mark;
-    return mark;
+    return placedRows.length + visibilityChanges.length > 0 ? this.#revise(round, own) : 0;
   }
 
-  /** The visible rows that the client does not have yet. Call it after `query`, and before another viewer's query. */
-  newRows({ marks }: Round, mark: number): number[] {
-    const { rows, count } = query;
-    const found: number[] = [];
-    if (count === this.rows.length) return found;
-    for (const row of this.rows) marks[row] = 0;
-    for (let index = 0; index < count; index++) if (marks[rows[index]!] === mark) found.push(rows[index]!);
-    return found;
+  isHidden({ visibility }: Round, row: number, squaredDistance: number): boolean {
+    return visibility.any && this.visibility.hides(visibility, row, squaredDistance);
   }
 
-  isHidden({ table, visibility }: Round, row: number, squaredDistance: number): boolean {
-    return visibility.hides(table.mirrors[row]!, Math.sqrt(squaredDistance), this.#self);
-  }
-
-  /** Measured from where the viewer was at its last query. */
+  /** Measured from where the viewer was when its list was last worked out. */
   squaredDistance({ poses }: Table, row: number): number {
     const view = this.#view;
     const dx = poses[row * POSE_SIZE]! - view.x;
@@ -118,20 +104,104 @@ export class InterestSet {
     return this.#view.radius ** 2;
   }
 
-  #isDue({ number, visibility }: Round): boolean {
-    return this.rows.length < this.#limit || visibility.any || number - this.#queriedRound >= FULL_VIEW_ROUNDS;
+  #isDue({ number }: Round): boolean {
+    const isFull = this.#squaredEdge < Infinity && this.rows.length >= FULL_SHARE * this.#limit;
+    return !isFull || this.visibility.dependsOnDistance || number - this.#queriedRound >= FULL_VIEW_ROUNDS;
   }
 
-  /** Whether something has happened that the viewer should see before its next routine query. */
-  #isUrgent({ urgentRows, table, visibilityChanged }: Round, own: number): boolean {
-    if (this.hasBacklog || this.portals.length > 0 || table.flags[own]! & FLAG.jumped) return true;
-    if (urgentRows.length > MAX_URGENT_ROWS) return visibilityChanged;
-    for (const row of urgentRows) {
-      if (table.flags[row]! & FLAG.jumped || this.squaredDistance(table, row) <= this.squaredRadius) return true;
-      // An entity that has just moved out of range is still listed, and may have become hidden.
-      if (visibilityChanged && this.rows.includes(row)) return true;
+  #lookFrom({ poses }: Table, own: number): void {
+    const view = this.#view;
+    view.x = poses[own * POSE_SIZE]!;
+    view.y = poses[own * POSE_SIZE + 1]!;
+    view.z = poses[own * POSE_SIZE + 2]!;
+  }
+
+  #markListed(round: Round): number {
+    const { marks } = round;
+    const { rows } = this;
+    const listed = ++round.lastMark;
+    for (let index = 0; index < rows.length; index++) marks[rows[index]!] = listed;
+    if (this.newRows.length > 0) this.newRows.length = 0;
+    return listed;
+  }
+
+  /** Looks at every row in range. */
+  #query(round: Round, own: number): number {
+    const { table, visibility } = round;
+    if (own >= 0) this.#lookFrom(table, own);
+    this.#queriedRound = round.number;
+    query.scan(round.spatialIndex, this.#view, this.#spaceNumber, this.#cellMetres, own);
+    if (visibility.any) {
+      this.visibility.beginQuery(visibility, query.rows, query.count);
+      query.drop((row, squared) => this.visibility.hides(visibility, row, squared));
     }
-    return false;
+    if (this.portals.length > 0) this.#addPortalImages(round, own);
+    this.#squaredEdge = Infinity;
+    return this.#markNearest(round, this.#markListed(round));
+  }
+
+  /** Gives a new mark to as many of the rows in `query` as the limit allows, and notes those that are not `listed`. */
+  #markNearest(round: Round, listed: number): number {
+    const { marks } = round;
+    if (query.count > this.#limit) this.#squaredEdge = query.keepNearest(this.#limit, marks, listed);
+    const mark = ++round.lastMark;
+    const { rows, count } = query;
+    for (let index = 0; index < count; index++) {
+      const row = rows[index]!;
+      if (marks[row] !== listed) this.newRows.push(row);
+      marks[row] = mark;
+    }
+    return mark;
+  }
+
+  /** Looks only at the rows that have been placed in this round, or whose visibility has changed. */
+  #revise(round: Round, own: number): number {
+    const { marks, table, placedRows, visibilityChanges } = round;
+    const { rows, newRows } = this;
+    this.#lookFrom(table, own);
+    const listed = this.#markListed(round);
+    let removals = 0;
+    for (const row of visibilityChanges) removals += this.#reviseRow(round, own, row, listed);
+    if (placedRows.length <= MAX_PLACED_ROWS) {
+      for (const row of placedRows) removals += this.#reviseRow(round, own, row, listed);
+    }
+    if (removals + newRows.length === 0) return 0;
+    const count = rows.length - removals + newRows.length;
+    // The places that have come free are for entities beyond the edge.
+    if (this.#squaredEdge < Infinity && count < FULL_SHARE * this.#limit) return this.#query(round, own);
+    if (count <= this.#limit) return listed;
+    query.clear(count);
+    for (const row of rows) {
+      if (marks[row] === listed && table.spaces[row] !== 0) query.add(row, this.squaredDistance(table, row));
+    }
+    for (const row of newRows.splice(0)) {
+      marks[row] = 0;
+      query.add(row, this.squaredDistance(table, row));
+    }
+    return this.#markNearest(round, listed);
+  }
+
+  /** Gives the row the mark `listed` or takes it away, and returns 1 if it has taken it away. */
+  #reviseRow(round: Round, own: number, row: number, listed: number): number {
+    const { marks, table } = round;
+    const isListed = marks[row] === listed;
+    const squared = this.squaredDistance(table, row);
+    const isInRange = squared <= this.squaredRadius && table.spaces[row] === this.#spaceNumber && row !== own;
+    const mayFit = isListed || squared < this.#squaredEdge || this.rows.length < this.#limit;
+    const isWanted = isInRange && mayFit && !this.isHidden(round, row, squared);
+    if (isWanted === isListed) return 0;
+    marks[row] = isWanted ? listed : 0;
+    if (isWanted) this.newRows.push(row);
+    return Number(isListed);
+  }
+
+  /** A player that is between two spaces keeps its list, except for the entities that it may no longer see. */
+  #dropHidden(round: Round): number {
+    const listed = this.#markListed(round);
+    for (const row of this.rows) {
+      if (this.isHidden(round, row, this.squaredDistance(round.table, row))) round.marks[row] = 0;
+    }
+    return listed;
   }
 
   /** An id is listed once: as the entity itself if that is in view, or else through the first portal that shows it. */

@@ -1,6 +1,7 @@
 import type { MemberContext } from "../../member/member.ts";
 import type { GameEvent, ReplayAnswer } from "../../protocol/cluster/feed.ts";
 import type { Ticket } from "../login/login.ts";
+import type { EncodedEvent } from "../snapshot/event-writer.ts";
 import type { FrameWriter } from "../snapshot/frame-writer.ts";
 import type { ProfileClient } from "./profile-lookups.ts";
 import { Replay } from "./replay.ts";
@@ -10,8 +11,6 @@ export class EventQueue {
   readonly #type: number;
   readonly #frames: FrameWriter;
   readonly #client: Pick<ProfileClient, "tell">;
-  /** By worker, the serial of the last event that the client has or is about to. */
-  readonly #cursors: Map<number, number>;
   #replay: Replay | null;
 
   constructor(
@@ -24,25 +23,27 @@ export class EventQueue {
     this.#type = type;
     this.#frames = frames;
     this.#client = client;
-    this.#cursors = new Map(ticket.resumed ? ticket.cursors : []);
-    this.#replay = ticket.resumed ? new Replay(member, ticket, type, this.#cursors) : null;
+    const cursors = new Map(ticket.resumed ? ticket.cursors : []);
+    for (const [worker, serial] of cursors) frames.events.restore(worker, serial);
+    this.#replay = ticket.resumed ? new Replay(member, ticket, type, cursors) : null;
   }
 
   get replaying(): boolean {
     return this.#replay !== null;
   }
 
-  hear(worker: number, gameEvent: GameEvent): void {
+  /** `shared` has the event's forms by entity type, if other clients hear the event too. */
+  hear(worker: number, gameEvent: GameEvent, shared?: readonly (EncodedEvent | null)[]): void {
     const { forms, notice, control, tick, serial } = gameEvent;
+    const { events } = this.#frames;
     const form = forms[this.#type];
-    if (!(form || notice || control) || serial <= (this.#cursors.get(worker) ?? 0)) return;
+    if (!(form || notice || control)) return;
     if (this.#replay) {
       this.#replay.hold(worker, gameEvent);
       return;
     }
-    this.#cursors.set(worker, serial);
-    this.#frames.setCursor(worker, serial);
-    if (form) this.#frames.addEvent(tick, form);
+    if (!events.advance(worker, serial)) return;
+    if (form) events.add(tick, shared?.[this.#type] ?? { source: { buffer: form }, start: 0, end: form.length });
     else if (notice) this.#frames.addNotice(notice);
     else this.#client.tell(control!);
   }

@@ -49,6 +49,7 @@ export class Replay {
 
   /** Keeps an event that has arrived live until the replay ends. */
   hold(worker: number, gameEvent: GameEvent): void {
+    if (gameEvent.serial <= (this.#cursors.get(worker) ?? 0)) return;
     this.#heard.push([worker, gameEvent]);
     this.#heldBytes += bytesOf(gameEvent);
     if (this.#heldBytes <= LIMITS.eventBytesPerClient || !this.#done) return;

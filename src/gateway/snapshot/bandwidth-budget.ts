@@ -1,5 +1,4 @@
 import { enlarged } from "../../base/arrays.ts";
-import { FLAG } from "../../feed/table.ts";
 import type { InterestSet } from "../interest/interest-set.ts";
 import { ACTION } from "./entries.ts";
 import type { Round } from "./round.ts";
@@ -30,19 +29,22 @@ export class BandwidthBudget {
   #maxCredit = 0;
   /** 0 while there is enough bandwidth. */
   #threshold = 0;
-  /** By list position: 0 if the entity is up to date, or else its accumulated priority, negated if it missed fields too. */
-  readonly #accumulated: number[] = [];
+  /** By list position: 0 if the entity is up to date, or else its accumulated priority. */
+  #accumulated = new Float64Array(0);
+  /** By list position, the `CHANGED` bits of the updates that were left out. */
+  #missed = new Uint8Array(0);
   #hasDeferred = false;
 
   reset(bytesPerSecond: number, tickRate: number): void {
     this.#bytesPerTick = Math.floor(bytesPerSecond / tickRate);
     this.credit = this.#maxCredit = Math.floor(bytesPerSecond * SAVINGS_SECONDS);
-    this.#accumulated.length = 0;
+    this.#accumulated.fill(0);
+    this.#missed.fill(0);
     this.#hasDeferred = false;
   }
 
   /**
-   * This viewer's `ACTION` for each row that it lists. `mark` is that of this round's query, or 0 without a query.
+   * This viewer's `ACTION` for each row that it lists. `mark` is the result of `InterestSet.update`.
    *
    * An overloaded gateway also defers distant entities for a viewer that `isStill`, which may then need no frame at all.
    * A moving viewer needs a frame anyway, so deferring would only add work.
@@ -54,7 +56,11 @@ export class BandwidthBudget {
     if (threshold === 0 && !this.#hasDeferred) return shared;
     const { marks, table, importance } = round;
     const { rows, squaredRadius } = interestSet;
+    const { changes } = round.entries;
+    this.#accumulated = enlarged(this.#accumulated, rows.length);
+    this.#missed = enlarged(this.#missed, rows.length);
     const accumulated = this.#accumulated;
+    const missedByIndex = this.#missed;
     // A client stops extrapolating at a key tick that brings no frame, so a key tick's frame is never shed.
     const deferred = shedding && !round.isKey ? ACTION.resting : ACTION.extrapolated;
     let kept = 0;
@@ -63,28 +69,33 @@ export class BandwidthBudget {
     for (let index = 0; index < rows.length; index++) {
       const row = rows[index]!;
       let action = mark !== 0 && marks[row] !== mark ? ACTION.remove : shared[row]!;
-      let sum = index < accumulated.length ? accumulated[index]! : 0;
+      let sum = accumulated[index]!;
+      let missed = missedByIndex[index]!;
       if (action !== ACTION.remove && (sum !== 0 || action === ACTION.update)) {
         // An entity with no more updates may have stopped, while the client extrapolates it ever farther off.
         const minimum = threshold / (action === ACTION.update ? MAX_DEFERRAL_TICKS : MIN_DEFERRAL_TICKS);
         const remoteness = interestSet.squaredDistance(table, row) / squaredRadius;
         const priority = Math.max(importance[row]! / (1 + remoteness / (NEAR * NEAR)), minimum);
         if (sum !== 0 || priority * MIN_DEFERRAL_TICKS < threshold) {
-          const missedFields = sum < 0 || (table.flags[row]! & FLAG.fields) !== 0;
+          if (action === ACTION.update) missed |= changes[row]!;
           // Sums start at different values, so that entities that are deferred together are not all resynced together.
-          const total = (Math.abs(sum) || (threshold * (row % 8)) / 64) + priority * ticks;
+          const total = (sum || (threshold * (row % 8)) / 64) + priority * ticks;
           // While shedding, resyncs wait for a round with a query, so that they share one frame.
           const due =
             (total >= threshold && (!shedding || mark !== 0)) || priority * MIN_DEFERRAL_TICKS >= 2 * threshold;
-          action = due ? (missedFields ? ACTION.resyncWithFields : ACTION.resync) : deferred;
-          sum = due ? 0 : missedFields ? -total : total;
+          action = due ? ACTION.update + missed : deferred;
+          sum = due ? 0 : total;
+          if (due) missed = 0;
           this.#hasDeferred ||= !due;
         }
       }
       actions[row] = action;
-      if (action !== ACTION.remove) accumulated[kept++] = sum;
+      if (action === ACTION.remove) continue;
+      accumulated[kept] = sum;
+      missedByIndex[kept++] = missed;
     }
-    accumulated.length = kept;
+    accumulated.fill(0, kept, rows.length);
+    missedByIndex.fill(0, kept, rows.length);
     return actions;
   }
 

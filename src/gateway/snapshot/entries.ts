@@ -7,18 +7,25 @@ import { APPEARANCE, ENTRY, PART, STEPS_PER_TURN } from "../../protocol/wire/con
 import { writeFields } from "../../protocol/wire/fields.ts";
 import { DeadReckoning, type RoundTiming } from "./dead-reckoning.ts";
 
-/** What a viewer is sent about one listed entity in one round. The values from `update` up need bytes of their own. */
+/** What a viewer is sent about one listed entity in one round. The values from `remove` up need bytes of their own. */
 export const ACTION = {
   /** Nothing: the entity is at rest. */
   resting: 0,
   /** Nothing: the entity is moving as the client extrapolates. */
   extrapolated: 1,
-  update: 2,
-  remove: 3,
-  /** The whole pose, for a viewer that has missed updates. */
+  remove: 2,
+  update: 3,
+  /** `update` plus the `CHANGED` bits of the updates that a viewer has missed: the entry that makes up for them. */
   resync: 4,
-  resyncWithFields: 5,
+  fields: 5,
+  resyncWithFields: 6,
 } as const;
+
+/** What an update changes. */
+export const CHANGED = { pose: 1, fields: 2 } as const;
+
+/** Each row has a start and an end for each action from `update` up. */
+const SPANS_PER_ROW = 8;
 
 /** The parts of an update that a row's flags call for. */
 export function partsOf(flags: number): number {
@@ -27,17 +34,21 @@ export function partsOf(flags: number): number {
 
 /**
  * One round's list entries, by table row. Every client that lists an entity has the same position and velocity for it,
- * so its update is encoded once and copied into each frame.
+ * so each of its entries is encoded once and copied into each frame.
  */
 export class Entries {
   /** The `ACTION` for each row. A viewer's bandwidth budget may replace it for that viewer. */
   actions = new Uint8Array(0);
+  /** The `CHANGED` bits of each row that has an update. */
+  changes = new Uint8Array(0);
   readonly #table: Table;
   readonly #deadReckoning = new DeadReckoning();
   /** The headings that clients have, in wire units. */
   #headings = new Int32Array(0);
   readonly #updates = new Writer(4096);
-  /** Where each row's update starts and ends in `#updates`. */
+  /** By row, the fields that have changed since the row was new. Bit n stands for the fields n, n + 32 and so on. */
+  #variedFields = new Int32Array(0);
+  /** Where each entry starts and ends in `#updates`. The end is 0 until the entry has been encoded. */
   #spans = new Int32Array(0);
   /** The bytes of each row's appearance before and after its pose. They are encoded on first use. */
   readonly #appearances: (readonly [head: Uint8Array, tail: Uint8Array] | undefined)[] = [];
@@ -51,7 +62,9 @@ export class Entries {
     const rows = this.#table.mirrors.length;
     this.actions = enlarged(this.actions, rows);
     this.#headings = enlarged(this.#headings, rows);
-    this.#spans = enlarged(this.#spans, 2 * rows);
+    this.#spans = enlarged(this.#spans, SPANS_PER_ROW * rows).fill(0, 0, SPANS_PER_ROW * rows);
+    this.changes = enlarged(this.changes, rows);
+    this.#variedFields = enlarged(this.#variedFields, rows);
     this.#deadReckoning.reserve(rows);
     this.#updates.length = 0;
   }
@@ -64,17 +77,16 @@ export class Entries {
     return action;
   }
 
-  writeUpdate(out: Writer, row: number): void {
-    out.raw(this.#updates.buffer, this.#spans[2 * row], this.#spans[2 * row + 1]);
-  }
-
-  writeResync(out: Writer, row: number, withFields: boolean): void {
-    const mirror = this.#table.mirrors[row]!;
-    out.u8(ENTRY.resync);
-    this.writePose(out, row);
-    this.#deadReckoning.writeVelocity(out, row);
-    writeTilt(out, mirror);
-    writeFields(out, withFields ? mirror.fields : []);
+  /** Appends the entry for an action from `update` up. */
+  write(out: Writer, row: number, action: number): void {
+    const spans = this.#spans;
+    const at = SPANS_PER_ROW * row + 2 * (action - ACTION.update);
+    if (spans[at + 1] === 0) {
+      spans[at] = this.#updates.length;
+      this.#encodeMissed(row, action - ACTION.update);
+      spans[at + 1] = this.#updates.length;
+    }
+    out.raw(this.#updates.buffer, spans[at], spans[at + 1]);
   }
 
   writeAppearance(out: Writer, row: number): void {
@@ -101,6 +113,7 @@ export class Entries {
     this.#headings[row] = heading;
     out.u8(0);
     parts |= this.#deadReckoning.advance(out, poses, row, (flags & (FLAG.new | FLAG.jumped)) !== 0, timing);
+    if (flags & FLAG.new) this.#variedFields[row] = 0;
     // No viewer lists a new row yet, so nobody needs its update.
     if (parts === 0 || flags & FLAG.new) {
       out.length = start;
@@ -109,10 +122,33 @@ export class Entries {
     out.buffer[start] = parts;
     if (parts & PART.heading) out.int(heading);
     if (parts & PART.tilt) writeTilt(out, mirrors[row]!);
-    if (parts & PART.fields) writeFields(out, mirrors[row]!.changedFields!);
-    this.#spans[2 * row] = start;
-    this.#spans[2 * row + 1] = out.length;
+    if (parts & PART.fields) {
+      const changed = mirrors[row]!.changedFields!;
+      writeFields(out, changed);
+      for (let index = 0; index < changed.length; index++) if (changed[index]) this.#variedFields[row]! |= 1 << index;
+    }
+    this.changes[row] = (parts & PART.fields ? CHANGED.fields : 0) | (parts & ~PART.fields ? CHANGED.pose : 0);
+    this.#spans[SPANS_PER_ROW * row] = start;
+    this.#spans[SPANS_PER_ROW * row + 1] = out.length;
     return ACTION.update;
+  }
+
+  /** A field that has never changed, such as a name, cannot have been missed. */
+  #encodeMissed(row: number, missed: number): void {
+    const out = this.#updates;
+    const mirror = this.#table.mirrors[row]!;
+    const varied = this.#variedFields[row]!;
+    out.u8(missed & CHANGED.pose ? ENTRY.resync : PART.fields);
+    if (missed & CHANGED.pose) {
+      this.writePose(out, row);
+      this.#deadReckoning.writeVelocity(out, row);
+      writeTilt(out, mirror);
+    }
+    const fields = missed & CHANGED.fields ? mirror.fields : [];
+    writeFields(
+      out,
+      fields.map((bytes, index) => (varied & (1 << index) ? bytes : undefined)),
+    );
   }
 
   #encodeAppearance(mirror: Mirror): [Uint8Array, Uint8Array] {

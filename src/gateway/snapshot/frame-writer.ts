@@ -7,10 +7,12 @@ import type { Vector } from "../../geometry/rotation.ts";
 import { KEY_TICKS, OWN_PART, PART, POSE_AGE, SECTION, TRAIT } from "../../protocol/wire/constants.ts";
 import { type FieldBytes, writeFields } from "../../protocol/wire/fields.ts";
 import type { News } from "../../protocol/wire/news.ts";
+import type { Plain } from "../../schema/field.ts";
 import type { Space } from "../../space/space.ts";
 import { InterestSet, type ViewLimits } from "../interest/interest-set.ts";
 import type { TerrainStream } from "../streaming/terrain.ts";
 import { ACTION } from "./entries.ts";
+import { EventWriter } from "./event-writer.ts";
 import { LIST_CHANGED, ListWriter } from "./list-writer.ts";
 import type { Round } from "./round.ts";
 
@@ -22,19 +24,19 @@ const QUERY_ROUNDS = KEY_TICKS;
  * entities gets a frame on most ticks, so its queries stay spread out, and a crowd does not query all in one round.
  */
 const CROWDED_LIST = 128;
+const NO_ROWS: readonly number[] = [];
 
 /** Writes one viewer's state frames, as `docs/protocol.md` specifies them. A viewer is a player or a spectator. */
 export class FrameWriter {
-  readonly interestSet: InterestSet = new InterestSet(() => this.#self());
+  readonly interestSet: InterestSet;
+  readonly events = new EventWriter();
   /** The client has had no frame yet, or has missed one, so the next frame must list everything again. */
   needsReset = true;
   /** The client has asked to be sent only the frames that it cannot predict, and those of key ticks. */
   extrapolates = false;
   news: News | null = null;
   terrain: TerrainStream | null = null;
-  /** The size of the events and notices that wait for the next frame. */
-  eventBytes = 0;
-  readonly #list = new ListWriter(this.interestSet);
+  readonly #list: ListWriter;
   readonly #player: { readonly id: string; readonly type: EntityType } | null;
   readonly #queryPhase: number;
   #space: Space | null = null;
@@ -48,15 +50,13 @@ export class FrameWriter {
   // What waits for the next frame.
   #ack: { readonly number: number; readonly earlyMs: number } | null = null;
   #notices: string[] | null = null;
-  #events: { readonly tick: number; readonly bytes: Uint8Array }[] | null = null;
-  /** By worker, the serial of the last event, notice or control message since the last frame. */
-  #cursors: Map<number, number> | null = null;
+  #noticeBytes = 0;
   #changedFields: FieldBytes | null = null;
   #velocity: Vector | null = null;
 
   // The player's own entity, as the client has it or is about to.
   readonly #fields: FieldBytes = [];
-  #decodedSelf: unknown = null;
+  #decodedSelf: Plain | null = null;
   /** The `PART` bits of the pose that have changed since the pose was last sent. */
   #unsentParts = 0;
   #poseAge = 0;
@@ -68,6 +68,13 @@ export class FrameWriter {
   constructor(player: { readonly id: string; readonly type: EntityType } | null, queryPhase: number) {
     this.#player = player;
     this.#queryPhase = queryPhase;
+    this.interestSet = new InterestSet(player && { ...player, state: () => this.#self() });
+    this.#list = new ListWriter(this.interestSet);
+  }
+
+  /** The size of the events and notices that wait for the next frame. */
+  get eventBytes(): number {
+    return this.events.bytes + this.#noticeBytes;
   }
 
   /** Call it whenever the player has a new mirror, and once for a spectator. */
@@ -105,21 +112,10 @@ export class FrameWriter {
     this.#ack ??= { number, earlyMs: 0 };
   }
 
-  addEvent(tick: number, bytes: Uint8Array): void {
-    this.#events ??= [];
-    this.#events.push({ tick, bytes });
-    this.eventBytes += bytes.length;
-  }
-
-  setCursor(worker: number, serial: number): void {
-    this.#cursors ??= new Map();
-    this.#cursors.set(worker, serial);
-  }
-
   addNotice(json: string): void {
     this.#notices ??= [];
     this.#notices.push(json);
-    this.eventBytes += json.length;
+    this.#noticeBytes += json.length;
   }
 
   /** Whether this round is the viewer's turn for a routine interest query. */
@@ -137,13 +133,13 @@ export class FrameWriter {
     const { interestSet } = this;
     this.#ticksSinceFrame += round.elapsed;
     if (own >= 0) this.#unsentParts |= round.changedParts[own]!;
-    const predictable = this.#isOwnStatePredictable(round, own) && !interestSet.needsQuery(round, own, false, isTurn);
-    if (predictable && this.#list.skipRound(round)) return;
-
     const reset = this.needsReset || this.#hasNewSpace || round.elapsed < 0;
     // The subject of a notice may be going out of view in this very frame, or coming into view.
-    const hearsNotices = this.#player !== null && round.notices.length > 0;
-    const sawSubjects = hearsNotices ? round.notices.map(({ row }) => interestSet.rows.includes(row)) : null;
+    const sawSubjects = this.#subjectsInView(round);
+    const isPredictable = sawSubjects.length === 0 && this.#isOwnStatePredictable(round, own);
+    let mark = isPredictable ? interestSet.update(round, own, false, isTurn) : 0;
+    if (isPredictable && mark === 0 && this.#list.skipRound(round)) return;
+
     const start = out.length;
     out.u8(0);
     out.uint(reset ? round.tick : this.#ticksSinceFrame);
@@ -159,42 +155,43 @@ export class FrameWriter {
       writeFields(out, this.#changedFields);
     }
 
-    // A `visible` rule may depend on the viewer's own fields.
-    const mustQuery = reset || (this.#changedFields !== null && round.visibility.any);
-    const mark = interestSet.needsQuery(round, own, mustQuery, isTurn) ? interestSet.query(round, own) : 0;
+    const mayChangeView = this.#changedFields !== null && interestSet.visibility.noteOwnChanges(this.#changedFields);
+    if (!isPredictable) mark = interestSet.update(round, own, reset || mayChangeView, isTurn);
     // After a missed frame the client is already showing these entities, and any that were left for later would blink.
     const listAll = this.needsReset && !this.#isFirstFrame && own >= 0;
     sections |= this.#list.write(out, round, mark, own < 0 || round.changedParts[own] === 0, listAll);
 
-    if (this.#cursors) sections |= this.#writeEvents(out, this.#cursors);
-    if (sawSubjects) this.#addPublicNotices(round, sawSubjects);
+    if (this.events.hasUnsent) {
+      sections |= SECTION.events;
+      this.events.write(out);
+    }
+    this.#addPublicNotices(round, sawSubjects, mark === 0 ? NO_ROWS : this.#subjectsInView(round));
     if (this.news || this.#notices) sections |= this.#writeNews(out);
     if (this.terrain?.hasPending && this.terrain.write(out, round)) sections |= SECTION.terrain;
 
     out.buffer[start] = sections & ~LIST_CHANGED;
     if (sections === 0 && !this.#expectsMovement) out.length = start;
     else this.#ticksSinceFrame = 0;
-    this.eventBytes = 0;
+    this.#noticeBytes = 0;
     this.needsReset = this.#hasNewMirror = this.#hasNewSpace = this.#isFirstFrame = false;
-    this.news = this.#ack = this.#changedFields = this.#events = this.#cursors = this.#notices = null;
+    this.news = this.#ack = this.#changedFields = this.#notices = null;
   }
 
   /** Whether a client that extrapolates can do without everything in this round's frame except the list. */
   #isOwnStatePredictable(round: Round, own: number): boolean {
-    if (!this.extrapolates || round.isKey || own < 0 || round.notices.length > 0) return false;
+    if (!this.extrapolates || round.isKey || own < 0 || this.events.hasUnsent) return false;
     const isUncertain = this.#poseAge !== 0 || round.poseAges[own] !== 0 || this.#isRiding;
-    const hasChanged = round.table.flags[own] !== 0 || round.entries.actions[own]! >= ACTION.update;
-    const waiting = this.#changedFields ?? this.#cursors ?? this.news ?? this.#notices ?? this.#velocity;
+    const hasChanged = round.table.flags[own] !== 0 || round.entries.actions[own]! >= ACTION.remove;
+    const waiting = this.#changedFields ?? this.news ?? this.#notices ?? this.#velocity;
     return !(isUncertain || hasChanged || waiting || this.needsReset || this.#hasNewMirror || this.terrain?.hasPending);
   }
 
-  /** The viewer, as the game's `visible` rules receive it. */
-  #self(): unknown {
-    if (!this.#player) return null;
-    const { id, type } = this.#player;
+  /** The player's own state, for the game's `visible` rules. */
+  #self(): Plain {
+    const { type } = this.#player!;
     const decode = (bytes: Uint8Array | undefined, index: number): [string, unknown][] =>
       bytes ? [[type.fields[index]!.name, type.fields[index]!.codec.read(new Reader(bytes))]] : [];
-    this.#decodedSelf ??= freeze({ id, type: type.name, state: Object.fromEntries(this.#fields.flatMap(decode)) });
+    this.#decodedSelf ??= freeze(Object.fromEntries(this.#fields.flatMap(decode)));
     return this.#decodedSelf;
   }
 
@@ -236,28 +233,22 @@ export class FrameWriter {
     return SECTION.pose;
   }
 
-  #writeEvents(out: Writer, cursors: ReadonlyMap<number, number>): number {
-    // Around a handoff, the events of the two workers may have arrived in either order.
-    const events = (this.#events ?? []).sort((a, b) => a.tick - b.tick);
-    out.uint(events.length);
-    for (const { bytes } of events) out.raw(bytes);
-    out.uint(cursors.size);
-    for (const [worker, serial] of cursors) {
-      out.uint(worker);
-      out.uint(serial);
-    }
-    return SECTION.events;
+  /** The listed rows that are the subject of a notice in this round. */
+  #subjectsInView({ notices, hasNotice }: Round): readonly number[] {
+    if (notices.length === 0 || !this.#player) return NO_ROWS;
+    return this.interestSet.rows.filter((row) => hasNotice[row] === 1);
   }
 
-  #addPublicNotices({ notices }: Round, sawSubjects: readonly boolean[]): void {
-    for (const [index, { row, json }] of notices.entries()) {
-      if (sawSubjects[index] || this.interestSet.rows.includes(row)) this.addNotice(json);
-    }
+  #addPublicNotices({ notices }: Round, before: readonly number[], after: readonly number[]): void {
+    if (before.length + after.length === 0) return;
+    for (const { row, json } of notices) if (before.includes(row) || after.includes(row)) this.addNotice(json);
   }
 
+  /** Notices are already JSON, and are copied as they are. */
   #writeNews(out: Writer): number {
-    const notices = this.#notices?.map((json) => JSON.parse(json));
-    out.string(JSON.stringify({ notices, ...this.news }));
+    const news = JSON.stringify(this.news ?? {});
+    const rest = news === "{}" ? "}" : `,${news.slice(1)}`;
+    out.string(this.#notices ? `{"notices":[${this.#notices.join(",")}]${rest}` : news);
     return SECTION.news;
   }
 }

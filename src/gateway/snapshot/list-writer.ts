@@ -33,13 +33,13 @@ export class ListWriter {
 
   /** Leaves the round out and returns true, unless a listed entity has an update. */
   skipRound({ hasUpdates, entries: { actions }, spanTicks }: Round): boolean {
-    if (hasUpdates) for (const row of this.#interestSet.rows) if (actions[row]! >= ACTION.update) return false;
+    if (hasUpdates) for (const row of this.#interestSet.rows) if (actions[row]! >= ACTION.remove) return false;
     this.#skippedTicks += spanTicks;
     return true;
   }
 
   /**
-   * Returns the `SECTION` bits that it has written. `mark` is that of this round's query, or 0 without a query. With
+   * Returns the `SECTION` bits that it has written. `mark` is the result of `InterestSet.update`. With
    * `listAll`, every visible entity appears in this frame, whatever the budget says.
    */
   write(out: Writer, round: Round, mark: number, isStill: boolean, listAll: boolean): number {
@@ -47,7 +47,7 @@ export class ListWriter {
     const ticks = round.spanTicks + this.#skippedTicks;
     const actions = this.#budget.actionsFor(round, this.#interestSet, mark, isStill, ticks);
     let sections = this.#writeEntries(out, round, actions, mark) ? LIST_CHANGED : 0;
-    if (mark !== 0) sections |= this.#writeAppearances(out, round, mark, listAll);
+    if (mark !== 0) sections |= this.#writeAppearances(out, round, listAll);
     this.#skippedTicks = 0;
     this.#budget.spend(sections === 0 ? 0 : out.length - start, ticks);
     return sections;
@@ -69,15 +69,14 @@ export class ListWriter {
       const action = mark !== 0 && marks[row] !== mark ? ACTION.remove : actions[row]!;
       activity |= action;
       if (action !== ACTION.remove) rows[kept++] = row;
-      if (action < ACTION.update) {
+      if (action < ACTION.remove) {
         unchanged++;
         continue;
       }
       writeUnchanged(out, unchanged);
       unchanged = 0;
-      if (action === ACTION.update) entries.writeUpdate(out, row);
-      else if (action === ACTION.remove) this.#writeRemoval(out, round, row, actions !== entries.actions);
-      else entries.writeResync(out, row, action === ACTION.resyncWithFields);
+      if (action === ACTION.remove) this.#writeRemoval(out, round, row, actions !== entries.actions);
+      else entries.write(out, row, action);
     }
     writeUnchanged(out, unchanged);
     if (kept < rows.length) rows.length = kept;
@@ -98,11 +97,11 @@ export class ListWriter {
   }
 
   /** The nearest entities appear first. Those that do not fit wait for a later frame. */
-  #writeAppearances(out: Writer, round: Round, mark: number, listAll: boolean): number {
+  #writeAppearances(out: Writer, round: Round, listAll: boolean): number {
     const { table, entries } = round;
     const interestSet = this.#interestSet;
     const { credit } = this.#budget;
-    const rows = interestSet.newRows(round, mark);
+    const rows = interestSet.newRows;
     rows.sort((a, b) => interestSet.squaredDistance(table, a) - interestSet.squaredDistance(table, b));
     const most = listAll ? rows.length : Math.min(rows.length, LIMITS.appearancesPerFrame);
     let count = 0;

@@ -36,8 +36,6 @@ export class Round {
   changedParts = new Uint8Array(0);
   /** By row, how many ticks old the pose is, or `POSE_AGE.guess`. */
   poseAges = new Uint8Array(0);
-  /** A field has changed that a `visible` rule may depend on. */
-  visibilityChanged = false;
   /** By row, the `importance` of the entity's type. */
   importance = new Float64Array(0);
   /** From 0 to 1: how far the gateway is from keeping up. */
@@ -45,9 +43,13 @@ export class Round {
   /** By row. Each interest query takes the next `lastMark` and writes it here for the rows that it finds. */
   marks = new Int32Array(0);
   lastMark = 0;
-  /** Rows that are new, have jumped, or may have changed visibility. Viewers near them query at once. */
-  readonly urgentRows: number[] = [];
+  /** Rows that are new or have jumped. Viewers look at them at once, without waiting for their next query. */
+  readonly placedRows: number[] = [];
+  /** Rows that some player may have begun or ceased to be allowed to see. */
+  readonly visibilityChanges: number[] = [];
   readonly notices: { readonly row: number; readonly json: string }[] = [];
+  /** By row, 1 if the row is the subject of one of `notices`. */
+  hasNotice = new Uint8Array(0);
   /** How many more terrain tiles may be packed in this round. */
   tilesLeft = 0;
   readonly #importanceByType: readonly number[];
@@ -74,20 +76,26 @@ export class Round {
     this.entries.beginRound();
     this.changedParts = enlarged(this.changedParts, rows);
     this.poseAges = enlarged(this.poseAges, rows).fill(0);
-    this.visibilityChanged = this.hasUpdates = false;
+    this.hasUpdates = false;
+    this.hasNotice = enlarged(this.hasNotice, rows);
+    for (const { row } of this.notices) this.hasNotice[row] = 1;
     this.importance = enlarged(this.importance, rows);
     this.marks = enlarged(this.marks, rows).fill(0);
     this.previousPoses = enlarged(this.previousPoses, rows * POSE_SIZE);
-    this.lastMark = this.urgentRows.length = 0;
+    this.lastMark = this.placedRows.length = this.visibilityChanges.length = 0;
     for (let row = 0; row < rows; row++) {
       if (mirrors[row] === undefined) continue;
       const action = this.entries.encode(row, flags[row]!, this);
-      if (action >= ACTION.update) this.hasUpdates = true;
+      if (action >= ACTION.remove) this.hasUpdates = true;
       if (action !== ACTION.remove) this.#noteChanges(row, flags[row]!);
+      if (this.visibility.any && flags[row] !== 0 && this.visibility.update(mirrors[row]!, flags[row]!)) {
+        this.visibilityChanges.push(row);
+      }
     }
   }
 
   end(): void {
+    for (const { row } of this.notices) this.hasNotice[row] = 0;
     this.notices.length = 0;
     this.table.clear();
   }
@@ -109,10 +117,7 @@ export class Round {
       previousPoses[at + part] = poses[at + part]!;
     }
     this.changedParts[row] = parts;
-    if (flags === 0) return;
-    const mayHide = flags & FLAG.fields && this.visibility.covers(mirrors[row]!);
-    if (mayHide) this.visibilityChanged = true;
-    if (mayHide || flags & (FLAG.new | FLAG.jumped)) this.urgentRows.push(row);
+    if (flags & (FLAG.new | FLAG.jumped)) this.placedRows.push(row);
     if (flags & FLAG.new) this.importance[row] = this.#importanceByType[mirrors[row]!.type.index]!;
   }
 }
