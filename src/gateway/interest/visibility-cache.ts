@@ -18,7 +18,7 @@ const ANY_DISTANCE = -1;
 export class VisibilityCache {
   /** Whether an answer since the last `beginQuery` depended on the distance. */
   dependsOnDistance = false;
-  readonly #player: ViewerSource | null;
+  readonly player: ViewerSource | null;
   /** `argument` is the rules' second argument. Null until a rule needs it. */
   #viewer: { readonly recorded: RecordedState; readonly argument: object } | null = null;
   /**
@@ -32,7 +32,7 @@ export class VisibilityCache {
 
   /** `player` is null for a spectator. */
   constructor(player: ViewerSource | null) {
-    this.#player = player;
+    this.player = player;
   }
 
   /** Call it when some of the player's own fields have changed. Returns whether a rule has read one of them. */
@@ -58,7 +58,7 @@ export class VisibilityCache {
 
   /** An answer that is the same for all players may be different for a spectator, which a rule gets as null. */
   #isPerPair(filters: VisibilityFilters, row: number): boolean {
-    return this.#player ? filters.seenBy[row] === SEEN_BY.some : filters.hasRule(row);
+    return this.player ? filters.seenBy[row] === SEEN_BY.some : filters.hasRule(row);
   }
 
   #lookUp(filters: VisibilityFilters, row: number, squaredDistance: number): boolean {
@@ -85,9 +85,9 @@ export class VisibilityCache {
   }
 
   #argument({ viewerShapes }: VisibilityFilters): object | null {
-    if (!this.#player) return null;
+    if (!this.player) return null;
     if (!this.#viewer) {
-      const { id, type, state } = this.#player;
+      const { id, type, state } = this.player;
       const recorded = new RecordedState(viewerShapes[type.index]!, state);
       this.#viewer = { recorded, argument: Object.freeze({ id, type: type.name, state: recorded.state }) };
     }
