@@ -110,7 +110,7 @@ function checkEveryFrame(viewLimit: number) {
     const { mirrors, flags } = round.table;
     const { rows, visibility, portals } = this.interestSet;
     const { player } = visibility;
-    const viewer = player && ({ id: player.id, type: player.type.name, state: player.state() } as Viewer);
+    const viewer = player && ({ id: player.id, type: player.type.name, state: player.fields.state } as Viewer);
     const space = player ? mirrors[own]?.space : "arena";
     if (!player) result.spectators++;
     for (const mirror of mirrors) {

@@ -5,7 +5,7 @@ import { cellOf, gapTo } from "../../space/grid/cells.ts";
 import { SPOT_SIZE, type SpatialIndex } from "./spatial-index.ts";
 
 /** In a full view, a listed entity is replaced only by one that is 10% closer, so entities at the limit do not flicker. */
-const HYSTERESIS = 0.9 ** 2;
+export const HYSTERESIS = 0.9 ** 2;
 
 export interface ViewSphere extends Position {
   radius: number;
@@ -84,13 +84,6 @@ export class InterestQuery {
   add(row: number, distance: number): void {
     this.rows[this.count] = row;
     this.distances[this.count++] = distance;
-  }
-
-  drop(unwanted: (row: number, distance: number) => boolean): void {
-    const { rows, distances, count } = this;
-    this.count = 0;
-    for (let index = 0; index < count; index++)
-      if (!unwanted(rows[index]!, distances[index]!)) this.add(rows[index]!, distances[index]!);
   }
 
   /**

@@ -4,7 +4,7 @@ import type { Position } from "../../geometry/spheres.ts";
 import { localTo, seesThrough } from "../../space/portals/geometry.ts";
 import { NO_PORTALS, type OpenPortal } from "../portals/portal.ts";
 import type { Round } from "../snapshot/round.ts";
-import { InterestQuery, type ViewSphere } from "./interest-query.ts";
+import { HYSTERESIS, InterestQuery, type ViewSphere } from "./interest-query.ts";
 import { type ViewerSource, VisibilityCache } from "./visibility-cache.ts";
 
 /** With more placed rows than this in one round, viewers do not check each row, and wait for their next query. */
@@ -15,6 +15,8 @@ const MAX_VISIBILITY_CHANGES = 256;
 const FULL_VIEW_ROUNDS = 8;
 /** A view that its limit has cut short counts as full for as long as it has this share of the limit. */
 const FULL_SHARE = 0.95;
+/** The query of a full view first searches this much more area than the last query needed. */
+const EDGE_MARGIN = 1.2;
 
 /** Viewers run their queries one after another, so they share one result buffer. */
 const query = new InterestQuery();
@@ -31,8 +33,10 @@ export class InterestSet {
   /** The table rows of the entities that the client has, in the order of the client's list. */
   readonly rows: number[] = [];
   portals: readonly OpenPortal[] = NO_PORTALS;
-  /** Some visible entities did not fit in the last frame, so the next round queries again. */
+  /** The last frame had bandwidth for more appearances than it could hold, so the next round queries again. */
   hasBacklog = false;
+  /** How many visible entities have been left out of frames since the last query. */
+  waiting = 0;
   /** The visible rows that the client does not have yet, after an `update` that has returned a mark. */
   readonly newRows: number[] = [];
   readonly visibility: VisibilityCache;
@@ -105,8 +109,12 @@ export class InterestSet {
   }
 
   #isDue({ number }: Round): boolean {
-    const isFull = this.#squaredEdge < Infinity && this.rows.length >= FULL_SHARE * this.#limit;
+    const isFull = this.#squaredEdge < Infinity && !this.#hasVacancies(this.rows.length);
     return !isFull || this.visibility.dependsOnDistance || number - this.#queriedRound >= FULL_VIEW_ROUNDS;
+  }
+
+  #hasVacancies(listed: number): boolean {
+    return listed + this.waiting < FULL_SHARE * this.#limit;
   }
 
   #lookFrom({ poses }: Table, own: number): void {
@@ -125,25 +133,33 @@ export class InterestSet {
     return listed;
   }
 
-  /** Looks at every row in range. */
+  /** Looks at every row that could be in view. */
   #query(round: Round, own: number): number {
-    const { table, visibility } = round;
-    if (own >= 0) this.#lookFrom(table, own);
+    if (own >= 0) this.#lookFrom(round.table, own);
     this.#queriedRound = round.number;
-    query.scan(round.spatialIndex, this.#view, this.#spaceNumber, this.#cellMetres, own);
-    if (visibility.any) {
-      this.visibility.beginQuery(visibility, query.rows, query.count);
-      query.drop((row, squared) => this.visibility.hides(visibility, row, squared));
-    }
-    if (this.portals.length > 0) this.#addPortalImages(round, own);
-    this.#squaredEdge = Infinity;
-    return this.#markNearest(round, this.#markListed(round));
+    this.waiting = 0;
+    const listed = this.#markListed(round);
+    // In a crowd, most rows in range are far beyond the edge. A smaller search has the same result if it finds a new
+    // edge that no row outside could beat.
+    const squared = (EDGE_MARGIN * this.#squaredEdge) / HYSTERESIS;
+    const isSmaller = squared < this.squaredRadius && this.portals.length === 0;
+    if (isSmaller) this.#search(round, own, { ...this.#view, radius: Math.sqrt(squared) }, listed);
+    if (!isSmaller || this.#squaredEdge >= HYSTERESIS * squared) this.#search(round, own, this.#view, listed);
+    return this.#markResult(round, listed);
   }
 
-  /** Gives a new mark to as many of the rows in `query` as the limit allows, and notes those that are not `listed`. */
-  #markNearest(round: Round, listed: number): number {
+  /** Leaves the nearest visible rows of the sphere in `query`. */
+  #search(round: Round, own: number, sphere: ViewSphere, listed: number): void {
+    const { visibility, marks } = round;
+    query.scan(round.spatialIndex, sphere, this.#spaceNumber, this.#cellMetres, own);
+    if (visibility.any) this.visibility.filter(visibility, query);
+    if (this.portals.length > 0) this.#addPortalImages(round, own);
+    this.#squaredEdge = query.count > this.#limit ? query.keepNearest(this.#limit, marks, listed) : Infinity;
+  }
+
+  /** Gives a new mark to the rows in `query`, and notes those that were not `listed`. */
+  #markResult(round: Round, listed: number): number {
     const { marks } = round;
-    if (query.count > this.#limit) this.#squaredEdge = query.keepNearest(this.#limit, marks, listed);
     const mark = ++round.lastMark;
     const { rows, count } = query;
     for (let index = 0; index < count; index++) {
@@ -168,7 +184,7 @@ export class InterestSet {
     if (removals + newRows.length === 0) return 0;
     const count = rows.length - removals + newRows.length;
     // The places that have come free are for entities beyond the edge.
-    if (this.#squaredEdge < Infinity && count < FULL_SHARE * this.#limit) return this.#query(round, own);
+    if (this.#squaredEdge < Infinity && this.#hasVacancies(count)) return this.#query(round, own);
     if (count <= this.#limit) return listed;
     query.clear(count);
     for (const row of rows) {
@@ -178,7 +194,8 @@ export class InterestSet {
       marks[row] = 0;
       query.add(row, this.squaredDistance(table, row));
     }
-    return this.#markNearest(round, listed);
+    if (query.count > this.#limit) this.#squaredEdge = query.keepNearest(this.#limit, marks, listed);
+    return this.#markResult(round, listed);
   }
 
   /** Gives the row the mark `listed` or takes it away, and returns 1 if it has taken it away. */
@@ -187,7 +204,7 @@ export class InterestSet {
     const isListed = marks[row] === listed;
     const squared = this.squaredDistance(table, row);
     const isInRange = squared <= this.squaredRadius && table.spaces[row] === this.#spaceNumber && row !== own;
-    const mayFit = isListed || squared < this.#squaredEdge || this.rows.length < this.#limit;
+    const mayFit = isListed || squared < this.#squaredEdge || this.rows.length + this.waiting < this.#limit;
     const isWanted = isInRange && mayFit && !this.isHidden(round, row, squared);
     if (isWanted === isListed) return 0;
     marks[row] = isWanted ? listed : 0;

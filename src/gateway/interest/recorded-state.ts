@@ -1,5 +1,5 @@
+import type { ReplicatedFields } from "../../feed/replicated-fields.ts";
 import type { EntityType } from "../../game/catalog.ts";
-import type { Plain } from "../../schema/field.ts";
 
 type Read = (index: number) => unknown;
 
@@ -55,11 +55,11 @@ export class RecordedState {
   readonly state: object;
   readonly #values: unknown[];
 
-  constructor({ names, create }: StateShape, current: () => Plain) {
+  constructor({ names, create }: StateShape, fields: ReplicatedFields) {
     const values: unknown[] = names.map(() => UNREAD);
     this.#values = values;
     this.state = create((index) => {
-      if (values[index] === UNREAD) values[index] = current()[names[index]!];
+      if (values[index] === UNREAD) values[index] = fields.state[names[index]!];
       return values[index];
     });
   }

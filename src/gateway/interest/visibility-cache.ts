@@ -1,5 +1,6 @@
+import type { ReplicatedFields } from "../../feed/replicated-fields.ts";
 import type { EntityType } from "../../game/catalog.ts";
-import type { Plain } from "../../schema/field.ts";
+import type { InterestQuery } from "./interest-query.ts";
 import { RecordedState } from "./recorded-state.ts";
 import { SEEN_BY, type VisibilityFilters } from "./visibility.ts";
 
@@ -7,8 +8,8 @@ import { SEEN_BY, type VisibilityFilters } from "./visibility.ts";
 export interface ViewerSource {
   readonly id: string;
   readonly type: EntityType;
-  /** Its present public and private fields. */
-  state(): Plain;
+  /** Its public and private fields. */
+  readonly fields: ReplicatedFields;
 }
 
 const MIN_SLOTS = 16;
@@ -16,7 +17,7 @@ const ANY_DISTANCE = -1;
 
 /** The answers of `visible` rules for one viewer, for the entities that some players may see and others may not. */
 export class VisibilityCache {
-  /** Whether an answer since the last `beginQuery` depended on the distance. */
+  /** Whether an answer since the last `filter` depended on the distance. */
   dependsOnDistance = false;
   readonly player: ViewerSource | null;
   /** `argument` is the rules' second argument. Null until a rule needs it. */
@@ -43,12 +44,17 @@ export class VisibilityCache {
     return true;
   }
 
-  /** Makes room for the answers about the first `count` of these rows. */
-  beginQuery(filters: VisibilityFilters, rows: Int32Array, count: number): void {
+  /** Takes the hidden rows out of a query's result. */
+  filter(filters: VisibilityFilters, query: InterestQuery): void {
+    const { rows, distances, count } = query;
     let needed = 0;
     for (let index = 0; index < count; index++) if (this.#isPerPair(filters, rows[index]!)) needed++;
     if (2 * needed > this.#distances.length) this.#allocate(2 * needed);
     this.dependsOnDistance = false;
+    query.count = 0;
+    for (let index = 0; index < count; index++) {
+      if (!this.hides(filters, rows[index]!, distances[index]!)) query.add(rows[index]!, distances[index]!);
+    }
   }
 
   hides(filters: VisibilityFilters, row: number, squaredDistance: number): boolean {
@@ -87,8 +93,8 @@ export class VisibilityCache {
   #argument({ viewerShapes }: VisibilityFilters): object | null {
     if (!this.player) return null;
     if (!this.#viewer) {
-      const { id, type, state } = this.player;
-      const recorded = new RecordedState(viewerShapes[type.index]!, state);
+      const { id, type, fields } = this.player;
+      const recorded = new RecordedState(viewerShapes[type.index]!, fields);
       this.#viewer = { recorded, argument: Object.freeze({ id, type: type.name, state: recorded.state }) };
     }
     return this.#viewer.argument;

@@ -63,17 +63,17 @@ export class VisibilityFilters {
 
   /** Call it in each round for each row that has flags. Returns whether some player's answer may have changed. */
   update(mirror: Mirror, flags: number): boolean {
-    const { row, id, type, changedFields } = mirror;
+    const { row, id, type, fields } = mirror;
     if (flags & FLAG.new) {
       this.seenBy = enlarged(this.seenBy, row + 1);
       this.versions = enlarged(this.versions, row + 1);
       this.seenBy[row] = SEEN_BY.everybody;
       while (this.#subjects.length < row) this.#subjects.push(undefined);
       this.#subjects[row] = undefined;
-    } else if (!(flags & FLAG.fields && this.#subjects[row]?.recorded.hasRead(changedFields!))) return false;
+    } else if (!(flags & FLAG.fields && this.#subjects[row]?.recorded.hasRead(fields.changes!))) return false;
     const rule = this.#rules[type.index];
     if (!rule) return false;
-    const recorded = new RecordedState(this.#subjectShapes[type.index]!, () => mirror.state);
+    const recorded = new RecordedState(this.#subjectShapes[type.index]!, fields);
     const it = withDistance(this.#readDistance, { id, type: type.name, state: recorded.state });
     const subject = { mirror, rule, recorded, it };
     const before = this.seenBy[row];

@@ -19,13 +19,15 @@ export const ACTION = {
   resync: 4,
   fields: 5,
   resyncWithFields: 6,
+  /** For an entity that is not listed yet. */
+  appear: 7,
 } as const;
 
 /** What an update changes. */
 export const CHANGED = { pose: 1, fields: 2 } as const;
 
 /** Each row has a start and an end for each action from `update` up. */
-const SPANS_PER_ROW = 8;
+const SPANS_PER_ROW = 2 * (ACTION.appear - ACTION.update + 1);
 
 /** The parts of an update that a row's flags call for. */
 export function partsOf(flags: number): number {
@@ -83,13 +85,14 @@ export class Entries {
     const at = SPANS_PER_ROW * row + 2 * (action - ACTION.update);
     if (spans[at + 1] === 0) {
       spans[at] = this.#updates.length;
-      this.#encodeMissed(row, action - ACTION.update);
+      if (action === ACTION.appear) this.#writeAppearance(this.#updates, row);
+      else this.#encodeMissed(row, action - ACTION.update);
       spans[at + 1] = this.#updates.length;
     }
     out.raw(this.#updates.buffer, spans[at], spans[at + 1]);
   }
 
-  writeAppearance(out: Writer, row: number): void {
+  #writeAppearance(out: Writer, row: number): void {
     this.#appearances[row] ??= this.#encodeAppearance(this.#table.mirrors[row]!);
     out.raw(this.#appearances[row][0]);
     this.writePose(out, row);
@@ -123,7 +126,7 @@ export class Entries {
     if (parts & PART.heading) out.int(heading);
     if (parts & PART.tilt) writeTilt(out, mirrors[row]!);
     if (parts & PART.fields) {
-      const changed = mirrors[row]!.changedFields!;
+      const changed = mirrors[row]!.fields.changes!;
       writeFields(out, changed);
       for (let index = 0; index < changed.length; index++) if (changed[index]) this.#variedFields[row]! |= 1 << index;
     }
@@ -144,7 +147,7 @@ export class Entries {
       this.#deadReckoning.writeVelocity(out, row);
       writeTilt(out, mirror);
     }
-    const fields = missed & CHANGED.fields ? mirror.fields : [];
+    const fields = missed & CHANGED.fields ? mirror.fields.whole() : [];
     writeFields(
       out,
       fields.map((bytes, index) => (varied & (1 << index) ? bytes : undefined)),
@@ -162,7 +165,7 @@ export class Entries {
     if (portal !== null) out.string(portal);
     const head = out.take();
     if (tilted) writeTilt(out, mirror);
-    writeFields(out, fields);
+    writeFields(out, fields.whole());
     return [head, out.take()];
   }
 }

@@ -1,13 +1,11 @@
-import { Reader, sameBytes, type Writer } from "../../base/bytes.ts";
-import { freeze } from "../../base/freeze.ts";
-import type { Mirror } from "../../feed/mirror.ts";
+import type { Writer } from "../../base/bytes.ts";
+import { ReplicatedFields } from "../../feed/replicated-fields.ts";
 import { FLAG, POSE_SIZE } from "../../feed/table.ts";
 import type { EntityType } from "../../game/catalog.ts";
 import type { Vector } from "../../geometry/rotation.ts";
 import { KEY_TICKS, OWN_PART, PART, POSE_AGE, SECTION, TRAIT } from "../../protocol/wire/constants.ts";
 import { type FieldBytes, writeFields } from "../../protocol/wire/fields.ts";
 import type { News } from "../../protocol/wire/news.ts";
-import type { Plain } from "../../schema/field.ts";
 import type { Space } from "../../space/space.ts";
 import { InterestSet, type ViewLimits } from "../interest/interest-set.ts";
 import type { TerrainStream } from "../streaming/terrain.ts";
@@ -37,7 +35,6 @@ export class FrameWriter {
   news: News | null = null;
   terrain: TerrainStream | null = null;
   readonly #list: ListWriter;
-  readonly #player: { readonly id: string; readonly type: EntityType } | null;
   readonly #queryPhase: number;
   #space: Space | null = null;
   #limits: ViewLimits | null = null;
@@ -51,12 +48,10 @@ export class FrameWriter {
   #ack: { readonly number: number; readonly earlyMs: number } | null = null;
   #notices: string[] | null = null;
   #noticeBytes = 0;
-  #changedFields: FieldBytes | null = null;
   #velocity: Vector | null = null;
 
   // The player's own entity, as the client has it or is about to.
-  readonly #fields: FieldBytes = [];
-  #decodedSelf: Plain | null = null;
+  readonly #fields: ReplicatedFields | null;
   /** The `PART` bits of the pose that have changed since the pose was last sent. */
   #unsentParts = 0;
   #poseAge = 0;
@@ -66,9 +61,9 @@ export class FrameWriter {
 
   /** `player` is null for a spectator. Viewers with consecutive values of `queryPhase` query in different rounds. */
   constructor(player: { readonly id: string; readonly type: EntityType } | null, queryPhase: number) {
-    this.#player = player;
+    this.#fields = player && new ReplicatedFields(player.type);
     this.#queryPhase = queryPhase;
-    this.interestSet = new InterestSet(player && { ...player, state: () => this.#self() });
+    this.interestSet = new InterestSet(player && { ...player, fields: this.#fields! });
     this.#list = new ListWriter(this.interestSet);
   }
 
@@ -91,15 +86,11 @@ export class FrameWriter {
     this.#expectsMovement = expectsMovement;
   }
 
-  setField(index: number, bytes: Uint8Array): void {
-    if (sameBytes(this.#fields[index], bytes)) return;
-    this.#decodedSelf = null;
-    this.#changedFields ??= [];
-    this.#changedFields[index] = this.#fields[index] = new Uint8Array(bytes);
-  }
-
-  setPublicFields({ fields }: Mirror): void {
-    for (const [index, bytes] of fields.entries()) this.setField(index, bytes!);
+  /** Takes whole values or patches of the player's own fields. */
+  setFields(fields: Readonly<FieldBytes>): void {
+    fields.forEach((bytes, index) => {
+      if (bytes) this.#fields!.update(index, bytes);
+    });
   }
 
   /** For a client that extrapolates, the ack waits for the next frame that is sent for another reason, or a key tick. */
@@ -150,12 +141,14 @@ export class FrameWriter {
       out.int(this.#ack.earlyMs);
     }
     if (own >= 0) sections |= this.#writeOwnPose(out, round, own, reset || this.#hasNewMirror);
-    if (this.#changedFields) {
+    const changedFields = this.#fields?.changes;
+    if (changedFields) {
       sections |= SECTION.fields;
-      writeFields(out, this.#changedFields);
+      writeFields(out, changedFields);
+      this.#fields!.changes = null;
     }
 
-    const mayChangeView = this.#changedFields !== null && interestSet.visibility.noteOwnChanges(this.#changedFields);
+    const mayChangeView = changedFields ? interestSet.visibility.noteOwnChanges(changedFields) : false;
     if (!isPredictable) mark = interestSet.update(round, own, reset || mayChangeView, isTurn);
     // After a missed frame the client is already showing these entities, and any that were left for later would blink.
     const listAll = this.needsReset && !this.#isFirstFrame && own >= 0;
@@ -174,7 +167,7 @@ export class FrameWriter {
     else this.#ticksSinceFrame = 0;
     this.#noticeBytes = 0;
     this.needsReset = this.#hasNewMirror = this.#hasNewSpace = this.#isFirstFrame = false;
-    this.news = this.#ack = this.#changedFields = this.#notices = null;
+    this.news = this.#ack = this.#notices = null;
   }
 
   /** Whether a client that extrapolates can do without everything in this round's frame except the list. */
@@ -182,17 +175,8 @@ export class FrameWriter {
     if (!this.extrapolates || round.isKey || own < 0 || this.events.hasUnsent) return false;
     const isUncertain = this.#poseAge !== 0 || round.poseAges[own] !== 0 || this.#isRiding;
     const hasChanged = round.table.flags[own] !== 0 || round.entries.actions[own]! >= ACTION.remove;
-    const waiting = this.#changedFields ?? this.news ?? this.#notices ?? this.#velocity;
+    const waiting = this.#fields!.changes ?? this.news ?? this.#notices ?? this.#velocity;
     return !(isUncertain || hasChanged || waiting || this.needsReset || this.#hasNewMirror || this.terrain?.hasPending);
-  }
-
-  /** The player's own state, for the game's `visible` rules. */
-  #self(): Plain {
-    const { type } = this.#player!;
-    const decode = (bytes: Uint8Array | undefined, index: number): [string, unknown][] =>
-      bytes ? [[type.fields[index]!.name, type.fields[index]!.codec.read(new Reader(bytes))]] : [];
-    this.#decodedSelf ??= freeze(Object.fromEntries(this.#fields.flatMap(decode)));
-    return this.#decodedSelf;
   }
 
   #writeReset(out: Writer, { tickRate }: Round): number {
@@ -216,7 +200,8 @@ export class FrameWriter {
     if (whole || age !== this.#poseAge) parts |= OWN_PART.age;
     if (this.#hasNewSpace) parts |= PART.jump;
     if (this.#velocity) parts |= OWN_PART.velocity;
-    if (whole || table.flags[own]! & FLAG.fields) this.setPublicFields(table.mirrors[own]!);
+    if (whole) this.setFields(table.mirrors[own]!.fields.whole());
+    else if (table.flags[own]! & FLAG.fields) this.setFields(table.mirrors[own]!.fields.changes!);
     if (parts === 0) return 0;
     out.u8(parts);
     for (let axis = 0; axis < 3; axis++) if (parts & (PART.x << axis)) out.f64(table.poses[own * POSE_SIZE + axis]!);
@@ -235,7 +220,7 @@ export class FrameWriter {
 
   /** The listed rows that are the subject of a notice in this round. */
   #subjectsInView({ notices, hasNotice }: Round): readonly number[] {
-    if (notices.length === 0 || !this.#player) return NO_ROWS;
+    if (notices.length === 0 || !this.#fields) return NO_ROWS;
     return this.interestSet.rows.filter((row) => hasNotice[row] === 1);
   }
 

@@ -1,6 +1,7 @@
+import { enlarged } from "../../base/arrays.ts";
 import { Writer } from "../../base/bytes.ts";
 import { LIMITS } from "../../base/limits.ts";
-import { FLAG } from "../../feed/table.ts";
+import { FLAG, type Table } from "../../feed/table.ts";
 import { ENTRY, REMOVAL, SECTION } from "../../protocol/wire/constants.ts";
 import { writeFields } from "../../protocol/wire/fields.ts";
 import type { InterestSet } from "../interest/interest-set.ts";
@@ -14,7 +15,11 @@ const MIN_APPEARANCES = 2;
 /** `ListWriter.write` adds this bit to its `SECTION` bits if a listed entity has moved or changed. It is not sent. */
 export const LIST_CHANGED = 256;
 
+/** More than any table has rows. */
+const ROW_RANGE = 2 ** 24;
+
 const appearances = new Writer();
+let sortKeys = new Float64Array(0);
 
 /** Writes the entries and appearances of one viewer's frames, within the viewer's bandwidth budget. */
 export class ListWriter {
@@ -90,7 +95,7 @@ export class ListWriter {
     const hasLastChanges = flags & FLAG.gone && flags & (FLAG.despawned | FLAG.fields);
     const interestSet = this.#interestSet;
     const reveals = hasLastChanges && !interestSet.isHidden(round, row, interestSet.squaredDistance(table, row));
-    const fields = reveals && (mayHaveMissedFields ? mirror.fields : mirror.changedFields);
+    const fields = reveals && (mayHaveMissedFields ? mirror.fields.whole() : mirror.fields.changes);
     out.u8(ENTRY.remove);
     out.u8((reveals && flags & FLAG.despawned ? REMOVAL.despawned : 0) | (fields ? REMOVAL.fields : 0));
     if (fields) writeFields(out, fields);
@@ -101,21 +106,36 @@ export class ListWriter {
     const { table, entries } = round;
     const interestSet = this.#interestSet;
     const { credit } = this.#budget;
-    const rows = interestSet.newRows;
-    rows.sort((a, b) => interestSet.squaredDistance(table, a) - interestSet.squaredDistance(table, b));
+    if (interestSet.newRows.length === 0) {
+      interestSet.hasBacklog = false;
+      return 0;
+    }
+    const rows = nearestFirst(interestSet, table);
     const most = listAll ? rows.length : Math.min(rows.length, LIMITS.appearancesPerFrame);
     let count = 0;
     appearances.length = 0;
     while (count < most && (listAll || count < MIN_APPEARANCES || appearances.length < credit)) {
-      entries.writeAppearance(appearances, rows[count]!);
-      interestSet.rows.push(rows[count++]!);
+      const row = (rows[count++]! % ROW_RANGE) | 0;
+      entries.write(appearances, row, ACTION.appear);
+      interestSet.rows.push(row);
     }
-    interestSet.hasBacklog = count < rows.length && credit > 0;
-    if (count === 0) return 0;
+    interestSet.hasBacklog = count < rows.length && appearances.length < credit;
+    interestSet.waiting += rows.length - count;
     out.uint(count);
     out.raw(appearances.buffer, 0, appearances.length);
     return SECTION.appear;
   }
+}
+
+/** Each result is a new row plus a multiple of `ROW_RANGE`. Sorting numbers is several times faster than comparing rows. */
+function nearestFirst(interestSet: InterestSet, table: Table): Float64Array {
+  const { newRows } = interestSet;
+  sortKeys = enlarged(sortKeys, newRows.length);
+  for (let index = 0; index < newRows.length; index++) {
+    const row = newRows[index]!;
+    sortKeys[index] = Math.floor(256 * interestSet.squaredDistance(table, row)) * ROW_RANGE + row;
+  }
+  return sortKeys.subarray(0, newRows.length).sort();
 }
 
 function writeUnchanged(out: Writer, count: number): void {
