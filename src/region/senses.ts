@@ -12,22 +12,23 @@ import type { Zone } from "../space/map.ts";
 import { environmentAt } from "../space/zones/environment.ts";
 import type { RegionEntity } from "./entity.ts";
 import { isRiding } from "./mount-groups.ts";
-import { near } from "./queries/near.ts";
+import { near, nearest } from "./queries/near.ts";
 import { pathTo } from "./queries/paths.ts";
 import { ray } from "./queries/rays.ts";
 import type { Region } from "./region.ts";
 
 /** The part of a region's `me` that only reads: the entity's pose, its surroundings, and the queries. */
 export class Senses extends ShardMe {
-  readonly x: number;
-  readonly y: number;
-  readonly z: number;
-  readonly heading: number;
-  readonly pitch: number;
-  readonly roll: number;
-  readonly vx: number;
-  readonly vy: number;
-  readonly vz: number;
+  // Declared only, so that each is written once: a `me` is made for every call of a handler.
+  declare readonly x: number;
+  declare readonly y: number;
+  declare readonly z: number;
+  declare readonly heading: number;
+  declare readonly pitch: number;
+  declare readonly roll: number;
+  declare readonly vx: number;
+  declare readonly vy: number;
+  declare readonly vz: number;
   readonly #region: Region;
   readonly #call: Call<RegionEntity>;
 
@@ -104,11 +105,11 @@ export class Senses extends ShardMe {
   }
 
   near(type: string, radius: number): Other<Scope, string>[] {
-    return near(this.#region, this.#call.subject, type, radius, Infinity);
+    return near(this.#region, this.#call.subject, type, radius);
   }
 
   nearest(type: string, radius: number): Other<Scope, string> | undefined {
-    return near(this.#region, this.#call.subject, type, radius, 1)[0];
+    return nearest(this.#region, this.#call.subject, type, radius);
   }
 
   ray(to: Aim, options: RayOptions<string> = {}): Hit<Scope, string> | undefined {
