@@ -10,6 +10,7 @@ import type { Space } from "../../space/space.ts";
 import { InterestSet, type ViewLimits } from "../interest/interest-set.ts";
 import type { TerrainStream } from "../streaming/terrain.ts";
 import { ACTION } from "./entries.ts";
+import { EventWriter } from "./event-writer.ts";
 import { LIST_CHANGED, ListWriter } from "./list-writer.ts";
 import type { Round } from "./round.ts";
 
@@ -21,20 +22,19 @@ const QUERY_ROUNDS = KEY_TICKS;
  * entities gets a frame on most ticks, so its queries stay spread out, and a crowd does not query all in one round.
  */
 const CROWDED_LIST = 128;
+const NO_ROWS: readonly number[] = [];
 
 /** Writes one viewer's state frames, as `docs/protocol.md` specifies them. A viewer is a player or a spectator. */
 export class FrameWriter {
-  readonly interestSet: InterestSet = new InterestSet(() => this.#self());
+  readonly interestSet: InterestSet;
+  readonly events = new EventWriter();
   /** The client has had no frame yet, or has missed one, so the next frame must list everything again. */
   needsReset = true;
   /** The client has asked to be sent only the frames that it cannot predict, and those of key ticks. */
   extrapolates = false;
   news: News | null = null;
   terrain: TerrainStream | null = null;
-  /** The size of the events and notices that wait for the next frame. */
-  eventBytes = 0;
-  readonly #list = new ListWriter(this.interestSet);
-  readonly #player: { readonly id: string; readonly type: EntityType } | null;
+  readonly #list: ListWriter;
   readonly #queryPhase: number;
   #space: Space | null = null;
   #limits: ViewLimits | null = null;
@@ -47,14 +47,11 @@ export class FrameWriter {
   // What waits for the next frame.
   #ack: { readonly number: number; readonly earlyMs: number } | null = null;
   #notices: string[] | null = null;
-  #events: { readonly tick: number; readonly bytes: Uint8Array }[] | null = null;
-  /** By worker, the serial of the last event, notice or control message since the last frame. */
-  #cursors: Map<number, number> | null = null;
+  #noticeBytes = 0;
   #velocity: Vector | null = null;
 
   // The player's own entity, as the client has it or is about to.
   readonly #fields: ReplicatedFields | null;
-  #decodedSelf: unknown = null;
   /** The `PART` bits of the pose that have changed since the pose was last sent. */
   #unsentParts = 0;
   #poseAge = 0;
@@ -64,9 +61,15 @@ export class FrameWriter {
 
   /** `player` is null for a spectator. Viewers with consecutive values of `queryPhase` query in different rounds. */
   constructor(player: { readonly id: string; readonly type: EntityType } | null, queryPhase: number) {
-    this.#player = player;
     this.#fields = player && new ReplicatedFields(player.type);
     this.#queryPhase = queryPhase;
+    this.interestSet = new InterestSet(player && { ...player, fields: this.#fields! });
+    this.#list = new ListWriter(this.interestSet);
+  }
+
+  /** The size of the events and notices that wait for the next frame. */
+  get eventBytes(): number {
+    return this.events.bytes + this.#noticeBytes;
   }
 
   /** Call it whenever the player has a new mirror, and once for a spectator. */
@@ -86,7 +89,7 @@ export class FrameWriter {
   /** Takes whole values or patches of the player's own fields. */
   setFields(fields: Readonly<FieldBytes>): void {
     fields.forEach((bytes, index) => {
-      if (bytes && this.#fields!.update(index, bytes)) this.#decodedSelf = null;
+      if (bytes) this.#fields!.update(index, bytes);
     });
   }
 
@@ -100,21 +103,10 @@ export class FrameWriter {
     this.#ack ??= { number, earlyMs: 0 };
   }
 
-  addEvent(tick: number, bytes: Uint8Array): void {
-    this.#events ??= [];
-    this.#events.push({ tick, bytes });
-    this.eventBytes += bytes.length;
-  }
-
-  setCursor(worker: number, serial: number): void {
-    this.#cursors ??= new Map();
-    this.#cursors.set(worker, serial);
-  }
-
   addNotice(json: string): void {
     this.#notices ??= [];
     this.#notices.push(json);
-    this.eventBytes += json.length;
+    this.#noticeBytes += json.length;
   }
 
   /** Whether this round is the viewer's turn for a routine interest query. */
@@ -132,13 +124,13 @@ export class FrameWriter {
     const { interestSet } = this;
     this.#ticksSinceFrame += round.elapsed;
     if (own >= 0) this.#unsentParts |= round.changedParts[own]!;
-    const predictable = this.#isOwnStatePredictable(round, own) && !interestSet.needsQuery(round, own, false, isTurn);
-    if (predictable && this.#list.skipRound(round)) return;
-
     const reset = this.needsReset || this.#hasNewSpace || round.elapsed < 0;
     // The subject of a notice may be going out of view in this very frame, or coming into view.
-    const hearsNotices = this.#player !== null && round.notices.length > 0;
-    const sawSubjects = hearsNotices ? round.notices.map(({ row }) => interestSet.rows.includes(row)) : null;
+    const sawSubjects = this.#subjectsInView(round);
+    const isPredictable = sawSubjects.length === 0 && this.#isOwnStatePredictable(round, own);
+    let mark = isPredictable ? interestSet.update(round, own, false, isTurn) : 0;
+    if (isPredictable && mark === 0 && this.#list.skipRound(round)) return;
+
     const start = out.length;
     out.u8(0);
     out.uint(reset ? round.tick : this.#ticksSinceFrame);
@@ -156,41 +148,35 @@ export class FrameWriter {
       this.#fields!.changes = null;
     }
 
-    // A `visible` rule may depend on the viewer's own fields.
-    const mustQuery = reset || (Boolean(changedFields) && round.visibility.any);
-    const mark = interestSet.needsQuery(round, own, mustQuery, isTurn) ? interestSet.query(round, own) : 0;
+    const mayChangeView = changedFields ? interestSet.visibility.noteOwnChanges(changedFields) : false;
+    if (!isPredictable) mark = interestSet.update(round, own, reset || mayChangeView, isTurn);
     // After a missed frame the client is already showing these entities, and any that were left for later would blink.
     const listAll = this.needsReset && !this.#isFirstFrame && own >= 0;
     sections |= this.#list.write(out, round, mark, own < 0 || round.changedParts[own] === 0, listAll);
 
-    if (this.#cursors) sections |= this.#writeEvents(out, this.#cursors);
-    if (sawSubjects) this.#addPublicNotices(round, sawSubjects);
+    if (this.events.hasUnsent) {
+      sections |= SECTION.events;
+      this.events.write(out);
+    }
+    this.#addPublicNotices(round, sawSubjects, mark === 0 ? NO_ROWS : this.#subjectsInView(round));
     if (this.news || this.#notices) sections |= this.#writeNews(out);
     if (this.terrain?.hasPending && this.terrain.write(out, round)) sections |= SECTION.terrain;
 
     out.buffer[start] = sections & ~LIST_CHANGED;
     if (sections === 0 && !this.#expectsMovement) out.length = start;
     else this.#ticksSinceFrame = 0;
-    this.eventBytes = 0;
+    this.#noticeBytes = 0;
     this.needsReset = this.#hasNewMirror = this.#hasNewSpace = this.#isFirstFrame = false;
-    this.news = this.#ack = this.#events = this.#cursors = this.#notices = null;
+    this.news = this.#ack = this.#notices = null;
   }
 
   /** Whether a client that extrapolates can do without everything in this round's frame except the list. */
   #isOwnStatePredictable(round: Round, own: number): boolean {
-    if (!this.extrapolates || round.isKey || own < 0 || round.notices.length > 0) return false;
+    if (!this.extrapolates || round.isKey || own < 0 || this.events.hasUnsent) return false;
     const isUncertain = this.#poseAge !== 0 || round.poseAges[own] !== 0 || this.#isRiding;
-    const hasChanged = round.table.flags[own] !== 0 || round.entries.actions[own]! >= ACTION.update;
-    const waiting = this.#fields!.changes ?? this.#cursors ?? this.news ?? this.#notices ?? this.#velocity;
+    const hasChanged = round.table.flags[own] !== 0 || round.entries.actions[own]! >= ACTION.remove;
+    const waiting = this.#fields!.changes ?? this.news ?? this.#notices ?? this.#velocity;
     return !(isUncertain || hasChanged || waiting || this.needsReset || this.#hasNewMirror || this.terrain?.hasPending);
-  }
-
-  /** The viewer, as the game's `visible` rules receive it. */
-  #self(): unknown {
-    if (!this.#player) return null;
-    const { id, type } = this.#player;
-    this.#decodedSelf ??= Object.freeze({ id, type: type.name, state: this.#fields!.state });
-    return this.#decodedSelf;
   }
 
   #writeReset(out: Writer, { tickRate }: Round): number {
@@ -232,28 +218,22 @@ export class FrameWriter {
     return SECTION.pose;
   }
 
-  #writeEvents(out: Writer, cursors: ReadonlyMap<number, number>): number {
-    // Around a handoff, the events of the two workers may have arrived in either order.
-    const events = (this.#events ?? []).sort((a, b) => a.tick - b.tick);
-    out.uint(events.length);
-    for (const { bytes } of events) out.raw(bytes);
-    out.uint(cursors.size);
-    for (const [worker, serial] of cursors) {
-      out.uint(worker);
-      out.uint(serial);
-    }
-    return SECTION.events;
+  /** The listed rows that are the subject of a notice in this round. */
+  #subjectsInView({ notices, hasNotice }: Round): readonly number[] {
+    if (notices.length === 0 || !this.#fields) return NO_ROWS;
+    return this.interestSet.rows.filter((row) => hasNotice[row] === 1);
   }
 
-  #addPublicNotices({ notices }: Round, sawSubjects: readonly boolean[]): void {
-    for (const [index, { row, json }] of notices.entries()) {
-      if (sawSubjects[index] || this.interestSet.rows.includes(row)) this.addNotice(json);
-    }
+  #addPublicNotices({ notices }: Round, before: readonly number[], after: readonly number[]): void {
+    if (before.length + after.length === 0) return;
+    for (const { row, json } of notices) if (before.includes(row) || after.includes(row)) this.addNotice(json);
   }
 
+  /** Notices are already JSON, and are copied as they are. */
   #writeNews(out: Writer): number {
-    const notices = this.#notices?.map((json) => JSON.parse(json));
-    out.string(JSON.stringify({ notices, ...this.news }));
+    const news = JSON.stringify(this.news ?? {});
+    const rest = news === "{}" ? "}" : `,${news.slice(1)}`;
+    out.string(this.#notices ? `{"notices":[${this.#notices.join(",")}]${rest}` : news);
     return SECTION.news;
   }
 }

@@ -1,6 +1,7 @@
+import { enlarged } from "../../base/arrays.ts";
 import { Writer } from "../../base/bytes.ts";
 import { LIMITS } from "../../base/limits.ts";
-import { FLAG } from "../../feed/table.ts";
+import { FLAG, type Table } from "../../feed/table.ts";
 import { ENTRY, REMOVAL, SECTION } from "../../protocol/wire/constants.ts";
 import { writeFields } from "../../protocol/wire/fields.ts";
 import type { InterestSet } from "../interest/interest-set.ts";
@@ -14,7 +15,11 @@ const MIN_APPEARANCES = 2;
 /** `ListWriter.write` adds this bit to its `SECTION` bits if a listed entity has moved or changed. It is not sent. */
 export const LIST_CHANGED = 256;
 
+/** More than any table has rows. */
+const ROW_RANGE = 2 ** 24;
+
 const appearances = new Writer();
+let sortKeys = new Float64Array(0);
 
 /** Writes the entries and appearances of one viewer's frames, within the viewer's bandwidth budget. */
 export class ListWriter {
@@ -33,13 +38,13 @@ export class ListWriter {
 
   /** Leaves the round out and returns true, unless a listed entity has an update. */
   skipRound({ hasUpdates, entries: { actions }, spanTicks }: Round): boolean {
-    if (hasUpdates) for (const row of this.#interestSet.rows) if (actions[row]! >= ACTION.update) return false;
+    if (hasUpdates) for (const row of this.#interestSet.rows) if (actions[row]! >= ACTION.remove) return false;
     this.#skippedTicks += spanTicks;
     return true;
   }
 
   /**
-   * Returns the `SECTION` bits that it has written. `mark` is that of this round's query, or 0 without a query. With
+   * Returns the `SECTION` bits that it has written. `mark` is the result of `InterestSet.update`. With
    * `listAll`, every visible entity appears in this frame, whatever the budget says.
    */
   write(out: Writer, round: Round, mark: number, isStill: boolean, listAll: boolean): number {
@@ -47,7 +52,7 @@ export class ListWriter {
     const ticks = round.spanTicks + this.#skippedTicks;
     const actions = this.#budget.actionsFor(round, this.#interestSet, mark, isStill, ticks);
     let sections = this.#writeEntries(out, round, actions, mark) ? LIST_CHANGED : 0;
-    if (mark !== 0) sections |= this.#writeAppearances(out, round, mark, listAll);
+    if (mark !== 0) sections |= this.#writeAppearances(out, round, listAll);
     this.#skippedTicks = 0;
     this.#budget.spend(sections === 0 ? 0 : out.length - start, ticks);
     return sections;
@@ -69,15 +74,14 @@ export class ListWriter {
       const action = mark !== 0 && marks[row] !== mark ? ACTION.remove : actions[row]!;
       activity |= action;
       if (action !== ACTION.remove) rows[kept++] = row;
-      if (action < ACTION.update) {
+      if (action < ACTION.remove) {
         unchanged++;
         continue;
       }
       writeUnchanged(out, unchanged);
       unchanged = 0;
-      if (action === ACTION.update) entries.writeUpdate(out, row);
-      else if (action === ACTION.remove) this.#writeRemoval(out, round, row, actions !== entries.actions);
-      else entries.writeResync(out, row, action === ACTION.resyncWithFields);
+      if (action === ACTION.remove) this.#writeRemoval(out, round, row, actions !== entries.actions);
+      else entries.write(out, row, action);
     }
     writeUnchanged(out, unchanged);
     if (kept < rows.length) rows.length = kept;
@@ -98,25 +102,40 @@ export class ListWriter {
   }
 
   /** The nearest entities appear first. Those that do not fit wait for a later frame. */
-  #writeAppearances(out: Writer, round: Round, mark: number, listAll: boolean): number {
+  #writeAppearances(out: Writer, round: Round, listAll: boolean): number {
     const { table, entries } = round;
     const interestSet = this.#interestSet;
     const { credit } = this.#budget;
-    const rows = interestSet.newRows(round, mark);
-    rows.sort((a, b) => interestSet.squaredDistance(table, a) - interestSet.squaredDistance(table, b));
+    if (interestSet.newRows.length === 0) {
+      interestSet.hasBacklog = false;
+      return 0;
+    }
+    const rows = nearestFirst(interestSet, table);
     const most = listAll ? rows.length : Math.min(rows.length, LIMITS.appearancesPerFrame);
     let count = 0;
     appearances.length = 0;
     while (count < most && (listAll || count < MIN_APPEARANCES || appearances.length < credit)) {
-      entries.writeAppearance(appearances, rows[count]!);
-      interestSet.rows.push(rows[count++]!);
+      const row = (rows[count++]! % ROW_RANGE) | 0;
+      entries.write(appearances, row, ACTION.appear);
+      interestSet.rows.push(row);
     }
-    interestSet.hasBacklog = count < rows.length && credit > 0;
-    if (count === 0) return 0;
+    interestSet.hasBacklog = count < rows.length && appearances.length < credit;
+    interestSet.waiting += rows.length - count;
     out.uint(count);
     out.raw(appearances.buffer, 0, appearances.length);
     return SECTION.appear;
   }
+}
+
+/** Each result is a new row plus a multiple of `ROW_RANGE`. Sorting numbers is several times faster than comparing rows. */
+function nearestFirst(interestSet: InterestSet, table: Table): Float64Array {
+  const { newRows } = interestSet;
+  sortKeys = enlarged(sortKeys, newRows.length);
+  for (let index = 0; index < newRows.length; index++) {
+    const row = newRows[index]!;
+    sortKeys[index] = Math.floor(256 * interestSet.squaredDistance(table, row)) * ROW_RANGE + row;
+  }
+  return sortKeys.subarray(0, newRows.length).sort();
 }
 
 function writeUnchanged(out: Writer, count: number): void {
