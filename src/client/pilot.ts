@@ -51,12 +51,12 @@ export class Pilot {
     this.#wallsAsked = this.#extrapolates = false;
   }
 
-  heard({ tick, ack, jumped, zones }: FrameChanges, nowMs: number): void {
+  heard({ tick, ack, jumped, poseOmitted, zones }: FrameChanges, nowMs: number): void {
     const [view, prediction] = [this.#view, this.#prediction];
     this.clock.heard(tick, nowMs);
     if (zones?.first || zones?.walls) prediction?.takeWalls(zones.walls ?? { drop: [], add: [] }, zones.first === true);
     if (jumped || view.poseAge === POSE_AGE.riding || !view.interpolating) prediction?.forget();
-    const sure = view.poseAge < POSE_AGE.riding || (jumped && view.poseAge === POSE_AGE.guess);
+    const sure = !poseOmitted && (view.poseAge < POSE_AGE.riding || (jumped && view.poseAge === POSE_AGE.guess));
     if (sure) prediction?.reconcile(view.own.latest, view.velocity, tick - (view.poseAge % POSE_AGE.guess));
     if (sure && this.correctionMetres > MISPREDICTION_METRES) this.#mispredictedMs = nowMs;
     const last = ack && this.commands.confirm(ack.number);

@@ -65,6 +65,8 @@ export interface FrameChanges {
   space?: SpaceDetails;
   /** The own entity was put where it is. */
   jumped?: boolean;
+  /** The player has moved, and a later frame will say where to. */
+  poseOmitted?: boolean;
   zones?: News;
   tiles?: TileNews;
   readonly appeared: ClientEntity[];
@@ -192,6 +194,8 @@ export class View {
   #readOwnPose(from: Reader, news: FrameChanges): void {
     const { latest } = this.own;
     const parts = from.u8();
+    news.poseOmitted = parts === 0;
+    if (news.poseOmitted) return;
     if (parts & PART.x) latest.x = from.f64();
     if (parts & PART.y) latest.y = from.f64();
     if (parts & PART.z) latest.z = from.f64();

@@ -251,3 +251,24 @@ test.each(["a broken connection", "a stalled worker"])(
     }
   },
 );
+
+test("a frame that is only for others leaves the own pose out, and the prediction stays exact", async () => {
+  const { watcher, walkers, draw } = await meet(1, { roundTripMs: 100 }, 0, [], false);
+  watcher.me.move({ x: 1, y: 0 });
+  await draw(2);
+  const [poses, strides] = [new Set<number>(), [] as number[]];
+  let lastX = watcher.me.x;
+  const frames = await draw(3, (tick) => {
+    walkers[0]!.me.move(toward(tick));
+    poses.add(watcher.me.latest.x);
+    strides.push(watcher.me.x - lastX);
+    lastX = watcher.me.x;
+    expect(watcher.stats.correctionMetres).toBeLessThan(0.001);
+  });
+  expect(frames).toBeGreaterThan(15);
+  expect(poses.size / 3).toBeLessThan(7);
+  for (const stride of strides) expect(stride).toBeCloseTo(SPEED * FRAME_SECONDS, 1);
+  watcher.me.move({ x: 0, y: 0 });
+  await draw(1);
+  expect(distance(watcher.me, watcher.me.latest)).toBeLessThan(0.001);
+});

@@ -214,7 +214,7 @@ export class Decoder {
       entity.velocity[axis]! += Math.floor(n / 2);
       entity.position[axis]! += Math.floor(n / 2) + (n % 2 === 0 ? 0 : from.int());
     }
-    if (parts & 8) entity.heading = from.int();
+    if (parts & 8) entity.heading = (entity.heading + from.int() + 1024) % 1024;
     if (parts & 64) entity.tilt = times(2, from.int);
     if (parts & 16) this.#fields(from, entity.type, entity.state);
   }

@@ -112,7 +112,8 @@ export class Entries {
     const start = out.length;
     const heading = Math.round((poses[row * POSE_SIZE + 3]! * STEPS_PER_TURN) / (2 * Math.PI)) & (STEPS_PER_TURN - 1);
     let parts = partsOf(flags) | (flags & FLAG.fields ? PART.fields : 0);
-    if (heading !== this.#headings[row]) parts |= PART.heading;
+    const turn = ((heading - this.#headings[row]! + STEPS_PER_TURN / 2) & (STEPS_PER_TURN - 1)) - STEPS_PER_TURN / 2;
+    if (turn !== 0) parts |= PART.heading;
     this.#headings[row] = heading;
     out.u8(0);
     parts |= this.#deadReckoning.advance(out, poses, row, (flags & (FLAG.new | FLAG.jumped)) !== 0, timing);
@@ -123,7 +124,7 @@ export class Entries {
       return this.#deadReckoning.isMoving(row) ? ACTION.extrapolated : ACTION.resting;
     }
     out.buffer[start] = parts;
-    if (parts & PART.heading) out.int(heading);
+    if (parts & PART.heading) out.int(turn);
     if (parts & PART.tilt) writeTilt(out, mirrors[row]!);
     if (parts & PART.fields) {
       const changed = mirrors[row]!.fields.changes!;

@@ -140,7 +140,11 @@ export class FrameWriter {
       out.uint(this.#ack.number);
       out.int(this.#ack.earlyMs);
     }
-    if (own >= 0) sections |= this.#writeOwnPose(out, round, own, reset || this.#hasNewMirror);
+    if (isPredictable && this.#unsentParts !== 0) {
+      // The frame is only for the list. No parts say that the player has moved as predicted.
+      sections |= SECTION.pose;
+      out.u8(0);
+    } else if (own >= 0) sections |= this.#writeOwnPose(out, round, own, reset || this.#hasNewMirror);
     const changedFields = this.#fields?.changes;
     if (changedFields) {
       sections |= SECTION.fields;

@@ -85,7 +85,7 @@ function readUpdate(from: Reader, listed: ListedEntity, parts: number): void {
     listed[velocity] += change;
     listed[axis] += change + (twice % 2 ? from.int() : 0);
   }
-  if (parts & PART.heading) listed.heading = from.int();
+  if (parts & PART.heading) listed.heading = (listed.heading + from.int()) & (STEPS_PER_TURN - 1);
   if (parts & PART.tilt) [listed.pitch, listed.roll] = [from.int(), from.int()];
 }
 
