@@ -8,8 +8,8 @@ import { culpritOf, holds } from "./capacity.js";
 export { contenders };
 
 /** `clients` is the first step, and `warmup` and `seconds` are each step's. */
-export const defaults = { clients: 300, warmup: 10, seconds: 4, runs: 1 };
-const mostSteps = 5;
+export const defaults = { clients: 400, warmup: 8, seconds: 4, runs: 1 };
+const mostSteps = 4;
 /** For starting, joining and checking. */
 const slackSeconds = 10;
 const grain = 25;
@@ -23,16 +23,18 @@ function nextAfter(best, failed) {
   return clients > low && clients < high ? clients : null;
 }
 
-/** Each step has a new server, since the world's size follows the number of players. */
+/** Each step has a new server, since the world's size follows the number of players. `checked` is for the first that holds. */
 async function takeStep(contender, options, clients, checked) {
   const { warmup, seconds } = options;
+  let checking = false;
   try {
     return await inSandbox(warmup + seconds + slackSeconds, async (sandbox) => {
       const { figures, check } = await measureHunt(sandbox, contender, { ...options, clients, decodeOneIn });
-      return { clients, ...figures, ...(checked ? await check() : {}) };
+      checking = checked && holds(figures);
+      return { clients, ...figures, ...(checking ? await check() : {}) };
     });
   } catch (error) {
-    if (error.signal || checked) throw error;
+    if (error.signal || checking) throw error;
     // A server that is pushed too far may drop its clients, or never let them all in.
     return { clients, error: error.message };
   }
@@ -42,7 +44,7 @@ async function search(contender, options, searches) {
   const steps = [];
   let [best, failed, clients] = [null, null, options.clients];
   while (clients !== null && steps.length < mostSteps) {
-    const step = await takeStep(contender, options, clients, steps.length === 0);
+    const step = await takeStep(contender, options, clients, best === null);
     const rate = () =>
       `${step.ticksPerSecond.toFixed(1)} ticks a second on ${step.serverCoreShare.toFixed(2)} of a core`;
     console.error(`${clients} players: ${step.error ?? rate()}`);
@@ -51,15 +53,16 @@ async function search(contender, options, searches) {
     else failed = step;
     clients = nextAfter(best, failed);
   }
+  if (!best) throw new Error(`no step held: ${failed.error ?? `${failed.clients} players were too many`}`);
   const doubt = failed ? (failed.error ?? culpritOf(failed)) : "no step failed";
   searches.push({ contender: contender.name, doubt, steps });
   return {
-    playersHeld: best?.clients ?? 0,
-    wolvesHeld: (best?.clients ?? 0) * wolvesPerPlayer,
+    playersHeld: best.clients,
+    wolvesHeld: best.clients * wolvesPerPlayer,
     playersNotHeld: failed?.clients ?? null,
-    serverCoreShare: best?.serverCoreShare ?? null,
-    loadCoreShare: best?.loadCoreShare ?? null,
-    serverResidentMiB: best?.serverResidentMiB ?? null,
+    serverCoreShare: best.serverCoreShare,
+    loadCoreShare: best.loadCoreShare,
+    serverResidentMiB: best.serverResidentMiB,
   };
 }
 
