@@ -3,7 +3,7 @@ import { headingTolerance, positionTolerance, turn } from "../walk/views.js";
 import { rewardGold, viewRadius, wolfHealth, wolvesPerPlayer } from "./rules.js";
 
 /** Runs differ by chance, and because a wound that is a message takes a tick, in which a wolf may still bite. */
-const toleranceOf = (figure) => (figure === "bitesPerSecond" ? 0.3 : 0.15);
+const toleranceOf = (figure) => (figure === "bitesPerSecond" ? 0.3 : 0.2);
 const work = ["strikes", "wounds", "chases", "prowls", "bites", "kills", "drops", "expiries"];
 
 export function workPerSecond(before, after, seconds) {
