@@ -144,7 +144,7 @@ export const TIMES = {
   silentFeedMs: 2000,
   /**
    * A gateway sends each player's input to its worker at least this often. Clients send input once a second, so this
-   * seldom adds a message. A player whose worker gets no input for `silentDriveMs` stands still.
+   * seldom adds a message. A player whose worker gets no input for `silentInputMs` stands still.
    */
   inputMs: 1150,
   silentInputMs: 2500,
@@ -187,7 +187,7 @@ export const TIMES = {
   slowTriggerMs: 10,
   /** A portal stays open this long after its last viewer, who may just have walked through it. */
   portalLingerMs: 2000,
-  /** A player's presence is announced this often. It expires if it has not been announced for `listingMs`. */
+  /** A player's presence is announced this often. It expires after `presenceExpiryMs` without an announcement. */
   presenceRefreshMs: 30_000,
   presenceExpiryMs: 70_000,
   /** How long a connection has to send a whole HTTP request or upgrade. */

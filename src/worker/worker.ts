@@ -18,7 +18,7 @@ import type { RegionContext } from "../region/context.ts";
 import type { Region } from "../region/region.ts";
 import { runTick } from "../region/tick.ts";
 import type { Cell } from "../space/rooms/compass.ts";
-import { HeldShards } from "./held-shards.ts";
+import { HeldRegions } from "./held-regions.ts";
 import { startHousekeeping } from "./housekeeping.ts";
 import { InboxReader } from "./inbox-reader.ts";
 import { Inspection } from "./inspection.ts";
@@ -49,7 +49,7 @@ export class Worker implements Member {
   readonly #replica: Replica;
   readonly #history: History | null;
   readonly #subscriber: Subscriber;
-  readonly #held: HeldShards;
+  readonly #held: HeldRegions;
   readonly #inboxReader: InboxReader;
   readonly #tasks: TaskRunner;
   readonly #loggedMs = new Map<string, number>();
@@ -101,7 +101,7 @@ export class Worker implements Member {
       reportError: (where, id, error) => this.#reportError(where, id, error),
       lastSeen: (id) => replica.mirrors.get(id),
     };
-    this.#held = new HeldShards(member, context);
+    this.#held = new HeldRegions(member, context);
     this.#inboxReader = new InboxReader(member, this.#held.regions);
     startHousekeeping(member, () => this.#held.draining);
     membership.onDeath = (member) => this.#publisher.forget(member);

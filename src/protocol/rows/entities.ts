@@ -77,7 +77,7 @@ export interface Flight {
   readonly spares: readonly Id[];
 }
 
-/** What an entity with a position stores about zones, journeys and vehicles. */
+/** What the features of a region store in an entity. A new field must be optional, because older rows lack it. */
 export interface Whereabouts {
   readonly zones: readonly ZoneMembership[];
   /** The time of the latest change to its space's zones that it has known of. */

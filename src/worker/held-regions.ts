@@ -30,7 +30,7 @@ interface Transition {
 }
 
 /** The regions that one worker holds: how they are claimed, moved, put to sleep and lost. */
-export class HeldShards {
+export class HeldRegions {
   readonly regions = new Map<string, Region>();
   draining = false;
   readonly #member: MemberContext;
