@@ -100,6 +100,11 @@ export class RegionEntity extends ShardEntity {
     this.mark(DIRTY.row);
   }
 
+  /** This alone is not worth a write, or each change to a zone would rewrite every entity of its space. */
+  noteZonesAsOf(zonesAsOfMs: number): void {
+    this.#where = { ...this.#where, zonesAsOfMs };
+  }
+
   setBody(changes: Partial<Body>): void {
     Object.assign(this.#body, changes);
     this.mark(DIRTY.pose | DIRTY.progress);

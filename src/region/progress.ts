@@ -41,9 +41,9 @@ export class Progress {
   }
 
   #write(strides: readonly ProgressEntry[]): void {
-    const { id, age, ownership } = this.#region;
+    const { id, age, ownership, zoneSet } = this.#region;
     const { epoch, serial } = ownership.record;
-    const value: ProgressRecord = { serial: serial + 1, strides };
+    const value: ProgressRecord = { serial: serial + 1, strides, zonesAsOfMs: zoneSet.asOfMs };
     const put = strides.length > 0 ? { indexKey: indexKeyOf.progress(id), version: `${epoch}.${age}`, value } : null;
     if (put || this.#version !== null)
       ownership.batch.changes.push({ key: keyOf.progress(id), expect: this.#version, put });

@@ -128,3 +128,19 @@ test.each([0, 1, 2, 3])(
     expect([...seen]).toEqual([false]);
   },
 );
+
+test("a change to a zone rewrites no entity that it does not touch, and a recovery knows what a walker had seen", async () => {
+  const yard = new Yard({ land: { unit: 256 } });
+  const ann = await yard.connect();
+  const { cluster } = yard.sim;
+  const chest = await yard.run(ann, (me) => me.spawn("chest"));
+  const bob = await yard.connect("bob");
+  bob.me.move({ x: 0.05, y: 0 });
+  await yard.sim.advance(2);
+  const written: string[] = [];
+  cluster.storage.watchers.add(({ changes }) => written.push(...changes.map(({ key }) => key)));
+  await yard.run(ann, (me) => me.setZone(noted("far", box(-90, -80))));
+  expect(written.filter((key) => [chest, bob.me.id].some((id) => key === `entity/${id}`))).toEqual([]);
+  const [edit] = cluster.storage.rows.list(["zones/land"]);
+  expect(cluster.recoverable(bob.me.id)!.whereabouts.zonesAsOfMs).toBe((edit!.value as { ms: number }).ms);
+});

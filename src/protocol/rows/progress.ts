@@ -20,20 +20,24 @@ export interface ProgressRecord {
   /** The number of the region's commit that wrote it. */
   readonly serial: number;
   readonly strides: readonly ProgressEntry[];
+  /** The time of the latest change to the zones that the entities have moved among. Older rows lack it. */
+  readonly zonesAsOfMs?: number;
 }
 
 /** Gives a function that brings an entity's stored record up to date. The rows must be as of the same moment as that. */
 export function withProgress(rows: readonly Row[]): (record: EntityRecord) => EntityRecord {
-  const found = new Map<string, { serial: number; entry: ProgressEntry }>();
+  const found = new Map<string, { serial: number; zonesAsOfMs: number; entry: ProgressEntry }>();
   for (const row of rows) {
-    const { serial, strides } = row.value as ProgressRecord;
-    for (const entry of strides) found.set(`${entry[0]} ${entry[1]}.${entry[2]}`, { serial, entry });
+    const { serial, strides, zonesAsOfMs = 0 } = row.value as ProgressRecord;
+    for (const entry of strides) found.set(`${entry[0]} ${entry[1]}.${entry[2]}`, { serial, zonesAsOfMs, entry });
   }
   return ({ serial: written, ...record }) => {
     // A claim raises the generation, so a row and an entry with the same ownership version were written in the same epoch.
     const later = found.get(`${record.id} ${record.generation}.${record.hop}`);
     if (!later || written === undefined || later.serial <= written) return record;
     const [, , , tick, applied, silentMs, input, ...body] = later.entry;
-    return { ...record, tick, input, body, player: record.player && { ...record.player, applied, silentMs } };
+    const player = record.player && { ...record.player, applied, silentMs };
+    const zonesAsOfMs = Math.max(record.whereabouts.zonesAsOfMs, later.zonesAsOfMs);
+    return { ...record, tick, input, body, player, whereabouts: { ...record.whereabouts, zonesAsOfMs } };
   };
 }

@@ -35,7 +35,8 @@ export function reconcileZones(region: Region, entity: RegionEntity): void {
   }
   const before = entity.zoneSnapshot;
   entity.zoneSnapshot = snapshot;
-  if (arriving || zonesAsOfMs < zoneSet.asOfMs) entity.update({ arriving: null, zonesAsOfMs: zoneSet.asOfMs });
+  if (arriving) entity.update({ arriving: null });
+  if (zonesAsOfMs < zoneSet.asOfMs) entity.noteZonesAsOf(zoneSet.asOfMs);
   const here = layout.at(x, y);
   for (const member of entity.where.zones) {
     const stays = here.some(({ key, zone }) => key === member.key && sameTriggers(zone, member));

@@ -50,7 +50,7 @@ export function isFor({ types }: UntypedTrigger, type: EntityType): boolean {
 export function sameTriggers(a: Pick<Zone, "class" | "properties">, b: typeof a): boolean {
   const same = (list: string): boolean =>
     sameValue(namesIn(settingOf(a.properties, list)), namesIn(settingOf(b.properties, list)));
-  return a.class === b.class && same("onEnter") && same("onLeave");
+  return a.class === b.class && (a.properties === b.properties || (same("onEnter") && same("onLeave")));
 }
 
 export function compileZone(rules: Rules, key: string, zone: Zone, warn: Warn): Area {

@@ -31,7 +31,15 @@ export function environmentAt(
   };
 }
 
-export function sceneryOf({ featured, defaults }: ZoneSnapshot): Scenery {
+const sceneries = new WeakMap<ZoneSnapshot, Scenery>();
+
+/** Every client in a space needs this after each change to its zones, so they all share one result. */
+export function sceneryOf(snapshot: ZoneSnapshot): Scenery {
+  if (!sceneries.has(snapshot)) sceneries.set(snapshot, gatherScenery(snapshot));
+  return sceneries.get(snapshot)!;
+}
+
+function gatherScenery({ featured, defaults }: ZoneSnapshot): Scenery {
   const sea = (defaults as Features).water;
   const zones = featured.items.map(({ shape, zone }) => ({ shape, ...zone.features }));
   return {
