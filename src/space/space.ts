@@ -13,6 +13,7 @@ import { Grid } from "./grid/grid.ts";
 import { outerWallsOf } from "./grid/outer-walls.ts";
 import type { RegionOptions } from "./grid/regions.ts";
 import { type Marker, NO_ART, type SpaceMap } from "./map.ts";
+import { Markers } from "./markers.ts";
 import type { MovementConstraints } from "./movement/advance.ts";
 import { Obstacles } from "./paths/obstacles.ts";
 import { Paths } from "./paths/paths.ts";
@@ -28,10 +29,6 @@ const OPEN_SPACE = { unit: 2048, viewRadius: 1024, queryRadius: 256 };
 export function checkInstanceKey(key: unknown): string {
   if (typeof key === "string" && key.length <= KEY_LENGTH && /^[^\p{Cc}\p{Cs}]+$/u.test(key)) return key;
   throw new InputError(`an instance's key must be text of 1 to ${KEY_LENGTH} characters, not ${quote(key)}`);
-}
-
-function markersOf({ markers }: SpaceMap): Map<string, Marker> {
-  return new Map(markers.map((marker) => [marker.name, marker]));
 }
 
 /** One coordinate system with its map, regions and walls. An instance's name is `template#key#serial`. */
@@ -74,7 +71,7 @@ export class Space {
   readonly strayMetres: number;
   readonly #confines: MovementConstraints[] = [];
   /** Shared with the space's instances and copies, so that `remap` updates them all. */
-  readonly #shared: { map: SpaceMap; markers: ReadonlyMap<string, Marker> };
+  readonly #shared: { map: SpaceMap; markers: Markers };
 
   /** For an instance or a copy, `of` is the original space, whose walls, rooms and terrain are shared. */
   constructor(name: string, map: SpaceMap, options: SpaceOptions, of?: Space) {
@@ -101,7 +98,7 @@ export class Space {
     this.dimensions = dimensions;
     this.template = of?.name ?? name;
     this.key = of && of.name !== name ? name.slice(of.name.length + 1, name.lastIndexOf("#")) : null;
-    this.#shared = of ? of.#shared : { map, markers: markersOf(map) };
+    this.#shared = of ? of.#shared : { map, markers: new Markers(map.markers) };
     this.options = options;
     checkRange(unit, 8, LIMITS.regionMetres, `the unit ${whose}`);
     if (map.rooms && unit % tile !== 0) {
@@ -143,7 +140,7 @@ export class Space {
 
   /** Replaces the map. The new map may differ only in its zones, doors, markers, features and art. */
   remap(map: SpaceMap): void {
-    Object.assign(this.#shared, { map, markers: markersOf(map) });
+    Object.assign(this.#shared, { map, markers: new Markers(map.markers) });
   }
 
   /** Whether this is a template for instances. No entity is ever in a template itself. */
@@ -221,7 +218,11 @@ export class Space {
 
   /** Returns the marker of this name. If several have the name, it returns the last. */
   marker(name: string): Marker | undefined {
-    return this.#shared.markers.get(name);
+    return this.#shared.markers.named(name);
+  }
+
+  markersAt(x: number, y: number, radius: number): Marker[] {
+    return this.#shared.markers.within(x, y, radius);
   }
 }
 

@@ -43,10 +43,7 @@ export function describeSpace(space: Space, snapshot: () => ZoneSnapshot, terrai
     zonesAt: (x, y) => Array.from(snapshot().zones.at(x, y), ({ zone }) => zone),
     findZones: (query, options) => search(zones(), zoneShape, query, options, "first") as never,
     marker: (name) => space.marker(name),
-    markersAt(x: number, y: number, radius = 0): Marker[] {
-      const distance = (marker: Marker): number => Math.hypot(marker.x - x, marker.y - y);
-      return space.map.markers.filter((marker) => distance(marker) <= radius).sort((a, b) => distance(a) - distance(b));
-    },
+    markersAt: (x, y, radius = 0) => space.markersAt(x, y, radius),
     findMarkers: (query, options) => search(space.map.markers, markerShape, query, options, "last") as never,
   };
 }
