@@ -184,6 +184,8 @@ export const TIMES = {
    * was lost.
    */
   zonePollMs: 5000,
+  /** Cached rooms, terrain and paths are dropped after they have gone unused for this long, or for up to twice as long. */
+  cacheMs: 30_000,
   slowTriggerMs: 10,
   /** A portal stays open this long after its last viewer, who may just have walked through it. */
   portalLingerMs: 2000,

@@ -1,32 +1,33 @@
 import QuickLRU from "quick-lru";
-import { LIMITS } from "../../base/limits.ts";
+import { LIMITS, TIMES } from "../../base/limits.ts";
 import { type Corner, isTangentAt } from "../../geometry/corners.ts";
 import type { Point } from "../../geometry/shapes.ts";
 import type { Position } from "../../geometry/spheres.ts";
-import { cellKey, eachCell } from "../grid/cells.ts";
+import { cellAt, cellKey, eachCell } from "../grid/cells.ts";
 import type { Obstacles } from "./obstacles.ts";
+import { metresBetween, PathTree, type TreeNode } from "./tree.ts";
 
 /** The gap in metres that a path keeps between a disc and a wall. */
 const GAP = 0.01;
 /** A disc within this many metres of a corner has reached it. */
 const REACHED = 1e-3;
 const TILE_METRES = 16;
+/** A search that has found no way yet goes on to this many times its distance from the goal. */
+const GROWTH = 1.25;
 const CACHED_GRAPHS = 128;
 const CACHED_TREES = 256;
 /** A visibility graph is rebuilt once it has cached this many tiles, corners and edges. */
 const MAX_CACHE_SIZE = 500_000;
+/** A graph that is not small is also rebuilt when less than this share of it is in use. */
+const SMALL_CACHE_SIZE = 10_000;
+const LEAST_USED_SHARE = 0.25;
 
 interface Node extends Corner {
   /** Caches whether the straight line from each other node to this node is clear. */
   readonly visibleFrom: Map<Node, boolean>;
 }
 
-/** A node of a shortest-path tree: `metres` is its distance from the goal, and `next` is the next waypoint. */
-interface TreeNode extends Point {
-  readonly node: Node | null;
-  metres: number;
-  next: TreeNode | null;
-}
+type Stop = TreeNode<Node>;
 
 /**
  * Pathfinding around the walls of one space. Everything that is cached derives from the walls alone, so a result never
@@ -35,6 +36,7 @@ interface TreeNode extends Point {
 export class Paths {
   readonly #obstacles: Obstacles;
   readonly #graphs = new QuickLRU<string, VisibilityGraph>({ maxSize: CACHED_GRAPHS });
+  #expiredMs = -Infinity;
 
   constructor(obstacles: Obstacles) {
     this.#obstacles = obstacles;
@@ -52,6 +54,13 @@ export class Paths {
     }
     return graph.find(from, to);
   }
+
+  /** Drops the graphs that are mostly about places where no path has been searched for lately. */
+  expire(steadyMs: number): void {
+    if (steadyMs - this.#expiredMs < TIMES.cacheMs) return;
+    this.#expiredMs = steadyMs;
+    for (const [key, graph] of [...this.#graphs]) if (graph.expire()) this.#graphs.delete(key);
+  }
 }
 
 /** The visibility graph for one radius on one level of rooms. It is built lazily. */
@@ -62,7 +71,10 @@ class VisibilityGraph {
   readonly #z: number;
   readonly #reach: number;
   readonly #tiles = new Map<number, Node[]>();
-  readonly #trees = new QuickLRU<string, TreeNode[]>({ maxSize: CACHED_TREES });
+  /** The tiles that have had the goal of a search: all of them, and those since the last `expire`. */
+  readonly #goalTiles = new Set<number>();
+  readonly #recentGoalTiles = new Set<number>();
+  readonly #trees = new QuickLRU<string, PathTree<Node>>({ maxSize: CACHED_TREES });
 
   constructor(obstacles: Obstacles, radius: number, z: number) {
     this.#obstacles = obstacles;
@@ -71,21 +83,44 @@ class VisibilityGraph {
     this.#reach = Math.min(LIMITS.pathMetres, LIMITS.pathRooms * (obstacles.rooms?.size ?? Infinity));
   }
 
+  /** Returns whether it should be dropped. Its nodes refer to each other, so a part of it cannot be freed. */
+  expire(): boolean {
+    const isMostlyUnused = this.#recentGoalTiles.size < this.#goalTiles.size * LEAST_USED_SHARE;
+    this.#recentGoalTiles.clear();
+    return isMostlyUnused && this.cacheSize > SMALL_CACHE_SIZE;
+  }
+
   find(from: Point, to: Point): Point[] | undefined {
     if (metresBetween(from, to) > this.#reach) return undefined;
     if (this.#arrives(from, to)) return [to];
     const root = this.#rootFor(to);
-    const candidates: { stop: TreeNode; metres: number }[] = [];
-    for (const stop of this.#treeTo(root)) {
-      const metres = metresBetween(from, stop);
-      if (metres > REACHED && this.#isTangent(stop, from)) candidates.push({ stop, metres: metres + stop.metres });
-    }
-    const first = candidates.sort((a, b) => a.metres - b.metres).find(({ stop }) => this.#reaches(from, stop));
+    const first = this.#firstStop(from, root);
     if (!first) return undefined;
     const path: Point[] = [];
-    for (let stop = first.stop; stop.next; stop = stop.next) path.push({ x: stop.x, y: stop.y });
+    for (let stop = first; stop.next; stop = stop.next) path.push({ x: stop.x, y: stop.y });
     if (root !== to && !this.#arrives(path.at(-1) ?? from, to)) path.push(root);
     return [...path, to];
+  }
+
+  /** The node that begins the shortest way to the root. The tree grows until no node outside it could be better. */
+  #firstStop(from: Point, root: Point): Stop | undefined {
+    const tree = this.#treeTo(root);
+    let best: { stop: Stop; metres: number } | undefined;
+    let [seen, wanted] = [0, metresBetween(from, root)];
+    for (;;) {
+      const reached = tree.growTo(wanted);
+      const candidates: { stop: Stop; metres: number }[] = [];
+      for (; seen < tree.settled.length; seen++) {
+        const stop = tree.settled[seen]!;
+        const away = metresBetween(from, stop);
+        const metres = away + stop.metres;
+        if (away > REACHED && metres < (best?.metres ?? Infinity) && this.#isTangent(stop, from))
+          candidates.push({ stop, metres });
+      }
+      best = candidates.sort((a, b) => a.metres - b.metres).find(({ stop }) => this.#reaches(from, stop)) ?? best;
+      if (reached >= (best?.metres ?? Infinity)) return best?.stop;
+      wanted = best?.metres ?? reached * GROWTH;
+    }
   }
 
   /** Snaps the goal to a nearby whole-metre point, so that all entities that chase one target share one search. */
@@ -104,43 +139,14 @@ class VisibilityGraph {
     return size !== undefined && [x, y].some((at) => Math.abs(at - Math.round(at / size) * size) <= this.#radius + GAP);
   }
 
-  #treeTo(root: Point): TreeNode[] {
-    const key = `${root.x} ${root.y}`;
+  #treeTo(root: Point): PathTree<Node> {
+    const [key, tile] = [`${root.x} ${root.y}`, cellAt(root.x, root.y, TILE_METRES)];
+    this.#goalTiles.add(tile);
+    this.#recentGoalTiles.add(tile);
     const known = this.#trees.get(key);
     if (known) return known;
-    const tree = this.#buildTree(root);
+    const tree = new PathTree(root, this.#nodesNear(root), (from, to) => this.#hasEdge(from, to));
     this.#trees.set(key, tree);
-    return tree;
-  }
-
-  /**
-   * Dijkstra's algorithm, outwards from the goal. An edge is tested against the walls only if it would shorten a path.
-   */
-  #buildTree(root: Point): TreeNode[] {
-    const open = this.#nodesNear(root).map(
-      (node): TreeNode => ({ x: node.x, y: node.y, node, metres: Infinity, next: null }),
-    );
-    const tree: TreeNode[] = [];
-    let last: TreeNode | undefined = { x: root.x, y: root.y, node: null, metres: 0, next: null };
-    while (last) {
-      tree.push(last);
-      let [nearest, least] = [-1, Infinity];
-      for (let index = 0; index < open.length; index++) {
-        const stop = open[index]!;
-        const metres = last.metres + metresBetween(stop, last);
-        if (
-          metres < stop.metres &&
-          this.#isTangent(stop, last) &&
-          this.#isTangent(last, stop) &&
-          this.#hasEdge(stop, last)
-        ) {
-          stop.metres = metres;
-          stop.next = last;
-        }
-        if (stop.metres < least) [nearest, least] = [index, stop.metres];
-      }
-      last = nearest < 0 ? undefined : open.splice(nearest, 1)[0];
-    }
     return tree;
   }
 
@@ -170,11 +176,12 @@ class VisibilityGraph {
     return nodes;
   }
 
-  #isTangent({ node, x, y }: TreeNode, other: Point): boolean {
+  #isTangent({ node, x, y }: Stop, other: Point): boolean {
     return !node || isTangentAt(node, other.x - x, other.y - y, this.#radius + 2 * GAP);
   }
 
-  #hasEdge(from: TreeNode, to: TreeNode): boolean {
+  #hasEdge(from: Stop, to: Stop): boolean {
+    if (!this.#isTangent(from, to) || !this.#isTangent(to, from)) return false;
     let clear = to.node?.visibleFrom.get(from.node!);
     if (clear !== undefined) return clear;
     clear = this.#reaches(from, to);
@@ -183,7 +190,7 @@ class VisibilityGraph {
     return clear;
   }
 
-  #reaches(from: Point, to: TreeNode): boolean {
+  #reaches(from: Point, to: Stop): boolean {
     return to.node ? this.#obstacles.cast(from, to, this.#z, this.#radius) > 1 : this.#arrives(from, to);
   }
 
@@ -197,8 +204,4 @@ class VisibilityGraph {
     const stop = { x: from.x + (to.x - from.x) * time, y: from.y + (to.y - from.y) * time };
     return metresBetween(stop, to) <= 2 * this.#radius && this.#obstacles.cast(stop, to, this.#z, 0) > 1;
   }
-}
-
-function metresBetween(a: Point, b: Point): number {
-  return Math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2);
 }
