@@ -1,12 +1,12 @@
-/** Keeps what has been asked for since the last sweep but one. */
+/** A cache of what has been used lately. Each `expire` drops the entries that have not been used since the one before. */
 export class Recent<Key, Value> {
-  readonly #dropped: (value: Value) => void;
+  readonly #maxSize: number;
   #young = new Map<Key, Value>();
   #old = new Map<Key, Value>();
 
-  /** `dropped` is given each value that is deleted or swept away. */
-  constructor(dropped: (value: Value) => void = () => {}) {
-    this.#dropped = dropped;
+  /** It also expires whenever `maxSize` entries have been used, so it never holds more than twice as many. */
+  constructor(maxSize: number) {
+    this.#maxSize = maxSize;
   }
 
   get size(): number {
@@ -17,23 +17,21 @@ export class Recent<Key, Value> {
     const young = this.#young.get(key);
     if (young !== undefined) return young;
     const old = this.#old.get(key);
-    return old === undefined ? old : this.set(key, old);
+    if (old !== undefined) this.set(key, old);
+    return old;
   }
 
-  set(key: Key, value: Value): Value {
+  set(key: Key, value: Value): void {
     this.#old.delete(key);
-    this.#young.set(key, value);
-    return value;
+    if (this.#young.set(key, value).size >= this.#maxSize) this.expire();
   }
 
   delete(key: Key): void {
-    const value = this.get(key);
-    if (value !== undefined) this.#dropped(value);
     this.#young.delete(key);
+    this.#old.delete(key);
   }
 
-  sweep(): void {
-    for (const value of this.#old.values()) this.#dropped(value);
+  expire(): void {
     [this.#old, this.#young] = [this.#young, new Map()];
   }
 }

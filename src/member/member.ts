@@ -63,6 +63,7 @@ export class MemberContext implements MemberBase {
     this.capacities = new Capacities(this);
     this.presence = new Presence(this, this.membership);
     this.#role = role;
+    this.timers.every(TIMES.pollMs, () => this.rules.atlas.expireCaches(host.steady()));
   }
 
   receive(packet: unknown): void {
@@ -144,7 +145,7 @@ export class MemberContext implements MemberBase {
         if (from !== this.address) this.zoneSets.markStale(message.space);
         break;
       case "terrain":
-        if (from !== this.address) this.terrains.markStale(message.space, message.chunks);
+        if (from !== this.address) this.terrains.markAdded(message.space, message.edits);
         break;
     }
   }

@@ -9,6 +9,8 @@ export interface Reducer<P extends Partition> {
   readonly pollMs: number;
   /** Applies all the stored rows of a partition. It may return changes that compact those rows. */
   reduce(partition: P, rows: Row[]): readonly Change[];
+  /** Applies one new row to a partition. It returns false if it needs all the rows to do that. */
+  append?(partition: P, row: Row): boolean;
   evicted?(partition: P): void;
 }
 
@@ -29,6 +31,8 @@ export class SyncedTable<P extends Partition> {
   readonly #store: StoreClient;
   readonly #timers: TimerQueue;
   readonly #reducer: Reducer<P>;
+  /** By key: the new rows to read, with their index keys. */
+  readonly #added = new Map<string, string>();
   #waiters: Waiter[] = [];
   #readsStarted = 0;
   #readsFinished = 0;
@@ -43,6 +47,11 @@ export class SyncedTable<P extends Partition> {
   markStale(indexKey: string): void {
     const partition = this.partitions.get(indexKey);
     if (partition) partition.stale = true;
+  }
+
+  /** Like `markStale`, but reads only this new row, so that the cost does not depend on the size of the partition. */
+  markAdded(indexKey: string, key: string): void {
+    if (this.partitions.has(indexKey)) this.#added.set(key, indexKey);
   }
 
   /** Calls `done` once each of these partitions has been read at least once, which may be at once. */
@@ -66,15 +75,46 @@ export class SyncedTable<P extends Partition> {
       if (partition.stale) reading.set(indexKey, { partition, rows: [] });
       partition.stale = false;
     });
-    if (reading.size === 0) return;
+    if (reading.size === 0) {
+      if (this.#added.size > 0) this.#readAdded();
+      return;
+    }
+    // The new rows must not wait for ever behind the listings of a member whose players explore.
+    for (const indexKey of this.#added.values()) {
+      const partition = this.partitions.get(indexKey);
+      if (partition) reading.set(indexKey, { partition, rows: [] });
+    }
+    this.#added.clear();
     this.#readsStarted++;
     this.#store.list([...reading.keys()], (listed) => {
       for (const row of listed) reading.get(row.indexKey)!.rows.push(row);
       for (const { partition, rows } of reading.values()) this.#apply(partition, rows);
-      this.version++;
-      this.#readsFinished++;
-      for (const { isReady, done } of this.#waiters.splice(0)) this.#waitUntil(isReady, done);
+      this.#finishRead();
     });
+  }
+
+  /**
+   * The rows are read, and not sent with their announcement, because a listing may already have brought a row as part of
+   * a compacted row. A row that still exists has not been compacted, so it cannot count twice.
+   */
+  #readAdded(): void {
+    const added = [...this.#added];
+    this.#added.clear();
+    this.#readsStarted++;
+    const keys = added.map(([key]) => key);
+    this.#store.read(keys, (rows) => {
+      for (const [index, [, indexKey]] of added.entries()) {
+        const [row, partition] = [rows[index], this.partitions.get(indexKey)];
+        if (!row || !partition?.loaded || !this.#reducer.append?.(partition, row)) this.markStale(indexKey);
+      }
+      this.#finishRead();
+    });
+  }
+
+  #finishRead(): void {
+    this.version++;
+    this.#readsFinished++;
+    for (const { isReady, done } of this.#waiters.splice(0)) this.#waitUntil(isReady, done);
   }
 
   #apply(partition: P, rows: Row[]): void {

@@ -12,7 +12,7 @@ import { Terrain, type TerrainChunk } from "../space/terrain/terrain.ts";
 import type { MemberBase } from "./member-base.ts";
 import { SyncedTable } from "./synced-table.ts";
 
-/** A patch's rows are merged into one when there are this many. */
+/** A patch's rows are merged into one when a listing finds this many. */
 const MERGE_AT = 4;
 
 /**
@@ -35,9 +35,13 @@ export class Terrains {
         chunk.terrain.update(chunk, patches);
         return mergesRows ? patches.flatMap((patch) => this.#merge(patch)) : [];
       },
+      append: (chunk, row) => chunk.terrain.append(chunk, row as Row<PatchEdit>),
       evicted: (chunk) => chunk.terrain.dropChunk(chunk),
     });
     member.timers.every(TIMES.zonePollMs, () => this.#dropEmpty());
+    member.timers.every(TIMES.cacheMs, () => {
+      for (const terrain of this.#terrains.values()) terrain.expire();
+    });
   }
 
   /** Rises whenever some terrain may have changed. */
@@ -69,17 +73,17 @@ export class Terrains {
     this.#table.load(this.get(space)?.chunksIn(box) ?? [], done);
   }
 
-  /** Tells every member that edits of these chunks have been committed. */
-  announce(space: string, chunks: readonly string[]): void {
-    this.markStale(space, chunks);
-    this.#member.packets.post(EVERYONE, { kind: "terrain", space, chunks });
+  /** Tells every member that these edits have been committed. */
+  announce(space: string, edits: readonly (readonly [chunk: string, key: string])[]): void {
+    this.markAdded(space, edits);
+    this.#member.packets.post(EVERYONE, { kind: "terrain", space, edits });
   }
 
-  markStale(space: string, chunks: readonly string[]): void {
-    for (const chunk of chunks) this.#table.markStale(indexKeyOf.terrainEdits(space, chunk));
+  markAdded(space: string, edits: readonly (readonly [chunk: string, key: string])[]): void {
+    for (const [chunk, key] of edits) this.#table.markAdded(indexKeyOf.terrainEdits(space, chunk), key);
   }
 
-  /** Reads the chunks that are new or stale. */
+  /** Reads the new edits, and the chunks that are new or stale. */
   sync(): void {
     this.#table.readStale();
   }

@@ -39,6 +39,14 @@ export class Atlas {
     return new Atlas(Array.from(this.spaces.values(), (space) => (space.isChangeable ? copy(space) : space)));
   }
 
+  /** Drops the cached rooms and paths that are out of use. The members of a process share those, and each may call this. */
+  expireCaches(steadyMs: number): void {
+    for (const { rooms, paths } of this.spaces.values()) {
+      rooms?.expire(steadyMs);
+      paths.expire(steadyMs);
+    }
+  }
+
   /**
    * Whether a stored space name is still valid: it names a space, or an instance of a space that is still a template.
    */

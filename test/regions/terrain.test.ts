@@ -1,8 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { TerrainTile } from "marchland/client";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { LIMITS } from "../../src/base/limits.ts";
+import type { Packet } from "../../src/protocol/cluster/packet.ts";
 import { keyOf } from "../../src/protocol/rows/rows.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { withholdCommits } from "../support/withholding.ts";
@@ -149,4 +150,64 @@ test("a bad edit changes nothing, and says why", async () => {
   await yard.run(player, (me) => me.travel("flat"));
   await expect(yard.run(player, (me) => me.addHeight(me, 1))).rejects.toThrow(/no terrain/);
   expect([player.space.hasTerrain, player.heightAt(2, 8)]).toEqual([false, null]);
+});
+
+test("the tiles that a player has left behind are dropped, and an edit is still there afterwards", async () => {
+  const yard = new Yard({ land: { unit: 256, terrain: slope } }, { sim: { workers: 1 } });
+  const ann = await yard.connect();
+  const { workers, gateways } = yard.sim.cluster;
+  const cached = (): number[] => [...workers, ...gateways].map(({ member }) => member!.gauges().terrain_tiles!);
+  await yard.run(ann, (me) => me.setHeight({ x: 40, y: 40 }, 7));
+  await yard.run(ann, ({ space }) => {
+    for (let x = 0; x < 16_000; x += 16) space.heightAt(x, 40);
+  });
+  expect(cached().map((count, index) => count >= [1000, 20][index]!)).toEqual([true, true]);
+  await yard.sim.advance(65);
+  expect(Math.max(...cached())).toBeLessThan(5);
+  expect(await yard.run(ann, ({ space }) => space.heightAt(40, 40))).toBe(7);
+});
+
+test("an edit makes members read its own rows only, and its patch's rows are merged within a poll", async () => {
+  const yard = new Yard({ land: { unit: 256, terrain: () => 10 } }, { sim: { workers: 1 } });
+  const ann = await yard.connect();
+  await yard.run(ann, (me) => me.addHeight(box(-0.5, 127, -0.5, 127), 1));
+  const { rows } = yard.sim.cluster.storage;
+  const list = vi.spyOn(rows, "list");
+  for (let edit = 1; edit <= 20; edit++) {
+    yard.order(ann, (me) => me.addHeight({ x: 4, y: 4 }, 1));
+    await yard.sim.until(() => ann.heightAt(4, 4) === 11 + edit, 0.5);
+  }
+  // One poll by the gateway, and one by the worker.
+  const listings = list.mock.calls.filter(([indexKeys]) => indexKeys.includes("terrain/land@0,0"));
+  expect(listings.length).toBeLessThanOrEqual(2);
+  await yard.sim.advance(6);
+  expect([ann.heightAt(4, 4), rows.list(["terrain/land@0,0"]).length < 64 + 3]).toEqual([31, true]);
+});
+
+test("no edit counts twice or is lost when its announcement is lost, repeated or seconds late", async () => {
+  const yard = new Yard({ land: { terrain: () => 0 } }, { sim: { gateways: 2 } });
+  const players = await yard.connectAll(3);
+  for (const [index, player] of players.entries())
+    await yard.run(player, (me) => me.travel({ x: 8 + 16 * index, y: 8 }));
+  const { network, timeline } = yard.sim.cluster;
+  const send = network.send.bind(network);
+  let announcements = 0;
+  network.send = (from, to, packet) => {
+    const { messages } = packet as Packet;
+    const late = { ...(packet as Packet), messages: messages.filter(({ kind }) => kind === "terrain") };
+    if (late.messages.length === 0) return send(from, to, packet);
+    send(from, to, { ...late, messages: messages.filter((message) => !late.messages.includes(message)) });
+    for (const ms of [[], [0, 6000], [700]][announcements++ % 3]!) timeline.after(ms, () => send(from, to, late));
+  };
+  let made = 0;
+  const seen: number[] = [];
+  for (const player of players) player.onFrame(() => seen.push(player.heightAt(20, 4)! - made));
+  for (let round = 0; round < 40; round++) {
+    for (const player of players) yard.order(player, (me) => me.addHeight({ x: 20, y: 4 }, 1));
+    made += players.length;
+    await yard.sim.advance(0.3);
+  }
+  await yard.sim.advance(12);
+  expect([announcements > 30, Math.max(...seen)]).toEqual([true, 0]);
+  expect(players.map((player) => player.heightAt(20, 4))).toEqual([120, 120, 120]);
 });

@@ -144,3 +144,18 @@ test.each<[Rooms, object, RegExp]>([
 ])("the rooms %j in the space %j are refused", (rooms, space, message) => {
   expect(() => new Wilds(rooms, { space })).toThrow(message);
 });
+
+test("a room that nobody is near is dropped from memory within a minute or so, and a live room never is", async () => {
+  const made: string[] = [];
+  const wilds = new Wilds({ generate: ({ x, y }) => void made.push(`${x},${y}`) });
+  const ann = await wilds.connect();
+  const look = (): Promise<unknown> => wilds.run(ann, ({ space }) => [space.room(0, 0), space.room(500, 0)]);
+  const times = (): number[] => ["0,0", "500,0"].map((name) => made.filter((each) => each === name).length);
+  await look();
+  await wilds.sim.advance(25);
+  await look();
+  expect(times()).toEqual([1, 1]);
+  await wilds.sim.advance(65);
+  await look();
+  expect(times()).toEqual([1, 2]);
+});

@@ -13,6 +13,7 @@ const COARSE_METRES = [256, 1024];
 const FINE_METRES = [32, 128] as const;
 /** Tiles this near never wait for their turn to be packed. */
 const UNDERFOOT_METRES = SQUARES;
+const NONE: readonly number[] = [];
 const NOWHERE: Point = { x: Infinity, y: Infinity };
 
 interface Tile extends TileName {
@@ -61,7 +62,9 @@ export class TerrainStream {
 
   follow(x: number, y: number): void {
     const { grid } = this.space;
-    const edited = this.#version !== this.#terrain.version;
+    const changed = this.#version === this.#terrain.version ? NONE : this.#terrain.changedSince(this.#version);
+    const edited = changed?.some((key) => this.#sent.has(key)) ?? true;
+    this.#version = this.#terrain.version;
     if (!edited && grid === this.#grid && (x - this.#x) ** 2 + (y - this.#y) ** 2 < SQUARES ** 2) return;
     const regridded = grid !== this.#grid;
     const around = (radius: number): Box =>
@@ -70,11 +73,10 @@ export class TerrainStream {
     if (regridded || chunk !== this.#chunk) this.#hold(this.#terrain.chunksIn(around(this.#radii[2]! + 3 * sideOf(2))));
     // The client has every tile that was in reach, unless some were still owed.
     const last = regridded || this.#pending.length > 0 ? NOWHERE : { x: this.#x, y: this.#y };
-    const stale = edited || this.#pending.some(({ key }) => this.#sent.has(key));
+    const stale = changed && new Set([...changed, ...this.#pending.map(({ key }) => key)]);
     this.#x = x;
     this.#y = y;
     this.#chunk = chunk;
-    this.#version = this.#terrain.version;
     this.#grid = grid;
     const pending = this.#review(stale, regridded);
     this.#radii.forEach((radius, level) => {
@@ -100,8 +102,8 @@ export class TerrainStream {
     }
   }
 
-  /** Drops the tiles that are out of reach. If the others may be `stale`, it returns them to be checked again. */
-  #review(stale: boolean, regridded: boolean): Tile[] {
+  /** Drops the tiles that are out of reach. Of the others, it returns those that are `stale`, or all if that is null. */
+  #review(stale: ReadonlySet<number> | null, regridded: boolean): Tile[] {
     const names = this.#names;
     const pending: Tile[] = [];
     for (let at = names.length - 3; at >= 0; at -= 3) {
@@ -111,7 +113,8 @@ export class TerrainStream {
       const distance = distanceTo(level, column, row, this.#x, this.#y);
       // It is kept a little beyond its reach, so that pacing does not send it again and again.
       if (distance <= this.#radii[level]! + 2 * SQUARES && (!regridded || this.#hasGround({ level, column, row }))) {
-        if (stale) pending.push({ level, column, row, key: tileKey(level, column, row), distance });
+        const key = tileKey(level, column, row);
+        if (stale?.has(key) ?? true) pending.push({ level, column, row, key, distance });
         continue;
       }
       this.#sent.delete(tileKey(level, column, row));

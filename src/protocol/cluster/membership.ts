@@ -69,9 +69,9 @@ export interface ZonesChanged {
   readonly space: string;
 }
 
-/** Tells everyone to read the edits of these terrain chunks again. */
+/** Tells everyone to read the rows of these new terrain edits. */
 export interface TerrainChanged {
   readonly kind: "terrain";
   readonly space: string;
-  readonly chunks: readonly string[];
+  readonly edits: readonly (readonly [chunk: string, key: string])[];
 }

@@ -27,7 +27,8 @@ export function planTerrainEdit(
     "kind" in where ? where : { kind: "circle", x: Math.round(where.x), y: Math.round(where.y), radius: 0.5 };
   const edits = editsIn(checkShape(shape), how, value);
   return () => {
-    const [ms, chunks] = [nextEditMs(region), new Set<string>()];
+    const ms = nextEditMs(region);
+    const announced: [chunk: string, key: string][] = [];
     const changes = edits.map((edit) => {
       const chunk = terrain.chunkNameAt(edit.column * SQUARES, edit.row * SQUARES);
       const put = {
@@ -35,10 +36,11 @@ export function planTerrainEdit(
         version: "",
         value: { ...edit, ms } satisfies PatchEdit,
       };
-      chunks.add(chunk);
-      return { key: keyOf.terrainEdit(context.mint("edit")), expect: null, put };
+      const key = keyOf.terrainEdit(context.mint("edit"));
+      announced.push([chunk, key]);
+      return { key, expect: null, put };
     });
-    region.write(entity, changes, () => context.terrains.announce(space.name, [...chunks]));
+    region.write(entity, changes, () => context.terrains.announce(space.name, announced));
     region.ownership.hurry();
   };
 }

@@ -1,9 +1,9 @@
-import QuickLRU from "quick-lru";
 import { InputError, quote } from "../../base/errors.ts";
 import { freeze } from "../../base/freeze.ts";
-import { LIMITS } from "../../base/limits.ts";
+import { LIMITS, TIMES } from "../../base/limits.ts";
 import { checkRange } from "../../base/options.ts";
 import { hashText, type Random, seededRandom } from "../../base/random.ts";
+import { Recent } from "../../base/recent.ts";
 import { checkSync } from "../../base/sync.ts";
 import { clamp } from "../../geometry/shapes.ts";
 import type { Position } from "../../geometry/spheres.ts";
@@ -11,7 +11,7 @@ import { beyond, type Cell, cellsGained, compass, type Direction, nameOfCell, OF
 import { noiseAt, type Periods } from "./noise.ts";
 import type { GeneratedRoom, RoomRules, RoomView, Span, Spot } from "./types.ts";
 
-/** The cache of a space holds from this many rooms to twice as many. */
+/** The cache of a space never holds more than twice this many rooms. */
 const CACHED_ROOMS = 32_768;
 const SEARCH_ROOMS = 64;
 const FAILED_ROOM = {
@@ -32,7 +32,8 @@ export class Rooms {
   readonly size: number;
   readonly #periods: Periods;
   readonly #seed: number;
-  readonly #cache = new QuickLRU<string, GeneratedRoom>({ maxSize: CACHED_ROOMS });
+  readonly #cache = new Recent<string, GeneratedRoom>(CACHED_ROOMS);
+  #expiredMs = -Infinity;
   #entry: Cell | undefined;
 
   constructor(rules: RoomRules) {
@@ -102,6 +103,13 @@ export class Rooms {
       this.#cache.set(name, room);
     }
     return room;
+  }
+
+  /** Drops the rooms that have not been used lately. */
+  expire(steadyMs: number): void {
+    if (steadyMs - this.#expiredMs < TIMES.cacheMs) return;
+    this.#expiredMs = steadyMs;
+    this.#cache.expire();
   }
 
   /** Marks a live room as recently used, so that it is not evicted and generated again. */

@@ -25,10 +25,12 @@ export class CombinedEdits {
 
   /** The edits must be in order. */
   constructor(edits: readonly PatchEdit[]) {
-    for (const { set, add } of edits) {
-      for (let at = 0; at < set.length; at += 2) [this.#set[set[at]!], this.#add[set[at]!]] = [set[at + 1]!, 0];
-      for (let at = 0; at < add.length; at += 2) this.#add[add[at]!]! += add[at + 1]!;
-    }
+    for (const edit of edits) this.append(edit);
+  }
+
+  append({ set, add }: PatchEdit): void {
+    for (let at = 0; at < set.length; at += 2) [this.#set[set[at]!], this.#add[set[at]!]] = [set[at + 1]!, 0];
+    for (let at = 0; at < add.length; at += 2) this.#add[add[at]!]! += add[at + 1]!;
   }
 
   apply(sample: number, natural: number): number {

@@ -1,6 +1,7 @@
-import QuickLRU from "quick-lru";
+import { Recent } from "../../base/recent.ts";
 import type { Box } from "../../geometry/shapes.ts";
 import { Partition } from "../../ports/partition.ts";
+import { sameValue } from "../../schema/field.ts";
 import { cellKey } from "../grid/cells.ts";
 import type { BaseTerrain } from "./base-terrain.ts";
 import { CombinedEdits, type PatchEdit } from "./edits.ts";
@@ -8,13 +9,19 @@ import { heightIn, packTile, SAMPLES, SQUARES, STEPS, sideOf, type TileName, til
 
 /** Edits are stored and read in square chunks of this side. */
 const CHUNK_METRES = 256;
-/** Each cache holds from this many entries to twice as many. */
+/** Neither cache ever holds more than twice this many entries. */
 const CACHED_PATCHES = 16_384;
 const PACKED_TILES = 4096;
+/** How many changes to patches `changedSince` can look back over. */
+const LOGGED_CHANGES = 256;
+
+type EditRow = { readonly key: string; readonly value: PatchEdit };
 
 interface EditedPatch {
   /** The keys of the rows that `edits` was made from, which show whether a later read has anything new. */
-  readonly keys: string;
+  readonly keys: string[];
+  /** The time of the last of those rows. */
+  ms: number;
   readonly name: TileName;
   readonly edits: CombinedEdits;
 }
@@ -43,8 +50,10 @@ export class Terrain {
   readonly #singleChunk: boolean;
   readonly #onError: (error: unknown) => void;
   readonly #onNewChunk: (chunk: TerrainChunk) => void;
-  readonly #patches = new QuickLRU<number, Float32Array>({ maxSize: CACHED_PATCHES });
-  readonly #packed = new QuickLRU<number, Uint8Array>({ maxSize: PACKED_TILES });
+  readonly #patches = new Recent<number, Float32Array>(CACHED_PATCHES);
+  readonly #packed = new Recent<number, Uint8Array>(PACKED_TILES);
+  /** For each of the latest versions, the keys of the tiles that it changed. */
+  readonly #changes: number[][] = [];
 
   /**
    * An instance's terrain is a `singleChunk`, so that all its edits can be found and deleted when it closes. `onError`
@@ -66,6 +75,12 @@ export class Terrain {
     return this.#patches.size + this.#packed.size;
   }
 
+  /** Drops the tiles that have not been used since the last call. */
+  expire(): void {
+    this.#patches.expire();
+    this.#packed.expire();
+  }
+
   heightAt(x: number, y: number): number {
     const column = Math.floor(x / SQUARES);
     const row = Math.floor(y / SQUARES);
@@ -76,6 +91,12 @@ export class Terrain {
       this.#patches.set(key, heights);
     }
     return heightIn(heights, x - column * SQUARES, y - row * SQUARES);
+  }
+
+  /** The keys of the tiles that have changed since a version, or null if that was too long ago to say. */
+  changedSince(version: number): number[] | null {
+    const first = this.#changes.length - (this.version - version);
+    return first < 0 ? null : this.#changes.slice(first).flat();
   }
 
   /** A tile as it is sent to clients, if it is in the cache. */
@@ -111,23 +132,34 @@ export class Terrain {
   }
 
   /** Takes all the stored edits of a chunk, grouped by patch and in the order in which they apply. */
-  update(
-    chunk: TerrainChunk,
-    patches: readonly (readonly { readonly key: string; readonly value: PatchEdit }[])[],
-  ): void {
+  update(chunk: TerrainChunk, patches: readonly (readonly EditRow[])[]): void {
     const before = chunk.patches;
     chunk.patches = new Map();
     for (const rows of patches) {
       const { column, row } = rows[0]!.value;
-      const [keys, name] = [rows.map(({ key }) => key).join(), { level: 0, column, row }];
+      const [keys, name] = [rows.map(({ key }) => key), { level: 0, column, row }];
       const known = before.get(cellKey(column, row));
-      if (known?.keys === keys) chunk.patches.set(cellKey(column, row), known);
+      if (known && sameValue(known.keys, keys)) chunk.patches.set(cellKey(column, row), known);
       else {
         const edits = new CombinedEdits(rows.map(({ value }) => value));
-        chunk.patches.set(cellKey(column, row), { keys, name, edits });
+        chunk.patches.set(cellKey(column, row), { keys, ms: rows.at(-1)!.value.ms, name, edits });
         this.#invalidate(name);
       }
     }
+  }
+
+  /** Takes one stored edit. Returns false, and leaves it out, if it does not come after all the known edits of its patch. */
+  append(chunk: TerrainChunk, { key, value }: EditRow): boolean {
+    const { column, row, ms } = value;
+    const name = { level: 0, column, row };
+    const patch = chunk.patches.get(cellKey(column, row)) ?? { keys: [], ms: 0, name, edits: new CombinedEdits([]) };
+    if (ms <= patch.ms) return patch.keys.includes(key);
+    patch.keys.push(key);
+    patch.ms = ms;
+    patch.edits.append(value);
+    chunk.patches.set(cellKey(column, row), patch);
+    this.#invalidate(name);
+    return true;
   }
 
   dropChunk(chunk: TerrainChunk): void {
@@ -164,15 +196,18 @@ export class Terrain {
 
   /** Drops the cached tiles that show a patch. Its first samples are also the last of the tiles to its west and south. */
   #invalidate({ column, row }: TileName): void {
-    this.version++;
+    const keys = new Set<number>();
     STEPS.forEach((step, level) => {
       for (const i of [column - 1, column]) {
         for (const j of [row - 1, row]) {
           const key = tileKey(level, Math.floor(i / step), Math.floor(j / step));
+          keys.add(key);
           this.#packed.delete(key);
           this.#patches.delete(key);
         }
       }
     });
+    this.version++;
+    if (this.#changes.push([...keys]) > LOGGED_CHANGES) this.#changes.shift();
   }
 }
