@@ -1,6 +1,6 @@
 import { enlarged } from "../../base/arrays.ts";
 import type { InterestSet } from "../interest/interest-set.ts";
-import { ACTION } from "./entries.ts";
+import { ACTION, CHANGED } from "./entries.ts";
 import type { Round } from "./round.ts";
 
 /** A viewer may save up this much of its budget, for its first frame or a sudden crowd. */
@@ -13,6 +13,12 @@ const NEAR = 1 / 8;
 /** At the lowest priority threshold no entity is deferred. At the highest, all but the very nearest are. */
 const MIN_THRESHOLD = MIN_DEFERRAL_TICKS / (1 + NEAR ** -2);
 const MAX_THRESHOLD = 0.8 * MIN_DEFERRAL_TICKS;
+/** Priorities are worked out once in this many ticks. In between, each entity stays deferred or not, as it was. */
+const REVIEW_TICKS = 4;
+
+/** An entity's status has the `CHANGED` bits that the client has missed, and above them those that are being deferred. */
+const MISSED = CHANGED.pose | CHANGED.fields;
+const DEFERRING_SHIFT = 2;
 
 /** Viewers are written one after another, so they share one result buffer. */
 let actions = new Uint8Array(0);
@@ -29,18 +35,21 @@ export class BandwidthBudget {
   #maxCredit = 0;
   /** 0 while there is enough bandwidth. */
   #threshold = 0;
-  /** By list position: 0 if the entity is up to date, or else its accumulated priority. */
+  /** By list position: the status, and the priority that has accumulated since the first missed update. */
+  #statuses = new Uint8Array(0);
   #accumulated = new Float64Array(0);
-  /** By list position, the `CHANGED` bits of the updates that were left out. */
-  #missed = new Uint8Array(0);
-  #hasDeferred = false;
+  /** How many of the list's entities have a status. The others have appeared since. */
+  #knownCount = 0;
+  #ticksSinceReview = 0;
+  /** Some entity has a status other than 0. */
+  #isDeferring = false;
+  #hasRemovals = false;
 
   reset(bytesPerSecond: number, tickRate: number): void {
     this.#bytesPerTick = Math.floor(bytesPerSecond / tickRate);
     this.credit = this.#maxCredit = Math.floor(bytesPerSecond * SAVINGS_SECONDS);
-    this.#accumulated.fill(0);
-    this.#missed.fill(0);
-    this.#hasDeferred = false;
+    this.#knownCount = 0;
+    this.#isDeferring = false;
   }
 
   /**
@@ -52,50 +61,25 @@ export class BandwidthBudget {
   actionsFor(round: Round, interestSet: InterestSet, mark: number, isStill: boolean, ticks: number): Uint8Array {
     const shedding = round.overload > 0 && isStill;
     const threshold = Math.max(this.#threshold, shedding ? (round.overload * MAX_THRESHOLD) / 8 : 0);
-    const shared = round.entries.actions;
-    if (threshold === 0 && !this.#hasDeferred) return shared;
-    const { marks, table, importance } = round;
-    const { rows, squaredRadius } = interestSet;
-    const { changes } = round.entries;
-    this.#accumulated = enlarged(this.#accumulated, rows.length);
-    this.#missed = enlarged(this.#missed, rows.length);
-    const accumulated = this.#accumulated;
-    const missedByIndex = this.#missed;
-    // A client stops extrapolating at a key tick that brings no frame, so a key tick's frame is never shed.
-    const deferred = shedding && !round.isKey ? ACTION.resting : ACTION.extrapolated;
-    let kept = 0;
-    this.#hasDeferred = false;
-    actions = enlarged(actions, table.mirrors.length);
-    for (let index = 0; index < rows.length; index++) {
-      const row = rows[index]!;
-      let action = mark !== 0 && marks[row] !== mark ? ACTION.remove : shared[row]!;
-      let sum = accumulated[index]!;
-      let missed = missedByIndex[index]!;
-      if (action !== ACTION.remove && (sum !== 0 || action === ACTION.update)) {
-        // An entity with no more updates may have stopped, while the client extrapolates it ever farther off.
-        const minimum = threshold / (action === ACTION.update ? MAX_DEFERRAL_TICKS : MIN_DEFERRAL_TICKS);
-        const remoteness = interestSet.squaredDistance(table, row) / squaredRadius;
-        const priority = Math.max(importance[row]! / (1 + remoteness / (NEAR * NEAR)), minimum);
-        if (sum !== 0 || priority * MIN_DEFERRAL_TICKS < threshold) {
-          if (action === ACTION.update) missed |= changes[row]!;
-          // Sums start at different values, so that entities that are deferred together are not all resynced together.
-          const total = (sum || (threshold * (row % 8)) / 64) + priority * ticks;
-          // While shedding, resyncs wait for a round with a query, so that they share one frame.
-          const due =
-            (total >= threshold && (!shedding || mark !== 0)) || priority * MIN_DEFERRAL_TICKS >= 2 * threshold;
-          action = due ? ACTION.update + missed : deferred;
-          sum = due ? 0 : total;
-          if (due) missed = 0;
-          this.#hasDeferred ||= !due;
-        }
-      }
-      actions[row] = action;
-      if (action === ACTION.remove) continue;
-      accumulated[kept] = sum;
-      missedByIndex[kept++] = missed;
+    if (threshold === 0 && !this.#isDeferring) {
+      this.#knownCount = 0;
+      return round.entries.actions;
     }
-    accumulated.fill(0, kept, rows.length);
-    missedByIndex.fill(0, kept, rows.length);
+    const { rows } = interestSet;
+    actions = enlarged(actions, round.table.mirrors.length);
+    this.#statuses = enlarged(this.#statuses, rows.length).fill(0, this.#knownCount, rows.length);
+    this.#accumulated = enlarged(this.#accumulated, rows.length).fill(0, this.#knownCount, rows.length);
+    // A client stops extrapolating at a key tick that brings no frame, so a key tick's frame is never shed.
+    const changes = this.#defer(round, rows, mark, shedding && !round.isKey ? ACTION.resting : ACTION.extrapolated);
+    this.#ticksSinceReview += ticks;
+    // While shedding, resyncs wait for a round with a query, so that they share one frame.
+    const mayResync = !shedding || mark !== 0;
+    if (this.#ticksSinceReview >= REVIEW_TICKS || changes & CHANGED.jump || (shedding && mayResync)) {
+      this.#isDeferring = false;
+      this.#review(round, interestSet, 0, threshold, mayResync);
+      this.#ticksSinceReview = 0;
+    } else this.#review(round, interestSet, this.#knownCount, threshold, mayResync);
+    this.#dropRemoved(rows);
     return actions;
   }
 
@@ -111,5 +95,75 @@ export class BandwidthBudget {
       this.#threshold = this.#threshold > MIN_THRESHOLD ? this.#threshold * 0.99 : 0;
     }
     this.credit = Math.max(this.credit, -this.#maxCredit);
+  }
+
+  /**
+   * Sets each listed row's action, which is `deferred` once the client has missed an update. Returns the `CHANGED` bits
+   * of all the rows. Which rows are deferred cannot be predicted, so the loop uses a mask in place of a branch.
+   */
+  #defer({ marks, entries }: Round, rows: readonly number[], mark: number, deferred: number): number {
+    const { actions: shared, changes } = entries;
+    const [statuses, result] = [this.#statuses, actions];
+    let allChanges = 0;
+    let removals = 0;
+    for (let index = 0; index < rows.length; index++) {
+      const row = rows[index]!;
+      const action = shared[row]!;
+      const status = statuses[index]! | (changes[row]! & (statuses[index]! >> DEFERRING_SHIFT));
+      const upToDate = ((status & MISSED) - 1) >> 31;
+      statuses[index] = status;
+      result[row] = (action & upToDate) | (deferred & ~upToDate);
+      allChanges |= changes[row]!;
+      if (action === ACTION.remove || (mark !== 0 && marks[row] !== mark)) {
+        result[row] = ACTION.remove;
+        removals++;
+      }
+    }
+    this.#hasRemovals = removals > 0;
+    return allChanges;
+  }
+
+  /** Decides which entities to defer, from the list position `first` on, and resyncs those that are due. */
+  #review(round: Round, interestSet: InterestSet, first: number, threshold: number, mayResync: boolean): void {
+    const { table, importance } = round;
+    const { changes } = round.entries;
+    const { rows, squaredRadius } = interestSet;
+    const [statuses, accumulated, ticks] = [this.#statuses, this.#accumulated, this.#ticksSinceReview];
+    const perSquareMetre = 1 / (squaredRadius * NEAR * NEAR);
+    let allStatuses = 0;
+    for (let index = first; index < rows.length; index++) {
+      const row = rows[index]!;
+      const priority = importance[row]! / (1 + interestSet.squaredDistance(table, row) * perSquareMetre);
+      let missed = statuses[index]! & MISSED;
+      if (missed !== 0 && actions[row] !== ACTION.remove) {
+        // An entity with no more updates may have stopped, while the client extrapolates it ever farther off.
+        const minimum = threshold / (changes[row] === 0 ? MIN_DEFERRAL_TICKS : MAX_DEFERRAL_TICKS);
+        // Sums start at different values, so that entities that are deferred together are not all resynced together.
+        const total = (accumulated[index]! || (threshold * (row % 8)) / 64) + Math.max(priority, minimum) * ticks;
+        const isDue = (total >= threshold && mayResync) || priority * MIN_DEFERRAL_TICKS >= 2 * threshold;
+        accumulated[index] = isDue ? 0 : total;
+        if (isDue) {
+          actions[row] = ACTION.update + missed;
+          missed = 0;
+        }
+      }
+      statuses[index] = missed | (Number(priority * MIN_DEFERRAL_TICKS < threshold) * (MISSED << DEFERRING_SHIFT));
+      allStatuses |= statuses[index]!;
+    }
+    this.#isDeferring ||= allStatuses !== 0;
+  }
+
+  /** Keeps the list positions in step with the list, from which `ListWriter` is about to take the removed rows. */
+  #dropRemoved(rows: readonly number[]): void {
+    this.#knownCount = rows.length;
+    if (!this.#hasRemovals) return;
+    const [statuses, accumulated] = [this.#statuses, this.#accumulated];
+    let kept = 0;
+    for (let index = 0; index < rows.length; index++) {
+      statuses[kept] = statuses[index]!;
+      accumulated[kept] = accumulated[index]!;
+      kept += Number(actions[rows[index]!] !== ACTION.remove);
+    }
+    this.#knownCount = kept;
   }
 }

@@ -15,7 +15,7 @@ export const ACTION = {
   extrapolated: 1,
   remove: 2,
   update: 3,
-  /** `update` plus the `CHANGED` bits of the updates that a viewer has missed: the entry that makes up for them. */
+  /** `update` plus `CHANGED.pose`, `CHANGED.fields` or both: the entry for a viewer that has missed such updates. */
   resync: 4,
   fields: 5,
   resyncWithFields: 6,
@@ -23,8 +23,8 @@ export const ACTION = {
   appear: 7,
 } as const;
 
-/** What an update changes. */
-export const CHANGED = { pose: 1, fields: 2 } as const;
+/** What an update changes. `jump` comes with `pose`. */
+export const CHANGED = { pose: 1, fields: 2, jump: 4 } as const;
 
 /** Each row has a start and an end for each action from `update` up. */
 const SPANS_PER_ROW = 2 * (ACTION.appear - ACTION.update + 1);
@@ -41,7 +41,7 @@ export function partsOf(flags: number): number {
 export class Entries {
   /** The `ACTION` for each row. A viewer's bandwidth budget may replace it for that viewer. */
   actions = new Uint8Array(0);
-  /** The `CHANGED` bits of each row that has an update. */
+  /** The `CHANGED` bits of each row's update, or 0. */
   changes = new Uint8Array(0);
   readonly #table: Table;
   readonly #deadReckoning = new DeadReckoning();
@@ -65,7 +65,7 @@ export class Entries {
     this.actions = enlarged(this.actions, rows);
     this.#headings = enlarged(this.#headings, rows);
     this.#spans = enlarged(this.#spans, SPANS_PER_ROW * rows).fill(0, 0, SPANS_PER_ROW * rows);
-    this.changes = enlarged(this.changes, rows);
+    this.changes = enlarged(this.changes, rows).fill(0);
     this.#variedFields = enlarged(this.#variedFields, rows);
     this.#deadReckoning.reserve(rows);
     this.#updates.length = 0;
@@ -131,6 +131,7 @@ export class Entries {
       for (let index = 0; index < changed.length; index++) if (changed[index]) this.#variedFields[row]! |= 1 << index;
     }
     this.changes[row] = (parts & PART.fields ? CHANGED.fields : 0) | (parts & ~PART.fields ? CHANGED.pose : 0);
+    if (parts & PART.jump) this.changes[row]! |= CHANGED.jump;
     this.#spans[SPANS_PER_ROW * row] = start;
     this.#spans[SPANS_PER_ROW * row + 1] = out.length;
     return ACTION.update;

@@ -67,7 +67,9 @@ function search({ context, space }: Region, asker: RegionEntity, name: string, r
       if (!candidates) continue;
       for (const row of candidates) {
         const at = row * POSE_SIZE;
-        const distance = Math.sqrt((poses[at]! - x) ** 2 + (poses[at + 1]! - y) ** 2 + depth * (poses[at + 2]! - z) ** 2);
+        const distance = Math.sqrt(
+          (poses[at]! - x) ** 2 + (poses[at + 1]! - y) ** 2 + depth * (poses[at + 2]! - z) ** 2,
+        );
         if (distance > radius || (type === asker.type && mirrors[row]!.id === asker.id)) continue;
         rows[count] = row;
         distances[count++] = distance;
