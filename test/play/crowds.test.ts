@@ -176,3 +176,48 @@ test.each(TRANSPORTS)(
     }
   },
 );
+
+test.each([1, 2])(
+  "G8: whatever updates a client has missed, it ends up with every pose and field, seed %i",
+  async (seed) => {
+    const fighter = entity({
+      state: { name: t.string(40), health: t.u16(), wounds: t.list(t.u8()) },
+      movement: walk({ speed: 6 }),
+    });
+    const fight = defineGame({ entities: { guest: entity({ player: true, movement: walk({ speed: 3 }) }), fighter } });
+    const bounds = { minX: -15, minY: -15, maxX: 15, maxY: 15 };
+    const setup = defineSetup(fight, {
+      spaces: { pit: { bounds, viewLimit: 70, viewBytesPerSecond: 3000 } },
+    });
+    let isFighting = true;
+    const behaviour = setup.entity("fighter", {
+      tick: (me) => {
+        const dice = me.random();
+        if (!isFighting) return me.move({ x: 0, y: 0 });
+        if (dice < 0.8) me.state.health++;
+        if (dice < 0.01) me.state.wounds.push(1);
+        if (dice > 0.97) me.move({ x: -me.x + 30 * me.random() - 15, y: -me.y + 30 * me.random() - 15 });
+        if (dice > 0.999) me.travel({ x: 20 * me.random() - 10, y: 0 });
+      },
+    });
+    const state = { name: "a name that never has to be sent again" };
+    const pit = (space) => void Array.from({ length: 80 }, () => space.spawn("fighter", { at: { x: 1, y: 1 }, state }));
+    const sim = simulate(
+      setup.world({ entities: [behaviour], join: (_, enter) => enter("guest"), populate: { pit } }),
+      {
+        seed,
+      },
+    );
+    const client = await sim.connect();
+    let changes = 0;
+    client.onChange("fighter", () => changes++);
+    await sim.advance(10);
+    isFighting = false;
+    await sim.advance(6);
+    const seen = sim.entities("fighter").filter(({ id }) => client.entities.has(id));
+    expect([seen.length, changes < 0.4 * 70 * 200]).toEqual([70, true]);
+    for (const { id, x, y, state } of seen) {
+      expect(client.entities.get(id)).toMatchObject({ x: expect.closeTo(x, 2), y: expect.closeTo(y, 2), state });
+    }
+  },
+);

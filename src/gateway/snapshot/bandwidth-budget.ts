@@ -147,7 +147,9 @@ export class BandwidthBudget {
           missed = 0;
         }
       }
-      statuses[index] = missed | (Number(priority * MIN_DEFERRAL_TICKS < threshold) * (MISSED << DEFERRING_SHIFT));
+      // After one missed update the later ones make no sense, so they are left out too until the resync.
+      const defers = missed !== 0 || priority * MIN_DEFERRAL_TICKS < threshold;
+      statuses[index] = defers ? missed | (MISSED << DEFERRING_SHIFT) : 0;
       allStatuses |= statuses[index]!;
     }
     this.#isDeferring ||= allStatuses !== 0;
