@@ -1,8 +1,9 @@
 import { defineGame, entity, t, walk } from "marchland";
 import type { Transport } from "marchland/client";
-import { defineSetup } from "marchland/server";
+import { defineSetup, messageTrigger } from "marchland/server";
 import { simulate } from "marchland/testing";
 import { expect, test } from "vitest";
+import { box } from "../support/yard.ts";
 
 const dancer = entity({ state: { beats: t.u32() }, movement: walk({ speed: 2 }) });
 const game = defineGame({
@@ -221,3 +222,37 @@ test.each([1, 2])(
     }
   },
 );
+
+test("a notice costs a frame only for those who see its subject", async () => {
+  const setup = defineSetup(game, {
+    auth: ({ token }) => ({ id: token }),
+    spaces: { hall: { zones: [{ name: "bell", shape: box(-1, 1), properties: { onEnter: "ring" } }] } },
+  });
+  const walker = setup.entity("dancer", { start: (me) => me.move({ x: 0.1, y: 0 }) });
+  const sim = simulate(
+    setup.world({
+      entities: [walker],
+      triggers: { ring: messageTrigger({ mode: "subject" }) },
+      join: ({ id }, enter) => enter("guest", { at: { space: "hall", x: id === "far" ? 200 : 2, y: 8 } }),
+      populate: { hall: (hall) => hall.spawn("dancer", { at: { x: 200, y: 0 } }) },
+    }),
+  );
+  const [ringer, near, far] = [
+    await sim.connect({ token: "ringer" }),
+    await sim.connect({ token: "near" }),
+    await sim.connect({ token: "far" }),
+  ];
+  const heard = [0, 0];
+  for (const [index, client] of [near, far].entries()) client.onNotice(() => heard[index]!++);
+  const ring = async (times: number): Promise<number> => {
+    const before = far.stats.framesReceived;
+    for (let tick = 0; tick < 30 * times; tick++) {
+      ringer.me.move({ x: tick % 30 < 15 ? -1 : 1, y: 0 });
+      for (const client of [near, far]) client.update();
+      await sim.advance(0.05);
+    }
+    return far.stats.framesReceived - before;
+  };
+  await ring(2);
+  expect([await ring(8), heard]).toEqual([(30 * 8) / 4, [10, 0]]);
+});
