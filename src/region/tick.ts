@@ -4,7 +4,6 @@ import { depart } from "./departures.ts";
 import type { RegionEntity } from "./entity.ts";
 import { takeFlightStep, takeStep } from "./movement/steps.ts";
 import { maintainSession } from "./players/sessions.ts";
-import { prefetch } from "./prefetch.ts";
 import { endFlight, flyOn, isStranded } from "./projectiles/flight.ts";
 import { publish } from "./publishing.ts";
 import type { Region } from "./region.ts";
@@ -21,7 +20,6 @@ export function runTick(region: Region, tick: number, steadyMs: number): void {
   region.beginTick(tick, steadyMs);
   region.zoneSet.used = true;
   region.retired = region.space.grid.lacks(region.id);
-  prefetch(region.entities);
   // The first tick only moves things on, so that the first handler's query finds its mirrors.
   if (region.age === 1) catchUp(region);
   else {
