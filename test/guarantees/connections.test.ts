@@ -127,9 +127,11 @@ test("G10: the client library queues a burst of actions, which apply a few a tic
 });
 
 /** Overfills the socket's buffer, and lets the frames that are already on their way arrive. */
-async function clog({ sim }: Meadow, line: { buffered: number }): Promise<void> {
+async function clog(meadow: Meadow, slow, line: { buffered: number }): Promise<void> {
+  // A buffer fills only when something is written to it, which here is the ack of this action.
   line.buffered = LIMITS.socketBufferBytes + 1;
-  await sim.advance(0.1);
+  meadow.order(slow, () => {});
+  await meadow.sim.advance(0.3);
 }
 
 test("G10: a slow reader's frames are skipped, and it catches up with all its events", async () => {
@@ -138,7 +140,7 @@ test("G10: a slow reader's frames are skipped, and it catches up with all its ev
   const bob = await meadow.join("bob");
   const echoes: number[] = [];
   slow.onEvent("echo", ({ n }) => echoes.push(n));
-  await clog(meadow, line);
+  await clog(meadow, slow, line);
   const before = slow.stats.bytesReceived;
   bob.me.move({ x: 0.1, y: 0 });
   for (const n of upTo(5)) {
@@ -158,7 +160,7 @@ test("G10: a slow reader's frames are skipped, and it catches up with all its ev
 test("G10: a client that reads nothing is closed as too_slow, and resumes", async () => {
   const meadow = new Meadow();
   const { slow, line, statuses } = await reader(meadow);
-  await clog(meadow, line);
+  await clog(meadow, slow, line);
   await meadow.sim.advance(TIMES.silentClientMs / 1000 + 2);
   expect(statuses).toEqual(["reconnecting: too_slow", "connected"]);
   expect(meadow.seen(slow.me.id, "login")).toHaveLength(1);
@@ -168,7 +170,7 @@ test("G10: a client that reads nothing is closed as too_slow, and resumes", asyn
 test("G10: a slow reader is closed early if its events pile up", async () => {
   const meadow = new Meadow();
   const { slow, line, statuses } = await reader(meadow);
-  await clog(meadow, line);
+  await clog(meadow, slow, line);
   const text = "x".repeat(4096);
   meadow.order(slow, (me) => upTo(LIMITS.eventBytesPerClient / text.length + 1).map(() => me.emit("story", { text })));
   await meadow.sim.advance(1);

@@ -46,6 +46,9 @@ export class ClientConnection implements SocketListener {
   /** The session's frame writer, from the welcome until the socket closes. `#own` is the player's table row. */
   #frames: FrameWriter | null = null;
   #own = -1;
+  /** Most rounds send a client nothing. These two save such a round from visiting the socket and the session. */
+  #hasBuffered = false;
+  #followsEveryTick = false;
   #blockedMs = Infinity;
   /** The code and reason to close with after the next frame. */
   #ending: Rejection | null = null;
@@ -99,6 +102,7 @@ export class ClientConnection implements SocketListener {
     const socket = this.#socket;
     if (socket && socket.buffered > LIMITS.eventBytesPerClient) this.close("too_slow", TOO_SLOW);
     else if (this.#welcomed) socket?.sendText(JSON.stringify(message));
+    this.#hasBuffered = true;
   }
 
   /** Sends the client to another gateway if there is one, and otherwise closes as given. */
@@ -161,14 +165,17 @@ export class ClientConnection implements SocketListener {
     if (!frames || (!this.#ending && this.#skipsFrame(frames, steadyMs))) return;
     const jumped = own >= 0 && (found || frames.needsReset || (round.changedParts[own]! & PART.jump) !== 0);
     const isTurn = jumped || frames.isTurn(round);
-    const session = this.session!;
-    if (own >= 0 && (isTurn || session.environment.varies)) session.follow(round.table.mirrors[own]!, jumped);
+    if (own >= 0 && (isTurn || this.#followsEveryTick)) {
+      this.session!.follow(round.table.mirrors[own]!, jumped);
+      this.#followsEveryTick = this.session!.environment.varies;
+    }
     frames.write(out, round, own, isTurn);
   }
 
   sendFrame(bytes: Uint8Array, start: number, end: number, tick: number): void {
     this.#context.datagrams.frameSent(this, bytes[start]!, tick);
     this.#socket?.sendFrame(bytes, start, end);
+    this.#hasBuffered = (this.#socket?.buffered ?? 0) > 0;
   }
 
   /** Looks up the player's mirror, and welcomes the client when it first finds the mirror. */
@@ -184,7 +191,9 @@ export class ClientConnection implements SocketListener {
 
   /** A client that is not reading gets no frames, and is cut off if that goes on for too long. */
   #skipsFrame(frames: FrameWriter, steadyMs: number): boolean {
-    const blocked = this.#socket!.buffered > LIMITS.socketBufferBytes;
+    const buffered = this.#hasBuffered ? this.#socket!.buffered : 0;
+    const blocked = buffered > LIMITS.socketBufferBytes;
+    this.#hasBuffered = buffered > 0;
     this.#blockedMs = blocked ? Math.min(this.#blockedMs, steadyMs) : Infinity;
     if (!blocked) return false;
     this.#context.member.host.count("frames_skipped");

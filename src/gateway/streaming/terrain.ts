@@ -31,6 +31,8 @@ function distanceTo(level: number, column: number, row: number, x: number, y: nu
 /** Streams a client the terrain tiles of one space, nearest first. */
 export class TerrainStream {
   readonly space: Space;
+  /** Whether there are tiles to send or to drop. */
+  hasPending = false;
   readonly #terrain: Terrain;
   readonly #radii: readonly number[];
   readonly #bytesPerFrame: number;
@@ -53,11 +55,6 @@ export class TerrainStream {
     this.#terrain = terrain;
     this.#radii = [clamp(space.viewRadius, ...FINE_METRES) + SQUARES, ...COARSE_METRES];
     this.#bytesPerFrame = LIMITS.terrainBytesPerSecond / tickRate;
-  }
-
-  /** Whether there are tiles to send or to drop. */
-  get hasPending(): boolean {
-    return this.#pending.length + this.#dropped.length > 0;
   }
 
   follow(x: number, y: number): void {
@@ -83,6 +80,7 @@ export class TerrainStream {
       this.#seek(level, overlap(around(radius), grid.extent), last, pending);
     });
     this.#pending = pending.sort((a, b) => b.distance - a.distance || b.level - a.level);
+    this.hasPending = pending.length + this.#dropped.length > 0;
   }
 
   /** Adds the tiles of the box that are in reach, and were not from `last`. */
@@ -142,6 +140,7 @@ export class TerrainStream {
       if (!sameBytes(before, bytes)) writeTile(out, tile, bytes);
       this.#sent.set(tile.key, bytes);
     }
+    this.hasPending = this.#pending.length > 0;
     if (out.length > start) out.u8(0);
     return out.length > start;
   }
