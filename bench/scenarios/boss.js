@@ -5,7 +5,7 @@ import { marchland } from "../contenders/marchland/index.js";
 import { ratio } from "../harness/compare.js";
 import { compareWalks } from "../walk/measure.js";
 
-const layout = { side, decodeOneIn: 100 };
+const layout = { side, decodeOneIn: 100, ground: "flat" };
 const inBoss = (file) => import.meta.resolve(`../boss/${file}`);
 const crowd = (name) => marchland({ name, unit: 256, world: fileURLToPath(inBoss(`${name}.ts`)) });
 
