@@ -23,15 +23,17 @@ export class Progress {
   }
 
   prepareCommit(releasing: boolean): void {
-    const { nowMs, entities, space } = this.#region;
+    const { nowMs, entities, space, zoneSet } = this.#region;
     if (!releasing && !isNewPeriod(nowMs, this.#notedMs, TIMES.poseCommitMs)) return;
     this.#notedMs = nowMs;
     const listed = new Set<RegionEntity>();
     for (const entity of entities.values()) {
       if (!entity.stored || entity.hold || entity.isDirty(DIRTY.row)) continue;
       const moved = entity.isDirty(DIRTY.progress);
+      // The progress row says that all its entities have seen the latest change to the zones.
+      const isUpToDate = entity.where.zonesAsOfMs >= zoneSet.asOfMs;
       // A gateway looks for a player around the position in its own row, so that position must stay within a cell.
-      if (moved && !releasing && isNearItsRow(entity, space.cellMetres)) listed.add(entity);
+      if (moved && !releasing && isUpToDate && isNearItsRow(entity, space.cellMetres)) listed.add(entity);
       // One that has come to rest is about to drop out of this row.
       else if (moved || this.#listed.has(entity)) entity.requireRow();
     }

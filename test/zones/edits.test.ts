@@ -144,3 +144,23 @@ test("a change to a zone rewrites no entity that it does not touch, and a recove
   const [edit] = cluster.storage.rows.list(["zones/land"]);
   expect(cluster.recoverable(bob.me.id)!.whereabouts.zonesAsOfMs).toBe((edit!.value as { ms: number }).ms);
 });
+
+test("a recovery does not credit a player whose gateway died during its login with having seen a change", async () => {
+  const yard = new Yard({ land: {} });
+  const { sim } = yard;
+  const ann = await yard.connect();
+  await yard.run(ann, (me) => me.setZone(noted("far", box(12, 14))));
+  const arrived: string[] = [];
+  const claimed = new Set<number>();
+  sim.cluster.storage.watchers.add(({ changes }) => {
+    for (const { key, put } of changes) {
+      if (!put?.indexKey.startsWith("to/") || arrived.length > 0) continue;
+      arrived.push(key.slice("entity/".length));
+      sim.crashGateway(0);
+    }
+    for (const id of arrived) claimed.add(sim.cluster.recoverable(id)!.whereabouts.zonesAsOfMs);
+  });
+  await yard.connect("bob").catch(() => {});
+  await sim.advance(5);
+  expect([...claimed]).toEqual([0]);
+});
