@@ -1,7 +1,7 @@
 import type { MemberContext } from "../../member/member.ts";
 import type { Row } from "../../ports/store.ts";
 import type { EntityRecord } from "../../protocol/rows/entities.ts";
-import { isComplete, logKeysOf, withLargeFields } from "../../protocol/rows/field-logs.ts";
+import { completeRows } from "../../protocol/rows/field-logs.ts";
 import { keyOf, regionOfIndexKey, type UserRecord } from "../../protocol/rows/rows.ts";
 import { type Entered, Entering } from "./entering.ts";
 import type { Ticket } from "./login.ts";
@@ -19,15 +19,10 @@ export function locate(
   wanted: { lookup(): boolean; entering(): boolean },
   done: (found: Located) => void,
 ): void {
-  const enter = (row: Row<EntityRecord>): void => {
-    const start = (logRows: (Row | undefined)[]): void => {
-      // A guard may read any field.
-      const value = withLargeFields(logRows)(row.value);
-      if (!isComplete(value)) done(null);
-      else member.grids.refresh(() => new Entering(member, { ...row, value }, ticket.entrance, done).tryNext());
-    };
-    if (row.value.logs) member.store.read(logKeysOf(row.value), start);
-    else start([]);
+  // A guard may read any field, so a login needs the large ones too.
+  const enter = (whole: readonly Row[] | null): void => {
+    if (whole) member.grids.refresh(() => new Entering(member, whole[0]!, ticket.entrance, done).tryNext());
+    else done(null);
   };
   const examine = ([user, row]: (Row | undefined)[]): void => {
     if (!user) done(null);
@@ -36,7 +31,7 @@ export function locate(
     else {
       const region = regionOfIndexKey(row.indexKey);
       if (region !== null) done({ region, record: row.value as EntityRecord });
-      else if (wanted.entering()) enter(row as Row<EntityRecord>);
+      else if (wanted.entering()) completeRows(member.store, [row], enter);
       else done("offline");
     }
   };

@@ -2,6 +2,7 @@
 // later row has the patches of one commit. The entity's row says which rows count, and is written in the same commit.
 
 import type { Row } from "../../ports/store.ts";
+import type { StoreClient } from "../../ports/store-client.ts";
 import { applyPatch, type Patch } from "../../schema/patch.ts";
 import type { BaseRecord } from "./entities.ts";
 import { keyOf } from "./rows.ts";
@@ -55,4 +56,20 @@ export function withLargeFields(rows: readonly (Row | undefined)[]): <R extends 
     }
     return { ...record, state };
   };
+}
+
+/** Gives the same rows with the large fields of their records, or null if one of the records is out of date. */
+export function completeRows(
+  store: StoreClient,
+  rows: readonly Row[],
+  done: (rows: readonly Row[] | null) => void,
+): void {
+  const keys = rows.flatMap(({ value }) => logKeysOf(value as BaseRecord));
+  const complete = (logRows: (Row | undefined)[]): void => {
+    const join = withLargeFields(logRows);
+    const whole = rows.map((row) => ({ ...row, value: join(row.value as BaseRecord) }));
+    done(whole.every(({ value }) => isComplete(value)) ? whole : null);
+  };
+  if (keys.length === 0) done(rows);
+  else store.read(keys, complete);
 }

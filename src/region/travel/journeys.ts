@@ -26,7 +26,7 @@ export function advanceJourney(region: Region, entity: RegionEntity, journey: Jo
     if (holds.length === 0 && isAwake) {
       endRide(region, entity);
       group.forEach((member, index) => {
-        // A trigger of an earlier member may have made this one get off.
+        // A trigger that ran for the vehicle or another rider may have made this rider get off.
         if (index === 0 || vehicleOf(region, member) === entity)
           setDestination(region, member, journey, admitted[index]!);
       });

@@ -3,7 +3,7 @@ import { RAISE } from "../../base/ids.ts";
 import { TIMES } from "../../base/limits.ts";
 import { byKey, type Change, type Row, removeRow } from "../../ports/store.ts";
 import { type BaseRecord, entityVersion, putEntity } from "../../protocol/rows/entities.ts";
-import { isComplete, logKeysOf, withLargeFields } from "../../protocol/rows/field-logs.ts";
+import { completeRows } from "../../protocol/rows/field-logs.ts";
 import {
   EPOCHS_KEY,
   indexKeyOf,
@@ -49,18 +49,8 @@ export function claim<S extends Shard>(
     if (worker && worker !== context.address && isAlive(worker)) return done(worker);
     // The entities are listed after the shard's row was read, so any commit in between makes the claim fail.
     const indexKeys = [indexKeyOf.residents(id), indexKeyOf.arrivals(id), ...loader.progressIndexKeys];
-    const addLargeFields = (listed: Row[]): void => {
-      const keys = listed.flatMap(({ value }) => logKeysOf(value as BaseRecord));
-      if (keys.length === 0) take(context, id, loader, rows, listed, done);
-      else {
-        store.read(keys, (logRows) => {
-          const complete = withLargeFields(logRows);
-          const whole = listed.map((row) => ({ ...row, value: complete(row.value as BaseRecord) }));
-          if (whole.every(({ value }) => isComplete(value))) take(context, id, loader, rows, whole, done);
-          else done(null);
-        });
-      }
-    };
+    const addLargeFields = (listed: Row[]): void =>
+      completeRows(store, listed, (whole) => (whole ? take(context, id, loader, rows, whole, done) : done(null)));
     loader.prepare(() => store.list(indexKeys, addLargeFields));
   });
 }
