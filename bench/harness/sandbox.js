@@ -27,7 +27,8 @@ export async function inSandbox(deadlineSeconds, work) {
     // The parent-death signal covers the one ending that the runner cannot clean up after: its own SIGKILL.
     const command = ["--pdeathsig", "KILL", "taskset", "--cpu-list", String(core), process.execPath, ...args];
     const child = spawn("setpriv", command, {
-      env: { ...process.env, NODE_ENV: "production", ...env },
+      // Memory, sockets and the heap are read from the process that is started here, so it must be the server itself.
+      env: { ...process.env, NODE_ENV: "production", MARCHLAND_NO_RESTART: "1", ...env },
       stdio: ["ignore", "pipe", "inherit", "ipc"],
     });
     child.stdout.pipe(process.stderr, { end: false });

@@ -61,6 +61,12 @@ export const LIMITS = {
   entitiesInView: 400,
   viewBytesPerSecond: 14_000,
   entitiesPerRegion: 200_000,
+  /** How many entities a region may gain while it is overloaded. */
+  overloadGrowth: 100,
+  /** The hangs that the store remembers of one handler. */
+  hangsPerHandler: 256,
+  /** A command that has stayed unconfirmed through this many deaths of workers is dropped. */
+  deathsPerCommand: 4,
   timersPerRegion: 1_000_000,
   effectsPerHandler: 10_000,
   messagesPerRegion: 100_000,
@@ -187,6 +193,14 @@ export const TIMES = {
   /** Cached rooms, terrain and paths are dropped after they have gone unused for this long, or for up to twice as long. */
   cacheMs: 30_000,
   slowTriggerMs: 10,
+  /** A call of game code is logged after `longCallMs`. In a process that runs alone, it is a hang after `hangMs`. */
+  longCallMs: 500,
+  hangMs: 3000,
+  /** A process ends whose event loop has been blocked this long, whatever blocks it. */
+  stalledProcessMs: 10_000,
+  /** Hangs of one handler for different entities have a common cause if they are this close together. */
+  relatedHangsMs: 600_000,
+  quarantinePollMs: 2000,
   /** A portal stays open this long after its last viewer, who may just have walked through it. */
   portalLingerMs: 2000,
   /** A player's presence is announced this often. It expires after `presenceExpiryMs` without an announcement. */

@@ -54,9 +54,10 @@ program
   .addOption(flag("--gateways <count>", "gateway processes to fork").argParser(wholeNumber(0, 256)).default(0))
   .addOption(flag("--workers <count>", "worker processes to fork").argParser(wholeNumber(0, 256)).default(0))
   .addOption(flag("--grace-seconds <number>", "how long a stop waits for the store").argParser(wholeNumber(1, 1e6)))
+  .addOption(flag("--no-restart", "run in this very process, and end if game code hangs"))
   .addOption(unit())
   .addOption(logLevel().default("info"))
-  .action(async (file, flags) => (await import("./serve.ts")).serveCommand(file, flags));
+  .action(async (file, flags) => (await import("./serve/index.ts")).serveCommand(file, flags));
 
 program
   .command("dev")
@@ -153,6 +154,15 @@ program
   .addOption(json())
   .action(async (flags, command) => (await import("./dead-letters.ts")).deadLettersCommand(storeOf(command), flags));
 
+program
+  .command("quarantine")
+  .description("list the game code that is not run because it has hung")
+  .addOption(data())
+  .addOption(store())
+  .option("--release <handlers...>", "run these again, once you have fixed them")
+  .addOption(json())
+  .action(async (flags, command) => (await import("./quarantine.ts")).quarantineCommand(storeOf(command), flags));
+
 /** Says what went wrong, and gives the exit status. Only a bug of Marchland's own gets a stack trace. */
 function explain(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
@@ -161,6 +171,6 @@ function explain(error: unknown): number {
   return 1;
 }
 
-process.exitCode = await program.parseAsync().then(() => 0, explain);
+process.exitCode = await program.parseAsync().then(() => process.exitCode ?? 0, explain);
 // A world module may have left timers or connections open. Output to a pipe has to get there first.
 process.stdout.write("", () => process.stderr.write("", () => process.exit()));

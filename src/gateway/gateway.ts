@@ -53,7 +53,7 @@ export class Gateway implements Member {
     });
     const replica = new Replica(member, "views");
     replica.onNotice = ({ row }, json) => this.#round.notices.push({ row, json });
-    this.#round = new Round(replica.table, rules, host);
+    this.#round = new Round(replica.table, rules, host, member.monitor);
     this.#overloadControl = new OverloadControl(rules.catalog.tickMs);
     this.#member = member;
     this.#subscriber = new Subscriber(member, replica);

@@ -9,12 +9,14 @@ import { StoreClient } from "../ports/store-client.ts";
 import type { InspectionQuery, WorkerSnapshot } from "../protocol/cluster/inspection.ts";
 import { BUS_VERSION, type Message, type Packet } from "../protocol/cluster/packet.ts";
 import { PacketWriter } from "../protocol/cluster/packet-writer.ts";
+import { HandlerMonitor } from "../shard/handlers/monitor.ts";
 import { Capacities } from "./capacities.ts";
 import { Grids } from "./grids.ts";
 import type { MemberBase } from "./member-base.ts";
 import { Membership, type Self } from "./membership.ts";
 import { place } from "./placement.ts";
 import { Presence } from "./presence.ts";
+import { syncQuarantine } from "./quarantine.ts";
 import { Terrains } from "./terrains.ts";
 import { ZoneSets } from "./zone-sets.ts";
 
@@ -42,6 +44,8 @@ export class MemberContext implements MemberBase {
   readonly terrains: Terrains;
   readonly capacities: Capacities;
   readonly presence: Presence;
+  readonly monitor: HandlerMonitor;
+  readonly quarantine: { refresh(done: () => void): void };
   readonly #role: Role;
   /** The regions to ask each worker for at the next flush: first those with no player near, then those with one. */
   readonly #needs = [new Map<string, string[]>(), new Map<string, string[]>()] as const;
@@ -62,6 +66,8 @@ export class MemberContext implements MemberBase {
     this.terrains = new Terrains(this, prefix === "w");
     this.capacities = new Capacities(this);
     this.presence = new Presence(this, this.membership);
+    this.monitor = new HandlerMonitor(host);
+    this.quarantine = syncQuarantine(this, this.monitor);
     this.#role = role;
     this.timers.every(TIMES.pollMs, () => this.rules.atlas.expireCaches(host.steady()));
   }
@@ -179,6 +185,7 @@ export class MemberContext implements MemberBase {
       now: () => host.now(),
       steady: () => host.steady(),
       stopwatch: () => host.stopwatch(),
+      probe: host.probe,
       random: () => host.random(),
       secret: () => host.secret(),
       hash: (text) => host.hash(text),

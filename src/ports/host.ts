@@ -1,4 +1,5 @@
 import type { Peer, PeerEvents } from "./peer.ts";
+import type { HandlerProbe } from "./probe.ts";
 import type { Change, IndexRange, Row } from "./store.ts";
 
 export type Outcome<T = unknown> =
@@ -21,6 +22,7 @@ export const COUNTERS = {
   commits: "Commits that landed",
   store_failures: "Store calls that failed or had an unknown outcome",
   handler_errors: "Handlers and movement steps that threw",
+  calls_quarantined: "Calls of handlers that were left out because they are quarantined",
   messages_dropped: "Messages that found no target, or met a full queue",
   durable_dropped:
     "Durable messages that became dead letters, since neither their target nor their sender could take them",
@@ -33,7 +35,7 @@ export const COUNTERS = {
   addresses_refused: "Connections and HTTP requests refused because their address had too many",
   requests_dropped: "HTTP requests that came too slowly, piled up, were not read, or met a busy route",
   profiles_delayed: "Ticks in which a client's questions about profiles had to wait",
-  commands_dropped: "Commands given up because two workers in a row died with them unconfirmed",
+  commands_dropped: "Commands given up because one worker after another died with them unconfirmed",
   replays_incomplete: "Resumptions that may have missed events, because of a limit or a worker that did not answer",
   redirects: "Clients sent to another gateway",
   links_broken: "Connections to other worlds that failed, ended or broke a limit",
@@ -87,6 +89,7 @@ export interface Host {
   steady(): number;
   /** Milliseconds from an arbitrary start, for measuring how long work takes. */
   stopwatch(): number;
+  readonly probe: HandlerProbe;
   random(): number;
   /** Letters and digits that nobody can guess. */
   secret(): string;

@@ -74,8 +74,13 @@ function applicantOf(region: Region, entity: RegionEntity): Applicant {
   return {
     type,
     guards: () =>
-      new Guards(context.rules, id, player!.stored.user, state, (where, error) =>
-        context.reportError(where, id, error),
+      new Guards(
+        context.rules,
+        id,
+        player!.stored.user,
+        state,
+        (where, error) => context.reportError(where, id, error),
+        (where, code) => context.monitor.run(type, where, id, code),
       ),
     reserve: (capacity) => reserve(region, entity, capacity),
     zonesOf(space): ZoneSnapshot | null {

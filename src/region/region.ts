@@ -67,6 +67,8 @@ export class Region extends Shard<RegionEntity, RegionContext> {
   nearMs = -Infinity;
   /** The share of a core that it takes, smoothed. */
   load = 0;
+  /** The place in `entities` at which the last tick ran out of time for timers and `tick` handlers, or 0. */
+  nextTurn = 0;
 
   readonly #progress: Progress;
   readonly #watched: readonly WatchedCell[];

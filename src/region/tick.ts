@@ -37,24 +37,41 @@ export function runTick(region: Region, tick: number, steadyMs: number): void {
 }
 
 function simulate(region: Region): void {
-  const { entities, arrivals, running, nowMs, stepContext } = region;
+  const { entities, arrivals, running } = region;
   for (const entity of entities.values()) {
     if ((region.instanceClosed && !entity.player) || (!running && isStranded(region, entity))) region.despawn(entity);
     else reconcileZones(region, entity);
     if (running && !arrivals.isStalled(entity)) makeUpSteps(region, entity);
   }
-  startEntities(region);
+  startEntities(region, 1 / 2);
   region.deliverMessages();
   region.inputs.apply();
   for (const entity of region.players) maintainSession(region, entity);
   dispatchEvents(region);
-  for (const entity of entities.values()) {
-    if (!entity.started || arrivals.isStalled(entity)) continue;
-    if (entity.dueMs <= nowMs) region.timers.fire(entity, running);
-    if (running && entity.tick < region.tick) runHandler(region, entity, entity.behaviour.tick, "tick", stepContext.dt);
-  }
-  startEntities(region);
+  // An overloaded region goes on where it stopped, so that every entity gets its turn.
+  const first = region.nextTurn;
+  region.budget.beginPhase(1);
+  region.nextTurn = takeTurns(region, running, first, Infinity) ?? takeTurns(region, running, 0, first) ?? 0;
+  region.budget.endPhase();
+  startEntities(region, 1);
   if (running) for (const entity of entities.values()) if (!arrivals.isStalled(entity)) step(region, entity);
+}
+
+/** Runs the timers and `tick` handlers of the entities at these places. Gives the place at which time ran out, if it did. */
+function takeTurns(region: Region, running: boolean, from: number, to: number): number | undefined {
+  const { arrivals, budget, nowMs, stepContext } = region;
+  let place = -1;
+  for (const entity of region.entities.values()) {
+    if (++place >= to) break;
+    if (place < from || !entity.started || arrivals.isStalled(entity)) continue;
+    const isDue = entity.dueMs <= nowMs;
+    const tick = running && entity.tick < region.tick ? entity.behaviour.tick : undefined;
+    if (!isDue && !tick) continue;
+    if (!budget.allows()) return place;
+    if (isDue) region.timers.fire(entity, running);
+    runHandler(region, entity, tick, "tick", stepContext.dt);
+  }
+  return undefined;
 }
 
 /** Observers have extrapolated the walkers of a region that has moved, so their stored poses would pull them back. */
@@ -68,13 +85,19 @@ function catchUp(region: Region): void {
   }
 }
 
-/** The entities that a `start` handler spawns wait for the next call. */
-function startEntities(region: Region): void {
-  for (const entity of region.unstarted()) {
-    if (entity.destination || !entity.present) continue;
+/** The entities that a `start` handler spawns wait for the next call. `part` is of the time that the tick has left. */
+function startEntities(region: Region, part: number): void {
+  const { budget } = region;
+  const unstarted = region.unstarted();
+  if (unstarted.length === 0) return;
+  budget.beginPhase(part);
+  for (const entity of unstarted) {
+    // A player's `start` cannot wait, since it must come before `login`.
+    if (entity.destination || !entity.present || (!entity.player && !budget.allows())) continue;
     startEntity(region, entity);
     reconcileZones(region, entity);
   }
+  budget.endPhase();
 }
 
 /** Takes the steps of the ticks that the entity missed, on its way here or because this tick is late. */
@@ -83,6 +106,8 @@ function makeUpSteps(region: Region, entity: RegionEntity): void {
   if (missed === 0) return;
   // An entity that comes from a worker whose clock is a little ahead rests until this worker has caught up.
   if (Math.abs(missed) * region.context.rules.catalog.tickMs > TIMES.makeUpMs) entity.tick = region.tick - 1;
+  // An overloaded region has skipped those ticks to save their time. Only players, whose clients predict, make them up.
+  else if (missed > 0 && region.budget.overloaded && !entity.player) entity.tick = region.tick - 1;
   while (entity.tick < region.tick - 1) step(region, entity);
 }
 

@@ -2,6 +2,7 @@ import { createHash, randomFillSync } from "node:crypto";
 import { dial } from "../adapters/transport/dial.ts";
 import type { Bus } from "../ports/bus.ts";
 import type { Host, StoreCallback } from "../ports/host.ts";
+import type { HandlerProbe } from "../ports/probe.ts";
 import { PermanentStoreError, type Store } from "../ports/store.ts";
 import type { Metrics } from "./admin/metrics.ts";
 import { runWithDeadline } from "./deadline.ts";
@@ -15,6 +16,7 @@ export interface Services {
   readonly bus: Bus;
   readonly log: Log;
   readonly metrics: Metrics;
+  readonly probe: HandlerProbe;
   readonly fail: (message: string) => void;
 }
 
@@ -34,7 +36,7 @@ export function hash(text: string): string {
 }
 
 /** The real clock, store and bus. */
-export function realHost({ store, storeHealth, bus, log, metrics, fail }: Services): Host {
+export function realHost({ store, storeHealth, bus, log, metrics, probe, fail }: Services): Host {
   const { timeOrigin } = performance;
   const steady = (): number => timeOrigin + performance.now();
 
@@ -55,6 +57,7 @@ export function realHost({ store, storeHealth, bus, log, metrics, fail }: Servic
     now: Date.now,
     steady,
     stopwatch: () => performance.now(),
+    probe,
     random: Math.random,
     secret,
     hash,

@@ -4,11 +4,11 @@ import type { LogLevel } from "./options.ts";
 
 export type Log = Host["log"];
 
-/** One line of JSON for each entry, on standard error. */
-export function openLog(level: LogLevel = "info"): Log {
+/** One line of JSON for each entry, on standard error. `sync` is for a process that is about to be killed. */
+export function openLog(level: LogLevel = "info", sync = false): Log {
   const logger = pino(
     { level, formatters: { level: (label) => ({ level: label }) }, redact: ["token", "guest", "resume"] },
-    destination(2),
+    destination(sync ? { dest: 2, sync } : 2),
   );
   return (severity, message, details = {}) => logger[severity](details, message);
 }

@@ -9,7 +9,9 @@ import { InputError } from "../base/errors.ts";
 import type { World } from "../game/setup.ts";
 import { Gateway } from "../gateway/gateway.ts";
 import { EVERYONE } from "../ports/bus.ts";
+import { removeRow } from "../ports/store.ts";
 import { PacketWriter } from "../protocol/cluster/packet-writer.ts";
+import { indexKeyOf } from "../protocol/rows/rows.ts";
 import { CLOSE_CODES } from "../protocol/wire/constants.ts";
 import { Worker } from "../worker/worker.ts";
 import type { DevHooks } from "./admin/dev-hooks.ts";
@@ -33,6 +35,7 @@ import { runMember } from "./processes/run-member.ts";
 import { SocketDispatcher } from "./processes/socket-dispatcher.ts";
 import { until } from "./until.ts";
 import { VERSION } from "./version.ts";
+import { Watchdog } from "./watchdog/watchdog.ts";
 
 /** A gateway whose workers are elsewhere may have none yet, so start-up waits for health no longer than this. */
 const HEALTHY_WITHIN_MS = 2000;
@@ -48,6 +51,10 @@ export interface RunningWorld extends Regions {
 
 export interface StartOptions extends ServeOptions {
   readonly devHooks?: DevHooks;
+  /** The process runs nothing but this world, so a hang may end it. */
+  readonly ownsProcess?: boolean;
+  /** The code is new, so its predecessor's hangs say nothing about it. */
+  readonly releasesQuarantine?: boolean;
 }
 
 /** Runs a world in this process, and resolves once players can join. */
@@ -125,8 +132,12 @@ async function assemble(
   if (!options.server) lifetime.defer(() => server.close().closeAllConnections());
 
   for (const warning of warnings) log("warn", warning);
-  const metrics = new Metrics("main", bus);
-  const services: Services = { store, storeHealth, bus, log, metrics, fail };
+  if (options.releasesQuarantine) await store.commit((await store.list([indexKeyOf.hangs])).map(removeRow));
+  const hasPeers = Boolean(options.bus);
+  const probe = new Watchdog({ store: where, logLevel, hasPeers, kills: options.ownsProcess ?? false }, log);
+  lifetime.defer(() => probe.stop());
+  const metrics = new Metrics("main", bus, probe.handlers);
+  const services: Services = { store, storeHealth, bus, log, metrics, probe, fail };
   const host = realHost(services);
 
   const isHere = (part: ForkRole): boolean => (role === "all" || role === part) && !plan?.counts[part];

@@ -5,6 +5,7 @@ import type { Host, Work } from "../ports/host.ts";
 import type { StoreClient } from "../ports/store-client.ts";
 import type { Hint, RegionMessage } from "../protocol/cluster/shard.ts";
 import type { RunningTask } from "../protocol/rows/entities.ts";
+import type { HandlerMonitor } from "./handlers/monitor.ts";
 
 /** What a shard may use of the worker that holds it. */
 export interface ShardContext {
@@ -14,6 +15,7 @@ export interface ShardContext {
   readonly host: Host;
   readonly store: StoreClient;
   readonly timers: TimerQueue;
+  readonly monitor: HandlerMonitor;
   mint(prefix: string): Id;
   /** The incarnation and epoch of a shard that a live worker holds. If none does, this asks for the shard to be claimed. */
   reach(shard: string): { readonly life: number; readonly epoch: number } | undefined;

@@ -8,6 +8,7 @@ import { StoreClient } from "../ports/store-client.ts";
 import { t } from "../schema/t.ts";
 import { ShardEntity } from "./entity.ts";
 import { ShardMe } from "./handlers/me.ts";
+import { HandlerMonitor } from "./handlers/monitor.ts";
 import { startEntity } from "./handlers/run.ts";
 import { claim } from "./ownership/claim.ts";
 import { Shard } from "./shard.ts";
@@ -68,6 +69,7 @@ test("a shard without a space runs timers and durable messages, is recovered fro
     steady: () => tick * 50,
     count() {},
     log() {},
+    probe: { now: () => 0, register: () => 1, enter() {}, leave() {} },
     read: answer("read"),
     list: answer("list"),
     commit: answer("commit"),
@@ -76,6 +78,7 @@ test("a shard without a space runs timers and durable messages, is recovered fro
     rules,
     host,
     timers,
+    monitor: new HandlerMonitor(host),
     store: new StoreClient(host, timers),
     mint: idMint(1, () => "00000000"),
     lastSeen() {},

@@ -6,6 +6,7 @@ import type { BaseRecord } from "../protocol/rows/entities.ts";
 import { type DurableRecord, indexKeyOf, type ShardRecord } from "../protocol/rows/rows.ts";
 import type { ShardContext } from "./context.ts";
 import { OWNERSHIP, type ShardEntity } from "./entity.ts";
+import { TickBudget } from "./handlers/budget.ts";
 import type { Call } from "./handlers/call.ts";
 import { DurableMessages } from "./messaging/durable.ts";
 import { Outbox } from "./messaging/outbox.ts";
@@ -33,6 +34,7 @@ export abstract class Shard<E extends ShardEntity = ShardEntity, Context extends
   readonly durable: DurableMessages;
   readonly outbox: Outbox;
   readonly timers: EntityTimers;
+  readonly budget: TickBudget;
 
   tick = 0;
   /** The time of `tick` by the wall clock, for times that are stored or sent. */
@@ -59,6 +61,7 @@ export abstract class Shard<E extends ShardEntity = ShardEntity, Context extends
     this.durable = new DurableMessages(this);
     this.outbox = new Outbox(this);
     this.timers = new EntityTimers(this);
+    this.budget = new TickBudget(this);
   }
 
   get entities(): ReadonlyMap<string, E> {
@@ -92,12 +95,17 @@ export abstract class Shard<E extends ShardEntity = ShardEntity, Context extends
     this.steadyMs = steadyMs;
     this.nowMs = Math.round(tick * this.context.rules.catalog.tickMs);
     this.age++;
+    this.budget.beginTick();
   }
 
   /** Runs the handlers of the messages that have come since the last tick. */
   deliverMessages(): void {
+    this.budget.beginPhase(1 / 3);
     this.messages.deliver();
+    this.budget.endPhase();
+    this.budget.beginPhase(1 / 2);
     this.durable.deliver();
+    this.budget.endPhase();
   }
 
   /** Sends what this tick has made for other shards, and commits if that is due. */
@@ -106,6 +114,7 @@ export abstract class Shard<E extends ShardEntity = ShardEntity, Context extends
     this.links.flush(this.steadyMs);
     this.forwarding.expire();
     this.ownership.commitIfDue();
+    this.budget.endTick();
   }
 
   /** The entities whose `start` handler has yet to run. */

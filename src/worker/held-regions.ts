@@ -6,7 +6,7 @@ import type { Heartbeat, Need } from "../protocol/cluster/membership.ts";
 import type { RegionContext } from "../region/context.ts";
 import { regionLoader } from "../region/loader.ts";
 import { Region } from "../region/region.ts";
-import type { ClaimResult } from "../shard/ownership/claim.ts";
+import type { ClaimResult, ShardLoader } from "../shard/ownership/claim.ts";
 import { claim } from "../shard/ownership/claim.ts";
 import { markClosedInstances } from "./instances.ts";
 
@@ -125,7 +125,24 @@ export class HeldRegions {
       } else if (transition.passedOn) this.#claim(id, transition.near, true);
       else if (result !== null && !forwarded) this.#forward(result, id, transition.near);
     };
-    claim(this.#context, id, regionLoader(this.#context, id), (worker) => membership.isAlive(worker), done);
+    claim(this.#context, id, this.#loaderOf(id), (worker) => membership.isAlive(worker), done);
+  }
+
+  /** The last holder may have hung, so the quarantine is read afresh. That begins now, beside the claim's first read. */
+  #loaderOf(id: string): ShardLoader<Region> {
+    const loader = regionLoader(this.#context, id);
+    let [waiting, prepared] = [2, (): void => {}];
+    const arrive = (): void => {
+      if (--waiting === 0) prepared();
+    };
+    this.#member.quarantine.refresh(arrive);
+    return {
+      ...loader,
+      prepare(done): void {
+        prepared = done;
+        loader.prepare(arrive);
+      },
+    };
   }
 
   #forward(worker: string | undefined, id: string, near: boolean): void {

@@ -17,6 +17,7 @@ import type { EntityRecord } from "../protocol/rows/entities.ts";
 import type { RegionContext } from "../region/context.ts";
 import type { Region } from "../region/region.ts";
 import { runTick } from "../region/tick.ts";
+import { fairShareMs } from "../shard/handlers/budget.ts";
 import type { Cell } from "../space/rooms/compass.ts";
 import { HeldRegions } from "./held-regions.ts";
 import { startHousekeeping } from "./housekeeping.ts";
@@ -54,6 +55,8 @@ export class Worker implements Member {
   readonly #tasks: TaskRunner;
   readonly #loggedMs = new Map<string, number>();
   #tick = 0;
+  /** The time that each shard may take in a tick. */
+  #shareMs: number;
   #drainMs = Infinity;
 
   constructor(rules: Rules, outside: Host, enrolment: Enrolment) {
@@ -80,6 +83,7 @@ export class Worker implements Member {
       host,
       store: member.store,
       timers: member.timers,
+      monitor: member.monitor,
       replica,
       rules: member.rules,
       publisher: this.#publisher,
@@ -103,6 +107,11 @@ export class Worker implements Member {
     };
     this.#held = new HeldRegions(member, context);
     this.#inboxReader = new InboxReader(member, this.#held.regions);
+    this.#shareMs = fairShareMs([], rules.catalog.tickMs);
+    member.timers.every(TIMES.heartbeatMs, () => {
+      const costsMs = Array.from(this.#held.regions.values(), ({ budget }) => budget.costMs);
+      this.#shareMs = fairShareMs(costsMs, rules.catalog.tickMs);
+    });
     startHousekeeping(member, () => this.#held.draining);
     membership.onDeath = (member) => this.#publisher.forget(member);
   }
@@ -165,6 +174,8 @@ export class Worker implements Member {
       players: this.#sum(({ players }) => players.size),
       rooms: this.#sum(({ rooms }) => rooms?.live.size ?? 0),
       load: this.#sum(({ load }) => load),
+      overloaded_regions: this.#sum(({ budget }) => Number(budget.overloaded)),
+      quarantined: this.#member.monitor.quarantineSize,
       held_entities: this.#sum(({ arrivals }) => arrivals.holds.size),
       queued_letters: this.#sum(({ messages }) => messages.queued),
       queued_link_items: this.#sum(({ links }) => links.queued),
@@ -206,7 +217,7 @@ export class Worker implements Member {
     this.#history?.record(this.#replica.table, tick);
     this.#replica.table.clear();
     for (const region of regions.values()) {
-      if (region.ownership.phase === "closed") continue;
+      if (region.ownership.phase === "closed" || !region.budget.grant(this.#shareMs, steadyMs)) continue;
       runTick(region, tick, steadyMs);
       const endMs = host.stopwatch();
       // A stall of the whole process falls on whichever region was running, and must not move the others away.

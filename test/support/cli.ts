@@ -30,6 +30,7 @@ export interface Finished {
 
 export interface TestServer {
   readonly url: string;
+  /** The process that serves, and not its supervisor. It is read from the log. */
   readonly pid: number;
   errorOutput(): string;
   /** Its log so far, with that of its forked workers. */
@@ -80,7 +81,9 @@ export async function startServer(args: readonly string[], options: RunOptions =
   });
   return {
     url,
-    pid: child.pid!,
+    get pid(): number {
+      return Number(this.logs().findLast(({ msg }) => msg === "serving")!.pid);
+    },
     errorOutput: () => output.stderr,
     logs: () => [...output.stderr.matchAll(/^(\{.*\})\n/gm)].map(([line]) => JSON.parse(line)),
     async metric(name: string): Promise<number> {

@@ -19,11 +19,12 @@ class WorldProcess {
   readonly #child: ChildProcess = fork(new URL("world-process.js", import.meta.url));
   readonly #ended = once(this.#child, "exit");
 
-  constructor() {
-    this.#child.on(
-      "exit",
-      (status) => status && console.error("The world has crashed. It starts again at the next save."),
-    );
+  /** `hung` is called if the process's watchdog ends it. */
+  constructor(hung: () => void) {
+    this.#child.on("exit", (status, signal) => {
+      if (signal === "SIGKILL" && !this.#child.killed) hung();
+      else if (status) console.error("The world has crashed. It starts again at the next save.");
+    });
   }
 
   get alive(): boolean {
@@ -65,7 +66,7 @@ class DevServer {
   async open(): Promise<string> {
     const { url, error } = await this.#queue.add(async () => {
       await this.#watch.add([dirname(this.#file)]);
-      return this.#restart();
+      return this.#restart(true);
     });
     if (error) await this.close();
     if (error) throw new InputError(error);
@@ -86,7 +87,7 @@ class DevServer {
     if (this.#closed) return;
     this.#outdated ||= !onlyMaps || !this.#running?.alive;
     let reply = this.#outdated ? { needsRestart: true } : await this.#running!.ask({ kind: "remap" });
-    if (reply.needsRestart) reply = await this.#restart();
+    if (reply.needsRestart) reply = await this.#restart(true);
     const { error, folders = [] }: DevReply = reply;
     await this.#watch.add(folders);
     await this.#running?.ask({ kind: "problem", text: error ?? null });
@@ -95,10 +96,17 @@ class DevServer {
     if (error !== undefined && this.#running?.alive) console.error("The last good world runs on.");
   }
 
+  async #recover(hung: WorldProcess): Promise<void> {
+    if (this.#closed || this.#running !== hung) return;
+    const { error } = await this.#restart(false);
+    console.error(oneLine(error ? `marchland: ${error}` : "The world hung, and has been started again."));
+  }
+
   /** The old version stops only once the new version has loaded, and starts again if the new version cannot start. */
-  async #restart(): Promise<DevReply> {
-    const [old, next] = [this.#running, new WorldProcess()];
-    const start: DevRequest = { kind: "start", options: this.#options };
+  async #restart(isNewCode: boolean): Promise<DevReply> {
+    const old = this.#running;
+    const next: WorldProcess = new WorldProcess(() => this.#queue.add(() => this.#recover(next)));
+    const start: DevRequest = { kind: "start", options: this.#options, isNewCode };
     let reply = await next.ask({ kind: "load", file: this.#file, unit: this.#options.unit });
     if (!reply.error) {
       await this.#watch.add(reply.folders!);

@@ -6,7 +6,7 @@ import type { ServeOptions } from "../../server/options.ts";
  */
 export type DevRequest =
   | { readonly kind: "load"; readonly file: string; readonly unit?: number }
-  | { readonly kind: "start"; readonly options: ServeOptions }
+  | { readonly kind: "start"; readonly options: ServeOptions; readonly isNewCode: boolean }
   | { readonly kind: "stop" }
   /** Reads the maps again. */
   | { readonly kind: "remap" }

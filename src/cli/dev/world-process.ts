@@ -38,7 +38,8 @@ async function handle(request: DevRequest): Promise<DevReply> {
   if (request.kind === "problem") problem = request.text;
   else if (request.kind === "stop") await running?.close();
   else if (request.kind === "start") {
-    running = await start(loaded, { ...request.options, devHooks }, null);
+    const { options, isNewCode } = request;
+    running = await start(loaded, { ...options, devHooks, ownsProcess: true, releasesQuarantine: isNewCode }, null);
     return { url: running.url };
   } else if (request.kind === "load") {
     load = await openWorldFile(request.file, request.unit);

@@ -6,6 +6,7 @@ import { FLAG } from "../../feed/table.ts";
 import type { Behaviour } from "../../game/handlers.ts";
 import type { Rules } from "../../game/rules.ts";
 import type { Host } from "../../ports/host.ts";
+import type { HandlerMonitor } from "../../shard/handlers/monitor.ts";
 import { RecordedState, recorderOf, type StateShape, stateShapeOf } from "./recorded-state.ts";
 
 /** Which players may see an entity. With `some`, its rule reads the viewer or the distance, and is asked for each pair. */
@@ -43,17 +44,22 @@ export class VisibilityFilters {
   /** By row. */
   readonly #subjects: (Subject | undefined)[] = [];
   readonly #host: Host;
+  readonly #monitor: HandlerMonitor;
   #loggedMs = -Infinity;
   /** The distance for the present call of a rule, or -1 in a probe. */
   #distance = -1;
   #probeEnded = false;
   readonly #probeViewer = recorderOf(["id", "type", "state"])(() => this.#endProbe());
 
-  constructor({ catalog, world }: Rules, host: Host) {
+  constructor({ catalog, world }: Rules, host: Host, monitor: HandlerMonitor) {
     this.#rules = catalog.types.map(({ name }) => world.behaviours.get(name)?.visible);
     this.#subjectShapes = catalog.types.map((type) => stateShapeOf(type, type.publicCount));
     this.viewerShapes = catalog.types.map((type) => stateShapeOf(type, type.ownCount));
     this.#host = host;
+    this.#monitor = monitor;
+    monitor.onChange = (): void => {
+      for (let row = 0; row < this.versions.length; row++) this.versions[row]!++;
+    };
     this.any = this.#rules.some(Boolean);
   }
 
@@ -88,6 +94,7 @@ export class VisibilityFilters {
     const { mirror, rule, it } = this.#subjects[row]!;
     this.#distance = distance;
     this.readDistance = false;
+    if (!this.#enter(mirror)) return true;
     try {
       return rule(it, viewer) !== true;
     } catch (error) {
@@ -97,13 +104,24 @@ export class VisibilityFilters {
       this.#loggedMs = host.steady();
       host.log("error", `${mirror.type.name}.visible failed: ${messageOf(error)}`, { entity: mirror.id });
       return true;
+    } finally {
+      this.#monitor.leave();
     }
   }
 
+  /** Gives false if the entity's rule is quarantined. */
+  #enter({ type, id }: Mirror): boolean {
+    const handler = this.#monitor.handler(type, "visible");
+    if (handler.isQuarantined(id)) return false;
+    this.#monitor.enter(handler, id);
+    return true;
+  }
+
   /** Calls the rule for no player in particular. If it reads neither the viewer nor the distance, its answer is for all. */
-  #probe({ rule, it }: Subject): number {
+  #probe({ mirror, rule, it }: Subject): number {
     this.#distance = -1;
     this.#probeEnded = false;
+    if (!this.#enter(mirror)) return SEEN_BY.some;
     try {
       const isVisible = rule(it, this.#probeViewer) === true;
       // The rule may have caught the error that was meant to end it.
@@ -112,6 +130,8 @@ export class VisibilityFilters {
     } catch {
       // An error of the rule's own is reported when a real viewer asks.
       return SEEN_BY.some;
+    } finally {
+      this.#monitor.leave();
     }
   }
 

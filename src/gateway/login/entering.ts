@@ -42,10 +42,17 @@ export class Entering {
     this.#done = done;
     this.#record = record;
     this.#version = row.version;
-    this.#guards = new Guards(rules, id, player!.user, state, (where, error) => {
-      host.count("handler_errors");
-      host.log("error", `${where} failed: ${messageOf(error)}`, { entity: id });
-    });
+    this.#guards = new Guards(
+      rules,
+      id,
+      player!.user,
+      state,
+      (where, error) => {
+        host.count("handler_errors");
+        host.log("error", `${where} failed: ${messageOf(error)}`, { entity: id });
+      },
+      (where, code) => member.monitor.run(typeOfEntity(rules.catalog, id)!, where, id, code),
+    );
     this.#places = [
       ...(entrance === undefined ? [] : locateEntrance(rules.atlas, entrance, radius, own)),
       ...(whereabouts.journey?.door === null ? [whereabouts.journey.to] : []),

@@ -1,7 +1,8 @@
 import { messageOf, quote } from "../../base/errors.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
 import { sanitizeName, sanitizeProfile } from "../../game/profiles.ts";
-import type { Guest, User, World } from "../../game/setup.ts";
+import type { Guest, User } from "../../game/setup.ts";
+import type { MemberContext } from "../../member/member.ts";
 import { encode } from "../../ports/encoding.ts";
 import type { Host } from "../../ports/host.ts";
 import { type CloseName, type Hello, PROTOCOL_VERSION } from "../../protocol/wire/constants.ts";
@@ -51,8 +52,12 @@ function isCursor(cursor: unknown): boolean {
 }
 
 /** Says who a client is: by the world's `auth` hook, or else as a guest. */
-export function identify(host: Host, world: World, hello: Hello, done: (who: Identity | Rejection) => void): void {
-  const { auth } = world.setup;
+export function identify(
+  { host, rules, monitor }: MemberContext,
+  hello: Hello,
+  done: (who: Identity | Rejection) => void,
+): void {
+  const { auth } = rules.world.setup;
   if (!auth) {
     const guest = /^[0-9a-z]{32}$/.test(hello.guest ?? "") ? hello.guest! : host.secret();
     // Game code may show the id to anyone, so it must not give the key away.
@@ -62,7 +67,9 @@ export function identify(host: Host, world: World, hello: Hello, done: (who: Ide
     done(pack(host, user, guest));
     return;
   }
-  const ask = (): unknown => auth({ token: hello.token ?? "" });
+  const token = hello.token ?? "";
+  // The subject of a hang is logged, which a token must not be.
+  const ask = (): unknown => monitor.run(null, "auth", `token:${host.hash(token)}`, () => auth({ token }));
   host.run(ask, TIMES.hookMs, (outcome) => {
     const user = outcome.ok ? (outcome.value as User | null | undefined) : null;
     if (!outcome.ok) done(hookFailed(host, "auth", withoutToken(outcome.error, hello.token)));

@@ -47,7 +47,7 @@ export class Login {
   }
 
   start(): void {
-    identify(this.#member.host, this.#member.rules.world, this.#hello, (who) => {
+    identify(this.#member, this.#hello, (who) => {
       if ("code" in who) this.#done(who);
       else {
         this.#who = who;
@@ -77,12 +77,15 @@ export class Login {
   }
 
   #create(user: Row | undefined): void {
-    const { host, rules } = this.#member;
+    const { host, rules, monitor } = this.#member;
     if (this.#character) {
       this.#commitLogin(user, undefined);
       return;
     }
-    const join = (): unknown => rules.world.options.join(this.#who.user, (type, options = {}) => ({ type, options }));
+    const join = (): unknown =>
+      monitor.run(null, "join", this.#who.user.id, () =>
+        rules.world.options.join(this.#who.user, (type, options = {}) => ({ type, options })),
+      );
     host.run(join, TIMES.hookMs, (outcome) => {
       try {
         if (!outcome.ok) throw new Error(outcome.error);

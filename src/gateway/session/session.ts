@@ -1,6 +1,6 @@
 import { Reader } from "../../base/bytes.ts";
 import { compareVersions, type OwnershipVersion } from "../../base/ids.ts";
-import { TIMES } from "../../base/limits.ts";
+import { LIMITS, TIMES } from "../../base/limits.ts";
 import type { ScheduledTimer } from "../../base/timer-queue.ts";
 import type { Mirror } from "../../feed/mirror.ts";
 import { type EntityType, typeOfEntity } from "../../game/catalog.ts";
@@ -77,6 +77,8 @@ export class Session {
   #incarnation = 0;
   /** The last command that was unconfirmed when a worker died. */
   #suspectCommand = 0;
+  /** How many workers have died with that command unconfirmed. */
+  #deaths = 0;
   /** The estimated delay from here to the region. It grows when a command was on time here and late there. */
   #busMs = 0;
   #wantsFull = true;
@@ -286,8 +288,9 @@ export class Session {
   }
 
   /**
-   * A new incarnation means that the region's worker died. An action whose handler never returns would kill one worker
-   * after another, so commands that were unconfirmed at two deaths are dropped.
+   * A new incarnation means that the region's worker died. An action that hangs is quarantined after two deaths. One
+   * that ends its process at once, as `process.exit` does, leaves the watchdog no time to name it. So as a last resort,
+   * commands that stay unconfirmed through more deaths than that are dropped.
    */
   #noteIncarnation(incarnation: number): void {
     const { commands } = this;
@@ -298,12 +301,16 @@ export class Session {
     if (!recovered) return;
     // The login may have been rolled back.
     this.resync();
-    if (count > 0) {
+    if (count <= 0) [this.#suspectCommand, this.#deaths] = [commands.floor + commands.sent, 1];
+    else if (++this.#deaths >= LIMITS.deathsPerCommand) {
       host.count("commands_dropped", count);
-      host.log("warn", "gave up commands that two workers died with", { entity: this.ticket.entity, count });
+      host.log("warn", "gave up commands that one worker after another died with", {
+        entity: this.ticket.entity,
+        count,
+      });
       commands.confirm(this.#suspectCommand);
       this.#acknowledge(this.#suspectCommand, 0);
-    } else this.#suspectCommand = commands.floor + commands.sent;
+    }
   }
 
   #setOwner(region: string, { generation, hop }: OwnershipVersion, x: number, y: number): void {

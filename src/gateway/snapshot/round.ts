@@ -3,6 +3,7 @@ import { FLAG, POSE_SIZE, type Table } from "../../feed/table.ts";
 import type { Rules } from "../../game/rules.ts";
 import type { Host } from "../../ports/host.ts";
 import { KEY_TICKS } from "../../protocol/wire/constants.ts";
+import type { HandlerMonitor } from "../../shard/handlers/monitor.ts";
 import { SpatialIndex } from "../interest/spatial-index.ts";
 import { VisibilityFilters } from "../interest/visibility.ts";
 import { ACTION, Entries, partsOf } from "./entries.ts";
@@ -56,11 +57,11 @@ export class Round {
   readonly #spatialIndex = new SpatialIndex();
   #indexedRound = 0;
 
-  constructor(table: Table, rules: Rules, host: Host) {
+  constructor(table: Table, rules: Rules, host: Host, monitor: HandlerMonitor) {
     this.table = table;
     this.entries = new Entries(table);
     this.tickRate = rules.catalog.tickRate;
-    this.visibility = new VisibilityFilters(rules, host);
+    this.visibility = new VisibilityFilters(rules, host, monitor);
     this.#importanceByType = rules.catalog.types.map(({ name }) => rules.world.behaviours.get(name)?.importance ?? 1);
   }
 

@@ -31,6 +31,7 @@ export const keyOf = {
   capacity: (name: string): string => `venue/${name}`,
   alarm: (name: string): string => `alarm/${name}`,
   process: (id: string): string => `process/${id}`,
+  hangs: (handler: string): string => `hangs/${handler}`,
   closedInstance: (space: string): string => `ruin/${space}`,
 } as const;
 
@@ -77,6 +78,8 @@ export const indexKeyOf = {
   alarm: (dueMs: number): string => `alarm/${String(Math.floor(dueMs)).padStart(15, "0")}`,
   /** Durable messages that neither their target nor their sender could take. */
   deadLetters: "dead",
+  /** The handlers that have hung, and so what is quarantined. */
+  hangs: "hangs",
   /** The leases of the processes that use a shared store. */
   processes: "processes",
 } as const;

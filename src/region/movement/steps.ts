@@ -72,7 +72,12 @@ function takeGroupStep(region: Region, vehicle: RegionEntity): void {
 /** Works out the entity's step in `next`. */
 function propel(region: Region, entity: RegionEntity, driver?: RegionEntity): Outcome {
   const { type } = entity;
+  const { monitor } = region.context;
+  // The built-in movements are not game code.
+  const custom = type.movement!.recipe ? null : monitor.handler(type, "movement");
   copyBody(next, entity.body);
+  if (custom?.isQuarantined(entity.id)) return "stop";
+  if (custom) monitor.enter(custom, entity.id);
   try {
     const steered = driver && type.input.check(driver.input, true);
     if (steered && !sameValue(steered, entity.input)) entity.setInput(steered);
@@ -83,6 +88,8 @@ function propel(region: Region, entity: RegionEntity, driver?: RegionEntity): Ou
   } catch (error) {
     region.context.reportError(`${type.name}.movement`, entity.id, error);
     return "stop";
+  } finally {
+    if (custom) monitor.leave();
   }
 }
 

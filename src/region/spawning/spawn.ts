@@ -24,6 +24,10 @@ export function planSpawnBy(
   if (region.entities.size >= LIMITS.entitiesPerRegion || region.links.isFull(home)) {
     throw new RangeError(`there is no room for another entity at (${at.x}, ${at.y})`);
   }
+  if (region.budget.full && !parent.player)
+    throw new RangeError("its region is overloaded, and takes no more entities");
+  // They would pile up, since an entity that never starts never despawns.
+  if (region.context.monitor.isQuarantined(type, "start", "")) throw new RangeError(`${name}.start is quarantined`);
   const record = newRecord(region.context.mint(name), home === region.id ? at : here, state, null);
   const make = (): RegionEntity => {
     const child = region.createEntity({ ...record, tick: region.tick } as EntityRecord);

@@ -1,6 +1,7 @@
 import { AggregatorRegistry, Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { Bus } from "../../ports/bus.ts";
 import { COUNTERS, type Counter as CounterName, type Member, zeroCounts } from "../../ports/host.ts";
+import type { HandlerStats } from "../../ports/probe.ts";
 
 const BUCKETS = [0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 1];
 const BATCH_SIZE = 100;
@@ -23,7 +24,7 @@ export class Metrics {
   };
 
   /** `label` distinguishes this process's series from those of the other processes on the same `/metrics` page. */
-  constructor(label: string, bus: Bus) {
+  constructor(label: string, bus: Bus, handlers: readonly HandlerStats[]) {
     this.#registry.setDefaultLabels({ process: label });
     for (const name of Object.keys(COUNTERS) as CounterName[])
       this.total(name, COUNTERS[name], () => this.counts[name]);
@@ -31,6 +32,16 @@ export class Metrics {
     this.total("cpu_seconds", "Processor time used", () => {
       const { user, system } = process.cpuUsage();
       return (user + system) / 1e6;
+    });
+    new Counter({
+      name: "marchland_handler_seconds_total",
+      help: "Time spent in each handler. For a quick handler, it is estimated from a sample of the calls",
+      labelNames: ["type", "handler"],
+      registers: [this.#registry],
+      collect(): void {
+        this.reset();
+        for (const { type, name, totalMs } of handlers) this.inc({ type, handler: name }, totalMs / 1000);
+      },
     });
   }
 

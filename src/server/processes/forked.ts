@@ -15,6 +15,7 @@ import { UdpService } from "../http/udp.ts";
 import { openLog } from "../log.ts";
 import { enrol } from "../migrate/prepare.ts";
 import { VERSION } from "../version.ts";
+import { Watchdog } from "../watchdog/watchdog.ts";
 import { openSharedBus } from "./cluster.ts";
 import { STATUS_MS, type ToChild, type ToParent } from "./forks.ts";
 import { runMember } from "./run-member.ts";
@@ -59,9 +60,10 @@ async function work(rules: Rules, start: Start): Promise<void> {
   const { options } = config;
   const log = openLog(options.logLevel);
   const bus = options.bus ? await openSharedBus(options.bus, config.runId, log) : childBus();
-  const metrics = new Metrics(`${role}${slot}`, bus);
+  const probe = new Watchdog({ store: config.store, logLevel: options.logLevel, hasPeers: true, kills: true }, log);
+  const metrics = new Metrics(`${role}${slot}`, bus, probe.handlers);
   const storeHealth = new StoreHealth(log);
-  const services: Services = { store, storeHealth, bus, metrics, log, fail };
+  const services: Services = { store, storeHealth, bus, metrics, log, probe, fail };
   const enrolment = { number: await enrol(store), deadBelow: config.deadBelow };
   const { member, close } =
     role === "gateway"
@@ -95,6 +97,7 @@ async function work(rules: Rules, start: Start): Promise<void> {
   sendStatus();
   await stopMember(true);
   await close?.();
+  probe.stop();
   await bus.close();
   await store.close();
   process.exit(0);

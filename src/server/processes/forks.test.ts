@@ -100,6 +100,27 @@ test("they are healthy while one is, and a child that gives no metrics holds nob
   expect(await snapshots).toEqual([["new"], []]);
 });
 
+test("they are unhealthy while one hangs, and while they crash one after another", async () => {
+  const { forks, children } = forksOf(2);
+  await Promise.all([sendStatus(children[0]!, "w1"), sendStatus(children[1]!, "w2")]);
+  vi.advanceTimersByTime(1500);
+  await sendStatus(children[0]!, "w1");
+  expect(forks.healthy).toBe(false);
+  const afterCrashes: boolean[] = [];
+  for (const address of ["w3", "w4", "w5"]) {
+    await crash(children.at(-1)!);
+    vi.advanceTimersByTime(0);
+    await sendStatus(children.at(-1)!, address);
+    afterCrashes.push(forks.healthy);
+  }
+  expect(afterCrashes).toEqual([true, true, false]);
+  for (let seconds = 0; seconds < 15; seconds++) {
+    vi.advanceTimersByTime(1000);
+    await Promise.all([sendStatus(children[0]!, "w1"), sendStatus(children.at(-1)!, "w5")]);
+  }
+  expect(forks.healthy).toBe(true);
+});
+
 test("an orderly stop asks those that have joined, kills those that have not, and replaces none", async () => {
   const { forks, children } = forksOf(3);
   await Promise.all([sendStatus(children[0]!, "w1"), sendStatus(children[2]!, "w3")]);

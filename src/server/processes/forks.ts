@@ -12,6 +12,10 @@ import type { Upgrade } from "./socket-dispatcher.ts";
 export const STATUS_MS = 250;
 /** Silence is counted in the parent's own checks, so that a stall of the parent does not get a child killed. */
 const HUNG_CHECKS = 3000 / STATUS_MS;
+/** A child that is silent for this long has players who stand still. */
+const STALLED_CHECKS = 1500 / STATUS_MS;
+/** This many crashes within that time are a crash loop. A quarantine usually takes two. */
+const [LOOP_CRASHES, LOOP_CHECKS] = [3, 15_000 / STATUS_MS];
 const STARTING_CHECKS = 60_000 / STATUS_MS;
 const LONGEST_BACKOFF_MS = 10_000;
 const METRICS_DEADLINE_MS = 500;
@@ -84,6 +88,9 @@ export class Forks {
   readonly #watchdog = setInterval(() => this.#killHung(), STATUS_MS);
   #startFailure: string | null = null;
   #stopping = false;
+  #checks = 0;
+  /** The checks at which the last few crashes happened. */
+  #crashes: number[] = [];
   /** Why children failed to stop in good order. */
   readonly #stopFailures: string[] = [];
 
@@ -95,8 +102,12 @@ export class Forks {
     for (let slot = 1; slot <= plan.counts[role]; slot++) this.#fork(slot, 0);
   }
 
+  /** Some child is healthy, none hangs, and they are not crashing one after another. */
   get healthy(): boolean {
-    return [...this.#children].some(({ healthy }) => healthy);
+    const children = [...this.#children];
+    const loops = this.#crashes.length === LOOP_CRASHES && this.#checks - this.#crashes[0]! < LOOP_CHECKS;
+    const hangs = children.some(({ address, silentChecks }) => address && silentChecks >= STALLED_CHECKS);
+    return !loops && !hangs && children.some(({ healthy }) => healthy);
   }
 
   get storeOk(): boolean {
@@ -173,12 +184,14 @@ export class Forks {
     if (this.#stopping && child.address && child.process.exitCode !== 0) this.#stopFailures.push(cause);
     if (this.#stopping) return;
     this.restarts += 1;
+    if (child.process.exitCode !== 0) this.#crashes = [...this.#crashes, this.#checks].slice(-LOOP_CRASHES);
     this.#events.log("error", `${this.#role} ended, and will be replaced`, { member: child.address, cause });
     const waitMs = child.address ? 0 : Math.min(STATUS_MS * 2 ** failures, LONGEST_BACKOFF_MS);
     setTimeout(() => this.#fork(slot, child.address ? 0 : failures + 1), waitMs).unref();
   }
 
   #killHung(): void {
+    this.#checks += 1;
     for (const child of this.#children) {
       child.silentChecks += 1;
       if (child.silentChecks !== (child.address ? HUNG_CHECKS : STARTING_CHECKS)) continue;

@@ -14,6 +14,8 @@ export class Call<E extends ShardEntity = ShardEntity> {
   effects: (() => void)[] | null = null;
   /** The timer whose handler this is. */
   timer: Timer | undefined;
+  /** The key of the durable message whose handler this is. */
+  message = "";
   /** For `returned` after a despawn, when `entity` is only a stand-in: whether that has the sender's last state. */
   standIn: { readonly hasState: boolean } | undefined;
   /** How many tasks it has started. */

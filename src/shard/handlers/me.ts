@@ -87,7 +87,9 @@ export class ShardMe {
       // The worker that runs the task reports when its time is up. This deadline is for when that worker dies.
       const task = { key: context.mint("task"), name, dueMs: shard.nowMs + TIMES.taskMs + TIMES.pollMs };
       entity.schedule(entity.timers, [...entity.tasks, task]);
-      context.startTask(shard.id, entity.id, task, (signal) => tasks[name]!(argument as never, { signal }));
+      context.startTask(shard.id, entity.id, task, (signal) =>
+        context.monitor.run(null, `tasks.${name}`, entity.id, () => tasks[name]!(argument as never, { signal })),
+      );
     });
   }
 

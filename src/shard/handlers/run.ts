@@ -21,10 +21,17 @@ export function runHandler(
   return runCall(call, handler, name, argument) === null;
 }
 
-/** Gives the message of the error that the handler threw, or null if it succeeded. */
+/** Gives why the handler failed, or null if it succeeded. A caller that can keep the call for later asks `isQuarantined` first. */
 export function runCall(call: Call, handler: Handler, name: string, argument: unknown): string | null {
   const { shard, entity } = call;
+  const { monitor, host } = shard.context;
+  const monitored = monitor.handler(entity.type, name);
+  if (monitored.isQuarantined(entity.id, call.message) || awaitsRelease(shard, entity)) {
+    host.count("calls_quarantined");
+    return "it is quarantined";
+  }
   let changedState: boolean;
+  monitor.enter(monitored, entity.id, call.message);
   try {
     checkSync(handler(shard.createMe(call), argument));
     changedState = call.keepState();
@@ -33,6 +40,7 @@ export function runCall(call: Call, handler: Handler, name: string, argument: un
     return messageOf(error);
   } finally {
     call.finished = true;
+    monitor.leave();
   }
   // What `start` does to the state, it would do again to an entity that is made again.
   if (entity.type.stored && (call.writes || (changedState && name !== "start"))) shard.persist(entity);
@@ -41,8 +49,18 @@ export function runCall(call: Call, handler: Handler, name: string, argument: un
   return null;
 }
 
+export function isQuarantined(shard: Shard, entity: ShardEntity, name: string, message?: string): boolean {
+  return shard.context.monitor.isQuarantined(entity.type, name, entity.id, message);
+}
+
+/** Whether the entity's `start` is quarantined. It then stays as it was spawned, and none of its handlers runs. */
+export function awaitsRelease(shard: Shard, entity: ShardEntity): boolean {
+  return !entity.started && isQuarantined(shard, entity, "start");
+}
+
 /** Runs the `start` handler, which happens once in an entity's life. */
 export function startEntity(shard: Shard, entity: ShardEntity): void {
+  if (awaitsRelease(shard, entity)) return;
   entity.setStarted();
   runHandler(shard, entity, entity.behaviour.start, "start");
 }

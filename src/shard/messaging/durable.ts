@@ -3,7 +3,6 @@ import { LIMITS } from "../../base/limits.ts";
 import { type Catalog, typeOfEntity } from "../../game/catalog.ts";
 import type { Change, Row } from "../../ports/store.ts";
 import { putAlarm } from "../../protocol/rows/alarms.ts";
-import type { BaseRecord } from "../../protocol/rows/entities.ts";
 import {
   type DurableRecord,
   indexKeyOf,
@@ -17,7 +16,7 @@ import type { Plain } from "../../schema/field.ts";
 import { copyValue } from "../../schema/patch.ts";
 import type { ShardEntity } from "../entity.ts";
 import { Call } from "../handlers/call.ts";
-import { runCall, runHandler } from "../handlers/run.ts";
+import { isQuarantined, runCall } from "../handlers/run.ts";
 import type { Shard } from "../shard.ts";
 import { reportDeadLetters, turnBack, wantsReceipt } from "./returns.ts";
 
@@ -84,11 +83,13 @@ export class DurableMessages {
 
   deliver(): void {
     if (!this.busy) return;
-    for (const { message, entity } of this.#ready.splice(0)) {
-      if (entity) this.#open(entity, message);
-      else this.#openOrphan(message);
+    for (const ready of this.#ready.splice(0)) {
+      if (!this.#shard.budget.allows()) this.#ready.push(ready);
+      else if (ready.entity) this.#open(ready.entity, ready.message);
+      else this.#openOrphan(ready.message);
     }
-    if (this.#nudged.size > 0 && !this.#reading) this.#read();
+    // A row that is still waiting here would be read, and handled, a second time.
+    if (this.#nudged.size > 0 && !this.#reading && this.#ready.length === 0) this.#read();
   }
 
   /** One read at a time, and none of a handled row, so that no answer is older than the commit that settled a message. */
@@ -130,13 +131,17 @@ export class DurableMessages {
       return;
     }
     const receipt = receiptOf(shard.context.rules.catalog, message);
-    shard.trace("durable", entity, `${key} ${stage}`);
-    entity.requireRow();
     const [handler, where, argument] =
       stage === "sent"
         ? [entity.behaviour.messages?.[name], `messages.${name}`, receipt.payload]
         : [entity.behaviour[stage as "delivered" | "returned"], stage, receipt];
-    const succeeded = runHandler(shard, entity, handler, where, argument);
+    // The row stays, and its outbox goes on nudging until it has been released.
+    if (isQuarantined(shard, entity, where, key)) return;
+    shard.trace("durable", entity, `${key} ${stage}`);
+    entity.requireRow();
+    const call = new Call(shard, entity);
+    call.message = key;
+    const succeeded = handler !== undefined && runCall(call, handler, where, argument) === null;
     if (succeeded && stage === "sent" && wantsReceipt(shard, message, "delivered")) {
       this.#settle(moveDurable(message, indexKeyOf.outbox(shard.id), "delivered"));
     } else if (succeeded || stage === "delivered") this.#settle(removeDurable(message));
@@ -153,18 +158,22 @@ export class DurableMessages {
       this.#settle(moveDurable(message, indexKeyOf.outbox(home.shard)), alarm);
       return;
     }
-    const failure = home ? this.#returnTo(home.standIn, message) : "its sender has despawned, and its place is gone";
+    const standIn = home && shard.createEntity(home.standIn);
+    if (standIn && isQuarantined(shard, standIn, "returned", message.key)) return;
+    const failure = standIn ? this.#returnTo(standIn, message) : "its sender has despawned, and its place is gone";
     this.#settle(failure === null ? removeDurable(message) : toDeadLetter(message, failure, nowMs));
   }
 
   /** Runs `returned` for a sender that has despawned. Gives why that failed, or null if it succeeded. */
-  #returnTo(standIn: BaseRecord, message: DurableRecord): string | null {
+  #returnTo(entity: ShardEntity, message: DurableRecord): string | null {
     const shard = this.#shard;
-    const entity = shard.createEntity(standIn);
     const { returned } = entity.behaviour;
     if (!returned) return "its sender has no returned handler";
     const call = new Call(shard, entity);
+    // It has started long ago, whatever its stand-in says.
+    entity.setStarted();
     call.standIn = { hasState: Boolean(message.sender?.state) };
+    call.message = message.key;
     const error = runCall(call, returned, "returned", receiptOf(shard.context.rules.catalog, message));
     return error === null ? null : `the returned handler of its sender failed: ${error}`;
   }

@@ -8,7 +8,7 @@ import type { BaseRecord } from "../../protocol/rows/entities.ts";
 import { keyOf, regionOfIndexKey } from "../../protocol/rows/rows.ts";
 import type { Plain } from "../../schema/field.ts";
 import type { ShardEntity } from "../entity.ts";
-import { runHandler } from "../handlers/run.ts";
+import { awaitsRelease, runHandler } from "../handlers/run.ts";
 import type { Shard } from "../shard.ts";
 import type { ForwardingAddress } from "../transfer/forwarding.ts";
 
@@ -67,7 +67,8 @@ export class MessageRouter {
     for (const message of this.#inbox.splice(0)) {
       const entity = entities.get(message.to);
       if (!entity) this.#route(message);
-      else if (entity.started) this.#open(entity, message);
+      else if (awaitsRelease(this.#shard, entity)) this.#drop(message, "the start of its target is quarantined");
+      else if (entity.started && this.#shard.budget.allows()) this.#open(entity, message);
       else this.#inbox.push(message);
     }
   }

@@ -3,7 +3,7 @@ import type { Outcome } from "../../ports/host.ts";
 import { wakeMsFor } from "../../protocol/rows/alarms.ts";
 import type { Timer } from "../../protocol/rows/entities.ts";
 import type { ShardEntity } from "../entity.ts";
-import { runHandler } from "../handlers/run.ts";
+import { isQuarantined, runHandler } from "../handlers/run.ts";
 import type { Shard } from "../shard.ts";
 
 /** When the entity next has game code to run even if nobody is near, or Infinity. */
@@ -36,7 +36,7 @@ export class EntityTimers {
     return wakeMs;
   }
 
-  /** Fires what was due when the tick began, earliest first. Unless `watched`, the timers that may wait are left. */
+  /** Fires what was due when the tick began, earliest first. Unless `watched`, the timers that may wait are left. So are those that are quarantined. */
   fire(entity: ShardEntity, watched: boolean): void {
     const shard = this.#shard;
     const { nowMs } = shard;
@@ -48,9 +48,11 @@ export class EntityTimers {
       const { name } = timer;
       // An earlier timer's handler may have cancelled or replaced this one.
       if (!entity.present || !entity.timers.includes(timer)) continue;
+      const where = `timers.${name}`;
+      if (isQuarantined(shard, entity, where)) continue;
       this.set(entity, name, null);
       const payload = entity.type.timers.get(name)?.codec.check(timer.payload);
-      runHandler(shard, entity, entity.behaviour.timers?.[name], `timers.${name}`, payload, timer);
+      runHandler(shard, entity, entity.behaviour.timers?.[name], where, payload, timer);
     }
     for (const { key, dueMs } of entity.tasks) {
       if (dueMs <= nowMs)
@@ -58,10 +60,10 @@ export class EntityTimers {
     }
   }
 
-  /** Does nothing if the task has finished already. */
+  /** Does nothing if the task has finished already. While its handler is quarantined, the task stays, and later fails as timed out. */
   finishTask(entity: ShardEntity, key: string, outcome: Outcome): void {
     const task = entity.tasks.find((each) => each.key === key);
-    if (!task || !entity.present) return;
+    if (!task || !entity.present || isQuarantined(this.#shard, entity, `tasks.${task.name}`)) return;
     const others = entity.tasks.filter((other) => other !== task);
     entity.schedule(entity.timers, others);
     runHandler(this.#shard, entity, entity.behaviour.tasks?.[task.name], `tasks.${task.name}`, outcome);

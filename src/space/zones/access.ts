@@ -47,11 +47,15 @@ export function capacityOfArea(space: string, { key, capacity }: Area): Capacity
   return capacity === null ? null : { name: capacityNameOf(space, key), capacity, space, key: null, only: null };
 }
 
+/** Runs game code under the eye of a member's monitor. */
+type Watch = <T>(where: string, code: () => T) => T;
+
 /** Asks the game's own code about one player. That code gets a draft of the state, and a throw is a refusal. */
 export class Guards {
   readonly #rules: Rules;
   readonly #visitor: UntypedVisitor;
   readonly #reportError: (where: string, error: unknown) => void;
+  readonly #watch: Watch;
 
   constructor(
     rules: Rules,
@@ -59,11 +63,13 @@ export class Guards {
     userId: string,
     state: Plain,
     reportError: (where: string, error: unknown) => void,
+    watch: Watch = (_, code) => code(),
   ) {
     const type = typeOfEntity(rules.catalog, id)!;
     this.#rules = rules;
     this.#visitor = { id, type: type.name, userId, state: createDraft(type.state, state, { checkRunning: () => {} }) };
     this.#reportError = reportError;
+    this.#watch = watch;
   }
 
   /** `zone` is null for the guard of a whole space. */
@@ -71,7 +77,9 @@ export class Guards {
     if (guard === null || guard === undefined) return true;
     const guards = this.#rules.world.options.guards ?? {};
     try {
-      const answer: unknown = Object.hasOwn(guards, guard) && checkSync(guards[guard]!(this.#visitor as never, zone));
+      const answer: unknown =
+        Object.hasOwn(guards, guard) &&
+        checkSync(this.#watch(`guards.${guard}`, () => guards[guard]!(this.#visitor as never, zone)));
       if (typeof answer === "boolean") return answer;
       throw new InputError(`a guard must give true or false, not ${quote(answer)}`);
     } catch (error) {
@@ -84,7 +92,9 @@ export class Guards {
   keyFor({ template, options: { instance } }: Space): string | null {
     try {
       return typeof instance === "function"
-        ? checkInstanceKey(checkSync(instance(this.#visitor as never)))
+        ? checkInstanceKey(
+            checkSync(this.#watch(`spaces.${template}.instance`, () => instance(this.#visitor as never))),
+          )
         : this.#visitor.id;
     } catch (error) {
       this.#reportError(`spaces.${template}.instance`, error);

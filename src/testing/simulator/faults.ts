@@ -24,6 +24,7 @@ export class Faults {
       () => this.#partition(),
       () => this.#lag(),
       () => this.#pause(),
+      () => this.#slowHandlers(),
       () => this.#crashWorker(),
       () => this.#endGateway(),
       () => this.#drainWorker(),
@@ -112,6 +113,17 @@ export class Faults {
     if (process?.paused) return;
     process?.pause(ms);
     if (process) this.#note(`${process.address} paused for ${ms} ms`);
+  }
+
+  /** Makes one worker's game code so slow that its busier regions are overloaded. */
+  #slowHandlers(): void {
+    const worker = this.#any(this.#cluster.workers);
+    if (!worker) return;
+    const ms = Math.ceil(between(this.#cluster.random, 1, 30));
+    worker.probe.callMs = ms;
+    this.#lasting(`each handler takes ${ms} ms on ${worker.address}`, 6000, () => {
+      worker.probe.callMs = 0;
+    });
   }
 
   #crashWorker(): void {

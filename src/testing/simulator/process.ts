@@ -5,6 +5,7 @@ import type { SocketEvents } from "../../client/connection/socket.ts";
 import type { Counter, DialListener, Dialled, Host, Member, Outcome, Trace } from "../../ports/host.ts";
 import { runWithDeadline } from "../../server/deadline.ts";
 import type { Network } from "./network.ts";
+import { SimulatedProbe } from "./probe.ts";
 import type { Storage } from "./storage.ts";
 import type { Timeline } from "./timeline.ts";
 import type { SimulatedWebSocket } from "./websocket.ts";
@@ -52,6 +53,7 @@ export class Process<M extends Member = Member> implements Host {
   skewMs = 0;
   /** Called when the process ends. */
   readonly endListeners = new Set<() => void>();
+  readonly probe: SimulatedProbe;
   readonly #context: SimulationContext;
   #backlog: (() => void)[] = [];
   #pausedUntilMs = 0;
@@ -59,6 +61,7 @@ export class Process<M extends Member = Member> implements Host {
 
   constructor(context: SimulationContext) {
     this.#context = context;
+    this.probe = new SimulatedProbe(this, context.storage);
   }
 
   get address(): string {
@@ -127,7 +130,7 @@ export class Process<M extends Member = Member> implements Host {
   }
 
   stopwatch(): number {
-    return this.#stopwatchReadings++ * STOPWATCH_STEP_MS;
+    return this.#stopwatchReadings++ * STOPWATCH_STEP_MS + this.probe.now();
   }
 
   random(): number {
