@@ -170,7 +170,7 @@ test("play goes on after an action has outrun its rate", async () => {
 test("a refusal is one harmless line, with status 1", async () => {
   const server = new WebSocketServer({ host: "127.0.0.1", port: 0 });
   onTestFinished(() => server.close());
-  server.on("connection", (socket) => socket.close(CLOSE_CODES.busy, "go\x1b[2J\naway"));
+  server.on("connection", (socket) => socket.close(CLOSE_CODES.refused, "go\x1b[2J\naway"));
   await once(server, "listening");
   const url = `ws://127.0.0.1:${(server.address() as AddressInfo).port}/`;
   expect(await pipe(url, [])).toEqual({

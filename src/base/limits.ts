@@ -46,7 +46,9 @@ export const LIMITS = {
   commandsInFlight: 256,
   commandsWaitingInClient: 1024,
   actionsPerTick: 16,
-  loginsAtOnce: 64,
+  loginsAtOnce: 256,
+  /** How many of those may be in the game's `auth` or `join` hook. */
+  loginHooksAtOnce: 64,
   loginsWaiting: 8192,
   userIdLength: 128,
   /** Above this many unsent bytes, a client's frames are skipped. */
@@ -178,9 +180,11 @@ export const TIMES = {
   /** An empty instance waits this long for its players, unless its space says otherwise. */
   emptyInstanceMs: 300_000,
   /**
-   * A player stays where it is if its journey has not begun within this time, and an unused reservation is given up.
+   * An unused reservation is given up after this time. So is a player's journey while the store is down, and otherwise
+   * after `busyJourneyMs`.
    */
   journeyMs: 5000,
+  busyJourneyMs: 30_000,
   /** A mount group waits this long for a member that is missing, and then goes on without that member. */
   mountGroupMs: 3000,
   /** A player asks for a reservation in a region with a capacity this long before it would get there. */

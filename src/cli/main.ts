@@ -40,6 +40,7 @@ program
   .addOption(port())
   .addOption(data())
   .addOption(store())
+  .addOption(flag("--store-connections <count>", "the most that each process opens").argParser(wholeNumber(2, 256)))
   .addOption(flag("--bus <url>", "a nats:// URL, or several with commas, to work with other machines"))
   .addOption(flag("--role <role>", "what this process does in a cluster").choices(ROLES).default("all"))
   .addOption(flag("--public-url <url>", "where clients reach this very gateway, for redirects"))

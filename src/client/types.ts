@@ -113,7 +113,7 @@ export interface ConnectOptions {
   readonly avatar?: string;
   /** Where a guest's key is kept: unless it is given, a page keeps one in `localStorage` for each tab that is open at once. */
   readonly storage?: { getItem(key: string): string | null; setItem(key: string, value: string): void };
-  /** How long to try to get a broken connection back: 60 s unless given, and 0 for not at all. */
+  /** How long to try to get a broken connection back, or to get into a busy server: 60 s unless given, and 0 for not at all. */
   readonly reconnectSeconds?: number;
   /** With "udp", poses and commands also go by datagrams, for as long as those get through. "tcp" unless given. */
   readonly transport?: Transport;

@@ -2,10 +2,12 @@ import { hasPassed } from "../base/deadlines.ts";
 import { messageOf } from "../base/errors.ts";
 import type { Id } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
+import { EVERYONE } from "../ports/bus.ts";
 import type { Change, Row } from "../ports/store.ts";
 import { type EntityRecord, locationOf, putEntity } from "../protocol/rows/entities.ts";
 import { type CapacityRecord, indexKeyOf, keyOf, putUnclaimed } from "../protocol/rows/rows.ts";
 import type { Capacity, CapacityAnswer } from "../space/zones/access.ts";
+import { FullCapacity } from "./full-capacity.ts";
 import type { MemberBase } from "./member-base.ts";
 import { placeEntities, spawnsOf } from "./populate.ts";
 
@@ -17,6 +19,8 @@ interface Request {
 
 /** The holders are checked again when their number has doubled and grown by this many, even if there is still room. */
 const SLACK_HOLDERS = 16;
+/** A full capacity is remembered for this long after it last turned a player away. */
+const REMEMBER_FULL_MS = 10_000;
 
 /**
  * Finds the holders whose reservations still count, and the changes that stop the other holders from using theirs. A
@@ -24,7 +28,7 @@ const SLACK_HOLDERS = 16;
  */
 export function checkHolders(
   { host, store }: Pick<MemberBase, "host" | "store">,
-  { name, holders }: CapacityRecord,
+  { name, holders }: Pick<CapacityRecord, "name" | "holders">,
   done: (checked: { live: Id[]; changes: Change[] }) => void,
 ): void {
   store.read(holders.map(keyOf.entity), (rows) => {
@@ -52,9 +56,24 @@ export class Capacities {
   readonly #member: MemberBase;
   /** By capacity name: the requests that wait for the batch that is under way. */
   readonly #queues = new Map<string, Request[]>();
+  readonly #full = new Map<string, FullCapacity>();
 
   constructor(member: MemberBase) {
     this.#member = member;
+  }
+
+  /** False if the capacity is known to be full. Ask before storing a reservation, and once for each request. */
+  mayApply(capacity: Capacity, id: Id): boolean {
+    return this.#full.get(capacity.name)?.mayApply(capacity, id, this.#member.host.steady()) ?? true;
+  }
+
+  /** Tells every member that a commit has dropped a player's reservation. */
+  announceVacancy(capacity: string, id: Id): void {
+    this.#member.packets.post(EVERYONE, { kind: "vacancy", capacity, id });
+  }
+
+  noteVacancy(capacity: string, id: Id): void {
+    this.#full.get(capacity)?.vacate(id);
   }
 
   /** The player's stored row must already list the reservation, or `checkHolders` could remove it again. */
@@ -71,14 +90,59 @@ export class Capacities {
     const { name, capacity: limit } = requests[0]!.capacity;
     this.#member.store.read([keyOf.capacity(name)], ([row]) => {
       const record = row?.value as CapacityRecord | undefined;
-      if (!record || record.holders.length + requests.length <= Math.min(limit, record.checkAt)) {
+      const full = this.#full.get(name);
+      if (!record || record.holders.length + requests.length <= Math.min(limit, full ? limit : record.checkAt)) {
         this.#reserve(requests, row, record, []);
         return;
       }
-      checkHolders(this.#member, record, ({ live, changes }) => {
-        this.#reserve(requests, row, { ...record, holders: live, checkAt: 2 * live.length + SLACK_HOLDERS }, changes);
+      if (!full && record.holders.length + requests.length > limit) this.#remember(name);
+      const suspects = full ? record.holders.filter((id) => full.hasVacated(id)) : record.holders;
+      this.#check(record, suspects, (gone, changes) => {
+        const holders = record.holders.filter((id) => !gone.has(id));
+        this.#reserve(requests, row, { ...record, holders, checkAt: 2 * holders.length + SLACK_HOLDERS }, changes);
       });
     });
+  }
+
+  /** Finds which of these holders have left. */
+  #check({ name }: CapacityRecord, holders: readonly Id[], done: (gone: Set<Id>, changes: Change[]) => void): void {
+    const gone = new Set(holders);
+    if (gone.size === 0) {
+      done(gone, []);
+      return;
+    }
+    const note = this.#full.get(name)?.beginCheck();
+    checkHolders(this.#member, { name, holders }, ({ live, changes }) => {
+      for (const id of live) gone.delete(id);
+      note?.(live, gone);
+      done(gone, changes);
+    });
+  }
+
+  /** While players wait, a poll finds the vacancies whose announcement was lost, at a cost that does not grow with the capacity. */
+  #remember(name: string): void {
+    const { host, store, timers } = this.#member;
+    const full = new FullCapacity();
+    const again = (): void => void timers.after(TIMES.pollMs, poll);
+    const poll = (): void => {
+      const { updates, deniedMs } = full;
+      if (!this.#queues.has(name) && host.steady() - deniedMs >= REMEMBER_FULL_MS) this.#full.delete(name);
+      else if (updates === 0) again();
+      else store.read([keyOf.capacity(name)], ([row]) => take(row?.value as CapacityRecord | undefined, updates));
+    };
+    const take = (record: CapacityRecord | undefined, updates: number): void => {
+      if (!record) {
+        this.#full.delete(name);
+        return;
+      }
+      // A request that has been answered meanwhile may have seen a later row.
+      if (full.updates === updates) full.update(record);
+      // Some applicants never come to ask.
+      full.applicants = 0;
+      this.#check(record, full.nextToPoll(record.holders), again);
+    };
+    this.#full.set(name, full);
+    again();
   }
 
   #reserve(
@@ -99,7 +163,7 @@ export class Capacities {
       return holders.has(request.id) ? { space } : "full";
     };
     if (requests.every((request) => typeof answerTo(request) === "string")) {
-      this.#finish(requests, answerTo);
+      this.#finish(requests, answerTo, row?.value as CapacityRecord | undefined);
       return;
     }
 
@@ -118,7 +182,7 @@ export class Capacities {
       if (conflicts.length > 0) this.#serve([...requests, ...this.#queues.get(name)!.splice(0)]);
       else {
         if (opensInstance) host.count("instances_opened");
-        this.#finish(requests, answerTo);
+        this.#finish(requests, answerTo, value);
       }
     });
   }
@@ -141,8 +205,18 @@ export class Capacities {
     ];
   }
 
-  #finish(requests: readonly Request[], answerTo: (request: Request) => CapacityAnswer): void {
+  #finish(
+    requests: readonly Request[],
+    answerTo: (request: Request) => CapacityAnswer,
+    stored: CapacityRecord | undefined,
+  ): void {
     const { name } = requests[0]!.capacity;
+    const full = this.#full.get(name);
+    if (full && stored) {
+      full.update(stored);
+      full.applicants = Math.max(0, full.applicants - requests.length);
+      if (requests.some((request) => answerTo(request) === "full")) full.deniedMs = this.#member.host.steady();
+    }
     for (const request of requests) request.done(answerTo(request));
     const next = this.#queues.get(name)!.splice(0);
     if (next.length > 0) this.#serve(next);

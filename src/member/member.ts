@@ -147,6 +147,9 @@ export class MemberContext implements MemberBase {
       case "inspect":
         this.#answerInspector(from, message);
         break;
+      case "vacancy":
+        this.capacities.noteVacancy(message.capacity, message.id);
+        break;
       case "zones":
         if (from !== this.address) this.zoneSets.markStale(message.space);
         break;

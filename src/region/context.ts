@@ -19,7 +19,7 @@ export interface RegionContext extends ShardContext {
   readonly grids: Pick<MemberContext["grids"], "refresh">;
   readonly terrains: Pick<MemberContext["terrains"], "get" | "load" | "announce">;
   readonly presence: Pick<MemberContext["presence"], "directory" | "assert">;
-  readonly capacities: Pick<MemberContext["capacities"], "request">;
+  readonly capacities: Pick<MemberContext["capacities"], "mayApply" | "request" | "announceVacancy">;
   /** Tells the inspector of a handoff, if anyone is looking. */
   handedOff(entity: RegionEntity, from: string, to: string): void;
 }

@@ -10,6 +10,7 @@ import { announcePresence } from "./players/presence.ts";
 import { runLogout } from "./players/sessions.ts";
 import { suspend, withdraw } from "./publishing.ts";
 import type { Region } from "./region.ts";
+import { keepReservations } from "./reservations.ts";
 import { leaveHomeSpace, vacateSlot } from "./spawning/generated.ts";
 import { rescue } from "./travel/rescue.ts";
 import { disband } from "./vehicles/dismounting.ts";
@@ -82,6 +83,7 @@ export function despawn(region: Region, entity: RegionEntity, fades: boolean): v
   vacateSlot(region, entity, fades);
   disband(region, entity);
   sendOwnerUpdate(region, entity, { end: "despawned" });
+  keepReservations(region, entity, []);
   deleteEntity(region, entity);
   withdraw(region, entity, "despawn");
   announcePresence(region, entity, false);
@@ -92,7 +94,7 @@ export function takeOffline(region: Region, entity: RegionEntity): void {
   disband(region, entity);
   sendOwnerUpdate(region, entity, { end: "left" });
   entity.setInput({});
-  entity.update({ seats: [] });
+  keepReservations(region, entity, []);
   entity.player!.update({ gateway: null });
   entity.player!.silentMs = 0;
   storeOffline(region, entity);

@@ -1,3 +1,4 @@
+import { inParallel } from "../base/parallel.ts";
 import type { Row } from "../ports/store.ts";
 import type { BaseRecord, EntityRecord } from "../protocol/rows/entities.ts";
 import { isStored } from "../protocol/rows/entities.ts";
@@ -15,20 +16,23 @@ import { Region } from "./region.ts";
 export function regionLoader(context: RegionContext, id: string): ShardLoader<Region> {
   const { rules, store, grids, zoneSets, terrains } = context;
   let instanceClosed = false;
-  const loadEdits = (done: () => void): void => {
-    const { space, square } = rules.atlas.region(id);
-    grids.refresh(() => zoneSets.load(space.name, () => terrains.load(space, reachOf(space, square), () => done())));
-  };
+  const checkInstance = (space: Space, done: () => void): void =>
+    store.read([instanceKeyOf(space)], ([row]) => {
+      instanceClosed = hasClosed(space, row);
+      done();
+    });
   return {
     prepare(done): void {
-      const { space } = rules.atlas.region(id);
-      if (space.key === null) loadEdits(done);
-      else {
-        store.read([instanceKeyOf(space)], ([row]) => {
-          instanceClosed = hasClosed(space, row);
-          loadEdits(done);
-        });
-      }
+      const { space, square } = rules.atlas.region(id);
+      inParallel(
+        [
+          (finish) => (space.key === null ? finish() : checkInstance(space, finish)),
+          (finish) => grids.refresh(finish),
+          (finish) => zoneSets.load(space.name, finish),
+          (finish) => terrains.load(space, reachOf(space, square), finish),
+        ],
+        done,
+      );
     },
     progressIndexKeys: [indexKeyOf.progress(id)],
     withProgress(rows): (record: BaseRecord) => BaseRecord {

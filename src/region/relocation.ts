@@ -9,6 +9,7 @@ import type { Admitted } from "../space/zones/admission.ts";
 import type { RegionEntity } from "./entity.ts";
 import { suspend } from "./publishing.ts";
 import type { Region } from "./region.ts";
+import { keepReservations } from "./reservations.ts";
 
 export function startJourney(region: Region, entity: RegionEntity, place: Location, how: Partial<Journey> = {}): void {
   const to = region.context.rules.atlas.space(place.space).outsideKeepOut(entity.type, place);
@@ -42,7 +43,8 @@ export function setDestination(
   });
   const { sphericalDoors } = region.context.rules.atlas.space(to.space).map;
   const landed = sphericalDoors?.length ? { x: to.x, y: to.y, z: to.z, ms: region.nowMs } : null;
-  entity.update({ returns, seats, landed, arriving: "travelled", ...(changesSpace ? { zonesAsOfMs: 0 } : {}) });
+  keepReservations(region, entity, seats);
+  entity.update({ returns, landed, arriving: "travelled", ...(changesSpace ? { zonesAsOfMs: 0 } : {}) });
   if (entity.type.stored) region.persist(entity);
   if (journey.door !== null && region.zoneSet.snapshot.area(journey.door)?.door?.portal)
     suspend(region, entity, OP.slipped);

@@ -6,6 +6,7 @@ import type { Capacity, CapacityAnswer } from "../space/zones/access.ts";
 import { capacityNameOf, capacityOfArea } from "../space/zones/access.ts";
 import { keyOfRegion } from "../space/zones/area.ts";
 import type { RegionEntity } from "./entity.ts";
+import { vehicleOf } from "./mount-groups.ts";
 import type { Region } from "./region.ts";
 
 /**
@@ -19,6 +20,7 @@ export function reserve(region: Region, entity: RegionEntity, capacity: Capacity
   if (denial?.capacity === name && denial.only === only && region.steadyMs < denial.untilMs) return denial.answer;
   const held = entity.where.seats.find(({ venue }) => venue === name);
   if (held?.space) return (only ?? held.space) === held.space ? { space: held.space } : "gone";
+  if (!held && !region.context.capacities.mayApply(capacity, entity.id)) return "full";
   const reservation = held ?? { venue: name, space: null, untilMs: region.nowMs + TIMES.journeyMs };
   if (player.asking.has(reservation)) return "waiting";
   if (!held) entity.update({ seats: [...entity.where.seats, reservation] });
@@ -27,7 +29,9 @@ export function reserve(region: Region, entity: RegionEntity, capacity: Capacity
     player.asking.delete(reservation);
     if (!entity.present || !entity.where.seats.includes(reservation)) return;
     const others = entity.where.seats.filter((each) => each !== reservation);
-    entity.update({ seats: typeof answer === "string" ? others : [...others, { ...reservation, ...answer }] });
+    // However long the store took, the player has the whole time to use its place.
+    const untilMs = region.nowMs + TIMES.journeyMs;
+    entity.update({ seats: typeof answer === "string" ? others : [...others, { ...reservation, ...answer, untilMs }] });
     if (typeof answer === "string")
       player.denial = { capacity: name, only, answer, untilMs: region.steadyMs + TIMES.pollMs };
   };
@@ -57,10 +61,23 @@ export function settleReservations(region: Region, entity: RegionEntity): void {
     const ofZone = reservation.venue.startsWith("zone/");
     if (ofZone && reservation.space && inUse.includes(reservation.venue))
       return [reservation.untilMs === null ? reservation : { ...reservation, untilMs: null }];
-    if (reservation.untilMs !== null)
-      return hasPassed(reservation.untilMs, TIMES.journeyMs, region.nowMs) ? [] : [reservation];
+    if (reservation.untilMs !== null) {
+      const isNeeded = entity.player!.asking.has(reservation) || (vehicleOf(region, entity) ?? entity).where.journey;
+      return !isNeeded && hasPassed(reservation.untilMs, TIMES.journeyMs, region.nowMs) ? [] : [reservation];
+    }
     return ofZone && !entity.where.arriving ? [] : [reservation];
   });
   if (settled.length === seats.length && settled.every((reservation, index) => reservation === seats[index])) return;
-  entity.update({ seats: settled });
+  keepReservations(region, entity, settled);
+}
+
+/** Gives up the player's other reservations. Once that is stored, the members at which players wait for them are told. */
+export function keepReservations(region: Region, entity: RegionEntity, kept: readonly Reservation[]): void {
+  const { seats } = entity.where;
+  if (seats.length === 0) return;
+  for (const { venue } of seats) {
+    if (kept.some((reservation) => reservation.venue === venue)) continue;
+    region.batchOf(entity).landed.push(() => region.context.capacities.announceVacancy(venue, entity.id));
+  }
+  entity.update({ seats: kept });
 }

@@ -40,14 +40,17 @@ export function realHost({ store, storeHealth, bus, log, metrics, probe, fail }:
   const { timeOrigin } = performance;
   const steady = (): number => timeOrigin + performance.now();
 
+  metrics.watch("store", storeHealth);
+
   function ask<T>(call: Promise<T>, done: StoreCallback<T>): void {
+    const end = storeHealth.begin();
     call.then(
       (answer) => {
-        storeHealth.note();
+        metrics.timed("store", end());
         done(answer);
       },
       (error: unknown) => {
-        storeHealth.note(error);
+        metrics.timed("store", end(error));
         done(null, error instanceof PermanentStoreError ? error.message : undefined);
       },
     );

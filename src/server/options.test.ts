@@ -25,6 +25,7 @@ test.each([
   [{ prot: 1, port: -1 }, `serve's options has no "prot"; it has data, store,`],
   [{ port: "80" }, 'the port must be a number from 0 to 65535, not "80"'],
   [{ port: 70_000 }, "the port must be a number from 0 to 65535, not 70000"],
+  [{ storeConnections: 1 }, "a whole number from 2 to 256, not 1"],
   [{ path: "play" }, 'the path must be like "/play", not "play"'],
   [{ role: "both" }, 'the role must be all or gateway or worker, not "both"'],
   [{ role: "worker" }, 'the role "worker" needs a bus'],

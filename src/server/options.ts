@@ -24,6 +24,8 @@ export interface ServeOptions extends LoadOptions, UdpSettings, AddressSettings 
   readonly data?: string;
   /** A postgres:// URL, in place of `data`. */
   readonly store?: string;
+  /** The most connections that each process opens to the `store`: 8 unless given, and fewer with many forked processes. */
+  readonly storeConnections?: number;
   /** A nats:// URL, or several with commas, to work with other processes. They need a `store` to share. */
   readonly bus?: string;
   /** What this process does in a cluster: "all" unless given. */
@@ -83,6 +85,13 @@ const serveOptions = storeOptions
     // Node takes an empty host for every address of the machine.
     host: filledText("the host").optional(),
     port: optionalNumber(0, 65_535, "the port"),
+    // A scan keeps one connection to itself.
+    storeConnections: z
+      .int()
+      .min(2)
+      .max(256)
+      .optional()
+      .describe("the store's connections must be a whole number from 2 to 256"),
     bus: filledText("the bus").optional(),
     role: z
       .enum(ROLES)

@@ -30,6 +30,15 @@ test("a world shares an app's server, takes only its own path, and gives that ba
   expect(await text("/play/healthz")).toBe("the app");
 });
 
+test("/metrics has the store's latency and queue", async () => {
+  const running = await serve(world, { port: 0, data: scratchFolder(), logLevel: "silent" });
+  onTestFinished(running.close);
+  (await connect(game, running.url)).close();
+  const metrics = await (await fetch(`${running.url}/metrics`)).text();
+  expect(metrics).toMatch(/^marchland_store_seconds_count\S* [1-9]/m);
+  expect(metrics).toMatch(/^marchland_queued_store_calls\S* \d/m);
+});
+
 test("a start that fails leaves its data folder free", async () => {
   const options = { port: 0, logLevel: "silent" } as const;
   const first = await serve(world, { ...options, data: scratchFolder() });

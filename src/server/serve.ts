@@ -2,7 +2,7 @@ import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { parentBus } from "../adapters/bus/child.ts";
 import { memoryBus } from "../adapters/bus/memory.ts";
-import { openStore } from "../adapters/store/index.ts";
+import { defaultConnections, openStore } from "../adapters/store/index.ts";
 import { lockFolder } from "../adapters/store/lock.ts";
 import { Addresses } from "../adapters/transport/addresses.ts";
 import { InputError } from "../base/errors.ts";
@@ -102,7 +102,9 @@ async function assemble(
   const log = openLog(logLevel);
   const where = options.store || options.data || ".marchland/world";
   if (isFolder(where)) lifetime.defer(await lockFolder(where));
-  const store = await openStore(where);
+  const processes = 1 + (plan ? plan.counts.worker + plan.counts.gateway : 0);
+  const { storeConnections = defaultConnections(processes) } = options;
+  const store = await openStore(where, { connections: storeConnections });
   lifetime.defer(() => store.close());
   const lease = await joinWorld(store, rules, where, options.bus, log);
   lifetime.defer(() => lease?.release());
@@ -153,7 +155,7 @@ async function assemble(
   const forkAll = (part: ForkRole): Forks | null => {
     if (!plan?.counts[part]) return null;
     const bound = server.address() as AddressInfo;
-    const { server: _server, devHooks: _devHooks, ...plain } = options;
+    const { server: _server, devHooks: _devHooks, ...plain } = { ...options, storeConnections };
     const config = { store: where, runId, version: VERSION, digest: rules.digest, deadBelow, options: plain, bound };
     const forks = new Forks(part, plan, config, {
       log,

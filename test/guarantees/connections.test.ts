@@ -208,7 +208,7 @@ test("G10: many joins at once queue for the hooks, and all get in", async () => 
     await meadow.sim.advance(0.25);
     for (const resolve of waiting.splice(0)) resolve();
   }
-  expect(most).toBe(LIMITS.loginsAtOnce);
+  expect(most).toBe(LIMITS.loginHooksAtOnce);
   expect(lines.filter(({ closes, received }) => closes.length > 0 || received.length < 2)).toHaveLength(0);
 });
 

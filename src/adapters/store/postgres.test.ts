@@ -85,6 +85,72 @@ describe.skipIf(!available.postgres)("a PostgreSQL database", () => {
     }
   });
 
+  /** Counts the statements that the driver is given from now on, apart from those that set up a connection. */
+  function countStatements(): () => number {
+    const spy = vi.spyOn(pg.Client.prototype, "query");
+    onTestFinished(() => spy.mockRestore());
+    return () => spy.mock.calls.filter(([query]) => typeof query !== "string").length;
+  }
+
+  it("makes one round trip each for the commits, reads and listings of one moment", async () => {
+    const store = await opened(await database("batched"));
+    await store.commit([create("world")]);
+    const statements = countStatements();
+    const keys = Array.from({ length: 300 }, (_, n) => `k${n}`);
+    const own = (key: string): Change => ({ key, expect: null, put: { indexKey: key, version: "t", value: key } });
+    const conflicts = await Promise.all(keys.map((key) => store.commit([{ key: "world", expect: "t" }, own(key)])));
+    expect([conflicts.flat(), statements()]).toEqual([[], 1]);
+    const answers = await Promise.all(keys.flatMap((key) => [store.read([key, "none"]), store.list([key, "none"])]));
+    expect(answers.map((rows) => rows.map((row) => row?.value))).toEqual(
+      keys.flatMap((key) => [[key, undefined], [key]]),
+    );
+    expect(statements()).toBe(3);
+  });
+
+  it("lets each commit of a group succeed, conflict or fail by itself", async () => {
+    const url = await database("separate");
+    const [store, admin] = [await opened(url), await connected(url)];
+    await admin.query("ALTER TABLE marchland_rows ADD CHECK (key <> 'bad')");
+    await store.commit([create("taken"), create("world")]);
+    const outcomes = await Promise.allSettled([
+      store.commit([create("a"), { key: "world", expect: "t" }]),
+      store.commit([create("b"), create("taken")]),
+      store.commit([create("c"), create("bad")]),
+      store.commit([create("d"), { key: "world", expect: "outdated" }]),
+      store.commit([create("e")]),
+    ]);
+    expect(outcomes.map((each) => ("value" in each ? each.value : "failed"))).toEqual([
+      [],
+      ["taken"],
+      "failed",
+      ["world"],
+      [],
+    ]);
+    expect((await store.list(["s"])).map(({ key }) => key).sort()).toEqual(["a", "e", "taken", "world"]);
+  });
+
+  it("never deadlocks when processes group the same keys in different orders", async () => {
+    const url = await database("crossed");
+    const stores = [await opened(url), await opened(url), await opened(url)];
+    for (let round = 0; round < 10; round++) {
+      const keys = Array.from({ length: 200 }, (_, n) => `${round}/${n}`);
+      const commits = stores.flatMap((store) => keys.reverse().map((key) => store.commit([create(key)])));
+      expect((await Promise.all(commits)).filter((conflicts) => conflicts.length === 0)).toHaveLength(keys.length);
+    }
+  });
+
+  it("opens as many connections as it is told, and finishes the calls that wait before it closes", async () => {
+    const url = await database("pooled");
+    const store = await openStore(`${url}?application_name=pooled`, { connections: 6 });
+    const rivals = (key: string) => Promise.all(Array.from({ length: 20 }, () => store.commit([create(key)])));
+    await rivals("a");
+    const sql = "SELECT 1 FROM pg_stat_activity WHERE application_name = 'pooled'";
+    expect((await (await connected(url)).query(sql)).rowCount).toBe(6);
+    const [conflicts] = await Promise.all([rivals("b"), store.close()]);
+    expect(conflicts.flat()).toHaveLength(19);
+    await expect(store.read(["a"])).rejects.toThrow("closed");
+  });
+
   it("rejects while it is down, and works again after a restart", async () => {
     const store = await opened(await database("restarted"));
     await store.commit([create("a")]);

@@ -3,8 +3,10 @@ import pg from "pg";
 import { InputError, messageOf } from "../../base/errors.ts";
 import { decodeRow } from "../../ports/encoding.ts";
 import { type Change, type IndexRange, PermanentStoreError, type Row, type Store } from "../../ports/store.ts";
+import { BatchQueue } from "./batch-queue.ts";
 import { checkIndexRange, encodeChanges, isIndexKey, isKey } from "./changes.ts";
 import { checkLayout } from "./layout.ts";
+import { commits, type EncodedRow, type Query, ranges, SELECT, selects } from "./postgres-batches.ts";
 import { hasTables } from "./postgres-schema.ts";
 import { CREATE_TABLES, LOCK_SET_UP, REVOKE_OTHERS } from "./postgres-tables.ts";
 import { type PostgresUrl, parsePostgresUrl } from "./postgres-url.ts";
@@ -15,20 +17,18 @@ const STATEMENT_TIMEOUT_MS = 4000;
 /** The client waits this much longer, for a server that has gone silent. */
 const ANSWER_TIMEOUT_MS = 500;
 /**
- * The time-out grows by a second for each this many rows, so that a migration or a restore is not cut off for its size.
+ * The time-out grows by a second for each this many rows or bytes. Otherwise a large commit, such as a migration, would
+ * be cut off and retried for ever.
  */
 const ROWS_PER_SECOND = 2000;
+const BYTES_PER_SECOND = 2 << 20;
 /** The codes of a statement's and a lock's time-out, after which the connection is as good as before. */
 const TIMED_OUT = ["57014", "55P03"];
 /** A commit, like the set-up, takes its locks and must then see what their last holder wrote. */
 const SESSION = `SET default_transaction_isolation = 'read committed'; SET statement_timeout = ${STATEMENT_TIMEOUT_MS}`;
 const CLOSE_TIMEOUT_MS = 5000;
-const MAX_CONNECTIONS = 4;
-/** PostgreSQL drops a connection that sends a message of 1 GiB, which would look like a passing failure. */
-const MAX_COMMIT_BYTES = 1e9;
-const SELECT = 'SELECT key, shelf AS "indexKey", tag AS version, value FROM marchland_rows';
-
-type EncodedRow = Row<Uint8Array>;
+/** Opening a connection takes several round trips, so one that a burst needed is kept for the next burst. */
+const IDLE_TIMEOUT_MS = 60_000;
 
 /** A broken connection also fails the query that is using it, or is replaced when next needed. */
 function ignoreBrokenConnection(): void {}
@@ -42,16 +42,28 @@ function isPermanent(code: string): boolean {
   return /^(22|54)/.test(code) && code !== "22P05";
 }
 
+/** Data exceptions, broken constraints and exceeded limits are about one row, which must not fail the rest of its batch. */
+function isCausedByRow(error: unknown): boolean {
+  return error instanceof PermanentStoreError || /^2[23]/.test((error as pg.DatabaseError).code ?? "");
+}
+
 class PostgresStore implements Store {
   readonly #pool: pg.Pool;
+  readonly #queue: BatchQueue;
+  readonly #query: Query = (text, values, size) => runQuery(this.#pool, text, values, size);
+  readonly #reads = selects(this.#query, "key");
+  readonly #lists = selects(this.#query, "indexKey");
+  readonly #ranges = ranges(this.#query);
+  readonly #commits = commits(this.#query);
   #closing: Promise<void> | undefined;
 
-  constructor(pool: pg.Pool) {
+  constructor(pool: pg.Pool, connections: number) {
     this.#pool = pool;
+    this.#queue = new BatchQueue(connections, isCausedByRow);
   }
 
   async read(keys: readonly string[]): Promise<(Row | undefined)[]> {
-    const rows = await this.#query<EncodedRow>(`${SELECT} WHERE key = ANY($1)`, [keys.filter(isKey)], keys.length);
+    const rows = await this.#queue.add(this.#reads, keys.filter(isKey));
     const byKey = new Map(rows.map((row) => [row.key, row]));
     return keys.map((key) => {
       const row = byKey.get(key);
@@ -60,49 +72,16 @@ class PostgresStore implements Store {
   }
 
   async list(indexKeys: readonly string[]): Promise<Row[]> {
-    const rows = await this.#query<EncodedRow>(
-      `${SELECT} WHERE shelf = ANY($1)`,
-      [indexKeys.filter(isIndexKey)],
-      indexKeys.length,
-    );
-    return rows.map(decodeRow);
+    return (await this.#queue.add(this.#lists, indexKeys.filter(isIndexKey))).map(decodeRow);
   }
 
-  async range({ first, last, limit }: IndexRange): Promise<Row[]> {
-    checkIndexRange({ first, last, limit });
-    const text = `${SELECT} WHERE shelf BETWEEN $1 AND $2 ORDER BY shelf LIMIT $3`;
-    return (await this.#query<EncodedRow>(text, [first, last, limit], limit)).map(decodeRow);
+  async range(range: IndexRange): Promise<Row[]> {
+    checkIndexRange(range);
+    return (await this.#queue.add(this.#ranges, range)).map(decodeRow);
   }
 
   async commit(changes: readonly Change[]): Promise<string[]> {
-    // One bytea travels as it is, where an array of them would be spelt out in hexadecimal.
-    const values: Uint8Array[] = [];
-    const starts: number[] = [];
-    const sizes: (number | null)[] = [];
-    let end = 0;
-    for (const { put } of encodeChanges(changes)) {
-      const value = put?.value;
-      starts.push(end);
-      sizes.push(value ? value.length : null);
-      if (value) values.push(value);
-      end += value?.length ?? 0;
-    }
-    if (end > MAX_COMMIT_BYTES) throw new PermanentStoreError(`PostgreSQL cannot take a commit of ${end} bytes`);
-    const [answer] = await this.#query<{ failed: number[] }>(
-      "SELECT marchland_commit($1, $2, $3, $4, $5, $6, $7, $8) AS failed",
-      [
-        changes.map(({ key }) => key),
-        changes.map(({ expect }) => expect),
-        changes.map(({ put }) => put?.indexKey),
-        changes.map(({ put }) => put?.version),
-        starts,
-        sizes,
-        Buffer.concat(values, end),
-        changes.filter(({ put }) => put === null).map(({ key }) => key),
-      ],
-      changes.length,
-    );
-    return answer!.failed.map((place) => changes[place - 1]!.key);
+    return this.#queue.add(this.#commits, encodeChanges(changes));
   }
 
   async *scan(): AsyncIterable<Row> {
@@ -121,38 +100,44 @@ class PostgresStore implements Store {
   }
 
   close(): Promise<void> {
-    this.#closing ??= Promise.race([this.#pool.end(), delay(CLOSE_TIMEOUT_MS, undefined, { ref: false })]);
+    this.#closing ??= Promise.race([
+      this.#queue.close().then(() => this.#pool.end()),
+      delay(CLOSE_TIMEOUT_MS, undefined, { ref: false }),
+    ]);
     return this.#closing;
-  }
-
-  /**
-   * A connection is discarded after any failure but a time-out. The pool opens a new connection when one is next
-   * needed.
-   */
-  async #query<Result extends pg.QueryResultRow>(text: string, values: unknown[], rows: number): Promise<Result[]> {
-    const timeoutMs = STATEMENT_TIMEOUT_MS + 1000 * Math.floor(rows / ROWS_PER_SECOND);
-    const query = { text, values, query_timeout: timeoutMs + ANSWER_TIMEOUT_MS };
-    const client = await this.#pool.connect();
-    // A connection with a longer time-out is not used again.
-    let discard = timeoutMs > STATEMENT_TIMEOUT_MS;
-    try {
-      if (discard) await client.query(`SET statement_timeout = ${timeoutMs}`);
-      return (await client.query<Result>(query)).rows;
-    } catch (error) {
-      const { code = "" } = error as pg.DatabaseError;
-      discard ||= !TIMED_OUT.includes(code);
-      throw isPermanent(code) ? new PermanentStoreError(messageOf(error), { cause: error }) : error;
-    } finally {
-      client.release(discard);
-    }
   }
 }
 
-function openPool(connectionString: string): pg.Pool {
+/** A connection is discarded after any failure but a time-out. The pool opens a new connection when one is next needed. */
+async function runQuery<Result extends object>(
+  pool: pg.Pool,
+  text: string,
+  values: unknown[],
+  { rows, bytes = 0 }: Parameters<Query>[2],
+): Promise<Result[]> {
+  const timeoutMs = STATEMENT_TIMEOUT_MS + 1000 * Math.floor(rows / ROWS_PER_SECOND + bytes / BYTES_PER_SECOND);
+  const query = { text, values, query_timeout: timeoutMs + ANSWER_TIMEOUT_MS };
+  const client = await pool.connect();
+  // A connection with a longer time-out is not used again.
+  let discard = timeoutMs > STATEMENT_TIMEOUT_MS;
+  try {
+    if (discard) await client.query(`SET statement_timeout = ${timeoutMs}`);
+    return (await client.query<Result>(query)).rows;
+  } catch (error) {
+    const { code = "" } = error as pg.DatabaseError;
+    discard ||= !TIMED_OUT.includes(code);
+    throw isPermanent(code) ? new PermanentStoreError(messageOf(error), { cause: error }) : error;
+  } finally {
+    client.release(discard);
+  }
+}
+
+function openPool(connectionString: string, connections: number): pg.Pool {
   const pool = new pg.Pool({
     connectionString,
     fallback_application_name: "marchland",
-    max: MAX_CONNECTIONS,
+    max: connections,
+    idleTimeoutMillis: IDLE_TIMEOUT_MS,
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     query_timeout: STATEMENT_TIMEOUT_MS + ANSWER_TIMEOUT_MS,
     allowExitOnIdle: true,
@@ -162,15 +147,15 @@ function openPool(connectionString: string): pg.Pool {
 }
 
 /** The pool of the first connection string whose choice of TLS the server accepts. */
-async function connect([first, ...others]: readonly string[]): Promise<pg.Pool> {
-  const pool = openPool(first!);
+async function connect([first, ...others]: readonly string[], connections: number): Promise<pg.Pool> {
+  const pool = openPool(first!, connections);
   try {
     (await pool.connect()).release();
     return pool;
   } catch (error) {
     await pool.end();
     if (others.length === 0 || !/SSL|TLS|certificate|pg_hba/.test(messageOf(error))) throw error;
-    return connect(others).catch((next: unknown) => {
+    return connect(others, connections).catch((next: unknown) => {
       throw /does not support SSL/.test(messageOf(next)) ? error : next;
     });
   }
@@ -195,12 +180,12 @@ async function setUp(pool: pg.Pool, { name, schema }: PostgresUrl, existing: boo
   }
 }
 
-export async function openPostgresStore(text: string, existing: boolean): Promise<Store> {
+export async function openPostgresStore(text: string, existing: boolean, connections: number): Promise<Store> {
   const url = parsePostgresUrl(text);
   let store: Store | undefined;
   try {
-    const pool = await connect(url.attempts);
-    store = new PostgresStore(pool);
+    const pool = await connect(url.attempts, connections);
+    store = new PostgresStore(pool, connections);
     await setUp(pool, url, existing);
     return store;
   } catch (error) {

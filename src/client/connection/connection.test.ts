@@ -89,6 +89,40 @@ test("G7: the waits between attempts grow, and both they and the patience begin 
   expect(told).not.toContain("closed unreachable");
 });
 
+test("a first connection that is told busy keeps trying, for as long as it would reconnect", () => {
+  const [patient, hasty] = [scripted(), scripted({ reconnectSeconds: 10 })];
+  for (const { cut, pass } of [patient, hasty]) {
+    for (let count = 0; count < 20; count++) {
+      cut(CLOSE_CODES.busy);
+      pass(2000);
+    }
+  }
+  expect([new Set(patient.told), hasty.told.at(-1)]).toEqual([new Set(["broken busy"]), "closed busy"]);
+  patient.cut(CLOSE_CODES.full);
+  expect(patient.told.at(-1)).toBe("closed full");
+});
+
+test("G7: in a queue it sends nothing, and uses up none of its time for reconnecting", () => {
+  const { sockets, told, pass, admit, cut } = scripted();
+  admit();
+  cut(CLOSE_CODES.restarting);
+  pass(100);
+  for (let count = 0; count < 30; count++) {
+    sockets[1].events.message('{"queued":true}');
+    pass(5000);
+  }
+  cut();
+  expect([told, sockets[1].send.mock.calls]).toEqual([["broken restarting", "broken unreachable"], []]);
+});
+
+test("a gateway that was slow to accept the socket has the whole time to answer the hello", () => {
+  const { sockets, told, pass } = scripted();
+  pass(10_000);
+  sockets[0].events.open();
+  pass(10_000);
+  expect(told).toEqual([]);
+});
+
 test("a hidden tab tries each address once without waiting for a timer", () => {
   const { sockets, admit, cut } = scripted({}, undefined, true);
   admit();

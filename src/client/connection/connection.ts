@@ -7,6 +7,7 @@ import {
   type ControlMessage,
   type Cursor,
   type Hello,
+  type LoginProgress,
   PROTOCOL_VERSION,
   type Question,
 } from "../../protocol/wire/constants.ts";
@@ -53,6 +54,8 @@ export class Connection {
   readonly #allowance = new TokenBucket(LIMITS.libraryBytesPerSecond, LIMITS.libraryBytesPerSecond);
   #socket: ClientSocket | null = null;
   #welcomed = false;
+  /** Whether a gateway has said that it has other logins to see to first. */
+  #isWaitingItsTurn = false;
   #attempt = 0;
   #failures = 0;
   #entrance: string | undefined;
@@ -163,7 +166,8 @@ export class Connection {
         const wishes = { name, avatar, entrance: this.#entrance, stay: this.#route.stays || undefined };
         const hello: Hello = { protocol: PROTOCOL_VERSION, ...keys, ...wishes };
         if (socket !== this.#socket) return;
-        this.helloMs = this.#platform.now();
+        // A gateway in a rush may be slow to accept a socket, and then still has the whole time to answer.
+        this.helloMs = this.#waitingSinceMs = this.#platform.now();
         socket.send(JSON.stringify(hello));
       },
       message: (data) => {
@@ -190,10 +194,21 @@ export class Connection {
         this.#route.settle();
         this.events.frame(data);
       } else if (this.#welcomed) this.events.control(JSON.parse(data));
-      else this.#welcome(JSON.parse(data));
+      else {
+        const message: Welcome | LoginProgress = JSON.parse(data);
+        if ("queued" in message) this.#keepWaiting(message);
+        else this.#welcome(message);
+      }
     } catch (error) {
       this.end({ code: "bad_frame", message: `the server's frame cannot be read: ${messageOf(error)}` });
     }
+  }
+
+  /** Nothing may be sent before the welcome, not even a ping. The time in a queue does not count as time spent retrying. */
+  #keepWaiting({ queued }: LoginProgress): void {
+    this.#waitingSinceMs = this.#platform.now();
+    this.#pingAtMs = Infinity;
+    if (queued) [this.#isWaitingItsTurn, this.#brokenAtMs] = [true, null];
   }
 
   #welcome(welcome: Welcome): void {
@@ -212,10 +227,13 @@ export class Connection {
     const now = this.#platform.now();
     this.#drop(GIVING_UP_ON_SOCKET);
     this.#brokenAtMs ??= now;
-    // A first connection tries each address once, so that a wrong one is an error and not a long silence.
+    this.#isWaitingItsTurn ||= reason.code === "busy";
+    const hasTime = now - this.#brokenAtMs < (this.#options.reconnectSeconds ?? 60) * 1000;
+    // A first connection tries each address once, so that a wrong one is an error and not a long silence. An address
+    // that has said to wait is no wrong one.
     const patient = this.#resume
-      ? now - this.#brokenAtMs < (this.#options.reconnectSeconds ?? 60) * 1000
-      : this.#route.hasUntried;
+      ? hasTime
+      : this.#route.hasUntried || (hasTime && this.#isWaitingItsTurn && reason.code !== "full");
     // A hook that has let this client in before and now throws has a passing fault, such as a provider that is down.
     const passing = PASSING.includes(reason.code) || (reason.code === "login_failed" && this.#resume !== undefined);
     if (!(redirected || (patient && passing))) {

@@ -16,6 +16,12 @@ import { admit } from "../../space/zones/admission.ts";
 /** Null if the player's row has changed meanwhile, so that the login has to look again. */
 export type Entered = { readonly region: string; readonly record: EntityRecord } | "full" | "refused" | null;
 
+export interface OfflinePlayer {
+  readonly row: Row;
+  /** The durable messages that wait for it, listed after the row was read. Adding another changes the row's version. */
+  readonly messages: readonly Row[];
+}
+
 /**
  * Brings an offline player into the world, past the same guards and capacities as a journey. It tries the entrance that
  * the client asked for, the player's own position, that space's entry, each return point, and the world's entry.
@@ -29,17 +35,24 @@ export class Entering {
   readonly #barred = new Set<string>();
   /** For the place that is being tried, by the name of the capacity. */
   readonly #answers = new Map<string, CapacityAnswer>();
+  readonly #messages: readonly Row[];
   #record: EntityRecord;
   #version: string;
   #refusal: "full" | "refused" = "refused";
 
-  constructor(member: MemberContext, row: Row, entrance: string | undefined, done: (entered: Entered) => void) {
+  constructor(
+    member: MemberContext,
+    { row, messages }: OfflinePlayer,
+    entrance: string | undefined,
+    done: (entered: Entered) => void,
+  ) {
     const { rules, host } = member;
     const record = row.value as EntityRecord;
     const { id, player, state, whereabouts } = record;
     const [own, radius] = [locationOf(record), clearanceOf(typeOfEntity(rules.catalog, id))];
     this.#member = member;
     this.#done = done;
+    this.#messages = messages;
     this.#record = record;
     this.#version = row.version;
     this.#guards = new Guards(
@@ -109,6 +122,11 @@ export class Entering {
   /** The reservation goes into the player's own row before the capacity's row is asked. */
   #reserve(capacity: Capacity, done: () => void): void {
     const { host, capacities } = this.#member;
+    if (!capacities.mayApply(capacity, this.#record.id)) {
+      this.#answers.set(capacity.name, "full");
+      done();
+      return;
+    }
     const untilMs = host.now() + TIMES.journeyMs;
     const seats = [...this.#reservations(untilMs), { venue: capacity.name, space: null, untilMs }];
     this.#save({}, { seats }, indexKeyOf.offline, [], () =>
@@ -127,8 +145,8 @@ export class Entering {
 
   /** Gives the player to its region, together with the durable messages that have waited for it. */
   #arrive(place: Location): void {
-    const { store, rules } = this.#member;
-    const { id, started, whereabouts } = this.#record;
+    const { rules } = this.#member;
+    const { started, whereabouts } = this.#record;
     const { space } = place;
     const region = rules.atlas.regionOf(place);
     if (region === undefined) {
@@ -139,13 +157,9 @@ export class Entering {
     const returns = used < 0 ? whereabouts.returns : whereabouts.returns.slice(0, used);
     const arriving = started ? "connected" : "spawned";
     const where = { seats: this.#reservations(null), journey: null, zonesAsOfMs: 0, returns, arriving } as const;
-    store.list([indexKeyOf.offlineMessages(id)], (kept) => {
-      const messages = kept.map(({ value }) => moveDurable(value as DurableRecord, indexKeyOf.outbox(region)));
-      const pose = { space, body: bodyAt(place) };
-      this.#save(pose, where, indexKeyOf.arrivals(region), messages, () =>
-        this.#done({ region, record: this.#record }),
-      );
-    });
+    const messages = this.#messages.map(({ value }) => moveDurable(value as DurableRecord, indexKeyOf.outbox(region)));
+    const pose = { space, body: bodyAt(place) };
+    this.#save(pose, where, indexKeyOf.arrivals(region), messages, () => this.#done({ region, record: this.#record }));
   }
 
   #save(

@@ -1,9 +1,10 @@
+import { inParallel } from "../../base/parallel.ts";
 import type { MemberContext } from "../../member/member.ts";
 import type { Row } from "../../ports/store.ts";
 import type { EntityRecord } from "../../protocol/rows/entities.ts";
 import { completeRows } from "../../protocol/rows/field-logs.ts";
-import { keyOf, regionOfIndexKey, type UserRecord } from "../../protocol/rows/rows.ts";
-import { type Entered, Entering } from "./entering.ts";
+import { indexKeyOf, keyOf, regionOfIndexKey, type UserRecord } from "../../protocol/rows/rows.ts";
+import { type Entered, Entering, type OfflinePlayer } from "./entering.ts";
 import type { Ticket } from "./login.ts";
 
 /** Null if the lookup failed, and should be tried again. */
@@ -19,11 +20,6 @@ export function locate(
   wanted: { lookup(): boolean; entering(): boolean },
   done: (found: Located) => void,
 ): void {
-  // A guard may read any field, so a login needs the large ones too.
-  const enter = (whole: readonly Row[] | null): void => {
-    if (whole) member.grids.refresh(() => new Entering(member, whole[0]!, ticket.entrance, done).tryNext());
-    else done(null);
-  };
   const examine = ([user, row]: (Row | undefined)[]): void => {
     if (!user) done(null);
     else if ((user.value as UserRecord).login > ticket.login) done("replaced");
@@ -31,9 +27,27 @@ export function locate(
     else {
       const region = regionOfIndexKey(row.indexKey);
       if (region !== null) done({ region, record: row.value as EntityRecord });
-      else if (wanted.entering()) completeRows(member.store, [row], enter);
-      else done("offline");
+      else if (wanted.entering()) {
+        const listed = (messages: Row[]): void => enter(member, ticket, { row, messages }, done);
+        member.store.list([indexKeyOf.offlineMessages(ticket.entity)], listed, wanted.lookup);
+      } else done("offline");
     }
   };
-  member.store.read([keyOf.user(ticket.user), keyOf.entity(ticket.entity)], examine, wanted.lookup);
+  const { offline } = ticket;
+  ticket.offline = undefined;
+  if (offline && wanted.entering()) enter(member, ticket, offline, done);
+  else member.store.read([keyOf.user(ticket.user), keyOf.entity(ticket.entity)], examine, wanted.lookup);
+}
+
+function enter(member: MemberContext, ticket: Ticket, player: OfflinePlayer, done: (entered: Entered) => void): void {
+  let row: Row | undefined;
+  // A guard may read any field, so a login needs the large ones too.
+  const addLargeFields = (finish: () => void): void =>
+    completeRows(member.store, [player.row], (whole) => {
+      row = whole?.[0];
+      finish();
+    });
+  inParallel([addLargeFields, (finish) => member.grids.refresh(finish)], () =>
+    row ? new Entering(member, { ...player, row }, ticket.entrance, done).tryNext() : done(null),
+  );
 }

@@ -9,6 +9,7 @@ import {
   type CloseName,
   type ControlMessage,
   type Hello,
+  type LoginProgress,
   PART,
   PROTOCOL_VERSION,
 } from "../../protocol/wire/constants.ts";
@@ -43,6 +44,8 @@ export class ClientConnection implements SocketListener {
   #welcomed = false;
   /** The deadline for the welcome or, once the socket has closed, for the logout. */
   #deadline: ScheduledTimer | null = null;
+  /** Runs from the hello to the welcome. */
+  #progressTimer: ScheduledTimer | null = null;
   /** The session's frame writer, from the welcome until the socket closes. `#own` is the player's table row. */
   #frames: FrameWriter | null = null;
   #own = -1;
@@ -58,7 +61,7 @@ export class ClientConnection implements SocketListener {
     this.#context = context;
     this.#socket = socket;
     this.#reader = new ClientReader(context, this, socket);
-    this.#setDeadline(TIMES.loginMs, () => this.close("login_timeout", "the login took too long"));
+    this.#setLoginDeadline();
     context.connections.add(this);
   }
 
@@ -247,11 +250,27 @@ export class ClientConnection implements SocketListener {
     const { member, loginQueue, entrances } = this.#context;
     const { entrance } = this.#hello!;
     const hello = { ...this.#hello!, entrance: entrance && entrances.get(entrance) };
-    this.#login = new Login(member, hello, (result) => {
-      loginQueue.leave();
-      this.#admitted(result);
+    if (loginQueue.isFull) {
+      this.turnAway("busy", "too many are logging in: try again");
+      return;
+    }
+    // Without this, a client could not tell a long queue from a dead gateway.
+    this.#progressTimer ??= member.timers.every(TIMES.loginMs / 2, () => {
+      const progress: LoginProgress = { queued: this.#login!.isQueued };
+      this.#socket?.sendText(JSON.stringify(progress));
     });
-    if (!loginQueue.enter(this.#login)) this.turnAway("busy", "too many are logging in: try again");
+    this.#login = new Login(member, loginQueue, hello, {
+      advanced: () => this.#setLoginDeadline(),
+      done: (result) => this.#admitted(result),
+    });
+    this.#login.start();
+  }
+
+  /** Each step of a login has the whole time, and the wait for other logins does not count. */
+  #setLoginDeadline(): void {
+    this.#setDeadline(TIMES.loginMs, () => {
+      if (!this.#login?.isQueued) this.close("login_timeout", "the login took too long");
+    });
   }
 
   #admitted(result: Ticket | Rejection | null): void {
@@ -273,8 +292,10 @@ export class ClientConnection implements SocketListener {
     this.session = new Session(this.#context, result, this, (ending) => this.#ended(ending));
     sessions.set(result.entity, this);
     this.#context.connections.add(this);
-    if (this.#socket) this.session.locate();
-    else this.#detach(false);
+    if (this.#socket) {
+      this.#setLoginDeadline();
+      this.session.locate();
+    } else this.#detach(false);
   }
 
   #welcome(socket: Socket, { ticket, type, frames, events, region }: Session): void {
@@ -295,6 +316,7 @@ export class ClientConnection implements SocketListener {
     this.#welcomed = true;
     this.#frames = frames;
     events.startReplay();
+    this.#progressTimer?.cancel();
     this.#deadline?.cancel();
     const better = !this.#hello!.stay && !resumed && region !== null && this.#context.redirector.watcherOf(region);
     if (better) this.close("redirected", better);
@@ -308,7 +330,8 @@ export class ClientConnection implements SocketListener {
     this.#context.datagrams.close(this);
     this.#socket = this.#frames = this.#spectator = null;
     this.#own = -1;
-    if (this.#login) this.#login.cancelled = true;
+    this.#progressTimer?.cancel();
+    this.#login?.cancel();
     if (!session) this.#finish();
     else if (left || !(this.#welcomed || session.ticket.resumed)) {
       session.setLink("left");
@@ -348,6 +371,7 @@ export class ClientConnection implements SocketListener {
 
   #finish(): void {
     this.#context.connections.delete(this);
+    this.#progressTimer?.cancel();
     this.#deadline?.cancel();
     this.#endSession();
   }

@@ -69,6 +69,13 @@ export interface ZonesChanged {
   readonly space: string;
 }
 
+/** Tells everyone that a player's stored row no longer has its reservation in a capacity. */
+export interface Vacancy {
+  readonly kind: "vacancy";
+  readonly capacity: string;
+  readonly id: Id;
+}
+
 /** Tells everyone to read the rows of these new terrain edits. */
 export interface TerrainChanged {
   readonly kind: "terrain";

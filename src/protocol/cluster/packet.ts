@@ -1,6 +1,6 @@
 import type { Batch, ReplayAnswer, ReplayRequest, Watch } from "./feed.ts";
 import type { DrainRequest, InspectionAnswer, InspectionQuery } from "./inspection.ts";
-import type { Gone, Heartbeat, Need, PresenceMessage, TerrainChanged, ZonesChanged } from "./membership.ts";
+import type { Gone, Heartbeat, Need, PresenceMessage, TerrainChanged, Vacancy, ZonesChanged } from "./membership.ts";
 import type { RegionMessage, Seek } from "./shard.ts";
 
 /**
@@ -39,6 +39,7 @@ export type Message =
   | Seek
   | ZonesChanged
   | TerrainChanged
+  | Vacancy
   | PresenceMessage
   | RegionMessage
   | InspectionQuery

@@ -91,6 +91,12 @@ export interface Hello {
   readonly portalKey?: string;
 }
 
+/** What a gateway sends as JSON text before the welcome, while a login takes long. */
+export interface LoginProgress {
+  /** Whether the login is waiting for other logins. */
+  readonly queued: boolean;
+}
+
 /** As many as surely fit a frame. */
 export const IDS_PER_QUESTION = 200;
 

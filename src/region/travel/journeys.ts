@@ -34,10 +34,16 @@ export function advanceJourney(region: Region, entity: RegionEntity, journey: Jo
     }
   }
   const isHopeless = admitted === false || (typeof admitted === "object" && next === undefined);
-  if (!isHopeless && !(players.length > 0 && hasPassed(journey.untilMs, TIMES.journeyMs, region.nowMs))) return;
+  if (!isHopeless && !(players.length > 0 && isOverdue(region, journey))) return;
   entity.update({ journey: null });
   if (admitted === false) return;
   for (const member of players) refuse(region, member, { reason: "timeout", space: journey.to.space, area: null });
+}
+
+/** While the store answers, a journey is only waiting its turn behind others, so it gets much longer. */
+function isOverdue({ context, nowMs }: Region, { untilMs }: Journey): boolean {
+  const extraMs = context.store.outage.on ? 0 : TIMES.busyJourneyMs - TIMES.journeyMs;
+  return hasPassed(untilMs + extraMs, TIMES.journeyMs + extraMs, nowMs);
 }
 
 /** Every member must be let in. The first player chooses the instance. */

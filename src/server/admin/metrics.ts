@@ -15,12 +15,13 @@ export class Metrics {
   readonly counts = zeroCounts();
   readonly #registry = new Registry();
   readonly #gauges = new Map<string, Gauge<"role">>();
-  readonly #members = new Map<string, Member>();
+  readonly #members = new Map<string, Pick<Member, "gauges">>();
   /** Durations wait here and go to the histograms in batches, which costs less than observing each at once. */
-  readonly #pending = { tick: [] as number[], frames: [] as number[] };
+  readonly #pending = { tick: [] as number[], frames: [] as number[], store: [] as number[] };
   readonly #times = {
     tick: this.#histogram("tick", "Time that a worker took for one tick of all its regions"),
     frames: this.#histogram("frames", "Time that a gateway took for one round of frames"),
+    store: this.#histogram("store", "Time that a call to the store took, with its wait for a connection"),
   };
 
   /** `label` distinguishes this process's series from those of the other processes on the same `/metrics` page. */
@@ -57,24 +58,25 @@ export class Metrics {
     });
   }
 
-  watch(role: string, member: Member): void {
+  watch(role: string, member: Pick<Member, "gauges">): void {
     this.#members.set(role, member);
   }
 
-  timed(what: "tick" | "frames", ms: number): void {
+  timed(what: "tick" | "frames" | "store", ms: number): void {
     if (this.#pending[what].push(ms) >= BATCH_SIZE) this.#observePending(what);
   }
 
   snapshot(): Promise<MetricsSnapshot> {
     this.#observePending("tick");
     this.#observePending("frames");
+    this.#observePending("store");
     for (const [role, member] of this.#members) {
       for (const [name, value] of Object.entries(member.gauges())) this.#gauge(name).set({ role }, value);
     }
     return this.#registry.getMetricsAsJSON();
   }
 
-  #observePending(what: "tick" | "frames"): void {
+  #observePending(what: "tick" | "frames" | "store"): void {
     for (const ms of this.#pending[what].splice(0)) this.#times[what].observe(ms / 1000);
   }
 

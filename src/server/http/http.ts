@@ -6,6 +6,7 @@ import { Hono } from "hono";
 import type { Addresses } from "../../adapters/transport/addresses.ts";
 import type { WebSockets } from "../../adapters/transport/websocket.ts";
 import { InputError, messageOf } from "../../base/errors.ts";
+import { LIMITS } from "../../base/limits.ts";
 import { adminOnly } from "./access.ts";
 import { intercept } from "./intercept.ts";
 import type { Readiness } from "./readiness.ts";
@@ -31,7 +32,8 @@ export function prefixOf(path: string): string {
 export async function listen(host: string, port: number): Promise<Server> {
   const server = createServer();
   try {
-    await once(server.listen(port, host), "listening");
+    // With Node's backlog of 511, a rush of logins would have its packets dropped, and wait seconds to send them again.
+    await once(server.listen({ port, host, backlog: LIMITS.loginsWaiting }), "listening");
     return server;
   } catch (error) {
     const inUse = (error as NodeJS.ErrnoException).code === "EADDRINUSE";

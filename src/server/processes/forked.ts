@@ -56,7 +56,7 @@ async function work(rules: Rules, start: Start): Promise<void> {
   if (rules.digest !== config.digest) {
     throw new InputError("the game definition or a map has changed since the server started; restart the server");
   }
-  const store = await openStore(config.store);
+  const store = await openStore(config.store, { connections: config.options.storeConnections });
   const { options } = config;
   const log = openLog(options.logLevel);
   const bus = options.bus ? await openSharedBus(options.bus, config.runId, log) : childBus();

@@ -1,6 +1,7 @@
 import { hasPassed } from "../../base/deadlines.ts";
 import { RAISE } from "../../base/ids.ts";
 import { TIMES } from "../../base/limits.ts";
+import { inParallel } from "../../base/parallel.ts";
 import { byKey, type Change, type Row, removeRow } from "../../ports/store.ts";
 import { type BaseRecord, entityVersion, putEntity } from "../../protocol/rows/entities.ts";
 import { completeRows } from "../../protocol/rows/field-logs.ts";
@@ -49,9 +50,17 @@ export function claim<S extends Shard>(
     if (worker && worker !== context.address && isAlive(worker)) return done(worker);
     // The entities are listed after the shard's row was read, so any commit in between makes the claim fail.
     const indexKeys = [indexKeyOf.residents(id), indexKeyOf.arrivals(id), ...loader.progressIndexKeys];
-    const addLargeFields = (listed: Row[]): void =>
-      completeRows(store, listed, (whole) => (whole ? take(context, id, loader, rows, whole, done) : done(null)));
-    loader.prepare(() => store.list(indexKeys, addLargeFields));
+    let entities: readonly Row[] | null = null;
+    const listEntities = (finish: () => void): void =>
+      store.list(indexKeys, (listed) =>
+        completeRows(store, listed, (whole) => {
+          entities = whole;
+          finish();
+        }),
+      );
+    inParallel([(finish) => loader.prepare(finish), listEntities], () =>
+      entities ? take(context, id, loader, rows, entities, done) : done(null),
+    );
   });
 }
 

@@ -10,6 +10,8 @@ import type { Shard } from "../shard.ts";
 import { commitFenced } from "./fence.ts";
 import { WriteBatch } from "./write-batch.ts";
 
+const KEYS_LOGGED = 10;
+
 /** A leaving shard takes nothing new from other shards. A closed one does nothing more. */
 export type Phase = "open" | "leaving" | "closed";
 
@@ -88,7 +90,7 @@ export class Ownership {
     this.#hurried = false;
     this.#shard.prepareCommit(false);
     this.#saveEntities((entity) => entity.isDirty(DIRTY.row) && entity.stored && !entity.hold);
-    if (!this.#batch.empty) this.#commit(indexKeyOf.awake, null, (landed) => landed || this.abandon());
+    if (!this.#batch.empty) this.#commit(indexKeyOf.awake, null);
   }
 
   /** Stores the whole shard, transient entities too. For a moment, other workers leave it to `heir`, if there is one. */
@@ -114,10 +116,8 @@ export class Ownership {
   abandon(): void {
     if (this.#phase === "closed") return;
     const { context, id } = this.#shard;
-    this.#shard.trace("abandon", null);
-    context.host.count("regions_abandoned");
     context.host.log("warn", "another worker has taken a region over", { region: id });
-    this.#close();
+    this.#drop();
   }
 
   /** Puts an entity into the next commit. `serial` is for an entity that stays in the shard. */
@@ -128,6 +128,24 @@ export class Ownership {
     const record = withoutLargeFields(entity.record());
     const value = { ...record, state: copyValue(record.state), ...(serial !== undefined && { serial }) };
     changes.push(putEntity(value, indexKey, entity[OWNERSHIP].rowVersion));
+  }
+
+  /** Only a claim changes the shard's own row. A conflict on any other row means that something else has written there. */
+  #refused(conflicts: readonly string[], fenceKey: string): void {
+    const { context, id } = this.#shard;
+    if (conflicts.includes(fenceKey)) {
+      this.abandon();
+      return;
+    }
+    const message = "a region returns to its last commit, because something else has changed its rows in the store";
+    context.host.log("warn", message, { region: id, keys: conflicts.slice(0, KEYS_LOGGED) });
+    if (this.#phase !== "closed") this.#drop();
+  }
+
+  #drop(): void {
+    this.#shard.trace("abandon", null);
+    this.#shard.context.host.count("regions_abandoned");
+    this.#close();
   }
 
   #close(): void {
@@ -148,7 +166,7 @@ export class Ownership {
   }
 
   /** A commit that has something `parked` releases the shard. */
-  #commit(indexKey: string | null, parked: Parked | null, done: (landed: boolean) => void): void {
+  #commit(indexKey: string | null, parked: Parked | null, done?: () => void): void {
     const { id, context, steadyMs } = this.#shard;
     const [batch, before] = [this.#batch, this.#record];
     this.#record = { ...before, worker: parked ? null : before.worker, serial: before.serial + 1, parked };
@@ -160,8 +178,8 @@ export class Ownership {
       if (conflicts.length === 0) {
         this.#confirmedMs = steadyMs;
         for (const callback of batch.landed) callback();
-      }
-      done(conflicts.length === 0);
+      } else this.#refused(conflicts, fence.key);
+      done?.();
     });
   }
 }
