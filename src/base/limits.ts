@@ -46,6 +46,11 @@ export const LIMITS = {
   commandsInFlight: 256,
   commandsWaitingInClient: 1024,
   actionsPerTick: 16,
+  /** The default rate, which a player's actions without a `rates` entry share. It allows one on every frame at 60 Hz. */
+  actionsPerSecond: 64,
+  actionBurst: 128,
+  /** A larger action counts as several, in proportion to its size. */
+  bytesPerAction: 128,
   loginsAtOnce: 256,
   /** How many of those may be in the game's `auth` or `join` hook. */
   loginHooksAtOnce: 64,
@@ -61,6 +66,8 @@ export const LIMITS = {
   appearancesPerFrame: 256,
   /** The default, which a space can change. */
   entitiesInView: 400,
+  /** In a full view, the nearest entities that are no players, up to this share of the view, rank as players do. */
+  viewShareOfOthers: 0.02,
   viewBytesPerSecond: 14_000,
   entitiesPerRegion: 200_000,
   /** How many entities a region may gain while it is overloaded. */
@@ -76,7 +83,11 @@ export const LIMITS = {
    * How many entities a region may look for in the store and on other workers in one tick. The rest wait for a later
    * tick.
    */
-  searchesPerTick: 256,
+  searchesPerTick: 512,
+  /** The rows that a region's searches may ask for in one read. */
+  searchesPerRead: 2048,
+  /** An originator with more messages than this waiting in a region gets shorter searches. */
+  messagesForFullSearch: 64,
   messageHops: 32,
   itemsPerLink: 10_000,
   /** Uncommitted rows and undelivered durable messages, above which a region takes no new durable message. */
@@ -167,6 +178,7 @@ export const TIMES = {
   /** A region with no player near goes on for this long, and then sleeps. */
   idleMs: 10_000,
   searchMs: 5000,
+  shortSearchMs: 1000,
   forwardingMs: FORWARDING_MS,
   /**
    * An answer about a row is discarded if it took longer than this, because it could be older than the forwarding

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { Reader } from "../base/bytes.ts";
+import { LIMITS } from "../base/limits.ts";
 import { COMMAND } from "../protocol/wire/constants.ts";
 import { t } from "../schema/t.ts";
 import { Commands } from "./commands.ts";
@@ -82,4 +83,17 @@ test("each intent holds from its tick, and one that has been applied from any", 
   commands.confirm(3);
   commands.settle();
   expect(sentInputs()).toEqual([20, 20, 20, 30]);
+});
+
+test("while the window is full, the latest intent goes ahead of the actions that have never been sent", () => {
+  const { commands, sent, move, act } = queue();
+  for (let count = 0; count < LIMITS.commandsInFlight; count++) act(0);
+  sent(1);
+  act(1);
+  move(2);
+  act(3);
+  commands.restart(true);
+  move(4);
+  commands.confirm(LIMITS.commandsInFlight - 1);
+  expect(sent(2)).toEqual(["256 act 0", "257 move 4", "258 act 1", "259 act 3"]);
 });

@@ -43,6 +43,10 @@ export class Commands {
     if (sameValue(this.#intent, intent)) return;
     this.#intent = intent;
     this.#intentBytes = this.#encode(codec, intent);
+    if (this.#queue.length >= LIMITS.commandsInFlight) {
+      this.#overtake(this.#intentBytes, intent);
+      return;
+    }
     // An intent that never left is of no use once there is a newer one.
     if (this.#queue.length > this.#sent && this.#lastIsUnsentMove) this.#queue.pop();
     this.#push(COMMAND.move, this.#intentBytes, intent);
@@ -119,6 +123,16 @@ export class Commands {
     if (this.#sent === queue.length) this.#lastIsUnsentMove = false;
     this.#lastSentMs = nowMs;
     return out.take();
+  }
+
+  /** While the server delays actions, an intent replaces those that never left, and goes ahead of such actions. */
+  #overtake(payload: Uint8Array, intent: Plain): void {
+    // A command that has gone out on any connection must keep its number.
+    const unsent = this.#queue.splice(this.#queue.findLastIndex(({ tick }) => tick < Infinity) + 1);
+    const actions = unsent.filter(({ kind }) => kind !== COMMAND.move);
+    this.#push(COMMAND.move, payload, intent);
+    this.#queue.push(...actions);
+    this.#lastIsUnsentMove = actions.length === 0;
   }
 
   #push(kind: number, payload: Uint8Array, intent: Plain | null): void {

@@ -10,9 +10,9 @@ const idOf = (number: number) => `hero.1.${number}` as Id;
 function logged() {
   const log = new EventLog();
   let serial = 0;
-  const send = (player: number, bytes: number, ms: number) => {
+  const send = (player: number, bytes: number, ms: number, originator = "everybody") => {
     const event = { to: { kind: "player", id: idOf(player) }, forms: [new Uint8Array(bytes)], tick: 1 } as const;
-    log.add({ ...event, serial: ++serial }, { depth: 0, shapes: [] }, ms);
+    log.add({ ...event, serial: ++serial }, { depth: 0, shapes: [] }, originator, ms);
     log.enforceSizeLimit(ms);
   };
   const replay = (player: number) =>
@@ -46,6 +46,19 @@ test("G10: a flood for one player costs another nothing, and a flood for all kee
   const kept = Array.from({ length: count }, (_, player) => replay(player).events).flat();
   expect(kept.length * bytes).toBeLessThan(LIMITS.eventLogBytes);
   expect([replay(0).complete, replay(count - 1).events.length]).toEqual([false, 1]);
+});
+
+test.each([
+  ["one audience", () => 0],
+  ["many audiences", (ms: number) => 1 + ms],
+])("G10: one originator's flood for %s does not push out another's events", (_, audienceAt) => {
+  const { send, replay } = logged();
+  send(0, 7, 0, "ann");
+  for (let ms = 1; ms < 1000; ms++) send(audienceAt(ms), 10_000, ms, "rude");
+  const { events } = replay(0);
+  expect(events.at(-1)!.forms[0]).toHaveLength(7);
+  expect(events.length * 10_000).toBeLessThan(LIMITS.eventBytesPerClient + 10_000);
+  expect([replay(audienceAt(1)).complete, replay(audienceAt(999)).events.length > 0]).toEqual([false, true]);
 });
 
 test("a straight walk is kept as two points, and a turn as a third", () => {

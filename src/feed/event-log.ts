@@ -1,4 +1,5 @@
 import { LIMITS, TIMES } from "../base/limits.ts";
+import { Quota } from "../base/quota.ts";
 import { type Box, boxAround, boxesMeet, grow } from "../geometry/shapes.ts";
 import type { GameEvent, PathPoint, ReplayAnswer, ReplayRequest } from "../protocol/cluster/feed.ts";
 import { bytesOf, isWithin, type ZoneShapes } from "./audiences.ts";
@@ -10,38 +11,44 @@ const SQUARE_METRES = 64;
 interface Logged {
   readonly event: GameEvent;
   readonly layout: ZoneShapes;
+  readonly originator: string;
   readonly bytes: number;
   readonly loggedMs: number;
 }
 
 /** The events for one audience. Each topic has a bound of its own, so a busy one does not push out the others. */
 interface Topic {
-  readonly events: Logged[];
+  events: Logged[];
   /** All that its events can reach, if they are for those nearby. */
   readonly square: Box | null;
   radius: number;
-  bytes: number;
-  /** The serial of the last event that was dropped before its time. */
+  readonly bytes: Quota;
+  /** The highest serial of an event that was dropped before its time. */
   dropped: number;
 }
 
 /**
  * The events that one worker has lately sent, for clients that resume. They are kept here and not in a gateway, because
- * the gateway may be what broke, and because an event is then kept once however many hear it.
+ * the gateway may be what broke, and because an event is then kept once however many hear it. When a bound is
+ * reached, an originator that has more than half of it loses its oldest events first.
  */
 export class EventLog {
   readonly paths = new PlayerPaths();
   /** By a player's id, "world" or a space, and then by the part of that space. */
   readonly #topics = new Map<string, Map<string, Topic>>();
-  #bytes = 0;
+  readonly #bytes = new Quota(LIMITS.eventLogBytes);
 
-  add(event: GameEvent, layout: ZoneShapes, steadyMs: number): void {
+  add(event: GameEvent, layout: ZoneShapes, originator: string, steadyMs: number): void {
     const topic = this.#topicOf(event);
     const bytes = bytesOf(event);
-    topic.events.push({ event, layout, bytes, loggedMs: steadyMs });
-    topic.bytes += bytes;
-    this.#bytes += bytes;
-    while (topic.bytes > LIMITS.eventBytesPerClient) topic.dropped = this.#dropOldest(topic);
+    topic.events.push({ event, layout, originator, bytes, loggedMs: steadyMs });
+    topic.bytes.add(originator, bytes);
+    this.#bytes.add(originator, bytes);
+    while (topic.bytes.total > topic.bytes.limit) {
+      const { overShare } = topic.bytes;
+      const index = overShare === undefined ? 0 : topic.events.findIndex((each) => each.originator === overShare);
+      this.#noteDropped(topic, topic.events.splice(index, 1)[0]!, true);
+    }
   }
 
   /** Drops the events and paths that are too old for any client to resume from. */
@@ -52,9 +59,13 @@ export class EventLog {
 
   /** Call it at the end of each tick. While the log is too large, every topic keeps its events for a shorter time. */
   enforceSizeLimit(steadyMs: number): void {
-    for (let keptMs: number = TIMES.replayMs; this.#bytes > LIMITS.eventLogBytes; ) {
-      keptMs = Math.floor(keptMs * 0.75);
-      this.#dropBefore(steadyMs - keptMs, true);
+    const bytes = this.#bytes;
+    for (const only of new Set([bytes.overShare, undefined])) {
+      let keptMs: number = TIMES.replayMs;
+      while (bytes.total > bytes.limit && (only === undefined || only === bytes.overShare)) {
+        keptMs = Math.floor(keptMs * 0.75);
+        this.#dropBefore(steadyMs - keptMs, true, only);
+      }
     }
   }
 
@@ -68,14 +79,9 @@ export class EventLog {
         .slice(events.findLastIndex(({ event }) => event.serial <= after) + 1)
         .filter((event) => isFor(request, event)),
     );
-    missed.sort((a, b) => b.event.serial - a.event.serial);
-    let room: number = LIMITS.eventBytesPerClient;
-    const newest = missed.filter(({ bytes }) => {
-      room -= bytes;
-      return room >= 0;
-    });
-    const complete = room >= 0 && topics.every(({ dropped }) => dropped <= after);
-    return { ...answer, events: newest.map(({ event }) => event), complete };
+    const kept = fitForClient(missed.sort((a, b) => a.event.serial - b.event.serial));
+    const complete = kept.length === missed.length && topics.every(({ dropped }) => dropped <= after);
+    return { ...answer, events: kept.map(({ event }) => event).reverse(), complete };
   }
 
   #topicsAlong(id: string, path: readonly PathPoint[]): Topic[] {
@@ -97,19 +103,23 @@ export class EventLog {
     let topic = parts.get(part);
     if (!topic) {
       const square = corner && boxAround([...corner, ...corner.map((at) => at + SQUARE_METRES)]);
-      topic = { events: [], square, radius: 0, bytes: 0, dropped: 0 };
+      topic = { events: [], square, radius: 0, bytes: new Quota(LIMITS.eventBytesPerClient), dropped: 0 };
       this.#topics.set(key, parts.set(part, topic));
     }
     if (to.kind === "near") topic.radius = Math.max(topic.radius, to.radius);
     return topic;
   }
 
-  #dropBefore(oldestMs: number, early: boolean): void {
+  /** `only` is an originator. */
+  #dropBefore(oldestMs: number, early: boolean, only?: string): void {
     for (const [key, parts] of this.#topics) {
       for (const [part, topic] of parts) {
-        while (topic.events.length > 0 && topic.events[0]!.loggedMs <= oldestMs) {
-          const serial = this.#dropOldest(topic);
-          topic.dropped = early ? serial : 0;
+        if ((topic.events[0]?.loggedMs ?? Infinity) <= oldestMs) {
+          topic.events = topic.events.filter((logged) => {
+            const goes = logged.loggedMs <= oldestMs && logged.originator === (only ?? logged.originator);
+            if (goes) this.#noteDropped(topic, logged, early);
+            return !goes;
+          });
         }
         if (!early && topic.events.length === 0) parts.delete(part);
       }
@@ -117,13 +127,27 @@ export class EventLog {
     }
   }
 
-  /** Returns its serial. */
-  #dropOldest(topic: Topic): number {
-    const { event, bytes } = topic.events.shift()!;
-    topic.bytes -= bytes;
-    this.#bytes -= bytes;
-    return event.serial;
+  #noteDropped(topic: Topic, { event, originator, bytes }: Logged, early: boolean): void {
+    topic.bytes.add(originator, -bytes);
+    this.#bytes.add(originator, -bytes);
+    // Once an event has expired, nobody can resume from before it, nor from before the older events that were dropped.
+    if (early) topic.dropped = Math.max(topic.dropped, event.serial);
+    else if (event.serial > topic.dropped) topic.dropped = 0;
   }
+}
+
+/** Leaves out the oldest events until the rest fit into one replay. */
+function fitForClient(oldestFirst: readonly Logged[]): Logged[] {
+  const quota = new Quota(LIMITS.eventBytesPerClient);
+  for (const { originator, bytes } of oldestFirst) quota.add(originator, bytes);
+  const drop = ({ originator, bytes }: Logged): boolean => {
+    const isNeeded = quota.total > quota.limit;
+    if (isNeeded) quota.add(originator, -bytes);
+    return isNeeded;
+  };
+  return oldestFirst
+    .filter((each) => !(each.originator === quota.overShare && drop(each)))
+    .filter((each) => !drop(each));
 }
 
 /** A path begins with its session, so nothing from before the login is replayed. */

@@ -19,6 +19,8 @@ export class WatchedCell {
   watchers = 0;
   /** Whether the workers have been told of it. */
   announced = false;
+  /** The number of the change to the watched cells that told them. */
+  announcedIn = 0;
 
   constructor(space: string, spaceNumber: number, key: number, side: number) {
     this.space = space;

@@ -152,9 +152,15 @@ export class Publisher {
    * Queues an event for every gateway, or `only` for the named gateway, or for the gateways that watch the cell with
    * that key.
    */
-  emit(event: Omit<GameEvent, "serial">, layout: ZoneShapes, steadyMs: number, only?: string | number): void {
+  emit(
+    event: Omit<GameEvent, "serial">,
+    layout: ZoneShapes,
+    originator: string,
+    steadyMs: number,
+    only?: string | number,
+  ): void {
     const numbered = { ...event, serial: ++this.#serial };
-    this.events.add(numbered, layout, steadyMs);
+    this.events.add(numbered, layout, originator, steadyMs);
     const cell =
       "space" in event.to && typeof only === "number" ? this.#spaces.get(event.to.space)?.get(only) : undefined;
     for (const [member, { cells, events }] of this.#subscriptions) {

@@ -33,6 +33,8 @@ const COAST_TICKS = 4;
 export class Replica {
   readonly mirrors = new Map<string, Mirror>();
   onNotice: (mirror: Mirror, json: string) => void = () => {};
+  /** Counts the calls of `takeWatchChanges`. */
+  watchChange = 0;
   readonly #rules: Rules;
   readonly #timers: TimerQueue;
   readonly table = new Table();
@@ -85,9 +87,11 @@ export class Replica {
   /** How the set of watched cells has changed since the last call. */
   takeWatchChanges(): { add: CellName[]; remove: CellName[] } {
     const [add, remove]: [CellName[], CellName[]] = [[], []];
+    this.watchChange++;
     for (const cell of this.#changedCells) {
       const wanted = cell.watchers > 0;
       if (wanted !== cell.announced) (wanted ? add : remove).push([cell.space, cell.key]);
+      if (!cell.announced) cell.announcedIn = this.watchChange;
       cell.announced = wanted;
       if (!wanted && cell.rows.length === 0) this.#spaces.get(cell.space)?.delete(cell.key);
       if (this.#spaces.get(cell.space)?.size === 0) this.#spaces.delete(cell.space);

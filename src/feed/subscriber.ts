@@ -2,14 +2,15 @@ import { TIMES } from "../base/limits.ts";
 import type { ScheduledTimer } from "../base/timer-queue.ts";
 import type { Batch, Watch } from "../protocol/cluster/feed.ts";
 import type { FeedContext } from "./context.ts";
+import type { WatchedCell } from "./mirror.ts";
 import type { Replica, Slots } from "./replica.ts";
 
 /** The subscription to one worker's feed. */
 interface Source {
   readonly session: number;
   readonly slots: Slots;
-  /** The watches that no batch has confirmed. */
-  watches: Watch[];
+  /** The watches that no batch has confirmed, each with the replica's `watchChange` when it was made. */
+  watches: { readonly watch: Watch; readonly change: number }[];
   /** The numbers of the last watch that was sent and of the last batch that was applied, and that batch's tick. */
   watchNumber: number;
   batchNumber: number;
@@ -48,9 +49,17 @@ export class Subscriber {
     this.#replica.eachGuess(tick, (row) => visit(row, null));
   }
 
-  /** Whether every watch that has been sent has been answered. */
-  get answered(): boolean {
-    return [...this.#sources.values()].every(({ watches }) => watches.length === 0);
+  /** Whether every worker has sent the entities that it has in these cells. */
+  hasAnswered(cells: readonly WatchedCell[]): boolean {
+    let change = 0;
+    for (const { announced, announcedIn } of cells) change = Math.max(change, announced ? announcedIn : Infinity);
+    for (const [worker, { batchNumber, watches }] of this.#sources) {
+      if (batchNumber === 0) return false;
+      // A worker gets all of its own cells without asking.
+      if (worker === this.#member.address) continue;
+      if (change === Infinity || watches.some((unconfirmed) => unconfirmed.change <= change)) return false;
+    }
+    return true;
   }
 
   /** Call it on every tick. It tells the workers how the watched cells have changed, and subscribes to new workers. */
@@ -78,7 +87,7 @@ export class Subscriber {
     const source = this.#sources.get(worker)!;
     source.batchNumber = number;
     source.tick = tick;
-    source.watches = source.watches.filter((watch) => watch.number > watched);
+    source.watches = source.watches.filter(({ watch }) => watch.number > watched);
     if (source.watches.length === 0) source.resendTimer?.cancel();
     this.#restartSilenceTimer(worker, source);
     this.#replica.apply(source.slots, bytes, tick);
@@ -112,9 +121,9 @@ export class Subscriber {
     const { packets, timers } = this.#member;
     const watch: Watch = { kind: "watch", session: source.session, number: ++source.watchNumber, ...change };
     packets.post(worker, watch);
-    if (source.watches.push(watch) > 1) return;
+    if (source.watches.push({ watch, change: this.#replica.watchChange }) > 1) return;
     source.resendTimer = timers.every(TIMES.retryMs, () => {
-      for (const unconfirmed of source.watches) packets.post(worker, unconfirmed);
+      for (const unconfirmed of source.watches) packets.post(worker, unconfirmed.watch);
     });
   }
 

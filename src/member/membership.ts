@@ -55,6 +55,8 @@ export class Membership {
   readonly peers = new Map<string, KnownMember>();
   /** By region. */
   readonly holders = new Map<string, Holder>();
+  /** The regions that have left `holders` within the last second. */
+  readonly justReleased = new Set<string>();
   /** Rises whenever `holders` changes. */
   version = 0;
   /** The live workers, oldest first. */
@@ -197,7 +199,7 @@ export class Membership {
     // A worker lists its regions in a stable order, so a known region that is not next in the new list has been released.
     for (const id of known) {
       if (id === regions[kept]?.[0]) known[kept++] = id;
-      else if (holders.get(id)?.worker === worker && holders.delete(id)) this.version++;
+      else if (holders.get(id)?.worker === worker && holders.delete(id)) this.#noteRelease(id);
     }
     known.length = kept;
     regions.forEach(([listed, epoch, life], index) => {
@@ -209,6 +211,12 @@ export class Membership {
       holders.set(id, { worker, epoch, life });
       this.version++;
     });
+  }
+
+  #noteRelease(region: string): void {
+    this.version++;
+    this.justReleased.add(region);
+    this.#member.timers.after(TIMES.pollMs, () => this.justReleased.delete(region));
   }
 
   #remove(address: string): void {

@@ -40,6 +40,7 @@ export const COUNTERS = {
   redirects: "Clients sent to another gateway",
   links_broken: "Connections to other worlds that failed, ended or broke a limit",
   linked_entities_dropped: "Entities of other worlds that were not shown because there were too many",
+  actions_delayed: "Ticks in which a player's actions waited for the default rate",
   actions_refused: "Actions that came more often than their rate",
   rounds_shed: "Rounds of frames that an overloaded gateway left out",
   frames_sent: "State frames sent to clients",

@@ -1,4 +1,5 @@
 import type { History } from "../feed/history.ts";
+import type { WatchedCell } from "../feed/mirror.ts";
 import type { Publisher } from "../feed/publisher.ts";
 import type { Replica } from "../feed/replica.ts";
 import type { Rules } from "../game/rules.ts";
@@ -13,8 +14,10 @@ export interface RegionContext extends ShardContext {
   readonly replica: Replica;
   /** Null in a game without projectiles. */
   readonly history: History | null;
-  /** Whether every worker has answered for all the cells that have been asked of it. */
-  isFed(): boolean;
+  /** Whether every worker has sent the entities that it has in these cells. */
+  isFed(cells: readonly WatchedCell[]): boolean;
+  /** Whether a region has lost its holder within the last second, as it does in a move. */
+  wasJustHeld(region: string): boolean;
   readonly zoneSets: Pick<MemberContext["zoneSets"], "get" | "load" | "announce">;
   readonly grids: Pick<MemberContext["grids"], "refresh">;
   readonly terrains: Pick<MemberContext["terrains"], "get" | "load" | "announce">;

@@ -34,7 +34,7 @@ export function depart(region: Region, entity: RegionEntity): void {
     rescue(region, entity);
   } else if (!riders || holds.length > 0) for (const hold of holds) region.arrivals.hurry(hold);
   // A walker can wait on this side for as long as it takes. An entity with a destination has left its zones, so it goes.
-  else if (!destination && (context.reach(to) === undefined || region.links.isFull(to))) {
+  else if (!destination && (context.reach(to) === undefined || region.links.isFull(to, entity.originator))) {
     context.host.count("departures_delayed");
   } else {
     entity.waiting = false;

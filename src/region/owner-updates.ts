@@ -59,6 +59,7 @@ export function sendOwnerUpdate(
     y: body.y,
     applied,
     earlyTicks,
+    delayed: player.delayed && player.commands.length > 0,
     fields,
     full,
     velocity: keepsVelocity(entity) ? [body.vx, body.vy, body.vz] : null,
@@ -70,13 +71,20 @@ export function sendOwnerUpdate(
 
 /** Sends an event, a notice or a control message to the player's present session. */
 export function tellOwnClient(
-  { context, tick, steadyMs }: Region,
-  { id, player }: RegionEntity,
+  { context, tick, steadyMs, messages }: Region,
+  entity: RegionEntity,
   content: Pick<GameEvent, "forms" | "notice" | "control">,
 ): void {
+  const { id, player } = entity;
   if (!player?.stored.gateway) return;
   const to = { kind: "player", id, session: player.stored.session } as const;
-  context.publisher.emit({ to, tick, ...content }, ANYWHERE, steadyMs, player.stored.gateway);
+  context.publisher.emit(
+    { to, tick, ...content },
+    ANYWHERE,
+    messages.originatorFor(entity),
+    steadyMs,
+    player.stored.gateway,
+  );
 }
 
 /** Notes where a player is, so that the events which it misses in a broken connection can be replayed. */

@@ -3,7 +3,7 @@ import type { Command, ControlMessage } from "../protocol/wire/constants.ts";
 import { DIRTY } from "../shard/entity.ts";
 
 /** The fields of a player's record that must be stored as soon as they change. */
-type LoginState = Omit<PlayerRecord, "applied" | "silentMs">;
+type LoginState = Omit<PlayerRecord, "applied" | "silentMs" | "recentActions">;
 
 /** A command that has yet to be applied, and how many ticks before it was due it reached the region. */
 export interface QueuedCommand {
@@ -15,6 +15,10 @@ export interface QueuedCommand {
 export class PlayerState {
   /** How long it has gone without word from its gateway. */
   silentMs: number;
+  /** A change to this alone is not worth a write, so it is stored only along with another. */
+  recentActions: PlayerRecord["recentActions"];
+  /** Its first command is an action that is due, and waits for the default rate or for the next tick. */
+  delayed = false;
   /** The first has the number `applied + 1`. */
   commands: readonly QueuedCommand[] = [];
   /** It logs out once its commands have been applied. */
@@ -49,10 +53,11 @@ export class PlayerState {
   readonly #mark: (bits: number) => void;
 
   /** `mark` sets bits in its entity's dirty mask. */
-  constructor({ applied, silentMs, ...login }: PlayerRecord, mark: (bits: number) => void) {
+  constructor({ applied, silentMs, recentActions, ...login }: PlayerRecord, mark: (bits: number) => void) {
     this.#login = login;
     this.#applied = applied;
     this.silentMs = silentMs;
+    this.recentActions = recentActions;
     this.#mark = mark;
   }
 
@@ -82,6 +87,7 @@ export class PlayerState {
   }
 
   record(): PlayerRecord {
-    return { ...this.#login, applied: this.#applied, silentMs: this.silentMs };
+    const { applied, silentMs, recentActions } = this;
+    return { ...this.#login, applied, silentMs, ...(recentActions && { recentActions }) };
   }
 }

@@ -29,6 +29,7 @@ import { ridersHere } from "./mount-groups.ts";
 import { PlayerInputs } from "./players/inputs.ts";
 import { Progress } from "./progress.ts";
 import { suspend } from "./publishing.ts";
+import { WarmUp } from "./queries/warm-up.ts";
 import { markModified } from "./spawning/generated.ts";
 import { LiveRooms } from "./spawning/live-rooms.ts";
 import { Spawners } from "./spawning/spawners.ts";
@@ -53,6 +54,7 @@ export class Region extends Shard<RegionEntity, RegionContext> {
   readonly rooms: LiveRooms | null;
   readonly spawners: Spawners | null;
   readonly inputs: PlayerInputs;
+  readonly warmUp: WarmUp;
   readonly players = new Set<RegionEntity>();
   /** What has happened that game code has yet to hear of. */
   readonly events: StepEvent[] = [];
@@ -61,8 +63,6 @@ export class Region extends Shard<RegionEntity, RegionContext> {
   instanceClosed: boolean;
   /** It has been removed from its grid, so it only sends its occupants away. */
   retired = false;
-  /** Whether its mirrors have come. Until then, a projectile would fly through the entities that they show. */
-  hasMirrors = false;
   /** When a player was last near, by the steady clock. */
   nearMs = -Infinity;
   /** The share of a core that it takes, smoothed. */
@@ -98,6 +98,7 @@ export class Region extends Shard<RegionEntity, RegionContext> {
     this.#progress = new Progress(this);
     const interior = grow(square.box, -2 * space.strayMetres);
     this.#watched = context.replica.watch(space.name, watchedBoxOf(space, square, rules.catalog), interior);
+    this.warmUp = new WarmUp(this, this.#watched);
     this.#chunks = terrain?.chunksIn(reachOf(space, square)) ?? [];
     for (const chunk of this.#chunks) chunk.holders++;
   }

@@ -16,16 +16,13 @@ import { crossZones, reconcileZones } from "./zones/membership.ts";
 
 /** One tick of a region. */
 export function runTick(region: Region, tick: number, steadyMs: number): void {
-  const { context } = region;
   region.beginTick(tick, steadyMs);
   region.zoneSet.used = true;
   region.retired = region.space.grid.lacks(region.id);
-  // The first tick only moves things on, so that the first handler's query finds its mirrors.
-  if (region.age === 1) catchUp(region);
-  else {
-    region.hasMirrors ||= context.isFed() || region.age * context.rules.catalog.tickMs > TIMES.pollMs;
-    simulate(region);
-  }
+  // The first ticks only move things on, so that the first handler's query finds its mirrors.
+  region.warmUp.update();
+  if (region.warmUp.isOver) simulate(region);
+  else catchUp(region);
   for (const entity of region.entities.values()) {
     advanceJourneyOrRide(region, entity);
     if (entity.present) depart(region, entity);

@@ -27,7 +27,7 @@ export interface ShardContext {
   lastSeen(id: Id): Hint | undefined;
   /** Asks every worker where an entity is. The worker that has it answers with `found`. */
   seek(id: Id, asker: string): void;
-  startTask(shard: string, id: Id, task: RunningTask, work: Work): void;
+  startTask(shard: string, id: Id, task: RunningTask & { readonly originator: Id }, work: Work): void;
   /** Counts and logs an error that game code threw. */
   reportError(where: string, id: Id, error: unknown): void;
   /** Logs a warning, unless the same one was logged within the last second. */

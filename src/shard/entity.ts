@@ -53,6 +53,8 @@ export abstract class ShardEntity {
   readonly id: Id;
   readonly type: EntityType;
   readonly behaviour: Behaviour;
+  /** Whose share of each bounded table it uses: that of whoever caused its spawn, or else its own. */
+  readonly originator: Id;
   readonly [OWNERSHIP]: EntityOwnership;
   #dirty = 0;
   #state: Plain;
@@ -68,6 +70,7 @@ export abstract class ShardEntity {
   constructor({ catalog, world }: ShardContext["rules"], record: BaseRecord) {
     const { id, generation, hop, state, removed } = record;
     this.id = id;
+    this.originator = record.originator ?? id;
     this.type = typeOfEntity(catalog, id)!;
     this.behaviour = world.behaviours.get(this.type.name) ?? NO_BEHAVIOUR;
     this[OWNERSHIP] = { generation, hop, rowVersion: null, hold: null, present: false };
@@ -199,9 +202,10 @@ export abstract class ShardEntity {
 
   /** All of the entity. The record shares the containers of the state, so copy that to keep it past the next handler. */
   record(): BaseRecord {
-    const { id, generation, hop, state, timers, tasks, started } = this;
+    const { id, generation, hop, state, timers, tasks, started, originator } = this;
     const logs = this.#largeFields?.logs;
-    const record = { id, generation, hop, state, timers, tasks, started, ...(logs && { logs }) };
+    const origin = originator !== id && { originator };
+    const record = { id, generation, hop, state, timers, tasks, started, ...(logs && { logs }), ...origin };
     return this.#hasRemoved ? { ...record, removed: collectRemoved(state) } : record;
   }
 

@@ -1,4 +1,6 @@
 import type { Id, OwnershipVersion } from "../base/ids.ts";
+import { LIMITS } from "../base/limits.ts";
+import { Quota } from "../base/quota.ts";
 import type { EntityStep, RegionStep } from "../ports/host.ts";
 import type { Change } from "../ports/store.ts";
 import type { ShardMessage } from "../protocol/cluster/shard.ts";
@@ -35,6 +37,8 @@ export abstract class Shard<E extends ShardEntity = ShardEntity, Context extends
   readonly outbox: Outbox;
   readonly timers: EntityTimers;
   readonly budget: TickBudget;
+  /** How many entities each originator has here. */
+  readonly population = new Quota(LIMITS.entitiesPerRegion);
 
   tick = 0;
   /** The time of `tick` by the wall clock, for times that are stored or sent. */
@@ -137,6 +141,7 @@ export abstract class Shard<E extends ShardEntity = ShardEntity, Context extends
   write(entity: E, changes: readonly Change[], landed?: () => void): void {
     const batch = this.batchOf(entity);
     for (const change of changes) batch.changes.push(change);
+    batch.quota.add(this.messages.originatorFor(entity), changes.length);
     if (landed) batch.landed.push(landed);
     entity.requireRow();
   }
@@ -151,7 +156,8 @@ export abstract class Shard<E extends ShardEntity = ShardEntity, Context extends
     entity[OWNERSHIP].present = true;
     this.#entities.set(entity.id, entity);
     if (!entity.started) this.#unstarted.add(entity);
-    this.timers.count += entity.timers.length;
+    this.population.add(entity.originator, 1);
+    this.timers.quota.add(entity.originator, entity.timers.length);
     this.forwarding.delete(entity.id);
     this.added(entity);
     this.trace(step, entity);
@@ -162,7 +168,8 @@ export abstract class Shard<E extends ShardEntity = ShardEntity, Context extends
     entity[OWNERSHIP].present = false;
     this.#entities.delete(entity.id);
     this.#unstarted.delete(entity);
-    this.timers.count -= entity.timers.length;
+    this.population.add(entity.originator, -1);
+    this.timers.quota.add(entity.originator, -entity.timers.length);
     this.removed(entity);
   }
 

@@ -1,6 +1,7 @@
 import { messageOf } from "../base/errors.ts";
 import type { Id } from "../base/ids.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
+import { Quota } from "../base/quota.ts";
 import type { MemberContext } from "../member/member.ts";
 import { decode, encode } from "../ports/encoding.ts";
 import type { Outcome, Work } from "../ports/host.ts";
@@ -11,7 +12,7 @@ import type { RunningTask } from "../protocol/rows/entities.ts";
 export class TaskRunner {
   readonly #member: MemberContext;
   readonly #pass: (shard: string, message: EntityMessage) => boolean;
-  #running = 0;
+  readonly #running = new Quota(LIMITS.tasksPerWorker);
   #undelivered = 0;
 
   /** `pass` gives false if no worker holds that shard at the moment. */
@@ -21,27 +22,26 @@ export class TaskRunner {
   }
 
   get size(): number {
-    return this.#running + this.#undelivered;
+    return this.#running.total + this.#undelivered;
   }
 
-  start(shard: string, to: Id, { key, name }: RunningTask, work: Work): void {
+  start(shard: string, to: Id, { key, name, originator }: RunningTask & { readonly originator: Id }, work: Work): void {
     const { host } = this.#member;
     const finish = (outcome: Outcome): void => {
       this.#undelivered++;
       this.#deliver(
         shard,
-        { kind: "result", key, to, hops: 0, outcome: plain(outcome) },
+        { kind: "result", key, to, hops: 0, originator, outcome: plain(outcome) },
         host.steady() + TIMES.searchMs,
       );
     };
-    if (this.#running >= LIMITS.tasksPerWorker) {
+    if (!this.#running.admit(originator)) {
       host.count("tasks_refused");
-      finish({ ok: false, error: `${LIMITS.tasksPerWorker} tasks are already running` });
+      finish({ ok: false, error: "too many tasks are already running" });
       return;
     }
-    this.#running++;
     const done = (outcome: Outcome): void => {
-      this.#running--;
+      this.#running.add(originator, -1);
       finish(outcome);
     };
     // The value is left out, since it may be private. An operator needs to know that the work did happen.

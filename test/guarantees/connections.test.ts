@@ -119,7 +119,7 @@ test("G10: the client library queues a burst of actions, which apply a few a tic
   const all = upTo(LIMITS.commandsWaitingInClient);
   for (const n of all) ann.me.actions.say({ n });
   expect(() => ann.me.actions.say({ n: 0 })).toThrow("already waiting");
-  await meadow.sim.until(() => ann.me.state.said.length === all.length);
+  await meadow.sim.until(() => ann.me.state.said.length === all.length, 20);
   const perTick = new Map<number, number>();
   for (const { time, handler } of meadow.calls) if (handler === "say") perTick.set(time, (perTick.get(time) ?? 0) + 1);
   expect(ann.me.state.said).toEqual(all);

@@ -61,7 +61,7 @@ test("G10: a handler that keeps throwing is counted every time, but does not flo
   const meadow = new Meadow();
   const ann = await meadow.join("ann");
   for (const _ of upTo(500)) meadow.order(ann, () => JSON.parse("again"));
-  await meadow.sim.advance(3);
+  await meadow.sim.advance(7);
   expect(meadow.sim.counters.handler_errors).toBe(500);
   expect(meadow.sim.logs.length).toBeLessThan(10);
 });
@@ -102,10 +102,10 @@ test("G10: a task whose worker dies fails, once", async () => {
   expect(meadow.seen(ann.me.id, "work")).toMatchObject([{ ok: false }]);
 });
 
-test("G10: tasks beyond a worker's limit fail at once, and are counted", async () => {
+test("G10: tasks beyond half of a worker's limit fail at once, and are counted", async () => {
   const meadow = new Meadow({ work: never });
   const ann = await meadow.join("ann");
-  const count = LIMITS.tasksPerWorker / LIMITS.tasksPerEntity + 1;
+  const count = LIMITS.tasksPerWorker / 2 / LIMITS.tasksPerEntity + 1;
   const wolves = await meadow.ask(ann, (me) => upTo(count).map(() => me.spawn("wolf")));
   for (const id of wolves) meadow.tell(ann, id, (me) => upTo(LIMITS.tasksPerEntity).map((n) => me.task("work", n)));
   await meadow.sim.advance(2);
@@ -113,13 +113,13 @@ test("G10: tasks beyond a worker's limit fail at once, and are counted", async (
   expect(meadow.calls.filter(({ handler }) => handler === "work")).toHaveLength(LIMITS.tasksPerEntity);
 });
 
-test("G10: messages beyond a region's limit are dropped and counted", async () => {
+test("G10: messages beyond half of a region's limit are dropped and counted", async () => {
   const meadow = new Meadow();
   const ann = await meadow.join("ann");
   const flood = (me: Hero) => upTo(LIMITS.effectsPerHandler).map((n) => me.send(me.id, "ping", { n }));
-  for (const _ of upTo(LIMITS.messagesPerRegion / LIMITS.effectsPerHandler + 1)) meadow.order(ann, flood);
+  for (const _ of upTo(LIMITS.messagesPerRegion / 2 / LIMITS.effectsPerHandler + 1)) meadow.order(ann, flood);
   await meadow.sim.advance(1);
-  expect(meadow.seen(ann.me.id, "ping").length).toBe(LIMITS.messagesPerRegion);
+  expect(meadow.seen(ann.me.id, "ping").length).toBe(LIMITS.messagesPerRegion / 2);
   expect(meadow.sim.counters.messages_dropped).toBe(LIMITS.effectsPerHandler);
 });
 
@@ -140,7 +140,7 @@ test("G10: messages beyond a link's limit wait their turn, and a walker still cr
 test("G10: a region searches for an entity for only so long", async () => {
   const meadow = new Meadow();
   const ann = await meadow.join("ann");
-  const ghosts = upTo(4 * LIMITS.searchesPerTick).map((n) => `hero.zz.${n.toString(36)}` as Hero["id"]);
+  const ghosts = upTo(4 * LIMITS.searchesPerTick).map((n) => `wolf.zz.${n.toString(36)}` as Hero["id"]);
   meadow.order(ann, (me) => ghosts.map((id) => me.send(id, "ping", { n: 1 })));
   await meadow.sim.advance(1);
   expect(meadow.sim.counters.messages_dropped).toBe(0);
@@ -148,20 +148,20 @@ test("G10: a region searches for an entity for only so long", async () => {
   expect(meadow.sim.counters.messages_dropped).toBe(ghosts.length);
 });
 
-test("G10: while the store is down, durable messages beyond the limit throw", async () => {
+test("G10: while the store is down, durable messages beyond half of the limit throw", async () => {
   const meadow = new Meadow();
   const ann = await meadow.join("ann");
   meadow.sim.stopStore();
   let accepted = 0;
   const batch = 5000;
-  for (const _ of upTo(LIMITS.durablePerRegion / batch + 3)) {
+  for (const _ of upTo(LIMITS.durablePerRegion / 2 / batch + 3)) {
     meadow.order(ann, (me) => {
       for (const _ of upTo(batch)) me.send(me.id, "grant", { gold: 0 });
       accepted += batch;
     });
   }
   await meadow.sim.advance(0.5);
-  expect(accepted).toBe(LIMITS.durablePerRegion);
+  expect(accepted).toBe(LIMITS.durablePerRegion / 2);
   expect(meadow.sim.counters.handler_errors).toBe(3);
 });
 

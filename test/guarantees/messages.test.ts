@@ -204,9 +204,9 @@ test("G6: one handler reaches 1,500 distant entities", async () => {
 test("G6: a message that meets a full queue is logged", async () => {
   const meadow = new Meadow();
   const ann = await meadow.join("ann");
-  for (const _ of upTo(11)) meadow.order(ann, (me) => upTo(9500).map((n) => me.send(me.id, "ping", { n })).length);
+  for (const _ of upTo(6)) meadow.order(ann, (me) => upTo(9500).map((n) => me.send(me.id, "ping", { n })).length);
   await meadow.sim.advance(1);
-  expect(meadow.sim.counters.messages_dropped).toBe(4500);
+  expect(meadow.sim.counters.messages_dropped).toBe(7000);
   expect(meadow.sim.logs).toMatchObject([{ level: "warn", message: expect.stringContaining("dropped") }]);
 });
 

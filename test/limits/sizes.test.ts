@@ -30,6 +30,7 @@ const world = setup.world({
         wait: (me, { seconds }) => me.after(seconds, "nap"),
       },
       timers: { nap: () => {} },
+      rates: { write: { times: 1000, seconds: 1 } },
     }),
     egg: setup.entity("egg", {
       start: (me) => {
@@ -103,7 +104,7 @@ test("G10: a second frame before the welcome closes the connection", async () =>
 });
 
 test("G10: a region takes only so many entities", async () => {
-  lower("entitiesPerRegion", 4);
+  lower("entitiesPerRegion", 8);
   const sim = simulate(world);
   const { me } = await sim.connect();
   for (const _ of upTo(5)) me.actions.lay({});

@@ -177,7 +177,7 @@ test("an entity that wakes rooms makes them as it goes, with no player near, als
   player.close();
   await wilds.sim.advance(40);
   const next = await wilds.restart({});
-  await next.sim.advance(40);
+  await next.sim.advance(41);
   const column = Math.floor(next.sim.entities("caravan")[0]!.x / 16);
   const columns = next.sim.rooms().map(({ x }) => x - column);
   expect([column > 45, Math.max(...columns), Math.min(...columns) > -7]).toEqual([true, 1, true]);

@@ -51,6 +51,7 @@ test("a full view keeps the nearest, and a listed entity gives way only to one t
     for (const [row, distance] of metres.entries()) query.add(row, distance ** 2);
     query.keepNearest(
       limit,
+      new Uint8Array(9),
       Int32Array.from(metres, (_, row) => Number(row === listedRow)),
       1,
     );
@@ -59,4 +60,13 @@ test("a full view keeps the nearest, and a listed entity gives way only to one t
   expect(kept(2, [50, 10, 46, 70], 0)).toEqual([0, 1]);
   expect(kept(2, [50, 10, 44, 70], 0)).toEqual([1, 2]);
   expect(kept(2, [0, 0, 0, 0], 3)).toEqual([0, 3]);
+});
+
+test("in a full view, players come first, except that the nearest few others rank as players do", () => {
+  const query = new InterestQuery();
+  const isPlayer = Uint8Array.from({ length: 400 }, (_, row) => Number(row >= 200));
+  query.clear(isPlayer.length);
+  for (const row of isPlayer.keys()) query.add(row, row ** 2);
+  query.keepNearest(100, isPlayer, new Int32Array(400), 1);
+  expect([...query.rows.subarray(0, query.count)]).toEqual([0, 1, ...Array.from({ length: 98 }, (_, n) => 200 + n)]);
 });

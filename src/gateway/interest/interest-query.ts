@@ -1,11 +1,15 @@
 import quickselect from "quickselect";
 import { enlarged } from "../../base/arrays.ts";
+import { LIMITS } from "../../base/limits.ts";
 import type { Position } from "../../geometry/spheres.ts";
 import { cellOf, gapTo } from "../../space/grid/cells.ts";
 import { SPOT_SIZE, type SpatialIndex } from "./spatial-index.ts";
 
 /** In a full view, a listed entity is replaced only by one that is 10% closer, so entities at the limit do not flicker. */
 export const HYSTERESIS = 0.9 ** 2;
+
+/** Multiplied by this, any score is higher than that of any player. It is a power of two, so ties stay broken. */
+const AFTER_PLAYERS = 2 ** 60;
 
 export interface ViewSphere extends Position {
   radius: number;
@@ -87,23 +91,40 @@ export class InterestQuery {
   }
 
   /**
-   * Keeps the `limit` nearest rows, and favours those whose mark is `listed`. The distances are invalid afterwards.
-   * Returns the squared distance within which another row would have been kept.
+   * Keeps `limit` rows: the nearest players, and then the nearest others. The very nearest others rank as players do, so
+   * that a crowd still sees its boss. Rows whose mark is `listed` are favoured. The distances are invalid afterwards.
+   * Returns the squared distance within which another player would have been kept.
    */
-  keepNearest(limit: number, marks: Int32Array, listed: number): number {
+  keepNearest(limit: number, isPlayer: Uint8Array, marks: Int32Array, listed: number): number {
     const { rows, distances: scores, count } = this;
     this.#sorted = enlarged(this.#sorted, count);
     const sorted = this.#sorted;
+    let others = 0;
     for (let index = 0; index < count; index++) {
       const row = rows[index]!;
       // The small terms break ties: first in favour of listed rows, and then by row number.
-      sorted[index] = scores[index] = (scores[index]! + 1e-3 + row * 1e-9) * (marks[row] === listed ? HYSTERESIS : 1);
+      sorted[others] = scores[index] = (scores[index]! + 1e-3 + row * 1e-9) * (marks[row] === listed ? HYSTERESIS : 1);
+      others += 1 - isPlayer[row]!;
     }
-    // The library's types ask for an array, but it only indexes its argument.
-    quickselect(sorted as unknown as number[], limit - 1, 0, count - 1);
+    const exempt = Math.floor(limit * LIMITS.viewShareOfOthers);
+    if (others > exempt) {
+      const highest = exempt > 0 ? nthLowest(sorted, others, exempt) : 0;
+      for (let index = 0; index < count; index++) {
+        if (scores[index]! > highest && isPlayer[rows[index]!] === 0) scores[index]! *= AFTER_PLAYERS;
+      }
+    }
+    sorted.set(scores.subarray(0, count));
+    const edge = nthLowest(sorted, count, limit);
     let kept = 0;
-    for (let index = 0; index < count; index++) if (scores[index]! <= sorted[limit - 1]!) rows[kept++] = rows[index]!;
+    for (let index = 0; index < count; index++) if (scores[index]! <= edge) rows[kept++] = rows[index]!;
     this.count = Math.min(kept, limit);
-    return sorted[limit - 1]!;
+    return edge;
   }
+}
+
+/** Counts from 1, and reorders the first `count` values. */
+function nthLowest(values: Float64Array, count: number, n: number): number {
+  // The library's types ask for an array, but it only indexes its argument.
+  quickselect(values as unknown as number[], n - 1, 0, count - 1);
+  return values[n - 1]!;
 }

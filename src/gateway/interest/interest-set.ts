@@ -42,7 +42,10 @@ export class InterestSet {
   readonly visibility: VisibilityCache;
   readonly #view: ViewSphere = { x: 0, y: 0, z: 0, radius: 0, depth: 0 };
   #limit = 0;
-  /** The squared distance at which the limit cut the last query short, or Infinity if it did not. */
+  /**
+   * The squared distance at which the limit cut the last query short, or Infinity if it did not. It is far beyond the
+   * view if all players fitted.
+   */
   #squaredEdge = Infinity;
   #spaceNumber = 0;
   #cellMetres = 1;
@@ -154,7 +157,8 @@ export class InterestSet {
     query.scan(round.spatialIndex, sphere, this.#spaceNumber, this.#cellMetres, own);
     if (visibility.any) this.visibility.filter(visibility, query);
     if (this.portals.length > 0) this.#addPortalImages(round, own);
-    this.#squaredEdge = query.count > this.#limit ? query.keepNearest(this.#limit, marks, listed) : Infinity;
+    this.#squaredEdge =
+      query.count > this.#limit ? query.keepNearest(this.#limit, round.isPlayer, marks, listed) : Infinity;
   }
 
   /** Gives a new mark to the rows in `query`, and notes those that were not `listed`. */
@@ -194,7 +198,7 @@ export class InterestSet {
       marks[row] = 0;
       query.add(row, this.squaredDistance(table, row));
     }
-    if (query.count > this.#limit) this.#squaredEdge = query.keepNearest(this.#limit, marks, listed);
+    if (query.count > this.#limit) this.#squaredEdge = query.keepNearest(this.#limit, round.isPlayer, marks, listed);
     return this.#markResult(round, listed);
   }
 

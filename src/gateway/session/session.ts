@@ -251,6 +251,8 @@ export class Session {
       this.#resentMs = steadyMs;
     }
     if (order < 0) return;
+    // A long queue of delayed actions must not cross the bus again and again.
+    if (report.delayed && !this.#wantsFull) this.#resentMs = steadyMs;
     this.#scheduleLocate(LOST_MS);
     const handedOff = order > 0 && this.#settled && report.generation === this.#version.generation;
     this.#setOwner(report.region, report, report.x, report.y);

@@ -1,7 +1,7 @@
 import { enlarged } from "../../base/arrays.ts";
 import { Writer } from "../../base/bytes.ts";
 import { LIMITS } from "../../base/limits.ts";
-import { FLAG, type Table } from "../../feed/table.ts";
+import { FLAG } from "../../feed/table.ts";
 import { ENTRY, REMOVAL, SECTION } from "../../protocol/wire/constants.ts";
 import { writeFields } from "../../protocol/wire/fields.ts";
 import type { InterestSet } from "../interest/interest-set.ts";
@@ -17,6 +17,8 @@ export const LIST_CHANGED = 256;
 
 /** More than any table has rows. */
 const ROW_RANGE = 2 ** 24;
+/** Squared distances are sorted in this many steps, so that a sort key fits the 53 bits of a number at any view radius. */
+const DISTANCE_STEPS = 2 ** 27;
 
 const appearances = new Writer();
 let sortKeys = new Float64Array(0);
@@ -101,16 +103,16 @@ export class ListWriter {
     if (fields) writeFields(out, fields);
   }
 
-  /** The nearest entities appear first. Those that do not fit wait for a later frame. */
+  /** Players appear first, and the nearest of each kind. Those that do not fit wait for a later frame. */
   #writeAppearances(out: Writer, round: Round, listAll: boolean): number {
-    const { table, entries } = round;
+    const { entries } = round;
     const interestSet = this.#interestSet;
     const { credit } = this.#budget;
     if (interestSet.newRows.length === 0) {
       interestSet.hasBacklog = false;
       return 0;
     }
-    const rows = nearestFirst(interestSet, table);
+    const rows = inOrderOfAppearance(interestSet, round);
     const most = listAll ? rows.length : Math.min(rows.length, LIMITS.appearancesPerFrame);
     let count = 0;
     appearances.length = 0;
@@ -128,12 +130,13 @@ export class ListWriter {
 }
 
 /** Each result is a new row plus a multiple of `ROW_RANGE`. Sorting numbers is several times faster than comparing rows. */
-function nearestFirst(interestSet: InterestSet, table: Table): Float64Array {
-  const { newRows } = interestSet;
+function inOrderOfAppearance(interestSet: InterestSet, { table, isPlayer }: Round): Float64Array {
+  const { newRows, squaredRadius } = interestSet;
   sortKeys = enlarged(sortKeys, newRows.length);
   for (let index = 0; index < newRows.length; index++) {
     const row = newRows[index]!;
-    sortKeys[index] = Math.floor(256 * interestSet.squaredDistance(table, row)) * ROW_RANGE + row;
+    const share = interestSet.squaredDistance(table, row) / (squaredRadius + 1);
+    sortKeys[index] = Math.floor((1 - isPlayer[row]! + share) * DISTANCE_STEPS) * ROW_RANGE + row;
   }
   return sortKeys.subarray(0, newRows.length).sort();
 }

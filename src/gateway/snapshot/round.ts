@@ -39,6 +39,8 @@ export class Round {
   poseAges = new Uint8Array(0);
   /** By row, the `importance` of the entity's type. */
   importance = new Float64Array(0);
+  /** By row, 1 if the entity is a player. */
+  isPlayer = new Uint8Array(0);
   /** From 0 to 1: how far the gateway is from keeping up. */
   overload = 0;
   /** By row. Each interest query takes the next `lastMark` and writes it here for the rows that it finds. */
@@ -81,6 +83,7 @@ export class Round {
     this.hasNotice = enlarged(this.hasNotice, rows);
     for (const { row } of this.notices) this.hasNotice[row] = 1;
     this.importance = enlarged(this.importance, rows);
+    this.isPlayer = enlarged(this.isPlayer, rows);
     this.marks = enlarged(this.marks, rows).fill(0);
     this.previousPoses = enlarged(this.previousPoses, rows * POSE_SIZE);
     this.lastMark = this.placedRows.length = this.visibilityChanges.length = 0;
@@ -119,6 +122,9 @@ export class Round {
     }
     this.changedParts[row] = parts;
     if (flags & (FLAG.new | FLAG.jumped)) this.placedRows.push(row);
-    if (flags & FLAG.new) this.importance[row] = this.#importanceByType[mirrors[row]!.type.index]!;
+    if (!(flags & FLAG.new)) return;
+    const { type } = mirrors[row]!;
+    this.importance[row] = this.#importanceByType[type.index]!;
+    this.isPlayer[row] = Number(type.player);
   }
 }

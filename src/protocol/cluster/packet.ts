@@ -7,7 +7,7 @@ import type { RegionMessage, Seek } from "./shard.ts";
  * The version of the messages in this folder. Raise it with any change to them. Processes of different versions never
  * work together, so no message needs an optional field for an older member.
  */
-export const BUS_VERSION = 2;
+export const BUS_VERSION = 3;
 
 /** An address is `g` for a gateway or `w` for a worker, and the member's number. */
 export function isGateway(address: string): boolean {

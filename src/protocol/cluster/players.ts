@@ -13,6 +13,8 @@ export interface OwnerUpdate extends OwnershipVersion {
   readonly y: number;
   readonly applied: number;
   readonly earlyTicks: number;
+  /** The region has the next command, and is making it wait. */
+  readonly delayed: boolean;
   /** Private fields, as `writeFields` gives them. */
   readonly fields: Uint8Array | null;
   /** The fields are all of them. */

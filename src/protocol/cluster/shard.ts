@@ -73,7 +73,13 @@ export interface Offer {
 }
 
 /** Anything that must find an entity. A released shard stores these, so their keys are part of the stored format. */
-export type EntityMessage = { readonly key: string; readonly to: Id; readonly hops: number } & (
+export type EntityMessage = {
+  readonly key: string;
+  readonly to: Id;
+  readonly hops: number;
+  /** Whose share of each queue it uses. Without one, it uses that of its target. */
+  readonly originator?: Id;
+} & (
   | { readonly kind: "message"; readonly name: string; readonly payload: Plain }
   /** The key is that of the task. */
   | { readonly kind: "result"; readonly outcome: Outcome }

@@ -129,6 +129,8 @@ export interface PlayerRecord {
   readonly silentMs: number;
   readonly profile: Profile;
   readonly rested: Readonly<Record<string, number>>;
+  /** How much of the default rate's burst it had used at that time. Absent until its first action. */
+  readonly recentActions?: readonly [count: number, asOfMs: number];
   /** Why this login was thrown out, if it was. */
   readonly kicked?: string | null;
   /** An upgrade of the store took it offline, so its `logout` handler runs before its next `login`. */
@@ -145,6 +147,8 @@ export interface BaseRecord extends OwnershipVersion {
   readonly timers: readonly Timer[];
   readonly tasks: readonly RunningTask[];
   readonly started: boolean;
+  /** Whose share of each bounded table it uses, if not its own. */
+  readonly originator?: Id;
   /** The number of the commit that wrote the row, if its own shard did. That shard's row of progress may be later. */
   readonly serial?: number;
 }

@@ -167,6 +167,8 @@ export interface ZoneEdit {
   readonly name: string;
   readonly ms: number;
   readonly zone: Zone | null;
+  /** Whose share of the space's zone names it uses. Older rows lack it. */
+  readonly originator?: Id;
 }
 
 /** A place that counts its players. The version of its row is new at every change. */
@@ -197,6 +199,8 @@ export interface DurableRecord {
   /** Counts its changes, and is the version of its row. */
   readonly version: number;
   readonly from: Id;
+  /** Whose share of an outbox it uses, if not that of `from`. */
+  readonly originator?: Id;
   readonly to: Id;
   readonly name: string;
   readonly payload: Plain;

@@ -1,5 +1,4 @@
 import { InputError, quote } from "../../base/errors.ts";
-import { LIMITS } from "../../base/limits.ts";
 import type { Point, Shape } from "../../geometry/shapes.ts";
 import { indexKeyOf, keyOf } from "../../protocol/rows/rows.ts";
 import { checkShape } from "../../space/options.ts";
@@ -9,7 +8,7 @@ import { editsIn } from "../../space/terrain/edits.ts";
 import { SQUARES } from "../../space/terrain/tiles.ts";
 import type { RegionEntity } from "../entity.ts";
 import type { Region } from "../region.ts";
-import { nextEditMs } from "./edit-times.ts";
+import { checkRoomForEdit, nextEditMs } from "./edits.ts";
 
 /** Throws if the edit cannot be made, and otherwise gives the function that makes it. */
 export function planTerrainEdit(
@@ -21,8 +20,7 @@ export function planTerrainEdit(
 ): () => void {
   const { context, space, terrain } = region;
   if (!terrain) throw new InputError(`the space ${quote(space.template)} has no terrain: give it \`terrain: () => 0\``);
-  if (!region.durable.hasRoom(entity))
-    throw new RangeError(`${LIMITS.durablePerRegion} rows are waiting for the store`);
+  checkRoomForEdit(region, entity);
   const shape: Shape =
     "kind" in where ? where : { kind: "circle", x: Math.round(where.x), y: Math.round(where.y), radius: 0.5 };
   const edits = editsIn(checkShape(shape), how, value);

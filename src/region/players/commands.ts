@@ -1,19 +1,33 @@
+import { Writer } from "../../base/bytes.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
+import type { Plain } from "../../schema/field.ts";
 import { runHandler } from "../../shard/handlers/run.ts";
 import type { RegionEntity } from "../entity.ts";
 import type { PlayerState } from "../player.ts";
 import type { Region } from "../region.ts";
 
-/** Applies the player's commands that are due, in order. */
+const scratch = new Writer();
+
+/** Applies the player's commands that are due, in order, except that an input does not wait behind a delayed action. */
 export function applyCommands(region: Region, entity: RegionEntity, player: PlayerState): void {
   let actions = 0;
   let taken = 0;
   const { commands } = player;
+  player.delayed = false;
   // A kick replaces the list, and so takes the rest away.
   while (entity.present && player.commands === commands && taken < commands.length) {
     const { command, earlyTicks } = commands[taken]!;
     const { tick, action, payload } = command;
-    if (isEarly(region, tick) || (action !== null && ++actions > LIMITS.actionsPerTick)) break;
+    if (isEarly(region, tick)) break;
+    if (action !== null && (++actions > LIMITS.actionsPerTick || !spendDefaultRate(region, entity, action, payload))) {
+      // The input stays in the queue. Any older input that is applied before its turn comes is overruled here again.
+      const input = commands.findLast(
+        ({ command }, index) => index > taken && command.action === null && !isEarly(region, command.tick),
+      );
+      if (input) entity.steer(input.command.payload);
+      player.delayed = player.pending.update = true;
+      break;
+    }
     taken++;
     player.setApplied(player.applied + 1);
     player.earlyTicks = earlyTicks;
@@ -33,6 +47,24 @@ export function applyCommands(region: Region, entity: RegionEntity, player: Play
 /** No gateway lets a command be further ahead than this. A command that is has come by a wrong clock, and must not hold up the rest. */
 function isEarly({ tick, context }: Region, dueTick: number): boolean {
   return dueTick > tick && (dueTick - tick - 2) * context.rules.catalog.tickMs <= TIMES.makeUpMs;
+}
+
+/** Gives whether the action may run now. The actions that have no rate of their own share one leaky bucket. */
+function spendDefaultRate({ nowMs, context }: Region, entity: RegionEntity, action: string, payload: Plain): boolean {
+  if (entity.behaviour.rates?.[action]) return true;
+  const player = entity.player!;
+  const [before, asOfMs] = player.recentActions ?? [0, nowMs];
+  // A clock that was set back drains nothing for one tick, and the bucket goes by that clock from then on.
+  const count = Math.max(0, before - (Math.max(0, nowMs - asOfMs) / 1000) * LIMITS.actionsPerSecond);
+  if (count >= LIMITS.actionBurst) {
+    player.recentActions = [count, nowMs];
+    context.host.count("actions_delayed");
+    return false;
+  }
+  scratch.length = 0;
+  entity.type.actions.get(action)!.codec.write(scratch, payload);
+  player.recentActions = [count + Math.max(1, scratch.length / LIMITS.bytesPerAction), nowMs];
+  return true;
 }
 
 /**

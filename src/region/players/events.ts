@@ -36,7 +36,9 @@ export function planEvent(
   const { cellMetres, depth } = region.space;
   const cell = to.kind === "near" ? cellAt(to.x, to.y, cellMetres) : undefined;
   const layout = { depth, shapes: to.kind === "zone" ? shapesFor(to.zone, region.zoneSet.snapshot.areas) : [] };
-  return () => region.context.publisher.emit({ to, forms, tick: region.tick }, layout, region.steadyMs, cell);
+  const originator = region.messages.originatorFor(entity);
+  return () =>
+    region.context.publisher.emit({ to, forms, tick: region.tick }, layout, originator, region.steadyMs, cell);
 }
 
 function encodeEvent({ events }: EntityType, name: string, given: unknown): Uint8Array | null {

@@ -86,6 +86,7 @@ function dismiss(
     y: body.y,
     applied: 0,
     earlyTicks: 0,
+    delayed: false,
     fields: null,
     full: false,
     velocity: null,

@@ -48,7 +48,7 @@ export function flyOn(region: Region, entity: RegionEntity): FlightStep {
   const { speed, range } = movement.shot!;
   const flight = where.flight ?? { tick: entity.tick - 1, metres: 0, spares: [] };
   const path: Position[] = [{ ...body }];
-  if (where.journey || entity.destination || !region.hasMirrors) return { body, path, end: null };
+  if (where.journey || entity.destination || !region.warmUp.isOver) return { body, path, end: null };
   if (Math.abs(entity.tick - flight.tick) * catalog.tickMs > TIMES.lateShotMs) return { body, path, end: "spent" };
   if (body.vx === 0 && body.vy === 0 && body.vz === 0) {
     [body.vx, body.vy, body.vz] = rotate(quaternionOf(body), [speed, 0, 0]);

@@ -1,5 +1,4 @@
 import type { Id } from "../../base/ids.ts";
-import { LIMITS } from "../../base/limits.ts";
 import { typeNamed } from "../../game/catalog.ts";
 import type { Scope, SpawnOptions } from "../../game/handlers.ts";
 import { planSpawn } from "../../game/spawn.ts";
@@ -21,7 +20,8 @@ export function planSpawnBy(
   const here = { space: parent.space, x, y, z, heading, pitch, roll };
   const { at, state } = planSpawn(rules.atlas, type, options, here, "code");
   const home = rules.atlas.regionOf(at)!;
-  if (region.entities.size >= LIMITS.entitiesPerRegion || region.links.isFull(home)) {
+  const originator = region.messages.originatorFor(parent);
+  if (!region.population.hasRoom(originator) || region.links.isFull(home, originator)) {
     throw new RangeError(`there is no room for another entity at (${at.x}, ${at.y})`);
   }
   if (region.budget.full && !parent.player)
@@ -30,7 +30,7 @@ export function planSpawnBy(
   if (region.context.monitor.isQuarantined(type, "start", "")) throw new RangeError(`${name}.start is quarantined`);
   const record = newRecord(region.context.mint(name), home === region.id ? at : here, state, null);
   const make = (): RegionEntity => {
-    const child = region.createEntity({ ...record, tick: region.tick } as EntityRecord);
+    const child = region.createEntity({ ...record, originator, tick: region.tick } as EntityRecord);
     if (home !== region.id) child.destination = at;
     region.spawn(child, parent);
     return child;

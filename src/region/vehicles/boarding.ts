@@ -62,7 +62,8 @@ function follow(region: Region, entity: RegionEntity, { on }: Ride): void {
   const mirror = context.replica.mirrors.get(on);
   if (mirror?.space !== entity.space || mirror.region === id || !isNear(region, entity, mirror)) return;
   if (entity.hold) region.arrivals.hurry(entity.hold);
-  else if (context.reach(mirror.region) && !links.isFull(mirror.region)) region.handOff(entity, mirror.region);
+  else if (context.reach(mirror.region) && !links.isFull(mirror.region, entity.originator))
+    region.handOff(entity, mirror.region);
 }
 
 function mount(region: Region, entity: RegionEntity, vehicle: RegionEntity, ride: Ride): void {

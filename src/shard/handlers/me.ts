@@ -42,8 +42,8 @@ export class ShardMe {
     const [entity, { timers }] = [call.living("after"), call.shard];
     const payload = checkWithin(payloadOf(entity.type, "timers", name).codec, given, name);
     const dueMs = call.dueMsAfter(checkRange(seconds, 0, 1e10, "a timer's seconds"), name);
-    if (timers.count >= LIMITS.timersPerRegion && !entity.timers.some((timer) => timer.name === name)) {
-      throw new RangeError(`there is no room for the timer ${name}: ${LIMITS.timersPerRegion} are set around here`);
+    if (!timers.quota.hasRoom(entity.originator) && !entity.timers.some((timer) => timer.name === name)) {
+      throw new RangeError(`there is no room for the timer ${name}: too many are set around here`);
     }
     call.defer(() => timers.set(entity, name, { name, dueMs, payload }));
   }
@@ -64,11 +64,10 @@ export class ShardMe {
     if (!isId(to) || !type) throw new InputError(`a message must go to an entity's id, not ${quote(to)}`);
     const durable = type.durable.has(name);
     const payload = checkWithin(payloadOf(type, durable ? "durable" : "messages", name).codec, given, name);
-    if (!durable) call.defer(() => shard.messages.send(to, name, payload));
+    if (!durable) call.defer(() => shard.messages.send(entity, to, name, payload));
     else if (shard.durable.hasRoom(entity)) {
       call.deferWrite(() => shard.durable.send(entity, to, name, payload, call.standIn?.hasState ?? call.despawning));
-    } else
-      throw new RangeError(`${LIMITS.durablePerRegion} durable messages and rows are already waiting for the store`);
+    } else throw new RangeError("too many durable messages and rows are already waiting for the store");
   }
 
   task(name: string, given?: unknown): void {
@@ -87,7 +86,8 @@ export class ShardMe {
       // The worker that runs the task reports when its time is up. This deadline is for when that worker dies.
       const task = { key: context.mint("task"), name, dueMs: shard.nowMs + TIMES.taskMs + TIMES.pollMs };
       entity.schedule(entity.timers, [...entity.tasks, task]);
-      context.startTask(shard.id, entity.id, task, (signal) =>
+      const originator = shard.messages.originatorFor(entity);
+      context.startTask(shard.id, entity.id, { ...task, originator }, (signal) =>
         context.monitor.run(null, `tasks.${name}`, entity.id, () => tasks[name]!(argument as never, { signal })),
       );
     });

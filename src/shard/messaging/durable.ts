@@ -1,5 +1,6 @@
 import { type Id, nobodyOf, typeOfId } from "../../base/ids.ts";
 import { LIMITS } from "../../base/limits.ts";
+import { isWithinShare } from "../../base/quota.ts";
 import { type Catalog, typeOfEntity } from "../../game/catalog.ts";
 import type { Change, Row } from "../../ports/store.ts";
 import { putAlarm } from "../../protocol/rows/alarms.ts";
@@ -49,7 +50,10 @@ export class DurableMessages {
 
   /** Whether the entity may add more rows to those that are waiting for the store. */
   hasRoom(sender: ShardEntity): boolean {
-    return this.#shard.batchOf(sender).changes.length + this.#shard.outbox.size < LIMITS.durablePerRegion;
+    const { outbox, messages } = this.#shard;
+    const [{ changes, quota }, originator] = [this.#shard.batchOf(sender), messages.originatorFor(sender)];
+    const held = quota.heldBy(originator) + outbox.quota.heldBy(originator);
+    return isWithinShare(LIMITS.durablePerRegion, changes.length + outbox.size, held);
   }
 
   /** `withState` is for a sender that is despawning, whose `returned` handler may still want its state. */
@@ -59,7 +63,9 @@ export class DurableMessages {
     const origin = sender.behaviour.returned && {
       sender: { at: shard.placeOf(sender), state: withState ? copyValue(sender.state) : null },
     };
-    const message: DurableRecord = { key, stage: "sent", version: 0, from: sender.id, to, name, payload, ...origin };
+    const originator = shard.messages.originatorFor(sender);
+    const from = { from: sender.id, ...(originator !== sender.id && { originator }) };
+    const message: DurableRecord = { key, stage: "sent", version: 0, ...from, to, name, payload, ...origin };
     const put = { indexKey: indexKeyOf.outbox(shard.id), version: "0", value: message };
     shard.write(sender, [{ key, expect: null, put }], () => shard.outbox.add(message));
   }

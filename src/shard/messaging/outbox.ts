@@ -1,5 +1,6 @@
 import type { Id } from "../../base/ids.ts";
-import { TIMES } from "../../base/limits.ts";
+import { LIMITS, TIMES } from "../../base/limits.ts";
+import { Quota } from "../../base/quota.ts";
 import type { Change, Row } from "../../ports/store.ts";
 import { type BaseRecord, putEntity } from "../../protocol/rows/entities.ts";
 import {
@@ -21,7 +22,7 @@ interface Pending {
 
 /** An entity that has only just been spawned has no row yet, so a missing row must stay missing for this long. */
 const ABSENT_MS = 2000;
-const RECIPIENTS_AT_ONCE = 256;
+const RECIPIENTS_AT_ONCE = 512;
 
 /**
  * The durable messages under a shard's `outbox` index key. The outbox nudges each recipient until the row is gone. It puts a
@@ -29,6 +30,8 @@ const RECIPIENTS_AT_ONCE = 256;
  * conditional on all the rows that were read for it, so it needs no fence.
  */
 export class Outbox {
+  /** How many of its messages each originator has. */
+  quota = new Quota(LIMITS.durablePerRegion);
   readonly #shard: Shard;
   #pending = new Map<string, Pending>();
   /** How many of its calls to the store are unanswered. */
@@ -46,6 +49,7 @@ export class Outbox {
   /** For a message whose row has landed. */
   add(message: DurableRecord): void {
     const steadyMs = this.#shard.context.host.steady();
+    if (!this.#pending.has(message.key)) this.quota.add(chargedFor(message), 1);
     this.#pending.set(message.key, { message, sinceMs: steadyMs, nudgedMs: steadyMs });
     this.#nudge(message);
   }
@@ -56,6 +60,7 @@ export class Outbox {
     const steadyMs = this.#shard.context.host.steady();
     const earlier = this.#pending;
     const overdue = new Map<Id, Pending[]>();
+    const checks = new Quota(RECIPIENTS_AT_ONCE);
     this.#pending = new Map([...earlier].filter(([, { sinceMs }]) => sinceMs >= askedMs));
     for (const { key, value: message } of rows as Row<DurableRecord>[]) {
       const pending = earlier.get(key);
@@ -70,14 +75,16 @@ export class Outbox {
       if (pending.message.version !== message.version || message.stage === "orphaned") continue;
       const group = overdue.get(recipientOf(message));
       if (group) group.push(pending);
-      else if (overdue.size < RECIPIENTS_AT_ONCE) overdue.set(recipientOf(message), [pending]);
+      else if (checks.admit(chargedFor(message))) overdue.set(recipientOf(message), [pending]);
     }
+    this.quota = new Quota(LIMITS.durablePerRegion);
+    for (const { message } of this.#pending.values()) this.quota.add(chargedFor(message), 1);
     if (overdue.size > 0 && this.#calls === 0) this.#checkRecipients([...overdue], steadyMs);
   }
 
   #nudge(message: DurableRecord): void {
     if (message.stage === "orphaned") this.#shard.durable.orphaned(message.key);
-    else this.#shard.messages.nudge(recipientOf(message), message.key);
+    else this.#shard.messages.nudge(recipientOf(message), message.key, chargedFor(message));
   }
 
   #checkRecipients(overdue: readonly [Id, Pending[]][], steadyMs: number): void {
@@ -126,4 +133,8 @@ export class Outbox {
     this.#calls++;
     context.store.commit(changes, done, this.#isHeld);
   }
+}
+
+function chargedFor({ originator, from }: DurableRecord): Id {
+  return originator ?? from;
 }

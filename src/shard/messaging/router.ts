@@ -1,6 +1,7 @@
 import QuickLRU from "quick-lru";
 import { compareVersions, type Id } from "../../base/ids.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
+import { Quota } from "../../base/quota.ts";
 import { typeOfEntity } from "../../game/catalog.ts";
 import type { Row } from "../../ports/store.ts";
 import type { EntityMessage, Hint } from "../../protocol/cluster/shard.ts";
@@ -11,14 +12,15 @@ import type { ShardEntity } from "../entity.ts";
 import { awaitsRelease, runHandler } from "../handlers/run.ts";
 import type { Shard } from "../shard.ts";
 import type { ForwardingAddress } from "../transfer/forwarding.ts";
+import { originatorOf } from "../transfer/links.ts";
 
 /** The messages for an entity whose shard is not known. */
 interface Search {
   readonly id: Id;
   readonly messages: EntityMessage[];
-  /** When it is given up. It is counted from the store's first answer, so messages wait while the store is down. */
-  untilMs: number;
-  reading: boolean;
+  readonly originators: Set<Id>;
+  /** When the store first failed to locate it. Its time is counted from then, so messages wait while the store is down. */
+  missingMs: number;
 }
 
 /**
@@ -31,8 +33,13 @@ export class MessageRouter {
   readonly #searches = new Map<Id, Search>();
   /** The searches that should ask now, the longest waiting first. */
   readonly #due = new Set<Search>();
-  /** How many messages the searches hold. */
-  #searching = 0;
+  /** The searches whose row should be read. They are read together, so their number does not decide how often. */
+  readonly #unread = new Set<Search>();
+  #nextReadMs = 0;
+  /** Counts the messages in the inbox and in the searches. */
+  readonly #quota = new Quota(LIMITS.messagesPerRegion);
+  /** The message whose handler is running. */
+  #opened: EntityMessage | null = null;
   readonly #hints = new QuickLRU<string, Hint>({ maxSize: LIMITS.hintsPerRegion / 2 });
 
   constructor(shard: Shard) {
@@ -40,21 +47,30 @@ export class MessageRouter {
   }
 
   get queued(): number {
-    return this.#inbox.length + this.#searching;
+    return this.#quota.total;
   }
 
-  send(to: Id, name: string, payload: Plain): void {
-    this.take({ kind: "message", key: this.#shard.context.mint("message"), to, hops: 0, name, payload });
+  /**
+   * Whose share of each bounded table the entity's running handler uses. The handler of a message uses the same share
+   * as the message did, so a client cannot use up the share of an entity that serves everybody.
+   */
+  originatorFor(entity: ShardEntity): Id {
+    return this.#opened?.to === entity.id ? originatorOf(this.#opened) : entity.originator;
+  }
+
+  send(from: ShardEntity, to: Id, name: string, payload: Plain): void {
+    const key = this.#shard.context.mint("message");
+    this.take({ kind: "message", key, to, hops: 0, originator: this.originatorFor(from), name, payload });
   }
 
   /** Tells an entity, wherever it is, to read the row of a durable message. */
-  nudge(to: Id, key: string): void {
-    this.take({ kind: "nudge", key, to, hops: 0 });
+  nudge(to: Id, key: string, originator = to): void {
+    this.take({ kind: "nudge", key, to, hops: 0, originator });
   }
 
   take(message: EntityMessage): void {
-    if (this.queued < LIMITS.messagesPerRegion) this.#inbox.push(message);
-    else this.#drop(message, `${LIMITS.messagesPerRegion} messages are waiting in its region`);
+    if (this.#quota.admit(originatorOf(message))) this.#inbox.push(message);
+    else this.#report(message, "too many messages are waiting in its region");
   }
 
   /** Runs the handlers of the messages that came before this tick. */
@@ -81,6 +97,7 @@ export class MessageRouter {
       else this.#route(message);
     }
     if (this.#due.size > 0) this.#ask();
+    if (this.#unread.size > 0 && this.#shard.steadyMs >= this.#nextReadMs) this.#read();
   }
 
   found(id: Id, hint: Hint): void {
@@ -97,6 +114,8 @@ export class MessageRouter {
 
   #open(entity: ShardEntity, message: EntityMessage): void {
     const shard = this.#shard;
+    this.#release(message);
+    this.#opened = message;
     if (message.kind === "nudge") shard.durable.nudged(entity, message.key);
     else if (message.kind === "result") shard.timers.finishTask(entity, message.key, message.outcome);
     else {
@@ -104,6 +123,7 @@ export class MessageRouter {
       shard.trace("message", entity, key);
       runHandler(shard, entity, entity.behaviour.messages?.[name], `messages.${name}`, payload);
     }
+    this.#opened = null;
   }
 
   #route(message: EntityMessage): void {
@@ -122,54 +142,68 @@ export class MessageRouter {
         else this.#pass(message, best.region);
         return;
       }
-      search = { id: to, messages: [], untilMs: Infinity, reading: false };
+      search = { id: to, messages: [], originators: new Set(), missingMs: Infinity };
       this.#searches.set(to, search);
       this.#due.add(search);
     }
     search.messages.push(message);
-    this.#searching++;
+    search.originators.add(originatorOf(message));
   }
 
   #pass(message: EntityMessage, to: string): void {
     const { links } = this.#shard;
     if (message.hops >= LIMITS.messageHops) this.#drop(message, `it has been forwarded ${LIMITS.messageHops} times`);
-    else if (links.isFull(to)) this.#inbox.push(message);
-    else links.send(to, { ...message, hops: message.hops + 1 });
+    else if (links.isFull(to, originatorOf(message))) this.#inbox.push(message);
+    else {
+      this.#release(message);
+      links.send(to, { ...message, hops: message.hops + 1 });
+    }
   }
 
   #ask(): void {
-    const { context, steadyMs, id } = this.#shard;
-    const asked: Search[] = [];
-    for (const search of this.#due) {
-      if (asked.length === LIMITS.searchesPerTick) break;
-      this.#due.delete(search);
-      if (steadyMs >= search.untilMs) this.#giveUp(search);
-      else asked.push(search);
+    const { context, id } = this.#shard;
+    for (const search of this.#due) if (this.#hasExpired(search)) this.#giveUp(search);
+    const asked = takeFairly(this.#due, LIMITS.searchesPerTick);
+    for (const search of asked) {
+      context.seek(search.id, id);
+      this.#unread.add(search);
     }
-    for (const search of asked) context.seek(search.id, id);
     context.timers.after(2 * TIMES.retryMs, () => {
       for (const search of asked) if (this.#isOpen(search)) this.#due.add(search);
     });
-    const unread = asked.filter(({ reading }) => !reading);
-    if (unread.length === 0) return;
-    for (const search of unread) search.reading = true;
-    context.store.read(
-      unread.map((search) => keyOf.entity(search.id)),
-      (rows) => {
-        for (const [index, search] of unread.entries()) this.#takeRow(search, rows[index]);
-      },
-      () => unread.some((search) => this.#isOpen(search)),
-    );
+  }
+
+  /** A transient entity has no row, and no worker answers for it while it is between two regions, so a search goes on. */
+  #hasExpired({ missingMs, originators }: Search): boolean {
+    const waitedMs = this.#shard.steadyMs - missingMs;
+    if (waitedMs < TIMES.shortSearchMs) return false;
+    const isFlooding = (originator: Id): boolean => this.#quota.heldBy(originator) > LIMITS.messagesForFullSearch;
+    return waitedMs >= TIMES.searchMs || [...originators].every(isFlooding);
+  }
+
+  /** One read at a time, and at most four a second. */
+  #read(): void {
+    const { context, steadyMs, ownership } = this.#shard;
+    const searches = takeFairly(this.#unread, LIMITS.searchesPerRead);
+    this.#nextReadMs = Infinity;
+    const take = (rows: (Row | undefined)[]): void => {
+      this.#nextReadMs = steadyMs + TIMES.retryMs;
+      for (const [index, search] of searches.entries()) if (this.#isOpen(search)) this.#takeRow(search, rows[index]);
+    };
+    const keys = searches.map(({ id }) => keyOf.entity(id));
+    context.store.read(keys, take, () => ownership.phase !== "closed");
   }
 
   #takeRow(search: Search, row: Row | undefined): void {
-    search.reading = false;
-    search.untilMs = Math.min(search.untilMs, this.#shard.steadyMs + TIMES.searchMs);
-    if (!row || !this.#isOpen(search)) return;
-    const { generation, hop } = row.value as BaseRecord;
-    const region = regionOfIndexKey(row.indexKey);
-    if (region === null) this.#giveUp(search);
-    else this.found(search.id, { region, generation, hop });
+    const { context, steadyMs } = this.#shard;
+    search.missingMs = Math.min(search.missingMs, steadyMs);
+    const region = row ? regionOfIndexKey(row.indexKey) : null;
+    if (region !== null) {
+      const { generation, hop } = row!.value as BaseRecord;
+      this.found(search.id, { region, generation, hop });
+    }
+    // A player has a row before anybody learns its id, so a player without one does not exist.
+    else if (row || typeOfEntity(context.rules.catalog, search.id)?.player) this.#giveUp(search);
   }
 
   #isOpen(search: Search): boolean {
@@ -183,15 +217,39 @@ export class MessageRouter {
   #endSearch(search: Search): EntityMessage[] {
     this.#searches.delete(search.id);
     this.#due.delete(search);
-    this.#searching -= search.messages.length;
+    this.#unread.delete(search);
     return search.messages;
   }
 
-  /** A nudge is repeated and a task has a deadline, so only a game's message is a loss. Without a cause, its target is gone. */
+  #release(message: EntityMessage): void {
+    this.#quota.add(originatorOf(message), -1);
+  }
+
   #drop(message: EntityMessage, cause?: string): void {
+    this.#release(message);
+    this.#report(message, cause);
+  }
+
+  /** A nudge is repeated and a task has a deadline, so only a game's message is a loss. Without a cause, its target is gone. */
+  #report(message: EntityMessage, cause?: string): void {
     if (message.kind !== "message") return;
     const { context, id } = this.#shard;
     context.host.count("messages_dropped");
     if (cause) context.warn(`a message was dropped: ${cause}`, { region: id, to: message.to, message: message.name });
   }
+}
+
+/** Removes and returns the searches that have waited longest, as far as their originators' shares of `limit` go. */
+function takeFairly(waiting: Set<Search>, limit: number): Search[] {
+  const quota = new Quota(limit);
+  const taken: Search[] = [];
+  for (const search of waiting) {
+    for (const originator of search.originators) {
+      if (!quota.admit(originator)) continue;
+      waiting.delete(search);
+      taken.push(search);
+      break;
+    }
+  }
+  return taken;
 }

@@ -1,8 +1,12 @@
+import { LIMITS } from "../../base/limits.ts";
+import { Quota } from "../../base/quota.ts";
 import type { Change } from "../../ports/store.ts";
 
 /** Changes that must reach the store in one commit, together with the rows of the entities that are dirty. */
 export class WriteBatch {
   readonly changes: Change[] = [];
+  /** How many of the changes the handlers of each originator have asked for. */
+  readonly quota = new Quota(LIMITS.durablePerRegion);
   /** Called once the commit has landed. */
   readonly landed: (() => void)[] = [];
 
@@ -20,6 +24,7 @@ export class WriteBatch {
 
   absorb(other: WriteBatch): void {
     for (const change of other.changes) this.changes.push(change);
+    this.quota.absorb(other.quota);
     for (const callback of other.landed) this.landed.push(callback);
   }
 }

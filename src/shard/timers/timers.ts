@@ -1,4 +1,5 @@
-import { TIMES } from "../../base/limits.ts";
+import { LIMITS, TIMES } from "../../base/limits.ts";
+import { Quota } from "../../base/quota.ts";
 import type { Outcome } from "../../ports/host.ts";
 import { wakeMsFor } from "../../protocol/rows/alarms.ts";
 import type { Timer } from "../../protocol/rows/entities.ts";
@@ -13,8 +14,8 @@ export function wakeMsOfEntity(entity: ShardEntity): number {
 
 /** The timers and tasks of a shard's entities. They are kept in the entities, so that they travel and are stored with them. */
 export class EntityTimers {
-  /** How many timers the shard's entities have in all. */
-  count = 0;
+  /** How many timers the entities of each originator have. */
+  readonly quota = new Quota(LIMITS.timersPerRegion);
   readonly #shard: Shard;
 
   constructor(shard: Shard) {
@@ -25,7 +26,7 @@ export class EntityTimers {
   set(entity: ShardEntity, name: string, timer: Timer | null): void {
     // `concat` makes an array of the exact size, where `push` would reserve room for 17 timers in every entity.
     const timers = entity.timers.filter((other) => other.name !== name).concat(timer ?? []);
-    this.count += timers.length - entity.timers.length;
+    if (entity.present) this.quota.add(entity.originator, timers.length - entity.timers.length);
     entity.schedule(timers, entity.tasks);
   }
 

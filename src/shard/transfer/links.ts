@@ -1,4 +1,6 @@
+import type { Id } from "../../base/ids.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
+import { Quota } from "../../base/quota.ts";
 import type { Items, LinkItem, Taken } from "../../protocol/cluster/shard.ts";
 import type { Parked } from "../../protocol/rows/rows.ts";
 import type { ShardContext } from "../context.ts";
@@ -11,6 +13,7 @@ interface Outgoing {
   /** The number of the first of `items`. */
   first: number;
   items: LinkItem[];
+  readonly quota: Quota;
   /** How many of them may have been taken. */
   sent: number;
   sentMs: number;
@@ -50,8 +53,9 @@ export class Links {
     return [...this.#busy.values()].reduce((sum, { items }) => sum + items.length, 0);
   }
 
-  isFull(to: string): boolean {
-    return (this.#busy.get(to)?.items.length ?? 0) >= LIMITS.itemsPerLink;
+  /** Whether the originator has used up its share of the link. */
+  isFull(to: string, originator: string): boolean {
+    return this.#busy.get(to)?.quota.hasRoom(originator) === false;
   }
 
   send(to: string, item: LinkItem): void {
@@ -59,12 +63,14 @@ export class Links {
       life: null,
       first: this.#issued + 1,
       items: [],
+      quota: new Quota(LIMITS.itemsPerLink),
       sent: 0,
       sentMs: 0,
       epoch: 0,
     };
     this.#issued++;
     link.items.push(item);
+    link.quota.add(originatorOf(item), 1);
     this.#busy.set(to, link);
     remember(this.#outgoing, to, link, this.#busy);
   }
@@ -86,11 +92,8 @@ export class Links {
     const link = this.#busy.get(by);
     if (link?.life !== life || yours !== this.#life || count < link.first) return;
     const done = count + 1 - link.first;
-    link.items.splice(0, done);
-    link.first += done;
-    link.sent -= done;
     link.sentMs = this.#context.host.steady();
-    if (link.items.length === 0) this.#busy.delete(by);
+    this.#dropFirst(by, link, done);
   }
 
   flush(steadyMs: number): void {
@@ -127,7 +130,8 @@ export class Links {
   unpark({ issued, outgoing, incoming }: Parked): void {
     this.#issued = issued;
     for (const { to, items, ...rest } of outgoing) {
-      const link = { ...rest, items: [...items], sentMs: 0, epoch: 0 };
+      const link = { ...rest, items: [...items], quota: new Quota(LIMITS.itemsPerLink), sentMs: 0, epoch: 0 };
+      for (const item of items) link.quota.add(originatorOf(item), 1);
       this.#outgoing.set(to, link);
       if (items.length > 0) this.#busy.set(to, link);
     }
@@ -136,7 +140,14 @@ export class Links {
 
   /** Items that an earlier incarnation may have taken are never sent again. A stored entity among them arrives by its row. */
   #renew(to: string, link: Outgoing, life: number): void {
-    Object.assign(link, { life, first: link.first + link.sent, items: link.items.slice(link.sent), sent: 0 });
+    link.life = life;
+    this.#dropFirst(to, link, link.sent);
+  }
+
+  #dropFirst(to: string, link: Outgoing, count: number): void {
+    for (const item of link.items.splice(0, count)) link.quota.add(originatorOf(item), -1);
+    link.first += count;
+    link.sent -= count;
     if (link.items.length === 0) this.#busy.delete(to);
   }
 
@@ -153,6 +164,11 @@ export class Links {
       items: items.slice(start, end),
     });
   }
+}
+
+/** Whose share of a link or an inbox the item uses. */
+export function originatorOf(item: LinkItem): Id {
+  return item.kind === "offer" ? (item.record.originator ?? item.record.id) : (item.originator ?? item.to);
 }
 
 /** Forgets the links that have been idle longest, or a region beside which instances come and go would remember them all. */

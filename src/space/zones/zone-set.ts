@@ -1,3 +1,5 @@
+import { LIMITS } from "../../base/limits.ts";
+import { Quota } from "../../base/quota.ts";
 import type { EntityType } from "../../game/catalog.ts";
 import type { Rules } from "../../game/rules.ts";
 import { Partition } from "../../ports/partition.ts";
@@ -66,6 +68,8 @@ export class ZoneSet extends Partition {
   snapshot: ZoneSnapshot;
   /** The time of the latest edit. */
   asOfMs = 0;
+  /** How many of the edited names each originator was the last to edit. */
+  names = new Quota(LIMITS.zoneEditsPerSpace);
   readonly #rules: Rules;
   #map: ZoneSnapshot;
   #edits = new Map<string, { readonly key: string; readonly area: Area | null }>();
@@ -75,10 +79,6 @@ export class ZoneSet extends Partition {
     this.#rules = rules;
     this.#map = map;
     this.snapshot = map;
-  }
-
-  get editCount(): number {
-    return this.#edits.size;
   }
 
   /** Rebuilds the snapshot from the map's zones and the edits. */
@@ -97,8 +97,10 @@ export class ZoneSet extends Partition {
     const before = this.#edits;
     this.asOfMs = ordered.length > 0 ? editOf(ordered.at(-1)!).ms : 0;
     this.#edits = new Map();
+    this.names = new Quota(LIMITS.zoneEditsPerSpace);
     for (const [name, row] of [...latest].sort(([a], [b]) => (a < b ? -1 : 1))) {
-      const { zone } = editOf(row);
+      const { zone, originator = "" } = editOf(row);
+      this.names.add(originator, 1);
       const known = before.get(name);
       const compile = (): Area | null => zone && compileZone(this.#rules, keyOfZone(name), zone, ignore);
       this.#edits.set(name, known?.key === row.key ? known : { key: row.key, area: compile() });

@@ -117,7 +117,7 @@ export class ConvergenceAudit {
     const { catalog } = rules;
     const wrong = (id: string, how: string): Finding => ["G8", `the client of ${own.id} ${how}`, id, own.id];
     const unexplained = new Set<Entity>(client.entities.values());
-    const appearancesOf = expectedViewOf(rules, own);
+    const appearancesOf = expectedViewOf(rules, own, records.values());
     for (const [id, record] of records) {
       const ways = appearancesOf(record);
       const local = ways.filter(({ foreign }) => !foreign);

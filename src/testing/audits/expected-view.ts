@@ -1,5 +1,7 @@
 import { typeOfId } from "../../base/ids.ts";
+import { LIMITS } from "../../base/limits.ts";
 import { isWorldUrl, pageUrl } from "../../base/urls.ts";
+import { typeOfEntity } from "../../game/catalog.ts";
 import type { Rules } from "../../game/rules.ts";
 import { type EntityRecord, locationOf } from "../../protocol/rows/entities.ts";
 import { POSITION_TOLERANCE_METRES } from "../../protocol/wire/constants.ts";
@@ -29,11 +31,77 @@ interface PortalView {
   readonly radius: number;
 }
 
+/** What may take one place in a view: an entity by any of its local ways, or one image of it from another world. */
+interface Candidate {
+  readonly record: EntityRecord;
+  readonly ways: readonly Appearance[];
+  readonly isPlayer: boolean;
+  readonly certain: boolean;
+  /** The least and the greatest distance by which it may be ranked. */
+  readonly least: number;
+  readonly most: number;
+}
+
+/** An entity that is in a full view counts as this much nearer. */
+const LISTED_FACTOR = 0.9;
+
 /**
- * Gives the ways in which the viewer may see any entity: directly first, and then by each portal. They are worked out
- * from the maps alone, with none of the gateway's code.
+ * Gives the ways in which the viewer may see any of the records: directly first, and then by each portal. They are worked
+ * out from the maps alone, with none of the gateway's code.
  */
-export function expectedViewOf({ atlas, world }: Rules, viewer: EntityRecord): (record: EntityRecord) => Appearance[] {
+export function expectedViewOf(
+  rules: Rules,
+  viewer: EntityRecord,
+  records: Iterable<EntityRecord>,
+): (record: EntityRecord) => Appearance[] {
+  const eye = locationOf(viewer);
+  const { depth, viewLimit } = rules.atlas.space(eye.space);
+  const unlimited = unlimitedViewOf(rules, viewer);
+  const candidates = [...records].flatMap((record): Candidate[] => {
+    const all = unlimited(record);
+    const local = record === viewer ? [] : all.filter(({ foreign }) => !foreign);
+    const groups = [local, ...all.filter(({ foreign }) => foreign).map((way) => [way])];
+    const isPlayer = typeOfEntity(rules.catalog, record.id)!.player;
+    return groups
+      .filter((ways) => ways.length > 0)
+      .map((ways) => {
+        const metres = ways.map(({ at }) => distance(eye, at, depth));
+        const [least, most] = [
+          LISTED_FACTOR * Math.min(...metres) - ROUNDING_METRES,
+          Math.max(...metres) + ROUNDING_METRES,
+        ];
+        return { record, ways, isPlayer, certain: ways.some(({ certain }) => certain), least, most };
+      });
+  });
+  if (candidates.length <= viewLimit) return unlimited;
+  const fits = fitsInView(candidates, viewLimit);
+  return (record) => [
+    ...(record === viewer ? unlimited(record).filter(({ foreign }) => !foreign) : []),
+    ...candidates.flatMap((each) =>
+      each.record === record && fits(each, false)
+        ? each.ways.map((way) => ({ ...way, certain: way.certain && fits(each, true) }))
+        : [],
+    ),
+  ];
+}
+
+/**
+ * Whether a candidate surely or else possibly has a place in a full view. Players and the nearest few others come
+ * first, and each group is ordered by distance.
+ */
+function fitsInView(all: readonly Candidate[], limit: number): (candidate: Candidate, surely: boolean) => boolean {
+  const exempt = Math.floor(limit * LIMITS.viewShareOfOthers);
+  return (own, surely) => {
+    const rivals = all.filter((other) => other !== own && (surely || other.certain));
+    const nearer = rivals.filter((other) => (surely ? other.least <= own.most : other.most < own.least));
+    const players = (among: readonly Candidate[]): number => among.filter(({ isPlayer }) => isPlayer).length;
+    const nearerOthers = nearer.length - players(nearer);
+    if (own.isPlayer || nearerOthers < exempt) return players(nearer) + Math.min(nearerOthers, exempt) < limit;
+    return players(rivals) + nearerOthers < limit;
+  };
+}
+
+function unlimitedViewOf({ atlas, world }: Rules, viewer: EntityRecord): (record: EntityRecord) => Appearance[] {
   const eye = locationOf(viewer);
   const { depth, template } = atlas.space(eye.space);
   const portalViews = [...portalViewsOf(atlas, template)];

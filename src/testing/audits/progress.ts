@@ -25,8 +25,13 @@ export function watchProgress(cluster: Cluster): void {
       const key = keyOf.entity(record.id);
       const row = movers.has(record.id) && (changes.find((each) => each.key === key)?.put ?? storage.rows.peek(key));
       if (!row || row.version !== entityVersion(record)) continue;
-      if (sameValue(latest(row.value as EntityRecord), withoutLargeFields(record))) continue;
+      if (sameValue(essenceOf(latest(row.value as EntityRecord)), essenceOf(withoutLargeFields(record)))) continue;
       journal.violate("G7", `${writer} stored only the progress of ${record.id}, and more has changed`, record.id);
     }
   });
+}
+
+/** A crash may lose the count of a player's recent actions. */
+function essenceOf(record: EntityRecord): object {
+  return { ...record, player: record.player && { ...record.player, recentActions: null } };
 }

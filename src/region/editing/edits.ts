@@ -1,3 +1,4 @@
+import type { RegionEntity } from "../entity.ts";
 import type { Region } from "../region.ts";
 
 /** Keeps the order of the changes that one tick makes. */
@@ -10,4 +11,8 @@ export function nextEditMs(region: Region): number {
   const ms = Math.max(region.nowMs, region.zoneSet.asOfMs, lastEditMs.get(region) ?? 0) + EDIT_STEP_MS;
   lastEditMs.set(region, ms);
   return ms;
+}
+
+export function checkRoomForEdit({ durable }: Region, entity: RegionEntity): void {
+  if (!durable.hasRoom(entity)) throw new RangeError("too many rows are waiting for the store");
 }
