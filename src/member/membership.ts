@@ -98,7 +98,9 @@ export class Membership {
   /** When the last heartbeat came from the worker that holds the region at this epoch, if that worker is known. */
   heardMs(region: string, epoch: number): number | undefined {
     const holder = this.holders.get(region);
-    return holder?.epoch === epoch ? this.peers.get(holder.worker)?.heardMs : undefined;
+    if (holder?.epoch !== epoch) return undefined;
+    // After a stall, this member's own last heartbeat is old, though the member is certainly alive.
+    return holder.worker === this.#member.address ? this.#member.host.steady() : this.peers.get(holder.worker)?.heardMs;
   }
 
   /** Has the next `flush` send a heartbeat with the full list of this member's regions. */
