@@ -1,5 +1,5 @@
 // The server's side: the spaces, and what each entity does.
-import { defineSetup } from "marchland/server";
+import { defineBot, defineSetup } from "marchland/server";
 import { game } from "./game.ts";
 
 const setup = defineSetup(game, {
@@ -36,8 +36,26 @@ const coin = setup.entity("coin", {
   returned: (me) => me.spawn("coin"),
 });
 
+// It plays in `marchland simulate` and `marchland bots`.
+const collector = defineBot(game, (client, { random, actRandomly }) => () => {
+  const { me, entities } = client;
+  const coins = [...entities.values()].filter(({ type }) => type === "coin");
+  const [nearest] = coins.sort((a, b) => Math.hypot(a.x - me.x, a.y - me.y) - Math.hypot(b.x - me.x, b.y - me.y));
+  if (!nearest || random() < 0.2) return actRandomly();
+  me.move({ x: nearest.x - me.x, y: nearest.y - me.y });
+  me.actions.take();
+});
+
 export default setup.world({
   name: "my-game",
   entities: [hero, coin],
   join: (guest, enter) => enter("hero", { at: "land", state: { name: guest.name } }),
+  bots: { collector },
+  // A simulation checks these after every commit to the store.
+  invariants: {
+    "no coin pays two heroes": (saved) => {
+      const payers = saved.messages("pay").map(({ from }) => from);
+      return new Set(payers).size === payers.length;
+    },
+  },
 });

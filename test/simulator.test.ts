@@ -1,36 +1,17 @@
 // These run the built code, which is faster than what the test runner makes of the source.
 
 import { afterEach, expect, test, vi } from "vitest";
-import { StoreClient } from "../dist/ports/store-client.js";
-import { PacketWriter } from "../dist/protocol/cluster/packet-writer.js";
-import { DurableMessages } from "../dist/shard/messaging/durable.js";
 import { OPTIONAL_SPACES } from "../dist/testing/market/world.js";
-import { type RunReport, runSimulations } from "../dist/testing/simulator/runs.js";
+import { Process } from "../dist/testing/simulator/process.js";
+import { type RunReport, runSimulations, variantOf } from "../dist/testing/simulator/runs.js";
 import { Storage } from "../dist/testing/simulator/storage.js";
-import type { Change } from "../src/ports/store.ts";
-import type { Items } from "../src/protocol/cluster/shard.ts";
-import { keyOf, type ShardRecord } from "../src/protocol/rows/rows.ts";
-import type { Violation } from "../src/testing/simulator/journal.ts";
 import { runCli } from "./support/cli.ts";
 
 /** They run the whole game, at 20 ticks a second. */
 const WHOLE_GAME_SEEDS = Array.from({ length: 19 }, (_, index) => index + 101);
 const FIRST_SEEDS = Array.from({ length: 12 }, (_, index) => index + 1);
 
-const isRegion = ({ key }: Change): boolean => key.startsWith(keyOf.region(""));
-const epochOf = (row: Change["put"]): number => (row?.value as ShardRecord | undefined)?.epoch ?? Number.NaN;
-
 afterEach(() => vi.restoreAllMocks());
-
-/** The first violation of one of these guarantees that a few seeds show. */
-async function firstViolation(...guarantees: string[]): Promise<Violation | undefined> {
-  for (const seed of FIRST_SEEDS) {
-    const { violations } = await runSimulations({ seed, runs: 1 });
-    const found = violations.find(({ guarantee }) => guarantees.includes(guarantee));
-    if (found) return found;
-  }
-  return undefined;
-}
 
 const reports = new Map<number, RunReport>();
 
@@ -57,73 +38,26 @@ test("the command repeats a seed's history in another process, and another seed 
   expect((await reportOf(8)).hash).not.toBe((await reportOf(7)).hash);
 });
 
-/** Has the store ignore the conditions that `waived` picks from each commit. */
-function waive(waived: (change: Change, stale: boolean) => boolean): void {
-  const { commit } = Storage.prototype;
-  vi.spyOn(Storage.prototype, "commit").mockImplementation(function (this: Storage, writer, changes, done) {
-    const rows = this.rows.read(changes.map(({ key }) => key));
-    const stale = changes.some((change, index) => isRegion(change) && epochOf(change.put) < epochOf(rows[index]));
-    const tampered = changes.map((change, index) =>
-      waived(change, stale) ? { ...change, expect: rows[index]?.version ?? null } : change,
-    );
-    commit.call(this, writer, tampered, done);
-  });
-}
-
-test.each<[string, Parameters<typeof waive>[0]]>([
-  ["a removed epoch check", isRegion],
-  ["an earlier owner's write that the store accepts", (_, stale) => stale],
-])("G1: the simulator catches %s", async (_, waived) => {
-  waive(waived);
-  const violation = await firstViolation("G1");
-  expect(violation?.message).toMatch(/epoch|does not hold/);
-  expect(violation?.history.length).toBeGreaterThan(0);
+test("the first 20 seeds draw tick rates from 5 to 60", () => {
+  const rates = Array.from({ length: 20 }, (_, index) => variantOf(index + 1).tickRate);
+  expect([Math.min(...rates), Math.max(...rates)]).toEqual([5, 60]);
 });
 
-test("G2: the simulator catches a dropped retry", async () => {
-  const { post } = PacketWriter.prototype;
-  const sent = new WeakSet<Items["items"][number]>();
-  let count = 0;
-  vi.spyOn(PacketWriter.prototype, "post").mockImplementation(function (this: PacketWriter, to, message) {
-    if (message.kind === "items") {
-      if (message.items.every((item) => sent.has(item))) return;
-      for (const item of message.items) sent.add(item);
-      // The faults alone lose too few of those that only a retry would bring.
-      if (++count % 10 === 0) return;
-    }
-    post.call(this, to, message);
+test("seeds overload workers until their ticks are late, and gateways until they leave rounds out", async () => {
+  const seen = new Set<string>();
+  const TICK_MS = 100;
+  vi.spyOn(Process.prototype, "timed").mockImplementation((...[what, ms]: unknown[]) => {
+    if (what === "tick" && Number(ms) > TICK_MS) seen.add("late tick");
   });
-  expect(await firstViolation("G2")).toBeDefined();
-});
-
-test("G6: the simulator catches a doubled durable message", async () => {
-  const { send } = DurableMessages.prototype;
-  let count = 0;
-  vi.spyOn(DurableMessages.prototype, "send").mockImplementation(function (this: DurableMessages, ...message) {
-    send.apply(this, message);
-    if (Number(message[3].gold) > 0 && ++count === 5) send.apply(this, message);
+  const { count } = Process.prototype;
+  vi.spyOn(Process.prototype, "count").mockImplementation(function (this: Process, counter, by) {
+    if (counter === "rounds_shed") seen.add(counter);
+    count.call(this, counter, by);
   });
-  const violation = await firstViolation("G6");
-  expect(violation).toMatchObject({ seed: 1, message: expect.stringContaining("changed the total of gold") });
-});
-
-test("G13: the simulator catches alarms that wake nobody", async () => {
-  vi.spyOn(StoreClient.prototype, "range").mockImplementation((_range, done) => done([]));
-  expect((await firstViolation("G13"))?.message).toMatch(/mature of bond.* never fired/);
-});
-
-test("G6: the simulator catches a dead letter", async () => {
-  const { send } = DurableMessages.prototype;
-  vi.spyOn(DurableMessages.prototype, "send").mockImplementation(function (
-    this: DurableMessages,
-    sender,
-    to,
-    name,
-    payload,
-  ) {
-    send.call(this, sender, to, name, payload, false);
-  });
-  expect((await firstViolation("G6"))?.message).toMatch(/from bond.* is a dead letter/);
+  for (let seed = 1; seed <= 20 && seen.size < 2; seed++) {
+    expectSound(await runSimulations({ seed, runs: 1, variant: { tickRate: 1000 / TICK_MS, annexes: [] } }));
+  }
+  expect([...seen].sort()).toEqual(["late tick", "rounds_shed"]);
 });
 
 test("a commit that no store would take is reported with its seed", async () => {
@@ -132,5 +66,8 @@ test("a commit that no store would take is reported with its seed", async () => 
   vi.spyOn(Storage.prototype, "commit").mockImplementation(function (this: Storage, writer, changes, done) {
     commit.call(this, writer, ++count === 500 ? [...changes, changes[0]!] : changes, done);
   });
-  expect(await firstViolation("failure")).toMatchObject({ seed: 1, message: expect.stringContaining("named twice") });
+  const { violations } = await runSimulations({ seed: 1, runs: 1 });
+  expect(violations).toContainEqual(
+    expect.objectContaining({ seed: 1, guarantee: "failure", message: expect.stringContaining("named twice") }),
+  );
 });

@@ -3,6 +3,7 @@ import { defineGame, entity, projectile, t, walk } from "marchland";
 export const ITEMS = ["gold", "pelt", "potion"] as const;
 export type Item = (typeof ITEMS)[number];
 export const FULL_HEALTH = 100;
+export const STARTING_GOLD = 20;
 
 const name = t.string(24);
 const item = t.enum(ITEMS);

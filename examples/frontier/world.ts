@@ -1,8 +1,10 @@
 import { arrow } from "./archery.ts";
+import { STARTING_GOLD } from "./game.ts";
 import { hero } from "./hero.ts";
 import { loot } from "./loot.ts";
 import { DEN_GATE, HOUSES } from "./places.ts";
 import { setup } from "./setup.ts";
+import { hunter, noGoldFromNowhere } from "./simulation.ts";
 import { wolf } from "./wolf.ts";
 
 const PACK = [
@@ -14,7 +16,9 @@ const PACK = [
 export default setup.world({
   entities: [hero, wolf, arrow, loot],
   join: ({ name }, enter) =>
-    enter("hero", { at: "frontier#square", state: { name, bag: { gold: 20, pelt: 0, potion: 2 } } }),
+    enter("hero", { at: "frontier#square", state: { name, bag: { gold: STARTING_GOLD, pelt: 0, potion: 2 } } }),
+  bots: { hunter },
+  invariants: { "no gold comes from nowhere": noGoldFromNowhere },
   populate: {
     frontier: (land) => {
       for (const { name, x, y, heading } of HOUSES) land.spawn("landmark", { at: { x, y }, heading, state: { name } });

@@ -100,6 +100,7 @@ program
   .command("bots")
   .description("wander about a running world with real clients")
   .argument("<url>", "the world's http:// or ws:// URL")
+  .addOption(flag("--world <file>", "a world module, whose own bots then play"))
   .addOption(flag("--count <number>", "how many bots").argParser(wholeNumber(1, 50_000)).default(10))
   .addOption(flag("--seconds <number>", "how long they stay once all have joined").argParser(duration).default(10))
   .addOption(flag("--token <prefix>", "each bot's token is this and its number").default("bot-"))

@@ -5,6 +5,7 @@ import { checkKeys, checkRange } from "../base/options.ts";
 import type { Plain } from "../schema/field.ts";
 import type { Damage } from "../space/boundaries/damage.ts";
 import { checkRate } from "./audience.ts";
+import type { Bot } from "./bots.ts";
 import { type EntityType, typeNamed } from "./catalog.ts";
 import type { Game, PlayerName, TypeName } from "./game.ts";
 import {
@@ -19,6 +20,7 @@ import {
   type Sync,
   type Tasks,
 } from "./handlers.ts";
+import type { Invariant } from "./invariants.ts";
 import type { SpaceInfo, SpaceOptions } from "./places.ts";
 import { checkAvatarHosts } from "./profiles.ts";
 import type { Guard, ReadyTrigger, Trigger } from "./triggers.ts";
@@ -106,6 +108,15 @@ export interface WorldOptions<S extends Scope, U extends User> {
   readonly populate?: { readonly [Space in S["space"]]?: (space: Populating<S>) => Sync };
   /** Migrations of stored data, in order. Only append to this list, because the store records how many have run. */
   readonly migrations?: readonly Migration[];
+  /** Rules that a simulation checks after every commit, by name, such as "gold is conserved". A server ignores them. */
+  readonly invariants?: Readonly<Record<string, Invariant<S["game"]>>>;
+  /** The results of `defineBot`, by name. They play in `marchland simulate` and `marchland bots`. */
+  readonly bots?: Readonly<Record<string, Bot<S["game"]>>>;
+  /**
+   * Parts of the messages of errors that the game throws on purpose, such as to return a durable message. Any other
+   * error is a violation in `marchland simulate`.
+   */
+  readonly expectedErrors?: readonly string[];
 }
 
 /** A game with its spaces and its code: what `serve` and `simulate` run. */
@@ -131,6 +142,10 @@ export interface Setup<S extends Scope, U extends User> {
   world(options: WorldOptions<S, U>): World<S["game"]>;
 }
 
+const WORLD_KEYS = [
+  ...["name", "entities", "join", "triggers", "guards", "populate", "migrations"],
+  ...["invariants", "bots", "expectedErrors"],
+];
 const SPACE_KEYS = [
   ...["map", "bounds", "unit", "regions", "terrain", "viewRadius", "queryRadius", "dimensions", "boundaries", "rooms"],
   ...["walls", "zones", "doors", "markers", "features", "guard", "capacity", "instance", "persistent"],
@@ -161,7 +176,8 @@ export function defineSetup<
     trigger: (types, trigger) =>
       ({ ...trigger, types: types.map((type) => typeNamed(game.catalog, type).name) }) as never,
     world(options) {
-      checkKeys(options, ["name", "entities", "join", "triggers", "guards", "populate", "migrations"], "the world");
+      checkKeys(options, WORLD_KEYS, "the world");
+      checkTestOptions(options);
       if (options.name !== undefined && (typeof options.name !== "string" || options.name === "")) {
         throw new InputError(`the name of the world must be text, not ${quote(options.name)}`);
       }
@@ -190,6 +206,21 @@ function checkBodies({ entities }: Game): void {
     checkRange(radius, 0, LIMITS.radiusMetres, `the radius of ${name}`);
     if (movement && radius > 0) throw new InputError(`${name} has a movement, so its radius belongs there`);
     if (player && movement?.shot) throw new InputError(`${name} is a player, so it cannot be a projectile`);
+  }
+}
+
+function checkTestOptions(options: { invariants?: object; bots?: object; expectedErrors?: unknown }): void {
+  const { invariants = {}, bots = {}, expectedErrors = [] } = options;
+  for (const [key, value] of Object.entries({ invariants, bots })) {
+    if (typeof value === "object" && value !== null && !Array.isArray(value)) continue;
+    throw new InputError(`${key} must be an object with a name for each, not ${quote(value)}`);
+  }
+  checkFunctions(invariants, "the invariants");
+  for (const [name, bot] of Object.entries(bots)) {
+    if (typeof bot?.start !== "function") throw new InputError(`bots.${name} must be made by defineBot(…)`);
+  }
+  if (!Array.isArray(expectedErrors) || expectedErrors.some((part) => typeof part !== "string" || part === "")) {
+    throw new InputError("expectedErrors must be a list of texts that are not empty");
   }
 }
 

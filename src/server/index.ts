@@ -1,7 +1,9 @@
 export type { Hit } from "../game/acting.ts";
 export type { Viewer } from "../game/audience.ts";
+export type { Bot, BotContext } from "../game/bots.ts";
 export type { Room, RoomDraft } from "../game/generators.ts";
 export type { Me, Other, Place, Receipt, TaskContext } from "../game/handlers.ts";
+export type { Invariant, SavedEntity, SavedMessage, SavedWorld } from "../game/invariants.ts";
 export type { SpaceOptions, ZoneOptions } from "../game/places.ts";
 export { defineSetup, type Guest, type Migration, type Populating, type World } from "../game/setup.ts";
 export type { Refusal, Visitor } from "../game/triggers.ts";
@@ -13,6 +15,7 @@ export type { Marker, Zone } from "../space/map.ts";
 export { earthlike } from "../space/rooms/earthlike.ts";
 export type { Spot } from "../space/rooms/types.ts";
 export { messageTrigger } from "../space/zones/built-in.ts";
+export { defineBot } from "./define-bot.ts";
 export { jwtAuth } from "./jwt.ts";
 export type { ServeOptions } from "./options.ts";
 export { type RunningWorld, serve } from "./serve.ts";

@@ -10,6 +10,7 @@ import type { Grid } from "../space/grid/grid.ts";
 import type { RegionOptions } from "../space/grid/regions.ts";
 import type { Cell } from "../space/rooms/compass.ts";
 import { EntityAudit } from "./audits/entities.ts";
+import { watchInvariants } from "./audits/invariants.ts";
 import { watchProgress } from "./audits/progress.ts";
 import { startSampling } from "./audits/samples.ts";
 import { StoreAudit } from "./audits/store.ts";
@@ -53,6 +54,7 @@ export class Simulation<G extends Game = Game> {
     this.#faults = new Faults(cluster);
     new StoreAudit(cluster);
     watchProgress(cluster);
+    watchInvariants(cluster);
     new EntityAudit(cluster, startSampling(cluster));
     if (faults) this.#faults.start();
   }
@@ -71,7 +73,7 @@ export class Simulation<G extends Game = Game> {
     return this.cluster.counters;
   }
 
-  /** The guarantees that have been broken so far. */
+  /** The guarantees and invariants that have been broken so far. */
   get violations(): readonly Violation[] {
     return this.cluster.journal.violations;
   }

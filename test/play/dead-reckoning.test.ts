@@ -101,7 +101,8 @@ test.each([
       const [from, to] = [walker.at(tick), walker.at(tick + 1)];
       // A teleport is a snap, and the step after it may be one too.
       if (distance(walker.at(tick - 1), from) > SPEED / 10) return distance(pose, from) > SPEED / 20 + 0.02;
-      const part = distance(from, to) > SPEED / 10 ? 0 : tick % 1;
+      // An entity that has waited for its region makes up its steps, and drops to the ground. That is no teleport.
+      const part = distance(from, { ...to, z: from.z }) > SPEED / 6 ? 0 : tick % 1;
       const [x, y, z] = AXES.map((axis) => from[axis] + (to[axis] - from[axis]) * part) as [number, number, number];
       const heading = from.heading + wrap(to.heading - from.heading) * (tick % 1);
       return distance(pose, { x, y, z }) > 0.02 || (part > 0 && Math.abs(wrap(pose.heading - heading)) > 0.01);

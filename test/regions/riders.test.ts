@@ -158,3 +158,12 @@ test.each(["at once", "later"])(
     expect(yard.sim.counters.handoffs % 3).toBe(0);
   },
 );
+
+test("what a rider spawns while it overhangs the edge of the world starts in the nearest region", async () => {
+  const { yard, ann, bob, cart } = await party({ land: { regions: [{ name: "Home", x: 0, y: 0 }] } });
+  await yard.run(bob, (me) => me.ride(cart, { offset: { x: 3 } }));
+  await yard.push([ann], 1, 2);
+  expect(bob.me.x).toBeGreaterThan(16);
+  const spawned = await yard.run(bob, (me) => me.spawn("cart"));
+  expect(yard.sim.entities().find(({ id }) => id === spawned)?.x).toBe(15);
+});

@@ -16,6 +16,9 @@ export interface AlarmRecord {
   readonly keys: readonly string[] | null;
 }
 
+/** The time of an alarm that is due now. The writer's own clock may be ahead, and would then delay the alarm by as much. */
+export const AT_ONCE = 0;
+
 export function putAlarm(key: string, dueMs: number, value: AlarmRecord): Change {
   return { key: keyOf.alarm(key), expect: null, put: { indexKey: indexKeyOf.alarm(dueMs), version: "", value } };
 }

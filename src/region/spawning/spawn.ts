@@ -2,6 +2,7 @@ import type { Id } from "../../base/ids.ts";
 import { typeNamed } from "../../game/catalog.ts";
 import type { Scope, SpawnOptions } from "../../game/handlers.ts";
 import { planSpawn } from "../../game/spawn.ts";
+import { clamp, grow, type Point } from "../../geometry/shapes.ts";
 import type { EntityRecord } from "../../protocol/rows/entities.ts";
 import { newRecord } from "../../protocol/rows/entities.ts";
 import type { RegionEntity } from "../entity.ts";
@@ -18,7 +19,7 @@ export function planSpawnBy(
   const type = typeNamed(rules.catalog, name);
   const { x, y, z, heading, pitch, roll } = parent.body;
   const here = { space: parent.space, x, y, z, heading, pitch, roll };
-  const { at, state } = planSpawn(rules.atlas, type, options, here, "code");
+  const { at, state } = planSpawn(rules.atlas, type, options, options.at ? here : onGround(region, here), "code");
   const home = rules.atlas.regionOf(at)!;
   const originator = region.messages.originatorFor(parent);
   if (!region.population.hasRoom(originator) || region.links.isFull(home, originator)) {
@@ -36,4 +37,12 @@ export function planSpawnBy(
     return child;
   };
   return { id: record.id, make };
+}
+
+/** A rider may overhang the edge of a space's regions, and any entity may stand where a region has just been removed. */
+function onGround<P extends Point>({ space: { grid } }: Region, at: P): P {
+  const [nearest] = grid.contains(at.x, at.y) ? [] : grid.nearestTo(at.x, at.y, 1);
+  if (!nearest) return at;
+  const { minX, minY, maxX, maxY } = grow(nearest.box, -grid.margin);
+  return { ...at, x: clamp(at.x, minX, maxX), y: clamp(at.y, minY, maxY) };
 }

@@ -3,7 +3,7 @@ import { LIMITS } from "../../base/limits.ts";
 import { isWithinShare } from "../../base/quota.ts";
 import { type Catalog, typeOfEntity } from "../../game/catalog.ts";
 import type { Change, Row } from "../../ports/store.ts";
-import { putAlarm } from "../../protocol/rows/alarms.ts";
+import { AT_ONCE, putAlarm } from "../../protocol/rows/alarms.ts";
 import {
   type DurableRecord,
   indexKeyOf,
@@ -160,7 +160,7 @@ export class DurableMessages {
     const { context, nowMs } = shard;
     const home = shard.findDespawned(message);
     if (home && home.shard !== shard.id) {
-      const alarm = putAlarm(context.mint("alarm"), nowMs, { region: home.shard, keys: [message.key] });
+      const alarm = putAlarm(context.mint("alarm"), AT_ONCE, { region: home.shard, keys: [message.key] });
       this.#settle(moveDurable(message, indexKeyOf.outbox(home.shard)), alarm);
       return;
     }

@@ -1,6 +1,5 @@
 // The three ways in which an entity leaves a shard.
-import { TIMES } from "../../base/limits.ts";
-import { putAlarm } from "../../protocol/rows/alarms.ts";
+import { AT_ONCE, putAlarm } from "../../protocol/rows/alarms.ts";
 import { indexKeyOf, keyOf } from "../../protocol/rows/rows.ts";
 import { OWNERSHIP, type ShardEntity } from "../entity.ts";
 import type { Shard } from "../shard.ts";
@@ -25,7 +24,7 @@ export function handOff(shard: Shard, entity: ShardEntity, to: string, jumped: b
     // If this worker dies before the offer has arrived, nothing else would wake the other shard for the entity's timers.
     if (wakeMsOfEntity(entity) < Infinity) {
       changes.push(
-        putAlarm(context.mint("alarm"), shard.nowMs + TIMES.wakeAheadMs, {
+        putAlarm(context.mint("alarm"), AT_ONCE, {
           region: to,
           keys: [keyOf.entity(entity.id)],
         }),

@@ -6,7 +6,7 @@ import { type EntityRecord, isStored, locationOf } from "../../protocol/rows/ent
 import { type DurableRecord, indexKeyOf, keyOf, nameIn, recipientOf } from "../../protocol/rows/rows.ts";
 import { STEPS_PER_TURN } from "../../protocol/wire/constants.ts";
 import { type Descriptor, sameValue } from "../../schema/field.ts";
-import type { Bot } from "../simulator/bot.ts";
+import type { SimulatedBot } from "../simulator/bot.ts";
 import type { Cluster } from "../simulator/cluster.ts";
 import { type Appearance, expectedViewOf, ROUNDING_METRES } from "./expected-view.ts";
 
@@ -18,12 +18,12 @@ const SOON_MS = 8000;
 /** Finds what is still wrong in a world whose faults have ended and whose game code is frozen. */
 export class ConvergenceAudit {
   readonly #cluster: Cluster;
-  readonly #bots: readonly Bot[];
+  readonly #bots: readonly SimulatedBot[];
   /** The numbers of the actions that were applied in any history, by entity and session. */
   readonly #applied = new Map<string, Set<string>>();
   #timersDueByMs = Infinity;
 
-  constructor(cluster: Cluster, bots: readonly Bot[]) {
+  constructor(cluster: Cluster, bots: readonly SimulatedBot[]) {
     this.#cluster = cluster;
     this.#bots = bots;
     cluster.tracers.add(({ kind, id, detail = "" }) => {
@@ -42,6 +42,10 @@ export class ConvergenceAudit {
     }
     for (const { alive, draining, address } of [...this.#cluster.workers, ...this.#cluster.gateways]) {
       if (alive && draining) yield ["G7", `${address} never finished its orderly stop`];
+    }
+    for (const { alive, address, member } of this.#cluster.workers) {
+      const stuck = alive && member?.gauges().queued_link_items;
+      if (stuck) yield ["G2", `${address} has ${stuck} handoffs and messages that no other region ever took`];
     }
     const awake = new Set(residents.map(({ region }) => region));
     for (const row of this.#cluster.storage.rows.peekAll()) {
@@ -94,7 +98,10 @@ export class ConvergenceAudit {
     }
   }
 
-  *#player({ client, refusal, actionsSent }: Bot, records: ReadonlyMap<string, EntityRecord>): Iterable<Finding> {
+  *#player(
+    { client, refusal, actionsSent }: SimulatedBot,
+    records: ReadonlyMap<string, EntityRecord>,
+  ): Iterable<Finding> {
     if (client?.status !== "connected") {
       yield ["G7", `a client cannot get back in${refusal ? `: ${refusal}` : ""}`, ...(client ? [idOf(client)] : [])];
       return;

@@ -109,8 +109,14 @@ function unlimitedViewOf({ atlas, world }: Rules, viewer: EntityRecord): (record
   return (record) => {
     const type = typeOfId(record.id);
     const rule = world.behaviours.get(type)?.visible;
-    const shows = (metres: number, to: object | null): boolean =>
-      !rule || rule({ type, distance: metres, ...record }, to) === true;
+    const shows = (metres: number, to: object | null): boolean => {
+      try {
+        return !rule || rule({ type, distance: metres, ...record }, to) === true;
+      } catch {
+        // A rule that throws hides its entity, and the gateway has logged the error.
+        return false;
+      }
+    };
     return waysOf(atlas, portalViews, eye, record).filter(({ at, far, foreign }) => {
       if (foreign && !shows(far, null)) return false;
       return (record === viewer && !foreign) || shows(distance(eye, at, depth), looker);

@@ -1,14 +1,14 @@
 import { pick } from "../../base/random.ts";
 import { isStored, locationOf } from "../../protocol/rows/entities.ts";
 import { sameValue } from "../../schema/field.ts";
-import type { Bot } from "../simulator/bot.ts";
+import type { SimulatedBot } from "../simulator/bot.ts";
 import type { Cluster } from "../simulator/cluster.ts";
 
 const ROLLBACK_MS = 1000;
 const RESUME_MS = 5000;
 
 /** Crashes one worker while the cluster has no other fault. That is the case for which G7 gives figures. */
-export async function crashAlone(cluster: Cluster, bots: readonly Bot[]): Promise<void> {
+export async function crashAlone(cluster: Cluster, bots: readonly SimulatedBot[]): Promise<void> {
   const { timeline, journal, rules, random } = cluster;
   const stored = cluster.residents().filter(({ record }) => isStored(rules.catalog, record));
   const earlier = structuredClone(stored.filter(({ held }) => !held).map(({ record }) => record));

@@ -3,7 +3,7 @@ import { type EntityRecord, locationOf } from "../../protocol/rows/entities.ts";
 import { indexKeyOf, keyOf, regionOfIndexKey } from "../../protocol/rows/rows.ts";
 import type { Finding } from "../audits/convergence.ts";
 import { type Sample, type Sampler, storedIn } from "../audits/samples.ts";
-import type { Bot } from "../simulator/bot.ts";
+import type { SimulatedBot } from "../simulator/bot.ts";
 import type { Cluster } from "../simulator/cluster.ts";
 import { FAIR, FIELDS, hills, PEN_CAPACITY, PIT } from "./fields.ts";
 import { UNIT } from "./game.ts";
@@ -11,10 +11,10 @@ import { UNIT } from "./game.ts";
 /** Checks the built-in game's riders, its regions that come and go, and its terrain. */
 export class FieldAudit {
   readonly #cluster: Cluster;
-  readonly #bots: readonly Bot[];
+  readonly #bots: readonly SimulatedBot[];
   #fair = false;
 
-  constructor(cluster: Cluster, sampler: Sampler, bots: readonly Bot[]) {
+  constructor(cluster: Cluster, sampler: Sampler, bots: readonly SimulatedBot[]) {
     this.#cluster = cluster;
     this.#bots = bots;
     sampler.add((sample) => this.#checkSample(sample));

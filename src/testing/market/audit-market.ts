@@ -1,28 +1,15 @@
 import { typeOfId } from "../../base/ids.ts";
-import type { Row } from "../../ports/store.ts";
 import type { EntityRecord } from "../../protocol/rows/entities.ts";
-import type { DurableRecord } from "../../protocol/rows/rows.ts";
 import { nameIn } from "../../protocol/rows/rows.ts";
 import type { Sampler } from "../audits/samples.ts";
 import type { Cluster } from "../simulator/cluster.ts";
 import type { AppliedCommit } from "../simulator/storage.ts";
-import { PRIVATE_MARK, SERVER_MARK, STARTING_GOLD } from "./game.ts";
+import { PRIVATE_MARK, SERVER_MARK } from "./game.ts";
 import type { Pats } from "./world.ts";
 
 /** Without faults, a message has arrived after this long. */
 const DELIVERY_SECONDS = 2;
 const PIN = new RegExp(`${PRIVATE_MARK}([^;]*);`, "g");
-
-/** What a row adds to the gold that heroes were given. */
-function worth({ key, value }: Pick<Row, "key" | "value">): number {
-  if (nameIn(key, "durable") !== null) {
-    const { stage, payload } = value as DurableRecord;
-    return stage === "delivered" ? 0 : ((payload.gold as number | undefined) ?? 0);
-  }
-  if (nameIn(key, "entity") === null) return 0;
-  const { state, player } = value as EntityRecord;
-  return ((state.gold as number | undefined) ?? 0) - (player ? STARTING_GOLD : 0);
-}
 
 /** Checks that use knowledge of the built-in game, and so do not have to trust the trace. */
 export class MarketAudit {
@@ -60,21 +47,10 @@ export class MarketAudit {
     }
   }
 
-  /** The total holds after every commit, so the commit that breaks it is the one reported. */
-  #onCommit({ writer, changes, before }: AppliedCommit): void {
-    let gain = 0;
-    const subjects: string[] = [];
-    changes.forEach(({ key, put }, index) => {
-      if (put === undefined) return;
-      const was = before[index];
-      const change = (put ? worth({ key, value: put.value }) : 0) - (was ? worth(was) : 0);
-      gain += change;
-      if (change !== 0) subjects.push(nameIn(key, "entity") ?? key);
+  #onCommit({ changes }: AppliedCommit): void {
+    for (const { key, put } of changes) {
       if (put && nameIn(key, "entity") !== null) this.#checkRecord(put.value as EntityRecord);
-    });
-    if (gain === 0) return;
-    const message = `a commit by ${writer} changed the total of gold by ${gain}, in ${subjects.join(", ")}`;
-    this.#cluster.journal.violate("G6", message, ...subjects);
+    }
   }
 
   #checkRecord({ id, state, timers, tasks, started }: EntityRecord): void {

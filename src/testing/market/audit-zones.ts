@@ -6,18 +6,17 @@ import type { Plain } from "../../schema/field.ts";
 import type { Zone } from "../../space/map.ts";
 import type { Finding } from "../audits/convergence.ts";
 import type { Sample, Sampler } from "../audits/samples.ts";
-import type { Bot } from "../simulator/bot.ts";
+import type { SimulatedBot } from "../simulator/bot.ts";
 import type { Cluster } from "../simulator/cluster.ts";
-import { BOOTH_CAPACITY, VAULT_CAPACITY } from "./zones.ts";
 
 const insideOf = ({ state }: EntityRecord): string[] | undefined => state.inside as string[] | undefined;
 
-/** Checks the built-in game's zones, capacities and instances, by what its triggers wrote and by brute force. */
+/** Checks the built-in game's zones and instances, by what its triggers wrote and by brute force. */
 export class ZoneAudit {
   readonly #cluster: Cluster;
-  readonly #bots: readonly Bot[];
+  readonly #bots: readonly SimulatedBot[];
 
-  constructor(cluster: Cluster, sampler: Sampler, bots: readonly Bot[]) {
+  constructor(cluster: Cluster, sampler: Sampler, bots: readonly SimulatedBot[]) {
     this.#cluster = cluster;
     this.#bots = bots;
     sampler.add((sample) => this.#checkSample(sample));
@@ -52,23 +51,10 @@ export class ZoneAudit {
 
   #checkSample({ stored }: Sample): void {
     const { journal } = this.#cluster;
-    const online: EntityRecord[] = [];
     for (const { record, indexKey } of stored) {
-      if (!record.player) continue;
-      if (indexKey !== indexKeyOf.offline) online.push(record);
-      else if (insideOf(record)?.length) journal.violate("G5", `${record.id} went offline inside a zone`, record.id);
-    }
-    const check = (what: string, most: number, inside: EntityRecord[]): void => {
-      const ids = inside.map(({ id }) => id);
-      if (ids.length > most) journal.violate("capacity", `${what} holds ${ids.join(", ")}`, ...ids);
-    };
-    const inBooth = online.filter((record) => insideOf(record)?.includes("booth"));
-    check("the booth", BOOTH_CAPACITY, inBooth);
-    for (const key of ["0", "1", "2"]) {
-      const inside = online.filter(({ space }) => space.startsWith(`vault#${key}#`));
-      check(`the vault ${key}`, VAULT_CAPACITY, inside);
-      const spaces = [...new Set(inside.map(({ space }) => space))];
-      if (spaces.length > 1) journal.violate("instances", `${spaces.join(" and ")} are both in use`);
+      if (indexKey === indexKeyOf.offline && insideOf(record)?.length) {
+        journal.violate("G5", `${record.id} went offline inside a zone`, record.id);
+      }
     }
   }
 

@@ -5,10 +5,12 @@ import { defineSetup, type World } from "../../game/setup.ts";
 import { FIELDS, hills, PIT } from "./fields.ts";
 import { FAR, game, PRIVATE_MARK, REMEMBERED_NONCES, UNIT } from "./game.ts";
 import { type HuntLog, hunters, KENNELS, LAIR } from "./hunt.ts";
+import { invariants } from "./invariants.ts";
 import { MINE } from "./mine.ts";
 import { CELLAR_PORTALS, FIELD_PORTALS, MARKET_PORTALS } from "./portals.ts";
 import { SKY } from "./sky.ts";
 import { restock } from "./stock.ts";
+import { trader } from "./trader.ts";
 import { DOORS, PAINTED, VAULT_CAPACITY, VAULT_ZONES, ZONES } from "./zones.ts";
 
 const MULES = 4;
@@ -164,7 +166,7 @@ export function market(
         if (clocksAgree() && me.time - me.state.criedAt < CRY_SECONDS - 0.001) me.state.complaint = "G4 outran a rate";
         me.state.criedAt = me.time;
         me.state.cries++;
-        me.emitTo(me.state.cries % 2 ? "world" : { radius: 9 }, "cried", { number: me.state.cries });
+        me.emitTo(me.state.cries % 2 ? "world" : { radius: 8 }, "cried", { number: me.state.cries });
       },
       whistle: (me) => void me.spawn("wolf"),
       ride: (me, { seat }) => {
@@ -297,6 +299,8 @@ export function market(
   });
 
   return setup.world({
+    invariants,
+    bots: { trader },
     triggers: { watch },
     guards: { even: ({ state }) => state.gold % 2 === 0, muleless: ({ state }) => !state.choseMule },
     entities: [hero, mule, loot, bond, wolf, drone, seam, vole, ...hunters(setup, hunt)],

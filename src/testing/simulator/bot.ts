@@ -1,26 +1,17 @@
 import { messageOf } from "../../base/errors.ts";
-import { between, pick } from "../../base/random.ts";
+import { between } from "../../base/random.ts";
 import type { Client, CloseReason, Entity, Status, Transport } from "../../client/types.ts";
 import { type EntityType, typeNamed } from "../../game/catalog.ts";
 import type { Welcome } from "../../protocol/wire/welcome.ts";
-import type { Plain } from "../../schema/field.ts";
+import { BotScript, TURN_MS, type UntypedPlayer } from "../bot-script.ts";
 import type { Cluster } from "./cluster.ts";
-import { randomValue } from "./payloads.ts";
 import type { SimulatedWebSocket } from "./websocket.ts";
-
-/** A client's own entity, as a bot that knows the game only by its catalog uses it. */
-interface Controls {
-  readonly id: string;
-  readonly type: string;
-  move(input: unknown): void;
-  readonly actions: Readonly<Record<string, (payload: unknown) => void>>;
-}
 
 const LOGOUT_CHANCE = 0.01;
 const STALL_CHANCE = 0.05;
 
-/** One user, who wanders, acts at random, logs out and comes back. It reports what no client should ever see. */
-export class Bot {
+/** One user, who plays by a script, logs out and comes back. It reports what no client should ever see. */
+export class SimulatedBot {
   /** Null between logins. */
   client: Client | null = null;
   /** How many actions the bot has sent since its session began. */
@@ -31,23 +22,36 @@ export class Bot {
   readonly #cluster: Cluster;
   readonly #name: string;
   readonly #transport: Transport;
+  readonly #script: BotScript;
+  /** The players whose actions are being counted. */
+  readonly #counted = new WeakSet<UntypedPlayer>();
   readonly #kept = new Map<string, string>();
   /** Connections that may end without a guarantee being broken. */
   readonly #brokenOnPurpose = new WeakSet<SimulatedWebSocket>();
   #lines: SimulatedWebSocket[] = [];
+  /** Plays one turn with the present client. */
+  #turn: () => void = () => {};
   #logins = 0;
   #resting = false;
 
-  constructor(cluster: Cluster, name: string, transport: Transport = "tcp") {
+  constructor(cluster: Cluster, number: number, transport: Transport) {
     this.#transport = transport;
     this.#cluster = cluster;
-    this.#name = name;
+    this.#name = `bot-${number}`;
+    this.#script = new BotScript(cluster.rules.world, number, cluster.random);
     this.#logIn();
     this.#play();
   }
 
   /** From now on the bot does nothing but stay logged in. */
   rest(): void {
+    this.#resting = true;
+  }
+
+  /** For a bot that rests. */
+  actOnce(): void {
+    this.#resting = false;
+    if (this.client) this.#script.actRandomly(this.client);
     this.#resting = true;
   }
 
@@ -95,6 +99,11 @@ export class Bot {
         client.each("*", (entity) => this.#checkFields(client, entity));
         client.onChange("*", (entity) => this.#checkFields(client, entity));
         client.onStatus((status, reason) => current() && this.#statusChanged(status, reason));
+        this.#countActions(client);
+        this.#turn = () => {};
+        this.#runScript(() => {
+          this.#turn = this.#script.start(client);
+        });
       },
       (error) => {
         this.refusal = messageOf(error);
@@ -110,11 +119,13 @@ export class Bot {
 
   #statusChanged(status: Status, reason: CloseReason | undefined): void {
     this.#note(`client ${status}${reason ? `: ${reason.code}, ${reason.message}` : ""}`);
+    // The player is another object if its character has been replaced.
+    this.#countActions(this.client!);
     if (status === "connected") return;
     const line = this.#lines.at(reason?.code === "redirected" ? -2 : -1)!;
     const excused =
       status === "closed"
-        ? reason?.code === "left" || reason?.code === "despawned"
+        ? ["left", "despawned", "kicked"].includes(reason?.code ?? "")
         : this.#brokenOnPurpose.has(line) || !line.gateway.alive || line.gateway.draining;
     const { id } = this.#me;
     if (!excused) this.#cluster.journal.violate("G7", `${id} was disconnected: ${reason?.message}`, id);
@@ -132,24 +143,40 @@ export class Bot {
   #play(): void {
     const { random, timeline } = this.#cluster;
     if (this.#resting) return;
-    timeline.after(between(random, 20, 500), () => this.#play());
+    timeline.after(between(random, ...TURN_MS), () => this.#play());
     const { client } = this;
     if (!client) return;
-    const { input, actions } = this.#typeNamed(this.#me.type);
-    client.update();
-    const ids = [...client.entities.keys()];
-    if (random() < 0.3) this.#me.move(randomValue(input.descriptor, random, ids) as Plain);
-    do {
-      const action = pick(random, [...actions.values()]);
-      if (!action) break;
-      this.#me.actions[action.name]!(randomValue(action.codec.descriptor, random, ids));
-      this.actionsSent++;
-    } while (random() < 0.2);
+    this.#runScript(this.#turn);
     if (client.transport === "udp" && random() < STALL_CHANCE) this.#lines.at(-1)!.stall(random() * 1500);
     if (random() < LOGOUT_CHANCE) client.close();
   }
 
-  get #me(): Controls {
+  #runScript(run: () => void): void {
+    const { id } = this.#me;
+    try {
+      run();
+    } catch (error) {
+      const where = `bots.${this.#script.name}`;
+      const message = `${where} failed: ${messageOf(error)}`;
+      this.#cluster.journal.violateWithStack("error", message, (error as Error | null)?.stack, [where, id]);
+    }
+  }
+
+  /** A script may also act in a listener. That must not go on while the bot rests, or after it has logged in again. */
+  #countActions(client: Client): void {
+    const me = this.#me;
+    if (this.#counted.has(me)) return;
+    this.#counted.add(me);
+    for (const [name, send] of Object.entries(me.actions)) {
+      me.actions[name] = (payload) => {
+        if (this.#resting || this.client !== client) return;
+        send(payload);
+        this.actionsSent++;
+      };
+    }
+  }
+
+  get #me(): UntypedPlayer {
     return this.client!.me as never;
   }
 

@@ -82,6 +82,7 @@ export class Cluster implements SimulationContext {
   readonly logs: LogEntry[] = [];
   readonly counters = zeroCounts();
   readonly tracers = new Set<(step: Trace, member: string) => void>();
+  readonly logWatchers = new Set<(entry: LogEntry) => void>();
   crashes = 0;
   readonly #options: ClusterOptions;
   #started: Promise<unknown>;
@@ -225,6 +226,11 @@ export class Cluster implements SimulationContext {
     const where = id === undefined ? "" : ` as ${generation}.${hop} in ${region}`;
     this.journal.note(id ?? region, `${kind}${detail ? ` ${detail}` : ""}${where} (epoch ${epoch}, on ${member})`);
     for (const tracer of this.tracers) tracer(step, member);
+  }
+
+  logged(entry: LogEntry): void {
+    this.logs.push(entry);
+    for (const watch of this.logWatchers) watch(entry);
   }
 
   ended(member: string, ending: ProcessEnd): void {

@@ -1,14 +1,19 @@
 import { between, pick } from "../../base/random.ts";
 import type { Cluster } from "./cluster.ts";
 import { CLUSTER } from "./journal.ts";
-import { NO_FAULTS } from "./network.ts";
+import { type NetworkFaults, NO_FAULTS } from "./network.ts";
 import type { Process } from "./process.ts";
+
+/** A longer tick would be a pause, and could add up with one to more than a client waits for its gateway. */
+const MOST_OVERLOAD_MS = 600;
 
 /** Draws faults from the seed. Each seed favours a mix of its own, and leaves some kinds out altogether. */
 export class Faults {
   readonly #cluster: Cluster;
   /** For each fault that is in force, the function that ends it. */
   readonly #endings = new Set<() => void>();
+  /** What the bus does between spells of worse faults. */
+  #background: NetworkFaults = NO_FAULTS;
   #active = false;
 
   constructor(cluster: Cluster) {
@@ -68,13 +73,41 @@ export class Faults {
     });
   }
 
+  /**
+   * Makes each tick of one worker, or each round of one gateway, take up to three tick lengths. This is not among the
+   * default faults either, since a game's own test may count ticks.
+   */
+  overload(): void {
+    const { random, workers, gateways, rules } = this.#cluster;
+    const process = this.#any<Process>(random() < 0.5 ? workers : gateways);
+    if (!process || process.overloadMs > 0) return;
+    process.overloadMs = Math.ceil(Math.min(between(random, 0.75, 3) * rules.catalog.tickMs, MOST_OVERLOAD_MS));
+    this.#lasting(`${process.address} is overloaded, and takes ${process.overloadMs} ms for a tick`, 8000, () => {
+      process.overloadMs = 0;
+    });
+  }
+
+  /**
+   * In most runs, has the bus duplicate packets until `heal`, and in some runs lose a few. Short spells of faults seldom
+   * meet a rare kind of packet, such as a message that crosses a border.
+   */
+  degradeBus(): void {
+    const { network, random } = this.#cluster;
+    this.#background = { ...NO_FAULTS, duplication: random() < 0.7 ? 0.15 : 0, loss: random() < 0.5 ? 0.02 : 0 };
+    network.faults = this.#background;
+    this.#note(`bus weather ${JSON.stringify(this.#background)} from now on`);
+    this.#endings.add(() => {
+      network.faults = this.#background = NO_FAULTS;
+    });
+  }
+
   #unreliableBus(): void {
     const { network, random } = this.#cluster;
     const some = (most: number): number => (random() < 0.6 ? Number((random() * most).toFixed(2)) : 0);
     const faults = { loss: some(0.4), duplication: some(0.3), jitterMs: some(400), stragglers: some(0.05) };
     network.faults = faults;
     this.#lasting(`bus weather ${JSON.stringify(faults)}`, 6000, () => {
-      if (network.faults === faults) network.faults = NO_FAULTS;
+      if (network.faults === faults) network.faults = this.#background;
     });
   }
 

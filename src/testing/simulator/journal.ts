@@ -3,11 +3,16 @@ import { START_MS, type Timeline } from "./timeline.ts";
 
 export interface Violation {
   readonly seed: number;
-  /** "G1" to "G13"; "failure" for a gateway or worker that threw; "coverage" for a run that proved too little. */
+  /**
+   * "G1" to "G13"; "invariant" for one of the world's own; "error" for game code or a bot that threw; "failure" for a
+   * gateway or worker that threw; "coverage" for a run that proved too little.
+   */
   readonly guarantee: string;
   readonly message: string;
   /** The last steps of the entities and regions involved, interleaved with the faults of that time. */
   readonly history: string[];
+  /** The stack trace, if something was thrown. */
+  readonly stack?: string;
 }
 
 interface Entry {
@@ -61,6 +66,11 @@ export class Journal {
 
   /** Records a violation. Only the first violation of each guarantee is kept for each first subject. */
   violate(guarantee: string, message: string, ...subjects: string[]): void {
+    this.violateWithStack(guarantee, message, undefined, subjects);
+  }
+
+  /** As `violate`, with the `stack` of whatever was thrown, which need not be an error. */
+  violateWithStack(guarantee: string, message: string, stack: unknown, subjects: readonly string[]): void {
     const key = `${guarantee} ${subjects[0] ?? message}`;
     if (this.#blamed.has(key) || this.violations.length >= MOST_VIOLATIONS) return;
     this.#blamed.add(key);
@@ -69,6 +79,7 @@ export class Journal {
       guarantee,
       message: `at ${seconds(this.#timeline.now)}, ${message}`,
       history: this.history(subjects),
+      ...(typeof stack === "string" && { stack }),
     });
   }
 }

@@ -7,7 +7,7 @@ import { runWithDeadline } from "../../server/deadline.ts";
 import type { Network } from "./network.ts";
 import { SimulatedProbe } from "./probe.ts";
 import type { Storage } from "./storage.ts";
-import type { Timeline } from "./timeline.ts";
+import { START_MS, type Timeline } from "./timeline.ts";
 import type { SimulatedWebSocket } from "./websocket.ts";
 
 export interface LogEntry {
@@ -22,11 +22,11 @@ export interface SimulationContext {
   readonly network: Network;
   readonly storage: Storage;
   readonly random: Random;
-  readonly logs: LogEntry[];
   readonly counters: Record<Counter, number>;
   /** Opens a connection to a simulated gateway. */
   open(url: string, events: SocketEvents): SimulatedWebSocket;
   traced(member: string, step: Trace): void;
+  logged(entry: LogEntry): void;
   ended(member: string, ending: ProcessEnd): void;
 }
 
@@ -51,13 +51,19 @@ export class Process<M extends Member = Member> implements Host {
   crashCountdown = Infinity;
   /** How far its clock is ahead. */
   skewMs = 0;
+  /** While it is overloaded, about how long each tick or round of frames takes. Otherwise 0. */
+  overloadMs = 0;
   /** Called when the process ends. */
   readonly endListeners = new Set<() => void>();
   readonly probe: SimulatedProbe;
   readonly #context: SimulationContext;
   #backlog: (() => void)[] = [];
   #pausedUntilMs = 0;
+  #stopwatchMs = 0;
+  /** Since the process last began to run something. */
   #stopwatchReadings = 0;
+  /** Between how many pairs of readings of the stopwatch the last tick or round did its work. */
+  #laps = 1;
 
   constructor(context: SimulationContext) {
     this.#context = context;
@@ -87,8 +93,10 @@ export class Process<M extends Member = Member> implements Host {
       this.#backlog.push(() => this.enter(work));
       return;
     }
+    this.#stopwatchReadings = 0;
     try {
       work(this.member);
+      if (this.#stopwatchReadings > 1) this.#worked();
     } catch (error) {
       this.end({ how: "failed", error: (error instanceof Error && error.stack) || messageOf(error) });
     }
@@ -130,7 +138,9 @@ export class Process<M extends Member = Member> implements Host {
   }
 
   stopwatch(): number {
-    return this.#stopwatchReadings++ * STOPWATCH_STEP_MS + this.probe.now();
+    if (this.#stopwatchReadings++ === 0) this.#stopwatchMs = this.#context.timeline.now - START_MS;
+    else this.#stopwatchMs += Math.max(STOPWATCH_STEP_MS, this.overloadMs / this.#laps);
+    return this.#stopwatchMs + this.probe.now();
   }
 
   random(): number {
@@ -198,7 +208,7 @@ export class Process<M extends Member = Member> implements Host {
   }
 
   log(level: LogEntry["level"], message: string, details: LogEntry["details"] = {}): void {
-    if (this.alive) this.#context.logs.push({ level, message, details });
+    if (this.alive) this.#context.logged({ level, message, details });
   }
 
   count(counter: Counter, by = 1): void {
@@ -223,6 +233,12 @@ export class Process<M extends Member = Member> implements Host {
     const backlog = this.#backlog;
     this.#backlog = [];
     for (const work of backlog) work();
+  }
+
+  /** After a tick or a round. An overloaded process hears nothing for as long as that has taken. */
+  #worked(): void {
+    this.#laps = this.#stopwatchReadings - 1;
+    if (this.overloadMs > 0) this.pause(this.overloadMs);
   }
 
   #pumpIn(ms: number): void {

@@ -5,6 +5,8 @@ import type { Rules } from "../../game/rules.ts";
 import { loadRules } from "../../server/load/load.ts";
 import { ConvergenceAudit, type Finding } from "../audits/convergence.ts";
 import { EntityAudit } from "../audits/entities.ts";
+import { watchErrors } from "../audits/errors.ts";
+import { watchInvariants } from "../audits/invariants.ts";
 import { watchOwnershipVersions } from "../audits/ownership-versions.ts";
 import { watchProgress } from "../audits/progress.ts";
 import { startSampling } from "../audits/samples.ts";
@@ -18,11 +20,12 @@ import { watchSky } from "../market/audit-sky.ts";
 import { ZoneAudit } from "../market/audit-zones.ts";
 import type { HuntLog } from "../market/hunt.ts";
 import { type GameVariant, market, OPTIONAL_SPACES, type Pats } from "../market/world.ts";
-import { Bot } from "./bot.ts";
+import { SimulatedBot } from "./bot.ts";
 import { Cluster } from "./cluster.ts";
 import { Faults } from "./faults.ts";
 import { freezable } from "./freeze.ts";
 import type { Violation } from "./journal.ts";
+import { disturbLastCommands } from "./last-commands.ts";
 
 export interface RunOptions {
   /** Without rules, the built-in game runs. */
@@ -45,9 +48,9 @@ export interface RunReport {
 const BOTS = 6;
 /**
  * Each rate aligns differently with commits and heartbeats. The slower rates make a run cheaper, with the same number
- * of faults.
+ * of faults, so they come up more often.
  */
-const TICK_RATES = [20, 10, 7, 5];
+const TICK_RATES = [10, 5, 7, 20, 5, 60, 7, 5, 10, 30, 5, 7, 5, 10];
 /**
  * The chance that each optional space is open. With fewer spaces the bots meet more often and a run is cheaper, and
  * every combination still turns up in some run.
@@ -75,7 +78,7 @@ export async function runSimulations({ rules, seed, runs, variant }: RunOptions)
   return { ...total, hash: digest.digest("hex").slice(0, 16) };
 }
 
-function variantOf(seed: number): GameVariant {
+export function variantOf(seed: number): GameVariant {
   const random = seededRandom(`edition ${seed}`);
   // Two seeds in a row, for one run with redirects and one without.
   const tickRate = TICK_RATES[Math.floor(seed / 2) % TICK_RATES.length]!;
@@ -97,11 +100,14 @@ async function runOnce(given: Rules | undefined, seed: number, variant: GameVari
     delayMs: pick(shape, [0, 1, 1, 5, 20])!,
   });
   const { timeline, journal, random } = cluster;
-  const bots: Bot[] = [];
+  const bots: SimulatedBot[] = [];
   const sampler = startSampling(cluster);
   new StoreAudit(cluster);
   watchProgress(cluster);
   watchOwnershipVersions(cluster);
+  watchErrors(cluster);
+  // A user's frozen world takes durable messages without running their handlers, so whatever they carry vanishes.
+  watchInvariants(cluster, () => !(given && frozen));
   const entities = new EntityAudit(cluster, sampler);
   const convergence = new ConvergenceAudit(cluster, bots);
   const gold = given ? null : new MarketAudit(cluster, sampler, pats, () => frozen);
@@ -116,7 +122,7 @@ async function runOnce(given: Rules | undefined, seed: number, variant: GameVari
   }
 
   await timeline.run(1000);
-  for (let i = 1; i <= BOTS; i++) bots.push(new Bot(cluster, `bot-${i}`, i % 2 === 0 ? "udp" : "tcp"));
+  for (let i = 1; i <= BOTS; i++) bots.push(new SimulatedBot(cluster, i, i % 2 === 0 ? "udp" : "tcp"));
   for (const bot of bots) bot.onFrame = (bytes, viewer) => gold?.checkFrame(bytes, viewer);
   await timeline.run(WARM_UP_MS);
   if (bots.every(({ refusal }) => refusal)) {
@@ -127,6 +133,7 @@ async function runOnce(given: Rules | undefined, seed: number, variant: GameVari
   cluster.addWorker();
 
   const faults = new Faults(cluster);
+  faults.degradeBus();
   faults.start([
     () => pick(random, bots)?.breakConnection(),
     () => pick(random, bots)?.logInTwice(),
@@ -134,6 +141,7 @@ async function runOnce(given: Rules | undefined, seed: number, variant: GameVari
       clocksAgree = false;
       faults.setClock();
     },
+    () => faults.overload(),
     ...(isOpen("fields") ? [() => fields!.toggleFair()] : []),
   ]);
   await timeline.run(FAULTS_MS);
@@ -141,6 +149,7 @@ async function runOnce(given: Rules | undefined, seed: number, variant: GameVari
   for (const bot of bots) bot.rest();
   frozen = true;
   await timeline.run(AFTERMATH_MS);
+  await disturbLastCommands(cluster, bots);
 
   for (let ms = 0; ms < CONVERGE_MS && !findings().next().done; ms += 500) await timeline.run(500);
   for (const [guarantee, message, ...subjects] of findings()) journal.violate(guarantee, message, ...subjects);

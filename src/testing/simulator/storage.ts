@@ -10,6 +10,8 @@ export interface AppliedCommit {
   readonly before: readonly (Row | undefined)[];
 }
 
+/** The writer of the commits that start a world or a member. */
+export const START_UP = "start-up";
 const LATE_MS = 4000;
 
 /** The simulated store. */
@@ -45,7 +47,7 @@ export class Storage {
 
   /** The same rows with no delay and no faults, for starting a world or a member. */
   direct(): Store {
-    return { ...memoryStore(this.rows), commit: async (changes) => this.#apply("start-up", snapshotChanges(changes)) };
+    return { ...memoryStore(this.rows), commit: async (changes) => this.#apply(START_UP, snapshotChanges(changes)) };
   }
 
   query<T>(reader: string, ask: (rows: MemoryRows) => T, done: (answer: T | null) => void): void {
