@@ -22,7 +22,9 @@ test.each([2, 3] as const)(
           me.spawn("wolf", { at: { x: whole(10), y: whole(10) }, state: { goal: [] } });
         }
         me.spawn("wolf", { at: { x: -9, y: -9 }, state: { goal: [9, 9] } });
-        me.travel({ x: whole(6), y: whole(6) });
+        const to = { x: whole(6), y: whole(6) };
+        for (const side of [-0.5, 0.5]) me.spawn("post", { at: { x: to.x + side, y: to.y } });
+        me.travel(to);
       });
       await range.sim.advance(2);
       const { asker, answers } = await range.ask((me) => ({
