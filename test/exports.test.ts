@@ -5,8 +5,18 @@ import { expect, test } from "vitest";
 /** Each name is a promise to users. Add one only with its documentation. */
 const EXPORTS = {
   ".": {
-    values: ["compass", "defineGame", "entity", "fly", "movement", "projectile", "t", "walk"],
-    types: ["Body", "Direction", "EntityDefinition", "Field", "Game", "Id", "Movement", "StepContext"],
+    values: ["compass", "defineGame", "entity", "fly", "movement", "projectile", "service", "t", "walk"],
+    types: [
+      "Body",
+      "Direction",
+      "EntityDefinition",
+      "Field",
+      "Game",
+      "Id",
+      "Movement",
+      "ServiceDefinition",
+      "StepContext",
+    ],
   },
   "./server": {
     values: ["defineBot", "defineSetup", "earthlike", "jwtAuth", "messageTrigger", "serve"],
@@ -35,6 +45,7 @@ const EXPORTS = {
       "SavedMessage",
       "SavedWorld",
       "ServeOptions",
+      "ServiceMe",
       "Shape",
       "SpaceOptions",
       "Spot",

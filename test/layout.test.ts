@@ -9,7 +9,7 @@ const LAYERS = [
   ["schema"],
   ["game", "space", "ports", "protocol", "feed"],
   ["member", "shard"],
-  ["region"],
+  ["region", "services"],
   ["worker", "gateway"],
   ["formats", "adapters"],
   ["server", "client", "testing"],

@@ -1,3 +1,5 @@
+import { LIMITS } from "./limits.ts";
+
 declare const entityType: unique symbol;
 
 /** Names one entity for ever. At run time it is a string; the type says what kind of entity it names. */
@@ -31,7 +33,27 @@ export function typeOfId(id: string): string {
 }
 
 export function isId(value: unknown): value is Id {
-  return typeof value === "string" && /^\w{1,32}\.[0-9a-z]{1,11}\.[0-9a-z]{1,17}$/.test(value);
+  if (typeof value !== "string") return false;
+  if (/^\w{1,32}\.[0-9a-z]{1,11}\.[0-9a-z]{1,17}$/.test(value)) return true;
+  return /^\w{1,32}\.@/.test(value) && isServiceKey(keyOfService(value));
+}
+
+/** A service's id holds its key, so it needs no look-up in either direction. */
+export function serviceId(type: string, key: string): Id {
+  return `${type}.@${key}` as Id;
+}
+
+export function isServiceId(id: string): boolean {
+  return id[id.indexOf(".") + 1] === "@";
+}
+
+export function keyOfService(id: string): string {
+  return id.slice(id.indexOf(".") + 2);
+}
+
+/** Any user id is a valid key. */
+export function isServiceKey(key: unknown): key is string {
+  return typeof key === "string" && key.length <= LIMITS.serviceKeyLength && /^[^\p{Cc}\p{Cs}]+$/u.test(key);
 }
 
 /**

@@ -56,6 +56,10 @@ export const LIMITS = {
   loginHooksAtOnce: 64,
   loginsWaiting: 8192,
   userIdLength: 128,
+  serviceKeyLength: 128,
+  /** The longest text in an indexed field. With a service's key, it has to fit in one of the store's index keys. */
+  indexedTextLength: 40,
+  indexesPerService: 8,
   /** Above this many unsent bytes, a client's frames are skipped. */
   socketBufferBytes: 64 * 1024,
   eventBytesPerClient: 256 * 1024,
@@ -178,6 +182,8 @@ export const TIMES = {
   /** A region with no player near goes on for this long, and then sleeps. */
   idleMs: 10_000,
   searchMs: 5000,
+  /** A service stays in memory this long after it was last used. */
+  serviceIdleMs: 30_000,
   shortSearchMs: 1000,
   forwardingMs: FORWARDING_MS,
   /**

@@ -1,10 +1,11 @@
 import { InputError, quote } from "../base/errors.ts";
-import { typeOfId } from "../base/ids.ts";
+import { type Id, isServiceId, isServiceKey, serviceId, typeOfId } from "../base/ids.ts";
+import { LIMITS } from "../base/limits.ts";
 import { checkKeys, checkRange, choices } from "../base/options.ts";
 import { checkName, codecOf, plainCodecOf, recordCodec } from "../schema/containers.ts";
 import type { Codec, Descriptor, Plain, PlainFields, Visibility } from "../schema/field.ts";
 import type { Movement } from "../space/movement/movement.ts";
-import type { Entities, EntityDefinition, Payloads } from "./game.ts";
+import type { Entities, EntityDefinition, Payloads, ServiceDefinitions } from "./game.ts";
 
 export interface StateField {
   readonly name: string;
@@ -31,6 +32,10 @@ export interface EntityType extends Readonly<Record<PayloadGroup, ReadonlyMap<st
   readonly player: boolean;
   /** Whether entities of this type have a row in the store. True for players and persistent entities. */
   readonly stored: boolean;
+  /** Whether it is a service, which has a key and no position. */
+  readonly isService: boolean;
+  /** The fields by which a service can be listed. */
+  readonly indexes: readonly string[];
   readonly wakesRooms: boolean;
   readonly state: Codec<Plain>;
   /** Public fields, then private fields, then server fields. A field's index in this list is its number on the wire. */
@@ -48,6 +53,7 @@ export interface EntityType extends Readonly<Record<PayloadGroup, ReadonlyMap<st
 export interface Catalog {
   readonly tickRate: number;
   readonly tickMs: number;
+  /** The entity types, and then the service types. */
   readonly types: readonly EntityType[];
   readonly byName: ReadonlyMap<string, EntityType>;
   /** The zone features that the game defines, by name. */
@@ -55,18 +61,40 @@ export interface Catalog {
 }
 
 export function typeOfEntity(catalog: Catalog, id: string): EntityType | undefined {
-  return catalog.byName.get(typeOfId(id));
+  const type = catalog.byName.get(typeOfId(id));
+  // A client may have made the id up.
+  return type?.isService || !isServiceId(id) ? type : undefined;
 }
 
-export function typeNamed(catalog: Catalog, name: string): EntityType {
+export function typeNamed(catalog: Catalog, name: string, kind: "entity" | "service" = "entity"): EntityType {
   const type = catalog.byName.get(name);
-  if (!type) throw new InputError(`the game has no entity ${quote(name)}; ${choices(catalog.byName.keys())}`);
-  return type;
+  if (type?.isService === (kind === "service")) return type;
+  const names = catalog.types.flatMap((each) => (each.isService === (kind === "service") ? each.name : []));
+  throw new InputError(`the game has no ${kind} ${quote(name)}; ${choices(names)}`);
 }
 
-export function compileCatalog(entities: Entities, features: PlainFields, tickRate: number): Catalog {
+/** The id of a service. It throws if the game has no such type, or the key is not valid. */
+export function idOfService(catalog: Catalog, type: string, key: unknown): Id {
+  const { name } = typeNamed(catalog, type, "service");
+  if (isServiceKey(key)) return serviceId(name, key);
+  const rule = `text of 1 to ${LIMITS.serviceKeyLength} characters, with no control characters`;
+  throw new InputError(`the key of a ${name} must be ${rule}, not ${quote(key)}`);
+}
+
+export function compileCatalog(
+  entities: Entities,
+  services: ServiceDefinitions,
+  features: PlainFields,
+  tickRate: number,
+): Catalog {
   checkRange(tickRate, 1, 120, "tickRate");
   const types = Object.entries(entities ?? {}).map(([name, definition], index) => compileType(name, index, definition));
+  for (const [name, { indexes, ...definition }] of Object.entries(services)) {
+    if (!Array.isArray(indexes))
+      throw new InputError(`the service ${name} must be made by service({ … }), with its indexes in a list`);
+    if (Object.hasOwn(entities, name)) throw new InputError(`${name} is both an entity and a service`);
+    types.push(compileType(name, types.length, definition, indexes));
+  }
   const byName = new Map(types.map((type) => [type.name, type]));
   const catalog = { tickRate, tickMs: 1000 / tickRate, types, byName, features: compileFeatures(features) };
   for (const type of types) {
@@ -101,7 +129,13 @@ function referredTypes(descriptor: Descriptor): string[] {
   return descriptor.kind === "ref" ? [descriptor.to] : [];
 }
 
-function compileType(name: string, index: number, definition: EntityDefinition): EntityType {
+/** Only a service has `indexes`. */
+function compileType(
+  name: string,
+  index: number,
+  definition: EntityDefinition,
+  indexes?: readonly string[],
+): EntityType {
   checkName(name, "an entity");
   checkKeys(
     definition,
@@ -123,6 +157,8 @@ function compileType(name: string, index: number, definition: EntityDefinition):
     index,
     player,
     stored: player || definition.persistent,
+    isService: indexes !== undefined,
+    indexes: [...new Set(indexes)],
     wakesRooms: definition.wakesRooms,
     state,
     fields: [...open, ...own, ...withVisibility("server")],
@@ -137,7 +173,7 @@ function compileType(name: string, index: number, definition: EntityDefinition):
     durable: payloads("durable"),
     timers: payloads("timers"),
   };
-  if (!player && type.actions.size + type.events.size > 0) {
+  if (!player && !type.isService && type.actions.size + type.events.size > 0) {
     throw new InputError(`${name} has actions or events, which only an entity with player: true can have`);
   }
   if (!type.stored && type.durable.size > 0) {

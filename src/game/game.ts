@@ -1,9 +1,12 @@
+import { checkKeys } from "../base/options.ts";
 import type { Field, Fields, PlainFields, Values } from "../schema/field.ts";
 import type { Movement } from "../space/movement/movement.ts";
 import { type Catalog, compileCatalog } from "./catalog.ts";
 
 /** The payload types of an entity's actions, events, messages or timers, by name. */
 export type Payloads = Readonly<Record<string, PlainFields>>;
+const SERVICE_KEYS = ["state", "events", "messages", "durable", "timers", "indexes"] as const;
+
 type None = Record<never, never>;
 
 /** One type of entity, as returned by `entity()`. */
@@ -48,12 +51,32 @@ export interface EntityDefinition<
 
 export type Entities = Readonly<Record<string, EntityDefinition>>;
 
+/** One type of service, as returned by `service()`. A service is an entity that has a key and no position. */
+export interface ServiceDefinition<
+  State extends Fields = Fields,
+  Events extends Payloads = Payloads,
+  Messages extends Payloads = Payloads,
+  Durable extends Payloads = Payloads,
+  Timers extends Payloads = Payloads,
+  Index extends string = string,
+> extends EntityDefinition<false, State, None, None, Events, Messages, Durable, Timers> {
+  /** The fields by which services of this type can be listed in order. */
+  readonly indexes: readonly Index[];
+}
+
+export type ServiceDefinitions = Readonly<Record<string, ServiceDefinition>>;
+
 /** The types of the zone features that a game defines. */
 export type FeatureFields = Readonly<Record<string, Field<string | number | boolean, "public">>>;
 
 /** What the server and its clients share, as returned by `defineGame()`. */
-export interface Game<E extends Entities = Entities, F extends PlainFields = PlainFields> {
+export interface Game<
+  E extends Entities = Entities,
+  F extends PlainFields = PlainFields,
+  V extends ServiceDefinitions = ServiceDefinitions,
+> {
   readonly entities: E;
+  readonly services: V;
   readonly features: F;
   readonly tickRate: number;
   /** @internal */
@@ -61,6 +84,11 @@ export interface Game<E extends Entities = Entities, F extends PlainFields = Pla
 }
 
 export type TypeName<G extends Game> = keyof G["entities"] & string;
+
+export type ServiceName<G extends Game> = keyof G["services"] & string;
+
+/** The definition of an entity type or a service type. */
+export type DefinitionOf<G extends Game, K extends string> = (G["entities"] & G["services"])[K];
 
 export type PlayerName<G extends Game> = {
   [K in TypeName<G>]: true extends G["entities"][K]["player"] ? K : never;
@@ -105,19 +133,39 @@ export function entity<
   } as never;
 }
 
+/** Defines a type of service: its state, and what it receives. Every key is optional. */
+export function service<
+  State extends Fields = None,
+  Events extends Payloads = None,
+  Messages extends Payloads = None,
+  Durable extends Payloads = None,
+  Timers extends Payloads = None,
+  const Index extends keyof State & string = never,
+>(
+  definition: Partial<
+    Pick<ServiceDefinition<State, Events, Messages, Durable, Timers, Index>, (typeof SERVICE_KEYS)[number]>
+  >,
+): NoInfer<ServiceDefinition<State, Events, Messages, Durable, Timers, Index>> {
+  checkKeys(definition, SERVICE_KEYS, "a service");
+  return { ...entity({ persistent: true }), indexes: [], ...definition } as never;
+}
+
 /** Defines everything that the server and its clients must agree on. `tickRate` is in ticks per second. Default: 20. */
-export function defineGame<E extends Entities, F extends FeatureFields = None>({
+export function defineGame<E extends Entities, F extends FeatureFields = None, V extends ServiceDefinitions = None>({
   entities,
+  services = {} as V,
   features = {} as F,
   tickRate = 20,
 }: {
   entities: E;
+  /** The entities that have a key and no position, such as guilds. */
+  services?: V;
   /**
    * Custom zone features, in addition to fog, light and sound. Where no zone sets a feature, it has its field's initial
    * value.
    */
   features?: F;
   tickRate?: number;
-}): Game<E, NoInfer<F>> {
-  return { entities, features, tickRate, catalog: compileCatalog(entities, features, tickRate) };
+}): Game<E, NoInfer<F>, NoInfer<V>> {
+  return { entities, services, features, tickRate, catalog: compileCatalog(entities, services, features, tickRate) };
 }

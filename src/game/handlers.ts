@@ -11,7 +11,17 @@ import type { HeightFunction } from "../space/terrain/base-terrain.ts";
 import type { Aim, Hit, RayOptions } from "./acting.ts";
 import type { Audience, Rate, Viewer } from "./audience.ts";
 import type { Environment } from "./environment.ts";
-import type { EventName, EventPayload, Game, InputOf, PayloadArgument, PlayerName, TypeName } from "./game.ts";
+import type {
+  DefinitionOf,
+  EventName,
+  EventPayload,
+  Game,
+  InputOf,
+  PayloadArgument,
+  PlayerName,
+  ServiceName,
+  TypeName,
+} from "./game.ts";
 import type { Room } from "./generators.ts";
 import type { SpaceInfo, TravelOptions, ZoneOptions } from "./places.ts";
 import type { Directory, Profile } from "./profiles.ts";
@@ -63,7 +73,9 @@ export interface RideOptions {
   readonly steer?: boolean;
 }
 
-type Definition<S extends Scope, K extends string> = S["game"]["entities"][K];
+type Definition<S extends Scope, K extends string> = DefinitionOf<S["game"], K>;
+/** The name of an entity type or a service type. */
+export type AnyName<S extends Scope> = TypeName<S["game"]> | ServiceName<S["game"]>;
 type Inbox<S extends Scope, K extends string> = Definition<S, K>["messages"] & Definition<S, K>["durable"];
 
 export type DeepReadonly<T> = T extends string | number | boolean | null
@@ -91,18 +103,46 @@ export interface Other<S extends Scope, K extends string> extends Readonly<Pose 
   readonly state: DeepReadonly<Values<Definition<S, K>["state"], "public">>;
 }
 
+/** The part of `me` that entities and services have in common. */
+export interface BaseMe<S extends Scope, K extends string> {
+  readonly id: Id<K>;
+  readonly type: K;
+  /** The entity's state. Change it by assigning to its fields. */
+  readonly state: Values<Definition<S, K>["state"]>;
+  /** Looks up the players who are online. */
+  readonly directory: Directory<PlayerName<S["game"]>>;
+  /** The time of this tick, in seconds since 1970. */
+  readonly time: number;
+  /** Returns a random number in [0, 1). Unlike `Math.random`, the simulator can replay it. */
+  random(): number;
+  /** Sets a timer, replacing any timer of the same name. */
+  after<Name extends keyof Definition<S, K>["timers"] & string>(
+    seconds: number,
+    timer: Name,
+    ...payload: PayloadArgument<Values<Definition<S, K>["timers"][Name]>>
+  ): void;
+  /** Cancels the timer of this name. */
+  cancel(timer: keyof Definition<S, K>["timers"] & string): void;
+  /** Sends a message to an entity. It arrives on a later tick, wherever the target is by then. */
+  send<To extends AnyName<S>, Name extends keyof Inbox<S, To> & string>(
+    to: Id<To> | null,
+    message: Name,
+    ...payload: PayloadArgument<Values<Inbox<S, To>[Name]>>
+  ): void;
+  /** Returns the id of a service. The service comes into being when it first gets a message. */
+  service<Type extends ServiceName<S["game"]>>(type: Type, key: string): Id<Type>;
+  /** Starts slow work outside the tick. The handler of the same name under `tasks` receives the outcome once. */
+  task<Name extends keyof S["tasks"] & string>(task: Name, ...argument: TaskArgument<S["tasks"][Name]>): void;
+}
+
 /**
  * The entity that a handler runs for.
  *
  * A handler is atomic. Its effects are applied after it returns. If it throws, or leaves a value in `state` that does
  * not fit the field's type, none of its effects are applied.
  */
-export interface Me<S extends Scope, K extends string> extends Readonly<Body> {
-  readonly id: Id<K>;
-  readonly type: K;
+export interface Me<S extends Scope, K extends string> extends BaseMe<S, K>, Readonly<Body> {
   readonly space: SpaceInfo<S["space"]>;
-  /** The entity's state. Change it by assigning to its fields. */
-  readonly state: Values<Definition<S, K>["state"]>;
   /** The zones that the entity is in, highest priority first. */
   readonly zones: readonly Zone[];
   /** The zone features that apply at the entity's position. */
@@ -115,12 +155,6 @@ export interface Me<S extends Scope, K extends string> extends Readonly<Body> {
   readonly profile: true extends Definition<S, K>["player"] ? Profile : null;
   /** Changes the player's name or avatar until the next login. */
   setProfile(profile: Partial<Profile>): void;
-  /** Looks up the players who are online. */
-  readonly directory: Directory<PlayerName<S["game"]>>;
-  /** The time of this tick, in seconds since 1970. */
-  readonly time: number;
-  /** Returns a random number in [0, 1). Unlike `Math.random`, the simulator can replay it. */
-  random(): number;
 
   /** Sets the input that the entity's movement uses from now on. */
   move(input: Partial<Values<InputOf<Definition<S, K>>>>): void;
@@ -168,21 +202,6 @@ export interface Me<S extends Scope, K extends string> extends Readonly<Body> {
   setZone(zone: ZoneOptions<S["game"]>): void;
   removeZone(name: string): void;
 
-  /** Sets a timer, replacing any timer of the same name. */
-  after<Name extends keyof Definition<S, K>["timers"] & string>(
-    seconds: number,
-    timer: Name,
-    ...payload: PayloadArgument<Values<Definition<S, K>["timers"][Name]>>
-  ): void;
-  /** Cancels the timer of this name. */
-  cancel(timer: keyof Definition<S, K>["timers"] & string): void;
-
-  /** Sends a message to an entity. It arrives on a later tick, wherever the target is by then. */
-  send<To extends TypeName<S["game"]>, Name extends keyof Inbox<S, To> & string>(
-    to: Id<To> | null,
-    message: Name,
-    ...payload: PayloadArgument<Values<Inbox<S, To>[Name]>>
-  ): void;
   /** Sends an event to this player's client. */
   emit<Name extends keyof Definition<S, K>["events"] & string>(
     event: Name,
@@ -201,8 +220,6 @@ export interface Me<S extends Scope, K extends string> extends Readonly<Body> {
    * Logs this player out and closes its connection with the given reason. To keep the user out, refuse them in `auth`.
    */
   kick(reason: string): void;
-  /** Starts slow work outside the tick. The handler of the same name under `tasks` receives the outcome once. */
-  task<Name extends keyof S["tasks"] & string>(task: Name, ...argument: TaskArgument<S["tasks"][Name]>): void;
 
   /** Creates an entity and returns its id. It starts at this entity's position, unless `at` is given. */
   spawn<Type extends TypeName<S["game"]>>(type: Type, options?: SpawnOptions<S, Type>): Id<Type>;
@@ -234,7 +251,7 @@ export interface Me<S extends Scope, K extends string> extends Readonly<Body> {
 
 /** A durable message that this entity sent, as passed to its `delivered` or `returned` handler. */
 export type Receipt<S extends Scope> = {
-  [To in TypeName<S["game"]>]: {
+  [To in AnyName<S>]: {
     [Name in keyof Definition<S, To>["durable"] & string]: {
       /** Null if the message was sent to a null ref. */
       readonly to: Id<To> | null;
@@ -242,18 +259,46 @@ export type Receipt<S extends Scope> = {
       readonly payload: Values<Definition<S, To>["durable"][Name]>;
     };
   }[keyof Definition<S, To>["durable"] & string];
-}[TypeName<S["game"]>];
+}[AnyName<S>];
 
-type Each<S extends Scope, K extends string, Group> = keyof Group extends never
+type Each<Who, Group> = keyof Group extends never
   ? Record<string, never>
-  : { readonly [Name in keyof Group]?: (me: Me<S, K>, payload: Values<Group[Name]>) => Sync };
+  : { readonly [Name in keyof Group]?: (me: Who, payload: Values<Group[Name]>) => Sync };
 
 type NumberField<State> = { [Name in keyof State]: State[Name] extends number ? Name : never }[keyof State];
 
-/** The server code of one entity type, as passed to `setup.entity`. */
-export interface Handlers<S extends Scope, K extends string, Target extends string = TypeName<S["game"]>, U = unknown> {
+/** The handlers that entities and services have in common. `Who` is the type of their `me`. */
+export interface BaseHandlers<S extends Scope, K extends string, Who> {
   /** Runs once, when the entity is created. */
-  readonly start?: (me: Me<S, K>) => Sync;
+  readonly start?: (me: Who) => Sync;
+  /**
+   * Returns whether a player may see this entity. `viewer` is null when another world is looking through a portal. The
+   * result must depend only on the arguments.
+   */
+  readonly visible?: (
+    it: Pick<Other<S, K>, "id" | "type" | "state" | "distance">,
+    viewer: Viewer<S["game"]> | null,
+  ) => boolean;
+  /** A handler for each message, whether ordinary or durable. */
+  readonly messages?: Each<Who, Inbox<S, K>>;
+  /** A handler for each timer. */
+  readonly timers?: Each<Who, Definition<S, K>["timers"]>;
+  /** A handler for the outcome of each task that `me.task` starts. */
+  readonly tasks?: {
+    readonly [Name in keyof S["tasks"]]?: (me: Who, outcome: Outcome<Awaited<ReturnType<S["tasks"][Name]>>>) => Sync;
+  };
+  /** Runs when a durable message that this entity sent has taken effect. */
+  readonly delivered?: (me: Who, receipt: Receipt<S>) => Sync;
+  /**
+   * Runs when a durable message that this entity sent can never take effect, because the target is gone or its handler
+   * threw. It runs even if this entity has despawned.
+   */
+  readonly returned?: (me: Who, receipt: Receipt<S>) => Sync;
+}
+
+/** The server code of one entity type, as passed to `setup.entity`. */
+export interface Handlers<S extends Scope, K extends string, Target extends string = TypeName<S["game"]>, U = unknown>
+  extends BaseHandlers<S, K, Me<S, K>> {
   /** Runs every tick while a player is near. `dt` is the length of a tick in seconds. */
   readonly tick?: (me: Me<S, K>, dt: number) => Sync;
   /**
@@ -278,7 +323,7 @@ export interface Handlers<S extends Scope, K extends string, Target extends stri
   /** Runs once, for the first thing that this projectile hits. The projectile then despawns. */
   readonly hit?: (me: Me<S, K>, hit: Hit<S, NoInfer<Target>>) => Sync;
   /** A handler for each action that the player's client can send. */
-  readonly actions?: Each<S, K, Definition<S, K>["actions"]>;
+  readonly actions?: Each<Me<S, K>, Definition<S, K>["actions"]>;
   /** A rate limit for each action. */
   readonly rates?: { readonly [Name in keyof Definition<S, K>["actions"]]?: Rate };
   /**
@@ -287,36 +332,10 @@ export interface Handlers<S extends Scope, K extends string, Target extends stri
    */
   readonly importance?: number;
   /**
-   * Returns whether a player may see this entity. `viewer` is null when another world is looking through a portal. The
-   * result must depend only on the arguments.
-   */
-  readonly visible?: (
-    it: Pick<Other<S, K>, "id" | "type" | "state" | "distance">,
-    viewer: Viewer<S["game"]> | null,
-  ) => boolean;
-  /** A handler for each message, whether ordinary or durable. */
-  readonly messages?: Each<S, K, Inbox<S, K>>;
-  /** A handler for each timer. */
-  readonly timers?: Each<S, K, Definition<S, K>["timers"]>;
-  /**
    * The timers of a persistent entity that may be delayed until a player is near. Any other timer wakes the entity's
    * region when it is due.
    */
   readonly lazyTimers?: readonly (keyof Definition<S, K>["timers"] & string)[];
-  /** A handler for the outcome of each task that `me.task` starts. */
-  readonly tasks?: {
-    readonly [Name in keyof S["tasks"]]?: (
-      me: Me<S, K>,
-      outcome: Outcome<Awaited<ReturnType<S["tasks"][Name]>>>,
-    ) => Sync;
-  };
-  /** Runs when a durable message that this entity sent has taken effect. */
-  readonly delivered?: (me: Me<S, K>, receipt: Receipt<S>) => Sync;
-  /**
-   * Runs when a durable message that this entity sent can never take effect, because the target is gone or its handler
-   * threw. It runs even if this entity has despawned.
-   */
-  readonly returned?: (me: Me<S, K>, receipt: Receipt<S>) => Sync;
 }
 
 /** A handler as the engine calls it, without the game's types. */

@@ -28,6 +28,7 @@ export function makeRules(world: World, atlas: Atlas): Rules {
     // Lazy timers are hashed, because a sleeping region has an alarm only for the timers that were not lazy when it
     // went to sleep.
     ...(world.behaviours.get(type.name)?.lazyTimers ?? []),
+    ...(type.isService ? [type.indexes] : []),
   ]);
   const spawnPoints = new Map(Array.from(atlas.spaces, ([name, space]) => [name, spawnPointsOf(catalog, space)]));
   const spaces = [...atlas.spaces.values()].map(

@@ -7,7 +7,7 @@ import type { Damage } from "../space/boundaries/damage.ts";
 import { checkRate } from "./audience.ts";
 import type { Bot } from "./bots.ts";
 import { type EntityType, typeNamed } from "./catalog.ts";
-import type { Game, PlayerName, TypeName } from "./game.ts";
+import type { Game, PlayerName, ServiceName, TypeName } from "./game.ts";
 import {
   type Behaviour,
   HANDLER_GROUPS,
@@ -23,6 +23,7 @@ import {
 import type { Invariant } from "./invariants.ts";
 import type { SpaceInfo, SpaceOptions } from "./places.ts";
 import { checkAvatarHosts } from "./profiles.ts";
+import { checkIndexes, SERVICE_HANDLERS, type ServiceHandlers } from "./services.ts";
 import type { Guard, ReadyTrigger, Trigger } from "./triggers.ts";
 
 /** Who a client is, as returned by `auth`. */
@@ -87,7 +88,7 @@ export type Migration = Readonly<Record<string, (stored: Plain, id: Id) => Plain
 export interface WorldOptions<S extends Scope, U extends User> {
   /** The name of the game. The store records it, and refuses to open for a game with another name. */
   readonly name?: string;
-  /** The results of `setup.entity`, as a list or as a module's exports. */
+  /** The results of `setup.entity` and `setup.service`, as a list or as a module's exports. */
   readonly entities?: readonly EntityHandlers[] | Readonly<Record<string, EntityHandlers>>;
   /** Creates the character of a user who does not have one yet. Return the result of `enter`. */
   readonly join: (
@@ -136,6 +137,8 @@ export interface Setup<S extends Scope, U extends User> {
     type: Type,
     handlers: Handlers<S, Type, Target, U>,
   ): EntityHandlers;
+  /** Defines the handlers of a service type. Pass the result to `world`, in `entities`. */
+  service<Type extends ServiceName<S["game"]>>(type: Type, handlers: ServiceHandlers<S, Type>): EntityHandlers;
   /** Makes a trigger that runs for these entity types instead of for players. */
   trigger<Type extends TypeName<S["game"]>>(types: readonly Type[], trigger: Trigger<Me<S, Type>>): ReadyTrigger;
   /** Puts the handlers together into a world that `serve` can run. */
@@ -165,6 +168,8 @@ export function defineSetup<
   if (!game?.catalog) throw new InputError(`defineSetup takes what defineGame gave, not ${quote(game)}`);
   checkKeys(setup, ["auth", "tasks", "avatarHosts", "spaces"], "the setup");
   checkBodies(game);
+  for (const type of game.catalog.types) checkIndexes(game.catalog, type);
+  const tasks = Object.keys(setup.tasks ?? {});
   checkAvatarHosts(setup.avatarHosts ?? []);
   checkFunctions({ auth: setup.auth, ...setup.tasks }, "the setup");
   if (Object.keys(setup.spaces ?? {}).length === 0) throw new InputError("the setup needs at least one space");
@@ -172,7 +177,11 @@ export function defineSetup<
     checkKeys(space, SPACE_KEYS, `the space ${quote(name)}`);
   }
   return {
-    entity: (type, handlers) => checkHandlers(game, Object.keys(setup.tasks ?? {}), type, handlers as Behaviour),
+    entity: (type, handlers) => checkHandlers(game, tasks, typeNamed(game.catalog, type), handlers as Behaviour),
+    service(type, handlers): EntityHandlers {
+      checkKeys(handlers, SERVICE_HANDLERS, `the set of handlers for ${type}`);
+      return checkHandlers(game, tasks, typeNamed(game.catalog, type, "service"), handlers as Behaviour);
+    },
     trigger: (types, trigger) =>
       ({ ...trigger, types: types.map((type) => typeNamed(game.catalog, type).name) }) as never,
     world(options) {
@@ -241,8 +250,8 @@ function hurtHandlerFor({ name: typeName, fields }: EntityType, field: string): 
   return { hurt: hurt as Handler, hurtsWhole: !kind.startsWith("f") };
 }
 
-function checkHandlers(game: Game, tasks: string[], name: string, given: Behaviour): EntityHandlers {
-  const type = typeNamed(game.catalog, name);
+function checkHandlers(game: Game, tasks: string[], type: EntityType, given: Behaviour): EntityHandlers {
+  const { name } = type;
   const where = `the handlers of ${name}`;
   checkKeys(
     given,

@@ -1,3 +1,4 @@
+import { serviceShardNumber } from "../protocol/rows/services.ts";
 import type { Atlas } from "../space/atlas.ts";
 import type { KnownMember, Membership } from "./membership.ts";
 
@@ -20,6 +21,7 @@ function candidates(membership: Membership): KnownMember[] {
 }
 
 function neighboursOf(atlas: Atlas, region: string): string[] {
+  if (serviceShardNumber(region) !== null) return [];
   const { space, square } = atlas.region(region);
   return space.grid.neighbours(square).map(({ id }) => id);
 }
@@ -29,9 +31,14 @@ export function place(atlas: Atlas, membership: Membership, region: string): str
   const peers = candidates(membership);
   if (peers.length < 2) return peers[0]?.address;
   const holders = neighboursOf(atlas, region).map((id) => membership.holders.get(id)?.worker);
-  const scored = peers
-    .filter(({ load }) => load <= peers[0]!.load + AFFINITY_LOAD)
-    .map(({ address }) => ({ address, score: holders.filter((holder) => holder === address).length }));
+  const spare = peers.filter(({ load }) => load <= peers[0]!.load + AFFINITY_LOAD);
+  // Shards of services often wake together, before any load shows, so they are dealt out by number.
+  const number = serviceShardNumber(region);
+  if (number !== null) return spare.map(({ address }) => address).sort()[number % spare.length];
+  const scored = spare.map(({ address }) => ({
+    address,
+    score: holders.filter((holder) => holder === address).length,
+  }));
   return scored.reduce((best, each) => (each.score > best.score ? each : best)).address;
 }
 
@@ -103,6 +110,8 @@ function connectedGroups(
  * short, straight border.
  */
 function sortAlongLongerSide(atlas: Atlas, regions: readonly RegionLoad[]): RegionLoad[] {
+  // A shard of services is a group by itself, and has no square.
+  if (regions.length === 1) return [...regions];
   const placed = regions.map((region) => ({ region, square: atlas.region(region.id).square }));
   const count = (axis: "x" | "y"): number => new Set(placed.map(({ square }) => square[axis])).size;
   const [along, across] = count("x") >= count("y") ? (["x", "y"] as const) : (["y", "x"] as const);

@@ -63,10 +63,6 @@ export class Region extends Shard<RegionEntity, RegionContext> {
   instanceClosed: boolean;
   /** It has been removed from its grid, so it only sends its occupants away. */
   retired = false;
-  /** When a player was last near, by the steady clock. */
-  nearMs = -Infinity;
-  /** The share of a core that it takes, smoothed. */
-  load = 0;
   /** The place in `entities` at which the last tick ran out of time for timers and `tick` handlers, or 0. */
   nextTurn = 0;
 
@@ -106,6 +102,11 @@ export class Region extends Shard<RegionEntity, RegionContext> {
   /** With no player near, nothing moves: the region only takes arrivals and messages and fires timers, until it can sleep. */
   get running(): boolean {
     return this.players.size > 0 || this.steadyMs - this.nearMs < TIMES.idleMs;
+  }
+
+  /** Whether it is worth moving to another worker. A move begins its wait for sleep anew. */
+  get isInDemand(): boolean {
+    return this.players.size > 0 || this.context.host.steady() - this.nearMs < 2 * TIMES.pollMs;
   }
 
   override get quiet(): boolean {

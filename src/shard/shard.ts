@@ -49,6 +49,10 @@ export abstract class Shard<E extends ShardEntity = ShardEntity, Context extends
   age = 0;
   /** When another shard or a member last needed it, by the steady clock. */
   busyMs: number;
+  /** When a player was last near, by the steady clock. */
+  nearMs = -Infinity;
+  /** The share of a core that it takes, smoothed. */
+  load = 0;
 
   readonly #entities = new Map<string, E>();
   readonly #unstarted = new Set<E>();
@@ -114,11 +118,16 @@ export abstract class Shard<E extends ShardEntity = ShardEntity, Context extends
 
   /** Sends what this tick has made for other shards, and commits if that is due. */
   endTick(): void {
-    this.messages.forward();
-    this.links.flush(this.steadyMs);
+    this.sendMessages();
     this.forwarding.expire();
     this.ownership.commitIfDue();
     this.budget.endTick();
+  }
+
+  /** Sends on the messages that are for other shards. It runs no game code, so it may be called between ticks. */
+  sendMessages(): void {
+    this.messages.forward();
+    this.links.flush(this.steadyMs);
   }
 
   /** The entities whose `start` handler has yet to run. */
@@ -195,11 +204,32 @@ export abstract class Shard<E extends ShardEntity = ShardEntity, Context extends
   /** Whether the entity of this record has a row while it lives. */
   abstract isStored(record: BaseRecord): boolean;
 
-  /** Where an entity is, for a durable message that may have to return to it after it has despawned. */
-  abstract placeOf(entity: E): NonNullable<DurableRecord["sender"]>["at"];
+  /** Where an entity is, for a durable message that may have to return to it after it has despawned. Null for a service. */
+  abstract placeOf(entity: E): NonNullable<DurableRecord["sender"]>["at"] | null;
 
   /** The shard in which `returned` runs for a sender that has despawned, and a stand-in for it. Null if its place is gone. */
   abstract findDespawned(message: DurableRecord): { readonly shard: string; readonly standIn: BaseRecord } | null;
+
+  /** Asks for an entity that belongs to this shard to be brought into memory. Only a shard of services has any. */
+  requestLoad(_id: Id): void {}
+
+  /** Whether a message may be handed to the entity now. */
+  takesMessages(entity: E): boolean {
+    return entity.started;
+  }
+
+  /** Called before each handler runs. It may run the entity's `start`. */
+  beforeHandler(_entity: E, _name: string): void {}
+
+  /** The index key of the row of an entity that stays in the shard. */
+  residentIndexKey(_entity: E): string {
+    return indexKeyOf.residents(this.id);
+  }
+
+  /** When the shard next has to be awake. */
+  nextWakeMs(): number {
+    return this.timers.nextWakeMs();
+  }
 
   /** The index key of the shard's row while it sleeps, or null to delete the row. */
   sleepingIndexKey(): string | null {

@@ -1,7 +1,7 @@
 import { InputError, quote } from "../base/errors.ts";
-import { type Id, typeOfId } from "../base/ids.ts";
+import { type Id, keyOfService, typeOfId } from "../base/ids.ts";
 import type { Client, ConnectOptions } from "../client/types.ts";
-import type { Game, TypeName } from "../game/game.ts";
+import type { Game, ServiceName, TypeName } from "../game/game.ts";
 import type { DeepReadonly } from "../game/handlers.ts";
 import type { Counter, Member } from "../ports/host.ts";
 import { locationOf } from "../protocol/rows/entities.ts";
@@ -35,6 +35,17 @@ export type ServerEntity<G extends Game = Game, K extends TypeName<G> = TypeName
       readonly state: DeepReadonly<Values<G["entities"][K]["state"]>>;
       readonly vehicle: Id | null;
       readonly region: string;
+      readonly worker: number;
+    }
+  : never;
+
+/** A copy of a service as its worker has it, with every field. */
+export type ServerService<G extends Game = Game, K extends ServiceName<G> = ServiceName<G>> = K extends unknown
+  ? {
+      readonly id: Id<K>;
+      readonly type: K;
+      readonly key: string;
+      readonly state: DeepReadonly<Values<G["services"][K]["state"]>>;
       readonly worker: number;
     }
   : never;
@@ -117,6 +128,18 @@ export class Simulation<G extends Game = Game> {
       ];
       return { id, type: typeOfId(id), ...locationOf(record), state, vehicle, region, worker } as never;
     });
+  }
+
+  /** The services that are in memory. */
+  services<K extends ServiceName<G> = ServiceName<G>>(type?: K): ServerService<G, K>[] {
+    return this.cluster.workers.flatMap(({ alive, member }, worker) =>
+      (alive && member ? member.services() : [])
+        .filter(({ id }) => type === undefined || typeOfId(id) === type)
+        .map(
+          ({ id, state }) =>
+            ({ id, type: typeOfId(id), key: keyOfService(id), state: structuredClone(state), worker }) as never,
+        ),
+    );
   }
 
   /** The rooms that are live. */

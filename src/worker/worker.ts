@@ -12,14 +12,16 @@ import type { Holder } from "../member/membership.ts";
 import { EVERYONE } from "../ports/bus.ts";
 import type { Enrolment, Host, Member } from "../ports/host.ts";
 import type { Message } from "../protocol/cluster/packet.ts";
-import type { EntityMessage, RegionMessage, Seek } from "../protocol/cluster/shard.ts";
+import type { EntityMessage, RegionMessage, Seek, ShardMessage } from "../protocol/cluster/shard.ts";
 import type { EntityRecord } from "../protocol/rows/entities.ts";
+import type { ServiceRecord } from "../protocol/rows/services.ts";
 import type { RegionContext } from "../region/context.ts";
-import type { Region } from "../region/region.ts";
+import { Region } from "../region/region.ts";
 import { runTick } from "../region/tick.ts";
+import { ServiceShard } from "../services/shard.ts";
 import { fairShareMs } from "../shard/handlers/budget.ts";
 import type { Cell } from "../space/rooms/compass.ts";
-import { HeldRegions } from "./held-regions.ts";
+import { type HeldShard, HeldShards } from "./held-shards.ts";
 import { startHousekeeping } from "./housekeeping.ts";
 import { InboxReader } from "./inbox-reader.ts";
 import { Inspection } from "./inspection.ts";
@@ -50,7 +52,7 @@ export class Worker implements Member {
   readonly #replica: Replica;
   readonly #history: History | null;
   readonly #subscriber: Subscriber;
-  readonly #held: HeldRegions;
+  readonly #held: HeldShards;
   readonly #inboxReader: InboxReader;
   readonly #tasks: TaskRunner;
   readonly #loggedMs = new Map<string, number>();
@@ -63,11 +65,11 @@ export class Worker implements Member {
     const member = new MemberContext(rules, outside, "w", enrolment, {
       handle: (from, message) => this.#handle(from, message),
       gauges: () => this.gauges(),
-      snapshot: (query) => inspection.snapshot(query, this.#held.open()),
+      snapshot: (query) => inspection.snapshot(query, this.#held.regions()),
       load: () => this.#sum(({ load }) => load),
       draining: () => this.#held.draining,
       regions: () =>
-        Array.from(this.#held.regions, ([id, { ownership }]) => [id, ownership.record.epoch, ownership.record.life]),
+        Array.from(this.#held.shards, ([id, { ownership }]) => [id, ownership.record.epoch, ownership.record.life]),
     });
     const { address, host, packets, membership } = member;
     const inspection: Inspection = new Inspection(member);
@@ -106,11 +108,11 @@ export class Worker implements Member {
       reportError: (where, id, error) => this.#reportError(where, id, error),
       lastSeen: (id) => replica.mirrors.get(id),
     };
-    this.#held = new HeldRegions(member, context);
-    this.#inboxReader = new InboxReader(member, this.#held.regions);
+    this.#held = new HeldShards(member, context);
+    this.#inboxReader = new InboxReader(member, this.#held.shards);
     this.#shareMs = fairShareMs([], rules.catalog.tickMs);
     member.timers.every(TIMES.heartbeatMs, () => {
-      const costsMs = Array.from(this.#held.regions.values(), ({ budget }) => budget.costMs);
+      const costsMs = Array.from(this.#held.shards.values(), ({ budget }) => budget.costMs);
       this.#shareMs = fairShareMs(costsMs, rules.catalog.tickMs);
     });
     startHousekeeping(member, () => this.#held.draining);
@@ -170,10 +172,11 @@ export class Worker implements Member {
 
   gauges(): Record<string, number> {
     return {
-      regions: this.#held.regions.size,
-      entities: this.#sum(({ entities }) => entities.size),
-      players: this.#sum(({ players }) => players.size),
-      rooms: this.#sum(({ rooms }) => rooms?.live.size ?? 0),
+      regions: this.#held.regions().length,
+      services: this.#sum((shard) => (shard instanceof Region ? 0 : shard.entities.size)),
+      entities: this.#sum((shard) => (shard instanceof Region ? shard.entities.size : 0)),
+      players: this.#sum((shard) => (shard instanceof Region ? shard.players.size : 0)),
+      rooms: this.#sum((shard) => (shard instanceof Region && shard.rooms?.live.size) || 0),
       load: this.#sum(({ load }) => load),
       overloaded_regions: this.#sum(({ budget }) => Number(budget.overloaded)),
       quarantined: this.#member.monitor.quarantineSize,
@@ -190,7 +193,7 @@ export class Worker implements Member {
   /** Every entity that it simulates, or only those of one region or one type. */
   records(only: { readonly region?: string; readonly type?: string } = {}): Simulated[] {
     const found: Simulated[] = [];
-    for (const { id, ownership, entities } of this.#held.open()) {
+    for (const { id, ownership, entities } of this.#held.regions()) {
       if (only.region !== undefined && only.region !== id) continue;
       for (const entity of entities.values()) {
         if (only.type !== undefined && only.type !== entity.type.name) continue;
@@ -200,8 +203,16 @@ export class Worker implements Member {
     return found;
   }
 
+  /** The services that it has in memory. */
+  services(): ServiceRecord[] {
+    const shards = this.#held.open().filter((shard) => shard instanceof ServiceShard);
+    return shards.flatMap(({ entities }) =>
+      [...entities.values()].flatMap((each) => (each.started ? each.record() : [])),
+    );
+  }
+
   *liveRooms(): Iterable<Cell & { space: string }> {
-    for (const { space, rooms } of this.#held.open()) {
+    for (const { space, rooms } of this.#held.regions()) {
       if (!rooms) continue;
       for (const { blueprint } of rooms.live.values())
         yield { space: space.name, x: blueprint.x, y: blueprint.y, z: blueprint.z };
@@ -211,19 +222,20 @@ export class Worker implements Member {
   #runTick(tick: number, steadyMs: number): void {
     const { host, rules } = this.#member;
     const { tickMs } = rules.catalog;
-    const { regions } = this.#held;
+    const { shards } = this.#held;
     const startMs = host.stopwatch();
     let lapMs = startMs;
     this.#tick = tick;
     this.#history?.record(this.#replica.table, tick);
     this.#replica.table.clear();
-    for (const region of regions.values()) {
-      if (region.ownership.phase === "closed" || !region.budget.grant(this.#shareMs, steadyMs)) continue;
-      runTick(region, tick, steadyMs);
+    for (const shard of shards.values()) {
+      if (shard.ownership.phase === "closed" || !shard.budget.grant(this.#shareMs, steadyMs)) continue;
+      if (shard instanceof Region) runTick(shard, tick, steadyMs);
+      else shard.runTick(tick, steadyMs);
       const endMs = host.stopwatch();
-      // A stall of the whole process falls on whichever region was running, and must not move the others away.
-      const load = Math.min((endMs - lapMs) / tickMs, 1) + REGION_LOAD + region.entities.size * ENTITY_LOAD;
-      region.load += (load - region.load) * Math.max(tickMs / LOAD_SMOOTHING_MS, 1 / region.age);
+      // A stall of the whole process falls on whichever shard was running, and must not move the others away.
+      const load = Math.min((endMs - lapMs) / tickMs, 1) + REGION_LOAD + shard.entities.size * ENTITY_LOAD;
+      shard.load += (load - shard.load) * Math.max(tickMs / LOAD_SMOOTHING_MS, 1 / shard.age);
       lapMs = endMs;
     }
     this.#held.maintain(steadyMs);
@@ -242,7 +254,7 @@ export class Worker implements Member {
     else if (message.kind === "batch") {
       if (this.#subscriber.admits(from, message)) this.#subscriber.apply(from, message);
     } else if ("region" in message) {
-      this.#held.get(message.region)?.receive(message);
+      this.#held.get(message.region)?.receive(message as ShardMessage);
     }
   }
 
@@ -259,7 +271,7 @@ export class Worker implements Member {
   }
 
   #answer({ id, asker }: Seek): void {
-    for (const region of this.#held.regions.values()) {
+    for (const region of this.#held.shards.values()) {
       const entity = region.ownership.phase !== "closed" && region.entities.get(id);
       if (!entity) continue;
       const hint = { region: region.id, generation: entity.generation, hop: entity.hop };
@@ -300,9 +312,9 @@ export class Worker implements Member {
     host.log(level, message, details);
   }
 
-  #sum(measure: (region: Region) => number): number {
+  #sum(measure: (shard: HeldShard) => number): number {
     let sum = 0;
-    for (const region of this.#held.regions.values()) sum += measure(region);
+    for (const region of this.#held.shards.values()) sum += measure(region);
     return sum;
   }
 }

@@ -188,8 +188,11 @@ export function newRecord(id: Id, at: Location, state: Plain, user: string | nul
 }
 
 /** Whether it has a row while it lives. */
-export function isStored(catalog: Catalog, { id, whereabouts }: Pick<EntityRecord, "id" | "whereabouts">): boolean {
-  return whereabouts.origin?.kept ?? typeOfEntity(catalog, id)?.stored ?? false;
+export function isStored(
+  catalog: Catalog,
+  { id, whereabouts }: { readonly id: Id; readonly whereabouts?: Whereabouts },
+): boolean {
+  return whereabouts?.origin?.kept ?? typeOfEntity(catalog, id)?.stored ?? false;
 }
 
 export function bodyAt({ x, y, z, heading, pitch = 0, roll = 0, velocity = [0, 0, 0] }: Location): number[] {

@@ -30,6 +30,8 @@ export const keyOf = {
   grid: (space: string): string => `grid/${space}`,
   capacity: (name: string): string => `venue/${name}`,
   alarm: (name: string): string => `alarm/${name}`,
+  /** `name` is a field of the service, or `DUE`. */
+  index: (id: string, name: string): string => `index/${name}/${id}`,
   process: (id: string): string => `process/${id}`,
   hangs: (handler: string): string => `hangs/${handler}`,
   closedInstance: (space: string): string => `ruin/${space}`,
@@ -37,7 +39,7 @@ export const keyOf = {
 
 /** What a key names, if it is of that kind. */
 export function nameIn(key: string, kind: keyof typeof keyOf): string | null {
-  const prefix = keyOf[kind]("");
+  const prefix = keyOf[kind]("", "");
   return key.startsWith(prefix) ? key.slice(prefix.length) : null;
 }
 
@@ -54,6 +56,8 @@ export const indexKeyOf = {
   /** Durable messages that wait for an offline player. */
   offlineMessages: (entity: string): string => `kept/${entity}`,
   offline: "offline",
+  /** A service's own row. The rows of one type sort by key. */
+  service: (type: string, key: string): string => `service/${type}/${key}`,
   /** Regions that some worker should hold. */
   awake: "awake",
   /** The sleeping regions of an instance, which must be found when it closes. */
@@ -94,9 +98,11 @@ export function indexKeysOfInstance(space: string): string[] {
   ];
 }
 
-/** The region that an entity's row gives it to, or null for an offline player. */
+/** The region that an entity's row gives it to, or null for an offline player or a service. */
 export function regionOfIndexKey(indexKey: string): string | null {
-  return indexKey === indexKeyOf.offline ? null : indexKey.slice(indexKey.indexOf("/") + 1);
+  return indexKey === indexKeyOf.offline || indexKey.startsWith("service/")
+    ? null
+    : indexKey.slice(indexKey.indexOf("/") + 1);
 }
 
 /** While this row exists, a room does not spawn the generated entity of this slot. */

@@ -2,7 +2,7 @@
 const [BEATS, DEBUGGING, CALLS, HANDLER, SUBJECT_LENGTH, MESSAGE_LENGTH] = [0, 1, 2, 3, 4, 5];
 const NUMBER_BYTES = 32;
 /** It fits every id, user id and key of a message. */
-const TEXT_LENGTH = 128;
+const TEXT_LENGTH = 192;
 
 /**
  * The memory that the main thread writes and the watchdog's thread reads. The writes are plain, since they are made for

@@ -2,7 +2,14 @@ import { InputError, quote } from "../../base/errors.ts";
 import { type Id, isId, nobodyOf } from "../../base/ids.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
 import { checkRange, choices } from "../../base/options.ts";
-import { type Catalog, type EntityType, type Payload, type PayloadGroup, typeOfEntity } from "../../game/catalog.ts";
+import {
+  type Catalog,
+  type EntityType,
+  idOfService,
+  type Payload,
+  type PayloadGroup,
+  typeOfEntity,
+} from "../../game/catalog.ts";
 import { checkWithin } from "../../schema/containers.ts";
 import { withoutDrafts } from "../../schema/drafts.ts";
 import type { Codec, Plain } from "../../schema/field.ts";
@@ -68,6 +75,10 @@ export class ShardMe {
     else if (shard.durable.hasRoom(entity)) {
       call.deferWrite(() => shard.durable.send(entity, to, name, payload, call.standIn?.hasState ?? call.despawning));
     } else throw new RangeError("too many durable messages and rows are already waiting for the store");
+  }
+
+  service(type: string, key: unknown): Id {
+    return idOfService(this.#call.shard.context.rules.catalog, type, key);
   }
 
   task(name: string, given?: unknown): void {

@@ -1,4 +1,4 @@
-import { type Id, nobodyOf, typeOfId } from "../../base/ids.ts";
+import { type Id, isServiceId, nobodyOf, typeOfId } from "../../base/ids.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { isWithinShare } from "../../base/quota.ts";
 import { type Catalog, typeOfEntity } from "../../game/catalog.ts";
@@ -60,14 +60,17 @@ export class DurableMessages {
   send(sender: ShardEntity, to: Id, name: string, payload: Plain, withState: boolean): void {
     const shard = this.#shard;
     const key = keyOf.durable(shard.context.mint("mail"));
-    const origin = sender.behaviour.returned && {
-      sender: { at: shard.placeOf(sender), state: withState ? copyValue(sender.state) : null },
-    };
+    const at = sender.behaviour.returned && shard.placeOf(sender);
+    const origin = at && { sender: { at, state: withState ? copyValue(sender.state) : null } };
     const originator = shard.messages.originatorFor(sender);
     const from = { from: sender.id, ...(originator !== sender.id && { originator }) };
     const message: DurableRecord = { key, stage: "sent", version: 0, ...from, to, name, payload, ...origin };
     const put = { indexKey: indexKeyOf.outbox(shard.id), version: "0", value: message };
     shard.write(sender, [{ key, expect: null, put }], () => shard.outbox.add(message));
+    // A service is what a player waits for, as in a shop or a bank, so its messages do not wait for the next commit.
+    if (!isServiceId(to) && !sender.type.isService) return;
+    shard.ownership.batch.isUrgent = true;
+    shard.ownership.hurry();
   }
 
   nudged(entity: ShardEntity, key: string): void {
@@ -119,14 +122,18 @@ export class DurableMessages {
         if (row && this.#isFor(row, entity, rows[2 * index + 1])) this.#ready.push({ message: row.value, entity });
       });
     };
-    const keys = asked.flatMap(([key, entity]) => [key, keyOf.entity(entity?.id ?? "")]);
+    const keys = asked.flatMap(([key, entity]) => [
+      key,
+      keyOf.entity(entity && !entity.type.isService ? entity.id : ""),
+    ]);
     shard.context.store.read(keys, take, () => shard.ownership.phase !== "closed");
   }
 
   #isFor({ indexKey, value }: Row<DurableRecord>, entity: Recipient, entityRow: Row | undefined): boolean {
     if (value.stage === "orphaned") return entity === null && indexKey === indexKeyOf.outbox(this.#shard.id);
-    // Until the entity has a row, an outbox may be turning the message back.
-    return value.stage !== "dead" && entityRow !== undefined && recipientOf(value) === entity?.id;
+    if (value.stage === "dead" || recipientOf(value) !== entity?.id) return false;
+    // Until the entity has a row, an outbox may be turning the message back. A service always exists.
+    return entityRow !== undefined || entity.type.isService;
   }
 
   #open(entity: ShardEntity, message: DurableRecord): void {
@@ -141,6 +148,11 @@ export class DurableMessages {
       stage === "sent"
         ? [entity.behaviour.messages?.[name], `messages.${name}`, receipt.payload]
         : [entity.behaviour[stage as "delivered" | "returned"], stage, receipt];
+    // A receipt alone does not bring back a service that has deleted itself.
+    if (stage === "delivered" && !entity.started) {
+      this.#settle(removeDurable(message));
+      return;
+    }
     // The row stays, and its outbox goes on nudging until it has been released.
     if (isQuarantined(shard, entity, where, key)) return;
     shard.trace("durable", entity, `${key} ${stage}`);

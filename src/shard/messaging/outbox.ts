@@ -1,4 +1,4 @@
-import type { Id } from "../../base/ids.ts";
+import { type Id, isServiceId } from "../../base/ids.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
 import { Quota } from "../../base/quota.ts";
 import type { Change, Row } from "../../ports/store.ts";
@@ -73,6 +73,8 @@ export class Outbox {
       pending.nudgedMs = steadyMs;
       this.#nudge(pending.message);
       if (pending.message.version !== message.version || message.stage === "orphaned") continue;
+      // A service always exists, and is never offline.
+      if (isServiceId(recipientOf(message))) continue;
       const group = overdue.get(recipientOf(message));
       if (group) group.push(pending);
       else if (checks.admit(chargedFor(message))) overdue.set(recipientOf(message), [pending]);

@@ -7,6 +7,7 @@ import type { Row } from "../../ports/store.ts";
 import type { EntityMessage, Hint } from "../../protocol/cluster/shard.ts";
 import type { BaseRecord } from "../../protocol/rows/entities.ts";
 import { keyOf, regionOfIndexKey } from "../../protocol/rows/rows.ts";
+import { homeShardOf } from "../../protocol/rows/services.ts";
 import type { Plain } from "../../schema/field.ts";
 import type { ShardEntity } from "../entity.ts";
 import { awaitsRelease, runHandler } from "../handlers/run.ts";
@@ -84,7 +85,7 @@ export class MessageRouter {
       const entity = entities.get(message.to);
       if (!entity) this.#route(message);
       else if (awaitsRelease(this.#shard, entity)) this.#drop(message, "the start of its target is quarantined");
-      else if (entity.started && this.#shard.budget.allows()) this.#open(entity, message);
+      else if (this.#shard.takesMessages(entity) && this.#shard.budget.allows()) this.#open(entity, message);
       else this.#inbox.push(message);
     }
   }
@@ -129,6 +130,16 @@ export class MessageRouter {
   #route(message: EntityMessage): void {
     const { forwarding, context, id } = this.#shard;
     const { to, hops } = message;
+    const home = homeShardOf(to);
+    if (home === id) {
+      this.#shard.requestLoad(to);
+      this.#inbox.push(message);
+      return;
+    }
+    if (home !== null) {
+      this.#pass(message, home);
+      return;
+    }
     let search = this.#searches.get(to);
     if (!search) {
       // Two shards' old hints could point at each other, so a hint is good for the first hop only.

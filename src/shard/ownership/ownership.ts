@@ -105,7 +105,7 @@ export class Ownership {
     };
     shard.prepareCommit(true);
     this.#saveEntities((entity) => entity.isDirty(DIRTY.row | DIRTY.progress) || !entity.stored);
-    const wakeMs = shard.timers.nextWakeMs();
+    const wakeMs = shard.nextWakeMs();
     if (wakeMs < Infinity) this.#batch.changes.push(putAlarm(id, wakeMs, { region: id, keys: null }));
     shard.trace("release", null);
     this.#close();
@@ -156,10 +156,9 @@ export class Ownership {
   }
 
   #saveEntities(wanted: (entity: ShardEntity) => boolean): void {
-    const { entities, id } = this.#shard;
-    for (const entity of entities.values()) {
+    for (const entity of this.#shard.entities.values()) {
       if (!wanted(entity)) continue;
-      this.putRow(entity, indexKeyOf.residents(id), this.#record.serial + 1);
+      this.putRow(entity, this.#shard.residentIndexKey(entity), this.#record.serial + 1);
       entity[OWNERSHIP].rowVersion = entityVersion(entity);
       entity.saved();
     }
@@ -178,6 +177,7 @@ export class Ownership {
       if (conflicts.length === 0) {
         this.#confirmedMs = steadyMs;
         for (const callback of batch.landed) callback();
+        if (batch.isUrgent && this.#phase !== "closed") this.#shard.sendMessages();
       } else this.#refused(conflicts, fence.key);
       done?.();
     });

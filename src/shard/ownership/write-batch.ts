@@ -9,6 +9,8 @@ export class WriteBatch {
   readonly quota = new Quota(LIMITS.durablePerRegion);
   /** Called once the commit has landed. */
   readonly landed: (() => void)[] = [];
+  /** Whether the messages that those calls make should be sent at once, and not in the next tick. */
+  isUrgent = false;
 
   get empty(): boolean {
     return this.changes.length + this.landed.length === 0;

@@ -1,4 +1,4 @@
-import { compareVersions } from "../../base/ids.ts";
+import { compareVersions, isServiceId } from "../../base/ids.ts";
 import type { Trace } from "../../ports/host.ts";
 import type { Change, Row } from "../../ports/store.ts";
 import { type EntityRecord, entityVersion, isStored } from "../../protocol/rows/entities.ts";
@@ -11,6 +11,7 @@ import {
   regionOfIndexKey,
   type ShardRecord,
 } from "../../protocol/rows/rows.ts";
+import { homeShardOf } from "../../protocol/rows/services.ts";
 import { sameValue } from "../../schema/field.ts";
 import type { Cluster } from "../simulator/cluster.ts";
 import type { AppliedCommit } from "../simulator/storage.ts";
@@ -102,7 +103,7 @@ export class StoreAudit {
       journal.note(id, put ? `stored as ${put.version} on ${put.indexKey} by ${writer}` : `row deleted by ${writer}`);
     }
     if (row && put?.version !== row.version) this.#superseded.add(`${id} ${row.version}`);
-    const owner = row && regionOfIndexKey(row.indexKey);
+    const owner = homeShardOf(id) ?? (row && regionOfIndexKey(row.indexKey));
     if (owner && !owns(owner)) {
       journal.violate(
         "G1",
@@ -116,7 +117,8 @@ export class StoreAudit {
     }
     const record = (put ?? row)?.value as EntityRecord | undefined;
     if (!record || !isStored(rules.catalog, record)) return;
-    if (put && this.#deleted.has(id)) journal.violate("G2", `${id} came back after its row was deleted`, id);
+    if (put && this.#deleted.has(id) && !isServiceId(id))
+      journal.violate("G2", `${id} came back after its row was deleted`, id);
     if (put || !row) return;
     this.#deleted.add(id);
     if (!this.#despawned.has(id)) journal.violate("G2", `${writer} deleted ${id}, which never despawned`, id);

@@ -1,0 +1,10 @@
+import type { Rules } from "../game/rules.ts";
+import type { MemberContext } from "../member/member.ts";
+import type { ShardContext } from "../shard/context.ts";
+
+/** What a shard of services may use of its worker, besides what every shard may. */
+export interface ServiceContext extends ShardContext {
+  readonly rules: Rules;
+  readonly grids: Pick<MemberContext["grids"], "refresh">;
+  readonly presence: Pick<MemberContext["presence"], "directory">;
+}
