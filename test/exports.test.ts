@@ -79,6 +79,7 @@ const EXPORTS = {
       "SpaceDetails",
       "Status",
       "TerrainTile",
+      "Watched",
     ],
   },
   "./testing": {

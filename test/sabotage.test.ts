@@ -47,6 +47,8 @@ const ROWS: readonly Row[] = [
     "member", "TIMES.silentHeartbeats", "40"],
   ["changed fields are not published", /^G8/,
     "region", "context.publisher.fields(entry, fields)", "0"],
+  ["watchers get no patches", /^G8: .*watched/,
+    "gateway", "out.raw(target.patch)", "0"],
   ["visibility rules hide nothing", /^G8/,
     "gateway", "rule(it, viewer) !== true", "false"],
   ["private fields are public", /^G9: .*private field/,

@@ -60,6 +60,9 @@ export const LIMITS = {
   /** The longest text in an indexed field. With a service's key, it has to fit in one of the store's index keys. */
   indexedTextLength: 40,
   indexesPerService: 8,
+  watchesPerPlayer: 128,
+  /** Once a frame has this much about watched entities, further whole states wait for the next frame. */
+  watchedBytesPerFrame: 32 * 1024,
   /** Above this many unsent bytes, a client's frames are skipped. */
   socketBufferBytes: 64 * 1024,
   eventBytesPerClient: 256 * 1024,
@@ -184,6 +187,10 @@ export const TIMES = {
   searchMs: 5000,
   /** A service stays in memory this long after it was last used. */
   serviceIdleMs: 30_000,
+  /** A watch ends when its target has been found nowhere for this long. */
+  watchAbsentMs: 30_000,
+  /** The row of a watched entity that no worker has is read at least this often. */
+  watchPollMs: 20_000,
   shortSearchMs: 1000,
   forwardingMs: FORWARDING_MS,
   /**

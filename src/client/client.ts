@@ -258,6 +258,7 @@ export class LiveClient extends Knowledge {
     this.#datagrams?.frame();
     const news = this.#view.apply(bytes);
     checkFrame(this.#view, news);
+    const announceWatched = this.watchedItems.read(news, this.#schema!);
     this.#traveller.connection.advance(news.cursors);
     const pilot = this.#pilot;
     if (news.ack) this.#datagrams?.confirm(news.ack.number);
@@ -265,7 +266,7 @@ export class LiveClient extends Knowledge {
     this.stats.roundTripMs = pilot.clock.roundTripMs;
     this.stats.delayMs = pilot.clock.delayMs;
     this.stats.correctionMetres = pilot.correctionMetres;
-    this.announce(news);
+    this.announce(news, announceWatched);
     if (this.status === "reconnecting") this.#setStatus("connected");
     this.#frames.call(news.tick);
     this.#flush();

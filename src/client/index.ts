@@ -24,6 +24,7 @@ export type {
   SpaceDetails,
   Status,
   TerrainTile,
+  Watched,
 } from "./types.ts";
 
 /** One gateway's URL, or several to move between when one fails. After a #, it may name an entrance. */

@@ -8,6 +8,7 @@ import { eachOf, guarded, Listeners } from "./listeners.ts";
 import { KnownRooms } from "./rooms.ts";
 import type { BiomeDetails, BoundaryDetails, GoneReason, RoomDetails, SpaceDetails, TerrainTile } from "./types.ts";
 import type { ClientEntity, FrameChanges } from "./view.ts";
+import { type WatchedItem, WatchedItems } from "./watched.ts";
 
 /** The half of a client that holds what it has been told of the world, and tells the game. */
 export abstract class Knowledge {
@@ -17,6 +18,8 @@ export abstract class Knowledge {
   scenery: Scenery = { forests: [], grass: [], water: [] };
   readonly entities = new Map<string, ClientEntity>();
   protected readonly ground = new Ground();
+  protected readonly watchedItems = new WatchedItems();
+  readonly watched = this.watchedItems.items;
   readonly #appeared = new Listeners<[ClientEntity]>();
   readonly #gone = new Listeners<[ClientEntity, GoneReason]>();
   readonly #boundaries = new Boundaries(() => this.me);
@@ -25,7 +28,7 @@ export abstract class Knowledge {
   readonly #tileGone = new Listeners<[TerrainTile]>();
   readonly #regions = new Listeners<[RegionDetails]>();
   readonly #changed = new Listeners<[ClientEntity, string[]]>();
-  readonly #events = new Listeners<[string, unknown]>();
+  readonly #events = new Listeners<[string, unknown, ...string[]]>();
   readonly #spaces = new Listeners<[SpaceDetails]>();
   readonly #environments = new Listeners<[Environment, string[]]>();
   readonly #sceneries = new Listeners<[Scenery]>();
@@ -81,8 +84,19 @@ export abstract class Knowledge {
     return this.#changed.add((entity, fields) => (type === "*" || entity.type === type) && listener(entity, fields));
   }
 
-  onEvent(event: string, listener: (payload: unknown) => void): () => void {
-    return this.#events.add((name, payload) => name === event && listener(payload));
+  onEvent(event: string, listener: (payload: unknown, sender?: string) => void): () => void {
+    return this.#events.add((name, payload, ...sender) => name === event && listener(payload, ...sender));
+  }
+
+  eachWatched(type: string, appear: (item: WatchedItem) => unknown): () => void {
+    const { items, appeared, gone } = this.watchedItems;
+    return eachOf(items.values(), appeared, gone, (item) => (type === "*" || item.type === type) && appear(item));
+  }
+
+  onWatchedChange(type: string, listener: (item: WatchedItem, fields: string[]) => void): () => void {
+    return this.watchedItems.changed.add(
+      (item, fields) => (type === "*" || item.type === type) && listener(item, fields),
+    );
   }
 
   onSpace(listener: (space: SpaceDetails) => void): () => void {
@@ -107,10 +121,14 @@ export abstract class Knowledge {
   protected forgetEntities(): void {
     const lost = [...this.entities.values()];
     this.entities.clear();
+    this.watchedItems.clear();
     for (const entity of lost) this.#gone.call(entity, "out_of_view");
   }
 
-  protected announce({ space, gone, appeared, changed, events, zones, tiles }: FrameChanges): void {
+  protected announce(
+    { space, gone, appeared, changed, events, zones, tiles }: FrameChanges,
+    announceWatched: () => void,
+  ): void {
     if (space) this.space = space;
     const anew = Boolean(space || zones?.first);
     if (anew || zones?.boundaries) this.#boundaries.set(zones?.boundaries ?? []);
@@ -125,6 +143,7 @@ export abstract class Knowledge {
     if (zones) this.#surround(zones);
     if (anew || zones?.rooms) this.#chart.apply(zones?.rooms, anew || zones?.rooms?.layout !== undefined);
     this.#boundaries.check(this.me.latest);
+    announceWatched();
     for (const event of events) this.tell(() => this.#events.call(...event));
     for (const notice of zones?.notices ?? []) this.tell(() => this.#notices.call(notice));
   }

@@ -1,8 +1,19 @@
 import type { Id } from "../base/ids.ts";
 import type { Environment, Notice, Scenery } from "../game/environment.ts";
-import type { EventName, EventPayload, Game, InputOf, PayloadArgument, PlayerName, TypeName } from "../game/game.ts";
+import type {
+  DefinitionOf,
+  EventName,
+  EventPayload,
+  Game,
+  InputOf,
+  PayloadArgument,
+  PlayerName,
+  ServiceName,
+  TypeName,
+} from "../game/game.ts";
 import type { DeepReadonly } from "../game/handlers.ts";
 import type { Profile } from "../game/profiles.ts";
+import type { EventSender, ServiceEventName, ServiceEventPayload } from "../game/watching.ts";
 import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
 import type { ActionRefusal, CloseName } from "../protocol/wire/constants.ts";
@@ -53,6 +64,27 @@ interface Controls<G extends Game, K extends TypeName<G>> {
 export type Player<G extends Game = Game, K extends TypeName<G> = PlayerName<G>> = K extends unknown
   ? Visible<G, K, "public" | "private"> & Controls<G, K>
   : never;
+
+type WatchedName<G extends Game> = TypeName<G> | ServiceName<G>;
+
+/** An entity or a service that the player watches. The object stays the same for as long as it is in `client.watched`. */
+export type Watched<G extends Game = Game, K extends string = WatchedName<G>> = K extends unknown
+  ? {
+      readonly id: Id<K>;
+      readonly type: K;
+      readonly state: Loose<G, DeepReadonly<Values<DefinitionOf<G, K>["state"], "public">>>;
+    }
+  : never;
+
+type ChosenWatched<G extends Game, K> = Watched<G, K extends WatchedName<G> ? K : WatchedName<G>>;
+
+type ChangedField<Item> = Item extends { readonly state: infer State } ? keyof State & string : never;
+
+/** An id of a known type gives an item of that type. */
+interface WatchedMap<G extends Game> extends ReadonlyMap<string, Watched<G>> {
+  get<K extends WatchedName<G>>(id: Id<K> | null): Watched<G, K> | undefined;
+  get(id: string): Watched<G> | undefined;
+}
 
 type ActionName<G extends Game> = { [K in PlayerName<G>]: keyof G["entities"][K]["actions"] & string }[PlayerName<G>];
 type Chosen<G extends Game, K> = Entity<G, K extends TypeName<G> ? K : TypeName<G>>;
@@ -131,6 +163,8 @@ export interface Client<G extends Game = Game> {
   readonly url: string;
   /** Everything in view, `me` included. */
   readonly entities: ReadonlyMap<string, Entity<G>>;
+  /** What the player's handlers have chosen with `me.watch`, wherever it is. */
+  readonly watched: WatchedMap<G>;
   readonly space: SpaceDetails;
   /** The region that the player is in. */
   readonly region: RegionDetails;
@@ -160,7 +194,18 @@ export interface Client<G extends Game = Game> {
     type: K,
     listener: (entity: Chosen<G, K>, fields: readonly string[]) => void,
   ): () => void;
-  onEvent<Name extends EventName<G>>(event: Name, listener: (payload: EventPayload<G, Name>) => void): () => void;
+  /** `sender` is the id of the service that sent the event, if a service did. */
+  onEvent<Name extends EventName<G> | ServiceEventName<G>>(
+    event: Name,
+    listener: (payload: EventPayload<G, Name> | ServiceEventPayload<G, Name>, sender: EventSender<G, Name>) => void,
+  ): () => void;
+  /** As `each`, for the items of `watched`. */
+  eachWatched<K extends WatchedName<G> | "*">(type: K, appear: (item: ChosenWatched<G, K>) => unknown): () => void;
+  /** As `onChange`, for the items of `watched`. */
+  onWatchedChange<K extends WatchedName<G> | "*">(
+    type: K,
+    listener: (item: ChosenWatched<G, K>, fields: readonly ChangedField<ChosenWatched<G, K>>[]) => void,
+  ): () => void;
   /** Fetches what there is to draw of the player's space, or of another that the player may enter. */
   scene(space?: string): Promise<Scene>;
   /** A player's name and avatar, or null until the directory has answered. */

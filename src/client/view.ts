@@ -72,7 +72,9 @@ export interface FrameChanges {
   readonly appeared: ClientEntity[];
   readonly gone: [ClientEntity, GoneReason][];
   readonly changed: [ClientEntity, string[]][];
-  readonly events: [string, unknown][];
+  readonly events: [name: string, payload: unknown, ...sender: string[]][];
+  /** The watched section, still to be read. */
+  watched?: Reader;
   readonly cursors: Cursor[];
 }
 
@@ -89,7 +91,9 @@ export class View {
   poseAge = 0;
   readonly #schema: Schema;
   readonly #fields: readonly Codecs[];
-  readonly #events: Codecs;
+  /** By entity type. */
+  readonly #events: readonly Codecs[];
+  readonly #type: number;
   readonly #ground: Ground;
   readonly #own: TrackedEntity;
   #list: TrackedEntity[] = [];
@@ -101,7 +105,8 @@ export class View {
     this.#ground = ground;
     this.#schema = schema;
     this.#fields = schema.types.map(({ fields }) => codecsOf(fields));
-    this.#events = codecsOf(schema.types[type]!.events);
+    this.#events = schema.types.map(({ events }) => codecsOf(events));
+    this.#type = type;
     this.#own = this.#create(id, type);
   }
 
@@ -156,10 +161,7 @@ export class View {
     this.#readList(from, sections, lastTick, news);
 
     const events = sections & SECTION.events ? from.uint() : 0;
-    for (let i = 0; i < events; i++) {
-      const { name, codec } = this.#events[from.uint()]!;
-      news.events.push([name, codec.read(from)]);
-    }
+    for (let i = 0; i < events; i++) this.#readEvent(from, news);
     for (let count = sections & SECTION.events ? from.uint() : 0; count > 0; count--)
       news.cursors.push([from.uint(), from.uint()]);
     if (sections & SECTION.news) news.zones = JSON.parse(from.string());
@@ -168,7 +170,15 @@ export class View {
       if (news.space || news.zones?.first) this.#ground.clear(news.tiles);
       if (sections & SECTION.terrain) this.#ground.read(from, news.tiles);
     }
+    if (!from.done) news.watched = from;
     return news;
+  }
+
+  #readEvent(from: Reader, { events }: FrameChanges): void {
+    const own = this.#events[this.#type]![from.uint()];
+    const sender = own ? [] : [from.string()];
+    const { name, codec } = own ?? this.#events[from.uint()]![from.uint()]!;
+    events.push([name, codec.read(from), ...sender]);
   }
 
   #create(id: string, type: number): TrackedEntity {
@@ -207,24 +217,9 @@ export class View {
     this.#sample(this.#own, news.jumped);
   }
 
-  #readFields(from: Reader, { shown, fields, containers }: TrackedEntity, news: FrameChanges): void {
-    const names: string[] = [];
-    readFields(from, (index, bytes) => {
-      const { name, codec } = fields[index]!;
-      if (isContainer(codec)) {
-        if (containers[index]?.equals(bytes)) return;
-        // A copy, or one field would keep a whole frame in memory.
-        const copy = new Uint8Array(bytes);
-        if (containers[index]) containers[index].update(copy);
-        else containers[index] = new FieldValue(codec, copy);
-        containers[index].exposeIn(shown.state, name);
-      } else {
-        const value = codec.read(new Reader(bytes));
-        if (value === shown.state[name]) return;
-        shown.state[name] = value;
-      }
-      names.push(name);
-    });
+  #readFields(from: Reader, known: TrackedEntity, news: FrameChanges): void {
+    const { shown } = known;
+    const names = applyFields(from, known);
     if (names.length > 0 && this.entities.has(shown.id)) news.changed.push([shown, names]);
   }
 
@@ -287,4 +282,29 @@ export class View {
     shown.pitch = latest.pitch;
     shown.roll = latest.roll;
   }
+}
+
+/** Reads a run of fields into a state, and gives the names of those that have changed. */
+export function applyFields(
+  from: Reader,
+  { shown, fields, containers }: Pick<TrackedEntity, "fields" | "containers"> & { shown: { state: Plain } },
+): string[] {
+  const names: string[] = [];
+  readFields(from, (index, bytes) => {
+    const { name, codec } = fields[index]!;
+    if (isContainer(codec)) {
+      if (containers[index]?.equals(bytes)) return;
+      // A copy, or one field would keep a whole frame in memory.
+      const copy = new Uint8Array(bytes);
+      if (containers[index]) containers[index].update(copy);
+      else containers[index] = new FieldValue(codec, copy);
+      containers[index].exposeIn(shown.state, name);
+    } else {
+      const value = codec.read(new Reader(bytes));
+      if (value === shown.state[name]) return;
+      shown.state[name] = value;
+    }
+    names.push(name);
+  });
+  return names;
 }

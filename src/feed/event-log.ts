@@ -34,7 +34,7 @@ interface Topic {
  */
 export class EventLog {
   readonly paths = new PlayerPaths();
-  /** By a player's id, "world" or a space, and then by the part of that space. */
+  /** By a player's or a service's id, "world" or a space, and then by the part of that space. */
   readonly #topics = new Map<string, Map<string, Topic>>();
   readonly #bytes = new Quota(LIMITS.eventLogBytes);
 
@@ -73,7 +73,7 @@ export class EventLog {
     const { id, login, session, path, after } = request;
     const answer = { kind: "replayed", id, login, path: null, events: [], complete: true } as const;
     if (!path) return { ...answer, path: this.paths.of(id, session) };
-    const topics = this.#topicsAlong(id, path);
+    const topics = this.#topicsAlong([id, ...(request.watches ?? []).map(([service]) => service)], path);
     const missed = topics.flatMap(({ events }) =>
       events
         .slice(events.findLastIndex(({ event }) => event.serial <= after) + 1)
@@ -84,7 +84,7 @@ export class EventLog {
     return { ...answer, events: kept.map(({ event }) => event).reverse(), complete };
   }
 
-  #topicsAlong(id: string, path: readonly PathPoint[]): Topic[] {
+  #topicsAlong(ids: readonly string[], path: readonly PathPoint[]): Topic[] {
     const topicsOf = (key: string): Topic[] => [...(this.#topics.get(key)?.values() ?? [])];
     const local = [...new Set(path.map(({ space }) => space))].flatMap((space) => {
       const walked = boxAround(path.flatMap((point) => (point.space === space ? [point.x, point.y] : [])));
@@ -92,11 +92,11 @@ export class EventLog {
         ({ square, radius }) => !square || boxesMeet(square, grow(walked, radius + 1)),
       );
     });
-    return [...topicsOf(id), ...topicsOf("world"), ...local];
+    return [...ids.flatMap(topicsOf), ...topicsOf("world"), ...local];
   }
 
   #topicOf({ to }: GameEvent): Topic {
-    const key = to.kind === "player" ? to.id : to.kind === "world" ? to.kind : `space ${to.space}`;
+    const key = "id" in to ? to.id : to.kind === "world" ? to.kind : `space ${to.space}`;
     const corner = to.kind === "near" ? [to.x, to.y].map((at) => Math.floor(at / SQUARE_METRES) * SQUARE_METRES) : null;
     const part = to.kind === "zone" ? `zone ${to.zone}` : String(corner);
     const parts = this.#topics.get(key) ?? new Map<string, Topic>();
@@ -151,7 +151,13 @@ function fitForClient(oldestFirst: readonly Logged[]): Logged[] {
 }
 
 /** A path begins with its session, so nothing from before the login is replayed. */
-function isFor({ session, type, path }: ReplayRequest, { event: { to, tick, forms }, layout }: Logged): boolean {
+function isFor(
+  { id, session, type, path, watches }: ReplayRequest,
+  { event: { to, tick, forms }, layout }: Logged,
+): boolean {
+  // A player may watch another player, whose own events are under the same key.
+  if (to.kind === "player" && to.id !== id) return false;
+  if (to.kind === "watchers" && !watches?.some(([service, since]) => service === to.id && since < tick)) return false;
   if (to.kind === "player" && to.session !== undefined) return to.session === session;
   const at = forms[type] ? positionAt(path!, tick) : null;
   return at !== null && (!("space" in to) || isWithin(to, layout, at));

@@ -14,6 +14,7 @@ import { ChangeLog } from "./change-log.ts";
 import type { FeedContext } from "./context.ts";
 import { EventLog } from "./event-log.ts";
 import { OP, type Step, writePose } from "./ops.ts";
+import type { TargetPublisher } from "./target-feed.ts";
 
 /** What the feed reads of an entity. */
 export interface PublishedEntity extends OwnershipVersion {
@@ -68,6 +69,8 @@ class Subscription {
 /** One worker's feed. Each change is encoded once, and copied to those who watch its cell. */
 export class Publisher {
   readonly events = new EventLog();
+  /** Adds the entities that players watch to the batches. */
+  targets: TargetPublisher | null = null;
   readonly #packets: PacketWriter;
   readonly #address: string;
   readonly #spaces = new Map<string, Map<number, Cell>>();
@@ -102,6 +105,7 @@ export class Publisher {
     const cell = this.#cell(space, cellKey(column, row));
     const entry = { slot: this.#freeSlots.pop() ?? this.#slots++, cell, region, subject, column, row, pitch, roll };
     cell.entries.add(entry);
+    this.targets?.entered(region, subject.id);
     writeEnter(this.#log.in(cell), entry, jumped);
     return entry;
   }
@@ -182,11 +186,13 @@ export class Publisher {
     if (subscription?.session !== watch.session || watch.number !== subscription.watched + 1) return;
     subscription.watched++;
     subscription.watches.push(watch);
+    if (watch.targets) this.targets?.subscribe(from, watch.targets);
   }
 
   forget(member: string): void {
     for (const cell of this.#subscriptions.get(member)?.cells ?? []) this.#unwatch(cell);
     this.#subscriptions.delete(member);
+    this.targets?.forget(member);
   }
 
   /** Ends a tick. Gateways time their frames by the batches, so they get one even when nothing changed. */
@@ -201,6 +207,7 @@ export class Publisher {
       const idle = out.length + watches.length === 0 && !isGateway(member);
       if (idle && steadyMs - subscription.sentMs < TIMES.idleFeedMs) continue;
       const number = ++subscription.number;
+      const targets = this.targets?.take(member);
       this.#packets.post(member, {
         kind: "batch",
         session,
@@ -210,6 +217,7 @@ export class Publisher {
         bytes: out.take(),
         ownerUpdates,
         events,
+        ...(targets && { targets }),
       });
       subscription.watches = [];
       subscription.ownerUpdates = [];

@@ -4,6 +4,7 @@ import type { Batch, Watch } from "../protocol/cluster/feed.ts";
 import type { FeedContext } from "./context.ts";
 import type { WatchedCell } from "./mirror.ts";
 import type { Replica, Slots } from "./replica.ts";
+import type { TargetSubscriber } from "./target-feed.ts";
 
 /** The subscription to one worker's feed. */
 interface Source {
@@ -28,9 +29,11 @@ export class Subscriber {
   readonly #member: FeedContext;
   readonly #replica: Replica;
   readonly #sources = new Map<string, Source>();
+  readonly #targets: TargetSubscriber | undefined;
   #sessions = 0;
 
-  constructor(member: FeedContext, replica: Replica) {
+  constructor(member: FeedContext, replica: Replica, targets?: TargetSubscriber) {
+    this.#targets = targets;
     this.#member = member;
     this.#replica = replica;
   }
@@ -65,8 +68,10 @@ export class Subscriber {
   /** Call it on every tick. It tells the workers how the watched cells have changed, and subscribes to new workers. */
   sendWatches(workers: readonly string[]): void {
     const { add, remove } = this.#replica.takeWatchChanges();
+    const targets = this.#targets?.takeChanges();
     for (const [worker, source] of this.#sources) {
       if (!workers.includes(worker)) this.#unsubscribe(worker, source);
+      else if (targets) this.#watch(worker, source, { add, remove, targets });
       else if (add.length + remove.length > 0) this.#watch(worker, source, { add, remove });
     }
     for (const worker of workers) if (!this.#sources.has(worker)) this.#subscribe(worker);
@@ -106,7 +111,9 @@ export class Subscriber {
     };
     this.#sources.set(worker, source);
     this.#restartSilenceTimer(worker, source);
-    this.#watch(worker, source, { add: this.#replica.announced(), remove: [] });
+    const ids = this.#targets?.all() ?? [];
+    const targets = ids.length > 0 && { targets: { add: ids, remove: [] } };
+    this.#watch(worker, source, { add: this.#replica.announced(), remove: [], ...targets });
   }
 
   #restartSilenceTimer(worker: string, source: Source): void {
@@ -117,7 +124,7 @@ export class Subscriber {
     });
   }
 
-  #watch(worker: string, source: Source, change: Pick<Watch, "add" | "remove">): void {
+  #watch(worker: string, source: Source, change: Pick<Watch, "add" | "remove" | "targets">): void {
     const { packets, timers } = this.#member;
     const watch: Watch = { kind: "watch", session: source.session, number: ++source.watchNumber, ...change };
     packets.post(worker, watch);
@@ -132,5 +139,6 @@ export class Subscriber {
     source.silenceTimer?.cancel();
     this.#sources.delete(worker);
     this.#replica.orphan(source.slots);
+    this.#targets?.feedEnded(worker);
   }
 }

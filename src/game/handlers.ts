@@ -26,6 +26,7 @@ import type { Room } from "./generators.ts";
 import type { SpaceInfo, TravelOptions, ZoneOptions } from "./places.ts";
 import type { Directory, Profile } from "./profiles.ts";
 import type { Refusal } from "./triggers.ts";
+import type { WatchMethods } from "./watching.ts";
 
 /** What a handler may return: anything but a promise. An async handler does not compile, but `=> me.spawn(…)` does. */
 // biome-ignore lint/suspicious/noConfusingVoidType: a handler with a block body returns void
@@ -141,7 +142,7 @@ export interface BaseMe<S extends Scope, K extends string> {
  * A handler is atomic. Its effects are applied after it returns. If it throws, or leaves a value in `state` that does
  * not fit the field's type, none of its effects are applied.
  */
-export interface Me<S extends Scope, K extends string> extends BaseMe<S, K>, Readonly<Body> {
+export interface Me<S extends Scope, K extends string> extends BaseMe<S, K>, WatchMethods, Readonly<Body> {
   readonly space: SpaceInfo<S["space"]>;
   /** The zones that the entity is in, highest priority first. */
   readonly zones: readonly Zone[];

@@ -6,9 +6,10 @@ import type { Descriptor } from "../schema/field.ts";
 import type { Catalog, EntityType } from "./catalog.ts";
 import type { TypeName } from "./game.ts";
 import type { BaseHandlers, BaseMe, Scope, SpawnOptions } from "./handlers.ts";
+import type { ServiceEventMethods } from "./watching.ts";
 
 /** The service that a handler runs for. Its handlers are atomic, as an entity's are. */
-export interface ServiceMe<S extends Scope, K extends string> extends BaseMe<S, K> {
+export interface ServiceMe<S extends Scope, K extends string> extends BaseMe<S, K>, ServiceEventMethods<S["game"], K> {
   /** What tells it from the other services of its type. */
   readonly key: string;
   /** Creates an entity and returns its id. Without `at`, or without a space in it, the world's first space is used. */

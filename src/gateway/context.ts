@@ -9,6 +9,7 @@ import type { OpenPortals } from "./portals/portals.ts";
 import type { ClientConnection } from "./session/connection.ts";
 import type { ProfileLookups } from "./session/profile-lookups.ts";
 import type { DatagramChannels } from "./udp/datagrams.ts";
+import type { Targets } from "./watching/targets.ts";
 
 /** A place that other worlds' portals may watch, with how many are watching it now. */
 export type SpectatorSpot = PortalTarget & { spectators: number };
@@ -18,6 +19,7 @@ export interface GatewayContext {
   readonly member: MemberContext;
   readonly replica: Replica;
   readonly interests: Interests;
+  readonly targets: Targets;
   readonly portals: OpenPortals;
   readonly loginQueue: LoginQueue;
   readonly profileLookups: ProfileLookups;

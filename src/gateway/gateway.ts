@@ -22,6 +22,7 @@ import { ClientConnection } from "./session/connection.ts";
 import { ProfileLookups } from "./session/profile-lookups.ts";
 import { Round } from "./snapshot/round.ts";
 import { DatagramChannels } from "./udp/datagrams.ts";
+import { Targets } from "./watching/targets.ts";
 
 /** How long a drain waits for the regions to take the last logouts. */
 const DRAIN_MS = 2000;
@@ -56,13 +57,15 @@ export class Gateway implements Member {
     this.#round = new Round(replica.table, rules, host, member.monitor);
     this.#overloadControl = new OverloadControl(rules.catalog.tickMs);
     this.#member = member;
-    this.#subscriber = new Subscriber(member, replica);
+    const targets = new Targets(member);
+    this.#subscriber = new Subscriber(member, replica, targets);
     const interests = new Interests(member, replica);
     const connections = new Set<ClientConnection>();
     this.#context = {
       member,
       replica,
       interests,
+      targets,
       portals: new OpenPortals(member, replica.table, interests),
       profileLookups: new ProfileLookups(member),
       datagrams: new DatagramChannels(member.host, member.timers),
@@ -121,6 +124,7 @@ export class Gateway implements Member {
     }
     const heartbeatMs = member.pump(nowMs, member.host.steady());
     interests.requestUnheldRegions();
+    this.#context.targets.pump();
     member.flush();
     if (this.#draining && connections.size === 0) this.#finishDrain();
     const leadMs = Math.min(TIMES.leadMs, tickMs / 4);
@@ -137,6 +141,7 @@ export class Gateway implements Member {
       portals: this.#context.portals.size,
       strain: this.#overloadControl.overload,
       mirrors: replica.mirrors.size,
+      watched: this.#context.targets.size,
       terrain_tiles: this.#member.terrains.tileCount,
       queued_logins: loginQueue.size,
       queued_commands: all.reduce((sum, { session }) => sum + (session?.commands.waiting.length ?? 0), 0),
@@ -183,6 +188,7 @@ export class Gateway implements Member {
       if (report.kicked !== null) connection.closeAfterFrame("kicked", report.kicked);
       connection.session?.report(report, steadyMs);
     }
+    for (const update of batch.targets ?? []) this.#context.targets.apply(worker, update);
     if (batch.events.length > 0) {
       const audiences = new Audiences(this.#context, numberOfMember(worker));
       for (const event of batch.events) audiences.deliver(event);
@@ -209,6 +215,7 @@ export class Gateway implements Member {
     replica.coast(this.#newest);
     this.#context.portals.updateImages(steadyMs);
     round.begin(this.#newest);
+    this.#context.targets.beginRound();
     this.#subscriber.eachStale(round.tick, (row, ticks) => {
       round.poseAges[row] = ticks !== null && ticks < POSE_AGE.riding ? ticks : POSE_AGE.guess;
     });

@@ -3,6 +3,7 @@ import type { FeedEntry } from "../feed/publisher.ts";
 import type { Rules } from "../game/rules.ts";
 import type { Point } from "../geometry/shapes.ts";
 import type { EntityRecord, Whereabouts } from "../protocol/rows/entities.ts";
+import type { WatchRecord } from "../protocol/rows/watches.ts";
 import { encodeWhole } from "../protocol/wire/field-value.ts";
 import type { FieldBytes } from "../protocol/wire/fields.ts";
 import { type Plain, sameValue } from "../schema/field.ts";
@@ -42,6 +43,8 @@ export class RegionEntity extends ShardEntity {
   tracker: ShapeTracker<Area> | null = null;
   /** Its entry in the feed. */
   entry: FeedEntry | null = null;
+  /** For a player, the watches that its gateway was last sent. */
+  sentWatches: readonly WatchRecord[] | undefined;
 
   readonly #body = new MutableBody();
   #space: string;

@@ -19,6 +19,7 @@ import { planTerrainEdit } from "./editing/terrain.ts";
 import { planZoneEdit } from "./editing/zones.ts";
 import type { RegionEntity } from "./entity.ts";
 import { planEvent } from "./players/events.ts";
+import { unwatch, watch } from "./players/watches.ts";
 import { launchFrom } from "./projectiles/flight.ts";
 import { planChase } from "./queries/paths.ts";
 import type { Region } from "./region.ts";
@@ -146,6 +147,14 @@ export class RegionMe extends Senses {
   emitTo(audience: unknown, name: string, given: unknown = {}): void {
     const entity = this.#call.subject;
     if (audience !== null) this.#call.defer(planEvent(this.#region, entity, audience, name, given));
+  }
+
+  watch(id: unknown): void {
+    watch(this.#call, id);
+  }
+
+  unwatch(id: unknown): void {
+    unwatch(this.#call, id);
   }
 
   /** For the message trigger. */

@@ -2,6 +2,7 @@
 
 import { Writer } from "../base/bytes.ts";
 import type { ZoneShapes } from "../feed/audiences.ts";
+import type { EntityType } from "../game/catalog.ts";
 import type { GameEvent } from "../protocol/cluster/feed.ts";
 import type { OwnerUpdate } from "../protocol/cluster/players.ts";
 import { writeFields } from "../protocol/wire/fields.ts";
@@ -38,7 +39,7 @@ export function sendOwnerUpdate(
   const { id, generation, hop, body, type, player } = entity;
   if (!player?.stored.gateway) return;
   const { pending, applied, earlyTicks } = player;
-  const { gateway, login, kicked = null } = player.stored;
+  const { gateway, login, kicked = null, watches } = player.stored;
   for (const notice of pending.notices.splice(0)) tellOwnClient(region, entity, { forms: [], notice });
   for (const control of pending.controlMessages.splice(0)) tellOwnClient(region, entity, { forms: [], control });
   const full = !last && pending.full;
@@ -47,6 +48,8 @@ export function sendOwnerUpdate(
   const values = full || last?.end ? entity.wholeFields(type.publicCount, type.ownCount) : !last && changed;
   if (values) writeFields(scratch, values);
   const fields = values ? scratch.take() : null;
+  const hasWatchNews = !last && (full || watches !== entity.sentWatches);
+  entity.sentWatches = watches;
   player.carried = isRiding(entity);
   pending.update = pending.full = false;
   region.context.publisher.sendOwnerUpdate(gateway, {
@@ -62,6 +65,7 @@ export function sendOwnerUpdate(
     delayed: player.delayed && player.commands.length > 0,
     fields,
     full,
+    ...(hasWatchNews && watches && { watches }),
     velocity: keepsVelocity(entity) ? [body.vx, body.vy, body.vz] : null,
     carried: player.carried,
     kicked,
@@ -90,7 +94,8 @@ export function tellOwnClient(
 /** Notes where a player is, so that the events which it misses in a broken connection can be replayed. */
 function notePosition({ context, tick, steadyMs }: Region, entity: RegionEntity): void {
   const { id, type, player, space, body, hop } = entity;
-  if (!player?.stored.gateway || type.events.size === 0) return;
+  const canSend = ({ isService, events }: EntityType): boolean => isService && events.size > 0;
+  if (!player?.stored.gateway || (type.events.size === 0 && !context.rules.catalog.types.some(canSend))) return;
   const point = { space, x: body.x, y: body.y, z: body.z, tick, hop, jumped: entity.isDirty(DIRTY.jump) };
   context.publisher.events.paths.note(id, player.stored.session, point, steadyMs);
 }

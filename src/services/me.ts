@@ -8,6 +8,7 @@ import { newRecord } from "../protocol/rows/entities.ts";
 import type { Call } from "../shard/handlers/call.ts";
 import { ShardMe } from "../shard/handlers/me.ts";
 import type { ServiceEntity } from "./entity.ts";
+import { checkAudience, planServiceEvent } from "./events.ts";
 import type { ServiceShard } from "./shard.ts";
 
 /** The `me` of a service's handler, without the game's types. */
@@ -25,6 +26,17 @@ export class ServiceShardMe extends ShardMe {
 
   get directory(): Directory {
     return this.#shard.context.presence.directory;
+  }
+
+  emit(name: string, given: unknown = {}): void {
+    this.#call.defer(planServiceEvent(this.#shard, this.#call.subject, { kind: "watchers", id: this.id }, name, given));
+  }
+
+  emitTo(audience: unknown, name: string, given: unknown = {}): void {
+    const service = this.#call.subject;
+    if (audience === null) return;
+    const to = checkAudience(this.#shard.context.rules.catalog, audience);
+    this.#call.defer(planServiceEvent(this.#shard, service, to, name, given));
   }
 
   /** The entity's row goes to its region in the service's own commit, so it exists if and only if the handler has counted. */

@@ -56,6 +56,8 @@ export abstract class ShardEntity {
   /** Whose share of each bounded table it uses: that of whoever caused its spawn, or else its own. */
   readonly originator: Id;
   readonly [OWNERSHIP]: EntityOwnership;
+  /** Set while a player watches it. */
+  onChange: ((changes: readonly StateChange[]) => void) | null = null;
   #dirty = 0;
   #state: Plain;
   #timers: readonly Timer[] = [];
@@ -170,6 +172,7 @@ export abstract class ShardEntity {
       this.#largeFields?.changed(name, patch);
     }
     this.#state = state;
+    this.onChange?.(changes);
     this.mark(DIRTY.row);
   }
 

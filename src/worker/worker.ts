@@ -13,9 +13,11 @@ import { EVERYONE } from "../ports/bus.ts";
 import type { Enrolment, Host, Member } from "../ports/host.ts";
 import type { Message } from "../protocol/cluster/packet.ts";
 import type { EntityMessage, RegionMessage, Seek, ShardMessage } from "../protocol/cluster/shard.ts";
+import type { WatchReport } from "../protocol/cluster/watching.ts";
 import type { EntityRecord } from "../protocol/rows/entities.ts";
 import type { ServiceRecord } from "../protocol/rows/services.ts";
 import type { RegionContext } from "../region/context.ts";
+import { takeWatchReport } from "../region/players/watches.ts";
 import { Region } from "../region/region.ts";
 import { runTick } from "../region/tick.ts";
 import { ServiceShard } from "../services/shard.ts";
@@ -27,6 +29,7 @@ import { InboxReader } from "./inbox-reader.ts";
 import { Inspection } from "./inspection.ts";
 import { describeLoss } from "./loss.ts";
 import { TaskRunner } from "./tasks.ts";
+import { WatchPublisher } from "./watch-publisher.ts";
 
 /** What a region and an entity cost outside their ticks, in cores. These keep the noise in tiny loads from moving regions. */
 const REGION_LOAD = 2e-4;
@@ -53,6 +56,7 @@ export class Worker implements Member {
   readonly #history: History | null;
   readonly #subscriber: Subscriber;
   readonly #held: HeldShards;
+  readonly #watchPublisher: WatchPublisher;
   readonly #inboxReader: InboxReader;
   readonly #tasks: TaskRunner;
   readonly #loggedMs = new Map<string, number>();
@@ -109,6 +113,7 @@ export class Worker implements Member {
       lastSeen: (id) => replica.mirrors.get(id),
     };
     this.#held = new HeldShards(member, context);
+    this.#watchPublisher = this.#publisher.targets = new WatchPublisher(this.#held);
     this.#inboxReader = new InboxReader(member, this.#held.shards);
     this.#shareMs = fairShareMs([], rules.catalog.tickMs);
     member.timers.every(TIMES.heartbeatMs, () => {
@@ -240,6 +245,7 @@ export class Worker implements Member {
     }
     this.#held.maintain(steadyMs);
     this.#inboxReader.readWhatIsDue();
+    this.#watchPublisher.flush(steadyMs);
     this.#publisher.flush(tick, steadyMs);
     host.timed("tick", host.stopwatch() - startMs);
   }
@@ -250,6 +256,7 @@ export class Worker implements Member {
     else if (message.kind === "watch") this.#publisher.watch(from, message);
     else if (message.kind === "replay") this.#member.packets.post(from, this.#publisher.events.answer(message));
     else if (message.kind === "seek") this.#answer(message);
+    else if (message.kind === "watchReport") this.#takeWatchReport(message);
     else if (message.kind === "drain") this.#setDraining(message.draining);
     else if (message.kind === "batch") {
       if (this.#subscriber.admits(from, message)) this.#subscriber.apply(from, message);
@@ -268,6 +275,11 @@ export class Worker implements Member {
     host.log("info", draining ? "draining, as an admin asked" : "taking regions again", { member: address });
     membership.changed();
     membership.flush();
+  }
+
+  #takeWatchReport(report: WatchReport): void {
+    const region = this.#held.get(report.region);
+    if (region instanceof Region) takeWatchReport(region, report);
   }
 
   #answer({ id, asker }: Seek): void {

@@ -108,7 +108,9 @@ function heightsOf(from: Bytes, step: number): number[] {
 export class Decoder {
   readonly welcome: Welcome;
   readonly own = { x: 0, y: 0, z: 0, heading: 0, tilt: [0, 0], state: {} as State };
-  readonly events: [string, unknown][] = [];
+  readonly events: [name: string, payload: unknown, sender?: string][] = [];
+  /** By number. */
+  readonly watched = new Map<number, { type: number; id: string; state: State }>();
   readonly news: Record<string, unknown>[] = [];
   readonly cursors = new Map<number, number>();
   readonly despawned: Listed[] = [];
@@ -150,8 +152,13 @@ export class Decoder {
     this.#entries(from, ticks);
     if (flags & 32) this.list.push(...times(from.uint(), () => this.#appearance(from)));
     for (let count = flags & 64 ? from.uint() : 0; count > 0; count--) {
-      const [name, type] = this.welcome.schema.types[this.welcome.type]!.events[from.uint()]!;
-      this.events.push([name, from.value(type)]);
+      const { types } = this.welcome.schema;
+      const own = types[this.welcome.type]!.events[from.uint()];
+      if (own) this.events.push([own[0], from.value(own[1])]);
+      else {
+        const [sender, [name, type]] = [from.string(), types[from.uint()]!.events[from.uint()]!];
+        this.events.push([name, from.value(type), sender]);
+      }
     }
     if (flags & 64) times(from.uint(), () => this.cursors.set(from.uint(), from.uint()));
     if (flags & 128) this.news.push(JSON.parse(from.string()));
@@ -160,7 +167,19 @@ export class Decoder {
       if (blob.length === 0) this.tiles.delete(name);
       else this.tiles.set(name, heightsOf(new Bytes(blob), 4 ** level));
     }
-    if (from.rest.length > 0) throw new Error(`${from.rest.length} bytes are left over`);
+    while (from.rest.length > 0) this.#watchedEntry(from);
+  }
+
+  /** A decoder serves one connection, so it has no use for the entries 3 and 4. */
+  #watchedEntry(from: Bytes): void {
+    const kind = from.byte();
+    if (kind > 4) throw new Error(`${kind} begins no entry of the watched section`);
+    if (kind > 2) return;
+    const number = from.uint();
+    if (kind === 0) this.watched.set(number, { type: from.uint(), id: from.string(), state: {} });
+    const { type, state } = this.watched.get(number)!;
+    if (kind === 2) this.watched.delete(number);
+    else this.#fields(from, type, state);
   }
 
   #fields(from: Bytes, type: number, state: State): State {

@@ -12,9 +12,12 @@ import { RecordedState, recorderOf, type StateShape, stateShapeOf } from "./reco
 /** Which players may see an entity. With `some`, its rule reads the viewer or the distance, and is asked for each pair. */
 export const SEEN_BY = { everybody: 0, nobody: 1, some: 2 } as const;
 
+/** What a rule is asked about: a mirror, or the target of a watch. */
+type Filtered = Pick<Mirror, "row" | "id" | "type" | "fields">;
+
 /** An entity that has a rule, for as long as the fields that the rule has read stay the same. */
 interface Subject {
-  readonly mirror: Mirror;
+  readonly mirror: Filtered;
   readonly rule: NonNullable<Behaviour["visible"]>;
   readonly recorded: RecordedState;
   /** The rule's first argument. */
@@ -57,9 +60,9 @@ export class VisibilityFilters {
     this.viewerShapes = catalog.types.map((type) => stateShapeOf(type, type.ownCount));
     this.#host = host;
     this.#monitor = monitor;
-    monitor.onChange = (): void => {
+    monitor.onChange.push(() => {
       for (let row = 0; row < this.versions.length; row++) this.versions[row]!++;
-    };
+    });
     this.any = this.#rules.some(Boolean);
   }
 
@@ -67,8 +70,13 @@ export class VisibilityFilters {
     return this.#subjects[row] !== undefined;
   }
 
+  /** Lets go of a row's entity. */
+  forget(row: number): void {
+    if (this.hasRule(row)) this.#subjects[row] = undefined;
+  }
+
   /** Call it in each round for each row that has flags. Returns whether some player's answer may have changed. */
-  update(mirror: Mirror, flags: number): boolean {
+  update(mirror: Filtered, flags: number): boolean {
     const { row, id, type, fields } = mirror;
     if (flags & FLAG.new) {
       this.seenBy = enlarged(this.seenBy, row + 1);
@@ -110,7 +118,7 @@ export class VisibilityFilters {
   }
 
   /** Gives false if the entity's rule is quarantined. */
-  #enter({ type, id }: Mirror): boolean {
+  #enter({ type, id }: Filtered): boolean {
     const handler = this.#monitor.handler(type, "visible");
     if (handler.isQuarantined(id)) return false;
     this.#monitor.enter(handler, id);

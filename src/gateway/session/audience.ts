@@ -44,7 +44,10 @@ export class Audiences {
       return;
     }
     const encoded = event.forms.map((form, type) => form && this.#share(form, type));
-    if (to.kind !== "world") this.#deliverByPosition(event, to, encoded);
+    if (to.kind === "watchers") {
+      for (const { player } of this.#context.targets.watchersOf(to.id))
+        sessions.get(player)?.session?.events.hear(this.#worker, event, encoded);
+    } else if (to.kind !== "world") this.#deliverByPosition(event, to, encoded);
     else for (const { session } of sessions.values()) session?.events.hear(this.#worker, event, encoded);
   }
 

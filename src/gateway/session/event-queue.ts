@@ -34,7 +34,7 @@ export class EventQueue {
 
   /** `shared` has the event's forms by entity type, if other clients hear the event too. */
   hear(worker: number, gameEvent: GameEvent, shared?: readonly (EncodedEvent | null)[]): void {
-    const { forms, notice, control, tick, serial } = gameEvent;
+    const { to, forms, notice, control, tick, serial } = gameEvent;
     const { events } = this.#frames;
     const form = forms[this.#type];
     if (!(form || notice || control)) return;
@@ -42,6 +42,7 @@ export class EventQueue {
       this.#replay.hold(worker, gameEvent);
       return;
     }
+    if (to.kind === "watchers" && !this.#frames.watches?.hears(to.id)) return;
     if (!events.advance(worker, serial)) return;
     if (form) events.add(tick, shared?.[this.#type] ?? { source: { buffer: form }, start: 0, end: form.length });
     else if (notice) this.#frames.addNotice(notice);
@@ -54,7 +55,7 @@ export class EventQueue {
 
   /** Call it at the welcome. By then new events arrive here live, so the replay leaves no gap. */
   startReplay(): void {
-    this.#replay?.start((events) => {
+    this.#replay?.start(this.#frames.watches?.records ?? [], (events) => {
       this.#replay = null;
       for (const [worker, gameEvent] of events) this.hear(worker, gameEvent);
     });

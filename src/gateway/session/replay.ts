@@ -2,8 +2,9 @@ import { LIMITS, TIMES } from "../../base/limits.ts";
 import type { ScheduledTimer } from "../../base/timer-queue.ts";
 import { bytesOf } from "../../feed/audiences.ts";
 import type { MemberContext } from "../../member/member.ts";
-import type { GameEvent, PathPoint, ReplayAnswer } from "../../protocol/cluster/feed.ts";
+import type { GameEvent, PathPoint, ReplayAnswer, ReplayRequest } from "../../protocol/cluster/feed.ts";
 import { numberOfMember } from "../../protocol/cluster/packet.ts";
+import type { WatchRecord } from "../../protocol/rows/watches.ts";
 import type { Ticket } from "../login/login.ts";
 
 /** A worker's number, and an event that it sent. */
@@ -22,6 +23,7 @@ export class Replay {
   readonly #heard: WorkerEvent[] = [];
   /** The workers that have answered the present question. */
   readonly #answered = new Set<string>();
+  #watches: ReplayRequest["watches"];
   #hasPath = false;
   #complete = true;
   #heldBytes = 0;
@@ -37,7 +39,9 @@ export class Replay {
     this.#cursors = cursors;
   }
 
-  start(done: (events: WorkerEvent[]) => void): void {
+  start(watches: readonly WatchRecord[], done: (events: WorkerEvent[]) => void): void {
+    const { tickMs } = this.#member.rules.catalog;
+    this.#watches = watches.map(({ id, sinceMs }) => [id, Math.round(sinceMs / tickMs)]);
     this.#done = done;
     this.#beginRequest();
   }
@@ -97,7 +101,16 @@ export class Replay {
     const path = this.#hasPath ? this.#path : null;
     for (const worker of silent) {
       const after = this.#cursors.get(numberOfMember(worker)) ?? 0;
-      packets.post(worker, { kind: "replay", id, login, session, type: this.#type, after, path });
+      packets.post(worker, {
+        kind: "replay",
+        id,
+        login,
+        session,
+        type: this.#type,
+        after,
+        path,
+        watches: this.#watches,
+      });
     }
     // The workers that had not answered have left the cluster.
     if (silent.length === 0) this.#endRequest();

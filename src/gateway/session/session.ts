@@ -6,6 +6,7 @@ import type { Mirror } from "../../feed/mirror.ts";
 import { type EntityType, typeOfEntity } from "../../game/catalog.ts";
 import type { MemberContext } from "../../member/member.ts";
 import type { OwnerUpdate, PlayerInput } from "../../protocol/cluster/players.ts";
+import type { WatchRecord } from "../../protocol/rows/watches.ts";
 import type { FieldBytes } from "../../protocol/wire/fields.ts";
 import { readFields } from "../../protocol/wire/fields.ts";
 import { isWhole } from "../../schema/patch-codec.ts";
@@ -23,6 +24,8 @@ import { RoomStream } from "../streaming/rooms.ts";
 import { soundUrlFor } from "../streaming/sound-urls.ts";
 import { TerrainStream } from "../streaming/terrain.ts";
 import { WallStream } from "../streaming/walls.ts";
+import type { Targets } from "../watching/targets.ts";
+import { WatchList } from "../watching/watch-list.ts";
 import { PendingCommands } from "./commands.ts";
 import { EventQueue } from "./event-queue.ts";
 import type { ProfileClient } from "./profile-lookups.ts";
@@ -63,6 +66,7 @@ export class Session {
   readonly #member: MemberContext;
   readonly #interests: Interests;
   readonly #portals: OpenPortals;
+  readonly #targets: Targets;
   readonly #owner: SessionOwner;
   readonly #end: (ending: Ending) => void;
   /** The space that the client has been told about. */
@@ -89,6 +93,7 @@ export class Session {
   #inputDueMs = Infinity;
   #locateTimer: ScheduledTimer | null = null;
   #repeatAckTimer: ScheduledTimer | null = null;
+  #watchReportTimer: ScheduledTimer | null = null;
   /** How many store lookups are under way. */
   #lookups = 0;
   #over = false;
@@ -106,6 +111,7 @@ export class Session {
     this.#member = member;
     this.#interests = interests;
     this.#portals = portals;
+    this.#targets = context.targets;
     this.#owner = owner;
     this.#end = end;
   }
@@ -134,6 +140,8 @@ export class Session {
     this.#portals.release(this.frames.interestSet.portals);
     this.frames.terrain?.dispose();
     this.events.dispose();
+    this.frames.watches?.set([]);
+    this.#watchReportTimer?.cancel();
     for (const timer of [this.#inputTimer, this.#locateTimer, this.#repeatAckTimer]) timer?.cancel();
   }
 
@@ -260,6 +268,7 @@ export class Session {
     frames.setMotion(report.velocity, report.carried, this.#wallStream !== null && this.commands.hasActiveInput);
     if (report.full) [this.#wantsFull, this.begun] = [false, true];
     if (fields) this.#takeFields(fields);
+    if (report.watches || (report.full && frames.watches)) this.#takeWatches(report.watches ?? []);
     if (end === "despawned") this.#end(end);
     else if (end === "left" && this.link === "left") this.#end("offline");
     else if (end === "left") this.#scheduleLocate(2 * TIMES.commitMs);
@@ -272,6 +281,20 @@ export class Session {
       if (!this.#wantsFull || isWhole(this.type.fields[index]!.codec, bytes)) fields[index] = bytes;
     });
     this.frames.setFields(fields);
+  }
+
+  #takeWatches(records: readonly WatchRecord[]): void {
+    const { frames } = this;
+    frames.watches ??= new WatchList(this.#member, this.#targets, frames.interestSet.visibility.player!);
+    frames.watches.set(records);
+    this.#watchReportTimer ??= this.#member.timers.every(TIMES.pollMs, () => this.#reportWatches());
+  }
+
+  #reportWatches(): void {
+    const { membership, packets } = this.#member;
+    const [region, id] = [this.#region!, this.ticket.entity];
+    const [holder, report] = [membership.holders.get(region), this.frames.watches!.report()];
+    if (holder && report) packets.post(holder.worker, { kind: "watchReport", region, id, ...report });
   }
 
   #acknowledge(number: number, earlyMs: number): void {

@@ -9,6 +9,7 @@ import type { News } from "../../protocol/wire/news.ts";
 import type { Space } from "../../space/space.ts";
 import { InterestSet, type ViewLimits } from "../interest/interest-set.ts";
 import type { TerrainStream } from "../streaming/terrain.ts";
+import type { WatchList } from "../watching/watch-list.ts";
 import { ACTION } from "./entries.ts";
 import { EventWriter } from "./event-writer.ts";
 import { LIST_CHANGED, ListWriter } from "./list-writer.ts";
@@ -34,6 +35,8 @@ export class FrameWriter {
   extrapolates = false;
   news: News | null = null;
   terrain: TerrainStream | null = null;
+  /** Null until the player has a watch. */
+  watches: WatchList | null = null;
   readonly #list: ListWriter;
   readonly #queryPhase: number;
   #space: Space | null = null;
@@ -149,6 +152,7 @@ export class FrameWriter {
     if (changedFields) {
       sections |= SECTION.fields;
       writeFields(out, changedFields);
+      this.watches?.noteOwnChanges(changedFields);
       this.#fields!.changes = null;
     }
 
@@ -165,9 +169,10 @@ export class FrameWriter {
     this.#addPublicNotices(round, sawSubjects, mark === 0 ? NO_ROWS : this.#subjectsInView(round));
     if (this.news || this.#notices) sections |= this.#writeNews(out);
     if (this.terrain?.hasPending && this.terrain.write(out, round)) sections |= SECTION.terrain;
+    const hasWatched = this.watches?.write(out, this.#isFirstFrame);
 
     out.buffer[start] = sections & ~LIST_CHANGED;
-    if (sections === 0 && !this.#expectsMovement) out.length = start;
+    if (sections === 0 && !hasWatched && !this.#expectsMovement) out.length = start;
     else this.#ticksSinceFrame = 0;
     this.#noticeBytes = 0;
     this.needsReset = this.#hasNewMirror = this.#hasNewSpace = this.#isFirstFrame = false;
@@ -176,7 +181,7 @@ export class FrameWriter {
 
   /** Whether a client that extrapolates can do without everything in this round's frame except the list. */
   #isOwnStatePredictable(round: Round, own: number): boolean {
-    if (!this.extrapolates || round.isKey || own < 0 || this.events.hasUnsent) return false;
+    if (!this.extrapolates || round.isKey || own < 0 || this.events.hasUnsent || this.watches?.hasUnsent) return false;
     const isUncertain = this.#poseAge !== 0 || round.poseAges[own] !== 0 || this.#isRiding;
     const hasChanged = round.table.flags[own] !== 0 || round.entries.actions[own]! >= ACTION.remove;
     const waiting = this.#fields!.changes ?? this.news ?? this.#notices ?? this.#velocity;

@@ -2,6 +2,7 @@ import type { Id } from "../../base/ids.ts";
 import type { Position } from "../../geometry/spheres.ts";
 import type { ControlMessage } from "../wire/constants.ts";
 import type { OwnerUpdate } from "./players.ts";
+import type { TargetChanges, TargetUpdate } from "./watching.ts";
 
 export type CellName = readonly [space: string, key: number];
 
@@ -12,6 +13,7 @@ export interface Watch {
   readonly number: number;
   readonly add: readonly CellName[];
   readonly remove: readonly CellName[];
+  readonly targets?: TargetChanges;
 }
 
 /** One tick of one worker's feed, for one subscriber. */
@@ -25,6 +27,7 @@ export interface Batch {
   readonly bytes: Uint8Array;
   readonly ownerUpdates: readonly OwnerUpdate[];
   readonly events: readonly GameEvent[];
+  readonly targets?: readonly TargetUpdate[];
 }
 
 /** Which players an event is for. */
@@ -34,7 +37,9 @@ export type EventAudience =
   | ({ readonly kind: "near"; readonly space: string; readonly radius: number } & Readonly<Position>)
   | { readonly kind: "zone"; readonly space: string; readonly zone: string }
   | { readonly kind: "space"; readonly space: string }
-  | { readonly kind: "world" };
+  | { readonly kind: "world" }
+  /** Those who watch a service. */
+  | { readonly kind: "watchers"; readonly id: Id };
 
 /** An event on its way to the gateways, each of which knows who of its own players should get it. */
 export interface GameEvent {
@@ -71,6 +76,8 @@ export interface ReplayRequest {
   readonly type: number;
   /** The serial of the last of this worker's events that the client has. */
   readonly after: number;
+  /** What the player watches, each with the tick in which that watch began. */
+  readonly watches?: readonly (readonly [id: Id, tick: number])[];
   readonly path: readonly PathPoint[] | null;
 }
 

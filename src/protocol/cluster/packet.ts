@@ -2,12 +2,13 @@ import type { Batch, ReplayAnswer, ReplayRequest, Watch } from "./feed.ts";
 import type { DrainRequest, InspectionAnswer, InspectionQuery } from "./inspection.ts";
 import type { Gone, Heartbeat, Need, PresenceMessage, TerrainChanged, Vacancy, ZonesChanged } from "./membership.ts";
 import type { RegionMessage, Seek } from "./shard.ts";
+import type { WatchReport } from "./watching.ts";
 
 /**
  * The version of the messages in this folder. Raise it with any change to them. Processes of different versions never
  * work together, so no message needs an optional field for an older member.
  */
-export const BUS_VERSION = 3;
+export const BUS_VERSION = 4;
 
 /** An address is `g` for a gateway or `w` for a worker, and the member's number. */
 export function isGateway(address: string): boolean {
@@ -37,6 +38,7 @@ export type Message =
   | ReplayRequest
   | ReplayAnswer
   | Seek
+  | WatchReport
   | ZonesChanged
   | TerrainChanged
   | Vacancy

@@ -1,6 +1,7 @@
 import type { Id, OwnershipVersion } from "../../base/ids.ts";
 import type { Profile } from "../../game/profiles.ts";
 import type { Vector } from "../../geometry/rotation.ts";
+import type { WatchRecord } from "../rows/watches.ts";
 import type { Command } from "../wire/constants.ts";
 
 /** What a region tells a player's own gateway, and no other. */
@@ -19,6 +20,8 @@ export interface OwnerUpdate extends OwnershipVersion {
   readonly fields: Uint8Array | null;
   /** The fields are all of them. */
   readonly full: boolean;
+  /** All the player's watches, if they have changed. A full update without them says that there are none. */
+  readonly watches?: readonly WatchRecord[];
   /** For a movement that keeps one. */
   readonly velocity: Vector | null;
   /** It rides on something. */

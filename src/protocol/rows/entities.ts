@@ -9,8 +9,8 @@ import type { RemovedFields } from "../../schema/removed.ts";
 import type { Location } from "../../space/atlas.ts";
 import type { Zone } from "../../space/map.ts";
 import { type FieldLog, withoutLargeFields } from "./field-logs.ts";
-
 import { keyOf } from "./rows.ts";
+import type { WatchRecord } from "./watches.ts";
 
 export interface Timer {
   readonly name: string;
@@ -131,6 +131,7 @@ export interface PlayerRecord {
   readonly rested: Readonly<Record<string, number>>;
   /** How much of the default rate's burst it had used at that time. Absent until its first action. */
   readonly recentActions?: readonly [count: number, asOfMs: number];
+  readonly watches?: readonly WatchRecord[];
   /** Why this login was thrown out, if it was. */
   readonly kicked?: string | null;
   /** An upgrade of the store took it offline, so its `logout` handler runs before its next `login`. */

@@ -44,6 +44,9 @@ export const REMOVAL = { despawned: 1, fields: 2 } as const;
 /** An appearance begins with these, plus `type` times the index of its type. */
 export const APPEARANCE = { tilted: 1, portal: 2, type: 4 } as const;
 
+/** The first byte of an entry in a frame's watched section. */
+export const WATCHED = { whole: 0, patch: 1, remove: 2, loading: 3, loaded: 4 } as const;
+
 /** A command's kind. An action's is `action` plus its index. */
 export const COMMAND = { move: 0, action: 1 } as const;
 

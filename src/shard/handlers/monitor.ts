@@ -47,7 +47,7 @@ export class HandlerMonitor {
   /** The last reading of the clock, which is only a few calls old. */
   lastReadMs = 0;
   /** Called when something has been quarantined or released. */
-  onChange: () => void = () => {};
+  readonly onChange: (() => void)[] = [];
   readonly #host: Pick<Host, "log">;
   readonly #probe: HandlerProbe;
   /** By the index of the entity type plus one, and then by name. */
@@ -151,6 +151,6 @@ export class HandlerMonitor {
     for (const handlers of this.#handlers) {
       for (const handler of handlers.values()) handler.quarantined = this.#quarantined.get(fullNameOf(handler));
     }
-    this.onChange();
+    for (const listener of this.onChange) listener();
   }
 }

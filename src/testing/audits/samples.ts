@@ -1,3 +1,4 @@
+import { isServiceId } from "../../base/ids.ts";
 import type { EntityRecord } from "../../protocol/rows/entities.ts";
 import { nameIn } from "../../protocol/rows/rows.ts";
 import type { Cluster, OwnedEntity } from "../simulator/cluster.ts";
@@ -38,6 +39,6 @@ export function startSampling(cluster: Cluster): Sampler {
 }
 
 export function storedIn({ storage }: Cluster): Stored[] {
-  const rows = storage.rows.peekAll((key) => nameIn(key, "entity") !== null);
+  const rows = storage.rows.peekAll((key) => nameIn(key, "entity") !== null && !isServiceId(key));
   return rows.map(({ value, indexKey }) => ({ record: value as EntityRecord, indexKey }));
 }

@@ -57,7 +57,11 @@ export class MarketAudit {
     const { journal } = this.#cluster;
     const { complaint = "", appraisals = 0 } = state as { complaint?: string; appraisals?: number };
     if (complaint) journal.violate(complaint.slice(0, 2), `${id}${complaint.slice(2)}`, id);
-    if (this.#frozen() || !started || ["loot", "bond", "idol", "seam", "vole", "hound", "bolt"].includes(typeOfId(id)))
+    if (
+      this.#frozen() ||
+      !started ||
+      ["loot", "bond", "idol", "seam", "vole", "hound", "bolt", "board"].includes(typeOfId(id))
+    )
       return;
     const pulses = timers.filter(({ name }) => name === "pulse").length;
     if (pulses !== 1) journal.violate("G2", `${id} has ${pulses} timers where it should have one`, id);

@@ -4,6 +4,7 @@ import { fly } from "../../space/movement/fly.ts";
 import { projectile } from "../../space/movement/projectile.ts";
 import { walk } from "../../space/movement/walk.ts";
 import { compass } from "../../space/rooms/compass.ts";
+import { boardService } from "./watching.ts";
 
 export const STARTING_GOLD = 100;
 /** The values of server fields and private fields begin with these, so that they can be found in a frame. */
@@ -27,6 +28,7 @@ const grant = { gold: t.u32() };
 
 export const game = defineGame({
   features: { toll: t.u8() },
+  services: { board: boardService(SERVER_MARK) },
   entities: {
     hero: entity({
       player: true,
@@ -62,6 +64,7 @@ export const game = defineGame({
         leap: { where: t.u8() },
         whistle: {},
         cloak: {},
+        follow: {},
         cry: {},
         ride: { seat: t.u8() },
         dig: {},

@@ -11,6 +11,7 @@ import { CELLAR_PORTALS, FIELD_PORTALS, MARKET_PORTALS } from "./portals.ts";
 import { SKY } from "./sky.ts";
 import { restock } from "./stock.ts";
 import { trader } from "./trader.ts";
+import { boardHandlers, follow } from "./watching.ts";
 import { DOORS, PAINTED, VAULT_CAPACITY, VAULT_ZONES, ZONES } from "./zones.ts";
 
 const MULES = 4;
@@ -80,35 +81,42 @@ export function market(
 ): World {
   const corners = CORNERS.filter(({ space }) => ["market", "cellar", ...annexes].includes(space));
   const sizes = { unit: UNIT, viewRadius: 14, queryRadius: 8 };
-  const setup = defineSetup(defineGame({ entities: game.entities, features: game.features, tickRate }), {
-    tasks: { appraise: async (gold: number) => (gold % 4 === 0 ? Promise.reject(new Error("no idea")) : gold) },
-    spaces: {
-      market: {
-        ...sizes,
-        bounds: { minX: -12, minY: -12, maxX: UNIT + 12, maxY: UNIT + 12 },
-        zones: ZONES,
-        doors: annexes.includes("vault") ? DOORS : [],
-        spawners: KENNELS.market,
-        viewBytesPerSecond: 150,
-        ...MARKET_PORTALS,
-      },
-      cellar: { ...sizes, ...CELLAR_PORTALS, bounds: { minX: FAR - 8, minY: -FAR - 8, maxX: FAR + 8, maxY: -FAR + 8 } },
-      /** No player comes here, so only alarms wake its regions. */
-      bank: sizes,
-      fields: { ...sizes, ...FIELD_PORTALS, regions: FIELDS, terrain: hills },
-      sky: { ...sizes, ...SKY },
-      mine: { ...sizes, viewRadius: 8, rooms: MINE, zones: [LAIR], spawners: KENNELS.mine },
-      vault: {
-        ...sizes,
-        bounds: { minX: -6, minY: -6, maxX: 6, maxY: 6 },
-        zones: VAULT_ZONES,
-        spawners: KENNELS.vault,
-        instance: () => "0",
-        capacity: VAULT_CAPACITY,
-        closeAfterSeconds: 2,
+  const setup = defineSetup(
+    defineGame({ entities: game.entities, services: game.services, features: game.features, tickRate }),
+    {
+      tasks: { appraise: async (gold: number) => (gold % 4 === 0 ? Promise.reject(new Error("no idea")) : gold) },
+      spaces: {
+        market: {
+          ...sizes,
+          bounds: { minX: -12, minY: -12, maxX: UNIT + 12, maxY: UNIT + 12 },
+          zones: ZONES,
+          doors: annexes.includes("vault") ? DOORS : [],
+          spawners: KENNELS.market,
+          viewBytesPerSecond: 150,
+          ...MARKET_PORTALS,
+        },
+        cellar: {
+          ...sizes,
+          ...CELLAR_PORTALS,
+          bounds: { minX: FAR - 8, minY: -FAR - 8, maxX: FAR + 8, maxY: -FAR + 8 },
+        },
+        /** No player comes here, so only alarms wake its regions. */
+        bank: sizes,
+        fields: { ...sizes, ...FIELD_PORTALS, regions: FIELDS, terrain: hills },
+        sky: { ...sizes, ...SKY },
+        mine: { ...sizes, viewRadius: 8, rooms: MINE, zones: [LAIR], spawners: KENNELS.mine },
+        vault: {
+          ...sizes,
+          bounds: { minX: -6, minY: -6, maxX: 6, maxY: 6 },
+          zones: VAULT_ZONES,
+          spawners: KENNELS.vault,
+          instance: () => "0",
+          capacity: VAULT_CAPACITY,
+          closeAfterSeconds: 2,
+        },
       },
     },
-  });
+  );
 
   const hero = setup.entity("hero", {
     start: (me) => {
@@ -168,6 +176,7 @@ export function market(
         me.state.cries++;
         me.emitTo(me.state.cries % 2 ? "world" : { radius: 8 }, "cried", { number: me.state.cries });
       },
+      follow,
       whistle: (me) => void me.spawn("wolf"),
       ride: (me, { seat }) => {
         const mount = me.nearest("drone", 8) ?? me.nearest(seat % 4 === 0 ? "wolf" : "mule", 8);
@@ -303,7 +312,7 @@ export function market(
     bots: { trader },
     triggers: { watch },
     guards: { even: ({ state }) => state.gold % 2 === 0, muleless: ({ state }) => !state.choseMule },
-    entities: [hero, mule, loot, bond, wolf, drone, seam, vole, ...hunters(setup, hunt)],
+    entities: [hero, mule, loot, bond, wolf, drone, seam, vole, boardHandlers(setup), ...hunters(setup, hunt)],
     join: (_, enter) => enter("hero", { at: CORNERS[0] }),
     populate: {
       vault: (vault) => {
