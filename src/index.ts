@@ -1,5 +1,14 @@
 export type { Id } from "./base/ids.ts";
-export { defineGame, type EntityDefinition, entity, type Game, type ServiceDefinition, service } from "./game/game.ts";
+export {
+  defineGame,
+  type EntityDefinition,
+  entity,
+  type Game,
+  type RequestDefinition,
+  request,
+  type ServiceDefinition,
+  service,
+} from "./game/game.ts";
 export type { Field } from "./schema/field.ts";
 export { t } from "./schema/t.ts";
 export { fly } from "./space/movement/fly.ts";

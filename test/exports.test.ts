@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 /** Each name is a promise to users. Add one only with its documentation. */
 const EXPORTS = {
   ".": {
-    values: ["compass", "defineGame", "entity", "fly", "movement", "projectile", "service", "t", "walk"],
+    values: ["compass", "defineGame", "entity", "fly", "movement", "projectile", "request", "service", "t", "walk"],
     types: [
       "Body",
       "Direction",
@@ -14,6 +14,7 @@ const EXPORTS = {
       "Game",
       "Id",
       "Movement",
+      "RequestDefinition",
       "ServiceDefinition",
       "StepContext",
     ],
@@ -38,11 +39,13 @@ const EXPORTS = {
       "Refusal",
       "RegionInfo",
       "RegionOptions",
+      "RequestFailure",
       "Room",
       "RoomDraft",
       "RunningWorld",
       "SavedEntity",
       "SavedMessage",
+      "SavedRequest",
       "SavedWorld",
       "ServeOptions",
       "ServiceMe",
@@ -58,7 +61,7 @@ const EXPORTS = {
     ],
   },
   "./client": {
-    values: ["ConnectError", "connect"],
+    values: ["ConnectError", "RequestError", "connect"],
     types: [
       "ActionRefusal",
       "BiomeDetails",

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { defineGame, entity, t, walk } from "marchland";
+import { defineGame, entity, request, t, walk } from "marchland";
 import { defineSetup, serve } from "marchland/server";
 import { expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";
@@ -27,6 +27,10 @@ const game = defineGame({
       movement: walk({ speed: 8 }),
       actions: { say: { word: t.string(16) }, leap: { x: t.u32() }, climb: {}, lean: {} },
       events: { echo: { word: t.string(16) } },
+      requests: {
+        hidden: request({}).server(),
+        spell: request({ word: t.string(16) }, { letters: t.list(t.string(1)) }),
+      },
     }),
   },
 });
@@ -45,6 +49,8 @@ const setup = defineSetup(game, {
   },
 });
 const hero = setup.entity("hero", {
+  requests: { spell: (_, { word }) => ({ letters: word === "?" ? ["swordfish"] : [...word] }) },
+  rates: { spell: { times: 2, seconds: 1000 } },
   actions: {
     say: (me, { word }) => {
       me.state.word = word;
@@ -121,6 +127,22 @@ test("the first frames give the schema, the player, and values of every kind", a
       owner: null,
     },
   });
+});
+
+test("a request gets an answer or a status, and a kind beyond the client's requests is a bad frame", async () => {
+  const { view, socket } = await join(await start());
+  const received: Buffer[] = [];
+  socket.on("message", (data: Buffer) => received.push(data));
+  const spell = (word: string): number[] => [5, ...string(word)];
+  socket.send(commandFrame(1, view.tick, spell("hé"), say("x"), spell("?"), spell("")));
+  await expect.poll(() => view.answers.size, PATIENCE).toBe(3);
+  const [ok, failed, refused] = [1, 3, 4].map((number) => view.answers.get(number)!);
+  expect([ok.status, failed.status, refused.status]).toEqual([0, 1, 2]);
+  expect(ok.value(view.welcome.schema.types[1].requests[0][2])).toEqual({ letters: ["h", "é"] });
+  expect(refused.value({ kind: "u32" })).toBe(500_000);
+  expect(Buffer.concat(received).toString()).not.toMatch(/swordfish|letters/);
+  socket.send(commandFrame(5, view.tick, [6]));
+  expect(await closeCode(socket)).toBe(CLOSE_CODES.bad_frame);
 });
 
 test("one client follows another that walks over a border, speaks, leaps and leaves", async () => {

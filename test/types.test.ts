@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { typeErrors } from "./support/compile.ts";
 
 const GAME = `
-import { defineGame, entity, t, walk } from "marchland";
+import { defineGame, entity, request, t, walk } from "marchland";
 import { connect } from "marchland/client";
 import { defineSetup } from "marchland/server";
 
@@ -17,8 +17,11 @@ const game = defineGame({
       actions: { say: { text: t.string(80) } },
       events: { hurt: { by: t.ref("wolf") } },
       durable: { grant: { gold: t.u32() } },
+      requests: { buy: request({ price: t.u8() }, { result: t.enum(["ok", "poor"]) }), audit: request({}).server() },
+      asks: { tame: { bait: t.u8() } },
     }),
-    wolf: entity({ state: { mood: t.enum(["calm", "wild"]) }, messages: { pet: {} }, timers: { die: {} } }),
+    wolf: entity({ state: { mood: t.enum(["calm", "wild"]) }, messages: { pet: {} }, timers: { die: {} },
+      requests: { tame: request({}, { result: t.enum(["ok", "poor"]) }), weigh: request({}, { kilos: t.u8() }) } }),
   },
 });
 export const setup = defineSetup(game, {
@@ -97,6 +100,16 @@ const MISTAKES: Record<string, string> = {
   "a client that reads its own server field": "client.me.state.«gold|party»",
   "a client that watches a misspelt entity": `client.each("«wolf|wolfe»", () => {})`,
   "a client with a misspelt action": `client.me.actions.«say|sey»({ text: "" })`,
+  "a request with a misspelt payload": "client.me.requests.buy({ «price|prize»: 1 })",
+  "a misspelt field of an answer": "(await client.me.requests.buy({ price: 1 })).«result|reslut»",
+  "a client that makes a request for the server": "client.me.requests.«buy|audit»",
+  "an answer outside its type": `setup.entity("hero", { requests: { buy: () => ({ result: "«ok|okay»" }) } })`,
+  "an async request handler": `setup.entity("hero", { requests: { audit: «|async »() => {} } })`,
+  "a forward to another type of answer": `setup.entity("hero", { requests: { buy: (me) => me.forward(me.spawn("wolf"), «"tame", {}, { bait: 1 }|"weigh"») } })`,
+  "asking a misspelt request": hero(`me.ask(me.spawn("wolf"), "«weigh|way»")`),
+  "asking without the context": hero(`me.ask(me.spawn("wolf"), "tame", {}«, { bait: 1 }|»)`),
+  "a misspelt field of a context": `setup.entity("hero", { answers: { tame: (_, { context }) => context.«bait|bate» } })`,
+  "an answer that may be a failure": `setup.entity("hero", { answers: { weigh: (_, { ok, value }) => «ok|!ok» && value.kilos } })`,
   "a client with a misspelt event": `client.onEvent("«hurt|hart»", () => {})`,
 };
 

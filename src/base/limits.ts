@@ -139,6 +139,11 @@ export const LIMITS = {
    * that spawned it.
    */
   sparedPerShot: 64,
+  /** The client library waits for this many answers at most. */
+  requestsPerClient: 256,
+  /** The answers that an entity may wait for from transient entities, or that a transient entity may wait for. */
+  asksPerEntity: 256,
+  requestForwards: 8,
   tasksPerEntity: 16,
   tasksPerWorker: 4096,
 } as const;
@@ -240,6 +245,9 @@ export const TIMES = {
   loginMs: 10_000,
   hookMs: 5000,
   taskMs: 10_000,
+  /** A request that has not reached its handler by then fails. A client waits longer, since the answer must travel too. */
+  answerMs: 10_000,
+  clientAnswerMs: 15_000,
   /** A player whose connection broke stays in the world this long, to be resumed. */
   resumeMs: 15_000,
   /** A worker keeps its events this long: enough to notice a dead socket, to resume and to log in. */

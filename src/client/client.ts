@@ -13,6 +13,7 @@ import { Knowledge } from "./knowledge.ts";
 import { Listeners } from "./listeners.ts";
 import { Pilot } from "./pilot.ts";
 import { Profiles } from "./profiles.ts";
+import { type KnownRequest, PendingRequests, requestsOf } from "./requests.ts";
 import { fetchScene } from "./scene.ts";
 import type { Client, CloseReason, ConnectOptions, Status, Transport } from "./types.ts";
 import { Datagrams } from "./udp/datagrams.ts";
@@ -60,6 +61,7 @@ export class LiveClient extends Knowledge {
   readonly #platform: Platform;
   readonly #traveller: Traveller;
   readonly #profiles = new Profiles();
+  readonly #requests = new PendingRequests();
   readonly #stops: ((() => void) | undefined)[];
   readonly #statuses = new Listeners<[Status, CloseReason?]>();
   readonly #frames = new Listeners<[number]>();
@@ -95,6 +97,7 @@ export class LiveClient extends Knowledge {
       closed: (reason) => {
         for (const stop of this.#stops) stop?.();
         this.releaseEarlyEvents();
+        this.#requests.fail("disconnected");
         this.#setStatus("closed", reason);
       },
       objection: (schema) => objectionTo(schema, given),
@@ -108,6 +111,7 @@ export class LiveClient extends Knowledge {
     this.#homeUrl = this.url;
     const stopPolling = platform.every(POLL_MS, () => {
       this.#traveller.poll();
+      this.#requests.fail("timed_out", platform.now());
       if (this.stats.framesReceived > 0) this.releaseEarlyEvents();
       this.#flush();
     });
@@ -191,6 +195,7 @@ export class LiveClient extends Knowledge {
     this.#schema = schema;
     this.#resumeKey = welcome.resume;
     this.#profiles.restart();
+    if (this.#id !== id || !welcome.resumed) this.#requests.fail("disconnected");
     if (this.#id !== id) this.#createPlayer(welcome);
     this.#pilot.welcomed(welcome, this.#traveller.connection.helloMs);
   }
@@ -211,11 +216,20 @@ export class LiveClient extends Knowledge {
       name,
       (payload: unknown) => this.#command(() => commands.act(index, codec as Codec<Plain>, payload)),
     ]);
+    const request = (known: KnownRequest, payload: unknown): Promise<Plain> => {
+      const isOpen = this.status !== "closed" && commands === this.#pilot.commands;
+      const answer = this.#requests.make(isOpen ? commands : null, known, payload, this.#platform.now());
+      this.#flush();
+      return answer;
+    };
     Object.assign(this.me, {
       input: Object.keys(input.initial()),
       payloads: { actions: description.actions, events: description.events },
       move: (intent: unknown) => this.#command(() => commands.move(input, intent)),
       actions: Object.fromEntries(actions),
+      requests: Object.fromEntries(
+        requestsOf(description).map((each) => [each.name, (payload: unknown) => request(each, payload)]),
+      ),
     });
   }
 
@@ -266,6 +280,7 @@ export class LiveClient extends Knowledge {
     this.stats.roundTripMs = pilot.clock.roundTripMs;
     this.stats.delayMs = pilot.clock.delayMs;
     this.stats.correctionMetres = pilot.correctionMetres;
+    for (const answer of news.answers) this.#requests.take(answer);
     this.announce(news, announceWatched);
     if (this.status === "reconnecting") this.#setStatus("connected");
     this.#frames.call(news.tick);

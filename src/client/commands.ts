@@ -8,6 +8,8 @@ interface Queued {
   readonly payload: Uint8Array;
   /** Null for an action. */
   readonly intent: Plain | null;
+  /** 0 until it is first sent, since an intent may still go ahead of it. */
+  number: number;
   /** The tick that it was stamped with, and when it was sent. */
   tick: number;
   sentMs: number;
@@ -38,6 +40,10 @@ export class Commands {
     return this.#confirmed + this.#sent;
   }
 
+  get isFull(): boolean {
+    return this.#queue.length >= LIMITS.commandsWaitingInClient;
+  }
+
   move(codec: Codec<Plain>, input: unknown): void {
     const intent = codec.check(input, true);
     if (sameValue(this.#intent, intent)) return;
@@ -53,12 +59,14 @@ export class Commands {
     this.#lastIsUnsentMove = true;
   }
 
-  act(index: number, codec: Codec<Plain>, payload: unknown): void {
-    if (this.#queue.length >= LIMITS.commandsWaitingInClient) {
+  /** For an action or a request. */
+  act(index: number, codec: Codec<Plain>, payload: unknown): Pick<Queued, "number"> {
+    if (this.isFull) {
       throw new Error(`${LIMITS.commandsWaitingInClient} actions are already waiting for the server`);
     }
     this.#push(COMMAND.action + index, this.#encode(codec, codec.check(payload ?? {})), null);
     this.#lastIsUnsentMove = false;
+    return this.#queue.at(-1)!;
   }
 
   /** The intent that the server will follow in a tick that it has not yet told of, if all arrives in time. */
@@ -113,7 +121,7 @@ export class Commands {
     out.uint(this.#confirmed + this.#sent + 1);
     out.uint(tick);
     while (this.#sent < end && out.length + queue[this.#sent]!.payload.length + 8 <= LIMITS.clientFrameBytes) {
-      const command = Object.assign(queue[this.#sent++]!, { tick, sentMs: nowMs });
+      const command = Object.assign(queue[this.#sent++]!, { number: this.lastSent, tick, sentMs: nowMs });
       const { kind, payload } = command;
       if (kind === COMMAND.move) this.#lastMoveTick = tick;
       if (kind === COMMAND.move && !this.#sentInputs.includes(command)) this.#sentInputs.push(command);
@@ -136,7 +144,7 @@ export class Commands {
   }
 
   #push(kind: number, payload: Uint8Array, intent: Plain | null): void {
-    this.#queue.push({ kind, payload, intent, tick: Infinity, sentMs: 0 });
+    this.#queue.push({ kind, payload, intent, number: 0, tick: Infinity, sentMs: 0 });
   }
 
   #encode(codec: Codec<Plain>, value: Plain): Uint8Array {

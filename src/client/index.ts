@@ -11,6 +11,7 @@ export type { ActionRefusal } from "../protocol/wire/constants.ts";
 export type { RegionDetails } from "../protocol/wire/news.ts";
 export type { Scene } from "../space/scene.ts";
 export { ConnectError } from "./client.ts";
+export { RequestError } from "./requests.ts";
 export type {
   BiomeDetails,
   BoundaryDetails,

@@ -13,6 +13,7 @@ import type {
 } from "../game/game.ts";
 import type { DeepReadonly } from "../game/handlers.ts";
 import type { Profile } from "../game/profiles.ts";
+import type { ClientRequests } from "../game/requests.ts";
 import type { EventSender, ServiceEventName, ServiceEventPayload } from "../game/watching.ts";
 import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
@@ -58,6 +59,8 @@ interface Controls<G extends Game, K extends TypeName<G>> {
       ...payload: PayloadArgument<Values<G["entities"][K]["actions"][Name]>>
     ) => void;
   };
+  /** Each applies once, in order with the actions. Its promise gives the answer, or rejects with a `RequestError`. */
+  readonly requests: ClientRequests<G, K>;
 }
 
 /** The client's own entity. */

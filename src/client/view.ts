@@ -1,6 +1,7 @@
 import { Reader } from "../base/bytes.ts";
 import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
+import { ANSWER_INDEX, readAnswer, type WireAnswer } from "../protocol/wire/answers.ts";
 import { type Cursor, OWN_PART, PART, SECTION } from "../protocol/wire/constants.ts";
 import { FieldValue } from "../protocol/wire/field-value.ts";
 import { readFields } from "../protocol/wire/fields.ts";
@@ -73,6 +74,7 @@ export interface FrameChanges {
   readonly gone: [ClientEntity, GoneReason][];
   readonly changed: [ClientEntity, string[]][];
   readonly events: [name: string, payload: unknown, ...sender: string[]][];
+  readonly answers: WireAnswer[];
   /** The watched section, still to be read. */
   watched?: Reader;
   readonly cursors: Cursor[];
@@ -145,7 +147,15 @@ export class View {
     const reset = sections & SECTION.reset;
     const lastTick = this.#tick;
     this.#tick = from.uint() + (reset ? 0 : lastTick);
-    const news: FrameChanges = { tick: this.#tick, appeared: [], gone: [], changed: [], events: [], cursors: [] };
+    const news: FrameChanges = {
+      tick: this.#tick,
+      appeared: [],
+      gone: [],
+      changed: [],
+      events: [],
+      answers: [],
+      cursors: [],
+    };
     if (reset) {
       const space = readReset(from);
       for (const known of this.#list) this.#advance(known, lastTick, this.#tick - lastTick);
@@ -174,8 +184,13 @@ export class View {
     return news;
   }
 
-  #readEvent(from: Reader, { events }: FrameChanges): void {
-    const own = this.#events[this.#type]![from.uint()];
+  #readEvent(from: Reader, { events, answers }: FrameChanges): void {
+    const [ownEvents, index] = [this.#events[this.#type]!, from.uint()];
+    if (index === ownEvents.length + ANSWER_INDEX) {
+      answers.push(readAnswer(from));
+      return;
+    }
+    const own = ownEvents[index];
     const sender = own ? [] : [from.string()];
     const { name, codec } = own ?? this.#events[from.uint()]![from.uint()]!;
     events.push([name, codec.read(from), ...sender]);

@@ -6,7 +6,7 @@ export interface BotContext {
   readonly number: number;
   /** Returns a random number in [0, 1). Unlike `Math.random`, the simulator can replay it. */
   random(): number;
-  /** Sends one or more of the player's actions with random valid payloads, and sometimes changes its input. */
+  /** Sends one or more of the player's actions or requests with random valid payloads, and sometimes changes its input. */
   actRandomly(): void;
 }
 

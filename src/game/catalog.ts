@@ -5,7 +5,7 @@ import { checkKeys, checkRange, choices } from "../base/options.ts";
 import { checkName, codecOf, plainCodecOf, recordCodec } from "../schema/containers.ts";
 import type { Codec, Descriptor, Plain, PlainFields, Visibility } from "../schema/field.ts";
 import type { Movement } from "../space/movement/movement.ts";
-import type { Entities, EntityDefinition, Payloads, ServiceDefinitions } from "./game.ts";
+import type { Entities, EntityDefinition, Payloads, RequestDefinitions, ServiceDefinitions } from "./game.ts";
 
 export interface StateField {
   readonly name: string;
@@ -20,6 +20,12 @@ export interface Payload {
   readonly name: string;
   readonly index: number;
   readonly codec: Codec<Plain>;
+}
+
+/** One request of an entity type. `codec` is that of its payload. */
+export interface RequestType extends Omit<Payload, "index"> {
+  readonly answer: Codec<Plain>;
+  readonly forClient: boolean;
 }
 
 export const PAYLOAD_GROUPS = ["actions", "events", "messages", "durable", "timers"] as const;
@@ -47,6 +53,9 @@ export interface EntityType extends Readonly<Record<PayloadGroup, ReadonlyMap<st
   /** The radius of the type's movement or, without a movement, the definition's `radius`. */
   readonly radius: number;
   readonly input: Codec<Plain>;
+  readonly requests: ReadonlyMap<string, RequestType>;
+  /** The contexts of the requests that it makes. */
+  readonly asks: ReadonlyMap<string, Payload>;
 }
 
 /** A game definition in the form that the engine uses: validated, numbered, and with a codec for everything. */
@@ -71,6 +80,15 @@ export function typeNamed(catalog: Catalog, name: string, kind: "entity" | "serv
   if (type?.isService === (kind === "service")) return type;
   const names = catalog.types.flatMap((each) => (each.isService === (kind === "service") ? each.name : []));
   throw new InputError(`the game has no ${kind} ${quote(name)}; ${choices(names)}`);
+}
+
+/** The requests that a type's own client can make. On the wire, their numbers go on from those of its actions. */
+export function clientRequestsOf({ requests }: EntityType): RequestType[] {
+  return [...requests.values()].filter(({ forClient }) => forClient);
+}
+
+export function requestNamesOf({ types }: Catalog): string[] {
+  return [...new Set(types.flatMap(({ requests }) => [...requests.keys()]))];
 }
 
 /** The id of a service. It throws if the game has no such type, or the key is not valid. */
@@ -98,8 +116,10 @@ export function compileCatalog(
   const byName = new Map(types.map((type) => [type.name, type]));
   const catalog = { tickRate, tickMs: 1000 / tickRate, types, byName, features: compileFeatures(features) };
   for (const type of types) {
-    const payloads = PAYLOAD_GROUPS.flatMap((group) => [...type[group].values()].map(({ codec }) => codec));
-    for (const { descriptor } of [type.state, type.input, ...payloads]) {
+    const groups = [...PAYLOAD_GROUPS, "requests", "asks"] as const;
+    const payloads = groups.flatMap((group) => [...type[group].values()].map(({ codec }) => codec));
+    const answers = Array.from(type.requests.values(), ({ answer }) => answer);
+    for (const { descriptor } of [type.state, type.input, ...payloads, ...answers]) {
       const unknown = referredTypes(descriptor).find((name) => !byName.has(name));
       if (unknown === undefined) continue;
       throw new InputError(
@@ -139,12 +159,12 @@ function compileType(
   checkName(name, "an entity");
   checkKeys(
     definition,
-    ["player", "persistent", "wakesRooms", "state", "movement", "radius", ...PAYLOAD_GROUPS],
+    ["player", "persistent", "wakesRooms", "state", "movement", "radius", ...PAYLOAD_GROUPS, "requests", "asks"],
     `the entity ${name}`,
   );
   if (!definition.state) throw new InputError(`the entity ${name} must be made by entity({ … })`);
   const { player, movement } = definition;
-  const payloads = (group: PayloadGroup): Map<string, Payload> =>
+  const payloads = (group: PayloadGroup | "asks"): Map<string, Payload> =>
     compilePayloads(definition[group], `${name}.${group}`);
   const state = recordCodec(definition.state, `${name}.state`, codecOf);
   const withVisibility = (wanted: Visibility): StateField[] =>
@@ -172,6 +192,8 @@ function compileType(
     messages: payloads("messages"),
     durable: payloads("durable"),
     timers: payloads("timers"),
+    requests: compileRequests(definition.requests, `${name}.requests`, player),
+    asks: payloads("asks"),
   };
   if (!player && !type.isService && type.actions.size + type.events.size > 0) {
     throw new InputError(`${name} has actions or events, which only an entity with player: true can have`);
@@ -181,7 +203,23 @@ function compileType(
   }
   const both = [...type.durable.keys()].find((message) => type.messages.has(message));
   if (both) throw new InputError(`${name} has ${quote(both)} under both messages and durable`);
+  const twice = [...type.requests.keys()].find((request) => type.actions.has(request));
+  if (twice) throw new InputError(`${name} has ${quote(twice)} under both actions and requests`);
   return type;
+}
+
+function compileRequests(requests: RequestDefinitions, where: string, player: boolean): Map<string, RequestType> {
+  return new Map(
+    Object.entries(requests).map(([name, request]) => {
+      const path = `${where}.${name}`;
+      checkName(name, `one of ${where}`);
+      if (typeof request?.forClient !== "boolean" || !request.payload || !request.answer) {
+        throw new InputError(`${path} must be made by request({ … }, { … })`);
+      }
+      const [codec, answer] = [recordCodec(request.payload, path), recordCodec(request.answer, `${path}.answer`)];
+      return [name, { name, codec, answer, forClient: player && request.forClient }];
+    }),
+  );
 }
 
 function compilePayloads(payloads: Payloads, where: string): Map<string, Payload> {

@@ -5,9 +5,25 @@ import { type Catalog, compileCatalog } from "./catalog.ts";
 
 /** The payload types of an entity's actions, events, messages or timers, by name. */
 export type Payloads = Readonly<Record<string, PlainFields>>;
-const SERVICE_KEYS = ["state", "events", "messages", "durable", "timers", "indexes"] as const;
+const SERVICE_KEYS = ["state", "events", "messages", "durable", "timers", "requests", "asks", "indexes"] as const;
 
 type None = Record<never, never>;
+
+/** One request, as returned by `request()`. */
+export interface RequestDefinition<
+  Payload extends PlainFields = PlainFields,
+  Answer extends PlainFields = PlainFields,
+  ForClient extends boolean = boolean,
+> {
+  readonly payload: Payload;
+  readonly answer: Answer;
+  /** Whether a player's own client may make it. */
+  readonly forClient: ForClient;
+  /** Makes a player's request one that only other entities and services can make. */
+  server(): RequestDefinition<Payload, Answer, false>;
+}
+
+export type RequestDefinitions = Readonly<Record<string, RequestDefinition>>;
 
 /** One type of entity, as returned by `entity()`. */
 export interface EntityDefinition<
@@ -19,6 +35,8 @@ export interface EntityDefinition<
   Messages extends Payloads = Payloads,
   Durable extends Payloads = Payloads,
   Timers extends Payloads = Payloads,
+  Requests extends RequestDefinitions = RequestDefinitions,
+  Asks extends Payloads = Payloads,
 > {
   /** Whether a client controls the entity. Players are always stored. */
   readonly player: Player;
@@ -47,6 +65,10 @@ export interface EntityDefinition<
   readonly durable: Durable;
   /** The timers that the entity can set with `me.after`. */
   readonly timers: Timers;
+  /** What the entity answers, each made with `request()`. Other entities can ask these, and so can a player's client. */
+  readonly requests: Requests;
+  /** By the name of another's request: the context that this entity gets back together with the answer. */
+  readonly asks: Asks;
 }
 
 export type Entities = Readonly<Record<string, EntityDefinition>>;
@@ -59,7 +81,9 @@ export interface ServiceDefinition<
   Durable extends Payloads = Payloads,
   Timers extends Payloads = Payloads,
   Index extends string = string,
-> extends EntityDefinition<false, State, None, None, Events, Messages, Durable, Timers> {
+  Requests extends RequestDefinitions = RequestDefinitions,
+  Asks extends Payloads = Payloads,
+> extends EntityDefinition<false, State, None, None, Events, Messages, Durable, Timers, Requests, Asks> {
   /** The fields by which services of this type can be listed in order. */
   readonly indexes: readonly Index[];
 }
@@ -108,6 +132,15 @@ export type InputOf<D extends EntityDefinition> = NonNullable<D["movement"]>["in
 /** The payload argument of a call. It is optional if the payload has no fields. */
 export type PayloadArgument<P> = keyof P extends never ? [payload?: Record<string, never>] : [payload: P];
 
+/** Defines a request by the fields of its payload and of its answer. */
+export function request<Payload extends PlainFields, Answer extends PlainFields = None>(
+  payload: Payload,
+  answer: Answer = {} as Answer,
+): NoInfer<RequestDefinition<Payload, Answer, true>> {
+  const server = (): RequestDefinition<Payload, Answer, false> => ({ payload, answer, forClient: false, server });
+  return { payload, answer, forClient: true, server };
+}
+
 /** Defines a type of entity: its state, its movement, and what it sends and receives. Every key is optional. */
 export function entity<
   const Player extends boolean = false,
@@ -118,10 +151,14 @@ export function entity<
   Messages extends Payloads = None,
   Durable extends Payloads = None,
   Timers extends Payloads = None,
+  Requests extends RequestDefinitions = None,
+  Asks extends Payloads = None,
 >(
-  definition: Partial<EntityDefinition<Player, State, Input, Actions, Events, Messages, Durable, Timers>>,
-): NoInfer<EntityDefinition<Player, State, Input, Actions, Events, Messages, Durable, Timers>> {
-  const empty = { state: {}, actions: {}, events: {}, messages: {}, durable: {}, timers: {} };
+  definition: Partial<
+    EntityDefinition<Player, State, Input, Actions, Events, Messages, Durable, Timers, Requests, Asks>
+  >,
+): NoInfer<EntityDefinition<Player, State, Input, Actions, Events, Messages, Durable, Timers, Requests, Asks>> {
+  const empty = { state: {}, actions: {}, events: {}, messages: {}, durable: {}, timers: {}, requests: {}, asks: {} };
   return {
     player: false,
     persistent: false,
@@ -141,11 +178,16 @@ export function service<
   Durable extends Payloads = None,
   Timers extends Payloads = None,
   const Index extends keyof State & string = never,
+  Requests extends RequestDefinitions = None,
+  Asks extends Payloads = None,
 >(
   definition: Partial<
-    Pick<ServiceDefinition<State, Events, Messages, Durable, Timers, Index>, (typeof SERVICE_KEYS)[number]>
+    Pick<
+      ServiceDefinition<State, Events, Messages, Durable, Timers, Index, Requests, Asks>,
+      (typeof SERVICE_KEYS)[number]
+    >
   >,
-): NoInfer<ServiceDefinition<State, Events, Messages, Durable, Timers, Index>> {
+): NoInfer<ServiceDefinition<State, Events, Messages, Durable, Timers, Index, Requests, Asks>> {
   checkKeys(definition, SERVICE_KEYS, "a service");
   return { ...entity({ persistent: true }), indexes: [], ...definition } as never;
 }

@@ -25,6 +25,7 @@ import type {
 import type { Room } from "./generators.ts";
 import type { SpaceInfo, TravelOptions, ZoneOptions } from "./places.ts";
 import type { Directory, Profile } from "./profiles.ts";
+import type { Asker, ClientRequests, RequestHandlers } from "./requests.ts";
 import type { Refusal } from "./triggers.ts";
 import type { WatchMethods } from "./watching.ts";
 
@@ -105,7 +106,7 @@ export interface Other<S extends Scope, K extends string> extends Readonly<Pose 
 }
 
 /** The part of `me` that entities and services have in common. */
-export interface BaseMe<S extends Scope, K extends string> {
+export interface BaseMe<S extends Scope, K extends string> extends Asker<S, K> {
   readonly id: Id<K>;
   readonly type: K;
   /** The entity's state. Change it by assigning to its fields. */
@@ -269,7 +270,7 @@ type Each<Who, Group> = keyof Group extends never
 type NumberField<State> = { [Name in keyof State]: State[Name] extends number ? Name : never }[keyof State];
 
 /** The handlers that entities and services have in common. `Who` is the type of their `me`. */
-export interface BaseHandlers<S extends Scope, K extends string, Who> {
+export interface BaseHandlers<S extends Scope, K extends string, Who> extends RequestHandlers<S, K, Who> {
   /** Runs once, when the entity is created. */
   readonly start?: (me: Who) => Sync;
   /**
@@ -325,8 +326,8 @@ export interface Handlers<S extends Scope, K extends string, Target extends stri
   readonly hit?: (me: Me<S, K>, hit: Hit<S, NoInfer<Target>>) => Sync;
   /** A handler for each action that the player's client can send. */
   readonly actions?: Each<Me<S, K>, Definition<S, K>["actions"]>;
-  /** A rate limit for each action. */
-  readonly rates?: { readonly [Name in keyof Definition<S, K>["actions"]]?: Rate };
+  /** A rate limit for each action, and for each request of the player's client. */
+  readonly rates?: { readonly [Name in keyof Definition<S, K>["actions"] | keyof ClientRequests<S["game"], K>]?: Rate };
   /**
    * The priority of this type's updates when a client's bandwidth is short. An entity with importance 4 is sent as
    * often as an entity with importance 1 at half the distance. Default: 1.
@@ -352,7 +353,7 @@ export const SINGLE_HANDLERS = [
   "delivered",
   "returned",
 ] as const;
-export const HANDLER_GROUPS = ["actions", "messages", "timers", "tasks"] as const;
+export const HANDLER_GROUPS = ["actions", "messages", "timers", "tasks", "requests", "answers"] as const;
 /** The handlers of one entity type as the engine sees them, without the game's types. */
 export type Behaviour = { readonly [Name in (typeof SINGLE_HANDLERS)[number]]?: Handler } & {
   readonly [Group in (typeof HANDLER_GROUPS)[number]]?: Readonly<Record<string, Handler | undefined>>;

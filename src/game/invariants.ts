@@ -2,6 +2,7 @@ import type { Id } from "../base/ids.ts";
 import type { Values } from "../schema/field.ts";
 import type { Game, TypeName } from "./game.ts";
 import type { DeepReadonly } from "./handlers.ts";
+import type { RequestName, SavedRequest } from "./requests.ts";
 
 type Durable<G extends Game, K extends TypeName<G>> = G["entities"][K]["durable"];
 type DurableName<G extends Game> = { [K in TypeName<G>]: keyof Durable<G, K> & string }[TypeName<G>];
@@ -40,6 +41,8 @@ export interface SavedWorld<G extends Game = Game> {
   entities<K extends TypeName<G>>(type: K): readonly SavedEntity<G, K>[];
   /** The durable messages of this name that are in flight, whatever the type of their target. */
   messages<Name extends DurableName<G>>(name: Name): readonly SavedMessage<G, Name>[];
+  /** The requests of this name between stored entities, whose askers have yet to get the outcome. */
+  requests<Name extends RequestName<G>>(name: Name): readonly SavedRequest<G, Name>[];
 }
 
 /** A rule that every saved state of the world must keep. It is broken if the function returns false or throws. */

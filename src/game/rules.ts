@@ -29,6 +29,13 @@ export function makeRules(world: World, atlas: Atlas): Rules {
     // went to sleep.
     ...(world.behaviours.get(type.name)?.lazyTimers ?? []),
     ...(type.isService ? [type.indexes] : []),
+    ...Array.from(type.requests.values(), (each) => [
+      each.name,
+      each.codec.descriptor,
+      each.answer.descriptor,
+      each.forClient,
+    ]),
+    ...Array.from(type.asks.values(), ({ name, codec }) => [name, codec.descriptor]),
   ]);
   const spawnPoints = new Map(Array.from(atlas.spaces, ([name, space]) => [name, spawnPointsOf(catalog, space)]));
   const spaces = [...atlas.spaces.values()].map(

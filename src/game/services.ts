@@ -21,7 +21,17 @@ export interface ServiceMe<S extends Scope, K extends string> extends BaseMe<S, 
 /** The server code of one service type, as passed to `setup.service`. */
 export type ServiceHandlers<S extends Scope, K extends string> = BaseHandlers<S, K, ServiceMe<S, K>>;
 
-export const SERVICE_HANDLERS = ["start", "visible", "messages", "timers", "tasks", "delivered", "returned"] as const;
+export const SERVICE_HANDLERS = [
+  "start",
+  "visible",
+  "messages",
+  "timers",
+  "tasks",
+  "delivered",
+  "returned",
+  "requests",
+  "answers",
+] as const;
 
 /** This check is here and not in `defineGame`, to keep it out of the browser bundle. */
 export function checkIndexes(catalog: Catalog, { name, fields, indexes }: EntityType): void {

@@ -6,7 +6,7 @@ import type { Plain } from "../schema/field.ts";
 import type { Damage } from "../space/boundaries/damage.ts";
 import { checkRate } from "./audience.ts";
 import type { Bot } from "./bots.ts";
-import { type EntityType, typeNamed } from "./catalog.ts";
+import { clientRequestsOf, type EntityType, requestNamesOf, typeNamed } from "./catalog.ts";
 import type { Game, PlayerName, ServiceName, TypeName } from "./game.ts";
 import {
   type Behaviour,
@@ -169,6 +169,13 @@ export function defineSetup<
   checkKeys(setup, ["auth", "tasks", "avatarHosts", "spaces"], "the setup");
   checkBodies(game);
   for (const type of game.catalog.types) checkIndexes(game.catalog, type);
+  for (const { name, asks } of game.catalog.types) {
+    checkKeys(
+      Object.fromEntries(asks),
+      requestNamesOf(game.catalog),
+      `${name}.asks, which goes by the game's requests,`,
+    );
+  }
   const tasks = Object.keys(setup.tasks ?? {});
   checkAvatarHosts(setup.avatarHosts ?? []);
   checkFunctions({ auth: setup.auth, ...setup.tasks }, "the setup");
@@ -260,7 +267,8 @@ function checkHandlers(game: Game, tasks: string[], type: EntityType, given: Beh
   );
   checkRange(given.importance ?? 1, 0.01, 1000, `the importance of ${name}`);
   checkFunctions({ visible: given.visible }, where);
-  checkKeys(given.rates ?? {}, [...type.actions.keys()], `${name}.actions, which its rates go by,`);
+  const commands = [...type.actions.values(), ...clientRequestsOf(type)].map((each) => each.name);
+  checkKeys(given.rates ?? {}, commands, `${name}.actions, which its rates go by,`);
   for (const [action, rate] of Object.entries(given.rates ?? {})) checkRate(rate!, `the rate of ${name}.${action}`);
   const behaviour = typeof given.hurt === "string" ? { ...given, ...hurtHandlerFor(type, given.hurt) } : given;
   checkFunctions(Object.fromEntries(SINGLE_HANDLERS.map((single) => [single, behaviour[single]])), where);
@@ -269,6 +277,8 @@ function checkHandlers(game: Game, tasks: string[], type: EntityType, given: Beh
     messages: [...type.messages.keys(), ...type.durable.keys()],
     timers: [...type.timers.keys()],
     tasks,
+    requests: [...type.requests.keys()],
+    answers: requestNamesOf(game.catalog),
   };
   for (const group of HANDLER_GROUPS) {
     checkKeys(behaviour[group] ?? {}, known[group], group === "tasks" ? "the setup's tasks" : `${name}.${group}`);

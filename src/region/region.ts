@@ -2,12 +2,14 @@ import { TIMES } from "../base/limits.ts";
 import type { WatchedCell } from "../feed/mirror.ts";
 import { typeOfEntity } from "../game/catalog.ts";
 import type { SpaceInfo } from "../game/places.ts";
+import type { RequestOutcome } from "../game/requests.ts";
 import type { LeaveReason } from "../game/triggers.ts";
 import type { Box } from "../geometry/shapes.ts";
 import { boxContains, grow } from "../geometry/shapes.ts";
 import type { RegionMessage, ShardMessage } from "../protocol/cluster/shard.ts";
 import type { BaseRecord, EntityRecord } from "../protocol/rows/entities.ts";
 import { isStored, newRecord } from "../protocol/rows/entities.ts";
+import type { ClientCaller } from "../protocol/rows/requests.ts";
 import type { DurableRecord, ShardRecord } from "../protocol/rows/rows.ts";
 import { indexKeyOf } from "../protocol/rows/rows.ts";
 import { DIRTY } from "../shard/entity.ts";
@@ -26,6 +28,7 @@ import { RegionEntity } from "./entity.ts";
 import { reachOf, watchedBoxOf } from "./extent.ts";
 import { RegionMe } from "./me.ts";
 import { ridersHere } from "./mount-groups.ts";
+import { answerClient } from "./players/answers.ts";
 import { PlayerInputs } from "./players/inputs.ts";
 import { Progress } from "./progress.ts";
 import { suspend } from "./publishing.ts";
@@ -189,6 +192,10 @@ export class Region extends Shard<RegionEntity, RegionContext> {
   override sleepingIndexKey(): string | null {
     if (this.instanceClosed && this.entities.size === 0) return null;
     return this.space.key === null ? super.sleepingIndexKey() : indexKeyOf.asleep(this.space.name);
+  }
+
+  override answerClient(entity: RegionEntity, caller: ClientCaller, outcome: RequestOutcome): void {
+    answerClient(this, entity, caller, outcome);
   }
 
   override persist(entity: RegionEntity): void {

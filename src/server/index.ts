@@ -5,6 +5,7 @@ export type { Room, RoomDraft } from "../game/generators.ts";
 export type { Me, Other, Place, Receipt, TaskContext } from "../game/handlers.ts";
 export type { Invariant, SavedEntity, SavedMessage, SavedWorld } from "../game/invariants.ts";
 export type { SpaceOptions, ZoneOptions } from "../game/places.ts";
+export type { RequestFailure, SavedRequest } from "../game/requests.ts";
 export type { ServiceMe } from "../game/services.ts";
 export { defineSetup, type Guest, type Migration, type Populating, type World } from "../game/setup.ts";
 export type { Refusal, Visitor } from "../game/triggers.ts";

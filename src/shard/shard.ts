@@ -1,10 +1,12 @@
 import type { Id, OwnershipVersion } from "../base/ids.ts";
 import { LIMITS } from "../base/limits.ts";
 import { Quota } from "../base/quota.ts";
+import type { RequestOutcome } from "../game/requests.ts";
 import type { EntityStep, RegionStep } from "../ports/host.ts";
 import type { Change } from "../ports/store.ts";
 import type { ShardMessage } from "../protocol/cluster/shard.ts";
 import type { BaseRecord } from "../protocol/rows/entities.ts";
+import type { ClientCaller } from "../protocol/rows/requests.ts";
 import { type DurableRecord, indexKeyOf, type ShardRecord } from "../protocol/rows/rows.ts";
 import type { ShardContext } from "./context.ts";
 import { OWNERSHIP, type ShardEntity } from "./entity.ts";
@@ -212,6 +214,9 @@ export abstract class Shard<E extends ShardEntity = ShardEntity, Context extends
 
   /** Asks for an entity that belongs to this shard to be brought into memory. Only a shard of services has any. */
   requestLoad(_id: Id): void {}
+
+  /** Sends a player's client the outcome of its request. Only a region has players. */
+  answerClient(_entity: E, _caller: ClientCaller, _outcome: RequestOutcome): void {}
 
   /** Whether a message may be handed to the entity now. */
   takesMessages(entity: E): boolean {

@@ -3,7 +3,7 @@ import { pick, type Random } from "../base/random.ts";
 import { checkSync } from "../base/sync.ts";
 import type { Client, Entity } from "../client/types.ts";
 import type { Bot } from "../game/bots.ts";
-import { type Catalog, typeNamed } from "../game/catalog.ts";
+import { type Catalog, clientRequestsOf, typeNamed } from "../game/catalog.ts";
 import type { World } from "../game/setup.ts";
 import { randomValue } from "./simulator/payloads.ts";
 
@@ -16,6 +16,7 @@ const RANDOM_BOT: Pick<Bot, "start"> = { start: (_, { actRandomly }) => actRando
 export interface UntypedPlayer extends Pick<Entity, "id" | "type"> {
   move(input: unknown): void;
   readonly actions: Record<string, (payload: unknown) => void>;
+  readonly requests: Record<string, (payload: unknown) => Promise<Record<string, unknown>>>;
 }
 
 /** How the bot of one number plays. The numbers take turns at the world's bots, and act at random if it has none. */
@@ -51,12 +52,17 @@ export class BotScript {
   actRandomly(client: Client): void {
     const random = this.#random;
     const me: UntypedPlayer = client.me as never;
-    const { input, actions } = typeNamed(this.#catalog, me.type);
+    const type = typeNamed(this.#catalog, me.type);
+    const { input, actions } = type;
     const ids = [...client.entities.keys()];
     if (random() < 0.3) me.move(randomValue(input.descriptor, random, ids));
     do {
-      const action = pick(random, [...actions.values()]);
-      if (action) me.actions[action.name]!(randomValue(action.codec.descriptor, random, ids));
+      const action = pick(random, [...actions.values(), ...clientRequestsOf(type)]);
+      if (!action) continue;
+      const payload = randomValue(action.codec.descriptor, random, ids);
+      if (actions.has(action.name)) me.actions[action.name]!(payload);
+      // A random request may well be refused.
+      else me.requests[action.name]!(payload).catch(() => {});
     } while (random() < 0.2);
   }
 }

@@ -14,7 +14,16 @@ export interface Welcome {
   resumed: boolean;
   resume: string;
   guest?: string;
-  schema: { tickRate: number; types: { name: string; fields: Named; actions: Named; events: Named }[] };
+  schema: {
+    tickRate: number;
+    types: {
+      name: string;
+      fields: Named;
+      actions: Named;
+      events: Named;
+      requests: [string, Descriptor, Descriptor][];
+    }[];
+  };
 }
 type State = Record<string, unknown>;
 interface Listed {
@@ -111,6 +120,8 @@ export class Decoder {
   readonly events: [name: string, payload: unknown, sender?: string][] = [];
   /** By number. */
   readonly watched = new Map<number, { type: number; id: string; state: State }>();
+  /** By the number of the command. */
+  readonly answers = new Map<number, { status: number; value: (type: Descriptor) => unknown }>();
   readonly news: Record<string, unknown>[] = [];
   readonly cursors = new Map<number, number>();
   readonly despawned: Listed[] = [];
@@ -153,8 +164,10 @@ export class Decoder {
     if (flags & 32) this.list.push(...times(from.uint(), () => this.#appearance(from)));
     for (let count = flags & 64 ? from.uint() : 0; count > 0; count--) {
       const { types } = this.welcome.schema;
-      const own = types[this.welcome.type]!.events[from.uint()];
+      const [{ events }, index] = [types[this.welcome.type]!, from.uint()];
+      const own = events[index];
       if (own) this.events.push([own[0], from.value(own[1])]);
+      else if (index === events.length + 1) this.#answer(from);
       else {
         const [sender, [name, type]] = [from.string(), types[from.uint()]!.events[from.uint()]!];
         this.events.push([name, from.value(type), sender]);
@@ -180,6 +193,11 @@ export class Decoder {
     const { type, state } = this.watched.get(number)!;
     if (kind === 2) this.watched.delete(number);
     else this.#fields(from, type, state);
+  }
+
+  #answer(from: Bytes): void {
+    const [number, status, blob] = [from.uint(), from.uint(), from.blob()];
+    this.answers.set(number, { status, value: (type) => new Bytes(blob).value(type) });
   }
 
   #fields(from: Bytes, type: number, state: State): State {

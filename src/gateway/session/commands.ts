@@ -1,6 +1,6 @@
 import { Reader } from "../../base/bytes.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
-import type { EntityType, Payload } from "../../game/catalog.ts";
+import { clientRequestsOf, type EntityType, type Payload } from "../../game/catalog.ts";
 import { COMMAND, type Command } from "../../protocol/wire/constants.ts";
 import { type Plain, sameValue } from "../../schema/field.ts";
 
@@ -18,14 +18,15 @@ export class PendingCommands {
   readonly #rest: Plain;
   #input: Plain;
   readonly #type: EntityType;
-  readonly #actions: readonly Payload[];
+  /** Its actions, and then the requests that a client may make. */
+  readonly #actions: readonly Pick<Payload, "name" | "codec">[];
   /** A resumed session's numbers go on from wherever its client says. */
   #numbered: boolean;
 
   constructor(type: EntityType, resumed: boolean) {
     this.#type = type;
     this.#rest = this.#input = type.input.initial();
-    this.#actions = [...type.actions.values()];
+    this.#actions = [...type.actions.values(), ...clientRequestsOf(type)];
     this.#numbered = !resumed;
   }
 

@@ -1,8 +1,10 @@
 import type { Id, OwnershipVersion } from "../../base/ids.ts";
+import type { RequestOutcome } from "../../game/requests.ts";
 import type { Outcome } from "../../ports/host.ts";
 import type { Plain } from "../../schema/field.ts";
 import type { Cell } from "../../space/rooms/compass.ts";
 import type { BaseRecord } from "../rows/entities.ts";
+import type { ClientCaller, RequestBounds } from "../rows/requests.ts";
 import type { PlayerInput } from "./players.ts";
 
 /** Asks every worker where an entity is. */
@@ -83,6 +85,10 @@ export type EntityMessage = {
   | { readonly kind: "message"; readonly name: string; readonly payload: Plain }
   /** The key is that of the task. */
   | { readonly kind: "result"; readonly outcome: Outcome }
+  /** The key is that of the asker's task, and the outcome comes back as a `result`. */
+  | ({ readonly kind: "request"; readonly from: Id; readonly name: string; readonly payload: Plain } & RequestBounds)
+  /** An outcome that has waited for a commit, for the client of the player that it finds. */
+  | { readonly kind: "answer"; readonly caller: ClientCaller; readonly outcome: RequestOutcome }
   /** The key is that of a durable message's row. */
   | { readonly kind: "nudge" }
 );

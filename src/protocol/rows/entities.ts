@@ -9,6 +9,7 @@ import type { RemovedFields } from "../../schema/removed.ts";
 import type { Location } from "../../space/atlas.ts";
 import type { Zone } from "../../space/map.ts";
 import { type FieldLog, withoutLargeFields } from "./field-logs.ts";
+import type { Continuation } from "./requests.ts";
 import { keyOf } from "./rows.ts";
 import type { WatchRecord } from "./watches.ts";
 
@@ -23,6 +24,8 @@ export interface RunningTask {
   readonly key: string;
   readonly name: string;
   readonly dueMs: number;
+  /** For a task that is the wait for the outcome of a request. `name` is then that of the request. */
+  readonly ask?: Continuation & { readonly to: Id | null };
 }
 
 /** A zone that an entity has entered and not left, with what its leave needs if the zone is gone by then. */

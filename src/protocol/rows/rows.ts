@@ -5,6 +5,7 @@ import type { RemovedFields } from "../../schema/removed.ts";
 import type { Location } from "../../space/atlas.ts";
 import type { Zone } from "../../space/map.ts";
 import type { EntityMessage, LinkItem } from "../cluster/shard.ts";
+import type { DurableRequest } from "./requests.ts";
 
 /** The version of every row. `server/migrate/` upgrades format 2, which has no alarms and only counts what is populated. */
 export const STORE_FORMAT = 3;
@@ -213,6 +214,7 @@ export interface DurableRecord {
   readonly removed?: RemovedFields;
   /** What `returned` needs after a despawn: where it was sent from, and the state if that very handler despawned. */
   readonly sender?: { readonly at: Location; readonly state: Plain | null };
+  readonly request?: DurableRequest;
   /** Why it came back or died, and when it died. */
   readonly reason?: string;
   readonly diedMs?: number;

@@ -1,4 +1,4 @@
-import type { Catalog, Payload } from "../../game/catalog.ts";
+import { type Catalog, clientRequestsOf, type Payload } from "../../game/catalog.ts";
 import type { Pose } from "../../geometry/shapes.ts";
 import type { Descriptor } from "../../schema/field.ts";
 import type { Recipe } from "../../space/movement/movement.ts";
@@ -14,6 +14,8 @@ export interface TypeDescription {
   readonly input: Descriptor;
   readonly actions: Named;
   readonly events: Named;
+  /** Those that its client can make. */
+  readonly requests: readonly (readonly [name: string, payload: Descriptor, answer: Descriptor])[];
 }
 
 export interface Schema {
@@ -59,6 +61,7 @@ export function describeGame({ tickRate, types }: Catalog): Schema {
       input: type.input.descriptor,
       actions: named(type.actions.values()),
       events: named(type.events.values()),
+      requests: clientRequestsOf(type).map(({ name, codec, answer }) => [name, codec.descriptor, answer.descriptor]),
     })),
   };
 }

@@ -2,9 +2,11 @@ import { Writer } from "../../base/bytes.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
 import type { Plain } from "../../schema/field.ts";
 import { runHandler } from "../../shard/handlers/run.ts";
+import { serveRequest } from "../../shard/messaging/requests.ts";
 import type { RegionEntity } from "../entity.ts";
 import type { PlayerState } from "../player.ts";
 import type { Region } from "../region.ts";
+import { refuseRequest } from "./answers.ts";
 
 const scratch = new Writer();
 
@@ -33,15 +35,28 @@ export function applyCommands(region: Region, entity: RegionEntity, player: Play
     player.earlyTicks = earlyTicks;
     player.pending.update = true;
     if (action === null) entity.setInput(payload);
-    else {
-      region.trace("action", entity, `${player.stored.session}.${player.applied}`);
-      if (!spendRate(region, entity, player, action)) continue;
-      // The gateway keeps the command until it is confirmed, so the handler gets a copy.
-      const copy = entity.type.actions.get(action)!.codec.check(payload);
-      runHandler(region, entity, entity.behaviour.actions?.[action], `actions.${action}`, copy);
-    }
+    else applyAction(region, entity, player, action, payload);
   }
   if (taken > 0 && player.commands === commands) player.commands = commands.slice(taken);
+}
+
+/** For an action or a request. They have different names, and share the order and the rates. */
+function applyAction(region: Region, entity: RegionEntity, player: PlayerState, name: string, payload: Plain): void {
+  const [{ session }, number] = [player.stored, player.applied];
+  region.trace("action", entity, `${session}.${number}`);
+  const waitMs = spendRate(region, entity, player, name);
+  const action = entity.type.actions.get(name);
+  if (waitMs > 0) {
+    region.context.host.count("actions_refused");
+    if (action) player.tell({ refused: { action: name, retrySeconds: waitMs / 1000 } });
+    else refuseRequest(region, entity, number, waitMs);
+  } else if (action) {
+    // The gateway keeps the command until it is confirmed, so the handler gets a copy.
+    runHandler(region, entity, entity.behaviour.actions?.[name], `actions.${name}`, action.codec.check(payload));
+  } else {
+    const caller = { kind: "client", session, number, name } as const;
+    serveRequest(region, entity, { name, payload, caller, dueMs: region.nowMs + TIMES.answerMs, forwards: 0 });
+  }
 }
 
 /** No gateway lets a command be further ahead than this. A command that is has come by a wrong clock, and must not hold up the rest. */
@@ -62,23 +77,18 @@ function spendDefaultRate({ nowMs, context }: Region, entity: RegionEntity, acti
     return false;
   }
   scratch.length = 0;
-  entity.type.actions.get(action)!.codec.write(scratch, payload);
+  (entity.type.actions.get(action) ?? entity.type.requests.get(action))!.codec.write(scratch, payload);
   player.recentActions = [count + Math.max(1, scratch.length / LIMITS.bytesPerAction), nowMs];
   return true;
 }
 
 /**
  * Each use of an action costs an equal share of its rate's seconds, and a player may owe all of those seconds. Gives
- * whether the action may run, and tells the client if it may not.
+ * how many milliseconds too early the action is, or 0 if it may run.
  */
-function spendRate(
-  { nowMs, context }: Region,
-  { behaviour }: RegionEntity,
-  player: PlayerState,
-  action: string,
-): boolean {
+function spendRate({ nowMs }: Region, { behaviour }: RegionEntity, player: PlayerState, action: string): number {
   const rate = behaviour.rates?.[action];
-  if (!rate) return true;
+  if (!rate) return 0;
   const spanMs = 1000 * rate.seconds;
   const setPaidMs = (ms: number): void => player.update({ rested: { ...player.stored.rested, [action]: ms } });
   // Nobody can owe that much, except by a clock that was wrong.
@@ -86,9 +96,5 @@ function spendRate(
   const paidMs = Math.max(nowMs, player.stored.rested[action] ?? 0) + spanMs / rate.times;
   const waitMs = Math.round(paidMs - nowMs - spanMs);
   if (waitMs <= 0) setPaidMs(paidMs);
-  else {
-    player.tell({ refused: { action, retrySeconds: waitMs / 1000 } });
-    context.host.count("actions_refused");
-  }
-  return waitMs <= 0;
+  return Math.max(0, waitMs);
 }

@@ -4,6 +4,7 @@ import { choices } from "../../base/options.ts";
 import { type Catalog, typeOfEntity } from "../../game/catalog.ts";
 import type { Migration } from "../../game/setup.ts";
 import type { EntityRecord } from "../../protocol/rows/entities.ts";
+import { withOutcome } from "../../protocol/rows/requests.ts";
 import type { DurableRecord } from "../../protocol/rows/rows.ts";
 import type { Codec, Plain } from "../../schema/field.ts";
 import { collectRemoved, type RemovedFields, restoreRemoved } from "../../schema/removed.ts";
@@ -55,6 +56,7 @@ export class Migrator {
 
   durableMessage(message: DurableRecord): DurableRecord | null {
     const { from, to, name, sender } = message;
+    if (message.request) return this.#request(message);
     const codec = typeOfEntity(this.#catalog, to)?.durable.get(name)?.codec;
     const payload = this.#convert(`${typeOfId(to)}.durable.${name}`, codec, { ...message, value: message.payload }, to);
     if (!payload) return null;
@@ -63,6 +65,13 @@ export class Migrator {
     if (!sender?.state || !type) return converted;
     const state = this.#convert(`${type.name}.state`, type.state, { value: sender.state }, from);
     return { ...converted, sender: { ...sender, state: state?.value ?? null } };
+  }
+
+  /** A request is short-lived, so it needs no migration. Its values are checked against the game when it is handled. */
+  #request(message: DurableRecord): DurableRecord | null {
+    if (!typeOfEntity(this.#catalog, message.from)) return null;
+    const isGone = message.stage === "sent" && !typeOfEntity(this.#catalog, message.to);
+    return isGone ? withOutcome(message, { ok: false, error: "gone" }) : message;
   }
 
   #convert(path: string, codec: Codec<Plain> | undefined, { value, removed = [] }: Stored, id: Id): Stored | null {

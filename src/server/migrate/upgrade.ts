@@ -146,7 +146,9 @@ function redirect(
 ): Change[] {
   const recipient = recipientOf(message);
   const indexKey = indexKeys.get(recipient);
-  if (indexKey === indexKeyOf.offline) return [moveDurable(message, indexKeyOf.offlineMessages(recipient))];
-  const region = indexKey === undefined ? rules.atlas.regionOf(rules.atlas.start(0))! : regionOfIndexKey(indexKey)!;
+  // A request must not wait for a login, and an outbox knows how to end one.
+  if (indexKey === indexKeyOf.offline && !message.request)
+    return [moveDurable(message, indexKeyOf.offlineMessages(recipient))];
+  const region = (indexKey && regionOfIndexKey(indexKey)) || rules.atlas.regionOf(rules.atlas.start(0))!;
   return [moveDurable(message, indexKeyOf.outbox(region)), putAlarm(mint("alarm"), 0, { region, keys: [message.key] })];
 }

@@ -5,6 +5,7 @@ import { createDraft } from "../../schema/drafts.ts";
 import type { Plain } from "../../schema/field.ts";
 import type { ShardEntity } from "../entity.ts";
 import type { Shard } from "../shard.ts";
+import type { IncomingRequest } from "./ask.ts";
 
 /** One run of one handler. It collects what the handler asks for, so that either all of it happens or none does. */
 export class Call<E extends ShardEntity = ShardEntity> {
@@ -18,8 +19,14 @@ export class Call<E extends ShardEntity = ShardEntity> {
   message = "";
   /** For `returned` after a despawn, when `entity` is only a stand-in: whether that has the sender's last state. */
   standIn: { readonly hasState: boolean } | undefined;
-  /** How many tasks it has started. */
+  /** The request whose handler this is, and whether the handler has forwarded it. */
+  request: IncomingRequest | undefined;
+  forwarded = false;
+  /** Whether the entity is a blank service, which this call may leave blank. */
+  isTentative = false;
+  /** How many tasks it has started, and how many requests without a row it has made. */
   tasks = 0;
+  asks = 0;
   despawning = false;
   /** Whether one of its effects goes into the store. */
   writes = false;
@@ -61,6 +68,12 @@ export class Call<E extends ShardEntity = ShardEntity> {
   deferWrite(effect: () => void): void {
     this.defer(effect);
     this.writes = true;
+  }
+
+  /** Forgets all that the handler has asked for so far. */
+  discard(): void {
+    this.effects = this.#state = null;
+    this.despawning = this.writes = false;
   }
 
   /**

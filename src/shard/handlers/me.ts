@@ -13,6 +13,7 @@ import {
 import { checkWithin } from "../../schema/containers.ts";
 import { withoutDrafts } from "../../schema/drafts.ts";
 import type { Codec, Plain } from "../../schema/field.ts";
+import { ask, FORWARDED, forward } from "./ask.ts";
 import type { Call } from "./call.ts";
 
 /** The part of `me` that every entity has, with or without a position: state, messages, timers and tasks. */
@@ -77,6 +78,15 @@ export class ShardMe {
     } else throw new RangeError("too many durable messages and rows are already waiting for the store");
   }
 
+  ask(to: unknown, name: string, payload: unknown = {}, context: unknown = {}): void {
+    ask(this.#call, { to, name, payload, context });
+  }
+
+  forward(to: unknown, name: string, payload: unknown = {}, context: unknown = {}): unknown {
+    forward(this.#call, { to, name, payload, context });
+    return FORWARDED;
+  }
+
   service(type: string, key: unknown): Id {
     return idOfService(this.#call.shard.context.rules.catalog, type, key);
   }
@@ -89,7 +99,7 @@ export class ShardMe {
     if (!Object.hasOwn(tasks, name)) {
       throw new InputError(`the setup has no task ${quote(name)}; ${choices(Object.keys(tasks))}`);
     }
-    if (entity.tasks.length + ++call.tasks > LIMITS.tasksPerEntity) {
+    if (entity.tasks.filter((task) => !task.ask).length + ++call.tasks > LIMITS.tasksPerEntity) {
       throw new RangeError(`an entity can have only ${LIMITS.tasksPerEntity} tasks at once`);
     }
     const argument = structuredClone(withoutDrafts(given));

@@ -4,6 +4,7 @@ import { isWithinShare } from "../../base/quota.ts";
 import { type Catalog, typeOfEntity } from "../../game/catalog.ts";
 import type { Change, Row } from "../../ports/store.ts";
 import { AT_ONCE, putAlarm } from "../../protocol/rows/alarms.ts";
+import type { DurableRequest } from "../../protocol/rows/requests.ts";
 import {
   type DurableRecord,
   indexKeyOf,
@@ -17,9 +18,10 @@ import type { Plain } from "../../schema/field.ts";
 import { copyValue } from "../../schema/patch.ts";
 import type { ShardEntity } from "../entity.ts";
 import { Call } from "../handlers/call.ts";
-import { isQuarantined, runCall } from "../handlers/run.ts";
+import { awaitsRelease, isQuarantined, runCall } from "../handlers/run.ts";
 import type { Shard } from "../shard.ts";
-import { reportDeadLetters, turnBack, wantsReceipt } from "./returns.ts";
+import { runRequest, takeOutcome } from "./requests.ts";
+import { answerDurable, insertDurable, reportDeadLetters, turnBack, wantsReceipt } from "./returns.ts";
 
 const READS_AT_ONCE = 1024;
 
@@ -59,18 +61,28 @@ export class DurableMessages {
   /** `withState` is for a sender that is despawning, whose `returned` handler may still want its state. */
   send(sender: ShardEntity, to: Id, name: string, payload: Plain, withState: boolean): void {
     const shard = this.#shard;
-    const key = keyOf.durable(shard.context.mint("mail"));
     const at = sender.behaviour.returned && shard.placeOf(sender);
     const origin = at && { sender: { at, state: withState ? copyValue(sender.state) : null } };
-    const originator = shard.messages.originatorFor(sender);
-    const from = { from: sender.id, ...(originator !== sender.id && { originator }) };
-    const message: DurableRecord = { key, stage: "sent", version: 0, ...from, to, name, payload, ...origin };
-    const put = { indexKey: indexKeyOf.outbox(shard.id), version: "0", value: message };
-    shard.write(sender, [{ key, expect: null, put }], () => shard.outbox.add(message));
-    // A service is what a player waits for, as in a shop or a bank, so its messages do not wait for the next commit.
-    if (!isServiceId(to) && !sender.type.isService) return;
-    shard.ownership.batch.isUrgent = true;
-    shard.ownership.hurry();
+    this.insert(sender, { ...this.#envelopeOf(sender), to, name, payload, ...origin });
+  }
+
+  ask(asker: ShardEntity, to: Id, name: string, payload: Plain, request: DurableRequest): void {
+    this.insert(asker, { ...this.#envelopeOf(asker), to, name, payload, request });
+  }
+
+  /** Stores a new row together with the entity. */
+  insert(entity: ShardEntity, message: DurableRecord): void {
+    const shard = this.#shard;
+    shard.write(entity, [insertDurable(shard, message)], () => shard.outbox.add(message));
+    // A player waits for a request or a service, as in a shop or a bank, so these do not wait for the next commit.
+    if (message.request || isServiceId(message.to) || entity.type.isService) shard.messages.hurryCommit(entity);
+  }
+
+  #envelopeOf(sender: ShardEntity): Omit<DurableRecord, "to" | "name" | "payload"> {
+    const { context, messages } = this.#shard;
+    const originator = messages.originatorFor(sender);
+    const key = keyOf.durable(context.mint("mail"));
+    return { key, stage: "sent", version: 0, from: sender.id, ...(originator !== sender.id && { originator }) };
   }
 
   nudged(entity: ShardEntity, key: string): void {
@@ -143,6 +155,10 @@ export class DurableMessages {
       shard.messages.nudge(entity.id, key);
       return;
     }
+    if (message.request) {
+      this.#openRequest(entity, message, message.request);
+      return;
+    }
     const receipt = receiptOf(shard.context.rules.catalog, message);
     const [handler, where, argument] =
       stage === "sent"
@@ -154,7 +170,7 @@ export class DurableMessages {
       return;
     }
     // The row stays, and its outbox goes on nudging until it has been released.
-    if (isQuarantined(shard, entity, where, key)) return;
+    if (isQuarantined(shard, entity, where, key) || awaitsRelease(shard, entity)) return;
     shard.trace("durable", entity, `${key} ${stage}`);
     entity.requireRow();
     const call = new Call(shard, entity);
@@ -165,6 +181,24 @@ export class DurableMessages {
     } else if (succeeded || stage === "delivered") this.#settle(removeDurable(message));
     else
       this.#settle(turnBack(shard, message, `${entity.type.name}.${where} ${handler ? "failed" : "has no handler"}`));
+  }
+
+  /** Each handler's commit also changes the row, so each runs once, and a failure is never told of a handler that has counted. */
+  #openRequest(entity: ShardEntity, message: DurableRecord, request: DurableRequest): void {
+    const shard = this.#shard;
+    const { key, stage, to, name, payload } = message;
+    if (request.outcome && isQuarantined(shard, entity, `answers.${name}`, key)) return;
+    shard.trace("durable", entity, `${key} ${stage}`);
+    const call = new Call(shard, entity);
+    call.message = key;
+    if (request.outcome) {
+      takeOutcome(call, { ...request, to, name }, request.outcome);
+      this.#settle(removeDurable(message));
+      return;
+    }
+    const outcome = runRequest(call, { ...request, name, payload, caller: { kind: "durable", message } });
+    this.#settle(outcome ? answerDurable(shard, message, outcome) : removeDurable(message));
+    shard.messages.hurryCommit(entity);
   }
 
   #openOrphan(message: DurableRecord): void {

@@ -12,7 +12,7 @@ import {
   removeDurable,
 } from "../../protocol/rows/rows.ts";
 import type { Shard } from "../shard.ts";
-import { reportDeadLetters, turnBack } from "./returns.ts";
+import { answerDurable, insertDurable, outcomeFor, reportDeadLetters, turnBack } from "./returns.ts";
 
 interface Pending {
   readonly message: DurableRecord;
@@ -109,18 +109,33 @@ export class Outbox {
   #putAside({ version, value }: Row, group: readonly Pending[]): void {
     const record = value as BaseRecord;
     const player = putEntity({ ...record, hop: record.hop + 1 }, indexKeyOf.offline, version);
-    this.#commit([player, ...group.map(({ message }) => moveDurable(message, indexKeyOf.offlineMessages(record.id)))]);
+    const aside = (message: DurableRecord): Change => moveDurable(message, indexKeyOf.offlineMessages(record.id));
+    const changes = group.flatMap(({ message }) => (message.request ? this.#passBy(message, aside) : aside(message)));
+    this.#commit([player, ...changes]);
   }
 
   #turnBack(id: Id, group: readonly Pending[]): void {
     const shard = this.#shard;
-    const changes = group.map(({ message }) => {
+    const changes = group.flatMap(({ message }) => {
+      if (message.request) return this.#passBy(message, removeDurable);
       if (message.stage === "sent") return turnBack(shard, message, "its target does not exist");
       return message.stage === "returned"
         ? moveDurable(message, indexKeyOf.outbox(shard.id), "orphaned")
         : removeDurable(message);
     });
     this.#commit([{ key: keyOf.entity(id), expect: null }, ...changes]);
+  }
+
+  /**
+   * For a request whose recipient is offline or gone. One that has no outcome yet fails. Otherwise the outcome goes straight
+   * on to whoever waits behind the recipient, and `dispose` says what becomes of the row.
+   */
+  #passBy(message: DurableRecord, dispose: (message: DurableRecord) => Change): Change[] {
+    const shard = this.#shard;
+    const { caller, ...request } = message.request!;
+    if (!request.outcome) return [answerDurable(shard, message, { ok: false, error: "gone" })];
+    const next = outcomeFor(shard, caller, request.outcome);
+    return [dispose({ ...message, request }), ...(next ? [insertDurable(shard, next)] : [])];
   }
 
   /** Whatever the outcome, the next listing shows what is left to do. */

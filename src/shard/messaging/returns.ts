@@ -1,7 +1,10 @@
 import { typeOfId } from "../../base/ids.ts";
+import { typeOfEntity } from "../../game/catalog.ts";
+import type { RequestOutcome } from "../../game/requests.ts";
 import type { Host } from "../../ports/host.ts";
 import type { Change } from "../../ports/store.ts";
-import { type DurableRecord, indexKeyOf, moveDurable, toDeadLetter } from "../../protocol/rows/rows.ts";
+import { type RequestCaller, withOutcome } from "../../protocol/rows/requests.ts";
+import { type DurableRecord, indexKeyOf, keyOf, moveDurable, toDeadLetter } from "../../protocol/rows/rows.ts";
 import type { Shard } from "../shard.ts";
 
 export function wantsReceipt({ context }: Shard, message: DurableRecord, stage: "delivered" | "returned"): boolean {
@@ -14,6 +17,32 @@ export function turnBack(shard: Shard, message: DurableRecord, reason: string): 
   const returned = { ...message, reason };
   if (wantsReceipt(shard, message, "returned")) return moveDurable(returned, indexKeyOf.outbox(shard.id), "returned");
   return toDeadLetter(returned, "its sender has no returned handler", shard.nowMs);
+}
+
+/** The change that inserts the row of a durable message into the shard's outbox. */
+export function insertDurable(shard: Shard, message: DurableRecord): Change {
+  return {
+    key: message.key,
+    expect: null,
+    put: { indexKey: indexKeyOf.outbox(shard.id), version: "0", value: message },
+  };
+}
+
+/** The change that sends the row of a request back to its asker. */
+export function answerDurable(shard: Shard, message: DurableRecord, outcome: RequestOutcome): Change {
+  return moveDurable(withOutcome(message, outcome), indexKeyOf.outbox(shard.id));
+}
+
+/** The row of a request is deleted when the request is forwarded, so its outcome needs a new one. Null for a caller that had no row. */
+export function outcomeFor(
+  shard: Shard,
+  caller: RequestCaller | undefined,
+  outcome: RequestOutcome,
+): DurableRecord | null {
+  const { context } = shard;
+  // The game may have lost the asker's type since.
+  if (caller?.kind !== "durable" || !typeOfEntity(context.rules.catalog, caller.message.from)) return null;
+  return { ...withOutcome(caller.message, outcome), key: keyOf.durable(context.mint("mail")), version: 0 };
 }
 
 export function reportDeadLetters(host: Host, changes: readonly Change[]): void {

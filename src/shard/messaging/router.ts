@@ -1,7 +1,7 @@
 import QuickLRU from "quick-lru";
 import { compareVersions, type Id } from "../../base/ids.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
-import { Quota } from "../../base/quota.ts";
+import { isWithinShare, Quota } from "../../base/quota.ts";
 import { typeOfEntity } from "../../game/catalog.ts";
 import type { Row } from "../../ports/store.ts";
 import type { EntityMessage, Hint } from "../../protocol/cluster/shard.ts";
@@ -14,6 +14,7 @@ import { awaitsRelease, runHandler } from "../handlers/run.ts";
 import type { Shard } from "../shard.ts";
 import type { ForwardingAddress } from "../transfer/forwarding.ts";
 import { originatorOf } from "../transfer/links.ts";
+import { serveRequest } from "./requests.ts";
 
 /** The messages for an entity whose shard is not known. */
 interface Search {
@@ -64,6 +65,29 @@ export class MessageRouter {
     this.take({ kind: "message", key, to, hops: 0, originator: this.originatorFor(from), name, payload });
   }
 
+  /** Whether the entity may have another message wait for its commit. */
+  hasRoomAfterCommit(from: ShardEntity): boolean {
+    const { messages, quota } = this.#shard.batchOf(from);
+    return isWithinShare(LIMITS.durablePerRegion, messages.length, quota.heldBy(this.originatorFor(from)));
+  }
+
+  /** Sends a message once all that the entity has done so far is in the store, and hurries that commit. */
+  sendAfterCommit(from: ShardEntity, message: EntityMessage): void {
+    const batch = this.#shard.batchOf(from);
+    batch.messages.push(message);
+    batch.quota.add(originatorOf(message), 1);
+    batch.landed.push(() => this.take(message));
+    this.hurryCommit(from);
+  }
+
+  /** For a commit that somebody waits for. The messages that wait for it leave as soon as it has landed. */
+  hurryCommit(entity: ShardEntity): void {
+    const shard = this.#shard;
+    shard.batchOf(entity).isUrgent = true;
+    if (entity.hold) shard.arrivals.hurry(entity.hold);
+    else shard.ownership.hurry();
+  }
+
   /** Tells an entity, wherever it is, to read the row of a durable message. */
   nudge(to: Id, key: string, originator = to): void {
     this.take({ kind: "nudge", key, to, hops: 0, originator });
@@ -84,8 +108,11 @@ export class MessageRouter {
     for (const message of this.#inbox.splice(0)) {
       const entity = entities.get(message.to);
       if (!entity) this.#route(message);
-      else if (awaitsRelease(this.#shard, entity)) this.#drop(message, "the start of its target is quarantined");
-      else if (this.#shard.takesMessages(entity) && this.#shard.budget.allows()) this.#open(entity, message);
+      else if (awaitsRelease(this.#shard, entity)) {
+        // A request has to be told so, and a nudge may be for one.
+        if (message.kind === "request" || message.kind === "nudge") this.#open(entity, message);
+        else this.#drop(message, "the start of its target is quarantined");
+      } else if (this.#shard.takesMessages(entity) && this.#shard.budget.allows()) this.#open(entity, message);
       else this.#inbox.push(message);
     }
   }
@@ -108,9 +135,10 @@ export class MessageRouter {
     for (const message of this.#endSearch(search)) this.#pass(message, hint.region);
   }
 
-  /** All the messages that it has, for the shard's next holder. */
+  /** All the messages that it has, for the shard's next holder. Those that wait for a commit are stored by that very commit. */
   park(): EntityMessage[] {
-    return [...[...this.#searches.values()].flatMap(({ messages }) => messages), ...this.#inbox];
+    const searching = [...this.#searches.values()].flatMap(({ messages }) => messages);
+    return [...searching, ...this.#inbox, ...this.#shard.ownership.batch.messages];
   }
 
   #open(entity: ShardEntity, message: EntityMessage): void {
@@ -119,7 +147,11 @@ export class MessageRouter {
     this.#opened = message;
     if (message.kind === "nudge") shard.durable.nudged(entity, message.key);
     else if (message.kind === "result") shard.timers.finishTask(entity, message.key, message.outcome);
-    else {
+    else if (message.kind === "answer") shard.answerClient(entity, message.caller, message.outcome);
+    else if (message.kind === "request") {
+      shard.trace("message", entity, message.key);
+      serveRequest(shard, entity, { ...message, caller: { kind: "task", from: message.from, key: message.key } });
+    } else {
       const { key, name, payload } = message;
       shard.trace("message", entity, key);
       runHandler(shard, entity, entity.behaviour.messages?.[name], `messages.${name}`, payload);
@@ -243,6 +275,11 @@ export class MessageRouter {
 
   /** A nudge is repeated and a task has a deadline, so only a game's message is a loss. Without a cause, its target is gone. */
   #report(message: EntityMessage, cause?: string): void {
+    if (message.kind === "request") {
+      const { key, from: to, originator } = message;
+      const outcome = { ok: false, error: cause ? "too_many" : "gone" } as const;
+      this.take({ kind: "result", key, to, hops: 0, originator, outcome });
+    }
     if (message.kind !== "message") return;
     const { context, id } = this.#shard;
     context.host.count("messages_dropped");

@@ -84,7 +84,7 @@ export class Ownership {
   /** All shards commit at the same moments, so that a store can group their commits. */
   commitIfDue(): void {
     const { nowMs } = this.#shard;
-    const due = this.#hurried || isNewPeriod(nowMs, this.#consideredMs, TIMES.commitMs);
+    const due = this.#hurried || this.#batch.isUrgent || isNewPeriod(nowMs, this.#consideredMs, TIMES.commitMs);
     if (!due || this.#inFlightSinceMs !== null || (this.#phase === "leaving" && this.canRelease)) return;
     this.#consideredMs = nowMs;
     this.#hurried = false;

@@ -1,6 +1,7 @@
 import { LIMITS } from "../../base/limits.ts";
 import { Quota } from "../../base/quota.ts";
 import type { Change } from "../../ports/store.ts";
+import type { EntityMessage } from "../../protocol/cluster/shard.ts";
 
 /** Changes that must reach the store in one commit, together with the rows of the entities that are dirty. */
 export class WriteBatch {
@@ -9,6 +10,8 @@ export class WriteBatch {
   readonly quota = new Quota(LIMITS.durablePerRegion);
   /** Called once the commit has landed. */
   readonly landed: (() => void)[] = [];
+  /** The messages that some of those calls send. A commit that releases the shard stores them instead. */
+  readonly messages: EntityMessage[] = [];
   /** Whether the messages that those calls make should be sent at once, and not in the next tick. */
   isUrgent = false;
 
@@ -26,6 +29,8 @@ export class WriteBatch {
 
   absorb(other: WriteBatch): void {
     for (const change of other.changes) this.changes.push(change);
+    for (const message of other.messages) this.messages.push(message);
+    this.isUrgent ||= other.isUrgent;
     this.quota.absorb(other.quota);
     for (const callback of other.landed) this.landed.push(callback);
   }

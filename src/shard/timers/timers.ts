@@ -5,6 +5,7 @@ import { wakeMsFor } from "../../protocol/rows/alarms.ts";
 import type { Timer } from "../../protocol/rows/entities.ts";
 import type { ShardEntity } from "../entity.ts";
 import { isQuarantined, runHandler } from "../handlers/run.ts";
+import { finishAsk } from "../messaging/requests.ts";
 import type { Shard } from "../shard.ts";
 
 /** When the entity next has game code to run even if nobody is near, or Infinity. */
@@ -55,16 +56,20 @@ export class EntityTimers {
       const payload = entity.type.timers.get(name)?.codec.check(timer.payload);
       runHandler(shard, entity, entity.behaviour.timers?.[name], where, payload, timer);
     }
-    for (const { key, dueMs } of entity.tasks) {
-      if (dueMs <= nowMs)
-        this.finishTask(entity, key, { ok: false, error: `no answer within ${TIMES.taskMs / 1000} s` });
+    for (const { key, dueMs, ask } of entity.tasks) {
+      if (dueMs > nowMs) continue;
+      this.finishTask(entity, key, {
+        ok: false,
+        error: ask ? "timed_out" : `no answer within ${TIMES.taskMs / 1000} s`,
+      });
     }
   }
 
   /** Does nothing if the task has finished already. While its handler is quarantined, the task stays, and later fails as timed out. */
   finishTask(entity: ShardEntity, key: string, outcome: Outcome): void {
     const task = entity.tasks.find((each) => each.key === key);
-    if (!task || !entity.present || isQuarantined(this.#shard, entity, `tasks.${task.name}`)) return;
+    if (task?.ask) finishAsk(this.#shard, entity, task, outcome);
+    if (!task || task.ask || !entity.present || isQuarantined(this.#shard, entity, `tasks.${task.name}`)) return;
     const others = entity.tasks.filter((other) => other !== task);
     entity.schedule(entity.timers, others);
     runHandler(this.#shard, entity, entity.behaviour.tasks?.[task.name], `tasks.${task.name}`, outcome);

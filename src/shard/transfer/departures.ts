@@ -1,7 +1,9 @@
 // The three ways in which an entity leaves a shard.
+
 import { AT_ONCE, putAlarm } from "../../protocol/rows/alarms.ts";
 import { indexKeyOf, keyOf } from "../../protocol/rows/rows.ts";
 import { OWNERSHIP, type ShardEntity } from "../entity.ts";
+import { releaseCallers } from "../messaging/requests.ts";
 import type { Shard } from "../shard.ts";
 import { wakeMsOfEntity } from "../timers/timers.ts";
 
@@ -40,6 +42,7 @@ export function handOff(shard: Shard, entity: ShardEntity, to: string, jumped: b
 
 /** Removes an entity for good, with its row. */
 export function deleteEntity(shard: Shard, entity: ShardEntity): void {
+  releaseCallers(shard, entity);
   const { rowVersion } = entity[OWNERSHIP];
   const { changes } = shard.batchOf(entity);
   if (rowVersion !== null) changes.push({ key: keyOf.entity(entity.id), expect: rowVersion, put: null });
@@ -50,6 +53,7 @@ export function deleteEntity(shard: Shard, entity: ShardEntity): void {
 
 /** Stores an entity that is not held as belonging to no shard, until a login gives it to one. */
 export function storeOffline(shard: Shard, entity: ShardEntity): void {
+  releaseCallers(shard, entity);
   entity[OWNERSHIP].hop++;
   shard.ownership.putRow(entity, indexKeyOf.offline);
   leave(shard, entity, null);

@@ -53,6 +53,7 @@ export class ConvergenceAudit {
       if (nameIn(row.key, "entity") !== null) yield* this.#row(row, records, awake);
     }
     for (const bot of this.#bots) yield* this.#player(bot, records);
+    for (const { requests } of this.#bots) yield* requests.findings();
     yield* this.#presence(records);
   }
 
@@ -84,10 +85,11 @@ export class ConvergenceAudit {
     }
   }
 
-  *#timers({ id, started, timers, player }: EntityRecord): Iterable<Finding> {
+  *#timers({ id, started, timers, tasks, player }: EntityRecord): Iterable<Finding> {
     const { rules } = this.#cluster;
     const type = typeOfEntity(rules.catalog, id)!;
     const { start, lazyTimers = [] } = rules.world.behaviours.get(type.name) ?? {};
+    for (const { name, ask } of tasks) if (ask) yield ["requests", `${id} never got the outcome of ${name}`, id];
     if (player || !type.stored) return;
     if (start && !started) yield ["G13", `${id} never started`, id];
     for (const { name, dueMs } of timers) {

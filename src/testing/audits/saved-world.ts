@@ -2,7 +2,9 @@ import { InputError, quote } from "../../base/errors.ts";
 import { freeze } from "../../base/freeze.ts";
 import { nobodyOf, typeOfId } from "../../base/ids.ts";
 import { choices } from "../../base/options.ts";
+import { requestNamesOf } from "../../game/catalog.ts";
 import type { SavedEntity, SavedMessage, SavedWorld } from "../../game/invariants.ts";
+import type { SavedRequest } from "../../game/requests.ts";
 import type { Row } from "../../ports/store.ts";
 import { type EntityRecord, isStored, locationOf } from "../../protocol/rows/entities.ts";
 import { type DurableRecord, indexKeyOf, nameIn } from "../../protocol/rows/rows.ts";
@@ -41,16 +43,21 @@ export class SavedRows {
   readonly world: SavedWorld = {
     entities: (type) => listOf(this.#entities, type, "player or persistent type") as never,
     messages: (name) => listOf(this.#messages, name, "durable message") as never,
+    requests: (name) => listOf(this.#requests, name, "request").flat() as never,
   };
   readonly #cluster: Cluster;
   readonly #entities = new Map<string, RowGroup<SavedEntity>>();
   readonly #messages = new Map<string, RowGroup<SavedMessage>>();
+  readonly #requests = new Map<string, RowGroup<SavedRequest[]>>();
 
   constructor(cluster: Cluster) {
     this.#cluster = cluster;
     for (const { name, stored, durable } of cluster.rules.catalog.types) {
       if (stored) this.#entities.set(name, new RowGroup((row) => this.#entityOf(row)));
       for (const message of durable.keys()) this.#messages.set(message, new RowGroup(messageIn));
+    }
+    for (const name of requestNamesOf(cluster.rules.catalog)) {
+      this.#requests.set(name, new RowGroup(({ value }) => requestsIn(value as DurableRecord, name)));
     }
     for (const { key } of cluster.storage.rows.peekAll()) this.refresh(key);
   }
@@ -60,8 +67,9 @@ export class SavedRows {
     const { storage, rules } = this.#cluster;
     if (nameIn(key, "durable") !== null) {
       const row = storage.rows.peek(key) as Row<DurableRecord> | undefined;
+      for (const group of this.#requests.values()) group.set(key, row?.value.request && row);
       // A message that has been delivered stays only as a receipt, and its target has the goods.
-      const inFlight = row?.value.stage === "delivered" ? undefined : row;
+      const inFlight = row?.value.stage === "delivered" || row?.value.request ? undefined : row;
       for (const [name, group] of this.#messages) group.set(key, inFlight?.value.name === name ? inFlight : undefined);
       return true;
     }
@@ -97,6 +105,13 @@ export class SavedRows {
 function messageIn({ value }: Row): SavedMessage {
   const { from, to, payload } = value as DurableRecord;
   return freeze({ from, to: to === nobodyOf(typeOfId(to)) ? null : to, payload: copyValue(payload) }) as never;
+}
+
+/** A request's row also holds the requests that were forwarded to make it. */
+function requestsIn({ from, to, name, payload, request }: DurableRecord, wanted: string): SavedRequest[] {
+  const { caller, outcome = null } = request!;
+  const own = name === wanted ? [freeze(copyValue({ from, to, payload, outcome })) as never] : [];
+  return caller?.kind === "durable" ? [...own, ...requestsIn(caller.message, wanted)] : own;
 }
 
 /** An empty list for an unknown name would make an invariant hold without checking anything. */

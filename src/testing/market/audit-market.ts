@@ -65,6 +65,7 @@ export class MarketAudit {
       return;
     const pulses = timers.filter(({ name }) => name === "pulse").length;
     if (pulses !== 1) journal.violate("G2", `${id} has ${pulses} timers where it should have one`, id);
-    if (tasks.length !== appraisals) journal.violate("G2", `${id} has ${tasks.length} of its ${appraisals} tasks`, id);
+    const running = tasks.filter(({ ask }) => !ask).length;
+    if (running !== appraisals) journal.violate("G2", `${id} has ${running} of its ${appraisals} tasks`, id);
   }
 }

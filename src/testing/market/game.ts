@@ -1,4 +1,4 @@
-import { defineGame, entity } from "../../game/game.ts";
+import { defineGame, entity, request } from "../../game/game.ts";
 import { t } from "../../schema/t.ts";
 import { fly } from "../../space/movement/fly.ts";
 import { projectile } from "../../space/movement/projectile.ts";
@@ -52,6 +52,8 @@ export const game = defineGame({
         cloaked: t.bool(),
         cries: t.u32().server(),
         criedAt: t.f64().server(),
+        punches: t.u32().server(),
+        tickets: t.u32().server(),
       },
       movement: walk({ speed: 9 }),
       actions: {
@@ -74,13 +76,15 @@ export const game = defineGame({
         paint: { where: t.u8() },
         appraise: { gold: t.u8() },
       },
+      requests: { punch: request({}, { punches: t.u32() }), book: request({}, { sold: t.bool() }) },
       events: { paid: grant, cried: { number: t.u32() } },
       durable: { grant, nugget: { name: t.string(16) } },
       timers: { pulse },
     }),
     mule: entity({
       persistent: true,
-      state: { ...witness, gold: t.u32() },
+      state: { ...witness, gold: t.u32(), tickets: t.u32().server() },
+      requests: { sell: request({}, { sold: t.bool() }) },
       movement: walk({ speed: 7 }),
       messages: { pat: { number: t.u32() } },
       durable: { grant },

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import type { Invariant, SavedEntity, SavedWorld } from "../../game/invariants.ts";
 import { type game, STARTING_GOLD } from "./game.ts";
+import { everyTicketHasABuyer } from "./tickets.ts";
 import { BOOTH_CAPACITY, VAULT_CAPACITY } from "./zones.ts";
 
 type Market = typeof game;
@@ -18,6 +19,8 @@ export const invariants: Readonly<Record<string, Invariant<Market>>> = {
     for (const { payload } of saved.messages("grant")) gain += payload.gold;
     assert(gain === 0, `the total of gold has changed by ${gain}`);
   },
+
+  "every ticket has a buyer": everyTicketHasABuyer,
 
   "no nugget is mined twice": (saved) => {
     const names = saved.messages("nugget").map(({ payload }) => payload.name);

@@ -10,6 +10,7 @@ import { MINE } from "./mine.ts";
 import { CELLAR_PORTALS, FIELD_PORTALS, MARKET_PORTALS } from "./portals.ts";
 import { SKY } from "./sky.ts";
 import { restock } from "./stock.ts";
+import { passenger, ticketSeller } from "./tickets.ts";
 import { trader } from "./trader.ts";
 import { boardHandlers, follow } from "./watching.ts";
 import { DOORS, PAINTED, VAULT_CAPACITY, VAULT_ZONES, ZONES } from "./zones.ts";
@@ -119,6 +120,7 @@ export function market(
   );
 
   const hero = setup.entity("hero", {
+    ...passenger,
     start: (me) => {
       me.state.pin = `${PRIVATE_MARK}${me.id};`;
       onPulse(me, { number: 0 });
@@ -217,6 +219,7 @@ export function market(
   });
 
   const mule = setup.entity("mule", {
+    ...ticketSeller,
     start: (me) => onPulse(me, { number: 0 }),
     timers: {
       pulse: (me, payload) => {

@@ -3,6 +3,7 @@ import { between } from "../../base/random.ts";
 import type { Client, CloseReason, Entity, Status, Transport } from "../../client/types.ts";
 import { type EntityType, typeNamed } from "../../game/catalog.ts";
 import type { Welcome } from "../../protocol/wire/welcome.ts";
+import { RequestAudit } from "../audits/requests.ts";
 import { BotScript, TURN_MS, type UntypedPlayer } from "../bot-script.ts";
 import type { Cluster } from "./cluster.ts";
 import type { SimulatedWebSocket } from "./websocket.ts";
@@ -19,6 +20,7 @@ export class SimulatedBot {
   /** Why its last login failed, if it did. */
   refusal: string | null = null;
   onFrame: (bytes: Uint8Array, viewer: string) => void = () => {};
+  readonly requests = new RequestAudit();
   readonly #cluster: Cluster;
   readonly #name: string;
   readonly #transport: Transport;
@@ -174,6 +176,8 @@ export class SimulatedBot {
         this.actionsSent++;
       };
     }
+    const isActive = (): boolean => !this.#resting && this.client === client;
+    this.requests.follow(me, this.#typeNamed(me.type), isActive, () => this.actionsSent++);
   }
 
   get #me(): UntypedPlayer {

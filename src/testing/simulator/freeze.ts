@@ -5,11 +5,11 @@ import type { Movement } from "../../space/movement/movement.ts";
 
 /**
  * The same rules, except that no handler runs and nothing moves while `frozen` says so. With `settling`, the handlers
- * of durable messages and their receipts go on.
+ * of durable messages and their receipts go on, and so do those of answers.
  */
 export function freezable(rules: Rules, frozen: () => boolean, settling: boolean): Rules {
-  const still = (handler: Handler | undefined): Handler | undefined =>
-    handler && ((me, argument) => (frozen() ? undefined : handler(me, argument)));
+  const still = (handler: Handler | undefined, result?: object): Handler | undefined =>
+    handler && ((me, argument) => (frozen() ? result : handler(me, argument)));
 
   const stillMovement = (movement: Movement): Movement => ({
     ...movement,
@@ -26,8 +26,9 @@ export function freezable(rules: Rules, frozen: () => boolean, settling: boolean
     });
     const groups = HANDLER_GROUPS.map((group) => {
       const handlers = Object.entries(behaviour[group] ?? {}).map(([name, handler]) => {
-        const goesOn = settling && group === "messages" && type.durable.has(name);
-        return [name, goesOn ? handler : still(handler)];
+        const goesOn = settling && ((group === "messages" && type.durable.has(name)) || group === "answers");
+        // An answer without fields has the initial value of each.
+        return [name, goesOn ? handler : still(handler, group === "requests" ? {} : undefined)];
       });
       return [group, Object.fromEntries(handlers)];
     });

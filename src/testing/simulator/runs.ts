@@ -20,6 +20,7 @@ import { watchMine } from "../market/audit-mine.ts";
 import { watchSky } from "../market/audit-sky.ts";
 import { ZoneAudit } from "../market/audit-zones.ts";
 import type { HuntLog } from "../market/hunt.ts";
+import { checkAnswer } from "../market/tickets.ts";
 import { type GameVariant, market, OPTIONAL_SPACES, type Pats } from "../market/world.ts";
 import { SimulatedBot } from "./bot.ts";
 import { Cluster } from "./cluster.ts";
@@ -126,6 +127,7 @@ async function runOnce(given: Rules | undefined, seed: number, variant: GameVari
   await timeline.run(1000);
   for (let i = 1; i <= BOTS; i++) bots.push(new SimulatedBot(cluster, i, i % 2 === 0 ? "udp" : "tcp"));
   for (const bot of bots) bot.onFrame = (bytes, viewer) => gold?.checkFrame(bytes, viewer);
+  if (!given) for (const { requests } of bots) requests.onAnswer = (id, answer) => checkAnswer(cluster, id, answer);
   await timeline.run(WARM_UP_MS);
   if (bots.every(({ refusal }) => refusal)) {
     throw new InputError(`no bot can log in with the tokens "bot-1" to "bot-${BOTS}": ${bots[0]?.refusal}`);
