@@ -15,7 +15,7 @@ const usage = `Usage: npm run --silent bench -- SCENARIO [options]
 Scenarios: ${scenarios.toSorted().join(", ")}
 
   --json        print one JSON document, with every run's figures
-  --clients N   how many players; in scale the larger number, and in capacity the first
+  --clients N   how many players; in scale the larger number, in capacity the first, and in services how many services
   --warmup N    seconds of play before the measured window
   --seconds N   length of the measured window
   --runs N      runs of each contender

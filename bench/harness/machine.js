@@ -50,6 +50,9 @@ export function processTree(root) {
 
 export const residentMiB = (pid) => field(`/proc/${pid}/status`, "VmRSS") / 1024;
 
+/** Without the cached pages of the files that it has mapped. */
+export const anonymousMiB = (pid) => field(`/proc/${pid}/status`, "RssAnon") / 1024;
+
 export const peakResidentMiB = (pid) => field(`/proc/${pid}/status`, "VmHWM") / 1024;
 
 /** A client makes one such call for each message that it sends. */

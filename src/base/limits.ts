@@ -63,6 +63,7 @@ export const LIMITS = {
   watchesPerPlayer: 128,
   /** Once a frame has this much about watched entities, further whole states wait for the next frame. */
   watchedBytesPerFrame: 32 * 1024,
+  servicesPerPage: 1000,
   /** Above this many unsent bytes, a client's frames are skipped. */
   socketBufferBytes: 64 * 1024,
   eventBytesPerClient: 256 * 1024,

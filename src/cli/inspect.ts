@@ -52,11 +52,13 @@ interface PointReport {
 export async function inspectCommand(file: string, { at, unit, json, svg }: InspectFlags): Promise<void> {
   const { rules, warnings } = await loadWorldFile(file, unit);
   const spaces = [...rules.atlas.spaces.values()].map(reportSpace);
+  const services = rules.catalog.types.flatMap(({ name, isService, indexes }) => (isService ? { name, indexes } : []));
   const point = at && reportPoint(rules, at);
   if (svg !== undefined) writeSvg(svg, [...rules.atlas.spaces.values()]);
-  if (json) return console.log(JSON.stringify({ spaces, warnings, at: point }, null, 2));
+  if (json) return console.log(JSON.stringify({ spaces, services, warnings, at: point }, null, 2));
   const lines = [
     ...spaces.flatMap(spaceLines),
+    ...services.flatMap(({ name, indexes }) => [`service ${name}`, listLine("indexes", indexes)]),
     ...(at && point ? pointLines(at, point) : []),
     ...warnings.map((warning) => `warning: ${warning}`),
   ];

@@ -1,5 +1,7 @@
-import { typeOfId } from "../base/ids.ts";
+import { keyOfService, typeOfId } from "../base/ids.ts";
+import type { BaseRecord, EntityRecord } from "../protocol/rows/entities.ts";
 import type { LiveSnapshot, MapPlace } from "../protocol/wire/inspector.ts";
+import type { StoredRecord } from "../protocol/wire/records.ts";
 import { type Child, el, group, note, setText } from "./dom.ts";
 
 const SOURCES: Readonly<Record<MapPlace["source"], string>> = {
@@ -8,7 +10,7 @@ const SOURCES: Readonly<Record<MapPlace["source"], string>> = {
   running: "set while the world runs",
 };
 
-function textOf(value: unknown): string {
+export function textOf(value: unknown): string {
   if (typeof value === "string") return value;
   const short = (_key: string, part: unknown): unknown => (typeof part === "number" ? Number(part.toFixed(3)) : part);
   return JSON.stringify(value, short, 1).replace(/\n */g, " ");
@@ -39,6 +41,47 @@ export function describeNothing(): HTMLElement {
   return el("div", {}, el("h2", {}, "Selection"), note(text));
 }
 
+function titleOf({ id, state, player }: EntityRecord): string {
+  return (typeof state.name === "string" && state.name) || player?.profile.name || typeOfId(id);
+}
+
+function positionOf({ body }: EntityRecord): string {
+  return body
+    .slice(0, 3)
+    .map((metres) => metres.toFixed(1))
+    .join(", ");
+}
+
+function describeTimers({ timers }: BaseRecord): Child {
+  const entries = timers.map(({ name, dueMs, payload }) => {
+    const due = new Date(dueMs).toLocaleString();
+    return [name, Object.keys(payload).length > 0 ? `${due}, ${textOf(payload)}` : due];
+  });
+  return table("Timers", Object.fromEntries(entries));
+}
+
+/** A player or a service, as the store has it. */
+export function describeStored({ record, shard }: StoredRecord): HTMLElement {
+  const { id, state } = record;
+  const isEntity = "body" in record;
+  return el(
+    "div",
+    {},
+    el("h3", {}, isEntity ? titleOf(record) : keyOfService(id)),
+    note(id),
+    table("State", state),
+    describeTimers(record),
+    isEntity
+      ? table("Player", {
+          user: record.player?.user,
+          status: shard === null ? "offline" : "online",
+          space: record.space,
+          position: positionOf(record),
+        })
+      : table("Service", { type: typeOfId(id), shard }),
+  );
+}
+
 /** The panel of the selected entity, which is kept up to date across handoffs. */
 export class EntityDetails {
   readonly #summary = el("div");
@@ -62,20 +105,20 @@ export class EntityDetails {
     );
     if (!selected) return;
     const { record, region, worker } = selected;
-    const { id, state, body, player, timers, whereabouts } = record;
-    const [x = 0, y = 0, z = 0, heading, vx = 0, vy = 0, vz = 0] = body;
-    const position = [x, y, z].map((metres) => metres.toFixed(1)).join(", ");
+    const { id, state, body, player, whereabouts } = record;
+    const [heading, vx = 0, vy = 0, vz = 0] = body.slice(3);
+    const position = positionOf(record);
     const speed = `${Math.hypot(vx, vy, vz).toFixed(1)} m/s`;
     const zones = whereabouts.zones.map(({ name }) => name).join(", ");
     const summary = el(
       "div",
       {},
-      el("h3", {}, (typeof state.name === "string" && state.name) || player?.profile.name || typeOfId(id)),
+      el("h3", {}, titleOf(record)),
       note(id),
       table("State", state),
       table("Where", { position, heading, speed, region, worker, hop: record.hop, entered: zones }),
       player && table("Player", { user: player.user, gateway: player.gateway ?? "none", input: record.input }),
-      table("Timers", Object.fromEntries(timers.map(({ name, payload }) => [name, payload]))),
+      describeTimers(record),
     );
     if (summary.textContent !== this.#summary.textContent) this.#summary.replaceChildren(summary);
     setText(this.#record, JSON.stringify(record, null, 2));

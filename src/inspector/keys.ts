@@ -2,7 +2,7 @@ import type { Editor } from "./editor.ts";
 
 export function watchKeys(editor: Editor): void {
   addEventListener("keydown", (event) => {
-    if (!editor.active || document.body.inert) return;
+    if (!editor.active || document.body.inert || document.body.dataset.view !== "map") return;
     const { tools } = editor;
     const key = `${event.ctrlKey || event.metaKey ? "^" : ""}${event.key.toLowerCase()}`;
     const isTyping = event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;

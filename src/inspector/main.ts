@@ -4,6 +4,7 @@ import { watchKeys } from "./keys.ts";
 import { SNAPSHOT_MS } from "./live-view.ts";
 import { Page } from "./page.ts";
 import { watchPointer } from "./pointer.ts";
+import { Records } from "./records.ts";
 
 const REFRESH_MS = 1000;
 const STILL_MS = 300;
@@ -13,12 +14,14 @@ const page = new Page();
 const { map } = page;
 const editor = new Editor(page);
 page.editor = editor;
+const records = new Records(page);
 watchPointer(map.canvas, map.camera, () => (editor.active ? editor.tools : page));
 watchKeys(editor);
 
 const failed = (error: unknown): void => page.showStatus(`${sentence(reasonOf(error))} Trying again…`, false);
 void poll(REFRESH_MS, () => page.refresh(), failed);
-void poll(SNAPSHOT_MS, () => page.refreshLive(), failed);
+void poll(REFRESH_MS, () => records.refresh(), failed);
+void poll(SNAPSHOT_MS, async () => (records.active ? undefined : page.refreshLive()), failed);
 
 let [touched, paintedMs, restMs] = [true, 0, 0];
 for (const input of ["pointermove", "click", "wheel", "keydown", "input", "resize"]) {

@@ -1,4 +1,5 @@
-import { grow, type Point } from "../geometry/shapes.ts";
+import { boxAround, grow, type Point } from "../geometry/shapes.ts";
+import type { EntityRecord } from "../protocol/rows/entities.ts";
 import type { InspectedSpace, LiveSnapshot, MapPlace, Overview } from "../protocol/wire/inspector.ts";
 import { request } from "./api.ts";
 import { Backdrop } from "./backdrop.ts";
@@ -10,6 +11,8 @@ import { MemberList } from "./members.ts";
 import { PlaceList } from "./place-list.ts";
 import { boxOf, placesAt } from "./places.ts";
 import type { Gestures } from "./pointer.ts";
+
+const VISIT_METRES = 32;
 
 /** What the page needs from its editor. */
 export interface PageEditor {
@@ -57,6 +60,15 @@ export class Page implements Gestures {
     this.map.selected = selected;
     this.#entity = this.map.selectedEntity ? new EntityDetails() : null;
     this.show();
+  }
+
+  /** Opens the entity's space, and selects the entity in the middle of the map. */
+  async visitEntity({ id, space, body }: EntityRecord): Promise<void> {
+    if (space !== this.space) this.#open(space);
+    this.select(id);
+    // If this fails, the next poll reports it.
+    await this.refresh().catch(() => {});
+    if (space === this.space) this.map.camera.fit(grow(boxAround(body.slice(0, 2)), VISIT_METRES));
   }
 
   show(): void {

@@ -33,6 +33,25 @@ export interface IndexRange {
   readonly last: string;
   /** The most rows to give. */
   readonly limit: number;
+  /** Begins at `last`, and goes down to `first`. */
+  readonly descending?: boolean;
+  /** Makes it a range of the rows' own keys, for rows that share an index key. */
+  readonly by?: "key";
+}
+
+export const MAX_INDEX_KEY_BYTES = 600;
+
+/** Compares keys or index keys as a store does: by their bytes in UTF-8, which is the order of their code points. */
+export function compareKeys(a: string, b: string): number {
+  let at = 0;
+  while (at < a.length && a.charCodeAt(at) === b.charCodeAt(at)) at++;
+  return (a.codePointAt(at) ?? -1) - (b.codePointAt(at) ?? -1);
+}
+
+/** The end of the range of all the keys that begin with this text. */
+export function lastKeyWithPrefix(prefix: string): string {
+  const spareBytes = MAX_INDEX_KEY_BYTES - new TextEncoder().encode(prefix).length;
+  return prefix + "\u{10ffff}".repeat(spareBytes >> 2) + ["", "\x7f", "\u07ff", "\uffff"][spareBytes % 4];
 }
 
 export interface Store {
@@ -40,10 +59,7 @@ export interface Store {
   read(keys: readonly string[]): Promise<(Row | undefined)[]>;
   /** Every row with one of these index keys, as of one such moment, in no particular order. */
   list(indexKeys: readonly string[]): Promise<Row[]>;
-  /**
-   * The first rows in a range of index keys, ordered by index key. The cost does not depend on the rows beyond the
-   * limit.
-   */
+  /** The first rows in a range, in order, as of one such moment. The cost does not depend on the rows beyond the limit. */
   range(range: IndexRange): Promise<Row[]>;
   /**
    * Either makes all the changes durably and returns an empty list, or makes none and returns the keys (at least one)

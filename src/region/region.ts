@@ -1,14 +1,14 @@
 import { TIMES } from "../base/limits.ts";
 import type { WatchedCell } from "../feed/mirror.ts";
-import { typeOfEntity } from "../game/catalog.ts";
 import type { SpaceInfo } from "../game/places.ts";
 import type { RequestOutcome } from "../game/requests.ts";
 import type { LeaveReason } from "../game/triggers.ts";
 import type { Box } from "../geometry/shapes.ts";
 import { boxContains, grow } from "../geometry/shapes.ts";
+import { findDespawned } from "../member/despawned.ts";
 import type { RegionMessage, ShardMessage } from "../protocol/cluster/shard.ts";
 import type { BaseRecord, EntityRecord } from "../protocol/rows/entities.ts";
-import { isStored, newRecord } from "../protocol/rows/entities.ts";
+import { isStored } from "../protocol/rows/entities.ts";
 import type { ClientCaller } from "../protocol/rows/requests.ts";
 import type { DurableRecord, ShardRecord } from "../protocol/rows/rows.ts";
 import { indexKeyOf } from "../protocol/rows/rows.ts";
@@ -178,14 +178,9 @@ export class Region extends Shard<RegionEntity, RegionContext> {
   }
 
   /** That is where the message was sent from, or the entry of that space if the region there has been removed. */
-  findDespawned({ from, sender }: DurableRecord): { shard: string; standIn: BaseRecord } | null {
-    const { atlas, catalog } = this.context.rules;
-    const type = typeOfEntity(catalog, from);
-    if (!sender || !type || !atlas.has(sender.at.space)) return null;
-    const at = atlas.regionOf(sender.at) === undefined ? atlas.start(0, sender.at.space) : sender.at;
-    const shard = atlas.regionOf(at);
-    if (shard === undefined || (shard === this.id && this.instanceClosed)) return null;
-    return { shard, standIn: newRecord(from, at, sender.state ?? type.state.initial(), null) };
+  findDespawned(message: DurableRecord): { shard: string; standIn: BaseRecord } | null {
+    const home = findDespawned(this.context.rules, message);
+    return home?.shard === this.id && this.instanceClosed ? null : home;
   }
 
   /** The regions of an instance must be found when it closes. */

@@ -24,7 +24,8 @@ export class DueServices {
 
   /** For a service that has left memory. Not while a read is under way, which may have missed its row. */
   evicted(dueMs: number): void {
-    if (dueMs >= this.nextMs) return;
+    // At an equal time, its row may still sort before the cursor.
+    if (dueMs > this.nextMs) return;
     this.nextMs = dueMs;
     this.#cursor = indexKeysOfValue(duePrefix(this.#shard.id), dueMs).first;
   }

@@ -1,6 +1,7 @@
 import type { Id } from "../base/ids.ts";
+import { findDespawned } from "../member/despawned.ts";
 import type { BaseRecord } from "../protocol/rows/entities.ts";
-import type { ShardRecord } from "../protocol/rows/rows.ts";
+import type { DurableRecord, ShardRecord } from "../protocol/rows/rows.ts";
 import { indexKeyOfService, type ServiceRecord } from "../protocol/rows/services.ts";
 import { DIRTY } from "../shard/entity.ts";
 import type { Call } from "../shard/handlers/call.ts";
@@ -80,8 +81,9 @@ export class ServiceShard extends Shard<ServiceEntity, ServiceContext> {
     return null;
   }
 
-  findDespawned(): null {
-    return null;
+  /** For the message of an entity that despawned after sending it, and that a service here has turned back. */
+  findDespawned(message: DurableRecord): { shard: string; standIn: BaseRecord } | null {
+    return findDespawned(this.context.rules, message);
   }
 
   override requestLoad(id: Id): void {

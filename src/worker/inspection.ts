@@ -1,24 +1,50 @@
 import { boxContains, boxesMeet, grow } from "../geometry/shapes.ts";
 import type { MemberContext } from "../member/member.ts";
+import { compareKeys } from "../ports/store.ts";
 import type {
   EntitySummary,
   HandoffSummary,
   InspectionQuery,
+  PlayerSummary,
   RegionSummary,
   RoomSummary,
   WorkerSnapshot,
 } from "../protocol/cluster/inspection.ts";
 import { INSPECTION_LIMITS } from "../protocol/cluster/inspection.ts";
+import type { PlayerRecord } from "../protocol/rows/entities.ts";
 import type { RegionEntity } from "../region/entity.ts";
 import type { Region } from "../region/region.ts";
+import type { Plain } from "../schema/field.ts";
 import { spaceOfRegion } from "../space/grid/grid.ts";
 
 /** Handoffs are recorded for this long after a query, and are listed for as long. */
 const ATTENTION_MS = 2000;
 const NAME_LENGTH = 32;
 
+/** What the inspector calls an entity. */
+export function displayName(state: Plain, player: Pick<PlayerRecord, "profile"> | null | undefined): string {
+  return ((typeof state.name === "string" && state.name) || player?.profile.name || "").slice(0, NAME_LENGTH);
+}
+
 function nameOf({ state, player }: RegionEntity): string {
-  return ((typeof state.name === "string" && state.name) || player?.stored.profile.name || "").slice(0, NAME_LENGTH);
+  return displayName(state, player?.stored);
+}
+
+function findPlayers(
+  regions: readonly Region[],
+  { search, after, limit }: NonNullable<InspectionQuery["players"]>,
+): PlayerSummary[] {
+  const wanted = search.toLowerCase();
+  const found: PlayerSummary[] = [];
+  for (const region of regions) {
+    for (const entity of region.entities.values()) {
+      const user = entity.player?.stored.user;
+      if (user === undefined || compareKeys(user, after) <= 0) continue;
+      const player = { id: entity.id, user, name: nameOf(entity) };
+      if (Object.values(player).some((text) => text.toLowerCase().includes(wanted))) found.push(player);
+    }
+  }
+  return found.sort((a, b) => compareKeys(a.user, b.user)).slice(0, limit);
 }
 
 /** A worker's answers to the inspector. It only reads, so looking keeps no region awake. */
@@ -52,7 +78,7 @@ export class Inspection {
     if (this.#handoffs.length > INSPECTION_LIMITS.handoffs) this.#handoffs.shift();
   }
 
-  snapshot({ space, box, entity }: InspectionQuery, open: readonly Region[]): WorkerSnapshot {
+  snapshot({ space, box, entity, players }: InspectionQuery, open: readonly Region[]): WorkerSnapshot {
     const { host, address: worker } = this.#member;
     const nowMs = host.now();
     this.#lookedMs = host.steady();
@@ -95,6 +121,15 @@ export class Inspection {
     const chosen = home ? { region: home.id, worker, record: home.entities.get(entity!)!.record() } : null;
     const awake = new Set(open.flatMap((region) => (region.space.key === null ? [] : region.space.name)));
     const instances = [...awake].slice(0, INSPECTION_LIMITS.instances);
-    return { regions, entities, rooms, handoffs, instances, omitted, chosen };
+    return {
+      regions,
+      entities,
+      rooms,
+      handoffs,
+      players: players ? findPlayers(open, players) : [],
+      instances,
+      omitted,
+      chosen,
+    };
   }
 }

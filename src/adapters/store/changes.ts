@@ -1,10 +1,9 @@
 // Every store refuses the same calls, so a call that only PostgreSQL or LMDB could not take fails in every test too.
 import { messageOf, quote } from "../../base/errors.ts";
 import { encode } from "../../ports/encoding.ts";
-import { type Change, type IndexRange, PermanentStoreError } from "../../ports/store.ts";
+import { type Change, type IndexRange, MAX_INDEX_KEY_BYTES, PermanentStoreError } from "../../ports/store.ts";
 
 const MAX_KEY_BYTES = 1300;
-const MAX_INDEX_KEY_BYTES = 600;
 /** A row must fit in one block of a backup. */
 const MAX_VALUE_BYTES = 256 << 20;
 

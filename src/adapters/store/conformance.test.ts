@@ -56,6 +56,24 @@ function conformance(open: () => Promise<Store>): void {
     expect(await range("d", "e", 2)).toEqual([]);
   });
 
+  it.each([undefined, "key"] as const)("gives a range in either direction, by %s", async (by) => {
+    const texts = ["", "a", "a\x01", "a\x01b", "ab", "b", "é", "\uffff", "🦉", "\u{10ffff}"];
+    await store.commit(texts.map((text, n) => create(by ? row(text) : row(`k${n}`, "t", text))));
+    const ends = [...texts, "aa", "c"];
+    for (const [first, last] of ends.flatMap((first) => ends.map((last) => [first, last] as const))) {
+      const isBefore = (a: string, b: string): boolean => Buffer.compare(Buffer.from(a), Buffer.from(b)) <= 0;
+      const within = texts.filter((text) => isBefore(first, text) && isBefore(text, last));
+      for (const descending of [false, true]) {
+        const rows = await store.range({ first, last, limit: 4, descending, by });
+        const expected = (descending ? within.toReversed() : within).slice(0, 4);
+        expect(
+          rows.map((each) => each[by ?? "indexKey"]),
+          JSON.stringify([first, last, descending]),
+        ).toEqual(expected);
+      }
+    }
+  });
+
   it("keeps values exactly, and shares none with its callers", async () => {
     const value = (): unknown => ({
       x: 0.1 + 0.2,

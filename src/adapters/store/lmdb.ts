@@ -25,10 +25,16 @@ class LmdbStore implements Store {
     return keysWith(this.#tables, indexKeys.filter(isIndexKey)).map((key) => this.#row(key)!);
   }
 
-  async range({ first, last, limit }: IndexRange): Promise<Row[]> {
-    checkIndexRange({ first, last, limit });
+  async range(range: IndexRange): Promise<Row[]> {
+    checkIndexRange(range);
     refresh(this.#tables);
-    const entries = this.#tables.indexKeys.getKeys({ start: `${first}\0`, end: `${last}\x01`, limit });
+    const { first, last, limit, descending: reverse, by } = range;
+    // An entry of the index has a NUL and the row's key after its index key.
+    const [table, low, high] = by
+      ? [this.#tables.heads, first, last]
+      : [this.#tables.indexKeys, `${first}\0`, `${last}\x01`];
+    const [start, end] = reverse ? [high, low] : [low, high];
+    const entries = table.getKeys({ start, end, reverse, limit, inclusiveEnd: true });
     return Array.from(entries, (entry) => this.#row(entry.slice(entry.indexOf("\0") + 1))!);
   }
 

@@ -1,5 +1,5 @@
 import { decodeRow } from "../../ports/encoding.ts";
-import type { Change, IndexRange, Row, Store } from "../../ports/store.ts";
+import { type Change, compareKeys, type IndexRange, type Row, type Store } from "../../ports/store.ts";
 import { checkIndexRange, encodeChanges } from "./changes.ts";
 
 interface EncodedRow extends Row<Uint8Array> {
@@ -42,14 +42,14 @@ export class MemoryRows {
     );
   }
 
-  range({ first, last, limit }: IndexRange): Row[] {
-    checkIndexRange({ first, last, limit });
-    const order = (a: string, b: string): number => Buffer.compare(Buffer.from(a), Buffer.from(b));
-    const indexKeys = [...this.#byIndexKey.keys()]
-      .filter((indexKey) => order(first, indexKey) <= 0 && order(indexKey, last) <= 0)
-      .sort(order);
-    return indexKeys
-      .flatMap((indexKey) => [...this.#byIndexKey.get(indexKey)!.values()])
+  range(range: IndexRange): Row[] {
+    checkIndexRange(range);
+    const { first, last, limit, descending, by } = range;
+    const keys = [...(by ? this.#byKey : this.#byIndexKey).keys()]
+      .filter((key) => compareKeys(first, key) <= 0 && compareKeys(key, last) <= 0)
+      .sort(compareKeys);
+    return (descending ? keys.reverse() : keys)
+      .flatMap((key) => (by ? this.#byKey.get(key)! : [...this.#byIndexKey.get(key)!.values()]))
       .slice(0, limit)
       .map(decodeRow);
   }

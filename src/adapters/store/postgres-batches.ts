@@ -43,16 +43,17 @@ export function selects(query: Query, by: "key" | "indexKey"): Batching<readonly
 
 /** Ranges are rare, so each has a statement of its own. */
 export function ranges(query: Query): Batching<IndexRange, EncodedRow[]> {
-  const text = `${SELECT} WHERE shelf BETWEEN $1 AND $2 ORDER BY shelf LIMIT $3`;
+  const select = ({ first, last, limit, descending, by }: IndexRange): Promise<EncodedRow[]> => {
+    const column = by ? "key" : "shelf";
+    const text = `${SELECT} WHERE ${column} BETWEEN $1 AND $2 ORDER BY ${column} ${descending ? "DESC" : "ASC"} LIMIT $3`;
+    return query<EncodedRow>(text, [first, last, limit], { rows: limit });
+  };
   return {
     begin(): () => boolean {
       let count = 0;
       return () => count++ === 0;
     },
-    send: (requests) =>
-      Promise.all(
-        requests.map(({ first, last, limit }) => query<EncodedRow>(text, [first, last, limit], { rows: limit })),
-      ),
+    send: (requests) => Promise.all(requests.map(select)),
   };
 }
 

@@ -11,6 +11,8 @@ export interface InspectionQuery {
   readonly box: Box;
   /** An entity whose whole record is wanted, wherever it is. */
   readonly entity: string | null;
+  /** Asks for the first players, by user id and after this one, whose name or id contains the search. */
+  readonly players?: { readonly search: string; readonly after: string; readonly limit: number };
 }
 
 /** To a worker: hand every region over and take none, or take them again. It stays in the cluster. */
@@ -48,6 +50,12 @@ export interface RegionSummary {
 export type EntitySummary = readonly [id: string, x: number, y: number, heading: number, name: string, player: boolean];
 export type RoomSummary = readonly [x: number, y: number, z: number, biome: string];
 
+export interface PlayerSummary {
+  readonly id: string;
+  readonly user: string;
+  readonly name: string;
+}
+
 export interface HandoffSummary {
   /** The same in every answer that lists this handoff. */
   readonly key: string;
@@ -69,6 +77,8 @@ export interface WorkerSnapshot {
   readonly entities: readonly EntitySummary[];
   readonly rooms: readonly RoomSummary[];
   readonly handoffs: readonly HandoffSummary[];
+  /** The players that the query asked for, inside the box or not. */
+  readonly players: readonly PlayerSummary[];
   /** All the instances that are awake, inside the box or not. */
   readonly instances: readonly string[];
   /** How many regions, entities and rooms were beyond the limits. */

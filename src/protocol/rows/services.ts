@@ -15,6 +15,7 @@ const DUE = "@due";
 /** It sorts before every character of a value, and `AFTER_KEYS` sorts after it. */
 const BEFORE_KEY = "\x01";
 const AFTER_KEYS = "\x02";
+const ESCAPE = "\x03";
 
 /** By name, the index keys of a service's index rows. */
 export type IndexEntries = Readonly<Record<string, string>>;
@@ -89,10 +90,12 @@ export function dueMsOf(shard: string, indexKey: string): number {
 const bits = new DataView(new ArrayBuffer(8));
 const SIGN = 1n << 63n;
 
-/** Text whose bytes sort as the value does. A store takes no NUL, so the lowest control characters count as one. */
-function sortable(value: unknown): string {
+/** Text whose bytes sort as the value does. The lowest control characters are escaped, since they separate keys. */
+export function sortable(value: unknown): string {
   if (typeof value !== "number" && typeof value !== "boolean") {
-    return Array.from(String(value ?? ""), (character) => (character < "\x03" ? "\x03" : character)).join("");
+    const escaped = (character: string): string =>
+      character > ESCAPE ? character : ESCAPE + String.fromCharCode(character.charCodeAt(0) + 3);
+    return Array.from(String(value ?? ""), escaped).join("");
   }
   // Adding 0 turns -0 into 0.
   bits.setFloat64(0, Number(value) + 0);

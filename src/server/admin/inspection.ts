@@ -39,6 +39,7 @@ export async function queryMembers(bus: Bus, digest: string, look: InspectionQue
     entities: snapshots.flatMap(({ entities }) => entities),
     rooms: snapshots.flatMap(({ rooms }) => rooms),
     handoffs: snapshots.flatMap(({ handoffs }) => handoffs),
+    players: snapshots.flatMap(({ players }) => players),
     instances: snapshots.flatMap(({ instances }) => instances),
     omitted: snapshots.reduce((sum, { omitted }) => sum + omitted, 0),
     chosen: snapshots.find(({ chosen }) => chosen)?.chosen ?? null,

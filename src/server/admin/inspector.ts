@@ -12,6 +12,7 @@ import type { Store } from "../../ports/store.ts";
 import type { InspectionQuery } from "../../protocol/cluster/inspection.ts";
 import { isGateway } from "../../protocol/cluster/packet.ts";
 import type { LiveSnapshot, Overview } from "../../protocol/wire/inspector.ts";
+import { RECORDS_PER_PAGE } from "../../protocol/wire/records.ts";
 import { adminOnly } from "../http/access.ts";
 import { numbersIn } from "../http/grid-routes.ts";
 import type { Log } from "../log.ts";
@@ -19,6 +20,14 @@ import { Charts } from "./charts.ts";
 import type { DevHooks } from "./dev-hooks.ts";
 import { editorRoutes } from "./editor.ts";
 import { queryMembers, sendToMembers } from "./inspection.ts";
+import {
+  checkPlayerSearch,
+  onlinePlayers,
+  serviceTypes,
+  storedPlayers,
+  storedRecord,
+  storedServices,
+} from "./records.ts";
 import type { Regions } from "./registry.ts";
 
 const BUILT_PAGE = fileURLToPath(new URL("../../../dist/inspector/", import.meta.url));
@@ -56,9 +65,12 @@ export interface Inspected {
 }
 
 /** Converts the parts of an entity's state that JSON cannot represent. */
-function plain(_key: string, value: unknown): unknown {
-  if (value instanceof Map) return Object.fromEntries(value);
-  return value instanceof Uint8Array ? [...value] : value;
+function forJson(whole: object | null): object | null {
+  const plain = (_key: string, value: unknown): unknown => {
+    if (value instanceof Map) return Object.fromEntries(value);
+    return value instanceof Uint8Array ? [...value] : value;
+  };
+  return JSON.parse(JSON.stringify(whole, plain));
 }
 
 function apiRoutes({ rules, store, bus, log, regions, adminToken, devHooks }: Inspected): Hono {
@@ -90,9 +102,16 @@ function apiRoutes({ rules, store, bus, log, regions, adminToken, devHooks }: In
       const [minX = 0, minY = 0, maxX = 0, maxY = 0] = numbersIn(box, "minX,minY,maxX,maxY");
       if (entity !== null && !isId(entity)) throw new InputError(`${quote(entity)} is not an entity's id`);
       const found = await query({ kind: "inspect", space, box: { minX, minY, maxX, maxY }, entity });
-      const chosen = JSON.parse(JSON.stringify(found.chosen, plain));
-      return c.json({ ...found, chosen });
+      return c.json({ ...found, chosen: forJson(found.chosen) });
     })
+    .get("/players", async (c) => c.json(await storedPlayers(store, c.req.query())))
+    .get("/players/online", async (c) => {
+      const players = { ...checkPlayerSearch(c.req.query()), limit: RECORDS_PER_PAGE + 1 };
+      return c.json(onlinePlayers((await query({ ...EMPTY_QUERY, players })).players));
+    })
+    .get("/services", async (c) => c.json(await storedServices(store, rules, c.req.query())))
+    .get("/services/types", (c) => c.json(serviceTypes(rules.catalog)))
+    .get("/record", async (c) => c.json(forJson(await storedRecord(store, c.req.query("id") ?? ""))))
     .on(["PUT", "DELETE"], "/drained/:worker", async (c) => {
       const [worker, isDraining] = [c.req.param("worker"), c.req.method === "PUT"];
       const workers = (await query(EMPTY_QUERY)).members.filter(({ address }) => !isGateway(address));

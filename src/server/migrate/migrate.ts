@@ -1,9 +1,9 @@
 import { InputError, messageOf, quote } from "../../base/errors.ts";
-import { type Id, nobodyOf, typeOfId } from "../../base/ids.ts";
+import { type Id, isServiceId, nobodyOf, typeOfId } from "../../base/ids.ts";
 import { choices } from "../../base/options.ts";
-import { type Catalog, typeOfEntity } from "../../game/catalog.ts";
+import { type Catalog, type EntityType, typeOfEntity } from "../../game/catalog.ts";
 import type { Migration } from "../../game/setup.ts";
-import type { EntityRecord } from "../../protocol/rows/entities.ts";
+import type { BaseRecord, EntityRecord } from "../../protocol/rows/entities.ts";
 import { withOutcome } from "../../protocol/rows/requests.ts";
 import type { DurableRecord } from "../../protocol/rows/rows.ts";
 import type { Codec, Plain } from "../../schema/field.ts";
@@ -30,13 +30,13 @@ export class Migrator {
     this.#pending = pending;
   }
 
-  entity(record: EntityRecord): EntityRecord | null {
+  entity<R extends BaseRecord & Partial<Pick<EntityRecord, "player">>>(record: R): R | null {
     const { id } = record;
     const name = typeOfId(id);
-    const type = typeOfEntity(this.#catalog, id);
+    const type = typeOfStored(this.#catalog, id);
     const state = this.#convert(`${name}.state`, type?.state, { value: record.state, removed: record.removed }, id);
     if (!state || !type) return null;
-    if (type.player !== (record.player !== null)) {
+    if (type.player !== Boolean(record.player)) {
       throw needsMigration(`${name} ${type.player ? "is now" : "is no longer"} a player`, name, "gives null");
     }
     if (!type.stored && this.#before.storedTypes.includes(name) && stepsOf(this.#pending, name).length === 0) {
@@ -61,7 +61,9 @@ export class Migrator {
     const payload = this.#convert(`${typeOfId(to)}.durable.${name}`, codec, { ...message, value: message.payload }, to);
     if (!payload) return null;
     const converted = { ...message, payload: payload.value, removed: payload.removed };
-    const type = typeOfEntity(this.#catalog, from);
+    const type = typeOfStored(this.#catalog, from);
+    // A service cannot stand in for an entity that had its name.
+    if (!type && this.#catalog.byName.has(typeOfId(from))) return { ...converted, sender: undefined };
     if (!sender?.state || !type) return converted;
     const state = this.#convert(`${type.name}.state`, type.state, { value: sender.state }, from);
     return { ...converted, sender: { ...sender, state: state?.value ?? null } };
@@ -86,7 +88,7 @@ export class Migrator {
         if (migrated === null) return null;
         if (migrated instanceof Promise) throw new InputError("it must not be async");
       }
-      if (!codec) throw new Mismatch(`the game no longer has ${key}`, "gives null");
+      if (!codec) throw new Mismatch(describeRemoval(this.#catalog, key, id), "gives null");
       const checked = codec.check(conversion.convert(migrated, codec, this.#before.shape[path], path));
       const kept = collectRemoved(checked);
       for (const field of conversion.removed) this.removed.add(field);
@@ -99,6 +101,18 @@ export class Migrator {
       throw new InputError(message, { cause: error });
     }
   }
+}
+
+/** The type of a stored entity or service. Undefined if it is gone, or if its name has passed from one kind to the other. */
+export function typeOfStored(catalog: Catalog, id: Id): EntityType | undefined {
+  const type = catalog.byName.get(typeOfId(id));
+  return type?.isService === isServiceId(id) ? type : undefined;
+}
+
+function describeRemoval(catalog: Catalog, key: string, id: Id): string {
+  const type = catalog.byName.get(typeOfId(id));
+  if (!type || typeOfStored(catalog, id) || id === nobodyOf(type.name)) return `the game no longer has ${key}`;
+  return `${type.name} is now ${type.isService ? "a service, and was an entity" : "an entity, and was a service"}`;
 }
 
 /**

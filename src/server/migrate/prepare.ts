@@ -6,7 +6,7 @@ import { idMint } from "../../base/ids.ts";
 import type { Rules } from "../../game/rules.ts";
 import type { Change, Row, Store } from "../../ports/store.ts";
 import { alarmsFor, putAlarm, wakeTimesOf } from "../../protocol/rows/alarms.ts";
-import { indexKeyOf, nameIn, STORE_FORMAT, WORLD_KEY } from "../../protocol/rows/rows.ts";
+import { indexKeyOf, nameIn, regionOfIndexKey, STORE_FORMAT, WORLD_KEY } from "../../protocol/rows/rows.ts";
 import { storedRules } from "../admin/registry.ts";
 import { checkFormat, fenceAwakeRegions, isSameDefinition } from "./format.ts";
 import { checkSameGame, type GameIdentity, identityOf, identityOfRows } from "./identity.ts";
@@ -81,7 +81,10 @@ export async function prepareWorld(
 ): Promise<string[]> {
   const migrations = rules.world.options.migrations ?? [];
   const storedTypes = rules.catalog.types.flatMap(({ name, stored }) => (stored ? name : []));
-  const startingTypes = storedTypes.filter((name) => rules.world.behaviours.get(name)?.start);
+  // A service starts with its first message, so it never waits for an alarm to start.
+  const startingTypes = storedTypes.filter(
+    (name) => rules.world.behaviours.get(name)?.start && !rules.catalog.byName.get(name)!.isService,
+  );
   for (;;) {
     const [row, counter, placed] = await store.read([WORLD_KEY, MEMBERS_KEY, POPULATED_KEY]);
     const stored = row?.value as WorldRecord | undefined;
@@ -163,7 +166,7 @@ async function missingAlarms(
   if (stored.startingTypes && startingTypes.every((name) => stored.startingTypes!.includes(name))) return [];
   const entities: Pick<Change, "key" | "put">[] = [];
   for await (const row of store.scan()) {
-    if (nameIn(row.key, "entity") !== null && row.indexKey !== indexKeyOf.offline)
+    if (nameIn(row.key, "entity") !== null && regionOfIndexKey(row.indexKey) !== null)
       entities.push({ key: row.key, put: row });
   }
   if (stored.startingTypes) return alarmsFor(rules, entities, mint);

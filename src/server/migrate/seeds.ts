@@ -1,4 +1,5 @@
 import { InputError, quote } from "../../base/errors.ts";
+import { isServiceId } from "../../base/ids.ts";
 import { type Rules, seedOf } from "../../game/rules.ts";
 import type { Store } from "../../ports/store.ts";
 import { type EntityRecord, isStored } from "../../protocol/rows/entities.ts";
@@ -17,7 +18,7 @@ export async function checkSeeds(store: Store, { atlas, catalog }: Rules, before
   const changed = new Map(now.filter(([name, seed]) => Object.hasOwn(before, name) && before[name] !== seed));
   for await (const { key, indexKey, value } of changed.size > 0 ? store.scan() : []) {
     const record = nameIn(key, "entity") !== null ? (value as EntityRecord) : null;
-    const left = record && !record.player && isStored(catalog, record) ? record.space : "";
+    const left = record && !record.player && !isServiceId(record.id) && isStored(catalog, record) ? record.space : "";
     const [space = ""] = (nameIn(key, "slot") !== null ? indexKey.slice(indexKeyOf.slots("").length) : left).split("#");
     if (!changed.has(space)) continue;
     throw new InputError(

@@ -1,5 +1,5 @@
 import { InputError } from "../../base/errors.ts";
-import type { Id } from "../../base/ids.ts";
+import { type Id, isServiceId } from "../../base/ids.ts";
 import { clearanceOf, typeOfEntity } from "../../game/catalog.ts";
 import type { Rules } from "../../game/rules.ts";
 import type { Migration } from "../../game/setup.ts";
@@ -7,6 +7,7 @@ import { type Change, type Row, removeRow, type Store } from "../../ports/store.
 import { alarmsFor, putAlarm } from "../../protocol/rows/alarms.ts";
 import type { EntityRecord } from "../../protocol/rows/entities.ts";
 import { bodyAt, locationOf, putEntity } from "../../protocol/rows/entities.ts";
+import { logKeysOf } from "../../protocol/rows/field-logs.ts";
 import { withProgress } from "../../protocol/rows/progress.ts";
 import type { CapacityRecord, DurableRecord } from "../../protocol/rows/rows.ts";
 import {
@@ -18,16 +19,19 @@ import {
   putUnclaimed,
   recipientOf,
   regionOfIndexKey,
+  removeDurable,
 } from "../../protocol/rows/rows.ts";
+import { homeShardOf, type ServiceRecord } from "../../protocol/rows/services.ts";
 import type { Location } from "../../space/atlas.ts";
 import { spaceOfRegion } from "../../space/grid/grid.ts";
 import { readLargeFields } from "../read-entity.ts";
-import { Migrator } from "./migrate.ts";
+import { Migrator, typeOfStored } from "./migrate.ts";
+import { upgradeService } from "./services.ts";
 import type { StoredTypes } from "./shape.ts";
 
 /**
- * The changes that convert a stopped world to new rules. They delete the regions' rows, and move every entity and
- * durable message to the region where it now belongs.
+ * The changes that convert a stopped world to new rules. They delete the shards' rows, and move every entity and
+ * durable message to the shard where it now belongs.
  */
 export async function upgrade(
   store: Store,
@@ -42,6 +46,12 @@ export async function upgrade(
   const entities: Change[] = [];
   const messageRows: Row[] = [];
   const regions = new Map<string, Row>();
+  /** By key, the deletions of progress rows, alarms and the logs of large fields. */
+  const deletions = new Map<string, Change>();
+  /** The keys of the logs that stay, because their services are not written. */
+  const keptLogs: string[] = [];
+  /** By shard of services, when its first timer is due. */
+  const serviceShards = new Map<string, number>();
   /** The regions of instances that have entities, which must be found when the instance closes. */
   const instanceRegions = new Set<string>();
   /**
@@ -62,10 +72,17 @@ export async function upgrade(
     if (row.indexKey === indexKeyOf.deadLetters) continue;
     if (nameIn(row.key, "durable") !== null) messageRows.push(row);
     else if ((["progress", "alarm", "field"] as const).some((kind) => nameIn(row.key, kind) !== null))
-      changes.push(removeRow(row));
+      deletions.set(row.key, removeRow(row));
     // What a released region kept in its row is either transient, or also has a row of its own.
     else if (nameIn(row.key, "region") !== null) regions.set(row.key, row);
-    else if (nameIn(row.key, "entity") !== null) {
+    else if (isServiceId(nameIn(row.key, "entity") ?? "")) {
+      const { value } = row as Row<ServiceRecord>;
+      const service = await upgradeService(store, rules, migrator, { ...row, value });
+      const shard = homeShardOf(value.id)!;
+      serviceShards.set(shard, Math.min(service.dueMs, serviceShards.get(shard) ?? Infinity));
+      if (service.changes) changes.push(...service.changes);
+      else keptLogs.push(...logKeysOf(value));
+    } else if (nameIn(row.key, "entity") !== null) {
       // An unmodified generated entity needs no row, since its room will spawn it again.
       const unmodified = (row.value as EntityRecord).whereabouts.origin?.kept === false;
       // Its large fields go into its own row, until its region next stores it.
@@ -78,6 +95,15 @@ export async function upgrade(
         instanceRegions.add(regionOfIndexKey(relocated.indexKey)!);
       entities.push(relocated ? putEntity(relocated.record, relocated.indexKey, row.version) : removeRow(row));
     }
+  }
+  for (const key of keptLogs) deletions.delete(key);
+  for (const [shard, dueMs] of serviceShards) {
+    // A claim since the scan makes the upgrade fail, although the shard's services are not all written.
+    if (!regions.has(keyOf.region(shard))) changes.push({ key: keyOf.region(shard), expect: null });
+    if (dueMs === Infinity) continue;
+    const alarm = putAlarm(shard, dueMs, { region: shard, keys: null });
+    changes.push({ ...alarm, expect: deletions.get(alarm.key)?.expect ?? null });
+    deletions.delete(alarm.key);
   }
   for (const region of instanceRegions) {
     changes.push(putUnclaimed(spaceOfRegion(region), region, regions.get(keyOf.region(region))?.version ?? null));
@@ -92,7 +118,7 @@ export async function upgrade(
     migrator.removed,
     (path) => `the game no longer has ${path}. Its stored values are kept, until a migration leaves it out`,
   );
-  return { changes: [...changes, ...entities, ...alarmsFor(rules, entities, mint)], warnings };
+  return { changes: [...changes, ...deletions.values(), ...entities, ...alarmsFor(rules, entities, mint)], warnings };
 }
 
 function relocate(rules: Rules, stored: EntityRecord): { record: EntityRecord; indexKey: string } {
@@ -135,7 +161,7 @@ function nearby({ atlas }: Rules, was: Location, radius: number): Location | nul
 }
 
 /**
- * Moves a durable message to its recipient's region, with an alarm that wakes the region. If the recipient is gone, the
+ * Moves a durable message to its recipient's shard, with an alarm that wakes the shard. If the recipient is gone, the
  * start region gets the message, and returns it to the sender.
  */
 function redirect(
@@ -149,6 +175,13 @@ function redirect(
   // A request must not wait for a login, and an outbox knows how to end one.
   if (indexKey === indexKeyOf.offline && !message.request)
     return [moveDurable(message, indexKeyOf.offlineMessages(recipient))];
-  const region = (indexKey && regionOfIndexKey(indexKey)) || rules.atlas.regionOf(rules.atlas.start(0))!;
-  return [moveDurable(message, indexKeyOf.outbox(region)), putAlarm(mint("alarm"), 0, { region, keys: [message.key] })];
+  // Only a receipt can be for a type of service that is gone. One that has returned goes on to be a dead letter.
+  const isOrphan = isServiceId(recipient) && !typeOfStored(rules.catalog, recipient);
+  if (isOrphan && message.stage === "delivered") return [removeDurable(message)];
+  const home = indexKey === undefined ? homeShardOf(recipient) : regionOfIndexKey(indexKey);
+  const region = home === null || isOrphan ? rules.atlas.regionOf(rules.atlas.start(0))! : home;
+  return [
+    moveDurable(message, indexKeyOf.outbox(region), isOrphan ? "orphaned" : message.stage),
+    putAlarm(mint("alarm"), 0, { region, keys: [message.key] }),
+  ];
 }

@@ -1,4 +1,4 @@
-import { typeOfId } from "../../base/ids.ts";
+import { isServiceId, typeOfId } from "../../base/ids.ts";
 import { typeOfEntity } from "../../game/catalog.ts";
 import type { RequestOutcome } from "../../game/requests.ts";
 import type { Host } from "../../ports/host.ts";
@@ -8,7 +8,10 @@ import { type DurableRecord, indexKeyOf, keyOf, moveDurable, toDeadLetter } from
 import type { Shard } from "../shard.ts";
 
 export function wantsReceipt({ context }: Shard, message: DurableRecord, stage: "delivered" | "returned"): boolean {
-  return context.rules.world.behaviours.get(typeOfId(message.from))?.[stage] !== undefined;
+  const [{ catalog, world }, name] = [context.rules, typeOfId(message.from)];
+  // Since the message was sent, an upgrade may have given the name of an entity type to a service, or the reverse.
+  if (catalog.byName.get(name)?.isService !== isServiceId(message.from)) return false;
+  return world.behaviours.get(name)?.[stage] !== undefined;
 }
 
 /** For a durable message that could not be taken. It goes back to its sender if that can take it, or else becomes a dead letter. */
