@@ -46,6 +46,7 @@ const EXPORTS = {
       "SavedEntity",
       "SavedMessage",
       "SavedRequest",
+      "SavedService",
       "SavedWorld",
       "ServeOptions",
       "ServiceMe",

@@ -18,7 +18,7 @@ const LAYERS = [
 const HIGHEST_PURE_LAYER = 5;
 const HIGHEST_BROWSER_LAYER = 2;
 /** They compute and do nothing else. */
-const PURE_PACKAGES = ["flatbush", "flatqueue", "cbor-x", "quick-lru", "quickselect"];
+const PURE_PACKAGES = ["flatbush", "flatqueue", "cbor-x", "quick-lru", "quickselect", "@internationalized/date"];
 const IMPURE_GLOBALS = new Set([
   ...["setTimeout", "setInterval", "setImmediate", "queueMicrotask", "requestAnimationFrame", "Promise"],
   ...["Date", "performance", "crypto", "process", "console", "fetch", "WebSocket", "require", "globalThis"],

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { defineGame, entity, request, t, walk } from "marchland";
+import { connect } from "marchland/client";
 import { defineSetup, serve } from "marchland/server";
 import { expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";
@@ -77,8 +78,8 @@ const move = (x: number, y: number): number[] => [0, ...f32(x), ...f32(y)];
 const say = (word: string): number[] => [1, ...string(word)];
 const leap = (x: number): number[] => [2, ...uint(x)];
 
-async function start(): Promise<string> {
-  const running = await serve(world, { port: 0, data: scratchFolder(), logLevel: "error" });
+async function start(served = world): Promise<string> {
+  const running = await serve(served, { port: 0, data: scratchFolder(), logLevel: "error" });
   onTestFinished(() => running.close());
   return running.url.replace("http", "ws");
 }
@@ -143,6 +144,38 @@ test("a request gets an answer or a status, and a kind beyond the client's reque
   expect(Buffer.concat(received).toString()).not.toMatch(/swordfish|letters/);
   socket.send(commandFrame(5, view.tick, [6]));
   expect(await closeCode(socket)).toBe(CLOSE_CODES.bad_frame);
+});
+
+test("optional values and unions reach the decoder, and a client without the game, whole and as patches", async () => {
+  const gear = t.union("kind", { none: {}, wand: { name: t.string(8), charges: t.optional(t.list(t.u8())) } });
+  const state = { held: t.optional(gear), title: t.optional(t.string(8)) };
+  const actions = { hold: { gear: t.optional(gear) }, charge: {} };
+  const other = defineSetup(defineGame({ entities: { mage: entity({ player: true, state, actions }) } }), {
+    spaces: { land: {} },
+  });
+  const mage = other.entity("mage", {
+    actions: {
+      hold: (me, { gear }) => void Object.assign(me.state, { held: gear, title: gear?.kind ?? null }),
+      charge: (me) => me.state.held.charges.push(9),
+    },
+  });
+  const url = await start(other.world({ entities: [mage], join: (_, enter) => enter("mage") }));
+  const { view, socket } = await join(url);
+  const client = await connect(url);
+  onTestFinished(() => client.close());
+  const wand = (...charges: number[]) => ({ held: { kind: "wand", name: "oak", charges }, title: "wand" });
+  const steps = [
+    [[1, 1, 1, ...string("oak"), 1, 1, 4], "hold", { gear: wand(4).held }, wand(4)],
+    [[2], "charge", {}, wand(4, 9)],
+    [[1, 1, 0], "hold", { gear: { kind: "none" } }, { held: { kind: "none" }, title: "none" }],
+    [[1, 0], "hold", {}, { held: null, title: null }],
+  ] as const;
+  for (const [index, [bytes, action, payload, expected]] of steps.entries()) {
+    socket.send(commandFrame(index + 1, view.tick, [...bytes]));
+    client.me.actions[action](payload);
+    const states = () => [view.own.state, view.list[0]?.state, client.me.state];
+    await expect.poll(states, PATIENCE).toEqual([expected, expected, expected]);
+  }
 });
 
 test("one client follows another that walks over a border, speaks, leaps and leaves", async () => {

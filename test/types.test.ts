@@ -3,18 +3,20 @@ import { expect, test } from "vitest";
 import { typeErrors } from "./support/compile.ts";
 
 const GAME = `
-import { defineGame, entity, request, t, walk } from "marchland";
+import { defineGame, entity, request, service, t, walk } from "marchland";
 import { connect } from "marchland/client";
 import { defineSetup } from "marchland/server";
 
+const gear = t.union("kind", { sword: { damage: t.u8() }, potion: { heal: t.u8() } });
 const game = defineGame({
+  services: { guild: service({ state: { bank: t.u32(), relic: t.optional(gear) }, timers: { raid: { size: t.u8() } } }) },
   features: { pvp: t.bool() },
   entities: {
     hero: entity({
       player: true,
       state: { name: t.string(24), gold: t.u32().private(), party: t.string(16).server(), bag: t.list(t.u8()) },
       movement: walk({ speed: 6 }),
-      actions: { say: { text: t.string(80) } },
+      actions: { say: { text: t.string(80) }, equip: { gear, note: t.optional(t.string(8)), on: t.ref("wolf") } },
       events: { hurt: { by: t.ref("wolf") } },
       durable: { grant: { gold: t.u32() } },
       requests: { buy: request({ price: t.u8() }, { result: t.enum(["ok", "poor"]) }), audit: request({}).server() },
@@ -39,6 +41,9 @@ const wolf = (body: string): string => `setup.entity("wolf", { tick: (me) => { $
 const world = (rest: string): string => `setup.world({ join: (_, enter) => enter("hero"), ${rest} })`;
 const crypt = (options: string): string => `defineSetup(game, { spaces: { land: {}, crypt: { ${options} } } })`;
 const gate = (body: string): string => world(`triggers: { gate: { enter: (who, zone, reason) => { ${body}; } } }`);
+const guild = (body: string): string => `setup.service("guild", { start: (me) => { ${body}; } })`;
+const helper = (type: string, body: string): string =>
+  `const helper = (it: import("marchland/server").${type}) => ${body}`;
 
 /** In each, `«right|wrong»` marks the only difference between code that must compile and code that must not. */
 const MISTAKES: Record<string, string> = {
@@ -110,6 +115,28 @@ const MISTAKES: Record<string, string> = {
   "asking without the context": hero(`me.ask(me.spawn("wolf"), "tame", {}«, { bait: 1 }|»)`),
   "a misspelt field of a context": `setup.entity("hero", { answers: { tame: (_, { context }) => context.«bait|bate» } })`,
   "an answer that may be a failure": `setup.entity("hero", { answers: { weigh: (_, { ok, value }) => «ok|!ok» && value.kilos } })`,
+  "a misspelt field in onChange": `client.onChange("hero", (_, fields) => fields.includes("«gold|golld»"))`,
+  "a server field in onChange": `client.onChange("*", (_, fields) => fields.includes("«mood|party»"))`,
+  "an optional value that may be null": guild("me.state.relic«?|».kind"),
+  "a field of another variant": guild(`if (me.state.relic?.kind === "sword") me.state.relic.«damage|heal»++`),
+  "a misspelt variant": guild(`me.state.relic = { kind: "«potion|lotion»", heal: 1 }`),
+  "a payload without a ref": `client.me.actions.equip({ gear: { kind: "sword", damage: 1 }«, on: null|» })`,
+  "a misspelt repeating timer": guild(`me.every(1, "«raid|rade»", { size: 1 })`),
+  "a daily timer without its payload": guild(`me.daily({ time: "18:00", timeZone: "UTC" }, "raid"«, { size: 1 }|»)`),
+  "a directory entry of another type": hero(`me.directory.named("a")?.type === "«hero|wolf»"`),
+  "the id of a spawn in populate": world(
+    `populate: { land: (land) => { const id: import("marchland").Id<"«wolf|hero»"> = land.spawn("wolf"); } }`,
+  ),
+  "short: a misspelt type in Me": `${helper('Me<typeof setup, "«hero|herro»">', "0")}`,
+  "short: a misspelt type in ServiceMe": `${helper('ServiceMe<typeof setup, "«guild|hero»">', "0")}`,
+  "short: a misspelt space in a helper": `${helper('Me<typeof setup, "hero">', 'it.travel("«land|lamd»")')}; ${hero("helper(me)")}`,
+  "a misspelt field in a helper": `${helper('ServiceMe<typeof setup, "guild">', "it.state.«bank|bonk»")}; ${guild("helper(me)")}`,
+  "a helper for another type": `${helper('Me<typeof setup, "«hero|wolf»">', "0")}; ${hero("helper(me)")}`,
+  "a scope that is written out": `${helper('Me<{ game: typeof game; space: "land"; tasks: { rank: (id: string) => Promise<number> } }, "hero">', "it.state.«gold|golld»")}; ${hero("helper(me)")}`,
+  "a private field of Other": `${helper('Other<typeof setup, "hero">', "it.state.«name|gold»")}; ${wolf('me.near("hero", 1).map(helper)')}`,
+  "a misspelt field of Hit": `${helper('Hit<typeof setup, "wolf">', "it.entity?.state.«mood|mod»")}; ${hero('helper(me.ray(me, { types: ["wolf"] })!)')}`,
+  "a misspelt field of Receipt": `${helper("Receipt<typeof setup>", "it.payload.«gold|golld»")}; setup.entity("hero", { returned: (_, receipt) => helper(receipt) })`,
+  "a misspelt spawn of Populating": `${helper("Populating<typeof setup>", 'it.spawn("«wolf|wolfe»")')}; ${world("populate: { land: helper }")}`,
   "a client with a misspelt event": `client.onEvent("«hurt|hart»", () => {})`,
 };
 
@@ -125,6 +152,8 @@ test("each mistake is a compile error, and the same code without it is not", () 
   const errors = typeErrors(files);
   expect(errors.filter((error) => !wrong.some((file) => error.startsWith(file)))).toEqual([]);
   expect(wrong.filter((file) => !errors.some((error) => error.startsWith(file)))).toEqual([]);
+  const short = errors.filter((error) => error.startsWith("short-")).map((error) => error.replace(/^.*?TS\d+: /, ""));
+  expect(short.filter(({ length }) => length > 100)).toEqual([]);
 });
 
 test("the town compiles", () => {

@@ -79,7 +79,4 @@ export const setup = defineSetup(game, {
 });
 
 /** The type of `me`, for code that several handlers share. */
-export type Self<Type extends keyof typeof game.entities> = Me<
-  { game: typeof game; space: "frontier" | "den"; tasks: Record<never, never> },
-  Type
->;
+export type Self<Type extends keyof typeof game.entities> = Me<typeof setup, Type>;

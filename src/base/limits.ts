@@ -36,7 +36,7 @@ export const LIMITS = {
   pipelinedRequests: 8,
   /** How much of each second a process may spend on answers about the grid. */
   gridMsPerSecond: 100,
-  /** How deeply lists, maps and records may be nested. */
+  /** How deeply types may be nested. */
   typeDepth: 16,
   /** With the headers of SCTP, DTLS, UDP and IPv6 it fits the 1280 bytes that every path carries. */
   datagramBytes: 1100,

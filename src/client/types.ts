@@ -91,6 +91,13 @@ interface WatchedMap<G extends Game> extends ReadonlyMap<string, Watched<G>> {
 
 type ActionName<G extends Game> = { [K in PlayerName<G>]: keyof G["entities"][K]["actions"] & string }[PlayerName<G>];
 type Chosen<G extends Game, K> = Entity<G, K extends TypeName<G> ? K : TypeName<G>>;
+/** The state fields that a client can receive. Those of its own entity include the private ones. */
+type FieldName<G extends Game, K> =
+  string extends TypeName<G>
+    ? string
+    : {
+        [Type in TypeName<G>]: keyof Values<G["entities"][Type]["state"], "public" | "private"> & string;
+      }[K extends TypeName<G> ? K : TypeName<G>];
 
 export type { SpaceDetails };
 
@@ -195,7 +202,7 @@ export interface Client<G extends Game = Game> {
   /** After state fields of an entity of the type have changed. */
   onChange<K extends TypeName<G> | "*">(
     type: K,
-    listener: (entity: Chosen<G, K>, fields: readonly string[]) => void,
+    listener: (entity: Chosen<G, K>, fields: readonly FieldName<G, K>[]) => void,
   ): () => void;
   /** `sender` is the id of the service that sent the event, if a service did. */
   onEvent<Name extends EventName<G> | ServiceEventName<G>>(

@@ -3,7 +3,14 @@ import { type Id, isServiceId, isServiceKey, serviceId, typeOfId } from "../base
 import { LIMITS } from "../base/limits.ts";
 import { checkKeys, checkRange, choices } from "../base/options.ts";
 import { checkName, codecOf, plainCodecOf, recordCodec } from "../schema/containers.ts";
-import type { Codec, Descriptor, Plain, PlainFields, Visibility } from "../schema/field.ts";
+import {
+  type Codec,
+  type Descriptor,
+  type Plain,
+  type PlainFields,
+  partsOf,
+  type Visibility,
+} from "../schema/field.ts";
 import type { Movement } from "../space/movement/movement.ts";
 import type { Entities, EntityDefinition, Payloads, RequestDefinitions, ServiceDefinitions } from "./game.ts";
 
@@ -144,9 +151,7 @@ function compileFeatures(features: PlainFields): Map<string, Codec<unknown>> {
 }
 
 function referredTypes(descriptor: Descriptor): string[] {
-  if (descriptor.kind === "record") return descriptor.fields.flatMap(([, field]) => referredTypes(field));
-  if ("of" in descriptor) return referredTypes(descriptor.of);
-  return descriptor.kind === "ref" ? [descriptor.to] : [];
+  return descriptor.kind === "ref" ? [descriptor.to] : partsOf(descriptor).flatMap(referredTypes);
 }
 
 /** Only a service has `indexes`. */

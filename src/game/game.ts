@@ -1,3 +1,4 @@
+import type { Id } from "../base/ids.ts";
 import { checkKeys } from "../base/options.ts";
 import type { Field, Fields, PlainFields, Values } from "../schema/field.ts";
 import type { Movement } from "../space/movement/movement.ts";
@@ -63,7 +64,7 @@ export interface EntityDefinition<
    * Durable messages that other entities can send to this entity. Each is delivered exactly once, even across crashes.
    */
   readonly durable: Durable;
-  /** The timers that the entity can set with `me.after`. */
+  /** The timers that the entity can set with `me.after`, `me.every` and `me.daily`. */
   readonly timers: Timers;
   /** What the entity answers, each made with `request()`. Other entities can ask these, and so can a player's client. */
   readonly requests: Requests;
@@ -129,8 +130,20 @@ export type EventPayload<G extends Game, Name extends string> = {
 
 export type InputOf<D extends EntityDefinition> = NonNullable<D["movement"]>["input"];
 
+/** The keys of the fields that `t.optional` has made. A ref can be null too, but must be given. */
+type OptionalKey<P> = {
+  [K in keyof P]: null extends P[K] ? (P[K] extends Id | null ? never : K) : never;
+}[keyof P];
+
+/** A payload as its sender writes it. */
+type Sent<P> = P extends unknown
+  ? [OptionalKey<P>] extends [never]
+    ? P
+    : Omit<P, OptionalKey<P>> & Partial<P>
+  : never;
+
 /** The payload argument of a call. It is optional if the payload has no fields. */
-export type PayloadArgument<P> = keyof P extends never ? [payload?: Record<string, never>] : [payload: P];
+export type PayloadArgument<P> = keyof P extends never ? [payload?: Record<string, never>] : [payload: Sent<P>];
 
 /** Defines a request by the fields of its payload and of its answer. */
 export function request<Payload extends PlainFields, Answer extends PlainFields = None>(

@@ -68,6 +68,9 @@ export type Place<Space extends string = string> =
   | { readonly space?: Space; readonly region: string; readonly x?: number; readonly y?: number; readonly z?: number }
   | { readonly space?: Space; readonly room: { readonly x: number; readonly y: number; readonly z?: number } };
 
+/** A time such as `"18:00"` or `"18:00:30"`. It is in UTC, unless `timeZone` is an IANA name such as `"Europe/Berlin"`. */
+export type TimeOfDay = string | { readonly time: string; readonly timeZone?: string };
+
 export interface RideOptions {
   /** Where the rider sits, in metres: x is ahead of the vehicle, y is to its left and z is above it. */
   readonly offset?: { readonly x?: number; readonly y?: number; readonly z?: number };
@@ -120,6 +123,18 @@ export interface BaseMe<S extends Scope, K extends string> extends Asker<S, K> {
   /** Sets a timer, replacing any timer of the same name. */
   after<Name extends keyof Definition<S, K>["timers"] & string>(
     seconds: number,
+    timer: Name,
+    ...payload: PayloadArgument<Values<Definition<S, K>["timers"][Name]>>
+  ): void;
+  /** Sets a timer that fires after this many seconds, and then at that interval until it is cancelled or replaced. */
+  every<Name extends keyof Definition<S, K>["timers"] & string>(
+    seconds: number,
+    timer: Name,
+    ...payload: PayloadArgument<Values<Definition<S, K>["timers"][Name]>>
+  ): void;
+  /** Sets a timer that fires at this time each day, until it is cancelled or replaced. */
+  daily<Name extends keyof Definition<S, K>["timers"] & string>(
+    time: TimeOfDay,
     timer: Name,
     ...payload: PayloadArgument<Values<Definition<S, K>["timers"][Name]>>
   ): void;

@@ -1,6 +1,6 @@
 // An identity provider decides how long a user's name is, so a long name is truncated and never fails a login.
 
-import type { Descriptor, Plain } from "../schema/field.ts";
+import { type Descriptor, fieldsOfVariant, type Plain } from "../schema/field.ts";
 import type { EntityType } from "./catalog.ts";
 import { sanitizeName } from "./profiles.ts";
 import type { User } from "./setup.ts";
@@ -18,6 +18,7 @@ export function withNameFor({ fields }: EntityType, user: User): User {
  */
 export function fitName<T>(descriptor: Descriptor, value: T, name: unknown): T {
   if (typeof name !== "string" || !value) return value;
+  if (descriptor.kind === "optional") return fitName(descriptor.of, value, name);
   if (descriptor.kind === "string" && typeof value === "string") {
     const { max } = descriptor;
     const overflows = value.length > max && value.length - name.length <= max && value.includes(name);
@@ -29,8 +30,9 @@ export function fitName<T>(descriptor: Descriptor, value: T, name: unknown): T {
   if (descriptor.kind === "map" && value instanceof Map) {
     return new Map(Array.from(value, ([key, item]) => [key, fitName(descriptor.of, item, name)])) as T;
   }
-  if (descriptor.kind !== "record" || Object.getPrototypeOf(value) !== Object.prototype) return value;
+  if (Object.getPrototypeOf(value) !== Object.prototype) return value;
   const record = { ...value } as Plain;
-  for (const [key, field] of descriptor.fields) if (key in record) record[key] = fitName(field, record[key], name);
+  const fields = fieldsOfVariant(descriptor, descriptor.kind === "union" && record[descriptor.tag]);
+  for (const [key, field] of fields) if (key in record) record[key] = fitName(field, record[key], name);
   return record as T;
 }

@@ -12,6 +12,7 @@ export interface Profile {
 /** A player's entry in the directory. */
 export interface Listing<Type extends string = string> extends Profile {
   readonly id: Id<Type>;
+  readonly type: Type;
   /**
    * The name of the player's space or, for an instance, of its template. Null for a player of another world who is seen
    * through a portal.
@@ -19,12 +20,15 @@ export interface Listing<Type extends string = string> extends Profile {
   readonly space: string | null;
 }
 
+/** A listing of one of these types, so that a check of its `type` narrows its `id`. */
+type ListingOf<Type extends string> = Type extends unknown ? Listing<Type> : never;
+
 /** The players who are online. It may lag slightly behind logins and logouts in other processes. */
 export interface Directory<Type extends string = string> {
-  get(id: string | null): Listing<Type> | undefined;
+  get(id: string | null): ListingOf<Type> | undefined;
   /** Finds a player by name, ignoring case. If several have the name, it returns the player with the lowest id. */
-  named(name: string): Listing<Type> | undefined;
-  online(): Listing<Type>[];
+  named(name: string): ListingOf<Type> | undefined;
+  online(): ListingOf<Type>[];
 }
 
 /** Makes a valid profile from untrusted input, such as a client's or another world's. */

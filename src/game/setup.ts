@@ -76,7 +76,8 @@ export interface EntityHandlers {
 export interface Populating<S extends Scope> extends SpaceInfo<S["space"]> {
   /** Returns a random number in [0, 1). The sequence is the same at every start. */
   random(): number;
-  spawn<Type extends TypeName<S["game"]>>(type: Type, options?: SpawnOptions<S, Type>): void;
+  /** Returns the entity's id, for the state of later spawns. Do not keep it anywhere else. */
+  spawn<Type extends TypeName<S["game"]>>(type: Type, options?: SpawnOptions<S, Type>): Id<Type>;
 }
 
 /**

@@ -192,7 +192,7 @@ export class Capacities {
     const { host, rules, mint } = this.#member;
     let records: EntityRecord[] = [];
     try {
-      records = spawnsOf(rules, rules.atlas.space(space)).map(({ type, make }) => make(mint(type)));
+      records = spawnsOf(rules, rules.atlas.space(space), mint).map(({ make }) => make());
     } catch (error) {
       host.count("handler_errors");
       host.log("error", messageOf(error));

@@ -16,14 +16,16 @@ import { snapshotOfMap, type ZoneSnapshot } from "../space/zones/zone-set.ts";
 
 /** One call of `spawn` in a game's `populate`. */
 export interface Spawn {
+  /** A new id, which `spawn` has returned. */
+  readonly id: Id;
   readonly type: string;
   readonly options: SpawnOptions<Scope, string>;
-  /** Throws if the entity has no place, or its state does not fit. */
-  make(id: Id): EntityRecord;
+  /** Throws if the entity has no place, or its state does not fit. It may be given other options than the spawn's own. */
+  make(options?: SpawnOptions<Scope, string>): EntityRecord;
 }
 
 /** Runs the game's `populate` for a space or a new instance, and returns the spawns that it asked for. */
-export function spawnsOf(rules: Rules, space: Space): Spawn[] {
+export function spawnsOf(rules: Rules, space: Space, mint: (prefix: string) => Id): Spawn[] {
   const { world, catalog, atlas } = rules;
   const spawns: Spawn[] = [];
   let plan: ZoneSnapshot | undefined;
@@ -32,18 +34,20 @@ export function spawnsOf(rules: Rules, space: Space): Spawn[] {
     return plan;
   };
   const info = describeSpace(space, zones, space.naturalTerrain());
-  const spawn = (name: string, options: SpawnOptions<Scope, string> = {}): void => {
+  const spawn = (name: string, options: SpawnOptions<Scope, string> = {}): Id => {
     const type = typeNamed(catalog, name);
     const copy = structuredClone(options);
-    const make = (id: Id): EntityRecord => {
-      const { at, state } = blamingPopulate(space, () => planSpawn(atlas, type, copy, space, "code"));
+    const id = mint(name);
+    const make = (given = copy): EntityRecord => {
+      const { at, state } = blamingPopulate(space, () => planSpawn(atlas, type, given, space, "code"));
       return newRecord(id, at, state, null);
     };
-    spawns.push({ type: name, options: copy, make });
+    spawns.push({ id, type: name, options: copy, make });
+    return id;
   };
   return blamingPopulate(space, () => {
     const random = seededRandom(space.key === null ? space.name : `${space.template}#${space.key}`);
-    checkSync(world.options.populate?.[space.template]?.({ ...info, random, spawn }));
+    checkSync(world.options.populate?.[space.template]?.({ ...info, random, spawn: spawn as never }));
     return spawns;
   });
 }

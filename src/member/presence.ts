@@ -1,4 +1,4 @@
-import { compareVersions, type Id } from "../base/ids.ts";
+import { compareVersions, type Id, typeOfId } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import type { ScheduledTimer } from "../base/timer-queue.ts";
 import type { Directory, Listing } from "../game/profiles.ts";
@@ -129,5 +129,6 @@ function nameOf({ profile, space }: PresenceUpdate): string | null {
 }
 
 function listingOf(update: PresenceUpdate | undefined): Listing | undefined {
-  return update?.profile ? { id: update.id, ...update.profile, space: update.space } : undefined;
+  if (!update?.profile) return undefined;
+  return { id: update.id, type: typeOfId(update.id), ...update.profile, space: update.space };
 }

@@ -40,6 +40,11 @@ export function checkWithin<T>(codec: Codec<T>, value: unknown, step: string | n
   }
 }
 
+export function checkIsRecord(value: unknown): asserts value is Plain {
+  if (typeof value === "object" && value && !Array.isArray(value) && !(value instanceof Map)) return;
+  throw new BadValue(`must be an object, not ${quote(value)}`);
+}
+
 function readCount(from: Reader, max: number): number {
   const count = from.uint();
   if (count > max) throw new BadValue(`must hold at most ${max} items, not ${count}`);
@@ -112,16 +117,14 @@ export function recordCodec(fields: Fields, where: string, unwrap = plainCodecOf
     containers: entries.filter(({ codec }) => isContainer(codec)),
     initial: () => build((codec) => codec.initial()),
     check(value, lenient) {
-      if (typeof value !== "object" || !value || Array.isArray(value) || value instanceof Map) {
-        throw new BadValue(`must be an object, not ${quote(value)}`);
-      }
+      checkIsRecord(value);
       // Plain loops, since this runs for every input, message and timer.
       for (const name of lenient ? [] : Object.keys(value)) {
         if (!Object.hasOwn(fields, name)) throw new BadValue(`has no field ${quote(name)}`);
       }
       const record: WithRemoved = {};
       for (const { name, codec } of entries) {
-        const given = (value as Plain)[name];
+        const given = value[name];
         record[name] = given === undefined ? codec.initial() : checkWithin(codec, given, name, lenient);
       }
       if (REMOVED in value) record[REMOVED] = (value as WithRemoved)[REMOVED];

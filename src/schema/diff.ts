@@ -1,7 +1,7 @@
 import { quote } from "../base/errors.ts";
 import { checkWithin, mapKey } from "./containers.ts";
 import { draftBehind, ListDraft, type MapDraft } from "./drafts.ts";
-import { BadValue, type Codec, type Plain, sameValue } from "./field.ts";
+import { BadValue, type Codec, narrow, type Plain, sameValue } from "./field.ts";
 import type { EntryEdit, FieldEdit, ItemEdit, Patch } from "./patch.ts";
 
 /** How far ahead a list's diff looks for the next item that both lists have. */
@@ -16,6 +16,8 @@ const MAX_SPLICES = 256;
 export function diff(codec: Codec<unknown>, base: unknown, next: unknown): Patch | undefined {
   if (base === next) return undefined;
   if (typeof base === "object" && base !== null && typeof next === "object" && next !== null) {
+    if (codec.inner) return diff(codec.inner, base, next);
+    if (codec.variants) return diffUnion(codec, base as Plain, next as Plain);
     if (Array.isArray(next) ? Array.isArray(base) : next instanceof Map && base instanceof Map) {
       return diffCollection(codec, base, next as unknown[] | Map<string, unknown>);
     }
@@ -59,6 +61,13 @@ function diffRecord(codec: Codec<unknown>, base: object, next: object): Patch | 
     fields.push([name, edit]);
   }
   return fields && { fields };
+}
+
+function diffUnion(codec: Codec<unknown>, base: Plain, next: Plain): Patch | undefined {
+  const tag = codec.tag!;
+  if (base[tag] !== next[tag]) return { set: codec.check(next) };
+  const patch = diff(narrow(codec, base)!, base, next);
+  return patch && { ...patch, variant: { [tag]: base[tag] } };
 }
 
 function diffCollection(

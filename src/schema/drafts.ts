@@ -1,7 +1,7 @@
 // A draft looks like a private copy of a value, but costs only as much as the parts of it that are used. A record's draft
 // is a shallow copy. The draft of a list or a map is a proxy that keeps its changes apart from its base.
 
-import type { Codec, Plain } from "./field.ts";
+import { type Codec, narrow, type Plain } from "./field.ts";
 
 /** A draft's base is changed in place later, so the draft must not be used once `checkRunning` throws. */
 export interface DraftScope {
@@ -18,6 +18,7 @@ export function createDraft<T>(codec: Codec<T>, base: T, scope: DraftScope): T {
     for (const member of codec.containers) record[member.name] = createDraft(member.codec, record[member.name], scope);
     return record as T;
   }
+  if (base !== null && (codec.inner || codec.variants)) return createDraft(narrow(codec, base)!, base, scope) as T;
   if (!codec.item) return base;
   if (Array.isArray(base)) return new Proxy(LIST_TARGET, new ListDraft(codec.item, base, scope)) as T;
   return new Proxy(new MapDraft(codec.item, base as Map<string, unknown>, scope), MAP_HANDLER) as T;

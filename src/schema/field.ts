@@ -11,7 +11,28 @@ export type Descriptor =
   | { readonly kind: "enum"; readonly values: readonly string[] }
   | { readonly kind: "ref"; readonly to: string }
   | { readonly kind: "list" | "map"; readonly of: Descriptor; readonly max: number }
-  | { readonly kind: "record"; readonly fields: readonly (readonly [string, Descriptor])[] };
+  | { readonly kind: "record"; readonly fields: FieldDescriptors }
+  | { readonly kind: "optional"; readonly of: Descriptor }
+  | {
+      readonly kind: "union";
+      readonly tag: string;
+      readonly variants: readonly (readonly [name: string, fields: FieldDescriptors])[];
+    };
+
+export type FieldDescriptors = readonly (readonly [name: string, type: Descriptor])[];
+
+/** The types that lie directly within a type. */
+export function partsOf(descriptor: Descriptor): Descriptor[] {
+  if ("of" in descriptor) return [descriptor.of];
+  return fieldsOfVariant(descriptor).map(([, type]) => type);
+}
+
+/** The fields of a record, or of one variant of a union, without its tag. If there is no such variant, those of all. */
+export function fieldsOfVariant(descriptor: Descriptor, variant?: unknown): FieldDescriptors {
+  if (descriptor.kind !== "union") return descriptor.kind === "record" ? descriptor.fields : [];
+  const { variants } = descriptor;
+  return variants.find(([name]) => name === variant)?.[1] ?? variants.flatMap(([, fields]) => fields);
+}
 
 /** Validates, encodes and decodes the values of one type. */
 export interface Codec<T> {
@@ -19,9 +40,14 @@ export interface Codec<T> {
   /** `fields` is set for a record, and `item` for a list or a map. */
   readonly fields?: Fields;
   readonly item?: Codec<unknown>;
-  /** A record's fields in order, and those of them that are lists, maps or records. */
+  /** A record's fields in order, and those of them that are containers. */
   readonly members?: readonly RecordMember[];
   readonly containers?: readonly RecordMember[];
+  /** For an optional type, the type of a value that is not null. */
+  readonly inner?: Codec<unknown>;
+  /** For a union. Each variant is a record whose first member is the tag. */
+  readonly tag?: string;
+  readonly variants?: readonly RecordMember[];
   initial(): T;
   /**
    * Validates a value, or throws a `BadValue`. Returns a deep copy that equals what `write` and then `read` would give.
@@ -38,8 +64,18 @@ export interface RecordMember {
   readonly codec: Codec<unknown>;
 }
 
-export function isContainer({ item, members }: Codec<unknown>): boolean {
-  return item !== undefined || members !== undefined;
+/** Whether its values have parts that a patch can change: a list, a map, a record or a union, optional or not. */
+export function isContainer(codec: Codec<unknown>): boolean {
+  const { item, members, variants } = codec.inner ?? codec;
+  return item !== undefined || members !== undefined || variants !== undefined;
+}
+
+/** The type of one value that is not null, which is neither optional nor a union. Undefined if its tag is unknown. */
+export function narrow(codec: Codec<unknown>, value: unknown): Codec<unknown> | undefined {
+  const present = codec.inner ?? codec;
+  if (!present.variants) return present;
+  const tag = (value as Plain | null | undefined)?.[present.tag!];
+  return present.variants.find(({ name }) => name === tag)?.codec;
 }
 
 /** Thrown for a value that does not fit its type. Each enclosing container adds its key to the path in the message. */
@@ -101,6 +137,11 @@ export type ValueOf<F> = F extends Field<infer T> ? T : never;
 export type Values<F, V extends Visibility = Visibility> = {
   -readonly [K in keyof F as F[K] extends Field<unknown, V> ? K : never]: ValueOf<F[K]>;
 };
+
+/** A value of one of the variants `V`, whose field `Tag` says which. */
+export type Variant<Tag extends string, V> = {
+  [Name in keyof V]: { readonly [K in Tag]: Name } & Values<V[Name]>;
+}[keyof V];
 
 /**
  * The key under which a record in memory keeps the stored values of fields that the game has removed. Game code does

@@ -2,7 +2,7 @@
 
 import { Reader, type Writer } from "../base/bytes.ts";
 import { mapKey } from "./containers.ts";
-import { type Codec, isContainer } from "./field.ts";
+import { type Codec, isContainer, narrow } from "./field.ts";
 import { applyPatch, type EntryEdit, type FieldEdit, type ItemEdit, type Patch } from "./patch.ts";
 
 /** Whether an encoded patch replaces the whole value. */
@@ -14,12 +14,15 @@ export function writePatch(out: Writer, codec: Codec<unknown>, patch: Patch): vo
   if ("set" in patch) {
     if (isContainer(codec)) out.uint(0);
     codec.write(out, patch.set);
-  } else if ("fields" in patch) {
+  } else if (codec.inner) writePatch(out, codec.inner, patch);
+  else if ("fields" in patch) {
+    const record = narrow(codec, patch.variant)!;
     out.uint(patch.fields.length);
+    if (codec.variants) out.uint(codec.variants.findIndex((variant) => variant.codec === record));
     for (const [name, edit] of patch.fields) {
-      const index = codec.members!.findIndex((member) => member.name === name);
+      const index = record.members!.findIndex((member) => member.name === name);
       out.uint(index);
-      writePatch(out, codec.members![index]!.codec, edit);
+      writePatch(out, record.members![index]!.codec, edit);
     }
   } else if ("entries" in patch) {
     out.uint(patch.entries.length);
@@ -49,14 +52,20 @@ export function applyEncoded(value: unknown, codec: Codec<unknown>, bytes: Uint8
   return result;
 }
 
-function readPatch(from: Reader, codec: Codec<unknown>): Patch {
-  const count = isContainer(codec) ? from.uint() : 0;
-  if (count === 0) return { set: codec.read(from) };
+function readPatch(from: Reader, type: Codec<unknown>): Patch {
+  const count = isContainer(type) ? from.uint() : 0;
+  if (count === 0) return { set: type.read(from) };
+  const codec = type.inner ?? type;
   const readEdits = <Edit>(readEdit: () => Edit): Edit[] => {
     const edits: Edit[] = [];
     while (edits.length < count) edits.push(readEdit());
     return edits;
   };
+  if (codec.variants) {
+    const variant = codec.variants[from.uint()];
+    if (!variant) throw new RangeError("a patch names a variant that does not exist");
+    return { fields: readEdits(() => readFieldEdit(from, variant.codec)), variant: { [codec.tag!]: variant.name } };
+  }
   if (codec.members) return { fields: readEdits(() => readFieldEdit(from, codec)) };
   if (codec.descriptor.kind === "list") return { items: readEdits(() => readItemEdit(from, codec)) };
   return { entries: readEdits((): EntryEdit => [mapKey.read(from), from.u8() ? readPatch(from, codec.item!) : null]) };

@@ -6,7 +6,8 @@ import type { Plain } from "./field.ts";
  */
 export type Patch =
   | { readonly set: unknown }
-  | { readonly fields: readonly FieldEdit[] }
+  /** In a union, `variant` has the tag that the value must have. */
+  | { readonly fields: readonly FieldEdit[]; readonly variant?: Plain }
   | { readonly entries: readonly EntryEdit[] }
   | { readonly items: readonly ItemEdit[] };
 
@@ -20,9 +21,12 @@ export type ItemEdit =
 /** Changes the containers of a value in place, and returns the new value. It shares nothing with the patch. */
 export function applyPatch(value: unknown, patch: Patch): unknown {
   if ("set" in patch) return copyValue(patch.set);
-  if (value === undefined) throw new RangeError("a patch changes a value that does not exist");
+  if (value === undefined || value === null) throw new RangeError("a patch changes a value that does not exist");
   if ("fields" in patch) {
     const record = value as Plain;
+    for (const tag in patch.variant) {
+      if (record[tag] !== patch.variant[tag]) throw new RangeError("a patch changes another variant than the value's");
+    }
     for (const [name, edit] of patch.fields) record[name] = applyPatch(record[name], edit);
   } else if ("entries" in patch) {
     const map = value as Map<string, unknown>;

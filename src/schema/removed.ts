@@ -1,4 +1,4 @@
-import { type Plain, REMOVED, type WithRemoved } from "./field.ts";
+import { type Codec, narrow, type Plain, REMOVED, type WithRemoved } from "./field.ts";
 
 type Path = readonly (string | number)[];
 
@@ -27,18 +27,24 @@ export function restoreRemoved(value: Plain, removed: RemovedFields, as: "hidden
   const copy = structuredClone(value);
   for (const [path, fields] of removed) {
     const record = path.reduce((at, key) => (at instanceof Map ? at.get(key) : at[key]), copy);
-    Object.assign(record, as === "hidden" ? { [REMOVED]: fields } : structuredClone(fields));
+    // A handler may have spread the record into a variant that has a field of the same name.
+    Object.assign(record, as === "hidden" ? { [REMOVED]: fields } : { ...structuredClone(fields), ...record });
   }
   return copy;
 }
 
 /**
  * Copies removed fields from an old value to its replacement, since a handler that replaces a record does not know
- * about them. List items have no identity, so they keep their removed fields only if they are moved or spread.
+ * about them. List items have no identity, so they keep their removed fields only if they are moved or spread. A value
+ * of another variant is a new value.
  */
-export function carryRemoved(from: unknown, to: unknown): void {
+export function carryRemoved(codec: Codec<unknown>, from: unknown, to: unknown): void {
   if (typeof from !== "object" || typeof to !== "object" || !from || !to || Array.isArray(to)) return;
+  const type = narrow(codec, to)!;
+  if (type !== narrow(codec, from)) return;
   if (REMOVED in from) (to as WithRemoved)[REMOVED] ??= (from as WithRemoved)[REMOVED];
-  for (const [key, child] of childrenOf(to))
-    carryRemoved(from instanceof Map ? from.get(key) : (from as Plain)[key], child);
+  for (const [key, child] of childrenOf(to)) {
+    if (from instanceof Map) carryRemoved(type.item!, from.get(key), child);
+    else carryRemoved(type.fields![key]!.codec, (from as Plain)[key], child);
+  }
 }

@@ -2,7 +2,9 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Reader, Writer } from "../base/bytes.ts";
 import { InputError } from "../base/errors.ts";
+import { diff } from "./diff.ts";
 import { BadValue, type Codec, type Descriptor, type Field, sameValue } from "./field.ts";
+import { applyEncoded, writePatch } from "./patch-codec.ts";
 import { fieldFrom, t } from "./t.ts";
 
 const SEEDED = { seed: 1, numRuns: 500 };
@@ -158,4 +160,41 @@ test("a type that makes no sense is refused where it is defined", () => {
   expect(() => t.string(0)).toThrow(InputError);
   expect(() => t.record({ constructor: t.u8() })).toThrow("cannot name");
   expect(() => t.list(t.u8().private() as never)).toThrow("only a top-level field");
+});
+
+const gear = t.union("kind", { sword: { damage: t.u8(3) }, potion: { heal: t.u8(), label: t.optional(t.string(4)) } });
+
+test("an optional value starts as null, and a union as its first variant", () => {
+  const { codec } = t.record({ gear, spare: t.optional(gear), owner: t.optional(t.ref("hero")) });
+  expect(codec.check({})).toEqual({ gear: { kind: "sword", damage: 3 }, spare: null, owner: null });
+  expect(codec.check({ spare: { kind: "potion" } }).spare).toEqual({ kind: "potion", heal: 0, label: null });
+  expect(fieldFrom(codec.descriptor).codec.descriptor).toEqual(codec.descriptor);
+});
+
+test.each([
+  [{ kind: "axe" }, 'kind must be one of "sword", "potion", not "axe"'],
+  [{ damage: 1 }, "kind must be one of"],
+  [{ kind: "potion", damage: 1 }, 'has no field "damage"'],
+  [{ kind: "potion", label: 5 }, "label must be a string"],
+  [null, "must be an object"],
+])("a union refuses %j", (value, message) => {
+  expect(() => gear.codec.check(value)).toThrow(message);
+  expect(() => diff(gear.codec, gear.codec.initial(), value)).toThrow(message);
+});
+
+test.each([
+  [() => t.union("kind", {}), "at least one variant"],
+  [() => t.union("kind", { a: { kind: t.u8() } }), 'without the tag "kind"'],
+  [() => t.union("kind", { a: t.record({}) }), "must be an object of fields"],
+  [() => t.union("__proto__", { a: {} }), "cannot name"],
+  [() => t.optional(t.u8().private()), "cannot be private"],
+])("a type that cannot work is refused (%#)", (make, message) => expect(make).toThrow(message));
+
+test("a patch of one variant is refused for another variant, and for null", () => {
+  const { codec } = t.optional(gear);
+  const out = new Writer();
+  writePatch(out, codec, diff(codec, { kind: "sword", damage: 3 }, { kind: "sword", damage: 4 })!);
+  const bytes = out.take();
+  expect(() => applyEncoded({ kind: "potion", heal: 0, label: null }, codec, bytes)).toThrow("another variant");
+  expect(() => applyEncoded(null, codec, bytes)).toThrow("does not exist");
 });

@@ -1,19 +1,28 @@
 import { InputError, quote } from "../base/errors.ts";
 import type { Id } from "../base/ids.ts";
 import { LIMITS } from "../base/limits.ts";
+import { optionalCodec, unionCodec } from "./alternatives.ts";
 import { listCodec, mapCodec, plainCodecOf, recordCodec } from "./containers.ts";
-import { type Codec, type Descriptor, Field, type NumberKind, type PlainFields, type Values } from "./field.ts";
+import {
+  type Codec,
+  type Descriptor,
+  Field,
+  type FieldDescriptors,
+  type NumberKind,
+  type PlainFields,
+  partsOf,
+  type Values,
+  type Variant,
+} from "./field.ts";
 import { choiceCodec, numberCodec, refCodec, stringCodec } from "./scalars.ts";
 
 type Public<T> = Field<T, "public">;
 
 const field = <T>(codec: Codec<T>): Public<T> => new Field(codec, "public");
-const tooDeep = (): InputError => new InputError(`lists, maps and records can nest only ${LIMITS.typeDepth} deep`);
+const tooDeep = (): InputError => new InputError(`types can nest only ${LIMITS.typeDepth} deep`);
 
 function depthOf(descriptor: Descriptor): number {
-  if (descriptor.kind === "record")
-    return 1 + descriptor.fields.reduce((most, [, of]) => Math.max(most, depthOf(of)), 0);
-  return "of" in descriptor ? 1 + depthOf(descriptor.of) : 0;
+  return partsOf(descriptor).reduce((most, part) => Math.max(most, 1 + depthOf(part)), 0);
 }
 
 function container<T>(codec: Codec<T>): Public<T> {
@@ -52,11 +61,25 @@ export const t = {
   /** An object with fixed fields. */
   record: <F extends PlainFields>(fields: F): Public<Values<F>> =>
     container(recordCodec(fields, "a record") as Codec<Values<F>>),
+  /** A value of this type, or null. It starts as null, and a payload may leave it out. */
+  optional<T>(type: Public<T>): Public<T | null> {
+    const inner = plainCodecOf(type, "an optional value");
+    // A ref, or a type that is optional already, has a null of its own.
+    if (inner.initial() === null) return type;
+    return new Field(container(optionalCodec(inner)).codec, "public", type.formerNames);
+  },
+  /** An object with the fields of one of the variants, and that variant's name under `tag`. It starts as the first. */
+  union: <const Tag extends string, V extends Readonly<Record<string, PlainFields>>>(
+    tag: Tag,
+    variants: V,
+  ): Public<Variant<Tag, V>> => container(unionCodec(tag, variants) as Codec<never>),
 };
 
 /** Rebuilds a field from its descriptor, which may be untrusted. */
 export function fieldFrom(descriptor: Descriptor, depth = 0): Public<unknown> {
   if (depth > LIMITS.typeDepth) throw tooDeep();
+  const fieldsFrom = (fields: FieldDescriptors): PlainFields =>
+    Object.fromEntries(fields.map(([name, each]) => [name, fieldFrom(each, depth + 1)]));
   switch (descriptor.kind) {
     case "string":
       return t.string(descriptor.max);
@@ -69,7 +92,14 @@ export function fieldFrom(descriptor: Descriptor, depth = 0): Public<unknown> {
     case "map":
       return t.map(fieldFrom(descriptor.of, depth + 1), descriptor.max);
     case "record":
-      return t.record(Object.fromEntries(descriptor.fields.map(([name, each]) => [name, fieldFrom(each, depth + 1)])));
+      return t.record(fieldsFrom(descriptor.fields));
+    case "optional":
+      return t.optional(fieldFrom(descriptor.of, depth + 1));
+    case "union":
+      return t.union(
+        descriptor.tag,
+        Object.fromEntries(descriptor.variants.map(([name, of]) => [name, fieldsFrom(of)])),
+      );
     default:
       if (!Object.hasOwn(t, descriptor.kind)) throw new InputError(`there is no type ${quote(descriptor.kind)}`);
       return t[descriptor.kind]();

@@ -1,13 +1,19 @@
-export type { Hit } from "../game/acting.ts";
 export type { Viewer } from "../game/audience.ts";
 export type { Bot, BotContext } from "../game/bots.ts";
 export type { Room, RoomDraft } from "../game/generators.ts";
-export type { Me, Other, Place, Receipt, TaskContext } from "../game/handlers.ts";
-export type { Invariant, SavedEntity, SavedMessage, SavedWorld } from "../game/invariants.ts";
+export type { Place, TaskContext } from "../game/handlers.ts";
+export type { Invariant, SavedEntity, SavedMessage, SavedService, SavedWorld } from "../game/invariants.ts";
 export type { SpaceOptions, ZoneOptions } from "../game/places.ts";
+export type {
+  HitOf as Hit,
+  MeOf as Me,
+  OtherOf as Other,
+  PopulatingOf as Populating,
+  ReceiptOf as Receipt,
+  ServiceMeOf as ServiceMe,
+} from "../game/public-types.ts";
 export type { RequestFailure, SavedRequest } from "../game/requests.ts";
-export type { ServiceMe } from "../game/services.ts";
-export { defineSetup, type Guest, type Migration, type Populating, type World } from "../game/setup.ts";
+export { defineSetup, type Guest, type Migration, type World } from "../game/setup.ts";
 export type { Refusal, Visitor } from "../game/triggers.ts";
 export type { Shape } from "../geometry/shapes.ts";
 export type { Damage } from "../space/boundaries/damage.ts";

@@ -156,7 +156,7 @@ export abstract class ShardEntity {
       // A patch knows nothing of the removed fields that belong to the items of a list.
       if (this.#hasRemoved) {
         patch = { set: field.codec.check(given) };
-        carryRemoved(was, patch.set);
+        carryRemoved(field.codec, was, patch.set);
       }
       changes ??= [];
       changes.push({ index, patch });

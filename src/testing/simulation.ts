@@ -10,6 +10,7 @@ import type { Grid } from "../space/grid/grid.ts";
 import type { RegionOptions } from "../space/grid/regions.ts";
 import type { Cell } from "../space/rooms/compass.ts";
 import { EntityAudit } from "./audits/entities.ts";
+import { watchIndexes } from "./audits/indexes.ts";
 import { watchInvariants } from "./audits/invariants.ts";
 import { watchProgress } from "./audits/progress.ts";
 import { startSampling } from "./audits/samples.ts";
@@ -65,6 +66,7 @@ export class Simulation<G extends Game = Game> {
     this.#faults = new Faults(cluster);
     new StoreAudit(cluster);
     watchProgress(cluster);
+    watchIndexes(cluster);
     watchInvariants(cluster);
     new EntityAudit(cluster, startSampling(cluster));
     if (faults) this.#faults.start();

@@ -14,10 +14,12 @@ export const EVERY_KIND = {
   flag: t.bool(),
   mood: t.enum(["calm", "cross"]),
   friend: t.ref("hero"),
+  held: t.optional(t.union("kind", { coin: {}, key: { door: t.optional(t.u8()) } })),
   bag: t.map(t.list(t.record({ name: t.string(12), count: t.u16() }), 65_535), 65_535),
 };
 export const VALUE = {
   ...{ small: -3, large: 70_000, single: 0.5, double: -1e9, flag: true, mood: "cross", friend: "hero.1.0" },
+  held: { kind: "key", door: 3 },
   bag: new Map([["__proto__", [{ name: "é😀", count: 300 }]]]),
 };
 

@@ -139,6 +139,18 @@ test("a log stays short, and goes when its field shrinks or its entity despawns"
   expect(logKeys()).toEqual([]);
 });
 
+test("a large optional union is patched in its log, which goes when it becomes null", async () => {
+  const hold = t.optional(t.union("kind", { empty: {}, sack: { bag: t.map(item, 4096) } }));
+  const { sim, run, logKeys } = worldOf({ hold }, { start: { hold: { kind: "sack", bag: bagOf(100) } } });
+  const ann = await sim.connect({ token: "ann" });
+  const copies = () => [ann.me.state.hold, sim.cluster.recoverable(ann.me.id)!.state.hold];
+  await sim.advance(1);
+  await run(ann, (me) => me.state.hold.bag.get("item7").count++);
+  expect([logKeys().length, ...copies().map(({ bag }) => bag.get("item7").count)]).toEqual([2, 2, 2]);
+  await run(ann, (me) => (me.state.hold = null));
+  expect([logKeys(), ...copies()]).toEqual([[], null, null]);
+});
+
 test("G12: a large field is whole for a login's guard, and for a migration", async () => {
   const guards = { armed: ({ state }) => state.bag.get("item7").count < 3 };
   const { sim, run } = worldOf(inventory, { start: { bag: bagOf(100) }, guards, guard: "armed" });

@@ -178,3 +178,48 @@ test("G12: changes that lose nothing start, and keep every value", async () => {
   await saved.play(type(["a", "b"], t.u8(), 2), (state) => Object.assign(state, value));
   expect(await saved.play({ added: t.u8(3), ...type(["z", "a", "b"], t.f32(), 9) })).toEqual({ added: 3, ...value });
 });
+
+test("G12: a field can become optional, and only a migration makes it required again", async () => {
+  const saved = await rich();
+  const optional = { gold: t.optional(t.f64()), xp: t.optional(t.u32()) };
+  await saved.refuses({ ...optional, gold: t.optional(t.u8()) }, [], "was u32 and is now optional(u8)");
+  expect(await saved.play(optional, (state) => (state.xp = null))).toEqual({ gold: 5000, xp: null });
+  const required = { ...optional, xp: t.u32() };
+  await saved.refuses(required, [], "was optional(u32) and is now u32");
+  await saved.refuses(required, [{ hero: (old) => old }], "xp must be a whole number");
+  const migrations = [{ hero: (old) => ({ ...old, xp: old.xp ?? 1 }) }];
+  expect(await saved.play(required, undefined, migrations)).toEqual({ gold: 5000, xp: 1 });
+});
+
+const [sword, potion] = [{ power: t.u8(), charm: t.u8() }, { power: t.u8() }];
+const holding = (variants, tag = "kind") => ({ held: t.optional(t.union(tag, variants)) });
+
+async function armed(): Promise<Saved> {
+  const saved = new Saved();
+  await saved.play(holding({ sword, potion }), (state) => (state.held = { kind: "sword", power: 9, charm: 2 }));
+  return saved;
+}
+
+test("G12: a union can gain variants, and loses or renames one only by a migration", async () => {
+  const saved = await armed();
+  const { held } = await saved.play(holding({ key: {}, potion, sword: { ...sword, power: t.u16() } }));
+  expect(held).toEqual({ kind: "sword", power: 9, charm: 2 });
+  await saved.refuses(holding({ key: {}, potion, sword }), [], "held.power was u16 and is now u8");
+  await saved.refuses(holding({ key: {}, potion, sword }, "type"), [], "is now optional(union(type:");
+  const renamed = holding({ key: {}, potion, blade: { ...sword, power: t.u16() } });
+  await saved.refuses(renamed, [], "was optional(union(kind: key, potion, sword))");
+  await saved.refuses(renamed, [{ hero: (old) => old }], 'not "sword"');
+  await saved.refuses(renamed, [{ hero: () => ({ held: { kind: "blade" } }) }], "leaves out hero.state.held.power");
+  const migrations = [{ hero: (old) => ({ held: { ...old.held, kind: "blade" } }) }];
+  expect((await saved.play(renamed, undefined, migrations)).held).toEqual({ ...held, kind: "blade" });
+});
+
+test("G12: a removed field of a variant is kept, and does not pass to another variant", async () => {
+  const saved = await armed();
+  const [plain, charmed] = [holding({ sword: potion, potion }), holding({ sword, potion: sword })];
+  await saved.play(plain, (state) => (state.held = { kind: "sword", power: 8 }));
+  expect(saved.warnings).toEqual([expect.stringContaining("no longer has hero.state.held.charm")]);
+  expect((await saved.play(charmed)).held).toEqual({ kind: "sword", power: 8, charm: 2 });
+  await saved.play(plain, (state) => (state.held = { kind: "potion", power: 1 }));
+  expect((await saved.play(charmed)).held).toEqual({ kind: "potion", power: 1, charm: 0 });
+});

@@ -4,11 +4,18 @@ import { simulate } from "marchland/testing";
 import { expect, test } from "vitest";
 import { court, KEY } from "../support/court.ts";
 
+const badge = t.optional(t.union("kind", { pin: { text: t.string(40) }, tag: { text: t.string(3) } }));
 const game = defineGame({
   entities: {
     hero: entity({
       player: true,
-      state: { name: t.string(16), nick: t.string(6), card: t.record({ title: t.string(12) }), motto: t.string(4) },
+      state: {
+        name: t.string(16),
+        nick: t.string(6),
+        card: t.record({ title: t.string(12) }),
+        badge,
+        motto: t.string(4),
+      },
       events: { hello: { name: t.string(16) } },
     }),
   },
@@ -25,7 +32,8 @@ function world(user: { name: string } | null, motto = "") {
   return simulate(
     setup.world({
       entities: [hero],
-      join: ({ name }, enter) => enter("hero", { state: { name, card: { title: `Sir ${name}` }, motto } }),
+      join: ({ name }, enter) =>
+        enter("hero", { state: { name, card: { title: `Sir ${name}` }, badge: { kind: "tag", text: name }, motto } }),
     }),
   );
 }
@@ -35,6 +43,7 @@ test("a name that is longer than its fields is cut to fit them, in join and in l
   const sim = world(user);
   const first = await sim.connect();
   expect(first.me.state).toMatchObject({ name: "Augusta Ada King", nick: "August", card: { title: "Sir Augusta" } });
+  expect(first.me.state.badge).toEqual({ kind: "tag", text: "Aug" });
   user.name = "Grace\u{1F98A} Brewster Murray Hopper";
   const second = await sim.connect();
   await sim.until(() => second.profile(second.me.id)?.name === user.name);

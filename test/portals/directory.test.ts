@@ -18,7 +18,7 @@ async function town() {
 test("game code finds a player by name or id, wherever it is, and lists who is online", async () => {
   const { yard, ann, bob, online } = await town();
   await yard.run(bob, (me) => me.travel("moon"));
-  const listing = { id: bob.me.id, name: "BOB", avatar: null, space: "moon" };
+  const listing = { id: bob.me.id, type: "hero", name: "BOB", avatar: null, space: "moon" };
   const found = await yard.run(ann, ({ directory }) => [
     directory.named("Bob"),
     directory.get(bob.me.id),

@@ -45,7 +45,7 @@ test("two worlds whose ids collide stay distinct, and a remote player can be loo
     directory.named("Bob"),
     directory.online().length,
   ]);
-  expect(found).toEqual([{ id, name: "Bob", avatar: null, space: null }, undefined, 1]);
+  expect(found).toEqual([{ id, type: "hero", name: "Bob", avatar: null, space: null }, undefined, 1]);
   await street.walk(bob, 11);
   expect(others(ann)).toEqual([]);
 });

@@ -127,3 +127,20 @@ test("a definition that cannot work is refused by name", () => {
   expect(() => define(service({})).service("guild", { tick: () => {} })).toThrow(/tick/);
   expect(() => define(service({})).entity("guild", {})).toThrow(/no entity "guild"/);
 });
+
+test("an invariant sees the saved services", async () => {
+  const seen = new Set<string>();
+  const small = (saved) => {
+    for (const { key, state } of saved.services("guild")) seen.add(`${key} ${state.bank}`);
+    return !seen.has("owls 12");
+  };
+  const { sim } = guilds({}, { small });
+  const { me } = await sim.connect();
+  for (const gold of [5, 7]) {
+    expect(sim.violations).toEqual([]);
+    me.actions.deposit({ guild: "owls", gold });
+    await sim.advance(2);
+  }
+  expect([...seen]).toEqual(["owls 5", "owls 12"]);
+  expect(sim.violations).toMatchObject([{ message: expect.stringContaining("stored guild.@owls") }]);
+});

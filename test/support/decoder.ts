@@ -6,6 +6,8 @@ interface Descriptor {
   values?: string[];
   of?: Descriptor;
   fields?: Named;
+  tag?: string;
+  variants?: [string, Named][];
 }
 export interface Welcome {
   protocol: number;
@@ -66,7 +68,12 @@ class Bytes {
 
   int = (): number => unfold(this.uint());
 
-  value({ kind, values, of, fields }: Descriptor): unknown {
+  value({ kind, values, of, fields, tag, variants }: Descriptor): unknown {
+    if (kind === "optional") return this.uint() === 1 ? this.value(of!) : null;
+    if (kind === "union") {
+      const [name, fields] = variants![this.uint()]!;
+      return { [tag!]: name, ...(this.value({ kind: "record", fields }) as State) };
+    }
     if (kind === "f32" || kind === "f64" || kind === "string") return this[kind]();
     if (kind === "bool") return this.uint() === 1;
     if (kind === "enum") return values![this.uint()];
@@ -78,12 +85,14 @@ class Bytes {
   }
 
   patch(descriptor: Descriptor, value): unknown {
-    const { kind, of, fields } = descriptor;
-    const edits = ["list", "map", "record"].includes(kind) ? this.uint() : 0;
+    const present = descriptor.kind === "optional" ? descriptor.of! : descriptor;
+    const { kind, of, variants } = present;
+    const edits = ["list", "map", "record", "union"].includes(kind) ? this.uint() : 0;
     if (edits === 0) return this.value(descriptor);
+    const fields = kind === "union" ? variants![this.uint()]![1] : present.fields;
     times(edits, () => {
-      if (kind === "record") {
-        const [name, type] = fields![this.uint()]!;
+      if (fields) {
+        const [name, type] = fields[this.uint() - (kind === "union" ? 1 : 0)]!;
         value[name] = this.patch(type, value[name]);
       } else if (kind === "map") {
         const key = this.string();
@@ -92,7 +101,7 @@ class Bytes {
       } else {
         const [index, n] = [this.uint(), this.uint()];
         if (n === 0) value[index] = this.patch(of!, value[index]);
-        else value.splice(index, n - 1, ...(this.value(descriptor) as unknown[]));
+        else value.splice(index, n - 1, ...(this.value(present) as unknown[]));
       }
     });
     return value;

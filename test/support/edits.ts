@@ -1,8 +1,14 @@
 import { t } from "marchland";
 import { pick, type Random } from "../../src/base/random.ts";
-import type { Descriptor } from "../../src/schema/field.ts";
+import { type Descriptor, fieldsOfVariant } from "../../src/schema/field.ts";
 
 const item = t.record({ kind: t.u8(), wear: t.f32(), tags: t.list(t.string(8), 500), gems: t.map(t.u8(), 500) });
+
+const effect = t.union("kind", {
+  none: {},
+  heal: { amount: t.u8(), targets: t.list(t.optional(t.u8()), 500) },
+  curse: { amount: t.f32(), on: t.optional(t.record({ level: t.u8(), marks: t.map(t.bool(), 500) })) },
+});
 
 /** Every kind of container within every other. */
 export const nested = {
@@ -11,6 +17,11 @@ export const nested = {
   queue: t.list(item, 500),
   grid: t.list(t.list(t.u8(), 500), 500),
   gear: t.record({ level: t.u8(), worn: item, quests: t.map(t.map(t.bool(), 500), 500) }),
+  title: t.optional(t.string(8)),
+  effect,
+  effects: t.list(effect, 500),
+  auras: t.optional(t.map(t.optional(effect), 500)),
+  route: t.optional(t.list(t.u8(), 500)),
 };
 
 const roll = (random: Random, sides: number): number => Math.floor(random() * sides);
@@ -18,6 +29,11 @@ const someKey = (random: Random): string => `key${roll(random, 40)}`;
 
 export function randomValue(type: Descriptor, random: Random, most = 3) {
   const some = (make) => Array.from({ length: roll(random, most + 1) }, make);
+  if (type.kind === "optional") return random() < 0.2 ? null : randomValue(type.of, random, most);
+  if (type.kind === "union") {
+    const [name, fields] = pick(random, type.variants)!;
+    return { [type.tag]: name, ...randomValue({ kind: "record", fields }, random) };
+  }
   if (type.kind === "list") return some(() => randomValue(type.of, random));
   if (type.kind === "map") return new Map(some(() => [someKey(random), randomValue(type.of, random)]) as never);
   if (type.kind === "record")
@@ -31,6 +47,12 @@ export function randomValue(type: Descriptor, random: Random, most = 3) {
  * random numbers, it does the same to a draft as to a plain value.
  */
 export function randomEdit(type: Descriptor, value, random: Random) {
+  if (type.kind === "optional" && value !== null && random() < 0.9) return randomEdit(type.of, value, random);
+  if (type.kind === "union" && random() < 0.8) {
+    const fields = fieldsOfVariant(type, value[type.tag]);
+    const edited = fields.length > 0 ? randomEdit({ kind: "record", fields }, value, random) : value;
+    return type.tag in edited ? edited : { [type.tag]: value[type.tag], ...edited };
+  }
   if (!["list", "map", "record"].includes(type.kind) || random() < 0.01) return randomValue(type, random, 30);
   if (type.kind === "record") {
     const [name, field] = pick(random, type.fields)!;

@@ -26,7 +26,7 @@ const game = defineGame({
 });
 
 /** Guilds with banks. `log` has what their handlers have done, with the time of each. */
-export function guilds(options: SimulateOptions = {}) {
+export function guilds(options: SimulateOptions = {}, invariants = {}) {
   const log: { what: string; key: string; time: number }[] = [];
   const setup = defineSetup(game, { spaces: { land: { unit: 32 }, lair: {} } });
   const guild = setup.service("guild", {
@@ -79,6 +79,7 @@ export function guilds(options: SimulateOptions = {}) {
   });
   const world = setup.world({
     entities: [hero, guild, boss],
+    invariants,
     join: (_, enter) => enter("hero", { at: { x: 1, y: 1 } }),
   });
   return { sim: simulate(world, options), world, log };

@@ -4,7 +4,7 @@ import type { Catalog, EntityType } from "../../game/catalog.ts";
 import { encodeWhole } from "../../protocol/wire/field-value.ts";
 import type { Schema, TypeDescription } from "../../protocol/wire/welcome.ts";
 import type { Codec } from "../../schema/field.ts";
-import { type Descriptor, type Plain, sameValue } from "../../schema/field.ts";
+import { type Descriptor, fieldsOfVariant, type Plain, sameValue } from "../../schema/field.ts";
 
 /** How the entities of one of another world's types are shown here. */
 export interface TypeMapping {
@@ -55,6 +55,13 @@ export class Translation {
         );
       case "record":
         return Object.fromEntries(descriptor.fields.map(([key, of]) => [key, this.#value(of, (value as Plain)[key])]));
+      case "optional":
+        return value === null ? null : this.#value(descriptor.of, value);
+      case "union": {
+        const variant = (value as Plain)[descriptor.tag];
+        const fields = this.#value({ kind: "record", fields: fieldsOfVariant(descriptor, variant) }, value);
+        return { [descriptor.tag]: variant, ...(fields as Plain) };
+      }
       default:
         return value;
     }

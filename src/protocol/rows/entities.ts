@@ -13,9 +13,19 @@ import type { Continuation } from "./requests.ts";
 import { keyOf } from "./rows.ts";
 import type { WatchRecord } from "./watches.ts";
 
+export interface DailyTime {
+  readonly hour: number;
+  readonly minute: number;
+  readonly second: number;
+  readonly timeZone: string;
+}
+
+export type Repetition = { readonly everyMs: number } | DailyTime;
+
 export interface Timer {
   readonly name: string;
   readonly dueMs: number;
+  readonly repeat?: Repetition;
   readonly payload: Plain;
   readonly removed?: RemovedFields;
 }

@@ -1,8 +1,16 @@
 import { InputError, quote } from "../../base/errors.ts";
 import { choices } from "../../base/options.ts";
-import { type Codec, type Descriptor, type Plain, REMOVED, type WithRemoved } from "../../schema/field.ts";
+import {
+  type Codec,
+  type Descriptor,
+  fieldsOfVariant,
+  narrow,
+  type Plain,
+  REMOVED,
+  type WithRemoved,
+} from "../../schema/field.ts";
 import { childrenOf } from "../../schema/removed.ts";
-import { describeType, holds } from "./shape.ts";
+import { describeType, holds, presentType } from "./shape.ts";
 
 /** A change to the game that would lose a stored value, and that no migration explains. */
 export class Mismatch extends Error {
@@ -34,16 +42,21 @@ export class Conversion {
         "converts it",
       );
     }
+    if (codec.inner)
+      return value === null ? null : this.convert(value, codec.inner, before && presentType(before), path);
     const isRounded = codec.descriptor.kind === "f32" && typeof value === "number" && Math.fround(value) !== value;
-    if (isRounded && (!this.#storedPaths || (before && !holds(codec.descriptor, before)))) {
+    if (isRounded && (!this.#storedPaths || (before && !holds(codec.descriptor, presentType(before))))) {
       throw new Mismatch(`${path} is now f32, which cannot hold ${value}`, "rounds it with Math.fround");
     }
+    const was = before && presentType(before);
     const item = (each: unknown): unknown =>
-      this.convert(each, codec.item!, before && "of" in before ? before.of : undefined, `${path}[]`);
+      this.convert(each, codec.item!, was && "of" in was ? was.of : undefined, `${path}[]`);
     if (codec.item && Array.isArray(value)) return value.map(item);
     if (codec.item && value instanceof Map) return new Map(Array.from(value, ([key, each]) => [key, item(each)]));
-    if (!codec.fields || !isRecord(value)) return value;
-    return this.#record(value, codec, new Map(before?.kind === "record" ? before.fields : []), path);
+    const record = narrow(codec, value);
+    if (!record?.fields || !isRecord(value)) return value;
+    // A migration may have made a new variant from any of the old ones, and must not forget that one's fields.
+    return this.#record(value, record, new Map(was && fieldsOfVariant(was, codec.tag && value[codec.tag])), path);
   }
 
   #record(value: Plain, codec: Codec<unknown>, before: ReadonlyMap<string, Descriptor>, path: string): Plain {

@@ -71,8 +71,8 @@ export class Migrator {
 
   /** A request is short-lived, so it needs no migration. Its values are checked against the game when it is handled. */
   #request(message: DurableRecord): DurableRecord | null {
-    if (!typeOfEntity(this.#catalog, message.from)) return null;
-    const isGone = message.stage === "sent" && !typeOfEntity(this.#catalog, message.to);
+    if (!typeOfStored(this.#catalog, message.from)) return null;
+    const isGone = message.stage === "sent" && !typeOfStored(this.#catalog, message.to);
     return isGone ? withOutcome(message, { ok: false, error: "gone" }) : message;
   }
 

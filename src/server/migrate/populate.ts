@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import Flatbush from "flatbush";
-import type { Id } from "../../base/ids.ts";
+import { InputError } from "../../base/errors.ts";
+import { type Id, typeOfId } from "../../base/ids.ts";
 import type { Rules } from "../../game/rules.ts";
 import { placeEntities, type Spawn, spawnsOf } from "../../member/populate.ts";
 import { encode } from "../../ports/encoding.ts";
@@ -14,6 +15,8 @@ type Fingerprint = readonly [hash: string, x: number, y: number];
  * matches it, or null if there is none.
  */
 interface Placement {
+  /** Older stores lack it. */
+  readonly id?: Id;
   readonly first: Fingerprint;
   readonly latest: Fingerprint | null;
 }
@@ -28,8 +31,10 @@ export function populateWorld(
   mint: (prefix: string) => Id,
 ): { changes: Change[]; populated: Populated; warnings: string[] } {
   const groups = new Map(Object.keys(earlier).map((key): [string, Spawn[]] => [key, []]));
+  const fingerprintsById = new Map<string, Fingerprint>();
   for (const space of rules.atlas.spaces.values()) {
-    for (const spawn of space.isTemplate ? [] : spawnsOf(rules, space)) {
+    for (const spawn of space.isTemplate ? [] : spawnsOf(rules, space, mint)) {
+      fingerprintsById.set(spawn.id, fingerprintOf(spawn, fingerprintsById));
       const key = `${space.name}#${spawn.type}`;
       if (!groups.has(key)) groups.set(key, []);
       groups.get(key)!.push(spawn);
@@ -37,42 +42,73 @@ export function populateWorld(
   }
   const populated: Record<string, Populated[string]> = {};
   const warnings: string[] = [];
-  const records = [...groups].flatMap(([key, spawns]) => {
-    const fingerprints = spawns.map(fingerprintOf);
+  // Whether a spawn is new is known only once `populate` has returned, so every spawn was given a new id.
+  const existing = new Map<string, Placement>();
+  const newSpawns = [...groups].flatMap(([key, spawns]) => {
+    const fingerprints = spawns.map(({ id }) => fingerprintsById.get(id)!);
     const before = earlier[key] ?? 0;
     const placed =
       typeof before === "number" ? fingerprints.slice(0, before).map((first) => ({ first, latest: first })) : before;
-    const { fresh, placements, moved } = compare(fingerprints, placed);
+    const { fresh, matches, moved } = compare(fingerprints, placed);
+    for (const [placement, index] of matches) existing.set(spawns[index]!.id, placement);
+    const placements = [
+      ...placed.map((each) => ({ ...each, latest: matches.has(each) ? fingerprints[matches.get(each)!]! : null })),
+      ...fresh.map((index) => ({ id: spawns[index]!.id, first: fingerprints[index]!, latest: fingerprints[index]! })),
+    ];
     if (moved > 0)
       warnings.push(
         `populate has moved ${moved} of the spawns of ${key}. Their entities exist, and stay where they are`,
       );
     // Format 2's count can be converted only when the game still has all the spawns that were counted.
     populated[key] = typeof before === "number" && before > fingerprints.length ? before : placements;
-    return fresh.map((index) => spawns[index]!.make(mint(spawns[index]!.type)));
+    return fresh.map((index) => spawns[index]!);
   });
+  const records = newSpawns.map((spawn) => spawn.make(withExistingIds(spawn, existing)));
   return { changes: placeEntities(rules, records, mint), populated, warnings };
 }
 
-function fingerprintOf({ options }: Spawn): Fingerprint {
+function withExistingIds({ type, options }: Spawn, existing: ReadonlyMap<string, Placement>): Spawn["options"] {
+  return replaceStrings(options, (text) => {
+    const { id } = existing.get(text) ?? { id: text };
+    if (id !== undefined) return id;
+    throw new InputError(
+      `populate gives a new ${type} the id of a ${typeOfId(text)} that an older version of Marchland placed without ` +
+        `recording its id. Let the ${type} find it with me.nearest instead. The data is unchanged.`,
+    );
+  });
+}
+
+/** A copy of a value in which each string, also a key of a map, has been through `replace`. */
+function replaceStrings<T>(value: T, replace: (text: string) => string): T {
+  const within = <Part>(part: Part): Part => replaceStrings(part, replace);
+  if (typeof value === "string") return replace(value) as T;
+  if (Array.isArray(value)) return value.map(within) as T;
+  if (value instanceof Map) return new Map(Array.from(value, within)) as T;
+  if (typeof value !== "object" || value === null) return value;
+  return Object.fromEntries(Object.entries(value).map(([name, part]) => [name, within(part)])) as T;
+}
+
+/** The ids of earlier spawns differ at each start, so their hashes stand for them. */
+function fingerprintOf(spawn: Spawn, earlier: ReadonlyMap<string, Fingerprint>): Fingerprint {
+  const options = replaceStrings(spawn.options, (text) => earlier.get(text)?.[0] ?? text);
   const { x = 0, y = 0 } = Object(options.at) as { x?: number; y?: number };
   return [createHash("sha256").update(encode(options)).digest("base64").slice(0, 12), x, y];
 }
 
 /**
- * Finds the spawns that are new, by index. If one spawn has left the list since the last start and another has
+ * Finds the spawns that are new, and the spawn of each placement, by index. If one spawn has left the list since the last start and another has
  * appeared, the spawn was probably edited or moved. The nearest new spawn is then taken to be the same one.
  */
 function compare(
   fingerprints: readonly Fingerprint[],
   placed: readonly Placement[],
-): { fresh: number[]; placements: Placement[]; moved: number } {
+): { fresh: number[]; matches: Map<Placement, number>; moved: number } {
   const fresh = new Set(fingerprints.keys());
-  const matches = new Map<Placement, Fingerprint>();
+  const matches = new Map<Placement, number>();
   const match = (placement: Placement, index: number | undefined): void => {
-    if (index !== undefined && fresh.delete(index)) matches.set(placement, fingerprints[index]!);
+    if (index !== undefined && fresh.delete(index)) matches.set(placement, index);
   };
-  const matchBy = (which: keyof Placement, keyOf: (mark: Fingerprint) => string): void => {
+  const matchBy = (which: "first" | "latest", keyOf: (mark: Fingerprint) => string): void => {
     const byKey = new Map<string, number[]>();
     for (const index of [...fresh].reverse()) {
       const key = keyOf(fingerprints[index]!);
@@ -98,9 +134,5 @@ function compare(
       match(each, candidates[nearest!]);
     }
   }
-  const placements = [
-    ...placed.map((each) => ({ first: each.first, latest: matches.get(each) ?? null })),
-    ...Array.from(fresh, (index) => ({ first: fingerprints[index]!, latest: fingerprints[index]! })),
-  ];
-  return { fresh: [...fresh], placements, moved: matches.size - unmoved };
+  return { fresh: [...fresh], matches, moved: matches.size - unmoved };
 }

@@ -41,13 +41,28 @@ const WIDER: Readonly<Record<NumberKind, readonly string[]>> = {
 
 /** Whether the new type holds every value of the old one exactly. It does not look at items or fields. */
 export function holds(after: Descriptor, before: Descriptor): boolean {
+  if (after.kind === "optional") return holds(after.of, presentType(before));
+  if (before.kind === "union") {
+    if (after.kind !== "union" || after.tag !== before.tag) return false;
+    return before.variants.every(([name]) => after.variants.some(([other]) => other === name));
+  }
   if (before.kind === "enum") return after.kind === "enum" && before.values.every((v) => after.values.includes(v));
   if (before.kind === "ref") return after.kind === "ref" && after.to === before.to;
   if ("max" in before) return after.kind === before.kind && after.max >= before.max;
   return after.kind === before.kind || (WIDER[before.kind as NumberKind]?.includes(after.kind) ?? false);
 }
 
+/** The type of a value that is not null. */
+export function presentType(type: Descriptor): Descriptor {
+  return type.kind === "optional" ? type.of : type;
+}
+
 export function describeType(type: Descriptor): string {
+  if (type.kind === "optional") return `optional(${describeType(type.of)})`;
+  if (type.kind === "union") {
+    const names = type.variants.map(([name]) => name).sort();
+    return `union(${type.tag}: ${names.join(", ")})`;
+  }
   if (type.kind === "enum") return `enum(${type.values.toSorted().join(", ")})`;
   if (type.kind === "ref") return `ref(${type.to})`;
   return "max" in type ? `${type.kind}(${type.max})` : type.kind;

@@ -10,9 +10,12 @@ import {
   type PayloadGroup,
   typeOfEntity,
 } from "../../game/catalog.ts";
+import type { TimeOfDay } from "../../game/handlers.ts";
+import type { Repetition } from "../../protocol/rows/entities.ts";
 import { checkWithin } from "../../schema/containers.ts";
 import { withoutDrafts } from "../../schema/drafts.ts";
 import type { Codec, Plain } from "../../schema/field.ts";
+import { checkTimeOfDay, nextDailyMs } from "../timers/repetition.ts";
 import { ask, FORWARDED, forward } from "./ask.ts";
 import type { Call } from "./call.ts";
 
@@ -46,14 +49,32 @@ export class ShardMe {
   }
 
   after(seconds: number, name: string, given: unknown = {}): void {
+    this.#setTimer(
+      "after",
+      name,
+      given,
+      this.#call.dueMsAfter(checkRange(seconds, 0, 1e10, "a timer's seconds"), name),
+    );
+  }
+
+  every(seconds: number, name: string, given: unknown = {}): void {
+    const everyMs = checkRange(seconds, 0.001, 1e10, "a repeating timer's seconds") * 1000;
+    this.#setTimer("every", name, given, this.#call.dueMsAfter(seconds, name), { everyMs });
+  }
+
+  daily(time: TimeOfDay, name: string, given: unknown = {}): void {
+    const repeat = checkTimeOfDay(time);
+    this.#setTimer("daily", name, given, nextDailyMs(repeat, this.#call.shard.nowMs), repeat);
+  }
+
+  #setTimer(method: string, name: string, given: unknown, dueMs: number, repeat?: Repetition): void {
     const call = this.#call;
-    const [entity, { timers }] = [call.living("after"), call.shard];
+    const [entity, { timers }] = [call.living(method), call.shard];
     const payload = checkWithin(payloadOf(entity.type, "timers", name).codec, given, name);
-    const dueMs = call.dueMsAfter(checkRange(seconds, 0, 1e10, "a timer's seconds"), name);
     if (!timers.quota.hasRoom(entity.originator) && !entity.timers.some((timer) => timer.name === name)) {
       throw new RangeError(`there is no room for the timer ${name}: too many are set around here`);
     }
-    call.defer(() => timers.set(entity, name, { name, dueMs, payload }));
+    call.defer(() => timers.set(entity, name, repeat ? { name, dueMs, payload, repeat } : { name, dueMs, payload }));
   }
 
   cancel(name: string): void {

@@ -7,6 +7,7 @@ import type { ShardEntity } from "../entity.ts";
 import { isQuarantined, runHandler } from "../handlers/run.ts";
 import { finishAsk } from "../messaging/requests.ts";
 import type { Shard } from "../shard.ts";
+import { nextDueMs } from "./repetition.ts";
 
 /** When the entity next has game code to run even if nobody is near, or Infinity. */
 export function wakeMsOfEntity(entity: ShardEntity): number {
@@ -47,12 +48,13 @@ export class EntityTimers {
     const due = entity.timers.filter(({ name, dueMs }) => dueMs <= nowMs && !waiting?.includes(name));
     if (due.length > 1) due.sort((a, b) => a.dueMs - b.dueMs);
     for (const timer of due) {
-      const { name } = timer;
+      const { name, repeat, dueMs } = timer;
       // An earlier timer's handler may have cancelled or replaced this one.
       if (!entity.present || !entity.timers.includes(timer)) continue;
       const where = `timers.${name}`;
       if (isQuarantined(shard, entity, where)) continue;
-      this.set(entity, name, null);
+      // The next time is set before the handler runs, so that the handler can cancel it, and an error cannot.
+      this.set(entity, name, repeat ? { ...timer, dueMs: nextDueMs(repeat, dueMs, nowMs) } : null);
       const payload = entity.type.timers.get(name)?.codec.check(timer.payload);
       runHandler(shard, entity, entity.behaviour.timers?.[name], where, payload, timer);
     }

@@ -2,7 +2,7 @@ import type { Client, Entity } from "../../client/types.ts";
 import { typeOfEntity } from "../../game/catalog.ts";
 import { wrap } from "../../geometry/rotation.ts";
 import type { Row } from "../../ports/store.ts";
-import { type EntityRecord, isStored, locationOf } from "../../protocol/rows/entities.ts";
+import { type BaseRecord, type EntityRecord, isStored, locationOf } from "../../protocol/rows/entities.ts";
 import { type DurableRecord, indexKeyOf, keyOf, nameIn, recipientOf } from "../../protocol/rows/rows.ts";
 import { STEPS_PER_TURN } from "../../protocol/wire/constants.ts";
 import { type Descriptor, sameValue } from "../../schema/field.ts";
@@ -55,6 +55,23 @@ export class ConvergenceAudit {
     for (const bot of this.#bots) yield* this.#player(bot, records);
     for (const { requests } of this.#bots) yield* requests.findings();
     yield* this.#presence(records);
+    yield* this.#services();
+  }
+
+  /** The timers of services are checked with their rows, since most services are not in memory. */
+  *#services(): Iterable<Finding> {
+    const { workers, storage } = this.#cluster;
+    const holders = new Map<string, string>();
+    for (const { alive, address, member } of workers) {
+      for (const { id, state } of alive && member ? member.services() : []) {
+        if (holders.has(id)) yield ["G2", `${id} is on both ${holders.get(id)} and ${address}`, id];
+        holders.set(id, address);
+        const stored = storage.rows.peek(keyOf.entity(id))?.value as BaseRecord | undefined;
+        if (!stored || !sameValue(state, this.#cluster.completed(stored).state)) {
+          yield ["G7", `the row of ${id} never caught up with it`, id];
+        }
+      }
+    }
   }
 
   *#durableMessage({ key, indexKey, value }: Row): Iterable<Finding> {

@@ -38,7 +38,8 @@ export function startSampling(cluster: Cluster): Sampler {
   return sampler;
 }
 
+/** The stored entities that have a position. */
 export function storedIn({ storage }: Cluster): Stored[] {
-  const rows = storage.rows.peekAll((key) => nameIn(key, "entity") !== null && !isServiceId(key));
+  const rows = storage.rows.peekAll((key) => nameIn(key, "entity") !== null && !isServiceId(nameIn(key, "entity")!));
   return rows.map(({ value, indexKey }) => ({ record: value as EntityRecord, indexKey }));
 }

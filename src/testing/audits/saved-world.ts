@@ -1,13 +1,14 @@
 import { InputError, quote } from "../../base/errors.ts";
 import { freeze } from "../../base/freeze.ts";
-import { nobodyOf, typeOfId } from "../../base/ids.ts";
+import { keyOfService, nobodyOf, typeOfId } from "../../base/ids.ts";
 import { choices } from "../../base/options.ts";
 import { requestNamesOf } from "../../game/catalog.ts";
-import type { SavedEntity, SavedMessage, SavedWorld } from "../../game/invariants.ts";
+import type { SavedEntity, SavedMessage, SavedService, SavedWorld } from "../../game/invariants.ts";
 import type { SavedRequest } from "../../game/requests.ts";
 import type { Row } from "../../ports/store.ts";
-import { type EntityRecord, isStored, locationOf } from "../../protocol/rows/entities.ts";
+import { type BaseRecord, type EntityRecord, isStored, locationOf } from "../../protocol/rows/entities.ts";
 import { type DurableRecord, indexKeyOf, nameIn } from "../../protocol/rows/rows.ts";
+import type { Plain } from "../../schema/field.ts";
 import { copyValue } from "../../schema/patch.ts";
 import type { Cluster } from "../simulator/cluster.ts";
 
@@ -38,22 +39,25 @@ class RowGroup<T> {
   }
 }
 
-/** Follows the store's entities and durable messages, and shows them to invariants. */
+/** Follows the store's entities, services and durable messages, and shows them to invariants. */
 export class SavedRows {
   readonly world: SavedWorld = {
     entities: (type) => listOf(this.#entities, type, "player or persistent type") as never,
+    services: (type) => listOf(this.#services, type, "service") as never,
     messages: (name) => listOf(this.#messages, name, "durable message") as never,
     requests: (name) => listOf(this.#requests, name, "request").flat() as never,
   };
   readonly #cluster: Cluster;
   readonly #entities = new Map<string, RowGroup<SavedEntity>>();
+  readonly #services = new Map<string, RowGroup<SavedService>>();
   readonly #messages = new Map<string, RowGroup<SavedMessage>>();
   readonly #requests = new Map<string, RowGroup<SavedRequest[]>>();
 
   constructor(cluster: Cluster) {
     this.#cluster = cluster;
-    for (const { name, stored, durable } of cluster.rules.catalog.types) {
-      if (stored) this.#entities.set(name, new RowGroup((row) => this.#entityOf(row)));
+    for (const { name, stored, isService, durable } of cluster.rules.catalog.types) {
+      if (isService) this.#services.set(name, new RowGroup((row) => this.#serviceOf(row)));
+      else if (stored) this.#entities.set(name, new RowGroup((row) => this.#entityOf(row)));
       for (const message of durable.keys()) this.#messages.set(message, new RowGroup(messageIn));
     }
     for (const name of requestNamesOf(cluster.rules.catalog)) {
@@ -74,7 +78,7 @@ export class SavedRows {
       return true;
     }
     const id = nameIn(key, "entity");
-    const group = id !== null && this.#entities.get(typeOfId(id));
+    const group = id !== null && (this.#entities.get(typeOfId(id)) ?? this.#services.get(typeOfId(id)));
     if (!group) return false;
     const row = storage.rows.peek(key);
     // An unmodified entity of a room has a row only while its region moves or sleeps.
@@ -84,21 +88,31 @@ export class SavedRows {
 
   #entityOf({ value, indexKey }: Row): SavedEntity {
     const record = value as EntityRecord;
-    const { id, started, logs = {} } = record;
+    const { id, started } = record;
     const { space, x, y, z } = locationOf(record);
+    const offline = indexKey === indexKeyOf.offline;
+    const entity = { id, type: typeOfId(id), space, x, y, z, state: this.#stateOf(record), started, offline };
+    return Object.freeze(entity) as never;
+  }
+
+  #serviceOf({ value }: Row): SavedService {
+    const record = value as BaseRecord;
+    const { id } = record;
+    return Object.freeze({ id, type: typeOfId(id), key: keyOfService(id), state: this.#stateOf(record) }) as never;
+  }
+
+  #stateOf(record: BaseRecord): Plain {
     const state = { ...freeze(copyValue(record.state)) };
     // Replaying a large field's log is costly, and most invariants never read that field.
-    let whole: EntityRecord["state"] | undefined;
-    for (const field of Object.keys(logs)) {
+    let whole: Plain | undefined;
+    for (const field of Object.keys(record.logs ?? {})) {
       const get = (): unknown => {
         whole ??= freeze(copyValue(this.#cluster.completed(record).state));
         return whole[field];
       };
       Object.defineProperty(state, field, { enumerable: true, get });
     }
-    const offline = indexKey === indexKeyOf.offline;
-    const entity = { id, type: typeOfId(id), space, x, y, z, state: Object.freeze(state), started, offline };
-    return Object.freeze(entity) as never;
+    return Object.freeze(state);
   }
 }
 

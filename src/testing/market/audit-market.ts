@@ -1,10 +1,10 @@
 import { typeOfId } from "../../base/ids.ts";
-import type { EntityRecord } from "../../protocol/rows/entities.ts";
+import type { BaseRecord } from "../../protocol/rows/entities.ts";
 import { nameIn } from "../../protocol/rows/rows.ts";
 import type { Sampler } from "../audits/samples.ts";
 import type { Cluster } from "../simulator/cluster.ts";
 import type { AppliedCommit } from "../simulator/storage.ts";
-import { PRIVATE_MARK, SERVER_MARK } from "./game.ts";
+import { DIVIDEND_SECONDS, PRIVATE_MARK, SERVER_MARK } from "./game.ts";
 import type { Pats } from "./world.ts";
 
 /** Without faults, a message has arrived after this long. */
@@ -49,11 +49,22 @@ export class MarketAudit {
 
   #onCommit({ changes }: AppliedCommit): void {
     for (const { key, put } of changes) {
-      if (put && nameIn(key, "entity") !== null) this.#checkRecord(put.value as EntityRecord);
+      const id = nameIn(key, "entity");
+      if (!put || id === null) continue;
+      if (typeOfId(id) === "guild") this.#checkGuild(put.value as BaseRecord);
+      else this.#checkRecord(put.value as BaseRecord);
     }
   }
 
-  #checkRecord({ id, state, timers, tasks, started }: EntityRecord): void {
+  /** However late its dividends have been, the next is a whole number of intervals after the guild began. */
+  #checkGuild({ id, state, timers }: BaseRecord): void {
+    if (this.#frozen()) return;
+    const intervals = timers.map(({ dueMs }) => (dueMs / 1000 - (state.foundedAt as number)) / DIVIDEND_SECONDS);
+    if (intervals.length === 1 && Math.abs(intervals[0]! - Math.round(intervals[0]!)) < 0.001) return;
+    this.#cluster.journal.violate("G13", `the dividend of ${id} is off its schedule: due at [${intervals}]`, id);
+  }
+
+  #checkRecord({ id, state, timers, tasks, started }: BaseRecord): void {
     const { journal } = this.#cluster;
     const { complaint = "", appraisals = 0 } = state as { complaint?: string; appraisals?: number };
     if (complaint) journal.violate(complaint.slice(0, 2), `${id}${complaint.slice(2)}`, id);

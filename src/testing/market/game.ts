@@ -1,4 +1,4 @@
-import { defineGame, entity, request } from "../../game/game.ts";
+import { defineGame, entity, request, service } from "../../game/game.ts";
 import { t } from "../../schema/t.ts";
 import { fly } from "../../space/movement/fly.ts";
 import { projectile } from "../../space/movement/projectile.ts";
@@ -14,6 +14,7 @@ export const PRIVATE_MARK = "private-to-";
 export const UNIT = 16;
 export const FAR = 5_000_000;
 export const REMEMBERED_NONCES = 24;
+export const DIVIDEND_SECONDS = 3;
 
 /** A handler that sees a guarantee broken writes that in `complaint`. */
 const witness = {
@@ -25,10 +26,11 @@ const witness = {
 };
 const pulse = { number: t.u32() };
 const grant = { gold: t.u32() };
+/** A withdrawal without an amount takes everything. */
+const order = t.union("kind", { deposit: { gold: t.u8() }, withdraw: { gold: t.optional(t.u8()) } });
 
 export const game = defineGame({
   features: { toll: t.u8() },
-  services: { board: boardService(SERVER_MARK) },
   entities: {
     hero: entity({
       player: true,
@@ -54,6 +56,7 @@ export const game = defineGame({
         criedAt: t.f64().server(),
         punches: t.u32().server(),
         tickets: t.u32().server(),
+        lastOrder: t.optional(order),
       },
       movement: walk({ speed: 9 }),
       actions: {
@@ -75,6 +78,7 @@ export const game = defineGame({
         surface: {},
         paint: { where: t.u8() },
         appraise: { gold: t.u8() },
+        bank: { guild: t.u8(), order },
       },
       requests: { punch: request({}, { punches: t.u32() }), book: request({}, { sold: t.bool() }) },
       events: { paid: grant, cried: { number: t.u32() } },
@@ -113,5 +117,20 @@ export const game = defineGame({
     bolt: entity({ movement: projectile({ speed: 30, range: 40, radius: 0.1 }) }),
     idol: entity({ persistent: true }),
     wolf: entity({ state: witness, movement: walk({ speed: 12 }), timers: { pulse, die: {} } }),
+  },
+  services: {
+    board: boardService(SERVER_MARK),
+    guild: service({
+      state: {
+        gold: t.u32(),
+        foundedAt: t.f64(),
+        /** Who made the last deposit, and how much of it has been paid back. */
+        patron: t.optional(t.record({ id: t.ref("hero"), repaid: t.u32() })),
+      },
+      messages: { withdraw: { by: t.ref("hero"), gold: t.optional(t.u8()) } },
+      durable: { deposit: { by: t.ref("hero"), ...grant } },
+      timers: { dividend: {} },
+      indexes: ["gold"],
+    }),
   },
 });

@@ -16,7 +16,8 @@ export const invariants: Readonly<Record<string, Invariant<Market>>> = {
     for (const type of ["hero", "mule", "loot", "bond"] as const) {
       for (const { state } of saved.entities(type)) gain += state.gold;
     }
-    for (const { payload } of saved.messages("grant")) gain += payload.gold;
+    for (const { state } of saved.services("guild")) gain += state.gold;
+    for (const { payload } of [...saved.messages("grant"), ...saved.messages("deposit")]) gain += payload.gold;
     assert(gain === 0, `the total of gold has changed by ${gain}`);
   },
 

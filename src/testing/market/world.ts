@@ -1,9 +1,11 @@
+import type { Id } from "../../base/ids.ts";
 import { pick } from "../../base/random.ts";
 import { defineGame } from "../../game/game.ts";
 import type { Place } from "../../game/handlers.ts";
+import type { ServiceMeOf } from "../../game/public-types.ts";
 import { defineSetup, type World } from "../../game/setup.ts";
 import { FIELDS, hills, PIT } from "./fields.ts";
-import { FAR, game, PRIVATE_MARK, REMEMBERED_NONCES, UNIT } from "./game.ts";
+import { DIVIDEND_SECONDS, FAR, game, PRIVATE_MARK, REMEMBERED_NONCES, UNIT } from "./game.ts";
 import { type HuntLog, hunters, KENNELS, LAIR } from "./hunt.ts";
 import { invariants } from "./invariants.ts";
 import { MINE } from "./mine.ts";
@@ -16,6 +18,7 @@ import { boardHandlers, follow } from "./watching.ts";
 import { DOORS, PAINTED, VAULT_CAPACITY, VAULT_ZONES, ZONES } from "./zones.ts";
 
 const MULES = 4;
+const GUILDS = 3;
 const CRY_SECONDS = 12;
 
 /** The spaces that a run may leave closed. The market and its cellar are always open. */
@@ -82,42 +85,35 @@ export function market(
 ): World {
   const corners = CORNERS.filter(({ space }) => ["market", "cellar", ...annexes].includes(space));
   const sizes = { unit: UNIT, viewRadius: 14, queryRadius: 8 };
-  const setup = defineSetup(
-    defineGame({ entities: game.entities, services: game.services, features: game.features, tickRate }),
-    {
-      tasks: { appraise: async (gold: number) => (gold % 4 === 0 ? Promise.reject(new Error("no idea")) : gold) },
-      spaces: {
-        market: {
-          ...sizes,
-          bounds: { minX: -12, minY: -12, maxX: UNIT + 12, maxY: UNIT + 12 },
-          zones: ZONES,
-          doors: annexes.includes("vault") ? DOORS : [],
-          spawners: KENNELS.market,
-          viewBytesPerSecond: 150,
-          ...MARKET_PORTALS,
-        },
-        cellar: {
-          ...sizes,
-          ...CELLAR_PORTALS,
-          bounds: { minX: FAR - 8, minY: -FAR - 8, maxX: FAR + 8, maxY: -FAR + 8 },
-        },
-        /** No player comes here, so only alarms wake its regions. */
-        bank: sizes,
-        fields: { ...sizes, ...FIELD_PORTALS, regions: FIELDS, terrain: hills },
-        sky: { ...sizes, ...SKY },
-        mine: { ...sizes, viewRadius: 8, rooms: MINE, zones: [LAIR], spawners: KENNELS.mine },
-        vault: {
-          ...sizes,
-          bounds: { minX: -6, minY: -6, maxX: 6, maxY: 6 },
-          zones: VAULT_ZONES,
-          spawners: KENNELS.vault,
-          instance: () => "0",
-          capacity: VAULT_CAPACITY,
-          closeAfterSeconds: 2,
-        },
+  const setup = defineSetup(defineGame({ ...game, tickRate }), {
+    tasks: { appraise: async (gold: number) => (gold % 4 === 0 ? Promise.reject(new Error("no idea")) : gold) },
+    spaces: {
+      market: {
+        ...sizes,
+        bounds: { minX: -12, minY: -12, maxX: UNIT + 12, maxY: UNIT + 12 },
+        zones: ZONES,
+        doors: annexes.includes("vault") ? DOORS : [],
+        spawners: KENNELS.market,
+        viewBytesPerSecond: 150,
+        ...MARKET_PORTALS,
+      },
+      cellar: { ...sizes, ...CELLAR_PORTALS, bounds: { minX: FAR - 8, minY: -FAR - 8, maxX: FAR + 8, maxY: -FAR + 8 } },
+      /** No player comes here, so only alarms wake its regions. */
+      bank: sizes,
+      fields: { ...sizes, ...FIELD_PORTALS, regions: FIELDS, terrain: hills },
+      sky: { ...sizes, ...SKY },
+      mine: { ...sizes, viewRadius: 8, rooms: MINE, zones: [LAIR], spawners: KENNELS.mine },
+      vault: {
+        ...sizes,
+        bounds: { minX: -6, minY: -6, maxX: 6, maxY: 6 },
+        zones: VAULT_ZONES,
+        spawners: KENNELS.vault,
+        instance: () => "0",
+        capacity: VAULT_CAPACITY,
+        closeAfterSeconds: 2,
       },
     },
-  );
+  });
 
   const hero = setup.entity("hero", {
     ...passenger,
@@ -194,6 +190,12 @@ export function market(
         me.addHeight(PIT, -1);
         me.state.spadefuls++;
       },
+      bank: (me, { guild, order }) => {
+        const id = me.service("guild", `guild ${guild % GUILDS}`);
+        me.state.lastOrder = guild === 0 ? null : order;
+        if (order.kind === "deposit") me.send(id, "deposit", { by: me.id, ...spend(me, order.gold) });
+        else me.send(id, "withdraw", { by: me.id, gold: order.gold });
+      },
       appraise: (me, { gold }) => {
         if (me.state.appraisals >= 4) return;
         me.state.appraisals++;
@@ -261,6 +263,36 @@ export function market(
     returned: (me, { payload }) => "gold" in payload && me.send(me.state.owner, "grant", payload),
   });
 
+  /** A guild deletes itself when its last gold has gone, while other heroes' deposits may be on their way. */
+  function payOut(me: ServiceMeOf<typeof setup, "guild">, to: Id<"hero"> | null, wanted: number): void {
+    const gold = Math.min(me.state.gold, wanted);
+    me.state.gold -= gold;
+    if (gold > 0) me.send(to, "grant", { gold });
+    if (me.state.gold === 0) me.despawn();
+  }
+
+  const guild = setup.service("guild", {
+    start: (me) => {
+      me.state.foundedAt = me.time;
+      me.every(DIVIDEND_SECONDS, "dividend");
+    },
+    messages: {
+      deposit: (me, { by, gold }) => {
+        earn(me, { gold });
+        me.state.patron = { id: by, repaid: 0 };
+      },
+      withdraw: (me, { by, gold }) => payOut(me, by, gold ?? Infinity),
+    },
+    timers: {
+      // Some dividends go to nobody, so that the gold has to return, perhaps to a guild that has deleted itself.
+      dividend: (me) => {
+        const { patron } = me.state;
+        payOut(me, patron && patron.repaid++ % 2 === 0 ? patron.id : null, 1);
+      },
+    },
+    returned: refund,
+  });
+
   const wolf = setup.entity("wolf", {
     start: (me) => {
       onPulse(me, { number: 0 });
@@ -315,7 +347,7 @@ export function market(
     bots: { trader },
     triggers: { watch },
     guards: { even: ({ state }) => state.gold % 2 === 0, muleless: ({ state }) => !state.choseMule },
-    entities: [hero, mule, loot, bond, wolf, drone, seam, vole, boardHandlers(setup), ...hunters(setup, hunt)],
+    entities: [hero, mule, loot, bond, guild, wolf, drone, seam, vole, boardHandlers(setup), ...hunters(setup, hunt)],
     join: (_, enter) => enter("hero", { at: CORNERS[0] }),
     populate: {
       vault: (vault) => {

@@ -7,7 +7,7 @@ import type { Client, ConnectOptions } from "../../client/types.ts";
 import type { Rules } from "../../game/rules.ts";
 import { Gateway } from "../../gateway/gateway.ts";
 import { type Enrolment, type Member, type Trace, zeroCounts } from "../../ports/host.ts";
-import type { EntityRecord } from "../../protocol/rows/entities.ts";
+import type { BaseRecord, EntityRecord } from "../../protocol/rows/entities.ts";
 import { logKeysOf, withLargeFields } from "../../protocol/rows/field-logs.ts";
 import { withProgress } from "../../protocol/rows/progress.ts";
 import { keyOf, regionOfIndexKey, type ShardRecord } from "../../protocol/rows/rows.ts";
@@ -191,7 +191,7 @@ export class Cluster implements SimulationContext {
   }
 
   /** A stored record with its large fields. */
-  completed(record: EntityRecord): EntityRecord {
+  completed<R extends BaseRecord>(record: R): R {
     return withLargeFields(logKeysOf(record).map((key) => this.storage.rows.peek(key)))(record);
   }
 

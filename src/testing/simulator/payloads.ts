@@ -28,6 +28,12 @@ export function randomValue(descriptor: Descriptor, random: Random, ids: readonl
       return new Map(some(descriptor.max, () => [word(2), inner(descriptor.of)] as const));
     case "record":
       return Object.fromEntries(descriptor.fields.map(([name, field]) => [name, inner(field)]));
+    case "optional":
+      return random() < 0.3 ? null : inner(descriptor.of);
+    case "union": {
+      const [name, fields] = pick(random, descriptor.variants)!;
+      return { [descriptor.tag]: name, ...(inner({ kind: "record", fields }) as object) };
+    }
     case "f32":
     case "f64":
       return between(random, -1, 1);

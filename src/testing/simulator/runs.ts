@@ -6,6 +6,7 @@ import { loadRules } from "../../server/load/load.ts";
 import { ConvergenceAudit, type Finding } from "../audits/convergence.ts";
 import { EntityAudit } from "../audits/entities.ts";
 import { watchErrors } from "../audits/errors.ts";
+import { watchIndexes } from "../audits/indexes.ts";
 import { watchInvariants } from "../audits/invariants.ts";
 import { watchOwnershipVersions } from "../audits/ownership-versions.ts";
 import { watchProgress } from "../audits/progress.ts";
@@ -106,6 +107,7 @@ async function runOnce(given: Rules | undefined, seed: number, variant: GameVari
   const sampler = startSampling(cluster);
   new StoreAudit(cluster);
   watchProgress(cluster);
+  watchIndexes(cluster);
   watchOwnershipVersions(cluster);
   watchErrors(cluster);
   // A user's frozen world takes durable messages without running their handlers, so whatever they carry vanishes.

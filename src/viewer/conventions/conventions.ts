@@ -1,6 +1,6 @@
 import type { Client, Entity, Player } from "../../client/index.ts";
 import type { Named } from "../../protocol/wire/welcome.ts";
-import type { Descriptor } from "../../schema/field.ts";
+import { type Descriptor, partsOf } from "../../schema/field.ts";
 import { compass, type Direction } from "../../space/rooms/compass.ts";
 
 // The viewer works with any game. It infers its controls from the names and payloads of the game's actions.
@@ -46,10 +46,14 @@ export function abilitiesOf(me: Described & Pick<Player, "actions">): Ability[] 
   const taken = [usageOf(me), "drop", longestSpeechOf(me) > 0 && "say", stepsOf(me).length > 0 && "step"];
   return me.payloads.actions.flatMap(([name, payload]) => {
     const fields = payload.kind === "record" ? payload.fields : [];
-    if (taken.includes(name) || fields.some(([, { kind }]) => ["list", "map", "record"].includes(kind))) return [];
+    if (taken.includes(name) || !partsOf(payload).every(fitsForm)) return [];
     const aimed = fields.length === 1 && ["f32", "f64"].includes(fieldOf(me, name, "heading")?.kind ?? "");
     return [{ name, fields, aimed }];
   });
+}
+
+function fitsForm(type: Descriptor): boolean {
+  return !["list", "map", "record"].includes(type.kind) && partsOf(type).every(fitsForm);
 }
 
 /** A name from a game's definition as a caption: `joinParty` and `join_party` are "Join party". */

@@ -1,6 +1,6 @@
 import { messageOf } from "../../base/errors.ts";
 import type { Client, Entity } from "../../client/index.ts";
-import type { Descriptor } from "../../schema/field.ts";
+import { type Descriptor, type FieldDescriptors, fieldsOfVariant, type Plain } from "../../schema/field.ts";
 import { type Ability, captionOf, nameOf } from "../conventions/conventions.ts";
 import { element } from "./hud.ts";
 
@@ -49,6 +49,42 @@ function controlFor(client: Client, type: Descriptor): Control {
   return [input, () => input.valueAsNumber];
 }
 
+/** Some rows of the form, and what has been entered in them. */
+type Rows<Value> = readonly [rows: HTMLElement[], read: () => Value];
+
+function rowsForFields(client: Client, fields: FieldDescriptors): Rows<Plain> {
+  const parts = fields.map(([name, type]) => [name, ...rowsFor(client, name, type)] as const);
+  return [parts.flatMap(([, rows]) => rows), () => Object.fromEntries(parts.map(([name, , read]) => [name, read()]))];
+}
+
+/** An optional value has a checkbox, and a union has a list of its variants. What is chosen there decides the next rows. */
+function rowsFor(client: Client, name: string, type: Descriptor): Rows<unknown> {
+  if (type.kind === "optional") {
+    return withDetails(rowsFor(client, name, { kind: "bool" }), (isGiven) =>
+      isGiven ? rowsFor(client, "value", type.of) : [[], () => null],
+    );
+  }
+  if (type.kind === "union") {
+    const values = type.variants.map(([variant]) => variant);
+    return withDetails(rowsFor(client, name, { kind: "enum", values }), (variant) => {
+      const [rows, read] = rowsForFields(client, fieldsOfVariant(type, variant));
+      return [rows, () => ({ [type.tag]: variant, ...read() })];
+    });
+  }
+  const [control, read] = controlFor(client, type);
+  return [[make("label", {}, make("span", {}, captionOf(name)), control)], read];
+}
+
+function withDetails([rows, chosen]: Rows<unknown>, detailsFor: (choice: unknown) => Rows<unknown>): Rows<unknown> {
+  let details = detailsFor(chosen());
+  const group = make("fieldset", {}, ...details[0]);
+  rows[0]!.addEventListener("change", () => {
+    details = detailsFor(chosen());
+    group.replaceChildren(...details[0]);
+  });
+  return [[...rows, group], () => details[1]()];
+}
+
 /** Asks for the fields of an action's payload, and sends it. */
 export class ActionForm {
   readonly #client: Client;
@@ -66,11 +102,11 @@ export class ActionForm {
   }
 
   open({ name, fields }: Ability): void {
-    const controls = fields.map(([field, type]) => [field, ...controlFor(this.#client, type)] as const);
+    const [rows, read] = rowsForFields(this.#client, fields);
     const problem = make("p", { role: "alert" });
     this.#form.replaceChildren(
       make("h2", {}, captionOf(name)),
-      ...controls.map(([field, control]) => make("label", {}, make("span", {}, captionOf(field)), control)),
+      ...rows,
       problem,
       make("button", { type: "button", onclick: () => this.close() }, "Cancel"),
       make("button", { type: "submit" }, "Send"),
@@ -78,14 +114,14 @@ export class ActionForm {
     this.#form.onsubmit = (event) => {
       event.preventDefault();
       try {
-        this.#client.me.actions[name]?.(Object.fromEntries(controls.map(([field, , read]) => [field, read()])));
+        this.#client.me.actions[name]?.(read());
         this.close();
       } catch (error) {
         problem.textContent = messageOf(error);
       }
     };
     this.#form.hidden = false;
-    controls[0]?.[1].focus();
+    this.#form.querySelector<HTMLElement>("input, select")?.focus();
   }
 
   close(): void {
