@@ -56,6 +56,10 @@ export const LIMITS = {
   loginHooksAtOnce: 64,
   loginsWaiting: 8192,
   userIdLength: 128,
+  charactersPerUser: 64,
+  characterNameLength: 24,
+  onceKeyLength: 256,
+  adminRequestBytes: 1024 * 1024,
   serviceKeyLength: 128,
   /** The longest text in an indexed field. With a service's key, it has to fit in one of the store's index keys. */
   indexedTextLength: 40,
@@ -249,6 +253,12 @@ export const TIMES = {
   /** A request that has not reached its handler by then fails. A client waits longer, since the answer must travel too. */
   answerMs: 10_000,
   clientAnswerMs: 15_000,
+  /** The admin object retries a failing store for this long, so that a login hook learns the cause in its own time. */
+  adminStoreMs: 4000,
+  /** How long the admin object waits for the workers to do one step, such as a logout. */
+  adminStepMs: 60_000,
+  /** A `once` key is remembered for at least this long. Payment providers repeat a webhook for up to about three days. */
+  onceKeyMs: 30 * 24 * 3_600_000,
   /** A player whose connection broke stays in the world this long, to be resumed. */
   resumeMs: 15_000,
   /** A worker keeps its events this long: enough to notice a dead socket, to resume and to log in. */

@@ -1,15 +1,12 @@
 import { InputError, oneLine, quote } from "../base/errors.ts";
 import { type Row, removeRow } from "../ports/store.ts";
 import { type DurableRecord, indexKeyOf } from "../protocol/rows/rows.ts";
+import { toJson } from "../server/admin/json.ts";
 import { withStoredWorld } from "./stored-world.ts";
 
 interface DeadLettersFlags {
   readonly delete?: readonly string[];
   readonly json?: boolean;
-}
-
-function toJson(value: unknown): string {
-  return JSON.stringify(value, (_, each) => (each instanceof Map ? Object.fromEntries(each) : each));
 }
 
 /** Deletes the dead letters that are named, and lists the rest, oldest first. */

@@ -63,3 +63,27 @@ export function point(text: string): Point {
 export function list(text: string): string[] {
   return text.split(",").flatMap((item) => item.trim() || []);
 }
+
+export function jsonValue(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new InvalidArgumentError(`It must be JSON, such as '{"gold":5}'.`);
+  }
+}
+
+export function adminTarget(text: string): string | { user: string } {
+  return text.startsWith("@") ? { user: text.slice(1) } : text;
+}
+
+/** The bounds of a list by an index are read as JSON where they can be. The bounds of a list by key stay text. */
+export function withBounds(flags: { by?: string; from?: string; to?: string }): object {
+  const parse = (text: string | undefined): unknown => {
+    try {
+      return text && JSON.parse(text);
+    } catch {
+      return text;
+    }
+  };
+  return flags.by === undefined ? flags : { ...flags, from: parse(flags.from), to: parse(flags.to) };
+}

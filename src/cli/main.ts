@@ -4,7 +4,18 @@ import { Command, CommanderError, type Option } from "commander";
 import { InputError } from "../base/errors.ts";
 import { checkStoreOptions, LOG_LEVELS, ROLES } from "../server/options.ts";
 import { sourceLocationOf } from "./error-location.ts";
-import { duration, flag, list, point, portVariable, settleVariables, wholeNumber } from "./flags.ts";
+import {
+  adminTarget,
+  duration,
+  flag,
+  jsonValue,
+  list,
+  point,
+  portVariable,
+  settleVariables,
+  wholeNumber,
+  withBounds,
+} from "./flags.ts";
 
 const { version, description } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
 const WORLD = "a world module, or a map to walk about in";
@@ -17,7 +28,7 @@ const port = (): Option =>
     .env(portVariable())
     .argParser(wholeNumber(0, 65_535))
     .default(4000);
-const adminToken = (): Option => flag("--admin-token <token>", "opens the inspector, and /metrics");
+const adminToken = (): Option => flag("--admin-token <token>", "opens the inspector, the admin API and /metrics");
 const logLevel = (): Option => flag("--log-level <level>", "the least that is logged").choices(LOG_LEVELS);
 const data = (): Option => flag("--data <folder>", "the embedded store's folder");
 const store = (): Option => flag("--store <url>", "a postgres:// URL, in place of a data folder");
@@ -130,6 +141,61 @@ program
   .addOption(unit())
   .addOption(json())
   .action(async (file, flags) => (await import("./simulate.ts")).simulateCommand(file, flags));
+
+const admin = program.command("admin").description("send to, read and manage a running world's players and services");
+const TARGET = "an id, or @USER for the character that a user last played";
+
+/** `request` makes the body of the request from the command's arguments and its own flags. */
+function adminCommand(name: string, description: string, request: (args: string[], flags: object) => object): Command {
+  return admin
+    .command(name)
+    .description(description)
+    .addOption(flag("--url <url>", "the world's http:// or https:// URL").default("http://127.0.0.1:4000"))
+    .addOption(flag("--admin-token <token>", "the token that the server was started with").makeOptionMandatory())
+    .action(async function (this: Command) {
+      const { url, adminToken, ...flags } = this.opts();
+      await (await import("./admin.ts")).callAdmin(url, adminToken, name, request(this.processedArgs, flags));
+    });
+}
+
+adminCommand("player", "print the id of a user's character", ([user, name]) => ({ user, name }))
+  .argument("<user>", "the user's id")
+  .argument("[name]", "the character's name; without it, the last that was played");
+adminCommand("service", "print the id of a service", ([type, key]) => ({ type, key }))
+  .argument("<type>", "the service's type")
+  .argument("<key>", "the service's key");
+adminCommand("send", "send a durable message", ([target, message, payload], flags) => ({
+  target,
+  message,
+  payload,
+  ...flags,
+}))
+  .argument("<target>", TARGET, adminTarget)
+  .argument("<message>", "the message's name")
+  .argument("[payload]", "a JSON object", jsonValue)
+  .option("--once <key>", "have no effect if this key has been used before");
+adminCommand("read", "print the stored state of an entity or a service", ([target]) => ({ target })).argument(
+  "<target>",
+  TARGET,
+  adminTarget,
+);
+adminCommand("list", "print a page of the services of a type", ([type], flags) => ({ type, ...withBounds(flags) }))
+  .argument("<type>", "the services' type")
+  .option("--by <index>", "order by this index, and not by key")
+  .option("--descending", "begin with the highest")
+  .option("--limit <count>", "the most to print", wholeNumber(1, 1e6))
+  .option("--from <value>", "the lowest value to include")
+  .option("--to <value>", "the highest value to include")
+  .option("--prefix <text>", "include only text that begins with this")
+  .option("--after <cursor>", "begin after the service that has this cursor");
+adminCommand("kick", "end a user's session", ([user, reason]) => ({ user, reason }))
+  .argument("<user>", "the user's id")
+  .argument("[reason]", "what the user's client is told");
+adminCommand("export-user", "print what is stored of a user", ([user]) => ({ user })).argument(
+  "<user>",
+  "the user's id",
+);
+adminCommand("erase-user", "delete a user for good", ([user]) => ({ user })).argument("<user>", "the user's id");
 
 program
   .command("backup")

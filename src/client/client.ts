@@ -1,3 +1,4 @@
+import type { Character } from "../game/characters.ts";
 import type { Game } from "../game/game.ts";
 import type { Profile } from "../game/profiles.ts";
 import type { ActionRefusal, ControlMessage } from "../protocol/wire/constants.ts";
@@ -124,6 +125,10 @@ export class LiveClient extends Knowledge {
 
   get me(): ClientEntity {
     return this.#view.own;
+  }
+
+  get characters(): readonly Character[] {
+    return this.#traveller.connection.characters;
   }
 
   get url(): string {

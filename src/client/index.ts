@@ -5,6 +5,7 @@ import { inPage } from "./connection/page.ts";
 import { platformWith } from "./connection/socket.ts";
 import type { Client, ConnectOptions } from "./types.ts";
 
+export type { Character } from "../game/characters.ts";
 export type { Environment, Notice, Scenery } from "../game/environment.ts";
 export type { Profile } from "../game/profiles.ts";
 export type { ActionRefusal } from "../protocol/wire/constants.ts";

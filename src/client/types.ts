@@ -1,4 +1,5 @@
 import type { Id } from "../base/ids.ts";
+import type { Character } from "../game/characters.ts";
 import type { Environment, Notice, Scenery } from "../game/environment.ts";
 import type {
   DefinitionOf,
@@ -17,7 +18,7 @@ import type { ClientRequests } from "../game/requests.ts";
 import type { EventSender, ServiceEventName, ServiceEventPayload } from "../game/watching.ts";
 import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
-import type { ActionRefusal, CloseName } from "../protocol/wire/constants.ts";
+import type { ActionRefusal, CloseName, Hello } from "../protocol/wire/constants.ts";
 import type { SpaceDetails } from "../protocol/wire/list-entries.ts";
 import type { RegionDetails } from "../protocol/wire/news.ts";
 import type { TypeDescription } from "../protocol/wire/welcome.ts";
@@ -147,7 +148,14 @@ export interface CloseReason {
 
 type Passport = Pick<ConnectOptions, "token"> | false;
 
+/** A character's name, alone or with what `join` needs to make that character. */
+export type CharacterChoice = string | NonNullable<Hello["character"]>;
+
 export interface ConnectOptions {
+  /** The character to play or to make: the last that was played, unless given. A function chooses from the user's list. */
+  readonly character?:
+    | CharacterChoice
+    | ((characters: readonly Character[]) => CharacterChoice | Promise<CharacterChoice>);
   /** Given to the world's `auth` hook. A function is called for each connection, so that a reconnection has a fresh one. */
   readonly token?: string | (() => string | Promise<string>);
   /** What a guest would like to be called, and the URL of the model that it would like to be shown as. */
@@ -169,6 +177,8 @@ export interface ConnectOptions {
 export interface Client<G extends Game = Game> {
   /** Another object after a door to another world. */
   readonly me: Player<G>;
+  /** The user's characters as of the last login. Empty in a world that lacks the option `characters`. */
+  readonly characters: readonly Character[];
   /** The world that the player is in, as the URL of its viewer. */
   readonly url: string;
   /** Everything in view, `me` included. */

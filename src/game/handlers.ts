@@ -38,7 +38,7 @@ export interface TaskContext {
   readonly signal: AbortSignal;
 }
 
-export type Tasks = Readonly<Record<string, (argument: never, context: TaskContext) => unknown>>;
+export type Tasks<A = never> = Readonly<Record<string, (argument: never, context: TaskContext, admin: A) => unknown>>;
 
 type TaskArgument<Task extends Tasks[string]> =
   Parameters<Task> extends [infer First, ...unknown[]]

@@ -4,9 +4,11 @@ import { LIMITS } from "../base/limits.ts";
 import { checkKeys, checkRange } from "../base/options.ts";
 import type { Plain } from "../schema/field.ts";
 import type { Damage } from "../space/boundaries/damage.ts";
+import { type Admin, ERASE_MESSAGE } from "./admin.ts";
 import { checkRate } from "./audience.ts";
 import type { Bot } from "./bots.ts";
 import { clientRequestsOf, type EntityType, requestNamesOf, typeNamed } from "./catalog.ts";
+import { type Character, type CharacterOptions, type CharacterRequest, checkCharacterOptions } from "./characters.ts";
 import type { Game, PlayerName, ServiceName, TypeName } from "./game.ts";
 import {
   type Behaviour,
@@ -28,11 +30,13 @@ import type { Guard, ReadyTrigger, Trigger } from "./triggers.ts";
 
 /** Who a client is, as returned by `auth`. */
 export interface User {
-  /** A user with the same id gets the same character. At most 128 characters. */
+  /** A user with the same id gets the same characters. At most 128 characters. */
   readonly id: string;
   /** `name` and `avatar` become the player's profile in the directory at each login. */
   readonly name?: string;
   readonly avatar?: string | null;
+  /** With true, `guestExpirySeconds` applies to this user, as it does to every user of a world without `auth`. */
+  readonly guest?: boolean;
 }
 
 export interface Guest extends User {
@@ -49,12 +53,12 @@ export interface SetupOptions<G extends Game, U extends User, Space extends stri
    * Authenticates a client. Return the user as plain data, or null or undefined to refuse. Without `auth`, every player
    * is a guest.
    */
-  readonly auth?: (credentials: Credentials) => U | null | undefined | Promise<U | null | undefined>;
+  readonly auth?: (credentials: Credentials, admin: Admin<G>) => U | null | undefined | Promise<U | null | undefined>;
   /**
    * Slow work for `me.task`. Each task takes and returns plain data. It also receives a signal that is aborted after 10
-   * s.
+   * s, and the admin object.
    */
-  readonly tasks?: T;
+  readonly tasks?: T & Tasks<Admin<G>>;
   /** The hosts that avatars may be loaded from, such as "cdn.example.com". An avatar on any other host is ignored. */
   readonly avatarHosts?: readonly string[];
   /** The spaces of the world, by name. */
@@ -65,6 +69,23 @@ export interface SetupOptions<G extends Game, U extends User, Space extends stri
 export interface Newcomer {
   readonly type: string;
   readonly options: SpawnOptions<Scope, string>;
+}
+
+/** What `enter.refuse` returns in `join`. */
+export interface JoinRefusal {
+  readonly refused: string;
+}
+
+/** The second argument of `join`. */
+export interface Enter<S extends Scope> {
+  /** Describes the new character. */
+  <Type extends PlayerName<S["game"]>>(type: Type, options?: SpawnOptions<S, Type>): Newcomer;
+  /** What the client has asked for. The name is empty if it has named no character. */
+  readonly request: CharacterRequest;
+  /** The characters that the user has already. */
+  readonly characters: readonly Character[];
+  /** Makes no character. The client's `connect` rejects with the code `refused` and the first 120 bytes of the reason. */
+  refuse(reason: string): JoinRefusal;
 }
 
 export interface EntityHandlers {
@@ -91,11 +112,21 @@ export interface WorldOptions<S extends Scope, U extends User> {
   readonly name?: string;
   /** The results of `setup.entity` and `setup.service`, as a list or as a module's exports. */
   readonly entities?: readonly EntityHandlers[] | Readonly<Record<string, EntityHandlers>>;
-  /** Creates the character of a user who does not have one yet. Return the result of `enter`. */
+  /** Creates a character that the user does not have yet. Return the result of `enter`, or of `enter.refuse`. */
   readonly join: (
     user: U,
-    enter: <Type extends PlayerName<S["game"]>>(type: Type, options?: SpawnOptions<S, Type>) => Newcomer,
-  ) => Newcomer | Promise<Newcomer>;
+    enter: Enter<S>,
+    admin: Admin<S["game"]>,
+  ) => Newcomer | JoinRefusal | Promise<Newcomer | JoinRefusal>;
+  /** Lets clients name their characters, and have several. Without it, each user has one character. */
+  readonly characters?: CharacterOptions;
+  /** A guest who has been away for this long is erased. Without it, guests are kept for ever. */
+  readonly guestExpirySeconds?: number;
+  /**
+   * The service types and the templates of instances whose keys are the ids of users. Exporting or erasing a user
+   * includes the one that has the user's id as its key. Without this list, they are refused if there is such a one.
+   */
+  readonly keyedByUser?: readonly (ServiceName<S["game"]> | S["space"])[];
   /**
    * Zone triggers, by the names that zones list in `onEnter` and `onLeave`. A trigger runs only for players, unless it
    * is made by `setup.trigger`.
@@ -148,7 +179,7 @@ export interface Setup<S extends Scope, U extends User> {
 
 const WORLD_KEYS = [
   ...["name", "entities", "join", "triggers", "guards", "populate", "migrations"],
-  ...["invariants", "bots", "expectedErrors"],
+  ...["invariants", "bots", "expectedErrors", "characters", "guestExpirySeconds", "keyedByUser"],
 ];
 const SPACE_KEYS = [
   ...["map", "bounds", "unit", "regions", "terrain", "viewRadius", "queryRadius", "dimensions", "boundaries", "rooms"],
@@ -164,7 +195,7 @@ export function defineSetup<
   G extends Game,
   Space extends string,
   U extends User = Guest,
-  T extends Tasks = Record<never, never>,
+  T extends Tasks<Admin<G>> = Record<never, never>,
 >(game: G, setup: SetupOptions<G, U, Space, T>): Setup<{ game: G; space: Space; tasks: T }, U> {
   if (!game?.catalog) throw new InputError(`defineSetup takes what defineGame gave, not ${quote(game)}`);
   checkKeys(setup, ["auth", "tasks", "avatarHosts", "spaces"], "the setup");
@@ -195,6 +226,7 @@ export function defineSetup<
     world(options) {
       checkKeys(options, WORLD_KEYS, "the world");
       checkTestOptions(options);
+      checkUserOptions(options, [...Object.keys(game.services), ...Object.keys(setup.spaces)]);
       if (options.name !== undefined && (typeof options.name !== "string" || options.name === "")) {
         throw new InputError(`the name of the world must be text, not ${quote(options.name)}`);
       }
@@ -212,9 +244,27 @@ export function defineSetup<
           throw new InputError(`entities has two sets of handlers for ${handlers.type}`);
         behaviours.set(handlers.type, handlers.behaviour);
       }
+      for (const name of Object.keys(game.services)) {
+        const behaviour = behaviours.get(name);
+        behaviours.set(name, { ...behaviour, messages: { ...behaviour?.messages, [ERASE_MESSAGE]: eraseService } });
+      }
       return { game, setup: setup as never, options: options as never, behaviours };
     },
   };
+}
+
+const eraseService: Handler = (me) => (me as { despawn(): void }).despawn();
+
+function checkUserOptions(
+  options: Pick<WorldOptions<Scope, User>, "characters" | "guestExpirySeconds" | "keyedByUser">,
+  servicesAndSpaces: readonly string[],
+): void {
+  const { characters, guestExpirySeconds, keyedByUser = [] } = options;
+  if (characters !== undefined) checkCharacterOptions(characters);
+  if (guestExpirySeconds !== undefined) checkRange(guestExpirySeconds, 1, 1e9, "guestExpirySeconds");
+  if (!Array.isArray(keyedByUser)) throw new InputError(`keyedByUser must be a list, not ${quote(keyedByUser)}`);
+  const named = Object.fromEntries(keyedByUser.map((name) => [name, true]));
+  checkKeys(named, servicesAndSpaces, "the list of services and spaces, which keyedByUser goes by,");
 }
 
 /** This check is here and not in `defineGame`, to keep it out of the browser bundle. */

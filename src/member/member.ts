@@ -198,6 +198,8 @@ export class MemberContext implements MemberBase {
       range: (range, done) => host.range(range, then(done)),
       commit: (changes, done) => host.commit(changes, then(done)),
       run: (work, deadlineMs, done, late) => host.run(work, deadlineMs, then(done), late),
+      admin: host.admin,
+      finishErasure: (user) => host.finishErasure(user),
       dial: (url, listener) =>
         host.dial(url, { open: () => listener.open(), message: then(listener.message), closed: then(listener.closed) }),
       log: (level, message, details) => host.log(level, message, details),

@@ -1,3 +1,4 @@
+import type { Admin } from "../game/admin.ts";
 import type { Peer, PeerEvents } from "./peer.ts";
 import type { HandlerProbe } from "./probe.ts";
 import type { Change, IndexRange, Row } from "./store.ts";
@@ -108,6 +109,10 @@ export interface Host {
    * the work's signal is aborted. An outcome that arrives after that goes to `late`.
    */
   run(work: Work, deadlineMs: number, done: (outcome: Outcome) => void, late?: (outcome: Outcome) => void): void;
+  /** What hooks and tasks get as their last argument. */
+  readonly admin: Admin;
+  /** Erases a user whose row says that it is being erased. It is work for `run`. */
+  finishErasure(user: string): Promise<unknown>;
   /** Opens a WebSocket to another world. It is closed if the other side falls silent, or sends too large a frame. */
   dial(url: string, listener: DialListener): Dialled;
   log(level: "info" | "warn" | "error", message: string, details?: Readonly<Record<string, unknown>>): void;

@@ -117,7 +117,7 @@ export class Region extends Shard<RegionEntity, RegionContext> {
   }
 
   override receive(message: RegionMessage | ShardMessage): void {
-    if (message.kind === "input") this.inputs.add(message);
+    if (message.kind === "input" || message.kind === "dismiss") this.inputs.add(message);
     else if (message.kind === "rooms") this.rooms?.want(message.cell, message.reach);
     else super.receive(message);
   }

@@ -1,9 +1,12 @@
 import { createHash, randomFillSync } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { dial } from "../adapters/transport/dial.ts";
+import type { Rules } from "../game/rules.ts";
 import type { Bus } from "../ports/bus.ts";
 import type { Host, StoreCallback } from "../ports/host.ts";
 import type { HandlerProbe } from "../ports/probe.ts";
 import { PermanentStoreError, type Store } from "../ports/store.ts";
+import { openAdmin } from "./admin/admin.ts";
 import type { Metrics } from "./admin/metrics.ts";
 import { runWithDeadline } from "./deadline.ts";
 import type { StoreHealth } from "./http/readiness.ts";
@@ -36,7 +39,7 @@ export function hash(text: string): string {
 }
 
 /** The real clock, store and bus. */
-export function realHost({ store, storeHealth, bus, log, metrics, probe, fail }: Services): Host {
+export function realHost({ store, storeHealth, bus, log, metrics, probe, fail }: Services, rules: Rules): Host {
   const { timeOrigin } = performance;
   const steady = (): number => timeOrigin + performance.now();
 
@@ -70,6 +73,15 @@ export function realHost({ store, storeHealth, bus, log, metrics, probe, fail }:
     range: (range, done) => ask(store.range(range), done),
     commit: (changes, done) => ask(store.commit(changes), done),
     run: (work, deadlineMs, done, late) => runWithDeadline(work, deadlineMs, setTimer, done, late),
+    ...openAdmin(rules, {
+      store,
+      send: (to, packet) => bus.send(to, packet),
+      now: Date.now,
+      steady,
+      sleep,
+      secret,
+      hash,
+    }),
     dial,
     log,
     count(counter, by = 1): void {

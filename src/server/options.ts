@@ -36,7 +36,7 @@ export interface ServeOptions extends LoadOptions, UdpSettings, AddressSettings 
   readonly maxClients?: number;
   /** The sites whose pages may connect, such as "https://game.example.com", besides the viewer. Any, unless given. */
   readonly origins?: readonly string[];
-  /** Opens the inspector, and `/metrics`. Without one, nobody has admin access. */
+  /** Opens the inspector, the admin API and `/metrics`. Without one, nobody has admin access. */
   readonly adminToken?: string;
   /** How long a stop waits for the store to take what is unsaved: 25 unless given. */
   readonly graceSeconds?: number;

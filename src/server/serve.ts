@@ -6,6 +6,8 @@ import { defaultConnections, openStore } from "../adapters/store/index.ts";
 import { lockFolder } from "../adapters/store/lock.ts";
 import { Addresses } from "../adapters/transport/addresses.ts";
 import { InputError } from "../base/errors.ts";
+import type { Admin } from "../game/admin.ts";
+import type { Game } from "../game/game.ts";
 import type { World } from "../game/setup.ts";
 import { Gateway } from "../gateway/gateway.ts";
 import { EVERYONE } from "../ports/bus.ts";
@@ -18,6 +20,7 @@ import type { DevHooks } from "./admin/dev-hooks.ts";
 import { Metrics, metricsText } from "./admin/metrics.ts";
 import { openRegistry, type Regions } from "./admin/registry.ts";
 import { realHost, type Services } from "./host.ts";
+import { adminRoutes } from "./http/admin-routes.ts";
 import { guardConnections } from "./http/connection-limits.ts";
 import { listen, mount, prefixOf, type Upgrader, urlOf } from "./http/http.ts";
 import { type Readiness, StoreHealth } from "./http/readiness.ts";
@@ -40,7 +43,10 @@ import { Watchdog } from "./watchdog/watchdog.ts";
 /** A gateway whose workers are elsewhere may have none yet, so start-up waits for health no longer than this. */
 const HEALTHY_WITHIN_MS = 2000;
 
-export interface RunningWorld extends Regions {
+// biome-ignore lint/suspicious/noExplicitAny: only with `any` does a plain `RunningWorld` take the world of every game
+export interface RunningWorld<G extends Game = any> extends Regions {
+  /** Sends to, reads and manages the world's players and services. */
+  readonly admin: Admin<G>;
   /** Where the viewer is, and what clients connect to. On a shared server that is not listening yet, only the path. */
   readonly url: string;
   /** Settles when the world has stopped. It rejects if the world could not go on, or could not save everything. */
@@ -58,7 +64,7 @@ export interface StartOptions extends ServeOptions {
 }
 
 /** Runs a world in this process, and resolves once players can join. */
-export async function serve(world: World, options: ServeOptions = {}): Promise<RunningWorld> {
+export async function serve<G extends Game>(world: World<G>, options: ServeOptions = {}): Promise<RunningWorld<G>> {
   checkServeOptions(options);
   return start(loadRules(world, options), options, null);
 }
@@ -69,11 +75,12 @@ export async function start(loaded: Loaded, options: StartOptions, plan: ForkPla
   try {
     const prefix = prefixOf(options.path ?? "/");
     const assembled = assemble(lifetime, loaded, options, prefix, plan);
-    const { server, regions } = await Promise.race([assembled, lifetime.closed.then(() => assembled)]);
+    const { server, regions, admin } = await Promise.race([assembled, lifetime.closed.then(() => assembled)]);
     // The race has handled `life.closed`, and a failure that nobody awaits should still end the process.
     const closed = lifetime.closed.then();
     return {
       ...regions,
+      admin,
       get url(): string {
         return urlOf(server, prefix);
       },
@@ -96,7 +103,7 @@ async function assemble(
   options: StartOptions,
   prefix: string,
   plan: ForkPlan | null,
-): Promise<{ server: Server; regions: Regions }> {
+): Promise<{ server: Server; regions: Regions; admin: Admin }> {
   const { rules, warnings } = loaded;
   const { role = "all", logLevel } = options;
   const log = openLog(logLevel);
@@ -140,7 +147,7 @@ async function assemble(
   lifetime.defer(() => probe.stop());
   const metrics = new Metrics("main", bus, probe.handlers);
   const services: Services = { store, storeHealth, bus, log, metrics, probe, fail };
-  const host = realHost(services);
+  const host = realHost(services, rules);
 
   const isHere = (part: ForkRole): boolean => (role === "all" || role === part) && !plan?.counts[part];
   const gateway = isHere("gateway") ? new Gateway(rules, host, { number: first, deadBelow }, options) : null;
@@ -196,9 +203,9 @@ async function assemble(
     members: healthy(),
     store: storeHealth.ok && [workers, gateways].every((forks) => forks?.storeOk ?? true),
   });
-  lifetime.defer(
-    mount(server, prefix, { addresses, healthy, readiness, metrics: text, adminToken: options.adminToken, players }),
-  );
+  const { adminToken } = options;
+  const admin = adminRoutes(host.admin, rules.catalog, adminToken, log);
+  lifetime.defer(mount(server, prefix, { addresses, healthy, readiness, metrics: text, adminToken, admin, players }));
   const release = options.server ? null : guardConnections(server, addresses, dropped);
 
   // Workers stop after gateways, so that they receive the gateways' last messages about each player.
@@ -218,5 +225,5 @@ async function assemble(
   await Promise.all([workers?.started(), gateways?.started()]);
   await until(healthy, HEALTHY_WITHIN_MS);
   log("info", "serving", { role, members: [gateway?.address, worker?.address].filter(Boolean), digest: rules.digest });
-  return { server, regions };
+  return { server, regions, admin: host.admin };
 }

@@ -1,6 +1,7 @@
 import { InputError, quote } from "../base/errors.ts";
 import { type Id, keyOfService, typeOfId } from "../base/ids.ts";
 import type { Client, ConnectOptions } from "../client/types.ts";
+import type { Admin } from "../game/admin.ts";
 import type { Game, ServiceName, TypeName } from "../game/game.ts";
 import type { DeepReadonly } from "../game/handlers.ts";
 import type { Counter, Member } from "../ports/host.ts";
@@ -15,6 +16,7 @@ import { watchInvariants } from "./audits/invariants.ts";
 import { watchProgress } from "./audits/progress.ts";
 import { startSampling } from "./audits/samples.ts";
 import { StoreAudit } from "./audits/store.ts";
+import { simulatedAdmin } from "./simulator/admin.ts";
 import type { Cluster, OwnedEntity } from "./simulator/cluster.ts";
 import { Faults } from "./simulator/faults.ts";
 import { CLUSTER, type Violation } from "./simulator/journal.ts";
@@ -51,10 +53,12 @@ export type ServerService<G extends Game = Game, K extends ServiceName<G> = Serv
     }
   : never;
 
-const CONNECT_SECONDS = 60;
+const SETTLE_SECONDS = 60;
 
-/** A world in virtual time, which passes only while `connect`, `advance` or `until` is awaited. */
+/** A world in virtual time, which passes only while `connect`, `settle`, `advance` or `until` is awaited. */
 export class Simulation<G extends Game = Game> {
+  /** Its promises settle while `settle`, `advance` or `until` is awaited. */
+  readonly admin: Admin<G>;
   /** @internal */
   readonly cluster: Cluster;
   readonly #faults: Faults;
@@ -63,6 +67,7 @@ export class Simulation<G extends Game = Game> {
   /** @internal */
   constructor(cluster: Cluster, faults: boolean) {
     this.cluster = cluster;
+    this.admin = simulatedAdmin(cluster).admin as never;
     this.#faults = new Faults(cluster);
     new StoreAudit(cluster);
     watchProgress(cluster);
@@ -94,15 +99,20 @@ export class Simulation<G extends Game = Game> {
   /** Runs until a new client is in the world. If it is refused, this rejects as the real `connect` does. */
   async connect(options: ConnectOptions = {}): Promise<Client<G>> {
     const { joined, lines } = this.cluster.call(options);
+    const client = await this.settle(joined);
+    this.#lines.set(client, lines);
+    return client as never;
+  }
+
+  /** Runs until a promise has settled, such as one of `admin`, and gives its result. Rejects if that takes longer than `seconds`. */
+  async settle<T>(promise: Promise<T>, seconds = SETTLE_SECONDS): Promise<T> {
     let settled = false;
     const settle = (): void => {
       settled = true;
     };
-    joined.then(settle, settle);
-    await this.until(() => settled, CONNECT_SECONDS);
-    const client = await joined;
-    this.#lines.set(client, lines);
-    return client as never;
+    promise.then(settle, settle);
+    await this.until(() => settled, seconds);
+    return promise;
   }
 
   async advance(seconds: number): Promise<void> {

@@ -1,24 +1,27 @@
 import { TIMES } from "../base/limits.ts";
 import type { MemberContext } from "../member/member.ts";
 import type { Row } from "../ports/store.ts";
-import { byKey } from "../ports/store.ts";
+import { byKey, removeRow } from "../ports/store.ts";
 import type { CapacityRecord } from "../protocol/rows/rows.ts";
 import { indexKeyOf, nameIn } from "../protocol/rows/rows.ts";
 import { ringAlarms } from "./alarms.ts";
 import { Forgetting } from "./forgetting.ts";
 import { InstanceCloser } from "./instances.ts";
 import { emptyRemovedRegions } from "./removed-regions.ts";
+import { UserCleanUp } from "./user-clean-up.ts";
 
 const RECOVERY_MS = 3000;
+const ONCE_KEYS_AT_ONCE = 512;
 
 /** One round of a job. It calls `again` when the store has answered, with the time to wait until the next round. */
 type Job = (again: (waitMs: number) => void) => void;
 
 /**
  * Starts the jobs that belong to no shard. Only the oldest worker that is not draining does them. Every step of them is
- * conditional, so it does no harm if two workers think that they are the oldest.
+ * conditional, so it does no harm if two workers think that they are the oldest. It returns the function that answers
+ * a `Wake`.
  */
-export function startHousekeeping(member: MemberContext, isDraining: () => boolean): void {
+export function startHousekeeping(member: MemberContext, isDraining: () => boolean): (shard: string) => void {
   const { timers, membership, address } = member;
   const leads = (): boolean =>
     !isDraining() && membership.workers.find((worker) => !membership.peers.get(worker)!.draining) === address;
@@ -29,6 +32,9 @@ export function startHousekeeping(member: MemberContext, isDraining: () => boole
   const forgetting = new Forgetting(member);
   repeat((again) => ringAlarms(member, again));
   repeat((again) => forgetting.poll(() => again(TIMES.forgetMs)));
+  const users = new UserCleanUp(member);
+  repeat((again) => users.poll(again), users.periodMs);
+  repeat((again) => forgetOnceKeys(member, again), TIMES.forgetMs);
   repeat((again) => emptyRemovedRegions(member, () => again(RECOVERY_MS)));
   repeat((again) =>
     member.store.list([indexKeyOf.awake, indexKeyOf.instances, indexKeyOf.closedInstances], (rows) => {
@@ -44,4 +50,15 @@ export function startHousekeeping(member: MemberContext, isDraining: () => boole
       again(RECOVERY_MS);
     }),
   );
+  return (shard) => {
+    if (leads() && !membership.holders.has(shard)) member.requestHolder(shard, false);
+  };
+}
+
+function forgetOnceKeys({ store, host }: MemberContext, again: (waitMs: number) => void): void {
+  store.range({ first: indexKeyOf.once(0), last: indexKeyOf.once(host.now()), limit: ONCE_KEYS_AT_ONCE }, (rows) => {
+    const next = (): void => again(rows.length === ONCE_KEYS_AT_ONCE ? 0 : TIMES.forgetMs);
+    if (rows.length === 0) next();
+    else store.commit(rows.map(removeRow), next);
+  });
 }

@@ -5,7 +5,7 @@ import type { Row } from "../ports/store.ts";
 import { removeRow } from "../ports/store.ts";
 import { ONCE } from "../ports/store-client.ts";
 import type { CapacityRecord } from "../protocol/rows/rows.ts";
-import { indexKeyOf, indexKeysOfInstance, keyOf, nameIn } from "../protocol/rows/rows.ts";
+import { closeInstance, indexKeyOf, indexKeysOfInstance, nameIn } from "../protocol/rows/rows.ts";
 import { hasClosed, instanceKeyOf } from "../region/loader.ts";
 import type { Region } from "../region/region.ts";
 import { spaceOfRegion } from "../space/grid/grid.ts";
@@ -68,13 +68,7 @@ export class InstanceCloser {
       const { closeAfterSeconds = TIMES.emptyInstanceMs / 1000 } = rules.atlas.space(row.value.space).options;
       instance.closesMs ??= host.steady() + closeAfterSeconds * 1000;
       if (host.steady() < instance.closesMs) return;
-      // Whoever asks for its key from now on opens a new instance.
-      const put = { indexKey: indexKeyOf.closedInstances, version: "", value: row.value };
-      const changes = [
-        removeRow(row),
-        { key: keyOf.closedInstance(row.value.space), expect: null, put },
-        ...checked.changes,
-      ];
+      const changes = [...closeInstance(row), ...checked.changes];
       store.commit(changes, (conflicts) => conflicts.length === 0 && host.count("instances_closed"), ONCE);
     });
   }

@@ -59,6 +59,7 @@ export class Worker implements Member {
   readonly #watchPublisher: WatchPublisher;
   readonly #inboxReader: InboxReader;
   readonly #tasks: TaskRunner;
+  readonly #wake: (shard: string) => void;
   readonly #loggedMs = new Map<string, number>();
   #tick = 0;
   /** The time that each shard may take in a tick. */
@@ -120,7 +121,7 @@ export class Worker implements Member {
       const costsMs = Array.from(this.#held.shards.values(), ({ budget }) => budget.costMs);
       this.#shareMs = fairShareMs(costsMs, rules.catalog.tickMs);
     });
-    startHousekeeping(member, () => this.#held.draining);
+    this.#wake = startHousekeeping(member, () => this.#held.draining);
     membership.onDeath = (member) => this.#publisher.forget(member);
   }
 
@@ -255,6 +256,7 @@ export class Worker implements Member {
     else if (message.kind === "need") this.#held.need(message);
     else if (message.kind === "watch") this.#publisher.watch(from, message);
     else if (message.kind === "replay") this.#member.packets.post(from, this.#publisher.events.answer(message));
+    else if (message.kind === "wake") this.#wake(message.shard);
     else if (message.kind === "seek") this.#answer(message);
     else if (message.kind === "watchReport") this.#takeWatchReport(message);
     else if (message.kind === "drain") this.#setDraining(message.draining);

@@ -1,7 +1,9 @@
 import { messageOf } from "../../base/errors.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
 import { TokenBucket } from "../../base/token-bucket.ts";
+import type { Character } from "../../game/characters.ts";
 import {
+  type CharacterChoices,
   CLOSE_CODES,
   type CloseName,
   type ControlMessage,
@@ -45,6 +47,7 @@ export class Connection {
   helloMs = 0;
   /** That of the gateway that was last dialled. */
   url = "";
+  characters: readonly Character[] = [];
   readonly #route: Route;
   readonly #options: ConnectOptions;
   readonly #platform: Platform;
@@ -59,6 +62,7 @@ export class Connection {
   #attempt = 0;
   #failures = 0;
   #entrance: string | undefined;
+  #character: ConnectOptions["character"];
   #guest: string | undefined | Promise<string | undefined>;
   #resume: string | undefined;
   #retryAtMs = Infinity;
@@ -76,6 +80,7 @@ export class Connection {
   ) {
     this.#route = new Route(urls);
     this.#entrance = entrance;
+    this.#character = options.character;
     this.#options = options;
     this.#platform = platform;
     this.events = events;
@@ -164,7 +169,9 @@ export class Connection {
         const { name, avatar } = this.#options;
         const keys = { token, guest, resume: this.#resume, cursors: this.#resume ? [...this.#cursors] : undefined };
         const wishes = { name, avatar, entrance: this.#entrance, stay: this.#route.stays || undefined };
-        const hello: Hello = { protocol: PROTOCOL_VERSION, ...keys, ...wishes };
+        const character = typeof this.#character === "string" ? { name: this.#character } : this.#character;
+        const choice = typeof character === "function" ? { listCharacters: true } : { character };
+        const hello: Hello = { protocol: PROTOCOL_VERSION, ...keys, ...wishes, ...choice };
         if (socket !== this.#socket) return;
         // A gateway in a rush may be slow to accept a socket, and then still has the whole time to answer.
         this.helloMs = this.#waitingSinceMs = this.#platform.now();
@@ -195,8 +202,9 @@ export class Connection {
         this.events.frame(data);
       } else if (this.#welcomed) this.events.control(JSON.parse(data));
       else {
-        const message: Welcome | LoginProgress = JSON.parse(data);
+        const message: Welcome | LoginProgress | CharacterChoices = JSON.parse(data);
         if ("queued" in message) this.#keepWaiting(message);
+        else if ("choices" in message) void this.#choose(message);
         else this.#welcome(message);
       }
     } catch (error) {
@@ -211,7 +219,22 @@ export class Connection {
     if (queued) [this.#isWaitingItsTurn, this.#brokenAtMs] = [true, null];
   }
 
+  /** A person may take minutes to choose, so no socket is open meanwhile. */
+  async #choose({ choices }: CharacterChoices): Promise<void> {
+    this.#drop(CLOSE_CODES.left);
+    try {
+      if (typeof this.#character === "function") this.#character = await this.#character(choices);
+      this.#retryAtMs = this.ended ? Infinity : 0;
+      this.#brokenAtMs = null;
+    } catch (error) {
+      this.end({ code: "left", message: messageOf(error) });
+    }
+  }
+
   #welcome(welcome: Welcome): void {
+    this.characters = welcome.characters ?? [];
+    // A reconnection must ask for the same character, whichever the user has played last.
+    this.#character ??= this.characters.find(({ id }) => id === welcome.id)?.name;
     this.#welcomed = true;
     this.#entrance = undefined;
     this.#resume = welcome.resume;

@@ -70,8 +70,10 @@ export class Traveller {
       const isHome = this.#home.some((address) => pageUrl(address) === url);
       // The token that the client began with is for its first world alone.
       const token = (passport ? passport.token : undefined) ?? (isHome ? this.#options.token : undefined);
+      // Each world has characters of its own, and gives the player the one that it last played there.
+      const options = { ...this.#options, token, character: undefined };
       if (passport === false || this.connection.ended) this.#next = false;
-      else this.#connectBeyond(door, isHome ? this.#home : [url], entrance, { ...this.#options, token });
+      else this.#connectBeyond(door, isHome ? this.#home : [url], entrance, options);
     } catch (error) {
       this.#stay(door, { code: "unreachable", message: messageOf(error) });
     }

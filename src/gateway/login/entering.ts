@@ -6,14 +6,14 @@ import type { Change, Row } from "../../ports/store.ts";
 import type { EntityRecord, Reservation, Whereabouts } from "../../protocol/rows/entities.ts";
 import { bodyAt, locationOf, putEntity } from "../../protocol/rows/entities.ts";
 import type { DurableRecord } from "../../protocol/rows/rows.ts";
-import { indexKeyOf, moveDurable } from "../../protocol/rows/rows.ts";
+import { indexKeyOf, keyOf, moveDurable } from "../../protocol/rows/rows.ts";
 import type { Atlas, Location } from "../../space/atlas.ts";
 import type { Capacity, CapacityAnswer } from "../../space/zones/access.ts";
 import { Guards } from "../../space/zones/access.ts";
 import type { AdmissionRequest, Applicant } from "../../space/zones/admission.ts";
 import { admit } from "../../space/zones/admission.ts";
 
-/** Null if the player's row has changed meanwhile, so that the login has to look again. */
+/** Null if the row of the player or its user has changed meanwhile, so that the login has to look again. */
 export type Entered = { readonly region: string; readonly record: EntityRecord } | "full" | "refused" | null;
 
 export interface OfflinePlayer {
@@ -36,6 +36,8 @@ export class Entering {
   /** For the place that is being tried, by the name of the capacity. */
   readonly #answers = new Map<string, CapacityAnswer>();
   readonly #messages: readonly Row[];
+  /** The condition that the login is still the latest. A later login may have brought in another character. */
+  readonly #isLatest: Change;
   #record: EntityRecord;
   #version: string;
   #refusal: "full" | "refused" = "refused";
@@ -43,7 +45,7 @@ export class Entering {
   constructor(
     member: MemberContext,
     { row, messages }: OfflinePlayer,
-    entrance: string | undefined,
+    { user, login, entrance }: { readonly user: string; readonly login: number; readonly entrance?: string },
     done: (entered: Entered) => void,
   ) {
     const { rules, host } = member;
@@ -53,6 +55,7 @@ export class Entering {
     this.#member = member;
     this.#done = done;
     this.#messages = messages;
+    this.#isLatest = { key: keyOf.user(user), expect: String(login) };
     this.#record = record;
     this.#version = row.version;
     this.#guards = new Guards(
@@ -172,7 +175,7 @@ export class Entering {
     const before = this.#record;
     const record = { ...before, ...changes, hop: before.hop + 1, whereabouts: { ...before.whereabouts, ...where } };
     const change = putEntity(record, indexKey, this.#version);
-    this.#member.store.commit([change, ...more], (conflicts) => {
+    this.#member.store.commit([change, this.#isLatest, ...more], (conflicts) => {
       if (conflicts.length > 0) return this.#done(null);
       this.#record = record;
       this.#version = change.put!.version;

@@ -1,5 +1,6 @@
 import { messageOf, quote } from "../../base/errors.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
+import { isScalar } from "../../game/characters.ts";
 import { sanitizeName, sanitizeProfile } from "../../game/profiles.ts";
 import type { Guest, User } from "../../game/setup.ts";
 import type { MemberContext } from "../../member/member.ts";
@@ -44,7 +45,19 @@ export function readHello(data: string | Uint8Array): Hello | Rejection {
   const sound = Object.values(texts).every((value) => value === undefined || typeof value === "string");
   const { cursors = [] } = hello;
   if (!Array.isArray(cursors) || cursors.length > LIMITS.eventCursors || !cursors.every(isCursor)) return bad;
-  return sound ? { protocol, ...texts, cursors, stay: hello.stay === true } : bad;
+  if (!sound || !(hello.character === undefined || isCharacterRequest(hello.character))) return bad;
+  const character = hello.character && { ...hello.character, name: sanitizeName(hello.character.name, Infinity) };
+  if (character && character.name.length > LIMITS.characterNameLength) {
+    return { code: "refused", reason: `a character's name can have at most ${LIMITS.characterNameLength} characters` };
+  }
+  const flags = { stay: hello.stay === true, listCharacters: hello.listCharacters === true };
+  return { protocol, ...texts, cursors, character, ...flags };
+}
+
+function isCharacterRequest(request: Hello["character"] | null): boolean {
+  const { name, options = {} } = request ?? {};
+  const isObject = typeof options === "object" && options !== null && !Array.isArray(options);
+  return typeof name === "string" && isObject && Object.values(options).every(isScalar);
 }
 
 function isCursor(cursor: unknown): boolean {
@@ -69,7 +82,7 @@ export function identify(
   }
   const token = hello.token ?? "";
   // The subject of a hang is logged, which a token must not be.
-  const ask = (): unknown => monitor.run(null, "auth", `token:${host.hash(token)}`, () => auth({ token }));
+  const ask = (): unknown => monitor.run(null, "auth", `token:${host.hash(token)}`, () => auth({ token }, host.admin));
   host.run(ask, TIMES.hookMs, (outcome) => {
     const user = outcome.ok ? (outcome.value as User | null | undefined) : null;
     if (!outcome.ok) done(hookFailed(host, "auth", withoutToken(outcome.error, hello.token)));

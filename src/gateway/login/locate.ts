@@ -3,7 +3,8 @@ import type { MemberContext } from "../../member/member.ts";
 import type { Row } from "../../ports/store.ts";
 import type { EntityRecord } from "../../protocol/rows/entities.ts";
 import { completeRows } from "../../protocol/rows/field-logs.ts";
-import { indexKeyOf, keyOf, regionOfIndexKey, type UserRecord } from "../../protocol/rows/rows.ts";
+import { indexKeyOf, keyOf, regionOfIndexKey } from "../../protocol/rows/rows.ts";
+import type { UserRecord } from "../../protocol/rows/users.ts";
 import { type Entered, Entering, type OfflinePlayer } from "./entering.ts";
 import type { Ticket } from "./login.ts";
 
@@ -21,9 +22,11 @@ export function locate(
   done: (found: Located) => void,
 ): void {
   const examine = ([user, row]: (Row | undefined)[]): void => {
-    if (!user) done(null);
-    else if ((user.value as UserRecord).login > ticket.login) done("replaced");
-    else if (!row) done("despawned");
+    const record = user?.value as UserRecord | undefined;
+    if (record && record.login > ticket.login) {
+      ticket.kicked = record.ended?.kicked ?? undefined;
+      done("replaced");
+    } else if (!row) done("despawned");
     else {
       const region = regionOfIndexKey(row.indexKey);
       if (region !== null) done({ region, record: row.value as EntityRecord });
@@ -48,6 +51,6 @@ function enter(member: MemberContext, ticket: Ticket, player: OfflinePlayer, don
       finish();
     });
   inParallel([addLargeFields, (finish) => member.grids.refresh(finish)], () =>
-    row ? new Entering(member, { ...player, row }, ticket.entrance, done).tryNext() : done(null),
+    row ? new Entering(member, { ...player, row }, ticket, done).tryNext() : done(null),
   );
 }

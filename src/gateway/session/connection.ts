@@ -16,7 +16,7 @@ import {
 import type { Welcome } from "../../protocol/wire/welcome.ts";
 import type { GatewayContext } from "../context.ts";
 import { closeReason, REPLACED, type Rejection, readHello } from "../login/identity.ts";
-import { Login, type Ticket } from "../login/login.ts";
+import { Login, type LoginResult } from "../login/login.ts";
 import { Spectator } from "../portals/spectator.ts";
 import type { FrameWriter } from "../snapshot/frame-writer.ts";
 import type { Round } from "../snapshot/round.ts";
@@ -148,7 +148,7 @@ export class ClientConnection implements SocketListener {
     const { host } = this.#context.member;
     if (code === "bad_frame" || code === "flooding" || code === "too_slow") host.count("clients_cut_off");
     else if (code === "redirected") host.count("redirects");
-    else if (!this.#welcomed && code !== "restarting") host.count("logins_refused");
+    else if (!this.#welcomed && code !== "restarting" && code !== "left") host.count("logins_refused");
     this.#detach(code === "bad_frame" || code === "flooding" || code === "kicked");
     socket.close(CLOSE_CODES[code], closeReason(reason));
     if (this.#sessionEnded) this.#finish();
@@ -273,9 +273,14 @@ export class ClientConnection implements SocketListener {
     });
   }
 
-  #admitted(result: Ticket | Rejection | null): void {
+  #admitted(result: LoginResult): void {
     if (result === null || "code" in result) {
       if (result) this.close(result.code, result.reason);
+      return;
+    }
+    if ("choices" in result) {
+      this.#socket?.sendText(JSON.stringify(result));
+      this.close("left", "");
       return;
     }
     const { member, sessions } = this.#context;
@@ -299,7 +304,7 @@ export class ClientConnection implements SocketListener {
   }
 
   #welcome(socket: Socket, { ticket, type, frames, events, region }: Session): void {
-    const { entity: id, resumed, resume, guest } = ticket;
+    const { entity: id, resumed, resume, guest, characters } = ticket;
     const { schema } = this.#context;
     const timing = { helloMs: this.#helloMs, movement: type.movement?.recipe };
     const welcome: Welcome = {
@@ -310,6 +315,7 @@ export class ClientConnection implements SocketListener {
       resumed,
       resume,
       guest,
+      characters,
       ...timing,
     };
     socket.sendText(JSON.stringify(welcome));
@@ -354,7 +360,9 @@ export class ClientConnection implements SocketListener {
       return;
     }
     this.#sessionEnded = true;
+    const kicked = this.session?.ticket.kicked;
     if (ending === "offline" || !this.#socket) this.#finish();
+    else if (kicked !== undefined) this.closeAfterFrame("kicked", kicked);
     else this.closeAfterFrame(ending, REASONS[ending]!);
   }
 

@@ -1,7 +1,7 @@
 import type { Batch, ReplayAnswer, ReplayRequest, Watch } from "./feed.ts";
 import type { DrainRequest, InspectionAnswer, InspectionQuery } from "./inspection.ts";
 import type { Gone, Heartbeat, Need, PresenceMessage, TerrainChanged, Vacancy, ZonesChanged } from "./membership.ts";
-import type { RegionMessage, Seek } from "./shard.ts";
+import type { RegionMessage, Seek, Wake } from "./shard.ts";
 import type { WatchReport } from "./watching.ts";
 
 /**
@@ -39,6 +39,7 @@ export type Message =
   | ReplayAnswer
   | Seek
   | WatchReport
+  | Wake
   | ZonesChanged
   | TerrainChanged
   | Vacancy

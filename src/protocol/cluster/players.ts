@@ -37,6 +37,15 @@ export interface Greeting {
   readonly user: Uint8Array | null;
 }
 
+/** Logs a player out, unless a login later than `login` has reached it. It is repeated until the player's row is offline. */
+export interface Dismissal {
+  readonly kind: "dismiss";
+  readonly id: Id;
+  readonly login: number;
+  /** The reason for a kick, or null if another login wants another character. */
+  readonly kicked: string | null;
+}
+
 /** What a gateway sends a region about one player. It is idempotent, so it can be resent. */
 export interface PlayerInput {
   readonly kind: "input";

@@ -5,13 +5,19 @@ import type { Plain } from "../../schema/field.ts";
 import type { Cell } from "../../space/rooms/compass.ts";
 import type { BaseRecord } from "../rows/entities.ts";
 import type { ClientCaller, RequestBounds } from "../rows/requests.ts";
-import type { PlayerInput } from "./players.ts";
+import type { Dismissal, PlayerInput } from "./players.ts";
 
 /** Asks every worker where an entity is. */
 export interface Seek {
   readonly kind: "seek";
   readonly id: Id;
   readonly asker: string;
+}
+
+/** Asks for a shard to be claimed. It comes from the admin object, which knows no members, so it goes to everyone. */
+export interface Wake {
+  readonly kind: "wake";
+  readonly shard: string;
 }
 
 /** Where an entity was, as of an ownership version. */
@@ -25,7 +31,7 @@ export type ShardMessage =
   | Taken
   /** The answer to a `Seek`. */
   | { readonly kind: "found"; readonly id: Id; readonly hint: Hint }
-  /** The outcome of a task that was started in this shard. */
+  /** The outcome of a task that was started in this shard, or a nudge from the admin object. */
   | { readonly kind: "outcome"; readonly result: EntityMessage }
   /** The store has a new row for the shard. With `landed`, it is the row of that handoff. */
   | { readonly kind: "fetch"; readonly landed?: OwnershipVersion & { readonly id: Id } }
@@ -36,6 +42,7 @@ export type ShardMessage =
 export type RegionMessage = { readonly region: string } & (
   | ShardMessage
   | PlayerInput
+  | Dismissal
   /** Somebody is in this cell, so the rooms within its reach should be live. */
   | { readonly kind: "rooms"; readonly cell: Cell; readonly reach: number }
 );

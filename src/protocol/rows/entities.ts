@@ -147,6 +147,8 @@ export interface PlayerRecord {
   readonly watches?: readonly WatchRecord[];
   /** Why this login was thrown out, if it was. */
   readonly kicked?: string | null;
+  /** When it last logged out. Older rows lack it. */
+  readonly leftMs?: number;
   /** An upgrade of the store took it offline, so its `logout` handler runs before its next `login`. */
   readonly owesLogout?: boolean;
 }

@@ -1,5 +1,5 @@
 import type { Id } from "../../base/ids.ts";
-import type { Change } from "../../ports/store.ts";
+import { type Change, type Row, removeRow } from "../../ports/store.ts";
 import type { Plain } from "../../schema/field.ts";
 import type { RemovedFields } from "../../schema/removed.ts";
 import type { Location } from "../../space/atlas.ts";
@@ -24,6 +24,8 @@ export const keyOf = {
   region: (id: string): string => `region/${id}`,
   progress: (region: string): string => `progress/${region}`,
   user: (id: string): string => `user/${id}`,
+  name: (hash: string): string => `name/${hash}`,
+  once: (hash: string): string => `once/${hash}`,
   durable: (id: string): string => `mail/${id}`,
   zoneEdit: (id: string): string => `zone/${id}`,
   terrainEdit: (id: string): string => `terrain/${id}`,
@@ -42,6 +44,10 @@ export const keyOf = {
 export function nameIn(key: string, kind: keyof typeof keyOf): string | null {
   const prefix = keyOf[kind]("", "");
   return key.startsWith(prefix) ? key.slice(prefix.length) : null;
+}
+
+function sortableMs(ms: number): string {
+  return String(Math.floor(ms)).padStart(15, "0");
 }
 
 export const indexKeyOf = {
@@ -76,11 +82,19 @@ export const indexKeyOf = {
   instances: "instances",
   /** The instances that have closed, and still have rows to delete. */
   closedInstances: "ruins",
+  /** The users who have not logged in since release 0.1.0, which did not tell guests from the others. */
   users: "users",
+  accounts: "accounts",
+  /** A guest, by a time at or before which it was last seen. */
+  guest: (seenMs: number): string => `guest/${sortableMs(seenMs)}`,
+  erasing: "erasing",
+  names: "names",
+  /** A `once` key, by when it may be forgotten. */
+  once: (untilMs: number): string => `once/${sortableMs(untilMs)}`,
   /** The logs of large fields. Their entities' rows name them, so they are never listed. */
   fields: "fields",
   /** These index keys sort by time. */
-  alarm: (dueMs: number): string => `alarm/${String(Math.floor(dueMs)).padStart(15, "0")}`,
+  alarm: (dueMs: number): string => `alarm/${sortableMs(dueMs)}`,
   /** Durable messages that neither their target nor their sender could take. */
   deadLetters: "dead",
   /** The handlers that have hung, and so what is quarantined. */
@@ -188,15 +202,14 @@ export interface CapacityRecord {
   readonly checkAt: number;
 }
 
-/** The version of its row is `login`. */
-export interface UserRecord {
-  readonly entity: Id;
-  readonly login: number;
-  readonly session: number;
-  /** Hashes of the session's resume key, and of the outdated key that its client showed at login, if any. */
-  readonly resume: string;
-  readonly earlier: string | null;
+/** The changes that close an instance. Whoever asks for its key from then on opens a new instance. */
+export function closeInstance(row: Row<CapacityRecord>): Change[] {
+  const put = { indexKey: indexKeyOf.closedInstances, version: "", value: row.value };
+  return [removeRow(row), { key: keyOf.closedInstance(row.value.space), expect: null, put }];
 }
+
+/** The sender of a durable message that comes from outside the world. It is of no type, so it gets no receipts. */
+export const ADMIN_SENDER = "admin" as Id;
 
 /** A durable message, or the receipt that it has become. */
 export interface DurableRecord {

@@ -25,7 +25,9 @@ export interface ServiceRecord extends BaseRecord {
 }
 
 export function newServiceRecord(id: Id, state: Plain): ServiceRecord {
-  return { id, generation: 0, hop: 0, state, timers: [], tasks: [], started: false, indexed: {} };
+  // What a service spawns and sends keeps its originator. That must not show the key, which may be the id of a user.
+  const originator = `${typeOfId(id)}.${hashText(id).toString(36)}` as Id;
+  return { id, generation: 0, hop: 0, state, timers: [], tasks: [], started: false, indexed: {}, originator };
 }
 
 /** The shard that has a service, or null for the id of any other entity. */

@@ -1,3 +1,4 @@
+import type { Character, CharacterRequest } from "../../game/characters.ts";
 import type { Profile } from "../../game/profiles.ts";
 
 /** The numbers of the wire between a client and a gateway. `docs/protocol.md` is its specification. */
@@ -86,6 +87,10 @@ export interface Hello {
   readonly resume?: string;
   /** With `resume`, the last cursor that a frame has given for each source of events. */
   readonly cursors?: readonly Cursor[];
+  /** The character to play. Without it, the one that was last played. */
+  readonly character?: Pick<CharacterRequest, "name"> & Partial<CharacterRequest>;
+  /** Asks for `CharacterChoices` instead of a login. */
+  readonly listCharacters?: boolean;
   /** The marker to come in at, as `marker` or `space#marker`. */
   readonly entrance?: string;
   /** The client will follow no redirect that it can do without. */
@@ -98,6 +103,11 @@ export interface Hello {
 export interface LoginProgress {
   /** Whether the login is waiting for other logins. */
   readonly queued: boolean;
+}
+
+/** The answer to a hello with `listCharacters`, as JSON text. The gateway then closes the connection. */
+export interface CharacterChoices {
+  readonly choices: readonly Character[];
 }
 
 /** As many as surely fit a frame. */

@@ -1,4 +1,5 @@
 import { type Catalog, clientRequestsOf, type Payload } from "../../game/catalog.ts";
+import type { Character } from "../../game/characters.ts";
 import type { Pose } from "../../geometry/shapes.ts";
 import type { Descriptor } from "../../schema/field.ts";
 import type { Recipe } from "../../space/movement/movement.ts";
@@ -33,6 +34,8 @@ export interface Welcome {
   readonly resumed: boolean;
   readonly resume: string;
   readonly guest?: string;
+  /** The user's characters, in a world that has the option `characters`. */
+  readonly characters?: readonly Character[];
   /** The time by which the hello had come, to set the client's clock by. */
   readonly helloMs: number;
   /** How its own type moves, if that is built in. */

@@ -1,20 +1,20 @@
 import { TIMES } from "../../base/limits.ts";
-import type { OwnerUpdate, PlayerInput } from "../../protocol/cluster/players.ts";
+import type { Dismissal, OwnerUpdate, PlayerInput } from "../../protocol/cluster/players.ts";
 import type { RegionEntity } from "../entity.ts";
 import type { PlayerState } from "../player.ts";
 import type { Region } from "../region.ts";
-import { logIn } from "./sessions.ts";
+import { dismissPlayer, logIn } from "./sessions.ts";
 
 /** The player inputs that gateways have sent to a region since its last tick. */
 export class PlayerInputs {
   readonly #region: Region;
-  #waiting: { readonly input: PlayerInput; readonly untilMs: number }[] = [];
+  #waiting: { readonly input: PlayerInput | Dismissal; readonly untilMs: number }[] = [];
 
   constructor(region: Region) {
     this.#region = region;
   }
 
-  add(input: PlayerInput): void {
+  add(input: PlayerInput | Dismissal): void {
     this.#waiting.push({ input, untilMs: this.#region.context.host.steady() + TIMES.retryMs });
   }
 
@@ -24,7 +24,8 @@ export class PlayerInputs {
     if (this.#waiting.length === 0) return;
     this.#waiting = this.#waiting.filter(({ input, untilMs }) => {
       const entity = region.entities.get(input.id);
-      if (entity) takeInput(region, entity, entity.player!, input);
+      if (entity && input.kind === "input") takeInput(region, entity, entity.player!, input);
+      else if (entity && input.kind === "dismiss") dismissPlayer(region, entity, input);
       return !entity && region.steadyMs < untilMs;
     });
   }
@@ -33,13 +34,13 @@ export class PlayerInputs {
 function takeInput(region: Region, entity: RegionEntity, player: PlayerState, input: PlayerInput): void {
   const { login, kicked = null, gateway } = player.stored;
   if (input.login < login) {
-    dismiss(region, entity, input, "replaced", null);
+    tellGateway(region, entity, input, "replaced", null);
     return;
   }
   // The gateway has missed the news of the kick, and may have brought the player back into the world.
   if (input.login === login && kicked !== null) {
     player.leaving = true;
-    dismiss(region, entity, input, "left", kicked);
+    tellGateway(region, entity, input, "left", kicked);
     return;
   }
   if (input.login > login || !gateway) {
@@ -68,7 +69,7 @@ function isKicked({ stored }: PlayerState): boolean {
 }
 
 /** Tells a gateway that the login which it speaks for is over. */
-function dismiss(
+function tellGateway(
   region: Region,
   entity: RegionEntity,
   input: PlayerInput,

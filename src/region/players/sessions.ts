@@ -3,7 +3,7 @@ import type { Handler } from "../../game/handlers.ts";
 import { fitName, withNameFor } from "../../game/names.ts";
 import type { User } from "../../game/setup.ts";
 import { decode } from "../../ports/encoding.ts";
-import type { Greeting, PlayerInput } from "../../protocol/cluster/players.ts";
+import type { Dismissal, Greeting, PlayerInput } from "../../protocol/cluster/players.ts";
 import type { Plain } from "../../schema/field.ts";
 import { runHandler } from "../../shard/handlers/run.ts";
 import type { RegionEntity } from "../entity.ts";
@@ -58,6 +58,21 @@ export function logIn(
   region.reconcileZones(entity);
 }
 
+/** Ends the session at once, with no wait for a resumption. The player logs out in this tick. */
+export function dismissPlayer(region: Region, entity: RegionEntity, { login, kicked }: Dismissal): void {
+  const player = entity.player!;
+  if (player.stored.login > login) return;
+  if (kicked !== null) player.update({ kicked });
+  else {
+    sendOwnerUpdate(region, entity, { end: "replaced" });
+    player.update({ login });
+  }
+  player.commands = [];
+  player.leaving = player.pending.update = true;
+  // Somebody is waiting for the row to go offline.
+  region.ownership.hurry();
+}
+
 function logOut(region: Region, entity: RegionEntity): void {
   if (!entity.present) return;
   standStill(entity);
@@ -67,7 +82,9 @@ function logOut(region: Region, entity: RegionEntity): void {
   }
   runLogout(region, entity);
   region.leaveZones(entity, "disconnected");
-  if (entity.present) region.takeOffline(entity);
+  if (!entity.present) return;
+  entity.player!.update({ leftMs: region.nowMs });
+  region.takeOffline(entity);
 }
 
 /** Runs the `logout` handler, once for each run of `login`. The handler may despawn the player, which calls this again. */

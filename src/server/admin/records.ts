@@ -9,8 +9,9 @@ import { compareKeys, lastKeyWithPrefix, type Row, type Store } from "../../port
 import type { PlayerSummary } from "../../protocol/cluster/inspection.ts";
 import type { BaseRecord, EntityRecord } from "../../protocol/rows/entities.ts";
 import { withProgress } from "../../protocol/rows/progress.ts";
-import { indexKeyOf, keyOf, nameIn, regionOfIndexKey, type UserRecord } from "../../protocol/rows/rows.ts";
+import { indexKeyOf, keyOf, nameIn, regionOfIndexKey } from "../../protocol/rows/rows.ts";
 import { homeShardOf } from "../../protocol/rows/services.ts";
+import type { UserRecord } from "../../protocol/rows/users.ts";
 import {
   RECORDS_PER_PAGE,
   type RecordPage,

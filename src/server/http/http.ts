@@ -20,6 +20,7 @@ export interface HttpContext {
   readiness(): Promise<Readiness>;
   metrics(): Promise<string>;
   readonly adminToken: string | undefined;
+  readonly admin: Hono;
   /** Null in a process without a gateway. */
   readonly players: { readonly viewer: Hono; readonly sockets: Upgrader } | null;
 }
@@ -60,7 +61,8 @@ function routesOf(context: HttpContext, prefix: string): Hono {
     })
     .get(`${prefix}/metrics`, adminOnly(context.adminToken, { orLocal: true }), async (c) =>
       c.body(await context.metrics(), 200, { "Content-Type": "text/plain; version=0.0.4; charset=utf-8" }),
-    );
+    )
+    .route(`${prefix}/admin/v1`, context.admin);
   if (!context.players) return routes;
   // The page's own URLs are relative.
   if (prefix) routes.get(prefix, (c) => c.redirect(`${prefix}/${new URL(c.req.url).search}`));

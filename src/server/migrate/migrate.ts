@@ -1,6 +1,7 @@
 import { InputError, messageOf, quote } from "../../base/errors.ts";
 import { type Id, isServiceId, nobodyOf, typeOfId } from "../../base/ids.ts";
 import { choices } from "../../base/options.ts";
+import { ERASE_MESSAGE } from "../../game/admin.ts";
 import { type Catalog, type EntityType, typeOfEntity } from "../../game/catalog.ts";
 import type { Migration } from "../../game/setup.ts";
 import type { BaseRecord, EntityRecord } from "../../protocol/rows/entities.ts";
@@ -57,6 +58,7 @@ export class Migrator {
   durableMessage(message: DurableRecord): DurableRecord | null {
     const { from, to, name, sender } = message;
     if (message.request) return this.#request(message);
+    if (name === ERASE_MESSAGE) return typeOfEntity(this.#catalog, to) ? message : null;
     const codec = typeOfEntity(this.#catalog, to)?.durable.get(name)?.codec;
     const payload = this.#convert(`${typeOfId(to)}.durable.${name}`, codec, { ...message, value: message.payload }, to);
     if (!payload) return null;

@@ -68,7 +68,7 @@ async function work(rules: Rules, start: Start): Promise<void> {
   const { member, close } =
     role === "gateway"
       ? await openGateway(rules, services, enrolment, start)
-      : { member: new Worker(rules, realHost(services), enrolment), close: null };
+      : { member: new Worker(rules, realHost(services, rules), enrolment), close: null };
   const stopMember = runMember(member, services, options.graceSeconds);
   metrics.watch(role, member);
 
@@ -109,7 +109,7 @@ async function openGateway(
   enrolment: Enrolment,
   { config: { options, bound }, slot }: Start,
 ): Promise<{ member: Gateway; close(): Promise<void> }> {
-  const host = realHost(services);
+  const host = realHost(services, rules);
   const udp = new UdpService({ bound, offset: slot - 1 }, options, services.log);
   await udp.start();
   const member = new Gateway(rules, host, enrolment, options);

@@ -130,7 +130,9 @@ export class ShardMe {
       entity.schedule(entity.timers, [...entity.tasks, task]);
       const originator = shard.messages.originatorFor(entity);
       context.startTask(shard.id, entity.id, { ...task, originator }, (signal) =>
-        context.monitor.run(null, `tasks.${name}`, entity.id, () => tasks[name]!(argument as never, { signal })),
+        context.monitor.run(null, `tasks.${name}`, entity.id, () =>
+          tasks[name]!(argument as never, { signal }, context.host.admin as never),
+        ),
       );
     });
   }

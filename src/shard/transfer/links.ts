@@ -1,6 +1,7 @@
 import type { Id } from "../../base/ids.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
 import { Quota } from "../../base/quota.ts";
+import { hashText } from "../../base/random.ts";
 import type { Items, LinkItem, Taken } from "../../protocol/cluster/shard.ts";
 import type { Parked } from "../../protocol/rows/rows.ts";
 import type { ShardContext } from "../context.ts";
@@ -77,7 +78,7 @@ export class Links {
 
   /** Gives the items that are new. */
   receive({ from, life, yours, floor, first, items }: Items): readonly LinkItem[] {
-    let link = this.#incoming.get(from);
+    let link = this.#incoming.get(from) ?? this.#incoming.get(aliasOf(from));
     if (yours !== this.#life || life < (link?.life ?? 0)) return [];
     if (link?.life !== life) link = { life, taken: 0 };
     link.taken = Math.max(link.taken, floor);
@@ -119,11 +120,12 @@ export class Links {
     }
   }
 
+  /** A stored link outlasts the shard at its other end, whose id may hold the id of a user. So an idle link has no name. */
   park(): Omit<Parked, "letters" | "heir"> {
     return {
       issued: this.#issued,
-      outgoing: Array.from(this.#outgoing, ([to, { life, first, items, sent }]) => ({ to, life, first, items, sent })),
-      incoming: Array.from(this.#incoming, ([from, { life, taken }]) => ({ from, life, taken })),
+      outgoing: Array.from(this.#busy, ([to, { life, first, items, sent }]) => ({ to, life, first, items, sent })),
+      incoming: Array.from(this.#incoming, ([from, { life, taken }]) => ({ from: aliasOf(from), life, taken })),
     };
   }
 
@@ -164,6 +166,10 @@ export class Links {
       items: items.slice(start, end),
     });
   }
+}
+
+function aliasOf(shard: string): string {
+  return shard.startsWith("~") ? shard : `~${hashText(shard).toString(36)}.${hashText(shard, 1).toString(36)}`;
 }
 
 /** Whose share of a link or an inbox the item uses. */

@@ -5,8 +5,8 @@ const ADVICE =
   "Fix that code. A client can send any payload that fits its type, so check the payload and return early. " +
   "If the code throws on purpose, add a part of this message to the world's expectedErrors";
 
-/** A spawn that an overloaded region refuses is the simulator's doing, and no mistake of the game's. */
-const CAUSED_BY_FAULTS = ["its region is overloaded"];
+/** A refused spawn and a failed call of the admin object are the simulator's doing, and no mistake of the game's. */
+const CAUSED_BY_FAULTS = ["its region is overloaded", "the store does not answer"];
 
 /**
  * Reports each error that a gateway or worker logs. Whatever game code throws is logged, be it a handler, a movement, a

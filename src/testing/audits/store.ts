@@ -12,6 +12,7 @@ import {
   type ShardRecord,
 } from "../../protocol/rows/rows.ts";
 import { homeShardOf } from "../../protocol/rows/services.ts";
+import { charactersOf, type UserRecord } from "../../protocol/rows/users.ts";
 import { sameValue } from "../../schema/field.ts";
 import type { Cluster } from "../simulator/cluster.ts";
 import type { AppliedCommit } from "../simulator/storage.ts";
@@ -116,12 +117,24 @@ export class StoreAudit {
       journal.violate("G1", `${writer} wrote ${id} as ${put.version} over its later self ${row.version}`, id);
     }
     const record = (put ?? row)?.value as EntityRecord | undefined;
+    if (record?.player) this.#oneCharacter(record.player.user, writer);
     if (!record || !isStored(rules.catalog, record)) return;
     if (put && this.#deleted.has(id) && !isServiceId(id))
       journal.violate("G2", `${id} came back after its row was deleted`, id);
     if (put || !row) return;
     this.#deleted.add(id);
+    const user = record.player && this.#cluster.storage.rows.peek(keyOf.user(record.player.user));
+    if (user?.indexKey === indexKeyOf.erasing && row.indexKey === indexKeyOf.offline) return;
     if (!this.#despawned.has(id)) journal.violate("G2", `${writer} deleted ${id}, which never despawned`, id);
+  }
+
+  #oneCharacter(user: string, writer: string): void {
+    const { storage, journal } = this.#cluster;
+    const online = charactersOf(storage.rows.peek(keyOf.user(user))?.value as UserRecord | undefined)
+      .map(({ id }) => id)
+      .filter((id) => (storage.rows.peek(keyOf.entity(id))?.indexKey ?? indexKeyOf.offline) !== indexKeyOf.offline);
+    if (online.length > 1)
+      journal.violate("G2", `${writer} left ${online.join(" and ")} of one user in the world`, ...online);
   }
 
   /** Each log of an entity must end exactly where the entity's row says. */

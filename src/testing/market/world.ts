@@ -345,6 +345,7 @@ export function market(
   return setup.world({
     invariants,
     bots: { trader },
+    characters: { max: 2 },
     triggers: { watch },
     guards: { even: ({ state }) => state.gold % 2 === 0, muleless: ({ state }) => !state.choseMule },
     entities: [hero, mule, loot, bond, guild, wolf, drone, seam, vole, boardHandlers(setup), ...hunters(setup, hunt)],

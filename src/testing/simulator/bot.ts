@@ -24,6 +24,8 @@ export class SimulatedBot {
   readonly #cluster: Cluster;
   readonly #name: string;
   readonly #transport: Transport;
+  /** Whether it changes its character at each login. */
+  readonly #hasTwoCharacters: boolean;
   readonly #script: BotScript;
   /** The players whose actions are being counted. */
   readonly #counted = new WeakSet<UntypedPlayer>();
@@ -36,7 +38,8 @@ export class SimulatedBot {
   #logins = 0;
   #resting = false;
 
-  constructor(cluster: Cluster, number: number, transport: Transport) {
+  constructor(cluster: Cluster, number: number, transport: Transport, hasTwoCharacters = false) {
+    this.#hasTwoCharacters = hasTwoCharacters;
     this.#transport = transport;
     this.#cluster = cluster;
     this.#name = `bot-${number}`;
@@ -80,8 +83,9 @@ export class SimulatedBot {
       setItem: (key: string, value: string) => void this.#kept.set(key, value),
     };
     let viewer = "";
+    const character = this.#hasTwoCharacters ? `${this.#name}/${login % 2}` : undefined;
     const { joined, lines } = this.#cluster.call(
-      { name: this.#name, token: this.#name, storage, transport: this.#transport, atDoor: () => false },
+      { name: this.#name, token: this.#name, character, storage, transport: this.#transport, atDoor: () => false },
       (data) => {
         this.#cluster.journal.addToHash(data);
         if (typeof data !== "string") return this.onFrame(data, viewer);

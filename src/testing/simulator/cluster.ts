@@ -14,6 +14,7 @@ import { keyOf, regionOfIndexKey, type ShardRecord } from "../../protocol/rows/r
 import { openRegistry, type Regions } from "../../server/admin/registry.ts";
 import { enrol, prepareWorld } from "../../server/migrate/prepare.ts";
 import { type Simulated, Worker } from "../../worker/worker.ts";
+import { simulatedAdmin } from "./admin.ts";
 import { SimulatedChannel } from "./channel.ts";
 import { CLUSTER, Journal } from "./journal.ts";
 import { Network } from "./network.ts";
@@ -172,6 +173,10 @@ export class Cluster implements SimulationContext {
     const { delayMs, roundTripMs = 2 * delayMs, jitterMs = 0 } = this.#options;
     const oneWay = (): number => Math.max(0, roundTripMs / 2 + (jitterMs && between(this.random, -jitterMs, jitterMs)));
     return new SimulatedWebSocket(this.timeline, gateway, oneWay, events);
+  }
+
+  adminFor(process: Process): ReturnType<typeof simulatedAdmin> {
+    return simulatedAdmin(this, process);
   }
 
   async regions(): Promise<Regions> {

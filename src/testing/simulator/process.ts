@@ -25,6 +25,8 @@ export interface SimulationContext {
   readonly counters: Record<Counter, number>;
   /** Opens a connection to a simulated gateway. */
   open(url: string, events: SocketEvents): SimulatedWebSocket;
+  /** The admin object of a process, which stalls and ends with it. */
+  adminFor(process: Process): Pick<Host, "admin" | "finishErasure">;
   traced(member: string, step: Trace): void;
   logged(entry: LogEntry): void;
   ended(member: string, ending: ProcessEnd): void;
@@ -56,6 +58,8 @@ export class Process<M extends Member = Member> implements Host {
   /** Called when the process ends. */
   readonly endListeners = new Set<() => void>();
   readonly probe: SimulatedProbe;
+  readonly admin: Host["admin"];
+  readonly finishErasure: Host["finishErasure"];
   readonly #context: SimulationContext;
   #backlog: (() => void)[] = [];
   #pausedUntilMs = 0;
@@ -68,6 +72,7 @@ export class Process<M extends Member = Member> implements Host {
   constructor(context: SimulationContext) {
     this.#context = context;
     this.probe = new SimulatedProbe(this, context.storage);
+    ({ admin: this.admin, finishErasure: this.finishErasure } = context.adminFor(this));
   }
 
   get address(): string {

@@ -20,6 +20,7 @@ import { MarketAudit } from "../market/audit-market.ts";
 import { watchMine } from "../market/audit-mine.ts";
 import { watchSky } from "../market/audit-sky.ts";
 import { ZoneAudit } from "../market/audit-zones.ts";
+import { GiftShop } from "../market/gifts.ts";
 import type { HuntLog } from "../market/hunt.ts";
 import { checkAnswer } from "../market/tickets.ts";
 import { type GameVariant, market, OPTIONAL_SPACES, type Pats } from "../market/world.ts";
@@ -127,7 +128,8 @@ async function runOnce(given: Rules | undefined, seed: number, variant: GameVari
   }
 
   await timeline.run(1000);
-  for (let i = 1; i <= BOTS; i++) bots.push(new SimulatedBot(cluster, i, i % 2 === 0 ? "udp" : "tcp"));
+  for (let i = 1; i <= BOTS; i++)
+    bots.push(new SimulatedBot(cluster, i, i % 2 === 0 ? "udp" : "tcp", !given && i <= 3));
   for (const bot of bots) bot.onFrame = (bytes, viewer) => gold?.checkFrame(bytes, viewer);
   if (!given) for (const { requests } of bots) requests.onAnswer = (id, answer) => checkAnswer(cluster, id, answer);
   await timeline.run(WARM_UP_MS);
@@ -138,6 +140,7 @@ async function runOnce(given: Rules | undefined, seed: number, variant: GameVari
   await crashAlone(cluster, bots);
   cluster.addWorker();
 
+  const shop = given ? null : new GiftShop(cluster, FAULTS_MS);
   const faults = new Faults(cluster);
   faults.degradeBus();
   faults.start([
@@ -158,7 +161,8 @@ async function runOnce(given: Rules | undefined, seed: number, variant: GameVari
   await disturbLastCommands(cluster, bots);
 
   for (let ms = 0; ms < CONVERGE_MS && !findings().next().done; ms += 500) await timeline.run(500);
-  for (const [guarantee, message, ...subjects] of findings()) journal.violate(guarantee, message, ...subjects);
+  for (const [guarantee, message, ...subjects] of [...findings(), ...(shop?.findings() ?? [])])
+    journal.violate(guarantee, message, ...subjects);
   await entities.checkNoneLost();
   gold?.checkMessages(false);
   if (gold && cluster.counters.handoffs < LEAST_HANDOFFS) {

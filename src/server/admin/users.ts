@@ -1,0 +1,139 @@
+import { InputError, quote } from "../../base/errors.ts";
+import { type Id, isServiceKey, keyOfService, serviceId, typeOfId } from "../../base/ids.ts";
+import { LIMITS } from "../../base/limits.ts";
+import type { UserExport } from "../../game/admin.ts";
+import { sanitizeName } from "../../game/profiles.ts";
+import type { Rules } from "../../game/rules.ts";
+import type { Row } from "../../ports/store.ts";
+import { type BaseRecord, locationOf } from "../../protocol/rows/entities.ts";
+import { type DurableRecord, indexKeyOf, keyOf } from "../../protocol/rows/rows.ts";
+import {
+  charactersOf,
+  chooseCharacter,
+  dismissalOf,
+  endSession,
+  livingCharacters,
+  type StoredCharacter,
+  type UserRecord,
+} from "../../protocol/rows/users.ts";
+import { restoreRemoved } from "../../schema/removed.ts";
+import { capacityNameOfSpace } from "../../space/zones/access.ts";
+import { readLargeFields } from "../read-entity.ts";
+import { type AdminContext, NotFoundError } from "./context.ts";
+
+export function keyOfUser(user: unknown): string {
+  if (isServiceKey(user)) return keyOf.user(user);
+  const rule = `text of 1 to ${LIMITS.userIdLength} characters, with no control characters`;
+  throw new InputError(`a user's id must be ${rule}, not ${quote(user)}`);
+}
+
+export function unknownUser(user: string): NotFoundError {
+  return new NotFoundError(`there is no user ${quote(user)}`);
+}
+
+/** The keys that make a service of this type, or an instance of this template, the user's own. */
+export function keysOfUser({ world }: Rules, typeOrTemplate: string, user: string, record?: UserRecord): string[] {
+  // A guest's id is random, so no other key equals it by chance.
+  const isKeyedByUser = world.options.keyedByUser?.includes(typeOrTemplate) ?? !world.setup.auth;
+  return [...(isKeyedByUser ? [user] : []), ...charactersOf(record).map(({ id }) => id)];
+}
+
+/** Throws if something has the user's id as its key, and the game has not said whether that makes it the user's. */
+export async function checkOwnKeys(context: AdminContext, user: string): Promise<void> {
+  const { world, catalog, atlas } = context.rules;
+  if (world.options.keyedByUser || !world.setup.auth) return;
+  const services = catalog.types.filter(({ isService }) => isService);
+  const templates = [...atlas.spaces.values()].filter(({ isTemplate }) => isTemplate);
+  const rows = await context.read([
+    ...services.map(({ name }) => keyOf.entity(serviceId(name, user))),
+    ...templates.map(({ name }) => keyOf.capacity(capacityNameOfSpace(name, user))),
+  ]);
+  const names = [...services, ...templates].flatMap(({ name }, index) => (rows[index] ? name : []));
+  if (names.length === 0) return;
+  throw new InputError(
+    `${quote(user)} is also the key of: ${names.join(", ")}. List the types whose keys are user ids in the world's ` +
+      `keyedByUser, such as ${JSON.stringify(names)}, or give [] if there are none. Nothing was changed`,
+  );
+}
+
+/** The ids that the user's own services have, whether or not they exist. */
+export function servicesOfUser(rules: Rules, user: string, record?: UserRecord): Id[] {
+  const types = rules.catalog.types.filter(({ isService }) => isService);
+  return types.flatMap(({ name }) => keysOfUser(rules, name, user, record).map((key) => serviceId(name, key)));
+}
+
+export async function readExisting(context: AdminContext, ids: readonly Id[]): Promise<Row<BaseRecord>[]> {
+  return (await context.read(ids.map(keyOf.entity))).filter((row) => row !== undefined) as Row<BaseRecord>[];
+}
+
+export async function readCharacters(context: AdminContext, record?: UserRecord): Promise<StoredCharacter[]> {
+  return livingCharacters(record, await context.read(charactersOf(record).map(({ id }) => keyOf.entity(id))));
+}
+
+export async function findPlayer(context: AdminContext, user: string, name?: string): Promise<Id | null> {
+  if (name !== undefined && typeof name !== "string") {
+    throw new InputError(`a character's name must be text, not ${quote(name)}`);
+  }
+  const record = (await context.row<UserRecord>(keyOfUser(user)))?.value;
+  if (record?.erasing) return null;
+  return chooseCharacter(record, await readCharacters(context, record), name)?.id ?? null;
+}
+
+/** For a session that has been ended. Gives true if its character is out of the world, and otherwise tells its region. */
+export async function isDismissed(context: AdminContext, record: UserRecord): Promise<boolean> {
+  const dismissal = dismissalOf(record, await context.row(keyOf.entity(record.entity)));
+  if (dismissal) context.tell(dismissal);
+  return dismissal === null;
+}
+
+export async function kick(context: AdminContext, user: string, reason = ""): Promise<void> {
+  const key = keyOfUser(user);
+  if (typeof reason !== "string") throw new InputError(`the reason must be text, not ${quote(reason)}`);
+  let row = await context.row<UserRecord>(key);
+  if (!row) throw unknownUser(user);
+  while (row && !row.value.ended) {
+    const change = endSession(row, sanitizeName(reason, 120));
+    const hasLanded = (await context.commit([change])).length === 0;
+    row = hasLanded ? ({ key, ...change.put } as Row<UserRecord>) : await context.row(key);
+  }
+  const ended = row?.value;
+  // A later login has replaced the session, and is not to be kicked.
+  const isOver = async (): Promise<boolean> =>
+    !ended || (await isDismissed(context, ended)) || (await context.row<UserRecord>(key))?.value.login !== ended.login;
+  await context.until("log the player out", isOver);
+}
+
+export async function exportUser(context: AdminContext, user: string): Promise<UserExport> {
+  const record = (await context.row<UserRecord>(keyOfUser(user)))?.value;
+  await checkOwnKeys(context, user);
+  const serviceIds = servicesOfUser(context.rules, user, record);
+  const [characters, services] = await Promise.all([
+    readCharacters(context, record),
+    readExisting(context, serviceIds),
+  ]);
+  if (!record && services.length === 0) throw unknownUser(user);
+  const describe = async <Details>(stored: BaseRecord, details: Details) => {
+    const whole = await readLargeFields(context, stored);
+    if (!whole) return [];
+    const { id, state, removed = [] } = whole;
+    const timers = whole.timers.map(({ name, dueMs, payload }) => ({ name, time: dueMs / 1000, payload }));
+    return [{ id, type: typeOfId(id), ...details, state: restoreRemoved(state, removed, "fields"), timers }];
+  };
+  const describeCharacter = ({ name, row: { value, indexKey } }: StoredCharacter) => {
+    const { space, x, y, z } = locationOf(value);
+    const online = indexKey !== indexKeyOf.offline;
+    return describe(value, { name, profile: value.player!.profile, online, at: { space, x, y, z } });
+  };
+  const own = new Set([...characters.map(({ id }) => id), ...serviceIds]);
+  const waiting = characters.map(({ id }) => indexKeyOf.offlineMessages(id));
+  const messages = (await context.list([indexKeyOf.deadLetters, ...waiting]))
+    .map(({ value }) => value as DurableRecord)
+    .filter(({ from, to }) => own.has(from) || own.has(to))
+    .map(({ from, to, name, payload, stage }) => ({ from, to, name, payload, dead: stage === "dead" }));
+  return {
+    user,
+    characters: (await Promise.all(characters.map(describeCharacter))).flat(),
+    services: (await Promise.all(services.map(({ value }) => describe(value, { key: keyOfService(value.id) })))).flat(),
+    messages,
+  };
+}
