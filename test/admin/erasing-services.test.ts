@@ -43,6 +43,5 @@ test.each(["online", "offline"])("a player who is %s and watches the user's serv
   await sim.advance(2);
   expect(traces().map(({ key }) => key)).toContain(`entity/${fan.me.id}`);
   await sim.settle(sim.admin.eraseUser(USER));
-  await sim.advance(3);
   expect([traces(), fan.status]).toEqual([[], how === "online" ? "connected" : "closed"]);
 });

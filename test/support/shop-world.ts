@@ -112,8 +112,7 @@ export function shop(options = {}, { guests = false } = {}) {
       land: (land) => land.spawn("chest", { at: { x: 5000, y: 0 } }),
       house: (house) => house.spawn("chest"),
     },
-    keyedByUser: ["account", "home"],
-    keyedByUser: ["account", "home"],
+    keyedByUser: ["account", "house"],
     ...options,
   });
 }

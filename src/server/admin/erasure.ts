@@ -221,7 +221,7 @@ class Erasure {
   }
 
   #isInvolved(row: Row<EntityRecord>): boolean {
-    return this.#traces.isVisitor(row.value) || this.#traces.isOfflineWatcher(row);
+    return this.#traces.isVisitor(row.value) || this.#traces.isWatcher(row);
   }
 
   /** Gives true once the visitor's row is free of the user's instances and services. */
@@ -229,7 +229,8 @@ class Erasure {
     const row = await this.#context.row<EntityRecord>(key);
     if (!row || !this.#isInvolved(row)) return true;
     if (row.indexKey === indexKeyOf.offline) return this.#commit([this.#traces.removeFromVisitor(row)]);
-    await kick(this.#context, row.value.player!.user, "a place that you were in has been deleted");
+    const reason = "a place that you were in has been deleted";
+    if (this.#traces.isVisitor(row.value)) await kick(this.#context, row.value.player!.user, reason);
     return false;
   }
 

@@ -86,9 +86,10 @@ export class UserTraces {
     return spaces.some((name) => this.ownsSpace(name));
   }
 
-  /** An online player's watch ends by itself when its target is deleted. An offline player's has to be removed. */
-  isOfflineWatcher({ indexKey, value }: Row<EntityRecord>): boolean {
-    return indexKey === indexKeyOf.offline && (value.player?.watches ?? []).some(({ id }) => this.#ids.has(id));
+  /** An offline player's watch has to be removed. An online player's ends by itself, if its target has ever existed. */
+  isWatcher({ indexKey, value }: Row<EntityRecord>): boolean {
+    const isOffline = indexKey === indexKeyOf.offline;
+    return (value.player?.watches ?? []).some(({ id, existed }) => this.#ids.has(id) && (isOffline || existed));
   }
 
   /** For a visitor who is offline. It is put where a login would have sent it. */
@@ -115,8 +116,9 @@ export class UserTraces {
     if (field !== null) return this.#isIn(value) ? field.replace(/\/\w+\/\d+$/, "") : null;
     if (nameIn(key, "durable") !== null) return this.#isIn((value as DurableRecord).payload) ? key : null;
     if (entity === null) return null;
-    const { state, timers, removed = [] } = value as EntityRecord;
-    return this.#isIn([state, timers.map(({ payload }) => payload), removed.map(([, fields]) => fields)])
+    const { state, timers, player, removed = [] } = value as EntityRecord;
+    const watched = player?.watches?.flatMap(({ id, existed }) => (existed ? [] : id));
+    return this.#isIn([state, watched, timers.map(({ payload }) => payload), removed.map(([, fields]) => fields)])
       ? entity
       : null;
   }
