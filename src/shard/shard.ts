@@ -101,6 +101,7 @@ export abstract class Shard<E extends ShardEntity = ShardEntity, Context extends
   }
 
   beginTick(tick: number, steadyMs: number): void {
+    if (tick < this.tick) for (const entity of this.#entities.values()) this.timers.boundDeadlines(entity);
     this.tick = tick;
     this.steadyMs = steadyMs;
     this.nowMs = Math.round(tick * this.context.rules.catalog.tickMs);
@@ -169,6 +170,7 @@ export abstract class Shard<E extends ShardEntity = ShardEntity, Context extends
     if (!entity.started) this.#unstarted.add(entity);
     this.population.add(entity.originator, 1);
     this.timers.quota.add(entity.originator, entity.timers.length);
+    this.timers.boundDeadlines(entity);
     this.forwarding.delete(entity.id);
     this.added(entity);
     this.trace(step, entity);

@@ -32,6 +32,17 @@ export class EntityTimers {
     entity.schedule(timers, entity.tasks);
   }
 
+  /** A deadline that was set by a clock far ahead would keep a lost task or request waiting until that time comes. */
+  boundDeadlines(entity: ShardEntity): void {
+    if (entity.tasks.length === 0) return;
+    const dueMs = this.#shard.context.host.now() + Math.max(TIMES.taskMs, TIMES.answerMs) + TIMES.pollMs;
+    if (entity.tasks.every((task) => task.dueMs <= dueMs + TIMES.skewMs)) return;
+    entity.schedule(
+      entity.timers,
+      entity.tasks.map((task) => (task.dueMs > dueMs ? { ...task, dueMs } : task)),
+    );
+  }
+
   /** When the shard next has to be awake. */
   nextWakeMs(): number {
     let wakeMs = Infinity;
