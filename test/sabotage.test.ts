@@ -81,6 +81,8 @@ const ROWS: readonly Row[] = [
     "region", "found.has(keyOf.entity(spawned))", "false"],
   ["a projectile does not spare its shooter", /^projectiles/,
     "region", "[entity.id, ...flight.spares]", "[entity.id]"],
+  ["a ray is not rewound", /^G4: .*missed a/,
+    "region/queries", "[seenTick, seenTick]", "[region.tick, region.tick]"],
   ["a modified entity does not take its room's slot", /^rooms|^invariant: .*nugget/,
     "region", "takeSlot(region, entity, null)", "0"],
   ["boundaries stop nothing", /^boundaries/,

@@ -144,6 +144,10 @@ export const LIMITS = {
    * that spawned it.
    */
   sparedPerShot: 64,
+  /** The most that a space's `rewindSeconds` can be. */
+  rewindSeconds: 1,
+  /** A client that suspects its movement code is told of this many steps each time that it asks. */
+  reportedSteps: 16,
   /** The client library waits for this many answers at most. */
   requestsPerClient: 256,
   /** The answers that an entity may wait for from transient entities, or that a transient entity may wait for. */

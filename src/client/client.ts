@@ -16,6 +16,7 @@ import { Pilot } from "./pilot.ts";
 import { Profiles } from "./profiles.ts";
 import { type KnownRequest, PendingRequests, requestsOf } from "./requests.ts";
 import { fetchScene } from "./scene.ts";
+import { StepCheck } from "./step-check.ts";
 import type { Client, CloseReason, ConnectOptions, Status, Transport } from "./types.ts";
 import { Datagrams } from "./udp/datagrams.ts";
 import { type ClientEntity, codecsOf, View } from "./view.ts";
@@ -70,8 +71,10 @@ export class LiveClient extends Knowledge {
   readonly #failedDoors = new Listeners<[string, CloseReason]>();
   #datagrams: Datagrams | null = null;
   readonly #refusals = new Listeners<[ActionRefusal]>();
+  readonly #mismatches = new Listeners<[string]>();
+  readonly #stepCheck: StepCheck | null;
   /** The movement of each type, or false if the client is not to predict. */
-  readonly #movementOf: (type: number) => Movement | null | false;
+  #movementOf: (type: number) => Movement | null | false;
   /** That of the game that was given, or else of the world that the player is in. */
   #schema: Schema | null;
   /** Null while the player's world has yet to welcome it. */
@@ -86,6 +89,7 @@ export class LiveClient extends Knowledge {
     const given = game && describeGame(game.catalog);
     this.#movementOf = (type) => options.predict !== false && (game?.catalog.types[type]?.movement ?? null);
     this.#schema = given;
+    this.#stepCheck = game && new StepCheck(game.catalog);
     this.#platform = platform;
     this.#traveller = new Traveller(urls, options, platform, {
       welcome: (welcome) => {
@@ -139,6 +143,10 @@ export class LiveClient extends Knowledge {
     return this.#datagrams?.working ? "udp" : "tcp";
   }
 
+  get time(): number {
+    return this.#pilot.clock.serverMs(this.#platform.now()) / 1000;
+  }
+
   profile(id: string | null): Profile | null {
     return id === null ? null : this.#profiles.get(id);
   }
@@ -169,6 +177,10 @@ export class LiveClient extends Knowledge {
 
   onRefusal(listener: (refusal: ActionRefusal) => void): () => void {
     return this.#refusals.add(listener);
+  }
+
+  onMovementMismatch(listener: (type: string) => void): () => void {
+    return this.#mismatches.add(listener);
   }
 
   onStatus(listener: (status: Status, reason?: CloseReason) => void): () => void {
@@ -264,11 +276,20 @@ export class LiveClient extends Knowledge {
     if (profiles) connection.ask({ profiles });
   }
 
-  #control({ profiles, door, udp, refused }: ControlMessage): void {
+  #control({ profiles, door, udp, refused, step }: ControlMessage): void {
+    const mismatched = step && this.#stepCheck?.check(step);
+    if (mismatched) this.#stopPredicting(mismatched);
     if (udp !== undefined) this.#datagrams?.answer(udp);
     if (refused) this.#refusals.call(refused);
     if (profiles) this.#profiles.take(profiles);
     if (door) void this.#traveller.goThrough(door);
+  }
+
+  #stopPredicting(type: string): void {
+    this.#movementOf = () => false;
+    this.#pilot.stopPredicting(this.#traveller.connection);
+    if (this.#mismatches.size === 0) console.warn(`the movement of ${type} differs from the server's: reload`);
+    this.#mismatches.call(type);
   }
 
   #frame(bytes: Uint8Array): void {
@@ -285,6 +306,8 @@ export class LiveClient extends Knowledge {
     this.stats.roundTripMs = pilot.clock.roundTripMs;
     this.stats.delayMs = pilot.clock.delayMs;
     this.stats.correctionMetres = pilot.correctionMetres;
+    if (this.#stepCheck?.wantsReports(pilot.correctionMetres, this.#platform.now()))
+      this.#traveller.connection.ask({ reportSteps: true });
     for (const answer of news.answers) this.#requests.take(answer);
     this.announce(news, announceWatched);
     if (this.status === "reconnecting") this.#setStatus("connected");

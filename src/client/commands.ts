@@ -1,5 +1,6 @@
 import { Writer } from "../base/bytes.ts";
 import { LIMITS } from "../base/limits.ts";
+import { writeCommandHeader } from "../protocol/wire/command-header.ts";
 import { COMMAND } from "../protocol/wire/constants.ts";
 import { type Codec, type Plain, sameValue } from "../schema/field.ts";
 
@@ -15,7 +16,7 @@ interface Queued {
   sentMs: number;
 }
 
-/** The most that a command's number, tick and kind can take. */
+/** The most that a frame's header and a command's kind can take. */
 const HEADER_BYTES = 24;
 const REPEAT_MS = 1000;
 
@@ -107,7 +108,7 @@ export class Commands {
   }
 
   /** The frame to send now, if there is one. */
-  nextFrame(tick: number, nowMs: number): Uint8Array | null {
+  nextFrame(tick: number, nowMs: number, seenTick: number = tick): Uint8Array | null {
     const queue = this.#queue;
     if (this.#intentBytes && queue.length === this.#sent && nowMs - this.#lastSentMs >= REPEAT_MS) {
       this.#push(COMMAND.move, this.#intentBytes, this.#intent);
@@ -118,8 +119,7 @@ export class Commands {
     const onlyMove = queue.length === this.#sent + 1 && this.#lastIsUnsentMove;
     if (this.#sent >= end || (onlyMove && tick === this.#lastMoveTick)) return null;
     const out = this.#out;
-    out.uint(this.#confirmed + this.#sent + 1);
-    out.uint(tick);
+    writeCommandHeader(out, { number: this.lastSent + 1, tick, seenTick: onlyMove ? tick : seenTick });
     while (this.#sent < end && out.length + queue[this.#sent]!.payload.length + 8 <= LIMITS.clientFrameBytes) {
       const command = Object.assign(queue[this.#sent++]!, { number: this.lastSent, tick, sentMs: nowMs });
       const { kind, payload } = command;

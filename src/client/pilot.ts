@@ -20,7 +20,7 @@ export class Pilot {
   readonly commands = new Commands();
   readonly clock: Clock;
   readonly #view: View;
-  readonly #prediction: Prediction | null;
+  #prediction: Prediction | null;
   /** Only a client that draws predicts, and each connection is asked for the walls once. */
   #wallsAsked = false;
   /** What the gateway has last been told about extrapolation. */
@@ -68,7 +68,7 @@ export class Pilot {
   flush(connection: Connection, datagrams: Datagrams | null, listens: boolean, nowMs: number): void {
     const tick = this.clock.commandTick(nowMs);
     while (connection.hasRoom) {
-      const frame = this.commands.nextFrame(tick, nowMs);
+      const frame = this.commands.nextFrame(tick, nowMs, this.clock.lastShownTick ?? this.#view.tick);
       if (!frame) break;
       connection.send(frame);
       datagrams?.repeat(frame, this.commands.lastSent);
@@ -82,6 +82,12 @@ export class Pilot {
     if (this.#extrapolates === extrapolates) return;
     this.#extrapolates = extrapolates;
     connection.ask({ extrapolates });
+  }
+
+  /** From now on the player is drawn like any other entity, which takes every frame. */
+  stopPredicting(connection: Connection): void {
+    this.#prediction = null;
+    connection.ask({ extrapolates: false });
   }
 
   update(nowMs: number): void {

@@ -3,7 +3,7 @@ import type { Pose } from "../geometry/shapes.ts";
 import { Sweep } from "../geometry/sweep.ts";
 import type { Wall } from "../geometry/walls.ts";
 import type { WallNews } from "../protocol/wire/news.ts";
-import { Track } from "../protocol/wire/playback/track.ts";
+import { Track, type Velocity } from "../protocol/wire/playback/track.ts";
 import { type Plain, sameValue } from "../schema/field.ts";
 import type { Boundary } from "../space/boundaries/boundary.ts";
 import { advance } from "../space/movement/advance.ts";
@@ -83,11 +83,12 @@ export class Prediction {
     for (const part of PARTS) this.#offset[part] = 0;
   }
 
-  show(tick: number, into: Placed): void {
+  show(tick: number, into: Placed & Velocity): void {
     if (!this.#base) return;
     const [last, offset] = [this.#last, this.#offset];
     const revised = last && this.#poseAt(last.tick);
     const pose = this.#poseAt(tick);
+    this.#track.velocityAt(tick, 1000 / this.#tickMs, into);
     const kept = last ? Math.exp((-Math.max(0, tick - last.tick) * this.#tickMs) / SMOOTHING_MS) : 0;
     const tilted = pose.pitch !== 0 || pose.roll !== 0;
     PARTS.forEach((part, index) => {

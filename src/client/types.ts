@@ -42,6 +42,10 @@ interface Visible<G extends Game, K extends TypeName<G>, V extends Visibility> e
   readonly player: boolean;
   /** The name of the portal that it is seen through, or null if it is really here. */
   readonly portal: string | null;
+  /** The velocity with which it is drawn, in m/s. `client.update` sets it. */
+  readonly vx: number;
+  readonly vy: number;
+  readonly vz: number;
   /** The pose as last received. */
   readonly latest: Readonly<Pose & Attitude>;
   readonly state: Loose<G, DeepReadonly<Values<G["entities"][K]["state"], V>>>;
@@ -196,6 +200,8 @@ export interface Client<G extends Game = Game> {
   /** Those of the space that apply to the player. */
   readonly boundaries: readonly BoundaryDetails[];
   readonly status: Status;
+  /** The server's clock at this moment, in seconds since 1970, as `me.time` is in a handler. */
+  readonly time: number;
   /** "udp" while datagrams are arriving. The WebSocket is in use either way. */
   readonly transport: Transport;
   readonly stats: {
@@ -260,6 +266,8 @@ export interface Client<G extends Game = Game> {
   onNotice(listener: (notice: Notice) => void): () => void;
   /** For each action that came more often than its rate allows. */
   onRefusal(listener: (refusal: ActionRefusal<ActionName<G>>) => void): () => void;
+  /** Once, if the client's code for a type's custom movement proves to differ from the server's. It then stops predicting. */
+  onMovementMismatch(listener: (type: TypeName<G>) => void): () => void;
   onStatus(listener: (status: Status, reason?: CloseReason) => void): () => void;
   /** After each frame from the server. While it listens, the server sends those that the client could have foreseen too. */
   onFrame(listener: (tick: number) => void): () => void;

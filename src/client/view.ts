@@ -15,7 +15,7 @@ import {
 } from "../protocol/wire/list-entries.ts";
 import type { News } from "../protocol/wire/news.ts";
 import { catchUp, extrapolate } from "../protocol/wire/playback/extrapolation.ts";
-import { Track } from "../protocol/wire/playback/track.ts";
+import { Track, type Velocity } from "../protocol/wire/playback/track.ts";
 import type { Named, Schema } from "../protocol/wire/welcome.ts";
 import { type Codec, isContainer, type Plain, sameValue } from "../schema/field.ts";
 import { fieldFrom } from "../schema/t.ts";
@@ -32,7 +32,7 @@ export function codecsOf(named: Named): Codecs {
 }
 
 /** The object that a game holds. */
-export interface ClientEntity extends Pose, Attitude {
+export interface ClientEntity extends Pose, Attitude, Velocity {
   readonly id: string;
   readonly type: string;
   readonly player: boolean;
@@ -134,10 +134,13 @@ export class View {
 
   interpolate(tick: number): void {
     this.interpolating = true;
+    const { tickRate } = this.#schema;
     this.#own.track.poseAt(tick, this.own);
+    this.#own.track.velocityAt(tick, tickRate, this.own);
     for (const known of this.#list) {
       known.track.poseAt(tick, known.shown);
-      if (known.datagramTick <= this.#tick) extrapolate(known, this.#tick, tick, known.shown);
+      known.track.velocityAt(tick, tickRate, known.shown);
+      if (known.datagramTick <= this.#tick) extrapolate(known, this.#tick, tick, tickRate, known.shown);
     }
   }
 
@@ -200,7 +203,7 @@ export class View {
     const { name, player } = this.#schema.types[type]!;
     const pose = { x: 0, y: 0, z: 0, heading: 0, pitch: 0, roll: 0 };
     return new TrackedEntity(
-      { id, type: name, player, portal: null, ...pose, latest: pose, state: {} },
+      { id, type: name, player, portal: null, ...pose, vx: 0, vy: 0, vz: 0, latest: pose, state: {} },
       this.#fields[type]!,
     );
   }

@@ -3,37 +3,49 @@ import { clamp } from "../geometry/shapes.ts";
 import type { Position } from "../geometry/spheres.ts";
 import { FLAG, POSE_SIZE, type Table } from "./table.ts";
 
-const FRAMES = 16;
-
-interface Frame {
-  tick: number;
-  poses: Float64Array;
+/** A copy of the table's poses, made as a tick of this worker began. */
+export interface HistoryFrame {
+  readonly tick: number;
+  readonly poses: Float64Array;
+  readonly poseTicks: Float64Array;
 }
 
-/** Where the mirrors were as each of the last few ticks began, so that a step can be tested against their motion. */
+const EMPTY = new Float64Array(0);
+
+/** Where the mirrors were as each of the last few ticks began, for projectiles and for lag compensation. */
 export class History {
   /** The latest first. */
-  readonly #frames: Frame[] = [];
-  /** By row, the tick at which its mirror appeared or last jumped. */
-  #since = new Float64Array(0);
+  readonly frames: HistoryFrame[] = [];
+  /** By row, the tick at which its mirror appeared or last jumped. Earlier frames say nothing about that mirror. */
+  since: Float64Array = EMPTY;
+  /** How many frames it keeps. */
+  readonly capacity: number;
+
+  constructor(capacity: number) {
+    this.capacity = capacity;
+  }
 
   /** Before the table is cleared. */
-  record({ poses, flags, mirrors: { length } }: Table, tick: number): void {
-    const frames = this.#frames;
+  record({ poses, poseTicks, flags, mirrors: { length } }: Table, tick: number): void {
+    const { frames } = this;
     // The clock has been set back.
     const anew = frames.length > 0 && tick <= frames[0]!.tick;
     if (anew) frames.length = 0;
-    const spare = frames.length === FRAMES ? frames.pop()!.poses : new Float64Array(0);
-    frames.unshift({ tick, poses: enlarged(spare, length * POSE_SIZE) });
-    frames[0]!.poses.set(poses.subarray(0, length * POSE_SIZE));
-    this.#since = enlarged(this.#since, length);
-    for (let row = 0; row < length; row++) if (anew || flags[row]! & (FLAG.new | FLAG.jumped)) this.#since[row] = tick;
+    const spare = frames.length === this.capacity ? frames.pop() : undefined;
+    frames.unshift({
+      tick,
+      poses: copyInto(spare?.poses ?? EMPTY, poses, length * POSE_SIZE),
+      poseTicks: copyInto(spare?.poseTicks ?? EMPTY, poseTicks, length),
+    });
+    const since = enlarged(this.since, length);
+    for (let row = 0; row < length; row++) if (anew || flags[row]! & (FLAG.new | FLAG.jumped)) since[row] = tick;
+    this.since = since;
   }
 
   /** Sets `out` to where a row's mirror was at a tick, which need not be whole, or at the nearest that is known. */
   read(row: number, wanted: number, out: Position): void {
-    const frames = this.#frames;
-    const tick = clamp(wanted, Math.max(this.#since[row]!, frames.at(-1)!.tick), frames[0]!.tick);
+    const { frames } = this;
+    const tick = clamp(wanted, Math.max(this.since[row]!, frames.at(-1)!.tick), frames[0]!.tick);
     let index = 0;
     while (frames[index]!.tick > tick) index++;
     const before = frames[index]!;
@@ -44,4 +56,10 @@ export class History {
     out.y = a[at + 1]! + (b[at + 1]! - a[at + 1]!) * share;
     out.z = a[at + 2]! + (b[at + 2]! - a[at + 2]!) * share;
   }
+}
+
+function copyInto(spare: Float64Array, from: Float64Array, length: number): Float64Array {
+  const copy = enlarged(spare, length);
+  copy.set(from.subarray(0, length));
+  return copy;
 }

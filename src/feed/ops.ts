@@ -6,7 +6,7 @@ import type { Pose } from "../geometry/shapes.ts";
  * entity's stay in one cell, and means something only within its own worker's feed.
  */
 export const OP = {
-  /** Id, region, generation, hop, whether it jumped there, pose, tilt, public fields. */
+  /** Id, region, generation, hop, whether it jumped there, the tick of its last jump or 0, pose, tilt, public fields. */
   enter: 0,
   /** Pose. */
   pose: 1,
@@ -26,6 +26,9 @@ export const OP = {
   /** As `gone`, for an entity that no longer exists. */
   despawned: 9,
 } as const;
+
+/** Gateways carry an entity that is between owners on by its last step, for at most this many ticks. */
+export const COAST_TICKS = 4;
 
 /** How far an entity went in its last tick. */
 export interface Step {

@@ -35,6 +35,8 @@ export interface FeedEntry {
   /** As last published. */
   pitch: number;
   roll: number;
+  /** The tick of its last jump, or 0, for those who begin to watch just afterwards. */
+  jumpTick: number;
 }
 
 class Cell {
@@ -90,6 +92,8 @@ export class Publisher {
   readonly #log = new ChangeLog<Cell>();
   #slots = 0;
   #serial = 0;
+  /** The tick after the last one that was flushed. */
+  #nextTick = 0;
 
   /** The worker itself, at `address`, gets every cell, so a large region need watch only the strip along its border. */
   constructor({ packets, address, timers, host, rules }: FeedContext) {
@@ -103,7 +107,8 @@ export class Publisher {
     const column = cellOf(x, side);
     const row = cellOf(y, side);
     const cell = this.#cell(space, cellKey(column, row));
-    const entry = { slot: this.#freeSlots.pop() ?? this.#slots++, cell, region, subject, column, row, pitch, roll };
+    const slot = this.#freeSlots.pop() ?? this.#slots++;
+    const entry = { slot, cell, region, subject, column, row, pitch, roll, jumpTick: jumped ? this.#nextTick : 0 };
     cell.entries.add(entry);
     this.targets?.entered(region, subject.id);
     writeEnter(this.#log.in(cell), entry, jumped);
@@ -117,6 +122,7 @@ export class Publisher {
 
   pose(entry: FeedEntry, jumped: boolean): void {
     const { body } = entry.subject;
+    if (jumped) entry.jumpTick = this.#nextTick;
     writePose(this.#begin(entry, jumped ? OP.jump : OP.pose), body);
     if (body.pitch === entry.pitch && body.roll === entry.roll) return;
     [entry.pitch, entry.roll] = [body.pitch, body.roll];
@@ -198,6 +204,7 @@ export class Publisher {
   /** Ends a tick. Gateways time their frames by the batches, so they get one even when nothing changed. */
   flush(tick: number, steadyMs: number): void {
     const out = this.#out;
+    this.#nextTick = tick + 1;
     for (const [member, subscription] of this.#subscriptions) {
       const { cells, watches, ownerUpdates, events, session, watched } = subscription;
       const own = member === this.#address;
@@ -297,7 +304,7 @@ function writeTilt(out: Writer, { pitch, roll }: Readonly<Omit<Attitude, "headin
   out.f64(roll);
 }
 
-function writeEnter(out: Writer, { slot, region, subject }: FeedEntry, jumped: boolean): void {
+function writeEnter(out: Writer, { slot, region, subject, jumpTick }: FeedEntry, jumped: boolean): void {
   out.u8(OP.enter);
   out.uint(slot);
   out.string(subject.id);
@@ -305,6 +312,7 @@ function writeEnter(out: Writer, { slot, region, subject }: FeedEntry, jumped: b
   out.uint(subject.generation);
   out.uint(subject.hop);
   out.u8(Number(jumped));
+  out.uint(jumpTick);
   writePose(out, subject.body);
   writeTilt(out, subject.body);
   writeFields(out, subject.publicFields());

@@ -11,7 +11,7 @@ import { cellKey, cellOf, eachCell, isCellIn } from "../space/grid/cells.ts";
 import { spaceOfRegion } from "../space/grid/grid.ts";
 import type { FeedContext } from "./context.ts";
 import { Mirror, WatchedCell } from "./mirror.ts";
-import { NO_STEP, OP, type Step } from "./ops.ts";
+import { COAST_TICKS, NO_STEP, OP, type Step } from "./ops.ts";
 import { FLAG, POSE_SIZE, Table } from "./table.ts";
 
 /** The table row for each slot of one worker's feed. A slot has no row once a later owner publishes its entity. */
@@ -26,8 +26,6 @@ interface InTransit extends Step {
   /** The tick in which its last owner saw it walk to that pose, or 0. */
   readonly knownTick: number;
 }
-
-const COAST_TICKS = 4;
 
 /** The mirrors of all the entities in the cells that one member watches. */
 export class Replica {
@@ -111,8 +109,8 @@ export class Replica {
       const op = from.u8();
       const slot = from.uint();
       const row = slots[slot] ?? NONE;
-      if (op === OP.pose || op === OP.jump) this.#readPose(from, row, op === OP.jump);
-      else if (op === OP.enter) this.#enter(slots, slot, from);
+      if (op === OP.pose || op === OP.jump) this.#readPose(from, row, op === OP.jump, tick);
+      else if (op === OP.enter) this.#enter(slots, slot, from, tick);
       else this.#change(row === NONE ? undefined : this.table.mirrors[row], op, from, tick);
     }
     this.#expireSuspended();
@@ -154,20 +152,30 @@ export class Replica {
     }
   }
 
-  #readPose(from: Reader, row: number, jumped: boolean): void {
-    if (row === NONE) from.f64s(this.#ignored, 0, POSE_SIZE);
-    else from.f64s(this.table.poses, row * POSE_SIZE, POSE_SIZE);
-    if (jumped && row !== NONE) this.table.flag(row, FLAG.jumped);
+  #readPose(from: Reader, row: number, jumped: boolean, tick: number): void {
+    if (row === NONE) {
+      from.f64s(this.#ignored, 0, POSE_SIZE);
+      return;
+    }
+    from.f64s(this.table.poses, row * POSE_SIZE, POSE_SIZE);
+    this.table.poseTicks[row] = tick;
+    if (jumped) this.#noteJump(row, tick);
   }
 
-  #enter(slots: Slots, slot: number, from: Reader): void {
+  #noteJump(row: number, tick: number): void {
+    this.table.flag(row, FLAG.jumped);
+    this.table.jumpTicks[row] = tick;
+  }
+
+  #enter(slots: Slots, slot: number, from: Reader, tick: number): void {
     const id = from.string() as Id;
     const region = from.string();
     const version = { generation: from.uint(), hop: from.uint() };
     const jumped = from.u8() === 1;
+    const jumpTick = from.uint();
     let mirror = this.mirrors.get(id);
     if (mirror && compareVersions(version, mirror) < 0) {
-      this.#readPose(from, NONE, false);
+      this.#readPose(from, NONE, false, tick);
       readTilt(from, undefined);
       readFields(from, () => {});
       return;
@@ -187,20 +195,21 @@ export class Replica {
     mirror.region = region;
     mirror.generation = version.generation;
     mirror.hop = version.hop;
-    this.#readPose(from, mirror.row, jumped);
+    if (jumpTick > 0) this.table.jumpTicks[mirror.row] = jumpTick;
+    this.#readPose(from, mirror.row, jumped, tick);
     readTilt(from, mirror);
     readFields(from, (index, field) => mirror.setField(index, field));
     this.#place(mirror);
   }
 
   #moved(mirror: Mirror | undefined, from: Reader, tick: number): void {
-    this.#readPose(from, mirror?.row ?? NONE, false);
+    this.#readPose(from, mirror?.row ?? NONE, false, tick);
     const jumped = from.u8() === 1;
     const stepX = from.f64();
     const stepY = from.f64();
     const stepZ = from.f64();
     if (!mirror) return;
-    if (jumped) this.table.flag(mirror.row, FLAG.jumped);
+    if (jumped) this.#noteJump(mirror.row, tick);
     this.#suspend(mirror, {
       stepX,
       stepY,

@@ -14,6 +14,9 @@ export const FLAG = { new: 1, jumped: 2, fields: 4, gone: 8, tilted: 16, despawn
 export class Table {
   readonly mirrors: (Mirror | undefined)[] = [];
   poses = new Float64Array(0);
+  /** The ticks, by the clocks of their owners, that each pose is of, and in which each entity last jumped (or 0). */
+  poseTicks = new Float64Array(0);
+  jumpTicks = new Float64Array(0);
   flags = new Uint8Array(0);
   /** The number of each one's space, or 0 if it is in no cell, and the side of that space's cells. */
   spaces = new Int32Array(0);
@@ -27,6 +30,9 @@ export class Table {
     const mirror = make(row);
     this.mirrors[row] = mirror;
     this.poses = enlarged(this.poses, (row + 1) * POSE_SIZE);
+    this.poseTicks = enlarged(this.poseTicks, row + 1);
+    this.jumpTicks = enlarged(this.jumpTicks, row + 1);
+    this.jumpTicks[row] = 0;
     this.flags = enlarged(this.flags, row + 1);
     this.spaces = enlarged(this.spaces, row + 1);
     this.sides = enlarged(this.sides, row + 1);

@@ -11,6 +11,14 @@ export interface Aim extends Point {
   readonly z?: number;
 }
 
+export interface QueryOptions {
+  /**
+   * In a player's action or request handler, finds the other entities where that player saw them, at most the space's
+   * `rewindSeconds` ago. It has no effect in any other handler. Default: false.
+   */
+  readonly asSeen?: boolean;
+}
+
 export interface RayOptions<Type extends string> {
   /**
    * The entity types that the ray can hit, besides walls and terrain. Default: every type that has a radius and is not
@@ -23,6 +31,11 @@ export interface RayOptions<Type extends string> {
   readonly ignore?: readonly (Id | null)[];
   /** Raises both ends of the ray by this many metres. Default: 1 in a 2D space with terrain, and otherwise 0. */
   readonly height?: number;
+  /**
+   * In a player's action or request handler, tests the other entities where that player saw them, at most the space's
+   * `rewindSeconds` ago. It has no effect in any other handler. Default: true.
+   */
+  readonly asSeen?: boolean;
 }
 
 /** The first thing that a ray or a projectile hit. */

@@ -8,7 +8,7 @@ import type { Zone } from "../space/map.ts";
 import type { Body } from "../space/movement/movement.ts";
 import type { Direction } from "../space/rooms/compass.ts";
 import type { HeightFunction } from "../space/terrain/base-terrain.ts";
-import type { Aim, Hit, RayOptions } from "./acting.ts";
+import type { Aim, Hit, QueryOptions, RayOptions } from "./acting.ts";
 import type { Audience, Rate, Viewer } from "./audience.ts";
 import type { Environment } from "./environment.ts";
 import type {
@@ -238,8 +238,8 @@ export interface Me<S extends Scope, K extends string> extends BaseMe<S, K>, Wat
    */
   kick(reason: string): void;
 
-  /** Creates an entity and returns its id. It starts at this entity's position, unless `at` is given. */
-  spawn<Type extends TypeName<S["game"]>>(type: Type, options?: SpawnOptions<S, Type>): Id<Type>;
+  /** Creates an entity and returns its id. It starts at this entity's position, unless `at` is given. A projectile can be given `asSeen`, to fly among the others as this player saw them. */
+  spawn<Type extends TypeName<S["game"]>>(type: Type, options?: SpawnOptions<S, Type> & QueryOptions): Id<Type>;
   /** Removes this entity from the world. */
   despawn(): void;
   /**
@@ -249,9 +249,13 @@ export interface Me<S extends Scope, K extends string> extends BaseMe<S, K>, Wat
   readonly despawned: boolean;
 
   /** Returns the other entities of this type within the radius, nearest first. */
-  near<Type extends TypeName<S["game"]>>(type: Type, radius: number): Other<S, Type>[];
+  near<Type extends TypeName<S["game"]>>(type: Type, radius: number, options?: QueryOptions): Other<S, Type>[];
   /** Returns the nearest other entity of this type within the radius. */
-  nearest<Type extends TypeName<S["game"]>>(type: Type, radius: number): Other<S, Type> | undefined;
+  nearest<Type extends TypeName<S["game"]>>(
+    type: Type,
+    radius: number,
+    options?: QueryOptions,
+  ): Other<S, Type> | undefined;
   /** Casts a ray to a point within the query radius, and returns the first wall, terrain or entity that it hits. */
   ray<Type extends TypeName<S["game"]> = TypeName<S["game"]>>(
     to: Aim,

@@ -116,6 +116,8 @@ export interface SpaceOptions<G extends Game = Game, Space extends string = stri
   readonly viewBytesPerSecond?: number;
   /** The largest radius of a query that game code may make, in metres. Default: 32. */
   readonly queryRadius?: number;
+  /** How far into the past lag compensation may go, up to 1 second. 0 turns it off. Default: 0.4. */
+  readonly rewindSeconds?: number;
   /** Solid polygons, in addition to the walls of the map. Each is a list of x, y, x, y, … */
   readonly walls?: readonly Outline[];
   /** Zones, in addition to those of the map. */

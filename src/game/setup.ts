@@ -183,7 +183,7 @@ const WORLD_KEYS = [
 ];
 const SPACE_KEYS = [
   ...["map", "bounds", "unit", "regions", "terrain", "viewRadius", "queryRadius", "dimensions", "boundaries", "rooms"],
-  ...["walls", "zones", "doors", "markers", "features", "guard", "capacity", "instance", "persistent"],
+  ...["walls", "zones", "doors", "markers", "features", "guard", "capacity", "instance", "persistent", "rewindSeconds"],
   ...["portals", "entrances", "portalKeys", "spawners", "viewLimit", "viewBytesPerSecond", "closeAfterSeconds"],
 ];
 

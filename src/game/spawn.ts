@@ -33,7 +33,8 @@ export function planSpawn(
 ): { at: Location; state: Plain } {
   if (type.player && by === "code") throw new InputError(`${type.name} is a player, which only join can make`);
   if (!type.player && by === "join") throw new InputError(`${type.name} needs player: true`);
-  checkKeys(options, ["at", "heading", "pitch", "roll", "velocity", "state"], `the options for a new ${type.name}`);
+  const keys = ["at", "heading", "pitch", "roll", "velocity", "state", ...(by === "code" ? ["asSeen"] : [])];
+  checkKeys(options, keys, `the options for a new ${type.name}`);
   const [origin, here] = from instanceof Space ? [{ space: from.name, heading: 0 }, from.template] : [from, from];
   const found = atlas.locate(options.at ?? here, clearanceOf(type), origin);
   checkNotTemplate(atlas, type, found);

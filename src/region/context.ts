@@ -2,6 +2,7 @@ import type { History } from "../feed/history.ts";
 import type { WatchedCell } from "../feed/mirror.ts";
 import type { Publisher } from "../feed/publisher.ts";
 import type { Replica } from "../feed/replica.ts";
+import type { Rewind } from "../feed/rewind.ts";
 import type { Rules } from "../game/rules.ts";
 import type { MemberContext } from "../member/member.ts";
 import type { ShardContext } from "../shard/context.ts";
@@ -12,8 +13,9 @@ export interface RegionContext extends ShardContext {
   readonly rules: Rules;
   readonly publisher: Publisher;
   readonly replica: Replica;
-  /** Null in a game without projectiles. */
+  /** Both are null in a game with neither projectiles nor lag compensation. */
   readonly history: History | null;
+  readonly rewind: Rewind | null;
   /** Whether every worker has sent the entities that it has in these cells. */
   isFed(cells: readonly WatchedCell[]): boolean;
   /** Whether a region has lost its holder within the last second, as it does in a move. */

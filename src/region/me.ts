@@ -1,6 +1,7 @@
 import { InputError, quote } from "../base/errors.ts";
 import type { Id } from "../base/ids.ts";
 import { checkKeys } from "../base/options.ts";
+import type { QueryOptions } from "../game/acting.ts";
 import { clearanceOf } from "../game/catalog.ts";
 import type { Notice } from "../game/environment.ts";
 import { checkDirection } from "../game/generators.ts";
@@ -20,7 +21,8 @@ import { planZoneEdit } from "./editing/zones.ts";
 import type { RegionEntity } from "./entity.ts";
 import { planEvent } from "./players/events.ts";
 import { unwatch, watch } from "./players/watches.ts";
-import { launchFrom } from "./projectiles/flight.ts";
+import { checkIsProjectile, launchFrom } from "./projectiles/flight.ts";
+import { seenTickOf } from "./queries/as-seen.ts";
 import { planChase } from "./queries/paths.ts";
 import type { Region } from "./region.ts";
 import { startJourney } from "./relocation.ts";
@@ -111,12 +113,14 @@ export class RegionMe extends Senses {
     this.#call.defer(() => dismount(this.#region, entity));
   }
 
-  spawn(name: string, options: SpawnOptions<Scope, string> = {}): Id {
+  spawn(name: string, options: SpawnOptions<Scope, string> & QueryOptions = {}): Id {
     const parent = this.#call.subject;
     const { id, make } = planSpawnBy(this.#region, parent, name, options);
+    const seenTick = seenTickOf(this.#region, this.#call, options.asSeen);
+    if (options.asSeen) checkIsProjectile(this.#region, name);
     this.#call.deferWrite(() => {
       const child = make();
-      if (child.type.movement?.shot) child.update({ flight: launchFrom(this.#region, parent) });
+      if (child.type.movement?.shot) child.update({ flight: launchFrom(this.#region, parent, seenTick) });
     });
     return id;
   }

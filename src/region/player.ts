@@ -25,6 +25,8 @@ export class PlayerState {
   leaving = false;
   /** Its `logout` handler has run since its last login. */
   loggedOut = false;
+  /** How many more steps its client wants to be told of. */
+  stepsToReport = 0;
   /** When the directory should next be told of it. */
   presenceDueMs = 0;
 

@@ -1,5 +1,6 @@
 import type { Id } from "../base/ids.ts";
-import type { Aim, Hit, RayOptions } from "../game/acting.ts";
+import { checkKeys } from "../base/options.ts";
+import type { Aim, Hit, QueryOptions, RayOptions } from "../game/acting.ts";
 import type { Room } from "../game/generators.ts";
 import type { Other, Scope } from "../game/handlers.ts";
 import type { SpaceInfo } from "../game/places.ts";
@@ -12,6 +13,7 @@ import type { Zone } from "../space/map.ts";
 import { environmentAt } from "../space/zones/environment.ts";
 import type { RegionEntity } from "./entity.ts";
 import { isRiding } from "./mount-groups.ts";
+import { seenTickOf } from "./queries/as-seen.ts";
 import { near, nearest } from "./queries/near.ts";
 import { pathTo } from "./queries/paths.ts";
 import { ray } from "./queries/rays.ts";
@@ -104,19 +106,25 @@ export class Senses extends ShardMe {
     return Object.fromEntries(fields.map(({ name }) => [name, state[name]]));
   }
 
-  near(type: string, radius: number): Other<Scope, string>[] {
-    return near(this.#region, this.#call.subject, type, radius);
+  near(type: string, radius: number, options?: QueryOptions): Other<Scope, string>[] {
+    return near(this.#region, this.#call.subject, type, radius, this.#seenTick(options));
   }
 
-  nearest(type: string, radius: number): Other<Scope, string> | undefined {
-    return nearest(this.#region, this.#call.subject, type, radius);
+  nearest(type: string, radius: number, options?: QueryOptions): Other<Scope, string> | undefined {
+    return nearest(this.#region, this.#call.subject, type, radius, this.#seenTick(options));
   }
 
   ray(to: Aim, options: RayOptions<string> = {}): Hit<Scope, string> | undefined {
-    return ray(this.#region, this.#call.subject, to, options);
+    return ray(this.#region, this.#call, to, options);
   }
 
   pathTo(to: Point): Point[] | undefined {
     return pathTo(this.#region, this.#call.subject, to);
+  }
+
+  #seenTick(options: QueryOptions | undefined): number | null {
+    if (options === undefined) return null;
+    checkKeys(options, ["asSeen"], "the options of a query");
+    return seenTickOf(this.#region, this.#call, options.asSeen);
   }
 }

@@ -24,6 +24,7 @@ import { Terrain } from "./terrain/terrain.ts";
 
 const KEY_LENGTH = 64;
 const GROUND = { unit: 256, viewRadius: 64, queryRadius: 32 };
+const REWIND_SECONDS = 0.4;
 const OPEN_SPACE = { unit: 2048, viewRadius: 1024, queryRadius: 256 };
 
 export function checkInstanceKey(key: unknown): string {
@@ -50,6 +51,7 @@ export class Space {
   readonly viewLimit: number;
   readonly viewBytesPerSecond: number;
   readonly queryRadius: number;
+  readonly rewindSeconds: number;
   readonly dimensions: 2 | 3;
   /**
    * The weight of the squared z difference in a distance: 0 in 2D, 1 in 3D, and large enough to separate the levels in
@@ -122,6 +124,8 @@ export class Space {
       `the viewBytesPerSecond ${whose}`,
     );
     this.queryRadius = checkRange(queryRadius, 0, 1024, `the queryRadius ${whose}`);
+    const { rewindSeconds = REWIND_SECONDS } = options;
+    this.rewindSeconds = checkRange(rewindSeconds, 0, LIMITS.rewindSeconds, `the rewindSeconds ${whose}`);
     this.cellMetres = CELL_UNIT_METRES * Math.max(1, Math.floor(viewRadius / 64));
     this.strayMetres = this.cellMetres / 4;
     const levels = map.rooms && map.rooms.extent.z?.[0] !== (map.rooms.extent.z?.[1] ?? Number.NaN);

@@ -12,6 +12,7 @@ import type { ClaimResult, ShardLoader } from "../shard/ownership/claim.ts";
 import { claim } from "../shard/ownership/claim.ts";
 import { Shard } from "../shard/shard.ts";
 import { markClosedInstances } from "./instances.ts";
+import { sendPoseHistory } from "./pose-history.ts";
 
 /** How long a shard with nobody near stays awake after it was last needed. */
 const LINGER_MS = 2000;
@@ -189,6 +190,7 @@ export class HeldShards {
     const heir = running || !shard.quiet ? to : undefined;
     const transition: Transition = { near: running, passedOn: false, releasing: shard };
     this.#transitions.set(id, transition);
+    if (heir && shard instanceof Region) sendPoseHistory(this.#member.packets, shard, heir);
     shard.ownership.release(heir, () => {
       this.#transitions.delete(id);
       if (heir) {

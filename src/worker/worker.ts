@@ -1,9 +1,10 @@
 import { messageOf } from "../base/errors.ts";
 import type { Id } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
-import { History } from "../feed/history.ts";
+import type { History } from "../feed/history.ts";
 import { Publisher } from "../feed/publisher.ts";
 import { Replica } from "../feed/replica.ts";
+import { Rewind } from "../feed/rewind.ts";
 import { Subscriber } from "../feed/subscriber.ts";
 import type { Directory } from "../game/profiles.ts";
 import type { Rules } from "../game/rules.ts";
@@ -28,6 +29,7 @@ import { startHousekeeping } from "./housekeeping.ts";
 import { InboxReader } from "./inbox-reader.ts";
 import { Inspection } from "./inspection.ts";
 import { describeLoss } from "./loss.ts";
+import { historyFor } from "./pose-history.ts";
 import { TaskRunner } from "./tasks.ts";
 import { WatchPublisher } from "./watch-publisher.ts";
 
@@ -54,6 +56,7 @@ export class Worker implements Member {
   readonly #publisher: Publisher;
   readonly #replica: Replica;
   readonly #history: History | null;
+  readonly #rewind: Rewind | null;
   readonly #subscriber: Subscriber;
   readonly #held: HeldShards;
   readonly #watchPublisher: WatchPublisher;
@@ -81,7 +84,8 @@ export class Worker implements Member {
     const replica = new Replica(member, "queries");
     this.#member = member;
     this.#replica = replica;
-    this.#history = rules.catalog.types.some(({ movement }) => movement?.shot) ? new History() : null;
+    this.#history = historyFor(rules);
+    this.#rewind = this.#history && new Rewind(this.#history, replica.table);
     this.#publisher = new Publisher(member);
     this.#subscriber = new Subscriber(member, replica);
     this.#tasks = new TaskRunner(member, (shard, message) => this.#passOutcome(shard, message));
@@ -101,6 +105,7 @@ export class Worker implements Member {
       mint: member.mint,
       presence: member.presence,
       history: this.#history,
+      rewind: this.#rewind,
       isFed: (cells) => this.#subscriber.hasAnswered(cells),
       wasJustHeld: (region) => membership.justReleased.has(region),
       warn: (message, details) => this.#log("warn", message, message, details),
@@ -233,6 +238,7 @@ export class Worker implements Member {
     let lapMs = startMs;
     this.#tick = tick;
     this.#history?.record(this.#replica.table, tick);
+    this.#rewind?.expire();
     this.#replica.table.clear();
     for (const shard of shards.values()) {
       if (shard.ownership.phase === "closed" || !shard.budget.grant(this.#shareMs, steadyMs)) continue;
@@ -256,6 +262,7 @@ export class Worker implements Member {
     else if (message.kind === "need") this.#held.need(message);
     else if (message.kind === "watch") this.#publisher.watch(from, message);
     else if (message.kind === "replay") this.#member.packets.post(from, this.#publisher.events.answer(message));
+    else if (message.kind === "poses") this.#rewind?.receive(message.histories);
     else if (message.kind === "wake") this.#wake(message.shard);
     else if (message.kind === "seek") this.#answer(message);
     else if (message.kind === "watchReport") this.#takeWatchReport(message);

@@ -275,6 +275,11 @@ export function f32(value: number): number[] {
   return [...bytes];
 }
 
+/** A command frame that says how many ticks before its own tick the client was showing other entities. */
+export function withLag(ticks: number, frame: Buffer): Buffer {
+  return Buffer.from([0, ...uint(Math.round(ticks * 64)), ...frame]);
+}
+
 /** Each command is its kind and then its value. */
 export function commandFrame(first: number, tick: number, ...commands: number[][]): Buffer {
   return Buffer.from([...uint(first), ...uint(tick), ...commands.flat()]);

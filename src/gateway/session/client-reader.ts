@@ -49,11 +49,12 @@ export class ClientReader {
     }
   }
 
-  #answer({ profiles, udp, walls, extrapolates, ping }: Question): void {
+  #answer({ profiles, udp, walls, extrapolates, ping, reportSteps }: Question): void {
     const { profileLookups, datagrams } = this.#context;
     const { session } = this.#sender;
     if (Array.isArray(profiles)) profileLookups.ask(this.#sender, profiles);
     else if (ping) this.#sender.tell({ pong: true });
+    else if (reportSteps && session) session.wantsStepReports = true;
     else if (walls && session) session.streamWalls();
     else if (typeof extrapolates === "boolean" && session) session.frames.extrapolates = extrapolates;
     else if (typeof udp !== "string" || !session) throw new RangeError("that is no known control message");

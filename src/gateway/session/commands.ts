@@ -1,6 +1,7 @@
 import { Reader } from "../../base/bytes.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
 import { clientRequestsOf, type EntityType, type Payload } from "../../game/catalog.ts";
+import { readCommandHeader } from "../../protocol/wire/command-header.ts";
 import { COMMAND, type Command } from "../../protocol/wire/constants.ts";
 import { type Plain, sameValue } from "../../schema/field.ts";
 
@@ -22,6 +23,8 @@ export class PendingCommands {
   readonly #actions: readonly Pick<Payload, "name" | "codec">[];
   /** A resumed session's numbers go on from wherever its client says. */
   #numbered: boolean;
+  /** What a client has seen never goes back, so that it cannot try one moment after another. */
+  #seenTick = 0;
 
   constructor(type: EntityType, resumed: boolean) {
     this.#type = type;
@@ -33,8 +36,10 @@ export class PendingCommands {
   /** Reads a command frame. It throws if the frame is malformed, and returns false if too many commands are waiting. */
   read(frame: Uint8Array, nowMs: number, tickMs: number): boolean {
     const from = new Reader(frame);
-    let number = from.uint();
-    const tick = Math.min(from.uint(), Math.ceil((nowMs + TIMES.makeUpMs) / tickMs));
+    const header = readCommandHeader(from);
+    let { number } = header;
+    const seenTick = Math.min(Math.max(header.seenTick, this.#seenTick), nowMs / tickMs);
+    const tick = Math.min(header.tick, Math.ceil((nowMs + TIMES.makeUpMs) / tickMs));
     if (!this.#numbered) this.floor = Math.max(this.floor, number - 1);
     this.#numbered = true;
     const next = this.floor + this.waiting.length + 1;
@@ -45,13 +50,14 @@ export class PendingCommands {
       const action = kind === COMMAND.move ? null : this.#actions[kind - COMMAND.action];
       if (action === undefined) throw new RangeError(`there is no command of kind ${kind}`);
       const payload = (action?.codec ?? this.#type.input).read(from);
-      if (number >= next) taken.push({ tick, action: action?.name ?? null, payload });
+      if (number >= next) taken.push({ tick, action: action?.name ?? null, payload, ...(action && { seenTick }) });
       if (this.waiting.length + taken.length > 2 * LIMITS.commandsInFlight) return false;
     }
     for (const command of taken) {
       this.waiting.push(command);
       this.#margins.push(Math.max(-TIMES.loginMs, tick * tickMs - TIMES.leadMs - nowMs));
       if (command.action === null) this.#input = command.payload;
+      else this.#seenTick = seenTick;
     }
     return true;
   }
@@ -73,7 +79,7 @@ export class PendingCommands {
     if (from.u8() !== 0) throw new RangeError("that is no datagram of commands");
     while (!from.done) {
       const frame = from.blob();
-      if (!this.#numbered || new Reader(frame).uint() > this.received + 1) break;
+      if (!this.#numbered || readCommandHeader(new Reader(frame)).number > this.received + 1) break;
       if (!this.read(frame, nowMs, tickMs)) return false;
     }
     return true;

@@ -63,6 +63,8 @@ export class Session {
   begun = false;
   /** Whether any owner update has arrived. */
   reported = false;
+  /** The client has asked for reports of steps, and the region has yet to be told. */
+  wantsStepReports = false;
   readonly #member: MemberContext;
   readonly #interests: Interests;
   readonly #portals: OpenPortals;
@@ -236,7 +238,9 @@ export class Session {
       commands: unsent,
       link,
       full,
+      ...(this.wantsStepReports && { reportSteps: true }),
     });
+    this.wantsStepReports = false;
     if (sent === 0) this.#resentMs = steadyMs;
     commands.sent = waiting.length;
     this.#epoch = holder.epoch;

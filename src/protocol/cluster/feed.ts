@@ -30,6 +30,21 @@ export interface Batch {
   readonly targets?: readonly TargetUpdate[];
 }
 
+/** An entity's recent poses. */
+export interface PoseHistory {
+  readonly id: Id;
+  /** The tick in which it last jumped, or 0. */
+  readonly jumpTick: number;
+  /** A tick, x, y, z and heading for each pose, the latest first. */
+  readonly samples: readonly number[];
+}
+
+/** What a worker that gives a region away knows of the entities near that region's players. */
+export interface PoseHistories {
+  readonly kind: "poses";
+  readonly histories: readonly PoseHistory[];
+}
+
 /** Which players an event is for. */
 export type EventAudience =
   /** With `session`, it is for that session of the player and no other. */

@@ -1,4 +1,4 @@
-import type { Batch, ReplayAnswer, ReplayRequest, Watch } from "./feed.ts";
+import type { Batch, PoseHistories, ReplayAnswer, ReplayRequest, Watch } from "./feed.ts";
 import type { DrainRequest, InspectionAnswer, InspectionQuery } from "./inspection.ts";
 import type { Gone, Heartbeat, Need, PresenceMessage, TerrainChanged, Vacancy, ZonesChanged } from "./membership.ts";
 import type { RegionMessage, Seek, Wake } from "./shard.ts";
@@ -8,7 +8,7 @@ import type { WatchReport } from "./watching.ts";
  * The version of the messages in this folder. Raise it with any change to them. Processes of different versions never
  * work together, so no message needs an optional field for an older member.
  */
-export const BUS_VERSION = 4;
+export const BUS_VERSION = 5;
 
 /** An address is `g` for a gateway or `w` for a worker, and the member's number. */
 export function isGateway(address: string): boolean {
@@ -35,6 +35,7 @@ export type Message =
   | Need
   | Watch
   | Batch
+  | PoseHistories
   | ReplayRequest
   | ReplayAnswer
   | Seek

@@ -63,4 +63,6 @@ export interface PlayerInput {
   readonly link: "up" | "dropped" | "left";
   /** Asks for all private fields. */
   readonly full: boolean;
+  /** Asks for reports of the next steps. If this is lost, the client asks again. */
+  readonly reportSteps?: boolean;
 }

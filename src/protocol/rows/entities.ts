@@ -88,6 +88,8 @@ export interface Flight {
   readonly metres: number;
   /** The entities that it passes through. */
   readonly spares: readonly Id[];
+  /** Up to this tick, it meets the others where its shooter saw them. */
+  readonly rewoundUntil?: number;
 }
 
 /** What the features of a region store in an entity. A new field must be optional, because older rows lack it. */

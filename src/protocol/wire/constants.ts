@@ -1,5 +1,6 @@
 import type { Character, CharacterRequest } from "../../game/characters.ts";
 import type { Profile } from "../../game/profiles.ts";
+import type { StepReport } from "./step-report.ts";
 
 /** The numbers of the wire between a client and a gateway. `docs/protocol.md` is its specification. */
 export const PROTOCOL_VERSION = 2;
@@ -125,6 +126,8 @@ export interface Question {
   readonly extrapolates?: boolean;
   /** Asks for a `pong`, since a page cannot see the WebSocket's own pings. */
   readonly ping?: true;
+  /** Asks for reports of the next steps of a custom movement, to compare with its own code. */
+  readonly reportSteps?: true;
 }
 
 /** What a gateway sends as JSON text after its welcome. */
@@ -136,6 +139,7 @@ export interface ControlMessage {
   readonly udp?: string | null;
   readonly refused?: ActionRefusal;
   readonly pong?: true;
+  readonly step?: StepReport;
 }
 
 /** An action came too often, and was not applied. */
@@ -148,6 +152,8 @@ export interface ActionRefusal<Name extends string = string> {
 /** One input or action. Commands are numbered from 1 in each session. */
 export interface Command {
   readonly tick: number;
+  /** For an action or a request: the tick at which its client was showing other entities. */
+  readonly seenTick?: number;
   /** Null for an input. */
   readonly action: string | null;
   readonly payload: Record<string, unknown>;

@@ -19,6 +19,7 @@ import { ridersOf, seatOf } from "../mount-groups.ts";
 import type { Region } from "../region.ts";
 import { wrapAround } from "../relocation.ts";
 import { reserveAhead } from "../reservations.ts";
+import { reportedMovement } from "./step-reports.ts";
 
 /** The points at which a step bounced, or why the step does not count. An entity that only has to `wait` keeps its velocity. */
 type Outcome = readonly Position[] | "stop" | "wait";
@@ -81,7 +82,8 @@ function propel(region: Region, entity: RegionEntity, driver?: RegionEntity): Ou
   try {
     const steered = driver && type.input.check(driver.input, true);
     if (steered && !sameValue(steered, entity.input)) entity.setInput(steered);
-    const bends = advance(type.movement!, next, entity.input, region.stepContext, region.space.constraintsOf(type));
+    const movement = custom ? reportedMovement(entity, driver ?? entity) : type.movement!;
+    const bends = advance(movement, next, entity.input, region.stepContext, region.space.constraintsOf(type));
     if (Math.abs(next.z) > LIMITS.coordinateMetres) return "stop";
     if (!region.hasGround(next.x, next.y)) return wrapAround(region, entity, next) ? "wait" : "stop";
     return (entity.hold || entity.waiting) && !boxContains(region.stray, next.x, next.y) ? "wait" : bends;

@@ -1,7 +1,8 @@
 import { Writer } from "../../base/bytes.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
 import type { Plain } from "../../schema/field.ts";
-import { runHandler } from "../../shard/handlers/run.ts";
+import { Call } from "../../shard/handlers/call.ts";
+import { runCall } from "../../shard/handlers/run.ts";
 import { serveRequest } from "../../shard/messaging/requests.ts";
 import type { RegionEntity } from "../entity.ts";
 import type { PlayerState } from "../player.ts";
@@ -35,13 +36,20 @@ export function applyCommands(region: Region, entity: RegionEntity, player: Play
     player.earlyTicks = earlyTicks;
     player.pending.update = true;
     if (action === null) entity.setInput(payload);
-    else applyAction(region, entity, player, action, payload);
+    else applyAction(region, entity, player, action, payload, command.seenTick);
   }
   if (taken > 0 && player.commands === commands) player.commands = commands.slice(taken);
 }
 
 /** For an action or a request. They have different names, and share the order and the rates. */
-function applyAction(region: Region, entity: RegionEntity, player: PlayerState, name: string, payload: Plain): void {
+function applyAction(
+  region: Region,
+  entity: RegionEntity,
+  player: PlayerState,
+  name: string,
+  payload: Plain,
+  seenTick?: number,
+): void {
   const [{ session }, number] = [player.stored, player.applied];
   region.trace("action", entity, `${session}.${number}`);
   const waitMs = spendRate(region, entity, player, name);
@@ -51,11 +59,18 @@ function applyAction(region: Region, entity: RegionEntity, player: PlayerState, 
     if (action) player.tell({ refused: { action: name, retrySeconds: waitMs / 1000 } });
     else refuseRequest(region, entity, number, waitMs);
   } else if (action) {
+    const [handler, call] = [entity.behaviour.actions?.[name], new Call(region, entity)];
+    call.seenTick = seenTick;
     // The gateway keeps the command until it is confirmed, so the handler gets a copy.
-    runHandler(region, entity, entity.behaviour.actions?.[name], `actions.${name}`, action.codec.check(payload));
+    if (handler) runCall(call, handler, `actions.${name}`, action.codec.check(payload));
   } else {
     const caller = { kind: "client", session, number, name } as const;
-    serveRequest(region, entity, { name, payload, caller, dueMs: region.nowMs + TIMES.answerMs, forwards: 0 });
+    serveRequest(
+      region,
+      entity,
+      { name, payload, caller, dueMs: region.nowMs + TIMES.answerMs, forwards: 0 },
+      seenTick,
+    );
   }
 }
 

@@ -1,4 +1,4 @@
-import { TIMES } from "../../base/limits.ts";
+import { LIMITS, TIMES } from "../../base/limits.ts";
 import type { Dismissal, OwnerUpdate, PlayerInput } from "../../protocol/cluster/players.ts";
 import type { RegionEntity } from "../entity.ts";
 import type { PlayerState } from "../player.ts";
@@ -57,6 +57,7 @@ function takeInput(region: Region, entity: RegionEntity, player: PlayerState, in
     player.commands = player.commands.concat(fresh);
   }
   player.pending.full ||= input.full;
+  if (input.reportSteps) player.stepsToReport = LIMITS.reportedSteps;
   // New commands are answered when they are applied.
   player.pending.update ||= player.commands.length === 0 || known >= input.commands.length;
   if (input.link === "up") player.silentMs = 0;

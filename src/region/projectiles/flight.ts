@@ -1,3 +1,4 @@
+import { InputError } from "../../base/errors.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
 import { typeNamed } from "../../game/catalog.ts";
 import { quaternionOf, rotate } from "../../geometry/rotation.ts";
@@ -28,11 +29,21 @@ interface FlightStep {
 const OVER_METRES = 1e-3;
 const WALL: Contact = { time: 1, mirror: null };
 
-/** The flight of a projectile that this entity shoots now. It passes through its shooter's mount group. */
-export function launchFrom(region: Region, shooter: RegionEntity): Flight {
+export function checkIsProjectile({ context }: Region, name: string): void {
+  if (typeNamed(context.rules.catalog, name).movement?.shot) return;
+  throw new InputError(`only a projectile can be spawned asSeen, and ${name} is none`);
+}
+
+/**
+ * The flight of a projectile that this entity shoots now. It passes through its shooter's mount group. With a `seenTick`
+ * it begins in the past, and catches up in its first step.
+ */
+export function launchFrom(region: Region, shooter: RegionEntity, seenTick: number | null): Flight {
   const { id, where } = vehicleOf(region, shooter) ?? shooter;
   const spares = shooter.where.flight?.spares ?? [...new Set([shooter.id, id, ...where.riders])];
-  return { tick: region.tick, metres: 0, spares };
+  if (seenTick === null) return { tick: region.tick, metres: 0, spares };
+  // A flight meets the others as they were a tick earlier.
+  return { tick: seenTick + 1, metres: 0, spares, rewoundUntil: region.tick };
 }
 
 /**
@@ -46,7 +57,7 @@ export function flyOn(region: Region, entity: RegionEntity): FlightStep {
   const { catalog } = context.rules;
   const movement = type.movement!;
   const { speed, range } = movement.shot!;
-  const flight = where.flight ?? { tick: entity.tick - 1, metres: 0, spares: [] };
+  const flight: Flight = where.flight ?? { tick: entity.tick - 1, metres: 0, spares: [] };
   const path: Position[] = [{ ...body }];
   if (where.journey || entity.destination || !region.warmUp.isOver) return { body, path, end: null };
   if (Math.abs(entity.tick - flight.tick) * catalog.tickMs > TIMES.lateShotMs) return { body, path, end: "spent" };
@@ -70,9 +81,11 @@ export function flyOn(region: Region, entity: RegionEntity): FlightStep {
     const partial = { ...stepContext, dt: span * stepContext.dt };
     const bounces = advance(movement, body, entity.input, partial, space.constraintsOf(type));
     const legs = [...bounces, { x: body.x, y: body.y, z: body.z }];
+    const asSeen = context.rewind !== null && tick < (flight.rewoundUntil ?? 0);
+    const start = asSeen ? tick - 1 : tick;
     for (const [index, to] of legs.entries()) {
-      const ticks = [tick + (span * index) / legs.length, tick + (span * (index + 1)) / legs.length] as const;
-      contact = firstContact(region, { from, to, radius: type.radius, types, ignore, height: 0, ticks });
+      const ticks = [start + (span * index) / legs.length, start + (span * (index + 1)) / legs.length] as const;
+      contact = firstContact(region, { from, to, radius: type.radius, types, ignore, height: 0, ticks, asSeen });
       const reached = contact ? partWay(from, to, contact.time) : to;
       metres += Math.hypot(reached.x - from.x, reached.y - from.y, reached.z - from.z);
       path.push(reached);

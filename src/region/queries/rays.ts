@@ -5,11 +5,13 @@ import type { Aim, Hit, RayOptions } from "../../game/acting.ts";
 import { typeNamed } from "../../game/catalog.ts";
 import type { Scope } from "../../game/handlers.ts";
 import type { Position } from "../../geometry/spheres.ts";
+import type { Call } from "../../shard/handlers/call.ts";
 import type { RegionEntity } from "../entity.ts";
 import { metresApart, otherOf } from "../others.ts";
 import type { Region } from "../region.ts";
 import { firstContact, isSolid, partWay } from "../sweep.ts";
-import { checkPoint } from "./near.ts";
+import { seenTickOf } from "./as-seen.ts";
+import { checkPoint, poseOf } from "./near.ts";
 
 /** A walker's z is that of its feet, from where every bump would hide everything. */
 const EYE_METRES = 1;
@@ -19,16 +21,18 @@ const SLACK_METRES = 1e-6;
 /** The first thing on the line from an entity to a point. */
 export function ray(
   region: Region,
-  asker: RegionEntity,
+  call: Call<RegionEntity>,
   aim: Aim,
   options: RayOptions<string>,
 ): Hit<Scope, string> | undefined {
   const { context, space, terrain } = region;
   const { catalog } = context.rules;
+  const asker = call.subject;
   const { body: from } = asker;
   const flat = space.dimensions === 2;
-  checkKeys(options, ["types", "radius", "ignore", "height"], "the options of a ray");
-  const { radius = 0, ignore = [], height = flat && terrain ? EYE_METRES : 0 } = options;
+  checkKeys(options, ["types", "radius", "ignore", "height", "asSeen"], "the options of a ray");
+  const { radius = 0, ignore = [], height = flat && terrain ? EYE_METRES : 0, asSeen = true } = options;
+  const seenTick = seenTickOf(region, call, asSeen);
   checkRange(radius, 0, space.queryRadius, "a ray's radius");
   checkRange(height, -LIMITS.heightMetres, LIMITS.heightMetres, "a ray's height");
   for (const [name, list] of Object.entries({ types: options.types ?? [], ignore })) {
@@ -49,10 +53,12 @@ export function ray(
   if (aim.z === undefined && flat && terrain) to.z = terrain.heightAt(x, y);
 
   const ignored = [asker.id, ...ignore.flatMap((id) => id ?? [])];
-  const contact = firstContact(region, { from, to, radius, types, ignore: ignored, height, ticks: null });
+  const ticks = seenTick === null ? null : ([seenTick, seenTick] as const);
+  const contact = firstContact(region, { from, to, radius, types, ignore: ignored, height, ticks, asSeen: !!ticks });
   if (!contact) return undefined;
   const { time, mirror } = contact;
   const at = partWay(from, to, time);
-  const entity = mirror && otherOf(mirror, metresApart(space, from, mirror));
+  const pose = mirror && poseOf(region, mirror, seenTick);
+  const entity = pose && otherOf(mirror, metresApart(space, from, pose), pose);
   return { ...at, z: at.z + height, distance: length * time, entity };
 }

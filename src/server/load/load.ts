@@ -62,10 +62,12 @@ export function loadRules(
       );
       return new Space(full.name, full, given);
     };
-    const { unit, viewRadius, queryRadius, viewLimit, viewBytesPerSecond } = options;
+    const { unit, viewRadius, queryRadius, viewLimit, viewBytesPerSecond, rewindSeconds } = options;
     named.push(spaceOf(own, options));
     reached.push(
-      ...others.map(({ map }) => spaceOf(map, { unit, viewRadius, queryRadius, viewLimit, viewBytesPerSecond })),
+      ...others.map(({ map }) =>
+        spaceOf(map, { unit, viewRadius, queryRadius, viewLimit, viewBytesPerSecond, rewindSeconds }),
+      ),
     );
   }
   const rules = withStoreFormat(makeRules(world, new Atlas([...named, ...reached])));

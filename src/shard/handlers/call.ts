@@ -15,6 +15,8 @@ export class Call<E extends ShardEntity = ShardEntity> {
   effects: (() => void)[] | null = null;
   /** The timer whose handler this is. */
   timer: Timer | undefined;
+  /** For a client's action or request: the tick at which the client says that it was showing other entities. */
+  seenTick: number | undefined;
   /** The key of the durable message whose handler this is. */
   message = "";
   /** For `returned` after a despawn, when `entity` is only a stand-in: whether that has the sender's last state. */

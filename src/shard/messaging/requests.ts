@@ -20,8 +20,9 @@ import { outcomeFor } from "./returns.ts";
 const failure = (error: RequestFailure): RequestOutcome => ({ ok: false, error });
 
 /** Runs the handler of a request that has no row, and replies. */
-export function serveRequest(shard: Shard, entity: ShardEntity, request: IncomingRequest): void {
+export function serveRequest(shard: Shard, entity: ShardEntity, request: IncomingRequest, seenTick?: number): void {
   const call = new Call(shard, entity);
+  call.seenTick = seenTick;
   const outcome = shard.messages.hasRoomAfterCommit(entity) ? runRequest(call, request) : failure("too_many");
   if (outcome) reply(call, request.caller, outcome, outcome.ok && hasUnsavedChanges(call));
 }

@@ -68,6 +68,7 @@ export const game = defineGame({
         sign: { nonce: t.f64() },
         leap: { where: t.u8() },
         whistle: {},
+        snipe: {},
         cloak: {},
         follow: {},
         cry: {},

@@ -5,4 +5,5 @@ import { game } from "./game.ts";
 export const trader = defineBot(game, (client, { random, actRandomly }) => () => {
   actRandomly();
   if (random() < 0.25) client.me.actions.sign({ nonce: random() });
+  if (random() < 0.25) client.me.actions.snipe();
 });

@@ -11,6 +11,7 @@ import { invariants } from "./invariants.ts";
 import { MINE } from "./mine.ts";
 import { CELLAR_PORTALS, FIELD_PORTALS, MARKET_PORTALS } from "./portals.ts";
 import { SKY } from "./sky.ts";
+import { snipe } from "./sniping.ts";
 import { restock } from "./stock.ts";
 import { passenger, ticketSeller } from "./tickets.ts";
 import { trader } from "./trader.ts";
@@ -175,6 +176,7 @@ export function market(
         me.emitTo(me.state.cries % 2 ? "world" : { radius: 8 }, "cried", { number: me.state.cries });
       },
       follow,
+      snipe: (me) => snipe(me, hunt),
       whistle: (me) => void me.spawn("wolf"),
       ride: (me, { seat }) => {
         const mount = me.nearest("drone", 8) ?? me.nearest(seat % 4 === 0 ? "wolf" : "mule", 8);

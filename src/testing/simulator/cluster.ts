@@ -4,6 +4,7 @@ import { pageUrl } from "../../base/urls.ts";
 import { startClient } from "../../client/client.ts";
 import type { Platform, SocketEvents } from "../../client/connection/socket.ts";
 import type { Client, ConnectOptions } from "../../client/types.ts";
+import type { Game } from "../../game/game.ts";
 import type { Rules } from "../../game/rules.ts";
 import { Gateway } from "../../gateway/gateway.ts";
 import { type Enrolment, type Member, type Trace, zeroCounts } from "../../ports/host.ts";
@@ -123,7 +124,11 @@ export class Cluster implements SimulationContext {
   }
 
   /** Starts the real client. Callers take turns at which gateway they try first. `tap` sees all that it receives. */
-  call(options: ConnectOptions, tap?: (data: string | Uint8Array) => void): SimulatedClient {
+  call(
+    options: ConnectOptions,
+    tap?: (data: string | Uint8Array) => void,
+    game: Game = this.rules.world.game,
+  ): SimulatedClient {
     const { timeline, gateways } = this;
     const lines: SimulatedWebSocket[] = [];
     const channels = new Map<string, SimulatedChannel>();
@@ -160,7 +165,7 @@ export class Cluster implements SimulationContext {
     const own = gateways.map((_, index) => this.#urlOf((first + index) % gateways.length));
     const home = pageUrl(this.#options.url ?? SIMULATED_URL);
     const urls = own.length > 1 ? [...own, home] : [home];
-    const joined = startClient(this.rules.world.game, urls, options, platform).finally(() => {
+    const joined = startClient(game, urls, options, platform).finally(() => {
       joining = false;
     });
     return { joined, lines };

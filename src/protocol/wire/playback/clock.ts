@@ -31,6 +31,9 @@ class Dial {
 /** The client's idea of the server's time: behind it for showing others, and ahead of it for its own commands. */
 export class Clock {
   readonly tickMs: number;
+  /** What `shownTick` last gave. Null for a client that does not draw. */
+  lastShownTick: number | null = null;
+  readonly #present = new Dial();
   readonly #shown = new Dial();
   readonly #ahead = new Dial();
   #newest = 0;
@@ -100,6 +103,12 @@ export class Clock {
   }
 
   shownTick(nowMs: number): number {
-    return this.#shown.read(nowMs, this.#downMs - this.delayMs) / this.tickMs;
+    this.lastShownTick = this.#shown.read(nowMs, this.#downMs - this.delayMs) / this.tickMs;
+    return this.lastShownTick;
+  }
+
+  /** The server's time at this moment, if the ways there and back take equally long. */
+  serverMs(nowMs: number): number {
+    return this.#present.read(nowMs, this.#downMs + this.roundTripMs / 2);
   }
 }

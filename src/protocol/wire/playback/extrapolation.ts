@@ -3,7 +3,7 @@
 import { clamp, type Pose } from "../../../geometry/shapes.ts";
 import { KEY_TICKS, STEPS_PER_METRE } from "../constants.ts";
 import type { ListedEntity } from "../list-entries.ts";
-import type { Track } from "./track.ts";
+import type { Track, Velocity } from "./track.ts";
 
 const sample = { x: 0, y: 0, z: 0, heading: 0, pitch: 0, roll: 0 };
 
@@ -29,9 +29,19 @@ export function catchUp(listed: ListedEntity, track: Track, from: number, to: nu
 }
 
 /** Moves a pose from the last frame's tick to a later moment. It stops at the next key tick, whose frame is then overdue. */
-export function extrapolate(listed: ListedEntity, frameTick: number, tick: number, pose: Pose): void {
+export function extrapolate(
+  listed: ListedEntity,
+  frameTick: number,
+  tick: number,
+  tickRate: number,
+  pose: Pose & Velocity,
+): void {
   const scale = clamp(tick - frameTick, 0, ticksToKey(frameTick)) / STEPS_PER_METRE;
   pose.x += listed.vx * scale;
   pose.y += listed.vy * scale;
   pose.z += listed.vz * scale;
+  if (tick < frameTick || tick > frameTick + ticksToKey(frameTick)) return;
+  pose.vx = (listed.vx * tickRate) / STEPS_PER_METRE;
+  pose.vy = (listed.vy * tickRate) / STEPS_PER_METRE;
+  pose.vz = (listed.vz * tickRate) / STEPS_PER_METRE;
 }

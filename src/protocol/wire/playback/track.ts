@@ -10,6 +10,13 @@ const LONGEST_STEP_TICKS = 4;
 const AMEND_TICKS = 6;
 const LONGEST_ERROR_METRES = 32;
 
+/** In m/s. */
+export interface Velocity {
+  vx: number;
+  vy: number;
+  vz: number;
+}
+
 /** The last few poses of one entity, and the pose between them at any moment. */
 export class Track {
   /** A ring of tick, x, y, z, heading, pitch, roll, and 1 if it got there by a jump. */
@@ -57,9 +64,7 @@ export class Track {
   /** Holds the first or the last pose outside the samples: it never guesses. */
   poseAt(tick: number, into: Pose & Attitude): void {
     const samples = this.#samples;
-    const oldest = Math.max(0, this.#count - SAMPLES);
-    let index = this.#count - 1;
-    while (index > oldest && samples[this.#offset(index)]! > tick) index--;
+    const index = this.#indexAt(tick);
     const from = this.#offset(index);
     const to = this.#offset(Math.min(index + 1, this.#count - 1));
     const span = samples[to]! - samples[from]!;
@@ -80,6 +85,27 @@ export class Track {
     }
     into.heading = samples[from + 4]! + wrap(samples[to + 4]! - samples[from + 4]!) * part;
     into.pitch = into.roll = 0;
+  }
+
+  /** How fast `poseAt` is moving at that moment, without jumps and the smoothing of errors. */
+  velocityAt(tick: number, tickRate: number, into: Velocity): void {
+    const [samples, index] = [this.#samples, this.#indexAt(tick)];
+    const [from, to] = [this.#offset(index), this.#offset(Math.min(index + 1, this.#count - 1))];
+    const span = samples[to]! - samples[from]!;
+    const moves = span > 0 && samples[to + 7] === 0 && tick >= samples[from]!;
+    const along = (axis: number): number =>
+      moves ? ((samples[to + axis]! - samples[from + axis]!) * tickRate) / span : 0;
+    into.vx = along(1);
+    into.vy = along(2);
+    into.vz = along(3);
+  }
+
+  /** The last sample that is no later than this, or else the oldest. */
+  #indexAt(tick: number): number {
+    const oldest = Math.max(0, this.#count - SAMPLES);
+    let index = this.#count - 1;
+    while (index > oldest && this.#samples[this.#offset(index)]! > tick) index--;
+    return index;
   }
 
   /** By quaternions, since the angles themselves leap when the nose passes straight up. */
