@@ -45,6 +45,12 @@ export const LIMITS = {
   /** The client library keeps this many commands unconfirmed at most, and the gateway allows twice as many. */
   commandsInFlight: 256,
   commandsWaitingInClient: 1024,
+  /** Button presses that wait for their step. A step takes one press of each button. */
+  pressesPerEntity: 32,
+  /** Beyond this many pushes at once, the oldest is merged with the newest. */
+  pushesPerEntity: 8,
+  pushMetres: 1000,
+  pushSeconds: 60,
   actionsPerTick: 16,
   /** The default rate, which a player's actions without a `rates` entry share. It allows one on every frame at 60 Hz. */
   actionsPerSecond: 64,

@@ -29,9 +29,12 @@ export function checkFrame({ own, velocity }: View, { space, zones }: FrameChang
   if (zones) checkNews(zones);
 }
 
-function checkNews({ rooms, walls, boundaries }: News): void {
+function checkNews({ rooms, walls, boundaries, vehicle }: News): void {
+  // The first seat is the player's, so it must be there.
+  for (const [, offset] of vehicle ? [vehicle.seats[0]!, ...vehicle.seats] : [])
+    checkNumbers([offset[0], offset[1], offset[2]], "the offset of a seat");
   for (const [, { points }] of walls?.add ?? []) checkNumbers(points, "a corner of a wall");
-  for (const { center, radius } of boundaries ?? [])
+  for (const { center, radius } of [...(boundaries ?? []), ...(vehicle?.boundaries ?? [])])
     checkNumbers([center[0], center[1], center[2], radius], "a measure of a boundary");
   if (!rooms) return;
   const { here, layout } = rooms;

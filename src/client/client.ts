@@ -1,3 +1,5 @@
+import { InputError, quote } from "../base/errors.ts";
+import { buttonsOf } from "../game/catalog.ts";
 import type { Character } from "../game/characters.ts";
 import type { Game } from "../game/game.ts";
 import type { Profile } from "../game/profiles.ts";
@@ -225,7 +227,7 @@ export class LiveClient extends Knowledge {
     this.forgetEntities();
     this.#view = new View(schema, id, type, this.entities, this.ground);
     this.#view.interpolating = interpolating;
-    this.#pilot = new Pilot(welcome, this.#movementOf(type), this.#view, this);
+    this.#pilot = new Pilot(welcome, this.#movementOf, this.#view, this);
     const { commands } = this.#pilot;
     const description = schema.types[type]!;
     const input = fieldFrom(description.input).codec as Codec<Plain>;
@@ -243,6 +245,12 @@ export class LiveClient extends Knowledge {
       input: Object.keys(input.initial()),
       payloads: { actions: description.actions, events: description.events },
       move: (intent: unknown) => this.#command(() => commands.move(input, intent)),
+      press: (button: string) => {
+        const index = buttonsOf({ input }).indexOf(button);
+        if (index < 0) throw new InputError(`the input has no boolean ${quote(button)}`);
+        this.#command(() => commands.press(actions.length + description.requests.length + index, button));
+      },
+      predicted: (field: string) => this.#pilot.predicted(field),
       actions: Object.fromEntries(actions),
       requests: Object.fromEntries(
         requestsOf(description).map((each) => [each.name, (payload: unknown) => request(each, payload)]),

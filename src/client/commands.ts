@@ -7,8 +7,10 @@ import { type Codec, type Plain, sameValue } from "../schema/field.ts";
 interface Queued {
   readonly kind: number;
   readonly payload: Uint8Array;
-  /** Null for an action. */
+  /** Null for an action or a press. */
   readonly intent: Plain | null;
+  /** For a press. */
+  readonly button?: string;
   /** 0 until it is first sent, since an intent may still go ahead of it. */
   number: number;
   /** The tick that it was stamped with, and when it was sent. */
@@ -28,6 +30,8 @@ export class Commands {
   #confirmed = 0;
   /** The inputs that have been sent, from the last one that the latest sure pose includes. */
   #sentInputs: Queued[] = [];
+  /** The presses that have been sent, and that the latest sure pose does not include. */
+  #sentPresses: Queued[] = [];
   /** How many of the queue went out on this connection. */
   #sent = 0;
   #intent: Plain | null = null;
@@ -62,12 +66,23 @@ export class Commands {
 
   /** For an action or a request. */
   act(index: number, codec: Codec<Plain>, payload: unknown): Pick<Queued, "number"> {
-    if (this.isFull) {
-      throw new Error(`${LIMITS.commandsWaitingInClient} actions are already waiting for the server`);
-    }
+    this.#checkRoom();
     this.#push(COMMAND.action + index, this.#encode(codec, codec.check(payload ?? {})), null);
     this.#lastIsUnsentMove = false;
     return this.#queue.at(-1)!;
+  }
+
+  /** `index` goes on from those of the actions and requests. */
+  press(index: number, button: string): void {
+    this.#checkRoom();
+    this.#push(COMMAND.action + index, new Uint8Array(), null, button);
+    this.#lastIsUnsentMove = false;
+    if (this.#queue.length > LIMITS.commandsInFlight) this.#sortUnsent();
+  }
+
+  /** The buttons that the server will find newly pressed after one tick, up to and including another. */
+  pressesIn(after: number, last: number): string[] {
+    return this.#sentPresses.flatMap(({ tick, button }) => (tick > after && tick <= last ? button! : []));
   }
 
   /** The intent that the server will follow in a tick that it has not yet told of, if all arrives in time. */
@@ -76,11 +91,13 @@ export class Commands {
   }
 
   changeAfter(tick: number): number {
-    return this.#sentInputs.find((command) => command.tick > tick)?.tick ?? Infinity;
+    const first = (sent: Queued[]): number => sent.find((command) => command.tick > tick)?.tick ?? Infinity;
+    return Math.min(first(this.#sentInputs), first(this.#sentPresses));
   }
 
-  /** The latest pose includes all that has been confirmed. */
-  settle(): void {
+  /** The latest pose includes all that has been confirmed, and the presses up to this number. */
+  settle(pressed = 0): void {
+    this.#sentPresses = this.#sentPresses.filter(({ number }) => number > Math.max(pressed, this.#confirmed));
     const applied = this.#sentInputs.findLastIndex((command) => !this.#queue.includes(command));
     if (applied < 0) return;
     this.#sentInputs = [{ ...this.#sentInputs[applied]!, tick: 0 }, ...this.#sentInputs.slice(applied + 1)];
@@ -104,6 +121,7 @@ export class Commands {
     if (resumed) return;
     this.#queue = [];
     this.#sentInputs = [];
+    this.#sentPresses = [];
     this.#confirmed = 0;
   }
 
@@ -114,7 +132,9 @@ export class Commands {
       this.#push(COMMAND.move, this.#intentBytes, this.#intent);
       this.#lastIsUnsentMove = true;
     }
-    const end = Math.min(queue.length, LIMITS.commandsInFlight);
+    let end = Math.min(queue.length, Math.max(this.#sent, LIMITS.commandsInFlight));
+    // A press must not wait for delayed actions to leave the window, so presses may fill the rest of the gateway's.
+    while (queue[end]?.button && end < 2 * LIMITS.commandsInFlight) end++;
     // A stick changes on every animation frame, and the server takes only one intent a tick.
     const onlyMove = queue.length === this.#sent + 1 && this.#lastIsUnsentMove;
     if (this.#sent >= end || (onlyMove && tick === this.#lastMoveTick)) return null;
@@ -125,6 +145,7 @@ export class Commands {
       const { kind, payload } = command;
       if (kind === COMMAND.move) this.#lastMoveTick = tick;
       if (kind === COMMAND.move && !this.#sentInputs.includes(command)) this.#sentInputs.push(command);
+      if (command.button && !this.#sentPresses.includes(command)) this.#sentPresses.push(command);
       out.uint(kind);
       out.raw(payload);
     }
@@ -135,16 +156,24 @@ export class Commands {
 
   /** While the server delays actions, an intent replaces those that never left, and goes ahead of such actions. */
   #overtake(payload: Uint8Array, intent: Plain): void {
-    // A command that has gone out on any connection must keep its number.
-    const unsent = this.#queue.splice(this.#queue.findLastIndex(({ tick }) => tick < Infinity) + 1);
-    const actions = unsent.filter(({ kind }) => kind !== COMMAND.move);
+    this.#queue = this.#queue.filter((command) => command.tick < Infinity || !command.intent);
     this.#push(COMMAND.move, payload, intent);
-    this.#queue.push(...actions);
-    this.#lastIsUnsentMove = actions.length === 0;
+    this.#sortUnsent();
   }
 
-  #push(kind: number, payload: Uint8Array, intent: Plain | null): void {
-    this.#queue.push({ kind, payload, intent, number: 0, tick: Infinity, sentMs: 0 });
+  /** Presses go first, then an intent, and then actions. A command that has gone out on any connection keeps its number. */
+  #sortUnsent(): void {
+    const rank = ({ tick, button, intent }: Queued): number => (tick < Infinity ? 0 : button ? 1 : intent ? 2 : 3);
+    this.#queue.sort((a, b) => rank(a) - rank(b));
+    this.#lastIsUnsentMove = rank(this.#queue.at(-1)!) === 2;
+  }
+
+  #checkRoom(): void {
+    if (this.isFull) throw new Error(`${LIMITS.commandsWaitingInClient} actions are already waiting for the server`);
+  }
+
+  #push(kind: number, payload: Uint8Array, intent: Plain | null, button?: string): void {
+    this.#queue.push({ kind, payload, intent, button, number: 0, tick: Infinity, sentMs: 0 });
   }
 
   #encode(codec: Codec<Plain>, value: Plain): Uint8Array {

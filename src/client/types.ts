@@ -2,6 +2,7 @@ import type { Id } from "../base/ids.ts";
 import type { Character } from "../game/characters.ts";
 import type { Environment, Notice, Scenery } from "../game/environment.ts";
 import type {
+  ButtonOf,
   DefinitionOf,
   EventName,
   EventPayload,
@@ -51,6 +52,8 @@ interface Visible<G extends Game, K extends TypeName<G>, V extends Visibility> e
   readonly state: Loose<G, DeepReadonly<Values<G["entities"][K]["state"], V>>>;
 }
 
+type OwnState<G extends Game, K extends TypeName<G>> = Visible<G, K, "public" | "private">["state"];
+
 interface Controls<G extends Game, K extends TypeName<G>> {
   /** The names of the input's fields. */
   readonly input: readonly string[];
@@ -58,6 +61,10 @@ interface Controls<G extends Game, K extends TypeName<G>> {
   readonly payloads: Pick<TypeDescription, "actions" | "events">;
   /** Says what the player intends from now on. Call it as often as you like: only changes are sent. */
   move(input: Loose<G, Readonly<Partial<Values<InputOf<G["entities"][K]>>>>>): void;
+  /** Makes a boolean field of the input true for exactly one step. The rest of the input stays as `move` has set it. */
+  press(button: string extends TypeName<G> ? string : ButtonOf<G["entities"][K]>): void;
+  /** A field's value at the moment that the player is drawn. For a predicted field, that is ahead of `state`. */
+  predicted<Name extends keyof OwnState<G, K>>(field: Name): OwnState<G, K>[Name];
   /** Each applies once, in order, also across a broken connection. */
   readonly actions: {
     readonly [Name in keyof G["entities"][K]["actions"]]: (

@@ -2,7 +2,7 @@ import { Reader } from "../base/bytes.ts";
 import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
 import { ANSWER_INDEX, readAnswer, type WireAnswer } from "../protocol/wire/answers.ts";
-import { type Cursor, OWN_PART, PART, SECTION } from "../protocol/wire/constants.ts";
+import { type Cursor, OWN_PART, PART, POSE_AGE, SECTION } from "../protocol/wire/constants.ts";
 import { FieldValue } from "../protocol/wire/field-value.ts";
 import { readFields } from "../protocol/wire/fields.ts";
 import {
@@ -13,12 +13,14 @@ import {
   readReset,
   type SpaceDetails,
 } from "../protocol/wire/list-entries.ts";
+import { MOTION_CODEC } from "../protocol/wire/motion.ts";
 import type { News } from "../protocol/wire/news.ts";
 import { catchUp, extrapolate } from "../protocol/wire/playback/extrapolation.ts";
 import { Track, type Velocity } from "../protocol/wire/playback/track.ts";
 import type { Named, Schema } from "../protocol/wire/welcome.ts";
 import { type Codec, isContainer, type Plain, sameValue } from "../schema/field.ts";
 import { fieldFrom } from "../schema/t.ts";
+import { type Motion, NO_MOTION } from "../space/movement/motion.ts";
 import type { Ground, TileNews } from "./ground.ts";
 import type { GoneReason } from "./types.ts";
 
@@ -30,6 +32,17 @@ export type Codecs = readonly { readonly name: string; readonly codec: Codec<unk
 export function codecsOf(named: Named): Codecs {
   return named.map(([name, descriptor]) => ({ name, codec: fieldFrom(descriptor).codec }));
 }
+
+/** What the server has last said of the pushes, presses and predicted fields of the entity that the player moves. */
+export interface MotionState extends Motion {
+  readonly state: Plain;
+  /** The types of the fields in `state`. */
+  readonly fields: Codecs;
+  /** The presses up to this command number have been applied, even if they are not yet confirmed. */
+  readonly pressed: number;
+}
+
+export const NO_MOTION_STATE: MotionState = { ...NO_MOTION, state: {}, fields: [], pressed: 0 };
 
 /** The object that a game holds. */
 export interface ClientEntity extends Pose, Attitude, Velocity {
@@ -91,6 +104,7 @@ export class View {
   readonly velocity = { vx: 0, vy: 0, vz: 0 };
   /** How many ticks older than the last frame the own pose is, or a value of `POSE_AGE`. */
   poseAge = 0;
+  motion = NO_MOTION_STATE;
   readonly #schema: Schema;
   readonly #fields: readonly Codecs[];
   /** By entity type. */
@@ -231,8 +245,17 @@ export class View {
     if (parts & PART.tilt) [latest.pitch, latest.roll] = [from.f32(), from.f32()];
     if (parts & OWN_PART.velocity) Object.assign(this.velocity, { vx: from.f32(), vy: from.f32(), vz: from.f32() });
     if (parts & OWN_PART.age) this.poseAge = from.u8();
+    if (this.poseAge === POSE_AGE.motion) [this.motion, this.poseAge] = [this.#readMotion(from.blob()), from.u8()];
     news.jumped = (parts & PART.jump) !== 0;
     this.#sample(this.#own, news.jumped);
+  }
+
+  #readMotion(bytes: Uint8Array): MotionState {
+    const from = new Reader(bytes);
+    if (from.done) return NO_MOTION_STATE;
+    const [fields, motion, state] = [this.#fields[from.uint()]!, MOTION_CODEC.read(from), {}];
+    const names = applyFields(from, { shown: { state }, fields, containers: [] });
+    return { ...motion, state, fields: fields.filter(({ name }) => names.includes(name)) };
   }
 
   #readFields(from: Reader, known: TrackedEntity, news: FrameChanges): void {

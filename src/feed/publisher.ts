@@ -124,6 +124,11 @@ export class Publisher {
     const { body } = entry.subject;
     if (jumped) entry.jumpTick = this.#nextTick;
     writePose(this.#begin(entry, jumped ? OP.jump : OP.pose), body);
+    this.#tilt(entry);
+  }
+
+  #tilt(entry: FeedEntry): void {
+    const { body } = entry.subject;
     if (body.pitch === entry.pitch && body.roll === entry.roll) return;
     [entry.pitch, entry.roll] = [body.pitch, body.roll];
     writeTilt(this.#begin(entry, OP.tilt), entry);
@@ -139,6 +144,7 @@ export class Publisher {
 
   /** Observers keep the entity, at `to`, until it enters somewhere. Meanwhile they may go on by its last step. */
   moved(entry: FeedEntry, to: Readonly<Pose>, jumped: boolean, step: Readonly<Step>, op: number): void {
+    this.#tilt(entry);
     const out = this.#begin(entry, op);
     writePose(out, to);
     out.u8(Number(jumped));

@@ -56,6 +56,8 @@ export interface EntityType extends Readonly<Record<PayloadGroup, ReadonlyMap<st
   readonly publicCount: number;
   /** The number of fields that the entity's own client receives: the public and the private fields. */
   readonly ownCount: number;
+  /** The fields that its movement step can read and write, each with its index in `fields`. */
+  readonly predicted: readonly (StateField & { readonly index: number })[];
   readonly movement: Movement | null;
   /** The radius of the type's movement or, without a movement, the definition's `radius`. */
   readonly radius: number;
@@ -92,6 +94,11 @@ export function typeNamed(catalog: Catalog, name: string, kind: "entity" | "serv
 /** The requests that a type's own client can make. On the wire, their numbers go on from those of its actions. */
 export function clientRequestsOf({ requests }: EntityType): RequestType[] {
   return [...requests.values()].filter(({ forClient }) => forClient);
+}
+
+/** The boolean fields of a type's input, which can be pressed. On the wire, their numbers go on from those of its requests. */
+export function buttonsOf({ input }: Pick<EntityType, "input">): string[] {
+  return input.members!.flatMap(({ name, codec }) => (codec.descriptor.kind === "bool" ? name : []));
 }
 
 export function requestNamesOf({ types }: Catalog): string[] {
@@ -177,6 +184,7 @@ function compileType(
       .filter(([, { visibility }]) => visibility === wanted)
       .map(([field, { codec }]) => ({ name: field, path: `state.${field}`, codec, visibility: wanted }));
   const [open, own] = [withVisibility("public"), withVisibility("private")];
+  const fields = [...open, ...own, ...withVisibility("server")];
   const type: EntityType = {
     name,
     index,
@@ -186,7 +194,10 @@ function compileType(
     indexes: [...new Set(indexes)],
     wakesRooms: definition.wakesRooms,
     state,
-    fields: [...open, ...own, ...withVisibility("server")],
+    fields,
+    predicted: fields.flatMap((field, at) =>
+      definition.state[field.name]!.isPredicted ? { ...field, index: at } : [],
+    ),
     publicCount: open.length,
     ownCount: open.length + own.length,
     movement,

@@ -130,6 +130,11 @@ export type EventPayload<G extends Game, Name extends string> = {
 
 export type InputOf<D extends EntityDefinition> = NonNullable<D["movement"]>["input"];
 
+/** The boolean fields of an entity's input, which can be pressed. */
+export type ButtonOf<D extends EntityDefinition> = {
+  [K in keyof InputOf<D> & string]: InputOf<D>[K] extends Field<boolean> ? K : never;
+}[keyof InputOf<D> & string];
+
 /** The keys of the fields that `t.optional` has made. A ref can be null too, but must be given. */
 type OptionalKey<P> = {
   [K in keyof P]: null extends P[K] ? (P[K] extends Id | null ? never : K) : never;

@@ -12,6 +12,7 @@ import type { Aim, Hit, QueryOptions, RayOptions } from "./acting.ts";
 import type { Audience, Rate, Viewer } from "./audience.ts";
 import type { Environment } from "./environment.ts";
 import type {
+  ButtonOf,
   DefinitionOf,
   EventName,
   EventPayload,
@@ -175,6 +176,10 @@ export interface Me<S extends Scope, K extends string> extends BaseMe<S, K>, Wat
 
   /** Sets the input that the entity's movement uses from now on. */
   move(input: Partial<Values<InputOf<Definition<S, K>>>>): void;
+  /** Makes a boolean field of the input true for exactly one step. */
+  press(button: ButtonOf<Definition<S, K>>): void;
+  /** Moves the entity by this many metres over this time, on top of its own movement. It slides along walls. */
+  push(by: { readonly x?: number; readonly y?: number; readonly z?: number }, seconds: number): void;
   /** Turns the entity. Angles are in radians, and the heading runs from +x towards +y. */
   face(heading: number, pitch?: number, roll?: number): void;
   /**

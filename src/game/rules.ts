@@ -1,5 +1,6 @@
 import { hashText } from "../base/random.ts";
 import type { Atlas } from "../space/atlas.ts";
+import { checkPredictedFields } from "../space/movement/checks.ts";
 import type { RoomRules } from "../space/rooms/types.ts";
 import { type SpawnPoint, spawnPointsOf } from "../space/spawners.ts";
 import { type Catalog, PAYLOAD_GROUPS } from "./catalog.ts";
@@ -21,6 +22,7 @@ export interface Rules {
 
 export function makeRules(world: World, atlas: Atlas): Rules {
   const { catalog } = world.game;
+  for (const type of catalog.types) checkPredictedFields(type);
   const types = catalog.types.map((type) => [
     [type.name, type.player, type.stored, type.wakesRooms, type.input.descriptor],
     type.fields.map(({ name, visibility, codec }) => [name, visibility, codec.descriptor]),

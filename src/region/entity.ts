@@ -1,4 +1,5 @@
 import { Writer } from "../base/bytes.ts";
+import { LIMITS } from "../base/limits.ts";
 import type { FeedEntry } from "../feed/publisher.ts";
 import type { Rules } from "../game/rules.ts";
 import type { Point } from "../geometry/shapes.ts";
@@ -12,12 +13,14 @@ import { writePatch } from "../schema/patch-codec.ts";
 import type { StateChange } from "../shard/entity.ts";
 import { DIRTY, ShardEntity } from "../shard/entity.ts";
 import type { Location } from "../space/atlas.ts";
+import { isIdle, type Motion, NO_MOTION } from "../space/movement/motion.ts";
 import type { Body } from "../space/movement/movement.ts";
 import { copyBody } from "../space/movement/movement.ts";
 import type { Area } from "../space/zones/area.ts";
 import type { ShapeTracker } from "../space/zones/tracker.ts";
 import type { ZoneSnapshot } from "../space/zones/zone-set.ts";
 import { MutableBody } from "./body.ts";
+import { MotionReports } from "./movement/motion-reports.ts";
 import { PlayerState } from "./player.ts";
 
 const scratch = new Writer();
@@ -45,10 +48,14 @@ export class RegionEntity extends ShardEntity {
   entry: FeedEntry | null = null;
   /** For a player, the watches that its gateway was last sent. */
   sentWatches: readonly WatchRecord[] | undefined;
+  readonly motionReports: MotionReports | null;
+  /** Counts the changes to its motion and its predicted fields. */
+  motionVersion = 0;
 
   readonly #body = new MutableBody();
   #space: string;
   #input: Plain;
+  #motion: Motion | null;
   #where: Whereabouts;
   #savedAt: Point | null = null;
   /** By the index of a public or private field, its patches since it was last published. */
@@ -61,6 +68,8 @@ export class RegionEntity extends ShardEntity {
     copyBody(this.#body, { x, y, z, heading, pitch, roll, vx, vy, vz });
     this.#space = record.space;
     this.#input = this.type.input.check(record.input, true);
+    this.#motion = record.motion ?? null;
+    this.motionReports = record.player && new MotionReports(this);
     this.#where = record.whereabouts;
     this.player = record.player && new PlayerState(record.player, (bits) => this.mark(bits));
     this.tick = record.tick;
@@ -84,6 +93,11 @@ export class RegionEntity extends ShardEntity {
     return this.#input;
   }
 
+  /** Null unless a push or a press is under way. */
+  get motion(): Motion | null {
+    return this.#motion;
+  }
+
   get where(): Whereabouts {
     return this.#where;
   }
@@ -105,6 +119,19 @@ export class RegionEntity extends ShardEntity {
   /** As `setInput`, except that an entity at rest which is given the same input again has nothing to store. */
   steer(input: Plain): void {
     if (this.isDirty(DIRTY.progress) || !sameValue(this.#input, input)) this.setInput(input);
+  }
+
+  setMotion(motion: Motion): void {
+    this.#motion = isIdle(motion) ? null : motion;
+    this.motionVersion++;
+    this.mark(DIRTY.progress);
+  }
+
+  /** Holds a button down for one step: the next that has no earlier press of that button to take. */
+  press(button: string): void {
+    const { pushes, presses } = this.#motion ?? NO_MOTION;
+    const isFull = presses.length >= LIMITS.pressesPerEntity;
+    this.setMotion({ pushes, presses: isFull ? presses : [...presses, button] });
   }
 
   update(changes: Partial<Whereabouts>): void {
@@ -141,10 +168,19 @@ export class RegionEntity extends ShardEntity {
     copyBody(body, next);
   }
 
+  /** Takes a step's changes to the predicted fields. The progress row can carry those, so they need no row of their own. */
+  stepState(changes: readonly StateChange[]): void {
+    const neededRow = this.isDirty(DIRTY.row);
+    this.changeState(changes);
+    if (!neededRow) this.clean(DIRTY.row);
+    this.mark(DIRTY.progress);
+  }
+
   override changeState(changes: readonly StateChange[]): void {
     super.changeState(changes);
     for (const { index, patch } of changes) {
       if (index >= this.type.ownCount) continue;
+      if (this.type.predicted.some((field) => field.index === index)) this.motionVersion++;
       this.#fieldBytes[index] = undefined;
       this.#unpublished ??= new Map();
       if (!this.#unpublished.get(index)?.push(patch)) this.#unpublished.set(index, [patch]);
@@ -202,6 +238,7 @@ export class RegionEntity extends ShardEntity {
       body,
       tick,
       input,
+      ...(this.#motion && { motion: this.#motion }),
       player: this.player?.record() ?? null,
       whereabouts,
     });

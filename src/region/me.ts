@@ -11,6 +11,7 @@ import type { Profile } from "../game/profiles.ts";
 import { sanitizeName, sanitizeProfile } from "../game/profiles.ts";
 import { checkAttitude, checkNotTemplate } from "../game/spawn.ts";
 import type { Point, Shape } from "../geometry/shapes.ts";
+import type { Position } from "../geometry/spheres.ts";
 import { checkWithin } from "../schema/containers.ts";
 import type { Call } from "../shard/handlers/call.ts";
 import { checkZone } from "../space/options.ts";
@@ -19,6 +20,7 @@ import type { HeightFunction } from "../space/terrain/base-terrain.ts";
 import { planTerrainEdit } from "./editing/terrain.ts";
 import { planZoneEdit } from "./editing/zones.ts";
 import type { RegionEntity } from "./entity.ts";
+import { endPushes, planPress, planPush } from "./movement/motion.ts";
 import { planEvent } from "./players/events.ts";
 import { unwatch, watch } from "./players/watches.ts";
 import { checkIsProjectile, launchFrom } from "./projectiles/flight.ts";
@@ -51,6 +53,14 @@ export class RegionMe extends Senses {
     this.#call.defer(() => entity.steer(intent));
   }
 
+  press(button: string): void {
+    this.#call.defer(planPress(this.#call.living("press"), button));
+  }
+
+  push(by: Partial<Position>, seconds: number): void {
+    this.#call.defer(planPush(this.#region, this.#call.living("push"), by, seconds));
+  }
+
   chase(to: Point): boolean {
     const { input, found } = planChase(this.#region, this.#call.living("chase"), to);
     this.move(input);
@@ -80,7 +90,10 @@ export class RegionMe extends Senses {
     if (entity.where.riders.length === 0) checkNotTemplate(atlas, entity.type, to);
     const remember = options.remember === undefined ? null : Boolean(options.remember);
     if (remember && !entity.player) throw new InputError("only a player has return points");
-    this.#call.defer(() => startJourney(this.#region, entity, to, { instance, remember }));
+    this.#call.defer(() => {
+      endPushes(entity);
+      startJourney(this.#region, entity, to, { instance, remember });
+    });
   }
 
   step(direction: unknown): boolean {
@@ -92,8 +105,12 @@ export class RegionMe extends Senses {
   travelBack(): boolean {
     const entity = this.#call.living("travelBack");
     const to = entity.where.returns.at(-1);
-    if (to) this.#call.defer(() => startJourney(this.#region, entity, to, { remember: false }));
-    return to !== undefined;
+    if (!to) return false;
+    this.#call.defer(() => {
+      endPushes(entity);
+      startJourney(this.#region, entity, to, { remember: false });
+    });
+    return true;
   }
 
   useDoor(name?: string): boolean {

@@ -22,7 +22,7 @@ export function updateOwner(region: Region, entity: RegionEntity, player: Player
   const { pending } = player;
   const isNoteDue = region.age % Math.ceil(PATH_NOTE_MS / region.context.rules.catalog.tickMs) === 0;
   if (isNoteDue || pending.update || entity.isDirty(DIRTY.jump)) notePosition(region, entity);
-  const hasMotionNews = player.carried !== isRiding(entity) || (entity.isDirty(DIRTY.pose) && keepsVelocity(entity));
+  const hasMotionNews = player.carried !== isRiding(entity) || entity.motionReports!.isDue(region);
   if (entity.hasUnpublishedFields || hasMotionNews || pending.update || pending.full)
     sendOwnerUpdate(region, entity, null);
 }
@@ -66,7 +66,7 @@ export function sendOwnerUpdate(
     fields,
     full,
     ...(hasWatchNews && watches && { watches }),
-    velocity: keepsVelocity(entity) ? [body.vx, body.vy, body.vz] : null,
+    ...entity.motionReports!.take(region, full),
     carried: player.carried,
     kicked,
     end: last?.end ?? null,
@@ -98,9 +98,4 @@ function notePosition({ context, tick, steadyMs }: Region, entity: RegionEntity)
   if (!player?.stored.gateway || (type.events.size === 0 && !context.rules.catalog.types.some(canSend))) return;
   const point = { space, x: body.x, y: body.y, z: body.z, tick, hop, jumped: entity.isDirty(DIRTY.jump) };
   context.publisher.events.paths.note(id, player.stored.session, point, steadyMs);
-}
-
-/** A client needs the velocity to predict any movement but a walk. */
-function keepsVelocity({ type: { movement } }: RegionEntity): boolean {
-  return movement !== null && movement.recipe?.kind !== "walk";
 }

@@ -1,9 +1,10 @@
 import { TIMES } from "../base/limits.ts";
 import { isNewPeriod } from "../base/periods.ts";
-import type { ProgressEntry, ProgressRecord } from "../protocol/rows/progress.ts";
+import type { MotionEntry, ProgressEntry, ProgressRecord } from "../protocol/rows/progress.ts";
 import { indexKeyOf, keyOf } from "../protocol/rows/rows.ts";
 import { DIRTY } from "../shard/entity.ts";
 import type { RegionEntity } from "./entity.ts";
+import { predictedStateOf } from "./movement/motion.ts";
 import type { Region } from "./region.ts";
 
 /**
@@ -45,7 +46,12 @@ export class Progress {
   #write(strides: readonly ProgressEntry[]): void {
     const { id, age, ownership, zoneSet } = this.#region;
     const { epoch, serial } = ownership.record;
-    const value: ProgressRecord = { serial: serial + 1, strides, zonesAsOfMs: zoneSet.asOfMs };
+    const value: ProgressRecord = {
+      serial: serial + 1,
+      strides,
+      zonesAsOfMs: zoneSet.asOfMs,
+      ...motionsOf(this.#listed),
+    };
     const put = strides.length > 0 ? { indexKey: indexKeyOf.progress(id), version: `${epoch}.${age}`, value } : null;
     if (put || this.#version !== null)
       ownership.batch.changes.push({ key: keyOf.progress(id), expect: this.#version, put });
@@ -55,6 +61,17 @@ export class Progress {
 
 function isNearItsRow({ body, savedAt }: RegionEntity, metres: number): boolean {
   return savedAt !== null && Math.abs(body.x - savedAt.x) < metres && Math.abs(body.y - savedAt.y) < metres;
+}
+
+function motionsOf(entities: Iterable<RegionEntity>): Pick<ProgressRecord, "motions"> {
+  let motions: Record<string, MotionEntry> | undefined;
+  for (const entity of entities) {
+    const [state, { motion }] = [predictedStateOf(entity), entity];
+    if (!state && !motion) continue;
+    motions ??= {};
+    motions[entity.id] = { state, motion };
+  }
+  return motions ? { motions } : {};
 }
 
 function entryOf({ id, generation, hop, tick, player, input, body }: RegionEntity): ProgressEntry {

@@ -85,6 +85,8 @@ export class Region extends Shard<RegionEntity, RegionContext> {
     this.zoneSet = context.zoneSets.get(space.name);
     this.terrain = terrain;
     this.stepContext = {
+      state: Object.freeze({}),
+      roomSize: space.rooms?.size,
       dt: 1 / rules.catalog.tickRate,
       terrain: terrain && { heightAt: (x, y) => heightOf(terrain, x, y) },
       slide: (body, dx, dy, radius) => space.slide(body, dx, dy, radius),

@@ -28,8 +28,9 @@ export function codecOf<T>(field: Field<T>, where: string): Codec<T> {
 
 export function plainCodecOf<T>(field: Field<T>, where: string): Codec<T> {
   const codec = codecOf(field, where);
-  if (field.visibility === "public") return codec;
-  throw new InputError(`${where} cannot be ${field.visibility}: only a top-level field of a state can`);
+  const mark = field.isPredicted ? "predicted" : field.visibility;
+  if (mark === "public") return codec;
+  throw new InputError(`${where} cannot be ${mark}: only a top-level field of a state can`);
 }
 
 export function checkWithin<T>(codec: Codec<T>, value: unknown, step: string | number, lenient?: boolean): T {

@@ -104,26 +104,34 @@ export class Field<T = unknown, V extends Visibility = Visibility> {
   readonly visibility: V;
   /** @internal */
   readonly formerNames: readonly string[];
+  /** @internal */
+  readonly isPredicted: boolean;
 
-  constructor(codec: Codec<T>, visibility: V, formerNames: readonly string[] = []) {
+  constructor(codec: Codec<T>, visibility: V, formerNames: readonly string[] = [], isPredicted = false) {
     this.codec = codec;
     this.visibility = visibility;
     this.formerNames = formerNames;
+    this.isPredicted = isPredicted;
+  }
+
+  /** Lets the entity's movement step read and write the field, as `context.state`. The player's client predicts it. */
+  predicted(): Field<T, V> {
+    return new Field(this.codec, this.visibility, this.formerNames, true);
   }
 
   /** Makes the field visible only to the entity's own client and its own handlers. */
   private(): Field<T, "private"> {
-    return new Field(this.codec, "private", this.formerNames);
+    return new Field(this.codec, "private", this.formerNames, this.isPredicted);
   }
 
   /** Makes the field visible only to the entity's own handlers. */
   server(): Field<T, "server"> {
-    return new Field(this.codec, "server", this.formerNames);
+    return new Field(this.codec, "server", this.formerNames, this.isPredicted);
   }
 
   /** Marks the field as renamed: a value that is stored under the former name is loaded into this field. */
   was(formerName: string): Field<T, V> {
-    return new Field(this.codec, this.visibility, [...this.formerNames, formerName]);
+    return new Field(this.codec, this.visibility, [...this.formerNames, formerName], this.isPredicted);
   }
 }
 

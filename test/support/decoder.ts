@@ -136,6 +136,7 @@ export class Decoder {
   readonly despawned: Listed[] = [];
   /** The first byte of every entry so far. */
   readonly entryBytes = new Set<number>();
+  motion: { pushes: number[][]; presses: string[]; pressed: number; state: State } | null = null;
   list: Listed[] = [];
   tick = 0;
   acked = 0;
@@ -166,7 +167,10 @@ export class Decoder {
       if (parts & 8) this.own.heading = from.f32();
       if (parts & 64) this.own.tilt = times(2, from.f32);
       if (parts & 16) times(3, from.f32);
-      if (parts & 128) from.byte();
+      if (parts & 128 && from.byte() === 253) {
+        this.#motion(new Bytes(from.blob()));
+        from.byte();
+      }
     }
     if (flags & 16) this.#fields(from, this.welcome.type, this.own.state);
     this.#entries(from, ticks);
@@ -202,6 +206,15 @@ export class Decoder {
     const { type, state } = this.watched.get(number)!;
     if (kind === 2) this.watched.delete(number);
     else this.#fields(from, type, state);
+  }
+
+  #motion(from: Bytes): void {
+    this.motion = null;
+    if (from.rest.length === 0) return;
+    const type = from.uint();
+    const pushes = times(from.uint(), () => [...times(3, from.f64), from.uint()]);
+    const [presses, pressed] = [times(from.uint(), from.string), from.uint()];
+    this.motion = { pushes, presses, pressed, state: this.#fields(from, type, {}) };
   }
 
   #answer(from: Bytes): void {

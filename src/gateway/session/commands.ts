@@ -1,6 +1,6 @@
 import { Reader } from "../../base/bytes.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
-import { clientRequestsOf, type EntityType, type Payload } from "../../game/catalog.ts";
+import { buttonsOf, clientRequestsOf, type EntityType, type Payload } from "../../game/catalog.ts";
 import { readCommandHeader } from "../../protocol/wire/command-header.ts";
 import { COMMAND, type Command } from "../../protocol/wire/constants.ts";
 import { type Plain, sameValue } from "../../schema/field.ts";
@@ -21,6 +21,7 @@ export class PendingCommands {
   readonly #type: EntityType;
   /** Its actions, and then the requests that a client may make. */
   readonly #actions: readonly Pick<Payload, "name" | "codec">[];
+  readonly #buttons: readonly string[];
   /** A resumed session's numbers go on from wherever its client says. */
   #numbered: boolean;
   /** What a client has seen never goes back, so that it cannot try one moment after another. */
@@ -30,6 +31,7 @@ export class PendingCommands {
     this.#type = type;
     this.#rest = this.#input = type.input.initial();
     this.#actions = [...type.actions.values(), ...clientRequestsOf(type)];
+    this.#buttons = buttonsOf(type);
     this.#numbered = !resumed;
   }
 
@@ -46,20 +48,27 @@ export class PendingCommands {
     if (number < 1 || number > next) throw new RangeError(`command ${number} came when ${next} was due`);
     const taken: Command[] = [];
     for (; !from.done; number++) {
-      const kind = from.uint();
-      const action = kind === COMMAND.move ? null : this.#actions[kind - COMMAND.action];
-      if (action === undefined) throw new RangeError(`there is no command of kind ${kind}`);
-      const payload = (action?.codec ?? this.#type.input).read(from);
-      if (number >= next) taken.push({ tick, action: action?.name ?? null, payload, ...(action && { seenTick }) });
+      const command = this.#readCommand(from, tick);
+      if (number >= next) taken.push(command.action === null ? command : { ...command, seenTick });
       if (this.waiting.length + taken.length > 2 * LIMITS.commandsInFlight) return false;
     }
     for (const command of taken) {
       this.waiting.push(command);
       this.#margins.push(Math.max(-TIMES.loginMs, tick * tickMs - TIMES.leadMs - nowMs));
-      if (command.action === null) this.#input = command.payload;
-      else this.#seenTick = seenTick;
+      if (command.action !== null) this.#seenTick = seenTick;
+      else if (!command.press) this.#input = command.payload;
     }
     return true;
+  }
+
+  #readCommand(from: Reader, tick: number): Command {
+    const kind = from.uint();
+    if (kind === COMMAND.move) return { tick, action: null, payload: this.#type.input.read(from) };
+    const action = this.#actions[kind - COMMAND.action];
+    if (action) return { tick, action: action.name, payload: action.codec.read(from) };
+    const press = this.#buttons[kind - COMMAND.action - this.#actions.length];
+    if (press) return { tick, action: null, press, payload: {} };
+    throw new RangeError(`there is no command of kind ${kind}`);
   }
 
   /** Whether its last input was other than rest. */

@@ -257,8 +257,10 @@ export class Session {
     if (this.commands.confirm(applied)) {
       const { earlyMs } = this.commands;
       const { tickMs } = this.#member.rules.catalog;
+      // Delayed actions look late to the next region after a handoff. To count that would delay every input and press.
+      const wasLate = earlyTicks < 0 && !report.delayed;
       this.#busMs =
-        earlyTicks < 0 && earlyMs >= this.#busMs ? Math.min(this.#busMs + tickMs / 4, 4 * tickMs) : this.#busMs * 0.99;
+        wasLate && earlyMs >= this.#busMs ? Math.min(this.#busMs + tickMs / 4, 4 * tickMs) : this.#busMs * 0.99;
       this.#acknowledge(applied, Math.round(earlyMs - this.#busMs));
       this.#resentMs = steadyMs;
     }
@@ -270,6 +272,7 @@ export class Session {
     this.#setOwner(report.region, report, report.x, report.y);
     if (handedOff) this.#awaitReport(steadyMs);
     frames.setMotion(report.velocity, report.carried, this.#wallStream !== null && this.commands.hasActiveInput);
+    frames.motion.take(report, this.#member.rules.catalog);
     if (report.full) [this.#wantsFull, this.begun] = [false, true];
     if (fields) this.#takeFields(fields);
     if (report.watches || (report.full && frames.watches)) this.#takeWatches(report.watches ?? []);

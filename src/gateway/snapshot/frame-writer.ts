@@ -13,6 +13,7 @@ import type { WatchList } from "../watching/watch-list.ts";
 import { ACTION } from "./entries.ts";
 import { EventWriter } from "./event-writer.ts";
 import { LIST_CHANGED, ListWriter } from "./list-writer.ts";
+import { OwnMotion } from "./own-motion.ts";
 import type { Round } from "./round.ts";
 
 const WHOLE_POSE = PART.x | PART.y | PART.z | PART.heading | PART.tilt;
@@ -29,6 +30,7 @@ const NO_ROWS: readonly number[] = [];
 export class FrameWriter {
   readonly interestSet: InterestSet;
   readonly events = new EventWriter();
+  readonly motion = new OwnMotion();
   /** The client has had no frame yet, or has missed one, so the next frame must list everything again. */
   needsReset = true;
   /** The client has asked to be sent only the frames that it cannot predict, and those of key ticks. */
@@ -167,6 +169,8 @@ export class FrameWriter {
       this.events.write(out);
     }
     this.#addPublicNotices(round, sawSubjects, mark === 0 ? NO_ROWS : this.#subjectsInView(round));
+    const vehicle = own >= 0 ? this.motion.vehicleNews(this.#space!, round.table, interestSet.rows) : undefined;
+    if (vehicle !== undefined) this.news = { ...this.news, vehicle };
     if (this.news || this.#notices) sections |= this.#writeNews(out);
     if (this.terrain?.hasPending && this.terrain.write(out, round)) sections |= SECTION.terrain;
     const hasWatched = this.watches?.write(out, this.#isFirstFrame);
@@ -184,7 +188,7 @@ export class FrameWriter {
     if (!this.extrapolates || round.isKey || own < 0 || this.events.hasUnsent || this.watches?.hasUnsent) return false;
     const isUncertain = this.#poseAge !== 0 || round.poseAges[own] !== 0 || this.#isRiding;
     const hasChanged = round.table.flags[own] !== 0 || round.entries.actions[own]! >= ACTION.remove;
-    const waiting = this.#fields!.changes ?? this.news ?? this.#notices ?? this.#velocity;
+    const waiting = this.#fields!.changes ?? this.news ?? this.#notices ?? this.#velocity ?? this.motion.unsent;
     return !(isUncertain || hasChanged || waiting || this.needsReset || this.#hasNewMirror || this.terrain?.hasPending);
   }
 
@@ -203,10 +207,12 @@ export class FrameWriter {
   }
 
   #writeOwnPose(out: Writer, { table, poseAges }: Round, own: number, whole: boolean): number {
-    const age = this.#isRiding ? POSE_AGE.riding : poseAges[own]!;
+    const { unsent: motion, isDriving } = this.motion;
+    const ticks = poseAges[own]! < POSE_AGE.motion ? poseAges[own]! : POSE_AGE.guess;
+    const age = this.#isRiding && !isDriving ? POSE_AGE.riding : ticks;
     let parts = this.#unsentParts;
     if (whole) parts |= WHOLE_POSE;
-    if (whole || age !== this.#poseAge) parts |= OWN_PART.age;
+    if (whole || motion || age !== this.#poseAge) parts |= OWN_PART.age;
     if (this.#hasNewSpace) parts |= PART.jump;
     if (this.#velocity) parts |= OWN_PART.velocity;
     if (whole) this.setFields(table.mirrors[own]!.fields.whole());
@@ -220,9 +226,13 @@ export class FrameWriter {
       out.f32(table.mirrors[own]!.roll);
     }
     if (this.#velocity) for (const component of this.#velocity) out.f32(component);
+    if (motion) {
+      out.u8(POSE_AGE.motion);
+      out.blob(motion);
+    }
     if (parts & OWN_PART.age) out.u8(age);
     this.#unsentParts = 0;
-    this.#velocity = null;
+    this.#velocity = this.motion.unsent = null;
     this.#poseAge = age;
     return SECTION.pose;
   }

@@ -3,6 +3,7 @@ import type { Profile } from "../../game/profiles.ts";
 import type { Vector } from "../../geometry/rotation.ts";
 import type { WatchRecord } from "../rows/watches.ts";
 import type { Command } from "../wire/constants.ts";
+import type { Seat } from "../wire/motion.ts";
 
 /** What a region tells a player's own gateway, and no other. */
 export interface OwnerUpdate extends OwnershipVersion {
@@ -24,6 +25,10 @@ export interface OwnerUpdate extends OwnershipVersion {
   readonly watches?: readonly WatchRecord[];
   /** For a movement that keeps one. */
   readonly velocity: Vector | null;
+  /** The motion state as a client gets it, if it has changed. A full update without it says that there is none. */
+  readonly motion?: Uint8Array;
+  /** The vehicle that it steers, with its own seat first, or null if it only rides. Absent if the region cannot tell. */
+  readonly vehicle?: { readonly type: number; readonly seats: readonly Seat[] } | null;
   /** It rides on something. */
   readonly carried: boolean;
   /** The reason for which game code has thrown the player out. */

@@ -8,6 +8,7 @@ import type { Plain } from "../../schema/field.ts";
 import type { RemovedFields } from "../../schema/removed.ts";
 import type { Location } from "../../space/atlas.ts";
 import type { Zone } from "../../space/map.ts";
+import type { Motion } from "../../space/movement/motion.ts";
 import { type FieldLog, withoutLargeFields } from "./field-logs.ts";
 import type { Continuation } from "./requests.ts";
 import { keyOf } from "./rows.ts";
@@ -138,6 +139,8 @@ export interface PlayerRecord {
   readonly session: number;
   /** The number of the last command applied. */
   readonly applied: number;
+  /** The number of the last press that has been applied before its turn, while it waited behind a delayed action. */
+  readonly pressed?: number;
   /** Null before its `login` handler has run, and after its `logout` handler. */
   readonly gateway: string | null;
   /** How long it has gone without word from its gateway. */
@@ -179,6 +182,8 @@ export interface EntityRecord extends BaseRecord {
   /** The last tick whose movement step it has taken. */
   readonly tick: number;
   readonly input: Plain;
+  /** Absent unless a push or a press is under way. */
+  readonly motion?: Motion;
   readonly player: PlayerRecord | null;
   readonly whereabouts: Whereabouts;
 }

@@ -34,8 +34,8 @@ export const PART = { x: 1, y: 2, z: 4, heading: 8, fields: 16, jump: 32, tilt: 
 /** Parts that only the own pose has. */
 export const OWN_PART = { velocity: 16, age: 128 } as const;
 
-/** The age of the own pose is a number of ticks, or else one of these. */
-export const POSE_AGE = { riding: 254, guess: 255 } as const;
+/** The age of the own pose is a number of ticks, or else one of these. After `motion` come the motion state and the age. */
+export const POSE_AGE = { motion: 253, riding: 254, guess: 255 } as const;
 
 /** The first byte of a list entry. A byte below `remove` is an update, and holds its `PART` bits. */
 export const ENTRY = { unchanged: 0, remove: 128, skip: 129, resync: 130, gap: 131 } as const;
@@ -49,7 +49,7 @@ export const APPEARANCE = { tilted: 1, portal: 2, type: 4 } as const;
 /** The first byte of an entry in a frame's watched section. */
 export const WATCHED = { whole: 0, patch: 1, remove: 2, loading: 3, loaded: 4 } as const;
 
-/** A command's kind. An action's is `action` plus its index. */
+/** A command's kind. An action's is `action` plus its index. Requests follow the actions, and presses the requests. */
 export const COMMAND = { move: 0, action: 1 } as const;
 
 export const CLOSE_CODES = {
@@ -149,12 +149,14 @@ export interface ActionRefusal<Name extends string = string> {
   readonly retrySeconds: number;
 }
 
-/** One input or action. Commands are numbered from 1 in each session. */
+/** One input, action or press. Commands are numbered from 1 in each session. */
 export interface Command {
   readonly tick: number;
   /** For an action or a request: the tick at which its client was showing other entities. */
   readonly seenTick?: number;
-  /** Null for an input. */
+  /** Null for an input or a press. */
   readonly action: string | null;
+  /** The button, for a press. */
+  readonly press?: string;
   readonly payload: Record<string, unknown>;
 }

@@ -4,6 +4,7 @@ import type { Boundary } from "../../space/boundaries/boundary.ts";
 import type { Sound } from "../../space/map.ts";
 import type { Cell } from "../../space/rooms/compass.ts";
 import type { Biome, RoomView } from "../../space/rooms/types.ts";
+import type { VehicleNews } from "./motion.ts";
 
 export interface RegionDetails {
   readonly name: string;
@@ -43,6 +44,8 @@ export interface News {
   boundaries?: readonly Boundary[];
   rooms?: RoomNews;
   walls?: WallNews;
+  /** Null when the player has stopped steering. */
+  vehicle?: VehicleNews | null;
   features?: Readonly<Record<string, unknown>>;
   started?: readonly Sound[];
   /** URLs. */

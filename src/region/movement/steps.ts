@@ -7,6 +7,7 @@ import type { Position } from "../../geometry/spheres.ts";
 import { sameValue } from "../../schema/field.ts";
 import { damageAlong } from "../../space/boundaries/damage.ts";
 import { advance } from "../../space/movement/advance.ts";
+import { checkPredicted } from "../../space/movement/motion.ts";
 import type { Body } from "../../space/movement/movement.ts";
 import { copyBody } from "../../space/movement/movement.ts";
 import type { Area } from "../../space/zones/area.ts";
@@ -19,6 +20,7 @@ import { ridersOf, seatOf } from "../mount-groups.ts";
 import type { Region } from "../region.ts";
 import { wrapAround } from "../relocation.ts";
 import { reserveAhead } from "../reservations.ts";
+import { finishMotion, predictedStateOf, takeRidersMotion } from "./motion.ts";
 import { reportedMovement } from "./step-reports.ts";
 
 /** The points at which a step bounced, or why the step does not count. An entity that only has to `wait` keeps its velocity. */
@@ -54,6 +56,7 @@ function takeGroupStep(region: Region, vehicle: RegionEntity): void {
   if (!riders || riders.some((rider) => region.arrivals.isStalled(rider))) return;
   const group = [vehicle, ...riders];
   const driver = riders.find(({ where }) => where.ride!.steer);
+  takeRidersMotion(vehicle, riders, driver);
   copyBody(next, vehicle.body);
   const outcome = vehicle.type.movement ? propel(region, vehicle, driver) : [];
   const { vx, vy, vz } = next;
@@ -83,12 +86,20 @@ function propel(region: Region, entity: RegionEntity, driver?: RegionEntity): Ou
     const steered = driver && type.input.check(driver.input, true);
     if (steered && !sameValue(steered, entity.input)) entity.setInput(steered);
     const movement = custom ? reportedMovement(entity, driver ?? entity) : type.movement!;
-    const bends = advance(movement, next, entity.input, region.stepContext, region.space.constraintsOf(type));
+    const state = predictedStateOf(entity);
+    const context = state ? { ...region.stepContext, state } : region.stepContext;
+    const bends = advance(movement, next, entity.input, context, region.space.constraintsOf(type), entity.motion);
+    if (state) checkPredicted(type.predicted, state);
+    const mustWait = (entity.hold || entity.waiting) && !boxContains(region.stray, next.x, next.y);
+    // A step that is refused still takes its time, or a dash against a guarded zone would never end.
+    if (!mustWait) finishMotion(entity, state);
     if (Math.abs(next.z) > LIMITS.coordinateMetres) return "stop";
     if (!region.hasGround(next.x, next.y)) return wrapAround(region, entity, next) ? "wait" : "stop";
-    return (entity.hold || entity.waiting) && !boxContains(region.stray, next.x, next.y) ? "wait" : bends;
+    return mustWait ? "wait" : bends;
   } catch (error) {
     region.context.reportError(`${type.name}.movement`, entity.id, error);
+    // A press that makes the step fail must not come again.
+    finishMotion(entity, null);
     return "stop";
   } finally {
     if (custom) monitor.leave();

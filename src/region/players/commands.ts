@@ -5,13 +5,13 @@ import { Call } from "../../shard/handlers/call.ts";
 import { runCall } from "../../shard/handlers/run.ts";
 import { serveRequest } from "../../shard/messaging/requests.ts";
 import type { RegionEntity } from "../entity.ts";
-import type { PlayerState } from "../player.ts";
+import type { PlayerState, QueuedCommand } from "../player.ts";
 import type { Region } from "../region.ts";
 import { refuseRequest } from "./answers.ts";
 
 const scratch = new Writer();
 
-/** Applies the player's commands that are due, in order, except that an input does not wait behind a delayed action. */
+/** Applies the player's commands that are due, in order, except that an input or a press does not wait behind a delayed action. */
 export function applyCommands(region: Region, entity: RegionEntity, player: PlayerState): void {
   let actions = 0;
   let taken = 0;
@@ -20,14 +20,16 @@ export function applyCommands(region: Region, entity: RegionEntity, player: Play
   // A kick replaces the list, and so takes the rest away.
   while (entity.present && player.commands === commands && taken < commands.length) {
     const { command, earlyTicks } = commands[taken]!;
-    const { tick, action, payload } = command;
+    const { tick, action, press, payload } = command;
     if (isEarly(region, tick)) break;
     if (action !== null && (++actions > LIMITS.actionsPerTick || !spendDefaultRate(region, entity, action, payload))) {
       // The input stays in the queue. Any older input that is applied before its turn comes is overruled here again.
       const input = commands.findLast(
-        ({ command }, index) => index > taken && command.action === null && !isEarly(region, command.tick),
+        ({ command }, index) =>
+          index > taken && command.action === null && !command.press && !isEarly(region, command.tick),
       );
       if (input) entity.steer(input.command.payload);
+      applyWaitingPresses(region, entity, player, commands.slice(taken));
       player.delayed = player.pending.update = true;
       break;
     }
@@ -35,10 +37,28 @@ export function applyCommands(region: Region, entity: RegionEntity, player: Play
     player.setApplied(player.applied + 1);
     player.earlyTicks = earlyTicks;
     player.pending.update = true;
-    if (action === null) entity.setInput(payload);
+    if (press) {
+      if (player.applied > (player.stored.pressed ?? 0)) entity.press(press);
+    } else if (action === null) entity.setInput(payload);
     else applyAction(region, entity, player, action, payload, command.seenTick);
   }
   if (taken > 0 && player.commands === commands) player.commands = commands.slice(taken);
+}
+
+/** The presses stay in the queue, which a handoff sends again. So the player remembers the number of the last. */
+function applyWaitingPresses(
+  region: Region,
+  entity: RegionEntity,
+  player: PlayerState,
+  waiting: readonly QueuedCommand[],
+): void {
+  for (const [index, { command }] of waiting.entries()) {
+    const number = player.applied + 1 + index;
+    if (!command.press || number <= (player.stored.pressed ?? 0)) continue;
+    if (isEarly(region, command.tick)) return;
+    player.update({ pressed: number });
+    entity.press(command.press);
+  }
 }
 
 /** For an action or a request. They have different names, and share the order and the rates. */

@@ -6,6 +6,7 @@ import { decode } from "../../ports/encoding.ts";
 import type { Dismissal, Greeting, PlayerInput } from "../../protocol/cluster/players.ts";
 import type { Plain } from "../../schema/field.ts";
 import { runHandler } from "../../shard/handlers/run.ts";
+import { NO_MOTION } from "../../space/movement/motion.ts";
 import type { RegionEntity } from "../entity.ts";
 import { sendOwnerUpdate } from "../owner-updates.ts";
 import type { Region } from "../region.ts";
@@ -43,6 +44,7 @@ export function logIn(
   if (!entity.present) return;
   if (session !== before.session) {
     player.setApplied(0);
+    if (before.pressed) player.update({ pressed: 0 });
     player.commands = [];
     standStill(entity);
   }
@@ -83,6 +85,7 @@ function logOut(region: Region, entity: RegionEntity): void {
   runLogout(region, entity);
   region.leaveZones(entity, "disconnected");
   if (!entity.present) return;
+  if (entity.motion) entity.setMotion(NO_MOTION);
   entity.player!.update({ leftMs: region.nowMs });
   region.takeOffline(entity);
 }

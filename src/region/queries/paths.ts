@@ -1,5 +1,6 @@
 import { InputError } from "../../base/errors.ts";
 import type { Point } from "../../geometry/shapes.ts";
+import { scaleOf } from "../../space/movement/motion.ts";
 import type { RegionEntity } from "../entity.ts";
 import type { Region } from "../region.ts";
 import { checkPoint } from "./near.ts";
@@ -22,6 +23,7 @@ export function planChase(region: Region, entity: RegionEntity, to: Point): { in
   const [x, y] = [next.x - body.x, next.y - body.y];
   const metres = Math.hypot(x, y);
   // It stops on a corner. If it stepped past, it could miss a narrow door for ever.
-  const scale = metres < THERE_METRES ? 0 : 1 / Math.max(metres, recipe.speed * region.stepContext.dt);
+  const speed = recipe.speed * scaleOf(entity, recipe.speedScale);
+  const scale = metres < THERE_METRES ? 0 : 1 / Math.max(metres, speed * region.stepContext.dt);
   return { input: { x: x * scale, y: y * scale }, found: path !== undefined };
 }

@@ -2,6 +2,7 @@ import { checkSync } from "../../base/sync.ts";
 import type { Position } from "../../geometry/spheres.ts";
 import type { Boundary } from "../boundaries/boundary.ts";
 import { confine } from "../boundaries/confine.ts";
+import { applyPushes, type Motion, withPresses } from "./motion.ts";
 import type { Body, Movement, StepContext } from "./movement.ts";
 
 /** The constraints that a space puts on the movement of one entity type. */
@@ -14,7 +15,7 @@ export interface MovementConstraints {
 const NO_BOUNCES: readonly Position[] = [];
 
 /**
- * Runs one tick of movement: the game's step function, and then the boundaries. It uses only data that a client also
+ * Runs one tick of movement: any pushes, the game's step function, and then the boundaries. It uses only data that a client also
  * has, so client prediction gets the same result as the server. Returns the points at which the body bounced.
  */
 export function advance(
@@ -23,9 +24,11 @@ export function advance(
   input: Parameters<Movement["step"]>[1],
   context: StepContext,
   { boundaries, level }: MovementConstraints,
+  motion?: Motion | null,
 ): readonly Position[] {
   const { x, y, z } = body;
-  checkSync(movement.step(body, input, context));
+  if (motion) applyPushes(body, motion.pushes, context, movement.radius);
+  checkSync(movement.step(body, motion ? withPresses(input, motion) : input, context));
   if (
     !Number.isFinite(body.x + body.y + body.z + body.heading + body.pitch + body.roll + body.vx + body.vy + body.vz)
   ) {

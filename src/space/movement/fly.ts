@@ -3,6 +3,7 @@ import { about, attitudeOf, compose, quaternionOf, rotate } from "../../geometry
 import { clamp } from "../../geometry/shapes.ts";
 import type { Field } from "../../schema/field.ts";
 import { t } from "../../schema/t.ts";
+import { scaleOf } from "./motion.ts";
 import { checkedMeasure, type Movement, movement } from "./movement.ts";
 
 type Controls = Record<"forward" | "left" | "up" | "yaw" | "pitch" | "roll", Field<number, "public">>;
@@ -15,6 +16,8 @@ interface FlightOptions {
   /** In radians per second, about each axis. Default: 1.5. */
   readonly turnRate?: number;
   readonly radius?: number;
+  /** The name of a predicted field that multiplies the thrust, and so the top speed. */
+  readonly speedScale?: string;
 }
 
 /**
@@ -22,8 +25,8 @@ interface FlightOptions {
  * `yaw` turns its nose left, `pitch` lifts its nose, and `roll` lifts its left side.
  */
 export function fly(options: FlightOptions): Movement<Controls> {
-  checkKeys(options, ["thrust", "drag", "turnRate", "radius"], "the options of a flight");
-  const { thrust, drag = 0.5, turnRate = 1.5, radius = 1 } = options;
+  checkKeys(options, ["thrust", "drag", "turnRate", "radius", "speedScale"], "the options of a flight");
+  const { thrust, drag = 0.5, turnRate = 1.5, radius = 1, speedScale } = options;
   for (const [name, value] of Object.entries({ thrust, drag, turnRate })) checkedMeasure(value, `a flight's ${name}`);
   const flying = movement({
     input: { forward: t.f32(), left: t.f32(), up: t.f32(), yaw: t.f32(), pitch: t.f32(), roll: t.f32() },
@@ -38,7 +41,8 @@ export function fly(options: FlightOptions): Movement<Controls> {
         midway = compose(midway, halfTurn);
         Object.assign(body, attitudeOf(compose(midway, halfTurn)));
       }
-      const scale = thrust / Math.max(1, Math.hypot(input.forward, input.left, input.up));
+      const scale =
+        (thrust * scaleOf(context, speedScale)) / Math.max(1, Math.hypot(input.forward, input.left, input.up));
       const [ax, ay, az] = rotate(midway, [input.forward * scale, input.left * scale, input.up * scale]);
 
       // The exact solution for constant thrust against drag, so that the path is the same at every tick rate.
@@ -60,5 +64,5 @@ export function fly(options: FlightOptions): Movement<Controls> {
       if (idle && Math.hypot(body.vx, body.vy, body.vz) < 0.01) body.vx = body.vy = body.vz = 0;
     },
   });
-  return { ...flying, recipe: { kind: "fly", thrust, drag, turnRate, radius } };
+  return { ...flying, recipe: { kind: "fly", thrust, drag, turnRate, radius, speedScale } };
 }

@@ -1,7 +1,8 @@
 import { InputError, quote } from "../../base/errors.ts";
 import type { Attitude } from "../../geometry/rotation.ts";
 import type { Pose } from "../../geometry/shapes.ts";
-import type { PlainFields, Values } from "../../schema/field.ts";
+import type { Fields, Plain, PlainFields, Values } from "../../schema/field.ts";
+import type { GroundOptions } from "./ground.ts";
 
 /** Everything that a movement step may read and change. It is handed off with its entity at full precision. */
 export interface Body extends Pose, Attitude {
@@ -23,7 +24,11 @@ export function copyBody(to: Body, from: Readonly<Body>): void {
   to.vz = from.vz;
 }
 
-export interface StepContext {
+export interface StepContext<State = Plain> {
+  /** The entity's predicted fields, which the step may change. */
+  readonly state: State;
+  /** @internal The height of a level, in a space with rooms. */
+  readonly roomSize?: number;
   /** The length of a tick, in seconds. */
   readonly dt: number;
   /** Null in a space without terrain. */
@@ -38,6 +43,8 @@ export interface Movement<Input extends PlainFields = PlainFields> {
   /** The entity's radius in metres: the free ground that it needs on arrival, and what rays and projectiles hit. */
   readonly radius: number;
   step(body: Body, input: Readonly<Values<Input>>, context: StepContext): void;
+  /** @internal The predicted fields that the step needs. */
+  readonly state?: Fields;
   /** @internal */
   readonly recipe?: Recipe;
   /** @internal Only for `projectile`. */
@@ -46,12 +53,18 @@ export interface Movement<Input extends PlainFields = PlainFields> {
 
 /** A built-in movement described as data, so that a client without the game's definition can predict it too. */
 export type Recipe =
-  | { readonly kind: "walk"; readonly speed: number; readonly radius: number }
+  | ({
+      readonly kind: "walk";
+      readonly speed: number;
+      readonly radius: number;
+      readonly speedScale?: string;
+    } & GroundOptions)
   | {
       readonly kind: "fly";
       readonly thrust: number;
       readonly drag: number;
       readonly turnRate: number;
+      readonly speedScale?: string;
       readonly radius: number;
     };
 
@@ -61,12 +74,14 @@ export function checkedMeasure(value: number, what: string): number {
 }
 
 /** Defines a custom movement. `step` runs once per tick, and must depend only on its arguments. */
-export function movement<Input extends PlainFields>(definition: {
+export function movement<Input extends PlainFields, State extends Fields = Fields>(definition: {
   input: Input;
+  /** The predicted fields that the step uses. This gives `context.state` its type, and the entity's state must have them. */
+  state?: State;
   radius?: number;
-  step: (body: Body, input: Readonly<Values<Input>>, context: StepContext) => void;
+  step: (body: Body, input: Readonly<Values<Input>>, context: StepContext<Values<State>>) => void;
 }): Movement<Input> {
-  const { input, radius = 0, step } = definition;
+  const { input, state, radius = 0, step } = definition;
   if (typeof step !== "function") throw new InputError(`a movement's step must be a function, not ${quote(step)}`);
-  return { input, radius: checkedMeasure(radius, "a movement's radius"), step };
+  return { input, radius: checkedMeasure(radius, "a movement's radius"), state, step: step as Movement<Input>["step"] };
 }

@@ -57,8 +57,9 @@ export const game = defineGame({
         punches: t.u32().server(),
         tickets: t.u32().server(),
         lastOrder: t.optional(order),
+        pace: t.f32(1).predicted(),
       },
-      movement: walk({ speed: 9 }),
+      movement: walk({ speed: 9, speedScale: "pace", jumpHeight: 1 }),
       actions: {
         pay: { to: t.ref("hero"), gold: t.u8() },
         tip: {},

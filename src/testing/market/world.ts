@@ -9,6 +9,7 @@ import { DIVIDEND_SECONDS, FAR, game, PRIVATE_MARK, REMEMBERED_NONCES, UNIT } fr
 import { type HuntLog, hunters, KENNELS, LAIR } from "./hunt.ts";
 import { invariants } from "./invariants.ts";
 import { MINE } from "./mine.ts";
+import { jostle } from "./motion.ts";
 import { CELLAR_PORTALS, FIELD_PORTALS, MARKET_PORTALS } from "./portals.ts";
 import { SKY } from "./sky.ts";
 import { snipe } from "./sniping.ts";
@@ -126,6 +127,7 @@ export function market(
       pulse: (me, payload) => {
         onPulse(me, payload);
         restock(me);
+        jostle(me);
       },
     },
     actions: {

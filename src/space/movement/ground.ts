@@ -1,0 +1,63 @@
+// The vertical part of a walk: slopes, jumping and falling.
+
+import type { Point } from "../../geometry/shapes.ts";
+import type { Body, StepContext } from "./movement.ts";
+
+/** A walker this near the ground is standing on it. */
+const CONTACT_METRES = 1e-3;
+/** A slope is measured over this distance to each side. */
+const PROBE_METRES = 0.05;
+/** Without a `maxSlope`, a walker keeps its feet on the way down a slope of up to this many radians. */
+const STEEPEST_DESCENT = Math.PI / 3;
+
+export interface GroundOptions {
+  /** The downward acceleration in m/s². Default: 9.81 with `jumpHeight`, and otherwise the walker never leaves the ground. */
+  readonly gravity?: number;
+  /** In metres. It adds the button `jump` to the input. */
+  readonly jumpHeight?: number;
+  /** The steepest terrain that can be climbed, in radians. Default: any. */
+  readonly maxSlope?: number;
+}
+
+/** The unit vector that points uphill, if the terrain at this point is too steep. */
+function steepAt({ x, y }: Point, { terrain }: StepContext, maxSlope: number | undefined): Point | null {
+  if (!terrain || maxSlope === undefined) return null;
+  const rise = (dx: number, dy: number): number => terrain.heightAt(x + dx, y + dy) - terrain.heightAt(x - dx, y - dy);
+  const [east, north] = [rise(PROBE_METRES, 0), rise(0, PROBE_METRES)];
+  const length = Math.hypot(east, north);
+  return length > 2 * PROBE_METRES * Math.tan(maxSlope) ? { x: east / length, y: north / length } : null;
+}
+
+/** For a body that has just walked here. If that took it up too steep a slope, it slides along the slope's foot instead. */
+export function limitClimb(body: Body, from: Point, context: StepContext, radius: number, maxSlope: number): void {
+  const { terrain } = context;
+  if (!terrain) return;
+  const feet = Math.max(body.z, terrain.heightAt(from.x, from.y)) + 1e-6;
+  // The terrain's own slope counts, and not that of the path, or a zigzag would climb any cliff.
+  const obstacle = (): Point | null =>
+    terrain.heightAt(body.x, body.y) > feet ? steepAt(body, context, maxSlope) : null;
+  const uphill = obstacle();
+  if (!uphill) return;
+  const along = (body.y - from.y) * uphill.x - (body.x - from.x) * uphill.y;
+  Object.assign(body, from);
+  context.slide(body, -along * uphill.y, along * uphill.x, radius);
+  if (obstacle()) Object.assign(body, from);
+}
+
+/** Sets the height and the vertical velocity of a body that has just walked here. */
+export function fall(body: Body, from: Point, jumps: boolean, context: StepContext, options: GroundOptions): void {
+  const { gravity = 0, jumpHeight = 0, maxSlope } = options;
+  const { dt, terrain, roomSize } = context;
+  const floor = roomSize ? Math.floor(body.z / roomSize + 1e-9) * roomSize : 0;
+  const groundAt = ({ x, y }: Point): number => terrain?.heightAt(x, y) ?? floor;
+  const [ground, stands] = [groundAt(body), body.z <= groundAt(from) + CONTACT_METRES && body.vz <= 0];
+  // A jump from a slope that is too steep would let a walker hop up it.
+  if (stands) body.vz = jumps && !steepAt(from, context, maxSlope) ? Math.sqrt(2 * gravity * jumpHeight) : 0;
+  const stride = Math.hypot(body.x - from.x, body.y - from.y);
+  const stepDown = stands && body.vz === 0 ? stride * Math.tan(maxSlope ?? STEEPEST_DESCENT) : 0;
+  const z = body.z + (body.vz - (gravity * dt) / 2) * dt;
+  if (z - stepDown <= ground) [body.z, body.vz] = [ground, 0];
+  // The room above is another level, which a jump must not reach.
+  else if (roomSize && z >= floor + roomSize - CONTACT_METRES) body.vz = 0;
+  else [body.z, body.vz] = [z, body.vz - gravity * dt];
+}
