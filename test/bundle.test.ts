@@ -5,7 +5,7 @@ import { build } from "vite";
 import { expect, test } from "vitest";
 import { scratchFolder } from "./support/scratch.ts";
 
-test("all that a browser can import is under 30 kB gzipped, and needs nothing of Node", async () => {
+test("all that a browser can import is under 35 kB gzipped, and needs nothing of Node", async () => {
   const entry = join(scratchFolder(), "entry.ts");
   const sources = ["src/index.ts", "src/client/index.ts"];
   writeFileSync(entry, sources.map((path) => `export * from ${JSON.stringify(resolve(path))};`).join("\n"));
@@ -18,5 +18,5 @@ test("all that a browser can import is under 30 kB gzipped, and needs nothing of
   const [chunk] = [result].flat().flatMap((bundle) => ("output" in bundle ? [bundle.output[0]] : []));
   expect(chunk!.exports).toEqual(expect.arrayContaining(["connect", "defineGame"]));
   expect(chunk!.moduleIds.filter((id) => /browser-external|node_modules[\\/]ws/.test(id))).toEqual([]);
-  expect(gzipSync(chunk!.code).length).toBeLessThan(30_000);
+  expect(gzipSync(chunk!.code).length).toBeLessThan(35_000);
 });

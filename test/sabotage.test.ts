@@ -87,6 +87,8 @@ const ROWS: readonly Row[] = [
     "region", "takeSlot(region, entity, null)", "0"],
   ["boundaries stop nothing", /^boundaries/,
     "space/movement", "boundaries.length === 0", "true"],
+  ["solids stop nothing", /^solids/,
+    "region", "isShut(mirror.type.solid, mirror.state)", "false"],
   ["a path search is reused for another goal", /^paths/,
     "space/paths", "this.#trees.get(key)", "this.#trees.values().next().value"],
 ];

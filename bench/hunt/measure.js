@@ -29,10 +29,17 @@ export const contenders = [
   },
 ];
 
+export const blocking = {
+  ...contenders[0],
+  name: "blocking",
+  about: "Marchland's game again, with every hero and wolf blocked by every other.",
+  blocking: true,
+};
+
 /** Gives the window's `figures`, and a function that stops the game and checks it. */
 export async function measureHunt(sandbox, contender, options) {
   const { clients, warmup, seconds, profile, decodeOneIn } = options;
-  const layout = { players: clients, decodeOneIn };
+  const layout = { players: clients, decodeOneIn, blocking: contender.blocking };
   const { server, url, load } = await startPair(sandbox, contender, { ...options, layout }, pathOf("./load.js"));
   await ask(load, "start", { clientModule: contender.clientModule, url, clients });
   await sleep(warmup * 1000);

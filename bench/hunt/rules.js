@@ -10,6 +10,9 @@ export const players = layout.players ?? 200;
 export const side = sideFor(players);
 export const wolves = players * wolvesPerPlayer;
 
+/** Whether heroes and wolves all block each other. */
+export const blocking = layout.blocking ?? false;
+
 export const viewRadius = 48;
 export const bodyRadius = 0.4;
 export const heroSpeed = 5;

@@ -10,6 +10,8 @@ export const LIMITS = {
   regionsPerSpace: 10_000,
   /** The radius of an entity that has no movement. */
   radiusMetres: 256,
+  /** Each side of a solid entity. A region watches the cells from which the largest solid could reach into it. */
+  solidMetres: 64,
   ridersPerEntity: 32,
   /** How far from its vehicle a rider may sit. */
   riderOffsetMetres: 4,

@@ -284,9 +284,10 @@ export class LiveClient extends Knowledge {
     if (profiles) connection.ask({ profiles });
   }
 
-  #control({ profiles, door, udp, refused, step }: ControlMessage): void {
+  #control({ profiles, door, udp, refused, step, barrier }: ControlMessage): void {
     const mismatched = step && this.#stepCheck?.check(step);
     if (mismatched) this.#stopPredicting(mismatched);
+    if (barrier) this.#pilot.collider.addBarrier(barrier);
     if (udp !== undefined) this.#datagrams?.answer(udp);
     if (refused) this.#refusals.call(refused);
     if (profiles) this.#profiles.take(profiles);

@@ -5,6 +5,7 @@ import type { Seat, VehicleNews } from "../protocol/wire/motion.ts";
 import { Clock } from "../protocol/wire/playback/clock.ts";
 import type { Welcome } from "../protocol/wire/welcome.ts";
 import type { Movement, Recipe } from "../space/movement/movement.ts";
+import { ClientCollider } from "./collider.ts";
 import { Commands } from "./commands.ts";
 import type { Connection } from "./connection/connection.ts";
 import { movementOf, Prediction, type PredictionSetting } from "./prediction.ts";
@@ -28,6 +29,7 @@ function shifted({ x, y, z, heading, pitch, roll }: Pose & Attitude, [, offset]:
 export class Pilot {
   readonly commands = new Commands();
   readonly clock: Clock;
+  readonly collider: ClientCollider;
   readonly #view: View;
   readonly #prediction: Prediction;
   readonly #movementOf: (type: number, recipe?: Recipe) => Movement | null;
@@ -53,7 +55,8 @@ export class Pilot {
     this.#ownMovement = () => this.#movementOf(type, movement);
     this.clock = new Clock(schema.tickRate);
     this.#view = view;
-    this.#prediction = new Prediction(setting, this.clock.tickMs, this.commands);
+    this.collider = new ClientCollider(schema, view);
+    this.#prediction = new Prediction(setting, this.clock.tickMs, this.commands, this.collider);
     this.#prediction.use(this.#ownMovement());
   }
 
@@ -131,6 +134,7 @@ export class Pilot {
   #steer(vehicle: VehicleNews | null): void {
     if (vehicle?.type !== this.#vehicle?.type) this.#prediction.forget();
     this.#vehicle = vehicle;
+    this.collider.vehicle = vehicle;
     this.#prediction.use(
       vehicle ? this.#movementOf(vehicle.type, vehicle.movement) : this.#ownMovement(),
       vehicle?.boundaries,

@@ -1,7 +1,6 @@
 import { type Attitude, wrap } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
 import type { Position } from "../geometry/spheres.ts";
-import { Sweep } from "../geometry/sweep.ts";
 import type { Wall } from "../geometry/walls.ts";
 import type { WallNews } from "../protocol/wire/news.ts";
 import { Track, type Velocity } from "../protocol/wire/playback/track.ts";
@@ -14,6 +13,7 @@ import { afterStep, applyPushes, checkPredicted, isIdle, type Motion } from "../
 import type { Body, Movement, Recipe, StepContext } from "../space/movement/movement.ts";
 import { walk } from "../space/movement/walk.ts";
 import { catchUp } from "./catch-up.ts";
+import type { ClientCollider } from "./collider.ts";
 import type { Commands } from "./commands.ts";
 import type { SpaceDetails } from "./types.ts";
 import type { Codecs, MotionState } from "./view.ts";
@@ -66,7 +66,7 @@ export class Prediction {
   readonly #track = new Track();
   /** An offset that hides a correction. It decays to zero. */
   readonly #offset: Placed = { x: 0, y: 0, z: 0, heading: 0, pitch: 0, roll: 0 };
-  readonly #sweep = new Sweep();
+  readonly #collider: ClientCollider;
   #walls: readonly Wall[] = [];
   #movement: Movement | null = null;
   #input!: Codec<Plain>;
@@ -79,7 +79,8 @@ export class Prediction {
   /** Set while the offset comes from something that the server did to the player: the velocity of its push, or zero. */
   #surprise: Position | null = null;
 
-  constructor(setting: PredictionSetting, tickMs: number, intents: Commands) {
+  constructor(setting: PredictionSetting, tickMs: number, intents: Commands, collider: ClientCollider) {
+    this.#collider = collider;
     this.#setting = setting;
     this.#tickMs = tickMs;
     this.#intents = intents;
@@ -97,6 +98,7 @@ export class Prediction {
   /** Says what to predict. Null is for a movement that this client does not know. */
   use(movement: Movement | null, boundaries?: readonly Boundary[]): void {
     this.#movement = movement;
+    if (!movement) this.correctionMetres = 0;
     this.#boundaries = boundaries;
     this.#input = t.record(movement?.input ?? {}).codec;
   }
@@ -128,6 +130,7 @@ export class Prediction {
       applyPushes(to, newest, context, this.#movement.radius);
       this.#surprise = { x: (to.x - x) / context.dt, y: (to.y - y) / context.dt, z: (to.z - z) / context.dt };
     }
+    this.#collider.moved(this.#base?.body ?? null, pose);
     this.#base = { body, state, motion: { pushes, presses } };
     this.#fields = fields;
     this.#baseTick = tick;
@@ -204,7 +207,8 @@ export class Prediction {
       roomSize: room?.size,
       dt: this.#tickMs / 1000,
       terrain: space.hasTerrain ? { heightAt: (x, y) => this.#setting.heightAt(x, y) ?? z } : null,
-      slide: (moved, dx, dy, radius) => this.#sweep.slide(moved, dx, dy, radius, this.#walls),
+      slide: (moved, dx, dy, radius) => this.#collider.slide(moved, dx, dy, radius),
+      collider: this.#collider,
     };
   }
 
@@ -223,8 +227,11 @@ export class Prediction {
       const motion = { ...before.motion, presses: [...before.motion.presses, ...pressed] };
       now = { body: { ...before.body }, state: Object.seal({ ...before.state }), motion: afterStep(motion) };
       try {
+        this.#collider.prepare(at, this.#walls, space.dimensions);
         advance(this.#movement!, now.body, intent, this.#context(now.state, now.body.z), confines, motion);
         checkPredicted(this.#fields, now.state);
+        if (this.#collider.refuses(before.body, now.body))
+          now = { ...now, body: { ...before.body, vx: 0, vy: 0, vz: 0 } };
       } catch {
         // The server stops it too, and has the log to say why.
         return [before, before];

@@ -21,8 +21,8 @@ export interface QueryOptions {
 
 export interface RayOptions<Type extends string> {
   /**
-   * The entity types that the ray can hit, besides walls and terrain. Default: every type that has a radius and is not
-   * a projectile.
+   * The entity types that the ray can hit, besides walls and terrain. Default: every type that is solid, or has a radius
+   * and is not a projectile. A solid of any other type stops the ray as a wall does.
    */
   readonly types?: readonly Type[];
   /** Gives the ray a thickness, in metres: it becomes a swept disc, or a swept sphere in a 3D space. */

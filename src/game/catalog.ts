@@ -12,6 +12,7 @@ import {
   type Visibility,
 } from "../schema/field.ts";
 import type { Movement } from "../space/movement/movement.ts";
+import type { Solid } from "../space/solids/solid.ts";
 import type { Entities, EntityDefinition, Payloads, RequestDefinitions, ServiceDefinitions } from "./game.ts";
 
 export interface StateField {
@@ -61,6 +62,9 @@ export interface EntityType extends Readonly<Record<PayloadGroup, ReadonlyMap<st
   readonly movement: Movement | null;
   /** The radius of the type's movement or, without a movement, the definition's `radius`. */
   readonly radius: number;
+  readonly solid: Solid | null;
+  /** The names of the types that stop its movement. */
+  readonly blockedBy: readonly string[];
   readonly input: Codec<Plain>;
   readonly requests: ReadonlyMap<string, RequestType>;
   /** The contexts of the requests that it makes. */
@@ -171,7 +175,18 @@ function compileType(
   checkName(name, "an entity");
   checkKeys(
     definition,
-    ["player", "persistent", "wakesRooms", "state", "movement", "radius", ...PAYLOAD_GROUPS, "requests", "asks"],
+    [
+      "player",
+      "persistent",
+      "wakesRooms",
+      "state",
+      "movement",
+      "radius",
+      "solid",
+      ...PAYLOAD_GROUPS,
+      "requests",
+      "asks",
+    ],
     `the entity ${name}`,
   );
   if (!definition.state) throw new InputError(`the entity ${name} must be made by entity({ … })`);
@@ -202,6 +217,8 @@ function compileType(
     ownCount: open.length + own.length,
     movement,
     radius: movement?.radius ?? definition.radius,
+    solid: definition.solid ?? null,
+    blockedBy: movement?.blockedBy ?? [],
     input: recordCodec(movement?.input ?? {}, `${name}.input`),
     actions: payloads("actions"),
     events: payloads("events"),

@@ -2,6 +2,7 @@ import type { Id } from "../base/ids.ts";
 import { checkKeys } from "../base/options.ts";
 import type { Field, Fields, PlainFields, Values } from "../schema/field.ts";
 import type { Movement } from "../space/movement/movement.ts";
+import type { Blockable, Solid } from "../space/solids/solid.ts";
 import { type Catalog, compileCatalog } from "./catalog.ts";
 
 /** The payload types of an entity's actions, events, messages or timers, by name. */
@@ -38,6 +39,7 @@ export interface EntityDefinition<
   Timers extends Payloads = Payloads,
   Requests extends RequestDefinitions = RequestDefinitions,
   Asks extends Payloads = Payloads,
+  Blocker extends string = string,
 > {
   /** Whether a client controls the entity. Players are always stored. */
   readonly player: Player;
@@ -48,12 +50,14 @@ export interface EntityDefinition<
   /** The fields of the entity's state, made with `t`. A field is public unless marked `.private()` or `.server()`. */
   readonly state: State;
   /** How the entity moves: `walk()`, `fly()`, `projectile()` or a custom `movement()`. */
-  readonly movement: Movement<Input> | null;
+  readonly movement: (Movement<Input> & Blockable<Blocker>) | null;
   /**
    * The radius in metres that rays and projectiles hit. Only for an entity without a movement, which has its own
    * radius.
    */
   readonly radius: number;
+  /** Makes the entity a wall for rays, projectiles, and the movements that have its type in `blockedBy`. */
+  readonly solid?: Solid;
   /** What the player's client can send to the entity. */
   readonly actions: Actions;
   /** What the server can send to the player's client. */
@@ -159,6 +163,18 @@ export function request<Payload extends PlainFields, Answer extends PlainFields 
   return { payload, answer, forClient: true, server };
 }
 
+/** The names of the public boolean fields of a state. */
+type PublicFlag<State> = {
+  [K in keyof State & string]: State[K] extends Field<boolean, "public"> ? K : never;
+}[keyof State & string];
+
+/** Holds each `blockedBy` to the game's type names. Names that are only known to be strings are checked at start-up. */
+type KnownBlockers<E extends Entities> = {
+  [K in keyof E]: string extends NonNullable<NonNullable<E[K]["movement"]>["blockedBy"]>[number]
+    ? unknown
+    : { readonly movement: Blockable<keyof E & string> | null };
+};
+
 /** Defines a type of entity: its state, its movement, and what it sends and receives. Every key is optional. */
 export function entity<
   const Player extends boolean = false,
@@ -171,11 +187,14 @@ export function entity<
   Timers extends Payloads = None,
   Requests extends RequestDefinitions = None,
   Asks extends Payloads = None,
+  Blocker extends string = never,
 >(
   definition: Partial<
-    EntityDefinition<Player, State, Input, Actions, Events, Messages, Durable, Timers, Requests, Asks>
-  >,
-): NoInfer<EntityDefinition<Player, State, Input, Actions, Events, Messages, Durable, Timers, Requests, Asks>> {
+    EntityDefinition<Player, State, Input, Actions, Events, Messages, Durable, Timers, Requests, Asks, Blocker>
+  > & { readonly solid?: NoInfer<Solid<PublicFlag<State>>> },
+): NoInfer<
+  EntityDefinition<Player, State, Input, Actions, Events, Messages, Durable, Timers, Requests, Asks, Blocker>
+> {
   const empty = { state: {}, actions: {}, events: {}, messages: {}, durable: {}, timers: {}, requests: {}, asks: {} };
   return {
     player: false,
@@ -217,7 +236,7 @@ export function defineGame<E extends Entities, F extends FeatureFields = None, V
   features = {} as F,
   tickRate = 20,
 }: {
-  entities: E;
+  entities: E & NoInfer<KnownBlockers<E>>;
   /** The entities that have a key and no position, such as guilds. */
   services?: V;
   /**

@@ -195,7 +195,7 @@ export interface SpaceInfo<Space extends string = string> {
   room(x: number, y: number, z?: number): Room | null;
   /** Like `room(x, y, z).biome`, but does not generate the room. */
   biome(x: number, y: number, z?: number): string | null;
-  /** Returns whether a disc at this point would overlap a wall or lie outside the space. */
+  /** Returns whether a disc at this point would overlap a wall or a solid entity, or lie outside the space. */
   blocked(x: number, y: number, radius?: number): boolean;
   /** Returns the zone of this name. If several have the name, it returns the first. */
   zone(name: string): Zone | undefined;

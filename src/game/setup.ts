@@ -26,6 +26,7 @@ import type { Invariant } from "./invariants.ts";
 import type { SpaceInfo, SpaceOptions } from "./places.ts";
 import { checkAvatarHosts } from "./profiles.ts";
 import { checkIndexes, SERVICE_HANDLERS, type ServiceHandlers } from "./services.ts";
+import { checkSolids } from "./solids.ts";
 import type { Guard, ReadyTrigger, Trigger } from "./triggers.ts";
 
 /** Who a client is, as returned by `auth`. */
@@ -200,6 +201,7 @@ export function defineSetup<
   if (!game?.catalog) throw new InputError(`defineSetup takes what defineGame gave, not ${quote(game)}`);
   checkKeys(setup, ["auth", "tasks", "avatarHosts", "spaces"], "the setup");
   checkBodies(game);
+  checkSolids(game.catalog);
   for (const type of game.catalog.types) checkIndexes(game.catalog, type);
   for (const { name, asks } of game.catalog.types) {
     checkKeys(

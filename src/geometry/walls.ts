@@ -28,11 +28,18 @@ export class Walls {
   readonly #open: Box | null;
   readonly #hasGround: (x: number, y: number) => boolean;
   readonly #index: Flatbush | null = null;
+  readonly #base: Walls | undefined;
 
-  /** Wherever `hasGround` changes between true and false, there must be a wall in `walls`. */
-  constructor(walls: readonly Wall[], bounds: Box | null, hasGround = (_x: number, _y: number): boolean => true) {
+  /** Wherever `hasGround` changes between true and false, there must be a wall in `walls`. They add to those of `base`. */
+  constructor(
+    walls: readonly Wall[],
+    bounds: Box | null,
+    hasGround = (_x: number, _y: number): boolean => true,
+    base?: Walls,
+  ) {
+    this.#base = base;
     this.#bounds = bounds;
-    this.#open = walls.length === 0 ? bounds : null;
+    this.#open = walls.length === 0 && !base ? bounds : null;
     this.#hasGround = hasGround;
     const edges: Wall[] = [];
     if (bounds) {
@@ -50,13 +57,15 @@ export class Walls {
   }
 
   /** Returns the walls whose bounding boxes touch the box. */
-  within({ minX, minY, maxX, maxY }: Box): Wall[] {
-    return (this.#index?.search(minX, minY, maxX, maxY) ?? []).map((found) => this.#walls[found]!);
+  within(box: Box): Wall[] {
+    const own = (this.#index?.search(box.minX, box.minY, box.maxX, box.maxY) ?? []).map((found) => this.#walls[found]!);
+    return this.#base ? this.#base.within(box).concat(own) : own;
   }
 
   /** Whether a disc of this radius overlaps a wall or lies beyond the edge. With no radius, tests the point. */
   blocked(x: number, y: number, radius = 0): boolean {
     if ((this.#bounds && !boxContains(this.#bounds, x, y)) || !this.#hasGround(x, y)) return true;
+    if (this.#base?.blocked(x, y, radius)) return true;
     for (const found of this.#index?.search(x - radius, y - radius, x + radius, y + radius) ?? []) {
       const { points, solid } = this.#walls[found]!;
       if (solid && polygonContains(points, x, y)) return true;
@@ -70,9 +79,15 @@ export class Walls {
 
   /**
    * Returns the point itself if a disc fits there, or else the nearest point where it fits, searched in half-metre
-   * steps.
+   * steps. `suits` can rule out further points.
    */
-  nearestFree(x: number, y: number, radius: number, withinMetres = 128): Point | null {
+  nearestFree(
+    x: number,
+    y: number,
+    radius: number,
+    withinMetres = 128,
+    suits?: (spot: Point) => boolean,
+  ): Point | null {
     let best: Point | null = null;
     let bestDistance = Infinity;
     for (let ring = 0; ring / 2 <= withinMetres && ring < bestDistance; ring++) {
@@ -80,7 +95,9 @@ export class Walls {
         for (let j = -ring; j <= ring; j += Math.abs(i) === ring ? 1 : 2 * ring) {
           const distance = Math.hypot(i, j);
           if (distance >= bestDistance || this.blocked(x + i / 2, y + j / 2, radius + SKIN)) continue;
-          best = { x: x + i / 2, y: y + j / 2 };
+          const spot = { x: x + i / 2, y: y + j / 2 };
+          if (suits && !suits(spot)) continue;
+          best = spot;
           bestDistance = distance;
         }
       }

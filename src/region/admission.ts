@@ -1,11 +1,13 @@
 import { TIMES } from "../base/limits.ts";
 import { clearanceOf } from "../game/catalog.ts";
 import type { Refusal } from "../game/triggers.ts";
+import type { Point } from "../geometry/shapes.ts";
 import type { Journey } from "../protocol/rows/entities.ts";
 import { Guards } from "../space/zones/access.ts";
 import type { Admitted, Applicant, Denied } from "../space/zones/admission.ts";
 import { admit, admitToArea } from "../space/zones/admission.ts";
 import type { Area } from "../space/zones/area.ts";
+import { BARRIER_METRES, barrierNear } from "../space/zones/barriers.ts";
 import type { ZoneSnapshot } from "../space/zones/zone-set.ts";
 import type { RegionEntity } from "./entity.ts";
 import type { Region } from "./region.ts";
@@ -15,8 +17,24 @@ import { reserve } from "./reservations.ts";
 /** Whether a player may step into a zone or a door now. If it may not, its `refused` handler will hear of that. */
 export function mayEnter(region: Region, entity: RegionEntity, area: Area): boolean {
   const answer = admitToArea(applicantOf(region, entity), entity.space, area);
-  if (typeof answer === "object") deny(region, entity, answer);
+  if (typeof answer === "object") {
+    deny(region, entity, answer);
+    if (!area.door) sendBarrier(region, entity, area);
+  }
   return answer === true;
+}
+
+/** By player and the key of a zone, where and when its client was last told of that zone's edge. */
+const barriersSent = new WeakMap<RegionEntity, Map<string, Point & { readonly ms: number }>>();
+
+/** Tells a client where the edge of the zone is, so that its prediction stops there as the server does. */
+function sendBarrier({ steadyMs }: Region, entity: RegionEntity, { key, shape }: Area): void {
+  const { x, y } = entity.body;
+  const sent = barriersSent.get(entity) ?? new Map();
+  const last = sent.get(key);
+  if (last && steadyMs - last.ms < TIMES.pollMs && Math.hypot(x - last.x, y - last.y) < BARRIER_METRES / 2) return;
+  barriersSent.set(entity, sent.set(key, { x, y, ms: steadyMs }));
+  entity.player!.tell({ barrier: barrierNear(shape, entity.body) });
 }
 
 /** False if the entity is kept out. */

@@ -13,7 +13,7 @@ export interface RegionContext extends ShardContext {
   readonly rules: Rules;
   readonly publisher: Publisher;
   readonly replica: Replica;
-  /** Both are null in a game with neither projectiles nor lag compensation. */
+  /** Both are null in a game with no projectiles, solids or lag compensation. */
   readonly history: History | null;
   readonly rewind: Rewind | null;
   /** Whether every worker has sent the entities that it has in these cells. */

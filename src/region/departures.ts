@@ -41,6 +41,7 @@ export function depart(region: Region, entity: RegionEntity): void {
     for (const member of group) {
       land(region, member);
       if (to !== region.id) handOffFromRegion(region, member, to);
+      else if (destination) region.solids?.place(member);
     }
   }
 }

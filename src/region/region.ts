@@ -2,6 +2,7 @@ import { TIMES } from "../base/limits.ts";
 import type { WatchedCell } from "../feed/mirror.ts";
 import type { SpaceInfo } from "../game/places.ts";
 import type { RequestOutcome } from "../game/requests.ts";
+import { hasSolids } from "../game/solids.ts";
 import type { LeaveReason } from "../game/triggers.ts";
 import type { Box } from "../geometry/shapes.ts";
 import { boxContains, grow } from "../geometry/shapes.ts";
@@ -33,6 +34,7 @@ import { PlayerInputs } from "./players/inputs.ts";
 import { Progress } from "./progress.ts";
 import { suspend } from "./publishing.ts";
 import { WarmUp } from "./queries/warm-up.ts";
+import { Solids } from "./solids/solids.ts";
 import { markModified } from "./spawning/generated.ts";
 import { LiveRooms } from "./spawning/live-rooms.ts";
 import { Spawners } from "./spawning/spawners.ts";
@@ -56,6 +58,8 @@ export class Region extends Shard<RegionEntity, RegionContext> {
   readonly info: SpaceInfo;
   readonly rooms: LiveRooms | null;
   readonly spawners: Spawners | null;
+  /** Null in a game in which no entity is solid or blocked. */
+  readonly solids: Solids | null;
   readonly inputs: PlayerInputs;
   readonly warmUp: WarmUp;
   readonly players = new Set<RegionEntity>();
@@ -98,7 +102,9 @@ export class Region extends Shard<RegionEntity, RegionContext> {
     this.instanceClosed = instanceClosed;
     this.#progress = new Progress(this);
     const interior = grow(square.box, -2 * space.strayMetres);
-    this.#watched = context.replica.watch(space.name, watchedBoxOf(space, square, rules.catalog), interior);
+    const watchedBox = watchedBoxOf(space, square, rules.catalog);
+    this.#watched = context.replica.watch(space.name, watchedBox, interior);
+    this.solids = hasSolids(rules.catalog) ? new Solids(this, watchedBox, this.#watched) : null;
     this.warmUp = new WarmUp(this, this.#watched);
     this.#chunks = terrain?.chunksIn(reachOf(space, square)) ?? [];
     for (const chunk of this.#chunks) chunk.holders++;
@@ -221,6 +227,7 @@ export class Region extends Shard<RegionEntity, RegionContext> {
 
   protected override added(entity: RegionEntity): void {
     if (entity.where.arriving) liftAboveGround(this, entity);
+    if (entity.where.arriving) this.solids?.place(entity);
     if (entity.player) this.players.add(entity);
     this.rooms?.added(entity);
   }

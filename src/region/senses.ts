@@ -51,7 +51,7 @@ export class Senses extends ShardMe {
   }
 
   get space(): SpaceInfo {
-    return this.#region.info;
+    return this.#region.solids?.infoFor(this.#call.entity) ?? this.#region.info;
   }
 
   get zones(): Zone[] {

@@ -40,6 +40,10 @@ export function firstContact(region: Region, sweep: SweepQuery): Contact | null 
   let time = space.obstacles.cast(from, to, from.z, radius);
   let mirror: Mirror | null = null;
   if (terrain) time = Math.min(time, castOnGround(terrain, raised(from), raised(to)));
+  // A solid is a wall, so it stops a sweep that does not ask for its type too.
+  const solid = region.solids?.cast(sweep);
+  if (solid && solid.time < time)
+    [time, mirror] = [solid.time, types.includes(solid.mirror.type) ? solid.mirror : null];
 
   const depth = space.dimensions - 2;
   const levels = depth === 0 ? space.rooms : null;
@@ -50,7 +54,7 @@ export function firstContact(region: Region, sweep: SweepQuery): Contact | null 
   const search = (column: number, row: number): void => {
     for (const index of context.replica.cell(space.name, cellKey(column, row))?.rows ?? []) {
       const other = context.replica.table.mirrors[index]!;
-      if (!types.includes(other.type)) continue;
+      if (!types.includes(other.type) || other.type.solid) continue;
       if (ticks && !readMotion(region, sweep, other, drift)) continue;
       const [start, end] = ticks ? [first, last] : [other, other];
       const [x, y, z] = [from.x - start.x, from.y - start.y, depth * (from.z + height - start.z)];
@@ -84,8 +88,8 @@ function readMotion({ context }: Region, sweep: SweepQuery, other: Mirror, drift
 }
 
 /** What a ray or a projectile can hit, unless it says otherwise. */
-export function isSolid({ radius, movement }: EntityType): boolean {
-  return radius > 0 && !movement?.shot;
+export function isSolid({ radius, movement, solid }: EntityType): boolean {
+  return solid !== null || (radius > 0 && !movement?.shot);
 }
 
 export function partWay(from: Readonly<Position>, to: Readonly<Position>, share: number): Position {

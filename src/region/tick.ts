@@ -21,6 +21,7 @@ export function runTick(region: Region, tick: number, steadyMs: number): void {
   region.retired = region.space.grid.lacks(region.id);
   // The first ticks only move things on, so that the first handler's query finds its mirrors.
   region.warmUp.update();
+  region.solids?.update();
   if (region.warmUp.isOver) simulate(region);
   else catchUp(region);
   for (const entity of region.entities.values()) {
@@ -75,7 +76,8 @@ function takeTurns(region: Region, running: boolean, from: number, to: number): 
 function catchUp(region: Region): void {
   if (!region.running) return;
   for (const entity of region.entities.values()) {
-    if (region.arrivals.isStalled(entity)) continue;
+    // An entity that is held back makes up its steps afterwards.
+    if (region.arrivals.isStalled(entity) || region.solids?.holdsBack(entity)) continue;
     reconcileZones(region, entity);
     makeUpSteps(region, entity);
     step(region, entity);

@@ -5,7 +5,7 @@ import type { EntityType } from "../game/catalog.ts";
 import type { SpaceOptions } from "../game/places.ts";
 import type { Box } from "../geometry/shapes.ts";
 import type { Position } from "../geometry/spheres.ts";
-import { Walls } from "../geometry/walls.ts";
+import { type Wall, Walls } from "../geometry/walls.ts";
 import { expel } from "./boundaries/confine.ts";
 import { CELL_UNIT_METRES } from "./grid/cells.ts";
 import { applyChanges, type GridChanges } from "./grid/changes.ts";
@@ -175,9 +175,12 @@ export class Space {
     return this.baseTerrain && new Terrain(this.baseTerrain, true, rethrow);
   }
 
-  slide(body: Position, dx: number, dy: number, radius: number): void {
-    if (this.rooms) slideThrough(this.rooms, this.walls, body, dx, dy, radius);
-    else this.walls.slide(body, dx, dy, radius);
+  /** Slides along the space's walls, and `more`. */
+  slide(body: Position, dx: number, dy: number, radius: number, more?: readonly Wall[]): void {
+    // With such a radius every test would fail, and the body would pass through walls.
+    if (!Number.isFinite(radius)) throw new InputError(`the radius of a slide must be finite, not ${quote(radius)}`);
+    if (this.rooms) slideThrough(this.rooms, this.walls, body, dx, dy, radius, more);
+    else this.walls.slide(body, dx, dy, radius, more);
   }
 
   constraintsOf({ index, name }: EntityType): MovementConstraints {

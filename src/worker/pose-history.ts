@@ -6,7 +6,7 @@ import type { PacketWriter } from "../protocol/cluster/packet-writer.ts";
 import type { Region } from "../region/region.ts";
 import { cellKey, eachCell } from "../space/grid/cells.ts";
 
-/** A projectile's step can be this late, after a handoff or a stall. */
+/** A projectile's step can be this late, after a handoff or a stall. So can a step that meets a moving solid. */
 const PROJECTILE_TICKS = 16;
 /** Beyond the rewind itself: for the poses before it, and for a rewound projectile that has to cross borders. */
 const SPARE_TICKS = 6;
@@ -20,7 +20,7 @@ export function historyFor({ catalog: { types, tickRate }, atlas }: Rules): Hist
   const seconds = acts ? Math.max(...Array.from(atlas.spaces.values(), (space) => space.rewindSeconds)) : 0;
   const ticks = Math.max(
     seconds > 0 ? Math.ceil(seconds * tickRate) + SPARE_TICKS : 0,
-    types.some(({ movement }) => movement?.shot) ? PROJECTILE_TICKS : 0,
+    types.some(({ movement, solid }) => movement?.shot || solid) ? PROJECTILE_TICKS : 0,
   );
   return ticks > 0 ? new History(ticks) : null;
 }

@@ -139,7 +139,8 @@ test("a teleport is a snap, and a wrong guess is smoothed away", async () => {
 
   let [{ x }, farthest] = [me, 0];
   const step = () => {
-    expect(Math.abs(me.x - x)).toBeLessThan(0.2);
+    // The refusal takes back the whole lead of about 1.4 m.
+    expect(Math.abs(me.x - x)).toBeLessThan(0.3);
     [x, farthest] = [me.x, Math.max(farthest, me.x)];
   };
   me.move({ x: 1, y: 0 });

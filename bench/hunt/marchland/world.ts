@@ -8,20 +8,21 @@ import * as rules from "../rules.js";
 
 const { side, viewRadius, bodyRadius, heroHealth, scentMetres, strikeMetres, biteMetres } = rules;
 const { tally } = referee;
+const blockedBy = rules.blocking ? (["hero", "wolf"] as const) : [];
 
 const game = defineGame({
   entities: {
     hero: entity({
       player: true,
       state: { name: t.string(24), health: t.u8(heroHealth), gold: t.u32().private() },
-      movement: walk({ speed: rules.heroSpeed, radius: bodyRadius }),
+      movement: walk({ speed: rules.heroSpeed, radius: bodyRadius, blockedBy }),
       actions: { strike: {} },
       messages: { bite: {} },
       durable: { reward: { gold: t.u32() } },
     }),
     wolf: entity({
       state: { health: t.u8(rules.wolfHealth) },
-      movement: walk({ speed: rules.wolfSpeed, radius: bodyRadius }),
+      movement: walk({ speed: rules.wolfSpeed, radius: bodyRadius, blockedBy }),
       messages: { wound: { by: t.ref("hero") } },
       timers: { prowl: {} },
     }),

@@ -138,6 +138,8 @@ export interface ControlMessage {
   /** The answer to an offer, or null if the channel has been refused or has closed. */
   readonly udp?: string | null;
   readonly refused?: ActionRefusal;
+  /** A zone has refused the player. These are the nearby segments of its edge, each as x, y, x, y. */
+  readonly barrier?: readonly (readonly number[])[];
   readonly pong?: true;
   readonly step?: StepReport;
 }

@@ -1,8 +1,9 @@
-import { type Catalog, clientRequestsOf, type Payload } from "../../game/catalog.ts";
+import { type Catalog, clientRequestsOf, type EntityType, type Payload } from "../../game/catalog.ts";
 import type { Character } from "../../game/characters.ts";
 import type { Pose } from "../../geometry/shapes.ts";
 import type { Descriptor } from "../../schema/field.ts";
 import type { Recipe } from "../../space/movement/movement.ts";
+import type { Solid } from "../../space/solids/solid.ts";
 
 export type Named = readonly (readonly [name: string, type: Descriptor])[];
 
@@ -17,6 +18,10 @@ export interface TypeDescription {
   readonly events: Named;
   /** Those that its client can make. */
   readonly requests: readonly (readonly [name: string, payload: Descriptor, answer: Descriptor])[];
+  /** For prediction. Only a type that blocks or is blocked has these. */
+  readonly radius?: number;
+  readonly solid?: Solid | null;
+  readonly blockedBy?: readonly string[];
 }
 
 export interface Schema {
@@ -54,6 +59,8 @@ export interface PortalWelcome {
 export function describeGame({ tickRate, types }: Catalog): Schema {
   const named = (list: Iterable<Pick<Payload, "name"> & { codec: { descriptor: Descriptor } }>): Named =>
     Array.from(list, ({ name, codec }) => [name, codec.descriptor]);
+  const collides = ({ name, blockedBy }: EntityType): boolean =>
+    blockedBy.length > 0 || types.some((other) => other.blockedBy.includes(name));
   return {
     tickRate,
     types: types.map((type) => ({
@@ -65,6 +72,7 @@ export function describeGame({ tickRate, types }: Catalog): Schema {
       actions: named(type.actions.values()),
       events: named(type.events.values()),
       requests: clientRequestsOf(type).map(({ name, codec, answer }) => [name, codec.descriptor, answer.descriptor]),
+      ...(collides(type) && { radius: type.radius, solid: type.solid, blockedBy: type.blockedBy }),
     })),
   };
 }

@@ -16,7 +16,7 @@ export function reportedMovement(entity: RegionEntity, { player }: RegionEntity)
   const movement = entity.type.movement!;
   if (movement.recipe || !player?.stepsToReport) return movement;
   const step: Movement["step"] = (body, input, context) => {
-    const { slide, terrain, ...data } = context;
+    const { slide, terrain, collider: _, ...data } = context;
     const slides: StepResult["slides"] = [];
     const heights: StepResult["heights"] = terrain && [];
     const recording: StepContext = {

@@ -81,13 +81,15 @@ function propel(region: Region, entity: RegionEntity, driver?: RegionEntity): Ou
   const custom = type.movement!.recipe ? null : monitor.handler(type, "movement");
   copyBody(next, entity.body);
   if (custom?.isQuarantined(entity.id)) return "stop";
+  if (region.solids?.holdsBack(entity)) return "wait";
   if (custom) monitor.enter(custom, entity.id);
   try {
     const steered = driver && type.input.check(driver.input, true);
     if (steered && !sameValue(steered, entity.input)) entity.setInput(steered);
     const movement = custom ? reportedMovement(entity, driver ?? entity) : type.movement!;
     const state = predictedStateOf(entity);
-    const context = state ? { ...region.stepContext, state } : region.stepContext;
+    const shared = region.solids?.stepContextFor(entity) ?? region.stepContext;
+    const context = state ? { ...shared, state } : shared;
     const bends = advance(movement, next, entity.input, context, region.space.constraintsOf(type), entity.motion);
     if (state) checkPredicted(type.predicted, state);
     const mustWait = (entity.hold || entity.waiting) && !boxContains(region.stray, next.x, next.y);

@@ -8,8 +8,9 @@ import { checkPoint } from "./near.ts";
 /** Nearer than this, a walker stands still, in place of twitching after what rounding has left. */
 const THERE_METRES = 1e-4;
 
-export function pathTo({ space }: Region, { body, type }: RegionEntity, to: Point): Point[] | undefined {
-  return space.paths.find(body, checkPoint(to), type.radius);
+export function pathTo({ space, solids }: Region, entity: RegionEntity, to: Point): Point[] | undefined {
+  const path = space.paths.find(entity.body, checkPoint(to), entity.type.radius);
+  return path && solids ? solids.detours.around(entity, path) : path;
 }
 
 /** The intent that takes a walker one step along its path, or straight at the point if it has none. */

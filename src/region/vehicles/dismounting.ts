@@ -32,7 +32,7 @@ export function awaitMissingMembers(region: Region, entity: RegionEntity): void 
   }
 }
 
-/** A seat may hang over a wall or a boundary, so the rider ends up as near to it as it could have walked from the vehicle. */
+/** A seat may hang over a wall, a solid or a boundary, so the rider ends up as near to it as it could have walked from the vehicle. */
 export function dismount(region: Region, rider: RegionEntity): void {
   const [riding, vehicle] = [isRiding(rider), vehicleOf(region, rider)];
   const { body, space } = rider;
@@ -41,14 +41,16 @@ export function dismount(region: Region, rider: RegionEntity): void {
   endRide(region, rider);
   if (!riding || rider.destination || rider.where.journey) return;
   const spot = { ...(vehicle?.body ?? body) };
-  region.space.slide(spot, body.x - spot.x, body.y - spot.y, radius);
+  const [dx, dy] = [body.x - spot.x, body.y - spot.y];
+  region.space.slide(spot, dx, dy, radius, region.solids?.wallsFor(rider, spot, Math.hypot(dx, dy) + radius));
   const { boundaries, level } = region.space.constraintsOf(rider.type);
   spot.z = body.z - up;
   confine(boundaries, spot, vehicle?.body ?? body, level);
-  const free = walls.nearestFree(spot.x, spot.y, radius, STEP_OFF_METRES);
+  const clear = walls.nearestFree(spot.x, spot.y, radius, STEP_OFF_METRES);
+  const free = clear && (region.solids?.freeSpot(rider, { ...clear, z: spot.z }) ?? clear);
   rider.setBody({ z: spot.z, vx: 0, vy: 0, vz: 0 });
   if (free && Math.hypot(free.x - body.x, free.y - body.y) > 1e-7) {
-    startJourney(region, rider, { space, ...free, z: body.z, heading: body.heading }, { remember: false });
+    startJourney(region, rider, { space, x: free.x, y: free.y, z: body.z, heading: body.heading }, { remember: false });
   }
 }
 

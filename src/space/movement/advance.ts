@@ -27,8 +27,10 @@ export function advance(
   motion?: Motion | null,
 ): readonly Position[] {
   const { x, y, z } = body;
+  context.collider?.beforeStep(body);
   if (motion) applyPushes(body, motion.pushes, context, movement.radius);
   checkSync(movement.step(body, motion ? withPresses(input, motion) : input, context));
+  context.collider?.afterStep(body);
   if (
     !Number.isFinite(body.x + body.y + body.z + body.heading + body.pitch + body.roll + body.vx + body.vy + body.vz)
   ) {

@@ -3,6 +3,7 @@ import { about, attitudeOf, compose, quaternionOf, rotate } from "../../geometry
 import { clamp } from "../../geometry/shapes.ts";
 import type { Field } from "../../schema/field.ts";
 import { t } from "../../schema/t.ts";
+import type { Blockable } from "../solids/solid.ts";
 import { scaleOf } from "./motion.ts";
 import { checkedMeasure, type Movement, movement } from "./movement.ts";
 
@@ -24,13 +25,16 @@ interface FlightOptions {
  * Flight in three dimensions. Each input is from -1 to 1, in the ship's own axes: `forward`, `left` and `up` push it,
  * `yaw` turns its nose left, `pitch` lifts its nose, and `roll` lifts its left side.
  */
-export function fly(options: FlightOptions): Movement<Controls> {
-  checkKeys(options, ["thrust", "drag", "turnRate", "radius", "speedScale"], "the options of a flight");
+export function fly<const Blocker extends string = never>(
+  options: FlightOptions & Blockable<Blocker>,
+): Movement<Controls> & Blockable<NoInfer<Blocker>> {
+  checkKeys(options, ["thrust", "drag", "turnRate", "radius", "speedScale", "blockedBy"], "the options of a flight");
   const { thrust, drag = 0.5, turnRate = 1.5, radius = 1, speedScale } = options;
   for (const [name, value] of Object.entries({ thrust, drag, turnRate })) checkedMeasure(value, `a flight's ${name}`);
   const flying = movement({
     input: { forward: t.f32(), left: t.f32(), up: t.f32(), yaw: t.f32(), pitch: t.f32(), roll: t.f32() },
     radius,
+    blockedBy: options.blockedBy,
     step(body, input, context) {
       const { dt, terrain } = context;
       const [roll, pitch, yaw] = [clamp(input.roll, -1, 1), clamp(input.pitch, -1, 1), clamp(input.yaw, -1, 1)];

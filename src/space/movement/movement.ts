@@ -2,6 +2,8 @@ import { InputError, quote } from "../../base/errors.ts";
 import type { Attitude } from "../../geometry/rotation.ts";
 import type { Pose } from "../../geometry/shapes.ts";
 import type { Fields, Plain, PlainFields, Values } from "../../schema/field.ts";
+import type { Collider } from "../solids/collider.ts";
+import type { Blockable } from "../solids/solid.ts";
 import type { GroundOptions } from "./ground.ts";
 
 /** Everything that a movement step may read and change. It is handed off with its entity at full precision. */
@@ -33,8 +35,10 @@ export interface StepContext<State = Plain> {
   readonly dt: number;
   /** Null in a space without terrain. */
   readonly terrain: { heightAt(x: number, y: number): number } | null;
-  /** Moves the body as a disc, sliding along walls and the space's edge. A fast body cannot tunnel through a wall. */
+  /** Moves the body as a disc, sliding along walls, the space's edge and what is in `blockedBy`. A fast body cannot tunnel through a wall. */
   slide(body: Body, dx: number, dy: number, radius: number): void;
+  /** @internal For an entity that others block. `slide` then goes through it. */
+  readonly collider?: Collider;
 }
 
 export interface Movement<Input extends PlainFields = PlainFields> {
@@ -74,14 +78,25 @@ export function checkedMeasure(value: number, what: string): number {
 }
 
 /** Defines a custom movement. `step` runs once per tick, and must depend only on its arguments. */
-export function movement<Input extends PlainFields, State extends Fields = Fields>(definition: {
+export function movement<
+  Input extends PlainFields,
+  State extends Fields = Fields,
+  const Blocker extends string = never,
+>(definition: {
   input: Input;
   /** The predicted fields that the step uses. This gives `context.state` its type, and the entity's state must have them. */
   state?: State;
   radius?: number;
+  blockedBy?: readonly Blocker[];
   step: (body: Body, input: Readonly<Values<Input>>, context: StepContext<Values<State>>) => void;
-}): Movement<Input> {
-  const { input, state, radius = 0, step } = definition;
+}): Movement<Input> & Blockable<NoInfer<Blocker>> {
+  const { input, state, radius = 0, blockedBy, step } = definition;
   if (typeof step !== "function") throw new InputError(`a movement's step must be a function, not ${quote(step)}`);
-  return { input, radius: checkedMeasure(radius, "a movement's radius"), state, step: step as Movement<Input>["step"] };
+  return {
+    input,
+    radius: checkedMeasure(radius, "a movement's radius"),
+    state,
+    blockedBy,
+    step: step as Movement<Input>["step"],
+  };
 }

@@ -1,6 +1,7 @@
 import { checkRange } from "../../base/options.ts";
 import type { Field } from "../../schema/field.ts";
 import { t } from "../../schema/t.ts";
+import type { Blockable } from "../solids/solid.ts";
 import { fall, type GroundOptions, limitClimb } from "./ground.ts";
 import { scaleOf } from "./motion.ts";
 import { checkedMeasure, type Movement, movement } from "./movement.ts";
@@ -16,10 +17,14 @@ interface WalkOptions extends GroundOptions {
 }
 
 /** Walking on the ground, at `speed` m/s. The input is a direction vector: a length of 1 or more is full speed. */
-export function walk(options: WalkOptions & { readonly jumpHeight: number }): Movement<Jumping>;
-export function walk(options: WalkOptions): Movement<Direction>;
-export function walk(options: WalkOptions): Movement {
-  const { speed, radius = 0.4, speedScale, jumpHeight, maxSlope } = options;
+export function walk<const Blocker extends string = never>(
+  options: WalkOptions & Blockable<Blocker> & { readonly jumpHeight: number },
+): Movement<Jumping> & Blockable<NoInfer<Blocker>>;
+export function walk<const Blocker extends string = never>(
+  options: WalkOptions & Blockable<Blocker>,
+): Movement<Direction> & Blockable<NoInfer<Blocker>>;
+export function walk(options: WalkOptions & Blockable<string>): Movement {
+  const { speed, radius = 0.4, speedScale, jumpHeight, maxSlope, blockedBy } = options;
   const { gravity = jumpHeight === undefined ? undefined : 9.81 } = options;
   const ground = { gravity, jumpHeight, maxSlope };
   checkedMeasure(speed, "the speed of a walk");
@@ -29,6 +34,7 @@ export function walk(options: WalkOptions): Movement {
   const walking = movement({
     input: { x: t.f32(), y: t.f32(), ...(jumpHeight && { jump: t.bool() }) } as Jumping,
     radius,
+    blockedBy,
     step(body, { x, y, jump }, context) {
       const length = Math.sqrt(x * x + y * y);
       const { x: fromX, y: fromY, z: fromZ } = body;

@@ -7,11 +7,20 @@ import type { Rooms } from "./rooms.ts";
 const MAX_ROOMS_PER_STEP = 64;
 
 /** Like `Walls.slide`, but also slides along the blocked sides of rooms. */
-export function slideThrough(rooms: Rooms, walls: Walls, body: Position, dx: number, dy: number, radius: number): void {
+export function slideThrough(
+  rooms: Rooms,
+  walls: Walls,
+  body: Position,
+  dx: number,
+  dy: number,
+  radius: number,
+  more: readonly Wall[] = [],
+): void {
   const pieces = Math.ceil(Math.max(Math.abs(dx), Math.abs(dy)) / rooms.size) || 1;
   for (let piece = 0; piece < Math.min(pieces, MAX_ROOMS_PER_STEP); piece++) {
     const [x, y] = [dx / pieces, dy / pieces];
-    walls.slide(body, x, y, radius, sidesNear(rooms, body, Math.sqrt(x * x + y * y) + radius + 0.01));
+    const sides = sidesNear(rooms, body, Math.sqrt(x * x + y * y) + radius + 0.01);
+    walls.slide(body, x, y, radius, sides?.concat(more) ?? more);
   }
 }
 

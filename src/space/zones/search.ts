@@ -19,7 +19,12 @@ export function heightOf(terrain: Terrain | null, x: number, y: number): number 
 }
 
 /** Makes the `SpaceInfo` that game code sees. `snapshot` returns the space's current zones. */
-export function describeSpace(space: Space, snapshot: () => ZoneSnapshot, terrain: Terrain | null): SpaceInfo {
+export function describeSpace(
+  space: Space,
+  snapshot: () => ZoneSnapshot,
+  terrain: Terrain | null,
+  touchesSolid?: (x: number, y: number, radius: number) => boolean,
+): SpaceInfo {
   const zones = (): Zone[] => Array.from(snapshot().areas.filter(isZone), ({ zone }) => zone);
   const zoneShape = ({ shape }: Zone): object => ({ shape });
   const markerShape = ({ x, y, z, heading }: Marker): object => ({ x, y, z, heading });
@@ -38,7 +43,10 @@ export function describeSpace(space: Space, snapshot: () => ZoneSnapshot, terrai
       return room ? { ...space.rooms!.viewOf(room), properties: room.properties as Properties } : null;
     },
     biome: (x, y, z) => space.rooms?.biomeAt(checkCell(x, y, z)) ?? null,
-    blocked: (x, y, radius) => space.walls.blocked(x, y, radius),
+    blocked(x: number, y: number, radius = 0): boolean {
+      checkRange(radius, 0, LIMITS.coordinateMetres, "a radius");
+      return space.walls.blocked(x, y, radius) || (touchesSolid?.(x, y, radius) ?? false);
+    },
     zone: (name) => snapshot().area(keyOfZone(name))?.zone,
     zonesAt: (x, y) => Array.from(snapshot().zones.at(x, y), ({ zone }) => zone),
     findZones: (query, options) => search(zones(), zoneShape, query, options, "first") as never,

@@ -5,6 +5,7 @@ import type { Sampler } from "../audits/samples.ts";
 import type { Cluster } from "../simulator/cluster.ts";
 import type { AppliedCommit } from "../simulator/storage.ts";
 import { DIVIDEND_SECONDS, PRIVATE_MARK, SERVER_MARK } from "./game.ts";
+import { penEntities } from "./pen.ts";
 import type { Pats } from "./world.ts";
 
 /** Without faults, a message has arrived after this long. */
@@ -71,7 +72,9 @@ export class MarketAudit {
     if (
       this.#frozen() ||
       !started ||
-      ["loot", "bond", "idol", "seam", "vole", "hound", "bolt", "board"].includes(typeOfId(id))
+      ["loot", "bond", "idol", "seam", "vole", "hound", "bolt", "board", ...Object.keys(penEntities)].includes(
+        typeOfId(id),
+      )
     )
       return;
     const pulses = timers.filter(({ name }) => name === "pulse").length;

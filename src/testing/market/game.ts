@@ -4,6 +4,7 @@ import { fly } from "../../space/movement/fly.ts";
 import { projectile } from "../../space/movement/projectile.ts";
 import { walk } from "../../space/movement/walk.ts";
 import { compass } from "../../space/rooms/compass.ts";
+import { penEntities } from "./pen.ts";
 import { boardService } from "./watching.ts";
 
 export const STARTING_GOLD = 100;
@@ -117,6 +118,7 @@ export const game = defineGame({
     vole: entity({ state: { home: t.string(8) }, movement: walk({ speed: 5 }), messages: { stamp: {} } }),
     hound: entity({ movement: walk({ speed: 8 }), messages: { wound: {} }, timers: { bay: {} } }),
     bolt: entity({ movement: projectile({ speed: 30, range: 40, radius: 0.1 }) }),
+    ...penEntities,
     idol: entity({ persistent: true }),
     wolf: entity({ state: witness, movement: walk({ speed: 12 }), timers: { pulse, die: {} } }),
   },

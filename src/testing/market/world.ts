@@ -11,6 +11,7 @@ import { invariants } from "./invariants.ts";
 import { MINE } from "./mine.ts";
 import { jostle } from "./motion.ts";
 import { CELLAR_PORTALS, FIELD_PORTALS, MARKET_PORTALS } from "./portals.ts";
+import { penHandlers, populatePen } from "./rams.ts";
 import { SKY } from "./sky.ts";
 import { snipe } from "./sniping.ts";
 import { restock } from "./stock.ts";
@@ -352,7 +353,20 @@ export function market(
     characters: { max: 2 },
     triggers: { watch },
     guards: { even: ({ state }) => state.gold % 2 === 0, muleless: ({ state }) => !state.choseMule },
-    entities: [hero, mule, loot, bond, guild, wolf, drone, seam, vole, boardHandlers(setup), ...hunters(setup, hunt)],
+    entities: [
+      hero,
+      mule,
+      loot,
+      bond,
+      guild,
+      wolf,
+      drone,
+      seam,
+      vole,
+      boardHandlers(setup),
+      ...hunters(setup, hunt),
+      ...penHandlers(setup),
+    ],
     join: (_, enter) => enter("hero", { at: CORNERS[0] }),
     populate: {
       vault: (vault) => {
@@ -361,6 +375,7 @@ export function market(
       },
       market: (space) => {
         for (const at of CORNERS.slice(0, MULES)) space.spawn("mule", { at });
+        populatePen(space);
       },
       sky: (space) => {
         if (annexes.includes("sky")) for (const heading of [0, -1.5]) space.spawn("drone", { heading });

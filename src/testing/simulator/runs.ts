@@ -22,6 +22,7 @@ import { watchSky } from "../market/audit-sky.ts";
 import { ZoneAudit } from "../market/audit-zones.ts";
 import { GiftShop } from "../market/gifts.ts";
 import type { HuntLog } from "../market/hunt.ts";
+import { watchPen } from "../market/rams.ts";
 import { checkAnswer } from "../market/tickets.ts";
 import { type GameVariant, market, OPTIONAL_SPACES, type Pats } from "../market/world.ts";
 import { SimulatedBot } from "./bot.ts";
@@ -121,6 +122,7 @@ async function runOnce(given: Rules | undefined, seed: number, variant: GameVari
   const fields = given ? null : new FieldAudit(cluster, sampler, bots);
   const hounds = given ? null : new HuntAudit(cluster, sampler, hunt);
   const isOpen = (annex: GameVariant["annexes"][number]): boolean => !given && variant.annexes.includes(annex);
+  if (!given) watchPen(cluster);
   if (isOpen("sky")) watchSky(cluster);
   if (isOpen("mine")) watchMine(cluster, sampler);
   function* findings(): Generator<Finding> {
