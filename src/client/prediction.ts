@@ -9,6 +9,7 @@ import { t } from "../schema/t.ts";
 import type { Boundary } from "../space/boundaries/boundary.ts";
 import { advance } from "../space/movement/advance.ts";
 import { fly } from "../space/movement/fly.ts";
+import { stopped } from "../space/movement/ground.ts";
 import { afterStep, applyPushes, checkPredicted, isIdle, type Motion } from "../space/movement/motion.ts";
 import type { Body, Movement, Recipe, StepContext } from "../space/movement/movement.ts";
 import { walk } from "../space/movement/walk.ts";
@@ -231,7 +232,7 @@ export class Prediction {
         advance(this.#movement!, now.body, intent, this.#context(now.state, now.body.z), confines, motion);
         checkPredicted(this.#fields, now.state);
         if (this.#collider.refuses(before.body, now.body))
-          now = { ...now, body: { ...before.body, vx: 0, vy: 0, vz: 0 } };
+          now = { ...now, body: stopped(before.body, this.#movement, this.#context(now.state, before.body.z)) };
       } catch {
         // The server stops it too, and has the log to say why.
         return [before, before];

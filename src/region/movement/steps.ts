@@ -7,6 +7,7 @@ import type { Position } from "../../geometry/spheres.ts";
 import { sameValue } from "../../schema/field.ts";
 import { damageAlong } from "../../space/boundaries/damage.ts";
 import { advance } from "../../space/movement/advance.ts";
+import { stopped } from "../../space/movement/ground.ts";
 import { checkPredicted } from "../../space/movement/motion.ts";
 import type { Body } from "../../space/movement/movement.ts";
 import { copyBody } from "../../space/movement/movement.ts";
@@ -131,7 +132,9 @@ function stay(region: Region, entity: RegionEntity, keepsVelocity: boolean): voi
   const { body, tracker } = entity;
   // The tracker has followed the step.
   entity.tracker = tracker && new ShapeTracker(tracker.layout, body.x, body.y);
-  finishStep(region, entity, keepsVelocity ? body : { ...body, vx: 0, vy: 0, vz: 0 }, null);
+  // A mount group stops as a whole, so that its riders keep their seats.
+  const movement = entity.where.ride || entity.where.riders.length > 0 ? null : entity.type.movement;
+  finishStep(region, entity, keepsVelocity ? body : stopped(body, movement, region.stepContext), null);
 }
 
 function finishStep(region: Region, entity: RegionEntity, body: Readonly<Body>, crossings: Crossings): void {

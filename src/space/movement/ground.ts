@@ -1,7 +1,7 @@
 // The vertical part of a walk: slopes, jumping and falling.
 
 import type { Point } from "../../geometry/shapes.ts";
-import type { Body, StepContext } from "./movement.ts";
+import type { Body, Movement, StepContext } from "./movement.ts";
 
 /** A walker this near the ground is standing on it. */
 const CONTACT_METRES = 1e-3;
@@ -60,4 +60,12 @@ export function fall(body: Body, from: Point, jumps: boolean, context: StepConte
   // The room above is another level, which a jump must not reach.
   else if (roomSize && z >= floor + roomSize - CONTACT_METRES) body.vz = 0;
   else [body.z, body.vz] = [z, body.vz - gravity * dt];
+}
+
+/** The body after a step that does not count, as at the edge of a guarded zone. A walker in the air goes on falling. */
+export function stopped(before: Readonly<Body>, movement: Movement | null, context: StepContext): Body {
+  const body = { ...before, vx: 0, vy: 0 };
+  if (movement?.recipe?.kind !== "walk" || !movement.recipe.gravity) body.vz = 0;
+  else fall(body, before, false, context, movement.recipe);
+  return body;
 }

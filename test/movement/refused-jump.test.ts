@@ -1,0 +1,29 @@
+import { expect, test } from "vitest";
+import { defineGame, entity, walk } from "../../src/index.ts";
+import { defineSetup } from "../../src/server/index.ts";
+import { simulate } from "../../src/testing/index.ts";
+
+test("a walker that jumps against a zone which refuses it comes down, on the server and as it is drawn", async () => {
+  const game = defineGame({
+    entities: { hero: entity({ player: true, movement: walk({ speed: 6, jumpHeight: 2 }) }) },
+  });
+  const shape = { kind: "polygon", points: [2, -9, 6, -9, 6, 9, 2, 9] };
+  const setup = defineSetup(game, {
+    spaces: { land: { zones: [{ name: "gate", shape, properties: { guard: "shut" } }] } },
+  });
+  const world = setup.world({ join: (_, enter) => enter("hero"), guards: { shut: () => false } });
+  const sim = simulate(world, { roundTripMs: 150 });
+  const client = await sim.connect();
+  client.me.move({ x: 1, y: 0 });
+  client.me.press("jump");
+  let highest = 0;
+  for (let frame = 0; frame < 150; frame++) {
+    await sim.advance(1 / 60);
+    client.update();
+    highest = Math.max(highest, sim.entities("hero")[0].z);
+  }
+  expect(highest).toBeCloseTo(2, 1);
+  expect(sim.entities("hero")[0].z).toBe(0);
+  expect(client.me.z).toBeCloseTo(0);
+  expect(client.me.x).toBeLessThan(2);
+});
