@@ -35,6 +35,19 @@ test("a gate stays shut while its worker is dead and the store is down", async (
   expect(find(gate).x).toBe(16.2);
 });
 
+test("a gate that reaches in from a dead worker's region also stops a player who walks away from that region", async () => {
+  const { sim, client, ask, hero, watch } = await openYard();
+  await ask((me) => me.travel({ x: 15, y: 8 }));
+  await ask((me) => me.spawn("gate", { at: { x: 16.2, y: 10 }, heading: Math.PI / 2 }));
+  await sim.until(() => sim.entities("gate").some(({ worker }) => worker !== hero().worker), 60);
+  await sim.advance(1);
+  sim.stopStore();
+  sim.crashWorker(sim.entities("gate")[0].worker);
+  await sim.advance(6);
+  client.me.move({ x: -0.05, y: 1 });
+  await watch(2, () => expect(hero().y).toBeLessThan(10));
+});
+
 test("a gate that shuts on a player pushes gently, and takes the way out that has no wall", async () => {
   const { ask, hero, watch } = await openYard({ walls: [rectangle(10.45, 0, 11, 16)] });
   let last = hero();

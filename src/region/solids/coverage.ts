@@ -52,7 +52,9 @@ export class Coverage {
     if (!this.isFed) return 0;
     for (const neighbour of this.#currentNeighbours()) {
       const gap = outside(neighbour.box, x, y);
-      if (gap < near && outside(neighbour.box, x + dx, y + dy) <= gap && !this.#isAwake(neighbour)) return 0;
+      // A solid reaches out of its region, so even a move away from the border can meet one.
+      const isLeaving = gap >= near - metres && outside(neighbour.box, x + dx, y + dy) > gap;
+      if (gap < near && !isLeaving && !this.#isAwake(neighbour)) return 0;
     }
     return Math.min(1, Math.max(0, -outside(this.#box, x, y)) / metres || 0);
   }
