@@ -230,7 +230,9 @@ test("news gives every feature at first, and then changes and notices", async ()
   const { view, socket } = await join(await start());
   const features = { fog: null, ambientLight: null, directionalLight: null };
   const region = { name: "0,0", x: 0, y: 0, size: 16 };
-  expect(view.news).toEqual([{ first: true, region, features, scenery: { forests: [], grass: [], water: [] } }]);
+  expect(view.news).toEqual([
+    { first: true, map: expect.any(String), region, features, scenery: { forests: [], grass: [], water: [] } },
+  ]);
   socket.send(commandFrame(1, view.tick, leap(100)));
   await expect
     .poll(() => Object.assign({}, ...view.news.slice(1)), PATIENCE)

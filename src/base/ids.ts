@@ -1,4 +1,4 @@
-import { LIMITS } from "./limits.ts";
+import { CLIENT_LIMITS } from "./limits.ts";
 
 declare const entityType: unique symbol;
 
@@ -53,7 +53,7 @@ export function keyOfService(id: string): string {
 
 /** Any user id is a valid key. */
 export function isServiceKey(key: unknown): key is string {
-  return typeof key === "string" && key.length <= LIMITS.serviceKeyLength && /^[^\p{Cc}\p{Cs}]+$/u.test(key);
+  return typeof key === "string" && key.length <= CLIENT_LIMITS.serviceKeyLength && /^[^\p{Cc}\p{Cs}]+$/u.test(key);
 }
 
 /**

@@ -1,5 +1,47 @@
+/** The part of `LIMITS` that code in the browser reads. It is apart, so that a bundle can leave out the rest. */
+export const CLIENT_LIMITS = {
+  /** A view reaches across at most this many rooms each way, and a client's biome map across exactly as many. */
+  biomeMapRooms: 16,
+  clientFrameBytes: 16 * 1024,
+  /** The client library keeps this many commands unconfirmed at most, and the gateway allows twice as many. */
+  commandsInFlight: 256,
+  commandsWaitingInClient: 1024,
+  /** With the headers of SCTP, DTLS, UDP and IPv6 it fits the 1280 bytes that every path carries. */
+  datagramBytes: 1100,
+  /** The workers whose last event a client remembers. */
+  eventCursors: 256,
+  /**
+   * The rate that the client library stays below, so that everything which a stalled connection has held up still fits
+   * the gateway's burst.
+   */
+  libraryBytesPerSecond: 64 * 1024,
+  /** How many profiles one client may hold and get updates for. */
+  profilesPerClient: 1024,
+  /** Redirects that a client follows in a row. */
+  redirects: 3,
+  /** The client library waits for this many answers at most. */
+  requestsPerClient: 256,
+  serviceKeyLength: 128,
+  /** How deeply types may be nested. */
+  typeDepth: 16,
+} as const;
+
+/** The part of `TIMES` that code in the browser reads. It is apart, so that a bundle can leave out the rest. */
+export const CLIENT_TIMES = {
+  clientAnswerMs: 15_000,
+  /** Commands go to the workers in one packet, this long before each tick. */
+  leadMs: 5,
+  loginMs: 10_000,
+  /** A client may offer a datagram channel this often, and has `halfOpenMs` to open the channel. */
+  offerMs: 5000,
+  /** A client that has heard nothing for this long sends a ping. */
+  pingMs: 3000,
+  retryMs: 250,
+} as const;
+
 /** Every bound on a size or a queue. `docs/limits.md` gives the policy and the counter of each. */
 export const LIMITS = {
+  ...CLIENT_LIMITS,
   coordinateMetres: 1e8,
   /** How far from the requested point an entity may be placed, to find a spot that is free. */
   freeSpotMetres: 16,
@@ -22,31 +64,16 @@ export const LIMITS = {
   terrainBytesPerSecond: 48 * 1024,
   generatedPerRoom: 256,
   descriptionLength: 2000,
-  /** A view reaches across at most this many rooms each way, and a client's biome map across exactly as many. */
-  biomeMapRooms: 16,
-  clientFrameBytes: 16 * 1024,
   clientFramesPerSecond: 500,
   clientBytesPerSecond: 256 * 1024,
   clientBurstBytes: 1024 * 1024,
-  /**
-   * The rate that the client library stays below, so that everything which a stalled connection has held up still fits
-   * the gateway's burst.
-   */
-  libraryBytesPerSecond: 64 * 1024,
   clientsPerAddress: 256,
   /** HTTP requests on one connection that have yet to be answered. */
   pipelinedRequests: 8,
   /** How much of each second a process may spend on answers about the grid. */
   gridMsPerSecond: 100,
-  /** How deeply types may be nested. */
-  typeDepth: 16,
-  /** With the headers of SCTP, DTLS, UDP and IPv6 it fits the 1280 bytes that every path carries. */
-  datagramBytes: 1100,
   /** The datagram channels of one gateway that have been offered and have not yet delivered a datagram. */
   halfOpenChannels: 256,
-  /** The client library keeps this many commands unconfirmed at most, and the gateway allows twice as many. */
-  commandsInFlight: 256,
-  commandsWaitingInClient: 1024,
   /** Button presses that wait for their step. A step takes one press of each button. */
   pressesPerEntity: 32,
   /** Beyond this many pushes at once, the oldest is merged with the newest. */
@@ -68,7 +95,6 @@ export const LIMITS = {
   characterNameLength: 24,
   onceKeyLength: 256,
   adminRequestBytes: 1024 * 1024,
-  serviceKeyLength: 128,
   /** The longest text in an indexed field. With a service's key, it has to fit in one of the store's index keys. */
   indexedTextLength: 40,
   indexesPerService: 8,
@@ -81,8 +107,6 @@ export const LIMITS = {
   eventBytesPerClient: 256 * 1024,
   /** The events that one worker keeps for clients that resume. */
   eventLogBytes: 4 * 1024 * 1024,
-  /** The workers whose last event a client remembers. */
-  eventCursors: 256,
   appearancesPerFrame: 256,
   /** The default, which a space can change. */
   entitiesInView: 400,
@@ -125,11 +149,7 @@ export const LIMITS = {
   userBytes: 16 * 1024,
   profileNameLength: 64,
   urlLength: 512,
-  /** How many profiles one client may hold and get updates for. */
-  profilesPerClient: 1024,
   profilesPerSecond: 256,
-  /** Redirects that a client follows in a row. */
-  redirects: 3,
   portalRadiusMetres: 256,
   /** The most entities that a portal accepts from another world. */
   linkedEntities: 512,
@@ -156,8 +176,6 @@ export const LIMITS = {
   rewindSeconds: 1,
   /** A client that suspects its movement code is told of this many steps each time that it asks. */
   reportedSteps: 16,
-  /** The client library waits for this many answers at most. */
-  requestsPerClient: 256,
   /** The answers that an entity may wait for from transient entities, or that a transient entity may wait for. */
   asksPerEntity: 256,
   requestForwards: 8,
@@ -169,6 +187,7 @@ const FORWARDING_MS = 60_000;
 
 /** Every wait, in milliseconds. No wait decides ownership: only the store does. */
 export const TIMES = {
+  ...CLIENT_TIMES,
   heartbeatMs: 250,
   /**
    * A member takes another for dead after this many of its own heartbeats have come back with no heartbeat from the
@@ -183,9 +202,6 @@ export const TIMES = {
    * undo all that the entity does.
    */
   silentSourceMs: 500,
-  /** Commands go to the workers in one packet, this long before each tick. */
-  leadMs: 5,
-  retryMs: 250,
   pollMs: 1000,
   /** An idle feed repeats its sequence number this often. A feed that is silent for `silentFeedMs` is restarted. */
   idleFeedMs: 500,
@@ -259,12 +275,10 @@ export const TIMES = {
   presenceExpiryMs: 70_000,
   /** How long a connection has to send a whole HTTP request or upgrade. */
   requestMs: 9000,
-  loginMs: 10_000,
   hookMs: 5000,
   taskMs: 10_000,
   /** A request that has not reached its handler by then fails. A client waits longer, since the answer must travel too. */
   answerMs: 10_000,
-  clientAnswerMs: 15_000,
   /** The admin object retries a failing store for this long, so that a login hook learns the cause in its own time. */
   adminStoreMs: 4000,
   /** How long the admin object waits for the workers to do one step, such as a logout. */
@@ -277,12 +291,8 @@ export const TIMES = {
   replayMs: 40_000,
   /** A replay goes on without a worker that has not answered for this long. */
   replayAnswerMs: 3000,
-  /** A client that has heard nothing for this long sends a ping. */
-  pingMs: 3000,
   /** A client that answers no ping, or reads nothing, for this long is cut off. */
   silentClientMs: 10_000,
-  /** A client may offer a datagram channel this often, and has `halfOpenMs` to open the channel. */
-  offerMs: 5000,
   halfOpenMs: 10_000,
   /** An open channel carries a datagram this often, so that its client knows that it works. */
   idleChannelMs: 500,

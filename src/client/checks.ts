@@ -1,6 +1,6 @@
 // A door can lead a client to a stranger's server. These refuse the numbers that would hang or poison it.
 
-import { LIMITS } from "../base/limits.ts";
+import { CLIENT_LIMITS } from "../base/limits.ts";
 import { checkRange } from "../base/options.ts";
 import type { News } from "../protocol/wire/news.ts";
 import type { Welcome } from "../protocol/wire/welcome.ts";
@@ -40,5 +40,5 @@ function checkNews({ rooms, walls, boundaries, vehicle }: News): void {
   const { here, layout } = rooms;
   checkNumbers([here.x, here.y, here.z], "the place of a room");
   for (const reach of layout ? [layout.reach, layout.mapReach] : [])
-    checkRange(reach, 0, 2 * LIMITS.biomeMapRooms, "a reach in rooms");
+    checkRange(reach, 0, 2 * CLIENT_LIMITS.biomeMapRooms, "a reach in rooms");
 }

@@ -1,27 +1,31 @@
-import { InputError, quote } from "../base/errors.ts";
-import { buttonsOf } from "../game/catalog.ts";
+import { messageOf } from "../base/errors.ts";
 import type { Character } from "../game/characters.ts";
 import type { Game } from "../game/game.ts";
 import type { Profile } from "../game/profiles.ts";
+import { alignedName, alignSchema } from "../protocol/wire/alignment.ts";
 import type { ActionRefusal, ControlMessage } from "../protocol/wire/constants.ts";
 import { describeGame, type Schema, type Welcome } from "../protocol/wire/welcome.ts";
-import type { Codec, Plain } from "../schema/field.ts";
-import { fieldFrom } from "../schema/t.ts";
-import type { Movement } from "../space/movement/movement.ts";
+import { checkCompatible } from "../schema/compatibility.ts";
+import { fieldsOfVariant, type Plain } from "../schema/field.ts";
+import type { Movement, Recipe } from "../space/movement/movement.ts";
 import type { Scene } from "../space/scene.ts";
 import { checkFrame, checkWelcome } from "./checks.ts";
+import { CommandTable } from "./command-table.ts";
 import type { Platform } from "./connection/socket.ts";
 import { Traveller } from "./connection/traveller.ts";
+import { type Decoders, decodersOf, showCharacters } from "./decoders.ts";
 import { Knowledge } from "./knowledge.ts";
 import { Listeners } from "./listeners.ts";
 import { Pilot } from "./pilot.ts";
+import { movementOf } from "./prediction.ts";
 import { Profiles } from "./profiles.ts";
-import { type KnownRequest, PendingRequests, requestsOf } from "./requests.ts";
+import { PendingRequests } from "./requests.ts";
 import { fetchScene } from "./scene.ts";
 import { StepCheck } from "./step-check.ts";
 import type { Client, CloseReason, ConnectOptions, Status, Transport } from "./types.ts";
 import { Datagrams } from "./udp/datagrams.ts";
-import { type ClientEntity, codecsOf, View } from "./view.ts";
+import { Versions } from "./versions.ts";
+import { type ClientEntity, View } from "./view.ts";
 
 const POLL_MS = 50;
 
@@ -53,9 +57,15 @@ export function startClient<G extends Game>(
   });
 }
 
-function objectionTo(schema: Schema, known: Schema | null): CloseReason | null {
-  if (!known || JSON.stringify(known) === JSON.stringify(schema)) return null;
-  return { code: "wrong_game", message: "the server runs another game, or another version of it: reload" };
+/** Why the client cannot play the server's game, if `adopt` throws. */
+function objectionTo(adopt: () => unknown): CloseReason | null {
+  try {
+    adopt();
+    return null;
+  } catch (error) {
+    const message = `the server runs another game, or another version of it (${messageOf(error)}): reload`;
+    return { code: "wrong_game", message };
+  }
 }
 
 /** `Client`, without the game's types. */
@@ -75,10 +85,16 @@ export class LiveClient extends Knowledge {
   readonly #refusals = new Listeners<[ActionRefusal]>();
   readonly #mismatches = new Listeners<[string]>();
   readonly #stepCheck: StepCheck | null;
-  /** The movement of each type, or false if the client is not to predict. */
-  #movementOf: (type: number) => Movement | null | false;
-  /** That of the game that was given, or else of the world that the player is in. */
-  #schema: Schema | null;
+  readonly #versions = new Versions();
+  readonly #game: Game | null;
+  /** The schema of that game. */
+  readonly #given: Schema | null;
+  #predicts: boolean;
+  /** The schema of the last welcome. Null while the player's world has yet to welcome it. */
+  #serverSchema: Schema | null = null;
+  #decoders!: Decoders;
+  #table!: CommandTable;
+  characters: readonly Character[] = [];
   /** Null while the player's world has yet to welcome it. */
   #id: string | null = null;
   #resumeKey = "";
@@ -89,8 +105,9 @@ export class LiveClient extends Knowledge {
   constructor(game: Game | null, urls: readonly string[], options: ConnectOptions, platform: Platform) {
     super();
     const given = game && describeGame(game.catalog);
-    this.#movementOf = (type) => options.predict !== false && (game?.catalog.types[type]?.movement ?? null);
-    this.#schema = given;
+    this.#game = game;
+    this.#given = given;
+    this.#predicts = options.predict !== false;
     this.#stepCheck = game && new StepCheck(game.catalog);
     this.#platform = platform;
     this.#traveller = new Traveller(urls, options, platform, {
@@ -107,9 +124,10 @@ export class LiveClient extends Knowledge {
         this.#requests.fail("disconnected");
         this.#setStatus("closed", reason);
       },
-      objection: (schema) => objectionTo(schema, given),
+      objection: (schema) => given && objectionTo(() => alignSchema(schema, given)),
       leaving: () => {
-        [this.#schema, this.#id] = [given, null];
+        this.#serverSchema = this.#id = null;
+        this.#versions.maps.clear();
         this.#profiles.forget();
       },
       arrived: () => this.#worlds.call(this.url),
@@ -133,8 +151,8 @@ export class LiveClient extends Knowledge {
     return this.#view.own;
   }
 
-  get characters(): readonly Character[] {
-    return this.#traveller.connection.characters;
+  get updateAvailable(): boolean {
+    return this.#versions.updateAvailable;
   }
 
   get url(): string {
@@ -185,6 +203,14 @@ export class LiveClient extends Knowledge {
     return this.#mismatches.add(listener);
   }
 
+  onUpdateAvailable(listener: () => void): () => void {
+    return this.#versions.onUpdateAvailable(listener);
+  }
+
+  onMapChange(listener: () => void): () => void {
+    return this.#versions.mapChanges.add(listener);
+  }
+
   onStatus(listener: (status: Status, reason?: CloseReason) => void): () => void {
     return this.#statuses.add(listener);
   }
@@ -205,57 +231,84 @@ export class LiveClient extends Knowledge {
 
   #welcome(welcome: Welcome): void {
     checkWelcome(welcome);
-    const { schema, id } = welcome;
-    const objection = objectionTo(schema, this.#schema);
+    const { schema, id, type } = welcome;
+    const { connection } = this.#traveller;
+    const json = JSON.stringify(schema);
+    const isNewSchema = json !== JSON.stringify(this.#serverSchema);
+    const isNewPlayer = this.#id !== id;
+    const objection = objectionTo(() => {
+      // A client without the game sees all that the server has gained, but keeps the names that it has seen.
+      const known = this.#given ?? (this.#serverSchema && this.#decoders.schema);
+      const aligned = known ? alignSchema(schema, known) : schema;
+      if (isNewSchema) this.#decoders = decodersOf(aligned, this.#given ?? aligned);
+      const own = this.#decoders.types[type];
+      checkCompatible(!own?.isHidden, `the player's type ${own?.name}`, "is new");
+    });
     if (objection) {
-      this.#traveller.connection.end(objection);
+      connection.end(objection);
       return;
     }
-    this.#schema = schema;
+    this.#serverSchema = schema;
     this.#resumeKey = welcome.resume;
+    this.characters = showCharacters(connection.characters, schema, this.#decoders);
     this.#profiles.restart();
-    if (this.#id !== id || !welcome.resumed) this.#requests.fail("disconnected");
-    if (this.#id !== id) this.#createPlayer(welcome);
-    this.#pilot.welcomed(welcome, this.#traveller.connection.helloMs);
+    if (isNewPlayer || !welcome.resumed) this.#requests.fail("disconnected");
+    if (isNewPlayer) this.#createPlayer(welcome);
+    this.#view.use(this.#decoders, type);
+    this.#pilot.welcomed(welcome, connection.helloMs);
+    // After a deploy that goes back, an unconfirmed command may not fit any more.
+    const misfit = (isNewPlayer || isNewSchema) && objectionTo(() => this.#useControls(type));
+    if (misfit) connection.end(misfit);
+    else if (this.url === this.#homeUrl)
+      this.#versions.welcomed(welcome.version, this.#given !== null && json !== JSON.stringify(this.#given));
   }
 
   /** For the first welcome of a world, or one for a new character because the old one is gone. */
-  #createPlayer(welcome: Welcome): void {
-    const { schema, id, type } = welcome;
+  #createPlayer({ id, type }: Welcome): void {
     const interpolating = this.#view?.interpolating ?? false;
     this.#id = id;
     this.forgetEntities();
-    this.#view = new View(schema, id, type, this.entities, this.ground);
+    this.#view = new View(this.#decoders, id, type, this.entities, this.ground);
     this.#view.interpolating = interpolating;
-    this.#pilot = new Pilot(welcome, this.#movementOf, this.#view, this);
-    const { commands } = this.#pilot;
-    const description = schema.types[type]!;
-    const input = fieldFrom(description.input).codec as Codec<Plain>;
-    const actions = codecsOf(description.actions).map(({ name, codec }, index) => [
-      name,
-      (payload: unknown) => this.#command(() => commands.act(index, codec as Codec<Plain>, payload)),
-    ]);
-    const request = (known: KnownRequest, payload: unknown): Promise<Plain> => {
-      const isOpen = this.status !== "closed" && commands === this.#pilot.commands;
-      const answer = this.#requests.make(isOpen ? commands : null, known, payload, this.#platform.now());
+    this.#pilot = new Pilot((index, recipe) => this.#movementOf(index, recipe), this.#view, this);
+    this.#table = new CommandTable(this.#pilot.commands);
+  }
+
+  /** Gives `me` its methods. Those that the page has kept from before a deploy go on working. */
+  #useControls(type: number): void {
+    const table = this.#table;
+    const description = this.#decoders.schema.types[type]!;
+    const known = this.#given?.types.find(({ name }) => name === description.name) ?? description;
+    table.use(description, known);
+    const request = (name: string, payload: unknown): Promise<Plain> => {
+      const isOpen = this.status !== "closed" && table === this.#table;
+      const answer = this.#requests.make(isOpen ? table : null, name, payload, this.#platform.now());
       this.#flush();
       return answer;
     };
     Object.assign(this.me, {
-      input: Object.keys(input.initial()),
-      payloads: { actions: description.actions, events: description.events },
-      move: (intent: unknown) => this.#command(() => commands.move(input, intent)),
-      press: (button: string) => {
-        const index = buttonsOf({ input }).indexOf(button);
-        if (index < 0) throw new InputError(`the input has no boolean ${quote(button)}`);
-        this.#command(() => commands.press(actions.length + description.requests.length + index, button));
-      },
+      input: fieldsOfVariant(known.input).map(([name]) => name),
+      payloads: { actions: known.actions, events: known.events },
+      move: (intent: unknown) => this.#command(() => table.move(intent)),
+      press: (button: string) => this.#command(() => table.press(button)),
       predicted: (field: string) => this.#pilot.predicted(field),
-      actions: Object.fromEntries(actions),
+      actions: Object.fromEntries(
+        known.actions.map(([name]) => [name, (payload: unknown) => this.#command(() => table.act(name, payload))]),
+      ),
       requests: Object.fromEntries(
-        requestsOf(description).map((each) => [each.name, (payload: unknown) => request(each, payload)]),
+        known.requests.map(([name]) => [name, (payload: unknown) => request(name, payload)]),
       ),
     });
+  }
+
+  /** The server gives the options of a built-in movement. Any other movement is the page's own code. */
+  #movementOf(type: number, recipe?: Recipe): Movement | null {
+    if (!this.#predicts) return null;
+    const { name, fields } = this.#decoders.schema.types[type]!;
+    if (!recipe) return this.#game?.catalog.byName.get(name)?.movement ?? null;
+    const speedScale =
+      recipe.speedScale && alignedName(this.#serverSchema!.types[type]!.fields, fields, recipe.speedScale);
+    return movementOf({ ...recipe, speedScale });
   }
 
   #renewDatagrams(): void {
@@ -285,7 +338,7 @@ export class LiveClient extends Knowledge {
   }
 
   #control({ profiles, door, udp, refused, step, barrier }: ControlMessage): void {
-    const mismatched = step && this.#stepCheck?.check(step);
+    const mismatched = step && this.#stepCheck?.check(step, this.#decoders.types[step.type]?.name);
     if (mismatched) this.#stopPredicting(mismatched);
     if (barrier) this.#pilot.collider.addBarrier(barrier);
     if (udp !== undefined) this.#datagrams?.answer(udp);
@@ -295,7 +348,7 @@ export class LiveClient extends Knowledge {
   }
 
   #stopPredicting(type: string): void {
-    this.#movementOf = () => false;
+    this.#predicts = false;
     this.#pilot.stopPredicting(this.#traveller.connection);
     if (this.#mismatches.size === 0) console.warn(`the movement of ${type} differs from the server's: reload`);
     this.#mismatches.call(type);
@@ -307,7 +360,7 @@ export class LiveClient extends Knowledge {
     this.#datagrams?.frame();
     const news = this.#view.apply(bytes);
     checkFrame(this.#view, news);
-    const announceWatched = this.watchedItems.read(news, this.#schema!);
+    const announceWatched = this.watchedItems.read(news, this.#decoders.types);
     this.#traveller.connection.advance(news.cursors);
     const pilot = this.#pilot;
     if (news.ack) this.#datagrams?.confirm(news.ack.number);
@@ -317,9 +370,10 @@ export class LiveClient extends Knowledge {
     this.stats.correctionMetres = pilot.correctionMetres;
     if (this.#stepCheck?.wantsReports(pilot.correctionMetres, this.#platform.now()))
       this.#traveller.connection.ask({ reportSteps: true });
-    for (const answer of news.answers) this.#requests.take(answer);
+    for (const answer of news.answers) this.#requests.take(answer, this.#table);
     this.announce(news, announceWatched);
     if (this.status === "reconnecting") this.#setStatus("connected");
+    if (news.zones?.map) this.#versions.entered(this.space.name, news.zones.map);
     this.#frames.call(news.tick);
     this.#flush();
   }

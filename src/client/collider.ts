@@ -6,7 +6,6 @@ import { Sweep } from "../geometry/sweep.ts";
 import type { Wall } from "../geometry/walls.ts";
 import { STEPS_PER_METRE } from "../protocol/wire/constants.ts";
 import type { VehicleNews } from "../protocol/wire/motion.ts";
-import type { Schema } from "../protocol/wire/welcome.ts";
 import { Collider } from "../space/solids/collider.ts";
 import { isShut } from "../space/solids/solid.ts";
 import type { View } from "./view.ts";
@@ -22,7 +21,6 @@ const sweep = new Sweep();
 export class ClientCollider extends Collider {
   /** While the player steers, the vehicle is what moves, and its own riders do not block it. */
   vehicle: VehicleNews | null = null;
-  readonly #schema: Schema;
   readonly #view: View;
   #walls: readonly Wall[] = [];
   #tick = 0;
@@ -30,17 +28,16 @@ export class ClientCollider extends Collider {
   #blockedBy: readonly string[] = [];
   #barriers: { readonly walls: readonly Wall[]; readonly untilTick: number }[] = [];
 
-  constructor(schema: Schema, view: View) {
+  constructor(view: View) {
     super();
-    this.#schema = schema;
     this.#view = view;
-    this.dt = 1 / schema.tickRate;
+    this.dt = 1 / view.schema.tickRate;
   }
 
   /** Call it before each predicted step. */
   prepare(tick: number, walls: readonly Wall[], dimensions: number): void {
-    const type = this.vehicle ? this.#schema.types[this.vehicle.type]!.name : this.#view.own.type;
-    const { radius = 0, blockedBy = [] } = this.#schema.types.find(({ name }) => name === type)!;
+    const type = this.vehicle ? this.#view.schema.types[this.vehicle.type]!.name : this.#view.own.type;
+    const { radius = 0, blockedBy = [] } = this.#view.schema.types.find(({ name }) => name === type)!;
     [this.#tick, this.#walls, this.#type, this.#blockedBy] = [tick, walls, type, blockedBy];
     this.radius = radius;
     this.depth = dimensions - 2;
@@ -70,7 +67,7 @@ export class ClientCollider extends Collider {
       const { id, type, portal, state, latest } = listed.shown;
       if (portal !== null || !this.#blockedBy.includes(type) || this.vehicle?.seats.some((seat) => seat[0] === id))
         continue;
-      const { radius = 0, solid, blockedBy } = this.#schema.types.find(({ name }) => name === type)!;
+      const { radius = 0, solid, blockedBy } = this.#view.schema.types.find(({ name }) => name === type)!;
       const [x, y, z, stepX, stepY, stepZ] = [listed.x, listed.y, listed.z, listed.vx, listed.vy, listed.vz].map(
         (steps) => steps / STEPS_PER_METRE,
       ) as [number, number, number, number, number, number];
@@ -79,7 +76,7 @@ export class ClientCollider extends Collider {
       if (Math.hypot(x - at.x, y - at.y) > metres + extent + Math.hypot(dx, dy)) continue;
       if (solid) {
         const box = orientedBox(x + dx, y + dy, latest.heading, solid.size);
-        if (isShut(solid, state)) this.boxes.push({ ...box, stepX, stepY });
+        if (isShut(solid, { ...state, ...listed.hidden })) this.boxes.push({ ...box, stepX, stepY });
         continue;
       }
       // An entity that the player blocks will stop at the player, and must not be extrapolated into it.

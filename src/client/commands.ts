@@ -1,12 +1,14 @@
 import { Writer } from "../base/bytes.ts";
-import { LIMITS } from "../base/limits.ts";
+import { CLIENT_LIMITS } from "../base/limits.ts";
 import { writeCommandHeader } from "../protocol/wire/command-header.ts";
 import { COMMAND } from "../protocol/wire/constants.ts";
 import { type Codec, type Plain, sameValue } from "../schema/field.ts";
 
 interface Queued {
-  readonly kind: number;
-  readonly payload: Uint8Array;
+  kind: number;
+  payload: Uint8Array;
+  /** What the payload holds, unless it is an intent. */
+  readonly value?: Plain;
   /** Null for an action or a press. */
   readonly intent: Plain | null;
   /** For a press. */
@@ -46,7 +48,7 @@ export class Commands {
   }
 
   get isFull(): boolean {
-    return this.#queue.length >= LIMITS.commandsWaitingInClient;
+    return this.#queue.length >= CLIENT_LIMITS.commandsWaitingInClient;
   }
 
   move(codec: Codec<Plain>, input: unknown): void {
@@ -54,7 +56,7 @@ export class Commands {
     if (sameValue(this.#intent, intent)) return;
     this.#intent = intent;
     this.#intentBytes = this.#encode(codec, intent);
-    if (this.#queue.length >= LIMITS.commandsInFlight) {
+    if (this.#queue.length >= CLIENT_LIMITS.commandsInFlight) {
       this.#overtake(this.#intentBytes, intent);
       return;
     }
@@ -67,7 +69,8 @@ export class Commands {
   /** For an action or a request. */
   act(index: number, codec: Codec<Plain>, payload: unknown): Pick<Queued, "number"> {
     this.#checkRoom();
-    this.#push(COMMAND.action + index, this.#encode(codec, codec.check(payload ?? {})), null);
+    const value = codec.check(payload ?? {});
+    this.#push(COMMAND.action + index, this.#encode(codec, value), null, undefined, value);
     this.#lastIsUnsentMove = false;
     return this.#queue.at(-1)!;
   }
@@ -77,7 +80,7 @@ export class Commands {
     this.#checkRoom();
     this.#push(COMMAND.action + index, new Uint8Array(), null, button);
     this.#lastIsUnsentMove = false;
-    if (this.#queue.length > LIMITS.commandsInFlight) this.#sortUnsent();
+    if (this.#queue.length > CLIENT_LIMITS.commandsInFlight) this.#sortUnsent();
   }
 
   /** The buttons that the server will find newly pressed after one tick, up to and including another. */
@@ -125,6 +128,22 @@ export class Commands {
     this.#confirmed = 0;
   }
 
+  /**
+   * For a new schema. Every command keeps its number, so one that the server has already applied is still ignored. It
+   * throws if a command does not fit.
+   */
+  encodeAgain(convert: (kind: number) => [kind: number, codec?: Codec<Plain>]): void {
+    for (const command of this.#queue) {
+      const [kind, codec] = convert(command.kind);
+      command.kind = kind;
+      if (codec) command.payload = this.#encode(codec, codec.check(command.intent ?? command.value, true));
+    }
+    if (!this.#intent) return;
+    const input = convert(COMMAND.move)[1]!;
+    this.#intent = input.check(this.#intent, true);
+    this.#intentBytes = this.#encode(input, this.#intent);
+  }
+
   /** The frame to send now, if there is one. */
   nextFrame(tick: number, nowMs: number, seenTick: number = tick): Uint8Array | null {
     const queue = this.#queue;
@@ -132,15 +151,15 @@ export class Commands {
       this.#push(COMMAND.move, this.#intentBytes, this.#intent);
       this.#lastIsUnsentMove = true;
     }
-    let end = Math.min(queue.length, Math.max(this.#sent, LIMITS.commandsInFlight));
+    let end = Math.min(queue.length, Math.max(this.#sent, CLIENT_LIMITS.commandsInFlight));
     // A press must not wait for delayed actions to leave the window, so presses may fill the rest of the gateway's.
-    while (queue[end]?.button && end < 2 * LIMITS.commandsInFlight) end++;
+    while (queue[end]?.button && end < 2 * CLIENT_LIMITS.commandsInFlight) end++;
     // A stick changes on every animation frame, and the server takes only one intent a tick.
     const onlyMove = queue.length === this.#sent + 1 && this.#lastIsUnsentMove;
     if (this.#sent >= end || (onlyMove && tick === this.#lastMoveTick)) return null;
     const out = this.#out;
     writeCommandHeader(out, { number: this.lastSent + 1, tick, seenTick: onlyMove ? tick : seenTick });
-    while (this.#sent < end && out.length + queue[this.#sent]!.payload.length + 8 <= LIMITS.clientFrameBytes) {
+    while (this.#sent < end && out.length + queue[this.#sent]!.payload.length + 8 <= CLIENT_LIMITS.clientFrameBytes) {
       const command = Object.assign(queue[this.#sent++]!, { number: this.lastSent, tick, sentMs: nowMs });
       const { kind, payload } = command;
       if (kind === COMMAND.move) this.#lastMoveTick = tick;
@@ -169,17 +188,20 @@ export class Commands {
   }
 
   #checkRoom(): void {
-    if (this.isFull) throw new Error(`${LIMITS.commandsWaitingInClient} actions are already waiting for the server`);
+    if (this.isFull)
+      throw new Error(`${CLIENT_LIMITS.commandsWaitingInClient} actions are already waiting for the server`);
   }
 
-  #push(kind: number, payload: Uint8Array, intent: Plain | null, button?: string): void {
-    this.#queue.push({ kind, payload, intent, button, number: 0, tick: Infinity, sentMs: 0 });
+  #push(kind: number, payload: Uint8Array, intent: Plain | null, button?: string, value?: Plain): void {
+    this.#queue.push({ kind, payload, intent, button, value, number: 0, tick: Infinity, sentMs: 0 });
   }
 
   #encode(codec: Codec<Plain>, value: Plain): Uint8Array {
     codec.write(this.#out, value);
     const bytes = this.#out.take();
-    if (bytes.length + HEADER_BYTES <= LIMITS.clientFrameBytes) return bytes;
-    throw new RangeError(`a command of ${bytes.length} bytes does not fit a frame of ${LIMITS.clientFrameBytes}`);
+    if (bytes.length + HEADER_BYTES <= CLIENT_LIMITS.clientFrameBytes) return bytes;
+    throw new RangeError(
+      `a command of ${bytes.length} bytes does not fit a frame of ${CLIENT_LIMITS.clientFrameBytes}`,
+    );
   }
 }

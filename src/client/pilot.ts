@@ -8,7 +8,7 @@ import type { Movement, Recipe } from "../space/movement/movement.ts";
 import { ClientCollider } from "./collider.ts";
 import { Commands } from "./commands.ts";
 import type { Connection } from "./connection/connection.ts";
-import { movementOf, Prediction, type PredictionSetting } from "./prediction.ts";
+import { Prediction, type PredictionSetting } from "./prediction.ts";
 import type { Datagrams } from "./udp/datagrams.ts";
 import { type FrameChanges, NO_MOTION_STATE, type View } from "./view.ts";
 
@@ -33,7 +33,7 @@ export class Pilot {
   readonly #view: View;
   readonly #prediction: Prediction;
   readonly #movementOf: (type: number, recipe?: Recipe) => Movement | null;
-  readonly #ownMovement: () => Movement | null;
+  #ownMovement: () => Movement | null = () => null;
   /** While the player steers a vehicle, it is the vehicle that is predicted. */
   #vehicle: VehicleNews | null = null;
   #hasStopped = false;
@@ -43,21 +43,13 @@ export class Pilot {
   #extrapolates = false;
   #mispredictedMs = -Infinity;
 
-  /** `known` gives the game's movement for a type, or false for no prediction. */
-  constructor(
-    { schema, type, movement }: Welcome,
-    known: (type: number) => Movement | null | false,
-    view: View,
-    setting: PredictionSetting,
-  ) {
-    this.#movementOf = (index, recipe) =>
-      (!this.#hasStopped && known(index) !== false && (recipe ? movementOf(recipe) : known(index))) || null;
-    this.#ownMovement = () => this.#movementOf(type, movement);
-    this.clock = new Clock(schema.tickRate);
+  /** `movementOf` gives the movement to predict for a type, if there is one. */
+  constructor(movementOf: (type: number, recipe?: Recipe) => Movement | null, view: View, setting: PredictionSetting) {
+    this.#movementOf = (type, recipe) => (this.#hasStopped ? null : movementOf(type, recipe));
+    this.clock = new Clock(view.schema.tickRate);
     this.#view = view;
-    this.collider = new ClientCollider(schema, view);
+    this.collider = new ClientCollider(view);
     this.#prediction = new Prediction(setting, this.clock.tickMs, this.commands, this.collider);
-    this.#prediction.use(this.#ownMovement());
   }
 
   get correctionMetres(): number {
@@ -70,7 +62,9 @@ export class Pilot {
   }
 
   /** For each new connection, whose hello was sent at this time. */
-  welcomed({ resumed, helloMs }: Welcome, sentMs: number): void {
+  welcomed({ resumed, helloMs, type, movement }: Welcome, sentMs: number): void {
+    // The first frame puts it to use.
+    this.#ownMovement = () => this.#movementOf(type, movement);
     this.commands.restart(resumed);
     this.clock.arrived(sentMs, helloMs);
     this.#wallsAsked = this.#extrapolates = false;

@@ -16,8 +16,9 @@ import { walk } from "../space/movement/walk.ts";
 import { catchUp } from "./catch-up.ts";
 import type { ClientCollider } from "./collider.ts";
 import type { Commands } from "./commands.ts";
+import type { Codecs } from "./decoders.ts";
 import type { SpaceDetails } from "./types.ts";
-import type { Codecs, MotionState } from "./view.ts";
+import type { MotionState } from "./view.ts";
 
 /** What is left of a correction after this long is about a third. */
 const SMOOTHING_MS = 80;

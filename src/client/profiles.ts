@@ -1,5 +1,5 @@
 import { isId } from "../base/ids.ts";
-import { LIMITS } from "../base/limits.ts";
+import { CLIENT_LIMITS } from "../base/limits.ts";
 import type { Profile } from "../game/profiles.ts";
 import { type ControlMessage, IDS_PER_QUESTION } from "../protocol/wire/constants.ts";
 import { sameValue } from "../schema/field.ts";
@@ -16,8 +16,8 @@ export class Profiles {
     if (known.has(id) || !isId(id)) return known.get(id) ?? null;
     known.set(id, null);
     this.#unasked.push(id);
-    if (known.size > LIMITS.profilesPerClient) known.delete(known.keys().next().value!);
-    if (this.#unasked.length > LIMITS.profilesPerClient) this.#unasked.shift();
+    if (known.size > CLIENT_LIMITS.profilesPerClient) known.delete(known.keys().next().value!);
+    if (this.#unasked.length > CLIENT_LIMITS.profilesPerClient) this.#unasked.shift();
     return null;
   }
 

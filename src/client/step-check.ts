@@ -31,8 +31,8 @@ export class StepCheck {
   }
 
   /** Returns the name of the type whose movement differs, for the one report that settles it. */
-  check(report: StepReport): string | null {
-    const type = this.#catalog.types[report.type];
+  check(report: StepReport, name = ""): string | null {
+    const type = this.#catalog.byName.get(name);
     return type?.movement && !agrees(type.movement, report) && ++this.#mismatches === MISMATCHES ? type.name : null;
   }
 }

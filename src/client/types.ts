@@ -207,6 +207,8 @@ export interface Client<G extends Game = Game> {
   /** Those of the space that apply to the player. */
   readonly boundaries: readonly BoundaryDetails[];
   readonly status: Status;
+  /** Whether the server runs another version of the game than the page began with. The page can play on, or offer a reload. */
+  readonly updateAvailable: boolean;
   /** The server's clock at this moment, in seconds since 1970, as `me.time` is in a handler. */
   readonly time: number;
   /** "udp" while datagrams are arriving. The WebSocket is in use either way. */
@@ -275,6 +277,10 @@ export interface Client<G extends Game = Game> {
   onRefusal(listener: (refusal: ActionRefusal<ActionName<G>>) => void): () => void;
   /** Once, if the client's code for a type's custom movement proves to differ from the server's. It then stops predicting. */
   onMovementMismatch(listener: (type: TypeName<G>) => void): () => void;
+  /** Now if `updateAvailable` is true, and after each deploy that leaves it true. */
+  onUpdateAvailable(listener: () => void): () => void;
+  /** When the map of the player's space has changed since the player last saw it. Fetch `scene()` again. */
+  onMapChange(listener: () => void): () => void;
   onStatus(listener: (status: Status, reason?: CloseReason) => void): () => void;
   /** After each frame from the server. While it listens, the server sends those that the client could have foreseen too. */
   onFrame(listener: (tick: number) => void): () => void;

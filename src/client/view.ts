@@ -17,21 +17,15 @@ import { MOTION_CODEC } from "../protocol/wire/motion.ts";
 import type { News } from "../protocol/wire/news.ts";
 import { catchUp, extrapolate } from "../protocol/wire/playback/extrapolation.ts";
 import { Track, type Velocity } from "../protocol/wire/playback/track.ts";
-import type { Named, Schema } from "../protocol/wire/welcome.ts";
-import { type Codec, isContainer, type Plain, sameValue } from "../schema/field.ts";
-import { fieldFrom } from "../schema/t.ts";
+import type { Schema } from "../protocol/wire/welcome.ts";
+import { isContainer, type Plain, sameValue } from "../schema/field.ts";
 import { type Motion, NO_MOTION } from "../space/movement/motion.ts";
+import type { Codecs, Decoders, TypeDecoder } from "./decoders.ts";
 import type { Ground, TileNews } from "./ground.ts";
 import type { GoneReason } from "./types.ts";
 
 /** An entity that leaves a portal farther than this from where it was shown has teleported, and not walked out. */
 const LONGEST_STRIDE_METRES = 4;
-
-export type Codecs = readonly { readonly name: string; readonly codec: Codec<unknown> }[];
-
-export function codecsOf(named: Named): Codecs {
-  return named.map(([name, descriptor]) => ({ name, codec: fieldFrom(descriptor).codec }));
-}
 
 /** What the server has last said of the pushes, presses and predicted fields of the entity that the player moves. */
 export interface MotionState extends Motion {
@@ -54,21 +48,36 @@ export interface ClientEntity extends Pose, Attitude, Velocity {
   readonly state: Plain;
 }
 
-/** A shown entity, with what decoding needs. */
-export class TrackedEntity extends ListedEntity {
-  readonly shown: ClientEntity;
-  readonly fields: Codecs;
+/** A state, with what decoding its fields needs. */
+export interface FieldHolder {
+  readonly shown: { readonly state: Plain };
+  type: TypeDecoder;
   /** By index, its lists, maps and records, which are what patches apply to. */
-  readonly containers: FieldValue[] = [];
+  containers: FieldValue[];
+  /** The fields that the page's game lacks. */
+  readonly hidden: Plain;
+}
+
+/** Call it before reading whole values, since a deploy may have changed the numbers and the codecs of the fields. */
+export function setType(holder: FieldHolder, type: TypeDecoder): void {
+  if (holder.type !== type) [holder.type, holder.containers] = [type, []];
+}
+
+/** A listed entity, with what decoding needs. */
+export class TrackedEntity extends ListedEntity implements FieldHolder {
+  readonly shown: ClientEntity;
+  type: TypeDecoder;
+  containers: FieldValue[] = [];
+  readonly hidden: Plain = {};
   readonly track = new Track();
   despawned = false;
   /** The tick of the last pose that a datagram has added to the track. It can be later than the last frame. */
   datagramTick = 0;
 
-  constructor(shown: ClientEntity, fields: Codecs) {
+  constructor(shown: ClientEntity, type: TypeDecoder) {
     super();
     this.shown = shown;
-    this.fields = fields;
+    this.type = type;
   }
 }
 
@@ -105,25 +114,28 @@ export class View {
   /** How many ticks older than the last frame the own pose is, or a value of `POSE_AGE`. */
   poseAge = 0;
   motion = NO_MOTION_STATE;
-  readonly #schema: Schema;
-  readonly #fields: readonly Codecs[];
-  /** By entity type. */
-  readonly #events: readonly Codecs[];
-  readonly #type: number;
+  #decoders: Decoders;
   readonly #ground: Ground;
   readonly #own: TrackedEntity;
   #list: TrackedEntity[] = [];
   #tick = 0;
   #space: SpaceDetails | undefined;
 
-  constructor(schema: Schema, id: string, type: number, entities: Map<string, ClientEntity>, ground: Ground) {
+  constructor(decoders: Decoders, id: string, type: number, entities: Map<string, ClientEntity>, ground: Ground) {
     this.entities = entities;
     this.#ground = ground;
-    this.#schema = schema;
-    this.#fields = schema.types.map(({ fields }) => codecsOf(fields));
-    this.#events = schema.types.map(({ events }) => codecsOf(events));
-    this.#type = type;
+    this.#decoders = decoders;
     this.#own = this.#create(id, type);
+  }
+
+  /** For a new connection. Its first frame lists every entity again. */
+  use(decoders: Decoders, type: number): void {
+    this.#decoders = decoders;
+    setType(this.#own, decoders.types[type]!);
+  }
+
+  get schema(): Schema {
+    return this.#decoders.schema;
   }
 
   get own(): ClientEntity {
@@ -148,7 +160,7 @@ export class View {
 
   interpolate(tick: number): void {
     this.interpolating = true;
-    const { tickRate } = this.#schema;
+    const { tickRate } = this.schema;
     this.#own.track.poseAt(tick, this.own);
     this.#own.track.velocityAt(tick, tickRate, this.own);
     for (const known of this.#list) {
@@ -191,7 +203,7 @@ export class View {
     for (let i = 0; i < events; i++) this.#readEvent(from, news);
     for (let count = sections & SECTION.events ? from.uint() : 0; count > 0; count--)
       news.cursors.push([from.uint(), from.uint()]);
-    if (sections & SECTION.news) news.zones = JSON.parse(from.string());
+    if (sections & SECTION.news) news.zones = this.#readNews(from);
     if (news.space || news.zones?.first || sections & SECTION.terrain) {
       news.tiles = { gone: [], appeared: [] };
       if (news.space || news.zones?.first) this.#ground.clear(news.tiles);
@@ -201,24 +213,35 @@ export class View {
     return news;
   }
 
+  #readNews(from: Reader): News {
+    const news: News = JSON.parse(from.string());
+    const features: Plain = news.features ?? {};
+    for (const { name, show } of this.#decoders.features) {
+      if (!show) delete features[name];
+      else if (name in features) features[name] = show(features[name]);
+    }
+    return news;
+  }
+
   #readEvent(from: Reader, { events, answers }: FrameChanges): void {
-    const [ownEvents, index] = [this.#events[this.#type]!, from.uint()];
+    const [ownEvents, index] = [this.#own.type.events, from.uint()];
     if (index === ownEvents.length + ANSWER_INDEX) {
       answers.push(readAnswer(from));
       return;
     }
     const own = ownEvents[index];
     const sender = own ? [] : [from.string()];
-    const { name, codec } = own ?? this.#events[from.uint()]![from.uint()]!;
-    events.push([name, codec.read(from), ...sender]);
+    const { name, codec, show } = own ?? this.#decoders.types[from.uint()]!.events[from.uint()]!;
+    const payload = codec.read(from);
+    if (show) events.push([name, show(payload), ...sender]);
   }
 
   #create(id: string, type: number): TrackedEntity {
-    const { name, player } = this.#schema.types[type]!;
+    const { name, player } = this.#decoders.types[type]!;
     const pose = { x: 0, y: 0, z: 0, heading: 0, pitch: 0, roll: 0 };
     return new TrackedEntity(
       { id, type: name, player, portal: null, ...pose, vx: 0, vy: 0, vz: 0, latest: pose, state: {} },
-      this.#fields[type]!,
+      this.#decoders.types[type]!,
     );
   }
 
@@ -229,8 +252,7 @@ export class View {
   }
 
   #remove({ shown, despawned }: TrackedEntity, news: FrameChanges): void {
-    this.entities.delete(shown.id);
-    news.gone.push([shown, despawned ? "despawned" : "out_of_view"]);
+    if (this.entities.delete(shown.id)) news.gone.push([shown, despawned ? "despawned" : "out_of_view"]);
   }
 
   #readOwnPose(from: Reader, news: FrameChanges): void {
@@ -253,9 +275,10 @@ export class View {
   #readMotion(bytes: Uint8Array): MotionState {
     const from = new Reader(bytes);
     if (from.done) return NO_MOTION_STATE;
-    const [fields, motion, state] = [this.#fields[from.uint()]!, MOTION_CODEC.read(from), {}];
-    const names = applyFields(from, { shown: { state }, fields, containers: [] });
-    return { ...motion, state, fields: fields.filter(({ name }) => names.includes(name)) };
+    const [type, motion, state] = [this.#decoders.types[from.uint()]!, MOTION_CODEC.read(from), {}];
+    // A built-in movement may need a field that the page's game lacks.
+    applyFields(from, { shown: { state }, type, containers: [], hidden: state });
+    return { ...motion, state, fields: type.fields.filter(({ name }) => name in state) };
   }
 
   #readFields(from: Reader, known: TrackedEntity, news: FrameChanges): void {
@@ -297,6 +320,7 @@ export class View {
     let switched = false;
     const known = readAppearance(from, (id, type, portal) => {
       const found = dropped.get(id) ?? this.#create(id, type);
+      setType(found, this.#decoders.types[type]!);
       switched = found.shown.portal !== portal;
       found.shown.portal = portal;
       return found;
@@ -309,7 +333,7 @@ export class View {
     if (news.space) track.clear();
     this.#sample(known, switched && Math.hypot(shown.latest.x - x, shown.latest.y - y) > LONGEST_STRIDE_METRES);
     this.#list.push(known);
-    if (!dropped.delete(shown.id)) this.#add(shown, news);
+    if (!dropped.delete(shown.id) && !known.type.isHidden) this.#add(shown, news);
   }
 
   #sample({ shown, track }: TrackedEntity, jump: boolean, tick: number = this.#tick): void {
@@ -326,26 +350,29 @@ export class View {
 }
 
 /** Reads a run of fields into a state, and gives the names of those that have changed. */
-export function applyFields(
-  from: Reader,
-  { shown, fields, containers }: Pick<TrackedEntity, "fields" | "containers"> & { shown: { state: Plain } },
-): string[] {
+export function applyFields(from: Reader, { shown, type, containers, hidden }: FieldHolder): string[] {
   const names: string[] = [];
   readFields(from, (index, bytes) => {
-    const { name, codec } = fields[index]!;
+    const { name, codec, show } = type.fields[index]!;
+    const state = show ? shown.state : hidden;
     if (isContainer(codec)) {
-      if (containers[index]?.equals(bytes)) return;
+      const known = containers[index];
+      if (known?.equals(bytes)) return;
+      // After a deploy, the state still has the value that the old codec read.
+      const before = known ? undefined : state[name];
       // A copy, or one field would keep a whole frame in memory.
       const copy = new Uint8Array(bytes);
-      if (containers[index]) containers[index].update(copy);
+      if (known) known.update(copy);
       else containers[index] = new FieldValue(codec, copy);
-      containers[index].exposeIn(shown.state, name);
+      containers[index]!.exposeIn(state, name, show);
+      if (before !== undefined && sameValue(before, state[name])) return;
     } else {
-      const value = codec.read(new Reader(bytes));
-      if (value === shown.state[name]) return;
-      shown.state[name] = value;
+      const read = codec.read(new Reader(bytes));
+      const value = show ? show(read) : read;
+      if (value === state[name]) return;
+      state[name] = value;
     }
-    names.push(name);
+    if (show) names.push(name);
   });
   return names;
 }

@@ -1,9 +1,8 @@
 import { WATCHED } from "../protocol/wire/constants.ts";
-import type { FieldValue } from "../protocol/wire/field-value.ts";
-import type { Schema } from "../protocol/wire/welcome.ts";
 import type { Plain } from "../schema/field.ts";
+import type { TypeDecoder } from "./decoders.ts";
 import { Listeners } from "./listeners.ts";
-import { applyFields, type Codecs, codecsOf, type FrameChanges } from "./view.ts";
+import { applyFields, type FieldHolder, type FrameChanges, setType } from "./view.ts";
 
 /** The object that a game holds. */
 export interface WatchedItem {
@@ -12,10 +11,8 @@ export interface WatchedItem {
   readonly state: Plain;
 }
 
-interface Decoded {
+interface Decoded extends FieldHolder {
   readonly shown: WatchedItem;
-  readonly fields: Codecs;
-  readonly containers: FieldValue[];
 }
 
 /** Decodes the watched section of state frames. */
@@ -36,11 +33,10 @@ export class WatchedItems {
   }
 
   /** Gives the function that tells the game, once the whole frame is applied. */
-  read({ watched: from, zones }: FrameChanges, { types }: Schema): () => void {
+  read({ watched: from, zones }: FrameChanges, types: readonly TypeDecoder[]): () => void {
     const calls: (() => void)[] = [];
     const remove = ({ shown }: Decoded): void => {
-      this.items.delete(shown.id);
-      calls.push(() => this.gone.call(shown));
+      if (this.items.delete(shown.id)) calls.push(() => this.gone.call(shown));
     };
     let isLoaded = zones?.first === true;
     if (isLoaded) {
@@ -61,14 +57,16 @@ export class WatchedItems {
         continue;
       }
       if (kind === WATCHED.whole) {
-        const [{ name, fields }, id] = [types[from.uint()]!, from.string()];
+        const [type, id] = [types[from.uint()]!, from.string()];
         known ??= this.#stale.get(id);
-        known ??= { shown: { id, type: name, state: {} }, fields: codecsOf(fields), containers: [] };
+        known ??= { shown: { id, type: type.name, state: {} }, type, containers: [], hidden: {} };
+        setType(known, type);
         this.#stale.delete(id);
         this.#byNumber.set(number, known);
       }
       const { shown } = known!;
       const names = applyFields(from, known!);
+      if (known!.type.isHidden) continue;
       if (!this.items.has(shown.id)) calls.push(() => this.appeared.call(shown));
       else if (names.length > 0) calls.push(() => this.changed.call(shown, names));
       this.items.set(shown.id, shown);

@@ -1,6 +1,6 @@
 import { InputError, quote } from "../base/errors.ts";
 import { type Id, isServiceId, isServiceKey, serviceId, typeOfId } from "../base/ids.ts";
-import { LIMITS } from "../base/limits.ts";
+import { CLIENT_LIMITS } from "../base/limits.ts";
 import { checkKeys, checkRange, choices } from "../base/options.ts";
 import { checkName, codecOf, plainCodecOf, recordCodec } from "../schema/containers.ts";
 import {
@@ -113,7 +113,7 @@ export function requestNamesOf({ types }: Catalog): string[] {
 export function idOfService(catalog: Catalog, type: string, key: unknown): Id {
   const { name } = typeNamed(catalog, type, "service");
   if (isServiceKey(key)) return serviceId(name, key);
-  const rule = `text of 1 to ${LIMITS.serviceKeyLength} characters, with no control characters`;
+  const rule = `text of 1 to ${CLIENT_LIMITS.serviceKeyLength} characters, with no control characters`;
   throw new InputError(`the key of a ${name} must be ${rule}, not ${quote(key)}`);
 }
 

@@ -5,7 +5,14 @@ export type Visibility = "public" | "private" | "server";
 export type NumberKind = "u8" | "u16" | "u32" | "i8" | "i16" | "i32" | "f32" | "f64";
 
 /** A type described as data. Clients receive descriptors in the first frame, and the store records them. */
-export type Descriptor =
+export type Descriptor = DescriptorKind & {
+  /** Only on the wire: the initial value of a number, boolean, string or enum, unless that is the usual one. */
+  readonly initial?: number | boolean | string;
+  /** Only on the wire: the former names of a field. */
+  readonly was?: readonly string[];
+};
+
+type DescriptorKind =
   | { readonly kind: NumberKind | "bool" }
   | { readonly kind: "string"; readonly max: number }
   | { readonly kind: "enum"; readonly values: readonly string[] }

@@ -1,6 +1,6 @@
 import { InputError, quote } from "../base/errors.ts";
 import type { Id } from "../base/ids.ts";
-import { LIMITS } from "../base/limits.ts";
+import { CLIENT_LIMITS } from "../base/limits.ts";
 import { optionalCodec, unionCodec } from "./alternatives.ts";
 import { listCodec, mapCodec, plainCodecOf, recordCodec } from "./containers.ts";
 import {
@@ -19,14 +19,14 @@ import { choiceCodec, numberCodec, refCodec, stringCodec } from "./scalars.ts";
 type Public<T> = Field<T, "public">;
 
 const field = <T>(codec: Codec<T>): Public<T> => new Field(codec, "public");
-const tooDeep = (): InputError => new InputError(`types can nest only ${LIMITS.typeDepth} deep`);
+const tooDeep = (): InputError => new InputError(`types can nest only ${CLIENT_LIMITS.typeDepth} deep`);
 
 function depthOf(descriptor: Descriptor): number {
   return partsOf(descriptor).reduce((most, part) => Math.max(most, 1 + depthOf(part)), 0);
 }
 
 function container<T>(codec: Codec<T>): Public<T> {
-  if (depthOf(codec.descriptor) > LIMITS.typeDepth) throw tooDeep();
+  if (depthOf(codec.descriptor) > CLIENT_LIMITS.typeDepth) throw tooDeep();
   return field(codec);
 }
 
@@ -77,14 +77,16 @@ export const t = {
 
 /** Rebuilds a field from its descriptor, which may be untrusted. */
 export function fieldFrom(descriptor: Descriptor, depth = 0): Public<unknown> {
-  if (depth > LIMITS.typeDepth) throw tooDeep();
+  if (depth > CLIENT_LIMITS.typeDepth) throw tooDeep();
   const fieldsFrom = (fields: FieldDescriptors): PlainFields =>
     Object.fromEntries(fields.map(([name, each]) => [name, fieldFrom(each, depth + 1)]));
+  // Each type checks its initial value.
+  const initial = descriptor.initial as never;
   switch (descriptor.kind) {
     case "string":
-      return t.string(descriptor.max);
+      return t.string(descriptor.max, initial);
     case "enum":
-      return t.enum(descriptor.values);
+      return t.enum(descriptor.values, initial);
     case "ref":
       return t.ref(descriptor.to);
     case "list":
@@ -102,6 +104,6 @@ export function fieldFrom(descriptor: Descriptor, depth = 0): Public<unknown> {
       );
     default:
       if (!Object.hasOwn(t, descriptor.kind)) throw new InputError(`there is no type ${quote(descriptor.kind)}`);
-      return t[descriptor.kind]();
+      return t[descriptor.kind](initial);
   }
 }

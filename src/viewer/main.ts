@@ -105,10 +105,12 @@ async function start(hud: Hud): Promise<void> {
     }
   };
   client.onSpace(enterSpace);
+  client.onMapChange(enterSpace);
   void followReloads(client, enterSpace);
   hud.setStatus(client.status);
   client.onStatus((status, reason) => {
     hud.setStatus(status, reason?.message);
+    if (reason?.code === "wrong_game" || reason?.code === "wrong_protocol") hud.offerReload();
     if (status === "closed") sounds.play(client.url, []);
     // Retry the map, which may have failed to load while the server was unreachable.
     if (status === "connected" && !loaded) enterSpace();

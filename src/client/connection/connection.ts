@@ -1,5 +1,5 @@
 import { messageOf } from "../../base/errors.ts";
-import { LIMITS, TIMES } from "../../base/limits.ts";
+import { CLIENT_LIMITS, CLIENT_TIMES } from "../../base/limits.ts";
 import { TokenBucket } from "../../base/token-bucket.ts";
 import type { Character } from "../../game/characters.ts";
 import {
@@ -54,7 +54,7 @@ export class Connection {
   readonly #urls: readonly string[];
   /** By source, the most recently heard last. */
   readonly #cursors = new Map<number, number>();
-  readonly #allowance = new TokenBucket(LIMITS.libraryBytesPerSecond, LIMITS.libraryBytesPerSecond);
+  readonly #allowance = new TokenBucket(CLIENT_LIMITS.libraryBytesPerSecond, CLIENT_LIMITS.libraryBytesPerSecond);
   #socket: ClientSocket | null = null;
   #welcomed = false;
   /** Whether a gateway has said that it has other logins to see to first. */
@@ -106,11 +106,11 @@ export class Connection {
   poll(): void {
     const now = this.#platform.now();
     if (now >= this.#retryAtMs) this.#open();
-    else if (now - this.#waitingSinceMs > TIMES.loginMs + 2000) {
+    else if (now - this.#waitingSinceMs > CLIENT_TIMES.loginMs + 2000) {
       this.#lost({ code: "unreachable", message: "the server does not answer" });
     } else if (now >= this.#pingAtMs) {
       // The silence before the ping counts, but not the time by which this poll is late.
-      this.#waitingSinceMs = Math.min(this.#waitingSinceMs, now - TIMES.pingMs);
+      this.#waitingSinceMs = Math.min(this.#waitingSinceMs, now - CLIENT_TIMES.pingMs);
       this.#pingAtMs = Infinity;
       this.ask({ ping: true });
     }
@@ -121,7 +121,7 @@ export class Connection {
     for (const [source, serial] of cursors) {
       this.#cursors.delete(source);
       this.#cursors.set(source, serial);
-      if (this.#cursors.size > LIMITS.eventCursors) this.#cursors.delete(this.#cursors.keys().next().value!);
+      if (this.#cursors.size > CLIENT_LIMITS.eventCursors) this.#cursors.delete(this.#cursors.keys().next().value!);
     }
   }
 
@@ -129,7 +129,7 @@ export class Connection {
   suspend(): void {
     if (this.ended) return;
     this.#drop(CLOSE_CODES.left);
-    this.#retryAtMs = this.#platform.now() + TIMES.retryMs;
+    this.#retryAtMs = this.#platform.now() + CLIENT_TIMES.retryMs;
     this.events.broken({ code: "left", message: "you left the page" });
   }
 
@@ -194,7 +194,7 @@ export class Connection {
 
   #receive(data: string | Uint8Array): void {
     this.#waitingSinceMs = Infinity;
-    this.#pingAtMs = this.#platform.now() + TIMES.pingMs;
+    this.#pingAtMs = this.#platform.now() + CLIENT_TIMES.pingMs;
     try {
       if (typeof data !== "string") {
         [this.#brokenAtMs, this.#failures] = [null, 0];

@@ -1,4 +1,4 @@
-import { LIMITS } from "../../base/limits.ts";
+import { CLIENT_LIMITS } from "../../base/limits.ts";
 import { isWorldUrl, socketUrl } from "../../base/urls.ts";
 
 /** Which gateway a connection tries next: the one that it was sent to, or else each of its own in turn. */
@@ -33,7 +33,7 @@ export class Route {
     const url = isWorldUrl(to) && URL.canParse(to) ? socketUrl(to) : null;
     const count = this.#senders.push(this.#current);
     const weaker = this.#current.startsWith("wss:") && !url?.startsWith("wss:");
-    const follows = url !== null && !weaker && !this.#senders.includes(url) && count <= LIMITS.redirects;
+    const follows = url !== null && !weaker && !this.#senders.includes(url) && count <= CLIENT_LIMITS.redirects;
     if (!follows && this.stays) return false;
     this.stays ||= !follows;
     this.#sentTo = follows ? url : this.#current;

@@ -1,5 +1,5 @@
 import { Reader, Writer } from "../../base/bytes.ts";
-import { LIMITS, TIMES } from "../../base/limits.ts";
+import { CLIENT_LIMITS, CLIENT_TIMES } from "../../base/limits.ts";
 import type { Caller } from "../../ports/peer.ts";
 import type { Platform } from "../connection/socket.ts";
 import { EarlyPoses, type EarlyPoseView } from "./early-poses.ts";
@@ -7,7 +7,7 @@ import { EarlyPoses, type EarlyPoseView } from "./early-poses.ts";
 /** At most this often, so that datagrams take only a tenth of what the gateway allows a client. */
 const SPACING_MS = 20;
 const SILENCE_MS = 3000;
-const FIRST_RETRY_MS = 2 * TIMES.offerMs;
+const FIRST_RETRY_MS = 2 * CLIENT_TIMES.offerMs;
 const LONGEST_RETRY_MS = 300_000;
 
 export interface DatagramEvents {
@@ -73,7 +73,7 @@ export class Datagrams {
     const out = this.#out;
     out.u8(0);
     for (const { bytes } of this.#unconfirmed) {
-      if (out.length + bytes.length + 2 > LIMITS.datagramBytes) break;
+      if (out.length + bytes.length + 2 > CLIENT_LIMITS.datagramBytes) break;
       out.blob(bytes);
     }
     this.#sentMs = now;

@@ -6,17 +6,20 @@ import type { EntityType } from "../../game/catalog.ts";
 import type { Attitude } from "../../geometry/rotation.ts";
 import type { Pose } from "../../geometry/shapes.ts";
 import { PART, SECTION } from "../../protocol/wire/constants.ts";
+import { encodeWhole } from "../../protocol/wire/field-value.ts";
 import { readFields } from "../../protocol/wire/fields.ts";
 import { ListedEntity, readAppearance, readEntries, readReset } from "../../protocol/wire/list-entries.ts";
 import { Clock } from "../../protocol/wire/playback/clock.ts";
 import { Track } from "../../protocol/wire/playback/track.ts";
 import type { PortalWelcome } from "../../protocol/wire/welcome.ts";
 import { applyEncoded } from "../../schema/patch-codec.ts";
-import type { Translation, TypeMapping } from "./translation.ts";
+import { attempt, type Translation, type TypeMapping } from "./translation.ts";
 
 /** The list may be longer than what is shown of it, since every entry must be read. */
 const LONGEST_LIST = 16 * LIMITS.linkedEntities;
 const LONGEST_ID = 64;
+/** A field whose type differs from the local one is not bounded by the local `max`, so it is followed only up to this size. */
+const LARGEST_CONVERTED_BYTES = 16 * 1024;
 
 /** An entity of another world, with that world's coordinates and this world's type and fields. */
 export interface RemoteEntity extends Pose, Attitude {
@@ -33,6 +36,8 @@ class Entry extends ListedEntity {
   mapping: TypeMapping | null = null;
   /** By local index, the fields as the other world has them, which is what its patches apply to. */
   readonly values: unknown[] = [];
+  /** By local index, the fields that have grown too large to follow. */
+  readonly abandoned: boolean[] = [];
 }
 
 /** Decodes the frames of one connection to another world. It throws on any malformed frame. */
@@ -113,11 +118,16 @@ export class RemoteEntities {
     const { shown, mapping } = entry;
     if (parts & PART.fields) {
       readFields(from, (foreign, bytes) => {
-        const index = mapping?.fields[foreign];
-        if (!shown || index === undefined) return;
-        const { codec } = shown.type.fields[index]!;
-        entry.values[index] = codec.check(applyEncoded(entry.values[index], codec, bytes));
-        shown.fields.update(index, this.#translation.field(codec, entry.values[index]));
+        const field = mapping?.fields[foreign];
+        if (!shown || !field || entry.abandoned[field.index]) return;
+        const { index, codec, convert } = field;
+        const value = codec.check(applyEncoded(entry.values[index], codec, bytes));
+        entry.abandoned[index] = convert !== undefined && encodeWhole(codec, value).length > LARGEST_CONVERTED_BYTES;
+        entry.values[index] = entry.abandoned[index] ? undefined : value;
+        // A value that the local type cannot hold leaves the last one in place.
+        const local = convert ? attempt(() => convert(value)) : value;
+        if (local !== undefined)
+          shown.fields.update(index, this.#translation.field(shown.type.fields[index]!.codec, local));
       });
     }
     entry.copyPose(this.#pose);

@@ -3,17 +3,29 @@ import { ReplicatedFields } from "../../feed/replicated-fields.ts";
 import type { Catalog, EntityType } from "../../game/catalog.ts";
 import { encodeWhole } from "../../protocol/wire/field-value.ts";
 import type { Schema, TypeDescription } from "../../protocol/wire/welcome.ts";
-import type { Codec } from "../../schema/field.ts";
-import { type Descriptor, fieldsOfVariant, type Plain, sameValue } from "../../schema/field.ts";
+import { alignType, describeFields, restrict } from "../../schema/compatibility.ts";
+import { type Codec, type Descriptor, fieldsOfVariant, type Plain, partsOf, sameValue } from "../../schema/field.ts";
+import { applyEncoded } from "../../schema/patch-codec.ts";
+import { fieldFrom } from "../../schema/t.ts";
+
+/** How one of another world's fields is shown here. */
+export interface FieldMapping {
+  /** The local field's number. */
+  readonly index: number;
+  /** Reads the other world's bytes. */
+  readonly codec: Codec<unknown>;
+  /** Set if the two types differ. It gives the local value, and throws if the local type cannot hold the value. */
+  readonly convert?: (value: unknown) => unknown;
+}
 
 /** How the entities of one of another world's types are shown here. */
 export interface TypeMapping {
   readonly type: EntityType;
-  /** For each of its fields that has the same name and type here, the local number. */
-  readonly fields: readonly (number | undefined)[];
+  /** By the other world's numbers. Undefined for a field that is not shown. */
+  readonly fields: readonly (FieldMapping | undefined)[];
 }
 
-/** Puts another world's entities in this one's terms. Only this world's own codecs ever read a value. */
+/** Puts another world's entities in this one's terms. Every value that is shown has passed this world's own codecs. */
 export class Translation {
   /** By the other world's numbers. Null for a type that is not shown. */
   readonly types: readonly (TypeMapping | null)[];
@@ -73,10 +85,52 @@ function mappingOf({ byName, types }: Catalog, foreign: TypeDescription): TypeMa
   const namesake = byName.get(foreign.name);
   const type = namesake?.player === foreign.player ? namesake : foreign.player && types.find(({ player }) => player);
   if (!type) return null;
-  const open = type.fields.slice(0, type.publicCount);
+  const names = type.fields.slice(0, type.publicCount).map(({ name }) => name);
+  const open = describeFields(type.state.fields!, names);
+  const foreignNames = new Set(foreign.fields.map(([name]) => name));
+  const taken = new Set<number>();
   const fields = foreign.fields.map(([name, descriptor]) => {
-    const index = open.findIndex((field) => field.name === name && sameValue(field.codec.descriptor, descriptor));
-    return index < 0 ? undefined : index;
+    // Either world may be the one that has renamed the field.
+    const renamed = open.findIndex(
+      ([own, { was }]) => !foreignNames.has(own) && (was?.includes(name) || descriptor.was?.includes(own)),
+    );
+    const index = names.includes(name) ? names.indexOf(name) : renamed;
+    if (index < 0 || taken.has(index)) return undefined;
+    taken.add(index);
+    const reader = readerOf(type.fields[index]!.codec, open[index]![1], descriptor);
+    return reader && { index, ...reader };
   });
   return { type, fields };
+}
+
+/** Two types match if either has only gained things over the other. */
+function readerOf(
+  codec: Codec<unknown>,
+  own: Descriptor,
+  foreign: Descriptor,
+): Omit<FieldMapping, "index"> | undefined {
+  const newer = attempt(() => alignType(foreign, own, ""));
+  const older = newer ? undefined : attempt(() => fieldFrom(alignType(own, foreign, "")).codec);
+  const reader = (newer || older) && attempt(() => fieldFrom(newer ?? foreign).codec);
+  if (sameValue(codec.descriptor, reader?.descriptor)) return { codec };
+  if (!reader || hasEmptyRecord(reader.descriptor)) return undefined;
+  // `older` has the local layout and the other world's names, so its bytes are those of the local value.
+  const convert = (value: unknown): unknown =>
+    older
+      ? applyEncoded(undefined, codec, encodeWhole(older, older.check(value)))
+      : codec.check(restrict(codec, value));
+  return { codec: reader, convert };
+}
+
+/** An empty record takes no bytes, so with many of them a small frame could decode to a huge value. */
+function hasEmptyRecord(descriptor: Descriptor): boolean {
+  return (descriptor.kind === "record" && descriptor.fields.length === 0) || partsOf(descriptor).some(hasEmptyRecord);
+}
+
+export function attempt<T>(run: () => T): T | undefined {
+  try {
+    return run();
+  } catch {
+    return undefined;
+  }
 }

@@ -20,6 +20,7 @@ import { Login, type LoginResult } from "../login/login.ts";
 import { Spectator } from "../portals/spectator.ts";
 import type { FrameWriter } from "../snapshot/frame-writer.ts";
 import type { Round } from "../snapshot/round.ts";
+import { worldVersionOf } from "../streaming/versions.ts";
 import { ClientReader } from "./client-reader.ts";
 import { type Ending, Session } from "./session.ts";
 
@@ -305,11 +306,12 @@ export class ClientConnection implements SocketListener {
 
   #welcome(socket: Socket, { ticket, type, frames, events, region }: Session): void {
     const { entity: id, resumed, resume, guest, characters } = ticket;
-    const { schema } = this.#context;
+    const { schema, member } = this.#context;
     const timing = { helloMs: this.#helloMs, movement: type.movement?.recipe };
     const welcome: Welcome = {
       protocol: PROTOCOL_VERSION,
       schema,
+      version: worldVersionOf(member.rules),
       id,
       type: type.index,
       resumed,

@@ -23,6 +23,7 @@ import { EnvironmentStream } from "../streaming/environment.ts";
 import { RoomStream } from "../streaming/rooms.ts";
 import { soundUrlFor } from "../streaming/sound-urls.ts";
 import { TerrainStream } from "../streaming/terrain.ts";
+import { mapVersionOf } from "../streaming/versions.ts";
 import { WallStream } from "../streaming/walls.ts";
 import type { Targets } from "../watching/targets.ts";
 import { WatchList } from "../watching/watch-list.ts";
@@ -158,12 +159,13 @@ export class Session {
     const { frames, environment } = this;
     const { zoneSets, rules } = this.#member;
     const here = rules.atlas.space(space);
+    const map = this.#space === space ? undefined : mapVersionOf(here);
     const boundaries = this.#space === space ? undefined : this.#enter(here);
     const rooms = this.#roomStream?.follow(own);
     frames.news = environment.update(zoneSets.get(space).snapshot, x, y, jumped, this.#roomStream?.features);
     const region = environment.regionNews(here.grid, own.region);
     const walls = this.#wallStream?.follow(here, own, rooms !== undefined);
-    if (region || rooms || boundaries || walls) frames.news = { region, rooms, boundaries, walls, ...frames.news };
+    if (map || region || rooms || walls) frames.news = { map, region, rooms, boundaries, walls, ...frames.news };
     frames.terrain?.follow(x, y);
   }
 

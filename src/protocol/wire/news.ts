@@ -38,6 +38,8 @@ export interface WallNews {
 export interface News {
   /** It is the connection's first, so any sound that it does not start has stopped. */
   first?: true;
+  /** The version of the map. Sent when the player comes into a space. */
+  map?: string;
   /** The region that the player is now in. */
   region?: RegionDetails;
   /** Those that apply to the player. Sent when it comes into a space with at least one. */

@@ -1,7 +1,8 @@
 import { type Catalog, clientRequestsOf, type EntityType, type Payload } from "../../game/catalog.ts";
 import type { Character } from "../../game/characters.ts";
 import type { Pose } from "../../geometry/shapes.ts";
-import type { Descriptor } from "../../schema/field.ts";
+import { describeFields, describeType } from "../../schema/compatibility.ts";
+import type { Codec, Descriptor } from "../../schema/field.ts";
 import type { Recipe } from "../../space/movement/movement.ts";
 import type { Solid } from "../../space/solids/solid.ts";
 
@@ -27,12 +28,16 @@ export interface TypeDescription {
 export interface Schema {
   readonly tickRate: number;
   readonly types: readonly TypeDescription[];
+  /** The zone features that the game defines, if it has any. */
+  readonly features?: Named;
 }
 
 /** The gateway's first frame, as JSON text. */
 export interface Welcome {
   readonly protocol: number;
   readonly schema: Schema;
+  /** Changes when a deploy changes the types, the handlers or the maps. */
+  readonly version: string;
   readonly id: string;
   readonly type: number;
   /** Whether the session goes on, and with it the numbering of commands. */
@@ -56,9 +61,9 @@ export interface PortalWelcome {
 }
 
 /** What a client may know of a game. Not even the names of server fields are in it. */
-export function describeGame({ tickRate, types }: Catalog): Schema {
-  const named = (list: Iterable<Pick<Payload, "name"> & { codec: { descriptor: Descriptor } }>): Named =>
-    Array.from(list, ({ name, codec }) => [name, codec.descriptor]);
+export function describeGame({ tickRate, types, features }: Catalog): Schema {
+  const named = (list: Iterable<Pick<Payload, "name"> & { codec: Codec<unknown> }>): Named =>
+    Array.from(list, ({ name, codec }) => [name, describeType(codec)]);
   const collides = ({ name, blockedBy }: EntityType): boolean =>
     blockedBy.length > 0 || types.some((other) => other.blockedBy.includes(name));
   return {
@@ -66,13 +71,21 @@ export function describeGame({ tickRate, types }: Catalog): Schema {
     types: types.map((type) => ({
       name: type.name,
       player: type.player,
-      fields: named(type.fields.slice(0, type.ownCount)),
+      fields: describeFields(
+        type.state.fields!,
+        type.fields.slice(0, type.ownCount).map(({ name }) => name),
+      ),
       publicCount: type.publicCount,
-      input: type.input.descriptor,
+      input: describeType(type.input),
       actions: named(type.actions.values()),
       events: named(type.events.values()),
-      requests: clientRequestsOf(type).map(({ name, codec, answer }) => [name, codec.descriptor, answer.descriptor]),
+      requests: clientRequestsOf(type).map(({ name, codec, answer }) => [
+        name,
+        describeType(codec),
+        describeType(answer),
+      ]),
       ...(collides(type) && { radius: type.radius, solid: type.solid, blockedBy: type.blockedBy }),
     })),
+    ...(features.size > 0 && { features: Array.from(features, ([name, codec]) => [name, describeType(codec)]) }),
   };
 }

@@ -30,11 +30,19 @@ interface HudState {
 export class Hud {
   #status: Status | "failed" = "connected";
   #reason = "";
+  #reloadButton: HTMLElement | null = null;
   #map: MapStatus = "loading";
 
   setStatus(status: Status | "failed", reason = ""): void {
     this.#status = status;
     this.#reason = reason;
+    this.#showStatus();
+  }
+
+  offerReload(): void {
+    const button = Object.assign(document.createElement("button"), { type: "button", textContent: "Reload" });
+    button.addEventListener("click", () => location.reload());
+    this.#reloadButton = button;
     this.#showStatus();
   }
 
@@ -87,6 +95,7 @@ export class Hud {
     const { text, failed } = this.#notice();
     const notice = element("status");
     setText(notice, text);
+    if (this.#reloadButton) notice.append(this.#reloadButton);
     notice.hidden = text === "";
     notice.classList.toggle("failed", failed);
     element("place").hidden = this.#status === "failed";

@@ -1,4 +1,4 @@
-import { TIMES } from "../../../base/limits.ts";
+import { CLIENT_TIMES } from "../../../base/limits.ts";
 import { clamp } from "../../../geometry/shapes.ts";
 
 /** Others are shown at least this far in the past, so that there is a later pose to move towards. */
@@ -94,7 +94,7 @@ export class Clock {
 
   /** The moment that the player's own entity is shown at. The tick that ends it is the first that a command can reach. */
   aheadTick(nowMs: number): number {
-    const leadMs = Math.min(this.roundTripMs + 3 * this.#spreadMs + TIMES.leadMs, LONGEST_LEAD_MS);
+    const leadMs = Math.min(this.roundTripMs + 3 * this.#spreadMs + CLIENT_TIMES.leadMs, LONGEST_LEAD_MS);
     return this.#ahead.read(nowMs, this.#downMs + leadMs) / this.tickMs;
   }
 
