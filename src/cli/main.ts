@@ -29,6 +29,8 @@ const port = (): Option =>
     .argParser(wholeNumber(0, 65_535))
     .default(4000);
 const adminToken = (): Option => flag("--admin-token <token>", "opens the inspector, the admin API and /metrics");
+const givenAdminToken = (): Option =>
+  flag("--admin-token <token>", "the token that the server was started with").makeOptionMandatory();
 const logLevel = (): Option => flag("--log-level <level>", "the least that is logged").choices(LOG_LEVELS);
 const data = (): Option => flag("--data <folder>", "the embedded store's folder");
 const store = (): Option => flag("--store <url>", "a postgres:// URL, in place of a data folder");
@@ -66,10 +68,19 @@ program
   .addOption(flag("--gateways <count>", "gateway processes to fork").argParser(wholeNumber(0, 256)).default(0))
   .addOption(flag("--workers <count>", "worker processes to fork").argParser(wholeNumber(0, 256)).default(0))
   .addOption(flag("--grace-seconds <number>", "how long a stop waits for the store").argParser(wholeNumber(1, 1e6)))
+  .addOption(flag("--deploy-id <name>", "names this version, which takes over from the one that is running"))
   .addOption(flag("--no-restart", "run in this very process, and end if game code hangs"))
   .addOption(unit())
   .addOption(logLevel().default("info"))
   .action(async (file, flags) => (await import("./serve/index.ts")).serveCommand(file, flags));
+
+program
+  .command("reload")
+  .description("have a running world load its module again, while its players stay logged in")
+  .argument("<url>", "the world's http:// or https:// URL")
+  .addOption(givenAdminToken())
+  .addOption(json())
+  .action(async (url, flags) => (await import("./reload.ts")).reloadCommand(url, flags));
 
 program
   .command("dev")
@@ -151,7 +162,7 @@ function adminCommand(name: string, description: string, request: (args: string[
     .command(name)
     .description(description)
     .addOption(flag("--url <url>", "the world's http:// or https:// URL").default("http://127.0.0.1:4000"))
-    .addOption(flag("--admin-token <token>", "the token that the server was started with").makeOptionMandatory())
+    .addOption(givenAdminToken())
     .action(async function (this: Command) {
       const { url, adminToken, ...flags } = this.opts();
       await (await import("./admin.ts")).callAdmin(url, adminToken, name, request(this.processedArgs, flags));

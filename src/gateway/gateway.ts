@@ -42,6 +42,7 @@ export class Gateway implements Member {
   /** Runs a round if no batch has started one for a long time. */
   #idleRound: ScheduledTimer | null = null;
   #draining = false;
+  #isHandingOver = false;
 
   constructor(rules: Rules, host: Host, enrolment: Enrolment, options: GatewayOptions = {}) {
     const member = new MemberContext(rules, host, "g", enrolment, {
@@ -109,19 +110,26 @@ export class Gateway implements Member {
     this.#member.timers.after(DRAIN_MS, () => this.#finishDrain());
   }
 
+  /**
+   * Drains for a deploy, once the workers have released their shards. Their event logs end with them, so each client is
+   * sent all that it is owed before it is closed. It is not redirected, since the other gateways are stopping too.
+   */
+  handOver(): void {
+    this.#isHandingOver = true;
+    this.drain();
+    this.#closeConnections();
+  }
+
   /** Does the work of one tick, and returns the time at which to call it next: just before the workers' next tick. */
   pump(): number {
     const member = this.#member;
-    const { connections, interests, portals } = this.#context;
+    const { connections, interests } = this.#context;
     const { tickMs } = member.rules.catalog;
     const nowMs = member.host.now();
     // Sessions send player input from timers. The watches must reach a worker first, or the worker would have no
     // subscription to send its owner updates to.
     this.#subscriber.sendWatches(member.membership.workers);
-    if (this.#draining) {
-      for (const connection of connections) connection.turnAway("restarting", "the gateway is stopping");
-      portals.closeAll();
-    }
+    if (this.#draining) this.#closeConnections();
     const heartbeatMs = member.pump(nowMs, member.host.steady());
     interests.requestUnheldRegions();
     this.#context.targets.pump();
@@ -146,6 +154,16 @@ export class Gateway implements Member {
       queued_logins: loginQueue.size,
       queued_commands: all.reduce((sum, { session }) => sum + (session?.commands.waiting.length ?? 0), 0),
     };
+  }
+
+  #closeConnections(): void {
+    const { connections, portals } = this.#context;
+    for (const connection of connections) {
+      if (this.#isHandingOver) connection.closeAfterFrame("restarting", "a new version is starting");
+      else connection.turnAway("restarting", "the gateway is stopping");
+    }
+    if (this.#isHandingOver) this.#sendFrames(this.#member.host.steady());
+    portals.closeAll();
   }
 
   #finishDrain(): void {
@@ -207,7 +225,7 @@ export class Gateway implements Member {
     const round = this.#round;
     const startMs = host.stopwatch();
     this.#scheduleIdleRound();
-    if (this.#overloadControl.isResting(startMs)) {
+    if (!this.#isHandingOver && this.#overloadControl.isResting(startMs)) {
       host.count("rounds_shed");
       return;
     }

@@ -38,6 +38,11 @@ export interface ServeOptions extends LoadOptions, UdpSettings, AddressSettings 
   readonly origins?: readonly string[];
   /** Opens the inspector, the admin API and `/metrics`. Without one, nobody has admin access. */
   readonly adminToken?: string;
+  /**
+   * Names this version of the game, such as "v42". If the world is running under another name, this process takes over
+   * from its processes. A name that has been replaced is refused.
+   */
+  readonly deployId?: string;
   /** How long a stop waits for the store to take what is unsaved: 25 unless given. */
   readonly graceSeconds?: number;
   /** The least that is logged to standard error: "info" unless given. */
@@ -105,6 +110,9 @@ const serveOptions = storeOptions
       .string(BAD_ADMIN_TOKEN)
       .regex(/^([\w.~+/=-]{16,512})?$/, BAD_ADMIN_TOKEN)
       .optional(),
+    deployId: optionalText("the deploy id must be 1 to 128 letters, digits or characters of . : + / @ _ -", (id) =>
+      /^[\w.:+/@-]{1,128}$/.test(id),
+    ),
     base: optionalText("the base must be the path of a folder"),
     unit: z.number().optional().describe("the unit must be a number of metres"),
     graceSeconds: optionalNumber(1, 1e6, "the grace time in seconds"),

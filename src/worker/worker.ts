@@ -142,6 +142,11 @@ export class Worker implements Member {
     return this.#member.membership.hearsBus && this.#drainMs === Infinity;
   }
 
+  /** False once a drain has released every shard. Tasks may keep the worker from being `drained` for longer. */
+  get holdsShards(): boolean {
+    return !this.#held.empty;
+  }
+
   receive(packet: unknown): void {
     this.#member.receive(packet);
   }

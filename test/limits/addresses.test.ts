@@ -10,7 +10,8 @@ import { CLOSE_CODES } from "../../src/protocol/wire/constants.ts";
 import { packedOnce } from "../../src/server/http/compression.ts";
 import { guardConnections } from "../../src/server/http/connection-limits.ts";
 import { gridRoutes } from "../../src/server/http/grid-routes.ts";
-import { listen, urlOf } from "../../src/server/http/http.ts";
+import { urlOf } from "../../src/server/http/http.ts";
+import { ListeningPort } from "../../src/server/http/port.ts";
 import type { Grid } from "../../src/space/grid/grid.ts";
 import { counterOf, logIn, openRude, openTcp } from "../support/rude.ts";
 import { join, serveTally, until } from "../support/tally.ts";
@@ -131,7 +132,9 @@ test("G10: requests that pile up on one connection close it", async () => {
 test("G10: an answer that is not read closes its connection", async () => {
   const wait = vi.spyOn(TIMES, "silentClientMs", "get").mockReturnValue(100 as never);
   onTestFinished(() => wait.mockRestore());
-  const server = await listen("127.0.0.1", 0);
+  const port = new ListeningPort("127.0.0.1", 0);
+  const { server } = port;
+  await port.acquire();
   onTestFinished(() => server.close().closeAllConnections());
   server.on("request", (request, response) => response.end(request.url === "/large" ? Buffer.alloc(2 ** 25) : ""));
   server.keepAliveTimeout = 1;

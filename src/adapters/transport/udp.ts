@@ -21,9 +21,13 @@ export interface UdpOptions {
   readonly stun: string | undefined;
 }
 
+export function loadUdpLibrary(): Promise<Library> {
+  return import("node-datachannel");
+}
+
 /** Rejects if `node-datachannel` is missing, or the port cannot be had. */
 export async function openUdp(options: UdpOptions): Promise<UdpPort> {
-  const library = await import("node-datachannel");
+  const library = await loadUdpLibrary();
   // The library would report a port that is taken on standard output, and without the cause.
   const { address, port } = options.bound;
   const probe = createSocket(isIPv6(address) ? "udp6" : "udp4");

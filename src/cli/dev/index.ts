@@ -1,122 +1,127 @@
 import { type ChildProcess, fork } from "node:child_process";
-import { once } from "node:events";
+import { EventEmitter, once } from "node:events";
 import { dirname, resolve } from "node:path";
 import { InputError, oneLine } from "../../base/errors.ts";
 import { shown } from "../../formats/files.ts";
 import { secret } from "../../server/host.ts";
 import { checkServeOptions, type ServeOptions } from "../../server/options.ts";
-import { GRACE_SECONDS } from "../../server/processes/run-member.ts";
+import { type ServerExit, Supervisor } from "../../server/processes/supervisor.ts";
 import { withDefaultData } from "../default-data.ts";
 import { SerialQueue } from "../serial-queue.ts";
-import type { DevReply, DevRequest } from "./messages.ts";
+import { type DevMessage, type DevReply, type DevRequest, type DevSettings, SETTINGS_VARIABLE } from "./messages.ts";
 import { FileWatcher } from "./watch.ts";
 
-/** Saved code may hang, so a process that does not answer within this time is killed. */
-const REPLY_TIMEOUT_MS = (GRACE_SECONDS + 5) * 1000;
-
-/** One version of the world's code, in a process of its own, so that nothing of it outlives a reload. */
-class WorldProcess {
-  readonly #child: ChildProcess = fork(new URL("world-process.js", import.meta.url));
-  readonly #ended = once(this.#child, "exit");
-
-  /** `hung` is called if the process's watchdog ends it. */
-  constructor(hung: () => void) {
-    this.#child.on("exit", (status, signal) => {
-      if (signal === "SIGKILL" && !this.#child.killed) hung();
-      else if (status) console.error("The world has crashed. It starts again at the next save.");
-    });
-  }
-
-  get alive(): boolean {
-    return this.#child.connected;
-  }
-
-  async ask(request: DevRequest): Promise<DevReply> {
-    const child = this.#child;
-    const timer = setTimeout(() => child.kill("SIGKILL"), REPLY_TIMEOUT_MS);
-    child.send(request, () => {});
-    const gone = this.#ended.then((): DevReply[] => [{ error: "the world's process ended, or did not answer" }]);
-    const [reply] = await Promise.race([once(child, "message"), gone]);
-    clearTimeout(timer);
-    return reply;
-  }
-
-  async end(): Promise<void> {
-    this.#child.kill("SIGKILL");
-    await this.#ended;
-  }
-}
+/** Saved code may hang while it loads, so a process that has not started within this time is killed. */
+const START_TIMEOUT_MS = 60_000;
+const ENDED = "the world's process ended, or did not answer";
 
 /** Keeps the last good version of a world running on one port, while its files change. */
 class DevServer {
-  readonly #file: string;
   readonly #queue = new SerialQueue();
   readonly #watch = new FileWatcher((files, onlyMaps) => this.#queue.add(() => this.#saved(files, onlyMaps)));
-  #options: ServeOptions;
-  #running: WorldProcess | null = null;
+  readonly #supervisor = new Supervisor((env) => this.#fork(env));
+  readonly #messages = new EventEmitter();
+  readonly #folders = new Set<string>();
+  #settings: DevSettings;
+  /** Resolves when the world has ended. Null while it is not running. */
+  #running: Promise<ServerExit> | null = null;
   /** Code has been saved that is not running. */
   #outdated = false;
-  #closed = false;
 
   constructor(file: string, options: ServeOptions) {
-    this.#file = file;
-    this.#options = options;
+    this.#settings = { file, options, isNewCode: true };
   }
 
   async open(): Promise<string> {
     const { url, error } = await this.#queue.add(async () => {
-      await this.#watch.add([dirname(this.#file)]);
-      return this.#restart(true);
+      await this.#watch.add([dirname(this.#settings.file)]);
+      const outcome = await this.#start(true);
+      await this.#watch.add([...this.#folders]);
+      return outcome;
     });
     if (error) await this.close();
     if (error) throw new InputError(error);
-    this.#options = { ...this.#options, port: Number(new URL(url!).port || 80) };
     return url!;
   }
 
   close(): Promise<void> {
+    this.#supervisor.signal("SIGTERM");
     return this.#queue.add(async () => {
-      this.#closed = true;
       await this.#watch.close();
-      await this.#running?.ask({ kind: "stop" });
-      await this.#running?.end();
+      await this.#running;
+    });
+  }
+
+  #fork(env: NodeJS.ProcessEnv): ChildProcess {
+    const settings = { [SETTINGS_VARIABLE]: JSON.stringify(this.#settings) };
+    const child = fork(new URL("world-process.js", import.meta.url), { env: { ...env, ...settings } });
+    return child.on("message", (message: DevMessage | null) => {
+      if (message?.dev === "folders") for (const folder of message.folders) this.#folders.add(folder);
+      else if (message?.dev === "started") this.#messages.emit("started", message.url);
+    });
+  }
+
+  async #start(isNewCode: boolean): Promise<DevReply & { url?: string }> {
+    this.#settings = { ...this.#settings, isNewCode };
+    const running = this.#supervisor.run();
+    const timer = setTimeout(() => this.#supervisor.signal("SIGKILL"), START_TIMEOUT_MS);
+    const outcome = await Promise.race([
+      once(this.#messages, "started").then(([url]) => ({ url: url as string })),
+      running.then(({ failure }) => ({ error: failure ?? ENDED })),
+    ]);
+    clearTimeout(timer);
+    this.#messages.removeAllListeners();
+    this.#settings = { ...this.#settings, isNewCode: true };
+    if ("error" in outcome) return outcome;
+    this.#running = running;
+    void running.then((exit) => this.#ended(exit));
+    return outcome;
+  }
+
+  #ended({ status, signal, failure }: ServerExit): void {
+    this.#running = null;
+    if (this.#supervisor.isStopping) return;
+    if (signal === "SIGKILL") void this.#queue.add(() => this.#recover());
+    else if (status)
+      console.error(
+        oneLine(`The world has crashed${failure ? `: ${failure}` : ""}. It starts again at the next save.`),
+      );
+  }
+
+  async #recover(): Promise<void> {
+    if (this.#supervisor.isStopping || this.#running) return;
+    const { error } = await this.#start(false);
+    console.error(oneLine(error ? `marchland: ${error}` : "The world hung, and has been started again."));
+  }
+
+  #ask(request: DevRequest): Promise<DevReply> {
+    const child = this.#supervisor.server!;
+    return new Promise((resolve) => {
+      const settle = (reply: DevReply): void => {
+        child.off("message", hear).off("close", ended);
+        resolve(reply);
+      };
+      const hear = (message: DevMessage | null): void => void (message?.dev === "reply" && settle(message));
+      const ended = (): void => settle({ error: ENDED });
+      child.on("message", hear).on("close", ended);
+      child.send(request, (error) => error && ended());
     });
   }
 
   async #saved(files: readonly string[], onlyMaps: boolean): Promise<void> {
-    if (this.#closed) return;
-    this.#outdated ||= !onlyMaps || !this.#running?.alive;
-    let reply = this.#outdated ? { needsRestart: true } : await this.#running!.ask({ kind: "remap" });
-    if (reply.needsRestart) reply = await this.#restart(true);
-    const { error, folders = [] }: DevReply = reply;
-    await this.#watch.add(folders);
-    await this.#running?.ask({ kind: "problem", text: error ?? null });
+    if (this.#supervisor.isStopping) return;
+    this.#outdated ||= !onlyMaps || !this.#running;
+    let reply: DevReply = this.#outdated ? { needsReload: true } : await this.#ask({ dev: "remap" });
+    if (reply.needsReload) {
+      reply = await (this.#running ? this.#ask({ dev: "reload" }) : this.#start(true));
+      this.#outdated &&= reply.error !== undefined;
+    }
+    const { error } = reply;
+    await this.#watch.add([...this.#folders]);
+    if (this.#running) await this.#ask({ dev: "problem", text: error ?? null });
     const outcome = error === undefined ? `reloaded ${files.map(shown).join(", ")}` : `marchland: ${error}`;
     console.error(oneLine(outcome));
-    if (error !== undefined && this.#running?.alive) console.error("The last good world runs on.");
-  }
-
-  async #recover(hung: WorldProcess): Promise<void> {
-    if (this.#closed || this.#running !== hung) return;
-    const { error } = await this.#restart(false);
-    console.error(oneLine(error ? `marchland: ${error}` : "The world hung, and has been started again."));
-  }
-
-  /** The old version stops only once the new version has loaded, and starts again if the new version cannot start. */
-  async #restart(isNewCode: boolean): Promise<DevReply> {
-    const old = this.#running;
-    const next: WorldProcess = new WorldProcess(() => this.#queue.add(() => this.#recover(next)));
-    const start: DevRequest = { kind: "start", options: this.#options, isNewCode };
-    let reply = await next.ask({ kind: "load", file: this.#file, unit: this.#options.unit });
-    if (!reply.error) {
-      await this.#watch.add(reply.folders!);
-      await old?.ask({ kind: "stop" });
-      reply = await next.ask(start);
-      if (reply.error) await old?.ask(start);
-    }
-    if (!reply.error) [this.#running, this.#outdated] = [next, false];
-    await (reply.error ? next : old)?.end();
-    return reply;
+    if (error !== undefined && this.#running) console.error("The last good world runs on.");
   }
 }
 

@@ -1,23 +1,30 @@
 import type { ServeOptions } from "../../server/options.ts";
 
-/**
- * What `marchland dev` asks of the process that runs one version of the world's code. Each request gets one reply, in
- * order.
- */
+/** The variable that holds a world process's `DevSettings`, as JSON. */
+export const SETTINGS_VARIABLE = "MARCHLAND_DEV_SETTINGS";
+
+export interface DevSettings {
+  readonly file: string;
+  readonly options: ServeOptions;
+  /** False for the process that replaces one that has hung. */
+  readonly isNewCode: boolean;
+}
+
+/** What `marchland dev` asks of the process that runs one version of the world's code. Each request gets one reply. */
 export type DevRequest =
-  | { readonly kind: "load"; readonly file: string; readonly unit?: number }
-  | { readonly kind: "start"; readonly options: ServeOptions; readonly isNewCode: boolean }
-  | { readonly kind: "stop" }
+  | { readonly dev: "reload" }
   /** Reads the maps again. */
-  | { readonly kind: "remap" }
-  | { readonly kind: "problem"; readonly text: string | null };
+  | { readonly dev: "remap" }
+  | { readonly dev: "problem"; readonly text: string | null };
 
 export interface DevReply {
   readonly error?: string;
-  /** After a start. */
-  readonly url?: string;
   /** The maps have changed in a way that a running world cannot follow. */
-  readonly needsRestart?: boolean;
-  /** The folders that the maps are in. */
-  readonly folders?: readonly string[];
+  readonly needsReload?: boolean;
 }
+
+export type DevMessage =
+  | ({ readonly dev: "reply" } & DevReply)
+  | { readonly dev: "started"; readonly url: string }
+  /** The folders that the maps are in. */
+  | { readonly dev: "folders"; readonly folders: readonly string[] };

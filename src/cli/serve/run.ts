@@ -23,14 +23,9 @@ export async function runWorld(
     args: [resolve(file), String(flags.unit ?? "")],
   };
   const startIn = (data?: string): Promise<RunningWorld> =>
-    start(
-      loaded,
-      { ...flags, data, port: supervision?.port ?? flags.port, ownsProcess: true },
-      workers + gateways > 0 ? plan : null,
-    );
+    start(loaded, { ...flags, data, supervision, ownsProcess: true }, workers + gateways > 0 ? plan : null);
   const world = await (flags.store || flags.data ? startIn(flags.data) : withDefaultData(file, startIn));
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => void world.close());
-  supervision?.serving(Number(new URL(world.url).port || 80));
   if (supervision?.port === undefined) console.log(world.url);
   await world.closed;
 }

@@ -183,3 +183,27 @@ test("G10: it has no room after a second's worth of bytes, until time has passed
   pass(50);
   expect(connection.hasRoom).toBe(true);
 });
+
+test("G14: after a restart the client dials at once, and backs off only when the restart has taken two seconds", () => {
+  const { sockets, pass, admit, cut } = scripted();
+  admit();
+  cut(CLOSE_CODES.restarting);
+  expect(sockets).toHaveLength(2);
+  for (let seen = 1, ms = 0; ms < 6000; ms += 50) {
+    if (sockets.length > seen) cut();
+    seen = sockets.length;
+    pass(50);
+  }
+  const times = sockets.slice(1).map(({ atMs }) => atMs);
+  expect(times).toEqual([...Array.from({ length: 21 }, (_, n) => 100 * n), 4000, 6000]);
+});
+
+test("G14: a first connection that meets a deploy tries again", () => {
+  const { told, pass, admit, cut } = scripted();
+  for (let tries = 0; tries < 3; tries++) {
+    cut(CLOSE_CODES.restarting);
+    pass(1000);
+  }
+  admit();
+  expect(told).toEqual(Array(3).fill("broken restarting"));
+});

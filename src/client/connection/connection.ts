@@ -30,6 +30,8 @@ const PASSING: readonly CloseReason["code"][] = [
 const LOOP: CloseReason = { code: "redirect_loop", message: "the gateways keep sending you to each other" };
 /** Any code but 1000 tells the gateway to keep the session. */
 const GIVING_UP_ON_SOCKET = 4999;
+/** For this long after a gateway has said that it is restarting, retries do not back off: a deploy is over sooner. */
+const RESTART_MS = 2000;
 
 export interface ConnectionEvents {
   welcome(welcome: Welcome): void;
@@ -57,7 +59,7 @@ export class Connection {
   readonly #allowance = new TokenBucket(CLIENT_LIMITS.libraryBytesPerSecond, CLIENT_LIMITS.libraryBytesPerSecond);
   #socket: ClientSocket | null = null;
   #welcomed = false;
-  /** Whether a gateway has said that it has other logins to see to first. */
+  /** Whether a gateway has said that it has other logins to see to first, or is restarting. */
   #isWaitingItsTurn = false;
   #attempt = 0;
   #failures = 0;
@@ -67,6 +69,7 @@ export class Connection {
   #resume: string | undefined;
   #retryAtMs = Infinity;
   #brokenAtMs: number | null = null;
+  #restartedAtMs = -Infinity;
   /** Since when an answer has been owed, if one is. */
   #waitingSinceMs = Infinity;
   #pingAtMs = Infinity;
@@ -250,7 +253,7 @@ export class Connection {
     const now = this.#platform.now();
     this.#drop(GIVING_UP_ON_SOCKET);
     this.#brokenAtMs ??= now;
-    this.#isWaitingItsTurn ||= reason.code === "busy";
+    this.#isWaitingItsTurn ||= reason.code === "busy" || reason.code === "restarting";
     const hasTime = now - this.#brokenAtMs < (this.#options.reconnectSeconds ?? 60) * 1000;
     // A first connection tries each address once, so that a wrong one is an error and not a long silence. An address
     // that has said to wait is no wrong one.
@@ -264,9 +267,12 @@ export class Connection {
       return;
     }
     const failures = redirected ? 0 : this.#failures++;
+    const isRestart = reason.code === "restarting" && this.#welcomed && now - this.#restartedAtMs >= RESTART_MS;
+    if (isRestart) this.#restartedAtMs = now;
+    const waitMs = now - this.#restartedAtMs < RESTART_MS ? 100 : Math.min(2000, 100 * 2 ** failures);
     // Where a timer may be late, each address is first tried without one.
-    if (redirected || (failures < this.#urls.length && this.#platform.isThrottled?.())) this.#open();
-    else this.#retryAtMs = now + Math.min(2000, 100 * 2 ** failures) * (0.5 + this.#platform.random());
+    if (redirected || isRestart || (failures < this.#urls.length && this.#platform.isThrottled?.())) this.#open();
+    else this.#retryAtMs = now + waitMs * (0.5 + this.#platform.random());
     this.events.broken(reason);
   }
 

@@ -56,8 +56,14 @@ function operationsOf(admin: Admin, catalog: Catalog): Record<string, Operation>
 }
 
 /** The admin object over HTTP. Ids and keys travel in the body, where no proxy decodes, tidies or logs them. */
-export function adminRoutes(admin: Admin, catalog: Catalog, token: string | undefined, log: Log): Hono {
-  const operations = operationsOf(admin, catalog);
+export function adminRoutes(
+  admin: Admin,
+  catalog: Catalog,
+  reload: () => Promise<object>,
+  token: string | undefined,
+  log: Log,
+): Hono {
+  const operations: Record<string, Operation> = { ...operationsOf(admin, catalog), reload: { keys: [], run: reload } };
   const tooLarge = `the body can have at most ${LIMITS.adminRequestBytes} bytes`;
   return new Hono()
     .use(adminOnly(token))
@@ -80,7 +86,7 @@ export function adminRoutes(admin: Admin, catalog: Catalog, token: string | unde
         throw new InputError("the body must be JSON");
       });
       checkKeys(body, keys, `the body of ${name}`);
-      // An erasure may take longer than a connection is otherwise allowed to be silent.
+      // An erasure or a reload may take longer than a connection is otherwise allowed to be silent.
       const { socket } = (c.env as HttpBindings).incoming;
       const { timeout = 0 } = socket;
       socket.setTimeout(0);

@@ -1,21 +1,23 @@
-import { once } from "node:events";
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import type { IncomingMessage, Server, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import type { Addresses } from "../../adapters/transport/addresses.ts";
 import type { WebSockets } from "../../adapters/transport/websocket.ts";
-import { InputError, messageOf } from "../../base/errors.ts";
-import { LIMITS } from "../../base/limits.ts";
 import { adminOnly } from "./access.ts";
+import type { RequestGate } from "./gate.ts";
 import { intercept } from "./intercept.ts";
 import type { Readiness } from "./readiness.ts";
 import { declineUnheard, declineUpgrade } from "./upgrades.ts";
+
+/** These are answered also while a process waits to take over. */
+const PROBES = ["healthz", "readyz", "metrics"];
 
 export type Upgrader = Pick<WebSockets, "upgrade">;
 
 export interface HttpContext {
   readonly addresses: Addresses;
+  readonly gate: RequestGate;
   healthy(): boolean;
   readiness(): Promise<Readiness>;
   metrics(): Promise<string>;
@@ -28,19 +30,6 @@ export interface HttpContext {
 /** A path as a prefix: empty for the root, and never with a slash at its end. */
 export function prefixOf(path: string): string {
   return path.replace(/\/$/, "");
-}
-
-export async function listen(host: string, port: number): Promise<Server> {
-  const server = createServer();
-  try {
-    // With Node's backlog of 511, a rush of logins would have its packets dropped, and wait seconds to send them again.
-    await once(server.listen({ port, host, backlog: LIMITS.loginsWaiting }), "listening");
-    return server;
-  } catch (error) {
-    const inUse = (error as NodeJS.ErrnoException).code === "EADDRINUSE";
-    const cause = inUse ? "the port is in use. Stop what uses it, or choose another port." : messageOf(error);
-    throw new InputError(`cannot listen on ${host}:${port}: ${cause}`);
-  }
 }
 
 /** The world's URL. It is only the prefix if the server does not listen on a port. */
@@ -81,8 +70,14 @@ export function mount(server: Server, prefix: string, context: HttpContext): () 
   const stopRequests = intercept(server, "request", (request: IncomingMessage, response: ServerResponse) => {
     if (!isOurs(request)) return false;
     if (request.socket.destroyed) return true;
-    if (context.addresses.admitsRequest(request)) void answer(request, response);
-    else response.writeHead(429, { "Retry-After": "1", Connection: "close" }).end("too many requests\n");
+    const serve = (): void => {
+      context.gate.track(response);
+      void answer(request, response);
+    };
+    if (!context.addresses.admitsRequest(request))
+      response.writeHead(429, { "Retry-After": "1", Connection: "close" }).end("too many requests\n");
+    else if (PROBES.some((name) => pathOf(request) === `${prefix}/${name}/`)) serve();
+    else context.gate.pass(request.socket, serve);
     return true;
   });
   const stopUpgrades = intercept(server, "upgrade", (request: IncomingMessage, stream: Duplex, head: Buffer) => {
@@ -92,7 +87,7 @@ export function mount(server: Server, prefix: string, context: HttpContext): () 
     }
     // The app may have WebSockets of its own below the prefix.
     if (!context.players || ![`${prefix}/`, `${prefix}//`].includes(pathOf(request))) return false;
-    context.players.sockets.upgrade(request, stream, head);
+    context.gate.pass(stream, () => context.players!.sockets.upgrade(request, stream, head));
     return true;
   });
 

@@ -1,9 +1,10 @@
 import { lookup } from "node:dns/promises";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import ipaddr from "ipaddr.js";
 import { z } from "zod";
-import { openUdp, type UdpPort } from "../../adapters/transport/udp.ts";
+import { loadUdpLibrary, openUdp, type UdpPort } from "../../adapters/transport/udp.ts";
 import { InputError, messageOf, quote } from "../../base/errors.ts";
 import type { Peer, PeerEvents } from "../../ports/peer.ts";
 import { optionalText } from "../check-options.ts";
@@ -11,6 +12,7 @@ import type { Log } from "../log.ts";
 import { until } from "../until.ts";
 
 const FREED_WITHIN_MS = 1000;
+const RETRY_MS = 10;
 
 export interface UdpSettings {
   /** Whether clients may use UDP, on the same address and port number as TCP: true unless given. */
@@ -47,7 +49,7 @@ export const UDP_OPTIONS: Record<keyof UdpSettings, z.ZodType> = {
  * `offset` above the server's.
  */
 export interface ParentPort {
-  readonly bound: AddressInfo;
+  bound(): AddressInfo | null;
   readonly offset: number;
 }
 
@@ -73,9 +75,12 @@ export class UdpService {
     return this.#port?.descriptors ?? [];
   }
 
-  async start(): Promise<void> {
+  /** Does the slow part of the start, which needs no port. */
+  async prepare(): Promise<void> {
     const { udp = true, udpAddress } = this.#settings;
     if (!udp) return;
+    // `start` reports a failure.
+    await loadUdpLibrary().catch(() => {});
     if (udpAddress !== undefined) {
       // The name is resolved here, because not every browser accepts a host name in an ICE candidate.
       const { host, port } = splitAddress(udpAddress)!;
@@ -84,6 +89,11 @@ export class UdpService {
       });
       this.#advertised = { address, port };
     }
+  }
+
+  /** It may be called again after `close`. */
+  async start(): Promise<void> {
+    if (this.#settings.udp === false) return;
     if ("bound" in this.#server || this.#server.listening) this.#listening();
     else this.#server.once("listening", this.#listening);
     await this.#opening;
@@ -96,8 +106,10 @@ export class UdpService {
   async close(): Promise<void> {
     if (!("bound" in this.#server)) this.#server.off("listening", this.#listening);
     await this.#opening;
-    this.#port?.close();
-    await until(() => this.#port?.freed ?? true, FREED_WITHIN_MS);
+    const port = this.#port;
+    this.#port = undefined;
+    port?.close();
+    await until(() => port?.freed ?? true, FREED_WITHIN_MS);
   }
 
   readonly #listening = (): void => {
@@ -108,7 +120,7 @@ export class UdpService {
 
   async #open(): Promise<void> {
     const server = this.#server;
-    const { bound, offset } = "bound" in server ? server : { bound: server.address(), offset: 0 };
+    const [bound, offset] = "bound" in server ? [server.bound(), server.offset] : [server.address(), 0];
     if (bound === null || typeof bound === "string") throw new Error("the server does not listen on a port");
     const advertised = this.#advertised && {
       ...this.#advertised,
@@ -116,6 +128,14 @@ export class UdpService {
     };
     const port = bound.port + offset;
     if (Math.max(port, advertised?.port ?? 0) > 65_535) throw new Error("this gateway's port would be above 65535");
-    this.#port = await openUdp({ bound: { ...bound, port }, advertised, stun: this.#settings.stun });
+    // In a deploy, the old process is freeing the port at this moment.
+    for (const endMs = performance.now() + FREED_WITHIN_MS; !this.#port; ) {
+      try {
+        this.#port = await openUdp({ bound: { ...bound, port }, advertised, stun: this.#settings.stun });
+      } catch (error) {
+        if ((error as NodeJS.ErrnoException).code !== "EADDRINUSE" || performance.now() > endMs) throw error;
+        await sleep(RETRY_MS);
+      }
+    }
   }
 }

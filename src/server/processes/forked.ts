@@ -1,16 +1,12 @@
 import { once } from "node:events";
+import type { AddressInfo } from "node:net";
 import { childBus } from "../../adapters/bus/child.ts";
 import { openStore } from "../../adapters/store/index.ts";
 import { InputError, messageOf } from "../../base/errors.ts";
 import type { Rules } from "../../game/rules.ts";
-import { Gateway } from "../../gateway/gateway.ts";
-import type { Enrolment } from "../../ports/host.ts";
-import { CLOSE_CODES } from "../../protocol/wire/constants.ts";
-import { Worker } from "../../worker/worker.ts";
 import { Metrics } from "../admin/metrics.ts";
 import { realHost, type Services } from "../host.ts";
 import { StoreHealth } from "../http/readiness.ts";
-import { socketsOf } from "../http/sockets.ts";
 import { UdpService } from "../http/udp.ts";
 import { openLog } from "../log.ts";
 import { enrol } from "../migrate/prepare.ts";
@@ -18,8 +14,11 @@ import { VERSION } from "../version.ts";
 import { Watchdog } from "../watchdog/watchdog.ts";
 import { openSharedBus } from "./cluster.ts";
 import { STATUS_MS, type ToChild, type ToParent } from "./forks.ts";
-import { runMember } from "./run-member.ts";
+import { GatewayRunner, type RunnerStep, WorkerRunner } from "./runners.ts";
 import { takeConnections } from "./socket-dispatcher.ts";
+
+/** For this long after its start, a gateway says at once how many players it has, since a deploy times their return. */
+const [COUNTING_MS, COUNT_EVERY_MS] = [5000, 20];
 
 type Start = Extract<ToChild, { kind: "start" }>;
 
@@ -65,22 +64,28 @@ async function work(rules: Rules, start: Start): Promise<void> {
   const storeHealth = new StoreHealth(log);
   const services: Services = { store, storeHealth, bus, metrics, log, probe, fail };
   const enrolment = { number: await enrol(store), deadBelow: config.deadBelow };
-  const { member, close } =
-    role === "gateway"
-      ? await openGateway(rules, services, enrolment, start)
-      : { member: new Worker(rules, realHost(services, rules), enrolment), close: null };
-  const stopMember = runMember(member, services, options.graceSeconds);
-  metrics.watch(role, member);
+  const context = { rules, host: realHost(services, rules), services, options, enrolment };
+  let bound: AddressInfo | null = null;
+  const udp = new UdpService({ bound: () => bound, offset: slot - 1 }, options, log);
+  const runner = role === "gateway" ? new GatewayRunner(context, udp) : new WorkerRunner(context);
+  if (runner instanceof GatewayRunner) {
+    await udp.prepare();
+    takeConnections(runner, sendMessage);
+  }
 
-  let draining = false;
-  const sendStatus = (): void =>
-    sendMessage({
-      kind: "status",
-      address: member.address,
-      healthy: member.healthy,
-      storeOk: storeHealth.ok,
-      draining,
-    });
+  const sendStatus = (): void => {
+    const { address, healthy, isRunning, players } = runner;
+    sendMessage({ kind: "status", address, healthy, storeOk: storeHealth.ok, draining: !isRunning, players });
+  };
+  const take = async (step: RunnerStep): Promise<void> => {
+    await runner.step(step);
+    sendStatus();
+    sendMessage({ kind: "stepped" });
+    if (step !== "start" || role !== "gateway") return;
+    const counting = setInterval(sendStatus, COUNT_EVERY_MS);
+    setTimeout(() => clearInterval(counting), COUNTING_MS);
+  };
+  let steps = Promise.resolve();
   sendStatus();
   setInterval(sendStatus, STATUS_MS);
 
@@ -88,38 +93,19 @@ async function work(rules: Rules, start: Start): Promise<void> {
     process.on("SIGTERM", () => stop());
     process.on("message", (message: ToChild) => {
       if (message.kind === "stop") stop();
-      else if (message.kind === "metrics")
+      else if (message.kind === "step") {
+        bound = message.bound ?? bound;
+        steps = steps.then(() => take(message.step)).catch((error) => fail(messageOf(error)));
+      } else if (message.kind === "metrics")
         void metrics.snapshot().then((snapshot) => sendMessage({ kind: "metrics", snapshot }));
     });
   });
-  draining = true;
+  const stopped = runner.stop(true);
   // At once, so that the parent gives a draining gateway no more connections.
   sendStatus();
-  await stopMember(true);
-  await close?.();
+  await stopped;
   probe.stop();
   await bus.close();
   await store.close();
   process.exit(0);
-}
-
-async function openGateway(
-  rules: Rules,
-  services: Services,
-  enrolment: Enrolment,
-  { config: { options, bound }, slot }: Start,
-): Promise<{ member: Gateway; close(): Promise<void> }> {
-  const host = realHost(services, rules);
-  const udp = new UdpService({ bound, offset: slot - 1 }, options, services.log);
-  await udp.start();
-  const member = new Gateway(rules, host, enrolment, options);
-  const sockets = socketsOf(member, host, udp, options);
-  takeConnections(sockets, sendMessage);
-  return {
-    member,
-    async close(): Promise<void> {
-      await sockets.close(CLOSE_CODES.restarting, "restarting");
-      await udp.close();
-    },
-  };
 }

@@ -23,6 +23,7 @@ function forksOf(count: number) {
   const forks = new Forks("worker", plan, { options: {} } as never, {
     log: () => {},
     withheld: () => [],
+    bound: () => null,
     forked: (child) => children.push(child),
     ended: (address) => ended.push(address),
   });

@@ -7,6 +7,7 @@ import type { Log } from "../log.ts";
 import type { ServeOptions } from "../options.ts";
 import { until } from "../until.ts";
 import { GRACE_SECONDS } from "./run-member.ts";
+import type { Runner, RunnerStep } from "./runners.ts";
 import type { Upgrade } from "./socket-dispatcher.ts";
 
 export const STATUS_MS = 250;
@@ -34,19 +35,20 @@ export interface ChildConfig {
   readonly deadBelow: number;
   /** Without a `bus` option, the bus is the pipe to the parent. */
   readonly options: Omit<ServeOptions, "server">;
-  /** Where the parent listens. */
-  readonly bound: AddressInfo;
 }
 
 export type ToChild =
   | { kind: "start"; config: ChildConfig; role: ForkRole; slot: number }
+  /** `bound` is where the parent listens. */
+  | { kind: "step"; step: RunnerStep; bound: AddressInfo | null }
   | { kind: "socket"; serial: number }
   | { kind: "upgrade"; serial: number; upgrade: Upgrade }
   | { kind: "metrics" }
   | { kind: "stop" };
 export type ToParent =
   | { kind: "waiting" }
-  | { kind: "status"; address: string; healthy: boolean; storeOk: boolean; draining: boolean }
+  | { kind: "status"; address: string; healthy: boolean; storeOk: boolean; draining: boolean; players: number }
+  | { kind: "stepped" }
   | { kind: "metrics"; snapshot: MetricsSnapshot }
   | { kind: "taken"; serial: number }
   | { kind: "left" }
@@ -63,14 +65,18 @@ export interface ForkEvents {
   readonly log: Log;
   /** Descriptors of this process that a child would inherit, and must not. */
   withheld(): readonly number[];
+  bound(): AddressInfo | null;
   forked(child: ChildProcess): void;
   ended(address: string): void;
 }
 
 interface Child {
   readonly process: ChildProcess;
-  /** Null until it has joined the cluster. */
+  /** Null until it has loaded the world and opened the store. */
   address: string | null;
+  hasStarted: boolean;
+  unfinishedSteps: number;
+  players: number;
   healthy: boolean;
   storeOk: boolean;
   silentChecks: number;
@@ -78,7 +84,7 @@ interface Child {
 }
 
 /** Keeps a number of workers or of gateways running, and replaces any that die or hang. */
-export class Forks {
+export class Forks implements Runner {
   restarts = 0;
   readonly #role: ForkRole;
   readonly #plan: ForkPlan;
@@ -88,6 +94,8 @@ export class Forks {
   readonly #watchdog = setInterval(() => this.#killHung(), STATUS_MS);
   #startFailure: string | null = null;
   #stopping = false;
+  /** The steps that bring a child which starts now to where the others are. */
+  readonly #stepsInForce = new Set<RunnerStep>();
   #checks = 0;
   /** The checks at which the last few crashes happened. */
   #crashes: number[] = [];
@@ -114,7 +122,20 @@ export class Forks {
     return [...this.#children].every(({ storeOk }) => storeOk);
   }
 
-  /** Waits until every child has joined the cluster, and throws if a child could not. */
+  get players(): number {
+    return [...this.#children].reduce((sum, { players }) => sum + players, 0);
+  }
+
+  async step(step: RunnerStep): Promise<void> {
+    const steps = this.#stepsInForce;
+    if (step === "bind" || step === "start") steps.add(step);
+    else if (step === "pause" && this.#role === "gateway") steps.delete("bind");
+    else steps.clear();
+    for (const child of this.#children) if (child.address) this.#sendStep(child, step);
+    await until(() => [...this.#children].every(({ unfinishedSteps }) => unfinishedSteps === 0), Infinity);
+  }
+
+  /** Waits until every child is ready for its first step, and throws if a child could not. */
   async started(): Promise<void> {
     const count = this.#plan.counts[this.#role];
     const joined = (): boolean => [...this.#children].filter(({ address }) => address).length === count;
@@ -155,7 +176,17 @@ export class Forks {
       ...FORK_OPTIONS,
       stdio: stdioWithout(this.#events.withheld()),
     });
-    const child: Child = { process, address: null, healthy: false, storeOk: true, silentChecks: 0, snapshot: null };
+    const child: Child = {
+      process,
+      address: null,
+      hasStarted: false,
+      unfinishedSteps: 0,
+      players: 0,
+      healthy: false,
+      storeOk: true,
+      silentChecks: 0,
+      snapshot: null,
+    };
     let failure: string | undefined;
     this.#children.add(child);
     this.#events.forked(process);
@@ -164,9 +195,13 @@ export class Forks {
       if (message.kind === "waiting") sendMessage(child, { kind: "start", config: this.#config, role, slot });
       else if (message.kind === "metrics") child.snapshot = message.snapshot;
       else if (message.kind === "failed") failure = message.message;
+      else if (message.kind === "stepped") child.unfinishedSteps -= 1;
       else if (message.kind === "status") {
-        if (!child.address)
+        if (!child.address) for (const step of this.#stepsInForce) this.#sendStep(child, step);
+        if (!child.hasStarted && !message.draining)
           this.#events.log("info", `${role} started`, { member: message.address, child: process.pid });
+        child.hasStarted ||= !message.draining;
+        child.players = message.players;
         child.address = message.address;
         child.healthy = message.healthy;
         child.storeOk = message.storeOk;
@@ -175,6 +210,11 @@ export class Forks {
     process.on("error", (error) => this.#ended(child, slot, failures, error.message));
     // A worker that hangs in a commit holds LMDB's write lock, so its replacement starts only after it has exited.
     process.on("exit", (code, signal) => this.#ended(child, slot, failures, failure ?? signal ?? `status ${code}`));
+  }
+
+  #sendStep(child: Child, step: RunnerStep): void {
+    child.unfinishedSteps += 1;
+    sendMessage(child, { kind: "step", step, bound: this.#events.bound() });
   }
 
   #ended(child: Child, slot: number, failures: number, cause: string): void {
@@ -186,8 +226,8 @@ export class Forks {
     this.restarts += 1;
     if (child.process.exitCode !== 0) this.#crashes = [...this.#crashes, this.#checks].slice(-LOOP_CRASHES);
     this.#events.log("error", `${this.#role} ended, and will be replaced`, { member: child.address, cause });
-    const waitMs = child.address ? 0 : Math.min(STATUS_MS * 2 ** failures, LONGEST_BACKOFF_MS);
-    setTimeout(() => this.#fork(slot, child.address ? 0 : failures + 1), waitMs).unref();
+    const waitMs = child.hasStarted ? 0 : Math.min(STATUS_MS * 2 ** failures, LONGEST_BACKOFF_MS);
+    setTimeout(() => this.#fork(slot, child.hasStarted ? 0 : failures + 1), waitMs).unref();
   }
 
   #killHung(): void {

@@ -9,7 +9,7 @@ import { VERSION } from "../version.ts";
 const RUN_KEY = "run";
 export const RENEW_MS = 400;
 /** A lease that is not renewed while a starting process watches it this long belongs to no live process. */
-const EXPIRY_MS = 3000;
+export const EXPIRY_MS = 3000;
 const WATCH_MS = 50;
 
 /**
@@ -33,43 +33,73 @@ export interface LeaseEvents {
   lost(): void;
 }
 
+/** What a starting process has found in the store. */
+export interface FoundRun {
+  /** Undefined if no process is running. */
+  readonly current: Run | undefined;
+  /** A commit condition that holds as long as no other run has begun. */
+  readonly unchanged: Change;
+  readonly expired: readonly Row[];
+}
+
+export async function newRun(store: Store, shared: boolean): Promise<Run> {
+  return { id: secret(), version: VERSION, shared, firstMember: await enrol(store) };
+}
+
+export async function findRun(store: Store): Promise<FoundRun> {
+  for (;;) {
+    const [row] = await store.read([RUN_KEY]);
+    const expired = await expiredLeases(store);
+    const current = expired ? undefined : (row?.value as Run | undefined);
+    const unchanged = { key: RUN_KEY, expect: row?.version ?? null };
+    if (expired || current) return { current, unchanged, expired: expired ?? [] };
+  }
+}
+
+function putRun(run: Run, expect: string | null): Change {
+  return { key: RUN_KEY, expect, put: { indexKey: indexKeyOf.world, version: run.id, value: run } };
+}
+
+function putLease(id: string, expect: string | null, version: string): Change {
+  return { key: keyOf.process(id), expect, put: { indexKey: indexKeyOf.processes, version, value: null } };
+}
+
 /** A process's claim to be using a store that other machines can reach. It decides nothing about who owns an entity. */
 export class Lease {
   readonly run: Run;
+  /** That of its process. */
+  readonly id: string;
   readonly #store: Store;
-  readonly #key = keyOf.process(secret());
+  readonly #key: string;
   readonly #stopping = new AbortController();
-  #version: string | null = null;
+  #version: string | null;
   #renewing: Promise<void> | undefined;
 
-  private constructor(store: Store, run: Run) {
+  private constructor(store: Store, run: Run, id: string, version: string | null) {
     this.#store = store;
     this.run = run;
+    this.id = id;
+    this.#key = keyOf.process(id);
+    this.#version = version;
   }
 
-  /**
-   * Joins the run in progress, or begins a new run. `prepare` is called first, with the run in progress and a commit
-   * condition that holds as long as no other run has begun.
-   */
-  static async take(
-    store: Store,
-    shared: boolean,
-    prepare: (current: Run | undefined, unchanged: Change) => Promise<void>,
-  ): Promise<Lease> {
-    for (;;) {
-      const [row] = await store.read([RUN_KEY]);
-      const expired = await expiredLeases(store);
-      const current = expired ? undefined : (row?.value as Run | undefined);
-      if (!expired && !current) continue;
-      if (current && current.version !== VERSION) throw otherVersion(current);
-      if (current && !(shared && current.shared)) throw inUse(current);
-      const unchanged = { key: RUN_KEY, expect: row?.version ?? null };
-      await prepare(current, unchanged);
-      const run = current ?? { id: secret(), version: VERSION, shared, firstMember: await enrol(store) };
-      const lease = new Lease(store, run);
-      const put = current ? undefined : { indexKey: indexKeyOf.world, version: run.id, value: run };
-      if (await lease.#write({ ...unchanged, put }, ...(expired ?? []).map(removeRow))) return lease;
-    }
+  /** Joins the run that was found, or begins a new run, in one commit with `other`. Null if that has met a conflict. */
+  static async take(store: Store, found: FoundRun, shared: boolean, other: Change): Promise<Lease | null> {
+    const { current, unchanged, expired } = found;
+    const lease = new Lease(store, current ?? (await newRun(store, shared)), secret(), null);
+    const run = current ? unchanged : putRun(lease.run, unchanged.expect);
+    return (await lease.#write(run, other, ...expired.map(removeRow))) ? lease : null;
+  }
+
+  /** The changes that put a new run in place of the present one, with a lease for each of these processes. */
+  static async grant(store: Store, run: Run, processes: readonly string[]): Promise<Change[]> {
+    const [row] = await store.read([RUN_KEY]);
+    return [putRun(run, row?.version ?? null), ...processes.map((id) => putLease(id, null, run.id))];
+  }
+
+  /** The lease that `grant` has given to a process. */
+  static granted(store: Store, run: Run, id: string): Lease {
+    return new Lease(store, run, id, run.id);
   }
 
   keep(events: LeaseEvents): void {
@@ -104,9 +134,9 @@ export class Lease {
   }
 
   async #write(...others: Change[]): Promise<boolean> {
-    const put = { indexKey: indexKeyOf.processes, version: secret(), value: null };
-    const conflicts = await this.#store.commit([{ key: this.#key, expect: this.#version, put }, ...others]);
-    if (conflicts.length === 0) this.#version = put.version;
+    const version = secret();
+    const conflicts = await this.#store.commit([putLease(this.id, this.#version, version), ...others]);
+    if (conflicts.length === 0) this.#version = version;
     return conflicts.length === 0;
   }
 }
@@ -127,14 +157,15 @@ export async function expiredLeases(store: Store): Promise<Row[] | null> {
   return leases;
 }
 
-function otherVersion({ version }: Run): InputError {
-  return new InputError(
+export function checkSameVersion({ version }: Run): void {
+  if (version === VERSION) return;
+  throw new InputError(
     `Marchland ${version} is running on this store, and this is Marchland ${VERSION}. ` +
       "Different versions cannot work together: use the same version, or stop every process of the other version first.",
   );
 }
 
-function inUse({ shared }: Run): InputError {
+export function storeInUse({ shared }: Run): InputError {
   return new InputError(
     shared
       ? "a cluster is running on this store. Give this process the cluster's --bus to join it, or use another store."
