@@ -27,8 +27,8 @@ function pathFolders() {
 }
 
 /**
- * The outside programs that tests use: the paths of nats-server, nginx and the browser, and PostgreSQL's folder.
- * @type {() => { nats: string | null, postgres: string | null, nginx: string | null, chromium: string | null }}
+ * The outside programs that tests use: the paths of nats-server, nginx, Caddy and the browser, and PostgreSQL's folder.
+ * @type {() => Record<"nats" | "postgres" | "nginx" | "caddy" | "chromium", string | null>}
  */
 export function findPrograms() {
   const versions = existsSync(DEBIAN_POSTGRES) ? readdirSync(DEBIAN_POSTGRES) : [];
@@ -39,6 +39,7 @@ export function findPrograms() {
     nats: findProgram("nats-server"),
     postgres: [...debian, ...pathFolders()].find(hasPostgres) ?? null,
     nginx: findProgram("nginx"),
+    caddy: findProgram("caddy"),
     chromium: process.env.CHROMIUM || (findProgram("chromium") ?? findProgram("chromium-browser")),
   };
 }

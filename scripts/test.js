@@ -36,8 +36,9 @@ async function check(name, script, ...args) {
 
 /** @type {() => string[]} */
 function missingPackages() {
-  const { nats, postgres, nginx, chromium } = findPrograms();
-  const packages = Object.entries({ "nats-server": nats, postgresql: postgres, nginx, chromium });
+  const { nats, postgres, nginx, caddy, chromium } = findPrograms();
+  const tools = { rsync: findProgram("rsync"), systemd: findProgram("systemd-analyze") };
+  const packages = Object.entries({ "nats-server": nats, postgresql: postgres, nginx, caddy, chromium, ...tools });
   return packages.filter(([, path]) => path === null).map(([name]) => name);
 }
 

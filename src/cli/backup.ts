@@ -12,11 +12,10 @@ export function backupCommand(file: string, where: string): Promise<void> {
 
 export async function restoreCommand(file: string, where: string): Promise<void> {
   const unlock = isFolder(where) ? await lockFolder(where) : undefined;
-  const store = await openStore(where);
   try {
-    console.log(`${file}: ${await restore(file, store)} rows restored`);
+    const store = await openStore(where, { restoring: true });
+    console.log(`${file}: ${await restore(file, store).finally(() => store.close())} rows restored`);
   } finally {
-    await store.close();
     await unlock?.();
   }
 }

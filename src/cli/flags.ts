@@ -13,7 +13,7 @@ export function portVariable(): string {
 }
 
 /** For a flag, the options whose variables it overrides besides its own. */
-const OVERRIDES = { data: ["store", "bus"], store: ["data"] };
+const OVERRIDES = { data: ["store", "bus", "backup"], store: ["data", "backup"], backup: ["data", "store"] };
 /** The options for which an empty value would choose a harmful default. */
 const NEVER_EMPTY = ["data", "store", "bus", "host"];
 

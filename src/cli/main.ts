@@ -19,6 +19,7 @@ import {
 
 const { version, description } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
 const WORLD = "a world module, or a map to walk about in";
+const SOURCES = "--data <folder>, --store <url> or --backup <file>";
 
 const json = (): Option => flag("--json", "print one JSON document");
 const unit = (): Option => flag("--unit <metres>", "the side of every region").argParser(wholeNumber(8, 8192));
@@ -207,6 +208,22 @@ adminCommand("export-user", "print what is stored of a user", ([user]) => ({ use
   "the user's id",
 );
 adminCommand("erase-user", "delete a user for good", ([user]) => ({ user })).argument("<user>", "the user's id");
+
+program
+  .command("check")
+  .description("say what deploying a world would do to a store or a backup, and change nothing")
+  .argument("<world>", WORLD)
+  .addOption(data())
+  .addOption(store())
+  .addOption(flag("--backup <file>", "a backup, in place of a store"))
+  .addOption(unit())
+  .addOption(json())
+  .action(async (file, flags, command: Command) => {
+    const { backup, data, store } = flags;
+    if (backup !== undefined && (data ?? store) !== undefined) command.error(`error: give only one of ${SOURCES}`);
+    if (!(backup || data || store)) command.error(`error: give ${SOURCES}`);
+    await (await import("./check.ts")).checkCommand(file, backup ? { backup } : { store: storeOf(command) }, flags);
+  });
 
 program
   .command("backup")

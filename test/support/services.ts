@@ -33,10 +33,11 @@ interface Recipe {
 const programs = findPrograms();
 
 /** For `describe.skipIf`. `chromium` is the browser's path. */
-export const available: { nats: boolean; postgres: boolean; nginx: boolean; chromium: string | null } = {
+export const available: Record<"nats" | "postgres" | "nginx" | "caddy", boolean> & { chromium: string | null } = {
   nats: programs.nats !== null,
   postgres: programs.postgres !== null,
   nginx: programs.nginx !== null,
+  caddy: programs.caddy !== null,
   chromium: programs.chromium,
 };
 
@@ -114,21 +115,44 @@ export async function startNats(args: readonly string[] = []): Promise<NatsServi
 
 /** A reverse proxy. Each entry of `locations` is a path and its directives. */
 export async function startNginx(locations: Readonly<Record<string, string>>): Promise<Service> {
-  if (!programs.nginx) throw new Error("nginx is not installed");
-  const [port, cwd] = [await freePort(), mkdtempSync(join(tmpdir(), "marchland-nginx-"))];
-  const folders = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((name) => `${name}_temp_path ${name};`);
+  const port = await freePort();
   const blocks = Object.entries(locations).map(([path, directives]) => `location ${path} { ${directives} }`);
-  const server = `server { listen 127.0.0.1:${port}; ${blocks.join(" ")} }`;
+  return startNginxSite(`http://127.0.0.1:${port}`, `server { listen 127.0.0.1:${port}; ${blocks.join(" ")} }`);
+}
+
+/** `site` goes into the `http` block, and must listen at `url`. */
+export async function startNginxSite(url: string, site: string): Promise<Service> {
+  if (!programs.nginx) throw new Error("nginx is not installed");
+  const cwd = mkdtempSync(join(tmpdir(), "marchland-nginx-"));
+  const folders = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((name) => `${name}_temp_path ${name};`);
   const main = "daemon off; master_process off; pid nginx.pid; error_log stderr notice; events {}";
-  writeFileSync(join(cwd, "nginx.conf"), `${main} http { access_log off; ${folders.join(" ")} ${server} }`);
+  writeFileSync(join(cwd, "nginx.conf"), `${main} http { access_log off; ${folders.join(" ")} ${site} }`);
   return run({
-    url: `http://127.0.0.1:${port}`,
+    url,
     program: programs.nginx,
     args: ["-p", cwd, "-c", "nginx.conf", "-e", "stderr"],
     options: { cwd },
     ready: /getrlimit/,
     stopSignal: "SIGKILL",
   });
+}
+
+/** Caddy signs the certificate of `site` itself, with the authority in the file `ca`, and contacts no other host. */
+export async function startCaddy(url: string, site: string): Promise<Service & { ca: string }> {
+  if (!programs.caddy) throw new Error("Caddy is not installed");
+  const cwd = mkdtempSync(join(tmpdir(), "marchland-caddy-"));
+  const certificates = ["local_certs", "skip_install_trust", "ocsp_stapling off"];
+  const listeners = ["admin off", "default_bind 127.0.0.1", "auto_https disable_redirects"];
+  writeFileSync(join(cwd, "Caddyfile"), ["{", ...certificates, ...listeners, "}", site].join("\n"));
+  const service = await run({
+    url,
+    program: programs.caddy,
+    args: ["run", "--config", "Caddyfile"],
+    options: { cwd, env: { HOME: cwd, XDG_DATA_HOME: cwd, XDG_CONFIG_HOME: cwd } },
+    ready: /certificate obtained successfully/,
+    stopSignal: "SIGKILL",
+  });
+  return { ...service, ca: join(cwd, "caddy/pki/authorities/local/root.crt") };
 }
 
 /** PostgreSQL refuses to run as root. */

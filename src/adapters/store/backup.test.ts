@@ -3,11 +3,17 @@ import { dirname, join } from "node:path";
 import { beforeEach, describe, expect, it, vi } from "vitest";
 import { scratchFolder } from "../../../test/support/scratch.ts";
 import { InputError } from "../../base/errors.ts";
-import type { Row, Store } from "../../ports/store.ts";
+import { byKey, type Row, type Store } from "../../ports/store.ts";
 import { backup, restore } from "./backup.ts";
 import { memoryStore } from "./memory.ts";
+import { checkNotRestoring } from "./restore-marker.ts";
 
 const HEADER = "marchland backup 1\n";
+const WORLD = { key: "world", expect: null, put: { indexKey: "world", version: "digest", value: { format: 3 } } };
+
+async function rowsOf(store: Store): Promise<Row[]> {
+  return (await store.list(["s", "world"])).sort(byKey);
+}
 
 async function world(rows: number, textLength = 4000): Promise<Store> {
   const store = memoryStore();
@@ -32,6 +38,7 @@ describe("backup and restore", () => {
     const error = await restore(file, store).catch((thrown: unknown) => thrown);
     expect(error).toBeInstanceOf(InputError);
     expect(await store.list(["s"])).toEqual([]);
+    await expect(checkNotRestoring(store, "it")).rejects.toThrow("has not finished");
     return (error as InputError).message.replace(file, "FILE");
   }
 
@@ -55,17 +62,48 @@ describe("backup and restore", () => {
     expect(readdirSync(dirname(file))).toEqual(["world.backup"]);
   });
 
-  it("carry more than one commit holds", async () => {
-    const to = memoryStore();
-    await backup(await world(100_001, 0), file);
+  it.each([
+    ["many rows", 2500, 0, [1, 1001, 1001, 501]],
+    ["large rows", 7, 400_000, [1, 4, 4, 2]],
+  ])("carry %s in commits of a bounded size", async (_, rows, textLength, sizes) => {
+    const [from, to] = [await world(rows, textLength), memoryStore()];
+    await backup(from, file);
     const commit = vi.spyOn(to, "commit");
-    expect(await restore(file, to)).toBe(100_001);
-    expect(commit.mock.calls.map(([changes]) => changes.length)).toEqual([100_000, 1]);
-    expect((await to.read(["k0", "k99999", "k100000"])).map((row) => row?.version)).toEqual([
-      "t0",
-      "t99999",
-      "t100000",
-    ]);
+    expect(await restore(file, to)).toBe(rows);
+    expect(commit.mock.calls.map(([changes]) => changes.length)).toEqual(sizes);
+    expect(await rowsOf(to)).toEqual(await rowsOf(from));
+  });
+
+  it("leave a marker wherever a restore stops, and keep nothing of it when another backup is restored", async () => {
+    const [first, second, other] = [await world(2500, 0), await world(3, 9), `${file}2`];
+    for (const store of [first, second]) await store.commit([WORLD]);
+    await backup(first, file);
+    await backup(second, other);
+    for (const allowed of [1, 2, 3]) {
+      const store = memoryStore();
+      let commits = 0;
+      const commit: Store["commit"] = (changes) =>
+        commits++ < allowed ? store.commit(changes) : Promise.reject(new Error("disk full"));
+      await expect(restore(file, { ...store, commit })).rejects.toThrow(
+        "the restore stopped: disk full. Run it again.",
+      );
+      await expect(checkNotRestoring(store, "it")).rejects.toThrow("has not finished");
+      expect(await restore(other, store)).toBe(4);
+      expect(await rowsOf(store)).toEqual(await rowsOf(second));
+    }
+  });
+
+  it("stop a restore that a later one has overtaken", async () => {
+    const [second, store, other] = [await world(3, 9), memoryStore(), `${file}2`];
+    await backup(await world(2500, 0), file);
+    await backup(second, other);
+    let commits = 0;
+    const commit: Store["commit"] = async (changes) => {
+      if (++commits === 3) await restore(other, store);
+      return store.commit(changes);
+    };
+    await expect(restore(file, { ...store, commit })).rejects.toThrow("something else is writing");
+    expect(await rowsOf(store)).toEqual(await rowsOf(second));
   });
 
   it("keep the previous file when a backup fails", async () => {
@@ -96,7 +134,7 @@ describe("backup and restore", () => {
     await backup(await world(3), file);
     const store = { ...(await world(1)), scan: memoryStore().scan };
     await expect(restore(file, store)).rejects.toThrow(
-      `${file}: the restore stopped: something else is writing to the store. Empty the store before trying again.`,
+      `${file}: the restore stopped: something else is writing to the store. Run it again.`,
     );
   });
 

@@ -4,8 +4,10 @@ import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
 import { InputError, messageOf } from "../../base/errors.ts";
 import { decode, encode } from "../../ports/encoding.ts";
-import type { Change, Store } from "../../ports/store.ts";
+import { type Change, lastKeyWithPrefix, removeRow, type Store } from "../../ports/store.ts";
+import { WORLD_KEY } from "../../protocol/rows/rows.ts";
 import { encodeChanges } from "./changes.ts";
+import { newRestoreMarker, readRestoreMarker } from "./restore-marker.ts";
 
 // A backup is one line of text that gives its format, followed by blocks. A block is its length (32 bits, big-endian)
 // and then gzipped CBOR, so it has a checksum. Each block holds a list of encoded rows, except the last, which holds
@@ -13,9 +15,11 @@ import { encodeChanges } from "./changes.ts";
 const FORMAT = 1;
 const BLOCK_BYTES = 1 << 20;
 const MAX_BLOCK_BYTES = 1 << 29;
-/** A world within both limits is restored by one commit, so all at once or not at all. */
-const MAX_COMMIT_ROWS = 100_000;
-const MAX_COMMIT_BYTES = 64 << 20;
+/** A restore holds one block and one commit in memory. */
+const MAX_COMMIT_ROWS = 1000;
+const MAX_COMMIT_BYTES = 1 << 20;
+/** Rows have to be read to be deleted, and their size is not known beforehand. */
+const DELETE_ROWS = 200;
 
 type Saved = [key: string, indexKey: string, version: string, value: unknown];
 
@@ -140,44 +144,71 @@ async function* blocksOf(handle: FileHandle, file: string): AsyncIterable<Restor
   }
 }
 
-async function fill(store: Store, blocks: AsyncIterable<Restored[]>): Promise<number> {
+async function commit(store: Store, changes: readonly Change[]): Promise<void> {
+  if ((await store.commit(changes)).length > 0) throw new Error("something else is writing to the store");
+}
+
+/** Deletes what an earlier restore has left, which may have come from another backup. */
+async function clear(store: Store, marked: Change): Promise<void> {
+  for (;;) {
+    const rows = await store.range({ by: "key", first: "", last: lastKeyWithPrefix(""), limit: DELETE_ROWS });
+    const changes = rows.filter(({ key }) => key !== marked.key).map(removeRow);
+    if (changes.length === 0) return;
+    await commit(store, [marked, ...changes]);
+  }
+}
+
+/** The last commit replaces the marker with the world's own row. */
+async function fill(store: Store, marked: Change, blocks: AsyncIterable<Restored[]>): Promise<number> {
   const changes: Change[] = [];
+  let world: Change["put"] = null;
   let count = 0;
   let bytes = 0;
-  const commit = async (): Promise<void> => {
-    const failed = await store.commit(changes.splice(0));
-    if (failed.length > 0) throw new Error("something else is writing to the store");
-    bytes = 0;
-  };
   for await (const rows of blocks) {
     for (const row of rows) {
-      changes.push(row.change);
+      if (row.change.key === marked.key) world = row.change.put;
+      else changes.push(row.change);
       count += 1;
       bytes += row.bytes;
-      if (changes.length === MAX_COMMIT_ROWS || bytes >= MAX_COMMIT_BYTES) await commit();
+      if (changes.length < MAX_COMMIT_ROWS && bytes < MAX_COMMIT_BYTES) continue;
+      await commit(store, [marked, ...changes.splice(0)]);
+      bytes = 0;
     }
   }
-  await commit();
+  await commit(store, [{ ...marked, put: world }, ...changes]);
   return count;
 }
 
-/** Fills an empty store from a backup, and gives the number of rows. The whole file is checked before any is written. */
+function unreadable(file: string, error: unknown): never {
+  throw error instanceof InputError ? error : new InputError(`${file}: cannot read the backup: ${messageOf(error)}`);
+}
+
+/**
+ * Fills a store from a backup, and gives the number of rows. The store must be empty, or hold a restore that has not
+ * finished. No server starts on it until a restore has finished. The whole file is checked before any row is written.
+ */
 export async function restore(file: string, store: Store): Promise<number> {
-  for await (const _ of store.scan()) {
+  const earlier = await readRestoreMarker(store);
+  for await (const _ of earlier ? [] : store.scan()) {
     throw new InputError(`${file}: a backup can only be restored into an empty store, and this one holds a world.`);
   }
-  let handle: FileHandle | undefined;
-  let checked = false;
+  const handle = await open(file).catch((error: unknown) => unreadable(file, error));
   try {
-    handle = await open(file);
-    for await (const _ of blocksOf(handle, file));
-    checked = true;
-    return await fill(store, blocksOf(handle, file));
+    // The marker comes before the check, or a server would begin a new world where a damaged backup was meant to go.
+    const marker = newRestoreMarker();
+    await commit(store, [{ key: WORLD_KEY, expect: earlier?.version ?? null, put: marker }]);
+    try {
+      for await (const _ of blocksOf(handle, file));
+    } catch (error) {
+      unreadable(file, error);
+    }
+    const marked: Change = { key: WORLD_KEY, expect: marker.version };
+    if (earlier) await clear(store, marked);
+    return await fill(store, marked, blocksOf(handle, file));
   } catch (error) {
-    const cause = messageOf(error);
-    if (checked) throw new InputError(`${file}: the restore stopped: ${cause}. Empty the store before trying again.`);
-    throw error instanceof InputError ? error : new InputError(`${file}: cannot read the backup: ${cause}`);
+    if (error instanceof InputError) throw error;
+    throw new InputError(`${file}: the restore stopped: ${messageOf(error)}. Run it again.`);
   } finally {
-    await handle?.close();
+    await handle.close();
   }
 }

@@ -29,6 +29,9 @@ const SESSION = `SET default_transaction_isolation = 'read committed'; SET state
 const CLOSE_TIMEOUT_MS = 5000;
 /** Opening a connection takes several round trips, so one that a burst needed is kept for the next burst. */
 const IDLE_TIMEOUT_MS = 60_000;
+/** A scan fetches at most this many rows at once, and fewer where the rows are large. */
+const SCAN_ROWS = 500;
+const SCAN_BYTES = 4 << 20;
 
 /** A broken connection also fails the query that is using it, or is replaced when next needed. */
 function ignoreBrokenConnection(): void {}
@@ -88,9 +91,11 @@ class PostgresStore implements Store {
     const client = await this.#pool.connect();
     try {
       await client.query(`BEGIN READ ONLY; DECLARE everything NO SCROLL CURSOR FOR ${SELECT}`);
-      for (;;) {
-        const { rows } = await client.query<EncodedRow>("FETCH 500 FROM everything");
+      for (let count = 1; ; ) {
+        const { rows } = await client.query<EncodedRow>(`FETCH ${count} FROM everything`);
         if (rows.length === 0) return;
+        const largest = Math.max(...rows.map(({ value }) => value.length));
+        count = Math.min(8 * count, SCAN_ROWS, Math.ceil(SCAN_BYTES / largest));
         for (const row of rows) yield decodeRow(row);
       }
     } finally {
