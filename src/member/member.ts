@@ -14,6 +14,7 @@ import { Capacities } from "./capacities.ts";
 import { Grids } from "./grids.ts";
 import type { MemberBase } from "./member-base.ts";
 import { Membership, type Self } from "./membership.ts";
+import { forMember, MigratingStore } from "./migration/migrating-store.ts";
 import { place } from "./placement.ts";
 import { Presence } from "./presence.ts";
 import { syncQuarantine } from "./quarantine.ts";
@@ -36,6 +37,7 @@ export class MemberContext implements MemberBase {
   readonly host: Host;
   readonly timers: TimerQueue;
   readonly store: StoreClient;
+  readonly migrating: MigratingStore;
   readonly packets: PacketWriter;
   readonly mint: (prefix: string) => Id;
   readonly membership: Membership;
@@ -57,7 +59,18 @@ export class MemberContext implements MemberBase {
     this.rules = forkRules(rules);
     this.host = this.#flushingAfterCallbacks(host);
     this.timers = new TimerQueue(() => host.steady());
-    this.store = new StoreClient(this.host, this.timers);
+    this.migrating = new MigratingStore(this.host, rules, {
+      now: () => host.now(),
+      mint: (kind) => this.mint(kind),
+      guard: (subject, code) => this.monitor.run(null, "migrations", subject, code),
+      migrated: (count) => host.count("rows_migrated", count),
+      failed: ({ key, reason }) => {
+        host.count("migrations_failed");
+        host.log("error", `a row cannot be migrated, and is left as it is: ${reason}`, { row: key });
+      },
+    });
+    const calls = forMember(this.migrating, rules.digest, (message) => host.fail(message));
+    this.store = new StoreClient({ ...this.host, ...calls }, this.timers);
     this.packets = new PacketWriter(host, this.address, rules.digest, (packet) => this.receive(packet));
     this.mint = idMint(number, () => host.secret());
     this.membership = new Membership(this, deadBelow, role);

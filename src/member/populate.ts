@@ -26,8 +26,19 @@ export interface Spawn {
 
 /** Runs the game's `populate` for a space or a new instance, and returns the spawns that it asked for. */
 export function spawnsOf(rules: Rules, space: Space, mint: (prefix: string) => Id): Spawn[] {
-  const { world, catalog, atlas } = rules;
   const spawns: Spawn[] = [];
+  forEachSpawn(rules, space, mint, (spawn) => spawns.push(spawn));
+  return spawns;
+}
+
+/** As `spawnsOf`, for a caller that need not keep every spawn in memory. */
+export function forEachSpawn(
+  rules: Rules,
+  space: Space,
+  mint: (prefix: string) => Id,
+  take: (spawn: Spawn) => void,
+): void {
+  const { world, catalog, atlas } = rules;
   let plan: ZoneSnapshot | undefined;
   const zones = (): ZoneSnapshot => {
     plan ??= snapshotOfMap(rules, space);
@@ -42,13 +53,12 @@ export function spawnsOf(rules: Rules, space: Space, mint: (prefix: string) => I
       const { at, state } = blamingPopulate(space, () => planSpawn(atlas, type, given, space, "code"));
       return newRecord(id, at, state, null);
     };
-    spawns.push({ id, type: name, options: copy, make });
+    take({ id, type: name, options: copy, make });
     return id;
   };
-  return blamingPopulate(space, () => {
+  blamingPopulate(space, () => {
     const random = seededRandom(space.key === null ? space.name : `${space.template}#${space.key}`);
     checkSync(world.options.populate?.[space.template]?.({ ...info, random, spawn: spawn as never }));
-    return spawns;
   });
 }
 

@@ -21,6 +21,8 @@ export const COUNTERS = {
   instances_closed: "Instances closed because they were empty",
   rooms_woken: "Rooms that became live",
   commits: "Commits that landed",
+  rows_migrated: "Rows that were brought up to date with a changed definition",
+  migrations_failed: "Rows that could not be migrated, and were left as they are",
   store_failures: "Store calls that failed or had an unknown outcome",
   handler_errors: "Handlers and movement steps that threw",
   calls_quarantined: "Calls of handlers that were left out because they are quarantined",

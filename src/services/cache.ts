@@ -1,9 +1,11 @@
 import type { Id } from "../base/ids.ts";
 import { TIMES } from "../base/limits.ts";
 import { typeOfEntity } from "../game/catalog.ts";
+import { typeOfStored } from "../member/migration/migrator.ts";
 import type { Row } from "../ports/store.ts";
 import type { BaseRecord } from "../protocol/rows/entities.ts";
 import { completeRows } from "../protocol/rows/field-logs.ts";
+import { isUnmigrated } from "../protocol/rows/revisions.ts";
 import { keyOf } from "../protocol/rows/rows.ts";
 import { newServiceRecord } from "../protocol/rows/services.ts";
 import { DIRTY } from "../shard/entity.ts";
@@ -23,6 +25,8 @@ export class ServiceCache {
   #reading = false;
   /** The services whose deletion has yet to land. */
   readonly #deleting = new Set<Id>();
+  /** The services whose rows could not be migrated. Each is tried again after a while. */
+  readonly #unmigrated = new Set<Id>();
   #nextEvictionMs = 0;
 
   constructor(shard: ServiceShard) {
@@ -33,8 +37,11 @@ export class ServiceCache {
     return this.#wanted.size > 0;
   }
 
-  want(id: Id): void {
+  /** False if the service cannot be loaded. */
+  want(id: Id): boolean {
+    if (this.#unmigrated.has(id) || !typeOfStored(this.#shard.context.rules.catalog, id)) return false;
     if (!this.#shard.entities.has(id)) this.#wanted.add(id);
+    return true;
   }
 
   deleted(id: Id): void {
@@ -85,11 +92,17 @@ export class ServiceCache {
   #add(ids: readonly Id[], rows: readonly Row[]): void {
     const shard = this.#shard;
     const records = new Map(rows.map(({ value }) => [(value as BaseRecord).id, value as BaseRecord]));
+    const unmigrated = new Set(rows.filter(isUnmigrated).map(({ value }) => (value as BaseRecord).id));
     for (const id of ids) {
+      this.#wanted.delete(id);
+      if (unmigrated.has(id)) {
+        this.#unmigrated.add(id);
+        shard.context.timers.after(TIMES.staleMs, () => this.#unmigrated.delete(id));
+        continue;
+      }
       const record =
         records.get(id) ?? newServiceRecord(id, typeOfEntity(shard.context.rules.catalog, id)!.state.initial());
       loadEntity(shard, record, records.has(id)).usedMs = shard.context.host.steady();
-      this.#wanted.delete(id);
     }
   }
 }

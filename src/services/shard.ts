@@ -86,8 +86,8 @@ export class ServiceShard extends Shard<ServiceEntity, ServiceContext> {
     return findDespawned(this.context.rules, message);
   }
 
-  override requestLoad(id: Id): void {
-    this.cache.want(id);
+  override requestLoad(id: Id): boolean {
+    return this.cache.want(id);
   }
 
   override takesMessages(): boolean {

@@ -66,6 +66,7 @@ export abstract class ShardEntity {
   #started: boolean;
   /** Whether its state holds fields that the game has removed. */
   readonly #hasRemoved: boolean;
+  readonly #hiddenTimers: BaseRecord["hiddenTimers"];
   /** Null for a type that has no list, map or record. */
   readonly #largeFields: LargeFields | null;
 
@@ -77,6 +78,7 @@ export abstract class ShardEntity {
     this.behaviour = world.behaviours.get(this.type.name) ?? NO_BEHAVIOUR;
     this[OWNERSHIP] = { generation, hop, rowVersion: null, hold: null, present: false };
     this.#hasRemoved = removed !== undefined;
+    this.#hiddenTimers = record.hiddenTimers;
     this.#state = removed ? restoreRemoved(state, removed, "hidden") : copyValue(state);
     this.#largeFields = this.type.state.containers!.length > 0 ? new LargeFields(id, record.logs) : null;
     this.#started = record.started;
@@ -208,7 +210,8 @@ export abstract class ShardEntity {
     const { id, generation, hop, state, timers, tasks, started, originator } = this;
     const logs = this.#largeFields?.logs;
     const origin = originator !== id && { originator };
-    const record = { id, generation, hop, state, timers, tasks, started, ...(logs && { logs }), ...origin };
+    const hidden = this.#hiddenTimers && { hiddenTimers: this.#hiddenTimers };
+    const record = { id, generation, hop, state, timers, tasks, started, ...(logs && { logs }), ...origin, ...hidden };
     return this.#hasRemoved ? { ...record, removed: collectRemoved(state) } : record;
   }
 

@@ -214,8 +214,10 @@ export abstract class Shard<E extends ShardEntity = ShardEntity, Context extends
   /** The shard in which `returned` runs for a sender that has despawned, and a stand-in for it. Null if its place is gone. */
   abstract findDespawned(message: DurableRecord): { readonly shard: string; readonly standIn: BaseRecord } | null;
 
-  /** Asks for an entity that belongs to this shard to be brought into memory. Only a shard of services has any. */
-  requestLoad(_id: Id): void {}
+  /** Asks for an entity of this shard to be brought into memory. Only a shard of services has any. False if it cannot be loaded. */
+  requestLoad(_id: Id): boolean {
+    return false;
+  }
 
   /** Sends a player's client the outcome of its request. Only a region has players. */
   answerClient(_entity: E, _caller: ClientCaller, _outcome: RequestOutcome): void {}

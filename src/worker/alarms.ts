@@ -5,6 +5,7 @@ import { removeRow } from "../ports/store.ts";
 import { ONCE } from "../ports/store-client.ts";
 import type { AlarmRecord } from "../protocol/rows/alarms.ts";
 import { alarmsDueBy } from "../protocol/rows/alarms.ts";
+import { isUnmigrated } from "../protocol/rows/revisions.ts";
 import { indexKeyOf } from "../protocol/rows/rows.ts";
 
 const ALARMS_AT_ONCE = 256;
@@ -26,7 +27,8 @@ export function ringAlarms(member: MemberContext, again: (waitMs: number) => voi
 /** Wakes the shards that have yet to take their rows, and deletes the alarms of the others. */
 function checkRows(member: MemberContext, alarms: readonly Row<AlarmRecord>[]): void {
   const take = (rows: (Row | undefined)[]): void => {
-    const indexKeys = new Map(rows.map((row) => [row?.key, row?.indexKey]));
+    // No shard takes a row that does not fit the game. Its migration will set another alarm.
+    const indexKeys = new Map(rows.filter((row) => !isUnmigrated(row)).map((row) => [row?.key, row?.indexKey]));
     const settled = alarms.filter(({ value: { region, keys } }) => {
       const untaken = [indexKeyOf.arrivals(region), indexKeyOf.outbox(region)];
       if (!keys!.some((key) => untaken.includes(indexKeys.get(key) ?? ""))) return true;

@@ -5,6 +5,7 @@ import { byKey, removeRow } from "../ports/store.ts";
 import type { CapacityRecord } from "../protocol/rows/rows.ts";
 import { indexKeyOf, nameIn } from "../protocol/rows/rows.ts";
 import { ringAlarms } from "./alarms.ts";
+import { BackgroundMigration } from "./background-migration.ts";
 import { Forgetting } from "./forgetting.ts";
 import { InstanceCloser } from "./instances.ts";
 import { emptyRemovedRegions } from "./removed-regions.ts";
@@ -34,6 +35,9 @@ export function startHousekeeping(member: MemberContext, isDraining: () => boole
   repeat((again) => forgetting.poll(() => again(TIMES.forgetMs)));
   const users = new UserCleanUp(member);
   repeat((again) => users.poll(again), users.periodMs);
+  const migration = new BackgroundMigration(member);
+  // The claims that follow a deploy come first.
+  repeat((again) => migration.poll(again), RECOVERY_MS);
   repeat((again) => forgetOnceKeys(member, again), TIMES.forgetMs);
   repeat((again) => emptyRemovedRegions(member, () => again(RECOVERY_MS)));
   repeat((again) =>

@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
 import { defineGame, entity } from "../../src/index.ts";
-import { Migrator } from "../../src/server/migrate/migrate.ts";
+import { RevisionHistory } from "../../src/member/migration/history.ts";
+import { Migrator } from "../../src/member/migration/migrator.ts";
 
 test("a stored request needs no migration, whatever the game has lost since", () => {
   const { catalog } = defineGame({ entities: { hero: entity({ player: true }) } });
-  const migrator = new Migrator(catalog, { shape: {}, storedTypes: [] }, []);
+  const migrator = new Migrator({ catalog, world: { options: {} } }, new RevisionHistory([]));
   const request = { dueMs: 0, forwards: 0, context: {} };
   const row = {
     key: "k",

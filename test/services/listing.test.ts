@@ -11,6 +11,8 @@ import { putEntity } from "../../src/protocol/rows/entities.ts";
 import { keyOf } from "../../src/protocol/rows/rows.ts";
 import * as services from "../../src/protocol/rows/services.ts";
 import { listServices } from "../../src/server/admin/list-services.ts";
+import { migratedStore } from "../../src/server/migrate/migrated-store.ts";
+import { Atlas } from "../../src/space/atlas.ts";
 import { guilds } from "../support/guilds.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { available, type Service, startPostgres } from "../support/services.ts";
@@ -25,9 +27,9 @@ const state = {
 };
 const lot = service({ state, indexes: ["price", "weight", "name", "sold", "seller"] });
 const game = defineGame({ entities: { hero: entity({}) }, services: { lot, lots: lot } });
-const rules = { catalog: game.catalog } as Rules;
+const rules = { catalog: game.catalog, atlas: new Atlas([]), world: { options: {} } } as Rules;
 const list = (store: Pick<Store, "read" | "range">, options: object, type = "lot") =>
-  listServices(store, rules, type, options);
+  listServices(migratedStore(store, rules), rules, type, options);
 
 /** Writes a service as its shard would. Null deletes it. */
 async function put(store: Store, key: string, fields: object | null, name = "lot"): Promise<void> {
@@ -185,7 +187,11 @@ test("the index follows the handlers of a running world", async () => {
   const top = async () => {
     await sim.advance(2);
     const store = sim.cluster.storage.direct();
-    const page = await listServices(store, sim.cluster.rules, "guild", { by: "bank", descending: true, limit: 2 });
+    const page = await listServices(migratedStore(store, sim.cluster.rules), sim.cluster.rules, "guild", {
+      by: "bank",
+      descending: true,
+      limit: 2,
+    });
     return page.map(({ key, state }) => `${key} ${state.bank}`);
   };
   for (const [guild, gold] of Object.entries({ owls: 9, bats: 10, cats: 2 })) me.actions.deposit({ guild, gold });

@@ -7,6 +7,7 @@ import { listServices } from "../../src/server/admin/list-services.ts";
 import { secret } from "../../src/server/host.ts";
 import { defineSetup } from "../../src/server/index.ts";
 import { loadRules } from "../../src/server/load/load.ts";
+import { migratedStore } from "../../src/server/migrate/migrated-store.ts";
 import { prepareWorld } from "../../src/server/migrate/prepare.ts";
 import { Simulation } from "../../src/testing/simulation.ts";
 import { Cluster } from "../../src/testing/simulator/cluster.ts";
@@ -84,7 +85,9 @@ async function start(variant = {}, earlier?: { sim: Simulation; rows: MemoryRows
   const warnings = await prepareWorld(store, rules, { secret });
   const sim = new Simulation(new Cluster(rules, { seed: 1, workers: 2, gateways: 1, delayMs: 1, rows }), false);
   const list = async (options = {}, field = "bank") =>
-    (await listServices(store, rules, "guild", options)).map(({ key, state }) => `${key} ${state[field]}`);
+    (await listServices(migratedStore(store, rules), rules, "guild", options)).map(
+      ({ key, state }) => `${key} ${state[field]}`,
+    );
   const keys = (pattern: RegExp) =>
     rows
       .peekAll((key) => pattern.test(key))
@@ -125,7 +128,7 @@ test("fields are added, renamed and removed, and indexes follow", async () => {
   const renamed = await start({ state, bank: "gold", indexes: ["gold", "rank"] }, await played());
   expect(await renamed.list({ by: "gold" }, "gold")).toEqual(["owls 5", "bats 20"]);
   expect(await renamed.list({ by: "rank" }, "rank")).toEqual(["bats 3", "owls 3"]);
-  expect(renamed.keys(/^index\/bank|^field/)).toEqual([]);
+  expect(renamed.keys(/^index\/bank/)).toEqual([]);
 
   const removed = await start({ state: { gold: t.u32() }, bank: "gold", indexes: [] }, renamed);
   expect(removed.warnings.join()).toContain("no longer has guild.state.log");
@@ -133,7 +136,7 @@ test("fields are added, renamed and removed, and indexes follow", async () => {
   expect(removed.keys(/^index/)).toEqual([]);
 
   const back = await start({ state: { gold: t.u32(), log: BANK.log }, bank: "gold", indexes: ["gold"] }, removed);
-  const listed = await listServices(back.store, back.rules, "guild", { by: "gold" });
+  const listed = await listServices(migratedStore(back.store, back.rules), back.rules, "guild", { by: "gold" });
   expect(listed.map(({ state }) => [state.gold, state.log.length])).toEqual([
     [4, 30],
     [19, 30],

@@ -204,7 +204,7 @@ test("after an upgrade that drops a template, its players are at their return po
   const ann = await second.connect();
   await second.sim.advance(CLOSING_SECONDS);
   expect([ann.space.name, ann.me.latest.x, second.errors]).toEqual(["land", 2, []]);
-  expect(ann.me.state.diary).toEqual(["enter tomb travelled", "leave tomb disconnected"]);
+  expect(ann.me.state.diary).toEqual(["enter tomb travelled", "leave tomb removed"]);
   expect(second.rowsAbout("crypt").filter((key) => key.startsWith("entity/chest"))).toEqual(chests);
   const third = await second.restart(SPACES, OPTIONS);
   await third.sim.advance(3 * CLOSING_SECONDS);

@@ -5,6 +5,7 @@ import type { MemberContext } from "../../member/member.ts";
 import { type Change, type Row, removeRow } from "../../ports/store.ts";
 import type { Wanted } from "../../ports/store-client.ts";
 import type { EntityRecord } from "../../protocol/rows/entities.ts";
+import { isUnmigrated } from "../../protocol/rows/revisions.ts";
 import { indexKeyOf, keyOf } from "../../protocol/rows/rows.ts";
 import {
   charactersOf,
@@ -72,6 +73,7 @@ export function checkNameIsFree(
 
 /** It has only what the character's own client may see. */
 export function describeCharacter(catalog: Catalog, { id, name, row }: StoredCharacter): Character {
+  if (isUnmigrated(row)) return { id, type: typeOfId(id), name, state: {} };
   const { fields, ownCount } = typeOfEntity(catalog, id)!;
   const state = fields.slice(0, ownCount).flatMap(({ name: field }) => {
     const value = row.value.state[field];

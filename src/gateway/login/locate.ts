@@ -3,6 +3,7 @@ import type { MemberContext } from "../../member/member.ts";
 import type { Row } from "../../ports/store.ts";
 import type { EntityRecord } from "../../protocol/rows/entities.ts";
 import { completeRows } from "../../protocol/rows/field-logs.ts";
+import { isUnmigrated } from "../../protocol/rows/revisions.ts";
 import { indexKeyOf, keyOf, regionOfIndexKey } from "../../protocol/rows/rows.ts";
 import type { UserRecord } from "../../protocol/rows/users.ts";
 import { type Entered, Entering, type OfflinePlayer } from "./entering.ts";
@@ -27,6 +28,7 @@ export function locate(
       ticket.kicked = record.ended?.kicked ?? undefined;
       done("replaced");
     } else if (!row) done("despawned");
+    else if (isUnmigrated(row)) done("refused");
     else {
       const region = regionOfIndexKey(row.indexKey);
       if (region !== null) done({ region, record: row.value as EntityRecord });

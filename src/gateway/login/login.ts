@@ -13,6 +13,7 @@ import type { Outcome } from "../../ports/host.ts";
 import type { Change, Row } from "../../ports/store.ts";
 import type { Greeting } from "../../protocol/cluster/players.ts";
 import { type EntityRecord, newRecord, putEntity } from "../../protocol/rows/entities.ts";
+import { isUnmigrated } from "../../protocol/rows/revisions.ts";
 import { indexKeyOf, keyOf, OUTDATED, WORLD_KEY } from "../../protocol/rows/rows.ts";
 import {
   chooseCharacter,
@@ -27,6 +28,8 @@ import { checkNameIsFree, describeCharacter, readUser, type StoredUser } from ".
 import type { OfflinePlayer } from "./entering.ts";
 import { hookFailed, type Identity, identify, REPLACED, type Rejection } from "./identity.ts";
 import type { LoginQueue, Semaphore } from "./login-queue.ts";
+
+const UNMIGRATED = "your character cannot be loaded by this version of the game. Its data is safe";
 
 /** A login that the store has accepted. */
 export interface Ticket {
@@ -158,6 +161,7 @@ export class Login {
     const chosen = chooseCharacter(stored.row?.value, stored.characters, this.#hello.character?.name);
     if (rejection) this.#done(rejection);
     else if (this.#hello.listCharacters) this.#done({ choices: this.#describe(stored.characters) });
+    else if (isUnmigrated(chosen?.row)) this.#done({ code: "refused", reason: UNMIGRATED });
     else if (chosen) this.#play(stored, chosen, []);
     else this.#checkName(stored);
   }

@@ -4,6 +4,7 @@ import type { MemberBase } from "../../member/member-base.ts";
 import type { Row } from "../../ports/store.ts";
 import type { BaseRecord } from "../../protocol/rows/entities.ts";
 import { completeRows } from "../../protocol/rows/field-logs.ts";
+import { isUnmigrated } from "../../protocol/rows/revisions.ts";
 import { keyOf } from "../../protocol/rows/rows.ts";
 import type { Target } from "./target.ts";
 
@@ -58,7 +59,9 @@ export class RowReader {
     this.#reading = true;
     const keys = polls.map(({ target }) => keyOf.entity(target.id));
     store.read(keys, (rows) => {
-      const changed = rows.filter((row, index): row is Row => !!row && versionOf(row) !== polls[index]!.taken);
+      const changed = rows.filter(
+        (row, index): row is Row => !!row && !isUnmigrated(row) && versionOf(row) !== polls[index]!.taken,
+      );
       completeRows(store, changed, (whole) => {
         const records = new Map(whole?.map(({ key, value }) => [key, value as BaseRecord]));
         this.#reading = false;

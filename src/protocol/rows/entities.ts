@@ -11,6 +11,7 @@ import type { Zone } from "../../space/map.ts";
 import type { Motion } from "../../space/movement/motion.ts";
 import { type FieldLog, withoutLargeFields } from "./field-logs.ts";
 import type { Continuation } from "./requests.ts";
+import type { Revised } from "./revisions.ts";
 import { keyOf } from "./rows.ts";
 import type { WatchRecord } from "./watches.ts";
 
@@ -29,6 +30,11 @@ export interface Timer {
   readonly repeat?: Repetition;
   readonly payload: Plain;
   readonly removed?: RemovedFields;
+}
+
+/** A timer that the game lacks since it has gone back to an earlier definition. It is kept for when the timer returns. */
+export interface HiddenTimer extends Timer {
+  readonly revision: number;
 }
 
 export interface RunningTask {
@@ -154,18 +160,17 @@ export interface PlayerRecord {
   readonly kicked?: string | null;
   /** When it last logged out. Older rows lack it. */
   readonly leftMs?: number;
-  /** An upgrade of the store took it offline, so its `logout` handler runs before its next `login`. */
-  readonly owesLogout?: boolean;
 }
 
 /** What every entity has, in its row or in a handoff. Fields go by name, so that a game may add, remove and reorder them. */
-export interface BaseRecord extends OwnershipVersion {
+export interface BaseRecord extends OwnershipVersion, Revised {
   readonly id: Id;
   readonly state: Plain;
   /** By field, the logs of the large fields. The entity's row leaves those fields out of `state`. */
   readonly logs?: Readonly<Record<string, FieldLog>>;
   readonly removed?: RemovedFields;
   readonly timers: readonly Timer[];
+  readonly hiddenTimers?: readonly HiddenTimer[];
   readonly tasks: readonly RunningTask[];
   readonly started: boolean;
   /** Whose share of each bounded table it uses, if not its own. */

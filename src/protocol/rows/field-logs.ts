@@ -1,7 +1,7 @@
 // A large state field is stored apart from its entity's row, as a log of rows. The first row has the whole value, and each
 // later row has the patches of one commit. The entity's row says which rows count, and is written in the same commit.
 
-import type { Row } from "../../ports/store.ts";
+import type { Change, Row } from "../../ports/store.ts";
 import type { StoreClient } from "../../ports/store-client.ts";
 import { applyPatch, type Patch } from "../../schema/patch.ts";
 import type { BaseRecord } from "./entities.ts";
@@ -23,6 +23,13 @@ export function keyOfLogRow(id: string, field: string, number: number): string {
 export function logKeysOf({ id, logs = {} }: BaseRecord): string[] {
   return Object.entries(logs).flatMap(([field, { rows }]) =>
     Array.from({ length: rows }, (_, number) => keyOfLogRow(id, field, number)),
+  );
+}
+
+/** The changes that delete the record's logs. */
+export function removeLogs({ id, logs = {} }: Pick<BaseRecord, "id" | "logs">): Change[] {
+  return Object.entries(logs).flatMap(([field, { rows, version }]) =>
+    Array.from({ length: rows }, (_, number) => ({ key: keyOfLogRow(id, field, number), expect: version, put: null })),
   );
 }
 

@@ -213,6 +213,8 @@ export const ADMIN_SENDER = "admin" as Id;
 
 /** A durable message, or the receipt that it has become. */
 export interface DurableRecord {
+  /** As in `Revised`. */
+  readonly revision?: number;
   readonly key: string;
   /** An orphaned one has returned to a sender that has despawned. */
   readonly stage: "sent" | "delivered" | "returned" | "orphaned" | "dead";

@@ -11,7 +11,7 @@ import { indexKeyOf, keyOf } from "./rows.ts";
 /** It is part of the stored format, since the shards' ids are in index keys. */
 const SERVICE_SHARDS = 32;
 /** The name of the index row for a service's next timer. No field can have it. */
-const DUE = "@due";
+export const DUE = "@due";
 /** It sorts before every character of a value, and `AFTER_KEYS` sorts after it. */
 const BEFORE_KEY = "\x01";
 const AFTER_KEYS = "\x02";

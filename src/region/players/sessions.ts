@@ -37,7 +37,7 @@ export function logIn(
   const player = entity.player!;
   const before = player.stored;
   const isNewSession = session !== before.session || !before.gateway;
-  // An offline player has zones only if the store was upgraded while it was online.
+  // An offline player has zones only if release 0.1.0 upgraded the store while it was online.
   if (!before.gateway) region.leaveZones(entity, "disconnected");
   if (login > before.login) sendOwnerUpdate(region, entity, { end: "replaced" });
   if (isNewSession) runLogout(region, entity);
@@ -93,8 +93,7 @@ function logOut(region: Region, entity: RegionEntity): void {
 /** Runs the `logout` handler, once for each run of `login`. The handler may despawn the player, which calls this again. */
 export function runLogout(region: Region, entity: RegionEntity): void {
   const { player } = entity;
-  if (!(player?.stored.gateway || player?.stored.owesLogout) || player.loggedOut) return;
-  if (player.stored.owesLogout) player.update({ owesLogout: false });
+  if (!player?.stored.gateway || player.loggedOut) return;
   player.loggedOut = true;
   runHandler(region, entity, entity.behaviour.logout, "logout");
 }

@@ -4,10 +4,12 @@ import { idOfService } from "../../game/catalog.ts";
 import type { ListOptions } from "../../game/listing.ts";
 import type { Rules } from "../../game/rules.ts";
 import type { Host } from "../../ports/host.ts";
+import type { Row } from "../../ports/store.ts";
 import type { BaseRecord } from "../../protocol/rows/entities.ts";
+import { isUnmigrated, type UnmigratedRow } from "../../protocol/rows/revisions.ts";
 import { keyOf } from "../../protocol/rows/rows.ts";
 import { readLargeFields } from "../read-entity.ts";
-import { AdminContext, type AdminHost } from "./context.ts";
+import { AdminContext, type AdminHost, UnavailableError } from "./context.ts";
 import { eraseUser, finishErasure } from "./erasure.ts";
 import { listServices } from "./list-services.ts";
 import { AdminSender, storedTypeOf } from "./send.ts";
@@ -35,6 +37,8 @@ async function readEntity(context: AdminContext, id: Id | null): Promise<StoredE
   if (id === null) return null;
   const { name } = storedTypeOf(context.rules.catalog, id);
   const row = await context.row<BaseRecord>(keyOf.entity(id));
+  if (isUnmigrated(row))
+    throw new UnavailableError(`${id} cannot be migrated: ${(row as Row as UnmigratedRow).reason}`);
   const record = row && (await readLargeFields(context, row.value));
   return record ? { id, type: name, state: record.state } : null;
 }

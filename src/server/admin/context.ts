@@ -1,12 +1,14 @@
 import { InputError, messageOf } from "../../base/errors.ts";
 import { TIMES } from "../../base/limits.ts";
 import type { Rules } from "../../game/rules.ts";
+import type { RevisionHistory } from "../../member/migration/history.ts";
 import { EVERYONE } from "../../ports/bus.ts";
 import type { Host } from "../../ports/host.ts";
 import { type Change, type IndexRange, PermanentStoreError, type Row, type Store } from "../../ports/store.ts";
 import { BUS_VERSION, type Packet } from "../../protocol/cluster/packet.ts";
 import type { RegionMessage } from "../../protocol/cluster/shard.ts";
 import { OUTDATED, WORLD_KEY } from "../../protocol/rows/rows.ts";
+import { type MigratedStore, migratedStore } from "../migrate/migrated-store.ts";
 
 /** All that the admin object needs from outside, so that the simulator can run it in virtual time. */
 export interface AdminHost extends Pick<Host, "send" | "now" | "steady" | "secret" | "hash"> {
@@ -27,11 +29,11 @@ export class UnavailableError extends Error {
 /** The store and the bus as the admin object uses them. It is no member, so it works in a process that has none. */
 export class AdminContext implements Pick<Store, "read" | "list" | "range"> {
   readonly rules: Rules;
-  readonly host: AdminHost;
+  readonly host: AdminHost & { readonly store: MigratedStore };
 
   constructor(rules: Rules, host: AdminHost) {
     this.rules = rules;
-    this.host = host;
+    this.host = { ...host, store: migratedStore(host.store, rules, host) };
   }
 
   read(keys: readonly string[]): Promise<(Row | undefined)[]> {
@@ -48,6 +50,10 @@ export class AdminContext implements Pick<Store, "read" | "list" | "range"> {
 
   range(range: IndexRange): Promise<Row[]> {
     return this.retrying(() => this.host.store.range(range));
+  }
+
+  history(): Promise<RevisionHistory> {
+    return this.retrying(() => this.host.store.history());
   }
 
   /** Gives the keys whose conditions failed. After a retry, the conflict may be with an attempt that only seemed to fail. */
@@ -89,7 +95,8 @@ export class AdminContext implements Pick<Store, "read" | "list" | "range"> {
         answer = await call();
         return true;
       } catch (error) {
-        if (error instanceof PermanentStoreError) throw error;
+        if (error instanceof PermanentStoreError)
+          throw error.message === OUTDATED ? new UnavailableError(OUTDATED) : error;
         failure = error;
         return false;
       }

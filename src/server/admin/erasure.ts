@@ -21,6 +21,7 @@ import {
   type UserRow,
 } from "../../protocol/rows/users.ts";
 import { capacityNameOfSpace } from "../../space/zones/access.ts";
+import { pagesByIndexKey } from "../migrate/pages.ts";
 import type { AdminContext } from "./context.ts";
 import { adminMessage, nudge, postTo } from "./send.ts";
 import { UserTraces } from "./user-traces.ts";
@@ -153,7 +154,7 @@ class Erasure {
     const isUnderWay = (row: Row | undefined): row is Row =>
       row?.indexKey.startsWith(indexKeyOf.outbox("")) === true && traces.involves(row.value as DurableRecord);
     let rows: Row[] = [];
-    for await (const row of this.#outboxRows()) if (isUnderWay(row)) rows.push(row);
+    for await (const page of pagesByIndexKey(context, indexKeyOf.outbox(""))) rows.push(...page.filter(isUnderWay));
     if (rows.length === 0) return false;
     await context.poll(async () => {
       rows = (await context.read(rows.map(({ key }) => key))).filter(isUnderWay);
@@ -161,18 +162,6 @@ class Erasure {
     }, TIMES.searchMs);
     for (const row of rows) await this.#update(row, (now) => traces.removeFromMessage(now));
     return true;
-  }
-
-  /** The rows of all outboxes. A range cannot go on from the middle of an index key, so the last of a page is listed whole. */
-  async *#outboxRows(): AsyncIterable<Row> {
-    for (let first = indexKeyOf.outbox(""); ; ) {
-      const rows = await this.#context.range({ first, last: indexKeyOf.outbox("\u{10FFFF}"), limit: ROWS_AT_ONCE });
-      const last = rows[ROWS_AT_ONCE - 1]?.indexKey;
-      yield* rows.filter(({ indexKey }) => indexKey !== last);
-      if (last === undefined) return;
-      yield* await this.#context.list([last]);
-      first = `${last}\x01`;
-    }
   }
 
   /** An offline row has no owner. Whoever adds a waiting message changes its version, so the commit misses none. */

@@ -16,6 +16,7 @@ import { RECORDS_PER_PAGE } from "../../protocol/wire/records.ts";
 import { adminOnly } from "../http/access.ts";
 import { numbersIn } from "../http/grid-routes.ts";
 import type { Log } from "../log.ts";
+import { migratedStore } from "../migrate/migrated-store.ts";
 import { Charts } from "./charts.ts";
 import type { DevHooks } from "./dev-hooks.ts";
 import { editorRoutes } from "./editor.ts";
@@ -75,6 +76,7 @@ function forJson(whole: object | null): object | null {
 
 function apiRoutes({ rules, store, bus, log, regions, adminToken, devHooks }: Inspected): Hono {
   const charts = new Charts(rules, store, regions);
+  const records = migratedStore(store, rules);
   let pendingQueries = 0;
   const query = async (what: InspectionQuery): Promise<LiveSnapshot> => {
     if (pendingQueries >= MAX_CONCURRENT_QUERIES) throw new InputError("too many are looking at once");
@@ -104,14 +106,14 @@ function apiRoutes({ rules, store, bus, log, regions, adminToken, devHooks }: In
       const found = await query({ kind: "inspect", space, box: { minX, minY, maxX, maxY }, entity });
       return c.json({ ...found, chosen: forJson(found.chosen) });
     })
-    .get("/players", async (c) => c.json(await storedPlayers(store, c.req.query())))
+    .get("/players", async (c) => c.json(await storedPlayers(records, c.req.query())))
     .get("/players/online", async (c) => {
       const players = { ...checkPlayerSearch(c.req.query()), limit: RECORDS_PER_PAGE + 1 };
       return c.json(onlinePlayers((await query({ ...EMPTY_QUERY, players })).players));
     })
-    .get("/services", async (c) => c.json(await storedServices(store, rules, c.req.query())))
+    .get("/services", async (c) => c.json(await storedServices(records, rules, c.req.query())))
     .get("/services/types", (c) => c.json(serviceTypes(rules.catalog)))
-    .get("/record", async (c) => c.json(forJson(await storedRecord(store, c.req.query("id") ?? ""))))
+    .get("/record", async (c) => c.json(forJson(await storedRecord(records, c.req.query("id") ?? ""))))
     .on(["PUT", "DELETE"], "/drained/:worker", async (c) => {
       const [worker, isDraining] = [c.req.param("worker"), c.req.method === "PUT"];
       const workers = (await query(EMPTY_QUERY)).members.filter(({ address }) => !isGateway(address));

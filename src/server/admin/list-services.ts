@@ -5,7 +5,9 @@ import { checkKeys, choices } from "../../base/options.ts";
 import { type EntityType, typeNamed } from "../../game/catalog.ts";
 import type { ListedService, ListOptions } from "../../game/listing.ts";
 import type { Rules } from "../../game/rules.ts";
-import { compareKeys, type IndexRange, lastKeyWithPrefix, MAX_INDEX_KEY_BYTES, type Store } from "../../ports/store.ts";
+import { stepsOf } from "../../member/migration/migrator.ts";
+import { compareKeys, type IndexRange, lastKeyWithPrefix, MAX_INDEX_KEY_BYTES } from "../../ports/store.ts";
+import { isUnmigrated, SWEEP_KEY, type SweepRecord } from "../../protocol/rows/revisions.ts";
 import { indexKeyOf, keyOf } from "../../protocol/rows/rows.ts";
 import {
   indexKeyOfService,
@@ -15,9 +17,16 @@ import {
   serviceOfIndexRow,
   sortable,
 } from "../../protocol/rows/services.ts";
+import type { MigratedStore } from "../migrate/migrated-store.ts";
+import { pagesByKey } from "../migrate/pages.ts";
 import { readLargeFields } from "../read-entity.ts";
+import { UnavailableError } from "./context.ts";
 
 const DEFAULT_LIMIT = 100;
+/** The most services that a listing migrates in order to complete an index. */
+const MOST_MIGRATED = 1000;
+
+type ServiceStore = Pick<MigratedStore, "read" | "range" | "history">;
 
 interface Query extends IndexRange {
   readonly index: string | undefined;
@@ -32,7 +41,7 @@ interface Query extends IndexRange {
  * candidates, and each takes the place that its own row gives it.
  */
 export async function listServices(
-  store: Pick<Store, "read" | "range">,
+  store: ServiceStore,
   rules: Rules,
   type: string,
   options: ListOptions,
@@ -41,6 +50,7 @@ export async function listServices(
     typeNamed(rules.catalog, type, "service"),
     options,
   );
+  if (index !== undefined) await completeIndex(store, rules, type, index);
   const order = (a: string, b: string): number => (descending ? compareKeys(b, a) : compareKeys(a, b));
   const placeOf = ({ id, indexed }: ServiceRecord): string | undefined =>
     index === undefined ? indexKeyOfService(id) : indexed[index];
@@ -52,7 +62,9 @@ export async function listServices(
     const rows = await store.range({ ...ends, descending, limit: limit + 1 });
     const own =
       index === undefined ? rows : await store.read(rows.map(({ key }) => keyOf.entity(serviceOfIndexRow(key))));
-    const records = own.map((row) => row && readLargeFields(store, row.value as ServiceRecord));
+    const records = own.map((row) =>
+      row && !isUnmigrated(row) ? readLargeFields(store, row.value as ServiceRecord) : null,
+    );
     for (const record of await Promise.all(records)) {
       const place = record && placeOf(record);
       if (place && place !== after && order(start, place) <= 0) found.set(record.id, { place, record });
@@ -65,6 +77,30 @@ export async function listServices(
       .sort((a, b) => order(a.place, b.place))
       .slice(0, limit)
       .map(({ place, record: { id, state } }) => ({ id, key: keyOfService(id), state, cursor: cursorOf(place) }));
+  }
+}
+
+/**
+ * After a deploy, a service has its new index rows only once it has been migrated. A few services are migrated here. If
+ * there are more, a new index cannot be used yet, and an index whose values a migration may change is used as it is.
+ */
+async function completeIndex(store: ServiceStore, { world }: Rules, type: string, index: string): Promise<void> {
+  const { revisions, current } = await store.history();
+  if (current === 0) return;
+  const sweep = (await store.read([SWEEP_KEY]))[0]?.value as SweepRecord | undefined;
+  const since = revisions.slice(sweep?.finished ?? 0);
+  const isNew = since.some(({ indexes }) => !indexes.includes(`${type}.${index}`));
+  const pending = world.options.migrations?.slice(since[0]?.migrations) ?? [];
+  if (since.length <= 1 || !(isNew || stepsOf(pending, type).length > 0)) return;
+  const prefix = keyOf.entity(`${type}.`);
+  const reached = (sweep?.revision === current && sweep.after) || prefix;
+  if (compareKeys(reached, lastKeyWithPrefix(prefix)) > 0) return;
+  let count = 0;
+  for await (const { length } of pagesByKey(store, prefix, compareKeys(reached, prefix) > 0 ? reached : prefix)) {
+    count += length;
+    if (count <= MOST_MIGRATED) continue;
+    if (isNew) throw new UnavailableError(`the index ${type}.${index} is still being built. Try again later`);
+    return;
   }
 }
 

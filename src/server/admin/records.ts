@@ -5,7 +5,7 @@ import { isId, isServiceId, typeOfId } from "../../base/ids.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { type Catalog, type EntityType, typeNamed } from "../../game/catalog.ts";
 import type { Rules } from "../../game/rules.ts";
-import { compareKeys, lastKeyWithPrefix, type Row, type Store } from "../../ports/store.ts";
+import { compareKeys, lastKeyWithPrefix, type Row } from "../../ports/store.ts";
 import type { PlayerSummary } from "../../protocol/cluster/inspection.ts";
 import type { BaseRecord, EntityRecord } from "../../protocol/rows/entities.ts";
 import { withProgress } from "../../protocol/rows/progress.ts";
@@ -20,6 +20,7 @@ import {
   type StoredRecord,
 } from "../../protocol/wire/records.ts";
 import { displayName } from "../../worker/inspection.ts";
+import type { MigratedStore } from "../migrate/migrated-store.ts";
 import { readLargeFields } from "../read-entity.ts";
 import { isTextIndex, listServices } from "./list-services.ts";
 
@@ -34,7 +35,7 @@ export function checkPlayerSearch({ search = "", after = "" }: Parameters): { se
 }
 
 /** The users whose ids begin with the search, or the user of the character whose id it is. */
-export async function storedPlayers(store: Store, parameters: Parameters): Promise<RecordPage> {
+export async function storedPlayers(store: MigratedStore, parameters: Parameters): Promise<RecordPage> {
   const { search, after } = checkPlayerSearch(parameters);
   const [character] = isId(search) ? await store.read([keyOf.entity(search)]) : [];
   const player = (character?.value as EntityRecord | undefined)?.player;
@@ -77,7 +78,7 @@ export function serviceTypes({ types }: Catalog): ServiceTypeSummary[] {
     }));
 }
 
-export async function storedServices(store: Store, rules: Rules, parameters: Parameters): Promise<RecordPage> {
+export async function storedServices(store: MigratedStore, rules: Rules, parameters: Parameters): Promise<RecordPage> {
   const type = typeNamed(rules.catalog, parameters.type ?? "", "service");
   const [by, after, descending] = [
     parameters.by || undefined,
@@ -113,7 +114,7 @@ function pageOf(
   return { columns, rows: rows.slice(0, RECORDS_PER_PAGE), next: rows.length > RECORDS_PER_PAGE ? cursor! : null };
 }
 
-export async function storedRecord(store: Store, id: string): Promise<StoredRecord | null> {
+export async function storedRecord(store: MigratedStore, id: string): Promise<StoredRecord | null> {
   if (!isId(id)) throw new InputError(`${quote(id)} is not an entity's id`);
   const [row] = await store.read([keyOf.entity(id)]);
   const record = row && (await readLargeFields(store, row.value as BaseRecord));

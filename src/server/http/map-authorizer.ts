@@ -11,6 +11,7 @@ import type { SpaceMap } from "../../space/map.ts";
 import { isPublicSpace, mayFetchMap } from "../../space/zones/map-access.ts";
 import { hash } from "../host.ts";
 import { soundsOf, soundUrlOf } from "../load/sounds.ts";
+import { migratedStore } from "../migrate/migrated-store.ts";
 import { readLargeFields } from "../read-entity.ts";
 import { bearerOf, isAdmin, isSameSecret } from "./access.ts";
 
@@ -34,13 +35,13 @@ interface Player extends Signer {
  */
 export class MapAuthorizer {
   readonly #rules: Rules;
-  readonly #store: Store;
+  readonly #store: Pick<Store, "read">;
   readonly #adminToken: string | undefined;
   readonly #sounds = new WeakMap<SpaceMap, ReadonlySet<string>>();
 
   constructor(rules: Rules, store: Store, adminToken: string | undefined) {
     this.#rules = rules;
-    this.#store = store;
+    this.#store = migratedStore(store, rules);
     this.#adminToken = adminToken;
   }
 

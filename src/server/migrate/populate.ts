@@ -3,7 +3,7 @@ import Flatbush from "flatbush";
 import { InputError } from "../../base/errors.ts";
 import { type Id, typeOfId } from "../../base/ids.ts";
 import type { Rules } from "../../game/rules.ts";
-import { placeEntities, type Spawn, spawnsOf } from "../../member/populate.ts";
+import { forEachSpawn, placeEntities, type Spawn } from "../../member/populate.ts";
 import { encode } from "../../ports/encoding.ts";
 import type { Change } from "../../ports/store.ts";
 
@@ -30,30 +30,42 @@ export function populateWorld(
   earlier: Populated,
   mint: (prefix: string) => Id,
 ): { changes: Change[]; populated: Populated; warnings: string[] } {
-  const groups = new Map(Object.keys(earlier).map((key): [string, Spawn[]] => [key, []]));
+  const groups = new Map(Object.keys(earlier).map((key): [string, Id[]] => [key, []]));
+  /** A spawn that has the hash of a placement is not new, so its options, which may be large, are not kept. */
+  const mayBeNew = new Map<Id, Spawn>();
+  const unmatched = new Map<string, number>();
+  for (const [key, placed] of Object.entries(earlier)) {
+    for (const { first } of typeof placed === "number" ? [] : placed)
+      unmatched.set(`${key} ${first[0]}`, (unmatched.get(`${key} ${first[0]}`) ?? 0) + 1);
+  }
   const fingerprintsById = new Map<string, Fingerprint>();
   for (const space of rules.atlas.spaces.values()) {
-    for (const spawn of space.isTemplate ? [] : spawnsOf(rules, space, mint)) {
-      fingerprintsById.set(spawn.id, fingerprintOf(spawn, fingerprintsById));
+    if (space.isTemplate) continue;
+    forEachSpawn(rules, space, mint, (spawn) => {
+      const fingerprint = fingerprintOf(spawn, fingerprintsById);
+      fingerprintsById.set(spawn.id, fingerprint);
       const key = `${space.name}#${spawn.type}`;
       if (!groups.has(key)) groups.set(key, []);
-      groups.get(key)!.push(spawn);
-    }
+      groups.get(key)!.push(spawn.id);
+      const left = unmatched.get(`${key} ${fingerprint[0]}`) ?? 0;
+      if (left > 0) unmatched.set(`${key} ${fingerprint[0]}`, left - 1);
+      else mayBeNew.set(spawn.id, spawn);
+    });
   }
   const populated: Record<string, Populated[string]> = {};
   const warnings: string[] = [];
   // Whether a spawn is new is known only once `populate` has returned, so every spawn was given a new id.
   const existing = new Map<string, Placement>();
-  const newSpawns = [...groups].flatMap(([key, spawns]) => {
-    const fingerprints = spawns.map(({ id }) => fingerprintsById.get(id)!);
+  const newSpawns = [...groups].flatMap(([key, ids]) => {
+    const fingerprints = ids.map((id) => fingerprintsById.get(id)!);
     const before = earlier[key] ?? 0;
     const placed =
       typeof before === "number" ? fingerprints.slice(0, before).map((first) => ({ first, latest: first })) : before;
     const { fresh, matches, moved } = compare(fingerprints, placed);
-    for (const [placement, index] of matches) existing.set(spawns[index]!.id, placement);
+    for (const [placement, index] of matches) existing.set(ids[index]!, placement);
     const placements = [
       ...placed.map((each) => ({ ...each, latest: matches.has(each) ? fingerprints[matches.get(each)!]! : null })),
-      ...fresh.map((index) => ({ id: spawns[index]!.id, first: fingerprints[index]!, latest: fingerprints[index]! })),
+      ...fresh.map((index) => ({ id: ids[index]!, first: fingerprints[index]!, latest: fingerprints[index]! })),
     ];
     if (moved > 0)
       warnings.push(
@@ -61,7 +73,7 @@ export function populateWorld(
       );
     // Format 2's count can be converted only when the game still has all the spawns that were counted.
     populated[key] = typeof before === "number" && before > fingerprints.length ? before : placements;
-    return fresh.map((index) => spawns[index]!);
+    return fresh.map((index) => mayBeNew.get(ids[index]!)!);
   });
   const records = newSpawns.map((spawn) => spawn.make(withExistingIds(spawn, existing)));
   return { changes: placeEntities(rules, records, mint), populated, warnings };

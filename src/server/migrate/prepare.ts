@@ -6,35 +6,31 @@ import { idMint } from "../../base/ids.ts";
 import type { Rules } from "../../game/rules.ts";
 import type { Change, Row, Store } from "../../ports/store.ts";
 import { alarmsFor, putAlarm, wakeTimesOf } from "../../protocol/rows/alarms.ts";
-import { indexKeyOf, nameIn, regionOfIndexKey, STORE_FORMAT, WORLD_KEY } from "../../protocol/rows/rows.ts";
+import { withRevision } from "../../protocol/rows/revisions.ts";
+import { indexKeyOf, regionOfIndexKey, STORE_FORMAT, WORLD_KEY } from "../../protocol/rows/rows.ts";
 import { storedRules } from "../admin/registry.ts";
-import { checkFormat, fenceAwakeRegions, isSameDefinition } from "./format.ts";
-import { checkSameGame, type GameIdentity, identityOf, identityOfRows } from "./identity.ts";
-import { checkMigrationKeys } from "./migrate.ts";
+import { migrateParkedMessages, settleShards } from "./awake-shards.ts";
+import { checkRevision } from "./check.ts";
+import { fenceAwakeRegions } from "./format.ts";
+import { identityOf } from "./identity.ts";
+import { pagesOfTypes } from "./pages.ts";
 import { type Populated, populateWorld } from "./populate.ts";
+import { Regrid, regriddedSpaces } from "./regrid.ts";
 import { checkSeeds } from "./seeds.ts";
-import { type StoredShape, shapeOf } from "./shape.ts";
-import { upgrade } from "./upgrade.ts";
+import { type Comparison, compareWorld, POPULATED_KEY, type WorldRecord } from "./stored-world.ts";
 
 const MEMBERS_KEY = "members";
-const POPULATED_KEY = "populated";
+/** How often the old processes may get in the way of a deploy, with the commits that they had already sent. */
+const MOST_CONFLICTS = 20;
 
-interface WorldRecord {
-  readonly format: number;
-  /** Format 2 has no `game`, and has `populated` here in place of a row of its own. */
-  readonly game?: GameIdentity;
-  readonly populated?: Populated;
-  /** The types that are stored, and those that have a `start` handler. Format 2 has neither list. */
-  readonly storedTypes?: readonly string[];
-  readonly startingTypes?: readonly string[];
-  readonly shape: StoredShape;
-  /** How many of the game's migrations the data has been through. */
-  readonly migrations: number;
-  /**
-   * By space, as `seedOf` gives them. The seed of a space that has been removed is kept, since the space's rows are
-   * kept too.
-   */
-  readonly seeds: Readonly<Record<string, string>>;
+/** Another commit has come first, so the work begins again. */
+class Conflict extends Error {
+  readonly keys: readonly string[];
+
+  constructor(keys: readonly string[]) {
+    super(`a conflict on ${keys[0]}`);
+    this.keys = keys;
+  }
 }
 
 export interface PrepareOptions {
@@ -71,85 +67,118 @@ function randomStep(): number {
 }
 
 /**
- * Makes the store fit the rules, in one commit: creates the world or upgrades it, and places what `populate` has not
- * placed yet. Any number of processes may do so at once. It gives warnings for the log.
+ * Makes the store fit the rules: creates the world or switches it to a new revision, and places what `populate` has not
+ * placed yet. It migrates no row, since that happens when a row is read. Any number of processes may call it at once. It
+ * gives warnings for the log.
  */
-export async function prepareWorld(
+export async function prepareWorld(store: Store, rules: Rules, options: PrepareOptions): Promise<string[]> {
+  for (let conflicts = 0; ; ) {
+    try {
+      return await prepareOnce(store, rules, options);
+    } catch (error) {
+      if (!(error instanceof Conflict)) throw error;
+      if (options.condition && error.keys.includes(options.condition.key)) return [];
+      const isRival = error.keys.includes(WORLD_KEY) || error.keys.includes(MEMBERS_KEY);
+      if (!isRival && ++conflicts > MOST_CONFLICTS) throw inUse();
+    }
+  }
+}
+
+async function prepareOnce(
   store: Store,
   rules: Rules,
   { secret, running, condition, step }: PrepareOptions,
 ): Promise<string[]> {
-  const migrations = rules.world.options.migrations ?? [];
-  const storedTypes = rules.catalog.types.flatMap(({ name, stored }) => (stored ? name : []));
   // A service starts with its first message, so it never waits for an alarm to start.
-  const startingTypes = storedTypes.filter(
-    (name) => rules.world.behaviours.get(name)?.start && !rules.catalog.byName.get(name)!.isService,
+  const startingTypes = rules.catalog.types.flatMap(({ name, stored, isService }) =>
+    stored && !isService && rules.world.behaviours.get(name)?.start ? name : [],
   );
-  for (;;) {
-    const [row, counter, placed] = await store.read([WORLD_KEY, MEMBERS_KEY, POPULATED_KEY]);
-    const stored = row?.value as WorldRecord | undefined;
-    const outdated = stored !== undefined && !isSameDefinition(row!.version, rules.digest);
-    if (stored) checkFormat(stored.format);
-    if (stored?.game || outdated) checkSameGame(stored!.game ?? (await identityOfRows(store)), identityOf(rules));
-    // The running processes may have a game without the new name, and they must be able to start again.
-    const game = (running && stored?.game) || identityOf(rules);
-    if (outdated) checkUpgradable(stored, migrations.length, running);
-    const pending = migrations.slice(stored?.migrations);
-    checkMigrationKeys(rules.catalog, stored?.shape ?? null, pending);
+  const [row, counter, placed] = await store.read([WORLD_KEY, MEMBERS_KEY, POPULATED_KEY]);
+  const comparison = await compareWorld(store, row, rules, running);
+  const { stored, isOutdated, after } = comparison;
+  // The running processes may have a game without the new name, and they must be able to start again.
+  const game = (running && stored?.game) || identityOf(rules);
 
-    // The world row's version stays the same when only `populate` has changed. So it is the member counter that stops
-    // two processes from both placing the new entities.
-    const member = nextMember(counter, step ?? randomStep());
-    const mint = idMint(member.number, secret);
-    const present = await storedRules(store, rules);
-    const earlier = (placed?.value as Populated | undefined) ?? stored?.populated ?? {};
-    const { changes: spawns, populated, warnings } = populateWorld(present, earlier, mint);
-    if (
-      row?.version === rules.digest &&
-      spawns.length === 0 &&
-      isDeepStrictEqual([stored?.game, stored?.startingTypes, earlier], [game, startingTypes, populated])
-    )
-      return [];
+  // The world row's version stays the same when only `populate` has changed. So it is the member counter that stops
+  // two processes from both placing the new entities.
+  const member = nextMember(counter, step ?? randomStep());
+  const mint = idMint(member.number, secret);
+  const present = await storedRules(store, rules);
+  const earlier = (placed?.value as Populated | undefined) ?? stored?.populated ?? {};
+  const { changes: spawns, populated, warnings } = populateWorld(present, earlier, mint);
+  if (
+    row?.version === rules.digest &&
+    stored?.revisions &&
+    spawns.length === 0 &&
+    isDeepStrictEqual([stored.game, stored.startingTypes, earlier], [game, startingTypes, populated])
+  )
+    return [];
 
-    const seeds = await checkSeeds(store, rules, stored?.seeds ?? {});
-    const upgraded = outdated
-      ? await upgrade(store, present, { shape: stored.shape, storedTypes: stored.storedTypes ?? [] }, pending, mint)
-      : null;
-    // A process that writes the old format may still be running. Its regions are listed before their entities are
-    // scanned for alarms, so that any commit which it makes in between causes a conflict.
-    const fences = stored && !outdated && stored.format < STORE_FORMAT ? await fenceAwakeRegions(store) : [];
-    const alarms = stored && !outdated ? await missingAlarms(store, rules, stored, startingTypes, mint) : [];
-    const value: WorldRecord = {
-      format: STORE_FORMAT,
-      game,
-      storedTypes,
-      startingTypes,
-      shape: shapeOf(rules.catalog),
-      migrations: migrations.length,
-      seeds,
-    };
-    const conflicts = await store.commit([
-      {
-        key: WORLD_KEY,
-        expect: row?.version ?? null,
-        put: { indexKey: indexKeyOf.world, version: rules.digest, value },
-      },
-      member.change,
-      ...(condition ? [condition] : []),
-      {
-        key: POPULATED_KEY,
-        expect: placed?.version ?? null,
-        put: { indexKey: indexKeyOf.world, version: "", value: populated },
-      },
-      ...(upgraded?.changes ?? [...fences, ...alarms]),
-      ...spawns,
-    ]);
-    if (conflicts.length === 0) return [...(upgraded?.warnings ?? []), ...warnings];
-    if (condition && conflicts.includes(condition.key)) return [];
-    if (!conflicts.includes(WORLD_KEY) && !conflicts.includes(MEMBERS_KEY)) {
-      throw outdated ? mismatch() : inUse();
-    }
+  const seeds = await checkSeeds(store, rules, stored?.seeds ?? {}, after);
+  const value: WorldRecord = { format: STORE_FORMAT, game, revisions: after.revisions, startingTypes, seeds };
+  const guards = [member.change, ...(condition ? [condition] : [])];
+  const populating = [
+    {
+      key: POPULATED_KEY,
+      expect: placed?.version ?? null,
+      put: { indexKey: indexKeyOf.world, version: "", value: populated },
+    },
+    ...withRevision(spawns, after.current),
+  ];
+  if (isOutdated) {
+    const findings = await checkRevision(store, rules, after);
+    const version = await beginSwitch(store, present, row!, comparison, guards, mint);
+    const parked = await migrateParkedMessages(store, present, after);
+    await commit(store, [putWorld(value, rules.digest, version), ...populating, ...parked]);
+    return [...findings.warnings, ...findings.failures.values(), ...warnings];
   }
+  // A process that writes the old format may still be running. Its regions are listed before their entities are
+  // scanned for alarms, so that any commit which it makes in between causes a conflict.
+  const fences = stored && stored.format < STORE_FORMAT ? await fenceAwakeRegions(store) : [];
+  const alarms = stored ? await missingAlarms(store, rules, stored, startingTypes, mint) : [];
+  await commit(store, [
+    putWorld(value, rules.digest, row?.version ?? null),
+    ...guards,
+    ...populating,
+    ...fences,
+    ...alarms,
+  ]);
+  return warnings;
+}
+
+/**
+ * Does what must come before the new revision, and gives the world row's version. That version is no digest, so it shuts
+ * out every claim and login. Each step can be repeated, by this definition or by the old one, if the process crashes.
+ */
+async function beginSwitch(
+  store: Store,
+  rules: Rules,
+  row: Row,
+  { stored, before, after }: Comparison,
+  guards: readonly Change[],
+  mint: (prefix: string) => Id,
+): Promise<string> {
+  const version = `switching to ${rules.digest}`;
+  const regridding = [...new Set([...(stored!.regridding ?? []), ...regriddedSpaces(after)])];
+  await commit(store, [
+    putWorld({ ...stored!, revisions: before.revisions, regridding }, version, row.version),
+    ...guards,
+  ]);
+  const write = async (changes: readonly Change[]): Promise<void> => {
+    if (changes.length > 0) await commit(store, [{ key: WORLD_KEY, expect: version }, ...changes]);
+  };
+  await write(await settleShards(store, rules, before, mint));
+  await new Regrid(store, rules, mint, write).run(regridding, after, stored!.regridding !== undefined);
+  return version;
+}
+
+function putWorld(value: WorldRecord, version: string, expect: string | null): Change {
+  return { key: WORLD_KEY, expect, put: { indexKey: indexKeyOf.world, version, value } };
+}
+
+async function commit(store: Store, changes: readonly Change[]): Promise<void> {
+  const conflicts = await store.commit(changes);
+  if (conflicts.length > 0) throw new Conflict(conflicts);
 }
 
 /**
@@ -165,9 +194,12 @@ async function missingAlarms(
 ): Promise<Change[]> {
   if (stored.startingTypes && startingTypes.every((name) => stored.startingTypes!.includes(name))) return [];
   const entities: Pick<Change, "key" | "put">[] = [];
-  for await (const row of store.scan()) {
-    if (nameIn(row.key, "entity") !== null && regionOfIndexKey(row.indexKey) !== null)
-      entities.push({ key: row.key, put: row });
+  const types = rules.catalog.types.flatMap(({ name, player, isService }) => (player || isService ? [] : name));
+  for await (const rows of pagesOfTypes(store, types)) {
+    for (const row of rows) {
+      const value = { ...(row.value as object), state: {} };
+      if (regionOfIndexKey(row.indexKey) !== null) entities.push({ key: row.key, put: { ...row, value } });
+    }
   }
   if (stored.startingTypes) return alarmsFor(rules, entities, mint);
   return Array.from(wakeTimesOf(rules, entities), ([region, { dueMs }]) =>
@@ -175,25 +207,9 @@ async function missingAlarms(
   );
 }
 
-function checkUpgradable(stored: WorldRecord, migrations: number, running: boolean | undefined): void {
-  if (running) throw mismatch();
-  if (migrations >= stored.migrations) return;
-  throw new InputError(
-    `the stored world has been through ${stored.migrations} migrations, but the game lists ${migrations}. ` +
-      "Use the newer game, and only ever add to its list.",
-  );
-}
-
 function inUse(): InputError {
   return new InputError(
-    "another process wrote to the store while it was being upgraded. Stop every process that uses the store, " +
-      "and start again. The data is unchanged.",
-  );
-}
-
-function mismatch(): InputError {
-  return new InputError(
-    "this game definition does not match the one that the cluster is running: its entities, spaces, regions, walls, unit or " +
-      "migrations differ. Use the same world and --unit, or stop every process of the cluster to change them.",
+    "another process keeps writing to the store while it is being upgraded. Stop every process that uses the store, " +
+      "and start again.",
   );
 }

@@ -1,9 +1,12 @@
 import { InputError, quote } from "../../base/errors.ts";
 import { isServiceId } from "../../base/ids.ts";
 import { type Rules, seedOf } from "../../game/rules.ts";
-import type { Store } from "../../ports/store.ts";
+import type { RevisionHistory } from "../../member/migration/history.ts";
+import type { Row, Store } from "../../ports/store.ts";
 import { type EntityRecord, isStored } from "../../protocol/rows/entities.ts";
-import { indexKeyOf, nameIn } from "../../protocol/rows/rows.ts";
+import { indexKeyOf, keyOf, nameIn } from "../../protocol/rows/rows.ts";
+import { pagesByKey, pagesOfTypes } from "./pages.ts";
+import { placedTypes } from "./revision.ts";
 
 type Seeds = Readonly<Record<string, string>>;
 
@@ -11,12 +14,17 @@ type Seeds = Readonly<Record<string, string>>;
  * Returns the room seeds to store. Throws if a space's seed has changed while the store has changes to rooms that the
  * old seed generated.
  */
-export async function checkSeeds(store: Store, { atlas, catalog }: Rules, before: Seeds): Promise<Seeds> {
+export async function checkSeeds(
+  store: Store,
+  { atlas, catalog }: Rules,
+  before: Seeds,
+  history: RevisionHistory,
+): Promise<Seeds> {
   const now = [...atlas.spaces.values()].flatMap(({ name, map }) =>
     map.rooms ? [[name, seedOf(map.rooms)] as const] : [],
   );
   const changed = new Map(now.filter(([name, seed]) => Object.hasOwn(before, name) && before[name] !== seed));
-  for await (const { key, indexKey, value } of changed.size > 0 ? store.scan() : []) {
+  for await (const { key, indexKey, value } of changed.size > 0 ? slotsAndEntities(store, history) : []) {
     const record = nameIn(key, "entity") !== null ? (value as EntityRecord) : null;
     const left = record && !record.player && !isServiceId(record.id) && isStored(catalog, record) ? record.space : "";
     const [space = ""] = (nameIn(key, "slot") !== null ? indexKey.slice(indexKeyOf.slots("").length) : left).split("#");
@@ -27,4 +35,9 @@ export async function checkSeeds(store: Store, { atlas, catalog }: Rules, before
     );
   }
   return { ...before, ...Object.fromEntries(now) };
+}
+
+async function* slotsAndEntities(store: Store, history: RevisionHistory): AsyncIterable<Row> {
+  for await (const rows of pagesByKey(store, keyOf.slot(""))) yield* rows;
+  for await (const rows of pagesOfTypes(store, placedTypes(history))) yield* rows;
 }

@@ -5,6 +5,7 @@ import { type Catalog, typeOfEntity } from "../../game/catalog.ts";
 import type { Change, Row } from "../../ports/store.ts";
 import { AT_ONCE, putAlarm } from "../../protocol/rows/alarms.ts";
 import type { DurableRequest } from "../../protocol/rows/requests.ts";
+import { isUnmigrated } from "../../protocol/rows/revisions.ts";
 import {
   type DurableRecord,
   indexKeyOf,
@@ -131,7 +132,8 @@ export class DurableMessages {
       this.#reading = false;
       asked.forEach(([, entity], index) => {
         const row = rows[2 * index] as Row<DurableRecord> | undefined;
-        if (row && this.#isFor(row, entity, rows[2 * index + 1])) this.#ready.push({ message: row.value, entity });
+        if (row && !isUnmigrated(row) && this.#isFor(row, entity, rows[2 * index + 1]))
+          this.#ready.push({ message: row.value, entity });
       });
     };
     const keys = asked.flatMap(([key, entity]) => [

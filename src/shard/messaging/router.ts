@@ -16,6 +16,8 @@ import type { ForwardingAddress } from "../transfer/forwarding.ts";
 import { originatorOf } from "../transfer/links.ts";
 import { serveRequest } from "./requests.ts";
 
+const UNMIGRATED = "the row of its target does not fit this version of the game";
+
 /** The messages for an entity whose shard is not known. */
 interface Search {
   readonly id: Id;
@@ -164,8 +166,8 @@ export class MessageRouter {
     const { to, hops } = message;
     const home = homeShardOf(to);
     if (home === id) {
-      this.#shard.requestLoad(to);
-      this.#inbox.push(message);
+      if (this.#shard.requestLoad(to)) this.#inbox.push(message);
+      else this.#drop(message, UNMIGRATED);
       return;
     }
     if (home !== null) {
@@ -277,7 +279,7 @@ export class MessageRouter {
   #report(message: EntityMessage, cause?: string): void {
     if (message.kind === "request") {
       const { key, from: to, originator } = message;
-      const outcome = { ok: false, error: cause ? "too_many" : "gone" } as const;
+      const outcome = { ok: false, error: cause === UNMIGRATED ? "failed" : cause ? "too_many" : "gone" } as const;
       this.take({ kind: "result", key, to, hops: 0, originator, outcome });
     }
     if (message.kind !== "message") return;

@@ -1,6 +1,7 @@
+import type { Id } from "../../base/ids.ts";
 import type { Change } from "../../ports/store.ts";
 import type { BaseRecord } from "../../protocol/rows/entities.ts";
-import { type FieldLog, keyOfLogRow } from "../../protocol/rows/field-logs.ts";
+import { type FieldLog, keyOfLogRow, removeLogs } from "../../protocol/rows/field-logs.ts";
 import { indexKeyOf } from "../../protocol/rows/rows.ts";
 import { copyValue, type Patch } from "../../schema/patch.ts";
 import { childrenOf } from "../../schema/removed.ts";
@@ -57,7 +58,7 @@ export class LargeFields {
 
   /** Adds the changes that delete every log. */
   delete(changes: Change[]): void {
-    for (const [field, log] of Object.entries(this.logs ?? {})) this.#deleteRows(changes, field, log, 0);
+    changes.push(...removeLogs({ id: this.#id as Id, logs: this.logs }));
   }
 
   #put(field: string, number: number, expect: string | null, version: string, value: readonly Patch[]): Change {

@@ -168,7 +168,7 @@ export class Links {
   }
 }
 
-function aliasOf(shard: string): string {
+export function aliasOf(shard: string): string {
   return shard.startsWith("~") ? shard : `~${hashText(shard).toString(36)}.${hashText(shard, 1).toString(36)}`;
 }
 

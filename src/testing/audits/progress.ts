@@ -13,11 +13,11 @@ import type { Cluster } from "../simulator/cluster.ts";
 export function watchProgress(cluster: Cluster): void {
   const { storage, journal } = cluster;
   // A retried commit describes an earlier moment, so it is checked only once.
-  const seen = new WeakSet<readonly Change[]>();
+  const seen = new WeakSet<Change>();
   storage.senders.add((writer, changes) => {
     const progress = changes.find(({ key, put }) => put && nameIn(key, "progress") !== null);
-    if (!progress?.put || seen.has(changes)) return;
-    seen.add(changes);
+    if (!progress?.put || seen.has(progress)) return;
+    seen.add(progress);
     const latest = withProgress([{ key: progress.key, ...progress.put }]);
     const movers = new Set((progress.put.value as ProgressRecord).strides.map(([id]) => id));
     const worker = cluster.workers.find(({ address }) => address === writer)?.member;
@@ -31,7 +31,7 @@ export function watchProgress(cluster: Cluster): void {
   });
 }
 
-/** A crash may lose the count of a player's recent actions. */
+/** A crash may lose the count of a player's recent actions. Only a row has a revision. */
 function essenceOf(record: EntityRecord): object {
-  return { ...record, player: record.player && { ...record.player, recentActions: null } };
+  return { ...record, revision: null, player: record.player && { ...record.player, recentActions: null } };
 }

@@ -3,6 +3,7 @@ import type { Trace } from "../../ports/host.ts";
 import type { Change, Row } from "../../ports/store.ts";
 import { type EntityRecord, entityVersion, isStored } from "../../protocol/rows/entities.ts";
 import { keyOfLogRow } from "../../protocol/rows/field-logs.ts";
+import { revisionOf } from "../../protocol/rows/revisions.ts";
 import {
   type DurableRecord,
   indexKeyOf,
@@ -15,7 +16,7 @@ import { homeShardOf } from "../../protocol/rows/services.ts";
 import { charactersOf, type UserRecord } from "../../protocol/rows/users.ts";
 import { sameValue } from "../../schema/field.ts";
 import type { Cluster } from "../simulator/cluster.ts";
-import type { AppliedCommit } from "../simulator/storage.ts";
+import { type AppliedCommit, START_UP } from "../simulator/storage.ts";
 
 const NEXT_STAGES: Readonly<Record<DurableRecord["stage"], readonly DurableRecord["stage"][]>> = {
   sent: ["sent", "delivered", "returned", "dead"],
@@ -105,7 +106,9 @@ export class StoreAudit {
     }
     if (row && put?.version !== row.version) this.#superseded.add(`${id} ${row.version}`);
     const owner = homeShardOf(id) ?? (row && regionOfIndexKey(row.indexKey));
-    if (owner && !owns(owner)) {
+    // No shard holds a row of an earlier revision, or any row while the store is being switched.
+    const isMigration = row !== undefined && revisionOf(row) < this.#cluster.revision;
+    if (owner && !owns(owner) && !isMigration && writer !== START_UP) {
       journal.violate(
         "G1",
         `${writer} wrote ${id}, which belongs to ${owner}, a region that it does not hold`,
@@ -121,7 +124,7 @@ export class StoreAudit {
     if (!record || !isStored(rules.catalog, record)) return;
     if (put && this.#deleted.has(id) && !isServiceId(id))
       journal.violate("G2", `${id} came back after its row was deleted`, id);
-    if (put || !row) return;
+    if (put || !row || isMigration || writer === START_UP) return;
     this.#deleted.add(id);
     const user = record.player && this.#cluster.storage.rows.peek(keyOf.user(record.player.user));
     if (user?.indexKey === indexKeyOf.erasing && row.indexKey === indexKeyOf.offline) return;

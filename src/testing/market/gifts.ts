@@ -16,14 +16,12 @@ const REPEATS = 3;
  */
 export class GiftShop {
   readonly #cluster: Cluster;
-  readonly #admin: Admin<typeof game>;
   readonly #confirmed = new Set<string>();
 
   constructor(cluster: Cluster, forMs: number) {
     const { timeline, random } = cluster;
     const users = cluster.storage.rows.peekAll().flatMap(({ key }) => nameIn(key, "user") ?? []);
     this.#cluster = cluster;
-    this.#admin = simulatedAdmin(cluster).admin as never;
     for (let ms = 0; ms < forMs; ms += SPACING_MS) {
       const user = pick(random, users)!;
       for (let repeat = 0; repeat < REPEATS; repeat++) {
@@ -43,7 +41,9 @@ export class GiftShop {
   }
 
   async #give(user: string, name: string): Promise<void> {
-    await this.#admin.send(await this.#admin.player(user), "nugget", { name }, { once: name });
+    // The definition may have changed since the last order.
+    const admin: Admin<typeof game> = simulatedAdmin(this.#cluster).admin as never;
+    await admin.send(await admin.player(user), "nugget", { name }, { once: name });
     this.#confirmed.add(name);
   }
 }

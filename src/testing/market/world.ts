@@ -5,13 +5,14 @@ import type { Place } from "../../game/handlers.ts";
 import type { ServiceMeOf } from "../../game/public-types.ts";
 import { defineSetup, type World } from "../../game/setup.ts";
 import { FIELDS, hills, PIT } from "./fields.ts";
-import { DIVIDEND_SECONDS, FAR, game, PRIVATE_MARK, REMEMBERED_NONCES, UNIT } from "./game.ts";
+import { DIVIDEND_SECONDS, FAR, PRIVATE_MARK, REMEMBERED_NONCES, UNIT } from "./game.ts";
 import { type HuntLog, hunters, KENNELS, LAIR } from "./hunt.ts";
 import { invariants } from "./invariants.ts";
 import { MINE } from "./mine.ts";
 import { jostle } from "./motion.ts";
 import { CELLAR_PORTALS, FIELD_PORTALS, MARKET_PORTALS } from "./portals.ts";
 import { penHandlers, populatePen } from "./rams.ts";
+import { gameOf, migrationsOf, unitOf } from "./releases.ts";
 import { SKY } from "./sky.ts";
 import { snipe } from "./sniping.ts";
 import { restock } from "./stock.ts";
@@ -85,14 +86,16 @@ export function market(
   hunt: HuntLog,
   { tickRate, annexes }: GameVariant,
   clocksAgree: () => boolean,
+  release = 0,
 ): World {
   const corners = CORNERS.filter(({ space }) => ["market", "cellar", ...annexes].includes(space));
   const sizes = { unit: UNIT, viewRadius: 14, queryRadius: 8 };
-  const setup = defineSetup(defineGame({ ...game, tickRate }), {
+  const setup = defineSetup(defineGame({ ...gameOf(release), tickRate }), {
     tasks: { appraise: async (gold: number) => (gold % 4 === 0 ? Promise.reject(new Error("no idea")) : gold) },
     spaces: {
       market: {
         ...sizes,
+        unit: unitOf(release),
         bounds: { minX: -12, minY: -12, maxX: UNIT + 12, maxY: UNIT + 12 },
         zones: ZONES,
         doors: annexes.includes("vault") ? DOORS : [],
@@ -102,7 +105,7 @@ export function market(
       },
       cellar: { ...sizes, ...CELLAR_PORTALS, bounds: { minX: FAR - 8, minY: -FAR - 8, maxX: FAR + 8, maxY: -FAR + 8 } },
       /** No player comes here, so only alarms wake its regions. */
-      bank: sizes,
+      bank: { ...sizes, unit: unitOf(release) },
       fields: { ...sizes, ...FIELD_PORTALS, regions: FIELDS, terrain: hills },
       sky: { ...sizes, ...SKY },
       mine: { ...sizes, viewRadius: 8, rooms: MINE, zones: [LAIR], spawners: KENNELS.mine },
@@ -349,6 +352,7 @@ export function market(
 
   return setup.world({
     invariants,
+    migrations: migrationsOf(release),
     bots: { trader },
     characters: { max: 2 },
     triggers: { watch },

@@ -8,12 +8,14 @@ import type { Game } from "../../game/game.ts";
 import type { Rules } from "../../game/rules.ts";
 import { Gateway } from "../../gateway/gateway.ts";
 import { type Enrolment, type Member, type Trace, zeroCounts } from "../../ports/host.ts";
+import type { Store } from "../../ports/store.ts";
 import type { BaseRecord, EntityRecord } from "../../protocol/rows/entities.ts";
 import { logKeysOf, withLargeFields } from "../../protocol/rows/field-logs.ts";
 import { withProgress } from "../../protocol/rows/progress.ts";
-import { keyOf, regionOfIndexKey, type ShardRecord } from "../../protocol/rows/rows.ts";
+import { keyOf, regionOfIndexKey, type ShardRecord, WORLD_KEY } from "../../protocol/rows/rows.ts";
 import { openRegistry, type Regions } from "../../server/admin/registry.ts";
 import { enrol, prepareWorld } from "../../server/migrate/prepare.ts";
+import type { WorldRecord } from "../../server/migrate/stored-world.ts";
 import { type Simulated, Worker } from "../../worker/worker.ts";
 import { simulatedAdmin } from "./admin.ts";
 import { SimulatedChannel } from "./channel.ts";
@@ -71,7 +73,7 @@ export interface SimulatedClient {
 
 /** Real gateways, workers and clients on a simulated bus, store and clock. */
 export class Cluster implements SimulationContext {
-  readonly rules: Rules;
+  rules: Rules;
   readonly timeline: Timeline;
   readonly internet: Internet;
   readonly random: Random;
@@ -86,6 +88,9 @@ export class Cluster implements SimulationContext {
   readonly tracers = new Set<(step: Trace, member: string) => void>();
   readonly logWatchers = new Set<(entry: LogEntry) => void>();
   crashes = 0;
+  /** While a deploy is under way, no process is added. */
+  deploying = false;
+  #deadBelow = 0;
   readonly #options: ClusterOptions;
   #started: Promise<unknown>;
   #callers = 0;
@@ -109,12 +114,43 @@ export class Cluster implements SimulationContext {
     for (let i = 0; i < gateways; i++) this.addGateway();
   }
 
+  /**
+   * For when every process has ended. Switches the store to the rules, and starts new processes. The first attempt crashes
+   * after `commits` commits, if it has that many.
+   */
+  switchTo(rules: Rules, workers: number, commits = Infinity): void {
+    const store = this.storage.direct();
+    const options = { secret: () => new Process(this).secret(), step: 1 };
+    const crash = new Error("a simulated crash");
+    let left = commits;
+    const crashing: Store = {
+      ...store,
+      commit: (changes) => (left-- > 0 ? store.commit(changes) : Promise.reject(crash)),
+    };
+    this.#started = this.#started.then(async () => {
+      await prepareWorld(crashing, rules, options).catch((error) => error === crash || Promise.reject(error));
+      await prepareWorld(store, rules, options);
+      this.#deadBelow = await enrol(store, 1);
+    });
+    this.rules = rules;
+    this.deploying = false;
+    for (let i = 0; i < workers; i++) this.addWorker();
+    for (const number of this.gateways.keys()) this.addGateway(number);
+  }
+
+  /** The revision that the store is at. */
+  get revision(): number {
+    return ((this.storage.rows.peek(WORLD_KEY)?.value as WorldRecord | undefined)?.revisions?.length ?? 1) - 1;
+  }
+
   addWorker(): number {
+    if (this.deploying) return -1;
     return this.workers.push(this.#start((host, enrolment) => new Worker(this.rules, host, enrolment))) - 1;
   }
 
   /** Given the number of a gateway that has ended, the new gateway takes over that gateway's URL. */
   addGateway(number = this.gateways.length): number {
+    if (this.deploying) return number;
     const { redirects, maxClients } = this.#options;
     const options = { publicUrl: redirects ? this.#urlOf(number) : undefined, maxClients };
     this.gateways[number] = this.#start((host, enrolment) => new Gateway(this.rules, host, enrolment, options));
@@ -256,7 +292,7 @@ export class Cluster implements SimulationContext {
   #start<M extends Member>(make: (host: Process, enrolment: Enrolment) => M): Process<M> {
     const process = new Process<M>(this);
     this.#started = this.#started.then(async () => {
-      process.start(make(process, { number: await enrol(this.storage.direct(), 1), deadBelow: 0 }));
+      process.start(make(process, { number: await enrol(this.storage.direct(), 1), deadBelow: this.#deadBelow }));
       this.journal.note(CLUSTER, `${process.address} started`);
     });
     this.timeline.waitFor(this.#started);

@@ -23,10 +23,12 @@ import { ZoneAudit } from "../market/audit-zones.ts";
 import { GiftShop } from "../market/gifts.ts";
 import type { HuntLog } from "../market/hunt.ts";
 import { watchPen } from "../market/rams.ts";
+import { watchReleases } from "../market/releases.ts";
 import { checkAnswer } from "../market/tickets.ts";
 import { type GameVariant, market, OPTIONAL_SPACES, type Pats } from "../market/world.ts";
 import { SimulatedBot } from "./bot.ts";
 import { Cluster } from "./cluster.ts";
+import { drawDeploys } from "./deploys.ts";
 import { Faults } from "./faults.ts";
 import { freezable } from "./freeze.ts";
 import type { Violation } from "./journal.ts";
@@ -155,6 +157,12 @@ async function runOnce(given: Rules | undefined, seed: number, variant: GameVari
     () => faults.overload(),
     ...(isOpen("fields") ? [() => fields!.toggleFair()] : []),
   ]);
+  if (!given && seed % 3 === 0) {
+    watchReleases(cluster, sampler);
+    const releaseOf = (number: number): Rules =>
+      freezable(loadRules(market(pats, hunt, variant, () => clocksAgree, number)).rules, () => frozen, true);
+    drawDeploys(cluster, FAULTS_MS, releaseOf);
+  }
   await timeline.run(FAULTS_MS);
   faults.heal();
   for (const bot of bots) bot.rest();

@@ -1,0 +1,51 @@
+// What a deploy changes in the built-in game. Each release renames a field, adds one to its value, and resizes regions.
+
+import { typeOfId } from "../../base/ids.ts";
+import type { Migration } from "../../game/setup.ts";
+import { t } from "../../schema/t.ts";
+import type { Sampler } from "../audits/samples.ts";
+import type { Cluster } from "../simulator/cluster.ts";
+import { game, UNIT } from "./game.ts";
+
+const MARKED = ["hero", "mule", "wolf", "bond", "guild"];
+
+export function gameOf(release: number): typeof game {
+  if (release === 0) return game;
+  const mark = {
+    [`mark${release}`]: t
+      .u8(release)
+      .was(`mark${release - 1}`)
+      .server(),
+  };
+  const marked = <Types extends Record<string, { readonly state: object }>>(types: Types): Types => {
+    const entries = Object.entries(types).map(([name, type]) => [
+      name,
+      MARKED.includes(name) ? { ...type, state: { ...type.state, ...mark } } : type,
+    ]);
+    return Object.fromEntries(entries);
+  };
+  return { ...game, entities: marked(game.entities), services: marked(game.services) };
+}
+
+export function migrationsOf(release: number): Migration[] {
+  return Array.from({ length: Math.max(0, release - 1) }, (_, index) => {
+    const field = `mark${index + 1}`;
+    const raise: Migration[string] = (old) => ({ ...old, [field]: Number(old[field]) + 1 });
+    return Object.fromEntries(MARKED.map((name) => [name, raise]));
+  });
+}
+
+export function unitOf(release: number): number {
+  return release === 2 ? UNIT / 2 + 4 : UNIT;
+}
+
+/** Checks that each entity in play has been through each migration exactly once. */
+export function watchReleases(cluster: Cluster, sampler: Sampler): void {
+  sampler.add(({ residents }) => {
+    const { revision, journal } = cluster;
+    for (const { id, state } of revision > 0 ? residents.map(({ record }) => record) : []) {
+      if (MARKED.includes(typeOfId(id)) && state[`mark${revision}`] !== revision)
+        journal.violate("G12", `${id} has the mark ${state[`mark${revision}`]} in release ${revision}`, id);
+    }
+  });
+}
