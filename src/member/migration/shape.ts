@@ -43,7 +43,7 @@ function storedTypeFor(codec: Codec<unknown>): StoredType {
     });
   if ("of" in descriptor) return { ...descriptor, of: storedTypeFor((codec.inner ?? codec.item)!) };
   if (descriptor.kind === "record") return { ...descriptor, fields: fieldsOf(codec, descriptor.fields) };
-  if (descriptor.kind !== "union") return { ...descriptor, initial: codec.initial() };
+  if (descriptor.kind !== "union") return { ...descriptor, initial: codec.initial() as Descriptor["initial"] };
   const variants = descriptor.variants.map(
     ([name, fields], index) => [name, fieldsOf(codec.variants![index]!.codec, fields)] as const,
   );
