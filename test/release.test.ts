@@ -79,7 +79,8 @@ async function runningRelease() {
   const { rules } = await loadWorldFile(WORLD);
   const commitRegion = () =>
     store.commit([{ key: region.key, expect: region.version, put: { ...region, version: "next" } }]);
-  const join = () => joinWorld(store, rules, "postgres://shared", undefined, () => {});
+  const join = () =>
+    joinWorld({ store, rules, roles: ["gateway", "worker"], lock: null, deployId: null, log: () => {} });
   return { store, world, region, commitRegion, join };
 }
 

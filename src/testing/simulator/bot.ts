@@ -128,7 +128,11 @@ export class SimulatedBot {
     // The player is another object if its character has been replaced.
     this.#countActions(this.client!);
     if (status === "connected") return;
-    const line = this.#lines.at(reason?.code === "redirected" ? -2 : -1)!;
+    // After these two codes, the client may have opened its next line already.
+    const hasMovedOn =
+      reason?.code === "redirected" ||
+      (reason?.code === "restarting" && this.#lines.at(-1)!.gateway.draining === false);
+    const line = this.#lines.at(hasMovedOn ? -2 : -1) ?? this.#lines[0]!;
     const excused =
       status === "closed"
         ? ["left", "despawned", "kicked"].includes(reason?.code ?? "")
