@@ -49,7 +49,8 @@ export class Coverage {
     const { square, space } = this.#region;
     const near = metres + reach + space.grid.margin;
     if (outside(square.box, x, y) < -near) return 1;
-    if (!this.isFed) return 0;
+    // A worker that is heard again after a partition holds its regions at once, but its solids come only with its feed.
+    if (this.#fedMs !== this.#region.steadyMs) return 0;
     for (const neighbour of this.#currentNeighbours()) {
       const gap = outside(neighbour.box, x, y);
       // A solid reaches out of its region, so even a move away from the border can meet one.
