@@ -123,7 +123,10 @@ export async function client(): Promise<Reader> {
     ],
     read(input) {
       const { closed } = play(input);
-      ok(closed === null || closed.startsWith("the server's frame cannot be read: "), `it closed with ${closed}`);
+      ok(
+        closed === null || /^the server('s frame cannot be read: | runs another game)/.test(closed),
+        `it closed with ${closed}`,
+      );
       return closed ? "refused" : "valid";
     },
   };

@@ -173,7 +173,8 @@ test("G12: a large field is whole for a login's guard, and for a migration", asy
   await next.sim.advance(sim.time - next.sim.time);
   const { state } = (await next.sim.connect({ token: "ann" })).me;
   await next.sim.advance(2);
-  expect([state.coins, state.bag.size, next.logKeys().length]).toEqual([103, 100, 1]);
+  // The migration has not changed the bag, so its log stays: the whole value and one patch.
+  expect([state.coins, state.bag.size, next.logKeys().length]).toEqual([103, 100, 2]);
 });
 
 test("a task can be given the state, and a map that is kept past its handler says so", async () => {

@@ -63,7 +63,8 @@ test("a client asks once about each player that it meets, and hears of changes",
   const bytes = yard.sim.counters.bytes_received;
   await yard.run(bob, (me) => me.travel("moon"));
   await yard.run(bob, (me) => me.travel("land"));
-  expect(yard.sim.counters.bytes_received - bytes).toBeLessThan(20);
+  // That is the two actions alone. One more question would take over 30 bytes.
+  expect(yard.sim.counters.bytes_received - bytes).toBeLessThan(30);
   yard.sim.breakConnection(ann);
   await yard.run(bob, (me) => me.setProfile({ name: " Bob\u0007 " }));
   await yard.logOut(bob);

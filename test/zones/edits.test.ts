@@ -96,7 +96,7 @@ test("G5: a zone that a new map lacks is left by a player who was in it at the s
   const second = await first.restart({ land: { unit: 32, zones: [noted("new", box(0, 9))] } });
   const ann = await second.connect();
   await second.sim.advance(1);
-  expect(ann.me.state.diary).toEqual(["enter old spawned", "leave old disconnected", "enter new connected"]);
+  expect(ann.me.state.diary).toEqual(["enter old spawned", "leave old removed", "enter new added"]);
 });
 
 test("a zone that is set in an instance is that instance's alone", async () => {

@@ -24,6 +24,8 @@ import type { ForkRole } from "./forks.ts";
 import { checkSameVersion, expiredLeases, findRun, Lease, RENEW_MS, type Run, storeInUse } from "./lease.ts";
 import type { Succession } from "./supervisor.ts";
 
+/** The old processes stop pinging in the middle of a deploy, so the bus is checked again this many times. */
+const BUS_CHECKS = 3;
 /** A starting process waits this many times for a deploy that it cannot take part in. */
 const [DEPLOY_WAITS, DEPLOY_WAIT_MS] = [40, 250];
 
@@ -79,7 +81,9 @@ export async function joinWorld(starting: StartingProcess): Promise<Admission> {
     if (isRunning && !takesOver) checkMayJoin(starting, current, runningId);
     if (current?.shared && bus && !(await isOnSameBus(await openSharedBus(bus, current.id, log), store))) {
       // A deploy may have ended that run meanwhile.
-      if ((await readDeploys(store)).state.generation !== generation) continue;
+      const [latest, { state }] = [await findRun(store), await readDeploys(store)];
+      if (state.generation !== generation || latest.current?.id !== current.id) continue;
+      if (isUnderWay(state.attempt) && ++waits <= BUS_CHECKS) continue;
       throw new InputError(
         "a cluster is running on this store, and cannot be heard on this bus. Give every process the same --bus.",
       );
