@@ -228,7 +228,7 @@ export abstract class Shard<E extends ShardEntity = ShardEntity, Context extends
   }
 
   /** Called before each handler runs. It may run the entity's `start`. */
-  beforeHandler(_entity: E, _name: string): void {}
+  beforeHandler(_entity: E): void {}
 
   /** The index key of the row of an entity that stays in the shard. */
   residentIndexKey(_entity: E): string {

@@ -25,7 +25,7 @@ export function runHandler(
 export function runCall(call: Call, handler: Handler, name: string, argument: unknown): string | null {
   const { shard, entity } = call;
   const { monitor, host } = shard.context;
-  if (!call.isTentative) shard.beforeHandler(entity, name);
+  if (!call.isTentative) shard.beforeHandler(entity);
   if (!entity.present && !call.standIn) return "it has despawned in its start handler";
   const monitored = monitor.handler(entity.type, name);
   if (monitored.isQuarantined(entity.id, call.message) || awaitsRelease(shard, entity)) {

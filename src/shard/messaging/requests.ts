@@ -39,7 +39,7 @@ export function runRequest(call: Call, request: IncomingRequest): RequestOutcome
   call.isTentative = entity.type.isService && !entity.started;
   const handler = (me: unknown): void => {
     try {
-      value = call.isTentative ? answerAsBlank(call, me, where) : answer(call, me);
+      value = call.isTentative ? answerAsBlank(call, me) : answer(call, me);
     } catch (error) {
       if (error instanceof TooManyRequests) cause = "too_many";
       throw error;
@@ -64,7 +64,7 @@ function answer(call: Call, me: unknown): Plain | null {
 }
 
 /** A service without a row runs `start` in the same call as the request, and stays blank unless the request has an effect. */
-function answerAsBlank(call: Call, me: unknown, where: string): Plain | null {
+function answerAsBlank(call: Call, me: unknown): Plain | null {
   const { shard, entity } = call;
   const snapshot = (): unknown[] => [entity.type.state.check(call.workingState()), call.effects?.length];
   checkSync(entity.behaviour.start?.(me));
@@ -75,7 +75,7 @@ function answerAsBlank(call: Call, me: unknown, where: string): Plain | null {
     call.effects ??= [];
     call.effects.unshift(() => {
       entity.setStarted();
-      shard.beforeHandler(entity, where);
+      shard.beforeHandler(entity);
     });
   }
   return value;
