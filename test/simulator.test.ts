@@ -8,7 +8,7 @@ import { Storage } from "../dist/testing/simulator/storage.js";
 import { runCli } from "./support/cli.ts";
 
 /** They run the whole game, at 20 ticks a second. */
-const WHOLE_GAME_SEEDS = Array.from({ length: 19 }, (_, index) => index + 101).filter((seed) => seed !== 103);
+const WHOLE_GAME_SEEDS = Array.from({ length: 19 }, (_, index) => index + 101);
 const FIRST_SEEDS = Array.from({ length: 12 }, (_, index) => index + 1);
 
 afterEach(() => vi.restoreAllMocks());
@@ -30,17 +30,6 @@ test.each(FIRST_SEEDS)("seed %i breaks no guarantee", async (seed) => expectSoun
 
 test.each(WHOLE_GAME_SEEDS)("seed %i of the whole game breaks no guarantee", async (seed) => {
   expectSound(await runSimulations({ seed, runs: 1, variant: { tickRate: 20, annexes: OPTIONAL_SPACES } }));
-});
-
-// A known fault: just after a region changes workers, a solid over its border can lack a mirror. Once that is fixed,
-// this test fails, and the seed belongs with the others again.
-test("seed 103 of the whole game lets a ram through a fence, and breaks nothing else", async () => {
-  const { violations } = await runSimulations({
-    seed: 103,
-    runs: 1,
-    variant: { tickRate: 20, annexes: OPTIONAL_SPACES },
-  });
-  expect([...new Set(violations.map(({ guarantee }) => guarantee))]).toEqual(["solids"]);
 });
 
 test("the command repeats a seed's history in another process, and another seed has another", async () => {

@@ -3,7 +3,7 @@ import type { OwnershipVersion } from "../base/ids.ts";
 import { LIMITS, TIMES } from "../base/limits.ts";
 import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
-import type { GameEvent, Watch } from "../protocol/cluster/feed.ts";
+import type { GameEvent, RegionNews, Watch } from "../protocol/cluster/feed.ts";
 import { isGateway } from "../protocol/cluster/packet.ts";
 import type { PacketWriter } from "../protocol/cluster/packet-writer.ts";
 import type { OwnerUpdate } from "../protocol/cluster/players.ts";
@@ -82,6 +82,9 @@ export class Publisher {
    * first watch would restart the batch numbers, and the subscriber would skip those batches as duplicates.
    */
   readonly #sessions = new Map<string, number>();
+  /** The epochs of the regions whose solids have all entered, and how those have changed in this tick. */
+  readonly #regions = new Map<string, number>();
+  #regionNews: RegionNews[] = [];
   readonly #out = new Writer();
   readonly #freeSlots: number[] = [];
   /**
@@ -159,6 +162,16 @@ export class Publisher {
     this.#close(entry);
   }
 
+  /** Tells workers that every solid of the region has entered. */
+  addRegion(region: string, epoch: number): void {
+    this.#regions.set(region, epoch);
+    this.#regionNews.push([region, epoch]);
+  }
+
+  removeRegion(region: string): void {
+    if (this.#regions.delete(region)) this.#regionNews.push([region, null]);
+  }
+
   /** Queues an owner update. A gateway with no subscription misses it, and asks again once it has subscribed. */
   sendOwnerUpdate(gateway: string, update: OwnerUpdate): void {
     this.#subscriptions.get(gateway)?.ownerUpdates.push(update);
@@ -217,7 +230,8 @@ export class Publisher {
       if (own && subscription.number === 0) this.#writeAll();
       else this.#log.copy(out, own ? null : cells);
       if (!own) for (const watch of watches) this.#apply(watch, cells);
-      const idle = out.length + watches.length === 0 && !isGateway(member);
+      const regions = subscription.number === 0 ? [...this.#regions] : this.#regionNews;
+      const idle = out.length + watches.length + regions.length === 0 && !isGateway(member);
       if (idle && steadyMs - subscription.sentMs < TIMES.idleFeedMs) continue;
       const number = ++subscription.number;
       const targets = this.targets?.take(member);
@@ -231,12 +245,14 @@ export class Publisher {
         ownerUpdates,
         events,
         ...(targets && { targets }),
+        ...(regions.length > 0 && !isGateway(member) && { regions }),
       });
       subscription.watches = [];
       subscription.ownerUpdates = [];
       subscription.events = [];
       subscription.sentMs = steadyMs;
     }
+    if (this.#regionNews.length > 0) this.#regionNews = [];
     this.events.enforceSizeLimit(steadyMs);
     for (const cell of this.#log.clear()) this.#dropIfUnused(cell);
     for (const slot of this.#restingSlots.splice(0)) this.#freeSlots.push(slot);

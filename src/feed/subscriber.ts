@@ -3,6 +3,7 @@ import type { ScheduledTimer } from "../base/timer-queue.ts";
 import type { Batch, Watch } from "../protocol/cluster/feed.ts";
 import type { FeedContext } from "./context.ts";
 import type { WatchedCell } from "./mirror.ts";
+import { PublishedRegions } from "./published-regions.ts";
 import type { Replica, Slots } from "./replica.ts";
 import type { TargetSubscriber } from "./target-feed.ts";
 
@@ -26,6 +27,7 @@ interface Source {
  * when a region moves to another worker, and an entity that has strayed past its region's border is still seen.
  */
 export class Subscriber {
+  readonly regions: PublishedRegions;
   readonly #member: FeedContext;
   readonly #replica: Replica;
   readonly #sources = new Map<string, Source>();
@@ -33,6 +35,7 @@ export class Subscriber {
   #sessions = 0;
 
   constructor(member: FeedContext, replica: Replica, targets?: TargetSubscriber) {
+    this.regions = new PublishedRegions(member.timers);
     this.#targets = targets;
     this.#member = member;
     this.#replica = replica;
@@ -88,7 +91,7 @@ export class Subscriber {
   }
 
   /** Applies a batch that `admits` has accepted. */
-  apply(worker: string, { number, watched, tick, bytes }: Batch): void {
+  apply(worker: string, { number, watched, tick, bytes, regions }: Batch): void {
     const source = this.#sources.get(worker)!;
     source.batchNumber = number;
     source.tick = tick;
@@ -96,6 +99,7 @@ export class Subscriber {
     if (source.watches.length === 0) source.resendTimer?.cancel();
     this.#restartSilenceTimer(worker, source);
     this.#replica.apply(source.slots, bytes, tick);
+    if (regions) this.regions.take(worker, regions);
   }
 
   #subscribe(worker: string): void {
@@ -139,6 +143,7 @@ export class Subscriber {
     source.silenceTimer?.cancel();
     this.#sources.delete(worker);
     this.#replica.orphan(source.slots);
+    this.regions.feedEnded(worker);
     this.#targets?.feedEnded(worker);
   }
 }

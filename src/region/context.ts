@@ -18,6 +18,8 @@ export interface RegionContext extends ShardContext {
   readonly rewind: Rewind | null;
   /** Whether every worker has sent the entities that it has in these cells. */
   isFed(cells: readonly WatchedCell[]): boolean;
+  /** Whether a feed that this worker receives has every solid of the region. */
+  isPublished(region: string): boolean;
   /** Whether a region has lost its holder within the last second, as it does in a move. */
   wasJustHeld(region: string): boolean;
   readonly zoneSets: Pick<MemberContext["zoneSets"], "get" | "load" | "announce">;

@@ -222,6 +222,7 @@ export class Region extends Shard<RegionEntity, RegionContext> {
 
   override closed(): void {
     this.context.replica.unwatch(this.#watched);
+    this.context.publisher.removeRegion(this.id);
     for (const chunk of this.#chunks) chunk.holders--;
   }
 

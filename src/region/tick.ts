@@ -31,6 +31,7 @@ export function runTick(region: Region, tick: number, steadyMs: number): void {
   region.rooms?.maintain();
   region.spawners?.maintain();
   for (const entity of region.entities.values()) publish(region, entity);
+  region.solids?.published();
   region.endTick();
 }
 

@@ -107,6 +107,7 @@ export class Worker implements Member {
       history: this.#history,
       rewind: this.#rewind,
       isFed: (cells) => this.#subscriber.hasAnswered(cells),
+      isPublished: (region) => this.#subscriber.regions.has(region),
       wasJustHeld: (region) => membership.justReleased.has(region),
       warn: (message, details) => this.#log("warn", message, message, details),
       reach: (region) => this.#reach(region),

@@ -50,6 +50,8 @@ test.each([5, 15, 30, 60])("two entities that meet head on at %i m/s do not swap
 test.each([
   [1, 2],
   [2, 1.2],
+  [3, 1.2],
+  [7, 1.2],
 ])(
   "50 players get through one doorway on a border (seed %i, %d m wide)",
   async (seed, width) => {
@@ -60,7 +62,7 @@ test.each([
     const intoWall = ({ x, y }: { x: number; y: number }) =>
       0.4 - Math.hypot(Math.max(0, Math.abs(x - 16) - 0.25), Math.max(0, width / 2 - Math.abs(y - 8)));
     let waiting = 50;
-    for (let seconds = 0; waiting > 0 && seconds < 60; seconds++) {
+    for (let seconds = 0; waiting > 0 && seconds < 30; seconds++) {
       await watch(1, () => {
         const heroes = sim.entities("hero");
         expect(Math.max(...heroes.map(intoWall))).toBeLessThan(1e-6);

@@ -48,6 +48,15 @@ test("a gate that reaches in from a dead worker's region also stops a player who
   await watch(2, () => expect(hero().y).toBeLessThan(10));
 });
 
+test.each([1, 20, 60])("a solid counts before its region has published it, with %i ms on the bus", async (delayMs) => {
+  // The hero's region waits for all its neighbours before it starts the fence. The hare's region has no such wait.
+  const { sim } = await openYard({}, { delayMs }, (land) => {
+    land.spawn("fence", { at: { x: 15.5, y: 8 }, heading: 0 });
+    land.spawn("hare", { at: { x: 18, y: 8 }, state: { go: [-1, 0] } });
+  });
+  expect(sim.entities("hare")[0].x).toBeCloseTo(15.71, 2);
+});
+
 test("a gate that shuts on a player pushes gently, and takes the way out that has no wall", async () => {
   const { ask, hero, watch } = await openYard({ walls: [rectangle(10.45, 0, 11, 16)] });
   let last = hero();

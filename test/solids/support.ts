@@ -2,6 +2,7 @@ import { defineGame, entity, fly, projectile, t, walk } from "marchland";
 import { defineSetup, type Me } from "marchland/server";
 import { type SimulateOptions, simulate } from "marchland/testing";
 import type { SpaceOptions } from "../../src/game/places.ts";
+import type { Populating } from "../../src/game/setup.ts";
 
 const going = { go: t.list(t.f64()) };
 
@@ -26,10 +27,16 @@ export const game = defineGame({
   },
 });
 
-type Hero = Me<{ game: typeof game; space: "land"; tasks: Record<never, never> }, "hero">;
+type Yard = { game: typeof game; space: "land"; tasks: Record<never, never> };
+type Hero = Me<Yard, "hero">;
+type Land = Populating<Yard>;
 
 /** A space of 16 m regions on three workers. `ask` runs code as a tick handler of the first hero. */
-export async function openYard(land: SpaceOptions<typeof game, "land"> = {}, options: SimulateOptions = {}) {
+export async function openYard(
+  land: SpaceOptions<typeof game, "land"> = {},
+  options: SimulateOptions = {},
+  populate?: (land: Land) => void,
+) {
   const setup = defineSetup(game, { spaces: { land: { unit: 16, viewRadius: 30, queryRadius: 20, ...land } } });
   const orders: ((me: Hero) => void)[] = [];
   const hits: { x: number; target: string | null }[] = [];
@@ -57,6 +64,7 @@ export async function openYard(land: SpaceOptions<typeof game, "land"> = {}, opt
   ];
   const world = setup.world({
     entities,
+    populate: { land: (space) => populate?.(space) },
     guards: { shut: () => guard.admits },
     join: (_, enter) => enter("hero", { at: { x: 10, y: 8 } }),
   });

@@ -28,7 +28,12 @@ export interface Batch {
   readonly ownerUpdates: readonly OwnerUpdate[];
   readonly events: readonly GameEvent[];
   readonly targets?: readonly TargetUpdate[];
+  /** Only for workers, in a game with solids. */
+  readonly regions?: readonly RegionNews[];
 }
+
+/** A feed now has every solid of a region, which its worker holds at this epoch. With null, it no longer does. */
+export type RegionNews = readonly [region: string, epoch: number | null];
 
 /** An entity's recent poses. */
 export interface PoseHistory {

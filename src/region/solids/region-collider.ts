@@ -67,6 +67,12 @@ export class RegionCollider extends Collider {
     const { x, y, isMutual } = this.contact;
     const rate = bodiesNear < CROWD ? YIELDS_PER_SECOND.amongFew : YIELDS_PER_SECOND.inCrowd;
     if (!isMutual || this.random() >= rate * this.dt) return;
-    this.slideAmongBoxes(body, x * radius * YIELD_SHARE, y * radius * YIELD_SHARE, radius);
+    // The wall takes most of a step straight away from the contact, and the rest would leave no gap to move into.
+    const metres = radius * YIELD_SHARE;
+    const probe = { ...body };
+    this.slideAmongBoxes(probe, x * metres, y * metres, radius);
+    const [dx, dy] = [probe.x - body.x, probe.y - body.y];
+    const scale = metres / (Math.hypot(dx, dy) || 1);
+    this.slideAmongBoxes(body, dx * scale, dy * scale, radius);
   }
 }

@@ -58,6 +58,11 @@ export class Solids {
     this.#unplaced.clear();
   }
 
+  /** Call it in each tick, once the entities have been published. */
+  published(): void {
+    if (this.#blockers.solids.length > 0) this.#coverage.announce();
+  }
+
   /** Whether the entity must not take a step yet, because a solid that blocks it may lack a mirror. */
   holdsBack({ type }: RegionEntity): boolean {
     return this.#blockers.solidsFor[type.index]!.length > 0 && !this.#coverage.isFed;

@@ -119,6 +119,7 @@ export abstract class Collider {
     let dy = wantedY;
     let dz = wantedZ;
     let metWall = false;
+    let metBody = false;
     for (let deflections = 0; ; deflections++) {
       this.slideAmongBoxes(body, dx, dy, radius);
       const { x: toX, y: toY } = body;
@@ -132,8 +133,9 @@ export abstract class Collider {
         body.x = toX;
         body.y = toY;
         body.z += dz;
-        return;
+        break;
       }
+      metBody = true;
       const into = (dx * contact.x + dy * contact.y + dz * contact.z) * (1 - time);
       const nextX = dx - into * contact.x;
       const nextY = dy - into * contact.y;
@@ -142,13 +144,14 @@ export abstract class Collider {
       if (deflections === MAX_DEFLECTIONS || nextX * wantedX + nextY * wantedY + nextZ * wantedZ <= 1e-12) {
         this.slideAmongBoxes(body, dx * time, dy * time, radius);
         body.z += dz * time;
-        if (metWall && time === 0) this.wedged?.(body, radius, this.#end / BODY_SIZE);
-        return;
+        break;
       }
       dx = nextX;
       dy = nextY;
       dz = nextZ;
     }
+    if (metWall && metBody && Math.abs(body.x - x) + Math.abs(body.y - y) < SKIN)
+      this.wedged?.(body, radius, this.#end / BODY_SIZE);
   }
 
   /** Returns the fraction of a move that can be made before a body stops it, and sets `contact` if that is under 1. */

@@ -8,8 +8,7 @@ import type { Sampler } from "../audits/samples.ts";
 import type { Cluster } from "../simulator/cluster.ts";
 import { type HuntLog, KENNELS } from "./hunt.ts";
 
-/** A bolt is put beside its muzzle if that touches a wall. */
-const NUDGE_METRES = 0.75;
+const ROUNDING_METRES = 0.01;
 
 /** Checks the built-in game's spawners, projectiles and paths. */
 export class HuntAudit {
@@ -63,14 +62,15 @@ export class HuntAudit {
   #checkHits(): void {
     const { journal } = this.#cluster;
     for (const { bolt, target, x, y, distance } of this.#log.hits.splice(0)) {
-      const { by, space, from } = this.#log.shots.get(bolt)!;
+      const { by, space } = this.#log.shots.get(bolt)!;
+      const from = this.#log.starts.get(bolt)!;
       const complain = (what: string): void => journal.violate("projectiles", `${bolt} ${what}`, bolt);
       if (this.#spent.has(bolt)) complain("hit twice");
       if (target === by) complain("hit its shooter");
       this.#spent.add(bolt);
       // The mine wraps, so a line there is not straight.
       const skipped = space === "mine" ? 0 : Math.hypot(x - from.x, y - from.y) - distance;
-      if (Math.abs(skipped) > NUDGE_METRES) complain(`got ${skipped} m farther than it was swept`);
+      if (Math.abs(skipped) > ROUNDING_METRES) complain(`got ${skipped} m farther than it was swept`);
     }
   }
 

@@ -20,7 +20,8 @@ export const LAIR: ZoneOptions<typeof game> = {
 
 /** What hounds and bolts have done. This lies outside the world, so a crash does not roll it back. */
 export interface HuntLog {
-  readonly shots: Map<string, { readonly by: string; readonly space: string; readonly from: Point }>;
+  readonly shots: Map<string, { readonly by: string; readonly space: string }>;
+  readonly starts: Map<string, Point>;
   readonly hits: (Point & { readonly bolt: string; readonly target: string | null; readonly distance: number })[];
   readonly paths: { readonly from: Position; readonly to: Point; readonly path: Point[] | undefined }[];
 }
@@ -49,7 +50,7 @@ export function hunters<Space extends string, T extends Scope["tasks"]>(
         // From half a metre to more than a region in a tick.
         const speed = 10 * 50 ** me.random();
         const bolt = me.spawn("bolt", { velocity: [speed * Math.cos(heading), speed * Math.sin(heading), 0] });
-        log.shots.set(bolt, { by: me.id, space: me.space.name, from });
+        log.shots.set(bolt, { by: me.id, space: me.space.name });
       },
     },
     messages: { wound: (me) => me.despawn() },
@@ -57,6 +58,8 @@ export function hunters<Space extends string, T extends Scope["tasks"]>(
 
   const bolt = setup.entity("bolt", {
     hits: ["hound", "mule"],
+    // A bolt begins beside its shooter, if that touches a wall or hangs over the edge of the map.
+    start: (me) => void log.starts.set(me.id, { x: me.x, y: me.y }),
     hit: (me, { x, y, distance, entity }) => {
       log.hits.push({ bolt: me.id, target: entity?.id ?? null, x, y, distance });
       if (entity?.type === "hound") me.send(entity.id, "wound");

@@ -18,6 +18,6 @@ export function snipe<Space extends string, T extends Scope["tasks"]>(
     if (!me.ray(mark, { types: [type] })) me.state.complaint = `G4 missed a ${type} at the very place where it saw it`;
     if (type !== "hound" || me.vehicle) continue;
     const bolt = me.spawn("bolt", { heading: Math.atan2(mark.y - me.y, mark.x - me.x), pitch: 0, ...AS_SEEN });
-    log.shots.set(bolt, { by: me.id, space: me.space.name, from: { x: me.x, y: me.y } });
+    log.shots.set(bolt, { by: me.id, space: me.space.name });
   }
 }

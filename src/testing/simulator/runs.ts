@@ -95,7 +95,7 @@ export function variantOf(seed: number): GameVariant {
 async function runOnce(given: Rules | undefined, seed: number, variant: GameVariant): Promise<Cluster> {
   let [frozen, clocksAgree] = [false, true];
   const pats: Pats = [];
-  const hunt: HuntLog = { shots: new Map(), hits: [], paths: [] };
+  const hunt: HuntLog = { shots: new Map(), starts: new Map(), hits: [], paths: [] };
   const shape = seededRandom(`shape ${seed}`);
   const played = given ?? loadRules(market(pats, hunt, variant, () => clocksAgree)).rules;
   const rules = freezable(played, () => frozen, given === undefined);
