@@ -180,6 +180,7 @@ export class Gateway implements Member {
 
   #handle(from: string, message: Message): void {
     if (message.kind === "batch") this.#take(from, message);
+    else if (message.kind === "moved") this.#context.sessions.get(message.id)?.session?.moved(message);
     else if (message.kind === "replayed") {
       const session = this.#context.sessions.get(message.id)?.session;
       if (session?.ticket.login === message.login) session.events.replayed(from, message);

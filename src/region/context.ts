@@ -5,6 +5,7 @@ import type { Replica } from "../feed/replica.ts";
 import type { Rewind } from "../feed/rewind.ts";
 import type { Rules } from "../game/rules.ts";
 import type { MemberContext } from "../member/member.ts";
+import type { PlayerMoved } from "../protocol/cluster/players.ts";
 import type { ShardContext } from "../shard/context.ts";
 import type { RegionEntity } from "./entity.ts";
 
@@ -27,6 +28,7 @@ export interface RegionContext extends ShardContext {
   readonly terrains: Pick<MemberContext["terrains"], "get" | "load" | "announce">;
   readonly presence: Pick<MemberContext["presence"], "directory" | "assert">;
   readonly capacities: Pick<MemberContext["capacities"], "mayApply" | "request" | "announceVacancy">;
+  tellGateway(gateway: string, message: PlayerMoved): void;
   /** Tells the inspector of a handoff, if anyone is looking. */
   handedOff(entity: RegionEntity, from: string, to: string): void;
 }

@@ -114,6 +114,7 @@ export class Worker implements Member {
       heardMs: (region, epoch) => membership.heardMs(region, epoch),
       handedOff: (entity, from, to) => inspection.handedOff(entity, from, to),
       tell: (message) => this.#tell(message),
+      tellGateway: (gateway, message) => packets.post(gateway, message),
       seek: (id, asker) => packets.post(EVERYONE, { kind: "seek", id, asker }),
       startTask: (region, id, task, work) => this.#tasks.start(region, id, task, work),
       reportError: (where, id, error) => this.#reportError(where, id, error),

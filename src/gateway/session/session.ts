@@ -5,7 +5,7 @@ import type { ScheduledTimer } from "../../base/timer-queue.ts";
 import type { Mirror } from "../../feed/mirror.ts";
 import { type EntityType, typeOfEntity } from "../../game/catalog.ts";
 import type { MemberContext } from "../../member/member.ts";
-import type { OwnerUpdate, PlayerInput } from "../../protocol/cluster/players.ts";
+import type { OwnerUpdate, PlayerInput, PlayerMoved } from "../../protocol/cluster/players.ts";
 import type { WatchRecord } from "../../protocol/rows/watches.ts";
 import type { FieldBytes } from "../../protocol/wire/fields.ts";
 import { readFields } from "../../protocol/wire/fields.ts";
@@ -232,6 +232,8 @@ export class Session {
       region,
       gateway,
       id,
+      generation: this.#version.generation,
+      hop: this.#version.hop,
       login,
       session,
       greeting: full ? greeting : null,
@@ -271,7 +273,8 @@ export class Session {
     if (report.delayed && !this.#wantsFull) this.#resentMs = steadyMs;
     this.#scheduleLocate(LOST_MS);
     const handedOff = order > 0 && this.#settled && report.generation === this.#version.generation;
-    this.#setOwner(report.region, report, report.x, report.y);
+    this.#setOwner(report.region, report);
+    this.#lookAt(spaceOfRegion(report.region), report.x, report.y);
     if (handedOff) this.#awaitReport(steadyMs);
     frames.setMotion(report.velocity, report.carried, this.#wallStream !== null && this.commands.hasActiveInput);
     frames.motion.take(report, this.#member.rules.catalog);
@@ -281,6 +284,10 @@ export class Session {
     if (end === "despawned") this.#end(end);
     else if (end === "left" && this.link === "left") this.#end("offline");
     else if (end === "left") this.#scheduleLocate(2 * TIMES.commitMs);
+  }
+
+  moved(to: PlayerMoved): void {
+    if (compareVersions(to, this.#version) > 0) this.#setOwner(to.region, to);
   }
 
   /** Until the full update has come, an earlier update may be missing, so a patch may not fit. */
@@ -347,14 +354,12 @@ export class Session {
     }
   }
 
-  #setOwner(region: string, { generation, hop }: OwnershipVersion, x: number, y: number): void {
-    if (generation !== this.#version.generation || hop !== this.#version.hop || region !== this.#region) {
-      this.#version = { generation, hop };
-      if (region !== this.#region) this.#incarnation = 0;
-      this.#region = region;
-      this.resync();
-    }
-    this.#lookAt(spaceOfRegion(region), x, y);
+  #setOwner(region: string, { generation, hop }: OwnershipVersion): void {
+    if (generation === this.#version.generation && hop === this.#version.hop && region === this.#region) return;
+    this.#version = { generation, hop };
+    if (region !== this.#region) this.#incarnation = 0;
+    this.#region = region;
+    this.resync();
   }
 
   #lookAt(space: string, x: number, y: number): void {
@@ -399,7 +404,8 @@ export class Session {
       // followed.
       const followed =
         this.interest !== null && region === this.#region && compareVersions(record, this.#version) === 0;
-      if (!followed) this.#setOwner(region, record, record.body[0]!, record.body[1]!);
+      this.#setOwner(region, record);
+      if (!followed) this.#lookAt(spaceOfRegion(region), record.body[0]!, record.body[1]!);
       // A region that has lost the login sends nothing until it gets the greeting again, which goes with a full
       // request.
       this.#wantsFull = true;

@@ -1,6 +1,7 @@
 import type { Batch, PoseHistories, ReplayAnswer, ReplayRequest, Watch } from "./feed.ts";
 import type { DrainRequest, InspectionAnswer, InspectionQuery } from "./inspection.ts";
 import type { Gone, Heartbeat, Need, PresenceMessage, TerrainChanged, Vacancy, ZonesChanged } from "./membership.ts";
+import type { PlayerMoved } from "./players.ts";
 import type { RegionMessage, Seek, Wake } from "./shard.ts";
 import type { WatchReport } from "./watching.ts";
 
@@ -38,6 +39,7 @@ export type Message =
   | PoseHistories
   | ReplayRequest
   | ReplayAnswer
+  | PlayerMoved
   | Seek
   | WatchReport
   | Wake

@@ -36,6 +36,13 @@ export interface OwnerUpdate extends OwnershipVersion {
   readonly end: "left" | "replaced" | "despawned" | null;
 }
 
+/** The answer to a gateway that has sent a player's greeting to a region which the player has just left. */
+export interface PlayerMoved extends OwnershipVersion {
+  readonly kind: "moved";
+  readonly id: Id;
+  readonly region: string;
+}
+
 export interface Greeting {
   readonly profile: Profile;
   /** What `auth` gave, encoded. Null if there is no `login` handler to give it to. */
@@ -51,8 +58,8 @@ export interface Dismissal {
   readonly kicked: string | null;
 }
 
-/** What a gateway sends a region about one player. It is idempotent, so it can be resent. */
-export interface PlayerInput {
+/** What a gateway sends a region about one player. It is idempotent, so it can be resent. Its version is the latest that the gateway knows. */
+export interface PlayerInput extends OwnershipVersion {
   readonly kind: "input";
   readonly gateway: string;
   readonly id: Id;

@@ -1,3 +1,4 @@
+import { compareVersions } from "../../base/ids.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
 import type { Dismissal, OwnerUpdate, PlayerInput } from "../../protocol/cluster/players.ts";
 import type { RegionEntity } from "../entity.ts";
@@ -26,9 +27,25 @@ export class PlayerInputs {
       const entity = region.entities.get(input.id);
       if (entity && input.kind === "input") takeInput(region, entity, entity.player!, input);
       else if (entity && input.kind === "dismiss") dismissPlayer(region, entity, input);
+      else if (input.kind === "input" && input.full && redirect(region, input)) return false;
       return !entity && region.steadyMs < untilMs;
     });
   }
+}
+
+/** The store names a player's last region until the handoff has landed, and the gateway would wait to ask it again. */
+function redirect({ forwarding, context }: Region, { id, gateway, generation, hop }: PlayerInput): boolean {
+  const address = forwarding.get(id);
+  // A gateway that knows of a later handoff is right: the player is on its way back here.
+  if (!address?.region || compareVersions(address, { generation, hop }) <= 0) return false;
+  context.tellGateway(gateway, {
+    kind: "moved",
+    id,
+    region: address.region,
+    generation: address.generation,
+    hop: address.hop,
+  });
+  return true;
 }
 
 function takeInput(region: Region, entity: RegionEntity, player: PlayerState, input: PlayerInput): void {
