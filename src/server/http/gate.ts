@@ -17,6 +17,8 @@ export class RequestGate {
    * already busy with ticks would take seconds to accept the clients of a deploy.
    */
   async awaitRush(): Promise<void> {
+    // The old gateways may still be closing their clients.
+    this.#heldMs = performance.now();
     await until(() => performance.now() - this.#heldMs > QUIET_MS, LONGEST_RUSH_MS);
   }
 
