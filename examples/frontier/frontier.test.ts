@@ -170,7 +170,7 @@ test.each(["Ann", "Bob"].flatMap((name) => MOMENTS.map((ms) => [name, ms] as con
   },
 );
 
-test("a buyer pays the price that it was told or nothing, and the smith takes his fee", async () => {
+test("an offer stands although a dearer one follows, and the smith takes his fee", async () => {
   const [sim, ann, bob] = await meet();
   const then = async (act: () => void) => {
     act();
@@ -181,19 +181,41 @@ test("a buyer pays the price that it was told or nothing, and the smith takes hi
   await then(bob.me.actions.take);
   await then(sell(5));
   await then(sell(45));
-  expect(await then(bob.me.actions.buy)).toEqual([
-    [0, 2],
-    [50, 2],
+  expect([ann.me.state.stats.selling, bob.me.state.stats.offer]).toEqual([
+    "1 × pelt for 5 gold, to Bob",
+    "1 × pelt for 5 gold, from Ann",
   ]);
-  await then(sell(5));
   expect(await then(bob.me.actions.buy)).toEqual([
     [5, 1],
     [45, 3],
   ]);
+  expect([ann.me.state.stats.selling, bob.me.state.stats.offer]).toEqual(["", ""]);
   expect(await then(bob.me.actions.forge)).toEqual([
     [5, 1],
     [45 - feeFor(0), 1],
   ]);
+  expect(bob.me.state.stats.bow).toBe("level 2");
+});
+
+test("offers to several buyers all stand, whoever comes too late is refunded, and offers expire", async () => {
+  const sim = start({});
+  const [ann, bob, cat] = [await sim.connect(), await sim.connect(), await sim.connect()];
+  const then = async (act: () => void) => {
+    act();
+    await sim.advance(2);
+    return [ann, bob, cat].map(({ me }) => `${me.state.bag.gold}/${me.state.bag.potion}`).join(" ");
+  };
+  const sell = (seller: Player, buyer: Player, price: number) => () =>
+    seller.me.actions.sell({ to: buyer.me.id, item: "potion", count: 2, price });
+  await sim.advance(1);
+  for (const act of [sell(ann, bob, 3), sell(ann, cat, 4), sell(cat, bob, 1)]) await then(act);
+  expect(cat.me.state.stats.selling).toBe("");
+  expect(await then(bob.me.actions.buy)).toBe("23/0 17/4 20/2");
+  expect(await then(cat.me.actions.buy)).toBe("23/0 17/4 20/2");
+  await then(sell(bob, ann, 1));
+  await sim.advance(20);
+  expect(await then(ann.me.actions.buy)).toBe("23/0 17/4 20/2");
+  expect([ann.me.state.stats.offer, bob.me.state.stats.selling]).toEqual(["", ""]);
 });
 
 test("the game compiles, and never mentions how it is run", () => {

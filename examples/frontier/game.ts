@@ -1,4 +1,4 @@
-import { defineGame, entity, projectile, t, walk } from "marchland";
+import { defineGame, entity, projectile, request, t, walk } from "marchland";
 
 export const ITEMS = ["gold", "pelt", "potion"] as const;
 export type Item = (typeof ITEMS)[number];
@@ -9,9 +9,11 @@ const name = t.string(24);
 const item = t.enum(ITEMS);
 const goods = { item, count: t.u32() };
 const terms = { item: t.enum(["pelt", "potion"]), count: t.u8(), price: t.u16() };
-const offer = { seller: t.ref("hero"), ...terms };
+/** The name is that of the other hero in the trade. */
+const offer = { seller: t.ref("hero"), name, ...terms };
+const line = t.string(100);
 
-/** The viewer makes its controls from the actions, and its pictures from `name`, `look`, `size`, `health` and `bag`. */
+/** The viewer makes its controls from the actions, and its pictures from `name`, `look`, `size`, `health`, `bag` and `stats`. */
 export const game = defineGame({
   features: { safe: t.bool() },
   entities: {
@@ -26,9 +28,11 @@ export const game = defineGame({
         party: t.string(16).private(),
         /** The total gold dropped by the wolves that this hero has killed. */
         bounty: t.u32().private(),
-        /** `selling` is the offer that this hero has made, and `offered` is the offer that it has received. */
-        selling: t.record({ to: t.ref("hero"), ...terms }).server(),
+        /** `selling` is the last offer that this hero has made, and `offered` is the offer that it has received. */
+        selling: t.record({ to: t.ref("hero"), name, ...terms }).server(),
         offered: t.record(offer).server(),
+        /** The bow, the party and the offers in words, which the viewer lists. */
+        stats: t.record({ bow: line, party: line, offer: line, selling: line }).private(),
       },
       movement: walk({ speed: 6 }),
       actions: {
@@ -42,7 +46,9 @@ export const game = defineGame({
         say: { text: t.string(200) },
       },
       events: { told: { text: t.string(300) } },
-      messages: { bite: { damage: t.u8() }, offer: { name, ...offer } },
+      messages: { bite: { damage: t.u8() } },
+      requests: { offer: request(offer, { problem: line }).server() },
+      asks: { offer: { name, ...terms } },
       durable: { receive: goods, order: { buyer: t.ref("hero"), ...terms }, slew: { gold: t.u32() } },
       timers: { rest: {}, withdraw: {}, forget: {} },
     }),

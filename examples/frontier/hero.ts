@@ -1,12 +1,10 @@
 import { forge, shoot } from "./archery.ts";
 import { FULL_HEALTH } from "./game.ts";
 import { drop } from "./loot.ts";
-import { type Self, setup } from "./setup.ts";
-import { buy, forget, offer, order, sell, withdraw } from "./trade.ts";
+import { type Self, setup, tell } from "./setup.ts";
+import { buy, forget, inWords, offer, offerMade, order, sell, withdraw } from "./trade.ts";
 
 const REACH_METRES = 3;
-
-const tell = (me: Self<"hero">, text: string): void => me.emit("told", { text });
 
 function heal({ state }: Self<"hero">, amount: number): void {
   state.health = Math.min(FULL_HEALTH, state.health + amount);
@@ -15,20 +13,36 @@ function heal({ state }: Self<"hero">, amount: number): void {
 function fall(me: Self<"hero">): void {
   const lost = Math.floor(me.state.bag.gold / 2);
   me.state.bag.gold -= lost;
-  drop(me, "gold", lost);
+  // A den is deleted soon after its last hero has left, with all that lies in it.
+  const inDen = me.space.name === "den";
+  drop(me, "gold", lost, inDen ? "frontier#gate" : undefined);
   me.state.health = FULL_HEALTH;
   me.travel("frontier#square");
-  tell(me, `You wake in town. ${lost} of your gold lies where you fell.`);
+  const where = inDen ? "outside the gate of the den" : "where you fell";
+  tell(me, lost > 0 ? `You wake in town. ${lost} of your gold lies ${where}, for ten minutes.` : "You wake in town.");
+}
+
+/** Only a line that has changed is sent and stored. */
+function updateStats({ state }: Self<"hero">): void {
+  const { bow, party, offered, selling } = state;
+  state.stats = {
+    bow: `level ${bow + 1}`,
+    party: party || "none",
+    offer: offered.seller ? `${inWords(offered)}, from ${offered.name}` : "",
+    selling: selling.to ? `${inWords(selling)}, to ${selling.name}` : "",
+  };
 }
 
 export const hero = setup.entity("hero", {
+  spacing: 1.5,
   start: (me) => me.after(1, "rest"),
+  tick: updateStats,
   refused: (me, { reason }) => tell(me, reason === "full" ? "The den is full." : "The way is shut."),
   rates: { shoot: { times: 2, seconds: 0.7 }, sell: { times: 3, seconds: 6 }, say: { times: 3, seconds: 6 } },
   actions: {
     shoot: (me, { heading }) => (me.environment.safe ? tell(me, "No shooting in town.") : shoot(me, heading)),
     forge: (me) => tell(me, forge(me)),
-    sell: (me, terms) => tell(me, sell(me, terms)),
+    sell,
     buy: (me) => tell(me, buy(me)),
     take: (me) => {
       const within = me.near("loot", REACH_METRES);
@@ -48,8 +62,14 @@ export const hero = setup.entity("hero", {
     },
     say: (me, { text }) => me.emitTo({ radius: 40 }, "told", { text: `${me.state.name}: ${text}` }),
   },
+  requests: { offer },
+  answers: {
+    offer: (me, { to, value, context }) => {
+      if (value?.problem === "") offerMade(me, to, context);
+      else tell(me, value?.problem ?? `${context.name} did not get your offer.`);
+    },
+  },
   messages: {
-    offer,
     order,
     receive: (me, { item, count }) => {
       me.state.bag[item] += count;

@@ -4,8 +4,8 @@ import { type Self, setup } from "./setup.ts";
 const LOOKS = { gold: "coins", pelt: "sack", potion: "flask" } as const;
 const ROT_SECONDS = 600;
 
-export function drop(me: Self<"hero"> | Self<"wolf">, item: Item, count: number): void {
-  const at = { x: me.x + me.random() * 2 - 1, y: me.y + me.random() * 2 - 1 };
+export function drop(me: Self<"hero"> | Self<"wolf">, item: Item, count: number, place?: "frontier#gate"): void {
+  const at = place ?? { x: me.x + me.random() * 2 - 1, y: me.y + me.random() * 2 - 1 };
   if (count > 0) me.spawn("loot", { at, state: { name: item, count, look: LOOKS[item] } });
 }
 

@@ -80,3 +80,5 @@ export const setup = defineSetup(game, {
 
 /** The type of `me`, for code that several handlers share. */
 export type Self<Type extends keyof typeof game.entities> = Me<typeof setup, Type>;
+
+export const tell = (me: Self<"hero">, text: string): void => me.emit("told", { text });

@@ -37,14 +37,14 @@ test("the app embeds the world, which takes the app's tokens alone", async () =>
   ada.close();
 });
 
-test.skipIf(!available.chromium)("two pages talk and hold a meeting, on two workers", async () => {
+test.skipIf(!available.chromium)("two pages talk, hold a meeting and sign in again, on two workers", async () => {
   const world = await startServer(["examples/office/world.ts", "--workers", "2", "--unit", "8"]);
   onTestFinished(async () => void (await world.stop()));
   const [url, browser] = await Promise.all([startApp({ WORLD_URL: world.url }), launchBrowser(available.chromium!)]);
   onTestFinished(() => browser.close());
   const errors: string[] = [];
   async function logIn(name: string): Promise<Page> {
-    const page = await browser.newPage({ viewport: { width: 720, height: 400 } });
+    const page = await browser.newPage({ viewport: { width: 720, height: 540 } });
     page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
     page.on("pageerror", (error) => errors.push(error.message));
     await page.goto(url);
@@ -78,6 +78,20 @@ test.skipIf(!available.chromium)("two pages talk and hold a meeting, on two work
   await say(bea, "<b>hello</b>");
   await ada.locator("#log li", { hasText: "<i>Bea</i> <b>hello</b>" }).waitFor();
 
+  // On a phone, upright, sideways, and upright with its keyboard open.
+  for (const [width, height] of [
+    [360, 640],
+    [568, 320],
+    [844, 340],
+    [360, 340],
+    [720, 540],
+  ] as const) {
+    await ada.setViewportSize({ width, height });
+    const [log, chat] = await Promise.all(["#log", "#chat"].map((it) => ada.locator(it).boundingBox()));
+    expect(log!.height).toBeGreaterThan(70);
+    expect(chat!.y + chat!.height).toBeLessThanOrEqual(height);
+  }
+
   await Promise.all([ada, bea].map(walkToGlass));
   await slideIntoAspen(ada);
   await bea.locator("#rooms li", { hasText: "Aspen 1 / 4" }).waitFor();
@@ -87,5 +101,32 @@ test.skipIf(!available.chromium)("two pages talk and hold a meeting, on two work
   await say(ada, "welcome");
   await bea.locator("#log li", { hasText: "welcome" }).waitFor();
   expect(await bea.locator("#log li:not(.note)").allTextContents()).toEqual(["<i>Bea</i> <b>hello</b>", "Ada welcome"]);
+
+  // A line that comes too soon is not lost, and nor is it when Ada signs in elsewhere.
+  await ada.evaluate(() => {
+    for (const text of "12345") office.me.requests.say({ text }).catch(() => {});
+    const form = document.querySelector<HTMLFormElement>("#chat")!;
+    form.querySelector("input")!.value = "one more thing";
+    form.requestSubmit();
+  });
+  await ada.locator("#log .note", { hasText: "Not so fast" }).waitFor();
+  const body = new URLSearchParams({ name: "Ada", team: "Design" });
+  const token = await (await fetch(`${url}token`, { method: "POST", body })).text();
+  const elsewhere = await connect(game, world.url, { token });
+  onTestFinished(() => elsewhere.close());
+  await ada.locator("#failure", { hasText: "You were signed out" }).waitFor();
+  await ada.getByRole("button", { name: "Come in" }).click();
+  await ada.locator("#place", { hasText: "Aspen" }).waitFor();
+  expect(await ada.getByLabel("Say").inputValue()).toBe("one more thing");
+  await ada.keyboard.down("d");
+  await ada.waitForFunction(() => office.me.vx > 0);
+
+  // The next person at this page does not see that talk, and sends each line once.
+  await bea.getByRole("button", { name: "Sign out" }).click();
+  await bea.getByLabel("Name").fill("Cy");
+  await bea.keyboard.press("Enter");
+  await bea.locator("#place", { hasText: "Open floor" }).waitFor();
+  await say(bea, "anybody?");
+  expect(await bea.locator("#log li").allTextContents()).toEqual(["Cy anybody?"]);
   expect(errors).toEqual([]);
 });

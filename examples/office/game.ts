@@ -1,5 +1,5 @@
 // Shared by the server and the page.
-import { defineGame, entity, t, walk } from "marchland";
+import { defineGame, entity, request, t, walk } from "marchland";
 
 export const TEAMS = ["Design", "Engineering", "Sales", "Support"] as const;
 export type Team = (typeof TEAMS)[number];
@@ -20,7 +20,7 @@ export const game = defineGame({
       player: true,
       state: { name, team: t.enum(TEAMS), room },
       movement: walk({ speed: 5, radius: 0.35 }),
-      actions: { say: { text } },
+      requests: { say: request({ text }, { silenced: t.bool() }) },
       events: { said: { by: t.ref("person"), name, team: t.enum(TEAMS), text }, told: { text } },
     }),
     /** A sign that shows how full its room is. A capacity of 0 means no limit. */

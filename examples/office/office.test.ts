@@ -42,8 +42,9 @@ function open() {
       await sim.advance(0.5);
     }
     async function say(text: string) {
-      client.me.actions.say({ text });
+      const answer = await sim.settle(client.me.requests.say({ text }));
       await sim.advance(0.3);
+      return answer;
     }
     const seen = (type: string) => [...client.entities.values()].filter((it) => it.type === type);
     await sim.advance(0.5);
@@ -93,19 +94,17 @@ test("in the library nobody talks or hears", async () => {
   const { arrive } = open();
   const [ada, bea] = [await arrive("Ada", TO_LIBRARY), await arrive("Bea", TO_LIBRARY)];
   const cy = await arrive("Cy", TO_LIBRARY.slice(0, 4));
-  await ada.say("psst");
+  expect(await ada.say("psst")).toEqual({ silenced: true });
   await cy.say("hello");
-  expect([ada.heard, bea.heard, cy.heard]).toEqual([[expect.stringContaining("silent zone")], [], ["Cy: hello"]]);
+  expect([ada.heard, bea.heard, cy.heard]).toEqual([[], [], ["Cy: hello"]]);
 });
 
 test("a sixth line at once is refused", async () => {
-  const ada = await open().arrive("Ada");
-  const refused: string[] = [];
-  ada.client.onRefusal(({ action }) => refused.push(action));
-  for (const text of "12345") ada.client.me.actions.say({ text });
-  await ada.say("6");
+  const { sim, arrive } = open();
+  const ada = await arrive("Ada");
+  const lines = await sim.settle(Promise.allSettled([..."123456"].map((text) => ada.client.me.requests.say({ text }))));
   expect(ada.heard).toEqual([..."12345"].map((text) => `Ada: ${text}`));
-  expect(refused).toEqual(["say"]);
+  expect(lines[5]).toMatchObject({ reason: { code: "refused" } });
 });
 
 test("one door leads each team to a room of its own, and another leads back", async () => {
@@ -116,6 +115,7 @@ test("one door leads each team to a room of its own, and another leads back", as
   expect([ada, bea, cy].map(({ client }) => client.space.name)).toEqual(["team", "team", "team"]);
   expect([ada, bea, cy].map(({ seen }) => seen("person").length)).toEqual([2, 2, 1]);
   expect([bea.heard, cy.heard]).toEqual([["Ada: ours"], []]);
+  expect(Math.hypot(ada.client.me.x - bea.client.me.x, ada.client.me.y - bea.client.me.y)).toBeGreaterThan(1.9);
   await cy.walk([8, 10]);
   expect([cy.client.space.name, cy.client.me.state.room]).toEqual(["office", ""]);
 });

@@ -16,19 +16,21 @@ const setup = defineSetup(game, {
 });
 
 const person = setup.entity("person", {
-  // Spread new players out, so that they do not stand on each other.
-  start: (me) => me.travel({ x: me.x + (me.random() - 0.5) * 4, y: me.y }),
+  // People do not block each other, since one who stood in a doorway would shut the others in.
+  spacing: 2,
   rates: { say: { times: 5, seconds: 10 } },
-  actions: {
+  requests: {
     say: (me, { text }) => {
-      if (me.environment.silent) return me.emit("told", { text: "This is a silent zone. Step outside to talk." });
+      if (me.environment.silent) return { silenced: true };
       const { name, team, room } = me.state;
       const line = { by: me.id, name, team, text: text.trim() };
-      if (!line.text) return;
-      if (room) return me.emitTo({ zone: room }, "said", line);
-      // An audience of `{ radius }` would carry through the walls of the rooms.
-      const hearers = me.near("person", EARSHOT_METRES).filter(({ state }) => !state.room);
-      for (const { id } of [me, ...hearers]) me.emitTo(id, "said", line);
+      if (line.text && room) me.emitTo({ zone: room }, "said", line);
+      else if (line.text) {
+        // An audience of `{ radius }` would carry through the walls of the rooms.
+        const hearers = me.near("person", EARSHOT_METRES).filter(({ state }) => !state.room);
+        for (const { id } of [me, ...hearers]) me.emitTo(id, "said", line);
+      }
+      return { silenced: false };
     },
   },
   refused: (me, { reason, zone }) => {

@@ -19,5 +19,8 @@ export function roomWorld({ streetUrl, windowKey, doorKey }: Link): World<typeof
       },
     },
   });
-  return setup.world({ join: (_guest, enter) => enter("guest", { at: "room#start" }) });
+  return setup.world({
+    entities: [setup.entity("guest", { spacing: 1 })],
+    join: (_guest, enter) => enter("guest", { at: "room#start" }),
+  });
 }

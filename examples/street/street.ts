@@ -39,7 +39,7 @@ export function streetWorld({ roomUrl, windowKey, doorKey }: Link): World<typeof
   });
 
   return setup.world({
-    entities: [stroller],
+    entities: [stroller, setup.entity("guest", { spacing: 1 })],
     join: (_guest, enter) => enter("guest", { at: "street#start" }),
     populate: {
       street: (street) => {

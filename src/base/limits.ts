@@ -45,6 +45,8 @@ export const LIMITS = {
   coordinateMetres: 1e8,
   /** How far from the requested point an entity may be placed, to find a spot that is free. */
   freeSpotMetres: 16,
+  /** In a crowd that has no gap this near, an arrival overlaps others. */
+  crowdMetres: 4,
   /** A view reaches across at most this many regions each way. */
   regionsPerView: 16,
   regionMetres: 8192,

@@ -15,6 +15,13 @@ export function pageUrl(address: string): string {
   return socketUrl(address).replace(/^ws/, "http").replace(/\/?$/, "/");
 }
 
+/** Whether two URLs name one world. A browser takes `localhost` and its addresses for different hosts, and people do not. */
+export function isSameWorld(one: string, other: string): boolean {
+  const plain = (url: string): string =>
+    pageUrl(url).replace(/^(?<scheme>\w+:\/\/)(localhost|\[::1\])(?=[:/])/, "$<scheme>127.0.0.1");
+  return plain(one) === plain(other);
+}
+
 /** The marker that a world's URL names, if any. */
 export function entranceIn(address: string): string | undefined {
   return decodeURIComponent(new URL(address).hash.slice(1)) || undefined;

@@ -157,7 +157,8 @@ export interface CloseReason {
   readonly message: string;
 }
 
-type Passport = Pick<ConnectOptions, "token"> | false;
+/** `address` is where to connect, if the page knows the world by another URL than the door does. */
+type Passport = (Pick<ConnectOptions, "token"> & { readonly address?: string }) | false;
 
 /** A character's name, alone or with what `join` needs to make that character. */
 export type CharacterChoice = string | NonNullable<Hello["character"]>;

@@ -358,6 +358,11 @@ export interface Handlers<S extends Scope, K extends string, Target extends stri
    */
   readonly importance?: number;
   /**
+   * An entity that spawns, travels or logs in arrives at least this many metres from the others of its type, if there
+   * is room within 4 m. They can still walk through each other. Default: 0.
+   */
+  readonly spacing?: number;
+  /**
    * The timers of a persistent entity that may be delayed until a player is near. Any other timer wakes the entity's
    * region when it is due.
    */
@@ -386,6 +391,7 @@ export type Behaviour = { readonly [Name in (typeof SINGLE_HANDLERS)[number]]?: 
   readonly hurtsWhole?: boolean;
   readonly rates?: Readonly<Record<string, Rate | undefined>>;
   readonly importance?: number;
+  readonly spacing?: number;
   readonly visible?: (it: unknown, viewer: unknown) => unknown;
   readonly hits?: readonly string[];
   readonly lazyTimers?: readonly string[];

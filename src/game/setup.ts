@@ -315,10 +315,11 @@ function checkHandlers(game: Game, tasks: string[], type: EntityType, given: Beh
   const where = `the handlers of ${name}`;
   checkKeys(
     given,
-    [...SINGLE_HANDLERS, ...HANDLER_GROUPS, "hits", "rates", "lazyTimers", "visible", "importance"],
+    [...SINGLE_HANDLERS, ...HANDLER_GROUPS, "hits", "rates", "lazyTimers", "visible", "importance", "spacing"],
     `the set of handlers for ${name}`,
   );
   checkRange(given.importance ?? 1, 0.01, 1000, `the importance of ${name}`);
+  checkRange(given.spacing ?? 0, 0, LIMITS.crowdMetres, `the spacing of ${name}`);
   checkFunctions({ visible: given.visible }, where);
   const commands = [...type.actions.values(), ...clientRequestsOf(type)].map((each) => each.name);
   checkKeys(given.rates ?? {}, commands, `${name}.actions, which its rates go by,`);

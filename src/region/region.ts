@@ -104,7 +104,8 @@ export class Region extends Shard<RegionEntity, RegionContext> {
     const interior = grow(square.box, -2 * space.strayMetres);
     const watchedBox = watchedBoxOf(space, square, rules.catalog);
     this.#watched = context.replica.watch(space.name, watchedBox, interior);
-    this.solids = hasSolids(rules.catalog) ? new Solids(this, watchedBox, this.#watched) : null;
+    const hasSpacing = [...rules.world.behaviours.values()].some(({ spacing }) => spacing);
+    this.solids = hasSolids(rules.catalog) || hasSpacing ? new Solids(this, watchedBox, this.#watched) : null;
     this.warmUp = new WarmUp(this, this.#watched);
     this.#chunks = terrain?.chunksIn(reachOf(space, square)) ?? [];
     for (const chunk of this.#chunks) chunk.holders++;

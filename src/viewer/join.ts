@@ -1,4 +1,4 @@
-import { pageUrl } from "../base/urls.ts";
+import { isSameWorld, pageUrl } from "../base/urls.ts";
 import { viewerCookie } from "../base/viewer-cookie.ts";
 import { type Client, type ConnectOptions, connect } from "../client/index.ts";
 import type { Policy } from "../space/scene.ts";
@@ -52,7 +52,7 @@ export async function join(): Promise<Client> {
   const policy = fetchJson<Policy>(HOME, "policy").catch(() => null);
   const atDoor: ConnectOptions["atDoor"] = async (door) => {
     const world = pageUrl(door);
-    if (world === HOME) return { token: TOKEN };
+    if (isSameWorld(world, HOME)) return { token: TOKEN, address: HOME };
     const { origin, protocol } = new URL(world);
     const { worlds = [origin], schemes } = (await policy) ?? {};
     const isUnlisted = client.url === HOME && schemes?.includes(protocol);

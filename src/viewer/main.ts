@@ -12,6 +12,7 @@ import { HealthBar } from "./hud/health-bar.ts";
 import { element, Hud } from "./hud/hud.ts";
 import { Labels } from "./hud/labels.ts";
 import { RoomPanel } from "./hud/room-panel.ts";
+import { StatsPanel } from "./hud/stats-panel.ts";
 import { showToasts } from "./hud/toasts.ts";
 import { join, rememberWorld, worldLabel } from "./join.ts";
 import { followReloads } from "./reloads.ts";
@@ -78,7 +79,14 @@ async function start(hud: Hud): Promise<void> {
   });
   showToasts(client);
   listenForSteps(client);
-  const panels = [new RoomPanel(client), new BiomeMap(client), new ChatInput(client), new Banner(client), actionBar];
+  const panels = [
+    new RoomPanel(client),
+    new BiomeMap(client),
+    new ChatInput(client),
+    new Banner(client),
+    new StatsPanel(client),
+    actionBar,
+  ];
 
   let renderer: SpaceRenderer | undefined;
   let loaded = false;

@@ -2,6 +2,7 @@ import type { Client, Entity, Scene } from "marchland/client";
 import { EARSHOT_METRES, type game } from "../game.ts";
 import { type Backdrop, loadBackdrop, PIXELS } from "./backdrop.ts";
 import { drawBubble, drawCat, drawPerson, drawTag, occupancy } from "./figures.ts";
+import type { Session } from "./session.ts";
 
 const BUBBLE_MS = 7000;
 const RETRY_MS = 2000;
@@ -17,7 +18,7 @@ export class View {
   #backdrop: Backdrop | null = null;
   #camera = new DOMMatrix();
 
-  constructor(canvas: HTMLCanvasElement, client: Client<typeof game>) {
+  constructor(canvas: HTMLCanvasElement, { client, signal }: Session) {
     this.#pen = canvas.getContext("2d")!;
     this.#client = client;
     const load = async (): Promise<void> => {
@@ -27,13 +28,14 @@ export class View {
         if (client.space.name === name) this.#backdrop = backdrop;
       } catch (error) {
         console.error(error);
-        if (client.status !== "closed") setTimeout(load, RETRY_MS);
+        if (!signal.aborted) setTimeout(load, RETRY_MS);
       }
     };
     client.onSpace(() => {
       this.#backdrop = null;
       void load();
     });
+    client.onMapChange(load);
     client.onEvent("said", ({ by, text }) => {
       const speaker = by && client.entities.get(by);
       if (speaker) this.#bubbles.set(speaker, { text, untilMs: performance.now() + BUBBLE_MS });
@@ -107,17 +109,18 @@ export class View {
     if (it.type === "sign") drawTag(this.#pen, `${it.state.room}  ${occupancy(it.state)}`, 2);
   }
 
-  /** Draws how far the player's voice carries: a circle that excludes the rooms. */
-  #drawEarshot({ zones }: Scene): void {
+  /** Draws how far the player's voice carries: a circle that excludes the rooms, and the garden beyond the window. */
+  #drawEarshot({ zones, portals }: Scene): void {
     const [pen, { me }] = [this.#pen, this.#client];
     const rooms = zones.flatMap((zone) =>
       zone.class === "room" && zone.shape.kind === "polygon" ? `M${zone.shape.points}Z` : [],
     );
+    const top = Math.max(0, ...portals.map(({ y }) => y));
     const circle = new Path2D();
     circle.arc(me.x, me.y, EARSHOT_METRES, 0, 2 * Math.PI);
     pen.save();
     pen.scale(PIXELS, PIXELS);
-    pen.clip(new Path2D(`M0 0H1000V1000H0Z${rooms.join("")}`), "evenodd");
+    pen.clip(new Path2D(`M0 ${top}H1000V1000H0Z${rooms.join("")}`), "evenodd");
     Object.assign(pen, { fillStyle: "#ffffff24", strokeStyle: "#6a58c070", lineWidth: 0.05 });
     pen.fill(circle);
     pen.stroke(circle);

@@ -1,5 +1,5 @@
 import { messageOf } from "../../base/errors.ts";
-import { entranceIn, pageUrl } from "../../base/urls.ts";
+import { entranceIn, isSameWorld, pageUrl } from "../../base/urls.ts";
 import type { Schema, Welcome } from "../../protocol/wire/welcome.ts";
 import type { CloseReason, ConnectOptions } from "../types.ts";
 import { Connection, type ConnectionEvents } from "./connection.ts";
@@ -65,15 +65,16 @@ export class Traveller {
     try {
       const [url, entrance] = [pageUrl(door), entranceIn(door)];
       // A second login would cut off the first, which is still the one in use.
-      if (url === this.url) throw new Error("the door leads to the world that the player is in");
+      if (isSameWorld(url, this.url)) throw new Error("the door leads to the world that the player is in");
       const passport = this.#options.atDoor ? await this.#options.atDoor(door) : {};
-      const isHome = this.#home.some((address) => pageUrl(address) === url);
+      // The first world is dialled at its first addresses, whatever the door calls it, since the guest's key is filed under those.
+      const isHome = this.#home.some((address) => isSameWorld(address, url));
       // The token that the client began with is for its first world alone.
       const token = (passport ? passport.token : undefined) ?? (isHome ? this.#options.token : undefined);
       // Each world has characters of its own, and gives the player the one that it last played there.
       const options = { ...this.#options, token, character: undefined };
       if (passport === false || this.connection.ended) this.#next = false;
-      else this.#connectBeyond(door, isHome ? this.#home : [url], entrance, options);
+      else this.#connectBeyond(door, isHome ? this.#home : [pageUrl(passport.address ?? url)], entrance, options);
     } catch (error) {
       this.#stay(door, { code: "unreachable", message: messageOf(error) });
     }

@@ -63,7 +63,12 @@ export class Blockers {
    * Fills `rows` with the entities of a type that may be within `metres` of a point, and returns how many there are. It
    * leaves out `self` and its riders, and other levels of rooms. A solid is a wall, so it reaches to any height.
    */
-  search(blocker: BlockerType, at: Readonly<Position>, metres: number, self: RegionEntity | null): number {
+  search(
+    blocker: Omit<BlockerType, "isMutual">,
+    at: Readonly<Position>,
+    metres: number,
+    self: RegionEntity | null,
+  ): number {
     const { space, context } = this.#region;
     const { cellMetres: side, rooms } = space;
     const { poses, mirrors } = context.replica.table;

@@ -21,7 +21,7 @@ const REMEMBERED_ARRIVALS = 64;
 
 const sweep = new Sweep();
 
-/** Collisions between entities in one region. Only a game with `solid` or `blockedBy` has them. */
+/** Collisions between entities in one region. Only a game with `solid`, `blockedBy` or `spacing` has them. */
 export class Solids {
   readonly detours: Detours;
   readonly #region: Region;
@@ -79,12 +79,14 @@ export class Solids {
   place(entity: RegionEntity): void {
     const region = this.#region;
     const { body, where, type, space } = entity;
-    if (type.blockedBy.length === 0 || where.ride || where.riders.length > 0 || entity.destination) return;
+    const spacing = region.context.rules.world.behaviours.get(type.name)?.spacing ?? 0;
+    if (type.blockedBy.length === 0 && spacing === 0) return;
+    if (where.ride || where.riders.length > 0 || entity.destination) return;
     if (!region.warmUp.isOver) {
       this.#unplaced.add(entity);
       return;
     }
-    const { x, y } = this.freeSpot(entity, body);
+    const { x, y } = this.freeSpot(entity, body, spacing);
     if (this.#placed.push(entity) > REMEMBERED_ARRIVALS) this.#placed.shift();
     if (x === body.x && y === body.y) return;
     const z = Math.max(body.z, region.terrain?.heightAt(x, y) ?? body.z);
@@ -92,8 +94,8 @@ export class Solids {
     entity.zoneSnapshot = entity.tracker = null;
   }
 
-  freeSpot(entity: RegionEntity, at: Readonly<Position>): Point {
-    return freeSpot(this.#region, this.#blockers, entity, at, this.#placed);
+  freeSpot(entity: RegionEntity, at: Readonly<Position>, spacing = 0): Point {
+    return freeSpot(this.#region, this.#blockers, entity, at, this.#placed, spacing);
   }
 
   /** The solids that would stop an entity within this distance of a point. */
