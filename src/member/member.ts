@@ -47,7 +47,7 @@ export class MemberContext implements MemberBase {
   readonly capacities: Capacities;
   readonly presence: Presence;
   readonly monitor: HandlerMonitor;
-  readonly quarantine: { refresh(done: () => void): void };
+  readonly quarantine: { startRefresh(): (done: () => void) => void };
   readonly #role: Role;
   /** The regions to ask each worker for at the next flush: first those with no player near, then those with one. */
   readonly #needs = [new Map<string, string[]>(), new Map<string, string[]>()] as const;

@@ -61,10 +61,18 @@ export class SyncedTable<P extends Partition> {
 
   /** Calls `done` once every partition reflects all commits that finished before this call. */
   refresh(done: () => void): void {
+    this.startRefresh()(done);
+  }
+
+  /** Begins a `refresh` now, and gives the function that waits for it. */
+  startRefresh(): (done: () => void) => void {
     // A read that is already under way may have missed such a commit, so it does not count.
     const wanted = this.partitions.size === 0 ? 0 : this.#readsStarted + 1;
     for (const partition of this.partitions.values()) partition.stale = true;
-    this.#waitUntil(() => this.#readsFinished >= wanted, done);
+    const wait = (done: () => void): void => this.#waitUntil(() => this.#readsFinished >= wanted, done);
+    // Only a waiter has the read follow one that is under way.
+    wait(() => {});
+    return wait;
   }
 
   /** Only one read is under way at a time, so that an older answer never overwrites a newer one. */

@@ -1,4 +1,5 @@
 import { TIMES } from "../base/limits.ts";
+import { inParallel } from "../base/parallel.ts";
 import type { ScheduledTimer } from "../base/timer-queue.ts";
 import type { MemberContext } from "../member/member.ts";
 import { place, shed } from "../member/placement.ts";
@@ -142,18 +143,8 @@ export class HeldShards {
   /** The last holder may have hung, so the quarantine is read afresh. That begins now, beside the claim's first read. */
   #loaderOf(id: string): ShardLoader<HeldShard> {
     const loader = (serviceShardNumber(id) === null ? regionLoader : serviceLoader)(this.#context, id);
-    let [waiting, prepared] = [2, (): void => {}];
-    const arrive = (): void => {
-      if (--waiting === 0) prepared();
-    };
-    this.#member.quarantine.refresh(arrive);
-    return {
-      ...loader,
-      prepare(done): void {
-        prepared = done;
-        loader.prepare(arrive);
-      },
-    };
+    const refreshed = this.#member.quarantine.startRefresh();
+    return { ...loader, prepare: (done) => inParallel([refreshed, (finish) => loader.prepare(finish)], done) };
   }
 
   #forward(worker: string | undefined, id: string, near: boolean): void {

@@ -5,20 +5,26 @@ import { Quota } from "../base/quota.ts";
 import type { MemberContext } from "../member/member.ts";
 import { decode, encode } from "../ports/encoding.ts";
 import type { Outcome, Work } from "../ports/host.ts";
-import type { EntityMessage } from "../protocol/cluster/shard.ts";
+import { StoreClient } from "../ports/store-client.ts";
 import type { RunningTask } from "../protocol/rows/entities.ts";
+import { putTaskOutcome, type TaskResult } from "../protocol/rows/task-outcomes.ts";
 
 /** Runs a worker's tasks, and passes each outcome to the shard in which the task was started. */
 export class TaskRunner {
+  /** The worker is stopping, so it stores each outcome that it cannot pass on at once. */
+  isStopping = false;
   readonly #member: MemberContext;
-  readonly #pass: (shard: string, message: EntityMessage) => boolean;
+  readonly #pass: (shard: string, message: TaskResult) => boolean;
+  /** Unlike the member's own client, it may write after a deploy has switched the store. */
+  readonly #store: StoreClient;
   readonly #running = new Quota(LIMITS.tasksPerWorker);
   #undelivered = 0;
 
-  /** `pass` gives false if no worker holds that shard at the moment. */
-  constructor(member: MemberContext, pass: (shard: string, message: EntityMessage) => boolean) {
+  /** `pass` gives false if no worker can take that shard's messages at the moment. */
+  constructor(member: MemberContext, pass: (shard: string, message: TaskResult) => boolean) {
     this.#member = member;
     this.#pass = pass;
+    this.#store = new StoreClient({ ...member.host, commit: member.migrating.commit }, member.timers);
   }
 
   get size(): number {
@@ -52,9 +58,11 @@ export class TaskRunner {
     host.run(work, TIMES.taskMs, done, late);
   }
 
-  #deliver(shard: string, message: EntityMessage, untilMs: number): void {
-    const { host, timers } = this.#member;
-    if (this.#pass(shard, message) || host.steady() >= untilMs) this.#undelivered--;
+  #deliver(shard: string, message: TaskResult, untilMs: number): void {
+    const { host, timers, mint } = this.#member;
+    if (this.#pass(shard, message)) this.#undelivered--;
+    else if (this.isStopping || host.steady() >= untilMs)
+      this.#store.commit(putTaskOutcome(message, mint), () => this.#undelivered--);
     else timers.after(0, () => this.#deliver(shard, message, untilMs));
   }
 }

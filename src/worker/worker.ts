@@ -37,8 +37,8 @@ import { WatchPublisher } from "./watch-publisher.ts";
 const REGION_LOAD = 2e-4;
 const ENTITY_LOAD = 2e-5;
 const LOAD_SMOOTHING_MS = 3000;
-/** How long a drain waits for tasks once its regions have gone. */
-const DRAIN_TASKS_MS = 5000;
+/** How long a drain waits for tasks to finish, and for their outcomes to be stored. */
+const DRAIN_TASKS_MS = TIMES.taskMs + TIMES.pollMs;
 
 /** An entity in a worker's memory. */
 export interface Simulated {
@@ -158,7 +158,7 @@ export class Worker implements Member {
   }
 
   drain(): void {
-    this.#held.draining = true;
+    this.#held.draining = this.#tasks.isStopping = true;
     this.#drainMs = Math.min(this.#drainMs, this.#member.host.steady());
     // At once, or it would choose itself as the heir of the first regions to go.
     this.#member.membership.changed();
@@ -320,9 +320,14 @@ export class Worker implements Member {
 
   #passOutcome(region: string, result: EntityMessage): boolean {
     const here = this.#held.get(region);
-    if (here) here.messages.take(result);
-    else if (this.#reach(region) === undefined) return false;
-    else this.#tell({ kind: "outcome", region, result });
+    if (here) {
+      here.messages.take(result);
+      return true;
+    }
+    const holder = this.#reach(region);
+    // A worker that is draining may have released the shard by the time that the outcome arrives.
+    if (!holder || this.#member.membership.peers.get(holder.worker)?.draining) return false;
+    this.#tell({ kind: "outcome", region, result });
     return true;
   }
 

@@ -1,22 +1,21 @@
 import { defineGame, entity, type Game, movement, request, t } from "marchland";
-import { defineSetup } from "marchland/server";
+import { defineSetup, type World } from "marchland/server";
 import { type Simulation, simulate } from "marchland/testing";
 import { describe, expect, test } from "vitest";
 import type { Client } from "../../src/client/types.ts";
+import { deployTo } from "../support/deploy.ts";
 import { newGame, newWorld, oldGame, oldWorld } from "../support/old-pages.ts";
-import { switchWorld } from "../support/switch-world.ts";
 
 /** `game` is what the page was built with. `onData` sees all that the client receives. */
 function openPage<G extends Game>(sim: Simulation, game: G | null, onData?: (data: unknown) => void) {
   return sim.settle(sim.cluster.call({}, onData, game as never).joined) as unknown as Promise<Client<G>>;
 }
 
-/** Gives the new simulation once the client has either come back or closed. */
-async function deploy(sim: Simulation, client: Client, world: Parameters<typeof switchWorld>[1]) {
-  const next = await switchWorld(sim, world);
-  await next.until(() => client.status === "reconnecting");
-  await next.until(() => client.status !== "reconnecting", 20);
-  return next;
+/** Resolves once the client has either come back or closed. */
+async function deploy(sim: Simulation, client: Client, world: World) {
+  deployTo(sim, world);
+  await sim.until(() => client.status === "reconnecting");
+  await sim.until(() => client.status !== "reconnecting", 20);
 }
 
 describe.each([
@@ -36,15 +35,16 @@ describe.each([
     await sim.until(() => sim.cluster.recoverable(client.me.id)?.state.gold === 2);
     expect(client.me.state.gold).toBe(0);
     earn({ amount: 10, coin: "copper" });
-    const next = await switchWorld(sim, newWorld());
-    await next.until(() => client.status === "reconnecting");
+    sim.crashGateway(0);
+    deployTo(sim, newWorld());
+    await sim.until(() => client.status === "reconnecting");
     client.me.move({ x: -1, y: 0 });
     earn({ amount: 50, coin: "silver" });
-    expect(await next.settle(client.me.requests.count({}))).toMatchObject({ gold: 112 });
+    expect(await sim.settle(client.me.requests.count({}))).toMatchObject({ gold: 112 });
     earn({ amount: 3, coin: "copper" });
-    await next.advance(2);
+    await sim.advance(2);
     expect(welcomes).toEqual([false, true]);
-    expect([client.me.state.gold, next.entities("hero")[0]!.state.coins]).toEqual([115, 115]);
+    expect([client.me.state.gold, sim.entities("hero")[0]!.state.coins]).toEqual([115, 115]);
     expect(client.me.x).toBeLessThan(-8);
   });
 
@@ -59,10 +59,10 @@ describe.each([
     client.each("hero", () => () => heard.push("gone"));
     client.onChange("chest", (_, fields) => heard.push(...fields.filter((field) => field === "loot")));
     client.onEvent("earned", ({ amount }) => heard.push(amount));
-    const next = await deploy(sim, client, newWorld());
+    await deploy(sim, client, newWorld());
     client.me.actions.begin();
     client.me.actions.earn({ amount: 4, coin: "copper" });
-    await next.advance(3);
+    await sim.advance(3);
     expect(before.map((object) => objects().includes(object))).toEqual([true, true, true]);
     expect(before.map(({ state }) => state)).toMatchObject([
       { gold: 4, mood: "calm", bag: [{ item: "a longer rope", count: 2 }], task: { kind: "dig", depth: 5 } },
@@ -82,16 +82,16 @@ describe.each([
       farthest = Math.max(farthest, client.me.x);
     });
     await sim.advance(1);
-    const next = await deploy(sim, client, newWorld());
-    await next.advance(2);
+    await deploy(sim, client, newWorld());
+    await sim.advance(2);
     client.onFrame(() => {
       worst = Math.max(worst, client.stats.correctionMetres);
     });
     client.me.move({ x: 1, y: 0 });
-    await next.advance(0.5);
+    await sim.advance(0.5);
     expect(client.me.x).toBeGreaterThan(client.me.latest.x + 0.1);
-    await next.advance(2);
-    expect(farthest).toBeCloseTo(next.entities("hero")[0]!.x, 1);
+    await sim.advance(2);
+    expect(farthest).toBeCloseTo(sim.entities("hero")[0]!.x, 1);
     expect([farthest < 10, worst < 0.01, client.space.unit, client.region.size]).toEqual([true, true, 32, 32]);
   });
 
@@ -139,10 +139,10 @@ test("typed code sees nothing that its game lacks", async () => {
 test("a page without a game sees and uses what a deploy adds", async () => {
   const sim = simulate(oldWorld());
   const client = await openPage<Game>(sim, null);
-  const next = await deploy(sim, client, newWorld());
+  await deploy(sim, client, newWorld());
   client.me.actions.surprise!({});
   client.me.actions.wave!({});
-  await next.advance(2);
+  await sim.advance(2);
   expect(client.me.state).toMatchObject({ title: "Waver", mood: "smug", gold: 70_000 });
   expect([...client.entities.values(), ...client.watched.values()].map(({ type }) => type)).toEqual([
     "hero",
@@ -185,11 +185,11 @@ test("a queued press and input keep their meaning when the input gains a field a
   const sim = simulate(worldOf(steered({ hop: t.bool() }, "hop")));
   const client = await sim.connect();
   const game = steered({ duck: t.bool(), stride: t.u8(3), leap: t.bool().was("hop") }, "leap");
-  const next = await switchWorld(sim, worldOf(game));
-  await next.until(() => client.status === "reconnecting");
+  deployTo(sim, worldOf(game));
+  await sim.until(() => client.status === "reconnecting");
   client.me.move({ hop: false });
   client.me.press("hop");
-  await next.advance(5);
+  await sim.advance(5);
   expect(client.me.y).toBe(3);
 });
 

@@ -69,5 +69,5 @@ test("G8: a mirror from before a player travelled does not turn her view back", 
   await meet();
 
   session.follow(old as never, false);
-  expect(session.interest).toMatchObject({ x: 503, y: 500 });
+  expect(session.surroundings.interest).toMatchObject({ x: 503, y: 500 });
 });

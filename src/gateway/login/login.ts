@@ -266,6 +266,13 @@ export class Login {
       store.commit([endSession(user, null)], () => this.#look(), this.#goesOn);
       return;
     }
+    if (isUnmigrated(row)) {
+      // No region can load this character to log it out. Its `logout` handler runs at its next login.
+      const whereabouts = { ...row.value.whereabouts, seats: [], ride: null, riders: [] };
+      const offline = putEntity({ ...row.value, hop: row.value.hop + 1, whereabouts }, indexKeyOf.offline, row.version);
+      store.commit([offline, { key: user.key, expect: user.version }], () => this.#look(), this.#goesOn);
+      return;
+    }
     const dismissal = dismissalOf(user.value, row)!;
     const holder = membership.holders.get(dismissal.region);
     if (holder) packets.post(holder.worker, dismissal);

@@ -55,7 +55,7 @@ export class ClientReader {
     if (Array.isArray(profiles)) profileLookups.ask(this.#sender, profiles);
     else if (ping) this.#sender.tell({ pong: true });
     else if (reportSteps && session) session.wantsStepReports = true;
-    else if (walls && session) session.streamWalls();
+    else if (walls && session) session.surroundings.streamWalls();
     else if (typeof extrapolates === "boolean" && session) session.frames.extrapolates = extrapolates;
     else if (typeof udp !== "string" || !session) throw new RangeError("that is no known control message");
     else this.#lastChannel = datagrams.offer(this.#sender, this.#socket, udp, this.#lastChannel);

@@ -171,7 +171,7 @@ export class ClientConnection implements SocketListener {
     const isTurn = jumped || frames.isTurn(round);
     if (own >= 0 && (isTurn || this.#followsEveryTick)) {
       this.session!.follow(round.table.mirrors[own]!, jumped);
-      this.#followsEveryTick = this.session!.environment.varies;
+      this.#followsEveryTick = this.session!.surroundings.environment.varies;
     }
     frames.write(out, round, own, isTurn);
   }

@@ -10,21 +10,12 @@ import type { WatchRecord } from "../../protocol/rows/watches.ts";
 import type { FieldBytes } from "../../protocol/wire/fields.ts";
 import { readFields } from "../../protocol/wire/fields.ts";
 import { isWhole } from "../../schema/patch-codec.ts";
-import type { Boundary } from "../../space/boundaries/boundary.ts";
 import { spaceOfRegion } from "../../space/grid/grid.ts";
-import type { Space } from "../../space/space.ts";
 import type { GatewayContext } from "../context.ts";
-import type { Interest, Interests } from "../interest/interest.ts";
 import { type Located, locate } from "../login/locate.ts";
 import type { Ticket } from "../login/login.ts";
-import type { OpenPortals } from "../portals/portals.ts";
 import { FrameWriter } from "../snapshot/frame-writer.ts";
-import { EnvironmentStream } from "../streaming/environment.ts";
-import { RoomStream } from "../streaming/rooms.ts";
-import { soundUrlFor } from "../streaming/sound-urls.ts";
-import { TerrainStream } from "../streaming/terrain.ts";
-import { mapVersionOf } from "../streaming/versions.ts";
-import { WallStream } from "../streaming/walls.ts";
+import { Surroundings } from "../streaming/surroundings.ts";
 import type { Targets } from "../watching/targets.ts";
 import { WatchList } from "../watching/watch-list.ts";
 import { PendingCommands } from "./commands.ts";
@@ -57,8 +48,7 @@ export class Session {
   readonly commands: PendingCommands;
   readonly frames: FrameWriter;
   readonly events: EventQueue;
-  readonly environment: EnvironmentStream;
-  interest: Interest | null = null;
+  readonly surroundings: Surroundings;
   link: PlayerInput["link"] = "up";
   /** Whether a region has taken the login, and sent the private fields. */
   begun = false;
@@ -67,16 +57,9 @@ export class Session {
   /** The client has asked for reports of steps, and the region has yet to be told. */
   wantsStepReports = false;
   readonly #member: MemberContext;
-  readonly #interests: Interests;
-  readonly #portals: OpenPortals;
   readonly #targets: Targets;
   readonly #owner: SessionOwner;
   readonly #end: (ending: Ending) => void;
-  /** The space that the client has been told about. */
-  #space: string | null = null;
-  #roomStream: RoomStream | null = null;
-  /** Null unless its client predicts. */
-  #wallStream: WallStream | null = null;
   #region: string | null = null;
   #version: OwnershipVersion = { generation: 0, hop: 0 };
   /** The epoch of the region that the last player input went to, or 0 if everything should be sent again. */
@@ -102,18 +85,14 @@ export class Session {
   #over = false;
 
   constructor(context: GatewayContext, ticket: Ticket, owner: SessionOwner, end: (ending: Ending) => void) {
-    const { member, interests, portals } = context;
+    const { member } = context;
     this.ticket = ticket;
     this.type = typeOfEntity(member.rules.catalog, ticket.entity)!;
     this.commands = new PendingCommands(this.type, ticket.resumed);
     this.frames = new FrameWriter({ id: ticket.entity, type: this.type }, context.sessionsStarted++);
     this.events = new EventQueue(member, ticket, this.type.index, this.frames, owner);
-    this.environment = new EnvironmentStream(member.rules.catalog, (url) =>
-      soundUrlFor(member, ticket, this.#space!, url),
-    );
+    this.surroundings = new Surroundings(context, ticket, this.type, this.frames);
     this.#member = member;
-    this.#interests = interests;
-    this.#portals = portals;
     this.#targets = context.targets;
     this.#owner = owner;
     this.#end = end;
@@ -138,46 +117,17 @@ export class Session {
 
   dispose(): void {
     this.#over = true;
-    if (this.interest) this.#interests.drop(this.interest);
-    this.interest = null;
-    this.#portals.release(this.frames.interestSet.portals);
-    this.frames.terrain?.dispose();
+    this.surroundings.dispose();
     this.events.dispose();
     this.frames.watches?.set([]);
     this.#watchReportTimer?.cancel();
     for (const timer of [this.#inputTimer, this.#locateTimer, this.#repeatAckTimer]) timer?.cancel();
   }
 
-  streamWalls(): void {
-    this.#wallStream ??= new WallStream();
-  }
-
-  /** Updates the interest and the streams of environment, rooms, walls and terrain for the player's position. */
+  /** A mirror that is older than the last owner update must not move the interest back. */
   follow(own: Mirror, jumped: boolean): void {
-    const { space, x, y } = own;
-    if (compareVersions(own, this.#version) >= 0) this.#lookAt(space, x, y);
-    const { frames, environment } = this;
-    const { zoneSets, rules } = this.#member;
-    const here = rules.atlas.space(space);
-    const map = this.#space === space ? undefined : mapVersionOf(here);
-    const boundaries = this.#space === space ? undefined : this.#enter(here);
-    const rooms = this.#roomStream?.follow(own);
-    frames.news = environment.update(zoneSets.get(space).snapshot, x, y, jumped, this.#roomStream?.features);
-    const region = environment.regionNews(here.grid, own.region);
-    const walls = this.#wallStream?.follow(here, own, rooms !== undefined);
-    if (map || region || rooms || walls) frames.news = { map, region, rooms, boundaries, walls, ...frames.news };
-    frames.terrain?.follow(x, y);
-  }
-
-  /** Returns the boundaries that the client should know of, if there are any. */
-  #enter(space: Space): Boundary[] | undefined {
-    const { terrains, rules } = this.#member;
-    const [terrain, { boundaries }] = [terrains.get(space), space.constraintsOf(this.type)];
-    this.#space = space.name;
-    this.#roomStream = space.rooms && new RoomStream(space.rooms, space.roomReach);
-    this.frames.terrain?.dispose();
-    this.frames.terrain = terrain && new TerrainStream(space, terrain, rules.catalog.tickRate);
-    return boundaries.length > 0 ? boundaries.map(({ entities: _, ...rest }) => rest) : undefined;
+    if (compareVersions(own, this.#version) >= 0) this.surroundings.lookAt(own.space, own.x, own.y);
+    this.surroundings.follow(own, jumped);
   }
 
   /** Whether the region has confirmed everything that this session has to send. */
@@ -274,9 +224,9 @@ export class Session {
     this.#scheduleLocate(LOST_MS);
     const handedOff = order > 0 && this.#settled && report.generation === this.#version.generation;
     this.#setOwner(report.region, report);
-    this.#lookAt(spaceOfRegion(report.region), report.x, report.y);
+    this.surroundings.lookAt(spaceOfRegion(report.region), report.x, report.y);
     if (handedOff) this.#awaitReport(steadyMs);
-    frames.setMotion(report.velocity, report.carried, this.#wallStream !== null && this.commands.hasActiveInput);
+    frames.setMotion(report.velocity, report.carried, this.surroundings.streamsWalls && this.commands.hasActiveInput);
     frames.motion.take(report, this.#member.rules.catalog);
     if (report.full) [this.#wantsFull, this.begun] = [false, true];
     if (fields) this.#takeFields(fields);
@@ -362,17 +312,6 @@ export class Session {
     this.resync();
   }
 
-  #lookAt(space: string, x: number, y: number): void {
-    const interest = this.#interests.follow(this.interest, this.#member.rules.atlas.space(space), x, y);
-    if (interest === this.interest) return;
-    const { interestSet } = this.frames;
-    const before = interestSet.portals;
-    this.interest = interest;
-    interestSet.setCells(interest.cells);
-    interestSet.portals = this.#portals.hold(interest.space, interest, interest.reach);
-    this.#portals.release(before);
-  }
-
   #scheduleLocate(afterMs: number): void {
     this.#locateTimer?.cancel();
     this.#locateTimer = this.#member.timers.after(afterMs, () => {
@@ -403,9 +342,9 @@ export class Session {
       // The stored position may be out of date, so it must not move the interest of a player that is already being
       // followed.
       const followed =
-        this.interest !== null && region === this.#region && compareVersions(record, this.#version) === 0;
+        this.surroundings.interest !== null && region === this.#region && compareVersions(record, this.#version) === 0;
       this.#setOwner(region, record);
-      if (!followed) this.#lookAt(spaceOfRegion(region), record.body[0]!, record.body[1]!);
+      if (!followed) this.surroundings.lookAt(spaceOfRegion(region), record.body[0]!, record.body[1]!);
       // A region that has lost the login sends nothing until it gets the greeting again, which goes with a full
       // request.
       this.#wantsFull = true;

@@ -10,6 +10,7 @@ import type { EntityMessage } from "../../protocol/cluster/shard.ts";
 import type { BaseRecord, EntityRecord, HiddenTimer, RunningTask, Timer } from "../../protocol/rows/entities.ts";
 import { type Continuation, withOutcome } from "../../protocol/rows/requests.ts";
 import type { DurableRecord } from "../../protocol/rows/rows.ts";
+import { isTaskOutcome } from "../../protocol/rows/task-outcomes.ts";
 import type { Plain } from "../../schema/field.ts";
 import { collectRemoved, type RemovedFields, restoreRemoved } from "../../schema/removed.ts";
 import { Conversion, Mismatch } from "./conversion.ts";
@@ -88,7 +89,7 @@ export class Migrator {
   durableMessage({ revision = 0, ...message }: DurableRecord): DurableRecord | null {
     const { from, to, name, sender } = message;
     if (message.request) return this.#request(message, revision);
-    if (name === ERASE_MESSAGE) return typeOfEntity(this.#catalog, to) ? message : null;
+    if (name === ERASE_MESSAGE || isTaskOutcome(message)) return typeOfEntity(this.#catalog, to) ? message : null;
     if (message.stage !== "sent" && this.history.isHidden(typeOfId(from))) throw hiddenType(typeOfId(from));
     const path = `${typeOfId(to)}.durable.${name}`;
     const payload = this.#convert(path, { ...message, value: message.payload }, to, revision);

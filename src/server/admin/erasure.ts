@@ -1,8 +1,10 @@
+import type { Id } from "../../base/ids.ts";
 import { TIMES } from "../../base/limits.ts";
 import { ERASE_MESSAGE, type ErasureReport } from "../../game/admin.ts";
 import { type Change, type Row, removeRow } from "../../ports/store.ts";
 import type { BaseRecord, EntityRecord } from "../../protocol/rows/entities.ts";
-import { logKeysOf } from "../../protocol/rows/field-logs.ts";
+import { logKeysOf, removeLogs } from "../../protocol/rows/field-logs.ts";
+import { isUnmigrated } from "../../protocol/rows/revisions.ts";
 import {
   type CapacityRecord,
   closeInstance,
@@ -11,7 +13,7 @@ import {
   keyOf,
   nameIn,
 } from "../../protocol/rows/rows.ts";
-import { homeShardOf } from "../../protocol/rows/services.ts";
+import { changeIndexRows, homeShardOf, type ServiceRecord } from "../../protocol/rows/services.ts";
 import {
   beginErasure,
   type CharacterEntry,
@@ -28,6 +30,7 @@ import { UserTraces } from "./user-traces.ts";
 import {
   checkOwnKeys,
   isDismissed,
+  isInWorld,
   keyOfUser,
   keysOfUser,
   kick,
@@ -48,17 +51,21 @@ export async function eraseUser(context: AdminContext, user: string): Promise<Er
   const key = keyOfUser(user);
   await checkOwnKeys(context, user);
   let row = await context.row<UserRecord>(key);
-  if (!row && (await readExisting(context, servicesOfUser(context.rules, user))).length === 0) throw unknownUser(user);
+  if (!row && (await readExisting(context, await servicesOfUser(context, user))).length === 0) throw unknownUser(user);
   while (row?.value.erasing !== "asked") {
     const mark = beginErasure(key, row, "asked", context.host.secret());
     row = (await context.commit([mark])).length === 0 ? { key, ...mark.put! } : await context.row(key);
   }
-  return new Erasure(context, row).run();
+  return erase(context, user, row);
 }
 
 export async function finishErasure(context: AdminContext, user: string): Promise<void> {
   const row = await context.row<UserRecord>(keyOf.user(user));
-  if (row?.value.erasing) await new Erasure(context, row).run();
+  if (row?.value.erasing) await erase(context, user, row);
+}
+
+async function erase(context: AdminContext, user: string, row: UserRow): Promise<ErasureReport> {
+  return new Erasure(context, row, await servicesOfUser(context, user, row.value)).run();
 }
 
 /**
@@ -71,11 +78,11 @@ class Erasure {
   readonly #user: string;
   readonly #traces: UserTraces;
 
-  constructor(context: AdminContext, row: UserRow) {
+  constructor(context: AdminContext, row: UserRow, services: readonly Id[]) {
     this.#context = context;
     this.#row = row;
     this.#user = nameIn(row.key, "user")!;
-    this.#traces = new UserTraces(context, this.#user, row.value);
+    this.#traces = new UserTraces(context, this.#user, row.value, services);
   }
 
   async run(): Promise<ErasureReport> {
@@ -164,11 +171,11 @@ class Erasure {
     return true;
   }
 
-  /** An offline row has no owner. Whoever adds a waiting message changes its version, so the commit misses none. */
+  /** A row that is not in the world has no owner. Whoever adds a waiting message changes its version, so the commit misses none. */
   async #deleteCharacter({ id, name }: CharacterEntry): Promise<boolean> {
     const context = this.#context;
     const [row, reserved] = await context.read([keyOf.entity(id), keyOfName(context.host.hash, name)]);
-    if (row && row.indexKey !== indexKeyOf.offline) return false;
+    if (isInWorld(row)) return false;
     const logs = row ? await context.read(logKeysOf(row.value as BaseRecord)) : [];
     const messages = await context.list([indexKeyOf.offlineMessages(id)]);
     const own = [row, reserved?.version === id ? reserved : undefined, ...logs].filter((each) => each !== undefined);
@@ -194,8 +201,11 @@ class Erasure {
     let message: DurableRecord | undefined;
     await context.until("delete a service", async () => {
       if (message) return !(await context.row(message.key));
-      const row = await context.row(keyOf.entity(id));
+      const row = await context.row<ServiceRecord>(keyOf.entity(id));
       if (!row) return true;
+      // Its shard cannot load it, so it would never take the message.
+      if (isUnmigrated(row))
+        return this.#commit([removeRow(row), ...removeLogs(row.value), ...changeIndexRows(id, row.value.indexed, {})]);
       const next = adminMessage(
         keyOf.durable(`erase.${context.host.hash(`${row.version} ${id}`)}`),
         id,
@@ -217,7 +227,7 @@ class Erasure {
   async #moveVisitor(key: string): Promise<boolean> {
     const row = await this.#context.row<EntityRecord>(key);
     if (!row || !this.#isInvolved(row)) return true;
-    if (row.indexKey === indexKeyOf.offline) return this.#commit([this.#traces.removeFromVisitor(row)]);
+    if (!isInWorld(row)) return this.#commit([this.#traces.removeFromVisitor(row)]);
     const reason = "a place that you were in has been deleted";
     if (this.#traces.isVisitor(row.value)) await kick(this.#context, row.value.player!.user, reason);
     return false;

@@ -8,7 +8,7 @@ import { charactersOf, type UserRecord } from "../../protocol/rows/users.ts";
 import { childrenOf } from "../../schema/removed.ts";
 import type { AdminContext } from "./context.ts";
 import { alarmFor } from "./send.ts";
-import { keysOfUser, servicesOfUser } from "./users.ts";
+import { keysOfUser } from "./users.ts";
 
 /** The sender of a message that is still on its way when its real sender is erased. */
 const ERASED_SENDER = "erased" as Id;
@@ -22,11 +22,11 @@ export class UserTraces {
   /** The user's characters and services. */
   readonly #ids: ReadonlySet<string>;
 
-  constructor(context: AdminContext, user: string, record: UserRecord) {
+  constructor(context: AdminContext, user: string, record: UserRecord, services: readonly Id[]) {
     this.#context = context;
     this.#user = user;
     this.#record = record;
-    this.services = servicesOfUser(context.rules, user, record);
+    this.services = services;
     this.#ids = new Set([...charactersOf(record).map(({ id }) => id), ...this.services]);
   }
 
@@ -92,7 +92,7 @@ export class UserTraces {
     return (value.player?.watches ?? []).some(({ id, existed }) => this.#ids.has(id) && (isOffline || existed));
   }
 
-  /** For a visitor who is offline. It is put where a login would have sent it. */
+  /** For a visitor whom no region holds. It is put where a login would have sent it. */
   removeFromVisitor({ value, version }: Row<EntityRecord>): Change {
     const { atlas, catalog } = this.#context.rules;
     const returns = value.whereabouts.returns.filter(({ space }) => !this.ownsSpace(space));

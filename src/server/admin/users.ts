@@ -6,6 +6,7 @@ import { sanitizeName } from "../../game/profiles.ts";
 import type { Rules } from "../../game/rules.ts";
 import type { Row } from "../../ports/store.ts";
 import { type BaseRecord, locationOf } from "../../protocol/rows/entities.ts";
+import { isUnmigrated } from "../../protocol/rows/revisions.ts";
 import { type DurableRecord, indexKeyOf, keyOf } from "../../protocol/rows/rows.ts";
 import {
   charactersOf,
@@ -56,10 +57,15 @@ export async function checkOwnKeys(context: AdminContext, user: string): Promise
   );
 }
 
-/** The ids that the user's own services have, whether or not they exist. */
-export function servicesOfUser(rules: Rules, user: string, record?: UserRecord): Id[] {
-  const types = rules.catalog.types.filter(({ isService }) => isService);
-  return types.flatMap(({ name }) => keysOfUser(rules, name, user, record).map((key) => serviceId(name, key)));
+/** The ids that the user's own services have, whether or not they exist. Going back may have hidden some of their types. */
+export async function servicesOfUser(context: AdminContext, user: string, record?: UserRecord): Promise<Id[]> {
+  const { rules } = context;
+  const kinds = (await context.history()).revisions.flatMap(({ kinds }) => Object.entries(kinds));
+  const types = new Set([
+    ...rules.catalog.types.flatMap(({ name, isService }) => (isService ? name : [])),
+    ...kinds.flatMap(([name, kind]) => (kind === "service" ? name : [])),
+  ]);
+  return [...types].flatMap((name) => keysOfUser(rules, name, user, record).map((key) => serviceId(name, key)));
 }
 
 export async function readExisting(context: AdminContext, ids: readonly Id[]): Promise<Row<BaseRecord>[]> {
@@ -79,9 +85,15 @@ export async function findPlayer(context: AdminContext, user: string, name?: str
   return chooseCharacter(record, await readCharacters(context, record), name)?.id ?? null;
 }
 
+/** No region holds a row that could not be migrated, even if the row still names one. */
+export function isInWorld(row: Row | undefined): boolean {
+  return row !== undefined && row.indexKey !== indexKeyOf.offline && !isUnmigrated(row);
+}
+
 /** For a session that has been ended. Gives true if its character is out of the world, and otherwise tells its region. */
 export async function isDismissed(context: AdminContext, record: UserRecord): Promise<boolean> {
-  const dismissal = dismissalOf(record, await context.row(keyOf.entity(record.entity)));
+  const row = await context.row(keyOf.entity(record.entity));
+  const dismissal = isInWorld(row) ? dismissalOf(record, row) : null;
   if (dismissal) context.tell(dismissal);
   return dismissal === null;
 }
@@ -106,7 +118,7 @@ export async function kick(context: AdminContext, user: string, reason = ""): Pr
 export async function exportUser(context: AdminContext, user: string): Promise<UserExport> {
   const record = (await context.row<UserRecord>(keyOfUser(user)))?.value;
   await checkOwnKeys(context, user);
-  const serviceIds = servicesOfUser(context.rules, user, record);
+  const serviceIds = await servicesOfUser(context, user, record);
   const [characters, services] = await Promise.all([
     readCharacters(context, record),
     readExisting(context, serviceIds),
@@ -119,9 +131,10 @@ export async function exportUser(context: AdminContext, user: string): Promise<U
     const timers = whole.timers.map(({ name, dueMs, payload }) => ({ name, time: dueMs / 1000, payload }));
     return [{ id, type: typeOfId(id), ...details, state: restoreRemoved(state, removed, "fields"), timers }];
   };
-  const describeCharacter = ({ name, row: { value, indexKey } }: StoredCharacter) => {
+  const describeCharacter = ({ name, row }: StoredCharacter) => {
+    const { value } = row;
     const { space, x, y, z } = locationOf(value);
-    const online = indexKey !== indexKeyOf.offline;
+    const online = isInWorld(row);
     return describe(value, { name, profile: value.player!.profile, online, at: { space, x, y, z } });
   };
   const own = new Set([...characters.map(({ id }) => id), ...serviceIds]);

@@ -60,7 +60,7 @@ export async function joinWorld(starting: StartingProcess): Promise<Admission> {
   const { store, rules, lock, bus, deployId, succession, log } = starting;
   if (succession) return joinReload(starting, succession);
   if (!lock) await checkFirstReleaseStopped(store, bus === undefined ? null : (name) => openSharedBus(bus, name, log));
-  for (let waits = 0; ; ) {
+  for (let deployWaits = 0, busChecks = 0; ; ) {
     const found = lock ? null : await findRun(store);
     const deploys = await readDeploys(store);
     const { attempt, generation, deployId: runningId } = deploys.state;
@@ -73,7 +73,7 @@ export async function joinWorld(starting: StartingProcess): Promise<Admission> {
     if (isRunning && isUnderWay(attempt)) {
       const isOwn = attempt!.deployId === deployId && attempt!.run.shared && bus !== undefined;
       if (attempt!.phase !== "loading" || (takesOver && !isOwn)) {
-        if (++waits > DEPLOY_WAITS) throw new InputError("another deploy is under way");
+        if (++deployWaits > DEPLOY_WAITS) throw new InputError("another deploy is under way");
         await sleep(DEPLOY_WAIT_MS);
         continue;
       }
@@ -83,7 +83,7 @@ export async function joinWorld(starting: StartingProcess): Promise<Admission> {
       // A deploy may have ended that run meanwhile.
       const [latest, { state }] = [await findRun(store), await readDeploys(store)];
       if (state.generation !== generation || latest.current?.id !== current.id) continue;
-      if (isUnderWay(state.attempt) && ++waits <= BUS_CHECKS) continue;
+      if (isUnderWay(state.attempt) && ++busChecks <= BUS_CHECKS) continue;
       throw new InputError(
         "a cluster is running on this store, and cannot be heard on this bus. Give every process the same --bus.",
       );

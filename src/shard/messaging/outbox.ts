@@ -11,6 +11,7 @@ import {
   recipientOf,
   removeDurable,
 } from "../../protocol/rows/rows.ts";
+import { isTaskOutcome } from "../../protocol/rows/task-outcomes.ts";
 import type { Shard } from "../shard.ts";
 import { answerDurable, insertDurable, outcomeFor, reportDeadLetters, turnBack } from "./returns.ts";
 
@@ -60,6 +61,7 @@ export class Outbox {
     const steadyMs = this.#shard.context.host.steady();
     const earlier = this.#pending;
     const overdue = new Map<Id, Pending[]>();
+    const expired: DurableRecord[] = [];
     const checks = new Quota(RECIPIENTS_AT_ONCE);
     this.#pending = new Map([...earlier].filter(([, { sinceMs }]) => sinceMs >= askedMs));
     for (const { key, value: message } of rows as Row<DurableRecord>[]) {
@@ -73,6 +75,10 @@ export class Outbox {
       pending.nudgedMs = steadyMs;
       this.#nudge(pending.message);
       if (pending.message.version !== message.version || message.stage === "orphaned") continue;
+      if (isTaskOutcome(message)) {
+        if (steadyMs - pending.sinceMs >= TIMES.taskMs) expired.push(message);
+        continue;
+      }
       // A service always exists, and is never offline.
       if (isServiceId(recipientOf(message))) continue;
       const group = overdue.get(recipientOf(message));
@@ -82,10 +88,12 @@ export class Outbox {
     this.quota = new Quota(LIMITS.durablePerRegion);
     for (const { message } of this.#pending.values()) this.quota.add(chargedFor(message), 1);
     if (overdue.size > 0 && this.#calls === 0) this.#checkRecipients([...overdue], steadyMs);
+    if (expired.length > 0) this.#commit(expired.map(removeDurable));
   }
 
   #nudge(message: DurableRecord): void {
-    if (message.stage === "orphaned") this.#shard.durable.orphaned(message.key);
+    if (isTaskOutcome(message)) this.#shard.messages.take(message.result);
+    else if (message.stage === "orphaned") this.#shard.durable.orphaned(message.key);
     else this.#shard.messages.nudge(recipientOf(message), message.key, chargedFor(message));
   }
 

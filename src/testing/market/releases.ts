@@ -1,13 +1,22 @@
-// What a deploy changes in the built-in game. Each release renames a field, adds one to its value, and resizes regions.
+// What a deploy changes in the built-in game. Each release renames a field, adds one to its value, and moves a wall.
+// The second also resizes regions.
 
 import { typeOfId } from "../../base/ids.ts";
 import type { Migration } from "../../game/setup.ts";
+import { boxOutline, type Outline } from "../../geometry/shapes.ts";
+import { locationOf } from "../../protocol/rows/entities.ts";
 import { t } from "../../schema/t.ts";
 import type { Sampler } from "../audits/samples.ts";
 import type { Cluster } from "../simulator/cluster.ts";
 import { game, UNIT } from "./game.ts";
 
 const MARKED = ["hero", "mule", "wolf", "bond", "guild"];
+/** By release. The wall begins out of the way, and then moves onto a border and a corner, where entities stand. */
+const WALLS = [
+  { minX: UNIT + 8, minY: -11, maxX: UNIT + 11, maxY: -8 },
+  { minX: 2, minY: -3, maxX: 7, maxY: 3 },
+  { minX: -3, minY: 7, maxX: 3, maxY: 14 },
+] as const;
 
 export function gameOf(release: number): typeof game {
   if (release === 0) return game;
@@ -39,13 +48,23 @@ export function unitOf(release: number): number {
   return release === 2 ? UNIT / 2 + 4 : UNIT;
 }
 
-/** Checks that each entity in play has been through each migration exactly once. */
+export function wallsOf(release: number): Outline[] {
+  return [boxOutline(WALLS[release]!)];
+}
+
+/** Checks that each entity in play has been through each migration exactly once, and is not inside the wall that has moved. */
 export function watchReleases(cluster: Cluster, sampler: Sampler): void {
   sampler.add(({ residents }) => {
     const { revision, journal } = cluster;
-    for (const { id, state } of revision > 0 ? residents.map(({ record }) => record) : []) {
-      if (MARKED.includes(typeOfId(id)) && state[`mark${revision}`] !== revision)
+    const { minX, minY, maxX, maxY } = WALLS[revision]!;
+    for (const { record } of revision > 0 ? residents : []) {
+      const { id, state, whereabouts } = record;
+      if (!MARKED.includes(typeOfId(id))) continue;
+      if (state[`mark${revision}`] !== revision)
         journal.violate("G12", `${id} has the mark ${state[`mark${revision}`]} in release ${revision}`, id);
+      const { space, x, y } = locationOf(record);
+      if (space === "market" && !whereabouts.ride && x > minX && x < maxX && y > minY && y < maxY)
+        journal.violate("G14", `${id} is inside the wall of release ${revision}, at (${x}, ${y})`, id);
     }
   });
 }

@@ -12,7 +12,7 @@ import { MINE } from "./mine.ts";
 import { jostle } from "./motion.ts";
 import { CELLAR_PORTALS, FIELD_PORTALS, MARKET_PORTALS } from "./portals.ts";
 import { penHandlers, populatePen } from "./rams.ts";
-import { gameOf, migrationsOf, unitOf } from "./releases.ts";
+import { gameOf, migrationsOf, unitOf, wallsOf } from "./releases.ts";
 import { SKY } from "./sky.ts";
 import { snipe } from "./sniping.ts";
 import { restock } from "./stock.ts";
@@ -97,6 +97,7 @@ export function market(
         ...sizes,
         unit: unitOf(release),
         bounds: { minX: -12, minY: -12, maxX: UNIT + 12, maxY: UNIT + 12 },
+        walls: wallsOf(release),
         zones: ZONES,
         doors: annexes.includes("vault") ? DOORS : [],
         spawners: KENNELS.market,

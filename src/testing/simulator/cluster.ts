@@ -115,7 +115,7 @@ export class Cluster implements SimulationContext {
   }
 
   /**
-   * For when every process has ended. Switches the store to the rules, and starts new processes. The first attempt crashes
+   * For when no worker holds a shard. Switches the store to the rules, and starts new processes. The first attempt crashes
    * after `commits` commits, if it has that many.
    */
   switchTo(rules: Rules, workers: number, commits = Infinity): void {

@@ -3,6 +3,7 @@ import { messageOf } from "../../base/errors.ts";
 import type { Random } from "../../base/random.ts";
 import type { SocketEvents } from "../../client/connection/socket.ts";
 import type { Counter, DialListener, Dialled, Host, Member, Outcome, Trace } from "../../ports/host.ts";
+import { OUTDATED } from "../../protocol/rows/rows.ts";
 import { runWithDeadline } from "../../server/deadline.ts";
 import type { Network } from "./network.ts";
 import { SimulatedProbe } from "./probe.ts";
@@ -49,6 +50,8 @@ export class Process<M extends Member = Member> implements Host {
   member: M | null = null;
   alive = true;
   draining = false;
+  /** A deploy is replacing it, so it is no failure if it finds that the store has been switched. */
+  isOutgoing = false;
   /** The process crashes after this many more packets, frames or commits. */
   crashCountdown = Infinity;
   /** How far its clock is ahead. */
@@ -227,7 +230,7 @@ export class Process<M extends Member = Member> implements Host {
   };
 
   fail(error: string): void {
-    this.end({ how: "failed", error });
+    if (!this.isOutgoing || error !== OUTDATED) this.end({ how: "failed", error });
   }
 
   #inProcess<T>(done: (answer: T) => void): (answer: T) => void {
