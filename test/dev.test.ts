@@ -73,7 +73,20 @@ test("dev finds the edits to an imported map, and other commands say that they l
   expect((await runCli(["inspect", map])).stdout).toMatch(/warning: .*maze.tmj.yaml is named in its place/);
 });
 
-test("dev on a world that has never been good is an error", async () => {
+test("dev waits for code that cannot be read, and starts when that is mended", async () => {
+  const folder = scratchFolder();
+  cpSync("template", folder, { recursive: true });
+  const good = readFileSync(join(folder, "world.ts"), "utf8");
+  writeFileSync(join(folder, "world.ts"), `${good}\nbroken(`);
+  const server = await startServer(["world.ts"], { cwd: folder, command: "dev" });
+  onTestFinished(async () => void (await server.stop()));
+  await expect.poll(() => server.errorOutput(), PATIENT).toMatch(/^marchland: .*world.ts/);
+  writeFileSync(join(folder, "world.ts"), good);
+  await expect.poll(() => server.errorOutput(), PATIENT).toContain("reloaded world.ts");
+  (await connect(server.url)).close();
+});
+
+test("dev on a file that does not exist is an error", async () => {
   const { status, stderr } = await runCli(["dev", "missing.ts"], { cwd: scratchFolder() });
   expect([status, stderr]).toEqual([1, "marchland: missing.ts: it is missing\n"]);
 });

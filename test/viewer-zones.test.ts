@@ -94,6 +94,12 @@ const FILES: Record<string, string | Buffer> = {
         message: "&lt;img src=x&gt;",
       }),
     ),
+    strip(
+      "porch",
+      3.5,
+      4.5,
+      pairs({ onEnter: "enterMessage", onLeave: "leaveMessage", enterMessage: "Hello", leaveMessage: "Goodbye" }),
+    ),
   ),
   "hum.wav": silence(2),
   "attic.tmj": room("cellar.tmj"),
@@ -184,7 +190,7 @@ describe.skipIf(!available.chromium)("the viewer, among zones", () => {
       return shown;
     });
     await walkTo(page, 5);
-    await expect.poll(() => shown.jsonValue(), PATIENCE).toEqual(["<img src=x>", "You left gate"]);
+    await expect.poll(() => shown.jsonValue(), PATIENCE).toEqual(["<img src=x>", "You left gate", "Hello", "Goodbye"]);
     await expect.poll(() => page.locator("#toasts > *").count(), PATIENCE).toBe(0);
   });
 

@@ -24,7 +24,10 @@ export async function loadWorldFile(file: string, unit?: number): Promise<Loaded
 }
 
 /** Runs a module once, and gives the function that reads the world's maps as they then are. */
-export async function openWorldFile(file: string, unit?: number): Promise<(read: typeof readMaps) => Loaded> {
+export async function openWorldFile(
+  file: string,
+  unit?: number,
+): Promise<(read: typeof readMaps, adapt?: (world: World) => World) => Loaded> {
   const path = resolve(file);
   const format = MODULE_EXTENSIONS.includes(extname(path)) ? null : formatOf(path);
   if (format) {
@@ -40,7 +43,8 @@ export async function openWorldFile(file: string, unit?: number): Promise<(read:
   }
   const world = await importDefault(path);
   if (!world?.behaviours) refuse(shown(path), "its default export must be what setup.world(…) gives");
-  return (read) => naming(path, () => loadRules(world, { base: dirname(path), unit }, showProgress(), read));
+  return (read, adapt) =>
+    naming(path, () => loadRules(adapt?.(world) ?? world, { base: dirname(path), unit }, showProgress(), read));
 }
 
 function naming(path: string, load: () => Loaded): Loaded {

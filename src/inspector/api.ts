@@ -59,7 +59,7 @@ export async function request<Answer>(
 }
 
 export function sentence(text: string): string {
-  return `${text.charAt(0).toUpperCase()}${text.slice(1).replace(/\.$/, "")}.`;
+  return `${text.charAt(0).toUpperCase()}${text.slice(1).replace(/\.$/, "")}${text.endsWith("…") ? "" : "."}`;
 }
 
 export function reasonOf(error: unknown): string {

@@ -1,6 +1,6 @@
 import { poll, reasonOf, sentence, watchToken } from "./api.ts";
-import { Editor } from "./editor.ts";
-import { watchKeys } from "./keys.ts";
+import { Editor } from "./editor/editor.ts";
+import { watchKeys } from "./editor/keys.ts";
 import { SNAPSHOT_MS } from "./live-view.ts";
 import { Page } from "./page.ts";
 import { watchPointer } from "./pointer.ts";

@@ -84,7 +84,7 @@ export class Page implements Gestures {
   /** Fetches the list of spaces, and the current space's map if it has changed. */
   async refresh(): Promise<void> {
     const { spaces, workshop } = await request<Overview>("overview");
-    banner("problem", workshop?.problem ? `The last good world runs on. ${workshop.problem}` : null);
+    banner("problem", workshop?.problem ?? null);
     if (!spaces.some(({ name }) => name === this.space)) this.#open(spaces[0]!.name);
     if (JSON.stringify(spaces) !== this.#listed) {
       this.#listed = JSON.stringify(spaces);

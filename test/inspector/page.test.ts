@@ -78,6 +78,7 @@ describe.skipIf(!chromium)("the inspector under marchland dev", () => {
     client.onStatus((status) => statuses.push(status));
     expect(page.url()).not.toContain(TOKEN);
 
+    await press(page, "Inspect");
     await page.getByText("1 entity in view").waitFor();
     await click(client.me.x, client.me.y);
     await expect.poll(() => page.locator("#details").innerText(), SOON).toMatch(/<b>bold<\/b>[\s\S]*purse\s+77/);
@@ -114,7 +115,6 @@ describe.skipIf(!chromium)("the inspector under marchland dev", () => {
 
   test("every kind of place is edited, and the draft outlasts a refusal, a broken file and a restart", async () => {
     const { folder, server, page, click, drag, saved } = await develop();
-    await press(page, "Edit");
     await press(page, "Marker");
     await drag(10, 20, 10, 26);
     await press(page, "Door");
@@ -126,7 +126,7 @@ describe.skipIf(!chromium)("the inspector under marchland dev", () => {
     await press(page, "Circle");
     await click(80, 50);
     await field(page, "Add a template").selectOption("Message on entering");
-    await field(page, "Value of message").fill("Mind the step");
+    await field(page, "Value of enterMessage").fill("Mind the step");
     await press(page, "Add a blank");
     await field(page, "Value of property1").fill("3");
     await field(page, "Property").last().fill("level");
@@ -140,7 +140,7 @@ describe.skipIf(!chromium)("the inspector under marchland dev", () => {
     await field(page, "Add a feature").selectOption("Fog");
     await field(page, "Near").fill("50");
     await press(page, "Save");
-    await page.getByText("far must be at least near").waitFor();
+    await page.locator("#banners", { hasText: "far must be at least near" }).waitFor();
     await field(page, "Near").fill("5");
 
     writeFileSync(join(folder, "world.ts"), `${WORLD}\nbroken(`);
@@ -154,7 +154,11 @@ describe.skipIf(!chromium)("the inspector under marchland dev", () => {
     expect(markers.at(-1)).toMatchObject({ name: "marker 1", x: 10, y: 20, heading: 1.571 });
     expect(doors.at(-1)).toMatchObject({ to: "home#marker 1", shape: { points: [20, 20, 23, 20, 23, 22, 20, 22] } });
     expect(boundaries).toMatchObject([{ center: [70, 10, 0], radius: 4, reaction: "damage", warnDistance: 3 }]);
-    expect(zones.at(-1)!.properties).toMatchObject({ onEnter: "enterMessage", message: "Mind the step", level: 3 });
+    expect(zones.at(-1)!.properties).toMatchObject({
+      onEnter: "enterMessage",
+      enterMessage: "Mind the step",
+      level: 3,
+    });
     expect(zones.map(({ name }) => name).slice(0, 3)).toEqual(["market", "orchard", "fields"]);
     expect(zones[0]!.features.fog?.near).toBe(5);
 

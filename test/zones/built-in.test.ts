@@ -30,6 +30,17 @@ describe("the message trigger", () => {
     expect(bob).toEqual([]);
   });
 
+  test("sends a zone's own text for entering, and another for leaving", async () => {
+    const texts = { enterMessage: "Hello", LeaveMessage: "Goodbye" };
+    const { ann } = await pass({ onLeave: "tell", ...texts });
+    expect(ann.map(({ properties }) => properties)).toEqual([
+      { regionAction: "onEnter", enterMessage: "Hello" },
+      { regionAction: "onLeave", leaveMessage: "Goodbye" },
+    ]);
+    const onlyLeaving = { onEnter: "", onLeave: "tell", messageRegionProperties: "message", message: "Bye" };
+    expect((await pass(onlyLeaving)).ann).toMatchObject([{ properties: { leaveMessage: "Bye" } }]);
+  });
+
   test("in the subject mode tells everyone who sees the player, once", async () => {
     const { ann, bob, cy, player } = await pass({}, { mode: "subject" });
     expect(ann).toMatchObject([{ mode: "subject", player }]);

@@ -14,6 +14,7 @@ import { FileWatcher } from "./watch.ts";
 /** Saved code may hang while it loads, so a process that has not started within this time is killed. */
 const START_TIMEOUT_MS = 60_000;
 const ENDED = "the world's process ended, or did not answer";
+const WAITING = "The world starts when this is mended, in the editor or in its files.";
 
 /** Keeps the last good version of a world running on one port, while its files change. */
 class DevServer {
@@ -22,14 +23,18 @@ class DevServer {
   readonly #supervisor = new Supervisor((env) => this.#fork(env));
   readonly #messages = new EventEmitter();
   readonly #folders = new Set<string>();
+  /** Resolves when the world first runs. */
+  readonly hasRun = once(this.#messages, "running");
   #settings: DevSettings;
   /** Resolves when the world has ended. Null while it is not running. */
   #running: Promise<ServerExit> | null = null;
+  /** Resolves when the process has ended that serves only the editor, for a broken world. Null if there is none. */
+  #editorOnly: Promise<ServerExit> | null = null;
   /** Code has been saved that is not running. */
   #outdated = false;
 
   constructor(file: string, options: ServeOptions) {
-    this.#settings = { file, options, isNewCode: true };
+    this.#settings = { file, options, isNewCode: true, isFirst: true };
   }
 
   async open(): Promise<string> {
@@ -39,16 +44,16 @@ class DevServer {
       await this.#watch.add([...this.#folders]);
       return outcome;
     });
-    if (error) await this.close();
-    if (error) throw new InputError(error);
-    return url!;
+    if (url === undefined) throw new InputError(error!);
+    if (error) console.error(`${oneLine(`marchland: ${error}`)}\n${WAITING}`);
+    return url;
   }
 
   close(): Promise<void> {
     this.#supervisor.signal("SIGTERM");
     return this.#queue.add(async () => {
       await this.#watch.close();
-      await this.#running;
+      await (this.#running ?? this.#editorOnly);
     });
   }
 
@@ -56,24 +61,32 @@ class DevServer {
     const settings = { [SETTINGS_VARIABLE]: JSON.stringify(this.#settings) };
     const child = fork(new URL("world-process.js", import.meta.url), { env: { ...env, ...settings } });
     return child.on("message", (message: DevMessage | null) => {
-      if (message?.dev === "folders") for (const folder of message.folders) this.#folders.add(folder);
-      else if (message?.dev === "started") this.#messages.emit("started", message.url);
+      if (message?.dev === "folder") this.#folders.add(message.folder);
+      else if (message?.dev === "started") this.#messages.emit("started", message);
     });
   }
 
   async #start(isNewCode: boolean): Promise<DevReply & { url?: string }> {
+    if (this.#editorOnly) this.#supervisor.signal("SIGKILL");
+    await this.#editorOnly;
+    this.#editorOnly = null;
+    if (this.#supervisor.isStopping) return { error: ENDED };
     this.#settings = { ...this.#settings, isNewCode };
     const running = this.#supervisor.run();
     const timer = setTimeout(() => this.#supervisor.signal("SIGKILL"), START_TIMEOUT_MS);
-    const outcome = await Promise.race([
-      once(this.#messages, "started").then(([url]) => ({ url: url as string })),
+    const outcome: DevReply & { url?: string } = await Promise.race([
+      once(this.#messages, "started").then(([started]) => started),
       running.then(({ failure }) => ({ error: failure ?? ENDED })),
     ]);
     clearTimeout(timer);
-    this.#messages.removeAllListeners();
-    this.#settings = { ...this.#settings, isNewCode: true };
-    if ("error" in outcome) return outcome;
+    this.#messages.removeAllListeners("started");
+    this.#settings = { ...this.#settings, isNewCode: true, isFirst: false };
+    if (outcome.error !== undefined) {
+      if (outcome.url) this.#editorOnly = running;
+      return outcome;
+    }
     this.#running = running;
+    this.#messages.emit("running");
     void running.then((exit) => this.#ended(exit));
     return outcome;
   }
@@ -121,7 +134,7 @@ class DevServer {
     if (this.#running) await this.#ask({ dev: "problem", text: error ?? null });
     const outcome = error === undefined ? `reloaded ${files.map(shown).join(", ")}` : `marchland: ${error}`;
     console.error(oneLine(outcome));
-    if (error !== undefined && this.#running) console.error("The last good world runs on.");
+    if (error !== undefined) console.error(this.#running ? "The last good world runs on." : WAITING);
   }
 }
 
@@ -130,13 +143,19 @@ export async function devCommand(file: string, flags: ServeOptions): Promise<voi
   const { adminToken = secret() } = flags;
   checkServeOptions({ ...flags, adminToken });
   const signalled = Promise.race(["SIGINT", "SIGTERM"].map((signal) => once(process, signal)));
-  const openIn = async (data: string): Promise<{ server: DevServer; url: string }> => {
-    const server = new DevServer(resolve(file), { ...flags, adminToken, data });
-    return { server, url: await server.open() };
+  let server: DevServer | undefined;
+  const serveIn = async (data: string): Promise<void> => {
+    server = new DevServer(resolve(file), { ...flags, adminToken, data });
+    const url = await server.open();
+    console.log(`${url}\n${url}/inspector#token=${encodeURIComponent(adminToken)}`);
+    console.error("Play at the first link, and edit at the second. Saved files are reloaded.");
+    // A data folder becomes this world's only once its store has accepted the world.
+    await server.hasRun;
   };
-  const { server, url } = await (flags.data ? openIn(flags.data) : withDefaultData(file, openIn));
-  console.log(`${url}\n${url}/inspector#token=${encodeURIComponent(adminToken)}`);
-  console.error("Play at the first link, and edit at the second. Saved files are reloaded.");
-  await signalled;
-  await server.close();
+  const serving = flags.data ? serveIn(flags.data) : withDefaultData(file, serveIn);
+  try {
+    await Promise.race([serving.then(() => signalled), signalled]);
+  } finally {
+    await server?.close();
+  }
 }

@@ -8,6 +8,8 @@ export interface DevSettings {
   readonly options: ServeOptions;
   /** False for the process that replaces one that has hung. */
   readonly isNewCode: boolean;
+  /** True until a process has served. */
+  readonly isFirst: boolean;
 }
 
 /** What `marchland dev` asks of the process that runs one version of the world's code. Each request gets one reply. */
@@ -25,6 +27,7 @@ export interface DevReply {
 
 export type DevMessage =
   | ({ readonly dev: "reply" } & DevReply)
-  | { readonly dev: "started"; readonly url: string }
-  /** The folders that the maps are in. */
-  | { readonly dev: "folders"; readonly folders: readonly string[] };
+  /** With an error, the world could not start, and the process serves only the editor. */
+  | { readonly dev: "started"; readonly url: string; readonly error?: string }
+  /** A folder that a map is in. */
+  | { readonly dev: "folder"; readonly folder: string };

@@ -79,7 +79,10 @@ export class Narrator {
   }
 
   #textOf({ player, properties }: Notice): unknown {
-    return player === this.#client.me.id && properties.regionAction !== "onLeave" ? properties.message : null;
+    if (player !== this.#client.me.id) return null;
+    return properties.regionAction === "onLeave"
+      ? properties.leaveMessage
+      : (properties.enterMessage ?? properties.message);
   }
 
   #playersHere(): Map<string, Entity> {

@@ -47,7 +47,7 @@ export const CLASSES: Readonly<Record<string, ClassMembers>> = {
   forest: FOREST,
   grass: GRASS,
   door: { exitUrl: TEXT, ...GATE, onRequest: { type: "bool", value: false } },
-  trigger: { onEnter: TEXT, onLeave: TEXT },
+  trigger: { enterMessage: TEXT, leaveMessage: TEXT, onEnter: TEXT, onLeave: TEXT },
   gate: GATE,
 };
 

@@ -44,7 +44,9 @@ export interface EditOptions {
   /** Maps the sound URLs of a running world back to their files, for values that were copied from the running world. */
   readonly sounds?: ReadonlyMap<string, string>;
   /** Called with the result before it is saved. It may throw to refuse the save. */
-  readonly check?: (result: MapSet) => void;
+  readonly check?: (result: OpenedWorld) => void;
+  /** Gives the result without saving it. */
+  readonly dryRun?: boolean;
 }
 
 /** Thrown if somebody else has changed the world, so that the edits' indexes may now refer to other items. */
@@ -84,13 +86,13 @@ export function editWorld(
   };
   let source = original;
   for (const edit of edits.toSorted((a, b) => rank(a) - rank(b))) source = apply(source, before, edit, options);
-  const after = read(source);
+  const after = opened(source, read(source));
   options.check?.(after);
-  if (source.text === original.text) return opened(source, after);
+  if (options.dryRun || source.text === original.text) return after;
   if (sourceOf(map).text !== original.text) stale();
   const mark = existsSync(file) && readBytes(file).toString("utf8", 0, 3) === "\ufeff" ? "\ufeff" : "";
   saveAtomically(file, mark + source.text);
-  return opened(source, after);
+  return after;
 }
 
 function sourceOf(map: string): Source {

@@ -73,6 +73,20 @@ export type EditableSpaceAnswer = EditableSpace | { readonly whyNot: string };
 
 export type ListName = "zones" | "markers" | "doors" | "sphericalDoors" | "boundaries" | "portals";
 
+/** Asks what is wrong with a place that may not be saved yet. */
+export interface PlaceQuery {
+  readonly list: ListName;
+  readonly place: MapPlace;
+  /** The markers that the drafts have and have removed, as `space#marker`. */
+  readonly markers: Readonly<Record<"present" | "removed", readonly string[]>>;
+}
+
+export interface FieldWarning {
+  /** Where the field is in the place's value. */
+  readonly path: readonly (string | number)[];
+  readonly text: string;
+}
+
 export type MapEdit = { readonly list: ListName } & (
   | { readonly action: "add"; readonly value: object }
   | { readonly action: "replace"; readonly index: number; readonly value: object }

@@ -1,20 +1,37 @@
-import { Hono } from "hono";
+import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import { z } from "zod";
 import { InputError, quote } from "../../base/errors.ts";
 import { shown } from "../../formats/files.ts";
 import { identitiesOf } from "../../formats/names.ts";
-import { type Edit, editWorld, type OpenedWorld, openWorld, StaleEdits } from "../../formats/world/edit.ts";
+import {
+  type Edit,
+  type EditOptions,
+  editsFileOf,
+  editWorld,
+  type OpenedWorld,
+  openWorld,
+  StaleEdits,
+} from "../../formats/world/edit.ts";
+import { featuresFrom } from "../../formats/world/entries.ts";
+import { LISTS } from "../../formats/world/schema.ts";
 import type { Rules } from "../../game/rules.ts";
-import type { EditableSpace, EditableSpaceAnswer } from "../../protocol/wire/inspector.ts";
+import type { EditableSpace, EditableSpaceAnswer, PlaceQuery } from "../../protocol/wire/inspector.ts";
 import type { SpaceMap } from "../../space/map.ts";
 import type { Space } from "../../space/space.ts";
 import { BUILT_IN_TRIGGERS } from "../../space/zones/built-in.ts";
-import { checkZones } from "../../space/zones/check.ts";
 import { placesOf } from "./charts.ts";
 import type { DevHooks } from "./dev-hooks.ts";
+import { warningsOf } from "./place-warnings.ts";
 
 const SAVE_BYTES = 4 << 20;
 const DESTINATIONS = 1000;
+/** The place's value is checked later, since its faults are the answer. */
+const PLACE_QUERY = z.object({
+  list: z.enum(LISTS),
+  place: z.object({ kind: z.string(), value: z.object({}) }),
+  markers: z.object({ present: z.array(z.string()), removed: z.array(z.string()) }),
+});
 
 /** Finds a space's map in the opened file. The world may know the space by another name than the file does. */
 function mapOf({ maps, file }: OpenedWorld, space: Space): SpaceMap {
@@ -26,7 +43,15 @@ function mapOf({ maps, file }: OpenedWorld, space: Space): SpaceMap {
   throw new InputError(`${shown(file)} no longer has the space ${quote(space.name)}`);
 }
 
-function sheetOf(rules: Rules, space: Space, file: string, opened: OpenedWorld): EditableSpace {
+function worldNameOf({ atlas }: Rules, file: string, name: string): string {
+  const map = atlas.spaces.has(name) ? undefined : openWorld(file).maps.find((each) => each.name === name);
+  const isIt = (space: Space): boolean =>
+    space.map.file !== "" && identitiesOf(space.map).includes(identitiesOf(map!)[0]!);
+  return (map && [...atlas.spaces.values()].find(isIt)?.name) ?? name;
+}
+
+function sheetOf(rules: Rules, devHooks: DevHooks, space: Space, opened: OpenedWorld): EditableSpace {
+  const file = devHooks.mapFileOf(space.name);
   const { zones, doors, sphericalDoors = [], boundaries = [], markers } = mapOf(opened, space);
   const { triggers = {}, guards = {} } = rules.world.options;
   // Other spaces come first, since the editor gives a new door the first destination.
@@ -41,12 +66,15 @@ function sheetOf(rules: Rules, space: Space, file: string, opened: OpenedWorld):
     imported: shown(file) === shown(opened.file) ? null : shown(file),
     dimensions: space.dimensions,
     places: [
-      ...placesOf("zone", zones),
+      ...placesOf(
+        "zone",
+        zones.map((zone) => ({ ...zone, features: featuresFrom(opened.file, zone.features) })),
+      ),
       ...placesOf("door", [...doors, ...sphericalDoors]),
       ...placesOf("boundary", boundaries),
       ...placesOf("marker", markers),
     ],
-    warnings: [...opened.warnings, ...checkZones(rules)],
+    warnings: [...new Set([...opened.warnings, ...devHooks.warnings()])],
     names: {
       destinations: [...new Set(destinations)].slice(0, DESTINATIONS),
       triggers: Object.keys({ ...BUILT_IN_TRIGGERS, ...triggers }),
@@ -58,35 +86,50 @@ function sheetOf(rules: Rules, space: Space, file: string, opened: OpenedWorld):
 
 /** A request names a space and never a file, so only the world's own maps can be read or written. */
 export function editorRoutes(rules: Rules, devHooks: DevHooks): Hono {
-  const inCode = ({ name }: Space): string =>
-    `the space ${quote(name)} is made in code, so there is no file to save to. Give it a map to edit it here`;
   const limit = bodyLimit({
     maxSize: SAVE_BYTES,
     onError: (c) => c.json({ error: `one save can take at most ${SAVE_BYTES >> 20} MiB` }, 413),
   });
 
+  const spaceOf = (c: Context): { space: Space; file: string } => {
+    const space = rules.atlas.declared(c.req.query("space") ?? "");
+    return { space, file: devHooks.mapFileOf(space.name) };
+  };
+  const edit = async (c: Context, options: EditOptions): Promise<Response> => {
+    const { space, file } = spaceOf(c);
+    const changes: unknown = await c.req.json().catch(() => null);
+    if (!Array.isArray(changes)) throw new InputError("a save must be a list of changes, in JSON");
+    const { name } = mapOf(openWorld(file), space);
+    const edits = changes.map((change): Edit => ({ ...change, space: name }));
+    try {
+      return c.json(sheetOf(rules, devHooks, space, editWorld(file, c.req.query("version") ?? "", edits, options)));
+    } catch (error) {
+      if (error instanceof StaleEdits) return c.json({ error: error.message }, 409);
+      throw error;
+    }
+  };
+
   return new Hono()
     .get("/sheet", (c) => {
-      const space = rules.atlas.declared(c.req.query("space") ?? "");
-      const file = devHooks.mapFileOf(space.name);
-      const answer: EditableSpaceAnswer = file
-        ? sheetOf(rules, space, file, openWorld(file))
-        : { whyNot: inCode(space) };
+      let answer: EditableSpaceAnswer;
+      try {
+        const { space, file } = spaceOf(c);
+        answer = sheetOf(rules, devHooks, space, openWorld(file));
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        answer = { whyNot: error.message };
+      }
       return c.json(answer);
     })
-    .post("/sheet", limit, async (c) => {
-      const space = rules.atlas.declared(c.req.query("space") ?? "");
-      const file = devHooks.mapFileOf(space.name);
-      if (!file) throw new InputError(inCode(space));
-      const changes: unknown = await c.req.json().catch(() => null);
-      if (!Array.isArray(changes)) throw new InputError("a save must be a list of changes, in JSON");
-      const { name } = mapOf(openWorld(file), space);
-      const edits = changes.map((change): Edit => ({ ...change, space: name }));
-      try {
-        return c.json(sheetOf(rules, space, file, editWorld(file, c.req.query("version") ?? "", edits)));
-      } catch (error) {
-        if (error instanceof StaleEdits) return c.json({ error: error.message }, 409);
-        throw error;
-      }
+    .post("/sheet", limit, (c) => edit(c, { check: devHooks.checkSave }))
+    .post("/sheet/preview", limit, (c) =>
+      edit(c, { dryRun: true, check: c.req.query("check") === "true" ? devHooks.checkSave : undefined }),
+    )
+    .post("/warnings", limit, async (c) => {
+      const { file } = spaceOf(c);
+      const query: PlaceQuery = await c.req.json().catch(() => null);
+      if (!PLACE_QUERY.safeParse(query).success) throw new InputError("this takes a place and the drafts' markers");
+      const spaceNamed = (name: string): string => worldNameOf(rules, file, name);
+      return c.json(warningsOf({ rules, file: editsFileOf(file), spaceNamed }, query));
     });
 }

@@ -25,7 +25,7 @@ export interface Loaded {
   readonly rules: Rules;
   readonly warnings: string[];
   /** The sound files that maps name, by their URLs. */
-  readonly sounds: ReadonlyMap<string, string>;
+  readonly sounds: Map<string, string>;
 }
 
 /**

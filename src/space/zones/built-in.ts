@@ -33,7 +33,7 @@ export function messageTrigger(options: MessageTriggerOptions = {}): ReadyTrigge
       names.filter((name) => !exclude.includes(name)).map((name) => [name, asJson(source[name])]),
     );
   };
-  const send = (who: TriggerSubject, zone: Zone, regionAction: string): void => {
+  const send = (who: TriggerSubject, zone: Zone, regionAction: "onEnter" | "onLeave"): void => {
     const setting = (name: string): Property | undefined => settingOf(zone.properties, name);
     const kind = String(setting("messageClass") ?? "extension").toLowerCase();
     if (kind !== "extension" && kind !== "property") {
@@ -42,10 +42,16 @@ export function messageTrigger(options: MessageTriggerOptions = {}): ReadyTrigge
       );
     }
     const subtype = kind === "extension" ? setting("messageExtensionType") : undefined;
+    const copied = copy(zone.properties, setting("messageRegionProperties"));
+    const textName = regionAction === "onEnter" ? "enterMessage" : "leaveMessage";
+    // A zone's `message` is for entering, unless the zone has triggers only for leaving.
+    const onlyLeaves = setting("onLeave") !== undefined && setting("onEnter") === undefined;
+    const text = setting(textName) ?? (onlyLeaves && regionAction === "onLeave" ? copied.message : undefined);
     const properties = {
       ...fixed,
       ...(subtype === undefined ? {} : { ext_msg_subtype: subtype }),
-      ...copy(zone.properties, setting("messageRegionProperties")),
+      ...copied,
+      ...(text === undefined ? {} : copy({ [textName]: String(text) }, "ALL")),
       ...copy(who.visibleState(mode === "target"), setting("messageObjectProperties")),
       regionAction,
     };

@@ -10,8 +10,8 @@ function textOf({ player, zone, properties }: Notice, client: Client): string {
   if (player !== client.me.id) {
     return `${(entity && nameOf(client, entity)) || "Someone"} ${left ? "left" : "entered"} ${zone || "a zone"}`;
   }
-  const { message } = properties;
-  if (!left && typeof message === "string" && message) return message;
+  const message = left ? properties.leaveMessage : (properties.enterMessage ?? properties.message);
+  if (typeof message === "string" && message) return message;
   return `You ${left ? "left" : "entered"} ${zone || "a zone"}`;
 }
 

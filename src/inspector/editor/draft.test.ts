@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { MapPlace } from "../protocol/wire/inspector.ts";
+import type { MapPlace } from "../../protocol/wire/inspector.ts";
 import { Draft } from "./draft.ts";
 import { withTemplate } from "./templates.ts";
 
@@ -32,12 +32,34 @@ test("changes follow their places when the file changes under them, and a clash 
   draft.put("marker b#0", marker("b", 1));
   draft.put("marker c#0", marker("c", 1));
   draft.put("marker d#0", marker("d"));
-  expect(draft.rebase([marker("z"), marker("a"), marker("b", 7), marker("d", 7)])).toEqual(["b", "c"]);
+  draft.rebase([marker("z"), marker("a"), marker("b", 7), marker("d", 7)]);
+  expect(draft.conflicts).toEqual(["b", "c"]);
   expect(draft.changes().map(({ change }) => change)).toEqual([
     { action: "remove", list: "markers", index: 1 },
     { action: "replace", list: "markers", index: 2, value: marker("b", 1).value },
     { action: "add", list: "markers", value: marker("c", 1).value },
   ]);
+});
+
+test("a save whose reply is lost is recognised, and the changes made since then stay", () => {
+  const twin = (x: number, rank: number) => marker("a", x, `marker a#${rank}`);
+  const draft = draftOf(twin(1, 0), twin(2, 1));
+  draft.put("marker a#0", null);
+  draft.put("new 0", marker("b", 0, "new 0"));
+  const saved = [twin(2, 0), marker("b")];
+  draft.expectSave(saved);
+  draft.put("new 0", marker("b", 5, "new 0"));
+  draft.rebase([twin(1, 0), twin(2, 1)]);
+  expect(draft.size).toBe(2);
+
+  expect(draft.rebase([...saved, marker("by hand")]).get("new 0")).toBe("marker b#0");
+  expect(draft.changes().map(({ change }) => change)).toEqual([
+    { action: "replace", list: "markers", index: 1, value: marker("b", 5).value },
+  ]);
+  while (draft.canUndo) draft.undo();
+  expect(draft.places.map(({ value }) => value)).toEqual(
+    [twin(2, 0), marker("by hand"), twin(1, 0)].map((at) => at.value),
+  );
 });
 
 test("a template joins the triggers that a zone has, and overwrites nothing", () => {

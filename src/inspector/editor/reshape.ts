@@ -1,8 +1,8 @@
-import type { Outline, Point, Shape } from "../geometry/shapes.ts";
-import type { MapPlace } from "../protocol/wire/inspector.ts";
-import type { Boundary } from "../space/boundaries/boundary.ts";
-import { fillBoundary } from "../space/boundaries/checks.ts";
-import { shapeOf } from "./places.ts";
+import type { Outline, Point, Shape } from "../../geometry/shapes.ts";
+import type { MapPlace } from "../../protocol/wire/inspector.ts";
+import type { Boundary } from "../../space/boundaries/boundary.ts";
+import { fillBoundary } from "../../space/boundaries/checks.ts";
+import { shapeOf } from "../places.ts";
 
 /** The distance from a marker to the handle that sets its heading. */
 const HEADING_PIXELS = 32;

@@ -1,11 +1,11 @@
-import { boxAround, boxOutline, type Point, type Shape } from "../geometry/shapes.ts";
-import type { EditableSpace, MapPlace, PlaceKind, PlaceValues } from "../protocol/wire/inspector.ts";
-import { fillBoundary } from "../space/boundaries/checks.ts";
-import type { MapView } from "./map.ts";
-import type { Painter } from "./painter.ts";
-import { ACCENT, INK, PAPER } from "./palette.ts";
-import { placesAt, REACH_PIXELS } from "./places.ts";
-import type { Drag, Gestures } from "./pointer.ts";
+import { boxAround, boxOutline, type Point, type Shape } from "../../geometry/shapes.ts";
+import type { EditableSpace, MapPlace, PlaceKind, PlaceValues } from "../../protocol/wire/inspector.ts";
+import { fillBoundary } from "../../space/boundaries/checks.ts";
+import type { MapView } from "../map.ts";
+import type { Painter } from "../painter.ts";
+import { ACCENT, INK, PAPER } from "../palette.ts";
+import { placesAt, REACH_PIXELS } from "../places.ts";
+import type { Drag, Gestures } from "../pointer.ts";
 import { type Handle, handlesOf, headingTo, radiusTo, shifted } from "./reshape.ts";
 
 export const HINTS = {
@@ -28,21 +28,22 @@ export interface ToolHost {
   readonly map: MapView;
   /** The selected place, if it can be edited. */
   readonly subject: MapPlace | undefined;
+  /** The corners of the polygon that is being drawn in this space. */
+  readonly corners: Point[];
   newKey(): string;
   /** Adds or replaces a place, and selects it. */
   put(place: MapPlace, gesture?: object): void;
-  /** Called when a gesture ends. */
-  endGesture(): void;
+  /** Called when the tool or the corners have changed. */
+  redraw(): void;
   /** Called for a click that no tool handles. */
   pick(at: Point): void;
 }
 
 /** The drawing and reshaping tools of edit mode. */
 export class Tools implements Gestures {
-  tool: Tool = "Select";
   readonly #host: ToolHost;
   readonly #editable: () => EditableSpace;
-  #corners: Point[] = [];
+  #tool: Tool = "Select";
   #pointer: Point = { x: 0, y: 0 };
 
   constructor(host: ToolHost, editable: () => EditableSpace) {
@@ -50,14 +51,25 @@ export class Tools implements Gestures {
     this.#editable = editable;
   }
 
+  get tool(): Tool {
+    return this.#corners.length > 0 ? "Zone" : this.#tool;
+  }
+
+  get #corners(): Point[] {
+    return this.#host.corners;
+  }
+
   use(tool: Tool): void {
-    [this.tool, this.#corners] = [tool, []];
-    this.#host.endGesture();
+    if (tool !== "Zone") this.#corners.length = 0;
+    this.#tool = tool;
+    this.#host.redraw();
   }
 
   /** Removes the last vertex of the polygon that is being drawn. Returns false if there is none. */
   dropCorner(): boolean {
-    return this.#corners.pop() !== undefined;
+    if (!this.#corners.pop()) return false;
+    this.#host.redraw();
+    return true;
   }
 
   closePolygon(): void {
@@ -92,6 +104,7 @@ export class Tools implements Gestures {
       const ends = [this.#corners[0], this.#corners.at(-1)];
       if (ends.some((end) => end && this.#isNear(end, at))) this.closePolygon();
       else this.#corners.push(point);
+      host.redraw();
     } else if (this.tool !== "Select") {
       const size = CLICK_PIXELS / host.map.camera.scale;
       const to = this.#snap({ x: at.x + size, y: at.y + (this.tool === "Door" ? size : 0) });

@@ -1,7 +1,7 @@
-import { REACTIONS } from "../space/boundaries/boundary.ts";
-import type { Color } from "../space/map.ts";
-import { button, el } from "./dom.ts";
-import { hexOf } from "./palette.ts";
+import { REACTIONS } from "../../space/boundaries/boundary.ts";
+import type { Color } from "../../space/map.ts";
+import { button, el } from "../dom.ts";
+import { hexOf } from "../palette.ts";
 import { rounded } from "./reshape.ts";
 import { ITEMS } from "./templates.ts";
 
@@ -23,6 +23,17 @@ export function withValue(within: unknown, [key, ...rest]: FieldPath, value: unk
   return typeof key === "number" ? [...entries.values()] : Object.fromEntries(entries);
 }
 
+/** The `data-path` of the row that holds a field. */
+export function pathOf(path: FieldPath): string {
+  return JSON.stringify(path);
+}
+
+export function fieldRow(className: string, path: FieldPath, ...children: HTMLElement[]): HTMLElement {
+  const row = el("div", { className }, ...children);
+  row.dataset.path = pathOf(path);
+  return row;
+}
+
 /** Turns a key into a label: `windSpeed` becomes "Wind speed". */
 export function labelOf(key: string): string {
   return key.charAt(0).toUpperCase() + key.slice(1).replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
@@ -34,7 +45,7 @@ export function textInput(
   set: (text: string) => void,
   offered: readonly string[] = [],
 ): HTMLElement {
-  const input = el("input", { value, ariaLabel: label, spellcheck: false, onchange: () => set(input.value) });
+  const input = el("input", { value, ariaLabel: label, spellcheck: false, oninput: () => set(input.value) });
   if (offered.length === 0) return input;
   const list = el("datalist", { id: `offered-${label}` }, ...offered.map((each) => el("option", { value: each })));
   input.setAttribute("list", list.id);
@@ -58,10 +69,14 @@ export function menu(label: string, choices: readonly string[], choose: (index: 
 
 function numberInput(value: number, label: string, set: (value: number) => void): HTMLElement {
   const input = el("input", { type: "number", step: "any", defaultValue: String(rounded(value)), ariaLabel: label });
-  input.onchange = (): void => {
-    if (Number.isFinite(input.valueAsNumber)) set(input.valueAsNumber);
-    else input.value = input.defaultValue;
-    input.defaultValue = input.value;
+  let before = value;
+  input.onfocus = (): void => {
+    if (input.valueAsNumber !== rounded(before) && input.value !== "") before = input.valueAsNumber;
+  };
+  // Text that is no finite number counts as the number from before the typing.
+  input.oninput = (): void => set(Number.isFinite(input.valueAsNumber) ? input.valueAsNumber : before);
+  input.onblur = (): void => {
+    if (!Number.isFinite(input.valueAsNumber)) input.value = String(rounded(before));
   };
   return input;
 }
@@ -139,6 +154,6 @@ export function fieldsFor(
   return Object.entries(record).flatMap(([key, value]) => {
     if (key === "trees" || key === "plants") return itemsFor(key, value, [...path, key], set);
     const input = inputFor(key, value, [...path, key], (at, typed) => set(at, typed, true), destinations);
-    return el("div", { className: "field" }, el("span", {}, labelOf(key)), input);
+    return fieldRow("field", [...path, key], el("span", {}, labelOf(key)), input);
   });
 }

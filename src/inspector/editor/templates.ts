@@ -1,6 +1,6 @@
-import type { EditableSpace, PlaceKind } from "../protocol/wire/inspector.ts";
-import type { Features, Properties } from "../space/map.ts";
-import { namesIn } from "../space/zones/settings.ts";
+import type { EditableSpace, PlaceKind } from "../../protocol/wire/inspector.ts";
+import type { Features, Properties } from "../../space/map.ts";
+import { namesIn } from "../../space/zones/settings.ts";
 
 const plant = { count: 30, minHeight: 3, maxHeight: 6 };
 
@@ -32,10 +32,9 @@ export function templatesOf(
   const access = { Capacity: { capacity: 10 }, ...(guards[0] && { Guard: { guard: guards[0] } }) };
   if (kind === "door") return { "Opens on request": { onRequest: true }, ...access };
   const [instanceName = "", ...marker] = destinations.find((to) => to.includes("#"))?.split("#") ?? [];
-  const message = { messageRegionProperties: "message" };
   return {
-    "Message on entering": { onEnter: "enterMessage", ...message, message: "Welcome!" },
-    "Message on leaving": { onLeave: "leaveMessage", ...message, message: "Farewell!" },
+    "Message on entering": { onEnter: "enterMessage", enterMessage: "Welcome!" },
+    "Message on leaving": { onLeave: "leaveMessage", leaveMessage: "Farewell!" },
     "Instance entry": { onEnter: "instanceEntry", instanceName, locMarker: marker.join("#") },
     ...access,
     ...Object.fromEntries(features.map((name) => [`The game's ${name}`, { [name]: "" }])),

@@ -1,8 +1,18 @@
-import type { EditableSpace, MapPlace } from "../protocol/wire/inspector.ts";
-import type { Features, Properties, Property } from "../space/map.ts";
-import { button, type Child, el, group, note, swatch } from "./dom.ts";
-import { fieldsFor, itemsFor, labelOf, menu, removeButton, type Setter, textInput } from "./fields.ts";
-import { PLACE_COLORS } from "./palette.ts";
+import type { EditableSpace, MapPlace } from "../../protocol/wire/inspector.ts";
+import type { Features, Properties, Property } from "../../space/map.ts";
+import { button, type Child, el, group, note, swatch } from "../dom.ts";
+import { PLACE_COLORS } from "../palette.ts";
+import {
+  fieldRow,
+  fieldsFor,
+  itemsFor,
+  labelOf,
+  menu,
+  pathOf,
+  removeButton,
+  type Setter,
+  textInput,
+} from "./fields.ts";
 import { FEATURES, templatesOf, withTemplate } from "./templates.ts";
 
 /** What the form needs of the editor. */
@@ -13,10 +23,13 @@ export interface Subject {
   readonly remove: () => void;
 }
 
-/** Parses text as JSON if it is valid JSON, and otherwise keeps it as a string. */
+/** Parses text as JSON. Text that is no JSON stays a string, and so does a number that would not survive, like 1e999. */
 function parse(text: string): Property {
   try {
-    return JSON.parse(text);
+    return JSON.parse(text, (_, value) => {
+      if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) throw new RangeError(text);
+      return value;
+    });
   } catch {
     return text;
   }
@@ -53,21 +66,26 @@ function featuresForm(features: Features, set: Setter): HTMLElement {
   );
 }
 
-function propertiesForm({ place, set }: Subject, { names }: EditableSpace): HTMLElement {
+function propertiesForm({ place, set }: Subject, names: EditableSpace["names"]): HTMLElement {
   const now = (): Properties => {
     const { value } = place();
     return ("properties" in value && value.properties) || {};
   };
   const rows = Object.entries(now()).map(([first, value]) => {
-    let name = first;
+    let [name, before] = [first, first];
     const rename = (wanted: string): void => {
       const old = name;
-      if (wanted === "" || Object.hasOwn(now(), wanted)) Object.assign(nameInput, { value: name });
-      else name = wanted;
+      // A name that is empty or taken counts as the name from before the typing.
+      name = wanted === "" || (wanted !== old && Object.hasOwn(now(), wanted)) ? before : wanted;
+      row.dataset.path = pathOf(["properties", name]);
       const entries = Object.entries(now()).map(([key, each]) => [key === old ? name : key, each]);
       if (name !== old) set(["properties"], Object.fromEntries(entries), true);
     };
     const nameInput = textInput(name, "Property", rename);
+    nameInput.onblur = (): void => {
+      before = name;
+      Object.assign(nameInput, { value: name, title: name });
+    };
     const offered = /^on(enter|leave)$/i.test(name) ? names.triggers : /^guard$/i.test(name) ? names.guards : [];
     const valueInput = textInput(
       print(value),
@@ -76,13 +94,14 @@ function propertiesForm({ place, set }: Subject, { names }: EditableSpace): HTML
       offered,
     );
     Object.assign(nameInput, { title: name });
-    return el(
-      "div",
-      { className: "property" },
+    const row = fieldRow(
+      "property",
+      ["properties", name],
       nameInput,
       valueInput,
       removeButton(name, () => set(["properties", name], undefined)),
     );
+    return row;
   });
   const add = (): void => {
     let number = 1;
@@ -103,7 +122,7 @@ function propertiesForm({ place, set }: Subject, { names }: EditableSpace): HTML
 }
 
 /** The fields of one place. */
-export function formOf(subject: Subject, editable: EditableSpace): HTMLElement {
+export function formOf(subject: Subject, names: EditableSpace["names"]): HTMLElement {
   const { kind, value } = subject.place();
   const none = { features: undefined, properties: undefined, shape: undefined };
   const { features, properties: _properties, shape: _shape, ...plain } = { ...none, ...value };
@@ -113,9 +132,9 @@ export function formOf(subject: Subject, editable: EditableSpace): HTMLElement {
     "div",
     { className: "form" },
     el("div", { className: "line" }, swatch(PLACE_COLORS[kind]), title, button("Delete", subject.remove)),
-    ...fieldsFor(fields, [], subject.set, editable.names.destinations),
+    ...fieldsFor(fields, [], subject.set, names.destinations),
     features ? featuresForm(features, subject.set) : null,
-    kind !== "boundary" && propertiesForm(subject, editable),
+    kind !== "boundary" && propertiesForm(subject, names),
   );
 }
 
