@@ -7,6 +7,9 @@ const setup = defineSetup(game, {
 });
 
 const hero = setup.entity("hero", {
+  login: (me, guest) => {
+    if (guest.hasChosenName) me.state.name = guest.name;
+  },
   actions: {
     take: (me) => {
       const coin = me.nearest("coin", 2);

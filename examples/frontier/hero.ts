@@ -34,6 +34,9 @@ function updateStats({ state }: Self<"hero">): void {
 }
 
 export const hero = setup.entity("hero", {
+  login: (me, guest) => {
+    if (guest.hasChosenName) me.state.name = guest.name;
+  },
   spacing: 1.5,
   start: (me) => me.after(1, "rest"),
   tick: updateStats,

@@ -8,6 +8,9 @@ const EARSHOT_METRES = 1.5 * ROOM_METRES;
 const roomAt = (metres: number): number => Math.floor(metres / ROOM_METRES);
 
 export const explorer = setup.entity("explorer", {
+  login: (me, guest) => {
+    if (guest.hasChosenName) me.state.name = guest.name;
+  },
   actions: {
     step: (me, { direction }) => {
       const room = me.room!;

@@ -37,6 +37,12 @@ const setup = defineSetup(game, {
   },
 });
 
+const visitor = setup.entity("visitor", {
+  login: (me, guest) => {
+    if (guest.hasChosenName) me.state.name = guest.name;
+  },
+});
+
 // Villagers stroll across the borders of regions all day, and nothing here needs to know.
 const villager = setup.entity("villager", {
   start: (me) => me.after(me.random() * 3, "stroll"),
@@ -59,7 +65,7 @@ const villager = setup.entity("villager", {
 });
 
 export default setup.world({
-  entities: [villager],
+  entities: [visitor, villager],
   join: (guest, enter) => enter("visitor", { at: "town#start", state: { name: guest.name } }),
   populate: {
     town: (town) => {

@@ -37,6 +37,8 @@ export const CLIENT_TIMES = {
   /** A client that has heard nothing for this long sends a ping. */
   pingMs: 3000,
   retryMs: 250,
+  /** A client says that the server has stalled when a command or a ping has had no answer for this long. */
+  stallMs: 2000,
 } as const;
 
 /** Every bound on a size or a queue. `docs/limits.md` gives the policy and the counter of each. */

@@ -3,8 +3,8 @@ import type { Character } from "../game/characters.ts";
 import type { Game } from "../game/game.ts";
 import type { Profile } from "../game/profiles.ts";
 import { alignedName, alignSchema } from "../protocol/wire/alignment.ts";
-import type { ActionRefusal, ControlMessage } from "../protocol/wire/constants.ts";
-import { describeGame, type Schema, type Welcome } from "../protocol/wire/welcome.ts";
+import type { ControlMessage } from "../protocol/wire/constants.ts";
+import { describeGame, type Named, type Schema, type Welcome } from "../protocol/wire/welcome.ts";
 import { checkCompatible } from "../schema/compatibility.ts";
 import { fieldsOfVariant, type Plain } from "../schema/field.ts";
 import type { Movement, Recipe } from "../space/movement/movement.ts";
@@ -22,7 +22,7 @@ import { Profiles } from "./profiles.ts";
 import { PendingRequests } from "./requests.ts";
 import { fetchScene } from "./scene.ts";
 import { StepCheck } from "./step-check.ts";
-import type { Client, CloseReason, ConnectOptions, Status, Transport } from "./types.ts";
+import type { ActionRefusal, Client, CloseReason, ConnectOptions, Status, Transport } from "./types.ts";
 import { Datagrams } from "./udp/datagrams.ts";
 import { Versions } from "./versions.ts";
 import { type ClientEntity, View } from "./view.ts";
@@ -71,6 +71,7 @@ function objectionTo(adopt: () => unknown): CloseReason | null {
 /** `Client`, without the game's types. */
 export class LiveClient extends Knowledge {
   status: Status = "reconnecting";
+  stalled = false;
   readonly stats = { bytesReceived: 0, framesReceived: 0, roundTripMs: 0, delayMs: 0, correctionMetres: 0 };
   readonly #platform: Platform;
   readonly #traveller: Traveller;
@@ -78,6 +79,7 @@ export class LiveClient extends Knowledge {
   readonly #requests = new PendingRequests();
   readonly #stops: ((() => void) | undefined)[];
   readonly #statuses = new Listeners<[Status, CloseReason?]>();
+  readonly #stalls = new Listeners<[boolean]>();
   readonly #frames = new Listeners<[number]>();
   readonly #worlds = new Listeners<[string]>();
   readonly #failedDoors = new Listeners<[string, CloseReason]>();
@@ -136,6 +138,7 @@ export class LiveClient extends Knowledge {
     this.#homeUrl = this.url;
     const stopPolling = platform.every(POLL_MS, () => {
       this.#traveller.poll();
+      this.#checkStall();
       this.#requests.fail("timed_out", platform.now());
       if (this.stats.framesReceived > 0) this.releaseEarlyEvents();
       this.#flush();
@@ -165,6 +168,10 @@ export class LiveClient extends Knowledge {
 
   get time(): number {
     return this.#pilot.clock.serverMs(this.#platform.now()) / 1000;
+  }
+
+  fieldsOf(type: string): Named {
+    return this.#decoders.schema.types.find(({ name }) => name === type)?.fields ?? [];
   }
 
   profile(id: string | null): Profile | null {
@@ -209,6 +216,10 @@ export class LiveClient extends Knowledge {
 
   onMapChange(listener: () => void): () => void {
     return this.#versions.mapChanges.add(listener);
+  }
+
+  onStall(listener: (stalled: boolean) => void): () => void {
+    return this.#stalls.add(listener);
   }
 
   onStatus(listener: (status: Status, reason?: CloseReason) => void): () => void {
@@ -342,7 +353,10 @@ export class LiveClient extends Knowledge {
     if (mismatched) this.#stopPredicting(mismatched);
     if (barrier) this.#pilot.collider.addBarrier(barrier);
     if (udp !== undefined) this.#datagrams?.answer(udp);
-    if (refused) this.#refusals.call(refused);
+    if (refused) {
+      const { action, retrySeconds, number } = refused;
+      this.#refusals.call({ action, retrySeconds, payload: this.#pilot.commands.payloadOf(number) });
+    }
     if (profiles) this.#profiles.take(profiles);
     if (door) void this.#traveller.goThrough(door);
   }
@@ -378,10 +392,18 @@ export class LiveClient extends Knowledge {
     this.#flush();
   }
 
+  #checkStall(): void {
+    const stalled = this.status === "connected" && this.#traveller.connection.isStalled;
+    if (stalled === this.stalled) return;
+    this.stalled = stalled;
+    this.#stalls.call(stalled);
+  }
+
   #setStatus(status: Status, reason?: CloseReason): void {
     if (status !== "connected") this.#datagrams?.close();
     if (status === this.status) return;
     this.status = status;
+    this.#checkStall();
     this.#statuses.call(status, reason);
   }
 }

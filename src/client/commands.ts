@@ -30,6 +30,8 @@ export class Commands {
   /** The first has the number `#confirmed + 1`. */
   #queue: Queued[] = [];
   #confirmed = 0;
+  /** The last actions that were confirmed, since a refusal may arrive after the confirmation. */
+  readonly #recentActions: Queued[] = [];
   /** The inputs that have been sent, from the last one that the latest sure pose includes. */
   #sentInputs: Queued[] = [];
   /** The presses that have been sent, and that the latest sure pose does not include. */
@@ -83,6 +85,11 @@ export class Commands {
     if (this.#queue.length > CLIENT_LIMITS.commandsInFlight) this.#sortUnsent();
   }
 
+  /** The payload of a recent action, by its number. */
+  payloadOf(number: number): Plain | undefined {
+    return [...this.#recentActions, ...this.#queue].findLast((command) => command.number === number)?.value;
+  }
+
   /** The buttons that the server will find newly pressed after one tick, up to and including another. */
   pressesIn(after: number, last: number): string[] {
     return this.#sentPresses.flatMap(({ tick, button }) => (tick > after && tick <= last ? button! : []));
@@ -112,6 +119,8 @@ export class Commands {
     if (count <= 0) return undefined;
     const done = this.#queue.splice(0, count);
     const last = count <= this.#sent ? done.at(-1) : undefined;
+    this.#recentActions.push(...done.filter(({ value }) => value));
+    this.#recentActions.splice(0, this.#recentActions.length - CLIENT_LIMITS.commandsInFlight);
     this.#confirmed += count;
     this.#sent = Math.max(0, this.#sent - count);
     return last;

@@ -8,12 +8,12 @@ import type { Client, ConnectOptions } from "./types.ts";
 export type { Character } from "../game/characters.ts";
 export type { Environment, Notice, Scenery } from "../game/environment.ts";
 export type { Profile } from "../game/profiles.ts";
-export type { ActionRefusal } from "../protocol/wire/constants.ts";
 export type { RegionDetails } from "../protocol/wire/news.ts";
 export type { Scene } from "../space/scene.ts";
 export { ConnectError } from "./client.ts";
 export { RequestError } from "./requests.ts";
 export type {
+  ActionRefusal,
   BiomeDetails,
   BoundaryDetails,
   Client,

@@ -19,10 +19,10 @@ import type { ClientRequests } from "../game/requests.ts";
 import type { EventSender, ServiceEventName, ServiceEventPayload } from "../game/watching.ts";
 import type { Attitude } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
-import type { ActionRefusal, CloseName, Hello } from "../protocol/wire/constants.ts";
+import type { CloseName, Hello } from "../protocol/wire/constants.ts";
 import type { SpaceDetails } from "../protocol/wire/list-entries.ts";
 import type { RegionDetails } from "../protocol/wire/news.ts";
-import type { TypeDescription } from "../protocol/wire/welcome.ts";
+import type { Named, TypeDescription } from "../protocol/wire/welcome.ts";
 import type { Values, Visibility } from "../schema/field.ts";
 import type { Boundary } from "../space/boundaries/boundary.ts";
 import type { WallSight } from "../space/boundaries/visibility.ts";
@@ -101,7 +101,23 @@ interface WatchedMap<G extends Game> extends ReadonlyMap<string, Watched<G>> {
   get(id: string): Watched<G> | undefined;
 }
 
-type ActionName<G extends Game> = { [K in PlayerName<G>]: keyof G["entities"][K]["actions"] & string }[PlayerName<G>];
+/** An action came too often, and was not applied. */
+export interface ActionRefusal<Name extends string = string, Payload = Readonly<Record<string, unknown>>> {
+  readonly action: Name;
+  /** How long after it the next one would have been taken. */
+  readonly retrySeconds: number;
+  /** What was sent, so that it can be sent again. Undefined if hundreds of later actions have been confirmed since. */
+  readonly payload?: Payload;
+}
+
+type RefusalOf<G extends Game> = {
+  [K in PlayerName<G>]: {
+    [Name in keyof G["entities"][K]["actions"] & string]: ActionRefusal<
+      Name,
+      Loose<G, Values<G["entities"][K]["actions"][Name]>>
+    >;
+  }[keyof G["entities"][K]["actions"] & string];
+}[PlayerName<G>];
 type Chosen<G extends Game, K> = Entity<G, K extends TypeName<G> ? K : TypeName<G>>;
 /** The state fields that a client can receive. Those of its own entity include the private ones. */
 type FieldName<G extends Game, K> =
@@ -175,7 +191,10 @@ export interface ConnectOptions {
   readonly avatar?: string;
   /** Where a guest's key is kept: unless it is given, a page keeps one in `localStorage` for each tab that is open at once. */
   readonly storage?: { getItem(key: string): string | null; setItem(key: string, value: string): void };
-  /** How long to try to get a broken connection back, or to get into a busy server: 60 s unless given, and 0 for not at all. */
+  /**
+   * How long to try to get a broken connection back, or to get into a busy server. 0 is not at all. Unless it is given,
+   * a page never gives up a broken connection, and every other limit is 60 s.
+   */
   readonly reconnectSeconds?: number;
   /** With "udp", poses and commands also go by datagrams, for as long as those get through. "tcp" unless given. */
   readonly transport?: Transport;
@@ -208,6 +227,8 @@ export interface Client<G extends Game = Game> {
   /** Those of the space that apply to the player. */
   readonly boundaries: readonly BoundaryDetails[];
   readonly status: Status;
+  /** Whether the status is "connected", but the server has owed an answer for two seconds. */
+  readonly stalled: boolean;
   /** Whether the server runs another version of the game than the page began with. The page can play on, or offer a reload. */
   readonly updateAvailable: boolean;
   /** The server's clock at this moment, in seconds since 1970, as `me.time` is in a handler. */
@@ -244,6 +265,8 @@ export interface Client<G extends Game = Game> {
   ): () => void;
   /** Fetches what there is to draw of the player's space, or of another that the player may enter. */
   scene(space?: string): Promise<Scene>;
+  /** The name and type of each field that a type's entities show, for a client that was given no game. */
+  fieldsOf(type: string): Named;
   /** A player's name and avatar, or null until the directory has answered. */
   profile(id: string | null): Profile | null;
   /** For each answer or change. From now on the client asks about every player that it meets. */
@@ -275,13 +298,15 @@ export interface Client<G extends Game = Game> {
   /** For each message of a message trigger. */
   onNotice(listener: (notice: Notice) => void): () => void;
   /** For each action that came more often than its rate allows. */
-  onRefusal(listener: (refusal: ActionRefusal<ActionName<G>>) => void): () => void;
+  onRefusal(listener: (refusal: RefusalOf<G>) => void): () => void;
   /** Once, if the client's code for a type's custom movement proves to differ from the server's. It then stops predicting. */
   onMovementMismatch(listener: (type: TypeName<G>) => void): () => void;
   /** Now if `updateAvailable` is true, and after each deploy that leaves it true. */
   onUpdateAvailable(listener: () => void): () => void;
   /** When the map of the player's space has changed since the player last saw it. Fetch `scene()` again. */
   onMapChange(listener: () => void): () => void;
+  /** When `stalled` changes. */
+  onStall(listener: (stalled: boolean) => void): () => void;
   onStatus(listener: (status: Status, reason?: CloseReason) => void): () => void;
   /** After each frame from the server. While it listens, the server sends those that the client could have foreseen too. */
   onFrame(listener: (tick: number) => void): () => void;

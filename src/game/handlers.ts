@@ -196,6 +196,8 @@ export interface Me<S extends Scope, K extends string> extends BaseMe<S, K>, Wat
   travelBack(): boolean;
   /** Goes through a door that this player is standing in. Returns false if there is no such door. */
   useDoor(name?: string): boolean;
+  /** The name of the door that this player is standing in, or null. A door without a name gives "". */
+  readonly door: string | null;
 
   /**
    * Mounts another entity within the query radius. It takes effect a few ticks later, and from then on the two move and
@@ -208,6 +210,8 @@ export interface Me<S extends Scope, K extends string> extends BaseMe<S, K>, Wat
   readonly vehicle: Id | null;
   /** The entities that are riding this entity. */
   readonly riders: readonly Id[];
+  /** The rider whose input moves this entity, or null. */
+  readonly driver: Id | null;
 
   /**
    * Sets the terrain's height at every sample in a shape, or at the sample nearest to a point. The edit is stored, and

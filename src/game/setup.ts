@@ -43,6 +43,8 @@ export interface User {
 export interface Guest extends User {
   /** The name that the client asked for, truncated to 24 characters, or a generated name. */
   readonly name: string;
+  /** False if `name` is generated. A `login` handler can then keep the name that the guest chose before. */
+  readonly hasChosenName: boolean;
 }
 
 export interface Credentials {

@@ -17,6 +17,7 @@ import type { Call } from "../shard/handlers/call.ts";
 import { checkZone } from "../space/options.ts";
 import { checkInstanceKey } from "../space/space.ts";
 import type { HeightFunction } from "../space/terrain/base-terrain.ts";
+import { instanceEntryOf } from "../space/zones/built-in.ts";
 import { planTerrainEdit } from "./editing/terrain.ts";
 import { planZoneEdit } from "./editing/zones.ts";
 import type { RegionEntity } from "./entity.ts";
@@ -30,7 +31,7 @@ import type { Region } from "./region.ts";
 import { startJourney } from "./relocation.ts";
 import { Senses } from "./senses.ts";
 import { planSpawnBy } from "./spawning/spawn.ts";
-import { openDoor } from "./travel/doors.ts";
+import { doorsUnder, openDoor } from "./travel/doors.ts";
 import { planStep } from "./travel/room-steps.ts";
 import { planRide } from "./vehicles/boarding.ts";
 import { dismount } from "./vehicles/dismounting.ts";
@@ -115,10 +116,10 @@ export class RegionMe extends Senses {
 
   useDoor(name?: string): boolean {
     const entity = this.#call.living("useDoor");
-    const here = this.#region.zoneSet.snapshot.watchedBy(entity.type).at(this.x, this.y);
-    const door = here.find(({ door, zone }) => door && zone.name === (name ?? zone.name));
-    if (door) this.#call.defer(() => openDoor(this.#region, entity, door));
-    return door !== undefined;
+    const area = doorsUnder(this.#region, entity).find(({ zone }) => zone.name === (name ?? zone.name));
+    if (area?.door) this.#call.defer(() => openDoor(this.#region, entity, area));
+    else if (area) this.travel(instanceEntryOf(area.zone));
+    return area !== undefined;
   }
 
   ride(on: unknown, options: RideOptions = {}): void {

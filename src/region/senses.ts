@@ -12,12 +12,13 @@ import { ShardMe } from "../shard/handlers/me.ts";
 import type { Zone } from "../space/map.ts";
 import { environmentAt } from "../space/zones/environment.ts";
 import type { RegionEntity } from "./entity.ts";
-import { isRiding } from "./mount-groups.ts";
+import { isRiding, ridersHere } from "./mount-groups.ts";
 import { seenTickOf } from "./queries/as-seen.ts";
 import { near, nearest } from "./queries/near.ts";
 import { pathTo } from "./queries/paths.ts";
 import { ray } from "./queries/rays.ts";
 import type { Region } from "./region.ts";
+import { doorsUnder } from "./travel/doors.ts";
 
 /** The part of a region's `me` that only reads: the entity's pose, its surroundings, and the queries. */
 export class Senses extends ShardMe {
@@ -97,6 +98,14 @@ export class Senses extends ShardMe {
 
   get riders(): Id[] {
     return [...this.#call.entity.where.riders];
+  }
+
+  get driver(): Id | null {
+    return ridersHere(this.#region, this.#call.entity).find(({ where }) => where.ride!.steer)?.id ?? null;
+  }
+
+  get door(): string | null {
+    return doorsUnder(this.#region, this.#call.entity).find(({ door }) => !door?.portal)?.zone.name ?? null;
   }
 
   /** For the message trigger. */

@@ -1,7 +1,9 @@
 import type { Box, Pose } from "../geometry/shapes.ts";
 import type { Wall } from "../geometry/walls.ts";
-import type { Art, Portal, SpaceMap, SphericalDoor, Zone } from "./map.ts";
+import type { Art, Door, Portal, SpaceMap, SphericalDoor, Zone } from "./map.ts";
 import { PORTAL_RADIUS } from "./portals/checks.ts";
+import { isInstanceEntry } from "./zones/built-in.ts";
+import { isOnRequest } from "./zones/settings.ts";
 
 /** The hosts that a world's viewer page may fetch from, besides its own server. */
 export interface Policy {
@@ -36,6 +38,8 @@ export interface Scene {
   readonly walls: readonly Wall[];
   /** The zones, without their properties, which are for server code and may be secret. */
   readonly zones: readonly Pick<Zone, "name" | "class" | "shape">[];
+  /** The doors, and the zones that have the trigger `instanceEntry`, without their destinations or properties. */
+  readonly doors: readonly (Pick<Door, "name" | "shape"> & { readonly onRequest: boolean })[];
   /** The spherical doors, without their destinations or properties. */
   readonly sphericalDoors: readonly Pick<SphericalDoor, "name" | "center" | "radius">[];
   readonly portals: readonly Opening[];
@@ -57,6 +61,10 @@ export function sceneOf(space: string, map: SpaceMap, portals: readonly Portal[]
     hasRooms: map.rooms !== undefined,
     walls: map.walls,
     zones: map.zones.map((zone) => ({ name: zone.name, class: zone.class, shape: zone.shape })),
+    doors: [
+      ...map.doors.map(({ name, shape, properties = {} }) => ({ name, shape, onRequest: isOnRequest(properties) })),
+      ...map.zones.filter(isInstanceEntry).map(({ name, shape }) => ({ name, shape, onRequest: false })),
+    ],
     sphericalDoors: (map.sphericalDoors ?? []).map(({ name, center, radius }) => ({ name, center, radius })),
     portals: portals.map(({ name, x, y, z, heading, radius = PORTAL_RADIUS, opening = null, door = false }) => {
       return { name, x, y, z, heading, radius, opening, door };

@@ -32,12 +32,16 @@ const CLICK_SLACK_PIXELS = 14;
 const STICK_SLACK_PIXELS = 6;
 /** The virtual stick is quantized to this many steps, or a trembling thumb would send a new input every tick. */
 const STICK_STEPS = 8;
+/** Two fingers that go down within this time are a pinch, even if the first has already moved. */
+const PINCH_MS = 250;
 
 type Flight = Record<"forward" | "yaw" | "pitch" | "roll", number>;
 
 interface Handlers {
   /** Whether the player is flying. E then rolls the ship, and F is the use key. */
   flies(): boolean;
+  /** Whether the camera can be turned. */
+  turns(): boolean;
   /** Called as soon as the direction changes, because a hidden tab draws no frames and its player must still stop. */
   steer(): void;
   zoom(factor: number): void;
@@ -53,16 +57,22 @@ export const isTyping = ({ target }: Event): boolean => target instanceof HTMLIn
 
 /**
  * Reads the keyboard, the mouse wheel, the on-screen buttons, and a virtual stick that appears wherever a finger or the
- * mouse goes down. The right mouse button or a second finger turns the camera.
+ * mouse goes down. The right mouse button turns the camera, and so does a second finger while the first one walks.
+ * Any other two fingers pinch.
  */
 export class Controls {
   readonly #held = new Set<string>();
   /** Where each pointer went down, by pointer id, until it is dragged. */
   readonly #presses = new Map<number, Point>();
-  #stick: { pointer: number; fromX: number; fromY: number; x: number; y: number } | null = null;
-  #grip: { pointer: number; x: number; y: number } | null = null;
+  /** Where each pointer that is down is now, by pointer id. */
+  readonly #pointers = new Map<number, Point>();
+  #stick: { pointer: number; sinceMs: number; fromX: number; fromY: number; x: number; y: number } | null = null;
+  /** The pointer that turns the camera. */
+  #grip: number | null = null;
+  /** True from the start of a pinch until every finger has lifted. */
+  #isPinching = false;
 
-  constructor(surface: HTMLElement, { flies, steer, zoom, turn, use, drop, click }: Handlers) {
+  constructor(surface: HTMLElement, { flies, turns, steer, zoom, turn, use, drop, click }: Handlers) {
     const on = <K extends keyof WindowEventMap>(type: K, handle: (event: WindowEventMap[K]) => void): void =>
       addEventListener(type, (event) => {
         handle(event);
@@ -88,39 +98,58 @@ export class Controls {
     on("keyup", (event) => this.#held.delete(event.code));
     on("blur", () => {
       this.#held.clear();
+      this.#pointers.clear();
       this.#grip = null;
+      this.#isPinching = false;
       this.#release();
     });
     on("pointerdown", (event) => {
-      if (event.target instanceof HTMLElement && event.target.closest("button, input, #description")) return;
-      if (event.button === 0) this.#presses.set(event.pointerId, { x: event.clientX, y: event.clientY });
-      if (this.#stick || event.button === 2) {
-        this.#grip = { pointer: event.pointerId, x: event.clientX, y: event.clientY };
+      // Capturing the pointer would take the click away from a link or a button.
+      if (event.target !== surface) return;
+      const { pointerId: pointer, clientX: x, clientY: y, button, timeStamp } = event;
+      const stick = this.#stick;
+      this.#pointers.set(pointer, { x, y });
+      if (this.#isPinching) return;
+      if (button === 0) this.#presses.set(pointer, { x, y });
+      if (stick) {
+        const isSteering = timeStamp - stick.sinceMs > PINCH_MS && (flies() || stick.x !== 0 || stick.y !== 0);
+        if (isSteering) this.#grip = pointer;
+        else this.#startPinch();
+      } else if (button === 2) this.#grip = pointer;
+      else if (button === 0) {
+        surface.setPointerCapture(pointer);
+        this.#stick = { pointer, sinceMs: timeStamp, fromX: x, fromY: y, x: 0, y: 0 };
+        Object.assign(element("stick").style, { left: `${x}px`, top: `${y}px` });
+        element("stick").hidden = false;
+        this.#drag(event);
       }
-      if (this.#stick || event.button !== 0) return;
-      surface.setPointerCapture(event.pointerId);
-      this.#stick = { pointer: event.pointerId, fromX: event.clientX, fromY: event.clientY, x: 0, y: 0 };
-      Object.assign(element("stick").style, { left: `${event.clientX}px`, top: `${event.clientY}px` });
-      element("stick").hidden = false;
-      this.#drag(event);
     });
     on("pointermove", (event) => {
+      const { pointerId: pointer, clientX: x, clientY: y } = event;
+      const last = this.#pointers.get(pointer);
+      if (!last) return;
+      this.#pointers.set(pointer, { x, y });
       this.#drag(event);
-      const press = this.#presses.get(event.pointerId);
-      if (press && Math.hypot(event.clientX - press.x, event.clientY - press.y) > CLICK_SLACK_PIXELS) {
-        this.#presses.delete(event.pointerId);
+      const press = this.#presses.get(pointer);
+      if (press && Math.hypot(x - press.x, y - press.y) > CLICK_SLACK_PIXELS) {
+        this.#presses.delete(pointer);
+        // The second finger is neither a tap nor able to turn the camera.
+        if (pointer === this.#grip && !turns()) this.#startPinch();
       }
-      if (event.pointerId !== this.#grip?.pointer) return;
-      const { clientX: x, clientY: y } = event;
-      turn((this.#grip.x - x) * TURN_RADIANS_PER_PIXEL, (y - this.#grip.y) * TURN_RADIANS_PER_PIXEL);
-      Object.assign(this.#grip, { x, y });
+      const other = this.#isPinching ? [...this.#pointers].find(([id]) => id !== pointer)?.[1] : undefined;
+      const spread = (from: Point, to: Point): number => Math.max(1, Math.hypot(to.x - from.x, to.y - from.y));
+      if (other) zoom(spread({ x, y }, other) / spread(last, other));
+      // In a pinch, the camera follows the point between the fingers.
+      const radiansPerPixel = TURN_RADIANS_PER_PIXEL / (other ? 2 : 1);
+      if (other || pointer === this.#grip) turn((last.x - x) * radiansPerPixel, (y - last.y) * radiansPerPixel);
     });
     for (const type of ["pointerup", "pointercancel"] as const) {
-      on(type, (event) => {
-        if (this.#presses.delete(event.pointerId) && type === "pointerup")
-          click({ x: event.clientX, y: event.clientY });
-        if (event.pointerId === this.#stick?.pointer) this.#release();
-        if (event.pointerId === this.#grip?.pointer) this.#grip = null;
+      on(type, ({ pointerId: pointer, clientX: x, clientY: y }) => {
+        if (this.#presses.delete(pointer) && type === "pointerup") click({ x, y });
+        if (pointer === this.#stick?.pointer) this.#release();
+        if (pointer === this.#grip) this.#grip = null;
+        this.#pointers.delete(pointer);
+        this.#isPinching &&= this.#pointers.size > 0;
       });
     }
     surface.addEventListener(
@@ -159,6 +188,13 @@ export class Controls {
   /** How fast the keys are turning the camera to the left, in radians per second. */
   turning(): number {
     return [...this.#held].reduce((sum, code) => sum + (TURN_KEYS[code] ?? 0), 0) * TURN_RADIANS_PER_SECOND;
+  }
+
+  #startPinch(): void {
+    this.#isPinching = true;
+    this.#grip = null;
+    this.#presses.clear();
+    this.#release();
   }
 
   #drag(event: PointerEvent): void {

@@ -1,14 +1,20 @@
 import { isSameWorld, pageUrl } from "../base/urls.ts";
 import { viewerCookie } from "../base/viewer-cookie.ts";
-import { type Client, type ConnectOptions, connect } from "../client/index.ts";
+import { type Client, type CloseReason, ConnectError, type ConnectOptions, connect } from "../client/index.ts";
 import type { Policy } from "../space/scene.ts";
 import { fetchJson } from "./fetch-json.ts";
 import { toast } from "./hud/toasts.ts";
+import { keepTrying } from "./retry.ts";
 
 /** The URL of the world that served this page. */
 const HOME = pageUrl(location.href);
 
 const TOKEN = takeToken();
+
+export const IS_GUEST = TOKEN === undefined;
+
+/** After these, a later login may well succeed. */
+const TEMPORARY: readonly CloseReason["code"][] = ["unreachable", "restarting", "busy", "full", "login_timeout"];
 
 /** Moves `?token=` from the address bar and the history into session storage, which survives a reload. */
 function takeToken(): string | undefined {
@@ -42,8 +48,11 @@ export function rememberWorld(world: string | null): void {
   history.replaceState({ world }, "", location.pathname + location.search);
 }
 
-/** Joins the world that the tab was in before a reload, if that is possible, and otherwise the page's own. */
-export async function join(): Promise<Client> {
+/**
+ * Joins the world that the tab was in before a reload, if that is possible, and otherwise the page's own. `retrying` is
+ * called after each failure that may pass.
+ */
+export async function join(retrying: (error: ConnectError) => void): Promise<Client> {
   const query = new URLSearchParams(location.search);
   const [name, avatar] = ["name", "avatar"].map((key) => query.get(key) ?? undefined);
   const secure = location.protocol === "https:" ? "; Secure" : "";
@@ -66,7 +75,12 @@ export async function join(): Promise<Client> {
   const last: unknown = history.state?.world;
   const wasAway = typeof last === "string" && last !== HOME && !location.hash;
   const resumed = wasAway ? await connect(last, options).catch(() => null) : null;
-  const client: Client = resumed ?? (await connect(location.href, { ...options, token: TOKEN }));
+  const failed = (error: unknown): void => {
+    if (!(error instanceof ConnectError && TEMPORARY.includes(error.code))) throw error;
+    retrying(error);
+  };
+  const client: Client =
+    resumed ?? (await keepTrying(() => connect(location.href, { ...options, token: TOKEN }), { failed }));
   if (wasAway && !resumed) toast(`Cannot go back to ${nameOf(last)}`);
   rememberWorld(client.url);
   client.onWorld((url) => {

@@ -5,17 +5,22 @@ import { Controls } from "./controls.ts";
 import { usageOf } from "./conventions/conventions.ts";
 import { listenForSteps, onlySteps } from "./conventions/steps.ts";
 import { ActionBar } from "./hud/action-bar.ts";
+import { ActionForm } from "./hud/action-form.ts";
 import { Banner } from "./hud/banner.ts";
 import { BiomeMap } from "./hud/biome-map.ts";
 import { ChatInput } from "./hud/chat-input.ts";
+import { DoorHint } from "./hud/door-hint.ts";
 import { HealthBar } from "./hud/health-bar.ts";
-import { element, Hud } from "./hud/hud.ts";
+import { element, showPlace } from "./hud/hud.ts";
 import { Labels } from "./hud/labels.ts";
+import { offerNames } from "./hud/name-form.ts";
 import { RoomPanel } from "./hud/room-panel.ts";
 import { StatsPanel } from "./hud/stats-panel.ts";
+import { StatusPanel, tryingAgain } from "./hud/status-panel.ts";
 import { showToasts } from "./hud/toasts.ts";
-import { join, rememberWorld, worldLabel } from "./join.ts";
+import { IS_GUEST, join, rememberWorld, worldLabel } from "./join.ts";
 import { followReloads } from "./reloads.ts";
+import { keepTrying } from "./retry.ts";
 import { Figures } from "./scene/entities/figures.ts";
 import { FlatRenderer } from "./scene/flat/flat-renderer.ts";
 import { FlightRenderer } from "./scene/flight/flight-renderer.ts";
@@ -36,11 +41,42 @@ declare global {
 const LONGEST_FRAME_SECONDS = 0.25;
 const FADE_PER_SECOND = 2.5;
 
-async function start(hud: Hud): Promise<void> {
+const NO_WEBGL =
+  "This page needs WebGL 2 to draw the world, and the browser does not offer it. " +
+  "Turn on hardware acceleration in the browser's settings, or try another browser.";
+
+function createStage(canvas: HTMLCanvasElement, status: StatusPanel): Stage | null {
+  canvas.addEventListener("webglcontextlost", () =>
+    status.set("graphics", { text: "The browser has stopped drawing. Waiting for it…", offersReload: true }),
+  );
+  canvas.addEventListener("webglcontextrestored", () => status.set("graphics", null));
+  try {
+    return new Stage(canvas);
+  } catch {
+    // three.js has written the details to the console.
+    status.set("graphics", { text: NO_WEBGL, isFinal: true });
+    return null;
+  }
+}
+
+function reportConnection(client: Client, status: StatusPanel): void {
+  status.set("connection", null);
+  client.onStall((stalled) => status.set("stall", stalled ? { text: "The server is not answering. Waiting…" } : null));
+  client.onStatus((state, reason) => {
+    // If another world is gone for good, a reload returns to the page's own.
+    const reconnecting = { text: "The connection is lost. Trying again…", offersReload: worldLabel(client) !== "" };
+    const closed = { text: `Disconnected: ${reason?.message}`, isFinal: true };
+    status.set("connection", { connected: null, reconnecting, closed }[state]);
+  });
+}
+
+async function start(status: StatusPanel): Promise<void> {
   const canvas = element("view") as HTMLCanvasElement;
-  const stage = new Stage(canvas);
-  const client = await join();
+  const stage = createStage(canvas, status);
+  if (!stage) return;
+  const client = await join((error) => status.set("connection", tryingAgain("Cannot join", error)));
   window.marchland = client;
+  reportConnection(client, status);
 
   const labels = new Labels(element("labels"), stage);
   const figures = new Figures(stage, client);
@@ -64,19 +100,29 @@ async function start(hud: Hud): Promise<void> {
   const drop = (): void => act("drop");
   const turn = (left: number, down: number): void => stage.rig.turn?.(left, down);
   const zoom = (factor: number): void => stage.rig.zoom(factor);
-  const actionBar = new ActionBar(client, stage);
-  const controls = new Controls(canvas, { flies, steer, use, drop, turn, zoom, click: (at) => actionBar.click(at) });
+  const turns = (): boolean => Boolean(stage.rig.turn);
+  const form = new ActionForm(client);
+  const actionBar = new ActionBar(client, stage, form);
+  offerNames(client, form, IS_GUEST);
+  const controls = new Controls(canvas, {
+    flies,
+    turns,
+    steer,
+    use,
+    drop,
+    turn,
+    zoom,
+    click: (at) => actionBar.click(at),
+  });
   addEventListener("contextmenu", (event) => stage.rig.turn && event.preventDefault());
 
-  let healthBar = new HealthBar();
+  const healthBar = new HealthBar(client);
+  const doorHint = new DoorHint(client);
   const lights = new Lights(stage);
   const sounds = new SoundPlayer(element("sounds"));
   const listen = (): void => sounds.play(client.url, client.environment.sounds);
   client.onEnvironment(listen);
-  client.onWorld(() => {
-    healthBar = new HealthBar();
-    listen();
-  });
+  client.onWorld(listen);
   showToasts(client);
   listenForSteps(client);
   const panels = [
@@ -102,26 +148,29 @@ async function start(hud: Hud): Promise<void> {
       renderer?.dispose();
       renderer = new Kind(stage, client, throttle);
     }
+    const entering = renderer;
+    entering.leave();
     stage.cut();
-    hud.setMapStatus("loading");
+    status.set("map", { text: "Loading the map…" });
+    const failed = (error: unknown): void => status.set("map", tryingAgain("Cannot load the map", error));
     try {
-      await renderer.enter(signal);
+      await keepTrying(() => entering.enter(signal), { signal, failed });
       loaded = true;
-      hud.setMapStatus("ready");
-    } catch (error) {
-      if (!signal.aborted) hud.setMapStatus({ failure: messageOf(error) });
+      status.set("map", null);
+    } catch {
+      // The player has left the space, or its map has changed.
     }
   };
   client.onSpace(enterSpace);
   client.onMapChange(enterSpace);
   void followReloads(client, enterSpace);
-  hud.setStatus(client.status);
-  client.onStatus((status, reason) => {
-    hud.setStatus(status, reason?.message);
-    if (reason?.code === "wrong_game" || reason?.code === "wrong_protocol") hud.offerReload();
-    if (status === "closed") sounds.play(client.url, []);
-    // Retry the map, which may have failed to load while the server was unreachable.
-    if (status === "connected" && !loaded) enterSpace();
+  client.onStatus((state) => {
+    if (state === "closed") {
+      sounds.play(client.url, []);
+      loading?.abort();
+    }
+    // A request that was made while the server was unreachable may never be answered.
+    if (state === "connected" && !loaded) enterSpace();
   });
 
   let lastLevel = 0;
@@ -144,8 +193,9 @@ async function start(hud: Hud): Promise<void> {
       renderer?.update(seconds, ease, labels);
     } catch (error) {
       // Another world's scene may be invalid. The player can still walk, and a reload returns to the page's own world.
-      hud.setMapStatus({ failure: messageOf(error) });
+      status.set("map", { text: `Cannot draw the map: ${messageOf(error)}`, isFinal: true });
       rememberWorld(null);
+      loading?.abort();
       renderer?.dispose();
       renderer = undefined;
     }
@@ -153,11 +203,12 @@ async function start(hud: Hud): Promise<void> {
     figures.update(seconds, labels);
     labels.finishFrame();
     for (const panel of panels) panel.update();
-    healthBar.update(client.me.state.health, seconds);
-    hud.showPlace(client, {
+    healthBar.update(seconds);
+    doorHint.update(renderer?.doors);
+    showPlace(client, {
       world: worldLabel(client),
       named: renderer?.regions?.named,
-      turns: Boolean(stage.rig.turn),
+      turns: turns(),
       riding: figures.riding,
       flies: flies(),
       steps: onlySteps(client),
@@ -166,5 +217,7 @@ async function start(hud: Hud): Promise<void> {
   });
 }
 
-const hud = new Hud();
-start(hud).catch((error: unknown) => hud.setStatus("failed", messageOf(error)));
+const status = new StatusPanel();
+start(status).catch((error: unknown) =>
+  status.set("connection", { text: `Cannot join: ${messageOf(error)}`, isFinal: true }),
+);

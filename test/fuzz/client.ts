@@ -109,7 +109,7 @@ export async function client(): Promise<Reader> {
   const control = JSON.stringify({
     udp: "v=0",
     profiles: [["hero.1.0", { name: "Ann", avatar: null }]],
-    refused: { action: "set", retrySeconds: 1 },
+    refused: { action: "set", retrySeconds: 1, number: 1 },
   });
   const start = Object.fromEntries(Object.entries(sample).slice(0, 2));
   const pose = written((out) => {

@@ -90,7 +90,7 @@ test("an action beyond its rate is refused to its caller, and neither a border n
   ann.onRefusal((refusal) => refusals.push(refusal));
   for (let count = 0; count < 5; count++) ann.spy.actions.shout();
   await run(ann, (me) => me.travel("moon"), 0.6);
-  expect(refusals).toEqual([1, 2].map(() => ({ action: "shout", retrySeconds: 2 })));
+  expect(refusals).toEqual([1, 2].map(() => ({ action: "shout", retrySeconds: 2, payload: {} })));
 
   ann = await join("ann");
   ann.spy.actions.shout();

@@ -36,3 +36,18 @@ test("a client that has never moved keeps a quiet connection, and leaves a dead 
   await meadow.sim.advance(13);
   expect([statuses, meadow.seen(ann.me.id, "login").length]).toEqual([["reconnecting: unreachable", "connected"], 1]);
 });
+
+test.each(["idle", "moving"])("a client that is %s says that the server has stalled, until it answers", async (how) => {
+  const meadow = new Meadow();
+  const { ann, line, statuses } = await connected(meadow);
+  const stalls: boolean[] = [];
+  ann.onStall((stalled) => stalls.push(stalled));
+  if (how === "moving") ann.me.move({ x: 0.1, y: 0 });
+  await meadow.sim.advance(20);
+  expect(stalls).toEqual([]);
+  line.stall(8000);
+  await meadow.sim.advance(how === "moving" ? 3.2 : 5.2);
+  expect(ann.stalled).toBe(true);
+  await meadow.sim.advance(8);
+  expect([stalls, statuses]).toEqual([[true, false], []]);
+});

@@ -65,6 +65,22 @@ test("a door that a player arrives on is disarmed until it steps off, even after
   expect(ann.space.name).toBe("land");
 });
 
+test("a player who logs in on a zone with instanceEntry is in a door, and can use it", async () => {
+  const properties = { onEnter: "instanceEntry", instanceName: "cellar", locMarker: "stairs" };
+  const yard = new Yard({
+    ...house(),
+    land: { zones: [{ name: "arch", shape: box(6, 12), properties }], markers: [{ name: "top", x: 9, y: 8 }] },
+  });
+  const first = await yard.connect();
+  expect((await first.scene()).doors).toEqual([{ name: "arch", shape: box(6, 12), onRequest: false }]);
+  expect(await yard.run(first, (me) => me.door)).toBeNull();
+  await yard.run(first, (me) => me.travel("land#top"));
+  await yard.logOut(first);
+  const ann = await yard.connect();
+  expect(await yard.run(ann, (me) => [me.space.name, me.door, me.useDoor()])).toEqual(["land", "arch", true]);
+  expect(await yard.run(ann, (me) => [me.space.name, me.door])).toEqual(["cellar", "up"]);
+});
+
 test("a door's guard is given the door, and a player whom it refuses stays", async () => {
   const yard = new Yard(house({ guard: "named" }), {
     guards: { named: (who, door) => door?.name === "down" && who.userId === "ann" },

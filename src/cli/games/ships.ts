@@ -3,6 +3,7 @@ import { defineGame, entity } from "../../game/game.ts";
 import { defineSetup, type World } from "../../game/setup.ts";
 import { t } from "../../schema/t.ts";
 import { fly } from "../../space/movement/fly.ts";
+import { takeChosenName } from "./guests.ts";
 
 const FULL_HEALTH = 100;
 const WRECKED_SECONDS = 1.5;
@@ -22,6 +23,7 @@ const game = defineGame({
 export function ships(space: string, map: string): World {
   const setup = defineSetup(game, { spaces: { [space]: { map } } });
   const ship = setup.entity("ship", {
+    login: takeChosenName,
     hurt: (me, { amount }) => {
       if (me.state.health === 0) return;
       me.state.health = Math.max(0, Math.fround(me.state.health - amount));

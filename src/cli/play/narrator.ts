@@ -35,6 +35,10 @@ export class Narrator {
       this.#lastAppearanceMs = performance.now();
     });
     client.onFrame(() => this.#reportComingsAndGoings());
+    client.onRefusal(({ action, retrySeconds }) =>
+      screen.tell(`Too fast: ${action} was not done. Try again in ${Math.ceil(retrySeconds)} s.`),
+    );
+    client.onStall((stalled) => stalled && screen.tell("The server is not answering. Waiting…"));
     client.onStatus((status) => {
       if (status === "reconnecting") screen.tell("The connection broke. Trying again…");
       if (status === "connected") screen.tell("Connected again.");

@@ -73,6 +73,8 @@ export class Connection {
   /** Since when an answer has been owed, if one is. */
   #waitingSinceMs = Infinity;
   #pingAtMs = Infinity;
+  /** When the first command since the last frame was sent. A gateway answers pings even if its worker is frozen. */
+  #commandSentMs = Infinity;
 
   constructor(
     urls: readonly string[],
@@ -97,12 +99,19 @@ export class Connection {
     return this.#allowance.left(this.#platform.now()) > 0;
   }
 
+  /** Whether a command or a ping has gone unanswered for long enough to tell the player. */
+  get isStalled(): boolean {
+    const askedMs = Math.min(this.#commandSentMs, this.#waitingSinceMs + CLIENT_TIMES.pingMs);
+    return this.#platform.now() - askedMs > CLIENT_TIMES.stallMs;
+  }
+
   ask(question: Question): void {
     this.#send(JSON.stringify(question));
   }
 
   send(bytes: Uint8Array): void {
     this.#waitingSinceMs = Math.min(this.#waitingSinceMs, this.#platform.now());
+    this.#commandSentMs = Math.min(this.#commandSentMs, this.#platform.now());
     this.#send(bytes);
   }
 
@@ -200,7 +209,7 @@ export class Connection {
     this.#pingAtMs = this.#platform.now() + CLIENT_TIMES.pingMs;
     try {
       if (typeof data !== "string") {
-        [this.#brokenAtMs, this.#failures] = [null, 0];
+        [this.#brokenAtMs, this.#failures, this.#commandSentMs] = [null, 0, Infinity];
         this.#route.settle();
         this.events.frame(data);
       } else if (this.#welcomed) this.events.control(JSON.parse(data));
@@ -254,7 +263,8 @@ export class Connection {
     this.#drop(GIVING_UP_ON_SOCKET);
     this.#brokenAtMs ??= now;
     this.#isWaitingItsTurn ||= reason.code === "busy" || reason.code === "restarting";
-    const hasTime = now - this.#brokenAtMs < (this.#options.reconnectSeconds ?? 60) * 1000;
+    const seconds = this.#options.reconnectSeconds ?? (this.#resume && this.#platform.isPage ? Infinity : 60);
+    const hasTime = now - this.#brokenAtMs < seconds * 1000;
     // A first connection tries each address once, so that a wrong one is an error and not a long silence. An address
     // that has said to wait is no wrong one.
     const patient = this.#resume

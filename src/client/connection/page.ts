@@ -8,6 +8,7 @@ export function inPage(platform: Platform): Platform {
   return {
     ...platform,
     every,
+    isPage: true,
     // A sandboxed page throws at the mere mention of its storage.
     guestKeys: guarded(() => guestKeysOfTab(sessionStorage, localStorage)),
     isThrottled: () => document.hidden,

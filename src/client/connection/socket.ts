@@ -29,6 +29,8 @@ export interface Platform {
   random(): number;
   /** Where guests' keys are kept, unless the game gives a `storage`. */
   readonly guestKeys?: GuestKeys;
+  /** A page keeps reconnecting for as long as it is open. A script gives up, so that it can end. */
+  readonly isPage?: boolean;
   /** Whether timers may be held back, as in a hidden tab. */
   isThrottled?(): boolean;
   /** Calls `leave` whenever the page is closed or left. Returns the function that stops it. */

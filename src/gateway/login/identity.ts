@@ -75,8 +75,9 @@ export function identify(
     const guest = /^[0-9a-z]{32}$/.test(hello.guest ?? "") ? hello.guest! : host.secret();
     // Game code may show the id to anyone, so it must not give the key away.
     const id = `guest:${host.hash(guest)}`;
-    const name = sanitizeName(hello.name ?? "", NAME_LENGTH) || `Guest ${id.slice(-4)}`;
-    const user: Guest = { id, name, avatar: sanitizeProfile(hello).avatar };
+    const chosen = sanitizeName(hello.name ?? "", NAME_LENGTH);
+    const name = chosen || `Guest ${id.slice(-4)}`;
+    const user: Guest = { id, name, hasChosenName: chosen !== "", avatar: sanitizeProfile(hello).avatar };
     done(pack(host, user, guest));
     return;
   }

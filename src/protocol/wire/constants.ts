@@ -137,18 +137,12 @@ export interface ControlMessage {
   readonly door?: string;
   /** The answer to an offer, or null if the channel has been refused or has closed. */
   readonly udp?: string | null;
-  readonly refused?: ActionRefusal;
+  /** An action came too often, and was not applied. `number` is that of its command. */
+  readonly refused?: { readonly action: string; readonly retrySeconds: number; readonly number: number };
   /** A zone has refused the player. These are the nearby segments of its edge, each as x, y, x, y. */
   readonly barrier?: readonly (readonly number[])[];
   readonly pong?: true;
   readonly step?: StepReport;
-}
-
-/** An action came too often, and was not applied. */
-export interface ActionRefusal<Name extends string = string> {
-  readonly action: Name;
-  /** How long after it the next one would have been taken. */
-  readonly retrySeconds: number;
 }
 
 /** One input, action or press. Commands are numbered from 1 in each session. */

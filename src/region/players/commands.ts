@@ -76,7 +76,7 @@ function applyAction(
   const action = entity.type.actions.get(name);
   if (waitMs > 0) {
     region.context.host.count("actions_refused");
-    if (action) player.tell({ refused: { action: name, retrySeconds: waitMs / 1000 } });
+    if (action) player.tell({ refused: { action: name, retrySeconds: waitMs / 1000, number } });
     else refuseRequest(region, entity, number, waitMs);
   } else if (action) {
     const [handler, call] = [entity.behaviour.actions?.[name], new Call(region, entity)];

@@ -4,11 +4,20 @@ import type { Location } from "../../space/atlas.ts";
 import { carry, fromLocal } from "../../space/portals/geometry.ts";
 import type { PortalLink } from "../../space/portals/links.ts";
 import type { Area } from "../../space/zones/area.ts";
+import { BUILT_IN_TRIGGERS } from "../../space/zones/built-in.ts";
 import { mayEnter } from "../admission.ts";
 import type { RegionEntity } from "../entity.ts";
 import { vehicleOf } from "../mount-groups.ts";
 import type { Region } from "../region.ts";
 import { startJourney } from "../relocation.ts";
+
+/** The doors that an entity is standing in, including the zones that have the trigger `instanceEntry`. */
+export function doorsUnder(region: Region, { type, body }: RegionEntity): Area[] {
+  return region.zoneSet.snapshot
+    .watchedBy(type)
+    .at(body.x, body.y)
+    .filter(({ door, onEnter }) => door || onEnter.some(([, trigger]) => trigger === BUILT_IN_TRIGGERS.instanceEntry));
+}
 
 /** A rider opens a door for its whole mount group. */
 export function openDoor(region: Region, opener: RegionEntity, area: Area): void {

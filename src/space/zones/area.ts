@@ -13,7 +13,7 @@ import { thresholdOf } from "../portals/geometry.ts";
 import { type PortalLink, portalLinksOf } from "../portals/links.ts";
 import type { Space } from "../space.ts";
 import { BUILT_IN_TRIGGERS } from "./built-in.ts";
-import { namesIn, settingOf } from "./settings.ts";
+import { isOnRequest, namesIn, settingOf } from "./settings.ts";
 
 export type NamedTrigger = readonly [name: string, trigger: UntypedTrigger];
 
@@ -81,7 +81,7 @@ function compileDoor(rules: Rules, key: string, given: Door | SphericalDoor, war
   const shape: Shape =
     "shape" in given ? given.shape : { kind: "circle", x: given.center[0], y: given.center[1], radius: given.radius };
   const zone = { name, class: "", priority: 0, shape, features: {}, properties };
-  const door = { to, sphere, onRequest: String(settingOf(properties, "onRequest")).toLowerCase() === "true" };
+  const door = { to, sphere, onRequest: isOnRequest(properties) };
   return { key, shape, zone, door, onEnter: [], onLeave: [], ...accessOf(rules, properties, warn), features: {} };
 }
 

@@ -80,6 +80,11 @@ export function instanceEntryOf(zone: Zone): string {
   throw new InputError(`instanceEntry needs the properties instanceName and locMarker on the zone ${quote(zone.name)}`);
 }
 
+/** Whether the zone has the trigger `instanceEntry`, and so works as a door. */
+export function isInstanceEntry({ properties }: Zone): boolean {
+  return namesIn(settingOf(properties, "onEnter")).includes("instanceEntry");
+}
+
 const instanceEntry: UntypedTrigger = {
   enter(who, zone, how) {
     // As with a door, a player who has just been placed in the zone must not be sent on at once.

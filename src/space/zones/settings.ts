@@ -10,6 +10,10 @@ export function settingOf(properties: Properties, name: string): Property | unde
   return typeof value === "string" ? value.trim() || undefined : (value ?? undefined);
 }
 
+export function isOnRequest(properties: Properties): boolean {
+  return String(settingOf(properties, "onRequest")).toLowerCase() === "true";
+}
+
 export function namesIn(list: Property | undefined): string[] {
   const names = Array.isArray(list) ? list.map(String) : String(list ?? "").split(",");
   return [...new Set(names.map((name) => name.trim()).filter(Boolean))];

@@ -30,6 +30,18 @@ export function usageOf({ actions }: Pick<Player, "actions">): "drive" | "use" |
   return (["drive", "use", "take"] as const).find((name) => name in actions);
 }
 
+/** Whether the player has an action and can use it now. A game says that it cannot with a field such as `canUse`. */
+export function isOffered({ actions, state }: Pick<Player, "actions" | "state">, action: string): boolean {
+  return action in actions && state[`can${action.charAt(0).toUpperCase()}${action.slice(1)}`] !== false;
+}
+
+/** The health that fills an entity's bar: its `maxHealth`, or else the larger of `highest` and the field's initial value. */
+export function fullHealthOf(client: Client, { type, state }: Entity, highest: number): number {
+  if (typeof state.maxHealth === "number") return Math.max(state.maxHealth, Number(state.health));
+  const initial = client.fieldsOf(type).find(([name]) => name === "health")?.[1].initial;
+  return Math.max(highest, Number(initial ?? 0));
+}
+
 /** An action that has no dedicated control, and so appears in the action bar. */
 export interface Ability {
   readonly name: string;

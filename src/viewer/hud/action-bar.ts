@@ -2,9 +2,9 @@ import type { Client } from "../../client/index.ts";
 import type { Point } from "../../geometry/shapes.ts";
 import { isTyping } from "../controls.ts";
 import { headingOfClick, headingOfKey } from "../conventions/aim.ts";
-import { type Ability, abilitiesOf, captionOf } from "../conventions/conventions.ts";
+import { type Ability, abilitiesOf, captionOf, isOffered, usageOf } from "../conventions/conventions.ts";
 import type { Stage } from "../scene/stage.ts";
-import { ActionForm } from "./action-form.ts";
+import type { ActionForm } from "./action-form.ts";
 import { element, setText } from "./hud.ts";
 
 const MAX_KEYS = 9;
@@ -19,10 +19,10 @@ export class ActionBar {
   /** The payload types that the buttons were built from. They change when the player enters another world. */
   #payloads: object | undefined;
 
-  constructor(client: Client, stage: Stage) {
+  constructor(client: Client, stage: Stage, form: ActionForm) {
     this.#client = client;
     this.#stage = stage;
-    this.#form = new ActionForm(client);
+    this.#form = form;
     addEventListener("keydown", (event) => {
       if (event.metaKey || event.ctrlKey || event.altKey || event.repeat || isTyping(event)) return;
       const digit = Number(/^Digit([1-9])$/.exec(event.code)?.[1]);
@@ -35,7 +35,8 @@ export class ActionBar {
       this.#use(ability);
     });
     client.onRefusal(({ action, retrySeconds }) => {
-      this.#buttons.get(action)?.animate({ opacity: [0.3, 1] }, Math.max(0.2, retrySeconds) * 1000);
+      const dedicated = action === "drop" ? element("drop") : action === usageOf(client.me) ? element("use") : null;
+      (this.#buttons.get(action) ?? dedicated)?.animate({ opacity: [0.3, 1] }, Math.max(0.2, retrySeconds) * 1000);
     });
   }
 
@@ -49,6 +50,7 @@ export class ActionBar {
       element("hotbar").replaceChildren(...this.#abilities.map((ability, index) => this.#buttonFor(ability, index)));
       setText(element("aimed"), captionOf(this.#aimed?.name ?? "").toLowerCase());
     }
+    for (const [name, button] of this.#buttons) button.toggleAttribute("hidden", !isOffered(me, name));
     element("hotbar").toggleAttribute("hidden", status !== "connected");
     element("aiming").toggleAttribute("hidden", !this.#clickable);
   }
@@ -71,7 +73,7 @@ export class ActionBar {
   #use(ability: Ability): void {
     if (this.#client.status !== "connected") return;
     const { name, fields, aimed } = ability;
-    if (fields.length > 0 && !aimed) this.#form.open(ability);
+    if (fields.length > 0 && !aimed) this.#form.openAction(ability);
     else this.#client.me.actions[name]?.(aimed ? { heading: headingOfKey(this.#client) } : {});
   }
 

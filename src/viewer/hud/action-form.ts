@@ -2,7 +2,7 @@ import { messageOf } from "../../base/errors.ts";
 import type { Client, Entity } from "../../client/index.ts";
 import { type Descriptor, type FieldDescriptors, fieldsOfVariant, type Plain } from "../../schema/field.ts";
 import { type Ability, captionOf, nameOf } from "../conventions/conventions.ts";
-import { element } from "./hud.ts";
+import { element, isAnswering } from "./hud.ts";
 
 const MAX_CHOICES = 24;
 
@@ -85,47 +85,69 @@ function withDetails([rows, chosen]: Rows<unknown>, detailsFor: (choice: unknown
   return [[...rows, group], () => details[1]()];
 }
 
-/** Asks for the fields of an action's payload, and sends it. */
+/** Asks for some fields, such as those of an action's payload. */
 export class ActionForm {
   readonly #client: Client;
   readonly #form = element("form");
+  readonly #problem = make("p", { role: "alert" });
+  /** The action whose payload the form holds. The form keeps its contents after sending, in case of a refusal. */
+  #action: string | null = null;
 
   constructor(client: Client) {
     this.#client = client;
-    // What is typed or pressed in the form does not steer the player.
-    this.#form.addEventListener("pointerdown", (event) => event.stopPropagation());
+    // What is typed in the form does not steer the player.
     this.#form.addEventListener("keydown", (event) => {
       event.stopPropagation();
       if (event.isComposing) return;
       if (event.key === "Escape") this.close();
     });
+    client.onRefusal(({ action, retrySeconds }) => {
+      if (action === this.#action) this.#show(`Too fast. Send it again in ${Math.ceil(retrySeconds)} s.`);
+    });
   }
 
-  open({ name, fields }: Ability): void {
+  openAction({ name, fields }: Ability): void {
+    this.open(captionOf(name), fields, (payload) => {
+      if (!isAnswering(this.#client)) throw new Error("The server is not answering. Send it again in a moment.");
+      this.#client.me.actions[name]?.(payload);
+    });
+    this.#action = name;
+  }
+
+  /** If `send` throws, the form stays open and shows the error. */
+  open(title: string, fields: FieldDescriptors, send: (values: Plain) => void): void {
     const [rows, read] = rowsForFields(this.#client, fields);
-    const problem = make("p", { role: "alert" });
+    this.#action = null;
     this.#form.replaceChildren(
-      make("h2", {}, captionOf(name)),
+      make("h2", {}, title),
       ...rows,
-      problem,
+      this.#problem,
       make("button", { type: "button", onclick: () => this.close() }, "Cancel"),
       make("button", { type: "submit" }, "Send"),
     );
     this.#form.onsubmit = (event) => {
       event.preventDefault();
       try {
-        this.#client.me.actions[name]?.(read());
-        this.close();
+        send(read());
+        this.#form.hidden = true;
+        // Otherwise the hidden form would keep the focus, and swallow the next key.
+        this.#form.querySelector<HTMLElement>(":focus")?.blur();
       } catch (error) {
-        problem.textContent = messageOf(error);
+        this.#problem.textContent = messageOf(error);
       }
     };
-    this.#form.hidden = false;
-    this.#form.querySelector<HTMLElement>("input, select")?.focus();
+    this.#show("");
   }
 
   close(): void {
+    this.#action = null;
     this.#form.hidden = true;
     this.#form.replaceChildren();
+  }
+
+  #show(problem: string): void {
+    this.#problem.textContent = problem;
+    this.#form.hidden = false;
+    this.#form.querySelector<HTMLElement>("input, select")?.focus();
   }
 }

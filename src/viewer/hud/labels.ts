@@ -4,7 +4,7 @@ import type { Stage } from "../scene/stage.ts";
 const MAX_SHOWN = 24;
 const ROW_PIXELS = 19;
 
-export type LabelKind = "me" | "player" | "npc" | "zone";
+export type LabelKind = "me" | "player" | "npc" | "zone" | "door";
 
 /** Text labels over points in the world. A label is removed in the first frame in which `show` is not called for it. */
 export class Labels {
@@ -43,7 +43,7 @@ export class Labels {
       label.textContent = text;
       this.#widths.set(label, label.offsetWidth);
     }
-    if (kind !== "zone") this.#avoidOverlap(label, at.x, at.y);
+    if (kind !== "zone" && kind !== "door") this.#avoidOverlap(label, at.x, at.y);
     // Text between pixels is blurred.
     label.style.transform = `translate(round(${at.x}px - 50%, 1px), round(${at.y}px - 100%, 1px))`;
   }

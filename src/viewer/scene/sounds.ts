@@ -1,6 +1,7 @@
 import { clamp } from "../../geometry/shapes.ts";
 import type { Sound } from "../../space/map.ts";
 import { urlWithin } from "../fetch-json.ts";
+import { isServed, keepTrying } from "../retry.ts";
 
 /** Plays the sounds of the player's environment. They wait for the first user gesture, as browsers require. */
 export class SoundPlayer {
@@ -50,15 +51,25 @@ export class SoundPlayer {
       crossOrigin: "anonymous",
       src: url,
     });
+    audio.addEventListener("error", () => void this.#loadAgain(audio, url), { once: true });
     this.#current.set(url, this.#parent.appendChild(audio));
     this.#waiting.add(audio);
     return audio;
   }
 
+  /** A file that fails again although the server has it is unreadable, and stays silent. */
+  async #loadAgain(audio: HTMLAudioElement, url: string): Promise<void> {
+    const exists = await keepTrying(async () => audio.isConnected && isServed(url));
+    if (!exists || !audio.isConnected) return;
+    audio.load();
+    this.#waiting.add(audio);
+    this.#startWaiting();
+  }
+
   #startWaiting(): void {
     for (const audio of this.#waiting) {
       audio.play().catch((error: DOMException) => {
-        // Not every key is a gesture. Any other failure is a missing or unreadable file, which stays silent.
+        // Not every key is a gesture. Any other failure also fires the error event.
         if (error.name === "NotAllowedError" && audio.isConnected) this.#waiting.add(audio);
       });
     }

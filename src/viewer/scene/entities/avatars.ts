@@ -4,6 +4,7 @@ import { messageOf } from "../../../base/errors.ts";
 import type { Client, Entity } from "../../../client/index.ts";
 import type { Policy } from "../../../space/scene.ts";
 import { fetchJson } from "../../fetch-json.ts";
+import { keepTrying } from "../../retry.ts";
 import type { Model } from "./model.ts";
 
 /** Each avatar costs its own draw calls, so in a crowd only this many of the nearest are shown. */
@@ -84,7 +85,8 @@ export class Avatars {
   #load(url: string): Entry {
     const entry: Entry = { loading: new AbortController(), model: null };
     const signal = AbortSignal.any([entry.loading.signal, AbortSignal.timeout(TIMEOUT_MS)]);
-    Promise.all([import("./model.ts"), fetchJson<Policy>(this.#client.url, "policy", {}, signal)])
+    const policy = keepTrying(() => fetchJson<Policy>(this.#client.url, "policy", {}, signal), { signal });
+    Promise.all([import("./model.ts"), policy])
       .then(async ([{ loadModel }, { avatarHosts }]) => {
         entry.model = await loadModel(url, avatarHosts, signal);
       })

@@ -1,7 +1,8 @@
 import { Color, Euler, MathUtils, Matrix4, SRGBColorSpace, type Vector3 } from "three";
 import { pick, seededRandom } from "../../../base/random.ts";
-import type { Entity } from "../../../client/index.ts";
+import type { Client, Entity } from "../../../client/index.ts";
 import { screenToGround, type ViewAngle } from "../../cameras/view-angle.ts";
+import { fullHealthOf } from "../../conventions/conventions.ts";
 import { LOOKS, type LookName, lookOf } from "../../conventions/looks.ts";
 import { FIGURE_HEIGHT, type SHAPES } from "./figure-shapes.ts";
 
@@ -38,7 +39,7 @@ export class Figure {
   #name: string | undefined;
   #look: LookName | undefined;
   #size = 1;
-  #fullHealth = 0;
+  #highestHealth = 0;
   #height = 0;
   #x: number;
   #y: number;
@@ -84,14 +85,11 @@ export class Figure {
     if (look) this.#outfit = [[look, look === "beast" ? pick(random, FURS)! : PLAIN]];
   }
 
-  /**
-   * Health from 0 to 1, if the entity has it. Clients are not told the maximum, so the highest value seen so far is
-   * used.
-   */
-  get health(): number | undefined {
+  /** Health from 0 to 1, if the entity has it. */
+  healthIn(client: Client): number | undefined {
     const { health } = this.entity.state;
     if (typeof health !== "number") return undefined;
-    return health > 0 ? health / this.#fullHealth : 0;
+    return health > 0 ? health / fullHealthOf(client, this.entity, this.#highestHealth) : 0;
   }
 
   /** Whether the figure may be on screen while its position is well off screen. */
@@ -119,7 +117,7 @@ export class Figure {
 
   advance(seconds: number): void {
     const { x, y, heading, state } = this.entity;
-    if (typeof state.health === "number") this.#fullHealth = Math.max(this.#fullHealth, state.health);
+    if (typeof state.health === "number") this.#highestHealth = Math.max(this.#highestHealth, state.health);
     const metres = Math.hypot(x - this.#x, y - this.#y);
     this.#x = x;
     this.#y = y;

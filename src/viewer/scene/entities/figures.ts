@@ -163,7 +163,13 @@ export class Figures {
       const kind = entity.id === me.id ? "me" : entity.player ? "player" : "npc";
       const text = figure.isItem && name ? counted(name, Number(count)) : name;
       if (entity.player || entity.portal !== null || !viewAngle.atEyeLevel || distance(figure) < this.#legibleMetres) {
-        labels.show(entity, kind, text, ...figure.labelPosition(viewAngle), kind === "me" ? undefined : figure.health);
+        labels.show(
+          entity,
+          kind,
+          text,
+          ...figure.labelPosition(viewAngle),
+          kind === "me" ? undefined : figure.healthIn(this.#client),
+        );
       }
     }
     this.#avatars.finishFrame();

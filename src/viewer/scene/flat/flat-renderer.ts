@@ -1,6 +1,7 @@
 import { Color, SRGBColorSpace } from "three";
 import type { Client } from "../../../client/index.ts";
 import { clamp } from "../../../geometry/shapes.ts";
+import type { Scene } from "../../../space/scene.ts";
 import { OverheadRig } from "../../cameras/overhead-rig.ts";
 import { FROM_ABOVE, FROM_THE_SOUTH, viewAngleFor } from "../../cameras/view-angle.ts";
 import { urlWithin } from "../../fetch-json.ts";
@@ -18,7 +19,7 @@ import type { SpaceRenderer } from "../space-renderer.ts";
 import { BACKDROP, type Stage } from "../stage.ts";
 import { FogOverlay } from "./fog.ts";
 import { Lawn } from "./lawn.ts";
-import { loadPicture } from "./picture.ts";
+import { loadPictureIfReadable } from "./picture.ts";
 import { FlatScenery } from "./scenery.ts";
 import { TileArt } from "./tile-art.ts";
 
@@ -52,19 +53,27 @@ export class FlatRenderer implements SpaceRenderer {
     return this.#map?.regions ?? null;
   }
 
+  get doors(): Scene["doors"] | undefined {
+    return this.#map?.doors;
+  }
+
   get lighting(): Lighting {
     return this.#client.environment;
   }
 
-  async enter(signal: AbortSignal): Promise<void> {
+  leave(): void {
     this.#map?.dispose();
     this.#portals?.dispose();
     this.#map = this.#portals = null;
+  }
+
+  async enter(signal: AbortSignal): Promise<void> {
     const { scene, regions } = await loadMap(this.#client, signal);
     const urls = scene.art.images.map((url) => urlWithin(this.#client.url, url));
-    // Tiled reads more image formats than browsers do, and one unreadable image should not fail the whole map.
-    const pictures = await Promise.all(urls.map((url) => (url ? loadPicture(url).catch(() => undefined) : undefined)));
+    const results = await Promise.allSettled(urls.map((url) => (url ? loadPictureIfReadable(url) : undefined)));
+    const pictures = results.map((result) => (result.status === "fulfilled" ? result.value : undefined));
     signal.throwIfAborted();
+    this.leave();
 
     const floor = new TileArt(scene.art, pictures, false);
     const layers: MapLayer[] = [floor, new TileArt(scene.art, pictures, true), new Borders(regions)];
@@ -77,6 +86,8 @@ export class FlatRenderer implements SpaceRenderer {
     this.#stage.scene.background = background ? new Color().setRGB(...background, SRGBColorSpace) : BACKDROP;
     this.#map = new MapLayers(this.#stage, regions, new Zones(scene), layers);
     this.#portals = new Portals(this.#stage, scene.portals);
+    // The rest of the map stays on screen until the next attempt.
+    for (const result of results) if (result.status === "rejected") throw result.reason;
   }
 
   update(seconds: number, ease: number, labels: Labels): void {

@@ -1,5 +1,6 @@
 import { DoubleSide, LinearMipmapNearestFilter, OneFactor, ShaderMaterial, TextureLoader, Vector2 } from "three";
 import type { Stamp } from "../../../space/map.ts";
+import { isServed } from "../../retry.ts";
 import { NO_DEPTH } from "../graphics/materials.ts";
 
 const vertexShader = /* glsl */ `
@@ -59,8 +60,20 @@ function isFull(alphas: Uint8Array, stride: number, [x, y, width, height]: Sourc
   return true;
 }
 
+/**
+ * Gives undefined for a picture that is missing, or in one of the formats that Tiled reads and browsers do not. Rejects
+ * only if a later attempt may succeed.
+ */
+export async function loadPictureIfReadable(url: string): Promise<LoadedPicture | undefined> {
+  try {
+    return await loadPicture(url);
+  } catch {
+    return (await isServed(url)) ? loadPicture(url).catch(() => undefined) : undefined;
+  }
+}
+
 /** Art is not lit, so its colours go from the file to the screen unconverted. */
-export async function loadPicture(url: string): Promise<LoadedPicture> {
+async function loadPicture(url: string): Promise<LoadedPicture> {
   const texture = await new TextureLoader().loadAsync(url);
   texture.flipY = false;
   // Otherwise filtering would mix in the colour of transparent texels, as a dark fringe.

@@ -58,8 +58,11 @@ export class FlightRenderer implements SpaceRenderer {
     return this.#rig.speedometer.speed;
   }
 
-  async enter(signal: AbortSignal): Promise<void> {
+  leave(): void {
     this.#doors = [];
+  }
+
+  async enter(signal: AbortSignal): Promise<void> {
     const scene = await this.#client.scene();
     signal.throwIfAborted();
     this.#doors = scene.sphericalDoors;

@@ -7,6 +7,8 @@ export const RENDER_ORDER = {
   art: 1,
   water: 2,
   lines: 3,
+  doors: 3.05,
+  doorFrames: 3.1,
   walls: 3.2,
   clearing: 3.5,
   shadows: 4,

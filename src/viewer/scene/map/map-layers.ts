@@ -34,6 +34,10 @@ export class MapLayers {
     this.#version = regions.version;
   }
 
+  get doors(): Scene["doors"] {
+    return this.#zones.doors;
+  }
+
   /** Makes the next update rebuild the layers. */
   clear(): void {
     this.#visibleArea.clear();

@@ -9,6 +9,7 @@ const SCENE: Scene = {
   northUp: true,
   namedRegions: true,
   gridUrl: "grid?space=isles",
+  doors: [],
   sphericalDoors: [],
   hasRooms: false,
   walls: [],

@@ -1,6 +1,7 @@
 import type { Material } from "three";
 import type { Client } from "../../../client/index.ts";
 import type { AmbientLight, DirectionalLight } from "../../../space/map.ts";
+import type { Scene } from "../../../space/scene.ts";
 import { OrbitRig } from "../../cameras/orbit-rig.ts";
 import type { Labels } from "../../hud/labels.ts";
 import type { HeightSampler } from "../graphics/mesh-builder.ts";
@@ -67,15 +68,22 @@ export class TerrainRenderer implements SpaceRenderer {
     return this.#map?.regions ?? null;
   }
 
+  get doors(): Scene["doors"] | undefined {
+    return this.#map?.doors;
+  }
+
   get lighting(): Lighting {
     const { ambientLight, directionalLight } = this.#client.environment;
     return { ambientLight: ambientLight ?? SKYLIGHT, directionalLight: directionalLight ?? SUN };
   }
 
-  async enter(signal: AbortSignal): Promise<void> {
+  leave(): void {
     this.#map?.dispose();
     this.#portals?.dispose();
     this.#map = this.#portals = null;
+  }
+
+  async enter(signal: AbortSignal): Promise<void> {
     const { scene, regions } = await loadMap(this.#client, signal);
     this.#rig.face(scene.northUp);
     const layers = [new Borders(regions, this.#surface), new WallMeshes(scene, this.#terrain.heightAt)];

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
-import { launchBrowser, openViewer } from "./support/browser.ts";
-import { startServer } from "./support/cli.ts";
-import { available } from "./support/services.ts";
+import { launchBrowser, openViewer } from "../support/browser.ts";
+import { startServer } from "../support/cli.ts";
+import { available } from "../support/services.ts";
 
 test.skipIf(!available.chromium)("the action form asks for a union's variant and an optional value", async () => {
   const server = await startServer(["test/support/form-world.ts"]);

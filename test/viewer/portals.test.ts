@@ -6,12 +6,12 @@ import { join } from "node:path";
 import { decode, encode } from "fast-png";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { connect } from "../src/client/index.ts";
-import { defineGame, entity, walk } from "../src/index.ts";
-import { defineSetup, serve } from "../src/server/index.ts";
-import { launchBrowser } from "./support/browser.ts";
-import { freePorts } from "./support/ports.ts";
-import { available } from "./support/services.ts";
+import { connect } from "../../src/client/index.ts";
+import { defineGame, entity, walk } from "../../src/index.ts";
+import { defineSetup, serve } from "../../src/server/index.ts";
+import { launchBrowser } from "../support/browser.ts";
+import { freePorts } from "../support/ports.ts";
+import { available } from "../support/services.ts";
 
 const PATIENCE = { timeout: 30_000 };
 const game = defineGame({ entities: { guest: entity({ player: true, movement: walk({ speed: 6 }) }) } });
@@ -138,5 +138,7 @@ describe.skipIf(!available.chromium)("the viewer, among other servers", () => {
     expect(await page.getAttribute("#toasts a", "href")).toBe(`${urlAt(onward)}#porch`);
     expect(await page.textContent("#world")).toBe(`visiting 127.0.0.1:${next}`);
     expect(asked).toEqual([]);
+    await page.keyboard.up("d");
+    await Promise.all([page.waitForRequest(urlAt(onward)), page.locator("#toasts a").last().click()]);
   });
 });

@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { decode } from "fast-png";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { launchBrowser, openViewer } from "./support/browser.ts";
-import { startServer, type TestServer } from "./support/cli.ts";
-import { available } from "./support/services.ts";
+import { launchBrowser, openViewer } from "../support/browser.ts";
+import { startServer, type TestServer } from "../support/cli.ts";
+import { available } from "../support/services.ts";
 
 const PATIENCE = { timeout: 30_000 };
 const VIEWPORT = { width: 480, height: 360 };

@@ -2,10 +2,10 @@ import { readFileSync } from "node:fs";
 import { decode } from "fast-png";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import type { Client } from "../src/client/index.ts";
-import { launchBrowser, openViewer } from "./support/browser.ts";
-import { startServer } from "./support/cli.ts";
-import { available } from "./support/services.ts";
+import type { Client } from "../../src/client/index.ts";
+import { launchBrowser, openViewer } from "../support/browser.ts";
+import { startServer } from "../support/cli.ts";
+import { available } from "../support/services.ts";
 
 declare global {
   interface Window {
@@ -135,7 +135,8 @@ describe.skipIf(!available.chromium)("the viewer, in the town", () => {
   test("the page says why it is disconnected", async () => {
     const page = await join("Leaver");
     await page.evaluate(() => window.marchland.close());
-    expect(await page.getByRole("status").textContent()).toBe("Disconnected: you left");
+    expect(await page.getByRole("status").textContent()).toContain("Disconnected: you left");
+    expect(await page.getByRole("button", { name: "Reload" }).isVisible()).toBe(true);
   });
 });
 
