@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { SaxesParser } from "saxes";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { convertCommand } from "../src/cli/convert.ts";
 import { inspectCommand } from "../src/cli/inspect.ts";
 import { loadWorldFile } from "../src/cli/world-file.ts";
 import { readMaps } from "../src/formats/index.ts";
-import { objects, painted, sheet, tmj, write } from "../src/formats/tiled/fixtures.ts";
+import { objects, painted, props, sheet, tmj, write } from "../src/formats/tiled/fixtures.ts";
 import { runCli } from "./support/cli.ts";
 import { scratchFolder } from "./support/scratch.ts";
 
@@ -52,7 +52,8 @@ test.each(Object.entries(MAPS))("a map for %s is the same world once converted",
   const log = quietly();
   const described = async (file) => {
     await inspectCommand(file, { json: true, at: { x: 1.5, y: 0.5 } });
-    const { spaces, at } = JSON.parse(log.mock.lastCall![0]);
+    const withoutSources = (key, value) => (["wallSources", "source", "blockedBy"].includes(key) ? undefined : value);
+    const { spaces, at } = JSON.parse(log.mock.lastCall![0], withoutSources);
     const unreported = readMaps(file).maps.map(({ walls, zones, markers, entry, northUp = false, art }) => {
       return JSON.parse(JSON.stringify({ walls, zones, markers, entry, northUp, art: art() }));
     });
@@ -106,7 +107,85 @@ test("--svg draws every space, with names as text", async () => {
   expect(tags).not.toContain("script");
   expect(styles).toEqual(expect.arrayContaining(["wall", "fence", "zone", "marker", "door", "portal"]));
   expect(texts).toEqual(
-    expect.arrayContaining(["yard", "cellar", "</text><script>& ", "stairs → cellar#foot", "10 m"]),
+    expect.arrayContaining(["yard", "cellar", "</text><script>&  (fog)", "stairs → cellar#foot", "10 m"]),
   );
   await expect(inspectCommand(file, { svg: file })).rejects.toThrow("is not an .svg file");
+});
+
+test("--svg names each zone that has room, and shows fog and sound", async () => {
+  quietly();
+  const box = "shape: {kind: rectangle, x: 0, y: 0, width: 60, height: 40}";
+  const crowd = [..."abcdefgh"].map((name) => `{name: ${name}, ${box}}`);
+  const marsh = `{name: marsh, ${box}, features: {fog: {far: 9, color: [1, 1, 1]}, sounds: [{url: "https://example.com/a"}]}}`;
+  const file = write({
+    "w.yaml": `marchland: 1\nspaces:\n  a: {zones: [${crowd}, ${marsh}], markers: [{name: start, x: 30, y: 20}]}`,
+  });
+  const svg = join(dirname(file), "map.svg");
+  await inspectCommand(file, { svg });
+  const text = readFileSync(svg, "utf8");
+  const names = Array.from(text.matchAll(/class="name zone"[^>]*>([^<]*)/g), (match) => match[1]);
+  expect(names).toEqual([..."abcdefgh", "marsh (fog, sound)"]);
+  expect(text.match(/<path class="(fog|sound)"/g)).toHaveLength(2);
+});
+
+describe("a map with its own conventions", () => {
+  const tilesets = [sheet({ tiles: [{ id: 1, ...props({ hard: true }) }] })];
+  const files = {
+    "a.tmj": tmj([painted("ground", ["1112"]), objects([{ name: "Hero", point: true, x: 5, y: 25 }])], { tilesets }),
+    "sheet.png": "",
+  };
+  const world = (top: string, space = "") => ({
+    "w.yaml": `marchland: 1\n${top}\nspaces:\n  a: {include: a.tmj, ${space}}`,
+  });
+  const module = (options: string) => ({
+    "world.mjs": `import { defineGame, entity } from "marchland"; import { defineSetup } from "marchland/server";
+      const game = defineGame({ entities: { guest: entity({ player: true }) } });
+      export default defineSetup(game, { spaces: { a: { ${options} } } }).world({ join: (_, enter) => enter("guest") });`,
+  });
+  const CONVENTIONS = 'conventions: { wallTileProperties: ["hard"], startObjects: ["Hero"] }';
+  const report = async (first: Record<string, string>): Promise<string> => {
+    const log = quietly();
+    await inspectCommand(write({ ...first, ...files }), { at: { x: 3.5, y: 0.5 } });
+    return log.mock.lastCall![0];
+  };
+
+  test.each([
+    ["a world file", world(CONVENTIONS)],
+    ["a space's options", module(`map: "a.tmj", ${CONVENTIONS}`)],
+    [
+      "both",
+      {
+        ...module('map: "w.yaml", conventions: { startObjects: ["Hero"] }'),
+        ...world("conventions: {wallTileProperties: [hard]}"),
+      },
+    ],
+  ])("is read as %s says, and inspect tells where things came from", async (_, first) => {
+    const text = await report(first);
+    expect(text).toMatch(/1 from .*a\.tmj, layer "ground": the property "hard" of tiles/);
+    expect(text).toMatch(/start: \(0\.5, 2\.5\), from .*object "Hero"/);
+    expect(text).toMatch(/blocked.*\n {2}wall from .*layer "ground"/);
+    expect(text).not.toContain("warning");
+  });
+
+  test("has warnings until a world file or the options add what it lacks", async () => {
+    expect(await report(world(""))).toMatch(/warning: .*no walls.*\nwarning: .*no start/);
+    const markers = 'markers: [{ name: "start", x: 1, y: 1 }]';
+    const walls = "[3, 0, 4, 0, 4, 1]";
+    for (const first of [
+      world("", `${markers}, walls: [{points: ${walls}}]`),
+      module(`map: "a.tmj", ${markers}, walls: [${walls}]`),
+    ]) {
+      const text = await report(first);
+      expect(text).toMatch(/1 from .*walls.*\n {2}start: \(1, 1\), from .*marker "start"/);
+      expect(text).not.toContain("warning");
+    }
+  });
+
+  test.each([
+    [world("conventions: {wallLayer: [a]}"), 'did you mean "wallLayers"'],
+    [module('map: "a.tmj", conventions: { wallLayers: "a" }'), "conventions.wallLayers must be a list"],
+    [module("conventions: {}"), "conventions mean nothing without a map"],
+  ])("refuses mistake %#", async (first, message) => {
+    await expect(report(first)).rejects.toThrow(message);
+  });
 });

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { oneLine } from "../base/errors.ts";
 import { extensionOf, refuse, shown } from "../formats/files.ts";
 import { formatOf, readMaps } from "../formats/index.ts";
+import { lackWarningsOf } from "../formats/start/additions.ts";
 import { WorldReader } from "../formats/world/read.ts";
 import { saveAtomically } from "../formats/world/save.ts";
 import { Source, WORLD_EXTENSIONS } from "../formats/world/source.ts";
@@ -25,6 +26,7 @@ export function convertCommand(world: string, out: string, { force }: { readonly
   // What cannot be read back is not written.
   new WorldReader({ formatOf, readMaps }).read(new Source(to, text));
   saveAtomically(to, text);
-  for (const warning of set.warnings) console.error(`warning: ${oneLine(warning)}`);
+  for (const warning of [...set.warnings, ...set.maps.flatMap(lackWarningsOf)])
+    console.error(`warning: ${oneLine(warning)}`);
   console.log(`wrote ${shown(to)}, with ${set.maps.length} ${set.maps.length === 1 ? "space" : "spaces"}`);
 }

@@ -2,6 +2,7 @@ import { oneLine } from "../base/errors.ts";
 import type { Environment } from "../game/environment.ts";
 import type { Rules } from "../game/rules.ts";
 import type { Point } from "../geometry/shapes.ts";
+import { Walls } from "../geometry/walls.ts";
 import type { Plain } from "../schema/field.ts";
 import type { Boundary } from "../space/boundaries/boundary.ts";
 import { describeRegion, type RegionInfo } from "../space/grid/regions.ts";
@@ -32,6 +33,9 @@ interface SpaceReport {
   readonly unit: number;
   readonly bounds: Space["map"]["bounds"];
   readonly walls: number;
+  readonly wallSources: readonly { source: string; walls: number }[];
+  /** `source` is null if nothing marks the start. */
+  readonly start: { position: number[]; source: string | null };
   readonly regions: readonly (Omit<RegionInfo, "box"> & { handle: string | null })[];
   readonly zones: readonly Omit<Zone, "shape">[];
   readonly markers: readonly { name: string; class: string; position: number[] }[];
@@ -44,6 +48,8 @@ interface PointReport {
   readonly region: string | null;
   readonly zones: readonly string[];
   readonly blocked: boolean;
+  /** The sources of the walls at the point. */
+  readonly blockedBy: readonly string[];
   readonly height: number;
   readonly environment: Environment & Plain;
   readonly room?: RoomView & { readonly properties: Plain };
@@ -65,7 +71,7 @@ export async function inspectCommand(file: string, { at, unit, json, svg }: Insp
   console.log(lines.map(oneLine).join("\n"));
 }
 
-function reportSpace({ name, grid, map, isTemplate, dimensions, baseTerrain }: Space): SpaceReport {
+function reportSpace({ name, grid, map, isTemplate, dimensions, baseTerrain, entry }: Space): SpaceReport {
   return {
     name,
     template: isTemplate,
@@ -78,6 +84,8 @@ function reportSpace({ name, grid, map, isTemplate, dimensions, baseTerrain }: S
     unit: grid.unit,
     bounds: map.bounds,
     walls: map.walls.length,
+    wallSources: (map.wallSources?.() ?? []).map(({ source, walls }) => ({ source, walls: walls.length })),
+    start: { position: [entry.x, entry.y, entry.z ?? 0], source: map.entrySource ?? null },
     regions: (grid.regions ?? []).map(({ box: _, ...region }) => {
       return { ...region, handle: grid.handleOf(region)?.toString() ?? null };
     }),
@@ -93,13 +101,16 @@ function reportSpace({ name, grid, map, isTemplate, dimensions, baseTerrain }: S
 }
 
 function reportPoint(rules: Rules, { x, y }: Point): PointReport {
-  const { grid, walls, rooms } = rules.atlas.first;
+  const { grid, walls, rooms, map } = rules.atlas.first;
   const room = rooms?.get(rooms.cellAt({ x, y, z: 0 }));
   const plan = snapshotOfMap(rules, rules.atlas.first);
   return {
     region: grid.regionAt(x, y)?.name ?? null,
     zones: plan.zones.at(x, y).map(({ zone }) => zone.name),
     blocked: walls.blocked(x, y) || room?.closed === true,
+    blockedBy: (map.wallSources?.() ?? []).flatMap((each) =>
+      new Walls(each.walls, null).blocked(x, y) ? each.source : [],
+    ),
     height: (grid.contains(x, y) && rules.atlas.first.naturalTerrain()?.heightAt(x, y)) || 0,
     environment: environmentAt(rules.catalog, plan, x, y, room?.features),
     ...(room && { room: { ...rooms!.viewOf(room), properties: room.properties } }),
@@ -114,6 +125,9 @@ function listLine(what: string, names: readonly string[]): string {
 function spaceLines(report: SpaceReport): string[] {
   const { name, template, unit, bounds, regions, terrain, features, boundaries, walls, zones, markers, doors } = report;
   const size = bounds ? `(${bounds.minX}, ${bounds.minY}) to (${bounds.maxX}, ${bounds.maxY})` : "without end";
+  const { start } = report;
+  const unmarked = bounds ? "in the largest open area, since nothing marks it" : "since nothing marks it";
+  const rounded = (point: readonly number[]): string => point.map((metres) => Number(metres.toFixed(3))).join(", ");
   const nameOf = (named: { name: string }): string => named.name;
   const leading = (way: { name: string; to: string }): string => `${way.name} to ${way.to}`;
   return [
@@ -122,9 +136,11 @@ function spaceLines(report: SpaceReport): string[] {
     ...(report.rooms ? [`  rooms of ${report.rooms.size} m, from the seed ${JSON.stringify(report.rooms.seed)}`] : []),
     ...(terrain ? [`  terrain${features.water ? `, with water at ${features.water.height} m` : ""}`] : []),
     ...boundaries.map(({ name, reaction, radius, center }) => {
-      return `  ${name}: ${reaction}, ${radius} m around (${center.map((metres) => Number(metres.toFixed(3))).join(", ")})`;
+      return `  ${name}: ${reaction}, ${radius} m around (${rounded(center)})`;
     }),
     `  walls: ${walls}`,
+    ...report.wallSources.map((each) => `    ${each.walls} from ${each.source}`),
+    `  start: (${rounded(start.position.slice(0, report.dimensions))}), ${start.source === null ? unmarked : `from ${start.source}`}`,
     listLine("zones", zones.map(nameOf)),
     listLine("markers", markers.map(nameOf)),
     listLine("doors", doors.map(leading)),
@@ -132,11 +148,13 @@ function spaceLines(report: SpaceReport): string[] {
   ];
 }
 
-function pointLines({ x, y }: Point, { region, zones, blocked, height, environment, room }: PointReport): string[] {
+function pointLines({ x, y }: Point, report: PointReport): string[] {
+  const { region, zones, blocked, blockedBy, height, environment, room } = report;
   const { fog, sounds } = environment;
   const urls = sounds.map(({ url }) => url);
   return [
     `at (${x}, ${y}): ${blocked ? "blocked" : "free"}, ${region === null ? "in no region" : `in region ${region}`}`,
+    ...blockedBy.map((source) => `  wall from ${source}`),
     `  height: ${Number(height.toFixed(3))} m`,
     ...(room
       ? [`  room ${nameOfCell(room)}: ${room.biome}, with exits ${room.exits.join(" ")}. ${room.description}`]

@@ -1,4 +1,14 @@
-import { type Box, boxAround, boxesMeet, grow, type Outline, type Shape } from "../geometry/shapes.ts";
+import {
+  type Box,
+  boxAround,
+  boxesMeet,
+  boxOfShape,
+  boxOutline,
+  grow,
+  type Outline,
+  type Shape,
+  shapeContains,
+} from "../geometry/shapes.ts";
 
 /** All in pixels. */
 export const WIDTH = 1000;
@@ -6,10 +16,13 @@ export const MARGIN = 32;
 const MOST_HEIGHT = 800;
 const LEAST_HEIGHT = 240;
 const PADDING = 24;
-const LETTER = 6.4;
+export const LETTER = 6.4;
 const LINE = 14;
 const MOST_LETTERS = 40;
 const MOST_LABELS = 2000;
+/** A label is tried at this many steps from the middle of its shape, each way. */
+const SEARCH_STEPS = 6;
+const MOST_SEARCHES = 1000;
 
 /** Escapes a name, so that it stays text and the file stays valid XML. */
 function escaped(text: string): string {
@@ -24,6 +37,11 @@ function round(pixels: number): number {
   return Math.round(pixels * 100) / 100;
 }
 
+function boxOfLabel(x: number, y: number, words: string): Box {
+  const half = (words.length * LETTER) / 2;
+  return { minX: x - half, maxX: x + half, minY: y - LINE / 2, maxY: y + LINE / 2 - 1 };
+}
+
 /** The drawing of one space. It is given metres and writes pixels, since SVG is imprecise far from the origin. */
 export class SvgSheet {
   readonly height: number;
@@ -34,6 +52,7 @@ export class SvgSheet {
   readonly #figures: string[] = [];
   readonly #labels: string[] = [];
   readonly #taken: Box[] = [];
+  #searches = 0;
 
   constructor({ minX, minY, maxX, maxY }: Box, northUp: boolean) {
     this.scale = Math.min((WIDTH - 2 * (MARGIN + PADDING)) / (maxX - minX), MOST_HEIGHT / (maxY - minY));
@@ -78,13 +97,47 @@ export class SvgSheet {
     const [wantedX, wantedY] = this.#at(x, y);
     const middle = Math.max(MARGIN + half, Math.min(wantedX, WIDTH - MARGIN - half));
     for (const shift of [0, 1, -1, 2, -2, 3, -3]) {
-      const minY = wantedY + (lines + shift - 0.5) * LINE;
-      const box = { minX: middle - half, maxX: middle + half, minY, maxY: minY + LINE - 1 };
-      if (minY < 0 || box.maxY > this.height || this.#taken.some((other) => boxesMeet(box, other))) continue;
-      this.#taken.push(box);
-      this.#labels.push(text(middle, minY + LINE - 3, `name ${style}`, words));
-      return;
+      const box = boxOfLabel(middle, wantedY + (lines + shift) * LINE, words);
+      if (box.minY >= 0 && box.maxY <= this.height && this.#write(style, box, words)) return;
     }
+  }
+
+  /** Whether a shape is so low that a label has few places to go in it. */
+  isCramped(shape: Shape): boolean {
+    const { minY, maxY } = boxOfShape(shape);
+    return (maxY - minY) * this.scale < 4 * LINE;
+  }
+
+  /** Draws a label wholly inside a shape, as near its middle as there is room. Returns false if there is none. */
+  labelInside(style: string, shape: Shape, words: string): boolean {
+    const { minX, minY, maxX, maxY } = boxOfShape(shape);
+    const [x, y] = this.#at((minX + maxX) / 2, (minY + maxY) / 2);
+    const spareX = ((maxX - minX) * this.scale - words.length * LETTER) / 2 - 1;
+    const spareY = ((maxY - minY) * this.scale - LINE) / 2 - 1;
+    if (spareX < 0 || spareY < 0 || ++this.#searches > MOST_SEARCHES) return false;
+    const steps = Array.from({ length: 2 * SEARCH_STEPS + 1 }, (_, i) => i / SEARCH_STEPS - 1);
+    return steps
+      .flatMap((across) => steps.map((down) => [across * spareX, down * spareY] as const))
+      .sort((a, b) => Math.hypot(...a) - Math.hypot(...b))
+      .map(([dx, dy]) => boxOfLabel(x + dx, y + dy, words))
+      .some((box) => this.#holds(shape, box) && this.#write(style, box, words));
+  }
+
+  /** Tests the corners and the middle of a box in pixels. */
+  #holds(shape: Shape, box: Box): boolean {
+    const points = [...boxOutline(box), (box.minX + box.maxX) / 2, (box.minY + box.maxY) / 2];
+    return [0, 2, 4, 6, 8].every((i) => {
+      const x = this.#middle[0] + (points[i]! - WIDTH / 2) / this.scale;
+      return shapeContains(shape, x, this.#middle[1] + ((points[i + 1]! - this.height / 2) / this.scale) * this.#down);
+    });
+  }
+
+  /** Returns false if the place is taken. */
+  #write(style: string, box: Box, words: string): boolean {
+    if (this.#taken.some((other) => boxesMeet(box, other))) return false;
+    this.#taken.push(box);
+    this.#labels.push(text((box.minX + box.maxX) / 2, box.maxY - 2, `name ${style}`, words));
+    return true;
   }
 
   elements(): string[] {

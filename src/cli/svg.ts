@@ -3,15 +3,19 @@ import { resolve } from "node:path";
 import { extensionOf, isFile, refuse, shown } from "../formats/files.ts";
 import { saveAtomically } from "../formats/world/save.ts";
 import { type Box, boxAround, boxOfShape, boxOutline, type Point, type Shape } from "../geometry/shapes.ts";
-import type { Portal } from "../space/map.ts";
+import type { Features, Portal, Zone } from "../space/map.ts";
 import type { Space } from "../space/space.ts";
-import { MARGIN, SvgSheet, text, WIDTH } from "./svg-sheet.ts";
+import { LETTER, MARGIN, SvgSheet, text, WIDTH } from "./svg-sheet.ts";
 
 const HEADER = 52;
 const FOOTER = 44;
 const LEAST_METRES = 8;
 
 const PAGE = '<rect width="100%" height="100%" fill="#fff"/>';
+const PATTERNS = `<defs>
+<pattern id="fog" width="5" height="5" patternUnits="userSpaceOnUse" patternTransform="rotate(45)"><rect width="1.2" height="5" fill="#566070" fill-opacity=".5"/></pattern>
+<pattern id="sound" width="7" height="7" patternUnits="userSpaceOnUse"><circle cx="3.5" cy="3.5" r="1.2" fill="#b0279b" fill-opacity=".6"/></pattern>
+</defs>`;
 const STYLE = `
 text{font:12px sans-serif;fill:#39424e}.title{font-size:18px;font-weight:bold}.end{text-anchor:end}
 .paper{fill:#eef1f4}.ground{fill:#fff;stroke:#39424e;stroke-width:1.5}.rule{fill:none;stroke:#39424e}
@@ -20,6 +24,7 @@ text{font:12px sans-serif;fill:#39424e}.title{font-size:18px;font-weight:bold}.e
 .zone{fill:#1f6fd0;fill-opacity:.13;stroke:#1f6fd0}.door{fill:#c25a00;fill-opacity:.35;stroke:#c25a00;stroke-width:1.5}
 .marker{fill:#12793f;stroke:#12793f;stroke-width:1.5}.entry{fill:#fff;stroke:#111;stroke-width:1.5}
 .portal{fill:#8436c9;stroke:#8436c9;stroke-width:2.5}.boundary{fill:none;stroke:#c42742;stroke-width:1.5}
+.fog{fill:url(#fog)}.sound{fill:url(#sound)}rect.fog,rect.sound{stroke:#1f6fd0}path.fog,circle.fog,path.sound,circle.sound{pointer-events:none}
 .keep-out{fill:#c42742;fill-opacity:.15}.damage{stroke-dasharray:8 4}
 .name{text-anchor:middle;paint-order:stroke;fill-opacity:1;stroke:#fff;stroke-width:3;stroke-dasharray:none;stroke-linejoin:round}
 .name.region{fill:#66717f;font-style:italic}.name.boundary{fill:#c42742}`;
@@ -37,7 +42,7 @@ export function writeSvg(file: string, spaces: readonly Space[]): void {
     return `<g transform="translate(0 ${top})">\n${elements.join("\n")}\n</g>`;
   });
   const root = `<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${height}" viewBox="0 0 ${WIDTH} ${height}">`;
-  saveAtomically(path, [root, `<style>${STYLE}</style>`, PAGE, ...groups, "</svg>\n"].join("\n"));
+  saveAtomically(path, [root, PATTERNS, `<style>${STYLE}</style>`, PAGE, ...groups, "</svg>\n"].join("\n"));
 }
 
 function isOwnDrawing(path: string): boolean {
@@ -69,8 +74,13 @@ function drawSpace(space: Space): { elements: string[]; sheet: SvgSheet } {
   if (map.bounds) sheet.outlines("ground", [boxOutline(map.bounds)]);
   for (const region of regions) sheet.outlines("region", [boxOutline(region.box)], region.name);
   if (!space.grid.regions && map.bounds) drawBorders(sheet, map.bounds, space.grid.unit);
-  for (const { points, solid } of walls) sheet.outlines(solid ? "wall" : "fence", [points], "", !solid);
-  for (const { name, shape } of zones) sheet.shape("zone", shape, name);
+  for (const { source, walls: some } of map.wallSources?.() ?? []) {
+    for (const { points, solid } of some) sheet.outlines(solid ? "wall" : "fence", [points], source, !solid);
+  }
+  for (const zone of zones) {
+    sheet.shape("zone", zone.shape, captionOf(zone));
+    for (const effect of effectsOf(zone.features)) sheet.shape(effect, zone.shape, "");
+  }
   for (const { name, points } of paths) sheet.outlines("path", [points], name, true);
   for (const { name, shape, reaction } of boundaries) sheet.shape(`boundary ${reaction}`, shape, name);
   for (const door of doors) sheet.shape("door", door.shape, leading(door));
@@ -83,10 +93,15 @@ function drawSpace(space: Space): { elements: string[]; sheet: SvgSheet } {
 
   const name = (style: string, { x, y }: Point, words: string, lines = 0): void =>
     sheet.label(style, x, y, words, lines);
+  const isNamedInside = (zone: Zone): boolean =>
+    [captionOf(zone), zone.name].some((words) => words !== "" && sheet.labelInside("zone", zone.shape, words));
+  // A zone with little room chooses first. The others can step aside for the names of markers and doors.
+  const unnamed = zones.filter((zone) => !(sheet.isCramped(zone.shape) && isNamedInside(zone)));
   for (const portal of portals) name("portal", portal, leading(portal), -1);
   for (const marker of markers) name("marker", marker, marker.name, 1);
   for (const door of doors) name("door", middleOf(door.shape), leading(door), -1);
-  for (const zone of zones) name("zone", middleOf(zone.shape), zone.name);
+  for (const zone of unnamed.filter((each) => !isNamedInside(each)))
+    name("zone", middleOf(zone.shape), captionOf(zone));
   const topOf = ({ minX, minY, maxX, maxY }: Box): Point => ({ x: (minX + maxX) / 2, y: map.northUp ? maxY : minY });
   for (const each of boundaries)
     name("boundary", topOf(boxOfShape(each.shape)), `${each.name} (${each.reaction})`, -0.7);
@@ -96,6 +111,8 @@ function drawSpace(space: Space): { elements: string[]; sheet: SvgSheet } {
     region: regions,
     wall: walls,
     zone: zones,
+    fog: zones.filter(({ features }) => effectsOf(features).includes("fog")),
+    sound: zones.filter(({ features }) => effectsOf(features).includes("sound")),
     marker: markers,
     door: doors,
     boundary: boundaries,
@@ -106,7 +123,7 @@ function drawSpace(space: Space): { elements: string[]; sheet: SvgSheet } {
   const span = (low: number, high: number): string => `${Number(low.toFixed(1))} to ${Number(high.toFixed(1))}`;
   const extent = `x ${span(box.minX, box.maxX)}, y ${span(box.minY, box.maxY)} (+y is ${map.northUp ? "up" : "down"})`;
   const elements = [
-    text(MARGIN, -14, "title", space.name),
+    text(MARGIN, -14, "title", captionOf({ name: space.name, features: map.features })),
     text(WIDTH - MARGIN, -14, "end", extent),
     ...sheet.elements(),
     ...footer(sheet, legend),
@@ -140,7 +157,7 @@ function footer({ height, scale }: SvgSheet, legend: readonly string[]): string[
   const left = WIDTH - MARGIN - pixels;
   return [
     ...legend.flatMap((kind, i) => {
-      const x = MARGIN + i * 80;
+      const x = legend.slice(0, i).reduce((left, before) => left + 30 + before.length * LETTER, MARGIN);
       const corners = ["marker", "portal", "entry", "boundary"].includes(kind) ? 5 : 0;
       return [
         `<rect class="${kind}" x="${x}" y="${y - 9}" width="10" height="10" rx="${corners}"/>`,
@@ -150,6 +167,16 @@ function footer({ height, scale }: SvgSheet, legend: readonly string[]): string[
     `<path class="rule" d="M${left} ${y - 8}v7h${pixels}v-7"/>`,
     text(left - 8, y, "end", metres >= 1000 ? `${metres / 1000} km` : `${metres} m`),
   ];
+}
+
+function effectsOf({ fog, sounds }: Features): string[] {
+  return [...(fog ? ["fog"] : []), ...(sounds?.length ? ["sound"] : [])];
+}
+
+/** Such as `marsh (fog, sound)`. */
+function captionOf({ name, features }: Pick<Zone, "name" | "features">): string {
+  const effects = effectsOf(features);
+  return effects.length > 0 ? `${name} (${effects.join(", ")})`.trim() : name;
 }
 
 function leading({ name, to }: { name: string; to: string }): string {

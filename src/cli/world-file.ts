@@ -14,11 +14,11 @@ export const MODULE_EXTENSIONS = [".ts", ".mts", ".js", ".mjs"];
 /** Loads WORLD: a world module, or a map to be served with the default game. */
 export async function loadWorldFile(file: string, unit?: number): Promise<Loaded> {
   const unused: string[] = [];
-  const loaded = (await openWorldFile(file, unit))((map, progress) => {
+  const loaded = (await openWorldFile(file, unit))((map, progress, conventions) => {
     const edits = editsFileOf(map);
     if (edits !== map && isFile(edits))
       unused.push(`${shown(map)}: its edits apply only where ${shown(edits)} is named in its place`);
-    return readMaps(map, progress);
+    return readMaps(map, progress, conventions);
   });
   return { ...loaded, warnings: [...loaded.warnings, ...unused] };
 }

@@ -20,3 +20,8 @@ export function toFlag(value: unknown, name: string, place: string): boolean {
   const flag = typeof value === "object" ? undefined : FLAGS.get(String(value).trim().toLowerCase());
   return flag ?? refuse(place, `${name} must be true or false, not ${quote(value)}`);
 }
+
+/** To a millionth, so that edges which meet in the editor still meet after a projection or a quarter turn. */
+export function snap(value: number): number {
+  return Math.round(value * 1e6) / 1e6 + 0;
+}

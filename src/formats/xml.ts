@@ -14,8 +14,11 @@ export interface XmlElement {
   readonly line: number;
 }
 
-/** Returns the root element. Entities that a DOCTYPE declares are never expanded or fetched. */
-export function parseXml(text: string, file: string): XmlElement {
+/**
+ * Returns the root element. Entities that a DOCTYPE declares are never expanded or fetched. With `hasSecrets`, an error
+ * does not quote the text.
+ */
+export function parseXml(text: string, file: string, { hasSecrets = false } = {}): XmlElement {
   const parser = new SaxesParser();
   const document: XmlElement = { name: "", attributes: {}, children: [], text: "", line: 1 };
   const open = [document];
@@ -30,6 +33,7 @@ export function parseXml(text: string, file: string): XmlElement {
   parser.on("error", (error) => {
     const cause = error.message.replace(/^\d+:\d+: |\.$/g, "").slice(0, 120);
     if (ended) fail(`the XML is cut short (${cause})`);
+    if (hasSecrets) fail(`invalid XML: ${cause}`);
     const near = text.slice(Math.max(0, parser.position - 24), parser.position).trim();
     fail(`invalid XML at ${quote(near)}: ${cause}`);
   });

@@ -4,7 +4,7 @@ import type { Values } from "../schema/field.ts";
 import type { Boundary } from "../space/boundaries/boundary.ts";
 import type { Grid } from "../space/grid/grid.ts";
 import type { RegionOptions } from "../space/grid/regions.ts";
-import type { Features, Marker, Portal, Properties, Zone } from "../space/map.ts";
+import type { Conventions, Features, Marker, Portal, Properties, Zone } from "../space/map.ts";
 import type { HeightFunction } from "../space/terrain/base-terrain.ts";
 import type { Game, PlayerName, TypeName } from "./game.ts";
 import type { Room, RoomOptions } from "./generators.ts";
@@ -84,6 +84,8 @@ export interface SpawnerOptions<G extends Game = Game> {
 export interface SpaceOptions<G extends Game = Game, Space extends string = string> {
   /** The path of a map file. A relative path is resolved from the folder of the world's module. */
   readonly map?: string | URL;
+  /** How the Tiled maps that `map` names or leads to mark their walls, start, doors and sounds. */
+  readonly conventions?: Conventions;
   /** The edge of a space that has no map. With neither `map` nor `bounds`, the space is unbounded open ground. */
   readonly bounds?: Box;
   /** The side of a region in metres. The sizes of named regions are multiples of it. Default: 256. */

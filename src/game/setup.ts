@@ -188,6 +188,7 @@ const SPACE_KEYS = [
   ...["map", "bounds", "unit", "regions", "terrain", "viewRadius", "queryRadius", "dimensions", "boundaries", "rooms"],
   ...["walls", "zones", "doors", "markers", "features", "guard", "capacity", "instance", "persistent", "rewindSeconds"],
   ...["portals", "entrances", "portalKeys", "spawners", "viewLimit", "viewBytesPerSecond", "closeAfterSeconds"],
+  "conventions",
 ];
 
 /**

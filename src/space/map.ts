@@ -31,6 +31,8 @@ export interface SpaceMap {
   readonly portals?: readonly Portal[];
   readonly rooms?: RoomRules;
   readonly walls: readonly Wall[];
+  /** The walls by what in the files makes them. It is a function because only `inspect` needs this. */
+  readonly wallSources?: () => readonly WallSource[];
   readonly zones: readonly Zone[];
   /** The markers, including the named entry points. */
   readonly markers: readonly Marker[];
@@ -38,6 +40,13 @@ export interface SpaceMap {
   readonly doors: readonly Door[];
   /** Where players arrive by default. */
   readonly entry: Point & Readonly<Partial<Attitude>> & { readonly z?: number };
+  /** What in the files marks the entry. Undefined if nothing does. */
+  readonly entrySource?: string;
+  /** The ground that is painted, where an entry that nothing marks is best placed. */
+  readonly floor?: () => readonly Outline[];
+  /** These are reported unless a world file or the space's options add what the map lacks. */
+  readonly noWallsWarning?: string;
+  readonly noStartWarning?: string;
   readonly properties: Properties;
   /** The features that apply wherever no zone overrides them. Water here is a sea that covers the whole space. */
   readonly features: Features;
@@ -49,6 +58,42 @@ export interface SpaceMap {
 export interface MapSet {
   readonly maps: readonly SpaceMap[];
   readonly warnings: readonly string[];
+  /** The absolute paths of the Tiled project files that were read. They may lie above the maps' folders. */
+  readonly projects?: readonly string[];
+}
+
+export interface WallSource {
+  /** Such as `town.tmj, layer "river": its name`. */
+  readonly source: string;
+  /** Cells are merged only within a source, so these can outnumber the map's walls. */
+  readonly walls: readonly Wall[];
+}
+
+/**
+ * How a Tiled map marks its walls, start, doors and sounds. Each list replaces the usual names of other games, and
+ * Marchland's own names count as well. In a name, `*` stands for any text.
+ */
+export interface Conventions {
+  /** The layers and groups in which everything is a wall. */
+  readonly wallLayers?: readonly string[];
+  /** The properties that make a tile a wall, each as `name` or `name=value`. */
+  readonly wallTileProperties?: readonly string[];
+  /** The properties that make an object, a layer or a group a wall, each as `name` or `name=value`. */
+  readonly wallProperties?: readonly string[];
+  /** The names and classes of the objects that are walls. */
+  readonly wallObjects?: readonly string[];
+  /** Whether the collision shapes of tiles are walls. Default: true, except in a WorkAdventure map. */
+  readonly tileShapes?: boolean;
+  /** The layers that hold the start. */
+  readonly startLayers?: readonly string[];
+  /** The names and classes of the objects that mark the start, in order of preference. */
+  readonly startObjects?: readonly string[];
+  /** The properties that hold a door's destination. */
+  readonly doorProperties?: readonly string[];
+  /** The properties that hold a sound. */
+  readonly soundProperties?: readonly string[];
+  /** The properties that hold a sound that loops. */
+  readonly loopingSoundProperties?: readonly string[];
 }
 
 export type Property = string | number | boolean | null | readonly Property[] | Properties;
@@ -206,12 +251,14 @@ export interface Art {
   /** Absolute paths of pictures that exist. */
   readonly images: readonly string[];
   readonly stamps: readonly Stamp[];
+  /** Each is a list of at least one frame, which repeats for ever. */
+  readonly animations: readonly (readonly TileFrame[])[];
   /** The layers, bottom first. */
   readonly layers: readonly ArtLayer[];
   readonly background: Color | null;
 }
 
-export const NO_ART: Art = { images: [], stamps: [], layers: [], background: null };
+export const NO_ART: Art = { images: [], stamps: [], animations: [], layers: [], background: null };
 
 /** A piece of tile art: a rectangle of an image, and its placement relative to the point where it is drawn. */
 export interface Stamp {
@@ -224,6 +271,13 @@ export interface Stamp {
   readonly across: readonly [number, number];
   /** The vector from the top left corner to the bottom left corner. */
   readonly down: readonly [number, number];
+  /** For an animated tile, an index into `animations`. Each frame is drawn in place of `image` and `source`. */
+  readonly animation?: number;
+}
+
+export interface TileFrame extends Pick<Stamp, "image" | "source"> {
+  /** More than 0. */
+  readonly durationMs: number;
 }
 
 export interface ArtLayer {

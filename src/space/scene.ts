@@ -72,6 +72,7 @@ export function sceneOf(space: string, map: SpaceMap, portals: readonly Portal[]
     art: {
       images: art.images.map((_path, index) => `pictures/${index}?${query}`),
       stamps: art.stamps,
+      animations: art.animations,
       layers: art.layers,
       background: art.background,
     },

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { client } from "./client.ts";
 import { archives, backups, heights, maps, pictures } from "./files.ts";
 import { commands, hellos, links, questions } from "./gateway.ts";
-import { MULTIVERSE, ORXONOX, REGIONS, TILED, WORLDS } from "./map-samples.ts";
+import { MULTIVERSE, ORXONOX, PROJECTS, REGIONS, TILED, WORLDS } from "./map-samples.ts";
 import { fuzz, type Reader } from "./run.ts";
 import { pieces, tiles, values } from "./values.ts";
 
@@ -19,6 +19,7 @@ const TARGETS: [name: string, cases: number, prepare: () => Reader | Promise<Rea
   ["backups", 100, backups],
   ["world files", 80, () => maps(WORLDS)],
   ["Tiled", 150, () => maps(TILED)],
+  ["Tiled projects", 100, () => maps(PROJECTS)],
   ["Multiverse", 100, () => maps(MULTIVERSE)],
   ["Orxonox", 100, () => maps(ORXONOX)],
   ["OpenSimulator's region files", 100, () => maps(REGIONS)],

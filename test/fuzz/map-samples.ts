@@ -74,6 +74,23 @@ const FILES = {
 const chunks = [{ x: -2, y: 0, width: 2, height: 2, data: [1, 0, 0, 1] }];
 const pattern = { regexp: "m(\\d+)_(\\d+)", multiplierX: 40, multiplierY: 30, offsetX: 0 };
 
+const CLASSES = [
+  { type: "class", name: "Stats", useAs: ["property"], members: [{ name: "hp", type: "int", value: 5 }] },
+  { type: "class", name: "Den", members: [{ name: "boss", type: "class", propertyType: "Stats", value: { hp: 9 } }] },
+];
+
+/** Apart from `TILED`, since a damaged project file would spoil every other map in its folder. */
+export const PROJECTS: Sample[] = [
+  {
+    "p.tmj": json(
+      tmj([painted("colliders", ["1...", "....", "...."]), objects([{ type: "Den", ...box }])], {
+        tilesets: [sheet({ tiles: [{ id: 0, animation: [{ tileid: 1, duration: 100 }] }] })],
+      }),
+    ),
+    "p.tiled-project": json({ folders: ["maps"], propertyTypes: CLASSES }),
+  },
+];
+
 export const TILED: Sample[] = [
   FILES,
   {
@@ -133,6 +150,11 @@ export const ORXONOX: Sample[] = [
 
 export const UUID = "0a1b2c3d-0000-4000-8000-00000000000f";
 export const REGIONS: Sample[] = [
+  {
+    "a.xml":
+      '<Nini><Section Name="A"><Key Name="Location" Value="1,2"/><Key Name="SizeX" Value="256"/></Section></Nini>',
+  },
+  { "a.xml": '<Root><Config sim_name="A" sim_location_x="1" sim_location_y="2"/></Root>' },
   {
     "a.ini": `; A note\n[Home]\nRegionUUID = ${UUID}\nLocation = 1000,1001\nSizeX = 512\nSizeY = 512\nMaxAgents = 40
 DefaultLanding = <70, 2.5, 30>\nWaterHeight = 20\n[Side]\nLocation = "1002,1001"\nMaxPrims = 15000\n`,

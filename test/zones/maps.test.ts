@@ -25,7 +25,7 @@ test("inspect reports the triggers and guards that the world lacks", async () =>
   const { status, stdout } = await runCli(["inspect", map, "--json"]);
   expect([status, JSON.parse(stdout).warnings]).toEqual([
     0,
-    [expect.stringMatching(/"zone0".*"ring"/), expect.stringMatching(/"zone1".*"bouncer"/)],
+    [/no walls/, /no start/, /"zone0".*"ring"/, /"zone1".*"bouncer"/].map((text) => expect.stringMatching(text)),
   ]);
 });
 

@@ -33,3 +33,8 @@ test("a link that leads to itself does no harm", async () => {
   symlinkSync("loop", join(folder, "loop"));
   await save("world.ts");
 });
+
+test("a Tiled project is watched, with or without a name", async () => {
+  const { save } = await watched();
+  await Promise.all([save("game.tiled-project"), save(".tiled-project")]);
+});

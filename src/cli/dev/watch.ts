@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { type FSWatcher, watch } from "chokidar";
 import { messageOf } from "../../base/errors.ts";
 import { extensionOf } from "../../formats/files.ts";
+import { PROJECT_EXTENSION } from "../../formats/tiled/project.ts";
 import { MODULE_EXTENSIONS } from "../world-file.ts";
 
 /** An editor's save is often several changes, which are reported together once none has come for this long. */
@@ -15,8 +16,13 @@ const MAPS = [".tmx", ".tmj", ".tsx", ".tsj", ".tx", ".tj", ".world", ".yaml", "
 /** Code may import JSON, and a picture may be a terrain. */
 const OTHERS = [...MODULE_EXTENSIONS, ".cjs", ".cts", ".json", ".ini", ".png", ".r32", ".f32", ".raw", ".ter", ".oar"];
 
+/** A Tiled project's whole name may be its extension. */
+function isMap(path: string): boolean {
+  return MAPS.includes(extensionOf(path)) || path.toLowerCase().endsWith(PROJECT_EXTENSION);
+}
+
 function isWorldFile(path: string): boolean {
-  return [...MAPS, ...OTHERS].includes(extensionOf(path)) && !/\.test\.\w+$|package-lock\.json$/.test(path);
+  return (isMap(path) || OTHERS.includes(extensionOf(path))) && !/\.test\.\w+$|package-lock\.json$/.test(path);
 }
 
 /** Reports when files that a world may be made from are saved, in some folders and the folders below them. */
@@ -51,6 +57,7 @@ export class FileWatcher {
   }
 
   #isIgnored(path: string, stats: Stats | undefined): boolean {
+    if (basename(path) === PROJECT_EXTENSION) return false;
     if (basename(path).startsWith(".") || basename(path) === "node_modules") return true;
     if (!stats?.isDirectory()) return stats?.isFile() === true && !isWorldFile(path);
     if (this.#folders.size < MAX_FOLDERS) this.#folders.add(path);
@@ -63,7 +70,7 @@ export class FileWatcher {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
       const files = [...this.#changed];
-      const onlyMaps = files.every((file) => MAPS.includes(extensionOf(file)));
+      const onlyMaps = files.every(isMap);
       this.#changed.clear();
       this.#onSaved(files, onlyMaps);
     }, DEBOUNCE_MS);

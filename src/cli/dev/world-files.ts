@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { InputError, quote } from "../../base/errors.ts";
 import { isFile } from "../../formats/files.ts";
 import { readMaps } from "../../formats/index.ts";
@@ -12,27 +13,28 @@ import { checkChange, errorOf, namedPlaceChecks } from "./checks.ts";
 export class WorldFiles {
   readonly #file: string;
   readonly #load: Awaited<ReturnType<typeof openWorldFile>>;
-  readonly #found: (file: string) => void;
+  readonly #watch: (path: string) => void;
   /** For each map file, the file that the world names and through which that map was reached. */
   readonly #roots = new Map<string, string>();
 
-  /** `found` is told of each map file, also of one that then cannot be read. */
-  static async open(file: string, unit: number | undefined, found: (file: string) => void): Promise<WorldFiles> {
-    return new WorldFiles(file, await openWorldFile(file, unit), found);
+  /** `watch` is given the folder of each map, also of one that then cannot be read, and each Tiled project file. */
+  static async open(file: string, unit: number | undefined, watch: (path: string) => void): Promise<WorldFiles> {
+    return new WorldFiles(file, await openWorldFile(file, unit), watch);
   }
 
-  constructor(file: string, load: Awaited<ReturnType<typeof openWorldFile>>, found: (file: string) => void) {
+  constructor(file: string, load: Awaited<ReturnType<typeof openWorldFile>>, watch: (path: string) => void) {
     this.#file = file;
     this.#load = load;
-    this.#found = found;
+    this.#watch = watch;
   }
 
   load(adapt?: (world: World) => World): Loaded {
-    const loaded = this.#load((file, progress) => {
-      this.#found(file);
-      const set = readEdited(file, progress);
+    const loaded = this.#load((file, progress, conventions) => {
+      this.#watch(dirname(file));
+      const set = readEdited(file, progress, conventions);
+      for (const project of set.projects ?? []) this.#watch(project);
       for (const [index, map] of set.maps.entries()) {
-        this.#found(map.file);
+        this.#watch(dirname(map.file));
         if (index === 0 || !this.#roots.has(map.file)) this.#roots.set(map.file, file);
       }
       return set;
@@ -60,7 +62,7 @@ export class WorldFiles {
     };
     let next: Loaded;
     try {
-      next = this.#load((file, progress) => (editsFileOf(file) === edited.file ? edited : readEdited(file, progress)));
+      next = this.#load((file, ...rest) => (editsFileOf(file) === edited.file ? edited : readEdited(file, ...rest)));
     } catch (error) {
       if (onDisk()) throw error;
       return;
@@ -69,7 +71,7 @@ export class WorldFiles {
   }
 }
 
-const readEdited: typeof readMaps = (file, progress) => {
+const readEdited: typeof readMaps = (file, ...rest) => {
   const edits = editsFileOf(file);
-  return readMaps(isFile(edits) ? edits : file, progress);
+  return readMaps(isFile(edits) ? edits : file, ...rest);
 };

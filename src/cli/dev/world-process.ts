@@ -1,7 +1,6 @@
 // The program of the process that runs one version of a world's code for `marchland dev`.
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { dirname } from "node:path";
 import { InputError } from "../../base/errors.ts";
 import type { DevHooks } from "../../server/admin/dev-hooks.ts";
 import type { Loaded } from "../../server/load/load.ts";
@@ -39,7 +38,7 @@ function send(message: DevMessage): Promise<unknown> {
 }
 
 async function open(): Promise<StartedWorld> {
-  files = await WorldFiles.open(file, options.unit, (map) => void send({ dev: "folder", folder: dirname(map) }));
+  files = await WorldFiles.open(file, options.unit, (folder) => void send({ dev: "folder", folder }));
   loaded = files.load();
   return start(loaded, { ...options, devHooks, supervision, ownsProcess: true, releasesQuarantine: isNewCode }, null);
 }

@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { quote } from "../../base/errors.ts";
 import { type MapSet, type Marker, NO_ART, type SpaceMap, type Zone } from "../../space/map.ts";
-import { extensionOf, isFile } from "../files.ts";
+import { extensionOf, isFile, shown } from "../files.ts";
 import { spaceName } from "../names.ts";
 import { gather } from "./collections.ts";
 import { worldFeatures } from "./features.ts";
@@ -53,7 +53,8 @@ class Worlds {
       }
     }
     const markers = [...markersByName.values()];
-    const { x, y, z, heading } = markersByName.get("spawn") ?? markers[0] ?? { x: 0, y: 0, z: 0, heading: 0 };
+    const start = markersByName.get("spawn") ?? markers[0];
+    const { x, y, z, heading } = start ?? { x: 0, y: 0, z: 0, heading: 0 };
     return {
       name,
       file,
@@ -65,6 +66,7 @@ class Worlds {
       paths: [],
       doors: [],
       entry: { x, y, z, heading },
+      entrySource: `${shown(file)}, ${start ? `waypoint ${quote(start.name)}` : "the origin, since it has no waypoint"}`,
       properties: {},
       features: worldFeatures(root),
       art: () => NO_ART,

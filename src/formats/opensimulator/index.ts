@@ -12,7 +12,7 @@ import { square } from "./sizes.ts";
 import { spaceOf } from "./space.ts";
 
 export type { OnProgress } from "./reading.ts";
-export { holdsRegions } from "./region-files.ts";
+export { holdsRegions, holdsXmlRegions } from "./region-files.ts";
 
 export const OPENSIMULATOR_EXTENSIONS: readonly string[] = [".ini", ".oar", ...TERRAIN_EXTENSIONS];
 

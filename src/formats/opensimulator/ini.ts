@@ -1,54 +1,30 @@
 import { quote } from "../../base/errors.ts";
 import { refuse, shown } from "../files.ts";
 import type { RegionReading } from "./reading.ts";
+import { type Section, Sections } from "./sections.ts";
 
 const HEADING = /^\[([^\]]*)\]\s*([;#].*)?$/;
-
-export interface IniSetting {
-  /** As the file spells it. */
-  readonly key: string;
-  readonly value: string;
-  readonly line: number;
-}
-
-export interface Section {
-  readonly name: string;
-  readonly line: number;
-  /** By key in lower case. */
-  readonly settings: Map<string, IniSetting>;
-}
 
 export function hasSection(text: string): boolean {
   return linesOf(text).some((line) => HEADING.test(line));
 }
 
-export function parseIni(text: string, file: string, { warnings, totals }: RegionReading): Section[] {
-  const fileName = shown(file);
+export function parseIni(text: string, file: string, reading: RegionReading): Section[] {
   const lines = linesOf(text);
   if (!lines.some((line) => line.startsWith("["))) {
-    refuse(fileName, "it has no section, so no region; a region begins with a line such as [My Region]");
+    refuse(shown(file), "it has no section, so no region; a region begins with a line such as [My Region]");
   }
-  const sections = new Map<string, Section>();
-  let section: Section | undefined;
+  const sections = new Sections(file, reading);
   for (const [index, content] of lines.entries()) {
     if (content === "" || content.startsWith(";") || content.startsWith("#")) continue;
     const line = index + 1;
-    const place = `${fileName}, line ${line}`;
+    const place = sections.placeOf(line);
     if (content.startsWith("[")) {
-      totals.spend("regions", 1, place);
       const name = HEADING.exec(content)?.[1]?.trim() ?? refuse(place, `expected [a name], not ${quote(content)}`);
-      const earlier = sections.get(name);
-      if (earlier) warnings.add(place, `the section ${quote(name)} replaces the one at line ${earlier.line}`);
-      section = { name, line, settings: new Map() };
-      sections.set(name, section);
-      continue;
-    }
-    totals.spend("keys", 1, place);
-    const [key, value] = keyAndValue(content, place);
-    if (!section) warnings.add(place, `${quote(key)} comes before any section, so it is ignored`, file);
-    else if (!section.settings.has(key.toLowerCase())) section.settings.set(key.toLowerCase(), { key, value, line });
+      sections.begin(name, line);
+    } else sections.set(...keyAndValue(content, place), line);
   }
-  return [...sections.values()];
+  return sections.list();
 }
 
 function linesOf(text: string): string[] {

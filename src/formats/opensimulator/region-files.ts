@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from "node:fs";
 import path from "node:path";
-import { messageOf } from "../../base/errors.ts";
+import { messageOf, quote } from "../../base/errors.ts";
 import { extensionOf, isFile, readText, refuse, shown } from "../files.ts";
 import { withFile } from "./heights/binary.ts";
 import { openTerrain, type TerrainFile } from "./heights/terrain.ts";
@@ -8,6 +8,7 @@ import { hasSection, parseIni } from "./ini.ts";
 import { type RegionReading, spendText } from "./reading.ts";
 import type { RegionDefinition } from "./region-definition.ts";
 import { regionOfSection } from "./region-section.ts";
+import { hasXmlRegion, isXml, parseRegionXml } from "./region-xml.ts";
 
 const PEEK_BYTES = 64 * 1024;
 
@@ -16,10 +17,18 @@ export function holdsRegions(file: string): boolean {
   if (isFolder(file)) return true;
   // Such as Regions.ini.example, which should be told that it has no section.
   if (/\.ini\./i.test(path.basename(file))) return true;
+  return hasSection(startOf(file)) || holdsXmlRegions(file);
+}
+
+export function holdsXmlRegions(file: string): boolean {
+  return hasXmlRegion(startOf(file));
+}
+
+function startOf(file: string): string {
   try {
-    return hasSection(withFile(file, (open) => open.bytesAt(0, PEEK_BYTES).toString()));
+    return withFile(file, (open) => open.bytesAt(0, PEEK_BYTES).toString());
   } catch {
-    return false;
+    return "";
   }
 }
 
@@ -30,11 +39,20 @@ export function readRegionFiles(fileOrFolder: string, reading: RegionReading): R
     if (!terrains.has(file)) terrains.set(file, openTerrain(file, reading));
     return terrains.get(file)!;
   };
-  return (isFolder(fileOrFolder) ? filesIn(fileOrFolder) : [fileOrFolder]).flatMap((file) => {
+  const { warnings } = reading;
+  const inIniFiles = new Set<string>();
+  return (isFolder(fileOrFolder) ? filesIn(fileOrFolder, reading) : [fileOrFolder]).flatMap((file) => {
     spendText(isFile(file) ? statSync(file).size : 0, shown(file), reading);
-    return parseIni(readText(file), file, reading).map((section) =>
-      regionOfSection(section, file, reading.warnings, open),
-    );
+    const text = readText(file);
+    const xml = isXml(text);
+    return (xml ? parseRegionXml : parseIni)(text, file, reading).flatMap((section) => {
+      const name = section.name.toLowerCase();
+      if (!xml) inIniFiles.add(name);
+      if (!xml || !inIniFiles.has(name)) return regionOfSection(section, file, warnings, open);
+      // A grid that moved to .ini files often keeps the XML that they replaced.
+      warnings.add(shown(file), `the region ${quote(section.name)} is ignored, since an .ini file has it too`);
+      return [];
+    });
   });
 }
 
@@ -46,7 +64,8 @@ function isFolder(file: string): boolean {
   }
 }
 
-function filesIn(folder: string): string[] {
+/** The .ini files, and then the XML region files. */
+function filesIn(folder: string, { warnings }: RegionReading): string[] {
   let names: string[];
   try {
     names = readdirSync(folder);
@@ -54,7 +73,15 @@ function filesIn(folder: string): string[] {
     refuse(shown(folder), `it cannot be read: ${messageOf(error)}`);
   }
   // Skip the hidden copies that editors and macOS leave beside a file.
-  const wanted = names.filter((name) => extensionOf(name) === ".ini" && !name.startsWith("."));
-  if (wanted.length === 0) refuse(shown(folder), "it is a folder with no region file (.ini) in it");
-  return wanted.sort().map((name) => path.join(folder, name));
+  const files = names
+    .filter((name) => !name.startsWith("."))
+    .sort()
+    .map((name) => path.join(folder, name));
+  const wanted = files.filter((file) => extensionOf(file) === ".ini");
+  for (const file of files.filter((each) => extensionOf(each) === ".xml")) {
+    if (holdsXmlRegions(file)) wanted.push(file);
+    else warnings.add(shown(file), "it is ignored, since it is not a region file in UTF-8");
+  }
+  if (wanted.length === 0) refuse(shown(folder), "it is a folder with no region file (.ini or .xml) in it");
+  return wanted;
 }

@@ -6,13 +6,13 @@ import { MAX_METRES } from "../limits.ts";
 import { toNumber } from "../values.ts";
 import type { Warnings } from "../warnings.ts";
 import type { TerrainFile } from "./heights/terrain.ts";
-import type { Section } from "./ini.ts";
 import { UNIT } from "./limits.ts";
 import { type RegionDefinition, uuidOf } from "./region-definition.ts";
+import type { Section } from "./sections.ts";
 import { regionSide } from "./sizes.ts";
 
 const DEFAULT_LOCATION = "1000,1000";
-const PASSWORD = /passw(or)?d|passphrase|pwd|secret/i;
+const PASSWORD = /passw(or)?d|passphrase|_pass$|pwd|secret/i;
 /** The keys that have a meaning, and so are not properties. */
 const KEYS = [
   "Location",

@@ -33,6 +33,7 @@ export function spaceOf(file: string, definitions: readonly RegionDefinition[]):
     paths: [],
     doors: [],
     entry: { ...landing, x: x + landing.x, y: y + landing.y },
+    entrySource: `${definitions[0]!.place}, the landing point of the first region`,
     properties: {},
     features: sea === undefined ? {} : { water: { height: sea } },
     art: () => NO_ART,

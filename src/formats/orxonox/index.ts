@@ -1,3 +1,4 @@
+import { quote } from "../../base/errors.ts";
 import { type MapSet, type Marker, NO_ART, type Properties, type SpaceMap } from "../../space/map.ts";
 import { refuse } from "../files.ts";
 import { spaceName } from "../names.ts";
@@ -25,7 +26,8 @@ export function readOrxonox(file: string): MapSet {
   const boundaries = boundariesOf(scene);
   const spawns = spawnsOf(scene, markerNames);
   const { exits, doors } = portalsOf(scene, name, markerNames);
-  const { x, y, z, heading, pitch, roll } = spawns.find(({ properties }) => properties.active) ?? ORIGIN;
+  const start = spawns.find(({ properties }) => properties.active);
+  const { x, y, z, heading, pitch, roll } = start ?? ORIGIN;
   const map: SpaceMap = {
     name,
     file,
@@ -40,6 +42,7 @@ export function readOrxonox(file: string): MapSet {
     paths: [],
     doors: [],
     entry: { x, y, z, heading, pitch, roll },
+    entrySource: `${source.shownFile}, ${start ? `spawn point ${quote(start.name)}` : "the origin, since it has no active spawn point"}`,
     properties: propertiesOf(scene),
     features: {},
     art: () => NO_ART,

@@ -95,3 +95,29 @@ test("only existing files with a picture's extension are listed", () => {
   expect(maps[0]!.art().images.map((file) => path.basename(file))).toEqual(["photo.JPG"]);
   expect(warnings).toHaveLength(4);
 });
+
+test("an animated tile has its frames, from XML and JSON alike", () => {
+  const frames = [
+    [1, 100],
+    [2, 0],
+    [99, 50],
+    [3, 250],
+  ];
+  const animation = frames.map(([tileid, duration]) => ({ tileid, duration }));
+  const tags = frames.map(([id, ms]) => `<frame tileid="${id}" duration="${ms}"/>`).join("");
+  const xml = `<tileset tilewidth="10" tileheight="10"><image source="sheet.png" width="20" height="20"/>
+    <tile id="0"><animation>${tags}</animation></tile></tileset>`;
+  for (const tileset of [sheet({ tiles: [{ id: 0, animation }] }), { firstgid: 1, source: "a.tsx" }]) {
+    const layers = [painted("a", ["12"]), objects([{ gid: 1, width: 20, height: 20 }])];
+    const { maps, warnings } = read({ "map.tmj": tmj(layers, { tilesets: [tileset] }), "a.tsx": xml, "sheet.png": "" });
+    const { stamps, animations } = maps[0]!.art();
+    expect(stamps.map((stamp) => stamp.animation)).toEqual([0, undefined, 0]);
+    expect(animations).toEqual([
+      [
+        { image: 0, source: [10, 0, 10, 10], durationMs: 100 },
+        { image: 0, source: [10, 10, 10, 10], durationMs: 250 },
+      ],
+    ]);
+    expect(warnings).toEqual([expect.stringContaining("its animation shows tile 99")]);
+  }
+});

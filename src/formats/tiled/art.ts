@@ -1,38 +1,57 @@
 import { boxAround } from "../../geometry/shapes.ts";
-import type { Art, ArtLayer, Stamp } from "../../space/map.ts";
+import type { Art, ArtLayer, Stamp, TileFrame } from "../../space/map.ts";
+import { isFloorLayer } from "./conventions/matcher.ts";
 import { cellFrame, layerFrame, tileObjectFrame } from "./frames.ts";
 import { apply, chain, linear, type Matrix, translation } from "./matrix.ts";
-import type { ImageLayer, Layer, ObjectLayer, PlacedMap, Tile, TileLayer } from "./model.ts";
-import { sameName } from "./properties.ts";
+import type { ImageLayer, Layer, ObjectLayer, PlacedMap, Tile, TileLayer, TileLook } from "./model.ts";
 import { forEachCell } from "./tile-data.ts";
 
 const MAX_REPEATS_PER_AXIS = 256;
 const NOT_DRAWN = -1;
 
-/** The pictures and stamps of one space, each listed once. */
+/** The pictures, stamps and animations of one space, each listed once. */
 class Stamps {
   readonly images = new Map<string, number>();
   readonly list: Stamp[] = [];
+  readonly animations: TileFrame[][] = [];
   readonly #indexes = new Map<string, number>();
+  readonly #animationIndexes = new Map<Tile["frames"], number | undefined>();
 
   /** `frame` takes the picture's pixels to metres from the stamped point. */
-  indexOf(look: Pick<Tile, "picture" | "source" | "width" | "height">, frame: Matrix): number {
+  indexOf(look: TileLook & Partial<Pick<Tile, "frames">>, frame: Matrix): number {
     if (look.picture === null) return NOT_DRAWN;
-    if (!this.images.has(look.picture)) this.images.set(look.picture, this.images.size);
+    const image = this.#imageOf(look.picture);
+    const animation = look.frames && this.#animationOf(look.frames);
     const pair = (matrix: Matrix, across: number, down: number): [number, number] => {
       const { x, y } = apply(matrix, across, down);
       return [x, y];
     };
     const stamp: Stamp = {
-      image: this.images.get(look.picture)!,
+      image,
       source: look.source,
       corner: pair(frame, 0, 0),
       across: pair(linear(frame), look.width, 0),
       down: pair(linear(frame), 0, look.height),
+      ...(animation !== undefined && { animation }),
     };
     const key = JSON.stringify(stamp);
     if (!this.#indexes.has(key)) this.#indexes.set(key, this.list.push(stamp) - 1);
     return this.#indexes.get(key)!;
+  }
+
+  #imageOf(picture: string): number {
+    if (!this.images.has(picture)) this.images.set(picture, this.images.size);
+    return this.images.get(picture)!;
+  }
+
+  #animationOf(frames: Tile["frames"]): number | undefined {
+    if (!this.#animationIndexes.has(frames)) {
+      const drawn = frames.flatMap(({ picture, source, durationMs }) =>
+        picture === null ? [] : { image: this.#imageOf(picture), source, durationMs },
+      );
+      this.#animationIndexes.set(frames, drawn.length > 0 ? this.animations.push(drawn) - 1 : undefined);
+    }
+    return this.#animationIndexes.get(frames);
   }
 }
 
@@ -45,10 +64,11 @@ export function artOf(maps: readonly PlacedMap[]): Art {
       const cells = layer.drawn && layer.opacity > 0 ? draw(layer, map, stamps) : [];
       const overhead = layer.overhead ?? aboveFloor;
       if (cells.length > 0) layers.push({ name: layer.name, opacity: layer.opacity, overhead, cells });
-      aboveFloor ||= layer.kind === "objects" && sameName(layer.name, "floorLayer");
+      aboveFloor ||= isFloorLayer(layer);
     }
   }
-  return { images: [...stamps.images.keys()], stamps: stamps.list, layers, background: maps[0]!.background };
+  const { images, list, animations } = stamps;
+  return { images: [...images.keys()], stamps: list, animations, layers, background: maps[0]!.background };
 }
 
 /** Stamp, x and y for each thing drawn, in metres. */
@@ -67,13 +87,13 @@ function draw(layer: Layer, map: PlacedMap, stamps: Stamps): number[] {
 
 // The three functions below return screen coordinates, which decide the drawing order.
 
-function drawTiles(layer: TileLayer, { grid, tileOf, toSpace }: PlacedMap, stamps: Stamps): number[] {
+function drawTiles(layer: TileLayer, { grid, toSpace }: PlacedMap, stamps: Stamps): number[] {
   const byGid = new Map<number, number>();
   const cells: number[] = [];
   forEachCell(layer, (gid, column, row) => {
     let stamp = byGid.get(gid);
     if (stamp === undefined) {
-      const use = tileOf(gid);
+      const use = layer.tiles.get(gid);
       stamp = use ? stamps.indexOf(use.tile, chain(cellFrame(use, grid), linear(toSpace))) : NOT_DRAWN;
       byGid.set(gid, stamp);
     }

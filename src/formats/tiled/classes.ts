@@ -53,6 +53,17 @@ export const CLASSES: Readonly<Record<string, ClassMembers>> = {
 
 const BY_LOWER_CASE = new Map(Object.entries(CLASSES).map(([name, members]) => [name.toLowerCase(), members]));
 
+const ZERO_IS_UNSET: ReadonlySet<string> = new Set(
+  [...Object.values(CLASSES).flatMap(Object.keys), "collides", "overhead", "portalRadius", "portalOpening"].map(
+    (name) => name.toLowerCase(),
+  ),
+);
+
+/** Whether Marchland acts on a property even at 0 or false, so that such a default of a class must not set it. */
+export function isZeroUnset(property: string): boolean {
+  return ZERO_IS_UNSET.has(property.trim().toLowerCase());
+}
+
 export function classNamed(name: string): ClassMembers | undefined {
   return BY_LOWER_CASE.get(name.trim().toLowerCase());
 }
@@ -60,9 +71,4 @@ export function classNamed(name: string): ClassMembers | undefined {
 /** Empty text, 0 and false are left out: they stand for "not set", which Tiled's types cannot otherwise say. */
 export function defaultsOf(members: ClassMembers): Properties {
   return Object.fromEntries(Object.entries(members).flatMap(([name, { value }]) => (value ? [[name, value]] : [])));
-}
-
-/** A JSON map does not say what type a member has. */
-export function typesOf(members: ClassMembers): Record<string, string> {
-  return Object.fromEntries(Object.entries(members).map(([name, { type }]) => [name, type]));
 }

@@ -5,19 +5,18 @@ import { isRemote, refuse, resolveFrom } from "../files.ts";
 import { MAX_METRES, MAX_PLANTS } from "../limits.ts";
 import type { Warnings } from "../warnings.ts";
 import { AMBIENT_LIGHT, DIRECTIONAL_LIGHT, FOG, FOREST, GRASS } from "./classes.ts";
-import type { NamedObject } from "./model.ts";
-import { flagSetting, numberSetting, setting, textSetting, toColor } from "./properties.ts";
+import type { NamedObject, TiledMap } from "./model.ts";
+import { flagSetting, numberSetting, setting, toColor } from "./properties.ts";
 
 /** A zone, or a map as a whole. */
 type Owner = Omit<NamedObject, "class">;
 
-/** `file` is the map, to which sounds are relative. */
-export function featuresOf(owner: Owner, file: string, warnings: Warnings): Features {
+export function featuresOf(owner: Owner, map: TiledMap, warnings: Warnings): Features {
   return {
     ...fogOf(owner),
     ...ambientLightOf(owner),
     ...directionalLightOf(owner),
-    ...soundsOf(owner, file, warnings),
+    ...soundsOf(owner, map, warnings),
     ...forestsOf(owner),
     ...grassOf(owner),
     ...waterOf(owner),
@@ -47,14 +46,15 @@ function directionalLightOf(owner: Owner): Features {
   return { directionalLight: { direction, diffuse, specular: colorOf(owner, DIRECTIONAL_LIGHT, "lightSpecular") } };
 }
 
-function soundsOf(owner: Owner, file: string, warnings: Warnings): Features {
-  const reference = textSetting(owner, "playAudio");
-  if (reference === undefined) return {};
+function soundsOf(owner: Owner, { file, conventions }: TiledMap, warnings: Warnings): Features {
+  const sound = conventions.sound(owner);
+  if (!sound) return {};
+  const reference = sound.url;
   const remote = isRemote(reference);
   if (!remote) warnings.find(file, "sound", reference);
   const url = remote ? reference : resolveFrom(file, reference);
   const volume = clamp(numberSetting(owner, "audioVolume") ?? 1, 0, 1);
-  return { sounds: [{ url, volume, loop: flagSetting(owner, "audioLoop") ?? false }] };
+  return { sounds: [{ url, volume, loop: flagSetting(owner, "audioLoop") ?? sound.loops }] };
 }
 
 function forestsOf(owner: Owner): Features {

@@ -5,7 +5,7 @@ import { onTestFinished } from "vitest";
 import { InputError } from "../../base/errors.ts";
 import { shapeContains } from "../../geometry/shapes.ts";
 import { Walls } from "../../geometry/walls.ts";
-import type { MapSet, SpaceMap } from "../../space/map.ts";
+import type { Conventions, MapSet, SpaceMap } from "../../space/map.ts";
 import { readMaps } from "../index.ts";
 
 export type Json = Record<string, unknown>;
@@ -23,8 +23,8 @@ export function write(files: Files): string {
   return path.join(folder, Object.keys(files)[0]!);
 }
 
-export function read(files: Files): MapSet {
-  return readMaps(write(files));
+export function read(files: Files, conventions?: Conventions): MapSet {
+  return readMaps(write(files), undefined, conventions);
 }
 
 export function readOne(map: Json, others: Files = {}): SpaceMap {
@@ -81,6 +81,16 @@ export function blockedAt(map: SpaceMap, ...points: [number, number][]): boolean
 }
 
 /** What does not depend on where the files lie. */
-export function contents({ file, artFile, art, ...rest }: SpaceMap): Json {
+export function contents({
+  file,
+  artFile,
+  art,
+  wallSources,
+  entrySource,
+  floor,
+  noWallsWarning,
+  noStartWarning,
+  ...rest
+}: SpaceMap): Json {
   return { ...rest, stamps: art().stamps, layers: art().layers };
 }

@@ -3,7 +3,7 @@ import path from "node:path";
 import querystring from "node:querystring";
 import { quote } from "../../base/errors.ts";
 import { isWorldUrl } from "../../base/urls.ts";
-import type { MapSet } from "../../space/map.ts";
+import type { Conventions, MapSet } from "../../space/map.ts";
 import { extensionOf, isFile, isRemote, resolveFrom, shown, whyMissing } from "../files.ts";
 import { Budget } from "../limits.ts";
 import { spaceName } from "../names.ts";
@@ -19,27 +19,31 @@ import { readWorldFile } from "./world-file.ts";
 export const TILED_EXTENSIONS: readonly string[] = [".tmx", ".tmj", ".json", ".world"];
 
 /** Reads a map or a `.world`, given by its absolute path, and every local map that doors lead to from there. */
-export function readTiled(file: string): MapSet {
-  return new Atlas().read(file);
+export function readTiled(file: string, conventions: Conventions = {}): MapSet {
+  return new Atlas(conventions).read(file);
 }
 
 /** A reference from one map to another: where it is, which property holds it, and what it refers to. */
 type Reference = readonly [place: string, property: string, what: string];
 
 class Atlas {
-  readonly #reading: Reading = { warnings: new Warnings(), budget: new Budget(TOTALS) };
+  readonly #reading: Reading;
   readonly #libraries = new Map<string, Library>();
   readonly #spaces: TiledSpace[] = [];
   /** By real path, so that a cycle of doors ends even through symbolic links. */
   readonly #parts = new Map<string, Part>();
+
+  constructor(conventions: Conventions) {
+    this.#reading = { warnings: new Warnings(), budget: new Budget(TOTALS), conventions, projects: new Map() };
+  }
 
   read(file: string): MapSet {
     this.#open(file);
     // The list grows as doors lead to further spaces.
     for (const { parts, doors, portals } of this.#spaces) {
       for (const part of parts) {
-        for (const { owner, shape, url, abroad } of part.exits) {
-          const to = abroad ? url : this.#follow(url, part, [owner.place, "exitUrl", "door"]);
+        for (const { owner, shape, url, property, abroad } of part.exits) {
+          const to = abroad ? url : this.#follow(url, part, [owner.place, property, "door"]);
           if (to !== null) doors.push({ name: owner.name, shape, to, properties: owner.properties });
         }
         for (const { place, ...portal } of part.portals) {
@@ -48,7 +52,8 @@ class Atlas {
         }
       }
     }
-    return { maps: this.#spaces.map(({ map }) => map), warnings: this.#reading.warnings.list() };
+    const { warnings, projects } = this.#reading;
+    return { maps: this.#spaces.map(({ map }) => map), warnings: warnings.list(), projects: [...projects.keys()] };
   }
 
   #open(file: string): Part {
@@ -89,7 +94,9 @@ class Atlas {
   #partAt(reference: string, from: string, place: Reference): Part | null {
     const nowhere = (fault: string): null => this.#nowhere(place, `${place[1]} ${quote(reference)} ${fault}`);
     if (isRemote(reference)) return nowhere("is remote and is not fetched");
-    const file = resolveFrom(from, reference);
+    const named = resolveFrom(from, reference);
+    // Many games name a map without its extension.
+    const file = !isFile(named) && isFile(named + path.extname(from)) ? named + path.extname(from) : named;
     if (!isFile(file)) return nowhere(whyMissing(file));
     if (!TILED_EXTENSIONS.includes(extensionOf(file))) return nowhere("is not a Tiled map");
     return this.#parts.get(realpathSync.native(file)) ?? this.#open(file);

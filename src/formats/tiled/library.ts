@@ -4,12 +4,14 @@ import { MAX_NESTING } from "./limits.ts";
 import type { Reading, TiledObject, TileUse } from "./model.ts";
 import { TiledNode } from "./node.ts";
 import { readObject } from "./objects.ts";
+import { Project } from "./project.ts";
 import { MAX_TILE_ID, Tileset } from "./tileset.ts";
 
-/** The tilesets and templates of the maps in one folder, each read once. */
+/** The project, tilesets and templates of the maps in one folder, each read once. */
 export class Library {
   readonly home: string;
   readonly reading: Reading;
+  readonly project: Project;
   readonly #tilesets = new Map<string, Tileset>();
   readonly #templates = new Map<string, TiledObject>();
   /** A template shows a tile, whose collision shapes may have templates in turn. */
@@ -18,6 +20,7 @@ export class Library {
   constructor(home: string, reading: Reading) {
     this.home = home;
     this.reading = reading;
+    this.project = new Project(home, reading);
   }
 
   /** What the gids of a map or a template mean. The same gid always gives the same object. */
@@ -50,7 +53,7 @@ export class Library {
 
   object(node: TiledNode, tileOf: (gid: number) => TileUse | null): TiledObject {
     this.reading.budget.spend("objects", 1, node.place);
-    return readObject(node, this.home, tileOf, this.#templateOf(node));
+    return readObject(node, this, tileOf, this.#templateOf(node));
   }
 
   /** Undefined if the object has none, or it is missing. */
@@ -68,7 +71,7 @@ export class Library {
       if (node.has("template"))
         node.fail(`a template cannot itself have a template, here ${quote(node.get("template"))}`);
       const tileset = root.child("tileset");
-      this.#templates.set(file, readObject(node, this.home, this.palette(root, tileset ? [tileset] : [])));
+      this.#templates.set(file, readObject(node, this, this.palette(root, tileset ? [tileset] : [])));
       this.#unfinished.delete(file);
     }
     return this.#templates.get(file);

@@ -10,7 +10,12 @@ export const TOTALS = {
   tiles: 50_000_000,
   "different tiles": 500_000,
   objects: 500_000,
+  "frames of animations": 500_000,
+  "values inherited from classes": 5_000_000,
   "corners of walls, zones and paths": 12_000_000,
 } as const;
 
-export type TiledBudget = BudgetOf<keyof typeof TOTALS>;
+export type TiledBudget = Pick<BudgetOf<keyof typeof TOTALS>, "spend">;
+
+/** For a second pass over maps that have been read within the limits. */
+export const UNCOUNTED: TiledBudget = { spend: () => {} };

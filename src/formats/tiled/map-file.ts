@@ -1,16 +1,17 @@
 import { type Box, boxAround, clamp } from "../../geometry/shapes.ts";
 import { MAX_METRES } from "../limits.ts";
+import { ConventionMatcher, isCollisionLayerName } from "./conventions/matcher.ts";
 import { readGrid } from "./grid.ts";
 import type { Library } from "./library.ts";
 import { MAX_NESTING } from "./limits.ts";
 import type { Layer, LayerTraits, NamedObject, TiledMap, TileUse } from "./model.ts";
 import { TiledNode } from "./node.ts";
-import { inheritFromTile } from "./objects.ts";
+import { withInherited } from "./objects.ts";
 import { readPicture } from "./pictures.ts";
 import { flagSetting, readProperties, toColor, withClassDefaults } from "./properties.ts";
-import { readChunks } from "./tile-data.ts";
+import { readChunks, tilesIn } from "./tile-data.ts";
 
-const TOP: LayerTraits = { offset: { x: 0, y: 0 }, opacity: 1, drawn: true, collides: false, overhead: undefined };
+const TOP: LayerTraits = { offset: { x: 0, y: 0 }, opacity: 1, drawn: true, groups: [], overhead: undefined };
 
 interface Context {
   readonly library: Library;
@@ -30,13 +31,15 @@ export function readMapFile(file: string, library: Library): TiledMap {
   const tileOf = library.palette(root, root.list("tilesets", "tileset"));
   const layers = [...readLayers(root, TOP, 0, { library, infinite, tileOf })];
   const background = root.text("backgroundcolor", "");
+  const className = root.text("class", "");
+  const properties = library.project.withDefaults(className, ["map"], readProperties(root, library), root.place);
   return {
     file,
     grid,
     extent: (infinite ? boxAroundChunks(layers) : null) ?? stated,
     layers,
-    tileOf,
-    properties: withClassDefaults(root.text("class", ""), readProperties(root, library.home)),
+    conventions: new ConventionMatcher(library.reading.conventions, layers),
+    properties: withClassDefaults(className, properties),
     background: background ? toColor(background, "backgroundcolor", root.place) : null,
   };
 }
@@ -48,18 +51,19 @@ function* readLayers(group: TiledNode, inherited: LayerTraits, depth: number, co
   for (const node of group.list("layers", "layer", "objectgroup", "imagelayer", "group")) {
     budget.spend("layers", 1, node.place);
     const kind = node.xml?.name ?? node.choice("type", ["tilelayer", "objectgroup", "imagelayer", "group"]);
+    const className = node.text("class", "");
     const named: NamedObject = {
       name: node.text("name", "").trim(),
-      class: node.text("class", ""),
-      properties: readProperties(node, library.home),
+      class: className,
+      properties: library.project.withDefaults(className, ["layer"], readProperties(node, library), node.place),
       place: node.place,
     };
     const common = { ...named, ...readTraits(node, named, inherited, kind === "imagelayer") };
     if (kind === "group") {
-      yield* readLayers(node, common, depth + 1, context);
+      yield* readLayers(node, { ...common, groups: [named, ...common.groups] }, depth + 1, context);
     } else if (kind === "objectgroup") {
       const objects = Array.from(node.list("objects", "object"), (object) =>
-        inheritFromTile(library.object(object, tileOf)),
+        withInherited(library.object(object, tileOf), library),
       );
       const drawnByY = node.choice("draworder", ["topdown", "index"], "topdown") === "topdown";
       yield { ...common, kind: "objects", objects, drawnByY };
@@ -68,7 +72,8 @@ function* readLayers(group: TiledNode, inherited: LayerTraits, depth: number, co
       const repeats = { repeatX: node.flag("repeatx", false), repeatY: node.flag("repeaty", false) };
       if (picture) yield { ...common, kind: "image", picture, ...repeats };
     } else {
-      yield { ...common, kind: "tiles", chunks: readChunks(node, infinite, budget) };
+      const chunks = readChunks(node, infinite, budget);
+      yield { ...common, kind: "tiles", chunks, tiles: tilesIn(chunks, tileOf) };
     }
   }
 }
@@ -77,12 +82,11 @@ function readTraits(node: TiledNode, named: NamedObject, group: LayerTraits, isI
   // An image layer had a position before layers had offsets.
   const offset = (axis: "x" | "y"): number =>
     group.offset[axis] + node.number(`offset${axis}`, isImage ? node.number(axis, 0) : 0);
-  const collisionLayer = /^collisions?$/i.test(named.name);
   return {
     offset: { x: offset("x"), y: offset("y") },
     opacity: group.opacity * clamp(node.number("opacity", 1), 0, 1),
-    drawn: group.drawn && node.flag("visible", true) && !collisionLayer,
-    collides: flagSetting(named, "collides") ?? (collisionLayer || group.collides),
+    drawn: group.drawn && node.flag("visible", true) && !isCollisionLayerName(named.name),
+    groups: group.groups,
     overhead: flagSetting(named, "overhead") ?? group.overhead,
   };
 }

@@ -1,4 +1,5 @@
 import type { Outline, Point } from "../../geometry/shapes.ts";
+import { snap } from "../values.ts";
 
 /** Takes (x, y) to (ax + cy + e, bx + dy + f). */
 export type Matrix = readonly [a: number, b: number, c: number, d: number, e: number, f: number];
@@ -39,11 +40,6 @@ export function inverse([a, b, c, d, e, f]: Matrix): Matrix {
 /** For directions, which a translation leaves alone. */
 export function linear([a, b, c, d]: Matrix): Matrix {
   return [a, b, c, d, 0, 0];
-}
-
-/** To a millionth, so that edges which meet in the editor still meet after a projection or a quarter turn. */
-export function snap(value: number): number {
-  return Math.round(value * 1e6) / 1e6 + 0;
 }
 
 export function apply(matrix: Matrix, x: number, y: number): Point {

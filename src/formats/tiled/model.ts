@@ -1,14 +1,19 @@
 import type { Box, Outline, Point } from "../../geometry/shapes.ts";
-import type { Color, Properties } from "../../space/map.ts";
+import type { Color, Conventions, Properties } from "../../space/map.ts";
 import type { Warnings } from "../warnings.ts";
+import type { ConventionMatcher } from "./conventions/matcher.ts";
 import type { TileGrid } from "./grid.ts";
 import type { TiledBudget } from "./limits.ts";
 import type { Matrix } from "./matrix.ts";
+import type { TiledNode } from "./node.ts";
 
 /** What the maps that are read together share. */
 export interface Reading {
   readonly warnings: Warnings;
   readonly budget: TiledBudget;
+  readonly conventions: Conventions;
+  /** The project files that have been opened, by path. */
+  readonly projects: Map<string, TiledNode>;
 }
 
 /** A map file, checked and with its references followed, but still in the editor's pixels. */
@@ -19,8 +24,7 @@ export interface TiledMap {
   readonly extent: Box;
   /** The layers, bottom first, with groups flattened. */
   readonly layers: readonly Layer[];
-  /** Null for an empty cell, and for a tile whose tileset is missing. */
-  readonly tileOf: (gid: number) => TileUse | null;
+  readonly conventions: ConventionMatcher;
   readonly properties: Properties;
   readonly background: Color | null;
 }
@@ -36,7 +40,8 @@ export interface LayerTraits {
   readonly offset: Point;
   readonly opacity: number;
   readonly drawn: boolean;
-  readonly collides: boolean;
+  /** The groups around it, innermost first. */
+  readonly groups: readonly NamedObject[];
   /** Undefined if no property sets it. */
   readonly overhead: boolean | undefined;
 }
@@ -52,6 +57,8 @@ export interface NamedObject {
 export interface TileLayer extends NamedObject, LayerTraits {
   readonly kind: "tiles";
   readonly chunks: readonly Chunk[];
+  /** What each gid in the layer shows. Null for a tile whose tileset is missing. */
+  readonly tiles: ReadonlyMap<number, TileUse | null>;
 }
 
 export interface ObjectLayer extends NamedObject, LayerTraits {
@@ -110,16 +117,21 @@ export interface TileStyle {
   readonly isometricCell: Point | null;
 }
 
-export interface Tile {
-  readonly style: TileStyle;
-  readonly class: string;
-  readonly properties: Properties;
-  readonly collides: boolean;
-  readonly shapes: readonly TiledObject[];
+/** The part of a picture that shows a tile. */
+export interface TileLook {
   readonly picture: string | null;
   readonly source: readonly [number, number, number, number] | null;
   readonly width: number;
   readonly height: number;
+}
+
+export interface Tile extends TileLook, Omit<NamedObject, "name"> {
+  readonly style: TileStyle;
+  /** Without the defaults of its class, which an object of another class does not inherit. */
+  readonly savedProperties: Properties;
+  readonly shapes: readonly TiledObject[];
+  /** Empty unless it is animated. */
+  readonly frames: readonly (TileLook & { readonly durationMs: number })[];
 }
 
 export interface TileUse {

@@ -22,7 +22,7 @@ export class TiledNode {
     this.xml = xml;
   }
 
-  static open(file: string, kind: "map" | "tileset" | "template" | "world"): TiledNode {
+  static open(file: string, kind: "map" | "tileset" | "template" | "world" | "project"): TiledNode {
     const text = readText(file);
     const name = shown(file);
     if (text.trim() === "") refuse(name, "it is empty");

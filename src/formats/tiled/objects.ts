@@ -3,7 +3,7 @@ import type { Outline } from "../../geometry/shapes.ts";
 import { toNumber } from "../values.ts";
 import type { TiledObject, TileUse } from "./model.ts";
 import type { TiledNode } from "./node.ts";
-import { readProperties } from "./properties.ts";
+import { type PropertyScope, readProperties } from "./properties.ts";
 import { MAX_GID } from "./tile-data.ts";
 
 const FORMS = ["ellipse", "capsule", "point", "polygon", "polyline", "text"] as const;
@@ -32,7 +32,7 @@ export function classOf(node: TiledNode): string {
 /** Takes whatever the node leaves out from the template, except the position. */
 export function readObject(
   node: TiledNode,
-  home: string,
+  scope: PropertyScope,
   tileOf: (gid: number) => TileUse | null,
   template: TiledObject = BLANK,
 ): TiledObject {
@@ -41,7 +41,7 @@ export function readObject(
   return {
     name: node.text("name", template.name).trim(),
     class: classOf(node) || template.class,
-    properties: { ...template.properties, ...readProperties(node, home) },
+    properties: { ...template.properties, ...readProperties(node, scope) },
     place: node.place,
     form: form ?? template.form,
     x: node.number("x", 0),
@@ -55,14 +55,20 @@ export function readObject(
   };
 }
 
-/** Comes after the template, since an instance may show another tile than its template does. */
-export function inheritFromTile(object: TiledObject): TiledObject {
-  if (!object.use) return object;
-  const { tile } = object.use;
+/**
+ * Adds what an object inherits from its tile and its class. Comes after the template, since an instance may show
+ * another tile than its template does.
+ */
+export function withInherited(object: TiledObject, { project }: PropertyScope): TiledObject {
+  const { use, place } = object;
+  if (!use) return { ...object, properties: project.withDefaults(object.class, ["object"], object.properties, place) };
+  const { tile } = use;
+  const className = object.class || tile.class;
+  const saved = { ...tile.savedProperties, ...object.properties };
   return {
     ...object,
-    class: object.class || tile.class,
-    properties: { ...tile.properties, ...object.properties },
+    class: className,
+    properties: project.withDefaults(className, ["object", "tile"], saved, place),
     width: object.width || tile.width,
     height: object.height || tile.height,
   };

@@ -2,10 +2,11 @@ import { quote } from "../../base/errors.ts";
 import { isWorldUrl } from "../../base/urls.ts";
 import type { Outline, Point, Shape } from "../../geometry/shapes.ts";
 import type { Marker, Path, Portal, Zone } from "../../space/map.ts";
+import { snap } from "../values.ts";
 import { featuresOf } from "./features.ts";
 import { layerFrame, shapeFrame, tileObjectOutline, toSpaceOutline } from "./frames.ts";
-import { chain, type Matrix, snap } from "./matrix.ts";
-import type { NamedObject, ObjectLayer, PlacedMap, Reading, TiledObject, TileLayer } from "./model.ts";
+import { chain, type Matrix } from "./matrix.ts";
+import type { NamedObject, ObjectLayer, PlacedMap, Reading, Tile, TiledObject, TileLayer } from "./model.ts";
 import { hasArea, outlineOf } from "./outlines.ts";
 import { flagSetting, numberSetting, sameName, setting, textSetting, withClassDefaults } from "./properties.ts";
 import { CellSet } from "./rectangles.ts";
@@ -20,6 +21,8 @@ export interface Exit {
   readonly owner: NamedObject;
   readonly shape: Shape;
   readonly url: string;
+  /** The name of the property that holds the URL. */
+  readonly property: string;
   /** The URL is that of another world, and not of a map. */
   readonly abroad?: true;
 }
@@ -35,6 +38,14 @@ export interface EntryArea {
   readonly shape: Shape;
 }
 
+/** A thing that marks the default entry. */
+export interface StartMark {
+  readonly spot: Shape | Point;
+  readonly place: string;
+  /** The lowest rank counts. */
+  readonly rank: number;
+}
+
 /** What one map's layers and objects mean, apart from walls and pictures. */
 export class Places {
   readonly zones: Zone[] = [];
@@ -43,8 +54,8 @@ export class Places {
   readonly exits: Exit[] = [];
   readonly portals: PlacedPortal[] = [];
   readonly entryAreas: EntryArea[] = [];
-  /** The first thing that is called `start`, or lies in an object layer of that name. */
-  start: Shape | Point | null = null;
+  /** The first of the best marks. */
+  start: StartMark | null = null;
   readonly #map: PlacedMap;
   readonly #reading: Reading;
 
@@ -52,33 +63,74 @@ export class Places {
     this.#map = map;
     this.#reading = reading;
     for (const layer of map.layers) {
-      if (layer.kind === "tiles") this.#addPainted(layer);
-      if (layer.kind === "objects") for (const object of layer.objects) this.#addObject(object, layer);
+      if (layer.kind === "tiles") {
+        this.#addPainted(layer);
+        this.#addTileZones(layer);
+      } else if (layer.kind === "objects") {
+        const isWall = map.conventions.layerWall(layer) !== null;
+        const rank = map.conventions.startRank("startLayers", layer);
+        for (const object of layer.objects) this.#addObject(object, layer, isWall, rank);
+      }
     }
   }
 
   #addPainted(layer: TileLayer): void {
     const keys = Object.keys(withClassDefaults(layer.class, layer.properties));
     const isZone = keys.some((key) => !LAYER_SETTINGS.some((name) => sameName(key, name)));
-    if (!isZone && !isEntry(layer)) return;
+    const rank = this.#startRank("startLayers", layer);
+    if (!isZone && !isEntry(layer) && rank === Infinity) return;
     const cells = new CellSet();
     forEachCell(layer, (_, column, row) => cells.add(column, row));
-    const frame = layerFrame(this.#map, layer);
-    const pieces = Array.from(cells.outlines(this.#map.grid), (piece) => this.#toSpaceOutline(frame, piece, layer));
-    if (pieces.length === 0) return;
-    const shape: Shape = { kind: "tiles", pieces };
+    const shape = this.#shapeOfCells(cells, layer);
+    if (shape.pieces.length === 0) return;
     if (isZone) this.#addZone(layer, shape);
     if (isEntry(layer)) this.entryAreas.push({ owner: layer, shape });
-    if (isStart(layer)) this.start ??= shape;
+    this.#offerStart({ spot: shape, place: layer.place, rank });
   }
 
-  #addObject(object: TiledObject, layer: ObjectLayer): void {
+  /** Painted tiles that have a door or a sound become a zone, together with those that have the same properties. */
+  #addTileZones(layer: TileLayer): void {
+    const { conventions } = this.#map;
+    const zones = new Map<string, { tile: Tile; cells: CellSet }>();
+    const byGid = new Map<number, CellSet>();
+    for (const [gid, use] of layer.tiles) {
+      if (!use || !(conventions.door(use.tile) ?? conventions.sound(use.tile))) continue;
+      const key = JSON.stringify([use.tile.class, use.tile.properties]);
+      if (!zones.has(key)) zones.set(key, { tile: use.tile, cells: new CellSet() });
+      byGid.set(gid, zones.get(key)!.cells);
+    }
+    if (byGid.size > 0) forEachCell(layer, (gid, column, row) => byGid.get(gid)?.add(column, row));
+    for (const [i, { tile, cells }] of [...zones.values()].entries()) {
+      const name = `${layer.name} ${conventions.door(tile) ? "door" : "sound"}${zones.size > 1 ? ` ${i + 1}` : ""}`;
+      this.#addZone({ ...tile, name: name.trim() }, this.#shapeOfCells(cells, layer));
+    }
+  }
+
+  #shapeOfCells(cells: CellSet, layer: TileLayer): Shape & { kind: "tiles" } {
+    const frame = layerFrame(this.#map, layer);
+    const pieces = Array.from(cells.outlines(this.#map.grid), (piece) => this.#toSpaceOutline(frame, piece, layer));
+    return { kind: "tiles", pieces };
+  }
+
+  /** An entry without a name could be reached in no other way, so it ranks as one named `start`. */
+  #startRank(setting: "startLayers" | "startObjects", owner: NamedObject): number {
+    return Math.min(
+      this.#map.conventions.startRank(setting, owner),
+      owner.name === "" && isEntry(owner) ? 0 : Infinity,
+    );
+  }
+
+  #offerStart(mark: StartMark): void {
+    if (mark.rank < (this.start?.rank ?? Infinity)) this.start = mark;
+  }
+
+  #addObject(object: TiledObject, layer: ObjectLayer, layerIsWall: boolean, layerRank: number): void {
     const { name, properties, form } = object;
     if (form === "polygon" && object.points.length < 6) {
       const cause = `a polygon needs three points and this has ${object.points.length / 2}, so it is not a zone`;
       this.#reading.warnings.add(object.place, cause);
     }
-    const onlyAWall = layer.collides && (hasArea(object) || outlineOf(object, 4).length > 0);
+    const onlyAWall = layerIsWall && (hasArea(object) || outlineOf(object, 4).length > 0);
     if (form === "text" || onlyAWall) return;
     const { grid } = this.#map;
     const toSpace = layerFrame(this.#map, layer);
@@ -106,7 +158,8 @@ export class Places {
       const box = hasArea(object) ? this.#toSpaceOutline(toSpace, tileObjectOutline(object, grid), object) : null;
       this.#addExit(object, box && { kind: "polygon", points: box });
     }
-    if (isStart(object) || sameName(layer.name, "start")) this.start ??= spot;
+    const rank = Math.min(this.#startRank("startObjects", object), layerRank);
+    if (spot) this.#offerStart({ spot, place: object.place, rank });
   }
 
   #shapeOf(object: TiledObject, frame: Matrix): Shape {
@@ -132,24 +185,24 @@ export class Places {
       class: owner.class,
       priority: numberSetting(owner, "priority") ?? 0,
       shape,
-      features: featuresOf(owner, this.#map.file, this.#reading.warnings),
+      features: featuresOf(owner, this.#map, this.#reading.warnings),
       properties: owner.properties,
     });
     this.#addExit(owner, shape);
   }
 
   #addExit(owner: NamedObject, shape: Shape | null): void {
-    const url = textSetting(owner, "exitUrl");
+    const link = this.#map.conventions.door(owner);
     const { warnings } = this.#reading;
     const world = textSetting(owner, "worldUrl");
     if (shape && textSetting(owner, "portalTo")) warnings.add(owner.place, "only a point can be a portal");
     if (world !== undefined && shape && isWorldUrl(world) && URL.canParse(world))
-      this.exits.push({ owner, shape, url: world, abroad: true });
+      this.exits.push({ owner, shape, url: world, property: "worldUrl", abroad: true });
     else if (world !== undefined) warnings.add(owner.place, `worldUrl needs an area and a URL, and is ${quote(world)}`);
-    else if (url === undefined) {
+    else if (link === undefined) {
       if (sameName(owner.class, "door")) warnings.add(owner.place, "it has no exitUrl, so the door leads nowhere");
-    } else if (shape) this.exits.push({ owner, shape, url });
-    else warnings.add(owner.place, "it has an exitUrl but no area, so it is not a door");
+    } else if (shape) this.exits.push({ owner, shape, ...link });
+    else warnings.add(owner.place, `it has ${link.property} but no area, so it is not a door`);
   }
 
   #toSpaceOutline(frame: Matrix, points: Outline, owner: NamedObject): Outline {
@@ -174,9 +227,4 @@ function portalAt(owner: NamedObject, { name, x, y, z, heading }: Marker): Place
 function isEntry(owner: NamedObject): boolean {
   const isSet = (name: string): boolean => [true, "true"].some((yes) => setting(owner, name) === yes);
   return sameName(owner.name, "start") || isSet("start") || isSet("startLayer");
-}
-
-/** An entry without a name could be reached in no other way. */
-function isStart(owner: NamedObject): boolean {
-  return sameName(owner.name, "start") || (owner.name === "" && isEntry(owner));
 }

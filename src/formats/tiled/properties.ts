@@ -4,41 +4,63 @@ import type { Color, Properties, Property } from "../../space/map.ts";
 import { isRemote, refuse, resolveFrom } from "../files.ts";
 import { isRecord } from "../json.ts";
 import { toFlag, toNumber } from "../values.ts";
-import { classNamed, defaultsOf, typesOf } from "./classes.ts";
+import { classNamed, defaultsOf } from "./classes.ts";
 import { MAX_NESTING } from "./limits.ts";
 import type { NamedObject } from "./model.ts";
 import type { TiledNode } from "./node.ts";
+import type { Project } from "./project.ts";
 
 const TYPES = ["string", "int", "float", "bool", "color", "file", "object", "class", "list"] as const;
 
-/**
- * `home` is the map's folder, to which the file properties of tilesets and templates are made relative.
- * Names come from the user, so objects are built by `Object.fromEntries`, to which `__proto__` is an ordinary name.
- */
-export function readProperties(owner: TiledNode, home: string, depth = 0): Properties {
+/** What the meaning of a property depends on. */
+export interface PropertyScope {
+  /** The map's folder, to which the file properties of tilesets, templates and classes are made relative. */
+  readonly home: string;
+  readonly project: Project;
+}
+
+/** Names come from the user, so objects are built by `Object.fromEntries`, to which `__proto__` is an ordinary name. */
+export function readProperties(owner: TiledNode, scope: PropertyScope, depth = 0): Properties {
   const dictionary = owner.get("properties");
-  if (isRecord(dictionary)) return readDictionary(owner, dictionary, owner.get("propertytypes"), home, depth);
+  if (isRecord(dictionary)) return readDictionary(owner, dictionary, owner.get("propertytypes"), scope, depth);
   const holder = owner.xml ? owner.child("properties") : owner;
   const nodes = [...(holder?.list("properties", "property") ?? [])];
   const plain: [string, Property][] = [];
   const flattened: Properties[] = [];
   for (const node of nodes) {
-    const members = depth === 0 ? readShippedClass(node, home) : null;
+    const members = depth === 0 ? readShippedClass(node, scope) : null;
     if (members) flattened.push(members);
-    else plain.push([node.text("name"), readValue(node, home, depth)]);
+    else plain.push([node.text("name"), readValue(node, scope, depth)]);
   }
   return overlay([...flattened, Object.fromEntries(plain)]);
 }
 
 /** The members of a property whose type is one of Marchland's classes, or null for any other property. */
-function readShippedClass(node: TiledNode, home: string): Properties | null {
-  const className = node.text("propertytype", "");
-  const members = classNamed(className);
-  if (!members || node.choice("type", TYPES, "string") !== "class") return null;
+function readShippedClass(node: TiledNode, scope: PropertyScope): Properties | null {
+  const className = classOfValue(node);
+  if (!classNamed(className) || node.choice("type", TYPES, "string") !== "class") return null;
+  return withClassDefaults(className, readClassValue(node, scope, 1));
+}
+
+/** Maps and projects spell this key differently. */
+function classOfValue(node: TiledNode): string {
+  return node.text("propertytype", "") || node.text("propertyType", "");
+}
+
+function readClassValue(node: TiledNode, scope: PropertyScope, depth: number): Properties {
+  const className = classOfValue(node);
+  // A JSON map does not say what type a member has. The project's word is taken only where the value still fits it.
+  const readMember = ([name, value]: [string, unknown]): [string, Property] => {
+    const declared = scope.project.member(className, name);
+    const isPath = declared?.get("type") === "file" && typeof value === "string";
+    const type = isPath ? "file" : classNamed(className)?.[name]?.type;
+    const member = { type, propertytype: declared && classOfValue(declared), value };
+    return [name, readValue(node.inner(`property ${quote(name)}`, member), scope, depth)];
+  };
   const saved = node.xml
-    ? readProperties(node, home, 1)
-    : readDictionary(node, node.child("value")?.values ?? {}, typesOf(members), home, 1);
-  return withClassDefaults(className, saved);
+    ? readProperties(node, scope, depth)
+    : Object.fromEntries(Object.entries(node.child("value")?.values ?? {}).map(readMember));
+  return scope.project.withDefaults(className, ["property"], saved, node.place);
 }
 
 /** Tiled does not save the members that are left at their defaults. */
@@ -48,7 +70,7 @@ export function withClassDefaults(className: string, saved: Properties): Propert
 }
 
 /** A name in a later set hides that name in the earlier ones, whatever its letter case. */
-function overlay(sets: readonly Properties[]): Properties {
+export function overlay(sets: readonly Properties[]): Properties {
   if (sets.length === 1) return sets[0]!;
   const lastSet = new Map(sets.flatMap((set, i) => Object.keys(set).map((name) => [folded(name), i] as const)));
   return Object.fromEntries(
@@ -56,29 +78,32 @@ function overlay(sets: readonly Properties[]): Properties {
   );
 }
 
-function folded(name: string): string {
+export function folded(name: string): string {
   return name.trim().toLowerCase();
 }
 
-/** The form of early JSON maps, and of the members of a class in all JSON maps. */
-export function readDictionary(owner: TiledNode, values: object, types: unknown, home: string, depth = 0): Properties {
+/** The form of early JSON maps. */
+export function readDictionary(
+  owner: TiledNode,
+  values: object,
+  types: unknown,
+  scope: PropertyScope,
+  depth = 0,
+): Properties {
   return Object.fromEntries(
     Object.entries(values).map(([name, value]: [string, unknown]) => {
       const type = isRecord(types) && Object.hasOwn(types, name) ? types[name] : undefined;
-      return [name, readValue(owner.inner(`property ${quote(name)}`, { type, value }), home, depth)];
+      return [name, readValue(owner.inner(`property ${quote(name)}`, { type, value }), scope, depth)];
     }),
   );
 }
 
-function readValue(node: TiledNode, home: string, depth: number): Property {
+function readValue(node: TiledNode, scope: PropertyScope, depth: number): Property {
   if (depth > MAX_NESTING) node.fail(`properties are nested more than ${MAX_NESTING} deep`);
   const value = node.get("value") ?? node.xml?.text;
   const type = node.choice("type", TYPES, impliedType(value));
-  if (type === "list") return readList(node, home, depth + 1);
-  if (type === "class") {
-    if (node.xml) return readProperties(node, home, depth + 1);
-    return readDictionary(node, node.child("value")?.values ?? {}, null, home, depth + 1);
-  }
+  if (type === "list") return readList(node, scope, depth + 1);
+  if (type === "class") return readClassValue(node, scope, depth + 1);
   if (value === undefined) return null;
   if (type === "bool") return toFlag(value, "the value", node.place);
   if (type === "float") return toNumber(value, "the value", node.place);
@@ -90,16 +115,16 @@ function readValue(node: TiledNode, home: string, depth: number): Property {
   if (typeof value === "object") node.fail(`the value must be text, not ${quote(value)}`);
   const text = String(value);
   if (type === "color" && text !== "") toColor(text, "the value", node.place);
-  if (type !== "file" || text === "" || isRemote(text) || path.dirname(node.file) === home) return text;
-  return path.relative(home, resolveFrom(node.file, text)).replaceAll(path.sep, "/");
+  if (type !== "file" || text === "" || isRemote(text) || path.dirname(node.file) === scope.home) return text;
+  return path.relative(scope.home, resolveFrom(node.file, text)).replaceAll(path.sep, "/");
 }
 
-function readList(node: TiledNode, home: string, depth: number): Property[] {
+function readList(node: TiledNode, scope: PropertyScope, depth: number): Property[] {
   const items = node.get("value");
   const nodes = Array.isArray(items)
     ? items.map((item, i) => node.inner(`item ${i + 1}`, isRecord(item) && "value" in item ? item : { value: item }))
     : [...node.list("value", "item")];
-  return nodes.map((item) => readValue(item, home, depth));
+  return nodes.map((item) => readValue(item, scope, depth));
 }
 
 function impliedType(value: unknown): (typeof TYPES)[number] {

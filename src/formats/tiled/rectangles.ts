@@ -1,4 +1,5 @@
 import { type Box, boxAround, boxOutline, type Outline } from "../../geometry/shapes.ts";
+import { unite } from "../spans.ts";
 import type { TileGrid } from "./grid.ts";
 
 /** A strip of ground, and the start and end of each stretch of it that counts, from left to right. */
@@ -53,18 +54,6 @@ export function gapsBetween(boxes: readonly Box[]): Box[] {
     return { top, bottom, spans: [minX, ...unite(covered), maxX] };
   });
   return [...stack(bands)];
-}
-
-/** Sorts spans, and joins those that touch or overlap. */
-function unite(spans: readonly number[]): number[] {
-  const starts = Array.from({ length: spans.length / 2 }, (_, i) => i * 2).sort((a, b) => spans[a]! - spans[b]!);
-  const united: number[] = [];
-  for (const i of starts) {
-    const last = united.length - 1;
-    if (last > 0 && spans[i]! <= united[last]!) united[last] = Math.max(united[last]!, spans[i + 1]!);
-    else united.push(spans[i]!, spans[i + 1]!);
-  }
-  return united;
 }
 
 /** Joins each span with an equal one directly above it. */

@@ -3,7 +3,7 @@ import { Decompress } from "fzstd";
 import { messageOf, quote } from "../../base/errors.ts";
 import { MAX_METRES } from "../limits.ts";
 import { MAX_LAYER_TILES, type TiledBudget } from "./limits.ts";
-import type { Chunk, TileLayer } from "./model.ts";
+import type { Chunk, TileLayer, TileUse } from "./model.ts";
 import type { TiledNode } from "./node.ts";
 
 export const MAX_GID = 0xffff_ffff;
@@ -50,6 +50,18 @@ export function forEachCell(layer: TileLayer, visit: (gid: number, column: numbe
       if (gid << 4 !== 0) visit(gid, x + (i % width), y + Math.floor(i / width));
     }
   }
+}
+
+/** Looks up each different gid that is painted. */
+export function tilesIn(chunks: readonly Chunk[], tileOf: (gid: number) => TileUse | null): TileLayer["tiles"] {
+  const tiles = new Map<number, TileUse | null>();
+  for (const { gids } of chunks) {
+    for (let i = 0; i < gids.length; i++) {
+      const gid = gids[i]!;
+      if (gid << 4 !== 0 && (i === 0 || gid !== gids[i - 1]) && !tiles.has(gid)) tiles.set(gid, tileOf(gid));
+    }
+  }
+  return tiles;
 }
 
 function contentOf(holder: TiledNode, asElements: boolean): unknown {

@@ -1,19 +1,18 @@
 import type { Point } from "../../geometry/shapes.ts";
 import type { Properties } from "../../space/map.ts";
 import { isRecord } from "../json.ts";
-import type { Picture, Reading, Tile, TiledObject, TileStyle, TileUse } from "./model.ts";
+import type { Picture, Reading, Tile, TiledObject, TileLook, TileStyle, TileUse } from "./model.ts";
 import type { TiledNode } from "./node.ts";
 import { classOf } from "./objects.ts";
 import { MAX_PIXELS, readPicture } from "./pictures.ts";
-import { flagSetting, readDictionary, readProperties } from "./properties.ts";
+import { type PropertyScope, readDictionary, readProperties } from "./properties.ts";
 
 /** The bits of a gid that are not flips. */
 export const MAX_TILE_ID = 0x0fff_ffff;
 
 const ANCHORS = ["topleft", "top", "topright", "left", "center", "right", "bottomleft", "bottom", "bottomright"];
 
-interface Surroundings {
-  readonly home: string;
+interface Surroundings extends PropertyScope {
   readonly reading: Reading;
   /** Collision shapes are objects, and may have templates like any other. */
   object(node: TiledNode, tileOf: (gid: number) => TileUse | null): TiledObject;
@@ -48,19 +47,42 @@ export class Tileset {
 
   #read(id: number): Tile | null {
     const node = this.#described.get(id);
-    const look = this.#sheet ? this.#cut(this.#sheet, id) : node && this.#ownPicture(node);
+    const look = this.#lookOf(id);
     if (!look && !node && id >= this.#node.integer("tilecount", 0, MAX_TILE_ID, 0)) return null;
-    const properties = { ...this.#earlyProperties(id), ...(node && readProperties(node, this.#surroundings.home)) };
+    const savedProperties = { ...this.#earlyProperties(id), ...(node && readProperties(node, this.#surroundings)) };
+    const className = node ? classOf(node) : "";
+    const { place } = node ?? this.#node;
     return {
       style: this.#style,
-      class: node ? classOf(node) : "",
-      properties,
-      collides: flagSetting({ properties, place: (node ?? this.#node).place }, "collides") ?? false,
+      class: className,
+      place,
+      savedProperties,
+      properties: this.#surroundings.project.withDefaults(className, ["tile"], savedProperties, place),
+      frames: node ? this.#framesOf(node) : [],
       shapes: Array.from(node?.child("objectgroup")?.list("objects", "object") ?? [], (shape) =>
         this.#surroundings.object(shape, () => null),
       ),
       ...(look ?? { picture: null, source: null, ...this.#size() }),
     };
+  }
+
+  #lookOf(id: number): TileLook | null {
+    if (this.#sheet) return this.#cut(this.#sheet, id);
+    const node = this.#described.get(id);
+    return node ? this.#ownPicture(node) : null;
+  }
+
+  #framesOf(tile: TiledNode): Tile["frames"] {
+    const { budget, warnings } = this.#surroundings.reading;
+    const holder = tile.xml ? tile.child("animation") : tile;
+    return [...(holder?.list("animation", "frame") ?? [])].flatMap((frame) => {
+      budget.spend("frames of animations", 1, frame.place);
+      const id = frame.integer("tileid", 0, MAX_TILE_ID);
+      const durationMs = frame.number("duration");
+      const look = this.#lookOf(id);
+      if (!look) warnings.add(tile.place, `its animation shows tile ${id}, which the tileset lacks`);
+      return look && durationMs > 0 ? { ...look, durationMs } : [];
+    });
   }
 
   #size(): { width: number; height: number } {
@@ -70,7 +92,7 @@ export class Tileset {
     };
   }
 
-  #cut(sheet: Picture, id: number): Look | null {
+  #cut(sheet: Picture, id: number): TileLook | null {
     const { width, height } = this.#size();
     const margin = this.#node.integer("margin", 0, MAX_PIXELS, 0);
     const spacing = this.#node.integer("spacing", 0, MAX_PIXELS, 0);
@@ -83,7 +105,7 @@ export class Tileset {
     return y + height > sheet.height ? null : { picture: sheet.file, source: [x, y, width, height], width, height };
   }
 
-  #ownPicture(node: TiledNode): Look | null {
+  #ownPicture(node: TiledNode): TileLook | null {
     const picture = readPicture(node, this.#surroundings.reading.warnings);
     if (!picture) return null;
     const [x, y, partWidth, partHeight] = ["x", "y", "width", "height"].map((key) =>
@@ -98,11 +120,9 @@ export class Tileset {
   #earlyProperties(id: number): Properties {
     const values = this.#node.child("tileproperties")?.child(String(id));
     const types = this.#node.child("tilepropertytypes")?.get(String(id));
-    return values ? readDictionary(values, values.values, types, this.#surroundings.home) : {};
+    return values ? readDictionary(values, values.values, types, this.#surroundings) : {};
   }
 }
-
-type Look = Pick<Tile, "picture" | "source" | "width" | "height">;
 
 function readStyle(node: TiledNode): TileStyle {
   const offset = node.child("tileoffset");

@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
 import { InputError, quote } from "../../base/errors.ts";
 import { choices } from "../../base/options.ts";
-import type { Features, MapSet, Properties } from "../../space/map.ts";
+import type { Conventions, Features, MapSet, Properties } from "../../space/map.ts";
 import { checkProperties } from "../../space/options.ts";
 import { extensionOf, readBytes, refuse, shown } from "../files.ts";
 import { formatOf, readMaps } from "../index.ts";
@@ -41,6 +41,8 @@ export interface OpenedWorld extends MapSet {
 }
 
 export interface EditOptions {
+  /** Those of the space's options, which decide what an included map puts in the lists. */
+  readonly conventions?: Conventions;
   /** Maps the sound URLs of a running world back to their files, for values that were copied from the running world. */
   readonly sounds?: ReadonlyMap<string, string>;
   /** Called with the result before it is saved. It may throw to refuse the save. */
@@ -59,9 +61,9 @@ export function editsFileOf(map: string): string {
 }
 
 /** A map of any format, with the edits that have been saved for it. */
-export function openWorld(map: string): OpenedWorld {
+export function openWorld(map: string, conventions?: Conventions): OpenedWorld {
   const source = sourceOf(map);
-  return opened(source, read(source));
+  return opened(source, read(source, conventions));
 }
 
 /** Applies all of the edits or, with an `InputError`, none. `version` is that of the world in which they were made. */
@@ -76,7 +78,7 @@ export function editWorld(
   const stale = (): never => {
     throw new StaleEdits(`${shown(file)}: it, or a map that it includes, has changed since it was read`);
   };
-  const before = read(original);
+  const before = read(original, options.conventions);
   if (opened(original, before).version !== version) stale();
   checkEdits(file, before, edits);
 
@@ -86,7 +88,7 @@ export function editWorld(
   };
   let source = original;
   for (const edit of edits.toSorted((a, b) => rank(a) - rank(b))) source = apply(source, before, edit, options);
-  const after = opened(source, read(source));
+  const after = opened(source, read(source, options.conventions));
   options.check?.(after);
   if (options.dryRun || source.text === original.text) return after;
   if (sourceOf(map).text !== original.text) stale();
@@ -103,8 +105,8 @@ function sourceOf(map: string): Source {
   return new Source(file, `marchland: ${VERSION}\nspaces:\n  ${space}:\n    ${include}\n`);
 }
 
-function read(source: Source): WorldMaps {
-  return new WorldReader({ formatOf, readMaps }).read(source);
+function read(source: Source, conventions?: Conventions): WorldMaps {
+  return new WorldReader({ formatOf, readMaps }).read(source, conventions);
 }
 
 function opened({ file, text }: Source, { maps, warnings }: MapSet): OpenedWorld {

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { isMap } from "yaml";
 import { InputError, quote } from "../../base/errors.ts";
-import type { MapSet, SpaceMap } from "../../space/map.ts";
+import type { Conventions, MapSet, SpaceMap } from "../../space/map.ts";
 import { openGround } from "../../space/space.ts";
 import type { Heightfield, PlacedHeightfield } from "../../space/terrain/heightfield.ts";
 import { extensionOf, isRemote, refuse, resolveFrom, shown, whyMissing } from "../files.ts";
@@ -20,7 +20,7 @@ const MAX_SPACES = 1024;
 /** The other formats, which this one can include. */
 export interface Formats {
   formatOf(file: string): string | null;
-  readMaps(file: string, progress?: OnProgress): MapSet;
+  readMaps(file: string, progress?: OnProgress, conventions?: Conventions): MapSet;
 }
 
 /** Where the parts of a world file's space came from. The editor needs this to change them. */
@@ -52,13 +52,17 @@ export class WorldReader {
     this.#progress = progress;
   }
 
-  /** The file's own spaces in their order, and then those that its included maps lead to. It need not be saved yet. */
-  read(source: Source): WorldMaps {
-    const spaces = spacesOf(source);
+  /**
+   * The file's own spaces in their order, and then those that its included maps lead to. It need not be saved yet. Each
+   * of its conventions overrides the same one in `outer`.
+   */
+  read(source: Source, outer?: Conventions): WorldMaps {
+    const { spaces, conventions: own } = contentsOf(source);
+    const conventions = { ...outer, ...own };
     const real = existsSync(source.file) ? realpathSync(source.file) : source.file;
     this.#open.push(real);
     const includes = spaces.map(([name, { include }]) =>
-      include === undefined ? null : this.#include(source, ["spaces", name, "include"], include),
+      include === undefined ? null : this.#include(source, ["spaces", name, "include"], include, conventions),
     );
     const names = new SpaceNames(spaces.map(([name], i) => ({ name, map: includes[i]?.map })));
     const warnings = new Warnings();
@@ -84,10 +88,20 @@ export class WorldReader {
       return { ...map, file: source.file, identities, art: painted.art, artFile: painted.artFile };
     });
     this.#open.pop();
-    return { maps: [...maps, ...reached], warnings: [...new Set([...inherited, ...warnings.list()])], provenances };
+    return {
+      maps: [...maps, ...reached],
+      warnings: [...new Set([...inherited, ...warnings.list()])],
+      projects: includes.flatMap((include) => include?.set.projects ?? []),
+      provenances,
+    };
   }
 
-  #include(source: Source, at: DocumentPath, include: NonNullable<SpaceEntry["include"]>): Included {
+  #include(
+    source: Source,
+    at: DocumentPath,
+    include: NonNullable<SpaceEntry["include"]>,
+    conventions: Conventions,
+  ): Included {
     const { file: reference, space } = typeof include === "string" ? { file: include, space: undefined } : include;
     const file = find(source, at, reference);
     const real = realpathSync(file);
@@ -97,20 +111,23 @@ export class WorldReader {
     }
     if (this.#open.length > MAX_INCLUDE_DEPTH)
       source.fail(at, `includes are nested more than ${MAX_INCLUDE_DEPTH} deep`);
-    const set = this.#maps(file);
+    const set = this.#maps(file, conventions);
     const map = space === undefined ? set.maps[0] : set.maps.find(({ name }) => name === space);
     if (map) return { file, set, map };
     const known = set.maps.map(({ name }) => name);
     source.fail(at, `${quote(reference)} has no space ${quote(space)}; ${suggestion(space!, known)}`);
   }
 
-  #maps(file: string): MapSet {
-    const real = realpathSync(file);
-    if (!this.#sets.has(real)) {
+  #maps(file: string, conventions: Conventions = {}): MapSet {
+    const key = JSON.stringify([realpathSync(file), conventions]);
+    if (!this.#sets.has(key)) {
       const isWorld = this.#formats.formatOf(file) === "world";
-      this.#sets.set(real, isWorld ? this.read(Source.read(file)) : this.#formats.readMaps(file, this.#progress));
+      const set = isWorld
+        ? this.read(Source.read(file), conventions)
+        : this.#formats.readMaps(file, this.#progress, conventions);
+      this.#sets.set(key, set);
     }
-    return this.#sets.get(real)!;
+    return this.#sets.get(key)!;
   }
 
   #art(source: Source, at: DocumentPath, reference: string, warnings: string[]): SpaceMap {
@@ -157,7 +174,7 @@ function find(source: Source, at: DocumentPath, reference: string): string {
   return existsSync(file) ? file : source.fail(at, `${quote(reference)} ${whyMissing(file)}`);
 }
 
-function spacesOf(source: Source): [name: string, space: SpaceEntry][] {
+function contentsOf(source: Source): { spaces: [name: string, space: SpaceEntry][]; conventions?: Conventions } {
   const { data } = source;
   if (!isRecord(data) || !("marchland" in data || "spaces" in data)) {
     refuse(shown(source.file), `not a world file: it lacks "marchland: ${VERSION}"`);
@@ -169,8 +186,9 @@ function spacesOf(source: Source): [name: string, space: SpaceEntry][] {
   if (isRecord(data.spaces) && Object.keys(data.spaces).length > MAX_SPACES) {
     source.fail(["spaces"], `it has more than ${MAX_SPACES} spaces, which is the limit`);
   }
-  const { spaces } = validate(WORLD, data, (path, cause) => source.fail(path, cause));
+  const { spaces, conventions } = validate(WORLD, data, (path, cause) => source.fail(path, cause));
   // An object would put names that look like numbers first.
   const { node } = source.nodesAlong(["spaces"]).at(-1)!;
-  return (isMap(node) ? node.items.map(keyOf) : Object.keys(spaces)).map((name) => [name, spaces[name]!]);
+  const names = isMap(node) ? node.items.map(keyOf) : Object.keys(spaces);
+  return { spaces: names.map((name) => [name, spaces[name]!]), conventions };
 }

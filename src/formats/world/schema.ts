@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { LIMITS } from "../../base/limits.ts";
 import { REACTIONS } from "../../space/boundaries/boundary.ts";
-import type { Properties } from "../../space/map.ts";
+import type { Conventions, Properties } from "../../space/map.ts";
 import { MAX_PLANTS } from "../limits.ts";
 import { unknownKey } from "./validate.ts";
 
@@ -179,9 +179,26 @@ const space = record({
     .default([]),
 });
 
+const names = (description: string) => z.array(z.string().min(1).max(200)).max(100).optional().describe(description);
+export const CONVENTION_SETTINGS = record({
+  wallLayers: names("The layers and groups in which everything is a wall"),
+  wallTileProperties: names("The properties that make a tile a wall, as name or name=value"),
+  wallProperties: names("The properties that make an object, a layer or a group a wall, as name or name=value"),
+  wallObjects: names("The names and classes of the objects that are walls"),
+  tileShapes: z.boolean().optional().describe("Whether the collision shapes of tiles are walls"),
+  startLayers: names("The layers that hold the start"),
+  startObjects: names("The names and classes of the objects that mark the start, in order of preference"),
+  doorProperties: names("The properties that hold a door's destination"),
+  soundProperties: names("The properties that hold a sound"),
+  loopingSoundProperties: names("The properties that hold a sound that loops"),
+} satisfies Record<keyof Conventions, z.ZodType>);
+
 export const WORLD = record({
   $schema: z.string().optional(),
   marchland: z.literal(VERSION).describe("The version of this format"),
+  conventions: CONVENTION_SETTINGS.optional().describe(
+    "How the included Tiled maps mark things. * stands for any text",
+  ),
   spaces: z
     .record(z.string().regex(/^[^#]{1,80}$/), space)
     .refine((spaces) => Object.keys(spaces).length > 0, "must have at least one space")

@@ -7,6 +7,7 @@ import { checkPortal, checkWorldUrl } from "../../space/portals/checks.ts";
 import type { PlacedHeightfield } from "../../space/terrain/heightfield.ts";
 import { isRemote, resolveFrom } from "../files.ts";
 import { MAX_METRES } from "../limits.ts";
+import { type Start, withAdditions } from "../start/additions.ts";
 import type { Warnings } from "../warnings.ts";
 import { arrange, type ListOrigin } from "./lists.ts";
 import type { List, ShapeEntry, SpaceEntry } from "./schema.ts";
@@ -70,7 +71,6 @@ export function buildSpace(
     terrain: terrain ?? base.terrain,
     dimensions: space.dimensions ?? base.dimensions,
     northUp: space.northUp ?? (fresh ? isUsuallyNorthUp({ ...space, terrain }) : base.northUp),
-    entry: space.entry ?? (fresh ? usualEntry({ markers, regions, bounds }) : base.entry),
     features: { ...base.features, ...located(space.features) },
     properties: { ...base.properties, ...space.properties },
     walls: [...base.walls, ...space.walls],
@@ -84,21 +84,30 @@ export function buildSpace(
     ),
     portals: merged("portals", checkPortal),
   };
-  return { map, origins: origins as Origins };
+  const start = startOf(source, at, space, fresh ? regions : undefined);
+  return {
+    map: withAdditions(base, map, `${source.placeOf([...at, "walls"])}, walls`, start),
+    origins: origins as Origins,
+  };
 }
 
 export function isUsuallyNorthUp(space: Pick<SpaceMap, "regions" | "terrain" | "dimensions">): boolean {
   return space.regions !== undefined || space.terrain !== undefined || space.dimensions === 3;
 }
 
-function usualEntry({ markers, regions, bounds }: Pick<SpaceMap, "markers" | "regions" | "bounds">): SpaceMap["entry"] {
-  const start = markers.findLast(({ name }) => name === "start");
-  if (start) return { x: start.x, y: start.y, z: start.z, heading: start.heading };
-  if (regions?.[0]) {
-    const { x, y, size = 256, landing = { x: size / 2, y: size / 2 } } = regions[0];
-    return { ...landing, x: x + landing.x, y: y + landing.y };
+/** The start that the space itself gives, which overrides that of an included map. */
+function startOf(source: Source, at: DocumentPath, space: SpaceEntry, regions: SpaceMap["regions"]): Start | undefined {
+  const from = (what: string, ...path: DocumentPath): string => `${source.placeOf([...at, ...path])}, ${what}`;
+  if (space.entry) return { entry: space.entry, entrySource: from("entry", "entry") };
+  const index = space.markers.findLastIndex(({ name }) => name === "start");
+  if (index >= 0) {
+    const { x, y, z, heading } = space.markers[index]!;
+    return { entry: { x, y, z, heading }, entrySource: from('marker "start"', "markers", index) };
   }
-  return bounds ? { x: (bounds.minX + bounds.maxX) / 2, y: (bounds.minY + bounds.maxY) / 2 } : { x: 0, y: 0 };
+  if (!regions?.[0]) return undefined;
+  const { name, x, y, size = 256, landing = { x: size / 2, y: size / 2 } } = regions[0];
+  const entry = { ...landing, x: x + landing.x, y: y + landing.y };
+  return { entry, entrySource: from(`region ${quote(name)}`, "regions", 0) };
 }
 
 function boxAroundTerrain(pieces: readonly PlacedHeightfield[]): Box {

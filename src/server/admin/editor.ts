@@ -97,12 +97,20 @@ export function editorRoutes(rules: Rules, devHooks: DevHooks): Hono {
   };
   const edit = async (c: Context, options: EditOptions): Promise<Response> => {
     const { space, file } = spaceOf(c);
+    const { conventions } = space.options;
     const changes: unknown = await c.req.json().catch(() => null);
     if (!Array.isArray(changes)) throw new InputError("a save must be a list of changes, in JSON");
-    const { name } = mapOf(openWorld(file), space);
+    const { name } = mapOf(openWorld(file, conventions), space);
     const edits = changes.map((change): Edit => ({ ...change, space: name }));
     try {
-      return c.json(sheetOf(rules, devHooks, space, editWorld(file, c.req.query("version") ?? "", edits, options)));
+      return c.json(
+        sheetOf(
+          rules,
+          devHooks,
+          space,
+          editWorld(file, c.req.query("version") ?? "", edits, { ...options, conventions }),
+        ),
+      );
     } catch (error) {
       if (error instanceof StaleEdits) return c.json({ error: error.message }, 409);
       throw error;
@@ -114,7 +122,7 @@ export function editorRoutes(rules: Rules, devHooks: DevHooks): Hono {
       let answer: EditableSpaceAnswer;
       try {
         const { space, file } = spaceOf(c);
-        answer = sheetOf(rules, devHooks, space, openWorld(file));
+        answer = sheetOf(rules, devHooks, space, openWorld(file, space.options.conventions));
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
         answer = { whyNot: error.message };

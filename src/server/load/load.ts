@@ -1,6 +1,7 @@
 import { InputError, quote } from "../../base/errors.ts";
 import { type OnProgress, readMaps } from "../../formats/index.ts";
 import { SpaceNames } from "../../formats/names.ts";
+import { lackWarningsOf } from "../../formats/start/additions.ts";
 import type { SpaceOptions } from "../../game/places.ts";
 import { makeRules, type Rules } from "../../game/rules.ts";
 import type { World } from "../../game/setup.ts";
@@ -12,7 +13,7 @@ import { checkZones } from "../../space/zones/check.ts";
 import { entrancesOf, portalTargetsOf } from "../../space/zones/entrances.ts";
 import { withStoreFormat } from "../migrate/format.ts";
 import { Sounds } from "./sounds.ts";
-import { pathOf, withRegionsAndTerrain, withRooms } from "./space-options.ts";
+import { checkConventions, pathOf, withRegionsAndTerrain, withRooms, withWallsAndStart } from "./space-options.ts";
 
 export interface LoadOptions {
   /** The folder that relative map paths start from: the working directory unless given. */
@@ -29,8 +30,8 @@ export interface Loaded {
 }
 
 /**
- * Reads a world's maps. A map that is reached only through doors becomes a space too, with the unit and the view
- * settings of the space that leads to it.
+ * Reads a world's maps. A map that is reached only through doors becomes a space too, with the unit, the view
+ * settings and the conventions of the space that leads to it.
  */
 export function loadRules(
   world: World,
@@ -41,7 +42,8 @@ export function loadRules(
   if (!world?.behaviours) throw new InputError(`a world is what setup.world(…) gives, not ${quote(world)}`);
   const declared = Object.entries(world.setup.spaces).map(([name, given]) => {
     const options: SpaceOptions = { ...given, unit: unit ?? given.unit };
-    const set = options.map === undefined ? null : read(mapPath(name, options, base), progress);
+    const conventions = checkConventions(name, options);
+    const set = options.map === undefined ? null : read(mapPath(name, options, base), progress, conventions);
     return { name, options, maps: set?.maps ?? [openGround(name, options.bounds)], warnings: set?.warnings ?? [] };
   });
 
@@ -57,16 +59,18 @@ export function loadRules(
     const { own, others } = names.adopt(name, maps[0]!, maps);
     const spaceOf = (map: SpaceMap, given: SpaceOptions): Space => {
       const grounded = withRegionsAndTerrain(sounds.publish(map), given, base, progress);
-      const full = applySpaceOptions(catalog, withRooms(catalog, grounded, given), given, (text) =>
+      const applied = applySpaceOptions(catalog, withRooms(catalog, grounded, given), given, (text) =>
         warnings.push(text),
       );
+      const full = withWallsAndStart(grounded, applied, given);
+      warnings.push(...lackWarningsOf(full));
       return new Space(full.name, full, given);
     };
-    const { unit, viewRadius, queryRadius, viewLimit, viewBytesPerSecond, rewindSeconds } = options;
+    const { unit, viewRadius, queryRadius, viewLimit, viewBytesPerSecond, rewindSeconds, conventions } = options;
     named.push(spaceOf(own, options));
     reached.push(
       ...others.map(({ map }) =>
-        spaceOf(map, { unit, viewRadius, queryRadius, viewLimit, viewBytesPerSecond, rewindSeconds }),
+        spaceOf(map, { unit, viewRadius, queryRadius, viewLimit, viewBytesPerSecond, rewindSeconds, conventions }),
       ),
     );
   }

@@ -1,18 +1,48 @@
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { z } from "zod";
 import { InputError, messageOf, quote } from "../../base/errors.ts";
 import { type OnProgress, readTerrain } from "../../formats/index.ts";
+import { type Start, withAdditions } from "../../formats/start/additions.ts";
+import { CONVENTION_SETTINGS } from "../../formats/world/schema.ts";
+import { validate } from "../../formats/world/validate.ts";
 import type { Catalog } from "../../game/catalog.ts";
 import { boundsOfRooms, checkRooms } from "../../game/generators.ts";
 import type { SpaceOptions } from "../../game/places.ts";
 import { checkRegion, describeRegion } from "../../space/grid/regions.ts";
-import type { SpaceMap } from "../../space/map.ts";
+import type { Conventions, SpaceMap } from "../../space/map.ts";
 import type { PlacedHeightfield } from "../../space/terrain/heightfield.ts";
 
 export function pathOf(file: unknown, base: string, what: string): string {
   if (typeof file === "string") return resolve(base, file);
   if (file instanceof URL && file.protocol === "file:") return fileURLToPath(file);
   throw new InputError(`${what} must be a path or a file: URL, not ${quote(file)}`);
+}
+
+export function checkConventions(space: string, { map, conventions }: SpaceOptions): Conventions | undefined {
+  if (conventions === undefined) return undefined;
+  const fail = (cause: string): never => {
+    throw new InputError(`the space ${quote(space)}: ${cause}`);
+  };
+  if (map === undefined) fail("conventions mean nothing without a map");
+  const options = z.object({ conventions: CONVENTION_SETTINGS });
+  const checked = validate(options, { conventions }, (_, cause) => fail(cause)).conventions;
+  // A key that is set to undefined would hide a default.
+  return Object.fromEntries(Object.entries(checked).filter(([, value]) => value !== undefined));
+}
+
+/** Completes `map`, which is `base` with a space's options. Their marker `start` serves a map that has no start. */
+export function withWallsAndStart(base: SpaceMap, map: SpaceMap, options: SpaceOptions): SpaceMap {
+  let start: Start | undefined;
+  const marker = map.markers.slice(base.markers.length).findLast(({ name }) => name === "start");
+  if (base.file === "") {
+    const entrySource = options.regions?.length && !options.bounds ? "the first region" : "the middle of the space";
+    start = { entry: map.entry, entrySource: map.rooms ? "the entry of the rooms" : entrySource };
+  } else if (marker && base.entrySource === undefined) {
+    const { x, y, heading } = marker;
+    start = { entry: { x, y, z: marker.z, heading }, entrySource: 'the marker "start" in the space\'s options' };
+  }
+  return withAdditions(base, map, "the walls in the space's options", start);
 }
 
 /** A map with the rooms that a space's options give it. */

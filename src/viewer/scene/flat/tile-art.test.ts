@@ -1,5 +1,5 @@
 import { type Mesh, ShaderMaterial } from "three";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import type { Art, Stamp } from "../../../space/map.ts";
 import { FROM_ABOVE, screenToGround, viewAngleFor } from "../../cameras/view-angle.ts";
 import type { LoadedPicture } from "./picture.ts";
@@ -30,6 +30,7 @@ function artOf(...layers: number[][]): Art {
   return {
     images: [],
     stamps: [GLASS, SMOKE, BRICK, BROKEN].map(tile),
+    animations: [],
     layers: layers.map((cells) => ({ name: "", opacity: 1, overhead: false, cells })),
     background: null,
   };
@@ -52,6 +53,32 @@ test("a tile is left out only if it is wholly hidden, outside the visible area, 
   expect(calls(artOf([GLASS, 0, 0], [BRICK, 0, 0, SMOKE, 20, 0, BROKEN, 3, 3]))).toEqual(["brick 1"]);
   expect(calls(artOf([GLASS, 0, 0], [BRICK, 0.125, 0]))).toEqual(["glass 1", "brick 1"]);
   expect(new TileArt(artOf([BROKEN, 0, 0]), pictures, false).isEmpty).toBe(true);
+});
+
+test("an animated tile shows each frame for its time, from any picture, and hides nothing beneath it", () => {
+  const now = vi.spyOn(Date, "now");
+  onTestFinished(() => now.mockRestore());
+  const frame = (image: number, x: number, durationMs: number) => ({
+    image,
+    source: [x, 0, 8, 8] as const,
+    durationMs,
+  });
+  const meshes = build({
+    ...artOf([0, 0, 0], [1, 0, 0]),
+    stamps: [tile(GLASS), { ...tile(BRICK), animation: 0 }],
+    animations: [[frame(BRICK, 2, 100), frame(BRICK, 4, 300), frame(SMOKE, 6, 100)]],
+  });
+  const shownAt = (timeMs: number): string[] => {
+    now.mockReturnValue(timeMs);
+    return meshes.flatMap((mesh) => {
+      (mesh.onBeforeRender as () => void)();
+      const texel = mesh.geometry.getAttribute("texel");
+      return texel.getZ(0) > 0 ? `${(mesh.material as ShaderMaterial).name} ${texel.getX(0)}` : [];
+    });
+  };
+  expect([99, 100, 400, 500].map(shownAt)).toEqual(
+    ["brick 2", "brick 4", "smoke 6", "brick 2"].map((top) => ["glass 0", top]),
+  );
 });
 
 test("vertices are exact 5,000 km from the origin", () => {
