@@ -17,6 +17,7 @@ export class HuntAudit {
   readonly #spent = new Set<string>();
   /** The hounds that have rows, with their spaces. */
   readonly #stored = new Map<string, string>();
+  #revision = 0;
 
   constructor(cluster: Cluster, sampler: Sampler, log: HuntLog) {
     this.#cluster = cluster;
@@ -60,16 +61,19 @@ export class HuntAudit {
   }
 
   #checkHits(): void {
-    const { journal } = this.#cluster;
+    const { journal, deploying } = this.#cluster;
+    // A deploy may move a wall onto a bolt, and the bolt out of that wall.
+    if (deploying || this.#cluster.revision !== this.#revision) this.#log.starts.clear();
+    this.#revision = this.#cluster.revision;
     for (const { bolt, target, x, y, distance } of this.#log.hits.splice(0)) {
       const { by, space } = this.#log.shots.get(bolt)!;
-      const from = this.#log.starts.get(bolt)!;
+      const from = this.#log.starts.get(bolt);
       const complain = (what: string): void => journal.violate("projectiles", `${bolt} ${what}`, bolt);
       if (this.#spent.has(bolt)) complain("hit twice");
       if (target === by) complain("hit its shooter");
       this.#spent.add(bolt);
       // The mine wraps, so a line there is not straight.
-      const skipped = space === "mine" ? 0 : Math.hypot(x - from.x, y - from.y) - distance;
+      const skipped = !from || space === "mine" ? 0 : Math.hypot(x - from.x, y - from.y) - distance;
       if (Math.abs(skipped) > ROUNDING_METRES) complain(`got ${skipped} m farther than it was swept`);
     }
   }

@@ -1,7 +1,6 @@
 import type { Client } from "../../client/index.ts";
 import { captionOf } from "../conventions/conventions.ts";
 import { element } from "./hud.ts";
-import "./stats.css";
 
 /** The captions and values of a `stats` field, which is a record or a map of numbers and strings. */
 function rowsOf(stats: unknown): [caption: string, value: string][] {
