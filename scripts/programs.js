@@ -27,8 +27,8 @@ function pathFolders() {
 }
 
 /**
- * The outside programs that tests use: the paths of nats-server, nginx, Caddy and the browser, and PostgreSQL's folder.
- * @type {() => Record<"nats" | "postgres" | "nginx" | "caddy" | "chromium", string | null>}
+ * The outside programs that tests use: the paths of nats-server, nginx, Caddy, coturn and the browser, and PostgreSQL's folder.
+ * @type {() => Record<"nats" | "postgres" | "nginx" | "caddy" | "coturn" | "chromium", string | null>}
  */
 export function findPrograms() {
   const versions = existsSync(DEBIAN_POSTGRES) ? readdirSync(DEBIAN_POSTGRES) : [];
@@ -40,6 +40,7 @@ export function findPrograms() {
     postgres: [...debian, ...pathFolders()].find(hasPostgres) ?? null,
     nginx: findProgram("nginx"),
     caddy: findProgram("caddy"),
+    coturn: findProgram("turnserver"),
     chromium: process.env.CHROMIUM || (findProgram("chromium") ?? findProgram("chromium-browser")),
   };
 }

@@ -36,9 +36,10 @@ async function check(name, script, ...args) {
 
 /** @type {() => string[]} */
 function missingPackages() {
-  const { nats, postgres, nginx, caddy, chromium } = findPrograms();
+  const { nats, postgres, nginx, caddy, coturn, chromium } = findPrograms();
   const tools = { rsync: findProgram("rsync"), systemd: findProgram("systemd-analyze") };
-  const packages = Object.entries({ "nats-server": nats, postgresql: postgres, nginx, caddy, chromium, ...tools });
+  const servers = { "nats-server": nats, postgresql: postgres, nginx, caddy, coturn };
+  const packages = Object.entries({ ...servers, chromium, ...tools });
   return packages.filter(([, path]) => path === null).map(([name]) => name);
 }
 

@@ -20,7 +20,7 @@ const EXPORTS = {
     ],
   },
   "./server": {
-    values: ["defineBot", "defineSetup", "earthlike", "jwtAuth", "messageTrigger", "serve"],
+    values: ["coturn", "defineBot", "defineSetup", "earthlike", "jwtAuth", "messageTrigger", "serve"],
     types: [
       "Admin",
       "Bot",
@@ -30,6 +30,8 @@ const EXPORTS = {
       "Grid",
       "Guest",
       "Hit",
+      "IceConfig",
+      "IceHook",
       "Invariant",
       "Marker",
       "Me",
@@ -60,6 +62,8 @@ const EXPORTS = {
       "UserExport",
       "Viewer",
       "Visitor",
+      "VoiceGroup",
+      "VoiceOptions",
       "World",
       "Zone",
       "ZoneOptions",
@@ -91,6 +95,10 @@ const EXPORTS = {
       "Watched",
     ],
   },
+  "./voice": {
+    values: ["createVoice"],
+    types: ["CreateVoiceOptions", "Voice", "VoiceError", "VoiceGroup", "VoicePeer"],
+  },
   "./testing": {
     values: ["simulate"],
     types: ["ServerEntity", "SimulateOptions", "Simulation"],
@@ -99,7 +107,7 @@ const EXPORTS = {
 
 const entryPoints: Record<string, string> = JSON.parse(readFileSync("package.json", "utf8")).exports;
 
-test("the package has four entry points", () => {
+test("the package has five entry points", () => {
   expect(Object.keys(entryPoints)).toEqual(Object.keys(EXPORTS));
 });
 

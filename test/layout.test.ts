@@ -12,7 +12,7 @@ const LAYERS = [
   ["region", "services"],
   ["worker", "gateway"],
   ["formats", "adapters"],
-  ["server", "client", "testing"],
+  ["server", "client", "voice", "testing"],
   ["cli", "viewer", "inspector"],
 ];
 const HIGHEST_PURE_LAYER = 5;
@@ -160,7 +160,9 @@ test("no folder has more than 25 source files", () => {
 });
 
 test("what runs in a browser takes nothing from the server's layers", () => {
-  const inBrowser = uses.filter(({ from, to }) => ["client", "viewer", "inspector"].includes(from) && to !== "client");
+  const inBrowser = uses.filter(
+    ({ from, to }) => ["client", "voice", "viewer", "inspector"].includes(from) && to !== "client",
+  );
   expect(inBrowser.filter(({ to }) => layerOf(to) > HIGHEST_BROWSER_LAYER)).toEqual([]);
 });
 

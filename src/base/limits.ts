@@ -185,6 +185,19 @@ export const LIMITS = {
   requestForwards: 8,
   tasksPerEntity: 16,
   tasksPerWorker: 4096,
+  /** The most that a space's `maxPeers` and `maxListeners` can be. */
+  voicePeers: 32,
+  voiceListeners: 64,
+  /** Players of one room who are farther apart than this have no call. */
+  voiceRoomMetres: 512,
+  /** The most by which a call may outlast its range. A gateway watches at least this far beyond the view. */
+  voiceMarginMetres: 8,
+  signalLength: 8192,
+  /** What a player may send to one peer. */
+  signalBytesPerSecond: 16 * 1024,
+  signalBurstBytes: 48 * 1024,
+  /** A shorter signal counts as this long. */
+  leastSignalBytes: 256,
 } as const;
 
 const FORWARDING_MS = 60_000;
@@ -300,4 +313,10 @@ export const TIMES = {
   halfOpenMs: 10_000,
   /** An open channel carries a datagram this often, so that its client knows that it works. */
   idleChannelMs: 500,
+  voiceUpdateMs: 200,
+  /** A call goes on for this long while no gateway can check it: as long as a player has to resume. */
+  voiceGraceMs: 15_000,
+  /** A gateway waits this long for the mirrors of the peers that a resuming client has named. */
+  voiceWarmUpMs: 5000,
+  iceRetryMs: 5000,
 } as const;

@@ -3,7 +3,7 @@ import type { Character } from "../game/characters.ts";
 import type { Game } from "../game/game.ts";
 import type { Profile } from "../game/profiles.ts";
 import { alignedName, alignSchema } from "../protocol/wire/alignment.ts";
-import type { ControlMessage } from "../protocol/wire/constants.ts";
+import type { ControlMessage, Question } from "../protocol/wire/constants.ts";
 import { describeGame, type Named, type Schema, type Welcome } from "../protocol/wire/welcome.ts";
 import { checkCompatible } from "../schema/compatibility.ts";
 import { fieldsOfVariant, type Plain } from "../schema/field.ts";
@@ -73,6 +73,8 @@ export class LiveClient extends Knowledge {
   status: Status = "reconnecting";
   stalled = false;
   readonly stats = { bytesReceived: 0, framesReceived: 0, roundTripMs: 0, delayMs: 0, correctionMetres: 0 };
+  /** With `ask`, it is how `marchland/voice` uses the connection. */
+  readonly controls = new Listeners<[ControlMessage]>();
   readonly #platform: Platform;
   readonly #traveller: Traveller;
   readonly #profiles = new Profiles();
@@ -117,7 +119,10 @@ export class LiveClient extends Knowledge {
         this.#welcome(welcome);
         if (options.transport === "udp") this.#renewDatagrams();
       },
-      control: (control) => this.#control(control),
+      control: (control) => {
+        this.#control(control);
+        this.controls.call(control);
+      },
       frame: (bytes) => this.#frame(bytes),
       broken: (reason) => this.#setStatus("reconnecting", reason),
       closed: (reason) => {
@@ -233,6 +238,14 @@ export class LiveClient extends Knowledge {
   update(nowMs: number = this.#platform.now()): void {
     this.#flush();
     this.#pilot.update(nowMs);
+  }
+
+  /** Returns false, and sends nothing, unless the connection is up and has room. */
+  ask(question: Question): boolean {
+    const { connection } = this.#traveller;
+    const canSend = this.status === "connected" && connection.hasRoom;
+    if (canSend) connection.ask(question);
+    return canSend;
   }
 
   close(): void {

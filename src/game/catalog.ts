@@ -149,7 +149,7 @@ export function compileCatalog(
 }
 
 function compileFeatures(features: PlainFields): Map<string, Codec<unknown>> {
-  const builtIn = ["fog", "ambientLight", "directionalLight", "sounds", "forests", "grass", "water"];
+  const builtIn = ["fog", "ambientLight", "directionalLight", "sounds", "forests", "grass", "water", "voice"];
   return new Map(
     Object.entries(features).map(([name, field]) => {
       checkName(name, "a feature");

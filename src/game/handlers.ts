@@ -28,6 +28,7 @@ import type { SpaceInfo, TravelOptions, ZoneOptions } from "./places.ts";
 import type { Directory, Profile } from "./profiles.ts";
 import type { Asker, ClientRequests, RequestHandlers } from "./requests.ts";
 import type { Refusal } from "./triggers.ts";
+import type { VoiceFields, VoiceGroup } from "./voice.ts";
 import type { WatchMethods } from "./watching.ts";
 
 /** What a handler may return: anything but a promise. An async handler does not compile, but `=> me.spawn(…)` does. */
@@ -165,6 +166,8 @@ export interface Me<S extends Scope, K extends string> extends BaseMe<S, K>, Wat
   readonly zones: readonly Zone[];
   /** The zone features that apply at the entity's position. */
   readonly environment: Environment<S["game"]>;
+  /** The voice group at the entity's position. Null in a silent zone, and in a space without voice. */
+  readonly voiceGroup: VoiceGroup | null;
   /** The room that the entity is in, or null in a space without rooms. */
   readonly room: Room | null;
   /** The user id that `auth` returned, or a guest's id. Null if the entity is not a player. */
@@ -366,6 +369,8 @@ export interface Handlers<S extends Scope, K extends string, Target extends stri
    * is room within 4 m. They can still walk through each other. Default: 0.
    */
   readonly spacing?: number;
+  /** The fields by which the game mutes this player, and blocks its calls with others. */
+  readonly voice?: VoiceFields<Values<Definition<S, K>["state"], "public" | "private">>;
   /**
    * The timers of a persistent entity that may be delayed until a player is near. Any other timer wakes the entity's
    * region when it is due.
@@ -396,6 +401,7 @@ export type Behaviour = { readonly [Name in (typeof SINGLE_HANDLERS)[number]]?: 
   readonly rates?: Readonly<Record<string, Rate | undefined>>;
   readonly importance?: number;
   readonly spacing?: number;
+  readonly voice?: VoiceFields;
   readonly visible?: (it: unknown, viewer: unknown) => unknown;
   readonly hits?: readonly string[];
   readonly lazyTimers?: readonly string[];

@@ -9,6 +9,7 @@ import type { HeightFunction } from "../space/terrain/base-terrain.ts";
 import type { Game, PlayerName, TypeName } from "./game.ts";
 import type { Room, RoomOptions } from "./generators.ts";
 import type { Visitor } from "./triggers.ts";
+import type { VoiceOptions } from "./voice.ts";
 
 export type FeatureOptions<G extends Game> = Features &
   (string extends keyof G["features"] ? unknown : Partial<Values<G["features"]>>);
@@ -120,6 +121,8 @@ export interface SpaceOptions<G extends Game = Game, Space extends string = stri
   readonly queryRadius?: number;
   /** How far into the past lag compensation may go, up to 1 second. 0 turns it off. Default: 0.4. */
   readonly rewindSeconds?: number;
+  /** Lets players who are near each other, or in one room, talk. Default: false. */
+  readonly voice?: boolean | VoiceOptions;
   /** Solid polygons, in addition to the walls of the map. Each is a list of x, y, x, y, … */
   readonly walls?: readonly Outline[];
   /** Zones, in addition to those of the map. */

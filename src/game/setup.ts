@@ -28,6 +28,7 @@ import { checkAvatarHosts } from "./profiles.ts";
 import { checkIndexes, SERVICE_HANDLERS, type ServiceHandlers } from "./services.ts";
 import { checkSolids } from "./solids.ts";
 import type { Guard, ReadyTrigger, Trigger } from "./triggers.ts";
+import { checkIceConfig, checkVoiceFields, type IceConfig, type IceHook } from "./voice.ts";
 
 /** Who a client is, as returned by `auth`. */
 export interface User {
@@ -64,6 +65,8 @@ export interface SetupOptions<G extends Game, U extends User, Space extends stri
   readonly tasks?: T & Tasks<Admin<G>>;
   /** The hosts that avatars may be loaded from, such as "cdn.example.com". An avatar on any other host is ignored. */
   readonly avatarHosts?: readonly string[];
+  /** The STUN and TURN servers for voice, or a hook that gives them for one player, such as `coturn(…)`. Default: none. */
+  readonly ice?: IceConfig | IceHook;
   /** The spaces of the world, by name. */
   readonly spaces: Readonly<Record<Space, NoInfer<SpaceOptions<G, Space>>>>;
 }
@@ -188,7 +191,7 @@ const SPACE_KEYS = [
   ...["map", "bounds", "unit", "regions", "terrain", "viewRadius", "queryRadius", "dimensions", "boundaries", "rooms"],
   ...["walls", "zones", "doors", "markers", "features", "guard", "capacity", "instance", "persistent", "rewindSeconds"],
   ...["portals", "entrances", "portalKeys", "spawners", "viewLimit", "viewBytesPerSecond", "closeAfterSeconds"],
-  "conventions",
+  ...["conventions", "voice"],
 ];
 
 /**
@@ -202,7 +205,7 @@ export function defineSetup<
   T extends Tasks<Admin<G>> = Record<never, never>,
 >(game: G, setup: SetupOptions<G, U, Space, T>): Setup<{ game: G; space: Space; tasks: T }, U> {
   if (!game?.catalog) throw new InputError(`defineSetup takes what defineGame gave, not ${quote(game)}`);
-  checkKeys(setup, ["auth", "tasks", "avatarHosts", "spaces"], "the setup");
+  checkKeys(setup, ["auth", "tasks", "avatarHosts", "ice", "spaces"], "the setup");
   checkBodies(game);
   checkSolids(game.catalog);
   for (const type of game.catalog.types) checkIndexes(game.catalog, type);
@@ -215,6 +218,7 @@ export function defineSetup<
   }
   const tasks = Object.keys(setup.tasks ?? {});
   checkAvatarHosts(setup.avatarHosts ?? []);
+  if (setup.ice !== undefined && typeof setup.ice !== "function") checkIceConfig(setup.ice);
   checkFunctions({ auth: setup.auth, ...setup.tasks }, "the setup");
   if (Object.keys(setup.spaces ?? {}).length === 0) throw new InputError("the setup needs at least one space");
   for (const [name, space] of Object.entries(setup.spaces)) {
@@ -318,12 +322,13 @@ function checkHandlers(game: Game, tasks: string[], type: EntityType, given: Beh
   const where = `the handlers of ${name}`;
   checkKeys(
     given,
-    [...SINGLE_HANDLERS, ...HANDLER_GROUPS, "hits", "rates", "lazyTimers", "visible", "importance", "spacing"],
+    [...SINGLE_HANDLERS, ...HANDLER_GROUPS, "hits", "rates", "lazyTimers", "visible", "importance", "spacing", "voice"],
     `the set of handlers for ${name}`,
   );
   checkRange(given.importance ?? 1, 0.01, 1000, `the importance of ${name}`);
   checkRange(given.spacing ?? 0, 0, LIMITS.crowdMetres, `the spacing of ${name}`);
   checkFunctions({ visible: given.visible }, where);
+  if (given.voice !== undefined) checkVoiceFields(type, given.voice);
   const commands = [...type.actions.values(), ...clientRequestsOf(type)].map((each) => each.name);
   checkKeys(given.rates ?? {}, commands, `${name}.actions, which its rates go by,`);
   for (const [action, rate] of Object.entries(given.rates ?? {})) checkRate(rate!, `the rate of ${name}.${action}`);

@@ -9,6 +9,7 @@ import type { OpenPortals } from "./portals/portals.ts";
 import type { ClientConnection } from "./session/connection.ts";
 import type { ProfileLookups } from "./session/profile-lookups.ts";
 import type { DatagramChannels } from "./udp/datagrams.ts";
+import type { VoiceCalls } from "./voice/calls.ts";
 import type { Targets } from "./watching/targets.ts";
 
 /** A place that other worlds' portals may watch, with how many are watching it now. */
@@ -24,6 +25,8 @@ export interface GatewayContext {
   readonly loginQueue: LoginQueue;
   readonly profileLookups: ProfileLookups;
   readonly datagrams: DatagramChannels;
+  /** Null if no space has voice. */
+  readonly calls: VoiceCalls | null;
   readonly redirector: Redirector;
   readonly schema: Schema;
   readonly entrances: ReadonlyMap<string, string>;

@@ -22,6 +22,7 @@ import { ClientConnection } from "./session/connection.ts";
 import { ProfileLookups } from "./session/profile-lookups.ts";
 import { Round } from "./snapshot/round.ts";
 import { DatagramChannels } from "./udp/datagrams.ts";
+import { VoiceCalls } from "./voice/calls.ts";
 import { Targets } from "./watching/targets.ts";
 
 /** How long a drain waits for the regions to take the last logouts. */
@@ -70,6 +71,7 @@ export class Gateway implements Member {
       portals: new OpenPortals(member, replica.table, interests),
       profileLookups: new ProfileLookups(member),
       datagrams: new DatagramChannels(member.host, member.timers),
+      calls: [...rules.atlas.spaces.values()].some(({ voice }) => voice) ? new VoiceCalls(member, replica) : null,
       redirector: new Redirector(member, interests, options, () => connections.size),
       entrances: entrancesOf(rules.atlas),
       spots: new Map(portalTargetsOf(rules.atlas).map((spot) => [host.hash(spot.key), { ...spot, spectators: 0 }])),
@@ -147,6 +149,7 @@ export class Gateway implements Member {
       players: all.filter(({ playing }) => playing).length,
       channels: this.#context.datagrams.size,
       portals: this.#context.portals.size,
+      voice_players: this.#context.calls?.size ?? 0,
       strain: this.#overloadControl.overload,
       mirrors: replica.mirrors.size,
       watched: this.#context.targets.size,
@@ -184,7 +187,7 @@ export class Gateway implements Member {
     else if (message.kind === "replayed") {
       const session = this.#context.sessions.get(message.id)?.session;
       if (session?.ticket.login === message.login) session.events.replayed(from, message);
-    }
+    } else this.#context.calls?.receive(from, message);
   }
 
   /**
@@ -247,6 +250,7 @@ export class Gateway implements Member {
       connection.writeFrame(out, round, steadyMs);
       if (out.length > start) frames.push({ connection, start, end: out.length });
     }
+    this.#context.calls?.update(round, steadyMs);
     round.end();
     for (const { connection, start, end } of frames) connection.sendFrame(out.buffer, start, end, round.tick);
     this.#context.datagrams.send(round, steadyMs);

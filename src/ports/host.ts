@@ -53,6 +53,8 @@ export const COUNTERS = {
   datagrams_sent: "Datagrams sent to clients",
   datagrams_received: "Datagrams from clients",
   channels_failed: "Offers of a channel of datagrams that were refused, or never opened",
+  signals_relayed: "WebRTC signals passed on to a peer",
+  signals_dropped: "WebRTC signals that were for no peer, too large or too frequent, or whose recipient was behind",
 } as const;
 
 export type Counter = keyof typeof COUNTERS;

@@ -5,11 +5,13 @@ import type { Room } from "../game/generators.ts";
 import type { Other, Scope } from "../game/handlers.ts";
 import type { SpaceInfo } from "../game/places.ts";
 import type { Directory, Profile } from "../game/profiles.ts";
+import { isMuted, type VoiceGroup } from "../game/voice.ts";
 import type { Point } from "../geometry/shapes.ts";
 import type { Plain } from "../schema/field.ts";
 import type { Call } from "../shard/handlers/call.ts";
 import { ShardMe } from "../shard/handlers/me.ts";
 import type { Zone } from "../space/map.ts";
+import { voiceGroupOf, voicePlaceAt } from "../space/voice/places.ts";
 import { environmentAt } from "../space/zones/environment.ts";
 import type { RegionEntity } from "./entity.ts";
 import { isRiding, ridersHere } from "./mount-groups.ts";
@@ -72,6 +74,13 @@ export class Senses extends ShardMe {
       this.y,
       rooms?.get(rooms.cellAt(this))?.features,
     );
+  }
+
+  get voiceGroup(): VoiceGroup | null {
+    const { context, zoneSet, space } = this.#region;
+    const place = space.voice && voicePlaceAt(space, zoneSet.snapshot, this);
+    const muted = isMuted(context.rules.world.behaviours.get(this.#call.entity.type.name)?.voice, this);
+    return place && voiceGroupOf(space, place, muted, context.host);
   }
 
   get room(): Room | null {

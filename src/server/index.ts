@@ -16,6 +16,7 @@ export type {
 export type { RequestFailure, SavedRequest } from "../game/requests.ts";
 export { defineSetup, type Guest, type Migration, type World } from "../game/setup.ts";
 export type { Refusal, Visitor } from "../game/triggers.ts";
+export type { IceConfig, IceHook, VoiceGroup, VoiceOptions } from "../game/voice.ts";
 export type { Shape } from "../geometry/shapes.ts";
 export type { Damage } from "../space/boundaries/damage.ts";
 export type { Grid } from "../space/grid/grid.ts";
@@ -24,6 +25,7 @@ export type { Marker, Zone } from "../space/map.ts";
 export { earthlike } from "../space/rooms/earthlike.ts";
 export type { Spot } from "../space/rooms/types.ts";
 export { messageTrigger } from "../space/zones/built-in.ts";
+export { coturn } from "./coturn.ts";
 export { defineBot } from "./define-bot.ts";
 export { jwtAuth } from "./jwt.ts";
 export type { ServeOptions } from "./options.ts";

@@ -156,6 +156,10 @@ export interface Water {
   readonly height: number;
 }
 
+/** Of two zones with the same priority, the one whose mode comes first here applies. */
+export const VOICE_MODES = ["stage", "silent", "mediaServer", "room", "open"] as const;
+export type VoiceMode = (typeof VOICE_MODES)[number];
+
 /** How a zone looks and sounds. */
 export interface Features {
   readonly fog?: Fog;
@@ -165,6 +169,8 @@ export interface Features {
   readonly forests?: readonly Forest[];
   readonly grass?: Grass;
   readonly water?: Water;
+  /** Who can talk with whom, in a space that has voice. */
+  readonly voice?: VoiceMode;
 }
 
 export interface Zone {

@@ -9,7 +9,17 @@ import { checkWithin } from "../schema/containers.ts";
 import type { Codec, Plain } from "../schema/field.ts";
 import { t } from "../schema/t.ts";
 import { checkBoundary, checkVector } from "./boundaries/checks.ts";
-import type { Door, Features, Marker, Properties, Property, SpaceMap, SphericalDoor, Zone } from "./map.ts";
+import {
+  type Door,
+  type Features,
+  type Marker,
+  type Properties,
+  type Property,
+  type SpaceMap,
+  type SphericalDoor,
+  VOICE_MODES,
+  type Zone,
+} from "./map.ts";
 import { checkPortal, checkWorldUrl } from "./portals/checks.ts";
 
 const name = t.string(200);
@@ -26,6 +36,7 @@ const BUILT_IN_FEATURES: Readonly<Record<keyof Features, { readonly codec: Codec
   ),
   grass: t.record({ name, seed: t.f64(), plants: t.list(t.record({ ...plants, color: triple })) }),
   water: t.record({ height: t.f64() }),
+  voice: t.enum(VOICE_MODES),
 };
 const TRIPLES = ["color", "direction", "diffuse", "specular", "windDirection"];
 const marker = t.record({

@@ -21,6 +21,7 @@ import { Rooms } from "./rooms/rooms.ts";
 import { slideThrough } from "./rooms/walls.ts";
 import { BaseTerrain } from "./terrain/base-terrain.ts";
 import { Terrain } from "./terrain/terrain.ts";
+import { type VoiceSettings, voiceSettingsOf } from "./voice/settings.ts";
 
 const KEY_LENGTH = 64;
 const GROUND = { unit: 256, viewRadius: 64, queryRadius: 32 };
@@ -52,6 +53,8 @@ export class Space {
   readonly viewBytesPerSecond: number;
   readonly queryRadius: number;
   readonly rewindSeconds: number;
+  /** Null if voice is off. */
+  readonly voice: VoiceSettings | null;
   readonly dimensions: 2 | 3;
   /**
    * The weight of the squared z difference in a distance: 0 in 2D, 1 in 3D, and large enough to separate the levels in
@@ -126,6 +129,7 @@ export class Space {
     this.queryRadius = checkRange(queryRadius, 0, 1024, `the queryRadius ${whose}`);
     const { rewindSeconds = REWIND_SECONDS } = options;
     this.rewindSeconds = checkRange(rewindSeconds, 0, LIMITS.rewindSeconds, `the rewindSeconds ${whose}`);
+    this.voice = voiceSettingsOf(options.voice, this);
     this.cellMetres = CELL_UNIT_METRES * Math.max(1, Math.floor(viewRadius / 64));
     this.strayMetres = this.cellMetres / 4;
     const levels = map.rooms && map.rooms.extent.z?.[0] !== (map.rooms.extent.z?.[1] ?? Number.NaN);

@@ -25,7 +25,7 @@ interface Recipe {
   readonly program: string;
   readonly args: readonly string[];
   readonly options: SpawnOptions & { cwd: string };
-  /** What it writes to standard error once it takes connections. */
+  /** What it prints once it takes connections. */
   readonly ready: RegExp;
   readonly stopSignal: NodeJS.Signals;
 }
@@ -33,11 +33,14 @@ interface Recipe {
 const programs = findPrograms();
 
 /** For `describe.skipIf`. `chromium` is the browser's path. */
-export const available: Record<"nats" | "postgres" | "nginx" | "caddy", boolean> & { chromium: string | null } = {
+export const available: Record<"nats" | "postgres" | "nginx" | "caddy" | "coturn", boolean> & {
+  chromium: string | null;
+} = {
   nats: programs.nats !== null,
   postgres: programs.postgres !== null,
   nginx: programs.nginx !== null,
   caddy: programs.caddy !== null,
+  coturn: programs.coturn !== null,
   chromium: programs.chromium,
 };
 
@@ -52,10 +55,12 @@ export async function freePort(): Promise<number> {
 function untilReady(child: ChildProcess, { program, ready }: Recipe): Promise<void> {
   return new Promise((resolve, reject) => {
     let log = "";
-    child.stderr?.on("data", (chunk: Buffer) => {
-      log = log.slice(-4000) + chunk.toString();
-      if (ready.test(log)) resolve();
-    });
+    for (const output of [child.stdout, child.stderr]) {
+      output?.on("data", (chunk: Buffer) => {
+        log = log.slice(-4000) + chunk.toString();
+        if (ready.test(log)) resolve();
+      });
+    }
     child.once("error", reject);
     child.once("close", () => reject(new Error(`${program} ended before it was ready:\n${log}`)));
   });
@@ -65,7 +70,7 @@ async function run(recipe: Recipe): Promise<NatsService> {
   let child: ChildProcess;
   const kill = (): boolean => child.kill(recipe.stopSignal);
   const start = (): Promise<void> => {
-    child = spawn(recipe.program, recipe.args, { ...recipe.options, stdio: ["ignore", "ignore", "pipe"] });
+    child = spawn(recipe.program, recipe.args, { ...recipe.options, stdio: ["ignore", "pipe", "pipe"] });
     return untilReady(child, recipe);
   };
   const end = async (): Promise<void> => {
@@ -153,6 +158,26 @@ export async function startCaddy(url: string, site: string): Promise<Service & {
     stopSignal: "SIGKILL",
   });
   return { ...service, ca: join(cwd, "caddy/pki/authorities/local/root.crt") };
+}
+
+/** A TURN server that listens and relays on 127.0.0.1 alone, and refuses every other peer. */
+export async function startCoturn(secret: string): Promise<Service> {
+  if (!programs.coturn) throw new Error("coturn is not installed");
+  const port = await freePort();
+  const cwd = mkdtempSync(join(tmpdir(), "marchland-coturn-"));
+  const addresses = ["--listening-ip=127.0.0.1", "--relay-ip=127.0.0.1", `--listening-port=${port}`];
+  const peers = ["--allow-loopback-peers", "--denied-peer-ip=0.0.0.0-255.255.255.255", "--allowed-peer-ip=127.0.0.1"];
+  const unused = ["-n", "--no-cli", "--no-tcp", "--no-tls", "--no-dtls", "--no-rfc5780", "--no-multicast-peers"];
+  const auth = ["--use-auth-secret", `--static-auth-secret=${secret}`, "--realm=marchland.test"];
+  const files = ["--db=turndb", "--pidfile=turn.pid", "--log-file=stdout", "--relay-threads=1"];
+  return run({
+    url: `turn:127.0.0.1:${port}`,
+    program: programs.coturn,
+    args: [...addresses, ...peers, ...unused, ...auth, ...files],
+    options: { cwd },
+    ready: /Total auth threads|SQLite DB connection success/,
+    stopSignal: "SIGKILL",
+  });
 }
 
 /** PostgreSQL refuses to run as root. */

@@ -12,7 +12,7 @@ const AXES = ["x", "y", "z"];
  * A client that sends what the real one does, and reads each frame only as far as its own pose. The server cannot tell
  * the difference, and the load generator no longer competes with it for the cache.
  */
-export async function skim({ url, name, extrapolates }) {
+export async function skim({ url, name, extrapolates, onControl }) {
   const socket = new WebSocket(url);
   socket.on("close", (code) => {
     throw new Error(`${name} was disconnected with code ${code}`);
@@ -24,6 +24,7 @@ export async function skim({ url, name, extrapolates }) {
   const pose = { x: 0, y: 0, z: 0, heading: 0 };
   let [input, clock, listener, tick] = [null, null, null, 0];
   const actions = new Map();
+  let id;
   const flush = () => {
     const frame = commands.nextFrame(clock.commandTick(performance.now()), performance.now());
     if (frame) socket.send(frame);
@@ -50,7 +51,10 @@ export async function skim({ url, name, extrapolates }) {
         joined();
         return;
       }
-      const { schema, type } = JSON.parse(data);
+      const message = JSON.parse(data);
+      const { schema, type } = message;
+      if (!schema) return onControl?.(message);
+      id = message.id;
       input = fieldFrom(schema.types[type].input).codec;
       for (const [index, [action, payload]] of schema.types[type].actions.entries()) {
         actions.set(action, { index, codec: fieldFrom(payload).codec });
@@ -62,6 +66,8 @@ export async function skim({ url, name, extrapolates }) {
   });
   return {
     extrapolates,
+    id,
+    ask: (question) => socket.send(JSON.stringify(question)),
     move(direction) {
       commands.move(input, direction);
       flush();

@@ -1,5 +1,5 @@
 import { defineGame, entity, t, walk } from "marchland";
-import { defineSetup } from "marchland/server";
+import { defineSetup, type SpaceOptions, type World } from "marchland/server";
 import { heightAt, side, speed, viewRadius, Walker } from "../../walk/plaza.js";
 
 const game = defineGame({
@@ -8,15 +8,21 @@ const game = defineGame({
   },
 });
 
-// The size of a region comes from `--unit`.
-const setup = defineSetup(game, {
-  spaces: { plaza: { bounds: { minX: 0, minY: 0, maxX: side, maxY: side }, viewRadius, terrain: heightAt } },
-});
+export function plazaWith(options: Pick<SpaceOptions, "voice">): World {
+  // The size of a region comes from `--unit`.
+  const setup = defineSetup(game, {
+    spaces: {
+      plaza: { bounds: { minX: 0, minY: 0, maxX: side, maxY: side }, viewRadius, terrain: heightAt, ...options },
+    },
+  });
 
-export default setup.world({
-  entities: [],
-  join: (user, enter) => {
-    const { x, y } = new Walker(user.name);
-    return enter("walker", { at: { space: "plaza", x, y }, state: { name: user.name } });
-  },
-});
+  return setup.world({
+    entities: [],
+    join: (user, enter) => {
+      const { x, y } = new Walker(user.name);
+      return enter("walker", { at: { space: "plaza", x, y }, state: { name: user.name } });
+    },
+  });
+}
+
+export default plazaWith({});

@@ -49,6 +49,7 @@ export const CLASSES: Readonly<Record<string, ClassMembers>> = {
   door: { exitUrl: TEXT, ...GATE, onRequest: { type: "bool", value: false } },
   trigger: { enterMessage: TEXT, leaveMessage: TEXT, onEnter: TEXT, onLeave: TEXT },
   gate: GATE,
+  voice: { voice: { type: "string", value: "room" }, ...RANK },
 };
 
 const BY_LOWER_CASE = new Map(Object.entries(CLASSES).map(([name, members]) => [name.toLowerCase(), members]));

@@ -1,6 +1,7 @@
+import { quote } from "../../base/errors.ts";
 import type { Vector } from "../../geometry/rotation.ts";
 import { clamp } from "../../geometry/shapes.ts";
-import type { Color, Features, Plants } from "../../space/map.ts";
+import { type Color, type Features, type Plants, VOICE_MODES } from "../../space/map.ts";
 import { isRemote, refuse, resolveFrom } from "../files.ts";
 import { MAX_METRES, MAX_PLANTS } from "../limits.ts";
 import type { Warnings } from "../warnings.ts";
@@ -20,6 +21,7 @@ export function featuresOf(owner: Owner, map: TiledMap, warnings: Warnings): Fea
     ...forestsOf(owner),
     ...grassOf(owner),
     ...waterOf(owner),
+    ...voiceOf(owner, warnings),
   };
 }
 
@@ -74,6 +76,15 @@ function grassOf(owner: Owner): Features {
 function waterOf(owner: Owner): Features {
   const height = numberWithin(owner, "waterHeight", -MAX_METRES, MAX_METRES);
   return height === undefined ? {} : { water: { height } };
+}
+
+/** Another value is only a warning, since a map may use a property of this name for something else. */
+function voiceOf(owner: Owner, warnings: Warnings): Features {
+  const given = setting(owner, "voice");
+  if (given === undefined) return {};
+  const voice = VOICE_MODES.find((mode) => mode.toLowerCase() === String(given).trim().toLowerCase());
+  if (!voice) warnings.add(owner.place, `voice is ignored, since ${quote(given)} is none of ${VOICE_MODES.join(", ")}`);
+  return voice ? { voice } : {};
 }
 
 function plantsOf(owner: Owner, kind: "forest" | "grass"): Plants {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { LIMITS } from "../../base/limits.ts";
 import { REACTIONS } from "../../space/boundaries/boundary.ts";
-import type { Conventions, Properties } from "../../space/map.ts";
+import { type Conventions, type Properties, VOICE_MODES } from "../../space/map.ts";
 import { MAX_PLANTS } from "../limits.ts";
 import { unknownKey } from "./validate.ts";
 
@@ -78,6 +78,7 @@ const features = record({
     .optional(),
   grass: record({ name: label, seed, plants: z.array(record({ ...plants, color })) }).optional(),
   water: record({ height: metres }).optional(),
+  voice: z.enum(VOICE_MODES).optional().describe("Who can talk with whom, in a space that has voice"),
 })
   .meta({ id: "features", description: "A game's own features go in properties" })
   .default({});

@@ -5,9 +5,10 @@ import type { Socket } from "../../ports/host.ts";
 import type { CloseName, Question } from "../../protocol/wire/constants.ts";
 import type { GatewayContext } from "../context.ts";
 import type { Channel, ChannelOwner } from "../udp/datagrams.ts";
+import type { VoiceClient } from "../voice/voice-session.ts";
 import type { ProfileClient } from "./profile-lookups.ts";
 
-interface Sender extends ChannelOwner, ProfileClient {
+interface Sender extends ChannelOwner, ProfileClient, VoiceClient {
   close(code: CloseName, reason: string): void;
 }
 
@@ -49,11 +50,15 @@ export class ClientReader {
     }
   }
 
-  #answer({ profiles, udp, walls, extrapolates, ping, reportSteps }: Question): void {
-    const { profileLookups, datagrams } = this.#context;
+  #answer({ profiles, udp, walls, extrapolates, ping, reportSteps, voice, signal }: Question): void {
+    const { profileLookups, datagrams, calls } = this.#context;
     const { session } = this.#sender;
     if (Array.isArray(profiles)) profileLookups.ask(this.#sender, profiles);
     else if (ping) this.#sender.tell({ pong: true });
+    else if (signal && session) calls?.signal(this.#sender, signal);
+    else if (voice === false && session) calls?.leave(this.#sender);
+    else if (voice && session && calls) calls.join(this.#sender, voice);
+    else if (voice && session) this.#sender.tell({ voice: { group: null, range: 0, peers: [] } });
     else if (reportSteps && session) session.wantsStepReports = true;
     else if (walls && session) session.surroundings.streamWalls();
     else if (typeof extrapolates === "boolean" && session) session.frames.extrapolates = extrapolates;

@@ -75,6 +75,10 @@ export class ClientConnection implements SocketListener {
     return this.#frames !== null;
   }
 
+  get buffered(): number {
+    return this.#socket?.buffered ?? 0;
+  }
+
   /** Its player's mirror, if that has been removed since the last round. */
   get removedMirror(): Mirror | undefined {
     const { flags, mirrors } = this.#context.replica.table;
@@ -336,6 +340,7 @@ export class ClientConnection implements SocketListener {
     this.#spectator?.dispose();
     this.#context.profileLookups.forget(this);
     this.#context.datagrams.close(this);
+    this.#context.calls?.forget(this, !left && !this.#sessionEnded);
     this.#socket = this.#frames = this.#spectator = null;
     this.#own = -1;
     this.#progressTimer?.cancel();

@@ -1,5 +1,5 @@
 import { REACTIONS } from "../../space/boundaries/boundary.ts";
-import type { Color } from "../../space/map.ts";
+import { type Color, VOICE_MODES } from "../../space/map.ts";
 import { button, el } from "../dom.ts";
 import { hexOf } from "../palette.ts";
 import { rounded } from "./reshape.ts";
@@ -12,6 +12,7 @@ export type FieldPath = readonly (string | number)[];
  */
 export type Setter = (path: FieldPath, value: unknown, typed?: boolean) => void;
 
+const CHOICES: Readonly<Record<string, readonly string[]>> = { reaction: REACTIONS, voice: VOICE_MODES };
 const COLORS = ["color", "diffuse", "specular"];
 
 export function withValue(within: unknown, [key, ...rest]: FieldPath, value: unknown): unknown {
@@ -94,8 +95,8 @@ function inputFor(
     const box = el("input", { type: "checkbox", checked: value, ariaLabel, onchange: () => set(path, box.checked) });
     return box;
   }
-  if (key === "reaction") {
-    const options = REACTIONS.map((reaction) => el("option", { selected: reaction === value }, reaction));
+  if (Object.hasOwn(CHOICES, key)) {
+    const options = CHOICES[key]!.map((choice) => el("option", { selected: choice === value }, choice));
     const select = el("select", { ariaLabel, onchange: () => set(path, select.value) }, ...options);
     return select;
   }

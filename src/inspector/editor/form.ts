@@ -48,8 +48,9 @@ function featuresForm(features: Features, set: Setter): HTMLElement {
       title,
       removeButton(key, () => set(path, undefined)),
     );
+    const [record, within] = typeof value === "object" ? [value, path] : [{ [key]: value }, ["features"]];
     const fields =
-      key === "sounds" || key === "forests" ? itemsFor(key, value, path, set) : fieldsFor(value, path, set);
+      key === "sounds" || key === "forests" ? itemsFor(key, value, path, set) : fieldsFor(record, within, set);
     return el("div", { className: "card" }, head, ...fields);
   });
   const absent = Object.entries(FEATURES).filter(([key]) => !(key in features));

@@ -21,6 +21,7 @@ export const FEATURES: Required<Features> = {
   forests: [ITEMS.forests],
   grass: { name: "grass", seed: 1, plants: [ITEMS.plants] },
   water: { height: 0.2 },
+  voice: "room",
 };
 
 /** Ready-made sets of the properties that Marchland acts on, by their labels in the menu. */

@@ -3,13 +3,14 @@ import type { DrainRequest, InspectionAnswer, InspectionQuery } from "./inspecti
 import type { Gone, Heartbeat, Need, PresenceMessage, TerrainChanged, Vacancy, ZonesChanged } from "./membership.ts";
 import type { PlayerMoved } from "./players.ts";
 import type { RegionMessage, Seek, Wake } from "./shard.ts";
+import type { SignalMessage, VoiceUpdate } from "./voice.ts";
 import type { WatchReport } from "./watching.ts";
 
 /**
  * The version of the messages in this folder. Raise it with any change to them. Processes of different versions never
  * work together, so no message needs an optional field for an older member.
  */
-export const BUS_VERSION = 5;
+export const BUS_VERSION = 6;
 
 /** An address is `g` for a gateway or `w` for a worker, and the member's number. */
 export function isGateway(address: string): boolean {
@@ -42,6 +43,8 @@ export type Message =
   | PlayerMoved
   | Seek
   | WatchReport
+  | VoiceUpdate
+  | SignalMessage
   | Wake
   | ZonesChanged
   | TerrainChanged

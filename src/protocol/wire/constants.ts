@@ -1,6 +1,8 @@
 import type { Character, CharacterRequest } from "../../game/characters.ts";
 import type { Profile } from "../../game/profiles.ts";
+import type { IceConfig } from "../../game/voice.ts";
 import type { StepReport } from "./step-report.ts";
+import type { Signal, VoiceState } from "./voice.ts";
 
 /** The numbers of the wire between a client and a gateway. `docs/protocol.md` is its specification. */
 export const PROTOCOL_VERSION = 2;
@@ -128,6 +130,9 @@ export interface Question {
   readonly ping?: true;
   /** Asks for reports of the next steps of a custom movement, to compare with its own code. */
   readonly reportSteps?: true;
+  /** Joins voice, with the ids of the peers that the client has a call with already. False leaves voice. */
+  readonly voice?: readonly string[] | false;
+  readonly signal?: Signal;
 }
 
 /** What a gateway sends as JSON text after its welcome. */
@@ -143,6 +148,10 @@ export interface ControlMessage {
   readonly barrier?: readonly (readonly number[])[];
   readonly pong?: true;
   readonly step?: StepReport;
+  readonly voice?: VoiceState;
+  /** Null if the game's `ice` hook has failed. */
+  readonly ice?: IceConfig | null;
+  readonly signal?: Signal;
 }
 
 /** One input, action or press. Commands are numbered from 1 in each session. */

@@ -66,11 +66,20 @@ export function loadRules(
       warnings.push(...lackWarningsOf(full));
       return new Space(full.name, full, given);
     };
-    const { unit, viewRadius, queryRadius, viewLimit, viewBytesPerSecond, rewindSeconds, conventions } = options;
+    const { unit, viewRadius, queryRadius, viewLimit, viewBytesPerSecond, rewindSeconds, conventions, voice } = options;
     named.push(spaceOf(own, options));
     reached.push(
       ...others.map(({ map }) =>
-        spaceOf(map, { unit, viewRadius, queryRadius, viewLimit, viewBytesPerSecond, rewindSeconds, conventions }),
+        spaceOf(map, {
+          unit,
+          viewRadius,
+          queryRadius,
+          viewLimit,
+          viewBytesPerSecond,
+          rewindSeconds,
+          conventions,
+          voice,
+        }),
       ),
     );
   }

@@ -53,6 +53,8 @@ export const game = defineGame({
         stock: t.u32().server(),
         spadefuls: t.u32().server(),
         cloaked: t.bool(),
+        muted: t.bool().private(),
+        blocked: t.list(t.ref("hero"), 1).private(),
         cries: t.u32().server(),
         criedAt: t.f64().server(),
         punches: t.u32().server(),

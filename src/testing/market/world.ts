@@ -89,7 +89,7 @@ export function market(
   release = 0,
 ): World {
   const corners = CORNERS.filter(({ space }) => ["market", "cellar", ...annexes].includes(space));
-  const sizes = { unit: UNIT, viewRadius: 14, queryRadius: 8 };
+  const sizes = { unit: UNIT, viewRadius: 14, queryRadius: 8, voice: { radius: 11, maxPeers: 2, maxListeners: 2 } };
   const setup = defineSetup(defineGame({ ...gameOf(release), tickRate }), {
     tasks: { appraise: async (gold: number) => (gold % 4 === 0 ? Promise.reject(new Error("no idea")) : gold) },
     spaces: {
@@ -109,7 +109,7 @@ export function market(
       bank: { ...sizes, unit: unitOf(release) },
       fields: { ...sizes, ...FIELD_PORTALS, regions: FIELDS, terrain: hills },
       sky: { ...sizes, ...SKY },
-      mine: { ...sizes, viewRadius: 8, rooms: MINE, zones: [LAIR], spawners: KENNELS.mine },
+      mine: { ...sizes, viewRadius: 8, voice: true, rooms: MINE, zones: [LAIR], spawners: KENNELS.mine },
       vault: {
         ...sizes,
         bounds: { minX: -6, minY: -6, maxX: 6, maxY: 6 },
@@ -139,6 +139,8 @@ export function market(
       pay: (me, { to, gold }) => {
         me.state.friend = to === null || to === me.id ? me.state.friend : to;
         if (me.state.friend) me.send(me.state.friend, "grant", spend(me, gold));
+        me.state.muted = gold % 5 === 0;
+        me.state.blocked = gold % 7 === 0 ? [me.state.friend] : [];
       },
       tip: (me) => {
         const [mule, loot] = [me.nearest("mule", 8), me.nearest("loot", 8)];
@@ -212,6 +214,7 @@ export function market(
       },
     },
     rates: { cry: { times: 1, seconds: CRY_SECONDS } },
+    voice: { muted: "muted", blocked: "blocked" },
     visible: ({ state, distance }, viewer) => !state.cloaked || (distance < 5 && viewer?.state.cloaked === true),
     tasks: {
       appraise: (me) => {

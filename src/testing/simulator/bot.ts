@@ -6,15 +6,20 @@ import type { Welcome } from "../../protocol/wire/welcome.ts";
 import { RequestAudit } from "../audits/requests.ts";
 import { BotScript, TURN_MS, type UntypedPlayer } from "../bot-script.ts";
 import type { Cluster } from "./cluster.ts";
+import { VoiceBot } from "./voice-bot.ts";
 import type { SimulatedWebSocket } from "./websocket.ts";
 
 const LOGOUT_CHANCE = 0.01;
 const STALL_CHANCE = 0.05;
+const SIGNAL_CHANCE = 0.1;
+const VOICE_TOGGLE_CHANCE = 0.02;
 
 /** One user, who plays by a script, logs out and comes back. It reports what no client should ever see. */
 export class SimulatedBot {
   /** Null between logins. */
   client: Client | null = null;
+  /** That of `client`, if some space has voice. */
+  voice: VoiceBot | null = null;
   /** How many actions the bot has sent since its session began. */
   actionsSent = 0;
   /** Why its last login failed, if it did. */
@@ -102,6 +107,8 @@ export class SimulatedBot {
       (client) => {
         this.client = client;
         this.refusal = null;
+        const hasVoice = [...this.#cluster.rules.atlas.spaces.values()].some(({ voice }) => voice);
+        this.voice = hasVoice ? new VoiceBot(this.#cluster, client) : null;
         client.each("*", (entity) => this.#checkFields(client, entity));
         client.onChange("*", (entity) => this.#checkFields(client, entity));
         client.onStatus((status, reason) => current() && this.#statusChanged(status, reason));
@@ -158,6 +165,8 @@ export class SimulatedBot {
     if (!client) return;
     this.#runScript(this.#turn);
     if (client.transport === "udp" && random() < STALL_CHANCE) this.#lines.at(-1)!.stall(random() * 1500);
+    if (this.voice && random() < SIGNAL_CHANCE) this.voice.signalEverybody();
+    this.voice?.channel.setJoined(random() >= VOICE_TOGGLE_CHANCE);
     if (random() < LOGOUT_CHANCE) client.close();
   }
 

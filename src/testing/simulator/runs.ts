@@ -13,6 +13,7 @@ import { watchProgress } from "../audits/progress.ts";
 import { startSampling } from "../audits/samples.ts";
 import { StoreAudit } from "../audits/store.ts";
 import { crashAlone } from "../audits/takeover.ts";
+import { VoiceAudit } from "../audits/voice.ts";
 import { WatchAudit } from "../audits/watches.ts";
 import { FieldAudit } from "../market/audit-fields.ts";
 import { HuntAudit } from "../market/audit-hunt.ts";
@@ -119,6 +120,7 @@ async function runOnce(given: Rules | undefined, seed: number, variant: GameVari
   const entities = new EntityAudit(cluster, sampler);
   const convergence = new ConvergenceAudit(cluster, bots);
   const watches = new WatchAudit(cluster, bots);
+  const voice = new VoiceAudit(cluster, () => bots.flatMap((bot) => (bot.client && bot.voice) ?? []));
   const gold = given ? null : new MarketAudit(cluster, sampler, pats, () => frozen);
   const zones = given ? null : new ZoneAudit(cluster, sampler, bots);
   const fields = given ? null : new FieldAudit(cluster, sampler, bots);
@@ -128,7 +130,7 @@ async function runOnce(given: Rules | undefined, seed: number, variant: GameVari
   if (isOpen("sky")) watchSky(cluster);
   if (isOpen("mine")) watchMine(cluster, sampler);
   function* findings(): Generator<Finding> {
-    for (const audit of [convergence, watches, zones, fields, hounds]) yield* audit?.findings() ?? [];
+    for (const audit of [convergence, watches, voice, zones, fields, hounds]) yield* audit?.findings() ?? [];
   }
 
   await timeline.run(1000);

@@ -1,0 +1,3 @@
+import { plazaWith } from "../contenders/marchland/world.ts";
+
+export default plazaWith({ voice: true });

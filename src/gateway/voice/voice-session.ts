@@ -1,0 +1,157 @@
+import type { Id } from "../../base/ids.ts";
+import { LIMITS, TIMES } from "../../base/limits.ts";
+import { TokenBucket } from "../../base/token-bucket.ts";
+import type { WatchedCell } from "../../feed/mirror.ts";
+import type { Replica } from "../../feed/replica.ts";
+import { isMuted, type VoiceFields } from "../../game/voice.ts";
+import { type Box, boxContains, grow, overlap } from "../../geometry/shapes.ts";
+import type { MemberContext } from "../../member/member.ts";
+import type { ControlMessage } from "../../protocol/wire/constants.ts";
+import type { PeerEntry } from "../../protocol/wire/voice.ts";
+import { voiceGroupOf } from "../../space/voice/places.ts";
+import { withHysteresis } from "../../space/voice/settings.ts";
+import type { InterestSet } from "../interest/interest-set.ts";
+import type { Session } from "../session/session.ts";
+import { type Chooser, type Match, Selection } from "./matching.ts";
+import type { Neighbours } from "./neighbours.ts";
+import { KEEP, type VoiceParticipant } from "./participant.ts";
+import type { Participants } from "./participants.ts";
+
+/** What voice needs of a connection. */
+export interface VoiceClient {
+  readonly session: Session | null;
+  /** The bytes that wait in its send buffer. */
+  readonly buffered: number;
+  tell(message: ControlMessage): void;
+}
+
+const NOBODY: readonly unknown[] = [];
+/** In a room too large to watch at once, the watched cells move when the player has come this far. */
+const SLACK_METRES = 64;
+
+/** One client's part in voice, from when it joins until it leaves or its connection ends. */
+export class VoiceSession implements Chooser {
+  readonly client: VoiceClient;
+  readonly participant: VoiceParticipant;
+  readonly interestSet: InterestSet;
+  readonly joinedMs: number;
+  blocked = NOBODY;
+  matches: ReadonlyMap<Id, Match>;
+  readonly #member: MemberContext;
+  readonly #replica: Replica;
+  readonly #fields: VoiceFields | undefined;
+  /** By peer, what this player may still send to it. */
+  readonly #signalBudgets = new Map<string, TokenBucket>();
+  /** The group that the client was last told. */
+  #told: { readonly group: string | null; readonly onStage: boolean; readonly muted: boolean } | null = null;
+  #watched: { readonly group: string; readonly box: Box; readonly cells: readonly WatchedCell[] } | null = null;
+
+  /** `present` names the calls that the client has from an earlier connection. */
+  constructor(
+    member: MemberContext,
+    replica: Replica,
+    client: VoiceClient,
+    participant: VoiceParticipant,
+    present: readonly Id[],
+  ) {
+    const { frames, type } = client.session!;
+    this.client = client;
+    this.participant = participant;
+    this.interestSet = frames.interestSet;
+    this.joinedMs = member.host.steady();
+    this.#member = member;
+    this.#replica = replica;
+    this.#fields = member.rules.world.behaviours.get(type.name)?.voice;
+    const pending = { send: false, hear: false, fades: true, pending: true } as const;
+    this.matches = new Map(present.map((id) => [id, { entry: { id, ...pending }, confirmedMs: this.joinedMs }]));
+    participant.choices = new Map(present.map((id) => [id, KEEP]));
+    participant.muted = isMuted(this.#fields, this.interestSet.visibility.player!.fields);
+  }
+
+  hasPeer(id: string): boolean {
+    const match = this.matches.get(id as Id);
+    return match !== undefined && !match.entry.pending;
+  }
+
+  affordsSignal(to: string, text: string): boolean {
+    const budget = this.#signalBudgets.get(to) ?? new TokenBucket(LIMITS.signalBytesPerSecond, LIMITS.signalBurstBytes);
+    this.#signalBudgets.set(to, budget);
+    return budget.afford(Math.max(text.length, LIMITS.leastSignalBytes), this.#member.host.steady());
+  }
+
+  update(participants: Participants, neighbours: Neighbours): void {
+    const { participant } = this;
+    if (this.#fields) {
+      const { fields } = this.interestSet.visibility.player!;
+      const { blocked } = this.#fields;
+      participants.setMuted(participant, isMuted(this.#fields, fields));
+      if (blocked !== undefined) this.blocked = fields.state[blocked] as readonly unknown[];
+    }
+    this.#watchRoom();
+    const around = neighbours.around(participant);
+    const isAlone = around.length === 0 && participant.choices.size === 0 && this.matches.size === 0;
+    this.#tell(!isAlone && this.#select(participants, new Selection(this, neighbours, around)), neighbours.steadyMs);
+  }
+
+  /** Returns whether the peers have changed. */
+  #select(participants: Participants, { choices, matches }: Selection): boolean {
+    const hasChanged = !isSame(this.matches, matches);
+    participants.setChoices(this.participant, choices);
+    this.matches = matches;
+    if (hasChanged) for (const id of this.#signalBudgets.keys()) if (!this.hasPeer(id)) this.#signalBudgets.delete(id);
+    return hasChanged;
+  }
+
+  dispose(): void {
+    if (this.#watched) this.#replica.unwatch(this.#watched.cells);
+    this.#watched = null;
+  }
+
+  #tell(hasNewPeers: boolean, steadyMs: number): void {
+    const { position, muted } = this.participant;
+    const { group, place, space, row } = position;
+    const onStage = place?.onStage ?? false;
+    const told = this.#told;
+    // A client that has resumed would otherwise leave its media server's room for a moment.
+    if (!told && row < 0 && steadyMs - this.joinedMs < TIMES.voiceWarmUpMs) return;
+    if (!hasNewPeers && told?.group === group && told.onStage === onStage && told.muted === muted) return;
+    this.#told = { group, onStage, muted };
+    const voice = {
+      group: place && voiceGroupOf(space!, place, muted, this.#member.host),
+      range: withHysteresis(space?.voice?.radius ?? 0),
+      peers: Array.from(this.matches.values(), ({ entry }) => entry),
+    };
+    this.client.tell({ voice });
+  }
+
+  /** A room may be larger than the view, and its members' mirrors are needed for their distance and for `visible`. */
+  #watchRoom(): void {
+    const { x, y, space, place, group } = this.participant.position;
+    const old = this.#watched;
+    if (place?.mode !== "room") {
+      this.dispose();
+      return;
+    }
+    const within = (metres: number): Box => {
+      const box = overlap(grow({ minX: x, minY: y, maxX: x, maxY: y }, metres), space!.grid.extent);
+      return place.box ? overlap(box, place.box) : box;
+    };
+    const reach = withHysteresis(LIMITS.voiceRoomMetres);
+    const { minX, minY, maxX, maxY } = within(reach);
+    if (old?.group === group && boxContains(old.box, minX, minY) && boxContains(old.box, maxX, maxY)) return;
+    const box = grow(within(reach + SLACK_METRES), space!.strayMetres);
+    const cells = this.#replica.watch(space!.name, box);
+    this.dispose();
+    this.#watched = { group: group!, box, cells };
+  }
+}
+
+function isSame(before: ReadonlyMap<Id, Match>, after: ReadonlyMap<Id, Match>): boolean {
+  if (before.size !== after.size) return false;
+  for (const [id, { entry }] of after) if (!hasSameTerms(entry, before.get(id)?.entry)) return false;
+  return true;
+}
+
+function hasSameTerms(a: PeerEntry, b: PeerEntry | undefined): boolean {
+  return a.send === b?.send && a.hear === b.hear && a.fades === b.fades && a.pending === b.pending;
+}
