@@ -1,32 +1,19 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { type Client, connect } from "marchland/client";
 import type { Page } from "playwright-core";
 import { expect, onTestFinished, test } from "vitest";
+import type { LiveClient } from "../../src/client/client.ts";
 import { launchBrowser } from "../../test/support/browser.ts";
 import { startServer } from "../../test/support/cli.ts";
+import { openOffice, startApp } from "../../test/support/office.ts";
 import { scratchFolder } from "../../test/support/scratch.ts";
 import { available } from "../../test/support/services.ts";
 import { game } from "./game.ts";
 
 declare const office: Client<typeof game>;
 
-/** Runs what `npm run office` does, and gives its URL. */
-async function startApp(env: Record<string, string>): Promise<string> {
-  const app = spawn("node_modules/.bin/jiti", ["examples/office/server.ts"], {
-    env: { ...process.env, PORT: "0", ...env },
-    stdio: ["ignore", "pipe", "inherit"],
-  });
-  const ended = once(app, "exit");
-  onTestFinished(async () => {
-    app.kill("SIGINT");
-    expect(await ended).toEqual([0, null]);
-  });
-  return /http\S+/.exec(String(await Promise.race([once(app.stdout, "data"), ended])))![0];
-}
-
-test("the app embeds the world, which takes the app's tokens alone", async () => {
-  const url = await startApp({ MARCHLAND_DATA: scratchFolder() });
+test("the app embeds the world, which takes the app's tokens alone and names its TURN server", async () => {
+  const urls = ["turn:127.0.0.1:3478", "turns:127.0.0.1:5349"];
+  const url = await startApp({ MARCHLAND_DATA: scratchFolder(), TURN_URLS: urls.join(", "), TURN_SECRET: "a secret" });
   const ask = (team: string) =>
     fetch(`${url}token`, { method: "POST", body: new URLSearchParams({ name: "Ada", team }) });
   const wrong = await ask("Pirates");
@@ -34,6 +21,10 @@ test("the app embeds the world, which takes the app's tokens alone", async () =>
   await expect(connect(game, `${url}world`, { token: "Design/Ada" })).rejects.toMatchObject({ code: "refused" });
   const ada = await connect(game, `${url}world`, { token: async () => (await ask("Sales")).text() });
   expect(ada.me.state).toMatchObject({ name: "Ada", team: "Sales" });
+  const live = ada as never as LiveClient;
+  const ice = new Promise((resolve) => live.controls.add(({ ice }) => ice !== undefined && resolve(ice)));
+  live.ask({ voice: [] });
+  expect(await ice).toMatchObject({ iceServers: [{ urls }], iceTransportPolicy: "relay" });
   ada.close();
 });
 
@@ -43,20 +34,7 @@ test.skipIf(!available.chromium)("two pages talk, hold a meeting and sign in aga
   const [url, browser] = await Promise.all([startApp({ WORLD_URL: world.url }), launchBrowser(available.chromium!)]);
   onTestFinished(() => browser.close());
   const errors: string[] = [];
-  async function logIn(name: string): Promise<Page> {
-    const page = await browser.newPage({ viewport: { width: 720, height: 540 } });
-    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
-    page.on("pageerror", (error) => errors.push(error.message));
-    await page.goto(url);
-    // This keeps the canvas off the emulated GPU, which is far slower than none.
-    await page.evaluate(() => void document.querySelector("canvas")!.getContext("2d", { willReadFrequently: true }));
-    await page.getByLabel("Name").fill(name);
-    await page.keyboard.press("Enter");
-    await page.waitForFunction(
-      () => document.querySelector("canvas")!.getContext("2d")!.getImageData(0, 0, 1, 1).data[3],
-    );
-    return page;
-  }
+  const logIn = (name: string): Promise<Page> => openOffice(browser, url, name, errors);
   async function say(page: Page, text: string): Promise<void> {
     await page.keyboard.press("Enter");
     await page.keyboard.insertText(text);

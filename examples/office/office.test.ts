@@ -94,9 +94,49 @@ test("in the library nobody talks or hears", async () => {
   const { arrive } = open();
   const [ada, bea] = [await arrive("Ada", TO_LIBRARY), await arrive("Bea", TO_LIBRARY)];
   const cy = await arrive("Cy", TO_LIBRARY.slice(0, 4));
-  expect(await ada.say("psst")).toEqual({ silenced: true });
+  expect(await ada.say("psst")).toEqual({ result: "silent" });
   await cy.say("hello");
   expect([ada.heard, bea.heard, cy.heard]).toEqual([[], [], ["Cy: hello"]]);
+});
+
+test("the whole floor hears the stage, but the rooms do not, and the stage hears only the stage", async () => {
+  const { arrive } = open();
+  const [ada, bea] = [await arrive("Ada", [16, 13, 16, 9]), await arrive("Bea", [16, 13, 16, 11])];
+  const [cy, di] = [await arrive("Cy", [23, 13.5, 23, 18, 26, 21]), await arrive("Di", TO_ASPEN)];
+  await ada.say("welcome");
+  await bea.say("boo");
+  expect([ada, bea, cy, di].map(({ heard }) => heard)).toEqual([
+    ["Ada: welcome"],
+    ["Ada: welcome", "Bea: boo"],
+    ["Ada: welcome"],
+    [],
+  ]);
+});
+
+test("a block stops the talk both ways, until it is lifted", async () => {
+  const { arrive } = open();
+  const [ada, bea] = [await arrive("Ada"), await arrive("Bea")];
+  for (const on of [true, false]) {
+    ada.client.me.actions.block({ id: bea.client.me.id, on });
+    await ada.say(`blocked is ${on}`);
+    await bea.say(`is it ${on}?`);
+  }
+  expect(ada.heard).toEqual(["Ada: blocked is true", "Ada: blocked is false", "Bea: is it false?"]);
+  expect(bea.heard).toEqual(["Bea: is it true?", "Ada: blocked is false", "Bea: is it false?"]);
+});
+
+test("only a moderator can mute somebody, and the mute ends by itself", async () => {
+  const { sim, arrive } = open();
+  const [ada, bea, cy] = [await arrive("Ada"), await arrive("Bea"), await arrive("Cy", [], "Support")];
+  const results = [];
+  for (const { client } of [bea, cy]) {
+    client.me.actions.mute({ id: ada.client.me.id, on: true });
+    await sim.advance(0.5);
+    results.push((await ada.say("hello")).result);
+  }
+  expect([results, bea.heard]).toEqual([["said", "muted"], ["Ada: hello"]]);
+  await sim.advance(120);
+  expect(await ada.say("again")).toEqual({ result: "said" });
 });
 
 test("a sixth line at once is refused", async () => {

@@ -1,36 +1,75 @@
-// The rules. Walls, rooms, capacities, doors and the window are in the maps.
-import { defineSetup } from "marchland/server";
-import { EARSHOT_METRES, game, type Team } from "./game.ts";
+// The rules. Walls, rooms, the stage, capacities, doors and the window are in the maps.
+import { coturn, defineSetup } from "marchland/server";
+import { EARSHOT_METRES, game, MODERATORS, MOST_BLOCKED, type Team } from "./game.ts";
 import { auth } from "./tokens.ts";
 
 /** No part of a room is further than this from its sign. */
 const ROOM_METRES = 16;
+/** No part of the open floor is further than this from the stage, and no room is longer. */
+const FLOOR_METRES = 24;
+/** A mute ends by itself, since the moderator may have gone home. */
+const MUTE_MINUTES = 2;
+
+const { TURN_URLS, TURN_SECRET = "" } = process.env;
+const voice = { radius: EARSHOT_METRES };
 
 const setup = defineSetup(game, {
   auth,
+  // Without a TURN server, calls work only within one network.
+  ice: TURN_URLS ? coturn({ urls: TURN_URLS.trim().split(/[\s,]+/), secret: TURN_SECRET }) : undefined,
   spaces: {
-    office: { map: "maps/office.tmj" },
-    garden: { map: "maps/garden.tmj" },
-    team: { map: "maps/team.tmj", instance: (who) => who.state.team },
+    office: { map: "maps/office.tmj", voice },
+    garden: { map: "maps/garden.tmj", voice },
+    team: { map: "maps/team.tmj", voice, instance: (who) => who.state.team },
   },
 });
 
 const person = setup.entity("person", {
   // People do not block each other, since one who stood in a doorway would shut the others in.
   spacing: 2,
+  voice: { muted: "muted", blocked: "blocked" },
   rates: { say: { times: 5, seconds: 10 } },
   requests: {
+    // Text goes where a voice would. Each end checks its own voice group and its own list of blocked people.
     say: (me, { text }) => {
-      if (me.environment.silent) return { silenced: true };
-      const { name, team, room } = me.state;
+      const group = me.voiceGroup;
+      if (!group || group.muted) return { result: group ? "muted" : "silent" };
+      const { name, team, blocked } = me.state;
       const line = { by: me.id, name, team, text: text.trim() };
-      if (line.text && room) me.emitTo({ zone: room }, "said", line);
-      else if (line.text) {
-        // An audience of `{ radius }` would carry through the walls of the rooms.
-        const hearers = me.near("person", EARSHOT_METRES).filter(({ state }) => !state.room);
-        for (const { id } of [me, ...hearers]) me.emitTo(id, "said", line);
+      if (!line.text) return { result: "said" };
+      me.emit("said", line);
+      for (const { id } of me.near("person", group.mode === "room" || group.onStage ? FLOOR_METRES : EARSHOT_METRES)) {
+        if (!blocked.includes(id)) me.send(id, "hear", { ...line, group: group.id, onStage: group.onStage });
       }
-      return { silenced: false };
+      return { result: "said" };
+    },
+  },
+  actions: {
+    block: (me, { id, on }) => {
+      const others = me.state.blocked.filter((other) => other !== id);
+      me.state.blocked = on && id ? [...others, id].slice(-MOST_BLOCKED) : others;
+    },
+    mute: (me, { id, on }) => {
+      if (me.state.team === MODERATORS) me.send(id, "setMuted", { on });
+    },
+  },
+  messages: {
+    hear: (me, { group, onStage, ...line }) => {
+      const own = me.voiceGroup;
+      // The stage does not hear its audience.
+      const reaches = own?.id === group && (onStage || !own.onStage);
+      if (reaches && !me.state.blocked.includes(line.by)) me.emit("said", line);
+    },
+    setMuted: (me, { on }) => {
+      me.state.muted = on;
+      if (!on) return;
+      me.after(MUTE_MINUTES * 60, "unmute");
+      me.emit("told", { text: `A moderator has muted you for ${MUTE_MINUTES} minutes.` });
+    },
+  },
+  timers: {
+    unmute: (me) => {
+      me.state.muted = false;
     },
   },
   refused: (me, { reason, zone }) => {
@@ -44,7 +83,7 @@ const sign = setup.entity("sign", {
     if (!room) return;
     me.state.room = room.name;
     me.state.capacity = Number(room.properties.capacity ?? 0);
-    me.state.silent = me.environment.silent;
+    me.state.silent = me.voiceGroup === null;
     me.state.people = me.near("person", ROOM_METRES).filter(({ state }) => state.room === room.name).length;
   },
 });
@@ -74,6 +113,15 @@ export default setup.world({
       },
       leave: (who) => {
         who.state.room = "";
+      },
+    },
+    stage: {
+      class: "stage",
+      enter: (who) => {
+        who.state.onStage = true;
+      },
+      leave: (who) => {
+        who.state.onStage = false;
       },
     },
   },

@@ -46,6 +46,10 @@ export class Capture {
     this.#changed = changed;
   }
 
+  get deviceId(): string {
+    return this.track?.getSettings().deviceId ?? this.#deviceId;
+  }
+
   async setOn(on: boolean): Promise<void> {
     this.#isWanted = on;
     if (on && !this.track) await this.#start(this.#deviceId);

@@ -1,3 +1,10 @@
+import { TokenBucket } from "../base/token-bucket.ts";
+
+/** What a peer may send. Each line is work for this page, and each candidate makes the browser contact an address. */
+const LINES = { perSecond: 20, burst: 200 };
+/** A description or a request for a restart counts as this many lines, since it may gather candidates again. */
+const NEGOTIATION_LINES = 10;
+
 export const TRACK_KINDS = ["audio", "video"] as const;
 export type TrackKind = (typeof TRACK_KINDS)[number];
 export type Tracks = Readonly<Record<TrackKind, MediaStreamTrack | null>>;
@@ -25,13 +32,14 @@ export interface IceSettings {
  */
 export class PeerConnection {
   readonly rtc: RTCPeerConnection;
-  /** Negotiation has thrown, or ICE has found no address of this end, as when the TURN server refuses it. */
+  /** Negotiation has thrown, the peer has sent too much, or ICE has found no address, as when TURN refuses this end. */
   isBroken = false;
   /** What the peer says that it sends. */
   media: PeerMessage["media"];
   readonly #isOfferer: boolean;
   readonly #send: (message: PeerMessage) => void;
   readonly #changed: () => void;
+  readonly #budget = new TokenBucket(LINES.perSecond, LINES.burst);
   #ice: IceSettings;
   /** The settings with which candidates were last gathered. */
   #gatheredWith: IceSettings;
@@ -58,7 +66,6 @@ export class PeerConnection {
     this.#enqueue(() => this.#describe());
   }
 
-  /** The peer may have offered any number of tracks. Only the first of each kind is ever used. */
   transceiver(kind: TrackKind): RTCRtpTransceiver | undefined {
     return this.rtc.getTransceivers().find(({ receiver }) => receiver.track.kind === kind);
   }
@@ -96,15 +103,21 @@ export class PeerConnection {
 
   /** The line comes from another player's page, and may be anything. */
   receive(line: string): void {
+    if (!this.#budget.spend(1, performance.now())) this.#break();
+    if (this.isBroken) return;
     this.#enqueue(async () => {
       const { sdp, candidate, restart, media }: PeerMessage = JSON.parse(line);
+      const mayGoOn = !(sdp || restart) || this.#budget.spend(NEGOTIATION_LINES, performance.now());
+      if (!mayGoOn) throw new RangeError("too many negotiations");
+      // The browser would set up a receiver for each of any number of tracks.
+      if (sdp && sdp.match(/^m=/gm)?.length !== TRACK_KINDS.length) throw new RangeError("a call has two tracks");
       if (media) this.media = { audio: media.audio === true, video: media.video === true };
       if (restart && this.#isOfferer) this.restartIce();
       // A candidate from before an ICE restart is refused, which does no harm.
       if (candidate) await this.rtc.addIceCandidate(candidate).catch(() => {});
       if (sdp) await this.rtc.setRemoteDescription({ type: this.#isOfferer ? "answer" : "offer", sdp });
       if (sdp && !this.#isOfferer) await this.#answer();
-      this.#changed();
+      if (sdp || media) this.#changed();
     });
   }
 
@@ -133,7 +146,7 @@ export class PeerConnection {
   }
 
   #enqueue(step: () => Promise<void>): void {
-    this.#queue = this.#queue.then(step).catch(() => this.#break());
+    this.#queue = this.#queue.then(() => (this.isBroken ? undefined : step())).catch(() => this.#break());
   }
 
   #break(): void {

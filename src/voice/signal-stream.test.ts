@@ -50,3 +50,16 @@ test.each([1, 2, 3, 4, 5])("lines arrive once and in order over a bad link, also
   run(10_000);
   expect(signalsSent).toBe(0);
 });
+
+test("a peer that acknowledges nothing gets only the start of a backlog", () => {
+  let sent = 0;
+  const send = (signal: string): boolean => {
+    sent += signal.length;
+    return true;
+  };
+  const stream = new SignalStream("own", { send, opened() {}, message() {} });
+  stream.receive("peer own 0 0 ", 0);
+  stream.write("x".repeat(500_000));
+  stream.flush(0);
+  expect(sent / 1000).toBeCloseTo(16, 0);
+});

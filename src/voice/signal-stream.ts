@@ -1,5 +1,7 @@
 /** Even if JSON escapes every character of a piece, it fits a client's frame. */
 const PIECE_LENGTH = 8000;
+/** The most that is sent before the peer acknowledges it, and so the most that the peer can have repeated. */
+const WINDOW_LENGTH = 2 * PIECE_LENGTH;
 const MAX_MESSAGE_LENGTH = 64_000;
 const RETRY_MS = [400, 3200] as const;
 /** Each new session costs a connection, so a peer may not begin them faster than this. */
@@ -79,7 +81,7 @@ export class SignalStream {
     }
     for (;;) {
       const start = this.#sent - this.#acknowledged;
-      const piece = this.#unacknowledged.slice(start, start + PIECE_LENGTH);
+      const piece = this.#unacknowledged.slice(start, Math.min(start + PIECE_LENGTH, WINDOW_LENGTH));
       if (piece === "" && !this.#owesSignal) return;
       if (!this.#events.send(`${this.#id} ${this.#peerId} ${this.#sent} ${this.#received} ${piece}`)) return;
       this.#sent += piece.length;

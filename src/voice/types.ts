@@ -72,6 +72,8 @@ export interface Voice {
   setCamera(on: boolean): Promise<void>;
   /** Browsers name devices only after the user has allowed one. */
   devices(kind: DeviceKind): Promise<MediaDeviceInfo[]>;
+  /** The id of the device in use, or else of the one that was chosen. It is "" for the browser's default. */
+  deviceId(kind: DeviceKind): string;
   setDevice(kind: DeviceKind, deviceId: string): Promise<void>;
   /** Calls `appear` for each peer, now and later, and what it returns when that call ends. */
   eachPeer(appear: (peer: VoicePeer) => unknown): () => void;

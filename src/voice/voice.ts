@@ -129,6 +129,10 @@ export class LiveVoice implements Voice, CallContext {
     return all.filter((device) => device.kind === DEVICE_KINDS[kind]);
   }
 
+  deviceId(kind: DeviceKind): string {
+    return kind === "speaker" ? this.speakerId : this.#captures[kind].deviceId;
+  }
+
   async setDevice(kind: DeviceKind, deviceId: string): Promise<void> {
     if (kind !== "speaker") await this.#captures[kind].choose(deviceId);
     else {
@@ -241,7 +245,8 @@ export class LiveVoice implements Voice, CallContext {
       const { id, state, send, hear, fades, speaking, stream } = peer;
       return [id, state, send, hear, fades, speaking, stream.getTracks().map((track) => track.id)];
     });
-    const state = JSON.stringify([joined, group, muted, speaking, errors, tracks.audio?.id, tracks.video?.id, peers]);
+    const devices = [tracks.audio?.id, tracks.video?.id, this.speakerId];
+    const state = JSON.stringify([joined, group, muted, speaking, errors, devices, peers]);
     if (state === this.#announced) return;
     this.#announced = state;
     this.#changes.call();

@@ -1,14 +1,18 @@
 import { createHmac } from "node:crypto";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Client } from "marchland/client";
 import { coturn, defineSetup, type IceHook, type SpaceOptions } from "marchland/server";
 import { simulate } from "marchland/testing";
 import { expect, onTestFinished, test } from "vitest";
+import { nobodyOf } from "../../src/base/ids.ts";
 import { seededRandom } from "../../src/base/random.ts";
 import type { LiveClient } from "../../src/client/client.ts";
 import type { ControlMessage } from "../../src/protocol/wire/constants.ts";
 import { VoiceAudit } from "../../src/testing/audits/voice.ts";
 import { deploy } from "../../src/testing/simulator/deploys.ts";
 import { VoiceBot } from "../../src/testing/simulator/voice-bot.ts";
+import { scratchFolder } from "../support/scratch.ts";
 import { game, office } from "./world.ts";
 
 type Person = VoiceBot & { me: Client<typeof game>["me"]; live: LiveClient; messages: ControlMessage[] };
@@ -142,7 +146,11 @@ test("a hidden player is not revealed, even to a client that names it, and no ca
     await sim.advance(4.5);
     return JSON.stringify(cheat.messages.filter(({ voice }) => voice)).replaceAll(id, "ID");
   };
-  expect(await answersTo(ghost.id)).toBe(await answersTo("person:nobody"));
+  const [far, elsewhere] = [await add(200), await add(3)];
+  elsewhere.me.actions.enter({ key: "key" });
+  await settle(3);
+  const aboutNobody = await answersTo(nobodyOf("person"));
+  for (const { id } of [ghost, far, elsewhere]) expect(await answersTo(id)).toBe(aboutNobody);
   expect(JSON.stringify(ghost.messages)).not.toContain(cheat.id);
 });
 
@@ -169,7 +177,7 @@ test("a call at the edge goes on through a reconnection, a gateway's crash and a
 
 test("signals are limited in size and rate, and a malformed message closes the connection", async () => {
   const { sim, add, settle } = start();
-  const [ann, bob] = [await add(0), await add(1)];
+  const [ann, bob, cat] = [await add(0), await add(1), await add(20)];
   await settle();
   const text = `${ann.id} to ${bob.id}`;
   ann.live.ask({ signal: [bob.id, "x".repeat(9000)] });
@@ -177,9 +185,45 @@ test("signals are limited in size and rate, and a malformed message closes the c
   await settle();
   expect([sim.counters.signals_relayed, sim.counters.signals_dropped]).toEqual([192, 109]);
   ann.live.ask({ signal: [1, 2] as never });
-  bob.live.ask({ voice: Array(97).fill("x") });
+  bob.live.ask({ voice: Array(97).fill(ann.id) });
+  cat.live.ask({ voice: ["x".repeat(9000)] });
   await sim.advance(1);
-  expect([ann.client.status, bob.client.status, sim.counters.clients_cut_off]).toEqual(["closed", "closed", 2]);
+  expect([ann, bob, cat].map(({ client }) => client.status)).toEqual(["closed", "closed", "closed"]);
+  expect(sim.counters.clients_cut_off).toBe(3);
+});
+
+test("joining again does not let a client send more signals", async () => {
+  const { sim, add, settle } = start();
+  const [ann, bob] = [await add(0), await add(1)];
+  await settle();
+  bob.messages.length = 0;
+  const text = `${ann.id} to ${bob.id}`;
+  for (let second = 0; second < 3; second++) {
+    for (let i = 0; i < 200; i++) ann.live.ask({ signal: [bob.id, text] });
+    ann.live.ask({ voice: [bob.id] });
+    await sim.advance(1);
+  }
+  // A burst of 192, and 64 for each second after it.
+  expect(bob.messages.filter(({ signal }) => signal).length).toBeCloseTo(192 + 2 * 64, -1);
+});
+
+test("a world file sets the voice of a space and of its zones", async () => {
+  const map = join(scratchFolder(), "floor.yaml");
+  writeFileSync(
+    map,
+    `marchland: 1
+spaces:
+  floor:
+    features: {voice: silent}
+    zones:
+      - {name: Den, shape: {kind: circle, x: 0, y: 0, radius: 9}, features: {voice: room}}
+`,
+  );
+  const { add, settle } = start({ map, zones: [] });
+  const [ann, bob, cat, dan] = [await add(-8), await add(8), await add(10), await add(11)];
+  await settle();
+  expect([ann, cat, dan].map(peersOf)).toEqual([idsOf(bob), [], []]);
+  expect([ann.channel.group?.name, cat.channel.group]).toEqual(["Den", null]);
 });
 
 test("a crowd matches brute force after each spell of faults", async () => {

@@ -1,9 +1,14 @@
 import { RequestError } from "marchland/client";
-import { element, find } from "./dom.ts";
+import { element, find, isInDialog } from "./dom.ts";
 import { TEAM_COLORS } from "./figures.ts";
 import type { Session } from "./session.ts";
 
 const LOG_LINES = 200;
+const PROBLEMS = {
+  said: null,
+  silent: "This is a silent zone. Step outside to talk.",
+  muted: "A moderator has muted you.",
+};
 
 const list = find("#log");
 const input = find<HTMLInputElement>("#chat input");
@@ -13,7 +18,7 @@ let owner = "";
 const showLatest = (): void => list.scrollTo(0, list.scrollHeight);
 // Turning a phone changes the log's height.
 new ResizeObserver(showLatest).observe(list);
-if (matchMedia("(pointer: coarse)").matches) input.placeholder = "Tap to talk, hold map to walk";
+if (matchMedia("(pointer: coarse)").matches) input.placeholder = "Tap to chat, hold map to walk";
 
 function log(className: string, ...children: (string | Node)[]): void {
   list.append(element("li", className, ...children));
@@ -29,8 +34,7 @@ export function note(text: string): void {
 /** Says a line. Returns why it could not, if it could not. */
 async function say({ client }: Session, text: string): Promise<string | null> {
   try {
-    const { silenced } = await client.me.requests.say({ text });
-    return silenced ? "This is a silent zone. Step outside to talk." : null;
+    return PROBLEMS[(await client.me.requests.say({ text })).result];
   } catch (error) {
     const wait = error instanceof RequestError && error.retrySeconds;
     return wait ? `Not so fast. Try again in ${Math.ceil(wait)} s.` : "That may not have been heard.";
@@ -66,6 +70,7 @@ export function startChat(session: Session): void {
     input.value ||= text;
   };
   const onKey = (event: KeyboardEvent): void => {
+    if (isInDialog(event)) return;
     if (event.key === "Escape") input.blur();
     if (event.key !== "Enter" || event.target === input || event.target instanceof HTMLButtonElement) return;
     event.preventDefault();

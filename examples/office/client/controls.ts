@@ -1,3 +1,4 @@
+import { isInDialog } from "./dom.ts";
 import type { Session } from "./session.ts";
 
 /** The keys and the pointer that the player is holding down. */
@@ -7,7 +8,10 @@ export class Controls {
 
   constructor(canvas: HTMLCanvasElement, { client, signal }: Session) {
     const held = this.#held;
-    addEventListener("keydown", ({ code, target }) => target instanceof HTMLInputElement || held.add(code), { signal });
+    const press = (event: KeyboardEvent): void => {
+      if (!(event.target instanceof HTMLInputElement || isInDialog(event))) held.add(event.code);
+    };
+    addEventListener("keydown", press, { signal });
     addEventListener("keyup", ({ code }) => held.delete(code), { signal });
     const stop = (): void => {
       held.clear();

@@ -8,3 +8,12 @@ export function element(tag: string, className: string, ...children: (string | N
   made.append(...children);
   return made;
 }
+
+/** Keeps the keyboard with the game after a click, so that Enter opens the chat and does not press the button again. */
+export function keepFocusOff(area: HTMLElement): void {
+  area.addEventListener("mousedown", (event) => event.preventDefault());
+}
+
+export function isInDialog({ target }: Event): boolean {
+  return target instanceof Element && target.closest("dialog") !== null;
+}

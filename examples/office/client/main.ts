@@ -1,10 +1,15 @@
 import { type Client, connect } from "marchland/client";
+import { createVoice } from "marchland/voice";
 import { game, TEAMS } from "../game.ts";
 import { startChat } from "./chat.ts";
 import { Controls } from "./controls.ts";
 import { find } from "./dom.ts";
 import { showPanel } from "./panel.ts";
+import { showPeople } from "./people.ts";
+import { showProblems } from "./problems.ts";
 import type { Session } from "./session.ts";
+import { Tiles } from "./tiles.ts";
+import { showToolbar } from "./toolbar.ts";
 import { View } from "./view.ts";
 
 /** The server defines this constant when it serves the page. */
@@ -33,6 +38,7 @@ login.addEventListener("submit", async (event) => {
 
 /** The form still has the name and the team, so one press signs in again. */
 function showLogin(problem: string): void {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   find("main").hidden = true;
   find("#failure").textContent = problem;
   login.hidden = submit.disabled = false;
@@ -44,8 +50,10 @@ function signIn(client: Client<typeof game>): void {
   login.hidden = true;
   find("main").hidden = false;
   find("canvas").focus();
+  // It captures and connects nothing until the user agrees, and it stops when the client closes.
+  const voice = createVoice(client);
   // For use in the browser's console.
-  Object.assign(window, { office: client });
+  Object.assign(window, { office: client, voice });
   const ended = new AbortController();
   const { signal } = ended;
   find("#sign-out").addEventListener("click", () => client.close(), { signal });
@@ -55,7 +63,7 @@ function signIn(client: Client<typeof game>): void {
     const advice = reason?.code.startsWith("wrong_") ? " Reload the page." : "";
     showLogin(reason?.code === "left" ? "" : `You were signed out: ${reason?.message}.${advice}`);
   });
-  play({ client, signal });
+  play({ client, voice, signal });
 }
 
 /** Starts the parts of the page. */
@@ -63,7 +71,11 @@ function play(session: Session): void {
   const { client, signal } = session;
   const view = new View(find("canvas"), session);
   const controls = new Controls(find("canvas"), session);
+  const tiles = new Tiles(view, session);
   showPanel(session);
+  showToolbar(session);
+  showPeople(session);
+  showProblems(session);
   startChat(session);
 
   requestAnimationFrame(function frame(now) {
@@ -71,7 +83,8 @@ function play(session: Session): void {
     client.me.move(controls.pointer ? view.towards(controls.pointer) : controls.direction());
     // Predicts the player, and interpolates everyone else.
     client.update(now);
-    view.draw(now);
+    view.draw(now, tiles.heights);
+    tiles.place();
     requestAnimationFrame(frame);
   });
 }

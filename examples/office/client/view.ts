@@ -6,6 +6,9 @@ import type { Session } from "./session.ts";
 
 const BUBBLE_MS = 7000;
 const RETRY_MS = 2000;
+const HEAD_PIXELS = 24;
+/** A map that scrolls goes this much further down, so that the toolbar never hides the player. */
+const TOOLBAR_PIXELS = 24;
 
 type Point = { readonly x: number; readonly y: number };
 
@@ -50,7 +53,14 @@ export class View {
     return { x: at.x / PIXELS - this.#client.me.x, y: at.y / PIXELS - this.#client.me.y };
   }
 
-  draw(now: number): void {
+  /** Where the top of a person's head is on the canvas, in CSS pixels. */
+  overHead({ x, y }: Point): Point {
+    const at = this.#camera.transformPoint({ x: x * PIXELS, y: y * PIXELS - HEAD_PIXELS });
+    return { x: at.x / devicePixelRatio, y: at.y / devicePixelRatio };
+  }
+
+  /** `tiles` has the people whose name is on a tile above their head, with that tile's height in CSS pixels. */
+  draw(now: number, tiles: ReadonlyMap<string, number>): void {
     const [pen, { me, entities }] = [this.#pen, this.#client];
     const { canvas } = pen;
     const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) =>
@@ -62,29 +72,31 @@ export class View {
     const { scene, below, above } = this.#backdrop;
     // A whole number keeps the pixels square.
     const scale = Math.round((canvas.clientWidth > below.width * 2.5 ? 3 : 2) * devicePixelRatio);
+    const margin = below.height * scale > canvas.height ? TOOLBAR_PIXELS : 0;
     const [left, top] = [
       follow(me.x, below.width, canvas.width, scale),
-      follow(me.y, below.height, canvas.height, scale),
+      follow(me.y, below.height + margin, canvas.height, scale),
     ];
     this.#camera = new DOMMatrix([scale, 0, 0, scale, left, top]);
     pen.setTransform(this.#camera);
     Object.assign(pen, { imageSmoothingEnabled: false, textAlign: "center" });
 
     pen.drawImage(below, 0, 0);
-    if (!me.state.room) this.#drawEarshot(scene);
+    if (!me.state.room && !me.state.onStage) this.#drawEarshot(scene);
     for (const { name, class: kind, shape } of scene.zones) {
-      if (kind !== "door" || shape.kind !== "polygon") continue;
+      if ((kind !== "door" && kind !== "stage") || shape.kind !== "polygon") continue;
       const [x = 0, y = 0, right = 0] = shape.points;
-      this.#at({ x: (x + right) / 2, y }, () => drawTag(pen, name, 7, "#6a58c0"));
+      this.#at({ x: (x + right) / 2, y }, () => drawTag(pen, name, kind === "door" ? 7 : 35, "#6a58c0"));
     }
     const all = [...entities.values()].sort((a, b) => a.y - b.y);
     for (const it of all) this.#at(it, () => this.#drawFigure(it, now));
     pen.drawImage(above, 0, 0);
     for (const portal of scene.portals) this.#shadeBeside(portal, below.width);
-    for (const it of all) this.#at(it, () => this.#drawLabel(it));
+    for (const it of all) if (!tiles.has(it.id)) this.#at(it, () => this.#drawLabel(it));
     for (const it of all) {
       const bubble = this.#bubbles.get(it);
-      if (bubble && bubble.untilMs > now) this.#at(it, () => drawBubble(pen, bubble.text, -33));
+      const label = tiles.has(it.id) ? (tiles.get(it.id)! * devicePixelRatio) / scale + 1 : 9;
+      if (bubble && bubble.untilMs > now) this.#at(it, () => drawBubble(pen, bubble.text, -HEAD_PIXELS - label));
     }
   }
 
@@ -109,11 +121,11 @@ export class View {
     if (it.type === "sign") drawTag(this.#pen, `${it.state.room}  ${occupancy(it.state)}`, 2);
   }
 
-  /** Draws how far the player's voice carries: a circle that excludes the rooms, and the garden beyond the window. */
+  /** Draws how far the player's voice carries: a circle that excludes the rooms, the stage and the garden beyond the window. */
   #drawEarshot({ zones, portals }: Scene): void {
     const [pen, { me }] = [this.#pen, this.#client];
     const rooms = zones.flatMap((zone) =>
-      zone.class === "room" && zone.shape.kind === "polygon" ? `M${zone.shape.points}Z` : [],
+      ["room", "stage"].includes(zone.class) && zone.shape.kind === "polygon" ? `M${zone.shape.points}Z` : [],
     );
     const top = Math.max(0, ...portals.map(({ y }) => y));
     const circle = new Path2D();

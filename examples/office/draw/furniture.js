@@ -96,6 +96,15 @@ export const sofa = (color) =>
 export const roundTable = solid(1, 1, (p) =>
   p.oval(8, 9, 7, 5, WOOD[3]).oval(8, 7, 7, 5, PINE).outline().rect(7, 5, 3, 3, WHITE).dot(8, 6, WOOD[0]),
 );
+export const stage = sprite(plan(6, 3, "."), (p) => {
+  p.rect(0, 0, 96, 31, (_x, y) => (y % 5 === 4 ? "#5d4da8" : "#7c6bc4")).rect(0, 30, 96, 2, "#b9aef0");
+  p.rect(0, 32, 96, 6, "#463a85").rect(0, 38, 96, 2, SHADOW);
+  for (let x = 7; x < 96; x += 16) p.rect(x, 34, 2, 2, BOOKS[3]);
+  return p.rect(75, 12, 1, 14, SLATE).rect(72, 26, 7, 2, SLATE).rect(73, 9, 4, 4, "#dfe4ea");
+});
+export const loudspeaker = sprite(["^", "#"], (p) =>
+  p.rect(3, 10, 10, 20, SLATE).oval(8, 15, 2, 2, STEEL).oval(8, 23, 4, 4, STEEL).oval(8, 23, 2, 2, INK).outline(),
+);
 export const beanbag = (color) =>
   sprite(["."], (p) => p.oval(8, 9, 7, 6, color).oval(8, 8, 4, 3, "#ffffff40").outline());
 export const plant = sprite(["^", "#"], (p) => {

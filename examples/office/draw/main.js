@@ -110,23 +110,27 @@ office.put(f.table(4, 2), 3, 10);
 office.scatter(f.chair(BLUE), 3, 9, 6, 9, 3, 12, 6, 12);
 office.put(f.table(2, 2), 4, 18);
 office.scatter(f.chair(CORAL), 3, 18, 6, 19);
-office.put(f.rug(8, 4, "#f3e9d8", GOLD), 12, 9, { flat: true });
-office.put(f.sofa(GREEN), 12, 9);
-office.put(f.sofa(CORAL), 17, 9);
-office.scatter(f.roundTable, 13, 11, 18, 11, 28, 19, 29, 12);
-for (const y of [15, 19]) for (const x of [11, 13, 18, 20]) office.put(f.desks[(x + y) % 3], x, y);
+office.put(f.stage, 13, 8);
+office.scatter(f.loudspeaker, 12, 8, 19, 8);
+office.put(f.rug(8, 3, "#f3e9d8", GOLD), 12, 11, { flat: true });
+office.scatter(f.beanbag(CORAL), 13, 12, 18, 12);
+office.put(f.sofa(GREEN), 11, 19);
+office.put(f.sofa(CORAL), 19, 19);
+office.scatter(f.roundTable, 14, 19, 18, 19, 28, 19, 29, 12);
+for (const x of [11, 13, 18, 20]) office.put(f.desks[x % 3], x, 15);
 office.scatter(f.shelves, 25, 7, 27, 7, 29, 7);
 office.scatter(f.beanbag(GOLD), 28, 12, 26, 10);
 office.put(f.beanbag(BLUE), 29, 11);
 office.put(f.kitchen, 27, 15);
 office.scatter(f.chair(GREEN), 27, 19, 29, 19, 28, 20);
 office.put(f.door(VIOLET), 24, 14);
-office.scatter(f.plant, 1, 7, 1, 12, 1, 20, 8, 20, 10, 7, 21, 7, 15, 14, 17, 18, 23, 20, 30, 20, 30, 12);
+office.scatter(f.plant, 1, 7, 1, 12, 1, 20, 8, 20, 10, 7, 21, 7, 15, 14, 16, 19, 23, 20, 30, 20, 30, 12);
 office.object("start", "", [16, 13]);
 office.object("window", "", [16, 7], { portalTo: "garden.tmj#window", portalOpening: 10, portalRadius: 20 }, -90);
 office.object("Aspen", "room", [1, 8, 8.5, 6], { capacity: 4 });
 office.object("Birch", "room", [1, 16, 8.5, 6], { capacity: 2 });
-office.object("Library", "room", [24.5, 8, 6.5, 6], { silent: true });
+office.object("Library", "room", [24.5, 8, 6.5, 6], { voice: "silent" });
+office.object("Stage", "stage", [13, 8, 6, 2]);
 for (const [name, x, y] of [
   ["Aspen", 5, 13.4],
   ["Birch", 5, 21.4],

@@ -1,4 +1,4 @@
-import type { Id } from "../../base/ids.ts";
+import { isId } from "../../base/ids.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
 import type { Replica } from "../../feed/replica.ts";
 import type { MemberContext } from "../../member/member.ts";
@@ -8,6 +8,7 @@ import type { Round } from "../snapshot/round.ts";
 import { IceStream } from "./ice.ts";
 import { Neighbours } from "./neighbours.ts";
 import { Participants } from "./participants.ts";
+import { SignalBudgets } from "./signal-budgets.ts";
 import { type VoiceClient, VoiceSession } from "./voice-session.ts";
 
 /** Decides who may talk with whom, and passes their signals on. A gateway has one only if some space has voice. */
@@ -18,6 +19,7 @@ export class VoiceCalls {
   /** By player. */
   readonly #sessions = new Map<string, VoiceSession>();
   readonly #iceStreams = new Map<VoiceClient, IceStream>();
+  readonly #signalBudgets = new WeakMap<VoiceClient, SignalBudgets>();
   #updatedMs = -Infinity;
 
   constructor(member: MemberContext, replica: Replica) {
@@ -33,18 +35,19 @@ export class VoiceCalls {
   /** `present` is the client's list of the calls that it has already. */
   join(client: VoiceClient, present: unknown): void {
     const most = LIMITS.voicePeers + LIMITS.voiceListeners;
-    if (!Array.isArray(present) || present.length > most || present.some((id) => typeof id !== "string")) {
+    if (!Array.isArray(present) || present.length > most || !present.every(isId)) {
       throw new RangeError(`voice must be false, or a list of at most ${most} ids`);
     }
     const member = this.#member;
     const { entity: id, login } = client.session!.ticket;
     const participant = this.#participants.add(id, login, member.address);
     if (!participant) return;
-    const others = present.filter((other) => other !== id) as Id[];
+    const others = present.filter((other) => other !== id);
     this.#sessions.get(id)?.dispose();
     this.#sessions.set(id, new VoiceSession(member, this.#replica, client, participant, others));
     if (!this.#iceStreams.has(client)) {
       this.#iceStreams.set(client, new IceStream(member, id, (ice) => client.tell({ ice })));
+      this.#signalBudgets.set(client, new SignalBudgets());
     }
     this.#iceStreams.get(client)!.start();
   }
@@ -73,7 +76,7 @@ export class VoiceCalls {
     const session = this.#sessionOf(client);
     const recipient = this.#participants.byId.get(to);
     const isAllowed = session && recipient && session.hasPeer(to) && text.length <= LIMITS.signalLength;
-    if (!isAllowed || !session.affordsSignal(to, text)) {
+    if (!isAllowed || !this.#signalBudgets.get(client)!.afford(to, text, host.steady())) {
       host.count("signals_dropped");
       return;
     }

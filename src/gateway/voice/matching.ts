@@ -85,8 +85,8 @@ export class Selection {
   }
 
   /**
-   * A client may name any id, so what it is told must depend only on what it may see. A hidden player is therefore
-   * treated like one whose mirror has yet to arrive.
+   * A client may name any id, so what it is told must depend only on what it may see. A player who is hidden or
+   * out of view is therefore treated like one whose mirror has yet to arrive.
    */
   #considerPending(id: Id, { confirmedMs }: Match): void {
     const { position: own, muted } = this.#me;
@@ -95,7 +95,7 @@ export class Selection {
     if (isAlone || ageMs > TIMES.voiceGraceMs || this.#chooser.blocked.includes(id)) return;
     const position = this.#neighbours.positionOf(id);
     const hasMirrors = own.row >= 0 && position.row >= 0;
-    if (hasMirrors && !this.#isHidden(position)) {
+    if (hasMirrors && isWithinReach(own, position) && !this.#isHidden(position)) {
       this.#consider(id, position, this.#neighbours.participants.get(id), true, NO_LIMITS);
     } else if (ageMs < TIMES.voiceWarmUpMs) {
       this.matches.set(id, { entry: { id, send: !muted, hear: true, fades: true, pending: true }, confirmedMs });
@@ -197,6 +197,13 @@ function byCost(a: Candidate, b: Candidate): number {
 
 function squaredDistance(a: VoicePosition, b: VoicePosition): number {
   return (a.x - b.x) ** 2 + (a.y - b.y) ** 2 + a.space!.depth * (a.z - b.z) ** 2;
+}
+
+/** Whether `other` is in view of `own`, or in the same room. */
+function isWithinReach(own: VoicePosition, other: VoicePosition): boolean {
+  if (other.space!.name !== own.space!.name) return false;
+  const isSameRoom = own.place?.mode === "room" && other.group === own.group;
+  return isSameRoom || squaredDistance(own, other) <= withHysteresis(own.space!.viewRadius) ** 2;
 }
 
 /** If both keep their velocity. */

@@ -1,6 +1,5 @@
 import type { Id } from "../../base/ids.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
-import { TokenBucket } from "../../base/token-bucket.ts";
 import type { WatchedCell } from "../../feed/mirror.ts";
 import type { Replica } from "../../feed/replica.ts";
 import { isMuted, type VoiceFields } from "../../game/voice.ts";
@@ -40,8 +39,6 @@ export class VoiceSession implements Chooser {
   readonly #member: MemberContext;
   readonly #replica: Replica;
   readonly #fields: VoiceFields | undefined;
-  /** By peer, what this player may still send to it. */
-  readonly #signalBudgets = new Map<string, TokenBucket>();
   /** The group that the client was last told. */
   #told: { readonly group: string | null; readonly onStage: boolean; readonly muted: boolean } | null = null;
   #watched: { readonly group: string; readonly box: Box; readonly cells: readonly WatchedCell[] } | null = null;
@@ -73,12 +70,6 @@ export class VoiceSession implements Chooser {
     return match !== undefined && !match.entry.pending;
   }
 
-  affordsSignal(to: string, text: string): boolean {
-    const budget = this.#signalBudgets.get(to) ?? new TokenBucket(LIMITS.signalBytesPerSecond, LIMITS.signalBurstBytes);
-    this.#signalBudgets.set(to, budget);
-    return budget.afford(Math.max(text.length, LIMITS.leastSignalBytes), this.#member.host.steady());
-  }
-
   update(participants: Participants, neighbours: Neighbours): void {
     const { participant } = this;
     if (this.#fields) {
@@ -98,12 +89,13 @@ export class VoiceSession implements Chooser {
     const hasChanged = !isSame(this.matches, matches);
     participants.setChoices(this.participant, choices);
     this.matches = matches;
-    if (hasChanged) for (const id of this.#signalBudgets.keys()) if (!this.hasPeer(id)) this.#signalBudgets.delete(id);
     return hasChanged;
   }
 
+  /** The room stays watched for a while, or a client that kept joining would have all of it sent again each time. */
   dispose(): void {
-    if (this.#watched) this.#replica.unwatch(this.#watched.cells);
+    const cells = this.#watched?.cells;
+    if (cells) this.#member.timers.after(TIMES.voiceWarmUpMs, () => this.#replica.unwatch(cells));
     this.#watched = null;
   }
 
