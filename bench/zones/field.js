@@ -3,7 +3,7 @@
 import { seededRandom } from "../../dist/base/random.js";
 
 export const side = 8192;
-export const zoneCount = 10_000;
+const zoneCount = 10_000;
 export const tickRate = 20;
 
 /** Stars of 8 to 32 points, each point between 40% and 100% of a radius of 10 to 60 m. */

@@ -30,7 +30,7 @@ const NEWS = {
 };
 
 /** A frame around news, which are changed as text so that their length stays right. */
-export function newsFrame(json: string): Uint8Array {
+function newsFrame(json: string): Uint8Array {
   return written((out) => {
     out.u8(SECTION.reset | SECTION.news);
     out.uint(1);

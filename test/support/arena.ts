@@ -4,8 +4,8 @@ import { type SimulateOptions, simulate } from "marchland/testing";
 import { vi } from "vitest";
 import type { ConnectOptions } from "../../src/client/types.ts";
 
-export const FRAME_SECONDS = 0.016;
-export const FAR_AWAY = { roundTripMs: 150, jitterMs: 20, workers: 3 };
+const FRAME_SECONDS = 0.016;
+const FAR_AWAY = { roundTripMs: 150, jitterMs: 20, workers: 3 };
 
 const dashState = {
   stamina: t.f32(100).predicted().private(),

@@ -4,7 +4,7 @@ import { type SimulateOptions, simulate } from "../../src/testing/index.ts";
 
 const id = t.string(200);
 
-export const game = defineGame({
+const game = defineGame({
   entities: {
     hero: entity({
       player: true,
@@ -46,7 +46,7 @@ export const game = defineGame({
 export const LOBBY = "channel.@lobby";
 
 /** Chat channels, and things far away to watch. `ticks` counts the ticks of the statue. */
-export function channelWorld() {
+function channelWorld() {
   const ticks = { statue: 0 };
   const setup = defineSetup(game, {
     auth: ({ token }) => ({ id: token }),

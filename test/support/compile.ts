@@ -1,21 +1,21 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { scratchFolder } from "./scratch.ts";
 
 /** Type-checks files as a user's strict project would, and gives the compiler's complaints, one for each error. */
 export function typeErrors(files: Readonly<Record<string, string>>): string[] {
   const dir = scratchFolder();
+  symlinkSync(resolve("node_modules"), join(dir, "node_modules"), "junction");
   const compilerOptions = {
+    jsx: "react-jsx",
     noEmit: true,
     rootDir: resolve("/"),
     declaration: false,
     moduleDetection: "force",
-    typeRoots: [resolve("node_modules/@types")],
     paths: {
       marchland: [resolve("src/index.ts")],
       "marchland/*": [resolve("src/*/index.ts")],
-      vitest: [resolve("node_modules/vitest/dist/index.d.ts")],
       "#socket": [resolve("src/client/connection/socket-node.ts")],
     },
   };
@@ -25,7 +25,7 @@ export function typeErrors(files: Readonly<Record<string, string>>): string[] {
       extends: resolve("tsconfig.json"),
       compilerOptions,
       include: ["."],
-      exclude: [],
+      exclude: ["node_modules"],
     }),
   };
   for (const [name, text] of Object.entries({ ...files, ...project })) {

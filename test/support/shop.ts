@@ -42,7 +42,7 @@ const game = defineGame({
   },
 });
 
-export function shopWorld() {
+function shopWorld() {
   /** Every outcome that an `answers.relay` handler has got, and every run of the last handler of a relay. */
   const heard: { by: string; note?: string; count?: number; error?: string }[] = [];
   const runs: string[] = [];

@@ -6,7 +6,7 @@ import { expect, onTestFinished } from "vitest";
 import type { RoomOptions } from "../../src/game/generators.ts";
 import type { SpaceOptions } from "../../src/game/places.ts";
 
-export const game = defineGame({
+const game = defineGame({
   features: { pvp: t.bool() },
   entities: {
     hero: entity({
@@ -37,7 +37,7 @@ export type Walker = Client<G>;
 export type Rooms = RoomOptions<G>;
 export type WildsOptions = SimulateOptions & { readonly space?: SpaceOptions<G> };
 
-export function wildWorld(rooms: Rooms, space: SpaceOptions<G> = {}, jobs: readonly ((me: Hero) => void)[] = []) {
+function wildWorld(rooms: Rooms, space: SpaceOptions<G> = {}, jobs: readonly ((me: Hero) => void)[] = []) {
   const setup = defineSetup(game, {
     auth: ({ token }) => ({ id: token }),
     spaces: {

@@ -72,7 +72,7 @@ export async function readExisting(context: AdminContext, ids: readonly Id[]): P
   return (await context.read(ids.map(keyOf.entity))).filter((row) => row !== undefined) as Row<BaseRecord>[];
 }
 
-export async function readCharacters(context: AdminContext, record?: UserRecord): Promise<StoredCharacter[]> {
+async function readCharacters(context: AdminContext, record?: UserRecord): Promise<StoredCharacter[]> {
   return livingCharacters(record, await context.read(charactersOf(record).map(({ id }) => keyOf.entity(id))));
 }
 
