@@ -33,7 +33,8 @@ const next = new MutableBody();
 
 /** Moves an entity by its input, together with its riders. The step counts only if every one of them may take it. */
 export function takeStep(region: Region, entity: RegionEntity): void {
-  if (entity.where.riders.length > 0) takeGroupStep(region, entity);
+  if (awaitsLogin(entity)) stay(region, entity, true);
+  else if (entity.where.riders.length > 0) takeGroupStep(region, entity);
   else if (!entity.type.movement) finishStep(region, entity, entity.body, null);
   else {
     const outcome = propel(region, entity);
@@ -52,9 +53,14 @@ export function takeFlightStep(region: Region, entity: RegionEntity, body: Reado
   finishStep(region, entity, body, probeZones(region, entity, body) || null);
 }
 
+/** Such a player is in no zone yet, so a push from one of its timers would carry it past guards and capacities. */
+function awaitsLogin({ player }: RegionEntity): boolean {
+  return player?.stored.gateway === null;
+}
+
 function takeGroupStep(region: Region, vehicle: RegionEntity): void {
   const riders = ridersOf(region, vehicle);
-  if (!riders || riders.some((rider) => region.arrivals.isStalled(rider))) return;
+  if (!riders || riders.some((rider) => region.arrivals.isStalled(rider) || awaitsLogin(rider))) return;
   const group = [vehicle, ...riders];
   const driver = riders.find(({ where }) => where.ride!.steer);
   takeRidersMotion(vehicle, riders, driver);

@@ -1,5 +1,6 @@
 import type { LiveClient } from "../../client/client.ts";
 import type { Client } from "../../client/types.ts";
+import type { PeerEntry } from "../../protocol/wire/voice.ts";
 import { VoiceChannel } from "../../voice/channel.ts";
 import type { Cluster } from "./cluster.ts";
 
@@ -14,13 +15,18 @@ export class VoiceBot {
 
   constructor({ timeline, journal }: Cluster, client: Client) {
     this.client = client;
+    // The channel forgets its peers as soon as the bot leaves, while signals from them may still be on their way.
+    let peers: readonly PeerEntry[] = [];
+    (client as never as LiveClient).controls.add(({ voice }) => {
+      peers = voice?.peers ?? peers;
+    });
     this.channel = new VoiceChannel(client as never as LiveClient, () => timeline.now, {
       changed() {},
       ice() {},
       signal: (from, text) => {
         const { id } = this;
         this.heardFrom.add(from);
-        if (this.channel.peers.has(from) && text === `${from} to ${id}`) return;
+        if (peers.some(({ id }) => id === from) && text === `${from} to ${id}`) return;
         journal.violate("voice", `${id} got the signal "${text}" from ${from}, which is not its peer's`, id, from);
       },
     });
