@@ -98,6 +98,8 @@ for (const project of [
   "src/viewer/tsconfig.json",
   "src/inspector/tsconfig.json",
   "examples/office/tsconfig.json",
+  "template/basic/tsconfig.json",
+  "template/phaser/tsconfig.json",
 ]) {
   await check(`types of ${project}`, "node_modules/typescript/bin/tsc", "--noEmit", "--project", project);
 }

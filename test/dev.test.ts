@@ -30,7 +30,7 @@ async function develop(folder: string, world: string) {
 
 test("dev reloads a map under its players and code around them, and outlasts every broken save", async () => {
   const folder = scratchFolder();
-  cpSync("template", folder, { recursive: true });
+  cpSync("template/basic", folder, { recursive: true });
   const { server, client, statuses, save } = await develop(folder, "world.ts");
   const { id } = client.me;
   const told: unknown[] = [];
@@ -40,7 +40,10 @@ test("dev reloads a map under its players and code around them, and outlasts eve
     await expect.poll(() => told.pop(), PATIENT).toContain(text);
   };
 
+  let mapChanges = 0;
+  client.onMapChange(() => mapChanges++);
   expect(await save("land.yaml", (text) => `${text}      - ${FOG}\n`)).toContain("reloaded land.yaml");
+  await expect.poll(() => mapChanges).toBe(1);
   await expect.poll(() => client.environment.fog?.far).toBe(7);
   expect(await save("land.yaml", (text) => text.replace("markers", "marker"))).toMatch(/land.yaml, line 6.*"markers"/);
   await save("land.yaml", (text) => text.replace("marker:", "markers:").replace("far: 7", "far: 8"));
@@ -75,7 +78,7 @@ test("dev finds the edits to an imported map, and other commands say that they l
 
 test("dev waits for code that cannot be read, and starts when that is mended", async () => {
   const folder = scratchFolder();
-  cpSync("template", folder, { recursive: true });
+  cpSync("template/basic", folder, { recursive: true });
   const good = readFileSync(join(folder, "world.ts"), "utf8");
   writeFileSync(join(folder, "world.ts"), `${good}\nbroken(`);
   const server = await startServer(["world.ts"], { cwd: folder, command: "dev" });

@@ -29,7 +29,7 @@ async function machine() {
       .replace(/\/(srv|var\/lib|etc)\/game/g, `${root}$&`)
       .replace("YOUR_TOKEN", TOKEN);
   const project = join(root, "srv/game");
-  cpSync("template", project, { recursive: true });
+  cpSync("template/basic", project, { recursive: true });
   for (const folder of ["srv/game/node_modules/.bin", "var/lib/game-backups", "etc"])
     mkdirSync(join(root, folder), { recursive: true });
   symlinkSync(resolve("dist/cli/main.js"), join(project, "node_modules/.bin/marchland"));

@@ -158,7 +158,10 @@ test("invariants and bots are typed by the game", () => {
   expect(typeErrors({ "world.ts": code })).toEqual([]);
 });
 
-test.each(["template", "examples/frontier", "examples/town", "examples/planets"])("%s passes", async (folder) => {
-  const { status, stderr } = await runCli(["simulate", `${folder}/world.ts`]);
-  expect([status, stderr]).toEqual([0, ""]);
-});
+test.each(["template/basic", "template/phaser/world", "examples/frontier", "examples/town", "examples/planets"])(
+  "%s passes",
+  async (folder) => {
+    const { status, stderr } = await runCli(["simulate", `${folder}/world.ts`]);
+    expect([status, stderr]).toEqual([0, ""]);
+  },
+);

@@ -16,6 +16,7 @@ import {
   wholeNumber,
   withBounds,
 } from "./flags.ts";
+import { TEMPLATES } from "./templates.ts";
 
 const { version, description } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
 const WORLD = "a world module, or a map to walk about in";
@@ -87,19 +88,21 @@ program
   .command("dev")
   .description("run a world with its editor, and reload it when its files are saved")
   .argument("<world>", WORLD)
+  .argument("[command...]", "after --, a program that serves the game's page meanwhile, such as vite")
   .addOption(host())
   .addOption(port())
   .addOption(data())
   .addOption(adminToken())
   .addOption(unit())
   .addOption(logLevel().default("warn"))
-  .action(async (file, flags) => (await import("./dev/index.ts")).devCommand(file, flags));
+  .action(async (file, command, flags) => (await import("./dev/index.ts")).devCommand(file, command, flags));
 
 program
   .command("init")
   .description("make a small project, with a world and a test")
   .argument("<folder>", "a new or empty folder")
-  .action(async (folder) => (await import("./init.ts")).initCommand(folder));
+  .addOption(flag("--template <name>", "phaser adds a 2D client").choices(Object.keys(TEMPLATES)).default("basic"))
+  .action(async (folder, { template }) => (await import("./init.ts")).initCommand(folder, template));
 
 program
   .command("inspect")

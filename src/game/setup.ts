@@ -116,6 +116,11 @@ export type Migration = Readonly<Record<string, (stored: Plain, id: Id) => Plain
 export interface WorldOptions<S extends Scope, U extends User> {
   /** The name of the game. The store records it, and refuses to open for a game with another name. */
   readonly name?: string;
+  /**
+   * The folder of the game's built page, such as "dist", relative to the world's module. Its files are served on the
+   * world's port in place of the viewer, which stays at `/viewer`.
+   */
+  readonly page?: string;
   /** The results of `setup.entity` and `setup.service`, as a list or as a module's exports. */
   readonly entities?: readonly EntityHandlers[] | Readonly<Record<string, EntityHandlers>>;
   /** Creates a character that the user does not have yet. Return the result of `enter`, or of `enter.refuse`. */
@@ -184,7 +189,7 @@ export interface Setup<S extends Scope, U extends User> {
 }
 
 const WORLD_KEYS = [
-  ...["name", "entities", "join", "triggers", "guards", "populate", "migrations"],
+  ...["name", "page", "entities", "join", "triggers", "guards", "populate", "migrations"],
   ...["invariants", "bots", "expectedErrors", "characters", "guestExpirySeconds", "keyedByUser"],
 ];
 const SPACE_KEYS = [
@@ -238,6 +243,9 @@ export function defineSetup<
       checkUserOptions(options, [...Object.keys(game.services), ...Object.keys(setup.spaces)]);
       if (options.name !== undefined && (typeof options.name !== "string" || options.name === "")) {
         throw new InputError(`the name of the world must be text, not ${quote(options.name)}`);
+      }
+      if (options.page !== undefined && (typeof options.page !== "string" || !/^(?!\w+:\/\/)./.test(options.page))) {
+        throw new InputError(`the page must be the path of a folder, such as "dist", not ${quote(options.page)}`);
       }
       for (const migration of options.migrations ?? []) checkFunctions(migration, "a migration");
       for (const [name, trigger] of Object.entries(options.triggers ?? {})) {

@@ -6,8 +6,8 @@ import { fetchJson } from "./fetch-json.ts";
 import { toast } from "./hud/toasts.ts";
 import { keepTrying } from "./retry.ts";
 
-/** The URL of the world that served this page. */
-const HOME = pageUrl(location.href);
+/** The URL of the world that served this page, either at its own URL or at `viewer` below it. */
+const HOME = pageUrl(new URL(".", location.href).href);
 
 const TOKEN = takeToken();
 
@@ -80,7 +80,8 @@ export async function join(retrying: (error: ConnectError) => void): Promise<Cli
     retrying(error);
   };
   const client: Client =
-    resumed ?? (await keepTrying(() => connect(location.href, { ...options, token: TOKEN }), { failed }));
+    resumed ??
+    (await keepTrying(() => connect(HOME + location.search + location.hash, { ...options, token: TOKEN }), { failed }));
   if (wasAway && !resumed) toast(`Cannot go back to ${nameOf(last)}`);
   rememberWorld(client.url);
   client.onWorld((url) => {

@@ -8,7 +8,7 @@ test.skipIf(!available.chromium)("the action form asks for a union's variant and
   onTestFinished(async () => void (await server.stop()));
   const browser = await launchBrowser(available.chromium!);
   onTestFinished(() => browser.close());
-  const page = await openViewer(browser, `${server.url}?name=Ann`, { viewport: { width: 400, height: 400 } });
+  const page = await openViewer(browser, `${server.url}/viewer?name=Ann`, { viewport: { width: 400, height: 400 } });
   const sent = async (expected: object): Promise<void> => {
     await page.getByRole("button", { name: "Send" }).click();
     await expect.poll(() => page.evaluate(() => window.marchland.me.state), { timeout: 30_000 }).toEqual(expected);

@@ -9,6 +9,7 @@ import { type ServerExit, Supervisor } from "../../server/processes/supervisor.t
 import { withDefaultData } from "../default-data.ts";
 import { SerialQueue } from "../serial-queue.ts";
 import { type DevMessage, type DevReply, type DevRequest, type DevSettings, SETTINGS_VARIABLE } from "./messages.ts";
+import { type PageCommand, startPageCommand } from "./page-command.ts";
 import { FileWatcher } from "./watch.ts";
 
 /** Saved code may hang while it loads, so a process that has not started within this time is killed. */
@@ -62,6 +63,7 @@ class DevServer {
     const child = fork(new URL("world-process.js", import.meta.url), { env: { ...env, ...settings } });
     return child.on("message", (message: DevMessage | null) => {
       if (message?.dev === "folder") this.#folders.add(message.folder);
+      else if (message?.dev === "page") this.#watch.page = message.folder;
       else if (message?.dev === "started") this.#messages.emit("started", message);
     });
   }
@@ -138,24 +140,35 @@ class DevServer {
   }
 }
 
-/** Runs until a signal has stopped the world. */
-export async function devCommand(file: string, flags: ServeOptions): Promise<void> {
+/** Runs until a signal has stopped the world, or the page's command has ended. */
+export async function devCommand(file: string, command: readonly string[], flags: ServeOptions): Promise<void> {
   const { adminToken = secret() } = flags;
   checkServeOptions({ ...flags, adminToken });
   const signalled = Promise.race(["SIGINT", "SIGTERM"].map((signal) => once(process, signal)));
   let server: DevServer | undefined;
+  let page: PageCommand | undefined;
+  const events = new EventEmitter();
+  const pageEnded = once(events, "page").then(() => page?.ended);
   const serveIn = async (data: string): Promise<void> => {
-    server = new DevServer(resolve(file), { ...flags, adminToken, data });
+    server = new DevServer(resolve(file), { ...flags, base: dirname(resolve(file)), adminToken, data });
     const url = await server.open();
     console.log(`${url}\n${url}/inspector#token=${encodeURIComponent(adminToken)}`);
-    console.error("Play at the first link, and edit at the second. Saved files are reloaded.");
+    if (command.length === 0)
+      console.error("Play at the first link, and edit at the second. Saved files are reloaded.");
+    else {
+      console.error("Those are the world and its editor. Play at the link below. Saved files are reloaded.");
+      page = startPageCommand(command, url);
+      events.emit("page");
+    }
     // A data folder becomes this world's only once its store has accepted the world.
     await server.hasRun;
   };
   const serving = flags.data ? serveIn(flags.data) : withDefaultData(file, serveIn);
   try {
-    await Promise.race([serving.then(() => signalled), signalled]);
+    await Promise.race([serving.then(() => signalled), signalled, pageEnded]);
   } finally {
+    // A world that is still starting may yet start the command.
     await server?.close();
+    await page?.stop();
   }
 }

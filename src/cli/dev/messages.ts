@@ -26,6 +26,7 @@ export interface DevReply {
 }
 
 export type DevMessage =
+  | { readonly dev: "page"; readonly folder: string | null }
   | ({ readonly dev: "reply" } & DevReply)
   /** With an error, the world could not start, and the process serves only the editor. */
   | { readonly dev: "started"; readonly url: string; readonly error?: string }

@@ -1,5 +1,5 @@
 import type { Stats } from "node:fs";
-import { basename } from "node:path";
+import { basename, sep } from "node:path";
 import { type FSWatcher, watch } from "chokidar";
 import { messageOf } from "../../base/errors.ts";
 import { extensionOf } from "../../formats/files.ts";
@@ -27,6 +27,8 @@ function isWorldFile(path: string): boolean {
 
 /** Reports when files that a world may be made from are saved, in some folders and the folders below them. */
 export class FileWatcher {
+  /** The folder of the game's built page. A build does not change the world. */
+  page: string | null = null;
   readonly #onSaved: (files: string[], onlyMaps: boolean) => void;
   readonly #watchers: FSWatcher[] = [];
   readonly #folders = new Set<string>();
@@ -65,7 +67,7 @@ export class FileWatcher {
   }
 
   #onChange(path: string): void {
-    if (!isWorldFile(path)) return;
+    if (!isWorldFile(path) || (this.page && path.startsWith(this.page + sep) && !isMap(path))) return;
     this.#changed.add(path);
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {

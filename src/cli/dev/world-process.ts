@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { InputError } from "../../base/errors.ts";
 import type { DevHooks } from "../../server/admin/dev-hooks.ts";
+import { pageFolderOf } from "../../server/http/page.ts";
 import type { Loaded } from "../../server/load/load.ts";
 import { remap } from "../../server/load/remap.ts";
 import { joinSupervisor } from "../../server/processes/supervisor.ts";
@@ -40,6 +41,7 @@ function send(message: DevMessage): Promise<unknown> {
 async function open(): Promise<StartedWorld> {
   files = await WorldFiles.open(file, options.unit, (folder) => void send({ dev: "folder", folder }));
   loaded = files.load();
+  void send({ dev: "page", folder: pageFolderOf(loaded.rules.world, options.base) });
   return start(loaded, { ...options, devHooks, supervision, ownsProcess: true, releasesQuarantine: isNewCode }, null);
 }
 

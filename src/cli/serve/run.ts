@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { InputError } from "../../base/errors.ts";
 import { checkServeOptions } from "../../server/options.ts";
 import type { Supervision } from "../../server/processes/supervisor.ts";
@@ -22,8 +22,9 @@ export async function runWorld(
     module: new URL("child.js", import.meta.url),
     args: [resolve(file), String(flags.unit ?? "")],
   };
+  const base = dirname(resolve(file));
   const startIn = (data?: string): Promise<RunningWorld> =>
-    start(loaded, { ...flags, data, supervision, ownsProcess: true }, workers + gateways > 0 ? plan : null);
+    start(loaded, { ...flags, base, data, supervision, ownsProcess: true }, workers + gateways > 0 ? plan : null);
   const world = await (flags.store || flags.data ? startIn(flags.data) : withDefaultData(file, startIn));
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => void world.close());
   if (supervision?.port === undefined) console.log(world.url);

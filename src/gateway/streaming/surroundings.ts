@@ -2,6 +2,7 @@ import type { Mirror } from "../../feed/mirror.ts";
 import type { EntityType } from "../../game/catalog.ts";
 import type { MemberContext } from "../../member/member.ts";
 import type { Boundary } from "../../space/boundaries/boundary.ts";
+import type { SpaceMap } from "../../space/map.ts";
 import type { Space } from "../../space/space.ts";
 import type { GatewayContext } from "../context.ts";
 import type { Interest, Interests } from "../interest/interest.ts";
@@ -26,6 +27,8 @@ export class Surroundings {
   readonly #frames: FrameWriter;
   /** The space that the client has been told about. */
   #space: string | null = null;
+  /** Its map, which `marchland dev` may replace while the player stays. */
+  #map: SpaceMap | null = null;
   #roomStream: RoomStream | null = null;
   /** Null unless its client predicts. */
   #wallStream: WallStream | null = null;
@@ -74,7 +77,8 @@ export class Surroundings {
     const [frames, environment] = [this.#frames, this.environment];
     const { zoneSets, rules } = this.#member;
     const here = rules.atlas.space(space);
-    const map = this.#space === space ? undefined : mapVersionOf(here);
+    const map = this.#space === space && this.#map === here.map ? undefined : mapVersionOf(here);
+    this.#map = here.map;
     const boundaries = this.#space === space ? undefined : this.#enter(here);
     const rooms = this.#roomStream?.follow(own);
     frames.news = environment.update(zoneSets.get(space).snapshot, x, y, jumped, this.#roomStream?.features);

@@ -46,8 +46,8 @@ interface Running {
 }
 
 /**
- * The viewer's page and what it draws, for maps keyed by their space's name. The page's URLs are relative, so under a
- * path prefix its own URL must end in a slash.
+ * The viewer's page and what it draws, for maps keyed by their space's name. The page's URLs are relative, so it is
+ * either at the world's URL with a slash at its end, or at `viewer` with none.
  */
 export function viewerRoutes(
   maps: ReadonlyMap<string, SpaceMap>,
@@ -86,7 +86,8 @@ export function viewerRoutes(
       .use("/sounds/:index/:name", authorizer.sound);
   // A space's name goes in the query, since in a path a name such as ".." would not survive.
   return routes
-    .get("/", fresh, serveStatic({ path: join(BUILT_VIEWER, "index.html") }))
+    .on("GET", ["/", "/viewer"], fresh, serveStatic({ path: join(BUILT_VIEWER, "index.html") }))
+    .get("/viewer/", (c) => c.redirect(`../viewer${new URL(c.req.url).search}`))
     .get(
       "/assets/:file{[\\w-]+\\.\\w+}",
       forever,

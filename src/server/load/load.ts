@@ -16,7 +16,7 @@ import { Sounds } from "./sounds.ts";
 import { checkConventions, pathOf, withRegionsAndTerrain, withRooms, withWallsAndStart } from "./space-options.ts";
 
 export interface LoadOptions {
-  /** The folder that relative map paths start from: the working directory unless given. */
+  /** The folder that the paths of maps and of the page start from: the working directory unless given. */
   readonly base?: string;
   /** In metres, in place of each space's own. */
   readonly unit?: number;
