@@ -7,12 +7,14 @@ import { Window } from "happy-dom";
 import { act, createElement, StrictMode } from "react";
 import { afterAll, expect, test, vi } from "vitest";
 import { type SimulateOptions, simulate } from "../src/testing/index.ts";
+import { restart } from "./support/restart.ts";
 import { samplesOf } from "./support/samples.ts";
 
 const dir = mkdtempSync(join(tmpdir(), "marchland-test-"));
 afterAll(() => rmSync(dir, { recursive: true }));
 symlinkSync(resolve("node_modules"), join(dir, "node_modules"), "junction");
-for (const [name, code] of Object.entries({ ...samplesOf("README.md"), ...samplesOf("docs/recipes.md") })) {
+const samples = { ...samplesOf("README.md"), ...samplesOf("docs/recipes.md") };
+for (const [name, code] of Object.entries(samples)) {
   writeFileSync(join(dir, name), code);
 }
 
@@ -102,7 +104,8 @@ test("an inventory keeps each item in one place, when a bag overflows and when t
   const { size } = bob.me.state.bag;
   grab(bob);
   await sim.advance(1);
-  expect([bob.me.state.bag.size, qualities(), sim.violations]).toEqual([size, all, []]);
+  expect([bob.me.state.bag.size, qualities()]).toEqual([size, all]);
+  expectNoErrors(sim);
 });
 
 const SWORD_FOR_30 = { offered: { gold: 0, swords: 1 }, price: { gold: 30, swords: 0 } };
@@ -216,25 +219,29 @@ test("a leaderboard shows the best ten in order, also those who are offline", as
   expectNoErrors(sim);
 });
 
-test("a daily event comes at 20:00 in Berlin, once a day, and ends after an hour", async () => {
-  const sim = await start("daily.ts");
-  const client = await sim.connect();
+test("a daily event comes at 20:00 in Berlin, once a day, ends after an hour, and moves with a deploy", async () => {
+  writeFileSync(join(dir, "later.ts"), samples["daily.ts"]!.replace('"20:00"', '"22:00"'));
+  let sim = await start("daily.ts", { startTime: new Date("2031-01-01T19:59:55+01:00") });
   const told: string[] = [];
-  client.onEvent("told", ({ text }) => told.push(text));
-  await sim.advance(1);
+  (await sim.connect()).onEvent("told", ({ text }) => told.push(text));
+  await sim.advance(3);
+  expect(sim.entities("dragon")).toEqual([]);
+  await sim.advance(4);
+  expect([sim.entities("dragon").length, told]).toEqual([1, ["The dragon has come!"]]);
+
   // Ticking through whole days would take minutes.
-  const dragonsAt = async (time: string) => {
-    const skewMs = Date.parse(time) - 1000 * sim.time;
-    for (const process of [...sim.cluster.workers, ...sim.cluster.gateways]) process.skewMs = skewMs;
-    await sim.advance(3);
+  const dragonsAt = async (time: string, file = "daily.ts") => {
+    expectNoErrors(sim);
+    sim = restart(sim, (await load(file)).default, Date.parse(`${time}+01:00`));
+    await sim.connect();
+    await sim.advance(6);
     return sim.entities("dragon").length;
   };
-  expect(await dragonsAt("2030-01-01T19:59:55+01:00")).toBe(0);
-  expect(await dragonsAt("2030-01-01T19:59:59+01:00")).toBe(1);
-  expect(await dragonsAt("2030-01-01T20:59:55+01:00")).toBe(1);
-  expect(await dragonsAt("2030-01-01T21:00:00+01:00")).toBe(0);
-  expect(await dragonsAt("2030-01-02T19:59:59+01:00")).toBe(1);
-  expect(told).toEqual(["The dragon has come!", "The dragon has come!"]);
+  expect(await dragonsAt("2031-01-01T20:59:45")).toBe(1);
+  expect(await dragonsAt("2031-01-01T21:00:00")).toBe(0);
+  expect(await dragonsAt("2031-01-02T19:59:59")).toBe(1);
+  expect(await dragonsAt("2031-01-03T19:59:59", "later.ts")).toBe(0);
+  expect(await dragonsAt("2031-01-03T21:59:59", "later.ts")).toBe(1);
   expectNoErrors(sim);
 });
 
@@ -245,7 +252,7 @@ test("a webhook pays each signed order once, also to a hero who is offline, and 
   const app = webShop(sim.admin, `whsec_${secret.toString("base64")}`);
   const login = guest(sim);
   const client = await login();
-  const user = sim.cluster.storage.rows.peekAll((key) => key.startsWith("user/"))[0]!.key.slice("user/".length);
+  const user = sim.userId(client);
   client.close();
 
   const event = (data: object, type = "order.paid") => JSON.stringify({ type, data: { user, gold: 500, ...data } });
@@ -277,39 +284,16 @@ test("a webhook pays each signed order once, also to a hero who is offline, and 
   expectNoErrors(sim);
 });
 
-test("a ban kicks, outlasts new logins and a crash, catches a login that races it, and can be lifted", async () => {
-  vi.stubGlobal("verify", async ({ token }: { token: string }) => ({ id: token }));
+test("only a moderator can ban", async () => {
+  vi.stubGlobal("verify", async ({ token }: { token: string }) => ({ id: token, isModerator: token === "ada" }));
   const sim = await start("ban.ts");
-  const ban = (user: string, banned: boolean) => sim.admin.send(sim.admin.service("account", user), "ban", { banned });
   const [ada, mallory] = [await sim.connect({ token: "ada" }), await sim.connect({ token: "mallory" })];
-  const reasons: unknown[] = [];
-  mallory.onStatus((_, reason) => reasons.push(reason));
+  mallory.me.actions.ban({ user: "ada" });
   await sim.advance(1);
-  await sim.settle(ban("mallory", true));
-  await sim.until(() => mallory.status === "closed");
-  expect(reasons).toMatchObject([{ code: "kicked", message: "You are banned." }]);
-  sim.crashWorker(sim.services("account").find(({ key }) => key === "mallory")!.worker);
-  await expect(sim.connect({ token: "mallory" })).rejects.toMatchObject({ code: "refused" });
-  await sim.advance(5);
-
-  // The ban is stored, but `auth` cannot read it yet.
-  await sim.settle(ban("trudy", true));
-  const trudy = await sim.connect({ token: "trudy" });
-  await sim.until(() => trudy.status === "closed");
-
-  // A ban that came and went while the user was offline has no effect.
-  ada.close();
-  for (const [user, banned] of [
-    ["ada", true],
-    ["ada", false],
-    ["mallory", false],
-  ] as const) {
-    await sim.settle(ban(user, banned));
-    await sim.advance(1);
-  }
-  const back = [await sim.connect({ token: "ada" }), await sim.connect({ token: "mallory" })];
-  await sim.advance(3);
-  expect(back.map(({ status }) => status)).toEqual(["connected", "connected"]);
+  ada.me.actions.ban({ user: "mallory" });
+  await sim.advance(1);
+  expect([ada.status, mallory.status]).toEqual(["connected", "closed"]);
+  await expect(sim.connect({ token: "mallory" })).rejects.toThrow("You are banned for a day.");
   expectNoErrors(sim);
 });
 

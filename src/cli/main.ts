@@ -206,6 +206,11 @@ adminCommand("list", "print a page of the services of a type", ([type], flags) =
 adminCommand("kick", "end a user's session", ([user, reason]) => ({ user, reason }))
   .argument("<user>", "the user's id")
   .argument("[reason]", "what the user's client is told");
+adminCommand("ban", "kick a user, and refuse its logins", ([user, reason], flags) => ({ user, reason, ...flags }))
+  .argument("<user>", "the user's id")
+  .argument("[reason]", "what the user's client is told")
+  .option("--seconds <count>", "how long the ban lasts; without it, until unban", wholeNumber(1, 1e10));
+adminCommand("unban", "lift a user's ban", ([user]) => ({ user })).argument("<user>", "the user's id");
 adminCommand("export-user", "print what is stored of a user", ([user]) => ({ user })).argument(
   "<user>",
   "the user's id",

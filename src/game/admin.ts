@@ -16,6 +16,11 @@ export interface SendOptions {
   readonly once?: string;
 }
 
+export interface BanOptions {
+  /** How long the ban lasts. Without it, the ban lasts until `unban`. */
+  readonly seconds?: number;
+}
+
 type SendArguments<Payload> = keyof Payload extends never
   ? [payload?: Record<string, never>, options?: SendOptions]
   : [payload: Payload, options?: SendOptions];
@@ -46,6 +51,8 @@ export interface UserExport<G extends Game = Game> {
     readonly payload: object;
     readonly dead: boolean;
   }[];
+  /** Only while the user is banned. `until` is in seconds since 1970, or null for a ban without an end. */
+  readonly ban?: { readonly reason: string; readonly until: number | null };
 }
 
 export interface ErasureReport {
@@ -72,8 +79,12 @@ export interface Admin<G extends Game = Game> {
   read<K extends StoredName<G>>(id: Id<K> | null): Promise<StoredEntity<G, K> | null>;
   /** One page of the services of a type, ordered by an index or by key. */
   list<K extends ServiceName<G>>(type: K, options?: ListOptions<G, K>): Promise<ListedService<G, K>[]>;
-  /** Ends the user's session, and resolves when its character has left the world. To ban a user, also refuse it in `auth`. */
+  /** Ends the user's session, and resolves when its character has left the world. The user can log in again. */
   kick(user: string, reason?: string): Promise<void>;
+  /** Kicks the user, and refuses its logins with this reason. The user need not exist yet. It replaces an earlier ban. */
+  ban(user: string, reason?: string, options?: BanOptions): Promise<void>;
+  /** Lifts a ban. The result is false if the user was not banned. */
+  unban(user: string): Promise<boolean>;
   exportUser(user: string): Promise<UserExport<G>>;
   /** Deletes the user, with its characters and all that is keyed by its id. It reads the whole store once. */
   eraseUser(user: string): Promise<ErasureReport>;

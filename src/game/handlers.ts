@@ -148,6 +148,11 @@ export interface BaseMe<S extends Scope, K extends string> extends Asker<S, K> {
     message: Name,
     ...payload: PayloadArgument<Values<Inbox<S, To>[Name]>>
   ): void;
+  /**
+   * In the handler of a durable message, sends the message back to its sender's `returned` handler. Nothing that this
+   * handler does takes effect, and no error is logged.
+   */
+  refuse(): void;
   /** Returns the id of a service. The service comes into being when it first gets a message. */
   service<Type extends ServiceName<S["game"]>>(type: Type, key: string): Id<Type>;
   /** Starts slow work outside the tick. The handler of the same name under `tasks` receives the outcome once. */
@@ -246,7 +251,7 @@ export interface Me<S extends Scope, K extends string> extends BaseMe<S, K>, Wat
     ...payload: PayloadArgument<EventPayload<S["game"], Name>>
   ): void;
   /**
-   * Logs this player out and closes its connection with the given reason. To keep the user out, refuse them in `auth`.
+   * Logs this player out and closes its connection with the given reason. To keep the user out, use `admin.ban`.
    */
   kick(reason: string): void;
 
@@ -324,7 +329,7 @@ export interface BaseHandlers<S extends Scope, K extends string, Who> extends Re
   readonly delivered?: (me: Who, receipt: Receipt<S>) => Sync;
   /**
    * Runs when a durable message that this entity sent can never take effect, because the target is gone or its handler
-   * threw. It runs even if this entity has despawned.
+   * refused it or threw. It runs even if this entity has despawned.
    */
   readonly returned?: (me: Who, receipt: Receipt<S>) => Sync;
 }

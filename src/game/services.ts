@@ -1,9 +1,9 @@
 import { InputError, quote } from "../base/errors.ts";
 import type { Id } from "../base/ids.ts";
 import { LIMITS } from "../base/limits.ts";
-import { choices } from "../base/options.ts";
+import { checkKeys, choices } from "../base/options.ts";
 import type { Descriptor } from "../schema/field.ts";
-import type { Catalog, EntityType } from "./catalog.ts";
+import { type Catalog, type EntityType, idOfService } from "./catalog.ts";
 import type { TypeName } from "./game.ts";
 import type { BaseHandlers, BaseMe, Scope, SpawnOptions } from "./handlers.ts";
 import type { ServiceEventMethods } from "./watching.ts";
@@ -32,6 +32,20 @@ export const SERVICE_HANDLERS = [
   "requests",
   "answers",
 ] as const;
+
+/** The durable message that starts a service of the world's `startServices`. No message of a game can have this name. */
+export const START_MESSAGE = "@start";
+
+/** Checks the world's `startServices`, and gives the ids that it names. */
+export function servicesToStart(catalog: Catalog, given: Readonly<Record<string, unknown>> = {}): Id[] {
+  const types = catalog.types.flatMap(({ name, isService }) => (isService ? name : []));
+  checkKeys(given, types, "startServices, which goes by service type,");
+  const ids = Object.entries(given).flatMap(([type, keys = []]) => {
+    if (!Array.isArray(keys)) throw new InputError(`startServices.${type} must be a list of keys, not ${quote(keys)}`);
+    return keys.map((key) => idOfService(catalog, type, key));
+  });
+  return [...new Set(ids)].sort();
+}
 
 /** This check is here and not in `defineGame`, to keep it out of the browser bundle. */
 export function checkIndexes(catalog: Catalog, { name, fields, indexes }: EntityType): void {

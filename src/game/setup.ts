@@ -25,7 +25,7 @@ import {
 import type { Invariant } from "./invariants.ts";
 import type { SpaceInfo, SpaceOptions } from "./places.ts";
 import { checkAvatarHosts } from "./profiles.ts";
-import { checkIndexes, SERVICE_HANDLERS, type ServiceHandlers } from "./services.ts";
+import { checkIndexes, SERVICE_HANDLERS, type ServiceHandlers, servicesToStart } from "./services.ts";
 import { checkSolids } from "./solids.ts";
 import type { Guard, ReadyTrigger, Trigger } from "./triggers.ts";
 import { checkIceConfig, checkVoiceFields, type IceConfig, type IceHook } from "./voice.ts";
@@ -150,6 +150,8 @@ export interface WorldOptions<S extends Scope, U extends User> {
    * spawns that were added since the last start take effect.
    */
   readonly populate?: { readonly [Space in S["space"]]?: (space: Populating<S>) => Sync };
+  /** By type, the keys of the services that start with the world. Each starts once, also if a deploy adds its key. */
+  readonly startServices?: { readonly [Type in ServiceName<S["game"]>]?: readonly string[] };
   /** Migrations of stored data, in order. Only append to this list, because the store records how many have run. */
   readonly migrations?: readonly Migration[];
   /** Rules that a simulation checks after every commit, by name, such as "gold is conserved". A server ignores them. */
@@ -191,6 +193,7 @@ export interface Setup<S extends Scope, U extends User> {
 const WORLD_KEYS = [
   ...["name", "page", "entities", "join", "triggers", "guards", "populate", "migrations"],
   ...["invariants", "bots", "expectedErrors", "characters", "guestExpirySeconds", "keyedByUser"],
+  "startServices",
 ];
 const SPACE_KEYS = [
   ...["map", "bounds", "unit", "regions", "terrain", "viewRadius", "queryRadius", "dimensions", "boundaries", "rooms"],
@@ -240,6 +243,7 @@ export function defineSetup<
     world(options) {
       checkKeys(options, WORLD_KEYS, "the world");
       checkTestOptions(options);
+      servicesToStart(game.catalog, options.startServices);
       checkUserOptions(options, [...Object.keys(game.services), ...Object.keys(setup.spaces)]);
       if (options.name !== undefined && (typeof options.name !== "string" || options.name === "")) {
         throw new InputError(`the name of the world must be text, not ${quote(options.name)}`);

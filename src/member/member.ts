@@ -213,6 +213,7 @@ export class MemberContext implements MemberBase {
       run: (work, deadlineMs, done, late) => host.run(work, deadlineMs, then(done), late),
       admin: host.admin,
       finishErasure: (user) => host.finishErasure(user),
+      finishBan: (user) => host.finishBan(user),
       dial: (url, listener) =>
         host.dial(url, { open: () => listener.open(), message: then(listener.message), closed: then(listener.closed) }),
       log: (level, message, details) => host.log(level, message, details),

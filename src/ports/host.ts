@@ -117,6 +117,8 @@ export interface Host {
   readonly admin: Admin;
   /** Erases a user whose row says that it is being erased. It is work for `run`. */
   finishErasure(user: string): Promise<unknown>;
+  /** Ends the session of a user whose ban says that this is still to be done. It is work for `run`. */
+  finishBan(user: string): Promise<unknown>;
   /** Opens a WebSocket to another world. It is closed if the other side falls silent, or sends too large a frame. */
   dial(url: string, listener: DialListener): Dialled;
   log(level: "info" | "warn" | "error", message: string, details?: Readonly<Record<string, unknown>>): void;

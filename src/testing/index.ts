@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { InputError } from "../base/errors.ts";
 import { isWorldUrl } from "../base/urls.ts";
 import type { Game } from "../game/game.ts";
 import type { World } from "../game/setup.ts";
@@ -23,6 +24,8 @@ export interface SimulateOptions {
   readonly jitterMs?: number;
   /** Draws faults of every kind from the seed, until `heal`. */
   readonly faults?: boolean;
+  /** When virtual time begins: at midnight UTC on 1 January 2030 unless given. */
+  readonly startTime?: Date;
   /** The folder that relative map paths start from: the working directory unless given. */
   readonly base?: string;
   /** The URL by which the doors and portals of other worlds know this one. */
@@ -39,6 +42,12 @@ const simulateOptions = z.strictObject({
   roundTripMs: optionalNumber(0, 20_000, "roundTripMs"),
   jitterMs: optionalNumber(0, 10_000, "jitterMs"),
   faults: z.boolean().optional().describe("faults must be true or false"),
+  startTime: z
+    .date()
+    .min(new Date("2000-01-01"))
+    .max(new Date("2100-01-01"))
+    .optional()
+    .describe("startTime must be a Date from 2000 to 2099"),
   base: optionalText("base must be the path of a folder"),
   url: optionalText("url must be an http(s):// or ws(s):// URL", (url) => isWorldUrl(url) && URL.canParse(url)),
   beside: z.instanceof(Simulation).optional().describe("beside must be another simulation"),
@@ -48,6 +57,8 @@ const simulateOptions = z.strictObject({
 export function simulate<G extends Game>(world: World<G>, options: SimulateOptions = {}): Simulation<G> {
   checkOptions(simulateOptions, options, "the options of simulate");
   const { seed = 1, workers = 1, gateways = 1, delayMs = 1, faults = false, base, url, beside } = options;
+  if (beside && options.startTime)
+    throw new InputError("a simulation beside another shares its time, so it takes no startTime");
   const { rules, warnings } = loadRules(world, { base });
   const { roundTripMs, jitterMs } = options;
   const internet = (beside as Simulation | undefined)?.cluster.internet;
@@ -56,7 +67,8 @@ export function simulate<G extends Game>(world: World<G>, options: SimulateOptio
     url,
     roundTripMs,
     jitterMs,
-    internet: internet,
+    internet,
+    startMs: options.startTime?.getTime(),
     workers,
     gateways,
     delayMs,

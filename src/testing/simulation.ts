@@ -104,6 +104,13 @@ export class Simulation<G extends Game = Game> {
     return client as never;
   }
 
+  /** The id of a client's user, as `admin` takes it. A guest's client does not know its own. */
+  userId(client: Client<G>): string {
+    const user = this.#lines.has(client) && this.cluster.recoverable(client.me.id)?.player?.user;
+    if (!user) throw new InputError("userId takes a client of this simulation's connect, whose character still exists");
+    return user;
+  }
+
   /** Runs until a promise has settled, such as one of `admin`, and gives its result. Rejects if that takes longer than `seconds`. */
   async settle<T>(promise: Promise<T>, seconds = SETTLE_SECONDS): Promise<T> {
     let settled = false;

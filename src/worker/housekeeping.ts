@@ -12,7 +12,7 @@ import { emptyRemovedRegions } from "./removed-regions.ts";
 import { UserCleanUp } from "./user-clean-up.ts";
 
 const RECOVERY_MS = 3000;
-const ONCE_KEYS_AT_ONCE = 512;
+const EXPIRED_AT_ONCE = 512;
 
 /** One round of a job. It calls `again` when the store has answered, with the time to wait until the next round. */
 type Job = (again: (waitMs: number) => void) => void;
@@ -38,7 +38,8 @@ export function startHousekeeping(member: MemberContext, isDraining: () => boole
   const migration = new BackgroundMigration(member);
   // The claims that follow a deploy come first.
   repeat((again) => migration.poll(again), RECOVERY_MS);
-  repeat((again) => forgetOnceKeys(member, again), TIMES.forgetMs);
+  for (const indexKeyAt of [indexKeyOf.once, indexKeyOf.ban])
+    repeat((again) => deleteExpired(member, indexKeyAt, again), TIMES.forgetMs);
   repeat((again) => emptyRemovedRegions(member, () => again(RECOVERY_MS)));
   repeat((again) =>
     member.store.list([indexKeyOf.awake, indexKeyOf.instances, indexKeyOf.closedInstances], (rows) => {
@@ -59,9 +60,14 @@ export function startHousekeeping(member: MemberContext, isDraining: () => boole
   };
 }
 
-function forgetOnceKeys({ store, host }: MemberContext, again: (waitMs: number) => void): void {
-  store.range({ first: indexKeyOf.once(0), last: indexKeyOf.once(host.now()), limit: ONCE_KEYS_AT_ONCE }, (rows) => {
-    const next = (): void => again(rows.length === ONCE_KEYS_AT_ONCE ? 0 : TIMES.forgetMs);
+/** For rows whose index keys sort by when they run out. */
+function deleteExpired(
+  { store, host }: MemberContext,
+  indexKeyAt: (ms: number) => string,
+  again: (waitMs: number) => void,
+): void {
+  store.range({ first: indexKeyAt(0), last: indexKeyAt(host.now()), limit: EXPIRED_AT_ONCE }, (rows) => {
+    const next = (): void => again(rows.length === EXPIRED_AT_ONCE ? 0 : TIMES.forgetMs);
     if (rows.length === 0) next();
     else store.commit(rows.map(removeRow), next);
   });

@@ -2,6 +2,7 @@ import { TIMES } from "../base/limits.ts";
 import { inParallel } from "../base/parallel.ts";
 import type { MemberContext } from "../member/member.ts";
 import type { Change, Row } from "../ports/store.ts";
+import type { BanRecord } from "../protocol/rows/bans.ts";
 import type { EntityRecord } from "../protocol/rows/entities.ts";
 import { indexKeyOf, keyOf, nameIn } from "../protocol/rows/rows.ts";
 import { beginErasure, type UserRow } from "../protocol/rows/users.ts";
@@ -11,8 +12,8 @@ const USERS_AT_ONCE = 64;
 const ERASURE_MS = 3_600_000;
 
 /**
- * Erases the guests who have expired, and finishes the erasures that a crash has interrupted. Guests' rows sort by time, so
- * it reads only those that may be due.
+ * Erases the guests who have expired, and finishes the erasures and bans that a crash has interrupted. Guests' rows sort by
+ * time, so it reads only those that may be due.
  */
 export class UserCleanUp {
   readonly periodMs: number;
@@ -28,7 +29,10 @@ export class UserCleanUp {
   }
 
   poll(again: (waitMs: number) => void): void {
-    const finish = (hasMore: boolean): void => this.#finishErasures(() => again(hasMore ? 0 : this.periodMs));
+    const finish = (hasMore: boolean): void =>
+      inParallel([(done) => this.#finishBans(done), (done) => this.#finishErasures(done)], () =>
+        again(hasMore ? 0 : this.periodMs),
+      );
     if (this.#expiryMs === Infinity) finish(false);
     else this.#sortOldUsers((hasOld) => this.#expire((hasDue) => finish(hasOld || hasDue)));
   }
@@ -79,25 +83,34 @@ export class UserCleanUp {
   /** An erasure that somebody has asked for is left to that caller for one poll. */
   #finishErasures(done: () => void): void {
     const { store, host } = this.#member;
-    const erase = ({ key }: Row, finish: () => void): void =>
-      host.run(
-        () => host.finishErasure(nameIn(key, "user")!),
-        ERASURE_MS,
-        (outcome) => {
-          if (!outcome.ok) host.log("warn", `the erasure of a user will be tried again: ${outcome.error}`);
-          finish();
-        },
-      );
     store.range({ first: indexKeyOf.erasing, last: indexKeyOf.erasing, limit: 2 * USERS_AT_ONCE }, (rows) => {
       const due = (rows as UserRow[]).filter(
         ({ value, version }) => value.erasing === "expired" || this.#unfinished.has(version),
       );
       this.#unfinished = new Set(rows.map(({ version }) => version));
-      inParallel(
-        due.map((row) => (finish: () => void) => erase(row, finish)),
-        done,
-      );
+      this.#runEach("erasure", due, ({ key }) => host.finishErasure(nameIn(key, "user")!), done);
     });
+  }
+
+  #finishBans(done: () => void): void {
+    const { store, host } = this.#member;
+    store.range({ first: indexKeyOf.banning, last: indexKeyOf.banning, limit: USERS_AT_ONCE }, (rows) =>
+      this.#runEach("ban", rows, ({ value }) => host.finishBan((value as BanRecord).user!), done),
+    );
+  }
+
+  #runEach(what: string, rows: readonly Row[], work: (row: Row) => Promise<unknown>, done: () => void): void {
+    const { host } = this.#member;
+    const stepFor = (row: Row) => (finish: () => void) =>
+      host.run(
+        () => work(row),
+        ERASURE_MS,
+        (outcome) => {
+          if (!outcome.ok) host.log("warn", `the ${what} of a user will be tried again: ${outcome.error}`);
+          finish();
+        },
+      );
+    inParallel(rows.map(stepFor), done);
   }
 }
 

@@ -76,6 +76,10 @@ test("the command line manages a world whose gateway and worker are forked", asy
   await expect.poll(() => client.me.state.gold, SOON).toBe(8);
   expect(await answer("kick", USER, "banned")).toEqual({});
   await expect.poll(() => client.status, SOON).toBe("closed");
+  expect(await answer("ban", USER, "No cheating.", "--seconds", "600")).toEqual({});
+  await expect(login(url)).rejects.toThrow("No cheating.");
+  expect((await post(url, "export-user", { user: USER })).ban.until).toBeGreaterThan(Date.now() / 1000);
+  expect(await answer("unban", USER)).toEqual({ lifted: true });
   const listed = () => answer("list", "account", "--by", "points", "--from", "1", "--descending", "--limit", "5");
   await expect.poll(listed, SOON).toMatchObject({ services: [{ key: USER }] });
   expect(await answer("read", client.me.id)).toMatchObject({ entity: { state: { gold: 8 } } });

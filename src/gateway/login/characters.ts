@@ -4,6 +4,7 @@ import { type Character, isScalar } from "../../game/characters.ts";
 import type { MemberContext } from "../../member/member.ts";
 import { type Change, type Row, removeRow } from "../../ports/store.ts";
 import type { Wanted } from "../../ports/store-client.ts";
+import { keyOfBan } from "../../protocol/rows/bans.ts";
 import type { EntityRecord } from "../../protocol/rows/entities.ts";
 import { isUnmigrated } from "../../protocol/rows/revisions.ts";
 import { indexKeyOf, keyOf } from "../../protocol/rows/rows.ts";
@@ -18,6 +19,8 @@ import {
 /** What a login has read of its user. */
 export interface StoredUser {
   readonly row: UserRow | undefined;
+  /** The ban in it may have run out. */
+  readonly ban: Row | undefined;
   readonly characters: readonly StoredCharacter[];
   /** The character that was last played, unless it has despawned. */
   readonly current: StoredCharacter | undefined;
@@ -31,7 +34,7 @@ export function readUser(
   wanted: Wanted,
   done: (stored: StoredUser) => void,
 ): void {
-  const readCharacters = ([found]: (Row | undefined)[]): void => {
+  const readCharacters = ([found, ban]: (Row | undefined)[]): void => {
     const row = found as UserRow | undefined;
     const entries = charactersOf(row?.value);
     const take = (rows: (Row | undefined)[]): void => {
@@ -40,13 +43,13 @@ export function readUser(
       const releases = rows
         .slice(entries.length)
         .flatMap((name) => (name && despawned.includes(name.version) ? removeRow(name) : []));
-      done({ row, characters, current: characters.find(({ id }) => id === row?.value.entity), releases });
+      done({ row, ban, characters, current: characters.find(({ id }) => id === row?.value.entity), releases });
     };
     const names = entries.flatMap(({ name }) => (name ? keyOfName(host.hash, name) : []));
     if (entries.length === 0) take([]);
     else store.read([...entries.map(({ id }) => keyOf.entity(id)), ...names], take, wanted);
   };
-  store.read([keyOf.user(user)], readCharacters, wanted);
+  store.read([keyOf.user(user), keyOfBan(host.hash, user)], readCharacters, wanted);
 }
 
 /** For a free name, gives the changes that reserve it for a character. They conflict if another login gets there first. */

@@ -12,6 +12,7 @@ import type { MemberContext } from "../../member/member.ts";
 import type { Outcome } from "../../ports/host.ts";
 import type { Change, Row } from "../../ports/store.ts";
 import type { Greeting } from "../../protocol/cluster/players.ts";
+import { activeBan, keyOfBan } from "../../protocol/rows/bans.ts";
 import { type EntityRecord, newRecord, putEntity } from "../../protocol/rows/entities.ts";
 import { isUnmigrated } from "../../protocol/rows/revisions.ts";
 import { indexKeyOf, keyOf, OUTDATED, WORLD_KEY } from "../../protocol/rows/rows.ts";
@@ -166,7 +167,10 @@ export class Login {
     else this.#checkName(stored);
   }
 
-  #rejectionOf({ row, current }: StoredUser): Rejection | null {
+  #rejectionOf({ row, ban, current }: StoredUser): Rejection | null {
+    const reason = activeBan(ban, this.#member.host.now())?.reason;
+    // A client that has missed the end of its session learns of it as it would have on its old connection.
+    if (reason !== undefined) return { code: this.#shown === row?.value.resume ? "kicked" : "refused", reason };
     if (!row) return null;
     const { resume, earlier, ended, erasing } = row.value;
     const replaced: Rejection = { code: "replaced", reason: REPLACED };
@@ -297,6 +301,8 @@ export class Login {
     const changes: Change[] = [
       { key: WORLD_KEY, expect: rules.digest },
       { key: keyOf.user(user.id), expect: row?.version ?? null, put: { indexKey, version: String(login), value } },
+      // The user may have been banned since it was read, such as while `join` ran.
+      { key: keyOfBan(host.hash, user.id), expect: stored.ban?.version ?? null },
       ...creation,
       ...stored.releases.filter(({ key }) => !creation.some((change) => change.key === key)),
     ];

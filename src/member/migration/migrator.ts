@@ -5,6 +5,7 @@ import { ERASE_MESSAGE } from "../../game/admin.ts";
 import { type Catalog, type EntityType, typeOfEntity } from "../../game/catalog.ts";
 import type { RequestOutcome } from "../../game/requests.ts";
 import type { Rules } from "../../game/rules.ts";
+import { START_MESSAGE } from "../../game/services.ts";
 import type { Migration } from "../../game/setup.ts";
 import type { EntityMessage } from "../../protocol/cluster/shard.ts";
 import type { BaseRecord, EntityRecord, HiddenTimer, RunningTask, Timer } from "../../protocol/rows/entities.ts";
@@ -89,6 +90,7 @@ export class Migrator {
   durableMessage({ revision = 0, ...message }: DurableRecord): DurableRecord | null {
     const { from, to, name, sender } = message;
     if (message.request) return this.#request(message, revision);
+    if (name === START_MESSAGE) return typeOfStored(this.#catalog, to) ? message : null;
     if (name === ERASE_MESSAGE || isTaskOutcome(message)) return typeOfEntity(this.#catalog, to) ? message : null;
     if (message.stage !== "sent" && this.history.isHidden(typeOfId(from))) throw hiddenType(typeOfId(from));
     const path = `${typeOfId(to)}.durable.${name}`;

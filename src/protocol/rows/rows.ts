@@ -24,6 +24,7 @@ export const keyOf = {
   region: (id: string): string => `region/${id}`,
   progress: (region: string): string => `progress/${region}`,
   user: (id: string): string => `user/${id}`,
+  ban: (hash: string): string => `ban/${hash}`,
   name: (hash: string): string => `name/${hash}`,
   once: (hash: string): string => `once/${hash}`,
   durable: (id: string): string => `mail/${id}`,
@@ -88,6 +89,10 @@ export const indexKeyOf = {
   /** A guest, by a time at or before which it was last seen. */
   guest: (seenMs: number): string => `guest/${sortableMs(seenMs)}`,
   erasing: "erasing",
+  /** The bans whose users may still be in the world. */
+  banning: "banning",
+  /** Any other ban, by when it runs out. */
+  ban: (untilMs: number | null): string => (untilMs === null ? "bans" : `ban/${sortableMs(untilMs)}`),
   names: "names",
   /** A `once` key, by when it may be forgotten. */
   once: (untilMs: number): string => `once/${sortableMs(untilMs)}`,

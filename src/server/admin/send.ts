@@ -34,7 +34,7 @@ export function adminMessage(key: string, to: Id, name: string, payload: Plain):
   return { key, stage: "sent", version: 0, from: ADMIN_SENDER, to, name, payload };
 }
 
-function insert(message: DurableRecord, indexKey: string): Change {
+export function insertMessage(message: DurableRecord, indexKey: string): Change {
   return { key: message.key, expect: null, put: { indexKey, version: "0", value: message } };
 }
 
@@ -44,7 +44,7 @@ export function alarmFor({ host }: AdminContext, shard: string, { key }: Durable
 }
 
 export function postTo(context: AdminContext, shard: string, message: DurableRecord): Change[] {
-  return [insert(message, indexKeyOf.outbox(shard)), alarmFor(context, shard, message)];
+  return [insertMessage(message, indexKeyOf.outbox(shard)), alarmFor(context, shard, message)];
 }
 
 /** Saves a message that has been stored the wait for its shard's next poll. */
@@ -99,7 +99,7 @@ export class AdminSender {
         // The player's hop goes up, so that a login which has not seen this message fails and looks again.
         const record = row!.value as BaseRecord;
         changes.push(putEntity({ ...record, hop: record.hop + 1 }, indexKeyOf.offline, row!.version));
-        changes.push(insert(message, indexKeyOf.offlineMessages(to)));
+        changes.push(insertMessage(message, indexKeyOf.offlineMessages(to)));
       } else changes.push(...postTo(context, shard, message), ...(row ? [{ key: row.key, expect: row.version }] : []));
       // Without a key, a retry could store a message again that has been delivered and deleted meanwhile.
       if ((await context.commit(changes, onceKey ? undefined : 0)).length > 0) continue;

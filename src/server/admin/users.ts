@@ -4,7 +4,8 @@ import { LIMITS } from "../../base/limits.ts";
 import type { UserExport } from "../../game/admin.ts";
 import { sanitizeName } from "../../game/profiles.ts";
 import type { Rules } from "../../game/rules.ts";
-import type { Row } from "../../ports/store.ts";
+import type { Change, Row } from "../../ports/store.ts";
+import { activeBan, keyOfBan } from "../../protocol/rows/bans.ts";
 import { type BaseRecord, locationOf } from "../../protocol/rows/entities.ts";
 import { isUnmigrated } from "../../protocol/rows/revisions.ts";
 import { type DurableRecord, indexKeyOf, keyOf } from "../../protocol/rows/rows.ts";
@@ -23,7 +24,11 @@ import { readLargeFields } from "../read-entity.ts";
 import { type AdminContext, NotFoundError } from "./context.ts";
 
 export function keyOfUser(user: unknown): string {
-  if (isServiceKey(user)) return keyOf.user(user);
+  return keyOf.user(checkUser(user));
+}
+
+export function checkUser(user: unknown): string {
+  if (isServiceKey(user)) return user;
   const rule = `text of 1 to ${LIMITS.userIdLength} characters, with no control characters`;
   throw new InputError(`a user's id must be ${rule}, not ${quote(user)}`);
 }
@@ -98,21 +103,38 @@ export async function isDismissed(context: AdminContext, record: UserRecord): Pr
   return dismissal === null;
 }
 
-export async function kick(context: AdminContext, user: string, reason = ""): Promise<void> {
-  const key = keyOfUser(user);
+/** Gives the reason as a client is told it. */
+export function checkReason(reason: unknown): string {
   if (typeof reason !== "string") throw new InputError(`the reason must be text, not ${quote(reason)}`);
+  return sanitizeName(reason, 120);
+}
+
+export async function kick(context: AdminContext, user: string, reason = ""): Promise<void> {
+  if (!(await kickIfKnown(context, user, checkReason(reason)))) throw unknownUser(user);
+}
+
+/** Gives false if there is no such user, or if one of the conditions no longer holds. */
+export async function kickIfKnown(
+  context: AdminContext,
+  user: string,
+  reason: string,
+  conditions: readonly Change[] = [],
+): Promise<boolean> {
+  const key = keyOfUser(user);
   let row = await context.row<UserRecord>(key);
-  if (!row) throw unknownUser(user);
+  if (!row) return false;
   while (row && !row.value.ended) {
-    const change = endSession(row, sanitizeName(reason, 120));
-    const hasLanded = (await context.commit([change])).length === 0;
-    row = hasLanded ? ({ key, ...change.put } as Row<UserRecord>) : await context.row(key);
+    const change = endSession(row, reason);
+    const conflicts = await context.commit([change, ...conditions]);
+    if (conflicts.some((other) => other !== key)) return false;
+    row = conflicts.length === 0 ? ({ key, ...change.put } as Row<UserRecord>) : await context.row(key);
   }
   const ended = row?.value;
   // A later login has replaced the session, and is not to be kicked.
   const isOver = async (): Promise<boolean> =>
     !ended || (await isDismissed(context, ended)) || (await context.row<UserRecord>(key))?.value.login !== ended.login;
   await context.until("log the player out", isOver);
+  return true;
 }
 
 export async function exportUser(context: AdminContext, user: string): Promise<UserExport> {
@@ -123,7 +145,8 @@ export async function exportUser(context: AdminContext, user: string): Promise<U
     readCharacters(context, record),
     readExisting(context, serviceIds),
   ]);
-  if (!record && services.length === 0) throw unknownUser(user);
+  const ban = activeBan(await context.row(keyOfBan(context.host.hash, user)), context.host.now());
+  if (!record && !ban && services.length === 0) throw unknownUser(user);
   const describe = async <Details>(stored: BaseRecord, details: Details) => {
     const whole = await readLargeFields(context, stored);
     if (!whole) return [];
@@ -148,5 +171,6 @@ export async function exportUser(context: AdminContext, user: string): Promise<U
     characters: (await Promise.all(characters.map(describeCharacter))).flat(),
     services: (await Promise.all(services.map(({ value }) => describe(value, { key: keyOfService(value.id) })))).flat(),
     messages,
+    ...(ban && { ban: { reason: ban.reason, until: ban.untilMs && ban.untilMs / 1000 } }),
   };
 }

@@ -50,6 +50,11 @@ function operationsOf(admin: Admin, catalog: Catalog): Record<string, Operation>
       run: async ({ type, ...options }) => ({ services: await admin.list(type!, options) }),
     },
     kick: { keys: ["user", "reason"], run: ({ user, reason }) => admin.kick(user!, reason).then(() => ({})) },
+    ban: {
+      keys: ["user", "reason", "seconds"],
+      run: ({ user, reason, ...options }) => admin.ban(user!, reason, options).then(() => ({})),
+    },
+    unban: { keys: ["user"], run: async ({ user }) => ({ lifted: await admin.unban(user!) }) },
     "export-user": { keys: ["user"], run: ({ user }) => admin.exportUser(user!) },
     "erase-user": { keys: ["user"], run: ({ user }) => admin.eraseUser(user!) },
   };

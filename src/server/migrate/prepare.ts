@@ -4,6 +4,7 @@ import { InputError } from "../../base/errors.ts";
 import type { Id } from "../../base/ids.ts";
 import { idMint } from "../../base/ids.ts";
 import type { Rules } from "../../game/rules.ts";
+import { servicesToStart } from "../../game/services.ts";
 import type { Change, Row, Store } from "../../ports/store.ts";
 import { alarmsFor, putAlarm, wakeTimesOf } from "../../protocol/rows/alarms.ts";
 import { withRevision } from "../../protocol/rows/revisions.ts";
@@ -17,6 +18,7 @@ import { pagesOfTypes } from "./pages.ts";
 import { type Populated, populateWorld } from "./populate.ts";
 import { Regrid, regriddedSpaces } from "./regrid.ts";
 import { checkSeeds } from "./seeds.ts";
+import { startServices } from "./start-services.ts";
 import { type Comparison, compareWorld, POPULATED_KEY, type WorldRecord } from "./stored-world.ts";
 
 const MEMBERS_KEY = "members";
@@ -106,16 +108,32 @@ async function prepareOnce(
   const present = await storedRules(store, rules);
   const earlier = (placed?.value as Populated | undefined) ?? stored?.populated ?? {};
   const { changes: spawns, populated, warnings } = populateWorld(present, earlier, mint);
+  const startedServices = servicesToStart(rules.catalog, rules.world.options.startServices);
+  const startedEarlier = new Set(stored?.startedServices);
   if (
     row?.version === rules.digest &&
     stored?.revisions &&
     spawns.length === 0 &&
-    isDeepStrictEqual([stored.game, stored.startingTypes, earlier], [game, startingTypes, populated])
+    isDeepStrictEqual(
+      [stored.game, stored.startingTypes, earlier, [...startedEarlier]],
+      [game, startingTypes, populated, startedServices],
+    )
   )
     return [];
 
   const seeds = await checkSeeds(store, rules, stored?.seeds ?? {}, after);
-  const value: WorldRecord = { format: STORE_FORMAT, game, revisions: after.revisions, startingTypes, seeds };
+  const value: WorldRecord = {
+    format: STORE_FORMAT,
+    game,
+    revisions: after.revisions,
+    startingTypes,
+    startedServices,
+    seeds,
+  };
+  const starts = startServices(
+    startedServices.filter((id) => !startedEarlier.has(id)),
+    mint,
+  );
   const guards = [member.change, ...(condition ? [condition] : [])];
   const populating = [
     {
@@ -123,7 +141,7 @@ async function prepareOnce(
       expect: placed?.version ?? null,
       put: { indexKey: indexKeyOf.world, version: "", value: populated },
     },
-    ...withRevision(spawns, after.current),
+    ...withRevision([...spawns, ...starts], after.current),
   ];
   if (isOutdated) {
     const findings = await checkRevision(store, rules, after);

@@ -22,6 +22,8 @@ export interface WorldRecord {
   readonly populated?: Populated;
   /** The stored types that have a `start` handler. Format 2 has no such list. */
   readonly startingTypes?: readonly string[];
+  /** The ids in the game's `startServices`. Each was sent its start in the commit that put it here. Older rows lack it. */
+  readonly startedServices?: readonly string[];
   /**
    * By space, as `seedOf` gives them. The seed of a space that has been removed is kept, since the space's rows are
    * kept too.

@@ -19,6 +19,9 @@ export class Call<E extends ShardEntity = ShardEntity> {
   seenTick: number | undefined;
   /** The key of the durable message whose handler this is. */
   message = "";
+  /** Whether this handler is taking a durable message, and whether it has refused that message. */
+  mayRefuse = false;
+  refused = false;
   /** For `returned` after a despawn, when `entity` is only a stand-in: whether that has the sender's last state. */
   standIn: { readonly hasState: boolean } | undefined;
   /** The request whose handler this is, and whether the handler has forwarded it. */

@@ -99,6 +99,12 @@ export class ShardMe {
     } else throw new RangeError("too many durable messages and rows are already waiting for the store");
   }
 
+  refuse(): void {
+    this.#call.checkRunning();
+    if (!this.#call.mayRefuse) throw new InputError("me.refuse works only in the handler of a durable message");
+    this.#call.refused = true;
+  }
+
   ask(to: unknown, name: string, payload: unknown = {}, context: unknown = {}): void {
     ask(this.#call, { to, name, payload, context });
   }

@@ -36,6 +36,7 @@ export function runCall(call: Call, handler: Handler, name: string, argument: un
   monitor.enter(monitored, entity.id, call.message);
   try {
     checkSync(handler(shard.createMe(call), argument));
+    if (call.refused) return "it refused the message";
     changedState = call.keepState();
   } catch (error) {
     shard.context.reportError(name.startsWith("triggers.") ? name : `${entity.type.name}.${name}`, entity.id, error);

@@ -2,6 +2,7 @@ import { type Id, isServiceId, nobodyOf, typeOfId } from "../../base/ids.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { isWithinShare } from "../../base/quota.ts";
 import { type Catalog, typeOfEntity } from "../../game/catalog.ts";
+import { START_MESSAGE } from "../../game/services.ts";
 import type { Change, Row } from "../../ports/store.ts";
 import { AT_ONCE, putAlarm } from "../../protocol/rows/alarms.ts";
 import type { DurableRequest } from "../../protocol/rows/requests.ts";
@@ -175,14 +176,22 @@ export class DurableMessages {
     if (isQuarantined(shard, entity, where, key) || awaitsRelease(shard, entity)) return;
     shard.trace("durable", entity, `${key} ${stage}`);
     entity.requireRow();
+    if (name === START_MESSAGE) {
+      shard.beforeHandler(entity);
+      this.#settle(removeDurable(message));
+      return;
+    }
     const call = new Call(shard, entity);
     call.message = key;
+    call.mayRefuse = stage === "sent";
     const succeeded = handler !== undefined && runCall(call, handler, where, argument) === null;
     if (succeeded && stage === "sent" && wantsReceipt(shard, message, "delivered")) {
       this.#settle(moveDurable(message, indexKeyOf.outbox(shard.id), "delivered"));
     } else if (succeeded || stage === "delivered") this.#settle(removeDurable(message));
-    else
-      this.#settle(turnBack(shard, message, `${entity.type.name}.${where} ${handler ? "failed" : "has no handler"}`));
+    else {
+      const cause = call.refused ? "refused it" : handler ? "failed" : "has no handler";
+      this.#settle(turnBack(shard, message, `${entity.type.name}.${where} ${cause}`));
+    }
   }
 
   /** Each handler's commit also changes the row, so each runs once, and a failure is never told of a handler that has counted. */

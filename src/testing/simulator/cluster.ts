@@ -41,6 +41,8 @@ export interface ClusterOptions {
   /** The world's URL, by which other simulated worlds know it. */
   readonly url?: string;
   readonly internet?: Internet;
+  /** When virtual time begins, unless `internet` is given. */
+  readonly startMs?: number;
   /** What the store begins with. */
   readonly rows?: MemoryRows;
 }
@@ -49,10 +51,14 @@ export const SIMULATED_URL = "http://world.test/";
 
 /** Simulated worlds that share their time, and can reach each other. */
 class Internet {
-  readonly timeline = new Timeline();
+  readonly timeline: Timeline;
   /** The gateway that answers each URL. */
   readonly hosts = new Map<string, () => Process<Gateway>>();
   readonly clusters = new WeakMap<Process<Gateway>, Cluster>();
+
+  constructor(startMs?: number) {
+    this.timeline = new Timeline(startMs);
+  }
 
   clusterAt(url: string): Cluster {
     return this.clusters.get(this.hosts.get(pageUrl(url))!())!;
@@ -96,7 +102,7 @@ export class Cluster implements SimulationContext {
   #callers = 0;
 
   constructor(rules: Rules, options: ClusterOptions) {
-    const { seed, workers, gateways, delayMs, url = SIMULATED_URL, internet = new Internet() } = options;
+    const { seed, workers, gateways, delayMs, url = SIMULATED_URL, internet = new Internet(options.startMs) } = options;
     this.internet = internet;
     this.timeline = internet.timeline;
     internet.hosts.set(

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { START_MS, type Timeline } from "./timeline.ts";
+import type { Timeline } from "./timeline.ts";
 
 export interface Violation {
   readonly seed: number;
@@ -61,7 +61,7 @@ export class Journal {
     return [...new Set([CLUSTER, ...subjects])]
       .flatMap((subject) => (this.#entries.get(subject) ?? []).map((entry) => ({ subject, ...entry })))
       .sort((a, b) => a.order - b.order)
-      .map(({ ms, subject, text }) => `${seconds(ms)} ${subject}: ${text}`);
+      .map(({ ms, subject, text }) => `${this.#seconds(ms)} ${subject}: ${text}`);
   }
 
   /** Records a violation. Only the first violation of each guarantee is kept for each first subject. */
@@ -77,13 +77,13 @@ export class Journal {
     this.violations.push({
       seed: this.#seed,
       guarantee,
-      message: `at ${seconds(this.#timeline.now)}, ${message}`,
+      message: `at ${this.#seconds(this.#timeline.now)}, ${message}`,
       history: this.history(subjects),
       ...(typeof stack === "string" && { stack }),
     });
   }
-}
 
-function seconds(ms: number): string {
-  return `${((ms - START_MS) / 1000).toFixed(3)} s`;
+  #seconds(ms: number): string {
+    return `${((ms - this.#timeline.startMs) / 1000).toFixed(3)} s`;
+  }
 }

@@ -8,7 +8,7 @@ import { runWithDeadline } from "../../server/deadline.ts";
 import type { Network } from "./network.ts";
 import { SimulatedProbe } from "./probe.ts";
 import type { Storage } from "./storage.ts";
-import { START_MS, type Timeline } from "./timeline.ts";
+import type { Timeline } from "./timeline.ts";
 import type { SimulatedWebSocket } from "./websocket.ts";
 
 export interface LogEntry {
@@ -27,7 +27,7 @@ export interface SimulationContext {
   /** Opens a connection to a simulated gateway. */
   open(url: string, events: SocketEvents): SimulatedWebSocket;
   /** The admin object of a process, which stalls and ends with it. */
-  adminFor(process: Process): Pick<Host, "admin" | "finishErasure">;
+  adminFor(process: Process): Pick<Host, "admin" | "finishErasure" | "finishBan">;
   traced(member: string, step: Trace): void;
   logged(entry: LogEntry): void;
   ended(member: string, ending: ProcessEnd): void;
@@ -41,7 +41,7 @@ export type ProcessEnd = { readonly how: "crashed" | "drained" } | { readonly ho
  */
 const STOPWATCH_STEP_MS = 0.02;
 /** The steady clock is years away from the wall clock, so that code which compares the two fails at once. */
-const STEADY_FROM_MS = Date.UTC(2020, 0, 1);
+const STEADY_START_MS = 3653 * 86_400_000;
 const PROMISE_POLL_MS = 50;
 
 /** One gateway or worker in virtual time: its host, and the ways in which it can stall and end. */
@@ -63,6 +63,7 @@ export class Process<M extends Member = Member> implements Host {
   readonly probe: SimulatedProbe;
   readonly admin: Host["admin"];
   readonly finishErasure: Host["finishErasure"];
+  readonly finishBan: Host["finishBan"];
   readonly #context: SimulationContext;
   #backlog: (() => void)[] = [];
   #pausedUntilMs = 0;
@@ -75,7 +76,7 @@ export class Process<M extends Member = Member> implements Host {
   constructor(context: SimulationContext) {
     this.#context = context;
     this.probe = new SimulatedProbe(this, context.storage);
-    ({ admin: this.admin, finishErasure: this.finishErasure } = context.adminFor(this));
+    ({ admin: this.admin, finishErasure: this.finishErasure, finishBan: this.finishBan } = context.adminFor(this));
   }
 
   get address(): string {
@@ -142,11 +143,13 @@ export class Process<M extends Member = Member> implements Host {
   }
 
   steady(): number {
-    return this.#context.timeline.now - STEADY_FROM_MS;
+    const { now, startMs } = this.#context.timeline;
+    return now - startMs + STEADY_START_MS;
   }
 
   stopwatch(): number {
-    if (this.#stopwatchReadings++ === 0) this.#stopwatchMs = this.#context.timeline.now - START_MS;
+    if (this.#stopwatchReadings++ === 0)
+      this.#stopwatchMs = this.#context.timeline.now - this.#context.timeline.startMs;
     else this.#stopwatchMs += Math.max(STOPWATCH_STEP_MS, this.overloadMs / this.#laps);
     return this.#stopwatchMs + this.probe.now();
   }

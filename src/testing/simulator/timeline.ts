@@ -1,15 +1,20 @@
 import { setImmediate } from "node:timers/promises";
 
 /** A realistic date, so that tick numbers are as large as they are in production. */
-export const START_MS = Date.UTC(2030, 0, 1);
+const START_MS = Date.UTC(2030, 0, 1);
 
 /** Virtual time, in whole milliseconds. Events of one millisecond run in the order in which they were set. */
 export class Timeline {
-  now = START_MS;
+  readonly startMs: number;
+  now: number;
   readonly #events = new Map<number, (() => void)[]>();
   readonly #awaited: Promise<unknown>[] = [];
   #promised = false;
   #running = false;
+
+  constructor(startMs = START_MS) {
+    this.now = this.startMs = startMs;
+  }
 
   after(ms: number, run: () => void): void {
     const at = this.now + Math.max(0, Math.ceil(ms));
