@@ -100,6 +100,7 @@ for (const project of [
   "examples/office/tsconfig.json",
   "template/basic/tsconfig.json",
   "template/phaser/tsconfig.json",
+  "examples/realm/tsconfig.json",
 ]) {
   await check(`types of ${project}`, "node_modules/typescript/bin/tsc", "--noEmit", "--project", project);
 }

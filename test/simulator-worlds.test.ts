@@ -1,6 +1,7 @@
 // The simulator, on a user's own game.
 
-import { defineBot, type SavedWorld } from "marchland/server";
+import { defineGame, entity, movement, t } from "marchland";
+import { defineBot, defineSetup, type SavedWorld } from "marchland/server";
 import { simulate } from "marchland/testing";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { loadRules } from "../src/server/load/load.ts";
@@ -32,6 +33,22 @@ describe("errors", () => {
     expect(await violationsOf("blind", { expectedErrors: ["no odd sums"] })).toEqual([
       expect.stringMatching(/^error: .*hero\.visible failed: no eyes/),
     ]);
+  });
+
+  test("a movement that depends on more than its arguments is a violation", async () => {
+    let calls = 0;
+    const drifting = movement({
+      input: { x: t.f32() },
+      step: (body) => {
+        body.x = (++calls % 100) / 10;
+      },
+    });
+    const setup = defineSetup(defineGame({ entities: { hero: entity({ player: true, movement: drifting }) } }), {
+      spaces: { land: {} },
+    });
+    const { rules } = loadRules(setup.world({ join: (_, enter) => enter("hero") }));
+    const { violations } = await runSimulations({ rules, seed: 1, runs: 1 });
+    expect(violations.map(({ message }) => message)).toEqual([expect.stringMatching(/hero\.movement gave a client/)]);
   });
 
   test("a game may kick its players", async () => {
@@ -158,10 +175,14 @@ test("invariants and bots are typed by the game", () => {
   expect(typeErrors({ "world.ts": code })).toEqual([]);
 });
 
-test.each(["template/basic", "template/phaser/world", "examples/frontier", "examples/town", "examples/planets"])(
-  "%s passes",
-  async (folder) => {
-    const { status, stderr } = await runCli(["simulate", `${folder}/world.ts`]);
-    expect([status, stderr]).toEqual([0, ""]);
-  },
-);
+test.each([
+  "template/basic",
+  "template/phaser/world",
+  "examples/frontier",
+  "examples/town",
+  "examples/planets",
+  "examples/realm",
+])("%s passes", async (folder) => {
+  const { status, stderr } = await runCli(["simulate", `${folder}/world.ts`]);
+  expect([status, stderr]).toEqual([0, ""]);
+});

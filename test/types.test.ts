@@ -132,6 +132,8 @@ const MISTAKES: Record<string, string> = {
   "short: a misspelt space in a helper": `${helper('Me<typeof setup, "hero">', 'it.travel("«land|lamd»")')}; ${hero("helper(me)")}`,
   "a misspelt field in a helper": `${helper('ServiceMe<typeof setup, "guild">', "it.state.«bank|bonk»")}; ${guild("helper(me)")}`,
   "a helper for another type": `${helper('Me<typeof setup, "«hero|wolf»">', "0")}; ${hero("helper(me)")}`,
+  "a helper for several types": `${helper('Me<typeof setup, "hero" | "wolf">', "it.«x|state.gold»")}; ${hero("helper(me)")}; ${wolf("helper(me)")}`,
+  "a join hook in a file of its own": `const join: import("marchland/server").Join<typeof setup> = (user, enter) => enter("hero", { state: { gold: user.«level|levle» } }); setup.world({ join })`,
   "a scope that is written out": `${helper('Me<{ game: typeof game; space: "land"; tasks: { rank: (id: string) => Promise<number> } }, "hero">', "it.state.«gold|golld»")}; ${hero("helper(me)")}`,
   "a private field of Other": `${helper('Other<typeof setup, "hero">', "it.state.«name|gold»")}; ${wolf('me.near("hero", 1).map(helper)')}`,
   "a misspelt field of Hit": `${helper('Hit<typeof setup, "wolf">', "it.entity?.state.«mood|mod»")}; ${hero('helper(me.ray(me, { types: ["wolf"] })!)')}`,

@@ -20,6 +20,7 @@ export type {
   CloseReason,
   ConnectOptions,
   Entity,
+  EventData,
   GoneReason,
   Player,
   RoomDetails,

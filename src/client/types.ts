@@ -101,6 +101,10 @@ interface WatchedMap<G extends Game> extends ReadonlyMap<string, Watched<G>> {
   get(id: string): Watched<G> | undefined;
 }
 
+/** What `onEvent` gives for the event of that name. */
+export type EventData<G extends Game, Name extends EventName<G> | ServiceEventName<G>> =
+  EventPayload<G, Name> | ServiceEventPayload<G, Name>;
+
 /** An action came too often, and was not applied. */
 export interface ActionRefusal<Name extends string = string, Payload = Readonly<Record<string, unknown>>> {
   readonly action: Name;
@@ -254,7 +258,7 @@ export interface Client<G extends Game = Game> {
   /** `sender` is the id of the service that sent the event, if a service did. */
   onEvent<Name extends EventName<G> | ServiceEventName<G>>(
     event: Name,
-    listener: (payload: EventPayload<G, Name> | ServiceEventPayload<G, Name>, sender: EventSender<G, Name>) => void,
+    listener: (payload: EventData<G, Name>, sender: EventSender<G, Name>) => void,
   ): () => void;
   /** As `each`, for the items of `watched`. */
   eachWatched<K extends WatchedName<G> | "*">(type: K, appear: (item: ChosenWatched<G, K>) => unknown): () => void;

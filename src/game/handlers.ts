@@ -1,4 +1,6 @@
+import { InputError } from "../base/errors.ts";
 import type { Id } from "../base/ids.ts";
+import { checkSync } from "../base/sync.ts";
 import type { Attitude, Vector } from "../geometry/rotation.ts";
 import type { Point, Pose, Shape } from "../geometry/shapes.ts";
 import type { Outcome } from "../ports/host.ts";
@@ -84,6 +86,9 @@ type Definition<S extends Scope, K extends string> = DefinitionOf<S["game"], K>;
 /** The name of an entity type or a service type. */
 export type AnyName<S extends Scope> = TypeName<S["game"]> | ServiceName<S["game"]>;
 type Inbox<S extends Scope, K extends string> = Definition<S, K>["messages"] & Definition<S, K>["durable"];
+
+/** For several types, of which only some are players, it is the value or null. */
+type IfPlayer<IsPlayer, Value> = IsPlayer extends true ? Value : null;
 
 export type DeepReadonly<T> = T extends string | number | boolean | null
   ? T
@@ -176,9 +181,9 @@ export interface Me<S extends Scope, K extends string> extends BaseMe<S, K>, Wat
   /** The room that the entity is in, or null in a space without rooms. */
   readonly room: Room | null;
   /** The user id that `auth` returned, or a guest's id. Null if the entity is not a player. */
-  readonly userId: true extends Definition<S, K>["player"] ? string : null;
+  readonly userId: IfPlayer<Definition<S, K>["player"], string>;
   /** The player's name and avatar in the directory. Null if the entity is not a player. */
-  readonly profile: true extends Definition<S, K>["player"] ? Profile : null;
+  readonly profile: IfPlayer<Definition<S, K>["player"], Profile>;
   /** Changes the player's name or avatar until the next login. */
   setProfile(profile: Partial<Profile>): void;
 
@@ -411,3 +416,40 @@ export type Behaviour = { readonly [Name in (typeof SINGLE_HANDLERS)[number]]?: 
   readonly hits?: readonly string[];
   readonly lazyTimers?: readonly string[];
 };
+
+const BY_NAME: readonly string[] = [...HANDLER_GROUPS, "rates"];
+/** `hurt` is left out, because it may be the name of a field, which changes how damage is counted. */
+const IN_TURN: readonly string[] = SINGLE_HANDLERS.filter((name) => name !== "hurt");
+
+/** Joins two sets of handlers for one type, so that each feature of a game can have a file of its own. */
+export function mergeHandlers(type: string, first: Behaviour, second: Behaviour): Behaviour {
+  const merged: Record<string, unknown> = { ...first };
+  for (const [key, later] of Object.entries(second)) {
+    const earlier = merged[key];
+    if (earlier === undefined || later === undefined) merged[key] = earlier ?? later;
+    else if (IN_TURN.includes(key)) merged[key] = inTurn(earlier as Handler, later as Handler);
+    else if (BY_NAME.includes(key)) merged[key] = byName(`${type}.${key}`, earlier as object, later as object);
+    else if (key === "lazyTimers") merged[key] = [...new Set([earlier, later].flat())];
+    else throw givenTwice(`${type}.${key}`);
+  }
+  return merged;
+}
+
+const givenTwice = (name: string): InputError => new InputError(`two sets of handlers in entities both have ${name}`);
+
+function inTurn(first: Handler, second: Handler): Handler {
+  return (me, argument) => {
+    checkSync(first(me, argument));
+    return second(me, argument);
+  };
+}
+
+function byName(group: string, first: object, second: object): object {
+  const merged = new Map<string, unknown>();
+  for (const [name, value] of [...Object.entries(first), ...Object.entries(second)]) {
+    if (value === undefined) continue;
+    if (merged.has(name)) throw givenTwice(`${group}.${name}`);
+    merged.set(name, value);
+  }
+  return Object.fromEntries(merged);
+}

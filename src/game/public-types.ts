@@ -4,15 +4,17 @@
 import type { Hit } from "./acting.ts";
 import type { Me, Other, Receipt, Scope } from "./handlers.ts";
 import type { ServiceMe } from "./services.ts";
-import type { Populating, Setup, World } from "./setup.ts";
+import type { Populating, Setup, World, WorldOptions } from "./setup.ts";
 
 /** `typeof setup`, or its scope written out. */
 type SetupType = Scope | { world(options: never): World };
 
 type ScopeOf<S> = S extends Scope ? S : S extends Setup<infer Found, infer _User> ? Found : never;
 
-/** The entity that a handler runs for: `Me<typeof setup, "hero">`. */
-export type MeOf<S extends SetupType, K extends keyof ScopeOf<S>["game"]["entities"] & string> = Me<ScopeOf<S>, K>;
+/** The entity that a handler runs for: `Me<typeof setup, "hero">`, or `Me<typeof setup, "wolf" | "bear">` for either. */
+// With an alias, TypeScript would compare the names and not the members, and refuse a wolf as a "wolf" | "bear".
+export interface MeOf<S extends SetupType, K extends keyof ScopeOf<S>["game"]["entities"] & string>
+  extends Me<ScopeOf<S>, K> {}
 
 /** The service that a handler runs for: `ServiceMe<typeof setup, "guild">`. */
 export type ServiceMeOf<S extends SetupType, K extends keyof ScopeOf<S>["game"]["services"] & string> = ServiceMe<
@@ -37,3 +39,7 @@ export type ReceiptOf<S extends SetupType> = Receipt<ScopeOf<S>>;
 
 /** The space that `populate` receives: `Populating<typeof setup>`. */
 export type PopulatingOf<S extends SetupType> = Populating<ScopeOf<S>>;
+
+/** The world's `join` hook, for writing it in a file of its own: `Join<typeof setup>`. */
+export type JoinOf<S extends SetupType> =
+  S extends Setup<infer Found, infer U> ? WorldOptions<Found, U>["join"] : never;

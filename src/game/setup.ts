@@ -16,6 +16,7 @@ import {
   type Handler,
   type Handlers,
   type Me,
+  mergeHandlers,
   type Scope,
   SINGLE_HANDLERS,
   type SpawnOptions,
@@ -121,7 +122,10 @@ export interface WorldOptions<S extends Scope, U extends User> {
    * world's port in place of the viewer, which stays at `/viewer`.
    */
   readonly page?: string;
-  /** The results of `setup.entity` and `setup.service`, as a list or as a module's exports. */
+  /**
+   * The results of `setup.entity` and `setup.service`, as a list or as a module's exports. A type may have several sets of
+   * handlers, such as one for each feature.
+   */
   readonly entities?: readonly EntityHandlers[] | Readonly<Record<string, EntityHandlers>>;
   /** Creates a character that the user does not have yet. Return the result of `enter`, or of `enter.refuse`. */
   readonly join: (
@@ -261,9 +265,8 @@ export function defineSetup<
       const behaviours = new Map<string, Behaviour>();
       for (const [key, handlers] of Object.entries(options.entities ?? [])) {
         if (!handlers?.behaviour) throw new InputError(`entities.${key} must be made by setup.entity(…)`);
-        if (behaviours.has(handlers.type))
-          throw new InputError(`entities has two sets of handlers for ${handlers.type}`);
-        behaviours.set(handlers.type, handlers.behaviour);
+        const { type, behaviour } = handlers;
+        behaviours.set(type, mergeHandlers(type, behaviours.get(type) ?? {}, behaviour));
       }
       for (const name of Object.keys(game.services)) {
         const behaviour = behaviours.get(name);

@@ -7,6 +7,7 @@ export type { Invariant, SavedEntity, SavedMessage, SavedService, SavedWorld } f
 export type { SpaceOptions, ZoneOptions } from "../game/places.ts";
 export type {
   HitOf as Hit,
+  JoinOf as Join,
   MeOf as Me,
   OtherOf as Other,
   PopulatingOf as Populating,

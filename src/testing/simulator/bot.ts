@@ -112,6 +112,7 @@ export class SimulatedBot {
         client.each("*", (entity) => this.#checkFields(client, entity));
         client.onChange("*", (entity) => this.#checkFields(client, entity));
         client.onStatus((status, reason) => current() && this.#statusChanged(status, reason));
+        client.onMovementMismatch((type) => this.#movementDiffers(type));
         this.#countActions(client);
         this.#turn = () => {};
         this.#runScript(() => {
@@ -147,6 +148,13 @@ export class SimulatedBot {
     const { id } = this.#me;
     if (!excused) this.#cluster.journal.violate("G7", `${id} was disconnected: ${reason?.message}`, id);
     if (status === "closed") this.#comeBack();
+  }
+
+  #movementDiffers(type: string): void {
+    // The game is frozen while the bots rest, so a step that the server took just before has another result now.
+    if (this.#resting) return;
+    const message = `${type}.movement gave a client another result than the server. A step must depend only on its arguments`;
+    this.#cluster.journal.violate("error", message, `${type}.movement`);
   }
 
   #checkFields(client: Client, { id, type, state }: Entity): void {

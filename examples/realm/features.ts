@@ -1,0 +1,22 @@
+// Every set of handlers. Several features add handlers to the hero, and Marchland joins them.
+export { bidding, lot } from "./auction.ts";
+export { bank, banking } from "./bank.ts";
+export { boss } from "./bosses.ts";
+export { characters } from "./characters.ts";
+export { chat, guildChat } from "./chat.ts";
+export { queue, queueing } from "./dungeon.ts";
+export { gate, lever, pulling } from "./gate.ts";
+export { guild, guildMember } from "./guild.ts";
+export { health } from "./health.ts";
+export { inventory } from "./inventory.ts";
+export { invitations } from "./invitations.ts";
+export { ranking, score } from "./leaderboard.ts";
+export { loot, looting } from "./loot.ts";
+export { hex, monster } from "./monsters.ts";
+export { party, partyMember } from "./party.ts";
+export { countdown, schedule, worldBoss } from "./schedule.ts";
+export { shop } from "./shop.ts";
+export { shooting, shot } from "./shots.ts";
+export { spells } from "./spells.ts";
+export { trade, trading } from "./trade.ts";
+export { purchases } from "./webshop.ts";

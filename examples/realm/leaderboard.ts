@@ -1,0 +1,30 @@
+// A leaderboard. Each hero has a small service with an index on `xp`, so the top ten cost the same among a million heroes.
+// The task `ranking` in setup.ts reads the index.
+import { tell } from "./common.ts";
+import { type Hero, setup } from "./setup.ts";
+
+/** It sends the total, so the next message makes up for one that is lost. */
+export function recordScore(me: Hero): void {
+  const { name, job, level, xp } = me.state;
+  me.send(me.service("score", me.id), "record", { name, job, level, xp });
+}
+
+export const score = setup.service("score", {
+  messages: {
+    record: (me, row) => {
+      if (row.xp >= me.state.xp) Object.assign(me.state, row);
+    },
+  },
+});
+
+export const ranking = setup.entity("hero", {
+  login: recordScore,
+  rates: { rank: { times: 3, seconds: 3 } },
+  actions: { rank: (me) => me.task("ranking", null) },
+  tasks: {
+    ranking: (me, outcome) => {
+      if (outcome.ok) me.emit("ranking", { rows: outcome.value.map(({ state }) => state) });
+      else tell(me, "The leaderboard cannot be read just now.");
+    },
+  },
+});
