@@ -63,7 +63,16 @@ export function watchReleases(cluster: Cluster, sampler: Sampler): void {
       if (state[`mark${revision}`] !== revision)
         journal.violate("G12", `${id} has the mark ${state[`mark${revision}`]} in release ${revision}`, id);
       const { space, x, y } = locationOf(record);
-      if (space === "market" && !whereabouts.ride && x > minX && x < maxX && y > minY && y < maxY)
+      // A seat may hang over the wall, and a rider who gets off there is on its way out.
+      if (
+        space === "market" &&
+        !whereabouts.ride &&
+        !whereabouts.journey &&
+        x > minX &&
+        x < maxX &&
+        y > minY &&
+        y < maxY
+      )
         journal.violate("G14", `${id} is inside the wall of release ${revision}, at (${x}, ${y})`, id);
     }
   });
