@@ -1,7 +1,7 @@
 // A dash is a part of the movement, so the client predicts it and the server enforces its cooldown.
 import { movement, t } from "marchland";
 
-export const HERO_RADIUS = 0.4;
+const HERO_RADIUS = 0.4;
 const WALK_SPEED = 5.5;
 export const DASH = { speed: 20, seconds: 0.2, cooldownSeconds: 1.5 };
 

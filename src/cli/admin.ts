@@ -7,7 +7,8 @@ export async function callAdmin(url: string, token: string, operation: string, b
 }
 
 export async function postAdmin(url: string, token: string, operation: string, body: object): Promise<object> {
-  if (!isWorldUrl(url) || !URL.canParse(url)) throw new InputError(`${quote(url)} is not the URL of a world`);
+  if (!isWorldUrl(url) || !URL.canParse(url))
+    throw new InputError(`${quote(url)} is not the URL of a world, such as http://127.0.0.1:4000`);
   if (!/^[!-~]+$/.test(token)) throw new InputError("that is not an admin token");
   const response = await fetch(new URL(`admin/v1/${operation}`, pageUrl(url)), {
     method: "POST",

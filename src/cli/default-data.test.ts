@@ -1,7 +1,9 @@
-import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { beforeEach, expect, onTestFinished, test } from "vitest";
 import { scratchFolder } from "../../test/support/scratch.ts";
+import { openStore } from "../adapters/store/index.ts";
+import { backupCommand, restoreCommand } from "./backup.ts";
 import { withDefaultData } from "./default-data.ts";
 
 beforeEach(() => {
@@ -54,4 +56,16 @@ test("a module that may have been renamed gets neither the old world nor a new o
   await expect(folderOf("world.ts")).rejects.toThrow(/world\.js, which is gone.*delete .marchland.world.module\.txt/);
   rmSync(".marchland/world/module.txt");
   expect(await folderOf("world.ts")).toBe(".marchland/world");
+});
+
+test("a wrong guess at the data folder is answered with the folders that hold a store", async () => {
+  await expect(backupCommand("world.bak", "data")).rejects.toThrow(/no such data folder$/);
+  await folderOf("never-started.ts");
+  await (await openStore(await folderOf("world/world.ts"))).close();
+  await expect(backupCommand("world.bak", ".marchland/my-game")).rejects.toThrow(/here: \.marchland\/world$/);
+});
+
+test("restoring a misspelt file makes no data folder", async () => {
+  await expect(restoreCommand("wrold.bak", "copy")).rejects.toThrow("wrold.bak: it is missing");
+  expect(existsSync("copy")).toBe(false);
 });

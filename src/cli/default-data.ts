@@ -4,11 +4,12 @@ import { basename, join, parse, relative, resolve } from "node:path";
 import { makePrivateFolder, OWNER_FILE } from "../adapters/store/folder.ts";
 import { messageOf } from "../base/errors.ts";
 import { refuse } from "../formats/files.ts";
+import { DEFAULT_DATA_ROOT } from "./data-folders.ts";
 
 /** Most modules are called `world`, so such a module's data folder is named after the folder that the module is in. */
 function usualFolder(module: string): string {
   const { dir, name } = parse(resolve(module));
-  return `.marchland/${(name === "world" && dir !== resolve() && basename(dir)) || name}`;
+  return `${DEFAULT_DATA_ROOT}/${(name === "world" && dir !== resolve() && basename(dir)) || name}`;
 }
 
 function ownerOf(folder: string): string | null {

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { Command, CommanderError, type Option } from "commander";
 import { InputError } from "../base/errors.ts";
 import { checkStoreOptions, LOG_LEVELS, ROLES } from "../server/options.ts";
+import { withDataFolders } from "./data-folders.ts";
 import { sourceLocationOf } from "./error-location.ts";
 import {
   adminTarget,
@@ -40,7 +41,7 @@ const store = (): Option => flag("--store <url>", "a postgres:// URL, in place o
 function storeOf(command: Command): string {
   const flags = command.opts<{ data?: string; store?: string }>();
   checkStoreOptions(flags);
-  return flags.store || flags.data || command.error("error: give --data <folder> or --store <url>");
+  return flags.store || flags.data || command.error(withDataFolders("error: give --data <folder> or --store <url>"));
 }
 
 // Each command loads its own code, so that none waits for the others'.
@@ -229,7 +230,7 @@ program
   .action(async (file, flags, command: Command) => {
     const { backup, data, store } = flags;
     if (backup !== undefined && (data ?? store) !== undefined) command.error(`error: give only one of ${SOURCES}`);
-    if (!(backup || data || store)) command.error(`error: give ${SOURCES}`);
+    if (!(backup || data || store)) command.error(withDataFolders(`error: give ${SOURCES}`));
     await (await import("./check.ts")).checkCommand(file, backup ? { backup } : { store: storeOf(command) }, flags);
   });
 

@@ -11,6 +11,7 @@ import { InputError, messageOf } from "../base/errors.ts";
 import type { Store } from "../ports/store.ts";
 import { WORLD_KEY } from "../protocol/rows/rows.ts";
 import { isFolder } from "../server/options.ts";
+import { withDataFolders } from "./data-folders.ts";
 
 /** Runs this command again in a child, which has another process id. */
 async function runInChild(): Promise<void> {
@@ -28,7 +29,8 @@ async function checkHoldsWorld(store: Store, name: string): Promise<void> {
 /** Opens a store that already holds a world, for a command that may run beside its server. */
 export async function withStoredWorld(where: string, use: (store: Store) => Promise<void>): Promise<void> {
   if (isFolder(where)) {
-    if (!existsSync(join(where, DATA_FILE))) throw new InputError(`${where}: there is no such data folder`);
+    if (!existsSync(join(where, DATA_FILE)))
+      throw new InputError(withDataFolders(`${where}: there is no such data folder`));
     if (await (await import("../adapters/store/lmdb-open.ts")).isPidTaken(where)) return runInChild();
   }
   const store = await openStore(where, { existing: true });

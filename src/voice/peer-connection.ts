@@ -5,7 +5,7 @@ const LINES = { perSecond: 20, burst: 200 };
 /** A description or a request for a restart counts as this many lines, since it may gather candidates again. */
 const NEGOTIATION_LINES = 10;
 
-export const TRACK_KINDS = ["audio", "video"] as const;
+const TRACK_KINDS = ["audio", "video"] as const;
 export type TrackKind = (typeof TRACK_KINDS)[number];
 export type Tracks = Readonly<Record<TrackKind, MediaStreamTrack | null>>;
 export const NO_TRACKS: Tracks = { audio: null, video: null };

@@ -11,6 +11,10 @@ export const game = defineGame({
       events: { told: { text: t.string(240) } },
       durable: { pay: { gold: t.u32() } },
     }),
-    coin: entity({ persistent: true, messages: { claim: { by: t.ref("hero") } } }),
+    coin: entity({
+      persistent: true,
+      state: { look: t.enum(["coins"]) }, // The built-in viewer draws this shape.
+      messages: { claim: { by: t.ref("hero") } },
+    }),
   },
 });

@@ -18,9 +18,9 @@ export function showGoal(client: Realm, stage: Stage, map: () => Backdrop | null
     () => [client.me.state.quest, client.me.state.progress] as const,
     ([index, progress]) => {
       const quest = QUESTS[index];
-      if (!quest) return [h("h3", "All goals done"), "Found a guild, and climb the ranks."];
+      if (!quest) return [h("h3", "All quests done"), "Found a guild, and climb the ranks."];
       return [
-        h("h3.row", h("span.grow", `Goal ${index + 1} of ${QUESTS.length}`), coins(quest.gold)),
+        h("h3.row", h("span.grow", `Quest ${index + 1} of ${QUESTS.length}`), coins(quest.gold)),
         quest.text,
         quest.count > 1 && bar("goal", progress, quest.count, `${progress} / ${quest.count}`),
         index + progress === 0 && h("small", HELP),

@@ -190,7 +190,9 @@ function unreadable(file: string, error: unknown): never {
 export async function restore(file: string, store: Store): Promise<number> {
   const earlier = await readRestoreMarker(store);
   for await (const _ of earlier ? [] : store.scan()) {
-    throw new InputError(`${file}: a backup can only be restored into an empty store, and this one holds a world.`);
+    throw new InputError(
+      `${file}: a backup can only be restored into an empty store, and this one holds a world. Move its data folder away, or give a new folder or database.`,
+    );
   }
   const handle = await open(file).catch((error: unknown) => unreadable(file, error));
   try {

@@ -16,7 +16,7 @@ export interface Choice {
 }
 
 export const KEEP: Choice = { kind: CHOICE.keep, login: 0, gateway: "" };
-export const NO_CHOICES: ReadonlyMap<Id, Choice> = new Map();
+const NO_CHOICES: ReadonlyMap<Id, Choice> = new Map();
 
 /** A space with voice, and its zones. */
 export interface VoiceSpace {

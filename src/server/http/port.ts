@@ -11,7 +11,7 @@ const BACKLOG = LIMITS.loginsWaiting;
 
 export function portInUse(host: string, port: number): InputError {
   return new InputError(
-    `cannot listen on ${host}:${port}: the port is in use. Stop what uses it, or choose another port.`,
+    `cannot listen on ${host}:${port}: the port is in use. Stop what uses it, or choose another port, as with --port.`,
   );
 }
 
