@@ -30,6 +30,7 @@ const EXPORTS = {
       "Grid",
       "Guest",
       "Hit",
+      "HttpRoute",
       "IceConfig",
       "IceHook",
       "Invariant",
@@ -97,6 +98,10 @@ const EXPORTS = {
       "Watched",
     ],
   },
+  "./canvas": {
+    values: ["paintScene"],
+    types: ["PaintOptions", "PaintedScene"],
+  },
   "./voice": {
     values: ["createVoice"],
     types: ["CreateVoiceOptions", "Voice", "VoiceError", "VoiceGroup", "VoicePeer"],
@@ -109,7 +114,7 @@ const EXPORTS = {
 
 const entryPoints: Record<string, string> = JSON.parse(readFileSync("package.json", "utf8")).exports;
 
-test("the package has five entry points", () => {
+test("the package has six entry points", () => {
   expect(Object.keys(entryPoints)).toEqual(Object.keys(EXPORTS));
 });
 

@@ -12,7 +12,7 @@ const LAYERS = [
   ["region", "services"],
   ["worker", "gateway"],
   ["formats", "adapters"],
-  ["server", "client", "voice", "testing"],
+  ["server", "client", "canvas", "voice", "testing"],
   ["cli", "viewer", "inspector"],
 ];
 const HIGHEST_PURE_LAYER = 5;
@@ -161,7 +161,8 @@ test("no folder has more than 25 source files", () => {
 
 test("what runs in a browser takes nothing from the server's layers", () => {
   const inBrowser = uses.filter(
-    ({ from, to }) => ["client", "voice", "viewer", "inspector"].includes(from) && to !== "client",
+    ({ from, to }) =>
+      ["client", "canvas", "voice", "viewer", "inspector"].includes(from) && !["client", "canvas"].includes(to),
   );
   expect(inBrowser.filter(({ to }) => layerOf(to) > HIGHEST_BROWSER_LAYER)).toEqual([]);
 });

@@ -12,15 +12,8 @@ const LAST_CALL_SECONDS = 10;
 
 export const bidding = setup.entity("hero", {
   rates: { browse: { times: 3, seconds: 3 } },
-  actions: { browse: (me, { after }) => me.task("lots", after) },
-  tasks: {
-    lots: (me, outcome) => {
-      if (!outcome.ok) return tell(me, "The lots cannot be read just now.");
-      const lots = outcome.value.map(({ key, state }) => ({ key, ...state }));
-      me.emit("lots", { lots, next: outcome.value[AUCTION.pageSize - 1]?.cursor ?? "" });
-    },
-  },
   requests: {
+    browse: (me, { after }) => me.forwardToTask("lots", after),
     auction: (me, { item: id, price, buyout }) => {
       if (!isBeside(me, "auctioneer")) return TOO_FAR;
       if (price < 1 || price > buyout) return refuse("The first bid must be from 1 gold up to the buyout.");

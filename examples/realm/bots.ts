@@ -18,12 +18,12 @@ export function toolsFor(client: Player, { random }: BotContext) {
   const around = () => [...client.entities.values()].sort((a, b) => apart(a, me) - apart(b, me));
   let lots: readonly Lot[] = [];
   let before: Point = { x: 0, y: 0 };
-  client.onEvent("lots", (page) => (lots = page.lots));
   return {
     pick,
     around,
     anItem: () => pick(me.state.bag)?.id ?? "",
     aHero: () => pick(around().flatMap((it) => (it.type === "hero" && it.id !== me.id ? [it.id] : []))) ?? null,
+    browse: (after = "") => attempt(me.requests.browse({ after }).then((page) => (lots = page.lots))),
     aLot: () => pick(lots),
     npc: (role: string) => around().find((it) => it.type === "npc" && it.state.role === role),
     /** Returns whether the bot has arrived. It steps aside when it is stuck. */
@@ -48,7 +48,7 @@ export const merchant = defineBot(game, (client, context) => {
   const { me } = client;
   const { requests, actions, state } = me;
   const { random } = context;
-  const { pick, anItem, aHero, aLot, npc, walkTo, acceptAll } = toolsFor(client, context);
+  const { pick, anItem, aHero, aLot, browse, npc, walkTo, acceptAll } = toolsFor(client, context);
   const someGoods = () => (random() < 0.5 ? { gold: 2, item: "" } : { gold: 0, item: anItem() });
   const anywhere = [
     () => attempt(requests.invite({ kind: "trade", to: aHero() })),
@@ -60,7 +60,8 @@ export const merchant = defineBot(game, (client, context) => {
         requests.withdraw({ gold: 1, item: pick(client.watched.get(state.guild!)?.state.items ?? [])?.id ?? "" }),
       ),
     () => actions.say({ channel: pick(["near", "party", "guild", "world"] as const)!, text: "Fine wares!" }),
-    () => (random() < 0.3 ? attempt(requests[pick(["leaveParty", "leaveGuild"] as const)!]()) : actions.rank()),
+    () =>
+      random() < 0.3 ? attempt(requests[pick(["leaveParty", "leaveGuild"] as const)!]()) : attempt(requests.ranking()),
   ];
   let errand = pick(["shopkeeper", "auctioneer"])!;
 
@@ -70,7 +71,7 @@ export const merchant = defineBot(game, (client, context) => {
       attempt(random() < 0.5 ? requests.buy({ kind: "potion" }) : requests.sell({ item: anItem() }));
     else if (lot) attempt(requests.bid({ lot: lot.key, gold: random() < 0.5 ? lot.price : lot.buyout }));
     else if (random() < 0.3) attempt(requests.auction({ item: anItem(), price: 1, buyout: 3 }));
-    if (errand === "auctioneer") actions.browse({ after: "" });
+    if (errand === "auctioneer") browse();
     if (random() < 0.2) errand = pick(["shopkeeper", "auctioneer", "auctioneer"])!;
   }
 

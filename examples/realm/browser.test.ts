@@ -1,6 +1,7 @@
 import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { connect } from "marchland/client";
+import { Webhook } from "standardwebhooks";
 import { build } from "vite";
 import { expect, onTestFinished, test } from "vitest";
 import { launchBrowser } from "../../test/support/browser.ts";
@@ -12,6 +13,7 @@ import { game } from "./game.ts";
 
 declare const realm: Realm;
 
+const WEBHOOK_SECRET = `whsec_${Buffer.alloc(32, "key").toString("base64")}`;
 const PATIENCE = { timeout: 30_000 };
 const [MARKED_UP_NAME, MARKED_UP_LINE] = ["<img src=x id=evil>", "<b id=evil>Hello</b>"];
 
@@ -24,13 +26,10 @@ test.skipIf(!available.chromium)("a hero plays through a worker's death and a re
   // The realm refuses such names, but the page must not rely on that.
   edit("tables.ts", /NAME_PATTERN = .*/, "NAME_PATTERN = /./;");
   await build({ configFile: "examples/realm/vite.config.ts", build: { outDir: join(folder, "dist"), minify: false } });
-  const server = await startServer([
-    join(folder, "world.ts"),
-    "--workers",
-    "2",
-    "--admin-token",
-    "a-token-for-the-test",
-  ]);
+  const server = await startServer(
+    [join(folder, "world.ts"), "--workers", "2", "--admin-token", "a-token-for-the-test"],
+    { env: { WEBHOOK_SECRET } },
+  );
   onTestFinished(async () => void (await server.stop()));
   const browser = await launchBrowser(available.chromium!, { webGl: false });
   onTestFinished(() => browser.close());
@@ -80,6 +79,9 @@ test.skipIf(!available.chromium)("a hero plays through a worker's death and a re
         .data,
     ]);
   await expect.poll(async () => (await pond())[2]! - (await pond())[0]!, PATIENCE).toBeGreaterThan(60);
+
+  const { markers } = await rival.scene();
+  expect(markers.map(({ name }) => name)).toEqual(["shopkeeper", "dungeonKeeper", "lever", "boss"]);
 
   rival.me.actions.say({ channel: "near", text: MARKED_UP_LINE });
   await sees("#chat p", `${MARKED_UP_NAME}: ${MARKED_UP_LINE}`);
@@ -132,6 +134,16 @@ test.skipIf(!available.chromium)("a hero plays through a worker's death and a re
   await press(/Shop/);
   await page.locator(".item", { hasText: "<i>Comet</i>" }).getByRole("button").click();
   await sees("#vitals .coins", "23");
+  const [body, now] = [JSON.stringify({ order: "17", hero: ada, gold: 500 }), new Date()];
+  const headers = {
+    "webhook-id": "1",
+    "webhook-timestamp": `${Math.floor(now.getTime() / 1000)}`,
+    "webhook-signature": new Webhook(WEBHOOK_SECRET).sign("1", now, body),
+  };
+  expect(await (await fetch(`${server.url}/webhook`, { method: "POST", headers, body })).json()).toEqual({
+    paid: true,
+  });
+  await sees("#vitals .coins", "523");
   await page.keyboard.press("b");
   await press("<i>Comet</i>");
   await press("Wear");

@@ -8,7 +8,7 @@ const MOST = 2 ** 32 - 1;
 export const cheat = defineBot(game, (client, context) => {
   const { me } = client;
   const { requests, state } = me;
-  const { pick, anItem, aHero, aLot, npc, walkTo, acceptAll } = toolsFor(client, context);
+  const { pick, anItem, aHero, aLot, browse, npc, walkTo, acceptAll } = toolsFor(client, context);
   const version = () => client.watched.get(state.trade!)?.state.version ?? 0;
   /** Sends all of these at once, from a random one on. */
   function race(...moves: (() => Promise<unknown>)[]): void {
@@ -58,7 +58,7 @@ export const cheat = defineBot(game, (client, context) => {
     },
     () => attempt(requests.invite({ kind: "trade", to: aHero() })),
     () => attempt(requests.confirm({ version: version() })),
-    () => me.actions.browse({ after: pick(["", "", "not a cursor"])! }),
+    () => browse(pick(["", "", "not a cursor"])!),
     context.actRandomly,
   ];
   const haunt = pick(["shopkeeper", "auctioneer", "auctioneer"])!;

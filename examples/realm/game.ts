@@ -125,10 +125,6 @@ export const game = defineGame({
         pull: {},
         /** Says a line, which arrives as the event `said`. The rate is 4 lines in 6 seconds. */
         say: { channel, text: line },
-        /** Asks for the event `ranking`. The rate is 3 in 3 seconds. */
-        rank: {},
-        /** Asks for the event `lots`. `after` is "" for the first page, or the last page's `next`. The rate is 3 in 3 seconds. */
-        browse: { after: t.string(400) },
       },
       requests: {
         /** Wears an item or takes it off, or drinks a potion. */
@@ -137,6 +133,16 @@ export const game = defineGame({
         discard: request({ item: key }, outcome),
         /** Returns to town, unless the hero has just been hurt. */
         recall: request({}, outcome),
+        /** The ten heroes with the most experience, best first. The rate is 3 in 3 seconds. */
+        ranking: request({}, { rows: t.list(t.record({ name, job, level: t.u8(), xp: t.u32() }), 10) }),
+        /**
+         * A page of lots, of which the first ends soonest. `after` is "" for the first page, or the last page's `next`, which is ""
+         * on the last page. The rate is 3 in 3 seconds.
+         */
+        browse: request(
+          { after: t.string(400) },
+          { lots: t.list(t.record({ key, ...lot }), AUCTION.pageSize), next: t.string(400) },
+        ),
 
         /** Lists what the shop sells. Ask whenever the shop opens, since a reload can add to it. */
         wares: request({}, { wares: t.list(t.record(ware)) }),
@@ -192,10 +198,6 @@ export const game = defineGame({
         },
         /** This hero has died, has lost some gold, and wakes in town. */
         died: { lost: t.u32() },
-        /** The ten heroes with the most experience, best first. */
-        ranking: { rows: t.list(t.record({ name, job, level: t.u8(), xp: t.u32() }), 10) },
-        /** A page of lots, of which the first ends soonest. `next` is "" on the last page. */
-        lots: { lots: t.list(t.record({ key, ...lot }), AUCTION.pageSize), next: t.string(400) },
       },
       messages: { hurt: blow, enterDungeon: { instance: key } },
       durable: {

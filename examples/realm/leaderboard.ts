@@ -1,6 +1,5 @@
 // A leaderboard. Each hero has a small service with an index on `xp`, so the top ten cost the same among a million heroes.
 // The task `ranking` in setup.ts reads the index.
-import { tell } from "./common.ts";
 import { type Hero, setup } from "./setup.ts";
 
 /** It sends the total, so the next message makes up for one that is lost. */
@@ -19,12 +18,6 @@ export const score = setup.service("score", {
 
 export const ranking = setup.entity("hero", {
   login: recordScore,
-  rates: { rank: { times: 3, seconds: 3 } },
-  actions: { rank: (me) => me.task("ranking", null) },
-  tasks: {
-    ranking: (me, outcome) => {
-      if (outcome.ok) me.emit("ranking", { rows: outcome.value.map(({ state }) => state) });
-      else tell(me, "The leaderboard cannot be read just now.");
-    },
-  },
+  rates: { ranking: { times: 3, seconds: 3 } },
+  requests: { ranking: (me) => me.forwardToTask("ranking", null) },
 });

@@ -45,6 +45,7 @@ test("a lone hero finishes every quest within ten minutes", async () => {
     entities,
     join,
     characters: { max: 1 },
+    startServices: { schedule: ["golem"] },
     populate: { realm: remember("realm"), dungeon: remember("dungeon") },
   });
   const sim = simulate(world, { base: import.meta.dirname });

@@ -12,6 +12,7 @@ import { populate } from "./populate.ts";
 import { SCHEDULE } from "./schedule.ts";
 import { type Point, setup } from "./setup.ts";
 import { AUCTION, BAG_SLOTS, BLAST, FROST, GUILD_FEE, MONSTERS, SHOT, STARTING_GOLD, xpFor } from "./tables.ts";
+import { TRADE_SECONDS } from "./trade.ts";
 import { webhook } from "./webshop.ts";
 
 const SQUARE = { x: 48, y: 63 };
@@ -27,6 +28,7 @@ const STILL = { x: 0, y: 0 };
 /** The realm, except that a hero can begin anywhere and at any level, and a slime waits on the open road. */
 const world = setup.world({
   entities,
+  startServices: { schedule: ["golem"] },
   populate: {
     ...populate,
     realm: (realm) => {
@@ -90,7 +92,7 @@ const seen = <Type extends "monster" | "boss" | "loot" | "gate">(player: Player,
     .filter((it): it is Extract<typeof it, { type: Type }> => it.type === type)
     .sort((a, b) => apart(a, player.me) - apart(b, player.me));
 
-function heard<Name extends "told" | "said" | "lots" | "ranking" | "floated" | "died">(player: Player, name: Name) {
+function heard<Name extends "told" | "said" | "floated" | "died">(player: Player, name: Name) {
   const events: Parameters<Parameters<typeof player.onEvent<Name>>[1]>[0][] = [];
   player.onEvent(name, (payload) => events.push(payload));
   return events;
@@ -244,6 +246,22 @@ describe("a trade", () => {
     expect([wealth(ann, bob), ids(bob).at(-1), ann.me.state.trade]).toEqual(["38g 1i, 22g 3i", item, null]);
   });
 
+  test("that is not finished in time gives everything back, and leaves both free to trade again", async () => {
+    const { sim, login, ask, bring } = start({ workers: 1 });
+    const [ann, bob] = [await login("Ann"), await login("Bob")];
+    const [before, bag, told] = [wealth(ann, bob), ids(ann), heard(bob, "told")];
+    await bring("trade", ann, bob);
+    await ask(ann.me.requests.offer({ gold: 0, item: bag[0]! }), bob.me.requests.offer({ gold: 7, item: "" }));
+    await ask(confirm(ann));
+    await sim.advance(TRADE_SECONDS - 5);
+    expect(wealth(ann, bob)).toBe("30g 1i, 23g 2i");
+    await sim.advance(5);
+    expect([wealth(ann, bob), ids(ann).sort()]).toEqual([before, bag.sort()]);
+    expect(told.map(({ text }) => text)).toContain("The trade took too long.");
+    expect([ann.me.state.trade, bob.me.state.trade, sim.services("trade")]).toEqual([null, null, []]);
+    await bring("trade", bob, ann);
+  });
+
   test("cannot be forced on a hero, or joined by a third", async () => {
     const { login, ask, ann } = await trading();
     const { me } = await login("Eve", KEEPER);
@@ -337,10 +355,8 @@ test("the leaderboard lists the best first, also when they are offline", async (
   const [ann, bob] = [await login("Ann", SQUARE, 3), await login("Bob", SQUARE, 9), await login("Cat", SQUARE, 5)];
   bob.close();
   await sim.advance(1);
-  const rankings = heard(ann, "ranking");
-  ann.me.actions.rank();
-  await sim.until(() => rankings.length > 0);
-  expect(rankings[0]!.rows.map(({ name, level }) => `${name} ${level}`)).toEqual(["Bob 9", "Cat 5", "Ann 3"]);
+  const { rows } = await sim.settle(ann.me.requests.ranking());
+  expect(rows.map(({ name, level }) => `${name} ${level}`)).toEqual(["Bob 9", "Cat 5", "Ann 3"]);
 });
 
 test("an auction refunds every bid but the best, and ends on time with everybody offline", async () => {
@@ -353,10 +369,8 @@ test("an auction refunds every bid but the best, and ends on time with everybody
   expect(await ask(list(ann, 0, 0), list(ann, 0, 5), list(ann, 0, 5))).toMatch(/first bid.* \| ok \| You do not/);
   await ask(list(ann, 0, 5));
   await ask(list(cat, 0, 6), list(cat, 1, 19));
-  const pages = heard(bob, "lots");
-  bob.me.actions.browse({ after: "" });
-  await sim.until(() => pages.length > 0);
-  const [first, second] = pages[0]!.lots.map(({ key }) => key) as [string, string];
+  const { lots } = await sim.settle(bob.me.requests.browse({ after: "" }));
+  const [first, second] = lots.map(({ key }) => key) as [string, string];
   const bid = ({ me }: Player, lot: string, gold: number) => me.requests.bid({ lot, gold });
 
   await ask(
@@ -433,9 +447,7 @@ test("the webhook pays a signed order exactly once, also to a hero who is offlin
   const ann = await login("Ann");
   ann.close();
   const key = Buffer.alloc(32, "key");
-  const app = webhook(`whsec_${key.toString("base64")}`, ({ hero, gold }, once) =>
-    sim.admin.send(hero, "purchased", { gold }, { once }),
-  );
+  const route = webhook(`whsec_${key.toString("base64")}`);
   async function post(
     order: object,
     { signWith = key, age = 0, tamper = (body: string) => body } = {},
@@ -450,7 +462,9 @@ test("the webhook pays a signed order exactly once, also to a hero who is offlin
       "webhook-timestamp": `${time}`,
       "webhook-signature": `v1,old v1,${signature}`,
     };
-    return (await app.request("/webhook", { method: "POST", headers, body: tamper(body) })).status;
+    return (
+      await route(new Request("http://127.0.0.1/webhook", { method: "POST", headers, body: tamper(body) }), sim.admin)
+    ).status;
   }
   const refusals = [
     post({}, { signWith: Buffer.alloc(32) }),
@@ -464,7 +478,7 @@ test("the webhook pays a signed order exactly once, also to a hero who is offlin
   const { me } = await login("Ann");
   await sim.advance(1);
   expect(me.state.gold).toBe(STARTING_GOLD + 501);
-  expect(() => webhook("", async () => true)).toThrow("secret");
+  expect(() => webhook("")).toThrow("secret");
 });
 
 test.each([

@@ -4,9 +4,17 @@ import { AUCTION } from "./tables.ts";
 
 export const setup = defineSetup(game, {
   tasks: {
-    ranking: (_: null, _context, admin) => admin.list("score", { by: "xp", descending: true, limit: 10 }),
-    lots: (after: string, _context, admin) =>
-      admin.list("lot", { by: "endsAt", limit: AUCTION.pageSize, after: after || undefined }),
+    ranking: async (_: null, _context, admin) => {
+      const best = await admin.list("score", { by: "xp", descending: true, limit: 10 });
+      return { rows: best.map(({ state }) => state) };
+    },
+    lots: async (after: string, _context, admin) => {
+      const page = await admin.list("lot", { by: "endsAt", limit: AUCTION.pageSize, after: after || undefined });
+      return {
+        lots: page.map(({ key, state }) => ({ key, ...state })),
+        next: page[AUCTION.pageSize - 1]?.cursor ?? "",
+      };
+    },
   },
   spaces: {
     realm: {

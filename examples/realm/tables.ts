@@ -56,7 +56,7 @@ export interface Quest {
   /** What counts towards the quest: the death of a monster of that kind, or a deed. */
   deeds: (MonsterKind | "equip" | "lever")[];
   count: number;
-  /** The name of the zone or marker of the realm to point the player to. */
+  /** The name of the zone or public marker of the realm to point the player to. */
   where: string;
   gold: number;
   xp: number;

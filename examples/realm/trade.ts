@@ -6,7 +6,7 @@ import { type Hero, type Invitation, type Service, setup } from "./setup.ts";
 import { BAG_SLOTS, TRADE_SLOTS } from "./tables.ts";
 
 const NO_TRADE = refuse("You are not trading.");
-const TRADE_SECONDS = 180;
+export const TRADE_SECONDS = 180;
 
 export function beginTrade(me: Hero, { from, name }: Invitation) {
   if (me.state.trade) return refuse("You are trading already.");

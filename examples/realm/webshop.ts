@@ -1,10 +1,10 @@
 // A web shop's webhook, which pays gold for an order exactly once. It is signed as in the Standard Webhooks specification.
 import { createHmac, timingSafeEqual } from "node:crypto";
-import { Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import type { Id } from "marchland";
+import type { HttpRoute } from "marchland/server";
 import { z } from "zod";
 import { tell } from "./common.ts";
+import type { game } from "./game.ts";
 import { makeGold } from "./ledger.ts";
 import { setup } from "./setup.ts";
 
@@ -12,33 +12,35 @@ import { setup } from "./setup.ts";
 const Order = z.object({ order: z.string().min(1).max(200), hero: z.string(), gold: z.int().min(1).max(100_000) });
 const TOLERANCE_SECONDS = 300;
 
-/** Sends the hero the message `purchased`. In the world's own process: `admin.send(hero, "purchased", { gold }, { once })`. */
-type Pay = (order: { hero: Id<"hero">; gold: number }, once: string) => Promise<boolean>;
-
 /** The secret is "whsec_" and then the key in base64. */
-export function webhook(secret: string, pay: Pay): Hono {
+export function webhook(secret: string): HttpRoute<typeof game> {
   const key = Buffer.from(secret.replace(/^whsec_/, ""), "base64");
   if (key.length < 24) throw new Error("the webhook's secret must be at least 24 bytes, in base64");
 
-  return new Hono().post("/webhook", bodyLimit({ maxSize: 4096 }), async (c) => {
-    const [id, timestamp, signatures = ""] = ["id", "timestamp", "signature"].map((name) =>
-      c.req.header(`webhook-${name}`),
+  return async (request, admin) => {
+    const [id, timestamp, signatures] = ["id", "timestamp", "signature"].map((name) =>
+      request.headers.get(`webhook-${name}`),
     );
     const digest = createHmac("sha256", key)
-      .update(`${id}.${timestamp}.${await c.req.text()}`)
+      .update(`${id}.${timestamp}.${await request.clone().text()}`)
       .digest("base64");
     const expected = Buffer.from(`v1,${digest}`);
     const matches = (given: Buffer): boolean => given.length === expected.length && timingSafeEqual(given, expected);
     const isFresh = Math.abs(Date.now() / 1000 - Number(timestamp)) < TOLERANCE_SECONDS;
-    if (!isFresh || !signatures.split(" ").some((each) => matches(Buffer.from(each)))) {
-      return c.text("The signature is wrong or too old.", 401);
+    if (!isFresh || !signatures?.split(" ").some((each) => matches(Buffer.from(each)))) {
+      return new Response("The signature is wrong or too old.", { status: 401 });
     }
-    const { data, error } = Order.safeParse(await c.req.json().catch(() => null));
-    if (!data) return c.text(z.prettifyError(error), 400);
+    const { data, error } = Order.safeParse(await request.json().catch(() => null));
+    if (!data) return new Response(z.prettifyError(error), { status: 400 });
     // If this rejects, the answer is 500 and the shop tries again, which `once` makes safe.
-    const paid = await pay({ hero: data.hero as Id<"hero">, gold: data.gold }, `order ${data.order}`);
-    return c.json({ paid });
-  });
+    const paid = await admin.send(
+      data.hero as Id<"hero">,
+      "purchased",
+      { gold: data.gold },
+      { once: `order ${data.order}` },
+    );
+    return Response.json({ paid });
+  };
 }
 
 export const purchases = setup.entity("hero", {

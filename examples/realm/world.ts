@@ -6,10 +6,14 @@ import { invariants } from "./ledger.ts";
 import { populate } from "./populate.ts";
 import { setup } from "./setup.ts";
 import { MAX_CHARACTERS } from "./tables.ts";
+import { webhook } from "./webshop.ts";
+
+const { WEBHOOK_SECRET } = process.env;
 
 export default setup.world({
   name: "realm",
   page: "dist",
+  routes: WEBHOOK_SECRET ? { "POST /webhook": webhook(WEBHOOK_SECRET) } : {},
   characters: { max: MAX_CHARACTERS },
   entities,
   join,

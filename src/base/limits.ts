@@ -99,6 +99,7 @@ export const LIMITS = {
   characterNameLength: 24,
   onceKeyLength: 256,
   adminRequestBytes: 1024 * 1024,
+  routeRequestBytes: 1024 * 1024,
   /** The longest text in an indexed field. With a service's key, it has to fit in one of the store's index keys. */
   indexedTextLength: 40,
   indexesPerService: 8,
@@ -293,6 +294,8 @@ export const TIMES = {
   /** How long a connection has to send a whole HTTP request or upgrade. */
   requestMs: 9000,
   hookMs: 5000,
+  /** For a world's own HTTP route, including the arrival of the body. A process that a deploy has replaced waits this long. */
+  routeMs: 5000,
   taskMs: 10_000,
   /** A request that has not reached its handler by then fails. A client waits longer, since the answer must travel too. */
   answerMs: 10_000,

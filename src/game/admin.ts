@@ -92,3 +92,6 @@ export interface Admin<G extends Game = Game> {
 
 /** The durable message by which a service's own shard deletes it. No message of a game can have this name. */
 export const ERASE_MESSAGE = "@erase";
+
+/** Answers an HTTP request on the world's port. The request's `signal` is aborted when the time to answer is up. */
+export type HttpRoute<G extends Game = Game> = (request: Request, admin: Admin<G>) => Response | Promise<Response>;

@@ -28,7 +28,7 @@ import type {
 import type { Room } from "./generators.ts";
 import type { SpaceInfo, TravelOptions, ZoneOptions } from "./places.ts";
 import type { Directory, Profile } from "./profiles.ts";
-import type { Asker, ClientRequests, RequestHandlers } from "./requests.ts";
+import type { Asker, ClientRequests, ForwardedToTask, RequestHandlers } from "./requests.ts";
 import type { Refusal } from "./triggers.ts";
 import type { VoiceFields, VoiceGroup } from "./voice.ts";
 import type { WatchMethods } from "./watching.ts";
@@ -162,6 +162,14 @@ export interface BaseMe<S extends Scope, K extends string> extends Asker<S, K> {
   service<Type extends ServiceName<S["game"]>>(type: Type, key: string): Id<Type>;
   /** Starts slow work outside the tick. The handler of the same name under `tasks` receives the outcome once. */
   task<Name extends keyof S["tasks"] & string>(task: Name, ...argument: TaskArgument<S["tasks"][Name]>): void;
+  /**
+   * As `task`, for a request's handler, which must return the result. What the task returns becomes the request's answer,
+   * after this entity's handler under `tasks` has run, if it has one.
+   */
+  forwardToTask<Name extends keyof S["tasks"] & string>(
+    task: Name,
+    ...argument: TaskArgument<S["tasks"][Name]>
+  ): NoInfer<ForwardedToTask<Awaited<ReturnType<S["tasks"][Name]>>>>;
 }
 
 /**

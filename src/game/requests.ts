@@ -1,7 +1,7 @@
 import type { Id } from "../base/ids.ts";
 import type { Values } from "../schema/field.ts";
 import type { DefinitionOf, Game, PayloadArgument } from "./game.ts";
-import type { AnyName, Scope, Sync } from "./handlers.ts";
+import type { AnyName, DeepReadonly, Scope, Sync } from "./handlers.ts";
 
 /** Why a request has no answer. */
 export type RequestFailure = "failed" | "gone" | "timed_out" | "too_many" | "quarantined";
@@ -16,6 +16,13 @@ declare const answerType: unique symbol;
 /** What `me.forward` returns, for a request's handler to return in place of an answer. */
 export interface Forwarded<Value> {
   readonly [answerType]: (value: Value) => Value;
+}
+
+declare const resultType: unique symbol;
+
+/** What `me.forwardToTask` returns, for a request's handler to return in place of an answer. */
+export interface ForwardedToTask<Result> {
+  readonly [resultType]: Result;
 }
 
 type Owner<G extends Game> = (keyof G["entities"] | keyof G["services"]) & string;
@@ -63,11 +70,15 @@ type Answered<G extends Game, K extends string, Name extends string> = {
     : never;
 }[Owner<G>];
 
-type Returned<Answer> = (keyof Answer extends never ? Sync | Record<string, never> : Answer) | Forwarded<Answer>;
+type Returned<Answer> =
+  | (keyof Answer extends never
+      ? Sync | Record<string, never> | ForwardedToTask<Sync>
+      : Answer | ForwardedToTask<DeepReadonly<Answer>>)
+  | Forwarded<Answer>;
 
 /** The handlers of both ends of a request. `Who` is the type of their `me`. */
 export interface RequestHandlers<S extends Scope, K extends string, Who> {
-  /** A handler for each request. It returns the answer, or the result of `me.forward`. */
+  /** A handler for each request. It returns the answer, or the result of `me.forward` or `me.forwardToTask`. */
   readonly requests?: keyof RequestsOf<S["game"], K> extends never
     ? Record<string, never>
     : {

@@ -4,7 +4,7 @@ import { LIMITS } from "../base/limits.ts";
 import { checkKeys, checkRange } from "../base/options.ts";
 import type { Plain } from "../schema/field.ts";
 import type { Damage } from "../space/boundaries/damage.ts";
-import { type Admin, ERASE_MESSAGE } from "./admin.ts";
+import { type Admin, ERASE_MESSAGE, type HttpRoute } from "./admin.ts";
 import { checkRate } from "./audience.ts";
 import type { Bot } from "./bots.ts";
 import { clientRequestsOf, type EntityType, requestNamesOf, typeNamed } from "./catalog.ts";
@@ -122,6 +122,8 @@ export interface WorldOptions<S extends Scope, U extends User> {
    * world's port in place of the viewer, which stays at `/viewer`.
    */
   readonly page?: string;
+  /** HTTP routes on the world's port, by method and exact path, such as "POST /webhook". Anybody can call them. */
+  readonly routes?: Readonly<Record<string, HttpRoute<S["game"]>>>;
   /**
    * The results of `setup.entity` and `setup.service`, as a list or as a module's exports. A type may have several sets of
    * handlers, such as one for each feature.
@@ -197,7 +199,7 @@ export interface Setup<S extends Scope, U extends User> {
 const WORLD_KEYS = [
   ...["name", "page", "entities", "join", "triggers", "guards", "populate", "migrations"],
   ...["invariants", "bots", "expectedErrors", "characters", "guestExpirySeconds", "keyedByUser"],
-  "startServices",
+  ...["startServices", "routes"],
 ];
 const SPACE_KEYS = [
   ...["map", "bounds", "unit", "regions", "terrain", "viewRadius", "queryRadius", "dimensions", "boundaries", "rooms"],

@@ -1,3 +1,4 @@
+import { drawLayers } from "../canvas/draw-layers.ts";
 import { type Box, boxAround } from "../geometry/shapes.ts";
 import type { Art } from "../space/map.ts";
 import type { Scene } from "../space/scene.ts";
@@ -18,7 +19,8 @@ async function loadPicture(url: string): Promise<HTMLImageElement | null> {
 }
 
 /** Renders all of a map's art into one canvas, so that a frame needs only one copy. */
-async function bake({ images, stamps, layers, background }: Art, box: Box): Promise<HTMLCanvasElement> {
+async function bake(art: Art, box: Box): Promise<HTMLCanvasElement> {
+  const { images, background } = art;
   const pictures = await Promise.all(images.map(loadPicture));
   const [width, height] = [box.maxX - box.minX, box.maxY - box.minY];
   const fitting = Math.min(PIXELS_PER_METRE, MAX_PIXELS / Math.max(width, height));
@@ -27,28 +29,10 @@ async function bake({ images, stamps, layers, background }: Art, box: Box): Prom
   const canvas = document.createElement("canvas");
   Object.assign(canvas, { width: Math.ceil(width * scale), height: Math.ceil(height * scale) });
   const context = canvas.getContext("2d")!;
-  context.imageSmoothingEnabled = false;
   context.fillStyle = background ? hexOf(background) : "transparent";
   context.fillRect(0, 0, canvas.width, canvas.height);
-  for (const { cells, opacity } of [false, true].flatMap((up) => layers.filter(({ overhead }) => overhead === up))) {
-    context.globalAlpha = opacity;
-    for (let i = 0; i < cells.length; i += 3) {
-      const { image, source, corner, across, down } = stamps[cells[i]!]!;
-      const picture = pictures[image];
-      if (!picture) continue;
-      const [x, y] = [cells[i + 1]! + corner[0] - box.minX, cells[i + 2]! + corner[1] - box.minY];
-      const [left, top, wide, high] = source ?? [0, 0, picture.width, picture.height];
-      context.setTransform(
-        across[0] * scale,
-        across[1] * scale,
-        down[0] * scale,
-        down[1] * scale,
-        x * scale,
-        y * scale,
-      );
-      context.drawImage(picture, left, top, wide, high, 0, 0, 1, 1);
-    }
-  }
+  context.setTransform(scale, 0, 0, scale, -box.minX * scale, -box.minY * scale);
+  for (const overhead of [false, true]) drawLayers(context, art, pictures, overhead);
   return canvas;
 }
 

@@ -1,4 +1,4 @@
-export type { Admin, ErasureReport, StoredEntity, UserExport } from "../game/admin.ts";
+export type { Admin, ErasureReport, HttpRoute, StoredEntity, UserExport } from "../game/admin.ts";
 export type { Viewer } from "../game/audience.ts";
 export type { Bot, BotContext } from "../game/bots.ts";
 export type { Room, RoomDraft } from "../game/generators.ts";

@@ -6,6 +6,7 @@ import { defaultConnections, openStore } from "../adapters/store/index.ts";
 import { claimFolder } from "../adapters/store/lock.ts";
 import { Addresses } from "../adapters/transport/addresses.ts";
 import { InputError } from "../base/errors.ts";
+import { TIMES } from "../base/limits.ts";
 import type { Admin } from "../game/admin.ts";
 import type { Game } from "../game/game.ts";
 import type { World } from "../game/setup.ts";
@@ -46,7 +47,7 @@ import { Watchdog } from "./watchdog/watchdog.ts";
 /** A gateway whose workers are elsewhere may have none yet, so start-up waits for health no longer than this. */
 const HEALTHY_WITHIN_MS = 2000;
 /** How long a process that a deploy has replaced goes on answering the HTTP requests that it has. */
-const LAST_ANSWERS_MS = 5000;
+const LAST_ANSWERS_MS = TIMES.routeMs;
 
 // biome-ignore lint/suspicious/noExplicitAny: only with `any` does a plain `RunningWorld` take the world of every game
 export interface RunningWorld<G extends Game = any> extends Regions {
@@ -223,7 +224,7 @@ async function assemble(
         gateway.upgrade(request, stream, head);
       },
     });
-  const players = upgrader && { viewer: gatewayRoutes(loaded, options, services, regions), sockets: upgrader };
+  const players = upgrader && { viewer: gatewayRoutes(loaded, options, services, regions, host), sockets: upgrader };
   // A liveness probe must not end a process that is waiting for its deploy.
   let isWaiting = incoming !== null;
   const isPlayable = (): boolean => !lifetime.ending && runners.every((runner) => runner.healthy);

@@ -1,6 +1,6 @@
 import type { Box, Pose } from "../geometry/shapes.ts";
 import type { Wall } from "../geometry/walls.ts";
-import type { Art, Door, Portal, SpaceMap, SphericalDoor, Zone } from "./map.ts";
+import type { Art, Door, Marker, Portal, SpaceMap, SphericalDoor, Zone } from "./map.ts";
 import { PORTAL_RADIUS } from "./portals/checks.ts";
 import { isInstanceEntry } from "./zones/built-in.ts";
 import { isOnRequest } from "./zones/settings.ts";
@@ -38,6 +38,8 @@ export interface Scene {
   readonly walls: readonly Wall[];
   /** The zones, without their properties, which are for server code and may be secret. */
   readonly zones: readonly Pick<Zone, "name" | "class" | "shape">[];
+  /** The markers whose property `public` is true, without their properties. Any other marker may be secret. */
+  readonly markers: readonly Pick<Marker, "name" | "class" | "x" | "y" | "z" | "heading">[];
   /** The doors, and the zones that have the trigger `instanceEntry`, without their destinations or properties. */
   readonly doors: readonly (Pick<Door, "name" | "shape"> & { readonly onRequest: boolean })[];
   /** The spherical doors, without their destinations or properties. */
@@ -61,6 +63,9 @@ export function sceneOf(space: string, map: SpaceMap, portals: readonly Portal[]
     hasRooms: map.rooms !== undefined,
     walls: map.walls,
     zones: map.zones.map((zone) => ({ name: zone.name, class: zone.class, shape: zone.shape })),
+    markers: map.markers
+      .filter(({ properties }) => properties.public === true)
+      .map(({ name, class: kind, x, y, z, heading }) => ({ name, class: kind, x, y, z, heading })),
     doors: [
       ...map.doors.map(({ name, shape, properties = {} }) => ({ name, shape, onRequest: isOnRequest(properties) })),
       ...map.zones.filter(isInstanceEntry).map(({ name, shape }) => ({ name, shape, onRequest: false })),

@@ -1,9 +1,11 @@
+import { type PaintedScene, paintScene } from "marchland/canvas";
 import type { Client, Entity, Scene } from "marchland/client";
 import { EARSHOT_METRES, type game } from "../game.ts";
-import { type Backdrop, loadBackdrop, PIXELS } from "./backdrop.ts";
 import { drawBubble, drawCat, drawPerson, drawTag, occupancy } from "./figures.ts";
 import type { Session } from "./session.ts";
 
+/** The maps' pixels to a metre. */
+const PIXELS = 16;
 const BUBBLE_MS = 7000;
 const RETRY_MS = 2000;
 const HEAD_PIXELS = 24;
@@ -18,7 +20,7 @@ export class View {
   readonly #client: Client<typeof game>;
   readonly #bubbles = new WeakMap<object, { text: string; untilMs: number }>();
   readonly #lastPlaces = new WeakMap<object, Point>();
-  #backdrop: Backdrop | null = null;
+  #backdrop: PaintedScene | null = null;
   #camera = new DOMMatrix();
 
   constructor(canvas: HTMLCanvasElement, { client, signal }: Session) {
@@ -27,7 +29,7 @@ export class View {
     const load = async (): Promise<void> => {
       const { name } = client.space;
       try {
-        const backdrop = await loadBackdrop(await client.scene());
+        const backdrop = await paintScene(await client.scene(), { pixelsPerMetre: PIXELS });
         if (client.space.name === name) this.#backdrop = backdrop;
       } catch (error) {
         console.error(error);

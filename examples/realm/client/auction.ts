@@ -1,17 +1,19 @@
 import { bagGrid } from "./bag.ts";
 import { button, form, goldField, h, live, liveText } from "./dom.ts";
 import { coins, itemRow } from "./items.ts";
-import { attempt, toast } from "./notices.ts";
+import { attempt, ignoreFailure, toast } from "./notices.ts";
 import { type Panel, poll } from "./panel.ts";
-import { countdown, type EventOf, type Item, type Realm } from "./realm.ts";
+import { type AnswerOf, countdown, type Item, type Realm } from "./realm.ts";
 
 export function auctionPanel(client: Realm): Panel {
-  let page: EventOf<"lots"> = { lots: [], next: "" };
+  let page: AnswerOf<"browse"> = { lots: [], next: "" };
   let after = "";
-  client.onEvent("lots", (lots) => (page = lots));
   const browse = (from = after): void => {
     after = from;
-    client.me.actions.browse({ after });
+    client.me.requests.browse({ after }).then((answer) => {
+      // The player may have turned the page meanwhile.
+      if (after === from) page = answer;
+    }, ignoreFailure);
   };
 
   function lotRow({ key, item, seller, sellerName, price, buyout, bidder, endsAt }: (typeof page.lots)[number]) {

@@ -1,6 +1,6 @@
 // The present quest, an arrow that points the way, and the controls for a new hero.
 
-import type { Backdrop } from "../../office/client/backdrop.ts";
+import type { PaintedScene } from "marchland/canvas";
 import { QUESTS } from "../tables.ts";
 import { bar, find, h, live } from "./dom.ts";
 import { coins } from "./items.ts";
@@ -12,7 +12,7 @@ const HELP = matchMedia("(pointer: coarse)").matches
   ? "Drag to walk. Follow the arrow."
   : "WASD to walk, click to attack. Follow the arrow.";
 
-export function showGoal(client: Realm, stage: Stage, map: () => Backdrop | null): void {
+export function showGoal(client: Realm, stage: Stage, map: () => PaintedScene | null): void {
   const card = live(
     "div#goal.card",
     () => [client.me.state.quest, client.me.state.progress] as const,
@@ -34,8 +34,8 @@ export function showGoal(client: Realm, stage: Stage, map: () => Backdrop | null
     const { me } = client;
     const where = QUESTS[me.state.quest]?.where ?? "";
     const place = placeOf(map(), where);
-    const isLandmark = map()?.scene.zones.some((zone) => zone.name === where && zone.class === "landmark");
-    arrow.setVisible(!!place && distance(place, me) > (isLandmark ? 6 : 11));
+    const isMarker = map()?.scene.markers.some(({ name }) => name === where);
+    arrow.setVisible(!!place && distance(place, me) > (isMarker ? 6 : 11));
     if (!place) return;
     const [angle, reach] = [Math.atan2(place.y - me.y, place.x - me.x), 40 + Math.sin(stage.time.now / 180) * 2];
     arrow.setPosition(me.x * PIXELS + Math.cos(angle) * reach, me.y * PIXELS - 8 + Math.sin(angle) * reach);

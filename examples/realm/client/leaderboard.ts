@@ -1,11 +1,13 @@
 import { portrait } from "./art.ts";
 import { h } from "./dom.ts";
+import { ignoreFailure } from "./notices.ts";
 import { type Panel, poll } from "./panel.ts";
 import type { Realm } from "./realm.ts";
 
 export function leaderboardPanel(client: Realm): Panel {
   const list = h("div.list", h("small", "Asking the heralds…"));
-  client.onEvent("ranking", ({ rows }) => {
+  async function refresh(): Promise<void> {
+    const { rows } = await client.me.requests.ranking();
     const lines = rows.map(({ name, job, level, xp }, i) =>
       h(
         `div.row.hero.${name === client.me.state.name ? "me" : ""}`,
@@ -16,6 +18,6 @@ export function leaderboardPanel(client: Realm): Panel {
       ),
     );
     list.replaceChildren(...(lines.length > 0 ? lines : [h("small", "Nobody has slain a monster yet.")]));
-  });
-  return { title: "Ranks", icon: "ranks", render: () => [poll(list, () => client.me.actions.rank())] };
+  }
+  return { title: "Ranks", icon: "ranks", render: () => [poll(list, () => refresh().catch(ignoreFailure))] };
 }

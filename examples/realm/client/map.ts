@@ -1,27 +1,27 @@
 // Draws the scene that the server gives, and again in each new space and after a deploy that changes the map.
-import { type Backdrop, loadBackdrop } from "../../office/client/backdrop.ts";
+import { type PaintedScene, paintScene } from "marchland/canvas";
 import { h } from "./dom.ts";
 import { pin } from "./labels.ts";
 import type { Point, Realm } from "./realm.ts";
-import { DEPTH, type Stage } from "./stage.ts";
+import { DEPTH, PIXELS, type Stage } from "./stage.ts";
 
-/** The middle of the zone with that name. */
-export function placeOf(map: Backdrop | null, name: string): Point | undefined {
+/** The middle of the zone with that name, or else the public marker. */
+export function placeOf(map: PaintedScene | null, name: string): Point | undefined {
   const shape = map?.scene.zones.find((zone) => zone.name === name)?.shape;
-  if (shape?.kind !== "polygon") return undefined;
+  if (shape?.kind !== "polygon") return map?.scene.markers.find((marker) => marker.name === name);
   const mean = (axis: number): number =>
     shape.points.reduce((sum, value, i) => sum + (i % 2 === axis ? value : 0), 0) / (shape.points.length / 2);
   return { x: mean(0), y: mean(1) };
 }
 
 /** Returns a function that gives the map of the hero's space, or null while that loads. */
-export function drawMap(client: Realm, stage: Stage): () => Backdrop | null {
+export function drawMap(client: Realm, stage: Stage): () => PaintedScene | null {
   const camera = stage.cameras.main;
-  let map: Backdrop | null = null;
+  let map: PaintedScene | null = null;
   let latest = 0;
   let signs: (() => void)[] = [];
 
-  function show(drawn: Backdrop): void {
+  function show(drawn: PaintedScene): void {
     for (const layer of ["below", "above"] as const) {
       stage.children.getByName(layer)?.destroy();
       if (stage.textures.exists(layer)) stage.textures.remove(layer);
@@ -43,7 +43,7 @@ export function drawMap(client: Realm, stage: Stage): () => Backdrop | null {
     // The hero may have moved on before the pictures arrive.
     const turn = ++latest;
     try {
-      const drawn = await loadBackdrop(await client.scene());
+      const drawn = await paintScene(await client.scene(), { pixelsPerMetre: PIXELS });
       if (turn !== latest) return;
       if (!map) camera.resetFX().fadeIn(400);
       show(drawn);

@@ -1,4 +1,4 @@
-import type { Backdrop } from "../../office/client/backdrop.ts";
+import type { PaintedScene } from "marchland/canvas";
 import { QUESTS } from "../tables.ts";
 import { find, h } from "./dom.ts";
 import { placeOf } from "./map.ts";
@@ -12,12 +12,12 @@ const DOTS: Record<string, [color: string, radius: number]> = {
   boss: ["#f2554a", 11],
 };
 
-export function showMinimap(client: Realm, map: () => Backdrop | null): void {
+export function showMinimap(client: Realm, map: () => PaintedScene | null): void {
   const [ground, dots] = [0, 1].map(
     () => Object.assign(document.createElement("canvas"), { width: SIZE, height: SIZE }).getContext("2d")!,
   ) as [CanvasRenderingContext2D, CanvasRenderingContext2D];
   find("right").prepend(h("div#minimap.card", ground.canvas, dots.canvas));
-  let shown: Backdrop | null = null;
+  let shown: PaintedScene | null = null;
 
   setInterval(() => {
     const drawn = map();

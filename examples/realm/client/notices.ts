@@ -25,6 +25,11 @@ export async function attempt(request: Promise<{ problem: string }>): Promise<bo
   return !problem;
 }
 
+/** For a request that is repeated anyway, so that the player need not hear of its failure. */
+export function ignoreFailure(error: unknown): void {
+  if (!(error instanceof RequestError)) throw error;
+}
+
 export function showNotices(client: Realm): void {
   client.onEvent("told", ({ text, tone }) => toast(text, tone));
   client.onEvent("died", ({ lost }) => toast(`You fell, lost ${lost} gold, and woke in town.`, "problem"));

@@ -4,7 +4,8 @@ import type { game } from "../game.ts";
 
 export type Realm = Client<typeof game>;
 export type Seen<Type extends keyof (typeof game)["entities"]> = Entity<typeof game, Type>;
-export type EventOf<Name extends "lots" | "said"> = EventData<typeof game, Name>;
+export type EventOf<Name extends "said"> = EventData<typeof game, Name>;
+export type AnswerOf<Name extends keyof Realm["me"]["requests"]> = Awaited<ReturnType<Realm["me"]["requests"][Name]>>;
 export type Item = Realm["me"]["state"]["bag"][number];
 export interface Point {
   readonly x: number;

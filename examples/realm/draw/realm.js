@@ -134,11 +134,11 @@ export function layOutRealm() {
     gate: [48, 31],
     boss: [47.5, 15.5],
   };
-  for (const [name, [x, y]] of Object.entries(markers)) site.marker(name, "", x, y);
-  // A scene has the map's zones but not its markers, so these tell the page where a goal is.
-  for (const name of ["shopkeeper", "dungeonKeeper", "lever", "boss"]) {
-    site.zone(name, markers[name][0] - 1, markers[name][1] - 1, 2, 2, { type: "landmark" });
-  }
+  // The page is told where these are, so that its arrow can point to them.
+  const goals = ["shopkeeper", "dungeonKeeper", "lever", "boss"];
+  const published = { properties: [{ name: "public", type: "bool", value: true }] };
+  for (const [name, [x, y]] of Object.entries(markers))
+    site.marker(name, "", x, y, goals.includes(name) ? published : {});
   site.zone("town", 32, 47, 33, 27, { properties: [{ name: "safe", type: "bool", value: true }] });
   site.zone("meadow", 6, 48, 23, 34);
   site.zone("forest", 69, 42, 21, 42);

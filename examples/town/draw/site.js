@@ -50,9 +50,9 @@ export class Site {
     return this.#taken.has(`${x},${y}`);
   }
 
-  marker(name, type, x, y) {
+  marker(name, type, x, y, more = {}) {
     this.#taken.add(`${Math.floor(x)},${Math.floor(y)}`);
-    this.#objects.push({ name, type, point: true, x: x * TILE, y: y * TILE, width: 0, height: 0 });
+    this.#objects.push({ name, type, point: true, x: x * TILE, y: y * TILE, width: 0, height: 0, ...more });
   }
 
   zone(name, x, y, width, height, shape = {}) {

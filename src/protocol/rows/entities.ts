@@ -43,6 +43,8 @@ export interface RunningTask {
   readonly dueMs: number;
   /** For a task that is the wait for the outcome of a request. `name` is then that of the request. */
   readonly ask?: Continuation & { readonly to: Id | null };
+  /** For `me.forwardToTask`: the request that the result answers. `name` is then the task's, and `ask` only has the caller. */
+  readonly answers?: string;
 }
 
 /** A zone that an entity has entered and not left, with what its leave needs if the zone is gone by then. */

@@ -1,5 +1,4 @@
 import { type Context, Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { z } from "zod";
 import { InputError, quote } from "../../base/errors.ts";
 import { shown } from "../../formats/files.ts";
@@ -20,6 +19,7 @@ import type { EditableSpace, EditableSpaceAnswer, PlaceQuery } from "../../proto
 import type { SpaceMap } from "../../space/map.ts";
 import type { Space } from "../../space/space.ts";
 import { BUILT_IN_TRIGGERS } from "../../space/zones/built-in.ts";
+import { bodyLimit } from "../http/body-limit.ts";
 import { placesOf } from "./charts.ts";
 import type { DevHooks } from "./dev-hooks.ts";
 import { warningsOf } from "./place-warnings.ts";

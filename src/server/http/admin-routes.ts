@@ -1,6 +1,5 @@
 import type { HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { InputError, messageOf, quote } from "../../base/errors.ts";
 import type { Id } from "../../base/ids.ts";
 import { LIMITS } from "../../base/limits.ts";
@@ -12,6 +11,7 @@ import { fromJson, toJson } from "../admin/json.ts";
 import { storedTypeOf } from "../admin/send.ts";
 import type { Log } from "../log.ts";
 import { adminOnly } from "./access.ts";
+import { bodyLimit } from "./body-limit.ts";
 
 /** The admin object checks every value, so this module passes each on as if it had the right type. */
 type Body = Readonly<Record<string, never>>;

@@ -43,6 +43,16 @@ describe("a scene", () => {
     for (const hidden of ["secret", folder, "tiles.png"]) expect(text).not.toContain(hidden);
   });
 
+  test("shows only the markers that are public, and none of their properties", async () => {
+    const shown = { name: "inn", class: "sign", x: 1, y: 2, z: 3, heading: 1 };
+    const markers = [
+      { ...shown, properties: { public: true, code: "secret" } },
+      ...[false, "false", 1].map((value) => ({ ...shown, name: "secret", properties: { public: value } })),
+    ];
+    const scene: Scene = await (await serving({ ...mapNaming(), markers }).request("/scene?space=yard")).json();
+    expect(scene.markers).toEqual([shown]);
+  });
+
   test("shows where spherical doors are, and not where they lead", async () => {
     const shown = { name: "wormhole", center: [1, 2, 3], radius: 4 } as const;
     const sphericalDoors = [{ ...shown, to: "yard#secret", delay: 2, properties: { guard: "secret" } }];

@@ -12,6 +12,7 @@ import { openGround, Space } from "../../space/space.ts";
 import { checkZones } from "../../space/zones/check.ts";
 import { entrancesOf, portalTargetsOf } from "../../space/zones/entrances.ts";
 import { withStoreFormat } from "../migrate/format.ts";
+import { checkRoutes } from "./routes.ts";
 import { Sounds } from "./sounds.ts";
 import { checkConventions, pathOf, withRegionsAndTerrain, withRooms, withWallsAndStart } from "./space-options.ts";
 
@@ -40,6 +41,7 @@ export function loadRules(
   read: typeof readMaps = readMaps,
 ): Loaded {
   if (!world?.behaviours) throw new InputError(`a world is what setup.world(…) gives, not ${quote(world)}`);
+  checkRoutes(world.options.routes ?? {});
   const declared = Object.entries(world.setup.spaces).map(([name, given]) => {
     const options: SpaceOptions = { ...given, unit: unit ?? given.unit };
     const conventions = checkConventions(name, options);

@@ -3,6 +3,7 @@ import { isId } from "../../base/ids.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
 import { choices } from "../../base/options.ts";
 import { type RequestType, requestNamesOf, typeOfEntity } from "../../game/catalog.ts";
+import type { RunningTask } from "../../protocol/rows/entities.ts";
 import type { Continuation, RequestBounds, RequestCaller } from "../../protocol/rows/requests.ts";
 import { checkWithin, recordCodec } from "../../schema/containers.ts";
 import { type Codec, type Plain, sameValue } from "../../schema/field.ts";
@@ -44,11 +45,21 @@ export function ask(call: Call, outgoing: OutgoingRequest): void {
   deferRequest(call, outgoing, request, { dueMs: call.shard.nowMs + TIMES.answerMs, forwards: 0 });
 }
 
+/** Whether a task only waits for another entity's answer, and so runs no code of the setup's `tasks`. */
+export function awaitsAnswer({ ask, answers }: RunningTask): boolean {
+  return ask !== undefined && answers === undefined;
+}
+
+/** The request that is being handled. This throws unless the handler may forward it. */
+export function requestToForward(call: Call): IncomingRequest {
+  if (!call.request) throw new InputError("only the handler of a request can forward it: use me.ask or me.task");
+  if (call.forwarded) throw new InputError("a request can be forwarded only once");
+  return call.request;
+}
+
 export function forward(call: Call, outgoing: OutgoingRequest): void {
   const { type } = call.living("forward");
-  if (!call.request) throw new InputError("only the handler of a request can forward it: use me.ask");
-  if (call.forwarded) throw new InputError("a request can be forwarded only once");
-  const { name, dueMs, forwards, caller } = call.request;
+  const { name, dueMs, forwards, caller } = requestToForward(call);
   const request = requestOf(call, outgoing);
   // By the time that an answer did not fit, its handler would have had its effects.
   if (request && !haveSameFields(request.answer, type.requests.get(name)!.answer)) {
@@ -101,7 +112,7 @@ function deferRequest(
     call.deferWrite(() => shard.durable.ask(entity, to, name, payload, { ...bounds, ...continuation }));
     return;
   }
-  if (entity.tasks.filter((task) => task.ask).length + ++call.asks > LIMITS.asksPerEntity) {
+  if (entity.tasks.filter(awaitsAnswer).length + ++call.asks > LIMITS.asksPerEntity) {
     throw new TooManyRequests(`an entity can wait for only ${LIMITS.asksPerEntity} answers at once`);
   }
   call.defer(() => {

@@ -16,7 +16,15 @@ import { checkWithin } from "../../schema/containers.ts";
 import { withoutDrafts } from "../../schema/drafts.ts";
 import type { Codec, Plain } from "../../schema/field.ts";
 import { checkTimeOfDay, nextDailyMs } from "../timers/repetition.ts";
-import { ask, FORWARDED, forward } from "./ask.ts";
+import {
+  ask,
+  awaitsAnswer,
+  FORWARDED,
+  forward,
+  type IncomingRequest,
+  requestToForward,
+  TooManyRequests,
+} from "./ask.ts";
 import type { Call } from "./call.ts";
 
 /** The part of `me` that every entity has, with or without a position: state, messages, timers and tasks. */
@@ -119,21 +127,38 @@ export class ShardMe {
   }
 
   task(name: string, given?: unknown): void {
+    this.#call.living("task");
+    this.#startTask(name, given);
+  }
+
+  forwardToTask(name: string, given?: unknown): unknown {
     const call = this.#call;
-    const [entity, { shard }] = [call.living("task"), call];
+    call.living("forwardToTask");
+    const request = requestToForward(call);
+    this.#startTask(name, given, request);
+    // The request's row is deleted now, so the same commit must store who waits for the outcome.
+    if (request.caller.kind === "durable") call.writes = true;
+    call.forwarded = true;
+    return FORWARDED;
+  }
+
+  #startTask(name: string, given: unknown, request?: IncomingRequest): void {
+    const call = this.#call;
+    const { entity, shard } = call;
     const { context } = shard;
     const tasks = context.rules.world.setup.tasks ?? {};
     if (!Object.hasOwn(tasks, name)) {
       throw new InputError(`the setup has no task ${quote(name)}; ${choices(Object.keys(tasks))}`);
     }
-    if (entity.tasks.filter((task) => !task.ask).length + ++call.tasks > LIMITS.tasksPerEntity) {
-      throw new RangeError(`an entity can have only ${LIMITS.tasksPerEntity} tasks at once`);
+    if (entity.tasks.filter((task) => !awaitsAnswer(task)).length + ++call.tasks > LIMITS.tasksPerEntity) {
+      throw new TooManyRequests(`an entity can have only ${LIMITS.tasksPerEntity} tasks at once`);
     }
     const argument = structuredClone(withoutDrafts(given));
     call.defer(() => {
       // The worker that runs the task reports when its time is up. This deadline is for when that worker dies.
       const task = { key: context.mint("task"), name, dueMs: shard.nowMs + TIMES.taskMs + TIMES.pollMs };
-      entity.schedule(entity.timers, [...entity.tasks, task]);
+      const forwarded = request && { answers: request.name, ask: { to: null, context: {}, caller: request.caller } };
+      entity.schedule(entity.timers, [...entity.tasks, { ...task, ...forwarded }]);
       const originator = shard.messages.originatorFor(entity);
       context.startTask(shard.id, entity.id, { ...task, originator }, (signal) =>
         context.monitor.run(null, `tasks.${name}`, entity.id, () =>

@@ -1,8 +1,9 @@
 // The handlers at both ends of a request, and the way of its outcome to whoever waits for it.
-import { InputError } from "../../base/errors.ts";
+import { InputError, messageOf } from "../../base/errors.ts";
 import type { Id } from "../../base/ids.ts";
+import { TIMES } from "../../base/limits.ts";
 import { checkSync } from "../../base/sync.ts";
-import { typeOfEntity } from "../../game/catalog.ts";
+import { type RequestType, typeOfEntity } from "../../game/catalog.ts";
 import type { RequestFailure, RequestOutcome } from "../../game/requests.ts";
 import type { Outcome } from "../../ports/host.ts";
 import type { EntityMessage } from "../../protocol/cluster/shard.ts";
@@ -18,6 +19,9 @@ import type { Shard } from "../shard.ts";
 import { outcomeFor } from "./returns.ts";
 
 const failure = (error: RequestFailure): RequestOutcome => ({ ok: false, error });
+
+/** The error of a task whose time is up. */
+export const TASK_TIMED_OUT = `no answer within ${TIMES.taskMs / 1000} s`;
 
 /** Runs the handler of a request that has no row, and replies. */
 export function serveRequest(shard: Shard, entity: ShardEntity, request: IncomingRequest, seenTick?: number): void {
@@ -58,7 +62,10 @@ function answer(call: Call, me: unknown): Plain | null {
   // The request may have been stored by an earlier version of the game.
   const result = checkSync(handler(me, request.codec.check(payload, true)));
   if (call.forwarded !== (result === FORWARDED)) throw new InputError("it must return the result of its me.forward");
-  if (call.forwarded) return null;
+  return call.forwarded ? null : checkAnswer(request, result);
+}
+
+function checkAnswer(request: RequestType, result: unknown): Plain {
   const isEmpty = request.answer.members!.length === 0 && (typeof result !== "object" || result === null);
   return isEmpty ? {} : checkWithin(request.answer, result, "answer");
 }
@@ -107,6 +114,29 @@ export function finishAsk(shard: Shard, entity: ShardEntity, task: RunningTask, 
     entity.tasks.filter((other) => other !== task),
   );
   takeOutcome(new Call(shard, entity), { ...task.ask!, name: task.name }, outcome as RequestOutcome);
+}
+
+/** Runs the entity's handler for a task of `me.forwardToTask`, and then answers the request with the task's result. */
+export function answerFromTask(shard: Shard, entity: ShardEntity, task: RunningTask, outcome: Outcome): void {
+  const { context } = shard;
+  const where = `tasks.${task.name}`;
+  const handler = entity.behaviour.tasks?.[task.name];
+  let answered = failure(!outcome.ok && outcome.error === TASK_TIMED_OUT ? "timed_out" : "failed");
+  let told = outcome;
+  if (outcome.ok) {
+    try {
+      const request = entity.type.requests.get(task.answers!);
+      if (!request) throw new InputError("the game no longer has the request that it answers");
+      answered = { ok: true, value: checkAnswer(request, outcome.value) };
+    } catch (error) {
+      context.reportError(`${entity.type.name}.requests.${task.answers}`, entity.id, error);
+      // The handler is told of the failure too, so that it can refund.
+      told = { ok: false, error: messageOf(error) };
+    }
+  } else if (!handler) context.warn(`the task ${task.name} failed`, { entity: entity.id, error: outcome.error });
+  const call = new Call(shard, entity);
+  if (handler && runCall(call, handler, where, told) !== null) answered = failure("failed");
+  if (task.ask?.caller) reply(call, task.ask.caller, answered, hasUnsavedChanges(call));
 }
 
 /** For an entity that despawns or goes offline. Whoever waits for a request that it has forwarded must not wait for ever. */

@@ -4,8 +4,9 @@ import type { Outcome } from "../../ports/host.ts";
 import { wakeMsFor } from "../../protocol/rows/alarms.ts";
 import type { Timer } from "../../protocol/rows/entities.ts";
 import type { ShardEntity } from "../entity.ts";
+import { awaitsAnswer } from "../handlers/ask.ts";
 import { isQuarantined, runHandler } from "../handlers/run.ts";
-import { finishAsk } from "../messaging/requests.ts";
+import { answerFromTask, finishAsk, TASK_TIMED_OUT } from "../messaging/requests.ts";
 import type { Shard } from "../shard.ts";
 import { nextDueMs } from "./repetition.ts";
 
@@ -69,22 +70,24 @@ export class EntityTimers {
       const payload = entity.type.timers.get(name)?.codec.check(timer.payload);
       runHandler(shard, entity, entity.behaviour.timers?.[name], where, payload, timer);
     }
-    for (const { key, dueMs, ask } of entity.tasks) {
-      if (dueMs > nowMs) continue;
-      this.finishTask(entity, key, {
-        ok: false,
-        error: ask ? "timed_out" : `no answer within ${TIMES.taskMs / 1000} s`,
-      });
+    for (const task of entity.tasks) {
+      if (task.dueMs > nowMs) continue;
+      this.finishTask(entity, task.key, { ok: false, error: awaitsAnswer(task) ? "timed_out" : TASK_TIMED_OUT });
     }
   }
 
   /** Does nothing if the task has finished already. While its handler is quarantined, the task stays, and later fails as timed out. */
   finishTask(entity: ShardEntity, key: string, outcome: Outcome): void {
     const task = entity.tasks.find((each) => each.key === key);
-    if (task?.ask) finishAsk(this.#shard, entity, task, outcome);
-    if (!task || task.ask || !entity.present || isQuarantined(this.#shard, entity, `tasks.${task.name}`)) return;
+    if (!task) return;
+    if (awaitsAnswer(task)) {
+      finishAsk(this.#shard, entity, task, outcome);
+      return;
+    }
+    if (!entity.present || isQuarantined(this.#shard, entity, `tasks.${task.name}`)) return;
     const others = entity.tasks.filter((other) => other !== task);
     entity.schedule(entity.timers, others);
-    runHandler(this.#shard, entity, entity.behaviour.tasks?.[task.name], `tasks.${task.name}`, outcome);
+    if (task.answers !== undefined) answerFromTask(this.#shard, entity, task, outcome);
+    else runHandler(this.#shard, entity, entity.behaviour.tasks?.[task.name], `tasks.${task.name}`, outcome);
   }
 }

@@ -10,6 +10,7 @@ const SCENE: Scene = {
   namedRegions: true,
   gridUrl: "grid?space=isles",
   doors: [],
+  markers: [],
   sphericalDoors: [],
   hasRooms: false,
   walls: [],

@@ -1,0 +1,1 @@
+export { type PaintedScene, type PaintOptions, paintScene } from "./paint-scene.ts";
