@@ -51,6 +51,8 @@ const ROWS: readonly Row[] = [
     "server/admin", "this.host.store.commit(all)", "this.host.store.commit(all).catch(() => [])"],
   ["a login leaves the user's other character in the world", /^G2: .*of one user/,
     "gateway", "current !== chosen && isOnline(current)", "false"],
+  ["a login ignores a ban", /^bans/,
+    "gateway", "activeBan(ban, this.#member.host.now())", "undefined"],
   ["commits are 3 s apart", /^G7: .*last second/,
     "shard", "TIMES.commitMs", "3000"],
   ["a dead worker is noticed after 10 s", /^G7: .*not back in play/,

@@ -27,6 +27,7 @@ const witness = {
 };
 const pulse = { number: t.u32() };
 const grant = { gold: t.u32() };
+const holder = { holder: t.ref("hero") };
 /** A withdrawal without an amount takes everything. */
 const order = t.union("kind", { deposit: { gold: t.u8() }, withdraw: { gold: t.optional(t.u8()) } });
 
@@ -85,7 +86,11 @@ export const game = defineGame({
         appraise: { gold: t.u8() },
         bank: { guild: t.u8(), order },
       },
-      requests: { punch: request({}, { punches: t.u32() }), book: request({}, { sold: t.bool() }) },
+      requests: {
+        punch: request({}, { punches: t.u32() }),
+        book: request({}, { sold: t.bool() }),
+        enquire: request({}, holder),
+      },
       events: { paid: grant, cried: { number: t.u32() } },
       durable: { grant, nugget: { name: t.string(16) } },
       timers: { pulse },
@@ -93,7 +98,7 @@ export const game = defineGame({
     mule: entity({
       persistent: true,
       state: { ...witness, gold: t.u32(), tickets: t.u32().server() },
-      requests: { sell: request({}, { sold: t.bool() }) },
+      requests: { sell: request({}, { sold: t.bool() }), lookUp: request(holder, holder) },
       movement: walk({ speed: 7 }),
       messages: { pat: { number: t.u32() } },
       durable: { grant },

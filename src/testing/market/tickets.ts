@@ -9,21 +9,29 @@ import type { Plain } from "../../schema/field.ts";
 import type { Cluster } from "../simulator/cluster.ts";
 import type { game } from "./game.ts";
 
-type Market = Scope & { readonly game: typeof game };
+type Market = Omit<Scope, "tasks"> & { readonly game: typeof game; readonly tasks: typeof ticketTasks };
 /** Only the part of `me` that does not depend on the world's spaces. */
 type Part<K extends string> = RequestHandlers<
   Market,
   K,
-  Pick<Me<Market, K>, "state" | "random" | "forward"> & {
+  Pick<Me<Market, K>, "id" | "state" | "random" | "forward" | "forwardToTask"> & {
     nearest(type: "mule", radius: number): { id: Id<"mule"> } | undefined;
   }
 >;
 
-/** A hero punches its own card, or books a ticket with a mule. */
+type Holder = { holder: Id<"hero"> | null };
+
+export const ticketTasks = { lookUp: async (holder: Holder): Promise<Holder> => holder };
+
+/** A hero punches its own card, books a ticket with a mule, or has a task of its own or of a mule say whose card it is. */
 export const passenger: Part<"hero"> = {
   requests: {
     punch: (me) => ({ punches: ++me.state.punches }),
     book: (me) => me.forward(me.nearest("mule", 8)?.id ?? null, "sell"),
+    enquire: (me) => {
+      const [mule, holder] = [me.nearest("mule", 8), { holder: me.id }];
+      return mule ? me.forward(mule.id, "lookUp", holder) : me.forwardToTask("lookUp", holder);
+    },
   },
   answers: { sell: (me, { value }) => void (value?.sold && me.state.tickets++) },
 };
@@ -35,6 +43,7 @@ export const ticketSeller: Part<"mule"> = {
       if (sold) me.state.tickets++;
       return { sold };
     },
+    lookUp: (me, holder) => me.forwardToTask("lookUp", holder),
   },
 };
 
@@ -46,8 +55,10 @@ export const everyTicketHasABuyer: Invariant<typeof game> = (saved) => {
   assert(missing === 0, `${missing} more tickets have been sold than bought`);
 };
 
-/** What an answer says must be in the store by the time that a client gets the answer. */
+/** An answer must be for the client that gets it, and what it says must be in the store by then. */
 export function checkAnswer({ storage, journal }: Cluster, id: string, answer: Plain): void {
+  if (answer.holder && answer.holder !== id)
+    journal.violate("requests", `${id} got the answer for ${answer.holder}`, id);
   const { punches, tickets } = (storage.rows.peek(keyOf.entity(id))!.value as EntityRecord).state;
   if (Number(answer.punches ?? 0) > Number(punches) || (answer.sold && tickets === 0)) {
     journal.violate("requests", `${id} got the answer ${JSON.stringify(answer)} before that was stored`, id);

@@ -16,7 +16,7 @@ import { gameOf, migrationsOf, unitOf, wallsOf } from "./releases.ts";
 import { SKY } from "./sky.ts";
 import { snipe } from "./sniping.ts";
 import { restock } from "./stock.ts";
-import { passenger, ticketSeller } from "./tickets.ts";
+import { passenger, ticketSeller, ticketTasks } from "./tickets.ts";
 import { trader } from "./trader.ts";
 import { boardHandlers, follow } from "./watching.ts";
 import { DOORS, PAINTED, VAULT_CAPACITY, VAULT_ZONES, ZONES } from "./zones.ts";
@@ -91,7 +91,10 @@ export function market(
   const corners = CORNERS.filter(({ space }) => ["market", "cellar", ...annexes].includes(space));
   const sizes = { unit: UNIT, viewRadius: 14, queryRadius: 8, voice: { radius: 11, maxPeers: 2, maxListeners: 2 } };
   const setup = defineSetup(defineGame({ ...gameOf(release), tickRate }), {
-    tasks: { appraise: async (gold: number) => (gold % 4 === 0 ? Promise.reject(new Error("no idea")) : gold) },
+    tasks: {
+      ...ticketTasks,
+      appraise: async (gold: number) => (gold % 4 === 0 ? Promise.reject(new Error("no idea")) : gold),
+    },
     spaces: {
       market: {
         ...sizes,
@@ -213,6 +216,7 @@ export function market(
         me.task("appraise", gold);
       },
     },
+    spacing: 1,
     rates: { cry: { times: 1, seconds: CRY_SECONDS } },
     voice: { muted: "muted", blocked: "blocked" },
     visible: ({ state, distance }, viewer) => !state.cloaked || (distance < 5 && viewer?.state.cloaked === true),

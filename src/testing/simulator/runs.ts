@@ -3,6 +3,7 @@ import { InputError } from "../../base/errors.ts";
 import { between, pick, seededRandom } from "../../base/random.ts";
 import type { Rules } from "../../game/rules.ts";
 import { loadRules } from "../../server/load/load.ts";
+import { BanAudit } from "../audits/bans.ts";
 import { ConvergenceAudit, type Finding } from "../audits/convergence.ts";
 import { EntityAudit } from "../audits/entities.ts";
 import { watchErrors } from "../audits/errors.ts";
@@ -147,6 +148,7 @@ async function runOnce(given: Rules | undefined, seed: number, variant: GameVari
   cluster.addWorker();
 
   const shop = given ? null : new GiftShop(cluster, FAULTS_MS);
+  const bans = given ? null : new BanAudit(cluster);
   const faults = new Faults(cluster);
   faults.degradeBus();
   faults.start([
@@ -157,6 +159,7 @@ async function runOnce(given: Rules | undefined, seed: number, variant: GameVari
       faults.setClock();
     },
     () => faults.overload(),
+    ...(bans ? [() => void bans.banSomebody()] : []),
     ...(isOpen("fields") ? [() => fields!.toggleFair()] : []),
   ]);
   if (!given && seed % 3 === 0) {
