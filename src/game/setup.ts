@@ -180,6 +180,8 @@ export interface World<G extends Game = Game> {
   readonly options: WorldOptions<Scope, User>;
   /** @internal */
   readonly behaviours: ReadonlyMap<string, Behaviour>;
+  /** @internal The handlers that its setup has made, and that no world lists. */
+  readonly unlisted: ReadonlySet<EntityHandlers>;
 }
 
 export interface Setup<S extends Scope, U extends User> {
@@ -238,11 +240,17 @@ export function defineSetup<
   for (const [name, space] of Object.entries(setup.spaces)) {
     checkKeys(space, SPACE_KEYS, `the space ${quote(name)}`);
   }
+  const unlisted = new Set<EntityHandlers>();
+  const define = (type: EntityType, behaviour: Behaviour): EntityHandlers => {
+    const handlers = checkHandlers(game, tasks, type, behaviour);
+    unlisted.add(handlers);
+    return handlers;
+  };
   return {
-    entity: (type, handlers) => checkHandlers(game, tasks, typeNamed(game.catalog, type), handlers as Behaviour),
+    entity: (type, handlers) => define(typeNamed(game.catalog, type), handlers as Behaviour),
     service(type, handlers): EntityHandlers {
       checkKeys(handlers, SERVICE_HANDLERS, `the set of handlers for ${type}`);
-      return checkHandlers(game, tasks, typeNamed(game.catalog, type, "service"), handlers as Behaviour);
+      return define(typeNamed(game.catalog, type, "service"), handlers as Behaviour);
     },
     trigger: (types, trigger) =>
       ({ ...trigger, types: types.map((type) => typeNamed(game.catalog, type).name) }) as never,
@@ -268,13 +276,14 @@ export function defineSetup<
       for (const [key, handlers] of Object.entries(options.entities ?? [])) {
         if (!handlers?.behaviour) throw new InputError(`entities.${key} must be made by setup.entity(…)`);
         const { type, behaviour } = handlers;
+        unlisted.delete(handlers);
         behaviours.set(type, mergeHandlers(type, behaviours.get(type) ?? {}, behaviour));
       }
       for (const name of Object.keys(game.services)) {
         const behaviour = behaviours.get(name);
         behaviours.set(name, { ...behaviour, messages: { ...behaviour?.messages, [ERASE_MESSAGE]: eraseService } });
       }
-      return { game, setup: setup as never, options: options as never, behaviours };
+      return { game, setup: setup as never, options: options as never, behaviours, unlisted };
     },
   };
 }

@@ -42,3 +42,12 @@ test("a unit replaces each space's own, and makes another definition", () => {
 test("a map must be a local file", () => {
   expect(() => loadRules(worldOf({ land: { map: new URL("data:,") } }))).toThrow("a path or a file: URL");
 });
+
+test("handlers that no world lists are warned of", () => {
+  const setup = defineSetup(game, { spaces: { land: {} } });
+  const [listed, forgotten] = [setup.entity("hero", {}), setup.entity("hero", { start: () => {} })];
+  const world = setup.world({ entities: [listed], join: (_user, enter) => enter("hero") });
+  expect(loadRules(world).warnings).toEqual([expect.stringContaining("handlers for hero never runs")]);
+  setup.world({ entities: { forgotten }, join: (_user, enter) => enter("hero") });
+  expect(loadRules(world).warnings).toEqual([]);
+});

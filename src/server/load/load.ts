@@ -53,6 +53,9 @@ export function loadRules(
     declared.map(({ name, options, maps }) => ({ name, map: options.map === undefined ? undefined : maps[0] })),
   );
   const warnings = declared.flatMap((space) => space.warnings);
+  for (const { type } of world.unlisted) {
+    warnings.push(`a set of handlers for ${type} never runs, because the world's entities do not list it`);
+  }
   const { catalog } = world.game;
   const sounds = new Sounds();
   const named: Space[] = [];
