@@ -10,7 +10,7 @@ import {
   type WithRemoved,
 } from "../../schema/field.ts";
 import { childrenOf } from "../../schema/removed.ts";
-import { describeType, holds, presentType } from "./shape.ts";
+import { describeType, holds, presentType, renamesOf } from "./shape.ts";
 
 /** A change to the game that would lose a stored value, and that no migration explains. */
 export class Mismatch extends Error {
@@ -29,8 +29,11 @@ export class Conversion {
   readonly removed = new Set<string>();
   /** The paths of the stored value's fields, or null if no migration has rewritten it. */
   readonly #storedPaths: ReadonlySet<string> | null;
+  /** Going back knows every rename, so a field that it hides is never taken for one that it brings back. */
+  readonly #isRollback: boolean;
 
-  constructor(path: string, migratedFrom: Plain | null) {
+  constructor(path: string, migratedFrom: Plain | null, isRollback: boolean) {
+    this.#isRollback = isRollback;
     this.#storedPaths = migratedFrom && new Set(pathsIn(migratedFrom, path));
   }
 
@@ -67,13 +70,7 @@ export class Conversion {
       if (given === undefined) throw new InputError(`it gives undefined for ${path}.${name}`);
     }
     const fields = Object.entries(codec.fields!);
-    const sources = new Map<string, string>();
-    for (const [name, { formerNames }] of fields) {
-      const isRenamed = (former: string): boolean =>
-        left.has(former) && (!left.has(name) || (before.has(former) && !Object.hasOwn(codec.fields!, former)));
-      const former = formerNames.findLast(isRenamed);
-      if (former !== undefined) sources.set(name, former);
-    }
+    const sources = renamesOf(new Map(fields.map(([name, { formerNames }]) => [name, formerNames])), left, before);
     // A new field may have taken the name that a renamed one gave up.
     const renamed = new Set(sources.values());
     for (const [name, field] of fields) {
@@ -108,7 +105,7 @@ export class Conversion {
         throw new InputError(`${path} has no field ${quote(name)}; ${choices(Object.keys(codec.fields!))}`);
       }
       if (!before.has(name)) continue;
-      if (added.length > 0) throw likelyRename(path, name, added[0]!);
+      if (added.length > 0 && !this.#isRollback) throw likelyRename(path, name, added[0]!);
       this.removed.add(`${path}.${name}`);
     }
     if (left.size > 0) record[REMOVED] = Object.fromEntries(left);

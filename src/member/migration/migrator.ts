@@ -190,7 +190,7 @@ export class Migrator {
     if (steps.length === 0 && type && type === before) return stored;
     if (steps.length === 0 && !type && (isRollback || !shapes[to - 1]![path])) throw hiddenType(key);
     const value = restoreRemoved(stored.value, stored.removed ?? [], "fields");
-    const conversion = new Conversion(path, steps.length > 0 ? value : null);
+    const conversion = new Conversion(path, steps.length > 0 ? value : null, isRollback);
     try {
       let migrated: Plain | null = value;
       for (const step of steps) {

@@ -69,24 +69,68 @@ export function codecFrom(type: StoredType): Codec<unknown> {
   }
 }
 
-/** For going back from `later` to `type`. Each field that `later` had renamed takes its value from the new name. */
-export function withRenamesUndone(type: StoredType, later: StoredType): StoredType {
-  const other = presentType(later);
+type Names = Pick<ReadonlySet<string>, "has">;
+
+/**
+ * By name, the former name under which each renamed field of a record finds its value. `stored` has the names that have a
+ * value, even a hidden one, and `declared` those of the type that the record was stored with.
+ */
+export function renamesOf(
+  formerNames: ReadonlyMap<string, readonly string[]>,
+  stored: Names,
+  declared: Names,
+): Map<string, string> {
+  const sources = new Map<string, string>();
+  for (const [name, candidates] of formerNames) {
+    const source = candidates.findLast(
+      (former) => stored.has(former) && (!stored.has(name) || (declared.has(former) && !formerNames.has(former))),
+    );
+    if (source !== undefined) sources.set(name, source);
+  }
+  return sources;
+}
+
+/** For going back to `type`, from the `later` types that have followed it. Each field takes its value from the name that it has by now. */
+export function withRenamesUndone(type: StoredType, later: readonly StoredType[]): StoredType {
+  const others = later.map(presentType);
   const undo = (fields: FieldDescriptors, variant?: string): FieldDescriptors => {
-    const theirs: readonly (readonly [string, StoredType])[] = fieldsOfVariant(other, variant);
-    return fields.map(([name, own]) => {
-      const isNew = (candidate: string): boolean => !fields.some(([each]) => each === candidate);
-      const renamed = theirs.find(([candidate, { was }]) => was?.includes(name) && isNew(candidate));
-      const source = renamed ?? theirs.find(([candidate]) => candidate === name);
-      const inner = source ? withRenamesUndone(own, source[1]) : (own as StoredType);
-      return [name, renamed ? { ...inner, was: [...(inner.was ?? []), renamed[0]] } : inner];
+    const records = others.map((other) => fieldsOfVariant(other, variant));
+    return followFields(fields, records).map(({ storedName, types }, index) => {
+      const [name, own] = fields[index]!;
+      const inner = withRenamesUndone(own, types);
+      return [name, storedName === name ? inner : { ...inner, was: [...(inner.was ?? []), storedName] }];
     });
   };
-  if (type.kind === "optional") return { ...type, of: withRenamesUndone(type.of, other) };
-  if ("of" in type) return "of" in other ? { ...type, of: withRenamesUndone(type.of, other.of) } : type;
+  if (type.kind === "optional") return { ...type, of: withRenamesUndone(type.of, others) };
+  if ("of" in type) {
+    const items = others.flatMap((other) => ("of" in other ? other.of : []));
+    return { ...type, of: withRenamesUndone(type.of, items) };
+  }
   if (type.kind === "record") return { ...type, fields: undo(type.fields) };
   if (type.kind !== "union") return type;
   return { ...type, variants: type.variants.map(([name, fields]) => [name, undo(fields, name)]) };
+}
+
+/** For each field, the name that its value has after the later versions of its record, and the types that it has had in those. */
+function followFields(
+  fields: FieldDescriptors,
+  later: readonly FieldDescriptors[],
+): { storedName: string; readonly types: StoredType[] }[] {
+  const followed = fields.map(([name]) => ({ storedName: name, types: [] as StoredType[] }));
+  let declared = new Map<string, StoredType>(fields);
+  let stored = new Set(declared.keys());
+  for (const version of later) {
+    const types = new Map<string, StoredType>(version);
+    const renames = renamesOf(new Map(Array.from(types, ([name, { was = [] }]) => [name, was])), stored, declared);
+    const newNames = new Map(Array.from(renames, ([name, former]) => [former, name]));
+    for (const field of followed) {
+      field.storedName = newNames.get(field.storedName) ?? field.storedName;
+      if (types.has(field.storedName)) field.types.push(types.get(field.storedName)!);
+    }
+    stored = new Set([...[...stored].filter((name) => !newNames.has(name)), ...types.keys()]);
+    declared = types;
+  }
+  return followed;
 }
 
 /** Values that between them have every field, item and variant of a type. Their numbers and strings mean nothing. */

@@ -114,10 +114,10 @@ function compareTypes(history: RevisionHistory, path: string): Iterable<string> 
   const [was, is] = history.revisions.slice(-2).map(({ kinds }) => kinds[name]);
   if (was && is && (was === "service") !== (is === "service"))
     throw new Mismatch(describeRemoval(name, is), "gives null");
-  if (!after && !history.revisions.at(-1)!.isRollback)
-    throw new Mismatch(describeRemoval(migrationKeyOf(path)), "gives null");
+  const { isRollback } = history.revisions.at(-1)!;
+  if (!after && !isRollback) throw new Mismatch(describeRemoval(migrationKeyOf(path)), "gives null");
   if (!after || after === before) return [];
-  const conversion = new Conversion(path, null);
+  const conversion = new Conversion(path, null, isRollback);
   for (const example of examplesOf(before!)) conversion.convert(example, history.codecOf(after), before, path);
   return conversion.removed;
 }

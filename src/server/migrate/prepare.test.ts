@@ -294,3 +294,48 @@ describe("a changed game", () => {
     expect(await chestsOf(store)).toMatchObject([{ indexKey: "to/land@0,0" }]);
   });
 });
+
+describe("G12: going back to an earlier definition", () => {
+  const [gold, other] = [t.u32(), t.u8(1)];
+  const first = { gold };
+  const coins = { coins: gold.was("gold") };
+
+  /** Deploys each state in turn. The first finds a chest that has the given state. */
+  async function stateAfter(given: object, ...states: Fields[]): Promise<unknown> {
+    const store = memoryStore();
+    await prepare(store, { state: states[0]! });
+    const [{ value, indexKey, version }] = (await chestsOf(store)) as [Row<EntityRecord>];
+    await store.commit([putEntity({ ...value, state: { ...given } }, indexKey, version)]);
+    for (const state of states) await prepare(store, { state });
+    return (await chestsOf(store))[0]!.value.state;
+  }
+
+  it.each<[string, Fields[]]>([
+    ["renamed twice", [coins, { money: gold.was("coins") }]],
+    ["renamed by a definition before the last", [coins, { coins: gold, other }]],
+    ["renamed and then removed", [coins, {}]],
+    ["removed, and then added under a new name", [{}, coins, { coins: gold, other }]],
+    ["renamed, by way of the definitions between", [coins, { money: gold.was("coins") }, coins]],
+  ])("finds a field that has been %s", async (_, between) => {
+    expect(await stateAfter({ gold: 5 }, first, ...between, first)).toEqual({ gold: 5 });
+  });
+
+  it("finds a field that was renamed before it was hidden, also within a list", async () => {
+    const bag = { bag: t.list(t.record({ n: gold })) };
+    const sack = { sack: t.list(t.record({ count: gold.was("n") })).was("bag") };
+    expect(await stateAfter({ bag: [{ n: 5 }] }, bag, {}, sack, {}, bag)).toEqual({ bag: [{ n: 5 }] });
+  });
+
+  it("does not take the field that it hides for a renamed one", async () => {
+    const [left, right] = [{ gold }, { other }];
+    const store = memoryStore();
+    for (const state of [left, {}]) await prepare(store, { state, chests: 0 });
+    for (const state of [right, left]) await prepare(store, { state });
+    expect((await chestsOf(store))[0]!.value).toMatchObject({ state: { gold: 0 }, removed: [[[], { other: 1 }]] });
+  });
+
+  it("is refused if another field has taken the name that it would give back", async () => {
+    const reused = { coins: gold, gold: t.u32(9) };
+    await expect(stateAfter({ gold: 5 }, first, coins, reused, first)).rejects.toThrow("under both gold and");
+  });
+});

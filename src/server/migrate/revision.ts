@@ -4,7 +4,7 @@ import type { EntityType } from "../../game/catalog.ts";
 import { type Rules, seedOf } from "../../game/rules.ts";
 import { RevisionHistory } from "../../member/migration/history.ts";
 import { type StoredShape, shapeOf, withRenamesUndone } from "../../member/migration/shape.ts";
-import type { Revision, SpaceHashes, TypeKind } from "../../protocol/rows/revisions.ts";
+import type { Revision, SpaceHashes, StoredType, TypeKind } from "../../protocol/rows/revisions.ts";
 import type { Space } from "../../space/space.ts";
 import { isSameDefinition } from "./format.ts";
 
@@ -12,11 +12,14 @@ import { isSameDefinition } from "./format.ts";
 export function withNewRevision(history: RevisionHistory, rules: Rules): RevisionHistory {
   const { catalog, atlas, digest, world } = rules;
   const before = history.shapes.at(-1) ?? {};
-  const isRollback = history.revisions.some((revision) => isSameDefinition(revision.digest, digest));
+  const earlier = history.revisions.findLastIndex((revision) => isSameDefinition(revision.digest, digest));
+  const isRollback = earlier >= 0;
+  const typesSince = (path: string): StoredType[] =>
+    history.shapes.slice(earlier + 1).flatMap((shape) => shape[path] ?? []);
   const types: Record<string, Revision["types"][string]> = {};
   for (const path of Object.keys(before)) types[path] = null;
   for (const [path, own] of Object.entries(shapeOf(catalog))) {
-    const type = isRollback && before[path] ? withRenamesUndone(own, before[path]) : own;
+    const type = isRollback ? withRenamesUndone(own, typesSince(path)) : own;
     if (isDeepStrictEqual(type, before[path])) delete types[path];
     else types[path] = type;
   }
