@@ -36,9 +36,10 @@ export class BackgroundMigration {
     if (stored && stored.revision > revision) return;
     const isSame = stored?.revision === revision;
     if (isSame && stored.after === null && !(stored.failures > 0 && this.#mayRetry)) return;
-    this.#mayRetry = false;
     const fresh = { revision, finished: stored?.finished ?? 0, after: PREFIXES[0]!, failures: 0 };
     const before = isSame && stored.after !== null ? stored : fresh;
+    // A pass that an earlier worker began may be past rows that failed with that worker's code.
+    if (before === fresh) this.#mayRetry = false;
     const first = before.after!;
     const part = PREFIXES.findIndex((prefix) => first.startsWith(prefix));
     const range = { by: "key", first, last: lastKeyWithPrefix(PREFIXES[part]!), limit: ROWS_AT_ONCE } as const;

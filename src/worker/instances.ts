@@ -1,17 +1,22 @@
 import { TIMES } from "../base/limits.ts";
+import { inParallel } from "../base/parallel.ts";
 import { checkHolders } from "../member/capacities.ts";
 import type { MemberContext } from "../member/member.ts";
 import type { Row } from "../ports/store.ts";
-import { removeRow } from "../ports/store.ts";
+import { lastKeyWithPrefix, removeRow } from "../ports/store.ts";
 import { ONCE } from "../ports/store-client.ts";
+import type { EntityRecord } from "../protocol/rows/entities.ts";
+import { removeLogs } from "../protocol/rows/field-logs.ts";
+import { isUnmigrated } from "../protocol/rows/revisions.ts";
 import type { CapacityRecord } from "../protocol/rows/rows.ts";
-import { closeInstance, indexKeyOf, indexKeysOfInstance, nameIn } from "../protocol/rows/rows.ts";
+import { closeInstance, indexKeyOf, indexKeysOfInstance, nameIn, regionOfIndexKey } from "../protocol/rows/rows.ts";
 import { hasClosed, instanceKeyOf } from "../region/loader.ts";
 import type { Region } from "../region/region.ts";
 import { spaceOfRegion } from "../space/grid/grid.ts";
 
 const INSTANCES_AT_ONCE = 64;
 const REGIONS_AT_ONCE = 64;
+const ENTITIES_AT_ONCE = 512;
 
 interface Instance {
   readonly row: Row<CapacityRecord>;
@@ -75,16 +80,44 @@ export class InstanceCloser {
 
   /** A region that wakes in a closed instance despawns all that it has, and deletes its own row. The other rows go last. */
   #clearAway(closed: Row<CapacityRecord>): void {
-    const member = this.#member;
+    const { store } = this.#member;
     const { space } = closed.value;
     const take = (rows: Row[]): void => {
       const regions = rows.flatMap(({ key, indexKey }) =>
         indexKey === indexKeyOf.asleep(space) ? nameIn(key, "region")! : [],
       );
-      for (const id of regions.sort().slice(0, REGIONS_AT_ONCE)) member.requestHolder(id, false);
-      if (regions.length === 0) member.store.commit([closed, ...rows].map(removeRow), undefined, ONCE);
+      if (regions.length > 0) this.#wake(regions);
+      else this.#clearEntities(space, () => store.commit([closed, ...rows].map(removeRow), undefined, ONCE));
     };
-    member.store.list([indexKeyOf.asleep(space), ...indexKeysOfInstance(space)], take, ONCE);
+    store.list([indexKeyOf.asleep(space), ...indexKeysOfInstance(space)], take, ONCE);
+  }
+
+  /**
+   * For the entities that the regions have left behind. No region loads a row that does not fit the game, and a migration
+   * may have given a row to a region that has no row of its own. `done` is called only if there are none.
+   */
+  #clearEntities(space: string, done: () => void): void {
+    const { store } = this.#member;
+    const left: Row<EntityRecord>[] = [];
+    const steps = [indexKeyOf.residents, indexKeyOf.arrivals].map((indexKeyAt) => (finish: () => void) => {
+      const first = indexKeyAt(`${space}@`);
+      const take = (rows: Row[]): void => {
+        // A player leaves by itself, at its next login.
+        left.push(...(rows as Row<EntityRecord>[]).filter(({ value }) => value.space === space && !value.player));
+        finish();
+      };
+      store.range({ first, last: lastKeyWithPrefix(first), limit: ENTITIES_AT_ONCE }, take, ONCE);
+    });
+    inParallel(steps, () => {
+      if (left.length === 0) return done();
+      this.#wake(left.flatMap((row) => (isUnmigrated(row) ? [] : regionOfIndexKey(row.indexKey)!)));
+      const changes = left.filter(isUnmigrated).flatMap((row) => [removeRow(row), ...removeLogs(row.value)]);
+      if (changes.length > 0) store.commit(changes, undefined, ONCE);
+    });
+  }
+
+  #wake(regions: readonly string[]): void {
+    for (const id of [...new Set(regions)].sort().slice(0, REGIONS_AT_ONCE)) this.#member.requestHolder(id, false);
   }
 }
 

@@ -134,6 +134,31 @@ test.each([
   expect(sim.cluster.workers.map(({ alive }) => alive)).toEqual([false, false, true, true]);
 });
 
+test.each([
+  ["online", { unit: 8 }],
+  ["offline", { migrations: [{ hero: (old) => old }] }],
+])("G14: the admin object of a replaced process still pays a player who is %s, and bans", async (how, next) => {
+  const sim = simulate(worldOf());
+  const client = await sim.connect();
+  if (how === "offline") client.close();
+  await sim.advance(1);
+  const doubled = [...(next.migrations ?? []), { "hero.grant": ({ gold }) => ({ gold: 2 * gold }) }];
+  const admin = await deploy(sim, { ...next, migrations: doubled });
+  await sim.settle(admin.read(client.me.id));
+  const old = sim.admin;
+  const pay = async (options) => old.send(await old.player("ann"), "grant", { gold: 5 }, options);
+  const sent = [{ once: "order" }, { once: "order" }, {}].map(pay);
+  expect((await sim.settle(Promise.all(sent))).sort()).toEqual([false, true, true]);
+  await expect(sim.settle(old.send("chest.none.0", "grant"))).rejects.toThrow("there is no entity");
+  await sim.settle(old.ban("bob"));
+  await expect(sim.connect({ token: "bob" })).rejects.toThrow("banned");
+  expect(await sim.settle(old.unban("bob"))).toBe(true);
+  await sim.advance(3);
+  const { me } = how === "offline" ? await sim.connect() : client;
+  await sim.advance(2);
+  expect([me.state.gold, keysIn(sim, /^mail/), sim.violations]).toEqual([20, [], []]);
+});
+
 function pending() {
   let resolve = (_: number): void => {};
   const promise = new Promise<number>((settle) => {

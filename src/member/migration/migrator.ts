@@ -18,6 +18,8 @@ import { Conversion, Mismatch } from "./conversion.ts";
 import type { RevisionHistory } from "./history.ts";
 import { isKeptPath, migrationKeyOf } from "./shape.ts";
 
+const FAILED: RequestOutcome = { ok: false, error: "failed" };
+
 interface Stored {
   readonly value: Plain;
   readonly removed?: RemovedFields;
@@ -105,20 +107,37 @@ export class Migrator {
     return { ...converted, sender: { ...sender, state: state?.value ?? null } };
   }
 
-  /** For a message that a released shard has stored. Null if it no longer fits, since such a message may be lost anyway. */
-  message(message: EntityMessage, revision: number): EntityMessage | null {
+  /**
+   * For a message that a released shard has stored. Null if it no longer fits, since such a message may be lost anyway.
+   * `tasks` are those of its target.
+   */
+  message(message: EntityMessage, revision: number, tasks: readonly RunningTask[] = []): EntityMessage | null {
     const { to } = message;
     if (message.kind === "request") {
       const payload = this.#tryConvert(to, `requests.${message.name}`, message.payload, revision);
       if (payload) return { ...message, payload };
       const { key, from, originator } = message;
-      const outcome = { ok: false, error: "failed" } as const;
-      return this.message({ kind: "result", key, to: from, hops: 0, originator, outcome }, revision);
+      return this.message({ kind: "result", key, to: from, hops: 0, originator, outcome: FAILED }, revision);
     }
     if (!typeOfStored(this.#catalog, to)) return null;
-    if (message.kind !== "message") return message;
-    const payload = this.#tryConvert(to, `messages.${message.name}`, message.payload, revision);
-    return payload && { ...message, payload };
+    if (message.kind === "nudge") return message;
+    if (message.kind === "message") {
+      const payload = this.#tryConvert(to, `messages.${message.name}`, message.payload, revision);
+      return payload && { ...message, payload };
+    }
+    const task = tasks.find(({ key }) => key === message.key);
+    const [answerer, name] = message.kind === "answer" ? [to, message.caller.name] : [task?.ask?.to, task?.name];
+    // The result of a task of the game has no declared type.
+    if (!answerer) return message;
+    const outcome = this.#outcome(message.outcome as RequestOutcome, answerer, name!, revision);
+    return outcome && { ...message, outcome };
+  }
+
+  /** Null if the answer no longer fits. */
+  #outcome(outcome: RequestOutcome, answerer: Id, name: string, revision: number): RequestOutcome | null {
+    if (!outcome.ok) return outcome;
+    const value = this.#tryConvert(answerer, `answers.${name}`, outcome.value, revision);
+    return value && { ok: true, value };
   }
 
   /** A request is short-lived, so it needs no migration. If its payload no longer fits, it fails. */
@@ -130,15 +149,14 @@ export class Migrator {
     if (stage !== "sent") return message;
     if (!typeOfStored(this.#catalog, to)) return withOutcome(message, { ok: false, error: "gone" });
     const fits = this.#tryConvert(to, `requests.${name}`, stored.payload, revision) !== null;
-    return fits ? message : withOutcome(message, { ok: false, error: "failed" });
+    return fits ? message : withOutcome(message, FAILED);
   }
 
   #convertRequest({ revision: _, ...message }: DurableRecord, revision: number): DurableRecord {
     const { from, to, name } = message;
     const request = this.#continuation(message.request!, from, name, revision);
     const payload = this.#tryConvert(to, `requests.${name}`, message.payload, revision) ?? message.payload;
-    const value = request.outcome?.ok && this.#tryConvert(to, `answers.${name}`, request.outcome.value, revision);
-    const outcome: RequestOutcome | undefined = value ? { ok: true, value } : request.outcome;
+    const outcome = request.outcome && (this.#outcome(request.outcome, to, name, revision) ?? FAILED);
     return { ...message, payload, request: { ...request, ...(outcome && { outcome }) } };
   }
 

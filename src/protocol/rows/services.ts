@@ -32,7 +32,12 @@ export function newServiceRecord(id: Id, state: Plain): ServiceRecord {
 
 /** The shard that has a service, or null for the id of any other entity. */
 export function homeShardOf(id: string): string | null {
-  return isServiceId(id) ? `services/${(hashText(id) >>> 0) % SERVICE_SHARDS}` : null;
+  return isServiceId(id) ? serviceShardFor(id) : null;
+}
+
+/** The shard of services that a text hashes to. Unlike a region, it exists under every definition. */
+export function serviceShardFor(text: string): string {
+  return `services/${(hashText(text) >>> 0) % SERVICE_SHARDS}`;
 }
 
 /** The number of a shard of services, or null for a region. */

@@ -1,9 +1,9 @@
-import { type Id, serviceId } from "../../base/ids.ts";
+import type { Id } from "../../base/ids.ts";
 import type { Change } from "../../ports/store.ts";
 import type { EntityMessage } from "../cluster/shard.ts";
 import { AT_ONCE, putAlarm } from "./alarms.ts";
 import { type DurableRecord, indexKeyOf, keyOf } from "./rows.ts";
-import { homeShardOf } from "./services.ts";
+import { serviceShardFor } from "./services.ts";
 
 export type TaskResult = Extract<EntityMessage, { kind: "result" }>;
 
@@ -22,7 +22,7 @@ export function isTaskOutcome(message: DurableRecord): message is TaskOutcomeRec
 /** It goes to a shard of services, because a deploy may have changed the regions. */
 export function putTaskOutcome(result: TaskResult, mint: (prefix: string) => Id): Change[] {
   const { to, originator } = result;
-  const [key, shard] = [keyOf.durable(result.key), homeShardOf(serviceId("task", result.key))!];
+  const [key, shard] = [keyOf.durable(result.key), serviceShardFor(result.key)];
   const envelope = { key, stage: "delivered", version: 0, from: to, to, originator } as const;
   const value: TaskOutcomeRecord = { ...envelope, name: "", payload: {}, result };
   return [

@@ -17,7 +17,7 @@ export async function ban(context: AdminContext, user: string, given = "", optio
   const value: BanRecord = { reason, untilMs, user };
   const put = { indexKey: indexKeyOf.banning, version: host.secret(), value };
   for (let row = await context.row(key); row?.version !== put.version; row = await context.row(key)) {
-    if ((await context.commit([{ key, expect: row?.version ?? null, put }])).length === 0) break;
+    if ((await context.commitAnyRevision([{ key, expect: row?.version ?? null, put }])).length === 0) break;
   }
   await finishBan(context, user);
 }
@@ -30,7 +30,7 @@ export async function finishBan(context: AdminContext, user: string): Promise<vo
   const { reason, untilMs } = row.value;
   const stands = { key, expect: version };
   if (activeBan(row, context.host.now())) await kickIfKnown(context, user, reason, [stands]);
-  await context.commit([
+  await context.commitAnyRevision([
     { ...stands, put: { indexKey: indexKeyOf.ban(untilMs), version, value: { reason, untilMs } } },
   ]);
 }
@@ -39,6 +39,6 @@ export async function unban(context: AdminContext, user: string): Promise<boolea
   const key = keyOfBan(context.host.hash, checkUser(user));
   let row = await context.row(key);
   const wasBanned = activeBan(row, context.host.now()) !== undefined;
-  while (row && (await context.commit([removeRow(row)])).length > 0) row = await context.row(key);
+  while (row && (await context.commitAnyRevision([removeRow(row)])).length > 0) row = await context.row(key);
   return wasBanned;
 }

@@ -26,18 +26,32 @@ export class UnavailableError extends Error {
   override name = "UnavailableError";
 }
 
+/** A deploy has switched the store to another definition than this process has. */
+export class OutdatedError extends UnavailableError {
+  constructor() {
+    super(OUTDATED);
+  }
+}
+
 /** The store and the bus as the admin object uses them. It is no member, so it works in a process that has none. */
 export class AdminContext implements Pick<Store, "read" | "list" | "range"> {
   readonly rules: Rules;
   readonly host: AdminHost & { readonly store: MigratedStore };
+  readonly #unmigrated: AdminHost["store"];
 
   constructor(rules: Rules, host: AdminHost) {
     this.rules = rules;
     this.host = { ...host, store: migratedStore(host.store, rules, host) };
+    this.#unmigrated = host.store;
   }
 
   read(keys: readonly string[]): Promise<(Row | undefined)[]> {
     return keys.length === 0 ? Promise.resolve([]) : this.retrying(() => this.host.store.read(keys));
+  }
+
+  /** The rows in whichever revision they are, even a later one than this process knows. Their state must not be used. */
+  readAnyRevision(keys: readonly string[]): Promise<(Row | undefined)[]> {
+    return keys.length === 0 ? Promise.resolve([]) : this.retrying(() => this.#unmigrated.read(keys));
   }
 
   async row<Value>(key: string): Promise<Row<Value> | undefined> {
@@ -59,9 +73,14 @@ export class AdminContext implements Pick<Store, "read" | "list" | "range"> {
   /** Gives the keys whose conditions failed. After a retry, the conflict may be with an attempt that only seemed to fail. */
   async commit(changes: readonly Change[], retryMs?: number): Promise<string[]> {
     const all = [{ key: WORLD_KEY, expect: this.rules.digest }, ...changes];
-    const conflicts = await this.retrying(() => this.host.store.commit(all), retryMs);
-    if (conflicts.includes(WORLD_KEY)) throw new UnavailableError(OUTDATED);
+    const conflicts = await this.commitAnyRevision(all, retryMs);
+    if (conflicts.includes(WORLD_KEY)) throw new OutdatedError();
     return conflicts;
+  }
+
+  /** As `commit`, for changes that are right under every later definition too. So they land even after a deploy. */
+  commitAnyRevision(changes: readonly Change[], retryMs?: number): Promise<string[]> {
+    return this.retrying(() => this.host.store.commit(changes), retryMs);
   }
 
   /** Sends a message to whichever worker holds a shard. If none does, the message is lost, and the shard is woken. */
@@ -95,8 +114,7 @@ export class AdminContext implements Pick<Store, "read" | "list" | "range"> {
         answer = await call();
         return true;
       } catch (error) {
-        if (error instanceof PermanentStoreError)
-          throw error.message === OUTDATED ? new UnavailableError(OUTDATED) : error;
+        if (error instanceof PermanentStoreError) throw error.message === OUTDATED ? new OutdatedError() : error;
         failure = error;
         return false;
       }

@@ -1,4 +1,3 @@
-import type { Id } from "../../base/ids.ts";
 import { TIMES } from "../../base/limits.ts";
 import { ERASE_MESSAGE, type ErasureReport } from "../../game/admin.ts";
 import { type Change, type Row, removeRow } from "../../ports/store.ts";
@@ -22,22 +21,12 @@ import {
   type UserRecord,
   type UserRow,
 } from "../../protocol/rows/users.ts";
-import { capacityNameOfSpace } from "../../space/zones/access.ts";
 import { pagesByIndexKey } from "../migrate/pages.ts";
 import type { AdminContext } from "./context.ts";
 import { adminMessage, nudge, postTo } from "./send.ts";
+import { UserKeys } from "./user-keys.ts";
 import { UserTraces } from "./user-traces.ts";
-import {
-  checkOwnKeys,
-  isDismissed,
-  isInWorld,
-  keyOfUser,
-  keysOfUser,
-  kick,
-  readExisting,
-  servicesOfUser,
-  unknownUser,
-} from "./users.ts";
+import { isDismissed, isInWorld, keyOfUser, kick, readExisting, unknownUser } from "./users.ts";
 
 const ROWS_AT_ONCE = 500;
 /** A message that is under way may make a service anew, and so may the messages that it causes. */
@@ -49,9 +38,10 @@ class Superseded extends Error {}
 /** Marks a user as being erased, and erases it. From the mark on, a worker finishes the job if this process does not. */
 export async function eraseUser(context: AdminContext, user: string): Promise<ErasureReport> {
   const key = keyOfUser(user);
-  await checkOwnKeys(context, user);
+  const keys = await UserKeys.read(context, user);
+  await keys.checkDeclared(context);
   let row = await context.row<UserRecord>(key);
-  if (!row && (await readExisting(context, await servicesOfUser(context, user))).length === 0) throw unknownUser(user);
+  if (!row && (await readExisting(context, keys.services)).length === 0) throw unknownUser(user);
   while (row?.value.erasing !== "asked") {
     const mark = beginErasure(key, row, "asked", context.host.secret());
     row = (await context.commit([mark])).length === 0 ? { key, ...mark.put! } : await context.row(key);
@@ -65,7 +55,7 @@ export async function finishErasure(context: AdminContext, user: string): Promis
 }
 
 async function erase(context: AdminContext, user: string, row: UserRow): Promise<ErasureReport> {
-  return new Erasure(context, row, await servicesOfUser(context, user, row.value)).run();
+  return new Erasure(context, row, await UserKeys.read(context, user, row.value)).run();
 }
 
 /**
@@ -75,14 +65,14 @@ async function erase(context: AdminContext, user: string, row: UserRow): Promise
 class Erasure {
   readonly #context: AdminContext;
   readonly #row: UserRow;
-  readonly #user: string;
+  readonly #keys: UserKeys;
   readonly #traces: UserTraces;
 
-  constructor(context: AdminContext, row: UserRow, services: readonly Id[]) {
+  constructor(context: AdminContext, row: UserRow, keys: UserKeys) {
     this.#context = context;
     this.#row = row;
-    this.#user = nameIn(row.key, "user")!;
-    this.#traces = new UserTraces(context, this.#user, row.value, services);
+    this.#keys = keys;
+    this.#traces = new UserTraces(context, keys);
   }
 
   async run(): Promise<ErasureReport> {
@@ -108,7 +98,7 @@ class Erasure {
     }
     await this.#closeInstances();
     for (let pass = 0; pass < SERVICE_PASSES; pass++) {
-      const services = await readExisting(context, traces.services);
+      const services = await readExisting(context, this.#keys.services);
       await Promise.all(services.map(({ value }) => this.#deleteService(value)));
       if (!(await this.#settleMessages()) && services.length === 0) break;
     }
@@ -122,7 +112,8 @@ class Erasure {
   /** Returns what the game itself has put the user's id into. */
   async #removeFromOthers(): Promise<string[]> {
     const [context, traces] = [this.#context, this.#traces];
-    const { messages, visitors, mentionedBy } = await this.#scan();
+    const { messages, setAside, visitors, mentionedBy } = await this.#scan();
+    for (const row of setAside) await this.#update(row, (now) => traces.removeIfSetAside(now));
     for (const row of messages) await this.#update(row, (now) => traces.removeFromMessage(now));
     for (const key of visitors) await context.until("log a visitor out", () => this.#moveVisitor(key));
     await context.until("clear an instance away", async () => {
@@ -183,13 +174,7 @@ class Erasure {
   }
 
   async #closeInstances(): Promise<void> {
-    const { rules } = this.#context;
-    const keys = [...rules.atlas.spaces.values()]
-      .filter(({ isTemplate }) => isTemplate)
-      .flatMap(({ name }) =>
-        keysOfUser(rules, name, this.#user, this.#row.value).map((key) => capacityNameOfSpace(name, key)),
-      );
-    for (const row of await this.#context.read(keys.map(keyOf.capacity))) {
+    for (const row of await this.#context.read(this.#keys.instanceRows)) {
       if (row) await this.#update(row, (now) => closeInstance(now as Row<CapacityRecord>));
     }
   }
@@ -234,21 +219,22 @@ class Erasure {
   }
 
   /** Reads the whole store, for the rows of others. No index leads from a user to those. */
-  #scan(): Promise<{ messages: Row[]; visitors: string[]; mentionedBy: string[] }> {
+  #scan(): Promise<{ messages: Row[]; setAside: Row[]; visitors: string[]; mentionedBy: string[] }> {
     const [{ host }, traces] = [this.#context, this.#traces];
     return this.#context.retrying(async () => {
-      const [messages, visitors, mentions]: [Row[], string[], Set<string>] = [[], [], new Set()];
+      const [messages, setAside, visitors, mentions]: [Row[], Row[], string[], Set<string>] = [[], [], [], new Set()];
       let count = 0;
       for await (const row of host.store.scan()) {
         // The embedded store never waits, so its scan would hold up the ticks of this process.
         if (++count % ROWS_AT_ONCE === 0) await host.sleep(0);
         const isWaiting = row.indexKey.startsWith(indexKeyOf.offlineMessages(""));
         if (isWaiting && traces.involves(row.value as DurableRecord)) messages.push(row);
+        if (traces.removeIfSetAside(row).length > 0) setAside.push(row);
         if (nameIn(row.key, "entity") !== null && this.#isInvolved(row as Row<EntityRecord>)) visitors.push(row.key);
         const mention = traces.mentionIn(row);
         if (mention !== null) mentions.add(mention);
       }
-      return { messages, visitors, mentionedBy: [...mentions].sort() };
+      return { messages, setAside, visitors, mentionedBy: [...mentions].sort() };
     });
   }
 }

@@ -15,10 +15,10 @@ import {
   recipientOf,
   regionOfIndexKey,
 } from "../../protocol/rows/rows.ts";
-import { homeShardOf } from "../../protocol/rows/services.ts";
+import { homeShardOf, serviceShardFor } from "../../protocol/rows/services.ts";
 import { checkWithin } from "../../schema/containers.ts";
 import type { Plain } from "../../schema/field.ts";
-import { type AdminContext, NotFoundError } from "./context.ts";
+import { type AdminContext, NotFoundError, OutdatedError } from "./context.ts";
 
 /** The type of the player, persistent entity or service that has this id. */
 export function storedTypeOf(catalog: Catalog, id: unknown): EntityType {
@@ -84,16 +84,31 @@ export class AdminSender {
   }
 
   async #store(message: DurableRecord, onceKey: string | null): Promise<boolean> {
+    try {
+      return await this.#insert(message, onceKey, false);
+    } catch (error) {
+      if (!(error instanceof OutdatedError)) throw error;
+      // A task or a route outlasts a deploy, and may already have taken a payment.
+      return this.#insert(message, onceKey, true);
+    }
+  }
+
+  /**
+   * An outdated process knows neither the regions nor the target's row, so it leaves the delivery to a shard of services.
+   * The message has that process's revision, and is migrated like any other.
+   */
+  async #insert(message: DurableRecord, onceKey: string | null, isOutdated: boolean): Promise<boolean> {
     const context = this.#context;
     const { to } = message;
     const home = homeShardOf(to);
     const put = { indexKey: indexKeyOf.once(context.host.now() + TIMES.onceKeyMs), version: message.key, value: null };
+    const keys = [onceKey ?? message.key, ...(home ? [] : [keyOf.entity(to)])];
     for (;;) {
-      const [used, row] = await context.read([onceKey ?? message.key, ...(home ? [] : [keyOf.entity(to)])]);
+      const [used, row] = await context[isOutdated ? "readAnyRevision" : "read"](keys);
       // It may have been used by an attempt of this very send that only seemed to fail.
       if (used) return used.version === message.key;
       if (!home && !row) throw new NotFoundError(`there is no entity ${quote(to)}`);
-      const shard = home ?? regionOfIndexKey(row!.indexKey);
+      const shard = home ?? (isOutdated ? serviceShardFor(to) : regionOfIndexKey(row!.indexKey));
       const changes: Change[] = onceKey ? [{ key: onceKey, expect: null, put }] : [];
       if (shard === null) {
         // The player's hop goes up, so that a login which has not seen this message fails and looks again.
@@ -102,7 +117,8 @@ export class AdminSender {
         changes.push(insertMessage(message, indexKeyOf.offlineMessages(to)));
       } else changes.push(...postTo(context, shard, message), ...(row ? [{ key: row.key, expect: row.version }] : []));
       // Without a key, a retry could store a message again that has been delivered and deleted meanwhile.
-      if ((await context.commit(changes, onceKey ? undefined : 0)).length > 0) continue;
+      const conflicts = await context[isOutdated ? "commitAnyRevision" : "commit"](changes, onceKey ? undefined : 0);
+      if (conflicts.length > 0) continue;
       if (shard !== null) nudge(context, shard, message);
       return true;
     }

@@ -2,38 +2,36 @@ import { type Id, nobodyOf, typeOfId } from "../../base/ids.ts";
 import { clearanceOf, typeOfEntity } from "../../game/catalog.ts";
 import { type Change, type Row, removeRow } from "../../ports/store.ts";
 import { bodyAt, type EntityRecord, putEntity } from "../../protocol/rows/entities.ts";
+import { removeLogs } from "../../protocol/rows/field-logs.ts";
 import type { HangsRecord } from "../../protocol/rows/hangs.ts";
 import { type DurableRecord, indexKeyOf, moveDurable, nameIn, recipientOf } from "../../protocol/rows/rows.ts";
-import { charactersOf, type UserRecord } from "../../protocol/rows/users.ts";
 import { childrenOf } from "../../schema/removed.ts";
 import type { AdminContext } from "./context.ts";
 import { alarmFor } from "./send.ts";
-import { keysOfUser } from "./users.ts";
+import type { UserKeys } from "./user-keys.ts";
 
 /** The sender of a message that is still on its way when its real sender is erased. */
 const ERASED_SENDER = "erased" as Id;
 
 /** Recognises the rows in which Marchland has put something of one user, and gives the changes that take it out. */
 export class UserTraces {
-  readonly services: readonly Id[];
   readonly #context: AdminContext;
   readonly #user: string;
-  readonly #record: UserRecord;
+  readonly #keys: UserKeys;
   /** The user's characters and services. */
   readonly #ids: ReadonlySet<string>;
 
-  constructor(context: AdminContext, user: string, record: UserRecord, services: readonly Id[]) {
+  constructor(context: AdminContext, keys: UserKeys) {
     this.#context = context;
-    this.#user = user;
-    this.#record = record;
-    this.services = services;
-    this.#ids = new Set([...charactersOf(record).map(({ id }) => id), ...this.services]);
+    this.#user = keys.user;
+    this.#keys = keys;
+    this.#ids = new Set([...keys.characters, ...keys.services]);
   }
 
   /** Whether a space is one of the user's own instances, whose names are `template#key#serial`. */
   ownsSpace(space: string | null | undefined): boolean {
     const [, template, key] = /^([^#]*)#(.*)#[^#]*$/s.exec(space ?? "") ?? [];
-    return key !== undefined && keysOfUser(this.#context.rules, template!, this.#user, this.#record).includes(key);
+    return key !== undefined && this.#keys.keysIn(template!).includes(key);
   }
 
   involves({ from, to, sender }: DurableRecord): boolean {
@@ -78,6 +76,13 @@ export class UserTraces {
     return [{ key: row.key, expect: row.version, put: hangs.length > 0 ? put : null }];
   }
 
+  /** For an entity that was set aside when the template of the user's instance was removed. No region will despawn it. */
+  removeIfSetAside(row: Row): Change[] {
+    const record = row.value as EntityRecord;
+    const isSetAside = row.indexKey === indexKeyOf.offline && !record.player && this.ownsSpace(record.space);
+    return isSetAside ? [removeRow(row), ...removeLogs(record)] : [];
+  }
+
   /** Whether this is a player who is in one of the user's instances, or on its way to one, or may return to one. */
   isVisitor({ player, space, whereabouts }: EntityRecord): boolean {
     if (!player) return false;
@@ -116,11 +121,10 @@ export class UserTraces {
     if (field !== null) return this.#isIn(value) ? field.replace(/\/\w+\/\d+$/, "") : null;
     if (nameIn(key, "durable") !== null) return this.#isIn((value as DurableRecord).payload) ? key : null;
     if (entity === null) return null;
-    const { state, timers, player, removed = [] } = value as EntityRecord;
+    const { state, timers, hiddenTimers = [], player, removed = [] } = value as EntityRecord;
+    const payloads = [...timers, ...hiddenTimers].map(({ payload }) => payload);
     const watched = player?.watches?.flatMap(({ id, existed }) => (existed ? [] : id));
-    return this.#isIn([state, watched, timers.map(({ payload }) => payload), removed.map(([, fields]) => fields)])
-      ? entity
-      : null;
+    return this.#isIn([state, watched, payloads, removed.map(([, fields]) => fields)]) ? entity : null;
   }
 
   /** Whether the value holds the user's id, or a ref to a service that has that id as its key. */

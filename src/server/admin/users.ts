@@ -1,9 +1,8 @@
 import { InputError, quote } from "../../base/errors.ts";
-import { type Id, isServiceKey, keyOfService, serviceId, typeOfId } from "../../base/ids.ts";
+import { type Id, isServiceKey, keyOfService, typeOfId } from "../../base/ids.ts";
 import { LIMITS } from "../../base/limits.ts";
 import type { UserExport } from "../../game/admin.ts";
 import { sanitizeName } from "../../game/profiles.ts";
-import type { Rules } from "../../game/rules.ts";
 import type { Change, Row } from "../../ports/store.ts";
 import { activeBan, keyOfBan } from "../../protocol/rows/bans.ts";
 import { type BaseRecord, locationOf } from "../../protocol/rows/entities.ts";
@@ -19,9 +18,9 @@ import {
   type UserRecord,
 } from "../../protocol/rows/users.ts";
 import { restoreRemoved } from "../../schema/removed.ts";
-import { capacityNameOfSpace } from "../../space/zones/access.ts";
 import { readLargeFields } from "../read-entity.ts";
 import { type AdminContext, NotFoundError } from "./context.ts";
+import { UserKeys } from "./user-keys.ts";
 
 export function keyOfUser(user: unknown): string {
   return keyOf.user(checkUser(user));
@@ -37,48 +36,12 @@ export function unknownUser(user: string): NotFoundError {
   return new NotFoundError(`there is no user ${quote(user)}`);
 }
 
-/** The keys that make a service of this type, or an instance of this template, the user's own. */
-export function keysOfUser({ world }: Rules, typeOrTemplate: string, user: string, record?: UserRecord): string[] {
-  // A guest's id is random, so no other key equals it by chance.
-  const isKeyedByUser = world.options.keyedByUser?.includes(typeOrTemplate) ?? !world.setup.auth;
-  return [...(isKeyedByUser ? [user] : []), ...charactersOf(record).map(({ id }) => id)];
-}
-
-/** Throws if something has the user's id as its key, and the game has not said whether that makes it the user's. */
-export async function checkOwnKeys(context: AdminContext, user: string): Promise<void> {
-  const { world, catalog, atlas } = context.rules;
-  if (world.options.keyedByUser || !world.setup.auth) return;
-  const services = catalog.types.filter(({ isService }) => isService);
-  const templates = [...atlas.spaces.values()].filter(({ isTemplate }) => isTemplate);
-  const rows = await context.read([
-    ...services.map(({ name }) => keyOf.entity(serviceId(name, user))),
-    ...templates.map(({ name }) => keyOf.capacity(capacityNameOfSpace(name, user))),
-  ]);
-  const names = [...services, ...templates].flatMap(({ name }, index) => (rows[index] ? name : []));
-  if (names.length === 0) return;
-  throw new InputError(
-    `${quote(user)} is also the key of: ${names.join(", ")}. List the types whose keys are user ids in the world's ` +
-      `keyedByUser, such as ${JSON.stringify(names)}, or give [] if there are none. Nothing was changed`,
-  );
-}
-
-/** The ids that the user's own services have, whether or not they exist. Going back may have hidden some of their types. */
-export async function servicesOfUser(context: AdminContext, user: string, record?: UserRecord): Promise<Id[]> {
-  const { rules } = context;
-  const kinds = (await context.history()).revisions.flatMap(({ kinds }) => Object.entries(kinds));
-  const types = new Set([
-    ...rules.catalog.types.flatMap(({ name, isService }) => (isService ? name : [])),
-    ...kinds.flatMap(([name, kind]) => (kind === "service" ? name : [])),
-  ]);
-  return [...types].flatMap((name) => keysOfUser(rules, name, user, record).map((key) => serviceId(name, key)));
-}
-
 export async function readExisting(context: AdminContext, ids: readonly Id[]): Promise<Row<BaseRecord>[]> {
   return (await context.read(ids.map(keyOf.entity))).filter((row) => row !== undefined) as Row<BaseRecord>[];
 }
 
-async function readCharacters(context: AdminContext, record?: UserRecord): Promise<StoredCharacter[]> {
-  return livingCharacters(record, await context.read(charactersOf(record).map(({ id }) => keyOf.entity(id))));
+function keysOfCharacters(record: UserRecord | undefined): string[] {
+  return charactersOf(record).map(({ id }) => keyOf.entity(id));
 }
 
 export async function findPlayer(context: AdminContext, user: string, name?: string): Promise<Id | null> {
@@ -87,7 +50,8 @@ export async function findPlayer(context: AdminContext, user: string, name?: str
   }
   const record = (await context.row<UserRecord>(keyOfUser(user)))?.value;
   if (record?.erasing) return null;
-  return chooseCharacter(record, await readCharacters(context, record), name)?.id ?? null;
+  const rows = await context.readAnyRevision(keysOfCharacters(record));
+  return chooseCharacter(record, livingCharacters(record, rows), name)?.id ?? null;
 }
 
 /** No region holds a row that could not be migrated, even if the row still names one. */
@@ -139,10 +103,11 @@ export async function kickIfKnown(
 
 export async function exportUser(context: AdminContext, user: string): Promise<UserExport> {
   const record = (await context.row<UserRecord>(keyOfUser(user)))?.value;
-  await checkOwnKeys(context, user);
-  const serviceIds = await servicesOfUser(context, user, record);
+  const keys = await UserKeys.read(context, user, record);
+  await keys.checkDeclared(context);
+  const serviceIds = keys.services;
   const [characters, services] = await Promise.all([
-    readCharacters(context, record),
+    context.read(keysOfCharacters(record)).then((rows) => livingCharacters(record, rows)),
     readExisting(context, serviceIds),
   ]);
   const ban = activeBan(await context.row(keyOfBan(context.host.hash, user)), context.host.now());
@@ -150,8 +115,12 @@ export async function exportUser(context: AdminContext, user: string): Promise<U
   const describe = async <Details>(stored: BaseRecord, details: Details) => {
     const whole = await readLargeFields(context, stored);
     if (!whole) return [];
-    const { id, state, removed = [] } = whole;
-    const timers = whole.timers.map(({ name, dueMs, payload }) => ({ name, time: dueMs / 1000, payload }));
+    const { id, state, removed = [], hiddenTimers = [] } = whole;
+    const timers = [...whole.timers, ...hiddenTimers].map(({ name, dueMs, payload }) => ({
+      name,
+      time: dueMs / 1000,
+      payload,
+    }));
     return [{ id, type: typeOfId(id), ...details, state: restoreRemoved(state, removed, "fields"), timers }];
   };
   const describeCharacter = ({ name, row }: StoredCharacter) => {

@@ -8,7 +8,13 @@ import { Migrator } from "../../member/migration/migrator.ts";
 import { byKey, type Change, type Row, removeRow, type Store } from "../../ports/store.ts";
 import type { EntityMessage, LinkItem } from "../../protocol/cluster/shard.ts";
 import { AT_ONCE, putAlarm } from "../../protocol/rows/alarms.ts";
-import { type EntityRecord, isStored, putEntity } from "../../protocol/rows/entities.ts";
+import {
+  type BaseRecord,
+  type EntityRecord,
+  isStored,
+  putEntity,
+  type RunningTask,
+} from "../../protocol/rows/entities.ts";
 import { withRevision } from "../../protocol/rows/revisions.ts";
 import {
   EPOCHS_KEY,
@@ -71,9 +77,15 @@ export async function settleShards(
  */
 export async function migrateParkedMessages(store: Store, rules: Rules, history: RevisionHistory): Promise<Change[]> {
   const migrator = new Migrator(rules, history);
-  const migrated = ({ value }: ShardRow): EntityMessage[] =>
-    value.parked?.letters.flatMap((message) => migrator.message(message, history.current - 1) ?? []) ?? [];
   const awake = await listAwake(store);
+  const tasks = await tasksAwaiting(
+    store,
+    awake.flatMap(({ value }) => value.parked?.letters ?? []),
+  );
+  const migrated = ({ value }: ShardRow): EntityMessage[] =>
+    value.parked?.letters.flatMap(
+      (message) => migrator.message(message, history.current - 1, tasks.get(message.to)) ?? [],
+    ) ?? [];
   const gone = awake.filter((row) => !isValidShard(rules.atlas, idOf(row)));
   const strays = gone.flatMap(migrated);
   const start = strays.length > 0 ? rules.atlas.regionOf(rules.atlas.start(0))! : null;
@@ -87,6 +99,16 @@ export async function migrateParkedMessages(store: Store, rules: Rules, history:
   const epoch = Math.max(Number(epochs?.version ?? 0), row?.value.epoch ?? 0, ...gone.map(({ value }) => value.epoch));
   const before = { worker: row?.value.worker ?? null, epoch };
   return [...changes, renew(start, before, [...(row ? migrated(row) : []), ...strays], row?.version ?? null)];
+}
+
+/** By entity, the tasks of those that have a result on its way. Only its task says which request a result answers. */
+async function tasksAwaiting(
+  store: Store,
+  messages: readonly EntityMessage[],
+): Promise<Map<Id, readonly RunningTask[]>> {
+  const keys = new Set(messages.flatMap(({ kind, to }) => (kind === "result" ? keyOf.entity(to) : [])));
+  const rows = (await store.read([...keys])) as (Row<BaseRecord> | undefined)[];
+  return new Map(rows.flatMap((row) => (row ? [[row.value.id, row.value.tasks]] : [])));
 }
 
 async function listAwake(store: Store): Promise<ShardRow[]> {

@@ -110,13 +110,14 @@ async function prepareOnce(
   const { changes: spawns, populated, warnings } = populateWorld(present, earlier, mint);
   const startedServices = servicesToStart(rules.catalog, rules.world.options.startServices);
   const startedEarlier = new Set(stored?.startedServices);
+  const keyedByUser = keyedByUserOf(rules, stored);
   if (
     row?.version === rules.digest &&
     stored?.revisions &&
     spawns.length === 0 &&
     isDeepStrictEqual(
-      [stored.game, stored.startingTypes, earlier, [...startedEarlier]],
-      [game, startingTypes, populated, startedServices],
+      [stored.game, stored.startingTypes, earlier, [...startedEarlier], stored.keyedByUser ?? []],
+      [game, startingTypes, populated, startedServices, keyedByUser],
     )
   )
     return [];
@@ -128,6 +129,7 @@ async function prepareOnce(
     revisions: after.revisions,
     startingTypes,
     startedServices,
+    keyedByUser,
     seeds,
   };
   const starts = startServices(
@@ -162,6 +164,12 @@ async function prepareOnce(
     ...alarms,
   ]);
   return warnings;
+}
+
+/** The rows of a hidden service or a removed template stay, so an erasure must still know whose they are. */
+function keyedByUserOf({ world, catalog, atlas }: Rules, stored: WorldRecord | undefined): string[] {
+  const lost = stored?.keyedByUser?.filter((name) => !catalog.byName.has(name) && !atlas.spaces.has(name));
+  return [...(world.options.keyedByUser ?? []), ...(lost ?? [])];
 }
 
 /**

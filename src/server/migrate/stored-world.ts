@@ -24,6 +24,8 @@ export interface WorldRecord {
   readonly startingTypes?: readonly string[];
   /** The ids in the game's `startServices`. Each was sent its start in the commit that put it here. Older rows lack it. */
   readonly startedServices?: readonly string[];
+  /** The game's `keyedByUser`, with the names that it listed before it lost their services or templates. Older rows lack it. */
+  readonly keyedByUser?: readonly string[];
   /**
    * By space, as `seedOf` gives them. The seed of a space that has been removed is kept, since the space's rows are
    * kept too.
