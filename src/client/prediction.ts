@@ -9,7 +9,7 @@ import { t } from "../schema/t.ts";
 import type { Boundary } from "../space/boundaries/boundary.ts";
 import { advance } from "../space/movement/advance.ts";
 import { fly } from "../space/movement/fly.ts";
-import { stopped } from "../space/movement/ground.ts";
+import { limitShove, stopped } from "../space/movement/ground.ts";
 import { afterStep, applyPushes, checkPredicted, isIdle, type Motion } from "../space/movement/motion.ts";
 import type { Body, Movement, Recipe, StepContext } from "../space/movement/movement.ts";
 import { walk } from "../space/movement/walk.ts";
@@ -130,6 +130,7 @@ export class Prediction {
       const [to, context] = [{ ...body }, this.#context(state, z)];
       const newest = pushes.slice(-1).map((push) => ({ ...push, ticks: 1 }));
       applyPushes(to, newest, context, this.#movement.radius);
+      limitShove(to, body, context, this.#movement);
       this.#surprise = { x: (to.x - x) / context.dt, y: (to.y - y) / context.dt, z: (to.z - z) / context.dt };
     }
     this.#collider.moved(this.#base?.body ?? null, pose);
@@ -206,7 +207,7 @@ export class Prediction {
     const { space, room } = this.#setting;
     return {
       state,
-      roomSize: room?.size,
+      roomSize: space.hasTerrain || space.dimensions === 3 ? undefined : room?.size,
       dt: this.#tickMs / 1000,
       terrain: space.hasTerrain ? { heightAt: (x, y) => this.#setting.heightAt(x, y) ?? z } : null,
       slide: (moved, dx, dy, radius) => this.#collider.slide(moved, dx, dy, radius),
@@ -233,7 +234,7 @@ export class Prediction {
         advance(this.#movement!, now.body, intent, this.#context(now.state, now.body.z), confines, motion);
         checkPredicted(this.#fields, now.state);
         if (this.#collider.refuses(before.body, now.body))
-          now = { ...now, body: stopped(before.body, this.#movement, this.#context(now.state, before.body.z)) };
+          now = { ...now, body: stopped(before.body, now.body, this.#movement, this.#context(now.state, before.body.z)) };
       } catch {
         // The server stops it too, and has the log to say why.
         return [before, before];

@@ -1,6 +1,7 @@
 import type { Id } from "../base/ids.ts";
 import type { EntityType } from "../game/catalog.ts";
 import type { Plain } from "../schema/field.ts";
+import { UNRESTRICTED } from "./ops.ts";
 import { ReplicatedFields } from "./replicated-fields.ts";
 import { FLAG, POSE_SIZE, type Table } from "./table.ts";
 
@@ -41,6 +42,7 @@ export class Mirror {
   readonly fields: ReplicatedFields;
   pitch = 0;
   roll = 0;
+  voice = UNRESTRICTED;
   /** The name of the portal that shows it, if it is only an image. */
   portal: string | null = null;
   region = "";

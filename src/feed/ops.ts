@@ -1,4 +1,4 @@
-import type { Writer } from "../base/bytes.ts";
+import type { Reader, Writer } from "../base/bytes.ts";
 import type { Pose } from "../geometry/shapes.ts";
 
 /**
@@ -25,6 +25,8 @@ export const OP = {
   slipped: 8,
   /** As `gone`, for an entity that no longer exists. */
   despawned: 9,
+  /** Whether a player is muted, and the ids that it blocks. It follows each change, and `enter` if there is either. */
+  voice: 10,
 } as const;
 
 /** Gateways carry an entity that is between owners on by its last step, for at most this many ticks. */
@@ -44,4 +46,28 @@ export function writePose(out: Writer, pose: Readonly<Pose>): void {
   out.f64(pose.y);
   out.f64(pose.z);
   out.f64(pose.heading);
+}
+
+/**
+ * What the game forbids in a player's calls. The fields may be private, but every gateway gets these values, so that
+ * the other end of a call can enforce them while the player has no gateway.
+ */
+export interface VoiceRestrictions {
+  readonly muted: boolean;
+  readonly blocked: readonly string[];
+}
+
+export const UNRESTRICTED: VoiceRestrictions = { muted: false, blocked: [] };
+
+export function writeRestrictions(out: Writer, { muted, blocked }: VoiceRestrictions): void {
+  out.u8(Number(muted));
+  out.uint(blocked.length);
+  for (const id of blocked) out.string(id);
+}
+
+export function readRestrictions(from: Reader): VoiceRestrictions {
+  const muted = from.u8() === 1;
+  const blocked: string[] = [];
+  for (let left = from.uint(); left > 0; left--) blocked.push(from.string());
+  return { muted, blocked };
 }

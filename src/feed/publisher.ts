@@ -13,7 +13,7 @@ import type { ZoneShapes } from "./audiences.ts";
 import { ChangeLog } from "./change-log.ts";
 import type { FeedContext } from "./context.ts";
 import { EventLog } from "./event-log.ts";
-import { OP, type Step, writePose } from "./ops.ts";
+import { OP, type Step, UNRESTRICTED, type VoiceRestrictions, writePose, writeRestrictions } from "./ops.ts";
 import type { TargetPublisher } from "./target-feed.ts";
 
 /** What the feed reads of an entity. */
@@ -21,6 +21,7 @@ export interface PublishedEntity extends OwnershipVersion {
   readonly id: string;
   readonly body: Readonly<Pose & Attitude>;
   publicFields(): Readonly<FieldBytes>;
+  voiceRestrictions(): VoiceRestrictions;
 }
 
 /** An entity's stay in one cell. */
@@ -139,6 +140,10 @@ export class Publisher {
 
   fields(entry: FeedEntry, changed: Readonly<FieldBytes>): void {
     writeFields(this.#begin(entry, OP.fields), changed);
+  }
+
+  voice(entry: FeedEntry): void {
+    writeRestrictions(this.#begin(entry, OP.voice), entry.subject.voiceRestrictions());
   }
 
   notice(entry: FeedEntry, json: string): void {
@@ -338,4 +343,9 @@ function writeEnter(out: Writer, { slot, region, subject, jumpTick }: FeedEntry,
   writePose(out, subject.body);
   writeTilt(out, subject.body);
   writeFields(out, subject.publicFields());
+  const restrictions = subject.voiceRestrictions();
+  if (restrictions === UNRESTRICTED) return;
+  out.u8(OP.voice);
+  out.uint(slot);
+  writeRestrictions(out, restrictions);
 }

@@ -11,7 +11,7 @@ import { cellKey, cellOf, eachCell, isCellIn } from "../space/grid/cells.ts";
 import { spaceOfRegion } from "../space/grid/grid.ts";
 import type { FeedContext } from "./context.ts";
 import { Mirror, WatchedCell } from "./mirror.ts";
-import { COAST_TICKS, NO_STEP, OP, type Step } from "./ops.ts";
+import { COAST_TICKS, NO_STEP, OP, readRestrictions, type Step, UNRESTRICTED } from "./ops.ts";
 import { FLAG, POSE_SIZE, Table } from "./table.ts";
 
 /** The table row for each slot of one worker's feed. A slot has no row once a later owner publishes its entity. */
@@ -146,6 +146,9 @@ export class Replica {
     else if (op === OP.notice) {
       const json = from.string();
       if (mirror) this.onNotice(mirror, json);
+    } else if (op === OP.voice) {
+      const restrictions = readRestrictions(from);
+      if (mirror) mirror.voice = restrictions;
     } else if (mirror) {
       this.#remove(mirror);
       if (op === OP.despawned) this.table.flag(mirror.row, FLAG.despawned);
@@ -195,6 +198,7 @@ export class Replica {
     mirror.region = region;
     mirror.generation = version.generation;
     mirror.hop = version.hop;
+    mirror.voice = UNRESTRICTED;
     if (jumpTick > 0) this.table.jumpTicks[mirror.row] = jumpTick;
     this.#readPose(from, mirror.row, jumped, tick);
     readTilt(from, mirror);

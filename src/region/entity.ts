@@ -1,7 +1,9 @@
 import { Writer } from "../base/bytes.ts";
 import { LIMITS } from "../base/limits.ts";
+import { UNRESTRICTED, type VoiceRestrictions } from "../feed/ops.ts";
 import type { FeedEntry } from "../feed/publisher.ts";
 import type { Rules } from "../game/rules.ts";
+import { isMuted } from "../game/voice.ts";
 import type { Point } from "../geometry/shapes.ts";
 import type { EntityRecord, Whereabouts } from "../protocol/rows/entities.ts";
 import type { WatchRecord } from "../protocol/rows/watches.ts";
@@ -51,6 +53,8 @@ export class RegionEntity extends ShardEntity {
   readonly motionReports: MotionReports | null;
   /** Counts the changes to its motion and its predicted fields. */
   motionVersion = 0;
+  /** Its `voiceRestrictions` may have changed since it was last published. */
+  hasUnpublishedVoice = false;
 
   readonly #body = new MutableBody();
   #space: string;
@@ -177,10 +181,12 @@ export class RegionEntity extends ShardEntity {
   }
 
   override changeState(changes: readonly StateChange[]): void {
+    const { voice } = this.behaviour;
     super.changeState(changes);
     for (const { index, patch } of changes) {
       if (index >= this.type.ownCount) continue;
       if (this.type.predicted.some((field) => field.index === index)) this.motionVersion++;
+      if (voice && Object.values(voice).includes(this.type.fields[index]!.name)) this.hasUnpublishedVoice = true;
       this.#fieldBytes[index] = undefined;
       this.#unpublished ??= new Map();
       if (!this.#unpublished.get(index)?.push(patch)) this.#unpublished.set(index, [patch]);
@@ -196,6 +202,7 @@ export class RegionEntity extends ShardEntity {
   published(): void {
     this.clean(DIRTY.pose | DIRTY.jump);
     this.#unpublished = null;
+    this.hasUnpublishedVoice = false;
   }
 
   /** The whole values of the fields numbered from `start` up to `end`. */
@@ -227,6 +234,14 @@ export class RegionEntity extends ShardEntity {
 
   publicFields(): FieldBytes {
     return this.wholeFields(0, this.type.publicCount);
+  }
+
+  voiceRestrictions(): VoiceRestrictions {
+    const { voice } = this.behaviour;
+    if (!voice) return UNRESTRICTED;
+    const muted = isMuted(voice, this);
+    const refs = voice.blocked === undefined ? [] : (this.state[voice.blocked] as readonly (string | null)[]);
+    return muted || refs.length > 0 ? { muted, blocked: refs.filter((id) => id !== null) } : UNRESTRICTED;
   }
 
   override record(): EntityRecord {

@@ -46,6 +46,7 @@ function publishFields({ context }: Region, entity: RegionEntity): void {
   const { entry, type } = entity;
   const fields = entity.hasUnpublishedFields && entity.takeChangedFields(0, type.publicCount);
   if (entry && fields) context.publisher.fields(entry, fields);
+  if (entry && entity.hasUnpublishedVoice) context.publisher.voice(entry);
 }
 
 function publishNotices({ context }: Region, { entry, player }: RegionEntity): void {

@@ -90,7 +90,7 @@ export class Region extends Shard<RegionEntity, RegionContext> {
     this.terrain = terrain;
     this.stepContext = {
       state: Object.freeze({}),
-      roomSize: space.rooms?.size,
+      roomSize: terrain || space.dimensions === 3 ? undefined : space.rooms?.size,
       dt: 1 / rules.catalog.tickRate,
       terrain: terrain && { heightAt: (x, y) => heightOf(terrain, x, y) },
       slide: (body, dx, dy, radius) => space.slide(body, dx, dy, radius),

@@ -20,6 +20,11 @@ export interface SweepQuery {
   readonly ticks: readonly [number, number] | null;
   /** Lag compensation: `ticks` are those at which a client drew the others. */
   readonly asSeen?: boolean;
+  /**
+   * The same for solids, within one tick. Default: the present. They are never rewound, or a solid that a player follows
+   * would be put on top of that player.
+   */
+  readonly solidTicks?: readonly [number, number];
 }
 
 export interface Contact {

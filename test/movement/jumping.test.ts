@@ -51,6 +51,49 @@ test.each([
   if ("y" in input) expect(onServer().y).toBeGreaterThan(40);
 });
 
+test.each([
+  ["by a push", 1, 2],
+  ["at a speed that would pass over it in one step", 10, 0],
+])("a cliff cannot be climbed %s", async (_, pace, x) => {
+  const { me, draw, hit } = await arena(
+    jumping,
+    terrain((x) => (x > 5 ? 20 : 0)),
+  );
+  hit({ pace });
+  await draw(0.5);
+  me.move({ x: 1 });
+  await draw(1);
+  hit({ pace, x, seconds: 0.3 });
+  expect(rangeOf(await draw(1), "z").max).toBeLessThan(0.01);
+});
+
+test("a walker does not stick on a ridge whose far side is too steep to climb", async () => {
+  const ridge = terrain((x) => Math.min(20 + x / 2, 30 - 2 * x));
+  const { me, draw } = await arena(jumping, { ...ridge, start: { at: { x: 1.03, y: 8 } } });
+  me.move({ x: 1 });
+  await draw(1);
+  expect(me.x).toBeGreaterThan(6);
+});
+
+test.each([
+  ["with gravity", jumping, 7],
+  ["without gravity", walk({ speed: 6 }), 0],
+])("a push takes a walker %s through neither the floor nor the ceiling of a room", async (_, moves, highest) => {
+  const { draw, hit, onServer } = await arena(moves, { space: { rooms: { size: 8, generate: () => {} } }, start: {} });
+  hit({ z: -0.5, seconds: 0.3 });
+  expect(rangeOf(await draw(1), "z").min).toBeCloseTo(0, 2);
+  hit({ z: 20, seconds: 0.5 });
+  const { max } = rangeOf(await draw(3), "z");
+  expect([Math.floor(max), onServer().z]).toEqual([highest, 0]);
+});
+
+test("rooms on terrain have no ceiling", async () => {
+  const space = { rooms: { size: 8, generate: () => {} }, terrain: () => 7.5 };
+  const { me, draw } = await arena(jumping, { space, start: {} });
+  me.press("jump");
+  expect(rangeOf(await draw(1), "z").max).toBeCloseTo(9.1, 1);
+});
+
 test("a gentler slope can be climbed", async () => {
   const { me, draw } = await arena(
     jumping,

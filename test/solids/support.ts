@@ -18,6 +18,7 @@ export const game = defineGame({
     /** Thinner than a step, and longer than a cell. */
     fence: entity({ persistent: true, solid: { size: [0.02, 60] } }),
     ram: entity({ state: going, solid: { size: [0.1, 4] }, movement: walk({ speed: 100 }) }),
+    crate: entity({ persistent: true, movement: walk({ speed: 1, blockedBy: ["ram"] }) }),
     post: entity({ radius: 0.5 }),
     hare: entity({ state: going, movement: walk({ speed: 2000, radius: 0.2, blockedBy: ["fence", "hare"] }) }),
     wolf: entity({ state: going, movement: walk({ speed: 8, blockedBy: ["gate", "wolf"] }) }),

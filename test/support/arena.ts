@@ -48,7 +48,7 @@ interface ArenaOptions extends SimulateOptions {
 export async function arena(moves: Movement, given: ArenaOptions = {}) {
   const { space, cart = walking, connect, start = { at: { x: 1, y: 8 } }, hasGame = true, ...options } = given;
   const state = { pace: t.f32(1).predicted(), ...dashState };
-  const hit = { pace: t.f32(1), x: t.f32(), y: t.f32(), seconds: t.f32() };
+  const hit = { pace: t.f32(1), x: t.f32(), y: t.f32(), z: t.f32(), seconds: t.f32() };
   const game = defineGame({
     entities: {
       hero: entity({
@@ -61,9 +61,9 @@ export async function arena(moves: Movement, given: ArenaOptions = {}) {
     },
   });
   const setup = defineSetup(game, { spaces: { land: { unit: 16, viewRadius: 30, queryRadius: 8, ...space } } });
-  const strike = (me, { pace, x, y, seconds }): void => {
+  const strike = (me, { pace, x, y, z = 0, seconds }): void => {
     me.state.pace = pace;
-    if (x || y) me.push({ x, y }, seconds);
+    if (x || y || z) me.push({ x, y, z }, seconds);
   };
   const misuses = [
     (me) => me.push({ x: Number.NaN, y: 0 }, 1),
@@ -117,7 +117,7 @@ export async function arena(moves: Movement, given: ArenaOptions = {}) {
   await draw(1.5);
   const onServer = () => sim.entities("hero").find(({ id }) => id === me.id)!;
   const strikeMe = (changes: Partial<Record<keyof typeof hit, number>>) =>
-    me.actions.hit({ pace: 1, x: 0, y: 0, seconds: 0, ...changes });
+    me.actions.hit({ pace: 1, x: 0, y: 0, z: 0, seconds: 0, ...changes });
   return { sim, client, me, draw, onServer, hit: strikeMe };
 }
 

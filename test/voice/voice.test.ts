@@ -175,6 +175,31 @@ test("a call at the edge goes on through a reconnection, a gateway's crash and a
   expect([peersOf(ann), ann.channel.group]).toEqual([[], null]);
 });
 
+test.each(["its connection", "its gateway"])(
+  "a mute, a block and `visible` apply at once to a call with a player who has lost %s",
+  async (what) => {
+    const { sim, add, settle } = start();
+    const [ann, bob, cat, , dan] = [await add(14), await add(17), await add(15), await add(-20), await add(16)];
+    await settle();
+    // No client can connect again.
+    sim.cluster.internet.hosts.clear();
+    if (what === "its gateway") sim.crashGateway(1);
+    else sim.breakConnection(bob.client as never);
+    dan.me.actions.hide({ on: true });
+    cat.me.actions.spy();
+    await sim.advance(3);
+    expect([bob.client.status, termsOf(ann, bob), termsOf(cat, bob), termsOf(dan, bob)]).toMatchObject([
+      "reconnecting",
+      { hear: true },
+      { hear: true },
+      undefined,
+    ]);
+    await sim.settle(sim.admin.send(bob.me.id, "moderate", { muted: true, blocked: [cat.me.id] }));
+    await sim.advance(1);
+    expect([termsOf(ann, bob), termsOf(cat, bob)]).toMatchObject([{ send: true, hear: false }, undefined]);
+  },
+);
+
 test("signals are limited in size and rate, and a malformed message closes the connection", async () => {
   const { sim, add, settle } = start();
   const [ann, bob, cat] = [await add(0), await add(1), await add(20)];

@@ -16,6 +16,7 @@ export const game = defineGame({
         block: { id: t.ref("person") },
         hush: {},
       },
+      durable: { moderate: { muted: t.bool(), blocked: t.list(t.ref("person")) } },
       requests: { group: request({}, { json: t.string(200) }) },
     }),
   },
@@ -57,6 +58,7 @@ export function office(space: SpaceOptions<typeof game> = {}, ice?: IceHook): Wo
       block: (me, { id }) => me.state.blocked.push(id),
       hush: (me) => me.setZone(zone("Hush", me.x - 1, me.x + 1, { features: { voice: "silent" } })),
     },
+    messages: { moderate: (me, changes) => void Object.assign(me.state, changes) },
     requests: { group: (me) => ({ json: JSON.stringify(me.voiceGroup) }) },
   });
   return setup.world({

@@ -18,6 +18,8 @@ const PRESENT_CALL_COST = 0.5;
 const NEAREST_METRES = 1;
 /** A call by distance does not begin if it would end within this time, since it would hardly have connected by then. */
 const SHORTEST_CALL_SECONDS = 2;
+/** A gateway that has crashed seems to vouch for its calls for this long. */
+const UNNOTICED_LOSS_MS = (TIMES.silentHeartbeats + 2) * TIMES.heartbeatMs;
 /** Times a 32-bit number, it stays below a millimetre. */
 const TIE_BREAK = 2 ** -42;
 
@@ -31,7 +33,8 @@ export interface Match {
 export interface Chooser {
   readonly participant: VoiceParticipant;
   readonly interestSet: InterestSet;
-  readonly blocked: readonly unknown[];
+  /** When a field last changed that the participant's own `visible` rule has read. */
+  readonly visibilityChangedMs: number;
   /** Its calls, and the pending calls that its client named when it joined. */
   readonly matches: ReadonlyMap<Id, Match>;
   readonly joinedMs: number;
@@ -92,7 +95,7 @@ export class Selection {
     const { position: own, muted } = this.#me;
     const ageMs = this.#neighbours.steadyMs - this.#chooser.joinedMs;
     const isAlone = own.row >= 0 && (own.place?.mode ?? "mediaServer") === "mediaServer";
-    if (isAlone || ageMs > TIMES.voiceGraceMs || this.#chooser.blocked.includes(id)) return;
+    if (isAlone || ageMs > TIMES.voiceGraceMs || this.#me.blocks(id)) return;
     const position = this.#neighbours.positionOf(id);
     const hasMirrors = own.row >= 0 && position.row >= 0;
     if (hasMirrors && isWithinReach(own, position) && !this.#isHidden(position)) {
@@ -122,10 +125,12 @@ export class Selection {
     const { voice, viewRadius } = own.space!;
     const fades = isByDistance(own, position);
     const range = own.place!.mode === "room" ? LIMITS.voiceRoomMetres : fades ? voice!.radius : viewRadius;
-    if (metres > (isPresent ? withHysteresis(range) : range) || this.#chooser.blocked.includes(id)) return;
+    if (metres > (isPresent ? withHysteresis(range) : range) || me.blocks(id)) return;
     if (!isPresent && fades && distanceAfter(SHORTEST_CALL_SECONDS, own, position) > withHysteresis(range)) return;
     const isPending = this.#isPending(id);
     if (!isPresent && (isPending || me.choices.get(id)?.kind === CHOICE.chosen)) return;
+    // Any client can name a pending call, so such a call must not reveal the other's private fields.
+    if (!isPending && other!.blocks(me.id)) return;
     const isOtherMuted = !isPending && other!.muted;
     if (!reaches(own, position, me.muted) && !reaches(position, own, isOtherMuted)) return;
     if (this.#isHidden(position) || (!isPresent && fades && voice!.walls && this.#hasWall(id, position))) return;
@@ -157,7 +162,7 @@ export class Selection {
     const confirmedMs = (isMutual && hasMirrors) || !before ? steadyMs : before.confirmedMs;
     const isUnderWay = before !== undefined && !before.entry.pending;
     const isCall = isUnderWay
-      ? theirs !== undefined && steadyMs - confirmedMs <= TIMES.voiceGraceMs
+      ? theirs !== undefined && steadyMs - confirmedMs <= TIMES.voiceGraceMs && (isMutual || !this.#mayHaveHidden(confirmedMs))
       : theirs === CHOICE.chosen && hasMirrors;
     // Without both mirrors, `visible` has not been asked, so nothing may begin.
     if (!isCall && !hasMirrors) return false;
@@ -179,6 +184,13 @@ export class Selection {
     if (!round.visibility.any || own.row < 0) return false;
     if (round.visibility.seenBy[own.row] === SEEN_BY.nobody) return true;
     return position.row >= 0 && this.#chooser.interestSet.isHidden(round, position.row, squaredDistance(own, position));
+  }
+
+  /** Only the other's gateway could tell whether a rule that reads the viewer still lets the other see this player. */
+  #mayHaveHidden(confirmedMs: number): boolean {
+    const { seenBy } = this.#neighbours.round.visibility;
+    const isUnchecked = this.#chooser.visibilityChangedMs > confirmedMs - UNNOTICED_LOSS_MS;
+    return isUnchecked && seenBy[this.#me.position.row] === SEEN_BY.some;
   }
 
   /** Both ends cast the same ray, so that they agree about one that grazes a corner. */

@@ -2,6 +2,7 @@ import type { Id } from "../../base/ids.ts";
 import { TIMES } from "../../base/limits.ts";
 import { hashText } from "../../base/random.ts";
 import type { Mirror } from "../../feed/mirror.ts";
+import { UNRESTRICTED } from "../../feed/ops.ts";
 import type { Position } from "../../geometry/spheres.ts";
 import { CHOICE, type ChoiceKind } from "../../protocol/cluster/voice.ts";
 import type { Space } from "../../space/space.ts";
@@ -40,10 +41,12 @@ export class VoicePosition implements Position {
   place: VoicePlace | null = null;
   /** Names the group among those of all spaces. Null where the player cannot talk. */
   group: string | null = null;
+  restrictions = UNRESTRICTED;
   #zones: ZoneSnapshot | null = null;
   #seenMs = -Infinity;
 
   update(mirror: Mirror | undefined, spaceOf: (name: string) => VoiceSpace, steadyMs: number): void {
+    if (mirror) this.restrictions = mirror.voice;
     const where = mirror && spaceOf(mirror.space);
     if (!mirror || !where || (where.space.voice && !where.zones)) {
       this.row = -1;
@@ -80,7 +83,6 @@ export class VoiceParticipant {
   readonly position: VoicePosition;
   /** For breaking ties in the same way at every gateway. */
   readonly hash: number;
-  muted = false;
   /** By the other player. Of a participant at another gateway, only those that concern this gateway. */
   choices = NO_CHOICES;
   /** When its connection or its gateway was lost, or Infinity. */
@@ -92,6 +94,14 @@ export class VoiceParticipant {
     this.gateway = gateway;
     this.position = position;
     this.hash = hashText(id);
+  }
+
+  get muted(): boolean {
+    return this.position.restrictions.muted;
+  }
+
+  blocks(id: Id): boolean {
+    return this.position.restrictions.blocked.includes(id);
   }
 
   choiceOf({ id, login }: VoiceParticipant): ChoiceKind | undefined {

@@ -44,17 +44,12 @@ export class Participants {
     return participant;
   }
 
-  /** For a participant of this gateway, as are the next two methods. */
+  /** For a participant of this gateway, as is the next method. */
   remove(participant: VoiceParticipant, mayResume: boolean): void {
     const { id, login } = participant;
     if (this.byId.get(id) !== participant) return;
     this.#end(participant, mayResume);
     this.#noteChange(id, { id, login, mayResume });
-  }
-
-  setMuted(participant: VoiceParticipant, muted: boolean): void {
-    if (muted !== participant.muted) this.#noteChange(participant.id);
-    participant.muted = muted;
   }
 
   setChoices(participant: VoiceParticipant, choices: ReadonlyMap<Id, Choice>): void {
@@ -125,11 +120,10 @@ export class Participants {
       const known = this.byId.get(id);
       if (known && known.login <= login) this.#end(known, mayResume);
     }
-    for (const { id, login, muted, choices } of records) {
+    for (const { id, login, choices } of records) {
       const known = this.byId.get(id);
       const participant = known?.login === login ? known : this.add(id, login, gateway);
       if (!participant) continue;
-      participant.muted = muted;
       participant.lostMs = Infinity;
       participant.choices = new Map(choices.map(([other, login, kind]) => [other, { kind, login, gateway: "" }]));
     }

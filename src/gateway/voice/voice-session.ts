@@ -2,7 +2,6 @@ import type { Id } from "../../base/ids.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
 import type { WatchedCell } from "../../feed/mirror.ts";
 import type { Replica } from "../../feed/replica.ts";
-import { isMuted, type VoiceFields } from "../../game/voice.ts";
 import { type Box, boxContains, grow, overlap } from "../../geometry/shapes.ts";
 import type { MemberContext } from "../../member/member.ts";
 import type { ControlMessage } from "../../protocol/wire/constants.ts";
@@ -24,7 +23,6 @@ export interface VoiceClient {
   tell(message: ControlMessage): void;
 }
 
-const NOBODY: readonly unknown[] = [];
 /** In a room too large to watch at once, the watched cells move when the player has come this far. */
 const SLACK_METRES = 64;
 
@@ -34,11 +32,11 @@ export class VoiceSession implements Chooser {
   readonly participant: VoiceParticipant;
   readonly interestSet: InterestSet;
   readonly joinedMs: number;
-  blocked = NOBODY;
+  visibilityChangedMs = -Infinity;
   matches: ReadonlyMap<Id, Match>;
   readonly #member: MemberContext;
   readonly #replica: Replica;
-  readonly #fields: VoiceFields | undefined;
+  #visibilityVersion: number | undefined;
   /** The group that the client was last told. */
   #told: { readonly group: string | null; readonly onStage: boolean; readonly muted: boolean } | null = null;
   #watched: { readonly group: string; readonly box: Box; readonly cells: readonly WatchedCell[] } | null = null;
@@ -51,18 +49,16 @@ export class VoiceSession implements Chooser {
     participant: VoiceParticipant,
     present: readonly Id[],
   ) {
-    const { frames, type } = client.session!;
+    const { frames } = client.session!;
     this.client = client;
     this.participant = participant;
     this.interestSet = frames.interestSet;
     this.joinedMs = member.host.steady();
     this.#member = member;
     this.#replica = replica;
-    this.#fields = member.rules.world.behaviours.get(type.name)?.voice;
     const pending = { send: false, hear: false, fades: true, pending: true } as const;
     this.matches = new Map(present.map((id) => [id, { entry: { id, ...pending }, confirmedMs: this.joinedMs }]));
     participant.choices = new Map(present.map((id) => [id, KEEP]));
-    participant.muted = isMuted(this.#fields, this.interestSet.visibility.player!.fields);
   }
 
   hasPeer(id: string): boolean {
@@ -72,16 +68,19 @@ export class VoiceSession implements Chooser {
 
   update(participants: Participants, neighbours: Neighbours): void {
     const { participant } = this;
-    if (this.#fields) {
-      const { fields } = this.interestSet.visibility.player!;
-      const { blocked } = this.#fields;
-      participants.setMuted(participant, isMuted(this.#fields, fields));
-      if (blocked !== undefined) this.blocked = fields.state[blocked] as readonly unknown[];
-    }
+    this.#followVisibility(neighbours);
     this.#watchRoom();
     const around = neighbours.around(participant);
     const isAlone = around.length === 0 && participant.choices.size === 0 && this.matches.size === 0;
     this.#tell(!isAlone && this.#select(participants, new Selection(this, neighbours, around)), neighbours.steadyMs);
+  }
+
+  #followVisibility({ round: { visibility }, steadyMs }: Neighbours): void {
+    const { row } = this.participant.position;
+    if (!visibility.any || row < 0) return;
+    const version = visibility.versions[row];
+    if (version !== (this.#visibilityVersion ?? version)) this.visibilityChangedMs = steadyMs;
+    this.#visibilityVersion = version;
   }
 
   /** Returns whether the peers have changed. */

@@ -33,13 +33,13 @@ const next = new MutableBody();
 
 /** Moves an entity by its input, together with its riders. The step counts only if every one of them may take it. */
 export function takeStep(region: Region, entity: RegionEntity): void {
-  if (awaitsLogin(entity)) stay(region, entity, true);
+  if (awaitsLogin(entity)) stay(region, entity, entity.body);
   else if (entity.where.riders.length > 0) takeGroupStep(region, entity);
   else if (!entity.type.movement) finishStep(region, entity, entity.body, null);
   else {
     const outcome = propel(region, entity);
     const crossings = typeof outcome === "object" && probeZones(region, entity, next);
-    if (crossings === false) stay(region, entity, outcome === "wait");
+    if (crossings === false) stay(region, entity, haltedBody(region, entity, outcome));
     else {
       const path = pathOf(region, entity, outcome);
       finishStep(region, entity, next, crossings);
@@ -72,7 +72,10 @@ function takeGroupStep(region: Region, vehicle: RegionEntity): void {
     (member, index) => typeof outcome === "object" && probeZones(region, member, bodies[index]!),
   );
   if (crossings.includes(false)) {
-    for (const member of group) stay(region, member, outcome === "wait");
+    // The riders rise and fall with their vehicle.
+    const { z, vx, vy, vz } = haltedBody(region, vehicle, outcome);
+    const rise = z - vehicle.body.z;
+    for (const member of group) stay(region, member, { ...member.body, z: member.body.z + rise, vx, vy, vz });
     return;
   }
   const path = pathOf(region, vehicle, outcome);
@@ -133,14 +136,17 @@ function pathOf({ zoneSet }: Region, { body }: RegionEntity, outcome: Outcome): 
     : null;
 }
 
+/** What becomes of the entity's body if the step in `next` does not count. */
+function haltedBody({ stepContext }: Region, { body, type }: RegionEntity, outcome: Outcome): Readonly<Body> {
+  return outcome === "wait" ? body : stopped(body, next, type.movement, stepContext);
+}
+
 /** For a step that does not count. */
-function stay(region: Region, entity: RegionEntity, keepsVelocity: boolean): void {
-  const { body, tracker } = entity;
+function stay(region: Region, entity: RegionEntity, body: Readonly<Body>): void {
+  const { tracker } = entity;
   // The tracker has followed the step.
   entity.tracker = tracker && new ShapeTracker(tracker.layout, body.x, body.y);
-  // A mount group stops as a whole, so that its riders keep their seats.
-  const movement = entity.where.ride || entity.where.riders.length > 0 ? null : entity.type.movement;
-  finishStep(region, entity, keepsVelocity ? body : stopped(body, movement, region.stepContext), null);
+  finishStep(region, entity, body, null);
 }
 
 function finishStep(region: Region, entity: RegionEntity, body: Readonly<Body>, crossings: Crossings): void {

@@ -55,7 +55,7 @@ export function flyOn(region: Region, entity: RegionEntity): FlightStep {
   const { type, behaviour, where } = entity;
   const body = { ...entity.body };
   const { catalog } = context.rules;
-  const movement = type.movement!;
+  const [movement, { radius }] = [type.movement!, type];
   const { speed, range } = movement.shot!;
   const flight: Flight = where.flight ?? { tick: entity.tick - 1, metres: 0, spares: [] };
   const path: Position[] = [{ ...body }];
@@ -85,7 +85,8 @@ export function flyOn(region: Region, entity: RegionEntity): FlightStep {
     const start = asSeen ? tick - 1 : tick;
     for (const [index, to] of legs.entries()) {
       const ticks = [start + (span * index) / legs.length, start + (span * (index + 1)) / legs.length] as const;
-      contact = firstContact(region, { from, to, radius: type.radius, types, ignore, height: 0, ticks, asSeen });
+      const solidTicks = asSeen ? ([flight.rewoundUntil!, flight.rewoundUntil!] as const) : ticks;
+      contact = firstContact(region, { from, to, radius, types, ignore, height: 0, ticks, asSeen, solidTicks });
       const reached = contact ? partWay(from, to, contact.time) : to;
       metres += Math.hypot(reached.x - from.x, reached.y - from.y, reached.z - from.z);
       path.push(reached);

@@ -58,7 +58,7 @@ export function ray(
   if (!contact) return undefined;
   const { time, mirror } = contact;
   const at = partWay(from, to, time);
-  const pose = mirror && poseOf(region, mirror, seenTick);
+  const pose = mirror && poseOf(region, mirror, mirror.type.solid ? null : seenTick);
   const entity = pose && otherOf(mirror, metresApart(space, from, pose), pose);
   return { ...at, z: at.z + height, distance: length * time, entity };
 }

@@ -120,15 +120,16 @@ export class Blockers {
     }
   }
 
-  /** As `addBoxes`, for the present. */
+  /** As `addBoxes`, by default for the present. */
   boxesNear(
     types: readonly BlockerType[],
     at: Readonly<Position>,
     metres: number,
     self: RegionEntity | null,
+    tick = this.#region.tick,
   ): MirroredBox[] {
     const boxes: MirroredBox[] = [];
-    this.addBoxes(boxes, types, at, metres, self, this.#region.tick);
+    this.addBoxes(boxes, types, at, metres, self, tick);
     return boxes;
   }
 

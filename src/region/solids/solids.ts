@@ -63,9 +63,12 @@ export class Solids {
     if (this.#blockers.solids.length > 0) this.#coverage.announce();
   }
 
-  /** Whether the entity must not take a step yet, because a solid that blocks it may lack a mirror. */
+  /**
+   * Whether the entity must not take a step yet, because a solid that blocks it may lack a mirror. A solid waits too,
+   * since a step that no mirror shows would take it past the entities that it should push.
+   */
   holdsBack({ type }: RegionEntity): boolean {
-    return this.#blockers.solidsFor[type.index]!.length > 0 && !this.#coverage.isFed;
+    return (type.solid !== null || this.#blockers.solidsFor[type.index]!.length > 0) && !this.#coverage.isFed;
   }
 
   /** It serves the entity until the next call. */
@@ -105,18 +108,20 @@ export class Solids {
   }
 
   /** The first solid that a ray or a projectile meets. Of two at once, the lower id comes first. */
-  cast({ from, to, radius, ignore, ticks }: SweepQuery): { time: number; mirror: Mirror } | null {
+  cast({ from, to, radius, ignore, solidTicks }: SweepQuery): { time: number; mirror: Mirror } | null {
     const blockers = this.#blockers;
     const middle = { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2, z: from.z };
-    const span = ticks ? ticks[1] - ticks[0] : 0;
+    const [firstTick, lastTick] = solidTicks ?? [this.#region.tick, this.#region.tick];
+    const tick = Math.ceil(lastTick);
     const met: { time: number; mirror: Mirror }[] = [];
     const metres = Math.hypot(to.x - from.x, to.y - from.y) / 2 + radius;
-    for (const box of blockers.boxesNear(blockers.solids, middle, metres, null)) {
+    for (const box of blockers.boxesNear(blockers.solids, middle, metres, null, tick)) {
       const { mirror } = box;
       if (ignore.includes(mirror.id)) continue;
       // Relative to the box, so that a moving box cannot step over a slow projectile.
-      const start = { x: from.x + box.stepX * span, y: from.y + box.stepY * span };
-      const time = isInBox(box, start) ? 0 : sweep.cast(start, to.x - start.x, to.y - start.y, radius, [box]);
+      const start = { x: from.x + box.stepX * (tick - firstTick), y: from.y + box.stepY * (tick - firstTick) };
+      const end = { x: to.x + box.stepX * (tick - lastTick), y: to.y + box.stepY * (tick - lastTick) };
+      const time = isInBox(box, start) ? 0 : sweep.cast(start, end.x - start.x, end.y - start.y, radius, [box]);
       if (time < 1) met.push({ time, mirror });
     }
     return met.sort((a, b) => a.time - b.time || (a.mirror.id < b.mirror.id ? -1 : 1))[0] ?? null;

@@ -2,6 +2,7 @@ import { checkSync } from "../../base/sync.ts";
 import type { Position } from "../../geometry/spheres.ts";
 import type { Boundary } from "../boundaries/boundary.ts";
 import { confine } from "../boundaries/confine.ts";
+import { limitShove } from "./ground.ts";
 import { applyPushes, type Motion, withPresses } from "./motion.ts";
 import type { Body, Movement, StepContext } from "./movement.ts";
 
@@ -29,6 +30,7 @@ export function advance(
   const { x, y, z } = body;
   context.collider?.beforeStep(body);
   if (motion) applyPushes(body, motion.pushes, context, movement.radius);
+  if (body.x !== x || body.y !== y || body.z !== z) limitShove(body, { x, y, z }, context, movement);
   checkSync(movement.step(body, motion ? withPresses(input, motion) : input, context));
   context.collider?.afterStep(body);
   if (

@@ -29,7 +29,7 @@ export function copyBody(to: Body, from: Readonly<Body>): void {
 export interface StepContext<State = Plain> {
   /** The entity's predicted fields, which the step may change. */
   readonly state: State;
-  /** @internal The height of a level, in a space with rooms. */
+  /** @internal The height of a level, in a space of rooms that can have levels. */
   readonly roomSize?: number;
   /** The length of a tick, in seconds. */
   readonly dt: number;
