@@ -77,7 +77,7 @@ export const lot = setup.service("lot", {
       if (by === state.seller) return refund(by, gold, "You cannot bid on your own lot.");
       if (gold < state.price) return refund(by, gold, `The least bid is now ${state.price} gold.`);
       if (state.bidder) refund(state.bidder, state.bid, `You have been outbid on: ${state.item.name}.`);
-      Object.assign(state, { bidder: by, bid: gold, price: Math.min(state.buyout, Math.ceil(gold * 1.1)) });
+      Object.assign(state, { bidder: by, bid: gold, price: Math.min(state.buyout, gold + Math.ceil(gold / 10)) });
       if (gold >= state.buyout) return end(me);
       if (state.endsAt > me.time + LAST_CALL_SECONDS) return;
       state.endsAt = me.time + LAST_CALL_SECONDS;

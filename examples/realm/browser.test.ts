@@ -97,6 +97,8 @@ test.skipIf(!available.chromium)("a hero plays through a worker's death and a re
   }
   await sees("#party", MARKED_UP_NAME);
   await sees(".side", MARKED_UP_NAME);
+  await page.keyboard.press("b");
+  expect(await page.locator(".panel h2").allTextContents()).toEqual(["Trade"]);
   await press("Potion", ".panel");
   await press("Offer");
   await sees(".side", "Potion");

@@ -18,8 +18,13 @@ const channel = t.enum(["near", "party", "guild", "world"]);
 const ware = { kind: t.string(24), name, slot: t.enum(SLOTS), icon: t.enum(ICONS), power: t.u16(), price: t.u32() };
 /** One item, with an `id` that no other has. Its rarity has raised its power, and its `price` is what the shop pays for it. */
 const item = t.record({ id: key, ...ware, rarity: t.enum(RARITIES) });
+/**
+ * A sum of gold. A `u32` could overflow, and the payment would then fail after the payer has paid. A client names its amounts
+ * as `u32`, so every sum is whole.
+ */
+const purse = t.f64();
 /** Gold and items that have left one owner for another. */
-const goods = { gold: t.u32(), items: t.list(item, TRADE_SLOTS) };
+const goods = { gold: purse, items: t.list(item, TRADE_SLOTS) };
 /** Some gold, or the id of an item, or both. Give 0 and "" for what is left out. */
 const choice = { gold: t.u32(), item: key };
 /** The answer to most requests: "" for success, or else a sentence for the player. */
@@ -79,7 +84,7 @@ export const game = defineGame({
         /** The damage of a plain hit, and the percentage of damage that the hero's armor absorbs. */
         attack: t.u16().private(),
         defense: t.u8().private(),
-        gold: t.u32().private(),
+        gold: purse.private(),
         /** Every item that the hero has, including those that it wears. */
         bag: t.list(item, 256).private(),
         /** The ids of the items in the bag that are worn, or "". */
@@ -113,6 +118,7 @@ export const game = defineGame({
         awaitsGuild: t.bool().server(),
         hurtAt: t.f64().server(),
         drankAt: t.f64().server(),
+        recalledAt: t.f64().server(),
       },
       actions: {
         /** Shoots towards a point. See `SHOT`. */
@@ -131,7 +137,7 @@ export const game = defineGame({
         use: request({ item: key }, outcome),
         /** Destroys an item. */
         discard: request({ item: key }, outcome),
-        /** Returns to town, unless the hero has just been hurt. */
+        /** Returns to town, unless the hero has just been hurt, or within `RECALL_COOLDOWN_SECONDS`. */
         recall: request({}, outcome),
         /** The ten heroes with the most experience, best first. The rate is 3 in 3 seconds. */
         ranking: request({}, { rows: t.list(t.record({ name, job, level: t.u8(), xp: t.u32() }), 10) }),
@@ -188,7 +194,7 @@ export const game = defineGame({
         /** A line of chat. A guild's lines are also kept in its `chat`. */
         said: { channel, from: hero, name, text: line },
         /** A number to float above the entity with the id `on`, which is at that point. */
-        floated: { on: key, ...point, amount: t.u32(), kind: t.enum(["damage", "hurt", "heal", "gold", "xp"]) },
+        floated: { on: key, ...point, amount: t.f64(), kind: t.enum(["damage", "hurt", "heal", "gold", "xp"]) },
         /** Something to draw at a point. A `warning` marks the ground where a `slam` lands after `seconds`. */
         effect: {
           kind: t.enum(["frost", "blast", "bite", "warning", "slam", "death", "levelUp"]),
@@ -197,7 +203,7 @@ export const game = defineGame({
           seconds: t.f32(),
         },
         /** This hero has died, has lost some gold, and wakes in town. */
-        died: { lost: t.u32() },
+        died: { lost: purse },
       },
       messages: { hurt: blow, enterDungeon: { instance: key } },
       durable: {
@@ -280,7 +286,7 @@ export const game = defineGame({
         name,
         members: t.list(t.record(member), GUILD_SIZE),
         /** The bank. */
-        gold: t.u32(),
+        gold: purse,
         items: t.list(item, BANK_SLOTS),
         /** The last 50 lines, oldest first. */
         chat: t.list(t.record({ name, text: line, at: t.f64() }), 50),
@@ -293,6 +299,7 @@ export const game = defineGame({
         quit: request({ by: hero }, outcome),
         withdraw: request({ by: hero, ...choice }, outcome),
       },
+      timers: { rollCall: {} },
     }),
     /** One hero's row of the leaderboard. */
     score: service({

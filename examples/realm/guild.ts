@@ -66,6 +66,7 @@ export const guild = setup.service("guild", {
     found: (me, { by, name }) => {
       if (me.state.members.length > 0) return refuse("That name is taken.");
       me.state.name = name;
+      me.daily("04:00", "rollCall");
       me.state.members.push(by);
       return DONE;
     },
@@ -82,6 +83,22 @@ export const guild = setup.service("guild", {
       else if (gold > 0 || items.length > 0) return refuse("The last member must empty the bank first.");
       else me.despawn();
       return DONE;
+    },
+  },
+  // A hero whose user is erased cannot quit, and would keep its place and the guild's name for ever.
+  timers: {
+    rollCall: (me) =>
+      me.task(
+        "erasedAmong",
+        me.state.members.map(({ id }) => id!),
+      ),
+  },
+  tasks: {
+    erasedAmong: (me, outcome) => {
+      if (!outcome.ok) return;
+      me.state.members = me.state.members.filter(({ id }) => !outcome.value.includes(id!));
+      // The bank goes with its last owner, as that hero's bag has.
+      if (me.state.members.length === 0) me.despawn();
     },
   },
 });

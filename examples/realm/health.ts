@@ -24,10 +24,12 @@ function die(me: Hero): void {
 
 export const health = setup.entity("hero", {
   start: (me) => me.every(1, "rest"),
-  rates: { recall: { times: 2, seconds: 2 * RECALL_COOLDOWN_SECONDS } },
   requests: {
     recall: (me) => {
       if (!isCalm(me)) return refuse("You cannot go home in the middle of a fight.");
+      // A rate would also count the tries that are refused above.
+      if (me.time < me.state.recalledAt + RECALL_COOLDOWN_SECONDS) return refuse("You cannot go home again so soon.");
+      me.state.recalledAt = me.time;
       me.travel("realm#start");
       return DONE;
     },

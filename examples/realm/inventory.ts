@@ -28,6 +28,10 @@ export function take(me: Hero, { gold = 0, item }: { gold?: number; item: string
   return goods;
 }
 
+/**
+ * It never refuses, even with a full bag, so its senders need no `returned` handler. What is sent to a hero whose user has been
+ * erased is that hero's, and is kept as a dead letter.
+ */
 export function receive(me: Hero, { gold, items, note }: Goods & { note?: string }): void {
   me.state.gold += gold;
   me.state.bag.push(...items);

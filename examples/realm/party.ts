@@ -63,10 +63,11 @@ export const partyMember = setup.entity("hero", {
   },
 });
 
-function announce(me: Service<"party">, by: Member): void {
+/** Tells the members, and any hero who is none but waits for an answer. */
+function announce(me: Service<"party">, ...others: Member[]): void {
   const { members } = me.state;
   const version = ++me.state.version;
-  for (const id of new Set([...members, by])) me.send(id, "partyChanged", { party: me.id, version, members });
+  for (const id of new Set([...members, ...others])) me.send(id, "partyChanged", { party: me.id, version, members });
   if (members.length === 0) me.despawn();
 }
 
@@ -85,5 +86,10 @@ export const party = setup.service("party", {
       me.state.members = me.state.members.filter((id) => id !== by);
       announce(me, by);
     },
+  },
+  // The member's user has been erased.
+  returned: (me, { to }) => {
+    me.state.members = me.state.members.filter((id) => id !== to);
+    announce(me);
   },
 });

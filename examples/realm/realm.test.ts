@@ -186,6 +186,21 @@ describe("fighting", () => {
   });
 });
 
+test("a recall that a fight has refused does not count towards the cooldown", async () => {
+  const { sim, login, ask } = start();
+  const ann = await login("Ann", ROAD, 20);
+  const { requests, state } = ann.me;
+  await sim.until(() => state.health < state.maxHealth);
+  expect(await ask(requests.recall(), requests.recall())).toMatch(/fight.*fight/);
+  await sim.until(() => {
+    fight(ann, "monster");
+    return state.xp > xpFor(20);
+  });
+  await sim.advance(5);
+  expect(await ask(requests.recall(), requests.recall())).toMatch(/^ok \| .*so soon/);
+  expect(ann.environment.safe).toBe(true);
+});
+
 test("the gate stops a dash until the lever is pulled from close by, shuts again, and lets heroes out", async () => {
   const { sim, login, walk } = start();
   const [ann, bob] = [await login("Ann", { x: 48, y: 35 }, 20), await login("Bob", { x: 54, y: 36 })];
@@ -350,6 +365,43 @@ test("a guild has a unique name, a bank that pays out once, and chat that later 
   expect(await sim.settle(sim.admin.list("guild"))).toEqual([]);
 });
 
+test("no purse, trade or bank overflows", async () => {
+  const { sim, login, ask, bring, grant } = start();
+  const [ann, bob] = [await login("Ann"), await login("Bob")];
+  const most = { gold: 2 ** 32 - 1, item: "" };
+  for (const _ of [1, 2]) await grant(ann, most.gold);
+  await sim.advance(0.5);
+  await bring("trade", ann, bob);
+  await ask(ann.me.requests.offer(most), ann.me.requests.offer(most));
+  await ask(confirm(ann), confirm(bob));
+  await ask(bob.me.requests.foundGuild({ name: "Owls" }));
+  await ask(bob.me.requests.deposit(most), bob.me.requests.deposit(most));
+  expect([wealth(ann, bob), guildOf(bob).gold]).toEqual(["30g 2i, 5g 2i", 2 * most.gold]);
+});
+
+test("an erased user costs the others nothing, and leaves its party and its guild", async () => {
+  const { sim, login, ask, bring } = start({ startTime: new Date("2030-01-01T03:59:30Z") });
+  const [ann, bob, cat] = [await login("Ann", AUCTIONEER), await login("Bob", AUCTIONEER), await login("Cat")];
+  for (const { me } of [ann, cat]) await ask(me.requests.foundGuild({ name: `${me.state.name} and Co` }));
+  for (const kind of ["party", "guild", "trade"] as const) await bring(kind, ann, bob);
+  await ask(ann.me.requests.offer({ gold: 1, item: ids(ann)[0]! }));
+  await ask(bob.me.requests.auction({ item: ids(bob)[0]!, price: 2, buyout: 2 }));
+  await sim.settle(sim.admin.eraseUser(sim.userId(bob)));
+  await sim.settle(sim.admin.eraseUser(sim.userId(cat)));
+  const { lots } = await sim.settle(ann.me.requests.browse({ after: "" }));
+  await ask(ann.me.requests.bid({ lot: lots[0]!.key, gold: 2 }));
+  const dan = await login("Dan");
+  await sim.advance(0.5);
+  await bring("party", ann, dan);
+  await sim.until(() => guildOf(ann).members.length === 1, 30);
+  await sim.advance(1);
+  expect([wealth(ann), ann.me.state.companions]).toEqual(["3g 3i", [dan.me.id]]);
+  expect(await ask(dan.me.requests.foundGuild({ name: "Cat and Co" }))).toBe("ok");
+  // What the erased heroes had is gone with them, and so are their ledgers.
+  for (const { message } of sim.violations.splice(0))
+    expect(message).toMatch(new RegExp(`conserved|to ${bob.me.id} is a dead`));
+});
+
 test("the leaderboard lists the best first, also when they are offline", async () => {
   const { sim, login } = start();
   const [ann, bob] = [await login("Ann", SQUARE, 3), await login("Bob", SQUARE, 9), await login("Cat", SQUARE, 5)];
@@ -472,8 +524,10 @@ test("the webhook pays a signed order exactly once, also to a hero who is offlin
     post({}, { tamper: (body) => body.replace("500", "900") }),
     post({ gold: -5 }),
     post({ order: undefined }),
+    post({ hero: "nobody" }),
+    post({ hero: sim.admin.service("guild", "owls") }),
   ];
-  expect(await Promise.all(refusals)).toEqual([401, 401, 401, 400, 400]);
+  expect(await sim.settle(Promise.all(refusals))).toEqual([401, 401, 401, 400, 400, 404, 404]);
   expect(await sim.settle(Promise.all([post({}), post({}), post({ order: "18", gold: 1 })]))).toEqual([200, 200, 200]);
   const { me } = await login("Ann");
   await sim.advance(1);

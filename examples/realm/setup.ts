@@ -1,3 +1,4 @@
+import type { Id } from "marchland";
 import { defineSetup, type Me, type ServiceMe } from "marchland/server";
 import { game } from "./game.ts";
 import { AUCTION } from "./tables.ts";
@@ -14,6 +15,10 @@ export const setup = defineSetup(game, {
         lots: page.map(({ key, state }) => ({ key, ...state })),
         next: page[AUCTION.pageSize - 1]?.cursor ?? "",
       };
+    },
+    erasedAmong: async (heroes: Id<"hero">[], _context, admin) => {
+      const found = await Promise.all(heroes.map((id) => admin.read(id)));
+      return heroes.filter((_, index) => !found[index]);
     },
   },
   spaces: {

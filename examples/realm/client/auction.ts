@@ -1,6 +1,6 @@
-import { bagGrid } from "./bag.ts";
+import { bagGrid, payButton } from "./bag.ts";
 import { button, form, goldField, h, live, liveText } from "./dom.ts";
-import { coins, itemRow } from "./items.ts";
+import { itemRow } from "./items.ts";
 import { attempt, ignoreFailure, toast } from "./notices.ts";
 import { type Panel, poll } from "./panel.ts";
 import { type AnswerOf, countdown, type Item, type Realm } from "./realm.ts";
@@ -16,14 +16,29 @@ export function auctionPanel(client: Realm): Panel {
     }, ignoreFailure);
   };
 
-  function lotRow({ key, item, seller, sellerName, price, buyout, bidder, endsAt }: (typeof page.lots)[number]) {
+  function lotRow({
+    key,
+    item,
+    seller,
+    sellerName,
+    price,
+    buyout,
+    bid: best,
+    bidder,
+    endsAt,
+  }: (typeof page.lots)[number]) {
     const { id, requests } = client.me;
     const bid = (label: string, gold: number) =>
-      button([label, coins(gold)], () => attempt(requests.bid({ lot: key, gold })), { disabled: seller === id });
-    const note = () => `${sellerName} · ${countdown(client, endsAt)} left${bidder === id ? " · your bid leads" : ""}`;
+      seller !== id && payButton(client, label, gold, () => attempt(requests.bid({ lot: key, gold })));
+    const standing = bidder ? `${bidder === id ? "your bid" : "a bid"} of ${best} leads` : "no bids";
+    const note = () => `${seller === id ? "Yours" : sellerName} · ${countdown(client, endsAt)} left · ${standing}`;
     return (
       item &&
-      h("div.lot", itemRow(item, price < buyout && bid("Bid", price), bid("Buy", buyout)), liveText("small", note))
+      h(
+        "div.lot",
+        itemRow(item, price < buyout && bidder !== id && bid("Bid", price), bid("Buy", buyout)),
+        liveText("small", note),
+      )
     );
   }
 

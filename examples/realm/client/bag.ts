@@ -11,6 +11,14 @@ const wears = (client: Realm, { id }: Item): boolean => Object.values(client.me.
 export const bagGrid = (client: Realm, actions: (item: Item) => Child[], cells = 8): HTMLElement =>
   itemGrid(() => client.me.state.bag, actions, { cells, isWorn: (item) => wears(client, item) });
 
+/** A button with a price, which is disabled while the hero cannot afford it. */
+export const payButton = (client: Realm, label: string, gold: number, pay: () => unknown): HTMLElement =>
+  live(
+    "span.pay",
+    () => client.me.state.gold < gold,
+    (disabled) => [button([label, coins(gold)], pay, { disabled })],
+  );
+
 export function bagPanel(client: Realm): Panel {
   const actions = (item: Item): Child[] => {
     const verb = item.slot === "potion" ? "Drink" : wears(client, item) ? "Take off" : "Wear";

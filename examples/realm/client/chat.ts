@@ -8,8 +8,7 @@ type Channel = EventOf<"said">["channel"];
 const CHANNELS: Channel[] = ["near", "party", "guild", "world"];
 
 export function chatField(client: Realm, label: string, channel: () => Channel): HTMLElement {
-  // A line may have 200 bytes, and a character can take three.
-  const input = field(label, { maxLength: 66, required: false, enterKeyHint: "send" });
+  const input = field(label, { maxLength: 200, required: false, enterKeyHint: "send" });
   const say = (): void => {
     if (input.value.trim()) client.me.actions.say({ channel: channel(), text: input.value.toWellFormed() });
     input.value = "";

@@ -1,5 +1,4 @@
 // The present quest, an arrow that points the way, and the controls for a new hero.
-
 import type { PaintedScene } from "marchland/canvas";
 import { QUESTS } from "../tables.ts";
 import { bar, find, h, live } from "./dom.ts";
@@ -8,9 +7,10 @@ import { placeOf } from "./map.ts";
 import { distance, type Realm } from "./realm.ts";
 import { DEPTH, PIXELS, type Stage } from "./stage.ts";
 
+/** What a new player needs to know for each of the first quests. */
 const HELP = matchMedia("(pointer: coarse)").matches
-  ? "Drag to walk. Follow the arrow."
-  : "WASD to walk, click to attack. Follow the arrow.";
+  ? ["Drag to walk. Follow the arrow.", "Open the bag, and pick it.", "Hold Attack, and use Frost and Blast."]
+  : ["WASD to walk, click to attack. Follow the arrow.", "B opens your bag.", "2 slows foes, and 3 knocks them back."];
 
 export function showGoal(client: Realm, stage: Stage, map: () => PaintedScene | null): void {
   const card = live(
@@ -23,7 +23,7 @@ export function showGoal(client: Realm, stage: Stage, map: () => PaintedScene | 
         h("h3.row", h("span.grow", `Quest ${index + 1} of ${QUESTS.length}`), coins(quest.gold)),
         quest.text,
         quest.count > 1 && bar("goal", progress, quest.count, `${progress} / ${quest.count}`),
-        index + progress === 0 && h("small", HELP),
+        progress === 0 && HELP[index] && h("small", HELP[index]),
       ];
     },
   );

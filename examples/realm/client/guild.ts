@@ -16,7 +16,10 @@ export function guildPanel(client: Realm): Panel {
     const name = field("Guild name", { maxLength: 20, pattern: GUILD_PATTERN.source, title });
     const found = () => attempt(client.me.requests.foundGuild({ name: name.value }));
     return [
-      h("p", "A guild has a shared bank and a chat that remembers. Found one, or have a member invite you."),
+      h(
+        "p",
+        "A guild has a chat that remembers, and a bank that every member can take from. Found one, or have a member invite you.",
+      ),
       form(found, name, h("button.primary", "Found", coins(GUILD_FEE))),
     ];
   }

@@ -30,6 +30,7 @@ export function drawMap(client: Realm, stage: Stage): () => PaintedScene | null 
       const image = stage.add.image(0, 0, layer).setName(layer);
       image.setOrigin(0).setDepth(layer === "below" ? DEPTH.map : DEPTH.roofs);
     }
+    stage.mapSize = { x: drawn.below.width, y: drawn.below.height };
     const [red, green, blue] = drawn.scene.art.background ?? [0, 0, 0];
     camera.setBackgroundColor(`rgb(${[red, green, blue].map((share) => Math.round(share * 255))})`);
     for (const remove of signs) remove();

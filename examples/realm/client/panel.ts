@@ -11,6 +11,8 @@ export interface Panel {
 
 let open: { panel: Panel; element: HTMLElement } | null = null;
 
+let pinned: HTMLElement | null = null;
+
 export function closePanel(panel = open?.panel): void {
   if (panel !== open?.panel) return;
   open?.element.remove();
@@ -23,7 +25,15 @@ export function frame(title: string, picture: string, close: () => unknown, chil
   return Object.assign(h("section.panel.card", header, h("div.body", ...children)), { ariaLabel: title });
 }
 
+/** Shows a frame that no panel may cover, until the returned function is called. */
+export function pinFrame(element: HTMLElement): () => void {
+  closePanel();
+  pinned = document.body.appendChild(element);
+  return () => element.remove();
+}
+
 export function togglePanel(panel: Panel): void {
+  if (pinned?.isConnected) return;
   const wasOpen = open?.panel === panel;
   closePanel();
   if (wasOpen) return;

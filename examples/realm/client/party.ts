@@ -31,10 +31,9 @@ export function partyPanel(client: Realm): Panel {
       .map(({ id, state: { name, job, level } }) => ({ id, name, job, level }))
       .sort((a, b) => a.name.localeCompare(b.name)),
     companions: client.me.state.companions,
-    hasParty: client.me.state.party !== null,
     hasGuild: client.me.state.guild !== null,
   });
-  const contents = ({ heroes, companions, hasParty, hasGuild }: ReturnType<typeof read>) => [
+  const contents = ({ heroes, companions, hasGuild }: ReturnType<typeof read>) => [
     h("h3", "Invite a hero nearby"),
     heroes.length === 0 && h("small", "Nobody is near. Open this page in another tab to meet yourself."),
     ...heroes.map(({ id, name, job, level }) => {
@@ -51,7 +50,8 @@ export function partyPanel(client: Realm): Panel {
         invite("Trade", "trade"),
       );
     }),
-    hasParty && button("Leave the party", () => attempt(client.me.requests.leaveParty()), { style: "wide" }),
+    companions.length > 0 &&
+      button("Leave the party", () => attempt(client.me.requests.leaveParty()), { style: "wide" }),
   ];
   return { title: "Party", icon: "party", render: () => [live("div.list", read, contents)] };
 }

@@ -1,5 +1,6 @@
 // Shots, loot, the gate and its lever.
-import { h } from "./dom.ts";
+import { BAG_SLOTS } from "../tables.ts";
+import { h, liveText } from "./dom.ts";
 import { pin } from "./labels.ts";
 import type { Point, Realm } from "./realm.ts";
 import { DEPTH, PIXELS, type Stage } from "./stage.ts";
@@ -28,7 +29,8 @@ export function drawProps(client: Realm, stage: Stage): void {
       yoyo: true,
       repeat: -1,
     });
-    const unpin = pin(stage, h(`div.tag.${loot.state.rarity}`, loot.state.name), loot, 1);
+    const hint = liveText("small", () => (client.me.state.bag.length < BAG_SLOTS ? "" : "Your bag is full"));
+    const unpin = pin(stage, h(`div.tag.${loot.state.rarity}`, loot.state.name, hint), loot, 1);
     return () => {
       bob.remove();
       unpin();

@@ -1,7 +1,7 @@
-import { bagGrid } from "./bag.ts";
+import { bagGrid, payButton } from "./bag.ts";
 import { button, h } from "./dom.ts";
 import { coins, itemRow } from "./items.ts";
-import { attempt } from "./notices.ts";
+import { attempt, toast } from "./notices.ts";
 import type { Panel } from "./panel.ts";
 import type { Item, Realm } from "./realm.ts";
 
@@ -13,8 +13,9 @@ export function shopPanel(client: Realm): Panel {
     requests.wares().then(
       ({ wares }) => {
         for (const ware of wares) {
-          const buy = button(["Buy", coins(ware.price)], () => attempt(requests.buy({ kind: ware.kind })));
-          shelf.append(itemRow(ware, buy));
+          const buy = async () =>
+            (await attempt(requests.buy({ kind: ware.kind }))) && toast(`Bought: ${ware.name}.`, "loot");
+          shelf.append(itemRow(ware, payButton(client, "Buy", ware.price, buy)));
         }
       },
       () => shelf.append(h("small", "The shopkeeper did not answer. Open the shop again.")),

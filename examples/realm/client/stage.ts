@@ -7,7 +7,14 @@ export const PIXELS = 16;
 /** A figure's depth is its y in pixels, which lies between `ground` and `roofs`. */
 export const DEPTH = { map: -2, ground: -1, roofs: 1e5, air: 1e5 + 1 };
 
+/** The nearest centre for a view that shows nothing beyond the map. Phaser's bounds would push a small map into a corner. */
+const within = (centre: number, view: number, map: number): number =>
+  view >= map ? map / 2 : Phaser.Math.Clamp(centre, view / 2, map - view / 2);
+
 export class Stage extends Phaser.Scene {
+  /** In pixels of the art. */
+  mapSize: Point = { x: Infinity, y: Infinity };
+
   /** Calls a function before every frame is drawn, until the returned function is called. */
   everyFrame(draw: () => void): () => void {
     this.events.on(Phaser.Scenes.Events.POST_UPDATE, draw);
@@ -54,8 +61,11 @@ export function startStage(client: Realm): Promise<Stage> {
 
       override update(): void {
         client.update();
-        const zoom = Math.max(2, Math.round(Math.min(this.scale.width, this.scale.height) / 320));
-        this.cameras.main.setZoom(zoom).centerOn(client.me.x * PIXELS, (client.me.y - 0.5) * PIXELS);
+        const { width, height } = this.scale;
+        const zoom = Math.max(2, Math.round(Math.min(width, height) / 320));
+        const x = within(client.me.x * PIXELS, width / zoom, this.mapSize.x);
+        const y = within((client.me.y - 0.5) * PIXELS, height / zoom, this.mapSize.y);
+        this.cameras.main.setZoom(zoom).centerOn(x, y);
       }
     }
     new Phaser.Game({

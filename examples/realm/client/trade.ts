@@ -3,7 +3,7 @@ import { bagGrid } from "./bag.ts";
 import { button, form, goldField, h, live } from "./dom.ts";
 import { coins, itemRow } from "./items.ts";
 import { attempt } from "./notices.ts";
-import { closePanel, frame } from "./panel.ts";
+import { frame, pinFrame } from "./panel.ts";
 import type { Item, Realm } from "./realm.ts";
 
 export function showTrade(client: Realm): void {
@@ -41,8 +41,6 @@ export function showTrade(client: Realm): void {
       bagGrid(client, offer),
       form(() => attempt(requests.offer({ gold: gold.valueAsNumber, item: "" })), gold, h("button", "Offer gold")),
     ]);
-    closePanel();
-    document.body.append(element);
-    return () => element.remove();
+    return pinFrame(element);
   });
 }
