@@ -234,7 +234,10 @@ export class Prediction {
         advance(this.#movement!, now.body, intent, this.#context(now.state, now.body.z), confines, motion);
         checkPredicted(this.#fields, now.state);
         if (this.#collider.refuses(before.body, now.body))
-          now = { ...now, body: stopped(before.body, now.body, this.#movement, this.#context(now.state, before.body.z)) };
+          now = {
+            ...now,
+            body: stopped(before.body, now.body, this.#movement, this.#context(now.state, before.body.z)),
+          };
       } catch {
         // The server stops it too, and has the log to say why.
         return [before, before];

@@ -162,7 +162,9 @@ export class Selection {
     const confirmedMs = (isMutual && hasMirrors) || !before ? steadyMs : before.confirmedMs;
     const isUnderWay = before !== undefined && !before.entry.pending;
     const isCall = isUnderWay
-      ? theirs !== undefined && steadyMs - confirmedMs <= TIMES.voiceGraceMs && (isMutual || !this.#mayHaveHidden(confirmedMs))
+      ? theirs !== undefined &&
+        steadyMs - confirmedMs <= TIMES.voiceGraceMs &&
+        (isMutual || !this.#mayHaveHidden(confirmedMs))
       : theirs === CHOICE.chosen && hasMirrors;
     // Without both mirrors, `visible` has not been asked, so nothing may begin.
     if (!isCall && !hasMirrors) return false;

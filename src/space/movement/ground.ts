@@ -87,7 +87,12 @@ export function fall(body: Body, from: Point, jumps: boolean, context: StepConte
 }
 
 /** The body after a step to `tried` that does not count, as at the edge of a guarded zone. A walker still jumps and falls. */
-export function stopped(before: Readonly<Body>, tried: Readonly<Body>, movement: Movement | null, context: StepContext): Body {
+export function stopped(
+  before: Readonly<Body>,
+  tried: Readonly<Body>,
+  movement: Movement | null,
+  context: StepContext,
+): Body {
   const body = { ...before, vx: 0, vy: 0 };
   if (movement?.recipe?.kind !== "walk" || !movement.recipe.gravity) body.vz = 0;
   else fall(body, before, tried.vz > 0, context, movement.recipe);
