@@ -5,6 +5,7 @@ import { OPTIONAL_SPACES } from "../dist/testing/market/world.js";
 import { Process } from "../dist/testing/simulator/process.js";
 import { type RunReport, runSimulations, variantOf } from "../dist/testing/simulator/runs.js";
 import { Storage } from "../dist/testing/simulator/storage.js";
+import { Timeline } from "../dist/testing/simulator/timeline.js";
 import { runCli } from "./support/cli.ts";
 
 /** They run the whole game, at 20 ticks a second. */
@@ -19,6 +20,17 @@ async function reportOf(seed: number): Promise<RunReport> {
   if (!reports.has(seed)) reports.set(seed, await runSimulations({ seed, runs: 1 }));
   return reports.get(seed)!;
 }
+
+test("a process hears what came during a pause before what comes at the very end of it", async () => {
+  const timeline = new Timeline();
+  const process = new Process({ timeline, adminFor: () => ({}) });
+  process.member = {};
+  const heard = [];
+  for (const ms of [10, 5]) timeline.after(ms, () => process.enter(() => heard.push(ms)));
+  process.pause(10);
+  await timeline.run(20);
+  expect(heard).toEqual([5, 10]);
+});
 
 function expectSound({ violations, handoffs, crashes }: RunReport): void {
   expect(violations).toEqual([]);

@@ -305,6 +305,8 @@ export const TIMES = {
   adminStepMs: 60_000,
   /** A `once` key is remembered for at least this long. Payment providers repeat a webhook for up to about three days. */
   onceKeyMs: 30 * 24 * 3_600_000,
+  /** The row of a ban that has ended is kept for this long, so that a late commit of an earlier ban conflicts with it. */
+  endedBanMs: 60_000,
   /** A player whose connection broke stays in the world this long, to be resumed. */
   resumeMs: 15_000,
   /** A worker keeps its events this long: enough to notice a dead socket, to resume and to log in. */

@@ -26,7 +26,20 @@ test("a ban ends a session at a border, holds on every gateway and through crash
 
   expect([await sim.settle(sim.admin.unban("bob")), await sim.settle(sim.admin.unban("bob"))]).toEqual([true, false]);
   expect((await sim.connect({ token: "bob" })).me.id).toBe(bob.me.id);
-  expect([bansOf(sim), sim.violations]).toEqual([[], []]);
+  await sim.until(() => bansOf(sim).length === 0, 125);
+  expect(sim.violations).toEqual([]);
+});
+
+test("an attempt to store a ban that lands late does not undo unban", async () => {
+  const sim = simulate(shop());
+  const { storage } = sim.cluster;
+  const sent = [];
+  storage.senders.add((writer, changes) => writer === "admin" && sent.push(changes));
+  await sim.settle(sim.admin.ban("bob"));
+  await sim.settle(sim.admin.unban("bob"));
+  await sim.advance(30);
+  expect(await storage.direct().commit(sent[0])).toEqual([bansOf(sim)[0].key]);
+  expect((await sim.connect({ token: "bob" })).status).toBe("connected");
 });
 
 test("no login gets past a ban that races it, for a new user or a returning one", async () => {
@@ -72,6 +85,7 @@ test("a worker finishes the ban of a process that has died, and deletes a ban th
   expect(bob.status).toBe("connected");
   await sim.advance(57);
   expect([bob.status, eve.status]).toEqual(["closed", "connected"]);
+  await sim.until(() => bansOf(sim).length === 1, 65);
   expect(bansOf(sim).map(({ value }) => value)).toEqual([{ reason: "No cheating.", untilMs: null }]);
 });
 

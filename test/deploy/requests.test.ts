@@ -72,7 +72,10 @@ async function deployWhileAsking(version: keyof typeof ANSWERS) {
   deployTo(sim, worldOf(version));
   await sim.until(() => !sim.cluster.deploying);
   stop();
-  const askers = () => [...sim.entities("hen"), ...sim.entities("cow")].map(({ state }) => state);
+  // An incompatible change has closed the client, and without a player the region would sleep.
+  await sim.connect();
+  const askers = () =>
+    [...sim.entities("hen"), ...sim.entities("cow")].map(({ state }) => state).filter(({ asked }) => asked > 0);
   await sim.until(() => askers().filter(({ asked, answers }) => answers.length === asked).length === 2, 15);
   expect([[...told], sim.counters.handler_errors, sim.violations]).toEqual([[300], 0, []]);
   return askers().map(({ answers }) => [...new Set(answers)].sort());

@@ -79,11 +79,16 @@ test.each([
   ["with gravity", jumping, 7],
   ["without gravity", walk({ speed: 6 }), 0],
 ])("a push takes a walker %s through neither the floor nor the ceiling of a room", async (_, moves, highest) => {
-  const { draw, hit, onServer } = await arena(moves, { space: { rooms: { size: 8, generate: () => {} } }, start: {} });
+  const { sim, draw, hit, onServer } = await arena(moves, {
+    space: { rooms: { size: 8, generate: () => {} } },
+    start: {},
+  });
   hit({ z: -0.5, seconds: 0.3 });
   expect(rangeOf(await draw(1), "z").min).toBeCloseTo(0, 2);
   hit({ z: 20, seconds: 0.5 });
-  const { max } = rangeOf(await draw(3), "z");
+  let max = 0;
+  sim.cluster.timeline.every(10, () => (max = Math.max(max, onServer().z)));
+  expect(rangeOf(await draw(3), "z").max).toBeLessThan(8);
   expect([Math.floor(max), onServer().z]).toEqual([highest, 0]);
 });
 

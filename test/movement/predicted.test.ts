@@ -173,7 +173,7 @@ test("the independent decoder reads the motion state, and can press a button", a
   await sim.until(() => line.received.length > 1);
   const decoder = new Decoder(JSON.parse(line.received[0] as string));
   const dash = [1 + decoder.welcome.schema.types[0]!.actions.length];
-  line.send(commandFrame(1, 0, [1, ...[0.5, 2, 0, 1].flatMap(f32)], dash, dash));
+  line.send(commandFrame(1, 0, [1, ...[0.5, 2, 0, 0, 1].flatMap(f32)], dash, dash));
   let read = 1;
   await sim.until(() => {
     while (read < line.received.length && decoder.acked < 3) decoder.read(Buffer.from(line.received[read++]!));

@@ -89,11 +89,11 @@ test.each([
 test("a moving solid goes on pushing when its region moves to another worker", async () => {
   const { sim, ask, find } = await openYard({ unit: 64 }, { workers: 1 });
   const crate = await ask((me) => me.spawn("crate", { at: { x: 14, y: 20 } }));
-  const ram = await ask((me) => me.spawn("ram", { at: { x: 10, y: 20 }, state: { go: [0.12, 0] } }));
+  const ram = await ask((me) => me.spawn("ram", { at: { x: 10, y: 20 }, state: { go: [0.07, 0] } }), 1);
   sim.addWorker();
   await sim.advance(0.5);
   sim.drainWorker(0);
   await sim.advance(2);
   expect(find(crate).worker).toBe(1);
-  expect(find(crate).x).toBeCloseTo(find(ram).x - 0.6 + 0.45, 2);
+  expect(find(crate).x).toBeCloseTo(find(ram).x - 0.35 + 0.45, 2);
 });

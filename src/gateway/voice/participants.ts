@@ -144,7 +144,7 @@ export class Participants {
   }
 }
 
-function recordOf({ id, login, muted, choices }: VoiceParticipant, to: string): ParticipantRecord {
+function recordOf({ id, login, choices }: VoiceParticipant, to: string): ParticipantRecord {
   const relevant = [...choices].filter(([, { kind, gateway }]) => kind === CHOICE.keep || gateway === to);
-  return { id, login, muted, choices: relevant.map(([other, choice]) => [other, choice.login, choice.kind]) };
+  return { id, login, choices: relevant.map(([other, choice]) => [other, choice.login, choice.kind]) };
 }

@@ -16,7 +16,6 @@ export type ChoiceKind = (typeof CHOICE)[keyof typeof CHOICE];
 export interface ParticipantRecord {
   readonly id: Id;
   readonly login: number;
-  readonly muted: boolean;
   /** Those that concern the receiving gateway. Each holds only for that login of the other player, unless it is `keep`. */
   readonly choices: readonly (readonly [other: Id, login: number, kind: ChoiceKind])[];
 }

@@ -91,7 +91,7 @@ export const indexKeyOf = {
   erasing: "erasing",
   /** The bans whose users may still be in the world. */
   banning: "banning",
-  /** Any other ban, by when it runs out. */
+  /** Any other ban, by when its row may be deleted. */
   ban: (untilMs: number | null): string => (untilMs === null ? "bans" : `ban/${sortableMs(untilMs)}`),
   names: "names",
   /** A `once` key, by when it may be forgotten. */

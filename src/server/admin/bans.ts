@@ -1,6 +1,7 @@
+import { TIMES } from "../../base/limits.ts";
 import { checkKeys, checkRange } from "../../base/options.ts";
 import type { BanOptions } from "../../game/admin.ts";
-import { removeRow } from "../../ports/store.ts";
+import type { Row } from "../../ports/store.ts";
 import { activeBan, type BanRecord, keyOfBan } from "../../protocol/rows/bans.ts";
 import { indexKeyOf } from "../../protocol/rows/rows.ts";
 import type { AdminContext } from "./context.ts";
@@ -14,11 +15,7 @@ export async function ban(context: AdminContext, user: string, given = "", optio
   checkKeys(options, ["seconds"], "the options of ban");
   const { seconds } = options;
   const untilMs = seconds === undefined ? null : host.now() + 1000 * checkRange(seconds, 1, 1e10, "a ban's seconds");
-  const value: BanRecord = { reason, untilMs, user };
-  const put = { indexKey: indexKeyOf.banning, version: host.secret(), value };
-  for (let row = await context.row(key); row?.version !== put.version; row = await context.row(key)) {
-    if ((await context.commitAnyRevision([{ key, expect: row?.version ?? null, put }])).length === 0) break;
-  }
+  await replaceBan(context, key, indexKeyOf.banning, { reason, untilMs, user });
   await finishBan(context, user);
 }
 
@@ -31,14 +28,33 @@ export async function finishBan(context: AdminContext, user: string): Promise<vo
   const stands = { key, expect: version };
   if (activeBan(row, context.host.now())) await kickIfKnown(context, user, reason, [stands]);
   await context.commitAnyRevision([
-    { ...stands, put: { indexKey: indexKeyOf.ban(untilMs), version, value: { reason, untilMs } } },
+    { ...stands, put: { indexKey: indexKeyOfBan(untilMs), version, value: { reason, untilMs } } },
   ]);
 }
 
+/** The row is not deleted yet, because an attempt to store the ban that only seemed to fail could then still land. */
 export async function unban(context: AdminContext, user: string): Promise<boolean> {
-  const key = keyOfBan(context.host.hash, checkUser(user));
-  let row = await context.row(key);
-  const wasBanned = activeBan(row, context.host.now()) !== undefined;
-  while (row && (await context.commitAnyRevision([removeRow(row)])).length > 0) row = await context.row(key);
-  return wasBanned;
+  const { host } = context;
+  const [key, nowMs] = [keyOfBan(host.hash, checkUser(user)), host.now()];
+  const before = await replaceBan(context, key, indexKeyOfBan(nowMs), { reason: "", untilMs: 0 });
+  return activeBan(before, nowMs) !== undefined;
+}
+
+/** Gives the row that it found first. */
+async function replaceBan(
+  context: AdminContext,
+  key: string,
+  indexKey: string,
+  value: BanRecord,
+): Promise<Row | undefined> {
+  const put = { indexKey, version: context.host.secret(), value };
+  const first = await context.row(key);
+  for (let row = first; row?.version !== put.version; row = await context.row(key)) {
+    if ((await context.commitAnyRevision([{ key, expect: row?.version ?? null, put }])).length === 0) break;
+  }
+  return first;
+}
+
+function indexKeyOfBan(untilMs: number | null): string {
+  return indexKeyOf.ban(untilMs === null ? null : untilMs + TIMES.endedBanMs);
 }

@@ -98,7 +98,8 @@ export class Process<M extends Member = Member> implements Host {
   /** Runs something in the process: at once, or when it is no longer paused, or never. */
   enter(work: (member: M) => void): void {
     if (!this.alive) return;
-    if (!this.member || this.paused) {
+    // At the very end of a pause, new work must not overtake what has waited.
+    if (!this.member || this.paused || this.#backlog.length > 0) {
       this.#backlog.push(() => this.enter(work));
       return;
     }
