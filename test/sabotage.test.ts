@@ -48,7 +48,7 @@ const ROWS: readonly Row[] = [
   ["the admin object ignores once", /^invariant: .*nugget/,
     "server/admin", "host.hash(once)", "host.secret()"],
   ["the admin object confirms a message that the store has rejected", /^G6: .*was lost/,
-    "server/admin", "this.host.store.commit(all)", "this.host.store.commit(all).catch(() => [])"],
+    "server/admin", "this.host.store.commit(changes)", "this.host.store.commit(changes).catch(() => [])"],
   ["a login leaves the user's other character in the world", /^G2: .*of one user/,
     "gateway", "current !== chosen && isOnline(current)", "false"],
   ["a login ignores a ban", /^bans/,

@@ -56,7 +56,8 @@ export function limitClimb(body: Body, from: Point, context: StepContext, radius
 }
 
 /** For a body that a push or another entity has just moved here. That takes a walker nowhere that its own feet could not. */
-export function limitShove(body: Body, from: Position, context: StepContext, { recipe, radius }: Movement): void {
+export function limitShove(body: Body, from: Position, context: StepContext, movement: Movement): void {
+  const { recipe, radius } = movement;
   const size = context.roomSize;
   if (size) body.z = clamp(body.z, floorOf(from.z, size), floorOf(from.z, size) + size - CONTACT_METRES);
   if (recipe?.kind !== "walk") return;
