@@ -528,6 +528,11 @@ test("the webhook pays a signed order exactly once, also to a hero who is offlin
     post({ hero: sim.admin.service("guild", "owls") }),
   ];
   expect(await sim.settle(Promise.all(refusals))).toEqual([401, 401, 401, 400, 400, 404, 404]);
+  expect(await sim.settle(post({ hero: "hero.none.0" }))).toBe(404);
+  // A shop may give up after a 404, so an outage must not look like a missing hero.
+  sim.stopStore();
+  await expect(sim.settle(post({}))).rejects.toMatchObject({ name: "UnavailableError" });
+  sim.startStore();
   expect(await sim.settle(Promise.all([post({}), post({}), post({ order: "18", gold: 1 })]))).toEqual([200, 200, 200]);
   const { me } = await login("Ann");
   await sim.advance(1);

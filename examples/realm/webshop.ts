@@ -32,12 +32,18 @@ export function webhook(secret: string): HttpRoute<typeof game> {
     }
     const { data, error } = Order.safeParse(await request.json().catch(() => null));
     if (!data) return new Response(z.prettifyError(error), { status: 400 });
-    // The buyer's browser has named the hero, so it may be anything.
-    const hero = await admin.read(data.hero as Id<"hero">).catch(() => null);
-    if (hero?.type !== "hero") return new Response("That hero was not found.", { status: 404 });
-    // If this rejects, the answer is 500 and the shop tries again, which `once` makes safe.
-    const paid = await admin.send(hero.id, "purchased", { gold: data.gold }, { once: `order ${data.order}` });
-    return Response.json({ paid });
+    try {
+      const once = `order ${data.order}`;
+      return Response.json({
+        paid: await admin.send(data.hero as Id<"hero">, "purchased", { gold: data.gold }, { once }),
+      });
+    } catch (failure) {
+      // The buyer's browser has named the hero, so it may be anything.
+      if (["InputError", "NotFoundError"].includes((failure as Error).name))
+        return new Response("That hero was not found.", { status: 404 });
+      // The answer is 500 and the shop tries again, which `once` makes safe.
+      throw failure;
+    }
   };
 }
 
