@@ -13,7 +13,7 @@ import type {
   ServiceName,
   TypeName,
 } from "../game/game.ts";
-import type { DeepReadonly } from "../game/handlers.ts";
+import type { DeepReadonly } from "../game/handlers/scope.ts";
 import type { Profile } from "../game/profiles.ts";
 import type { ClientRequests } from "../game/requests.ts";
 import type { EventSender, ServiceEventName, ServiceEventPayload } from "../game/watching.ts";

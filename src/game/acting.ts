@@ -1,7 +1,8 @@
 import type { Id } from "../base/ids.ts";
 import type { Point } from "../geometry/shapes.ts";
 import type { TypeName } from "./game.ts";
-import type { Other, Scope } from "./handlers.ts";
+import type { Other } from "./handlers/me.ts";
+import type { Scope } from "./handlers/scope.ts";
 
 /**
  * The point that a ray is cast to. Without `z`, the point is level with the entity that casts the ray, or on the

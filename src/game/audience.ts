@@ -2,7 +2,7 @@ import type { Id } from "../base/ids.ts";
 import { checkKeys, checkRange } from "../base/options.ts";
 import type { Values } from "../schema/field.ts";
 import type { Game, PlayerName } from "./game.ts";
-import type { DeepReadonly } from "./handlers.ts";
+import type { DeepReadonly } from "./handlers/scope.ts";
 
 /**
  * Who receives an event from `me.emitTo`: one player, the players within a radius of the sender, the players in the

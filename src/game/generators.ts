@@ -13,7 +13,7 @@ import { describeBiome, EARTH, earthlike } from "../space/rooms/earthlike.ts";
 import type { Biome, GeneratedEntity, RoomRules, RoomView, Span, Spot } from "../space/rooms/types.ts";
 import { type Catalog, typeNamed } from "./catalog.ts";
 import type { Game, TypeName } from "./game.ts";
-import type { Sync } from "./handlers.ts";
+import type { Sync } from "./handlers/handlers.ts";
 import type { FeatureOptions } from "./places.ts";
 
 type Writable<T> = { -readonly [K in keyof T]: T[K] };

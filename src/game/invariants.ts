@@ -1,7 +1,7 @@
 import type { Id } from "../base/ids.ts";
 import type { Values } from "../schema/field.ts";
 import type { DefinitionOf, Game, ServiceName, TypeName } from "./game.ts";
-import type { DeepReadonly } from "./handlers.ts";
+import type { DeepReadonly } from "./handlers/scope.ts";
 import type { RequestName, SavedRequest } from "./requests.ts";
 
 type Target<G extends Game> = TypeName<G> | ServiceName<G>;

@@ -2,7 +2,9 @@
 // because behind an alias an error would print the whole game's type in place of the names.
 
 import type { Hit } from "./acting.ts";
-import type { Me, Other, Receipt, Scope } from "./handlers.ts";
+import type { Receipt } from "./handlers/handlers.ts";
+import type { Me, Other } from "./handlers/me.ts";
+import type { Scope } from "./handlers/scope.ts";
 import type { ServiceMe } from "./services.ts";
 import type { Populating, Setup, World, WorldOptions } from "./setup.ts";
 

@@ -1,7 +1,8 @@
 import type { Id } from "../base/ids.ts";
 import type { Values } from "../schema/field.ts";
 import type { DefinitionOf, Game, PayloadArgument } from "./game.ts";
-import type { AnyName, DeepReadonly, Scope, Sync } from "./handlers.ts";
+import type { Sync } from "./handlers/handlers.ts";
+import type { AnyName, DeepReadonly, Scope } from "./handlers/scope.ts";
 
 /** Why a request has no answer. */
 export type RequestFailure = "failed" | "gone" | "timed_out" | "too_many" | "quarantined";

@@ -5,7 +5,9 @@ import { checkKeys, choices } from "../base/options.ts";
 import type { Descriptor } from "../schema/field.ts";
 import { type Catalog, type EntityType, idOfService } from "./catalog.ts";
 import type { TypeName } from "./game.ts";
-import type { BaseHandlers, BaseMe, Scope, SpawnOptions } from "./handlers.ts";
+import type { BaseHandlers } from "./handlers/handlers.ts";
+import type { BaseMe, SpawnOptions } from "./handlers/me.ts";
+import type { Scope } from "./handlers/scope.ts";
 import type { ServiceEventMethods } from "./watching.ts";
 
 /** The service that a handler runs for. Its handlers are atomic, as an entity's are. */

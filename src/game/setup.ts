@@ -10,19 +10,10 @@ import type { Bot } from "./bots.ts";
 import { clientRequestsOf, type EntityType, requestNamesOf, typeNamed } from "./catalog.ts";
 import { type Character, type CharacterOptions, type CharacterRequest, checkCharacterOptions } from "./characters.ts";
 import type { Game, PlayerName, ServiceName, TypeName } from "./game.ts";
-import {
-  type Behaviour,
-  HANDLER_GROUPS,
-  type Handler,
-  type Handlers,
-  type Me,
-  mergeHandlers,
-  type Scope,
-  SINGLE_HANDLERS,
-  type SpawnOptions,
-  type Sync,
-  type Tasks,
-} from "./handlers.ts";
+import { type Behaviour, HANDLER_GROUPS, type Handler, mergeHandlers, SINGLE_HANDLERS } from "./handlers/behaviour.ts";
+import type { Handlers, Sync } from "./handlers/handlers.ts";
+import type { Me, SpawnOptions } from "./handlers/me.ts";
+import type { Scope, Tasks } from "./handlers/scope.ts";
 import type { Invariant } from "./invariants.ts";
 import type { SpaceInfo, SpaceOptions } from "./places.ts";
 import { checkAvatarHosts } from "./profiles.ts";

@@ -7,7 +7,8 @@ import type { Atlas, Location } from "../space/atlas.ts";
 import { checkVector } from "../space/boundaries/checks.ts";
 import { Space } from "../space/space.ts";
 import { clearanceOf, type EntityType } from "./catalog.ts";
-import type { Scope, SpawnOptions } from "./handlers.ts";
+import type { SpawnOptions } from "./handlers/me.ts";
+import type { Scope } from "./handlers/scope.ts";
 
 export function checkAttitude({ heading, pitch, roll }: Attitude): Attitude {
   const angle = (value: number, what: string): number => checkRange(value, -1e6, 1e6, what);

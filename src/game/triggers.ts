@@ -3,7 +3,9 @@ import type { Plain, Values } from "../schema/field.ts";
 import type { Zone } from "../space/map.ts";
 import type { Notice } from "./environment.ts";
 import type { Game, PlayerName } from "./game.ts";
-import type { DeepReadonly, Place, Sync } from "./handlers.ts";
+import type { Sync } from "./handlers/handlers.ts";
+import type { Place } from "./handlers/me.ts";
+import type { DeepReadonly } from "./handlers/scope.ts";
 
 /** Why an entity entered a zone. `added` means that the zone was created or reshaped around the entity. */
 export type EnterReason = "walked" | "travelled" | "spawned" | "connected" | "added";

@@ -1,5 +1,6 @@
 import type { Mirror } from "../feed/mirror.ts";
-import type { Other, Scope } from "../game/handlers.ts";
+import type { Other } from "../game/handlers/me.ts";
+import type { Scope } from "../game/handlers/scope.ts";
 import type { Pose } from "../geometry/shapes.ts";
 import type { Position } from "../geometry/spheres.ts";
 import type { Space } from "../space/space.ts";

@@ -1,5 +1,5 @@
 import type { Hit } from "../game/acting.ts";
-import type { Scope } from "../game/handlers.ts";
+import type { Scope } from "../game/handlers/scope.ts";
 import type { Refusal } from "../game/triggers.ts";
 import type { Position } from "../geometry/spheres.ts";
 import type { Damage } from "../space/boundaries/damage.ts";

@@ -2,7 +2,7 @@ import { InputError, quote } from "../base/errors.ts";
 import type { Client } from "../client/types.ts";
 import type { Bot, BotContext } from "../game/bots.ts";
 import type { Game } from "../game/game.ts";
-import type { Sync } from "../game/handlers.ts";
+import type { Sync } from "../game/handlers/handlers.ts";
 
 /**
  * Defines a scripted player for `marchland simulate` and `marchland bots`. `start` runs at each login, and returns the

@@ -2,7 +2,8 @@ export type { Admin, ErasureReport, HttpRoute, StoredEntity, UserExport } from "
 export type { Viewer } from "../game/audience.ts";
 export type { Bot, BotContext } from "../game/bots.ts";
 export type { Room, RoomDraft } from "../game/generators.ts";
-export type { Place, TaskContext } from "../game/handlers.ts";
+export type { Place } from "../game/handlers/me.ts";
+export type { TaskContext } from "../game/handlers/scope.ts";
 export type { Invariant, SavedEntity, SavedMessage, SavedService, SavedWorld } from "../game/invariants.ts";
 export type { SpaceOptions, ZoneOptions } from "../game/places.ts";
 export type {

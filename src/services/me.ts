@@ -1,6 +1,7 @@
 import { type Id, keyOfService } from "../base/ids.ts";
 import { typeNamed } from "../game/catalog.ts";
-import type { Scope, SpawnOptions } from "../game/handlers.ts";
+import type { SpawnOptions } from "../game/handlers/me.ts";
+import type { Scope } from "../game/handlers/scope.ts";
 import type { Directory } from "../game/profiles.ts";
 import { planSpawn } from "../game/spawn.ts";
 import { placeEntities } from "../member/populate.ts";

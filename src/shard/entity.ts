@@ -1,6 +1,6 @@
 import type { Id } from "../base/ids.ts";
 import { type EntityType, typeOfEntity } from "../game/catalog.ts";
-import type { Behaviour } from "../game/handlers.ts";
+import type { Behaviour } from "../game/handlers/behaviour.ts";
 import type { Change } from "../ports/store.ts";
 import type { BaseRecord, RunningTask, Timer } from "../protocol/rows/entities.ts";
 import { checkKnownFields, diffWithin } from "../schema/diff.ts";

@@ -3,7 +3,7 @@ import { InputError, messageOf, quote } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
 import { checkRange, choices } from "../base/options.ts";
 import { checkCell } from "../game/generators.ts";
-import type { Place } from "../game/handlers.ts";
+import type { Place } from "../game/handlers/me.ts";
 import type { Attitude, Vector } from "../geometry/rotation.ts";
 import type { Pose } from "../geometry/shapes.ts";
 import { spaceOfRegion } from "./grid/grid.ts";

@@ -3,7 +3,7 @@ import { type Id, keyOfService, typeOfId } from "../base/ids.ts";
 import type { Client, ConnectOptions } from "../client/types.ts";
 import type { Admin } from "../game/admin.ts";
 import type { Game, ServiceName, TypeName } from "../game/game.ts";
-import type { DeepReadonly } from "../game/handlers.ts";
+import type { DeepReadonly } from "../game/handlers/scope.ts";
 import type { Counter, Member } from "../ports/host.ts";
 import { locationOf } from "../protocol/rows/entities.ts";
 import type { Values } from "../schema/field.ts";

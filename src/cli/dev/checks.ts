@@ -4,7 +4,7 @@ import { types } from "node:util";
 import { InputError, messageOf } from "../../base/errors.ts";
 import type { Id } from "../../base/ids.ts";
 import { extensionOf, isFile, readText, shown } from "../../formats/files.ts";
-import type { Place } from "../../game/handlers.ts";
+import type { Place } from "../../game/handlers/me.ts";
 import type { Rules } from "../../game/rules.ts";
 import type { Newcomer } from "../../game/setup.ts";
 import { forEachSpawn } from "../../member/populate.ts";

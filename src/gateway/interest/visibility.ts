@@ -3,7 +3,7 @@ import { messageOf } from "../../base/errors.ts";
 import { TIMES } from "../../base/limits.ts";
 import type { Mirror } from "../../feed/mirror.ts";
 import { FLAG } from "../../feed/table.ts";
-import type { Behaviour } from "../../game/handlers.ts";
+import type { Behaviour } from "../../game/handlers/behaviour.ts";
 import type { Rules } from "../../game/rules.ts";
 import type { Host } from "../../ports/host.ts";
 import type { HandlerMonitor } from "../../shard/handlers/monitor.ts";

@@ -1,6 +1,6 @@
 import type { Id } from "../../base/ids.ts";
 import { type EntityType, typeOfEntity } from "../../game/catalog.ts";
-import type { Behaviour } from "../../game/handlers.ts";
+import type { Behaviour } from "../../game/handlers/behaviour.ts";
 import type { Rules } from "../../game/rules.ts";
 import type { Change, IndexRange } from "../../ports/store.ts";
 import { type BaseRecord, type EntityRecord, isStored } from "./entities.ts";

@@ -1,5 +1,5 @@
 import { TIMES } from "../../base/limits.ts";
-import type { Handler } from "../../game/handlers.ts";
+import type { Handler } from "../../game/handlers/behaviour.ts";
 import { fitName, withNameFor } from "../../game/names.ts";
 import type { User } from "../../game/setup.ts";
 import { decode } from "../../ports/encoding.ts";

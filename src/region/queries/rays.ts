@@ -3,7 +3,7 @@ import { LIMITS } from "../../base/limits.ts";
 import { checkKeys, checkRange } from "../../base/options.ts";
 import type { Aim, Hit, RayOptions } from "../../game/acting.ts";
 import { typeNamed } from "../../game/catalog.ts";
-import type { Scope } from "../../game/handlers.ts";
+import type { Scope } from "../../game/handlers/scope.ts";
 import type { Position } from "../../geometry/spheres.ts";
 import type { Call } from "../../shard/handlers/call.ts";
 import type { RegionEntity } from "../entity.ts";

@@ -1,6 +1,7 @@
 import type { Id } from "../../base/ids.ts";
 import { typeNamed } from "../../game/catalog.ts";
-import type { Scope, SpawnOptions } from "../../game/handlers.ts";
+import type { SpawnOptions } from "../../game/handlers/me.ts";
+import type { Scope } from "../../game/handlers/scope.ts";
 import { planSpawn } from "../../game/spawn.ts";
 import { clamp, grow, type Point } from "../../geometry/shapes.ts";
 import type { EntityRecord } from "../../protocol/rows/entities.ts";

@@ -4,7 +4,7 @@ import { isId } from "../../base/ids.ts";
 import { LIMITS, TIMES } from "../../base/limits.ts";
 import { checkKeys, checkRange } from "../../base/options.ts";
 import { typeOfEntity } from "../../game/catalog.ts";
-import type { RideOptions } from "../../game/handlers.ts";
+import type { RideOptions } from "../../game/handlers/me.ts";
 import type { Position } from "../../geometry/spheres.ts";
 import type { Ride } from "../../protocol/rows/entities.ts";
 import { admitJourney, refuse } from "../admission.ts";

@@ -1,5 +1,5 @@
 import { TIMES } from "../../base/limits.ts";
-import type { Handler } from "../../game/handlers.ts";
+import type { Handler } from "../../game/handlers/behaviour.ts";
 import type { EnterReason, LeaveReason } from "../../game/triggers.ts";
 import { shapeContains } from "../../geometry/shapes.ts";
 import type { ZoneMembership } from "../../protocol/rows/entities.ts";

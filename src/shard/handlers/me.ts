@@ -10,7 +10,7 @@ import {
   type PayloadGroup,
   typeOfEntity,
 } from "../../game/catalog.ts";
-import type { TimeOfDay } from "../../game/handlers.ts";
+import type { TimeOfDay } from "../../game/handlers/me.ts";
 import type { Repetition } from "../../protocol/rows/entities.ts";
 import { checkWithin } from "../../schema/containers.ts";
 import { withoutDrafts } from "../../schema/drafts.ts";

@@ -1,6 +1,6 @@
 import { messageOf } from "../../base/errors.ts";
 import { checkSync } from "../../base/sync.ts";
-import type { Handler } from "../../game/handlers.ts";
+import type { Handler } from "../../game/handlers/behaviour.ts";
 import type { Timer } from "../../protocol/rows/entities.ts";
 import type { ShardEntity } from "../entity.ts";
 import type { Shard } from "../shard.ts";

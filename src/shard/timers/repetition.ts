@@ -1,7 +1,7 @@
 import { fromAbsolute, Time, toCalendarDate, toCalendarDateTime } from "@internationalized/date";
 import { InputError, quote } from "../../base/errors.ts";
 import { checkKeys } from "../../base/options.ts";
-import type { TimeOfDay } from "../../game/handlers.ts";
+import type { TimeOfDay } from "../../game/handlers/me.ts";
 import type { DailyTime, Repetition } from "../../protocol/rows/entities.ts";
 
 const DAY_MS = 86_400_000;

@@ -1,4 +1,4 @@
-import type { Scope } from "../../game/handlers.ts";
+import type { Scope } from "../../game/handlers/scope.ts";
 import type { SpawnerOptions, ZoneOptions } from "../../game/places.ts";
 import type { EntityHandlers, Guest, Setup } from "../../game/setup.ts";
 import type { Point } from "../../geometry/shapes.ts";

@@ -1,4 +1,4 @@
-import type { Scope } from "../../game/handlers.ts";
+import type { Scope } from "../../game/handlers/scope.ts";
 import type { EntityHandlers, Guest, Populating, Setup } from "../../game/setup.ts";
 import { locationOf } from "../../protocol/rows/entities.ts";
 import type { Cluster } from "../simulator/cluster.ts";

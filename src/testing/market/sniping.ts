@@ -1,4 +1,5 @@
-import type { Me, Scope } from "../../game/handlers.ts";
+import type { Me } from "../../game/handlers/me.ts";
+import type { Scope } from "../../game/handlers/scope.ts";
 import type { game } from "./game.ts";
 import type { HuntLog } from "./hunt.ts";
 

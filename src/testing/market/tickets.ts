@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import type { Id } from "../../base/ids.ts";
-import type { Me, Scope } from "../../game/handlers.ts";
+import type { Me } from "../../game/handlers/me.ts";
+import type { Scope } from "../../game/handlers/scope.ts";
 import type { Invariant } from "../../game/invariants.ts";
 import type { RequestHandlers } from "../../game/requests.ts";
 import type { EntityRecord } from "../../protocol/rows/entities.ts";

@@ -1,6 +1,7 @@
 import type { Id } from "../../base/ids.ts";
 import { service } from "../../game/game.ts";
-import type { Me, Scope } from "../../game/handlers.ts";
+import type { Me } from "../../game/handlers/me.ts";
+import type { Scope } from "../../game/handlers/scope.ts";
 import type { EntityHandlers, Guest, Setup } from "../../game/setup.ts";
 import { t } from "../../schema/t.ts";
 import type { game } from "./game.ts";

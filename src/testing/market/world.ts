@@ -1,7 +1,7 @@
 import type { Id } from "../../base/ids.ts";
 import { pick } from "../../base/random.ts";
 import { defineGame } from "../../game/game.ts";
-import type { Place } from "../../game/handlers.ts";
+import type { Place } from "../../game/handlers/me.ts";
 import type { ServiceMeOf } from "../../game/public-types.ts";
 import { defineSetup, type World } from "../../game/setup.ts";
 import { FIELDS, hills, PIT } from "./fields.ts";

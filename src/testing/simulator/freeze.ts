@@ -1,5 +1,5 @@
 import type { EntityType } from "../../game/catalog.ts";
-import { type Behaviour, HANDLER_GROUPS, type Handler, SINGLE_HANDLERS } from "../../game/handlers.ts";
+import { type Behaviour, HANDLER_GROUPS, type Handler, SINGLE_HANDLERS } from "../../game/handlers/behaviour.ts";
 import type { Rules } from "../../game/rules.ts";
 import type { Movement } from "../../space/movement/movement.ts";
 

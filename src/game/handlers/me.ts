@@ -1,48 +1,31 @@
-import { InputError } from "../base/errors.ts";
-import type { Id } from "../base/ids.ts";
-import { checkSync } from "../base/sync.ts";
-import type { Attitude, Vector } from "../geometry/rotation.ts";
-import type { Point, Pose, Shape } from "../geometry/shapes.ts";
-import type { Outcome } from "../ports/host.ts";
-import type { Values } from "../schema/field.ts";
-import type { Damage } from "../space/boundaries/damage.ts";
-import type { Zone } from "../space/map.ts";
-import type { Body } from "../space/movement/movement.ts";
-import type { Direction } from "../space/rooms/compass.ts";
-import type { HeightFunction } from "../space/terrain/base-terrain.ts";
-import type { Aim, Hit, QueryOptions, RayOptions } from "./acting.ts";
-import type { Audience, Rate, Viewer } from "./audience.ts";
-import type { Environment } from "./environment.ts";
+import type { Id } from "../../base/ids.ts";
+import type { Attitude, Vector } from "../../geometry/rotation.ts";
+import type { Point, Pose, Shape } from "../../geometry/shapes.ts";
+import type { Values } from "../../schema/field.ts";
+import type { Zone } from "../../space/map.ts";
+import type { Body } from "../../space/movement/movement.ts";
+import type { Direction } from "../../space/rooms/compass.ts";
+import type { HeightFunction } from "../../space/terrain/base-terrain.ts";
+import type { Aim, Hit, QueryOptions, RayOptions } from "../acting.ts";
+import type { Audience } from "../audience.ts";
+import type { Environment } from "../environment.ts";
 import type {
   ButtonOf,
-  DefinitionOf,
   EventName,
   EventPayload,
-  Game,
   InputOf,
   PayloadArgument,
   PlayerName,
   ServiceName,
   TypeName,
-} from "./game.ts";
-import type { Room } from "./generators.ts";
-import type { SpaceInfo, TravelOptions, ZoneOptions } from "./places.ts";
-import type { Directory, Profile } from "./profiles.ts";
-import type { Asker, ClientRequests, ForwardedToTask, RequestHandlers } from "./requests.ts";
-import type { Refusal } from "./triggers.ts";
-import type { VoiceFields, VoiceGroup } from "./voice.ts";
-import type { WatchMethods } from "./watching.ts";
-
-/** What a handler may return: anything but a promise. An async handler does not compile, but `=> me.spawn(…)` does. */
-// biome-ignore lint/suspicious/noConfusingVoidType: a handler with a block body returns void
-export type Sync = void | string | number | boolean | null;
-
-export interface TaskContext {
-  /** Aborted when the task times out. The task's handler is then told that the task failed. */
-  readonly signal: AbortSignal;
-}
-
-export type Tasks<A = never> = Readonly<Record<string, (argument: never, context: TaskContext, admin: A) => unknown>>;
+} from "../game.ts";
+import type { Room } from "../generators.ts";
+import type { SpaceInfo, TravelOptions, ZoneOptions } from "../places.ts";
+import type { Directory, Profile } from "../profiles.ts";
+import type { Asker, ForwardedToTask } from "../requests.ts";
+import type { VoiceGroup } from "../voice.ts";
+import type { WatchMethods } from "../watching.ts";
+import type { AnyName, DeepReadonly, Definition, Inbox, Scope, Tasks } from "./scope.ts";
 
 type TaskArgument<Task extends Tasks[string]> =
   Parameters<Task> extends [infer First, ...unknown[]]
@@ -50,13 +33,6 @@ type TaskArgument<Task extends Tasks[string]> =
     : Parameters<Task> extends []
       ? []
       : [argument?: Parameters<Task>[0]];
-
-/** The parts of a setup that the types of handlers depend on. */
-export interface Scope {
-  readonly game: Game;
-  readonly space: string;
-  readonly tasks: Tasks;
-}
 
 /**
  * A destination. It is one of: `"space"`, for the space's default entry; `"space#name"`, for a marker or a named
@@ -82,19 +58,8 @@ export interface RideOptions {
   readonly steer?: boolean;
 }
 
-type Definition<S extends Scope, K extends string> = DefinitionOf<S["game"], K>;
-/** The name of an entity type or a service type. */
-export type AnyName<S extends Scope> = TypeName<S["game"]> | ServiceName<S["game"]>;
-type Inbox<S extends Scope, K extends string> = Definition<S, K>["messages"] & Definition<S, K>["durable"];
-
 /** For several types, of which only some are players, it is the value or null. */
 type IfPlayer<IsPlayer, Value> = IsPlayer extends true ? Value : null;
-
-export type DeepReadonly<T> = T extends string | number | boolean | null
-  ? T
-  : T extends Map<string, infer Item>
-    ? ReadonlyMap<string, DeepReadonly<Item>>
-    : { readonly [K in keyof T]: DeepReadonly<T[K]> };
 
 export interface SpawnOptions<S extends Scope, K extends string> {
   readonly at?: Place<S["space"]>;
@@ -298,166 +263,4 @@ export interface Me<S extends Scope, K extends string> extends BaseMe<S, K>, Wat
    * straight for the point and this returns false.
    */
   chase(to: Point): boolean;
-}
-
-/** A durable message that this entity sent, as passed to its `delivered` or `returned` handler. */
-export type Receipt<S extends Scope> = {
-  [To in AnyName<S>]: {
-    [Name in keyof Definition<S, To>["durable"] & string]: {
-      /** Null if the message was sent to a null ref. */
-      readonly to: Id<To> | null;
-      readonly name: Name;
-      readonly payload: Values<Definition<S, To>["durable"][Name]>;
-    };
-  }[keyof Definition<S, To>["durable"] & string];
-}[AnyName<S>];
-
-type Each<Who, Group> = keyof Group extends never
-  ? Record<string, never>
-  : { readonly [Name in keyof Group]?: (me: Who, payload: Values<Group[Name]>) => Sync };
-
-type NumberField<State> = { [Name in keyof State]: State[Name] extends number ? Name : never }[keyof State];
-
-/** The handlers that entities and services have in common. `Who` is the type of their `me`. */
-export interface BaseHandlers<S extends Scope, K extends string, Who> extends RequestHandlers<S, K, Who> {
-  /** Runs once, when the entity is created. */
-  readonly start?: (me: Who) => Sync;
-  /**
-   * Returns whether a player may see this entity. `viewer` is null when another world is looking through a portal. The
-   * result must depend only on the arguments.
-   */
-  readonly visible?: (
-    it: Pick<Other<S, K>, "id" | "type" | "state" | "distance">,
-    viewer: Viewer<S["game"]> | null,
-  ) => boolean;
-  /** A handler for each message, whether ordinary or durable. */
-  readonly messages?: Each<Who, Inbox<S, K>>;
-  /** A handler for each timer. */
-  readonly timers?: Each<Who, Definition<S, K>["timers"]>;
-  /** A handler for the outcome of each task that `me.task` starts. */
-  readonly tasks?: {
-    readonly [Name in keyof S["tasks"]]?: (me: Who, outcome: Outcome<Awaited<ReturnType<S["tasks"][Name]>>>) => Sync;
-  };
-  /** Runs when a durable message that this entity sent has taken effect. */
-  readonly delivered?: (me: Who, receipt: Receipt<S>) => Sync;
-  /**
-   * Runs when a durable message that this entity sent can never take effect, because the target is gone or its handler
-   * refused it or threw. It runs even if this entity has despawned.
-   */
-  readonly returned?: (me: Who, receipt: Receipt<S>) => Sync;
-}
-
-/** The server code of one entity type, as passed to `setup.entity`. */
-export interface Handlers<S extends Scope, K extends string, Target extends string = TypeName<S["game"]>, U = unknown>
-  extends BaseHandlers<S, K, Me<S, K>> {
-  /** Runs every tick while a player is near. `dt` is the length of a tick in seconds. */
-  readonly tick?: (me: Me<S, K>, dt: number) => Sync;
-  /**
-   * Runs each time the player logs in, with the user that `auth` returned. It does not run when a broken connection
-   * resumes.
-   */
-  readonly login?: (me: Me<S, K>, user: U) => Sync;
-  /** Runs just before the player leaves the world. */
-  readonly logout?: (me: Me<S, K>) => Sync;
-  /** Runs when a guard or a capacity keeps the player out, or when a travel or a ride could not start in time. */
-  readonly refused?: (me: Me<S, K>, refusal: Refusal) => Sync;
-  /**
-   * Runs every tick while the entity is outside a damage boundary. Instead of a function, give the name of a number
-   * field of the state: the damage is then subtracted from that field, down to 0.
-   */
-  readonly hurt?: NumberField<Values<Definition<S, K>["state"]>> | ((me: Me<S, K>, damage: Damage) => Sync);
-  /**
-   * The entity types that stop this projectile, besides walls and terrain. Default: every type that has a radius and is
-   * not a projectile.
-   */
-  readonly hits?: readonly Target[];
-  /** Runs once, for the first thing that this projectile hits. The projectile then despawns. */
-  readonly hit?: (me: Me<S, K>, hit: Hit<S, NoInfer<Target>>) => Sync;
-  /** A handler for each action that the player's client can send. */
-  readonly actions?: Each<Me<S, K>, Definition<S, K>["actions"]>;
-  /** A rate limit for each action, and for each request of the player's client. */
-  readonly rates?: { readonly [Name in keyof Definition<S, K>["actions"] | keyof ClientRequests<S["game"], K>]?: Rate };
-  /**
-   * The priority of this type's updates when a client's bandwidth is short. An entity with importance 4 is sent as
-   * often as an entity with importance 1 at half the distance. Default: 1.
-   */
-  readonly importance?: number;
-  /**
-   * An entity that spawns, travels or logs in arrives at least this many metres from the others of its type, if there
-   * is room within 4 m. They can still walk through each other. Default: 0.
-   */
-  readonly spacing?: number;
-  /** The fields by which the game mutes this player, and blocks its calls with others. */
-  readonly voice?: VoiceFields<Values<Definition<S, K>["state"], "public" | "private">>;
-  /**
-   * The timers of a persistent entity that may be delayed until a player is near. Any other timer wakes the entity's
-   * region when it is due.
-   */
-  readonly lazyTimers?: readonly (keyof Definition<S, K>["timers"] & string)[];
-}
-
-/** A handler as the engine calls it, without the game's types. */
-export type Handler = (me: unknown, argument?: unknown) => unknown;
-export const SINGLE_HANDLERS = [
-  "start",
-  "tick",
-  "login",
-  "logout",
-  "refused",
-  "hurt",
-  "hit",
-  "delivered",
-  "returned",
-] as const;
-export const HANDLER_GROUPS = ["actions", "messages", "timers", "tasks", "requests", "answers"] as const;
-/** The handlers of one entity type as the engine sees them, without the game's types. */
-export type Behaviour = { readonly [Name in (typeof SINGLE_HANDLERS)[number]]?: Handler } & {
-  readonly [Group in (typeof HANDLER_GROUPS)[number]]?: Readonly<Record<string, Handler | undefined>>;
-} & {
-  /** True if `hurt` names an integer field. Fractions of damage then accumulate until they make a whole number. */
-  readonly hurtsWhole?: boolean;
-  readonly rates?: Readonly<Record<string, Rate | undefined>>;
-  readonly importance?: number;
-  readonly spacing?: number;
-  readonly voice?: VoiceFields;
-  readonly visible?: (it: unknown, viewer: unknown) => unknown;
-  readonly hits?: readonly string[];
-  readonly lazyTimers?: readonly string[];
-};
-
-const BY_NAME: readonly string[] = [...HANDLER_GROUPS, "rates"];
-/** `hurt` is left out, because it may be the name of a field, which changes how damage is counted. */
-const IN_TURN: readonly string[] = SINGLE_HANDLERS.filter((name) => name !== "hurt");
-
-/** Joins two sets of handlers for one type, so that each feature of a game can have a file of its own. */
-export function mergeHandlers(type: string, first: Behaviour, second: Behaviour): Behaviour {
-  const merged: Record<string, unknown> = { ...first };
-  for (const [key, later] of Object.entries(second)) {
-    const earlier = merged[key];
-    if (earlier === undefined || later === undefined) merged[key] = earlier ?? later;
-    else if (IN_TURN.includes(key)) merged[key] = inTurn(earlier as Handler, later as Handler);
-    else if (BY_NAME.includes(key)) merged[key] = byName(`${type}.${key}`, earlier as object, later as object);
-    else if (key === "lazyTimers") merged[key] = [...new Set([earlier, later].flat())];
-    else throw givenTwice(`${type}.${key}`);
-  }
-  return merged;
-}
-
-const givenTwice = (name: string): InputError => new InputError(`two sets of handlers in entities both have ${name}`);
-
-function inTurn(first: Handler, second: Handler): Handler {
-  return (me, argument) => {
-    checkSync(first(me, argument));
-    return second(me, argument);
-  };
-}
-
-function byName(group: string, first: object, second: object): object {
-  const merged = new Map<string, unknown>();
-  for (const [name, value] of [...Object.entries(first), ...Object.entries(second)]) {
-    if (value === undefined) continue;
-    if (merged.has(name)) throw givenTwice(`${group}.${name}`);
-    merged.set(name, value);
-  }
-  return Object.fromEntries(merged);
 }
