@@ -9,7 +9,7 @@ import { t } from "../schema/t.ts";
 import type { Boundary } from "../space/boundaries/boundary.ts";
 import { advance } from "../space/movement/advance.ts";
 import { fly } from "../space/movement/fly.ts";
-import { limitShove, stopped } from "../space/movement/ground.ts";
+import { levelHeight, limitShove, stopped } from "../space/movement/ground.ts";
 import { afterStep, applyPushes, checkPredicted, isIdle, type Motion } from "../space/movement/motion.ts";
 import type { Body, Movement, Recipe, StepContext } from "../space/movement/movement.ts";
 import { walk } from "../space/movement/walk.ts";
@@ -207,7 +207,7 @@ export class Prediction {
     const { space, room } = this.#setting;
     return {
       state,
-      roomSize: space.hasTerrain || space.dimensions === 3 ? undefined : room?.size,
+      roomSize: levelHeight(room?.size, space.dimensions, space.hasTerrain),
       dt: this.#tickMs / 1000,
       terrain: space.hasTerrain ? { heightAt: (x, y) => this.#setting.heightAt(x, y) ?? z } : null,
       slide: (moved, dx, dy, radius) => this.#collider.slide(moved, dx, dy, radius),

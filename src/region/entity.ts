@@ -186,7 +186,8 @@ export class RegionEntity extends ShardEntity {
     for (const { index, patch } of changes) {
       if (index >= this.type.ownCount) continue;
       if (this.type.predicted.some((field) => field.index === index)) this.motionVersion++;
-      if (voice && Object.values(voice).includes(this.type.fields[index]!.name)) this.hasUnpublishedVoice = true;
+      const { name } = this.type.fields[index]!;
+      if (name === voice?.muted || name === voice?.blocked) this.hasUnpublishedVoice = true;
       this.#fieldBytes[index] = undefined;
       this.#unpublished ??= new Map();
       if (!this.#unpublished.get(index)?.push(patch)) this.#unpublished.set(index, [patch]);

@@ -18,6 +18,7 @@ import type { Call } from "../shard/handlers/call.ts";
 import { Shard } from "../shard/shard.ts";
 import type { Location } from "../space/atlas.ts";
 import type { RegionInfo } from "../space/grid/regions.ts";
+import { levelHeight } from "../space/movement/ground.ts";
 import type { StepContext } from "../space/movement/movement.ts";
 import type { Space } from "../space/space.ts";
 import type { Terrain, TerrainChunk } from "../space/terrain/terrain.ts";
@@ -90,7 +91,7 @@ export class Region extends Shard<RegionEntity, RegionContext> {
     this.terrain = terrain;
     this.stepContext = {
       state: Object.freeze({}),
-      roomSize: terrain || space.dimensions === 3 ? undefined : space.rooms?.size,
+      roomSize: levelHeight(space.rooms?.size, space.dimensions, Boolean(terrain)),
       dt: 1 / rules.catalog.tickRate,
       terrain: terrain && { heightAt: (x, y) => heightOf(terrain, x, y) },
       slide: (body, dx, dy, radius) => space.slide(body, dx, dy, radius),

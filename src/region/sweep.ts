@@ -21,8 +21,8 @@ export interface SweepQuery {
   /** Lag compensation: `ticks` are those at which a client drew the others. */
   readonly asSeen?: boolean;
   /**
-   * The same for solids, within one tick. Default: the present. They are never rewound, or a solid that a player follows
-   * would be put on top of that player.
+   * As `ticks`, for solids, and within one tick. Default: the present. Solids are never rewound, or a solid that a player
+   * follows would be put on top of that player.
    */
   readonly solidTicks?: readonly [number, number];
 }

@@ -65,6 +65,11 @@ export function limitShove(body: Body, from: Position, context: StepContext, mov
   if (recipe.maxSlope) limitClimb(body, { x: from.x, y: from.y }, context, radius, recipe.maxSlope);
 }
 
+/** For `StepContext.roomSize`. Rooms on terrain or in three dimensions have no floor and no ceiling. */
+export function levelHeight(roomSize: number | undefined, dimensions: number, hasTerrain: boolean): number | undefined {
+  return hasTerrain || dimensions === 3 ? undefined : roomSize;
+}
+
 function floorOf(z: number, roomSize: number): number {
   return Math.floor(z / roomSize + 1e-9) * roomSize;
 }
